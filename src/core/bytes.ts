@@ -1,0 +1,40 @@
+export const NEWLINE = 0x0a;
+export const SPACE = 0x20;
+export const DOT = 0x2e;
+
+export function asBuffer(bytes: Uint8Array): Buffer {
+  return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+export function toBytes(data: string | Uint8Array): Uint8Array {
+  return typeof data === "string" ? Buffer.from(data) : data;
+}
+
+export function toText(bytes: Uint8Array): string {
+  return asBuffer(bytes).toString();
+}
+
+export function sameBytes(a: Uint8Array, b: Uint8Array): boolean {
+  return Buffer.compare(a, b) === 0;
+}
+
+/** Text as an editor would show it: UTF-8 or UTF-16 of either byte order, less its byte-order mark. */
+export function decodeSavedText(bytes: Uint8Array): string {
+  const [first, second] = bytes;
+  const littleEndian = (first === 0xff && second === 0xfe) || (first > 0 && second === 0);
+  const bigEndian = (first === 0xfe && second === 0xff) || (first === 0 && second > 0);
+  if (littleEndian || bigEndian) return new TextDecoder(littleEndian ? "utf-16le" : "utf-16be").decode(bytes);
+  return toText(bytes).replace(/^\ufeff+/, "");
+}
+
+/** Memory that is handed out again and again. Each `take` invalidates the one before. */
+export class ReusedBuffer {
+  private memory = Buffer.alloc(0);
+  private view = this.memory;
+
+  take(length: number): Buffer {
+    if (length > this.memory.length) this.memory = Buffer.allocUnsafeSlow(length + (length >> 3));
+    if (length !== this.view.length) this.view = this.memory.subarray(0, length);
+    return this.view;
+  }
+}

@@ -1,0 +1,97 @@
+import { asBuffer, toBytes, toText } from "./bytes.ts";
+import { SolvepoolError } from "./errors.ts";
+import type { Random } from "./random.ts";
+import { ACCEPTED, type Judgement, wrongAnswer } from "./verdict.ts";
+
+/** Every member is optional, and all of them are synchronous. `Data` is what instances and answers arrive as. */
+export interface ProblemDefinition<Data extends string | Uint8Array = string> {
+  /** The name in reports. Default: the module's file name. */
+  id?: string;
+  /** Without a checker, answers are compared with the reference answers, token by token. */
+  check?(input: Data, output: Data, reference?: Data): boolean | { verdict: "AC" | "WA"; detail?: string };
+  /** Throws on a malformed instance. May return a cleaned one, which solvers then receive. */
+  // biome-ignore lint/suspicious/noConfusingVoidType: a validator that only throws has no return statement
+  validate?(input: Data): Data | void;
+  /** Default: the first integer of the instance. */
+  size?(input: Data): number;
+  /** Whether a valid instance is inside the contest's bounds. */
+  inBounds?(input: Data): boolean;
+  /** The first is the default. A solver throws `InfeasibleInstanceError` when there is no solution. */
+  solvers?: Record<string, (input: Data) => Data>;
+  /** Generators of valid, solvable instances. The first is the default. */
+  families?: Record<string, (n: number, random: Random) => string | Uint8Array>;
+  /** The sizes that `stress` tries. Default: 1 to 100. */
+  sizes?: { min: number; max: number };
+  /** The smaller neighbours of an instance, the boldest first. */
+  shrink?(input: Data): Iterable<string | Uint8Array>;
+}
+
+/** The answer may be a view of reused memory, valid until the solver's next call. */
+export type Solver = (input: Uint8Array) => Uint8Array;
+
+export type Family = (n: number, random: Random) => Uint8Array;
+
+/** What `defineProblem` returns. Its members are internal. */
+export interface Problem {
+  readonly kind: "solvepool problem";
+  readonly id: string;
+  readonly check?: (input: Uint8Array, output: Uint8Array, reference?: Uint8Array) => Judgement;
+  readonly clean: (input: Uint8Array) => Uint8Array;
+  readonly size: (input: Uint8Array) => number | undefined;
+  readonly inBounds?: (input: Uint8Array) => boolean;
+  readonly solvers: ReadonlyMap<string, Solver>;
+  readonly families: ReadonlyMap<string, Family>;
+  readonly sizes: { min: number; max: number };
+  readonly shrink?: (input: Uint8Array) => Iterable<Uint8Array>;
+}
+
+export function firstInteger(input: Uint8Array): number | undefined {
+  const head = asBuffer(input).toString("latin1", 0, 65_536);
+  const match = /(?:^|[\s,;]|^\xef\xbb\xbf)([+-]?\d{1,15})(?=$|[\s,;])/.exec(head);
+  return match ? Number(match[1]) : undefined;
+}
+
+function toJudgement(outcome: unknown): Judgement {
+  if (typeof outcome === "boolean") return outcome ? ACCEPTED : wrongAnswer("the checker rejected the answer");
+  const judgement = outcome as Judgement | undefined;
+  if (judgement?.verdict !== "AC" && judgement?.verdict !== "WA") {
+    throw new SolvepoolError('check must return true, false or { verdict: "AC" | "WA", detail }');
+  }
+  return typeof judgement.detail === "string" ? judgement : { verdict: judgement.verdict, detail: "" };
+}
+
+function mapEntries<From, To>(record: Record<string, From> | undefined, convert: (value: From) => To): Map<string, To> {
+  return new Map(Object.entries(record ?? {}).map(([name, value]) => [name, convert(value)]));
+}
+
+function* allAsBytes(instances: Iterable<string | Uint8Array>): Generator<Uint8Array> {
+  for (const instance of instances) yield toBytes(instance);
+}
+
+export function defineProblem(definition: ProblemDefinition<string> & { data?: "text" }): Problem;
+export function defineProblem(definition: ProblemDefinition<Uint8Array> & { data: "bytes" }): Problem;
+export function defineProblem<Data extends string | Uint8Array>(
+  definition: ProblemDefinition<Data> & { data?: "text" | "bytes" },
+): Problem {
+  const { check, validate, size, inBounds, shrink } = definition;
+  const takesBytes = definition.data === "bytes";
+  const read = (bytes: Uint8Array): Data => (takesBytes ? bytes : toText(bytes)) as Data;
+  return {
+    kind: "solvepool problem",
+    id: definition.id ?? "",
+    check:
+      check &&
+      ((input, output, reference) => toJudgement(check(read(input), read(output), reference && read(reference)))),
+    clean: (input) => {
+      const cleaned: unknown = validate?.(read(input));
+      if (cleaned === false) throw new SolvepoolError("the problem's validator rejected the instance");
+      return typeof cleaned === "string" || cleaned instanceof Uint8Array ? toBytes(cleaned) : input;
+    },
+    size: size ? (input) => size(read(input)) : firstInteger,
+    inBounds: inBounds && ((input) => inBounds(read(input))),
+    solvers: mapEntries(definition.solvers, (solve) => (input) => toBytes(solve(read(input)))),
+    families: mapEntries(definition.families, (family) => (n, random) => toBytes(family(n, random))),
+    sizes: definition.sizes ?? { min: 1, max: 100 },
+    shrink: shrink && ((input) => allAsBytes(shrink(read(input)))),
+  };
+}

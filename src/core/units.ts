@@ -1,0 +1,44 @@
+import { SolvepoolError } from "./errors.ts";
+import { quoted } from "./words.ts";
+
+export const KIB = 1024;
+export const MIB = 1024 * KIB;
+export const GIB = 1024 * MIB;
+
+const TIME_UNITS = new Map(Object.entries({ ms: 1, s: 1000, m: 60_000, min: 60_000, h: 3_600_000 }));
+const SIZE_UNITS = new Map(
+  Object.entries({ b: 1, k: KIB, kb: KIB, kib: KIB, m: MIB, mb: MIB, mib: MIB, g: GIB, gb: GIB, gib: GIB }),
+);
+
+function parseQuantity(text: string, units: Map<string, number>, example: string): number {
+  const [, amount, unit] = /^(\d+\.?\d*|\.\d+)\s*([a-z]+)$/.exec(text.trim().toLowerCase()) ?? [];
+  const value = Number(amount) * (units.get(unit) ?? Number.NaN);
+  if (value > 0 && Number.isFinite(value)) return value;
+  throw new SolvepoolError(`${quoted(text)} is not a positive amount with a unit, such as ${example}`);
+}
+
+/** In milliseconds. */
+export function parseDuration(text: string): number {
+  return parseQuantity(text, TIME_UNITS, "500ms, 10s or 2min");
+}
+
+/** In bytes; a MB is 1024 KB, as on contest judges. */
+export function parseSize(text: string): number {
+  return Math.ceil(parseQuantity(text, SIZE_UNITS, "64KB, 256MB or 2GB"));
+}
+
+export function threeDigits(value: number): string {
+  return String(value >= 1000 ? Math.round(value) : Number(value.toPrecision(3)));
+}
+
+export function formatDuration(ms: number): string {
+  if (ms < 1) return `${threeDigits(ms * 1000)} µs`;
+  if (ms < 1000) return `${threeDigits(ms)} ms`;
+  return ms < 120_000 ? `${threeDigits(ms / 1000)} s` : `${threeDigits(ms / 60_000)} min`;
+}
+
+export function formatSize(bytes: number): string {
+  if (bytes < KIB) return `${bytes} B`;
+  if (bytes < MIB) return `${threeDigits(bytes / KIB)} KB`;
+  return bytes < GIB ? `${threeDigits(bytes / MIB)} MB` : `${threeDigits(bytes / GIB)} GB`;
+}

@@ -1,0 +1,48 @@
+export const VERDICTS = ["AC", "WA", "TLE", "MLE", "OLE", "RTE", "INVALID", "INFEASIBLE", "UNCHECKED", "JE"] as const;
+
+export type Verdict = (typeof VERDICTS)[number];
+
+export interface CheckResult {
+  verdict: Verdict;
+  /** The reason for a rejection, or a remark on an accepted answer; else empty. */
+  detail: string;
+}
+
+export type Cell = [row: number, column: number];
+
+/** A small grid with the cells that a reason speaks of. */
+export interface Picture {
+  caption: string;
+  rows: string[];
+  marks: Cell[];
+}
+
+export interface Finding extends CheckResult {
+  picture?: Picture;
+}
+
+/** What a problem's checker can find. */
+export interface Judgement extends Finding {
+  verdict: "AC" | "WA";
+}
+
+export const LARGEST_PICTURE = 24;
+
+export const ACCEPTED: Judgement = Object.freeze({ verdict: "AC", detail: "" });
+
+export function wrongAnswer(detail: string, picture?: Picture): Judgement {
+  return { verdict: "WA", detail, picture };
+}
+
+export function drawGrid(caption: string, rows: string[], marks: Cell[] = []): Picture | undefined {
+  return rows.length <= LARGEST_PICTURE ? { caption, rows, marks } : undefined;
+}
+
+export function isSuccess(verdict: Verdict): boolean {
+  return verdict === "AC" || verdict === "UNCHECKED";
+}
+
+/** Whether the solver is to blame, rather than the instance or the checker. */
+export function isSolverFault(verdict: Verdict): boolean {
+  return verdict === "WA" || verdict === "TLE" || verdict === "MLE" || verdict === "OLE" || verdict === "RTE";
+}

@@ -1,0 +1,37 @@
+// Not toLocaleString: its first call loads locale data, which costs more than solving a sample.
+export function grouped(value: number): string {
+  return String(value).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${grouped(count)} ${count === 1 ? noun : plural}`;
+}
+
+/** "a", "a and b", "a, b and c". */
+export function listed(items: readonly (string | number)[], conjunction = "and"): string {
+  return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} ${conjunction} ${items.at(-1)}`;
+}
+
+/** "team 3", "teams 3 and 4". */
+export function named(noun: string, names: readonly (string | number)[]): string {
+  return `${noun}${names.length === 1 ? "" : "s"} ${listed(names)}`;
+}
+
+export function shortened(text: string, longest: number): string {
+  return text.length > longest ? `${text.slice(0, longest - 1)}…` : text;
+}
+
+export function quoted(text: string): string {
+  return JSON.stringify(shortened(text, 32));
+}
+
+/** Makes users' text safe for a terminal: control characters are spelled out. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) =>
+    character === "\n" ? "\\n" : `\\u{${character.charCodeAt(0).toString(16)}}`,
+  );
+}
+
+export function printableLines(text: string): string {
+  return text.replaceAll("\t", "  ").split(/\r?\n/).map(printable).join("\n");
+}

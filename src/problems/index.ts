@@ -1,0 +1,29 @@
+import { SolvepoolError } from "../core/errors.ts";
+import type { Problem } from "../core/problem.ts";
+import { listed, quoted } from "../core/words.ts";
+import { painter } from "./painter/index.ts";
+import { LARGEST_FLOOR } from "./painter/parse.ts";
+import type { BuiltinId } from "./recognise.ts";
+import { rooks } from "./rooks/index.ts";
+import { LARGEST_BOARD } from "./rooks/parse.ts";
+import { tournament } from "./tournament/index.ts";
+import { LARGEST_TABLE } from "./tournament/parse.ts";
+
+export const BUILTINS: Record<BuiltinId, Problem> = { tournament, rooks, painter };
+
+export const BUILTIN_IDS = Object.keys(BUILTINS) as BuiltinId[];
+
+export const LARGEST_N: Record<BuiltinId, number> = {
+  tournament: LARGEST_TABLE,
+  rooks: LARGEST_BOARD,
+  painter: LARGEST_FLOOR,
+};
+
+export function isBuiltinId(id: string): id is BuiltinId {
+  return Object.hasOwn(BUILTINS, id);
+}
+
+export function builtinProblem(id: string): Problem {
+  if (isBuiltinId(id)) return BUILTINS[id];
+  throw new SolvepoolError(`there is no problem ${quoted(id)}; the built-in ones are ${listed(BUILTIN_IDS)}`);
+}

@@ -1,0 +1,80 @@
+// The checker paints the strokes on an empty floor, square by square, and compares.
+import { DOT, NEWLINE } from "../../core/bytes.ts";
+import { ACCEPTED, type Cell, drawGrid, type Judgement, wrongAnswer } from "../../core/verdict.ts";
+import { counted, quoted } from "../../core/words.ts";
+import { answerLines } from "../answer-text.ts";
+import { cleanSize, gridRows, gridStart } from "../clean-grid.ts";
+
+const [BLACK, WHITE, FIRST_ROW, FIRST_COLUMN] = Buffer.from("SV1A");
+const COLOUR_NAMES: Record<number, string> = { [BLACK]: "black", [WHITE]: "white", [DOT]: "unpainted" };
+
+const floor = new Uint8Array(81);
+
+function lineName(symbol: number): string {
+  return `${symbol >= FIRST_COLUMN ? "column" : "row"} ${String.fromCharCode(symbol)}`;
+}
+
+function compareFloor(input: Uint8Array, n: number): Judgement | undefined {
+  let marks: Cell[] | undefined;
+  for (let row = 0, at = gridStart(n); row < n; row++, at++) {
+    for (let column = 0; column < n; column++) {
+      if (floor[row * n + column] === input[at++]) continue;
+      marks ??= [];
+      marks.push([row, column]);
+    }
+  }
+  if (!marks) return undefined;
+  const [row, column] = marks[0];
+  const square = String.fromCharCode(FIRST_COLUMN + column, FIRST_ROW + row);
+  const wanted = COLOUR_NAMES[input[gridStart(n) + row * (n + 1) + column]];
+  const reason = `square ${square} is ${COLOUR_NAMES[floor[row * n + column]]}, should be ${wanted}`;
+  return wrongAnswer(reason, drawGrid("instance", gridRows(input), marks));
+}
+
+/** `answer` holds `strokes` lines, one byte, and then as many colours. */
+function judgeStrokes(input: Uint8Array, answer: Uint8Array, strokes: number): Judgement {
+  const n = cleanSize(input);
+  floor.fill(DOT);
+  let used = 0;
+  let idle = -1;
+  for (let stroke = 0; stroke < strokes; stroke++) {
+    const symbol = answer[stroke];
+    const colour = answer[strokes + 1 + stroke];
+    const isColumn = symbol >= FIRST_COLUMN;
+    const index = symbol - (isColumn ? FIRST_COLUMN : FIRST_ROW);
+    if (index < 0 || index >= n) return wrongAnswer(`there is no ${lineName(symbol)}`);
+    if (colour !== BLACK && colour !== WHITE) return wrongAnswer(`stroke ${stroke + 1} has no colour`);
+    const bit = 1 << (isColumn ? n + index : index);
+    if (used & bit) return wrongAnswer(`${lineName(symbol)} is painted twice`);
+    used |= bit;
+    let changed = 0;
+    for (let k = 0, at = isColumn ? index : index * n; k < n; k++, at += isColumn ? n : 1) {
+      changed |= floor[at] ^ colour;
+      floor[at] = colour;
+    }
+    if (changed === 0 && idle < 0) idle = stroke;
+  }
+  const mismatch = compareFloor(input, n);
+  if (mismatch || idle < 0) return mismatch ?? ACCEPTED;
+  return { verdict: "AC", detail: `stroke ${idle + 1} changes nothing (${lineName(answer[idle])})` };
+}
+
+export function checkPainter(input: Uint8Array, output: Uint8Array): Judgement {
+  const strokes = (output.length >> 1) - 1;
+  if (output.length % 2 === 0 && output[strokes] === NEWLINE && output[output.length - 1] === NEWLINE) {
+    const judgement = judgeStrokes(input, output, strokes);
+    if (judgement.verdict === "AC") return judgement;
+  }
+  const lines = answerLines(output, 2);
+  if (lines.length === 1) return wrongAnswer("the answer has one line, needs two: the strokes and their colours");
+  if (lines.length > 2) return wrongAnswer("the answer has more than two lines");
+  const [names = "", colours = ""] = lines;
+  const strayName = /[^0-9A-Z]/u.exec(names);
+  if (strayName) return wrongAnswer(`stroke ${strayName.index + 1} is ${quoted(strayName[0])}: no row or column`);
+  const strayColour = /[^SV]/u.exec(colours);
+  if (strayColour) return wrongAnswer(`colour ${strayColour.index + 1} is ${quoted(strayColour[0])}, not S or V`);
+  if (names.length !== colours.length) {
+    return wrongAnswer(`the answer has ${counted(names.length, "stroke")} but ${counted(colours.length, "colour")}`);
+  }
+  return judgeStrokes(input, Buffer.from(`${names}\n${colours}`), names.length);
+}

@@ -1,0 +1,57 @@
+// The fast parser: clean bytes to bit masks.
+import { DOT, NEWLINE } from "../../core/bytes.ts";
+import { gridEnd, gridStart, NOT_CLEAN, requireCleanSize } from "../clean-grid.ts";
+
+export const LARGEST_FLOOR = 9;
+export const BLACK = 0x53;
+export const WHITE = 0x56;
+
+/**
+ * Lines 0 to n − 1 are the rows and n to 2n − 1 the columns. For each line, `black` and `white` have a bit
+ * for every crossing line that meets it in that colour.
+ */
+export interface Floor {
+  n: number;
+  black: number[];
+  white: number[];
+}
+
+export interface Stroke {
+  line: number;
+  colour: number;
+}
+
+const NO_SQUARES: number[] = Array.from({ length: 2 * LARGEST_FLOOR }, () => 0);
+
+export function unpaintedFloor(n: number): Floor {
+  return { n, black: NO_SQUARES.slice(), white: NO_SQUARES.slice() };
+}
+
+/** The bits of all the lines that cross `line`. */
+export function crossing(n: number, line: number): number {
+  return ((1 << n) - 1) << (line < n ? n : 0);
+}
+
+export function parseFloor(input: Uint8Array): Floor {
+  const n = requireCleanSize(input, LARGEST_FLOOR);
+  if (input.length !== gridEnd(n)) throw NOT_CLEAN;
+  const floor = unpaintedFloor(n);
+  const { black, white } = floor;
+  for (let row = 0, at = gridStart(n); row < n; row++) {
+    for (let column = n; column < 2 * n; column++) {
+      const symbol = input[at++];
+      if (symbol === DOT) continue;
+      if (symbol !== BLACK && symbol !== WHITE) throw NOT_CLEAN;
+      const masks = symbol === BLACK ? black : white;
+      masks[row] |= 1 << column;
+      masks[column] |= 1 << row;
+    }
+    if (input[at++] !== NEWLINE) throw NOT_CLEAN;
+  }
+  return floor;
+}
+
+/** The character code of "1" to "9" for a row, and of "A" to "I" for a column. */
+export function lineSymbol(n: number, line: number): number {
+  return line < n ? 0x31 + line : 0x41 + line - n;
+}

@@ -1,0 +1,40 @@
+// The proof of infeasibility. It is recomputed from the instance, so a solver cannot pass off a false one.
+import { InfeasibleInstanceError, withPicture } from "../../core/errors.ts";
+import { range } from "../../core/lists.ts";
+import { type Cell, drawGrid } from "../../core/verdict.ts";
+import { listed, named } from "../../core/words.ts";
+import { gridRows } from "../clean-grid.ts";
+import { lineSymbol } from "./parse.ts";
+
+/** The proof that none of `lines` (a bit for each) can have been painted last. */
+export function noLastStroke(input: Uint8Array, lines: number): Error {
+  const grid = gridRows(input);
+  const n = grid.length;
+  const chosen = range(2 * n).filter((line) => (lines >> line) & 1);
+  const [rows, columns] = [chosen.filter((line) => line < n), chosen.filter((line) => line >= n)];
+  const squaresOf = (line: number): string =>
+    (line < n ? columns.map((column) => grid[line][column - n]) : rows.map((row) => grid[row][line - n])).join("");
+  const crossings = rows.flatMap((row) => columns.map((column): Cell => [row, column - n]));
+  const painted = crossings.find(([row, column]) => grid[row][column] !== ".");
+  if (!painted || chosen.some((line) => /^(S+|V+)$/.test(squaresOf(line)))) {
+    return new Error("the solver's proof of infeasibility does not hold");
+  }
+
+  const symbol = (line: number): string => String.fromCharCode(lineSymbol(n, line));
+  const describe = (some: number[]): string => {
+    const kinds = { row: some.filter((line) => line < n), column: some.filter((line) => line >= n) };
+    const present = Object.entries(kinds).filter(([, own]) => own.length > 0);
+    return listed(present.map(([kind, own]) => named(kind, own.map(symbol))));
+  };
+  const gapped = chosen.filter((line) => squaresOf(line).includes("."));
+  const mixed = chosen.filter((line) => !gapped.includes(line));
+  const reasons = [
+    mixed.length > 0 && `${describe(mixed)} ${mixed.length > 1 ? "are" : "is"} not one colour`,
+    gapped.length > 0 && `${describe(gapped)} ${gapped.length > 1 ? "each hold" : "holds"} an unpainted square`,
+  ];
+  const square = symbol(n + painted[1]) + symbol(painted[0]);
+  const proof =
+    `square ${square} is painted, yet within the crossings of ${describe(rows)} with ${describe(columns)} ` +
+    `no row or column can have been painted last: ${reasons.filter(Boolean).join("; ")}`;
+  return withPicture(new InfeasibleInstanceError(proof), drawGrid("instance", grid, crossings));
+}

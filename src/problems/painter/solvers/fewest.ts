@@ -1,0 +1,37 @@
+// The fewest strokes, in O(n³).
+// With an unpainted square there is no choice: a line is painted exactly when it holds no such square.
+// On a full floor either every row or every column is painted. If every row is, the unpainted columns all show
+// the rows' colours and so are equal, and any column equal to them can go unpainted too. So it is enough to
+// bar each class of equal lines in turn, and peel. A shortest answer has no idle stroke.
+import { cleanSize } from "../../clean-grid.ts";
+import { crossing, type Floor, parseFloor, type Stroke } from "../parse.ts";
+import { noLastStroke } from "../proof.ts";
+import { formatStrokes, peel } from "./peel.ts";
+
+function linesEqualTo({ n, black }: Floor, line: number): number {
+  const first = line < n ? 0 : n;
+  let equal = 0;
+  for (let other = first; other < first + n; other++) if (black[other] === black[line]) equal |= 1 << other;
+  return equal;
+}
+
+export function fewestStrokes(input: Uint8Array): Stroke[] {
+  const floor = parseFloor(input);
+  const { n, black, white } = floor;
+  let { strokes, stuck } = peel(floor, 0);
+  if (stuck !== 0) throw noLastStroke(input, stuck);
+  for (let row = 0; row < n; row++) if ((black[row] | white[row]) !== crossing(n, row)) return strokes;
+
+  for (let line = 0, tried = 0; line < 2 * n; line++) {
+    if ((tried >> line) & 1) continue;
+    const barred = linesEqualTo(floor, line);
+    tried |= barred;
+    const attempt = peel(floor, barred);
+    if (attempt.stuck === 0 && attempt.strokes.length < strokes.length) strokes = attempt.strokes;
+  }
+  return strokes;
+}
+
+export function solveFewest(input: Uint8Array): Uint8Array {
+  return formatStrokes(cleanSize(input), fewestStrokes(input));
+}

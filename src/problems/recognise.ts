@@ -1,0 +1,73 @@
+// Tells the built-in problems apart by their symbols.
+import { DOT, decodeSavedText, NEWLINE } from "../core/bytes.ts";
+import { InvalidInstanceError } from "../core/errors.ts";
+import { quoted } from "../core/words.ts";
+import { cleanSize, gridStart } from "./clean-grid.ts";
+import { LARGEST_FLOOR } from "./painter/parse.ts";
+import { cellsOf, filledLines, SavedText } from "./saved-text.ts";
+
+export type BuiltinId = "tournament" | "rooks" | "painter";
+
+const [HASH, ROOK] = Buffer.from("#W");
+
+/** A guess from the first symbols. It is right whenever that problem's fast parser then accepts the input. */
+export function guessProblem(input: Uint8Array): BuiltinId | undefined {
+  const n = cleanSize(input);
+  if (n === 0) return undefined;
+  const start = gridStart(n);
+  if (input[start] === HASH) return "tournament";
+  if (n > LARGEST_FLOOR) return "rooks";
+  for (let at = start; at < input.length; at++) {
+    if (input[at] !== DOT && input[at] !== NEWLINE) return input[at] === ROOK ? "rooks" : "painter";
+  }
+  return undefined;
+}
+
+const ROWS_SAMPLED = 32;
+const CELLS_SAMPLED = 10_000;
+
+/** The problem of a saved file, by a vote of its first rows, so that a damaged one is still recognised. */
+export function recogniseProblem(input: Uint8Array): BuiltinId {
+  const text = new SavedText(input);
+  const n = Number(cellsOf(text.sizeLine));
+  const rows: string[] = [];
+  for (let line = text.nextLine(); line && rows.length < Math.min(n, ROWS_SAMPLED); line = text.nextLine()) {
+    rows.push(cellsOf(line).slice(0, CELLS_SAMPLED));
+  }
+  const where = `line ${text.sizeLine.number}`;
+  if (n < 1) throw new InvalidInstanceError(`${where}: n must be at least 1`);
+  if (rows.length === 0) throw new InvalidInstanceError(`${where} gives n, but no grid follows`);
+
+  const cells = rows.join("");
+  const count = (symbols: RegExp): number => cells.length - cells.replace(symbols, "").length;
+  const [results, rooks, paint, dots] = [/[#l]/gi, /w/gi, /[sv]/gi, /\./g].map(count);
+  if (2 * (results + rooks + paint + dots) < cells.length || (/^[\d.+-]*\d[\d.+-]*$/.test(rows[0]) && dots < n - 1)) {
+    throw new InvalidInstanceError(
+      `${quoted(rows[0])} after ${where} is no row of tournament, rooks or painter; for other problems use --problem`,
+    );
+  }
+  if (2 * results >= rows.length && results >= paint) return "tournament";
+  if (paint > rooks) return "painter";
+  if (rooks > 0 || n > LARGEST_FLOOR) return "rooks";
+  throw new InvalidInstanceError("a grid with no rook and no paint could be rooks or painter: name it with --problem");
+}
+
+export function tryRecognise(input: Uint8Array): BuiltinId | undefined {
+  try {
+    return recogniseProblem(input);
+  } catch (error) {
+    if (error instanceof InvalidInstanceError) return undefined;
+    throw error;
+  }
+}
+
+/** Whether the head of a file has an `n` line with a row of grid symbols below it. */
+export function startsLikeGrid(head: Uint8Array): boolean {
+  let afterSize = false;
+  for (const line of filledLines(decodeSavedText(head))) {
+    const cells = cellsOf(line);
+    if (afterSize) return /^[#.wlsv]+$/i.test(cells);
+    afterSize = /^\d+$/.test(cells);
+  }
+  return false;
+}

@@ -1,0 +1,89 @@
+// The checker reads the answer's own rooks and tests the defining properties: the given rooks stay, no column
+// is shared, and the added rooks descend to the left. It never builds the solution.
+import { asBuffer } from "../../core/bytes.ts";
+import { ACCEPTED, type Cell, drawGrid, type Judgement, wrongAnswer } from "../../core/verdict.ts";
+import { counted } from "../../core/words.ts";
+import { answerLines, gridShapeFault } from "../answer-text.ts";
+import { cleanSize, gridRows, gridStart } from "../clean-grid.ts";
+
+const [EMPTY, ROOK] = Buffer.from(".W");
+const STRIP_BYTES = 64 * 1024;
+
+let strip = Buffer.alloc(0);
+
+/** Whether `output` is the right answer, byte for byte. Works in strips that stay in the processor's cache. */
+function isRight(input: Buffer, output: Buffer, n: number): boolean {
+  const width = n + 1;
+  if (output.length !== n * width) return false;
+  const height = Math.min(n, Math.ceil(STRIP_BYTES / width));
+  if (strip.length !== height * width || strip.indexOf("\n") !== n) {
+    strip = Buffer.alloc(height * width, `${".".repeat(n)}\n`);
+  }
+  const start = gridStart(n);
+  const used = new Uint8Array(n);
+  const squares = new Int32Array(height);
+  let lastAdded = n;
+  for (let top = 0; top < n; top += height) {
+    const rows = Math.min(height, n - top);
+    const offset = top * width;
+    for (let row = 0; row < rows; row++) {
+      const rowStart = offset + row * width;
+      const column = output.indexOf(ROOK, rowStart) - rowStart;
+      if (column < 0 || column >= n || used[column]++ > 0) return false;
+      squares[row] = row * width + column;
+    }
+    const length = rows * width;
+    for (let row = 0; row < rows; row++) strip[squares[row]] = ROOK;
+    let right = strip.compare(output, offset, offset + length, 0, length) === 0;
+    for (let row = 0; row < rows; row++) {
+      if (input[start + offset + squares[row]] === ROOK) continue;
+      strip[squares[row]] = EMPTY;
+      right &&= squares[row] - row * width < lastAdded;
+      lastAdded = squares[row] - row * width;
+    }
+    right &&= strip.compare(input, start + offset, start + offset + length, 0, length) === 0;
+    for (let row = 0; row < rows; row++) strip[squares[row]] = EMPTY;
+    if (!right) return false;
+  }
+  return true;
+}
+
+function judgeRows(given: string[], rows: string[]): Judgement {
+  const reject = (reason: string, ...marks: Cell[]): Judgement => wrongAnswer(reason, drawGrid("answer", rows, marks));
+  const rowOfColumn = new Map<number, number>();
+  const added: Cell[] = [];
+  for (const [row, cells] of rows.entries()) {
+    const kept = given[row].indexOf("W");
+    if (kept >= 0 && cells[kept] !== "W") {
+      return reject(`the given rook in row ${row + 1}, column ${kept + 1} is gone`, [row, kept]);
+    }
+    const rooks = [...cells.matchAll(/W/g)].map((match): Cell => [row, match.index]);
+    if (rooks.length !== 1) {
+      const marks = rooks.length > 0 ? rooks : [...cells].map((_, column): Cell => [row, column]);
+      return reject(`row ${row + 1} has ${counted(rooks.length, "rook")}, needs 1`, ...marks);
+    }
+    const column = rooks[0][1];
+    const above = rowOfColumn.get(column);
+    if (above !== undefined) {
+      const reason = `the rooks in rows ${above + 1} and ${row + 1} share column ${column + 1}`;
+      return reject(reason, [above, column], [row, column]);
+    }
+    rowOfColumn.set(column, row);
+    if (kept < 0) added.push([row, column]);
+  }
+  const descending = added.map(([, column]) => column).sort((a, b) => b - a);
+  const first = added.findIndex(([, column], index) => column !== descending[index]);
+  if (first < 0) return ACCEPTED;
+  const [row, column] = added[first];
+  const move = `its rook is in column ${column + 1}, should be in column ${descending[first] + 1}`;
+  const reason = `the board is legal but not the smallest, from row ${row + 1}: ${move}`;
+  return reject(reason, [row, column], [row, descending[first]]);
+}
+
+export function checkRooks(input: Uint8Array, output: Uint8Array): Judgement {
+  const n = cleanSize(input);
+  if (isRight(asBuffer(input), asBuffer(output), n)) return ACCEPTED;
+  const rows = answerLines(output, n);
+  const misshapen = gridShapeFault(rows, n, ".W");
+  return misshapen ? wrongAnswer(misshapen) : judgeRows(gridRows(input), rows);
+}

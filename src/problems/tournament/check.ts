@@ -1,0 +1,78 @@
+import { asBuffer, DOT, NEWLINE } from "../../core/bytes.ts";
+import { range } from "../../core/lists.ts";
+import { ACCEPTED, type Cell, drawGrid, type Judgement, wrongAnswer } from "../../core/verdict.ts";
+import { counted } from "../../core/words.ts";
+import { answerLines, gridShapeFault } from "../answer-text.ts";
+import { cleanSize, gridEnd, gridStart } from "../clean-grid.ts";
+
+const NO_RESULT = 100;
+const POINTS = new Uint8Array(256).fill(NO_RESULT);
+for (const [points, symbol] of Buffer.from("LlwW").entries()) POINTS[symbol] = points;
+
+const HASH = 0x23;
+
+interface Fault {
+  reason: string;
+  marks: Cell[];
+}
+
+function gameFault(team: number, other: number, given: number, own: number, mirror: number): Fault {
+  const game = `game of teams ${team + 1} and ${other + 1}`;
+  const [was, is, opposite] = String.fromCharCode(given, own, mirror);
+  let reason = `the ${game} is ${is} on one side and ${opposite} on the other`;
+  if (own === DOT && mirror === DOT) reason = `the ${game} is ${given === DOT ? "still" : "made"} open`;
+  else if (given !== DOT && given !== own) reason = `the decided ${game} was changed from ${was} to ${is}`;
+  const marks: Cell[] = [[team, other]];
+  return { reason, marks: [...marks, [other, team]] };
+}
+
+/** `table` has n lines of n + 1 bytes. */
+function findFault(input: Uint8Array, table: Uint8Array, n: number, totals: string[]): Fault | undefined {
+  const start = gridStart(n);
+  const points = new Int32Array(n);
+  for (let team = 0; team < n; team++) {
+    const row = team * (n + 1);
+    if (table[row + team] !== HASH || table[row + n] !== NEWLINE) {
+      return { reason: `row ${team + 1} must have "#" on the diagonal`, marks: [[team, team]] };
+    }
+    let collected = 0;
+    for (let other = team + 1, below = row + n + 1 + team; other < n; other++, below += n + 1) {
+      const given = input[start + row + other];
+      const own = table[row + other];
+      const won = POINTS[own];
+      const lost = POINTS[table[below]];
+      // The product is 0 when the game was open or is unchanged; a branch on which would be mispredicted.
+      if (won + lost !== 3 || (given ^ DOT) * (given ^ own) !== 0) {
+        return gameFault(team, other, given, own, table[below]);
+      }
+      collected += won;
+      points[other] += lost;
+    }
+    points[team] += collected;
+  }
+  const team = totals.findIndex((total, index) => Number(total) !== points[index]);
+  if (team < 0) return undefined;
+  const reason = `team ${team + 1} has ${counted(points[team], "point")}, needs ${totals[team]}`;
+  return { reason, marks: range(n).map((other) => [team, other]) };
+}
+
+export function checkTournament(input: Uint8Array, output: Uint8Array): Judgement {
+  const n = cleanSize(input);
+  const totalsLine = asBuffer(input).toString("latin1", gridEnd(n), input.length - 1);
+  const totals = totalsLine.split(" ");
+  if (output.length === n * (n + 1) && !findFault(input, output, n, totals)) return ACCEPTED;
+
+  const rows = answerLines(output, 2 * n + 1);
+  if (/^\d+$/.test(rows[0])) {
+    const stated = rows.shift();
+    if (stated !== String(n)) return wrongAnswer(`the line above the table must be n = ${n}`);
+  }
+  if (rows.length > n && /^[\d-]/.test(rows[n])) {
+    const stated = rows.splice(n).join(" ").replace(/\s+/g, " ");
+    if (stated !== totalsLine) return wrongAnswer("the totals below the table differ from the input's");
+  }
+  const misshapen = gridShapeFault(rows, n, "WwlL.#");
+  if (misshapen) return wrongAnswer(misshapen);
+  const fault = findFault(input, Buffer.from(`${rows.join("\n")}\n`), n, totals);
+  return fault ? wrongAnswer(fault.reason, drawGrid("answer", rows, fault.marks)) : ACCEPTED;
+}

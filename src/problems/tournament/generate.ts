@@ -1,0 +1,49 @@
+// Every family plays a whole season and then reopens games, so its instances are solvable.
+import { DOT, NEWLINE } from "../../core/bytes.ts";
+import { range } from "../../core/lists.ts";
+import type { Family } from "../../core/problem.ts";
+import type { Random } from "../../core/random.ts";
+
+/** A choice for the game of two ranks; rank 0 is the strongest, and `stronger` < `weaker`. */
+type Rule<T> = (random: Random, stronger: number, weaker: number) => T;
+
+const [HASH, ...RESULTS] = Buffer.from("#LlwW");
+
+function season(strongerTakes: Rule<number>, isOpen: Rule<boolean>): Family {
+  return (n, random) => {
+    const teamOf = random.shuffle(range(n));
+    const table = Buffer.alloc(n * (n + 1), NEWLINE);
+    const totals = new Int32Array(n);
+    const record = (team: number, other: number, points: number, open: boolean): void => {
+      table[team * (n + 1) + other] = open ? DOT : RESULTS[points];
+      totals[team] += points;
+    };
+    for (let stronger = 0; stronger < n; stronger++) {
+      table[teamOf[stronger] * (n + 2)] = HASH;
+      for (let weaker = stronger + 1; weaker < n; weaker++) {
+        const points = strongerTakes(random, stronger, weaker);
+        const open = isOpen(random, stronger, weaker);
+        record(teamOf[stronger], teamOf[weaker], points, open);
+        record(teamOf[weaker], teamOf[stronger], 3 - points, open);
+      }
+    }
+    return Buffer.concat([Buffer.from(`${n}\n`), table, Buffer.from(`${totals.join(" ")}\n`)]);
+  };
+}
+
+const anyResult = (random: Random): number => random.int(0, 3);
+const cleanWin = (): number => 3;
+const always = (): boolean => true;
+const tierOf = (rank: number): number => Math.floor(rank / 10);
+
+export const families: Record<string, Family> = {
+  open: season(anyResult, always),
+  half: season(anyResult, (random) => random.next() < 0.5),
+  ladder: season(cleanWin, always),
+  upsets: season((random) => (random.next() < 0.03 ? anyResult(random) : 3), always),
+  tiers: season(
+    (random, stronger, weaker) => (tierOf(stronger) === tierOf(weaker) ? anyResult(random) : 3),
+    (random) => random.next() < 0.9,
+  ),
+  band: season(cleanWin, (_random, stronger, weaker) => weaker - stronger <= 3),
+};

@@ -1,0 +1,33 @@
+import { defineProblem, type Problem } from "../../core/problem.ts";
+import { cleanSize, fastOrTolerant } from "../clean-grid.ts";
+import { checkTournament } from "./check.ts";
+import { families } from "./generate.ts";
+import { parseSeason } from "./parse.ts";
+import { shrinkTournament } from "./shrink.ts";
+import { solveBitset } from "./solvers/bitset.ts";
+import { solveDinic } from "./solvers/dinic.ts";
+import { solveEdmondsKarp } from "./solvers/edmonds-karp.ts";
+import { solvePushRelabel } from "./solvers/push-relabel.ts";
+import { simdIsAvailable, solveSimd } from "./solvers/simd.ts";
+import { tidyTournament } from "./tidy.ts";
+
+const CONTEST = { min: 2, max: 100 };
+
+export const tournament: Problem = defineProblem({
+  id: "tournament",
+  data: "bytes",
+  validate: fastOrTolerant(parseSeason, tidyTournament),
+  size: cleanSize,
+  inBounds: (input) => cleanSize(input) >= CONTEST.min && cleanSize(input) <= CONTEST.max,
+  check: checkTournament,
+  solvers: {
+    ...(simdIsAvailable() ? { simd: solveSimd } : {}),
+    bitset: solveBitset,
+    dinic: solveDinic,
+    "push-relabel": solvePushRelabel,
+    "edmonds-karp": solveEdmondsKarp,
+  },
+  families,
+  sizes: CONTEST,
+  shrink: shrinkTournament,
+});

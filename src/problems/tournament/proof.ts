@@ -1,0 +1,53 @@
+// Proofs of infeasibility. Each is recomputed from the instance, so a solver cannot pass off a false one.
+import { InfeasibleInstanceError, withPicture } from "../../core/errors.ts";
+import { sum } from "../../core/lists.ts";
+import { type Cell, drawGrid, LARGEST_PICTURE } from "../../core/verdict.ts";
+import { counted, named } from "../../core/words.ts";
+import { gridRows, gridStart } from "../clean-grid.ts";
+
+const SURE_POINTS = new Uint8Array(256);
+for (const [points, symbol] of Buffer.from("LlwW").entries()) SURE_POINTS[symbol] = points;
+
+const IS_OPEN = new Uint8Array(256);
+IS_OPEN[".".charCodeAt(0)] = 1;
+
+/** Throws unless each total is within reach and together they hand out every point. */
+export function requirePlausibleTotals(totals: number[]): void {
+  const n = totals.length;
+  for (const [team, total] of totals.entries()) {
+    if (total >= 0 && total <= 3 * (n - 1)) continue;
+    const bound = total < 0 ? "cannot have fewer than 0 points" : `can have at most ${3 * (n - 1)} points`;
+    const wanted = Number.isSafeInteger(total) ? `is ${total}` : "has over 15 digits";
+    throw new InfeasibleInstanceError(`team ${team + 1} ${bound}, but its total ${wanted}`);
+  }
+  const given = (3 * n * (n - 1)) / 2;
+  if (sum(totals) !== given) {
+    throw new InfeasibleInstanceError(`the totals add up to ${sum(totals)}, but the games give ${given} points`);
+  }
+}
+
+/** The proof that `teams` are certain to collect more points than their totals allow. */
+export function overfullTeams(input: Uint8Array, totals: number[], teams: number[]): Error {
+  const n = totals.length;
+  let decided = 0;
+  let openCells = 0;
+  for (const team of teams) {
+    const row = gridStart(n) + team * (n + 1);
+    for (let other = 0; other < n; other++) decided += SURE_POINTS[input[row + other]];
+    for (const other of teams) openCells += IS_OPEN[input[row + other]];
+  }
+  const games = openCells / 2;
+  const allowed = sum(teams.map((team) => totals[team]));
+  if (decided + 3 * games <= allowed) return new Error("the solver's proof of infeasibility does not hold");
+
+  const numbers = teams.map((team) => team + 1);
+  const sources = `${decided} from decided games, ${3 * games} from ${counted(games, "open game")} among them`;
+  const claim =
+    teams.length === 1
+      ? `already has ${counted(decided, "point")}`
+      : `must share ${counted(decided + 3 * games, "point")} (${sources})`;
+  const error = new InfeasibleInstanceError(`${named("team", numbers)} ${claim} but may have only ${allowed}`);
+  if (n > LARGEST_PICTURE) return error;
+  const marks = teams.flatMap((team) => teams.map((other): Cell => [team, other]));
+  return withPicture(error, drawGrid("instance", gridRows(input), marks));
+}

@@ -1,0 +1,92 @@
+// Dinic on one node per team, with a bit row for each team's arcs: a team can pass a point to any
+// opponent from whom it took one in an open game. A phase costs O(n²/32) plus its paths.
+import { range } from "../../../core/lists.ts";
+import { SETTLED, type Season, settle } from "../parse.ts";
+
+const lowestBit = (word: number): number => 31 - Math.clz32(word & -word);
+
+export class PointFlow {
+  private readonly season: Season;
+  private readonly excess: Int32Array;
+  private readonly words: number;
+  private readonly arcs: Int32Array;
+  /** A bit row for each distance from the teams with too many points. */
+  private readonly layers: Int32Array;
+  private readonly reached: Int32Array;
+
+  constructor(season: Season, excess: Int32Array) {
+    const { n, cells } = season;
+    this.season = season;
+    this.excess = excess;
+    this.words = (n + 31) >> 5;
+    this.arcs = new Int32Array(n * this.words);
+    this.layers = new Int32Array((n + 1) * this.words);
+    this.reached = new Int32Array(this.words);
+    const canGive = 0b111 << (SETTLED + 1);
+    for (let team = 0; team < n; team++) {
+      for (let other = 0; other < n; other++) {
+        this.arcs[team * this.words + (other >> 5)] |= ((canGive >> cells[team * n + other]) & 1) << other;
+      }
+    }
+  }
+
+  /** Moves points until no team has too many. Returns the teams that cannot get rid of theirs, if any. */
+  balance(): number[] {
+    const { excess, reached } = this;
+    const teams = range(this.season.n);
+    while (this.buildLayers()) {
+      for (const team of teams) if (excess[team] > 0) excess[team] -= this.send(team, 0, excess[team]);
+    }
+    return teams.filter((team) => (reached[team >> 5] >> team) & 1);
+  }
+
+  /** Whether a team with too few points can be reached. */
+  private buildLayers(): boolean {
+    const { excess, words, arcs, layers, reached } = this;
+    reached.fill(0);
+    for (let team = 0; team < excess.length; team++) if (excess[team] > 0) reached[team >> 5] |= 1 << team;
+    layers.set(reached);
+    let foundShort = false;
+    for (let layer = 0, grew = 1; grew !== 0; layer += words) {
+      const next = layer + words;
+      layers.fill(0, next, next + words);
+      for (let word = 0; word < words; word++) {
+        for (let bits = layers[layer + word]; bits !== 0; bits &= bits - 1) {
+          const team = word * 32 + lowestBit(bits);
+          foundShort ||= excess[team] < 0;
+          for (let k = 0; k < words; k++) layers[next + k] |= arcs[team * words + k];
+        }
+      }
+      grew = 0;
+      for (let k = 0; k < words; k++) {
+        layers[next + k] &= ~reached[k];
+        reached[k] |= layers[next + k];
+        grew |= layers[next + k];
+      }
+    }
+    return foundShort;
+  }
+
+  /** Places up to `limit` points with `team` or beyond it, and returns how many. */
+  private send(team: number, depth: number, limit: number): number {
+    const { season, excess, words, arcs, layers } = this;
+    let sent = Math.min(Math.max(-excess[team], 0), limit);
+    excess[team] += sent;
+    const next = (depth + 1) * words;
+    for (let word = 0; word < words && sent < limit; word++) {
+      for (let bits = arcs[team * words + word] & layers[next + word]; bits !== 0 && sent < limit; bits &= bits - 1) {
+        const other = word * 32 + lowestBit(bits);
+        const held = season.cells[team * season.n + other] & 3;
+        const moved = this.send(other, depth + 1, Math.min(held, limit - sent));
+        if (moved === 0) continue;
+        settle(season, team, other, held - moved);
+        arcs[other * words + (team >> 5)] |= 1 << team;
+        if (moved === held) arcs[team * words + word] &= ~(1 << other);
+        sent += moved;
+      }
+    }
+    // A dead end stays one for the rest of the phase.
+    if (sent < limit) layers[depth * words + (team >> 5)] &= ~(1 << team);
+    return sent;
+  }
+}
