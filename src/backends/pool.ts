@@ -1,0 +1,133 @@
+// The embedded backend: a piscina pool, with a watchdog for the built-in solvers that run in its threads.
+import { Piscina } from "piscina";
+import { SolvepoolError } from "../core/errors.ts";
+import { poolThreadFile } from "../engine/package-files.ts";
+import type { Backend, Chunk, ChunkOutcome, Job } from "../engine/protocol.ts";
+import { Slot, type SlotReading } from "../engine/slot.ts";
+
+export interface ThreadRequest {
+  chunk: Chunk;
+  slot: SharedArrayBuffer;
+}
+
+export type ThreadReply = ChunkOutcome | { failure: string };
+
+interface Threads {
+  pool: Piscina<ThreadRequest, ThreadReply>;
+  /** Called when a thread fails outside any chunk, after which piscina would keep the chunks waiting for ever. */
+  broken: Set<(error: unknown) => void>;
+  inFlight: number;
+}
+
+/** Calls `onOverrun` once a single task has held the slot for longer than the limit. */
+function startWatchdog(slot: Slot, timeoutMs: number, onOverrun: (task: SlotReading) => void): NodeJS.Timeout {
+  let seen = { turn: 0, since: 0 };
+  const look = (): void => {
+    const task = slot.read();
+    if (!task) return;
+    if (task.turn !== seen.turn) seen = { turn: task.turn, since: performance.now() };
+    else if (performance.now() - seen.since > timeoutMs) onOverrun(task);
+  };
+  return setInterval(look, Math.min(Math.max(timeoutMs / 10, 5), 100));
+}
+
+function withOverrun(jobs: Job[], { position, solver }: SlotReading): Job[] {
+  return jobs.with(position, { ...jobs[position], overruns: [...(jobs[position].overruns ?? []), solver] });
+}
+
+export class PoolBackend implements Backend {
+  readonly capacity: number;
+  readonly chunkMs = 25;
+  private readonly jobs: number;
+  private readonly open = new Set<Threads>();
+  private current: Threads;
+  private generation: string | undefined;
+  private closed: Promise<unknown> | undefined;
+
+  constructor(jobs: number) {
+    this.jobs = jobs;
+    // A second chunk for each thread waits in the pool, so that none idles while results are journalled.
+    this.capacity = 2 * jobs;
+    this.current = this.startThreads();
+  }
+
+  async run(chunk: Chunk): Promise<ChunkOutcome> {
+    if (this.closed) throw new SolvepoolError("the pool is closed");
+    if (chunk.generation !== undefined && chunk.generation !== this.generation) {
+      this.generation = chunk.generation;
+      const retired = this.current;
+      this.current = this.startThreads();
+      void this.stopIfDone(retired);
+    }
+    const threads = this.current;
+    threads.inFlight++;
+    try {
+      return await this.runWatched(threads, chunk);
+    } finally {
+      threads.inFlight--;
+      void this.stopIfDone(threads);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.closed ??= Promise.all([...this.open].map((threads) => this.stop(threads)));
+    await this.closed;
+  }
+
+  private startThreads(): Threads {
+    const pool = new Piscina<ThreadRequest, ThreadReply>({
+      filename: poolThreadFile(),
+      name: "handle",
+      minThreads: this.jobs,
+      maxThreads: this.jobs,
+      atomics: "disabled",
+      stricterFIFO: true,
+      recordTiming: false,
+      trackUnmanagedFds: false,
+      // The caller's own flags, such as --input-type, may be illegal in a thread.
+      execArgv: [],
+      resourceLimits: { maxYoungGenerationSizeMb: 16 },
+    });
+    const threads: Threads = { pool, broken: new Set(), inFlight: 0 };
+    pool.on("error", (error) => {
+      for (const reject of threads.broken) reject(error);
+    });
+    this.open.add(threads);
+    return threads;
+  }
+
+  private async stop(threads: Threads): Promise<void> {
+    if (this.open.delete(threads)) await threads.pool.destroy();
+  }
+
+  private async stopIfDone(threads: Threads): Promise<void> {
+    if (threads !== this.current && threads.inFlight === 0) await this.stop(threads);
+  }
+
+  private async runWatched(threads: Threads, chunk: Chunk): Promise<ChunkOutcome> {
+    const slot = new Slot();
+    const stopThread = new AbortController();
+    let overrun: SlotReading | undefined;
+    const watchdog = startWatchdog(slot, chunk.plan.limits.timeoutMs, (task) => {
+      overrun = task;
+      stopThread.abort();
+    });
+    let onBroken: (error: unknown) => void = () => {};
+    try {
+      const reply = await new Promise<ThreadReply>((resolve, reject) => {
+        onBroken = reject;
+        threads.broken.add(reject);
+        threads.pool.run({ chunk, slot: slot.memory }, { signal: stopThread.signal }).then(resolve, reject);
+      });
+      if ("failure" in reply) throw new SolvepoolError(reply.failure);
+      return reply;
+    } catch (error) {
+      if (!overrun || this.closed) throw error;
+    } finally {
+      clearInterval(watchdog);
+      threads.broken.delete(onBroken);
+    }
+    // The thread took the chunk's results with it, so the chunk runs again without the guilty task.
+    return this.runWatched(threads, { ...chunk, jobs: withOverrun(chunk.jobs, overrun) });
+  }
+}

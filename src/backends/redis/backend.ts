@@ -1,0 +1,234 @@
+// The remote backend. Redis may lose a job and BullMQ may deliver one twice, so the truth is kept here: a chunk is
+// pending until its first reply, is posted again whenever its job is gone, and later replies are ignored.
+import { createHash, randomBytes } from "node:crypto";
+import { hostname } from "node:os";
+import { resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Redis } from "ioredis";
+import { messageOf, SolvepoolError } from "../../core/errors.ts";
+import { sum } from "../../core/lists.ts";
+import { MIB } from "../../core/units.ts";
+import type { Machine } from "../../engine/machine.ts";
+import type { Backend, Chunk, ChunkOutcome } from "../../engine/protocol.ts";
+import { ByteBudget } from "./byte-budget.ts";
+import { connect, ifPossible, reportOutages, requireUsable } from "./connect.ts";
+import { LEASE_SECONDS, leaseKey, repliesKey } from "./keys.ts";
+import { mismatchOf } from "./matching.ts";
+import { type Announcement, type Done, type Needs, type Order, type Reply, replySchema } from "./messages.ts";
+import { packChunk, unpackOutcome } from "./parcels.ts";
+import { type Posting, Queues } from "./queues.ts";
+import { readRoster } from "./roster.ts";
+import { withoutPassword } from "./url.ts";
+
+const TICK_MS = 1000;
+const MOST_BYTES_IN_REDIS = 64 * MIB;
+
+interface Pending {
+  order: Order;
+  worker: string | undefined;
+  /** Missing while the job is being posted. */
+  posting?: Posting;
+  /** A job disappears just after its reply is sent, so it has to be missed twice. */
+  missed: boolean;
+  resolve(done: Done): void;
+  reject(error: unknown): void;
+}
+
+export class RedisBackend implements Backend {
+  readonly chunkMs = 60;
+  private readonly url: string;
+  private readonly onNotice: (message: string) => void;
+  private readonly redis: Redis;
+  /** A connection of its own, since waiting for replies blocks it. */
+  private readonly listener: Redis;
+  private readonly queues: Queues;
+  private readonly budget = new ByteBudget(MOST_BYTES_IN_REDIS);
+  private readonly pending = new Map<number, Pending>();
+  private readonly served = new Map<string, Machine>();
+  private readonly noticed = new Set<string>();
+  private readonly sitting = randomBytes(6).toString("hex");
+  private runId: string | undefined;
+  private roster = new Map<string, Announcement>();
+  private chunks = 0;
+  private failure: SolvepoolError | undefined;
+  private closed: Promise<void> | undefined;
+
+  static async open(url: string, onNotice: (message: string) => void): Promise<RedisBackend> {
+    await requireUsable(url);
+    return new RedisBackend(url, onNotice);
+  }
+
+  private constructor(url: string, onNotice: (message: string) => void) {
+    this.url = url;
+    this.onNotice = onNotice;
+    this.redis = connect(url);
+    this.listener = connect(url);
+    this.queues = new Queues(this.redis);
+    reportOutages(this.redis, onNotice);
+  }
+
+  get capacity(): number {
+    return 2 * Math.max(sum([...this.roster.values()].map(({ jobs }) => jobs)), 1);
+  }
+
+  get workers(): Machine[] {
+    return [...this.served.values()];
+  }
+
+  async claim(folder: string): Promise<void> {
+    const run = createHash("sha256")
+      .update(`${hostname()} ${resolve(folder)}`)
+      .digest("hex")
+      .slice(0, 16);
+    this.runId = run;
+    try {
+      await this.clear(run);
+      await this.tick(run);
+    } catch (error) {
+      throw this.explained(error);
+    }
+    this.repeatUntilClosed(() => this.receive(run));
+    this.repeatUntilClosed(async () => {
+      await sleep(TICK_MS, undefined, { ref: false });
+      if (!this.closed) await this.tick(run);
+    });
+  }
+
+  async run(chunk: Chunk): Promise<ChunkOutcome> {
+    const order: Order = {
+      ...(await packChunk(chunk)),
+      run: `${this.runId}`,
+      sitting: this.sitting,
+      chunk: ++this.chunks,
+    };
+    const done = await this.budget.during(order.contents.base64.length, () => this.exchange(order, chunk.worker));
+    this.served.set(done.worker, done.machine);
+    try {
+      return await unpackOutcome(done, chunk, order.jobs.length);
+    } catch (error) {
+      if (error instanceof SolvepoolError) throw error;
+      throw new SolvepoolError(`the reply of the worker on ${done.machine.host} is unusable: ${messageOf(error)}`);
+    }
+  }
+
+  close(): Promise<void> {
+    this.closed ??= (async () => {
+      this.listener.disconnect();
+      if (this.runId) await ifPossible(this.clear(this.runId));
+      this.redis.disconnect();
+    })();
+    return this.closed;
+  }
+
+  private async clear(run: string): Promise<void> {
+    await this.redis.del(leaseKey(run), repliesKey(run));
+    await this.queues.clear(run);
+  }
+
+  private explained(error: unknown): SolvepoolError {
+    return error instanceof SolvepoolError
+      ? error
+      : new SolvepoolError(`Redis at ${withoutPassword(this.url)} failed: ${messageOf(error)}`);
+  }
+
+  private fail(error: unknown): void {
+    // A server that is starting up or changing roles will be usable again.
+    if (this.closed || /^(LOADING|UNBLOCKED)/.test(messageOf(error))) return;
+    this.failure ??= this.explained(error);
+    for (const { reject } of this.pending.values()) reject(this.failure);
+    this.pending.clear();
+  }
+
+  private async repeatUntilClosed(step: () => Promise<void>): Promise<void> {
+    while (!this.closed && !this.failure) await step().catch((error) => this.fail(error));
+  }
+
+  private exchange(order: Order, worker: string | undefined): Promise<Done> {
+    return new Promise((resolve, reject) => {
+      if (this.failure) throw this.failure;
+      const pending = { order, worker, missed: false, resolve, reject };
+      this.pending.set(order.chunk, pending);
+      this.requireAbleWorker(order.needs);
+      void this.post(pending);
+    });
+  }
+
+  private async post(pending: Pending): Promise<void> {
+    if (this.closed) return;
+    if (pending.worker !== undefined && !this.roster.has(pending.worker)) pending.worker = undefined;
+    pending.posting = undefined;
+    pending.missed = false;
+    try {
+      pending.posting = await this.queues.post(pending.order, pending.worker);
+    } catch (error) {
+      pending.posting = { jobId: "unposted" };
+      this.fail(error);
+    }
+  }
+
+  private noticeOnce(message: string): void {
+    if (!this.noticed.has(message)) this.onNotice(message);
+    this.noticed.add(message);
+  }
+
+  /** One worker that does not match is passed by. When none does, waiting would be in vain. */
+  private requireAbleWorker(needs: Needs): void {
+    const objections = [...this.roster.values()].flatMap(({ machine, offers }) => {
+      const mismatch = mismatchOf(offers, needs);
+      return mismatch ? [`the worker on ${machine.host} ${mismatch}`] : [];
+    });
+    if (objections.length > 0 && objections.length === this.roster.size) throw new SolvepoolError(objections[0]);
+    for (const objection of objections) this.noticeOnce(`${objection}; going on without it`);
+  }
+
+  private async tick(run: string): Promise<void> {
+    await this.redis
+      .multi()
+      .set(leaseKey(run), this.sitting, "EX", LEASE_SECONDS)
+      .expire(repliesKey(run), LEASE_SECONDS)
+      .exec();
+    const before = this.roster;
+    this.roster = await readRoster(this.redis);
+    const waiting = `waiting for a worker; start one with: solvepool worker --redis ${withoutPassword(this.url)}`;
+    if (this.roster.size === 0) this.noticeOnce(waiting);
+    else this.noticed.delete(waiting);
+    for (const worker of before.keys()) if (!this.roster.has(worker)) await this.queues.dropQueueOf(worker);
+    for (const { order } of [...this.pending.values()].slice(0, 1)) this.requireAbleWorker(order.needs);
+    await Promise.all([...this.pending.values()].map((pending) => this.restoreIfLost(pending)));
+  }
+
+  private async restoreIfLost(pending: Pending): Promise<void> {
+    const { posting, order } = pending;
+    if (!posting || (await this.queues.holds(posting))) return;
+    if (pending.missed && this.pending.has(order.chunk) && pending.posting === posting) await this.post(pending);
+    else pending.missed = true;
+  }
+
+  private async receive(run: string): Promise<void> {
+    const [, json] = (await this.listener.blpop(repliesKey(run), 1)) ?? [];
+    if (json === undefined) return;
+    const parsed = replySchema.safeParse(JSON.parse(json));
+    if (!parsed.success)
+      throw new SolvepoolError("a worker's reply cannot be read; does it run another version of solvepool?");
+    await this.settle(parsed.data);
+  }
+
+  private async settle(reply: Reply): Promise<void> {
+    const pending = reply.sitting === this.sitting ? this.pending.get(reply.chunk) : undefined;
+    if (!pending) return;
+    if (reply.outcome === "done") {
+      this.pending.delete(reply.chunk);
+      return pending.resolve(reply);
+    }
+    const who = `the worker on ${reply.machine.host}`;
+    if (reply.outcome === "failed") throw new SolvepoolError(`${who} failed: ${reply.reason}`);
+    this.roster = await readRoster(this.redis);
+    const others = [...this.roster].filter(
+      ([worker, { offers }]) => worker !== reply.worker && !mismatchOf(offers, pending.order.needs),
+    );
+    if (others.length === 0) throw new SolvepoolError(`${who} ${reply.reason}`);
+    // In the shared queue it could bounce off the same worker for ever.
+    pending.worker = others[reply.chunk % others.length][0];
+    await this.post(pending);
+  }
+}

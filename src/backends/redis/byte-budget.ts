@@ -1,0 +1,21 @@
+/** Keeps the bytes in use under a limit. A single request may pass it when it is alone. */
+export class ByteBudget {
+  private readonly limit: number;
+  private used = 0;
+  private waiting: (() => void)[] = [];
+
+  constructor(limit: number) {
+    this.limit = limit;
+  }
+
+  async during<T>(bytes: number, work: () => Promise<T>): Promise<T> {
+    while (this.used > 0 && this.used + bytes > this.limit) await new Promise<void>((wake) => this.waiting.push(wake));
+    this.used += bytes;
+    try {
+      return await work();
+    } finally {
+      this.used -= bytes;
+      for (const wake of this.waiting.splice(0)) wake();
+    }
+  }
+}

@@ -1,0 +1,81 @@
+import { Redis } from "ioredis";
+import { messageOf, SolvepoolError } from "../../core/errors.ts";
+import { withoutPassword } from "./url.ts";
+
+const CONNECT_TIMEOUT_MS = 3000;
+const RECONNECT_MS = 500;
+const FAREWELL_MS = 2000;
+
+export function within<T>(ms: number, promise: Promise<T>): Promise<T> {
+  let timer: NodeJS.Timeout;
+  const late = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => reject(new Error(`no answer within ${ms / 1000} s`)), ms);
+  });
+  return Promise.race([promise, late]).finally(() => clearTimeout(timer));
+}
+
+/** For clearing up, which must not hang when Redis is gone. What is left behind expires or is dropped. */
+export async function ifPossible(promise: Promise<unknown>): Promise<void> {
+  await within(FAREWELL_MS, promise).catch(() => {});
+}
+
+/** Reconnects for ever, and holds commands back meanwhile. */
+export function connect(url: string): Redis {
+  const redis = new Redis(url, {
+    maxRetriesPerRequest: null,
+    retryStrategy: () => RECONNECT_MS,
+    disconnectTimeout: 100,
+  });
+  // Without a listener ioredis prints every failed attempt.
+  return redis.on("error", () => {});
+}
+
+/** Says once when the connection is lost, and once when it is back. */
+export function reportOutages(redis: Redis, onNotice: (message: string) => void): void {
+  let lost = false;
+  redis.on("reconnecting", () => {
+    if (!lost) onNotice("lost the connection to Redis; waiting for it to come back");
+    lost = true;
+  });
+  redis.on("ready", () => {
+    if (lost) onNotice("Redis is back");
+    lost = false;
+  });
+}
+
+/** Fails quickly on a server that cannot be reached, or that may drop jobs. */
+export async function requireUsable(url: string): Promise<void> {
+  if (!/^rediss?:\/\//.test(url) || !URL.canParse(url) || /%(?![\da-f]{2})/i.test(url)) {
+    // Not echoed: where the password is in a malformed URL, nobody can tell.
+    throw new SolvepoolError(
+      "the Redis URL must be redis://[user:password@]host[:port][/db], or rediss:// for TLS, with special characters percent-encoded",
+    );
+  }
+  const probe = new Redis(url, {
+    lazyConnect: true,
+    retryStrategy: () => null,
+    maxRetriesPerRequest: 0,
+    disconnectTimeout: 100,
+  });
+  let cause: unknown;
+  probe.on("error", (error) => (cause ??= error));
+  let info: string;
+  try {
+    info = await within(
+      CONNECT_TIMEOUT_MS,
+      probe.connect().then(() => probe.info("memory")),
+    );
+    if (cause) throw cause;
+  } catch (error) {
+    const reason = messageOf(cause ?? error) || String((cause as { code?: string }).code);
+    throw new SolvepoolError(`cannot use Redis at ${withoutPassword(url)}: ${reason}`);
+  } finally {
+    probe.disconnect();
+  }
+  const policy = /maxmemory_policy:(\S+)/.exec(info)?.[1] ?? "noeviction";
+  if (policy !== "noeviction") {
+    throw new SolvepoolError(
+      `Redis has the eviction policy ${policy}, which can drop jobs; set maxmemory-policy to noeviction`,
+    );
+  }
+}

@@ -1,0 +1,77 @@
+// A worker runs only what it has itself. A run names what it needs by label and fingerprint.
+import { VERSION } from "../../core/build.generated.ts";
+import type { Limits, Plan, ProblemSpec } from "../../engine/protocol.ts";
+import { isBuiltinId } from "../../problems/index.ts";
+import type { Needs } from "./messages.ts";
+
+export function describePlan({ problem, checker, solvers }: Plan): Needs {
+  return {
+    version: VERSION,
+    problem: { kind: problem.kind, id: problem.id, fingerprint: problem.fingerprint },
+    checker: checker && { label: checker.protocol, fingerprint: checker.fingerprint },
+    solvers: solvers.map(({ label, fingerprint, kind }) => ({ label, fingerprint, builtin: kind === "builtin" })),
+  };
+}
+
+type Solver = Needs["solvers"][number];
+
+/** A built-in's fingerprint holds its name, so a run may label it as it likes. */
+function serves(offer: Solver, need: Solver): boolean {
+  return (
+    offer.fingerprint === need.fingerprint &&
+    offer.builtin === need.builtin &&
+    (need.builtin || offer.label === need.label)
+  );
+}
+
+function needsNoCode({ kind, id, fingerprint }: Needs["problem"]): boolean {
+  return kind === "builtin"
+    ? id === undefined || isBuiltinId(id)
+    : kind === "generic" && id === "generic" && fingerprint === id;
+}
+
+const differs = (what: string): string => `has another version of ${what}: the fingerprints of their source differ`;
+
+/** Why a worker cannot serve a run, as words that follow the worker's name. */
+export function mismatchOf(offers: Needs, needs: Needs): string | undefined {
+  const { problem, checker } = needs;
+  if (offers.version !== needs.version)
+    return `runs solvepool ${offers.version}, and the run has version ${needs.version}`;
+  if (
+    problem.kind === "builtin" &&
+    !offers.solvers.some(({ fingerprint }) => fingerprint.startsWith(`${problem.fingerprint}:`))
+  ) {
+    return differs("the built-in problems");
+  }
+  if (!needsNoCode(problem)) {
+    if (offers.problem.kind !== problem.kind || offers.problem.id !== problem.id)
+      return `was not started with the problem ${problem.id}`;
+    if (offers.problem.fingerprint !== problem.fingerprint) return differs(`the problem ${problem.id}`);
+  }
+  if (checker && offers.checker?.label !== checker.label)
+    return `was not started with the run's ${checker.label} checker`;
+  if (checker && offers.checker?.fingerprint !== checker.fingerprint) return differs("the checker");
+  const missing = needs.solvers.find((need) => !offers.solvers.some((offer) => serves(offer, need)));
+  if (!missing) return undefined;
+  const namesake = offers.solvers.some(({ label }) => label === missing.label);
+  return namesake ? differs(`the solver ${missing.label}`) : `was not started with the solver ${missing.label}`;
+}
+
+function problemFor(own: ProblemSpec, needed: Needs["problem"]): ProblemSpec {
+  const { kind, id, fingerprint } = needed;
+  if (!needsNoCode(needed)) return own;
+  if (kind === "generic") return { kind, id: "generic", fingerprint };
+  return { kind: "builtin", id: id !== undefined && isBuiltinId(id) ? id : undefined, fingerprint };
+}
+
+/** The plan for needs that have no mismatch, made of the worker's own parts. */
+export function planFor(repertoire: Plan, needs: Needs, limits: Limits): Plan {
+  const offers = describePlan(repertoire).solvers;
+  return {
+    ...repertoire,
+    limits,
+    problem: problemFor(repertoire.problem, needs.problem),
+    checker: needs.checker && repertoire.checker,
+    solvers: needs.solvers.map((need) => repertoire.solvers[offers.findIndex((offer) => serves(offer, need))]),
+  };
+}

@@ -1,0 +1,151 @@
+// What travels through Redis. Both sides validate all of it, and none of it is code, a command or a path.
+import { promisify } from "node:util";
+import { deflateRaw, inflateRaw } from "node:zlib";
+import { z } from "zod";
+import { sum } from "../../core/lists.ts";
+import { GIB } from "../../core/units.ts";
+import { LARGEST_PICTURE, VERDICTS } from "../../core/verdict.ts";
+
+const index = z.int().nonnegative();
+const amount = z.number().nonnegative();
+const id = z.string().regex(/^[\da-f]{1,32}$/);
+const name = z.string().max(10_000);
+
+const packedSchema = z.object({
+  lengths: z.array(index).refine((lengths) => sum(lengths) <= GIB, "too many bytes"),
+  base64: z.string(),
+});
+
+type Packed = z.infer<typeof packedSchema>;
+
+export async function pack(blobs: Uint8Array[]): Promise<Packed> {
+  const compressed = await promisify(deflateRaw)(Buffer.concat(blobs), { level: 1 });
+  return { lengths: blobs.map((blob) => blob.length), base64: compressed.toString("base64") };
+}
+
+export async function unpack({ lengths, base64 }: Packed): Promise<Uint8Array[]> {
+  const bytes = await promisify(inflateRaw)(Buffer.from(base64, "base64"), { maxOutputLength: sum(lengths) + 1 });
+  if (bytes.length !== sum(lengths)) throw new Error("the packed bytes are not as long as they say");
+  let end = 0;
+  return lengths.map((length) => {
+    end += length;
+    return bytes.subarray(end - length, end);
+  });
+}
+
+const named = z.object({ label: name, fingerprint: name });
+
+/** What a run needs of a worker. */
+const needsSchema = z.object({
+  version: name,
+  problem: z.object({ kind: z.enum(["builtin", "module", "generic"]), id: name.optional(), fingerprint: name }),
+  checker: named.optional(),
+  solvers: z.array(named.extend({ builtin: z.boolean() })).min(1),
+});
+
+export type Needs = z.infer<typeof needsSchema>;
+
+/** Enough to send an objection back, whatever version wrote the rest. */
+export const envelopeSchema = z.object({ run: id, sitting: id, chunk: index });
+
+const fileSchema = z.object({ size: amount.optional(), modified: z.number().optional(), refusal: name.optional() });
+
+export const orderSchema = envelopeSchema
+  .extend({
+    needs: needsSchema,
+    limits: z.object({
+      timeoutMs: z.number().positive(),
+      memoryBytes: z.number().positive(),
+      outputBytes: z.number().positive(),
+    }),
+    returnAnswers: z.boolean(),
+    skipReferenceCheck: z.boolean().optional(),
+    indivisible: z.boolean().optional(),
+    generation: name.optional(),
+    timeYardstick: z.boolean().optional(),
+    files: z.array(fileSchema),
+    contents: packedSchema,
+    jobs: z
+      .array(
+        z.object({
+          instance: index,
+          file: index,
+          reference: index.optional(),
+          testGroup: name.optional(),
+          solvers: z.array(index).optional(),
+          calls: z.int().min(1).max(1000).optional(),
+        }),
+      )
+      .min(1),
+  })
+  .refine(
+    ({ jobs, files, contents, needs }) =>
+      files.length === contents.lengths.length &&
+      jobs.every(
+        ({ file, reference = 0, solvers = [] }) =>
+          Math.max(file, reference) < files.length && solvers.every((solver) => solver < needs.solvers.length),
+      ),
+    "a job points at a file or a solver that is not there",
+  );
+
+export type Order = z.infer<typeof orderSchema>;
+
+const extrasSchema = z.object({
+  detail: z.string().optional(),
+  picture: z
+    .object({
+      caption: name,
+      rows: z.array(z.string().max(LARGEST_PICTURE)).max(LARGEST_PICTURE),
+      marks: z.array(z.tuple([index, index])),
+    })
+    .optional(),
+  cpuMs: amount.optional(),
+  peakKb: amount.optional(),
+  reference: z.enum(["ok", "bad"]).optional(),
+  referenceStamp: name.optional(),
+});
+
+const figure = z.number().nullable();
+
+const rowSchema = z.tuple([
+  index,
+  z.int().min(-1),
+  name,
+  figure,
+  figure,
+  figure,
+  z.boolean().nullable(),
+  z.enum(VERDICTS),
+  figure,
+  figure,
+  z.boolean(),
+  extrasSchema.nullable(),
+]);
+
+const machineSchema = z.object({ host: name, cpu: name, cores: index, memoryBytes: amount, os: name, node: name });
+
+const replyBase = envelopeSchema.extend({ worker: id, machine: machineSchema });
+
+const doneSchema = replyBase.extend({
+  outcome: z.literal("done"),
+  rows: z.array(rowSchema),
+  /** The rows that have an answer, in the order of `answers`. */
+  answered: z.array(index),
+  answers: packedSchema,
+  passedOver: z.array(index),
+  rest: z.array(z.object({ instance: index, solvers: z.array(index).optional() })),
+  busyMs: amount,
+  yardstickMs: amount.optional(),
+});
+
+export const replySchema = z.discriminatedUnion("outcome", [
+  doneSchema,
+  replyBase.extend({ outcome: z.enum(["mismatch", "failed"]), reason: z.string() }),
+]);
+
+export type Reply = z.infer<typeof replySchema>;
+export type Done = z.infer<typeof doneSchema>;
+
+export const announcementSchema = z.object({ machine: machineSchema, jobs: z.int().min(1), offers: needsSchema });
+
+export type Announcement = z.infer<typeof announcementSchema>;

@@ -1,0 +1,112 @@
+// Takes chunks from the queue and runs them on a local pool. This thread does no solving, so it is always free to
+// renew its locks.
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { Queue, Worker } from "bullmq";
+import { messageOf } from "../../core/errors.ts";
+import { counted, listed } from "../../core/words.ts";
+import { thisMachine } from "../../engine/machine.ts";
+import type { Backend, Plan } from "../../engine/protocol.ts";
+import { connect, ifPossible, reportOutages, requireUsable } from "./connect.ts";
+import { LEASE_SECONDS, leaseKey, ownQueue, PREFIX, repliesKey, SHARED_QUEUE } from "./keys.ts";
+import { describePlan, mismatchOf, planFor } from "./matching.ts";
+import { envelopeSchema, orderSchema } from "./messages.ts";
+import { type DoneBody, packOutcome, unpackChunk } from "./parcels.ts";
+import { announce, withdraw } from "./roster.ts";
+import { withoutPassword } from "./url.ts";
+
+export interface Service {
+  url: string;
+  /** All that this worker may run. */
+  repertoire: Plan;
+  pool: Backend;
+  jobs: number;
+  signal: AbortSignal;
+  onNotice(message: string): void;
+}
+
+type Objection = { outcome: "mismatch" | "failed"; reason: string };
+
+const HEARTBEAT_MS = 2000;
+
+const LOCKS = {
+  lockDuration: 10_000,
+  stalledInterval: 2000,
+  // BullMQ's default gives a job up for good on its second stall.
+  maxStalledCount: 1_000_000,
+};
+
+// In one step, so that no reply can outlive its run.
+const REPLY_WHILE_LEASED = `
+  if redis.call("GET", KEYS[1]) == ARGV[1] then
+    redis.call("RPUSH", KEYS[2], ARGV[2])
+    redis.call("EXPIRE", KEYS[2], ARGV[3])
+  end`;
+
+async function carryOut(data: unknown, { repertoire, pool }: Service): Promise<DoneBody | Objection> {
+  const offers = describePlan(repertoire);
+  const parsed = orderSchema.safeParse(data);
+  if (!parsed.success) {
+    const [{ path, message }] = parsed.error.issues;
+    return {
+      outcome: "mismatch",
+      reason: `runs solvepool ${offers.version} and cannot read the job (${path.join(".")}: ${message})`,
+    };
+  }
+  const order = parsed.data;
+  const mismatch = mismatchOf(offers, order.needs);
+  if (mismatch) return { outcome: "mismatch", reason: mismatch };
+  try {
+    return await packOutcome(await pool.run(await unpackChunk(order, planFor(repertoire, order.needs, order.limits))));
+  } catch (error) {
+    return { outcome: "failed", reason: messageOf(error) };
+  }
+}
+
+export async function serveQueue(service: Service): Promise<void> {
+  const { url, repertoire, jobs, signal, onNotice } = service;
+  await requireUsable(url);
+  const redis = connect(url);
+  reportOutages(redis, onNotice);
+  const worker = randomBytes(8).toString("hex");
+  const machine = thisMachine();
+  let lastNotice = "";
+  const noteOnce = (message: string): void => {
+    if (message !== lastNotice) onNotice(message);
+    lastNotice = message;
+  };
+
+  const handle = async ({ data }: { data: unknown }): Promise<void> => {
+    const envelope = envelopeSchema.safeParse(data).data;
+    if (!envelope) return noteOnce("dropped a job that is not solvepool's");
+    const { run, sitting } = envelope;
+    if ((await redis.get(leaseKey(run))) !== sitting) return;
+    const body = await carryOut(data, service);
+    // A worker that is leaving stops its pool. The coordinator then finds the job gone, and sends it again.
+    if (signal.aborted) return;
+    if (body.outcome !== "done")
+      noteOnce(`turned a chunk down: this worker ${body.outcome === "failed" ? "failed: " : ""}${body.reason}`);
+    const reply = JSON.stringify({ ...envelope, worker, machine, ...body });
+    await redis.eval(REPLY_WHILE_LEASED, 2, leaseKey(run), repliesKey(run), sitting, reply, LEASE_SECONDS);
+  };
+
+  const options = { connection: redis, prefix: PREFIX, concurrency: jobs, ...LOCKS };
+  // Errors here are lost connections and lost locks, which the coordinator makes good.
+  const consumers = [SHARED_QUEUE, ownQueue(worker)].map((name) =>
+    new Worker(name, handle, options).on("error", () => {}),
+  );
+  const beat = (): Promise<void> =>
+    announce(redis, worker, { machine, jobs, offers: describePlan(repertoire) }).catch(() => {});
+  await beat();
+  const heartbeat = setInterval(() => redis.status === "ready" && beat(), HEARTBEAT_MS);
+  const own = repertoire.solvers.filter(({ kind }) => kind !== "builtin").map(({ label }) => label);
+  onNotice(`serving ${withoutPassword(url)} with ${counted(jobs, "job")}: ${listed(["the built-in solvers", ...own])}`);
+
+  if (!signal.aborted) await once(signal, "abort");
+  clearInterval(heartbeat);
+  const closing = Promise.all(consumers.map((consumer) => consumer.close()));
+  await service.pool.close();
+  const leftovers = new Queue(ownQueue(worker), { connection: redis, prefix: PREFIX }).on("error", () => {});
+  await ifPossible(Promise.all([withdraw(redis, worker), closing.then(() => leftovers.obliterate({ force: true }))]));
+  redis.disconnect();
+}

@@ -1,0 +1,67 @@
+import { closeSync, constants, fstatSync, openSync, readSync, type Stats } from "node:fs";
+import { isAbsolute, sep } from "node:path";
+import type { ReusedBuffer } from "../core/bytes.ts";
+import { causeOf } from "../core/errors.ts";
+import { MIB } from "../core/units.ts";
+import { grouped } from "../core/words.ts";
+import type { Content } from "./protocol.ts";
+
+export const LARGEST_FILE = 256 * MIB;
+
+// Opening a named pipe would otherwise wait for a writer.
+const READ_FLAGS = constants.O_RDONLY | (constants.O_NONBLOCK ?? 0);
+
+/** Like `path.resolve`, without its normalising, which would cost a tenth of a small task. */
+export function below(cwd: string, path: string): string {
+  return isAbsolute(path) ? path : cwd + sep + path;
+}
+
+export function modifiedAt(stats: Stats): number {
+  return Math.round(stats.mtimeMs * 1000);
+}
+
+export function stampOf({ size, modified }: { size?: number; modified?: number }): string {
+  return `${size}:${modified}`;
+}
+
+export function tooLarge(size: number): string {
+  return `the file has ${grouped(size)} bytes, over the limit of ${LARGEST_FILE / MIB} MiB`;
+}
+
+/** Never throws: a file that cannot be read is one result, not the end of a run. */
+export function readContent(path: string, memory?: ReusedBuffer): Content {
+  let file: number | undefined;
+  try {
+    file = openSync(path, READ_FLAGS);
+    const stats = fstatSync(file);
+    const { size } = stats;
+    const modified = modifiedAt(stats);
+    if ((stats.mode & constants.S_IFMT) !== constants.S_IFREG) return { refusal: "it is not a regular file" };
+    if (size > LARGEST_FILE) return { size, modified, refusal: tooLarge(size) };
+    const bytes = memory ? memory.take(size) : Buffer.allocUnsafeSlow(size);
+    for (let filled = 0; filled < size; ) {
+      const count = readSync(file, bytes, filled, size - filled, null);
+      if (count === 0) return { refusal: "the file shrank while it was read" };
+      filled += count;
+    }
+    return { size, modified, bytes };
+  } catch (error) {
+    return { refusal: `the file cannot be read: ${causeOf(error)}` };
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
+}
+
+/** The first bytes of a file; none if it cannot be read. */
+export function readHead(path: string, length: number): Uint8Array {
+  let file: number | undefined;
+  try {
+    file = openSync(path, READ_FLAGS);
+    const head = Buffer.allocUnsafe(length);
+    return head.subarray(0, readSync(file, head));
+  } catch {
+    return new Uint8Array(0);
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
+}

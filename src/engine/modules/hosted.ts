@@ -1,0 +1,106 @@
+// What a module host does with a user's module, operation by operation.
+import { inspect, types } from "node:util";
+import { toText } from "../../core/bytes.ts";
+import { messageOf, SolvepoolError } from "../../core/errors.ts";
+import { defineProblem, type Problem } from "../../core/problem.ts";
+import { createRandom } from "../../core/random.ts";
+import { shortened } from "../../core/words.ts";
+import { type AnySolver, timeCalls } from "../timing.ts";
+import { importModule } from "./import-module.ts";
+import type { Operation, Operations, ProblemOutline } from "./messages.ts";
+
+type Reply<Name extends Operation> = [Operations[Name][1], ...Uint8Array[]];
+
+export type Handlers = {
+  [Name in Operation]: (request: Operations[Name][0], blobs: Uint8Array[]) => Reply<Name> | Promise<Reply<Name>>;
+};
+
+function answerBytes(answer: unknown): Uint8Array | Promise<Uint8Array> {
+  if (typeof answer === "string") return Buffer.from(answer);
+  if (types.isUint8Array(answer)) return answer;
+  if (typeof (answer as PromiseLike<unknown> | null)?.then === "function")
+    return Promise.resolve(answer).then(answerBytes);
+  throw new SolvepoolError(`the solver returned ${shortened(inspect(answer), 60)}, not a string or a Uint8Array`);
+}
+
+function solverIn({ solveBytes, default: solveText }: Record<string, unknown>): AnySolver {
+  if (typeof solveBytes === "function") return (input) => answerBytes(solveBytes(input));
+  if (typeof solveText === "function") return (input) => answerBytes(solveText(toText(input)));
+  throw new SolvepoolError("it exports no solver: it needs a default function (string to string) or solveBytes");
+}
+
+function problemIn({ default: exported }: Record<string, unknown>): Problem {
+  if ((exported as Problem | undefined)?.kind === "solvepool problem") return exported as Problem;
+  const members = ["check", "solvers", "families", "validate"];
+  if (typeof exported === "object" && exported !== null && members.some((member) => member in exported)) {
+    return defineProblem(exported);
+  }
+  throw new SolvepoolError("it exports no problem: it needs `export default defineProblem({ … })`");
+}
+
+function outlineOf({ id, check, shrink, solvers, families, sizes }: Problem): ProblemOutline {
+  const names = { solvers: [...solvers.keys()], families: [...families.keys()] };
+  return { id, hasChecker: check !== undefined, shrinks: shrink !== undefined, sizes, ...names };
+}
+
+export function createHandlers(): Handlers {
+  let solver: AnySolver | undefined;
+  let problem = defineProblem({});
+  let neighbours: Iterator<Uint8Array> | undefined;
+  return {
+    async load({ path, role }) {
+      const exports = await importModule(path);
+      if (role === "solver") solver = solverIn(exports);
+      else problem = problemIn(exports);
+      return [{ outline: outlineOf(problem) }];
+    },
+    async solve({ member, calls, outputBytes }, [input]) {
+      const solve = member === undefined ? solver : problem.solvers.get(member);
+      if (!solve) throw new SolvepoolError(`the module has no solver ${member}`);
+      // Each call has a buffer of its own, since a solver may change it.
+      const inputs = Array.from({ length: calls }, () => Buffer.allocUnsafeSlow(input.length));
+      for (const copy of inputs) copy.set(input);
+      const { answers, solveMs } = await timeCalls(solve, inputs);
+      if (answers.some((answer) => answer.length > outputBytes)) return [{ solveMs, tooLong: true }];
+      const distinct = answers.filter((answer, call) => call === 0 || Buffer.compare(answer, answers[0]) !== 0);
+      return [{ solveMs }, ...distinct];
+    },
+    admit(_request, [bytes]) {
+      let input: Uint8Array;
+      try {
+        input = problem.clean(bytes);
+      } catch (error) {
+        return [{ invalid: shortened(messageOf(error), 1000) }];
+      }
+      const n = problem.size(input);
+      const facts = {
+        n: Number.isFinite(n) ? n : undefined,
+        inBounds: problem.inBounds && Boolean(problem.inBounds(input)),
+      };
+      return input === bytes ? [facts] : [facts, input];
+    },
+    disprove(_request, [input]) {
+      try {
+        problem.solvers.values().next().value?.(input);
+      } catch (error) {
+        // By name: the module may have its own copy of the class.
+        if ((error as Error | null)?.name === "InfeasibleInstanceError") return [{ proof: messageOf(error) }];
+      }
+      return [{}];
+    },
+    check(_request, [input, output, reference]) {
+      const judgement = problem.check?.(input, output, reference);
+      return [{ verdict: judgement?.verdict ?? "UNCHECKED", detail: shortened(judgement?.detail ?? "", 1000) }];
+    },
+    generate({ family, n, seed }) {
+      const make = problem.families.get(family);
+      if (!make) throw new SolvepoolError(`the module has no family ${family}`);
+      return [{}, make(n, createRandom(seed))];
+    },
+    shrink(_request, [input]) {
+      if (input) neighbours = problem.shrink?.(input)[Symbol.iterator]();
+      const next = neighbours?.next();
+      return next && !next.done ? [{}, next.value] : [{}];
+    },
+  };
+}

@@ -1,0 +1,20 @@
+// Where the package's own files are, whether it runs from the build or from source under tsx.
+import { createRequire } from "node:module";
+import { fileURLToPath, pathToFileURL } from "node:url";
+
+const FROM_SOURCE = import.meta.url.endsWith(".ts");
+
+export function packageFile(path: string): string {
+  return fileURLToPath(new URL(`${FROM_SOURCE ? "../.." : ".."}/${path}`, import.meta.url));
+}
+
+export function poolThreadFile(): string {
+  return packageFile(FROM_SOURCE ? "workers/pool-thread-from-source.mjs" : "dist/pool-thread.cjs");
+}
+
+/** The arguments that make Node run the module host. */
+export function moduleHostArguments(): string[] {
+  if (!FROM_SOURCE) return [packageFile("dist/module-host.cjs")];
+  const tsx = pathToFileURL(createRequire(import.meta.url).resolve("tsx"));
+  return ["--import", tsx.href, packageFile("workers/module-host.ts")];
+}

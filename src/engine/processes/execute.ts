@@ -1,0 +1,80 @@
+// Runs a program to its end, or to a limit. Its streams are files, so it never waits for this thread, and its
+// time holds none of ours.
+import { closeSync, fstatSync, openSync, readFileSync, readSync, statfsSync } from "node:fs";
+import { attempt, SolvepoolError } from "../../core/errors.ts";
+import { MIB } from "../../core/units.ts";
+import { type Ending, type LimitVerdict, STDERR_TAIL_BYTES } from "../faults.ts";
+import type { Command, Limits, Plan } from "../protocol.ts";
+import { type Exit, type Launched, launchDirectly, launchMeasured } from "./launch.ts";
+import { WATCH_INTERVAL_MS } from "./memory.ts";
+import { scratchFile, scratchPath } from "./supervisor.ts";
+
+export interface Execution extends Exit, Ending {
+  passed?: LimitVerdict;
+  readStdout(): Uint8Array;
+}
+
+/** The launcher's own start-up must not count against the program. */
+const START_ALLOWANCE_MS = 25;
+const LEAST_STDERR_LIMIT = 256 * MIB;
+
+function tailOf(file: number): string {
+  const tail = Buffer.alloc(STDERR_TAIL_BYTES);
+  const start = Math.max(fstatSync(file).size - tail.length, 0);
+  return tail.toString("utf8", 0, readSync(file, tail, 0, tail.length, start));
+}
+
+/** Output cut short by a full disk is no fault of the program. */
+function requireScratchSpace(): void {
+  const folder = scratchPath("");
+  const { bavail, blocks } = statfsSync(folder);
+  if (blocks > 0 && bavail === 0)
+    throw new SolvepoolError(`cannot keep a program's output in ${folder}: the disk is full`);
+}
+
+async function watch(
+  program: Launched,
+  limits: Limits,
+  tooMuchOutput: () => boolean,
+): Promise<Exit & { passed?: LimitVerdict }> {
+  const start = performance.now();
+  let passed: LimitVerdict | undefined;
+  const timer = setInterval(() => {
+    if (passed) return;
+    if (tooMuchOutput()) passed = "OLE";
+    else if (program.memoryBytes() > limits.memoryBytes) passed = "MLE";
+    else if (performance.now() - start > limits.timeoutMs + START_ALLOWANCE_MS) passed = "TLE";
+    if (passed) program.kill();
+  }, WATCH_INTERVAL_MS);
+  const exit = await program.exit.finally(() => clearInterval(timer));
+  // On a busy machine this thread may wake late, and find that the program had ended in time.
+  if (passed === "TLE" && exit.signal === null) passed = undefined;
+  if (tooMuchOutput()) passed ??= "OLE";
+  if ((exit.peakKb ?? 0) * 1024 > limits.memoryBytes) passed ??= "MLE";
+  if (exit.wallMs > limits.timeoutMs) passed ??= "TLE";
+  return { ...exit, passed };
+}
+
+export async function execute(
+  { words, env, cwd }: Command,
+  stdinPath: string | undefined,
+  limits: Limits,
+  { launcher }: Plan,
+): Promise<Execution> {
+  const [stdoutPath, stderrPath] = ["stdout", "stderr"].map((name) => scratchFile(name, new Uint8Array(0)));
+  const [stdout, stderr] = [openSync(stdoutPath, "r+"), openSync(stderrPath, "r+")];
+  const stdin: number | "ignore" = stdinPath === undefined ? "ignore" : openSync(stdinPath, "r");
+  try {
+    const options = { cwd, env: { ...process.env, ...env }, stdio: [stdin, stdout, stderr] };
+    const program = launcher ? launchMeasured(launcher, words, options) : launchDirectly(words, options);
+    const tooMuchOutput = (): boolean =>
+      fstatSync(stdout).size > limits.outputBytes ||
+      fstatSync(stderr).size > Math.max(limits.outputBytes, LEAST_STDERR_LIMIT);
+    const exit = await watch(program, limits, tooMuchOutput);
+    if (!exit.passed) requireScratchSpace();
+    const readStdout = (): Uint8Array => attempt(`read ${stdoutPath}`, () => readFileSync(stdoutPath));
+    return { ...exit, stderr: tailOf(stderr), readStdout };
+  } finally {
+    for (const file of [stdin, stdout, stderr]) if (file !== "ignore") closeSync(file);
+  }
+}
