@@ -1,0 +1,60 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Command } from "commander";
+import { attempt, SolvepoolError } from "../core/errors.ts";
+import { type CheckResult, isSuccess } from "../core/verdict.ts";
+import { printable } from "../core/words.ts";
+import { KATTIS } from "../engine/judges/conventions.ts";
+import { isBuiltinId } from "../problems/index.ts";
+import { check } from "../problems/single.ts";
+import { EXIT, printResult } from "./console.ts";
+import { addProblemFlags, examples, type PlanFlags } from "./flags.ts";
+import { readOperand } from "./operands.ts";
+
+interface CheckFlags extends PlanFlags {
+  reference?: string;
+  json?: boolean;
+}
+
+async function judge(
+  inputFile: string,
+  outputFile: string,
+  { problem, checker, reference }: CheckFlags,
+): Promise<CheckResult> {
+  if (inputFile === "-" && outputFile === "-") throw new SolvepoolError("only one of the files can be standard input");
+  const [input, output] = [await readOperand(inputFile), await readOperand(outputFile)];
+  if (checker === undefined && (problem === undefined || isBuiltinId(problem)))
+    return check(input, output, { problem });
+  const { checkOne } = await import("../library/one-instance.ts");
+  const expected = reference === undefined ? undefined : await readOperand(reference);
+  const { verdict, detail } = await checkOne(input, output, expected, { problem, checker, cwd: process.cwd() });
+  return { verdict, detail };
+}
+
+async function checkFiles(
+  input: string,
+  second: string,
+  feedback: string | undefined,
+  flags: CheckFlags,
+): Promise<void> {
+  const asValidator = feedback !== undefined;
+  const result = await (asValidator ? judge(input, "-", { ...flags, reference: second }) : judge(input, second, flags));
+  const { verdict, detail } = result;
+  printResult(result, flags.json, () => `${verdict}${detail && `: ${printable(detail)}`}\n`);
+  process.exitCode = isSuccess(verdict) ? EXIT.fine : EXIT.found;
+  if (!asValidator) return;
+  const messageFile = join(feedback, KATTIS.messageFile);
+  attempt(`write ${messageFile}`, () => writeFileSync(messageFile, detail && `${detail}\n`));
+  process.exitCode = verdict === "AC" ? KATTIS.accepts : verdict === "WA" ? KATTIS.rejects[0] : EXIT.unable;
+}
+
+export function addCheck(program: Command): void {
+  addProblemFlags(program.command("check").description("one verdict, with its reason"))
+    .argument("<input>", "the instance")
+    .argument("<output>", "the answer to judge, or - for stdin")
+    .argument("[feedback]", "act as a Kattis output validator: check INPUT REFERENCE FEEDBACK_DIR < OUTPUT")
+    .option("--reference <file>", "the reference answer, for a problem that needs one")
+    .option("--json", "print the result as JSON")
+    .addHelpText("after", examples("check board.in board.out", "solve board.in | solvepool check board.in -"))
+    .action(checkFiles);
+}

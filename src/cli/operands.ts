@@ -1,0 +1,24 @@
+import { createReadStream, statSync } from "node:fs";
+import { attempt, SolvepoolError } from "../core/errors.ts";
+import { LARGEST_FILE, readContent, tooLarge } from "../engine/content.ts";
+
+async function readStream(stream: AsyncIterable<Buffer>, name: string): Promise<Uint8Array> {
+  const parts: Buffer[] = [];
+  let size = 0;
+  for await (const part of stream) {
+    size += part.length;
+    if (size > LARGEST_FILE) throw new SolvepoolError(`${name}: ${tooLarge(size)}`);
+    parts.push(part);
+  }
+  return Buffer.concat(parts);
+}
+
+/** A file, a pipe, or standard input for "-". */
+export async function readOperand(path: string): Promise<Uint8Array> {
+  if (path === "-" || path === "/dev/stdin") return readStream(process.stdin, "standard input");
+  const stats = attempt(`read ${path}`, () => statSync(path));
+  if (!stats.isFile() && !stats.isDirectory()) return readStream(createReadStream(path), path);
+  const content = readContent(path);
+  if ("bytes" in content) return content.bytes;
+  throw new SolvepoolError(`${path}: ${content.refusal}`);
+}

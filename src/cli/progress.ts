@@ -1,0 +1,64 @@
+// Progress on stderr, for terminals only.
+import { createRequire } from "node:module";
+import type { SingleBar } from "cli-progress";
+import { formatDuration, threeDigits } from "../core/units.ts";
+import { grouped, printable } from "../core/words.ts";
+import type { Progress } from "../run/sitting.ts";
+import { printError } from "./console.ts";
+
+const CLEAR_LINE = "\r\x1b[K";
+const STATUS_INTERVAL_MS = 100;
+
+export class ProgressDisplay {
+  private readonly enabled: boolean;
+  private bar: SingleBar | undefined;
+  private phase = { unit: "", start: 0 };
+  private statusAt = 0;
+
+  constructor(quiet: boolean | undefined) {
+    this.enabled = !quiet && process.stderr.isTTY === true;
+  }
+
+  count({ unit, done, total }: Progress): void {
+    if (!this.enabled) return;
+    if (unit !== this.phase.unit) this.phase = { unit, start: performance.now() };
+    const perMs = done / (performance.now() - this.phase.start);
+    const left = formatDuration(Math.ceil((total - done) / perMs / 1000) * 1000 || 1000);
+    const pace = done > 0 ? ` · ${grouped(Number(threeDigits(perMs * 1000)))}/s · ${left} left` : "";
+    const payload = { status: `${grouped(done)}/${grouped(total)} ${unit}${pace}` };
+    if (!this.bar) {
+      const { SingleBar, Presets } = createRequire(import.meta.url)("cli-progress") as typeof import("cli-progress");
+      const options = {
+        format: "{bar} {status}",
+        barsize: 24,
+        clearOnComplete: true,
+        linewrap: true,
+        gracefulExit: false,
+      };
+      this.bar = new SingleBar(options, Presets.shades_classic);
+      this.bar.start(total, done, payload);
+    }
+    this.bar.setTotal(total);
+    this.bar.update(done, payload);
+  }
+
+  /** For work with no known end. */
+  status(text: string): void {
+    if (!this.enabled || (performance.now() - this.statusAt < STATUS_INTERVAL_MS && text.startsWith(this.phase.unit)))
+      return;
+    this.statusAt = performance.now();
+    this.phase.unit = text.split(" ")[0];
+    process.stderr.write(CLEAR_LINE + printable(text).slice(0, (process.stderr.columns || 80) - 1));
+  }
+
+  notice(message: string): void {
+    this.clear();
+    printError(message);
+  }
+
+  clear(): void {
+    this.bar?.stop();
+    this.bar = undefined;
+    if (this.enabled) process.stderr.write(CLEAR_LINE);
+  }
+}

@@ -1,0 +1,63 @@
+import { counted, grouped, shortened } from "../core/words.ts";
+import type { Counterexample, StressReport } from "../library/stress.ts";
+import { page } from "../report/terminal.ts";
+
+const MOST_LINES = 40;
+
+const ENDINGS: Record<Counterexample["shrinking"], string> = {
+  minimal: "No single step makes it smaller.",
+  "out of time": "Shrinking ran out of time; stress this file to go on.",
+  interrupted: "Interrupted; this is the smallest so far.",
+  "no shrinker": 'The problem has no shrinker; a problem module gets one through "shrink".',
+  "not repeatable":
+    "The failure does not repeat: the solver gave this instance another verdict when it was tried again.",
+  "only slow": "Smaller instances were only slow, so this one is kept.",
+};
+
+function block(heading: string, text: string | null): string[] {
+  if (text === null) return [];
+  const lines = text.replace(/\r?\n$/, "").split(/\r?\n/, MOST_LINES + 1);
+  return [
+    heading,
+    ...lines.slice(0, MOST_LINES).map((line) => shortened(line, 200)),
+    ...(lines.length > MOST_LINES ? ["…"] : []),
+  ];
+}
+
+function triedLine({ problem, instances, sizes }: StressReport["tried"][number]): string {
+  const bands = new Map<number, { low: number; high: number; count: number }>();
+  for (const [key, count] of Object.entries(sizes)) {
+    const band = bands.get(key.length) ?? { low: Number(key), high: 0, count: 0 };
+    bands.set(key.length, { ...band, high: Number(key), count: band.count + count });
+  }
+  const parts = [...bands.values()].map(
+    ({ low, high, count }) => `${grouped(count)} with n = ${low === high ? low : `${low}–${high}`}`,
+  );
+  return `${problem}: tried ${counted(instances, "instance")}${parts.length > 0 ? `: ${parts.join(", ")}` : ""}`;
+}
+
+export function formatStress(
+  { tried, failure, seed, warnings }: StressReport,
+  replay: string | null,
+  file?: string,
+): string {
+  const notes = warnings.map((warning) => `Warning: ${warning}`);
+  if (!failure)
+    return page(
+      notes,
+      file ? [`No failure: the solver passes ${file}.`] : [...tried.map(triedLine), `No failure found (seed ${seed}).`],
+    );
+  const origin = file ? `Started from ${file}` : `Found with seed ${seed}`;
+  const shrunk = failure.steps > 0 ? `, and shrunk to n = ${failure.n} in ${counted(failure.steps, "step")}` : "";
+  return page(
+    block("Instance:", failure.instance),
+    block(`The answer of ${failure.solver}:`, failure.answer),
+    block("A right answer:", failure.rightAnswer),
+    [
+      `${failure.verdict} (${failure.solver}): ${failure.detail}`,
+      `${origin} at n = ${failure.foundAtN}${shrunk}. ${ENDINGS[failure.shrinking]}`,
+    ],
+    notes,
+    [`Saved as ${failure.file}. To replay it:`, `${replay}`],
+  );
+}

@@ -1,0 +1,60 @@
+// The stored form of a run. Later releases must go on reading it: add fields, and change none.
+import type { Machine } from "../engine/machine.ts";
+import type { Plan } from "../engine/protocol.ts";
+import type { ResultRow } from "../engine/result.ts";
+
+export const FORMAT_VERSION = 1;
+export const JOURNAL_FILE = "journal.ndjson";
+export const RUN_FILE = "run.json";
+export const FAILURE_FILE = "failure.in";
+
+/** How the detail of a benchmark's flaky task begins. */
+export const VARIES = "the verdict varies between repeats";
+
+export interface PassedOver {
+  count: number;
+  examples: string[];
+}
+
+export interface Reuse {
+  reused: number;
+  /** How many results were out of date, by reason. */
+  redone: Record<string, number>;
+}
+
+export interface RunStart {
+  command: "run" | "bench";
+  version: string;
+  commandLine: string[];
+  startedAt: string;
+  machine: Machine;
+  /** Missing for a run on remote workers. */
+  jobs?: number;
+  /** The options as they were given, so that a bare `--resume` can repeat them. */
+  request: object;
+  plan: Plan;
+  instances: number;
+  answersRoot: string;
+  baseline?: string;
+  passedOver: PassedOver;
+  resumed?: Reuse;
+  warnings: string[];
+}
+
+export interface RunEnd {
+  finished: boolean;
+  wallMs: number;
+  /** Instances of a problem that no solver of the run takes. */
+  otherProblems: PassedOver;
+  workers: Machine[];
+}
+
+export type SampleRow = [instance: number, solver: number, round: number, solveNs: number];
+
+/** One line of the journal. Each `start` opens a sitting that holds the whole run so far, reused results included. */
+export type Entry =
+  | { type: "start"; format: number; run: RunStart }
+  | { type: "instances"; first: number; paths: string[] }
+  | { type: "results"; rows: ResultRow[] }
+  | { type: "epoch"; samples: SampleRow[]; yardstickMs: number }
+  | ({ type: "end" } & RunEnd);

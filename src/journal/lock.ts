@@ -1,0 +1,58 @@
+// One writer for a folder. Each contender leaves a file of its own and then looks for others, so two can never
+// both win, and the file of a killed process is simply ignored.
+import { randomUUID } from "node:crypto";
+import { readdirSync, readFileSync, rmSync, statSync, utimes, writeFileSync } from "node:fs";
+import { hostname } from "node:os";
+import { join } from "node:path";
+import { attempt, codeOf, SolvepoolError } from "../core/errors.ts";
+
+const HEARTBEAT_MS = 5000;
+/** A process on another host cannot be looked up, so its lock holds while its heartbeat does. */
+const SILENCE_MS = 60_000;
+
+// All is in the name, so that an empty file will do on a full disk.
+const LOCK_NAME = /^\.lock_(\d+)_(\d*)_[\da-f]+_(.*)$/;
+
+/** Tells a process from a later one with its id. Empty where unknown; "0" for one that only awaits reaping. */
+function startTick(pid: number): string {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
+    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    return fields[0] === "Z" ? "0" : fields[19];
+  } catch {
+    return "";
+  }
+}
+
+function isRunning(pid: number, tick: string): boolean {
+  try {
+    process.kill(pid, 0);
+  } catch (error) {
+    if (codeOf(error) !== "EPERM") return false;
+  }
+  return [tick, ""].includes(startTick(pid));
+}
+
+/** Returns the function that unlocks. */
+export function lockFolder(folder: string): () => void {
+  const host = encodeURIComponent(hostname());
+  const own = `.lock_${process.pid}_${startTick(process.pid)}_${randomUUID().slice(0, 8)}_${host}`;
+  const path = join(folder, own);
+  attempt(`write to ${folder}`, () => writeFileSync(path, ""));
+  const heartbeat = setInterval(() => utimes(path, new Date(), new Date(), () => {}), HEARTBEAT_MS).unref();
+  const unlock = (): void => {
+    clearInterval(heartbeat);
+    rmSync(path, { force: true });
+  };
+  for (const name of readdirSync(folder)) {
+    const [, pid, tick, otherHost] = LOCK_NAME.exec(name) ?? [];
+    if (pid === undefined || name === own) continue;
+    const lastBeat = statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    if (otherHost === host ? isRunning(Number(pid), tick) : Date.now() - lastBeat < SILENCE_MS) {
+      unlock();
+      throw new SolvepoolError(`${folder} is in use by another run (process ${pid} on ${otherHost})`);
+    }
+    rmSync(join(folder, name), { force: true });
+  }
+  return unlock;
+}

@@ -1,0 +1,27 @@
+import { join } from "node:path";
+import { FORMAT_VERSION, RUN_FILE } from "./format.ts";
+import type { RunRecord } from "./record.ts";
+import { writeWhole } from "./whole-file.ts";
+
+/** run.json: how the run was made, for people and their scripts. solvepool itself reads only the journal. */
+export function writeRunFile(folder: string, { start, end }: RunRecord): void {
+  const { plan } = start;
+  const description = {
+    format: FORMAT_VERSION,
+    command: start.command,
+    commandLine: start.commandLine,
+    cwd: plan.cwd,
+    versions: { solvepool: start.version, node: start.machine.node },
+    machine: start.machine,
+    workers: end?.workers ?? [],
+    jobs: start.jobs ?? null,
+    limits: plan.limits,
+    problem: { id: plan.problem.id ?? null, fingerprint: plan.problem.fingerprint },
+    checker: plan.checker ? { protocol: plan.checker.protocol, fingerprint: plan.checker.fingerprint } : null,
+    solvers: plan.solvers.map(({ label, kind, fingerprint }) => ({ label, kind, fingerprint })),
+    startedAt: start.startedAt,
+    wallMs: end?.wallMs ?? null,
+    finished: end?.finished ?? false,
+  };
+  writeWhole(join(folder, RUN_FILE), `${JSON.stringify(description, null, 2)}\n`);
+}

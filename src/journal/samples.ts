@@ -1,0 +1,50 @@
+import { getOrAdd, range } from "../core/lists.ts";
+import { median } from "../stats/describe.ts";
+import { type LogTimes, meanLog } from "../stats/speedup.ts";
+import type { SampleRow } from "./format.ts";
+
+/** A benchmark's timed repeats. */
+export class Samples {
+  /** For each epoch. */
+  readonly rows: SampleRow[][] = [];
+  readonly yardstickMs: number[] = [];
+  /** For each task, its times in each epoch. */
+  private readonly times = new Map<string, number[][]>();
+
+  get epochs(): number {
+    return this.rows.length;
+  }
+
+  addEpoch(rows: SampleRow[], yardstickMs: number): void {
+    for (const [instance, solver, , ns] of rows) {
+      const epochs = getOrAdd(this.times, `${instance} ${solver}`, () => []);
+      while (epochs.length <= this.epochs) epochs.push([]);
+      epochs[this.epochs].push(ns / 1e6);
+    }
+    this.rows.push(rows);
+    this.yardstickMs.push(yardstickMs);
+  }
+
+  of(instance: number, solver: number): number[][] {
+    return this.times.get(`${instance} ${solver}`) ?? [];
+  }
+
+  isComplete(instance: number, solver: number): boolean {
+    const epochs = this.of(instance, solver);
+    return this.epochs > 0 && epochs.length === this.epochs && epochs.every((times) => times.length > 0);
+  }
+
+  medianMs(instance: number, solver: number): number | undefined {
+    const times = this.of(instance, solver).flat();
+    return times.length > 0 ? median(times) : undefined;
+  }
+
+  /** Each of the instances must be complete. */
+  logTimes(instances: number[], solver: number): LogTimes {
+    const tasks = instances.map((instance) => this.of(instance, solver));
+    return {
+      overall: meanLog(tasks.map((epochs) => median(epochs.flat()))),
+      byEpoch: range(this.epochs).map((epoch) => meanLog(tasks.map((epochs) => median(epochs[epoch])))),
+    };
+  }
+}

@@ -1,0 +1,190 @@
+// Two runs, task by task.
+import { relative, resolve } from "node:path";
+import { commonFolder } from "../core/common-folder.ts";
+import { groupBy } from "../core/lists.ts";
+import { isSolverFault, isSuccess, type Verdict } from "../core/verdict.ts";
+import { NO_SOLVER, type Result } from "../engine/result.ts";
+import type { RunRecord } from "../journal/record.ts";
+import { covering, type Estimate, estimateDifference, estimateMean, recentred } from "../stats/intervals.ts";
+import { type Conclusion, conclude, meanLog } from "../stats/speedup.ts";
+import { ratioOf, withGroups } from "./comparisons.ts";
+import { formatRatio } from "./sentences.ts";
+import type { Comparison } from "./types.ts";
+
+export interface TaskName {
+  /** Below the run's common folder. */
+  instance: string;
+  solver: string;
+}
+
+export interface VerdictChange extends TaskName {
+  old: Verdict;
+  new: Verdict;
+  detail: string;
+}
+
+export interface RunComparison {
+  /** Whether both runs are benchmarks with enough epochs, so that their times can be trusted. */
+  benchmarks: boolean;
+  paired: number;
+  changedVerdicts: VerdictChange[];
+  onlyInOld: TaskName[];
+  onlyInNew: TaskName[];
+  comparisons: Comparison[];
+  warnings: string[];
+}
+
+/** Identical batch runs can differ by a factor of two, and a plain run has nothing to measure that drift by. */
+const MARGIN_WITHOUT_YARDSTICK = 1;
+const NOTABLE_DRIFT = 0.05;
+
+type Task = TaskName & { result: Result };
+type Pair = [old: Task, current: Task];
+
+const keyOf = (instance: string, solver: string): string => `${solver}\0${instance}`;
+
+function tasksOf(record: RunRecord): Map<string, Task> {
+  const { cwd } = record.start.plan;
+  const root = commonFolder(cwd, record.instances);
+  const tasks = new Map<string, Task>();
+  record.forEachReported((result) => {
+    const instance = relative(root, resolve(cwd, record.instances[result.instance]));
+    const solver = record.labelOf(result.solver);
+    tasks.set(keyOf(instance, solver), { instance, solver, result });
+  });
+  return tasks;
+}
+
+/** An invalid instance's one result stands in for each of its tasks in the other run. */
+function pairUp(before: Map<string, Task>, after: Map<string, Task>): Pair[] {
+  const pairs: Pair[] = [];
+  for (const old of before.values()) {
+    const current = after.get(keyOf(old.instance, old.solver)) ?? after.get(keyOf(old.instance, ""));
+    if (current) pairs.push([old, current]);
+  }
+  for (const current of after.values()) {
+    const invalid = current.result.solver === NO_SOLVER ? undefined : before.get(keyOf(current.instance, ""));
+    if (invalid) pairs.push([invalid, current]);
+  }
+  return pairs;
+}
+
+const logYardsticks = ({ samples }: RunRecord): number[] => samples.yardstickMs.map(Math.log);
+
+/** The interval covers the speed-up both as measured and with the machine's drift taken out. */
+function benchSpeedup(old: RunRecord, current: RunRecord, pairs: Pair[]): Estimate {
+  const [before, after] = [old, current].map((record, side) => {
+    const instances = pairs.map((pair) => pair[side].result.instance);
+    const times = record.samples.logTimes(instances, pairs[0][side].result.solver);
+    const yardsticks = logYardsticks(record);
+    return { ...times, steadied: times.byEpoch.map((time, epoch) => time - yardsticks[epoch]) };
+  });
+  const measured = recentred(estimateDifference(before.byEpoch, after.byEpoch), before.overall - after.overall);
+  return covering(measured, estimateDifference(before.steadied, after.steadied));
+}
+
+function speedupOf(old: RunRecord, current: RunRecord, pairs: Pair[], benchmarks: boolean): [Estimate, Conclusion] {
+  if (benchmarks) {
+    const estimate = benchSpeedup(old, current, pairs);
+    return [estimate, conclude(estimate)];
+  }
+  const estimate = estimateMean(
+    pairs.map(([a, b]) => meanLog([a.result.solveMs ?? 0]) - meanLog([b.result.solveMs ?? 0])),
+  );
+  const conclusion = conclude(estimate, MARGIN_WITHOUT_YARDSTICK);
+  return [estimate, conclusion === "tie" ? "inconclusive" : conclusion];
+}
+
+function compareTimes(old: RunRecord, current: RunRecord, pairs: Pair[], benchmarks: boolean): Comparison[] {
+  const wasTimed = ({ result }: Task, side: number): boolean =>
+    isSuccess(result.verdict) &&
+    (!benchmarks || [old, current][side].samples.isComplete(result.instance, result.solver));
+  const withSolvers = pairs.filter((pair) => pair.every(({ solver }) => solver !== ""));
+  return [...groupBy(withSolvers, ([, { solver, result }]) => keyOf(result.problem, solver)).values()].flatMap(
+    (own) => {
+      const [, { solver, result }] = own[0];
+      const disqualified = own.some(([, task]) => isSolverFault(task.result.verdict));
+      return withGroups(own, ([, task]) => current.groupOf(task.result.instance)).map(
+        ([group, members]): Comparison => {
+          const timed = members.filter((pair) => pair.every(wasTimed));
+          const [estimate, conclusion] =
+            timed.length > 0 && !disqualified ? speedupOf(old, current, timed, benchmarks) : [];
+          const names = { problem: result.problem, group, solver, baseline: solver, instances: timed.length };
+          return {
+            ...names,
+            ...ratioOf(estimate),
+            conclusion: conclusion ?? (disqualified ? "disqualified" : "inconclusive"),
+          };
+        },
+      );
+    },
+  );
+}
+
+function settingsOf({ start, end }: RunRecord): Record<string, string> {
+  const machines = end?.workers.length ? end.workers : [start.machine];
+  const distinct = (values: string[]): string => [...new Set(values)].sort().join(" + ");
+  return {
+    machines: distinct(machines.map(({ host, cpu, cores, os }) => `${host} (${cores} × ${cpu}, ${os})`)),
+    "Node versions": distinct(machines.map(({ node }) => node)),
+    "solvepool versions": start.version,
+    commands: start.command,
+    jobs: String(start.jobs ?? "remote"),
+    limits: JSON.stringify(start.plan.limits),
+    checkers: start.plan.checker?.fingerprint ?? "the problem's own",
+  };
+}
+
+function cautions(old: RunRecord, current: RunRecord, pairs: Pair[], benchmarks: boolean): string[] {
+  const [before, after] = [old, current].map(settingsOf);
+  const differing = Object.keys(before).filter((name) => before[name] !== after[name]);
+  const warnings = differing.map((name) => `the ${name} differ: ${before[name]}, then ${after[name]}`);
+  if (!old.end?.finished) warnings.push("the old run is unfinished");
+  if (!current.end?.finished) warnings.push("the new run is unfinished");
+  const resized = pairs.find(([a, b]) => a.result.bytes !== b.result.bytes);
+  if (resized) warnings.push(`some paired instances differ in size, such as ${resized[1].instance}`);
+  if (!benchmarks)
+    return [
+      ...warnings,
+      "single timings can drift by 2×, and only more than that counts; bench is exact to a few percent",
+    ];
+  const drift = estimateDifference(logYardsticks(old), logYardsticks(current)).value;
+  if (Math.abs(drift) > NOTABLE_DRIFT)
+    warnings.push(`the machine itself ran ${formatRatio(Math.exp(drift))} as fast in the new run`);
+  return warnings;
+}
+
+export function compareRuns(old: RunRecord, current: RunRecord): RunComparison {
+  const [before, after] = [old, current].map(tasksOf);
+  const pairs = pairUp(before, after);
+  const paired = new Set(pairs.flat());
+  const unmatched = (tasks: Map<string, Task>): TaskName[] =>
+    [...tasks.values()].filter((task) => !paired.has(task)).map(({ instance, solver }) => ({ instance, solver }));
+  const benchmarks = [old, current].every(({ samples }) => samples.epochs > 1);
+  return {
+    benchmarks,
+    paired: pairs.length,
+    changedVerdicts: pairs
+      .filter(([a, b]) => a.result.verdict !== b.result.verdict)
+      .map(([a, b]) => {
+        const verdicts = { old: a.result.verdict, new: b.result.verdict };
+        return {
+          instance: a.instance,
+          solver: a.solver || b.solver,
+          ...verdicts,
+          detail: b.result.extras?.detail ?? "",
+        };
+      }),
+    onlyInOld: unmatched(before),
+    onlyInNew: unmatched(after),
+    comparisons: compareTimes(old, current, pairs, benchmarks),
+    warnings: cautions(old, current, pairs, benchmarks),
+  };
+}
+
+/** The rows whose whole interval is slower by more than `share`. */
+export function slowdownsPast({ benchmarks, comparisons }: RunComparison, share: number): Comparison[] {
+  return comparisons.filter(
+    ({ conclusion, ciHigh }) => benchmarks && conclusion === "slower" && (ciHigh ?? 1) < 1 / (1 + share),
+  );
+}

@@ -1,0 +1,36 @@
+import { type Options, stringify } from "csv-stringify/sync";
+import { writeWhole } from "../journal/whole-file.ts";
+
+export type CsvCell = string | number | boolean | null | undefined;
+
+/** At most four decimals, and never an exponent. Made from integers, which print several times faster. */
+export function csvNumber(value: number | null | undefined): string {
+  if (value === undefined || value === null || !Number.isFinite(value)) return "";
+  if (Number.isInteger(value)) return `${value}`;
+  const ticks = Math.round(Math.abs(value) * 10_000);
+  const fraction = ticks % 10_000;
+  const padding = fraction < 10 ? "000" : fraction < 100 ? "00" : fraction < 1000 ? "0" : "";
+  return `${value < 0 && ticks > 0 ? "-" : ""}${(ticks - fraction) / 10_000}.${padding}${fraction}`;
+}
+
+const OPTIONS: Options = {
+  escape_formulas: true,
+  // A lone carriage return would end the row for most readers.
+  quoted_match: /\r/,
+  cast: { number: csvNumber, boolean: String },
+};
+
+export function csvLines(rows: CsvCell[][]): string {
+  return stringify(rows, OPTIONS);
+}
+
+const PLAIN = /^[\w./][\w./ #()+-]*$/;
+
+/** One cell. Text that plainly needs no quoting skips the library, which would take a third of a bulk run. */
+export function csvText(text: string): string {
+  return text === "" || PLAIN.test(text) ? text : csvLines([[text]]).slice(0, -1);
+}
+
+export function writeCsv(path: string, header: string, rows: CsvCell[][]): void {
+  writeWhole(path, `${header}\n${csvLines(rows)}`);
+}

@@ -1,0 +1,76 @@
+// The words of a report, shared by the terminal and the page.
+import { groupBy } from "../core/lists.ts";
+import { formatDuration, threeDigits } from "../core/units.ts";
+import { isSuccess, VERDICTS, type Verdict } from "../core/verdict.ts";
+import { counted, grouped, listed } from "../core/words.ts";
+import { ALL_GROUPS, type Comparison, type RunSummary, type Scaling } from "./types.ts";
+
+export function formatTime(ms: number | null): string {
+  return ms === null ? "" : formatDuration(ms);
+}
+
+export function formatRatio(ratio: number | null): string {
+  return ratio === null ? "" : `${ratio >= 1 && ratio < 10 ? ratio.toFixed(2) : threeDigits(ratio)}×`;
+}
+
+export function formatInterval({ ciLow, ciHigh }: Pick<Comparison, "ciLow" | "ciHigh">): string {
+  return ciLow === null ? "" : `${formatRatio(ciLow)} to ${formatRatio(ciHigh)}`;
+}
+
+export function formatExponent({ exponent, ciLow, ciHigh }: Scaling): string {
+  return exponent === null ? "" : `n^${exponent.toFixed(2)} (${ciLow?.toFixed(2)} to ${ciHigh?.toFixed(2)})`;
+}
+
+export function failureCounts(verdicts: Record<Verdict, number>): string[] {
+  const failed = VERDICTS.filter((verdict) => !isSuccess(verdict) && verdicts[verdict] > 0);
+  return failed.map((verdict) => `${grouped(verdicts[verdict])} ${verdict}`);
+}
+
+export function runConclusion({ results, verdicts, finished, wallMs }: RunSummary): string {
+  const time = wallMs === null ? "" : ` in ${formatDuration(wallMs)}`;
+  const others = [
+    ...(verdicts.UNCHECKED > 0 ? [`${grouped(verdicts.UNCHECKED)} UNCHECKED`] : []),
+    ...failureCounts(verdicts),
+  ];
+  const share = `${grouped(verdicts.AC)} of ${counted(results, "task")} accepted`;
+  if (!finished) return `The run is unfinished: ${share} so far${others.length > 0 ? `, with ${listed(others)}` : ""}.`;
+  if (others.length > 0) return `${share}${time}, with ${listed(others)}.`;
+  return `${results === 1 ? "The one task" : `All ${counted(results, "task")}`} accepted${time}.`;
+}
+
+function against({ solver, baseline, speedup, ciLow, ciHigh, conclusion }: Comparison): string {
+  if (speedup === null) return `${solver} was not timed`;
+  if (conclusion === "tie") return `${solver} ties with ${baseline}`;
+  if (conclusion === "faster")
+    return `${solver} is ${formatRatio(speedup)} as fast as ${baseline} (${formatInterval({ ciLow, ciHigh })})`;
+  if (conclusion !== "slower" || ciLow === null || ciHigh === null)
+    return `${solver} cannot be told apart from ${baseline} on this evidence`;
+  return `${baseline} is ${formatRatio(1 / speedup)} as fast as ${solver} (${formatInterval({ ciLow: 1 / ciHigh, ciHigh: 1 / ciLow })})`;
+}
+
+export function benchConclusion(summary: RunSummary, comparisons: Comparison[]): string {
+  const overall = comparisons.filter(({ group }) => group === ALL_GROUPS);
+  const sentences = [...groupBy(overall, ({ problem }) => problem)].map(([problem, rows]) => {
+    const out = rows.filter(({ conclusion }) => conclusion === "disqualified").map(({ solver }) => solver);
+    const running = rows.filter(({ solver }) => !out.includes(solver));
+    const rivals = running
+      .filter(({ solver, baseline }) => solver !== baseline)
+      .sort((a, b) => (b.speedup ?? 0) - (a.speedup ?? 0));
+    const alone = summary.solvers.find((row) => row.problem === problem && row.solver === running[0]?.solver);
+    const clauses = [
+      rivals.length > 0 &&
+        against(rivals[0]) +
+          (rivals.length > 1
+            ? rivals[0].conclusion === "slower"
+              ? ", its closest rival"
+              : ", and no rival measured faster"
+            : ""),
+      rivals.length === 0 &&
+        alone?.medianMs != null &&
+        `${alone.solver} takes ${formatTime(alone.medianMs)} on the median instance`,
+      out.length > 0 && `${listed(out)} ${out.length > 1 ? "are" : "is"} disqualified`,
+    ];
+    return `On ${problem}, ${clauses.filter(Boolean).join("; ") || "nothing was timed"}.`;
+  });
+  return [...(summary.finished && sentences.length > 0 ? [] : [runConclusion(summary)]), ...sentences].join(" ");
+}

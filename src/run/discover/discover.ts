@@ -1,0 +1,207 @@
+// From the paths that a user names to instances in natural order, each with its reference answer.
+import { realpathSync, type Stats, statSync } from "node:fs";
+import { basename, posix, resolve, sep } from "node:path";
+import glob from "fast-glob";
+import { causeOf, SolvepoolError } from "../../core/errors.ts";
+import { getOrAdd } from "../../core/lists.ts";
+import { naturalOrder } from "../../core/natural-order.ts";
+import { FAILURE_FILE, JOURNAL_FILE, type PassedOver, RUN_FILE } from "../../journal/format.ts";
+import type { Request } from "../options.ts";
+import { hasInstanceExtension, type Matcher, matcherOf, mayBeInstance, startsLikeInstance } from "./file-rules.ts";
+import { isAnswerName, References } from "./references.ts";
+
+export interface Discovery {
+  /** As reached from the working directory, with forward slashes. */
+  instances: string[];
+  /** By instance path. */
+  references: Map<string, string>;
+  passedOver: PassedOver;
+  warnings: string[];
+}
+
+const EXAMPLES = 3;
+
+// Links are followed by hand: fast-glob either drops linked files or loses itself in loops.
+const GLOB_OPTIONS = { onlyFiles: false, followSymbolicLinks: false, unique: false } as const;
+
+export function notePassedOver(passedOver: PassedOver, path: string): void {
+  if (passedOver.count++ < EXAMPLES) passedOver.examples.push(path);
+}
+
+function isRunFolder(names: string[]): boolean {
+  return names.includes(JOURNAL_FILE) || (names.includes(RUN_FILE) && names.includes(FAILURE_FILE));
+}
+
+function splitPath(path: string): [prefix: string, name: string] {
+  const nameStart = path.lastIndexOf("/") + 1;
+  return [path.slice(0, nameStart), path.slice(nameStart)];
+}
+
+const asPrefix = (folder: string): string => (folder === "." || folder === "./" ? "" : folder.replace(/\/?$/, "/"));
+
+class Search {
+  readonly found: Discovery = {
+    instances: [],
+    references: new Map(),
+    passedOver: { count: 0, examples: [] },
+    warnings: [],
+  };
+  private readonly cwd: string;
+  private readonly builtin: boolean;
+  private readonly include: Matcher | undefined;
+  private readonly exclude: Matcher | undefined;
+  private readonly references: References;
+  private readonly visited = new Set<string>();
+  /** Walked last, so that a folder which can also be reached directly keeps its own name. */
+  private readonly linkedFolders: [prefix: string, root: string][] = [];
+
+  constructor({ cwd, include, exclude }: Request, builtin: boolean) {
+    this.cwd = cwd;
+    this.builtin = builtin;
+    this.include = matcherOf(include);
+    this.exclude = matcherOf(exclude);
+    this.references = new References(cwd);
+  }
+
+  /** Returns whether the instances came out in order, and each only once. */
+  search(paths: string[]): boolean {
+    let orderly = paths.length === 1;
+    for (const given of paths) {
+      const path = posix.normalize(given.replaceAll(sep, "/"));
+      const stats = given === "" ? undefined : this.stat(path);
+      if (stats?.isDirectory()) this.walk(asPrefix(path), asPrefix(path));
+      else if (stats) this.takeNamed(path);
+      else {
+        this.expand(given);
+        orderly = false;
+      }
+    }
+    for (const [prefix, root] of this.linkedFolders) this.walk(prefix, root);
+    return orderly && this.linkedFolders.length === 0;
+  }
+
+  private stat(path: string): Stats | undefined {
+    try {
+      return statSync(resolve(this.cwd, path));
+    } catch {
+      return undefined;
+    }
+  }
+
+  private take(path: string, reference: string | undefined): void {
+    this.found.instances.push(path);
+    if (reference !== undefined) this.found.references.set(path, reference);
+  }
+
+  private takeNamed(path: string): void {
+    const [prefix, name] = splitPath(path);
+    if (this.exclude?.(name, path, path)) notePassedOver(this.found.passedOver, path);
+    else this.take(path, this.references.finderFor(prefix)(name));
+  }
+
+  private consider(prefix: string, name: string, root: string, reference: string | undefined, wanted = false): void {
+    const path = prefix + name;
+    const inner = this.include || this.exclude ? path.slice(root.length) : path;
+    const counts = this.include
+      ? this.include(name, inner, path)
+      : wanted ||
+        hasInstanceExtension(name) ||
+        (mayBeInstance(name) && (reference !== undefined || startsLikeInstance(this.cwd, path, this.builtin)));
+    if (counts && !this.exclude?.(name, inner, path)) this.take(path, reference);
+    else if (!isAnswerName(name)) notePassedOver(this.found.passedOver, path);
+  }
+
+  private list(prefix: string): glob.Entry[] {
+    try {
+      const folder = realpathSync.native(resolve(this.cwd, prefix));
+      if (this.visited.has(folder)) return [];
+      this.visited.add(folder);
+      // The folder goes in as cwd: its name may hold characters that mean something in a pattern.
+      return glob.sync("*", { ...GLOB_OPTIONS, cwd: folder, deep: 1, objectMode: true });
+    } catch (error) {
+      this.found.warnings.push(`cannot read the folder ${prefix || "."}: ${causeOf(error)}`);
+      return [];
+    }
+  }
+
+  /** The names in a folder, in order, and those among them that are no plain files. */
+  private read(prefix: string): { names: string[]; special: Map<string, glob.Entry["dirent"]> } {
+    const entries = this.list(prefix);
+    const special = new Map(entries.filter(({ dirent }) => !dirent.isFile()).map(({ name, dirent }) => [name, dirent]));
+    return { names: entries.map(({ name }) => name).sort(naturalOrder), special };
+  }
+
+  private walk(prefix: string, root: string): void {
+    const { names, special } = this.read(prefix);
+    if (names.length === 0 || (prefix !== root && isRunFolder(names))) return;
+    const referenceOf = this.references.finderFor(prefix, names);
+    for (const name of names) {
+      const entry = special.size > 0 ? special.get(name) : undefined;
+      if (!entry?.isDirectory() && !(entry?.isSymbolicLink() && this.stat(prefix + name)?.isDirectory())) {
+        this.consider(prefix, name, root, referenceOf(name));
+      } else if (name !== "node_modules" && !this.exclude?.(name, (prefix + name).slice(root.length), prefix + name)) {
+        if (entry.isDirectory()) this.walk(`${prefix}${name}/`, root);
+        else this.linkedFolders.push([`${prefix}${name}/`, root]);
+      }
+    }
+  }
+
+  private expand(pattern: string): void {
+    if (pattern === "" || !glob.isDynamicPattern(pattern))
+      throw new SolvepoolError(`${pattern}: no such file or folder`);
+    // The leading folders that exist are taken literally, whatever characters they hold.
+    const steps = pattern.split("/");
+    let root = "";
+    while (steps.length > 1 && this.stat(`${root}${steps[0]}/`)?.isDirectory()) root += `${steps.shift()}/`;
+    const options = { ...GLOB_OPTIONS, cwd: resolve(this.cwd, root), suppressErrors: true, unique: true };
+    const matches = glob.sync(steps.join("/"), options).sort(naturalOrder);
+    if (matches.length === 0) throw new SolvepoolError(`${pattern} matches no file`);
+    root = asPrefix(posix.normalize(root));
+    const namesExtension = /\.\w+$/.test(pattern);
+    const runFolders = new Map<string, boolean>();
+    const inRunFolder = (folder: string): boolean =>
+      folder !== "." &&
+      getOrAdd(
+        runFolders,
+        folder,
+        () => !!this.stat(`${root}${folder}/${JOURNAL_FILE}`) || inRunFolder(posix.dirname(folder)),
+      );
+    for (const match of matches) {
+      const [prefix, name] = splitPath(root + match);
+      if (inRunFolder(posix.dirname(match))) continue;
+      if (this.stat(root + match)?.isDirectory()) this.walk(`${root}${match}/`, root);
+      else
+        this.consider(
+          prefix,
+          name,
+          root,
+          this.references.finderFor(prefix)(name),
+          namesExtension && !isAnswerName(name),
+        );
+    }
+  }
+}
+
+function withoutRepeats(cwd: string, paths: string[]): string[] {
+  const realFolders = new Map<string, string>();
+  const firstByIdentity = new Map<string, string>();
+  for (const path of paths) {
+    const folder = getOrAdd(realFolders, splitPath(path)[0], () =>
+      realpathSync.native(resolve(cwd, splitPath(path)[0])),
+    );
+    getOrAdd(firstByIdentity, `${folder}/${basename(path)}`, () => path);
+  }
+  return [...firstByIdentity.values()];
+}
+
+export function discover(paths: string[], request: Request, builtin: boolean): Discovery {
+  const search = new Search(request, builtin);
+  const { found } = search;
+  if (!search.search(paths)) found.instances = withoutRepeats(request.cwd, found.instances).sort(naturalOrder);
+  if (found.references.size > 0) {
+    // A shell's wildcard, or a wide --include, also catches the answers.
+    const answers = new Set(found.references.values());
+    found.instances = found.instances.filter((path) => !answers.has(path));
+  }
+  return found;
+}

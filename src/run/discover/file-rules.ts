@@ -1,0 +1,36 @@
+// Which files under a folder are instances.
+import { createRequire } from "node:module";
+import { extname } from "node:path";
+import { decodeSavedText } from "../../core/bytes.ts";
+import { below, readHead } from "../../engine/content.ts";
+import { startsLikeGrid } from "../../problems/recognise.ts";
+import { isAnswerName } from "./references.ts";
+
+const HEAD_BYTES = 4096;
+
+/** Tests a file by its name, by its path below the folder that was named, and by its whole path. */
+export type Matcher = (name: string, inner: string, path: string) => boolean;
+
+export function matcherOf(globs: string[] | undefined): Matcher | undefined {
+  if (!globs?.length) return undefined;
+  const picomatch = createRequire(import.meta.url)("picomatch") as typeof import("picomatch");
+  const matches = picomatch(
+    globs.map((glob) => glob.replace(/\/+$/, "")),
+    { dot: true },
+  );
+  return (name, inner, path) => matches(name) || matches(inner) || matches(path);
+}
+
+export function hasInstanceExtension(name: string): boolean {
+  return name.endsWith(".in") || /\.inp?$/i.test(name);
+}
+
+export function mayBeInstance(name: string): boolean {
+  return ["", ".txt", ".dat"].includes(extname(name).toLowerCase()) && !isAnswerName(name);
+}
+
+/** Of a problem that is not built in, all that can be expected is a number at the start. */
+export function startsLikeInstance(cwd: string, path: string, builtin: boolean): boolean {
+  const head = readHead(below(cwd, path), HEAD_BYTES);
+  return builtin ? startsLikeGrid(head) : /^\s*[+-]?\d+(\.\d+)?(\s|$)/.test(decodeSavedText(head));
+}

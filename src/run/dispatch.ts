@@ -1,0 +1,90 @@
+// Feeds jobs to a backend in chunks whose size follows the pace of the work.
+import type { Backend, ChunkOutcome, ChunkSettings, Job } from "../engine/protocol.ts";
+
+const LARGEST_CHUNK = 1024;
+/** A remote backend's capacity grows when workers join, which no chunk announces. */
+const CAPACITY_CHECK_MS = 200;
+
+export interface Dispatch {
+  backend: Backend;
+  settings: ChunkSettings;
+  jobs: Iterator<Job>;
+  /** How many jobs there are, if that is known. */
+  count?: number;
+  onOutcome(outcome: ChunkOutcome, jobsDone: number): void;
+  /** Whether a job that was handed back is still worth doing. */
+  stillWanted?(job: Job): boolean;
+  signal?: AbortSignal;
+}
+
+/** Resolves when all is done, or at once on the signal. Chunks then in flight are left to the backend's `close`. */
+export function dispatch({ backend, settings, jobs, count, onOutcome, stillWanted, signal }: Dispatch): Promise<void> {
+  let handedBack: Job[] = [];
+  let unsent = count ?? Number.POSITIVE_INFINITY;
+  let size = 1;
+  let inFlight = 0;
+  let over = false;
+
+  const nextChunk = (): Job[] => {
+    // Chunks shrink towards the end, so that the threads finish together.
+    const wanted = Math.min(size, Math.ceil(Math.max(unsent, 1) / backend.capacity));
+    const chunk = handedBack.splice(0, wanted);
+    while (chunk.length < wanted) {
+      const next = jobs.next();
+      if (next.done) break;
+      chunk.push(next.value);
+    }
+    unsent -= chunk.length;
+    return chunk;
+  };
+
+  const absorb = (sent: number, outcome: ChunkOutcome): void => {
+    const done = sent - outcome.rest.length;
+    const fitting = Math.floor((backend.chunkMs * done) / Math.max(outcome.busyMs, 0.01));
+    size = Math.max(1, Math.min(fitting, 4 * Math.max(size, sent), LARGEST_CHUNK));
+    onOutcome(outcome, done);
+    unsent += outcome.rest.length;
+    handedBack = outcome.rest.concat(handedBack);
+    if (stillWanted) handedBack = handedBack.filter(stillWanted);
+  };
+
+  return new Promise((resolve, reject) => {
+    const finish = (settle: () => void): void => {
+      over = true;
+      clearInterval(timer);
+      signal?.removeEventListener("abort", succeed);
+      settle();
+    };
+    const succeed = (): void => finish(resolve);
+    const fill = (): void => {
+      while (!over && inFlight < backend.capacity) {
+        const chunk = nextChunk();
+        if (chunk.length === 0) break;
+        inFlight++;
+        backend
+          .run({ ...settings, jobs: chunk })
+          .then((outcome) => {
+            inFlight--;
+            if (!over) absorb(chunk.length, outcome);
+            fill();
+          })
+          .catch((error) => finish(() => reject(error)));
+      }
+      if (inFlight === 0) succeed();
+    };
+    const timer = setInterval(fill, CAPACITY_CHECK_MS);
+    signal?.addEventListener("abort", succeed);
+    if (signal?.aborted) succeed();
+    else fill();
+  });
+}
+
+/** The promise's value, or undefined as soon as the signal fires. */
+export function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal | undefined): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => resolve(undefined);
+    if (signal?.aborted) giveUp();
+    signal?.addEventListener("abort", giveUp);
+    promise.then(resolve, reject).finally(() => signal?.removeEventListener("abort", giveUp));
+  });
+}

@@ -1,0 +1,103 @@
+// From a request to a plan and its instances, before anything is written to the run folder.
+import { existsSync } from "node:fs";
+import { dirname, join, relative, resolve, sep } from "node:path";
+import { SolvepoolError } from "../core/errors.ts";
+import { counted, listed } from "../core/words.ts";
+import { below, readHead } from "../engine/content.ts";
+import type { Job, Plan } from "../engine/protocol.ts";
+import { guessProblem, tryRecognise } from "../problems/recognise.ts";
+import { type Discovery, discover } from "./discover/discover.ts";
+import { overridden, type Request } from "./options.ts";
+import { makePlan } from "./plan/plan.ts";
+
+export interface Prepared extends Discovery {
+  /** With its batch files read in. */
+  request: Request;
+  plan: Plan;
+  jobFor(instance: number): Job;
+}
+
+async function withBatchFiles(given: Request): Promise<{ request: Request; origin: Map<string, string> }> {
+  let settings: Partial<Request> = {};
+  let paths: string[] = [];
+  const origin = new Map<string, string>();
+  for (const path of given.paths ?? []) {
+    if (!/^[^*?]*\.json$/i.test(path)) {
+      paths.push(path);
+      continue;
+    }
+    const batch = await (await import("./batch-file.ts")).loadBatchFile(path, given.cwd);
+    paths = paths.concat(batch.paths);
+    settings = overridden(settings, batch);
+    for (const key of ["problem", "solvers", "checker", "baseline"] as const) {
+      if (batch[key] && !given[key]?.length) origin.set(key, path);
+    }
+  }
+  // A baseline among the file's solvers means nothing once flags have replaced them.
+  if (given.solvers?.length) settings.baseline = undefined;
+  if (given.checker) settings.checkerCwd = undefined;
+  return { request: { ...overridden(settings as Request, given), paths }, origin };
+}
+
+/** A package's own folder, or no path at all, stands for its test data. */
+function packagePaths(paths: string[], cwd: string, packageFolder: string): string[] {
+  return (paths.length > 0 ? paths : [relative(cwd, packageFolder) || "."]).flatMap((path) => {
+    if (![packageFolder, join(packageFolder, "data")].includes(resolve(cwd, path))) return [path];
+    const data = resolve(cwd, path) === packageFolder ? join(path, "data") : path;
+    const groups = ["sample", "secret"]
+      .map((group) => join(data, group))
+      .filter((group) => existsSync(resolve(cwd, group)));
+    return groups.length > 0 ? groups : [data];
+  });
+}
+
+const HEAD_BYTES = 4096;
+
+function requireOneProblem(instances: string[], cwd: string): void {
+  const examples = new Map<string, string>();
+  for (const path of instances) {
+    const head = readHead(below(cwd, path), HEAD_BYTES);
+    const guess = guessProblem(head);
+    const problem = guess && examples.has(guess) ? guess : tryRecognise(head);
+    if (problem && !examples.has(problem)) examples.set(problem, path);
+  }
+  if (examples.size < 2) return;
+  const mix = listed([...examples].map(([problem, path]) => `${problem} (${path})`));
+  throw new SolvepoolError(`the instances mix ${mix}; say with --problem which one your solver is for`);
+}
+
+function noInstances(paths: string[], { passedOver, warnings }: Discovery): SolvepoolError {
+  const skipped = `passed over ${counted(passedOver.count, "file")}, such as ${listed(passedOver.examples)}; see --include`;
+  const notes = [...(passedOver.count > 0 ? [skipped] : []), ...warnings];
+  return new SolvepoolError([`no instance found in ${listed(paths.slice(0, 5))}`, ...notes].join(": "));
+}
+
+export async function prepare(given: Request): Promise<Prepared> {
+  const { request, origin } = await withBatchFiles(given);
+  const { cwd } = request;
+  const blame = (key: string, cause: string): SolvepoolError =>
+    new SolvepoolError(origin.has(key) ? `${origin.get(key)}: ${key}: ${cause}` : cause);
+  const { plan, problem, warnings } = await makePlan(request, ["default"], blame);
+  const labels = plan.solvers.map(({ label }) => label);
+  if (request.baseline !== undefined && !labels.includes(request.baseline)) {
+    throw blame("baseline", `the baseline ${request.baseline} is none of the solvers, which are ${listed(labels)}`);
+  }
+  const { packageFolder } = problem;
+  const paths = packageFolder ? packagePaths(request.paths ?? [], cwd, packageFolder) : (request.paths ?? []);
+  if (paths.length === 0) throw new SolvepoolError("name at least one file, folder, glob or batch file with instances");
+  const found = discover(paths, request, plan.problem.kind === "builtin");
+  const { instances, references } = found;
+  if (instances.length === 0) throw noInstances(paths, found);
+  if (plan.problem.id === undefined && plan.solvers.some(({ kind }) => kind !== "builtin"))
+    requireOneProblem(instances, cwd);
+
+  const jobFor = (instance: number): Job => {
+    const source = instances[instance];
+    const job: Job = { instance, source };
+    if (references.size > 0) job.reference = references.get(source);
+    if (packageFolder)
+      job.testGroup = relative(join(packageFolder, "data"), dirname(resolve(cwd, source))).replaceAll(sep, "/");
+    return job;
+  };
+  return { ...found, warnings: [...warnings, ...found.warnings], request, plan, jobFor };
+}

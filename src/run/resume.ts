@@ -1,0 +1,106 @@
+// Finds the results of earlier sittings that are still true.
+import { existsSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { isSuccess } from "../core/verdict.ts";
+import { AnswerFiles } from "../engine/answer-files.ts";
+import { below, modifiedAt, stampOf } from "../engine/content.ts";
+import { UNKNOWN_PROBLEM } from "../engine/judges/judge.ts";
+import { type Fingerprinted, type Plan, type SolverSpec, takesProblem } from "../engine/protocol.ts";
+import { NO_SOLVER, type Result } from "../engine/result.ts";
+import type { Reuse, RunStart } from "../journal/format.ts";
+import { readSittings } from "../journal/read.ts";
+import { ResultTable } from "../journal/result-table.ts";
+import type { Prepared } from "./prepare.ts";
+
+export interface Earlier {
+  reusable: ResultTable;
+  reuse: Reuse;
+  /** The first sitting's, so that reused and new answers share one tree. */
+  answersRoot: string;
+}
+
+function differs(a: Fingerprinted | undefined, b: Fingerprinted | undefined): boolean {
+  return a?.fingerprint !== b?.fingerprint || a?.localStamp !== b?.localStamp;
+}
+
+function changeOfSettings(before: Plan, now: Plan, oldSolver?: SolverSpec, newSolver?: SolverSpec): string | undefined {
+  if (differs(oldSolver, newSolver)) return "solver changed";
+  if (before.problem.id !== now.problem.id || differs(before.problem, now.problem)) return "problem or checker changed";
+  if (!oldSolver) return undefined;
+  if (differs(before.checker, now.checker) || before.checker?.protocol !== now.checker?.protocol)
+    return "checker changed";
+  return JSON.stringify(before.limits) === JSON.stringify(now.limits) ? undefined : "limits changed";
+}
+
+/** The latest result of each task of this run, renumbered, and why its settings are out of date if they are. */
+function latestResults(
+  folder: string,
+  { plan, instances }: Prepared,
+): { latest: ResultTable; outdated: Map<number, string>; first?: RunStart } {
+  const latest = new ResultTable(instances.length, plan.solvers.length);
+  const outdated = new Map<number, string>();
+  const indexOfPath = new Map<string, number>();
+  for (const [index, path] of instances.entries()) indexOfPath.set(resolve(plan.cwd, path), index);
+  let first: RunStart | undefined;
+  for (const record of readSittings(folder)) {
+    first ??= record.start;
+    const before = record.start.plan;
+    record.results.forEach((result) => {
+      const instance = indexOfPath.get(resolve(before.cwd, record.instances[result.instance]));
+      const oldSolver: SolverSpec | undefined = before.solvers[result.solver];
+      const solver = plan.solvers.findIndex(
+        (spec) => spec.label === oldSolver?.label && takesProblem(spec, result.problem),
+      );
+      if (instance === undefined || (oldSolver && solver < 0)) return;
+      latest.put({ ...result, instance, solver });
+      const reason = changeOfSettings(before, plan, oldSolver, plan.solvers[solver]);
+      if (reason) outdated.set(latest.taskOf(instance, solver), reason);
+      else outdated.delete(latest.taskOf(instance, solver));
+    });
+  }
+  return { latest, outdated, first };
+}
+
+function currentStamp(cwd: string, path: string): string {
+  try {
+    const stats = statSync(below(cwd, path));
+    return stampOf({ size: stats.size, modified: modifiedAt(stats) });
+  } catch {
+    return "unreadable";
+  }
+}
+
+export function findEarlier(folder: string, prepared: Prepared, keepsAnswers: boolean): Earlier | undefined {
+  const { plan, instances, references } = prepared;
+  const { latest, outdated, first } = latestResults(folder, prepared);
+  if (!first) return undefined;
+  const answers = new AnswerFiles(plan.cwd, { runFolder: folder, root: first.answersRoot });
+
+  const changeOfFiles = (result: Result): string | undefined => {
+    const path = instances[result.instance];
+    if (result.modified === undefined) return "instance was unreadable";
+    if (stampOf({ size: result.bytes, modified: result.modified }) !== currentStamp(plan.cwd, path))
+      return "instance changed";
+    if (result.solver === NO_SOLVER) return undefined;
+    const reference = references.get(path);
+    if (result.extras?.referenceStamp !== (reference && currentStamp(plan.cwd, reference)))
+      return "reference answer changed";
+    if (!result.answered) return keepsAnswers && isSuccess(result.verdict) ? "answer file missing" : undefined;
+    const answer = join(folder, answers.pathOf(path, plan.solvers[result.solver].label));
+    return existsSync(answer) ? undefined : "answer file missing";
+  };
+
+  const reusable = new ResultTable(instances.length, plan.solvers.length);
+  const redone: Record<string, number> = {};
+  latest.forEach((result) => {
+    const { instance, solver, problem } = result;
+    if (problem !== UNKNOWN_PROBLEM && !plan.solvers.some((spec) => takesProblem(spec, problem))) return;
+    // An instance that is invalid now has no tasks, whatever it had before.
+    if (solver !== NO_SOLVER && reusable.get(instance, NO_SOLVER)) return;
+    const reason = outdated.get(latest.taskOf(instance, solver)) ?? changeOfFiles(result);
+    const superseded = solver === NO_SOLVER && plan.solvers.some((_, other) => latest.get(instance, other));
+    if (!reason) reusable.put(result);
+    else if (!superseded) redone[reason] = (redone[reason] ?? 0) + 1;
+  });
+  return { reusable, reuse: { reused: reusable.size, redone }, answersRoot: first.answersRoot };
+}

@@ -1,0 +1,26 @@
+import type { Backend, Plan } from "../engine/protocol.ts";
+import { decodeResults, type Result } from "../engine/result.ts";
+
+export interface Trial {
+  input: Uint8Array;
+  result: Result;
+  answer: Uint8Array | undefined;
+}
+
+/** One solver on one instance that is in memory. Undefined if the instance belongs to another problem. */
+export async function runTrial(
+  backend: Backend,
+  plan: Plan,
+  input: Uint8Array,
+  solver?: number,
+): Promise<Trial | undefined> {
+  // A view would take the whole buffer behind it across to the thread.
+  const job = {
+    instance: 0,
+    source: { bytes: new Uint8Array(input) },
+    solvers: solver === undefined ? undefined : [solver],
+  };
+  const outcome = await backend.run({ plan, jobs: [job], answers: "returned", indivisible: true });
+  const [result] = decodeResults(outcome.results);
+  return result && { input, result, answer: outcome.answers[0] };
+}

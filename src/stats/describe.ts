@@ -1,0 +1,47 @@
+import { sum } from "../core/lists.ts";
+
+type Numbers = readonly number[] | Float64Array;
+
+export function mean(values: Numbers): number {
+  let total = 0;
+  for (let i = 0; i < values.length; i++) total += values[i];
+  return total / values.length;
+}
+
+/** The sample variance, with n − 1 below the line. */
+export function variance(values: Numbers): number {
+  const centre = mean(values);
+  let squares = 0;
+  for (let i = 0; i < values.length; i++) squares += (values[i] - centre) ** 2;
+  return squares / (values.length - 1);
+}
+
+export function ascending(values: Numbers): Float64Array {
+  return new Float64Array(values).sort();
+}
+
+/** Interpolates between the two nearest ranks, as spreadsheets and NumPy do. */
+export function quantile(sorted: Numbers, share: number): number {
+  const rank = (sorted.length - 1) * share;
+  const below = Math.floor(rank);
+  return sorted[below] + (sorted[Math.ceil(rank)] - sorted[below]) * (rank - below);
+}
+
+export function median(values: Numbers): number {
+  return quantile(ascending(values), 0.5);
+}
+
+/** The median of values that are given with their counts. */
+export function medianOfCounts(counts: Map<number, number>): number {
+  const values = [...counts.keys()].sort((a, b) => a - b);
+  const valueAt = (rank: number): number => {
+    let passed = 0;
+    for (const value of values) {
+      passed += counts.get(value) ?? 0;
+      if (passed > rank) return value;
+    }
+    return Number.NaN;
+  };
+  const middle = (sum(counts.values()) - 1) / 2;
+  return (valueAt(Math.floor(middle)) + valueAt(Math.ceil(middle))) / 2;
+}

@@ -1,0 +1,48 @@
+import { sum } from "../core/lists.ts";
+import { counted } from "../core/words.ts";
+import { mean } from "./describe.ts";
+import { around, type Estimate } from "./intervals.ts";
+import { NOISE_MARGIN } from "./speedup.ts";
+
+/** One for each size, in ascending order. */
+export interface SizedTime {
+  n: number;
+  logMs: number;
+}
+
+const FEWEST_SIZES = 3;
+const LEAST_SPREAD = 3;
+
+/** The slope of log time against log n by least squares, or the reason why it would mean nothing. */
+export function fitExponent(points: SizedTime[]): Estimate | { declined: string } {
+  if (points.length < FEWEST_SIZES) {
+    return { declined: `too few sizes: ${counted(points.length, "size")}, and a fit needs ${FEWEST_SIZES}` };
+  }
+  const [smallest, largest] = [points[0].n, points[points.length - 1].n];
+  if (largest < LEAST_SPREAD * smallest) {
+    return {
+      declined: `the sizes are too close: ${smallest} to ${largest}, and a fit needs a factor of ${LEAST_SPREAD}`,
+    };
+  }
+  const centred = (values: number[], centre = mean(values)): number[] => values.map((value) => value - centre);
+  const xs = centred(points.map(({ n }) => Math.log(n)));
+  const ys = centred(points.map(({ logMs }) => logMs));
+  const spread = sum(xs.map((x) => x * x));
+  const slope = sum(xs.map((x, i) => x * ys[i])) / spread;
+  const residual = sum(xs.map((x, i) => (ys[i] - slope * x) ** 2));
+  return around(slope, Math.sqrt(residual / (points.length - 2) / spread), points.length - 2);
+}
+
+/**
+ * The size from which `solver` is faster than `rival`, if it is clearly slower at some size and clearly faster at
+ * the largest. Interpolated between measured sizes, never extrapolated.
+ */
+export function overtakingSize(solver: SizedTime[], rival: SizedTime[]): number | undefined {
+  const rivalAt = new Map(rival.map(({ n, logMs }) => [n, logMs]));
+  const leads = solver.flatMap(({ n, logMs }) => (rivalAt.has(n) ? [{ n, lead: (rivalAt.get(n) ?? 0) - logMs }] : []));
+  const clear = 2 * Math.log1p(NOISE_MARGIN);
+  if (!leads.some(({ lead }) => lead < -clear) || leads[leads.length - 1].lead < clear) return undefined;
+  const last = leads.findLastIndex(({ lead }) => lead < 0);
+  const [behind, ahead] = [leads[last], leads[last + 1]];
+  return behind.n * (ahead.n / behind.n) ** (behind.lead / (behind.lead - ahead.lead));
+}
