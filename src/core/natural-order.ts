@@ -9,8 +9,11 @@ function digitsEnd(text: string, from: number): number {
 
 /** "2" before "10", and a folder's files together. Several times faster than Intl.Collator, and the same anywhere. */
 export function naturalOrder(a: string, b: string): number {
+  // Names in one folder share long beginnings.
   let i = 0;
-  let j = 0;
+  while (i < a.length && i < b.length && a.charCodeAt(i) === b.charCodeAt(i)) i++;
+  while (i > 0 && isDigit(a.charCodeAt(i - 1))) i--;
+  let j = i;
   while (i < a.length && j < b.length) {
     const x = a.charCodeAt(i);
     const y = b.charCodeAt(j);
@@ -29,4 +32,14 @@ export function naturalOrder(a: string, b: string): number {
     }
   }
   return a.length - i - (b.length - j) || (a < b ? -1 : a > b ? 1 : 0);
+}
+
+/** Sorts names that come in plain order. Putting the shorter first leaves little to do for the slower comparison. */
+export function sortNaturally(names: string[]): string[] {
+  const byLength: string[][] = [];
+  for (const name of names) {
+    byLength[name.length] ??= [];
+    byLength[name.length].push(name);
+  }
+  return ([] as string[]).concat(...byLength.filter(Boolean)).sort(naturalOrder);
 }

@@ -11,6 +11,7 @@ export class RunRecord {
   readonly results: ResultTable;
   readonly samples = new Samples();
   end: RunEnd | undefined;
+  private lastGroup = "";
 
   constructor(start: RunStart) {
     this.start = start;
@@ -44,6 +45,9 @@ export class RunRecord {
   groupOf(instance: number): string {
     const path = this.instances[instance];
     const slash = path.lastIndexOf("/");
-    return slash < 0 ? "." : path.slice(0, Math.max(slash, 1));
+    const group = slash < 0 ? "." : path.slice(0, Math.max(slash, 1));
+    // The same string again, so that later comparisons are by identity.
+    if (group !== this.lastGroup) this.lastGroup = group;
+    return this.lastGroup;
   }
 }

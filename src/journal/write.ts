@@ -2,7 +2,7 @@ import { closeSync, fstatSync, openSync, readSync, writeFileSync } from "node:fs
 import { join } from "node:path";
 import { NEWLINE } from "../core/bytes.ts";
 import { attempt } from "../core/errors.ts";
-import { fromRow, type Result, type ResultRow } from "../engine/result.ts";
+import type { ResultRow } from "../engine/result.ts";
 import { type Entry, FORMAT_VERSION, JOURNAL_FILE, type RunStart } from "./format.ts";
 import { RunRecord } from "./record.ts";
 
@@ -35,11 +35,11 @@ export class Journal {
     this.record.apply(entry);
   }
 
-  appendResults(encoded: string): Result[] {
+  appendResults(encoded: string): ResultRow[] {
     const rows = JSON.parse(encoded) as ResultRow[];
     if (rows.length > 0) this.writeLine(`{"type":"results","rows":${encoded}}`);
     this.record.apply({ type: "results", rows });
-    return rows.map(fromRow);
+    return rows;
   }
 
   close(): void {

@@ -4,7 +4,7 @@ import { VERSION } from "../core/build.generated.ts";
 import { commonFolder } from "../core/common-folder.ts";
 import { thisMachine } from "../engine/machine.ts";
 import { type Backend, type Job, takesProblem } from "../engine/protocol.ts";
-import { encodeResults, NO_SOLVER, type Result } from "../engine/result.ts";
+import { encodeResults, fromRow, NO_SOLVER, type Result } from "../engine/result.ts";
 import type { PassedOver, RunStart } from "../journal/format.ts";
 import type { ResultTable } from "../journal/result-table.ts";
 import { writeRunFile } from "../journal/run-file.ts";
@@ -82,10 +82,10 @@ export class Sitting {
       count: total,
       signal,
       onOutcome: (outcome, jobsDone) => {
-        const results = this.journal.appendResults(outcome.results);
+        const rows = this.journal.appendResults(outcome.results);
         for (const instance of outcome.passedOver) notePassedOver(this.otherProblems, instances[instance]);
         done += jobsDone;
-        onResults?.(results);
+        onResults?.(rows.map(fromRow));
         onProgress?.({ unit: "instances", done, total });
       },
     });

@@ -1,29 +1,35 @@
 // The fast parser: clean bytes to a season.
-import { NEWLINE, SPACE } from "../../core/bytes.ts";
+import { DOT, NEWLINE, SPACE } from "../../core/bytes.ts";
 import { gridEnd, gridStart, NOT_CLEAN, requireCleanSize } from "../clean-grid.ts";
 
 export const LARGEST_TABLE = 2000;
 
-// A cell is the row team's points (0 to 3), with SETTLED added where a solver chose them.
-export const SETTLED = 4;
-export const OPEN = 8;
-const DIAGONAL = 12;
-const STRAY = 16;
-
 export interface Season {
   n: number;
-  /** n × n, row by row. */
-  cells: Uint8Array;
+  /** The n lines of the table, which a solver fills in and returns. */
+  table: Uint8Array;
   totals: number[];
   /** Each team's points from decided games. */
   earned: Int32Array;
   /** Each team's number of open games. */
   left: Int32Array;
+  /** A team's open games with later teams are `firstGame[team]` up to `firstGame[team + 1]`. */
+  firstGame: Int32Array;
+  /** For each open game, its later team. Valid until the next parse. */
+  laterTeam: Uint16Array;
 }
 
-const SYMBOLS = Buffer.from("LlwWLlwW....#");
-const CELL_OF = new Uint8Array(256).fill(STRAY);
-for (const cell of [0, 1, 2, 3, OPEN]) CELL_OF[SYMBOLS[cell]] = cell;
+const [HASH, ...RESULTS] = Buffer.from("#LlwW");
+const SYMBOL_OF = Uint8Array.from(RESULTS);
+
+// One sum of weights holds both a team's points and, above them, its open games.
+const OPEN_SHIFT = 13;
+const OPEN = 1 << OPEN_SHIFT;
+const WEIGHT = new Uint16Array(256).fill(100);
+for (const [points, symbol] of RESULTS.entries()) WEIGHT[symbol] = points;
+WEIGHT[DOT] = OPEN;
+
+let gameMemory = new Uint16Array(0);
 
 const MINUS = 0x2d;
 
@@ -45,43 +51,40 @@ export function parseTotals(input: Uint8Array, n: number): number[] {
 
 export function parseSeason(input: Uint8Array): Season {
   const n = requireCleanSize(input, LARGEST_TABLE);
-  const start = gridStart(n);
-  const cells = new Uint8Array(n * n);
-  const earned = new Int32Array(n);
-  const left = new Int32Array(n);
-  for (let team = 0; team < n; team++) {
-    const row = start + team * (n + 1);
-    if (input[row + team] !== SYMBOLS[DIAGONAL] || input[row + n] !== NEWLINE) throw NOT_CLEAN;
-    cells[team * n + team] = DIAGONAL;
+  const table = new Uint8Array(input.subarray(gridStart(n), gridEnd(n)));
+  if (gameMemory.length < (n * n) / 2) gameMemory = new Uint16Array(Math.ceil((n * n) / 2));
+  const [laterTeam, weightOf] = [gameMemory, WEIGHT];
+  const sums = new Int32Array(n);
+  const firstGame = new Int32Array(n + 1);
+  for (let team = 0, games = 0; team < n; team++) {
+    const row = team * (n + 1);
+    if (table[row + team] !== HASH || table[row + n] !== NEWLINE) throw NOT_CLEAN;
+    let own = 0;
     let faults = 0;
-    for (let other = team + 1; other < n; other++) {
-      const cell = CELL_OF[input[row + other]];
-      const mirror = CELL_OF[input[start + other * (n + 1) + team]];
-      // Branch-free, since open and decided games alternate unpredictably.
-      const open = (cell >> 3) & 1;
-      faults |= ((cell | mirror) & STRAY) | (cell ^ mirror ^ (3 - 3 * open));
-      cells[team * n + other] = cell;
-      cells[other * n + team] = mirror;
-      earned[team] += cell & 3;
-      earned[other] += mirror & 3;
-      left[team] += open;
-      left[other] += open;
+    // Branch-free, since open and decided games alternate unpredictably.
+    for (let other = team + 1, below = row + n + 1 + team; other < n; other++, below += n + 1) {
+      const weight = weightOf[table[row + other]];
+      const mirror = weightOf[table[below]];
+      faults |= Math.imul(weight + mirror - 3, weight + mirror - 2 * OPEN);
+      own += weight;
+      sums[other] += mirror;
+      laterTeam[games] = other;
+      games += weight >> OPEN_SHIFT;
     }
     if (faults !== 0) throw NOT_CLEAN;
+    sums[team] += own;
+    firstGame[team + 1] = games;
   }
-  return { n, cells, totals: parseTotals(input, n), earned, left };
+  const [earned, left] = [sums.map((sum) => sum & (OPEN - 1)), sums.map((sum) => sum >> OPEN_SHIFT)];
+  return { n, table, totals: parseTotals(input, n), earned, left, firstGame, laterTeam };
 }
 
-export function settle({ n, cells }: Season, team: number, other: number, points: number): void {
-  cells[team * n + other] = SETTLED | points;
-  cells[other * n + team] = SETTLED | (3 - points);
+export function settle({ n, table }: Season, team: number, other: number, points: number): void {
+  table[team * (n + 1) + other] = SYMBOL_OF[points];
+  table[other * (n + 1) + team] = SYMBOL_OF[3 - points];
 }
 
-export function formatTable({ n, cells }: Season): Uint8Array {
-  const output = new Uint8Array(n * (n + 1));
-  for (let team = 0, from = 0, to = 0; team < n; team++) {
-    for (let other = 0; other < n; other++) output[to++] = SYMBOLS[cells[from++]];
-    output[to++] = NEWLINE;
-  }
-  return output;
+/** Of a game that is decided or settled. */
+export function pointsOf({ n, table }: Season, team: number, other: number): number {
+  return WEIGHT[table[team * (n + 1) + other]];
 }

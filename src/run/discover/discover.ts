@@ -4,7 +4,7 @@ import { basename, posix, resolve, sep } from "node:path";
 import glob from "fast-glob";
 import { causeOf, SolvepoolError } from "../../core/errors.ts";
 import { getOrAdd } from "../../core/lists.ts";
-import { naturalOrder } from "../../core/natural-order.ts";
+import { naturalOrder, sortNaturally } from "../../core/natural-order.ts";
 import { FAILURE_FILE, JOURNAL_FILE, type PassedOver, RUN_FILE } from "../../journal/format.ts";
 import type { Request } from "../options.ts";
 import { hasInstanceExtension, type Matcher, matcherOf, mayBeInstance, startsLikeInstance } from "./file-rules.ts";
@@ -128,7 +128,7 @@ class Search {
   private read(prefix: string): { names: string[]; special: Map<string, glob.Entry["dirent"]> } {
     const entries = this.list(prefix);
     const special = new Map(entries.filter(({ dirent }) => !dirent.isFile()).map(({ name, dirent }) => [name, dirent]));
-    return { names: entries.map(({ name }) => name).sort(naturalOrder), special };
+    return { names: sortNaturally(entries.map(({ name }) => name)), special };
   }
 
   private walk(prefix: string, root: string): void {

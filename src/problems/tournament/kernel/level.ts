@@ -8,7 +8,6 @@ const WINDOW = 118;
 
 /** The level that `depths` was taken at. */
 let anchor = 0;
-/** The level of the team before, which is where the search starts. */
 let level = 0;
 
 function opponentsAt(row: usize, at: i32): v128 {
@@ -26,7 +25,7 @@ function award(row: usize, at: i32, opponents: v128, doubled: v128): void {
   addWidened(hunger + 2 * at, v128.and(i8x16.sub(doubled, i8x16.splat(3)), opponents));
 }
 
-/** Fills `depths` for the level `at`, and returns the number of opponents. */
+/** Fills `depths` for a level, and returns the number of opponents. */
 function sound(row: usize, from: i32, newAnchor: i32): i32 {
   anchor = newAnchor;
   const surface = i16x8.splat(<i16>anchor);
@@ -138,12 +137,13 @@ export function guessResults(): void {
   memory.fill(waiting, 0xff, n);
   memory.fill(waiting + n, 0, stride - n);
   settleForced();
-  level = 3;
   for (let team = 0; team < n; team++) {
     if (load<u8>(waiting + team) === 0) continue;
     // A team keeps its `waiting` mark until after its turn: its own cell is VOID, so it is no opponent.
     const row = cellAt(team, 0);
     const from = team & ~15;
+    // Where the teams are ranked, a team beats those less hungry than itself.
+    level = <i32>load<i16>(hunger + 2 * team) + 3;
     const games = sound(row, from, level);
     const need = (<i32>load<i16>(hunger + 2 * team) + 3 * games) >> 1;
     if (need <= 0 || need >= 3 * games) {

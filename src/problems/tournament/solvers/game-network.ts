@@ -1,7 +1,7 @@
 // The textbook network: source → open game (3 points) → its two teams → sink (what each still needs).
 import { range } from "../../../core/lists.ts";
 import type { Solver } from "../../../core/problem.ts";
-import { formatTable, OPEN, parseSeason, type Season, settle } from "../parse.ts";
+import { parseSeason, type Season, settle } from "../parse.ts";
 import { overfullTeams, requirePlausibleTotals } from "../proof.ts";
 
 export const NO_ARC = -1;
@@ -69,15 +69,15 @@ export class Network {
 // More than a game holds, so that a minimum cut never parts a game from its teams.
 const UNLIMITED = 4;
 
-function buildNetwork({ n, cells, totals, earned }: Season, games: number): { network: Network; arcs: Int32Array } {
+function buildNetwork({ n, totals, earned, firstGame, laterTeam }: Season): { network: Network; arcs: Int32Array } {
+  const games = firstGame[n];
   const network = new Network(n + games, 3 * games + n);
   const arcs = new Int32Array(games);
   for (let team = 0, game = 0; team < n; team++) {
-    for (let other = team + 1; other < n; other++) {
-      if (cells[team * n + other] !== OPEN) continue;
+    for (; game < firstGame[team + 1]; game++) {
       network.addArc(network.source, n + game, 3);
       arcs[game] = network.addArc(n + game, team, UNLIMITED);
-      network.addArc(n + game++, other, UNLIMITED);
+      network.addArc(n + game, laterTeam[game], UNLIMITED);
     }
   }
   for (let team = 0; team < n; team++) network.addArc(team, network.sink, totals[team] - earned[team]);
@@ -88,19 +88,18 @@ function buildNetwork({ n, cells, totals, earned }: Season, games: number): { ne
 export function onGameNetwork(maxFlow: (network: Network) => number): Solver {
   return (input) => {
     const season = parseSeason(input);
-    const { n, totals, earned, left } = season;
+    const { n, totals, earned } = season;
     requirePlausibleTotals(totals);
     const alreadyOver = totals.findIndex((total, team) => earned[team] > total);
     if (alreadyOver >= 0) throw overfullTeams(input, totals, [alreadyOver]);
 
-    const games = left.reduce((count, own) => count + own) / 2;
-    const { network, arcs } = buildNetwork(season, games);
-    if (maxFlow(network) < 3 * games) {
+    const { network, arcs } = buildNetwork(season);
+    if (maxFlow(network) < 3 * arcs.length) {
       const distance = network.measureToSink(new Int32Array(network.nodes));
       const cutOff = range(n).filter((team) => distance[team] === UNREACHED);
       throw overfullTeams(input, totals, cutOff);
     }
     for (const arc of arcs) settle(season, network.target[arc], network.target[arc + 2], network.capacity[arc ^ 1]);
-    return formatTable(season);
+    return season.table;
   };
 }

@@ -1,7 +1,7 @@
 // Dinic on one node per team, with a bit row for each team's arcs: a team can pass a point to any
 // opponent from whom it took one in an open game. A phase costs O(n²/32) plus its paths.
 import { range } from "../../../core/lists.ts";
-import { SETTLED, type Season, settle } from "../parse.ts";
+import { pointsOf, type Season, settle } from "../parse.ts";
 
 const lowestBit = (word: number): number => 31 - Math.clz32(word & -word);
 
@@ -15,17 +15,20 @@ export class PointFlow {
   private readonly reached: Int32Array;
 
   constructor(season: Season, excess: Int32Array) {
-    const { n, cells } = season;
+    const { n, firstGame, laterTeam } = season;
     this.season = season;
     this.excess = excess;
     this.words = (n + 31) >> 5;
     this.arcs = new Int32Array(n * this.words);
     this.layers = new Int32Array((n + 1) * this.words);
     this.reached = new Int32Array(this.words);
-    const canGive = 0b111 << (SETTLED + 1);
-    for (let team = 0; team < n; team++) {
-      for (let other = 0; other < n; other++) {
-        this.arcs[team * this.words + (other >> 5)] |= ((canGive >> cells[team * n + other]) & 1) << other;
+    const { arcs, words } = this;
+    for (let team = 0, game = 0; team < n; team++) {
+      for (; game < firstGame[team + 1]; game++) {
+        const other = laterTeam[game];
+        const points = pointsOf(season, team, other);
+        arcs[team * words + (other >> 5)] |= ((points + 3) >> 2) << other;
+        arcs[other * words + (team >> 5)] |= ((6 - points) >> 2) << team;
       }
     }
   }
@@ -76,7 +79,7 @@ export class PointFlow {
     for (let word = 0; word < words && sent < limit; word++) {
       for (let bits = arcs[team * words + word] & layers[next + word]; bits !== 0 && sent < limit; bits &= bits - 1) {
         const other = word * 32 + lowestBit(bits);
-        const held = season.cells[team * season.n + other] & 3;
+        const held = pointsOf(season, team, other);
         const moved = this.send(other, depth + 1, Math.min(held, limit - sent));
         if (moved === 0) continue;
         settle(season, team, other, held - moved);

@@ -1,0 +1,100 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { range } from "../../src/core/lists.ts";
+import { formatDuration } from "../../src/core/units.ts";
+import { table } from "../../src/report/terminal.ts";
+import { median } from "../../src/stats/describe.ts";
+import { meanLog } from "../../src/stats/speedup.ts";
+import { LIBRARY } from "../support/paths.ts";
+import { SHAPES } from "../support/seasons.ts";
+import { DATA, dataset, filesOf, interleaved, peer, run, target } from "./measure.ts";
+
+const { solve, check, generate, InfeasibleInstanceError } = await import(LIBRARY);
+
+const FAMILIES = ["open", "half", "ladder", "upsets", "tiers", "band"];
+
+function solveOrDisprove(input: Uint8Array, solver: string): Uint8Array | undefined {
+  try {
+    return solve(input, { solver });
+  } catch (error) {
+    if (error instanceof InfeasibleInstanceError) return undefined;
+    throw error;
+  }
+}
+
+/** The median call, rotating through the instances as the peers do. */
+function medianMs(inputs: Uint8Array[], solver: string, rounds: number): number {
+  const times = range(rounds).flatMap(() =>
+    inputs.map((input) => {
+      const start = performance.now();
+      solveOrDisprove(input, solver);
+      return performance.now() - start;
+    }),
+  );
+  return median(times);
+}
+
+function warmAndVerify(inputs: Uint8Array[], solver: string): void {
+  medianMs(inputs, solver, 5);
+  for (const input of inputs) {
+    const answer = solveOrDisprove(input, solver);
+    if (answer && check(input, answer).verdict !== "AC") throw new Error(`${solver} gave a wrong answer`);
+  }
+}
+
+function besidePeers(name: string, files: string[]) {
+  const inputs = files.map((file) => readFileSync(join(DATA, file)));
+  for (const solver of ["simd", "bitset"]) warmAndVerify(inputs, solver);
+  const fastestPeer = (): number => {
+    const lines = run([peer("flow_peers"), "1", ...files])
+      .trim()
+      .split("\n");
+    return Math.min(...lines.map((line) => Number(line.split(" ")[1]))) / 1000;
+  };
+  return {
+    name,
+    ...interleaved({
+      cpp: fastestPeer,
+      simd: () => medianMs(inputs, "simd", 10),
+      bitset: () => medianMs(inputs, "bitset", 2),
+    }),
+  };
+}
+
+function filesOfShape(shape: string): string[] {
+  mkdirSync(join(DATA, shape), { recursive: true });
+  return range(100).map((seed) => {
+    writeFileSync(join(DATA, shape, `${seed}.in`), SHAPES[shape](100, seed));
+    return `${shape}/${seed}.in`;
+  });
+}
+
+export function flow(): void {
+  const families = FAMILIES.map((family) => besidePeers(family, filesOf(dataset("tournament", 100, 100, [family]))));
+  // The peers abort on an infeasible instance.
+  const others = ["sparse", "conferences", "ring"].map((shape) => besidePeers(shape, filesOfShape(shape)));
+  const rows = [...families, ...others].map(({ name, cpp, simd, bitset }) => {
+    return [
+      name,
+      ...[cpp, simd, bitset].map(formatDuration),
+      ...[simd, bitset].map((ms) => `${(cpp / ms).toFixed(1)}×`),
+    ];
+  });
+  console.log(table(["N = 100", ">best C++", ">simd", ">bitset", ">simd gain", ">bitset gain"], rows).join("\n"));
+  const gains = (solver: "simd" | "bitset"): number[] => families.map((row) => row.cpp / row[solver]);
+  target("simd against the best C++, geometric mean", Math.exp(meanLog(gains("simd"))), "at least", 5);
+  target("simd against the best C++, worst family", Math.min(...gains("simd")), "at least", 1.5);
+  target("bitset against the best C++, geometric mean", Math.exp(meanLog(gains("bitset"))), "at least", 1);
+}
+
+export function growth(): void {
+  const rows = [...FAMILIES, ...Object.keys(SHAPES)].map((name) => {
+    const make = (n: number, seed: number): Uint8Array =>
+      Buffer.from(SHAPES[name]?.(n, seed) ?? generate({ problem: "tournament", n, family: name, seed }));
+    const [small, large] = [range(100).map((seed) => make(100, seed)), range(5).map((seed) => make(1000, seed))];
+    for (const inputs of [small, large]) warmAndVerify(inputs, "simd");
+    const ms = interleaved({ small: () => medianMs(small, "simd", 5), large: () => medianMs(large, "simd", 2) });
+    return [name, formatDuration(ms.small), formatDuration(ms.large), `${Math.round(ms.large / ms.small)}×`];
+  });
+  console.log(table(["simd", ">N = 100", ">N = 1,000", ">growth (the table: 100×)"], rows).join("\n"));
+}

@@ -1,0 +1,43 @@
+// usage: npm run bench:peers [-- PART...] [-- --million]
+import { thisMachine } from "../../src/engine/machine.ts";
+import { jobs, million, painter, rooks, startup } from "./batches.ts";
+import { flow, growth } from "./flow.ts";
+import { DATA, requirePackages } from "./measure.ts";
+import { remote } from "./remote.ts";
+import { programs, stress } from "./solvers.ts";
+
+const PROBES = {
+  "g++": "command -v g++",
+  "liblemon-dev": "echo '#include <lemon/preflow.h>' | g++ -E -x c++ -",
+  time: "test -x /usr/bin/time",
+  hyperfine: "command -v hyperfine",
+  "redis-server": "command -v redis-server",
+};
+
+const PARTS: Record<string, [measure: () => unknown, ...packages: (keyof typeof PROBES)[]]> = {
+  flow: [flow, "g++", "liblemon-dev"],
+  growth: [growth],
+  startup: [startup],
+  programs: [programs, "g++", "hyperfine"],
+  stress: [stress, "g++"],
+  jobs: [jobs, "time"],
+  remote: [remote, "redis-server", "time"],
+  rooks: [rooks, "g++", "time"],
+  painter: [painter, "g++", "time"],
+  million: [million, "time"],
+};
+
+const words = process.argv.slice(2);
+const named = words.filter((word) => word !== "--million");
+const unknown = named.find((name) => !(name in PARTS));
+if (unknown) throw new Error(`there is no part ${unknown}; there are ${Object.keys(PARTS).join(", ")}`);
+const chosen =
+  named.length > 0 ? named : Object.keys(PARTS).filter((name) => name !== "million" || words.includes("--million"));
+
+requirePackages(Object.fromEntries(chosen.flatMap((name) => PARTS[name].slice(1).map((need) => [need, PROBES[need]]))));
+const { cores, cpu, os, node } = thisMachine();
+console.log(`${cores} × ${cpu}, ${os}, Node ${node}; data in ${DATA}`);
+for (const name of chosen) {
+  console.log(`\n# ${name}`);
+  await PARTS[name][0]();
+}
