@@ -53,10 +53,9 @@ export function estimateDifference(a: number[], b: number[]): Estimate {
   return around(value, Math.sqrt(ofA + ofB), freedom || 1);
 }
 
-/** Moves an estimate to `value`, and stretches its interval to cover both positions. */
-export function recentred({ value: before, interval }: Estimate, value: number): Estimate {
-  const shift = value - before;
-  return { value, interval: interval && [interval[0] + Math.min(shift, 0), interval[1] + Math.max(shift, 0)] };
+/** The estimate with another value, and its interval stretched to hold that if it must be. */
+export function withValue({ interval }: Estimate, value: number): Estimate {
+  return { value, interval: interval && [Math.min(interval[0], value), Math.max(interval[1], value)] };
 }
 
 /** The first estimate, with an interval that also covers the second's. */

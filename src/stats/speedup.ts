@@ -1,5 +1,5 @@
 import { mean } from "./describe.ts";
-import { type Estimate, estimateMean, recentred } from "./intervals.ts";
+import { type Estimate, estimateMean, withValue } from "./intervals.ts";
 
 /** A ratio between 1 / 1.03 and 1.03 counts as no difference. */
 export const NOISE_MARGIN = 0.03;
@@ -17,7 +17,7 @@ export interface LogTimes {
 /** The logarithm of the geometric mean speed-up. Pairing by epoch cancels the machine's drift. */
 export function logSpeedup(baseline: LogTimes, solver: LogTimes): Estimate {
   const trials = solver.byEpoch.map((time, epoch) => baseline.byEpoch[epoch] - time);
-  return recentred(estimateMean(trials), baseline.overall - solver.overall);
+  return withValue(estimateMean(trials), baseline.overall - solver.overall);
 }
 
 export function meanLog(times: number[]): number {

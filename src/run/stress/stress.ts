@@ -71,7 +71,9 @@ export class Stress {
   }
 
   /** The file's first failure at the full limit, or all its results if there is none. */
-  async fromInstance(input: Uint8Array): Promise<Catch | Result[]> {
+  async fromInstance(saved: Uint8Array): Promise<Catch | Result[]> {
+    const admitted = await this.setting.judge.admit(saved, this.setting.plan.limits);
+    const input = "input" in admitted ? admitted.input : saved;
     const passed: Result[] = [];
     for (const solver of this.setting.plan.solvers.keys()) {
       const found = await this.attempt(input, solver, this.setting.plan);

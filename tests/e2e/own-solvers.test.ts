@@ -1,0 +1,175 @@
+import { readdirSync, statSync } from "node:fs";
+import { expect, test } from "vitest";
+import { CASES } from "../support/paths.ts";
+import { needs, Sandbox } from "../support/sandbox.ts";
+
+const doubling = (files: Record<string, string>) => new Sandbox({ "d/1.in": "21\n", "d/1.ans": "42\n", ...files });
+
+const TS_FILES = {
+  "src/mine.ts":
+    'import { twice } from "./twice";\nexport default (input: string): string => String(twice(Number(input)));',
+  "src/twice.ts": "enum Factor { Two = 2 }\nexport const twice = (x: number): number => x * Factor.Two;",
+};
+
+test.each<[string, string, Record<string, string>]>([
+  ["TypeScript with no package.json", "src/mine.ts", TS_FILES],
+  ["TypeScript in an ES module project", "src/mine.ts", { ...TS_FILES, "package.json": '{"type":"module"}' }],
+  [
+    "TypeScript with path aliases",
+    "src/alias.ts",
+    {
+      ...TS_FILES,
+      "src/alias.ts": 'export { default } from "@/mine";',
+      "src/tsconfig.json": '{"compilerOptions":{"paths":{"@/*":["./*"]}}}',
+    },
+  ],
+  [
+    "module syntax in a CommonJS project",
+    "mine.js",
+    { "package.json": '{"type":"commonjs"}', "mine.js": "export default (input) => String(2 * input);" },
+  ],
+  [
+    "CommonJS with a dependency",
+    "mine.cjs",
+    {
+      "mine.cjs": 'module.exports = (input) => String(require("two") * input);',
+      "node_modules/two/index.js": "module.exports = 2;",
+    },
+  ],
+  [
+    "asynchronous solveBytes",
+    "a b#c.mts",
+    {
+      "a b#c.mts":
+        "export async function solveBytes(input: Uint8Array) { return Buffer.from(String(2 * Number(Buffer.from(input)))); }",
+    },
+  ],
+  [
+    "solveBytes in CommonJS TypeScript",
+    "mine.cts",
+    { "mine.cts": 'export function solveBytes(): Uint8Array { return Buffer.from("42"); }' },
+  ],
+])("a module: %s", async (_, solver, files) => {
+  const { rows, stderr } = await doubling(files).run("d --problem generic --solver", solver);
+  expect([stderr, rows]).toMatchObject(["", [{ verdict: "AC", n: "21", cpu_ms: "" }]]);
+});
+
+test.for([
+  [
+    "gcc",
+    "mine.c",
+    '#include <stdio.h>\n#include <math.h>\nint main() { double x; scanf("%lf", &x); printf("%.0f", sqrt(4 * x * x)); }',
+  ],
+  ["g++", "mine.cc", "#include <iostream>\nint main() { int x; std::cin >> x; std::cout << 2 * x; }"],
+  [
+    "rustc",
+    "my solver.v2.rs",
+    'fn main() { let line = std::io::stdin().lines().next().unwrap().unwrap(); println!("{}", 2 * line.parse::<i32>().unwrap()); }',
+  ],
+  ["python3", "mine.py", "print(2 * int(input()))"],
+])("a source file for %s is run and measured", async ([tool, name, source], context) => {
+  needs(context, tool, "gcc");
+  const { rows } = await doubling({ [name]: source }).run("d --problem generic --solver", name);
+  expect(rows).toMatchObject([
+    { verdict: "AC", solver: name.replace(/\.\w+$/, ""), cpu_ms: expect.stringMatching(/\d/) },
+  ]);
+  // Node's own memory would be several times this.
+  expect(Number(rows[0].peak_kb)).toSatisfy((kb) => kb > 100 && kb < 30_000);
+});
+
+test("a source is compiled once, and again when a header that it includes changes", async (context) => {
+  needs(context, "gcc");
+  const box = doubling({
+    "mine.c": '#include <stdio.h>\n#include "answer.h"\nint main() { puts(ANSWER); }',
+    "answer.h": '#define ANSWER "41"',
+  });
+  const run = () => box.cli("run d --problem generic --solver mine.c", { env: { XDG_CACHE_HOME: box.path("cache") } });
+  const cached = () =>
+    readdirSync(box.path("cache/solvepool")).map((name) => statSync(box.path(`cache/solvepool/${name}`)).mtimeMs);
+  expect((await run()).code).toBe(1);
+  const first = cached();
+  await run();
+  expect(cached()).toEqual(first);
+  box.write({ "answer.h": '#define ANSWER "42"' });
+  expect((await run()).code).toBe(0);
+});
+
+test.for([
+  ["a script that a command names", ["--cmd", "python3 mine.py"]],
+  ["a Python source", ["--solver", "mine.py"]],
+] as const)("--resume notices an edit to what %s imports", async ([, words], context) => {
+  needs(context, "python3");
+  const box = doubling({ "mine.py": "from helper import answer\nprint(answer)", "helper.py": "answer = 1" });
+  const run = () => box.cli(["run", "d", "--problem", "generic", ...words, "--out", "o", "--resume"]);
+  expect((await run()).code).toBe(1);
+  box.write({ "helper.py": "answer = 42" });
+  expect(await run()).toMatchObject({ code: 0, stdout: expect.stringContaining("1 (solver changed)") });
+});
+
+test("a command is split like a shell line, run without a shell, and labelled uniquely", async () => {
+  const box = doubling({ "d/1.ans": "a b $HOME; 21" });
+  const command = `WORDS='a b' sh -c 'echo "$WORDS" "$0"; cat "$1"' $HOME; {}`;
+  const { rows } = await box.run(
+    "d --problem generic",
+    "--label",
+    "x",
+    "--cmd",
+    command,
+    "--label",
+    "x",
+    "--cmd",
+    "cat",
+    "--cmd",
+    "cat",
+  );
+  expect(rows.map((row) => `${row.solver} ${row.verdict}`)).toEqual(["x AC", "x-2 WA", "cat WA"]);
+});
+
+test("with no compiler the cells are empty, and the run says why", async () => {
+  const box = doubling({});
+  const { stdout } = await box.cli(["run", "d", "--problem", "generic", "--cmd", "echo 42", "--out", "o"], {
+    env: { CC: "no-such-compiler" },
+  });
+  expect(box.csv("o/results.csv")).toMatchObject([{ verdict: "AC", cpu_ms: "", peak_kb: "" }]);
+  expect(stdout).toContain("needs a C compiler");
+});
+
+test("outside solvers receive the clean form of a built-in problem", async () => {
+  const box = new Sandbox();
+  const { rows, out } = await box.run(`${CASES}/as-saved/utf16.txt --cmd cat`);
+  expect(box.read(`${out}/${rows[0].answer}`)).toBe("4\n..S.\nVVSV\n..S.\n..S.\n");
+});
+
+test.for([
+  ["--solver gone.cpp", "gone.cpp: no such file"],
+  ["--solver broken.c", "undeclared", "gcc"],
+  ["--solver broken.py", "SyntaxError", "python3"],
+  ["--solver broken.ts", "broken.ts:1"],
+  ["--solver empty.mjs", "exports no solver"],
+  ["--solver throws.mjs", "at import time"],
+  ["--solver needy.mjs", "no-such-package"],
+  ["--solver mine.rs", "no compiler for"],
+  ["--cmd no-such-program", "not on the PATH"],
+  ["--cmd ./empty.mjs", "not executable"],
+  ["--cmd cat", "mix painter"],
+  ["--problem empty.mjs --cmd cat", "exports no problem"],
+  ["--problem generic", "give --solver or --cmd"],
+  ["--checker diff", "kattis:COMMAND"],
+])("%s fails once, before the run starts", async ([flags, message, tool], context) => {
+  needs(context, tool ?? "sh");
+  const sources = {
+    "broken.c": "int main() { return x; }",
+    "broken.py": "def",
+    "broken.ts": "let = = ;",
+    "mine.rs": "",
+  };
+  const modules = {
+    "empty.mjs": "export const x = 1;",
+    "throws.mjs": 'throw new Error("at import time");',
+    "needy.mjs": 'import "no-such-package";',
+  };
+  const box = new Sandbox({ ...sources, ...modules }).withSamples();
+  const { code, stderr } = await box.cli(`run samples ${flags} --out o`, { env: { RUSTC: "no-such-compiler" } });
+  expect([code, box.has("o")]).toEqual([2, false]);
+  expect(stderr).toContain(message);
+});

@@ -1,0 +1,279 @@
+import { execFileSync } from "node:child_process";
+import { appendFileSync, readdirSync, rmSync, statSync } from "node:fs";
+import { hostname } from "node:os";
+import { Queue } from "bullmq";
+import { Redis } from "ioredis";
+import { expect, onTestFinished, type TestContext, test } from "vitest";
+import { CASES, ROOT } from "../support/paths.ts";
+import { freePort, startRedis, stop } from "../support/redis.ts";
+import { needs, Sandbox, until } from "../support/sandbox.ts";
+
+/** Logs which worker takes each instance, and holds on to its answer while the file "hold" exists. */
+const SOLVER = `import { appendFileSync, existsSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
+import solve from ${JSON.stringify(`${ROOT}/tests/fixtures/rooks.mjs`)};
+export default async (input) => {
+  appendFileSync("../log", process.ppid + " " + JSON.stringify(input) + "\\n");
+  do await setTimeout(20); while (existsSync("../hold"));
+  return solve(input);
+};`;
+
+async function cluster(context: TestContext, instances = 0, ...options: string[]) {
+  needs(context, "redis-server");
+  const box = new Sandbox({ "mine.mjs": SOLVER, "w/mine.mjs": SOLVER, log: "" });
+  const port = await freePort();
+  const url = `redis://127.0.0.1:${port}`;
+  let server = await startRedis(port, ...options);
+  const redis = new Redis(url, { lazyConnect: true }).on("error", () => {});
+  onTestFinished(async () => {
+    redis.disconnect();
+    await stop(server);
+  });
+  if (instances > 0) await box.cli(`gen rooks --n 20 --count ${instances} --out d`);
+  return {
+    box,
+    url,
+    redis,
+    run: `run d --solver mine.mjs --timeout 100s --redis ${url} --out o`,
+    calls: () => box.read("log").split("\n").filter(Boolean),
+    release: () => rmSync(box.path("hold")),
+    /** In a folder of its own, with no instances. */
+    async worker(words = "--solver mine.mjs", address = url, env = {}) {
+      const started = box.start(`worker --redis ${address} --jobs 1 ${words}`.trim(), { cwd: "w", env });
+      await until("the worker is up", () => started.output.stderr.includes("serving"));
+      return started;
+    },
+    async restart() {
+      await stop(server);
+      server = await startRedis(port);
+    },
+    async expectWhole() {
+      const rows = box.csv("o/results.csv");
+      expect([
+        new Set(rows.map((row) => row.instance)).size,
+        rows.filter((row) => row.verdict === "AC").length,
+        rows.length,
+      ]).toEqual([instances, instances, instances]);
+    },
+    runKeys: async () =>
+      (await redis.keys("*")).filter(
+        (key) => !/^solvepool:(workers|worker:\w+|chunks(-\w+)?:(meta|id|marker|stalled-check|stalled))$/.test(key),
+      ),
+  };
+}
+
+test("a remote run's folder is a local one's, with hosts, and nothing of it stays in Redis", async (context) => {
+  const { box, url, worker, runKeys } = await cluster(context);
+  box.withSamples();
+  await Promise.all([worker(""), worker("")]);
+  const words = `samples ${CASES} --solver all`;
+  const [local, remote, other] = await Promise.all([
+    box.run(words),
+    box.run(`${words} --redis ${url}`),
+    box.run(`samples --redis ${url}`),
+  ]);
+  const essence = ({ rows, out }: typeof local) =>
+    rows.map((row) => ({
+      ...row,
+      solve_ms: "",
+      check_ms: "",
+      host: "",
+      text: row.answer && box.read(`${out}/${row.answer}`),
+    }));
+  expect(essence(remote)).toEqual(essence(local));
+  expect([other.code, new Set(remote.rows.map((row) => row.host))]).toEqual([0, new Set([hostname()])]);
+  expect(JSON.parse(box.read(`${remote.out}/run.json`)).workers[0]).toMatchObject({
+    host: hostname(),
+    node: process.version,
+  });
+  expect(await runKeys()).toEqual([]);
+});
+
+test("with no worker a run says what it waits for, and workers may join and leave", async (context) => {
+  const { box, run, worker, calls, expectWhole } = await cluster(context, 60);
+  const { output, done } = box.start(run);
+  await until("it says so", () => output.stderr.includes("waiting for a worker"));
+  const first = await worker();
+  await until("work has begun", () => calls().length > 3);
+  first.child.kill("SIGTERM");
+  await first.done;
+  await worker();
+  expect((await done).code).toBe(0);
+  await expectWhole();
+});
+
+test("a chunk whose worker is killed, twice over, is taken over within 30 s each time", async (context) => {
+  const { box, run, worker, calls, release, expectWhole, runKeys } = await cluster(context, 1);
+  box.write({ hold: "" });
+  const { done } = box.start(run);
+  for (const attempt of [1, 2, 3]) {
+    const { child } = await worker();
+    await until("the chunk is taken", () => calls().length === attempt, 30_000);
+    if (attempt < 3) child.kill("SIGKILL");
+  }
+  release();
+  expect((await done).code).toBe(0);
+  await expectWhole();
+  expect(await runKeys()).toEqual([]);
+});
+
+test("a chunk that a frozen worker also finishes is counted once", async (context) => {
+  const { box, run, worker, calls, release, expectWhole } = await cluster(context, 3);
+  box.write({ hold: "" });
+  const frozen = await worker();
+  const { done } = box.start(run);
+  await until("a chunk is taken", () => calls().length === 1);
+  frozen.child.kill("SIGSTOP");
+  await worker("--solver mine.mjs --jobs 3");
+  await until("it is delivered again", () => calls().length === 4, 30_000);
+  frozen.child.kill("SIGCONT");
+  release();
+  expect((await done).code).toBe(0);
+  await expectWhole();
+  expect(box.journalled("o")).toBe(3);
+});
+
+test("a run survives a restart of Redis that loses its data", async (context) => {
+  const { box, run, worker, restart, expectWhole } = await cluster(context, 80);
+  await worker();
+  const { done } = box.start(run);
+  await until("some results are in", () => box.journalled("o") > 3);
+  await restart();
+  expect(await done).toMatchObject({ code: 0, stderr: expect.stringContaining("lost the connection") });
+  await expectWhole();
+});
+
+test("a killed coordinator is resumed, and clears what it left", async (context) => {
+  const { box, run, worker, expectWhole, runKeys } = await cluster(context, 80);
+  await worker();
+  const first = box.start(run);
+  await until("some results are in", () => box.journalled("o") > 3);
+  first.child.kill("SIGKILL");
+  await first.done;
+  expect((await box.cli(`${run} --resume`)).stdout).toMatch(/Reused [1-9]/);
+  await expectWhole();
+  expect(await runKeys()).toEqual([]);
+});
+
+test("a benchmark keeps all solvers of an instance on one worker", async (context) => {
+  const { box, url, worker, calls } = await cluster(context, 4);
+  const solvers = "--solver mine.mjs --solver mine.mjs";
+  await Promise.all([worker(solvers), worker(solvers)]);
+  expect((await box.cli(`bench d ${solvers} --repeat 3 --redis ${url} --out o`)).code).toBe(0);
+  expect(box.csv("o/samples.csv")).toHaveLength(24);
+  // Before the repeats come the eight calls of the ordinary run.
+  expect(new Set(calls().slice(8)).size).toBe(4);
+});
+
+test("a worker runs only what its own command line names", async (context) => {
+  const { box, url, run, worker, expectWhole } = await cluster(context, 6);
+  appendFileSync(box.path("w/mine.mjs"), "// another version");
+  await worker();
+  expect(await box.cli(run)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("another version of the solver mine"),
+  });
+  for (const words of [
+    ["--cmd", "touch ../made"],
+    ["--checker", "testlib:touch ../made"],
+  ]) {
+    expect(await box.run(`d --redis ${url}`, ...words)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("was not started with"),
+    });
+  }
+  expect(box.has("made")).toBe(false);
+  await worker("--solver ../mine.mjs");
+  expect(await box.cli(`${run} --resume`)).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining("going on without it"),
+  });
+  await expectWhole();
+});
+
+test("a worker objects to a malformed job or another version, and goes on", async (context) => {
+  const { box, url, redis, worker } = await cluster(context, 1);
+  await worker();
+  const queue = new Queue("chunks", { connection: redis, prefix: "solvepool" });
+  await redis.set("solvepool:run:a", "b");
+  const order = {
+    ...{
+      run: "a",
+      sitting: "b",
+      chunk: 1,
+      returnAnswers: false,
+      limits: { timeoutMs: 1, memoryBytes: 1, outputBytes: 1 },
+    },
+    ...{ files: [{}], contents: { lengths: [0], base64: "" }, jobs: [{ instance: 0, file: 0 }] },
+    needs: {
+      version: "99.0.0",
+      problem: { kind: "generic", fingerprint: "" },
+      solvers: [{ label: "", fingerprint: "", builtin: false }],
+    },
+  };
+  await queue.add("chunk", "nonsense");
+  for (const [data, reason] of [
+    [order, "version 99.0.0"],
+    [{ ...order, jobs: [{ instance: 0, file: "d/1.in" }] }, "cannot read the job"],
+  ] as const) {
+    await queue.add("chunk", data);
+    expect((await redis.blpop("solvepool:run:a:replies", 30))?.[1]).toContain(reason);
+  }
+  expect((await box.run(`d --redis ${url}`)).code).toBe(0);
+});
+
+test("TLS and a password work through the URL, and the password is kept nowhere", async (context) => {
+  needs(context, "openssl");
+  const keys = new Sandbox();
+  const [key, certificate] = [keys.path("key.pem"), keys.path("cert.pem")];
+  const subject = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"];
+  execFileSync(
+    "openssl",
+    ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", certificate, ...subject],
+    { stdio: "ignore" },
+  );
+  const port = await freePort();
+  const tls = [
+    "--tls-port",
+    `${port}`,
+    "--tls-cert-file",
+    certificate,
+    "--tls-key-file",
+    key,
+    "--tls-auth-clients",
+    "no",
+  ];
+  const { box, worker } = await cluster(context, 2, "--requirepass", "s3cret@x", ...tls);
+  const url = `rediss://:s3cret%40x@127.0.0.1:${port}`;
+  const env = { NODE_EXTRA_CA_CERTS: certificate };
+  const { output } = await worker("", url, env);
+  const given = await box.cli(`run d --redis=${url} --out o/given`, { env });
+  const inherited = await box.cli("run d --out o/inherited --redis", { env: { ...env, SOLVEPOOL_REDIS_URL: url } });
+  const wrong = await box.cli(`run d --redis ${url.replace("%40x", "")}`, { env });
+  expect([given.code, inherited.code, wrong.code, wrong.stderr]).toEqual([
+    0,
+    0,
+    2,
+    expect.stringContaining("WRONGPASS"),
+  ]);
+  const files = readdirSync(box.path("o"), { recursive: true })
+    .map((name) => `o/${name}`)
+    .filter((name) => statSync(box.path(name)).isFile());
+  expect(JSON.stringify([output, given, inherited, wrong, files.map((name) => box.read(name))])).not.toContain(
+    "s3cret",
+  );
+});
+
+test("a Redis that is unreachable, or that may evict jobs, is refused", async (context) => {
+  const { box, url } = await cluster(context, 1, "--maxmemory-policy", "allkeys-lru");
+  for (const command of ["run d", "worker"]) {
+    expect(await box.cli(`${command} --redis ${url}`)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("allkeys-lru"),
+    });
+    expect(await box.cli(`${command} --redis redis://127.0.0.1:${await freePort()}`)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("ECONNREFUSED"),
+    });
+  }
+});

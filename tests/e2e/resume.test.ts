@@ -1,0 +1,153 @@
+import { appendFileSync, cpSync, rmSync, symlinkSync, truncateSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { CLI, ROOT } from "../support/paths.ts";
+import { Sandbox, until } from "../support/sandbox.ts";
+
+const SLOW_RUN = "run d --solver edmonds-karp --solver simd --out o";
+
+async function slowBatch(): Promise<Sandbox> {
+  const box = new Sandbox();
+  await box.cli("gen tournament --n 60 --count 150 --out d");
+  return box;
+}
+
+function expectWhole(box: Sandbox, tasks: number): void {
+  const rows = box.csv("o/results.csv");
+  expect(rows).toHaveLength(tasks);
+  expect(new Set(rows.map((row) => `${row.instance} ${row.solver}`)).size).toBe(tasks);
+  expect(rows.filter((row) => row.verdict !== "AC" || !box.read(`o/${row.answer}`).endsWith("\n"))).toEqual([]);
+}
+
+test("Ctrl-C reports what is finished and prints a command that resumes from anywhere", async () => {
+  const box = await slowBatch();
+  const { child, done } = box.start(SLOW_RUN);
+  await until("some results are in", () => box.journalled("o") > 4);
+  child.kill("SIGINT");
+  const { code, stderr } = await done;
+  const finished = box.csv("o/results.csv").length;
+  expect([code, finished > 4 && finished < 300, JSON.parse(box.read("o/run.json")).finished]).toEqual([
+    130,
+    true,
+    false,
+  ]);
+  const [, ...words] = (stderr.trim().split("\n").at(-1) ?? "").split(" ");
+  expect((await box.cli(words, { cwd: "d" })).stdout).toContain(`Reused ${finished} results`);
+  expectWhole(box, 300);
+});
+
+test("after kill -9 at any moment, --resume ends with one row per task", async () => {
+  const box = await slowBatch();
+  for (const delay of [50, 150, 250, 350, 450, 600, 800]) {
+    const { child, done } = box.start(`${SLOW_RUN} --resume`);
+    await sleep(delay);
+    child.kill("SIGKILL");
+    await done;
+  }
+  expect((await box.cli(`${SLOW_RUN} --resume`)).code).toBe(0);
+  expectWhole(box, 300);
+});
+
+test("a journal cut at any byte can be resumed", async () => {
+  const box = new Sandbox().withSamples();
+  await box.cli("run samples --out whole");
+  const { length } = box.read("whole/journal.ndjson");
+  for (const share of [0, 0.2, 0.6, 0.7, 0.8, 0.9, 0.999]) {
+    rmSync(box.path("o"), { recursive: true, force: true });
+    cpSync(box.path("whole"), box.path("o"), { recursive: true });
+    truncateSync(box.path("o/journal.ndjson"), Math.floor(share * length));
+    await box.cli("run samples --out o --resume");
+    await box.cli("report o");
+    expectWhole(box, 8);
+  }
+});
+
+test("--resume redoes what has changed, and says why", async () => {
+  const box = new Sandbox({
+    "samples/rooks/5.in": "?",
+    "mine.ts": 'export { default } from "./helper.mjs";',
+  }).withSamples();
+  cpSync(`${ROOT}/tests/fixtures/rooks.mjs`, box.path("helper.mjs"));
+  const resume = async (more = "", cwd = ".") => {
+    const words = `run samples/rooks --solver scan --solver mine.ts --out o --resume --json ${more}`.trim().split(" ");
+    const moved = words.map((word) => (cwd !== "." && box.has(word) ? `../${word}` : word));
+    return JSON.parse((await box.cli(moved, { cwd })).stdout).resumed;
+  };
+  await resume();
+  expect(await resume("", "samples")).toEqual({ reused: 9, redone: {} });
+  box.write({ "samples/rooks/5.in": "2\nW.\n..\n", "samples/rooks/2.ans": "wrong" });
+  rmSync(box.path("o/answers/scan/1.in.out"));
+  expect(await resume()).toEqual({
+    reused: 5,
+    redone: { "instance changed": 1, "reference answer changed": 2, "answer file missing": 1 },
+  });
+  appendFileSync(box.path("helper.mjs"), "// edited\n");
+  expect(await resume()).toEqual({ reused: 5, redone: { "solver changed": 5 } });
+  expect(await resume("--timeout 5s")).toEqual({ reused: 0, redone: { "limits changed": 10 } });
+  expect(await resume("--timeout 5s --checker testlib:true")).toEqual({ reused: 0, redone: { "checker changed": 10 } });
+  expectWhole(box, 10);
+});
+
+test("results of a solver that one sitting leaves out are still there for the next", async () => {
+  const box = new Sandbox().withSamples();
+  await box.cli("run samples --solver all --out o");
+  await box.cli("run samples/rooks --out o --resume");
+  expectWhole(box, 4);
+  expect((await box.cli("run samples --solver all --out o --resume")).stdout).toContain("Reused 19 results");
+  expectWhole(box, 19);
+});
+
+test("two runs cannot write one folder, and a used one is refused", async () => {
+  const box = await slowBatch();
+  const first = box.start(SLOW_RUN);
+  await until("the run has begun", () => box.journalled("o") > 0);
+  first.child.kill("SIGSTOP");
+  expect(await box.cli(`${SLOW_RUN} --resume`)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("in use by another run"),
+  });
+  first.child.kill("SIGKILL");
+  await first.done;
+  expect(await box.cli(SLOW_RUN)).toMatchObject({ code: 2, stderr: expect.stringContaining("already holds a run") });
+});
+
+test("a full disk is a clear error, and the folder can be resumed", async () => {
+  const box = new Sandbox().withSamples();
+  await box.cli("run samples --out o");
+  const answer = box.path("o/answers/scan/rooks/2.in.out");
+  rmSync(answer);
+  symlinkSync("/dev/full", answer);
+  const full = await box.cli("run samples --out o --resume --timeout 9s");
+  expect(full).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/2\.in\.out: the disk is full\n.*\nsolvepool run --resume/),
+  });
+  rmSync(answer);
+  expect((await box.cli("run --resume --out o")).code).toBe(0);
+  expectWhole(box, 8);
+});
+
+test("a journal that cannot grow is a clear error, and the folder can be resumed", async () => {
+  const box = new Sandbox();
+  await box.cli("gen painter --n 9 --count 1000 --out d");
+  const limited = await box.spawn([
+    "sh",
+    "-c",
+    'ulimit -f 130; exec "$@"',
+    "sh",
+    process.execPath,
+    CLI,
+    "run",
+    "d",
+    "--out",
+    "o",
+  ]).done;
+  expect(limited).toMatchObject({ code: 2, stderr: expect.stringContaining("cannot write o/journal.ndjson") });
+  expect((await box.cli("run d --resume --out o")).stdout).toMatch(/Reused [1-9]/);
+  expectWhole(box, 1000);
+});
+
+test("a journal of a later format is refused, not misread", async () => {
+  const box = new Sandbox({ "o/journal.ndjson": '{"type":"start","format":2}\n' });
+  expect(await box.cli("report o")).toMatchObject({ code: 2, stderr: expect.stringContaining("newer solvepool") });
+});

@@ -1,0 +1,23 @@
+import { normalize } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { AnswerFiles } from "../../src/engine/answer-files.ts";
+
+test("distinct tasks get distinct answer files, all inside the run folder", () => {
+  const name = fc.constantFrom("a", "a.in", "a.in.out", "a.in%2Eout", "%2E%2E", "é".repeat(125), `${"é".repeat(125)}x`);
+  const paths = fc
+    .tuple(fc.constantFrom("/w/data/", "/w/", "/"), fc.array(name, { minLength: 1, maxLength: 2 }))
+    .map(([root, names]) => root + names.join("/"));
+  const task = fc.tuple(paths, fc.constantFrom("x", "..", "../x", "a b", "a_b"));
+  const files = new AnswerFiles("/w", { runFolder: "/out", root: "/w/data" });
+  fc.assert(
+    fc.property(task, task, (one, other) => {
+      const [a, b] = [files.pathOf(...one), files.pathOf(...other)];
+      expect(a === b).toBe(`${one}` === `${other}`);
+      expect(b.startsWith(`${a}/`)).toBe(false);
+      expect(normalize(a)).toBe(a);
+      expect(Math.max(...a.split("/").map((step) => Buffer.byteLength(step)))).toBeLessThanOrEqual(255);
+    }),
+    { numRuns: 3000 },
+  );
+});

@@ -1,0 +1,81 @@
+import { symlinkSync } from "node:fs";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { naturalOrder, sortNaturally } from "../../src/core/natural-order.ts";
+import { discover } from "../../src/run/discover/discover.ts";
+import { Sandbox } from "../support/sandbox.ts";
+
+const BOARD = "2\nW.\n..\n";
+
+const boards = (...paths: string[]) => new Sandbox(Object.fromEntries(paths.map((path) => [path, BOARD])));
+const find = (box: Sandbox, paths: string[], more = {}) => discover(paths, { cwd: box.root, ...more }, true);
+
+test("instances are told from notes, answers, hidden files and run folders", () => {
+  const box = boards(
+    "d/10.in",
+    "d/2.IN",
+    "d/a.inp",
+    "d/b.txt",
+    "d/c",
+    "d/.e.in",
+    "d/.git/f.in",
+    "d/old/x.in",
+    "d/old/journal.ndjson",
+    "d/2.ans",
+    "d/g.md",
+  );
+  box.write({ "d/notes.txt": "3\napples\n", "d/Makefile": "all:\n", "d/blob": Buffer.from([127, 69, 0, 0]) });
+  const { instances, references, passedOver } = find(box, ["d"]);
+  expect(instances).toEqual(["d/2.IN", "d/10.in", "d/a.inp", "d/b.txt", "d/c"]);
+  expect([...references]).toEqual([["d/2.IN", "d/2.ans"]]);
+  expect(passedOver.count).toBe(4);
+});
+
+test.each([
+  ["data/secret/g/x.in", "data/secret/g/x.ans"],
+  ["test/x.in", "test/x.out"],
+  ["tests/01", "tests/01.a"],
+  ["p/in/x.in", "p/out/x.out"],
+  ["input/input0.txt", "output/output0.txt"],
+])("%s is paired with %s, however it is named", (instance, reference) => {
+  const box = new Sandbox({ [instance]: "words", [reference]: BOARD });
+  for (const paths of [["."], [instance], [instance, reference], ["**/*"]]) {
+    const { instances, references } = find(box, paths);
+    expect([instances, references.get(instance)]).toEqual([[instance], reference]);
+  }
+});
+
+test.each(["a (1)", "c{x,y}", "i+(j)", "[z]", "!n"])("the folder %s is taken literally", (folder) => {
+  const box = boards(`${folder}/1.in`);
+  for (const path of [folder, `${folder}/*.in`, "."]) expect(find(box, [path]).instances).toEqual([`${folder}/1.in`]);
+});
+
+test("linked files count, link loops end, and a path named twice runs once", () => {
+  const box = boards("d/real/1.in", "far/2.in");
+  symlinkSync("real/1.in", box.path("d/link.in"));
+  symlinkSync("..", box.path("d/real/loop"));
+  symlinkSync("real", box.path("d/alias"));
+  symlinkSync("../far", box.path("d/far"));
+  const { instances } = find(box, ["d", "./d/real", "d/real/1.in", box.path("d/real/1.in")]);
+  expect(instances).toEqual(["d/far/2.in", "d/link.in", "d/real/1.in"]);
+});
+
+test("--include and --exclude override which files count", () => {
+  const box = boards("d/1.in", "d/2.grid", "d/slow/3.in");
+  expect(find(box, ["d"], { include: ["*.grid"] }).instances).toEqual(["d/2.grid"]);
+  for (const glob of ["slow", "slow/**", "**/slow/**", "3.*"])
+    expect(find(box, ["d"], { exclude: [glob] }).instances).toEqual(["d/1.in"]);
+});
+
+test("a missing path and a glob without matches are errors", () => {
+  expect(() => find(boards(), ["gone"])).toThrow("gone: no such file");
+  expect(() => find(boards(), ["*.in"])).toThrow("matches no file");
+});
+
+test("natural order compares runs of digits as numbers", () => {
+  const names = fc.uniqueArray(fc.string({ unit: fc.constantFrom(..."ab0129"), maxLength: 6 }));
+  const key = (name: string) => name.replace(/\d+/g, (digits) => digits.padStart(8, "0"));
+  const reference = (a: string, b: string) => (key(a) === key(b) ? (a < b ? -1 : 1) : key(a) < key(b) ? -1 : 1);
+  fc.assert(fc.property(names, (list) => void expect(sortNaturally(list)).toEqual(list.toSorted(reference))));
+  expect(naturalOrder("a/z", "a-b/c")).toBeLessThan(0);
+});

@@ -1,0 +1,144 @@
+// A temporary folder in which the built command runs.
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { parse } from "csv-parse/sync";
+import { onTestFinished, type TestContext } from "vitest";
+import { CLI, SAMPLES } from "./paths.ts";
+
+export type Row = Record<string, string>;
+
+export function locate(program: string): string | undefined {
+  return spawnSync("sh", ["-c", `command -v ${program}`], { encoding: "utf8" }).stdout?.trim() || undefined;
+}
+
+/** Skips the test on a user's machine, and fails it in CI, when a program is missing. */
+export function needs(context: TestContext, ...programs: string[]): void {
+  const missing = programs.filter((program) => !locate(program));
+  if (missing.length > 0 && process.env.CI) throw new Error(`CI must have ${missing.join(", ")}`);
+  if (missing.length > 0) context.skip(`needs ${missing.join(", ")}`);
+}
+
+export async function until(what: string, condition: () => unknown, limitMs = 60_000): Promise<void> {
+  for (const deadline = Date.now() + limitMs; !(await condition()); await sleep(20)) {
+    if (Date.now() > deadline) throw new Error(`gave up waiting until ${what}`);
+  }
+}
+
+/** The living processes whose command line holds the text. */
+export function processesWith(text: string): string[] {
+  return readdirSync("/proc").filter((pid) => {
+    try {
+      return /^\d+$/.test(pid) && readFileSync(`/proc/${pid}/cmdline`, "utf8").includes(text);
+    } catch {
+      return false;
+    }
+  });
+}
+
+export interface Started {
+  child: ChildProcess;
+  output: { stdout: string; stderr: string };
+  done: Promise<{ code: number | null; stdout: string; stderr: string }>;
+}
+
+interface StartOptions {
+  input?: string | Uint8Array;
+  cwd?: string;
+  env?: Record<string, string>;
+}
+
+export class Sandbox {
+  readonly root = realpathSync(mkdtempSync(join(tmpdir(), "solvepool-test-")));
+  private readonly started: Started[] = [];
+  private runs = 0;
+
+  constructor(files: Record<string, string | Uint8Array> = {}) {
+    onTestFinished(async () => {
+      for (const { child } of this.started) child.kill("SIGKILL");
+      await Promise.all(this.started.map(({ done }) => done));
+      rmSync(this.root, { recursive: true, force: true });
+    });
+    this.write(files);
+  }
+
+  path(inner: string): string {
+    return join(this.root, inner);
+  }
+
+  write(files: Record<string, string | Uint8Array>, mode = 0o644): this {
+    for (const [inner, content] of Object.entries(files)) {
+      mkdirSync(dirname(this.path(inner)), { recursive: true });
+      writeFileSync(this.path(inner), content, { mode });
+    }
+    return this;
+  }
+
+  withSamples(): this {
+    cpSync(SAMPLES, this.path("samples"), { recursive: true });
+    return this;
+  }
+
+  has(inner: string): boolean {
+    return existsSync(this.path(inner));
+  }
+
+  read(inner: string): string {
+    return readFileSync(this.path(inner), "utf8");
+  }
+
+  csv(inner: string): Row[] {
+    return parse(this.read(inner), { columns: true });
+  }
+
+  /** How many results the journal holds so far. */
+  journalled(out: string): number {
+    const path = `${out}/journal.ndjson`;
+    return this.has(path) ? (this.read(path).match(/,"(AC|UNCHECKED)",/g)?.length ?? 0) : 0;
+  }
+
+  spawn([program, ...words]: string[], { input = "", cwd = ".", env }: StartOptions = {}): Started {
+    const cache = join(tmpdir(), `solvepool-test-cache-${process.getuid?.()}`);
+    const child = spawn(program, words, {
+      cwd: this.path(cwd),
+      env: { ...process.env, XDG_CACHE_HOME: cache, ...env },
+    });
+    const output = { stdout: "", stderr: "" };
+    child.stdout.setEncoding("utf8").on("data", (text) => (output.stdout += text));
+    child.stderr.setEncoding("utf8").on("data", (text) => (output.stderr += text));
+    child.stdin.on("error", () => {}).end(input);
+    const started = { child, output, done: once(child, "close").then(([code]) => ({ code, ...output })) };
+    this.started.push(started);
+    return started;
+  }
+
+  /** A string is split at its spaces. */
+  start(words: string | string[], options?: StartOptions): Started {
+    return this.spawn([process.execPath, CLI, ...(typeof words === "string" ? words.split(" ") : words)], options);
+  }
+
+  cli(words: string | string[], options?: StartOptions): Started["done"] {
+    return this.start(words, options).done;
+  }
+
+  /** `run` into a fresh folder, with the rows of results.csv. */
+  async run(words: string, ...more: string[]) {
+    const out = `out${++this.runs}`;
+    const done = await this.cli(["run", ...words.split(" "), ...more, "--out", out]);
+    const rows = this.has(`${out}/results.csv`) ? this.csv(`${out}/results.csv`) : [];
+    return { ...done, out, rows, verdicts: rows.map((row) => row.verdict) };
+  }
+}
