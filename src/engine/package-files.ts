@@ -2,7 +2,7 @@
 import { createRequire } from "node:module";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
-const FROM_SOURCE = import.meta.url.endsWith(".ts");
+const FROM_SOURCE = new URL(import.meta.url).pathname.endsWith(".ts");
 
 export function packageFile(path: string): string {
   return fileURLToPath(new URL(`${FROM_SOURCE ? "../.." : ".."}/${path}`, import.meta.url));

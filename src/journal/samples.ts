@@ -1,6 +1,6 @@
 import { getOrAdd, range } from "../core/lists.ts";
 import { median } from "../stats/describe.ts";
-import { type LogTimes, meanLog } from "../stats/speedup.ts";
+import { meanLog } from "../stats/speedup.ts";
 import type { SampleRow } from "./format.ts";
 
 /** A benchmark's timed repeats. */
@@ -39,12 +39,9 @@ export class Samples {
     return times.length > 0 ? median(times) : undefined;
   }
 
-  /** Each of the instances must be complete. */
-  logTimes(instances: number[], solver: number): LogTimes {
+  /** For each epoch, the mean over the instances of their log median time. Each of them must be complete. */
+  logTimes(instances: number[], solver: number): number[] {
     const tasks = instances.map((instance) => this.of(instance, solver));
-    return {
-      overall: meanLog(tasks.map((epochs) => median(epochs.flat()))),
-      byEpoch: range(this.epochs).map((epoch) => meanLog(tasks.map((epochs) => median(epochs[epoch])))),
-    };
+    return range(this.epochs).map((epoch) => meanLog(tasks.map((epochs) => median(epochs[epoch]))));
   }
 }

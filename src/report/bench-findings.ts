@@ -5,7 +5,7 @@ import { counted, listed } from "../core/words.ts";
 import type { Result } from "../engine/result.ts";
 import { VARIES } from "../journal/format.ts";
 import type { RunRecord } from "../journal/record.ts";
-import { variance } from "../stats/describe.ts";
+import { mean, variance } from "../stats/describe.ts";
 import { fitExponent, overtakingSize, type SizedTime } from "../stats/scaling.ts";
 import { conclude, logSpeedup } from "../stats/speedup.ts";
 import { ratioOf, withGroups } from "./comparisons.ts";
@@ -54,13 +54,10 @@ function compareWith(record: RunRecord, baseline: Entrant, entrant: Entrant): Co
 function timesBySize(record: RunRecord, { results, timed, index, disqualified }: Entrant): SizedTime[] {
   const usable = disqualified ? [] : results.filter(({ instance, n = 0 }) => n > 0 && timed.has(instance));
   return [...groupBy(usable, ({ n = 0 }) => n)]
-    .map(([n, own]) => ({
-      n,
-      logMs: record.samples.logTimes(
-        own.map(({ instance }) => instance),
-        index,
-      ).overall,
-    }))
+    .map(([n, own]) => {
+      const instances = own.map(({ instance }) => instance);
+      return { n, logMs: mean(record.samples.logTimes(instances, index)) };
+    })
     .sort((a, b) => a.n - b.n);
 }
 
@@ -83,14 +80,14 @@ function cautions(record: RunRecord, entrants: Entrant[]): string[] {
   const warnings: string[] = [];
   const timed = entrants.filter((entrant) => !entrant.disqualified && entrant.timed.size > 0);
   const swings = timed.map((entrant) => {
-    const { byEpoch } = record.samples.logTimes([...entrant.timed], entrant.index);
+    const byEpoch = record.samples.logTimes([...entrant.timed], entrant.index);
     return { solver: entrant.solver, swing: Math.sqrt(variance(byEpoch)) };
   });
   const noisy = swings
     .filter(({ swing }) => swing > NOISY)
-    .map(({ solver, swing }) => `${solver} by ±${Math.round(100 * swing)}%`);
+    .map(({ solver, swing }) => `${solver} ±${Math.round(100 * swing)}%`);
   if (noisy.length > 0)
-    warnings.push(`noisy timings: from epoch to epoch the time swings, for ${listed(noisy)}; is the machine busy?`);
+    warnings.push(`timings are noisy from epoch to epoch (${noisy.join(", ")}); is the machine busy?`);
   const programs = timed.filter(({ index }) => record.start.plan.solvers[index].kind === "program");
   if (programs.length > 0 && programs.length < timed.length) {
     const names = listed(programs.map(({ solver }) => solver));

@@ -5,7 +5,7 @@ import { groupBy } from "../core/lists.ts";
 import { isSolverFault, isSuccess, type Verdict } from "../core/verdict.ts";
 import { NO_SOLVER, type Result } from "../engine/result.ts";
 import type { RunRecord } from "../journal/record.ts";
-import { covering, type Estimate, estimateDifference, estimateMean, withValue } from "../stats/intervals.ts";
+import { covering, type Estimate, estimateDifference, estimateMean } from "../stats/intervals.ts";
 import { type Conclusion, conclude, meanLog } from "../stats/speedup.ts";
 import { ratioOf, withGroups } from "./comparisons.ts";
 import { formatRatio } from "./sentences.ts";
@@ -77,10 +77,9 @@ function benchSpeedup(old: RunRecord, current: RunRecord, pairs: Pair[]): Estima
     const instances = pairs.map((pair) => pair[side].result.instance);
     const times = record.samples.logTimes(instances, pairs[0][side].result.solver);
     const yardsticks = logYardsticks(record);
-    return { ...times, steadied: times.byEpoch.map((time, epoch) => time - yardsticks[epoch]) };
+    return { times, steadied: times.map((time, epoch) => time - yardsticks[epoch]) };
   });
-  const measured = withValue(estimateDifference(before.byEpoch, after.byEpoch), before.overall - after.overall);
-  return covering(measured, estimateDifference(before.steadied, after.steadied));
+  return covering(estimateDifference(before.times, after.times), estimateDifference(before.steadied, after.steadied));
 }
 
 function speedupOf(old: RunRecord, current: RunRecord, pairs: Pair[], benchmarks: boolean): [Estimate, Conclusion] {

@@ -74,3 +74,13 @@ export function benchConclusion(summary: RunSummary, comparisons: Comparison[]):
   });
   return [...(summary.finished && sentences.length > 0 ? [] : [runConclusion(summary)]), ...sentences].join(" ");
 }
+
+/** Names groups by the part of their paths that differs. */
+export function groupNamer(groups: string[]): (group: string) => string {
+  const paths = groups.filter((group) => group !== ALL_GROUPS).map((group) => group.split("/"));
+  const isShared = (step: number): boolean =>
+    paths.every((path) => path.length > step + 1 && path[step] === paths[0][step]);
+  let shared = 0;
+  while (paths.length > 0 && isShared(shared)) shared++;
+  return (group) => group.split("/").slice(shared).join("/") || group;
+}

@@ -1,11 +1,11 @@
 // Reports as text. Every line goes through `printable`, since names and reasons are users' text.
 import { isSuccess, VERDICTS } from "../core/verdict.ts";
 import { counted, grouped, listed, printable, shortened } from "../core/words.ts";
-import { failureCounts, formatExponent, formatInterval, formatRatio, formatTime } from "./sentences.ts";
+import { failureCounts, formatExponent, formatInterval, formatRatio, formatTime, groupNamer } from "./sentences.ts";
 import { ALL_GROUPS, type Comparison, type Report, type SolverSummary } from "./types.ts";
 
 const FAILURES_SHOWN = 5;
-const MOST_COMPARISON_ROWS = 16;
+const MOST_COMPARISON_ROWS = 24;
 
 /** A heading that starts with ">" makes its column right-aligned. Empty columns are left out. */
 export function table(headings: string[], rows: string[][]): string[] {
@@ -54,13 +54,14 @@ function solverTable(solvers: SolverSummary[]): string[] {
 
 export function comparisonTable(comparisons: Comparison[]): string[] {
   const overall = comparisons.filter(({ group }) => group === ALL_GROUPS);
+  const nameOf = groupNamer(comparisons.map(({ group }) => group));
   const byGroup = comparisons.length <= MOST_COMPARISON_ROWS && comparisons.length > 2 * overall.length;
   return table(
     ["problem", "solver", "group", ">speed-up", "95% interval", "conclusion"],
     (byGroup ? comparisons : overall).map((row) => [
       row.problem,
       shortened(row.solver, 40),
-      byGroup ? row.group : "",
+      byGroup ? nameOf(row.group) : "",
       formatRatio(row.speedup),
       formatInterval(row),
       row.conclusion,

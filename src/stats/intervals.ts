@@ -53,11 +53,6 @@ export function estimateDifference(a: number[], b: number[]): Estimate {
   return around(value, Math.sqrt(ofA + ofB), freedom || 1);
 }
 
-/** The estimate with another value, and its interval stretched to hold that if it must be. */
-export function withValue({ interval }: Estimate, value: number): Estimate {
-  return { value, interval: interval && [Math.min(interval[0], value), Math.max(interval[1], value)] };
-}
-
 /** The first estimate, with an interval that also covers the second's. */
 export function covering(first: Estimate, second: Estimate): Estimate {
   if (!first.interval || !second.interval) return { value: first.value };

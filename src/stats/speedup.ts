@@ -1,23 +1,17 @@
 import { mean } from "./describe.ts";
-import { type Estimate, estimateMean, withValue } from "./intervals.ts";
+import { type Estimate, estimateMean } from "./intervals.ts";
 
 /** A ratio between 1 / 1.03 and 1.03 counts as no difference. */
 export const NOISE_MARGIN = 0.03;
 
 export type Conclusion = "faster" | "slower" | "tie" | "inconclusive" | "disqualified";
 
-/** A solver's times on a set of instances, each figure a mean of logarithms over those instances. */
-export interface LogTimes {
-  /** From each instance's median over all repeats. */
-  overall: number;
-  /** From each instance's median within an epoch: a fresh thread or process, and so an independent trial. */
-  byEpoch: number[];
-}
-
-/** The logarithm of the geometric mean speed-up. Pairing by epoch cancels the machine's drift. */
-export function logSpeedup(baseline: LogTimes, solver: LogTimes): Estimate {
-  const trials = solver.byEpoch.map((time, epoch) => baseline.byEpoch[epoch] - time);
-  return withValue(estimateMean(trials), baseline.overall - solver.overall);
+/**
+ * The logarithm of the geometric mean speed-up, from each solver's mean log time in each epoch. An epoch has fresh
+ * threads and processes, so it is an independent trial, and pairing within it cancels the machine's drift.
+ */
+export function logSpeedup(baseline: number[], solver: number[]): Estimate {
+  return estimateMean(solver.map((time, epoch) => baseline[epoch] - time));
 }
 
 export function meanLog(times: number[]): number {

@@ -26,8 +26,8 @@ test("a benchmark's figures follow from its samples", async () => {
     expect(own.map((row) => row.round).sort()).toEqual(["1", "2", "3", "4", "5"]);
     expect(Number(solve_ms)).toBeCloseTo(median(own.map((row) => Number(row.solve_ms))), 3);
   }
-  const logRatio =
-    results.reduce((sum, row) => sum + Math.log(Number(row.solve_ms)) * (row.solver === "simd" ? -1 : 1), 0) / 12;
+  const signed = samples.map((row) => Math.log(Number(row.solve_ms)) * (row.solver === "simd" ? -1 : 1));
+  const logRatio = signed.reduce((sum, value) => sum + value) / 60;
   const { simd } = overall(box, "o");
   expect(Math.log(Number(simd.speedup))).toBeCloseTo(logRatio, 1);
   expect([

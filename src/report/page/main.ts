@@ -32,6 +32,16 @@ function verdictCounts({ verdicts }: SolverSummary): HTMLElement {
   );
 }
 
+/** Each row starts with its problem, which is worth a column only when there are several. */
+function problemTable(headings: string[], rows: (Node | string)[][]): HTMLElement {
+  if (data.solvers.some(({ problem }) => problem !== data.solvers[0].problem))
+    return table(["problem", ...headings], rows);
+  return table(
+    headings,
+    rows.map((row) => row.slice(1)),
+  );
+}
+
 function verdictsSection(): HTMLElement {
   const rows = data.solvers.map((row) => {
     const times = [row.medianMs, row.p95Ms, row.maxMs, row.totalMs].map(formatTime);
@@ -40,7 +50,7 @@ function verdictsSection(): HTMLElement {
   return section(
     "verdicts",
     "Verdicts",
-    element("div.card", table(["problem", "solver", "verdicts", ">median", ">p95", ">max", ">total"], rows)),
+    element("div.card", problemTable(["solver", "verdicts", ">median", ">p95", ">max", ">total"], rows)),
   );
 }
 
@@ -67,10 +77,10 @@ function speedupsSection(): HTMLElement | undefined {
   const rows = overall.map((row) => [
     row.problem,
     solverName(row),
-    row.baseline,
     formatRatio(row.speedup),
-    formatInterval(row),
     badge(row.conclusion),
+    formatInterval(row),
+    row.baseline,
   ]);
   const charts = [
     ...groupBy(
@@ -83,7 +93,7 @@ function speedupsSection(): HTMLElement | undefined {
     const note = "Geometric means with 95% intervals. The grey band is the noise margin.";
     return chartCard(problem, note, shown, (width) => speedupChart(shown, coloursFor(problem), width));
   });
-  const summary = table(["problem", "solver", "baseline", ">speed-up", "95% interval", "conclusion"], rows);
+  const summary = problemTable(["solver", ">speed-up", "conclusion", "95% interval", "baseline"], rows);
   return section("speedups", "Speed-ups", element("div.card", summary), ...charts);
 }
 
@@ -127,7 +137,7 @@ function settingsSection(): HTMLElement {
 }
 
 const sections = [
-  ...data.warnings.map((warning) => element("p.warning", warning)),
+  ...data.warnings.map((warning) => element("p.warning", element("strong", "Warning: "), warning)),
   verdictsSection(),
   speedupsSection(),
   ...[...groupBy(data.curves, ({ problem }) => problem)].map(([problem, curves], index) =>

@@ -111,8 +111,7 @@ class Measurement {
         solvers.every((solver) => samples.isComplete(instance, solver)),
       );
       const [first, ...others] = solvers.map((solver) => samples.logTimes(instances, solver));
-      const estimates =
-        others.length > 0 ? others.map((times) => logSpeedup(first, times)) : [estimateMean(first.byEpoch)];
+      const estimates = others.length > 0 ? others.map((times) => logSpeedup(first, times)) : [estimateMean(first)];
       return estimates.every((estimate) => halfWidth(estimate) <= STEADY_HALF_WIDTH);
     });
   }
