@@ -66,6 +66,8 @@ export function logAxis(
   const [low, high] = [Math.min(...values) / 1.15, Math.max(...values) * 1.15];
   const pixels = side === "x" ? frame.width - frame.marginLeft - 20 : frame.height - 68;
   const ticks = roundTicks(low, high, pixels / LEAST_TICK_GAP[side]);
-  const [grid, axis] = side === "x" ? [Plot.gridX, Plot.axisX] : [Plot.gridY, Plot.axisY];
-  return { scale: { type: "log", domain: [low, high] }, marks: [grid(ticks), axis(ticks, { label, text })] };
+  const options = { label, text };
+  const marks =
+    side === "x" ? [Plot.gridX(ticks), Plot.axisX(ticks, options)] : [Plot.gridY(ticks), Plot.axisY(ticks, options)];
+  return { scale: { type: "log", domain: [low, high] }, marks };
 }
