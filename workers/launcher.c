@@ -1,6 +1,6 @@
 // Runs one program and measures it, which Node cannot do for a child. Linux only, and compiled on first use.
 //
-// usage: launcher PROGRAM [ARGUMENT...], with a socket on descriptor 3.
+// usage: launcher STACK_BYTES PROGRAM [ARGUMENT...], with a socket on descriptor 3.
 // The program is killed when the other end of the socket closes. Once it and all its descendants are gone,
 // the socket gets: errno-of-exec exit-code signal wall-ns cpu-us peak-kb
 #define _GNU_SOURCE
@@ -9,6 +9,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -66,8 +67,17 @@ static void kill_orphans(void) {
   }
 }
 
+// Contest solutions recurse deeply, and judges let them.
+static void raise_stack(rlim_t bytes) {
+  struct rlimit stack;
+  if (getrlimit(RLIMIT_STACK, &stack) < 0 || stack.rlim_cur >= bytes) return;
+  stack.rlim_cur = bytes < stack.rlim_max ? bytes : stack.rlim_max;
+  setrlimit(RLIMIT_STACK, &stack);
+}
+
 int main(int count, char **words) {
-  if (count < 2) return 2;
+  if (count < 3) return 2;
+  raise_stack(strtoull(words[1], NULL, 10));
   sigset_t handled, original;
   sigemptyset(&handled);
   sigaddset(&handled, SIGCHLD);
@@ -78,7 +88,7 @@ int main(int count, char **words) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 
   long long started = now_ns();
-  pid_t program = start(words + 1, &original);
+  pid_t program = start(words + 2, &original);
   if (program < 0) return dprintf(CONTROL, "%d 0 0 0 0 0", errno) < 0;
   await_end(program, signals);
   long long wall = now_ns() - started;

@@ -3,7 +3,9 @@ import { Piscina } from "piscina";
 import { SolvepoolError } from "../core/errors.ts";
 import { poolThreadFile } from "../engine/package-files.ts";
 import type { Backend, Chunk, ChunkOutcome, Job } from "../engine/protocol.ts";
+import { decodeResults } from "../engine/result.ts";
 import { Slot, type SlotReading } from "../engine/slot.ts";
+import { Watchdog } from "./watchdog.ts";
 
 export interface ThreadRequest {
   chunk: Chunk;
@@ -17,18 +19,6 @@ interface Threads {
   /** Called when a thread fails outside any chunk, after which piscina would keep the chunks waiting for ever. */
   broken: Set<(error: unknown) => void>;
   inFlight: number;
-}
-
-/** Calls `onOverrun` once a single task has held the slot for longer than the limit. */
-function startWatchdog(slot: Slot, timeoutMs: number, onOverrun: (task: SlotReading) => void): NodeJS.Timeout {
-  let seen = { turn: 0, since: 0 };
-  const look = (): void => {
-    const task = slot.read();
-    if (!task) return;
-    if (task.turn !== seen.turn) seen = { turn: task.turn, since: performance.now() };
-    else if (performance.now() - seen.since > timeoutMs) onOverrun(task);
-  };
-  return setInterval(look, Math.min(Math.max(timeoutMs / 10, 5), 100));
 }
 
 function withOverrun(jobs: Job[], { position, solver }: SlotReading): Job[] {
@@ -104,11 +94,11 @@ export class PoolBackend implements Backend {
     if (threads !== this.current && threads.inFlight === 0) await this.stop(threads);
   }
 
-  private async runWatched(threads: Threads, chunk: Chunk): Promise<ChunkOutcome> {
+  private async runWatched(threads: Threads, chunk: Chunk, forgivesPause = true): Promise<ChunkOutcome> {
     const slot = new Slot();
     const stopThread = new AbortController();
     let overrun: SlotReading | undefined;
-    const watchdog = startWatchdog(slot, chunk.plan.limits.timeoutMs, (task) => {
+    const watchdog = new Watchdog(slot, chunk.plan.limits.timeoutMs, (task) => {
       overrun = task;
       stopThread.abort();
     });
@@ -120,13 +110,15 @@ export class PoolBackend implements Backend {
         threads.pool.run({ chunk, slot: slot.memory }, { signal: stopThread.signal }).then(resolve, reject);
       });
       if ("failure" in reply) throw new SolvepoolError(reply.failure);
-      return reply;
+      const spoilt = watchdog.sawPause() && decodeResults(reply.results).some(({ verdict }) => verdict === "TLE");
+      if (!(spoilt && forgivesPause)) return reply;
     } catch (error) {
       if (!overrun || this.closed) throw error;
     } finally {
-      clearInterval(watchdog);
+      watchdog.stop();
       threads.broken.delete(onBroken);
     }
+    if (!overrun) return this.runWatched(threads, chunk, false);
     // The thread took the chunk's results with it, so the chunk runs again without the guilty task.
     return this.runWatched(threads, { ...chunk, jobs: withOverrun(chunk.jobs, overrun) });
   }

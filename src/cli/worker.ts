@@ -23,11 +23,12 @@ export function addWorker(program: Command): void {
       const signal = interruption();
       const { runWorker } = await import("../library/worker.ts");
       const onNotice = flags.quiet ? (): void => {} : printError;
+      // While Redis is down, BullMQ keeps reconnecting and would hold the process open.
+      const leave = (): void => void setTimeout(() => process.exit(), 100).unref();
       await unlessInterrupted(
         signal,
-        runWorker({ ...options, jobs: flags.jobs ?? availableParallelism(), signal, onNotice }),
+        runWorker({ ...options, jobs: flags.jobs ?? availableParallelism(), signal, onNotice }).finally(leave),
       );
-      // While Redis is down, BullMQ keeps reconnecting and would hold the process open.
-      process.exit(EXIT.interrupted);
+      process.exitCode = EXIT.interrupted;
     });
 }

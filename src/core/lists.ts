@@ -25,7 +25,7 @@ export function getOrAdd<Key, Value>(map: Map<Key, Value>, key: Key, create: () 
   return value;
 }
 
-export function* slices<T>(items: readonly T[], size: number): Generator<T[]> {
+function* slices<T>(items: readonly T[], size: number): Generator<T[]> {
   for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
 }
 

@@ -36,6 +36,7 @@ export interface Problem {
   readonly kind: "solvepool problem";
   readonly id: string;
   readonly check?: (input: Uint8Array, output: Uint8Array, reference?: Uint8Array) => Judgement;
+  readonly needsReference: boolean;
   readonly clean: (input: Uint8Array) => Uint8Array;
   readonly size: (input: Uint8Array) => number | undefined;
   readonly inBounds?: (input: Uint8Array) => boolean;
@@ -82,6 +83,7 @@ export function defineProblem<Data extends string | Uint8Array>(
     check:
       check &&
       ((input, output, reference) => toJudgement(check(read(input), read(output), reference && read(reference)))),
+    needsReference: check === undefined || check.length > 2,
     clean: (input) => {
       const cleaned: unknown = validate?.(read(input));
       if (cleaned === false) throw new SolvepoolError("the problem's validator rejected the instance");

@@ -1,7 +1,7 @@
 import { SolvepoolError } from "./errors.ts";
 import { quoted } from "./words.ts";
 
-export const KIB = 1024;
+const KIB = 1024;
 export const MIB = 1024 * KIB;
 export const GIB = 1024 * MIB;
 

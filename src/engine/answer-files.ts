@@ -7,7 +7,7 @@ import { attempt, codeOf } from "../core/errors.ts";
 import { getOrAdd } from "../core/lists.ts";
 import type { AnswerFolder } from "./protocol.ts";
 
-export const ANSWERS_FOLDER = "answers";
+const ANSWERS_FOLDER = "answers";
 
 const LONGEST_NAME_BYTES = 240;
 

@@ -121,6 +121,9 @@ class ChunkRun {
       testGroup: job.testGroup,
       limits: plan.limits,
     };
+    if (!reference && this.chunk.deriveReferences && this.judge.needsReference) {
+      context.reference = await this.judge.rightAnswer?.(instance, plan.limits);
+    }
     const solvers = this.solversOf(job, instance.problem);
     let audit: Extras | undefined;
     for (let turn = 0; turn < solvers.length; turn++) {

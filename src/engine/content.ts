@@ -53,7 +53,7 @@ export function readContent(path: string, memory?: ReusedBuffer): Content {
 }
 
 /** The first bytes of a file; none if it cannot be read. */
-export function readHead(path: string, length: number): Uint8Array {
+export function readHead(path: string, length = 4096): Uint8Array {
   let file: number | undefined;
   try {
     file = openSync(path, READ_FLAGS);

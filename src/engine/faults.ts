@@ -1,10 +1,15 @@
-import { formatDuration, formatSize } from "../core/units.ts";
+import { formatDuration, formatSize, MIB } from "../core/units.ts";
 import type { Finding } from "../core/verdict.ts";
 import type { Limits } from "./protocol.ts";
 
 export type LimitVerdict = "TLE" | "MLE" | "OLE";
 
 export const STDERR_TAIL_BYTES = 600;
+
+/** What a solver logs is no answer, and gets more room than a tight output limit would leave. */
+export function logLimit({ outputBytes }: Limits): number {
+  return Math.max(outputBytes, 256 * MIB);
+}
 
 export function withStderr(detail: string, stderr: string): string {
   return stderr.trim() === "" ? detail : `${detail}; stderr: ${stderr.trim()}`;

@@ -27,7 +27,7 @@ export interface Fingerprinted {
 export type ProblemSpec = Fingerprinted &
   (
     | { kind: "builtin"; id?: BuiltinId }
-    | { kind: "module"; id: string; path: string; hasChecker: boolean }
+    | { kind: "module"; id: string; path: string; hasChecker: boolean; needsReference: boolean }
     | { kind: "generic"; id: string; kattisFlags?: Record<string, string[]> }
   );
 
@@ -88,6 +88,8 @@ export interface ChunkSettings {
   /** Where answers go. Default: nowhere. */
   answers?: AnswerFolder | "returned";
   skipReferenceCheck?: boolean;
+  /** Where the checker needs a reference answer and a job has none, take the default solver's. */
+  deriveReferences?: boolean;
   /** Finish every job in one place, however long that takes, rather than hand the rest back. */
   indivisible?: boolean;
   /** A new value asks for fresh threads and processes. */

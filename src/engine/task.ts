@@ -34,7 +34,7 @@ export async function assess(
     checkMs = performance.now() - start;
   }
   // No solver is blamed for an instance that has no solution.
-  if (!judge.disprovesQuickly && isSolverFault(finding.verdict)) {
+  if (judge.disprovesQuickly ? finding.verdict === "TLE" : isSolverFault(finding.verdict)) {
     finding = (await judge.disprove?.(instance, limits)) ?? finding;
   }
   return { finding, checkMs, answer };

@@ -32,10 +32,11 @@ function parseEntry(line: string): Entry | undefined {
   }
 }
 
-function* entriesOf(folder: string): Generator<Entry> {
+function* entriesOf(folder: string, opening = ""): Generator<Entry> {
   const path = join(folder, JOURNAL_FILE);
   if (!existsSync(path)) return;
   for (const line of wholeLines(path)) {
+    if (!line.startsWith(opening)) continue;
     // A damaged line costs only its own results, which a resumed run does again.
     const entry = parseEntry(line);
     if (entry?.type === "start" && entry.format > FORMAT_VERSION) {
@@ -59,7 +60,7 @@ export function* readSittings(folder: string): Generator<RunRecord> {
 
 export function readLastStart(folder: string): RunStart | undefined {
   let last: RunStart | undefined;
-  for (const entry of entriesOf(folder)) if (entry.type === "start") last = entry.run;
+  for (const entry of entriesOf(folder, '{"type":"start"')) if (entry.type === "start") last = entry.run;
   return last;
 }
 

@@ -12,7 +12,7 @@ import { taskDescriber } from "../report/results-csv.ts";
 import type { Report } from "../report/types.ts";
 import { writeReports } from "../report/write.ts";
 import { claimFolder, requireUnused } from "../run/folder.ts";
-import { type BatchOptions, type BenchSettings, overridden, type Request } from "../run/options.ts";
+import { type BenchSettings, overridden, type Request } from "../run/options.ts";
 import { prepare } from "../run/prepare.ts";
 import { type Observer, type Progress, Sitting } from "../run/sitting.ts";
 import { openBackend } from "./open-backend.ts";
@@ -40,10 +40,14 @@ function requestOf(command: string, options: ConductOptions): { request: Request
   if (resume && out === undefined)
     throw new SolvepoolError("--resume needs --out, the folder of the run to go on with");
   if (out !== undefined) requireUnused(out, resume ?? false);
-  const last = resume && out !== undefined && !given.paths?.length ? readLastStart(out) : undefined;
-  if (!last) return { request: { ...(given as BatchOptions), cwd: process.cwd() }, jobs };
-  if (last.command !== command)
+  const last = resume && out !== undefined ? readLastStart(out) : undefined;
+  if (last && last.command !== command) {
     throw new SolvepoolError(`${out} was made by ${last.command}; resume it with that command`);
+  }
+  if (resume && !last && !given.paths?.length && given.problem === undefined) {
+    throw new SolvepoolError(`${out} holds no run to resume; to start one there, name its instances`);
+  }
+  if (!last || given.paths?.length) return { request: { ...given, cwd: process.cwd() }, jobs };
   return { request: overridden(last.request as Request, given), jobs: jobs ?? last.jobs };
 }
 

@@ -1,25 +1,24 @@
 // `stress` from request to saved counterexample.
-import { mkdirSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { toText } from "../core/bytes.ts";
 import { attempt, SolvepoolError } from "../core/errors.ts";
 import { sum } from "../core/lists.ts";
+import { unlessAborted } from "../core/promises.ts";
 import type { Verdict } from "../core/verdict.ts";
 import { listed } from "../core/words.ts";
 import { openJudge } from "../engine/judges/open.ts";
 import { type Backend, type Plan, type SolverSpec, takesProblem } from "../engine/protocol.ts";
-import { FAILURE_FILE, FORMAT_VERSION, RUN_FILE } from "../journal/format.ts";
-import { writeWhole } from "../journal/whole-file.ts";
 import { BUILTIN_IDS } from "../problems/index.ts";
 import { recogniseProblem } from "../problems/recognise.ts";
-import { unlessAborted } from "../run/dispatch.ts";
-import { claimFolder, requireUnused } from "../run/folder.ts";
+import { References } from "../run/discover/references.ts";
 import { chooseFamilies, generatorOf } from "../run/instance-files.ts";
 import type { Request } from "../run/options.ts";
 import { makePlan, type Planned } from "../run/plan/plan.ts";
 import type { ChosenProblem } from "../run/plan/problem.ts";
 import { ownSolvers } from "../run/plan/solvers.ts";
+import { testGroupOf } from "../run/prepare.ts";
+import { requireRoomForFailure, saveFailure } from "../run/stress/failure-folder.ts";
 import type { Tally } from "../run/stress/hunt.ts";
 import { type Catch, type Stop, Stress } from "../run/stress/stress.ts";
 import { runTrial } from "../run/trial.ts";
@@ -89,20 +88,6 @@ async function rightAnswerOf(
   return trial?.answer && trial.result.verdict === "AC" ? toText(trial.answer) : null;
 }
 
-function save(input: Uint8Array, { out, seed }: StressOptions): string {
-  const { folder, unlock } = claimFolder(out, false);
-  try {
-    writeWhole(join(folder, FAILURE_FILE), input);
-    writeWhole(
-      join(folder, RUN_FILE),
-      `${JSON.stringify({ format: FORMAT_VERSION, command: "stress", seed }, null, 2)}\n`,
-    );
-    return join(folder, FAILURE_FILE);
-  } finally {
-    unlock();
-  }
-}
-
 async function search(
   stress: Stress,
   target: ChosenProblem,
@@ -112,7 +97,12 @@ async function search(
   const { start, seed, maxN } = options;
   const problem = `${target.spec.id}`;
   if (start) {
-    const outcome = await stress.fromInstance(start.bytes);
+    const { cwd } = options.request;
+    const path = resolve(cwd, start.name);
+    const outcome = await stress.fromInstance(start.bytes, {
+      reference: new References(cwd).finderFor(`${dirname(path)}/`)(basename(path)),
+      testGroup: target.packageFolder && testGroupOf(path, target.packageFolder),
+    });
     if (!Array.isArray(outcome)) return outcome;
     const unusable = outcome.find(({ verdict }) => verdict === "INVALID" || verdict === "INFEASIBLE");
     if (unusable)
@@ -121,6 +111,11 @@ async function search(
       );
     if (outcome.length === 0 && !options.signal.aborted)
       throw new SolvepoolError(`${start.name} is no instance of the solver's problem`);
+    if (outcome.some(({ verdict }) => verdict === "UNCHECKED")) {
+      throw new SolvepoolError(
+        `${start.name} has neither a checker nor a reference answer, and the solver does not crash on it`,
+      );
+    }
     report.tried.push({ problem, instances: 1, sizes: { [outcome[0]?.n ?? 0]: 1 } });
     return undefined;
   }
@@ -130,6 +125,11 @@ async function search(
   const families = chooseFamilies(target, options.families ?? ["all"]);
   const caught = await stress.fromGenerated({ families, sizes: { min, max: Math.min(maxN ?? max, max) }, seed }, tally);
   report.tried.push({ problem, instances: sum(tally.sizes.values()), sizes: Object.fromEntries(tally.sizes) });
+  if (!caught && tally.sizes.size === 0 && !options.signal.aborted) {
+    const cause =
+      tally.unusable > 0 ? "all that were generated are invalid, infeasible or out of bounds" : "give it more --time";
+    throw new SolvepoolError(`no instance of ${problem} was tried: ${cause}`);
+  }
   if (tally.unusable > 0)
     report.warnings.push(`${tally.unusable} generated instances were invalid, infeasible or out of bounds`);
   return caught;
@@ -137,10 +137,7 @@ async function search(
 
 export async function runStress(options: StressOptions): Promise<StressReport> {
   const { request, out, seed, signal, onStatus } = options;
-  if (out !== undefined) {
-    requireUnused(out, false, "");
-    attempt(`create the folder ${out}`, () => mkdirSync(out, { recursive: true }));
-  }
+  if (out !== undefined) requireRoomForFailure(out);
   const backend = await openBackend(options.jobs ?? availableParallelism());
   try {
     const planned = await makePlan(request, ["default"]);
@@ -154,8 +151,8 @@ export async function runStress(options: StressOptions): Promise<StressReport> {
         solvers: planned.plan.solvers.filter((solver) => takesProblem(solver, problem)),
       };
       const judge = await openJudge(plan);
-      if (!judge.hasChecker)
-        report.warnings.push(`${problem} has no checker, so only crashes and passed limits can be found`);
+      if (!options.start && !judge.hasChecker && ownSolvers(target).flat().length === 0)
+        report.warnings.push(`${problem} has no checker and no solver, so only crashes and passed limits can be found`);
       const shrinks = target.outline?.shrinks ?? target.spec.kind === "builtin";
       const stress = new Stress({
         backend,
@@ -178,7 +175,7 @@ export async function runStress(options: StressOptions): Promise<StressReport> {
         foundAtN: caught.found.result.n ?? null,
         steps: caught.steps,
         shrinking: caught.stop,
-        file: save(input, options),
+        file: saveFailure(input, out, seed),
         instance: toText(input),
         answer: answer ? toText(answer) : null,
         rightAnswer: await rightAnswerOf(backend, plan, ownSolvers(target)[0]?.[0], input),

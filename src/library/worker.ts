@@ -2,6 +2,7 @@ import { PoolBackend } from "../backends/pool.ts";
 import { serveQueue } from "../backends/redis/worker.ts";
 import type { Plan } from "../engine/protocol.ts";
 import type { Request } from "../run/options.ts";
+import { editedCode } from "../run/plan/fingerprint.ts";
 import { makePlan } from "../run/plan/plan.ts";
 import { chooseProblem } from "../run/plan/problem.ts";
 import { ownSolvers } from "../run/plan/solvers.ts";
@@ -24,7 +25,7 @@ export async function runWorker({ request, redis, jobs, signal, onNotice }: Work
   const repertoire: Plan = { ...plan, solvers: [...plan.solvers, ...ownSolvers(problem).flat(), ...builtins] };
   const pool = new PoolBackend(jobs);
   try {
-    await serveQueue({ url: redis, repertoire, pool, jobs, signal, onNotice });
+    await serveQueue({ url: redis, repertoire, editedCode, pool, jobs, signal, onNotice });
   } finally {
     await pool.close();
   }

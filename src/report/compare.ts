@@ -145,7 +145,7 @@ function cautions(old: RunRecord, current: RunRecord, pairs: Pair[], benchmarks:
   if (!benchmarks)
     return [
       ...warnings,
-      "single timings can drift by 2×, and only more than that counts; bench is exact to a few percent",
+      "without two benchmarks that have repeats, drift cannot be measured, and only a factor over 2 counts",
     ];
   const drift = estimateDifference(logYardsticks(old), logYardsticks(current)).value;
   if (Math.abs(drift) > NOTABLE_DRIFT)

@@ -2,6 +2,7 @@
 import { sum } from "../core/lists.ts";
 import { isSuccess } from "../core/verdict.ts";
 import { counted, listed } from "../core/words.ts";
+import { UNKNOWN_PROBLEM } from "../engine/judges/judge.ts";
 import type { RunRecord } from "../journal/record.ts";
 import { writeRunFile } from "../journal/run-file.ts";
 import { findingsOf } from "./bench-findings.ts";
@@ -34,6 +35,11 @@ function summarise(folder: string, record: RunRecord, series: Series[]): RunSumm
   }
   if (verdicts.UNCHECKED > 0)
     warnings.push(`${counted(verdicts.UNCHECKED, "answer")} had neither a checker nor a reference answer`);
+  if (series.length === 1 && series[0].problem === UNKNOWN_PROBLEM) {
+    warnings.push(
+      "no file is of a built-in problem; for others, --problem takes generic, a module or a Kattis package",
+    );
+  }
   const passedOver = [start.passedOver, ...(end ? [end.otherProblems] : [])];
   const finished = end?.finished ?? false;
   return {

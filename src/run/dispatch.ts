@@ -78,13 +78,3 @@ export function dispatch({ backend, settings, jobs, count, onOutcome, stillWante
     else fill();
   });
 }
-
-/** The promise's value, or undefined as soon as the signal fires. */
-export function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal | undefined): Promise<T | undefined> {
-  return new Promise((resolve, reject) => {
-    const giveUp = (): void => resolve(undefined);
-    if (signal?.aborted) giveUp();
-    signal?.addEventListener("abort", giveUp);
-    promise.then(resolve, reject).finally(() => signal?.removeEventListener("abort", giveUp));
-  });
-}

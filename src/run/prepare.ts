@@ -51,12 +51,14 @@ function packagePaths(paths: string[], cwd: string, packageFolder: string): stri
   });
 }
 
-const HEAD_BYTES = 4096;
+export function testGroupOf(instance: string, packageFolder: string): string {
+  return relative(join(packageFolder, "data"), dirname(instance)).replaceAll(sep, "/");
+}
 
 function requireOneProblem(instances: string[], cwd: string): void {
   const examples = new Map<string, string>();
   for (const path of instances) {
-    const head = readHead(below(cwd, path), HEAD_BYTES);
+    const head = readHead(below(cwd, path));
     const guess = guessProblem(head);
     const problem = guess && examples.has(guess) ? guess : tryRecognise(head);
     if (problem && !examples.has(problem)) examples.set(problem, path);
@@ -95,8 +97,7 @@ export async function prepare(given: Request): Promise<Prepared> {
     const source = instances[instance];
     const job: Job = { instance, source };
     if (references.size > 0) job.reference = references.get(source);
-    if (packageFolder)
-      job.testGroup = relative(join(packageFolder, "data"), dirname(resolve(cwd, source))).replaceAll(sep, "/");
+    if (packageFolder) job.testGroup = testGroupOf(resolve(cwd, source), packageFolder);
     return job;
   };
   return { ...found, warnings: [...warnings, ...found.warnings], request, plan, jobFor };

@@ -1,5 +1,5 @@
 // Finds the results of earlier sittings that are still true.
-import { existsSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { isSuccess } from "../core/verdict.ts";
 import { AnswerFiles } from "../engine/answer-files.ts";
@@ -32,18 +32,25 @@ function changeOfSettings(before: Plan, now: Plan, oldSolver?: SolverSpec, newSo
   return JSON.stringify(before.limits) === JSON.stringify(now.limits) ? undefined : "limits changed";
 }
 
-/** The latest result of each task of this run, renumbered, and why its settings are out of date if they are. */
-function latestResults(
-  folder: string,
-  { plan, instances }: Prepared,
-): { latest: ResultTable; outdated: Map<number, string>; first?: RunStart } {
+interface History {
+  /** The latest result of each task of this run, renumbered. */
+  latest: ResultTable;
+  /** For each task, why the settings of its result are out of date, if they are. */
+  outdated: Map<number, string>;
+  /** For each task, the sitting that its result is from. */
+  sittingOf: Uint32Array;
+  sittings: RunStart[];
+}
+
+function readHistory(folder: string, { plan, instances }: Prepared): History {
   const latest = new ResultTable(instances.length, plan.solvers.length);
   const outdated = new Map<number, string>();
   const indexOfPath = new Map<string, number>();
   for (const [index, path] of instances.entries()) indexOfPath.set(resolve(plan.cwd, path), index);
-  let first: RunStart | undefined;
+  const sittingOf = new Uint32Array(latest.taskOf(instances.length, NO_SOLVER));
+  const sittings: RunStart[] = [];
   for (const record of readSittings(folder)) {
-    first ??= record.start;
+    const sitting = sittings.push(record.start) - 1;
     const before = record.start.plan;
     record.results.forEach((result) => {
       const instance = indexOfPath.get(resolve(before.cwd, record.instances[result.instance]));
@@ -53,12 +60,13 @@ function latestResults(
       );
       if (instance === undefined || (oldSolver && solver < 0)) return;
       latest.put({ ...result, instance, solver });
+      sittingOf[latest.taskOf(instance, solver)] = sitting;
       const reason = changeOfSettings(before, plan, oldSolver, plan.solvers[solver]);
       if (reason) outdated.set(latest.taskOf(instance, solver), reason);
       else outdated.delete(latest.taskOf(instance, solver));
     });
   }
-  return { latest, outdated, first };
+  return { latest, outdated, sittingOf, sittings };
 }
 
 function currentStamp(cwd: string, path: string): string {
@@ -72,7 +80,8 @@ function currentStamp(cwd: string, path: string): string {
 
 export function findEarlier(folder: string, prepared: Prepared, keepsAnswers: boolean): Earlier | undefined {
   const { plan, instances, references } = prepared;
-  const { latest, outdated, first } = latestResults(folder, prepared);
+  const { latest, outdated, sittingOf, sittings } = readHistory(folder, prepared);
+  const [first] = sittings;
   if (!first) return undefined;
   const answers = new AnswerFiles(plan.cwd, { runFolder: folder, root: first.answersRoot });
 
@@ -81,13 +90,18 @@ export function findEarlier(folder: string, prepared: Prepared, keepsAnswers: bo
     if (result.modified === undefined) return "instance was unreadable";
     if (stampOf({ size: result.bytes, modified: result.modified }) !== currentStamp(plan.cwd, path))
       return "instance changed";
+    if (result.verdict === "JE") return "checker had failed";
     if (result.solver === NO_SOLVER) return undefined;
     const reference = references.get(path);
     if (result.extras?.referenceStamp !== (reference && currentStamp(plan.cwd, reference)))
       return "reference answer changed";
     if (!result.answered) return keepsAnswers && isSuccess(result.verdict) ? "answer file missing" : undefined;
     const answer = join(folder, answers.pathOf(path, plan.solvers[result.solver].label));
-    return existsSync(answer) ? undefined : "answer file missing";
+    const written = statSync(answer, { throwIfNoEntry: false })?.mtimeMs;
+    if (written === undefined) return "answer file missing";
+    // A later sitting may have written another answer, and been stopped before it could journal the result.
+    const next = sittings.at(sittingOf[latest.taskOf(result.instance, result.solver)] + 1);
+    return next && written > Date.parse(next.startedAt) ? "answer file overwritten" : undefined;
   };
 
   const reusable = new ResultTable(instances.length, plan.solvers.length);

@@ -1,4 +1,4 @@
-import type { Backend, Plan } from "../engine/protocol.ts";
+import type { Backend, Job, Plan } from "../engine/protocol.ts";
 import { decodeResults, type Result } from "../engine/result.ts";
 
 export interface Trial {
@@ -7,20 +7,24 @@ export interface Trial {
   answer: Uint8Array | undefined;
 }
 
+export type TrialDetails = Pick<Job, "solvers" | "reference" | "testGroup">;
+
 /** One solver on one instance that is in memory. Undefined if the instance belongs to another problem. */
 export async function runTrial(
   backend: Backend,
   plan: Plan,
   input: Uint8Array,
-  solver?: number,
+  details: TrialDetails = {},
 ): Promise<Trial | undefined> {
   // A view would take the whole buffer behind it across to the thread.
-  const job = {
-    instance: 0,
-    source: { bytes: new Uint8Array(input) },
-    solvers: solver === undefined ? undefined : [solver],
-  };
-  const outcome = await backend.run({ plan, jobs: [job], answers: "returned", indivisible: true });
+  const job = { instance: 0, source: { bytes: new Uint8Array(input) }, ...details };
+  const outcome = await backend.run({
+    plan,
+    jobs: [job],
+    answers: "returned",
+    indivisible: true,
+    deriveReferences: true,
+  });
   const [result] = decodeResults(outcome.results);
   return result && { input, result, answer: outcome.answers[0] };
 }

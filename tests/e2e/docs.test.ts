@@ -9,9 +9,10 @@ function blocksOf(page: string, language: string): string[] {
   return [...text.matchAll(new RegExp(`^\`\`\`(?:${language})\\n(.*?)^\`\`\``, "gms"))].map(([, code]) => code);
 }
 
-/** A project with solvepool installed, and with each source file that the page shows. */
-function projectOf(page: string): Sandbox {
+/** A project with each source file that the page shows. */
+function projectOf(page: string, installed = false): Sandbox {
   const box = new Sandbox(Object.fromEntries(blocksOf(page, "ts|cpp").map((code) => [code.split(/\s/)[1], code])));
+  if (!installed) return box;
   mkdirSync(box.path("node_modules"));
   symlinkSync(ROOT, box.path("node_modules/solvepool"));
   return box;
@@ -31,7 +32,7 @@ test.for([
 });
 
 test("the library's example works as it stands", async () => {
-  const { stdout } = await projectOf("library.md")
+  const { stdout } = await projectOf("library.md", true)
     .withSamples()
     .spawn([join(ROOT, "node_modules/.bin/tsx"), "example.mts"], { env: { FORCE_COLOR: "0" } }).done;
   expect(stdout).toMatch(/verdict: 'AC'.*\ntrue 19 reports/);

@@ -70,6 +70,13 @@ test.for([
   ["an endless loop", "for (;;);", "TLE", "time limit"],
   ["a sleeper", "sleep(100);", "TLE", "time limit"],
   ["a segfault", 'fputs("about to fall", stderr); *(volatile int*)0 = 1;', "RTE", "SIGSEGV; stderr: about to fall"],
+  [
+    "endless recursion",
+    "int deeper(volatile int* up) { volatile int own = *up; return deeper(&own) + own; } deeper(&n);",
+    "RTE",
+    "SIGSEGV",
+  ],
+  ["a stack of 50 MB", "volatile char frame[50000000]; frame[0] = 1;", "AC", "^$"],
   ["an exit code", "return 7;", "RTE", "exit code 7"],
   ["memory that grows", "for (;;) { volatile char* page = malloc(4096); *page = 1; }", "MLE", "memory limit"],
   ["endless output", 'for (;;) puts("2");', "OLE", "output limit"],
@@ -159,7 +166,7 @@ const HANGERS: Record<
   "a module": (sleeper) => ({
     words: ["--solver", "mine.mjs"],
     files: {
-      "mine.mjs": `import { exec } from "node:child_process"; export default () => { exec("${sleeper}"); for (;;); };`,
+      "mine.mjs": `import { exec } from "node:child_process"; export default () => { exec("timeout 400 ${sleeper}"); for (;;); };`,
     },
   }),
 };
@@ -187,4 +194,13 @@ test("a daemon that leaves its process group ends with its task", async (context
   const box = echoProblem().write({ "wrap.sh": `setsid -f sleep ${seconds}; cat` });
   expect((await box.run("d --problem generic", "--cmd", "sh wrap.sh")).code).toBe(0);
   expect(processesWith(seconds)).toEqual([]);
+});
+
+test("a module that no longer loads after a crash fails its tasks, not the run", async () => {
+  const source = `import fs from "node:fs"; if (fs.existsSync("broken")) throw new Error("no more");
+    export default (input) => { if (input === "2\\n") { fs.writeFileSync("broken", ""); process.exit(1); } return input; };`;
+  const { code, verdicts } = await echoProblem()
+    .write({ "mine.mjs": source })
+    .run(`${limitsFor("RTE")} --solver mine.mjs`);
+  expect([code, verdicts]).toEqual([1, ["AC", "RTE", "RTE"]]);
 });

@@ -96,10 +96,17 @@ test("a source is compiled once, and again when a header that it includes change
 
 test.for([
   ["a script that a command names", ["--cmd", "python3 mine.py"]],
+  ["a shell line", ["--cmd", "sh -c 'python3 mine.py | cat'"]],
+  ["a wrapper script", ["--cmd", "sh wrap.sh"]],
+  ["a Python module", ["--cmd", "python3 -m mine"]],
   ["a Python source", ["--solver", "mine.py"]],
 ] as const)("--resume notices an edit to what %s imports", async ([, words], context) => {
   needs(context, "python3");
-  const box = doubling({ "mine.py": "from helper import answer\nprint(answer)", "helper.py": "answer = 1" });
+  const box = doubling({
+    "mine.py": "from helper import answer\nprint(answer)",
+    "helper.py": "answer = 1",
+    "wrap.sh": 'python3 "$(dirname "$0")/mine.py" | tee -a log',
+  });
   const run = () => box.cli(["run", "d", "--problem", "generic", ...words, "--out", "o", "--resume"]);
   expect((await run()).code).toBe(1);
   box.write({ "helper.py": "answer = 42" });
@@ -151,6 +158,7 @@ test.for([
   ["--solver mine.rs", "no compiler for"],
   ["--cmd no-such-program", "not on the PATH"],
   ["--cmd ./empty.mjs", "not executable"],
+  ["--cmd ./crlf.sh", "ends in CRLF"],
   ["--cmd cat", "mix painter"],
   ["--problem empty.mjs --cmd cat", "exports no problem"],
   ["--problem generic", "give --solver or --cmd"],
@@ -168,7 +176,7 @@ test.for([
     "throws.mjs": 'throw new Error("at import time");',
     "needy.mjs": 'import "no-such-package";',
   };
-  const box = new Sandbox({ ...sources, ...modules }).withSamples();
+  const box = new Sandbox({ ...sources, ...modules }).write({ "crlf.sh": "#!/bin/sh\r\ncat\r\n" }, 0o755).withSamples();
   const { code, stderr } = await box.cli(`run samples ${flags} --out o`, { env: { RUSTC: "no-such-compiler" } });
   expect([code, box.has("o")]).toEqual([2, false]);
   expect(stderr).toContain(message);

@@ -277,3 +277,28 @@ test("a Redis that is unreachable, or that may evict jobs, is refused", async (c
     });
   }
 });
+
+test("a worker whose solver is edited leaves, and gives no result under the old fingerprint", async (context) => {
+  const { box, run, worker, expectWhole } = await cluster(context, 6);
+  const stale = await worker();
+  box.write({ "w/mine.mjs": 'export default () => "";' });
+  const { done } = box.start(run);
+  expect(await stale.done).toMatchObject({ code: 2, stderr: expect.stringContaining("has changed since") });
+  await worker("--solver ../mine.mjs");
+  expect((await done).code).toBe(0);
+  await expectWhole();
+});
+
+test("beside a worker that does not match, a run outlasts the death of the one that does", async (context) => {
+  const { box, run, worker, redis, expectWhole, runKeys } = await cluster(context, 80);
+  const [able] = await Promise.all([worker(), worker("--jobs 4")]);
+  const { done, output } = box.start(run);
+  await until("some results are in", () => box.journalled("o") > 3);
+  able.child.kill("SIGKILL");
+  await until("the run waits", () => output.stderr.includes("waiting for a worker"));
+  await worker();
+  expect((await done).code).toBe(0);
+  await expectWhole();
+  expect(await runKeys()).toEqual([]);
+  expect(await redis.keys("solvepool:chunks-*:meta")).toHaveLength(2);
+});

@@ -151,3 +151,36 @@ test("a journal of a later format is refused, not misread", async () => {
   const box = new Sandbox({ "o/journal.ndjson": '{"type":"start","format":2}\n' });
   expect(await box.cli("report o")).toMatchObject({ code: 2, stderr: expect.stringContaining("newer solvepool") });
 });
+
+test("an answer that an interrupted sitting overwrote is not reused", async () => {
+  const box = new Sandbox({ "d/1.in": "1", "d/1.ans": "1", "mine.sh": "cat" });
+  const words = [
+    "run",
+    "d",
+    "--problem",
+    "generic",
+    "--label",
+    "mine",
+    "--cmd",
+    "sh mine.sh",
+    "--out",
+    "o",
+    "--resume",
+  ];
+  await box.cli(words);
+  const { child, done } = box.write({ "mine.sh": "touch begun; sleep 100" }).start(words);
+  await until("the edited solver runs", () => box.has("begun"));
+  box.write({ "o/answers/mine/1.in.out": "half an answer" });
+  child.kill("SIGKILL");
+  await done;
+  expect((await box.write({ "mine.sh": "cat" }).cli(words)).stdout).toContain("1 (answer file overwritten)");
+  expect(box.read("o/answers/mine/1.in.out")).toBe("1");
+});
+
+test("a checker's failure is tried again, and a benchmark is not resumed as a run", async () => {
+  const box = new Sandbox({ "d/1.in": "2\nW.\n..\n" });
+  const words = ["d", "--checker", "testlib:sh -c 'ls ready || exit 3'", "--out", "o", "--resume"];
+  expect((await box.cli(["run", ...words])).stdout).toContain("1 JE");
+  expect((await box.write({ ready: "" }).cli(["run", ...words])).code).toBe(0);
+  expect(await box.cli(["bench", ...words])).toMatchObject({ code: 2, stderr: expect.stringContaining("made by run") });
+});

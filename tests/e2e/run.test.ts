@@ -1,8 +1,10 @@
 import { cpSync, rmSync, symlinkSync, truncateSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { generate } from "../../src/index.ts";
 import { CASES, CLI } from "../support/paths.ts";
-import { needs, Sandbox } from "../support/sandbox.ts";
+import { needs, Sandbox, until } from "../support/sandbox.ts";
+import { SHAPES } from "../support/seasons.ts";
 
 const BOARD = "2\nW.\n..\n";
 const STATS =
@@ -157,4 +159,20 @@ test.each([
   expect([code, stdout]).toEqual([2, ""]);
   expect(stderr).toContain(message);
   expect(stderr).not.toMatch(/^\s+at /m);
+});
+
+test("a built-in solver that runs out of time on an infeasible instance is not blamed", async () => {
+  const box = new Sandbox({ "1.in": SHAPES.infeasible(400, 1) });
+  expect((await box.run("1.in --solver edmonds-karp --timeout 200ms")).verdicts).toEqual(["INFEASIBLE"]);
+});
+
+test("time that the process stands still does not count against a solver", async () => {
+  const box = new Sandbox();
+  await box.cli("gen tournament --n 60 --count 100 --out d");
+  const { child, done } = box.start("run d --solver edmonds-karp --timeout 3s --out o");
+  await until("the run has begun", () => box.journalled("o") > 0);
+  child.kill("SIGSTOP");
+  await sleep(3500);
+  child.kill("SIGCONT");
+  expect((await done).stdout).toContain("All 100 tasks accepted");
 });

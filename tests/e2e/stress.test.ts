@@ -93,3 +93,26 @@ test.each([
   const box = new Sandbox({ "plain.mjs": "export default { check: () => true };", "odd.in": "2\nSV\nVS\n" });
   expect(await box.cli(`stress ${words}`)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
 });
+
+test("a file to start from is judged against its reference answer", async () => {
+  const box = new Sandbox({ "1.in": "5", "1.ans": "5" });
+  expect((await box.cli("stress 1.in --problem generic --cmd cat")).code).toBe(0);
+  expect((await stress(box, "1.in --problem generic --cmd true")).failure).toMatchObject({ verdict: "WA" });
+});
+
+test("a problem with no checker is stressed against its default solver", async () => {
+  const problem = `export default {
+    solvers: { square: (input) => String(input ** 2) },
+    families: { any: (n) => String(n) },
+    *shrink(input) { if (input > 1) yield String(input - 1); },
+  };`;
+  const box = new Sandbox({
+    "problem.mjs": problem,
+    "mine.mjs": "export default (input) => String(Math.min(input ** 2, 50));",
+  });
+  expect((await stress(box, "--problem problem.mjs --solver mine.mjs")).failure).toMatchObject({
+    instance: "8",
+    answer: "50",
+    rightAnswer: "64",
+  });
+});

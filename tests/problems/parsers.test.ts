@@ -126,7 +126,8 @@ describe.each(BUILTIN_IDS)("%s", (problem) => {
         const answer = solve(text, { solver: problem === "painter" ? "fewest" : undefined });
         expect(check(text, habit.encode(`\n ${answer.replaceAll("\n", " \r\n")}\n`)).verdict).toBe("AC");
         const at = position % answer.length;
-        fc.pre(answer[at] !== symbol && text[0] !== "1");
+        // Another line in a stroke can make another right answer.
+        fc.pre(answer[at] !== symbol && !(problem === "painter" && "1A".includes(symbol)));
         expect(check(text, answer.slice(0, at) + symbol + answer.slice(at + 1)).verdict).toBe("WA");
       }),
     );

@@ -6,15 +6,14 @@ import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Redis } from "ioredis";
 import { messageOf, SolvepoolError } from "../../core/errors.ts";
-import { sum } from "../../core/lists.ts";
 import { MIB } from "../../core/units.ts";
 import type { Machine } from "../../engine/machine.ts";
 import type { Backend, Chunk, ChunkOutcome } from "../../engine/protocol.ts";
 import { ByteBudget } from "./byte-budget.ts";
 import { connect, ifPossible, reportOutages, requireUsable } from "./connect.ts";
+import { Crew } from "./crew.ts";
 import { LEASE_SECONDS, leaseKey, repliesKey } from "./keys.ts";
-import { mismatchOf } from "./matching.ts";
-import { type Announcement, type Done, type Needs, type Order, type Reply, replySchema } from "./messages.ts";
+import { type Done, type Order, type Reply, replySchema } from "./messages.ts";
 import { packChunk, unpackOutcome } from "./parcels.ts";
 import { type Posting, Queues } from "./queues.ts";
 import { readRoster } from "./roster.ts";
@@ -37,7 +36,6 @@ interface Pending {
 export class RedisBackend implements Backend {
   readonly chunkMs = 60;
   private readonly url: string;
-  private readonly onNotice: (message: string) => void;
   private readonly redis: Redis;
   /** A connection of its own, since waiting for replies blocks it. */
   private readonly listener: Redis;
@@ -45,10 +43,9 @@ export class RedisBackend implements Backend {
   private readonly budget = new ByteBudget(MOST_BYTES_IN_REDIS);
   private readonly pending = new Map<number, Pending>();
   private readonly served = new Map<string, Machine>();
-  private readonly noticed = new Set<string>();
   private readonly sitting = randomBytes(6).toString("hex");
   private runId: string | undefined;
-  private roster = new Map<string, Announcement>();
+  private readonly crew: Crew;
   private chunks = 0;
   private failure: SolvepoolError | undefined;
   private closed: Promise<void> | undefined;
@@ -60,7 +57,7 @@ export class RedisBackend implements Backend {
 
   private constructor(url: string, onNotice: (message: string) => void) {
     this.url = url;
-    this.onNotice = onNotice;
+    this.crew = new Crew(withoutPassword(url), onNotice);
     this.redis = connect(url);
     this.listener = connect(url);
     this.queues = new Queues(this.redis);
@@ -68,7 +65,7 @@ export class RedisBackend implements Backend {
   }
 
   get capacity(): number {
-    return 2 * Math.max(sum([...this.roster.values()].map(({ jobs }) => jobs)), 1);
+    return 2 * Math.max(this.crew.jobs, 1);
   }
 
   get workers(): Machine[] {
@@ -148,14 +145,14 @@ export class RedisBackend implements Backend {
       if (this.failure) throw this.failure;
       const pending = { order, worker, missed: false, resolve, reject };
       this.pending.set(order.chunk, pending);
-      this.requireAbleWorker(order.needs);
+      this.crew.review(order.needs);
       void this.post(pending);
     });
   }
 
   private async post(pending: Pending): Promise<void> {
     if (this.closed) return;
-    if (pending.worker !== undefined && !this.roster.has(pending.worker)) pending.worker = undefined;
+    if (pending.worker !== undefined && !this.crew.fit.includes(pending.worker)) pending.worker = undefined;
     pending.posting = undefined;
     pending.missed = false;
     try {
@@ -166,40 +163,22 @@ export class RedisBackend implements Backend {
     }
   }
 
-  private noticeOnce(message: string): void {
-    if (!this.noticed.has(message)) this.onNotice(message);
-    this.noticed.add(message);
-  }
-
-  /** One worker that does not match is passed by. When none does, waiting would be in vain. */
-  private requireAbleWorker(needs: Needs): void {
-    const objections = [...this.roster.values()].flatMap(({ machine, offers }) => {
-      const mismatch = mismatchOf(offers, needs);
-      return mismatch ? [`the worker on ${machine.host} ${mismatch}`] : [];
-    });
-    if (objections.length > 0 && objections.length === this.roster.size) throw new SolvepoolError(objections[0]);
-    for (const objection of objections) this.noticeOnce(`${objection}; going on without it`);
-  }
-
   private async tick(run: string): Promise<void> {
     await this.redis
       .multi()
       .set(leaseKey(run), this.sitting, "EX", LEASE_SECONDS)
       .expire(repliesKey(run), LEASE_SECONDS)
       .exec();
-    const before = this.roster;
-    this.roster = await readRoster(this.redis);
-    const waiting = `waiting for a worker; start one with: solvepool worker --redis ${withoutPassword(this.url)}`;
-    if (this.roster.size === 0) this.noticeOnce(waiting);
-    else this.noticed.delete(waiting);
-    for (const worker of before.keys()) if (!this.roster.has(worker)) await this.queues.dropQueueOf(worker);
-    for (const { order } of [...this.pending.values()].slice(0, 1)) this.requireAbleWorker(order.needs);
+    this.crew.update(await readRoster(this.redis));
+    for (const { order } of [...this.pending.values()].slice(0, 1)) this.crew.review(order.needs);
     await Promise.all([...this.pending.values()].map((pending) => this.restoreIfLost(pending)));
   }
 
   private async restoreIfLost(pending: Pending): Promise<void> {
     const { posting, order } = pending;
-    if (!posting || (await this.queues.holds(posting))) return;
+    if (!posting) return;
+    const stranded = posting.worker !== undefined && !this.crew.isAlive(posting.worker);
+    if (!stranded && (await this.queues.holds(posting))) return;
     if (pending.missed && this.pending.has(order.chunk) && pending.posting === posting) await this.post(pending);
     else pending.missed = true;
   }
@@ -220,15 +199,16 @@ export class RedisBackend implements Backend {
       this.pending.delete(reply.chunk);
       return pending.resolve(reply);
     }
-    const who = `the worker on ${reply.machine.host}`;
-    if (reply.outcome === "failed") throw new SolvepoolError(`${who} failed: ${reply.reason}`);
-    this.roster = await readRoster(this.redis);
-    const others = [...this.roster].filter(
-      ([worker, { offers }]) => worker !== reply.worker && !mismatchOf(offers, pending.order.needs),
+    this.crew.passBy(
+      reply.worker,
+      reply.machine.host,
+      `${reply.outcome === "failed" ? "failed: " : ""}${reply.reason}`,
     );
-    if (others.length === 0) throw new SolvepoolError(`${who} ${reply.reason}`);
-    // In the shared queue it could bounce off the same worker for ever.
-    pending.worker = others[reply.chunk % others.length][0];
-    await this.post(pending);
+    this.crew.update(await readRoster(this.redis));
+    this.crew.review(pending.order.needs);
+    const { fit } = this.crew;
+    // In the shared queue it could bounce off the same worker for ever. With nobody else, a later tick posts it.
+    pending.worker = fit[reply.chunk % fit.length];
+    if (pending.worker !== undefined) await this.post(pending);
   }
 }

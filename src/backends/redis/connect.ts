@@ -1,18 +1,11 @@
 import { Redis } from "ioredis";
 import { messageOf, SolvepoolError } from "../../core/errors.ts";
+import { within } from "../../core/promises.ts";
 import { withoutPassword } from "./url.ts";
 
 const CONNECT_TIMEOUT_MS = 3000;
 const RECONNECT_MS = 500;
 const FAREWELL_MS = 2000;
-
-export function within<T>(ms: number, promise: Promise<T>): Promise<T> {
-  let timer: NodeJS.Timeout;
-  const late = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new Error(`no answer within ${ms / 1000} s`)), ms);
-  });
-  return Promise.race([promise, late]).finally(() => clearTimeout(timer));
-}
 
 /** For clearing up, which must not hang when Redis is gone. What is left behind expires or is dropped. */
 export async function ifPossible(promise: Promise<unknown>): Promise<void> {

@@ -2,7 +2,7 @@
 import { Queue } from "bullmq";
 import type { Redis } from "ioredis";
 import { getOrAdd } from "../../core/lists.ts";
-import { ownQueue, PREFIX, SHARED_QUEUE } from "./keys.ts";
+import { heartbeatKey, ownQueue, PREFIX, SHARED_QUEUE } from "./keys.ts";
 import type { Order } from "./messages.ts";
 
 /** Where a job is. */
@@ -33,14 +33,15 @@ export class Queues {
     return (await this.redis.exists(`${this.keyOf(worker)}:${jobId}`)) > 0;
   }
 
-  async dropQueueOf(worker: string): Promise<void> {
-    await this.queueOf(worker).obliterate({ force: true });
-  }
-
-  /** Removes the run's jobs. One that a worker holds is emptied, and goes when that worker lets go of it. */
+  /** Removes the run's jobs, and dead workers' queues. A job that a worker holds is emptied, and goes when that worker lets go of it. */
   async clear(run: string): Promise<void> {
-    this.queueOf(undefined);
-    for (const [name, queue] of this.open) {
+    for (const worker of [undefined, ...(await this.queueOwners())]) {
+      const queue = this.queueOf(worker);
+      const { name } = queue;
+      if (worker !== undefined && (await this.redis.exists(heartbeatKey(worker))) === 0) {
+        await queue.obliterate({ force: true });
+        continue;
+      }
       const jobIds = await queue.getRanges(["wait", "active"]);
       for (const jobId of jobIds.filter((id) => id.startsWith(`${run}-`))) {
         if ((await queue.remove(jobId)) === 1) continue;
@@ -49,6 +50,15 @@ export class Queues {
       // Nobody reads the events, and they name the run's jobs.
       await this.redis.del(`${PREFIX}:${name}:events`);
     }
+  }
+
+  private async queueOwners(): Promise<Set<string>> {
+    const start = `${PREFIX}:${ownQueue("")}`;
+    const owners = new Set<string>();
+    for await (const keys of this.redis.scanStream({ match: `${start}*`, count: 5000 })) {
+      for (const key of keys as string[]) owners.add(key.slice(start.length).split(":")[0]);
+    }
+    return owners;
   }
 
   private keyOf(worker: string | undefined): string {

@@ -3,7 +3,7 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { Queue, Worker } from "bullmq";
-import { messageOf } from "../../core/errors.ts";
+import { messageOf, SolvepoolError } from "../../core/errors.ts";
 import { counted, listed } from "../../core/words.ts";
 import { thisMachine } from "../../engine/machine.ts";
 import type { Backend, Plan } from "../../engine/protocol.ts";
@@ -19,6 +19,8 @@ export interface Service {
   url: string;
   /** All that this worker may run. */
   repertoire: Plan;
+  /** A file of the repertoire that has changed since it was fingerprinted, if any has. */
+  editedCode(): string | undefined;
   pool: Backend;
   jobs: number;
   signal: AbortSignal;
@@ -70,6 +72,9 @@ export async function serveQueue(service: Service): Promise<void> {
   reportOutages(redis, onNotice);
   const worker = randomBytes(8).toString("hex");
   const machine = thisMachine();
+  const leaving = new AbortController();
+  signal.addEventListener("abort", () => leaving.abort());
+  let edited: string | undefined;
   let lastNotice = "";
   const noteOnce = (message: string): void => {
     if (message !== lastNotice) onNotice(message);
@@ -82,31 +87,34 @@ export async function serveQueue(service: Service): Promise<void> {
     const { run, sitting } = envelope;
     if ((await redis.get(leaseKey(run))) !== sitting) return;
     const body = await carryOut(data, service);
-    // A worker that is leaving stops its pool. The coordinator then finds the job gone, and sends it again.
-    if (signal.aborted) return;
+    edited ??= service.editedCode();
+    if (edited) leaving.abort();
+    // With no reply, the coordinator finds the job gone and sends it again.
+    if (leaving.signal.aborted) return;
     if (body.outcome !== "done")
       noteOnce(`turned a chunk down: this worker ${body.outcome === "failed" ? "failed: " : ""}${body.reason}`);
     const reply = JSON.stringify({ ...envelope, worker, machine, ...body });
     await redis.eval(REPLY_WHILE_LEASED, 2, leaseKey(run), repliesKey(run), sitting, reply, LEASE_SECONDS);
   };
 
+  const beat = (): Promise<void> =>
+    announce(redis, worker, { machine, jobs, offers: describePlan(repertoire) }).catch(() => {});
+  await beat();
   const options = { connection: redis, prefix: PREFIX, concurrency: jobs, ...LOCKS };
   // Errors here are lost connections and lost locks, which the coordinator makes good.
   const consumers = [SHARED_QUEUE, ownQueue(worker)].map((name) =>
     new Worker(name, handle, options).on("error", () => {}),
   );
-  const beat = (): Promise<void> =>
-    announce(redis, worker, { machine, jobs, offers: describePlan(repertoire) }).catch(() => {});
-  await beat();
   const heartbeat = setInterval(() => redis.status === "ready" && beat(), HEARTBEAT_MS);
   const own = repertoire.solvers.filter(({ kind }) => kind !== "builtin").map(({ label }) => label);
   onNotice(`serving ${withoutPassword(url)} with ${counted(jobs, "job")}: ${listed(["the built-in solvers", ...own])}`);
 
-  if (!signal.aborted) await once(signal, "abort");
+  if (!signal.aborted) await once(leaving.signal, "abort");
   clearInterval(heartbeat);
   const closing = Promise.all(consumers.map((consumer) => consumer.close()));
   await service.pool.close();
   const leftovers = new Queue(ownQueue(worker), { connection: redis, prefix: PREFIX }).on("error", () => {});
   await ifPossible(Promise.all([withdraw(redis, worker), closing.then(() => leftovers.obliterate({ force: true }))]));
   redis.disconnect();
+  if (edited) throw new SolvepoolError(`${edited} has changed since this worker started; start the worker again`);
 }

@@ -9,6 +9,15 @@ function describe(problem: BuiltinId, input: Uint8Array): Instance {
   return { problem, input, n: BUILTINS[problem].size(input), inBounds: BUILTINS[problem].inBounds?.(input) };
 }
 
+function solveByDefault({ problem, input }: Instance): Uint8Array | InfeasibleInstanceError | undefined {
+  try {
+    return builtinProblem(problem).solvers.values().next().value?.(input);
+  } catch (error) {
+    if (error instanceof InfeasibleInstanceError) return error;
+    throw error;
+  }
+}
+
 /** `named` claims the files that are not recognised as another problem. */
 export function builtinJudge(named: BuiltinId | undefined): Judge {
   return {
@@ -27,14 +36,13 @@ export function builtinJudge(named: BuiltinId | undefined): Judge {
         return { problem: problem ?? UNKNOWN_PROBLEM, refusal };
       }
     },
-    disprove({ problem, input }) {
-      try {
-        builtinProblem(problem).solvers.values().next().value?.(input);
-        return undefined;
-      } catch (error) {
-        if (error instanceof InfeasibleInstanceError) return infeasibility(error);
-        throw error;
-      }
+    disprove(instance) {
+      const outcome = solveByDefault(instance);
+      return outcome instanceof InfeasibleInstanceError ? infeasibility(outcome) : undefined;
+    },
+    rightAnswer(instance) {
+      const outcome = solveByDefault(instance);
+      return outcome instanceof Uint8Array ? new Uint8Array(outcome) : undefined;
     },
     disprovesQuickly: true,
     check({ problem, input }, output) {

@@ -39,6 +39,10 @@ export interface Judge {
   check: Checker;
   /** Whether `check` needs no reference answer, and so can judge one. */
   hasChecker: boolean;
+  /** Whether `check` may look at the reference answer. */
+  needsReference?: boolean;
+  /** The default solver's answer, if it gives one. */
+  rightAnswer?(instance: Instance, limits: Limits): Awaitable<Uint8Array | undefined>;
   generate?(recipe: Recipe): Awaitable<Uint8Array>;
   shrink?(input: Uint8Array): Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
   close?(): void;

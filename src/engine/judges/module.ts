@@ -10,7 +10,10 @@ function judgeError(part: string, { detail }: Finding): Finding {
   return { verdict: "JE", detail: `the ${part} failed: ${detail}` };
 }
 
-export function moduleJudge({ id, path, hasChecker }: ProblemSpec & { kind: "module" }, cwd: string): Judge {
+export function moduleJudge(
+  { id, path, hasChecker, needsReference }: ProblemSpec & { kind: "module" },
+  cwd: string,
+): Judge {
   const host = new ModuleProcess(path, "problem", cwd);
   const check: Checker = async ({ input }, output, { reference, limits }) => {
     const operands = reference ? [input, output, reference] : [input, output];
@@ -26,12 +29,17 @@ export function moduleJudge({ id, path, hasChecker }: ProblemSpec & { kind: "mod
       return { problem: id, input: response.blobs[0] ?? bytes, n, inBounds };
     },
     async disprove({ input }, limits) {
-      const response = await host.call("disprove", {}, [input], limits);
+      const response = await host.call("reference", {}, [input], limits);
       const proof = "fault" in response ? undefined : response.reply.proof;
       return proof === undefined ? undefined : { verdict: "INFEASIBLE", detail: proof };
     },
     check: hasChecker ? check : referenceChecker(),
     hasChecker,
+    needsReference,
+    async rightAnswer({ input }, limits) {
+      const response = await host.call("reference", {}, [input], judgeLimits(limits));
+      return "fault" in response ? undefined : response.blobs[0];
+    },
     async generate(recipe) {
       const response = await host.call("generate", recipe, [], { ...judgeLimits(), timeoutMs: 60_000 });
       if ("fault" in response) throw new SolvepoolError(`${path}: the generator failed: ${response.fault.detail}`);

@@ -13,5 +13,5 @@ export async function openJudge(plan: Plan): Promise<Judge> {
   const judge = await problemJudge(plan);
   if (!plan.checker) return judge;
   const { outsideChecker } = await import("./outside-checker.ts");
-  return { ...judge, check: outsideChecker(plan.checker, plan), hasChecker: true };
+  return { ...judge, check: outsideChecker(plan.checker, plan), hasChecker: true, needsReference: true };
 }

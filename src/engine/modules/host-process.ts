@@ -9,12 +9,13 @@ import {
   describeEnding,
   type LimitVerdict,
   limitPassed,
+  logLimit,
   OUT_OF_MEMORY,
   STDERR_TAIL_BYTES,
   withStderr,
 } from "../faults.ts";
 import { moduleHostArguments } from "../package-files.ts";
-import { descendantBytes, peakResidentBytes, WATCH_INTERVAL_MS } from "../processes/memory.ts";
+import { descendantBytes, peakResidentBytes, WATCH_INTERVAL_MS } from "../processes/proc.ts";
 import { HAS_PROCESS_GROUPS, killGroup, supervise } from "../processes/supervisor.ts";
 import type { Limits } from "../protocol.ts";
 import {
@@ -34,7 +35,6 @@ const TRANSFER_ALLOWANCE_MS = 50;
 const TRANSFER_BYTES_PER_MS = 50_000;
 /** A shorter call cannot touch enough memory to be worth a look. */
 const SHORTEST_WATCHED_MS = 2;
-const LEAST_LOG_LIMIT = 256 * MIB;
 const LAST_WORDS_MS = 200;
 
 interface Pending {
@@ -127,7 +127,7 @@ export class HostProcess {
     if (!this.pending) return;
     const { limits } = this.pending;
     this.pending.logged += data.length;
-    const outputBytes = Math.max(limits.outputBytes, LEAST_LOG_LIMIT);
+    const outputBytes = logLimit(limits);
     if (this.pending.logged > outputBytes) this.stopAt("OLE", { ...limits, outputBytes });
   }
 

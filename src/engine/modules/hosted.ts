@@ -38,9 +38,9 @@ function problemIn({ default: exported }: Record<string, unknown>): Problem {
   throw new SolvepoolError("it exports no problem: it needs `export default defineProblem({ … })`");
 }
 
-function outlineOf({ id, check, shrink, solvers, families, sizes }: Problem): ProblemOutline {
+function outlineOf({ id, check, needsReference, shrink, solvers, families, sizes }: Problem): ProblemOutline {
   const names = { solvers: [...solvers.keys()], families: [...families.keys()] };
-  return { id, hasChecker: check !== undefined, shrinks: shrink !== undefined, sizes, ...names };
+  return { id, hasChecker: check !== undefined, needsReference, shrinks: shrink !== undefined, sizes, ...names };
 }
 
 export function createHandlers(): Handlers {
@@ -79,9 +79,10 @@ export function createHandlers(): Handlers {
       };
       return input === bytes ? [facts] : [facts, input];
     },
-    disprove(_request, [input]) {
+    reference(_request, [input]) {
       try {
-        problem.solvers.values().next().value?.(input);
+        const answer = problem.solvers.values().next().value?.(input);
+        if (answer) return [{}, answer];
       } catch (error) {
         // By name: the module may have its own copy of the class.
         if ((error as Error | null)?.name === "InfeasibleInstanceError") return [{ proof: messageOf(error) }];

@@ -1,7 +1,9 @@
 // Imports a user's JavaScript or TypeScript, whatever kind of project it is in.
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import Module, { createRequire, register } from "node:module";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { packageFile } from "../package-files.ts";
 
 type Exports = Record<string, unknown>;
 
@@ -19,7 +21,26 @@ async function importThroughTsx(path: string): Promise<Exports> {
   return tsImport(pathToFileURL(path).href, { parentURL: import.meta.url, tsconfig: tsconfig ?? false });
 }
 
+/** A project that has not installed solvepool, as with a global install, gets this copy for its imports. */
+function lendOwnPackage(folder: string): void {
+  try {
+    createRequire(join(folder, "any.js")).resolve("solvepool");
+    return;
+  } catch {
+    // It is not installed there.
+  }
+  const library = packageFile("dist/index.js");
+  const url = JSON.stringify(pathToFileURL(library).href);
+  const hook = `export const resolve = (name, context, next) => next(name === "solvepool" ? ${url} : name, context);`;
+  register(`data:text/javascript,${encodeURIComponent(hook)}`);
+  // CommonJS has no public hook before Node 22.
+  const loader = Module as unknown as { _resolveFilename(name: string, ...rest: unknown[]): string };
+  const resolveFilename = loader._resolveFilename.bind(loader);
+  loader._resolveFilename = (name, ...rest) => resolveFilename(name === "solvepool" ? library : name, ...rest);
+}
+
 export async function importModule(path: string): Promise<Exports> {
+  if (/["']solvepool["']/.test(readFileSync(path, "utf8"))) lendOwnPackage(dirname(path));
   // Plain JavaScript is spared tsx's start-up, unless it needs tsx for what it imports.
   const exports: Exports = /\.[cm]?js$/.test(path)
     ? await import(pathToFileURL(path).href).catch(() => importThroughTsx(path))

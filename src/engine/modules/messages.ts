@@ -9,6 +9,7 @@ export type Role = "solver" | "problem";
 export interface ProblemOutline {
   id: string;
   hasChecker: boolean;
+  needsReference: boolean;
   shrinks: boolean;
   solvers: string[];
   families: string[];
@@ -22,7 +23,8 @@ export interface Operations {
   load: [{ path: string; role: Role }, { outline?: ProblemOutline }];
   solve: [{ member?: string; calls: number; outputBytes: number }, { solveMs: number; tooLong?: boolean }];
   admit: [Nothing, { invalid?: string; n?: number; inBounds?: boolean }];
-  disprove: [Nothing, { proof?: string }];
+  /** Runs the default solver. Replies with its answer, or with its proof that there is none. */
+  reference: [Nothing, { proof?: string }];
   check: [Nothing, CheckResult];
   generate: [Recipe, Nothing];
   /** With a blob, starts on that instance's neighbours. Replies with the next one, while there is one. */

@@ -1,5 +1,5 @@
 // A user's module in a long-lived child process, which is replaced whenever it dies or has to be stopped.
-import { SolvepoolError } from "../../core/errors.ts";
+import { messageOf, SolvepoolError } from "../../core/errors.ts";
 import type { Finding } from "../../core/verdict.ts";
 import { judgeLimits } from "../judges/judge.ts";
 import type { Limits } from "../protocol.ts";
@@ -46,7 +46,13 @@ export class ModuleProcess {
   ): Promise<Response<Name>> {
     const usable =
       this.running?.host.alive && this.running.memoryBytes >= limits.memoryBytes ? this.running : undefined;
-    const host = usable?.host ?? (await this.load(limits)).host;
+    let host: HostProcess;
+    try {
+      host = usable?.host ?? (await this.load(limits)).host;
+    } catch (error) {
+      // It loaded before the run began, so this is one more fault of the module.
+      return { fault: { verdict: "RTE", detail: messageOf(error) } };
+    }
     const response = await host.exchange({ head: [operation, request], blobs }, limits);
     if (!("fault" in response)) return { reply: response.head as Operations[Name][1], blobs: response.blobs };
     // What earlier tasks left behind must not fail this one.

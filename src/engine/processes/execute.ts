@@ -3,10 +3,10 @@
 import { closeSync, fstatSync, openSync, readFileSync, readSync, statfsSync } from "node:fs";
 import { attempt, SolvepoolError } from "../../core/errors.ts";
 import { MIB } from "../../core/units.ts";
-import { type Ending, type LimitVerdict, STDERR_TAIL_BYTES } from "../faults.ts";
+import { type Ending, type LimitVerdict, logLimit, STDERR_TAIL_BYTES } from "../faults.ts";
 import type { Command, Limits, Plan } from "../protocol.ts";
 import { type Exit, type Launched, launchDirectly, launchMeasured } from "./launch.ts";
-import { WATCH_INTERVAL_MS } from "./memory.ts";
+import { WATCH_INTERVAL_MS } from "./proc.ts";
 import { scratchFile, scratchPath } from "./supervisor.ts";
 
 export interface Execution extends Exit, Ending {
@@ -16,7 +16,7 @@ export interface Execution extends Exit, Ending {
 
 /** The launcher's own start-up must not count against the program. */
 const START_ALLOWANCE_MS = 25;
-const LEAST_STDERR_LIMIT = 256 * MIB;
+const LARGEST_STACK = 256 * MIB;
 
 function tailOf(file: number): string {
   const tail = Buffer.alloc(STDERR_TAIL_BYTES);
@@ -66,10 +66,11 @@ export async function execute(
   const stdin: number | "ignore" = stdinPath === undefined ? "ignore" : openSync(stdinPath, "r");
   try {
     const options = { cwd, env: { ...process.env, ...env }, stdio: [stdin, stdout, stderr] };
-    const program = launcher ? launchMeasured(launcher, words, options) : launchDirectly(words, options);
+    // Below the memory limit, so that endless recursion is still a crash.
+    const stackBytes = Math.min(Math.floor(limits.memoryBytes / 2), LARGEST_STACK);
+    const program = launcher ? launchMeasured(launcher, stackBytes, words, options) : launchDirectly(words, options);
     const tooMuchOutput = (): boolean =>
-      fstatSync(stdout).size > limits.outputBytes ||
-      fstatSync(stderr).size > Math.max(limits.outputBytes, LEAST_STDERR_LIMIT);
+      fstatSync(stdout).size > limits.outputBytes || fstatSync(stderr).size > logLimit(limits);
     const exit = await watch(program, limits, tooMuchOutput);
     if (!exit.passed) requireScratchSpace();
     const readStdout = (): Uint8Array => attempt(`read ${stdoutPath}`, () => readFileSync(stdoutPath));

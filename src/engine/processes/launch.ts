@@ -6,7 +6,7 @@ import { constants } from "node:os";
 import { performance } from "node:perf_hooks";
 import { getSystemErrorName } from "node:util";
 import { causeOf, SolvepoolError } from "../../core/errors.ts";
-import { descendantBytes, residentBytes } from "./memory.ts";
+import { descendantBytes, residentBytes } from "./proc.ts";
 import { HAS_PROCESS_GROUPS, killGroup, supervise } from "./supervisor.ts";
 
 export interface Exit {
@@ -51,9 +51,13 @@ function signalName(number: number): string {
 }
 
 /** The launcher reports on descriptor 3, and kills the program as soon as our end of it closes. */
-export function launchMeasured(launcher: string, words: string[], options: Options): Launched {
+export function launchMeasured(launcher: string, stackBytes: number, words: string[], options: Options): Launched {
   const start = performance.now();
-  const child = spawn(launcher, words, { ...options, stdio: [...options.stdio, "pipe"], detached: true });
+  const child = spawn(launcher, [String(stackBytes), ...words], {
+    ...options,
+    stdio: [...options.stdio, "pipe"],
+    detached: true,
+  });
   const control = child.stdio?.[3] as Socket | undefined;
   let report = "";
   control?.on("data", (data) => (report += data)).on("error", () => {});

@@ -7,12 +7,22 @@ import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { attempt } from "../../core/errors.ts";
+import { descendantsOf } from "./proc.ts";
 
 /** Windows has none, but ends a process's children with it. */
 export const HAS_PROCESS_GROUPS = process.platform !== "win32";
 
-const SCRIPT =
-  'while read -r line; do groups=$line; done; for group in $groups; do kill -9 "-$group"; done; rm -rf "$1"';
+// Each group's leader also leads a session, which finds the descendants that have made groups of their own.
+const SCRIPT = `
+  scratch=$1
+  while read -r line; do groups=$line; done
+  for group in $groups; do kill -9 "-$group"; done
+  [ -n "$groups" ] && for file in /proc/[0-9]*/stat; do
+    read -r stat <"$file" || continue
+    set -- \${stat##*) }
+    case " $groups " in *" $4 "*) kill -9 "\${stat%% *}";; esac
+  done
+  rm -rf "$scratch"`;
 
 const groups = new Set<number>();
 let running: { scratch: string; shell?: ChildProcess } | undefined;
@@ -44,10 +54,12 @@ export function supervise({ pid }: ChildProcess): void {
 /** Kills a supervised child with all its descendants. */
 export function killGroup({ pid }: ChildProcess): void {
   if (pid === undefined || !groups.delete(pid)) return;
-  try {
-    process.kill(HAS_PROCESS_GROUPS ? -pid : pid, "SIGKILL");
-  } catch {
-    // The whole group has ended already.
+  for (const target of [HAS_PROCESS_GROUPS ? -pid : pid, ...descendantsOf(pid)]) {
+    try {
+      process.kill(target, "SIGKILL");
+    } catch {
+      // It has ended already.
+    }
   }
   announce();
 }

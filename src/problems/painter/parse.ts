@@ -23,10 +23,6 @@ export interface Stroke {
 
 const NO_SQUARES: number[] = Array.from({ length: 2 * LARGEST_FLOOR }, () => 0);
 
-export function unpaintedFloor(n: number): Floor {
-  return { n, black: NO_SQUARES.slice(), white: NO_SQUARES.slice() };
-}
-
 /** The bits of all the lines that cross `line`. */
 export function crossing(n: number, line: number): number {
   return ((1 << n) - 1) << (line < n ? n : 0);
@@ -35,8 +31,8 @@ export function crossing(n: number, line: number): number {
 export function parseFloor(input: Uint8Array): Floor {
   const n = requireCleanSize(input, LARGEST_FLOOR);
   if (input.length !== gridEnd(n)) throw NOT_CLEAN;
-  const floor = unpaintedFloor(n);
-  const { black, white } = floor;
+  const black = NO_SQUARES.slice();
+  const white = NO_SQUARES.slice();
   for (let row = 0, at = gridStart(n); row < n; row++) {
     for (let column = n; column < 2 * n; column++) {
       const symbol = input[at++];
@@ -48,7 +44,7 @@ export function parseFloor(input: Uint8Array): Floor {
     }
     if (input[at++] !== NEWLINE) throw NOT_CLEAN;
   }
-  return floor;
+  return { n, black, white };
 }
 
 /** The character code of "1" to "9" for a row, and of "A" to "I" for a column. */

@@ -3,6 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { SolvepoolError } from "../../core/errors.ts";
 import { getOrAdd, groupBy, range } from "../../core/lists.ts";
+import { unlessAborted } from "../../core/promises.ts";
 import { createRandom, type Random } from "../../core/random.ts";
 import { isSolverFault, isSuccess } from "../../core/verdict.ts";
 import type { Backend, ChunkOutcome } from "../../engine/protocol.ts";
@@ -11,7 +12,6 @@ import { type SampleRow, VARIES } from "../../journal/format.ts";
 import { median } from "../../stats/describe.ts";
 import { estimateMean, halfWidth } from "../../stats/intervals.ts";
 import { logSpeedup } from "../../stats/speedup.ts";
-import { unlessAborted } from "../dispatch.ts";
 import type { Observer, Sitting } from "../sitting.ts";
 import { type BenchTask, roundMs, roundsPerEpoch, type Step, scheduleEpoch, splitIntoLanes } from "./schedule.ts";
 

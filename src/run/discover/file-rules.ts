@@ -6,8 +6,6 @@ import { below, readHead } from "../../engine/content.ts";
 import { startsLikeGrid } from "../../problems/recognise.ts";
 import { isAnswerName } from "./references.ts";
 
-const HEAD_BYTES = 4096;
-
 /** Tests a file by its name, by its path below the folder that was named, and by its whole path. */
 export type Matcher = (name: string, inner: string, path: string) => boolean;
 
@@ -31,6 +29,6 @@ export function mayBeInstance(name: string): boolean {
 
 /** Of a problem that is not built in, all that can be expected is a number at the start. */
 export function startsLikeInstance(cwd: string, path: string, builtin: boolean): boolean {
-  const head = readHead(below(cwd, path), HEAD_BYTES);
+  const head = readHead(below(cwd, path));
   return builtin ? startsLikeGrid(head) : /^\s*[+-]?\d+(\.\d+)?(\s|$)/.test(decodeSavedText(head));
 }

@@ -1,9 +1,12 @@
 // A command line, split as a shell would and then run without one.
-import { accessSync, constants, statSync } from "node:fs";
-import { delimiter, resolve } from "node:path";
+import { accessSync, constants } from "node:fs";
+import { delimiter, extname, resolve } from "node:path";
+import { toText } from "../../core/bytes.ts";
 import { messageOf, SolvepoolError } from "../../core/errors.ts";
+import { readHead } from "../../engine/content.ts";
 import type { Command, Fingerprinted } from "../../engine/protocol.ts";
-import { digest, fingerprintOf, isFile } from "./fingerprint.ts";
+import { digest, fingerprintOf, stampOfFile } from "./fingerprint.ts";
+import { codeNamedIn, isFile } from "./sources.ts";
 
 export interface Program extends Fingerprinted {
   command: Command;
@@ -27,8 +30,7 @@ export function findProgram(program: string, cwd: string, searchPath = process.e
 }
 
 export function stampOfProgram(path: string): string {
-  const { size, mtimeMs } = statSync(path);
-  return digest(`${path} ${size} ${mtimeMs}`);
+  return digest(path, stampOfFile(path));
 }
 
 export async function splitWords(line: string): Promise<string[]> {
@@ -57,17 +59,31 @@ export async function splitCommand(line: string, cwd: string): Promise<Command> 
 
 function whyNotFound(program: string, cwd: string): string {
   if (!isFile(resolve(cwd, program))) return isPath(program) ? "no such file" : "it is not on the PATH";
+  if (!isExecutable(resolve(cwd, program)) && extname(program) !== "")
+    return "the file is not executable; give a source file to --solver";
   return isPath(program) ? "the file is not executable" : `it is not on the PATH; for the file here write ./${program}`;
+}
+
+function requireInterpreter(script: string, cwd: string): void {
+  const [line, interpreter] = /^#![ \t]*([^ \t\n]+)[^\n]*/.exec(toText(readHead(script, 256))) ?? [];
+  if (line?.endsWith("\r"))
+    throw new SolvepoolError(`cannot run ${script}: its #! line ends in CRLF; save it with LF line ends`);
+  if (interpreter && !isExecutable(resolve(cwd, interpreter))) {
+    throw new SolvepoolError(`cannot run ${script}: its interpreter ${interpreter} is missing`);
+  }
 }
 
 /** The fingerprint covers every file that the command names, such as an interpreter's script. */
 export async function resolveCommand({ words, env, cwd }: Command): Promise<Program> {
   const program = findProgram(words[0], cwd, env.PATH);
   if (!program) throw new SolvepoolError(`cannot run ${words[0]}: ${whyNotFound(words[0], cwd)}`);
+  requireInterpreter(program, cwd);
   const parts = words.map((word, index) => {
     const path = resolve(cwd, word);
     return (index > 0 || isPath(word)) && isFile(path) ? fingerprintOf(path) : word;
   });
+  // Also what is named inside a word, as in sh -c "./solve | tail -1".
+  parts.push(...[...new Set(codeNamedIn(words.slice(1).join(" "), [cwd]))].map(fingerprintOf));
   return {
     command: { words: [program, ...words.slice(1)], env, cwd },
     fingerprint: digest(JSON.stringify(env), ...(await Promise.all(parts))),

@@ -8,8 +8,9 @@ import { parseKattisFlags } from "../../engine/judges/tokens.ts";
 import { cacheFolder } from "./cache.ts";
 import type { Program } from "./commands.ts";
 import { isSourceFile, programFromSources, runBuildStep } from "./compile.ts";
-import { digest, fingerprintOf, isFile } from "./fingerprint.ts";
+import { digest, fingerprintOf } from "./fingerprint.ts";
 import type { ChosenProblem } from "./problem.ts";
+import { isFile } from "./sources.ts";
 
 const UNSUPPORTED_TYPES = ["interactive", "multi-pass", "submit-answer"];
 

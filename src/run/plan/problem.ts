@@ -29,8 +29,9 @@ export async function chooseProblem(name: string | undefined, cwd: string): Prom
   }
   if (stats.isDirectory()) return (await import("./kattis-package.ts")).loadKattisPackage(path, cwd);
   const { outline, fingerprint } = await (await import("./modules.ts")).inspectModule(path, "problem", cwd);
+  const { hasChecker, needsReference } = outline;
   const id = outline.id || parse(path).name;
-  return { spec: { kind: "module", id, path, hasChecker: outline.hasChecker, fingerprint }, outline };
+  return { spec: { kind: "module", id, path, hasChecker, needsReference, fingerprint }, outline };
 }
 
 export async function chooseChecker(text: string, cwd: string): Promise<CheckerSpec> {

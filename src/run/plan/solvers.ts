@@ -34,7 +34,7 @@ export function ownSolvers({ spec, outline }: ChosenProblem): SolverSpec[][] {
 async function solverInFile(name: string, cwd: string): Promise<SolverSpec> {
   const path = resolve(cwd, name);
   const label = parse(path).name;
-  const { MODULE_EXTENSION } = await import("./fingerprint.ts");
+  const { MODULE_EXTENSION } = await import("./sources.ts");
   if (MODULE_EXTENSION.test(path)) {
     const { fingerprint } = await (await import("./modules.ts")).inspectModule(path, "solver", cwd);
     return { kind: "module", label, path, fingerprint };

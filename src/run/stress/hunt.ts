@@ -41,7 +41,7 @@ export async function hunt({
   }
   await dispatch({
     backend,
-    settings: { plan },
+    settings: { plan, deriveReferences: true },
     jobs: jobs(),
     signal,
     stillWanted: ({ instance }) => !earliest || instance < earliest.instance,

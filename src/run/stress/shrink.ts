@@ -1,6 +1,6 @@
+import { unlessAborted } from "../../core/promises.ts";
 import type { Judge } from "../../engine/judges/judge.ts";
 import type { Backend, Plan } from "../../engine/protocol.ts";
-import { unlessAborted } from "../dispatch.ts";
 import { digest } from "../plan/fingerprint.ts";
 import { runTrial, type Trial } from "../trial.ts";
 
@@ -28,7 +28,7 @@ export async function shrink(
       const admitted = await judge.admit(neighbour, plan.limits);
       // A user's own file may start outside the contest's bounds; once inside, it stays.
       if ("refusal" in admitted || (admitted.inBounds === false && result.inBounds !== false)) continue;
-      const trial = await unlessAborted(runTrial(backend, plan, admitted.input, result.solver), signal);
+      const trial = await unlessAborted(runTrial(backend, plan, admitted.input, { solvers: [result.solver] }), signal);
       if (trial?.result.verdict === result.verdict) return trial;
     }
     return undefined;

@@ -1,12 +1,12 @@
 // Finds a failure, makes sure of it, and shrinks it.
 import { SolvepoolError } from "../../core/errors.ts";
-import { sum } from "../../core/lists.ts";
+import { range, sum } from "../../core/lists.ts";
+import { unlessAborted } from "../../core/promises.ts";
 import { counted } from "../../core/words.ts";
 import type { Judge } from "../../engine/judges/judge.ts";
 import type { Backend, Plan } from "../../engine/protocol.ts";
 import type { Result } from "../../engine/result.ts";
-import { unlessAborted } from "../dispatch.ts";
-import { runTrial, type Trial } from "../trial.ts";
+import { runTrial, type Trial, type TrialDetails } from "../trial.ts";
 import { hunt, isCatch, type Tally } from "./hunt.ts";
 import { recipeAt, type Space } from "./recipes.ts";
 import { shrink } from "./shrink.ts";
@@ -39,6 +39,8 @@ export interface Setting {
 
 export class Stress {
   private readonly setting: Setting;
+  /** A reference answer holds for this instance alone, not for what it is shrunk to. */
+  private start: { input: Uint8Array; details: TrialDetails } | undefined;
   private shortLimitMs = SHORT_LIMIT_MS;
 
   constructor(setting: Setting) {
@@ -47,6 +49,13 @@ export class Stress {
 
   async fromGenerated(space: Space, tally: Tally): Promise<Catch | undefined> {
     const { backend, judge, timeMs, onStatus } = this.setting;
+    // The clock starts once the threads have their solvers loaded.
+    const first = {
+      plan: this.limitedTo(this.shortLimitMs),
+      jobs: [{ instance: 0, source: recipeAt(space, 0) }],
+      indivisible: true,
+    };
+    await unlessAborted(Promise.all(range(backend.capacity / 2).map(() => backend.run(first))), this.setting.signal);
     const signal = this.within(timeMs);
     const onProgress = (): void => onStatus(`hunting: ${counted(sum(tally.sizes.values()), "instance")} tried`);
     for (let from = 0; !signal.aborted; ) {
@@ -71,9 +80,10 @@ export class Stress {
   }
 
   /** The file's first failure at the full limit, or all its results if there is none. */
-  async fromInstance(saved: Uint8Array): Promise<Catch | Result[]> {
+  async fromInstance(saved: Uint8Array, details: TrialDetails): Promise<Catch | Result[]> {
     const admitted = await this.setting.judge.admit(saved, this.setting.plan.limits);
     const input = "input" in admitted ? admitted.input : saved;
+    this.start = { input, details };
     const passed: Result[] = [];
     for (const solver of this.setting.plan.solvers.keys()) {
       const found = await this.attempt(input, solver, this.setting.plan);
@@ -100,7 +110,8 @@ export class Stress {
   }
 
   private attempt(input: Uint8Array, solver: number, plan: Plan): Promise<Trial | undefined> {
-    return unlessAborted(runTrial(this.setting.backend, plan, input, solver), this.setting.signal);
+    const details = { ...(input === this.start?.input ? this.start.details : {}), solvers: [solver] };
+    return unlessAborted(runTrial(this.setting.backend, plan, input, details), this.setting.signal);
   }
 
   private async shrinkFrom(found: Trial, plan: Plan): Promise<Catch> {

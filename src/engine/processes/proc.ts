@@ -1,4 +1,4 @@
-// Memory use, from Linux's /proc. Elsewhere it reads as 0.
+// Processes' memory and descendants, from Linux's /proc. Elsewhere there seem to be none.
 import { readdirSync, readFileSync } from "node:fs";
 import { sum } from "../../core/lists.ts";
 
@@ -32,6 +32,10 @@ function childrenOf(pid: number): number[] {
   }
 }
 
+export function descendantsOf(pid: number): number[] {
+  return childrenOf(pid).flatMap((child) => [child, ...descendantsOf(child)]);
+}
+
 export function descendantBytes(pid: number): number {
-  return sum(childrenOf(pid).map((child) => residentBytes(child) + descendantBytes(child)));
+  return sum(descendantsOf(pid).map(residentBytes));
 }
