@@ -63,9 +63,10 @@ function describe(error: unknown): Thrown {
   if (error.name === "SolvepoolError") return { thrown: error.message, outOfMemory };
   const ownFolder = fileURLToPath(new URL(".", import.meta.url));
   const frames = String(error.stack).match(/^ +at .*:\d+:\d+\)?$/gm) ?? [];
-  const origin = frames.find((frame) => !frame.includes(ownFolder) && !/node:|node_modules/.test(frame));
-  const place = origin ? ` ${origin.trim().replace(/\?[^:]*(?=:\d+:\d+)/, "")}` : "";
-  return { thrown: shortened(`${error.name}: ${error.message}`, 1000) + place, outOfMemory };
+  const origin = frames.find((frame) => !frame.includes(ownFolder) && !/node:|data:|node_modules/.test(frame));
+  const thrown = shortened(`${error.name}: ${error.message}`, 1000) + (origin ? ` ${origin.trim()}` : "");
+  // tsx tags the paths that it loads.
+  return { thrown: thrown.replace(/\?(tsx-)?namespace=[\w-]+/g, ""), outOfMemory };
 }
 
 export async function serve(): Promise<never> {
