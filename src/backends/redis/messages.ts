@@ -1,37 +1,12 @@
 // What travels through Redis. Both sides validate all of it, and none of it is code, a command or a path.
-import { promisify } from "node:util";
-import { deflateRaw, inflateRaw } from "node:zlib";
 import { z } from "zod";
-import { sum } from "../../core/lists.ts";
-import { GIB } from "../../core/units.ts";
 import { LARGEST_PICTURE, VERDICTS } from "../../core/verdict.ts";
+import { packedSchema } from "./packed.ts";
 
 const index = z.int().nonnegative();
 const amount = z.number().nonnegative();
 const id = z.string().regex(/^[\da-f]{1,32}$/);
 const name = z.string().max(10_000);
-
-const packedSchema = z.object({
-  lengths: z.array(index).refine((lengths) => sum(lengths) <= GIB, "too many bytes"),
-  base64: z.string(),
-});
-
-type Packed = z.infer<typeof packedSchema>;
-
-export async function pack(blobs: Uint8Array[]): Promise<Packed> {
-  const compressed = await promisify(deflateRaw)(Buffer.concat(blobs), { level: 1 });
-  return { lengths: blobs.map((blob) => blob.length), base64: compressed.toString("base64") };
-}
-
-export async function unpack({ lengths, base64 }: Packed): Promise<Uint8Array[]> {
-  const bytes = await promisify(inflateRaw)(Buffer.from(base64, "base64"), { maxOutputLength: sum(lengths) + 1 });
-  if (bytes.length !== sum(lengths)) throw new Error("the packed bytes are not as long as they say");
-  let end = 0;
-  return lengths.map((length) => {
-    end += length;
-    return bytes.subarray(end - length, end);
-  });
-}
 
 const named = z.object({ label: name, fingerprint: name });
 

@@ -6,7 +6,8 @@ import { below, readContent } from "../../engine/content.ts";
 import type { Chunk, ChunkOutcome, Content, Job, Plan } from "../../engine/protocol.ts";
 import { encodeResults, fromRow } from "../../engine/result.ts";
 import { describePlan } from "./matching.ts";
-import { type Done, type Order, pack, unpack } from "./messages.ts";
+import type { Done, Order } from "./messages.ts";
+import { pack, unpack } from "./packed.ts";
 
 /** A chunk takes no further job past this many bytes, and hands the others back. */
 const CHUNK_BYTES = 8 * MIB;

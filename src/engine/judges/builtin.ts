@@ -9,6 +9,15 @@ function describe(problem: BuiltinId, input: Uint8Array): Instance {
   return { problem, input, n: BUILTINS[problem].size(input), inBounds: BUILTINS[problem].inBounds?.(input) };
 }
 
+/** Spares a clean file the slower recognition. */
+function isClean(problem: BuiltinId, input: Uint8Array): boolean {
+  try {
+    return BUILTINS[problem].clean(input) === input;
+  } catch {
+    return false;
+  }
+}
+
 function solveByDefault({ problem, input }: Instance): Uint8Array | InfeasibleInstanceError | undefined {
   try {
     return builtinProblem(problem).solvers.values().next().value?.(input);
@@ -26,6 +35,8 @@ export function builtinJudge(named: BuiltinId | undefined): Judge {
       return guess && describe(guess, bytes);
     },
     admit(bytes): Instance | Refusal {
+      const guess = guessProblem(bytes);
+      if (guess && isClean(guess, bytes)) return describe(guess, bytes);
       let problem: BuiltinId | undefined;
       try {
         problem = named ? (tryRecognise(bytes) ?? named) : recogniseProblem(bytes);

@@ -17,7 +17,7 @@ function isRight(input: Buffer, output: Buffer, n: number): boolean {
   if (output.length !== n * width) return false;
   const height = Math.min(n, Math.ceil(STRIP_BYTES / width));
   if (strip.length !== height * width || strip.indexOf("\n") !== n) {
-    strip = Buffer.alloc(height * width, `${".".repeat(n)}\n`);
+    strip = Buffer.from(`${".".repeat(n)}\n`.repeat(height), "latin1");
   }
   const start = gridStart(n);
   const used = new Uint8Array(n);

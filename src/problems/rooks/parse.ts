@@ -28,7 +28,7 @@ export function placeGivenRook({ columnOf, taken }: Board, row: number, column: 
 }
 
 export function emptyRows(n: number, rows: number): Buffer {
-  const text = Buffer.allocUnsafeSlow(rows * (n + 1)).fill(DOT);
+  const text = Buffer.allocUnsafe(rows * (n + 1)).fill(DOT);
   for (let end = n; end < text.length; end += n + 1) text[end] = NEWLINE;
   return text;
 }
