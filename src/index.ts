@@ -1,7 +1,7 @@
+export { type RunOptions, runBatch } from "./commands/run-batch.ts";
 export { InfeasibleInstanceError, InvalidInstanceError, SolvepoolError } from "./core/errors.ts";
 export { defineProblem, type Problem, type ProblemDefinition } from "./core/problem.ts";
 export type { Random } from "./core/random.ts";
 export type { CheckResult, Verdict } from "./core/verdict.ts";
-export { type RunOptions, runBatch } from "./library/run-batch.ts";
 export { check, generate, solve } from "./problems/single.ts";
 export type { RunSummary, TaskResult } from "./report/types.ts";

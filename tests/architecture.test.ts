@@ -8,9 +8,10 @@ const LAYERS = [
   ["core"],
   ["problems"],
   ["engine", "stats"],
-  ["journal"],
-  ["run", "report", "backends"],
-  ["library"],
+  ["journal", "plan", "backends"],
+  ["run", "report"],
+  ["bench", "stress"],
+  ["commands"],
   ["cli", "index.ts"],
 ];
 

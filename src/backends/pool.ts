@@ -1,9 +1,9 @@
 // The embedded backend: a piscina pool, with a watchdog for the built-in solvers that run in its threads.
 import { Piscina } from "piscina";
 import { SolvepoolError } from "../core/errors.ts";
+import { decodeResults } from "../core/result.ts";
 import { poolThreadFile } from "../engine/package-files.ts";
-import type { Backend, Chunk, ChunkOutcome, Job } from "../engine/protocol.ts";
-import { decodeResults } from "../engine/result.ts";
+import type { Backend, Chunk, ChunkOutcome, Item } from "../engine/protocol.ts";
 import { Slot, type SlotReading } from "../engine/slot.ts";
 import { Watchdog } from "./watchdog.ts";
 
@@ -21,7 +21,7 @@ interface Threads {
   inFlight: number;
 }
 
-function withOverrun(jobs: Job[], { position, solver }: SlotReading): Job[] {
+function withOverrun(jobs: Item[], { position, solver }: SlotReading): Item[] {
   return jobs.with(position, { ...jobs[position], overruns: [...(jobs[position].overruns ?? []), solver] });
 }
 

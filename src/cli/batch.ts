@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { withoutPassword } from "../backends/redis/url.ts";
-import type { ConductOptions } from "../library/conduct.ts";
+import type { ConductOptions } from "../commands/batch.ts";
 import { EXIT, interruption, printError, printResult, shellLine, unlessInterrupted } from "./console.ts";
 import {
   addJobsFlag,
@@ -38,7 +38,7 @@ function resumeHint(command: BatchCommand, folder: string, { redis }: BatchFlags
 async function conductAndPrint(command: BatchCommand, options: ConductOptions, flags: BatchFlags): Promise<void> {
   const signal = interruption();
   const [{ conduct, BrokenOff }, { formatReport }, { ProgressDisplay }] = await Promise.all([
-    import("../library/conduct.ts"),
+    import("../commands/batch.ts"),
     import("../report/terminal.ts"),
     import("./progress.ts"),
   ]);

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
-import { attempt, SolvepoolError } from "../core/errors.ts";
+import { SolvepoolError, tryTo } from "../core/errors.ts";
 import { type CheckResult, isSuccess } from "../core/verdict.ts";
 import { printable } from "../core/words.ts";
 import { KATTIS } from "../engine/judges/conventions.ts";
@@ -25,7 +25,7 @@ async function judge(
   const [input, output] = [await readOperand(inputFile), await readOperand(outputFile)];
   if (checker === undefined && (problem === undefined || isBuiltinId(problem)))
     return check(input, output, { problem });
-  const { checkOne } = await import("../library/one-instance.ts");
+  const { checkOne } = await import("../commands/one-instance.ts");
   const expected = reference === undefined ? undefined : await readOperand(reference);
   const { verdict, detail } = await checkOne(input, output, expected, { problem, checker, cwd: process.cwd() });
   return { verdict, detail };
@@ -44,7 +44,7 @@ async function checkFiles(
   process.exitCode = isSuccess(verdict) ? EXIT.fine : EXIT.found;
   if (!asValidator) return;
   const messageFile = join(feedback, KATTIS.messageFile);
-  attempt(`write ${messageFile}`, () => writeFileSync(messageFile, detail && `${detail}\n`));
+  tryTo(`write ${messageFile}`, () => writeFileSync(messageFile, detail && `${detail}\n`));
   process.exitCode = verdict === "AC" ? KATTIS.accepts : verdict === "WA" ? KATTIS.rejects[0] : EXIT.unable;
 }
 

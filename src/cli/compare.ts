@@ -38,7 +38,7 @@ function differences({ changedVerdicts, onlyInOld, onlyInNew }: RunComparison): 
 }
 
 async function compare(oldFolder: string, newFolder: string, { failSlower, out, json }: CompareFlags): Promise<void> {
-  const comparison = (await import("../library/folders.ts")).compareFolders(oldFolder, newFolder, out);
+  const comparison = (await import("../commands/folders.ts")).compareFolders(oldFolder, newFolder, out);
   const { slowdownsPast } = await import("../report/compare.ts");
   const { comparisonTable, page } = await import("../report/terminal.ts");
   const regressions: string[] = [];

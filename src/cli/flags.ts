@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { messageOf, SolvepoolError } from "../core/errors.ts";
 import { parseDuration, parseSize } from "../core/units.ts";
 import { quoted } from "../core/words.ts";
-import type { PlanOptions, SolverChoice } from "../run/options.ts";
+import type { PlanOptions, SolverChoice } from "../plan/options.ts";
 
 export const REDIS_VARIABLE = "SOLVEPOOL_REDIS_URL";
 

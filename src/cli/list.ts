@@ -7,7 +7,7 @@ import { printResult } from "./console.ts";
 import { examples } from "./flags.ts";
 
 async function list({ json }: { json?: boolean }): Promise<void> {
-  const { DEFAULT_LIMITS } = await import("../run/options.ts");
+  const { DEFAULT_LIMITS } = await import("../plan/options.ts");
   const problems = BUILTIN_IDS.map((id) => {
     const { solvers, families, sizes } = BUILTINS[id];
     return {

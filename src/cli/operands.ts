@@ -1,5 +1,5 @@
 import { createReadStream, statSync } from "node:fs";
-import { attempt, SolvepoolError } from "../core/errors.ts";
+import { SolvepoolError, tryTo } from "../core/errors.ts";
 import { LARGEST_FILE, readContent, tooLarge } from "../engine/content.ts";
 
 async function readStream(stream: AsyncIterable<Buffer>, name: string): Promise<Uint8Array> {
@@ -16,7 +16,7 @@ async function readStream(stream: AsyncIterable<Buffer>, name: string): Promise<
 /** A file, a pipe, or standard input for "-". */
 export async function readOperand(path: string): Promise<Uint8Array> {
   if (path === "-" || path === "/dev/stdin") return readStream(process.stdin, "standard input");
-  const stats = attempt(`read ${path}`, () => statSync(path));
+  const stats = tryTo(`read ${path}`, () => statSync(path));
   if (!stats.isFile() && !stats.isDirectory()) return readStream(createReadStream(path), path);
   const content = readContent(path);
   if ("bytes" in content) return content.bytes;

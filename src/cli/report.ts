@@ -3,7 +3,7 @@ import { EXIT, printResult } from "./console.ts";
 import { addOutputFlags, examples } from "./flags.ts";
 
 async function rebuild(folder: string, { json }: { json?: boolean }): Promise<void> {
-  const report = (await import("../library/folders.ts")).rebuildReports(folder);
+  const report = (await import("../commands/folders.ts")).rebuildReports(folder);
   const { formatReport } = await import("../report/terminal.ts");
   printResult(report, json, () => formatReport(report));
   process.exitCode = report.failures.length > 0 ? EXIT.found : EXIT.fine;

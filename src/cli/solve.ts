@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { InfeasibleInstanceError, InvalidInstanceError, SolvepoolError } from "../core/errors.ts";
 import { type CheckResult, isSuccess } from "../core/verdict.ts";
+import type { PlanOptions } from "../plan/options.ts";
 import { BUILTINS, isBuiltinId } from "../problems/index.ts";
 import { solve } from "../problems/single.ts";
-import type { PlanOptions } from "../run/options.ts";
 import { EXIT, printError } from "./console.ts";
 import { addLimitFlags, addPlanFlags, examples, type PlanFlags } from "./flags.ts";
 import { readOperand } from "./operands.ts";
@@ -23,7 +23,7 @@ function directSolver({ problem, checker, solvers = [], timeoutMs }: PlanOptions
 async function solveWith(input: Uint8Array, options: PlanOptions): Promise<Solved> {
   const solver = directSolver(options);
   if (solver === undefined) {
-    const { result, answer } = await (await import("../library/one-instance.ts")).solveOne(input, {
+    const { result, answer } = await (await import("../commands/one-instance.ts")).solveOne(input, {
       ...options,
       cwd: process.cwd(),
     });

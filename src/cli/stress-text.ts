@@ -1,5 +1,5 @@
+import type { Counterexample, StressReport } from "../commands/stress.ts";
 import { counted, grouped, shortened } from "../core/words.ts";
-import type { Counterexample, StressReport } from "../library/stress.ts";
 import { page } from "../report/terminal.ts";
 
 const MOST_LINES = 40;

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { parseDuration } from "../core/units.ts";
-import type { PlanOptions } from "../run/options.ts";
+import type { PlanOptions } from "../plan/options.ts";
 import { EXIT, interruption, printResult, shellLine, unlessInterrupted } from "./console.ts";
 import {
   addJobsFlag,
@@ -34,7 +34,7 @@ async function stress(file: string | undefined, options: PlanOptions, flags: Str
   const { time = DEFAULT_TIME_MS, seed = Math.floor(Math.random() * 1e9), family, maxN, jobs, out } = flags;
   const start = file === undefined ? undefined : { name: file, bytes: await readOperand(file) };
   const signal = interruption();
-  const { runStress } = await import("../library/stress.ts");
+  const { runStress } = await import("../commands/stress.ts");
   const { formatStress } = await import("./stress-text.ts");
   const display = new (await import("./progress.ts")).ProgressDisplay(flags.quiet);
   const request = { ...options, cwd: process.cwd() };

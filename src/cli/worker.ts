@@ -21,7 +21,7 @@ export function addWorker(program: Command): void {
     .action(async (flags: WorkerFlags) => {
       const options = { request: { ...planOf(flags), cwd: process.cwd() }, redis: redisUrlOf(flags.redis ?? true) };
       const signal = interruption();
-      const { runWorker } = await import("../library/worker.ts");
+      const { runWorker } = await import("../commands/worker.ts");
       const onNotice = flags.quiet ? (): void => {} : printError;
       // While Redis is down, BullMQ keeps reconnecting and would hold the process open.
       const leave = (): void => void setTimeout(() => process.exit(), 100).unref();

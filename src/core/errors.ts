@@ -55,7 +55,7 @@ export function causeOf(thrown: unknown): string {
 }
 
 /** Runs a file operation, and reports its failure as "cannot <action>: <cause>". */
-export function attempt<T>(action: string, operation: () => T): T {
+export function tryTo<T>(action: string, operation: () => T): T {
   try {
     return operation();
   } catch (error) {

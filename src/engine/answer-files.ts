@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
-import { attempt, codeOf } from "../core/errors.ts";
+import { codeOf, tryTo } from "../core/errors.ts";
 import { getOrAdd } from "../core/lists.ts";
 import type { AnswerFolder } from "./protocol.ts";
 
@@ -58,7 +58,7 @@ export class AnswerFiles {
 
   write(instance: string, label: string, answer: Uint8Array): void {
     const path = `${this.folder.runFolder}/${this.pathOf(instance, label)}`;
-    attempt(`write ${path}`, () => {
+    tryTo(`write ${path}`, () => {
       try {
         writeFileSync(path, answer);
       } catch (error) {

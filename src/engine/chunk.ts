@@ -3,14 +3,14 @@ import { performance } from "node:perf_hooks";
 import { ReusedBuffer } from "../core/bytes.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { getOrAdd } from "../core/lists.ts";
+import { type Extras, encodeResults, NO_SOLVER, type Result } from "../core/result.ts";
 import type { Finding } from "../core/verdict.ts";
 import { NOT_CLEAN } from "../problems/clean-grid.ts";
 import { AnswerFiles } from "./answer-files.ts";
 import { below, readContent, stampOf } from "./content.ts";
 import { limitPassed } from "./faults.ts";
 import { type CheckContext, type Instance, type Judge, type Refusal, UNKNOWN_PROBLEM } from "./judges/judge.ts";
-import { type Chunk, type ChunkOutcome, type Content, type Job, type Recipe, takesProblem } from "./protocol.ts";
-import { type Extras, encodeResults, NO_SOLVER, type Result } from "./result.ts";
+import { type Chunk, type ChunkOutcome, type Content, type Item, type Recipe, takesProblem } from "./protocol.ts";
 import type { Attempt, Runner } from "./runners.ts";
 import type { Slot } from "./slot.ts";
 import { assess, extrasOf } from "./task.ts";
@@ -58,7 +58,7 @@ class ChunkRun {
     return !this.chunk.indivisible && performance.now() - this.start > HAND_BACK_MS;
   }
 
-  private solversOf(job: Job, problem: string): number[] {
+  private solversOf(job: Item, problem: string): number[] {
     const { plan } = this.chunk;
     const able = getOrAdd(this.solversByProblem, problem, () =>
       (plan.problem.id ?? problem) === problem
@@ -77,7 +77,7 @@ class ChunkRun {
     return { bytes: await this.judge.generate(recipe) };
   }
 
-  private async runJob(job: Job): Promise<void> {
+  private async runJob(job: Item): Promise<void> {
     const { plan } = this.chunk;
     const { source } = job;
     const content =
@@ -106,14 +106,14 @@ class ChunkRun {
     else await this.runTasks(job, content, admitted);
   }
 
-  private refuse(job: Job, content: Content, { problem, refusal }: Refusal): void {
+  private refuse(job: Item, content: Content, { problem, refusal }: Refusal): void {
     const facts = { problem, n: undefined, inBounds: undefined };
     const result = newResult(job, NO_SOLVER, content, facts, refusal);
     result.extras = { detail: refusal.detail, picture: refusal.picture };
     this.record(job, result, undefined);
   }
 
-  private async runTasks(job: Job, content: Content, instance: Instance): Promise<void> {
+  private async runTasks(job: Item, content: Content, instance: Instance): Promise<void> {
     const { plan } = this.chunk;
     const reference = job.reference === undefined ? undefined : this.read(job.reference, referenceMemory);
     const context: CheckContext = {
@@ -151,7 +151,7 @@ class ChunkRun {
     }
   }
 
-  private attempt(job: Job, instance: Instance, solver: number, run: Runner): Attempt | Promise<Attempt> {
+  private attempt(job: Item, instance: Instance, solver: number, run: Runner): Attempt | Promise<Attempt> {
     const { limits, solvers } = this.chunk.plan;
     if (job.overruns?.includes(solver)) return { answers: [], fault: limitPassed("TLE", limits) };
     if (solvers[solver].kind !== "builtin") return this.attemptOutside(instance, run, job.calls ?? 1);
@@ -177,7 +177,7 @@ class ChunkRun {
     return { referenceStamp, reference: verdict === "JE" ? undefined : verdict === "AC" ? "ok" : "bad" };
   }
 
-  private record(job: Job, result: Result, answer: Uint8Array | undefined): void {
+  private record(job: Item, result: Result, answer: Uint8Array | undefined): void {
     this.results.push(result);
     if (this.chunk.answers === "returned") this.outcome.answers.push(answer && new Uint8Array(answer));
     if (answer && this.answerFiles && typeof job.source === "string") {
@@ -188,7 +188,7 @@ class ChunkRun {
 }
 
 function newResult(
-  job: Job,
+  job: Item,
   solver: number,
   content: Content,
   facts: Omit<Instance, "input">,

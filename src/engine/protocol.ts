@@ -1,6 +1,7 @@
 // What passes between a coordinator and the places where chunks run. All of it is plain data.
+
+import type { Machine } from "../core/machine.ts";
 import type { BuiltinId } from "../problems/recognise.ts";
-import type { Machine } from "./machine.ts";
 
 export interface Limits {
   timeoutMs: number;
@@ -63,7 +64,7 @@ export interface Recipe {
 export type Content = { size?: number; modified?: number } & ({ bytes: Uint8Array } | { refusal: string });
 
 /** The tasks of one instance. */
-export interface Job {
+export interface Item {
   instance: number;
   source: string | Content | Recipe;
   reference?: string | Content;
@@ -100,7 +101,7 @@ export interface ChunkSettings {
 }
 
 export interface Chunk extends ChunkSettings {
-  jobs: Job[];
+  jobs: Item[];
 }
 
 export interface ChunkOutcome {
@@ -111,7 +112,7 @@ export interface ChunkOutcome {
   /** Instances that belong to a problem outside the plan. */
   passedOver: number[];
   /** What was left when the chunk had run for long enough. */
-  rest: Job[];
+  rest: Item[];
   busyMs: number;
   yardstickMs?: number;
   worker?: string;

@@ -1,11 +1,11 @@
 // One task: a solver's attempt at an instance, and the verdict on it.
 import { performance } from "node:perf_hooks";
+import type { Extras } from "../core/result.ts";
 import { drawGrid, type Finding, isSolverFault, isSuccess, LARGEST_PICTURE } from "../core/verdict.ts";
 import { gridRows } from "../problems/clean-grid.ts";
 import { limitPassed } from "./faults.ts";
 import type { CheckContext, Instance, Judge } from "./judges/judge.ts";
 import type { Plan } from "./protocol.ts";
-import type { Extras } from "./result.ts";
 import type { Attempt } from "./runners.ts";
 
 export interface Assessment {

@@ -1,7 +1,7 @@
 // The stored form of a run. Later releases must go on reading it: add fields, and change none.
-import type { Machine } from "../engine/machine.ts";
+import type { Machine } from "../core/machine.ts";
+import type { ResultRow } from "../core/result.ts";
 import type { Plan } from "../engine/protocol.ts";
-import type { ResultRow } from "../engine/result.ts";
 
 export const FORMAT_VERSION = 1;
 export const JOURNAL_FILE = "journal.ndjson";

@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { readdirSync, readFileSync, rmSync, statSync, utimes, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { attempt, codeOf, SolvepoolError } from "../core/errors.ts";
+import { codeOf, SolvepoolError, tryTo } from "../core/errors.ts";
 
 const HEARTBEAT_MS = 5000;
 /** A process on another host cannot be looked up, so its lock holds while its heartbeat does. */
@@ -38,7 +38,7 @@ export function lockFolder(folder: string): () => void {
   const host = encodeURIComponent(hostname());
   const own = `.lock_${process.pid}_${startTick(process.pid)}_${randomUUID().slice(0, 8)}_${host}`;
   const path = join(folder, own);
-  attempt(`write to ${folder}`, () => writeFileSync(path, ""));
+  tryTo(`write to ${folder}`, () => writeFileSync(path, ""));
   const heartbeat = setInterval(() => utimes(path, new Date(), new Date(), () => {}), HEARTBEAT_MS).unref();
   const unlock = (): void => {
     clearInterval(heartbeat);

@@ -1,14 +1,14 @@
 import { closeSync, existsSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { NEWLINE } from "../core/bytes.ts";
-import { attempt, SolvepoolError } from "../core/errors.ts";
+import { SolvepoolError, tryTo } from "../core/errors.ts";
 import { MIB } from "../core/units.ts";
 import { type Entry, FORMAT_VERSION, JOURNAL_FILE, type RunStart } from "./format.ts";
 import { RunRecord } from "./record.ts";
 
 /** Only whole lines: what follows the last newline is a write that was cut short. */
 function* wholeLines(path: string): Generator<string> {
-  const file = attempt(`read ${path}`, () => openSync(path, "r"));
+  const file = tryTo(`read ${path}`, () => openSync(path, "r"));
   try {
     const block = Buffer.allocUnsafe(MIB);
     let held = Buffer.alloc(0);

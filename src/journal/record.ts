@@ -1,5 +1,5 @@
+import { fromRow, type Result } from "../core/result.ts";
 import { isSuccess } from "../core/verdict.ts";
-import { fromRow, type Result } from "../engine/result.ts";
 import type { Entry, RunEnd, RunStart } from "./format.ts";
 import { ResultTable } from "./result-table.ts";
 import { Samples } from "./samples.ts";

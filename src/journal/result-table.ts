@@ -1,5 +1,5 @@
+import type { Extras, Result } from "../core/result.ts";
 import { VERDICTS } from "../core/verdict.ts";
-import type { Extras, Result } from "../engine/result.ts";
 
 const FIELDS = 9;
 const PAGE_ROWS = 4096;

@@ -1,8 +1,8 @@
 import { closeSync, fstatSync, openSync, readSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { NEWLINE } from "../core/bytes.ts";
-import { attempt } from "../core/errors.ts";
-import type { ResultRow } from "../engine/result.ts";
+import { tryTo } from "../core/errors.ts";
+import type { ResultRow } from "../core/result.ts";
 import { type Entry, FORMAT_VERSION, JOURNAL_FILE, type RunStart } from "./format.ts";
 import { RunRecord } from "./record.ts";
 
@@ -18,7 +18,7 @@ export class Journal {
 
   constructor(folder: string, start: RunStart, instances: string[]) {
     this.path = join(folder, JOURNAL_FILE);
-    this.file = attempt(`write ${this.path}`, () => openSync(this.path, "a+"));
+    this.file = tryTo(`write ${this.path}`, () => openSync(this.path, "a+"));
     const { size } = fstatSync(this.file);
     const last = Buffer.from([NEWLINE]);
     if (size > 0) readSync(this.file, last, 0, 1, size - 1);
@@ -49,7 +49,7 @@ export class Journal {
   private writeLine(line: string): void {
     const text = `${this.torn ? "\n" : ""}${line}\n`;
     this.torn = true;
-    attempt(`write ${this.path}`, () => writeFileSync(this.file, text));
+    tryTo(`write ${this.path}`, () => writeFileSync(this.file, text));
     this.torn = false;
   }
 }

@@ -1,8 +1,8 @@
 // What a benchmark's samples say: speed-ups, scaling, and what to be wary of.
 import { groupBy } from "../core/lists.ts";
+import type { Result } from "../core/result.ts";
 import { isSolverFault, VERDICTS } from "../core/verdict.ts";
 import { counted, listed } from "../core/words.ts";
-import type { Result } from "../engine/result.ts";
 import { VARIES } from "../journal/format.ts";
 import type { RunRecord } from "../journal/record.ts";
 import { mean, variance } from "../stats/describe.ts";

@@ -2,8 +2,8 @@
 import { relative, resolve } from "node:path";
 import { commonFolder } from "../core/common-folder.ts";
 import { groupBy } from "../core/lists.ts";
+import { NO_SOLVER, type Result } from "../core/result.ts";
 import { isSolverFault, isSuccess, type Verdict } from "../core/verdict.ts";
-import { NO_SOLVER, type Result } from "../engine/result.ts";
 import type { RunRecord } from "../journal/record.ts";
 import { covering, type Estimate, estimateDifference, estimateMean } from "../stats/intervals.ts";
 import { type Conclusion, conclude, meanLog } from "../stats/speedup.ts";

@@ -1,10 +1,10 @@
 // Chooses and aggregates what the page shows, so that its size does not grow with the run's.
 import { range } from "../core/lists.ts";
+import type { Machine } from "../core/machine.ts";
+import type { Result } from "../core/result.ts";
 import { formatDuration, formatSize, MIB } from "../core/units.ts";
 import { isSuccess } from "../core/verdict.ts";
 import { counted, grouped, shortened } from "../core/words.ts";
-import type { Machine } from "../engine/machine.ts";
-import type { Result } from "../engine/result.ts";
 import type { RunRecord } from "../journal/record.ts";
 import { median, quantile } from "../stats/describe.ts";
 import type { Curves, PageData, PageRow } from "./page/data.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import type { Result } from "../core/result.ts";
 import { AnswerFiles } from "../engine/answer-files.ts";
-import type { Result } from "../engine/result.ts";
 import type { RunRecord } from "../journal/record.ts";
 import { writeWhole } from "../journal/whole-file.ts";
 import { csvNumber, csvText } from "./csv.ts";

@@ -3,12 +3,12 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, isAbsolute, join, parse, relative, resolve } from "node:path";
 import { z } from "zod";
 import { decodeSavedText } from "../core/bytes.ts";
-import { attempt, messageOf, SolvepoolError } from "../core/errors.ts";
+import { messageOf, SolvepoolError, tryTo } from "../core/errors.ts";
 import { parseDuration, parseSize } from "../core/units.ts";
+import { cacheFolder, isWritable } from "../plan/cache.ts";
+import type { Request, SolverChoice } from "../plan/options.ts";
 import { isBuiltinId } from "../problems/index.ts";
 import { generateOrder, saveInstance } from "./instance-files.ts";
-import type { Request, SolverChoice } from "./options.ts";
-import { cacheFolder, isWritable } from "./plan/cache.ts";
 
 function quantity(read: (text: string) => number): z.ZodType<number, string> {
   return z.string().transform((text, context) => {
@@ -59,7 +59,7 @@ const batchSchema = z.strictObject({
 });
 
 function readBatch(path: string, cwd: string): z.output<typeof batchSchema> {
-  const json = attempt(`read the batch file ${path}`, () =>
+  const json = tryTo(`read the batch file ${path}`, () =>
     JSON.parse(decodeSavedText(readFileSync(resolve(cwd, path)))),
   );
   const parsed = batchSchema.safeParse(json);

@@ -1,5 +1,5 @@
 // Feeds jobs to a backend in chunks whose size follows the pace of the work.
-import type { Backend, ChunkOutcome, ChunkSettings, Job } from "../engine/protocol.ts";
+import type { Backend, ChunkOutcome, ChunkSettings, Item } from "../engine/protocol.ts";
 
 const LARGEST_CHUNK = 1024;
 /** A remote backend's capacity grows when workers join, which no chunk announces. */
@@ -8,24 +8,24 @@ const CAPACITY_CHECK_MS = 200;
 export interface Dispatch {
   backend: Backend;
   settings: ChunkSettings;
-  jobs: Iterator<Job>;
+  jobs: Iterator<Item>;
   /** How many jobs there are, if that is known. */
   count?: number;
   onOutcome(outcome: ChunkOutcome, jobsDone: number): void;
   /** Whether a job that was handed back is still worth doing. */
-  stillWanted?(job: Job): boolean;
+  stillWanted?(job: Item): boolean;
   signal?: AbortSignal;
 }
 
 /** Resolves when all is done, or at once on the signal. Chunks then in flight are left to the backend's `close`. */
 export function dispatch({ backend, settings, jobs, count, onOutcome, stillWanted, signal }: Dispatch): Promise<void> {
-  let handedBack: Job[] = [];
+  let handedBack: Item[] = [];
   let unsent = count ?? Number.POSITIVE_INFINITY;
   let size = 1;
   let inFlight = 0;
   let over = false;
 
-  const nextChunk = (): Job[] => {
+  const nextChunk = (): Item[] => {
     // Chunks shrink towards the end, so that the threads finish together.
     const wanted = Math.min(size, Math.ceil(Math.max(unsent, 1) / backend.capacity));
     const chunk = handedBack.splice(0, wanted);

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { attempt, codeOf, SolvepoolError } from "../core/errors.ts";
+import { codeOf, SolvepoolError, tryTo } from "../core/errors.ts";
 import { JOURNAL_FILE } from "../journal/format.ts";
 import { lockFolder } from "../journal/lock.ts";
 
@@ -25,7 +25,7 @@ function createDefaultFolder(): string {
 }
 
 export function requireUnused(folder: string, resume: boolean, advice = "add --resume to go on with it, or "): void {
-  const names = existsSync(folder) ? attempt(`use ${folder} as the run folder`, () => readdirSync(folder)) : [];
+  const names = existsSync(folder) ? tryTo(`use ${folder} as the run folder`, () => readdirSync(folder)) : [];
   if (names.includes(JOURNAL_FILE)) {
     if (!resume) throw new SolvepoolError(`${folder} already holds a run; ${advice}choose another --out`);
     return;
@@ -36,8 +36,8 @@ export function requireUnused(folder: string, resume: boolean, advice = "add --r
 }
 
 export function claimFolder(out: string | undefined, resume: boolean): { folder: string; unlock: () => void } {
-  const folder = out ?? attempt("create a folder under reports", createDefaultFolder);
-  attempt(`create the folder ${folder}`, () => mkdirSync(folder, { recursive: true }));
+  const folder = out ?? tryTo("create a folder under reports", createDefaultFolder);
+  tryTo(`create the folder ${folder}`, () => mkdirSync(folder, { recursive: true }));
   const unlock = lockFolder(folder);
   try {
     requireUnused(folder, resume);

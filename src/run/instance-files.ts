@@ -2,16 +2,16 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { sameBytes } from "../core/bytes.ts";
-import { attempt, SolvepoolError } from "../core/errors.ts";
+import { SolvepoolError, tryTo } from "../core/errors.ts";
 import { deriveSeed } from "../core/random.ts";
 import { listed } from "../core/words.ts";
 import type { Judge } from "../engine/judges/judge.ts";
 import { openJudge } from "../engine/judges/open.ts";
 import type { Recipe } from "../engine/protocol.ts";
+import { makePlan } from "../plan/plan.ts";
+import type { ChosenProblem } from "../plan/problem.ts";
 import { BUILTINS } from "../problems/index.ts";
 import { requireSize } from "../problems/single.ts";
-import { makePlan } from "./plan/plan.ts";
-import type { ChosenProblem } from "./plan/problem.ts";
 
 export interface Order {
   problem: string;
@@ -73,7 +73,7 @@ export async function* generateOrder(order: Order, cwd: string): AsyncGenerator<
 /** A file that is already right is left alone, so that its results stay valid for `--resume`. */
 export function saveInstance(folder: string, { name, bytes }: Generated): string {
   const path = join(folder, name);
-  attempt(`write ${path}`, () => {
+  tryTo(`write ${path}`, () => {
     if (!existsSync(folder)) mkdirSync(folder, { recursive: true });
     if (!existsSync(path) || !sameBytes(readFileSync(path), bytes)) writeFileSync(path, bytes);
   });

@@ -4,17 +4,17 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 import { SolvepoolError } from "../core/errors.ts";
 import { counted, listed } from "../core/words.ts";
 import { below, readHead } from "../engine/content.ts";
-import type { Job, Plan } from "../engine/protocol.ts";
+import type { Item, Plan } from "../engine/protocol.ts";
+import { overridden, type Request } from "../plan/options.ts";
+import { makePlan } from "../plan/plan.ts";
 import { guessProblem, tryRecognise } from "../problems/recognise.ts";
 import { type Discovery, discover } from "./discover/discover.ts";
-import { overridden, type Request } from "./options.ts";
-import { makePlan } from "./plan/plan.ts";
 
 export interface Prepared extends Discovery {
   /** With its batch files read in. */
   request: Request;
   plan: Plan;
-  jobFor(instance: number): Job;
+  itemFor(instance: number): Item;
 }
 
 async function withBatchFiles(given: Request): Promise<{ request: Request; origin: Map<string, string> }> {
@@ -93,12 +93,12 @@ export async function prepare(given: Request): Promise<Prepared> {
   if (plan.problem.id === undefined && plan.solvers.some(({ kind }) => kind !== "builtin"))
     requireOneProblem(instances, cwd);
 
-  const jobFor = (instance: number): Job => {
+  const itemFor = (instance: number): Item => {
     const source = instances[instance];
-    const job: Job = { instance, source };
+    const job: Item = { instance, source };
     if (references.size > 0) job.reference = references.get(source);
     if (packageFolder) job.testGroup = testGroupOf(resolve(cwd, source), packageFolder);
     return job;
   };
-  return { ...found, warnings: [...warnings, ...found.warnings], request, plan, jobFor };
+  return { ...found, warnings: [...warnings, ...found.warnings], request, plan, itemFor };
 }

@@ -1,12 +1,12 @@
 // Finds the results of earlier sittings that are still true.
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { NO_SOLVER, type Result } from "../core/result.ts";
 import { isSuccess } from "../core/verdict.ts";
 import { AnswerFiles } from "../engine/answer-files.ts";
 import { below, modifiedAt, stampOf } from "../engine/content.ts";
 import { UNKNOWN_PROBLEM } from "../engine/judges/judge.ts";
 import { type Fingerprinted, type Plan, type SolverSpec, takesProblem } from "../engine/protocol.ts";
-import { NO_SOLVER, type Result } from "../engine/result.ts";
 import type { Reuse, RunStart } from "../journal/format.ts";
 import { readSittings } from "../journal/read.ts";
 import { ResultTable } from "../journal/result-table.ts";

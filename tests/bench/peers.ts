@@ -1,5 +1,5 @@
 // usage: npm run bench:peers [-- PART...] [-- --million]
-import { thisMachine } from "../../src/engine/machine.ts";
+import { thisMachine } from "../../src/core/machine.ts";
 import { jobs, million, painter, rooks, startup } from "./batches.ts";
 import { flow, growth } from "./flow.ts";
 import { DATA, requirePackages } from "./measure.ts";

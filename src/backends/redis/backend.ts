@@ -6,17 +6,17 @@ import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Redis } from "ioredis";
 import { messageOf, SolvepoolError } from "../../core/errors.ts";
+import type { Machine } from "../../core/machine.ts";
 import { MIB } from "../../core/units.ts";
-import type { Machine } from "../../engine/machine.ts";
 import type { Backend, Chunk, ChunkOutcome } from "../../engine/protocol.ts";
 import { ByteBudget } from "./byte-budget.ts";
 import { connect, ifPossible, reportOutages, requireUsable } from "./connect.ts";
-import { Crew } from "./crew.ts";
+import { EligibleWorkers } from "./eligible-workers.ts";
 import { LEASE_SECONDS, leaseKey, repliesKey } from "./keys.ts";
+import { readLiveWorkers } from "./live-workers.ts";
 import { type Done, type Order, type Reply, replySchema } from "./messages.ts";
-import { packChunk, unpackOutcome } from "./parcels.ts";
 import { type Posting, Queues } from "./queues.ts";
-import { readRoster } from "./roster.ts";
+import { packChunk, unpackOutcome } from "./serialize.ts";
 import { withoutPassword } from "./url.ts";
 
 const TICK_MS = 1000;
@@ -45,7 +45,7 @@ export class RedisBackend implements Backend {
   private readonly served = new Map<string, Machine>();
   private readonly sitting = randomBytes(6).toString("hex");
   private runId: string | undefined;
-  private readonly crew: Crew;
+  private readonly eligible: EligibleWorkers;
   private chunks = 0;
   private failure: SolvepoolError | undefined;
   private closed: Promise<void> | undefined;
@@ -57,7 +57,7 @@ export class RedisBackend implements Backend {
 
   private constructor(url: string, onNotice: (message: string) => void) {
     this.url = url;
-    this.crew = new Crew(withoutPassword(url), onNotice);
+    this.eligible = new EligibleWorkers(withoutPassword(url), onNotice);
     this.redis = connect(url);
     this.listener = connect(url);
     this.queues = new Queues(this.redis);
@@ -65,7 +65,7 @@ export class RedisBackend implements Backend {
   }
 
   get capacity(): number {
-    return 2 * Math.max(this.crew.jobs, 1);
+    return 2 * Math.max(this.eligible.jobs, 1);
   }
 
   get workers(): Machine[] {
@@ -145,14 +145,14 @@ export class RedisBackend implements Backend {
       if (this.failure) throw this.failure;
       const pending = { order, worker, missed: false, resolve, reject };
       this.pending.set(order.chunk, pending);
-      this.crew.review(order.needs);
+      this.eligible.review(order.needs);
       void this.post(pending);
     });
   }
 
   private async post(pending: Pending): Promise<void> {
     if (this.closed) return;
-    if (pending.worker !== undefined && !this.crew.fit.includes(pending.worker)) pending.worker = undefined;
+    if (pending.worker !== undefined && !this.eligible.fit.includes(pending.worker)) pending.worker = undefined;
     pending.posting = undefined;
     pending.missed = false;
     try {
@@ -169,15 +169,15 @@ export class RedisBackend implements Backend {
       .set(leaseKey(run), this.sitting, "EX", LEASE_SECONDS)
       .expire(repliesKey(run), LEASE_SECONDS)
       .exec();
-    this.crew.update(await readRoster(this.redis));
-    for (const { order } of [...this.pending.values()].slice(0, 1)) this.crew.review(order.needs);
+    this.eligible.update(await readLiveWorkers(this.redis));
+    for (const { order } of [...this.pending.values()].slice(0, 1)) this.eligible.review(order.needs);
     await Promise.all([...this.pending.values()].map((pending) => this.restoreIfLost(pending)));
   }
 
   private async restoreIfLost(pending: Pending): Promise<void> {
     const { posting, order } = pending;
     if (!posting) return;
-    const stranded = posting.worker !== undefined && !this.crew.isAlive(posting.worker);
+    const stranded = posting.worker !== undefined && !this.eligible.isAlive(posting.worker);
     if (!stranded && (await this.queues.holds(posting))) return;
     if (pending.missed && this.pending.has(order.chunk) && pending.posting === posting) await this.post(pending);
     else pending.missed = true;
@@ -199,14 +199,14 @@ export class RedisBackend implements Backend {
       this.pending.delete(reply.chunk);
       return pending.resolve(reply);
     }
-    this.crew.passBy(
+    this.eligible.exclude(
       reply.worker,
       reply.machine.host,
       `${reply.outcome === "failed" ? "failed: " : ""}${reply.reason}`,
     );
-    this.crew.update(await readRoster(this.redis));
-    this.crew.review(pending.order.needs);
-    const { fit } = this.crew;
+    this.eligible.update(await readLiveWorkers(this.redis));
+    this.eligible.review(pending.order.needs);
+    const { fit } = this.eligible;
     // In the shared queue it could bounce off the same worker for ever. With nobody else, a later tick posts it.
     pending.worker = fit[reply.chunk % fit.length];
     if (pending.worker !== undefined) await this.post(pending);

@@ -65,13 +65,13 @@ function problemFor(own: ProblemSpec, needed: Needs["problem"]): ProblemSpec {
 }
 
 /** The plan for needs that have no mismatch, made of the worker's own parts. */
-export function planFor(repertoire: Plan, needs: Needs, limits: Limits): Plan {
-  const offers = describePlan(repertoire).solvers;
+export function planFor(offered: Plan, needs: Needs, limits: Limits): Plan {
+  const offers = describePlan(offered).solvers;
   return {
-    ...repertoire,
+    ...offered,
     limits,
-    problem: problemFor(repertoire.problem, needs.problem),
-    checker: needs.checker && repertoire.checker,
-    solvers: needs.solvers.map((need) => repertoire.solvers[offers.findIndex((offer) => serves(offer, need))]),
+    problem: problemFor(offered.problem, needs.problem),
+    checker: needs.checker && offered.checker,
+    solvers: needs.solvers.map((need) => offered.solvers[offers.findIndex((offer) => serves(offer, need))]),
   };
 }

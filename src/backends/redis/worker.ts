@@ -4,22 +4,22 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { Queue, Worker } from "bullmq";
 import { messageOf, SolvepoolError } from "../../core/errors.ts";
+import { thisMachine } from "../../core/machine.ts";
 import { counted, listed } from "../../core/words.ts";
-import { thisMachine } from "../../engine/machine.ts";
 import type { Backend, Plan } from "../../engine/protocol.ts";
 import { connect, ifPossible, reportOutages, requireUsable } from "./connect.ts";
 import { LEASE_SECONDS, leaseKey, ownQueue, PREFIX, repliesKey, SHARED_QUEUE } from "./keys.ts";
+import { announce, withdraw } from "./live-workers.ts";
 import { describePlan, mismatchOf, planFor } from "./matching.ts";
 import { envelopeSchema, orderSchema } from "./messages.ts";
-import { type DoneBody, packOutcome, unpackChunk } from "./parcels.ts";
-import { announce, withdraw } from "./roster.ts";
+import { type DoneBody, packOutcome, unpackChunk } from "./serialize.ts";
 import { withoutPassword } from "./url.ts";
 
 export interface Service {
   url: string;
   /** All that this worker may run. */
-  repertoire: Plan;
-  /** A file of the repertoire that has changed since it was fingerprinted, if any has. */
+  offered: Plan;
+  /** A file of that code which has changed since it was fingerprinted, if any has. */
   editedCode(): string | undefined;
   pool: Backend;
   jobs: number;
@@ -45,8 +45,8 @@ const REPLY_WHILE_LEASED = `
     redis.call("EXPIRE", KEYS[2], ARGV[3])
   end`;
 
-async function carryOut(data: unknown, { repertoire, pool }: Service): Promise<DoneBody | Objection> {
-  const offers = describePlan(repertoire);
+async function carryOut(data: unknown, { offered, pool }: Service): Promise<DoneBody | Objection> {
+  const offers = describePlan(offered);
   const parsed = orderSchema.safeParse(data);
   if (!parsed.success) {
     const [{ path, message }] = parsed.error.issues;
@@ -59,14 +59,14 @@ async function carryOut(data: unknown, { repertoire, pool }: Service): Promise<D
   const mismatch = mismatchOf(offers, order.needs);
   if (mismatch) return { outcome: "mismatch", reason: mismatch };
   try {
-    return await packOutcome(await pool.run(await unpackChunk(order, planFor(repertoire, order.needs, order.limits))));
+    return await packOutcome(await pool.run(await unpackChunk(order, planFor(offered, order.needs, order.limits))));
   } catch (error) {
     return { outcome: "failed", reason: messageOf(error) };
   }
 }
 
 export async function serveQueue(service: Service): Promise<void> {
-  const { url, repertoire, jobs, signal, onNotice } = service;
+  const { url, offered, jobs, signal, onNotice } = service;
   await requireUsable(url);
   const redis = connect(url);
   reportOutages(redis, onNotice);
@@ -98,7 +98,7 @@ export async function serveQueue(service: Service): Promise<void> {
   };
 
   const beat = (): Promise<void> =>
-    announce(redis, worker, { machine, jobs, offers: describePlan(repertoire) }).catch(() => {});
+    announce(redis, worker, { machine, jobs, offers: describePlan(offered) }).catch(() => {});
   await beat();
   const options = { connection: redis, prefix: PREFIX, concurrency: jobs, ...LOCKS };
   // Errors here are lost connections and lost locks, which the coordinator makes good.
@@ -106,7 +106,7 @@ export async function serveQueue(service: Service): Promise<void> {
     new Worker(name, handle, options).on("error", () => {}),
   );
   const heartbeat = setInterval(() => redis.status === "ready" && beat(), HEARTBEAT_MS);
-  const own = repertoire.solvers.filter(({ kind }) => kind !== "builtin").map(({ label }) => label);
+  const own = offered.solvers.filter(({ kind }) => kind !== "builtin").map(({ label }) => label);
   onNotice(`serving ${withoutPassword(url)} with ${counted(jobs, "job")}: ${listed(["the built-in solvers", ...own])}`);
 
   if (!signal.aborted) await once(leaving.signal, "abort");

@@ -2,7 +2,7 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { sep } from "node:path";
 import { toText } from "../../core/bytes.ts";
-import { attempt } from "../../core/errors.ts";
+import { tryTo } from "../../core/errors.ts";
 import type { Finding } from "../../core/verdict.ts";
 import { readHead } from "../content.ts";
 import { describeEnding, limitPassed, STDERR_TAIL_BYTES } from "../faults.ts";
@@ -15,7 +15,7 @@ import { type Checker, judgeLimits } from "./judge.ts";
 
 function emptyFeedbackFolder(): string {
   const folder = scratchPath("feedback") + sep;
-  attempt(`create ${folder}`, () => {
+  tryTo(`create ${folder}`, () => {
     rmSync(folder, { recursive: true, force: true });
     mkdirSync(folder);
   });

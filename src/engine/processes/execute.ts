@@ -1,7 +1,7 @@
 // Runs a program to its end, or to a limit. Its streams are files, so it never waits for this thread, and its
 // time holds none of ours.
 import { closeSync, fstatSync, openSync, readFileSync, readSync, statfsSync } from "node:fs";
-import { attempt, SolvepoolError } from "../../core/errors.ts";
+import { SolvepoolError, tryTo } from "../../core/errors.ts";
 import { MIB } from "../../core/units.ts";
 import { type Ending, type LimitVerdict, logLimit, STDERR_TAIL_BYTES } from "../faults.ts";
 import type { Command, Limits, Plan } from "../protocol.ts";
@@ -73,7 +73,7 @@ export async function execute(
       fstatSync(stdout).size > limits.outputBytes || fstatSync(stderr).size > logLimit(limits);
     const exit = await watch(program, limits, tooMuchOutput);
     if (!exit.passed) requireScratchSpace();
-    const readStdout = (): Uint8Array => attempt(`read ${stdoutPath}`, () => readFileSync(stdoutPath));
+    const readStdout = (): Uint8Array => tryTo(`read ${stdoutPath}`, () => readFileSync(stdoutPath));
     return { ...exit, stderr: tailOf(stderr), readStdout };
   } finally {
     for (const file of [stdin, stdout, stderr]) if (file !== "ignore") closeSync(file);

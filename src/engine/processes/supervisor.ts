@@ -6,7 +6,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { attempt } from "../../core/errors.ts";
+import { tryTo } from "../../core/errors.ts";
 import { descendantsOf } from "./proc.ts";
 
 /** Windows has none, but ends a process's children with it. */
@@ -28,7 +28,7 @@ const groups = new Set<number>();
 let running: { scratch: string; shell?: ChildProcess } | undefined;
 
 function start(): NonNullable<typeof running> {
-  const scratch = attempt(`create a folder in ${tmpdir()}`, () => mkdtempSync(join(tmpdir(), "solvepool-")));
+  const scratch = tryTo(`create a folder in ${tmpdir()}`, () => mkdtempSync(join(tmpdir(), "solvepool-")));
   if (!HAS_PROCESS_GROUPS) return { scratch };
   const shell = spawn("/bin/sh", ["-c", SCRIPT, "solvepool-supervisor", scratch], {
     detached: true,
@@ -73,7 +73,7 @@ export function scratchPath(name: string): string {
 /** Always a new file: a program may have changed the one before, or may still hold it open. */
 export function scratchFile(name: string, content: Uint8Array): string {
   const path = scratchPath(name);
-  attempt(`write ${path}`, () => {
+  tryTo(`write ${path}`, () => {
     rmSync(path, { force: true });
     writeFileSync(path, content);
   });

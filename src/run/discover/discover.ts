@@ -6,7 +6,7 @@ import { causeOf, SolvepoolError } from "../../core/errors.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import { naturalOrder, sortNaturally } from "../../core/natural-order.ts";
 import { FAILURE_FILE, JOURNAL_FILE, type PassedOver, RUN_FILE } from "../../journal/format.ts";
-import type { Request } from "../options.ts";
+import type { Request } from "../../plan/options.ts";
 import { hasInstanceExtension, type Matcher, matcherOf, mayBeInstance, startsLikeInstance } from "./file-rules.ts";
 import { isAnswerName, References } from "./references.ts";
 

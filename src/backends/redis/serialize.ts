@@ -1,0 +1,128 @@
+// A chunk on its way to a worker and back: paths become bytes going out, and answers become files coming home.
+import { getOrAdd } from "../../core/lists.ts";
+import { encodeResults, fromRow } from "../../core/result.ts";
+import { MIB } from "../../core/units.ts";
+import { AnswerFiles } from "../../engine/answer-files.ts";
+import { below, readContent } from "../../engine/content.ts";
+import type { Chunk, ChunkOutcome, Content, Item, Plan } from "../../engine/protocol.ts";
+import { describePlan } from "./matching.ts";
+import type { Done, Order } from "./messages.ts";
+import { pack, unpack } from "./packed.ts";
+
+/** A chunk takes no further job past this many bytes, and hands the others back. */
+const CHUNK_BYTES = 8 * MIB;
+
+export type OrderBody = Omit<Order, "run" | "sitting" | "chunk">;
+
+export async function packChunk(chunk: Chunk): Promise<OrderBody> {
+  const { plan, skipReferenceCheck, indivisible, generation, timeYardstick } = chunk;
+  const contents: Content[] = [];
+  const indexes = new Map<Item["source"], number>();
+  let bytes = 0;
+  const indexOf = (source: Item["source"]): number =>
+    getOrAdd(indexes, source, () => {
+      if (typeof source !== "string") throw new Error("only files can be sent to a worker");
+      const content = readContent(below(plan.cwd, source));
+      bytes += "bytes" in content ? content.bytes.length : 0;
+      return contents.push(content) - 1;
+    });
+  const jobs: Order["jobs"] = [];
+  for (const { instance, source, reference, testGroup, solvers, calls } of chunk.jobs) {
+    if (bytes > CHUNK_BYTES && !indivisible) break;
+    jobs.push({
+      instance,
+      file: indexOf(source),
+      reference: reference === undefined ? undefined : indexOf(reference),
+      testGroup,
+      solvers,
+      calls,
+    });
+  }
+  return {
+    needs: describePlan(plan),
+    limits: plan.limits,
+    returnAnswers: chunk.answers !== undefined,
+    ...{ skipReferenceCheck, indivisible, generation, timeYardstick, jobs },
+    files: contents.map((content) => ({
+      size: content.size,
+      modified: content.modified,
+      refusal: "refusal" in content ? content.refusal : undefined,
+    })),
+    contents: await pack(contents.map((content) => ("bytes" in content ? content.bytes : new Uint8Array(0)))),
+  };
+}
+
+export async function unpackChunk(order: Order, plan: Plan): Promise<Chunk> {
+  const { skipReferenceCheck, indivisible, generation, timeYardstick } = order;
+  const blobs = await unpack(order.contents);
+  const contents = order.files.map(
+    ({ refusal, ...facts }, file): Content =>
+      refusal === undefined ? { ...facts, bytes: blobs[file] } : { ...facts, refusal },
+  );
+  const jobs = order.jobs.map(({ file, reference, ...job }): Item => {
+    return { ...job, source: contents[file], reference: reference === undefined ? undefined : contents[reference] };
+  });
+  return {
+    plan,
+    jobs,
+    answers: order.returnAnswers ? "returned" : undefined,
+    skipReferenceCheck,
+    indivisible,
+    generation,
+    timeYardstick,
+  };
+}
+
+export type DoneBody = Omit<Done, "run" | "sitting" | "chunk" | "worker" | "machine">;
+
+export async function packOutcome({
+  results,
+  answers,
+  passedOver,
+  rest,
+  busyMs,
+  yardstickMs,
+}: ChunkOutcome): Promise<DoneBody> {
+  return {
+    outcome: "done",
+    rows: JSON.parse(results),
+    answered: [...answers.keys()].filter((row) => answers[row] !== undefined),
+    answers: await pack(answers.filter((answer) => answer !== undefined)),
+    rest: rest.map(({ instance, solvers }) => ({ instance, solvers })),
+    ...{ passedOver, busyMs, yardstickMs },
+  };
+}
+
+/** `sent` is how many of the chunk's jobs went out. */
+export async function unpackOutcome(done: Done, chunk: Chunk, sent: number): Promise<ChunkOutcome> {
+  const { plan } = chunk;
+  const jobs = new Map(chunk.jobs.map((job) => [job.instance, job]));
+  const jobOf = (instance: number, solver = 0): Item => {
+    const job = jobs.get(instance);
+    if (!job || solver >= plan.solvers.length) throw new Error("it names a task that it was not given");
+    return job;
+  };
+  const results = done.rows.map(fromRow);
+  for (const result of results) {
+    jobOf(result.instance, result.solver);
+    result.answered = false;
+    result.extras = { ...result.extras, host: done.machine.host };
+  }
+  if (typeof chunk.answers === "object") {
+    const files = new AnswerFiles(plan.cwd, chunk.answers);
+    for (const [index, answer] of (await unpack(done.answers)).entries()) {
+      const result = results[done.answered[index]];
+      files.write(jobOf(result.instance).source as string, plan.solvers[result.solver].label, answer);
+      result.answered = true;
+    }
+  }
+  return {
+    results: encodeResults(results),
+    answers: [],
+    passedOver: done.passedOver.filter((instance) => jobs.has(instance)),
+    rest: [...done.rest.map(({ instance, solvers }) => ({ ...jobOf(instance), solvers })), ...chunk.jobs.slice(sent)],
+    busyMs: done.busyMs,
+    yardstickMs: done.yardstickMs,
+    worker: done.worker,
+  };
+}

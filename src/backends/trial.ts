@@ -1,0 +1,30 @@
+import { decodeResults, type Result } from "../core/result.ts";
+import type { Backend, Item, Plan } from "../engine/protocol.ts";
+
+export interface Trial {
+  input: Uint8Array;
+  result: Result;
+  answer: Uint8Array | undefined;
+}
+
+export type TrialDetails = Pick<Item, "solvers" | "reference" | "testGroup">;
+
+/** One solver on one instance that is in memory. Undefined if the instance belongs to another problem. */
+export async function runTrial(
+  backend: Backend,
+  plan: Plan,
+  input: Uint8Array,
+  details: TrialDetails = {},
+): Promise<Trial | undefined> {
+  // A view would take the whole buffer behind it across to the thread.
+  const job = { instance: 0, source: { bytes: new Uint8Array(input) }, ...details };
+  const outcome = await backend.run({
+    plan,
+    jobs: [job],
+    answers: "returned",
+    indivisible: true,
+    deriveReferences: true,
+  });
+  const [result] = decodeResults(outcome.results);
+  return result && { input, result, answer: outcome.answers[0] };
+}

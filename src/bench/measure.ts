@@ -1,0 +1,201 @@
+// The timed part of a benchmark. It follows an ordinary run, and repeats that run's successful tasks in epochs,
+// each on fresh threads and processes, until the estimates are steady or the time is spent.
+import { randomUUID } from "node:crypto";
+import { SolvepoolError } from "../core/errors.ts";
+import { getOrAdd, groupBy, range } from "../core/lists.ts";
+import { unlessAborted } from "../core/promises.ts";
+import { createRandom, type Random } from "../core/random.ts";
+import { decodeResults, encodeResults, type Result } from "../core/result.ts";
+import { isSolverFault, isSuccess } from "../core/verdict.ts";
+import type { Backend, ChunkOutcome } from "../engine/protocol.ts";
+import { type SampleRow, VARIES } from "../journal/format.ts";
+import type { Observer, Sitting } from "../run/invocation.ts";
+import { median } from "../stats/describe.ts";
+import { estimateMean, halfWidth } from "../stats/intervals.ts";
+import { logSpeedup } from "../stats/speedup.ts";
+import { type BenchTask, roundMs, roundsPerEpoch, type Step, scheduleEpoch, splitIntoLanes } from "./schedule.ts";
+
+const DEFAULT_BUDGET_MS = 20_000;
+/** Run even when the time is spent: fewer give no useful interval. */
+const FEWEST_EPOCHS = 3;
+const EPOCHS_BEFORE_STEADY = 6;
+const MOST_EPOCHS = 40;
+const EPOCHS_FOR_FIXED_REPEATS = 8;
+const STEADY_HALF_WIDTH = 0.015;
+/** The first run's times are cold. Where a round is this cheap, an unrecorded epoch corrects them. */
+const PILOT_BELOW_MS = 1000;
+const RETRIED_FAILURES = 4;
+const RETRIES = 8;
+
+class Measurement {
+  private readonly sitting: Sitting;
+  private readonly backend: Backend;
+  private readonly signal: AbortSignal | undefined;
+  private readonly random: Random;
+  private lanes: { tasks: BenchTask[]; worker?: string }[];
+  private roundsDone = 0;
+
+  constructor(sitting: Sitting, backend: Backend, signal: AbortSignal | undefined) {
+    const { plan, request } = sitting.prepared;
+    this.sitting = sitting;
+    this.backend = backend;
+    this.signal = signal;
+    this.random = createRandom(request.seed ?? 1);
+    const successes = sitting.journal.record.results.filter(({ verdict }) => isSuccess(verdict));
+    const tasks = successes.map(({ instance, solver, bytes = 0, solveMs = 0, checkMs = 0 }) => {
+      return { instance, solver, bytes, solveMs, checkMs, isProgram: plan.solvers[solver].kind === "program" };
+    });
+    this.lanes = splitIntoLanes(tasks, backend.capacity / 2).map((own) => ({ tasks: own }));
+    this.dropFailed();
+  }
+
+  get tasks(): BenchTask[] {
+    return this.lanes.flatMap(({ tasks }) => tasks);
+  }
+
+  /** Tries a few failed tasks again, to tell a flaky solver from a wrong one. */
+  async retryFailures(): Promise<void> {
+    const { results, start } = this.sitting.journal.record;
+    const cheap = ({ verdict }: Result): boolean => verdict !== "TLE" || start.plan.limits.timeoutMs <= PILOT_BELOW_MS;
+    const failures = results.filter((result) => isSolverFault(result.verdict) && cheap(result));
+    for (const own of groupBy(failures, ({ solver }) => solver).values()) {
+      for (const { instance, solver, verdict, solveMs = 0 } of own.slice(0, RETRIED_FAILURES)) {
+        const task = { instance, solver, bytes: 0, solveMs, checkMs: 0, isProgram: false };
+        const tries = verdict === "TLE" || verdict === "MLE" || solveMs > PILOT_BELOW_MS ? 1 : RETRIES;
+        await this.runSteps(range(tries).map(() => ({ task, calls: 1 })));
+      }
+    }
+  }
+
+  async runEpoch(rounds: number, recorded: boolean): Promise<void> {
+    const roundNumbers = range(rounds).map((round) => this.roundsDone + round + 1);
+    const generation = randomUUID();
+    const samples: SampleRow[] = [];
+    const yardsticks: number[] = [];
+    const waiting = this.lanes.map((lane) => ({ lane, steps: scheduleEpoch(lane.tasks, roundNumbers, this.random) }));
+    const work = async (): Promise<void> => {
+      for (let next = waiting.shift(); next && !this.signal?.aborted; next = waiting.shift()) {
+        const { lane, steps } = next;
+        const ran = await this.runSteps(steps, generation, lane.worker);
+        if (!ran) return;
+        lane.worker = ran.outcome.worker;
+        yardsticks.push(ran.outcome.yardstickMs ?? Number.NaN);
+        const times = new Map<BenchTask, Result[]>();
+        for (const [index, { task, round }] of steps.entries()) {
+          const result = ran.results[index];
+          if (round === undefined || !isSuccess(result.verdict)) continue;
+          samples.push([task.instance, task.solver, round, Math.round((result.solveMs ?? 0) * 1e6)]);
+          getOrAdd(times, task, () => []).push(result);
+        }
+        for (const [task, results] of times) {
+          task.solveMs = median(results.map(({ solveMs = 0 }) => solveMs));
+          task.checkMs = median(results.map(({ checkMs = 0 }) => checkMs));
+        }
+        if (recorded) this.noteHost(lane.tasks, ran.results[0].extras?.host);
+      }
+    };
+    await Promise.all(range(this.backend.capacity).map(work));
+    this.dropFailed();
+    if (!recorded || this.signal?.aborted) return;
+    this.roundsDone += rounds;
+    this.sitting.journal.append({ type: "epoch", samples, yardstickMs: median(yardsticks) });
+  }
+
+  /** Whether every solver's speed-up, or a lone solver's time, is known closely enough. */
+  isSteady(): boolean {
+    const { samples, results } = this.sitting.journal.record;
+    const byProblem = groupBy(this.tasks, ({ instance, solver }) => results.get(instance, solver)?.problem);
+    return [...byProblem.values()].every((tasks) => {
+      const solvers = [...new Set(tasks.map(({ solver }) => solver))];
+      const instances = [...new Set(tasks.map(({ instance }) => instance))].filter((instance) =>
+        solvers.every((solver) => samples.isComplete(instance, solver)),
+      );
+      const [first, ...others] = solvers.map((solver) => samples.logTimes(instances, solver));
+      const estimates = others.length > 0 ? others.map((times) => logSpeedup(first, times)) : [estimateMean(first)];
+      return estimates.every((estimate) => halfWidth(estimate) <= STEADY_HALF_WIDTH);
+    });
+  }
+
+  private async runSteps(
+    steps: Step[],
+    generation?: string,
+    worker?: string,
+  ): Promise<{ outcome: ChunkOutcome; results: Result[] } | undefined> {
+    if (this.signal?.aborted) return undefined;
+    const { plan, itemFor, instances } = this.sitting.prepared;
+    const jobs = steps.map(({ task, calls }) => ({ ...itemFor(task.instance), solvers: [task.solver], calls }));
+    const chunk = { plan, jobs, generation, worker, indivisible: true, skipReferenceCheck: true, timeYardstick: true };
+    const outcome = await unlessAborted(this.backend.run(chunk), this.signal);
+    if (!outcome) return undefined;
+    const results = decodeResults(outcome.results);
+    for (const [index, { task }] of steps.entries()) {
+      const first = this.sitting.journal.record.results.get(task.instance, task.solver);
+      const repeat = results[index];
+      if (
+        !first ||
+        repeat?.instance !== task.instance ||
+        repeat.solver !== task.solver ||
+        repeat.modified !== first.modified
+      ) {
+        throw new SolvepoolError(`${instances[task.instance]} changed during the benchmark`);
+      }
+      if (repeat.verdict !== first.verdict) this.noteVariation(first, repeat);
+    }
+    return { outcome, results };
+  }
+
+  /** The task keeps its worse result, with a remark. */
+  private noteVariation(first: Result, repeat: Result): void {
+    if (first.extras?.detail?.startsWith(VARIES)) return;
+    const worse = isSuccess(first.verdict) ? repeat : first;
+    const detail = `${VARIES} (${first.verdict}, then ${repeat.verdict}): ${worse.extras?.detail}`;
+    const extras = { ...worse.extras, reference: first.extras?.reference, detail };
+    this.sitting.journal.appendResults(encodeResults([{ ...worse, extras }]));
+  }
+
+  /** A task's host is the worker that timed it, which need not be the one that first ran it. */
+  private noteHost(tasks: BenchTask[], host: string | undefined): void {
+    const { journal } = this.sitting;
+    const instances = host === undefined ? [] : [...new Set(tasks.map(({ instance }) => instance))];
+    const moved = instances
+      .flatMap((instance) =>
+        journal.record.start.plan.solvers.map((_, solver) => journal.record.results.get(instance, solver)),
+      )
+      .flatMap((result) =>
+        result && result.extras?.host !== host ? [{ ...result, extras: { ...result.extras, host } }] : [],
+      );
+    journal.appendResults(encodeResults(moved));
+  }
+
+  /** A disqualified solver is timed no further. */
+  private dropFailed(): void {
+    const { results } = this.sitting.journal.record;
+    const disqualified = new Set(results.filter(({ verdict }) => isSolverFault(verdict)).map(({ solver }) => solver));
+    const stays = ({ instance, solver }: BenchTask): boolean =>
+      !disqualified.has(solver) && isSuccess(results.get(instance, solver)?.verdict ?? "JE");
+    for (const lane of this.lanes) lane.tasks = lane.tasks.filter(stays);
+    this.lanes = this.lanes.filter(({ tasks }) => tasks.length > 0);
+  }
+}
+
+export async function measure(sitting: Sitting, backend: Backend, { signal, onProgress }: Observer): Promise<void> {
+  const { repeat, timeMs = DEFAULT_BUDGET_MS } = sitting.prepared.request;
+  const measurement = new Measurement(sitting, backend, signal);
+  const going = (): boolean => !signal?.aborted && measurement.tasks.length > 0;
+  await measurement.retryFailures();
+  const start = performance.now();
+  if (going() && roundMs(measurement.tasks) < PILOT_BELOW_MS) await measurement.runEpoch(1, false);
+
+  const epochs = repeat === undefined ? MOST_EPOCHS : Math.min(repeat, EPOCHS_FOR_FIXED_REPEATS);
+  for (let epoch = 0; epoch < epochs && going(); epoch++) {
+    const spent = performance.now() - start;
+    const affordable = epoch === 0 ? epochs : Math.max(Math.ceil((epoch * timeMs) / spent), FEWEST_EPOCHS);
+    if (repeat === undefined && (epoch >= affordable || (epoch >= EPOCHS_BEFORE_STEADY && measurement.isSteady())))
+      return;
+    onProgress?.({ unit: "epochs", done: epoch, total: repeat === undefined ? Math.min(affordable, epochs) : epochs });
+    await measurement.runEpoch(
+      repeat === undefined ? roundsPerEpoch(measurement.tasks) : Math.ceil((repeat - epoch) / epochs),
+      true,
+    );
+  }
+}

@@ -1,0 +1,136 @@
+// A run or a benchmark from start to reports: joins the coordinator, a backend and the report writer.
+import { rmSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { openBackend } from "../backends/open.ts";
+import { withoutPassword } from "../backends/redis/url.ts";
+import { SolvepoolError } from "../core/errors.ts";
+import { counted, listed } from "../core/words.ts";
+import type { Backend } from "../engine/protocol.ts";
+import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
+import { readLastStart } from "../journal/read.ts";
+import { type BenchSettings, overridden, type Request } from "../plan/options.ts";
+import { taskDescriber } from "../report/results-csv.ts";
+import type { Report } from "../report/types.ts";
+import { writeReports } from "../report/write.ts";
+import { claimFolder, requireUnused } from "../run/folder.ts";
+import { type Observer, type Progress, Sitting } from "../run/invocation.ts";
+import { prepare } from "../run/prepare.ts";
+import type { RunOptions } from "./run-batch.ts";
+
+export interface ConductOptions extends RunOptions, BenchSettings {
+  commandLine?: string[];
+  onProgress?(progress: Progress): void;
+  onNotice?(message: string): void;
+}
+
+/** The run broke off, and its folder holds what was finished. */
+export class BrokenOff extends SolvepoolError {
+  readonly folder: string;
+
+  constructor(cause: SolvepoolError, folder: string) {
+    super(cause.message, { cause });
+    this.folder = folder;
+  }
+}
+
+/** A bare `resume` repeats the request that the folder was last run with, from its working directory. */
+function requestOf(command: string, options: ConductOptions): { request: Request; jobs?: number } {
+  const { out, resume, jobs, redis, signal, onResult, commandLine, onProgress, onNotice, ...given } = options;
+  if (resume && out === undefined)
+    throw new SolvepoolError("--resume needs --out, the folder of the run to go on with");
+  if (out !== undefined) requireUnused(out, resume ?? false);
+  const last = resume && out !== undefined ? readLastStart(out) : undefined;
+  if (last && last.command !== command) {
+    throw new SolvepoolError(`${out} was made by ${last.command}; resume it with that command`);
+  }
+  if (resume && !last && !given.paths?.length && given.problem === undefined) {
+    throw new SolvepoolError(`${out} holds no run to resume; to start one there, name its instances`);
+  }
+  if (!last || given.paths?.length) return { request: { ...given, cwd: process.cwd() }, jobs };
+  return { request: overridden(last.request as Request, given), jobs: jobs ?? last.jobs };
+}
+
+function nothingToSolve(folder: string, sitting: Sitting): SolvepoolError {
+  const { start } = sitting.journal.record;
+  if (!start.resumed) for (const name of [JOURNAL_FILE, RUN_FILE]) rmSync(join(folder, name), { force: true });
+  const problems = new Set(
+    start.plan.solvers.map((solver) => (solver.kind === "builtin" ? solver.problem : `${start.plan.problem.id}`)),
+  );
+  return new SolvepoolError(
+    `no instance of ${listed([...problems], "or")} found among ${counted(start.instances, "file")}`,
+  );
+}
+
+async function work(sitting: Sitting, backend: Backend, options: ConductOptions): Promise<void> {
+  const { signal, onProgress, onResult } = options;
+  const { record } = sitting.journal;
+  const describe = taskDescriber(record);
+  const observer: Observer = { signal, onProgress };
+  if (onResult) {
+    observer.onResults = (results) => {
+      for (const result of results) onResult(describe(result));
+    };
+  }
+  await sitting.solveRemaining(backend, observer);
+  if (record.start.command === "bench") await (await import("../bench/measure.ts")).measure(sitting, backend, observer);
+}
+
+async function workAndReport(
+  folder: string,
+  sitting: Sitting,
+  backend: Backend,
+  options: ConductOptions,
+): Promise<Report> {
+  const conclude = (finished: boolean): Report => {
+    // Solvers stop now, not after the reports.
+    backend.close().catch(() => {});
+    sitting.end(finished, backend);
+    if (finished && sitting.journal.record.results.size === 0) throw nothingToSolve(folder, sitting);
+    return writeReports(folder, sitting.journal.record);
+  };
+  try {
+    await work(sitting, backend, options);
+  } catch (error) {
+    try {
+      conclude(false);
+    } catch {
+      // What stopped the run, such as a full disk, may well stop its reports too.
+    }
+    throw error;
+  }
+  return conclude(!options.signal?.aborted);
+}
+
+export async function conduct(command: "run" | "bench", options: ConductOptions): Promise<Report> {
+  const startedAt = new Date();
+  const { request, jobs = command === "bench" ? 1 : availableParallelism() } = requestOf(command, options);
+  // First, so that threads start up while the instances are being found.
+  const backend = await openBackend(jobs, options.redis, options.onNotice);
+  try {
+    const prepared = await prepare(request);
+    const resume = options.resume ?? false;
+    const { folder, unlock } = claimFolder(options.out, resume);
+    try {
+      await backend.claim?.(folder);
+      const commandLine = (options.commandLine ?? []).map(withoutPassword);
+      const localJobs = options.redis === undefined ? jobs : undefined;
+      const sitting = new Sitting(folder, prepared, {
+        command,
+        commandLine,
+        jobs: localJobs,
+        request,
+        resume,
+        startedAt,
+      });
+      return await workAndReport(folder, sitting, backend, options);
+    } catch (error) {
+      const resumable = error instanceof SolvepoolError && readLastStart(folder) !== undefined;
+      throw resumable ? new BrokenOff(error, folder) : error;
+    } finally {
+      unlock();
+    }
+  } finally {
+    await backend.close();
+  }
+}

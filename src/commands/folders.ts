@@ -1,0 +1,43 @@
+// What can be done with finished run folders.
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { SolvepoolError, tryTo } from "../core/errors.ts";
+import { JOURNAL_FILE } from "../journal/format.ts";
+import { lockFolder } from "../journal/lock.ts";
+import { readRun } from "../journal/read.ts";
+import { writeWhole } from "../journal/whole-file.ts";
+import { compareRuns, type RunComparison } from "../report/compare.ts";
+import { writeComparisonCsv } from "../report/tables-csv.ts";
+import type { Report } from "../report/types.ts";
+import { writeReports } from "../report/write.ts";
+
+export function rebuildReports(folder: string): Report {
+  // A folder that holds no run is left untouched, and `readRun` says so.
+  const unlock = existsSync(join(folder, JOURNAL_FILE)) ? lockFolder(folder) : undefined;
+  try {
+    return writeReports(folder, readRun(folder));
+  } finally {
+    unlock?.();
+  }
+}
+
+export function compareFolders(oldFolder: string, newFolder: string, out: string | undefined): RunComparison {
+  if (out !== undefined && existsSync(join(out, JOURNAL_FILE))) {
+    throw new SolvepoolError(`${out} already holds a run; choose another --out`);
+  }
+  const comparison = compareRuns(readRun(oldFolder), readRun(newFolder));
+  if (comparison.paired === 0) {
+    const [old, current] = [comparison.onlyInOld, comparison.onlyInNew].map(([task]) =>
+      task ? `${task.instance} by ${task.solver}` : "nothing",
+    );
+    throw new SolvepoolError(
+      `the runs share no task: the old has ${old}, the new ${current}; --label can give solvers one name`,
+    );
+  }
+  if (out !== undefined) {
+    tryTo(`create the folder ${out}`, () => mkdirSync(out, { recursive: true }));
+    writeComparisonCsv(out, comparison.comparisons);
+    writeWhole(join(out, "comparison.json"), `${JSON.stringify({ format: 1, ...comparison }, null, 2)}\n`);
+  }
+  return comparison;
+}

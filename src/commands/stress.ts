@@ -1,0 +1,189 @@
+// `stress` from request to saved counterexample.
+import { availableParallelism } from "node:os";
+import { basename, dirname, resolve } from "node:path";
+import { openBackend } from "../backends/open.ts";
+import { runTrial } from "../backends/trial.ts";
+import { toText } from "../core/bytes.ts";
+import { SolvepoolError, tryTo } from "../core/errors.ts";
+import { sum } from "../core/lists.ts";
+import { unlessAborted } from "../core/promises.ts";
+import type { Verdict } from "../core/verdict.ts";
+import { listed } from "../core/words.ts";
+import { openJudge } from "../engine/judges/open.ts";
+import { type Backend, type Plan, type SolverSpec, takesProblem } from "../engine/protocol.ts";
+import type { Request } from "../plan/options.ts";
+import { makePlan, type Planned } from "../plan/plan.ts";
+import type { ChosenProblem } from "../plan/problem.ts";
+import { ownSolvers } from "../plan/solvers.ts";
+import { BUILTIN_IDS } from "../problems/index.ts";
+import { recogniseProblem } from "../problems/recognise.ts";
+import { References } from "../run/discover/references.ts";
+import { chooseFamilies, generatorOf } from "../run/instance-files.ts";
+import { testGroupOf } from "../run/prepare.ts";
+import { requireRoomForFailure, saveFailure } from "../stress/failure-folder.ts";
+import type { Tally } from "../stress/hunt.ts";
+import { type Catch, type Stop, Stress } from "../stress/stress.ts";
+
+export interface StressOptions {
+  request: Request;
+  /** An instance to start from, in place of the hunt. */
+  start?: { name: string; bytes: Uint8Array };
+  families?: string[];
+  maxN?: number;
+  seed: number;
+  timeMs: number;
+  jobs?: number;
+  out?: string;
+  signal: AbortSignal;
+  onStatus(status: string): void;
+}
+
+export interface Counterexample {
+  problem: string;
+  solver: string;
+  verdict: Verdict;
+  detail: string;
+  n: number | null;
+  foundAtN: number | null;
+  steps: number;
+  shrinking: Stop;
+  instance: string;
+  answer: string | null;
+  rightAnswer: string | null;
+  file: string;
+}
+
+export interface StressReport {
+  seed: number;
+  tried: { problem: string; instances: number; sizes: Record<number, number> }[];
+  failure: Counterexample | null;
+  warnings: string[];
+}
+
+const RIGHT_ANSWER_MS = 3000;
+
+/** The problems to hunt in, one after the other. */
+function targetsOf({ plan, problem }: Planned, start: StressOptions["start"]): ChosenProblem[] {
+  const { spec } = problem;
+  if (spec.kind !== "builtin" || spec.id) return [problem];
+  if (start) return [{ spec: { ...spec, id: tryTo(`use ${start.name}`, () => recogniseProblem(start.bytes)) } }];
+  const ids = BUILTIN_IDS.filter((id) =>
+    plan.solvers.some((solver) => solver.kind === "builtin" && solver.problem === id),
+  );
+  if (plan.solvers.every(({ kind }) => kind === "builtin")) return ids.map((id) => ({ spec: { ...spec, id } }));
+  throw new SolvepoolError(`say with --problem what your solver is for: ${listed([...BUILTIN_IDS, "a module"], "or")}`);
+}
+
+async function rightAnswerOf(
+  backend: Backend,
+  plan: Plan,
+  solver: SolverSpec | undefined,
+  input: Uint8Array,
+): Promise<string | null> {
+  if (!solver) return null;
+  const trial = await unlessAborted(
+    runTrial(backend, { ...plan, solvers: [solver] }, input),
+    AbortSignal.timeout(RIGHT_ANSWER_MS),
+  );
+  return trial?.answer && trial.result.verdict === "AC" ? toText(trial.answer) : null;
+}
+
+async function search(
+  stress: Stress,
+  target: ChosenProblem,
+  options: StressOptions,
+  report: StressReport,
+): Promise<Catch | undefined> {
+  const { start, seed, maxN } = options;
+  const problem = `${target.spec.id}`;
+  if (start) {
+    const { cwd } = options.request;
+    const path = resolve(cwd, start.name);
+    const outcome = await stress.fromInstance(start.bytes, {
+      reference: new References(cwd).finderFor(`${dirname(path)}/`)(basename(path)),
+      testGroup: target.packageFolder && testGroupOf(path, target.packageFolder),
+    });
+    if (!Array.isArray(outcome)) return outcome;
+    const unusable = outcome.find(({ verdict }) => verdict === "INVALID" || verdict === "INFEASIBLE");
+    if (unusable)
+      throw new SolvepoolError(
+        `${start.name} is ${unusable.verdict}, so no solver is to blame: ${unusable.extras?.detail}`,
+      );
+    if (outcome.length === 0 && !options.signal.aborted)
+      throw new SolvepoolError(`${start.name} is no instance of the solver's problem`);
+    if (outcome.some(({ verdict }) => verdict === "UNCHECKED")) {
+      throw new SolvepoolError(
+        `${start.name} has neither a checker nor a reference answer, and the solver does not crash on it`,
+      );
+    }
+    report.tried.push({ problem, instances: 1, sizes: { [outcome[0]?.n ?? 0]: 1 } });
+    return undefined;
+  }
+  const { min, max } = generatorOf(target).sizes;
+  if ((maxN ?? max) < min) throw new SolvepoolError(`--max-n must be at least ${min} for ${problem}`);
+  const tally: Tally = { sizes: new Map(), unusable: 0 };
+  const families = chooseFamilies(target, options.families ?? ["all"]);
+  const caught = await stress.fromGenerated({ families, sizes: { min, max: Math.min(maxN ?? max, max) }, seed }, tally);
+  report.tried.push({ problem, instances: sum(tally.sizes.values()), sizes: Object.fromEntries(tally.sizes) });
+  if (!caught && tally.sizes.size === 0 && !options.signal.aborted) {
+    const cause =
+      tally.unusable > 0 ? "all that were generated are invalid, infeasible or out of bounds" : "give it more --time";
+    throw new SolvepoolError(`no instance of ${problem} was tried: ${cause}`);
+  }
+  if (tally.unusable > 0)
+    report.warnings.push(`${tally.unusable} generated instances were invalid, infeasible or out of bounds`);
+  return caught;
+}
+
+export async function runStress(options: StressOptions): Promise<StressReport> {
+  const { request, out, seed, signal, onStatus } = options;
+  if (out !== undefined) requireRoomForFailure(out);
+  const backend = await openBackend(options.jobs ?? availableParallelism());
+  try {
+    const planned = await makePlan(request, ["default"]);
+    const targets = targetsOf(planned, options.start);
+    const report: StressReport = { seed, tried: [], failure: null, warnings: [] };
+    for (const target of targets) {
+      const problem = `${target.spec.id}`;
+      const plan = {
+        ...planned.plan,
+        problem: target.spec,
+        solvers: planned.plan.solvers.filter((solver) => takesProblem(solver, problem)),
+      };
+      const judge = await openJudge(plan);
+      if (!options.start && !judge.hasChecker && ownSolvers(target).flat().length === 0)
+        report.warnings.push(`${problem} has no checker and no solver, so only crashes and passed limits can be found`);
+      const shrinks = target.outline?.shrinks ?? target.spec.kind === "builtin";
+      const stress = new Stress({
+        backend,
+        plan,
+        judge,
+        shrinks,
+        timeMs: options.timeMs / targets.length,
+        signal,
+        onStatus,
+      });
+      const caught = await search(stress, target, options, report).finally(() => judge.close?.());
+      if (!caught) continue;
+      const { input, result, answer } = caught.best;
+      report.failure = {
+        problem,
+        solver: plan.solvers[result.solver]?.label ?? "",
+        verdict: result.verdict,
+        detail: result.extras?.detail ?? "",
+        n: result.n ?? null,
+        foundAtN: caught.found.result.n ?? null,
+        steps: caught.steps,
+        shrinking: caught.stop,
+        file: saveFailure(input, out, seed),
+        instance: toText(input),
+        answer: answer ? toText(answer) : null,
+        rightAnswer: await rightAnswerOf(backend, plan, ownSolvers(target)[0]?.[0], input),
+      };
+      break;
+    }
+    return report;
+  } finally {
+    await backend.close();
+  }
+}

@@ -1,0 +1,25 @@
+import { accessSync, constants, mkdirSync, mkdtempSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { join } from "node:path";
+import { tryTo } from "../core/errors.ts";
+
+let fallback: string | undefined;
+
+export function isWritable(folder: string): boolean {
+  try {
+    mkdirSync(folder, { recursive: true });
+    accessSync(folder, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Where compiled programs are kept. */
+export function cacheFolder(): string {
+  const folder = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "solvepool");
+  if (isWritable(folder)) return folder;
+  // A fresh name: in a folder with a known one, another user could plant programs.
+  fallback ??= tryTo("create a cache folder", () => mkdtempSync(join(tmpdir(), "solvepool-cache-")));
+  return fallback;
+}

@@ -1,0 +1,96 @@
+// The local files that a piece of source brings in.
+import { readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, extname, join, resolve } from "node:path";
+import { toText } from "../core/bytes.ts";
+import { readHead } from "../engine/content.ts";
+
+export const MODULE_EXTENSION = /\.([cm]?[jt]s|[jt]sx)$/;
+
+const COMPILED_EXTENSION = /\.(rs|[ch](c|h|pp|xx)?|inc)$/;
+const OTHER_CODE_EXTENSION = /\.(py|sh|bash|rb|pl|jar|class|wasm|node)$/;
+
+export function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** As opposed to data, or a log that changes with every run. */
+export function isCode(path: string): boolean {
+  const named = [MODULE_EXTENSION, COMPILED_EXTENSION, OTHER_CODE_EXTENSION].some((extension) => extension.test(path));
+  return isFile(path) && (named || (statSync(path).mode & 0o111) !== 0);
+}
+
+/** The code that a line of shell names, as a path or as a Python module, from any of these folders. */
+export function codeNamedIn(script: string, folders: string[]): string[] {
+  const paths = (script.match(/[\w./+-]+/g) ?? []).flatMap((word) => [word, word.replace(/^\/+/, "")]);
+  const modules = [...script.matchAll(/-m\s+([\w.]+)/g)].map(([, name]) => name.replaceAll(".", "/"));
+  const names = [...paths, ...modules.flatMap((name) => [`${name}.py`, `${name}/__main__.py`])];
+  const candidates = folders.flatMap((folder) => names.map((name) => resolve(folder, name)));
+  // The system's own programs differ from machine to machine.
+  return candidates.filter((path) => !/^(\/usr(\/local)?)?\/s?bin\//.test(path) && isCode(path));
+}
+
+async function bundledWith(entry: string): Promise<string[]> {
+  const { build } = await import("esbuild");
+  const sources = new Set<string>();
+  await build({
+    entryPoints: [entry],
+    bundle: true,
+    write: false,
+    packages: "external",
+    platform: "node",
+    format: "esm",
+    logLevel: "silent",
+    plugins: [
+      { name: "sources", setup: (plugin) => plugin.onLoad({ filter: /./ }, ({ path }) => void sources.add(path)) },
+    ],
+    // Only the walk matters here. A module that is really broken says so when it is loaded.
+  }).catch(() => {});
+  return [...sources];
+}
+
+function pythonImports(text: string): string[] {
+  const statements = text.matchAll(/^\s*(?:from\s+([\w.]+)\s+)?import\s+(\([^)]*\)|.+)/gm);
+  return [...statements].flatMap(([, from, names]) =>
+    (names.match(/[\w.]+/g) ?? ["*"]).flatMap((name) => {
+      const steps = `${from ?? ""}.${name}`.split(".").filter(Boolean);
+      const prefixes = steps.map((_, last) => steps.slice(0, last + 1).join("/"));
+      return prefixes.flatMap((path) => [`${path}.py`, `${path}/__init__.py`]);
+    }),
+  );
+}
+
+function compiledIncludes(path: string, text: string): string[] {
+  const included = [...text.matchAll(/(?:#\s*include\s*|include\w*!\(|path\s*=\s*)"([^"]+)"/g)].map(([, name]) => name);
+  const modules = [...text.matchAll(/\bmod\s+(\w+)\s*;/g)].flatMap(([, name]) => [`${name}.rs`, `${name}/mod.rs`]);
+  return [...included, ...modules, ...modules.map((name) => join(basename(path, ".rs"), name))];
+}
+
+function mentionedIn(path: string, folders: string[]): string[] {
+  const text = (): string => readFileSync(path, "utf8");
+  const located = (names: string[]): string[] =>
+    folders.flatMap((folder) => names.map((name) => resolve(folder, name)));
+  const shebang = /^#!.*/.exec(toText(readHead(path, 100)))?.[0] ?? "";
+  if (extname(path) === ".py" || shebang.includes("python")) return located(pythonImports(text())).filter(isFile);
+  if (COMPILED_EXTENSION.test(path)) return located(compiledIncludes(path, text())).filter(isFile);
+  if (/\.(ba)?sh$/.test(path) || /sh\b/.test(shebang)) return codeNamedIn(text(), folders);
+  if (!MODULE_EXTENSION.test(path)) return [];
+  // What a bundler cannot follow: createRequire, a thread's file, a WebAssembly binary.
+  const literals = [...text().matchAll(/["'`](\.\.?\/[^"'`\n]+)["'`]/g)].map(([, name]) =>
+    resolve(dirname(path), name),
+  );
+  return literals.flatMap((file) => [file, `${file}.js`]).filter(isCode);
+}
+
+/** The entry and all that it brings in, each once. */
+export async function sourcesOf(entry: string): Promise<string[]> {
+  const main = realpathSync(entry);
+  const sources = new Set([main, ...(MODULE_EXTENSION.test(main) ? await bundledWith(main) : [])]);
+  for (const source of sources) {
+    for (const path of mentionedIn(source, [dirname(source), dirname(main)])) sources.add(realpathSync(path));
+  }
+  return [...sources];
+}

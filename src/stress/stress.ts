@@ -1,0 +1,186 @@
+// Finds a failure, makes sure of it, and shrinks it.
+
+import { runTrial, type Trial, type TrialDetails } from "../backends/trial.ts";
+import { SolvepoolError } from "../core/errors.ts";
+import { range, sum } from "../core/lists.ts";
+import { unlessAborted } from "../core/promises.ts";
+import type { Result } from "../core/result.ts";
+import { counted } from "../core/words.ts";
+import type { Judge } from "../engine/judges/judge.ts";
+import type { Backend, Plan } from "../engine/protocol.ts";
+import { hunt, isCatch, type Tally } from "./hunt.ts";
+import { recipeAt, type Space } from "./recipes.ts";
+import { shrink } from "./shrink.ts";
+
+const SHORT_LIMIT_MS = 250;
+/** Above this size, passing the short limit more likely means slow than hung. */
+const LARGEST_SMALL = 30;
+const REPEATS = 4;
+const LEAST_SHRINK_MS = 5000;
+
+export type Stop = "minimal" | "out of time" | "interrupted" | "no shrinker" | "not repeatable" | "only slow";
+
+export interface Catch {
+  found: Trial;
+  best: Trial;
+  steps: number;
+  /** Why shrinking went no further. */
+  stop: Stop;
+}
+
+export interface Setting {
+  backend: Backend;
+  plan: Plan;
+  judge: Judge;
+  shrinks: boolean;
+  timeMs: number;
+  signal: AbortSignal;
+  onStatus(status: string): void;
+}
+
+export class Stress {
+  private readonly setting: Setting;
+  /** A reference answer holds for this instance alone, not for what it is shrunk to. */
+  private start: { input: Uint8Array; details: TrialDetails } | undefined;
+  private shortLimitMs = SHORT_LIMIT_MS;
+
+  constructor(setting: Setting) {
+    this.setting = setting;
+  }
+
+  async fromGenerated(space: Space, tally: Tally): Promise<Catch | undefined> {
+    const { backend, judge, timeMs, onStatus } = this.setting;
+    // The clock starts once the threads have their solvers loaded.
+    const first = {
+      plan: this.limitedTo(this.shortLimitMs),
+      jobs: [{ instance: 0, source: recipeAt(space, 0) }],
+      indivisible: true,
+    };
+    await unlessAborted(Promise.all(range(backend.capacity / 2).map(() => backend.run(first))), this.setting.signal);
+    const signal = this.within(timeMs);
+    const onProgress = (): void => onStatus(`hunting: ${counted(sum(tally.sizes.values()), "instance")} tried`);
+    for (let from = 0; !signal.aborted; ) {
+      const result = await hunt({
+        backend,
+        plan: this.limitedTo(this.shortLimitMs),
+        space,
+        from,
+        tally,
+        signal,
+        onProgress,
+      });
+      if (!result) return undefined;
+      const input = await judge.generate?.(recipeAt(space, result.instance));
+      if (!input) throw new SolvepoolError("the problem has no generator");
+      const found = { input, result, answer: undefined };
+      const caught = result.verdict === "TLE" ? await this.pursueHang(found) : await this.pursue(found);
+      if (caught) return caught;
+      from = result.instance + 1;
+    }
+    return undefined;
+  }
+
+  /** The file's first failure at the full limit, or all its results if there is none. */
+  async fromInstance(saved: Uint8Array, details: TrialDetails): Promise<Catch | Result[]> {
+    const admitted = await this.setting.judge.admit(saved, this.setting.plan.limits);
+    const input = "input" in admitted ? admitted.input : saved;
+    this.start = { input, details };
+    const passed: Result[] = [];
+    for (const solver of this.setting.plan.solvers.keys()) {
+      const found = await this.attempt(input, solver, this.setting.plan);
+      if (!found) continue;
+      if (found.result.verdict === "TLE") return this.shrinkHang(found);
+      if (isCatch(found.result)) return this.pursue(found);
+      passed.push(found.result);
+    }
+    return passed;
+  }
+
+  private within(ms: number): AbortSignal {
+    const limit = new AbortController();
+    const stop = (): void => limit.abort();
+    setTimeout(stop, Math.min(ms, 2 ** 31 - 1)).unref();
+    this.setting.signal.addEventListener("abort", stop);
+    if (this.setting.signal.aborted) stop();
+    return limit.signal;
+  }
+
+  private limitedTo(timeoutMs: number): Plan {
+    const { plan } = this.setting;
+    return { ...plan, limits: { ...plan.limits, timeoutMs: Math.min(timeoutMs, plan.limits.timeoutMs) } };
+  }
+
+  private attempt(input: Uint8Array, solver: number, plan: Plan): Promise<Trial | undefined> {
+    const details = { ...(input === this.start?.input ? this.start.details : {}), solvers: [solver] };
+    return unlessAborted(runTrial(this.setting.backend, plan, input, details), this.setting.signal);
+  }
+
+  private async shrinkFrom(found: Trial, plan: Plan): Promise<Catch> {
+    const { backend, judge, shrinks, timeMs, onStatus } = this.setting;
+    if (!shrinks) return { found, best: found, steps: 0, stop: "no shrinker" };
+    const signal = this.within(Math.max(timeMs, LEAST_SHRINK_MS));
+    const onStep = ({ result, input }: Trial): void =>
+      onStatus(`shrinking a ${result.verdict}: n = ${result.n}, ${counted(input.length, "byte")}`);
+    const shrunk = await shrink(found, { backend, plan, judge, signal, onStep });
+    return {
+      found,
+      ...shrunk,
+      stop: this.setting.signal.aborted ? "interrupted" : signal.aborted ? "out of time" : "minimal",
+    };
+  }
+
+  /** The trial again, with its answer, if it fails in the same way every time. */
+  private async repeated(trial: Trial): Promise<Trial | undefined> {
+    let latest = trial;
+    for (
+      let repeat = 0;
+      repeat < (trial.result.verdict === "WA" || trial.result.verdict === "RTE" ? REPEATS : 1);
+      repeat++
+    ) {
+      latest = (await this.attempt(trial.input, trial.result.solver, this.setting.plan)) ?? latest;
+      if (latest.result.verdict !== trial.result.verdict) return undefined;
+    }
+    return latest;
+  }
+
+  private async pursue(first: Trial): Promise<Catch> {
+    const found = await this.repeated(first);
+    if (!found) return { found: first, best: first, steps: 0, stop: "not repeatable" };
+    const tookMs = found.result.solveMs ?? ((found.result.n ?? 0) > LARGEST_SMALL ? Number.POSITIVE_INFINITY : 0);
+    const limitMs =
+      found.result.verdict === "MLE" || found.result.verdict === "OLE" ? Number.POSITIVE_INFINITY : 4 * tookMs;
+    const caught = await this.shrinkFrom(found, this.limitedTo(Math.max(this.shortLimitMs, limitMs)));
+    return (await this.repeated(caught.best)) ? caught : { ...caught, stop: "not repeatable" };
+  }
+
+  /** The trial at the full limit. When it passes there, the short limit was too short for this solver. */
+  private async confirm(trial: Trial): Promise<Trial | undefined> {
+    const { plan, onStatus } = this.setting;
+    if (plan.limits.timeoutMs <= this.shortLimitMs) return trial;
+    onStatus("confirming a hang at the full time limit");
+    const full = (await this.attempt(trial.input, trial.result.solver, plan)) ?? trial;
+    if (isCatch(full.result)) return full;
+    this.shortLimitMs = Math.max(this.shortLimitMs, 4 * (full.result.solveMs ?? 0));
+    return undefined;
+  }
+
+  /** For a hang that is certain. What it shrinks to may be merely slow, and then the hang itself is kept. */
+  private async shrinkHang(found: Trial): Promise<Catch> {
+    const caught = await this.shrinkFrom(found, this.limitedTo(this.shortLimitMs));
+    const best = caught.steps === 0 ? found : await this.confirm(caught.best);
+    return best ? { ...caught, best } : { found, best: found, steps: 0, stop: "only slow" };
+  }
+
+  /** For a task that passed the short limit. Undefined when the solver was only slow. */
+  private async pursueHang(suspect: Trial): Promise<Catch | undefined> {
+    if ((suspect.result.n ?? 0) > LARGEST_SMALL) {
+      const found = await this.confirm(suspect);
+      return found && (found.result.verdict === "TLE" ? this.shrinkHang(found) : this.pursue(found));
+    }
+    const caught = await this.shrinkFrom(suspect, this.limitedTo(this.shortLimitMs));
+    const best = await this.confirm(caught.best);
+    if (best) return best.result.verdict === "TLE" ? { ...caught, best } : this.pursue(best);
+    const found = caught.steps === 0 ? undefined : await this.confirm(suspect);
+    return found && { found, best: found, steps: 0, stop: "only slow" };
+  }
+}
