@@ -1,4 +1,5 @@
-export { type RunOptions, runBatch } from "./commands/run-batch.ts";
+export { runBatch } from "./commands/run-batch.ts";
+export type { RunOptions } from "./commands/run-options.ts";
 export { InfeasibleInstanceError, InvalidInstanceError, SolvepoolError } from "./core/errors.ts";
 export { defineProblem, type Problem, type ProblemDefinition } from "./core/problem.ts";
 export type { Random } from "./core/random.ts";

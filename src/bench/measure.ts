@@ -3,6 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { SolvepoolError } from "../core/errors.ts";
 import { getOrAdd, groupBy, range } from "../core/lists.ts";
+import { defaultOf } from "../core/options.ts";
 import { unlessAborted } from "../core/promises.ts";
 import { createRandom, type Random } from "../core/random.ts";
 import { decodeResults, encodeResults, type Result } from "../core/result.ts";
@@ -15,7 +16,6 @@ import { estimateMean, halfWidth } from "../stats/intervals.ts";
 import { logSpeedup } from "../stats/speedup.ts";
 import { type BenchTask, roundMs, roundsPerEpoch, type Step, scheduleEpoch, splitIntoLanes } from "./schedule.ts";
 
-const DEFAULT_BUDGET_MS = 20_000;
 /** Run even when the time is spent: fewer give no useful interval. */
 const FEWEST_EPOCHS = 3;
 const EPOCHS_BEFORE_STEADY = 6;
@@ -40,7 +40,7 @@ class Measurement {
     this.sitting = sitting;
     this.backend = backend;
     this.signal = signal;
-    this.random = createRandom(request.seed ?? 1);
+    this.random = createRandom(request.seed ?? defaultOf("seed", "bench"));
     const successes = sitting.journal.record.results.filter(({ verdict }) => isSuccess(verdict));
     const tasks = successes.map(({ instance, solver, bytes = 0, solveMs = 0, checkMs = 0 }) => {
       return { instance, solver, bytes, solveMs, checkMs, isProgram: plan.solvers[solver].kind === "program" };
@@ -179,7 +179,7 @@ class Measurement {
 }
 
 export async function measure(sitting: Sitting, backend: Backend, { signal, onProgress }: Observer): Promise<void> {
-  const { repeat, timeMs = DEFAULT_BUDGET_MS } = sitting.prepared.request;
+  const { repeat, timeMs = defaultOf("timeMs", "bench") } = sitting.prepared.request;
   const measurement = new Measurement(sitting, backend, signal);
   const going = (): boolean => !signal?.aborted && measurement.tasks.length > 0;
   await measurement.retryFailures();

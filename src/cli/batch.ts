@@ -1,51 +1,33 @@
-// What `run` and `bench` have in common.
+// `run` and `bench`.
 import { resolve } from "node:path";
-import type { Command } from "commander";
 import { withoutPassword } from "../backends/redis/url.ts";
-import type { ConductOptions } from "../commands/batch.ts";
+import { REDIS_VARIABLE } from "../core/option-table.ts";
 import { EXIT, interruption, printError, printResult, shellLine, unlessInterrupted } from "./console.ts";
-import {
-  addJobsFlag,
-  addLimitFlags,
-  addOutputFlags,
-  addPlanFlags,
-  type PlanFlags,
-  REDIS_VARIABLE,
-  redisUrlOf,
-  repeated,
-} from "./flags.ts";
-
-export interface BatchFlags extends PlanFlags {
-  include?: string[];
-  exclude?: string[];
-  out?: string;
-  resume?: boolean;
-  jobs?: number;
-  redis?: string | true;
-  json?: boolean;
-  quiet?: boolean;
-}
+import { type CommandDefinition, type Flags, redisUrlOf } from "./flags.ts";
 
 type BatchCommand = "run" | "bench";
 
-function resumeHint(command: BatchCommand, folder: string, { redis }: BatchFlags): string {
-  const secret = typeof redis === "string" && withoutPassword(redis) !== redis;
-  const remote = redis === undefined ? [] : redis === true || secret ? ["--redis"] : ["--redis", redis];
+function resumeHint(command: BatchCommand, folder: string, redis: string | undefined): string {
+  const secret = redis !== undefined && withoutPassword(redis) !== redis;
+  const remote = redis === undefined ? [] : redis === "" || secret ? ["--redis"] : ["--redis", redis];
   const line = shellLine(["solvepool", command, "--resume", "--out", resolve(folder), ...remote]);
   return `to go on${secret ? `, with the URL in ${REDIS_VARIABLE}` : ""}, run:\n${line}`;
 }
 
-async function conductAndPrint(command: BatchCommand, options: ConductOptions, flags: BatchFlags): Promise<void> {
+async function executeAndPrint(command: BatchCommand, flags: Flags<BatchCommand>, paths: string[]): Promise<void> {
+  const redis = flags.redis === undefined ? undefined : redisUrlOf(flags.redis);
   const signal = interruption();
-  const [{ conduct, BrokenOff }, { formatReport }, { ProgressDisplay }] = await Promise.all([
+  const [{ executeBatch, BrokenOff }, { formatReport }, { ProgressDisplay }] = await Promise.all([
     import("../commands/batch.ts"),
     import("../report/terminal.ts"),
     import("./progress.ts"),
   ]);
   const display = new ProgressDisplay(flags.quiet);
   try {
-    const running = conduct(command, {
-      ...options,
+    const running = executeBatch(command, {
+      ...flags,
+      paths,
+      redis,
       signal,
       commandLine: ["solvepool", ...process.argv.slice(2)],
       onProgress: (progress) => display.count(progress),
@@ -56,37 +38,39 @@ async function conductAndPrint(command: BatchCommand, options: ConductOptions, f
       running.finally(() => display.clear()),
     );
     printResult(report, flags.json, () => formatReport(report));
-    if (!report.finished) printError(`interrupted; ${resumeHint(command, report.out, flags)}`);
+    if (!report.finished) printError(`interrupted; ${resumeHint(command, report.out, flags.redis)}`);
     process.exitCode = report.ok ? EXIT.fine : report.finished ? EXIT.found : EXIT.interrupted;
   } catch (error) {
     if (error instanceof BrokenOff)
-      error.message += `\nWhat was finished is kept; ${resumeHint(command, error.folder, flags)}`;
+      error.message += `\nWhat was finished is kept; ${resumeHint(command, error.folder, flags.redis)}`;
     throw error;
   }
 }
 
-/** `ownOptions` reads the flags that the caller adds to the command. */
-export function addBatchCommand<Flags>(
-  program: Command,
-  name: BatchCommand,
-  ownOptions: (flags: Flags) => ConductOptions,
-): Command {
-  const command = program.command(name).argument("[path...]", "files, folders, globs or batch files");
-  const planOf = addPlanFlags(command);
-  command
-    .option("--include <glob>", "repeatable: only files that match count", repeated)
-    .option("--exclude <glob>", "repeatable: files that match do not count", repeated)
-    .option("--out <folder>", "the run folder (default: reports/<time>)")
-    .option("--resume", "reuse the results in --out that are still true; with no path, repeat its last command")
-    .option("--redis [url]", `run on the workers of that Redis (with no URL: $${REDIS_VARIABLE})`);
-  addOutputFlags(addLimitFlags(addJobsFlag(command, name === "bench" ? "1" : undefined)));
-  return command.action((paths: string[], flags: BatchFlags & Flags) => {
-    const { include, exclude, out, resume, jobs } = flags;
-    const redis = flags.redis === undefined ? undefined : redisUrlOf(flags.redis);
-    return conductAndPrint(
-      name,
-      { paths, include, exclude, out, resume, jobs, redis, ...planOf(flags), ...ownOptions(flags) },
-      flags,
-    );
-  });
-}
+const PATHS: [string, string] = ["[path...]", "files, folders, globs or batch files"];
+
+export const run: CommandDefinition<"run"> = {
+  name: "run",
+  description: "solve, check and report on every instance",
+  operands: [PATHS],
+  examples: [
+    "run data --out reports/today",
+    "run 'data/**/big-*.in' --solver all --timeout 2s",
+    "run data --problem rooks --solver ./mine.cpp",
+    "run tests --problem generic --cmd 'python3 solve.py'",
+    "run --resume --out reports/today",
+  ],
+  act: (flags, paths) => executeAndPrint("run", flags, paths),
+};
+
+export const bench: CommandDefinition<"bench"> = {
+  name: "bench",
+  description: "time solvers against each other, with every answer checked",
+  operands: [PATHS],
+  examples: [
+    "bench data --solver all",
+    "bench data --label old --solver old.ts --label new --solver new.ts",
+    "bench batches/flow-n100.json",
+  ],
+  act: (flags, paths) => executeAndPrint("bench", flags, paths),
+};

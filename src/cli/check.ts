@@ -1,42 +1,31 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Command } from "commander";
 import { SolvepoolError, tryTo } from "../core/errors.ts";
 import { type CheckResult, isSuccess } from "../core/verdict.ts";
 import { printable } from "../core/words.ts";
 import { KATTIS } from "../engine/judges/conventions.ts";
 import { isBuiltinId } from "../problems/index.ts";
-import { check } from "../problems/single.ts";
+import { check as checkBuiltin } from "../problems/single.ts";
 import { EXIT, printResult } from "./console.ts";
-import { addProblemFlags, examples, type PlanFlags } from "./flags.ts";
+import type { CommandDefinition, Flags } from "./flags.ts";
 import { readOperand } from "./operands.ts";
-
-interface CheckFlags extends PlanFlags {
-  reference?: string;
-  json?: boolean;
-}
 
 async function judge(
   inputFile: string,
   outputFile: string,
-  { problem, checker, reference }: CheckFlags,
+  { problem, checker, reference }: Flags<"check">,
 ): Promise<CheckResult> {
   if (inputFile === "-" && outputFile === "-") throw new SolvepoolError("only one of the files can be standard input");
   const [input, output] = [await readOperand(inputFile), await readOperand(outputFile)];
   if (checker === undefined && (problem === undefined || isBuiltinId(problem)))
-    return check(input, output, { problem });
+    return checkBuiltin(input, output, { problem });
   const { checkOne } = await import("../commands/one-instance.ts");
   const expected = reference === undefined ? undefined : await readOperand(reference);
   const { verdict, detail } = await checkOne(input, output, expected, { problem, checker, cwd: process.cwd() });
   return { verdict, detail };
 }
 
-async function checkFiles(
-  input: string,
-  second: string,
-  feedback: string | undefined,
-  flags: CheckFlags,
-): Promise<void> {
+async function checkFiles(flags: Flags<"check">, [input, second, feedback]: string[]): Promise<void> {
   const asValidator = feedback !== undefined;
   const result = await (asValidator ? judge(input, "-", { ...flags, reference: second }) : judge(input, second, flags));
   const { verdict, detail } = result;
@@ -48,13 +37,14 @@ async function checkFiles(
   process.exitCode = verdict === "AC" ? KATTIS.accepts : verdict === "WA" ? KATTIS.rejects[0] : EXIT.unable;
 }
 
-export function addCheck(program: Command): void {
-  addProblemFlags(program.command("check").description("one verdict, with its reason"))
-    .argument("<input>", "the instance")
-    .argument("<output>", "the answer to judge, or - for stdin")
-    .argument("[feedback]", "act as a Kattis output validator: check INPUT REFERENCE FEEDBACK_DIR < OUTPUT")
-    .option("--reference <file>", "the reference answer, for a problem that needs one")
-    .option("--json", "print the result as JSON")
-    .addHelpText("after", examples("check board.in board.out", "solve board.in | solvepool check board.in -"))
-    .action(checkFiles);
-}
+export const check: CommandDefinition<"check"> = {
+  name: "check",
+  description: "one verdict, with its reason",
+  operands: [
+    ["<input>", "the instance"],
+    ["<output>", "the answer to judge, or - for stdin"],
+    ["[feedback]", "act as a Kattis output validator: check INPUT REFERENCE FEEDBACK_DIR < OUTPUT"],
+  ],
+  examples: ["check board.in board.out", "solve board.in | solvepool check board.in -"],
+  act: checkFiles,
+};

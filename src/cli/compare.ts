@@ -1,22 +1,10 @@
-import type { Command } from "commander";
 import { SolvepoolError } from "../core/errors.ts";
-import { counted, grouped, listed, quoted, shortened } from "../core/words.ts";
+import { counted, grouped, listed, shortened } from "../core/words.ts";
 import type { RunComparison, TaskName } from "../report/compare.ts";
 import { EXIT, printResult } from "./console.ts";
-import { addOutputFlags, examples, parserFor } from "./flags.ts";
-
-interface CompareFlags {
-  failSlower?: number;
-  out?: string;
-  json?: boolean;
-}
+import type { CommandDefinition, Flags } from "./flags.ts";
 
 const SHOWN = 10;
-
-function parsePercentage(text: string): number {
-  if (/^\d+(\.\d+)?%$/.test(text)) return Number.parseFloat(text) / 100;
-  throw new SolvepoolError(`${quoted(text)} is not a percentage, such as 10%`);
-}
 
 const nameOf = ({ instance, solver }: TaskName): string => (solver ? `${instance} (${solver})` : instance);
 
@@ -37,15 +25,18 @@ function differences({ changedVerdicts, onlyInOld, onlyInNew }: RunComparison): 
   ];
 }
 
-async function compare(oldFolder: string, newFolder: string, { failSlower, out, json }: CompareFlags): Promise<void> {
+async function compareAndPrint(
+  { failSlowerPercent, out, json }: Flags<"compare">,
+  [oldFolder, newFolder]: string[],
+): Promise<void> {
   const comparison = (await import("../commands/folders.ts")).compareFolders(oldFolder, newFolder, out);
   const { slowdownsPast } = await import("../report/compare.ts");
   const { comparisonTable, page } = await import("../report/terminal.ts");
   const regressions: string[] = [];
-  if (failSlower !== undefined) {
+  if (failSlowerPercent !== undefined) {
     const lost = comparison.changedVerdicts.filter(({ old }) => old === "AC").length;
     if (lost > 0) regressions.push(`${counted(lost, "task")} lost AC`);
-    for (const { solver, group } of slowdownsPast(comparison, failSlower))
+    for (const { solver, group } of slowdownsPast(comparison, failSlowerPercent / 100))
       regressions.push(`${solver} is slower on ${group}`);
   }
   const closing =
@@ -56,26 +47,20 @@ async function compare(oldFolder: string, newFolder: string, { failSlower, out, 
   const times = ["The new run against the old:", ...comparisonTable(comparison.comparisons)];
   printResult({ ...comparison, regressions }, json, () => page(times, ...differences(comparison), warnings, [closing]));
   if (regressions.length > 0) process.exitCode = EXIT.found;
-  else if (failSlower !== undefined && !comparison.benchmarks) {
+  else if (failSlowerPercent !== undefined && !comparison.benchmarks) {
     throw new SolvepoolError(
       "no AC was lost, but --fail-slower can judge times only in two bench folders, each with repeats",
     );
   }
 }
 
-export function addCompare(program: Command): void {
-  const command = program
-    .command("compare")
-    .description("two run folders, side by side")
-    .argument("<old>")
-    .argument("<new>")
-    .option(
-      "--fail-slower <percent>",
-      "exit with 1 on a lost AC or a significant slowdown past this",
-      parserFor("--fail-slower", parsePercentage),
-    )
-    .option("--out <folder>", "write comparison.csv and comparison.json there");
-  addOutputFlags(command)
-    .addHelpText("after", examples("compare reports/main reports/branch --fail-slower 10%"))
-    .action(compare);
-}
+export const compare: CommandDefinition<"compare"> = {
+  name: "compare",
+  description: "two run folders, side by side",
+  operands: [
+    ["<old>", "the run folder to compare with"],
+    ["<new>", "the run folder to judge"],
+  ],
+  examples: ["compare reports/main reports/branch --fail-slower 10%"],
+  act: compareAndPrint,
+};

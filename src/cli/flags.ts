@@ -1,136 +1,68 @@
-// Flags that several commands share.
-import type { Command } from "commander";
+// Gives a command its flags from the table of options, and reads them back.
+import { type Command, Option as Flag } from "commander";
 import { messageOf, SolvepoolError } from "../core/errors.ts";
-import { parseDuration, parseSize } from "../core/units.ts";
-import { quoted } from "../core/words.ts";
-import type { PlanOptions, SolverChoice } from "../plan/options.ts";
+import { type CommandName, type Option, REDIS_VARIABLE } from "../core/option-table.ts";
+import { flagOf, type OptionsOf, optionsOf } from "../core/options.ts";
 
-export const REDIS_VARIABLE = "SOLVEPOOL_REDIS_URL";
+export type Flags<Name extends CommandName> = OptionsOf<Name, "invocation" | "display">;
 
-export function examples(...lines: string[]): string {
+export interface CommandDefinition<Name extends CommandName> {
+  name: Name;
+  description: string;
+  operands?: [syntax: string, help: string][];
+  examples: string[];
+  act(flags: Flags<Name>, operands: string[]): Promise<void>;
+}
+
+export function exampleLines(lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  solvepool ${line}`).join("\n")}`;
 }
 
-/** A parser whose complaints name the flag. */
-export function parserFor<T>(flag: string, parse: (text: string) => T): (text: string) => T {
-  return (text) => {
-    try {
-      return parse(text);
-    } catch (error) {
-      throw new SolvepoolError(`${flag}: ${messageOf(error)}`);
-    }
+function parse(option: Option, text: string, before: unknown): unknown {
+  try {
+    return option.type.parse(text, before);
+  } catch (error) {
+    throw new SolvepoolError(`${flagOf(option)}: ${messageOf(error)}`);
+  }
+}
+
+export function addCommand<Name extends CommandName>(program: Command, definition: CommandDefinition<Name>): void {
+  const { name, description, operands = [], examples, act } = definition;
+  const command = program.command(name).description(description).addHelpText("after", exampleLines(examples));
+  for (const [syntax, help] of operands) command.argument(syntax, help);
+
+  const values: Record<string, unknown> = {};
+  const solvers: object[] = [];
+  // A solver's settings come before it, so the flags are read in the order in which they stand.
+  let nextSolver: Record<string, unknown> = {};
+  const requireSolverAfter = (keys: string[]): void => {
+    const [setting] = optionsOf([name]).filter(([key]) => keys.includes(key) && key in nextSolver);
+    if (!setting) return;
+    throw new SolvepoolError(`${flagOf(setting[1])} ${nextSolver[setting[0]]} must come before a --solver or --cmd`);
   };
-}
 
-export function parseInteger(text: string): number {
-  if (/^\s*-?\d{1,15}\s*$/.test(text)) return Number(text);
-  throw new SolvepoolError(`${quoted(text)} is not an integer`);
-}
-
-export function parseCount(text: string): number {
-  if (parseInteger(text) >= 1) return Number(text);
-  throw new SolvepoolError(`${quoted(text)} is less than 1`);
-}
-
-export function repeated(value: string, before: string[] = []): string[] {
-  return [...before, value];
-}
-
-export function commaList(value: string, before: string[] = []): string[] {
-  return [...before, ...value.split(",").map((item) => item.trim())];
-}
-
-export interface PlanFlags {
-  problem?: string;
-  checker?: string;
-  timeout?: number;
-  memory?: number;
-  outputLimit?: number;
-}
-
-export function addProblemFlags(command: Command): Command {
-  return command
-    .option("--problem <problem>", "a built-in id, a module, a Kattis package or generic (default: recognised)")
-    .option("--checker <protocol:words>", "an outside checker, kattis:… or testlib:…");
-}
-
-export function addLimitFlags(command: Command): Command {
-  return command
-    .option("--timeout <time>", "wall time per task (default: 10s)", parserFor("--timeout", parseDuration))
-    .option("--memory <size>", "memory per task of your solvers (default: 2GB)", parserFor("--memory", parseSize))
-    .option(
-      "--output-limit <size>",
-      "output per task of your solvers (default: 256MB)",
-      parserFor("--output-limit", parseSize),
-    );
-}
-
-export function addJobsFlag(command: Command, fallback = "the cores"): Command {
-  return command.option(
-    "--jobs <count>",
-    `instances in progress at once (default: ${fallback})`,
-    parserFor("--jobs", parseCount),
-  );
-}
-
-export function addOutputFlags(command: Command): Command {
-  return command.option("--json", "print the result as JSON").option("--quiet", "show no progress");
-}
-
-/** Adds the problem and solver flags, and returns what reads them. Their order matters, so they are collected here. */
-export function addPlanFlags(command: Command): (flags: PlanFlags) => PlanOptions {
-  const solvers: SolverChoice[] = [];
-  let label: string | undefined;
-  const requireNoLabel = (): void => {
-    if (label !== undefined) throw new SolvepoolError(`--label ${label} must come before a --solver or --cmd`);
-  };
-  const choose = (choice: { solver: string } | { cmd: string }): void => {
-    solvers.push({ ...choice, label });
-    label = undefined;
-  };
-  addProblemFlags(command)
-    .option("--solver <solver>", "repeatable: a built-in's name, default, all, a JS or TS module, or a source file")
-    .option("--cmd <words>", "repeatable: a program; the instance comes on stdin, or as a path where {} stands")
-    .option("--label <name>", "names the --solver or --cmd that follows")
-    .on("option:solver", (solver) => choose({ solver }))
-    .on("option:cmd", (cmd) => choose({ cmd }))
-    .on("option:label", (name) => {
-      requireNoLabel();
-      label = name;
+  for (const [key, option] of optionsOf([name])) {
+    const fallback = option.defaults?.[name];
+    const flag = new Flag(option.flag, `${option.help[name]}${fallback ? ` (default: ${fallback})` : ""}`);
+    command.addOption(flag.makeOptionMandatory(option.required === true));
+    command.on(`option:${flag.name()}`, (text?: string | null) => {
+      requireSolverAfter([key]);
+      const target = option.scope === "solver" ? nextSolver : values;
+      target[key] = parse(option, text ?? "", target[key]);
+      if (key !== "solver" && key !== "cmd") return;
+      solvers.push(nextSolver);
+      nextSolver = {};
     });
-  return ({ problem, checker, timeout, memory, outputLimit }) => {
-    requireNoLabel();
-    return { problem, checker, solvers, timeoutMs: timeout, memoryBytes: memory, outputBytes: outputLimit };
-  };
-}
-
-/** The flags that would give these options again. */
-export function planWords({
-  problem,
-  checker,
-  solvers = [],
-  timeoutMs,
-  memoryBytes,
-  outputBytes,
-}: PlanOptions): string[] {
-  const flag = (name: string, value: string | number | undefined, unit = ""): string[] =>
-    value === undefined ? [] : [name, value + unit];
-  const solverWords = solvers.flatMap((choice) =>
-    typeof choice === "string"
-      ? ["--solver", choice]
-      : [...flag("--label", choice.label), ...("cmd" in choice ? ["--cmd", choice.cmd] : ["--solver", choice.solver])],
-  );
-  const limits = [
-    flag("--timeout", timeoutMs, "ms"),
-    flag("--memory", memoryBytes, "B"),
-    flag("--output-limit", outputBytes, "B"),
-  ];
-  return [...flag("--problem", problem), ...solverWords, ...flag("--checker", checker), ...limits.flat()];
+  }
+  command.action(() => {
+    requireSolverAfter(Object.keys(nextSolver));
+    return act({ ...values, solvers } as Flags<Name>, command.args);
+  });
 }
 
 /** The URL of `--redis`, which without a value comes from the environment. */
-export function redisUrlOf(flag: string | true): string {
-  const url = flag === true ? process.env[REDIS_VARIABLE] : flag;
+export function redisUrlOf(flag: string | undefined): string {
+  const url = flag || process.env[REDIS_VARIABLE];
   // Solvers inherit the environment, and what they print can end up in a report.
   delete process.env[REDIS_VARIABLE];
   if (!url) throw new SolvepoolError(`give --redis a URL, or set ${REDIS_VARIABLE}`);

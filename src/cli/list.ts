@@ -1,13 +1,12 @@
-import type { Command } from "commander";
+import { limitsOf } from "../core/options.ts";
 import { formatDuration, formatSize } from "../core/units.ts";
 import { grouped } from "../core/words.ts";
 import { LARGEST_FILE } from "../engine/content.ts";
 import { BUILTIN_IDS, BUILTINS, LARGEST_N } from "../problems/index.ts";
 import { printResult } from "./console.ts";
-import { examples } from "./flags.ts";
+import type { CommandDefinition, Flags } from "./flags.ts";
 
-async function list({ json }: { json?: boolean }): Promise<void> {
-  const { DEFAULT_LIMITS } = await import("../plan/options.ts");
+async function printList({ json }: Flags<"list">): Promise<void> {
   const problems = BUILTIN_IDS.map((id) => {
     const { solvers, families, sizes } = BUILTINS[id];
     return {
@@ -26,21 +25,19 @@ async function list({ json }: { json?: boolean }): Promise<void> {
   families  ${withDefault(families)}
 `,
   );
-  const { timeoutMs, memoryBytes, outputBytes } = DEFAULT_LIMITS;
+  const { timeoutMs, memoryBytes, outputBytes } = limitsOf({});
   const limits = `limits
   per task  ${formatDuration(timeoutMs)}, ${formatSize(memoryBytes)} of memory, ${formatSize(outputBytes)} of output, by default
   per file  ${formatSize(LARGEST_FILE)}
 `;
-  printResult({ problems, limits: { ...DEFAULT_LIMITS, fileBytes: LARGEST_FILE } }, json, () =>
+  printResult({ problems, limits: { ...limitsOf({}), fileBytes: LARGEST_FILE } }, json, () =>
     [...paragraphs, limits].join("\n"),
   );
 }
 
-export function addList(program: Command): void {
-  program
-    .command("list")
-    .description("problems, solvers, families and limits")
-    .option("--json", "print the result as JSON")
-    .addHelpText("after", examples("list --json"))
-    .action(list);
-}
+export const list: CommandDefinition<"list"> = {
+  name: "list",
+  description: "problems, solvers, families and limits",
+  examples: ["list --json"],
+  act: printList,
+};

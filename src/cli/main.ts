@@ -2,18 +2,18 @@
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../core/build.generated.ts";
 import { codeOf, SolvepoolError } from "../core/errors.ts";
-import { addBench } from "./bench.ts";
-import { addCheck } from "./check.ts";
-import { addCompare } from "./compare.ts";
+import type { CommandName } from "../core/option-table.ts";
+import { bench, run } from "./batch.ts";
+import { check } from "./check.ts";
+import { compare } from "./compare.ts";
 import { EXIT, printError } from "./console.ts";
-import { examples } from "./flags.ts";
-import { addGen } from "./gen.ts";
-import { addList } from "./list.ts";
-import { addReport } from "./report.ts";
-import { addRun } from "./run.ts";
-import { addSolve } from "./solve.ts";
-import { addStress } from "./stress.ts";
-import { addWorker } from "./worker.ts";
+import { addCommand, type CommandDefinition, exampleLines } from "./flags.ts";
+import { gen } from "./gen.ts";
+import { list } from "./list.ts";
+import { report } from "./report.ts";
+import { solve } from "./solve.ts";
+import { stress } from "./stress.ts";
+import { worker } from "./worker.ts";
 
 const program = new Command("solvepool")
   .description("Solve folders of instances on all cores, check every answer, and benchmark solvers.")
@@ -21,28 +21,27 @@ const program = new Command("solvepool")
   .exitOverride()
   .addHelpText(
     "after",
-    examples(
+    exampleLines([
       "gen tournament --n 100 --count 50 --out data",
       "run data",
       "bench data --solver default --solver ./mine.cpp",
       "stress --problem tournament --solver ./mine.cpp",
-    ),
+    ]),
   );
 
-for (const add of [
-  addRun,
-  addBench,
-  addCompare,
-  addReport,
-  addStress,
-  addSolve,
-  addCheck,
-  addGen,
-  addList,
-  addWorker,
-]) {
-  add(program);
-}
+const COMMANDS: CommandDefinition<CommandName>[] = [
+  run,
+  bench,
+  compare,
+  report,
+  stress,
+  solve,
+  check,
+  gen,
+  list,
+  worker,
+];
+for (const definition of COMMANDS) addCommand(program, definition);
 
 function fail(error: unknown): void {
   if (error instanceof CommanderError) {

@@ -5,20 +5,20 @@ import { join } from "node:path";
 import { openBackend } from "../backends/open.ts";
 import { withoutPassword } from "../backends/redis/url.ts";
 import { SolvepoolError } from "../core/errors.ts";
+import { defaultOf, type OptionsOf, overridden, type Request, workOf } from "../core/options.ts";
 import { counted, listed } from "../core/words.ts";
 import type { Backend } from "../engine/protocol.ts";
 import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
 import { readLastStart } from "../journal/read.ts";
-import { type BenchSettings, overridden, type Request } from "../plan/options.ts";
 import { taskDescriber } from "../report/results-csv.ts";
 import type { Report } from "../report/types.ts";
 import { writeReports } from "../report/write.ts";
 import { claimFolder, requireUnused } from "../run/folder.ts";
 import { type Observer, type Progress, Sitting } from "../run/invocation.ts";
 import { prepare } from "../run/prepare.ts";
-import type { RunOptions } from "./run-batch.ts";
+import type { RunOptions } from "./run-options.ts";
 
-export interface ConductOptions extends RunOptions, BenchSettings {
+export interface BatchOptions extends RunOptions, OptionsOf<"bench"> {
   commandLine?: string[];
   onProgress?(progress: Progress): void;
   onNotice?(message: string): void;
@@ -35,8 +35,9 @@ export class BrokenOff extends SolvepoolError {
 }
 
 /** A bare `resume` repeats the request that the folder was last run with, from its working directory. */
-function requestOf(command: string, options: ConductOptions): { request: Request; jobs?: number } {
-  const { out, resume, jobs, redis, signal, onResult, commandLine, onProgress, onNotice, ...given } = options;
+function requestOf(command: string, options: BatchOptions): { request: Request; jobs?: number } {
+  const { out, resume, jobs } = options;
+  const given = workOf(options);
   if (resume && out === undefined)
     throw new SolvepoolError("--resume needs --out, the folder of the run to go on with");
   if (out !== undefined) requireUnused(out, resume ?? false);
@@ -62,7 +63,7 @@ function nothingToSolve(folder: string, sitting: Sitting): SolvepoolError {
   );
 }
 
-async function work(sitting: Sitting, backend: Backend, options: ConductOptions): Promise<void> {
+async function work(sitting: Sitting, backend: Backend, options: BatchOptions): Promise<void> {
   const { signal, onProgress, onResult } = options;
   const { record } = sitting.journal;
   const describe = taskDescriber(record);
@@ -80,7 +81,7 @@ async function workAndReport(
   folder: string,
   sitting: Sitting,
   backend: Backend,
-  options: ConductOptions,
+  options: BatchOptions,
 ): Promise<Report> {
   const conclude = (finished: boolean): Report => {
     // Solvers stop now, not after the reports.
@@ -102,9 +103,12 @@ async function workAndReport(
   return conclude(!options.signal?.aborted);
 }
 
-export async function conduct(command: "run" | "bench", options: ConductOptions): Promise<Report> {
+export async function executeBatch(command: "run" | "bench", options: BatchOptions): Promise<Report> {
   const startedAt = new Date();
-  const { request, jobs = command === "bench" ? 1 : availableParallelism() } = requestOf(command, options);
+  const { request, jobs = command === "bench" ? defaultOf("jobs", command) : availableParallelism() } = requestOf(
+    command,
+    options,
+  );
   // First, so that threads start up while the instances are being found.
   const backend = await openBackend(jobs, options.redis, options.onNotice);
   try {

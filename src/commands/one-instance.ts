@@ -3,9 +3,9 @@
 import { openBackend } from "../backends/open.ts";
 import { runTrial, type Trial } from "../backends/trial.ts";
 import { SolvepoolError } from "../core/errors.ts";
+import type { Request } from "../core/options.ts";
 import type { CheckResult } from "../core/verdict.ts";
 import { openJudge } from "../engine/judges/open.ts";
-import type { Request } from "../plan/options.ts";
 import { makePlan } from "../plan/plan.ts";
 
 export async function solveOne(input: Uint8Array, request: Request): Promise<Trial> {

@@ -6,34 +6,27 @@ import { runTrial } from "../backends/trial.ts";
 import { toText } from "../core/bytes.ts";
 import { SolvepoolError, tryTo } from "../core/errors.ts";
 import { sum } from "../core/lists.ts";
+import { defaultOf, type OptionsOf } from "../core/options.ts";
 import { unlessAborted } from "../core/promises.ts";
 import type { Verdict } from "../core/verdict.ts";
 import { listed } from "../core/words.ts";
 import { openJudge } from "../engine/judges/open.ts";
 import { type Backend, type Plan, type SolverSpec, takesProblem } from "../engine/protocol.ts";
-import type { Request } from "../plan/options.ts";
 import { makePlan, type Planned } from "../plan/plan.ts";
 import type { ChosenProblem } from "../plan/problem.ts";
 import { ownSolvers } from "../plan/solvers.ts";
 import { BUILTIN_IDS } from "../problems/index.ts";
 import { recogniseProblem } from "../problems/recognise.ts";
 import { References } from "../run/discover/references.ts";
-import { chooseFamilies, generatorOf } from "../run/instance-files.ts";
+import { chooseFamilies, generatorOf } from "../run/generate.ts";
 import { testGroupOf } from "../run/prepare.ts";
 import { requireRoomForFailure, saveFailure } from "../stress/failure-folder.ts";
 import type { Tally } from "../stress/hunt.ts";
 import { type Catch, type Stop, Stress } from "../stress/stress.ts";
 
-export interface StressOptions {
-  request: Request;
+export interface StressOptions extends OptionsOf<"stress"> {
   /** An instance to start from, in place of the hunt. */
   start?: { name: string; bytes: Uint8Array };
-  families?: string[];
-  maxN?: number;
-  seed: number;
-  timeMs: number;
-  jobs?: number;
-  out?: string;
   signal: AbortSignal;
   onStatus(status: string): void;
 }
@@ -94,10 +87,11 @@ async function search(
   options: StressOptions,
   report: StressReport,
 ): Promise<Catch | undefined> {
-  const { start, seed, maxN } = options;
+  const { start, maxN } = options;
+  const { seed } = report;
   const problem = `${target.spec.id}`;
   if (start) {
-    const { cwd } = options.request;
+    const cwd = process.cwd();
     const path = resolve(cwd, start.name);
     const outcome = await stress.fromInstance(start.bytes, {
       reference: new References(cwd).finderFor(`${dirname(path)}/`)(basename(path)),
@@ -136,11 +130,12 @@ async function search(
 }
 
 export async function runStress(options: StressOptions): Promise<StressReport> {
-  const { request, out, seed, signal, onStatus } = options;
+  const { out, signal, onStatus, timeMs = defaultOf("timeMs", "stress") } = options;
+  const seed = options.seed ?? Math.floor(Math.random() * 1e9);
   if (out !== undefined) requireRoomForFailure(out);
   const backend = await openBackend(options.jobs ?? availableParallelism());
   try {
-    const planned = await makePlan(request, ["default"]);
+    const planned = await makePlan({ ...options, cwd: process.cwd() }, ["default"]);
     const targets = targetsOf(planned, options.start);
     const report: StressReport = { seed, tried: [], failure: null, warnings: [] };
     for (const target of targets) {
@@ -159,7 +154,7 @@ export async function runStress(options: StressOptions): Promise<StressReport> {
         plan,
         judge,
         shrinks,
-        timeMs: options.timeMs / targets.length,
+        timeMs: timeMs / targets.length,
         signal,
         onStatus,
       });

@@ -1,23 +1,24 @@
+import { availableParallelism } from "node:os";
 import { requireJobs } from "../backends/open.ts";
 import { PoolBackend } from "../backends/pool.ts";
 import { serveQueue } from "../backends/redis/worker.ts";
+import type { OptionsOf } from "../core/options.ts";
 import type { Plan } from "../engine/protocol.ts";
 import { editedCode } from "../plan/fingerprint.ts";
-import type { Request } from "../plan/options.ts";
 import { makePlan } from "../plan/plan.ts";
 import { chooseProblem } from "../plan/problem.ts";
 import { ownSolvers } from "../plan/solvers.ts";
 
-export interface WorkerOptions {
-  request: Request;
+export interface WorkerOptions extends OptionsOf<"worker"> {
   redis: string;
-  jobs: number;
   signal: AbortSignal;
   onNotice(message: string): void;
 }
 
-/** Serves runs until the signal fires, with the built-ins and whatever the request names. */
-export async function runWorker({ request, redis, jobs, signal, onNotice }: WorkerOptions): Promise<void> {
+/** Serves runs until the signal fires, with the built-ins and whatever the options name. */
+export async function runWorker(options: WorkerOptions): Promise<void> {
+  const { redis, jobs = availableParallelism(), signal, onNotice } = options;
+  const request = { ...options, cwd: process.cwd() };
   requireJobs(jobs);
   const { plan, problem, warnings } = await makePlan(request, []);
   for (const warning of warnings) onNotice(warning);

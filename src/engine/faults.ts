@@ -1,6 +1,6 @@
+import type { Limits } from "../core/options.ts";
 import { formatDuration, formatSize, MIB } from "../core/units.ts";
 import type { Finding } from "../core/verdict.ts";
-import type { Limits } from "./protocol.ts";
 
 export type LimitVerdict = "TLE" | "MLE" | "OLE";
 

@@ -1,13 +1,8 @@
 // What passes between a coordinator and the places where chunks run. All of it is plain data.
 
 import type { Machine } from "../core/machine.ts";
+import type { Limits } from "../core/options.ts";
 import type { BuiltinId } from "../problems/recognise.ts";
-
-export interface Limits {
-  timeoutMs: number;
-  memoryBytes: number;
-  outputBytes: number;
-}
 
 export interface Command {
   words: string[];

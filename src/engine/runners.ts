@@ -1,10 +1,11 @@
 // One adapter for each kind of solver.
 import { InfeasibleInstanceError, messageOf, pictureOf, SolvepoolError } from "../core/errors.ts";
+import type { Limits } from "../core/options.ts";
 import type { Finding } from "../core/verdict.ts";
 import { NOT_CLEAN } from "../problems/clean-grid.ts";
 import { BUILTINS } from "../problems/index.ts";
 import { generateBytes } from "../problems/single.ts";
-import type { Limits, Plan, SolverSpec } from "./protocol.ts";
+import type { Plan, SolverSpec } from "./protocol.ts";
 import { type Timed, timeCalls } from "./timing.ts";
 
 export interface Attempt {

@@ -1,6 +1,6 @@
 import { SolvepoolError } from "../core/errors.ts";
+import { limitsOf, type Request, type SolverChoice } from "../core/options.ts";
 import type { Plan } from "../engine/protocol.ts";
-import { limitsOf, type Request, type SolverChoice } from "./options.ts";
 import { type ChosenProblem, chooseChecker, chooseProblem } from "./problem.ts";
 import { chooseSolvers } from "./solvers.ts";
 

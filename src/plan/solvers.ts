@@ -3,10 +3,10 @@ import { existsSync } from "node:fs";
 import { parse, resolve } from "node:path";
 import { BUILTINS_FINGERPRINT } from "../core/build.generated.ts";
 import { SolvepoolError } from "../core/errors.ts";
+import type { SolverChoice } from "../core/options.ts";
 import { listed } from "../core/words.ts";
 import type { SolverSpec } from "../engine/protocol.ts";
 import { BUILTIN_IDS, BUILTINS } from "../problems/index.ts";
-import type { SolverChoice } from "./options.ts";
 import type { ChosenProblem } from "./problem.ts";
 
 /** The solvers that come with the problem: a list for each problem, its default first. */

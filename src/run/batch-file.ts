@@ -4,16 +4,22 @@ import { dirname, isAbsolute, join, parse, relative, resolve } from "node:path";
 import { z } from "zod";
 import { decodeSavedText } from "../core/bytes.ts";
 import { messageOf, SolvepoolError, tryTo } from "../core/errors.ts";
-import { parseDuration, parseSize } from "../core/units.ts";
+import type { Option } from "../core/option-table.ts";
+import { batchKeyOf, defaultOf, optionsOf, type Request, type SolverChoice } from "../core/options.ts";
 import { cacheFolder, isWritable } from "../plan/cache.ts";
-import type { Request, SolverChoice } from "../plan/options.ts";
 import { isBuiltinId } from "../problems/index.ts";
-import { generateOrder, saveInstance } from "./instance-files.ts";
+import { generateInstances, saveInstance } from "./generate.ts";
 
-function quantity(read: (text: string) => number): z.ZodType<number, string> {
-  return z.string().transform((text, context) => {
+const name = z.string().min(1);
+const count = z.int().positive();
+
+/** The value of an option, read as its flag would read it. */
+function valueSchema({ type }: Option): z.ZodType {
+  if (type.json === "boolean") return z.boolean();
+  const form = { string: name, integer: z.int(), strings: z.array(name) }[type.json];
+  return form.transform((value: unknown, context) => {
     try {
-      return read(text);
+      return [value].flat().reduce((before, text) => type.parse(`${text}`, before), undefined);
     } catch (error) {
       context.addIssue({ code: "custom", message: messageOf(error) });
       return z.NEVER;
@@ -21,22 +27,26 @@ function quantity(read: (text: string) => number): z.ZodType<number, string> {
   });
 }
 
-const name = z.string().min(1);
-const count = z.int().positive();
+const WORK_OPTIONS = optionsOf(["run", "bench"], "work", "limit");
+const SOLVER_OPTIONS = optionsOf(["run"], "solver");
+
+function shapeOf(options: [string, Option][]): Record<never, z.ZodType> {
+  return Object.fromEntries(options.map(([, option]) => [batchKeyOf(option), valueSchema(option).optional()]));
+}
 
 const solverEntry = z.preprocess(
   (entry) => (typeof entry === "string" ? { solver: entry } : entry),
   z
-    .strictObject({ solver: name.optional(), cmd: name.optional(), label: name.optional() })
-    .refine(({ solver, cmd }) => (solver === undefined) !== (cmd === undefined), 'needs either "solver" or "cmd"'),
+    .strictObject(shapeOf(SOLVER_OPTIONS))
+    .refine((entry) => "solver" in entry !== "cmd" in entry, 'needs either "solver" or "cmd"'),
 );
 
 const generateEntry = z.strictObject({
   problem: name,
   families: z.array(name).min(1).optional(),
   sizes: z.array(count).min(1),
-  count: count.default(1),
-  seed: z.int().default(1),
+  count: count.default(defaultOf("count", "gen")),
+  seed: z.int().default(defaultOf("seed", "gen")),
 });
 
 const batchSchema = z.strictObject({
@@ -44,18 +54,8 @@ const batchSchema = z.strictObject({
   description: z.string().optional(),
   paths: z.array(name).default([]),
   generate: z.array(generateEntry).default([]),
-  include: z.array(name).optional(),
-  exclude: z.array(name).optional(),
-  problem: name.optional(),
   solvers: z.array(solverEntry).optional(),
-  checker: name.optional(),
-  timeout: quantity(parseDuration).optional(),
-  memory: quantity(parseSize).optional(),
-  outputLimit: quantity(parseSize).optional(),
-  baseline: name.optional(),
-  repeat: count.optional(),
-  time: quantity(parseDuration).optional(),
-  seed: z.int().optional(),
+  ...shapeOf(WORK_OPTIONS),
 });
 
 function readBatch(path: string, cwd: string): z.output<typeof batchSchema> {
@@ -86,36 +86,28 @@ export async function loadBatchFile(path: string, cwd: string): Promise<Partial<
     if (!/[*?[{]/.test(inner) && !existsSync(resolve(cwd, inner)))
       throw keyed(`paths[${index}]`, `there is no ${inner}`);
   }
-  for (const [index, order] of batch.generate.entries()) {
+  for (const [index, wanted] of batch.generate.entries()) {
     const root = join(isWritable(folder) ? folder : cacheFolder(), "generated", parse(path).name);
     try {
-      for await (const instance of generateOrder({ ...order, problem: nameOrFile(order.problem) }, cwd)) {
-        const saved = saveInstance(join(root, parse(order.problem).name, instance.family), instance);
+      for await (const instance of generateInstances({ ...wanted, problem: nameOrFile(wanted.problem) }, cwd)) {
+        const saved = saveInstance(join(root, parse(wanted.problem).name, instance.family), instance);
         paths.push(isAbsolute(path) ? saved : relative(cwd, saved));
       }
     } catch (error) {
       throw error instanceof SolvepoolError ? keyed(`generate[${index}]`, error.message) : error;
     }
   }
-  return {
-    paths,
-    include: batch.include,
-    exclude: batch.exclude,
-    problem: batch.problem && nameOrFile(batch.problem),
-    solvers: batch.solvers?.map(
-      ({ solver = "", cmd, label }): SolverChoice =>
-        cmd === undefined
-          ? { solver: /[./]/.test(solver) ? located(solver) : solver, label }
-          : { cmd, label, cwd: folder },
-    ),
-    checker: batch.checker,
-    checkerCwd: batch.checker && folder,
-    timeoutMs: batch.timeout,
-    memoryBytes: batch.memory,
-    outputBytes: batch.outputLimit,
-    baseline: batch.baseline,
-    repeat: batch.repeat,
-    timeMs: batch.time,
-    seed: batch.seed,
-  };
+  const valuesOf = (given: Record<string, unknown>, options: [string, Option][]): object =>
+    Object.fromEntries(
+      options.flatMap(([key, option]) => {
+        const value = given[batchKeyOf(option)];
+        return value === undefined ? [] : [[key, option.mayBePath ? nameOrFile(`${value}`) : value]];
+      }),
+    );
+  const solvers = batch.solvers?.map((entry): SolverChoice => {
+    const choice = valuesOf(entry, SOLVER_OPTIONS) as Exclude<SolverChoice, string>;
+    if ("cmd" in choice) return { ...choice, cwd: folder };
+    return /[./]/.test(choice.solver) ? { ...choice, solver: located(choice.solver) } : choice;
+  });
+  return { ...valuesOf(batch, WORK_OPTIONS), paths, solvers, checkerCwd: "checker" in batch ? folder : undefined };
 }

@@ -2,10 +2,10 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { SolvepoolError } from "../core/errors.ts";
+import { overridden, type Request } from "../core/options.ts";
 import { counted, listed } from "../core/words.ts";
 import { below, readHead } from "../engine/content.ts";
 import type { Item, Plan } from "../engine/protocol.ts";
-import { overridden, type Request } from "../plan/options.ts";
 import { makePlan } from "../plan/plan.ts";
 import { guessProblem, tryRecognise } from "../problems/recognise.ts";
 import { type Discovery, discover } from "./discover/discover.ts";
@@ -29,9 +29,7 @@ async function withBatchFiles(given: Request): Promise<{ request: Request; origi
     const batch = await (await import("./batch-file.ts")).loadBatchFile(path, given.cwd);
     paths = paths.concat(batch.paths);
     settings = overridden(settings, batch);
-    for (const key of ["problem", "solvers", "checker", "baseline"] as const) {
-      if (batch[key] && !given[key]?.length) origin.set(key, path);
-    }
+    for (const key of Object.keys(overridden({}, batch))) if (!(key in overridden({}, given))) origin.set(key, path);
   }
   // A baseline among the file's solvers means nothing once flags have replaced them.
   if (given.solvers?.length) settings.baseline = undefined;

@@ -1,6 +1,7 @@
 // A worker runs only what it has itself. A run names what it needs by label and fingerprint.
 import { VERSION } from "../../core/build.generated.ts";
-import type { Limits, Plan, ProblemSpec } from "../../engine/protocol.ts";
+import type { Limits } from "../../core/options.ts";
+import type { Plan, ProblemSpec } from "../../engine/protocol.ts";
 import { isBuiltinId } from "../../problems/index.ts";
 import type { Needs } from "./messages.ts";
 

@@ -1,5 +1,6 @@
 // What travels through Redis. Both sides validate all of it, and none of it is code, a command or a path.
 import { z } from "zod";
+import { LIMIT_NAMES } from "../../core/options.ts";
 import { LARGEST_PICTURE, VERDICTS } from "../../core/verdict.ts";
 import { packedSchema } from "./packed.ts";
 
@@ -28,11 +29,7 @@ const fileSchema = z.object({ size: amount.optional(), modified: z.number().opti
 export const orderSchema = envelopeSchema
   .extend({
     needs: needsSchema,
-    limits: z.object({
-      timeoutMs: z.number().positive(),
-      memoryBytes: z.number().positive(),
-      outputBytes: z.number().positive(),
-    }),
+    limits: z.record(z.enum(LIMIT_NAMES), z.number().positive()),
     returnAnswers: z.boolean(),
     skipReferenceCheck: z.boolean().optional(),
     indivisible: z.boolean().optional(),

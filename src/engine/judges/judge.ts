@@ -1,6 +1,7 @@
+import type { Limits } from "../../core/options.ts";
 import { GIB, MIB } from "../../core/units.ts";
 import type { Finding } from "../../core/verdict.ts";
-import type { Limits, Recipe } from "../protocol.ts";
+import type { Recipe } from "../protocol.ts";
 
 export type Awaitable<T> = T | Promise<T>;
 

@@ -3,6 +3,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import { performance } from "node:perf_hooks";
 import { causeOf } from "../../core/errors.ts";
+import type { Limits } from "../../core/options.ts";
 import { MIB } from "../../core/units.ts";
 import type { Finding } from "../../core/verdict.ts";
 import {
@@ -17,7 +18,6 @@ import {
 import { moduleHostArguments } from "../package-files.ts";
 import { descendantBytes, peakResidentBytes, WATCH_INTERVAL_MS } from "../processes/proc.ts";
 import { HAS_PROCESS_GROUPS, killGroup, supervise } from "../processes/supervisor.ts";
-import type { Limits } from "../protocol.ts";
 import {
   CHANNEL_FD,
   decodeFrame,

@@ -1,8 +1,8 @@
 // A user's module in a long-lived child process, which is replaced whenever it dies or has to be stopped.
 import { messageOf, SolvepoolError } from "../../core/errors.ts";
+import type { Limits } from "../../core/options.ts";
 import type { Finding } from "../../core/verdict.ts";
 import { judgeLimits } from "../judges/judge.ts";
-import type { Limits } from "../protocol.ts";
 import { HostProcess } from "./host-process.ts";
 import type { Operation, Operations, ProblemOutline, Role } from "./messages.ts";
 

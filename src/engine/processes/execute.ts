@@ -2,9 +2,10 @@
 // time holds none of ours.
 import { closeSync, fstatSync, openSync, readFileSync, readSync, statfsSync } from "node:fs";
 import { SolvepoolError, tryTo } from "../../core/errors.ts";
+import type { Limits } from "../../core/options.ts";
 import { MIB } from "../../core/units.ts";
 import { type Ending, type LimitVerdict, logLimit, STDERR_TAIL_BYTES } from "../faults.ts";
-import type { Command, Limits, Plan } from "../protocol.ts";
+import type { Command, Plan } from "../protocol.ts";
 import { type Exit, type Launched, launchDirectly, launchMeasured } from "./launch.ts";
 import { WATCH_INTERVAL_MS } from "./proc.ts";
 import { scratchFile, scratchPath } from "./supervisor.ts";

@@ -5,8 +5,8 @@ import glob from "fast-glob";
 import { causeOf, SolvepoolError } from "../../core/errors.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import { naturalOrder, sortNaturally } from "../../core/natural-order.ts";
+import type { Request } from "../../core/options.ts";
 import { FAILURE_FILE, JOURNAL_FILE, type PassedOver, RUN_FILE } from "../../journal/format.ts";
-import type { Request } from "../../plan/options.ts";
 import { hasInstanceExtension, type Matcher, matcherOf, mayBeInstance, startsLikeInstance } from "./file-rules.ts";
 import { isAnswerName, References } from "./references.ts";
 

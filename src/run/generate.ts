@@ -13,7 +13,7 @@ import type { ChosenProblem } from "../plan/problem.ts";
 import { BUILTINS } from "../problems/index.ts";
 import { requireSize } from "../problems/single.ts";
 
-export interface Order {
+export interface GenerateRequest {
   problem: string;
   /** Default: the problem's first. "all" stands for every one. */
   families?: string[];
@@ -42,24 +42,24 @@ export function chooseFamilies(problem: ChosenProblem, wanted: string[] | undefi
 
 export interface Generated extends Recipe {
   name: string;
-  /** Whether the order has other families too. */
+  /** Whether the request has other families too. */
   mixed: boolean;
   bytes: Uint8Array;
 }
 
-export async function* generateOrder(order: Order, cwd: string): AsyncGenerator<Generated> {
-  const { plan, problem } = await makePlan({ cwd, problem: order.problem }, []);
-  const families = chooseFamilies(problem, order.families);
-  if (plan.problem.kind === "builtin") for (const n of order.sizes) requireSize(order.problem, n);
+export async function* generateInstances(request: GenerateRequest, cwd: string): AsyncGenerator<Generated> {
+  const { plan, problem } = await makePlan({ cwd, problem: request.problem }, []);
+  const families = chooseFamilies(problem, request.families);
+  if (plan.problem.kind === "builtin") for (const n of request.sizes) requireSize(request.problem, n);
   const judge: Judge = await openJudge(plan);
   const stem = (text: string | undefined): string => `${text}`.replace(/[^\w.-]+/g, "_");
   try {
     for (const family of families) {
-      for (const n of new Set(order.sizes)) {
-        for (let number = 1; number <= order.count; number++) {
+      for (const n of new Set(request.sizes)) {
+        for (let number = 1; number <= request.count; number++) {
           // The first instance is the one that the library generates from the same seed.
-          const recipe = { family, n, seed: number === 1 ? order.seed : deriveSeed(order.seed, number) };
-          const name = `${stem(plan.problem.id)}-${stem(family)}-n${n}-s${order.seed}-${number}.in`;
+          const recipe = { family, n, seed: number === 1 ? request.seed : deriveSeed(request.seed, number) };
+          const name = `${stem(plan.problem.id)}-${stem(family)}-n${n}-s${request.seed}-${number}.in`;
           const bytes = (await judge.generate?.(recipe)) ?? new Uint8Array(0);
           yield { ...recipe, family: stem(family), name, mixed: families.length > 1, bytes };
         }

@@ -1,0 +1,232 @@
+// Every option, declared once. Its key here is its name in the library. Its flag, help, default, batch file key,
+// replay words and type all follow from its entry.
+import { COUNT, DURATION, INTEGER, listOf, PERCENT, SIZE, switchTo, TEXT, type ValueType } from "./option-values.ts";
+
+export type CommandName =
+  "run" | "bench" | "compare" | "report" | "stress" | "solve" | "check" | "gen" | "list" | "worker";
+
+export interface Option {
+  flag: string;
+  type: ValueType<unknown>;
+  /** The commands that take the option, each with its line of help. */
+  help: Partial<Record<CommandName, string>>;
+  /** As the flag would spell them. */
+  defaults?: Partial<Record<CommandName, string>>;
+  /**
+   * - `work` says what is to be done: it is a batch file key, and both a bare `--resume` and a replay repeat it.
+   * - `limit` is work too, and reaches every task as one of its `Limits`.
+   * - `solver` is a key of one entry in `solvers`.
+   * - `invocation` says where and how the work is done this time.
+   * - `display` exists only on the command line.
+   */
+  scope: "work" | "limit" | "solver" | "invocation" | "display";
+  /** In a batch file, a path in the value starts from that file's folder. */
+  mayBePath?: boolean;
+  required?: boolean;
+}
+
+export const REDIS_VARIABLE = "SOLVEPOOL_REDIS_URL";
+
+function on<Name extends CommandName>(commands: readonly Name[], text: string): Record<Name, string> {
+  return Object.fromEntries(commands.map((command) => [command, text])) as Record<Name, string>;
+}
+
+const BATCHES = ["run", "bench"] as const;
+const LIMITED = [...BATCHES, "stress", "solve"] as const;
+const SOLVING = [...LIMITED, "worker"] as const;
+const JUDGING = [...SOLVING, "check"] as const;
+
+export const OPTIONS = {
+  problem: {
+    flag: "--problem <problem>",
+    type: TEXT,
+    scope: "work",
+    mayBePath: true,
+    help: on(JUDGING, "a built-in id, a module, a Kattis package or generic (default: recognised)"),
+  },
+  label: {
+    flag: "--label <name>",
+    type: TEXT,
+    scope: "solver",
+    help: on(SOLVING, "names the --solver or --cmd that follows"),
+  },
+  solver: {
+    flag: "--solver <solver>",
+    type: TEXT,
+    scope: "solver",
+    help: on(SOLVING, "repeatable: a built-in's name, default, all, a JS or TS module, or a source file"),
+  },
+  cmd: {
+    flag: "--cmd <words>",
+    type: TEXT,
+    scope: "solver",
+    help: on(SOLVING, "repeatable: a program; the instance comes on stdin, or as a path where {} stands"),
+  },
+  checker: {
+    flag: "--checker <protocol:words>",
+    type: TEXT,
+    scope: "work",
+    help: on(JUDGING, "an outside checker, kattis:… or testlib:…"),
+  },
+  reference: {
+    flag: "--reference <file>",
+    type: TEXT,
+    scope: "work",
+    help: { check: "the reference answer (default: the one that run pairs with the instance)" },
+  },
+  include: {
+    flag: "--include <glob>",
+    type: listOf(TEXT),
+    scope: "work",
+    help: on(BATCHES, "repeatable: only files that match count"),
+  },
+  exclude: {
+    flag: "--exclude <glob>",
+    type: listOf(TEXT),
+    scope: "work",
+    help: on(BATCHES, "repeatable: files that match do not count"),
+  },
+  timeoutMs: {
+    flag: "--timeout <time>",
+    type: DURATION,
+    scope: "limit",
+    help: on(LIMITED, "wall time per task"),
+    defaults: on(LIMITED, "10s"),
+  },
+  memoryBytes: {
+    flag: "--memory <size>",
+    type: SIZE,
+    scope: "limit",
+    help: on(LIMITED, "memory per task of your solvers"),
+    defaults: on(LIMITED, "2GB"),
+  },
+  outputBytes: {
+    flag: "--output-limit <size>",
+    type: SIZE,
+    scope: "limit",
+    help: on(LIMITED, "output per task of your solvers"),
+    defaults: on(LIMITED, "256MB"),
+  },
+  answers: {
+    flag: "--no-answers",
+    type: switchTo(false),
+    scope: "work",
+    help: { run: "keep no answer files", bench: "has no effect: a benchmark keeps none" },
+  },
+  baseline: {
+    flag: "--baseline <label>",
+    type: TEXT,
+    scope: "work",
+    help: { bench: "the solver that the others are compared with (default: the first)" },
+  },
+  repeat: {
+    flag: "--repeat <count>",
+    type: COUNT,
+    scope: "work",
+    help: { bench: "timed repeats of each task (default: until steady)" },
+  },
+  timeMs: {
+    flag: "--time <time>",
+    type: DURATION,
+    scope: "work",
+    help: { bench: "the budget for repeats", stress: "how long to hunt, and then to shrink" },
+    defaults: { bench: "20s", stress: "30s" },
+  },
+  sizes: {
+    flag: "--n <sizes>",
+    type: listOf(INTEGER, ","),
+    scope: "work",
+    required: true,
+    help: { gen: "one size, or several with commas" },
+  },
+  count: {
+    flag: "--count <count>",
+    type: COUNT,
+    scope: "work",
+    help: { gen: "instances of each size and family" },
+    defaults: { gen: "1" },
+  },
+  families: {
+    flag: "--family <names>",
+    type: listOf(TEXT, ","),
+    scope: "work",
+    help: {
+      stress: "the families to try, with commas (default: all)",
+      gen: "one, several with commas, or all, each then in a folder (default: the first)",
+    },
+  },
+  maxN: {
+    flag: "--max-n <n>",
+    type: COUNT,
+    scope: "work",
+    help: { stress: "the largest size to try (default: the contest's)" },
+  },
+  seed: {
+    flag: "--seed <number>",
+    type: INTEGER,
+    scope: "work",
+    help: {
+      bench: "fixes the order of the tasks",
+      stress: "the same seed gives the same instances (default: random)",
+      gen: "the same seed gives the same instances",
+    },
+    defaults: on(["bench", "gen"], "1"),
+  },
+  failSlowerPercent: {
+    flag: "--fail-slower <percent>",
+    type: PERCENT,
+    scope: "work",
+    help: { compare: "exit with 1 on a lost AC or a significant slowdown past this" },
+  },
+  out: {
+    flag: "--out <folder>",
+    type: TEXT,
+    scope: "invocation",
+    help: {
+      ...on(BATCHES, "the run folder (default: reports/<time>)"),
+      compare: "write comparison.csv and comparison.json there",
+      stress: "where failure.in goes (default: reports/<time>)",
+      gen: "where they go (default: a single instance to stdout)",
+    },
+  },
+  resume: {
+    flag: "--resume",
+    type: switchTo(true),
+    scope: "invocation",
+    help: on(BATCHES, "reuse the results in --out that are still true; with no path, repeat its last command"),
+  },
+  jobs: {
+    flag: "--jobs <count>",
+    type: COUNT,
+    scope: "invocation",
+    help: {
+      ...on(["run", "stress", "worker"], "instances in progress at once (default: the cores)"),
+      bench: "instances in progress at once",
+    },
+    defaults: { bench: "1" },
+  },
+  redis: {
+    flag: "--redis [url]",
+    type: TEXT,
+    scope: "invocation",
+    help: {
+      ...on(BATCHES, `run on the workers of that Redis (with no URL: $${REDIS_VARIABLE})`),
+      worker: `the queue's server (default: $${REDIS_VARIABLE})`,
+    },
+  },
+  json: {
+    flag: "--json",
+    type: switchTo(true),
+    scope: "display",
+    help: on([...BATCHES, "compare", "report", "stress", "check", "gen", "list"], "print the result as JSON"),
+  },
+  quiet: {
+    flag: "--quiet",
+    type: switchTo(true),
+    scope: "display",
+    help: {
+      ...on([...BATCHES, "compare", "report", "stress", "gen"], "show no progress"),
+      worker: "print only errors",
+    },
+  },
+} satisfies Record<string, Option>;

@@ -1,0 +1,101 @@
+// What follows from the table of options: their types, defaults, limits, batch file keys and replay words.
+import { SolvepoolError } from "./errors.ts";
+import { type CommandName, OPTIONS, type Option } from "./option-table.ts";
+
+type Table = typeof OPTIONS;
+type Scope = Option["scope"];
+type ValueOf<Key extends keyof Table> = ReturnType<Table[Key]["type"]["parse"]>;
+
+/** Each of the options that these commands take in these scopes, with its value. */
+type Values<Name extends CommandName, In extends Scope> = {
+  [Key in keyof Table as Table[Key]["scope"] extends In
+    ? Name & keyof Table[Key]["help"] extends never
+      ? never
+      : Key
+    : never]?: ValueOf<Key>;
+};
+
+type SolverSettings = Omit<Values<"run", "solver">, "solver" | "cmd">;
+
+/** A string is what `--solver` takes. `cwd` is where a command runs. */
+export type SolverChoice = string | (({ solver: string } | { cmd: string; cwd?: string }) & SolverSettings);
+
+export type OptionsOf<Name extends CommandName, In extends Scope = "invocation"> = Values<
+  Name,
+  "work" | "limit" | In
+> & {
+  solvers?: SolverChoice[];
+};
+
+export type Limits = Required<Values<"run", "limit">>;
+
+/** What a run or a benchmark is asked to do. The journal stores it, so that a bare `--resume` can repeat it. */
+export interface Request extends OptionsOf<"run" | "bench", never> {
+  /** Files, folders, globs and batch files. */
+  paths?: string[];
+  cwd: string;
+  /** Where the checker runs, when a batch file names it. */
+  checkerCwd?: string;
+}
+
+export function optionsOf(commands: CommandName[], ...scopes: Scope[]): [key: string, option: Option][] {
+  return Object.entries<Option>(OPTIONS).filter(
+    ([, { help, scope }]) => commands.some((name) => name in help) && (scopes.length === 0 || scopes.includes(scope)),
+  );
+}
+
+export function flagOf({ flag }: Option): string {
+  return flag.split(" ")[0];
+}
+
+/** The flag in camel case. */
+export function batchKeyOf(option: Option): string {
+  return flagOf(option)
+    .replace(/^--(no-)?/, "")
+    .replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase());
+}
+
+export function defaultOf<Key extends keyof Table>(
+  key: Key,
+  command: Table[Key] extends { defaults: infer Defaults } ? keyof Defaults & CommandName : never,
+): ValueOf<Key> {
+  const { type, defaults }: Option = OPTIONS[key];
+  return type.parse(`${defaults?.[command]}`) as ValueOf<Key>;
+}
+
+export const LIMIT_NAMES = optionsOf(["run"], "limit").map(([key]) => key as keyof Limits);
+
+export function limitsOf(options: Partial<Limits>): Limits {
+  const limits = LIMIT_NAMES.map((name) => {
+    const value = options[name] ?? defaultOf(name, "run");
+    if (value > 0 && Number.isFinite(value)) return [name, value];
+    throw new SolvepoolError(`${name} must be a positive number, not ${value}`);
+  });
+  return Object.fromEntries(limits);
+}
+
+/** The part of the options that says what is to be done. */
+export function workOf({ paths, solvers, ...others }: Omit<Request, "cwd">): Omit<Request, "cwd"> {
+  const work = optionsOf(["run", "bench"], "work", "limit").map(([key]) => [key, others[key as keyof typeof others]]);
+  return { paths, solvers, ...Object.fromEntries(work) };
+}
+
+/** The flags that ask `run` for the same work. */
+export function replayWords(options: OptionsOf<"run">): string[] {
+  const wordsOf = (values: object, key: string, option: Option): string[] => {
+    const value = (values as Record<string, unknown>)[key];
+    return value === undefined ? [] : option.type.words(flagOf(option), value);
+  };
+  const solverWords = (options.solvers ?? [])
+    .map((choice) => (typeof choice === "string" ? { solver: choice } : choice))
+    .flatMap((choice) => optionsOf(["run"], "solver").flatMap((entry) => wordsOf(choice, ...entry)));
+  return [...optionsOf(["run"], "work", "limit").flatMap((entry) => wordsOf(options, ...entry)), ...solverWords];
+}
+
+/** `base`, with whatever `overrides` sets. */
+export function overridden<T extends object>(base: T, overrides: Partial<T>): T {
+  const set = Object.entries(overrides).filter(
+    ([, value]) => value !== undefined && !(Array.isArray(value) && value.length === 0),
+  );
+  return { ...base, ...Object.fromEntries(set) };
+}
