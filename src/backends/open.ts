@@ -1,5 +1,5 @@
 import { SolvepoolError } from "../core/errors.ts";
-import type { Backend } from "../engine/protocol.ts";
+import type { Backend } from "./backend.ts";
 
 const MOST_JOBS = 1024;
 

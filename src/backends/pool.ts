@@ -1,18 +1,20 @@
 // The embedded backend: a piscina pool, with a watchdog for the built-in solvers that run in its threads.
+
 import { Piscina } from "piscina";
 import { SolvepoolError } from "../core/errors.ts";
 import { decodeResults } from "../core/result.ts";
 import { poolThreadFile } from "../engine/package-files.ts";
-import type { Backend, Chunk, ChunkOutcome, Item } from "../engine/protocol.ts";
+import type { Item } from "../engine/protocol.ts";
 import { Slot, type SlotReading } from "../engine/slot.ts";
+import type { Backend, ChunkReply, ChunkRequest } from "./backend.ts";
 import { Watchdog } from "./watchdog.ts";
 
 export interface ThreadRequest {
-  chunk: Chunk;
+  chunk: ChunkRequest;
   slot: SharedArrayBuffer;
 }
 
-export type ThreadReply = ChunkOutcome | { failure: string };
+export type ThreadReply = ChunkReply | { failure: string };
 
 interface Threads {
   pool: Piscina<ThreadRequest, ThreadReply>;
@@ -21,8 +23,8 @@ interface Threads {
   inFlight: number;
 }
 
-function withOverrun(jobs: Item[], { position, solver }: SlotReading): Item[] {
-  return jobs.with(position, { ...jobs[position], overruns: [...(jobs[position].overruns ?? []), solver] });
+function withTimeout(items: Item[], { position, solver }: SlotReading): Item[] {
+  return items.with(position, { ...items[position], timedOut: [...(items[position].timedOut ?? []), solver] });
 }
 
 export class PoolBackend implements Backend {
@@ -41,7 +43,7 @@ export class PoolBackend implements Backend {
     this.current = this.startThreads();
   }
 
-  async run(chunk: Chunk): Promise<ChunkOutcome> {
+  async run(chunk: ChunkRequest): Promise<ChunkReply> {
     if (this.closed) throw new SolvepoolError("the pool is closed");
     if (chunk.generation !== undefined && chunk.generation !== this.generation) {
       this.generation = chunk.generation;
@@ -94,7 +96,7 @@ export class PoolBackend implements Backend {
     if (threads !== this.current && threads.inFlight === 0) await this.stop(threads);
   }
 
-  private async runWatched(threads: Threads, chunk: Chunk, forgivesPause = true): Promise<ChunkOutcome> {
+  private async runWatched(threads: Threads, chunk: ChunkRequest, forgivesPause = true): Promise<ChunkReply> {
     const slot = new Slot();
     const stopThread = new AbortController();
     let overrun: SlotReading | undefined;
@@ -120,6 +122,6 @@ export class PoolBackend implements Backend {
     }
     if (!overrun) return this.runWatched(threads, chunk, false);
     // The thread took the chunk's results with it, so the chunk runs again without the guilty task.
-    return this.runWatched(threads, { ...chunk, jobs: withOverrun(chunk.jobs, overrun) });
+    return this.runWatched(threads, { ...chunk, items: withTimeout(chunk.items, overrun) });
   }
 }

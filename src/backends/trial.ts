@@ -1,5 +1,6 @@
 import { decodeResults, type Result } from "../core/result.ts";
-import type { Backend, Item, Plan } from "../engine/protocol.ts";
+import type { Item, Plan } from "../engine/protocol.ts";
+import type { Backend } from "./backend.ts";
 
 export interface Trial {
   input: Uint8Array;
@@ -17,13 +18,12 @@ export async function runTrial(
   details: TrialDetails = {},
 ): Promise<Trial | undefined> {
   // A view would take the whole buffer behind it across to the thread.
-  const job = { instance: 0, source: { bytes: new Uint8Array(input) }, ...details };
+  const item = { instance: 0, source: { bytes: new Uint8Array(input) }, ...details };
   const outcome = await backend.run({
     plan,
-    jobs: [job],
+    items: [item],
     answers: "returned",
     indivisible: true,
-    deriveReferences: true,
   });
   const [result] = decodeResults(outcome.results);
   return result && { input, result, answer: outcome.answers[0] };

@@ -1,6 +1,8 @@
 // The timed part of a benchmark. It follows an ordinary run, and repeats that run's successful tasks in epochs,
 // each on fresh threads and processes, until the estimates are steady or the time is spent.
+
 import { randomUUID } from "node:crypto";
+import type { Backend, ChunkReply } from "../backends/backend.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { getOrAdd, groupBy, range } from "../core/lists.ts";
 import { defaultOf } from "../core/options.ts";
@@ -8,9 +10,11 @@ import { unlessAborted } from "../core/promises.ts";
 import { createRandom, type Random } from "../core/random.ts";
 import { decodeResults, encodeResults, type Result } from "../core/result.ts";
 import { isSolverFault, isSuccess } from "../core/verdict.ts";
-import type { Backend, ChunkOutcome } from "../engine/protocol.ts";
-import { type SampleRow, VARIES } from "../journal/format.ts";
-import type { Observer, Sitting } from "../run/invocation.ts";
+import { ofRepeat } from "../engine/verdict-rules.ts";
+import type { SampleRow } from "../journal/format.ts";
+import type { Journal } from "../journal/write.ts";
+import type { Observer } from "../run/observer.ts";
+import type { Workload } from "../run/prepare.ts";
 import { median } from "../stats/describe.ts";
 import { estimateMean, halfWidth } from "../stats/intervals.ts";
 import { logSpeedup } from "../stats/speedup.ts";
@@ -28,20 +32,22 @@ const RETRIED_FAILURES = 4;
 const RETRIES = 8;
 
 class Measurement {
-  private readonly sitting: Sitting;
+  private readonly workload: Workload;
+  private readonly journal: Journal;
   private readonly backend: Backend;
   private readonly signal: AbortSignal | undefined;
   private readonly random: Random;
   private lanes: { tasks: BenchTask[]; worker?: string }[];
   private roundsDone = 0;
 
-  constructor(sitting: Sitting, backend: Backend, signal: AbortSignal | undefined) {
-    const { plan, request } = sitting.prepared;
-    this.sitting = sitting;
+  constructor(workload: Workload, journal: Journal, backend: Backend, signal: AbortSignal | undefined) {
+    const { plan, request } = workload;
+    this.workload = workload;
+    this.journal = journal;
     this.backend = backend;
     this.signal = signal;
     this.random = createRandom(request.seed ?? defaultOf("seed", "bench"));
-    const successes = sitting.journal.record.results.filter(({ verdict }) => isSuccess(verdict));
+    const successes = journal.record.results.filter(({ verdict }) => isSuccess(verdict));
     const tasks = successes.map(({ instance, solver, bytes = 0, solveMs = 0, checkMs = 0 }) => {
       return { instance, solver, bytes, solveMs, checkMs, isProgram: plan.solvers[solver].kind === "program" };
     });
@@ -55,8 +61,8 @@ class Measurement {
 
   /** Tries a few failed tasks again, to tell a flaky solver from a wrong one. */
   async retryFailures(): Promise<void> {
-    const { results, start } = this.sitting.journal.record;
-    const cheap = ({ verdict }: Result): boolean => verdict !== "TLE" || start.plan.limits.timeoutMs <= PILOT_BELOW_MS;
+    const { results, plan } = this.journal.record;
+    const cheap = ({ verdict }: Result): boolean => verdict !== "TLE" || plan.limits.timeoutMs <= PILOT_BELOW_MS;
     const failures = results.filter((result) => isSolverFault(result.verdict) && cheap(result));
     for (const own of groupBy(failures, ({ solver }) => solver).values()) {
       for (const { instance, solver, verdict, solveMs = 0 } of own.slice(0, RETRIED_FAILURES)) {
@@ -71,7 +77,7 @@ class Measurement {
     const roundNumbers = range(rounds).map((round) => this.roundsDone + round + 1);
     const generation = randomUUID();
     const samples: SampleRow[] = [];
-    const yardsticks: number[] = [];
+    const probes: number[] = [];
     const waiting = this.lanes.map((lane) => ({ lane, steps: scheduleEpoch(lane.tasks, roundNumbers, this.random) }));
     const work = async (): Promise<void> => {
       for (let next = waiting.shift(); next && !this.signal?.aborted; next = waiting.shift()) {
@@ -79,7 +85,7 @@ class Measurement {
         const ran = await this.runSteps(steps, generation, lane.worker);
         if (!ran) return;
         lane.worker = ran.outcome.worker;
-        yardsticks.push(ran.outcome.yardstickMs ?? Number.NaN);
+        probes.push(ran.outcome.probeMs ?? Number.NaN);
         const times = new Map<BenchTask, Result[]>();
         for (const [index, { task, round }] of steps.entries()) {
           const result = ran.results[index];
@@ -98,12 +104,12 @@ class Measurement {
     this.dropFailed();
     if (!recorded || this.signal?.aborted) return;
     this.roundsDone += rounds;
-    this.sitting.journal.append({ type: "epoch", samples, yardstickMs: median(yardsticks) });
+    this.journal.append({ type: "epoch", samples, yardstickMs: median(probes) });
   }
 
   /** Whether every solver's speed-up, or a lone solver's time, is known closely enough. */
   isSteady(): boolean {
-    const { samples, results } = this.sitting.journal.record;
+    const { samples, results } = this.journal.record;
     const byProblem = groupBy(this.tasks, ({ instance, solver }) => results.get(instance, solver)?.problem);
     return [...byProblem.values()].every((tasks) => {
       const solvers = [...new Set(tasks.map(({ solver }) => solver))];
@@ -120,16 +126,16 @@ class Measurement {
     steps: Step[],
     generation?: string,
     worker?: string,
-  ): Promise<{ outcome: ChunkOutcome; results: Result[] } | undefined> {
+  ): Promise<{ outcome: ChunkReply; results: Result[] } | undefined> {
     if (this.signal?.aborted) return undefined;
-    const { plan, itemFor, instances } = this.sitting.prepared;
-    const jobs = steps.map(({ task, calls }) => ({ ...itemFor(task.instance), solvers: [task.solver], calls }));
-    const chunk = { plan, jobs, generation, worker, indivisible: true, skipReferenceCheck: true, timeYardstick: true };
+    const { plan, itemFor, instances } = this.workload;
+    const items = steps.map(({ task, calls }) => ({ ...itemFor(task.instance), solvers: [task.solver], calls }));
+    const chunk = { plan, items, generation, worker, indivisible: true, probeSpeed: true };
     const outcome = await unlessAborted(this.backend.run(chunk), this.signal);
     if (!outcome) return undefined;
     const results = decodeResults(outcome.results);
     for (const [index, { task }] of steps.entries()) {
-      const first = this.sitting.journal.record.results.get(task.instance, task.solver);
+      const first = this.journal.record.results.get(task.instance, task.solver);
       const repeat = results[index];
       if (
         !first ||
@@ -139,27 +145,19 @@ class Measurement {
       ) {
         throw new SolvepoolError(`${instances[task.instance]} changed during the benchmark`);
       }
-      if (repeat.verdict !== first.verdict) this.noteVariation(first, repeat);
+      const varied = ofRepeat(first, repeat);
+      if (varied) this.journal.appendResults(encodeResults([varied]));
     }
     return { outcome, results };
   }
 
-  /** The task keeps its worse result, with a remark. */
-  private noteVariation(first: Result, repeat: Result): void {
-    if (first.extras?.detail?.startsWith(VARIES)) return;
-    const worse = isSuccess(first.verdict) ? repeat : first;
-    const detail = `${VARIES} (${first.verdict}, then ${repeat.verdict}): ${worse.extras?.detail}`;
-    const extras = { ...worse.extras, reference: first.extras?.reference, detail };
-    this.sitting.journal.appendResults(encodeResults([{ ...worse, extras }]));
-  }
-
   /** A task's host is the worker that timed it, which need not be the one that first ran it. */
   private noteHost(tasks: BenchTask[], host: string | undefined): void {
-    const { journal } = this.sitting;
+    const { journal } = this;
     const instances = host === undefined ? [] : [...new Set(tasks.map(({ instance }) => instance))];
     const moved = instances
       .flatMap((instance) =>
-        journal.record.start.plan.solvers.map((_, solver) => journal.record.results.get(instance, solver)),
+        journal.record.plan.solvers.map((_, solver) => journal.record.results.get(instance, solver)),
       )
       .flatMap((result) =>
         result && result.extras?.host !== host ? [{ ...result, extras: { ...result.extras, host } }] : [],
@@ -169,7 +167,7 @@ class Measurement {
 
   /** A disqualified solver is timed no further. */
   private dropFailed(): void {
-    const { results } = this.sitting.journal.record;
+    const { results } = this.journal.record;
     const disqualified = new Set(results.filter(({ verdict }) => isSolverFault(verdict)).map(({ solver }) => solver));
     const stays = ({ instance, solver }: BenchTask): boolean =>
       !disqualified.has(solver) && isSuccess(results.get(instance, solver)?.verdict ?? "JE");
@@ -178,9 +176,14 @@ class Measurement {
   }
 }
 
-export async function measure(sitting: Sitting, backend: Backend, { signal, onProgress }: Observer): Promise<void> {
-  const { repeat, timeMs = defaultOf("timeMs", "bench") } = sitting.prepared.request;
-  const measurement = new Measurement(sitting, backend, signal);
+export async function measure(
+  workload: Workload,
+  journal: Journal,
+  backend: Backend,
+  { signal, onProgress }: Observer,
+): Promise<void> {
+  const { repeat, timeMs = defaultOf("timeMs", "bench") } = workload.request;
+  const measurement = new Measurement(workload, journal, backend, signal);
   const going = (): boolean => !signal?.aborted && measurement.tasks.length > 0;
   await measurement.retryFailures();
   const start = performance.now();

@@ -1,40 +1,29 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { checkOne } from "../commands/one-instance.ts";
 import { SolvepoolError, tryTo } from "../core/errors.ts";
-import { type CheckResult, isSuccess } from "../core/verdict.ts";
+import { isSuccess } from "../core/verdict.ts";
 import { printable } from "../core/words.ts";
-import { KATTIS } from "../engine/judges/conventions.ts";
-import { isBuiltinId } from "../problems/index.ts";
-import { check as checkBuiltin } from "../problems/single.ts";
-import { EXIT, printResult } from "./console.ts";
+import { PROTOCOLS } from "../engine/checkers/protocols.ts";
+import { EXIT, printResult, warnOfMissingReference } from "./console.ts";
 import type { CommandDefinition, Flags } from "./flags.ts";
 import { readOperand } from "./operands.ts";
 
-async function judge(
-  inputFile: string,
-  outputFile: string,
-  { problem, checker, reference }: Flags<"check">,
-): Promise<CheckResult> {
-  if (inputFile === "-" && outputFile === "-") throw new SolvepoolError("only one of the files can be standard input");
-  const [input, output] = [await readOperand(inputFile), await readOperand(outputFile)];
-  if (checker === undefined && (problem === undefined || isBuiltinId(problem)))
-    return checkBuiltin(input, output, { problem });
-  const { checkOne } = await import("../commands/one-instance.ts");
-  const expected = reference === undefined ? undefined : await readOperand(reference);
-  const { verdict, detail } = await checkOne(input, output, expected, { problem, checker, cwd: process.cwd() });
-  return { verdict, detail };
-}
-
 async function checkFiles(flags: Flags<"check">, [input, second, feedback]: string[]): Promise<void> {
   const asValidator = feedback !== undefined;
-  const result = await (asValidator ? judge(input, "-", { ...flags, reference: second }) : judge(input, second, flags));
-  const { verdict, detail } = result;
-  printResult(result, flags.json, () => `${verdict}${detail && `: ${printable(detail)}`}\n`);
+  const [output, options] = asValidator ? ["-", { ...flags, reference: second }] : [second, flags];
+  if (input === "-" && output === "-") throw new SolvepoolError("only one of the files can be standard input");
+  const { result } = await checkOne(await readOperand(input), await readOperand(output), options, readOperand);
+  const { verdict } = result;
+  const detail = result.extras?.detail ?? "";
+  printResult({ verdict, detail }, flags.json, () => `${verdict}${detail && `: ${printable(detail)}`}\n`);
+  warnOfMissingReference(result);
   process.exitCode = isSuccess(verdict) ? EXIT.fine : EXIT.found;
   if (!asValidator) return;
-  const messageFile = join(feedback, KATTIS.messageFile);
-  tryTo(`write ${messageFile}`, () => writeFileSync(messageFile, detail && `${detail}\n`));
-  process.exitCode = verdict === "AC" ? KATTIS.accepts : verdict === "WA" ? KATTIS.rejects[0] : EXIT.unable;
+  const { accepts, rejects, messageFile } = PROTOCOLS.kattis;
+  const messagePath = join(feedback, messageFile);
+  tryTo(`write ${messagePath}`, () => writeFileSync(messagePath, detail && `${detail}\n`));
+  process.exitCode = verdict === "AC" ? accepts : verdict === "WA" ? rejects[0] : EXIT.unable;
 }
 
 export const check: CommandDefinition<"check"> = {

@@ -1,10 +1,16 @@
 // Standard streams, exit codes and Ctrl-C.
+import type { Result } from "../core/result.ts";
 import { printableLines } from "../core/words.ts";
+import { REFERENCE_MISSING } from "../engine/verdict-rules.ts";
 
 export const EXIT = { fine: 0, found: 1, unable: 2, interrupted: 130 } as const;
 
 export function printError(message: string): void {
   process.stderr.write(`solvepool: ${printableLines(message)}\n`);
+}
+
+export function warnOfMissingReference({ extras }: Result): void {
+  if (extras?.referenceMissing) printError(`warning: ${REFERENCE_MISSING}`);
 }
 
 export function printResult(value: unknown, json: boolean | undefined, text: () => string): void {

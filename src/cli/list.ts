@@ -1,7 +1,7 @@
 import { limitsOf } from "../core/options.ts";
 import { formatDuration, formatSize } from "../core/units.ts";
 import { grouped } from "../core/words.ts";
-import { LARGEST_FILE } from "../engine/content.ts";
+import { LARGEST_FILE } from "../engine/sources/file.ts";
 import { BUILTIN_IDS, BUILTINS, LARGEST_N } from "../problems/index.ts";
 import { printResult } from "./console.ts";
 import type { CommandDefinition, Flags } from "./flags.ts";

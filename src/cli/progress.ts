@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import type { SingleBar } from "cli-progress";
 import { formatDuration, threeDigits } from "../core/units.ts";
 import { grouped, printable } from "../core/words.ts";
-import type { Progress } from "../run/invocation.ts";
+import type { Progress } from "../run/observer.ts";
 import { printError } from "./console.ts";
 
 const CLEAR_LINE = "\r\x1b[K";

@@ -4,7 +4,7 @@ import type { CommandDefinition, Flags } from "./flags.ts";
 import { readOperand } from "./operands.ts";
 
 async function stressAndPrint(flags: Flags<"stress">, [file]: (string | undefined)[]): Promise<void> {
-  const start = file === undefined ? undefined : { name: file, bytes: await readOperand(file) };
+  const start = file === undefined ? undefined : { ...(await readOperand(file)), name: file };
   const signal = interruption();
   const { runStress } = await import("../commands/stress.ts");
   const { formatStress } = await import("./stress-text.ts");

@@ -2,20 +2,23 @@
 import { rmSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
+import type { Backend } from "../backends/backend.ts";
 import { openBackend } from "../backends/open.ts";
 import { withoutPassword } from "../backends/redis/url.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { defaultOf, type OptionsOf, overridden, type Request, workOf } from "../core/options.ts";
+import type { Result } from "../core/result.ts";
 import { counted, listed } from "../core/words.ts";
-import type { Backend } from "../engine/protocol.ts";
 import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
 import { readLastStart } from "../journal/read.ts";
-import { taskDescriber } from "../report/results-csv.ts";
+import type { RunRecord } from "../journal/record.ts";
+import { taskDescriber } from "../report/columns.ts";
 import type { Report } from "../report/types.ts";
 import { writeReports } from "../report/write.ts";
 import { claimFolder, requireUnused } from "../run/folder.ts";
-import { type Observer, type Progress, Sitting } from "../run/invocation.ts";
-import { prepare } from "../run/prepare.ts";
+import { Invocation, type Opening } from "../run/invocation.ts";
+import type { Observer, Progress } from "../run/observer.ts";
+import { prepare, type Workload } from "../run/prepare.ts";
 import type { RunOptions } from "./run-options.ts";
 
 export interface BatchOptions extends RunOptions, OptionsOf<"bench"> {
@@ -52,46 +55,47 @@ function requestOf(command: string, options: BatchOptions): { request: Request; 
   return { request: overridden(last.request as Request, given), jobs: jobs ?? last.jobs };
 }
 
-function nothingToSolve(folder: string, sitting: Sitting): SolvepoolError {
-  const { start } = sitting.journal.record;
+function nothingToSolve(folder: string, { start, plan }: RunRecord): SolvepoolError {
   if (!start.resumed) for (const name of [JOURNAL_FILE, RUN_FILE]) rmSync(join(folder, name), { force: true });
   const problems = new Set(
-    start.plan.solvers.map((solver) => (solver.kind === "builtin" ? solver.problem : `${start.plan.problem.id}`)),
+    plan.solvers.map((solver) => (solver.kind === "builtin" ? solver.problem : `${plan.problem.id}`)),
   );
   return new SolvepoolError(
     `no instance of ${listed([...problems], "or")} found among ${counted(start.instances, "file")}`,
   );
 }
 
-async function work(sitting: Sitting, backend: Backend, options: BatchOptions): Promise<void> {
-  const { signal, onProgress, onResult } = options;
-  const { record } = sitting.journal;
+function observerOf(record: RunRecord, { signal, onProgress, onResult }: BatchOptions): Observer {
+  if (!onResult) return { signal, onProgress };
   const describe = taskDescriber(record);
-  const observer: Observer = { signal, onProgress };
-  if (onResult) {
-    observer.onResults = (results) => {
-      for (const result of results) onResult(describe(result));
-    };
-  }
-  await sitting.solveRemaining(backend, observer);
-  if (record.start.command === "bench") await (await import("../bench/measure.ts")).measure(sitting, backend, observer);
+  const onResults = (results: Result[]): void => {
+    for (const result of results) onResult(describe(result));
+  };
+  return { signal, onProgress, onResults };
 }
 
 async function workAndReport(
   folder: string,
-  sitting: Sitting,
+  workload: Workload,
+  opening: Opening,
   backend: Backend,
   options: BatchOptions,
 ): Promise<Report> {
+  const invocation = new Invocation(folder, workload, opening);
+  const { journal } = invocation;
+  const observer = observerOf(journal.record, options);
   const conclude = (finished: boolean): Report => {
     // Solvers stop now, not after the reports.
     backend.close().catch(() => {});
-    sitting.end(finished, backend);
-    if (finished && sitting.journal.record.results.size === 0) throw nothingToSolve(folder, sitting);
-    return writeReports(folder, sitting.journal.record);
+    invocation.end(finished, backend);
+    if (finished && journal.record.results.size === 0) throw nothingToSolve(folder, journal.record);
+    return writeReports(folder, journal.record);
   };
   try {
-    await work(sitting, backend, options);
+    await invocation.solveRemaining(backend, observer);
+    if (opening.command === "bench") {
+      await (await import("../bench/measure.ts")).measure(workload, journal, backend, observer);
+    }
   } catch (error) {
     try {
       conclude(false);
@@ -112,22 +116,15 @@ export async function executeBatch(command: "run" | "bench", options: BatchOptio
   // First, so that threads start up while the instances are being found.
   const backend = await openBackend(jobs, options.redis, options.onNotice);
   try {
-    const prepared = await prepare(request);
+    const workload = await prepare(request);
     const resume = options.resume ?? false;
     const { folder, unlock } = claimFolder(options.out, resume);
     try {
       await backend.claim?.(folder);
       const commandLine = (options.commandLine ?? []).map(withoutPassword);
       const localJobs = options.redis === undefined ? jobs : undefined;
-      const sitting = new Sitting(folder, prepared, {
-        command,
-        commandLine,
-        jobs: localJobs,
-        request,
-        resume,
-        startedAt,
-      });
-      return await workAndReport(folder, sitting, backend, options);
+      const opening = { command, commandLine, jobs: localJobs, request, resume, startedAt };
+      return await workAndReport(folder, workload, opening, backend, options);
     } catch (error) {
       const resumable = error instanceof SolvepoolError && readLastStart(folder) !== undefined;
       throw resumable ? new BrokenOff(error, folder) : error;

@@ -1,39 +1,93 @@
-// `solve` and `check` for whatever the synchronous library calls cannot take: users' solvers, problems and checkers.
-
+// `solve` and `check`: a single task, on an instance that is in memory.
+import { statSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
 import { openBackend } from "../backends/open.ts";
-import { runTrial, type Trial } from "../backends/trial.ts";
+import { runTrial, type TrialDetails } from "../backends/trial.ts";
 import { SolvepoolError } from "../core/errors.ts";
-import type { Request } from "../core/options.ts";
-import type { CheckResult } from "../core/verdict.ts";
-import { openJudge } from "../engine/judges/open.ts";
-import { makePlan } from "../plan/plan.ts";
+import type { OptionsOf } from "../core/options.ts";
+import { closePipeline, openPipeline } from "../engine/open.ts";
+import type { Pipeline } from "../engine/parts.ts";
+import type { Content, Plan } from "../engine/protocol.ts";
+import { storedAnswer } from "../engine/solvers/local.ts";
+import { readContent } from "../engine/sources/file.ts";
+import { type Outcome, runTask } from "../engine/task.ts";
+import { makePlan, type Planned } from "../plan/plan.ts";
+import type { ChosenProblem } from "../plan/problem.ts";
+import { References } from "../run/discover/references.ts";
+import { testGroupFinder } from "../run/discover/test-groups.ts";
 
-export async function solveOne(input: Uint8Array, request: Request): Promise<Trial> {
-  const backend = await openBackend(1);
+export interface Operand {
+  /** `/dev/stdin` for standard input. */
+  path: string;
+  bytes: Uint8Array;
+}
+
+type Details = Pick<TrialDetails, "testGroup"> & { reference?: Content };
+
+/** The reference answer and the group that `run` would find for the file. */
+export function detailsOf(file: string, { packageFolder }: ChosenProblem): { reference?: string; testGroup?: string } {
+  const path = resolve(file);
+  return {
+    reference: new References("").finderFor(`${dirname(path)}/`)(basename(path)),
+    testGroup: packageFolder && testGroupFinder(packageFolder)(path),
+  };
+}
+
+async function runHere(pipeline: Pipeline, { bytes }: Operand, details: Details): Promise<Outcome | undefined> {
   try {
-    const trial = await runTrial(backend, (await makePlan(request, ["default"])).plan, input);
-    if (!trial) throw new SolvepoolError("the instance belongs to another problem than the solver");
-    return trial;
+    return await runTask(pipeline, { instance: 0, content: { bytes }, ...details });
   } finally {
-    await backend.close();
+    closePipeline(pipeline);
   }
 }
 
+async function runInThread(plan: Plan, { bytes }: Operand, details: Details): Promise<Outcome | undefined> {
+  const backend = await openBackend(1);
+  return runTrial(backend, plan, bytes, details).finally(() => backend.close());
+}
+
+/** Its folder may be huge, and is listed only for a checker that can use a reference answer. */
+function detailsFor({ checker }: Pipeline, { path }: Operand, { problem }: Planned): ReturnType<typeof detailsOf> {
+  return checker.reference === "unused" ? {} : detailsOf(path, problem);
+}
+
+export async function solveOne(instance: Operand, options: OptionsOf<"solve">): Promise<Outcome> {
+  const planned = await makePlan({ ...options, cwd: process.cwd() }, ["default"]);
+  const plan: Plan = { ...planned.plan, oracle: "default" };
+  const pipeline = await openPipeline(plan);
+  const { reference: paired, testGroup } = detailsFor(pipeline, instance, planned);
+  const reference = paired === undefined ? undefined : readContent(paired);
+  // In `solve 1.in > 1.out`, the shell has just made an empty file that looks like the reference answer.
+  const details = { reference: reference?.size === 0 ? undefined : reference, testGroup };
+  // Only a thread of its own can stop a built-in solver. It takes long to start, so a plain `solve` has no time limit.
+  const isBuiltin = plan.solvers[0].kind === "builtin";
+  const limits = isBuiltin ? { ...plan.limits, timeoutMs: Number.POSITIVE_INFINITY } : plan.limits;
+  const outcome = await (isBuiltin && (options.timeoutMs ?? plan.checker) !== undefined
+    ? runInThread(plan, instance, details)
+    : runHere({ ...pipeline, limits }, instance, details));
+  if (!outcome) throw new SolvepoolError("the instance belongs to another problem than the solver");
+  return outcome;
+}
+
+function sameFile(...paths: string[]): boolean {
+  const [a, b] = paths.map((path) => statSync(path, { throwIfNoEntry: false }));
+  return a !== undefined && a.dev === b?.dev && a.ino === b.ino;
+}
+
+/** `readReference` gives the reference answer that the user named. */
 export async function checkOne(
-  input: Uint8Array,
-  output: Uint8Array,
-  reference: Uint8Array | undefined,
-  request: Request,
-): Promise<CheckResult> {
-  const { plan } = await makePlan(request, []);
-  const { limits } = plan;
-  const judge = await openJudge(plan);
-  try {
-    const instance = await judge.admit(input, limits);
-    if ("refusal" in instance) return instance.refusal;
-    const finding = await judge.check(instance, output, { reference, testGroup: undefined, limits });
-    return (finding.verdict === "WA" && (await judge.disprove?.(instance, limits))) || finding;
-  } finally {
-    judge.close?.();
-  }
+  instance: Operand,
+  answer: Operand,
+  options: OptionsOf<"check">,
+  readReference: (path: string) => Promise<Operand>,
+): Promise<Outcome> {
+  const planned = await makePlan({ ...options, cwd: process.cwd() }, []);
+  const pipeline = { ...(await openPipeline(planned.plan)), solvers: [storedAnswer(answer.bytes)] };
+  const { reference: paired, testGroup } = detailsFor(pipeline, instance, planned);
+  let reference: Content | undefined;
+  if (options.reference !== undefined && pipeline.checker.reference !== "unused") {
+    reference = await readReference(options.reference);
+    // An answer is no evidence for itself.
+  } else if (paired !== undefined && !sameFile(paired, answer.path)) reference = readContent(paired);
+  return (await runHere(pipeline, instance, { reference, testGroup })) as Outcome;
 }

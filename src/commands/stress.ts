@@ -1,6 +1,7 @@
 // `stress` from request to saved counterexample.
+
 import { availableParallelism } from "node:os";
-import { basename, dirname, resolve } from "node:path";
+import type { Backend } from "../backends/backend.ts";
 import { openBackend } from "../backends/open.ts";
 import { runTrial } from "../backends/trial.ts";
 import { toText } from "../core/bytes.ts";
@@ -9,24 +10,22 @@ import { sum } from "../core/lists.ts";
 import { defaultOf, type OptionsOf } from "../core/options.ts";
 import { unlessAborted } from "../core/promises.ts";
 import type { Verdict } from "../core/verdict.ts";
-import { listed } from "../core/words.ts";
-import { openJudge } from "../engine/judges/open.ts";
-import { type Backend, type Plan, type SolverSpec, takesProblem } from "../engine/protocol.ts";
+import { counted, listed } from "../core/words.ts";
+import { openProblem } from "../engine/open.ts";
+import { type Plan, type SolverSpec, takesProblem } from "../engine/protocol.ts";
 import { makePlan, type Planned } from "../plan/plan.ts";
 import type { ChosenProblem } from "../plan/problem.ts";
 import { ownSolvers } from "../plan/solvers.ts";
-import { BUILTIN_IDS } from "../problems/index.ts";
-import { recogniseProblem } from "../problems/recognise.ts";
-import { References } from "../run/discover/references.ts";
+import { BUILTIN_IDS, recogniseProblem } from "../problems/index.ts";
 import { chooseFamilies, generatorOf } from "../run/generate.ts";
-import { testGroupOf } from "../run/prepare.ts";
 import { requireRoomForFailure, saveFailure } from "../stress/failure-folder.ts";
 import type { Tally } from "../stress/hunt.ts";
 import { type Catch, type Stop, Stress } from "../stress/stress.ts";
+import { detailsOf, type Operand } from "./one-instance.ts";
 
 export interface StressOptions extends OptionsOf<"stress"> {
   /** An instance to start from, in place of the hunt. */
-  start?: { name: string; bytes: Uint8Array };
+  start?: Operand & { name: string };
   signal: AbortSignal;
   onStatus(status: string): void;
 }
@@ -91,12 +90,7 @@ async function search(
   const { seed } = report;
   const problem = `${target.spec.id}`;
   if (start) {
-    const cwd = process.cwd();
-    const path = resolve(cwd, start.name);
-    const outcome = await stress.fromInstance(start.bytes, {
-      reference: new References(cwd).finderFor(`${dirname(path)}/`)(basename(path)),
-      testGroup: target.packageFolder && testGroupOf(path, target.packageFolder),
-    });
+    const outcome = await stress.fromInstance(start.bytes, detailsOf(start.path, target));
     if (!Array.isArray(outcome)) return outcome;
     const unusable = outcome.find(({ verdict }) => verdict === "INVALID" || verdict === "INFEASIBLE");
     if (unusable)
@@ -115,7 +109,7 @@ async function search(
   }
   const { min, max } = generatorOf(target).sizes;
   if ((maxN ?? max) < min) throw new SolvepoolError(`--max-n must be at least ${min} for ${problem}`);
-  const tally: Tally = { sizes: new Map(), unusable: 0 };
+  const tally: Tally = { sizes: new Map(), unusable: 0, unchecked: 0 };
   const families = chooseFamilies(target, options.families ?? ["all"]);
   const caught = await stress.fromGenerated({ families, sizes: { min, max: Math.min(maxN ?? max, max) }, seed }, tally);
   report.tried.push({ problem, instances: sum(tally.sizes.values()), sizes: Object.fromEntries(tally.sizes) });
@@ -126,6 +120,12 @@ async function search(
   }
   if (tally.unusable > 0)
     report.warnings.push(`${tally.unusable} generated instances were invalid, infeasible or out of bounds`);
+  if (tally.unchecked > 0) {
+    report.warnings.push(
+      `${counted(tally.unchecked, "instance")} had no reference answer, since no solver of ${problem} gave one; ` +
+        "unless a checker can do without, only crashes and exceeded limits can be found there",
+    );
+  }
   return caught;
 }
 
@@ -140,25 +140,24 @@ export async function runStress(options: StressOptions): Promise<StressReport> {
     const report: StressReport = { seed, tried: [], failure: null, warnings: [] };
     for (const target of targets) {
       const problem = `${target.spec.id}`;
-      const plan = {
+      const plan: Plan = {
         ...planned.plan,
+        oracle: "default",
         problem: target.spec,
         solvers: planned.plan.solvers.filter((solver) => takesProblem(solver, problem)),
       };
-      const judge = await openJudge(plan);
-      if (!options.start && !judge.hasChecker && ownSolvers(target).flat().length === 0)
-        report.warnings.push(`${problem} has no checker and no solver, so only crashes and passed limits can be found`);
+      const parts = await openProblem(plan);
       const shrinks = target.outline?.shrinks ?? target.spec.kind === "builtin";
       const stress = new Stress({
         backend,
         plan,
-        judge,
+        problem: parts,
         shrinks,
         timeMs: timeMs / targets.length,
         signal,
         onStatus,
       });
-      const caught = await search(stress, target, options, report).finally(() => judge.close?.());
+      const caught = await search(stress, target, options, report).finally(() => parts.close?.());
       if (!caught) continue;
       const { input, result, answer } = caught.best;
       report.failure = {

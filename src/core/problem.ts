@@ -1,7 +1,9 @@
+import { inspect, types } from "node:util";
 import { asBuffer, toBytes, toText } from "./bytes.ts";
 import { SolvepoolError } from "./errors.ts";
 import type { Random } from "./random.ts";
 import { ACCEPTED, type Judgement, wrongAnswer } from "./verdict.ts";
+import { shortened } from "./words.ts";
 
 /** Every member is optional, and all of them are synchronous. `Data` is what instances and answers arrive as. */
 export interface ProblemDefinition<Data extends string | Uint8Array = string> {
@@ -31,11 +33,12 @@ export type Solver = (input: Uint8Array) => Uint8Array;
 
 export type Family = (n: number, random: Random) => Uint8Array;
 
-/** What `defineProblem` returns. Its members are internal. */
+/** What `defineProblem` returns. Its members are internal, but a module may get them from another release. */
 export interface Problem {
   readonly kind: "solvepool problem";
   readonly id: string;
   readonly check?: (input: Uint8Array, output: Uint8Array, reference?: Uint8Array) => Judgement;
+  /** Whether judging may involve the reference answer. */
   readonly needsReference: boolean;
   readonly clean: (input: Uint8Array) => Uint8Array;
   readonly size: (input: Uint8Array) => number | undefined;
@@ -52,6 +55,29 @@ export function firstInteger(input: Uint8Array): number | undefined {
   return match ? Number(match[1]) : undefined;
 }
 
+/** A problem's default solver or family is its first. */
+export function defaultAmong<T>(choices: ReadonlyMap<string, T>): T | undefined {
+  return choices.values().next().value;
+}
+
+function returnedBytes(value: unknown, author: string): Uint8Array {
+  if (typeof value === "string" || types.isUint8Array(value)) return toBytes(value);
+  throw new SolvepoolError(`the ${author} returned ${shortened(inspect(value), 60)}, not a string or a Uint8Array`);
+}
+
+export function answerBytes(answer: unknown): Uint8Array | Promise<Uint8Array> {
+  const pending = typeof (answer as PromiseLike<unknown> | null)?.then === "function";
+  return pending ? Promise.resolve(answer).then(answerBytes) : returnedBytes(answer, "solver");
+}
+
+const PLAIN_PARAMETERS = /^(?:[\w$\s]*\([\w$\s,]*\)|[\w$\s]+=>)/;
+
+/** `length` misses a parameter with a default, a rest parameter and `arguments`, so the source is read too. */
+function mayTakeThirdArgument(check: (...operands: never[]) => unknown): boolean {
+  const source = Function.prototype.toString.call(check);
+  return check.length > 2 || !PLAIN_PARAMETERS.test(source) || /\barguments\b|\[native code]/.test(source);
+}
+
 function toJudgement(outcome: unknown): Judgement {
   if (typeof outcome === "boolean") return outcome ? ACCEPTED : wrongAnswer("the checker rejected the answer");
   const judgement = outcome as Judgement | undefined;
@@ -66,7 +92,7 @@ function mapEntries<From, To>(record: Record<string, From> | undefined, convert:
 }
 
 function* allAsBytes(instances: Iterable<string | Uint8Array>): Generator<Uint8Array> {
-  for (const instance of instances) yield toBytes(instance);
+  for (const instance of instances) yield returnedBytes(instance, "shrinker");
 }
 
 export function defineProblem(definition: ProblemDefinition<string> & { data?: "text" }): Problem;
@@ -83,7 +109,7 @@ export function defineProblem<Data extends string | Uint8Array>(
     check:
       check &&
       ((input, output, reference) => toJudgement(check(read(input), read(output), reference && read(reference)))),
-    needsReference: check === undefined || check.length > 2,
+    needsReference: check === undefined || mayTakeThirdArgument(check),
     clean: (input) => {
       const cleaned: unknown = validate?.(read(input));
       if (cleaned === false) throw new SolvepoolError("the problem's validator rejected the instance");
@@ -91,8 +117,8 @@ export function defineProblem<Data extends string | Uint8Array>(
     },
     size: size ? (input) => size(read(input)) : firstInteger,
     inBounds: inBounds && ((input) => inBounds(read(input))),
-    solvers: mapEntries(definition.solvers, (solve) => (input) => toBytes(solve(read(input)))),
-    families: mapEntries(definition.families, (family) => (n, random) => toBytes(family(n, random))),
+    solvers: mapEntries(definition.solvers, (solve) => (input) => answerBytes(solve(read(input))) as Uint8Array),
+    families: mapEntries(definition.families, (family) => (n, random) => returnedBytes(family(n, random), "generator")),
     sizes: definition.sizes ?? { min: 1, max: 100 },
     shrink: shrink && ((input) => allAsBytes(shrink(read(input)))),
   };

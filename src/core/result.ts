@@ -1,18 +1,26 @@
-import type { Picture, Verdict } from "./verdict.ts";
+// What a task ends in, and the one form in which that travels and is stored.
+import type { Metrics, Picture, Verdict } from "./verdict.ts";
 
 /** The solver index of an INVALID instance's only result. */
 export const NO_SOLVER = -1;
+
+/** The problem of a file that could not be read or recognised. */
+export const UNKNOWN_PROBLEM = "unknown";
 
 /** The parts of a result that most results of a bulk run lack. */
 export interface Extras {
   detail?: string;
   picture?: Picture;
-  cpuMs?: number;
-  peakKb?: number;
+  metrics?: Metrics;
   host?: string;
   reference?: "ok" | "bad";
   referenceStamp?: string;
+  /** The checker may need a reference answer, and judged without one. */
+  referenceMissing?: true;
 }
+
+/** Format 1 has a field of its own for each of two metrics. */
+export type StoredExtras = Extras & { cpuMs?: number; peakKb?: number };
 
 export interface Result {
   /** Indexes into the run's instances and solvers. */
@@ -43,11 +51,26 @@ export type ResultRow = [
   solveNs: number | null,
   checkNs: number | null,
   answered: boolean,
-  extras: Extras | null,
+  extras: StoredExtras | null,
 ];
 
 const toNs = (ms: number | undefined): number | null => (ms === undefined ? null : Math.round(ms * 1e6));
 const toMs = (ns: number | null): number | undefined => (ns === null ? undefined : ns / 1e6);
+
+function toStored(extras: Extras): StoredExtras {
+  if (!extras.metrics) return extras;
+  const { cpu_ms: cpuMs, peak_kb: peakKb, ...others } = extras.metrics;
+  return { ...extras, cpuMs, peakKb, metrics: Object.keys(others).length > 0 ? others : undefined };
+}
+
+function fromStored(stored: StoredExtras): Extras {
+  if (stored.cpuMs === undefined && stored.peakKb === undefined) return stored;
+  const { cpuMs, peakKb, ...extras } = stored;
+  extras.metrics = { ...extras.metrics };
+  if (cpuMs !== undefined) extras.metrics.cpu_ms = cpuMs;
+  if (peakKb !== undefined) extras.metrics.peak_kb = peakKb;
+  return extras;
+}
 
 function toRow(result: Result): ResultRow {
   return [
@@ -62,7 +85,7 @@ function toRow(result: Result): ResultRow {
     toNs(result.solveMs),
     toNs(result.checkMs),
     result.answered,
-    result.extras ?? null,
+    result.extras ? toStored(result.extras) : null,
   ];
 }
 
@@ -79,7 +102,7 @@ export function fromRow(row: ResultRow): Result {
     solveMs: toMs(row[8]),
     checkMs: toMs(row[9]),
     answered: row[10],
-    extras: row[11] ?? undefined,
+    extras: row[11] ? fromStored(row[11]) : undefined,
   };
 }
 

@@ -10,15 +10,19 @@ export interface CheckResult {
 
 export type Cell = [row: number, column: number];
 
-/** A small grid with the cells that a reason speaks of. */
+/** A few rows of symbols, with the cells that a reason speaks of. */
 export interface Picture {
   caption: string;
   rows: string[];
   marks: Cell[];
 }
 
+/** Named numbers. A name is that of its column. */
+export type Metrics = Record<string, number>;
+
 export interface Finding extends CheckResult {
   picture?: Picture;
+  metrics?: Metrics;
 }
 
 /** What a problem's checker can find. */
@@ -30,12 +34,12 @@ export const LARGEST_PICTURE = 24;
 
 export const ACCEPTED: Judgement = Object.freeze({ verdict: "AC", detail: "" });
 
-export function wrongAnswer(detail: string, picture?: Picture): Judgement {
-  return { verdict: "WA", detail, picture };
+export function acceptedWith(detail: string): Judgement {
+  return { verdict: "AC", detail };
 }
 
-export function drawGrid(caption: string, rows: string[], marks: Cell[] = []): Picture | undefined {
-  return rows.length <= LARGEST_PICTURE ? { caption, rows, marks } : undefined;
+export function wrongAnswer(detail: string, picture?: Picture): Judgement {
+  return { verdict: "WA", detail, picture };
 }
 
 export function isSuccess(verdict: Verdict): boolean {

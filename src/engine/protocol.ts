@@ -1,8 +1,8 @@
 // What passes between a coordinator and the places where chunks run. All of it is plain data.
 
-import type { Machine } from "../core/machine.ts";
 import type { Limits } from "../core/options.ts";
-import type { BuiltinId } from "../problems/recognise.ts";
+import type { BuiltinId } from "../problems/index.ts";
+import type { ProtocolName } from "./checkers/protocols.ts";
 
 export interface Command {
   words: string[];
@@ -28,7 +28,7 @@ export type ProblemSpec = Fingerprinted &
   );
 
 export interface CheckerSpec extends Fingerprinted {
-  protocol: "kattis" | "testlib";
+  protocol: ProtocolName;
   command: Command;
 }
 
@@ -44,6 +44,8 @@ export interface Plan {
   problem: ProblemSpec;
   checker?: CheckerSpec;
   solvers: SolverSpec[];
+  /** What answers where a reference answer is missing: the problem's default solver. */
+  oracle?: "default";
   limits: Limits;
   /** The compiled launcher, where there is one. */
   launcher?: string;
@@ -58,7 +60,11 @@ export interface Recipe {
 /** A file's bytes, or the reason why it has none. `modified` is in microseconds. */
 export type Content = { size?: number; modified?: number } & ({ bytes: Uint8Array } | { refusal: string });
 
-/** The tasks of one instance. */
+export function stampOf({ size, modified }: { size?: number; modified?: number }): string {
+  return `${size}:${modified}`;
+}
+
+/** An instance, with the solvers that are to run on it. */
 export interface Item {
   instance: number;
   source: string | Content | Recipe;
@@ -70,7 +76,7 @@ export interface Item {
   /** How many calls to time together, for a solver that is too quick for the clock. */
   calls?: number;
   /** Solvers that had to be stopped on this instance, and are not to run again. */
-  overruns?: number[];
+  timedOut?: number[];
 }
 
 export interface AnswerFolder {
@@ -80,23 +86,19 @@ export interface AnswerFolder {
 }
 
 export interface ChunkSettings {
-  plan: Plan;
-  /** Where answers go. Default: nowhere. */
-  answers?: AnswerFolder | "returned";
-  skipReferenceCheck?: boolean;
-  /** Where the checker needs a reference answer and a job has none, take the default solver's. */
-  deriveReferences?: boolean;
-  /** Finish every job in one place, however long that takes, rather than hand the rest back. */
+  /** Have the checker judge the reference answers too. */
+  checkReferences?: boolean;
+  /** Pass over an instance of a problem that the plan does not take, even where it is invalid. */
+  skipOtherProblems?: boolean;
+  /** Finish every item in one place, however long that takes, rather than hand the rest back. */
   indivisible?: boolean;
-  /** A new value asks for fresh threads and processes. */
-  generation?: string;
-  timeYardstick?: boolean;
-  /** The remote worker to prefer. */
-  worker?: string;
 }
 
 export interface Chunk extends ChunkSettings {
-  jobs: Item[];
+  plan: Plan;
+  items: Item[];
+  /** Where answers go. Default: nowhere. */
+  answers?: AnswerFolder | "returned";
 }
 
 export interface ChunkOutcome {
@@ -109,24 +111,12 @@ export interface ChunkOutcome {
   /** What was left when the chunk had run for long enough. */
   rest: Item[];
   busyMs: number;
-  yardstickMs?: number;
-  worker?: string;
-}
-
-export interface Backend {
-  /** How many chunks to keep in flight. */
-  readonly capacity: number;
-  /** How long a chunk should take for the round trip to vanish. */
-  readonly chunkMs: number;
-  /** The other machines that have run chunks. */
-  readonly workers?: Machine[];
-  run(chunk: Chunk): Promise<ChunkOutcome>;
-  /** Says which run folder the chunks are for, so that what a killed sitting left behind can be cleared. */
-  claim?(folder: string): Promise<void>;
-  /** Stops whatever is still running. May be called again, to wait for that. */
-  close(): Promise<void>;
 }
 
 export function takesProblem(solver: SolverSpec, problem: string): boolean {
   return solver.kind !== "builtin" || solver.problem === problem;
+}
+
+export function planTakes({ problem: { id }, solvers }: Plan, problem: string): boolean {
+  return (id ?? problem) === problem && solvers.some((solver) => takesProblem(solver, problem));
 }

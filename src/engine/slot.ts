@@ -17,9 +17,13 @@ export class Slot {
     this.cells = new Int32Array(memory);
   }
 
-  /** The turn is odd from `enter` to `leave`. */
-  enter(position: number, solver: number): void {
+  /** To the item at this position in the chunk. */
+  moveTo(position: number): void {
     this.cells[POSITION] = position;
+  }
+
+  /** The turn is odd from `enter` to `leave`. */
+  enter(solver: number): void {
     this.cells[SOLVER] = solver;
     Atomics.add(this.cells, TURN, 1);
   }

@@ -1,50 +1,193 @@
-// One task: a solver's attempt at an instance, and the verdict on it.
+// The way of an instance through a pipeline, to one result for each solver. Every command and the library come here.
 import { performance } from "node:perf_hooks";
-import type { Extras } from "../core/result.ts";
-import { drawGrid, type Finding, isSolverFault, isSuccess, LARGEST_PICTURE } from "../core/verdict.ts";
-import { gridRows } from "../problems/clean-grid.ts";
-import { limitPassed } from "./faults.ts";
-import type { CheckContext, Instance, Judge } from "./judges/judge.ts";
-import type { Plan } from "./protocol.ts";
-import type { Attempt } from "./runners.ts";
+import { range } from "../core/lists.ts";
+import { type Extras, NO_SOLVER, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
+import { type Awaitable, runSteps, type Steps, waitFor } from "../core/steps.ts";
+import { type Finding, isSuccess } from "../core/verdict.ts";
+import { judgeLimits } from "./failures.ts";
+import type { CheckContext, Instance, Pipeline, Solver, SolverOutput, Validation } from "./parts.ts";
+import { type Content, type Item, stampOf } from "./protocol.ts";
+import * as rules from "./verdict-rules.ts";
 
-export interface Assessment {
-  finding: Finding;
-  checkMs: number | undefined;
-  /** The answer that the finding is about. */
-  answer: Uint8Array | undefined;
+/** An item with its files read. */
+export interface TestCase extends Pick<Item, "instance" | "testGroup" | "solvers" | "calls"> {
+  content: Content;
+  reference?: Content;
+  /** Whether the checker is to judge the reference answer too. */
+  checkReference?: boolean;
 }
 
-export async function assess(
-  attempt: Attempt,
-  instance: Instance,
-  judge: Judge,
-  context: CheckContext,
-): Promise<Assessment> {
-  const { limits } = context;
-  const late = (attempt.solveMs ?? 0) > limits.timeoutMs;
-  let finding = attempt.fault ?? (late ? limitPassed("TLE", limits) : undefined);
-  let answer: Uint8Array | undefined;
-  let checkMs: number | undefined;
-  for (let call = 0; !finding || (isSuccess(finding.verdict) && call < attempt.answers.length); call++) {
-    answer = attempt.answers[call];
-    const start = performance.now();
-    const pending = judge.check(instance, answer, context);
-    finding = pending instanceof Promise ? await pending : pending;
-    checkMs = performance.now() - start;
-  }
-  // No solver is blamed for an instance that has no solution.
-  if (judge.disprovesQuickly ? finding.verdict === "TLE" : isSolverFault(finding.verdict)) {
-    finding = (await judge.disprove?.(instance, limits)) ?? finding;
-  }
-  return { finding, checkMs, answer };
+export interface Outcome {
+  result: Result;
+  /** The answer that the verdict is about. It is valid until the next task starts. */
+  answer?: Uint8Array;
+  /** What a failed part threw, where it ran in this thread. */
+  cause?: unknown;
 }
 
-export function extrasOf(finding: Finding, attempt: Attempt, instance: Instance, plan: Plan): Extras | undefined {
-  const { cpuMs, peakKb } = attempt;
-  if (isSuccess(finding.verdict) && finding.detail === "" && cpuMs === undefined) return undefined;
-  const drawable =
-    !isSuccess(finding.verdict) && plan.problem.kind === "builtin" && (instance.n ?? 0) <= LARGEST_PICTURE;
-  const picture = finding.picture ?? (drawable ? drawGrid("instance", gridRows(instance.input)) : undefined);
-  return { detail: finding.detail || undefined, picture, cpuMs, peakKb };
+export interface Listener {
+  onOutcome(outcome: Outcome): void;
+  /** Asked between two solvers. */
+  wantsPause(): boolean;
+}
+
+type Assessment = Omit<Outcome, "result"> & { finding: Finding; checkMs?: number };
+
+class Tasks {
+  private readonly pipeline: Pipeline;
+  private readonly test: TestCase;
+  private readonly context: CheckContext;
+  private feasibility: { proof: Finding | undefined } | undefined;
+  private referenceNotes: Extras | undefined;
+
+  constructor(pipeline: Pipeline, test: TestCase) {
+    const { reference, testGroup } = test;
+    this.pipeline = pipeline;
+    this.test = test;
+    this.context = {
+      reference: reference && "bytes" in reference ? reference.bytes : undefined,
+      testGroup,
+      limits: pipeline.limits,
+    };
+  }
+
+  *run(listener: Listener): Steps<number[]> {
+    const { solvers, checker } = this.pipeline;
+    const chosen = this.test.solvers ?? range(solvers.length);
+    const oracle = this.test.reference || checker.reference === "unused" ? undefined : this.pipeline.oracle;
+    const early = oracle ? undefined : this.solveIfClean(chosen);
+    const instance = early?.instance ?? (yield* waitFor(this.validate()));
+    if ("failure" in instance) {
+      const finding = rules.ofValidator(instance.failure);
+      const result = this.resultOf({ problem: instance.problem }, NO_SOLVER, finding);
+      listener.onOutcome({ result, cause: instance.failure.cause });
+      return [];
+    }
+    if (oracle) yield* this.askOracle(oracle, instance);
+    const takers = chosen.filter((solver) => (solvers[solver].problem ?? instance.problem) === instance.problem);
+    for (let turn = 0; turn < takers.length; turn++) {
+      if (turn > 0 && listener.wantsPause()) return takers.slice(turn);
+      listener.onOutcome(yield* this.runTask(instance, takers[turn], turn === 0 ? early?.output : undefined));
+    }
+    return [];
+  }
+
+  /** Where the first solver validates as it parses, a clean file is read only once. */
+  private solveIfClean(chosen: number[]): { instance: Instance; output: SolverOutput } | undefined {
+    const { content, calls = 1 } = this.test;
+    for (const index of chosen) {
+      const solver = this.pipeline.solvers[index];
+      if (!solver.solveIfClean || !("bytes" in content)) break;
+      const early = solver.solveIfClean(content.bytes, calls);
+      if (early) return early;
+    }
+    return undefined;
+  }
+
+  private validate(): Awaitable<Validation> {
+    const { content } = this.test;
+    if ("bytes" in content) return this.pipeline.validator(content.bytes, this.pipeline.limits);
+    return { problem: UNKNOWN_PROBLEM, failure: { kind: "invalid", detail: content.refusal } };
+  }
+
+  private *askOracle(oracle: Solver, instance: Instance): Steps<void> {
+    const [answer] = (yield* waitFor(oracle.solve(instance, judgeLimits(this.pipeline.limits), 1))).answers;
+    this.context.reference = answer && new Uint8Array(answer);
+  }
+
+  private *runTask(instance: Instance, index: number, early: SolverOutput | undefined): Steps<Outcome> {
+    const { solvers, limits, provesQuickly, checker, draw } = this.pipeline;
+    const solver = solvers[index];
+    let proof = provesQuickly && !solver.proves ? yield* this.proveInfeasible(instance) : undefined;
+    const output = proof
+      ? { answers: [] }
+      : (early ?? (yield* waitFor(solver.solve(instance, limits, this.test.calls ?? 1))));
+    const fault = proof ?? rules.ofSolver(solver, output, limits);
+    const { finding, checkMs, answer, cause }: Assessment = fault
+      ? { finding: fault, cause: output.failure?.cause }
+      : yield* this.check(instance, output.answers);
+    if (rules.needsFeasibility(solver, finding)) proof = yield* this.proveInfeasible(instance);
+
+    const result = this.resultOf(instance, index, proof ?? finding);
+    result.solveMs = output.solveMs;
+    result.checkMs = checkMs;
+    const note = (extras: Extras): void => {
+      result.extras = { ...result.extras, ...extras };
+    };
+    if (draw && !isSuccess(result.verdict) && !result.extras?.picture) note({ picture: draw(instance.input) });
+    if (output.metrics || finding.metrics) note({ metrics: { ...output.metrics, ...finding.metrics } });
+    if (answer && checker.reference === "optional" && !this.context.reference) note({ referenceMissing: true });
+    if (this.test.reference) note(yield* this.noteReference(instance, this.test.reference));
+    return { result, answer, cause };
+  }
+
+  /** Checks each answer, up to the first that is not accepted. */
+  private *check(instance: Instance, answers: Uint8Array[]): Steps<Assessment> {
+    const { checker } = this.pipeline;
+    if (checker.reference === "required" && !this.context.reference) {
+      return { finding: rules.withoutReference(this.test.reference), answer: answers[0] };
+    }
+    for (let call = 0; ; call++) {
+      const start = performance.now();
+      const pending = checker.check(instance, answers[call], this.context);
+      // Not through `waitFor`, whose cost would count as the checker's.
+      const output = pending instanceof Promise ? yield* waitFor(pending) : pending;
+      const checkMs = performance.now() - start;
+      const finding = rules.ofChecker(output);
+      if (isSuccess(finding.verdict) && call + 1 < answers.length) continue;
+      return { finding, checkMs, answer: answers[call], cause: "failure" in output ? output.failure.cause : undefined };
+    }
+  }
+
+  private *proveInfeasible(instance: Instance): Steps<Finding | undefined> {
+    const { defaultSolver, limits } = this.pipeline;
+    this.feasibility ??= {
+      proof: defaultSolver && rules.ofDefaultSolver(yield* waitFor(defaultSolver.solve(instance, limits, 1))),
+    };
+    return this.feasibility.proof;
+  }
+
+  private *noteReference(instance: Instance, reference: Content): Steps<Extras> {
+    if (this.referenceNotes) return this.referenceNotes;
+    this.referenceNotes = { referenceStamp: stampOf(reference) };
+    if (this.test.checkReference && this.pipeline.checker.reference !== "required") {
+      const assessment = "bytes" in reference ? yield* this.check(instance, [reference.bytes]) : undefined;
+      this.referenceNotes.reference = rules.ofReference(assessment?.finding);
+    }
+    return this.referenceNotes;
+  }
+
+  private resultOf(facts: Partial<Instance> & { problem: string }, solver: number, finding: Finding): Result {
+    const { instance, content } = this.test;
+    const { verdict, detail, picture } = finding;
+    return {
+      instance,
+      solver,
+      problem: facts.problem,
+      n: facts.n,
+      bytes: content.size,
+      modified: content.modified,
+      inBounds: facts.inBounds,
+      verdict,
+      solveMs: undefined,
+      checkMs: undefined,
+      answered: false,
+      extras: isSuccess(verdict) && detail === "" ? undefined : { detail: detail || undefined, picture },
+    };
+  }
+}
+
+/** Runs the tasks of one instance. Returns the solvers that a pause has left. */
+export function runTasks(pipeline: Pipeline, test: TestCase, listener: Listener): Steps<number[]> {
+  return new Tasks(pipeline, test).run(listener);
+}
+
+/** Runs the first task alone. Undefined when no solver takes the instance's problem. */
+export function runTask(pipeline: Pipeline, test: TestCase): Awaitable<Outcome | undefined> {
+  let first: Outcome | undefined;
+  const onOutcome = (outcome: Outcome): void => {
+    first = outcome;
+  };
+  const done = runSteps(runTasks(pipeline, test, { onOutcome, wantsPause: () => true }));
+  return done instanceof Promise ? done.then(() => first) : first;
 }

@@ -8,9 +8,6 @@ export const JOURNAL_FILE = "journal.ndjson";
 export const RUN_FILE = "run.json";
 export const FAILURE_FILE = "failure.in";
 
-/** How the detail of a benchmark's flaky task begins. */
-export const VARIES = "the verdict varies between repeats";
-
 export interface PassedOver {
   count: number;
   examples: string[];
@@ -51,10 +48,11 @@ export interface RunEnd {
 
 export type SampleRow = [instance: number, solver: number, round: number, solveNs: number];
 
-/** One line of the journal. Each `start` opens a sitting that holds the whole run so far, reused results included. */
+/** One line of the journal. Each `start` opens an invocation, which holds the whole run so far, reused results included. */
 export type Entry =
   | { type: "start"; format: number; run: RunStart }
   | { type: "instances"; first: number; paths: string[] }
   | { type: "results"; rows: ResultRow[] }
+  // `yardstickMs` is format 1's name for the time of the speed probe.
   | { type: "epoch"; samples: SampleRow[]; yardstickMs: number }
   | ({ type: "end" } & RunEnd);

@@ -47,7 +47,7 @@ function* entriesOf(folder: string, opening = ""): Generator<Entry> {
 }
 
 /** Oldest first. */
-export function* readSittings(folder: string): Generator<RunRecord> {
+export function* readInvocations(folder: string): Generator<RunRecord> {
   let record: RunRecord | undefined;
   for (const entry of entriesOf(folder)) {
     if (entry.type === "start") {
@@ -66,7 +66,7 @@ export function readLastStart(folder: string): RunStart | undefined {
 
 export function readRun(folder: string): RunRecord {
   let last: RunRecord | undefined;
-  for (const record of readSittings(folder)) last = record;
+  for (const record of readInvocations(folder)) last = record;
   if (!last) throw new SolvepoolError(`${folder} is not a run folder: it has no run in ${JOURNAL_FILE}`);
   return last;
 }

@@ -1,12 +1,14 @@
 import { fromRow, type Result } from "../core/result.ts";
 import { isSuccess } from "../core/verdict.ts";
+import type { Plan } from "../engine/protocol.ts";
 import type { Entry, RunEnd, RunStart } from "./format.ts";
 import { ResultTable } from "./result-table.ts";
 import { Samples } from "./samples.ts";
 
-/** What the entries of one sitting add up to. The writer and the reader both build it by `apply`. */
+/** What the entries of one invocation add up to. The writer and the reader both build it by `apply`. */
 export class RunRecord {
   readonly start: RunStart;
+  readonly plan: Plan;
   readonly instances: string[] = [];
   readonly results: ResultTable;
   readonly samples = new Samples();
@@ -15,6 +17,7 @@ export class RunRecord {
 
   constructor(start: RunStart) {
     this.start = start;
+    this.plan = start.plan;
     this.results = new ResultTable(start.instances, start.plan.solvers.length);
   }
 
@@ -39,7 +42,7 @@ export class RunRecord {
   }
 
   labelOf(solver: number): string {
-    return solver < 0 ? "" : this.start.plan.solvers[solver].label;
+    return solver < 0 ? "" : this.plan.solvers[solver].label;
   }
 
   groupOf(instance: number): string {

@@ -10,6 +10,7 @@ const known = (value: number): number | undefined => (Number.isNaN(value) ? unde
 /** The latest result of each task. Stored as numbers, so that a million of them take 80 MB and no collecting. */
 export class ResultTable {
   size = 0;
+  readonly metricNames = new Set<string>();
   private readonly width: number;
   /** For each task, 1 + its row; 0 while it has none. */
   private readonly rowOfTask: Int32Array;
@@ -47,6 +48,7 @@ export class ResultTable {
     page[at + 7] = result.checkMs ?? Number.NaN;
     page[at + 8] = result.answered ? 1 : 0;
     if (!result.extras) return;
+    for (const name in result.extras.metrics) this.metricNames.add(name);
     const crowded = result.extras.picture !== undefined && ++this.pictures > MOST_PICTURES;
     this.extras.set(task, crowded ? { ...result.extras, picture: undefined } : result.extras);
   }

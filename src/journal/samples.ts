@@ -7,7 +7,7 @@ import type { SampleRow } from "./format.ts";
 export class Samples {
   /** For each epoch. */
   readonly rows: SampleRow[][] = [];
-  readonly yardstickMs: number[] = [];
+  readonly probeMs: number[] = [];
   /** For each task, its times in each epoch. */
   private readonly times = new Map<string, number[][]>();
 
@@ -15,14 +15,14 @@ export class Samples {
     return this.rows.length;
   }
 
-  addEpoch(rows: SampleRow[], yardstickMs: number): void {
+  addEpoch(rows: SampleRow[], probeMs: number): void {
     for (const [instance, solver, , ns] of rows) {
       const epochs = getOrAdd(this.times, `${instance} ${solver}`, () => []);
       while (epochs.length <= this.epochs) epochs.push([]);
       epochs[this.epochs].push(ns / 1e6);
     }
     this.rows.push(rows);
-    this.yardstickMs.push(yardstickMs);
+    this.probeMs.push(probeMs);
   }
 
   of(instance: number, solver: number): number[][] {

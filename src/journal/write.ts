@@ -8,7 +8,7 @@ import { RunRecord } from "./record.ts";
 
 const PATHS_PER_LINE = 2000;
 
-/** Appends a sitting to a folder's journal. Nothing is buffered, so a killed process loses no finished line. */
+/** Appends an invocation to a folder's journal. Nothing is buffered, so a killed process loses no finished line. */
 export class Journal {
   readonly record: RunRecord;
   private readonly path: string;

@@ -3,8 +3,8 @@ import { accessSync, constants } from "node:fs";
 import { delimiter, extname, resolve } from "node:path";
 import { toText } from "../core/bytes.ts";
 import { messageOf, SolvepoolError } from "../core/errors.ts";
-import { readHead } from "../engine/content.ts";
 import type { Command, Fingerprinted } from "../engine/protocol.ts";
+import { readHead } from "../engine/sources/file.ts";
 import { digest, fingerprintOf, stampOfFile } from "./fingerprint.ts";
 import { codeNamedIn, isFile } from "./sources.ts";
 

@@ -4,12 +4,13 @@ import { basename, join } from "node:path";
 import { parse } from "yaml";
 import { decodeSavedText } from "../core/bytes.ts";
 import { SolvepoolError, tryTo } from "../core/errors.ts";
-import { parseKattisFlags } from "../engine/judges/tokens.ts";
+import { parseKattisFlags } from "../engine/checkers/tokens.ts";
+import type { CheckerSpec, ProblemSpec } from "../engine/protocol.ts";
 import { cacheFolder } from "./cache.ts";
 import type { Program } from "./commands.ts";
-import { isSourceFile, programFromSources, runBuildStep } from "./compile.ts";
+import { programFromSources, runBuildStep } from "./compile.ts";
 import { digest, fingerprintOf } from "./fingerprint.ts";
-import type { ChosenProblem } from "./problem.ts";
+import { isSourceFile } from "./languages.ts";
 import { isFile } from "./sources.ts";
 
 const UNSUPPORTED_TYPES = ["interactive", "multi-pass", "submit-answer"];
@@ -94,7 +95,10 @@ function findValidator(folder: string, validation: string[]): string | undefined
   throw new SolvepoolError(`${folder} must have one program in output_validators/, and has ${validators.length}`);
 }
 
-export async function loadKattisPackage(folder: string, cwd: string): Promise<ChosenProblem> {
+export async function loadKattisPackage(
+  folder: string,
+  cwd: string,
+): Promise<{ spec: ProblemSpec; checker?: CheckerSpec }> {
   const data = join(folder, "data");
   if (!isFolder(data)) throw new SolvepoolError(`${folder} is no Kattis problem package: it has no data folder`);
   const settings = readYaml(join(folder, "problem.yaml"));
@@ -114,6 +118,5 @@ export async function loadKattisPackage(folder: string, cwd: string): Promise<Ch
   return {
     spec: { kind: "generic", id: basename(folder), kattisFlags, fingerprint: digest(JSON.stringify(kattisFlags)) },
     checker: validator ? { protocol: "kattis", ...(await buildValidator(validator, cwd)) } : undefined,
-    packageFolder: folder,
   };
 }

@@ -1,7 +1,7 @@
 import { SolvepoolError } from "../core/errors.ts";
 import { limitsOf, type Request, type SolverChoice } from "../core/options.ts";
 import type { Plan } from "../engine/protocol.ts";
-import { type ChosenProblem, chooseChecker, chooseProblem } from "./problem.ts";
+import { type ChosenProblem, chooseProblem } from "./problem.ts";
 import { chooseSolvers } from "./solvers.ts";
 
 export interface Planned {
@@ -23,7 +23,10 @@ export async function makePlan(request: Request, defaultSolvers: SolverChoice[],
   const checker =
     request.checker === undefined
       ? problem.checker
-      : await under("checker", chooseChecker(request.checker, request.checkerCwd ?? cwd));
+      : await under(
+          "checker",
+          (await import("./checker.ts")).chooseChecker(request.checker, request.checkerCwd ?? cwd),
+        );
   const choices = request.solvers?.length ? request.solvers : defaultSolvers;
   const solvers = await under("solvers", chooseSolvers(choices, problem, cwd));
   const hasPrograms = solvers.some(({ kind }) => kind === "program");

@@ -1,4 +1,4 @@
-// What `--problem` and `--checker` name.
+// What `--problem` names.
 import { statSync } from "node:fs";
 import { parse, resolve } from "node:path";
 import { BUILTINS_FINGERPRINT } from "../core/build.generated.ts";
@@ -27,30 +27,11 @@ export async function chooseProblem(name: string | undefined, cwd: string): Prom
     const choices = listed([...BUILTIN_IDS, "generic", "a module", "a Kattis package folder"], "or");
     throw new SolvepoolError(`there is no problem or file ${name}; --problem takes ${choices}`);
   }
-  if (stats.isDirectory()) return (await import("./kattis-package.ts")).loadKattisPackage(path, cwd);
+  if (stats.isDirectory()) {
+    return { ...(await (await import("./kattis-package.ts")).loadKattisPackage(path, cwd)), packageFolder: path };
+  }
   const { outline, fingerprint } = await (await import("./modules.ts")).inspectModule(path, "problem", cwd);
   const { hasChecker, needsReference } = outline;
   const id = outline.id || parse(path).name;
   return { spec: { kind: "module", id, path, hasChecker, needsReference, fingerprint }, outline };
-}
-
-export async function chooseChecker(text: string, cwd: string): Promise<CheckerSpec> {
-  const [, protocol, line] = /^(kattis|testlib):(.*)$/s.exec(text) ?? [];
-  if (protocol !== "kattis" && protocol !== "testlib") {
-    throw new SolvepoolError(`--checker takes kattis:COMMAND or testlib:COMMAND, not ${text}`);
-  }
-  const { isExecutable, resolveCommand, splitCommand } = await import("./commands.ts");
-  const { isSourceFile, programFromSources } = await import("./compile.ts");
-  const { digest } = await import("./fingerprint.ts");
-  const command = await splitCommand(line, cwd);
-  const [first, ...operands] = command.words;
-  if (!isSourceFile(first) || isExecutable(resolve(cwd, first)))
-    return { protocol, ...(await resolveCommand(command)) };
-  const built = await programFromSources([resolve(cwd, first)], cwd);
-  return {
-    protocol,
-    command: { ...command, words: [...built.command.words, ...operands] },
-    fingerprint: digest(built.fingerprint, JSON.stringify(command.env), ...operands),
-    localStamp: built.localStamp,
-  };
 }

@@ -7,6 +7,7 @@ import type { SolverChoice } from "../core/options.ts";
 import { listed } from "../core/words.ts";
 import type { SolverSpec } from "../engine/protocol.ts";
 import { BUILTIN_IDS, BUILTINS } from "../problems/index.ts";
+import { isSourceFile, LANGUAGES } from "./languages.ts";
 import type { ChosenProblem } from "./problem.ts";
 
 /** The solvers that come with the problem: a list for each problem, its default first. */
@@ -39,11 +40,10 @@ async function solverInFile(name: string, cwd: string): Promise<SolverSpec> {
     const { fingerprint } = await (await import("./modules.ts")).inspectModule(path, "solver", cwd);
     return { kind: "module", label, path, fingerprint };
   }
-  const { isSourceFile, programFromSources } = await import("./compile.ts");
+  const { programFromSources } = await import("./compile.ts");
   if (isSourceFile(path)) return { kind: "program", label, ...(await programFromSources([path], cwd)) };
-  throw new SolvepoolError(
-    `${name} is no JS or TS module and no .c, .cpp, .cc, .rs or .py file; run a program with --cmd`,
-  );
+  const extensions = listed(Object.keys(LANGUAGES), "or");
+  throw new SolvepoolError(`${name} is no JS or TS module and no ${extensions} file; run a program with --cmd`);
 }
 
 async function solversNamed(name: string, problem: ChosenProblem, cwd: string): Promise<SolverSpec[]> {

@@ -2,7 +2,7 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, extname, join, resolve } from "node:path";
 import { toText } from "../core/bytes.ts";
-import { readHead } from "../engine/content.ts";
+import { readHead } from "../engine/sources/file.ts";
 
 export const MODULE_EXTENSION = /\.([cm]?[jt]s|[jt]sx)$/;
 

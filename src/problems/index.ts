@@ -1,6 +1,7 @@
+// The registry of built-in problems, and all that the rest of solvepool may know of them.
 import { SolvepoolError } from "../core/errors.ts";
 import type { Problem } from "../core/problem.ts";
-import { listed, quoted } from "../core/words.ts";
+import { grouped, listed, quoted } from "../core/words.ts";
 import { painter } from "./painter/index.ts";
 import { LARGEST_FLOOR } from "./painter/parse.ts";
 import type { BuiltinId } from "./recognise.ts";
@@ -8,6 +9,10 @@ import { rooks } from "./rooks/index.ts";
 import { LARGEST_BOARD } from "./rooks/parse.ts";
 import { tournament } from "./tournament/index.ts";
 import { LARGEST_TABLE } from "./tournament/parse.ts";
+
+export { NOT_CLEAN } from "./clean-grid.ts";
+export { drawInstance } from "./picture.ts";
+export { type BuiltinId, guessProblem, recogniseProblem, startsLikeBuiltin, tryRecognise } from "./recognise.ts";
 
 export const BUILTINS: Record<BuiltinId, Problem> = { tournament, rooks, painter };
 
@@ -26,4 +31,12 @@ export function isBuiltinId(id: string): id is BuiltinId {
 export function builtinProblem(id: string): Problem {
   if (isBuiltinId(id)) return BUILTINS[id];
   throw new SolvepoolError(`there is no problem ${quoted(id)}; the built-in ones are ${listed(BUILTIN_IDS)}`);
+}
+
+/** Refuses an n that a generator cannot take. `id` may be any problem's. */
+export function requireSize(id: string, n: number): void {
+  const builtin = isBuiltinId(id);
+  if (Number.isSafeInteger(n) && (builtin ? n >= 1 && n <= LARGEST_N[id] : n >= 0)) return;
+  const bounds = builtin ? ` from 1 to ${grouped(LARGEST_N[id])} for ${id}` : "";
+  throw new SolvepoolError(`n must be a whole number${bounds}, not ${n}`);
 }

@@ -62,7 +62,7 @@ export function tryRecognise(input: Uint8Array): BuiltinId | undefined {
 }
 
 /** Whether the head of a file has an `n` line with a row of grid symbols below it. */
-export function startsLikeGrid(head: Uint8Array): boolean {
+export function startsLikeBuiltin(head: Uint8Array): boolean {
   let afterSize = false;
   for (const line of filledLines(decodeSavedText(head))) {
     const cells = cellsOf(line);

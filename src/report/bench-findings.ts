@@ -3,7 +3,7 @@ import { groupBy } from "../core/lists.ts";
 import type { Result } from "../core/result.ts";
 import { isSolverFault, VERDICTS } from "../core/verdict.ts";
 import { counted, listed } from "../core/words.ts";
-import { VARIES } from "../journal/format.ts";
+import { VARIES } from "../engine/verdict-rules.ts";
 import type { RunRecord } from "../journal/record.ts";
 import { mean, variance } from "../stats/describe.ts";
 import { fitExponent, overtakingSize, type SizedTime } from "../stats/scaling.ts";
@@ -88,7 +88,7 @@ function cautions(record: RunRecord, entrants: Entrant[]): string[] {
     .map(({ solver, swing }) => `${solver} ±${Math.round(100 * swing)}%`);
   if (noisy.length > 0)
     warnings.push(`timings are noisy from epoch to epoch (${noisy.join(", ")}); is the machine busy?`);
-  const programs = timed.filter(({ index }) => record.start.plan.solvers[index].kind === "program");
+  const programs = timed.filter(({ index }) => record.plan.solvers[index].kind === "program");
   if (programs.length > 0 && programs.length < timed.length) {
     const names = listed(programs.map(({ solver }) => solver));
     warnings.push(

@@ -35,7 +35,7 @@ export interface RunComparison {
 }
 
 /** Identical batch runs can differ by a factor of two, and a plain run has nothing to measure that drift by. */
-const MARGIN_WITHOUT_YARDSTICK = 1;
+const MARGIN_WITHOUT_PROBE = 1;
 const NOTABLE_DRIFT = 0.05;
 
 type Task = TaskName & { result: Result };
@@ -44,7 +44,7 @@ type Pair = [old: Task, current: Task];
 const keyOf = (instance: string, solver: string): string => `${solver}\0${instance}`;
 
 function tasksOf(record: RunRecord): Map<string, Task> {
-  const { cwd } = record.start.plan;
+  const { cwd } = record.plan;
   const root = commonFolder(cwd, record.instances);
   const tasks = new Map<string, Task>();
   record.forEachReported((result) => {
@@ -69,15 +69,15 @@ function pairUp(before: Map<string, Task>, after: Map<string, Task>): Pair[] {
   return pairs;
 }
 
-const logYardsticks = ({ samples }: RunRecord): number[] => samples.yardstickMs.map(Math.log);
+const logProbeTimes = ({ samples }: RunRecord): number[] => samples.probeMs.map(Math.log);
 
 /** The interval covers the speed-up both as measured and with the machine's drift taken out. */
 function benchSpeedup(old: RunRecord, current: RunRecord, pairs: Pair[]): Estimate {
   const [before, after] = [old, current].map((record, side) => {
     const instances = pairs.map((pair) => pair[side].result.instance);
     const times = record.samples.logTimes(instances, pairs[0][side].result.solver);
-    const yardsticks = logYardsticks(record);
-    return { times, steadied: times.map((time, epoch) => time - yardsticks[epoch]) };
+    const probes = logProbeTimes(record);
+    return { times, steadied: times.map((time, epoch) => time - probes[epoch]) };
   });
   return covering(estimateDifference(before.times, after.times), estimateDifference(before.steadied, after.steadied));
 }
@@ -90,7 +90,7 @@ function speedupOf(old: RunRecord, current: RunRecord, pairs: Pair[], benchmarks
   const estimate = estimateMean(
     pairs.map(([a, b]) => meanLog([a.result.solveMs ?? 0]) - meanLog([b.result.solveMs ?? 0])),
   );
-  const conclusion = conclude(estimate, MARGIN_WITHOUT_YARDSTICK);
+  const conclusion = conclude(estimate, MARGIN_WITHOUT_PROBE);
   return [estimate, conclusion === "tie" ? "inconclusive" : conclusion];
 }
 
@@ -147,7 +147,7 @@ function cautions(old: RunRecord, current: RunRecord, pairs: Pair[], benchmarks:
       ...warnings,
       "without two benchmarks that have repeats, drift cannot be measured, and only a factor over 2 counts",
     ];
-  const drift = estimateDifference(logYardsticks(old), logYardsticks(current)).value;
+  const drift = estimateDifference(logProbeTimes(old), logProbeTimes(current)).value;
   if (Math.abs(drift) > NOTABLE_DRIFT)
     warnings.push(`the machine itself ran ${formatRatio(Math.exp(drift))} as fast in the new run`);
   return warnings;

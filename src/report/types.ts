@@ -21,6 +21,8 @@ export interface TaskResult {
   answer: string;
   reference: "ok" | "bad" | "";
   detail: string;
+  /** Any further columns, by name. */
+  metrics?: Record<string, number>;
 }
 
 /** Times cover AC and UNCHECKED results only. */

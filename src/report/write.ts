@@ -1,13 +1,15 @@
 // Every report of a run, from its record alone.
 import { sum } from "../core/lists.ts";
+import { UNKNOWN_PROBLEM } from "../core/result.ts";
 import { isSuccess } from "../core/verdict.ts";
 import { counted, listed } from "../core/words.ts";
-import { UNKNOWN_PROBLEM } from "../engine/judges/judge.ts";
+import { REFERENCE_MISSING } from "../engine/verdict-rules.ts";
 import type { RunRecord } from "../journal/record.ts";
 import { writeRunFile } from "../journal/run-file.ts";
 import { findingsOf } from "./bench-findings.ts";
+import { taskDescriber } from "./columns.ts";
 import { writeHtml } from "./html.ts";
-import { taskDescriber, writeResultsCsv } from "./results-csv.ts";
+import { writeResultsCsv } from "./results-csv.ts";
 import { benchConclusion, runConclusion } from "./sentences.ts";
 import { gatherSeries, type Series, Slice } from "./series.ts";
 import { writeBenchCsvs, writeStatisticsCsvs } from "./tables-csv.ts";
@@ -21,9 +23,11 @@ function summarise(folder: string, record: RunRecord, series: Series[]): RunSumm
   const describe = taskDescriber(record);
   const failures: TaskResult[] = [];
   const badReferences = new Set<string>();
+  const withoutReference = new Set<string>();
   record.results.forEachAnnotated((result) => {
     if (!isSuccess(result.verdict) && failures.length < FAILURES_LISTED) failures.push(describe(result));
     if (result.extras?.reference === "bad") badReferences.add(record.instances[result.instance]);
+    if (result.extras?.referenceMissing) withoutReference.add(record.instances[result.instance]);
   });
   const { verdicts } = new Slice(series.flatMap(({ slice }) => slice.buckets));
   const warnings = [...start.warnings];
@@ -32,6 +36,10 @@ function summarise(folder: string, record: RunRecord, series: Series[]): RunSumm
     warnings.push(
       `the checker rejects ${counted(badReferences.size, "reference answer")}, such as that of ${examples}`,
     );
+  }
+  if (withoutReference.size > 0) {
+    const [example] = withoutReference;
+    warnings.push(`on ${counted(withoutReference.size, "instance")}, such as ${example}, ${REFERENCE_MISSING}`);
   }
   if (verdicts.UNCHECKED > 0)
     warnings.push(`${counted(verdicts.UNCHECKED, "answer")} had neither a checker nor a reference answer`);
@@ -52,7 +60,7 @@ function summarise(folder: string, record: RunRecord, series: Series[]): RunSumm
     solvers: series.map(({ problem, solver, slice }) => ({
       problem,
       solver,
-      ...slice.statistics(start.plan.limits.timeoutMs),
+      ...slice.statistics(record.plan.limits.timeoutMs),
     })),
     failures,
     passedOver: {
@@ -69,7 +77,7 @@ export function writeReports(folder: string, record: RunRecord): Report {
   const summary = summarise(folder, record, series);
   let report: Report = { conclusion: runConclusion(summary), ...summary };
   writeResultsCsv(folder, record);
-  writeStatisticsCsvs(folder, series, record.start.plan.limits.timeoutMs);
+  writeStatisticsCsvs(folder, series, record.plan.limits.timeoutMs);
   if (record.start.command === "bench") {
     const findings = findingsOf(record, series);
     writeBenchCsvs(folder, record, findings);

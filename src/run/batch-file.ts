@@ -1,13 +1,15 @@
 // A batch file: a JSON description of a run or a benchmark. Its paths start from its own folder.
 import { existsSync, readFileSync } from "node:fs";
-import { dirname, isAbsolute, join, parse, relative, resolve } from "node:path";
+import { basename, dirname, extname, isAbsolute, join, parse, relative, resolve } from "node:path";
 import { z } from "zod";
 import { decodeSavedText } from "../core/bytes.ts";
 import { messageOf, SolvepoolError, tryTo } from "../core/errors.ts";
 import type { Option } from "../core/option-table.ts";
 import { batchKeyOf, defaultOf, optionsOf, type Request, type SolverChoice } from "../core/options.ts";
+import { readHead } from "../engine/sources/file.ts";
 import { cacheFolder, isWritable } from "../plan/cache.ts";
 import { isBuiltinId } from "../problems/index.ts";
+import { matcherOf } from "./discover/file-rules.ts";
 import { generateInstances, saveInstance } from "./generate.ts";
 
 const name = z.string().min(1);
@@ -58,7 +60,9 @@ const batchSchema = z.strictObject({
   ...shapeOf(WORK_OPTIONS),
 });
 
-function readBatch(path: string, cwd: string): z.output<typeof batchSchema> {
+type Batch = z.output<typeof batchSchema>;
+
+function readBatch(path: string, cwd: string): Batch {
   const json = tryTo(`read the batch file ${path}`, () =>
     JSON.parse(decodeSavedText(readFileSync(resolve(cwd, path)))),
   );
@@ -70,9 +74,30 @@ function readBatch(path: string, cwd: string): z.output<typeof batchSchema> {
   throw new SolvepoolError(`${path}: ${mistakes.join("; ")}`);
 }
 
-/** The batch's settings, with its instances generated and listed among the paths. */
-export async function loadBatchFile(path: string, cwd: string): Promise<Partial<Request> & { paths: string[] }> {
-  const batch = readBatch(path, cwd);
+const BATCH_KEY = new RegExp(`"(${Object.keys(batchSchema.shape).join("|")})"\\s*:`);
+
+/** Instances can be JSON too. Such a file is one if `--include` names it, or if it has none of a batch's keys. */
+function readUnlessInstance(path: string, { cwd, problem, include }: Request): Batch | undefined {
+  const head = readHead(resolve(cwd, path));
+  if (problem !== undefined && head.length > 0 && !BATCH_KEY.test(decodeSavedText(head))) return undefined;
+  try {
+    return readBatch(path, cwd);
+  } catch (error) {
+    if (head.length === 0) throw error;
+    if (matcherOf(include)?.(basename(path), path, path)) return undefined;
+    const flags = `${problem === undefined ? "--problem and " : ""}--include '*${extname(path)}'`;
+    throw new SolvepoolError(`${messageOf(error)}\nIf it is an instance and no batch file, add ${flags}.`);
+  }
+}
+
+/** The batch's settings, with its instances generated and listed among the paths. Undefined for an instance. */
+export async function loadBatchFile(
+  path: string,
+  request: Request,
+): Promise<(Partial<Request> & { paths: string[] }) | undefined> {
+  const { cwd } = request;
+  const batch = readUnlessInstance(path, request);
+  if (!batch) return undefined;
   const folder = resolve(cwd, dirname(path));
   const located = (inner: string): string => (isAbsolute(inner) ? inner : join(dirname(path), inner));
   const nameOrFile = (text: string): string =>

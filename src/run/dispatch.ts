@@ -1,5 +1,6 @@
-// Feeds jobs to a backend in chunks whose size follows the pace of the work.
-import type { Backend, ChunkOutcome, ChunkSettings, Item } from "../engine/protocol.ts";
+// Feeds items to a backend in chunks whose size follows the pace of the work.
+import type { Backend, ChunkReply, ChunkRequest } from "../backends/backend.ts";
+import type { Item } from "../engine/protocol.ts";
 
 const LARGEST_CHUNK = 1024;
 /** A remote backend's capacity grows when workers join, which no chunk announces. */
@@ -7,18 +8,18 @@ const CAPACITY_CHECK_MS = 200;
 
 export interface Dispatch {
   backend: Backend;
-  settings: ChunkSettings;
-  jobs: Iterator<Item>;
-  /** How many jobs there are, if that is known. */
+  settings: Omit<ChunkRequest, "items">;
+  items: Iterator<Item>;
+  /** How many items there are, if that is known. */
   count?: number;
-  onOutcome(outcome: ChunkOutcome, jobsDone: number): void;
-  /** Whether a job that was handed back is still worth doing. */
-  stillWanted?(job: Item): boolean;
+  onOutcome(outcome: ChunkReply, itemsDone: number): void;
+  /** Whether an item that was handed back is still worth doing. */
+  stillWanted?(item: Item): boolean;
   signal?: AbortSignal;
 }
 
 /** Resolves when all is done, or at once on the signal. Chunks then in flight are left to the backend's `close`. */
-export function dispatch({ backend, settings, jobs, count, onOutcome, stillWanted, signal }: Dispatch): Promise<void> {
+export function dispatch({ backend, settings, items, count, onOutcome, stillWanted, signal }: Dispatch): Promise<void> {
   let handedBack: Item[] = [];
   let unsent = count ?? Number.POSITIVE_INFINITY;
   let size = 1;
@@ -30,7 +31,7 @@ export function dispatch({ backend, settings, jobs, count, onOutcome, stillWante
     const wanted = Math.min(size, Math.ceil(Math.max(unsent, 1) / backend.capacity));
     const chunk = handedBack.splice(0, wanted);
     while (chunk.length < wanted) {
-      const next = jobs.next();
+      const next = items.next();
       if (next.done) break;
       chunk.push(next.value);
     }
@@ -38,7 +39,7 @@ export function dispatch({ backend, settings, jobs, count, onOutcome, stillWante
     return chunk;
   };
 
-  const absorb = (sent: number, outcome: ChunkOutcome): void => {
+  const absorb = (sent: number, outcome: ChunkReply): void => {
     const done = sent - outcome.rest.length;
     const fitting = Math.floor((backend.chunkMs * done) / Math.max(outcome.busyMs, 0.01));
     size = Math.max(1, Math.min(fitting, 4 * Math.max(size, sent), LARGEST_CHUNK));
@@ -62,7 +63,7 @@ export function dispatch({ backend, settings, jobs, count, onOutcome, stillWante
         if (chunk.length === 0) break;
         inFlight++;
         backend
-          .run({ ...settings, jobs: chunk })
+          .run({ ...settings, items: chunk })
           .then((outcome) => {
             inFlight--;
             if (!over) absorb(chunk.length, outcome);

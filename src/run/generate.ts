@@ -5,13 +5,12 @@ import { sameBytes } from "../core/bytes.ts";
 import { SolvepoolError, tryTo } from "../core/errors.ts";
 import { deriveSeed } from "../core/random.ts";
 import { listed } from "../core/words.ts";
-import type { Judge } from "../engine/judges/judge.ts";
-import { openJudge } from "../engine/judges/open.ts";
+import { openProblem } from "../engine/open.ts";
 import type { Recipe } from "../engine/protocol.ts";
+import { generateFrom } from "../engine/sources/read.ts";
 import { makePlan } from "../plan/plan.ts";
 import type { ChosenProblem } from "../plan/problem.ts";
-import { BUILTINS } from "../problems/index.ts";
-import { requireSize } from "../problems/single.ts";
+import { BUILTINS, requireSize } from "../problems/index.ts";
 
 export interface GenerateRequest {
   problem: string;
@@ -51,7 +50,7 @@ export async function* generateInstances(request: GenerateRequest, cwd: string):
   const { plan, problem } = await makePlan({ cwd, problem: request.problem }, []);
   const families = chooseFamilies(problem, request.families);
   if (plan.problem.kind === "builtin") for (const n of request.sizes) requireSize(request.problem, n);
-  const judge: Judge = await openJudge(plan);
+  const parts = await openProblem(plan);
   const stem = (text: string | undefined): string => `${text}`.replace(/[^\w.-]+/g, "_");
   try {
     for (const family of families) {
@@ -60,13 +59,13 @@ export async function* generateInstances(request: GenerateRequest, cwd: string):
           // The first instance is the one that the library generates from the same seed.
           const recipe = { family, n, seed: number === 1 ? request.seed : deriveSeed(request.seed, number) };
           const name = `${stem(plan.problem.id)}-${stem(family)}-n${n}-s${request.seed}-${number}.in`;
-          const bytes = (await judge.generate?.(recipe)) ?? new Uint8Array(0);
+          const bytes = await generateFrom(parts, recipe);
           yield { ...recipe, family: stem(family), name, mixed: families.length > 1, bytes };
         }
       }
     }
   } finally {
-    judge.close?.();
+    parts.close?.();
   }
 }
 

@@ -1,31 +1,21 @@
-// One sitting of a run: journals what can be reused, has the backend do the rest, and journals the end.
+// One invocation of `run` or `bench` on a folder: journals what can be reused, has the backend do the rest, and journals the end.
+
 import { resolve } from "node:path";
+import type { Backend } from "../backends/backend.ts";
 import { VERSION } from "../core/build.generated.ts";
 import { commonFolder } from "../core/common-folder.ts";
 import { thisMachine } from "../core/machine.ts";
 import { encodeResults, fromRow, NO_SOLVER, type Result } from "../core/result.ts";
-import { type Backend, type Item, takesProblem } from "../engine/protocol.ts";
+import { type Item, takesProblem } from "../engine/protocol.ts";
 import type { PassedOver, RunStart } from "../journal/format.ts";
 import type { ResultTable } from "../journal/result-table.ts";
 import { writeRunFile } from "../journal/run-file.ts";
 import { Journal } from "../journal/write.ts";
 import { notePassedOver } from "./discover/discover.ts";
 import { dispatch } from "./dispatch.ts";
-import type { Prepared } from "./prepare.ts";
+import type { Observer } from "./observer.ts";
+import type { Workload } from "./prepare.ts";
 import { findEarlier } from "./resume.ts";
-
-export interface Progress {
-  /** What is being counted. */
-  unit: string;
-  done: number;
-  total: number;
-}
-
-export interface Observer {
-  signal?: AbortSignal;
-  onProgress?(progress: Progress): void;
-  onResults?(results: Result[]): void;
-}
 
 export type Opening = Pick<RunStart, "command" | "commandLine" | "jobs" | "request"> & {
   resume: boolean;
@@ -34,19 +24,19 @@ export type Opening = Pick<RunStart, "command" | "commandLine" | "jobs" | "reque
 
 const ROWS_PER_LINE = 1000;
 
-export class Sitting {
+export class Invocation {
   readonly journal: Journal;
-  readonly prepared: Prepared;
+  private readonly workload: Workload;
   private readonly folder: string;
   private readonly keepsAnswers: boolean;
   private readonly otherProblems: PassedOver = { count: 0, examples: [] };
 
-  constructor(folder: string, prepared: Prepared, { resume, startedAt, ...opening }: Opening) {
-    const { plan, instances, request } = prepared;
+  constructor(folder: string, workload: Workload, { resume, startedAt, ...opening }: Opening) {
+    const { plan, instances, request } = workload;
     this.folder = resolve(folder);
-    this.prepared = prepared;
+    this.workload = workload;
     this.keepsAnswers = opening.command === "run" && request.answers !== false;
-    const earlier = resume ? findEarlier(folder, prepared, this.keepsAnswers) : undefined;
+    const earlier = resume ? findEarlier(folder, workload, this.keepsAnswers) : undefined;
     const start: RunStart = {
       ...opening,
       version: VERSION,
@@ -56,9 +46,9 @@ export class Sitting {
       instances: instances.length,
       answersRoot: earlier?.answersRoot ?? commonFolder(plan.cwd, instances),
       baseline: request.baseline,
-      passedOver: prepared.passedOver,
+      passedOver: workload.passedOver,
       resumed: earlier?.reuse,
-      warnings: prepared.warnings,
+      warnings: workload.warnings,
     };
     this.journal = new Journal(folder, start, instances);
     if (earlier) this.journalAll(earlier.reusable);
@@ -66,25 +56,26 @@ export class Sitting {
   }
 
   async solveRemaining(backend: Backend, { signal, onProgress, onResults }: Observer): Promise<void> {
-    const { plan, instances, itemFor } = this.prepared;
+    const { plan, instances, itemFor } = this.workload;
     const { start } = this.journal.record;
-    const unfinished = start.resumed?.reused ? this.unfinishedJobs() : undefined;
+    const unfinished = start.resumed?.reused ? this.unfinishedItems() : undefined;
     const total = unfinished?.length ?? instances.length;
-    function* everyJob(): Generator<Item> {
+    function* everyItem(): Generator<Item> {
       for (let instance = 0; instance < instances.length; instance++) yield itemFor(instance);
     }
+    const answers = this.keepsAnswers ? { runFolder: this.folder, root: start.answersRoot } : undefined;
     let done = 0;
     onProgress?.({ unit: "instances", done, total });
     await dispatch({
       backend,
-      settings: { plan, answers: this.keepsAnswers ? { runFolder: this.folder, root: start.answersRoot } : undefined },
-      jobs: unfinished?.values() ?? everyJob(),
+      settings: { plan, answers, checkReferences: true, skipOtherProblems: true },
+      items: unfinished?.values() ?? everyItem(),
       count: total,
       signal,
-      onOutcome: (outcome, jobsDone) => {
+      onOutcome: (outcome, itemsDone) => {
         const rows = this.journal.appendResults(outcome.results);
         for (const instance of outcome.passedOver) notePassedOver(this.otherProblems, instances[instance]);
-        done += jobsDone;
+        done += itemsDone;
         onResults?.(rows.map(fromRow));
         onProgress?.({ unit: "instances", done, total });
       },
@@ -116,11 +107,11 @@ export class Sitting {
     this.journal.appendResults(encodeResults(line));
   }
 
-  private unfinishedJobs(): Item[] {
-    const { plan, instances, itemFor } = this.prepared;
+  private unfinishedItems(): Item[] {
+    const { plan, instances, itemFor } = this.workload;
     const { results } = this.journal.record;
     const everySolver = [...plan.solvers.keys()];
-    const jobs: Item[] = [];
+    const items: Item[] = [];
     for (let instance = 0; instance < instances.length; instance++) {
       if (results.get(instance, NO_SOLVER)) continue;
       const kept = everySolver.map((solver) => results.get(instance, solver));
@@ -128,9 +119,9 @@ export class Sitting {
       const solvers = everySolver.filter(
         (solver) => !kept[solver] && takesProblem(plan.solvers[solver], problem ?? ""),
       );
-      if (problem === undefined) jobs.push(itemFor(instance));
-      else if (solvers.length > 0) jobs.push({ ...itemFor(instance), solvers });
+      if (problem === undefined) items.push(itemFor(instance));
+      else if (solvers.length > 0) items.push({ ...itemFor(instance), solvers });
     }
-    return jobs;
+    return items;
   }
 }

@@ -1,16 +1,16 @@
 // From a request to a plan and its instances, before anything is written to the run folder.
-import { existsSync } from "node:fs";
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { resolve } from "node:path";
 import { SolvepoolError } from "../core/errors.ts";
 import { overridden, type Request } from "../core/options.ts";
 import { counted, listed } from "../core/words.ts";
-import { below, readHead } from "../engine/content.ts";
 import type { Item, Plan } from "../engine/protocol.ts";
+import { below, readHead } from "../engine/sources/file.ts";
 import { makePlan } from "../plan/plan.ts";
-import { guessProblem, tryRecognise } from "../problems/recognise.ts";
+import { guessProblem, tryRecognise } from "../problems/index.ts";
 import { type Discovery, discover } from "./discover/discover.ts";
+import { packagePaths, testGroupFinder } from "./discover/test-groups.ts";
 
-export interface Prepared extends Discovery {
+export interface Workload extends Discovery {
   /** With its batch files read in. */
   request: Request;
   plan: Plan;
@@ -22,11 +22,11 @@ async function withBatchFiles(given: Request): Promise<{ request: Request; origi
   let paths: string[] = [];
   const origin = new Map<string, string>();
   for (const path of given.paths ?? []) {
-    if (!/^[^*?]*\.json$/i.test(path)) {
+    const batch = /^[^*?]*\.json$/i.test(path) && (await (await import("./batch-file.ts")).loadBatchFile(path, given));
+    if (!batch) {
       paths.push(path);
       continue;
     }
-    const batch = await (await import("./batch-file.ts")).loadBatchFile(path, given.cwd);
     paths = paths.concat(batch.paths);
     settings = overridden(settings, batch);
     for (const key of Object.keys(overridden({}, batch))) if (!(key in overridden({}, given))) origin.set(key, path);
@@ -35,22 +35,6 @@ async function withBatchFiles(given: Request): Promise<{ request: Request; origi
   if (given.solvers?.length) settings.baseline = undefined;
   if (given.checker) settings.checkerCwd = undefined;
   return { request: { ...overridden(settings as Request, given), paths }, origin };
-}
-
-/** A package's own folder, or no path at all, stands for its test data. */
-function packagePaths(paths: string[], cwd: string, packageFolder: string): string[] {
-  return (paths.length > 0 ? paths : [relative(cwd, packageFolder) || "."]).flatMap((path) => {
-    if (![packageFolder, join(packageFolder, "data")].includes(resolve(cwd, path))) return [path];
-    const data = resolve(cwd, path) === packageFolder ? join(path, "data") : path;
-    const groups = ["sample", "secret"]
-      .map((group) => join(data, group))
-      .filter((group) => existsSync(resolve(cwd, group)));
-    return groups.length > 0 ? groups : [data];
-  });
-}
-
-export function testGroupOf(instance: string, packageFolder: string): string {
-  return relative(join(packageFolder, "data"), dirname(instance)).replaceAll(sep, "/");
 }
 
 function requireOneProblem(instances: string[], cwd: string): void {
@@ -72,7 +56,7 @@ function noInstances(paths: string[], { passedOver, warnings }: Discovery): Solv
   return new SolvepoolError([`no instance found in ${listed(paths.slice(0, 5))}`, ...notes].join(": "));
 }
 
-export async function prepare(given: Request): Promise<Prepared> {
+export async function prepare(given: Request): Promise<Workload> {
   const { request, origin } = await withBatchFiles(given);
   const { cwd } = request;
   const blame = (key: string, cause: string): SolvepoolError =>
@@ -91,12 +75,13 @@ export async function prepare(given: Request): Promise<Prepared> {
   if (plan.problem.id === undefined && plan.solvers.some(({ kind }) => kind !== "builtin"))
     requireOneProblem(instances, cwd);
 
+  const testGroupOf = packageFolder && testGroupFinder(packageFolder);
   const itemFor = (instance: number): Item => {
     const source = instances[instance];
-    const job: Item = { instance, source };
-    if (references.size > 0) job.reference = references.get(source);
-    if (packageFolder) job.testGroup = testGroupOf(resolve(cwd, source), packageFolder);
-    return job;
+    const item: Item = { instance, source };
+    if (references.size > 0) item.reference = references.get(source);
+    if (testGroupOf) item.testGroup = testGroupOf(resolve(cwd, source));
+    return item;
   };
   return { ...found, warnings: [...warnings, ...found.warnings], request, plan, itemFor };
 }

@@ -1,21 +1,21 @@
-// Finds the results of earlier sittings that are still true.
+// Finds the results of earlier invocations that are still true.
+
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { NO_SOLVER, type Result } from "../core/result.ts";
+import { NO_SOLVER, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
 import { isSuccess } from "../core/verdict.ts";
 import { AnswerFiles } from "../engine/answer-files.ts";
-import { below, modifiedAt, stampOf } from "../engine/content.ts";
-import { UNKNOWN_PROBLEM } from "../engine/judges/judge.ts";
-import { type Fingerprinted, type Plan, type SolverSpec, takesProblem } from "../engine/protocol.ts";
+import { type Fingerprinted, type Plan, type SolverSpec, stampOf, takesProblem } from "../engine/protocol.ts";
+import { below, modifiedAt } from "../engine/sources/file.ts";
 import type { Reuse, RunStart } from "../journal/format.ts";
-import { readSittings } from "../journal/read.ts";
+import { readInvocations } from "../journal/read.ts";
 import { ResultTable } from "../journal/result-table.ts";
-import type { Prepared } from "./prepare.ts";
+import type { Workload } from "./prepare.ts";
 
 export interface Earlier {
   reusable: ResultTable;
   reuse: Reuse;
-  /** The first sitting's, so that reused and new answers share one tree. */
+  /** The first invocation's, so that reused and new answers share one tree. */
   answersRoot: string;
 }
 
@@ -37,21 +37,21 @@ interface History {
   latest: ResultTable;
   /** For each task, why the settings of its result are out of date, if they are. */
   outdated: Map<number, string>;
-  /** For each task, the sitting that its result is from. */
-  sittingOf: Uint32Array;
-  sittings: RunStart[];
+  /** For each task, the invocation that its result is from. */
+  invocationOf: Uint32Array;
+  invocations: RunStart[];
 }
 
-function readHistory(folder: string, { plan, instances }: Prepared): History {
+function readHistory(folder: string, { plan, instances }: Workload): History {
   const latest = new ResultTable(instances.length, plan.solvers.length);
   const outdated = new Map<number, string>();
   const indexOfPath = new Map<string, number>();
   for (const [index, path] of instances.entries()) indexOfPath.set(resolve(plan.cwd, path), index);
-  const sittingOf = new Uint32Array(latest.taskOf(instances.length, NO_SOLVER));
-  const sittings: RunStart[] = [];
-  for (const record of readSittings(folder)) {
-    const sitting = sittings.push(record.start) - 1;
-    const before = record.start.plan;
+  const invocationOf = new Uint32Array(latest.taskOf(instances.length, NO_SOLVER));
+  const invocations: RunStart[] = [];
+  for (const record of readInvocations(folder)) {
+    const invocation = invocations.push(record.start) - 1;
+    const before = record.plan;
     record.results.forEach((result) => {
       const instance = indexOfPath.get(resolve(before.cwd, record.instances[result.instance]));
       const oldSolver: SolverSpec | undefined = before.solvers[result.solver];
@@ -60,13 +60,13 @@ function readHistory(folder: string, { plan, instances }: Prepared): History {
       );
       if (instance === undefined || (oldSolver && solver < 0)) return;
       latest.put({ ...result, instance, solver });
-      sittingOf[latest.taskOf(instance, solver)] = sitting;
+      invocationOf[latest.taskOf(instance, solver)] = invocation;
       const reason = changeOfSettings(before, plan, oldSolver, plan.solvers[solver]);
       if (reason) outdated.set(latest.taskOf(instance, solver), reason);
       else outdated.delete(latest.taskOf(instance, solver));
     });
   }
-  return { latest, outdated, sittingOf, sittings };
+  return { latest, outdated, invocationOf, invocations };
 }
 
 function currentStamp(cwd: string, path: string): string {
@@ -78,10 +78,10 @@ function currentStamp(cwd: string, path: string): string {
   }
 }
 
-export function findEarlier(folder: string, prepared: Prepared, keepsAnswers: boolean): Earlier | undefined {
-  const { plan, instances, references } = prepared;
-  const { latest, outdated, sittingOf, sittings } = readHistory(folder, prepared);
-  const [first] = sittings;
+export function findEarlier(folder: string, workload: Workload, keepsAnswers: boolean): Earlier | undefined {
+  const { plan, instances, references } = workload;
+  const { latest, outdated, invocationOf, invocations } = readHistory(folder, workload);
+  const [first] = invocations;
   if (!first) return undefined;
   const answers = new AnswerFiles(plan.cwd, { runFolder: folder, root: first.answersRoot });
 
@@ -99,8 +99,8 @@ export function findEarlier(folder: string, prepared: Prepared, keepsAnswers: bo
     const answer = join(folder, answers.pathOf(path, plan.solvers[result.solver].label));
     const written = statSync(answer, { throwIfNoEntry: false })?.mtimeMs;
     if (written === undefined) return "answer file missing";
-    // A later sitting may have written another answer, and been stopped before it could journal the result.
-    const next = sittings.at(sittingOf[latest.taskOf(result.instance, result.solver)] + 1);
+    // A later invocation may have written another answer, and been stopped before it could journal the result.
+    const next = invocations.at(invocationOf[latest.taskOf(result.instance, result.solver)] + 1);
     return next && written > Date.parse(next.startedAt) ? "answer file overwritten" : undefined;
   };
 

@@ -1,6 +1,7 @@
+import type { Backend } from "../backends/backend.ts";
 import { decodeResults, type Result } from "../core/result.ts";
 import { isSolverFault } from "../core/verdict.ts";
-import type { Backend, Item, Plan } from "../engine/protocol.ts";
+import type { Item, Plan } from "../engine/protocol.ts";
 import { dispatch } from "../run/dispatch.ts";
 import { recipeAt, type Space } from "./recipes.ts";
 
@@ -9,6 +10,8 @@ export interface Tally {
   sizes: Map<number, number>;
   /** Generated instances that were invalid, infeasible or out of bounds, and so prove nothing. */
   unusable: number;
+  /** Those whose answer nothing checked, or a checker that may have missed its reference answer. */
+  unchecked: number;
 }
 
 export function isCatch({ verdict }: Result): boolean {
@@ -36,13 +39,13 @@ export async function hunt({
   onProgress,
 }: Hunt): Promise<Result | undefined> {
   let earliest: Result | undefined;
-  function* jobs(): Generator<Item> {
+  function* items(): Generator<Item> {
     for (let instance = from; !earliest; instance++) yield { instance, source: recipeAt(space, instance) };
   }
   await dispatch({
     backend,
-    settings: { plan, deriveReferences: true },
-    jobs: jobs(),
+    settings: { plan },
+    items: items(),
     signal,
     stillWanted: ({ instance }) => !earliest || instance < earliest.instance,
     onOutcome: (outcome) => {
@@ -53,6 +56,7 @@ export async function hunt({
         const n = result.n ?? recipeAt(space, result.instance).n;
         if (usable) tally.sizes.set(n, (tally.sizes.get(n) ?? 0) + 1);
         else tally.unusable++;
+        if (usable && (result.verdict === "UNCHECKED" || result.extras?.referenceMissing)) tally.unchecked++;
       }
       onProgress();
     },

@@ -1,13 +1,14 @@
+import type { Backend } from "../backends/backend.ts";
 import { runTrial, type Trial } from "../backends/trial.ts";
 import { unlessAborted } from "../core/promises.ts";
-import type { Judge } from "../engine/judges/judge.ts";
-import type { Backend, Plan } from "../engine/protocol.ts";
+import type { ProblemParts } from "../engine/parts.ts";
+import type { Plan } from "../engine/protocol.ts";
 import { digest } from "../plan/fingerprint.ts";
 
 export interface Shrinking {
   backend: Backend;
   plan: Plan;
-  judge: Judge;
+  problem: ProblemParts;
   signal: AbortSignal;
   onStep(best: Trial): void;
 }
@@ -15,20 +16,20 @@ export interface Shrinking {
 /** Moves to the first smaller neighbour that fails in the same way, until there is none or the signal fires. */
 export async function shrink(
   start: Trial,
-  { backend, plan, judge, signal, onStep }: Shrinking,
+  { backend, plan, problem, signal, onStep }: Shrinking,
 ): Promise<{ best: Trial; steps: number }> {
   // Also ends the circles of a user's shrinker whose neighbours are not all smaller.
   const seen = new Set([digest(start.input)]);
   const improve = async ({ input, result }: Trial): Promise<Trial | undefined> => {
-    for await (const neighbour of judge.shrink?.(input) ?? []) {
+    for await (const neighbour of problem.shrinker?.(input) ?? []) {
       if (signal.aborted) return undefined;
       const identity = digest(neighbour);
       if (seen.has(identity)) continue;
       seen.add(identity);
-      const admitted = await judge.admit(neighbour, plan.limits);
+      const valid = await problem.validator(neighbour, plan.limits);
       // A user's own file may start outside the contest's bounds; once inside, it stays.
-      if ("refusal" in admitted || (admitted.inBounds === false && result.inBounds !== false)) continue;
-      const trial = await unlessAborted(runTrial(backend, plan, admitted.input, { solvers: [result.solver] }), signal);
+      if ("failure" in valid || (valid.inBounds === false && result.inBounds !== false)) continue;
+      const trial = await unlessAborted(runTrial(backend, plan, valid.input, { solvers: [result.solver] }), signal);
       if (trial?.result.verdict === result.verdict) return trial;
     }
     return undefined;

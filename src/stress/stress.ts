@@ -1,19 +1,20 @@
 // Finds a failure, makes sure of it, and shrinks it.
 
+import type { Backend } from "../backends/backend.ts";
 import { runTrial, type Trial, type TrialDetails } from "../backends/trial.ts";
-import { SolvepoolError } from "../core/errors.ts";
 import { range, sum } from "../core/lists.ts";
 import { unlessAborted } from "../core/promises.ts";
 import type { Result } from "../core/result.ts";
 import { counted } from "../core/words.ts";
-import type { Judge } from "../engine/judges/judge.ts";
-import type { Backend, Plan } from "../engine/protocol.ts";
+import type { ProblemParts } from "../engine/parts.ts";
+import type { Plan } from "../engine/protocol.ts";
+import { generateFrom } from "../engine/sources/read.ts";
 import { hunt, isCatch, type Tally } from "./hunt.ts";
 import { recipeAt, type Space } from "./recipes.ts";
 import { shrink } from "./shrink.ts";
 
 const SHORT_LIMIT_MS = 250;
-/** Above this size, passing the short limit more likely means slow than hung. */
+/** Above this size, exceeding the short limit more likely means slow than hung. */
 const LARGEST_SMALL = 30;
 const REPEATS = 4;
 const LEAST_SHRINK_MS = 5000;
@@ -31,7 +32,7 @@ export interface Catch {
 export interface Setting {
   backend: Backend;
   plan: Plan;
-  judge: Judge;
+  problem: ProblemParts;
   shrinks: boolean;
   timeMs: number;
   signal: AbortSignal;
@@ -49,11 +50,11 @@ export class Stress {
   }
 
   async fromGenerated(space: Space, tally: Tally): Promise<Catch | undefined> {
-    const { backend, judge, timeMs, onStatus } = this.setting;
+    const { backend, problem, timeMs, onStatus } = this.setting;
     // The clock starts once the threads have their solvers loaded.
     const first = {
       plan: this.limitedTo(this.shortLimitMs),
-      jobs: [{ instance: 0, source: recipeAt(space, 0) }],
+      items: [{ instance: 0, source: recipeAt(space, 0) }],
       indivisible: true,
     };
     await unlessAborted(Promise.all(range(backend.capacity / 2).map(() => backend.run(first))), this.setting.signal);
@@ -70,8 +71,7 @@ export class Stress {
         onProgress,
       });
       if (!result) return undefined;
-      const input = await judge.generate?.(recipeAt(space, result.instance));
-      if (!input) throw new SolvepoolError("the problem has no generator");
+      const input = await generateFrom(problem, recipeAt(space, result.instance));
       const found = { input, result, answer: undefined };
       const caught = result.verdict === "TLE" ? await this.pursueHang(found) : await this.pursue(found);
       if (caught) return caught;
@@ -82,12 +82,12 @@ export class Stress {
 
   /** The file's first failure at the full limit, or all its results if there is none. */
   async fromInstance(saved: Uint8Array, details: TrialDetails): Promise<Catch | Result[]> {
-    const admitted = await this.setting.judge.admit(saved, this.setting.plan.limits);
-    const input = "input" in admitted ? admitted.input : saved;
+    const valid = await this.setting.problem.validator(saved, this.setting.plan.limits);
+    const input = "input" in valid ? valid.input : saved;
     this.start = { input, details };
     const passed: Result[] = [];
     for (const solver of this.setting.plan.solvers.keys()) {
-      const found = await this.attempt(input, solver, this.setting.plan);
+      const found = await this.trialOf(input, solver, this.setting.plan);
       if (!found) continue;
       if (found.result.verdict === "TLE") return this.shrinkHang(found);
       if (isCatch(found.result)) return this.pursue(found);
@@ -110,18 +110,18 @@ export class Stress {
     return { ...plan, limits: { ...plan.limits, timeoutMs: Math.min(timeoutMs, plan.limits.timeoutMs) } };
   }
 
-  private attempt(input: Uint8Array, solver: number, plan: Plan): Promise<Trial | undefined> {
+  private trialOf(input: Uint8Array, solver: number, plan: Plan): Promise<Trial | undefined> {
     const details = { ...(input === this.start?.input ? this.start.details : {}), solvers: [solver] };
     return unlessAborted(runTrial(this.setting.backend, plan, input, details), this.setting.signal);
   }
 
   private async shrinkFrom(found: Trial, plan: Plan): Promise<Catch> {
-    const { backend, judge, shrinks, timeMs, onStatus } = this.setting;
+    const { backend, problem, shrinks, timeMs, onStatus } = this.setting;
     if (!shrinks) return { found, best: found, steps: 0, stop: "no shrinker" };
     const signal = this.within(Math.max(timeMs, LEAST_SHRINK_MS));
     const onStep = ({ result, input }: Trial): void =>
       onStatus(`shrinking a ${result.verdict}: n = ${result.n}, ${counted(input.length, "byte")}`);
-    const shrunk = await shrink(found, { backend, plan, judge, signal, onStep });
+    const shrunk = await shrink(found, { backend, plan, problem, signal, onStep });
     return {
       found,
       ...shrunk,
@@ -137,7 +137,7 @@ export class Stress {
       repeat < (trial.result.verdict === "WA" || trial.result.verdict === "RTE" ? REPEATS : 1);
       repeat++
     ) {
-      latest = (await this.attempt(trial.input, trial.result.solver, this.setting.plan)) ?? latest;
+      latest = (await this.trialOf(trial.input, trial.result.solver, this.setting.plan)) ?? latest;
       if (latest.result.verdict !== trial.result.verdict) return undefined;
     }
     return latest;
@@ -158,7 +158,7 @@ export class Stress {
     const { plan, onStatus } = this.setting;
     if (plan.limits.timeoutMs <= this.shortLimitMs) return trial;
     onStatus("confirming a hang at the full time limit");
-    const full = (await this.attempt(trial.input, trial.result.solver, plan)) ?? trial;
+    const full = (await this.trialOf(trial.input, trial.result.solver, plan)) ?? trial;
     if (isCatch(full.result)) return full;
     this.shortLimitMs = Math.max(this.shortLimitMs, 4 * (full.result.solveMs ?? 0));
     return undefined;
@@ -171,7 +171,7 @@ export class Stress {
     return best ? { ...caught, best } : { found, best: found, steps: 0, stop: "only slow" };
   }
 
-  /** For a task that passed the short limit. Undefined when the solver was only slow. */
+  /** For a task that exceeded the short limit. Undefined when the solver was only slow. */
   private async pursueHang(suspect: Trial): Promise<Catch | undefined> {
     if ((suspect.result.n ?? 0) > LARGEST_SMALL) {
       const found = await this.confirm(suspect);

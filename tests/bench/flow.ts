@@ -13,7 +13,7 @@ const { solve, check, generate, InfeasibleInstanceError } = await import(LIBRARY
 
 const FAMILIES = ["open", "half", "ladder", "upsets", "tiers", "band"];
 
-function solveOrDisprove(input: Uint8Array, solver: string): Uint8Array | undefined {
+function solveIfFeasible(input: Uint8Array, solver: string): Uint8Array | undefined {
   try {
     return solve(input, { solver });
   } catch (error) {
@@ -27,7 +27,7 @@ function medianMs(inputs: Uint8Array[], solver: string, rounds: number): number 
   const times = range(rounds).flatMap(() =>
     inputs.map((input) => {
       const start = performance.now();
-      solveOrDisprove(input, solver);
+      solveIfFeasible(input, solver);
       return performance.now() - start;
     }),
   );
@@ -37,7 +37,7 @@ function medianMs(inputs: Uint8Array[], solver: string, rounds: number): number 
 function warmAndVerify(inputs: Uint8Array[], solver: string): void {
   medianMs(inputs, solver, 5);
   for (const input of inputs) {
-    const answer = solveOrDisprove(input, solver);
+    const answer = solveIfFeasible(input, solver);
     if (answer && check(input, answer).verdict !== "AC") throw new Error(`${solver} gave a wrong answer`);
   }
 }

@@ -55,7 +55,7 @@ test("a problem module with a checker alone is enough", async () => {
   ]);
 });
 
-test("a problem module validates, cleans, solves, disproves and generates", async () => {
+test("a problem module validates, cleans, solves, proves infeasible and generates", async () => {
   const source = `import { defineProblem, InfeasibleInstanceError } from ${JSON.stringify(LIBRARY)};
     export default defineProblem({
       id: "halves",

@@ -204,7 +204,7 @@ test("a worker objects to a malformed job or another version, and goes on", asyn
       returnAnswers: false,
       limits: { timeoutMs: 1, memoryBytes: 1, outputBytes: 1 },
     },
-    ...{ files: [{}], contents: { lengths: [0], base64: "" }, jobs: [{ instance: 0, file: 0 }] },
+    ...{ files: [{}], contents: { lengths: [0], base64: "" }, items: [{ instance: 0, file: 0 }], settings: {} },
     needs: {
       version: "99.0.0",
       problem: { kind: "generic", fingerprint: "" },
@@ -214,7 +214,7 @@ test("a worker objects to a malformed job or another version, and goes on", asyn
   await queue.add("chunk", "nonsense");
   for (const [data, reason] of [
     [order, "version 99.0.0"],
-    [{ ...order, jobs: [{ instance: 0, file: "d/1.in" }] }, "cannot read the job"],
+    [{ ...order, items: [{ instance: 0, file: "d/1.in" }] }, "cannot read the job"],
   ] as const) {
     await queue.add("chunk", data);
     expect((await redis.blpop("solvepool:run:a:replies", 30))?.[1]).toContain(reason);

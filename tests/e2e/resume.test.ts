@@ -88,7 +88,7 @@ test("--resume redoes what has changed, and says why", async () => {
   expectWhole(box, 10);
 });
 
-test("results of a solver that one sitting leaves out are still there for the next", async () => {
+test("results of a solver that one invocation leaves out are still there for the next", async () => {
   const box = new Sandbox().withSamples();
   await box.cli("run samples --solver all --out o");
   await box.cli("run samples/rooks --out o --resume");
@@ -152,7 +152,7 @@ test("a journal of a later format is refused, not misread", async () => {
   expect(await box.cli("report o")).toMatchObject({ code: 2, stderr: expect.stringContaining("newer solvepool") });
 });
 
-test("an answer that an interrupted sitting overwrote is not reused", async () => {
+test("an answer that an interrupted invocation overwrote is not reused", async () => {
   const box = new Sandbox({ "d/1.in": "1", "d/1.ans": "1", "mine.sh": "cat" });
   const words = [
     "run",

@@ -8,7 +8,7 @@ import type { Redis } from "ioredis";
 import { messageOf, SolvepoolError } from "../../core/errors.ts";
 import type { Machine } from "../../core/machine.ts";
 import { MIB } from "../../core/units.ts";
-import type { Backend, Chunk, ChunkOutcome } from "../../engine/protocol.ts";
+import type { Backend, ChunkReply, ChunkRequest } from "../backend.ts";
 import { ByteBudget } from "./byte-budget.ts";
 import { connect, ifPossible, reportOutages, requireUsable } from "./connect.ts";
 import { EligibleWorkers } from "./eligible-workers.ts";
@@ -43,7 +43,7 @@ export class RedisBackend implements Backend {
   private readonly budget = new ByteBudget(MOST_BYTES_IN_REDIS);
   private readonly pending = new Map<number, Pending>();
   private readonly served = new Map<string, Machine>();
-  private readonly sitting = randomBytes(6).toString("hex");
+  private readonly lease = randomBytes(6).toString("hex");
   private runId: string | undefined;
   private readonly eligible: EligibleWorkers;
   private chunks = 0;
@@ -91,17 +91,17 @@ export class RedisBackend implements Backend {
     });
   }
 
-  async run(chunk: Chunk): Promise<ChunkOutcome> {
+  async run(chunk: ChunkRequest): Promise<ChunkReply> {
     const order: Order = {
       ...(await packChunk(chunk)),
       run: `${this.runId}`,
-      sitting: this.sitting,
+      sitting: this.lease,
       chunk: ++this.chunks,
     };
     const done = await this.budget.during(order.contents.base64.length, () => this.exchange(order, chunk.worker));
     this.served.set(done.worker, done.machine);
     try {
-      return await unpackOutcome(done, chunk, order.jobs.length);
+      return await unpackOutcome(done, chunk, order.items.length);
     } catch (error) {
       if (error instanceof SolvepoolError) throw error;
       throw new SolvepoolError(`the reply of the worker on ${done.machine.host} is unusable: ${messageOf(error)}`);
@@ -166,7 +166,7 @@ export class RedisBackend implements Backend {
   private async tick(run: string): Promise<void> {
     await this.redis
       .multi()
-      .set(leaseKey(run), this.sitting, "EX", LEASE_SECONDS)
+      .set(leaseKey(run), this.lease, "EX", LEASE_SECONDS)
       .expire(repliesKey(run), LEASE_SECONDS)
       .exec();
     this.eligible.update(await readLiveWorkers(this.redis));
@@ -193,7 +193,7 @@ export class RedisBackend implements Backend {
   }
 
   private async settle(reply: Reply): Promise<void> {
-    const pending = reply.sitting === this.sitting ? this.pending.get(reply.chunk) : undefined;
+    const pending = reply.sitting === this.lease ? this.pending.get(reply.chunk) : undefined;
     if (!pending) return;
     if (reply.outcome === "done") {
       this.pending.delete(reply.chunk);

@@ -1,4 +1,4 @@
-/** Keeps the bytes in use under a limit. A single request may pass it when it is alone. */
+/** Keeps the bytes in use under a limit. A single request may exceed it when it is alone. */
 export class ByteBudget {
   private readonly limit: number;
   private used = 0;

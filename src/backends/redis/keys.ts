@@ -14,7 +14,7 @@ export const WORKERS_KEY = `${PREFIX}:workers`;
 /** Exists while the worker lives. */
 export const heartbeatKey = (worker: string): string => `${PREFIX}:worker:${worker}`;
 
-/** Holds the id of the run's sitting while its coordinator lives. Workers drop the chunks of any other. */
+/** Holds a random value, new for each invocation, while its coordinator lives. Workers drop the chunks of any other. */
 export const leaseKey = (run: string): string => `${PREFIX}:run:${run}`;
 
 /** A list. Replies bypass BullMQ's events, which are trimmed, and its return values, which linger. */

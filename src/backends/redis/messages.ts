@@ -1,7 +1,9 @@
 // What travels through Redis. Both sides validate all of it, and none of it is code, a command or a path.
 import { z } from "zod";
 import { LIMIT_NAMES } from "../../core/options.ts";
+import type { StoredExtras } from "../../core/result.ts";
 import { LARGEST_PICTURE, VERDICTS } from "../../core/verdict.ts";
+import type { Settings } from "../backend.ts";
 import { packedSchema } from "./packed.ts";
 
 const index = z.int().nonnegative();
@@ -21,23 +23,38 @@ const needsSchema = z.object({
 
 export type Needs = z.infer<typeof needsSchema>;
 
-/** Enough to send an objection back, whatever version wrote the rest. */
-export const envelopeSchema = z.object({ run: id, sitting: id, chunk: index });
+/** Enough to send an objection back, whatever version wrote the rest, so its keys never change. */
+export const envelopeSchema = z.object({
+  run: id,
+  /** The value of the run's lease. */
+  sitting: id,
+  chunk: index,
+});
 
 const fileSchema = z.object({ size: amount.optional(), modified: z.number().optional(), refusal: name.optional() });
+
+/** Makes the compiler insist on a schema for each key of the type. */
+type ShapeOf<T> = { [Key in keyof T]-?: z.ZodType<T[Key]> };
+
+const flag = z.boolean().optional();
+
+const settingsSchema = z.strictObject({
+  checkReferences: flag,
+  skipOtherProblems: flag,
+  indivisible: flag,
+  generation: name.optional(),
+  probeSpeed: flag,
+} satisfies ShapeOf<Settings>);
 
 export const orderSchema = envelopeSchema
   .extend({
     needs: needsSchema,
     limits: z.record(z.enum(LIMIT_NAMES), z.number().positive()),
     returnAnswers: z.boolean(),
-    skipReferenceCheck: z.boolean().optional(),
-    indivisible: z.boolean().optional(),
-    generation: name.optional(),
-    timeYardstick: z.boolean().optional(),
+    settings: settingsSchema,
     files: z.array(fileSchema),
     contents: packedSchema,
-    jobs: z
+    items: z
       .array(
         z.object({
           instance: index,
@@ -51,18 +68,18 @@ export const orderSchema = envelopeSchema
       .min(1),
   })
   .refine(
-    ({ jobs, files, contents, needs }) =>
+    ({ items, files, contents, needs }) =>
       files.length === contents.lengths.length &&
-      jobs.every(
+      items.every(
         ({ file, reference = 0, solvers = [] }) =>
           Math.max(file, reference) < files.length && solvers.every((solver) => solver < needs.solvers.length),
       ),
-    "a job points at a file or a solver that is not there",
+    "an item points at a file or a solver that is not there",
   );
 
 export type Order = z.infer<typeof orderSchema>;
 
-const extrasSchema = z.object({
+const extrasSchema = z.strictObject({
   detail: z.string().optional(),
   picture: z
     .object({
@@ -71,11 +88,13 @@ const extrasSchema = z.object({
       marks: z.array(z.tuple([index, index])),
     })
     .optional(),
+  metrics: z.record(name, z.number()).optional(),
   cpuMs: amount.optional(),
   peakKb: amount.optional(),
   reference: z.enum(["ok", "bad"]).optional(),
   referenceStamp: name.optional(),
-});
+  referenceMissing: z.literal(true).optional(),
+} satisfies ShapeOf<Omit<StoredExtras, "host">>);
 
 const figure = z.number().nullable();
 
@@ -107,7 +126,7 @@ const doneSchema = replyBase.extend({
   passedOver: z.array(index),
   rest: z.array(z.object({ instance: index, solvers: z.array(index).optional() })),
   busyMs: amount,
-  yardstickMs: amount.optional(),
+  probeMs: amount.optional(),
 });
 
 export const replySchema = z.discriminatedUnion("outcome", [

@@ -1,21 +1,23 @@
 // A chunk on its way to a worker and back: paths become bytes going out, and answers become files coming home.
+
 import { getOrAdd } from "../../core/lists.ts";
 import { encodeResults, fromRow } from "../../core/result.ts";
 import { MIB } from "../../core/units.ts";
 import { AnswerFiles } from "../../engine/answer-files.ts";
-import { below, readContent } from "../../engine/content.ts";
-import type { Chunk, ChunkOutcome, Content, Item, Plan } from "../../engine/protocol.ts";
+import type { Content, Item, Plan } from "../../engine/protocol.ts";
+import { below, readContent } from "../../engine/sources/file.ts";
+import type { ChunkReply, ChunkRequest } from "../backend.ts";
 import { describePlan } from "./matching.ts";
 import type { Done, Order } from "./messages.ts";
 import { pack, unpack } from "./packed.ts";
 
-/** A chunk takes no further job past this many bytes, and hands the others back. */
+/** A chunk takes no further item past this many bytes, and hands the others back. */
 const CHUNK_BYTES = 8 * MIB;
 
 export type OrderBody = Omit<Order, "run" | "sitting" | "chunk">;
 
-export async function packChunk(chunk: Chunk): Promise<OrderBody> {
-  const { plan, skipReferenceCheck, indivisible, generation, timeYardstick } = chunk;
+export async function packChunk(chunk: ChunkRequest): Promise<OrderBody> {
+  const { plan, items: given, answers, worker: _, ...settings } = chunk;
   const contents: Content[] = [];
   const indexes = new Map<Item["source"], number>();
   let bytes = 0;
@@ -26,10 +28,10 @@ export async function packChunk(chunk: Chunk): Promise<OrderBody> {
       bytes += "bytes" in content ? content.bytes.length : 0;
       return contents.push(content) - 1;
     });
-  const jobs: Order["jobs"] = [];
-  for (const { instance, source, reference, testGroup, solvers, calls } of chunk.jobs) {
-    if (bytes > CHUNK_BYTES && !indivisible) break;
-    jobs.push({
+  const items: Order["items"] = [];
+  for (const { instance, source, reference, testGroup, solvers, calls } of given) {
+    if (bytes > CHUNK_BYTES && !settings.indivisible) break;
+    items.push({
       instance,
       file: indexOf(source),
       reference: reference === undefined ? undefined : indexOf(reference),
@@ -41,8 +43,9 @@ export async function packChunk(chunk: Chunk): Promise<OrderBody> {
   return {
     needs: describePlan(plan),
     limits: plan.limits,
-    returnAnswers: chunk.answers !== undefined,
-    ...{ skipReferenceCheck, indivisible, generation, timeYardstick, jobs },
+    returnAnswers: answers !== undefined,
+    settings,
+    items,
     files: contents.map((content) => ({
       size: content.size,
       modified: content.modified,
@@ -52,24 +55,20 @@ export async function packChunk(chunk: Chunk): Promise<OrderBody> {
   };
 }
 
-export async function unpackChunk(order: Order, plan: Plan): Promise<Chunk> {
-  const { skipReferenceCheck, indivisible, generation, timeYardstick } = order;
+export async function unpackChunk(order: Order, plan: Plan): Promise<ChunkRequest> {
   const blobs = await unpack(order.contents);
   const contents = order.files.map(
     ({ refusal, ...facts }, file): Content =>
       refusal === undefined ? { ...facts, bytes: blobs[file] } : { ...facts, refusal },
   );
-  const jobs = order.jobs.map(({ file, reference, ...job }): Item => {
-    return { ...job, source: contents[file], reference: reference === undefined ? undefined : contents[reference] };
+  const items = order.items.map(({ file, reference, ...item }): Item => {
+    return { ...item, source: contents[file], reference: reference === undefined ? undefined : contents[reference] };
   });
   return {
     plan,
-    jobs,
+    items,
     answers: order.returnAnswers ? "returned" : undefined,
-    skipReferenceCheck,
-    indivisible,
-    generation,
-    timeYardstick,
+    ...order.settings,
   };
 }
 
@@ -81,30 +80,30 @@ export async function packOutcome({
   passedOver,
   rest,
   busyMs,
-  yardstickMs,
-}: ChunkOutcome): Promise<DoneBody> {
+  probeMs,
+}: ChunkReply): Promise<DoneBody> {
   return {
     outcome: "done",
     rows: JSON.parse(results),
     answered: [...answers.keys()].filter((row) => answers[row] !== undefined),
     answers: await pack(answers.filter((answer) => answer !== undefined)),
     rest: rest.map(({ instance, solvers }) => ({ instance, solvers })),
-    ...{ passedOver, busyMs, yardstickMs },
+    ...{ passedOver, busyMs, probeMs },
   };
 }
 
-/** `sent` is how many of the chunk's jobs went out. */
-export async function unpackOutcome(done: Done, chunk: Chunk, sent: number): Promise<ChunkOutcome> {
+/** `sent` is how many of the chunk's items went out. */
+export async function unpackOutcome(done: Done, chunk: ChunkRequest, sent: number): Promise<ChunkReply> {
   const { plan } = chunk;
-  const jobs = new Map(chunk.jobs.map((job) => [job.instance, job]));
-  const jobOf = (instance: number, solver = 0): Item => {
-    const job = jobs.get(instance);
-    if (!job || solver >= plan.solvers.length) throw new Error("it names a task that it was not given");
-    return job;
+  const items = new Map(chunk.items.map((item) => [item.instance, item]));
+  const itemOf = (instance: number, solver = 0): Item => {
+    const item = items.get(instance);
+    if (!item || solver >= plan.solvers.length) throw new Error("it names a task that it was not given");
+    return item;
   };
   const results = done.rows.map(fromRow);
   for (const result of results) {
-    jobOf(result.instance, result.solver);
+    itemOf(result.instance, result.solver);
     result.answered = false;
     result.extras = { ...result.extras, host: done.machine.host };
   }
@@ -112,17 +111,17 @@ export async function unpackOutcome(done: Done, chunk: Chunk, sent: number): Pro
     const files = new AnswerFiles(plan.cwd, chunk.answers);
     for (const [index, answer] of (await unpack(done.answers)).entries()) {
       const result = results[done.answered[index]];
-      files.write(jobOf(result.instance).source as string, plan.solvers[result.solver].label, answer);
+      files.write(itemOf(result.instance).source as string, plan.solvers[result.solver].label, answer);
       result.answered = true;
     }
   }
   return {
     results: encodeResults(results),
     answers: [],
-    passedOver: done.passedOver.filter((instance) => jobs.has(instance)),
-    rest: [...done.rest.map(({ instance, solvers }) => ({ ...jobOf(instance), solvers })), ...chunk.jobs.slice(sent)],
+    passedOver: done.passedOver.filter((instance) => items.has(instance)),
+    rest: [...done.rest.map(({ instance, solvers }) => ({ ...itemOf(instance), solvers })), ...chunk.items.slice(sent)],
     busyMs: done.busyMs,
-    yardstickMs: done.yardstickMs,
+    probeMs: done.probeMs,
     worker: done.worker,
   };
 }

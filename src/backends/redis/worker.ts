@@ -1,17 +1,19 @@
 // Takes chunks from the queue and runs them on a local pool. This thread does no solving, so it is always free to
 // renew its locks.
+
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { Queue, Worker } from "bullmq";
 import { messageOf, SolvepoolError } from "../../core/errors.ts";
 import { thisMachine } from "../../core/machine.ts";
-import { counted, listed } from "../../core/words.ts";
-import type { Backend, Plan } from "../../engine/protocol.ts";
+import { counted, listed, shortened } from "../../core/words.ts";
+import type { Plan } from "../../engine/protocol.ts";
+import type { Backend } from "../backend.ts";
 import { connect, ifPossible, reportOutages, requireUsable } from "./connect.ts";
 import { LEASE_SECONDS, leaseKey, ownQueue, PREFIX, repliesKey, SHARED_QUEUE } from "./keys.ts";
 import { announce, withdraw } from "./live-workers.ts";
 import { describePlan, mismatchOf, planFor } from "./matching.ts";
-import { envelopeSchema, orderSchema } from "./messages.ts";
+import { envelopeSchema, type Order, orderSchema } from "./messages.ts";
 import { type DoneBody, packOutcome, unpackChunk } from "./serialize.ts";
 import { withoutPassword } from "./url.ts";
 
@@ -50,9 +52,10 @@ async function carryOut(data: unknown, { offered, pool }: Service): Promise<Done
   const parsed = orderSchema.safeParse(data);
   if (!parsed.success) {
     const [{ path, message }] = parsed.error.issues;
+    const version = shortened(String((data as Partial<Order>).needs?.version), 20);
     return {
       outcome: "mismatch",
-      reason: `runs solvepool ${offers.version} and cannot read the job (${path.join(".")}: ${message})`,
+      reason: `runs solvepool ${offers.version} and cannot read the job of version ${version} (${path.join(".")}: ${message})`,
     };
   }
   const order = parsed.data;
@@ -84,8 +87,8 @@ export async function serveQueue(service: Service): Promise<void> {
   const handle = async ({ data }: { data: unknown }): Promise<void> => {
     const envelope = envelopeSchema.safeParse(data).data;
     if (!envelope) return noteOnce("dropped a job that is not solvepool's");
-    const { run, sitting } = envelope;
-    if ((await redis.get(leaseKey(run))) !== sitting) return;
+    const { run, sitting: lease } = envelope;
+    if ((await redis.get(leaseKey(run))) !== lease) return;
     const body = await carryOut(data, service);
     edited ??= service.editedCode();
     if (edited) leaving.abort();
@@ -94,7 +97,7 @@ export async function serveQueue(service: Service): Promise<void> {
     if (body.outcome !== "done")
       noteOnce(`turned a chunk down: this worker ${body.outcome === "failed" ? "failed: " : ""}${body.reason}`);
     const reply = JSON.stringify({ ...envelope, worker, machine, ...body });
-    await redis.eval(REPLY_WHILE_LEASED, 2, leaseKey(run), repliesKey(run), sitting, reply, LEASE_SECONDS);
+    await redis.eval(REPLY_WHILE_LEASED, 2, leaseKey(run), repliesKey(run), lease, reply, LEASE_SECONDS);
   };
 
   const beat = (): Promise<void> =>

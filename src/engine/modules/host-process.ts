@@ -5,16 +5,16 @@ import { performance } from "node:perf_hooks";
 import { causeOf } from "../../core/errors.ts";
 import type { Limits } from "../../core/options.ts";
 import { MIB } from "../../core/units.ts";
-import type { Finding } from "../../core/verdict.ts";
 import {
-  describeEnding,
-  type LimitVerdict,
-  limitPassed,
+  crashed,
+  type Failure,
+  type LimitKind,
+  limitExceeded,
   logLimit,
   OUT_OF_MEMORY,
   STDERR_TAIL_BYTES,
   withStderr,
-} from "../faults.ts";
+} from "../failures.ts";
 import { moduleHostArguments } from "../package-files.ts";
 import { descendantBytes, peakResidentBytes, WATCH_INTERVAL_MS } from "../processes/proc.ts";
 import { HAS_PROCESS_GROUPS, killGroup, supervise } from "../processes/supervisor.ts";
@@ -28,7 +28,7 @@ import {
   type Thrown,
 } from "./messages.ts";
 
-export type Exchange = Frame | { fault: Finding };
+export type Exchange = Frame | { failure: Failure };
 
 /** For the bytes to travel; the module's own time is measured inside the host. */
 const TRANSFER_ALLOWANCE_MS = 50;
@@ -67,7 +67,7 @@ export class HostProcess {
     this.channel.on("data", (data) => this.receive(data)).on("error", () => {});
     this.child.stdout?.on("data", (data) => this.countLog(data));
     this.child.stderr?.on("data", (data) => this.keepStderr(data));
-    this.child.on("error", (error) => this.fail({ verdict: "RTE", detail: `cannot start Node: ${causeOf(error)}` }));
+    this.child.on("error", (error) => this.fail({ kind: "crash", detail: `cannot start Node: ${causeOf(error)}` }));
     this.child.on("exit", (exitCode, signal) => this.ended(exitCode, signal));
   }
 
@@ -83,8 +83,8 @@ export class HostProcess {
       const start = performance.now();
       let overdue = false;
       const timer = setInterval(() => {
-        if (this.overMemory(limits)) this.stopAt("MLE", limits);
-        else if (overdue) this.stopAt("TLE", limits);
+        if (this.overMemory(limits)) this.stopAt("memory", limits);
+        else if (overdue) this.stopAt("time", limits);
         // Acted on a tick later, so that a reply which is already waiting gets read first.
         overdue = performance.now() - start > allowedMs + this.receivedBytes / TRANSFER_BYTES_PER_MS;
       }, WATCH_INTERVAL_MS);
@@ -114,13 +114,13 @@ export class HostProcess {
     return this.baseline !== undefined && this.memoryBytes() - this.baseline > memoryBytes;
   }
 
-  private fail(fault: Finding): void {
+  private fail(failure: Failure): void {
     this.stop();
-    this.pending?.settle({ fault });
+    this.pending?.settle({ failure });
   }
 
-  private stopAt(verdict: LimitVerdict, limits: Limits): void {
-    this.fail(limitPassed(verdict, limits, this.stderr));
+  private stopAt(limit: LimitKind, limits: Limits): void {
+    this.fail(limitExceeded(limit, limits, this.stderr));
   }
 
   private countLog(data: Buffer): void {
@@ -128,7 +128,7 @@ export class HostProcess {
     const { limits } = this.pending;
     this.pending.logged += data.length;
     const outputBytes = logLimit(limits);
-    if (this.pending.logged > outputBytes) this.stopAt("OLE", { ...limits, outputBytes });
+    if (this.pending.logged > outputBytes) this.stopAt("output", { ...limits, outputBytes });
   }
 
   private keepStderr(data: Buffer): void {
@@ -144,8 +144,8 @@ export class HostProcess {
     killGroup(this.child);
     const report = (): void => {
       clearTimeout(timer);
-      if (this.saidOutOfMemory && signal) this.fail({ verdict: "MLE", detail: `V8 ran out of memory (${signal})` });
-      else this.fail({ verdict: "RTE", detail: describeEnding({ exitCode, signal, stderr: this.stderr }) });
+      if (this.saidOutOfMemory && signal) this.fail({ kind: "memory", detail: `V8 ran out of memory (${signal})` });
+      else this.fail(crashed({ exitCode, signal, stderr: this.stderr }));
     };
     // The end of stderr may still be in the pipe, which an escaped descendant could hold open for ever.
     const timer = setTimeout(report, LAST_WORDS_MS);
@@ -163,19 +163,21 @@ export class HostProcess {
     try {
       this.answered(decodeFrame(bytes));
     } catch {
-      this.fail({ verdict: "RTE", detail: `the module wrote to file descriptor ${CHANNEL_FD}, which is solvepool's` });
+      this.fail({ kind: "crash", detail: `the module wrote to file descriptor ${CHANNEL_FD}, which is solvepool's` });
     }
   }
 
   private answered(frame: Frame): void {
     if (!this.pending) return;
     const { limits, start, settle } = this.pending;
-    const { thrown, outOfMemory } = frame.head as Partial<Thrown>;
-    if (outOfMemory) this.fail({ verdict: "MLE", detail: `ran out of memory: ${thrown}` });
-    else if (performance.now() - start > SHORTEST_WATCHED_MS && this.overMemory(limits)) this.stopAt("MLE", limits);
-    else if (thrown === undefined) settle(frame);
+    const { failure } = frame.head as Partial<Thrown>;
+    if (failure?.kind === "memory") this.fail(failure);
+    else if (performance.now() - start > SHORTEST_WATCHED_MS && this.overMemory(limits)) this.stopAt("memory", limits);
+    else if (failure?.kind !== "crash") settle(failure ? { failure } : frame);
     // What it wrote before it threw may be read later in this turn of the event loop.
     else
-      setImmediate(() => this.pending?.settle({ fault: { verdict: "RTE", detail: withStderr(thrown, this.stderr) } }));
+      setImmediate(() =>
+        this.pending?.settle({ failure: { ...failure, detail: withStderr(failure.detail, this.stderr) } }),
+      );
   }
 }

@@ -1,10 +1,9 @@
 // What a module host does with a user's module, operation by operation.
-import { inspect, types } from "node:util";
 import { toText } from "../../core/bytes.ts";
-import { messageOf, SolvepoolError } from "../../core/errors.ts";
-import { defineProblem, type Problem } from "../../core/problem.ts";
-import { createRandom } from "../../core/random.ts";
+import { InvalidInstanceError, SolvepoolError } from "../../core/errors.ts";
+import { answerBytes, defaultAmong, defineProblem, type Problem } from "../../core/problem.ts";
 import { shortened } from "../../core/words.ts";
+import { generateAs, validateAs } from "../problems/local.ts";
 import { type AnySolver, timeCalls } from "../timing.ts";
 import { importModule } from "./import-module.ts";
 import type { Operation, Operations, ProblemOutline } from "./messages.ts";
@@ -14,14 +13,6 @@ type Reply<Name extends Operation> = [Operations[Name][1], ...Uint8Array[]];
 export type Handlers = {
   [Name in Operation]: (request: Operations[Name][0], blobs: Uint8Array[]) => Reply<Name> | Promise<Reply<Name>>;
 };
-
-function answerBytes(answer: unknown): Uint8Array | Promise<Uint8Array> {
-  if (typeof answer === "string") return Buffer.from(answer);
-  if (types.isUint8Array(answer)) return answer;
-  if (typeof (answer as PromiseLike<unknown> | null)?.then === "function")
-    return Promise.resolve(answer).then(answerBytes);
-  throw new SolvepoolError(`the solver returned ${shortened(inspect(answer), 60)}, not a string or a Uint8Array`);
-}
 
 function solverIn({ solveBytes, default: solveText }: Record<string, unknown>): AnySolver {
   if (typeof solveBytes === "function") return (input) => answerBytes(solveBytes(input));
@@ -55,8 +46,8 @@ export function createHandlers(): Handlers {
       return [{ outline: outlineOf(problem) }];
     },
     async solve({ member, calls, outputBytes }, [input]) {
-      const solve = member === undefined ? solver : problem.solvers.get(member);
-      if (!solve) throw new SolvepoolError(`the module has no solver ${member}`);
+      const solve = member === undefined ? (solver ?? defaultAmong(problem.solvers)) : problem.solvers.get(member);
+      if (!solve) throw new SolvepoolError(`the module has no solver ${member ?? "of its own"}`);
       // Each call has a buffer of its own, since a solver may change it.
       const inputs = Array.from({ length: calls }, () => Buffer.allocUnsafeSlow(input.length));
       for (const copy of inputs) copy.set(input);
@@ -65,39 +56,18 @@ export function createHandlers(): Handlers {
       const distinct = answers.filter((answer, call) => call === 0 || Buffer.compare(answer, answers[0]) !== 0);
       return [{ solveMs }, ...distinct];
     },
-    admit(_request, [bytes]) {
-      let input: Uint8Array;
-      try {
-        input = problem.clean(bytes);
-      } catch (error) {
-        return [{ invalid: shortened(messageOf(error), 1000) }];
-      }
-      const n = problem.size(input);
-      const facts = {
-        n: Number.isFinite(n) ? n : undefined,
-        inBounds: problem.inBounds && Boolean(problem.inBounds(input)),
-      };
-      return input === bytes ? [facts] : [facts, input];
-    },
-    reference(_request, [input]) {
-      try {
-        const answer = problem.solvers.values().next().value?.(input);
-        if (answer) return [{}, answer];
-      } catch (error) {
-        // By name: the module may have its own copy of the class.
-        if ((error as Error | null)?.name === "InfeasibleInstanceError") return [{ proof: messageOf(error) }];
-      }
-      return [{}];
+    validate(_request, [bytes]) {
+      const validation = validateAs(problem, bytes);
+      if ("failure" in validation) throw new InvalidInstanceError(validation.failure.detail);
+      const { input, n, inBounds } = validation;
+      return input === bytes ? [{ n, inBounds }] : [{ n, inBounds }, input];
     },
     check(_request, [input, output, reference]) {
-      const judgement = problem.check?.(input, output, reference);
-      return [{ verdict: judgement?.verdict ?? "UNCHECKED", detail: shortened(judgement?.detail ?? "", 1000) }];
+      if (!problem.check) throw new SolvepoolError("the module has no checker");
+      const { verdict, detail } = problem.check(input, output, reference);
+      return [{ verdict, detail: shortened(detail, 1000) }];
     },
-    generate({ family, n, seed }) {
-      const make = problem.families.get(family);
-      if (!make) throw new SolvepoolError(`the module has no family ${family}`);
-      return [{}, make(n, createRandom(seed))];
-    },
+    generate: (recipe) => [{}, generateAs(problem, recipe)],
     shrink(_request, [input]) {
       if (input) neighbours = problem.shrink?.(input)[Symbol.iterator]();
       const next = neighbours?.next();

@@ -1,5 +1,6 @@
 // The conversation between a thread and a module host. A frame is two lengths, a JSON head, and raw bytes.
-import type { CheckResult } from "../../core/verdict.ts";
+import type { Judgement } from "../../core/verdict.ts";
+import type { Failure } from "../failures.ts";
 import type { Recipe } from "../protocol.ts";
 
 export const CHANNEL_FD = 3;
@@ -22,10 +23,9 @@ type Nothing = Record<string, never>;
 export interface Operations {
   load: [{ path: string; role: Role }, { outline?: ProblemOutline }];
   solve: [{ member?: string; calls: number; outputBytes: number }, { solveMs: number; tooLong?: boolean }];
-  admit: [Nothing, { invalid?: string; n?: number; inBounds?: boolean }];
-  /** Runs the default solver. Replies with its answer, or with its proof that there is none. */
-  reference: [Nothing, { proof?: string }];
-  check: [Nothing, CheckResult];
+  /** Replies with the clean form as a blob, where that differs. */
+  validate: [Nothing, { n?: number; inBounds?: boolean }];
+  check: [Nothing, Judgement];
   generate: [Recipe, Nothing];
   /** With a blob, starts on that instance's neighbours. Replies with the next one, while there is one. */
   shrink: [Nothing, Nothing];
@@ -33,9 +33,9 @@ export interface Operations {
 
 export type Operation = keyof Operations;
 
+/** The reply to any operation that throws. */
 export interface Thrown {
-  thrown: string;
-  outOfMemory: boolean;
+  failure: Failure;
 }
 
 export interface Frame {

@@ -1,12 +1,12 @@
 // A user's module in a long-lived child process, which is replaced whenever it dies or has to be stopped.
 import { messageOf, SolvepoolError } from "../../core/errors.ts";
 import type { Limits } from "../../core/options.ts";
-import type { Finding } from "../../core/verdict.ts";
-import { judgeLimits } from "../judges/judge.ts";
+import { type Failure, judgeLimits } from "../failures.ts";
 import { HostProcess } from "./host-process.ts";
 import type { Operation, Operations, ProblemOutline, Role } from "./messages.ts";
 
-export type Response<Name extends Operation> = { reply: Operations[Name][1]; blobs: Uint8Array[] } | { fault: Finding };
+export type Response<Name extends Operation> =
+  { reply: Operations[Name][1]; blobs: Uint8Array[] } | { failure: Failure };
 
 const LOAD_TIMEOUT_MS = 30_000;
 
@@ -30,9 +30,9 @@ export class ModuleProcess {
     const request = { head: ["load", { path: this.path, role: this.role }], blobs: [] };
     const timeoutMs = Math.max(limits.timeoutMs, LOAD_TIMEOUT_MS);
     const response = await host.exchange(request, { ...judgeLimits(limits), timeoutMs });
-    if ("fault" in response) {
+    if ("failure" in response) {
       this.stop();
-      throw new SolvepoolError(`cannot load ${this.path}: ${response.fault.detail}`);
+      throw new SolvepoolError(`cannot load ${this.path}: ${response.failure.detail}`);
     }
     host.startCountingMemory();
     return { host, outline: (response.head as { outline: ProblemOutline }).outline };
@@ -51,12 +51,12 @@ export class ModuleProcess {
       host = usable?.host ?? (await this.load(limits)).host;
     } catch (error) {
       // It loaded before the run began, so this is one more fault of the module.
-      return { fault: { verdict: "RTE", detail: messageOf(error) } };
+      return { failure: { kind: "crash", detail: messageOf(error) } };
     }
     const response = await host.exchange({ head: [operation, request], blobs }, limits);
-    if (!("fault" in response)) return { reply: response.head as Operations[Name][1], blobs: response.blobs };
+    if (!("failure" in response)) return { reply: response.head as Operations[Name][1], blobs: response.blobs };
     // What earlier tasks left behind must not fail this one.
-    return usable && response.fault.verdict === "MLE" ? this.call(operation, request, blobs, limits) : response;
+    return usable && response.failure.kind === "memory" ? this.call(operation, request, blobs, limits) : response;
   }
 
   stop(): void {

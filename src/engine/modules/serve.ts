@@ -6,6 +6,7 @@ import { inspect } from "node:util";
 import { codeOf } from "../../core/errors.ts";
 import { MIB } from "../../core/units.ts";
 import { shortened } from "../../core/words.ts";
+import { failureOf } from "../failures.ts";
 import { createHandlers } from "./hosted.ts";
 import {
   CHANNEL_FD,
@@ -57,16 +58,21 @@ function ranOutOfMemory(error: unknown): boolean {
   return /invalid (array|string) length|maximum size/i.test(error.message) && process.memoryUsage.rss() > 256 * MIB;
 }
 
-function describe(error: unknown): Thrown {
-  const outOfMemory = ranOutOfMemory(error);
-  if (!(error instanceof Error)) return { thrown: `threw ${shortened(inspect(error), 300)}`, outOfMemory };
-  if (error.name === "SolvepoolError") return { thrown: error.message, outOfMemory };
+function describe(error: unknown): string {
+  if (!(error instanceof Error)) return `threw ${shortened(inspect(error), 300)}`;
+  if (error.name === "SolvepoolError") return error.message;
   const ownFolder = fileURLToPath(new URL(".", import.meta.url));
   const frames = String(error.stack).match(/^ +at .*:\d+:\d+\)?$/gm) ?? [];
   const origin = frames.find((frame) => !frame.includes(ownFolder) && !/node:|data:|node_modules/.test(frame));
   const thrown = shortened(`${error.name}: ${error.message}`, 1000) + (origin ? ` ${origin.trim()}` : "");
   // tsx tags the paths that it loads.
-  return { thrown: thrown.replace(/\?(tsx-)?namespace=[\w-]+/g, ""), outOfMemory };
+  return thrown.replace(/\?(tsx-)?namespace=[\w-]+/g, "");
+}
+
+function replyTo(error: unknown): Thrown {
+  if (ranOutOfMemory(error)) return { failure: { kind: "memory", detail: `ran out of memory: ${describe(error)}` } };
+  const { kind, detail } = error instanceof Error ? failureOf(error) : { kind: "crash" as const, detail: "" };
+  return { failure: { kind, detail: kind === "crash" ? describe(error) : shortened(detail, 1000) } };
 }
 
 export async function serve(): Promise<never> {
@@ -81,7 +87,7 @@ export async function serve(): Promise<never> {
       const [reply, ...results] = await handlers[operation](request, blobs);
       response = { head: reply, blobs: results };
     } catch (error) {
-      response = { head: describe(error), blobs: [] };
+      response = { head: replyTo(error), blobs: [] };
     }
     // A turn of the event loop, so that a stray rejection ends the task that caused it, and not a later one.
     await new Promise(setImmediate);

@@ -4,14 +4,14 @@ import { closeSync, fstatSync, openSync, readFileSync, readSync, statfsSync } fr
 import { SolvepoolError, tryTo } from "../../core/errors.ts";
 import type { Limits } from "../../core/options.ts";
 import { MIB } from "../../core/units.ts";
-import { type Ending, type LimitVerdict, logLimit, STDERR_TAIL_BYTES } from "../faults.ts";
+import { type Ending, type LimitKind, logLimit, STDERR_TAIL_BYTES } from "../failures.ts";
 import type { Command, Plan } from "../protocol.ts";
 import { type Exit, type Launched, launchDirectly, launchMeasured } from "./launch.ts";
 import { WATCH_INTERVAL_MS } from "./proc.ts";
 import { scratchFile, scratchPath } from "./supervisor.ts";
 
 export interface Execution extends Exit, Ending {
-  passed?: LimitVerdict;
+  exceeded?: LimitKind;
   readStdout(): Uint8Array;
 }
 
@@ -37,23 +37,23 @@ async function watch(
   program: Launched,
   limits: Limits,
   tooMuchOutput: () => boolean,
-): Promise<Exit & { passed?: LimitVerdict }> {
+): Promise<Exit & { exceeded?: LimitKind }> {
   const start = performance.now();
-  let passed: LimitVerdict | undefined;
+  let exceeded: LimitKind | undefined;
   const timer = setInterval(() => {
-    if (passed) return;
-    if (tooMuchOutput()) passed = "OLE";
-    else if (program.memoryBytes() > limits.memoryBytes) passed = "MLE";
-    else if (performance.now() - start > limits.timeoutMs + START_ALLOWANCE_MS) passed = "TLE";
-    if (passed) program.kill();
+    if (exceeded) return;
+    if (tooMuchOutput()) exceeded = "output";
+    else if (program.memoryBytes() > limits.memoryBytes) exceeded = "memory";
+    else if (performance.now() - start > limits.timeoutMs + START_ALLOWANCE_MS) exceeded = "time";
+    if (exceeded) program.kill();
   }, WATCH_INTERVAL_MS);
   const exit = await program.exit.finally(() => clearInterval(timer));
   // On a busy machine this thread may wake late, and find that the program had ended in time.
-  if (passed === "TLE" && exit.signal === null) passed = undefined;
-  if (tooMuchOutput()) passed ??= "OLE";
-  if ((exit.peakKb ?? 0) * 1024 > limits.memoryBytes) passed ??= "MLE";
-  if (exit.wallMs > limits.timeoutMs) passed ??= "TLE";
-  return { ...exit, passed };
+  if (exceeded === "time" && exit.signal === null) exceeded = undefined;
+  if (tooMuchOutput()) exceeded ??= "output";
+  if ((exit.metrics?.peak_kb ?? 0) * 1024 > limits.memoryBytes) exceeded ??= "memory";
+  if (exit.wallMs > limits.timeoutMs) exceeded ??= "time";
+  return { ...exit, exceeded };
 }
 
 export async function execute(
@@ -73,7 +73,7 @@ export async function execute(
     const tooMuchOutput = (): boolean =>
       fstatSync(stdout).size > limits.outputBytes || fstatSync(stderr).size > logLimit(limits);
     const exit = await watch(program, limits, tooMuchOutput);
-    if (!exit.passed) requireScratchSpace();
+    if (!exit.exceeded) requireScratchSpace();
     const readStdout = (): Uint8Array => tryTo(`read ${stdoutPath}`, () => readFileSync(stdoutPath));
     return { ...exit, stderr: tailOf(stderr), readStdout };
   } finally {

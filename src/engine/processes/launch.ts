@@ -13,8 +13,7 @@ export interface Exit {
   exitCode: number | null;
   signal: string | null;
   wallMs: number;
-  cpuMs?: number;
-  peakKb?: number;
+  metrics?: { cpu_ms: number; peak_kb: number };
 }
 
 export interface Launched {
@@ -70,7 +69,7 @@ export function launchMeasured(launcher: string, stackBytes: number, words: stri
         throw cannotStart(words[0], Object.assign(new Error(code), { code }));
       }
       const ending = signal ? { exitCode: null, signal: signalName(signal) } : { exitCode, signal: null };
-      return { ...ending, wallMs: wallNs / 1e6, cpuMs: cpuUs / 1000, peakKb };
+      return { ...ending, wallMs: wallNs / 1e6, metrics: { cpu_ms: cpuUs / 1000, peak_kb: peakKb } };
     },
     (error) => Promise.reject(cannotStart(launcher, error)),
   );

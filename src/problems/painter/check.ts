@@ -1,9 +1,10 @@
 // The checker paints the strokes on an empty floor, square by square, and compares.
 import { DOT, NEWLINE } from "../../core/bytes.ts";
-import { ACCEPTED, type Cell, drawGrid, type Judgement, wrongAnswer } from "../../core/verdict.ts";
+import { ACCEPTED, type Cell, type Judgement, wrongAnswer } from "../../core/verdict.ts";
 import { counted, quoted } from "../../core/words.ts";
 import { answerLines } from "../answer-text.ts";
 import { cleanSize, gridRows, gridStart } from "../clean-grid.ts";
+import { drawGrid } from "../picture.ts";
 
 const [BLACK, WHITE, FIRST_ROW, FIRST_COLUMN] = Buffer.from("SV1A");
 const COLOUR_NAMES: Record<number, string> = { [BLACK]: "black", [WHITE]: "white", [DOT]: "unpainted" };

@@ -1,9 +1,10 @@
 // The proof of infeasibility. It is recomputed from the instance, so a solver cannot pass off a false one.
 import { InfeasibleInstanceError, withPicture } from "../../core/errors.ts";
 import { range } from "../../core/lists.ts";
-import { type Cell, drawGrid } from "../../core/verdict.ts";
+import type { Cell } from "../../core/verdict.ts";
 import { listed, named } from "../../core/words.ts";
 import { gridRows } from "../clean-grid.ts";
+import { drawGrid } from "../picture.ts";
 import { lineSymbol } from "./parse.ts";
 
 /** The proof that none of `lines` (a bit for each) can have been painted last. */

@@ -1,10 +1,11 @@
 // The checker reads the answer's own rooks and tests the defining properties: the given rooks stay, no column
 // is shared, and the added rooks descend to the left. It never builds the solution.
 import { asBuffer } from "../../core/bytes.ts";
-import { ACCEPTED, type Cell, drawGrid, type Judgement, wrongAnswer } from "../../core/verdict.ts";
+import { ACCEPTED, type Cell, type Judgement, wrongAnswer } from "../../core/verdict.ts";
 import { counted } from "../../core/words.ts";
 import { answerLines, gridShapeFault } from "../answer-text.ts";
 import { cleanSize, gridRows, gridStart } from "../clean-grid.ts";
+import { drawGrid } from "../picture.ts";
 
 const [EMPTY, ROOK] = Buffer.from(".W");
 const STRIP_BYTES = 64 * 1024;

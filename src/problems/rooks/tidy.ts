@@ -1,7 +1,8 @@
 // A board as people save it, to its clean form or to the reason why it has none.
 import { withPicture } from "../../core/errors.ts";
-import { type Cell, drawGrid } from "../../core/verdict.ts";
+import type { Cell } from "../../core/verdict.ts";
 import { formatGrid } from "../clean-grid.ts";
+import { drawGrid } from "../picture.ts";
 import { columnOfCell, complaint, type GridFormat, SavedText } from "../saved-text.ts";
 import { LARGEST_BOARD } from "./parse.ts";
 

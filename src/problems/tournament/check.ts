@@ -1,9 +1,10 @@
 import { asBuffer, DOT, NEWLINE } from "../../core/bytes.ts";
 import { range } from "../../core/lists.ts";
-import { ACCEPTED, type Cell, drawGrid, type Judgement, wrongAnswer } from "../../core/verdict.ts";
+import { ACCEPTED, type Cell, type Judgement, wrongAnswer } from "../../core/verdict.ts";
 import { counted } from "../../core/words.ts";
 import { answerLines, gridShapeFault } from "../answer-text.ts";
 import { cleanSize, gridEnd, gridStart } from "../clean-grid.ts";
+import { drawGrid } from "../picture.ts";
 
 const NO_RESULT = 100;
 const POINTS = new Uint8Array(256).fill(NO_RESULT);

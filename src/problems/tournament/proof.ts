@@ -1,9 +1,10 @@
 // Proofs of infeasibility. Each is recomputed from the instance, so a solver cannot pass off a false one.
 import { InfeasibleInstanceError, withPicture } from "../../core/errors.ts";
 import { sum } from "../../core/lists.ts";
-import { type Cell, drawGrid, LARGEST_PICTURE } from "../../core/verdict.ts";
+import { type Cell, LARGEST_PICTURE } from "../../core/verdict.ts";
 import { counted, named } from "../../core/words.ts";
 import { gridRows, gridStart } from "../clean-grid.ts";
+import { drawGrid } from "../picture.ts";
 
 const SURE_POINTS = new Uint8Array(256);
 for (const [points, symbol] of Buffer.from("LlwW").entries()) SURE_POINTS[symbol] = points;

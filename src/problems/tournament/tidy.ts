@@ -1,8 +1,9 @@
 // A table as people save it, to its clean form or to the reason why it has none.
 import { InvalidInstanceError, withPicture } from "../../core/errors.ts";
-import { type Cell, drawGrid } from "../../core/verdict.ts";
+import type { Cell } from "../../core/verdict.ts";
 import { counted, quoted } from "../../core/words.ts";
 import { formatGrid } from "../clean-grid.ts";
+import { drawGrid } from "../picture.ts";
 import { columnOfCell, complaint, type GridFormat, type Line, SavedText, tokensOf } from "../saved-text.ts";
 import { LARGEST_TABLE } from "./parse.ts";
 

@@ -2,8 +2,8 @@
 import { createRequire } from "node:module";
 import { extname } from "node:path";
 import { decodeSavedText } from "../../core/bytes.ts";
-import { below, readHead } from "../../engine/content.ts";
-import { startsLikeGrid } from "../../problems/recognise.ts";
+import { below, readHead } from "../../engine/sources/file.ts";
+import { startsLikeBuiltin } from "../../problems/index.ts";
 import { isAnswerName } from "./references.ts";
 
 /** Tests a file by its name, by its path below the folder that was named, and by its whole path. */
@@ -30,5 +30,5 @@ export function mayBeInstance(name: string): boolean {
 /** Of a problem that is not built in, all that can be expected is a number at the start. */
 export function startsLikeInstance(cwd: string, path: string, builtin: boolean): boolean {
   const head = readHead(below(cwd, path));
-  return builtin ? startsLikeGrid(head) : /^\s*[+-]?\d+(\.\d+)?(\s|$)/.test(decodeSavedText(head));
+  return builtin ? startsLikeBuiltin(head) : /^\s*[+-]?\d+(\.\d+)?(\s|$)/.test(decodeSavedText(head));
 }

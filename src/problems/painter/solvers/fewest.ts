@@ -26,8 +26,8 @@ export function fewestStrokes(input: Uint8Array): Stroke[] {
     if ((tried >> line) & 1) continue;
     const barred = linesEqualTo(floor, line);
     tried |= barred;
-    const attempt = peel(floor, barred);
-    if (attempt.stuck === 0 && attempt.strokes.length < strokes.length) strokes = attempt.strokes;
+    const peeled = peel(floor, barred);
+    if (peeled.stuck === 0 && peeled.strokes.length < strokes.length) strokes = peeled.strokes;
   }
   return strokes;
 }

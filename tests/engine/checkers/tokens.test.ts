@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { compareTokens, parseKattisFlags } from "../../src/engine/judges/tokens.ts";
+import { compareTokens, parseKattisFlags } from "../../../src/engine/checkers/tokens.ts";
 
 test.each([
   ["", "Yes  1\n", "YES\n1", "AC"],

@@ -3,6 +3,7 @@ import { asBuffer, decodeSavedText, sameBytes } from "../../core/bytes.ts";
 import { SolvepoolError } from "../../core/errors.ts";
 import { ACCEPTED, type Judgement, wrongAnswer } from "../../core/verdict.ts";
 import { quoted } from "../../core/words.ts";
+import type { Checker } from "../parts.ts";
 
 export interface TokenRules {
   caseSensitive: boolean;
@@ -65,4 +66,19 @@ export function compareTokens(output: Uint8Array, reference: Uint8Array, rules: 
     const expected = wanted ? `should be ${shown(wanted[0])}` : "but the answer should have ended";
     return wrongAnswer(`token ${count}, on line ${line}, is ${shown(given[0])}, ${expected}`);
   }
+}
+
+/** The flags under "" are the package's own. */
+export function flagsOfGroup(kattisFlags: Record<string, string[]>, testGroup = ""): string[] {
+  return kattisFlags[Object.hasOwn(kattisFlags, testGroup) ? testGroup : ""];
+}
+
+export function tokenChecker(kattisFlags?: Record<string, string[]>): Checker {
+  return {
+    reference: "required",
+    check(_instance, answer, { reference, testGroup }) {
+      const rules = kattisFlags ? parseKattisFlags(flagsOfGroup(kattisFlags, testGroup)) : { caseSensitive: true };
+      return compareTokens(answer, reference as Uint8Array, rules);
+    },
+  };
 }

@@ -1,10 +1,10 @@
 import { closeSync, constants, fstatSync, openSync, readSync, type Stats } from "node:fs";
 import { isAbsolute, sep } from "node:path";
-import type { ReusedBuffer } from "../core/bytes.ts";
-import { causeOf } from "../core/errors.ts";
-import { MIB } from "../core/units.ts";
-import { grouped } from "../core/words.ts";
-import type { Content } from "./protocol.ts";
+import type { ReusedBuffer } from "../../core/bytes.ts";
+import { causeOf } from "../../core/errors.ts";
+import { MIB } from "../../core/units.ts";
+import { grouped } from "../../core/words.ts";
+import type { Content } from "../protocol.ts";
 
 export const LARGEST_FILE = 256 * MIB;
 
@@ -18,10 +18,6 @@ export function below(cwd: string, path: string): string {
 
 export function modifiedAt(stats: Stats): number {
   return Math.round(stats.mtimeMs * 1000);
-}
-
-export function stampOf({ size, modified }: { size?: number; modified?: number }): string {
-  return `${size}:${modified}`;
 }
 
 export function tooLarge(size: number): string {

@@ -21,7 +21,7 @@ function work(): void {
   }
 }
 
-export function timeYardstick(): number {
+export function timeSpeedProbe(): number {
   const times: number[] = [];
   for (let trial = 0; trial < TRIALS; trial++) {
     const start = performance.now();

@@ -1,0 +1,117 @@
+// The library's synchronous calls. Each takes one instance through a pipeline whose parts all run in this thread.
+import { toBytes, toText } from "../core/bytes.ts";
+import { InvalidInstanceError, SolvepoolError } from "../core/errors.ts";
+import { getOrAdd } from "../core/lists.ts";
+import { type Limits, limitsOf } from "../core/options.ts";
+import type { Problem } from "../core/problem.ts";
+import type { CheckResult } from "../core/verdict.ts";
+import { listed, quoted } from "../core/words.ts";
+import { tokenChecker } from "../engine/checkers/tokens.ts";
+import type { Pipeline, ProblemParts, Solver } from "../engine/parts.ts";
+import { builtinParts } from "../engine/problems/builtin.ts";
+import { generateAs, localParts } from "../engine/problems/local.ts";
+import { builtinSolver } from "../engine/solvers/builtin.ts";
+import { localSolver, storedAnswer } from "../engine/solvers/local.ts";
+import { type Outcome, runTask } from "../engine/task.ts";
+import { BUILTIN_IDS, BUILTINS, type BuiltinId, builtinProblem, requireSize } from "../problems/index.ts";
+
+export interface CheckOptions {
+  /** A built-in id, or a problem made with `defineProblem`. Default: recognised from the content. */
+  problem?: string | Problem;
+}
+
+export interface SolveOptions extends CheckOptions {
+  solver?: string;
+}
+
+export interface GenerateOptions {
+  problem: string | Problem;
+  n: number;
+  family?: string;
+  seed?: number;
+}
+
+/** Nothing can stop a call in the caller's own thread. */
+const NO_TIME_LIMIT: Limits = { ...limitsOf({}), timeoutMs: Number.POSITIVE_INFINITY };
+
+function nameAmong(choices: ReadonlyMap<string, unknown>, name: string): string | undefined {
+  return name === "default" ? choices.keys().next().value : choices.has(name) ? name : undefined;
+}
+
+function refuse({ id }: Problem, kind: string, choices: ReadonlyMap<string, unknown>, name: string): never {
+  const instead = choices.size === 0 ? "" : ` ${quoted(name)}; it has ${listed([...choices.keys()])}`;
+  throw new SolvepoolError(`${id || "the problem"} has no ${kind}${instead}`);
+}
+
+function bytesOf(data: string | Uint8Array): Uint8Array {
+  if (typeof data === "string" || ArrayBuffer.isView(data)) return toBytes(data);
+  throw new TypeError(`expected a string or a Uint8Array, got ${data === null ? "null" : typeof data}`);
+}
+
+function partsOf(problem: CheckOptions["problem"]): ProblemParts {
+  // No row is reported, so nobody needs the instance's size.
+  if (problem && typeof problem === "object") return localParts({ ...problem, size: () => 0, inBounds: undefined });
+  return builtinParts(typeof problem === "string" ? (builtinProblem(problem).id as BuiltinId) : undefined);
+}
+
+function solverOf(problem: Problem, wanted: string, isBuiltin: boolean): Solver {
+  const name = nameAmong(problem.solvers, wanted);
+  const solve = name === undefined ? undefined : problem.solvers.get(name);
+  if (solve) return isBuiltin ? builtinSolver(problem.id as BuiltinId, `${name}`) : localSolver(solve);
+  // Only an instance of this problem shows that the name is a mistake.
+  return {
+    problem: problem.id,
+    solve: () => refuse(problem, "solver", problem.solvers, wanted),
+    solveIfClean: () => undefined,
+  };
+}
+
+/** Its checker needs a reference answer and never gets one, so answers pass unchecked. */
+function solvingPipeline(problem: SolveOptions["problem"], name: string): Pipeline {
+  const { validator } = partsOf(problem);
+  const solvers =
+    problem && typeof problem === "object"
+      ? [solverOf(problem, name, false)]
+      : BUILTIN_IDS.filter((id) => (problem ?? id) === id).map((id) => solverOf(BUILTINS[id], name, true));
+  return { validator, solvers, checker: tokenChecker(), limits: NO_TIME_LIMIT };
+}
+
+const builtinPipelines = new Map<string | undefined, Map<string, Pipeline>>();
+
+function outcomeOf(pipeline: Pipeline, input: string | Uint8Array): Outcome {
+  return runTask(pipeline, { instance: 0, content: { bytes: bytesOf(input) } }) as Outcome;
+}
+
+/** @throws InvalidInstanceError, InfeasibleInstanceError */
+export function solve(input: string, options?: SolveOptions): string;
+export function solve(input: Uint8Array, options?: SolveOptions): Uint8Array;
+export function solve(input: string | Uint8Array, options: SolveOptions = {}): string | Uint8Array {
+  const { problem, solver = "default" } = options;
+  const open = (): Pipeline => solvingPipeline(problem, solver);
+  const kept = typeof problem === "object" ? undefined : getOrAdd(builtinPipelines, problem, () => new Map());
+  const { result, answer, cause } = outcomeOf(kept ? getOrAdd(kept, solver, open) : open(), input);
+  if (answer) return typeof input === "string" ? toText(answer) : new Uint8Array(answer);
+  if (result.verdict !== "INVALID" || cause instanceof InvalidInstanceError) throw cause;
+  throw new InvalidInstanceError(result.extras?.detail, { cause });
+}
+
+export function check(
+  input: string | Uint8Array,
+  output: string | Uint8Array,
+  options: CheckOptions = {},
+): CheckResult {
+  const pipeline = { ...partsOf(options.problem), solvers: [storedAnswer(bytesOf(output))], limits: NO_TIME_LIMIT };
+  const { result, cause } = outcomeOf(pipeline, input);
+  const { verdict, extras } = result;
+  if (verdict === "JE") throw cause;
+  return { verdict, detail: verdict === "UNCHECKED" ? "the problem has no checker" : (extras?.detail ?? "") };
+}
+
+/** The same options always give the same instance. */
+export function generate({ problem: given, n, family: wanted = "default", seed = 1 }: GenerateOptions): string {
+  const problem = typeof given === "string" ? builtinProblem(given) : given;
+  requireSize(typeof given === "string" ? given : "", n);
+  if (!Number.isSafeInteger(seed)) throw new SolvepoolError(`the seed must be an integer, not ${seed}`);
+  const family = nameAmong(problem.families, wanted) ?? refuse(problem, "generator family", problem.families, wanted);
+  return toText(generateAs(problem, { family, n, seed }));
+}

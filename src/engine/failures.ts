@@ -1,0 +1,69 @@
+// How a part can fail to give its result, and the words for that.
+import { messageOf, pictureOf } from "../core/errors.ts";
+import type { Limits } from "../core/options.ts";
+import { formatDuration, formatSize, GIB, MIB } from "../core/units.ts";
+import type { Picture } from "../core/verdict.ts";
+
+export type LimitKind = "time" | "memory" | "output";
+
+export interface Failure {
+  /** The part exceeded that limit, crashed, or says that the instance is invalid or infeasible. */
+  kind: LimitKind | "crash" | "invalid" | "infeasible";
+  detail: string;
+  picture?: Picture;
+  /** The last words of a program that crashed. */
+  stderr?: string;
+  /** What was thrown, where the part runs in this thread. */
+  cause?: unknown;
+}
+
+export const STDERR_TAIL_BYTES = 600;
+
+/** How C++, Python, Rust and V8 say that they were refused memory. */
+export const OUT_OF_MEMORY =
+  /bad_alloc|MemoryError|memory allocation of \d+ bytes failed|heap out of memory|JavaScript (OOM|invalid (size|array))|invalid table size/;
+
+/** What a solver logs is no answer, and gets more room than a tight output limit would leave. */
+export function logLimit({ outputBytes }: Limits): number {
+  return Math.max(outputBytes, 256 * MIB);
+}
+
+/** A tight limit for solvers must not fail the code that judges them. */
+export function judgeLimits(limits: Limits): Limits {
+  return {
+    ...limits,
+    timeoutMs: Math.max(limits.timeoutMs, 5000),
+    memoryBytes: Math.max(limits.memoryBytes, 2 * GIB),
+    outputBytes: Math.max(limits.outputBytes, 256 * MIB),
+  };
+}
+
+export function withStderr(detail: string, stderr: string): string {
+  return stderr.trim() === "" ? detail : `${detail}; stderr: ${stderr.trim()}`;
+}
+
+export function limitExceeded(kind: LimitKind, limits: Limits, stderr = ""): Failure {
+  const amount =
+    kind === "time"
+      ? formatDuration(limits.timeoutMs)
+      : formatSize(kind === "memory" ? limits.memoryBytes : limits.outputBytes);
+  return { kind, detail: withStderr(`exceeded the ${kind} limit of ${amount}`, stderr) };
+}
+
+export interface Ending {
+  exitCode: number | null;
+  signal: string | null;
+  stderr: string;
+}
+
+export function crashed({ exitCode, signal, stderr }: Ending): Failure {
+  return { kind: "crash", detail: withStderr(signal ? `killed by ${signal}` : `exit code ${exitCode}`, stderr) };
+}
+
+export function failureOf(thrown: unknown): Failure {
+  // By name: a module may have its own copy of the classes.
+  const name = (thrown as Error | null)?.name;
+  const kind =
+    name === "InfeasibleInstanceError" ? "infeasible" : name === "InvalidInstanceError" ? "invalid" : "crash";
+  return { kind, detail: messageOf(thrown), picture: pictureOf(thrown as Error), cause: thrown };
+}

@@ -1,0 +1,73 @@
+// The replaceable parts of a task: source → validator → solver → checker. A part reports what happened, and
+// verdict-rules.ts says what that means.
+import type { Limits } from "../core/options.ts";
+import type { Awaitable } from "../core/steps.ts";
+import type { Judgement, Metrics, Picture } from "../core/verdict.ts";
+import type { Failure } from "./failures.ts";
+import type { Recipe } from "./protocol.ts";
+
+export interface Instance {
+  problem: string;
+  /** In clean form. */
+  input: Uint8Array;
+  n: number | undefined;
+  inBounds: boolean | undefined;
+}
+
+export type Validation = Instance | { problem: string; failure: Failure };
+
+export type Validator = (bytes: Uint8Array, limits: Limits) => Awaitable<Validation>;
+
+export interface SolverOutput {
+  /** One for each call, and none after a failure. They may be views that the solver's next call overwrites. */
+  answers: Uint8Array[];
+  failure?: Failure;
+  solveMs?: number;
+  metrics?: Metrics;
+}
+
+export interface Solver {
+  /** The only problem that it takes. Default: any. */
+  problem?: string;
+  /** Whether it is believed when it says that an instance has no solution. */
+  proves?: boolean;
+  solve(instance: Instance, limits: Limits, calls: number): Awaitable<SolverOutput>;
+  /** For a solver that validates as it parses. Undefined unless the bytes are a clean instance of its problem. */
+  solveIfClean?(bytes: Uint8Array, calls: number): { instance: Instance; output: SolverOutput } | undefined;
+  close?(): void;
+}
+
+export interface CheckContext {
+  reference: Uint8Array | undefined;
+  testGroup: string | undefined;
+  limits: Limits;
+}
+
+export type CheckerOutput = Judgement | { failure: Failure };
+
+export interface Checker {
+  /** `optional` is a user's checker, of which nobody can tell whether it reads the reference answer. */
+  reference: "required" | "optional" | "unused";
+  check(instance: Instance, answer: Uint8Array, context: CheckContext): Awaitable<CheckerOutput>;
+}
+
+/** A problem as the engine sees it, wherever its code runs. */
+export interface ProblemParts {
+  validator: Validator;
+  checker: Checker;
+  /** Asked whether an instance has a solution at all, so that no other solver is blamed for one without. */
+  defaultSolver?: Solver;
+  /** Whether that is cheap enough to ask before a user's solver runs, and not only after its failure. */
+  provesQuickly?: boolean;
+  generator?(recipe: Recipe): Awaitable<Uint8Array>;
+  shrinker?(input: Uint8Array): Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
+  draw?(input: Uint8Array): Picture | undefined;
+  close?(): void;
+}
+
+export interface Pipeline extends ProblemParts {
+  solvers: Solver[];
+  /** Its answer stands in for a missing reference answer. */
+  oracle?: Solver;
+  limits: Limits;
+}

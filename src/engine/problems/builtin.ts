@@ -1,0 +1,60 @@
+// The built-in problems as one, since each file says by its content which it is.
+import { UNKNOWN_PROBLEM } from "../../core/result.ts";
+import {
+  BUILTIN_IDS,
+  BUILTINS,
+  type BuiltinId,
+  drawInstance,
+  guessProblem,
+  recogniseProblem,
+  tryRecognise,
+} from "../../problems/index.ts";
+import { failureOf } from "../failures.ts";
+import type { ProblemParts, Validation } from "../parts.ts";
+import { localParts, validateAs } from "./local.ts";
+
+const PARTS = Object.fromEntries(BUILTIN_IDS.map((id) => [id, localParts(BUILTINS[id])]));
+
+/** `fallback` claims a file that is not recognised. */
+function validateAsRecognised(bytes: Uint8Array, fallback: BuiltinId | undefined): Validation {
+  const guess = guessProblem(bytes);
+  const guessed = guess && validateAs(BUILTINS[guess], bytes);
+  // A clean file is spared the slower recognition.
+  if (guessed && "input" in guessed && guessed.input === bytes) return guessed;
+  try {
+    const id = fallback ? (tryRecognise(bytes) ?? fallback) : recogniseProblem(bytes);
+    return guessed && id === guess ? guessed : validateAs(BUILTINS[id], bytes);
+  } catch (error) {
+    return { problem: UNKNOWN_PROBLEM, failure: failureOf(error) };
+  }
+}
+
+/** Another problem's file is invalid for the named one, and its `problem` says whose it is. */
+function validate(bytes: Uint8Array, named: BuiltinId | undefined): Validation {
+  const validation = validateAsRecognised(bytes, named);
+  const { problem } = validation;
+  if (!named || problem === named) return validation;
+  if ("input" in validation) {
+    return { problem, failure: { kind: "invalid", detail: `it is an instance of ${problem}, not of ${named}` } };
+  }
+  const own = validateAs(BUILTINS[named], bytes);
+  return "input" in own ? own : { ...own, problem };
+}
+
+export function builtinParts(named: BuiltinId | undefined): ProblemParts {
+  return {
+    validator: (bytes) => validate(bytes, named),
+    checker: {
+      reference: "unused",
+      check: (instance, answer, context) => PARTS[instance.problem].checker.check(instance, answer, context),
+    },
+    defaultSolver: {
+      solve: (instance, limits, calls) =>
+        PARTS[instance.problem].defaultSolver?.solve(instance, limits, calls) ?? { answers: [] },
+    },
+    provesQuickly: true,
+    generator: named && PARTS[named].generator,
+    shrinker: named && PARTS[named].shrinker,
+    draw: drawInstance,
+  };
+}

@@ -1,0 +1,57 @@
+// A problem whose code runs in this thread: a built-in one, a library user's, or a module's inside its host.
+
+import { SolvepoolError } from "../../core/errors.ts";
+import { defaultAmong, type Problem } from "../../core/problem.ts";
+import { createRandom } from "../../core/random.ts";
+import { tokenChecker } from "../checkers/tokens.ts";
+import { failureOf } from "../failures.ts";
+import type { Checker, Instance, ProblemParts, Validation } from "../parts.ts";
+import type { Recipe } from "../protocol.ts";
+import { localSolver } from "../solvers/local.ts";
+
+export function instanceOf({ id, size, inBounds }: Problem, input: Uint8Array): Instance {
+  const n = size(input);
+  return { problem: id, input, n: Number.isFinite(n) ? n : undefined, inBounds: inBounds && Boolean(inBounds(input)) };
+}
+
+/** Whatever `validate` throws is a complaint about the instance. */
+export function validateAs(problem: Problem, bytes: Uint8Array): Validation {
+  let input: Uint8Array;
+  try {
+    input = problem.clean(bytes);
+  } catch (error) {
+    return { problem: problem.id, failure: { ...failureOf(error), kind: "invalid" } };
+  }
+  return instanceOf(problem, input);
+}
+
+export function generateAs({ id, families }: Problem, { family, n, seed }: Recipe): Uint8Array {
+  const make = families.get(family);
+  if (!make) throw new SolvepoolError(`${id || "the problem"} has no family ${family}`);
+  return make(n, createRandom(seed));
+}
+
+function checkerOf({ check, needsReference }: Problem): Checker {
+  if (!check) return tokenChecker();
+  return {
+    reference: needsReference ? "optional" : "unused",
+    check({ input }, answer, { reference }) {
+      try {
+        return check(input, answer, reference);
+      } catch (error) {
+        return { failure: failureOf(error) };
+      }
+    },
+  };
+}
+
+export function localParts(problem: Problem): ProblemParts {
+  const solve = defaultAmong(problem.solvers);
+  return {
+    validator: (bytes) => validateAs(problem, bytes),
+    checker: checkerOf(problem),
+    defaultSolver: solve && localSolver(solve),
+    generator: (recipe) => generateAs(problem, recipe),
+    shrinker: problem.shrink,
+  };
+}

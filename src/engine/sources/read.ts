@@ -1,0 +1,26 @@
+// Where bytes come from: a file, memory, or one of the problem's generators.
+import type { ReusedBuffer } from "../../core/bytes.ts";
+import { SolvepoolError } from "../../core/errors.ts";
+import type { Awaitable } from "../../core/steps.ts";
+import type { ProblemParts } from "../parts.ts";
+import type { Content, Item, Recipe } from "../protocol.ts";
+import { below, readContent } from "./file.ts";
+
+export function readStored(source: string | Content, cwd: string, memory?: ReusedBuffer): Content {
+  return typeof source === "string" ? readContent(below(cwd, source), memory) : source;
+}
+
+export async function generateFrom({ generator }: ProblemParts, recipe: Recipe): Promise<Uint8Array> {
+  if (!generator) throw new SolvepoolError("the problem has no generator");
+  return generator(recipe);
+}
+
+export function readSource(
+  source: Item["source"],
+  cwd: string,
+  problem: ProblemParts,
+  memory: ReusedBuffer,
+): Awaitable<Content> {
+  if (typeof source === "string" || !("family" in source)) return readStored(source, cwd, memory);
+  return generateFrom(problem, source).then((bytes) => ({ bytes }));
+}

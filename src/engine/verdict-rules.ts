@@ -1,0 +1,73 @@
+// Every rule that gives a verdict, in the order in which a task meets them.
+import type { Limits } from "../core/options.ts";
+import type { Result } from "../core/result.ts";
+import { type Finding, isSolverFault, isSuccess, type Verdict } from "../core/verdict.ts";
+import { type Failure, limitExceeded, OUT_OF_MEMORY } from "./failures.ts";
+import type { CheckerOutput, Solver, SolverOutput } from "./parts.ts";
+import type { Content } from "./protocol.ts";
+
+const found = (verdict: Verdict, { detail, picture }: Failure): Finding => ({ verdict, detail, picture });
+
+/** A validator or a checker may find fault with the instance. Any other failure is its own, and no solver's. */
+function ofJudgeFailure(part: string, failure: Failure): Finding {
+  if (failure.kind === "invalid") return found("INVALID", failure);
+  if (failure.kind === "infeasible") return found("INFEASIBLE", failure);
+  return { verdict: "JE", detail: `the ${part} failed: ${failure.detail}` };
+}
+
+/** An instance that could not be read or validated gets this, and no task. */
+export function ofValidator(failure: Failure): Finding {
+  return ofJudgeFailure("validator", failure);
+}
+
+/** Undefined when the solver gave an answer in time, which is then the checker's to judge. */
+export function ofSolver(solver: Solver, { failure, solveMs = 0 }: SolverOutput, limits: Limits): Finding | undefined {
+  if (!failure) return solveMs > limits.timeoutMs ? found("TLE", limitExceeded("time", limits)) : undefined;
+  if (failure.kind === "time") return found("TLE", failure);
+  if (failure.kind === "output") return found("OLE", failure);
+  if (failure.kind === "memory" || OUT_OF_MEMORY.test(failure.stderr ?? "")) return found("MLE", failure);
+  if (failure.kind !== "infeasible") return found("RTE", failure);
+  return solver.proves
+    ? found("INFEASIBLE", failure)
+    : { verdict: "RTE", detail: `it gave the instance up as infeasible: ${failure.detail}` };
+}
+
+/** For an answer whose checker cannot work without the reference answer, when there is none to use. */
+export function withoutReference(reference: Content | undefined): Finding {
+  return reference && "refusal" in reference
+    ? { verdict: "JE", detail: `the reference answer is unusable: ${reference.refusal}` }
+    : { verdict: "UNCHECKED", detail: "" };
+}
+
+/** A checker that may need the reference answer keeps its verdict without one, with this warning. */
+export const REFERENCE_MISSING = "the checker got no reference answer; if it reads one, its verdict means nothing";
+
+export function ofChecker(output: CheckerOutput): Finding {
+  return "failure" in output ? ofJudgeFailure("checker", output.failure) : output;
+}
+
+/** No solver is blamed for an instance without a solution. One that proves would have said so, given the time. */
+export function needsFeasibility(solver: Solver, { verdict }: Finding): boolean {
+  return solver.proves ? verdict === "TLE" : isSolverFault(verdict);
+}
+
+/** What the default solver's output means for every other solver's task. */
+export function ofDefaultSolver({ failure }: SolverOutput): Finding | undefined {
+  return failure?.kind === "infeasible" ? found("INFEASIBLE", failure) : undefined;
+}
+
+/** From what the checker found in the reference answer itself. `finding` is missing for an unreadable one. */
+export function ofReference(finding: Finding | undefined): "ok" | "bad" | undefined {
+  return finding?.verdict === "JE" ? undefined : finding?.verdict === "AC" ? "ok" : "bad";
+}
+
+/** How the detail of a flaky task begins. Journals hold it, so it must not change. */
+export const VARIES = "the verdict varies between repeats";
+
+/** A task whose verdict varies keeps the worse result, with a remark. Undefined when the first stands. */
+export function ofRepeat(first: Result, repeat: Result): Result | undefined {
+  if (repeat.verdict === first.verdict || first.extras?.detail?.startsWith(VARIES)) return undefined;
+  const worse = isSuccess(first.verdict) ? repeat : first;
+  const detail = `${VARIES} (${first.verdict}, then ${repeat.verdict}): ${worse.extras?.detail}`;
+  return { ...worse, extras: { ...worse.extras, reference: first.extras?.reference, detail } };
+}
