@@ -2,6 +2,8 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import glob from "fast-glob";
 import { expect, test } from "vitest";
+import { VERDICTS } from "../src/core/verdict.ts";
+import { BUILTIN_IDS, BUILTINS } from "../src/problems/index.ts";
 import { ROOT } from "./support/paths.ts";
 
 const LAYERS = [
@@ -15,11 +17,12 @@ const LAYERS = [
   ["cli", "index.ts"],
 ];
 
+const sourceOf = (file: string) => readFileSync(join(ROOT, "src", file), "utf8");
+
+/** Imports of types, and lazy ones, count too. */
 const imports = new Map(
   glob.sync("**/*.ts", { cwd: join(ROOT, "src") }).map((file) => {
-    const names = [...readFileSync(join(ROOT, "src", file), "utf8").matchAll(/(?:from |import\()"([^"]+)"/g)].map(
-      ([, name]) => name,
-    );
+    const names = [...sourceOf(file).matchAll(/(?:from |import\(|import )"([^"]+)"/g)].map(([, name]) => name);
     return [file, names.map((name) => (name.startsWith(".") ? `./${join(dirname(file), name)}` : name))];
   }),
 );
@@ -38,6 +41,46 @@ test("imports point one way", () => {
       .map((other) => `${file} → ${other}`),
   );
   expect(upward).toEqual([]);
+});
+
+test("there is no import cycle", () => {
+  const cycles: string[] = [];
+  const cleared = new Set<string>();
+  const visit = (file: string, path: string[]) => {
+    if (path.includes(file)) cycles.push([...path.slice(path.indexOf(file)), file].join(" → "));
+    if (path.includes(file) || cleared.has(file)) return;
+    for (const other of local(file)) visit(other, [...path, file]);
+    cleared.add(file);
+  };
+  for (const file of imports.keys()) visit(file, []);
+  expect(cycles).toEqual([]);
+});
+
+const engineFiles = [...imports.keys()].filter((file) => folderOf(file) === "engine");
+
+test("the engine names no built-in problem, no grid and no caller", () => {
+  const solvers = Object.values(BUILTINS).flatMap((problem) => [...problem.solvers.keys()]);
+  const banned = new RegExp(`${[...BUILTIN_IDS, ...solvers].join("|")}|grid|board|bench|stress|epoch|redis`, "gi");
+  expect(engineFiles.length).toBeGreaterThan(10);
+  expect(
+    engineFiles.flatMap(
+      (file) =>
+        sourceOf(file)
+          .match(banned)
+          ?.map((word) => `${file}: ${word}`) ?? [],
+    ),
+  ).toEqual([]);
+});
+
+test("the built-in problems are reached only through their registry", () => {
+  const reached = [...imports.keys()].filter((file) => folderOf(file) !== "problems").flatMap(local);
+  expect(new Set(reached.filter((file) => folderOf(file) === "problems"))).toEqual(new Set(["problems/index.ts"]));
+});
+
+test("one file gives the verdicts, apart from a checker's own AC and WA", () => {
+  const given = new RegExp(`(?<![=!]== )"(${VERDICTS.filter((verdict) => !/AC|WA/.test(verdict)).join("|")})"`);
+  const deciding = [...imports.keys()].filter((file) => folderOf(file) !== "report" && given.test(sourceOf(file)));
+  expect(deciding.sort()).toEqual(["core/verdict.ts", "engine/verdict-rules.ts"]);
 });
 
 test("problems know nothing of files, threads or packages", () => {

@@ -170,7 +170,7 @@ class Measurement {
     const { results } = this.journal.record;
     const disqualified = new Set(results.filter(({ verdict }) => isSolverFault(verdict)).map(({ solver }) => solver));
     const stays = ({ instance, solver }: BenchTask): boolean =>
-      !disqualified.has(solver) && isSuccess(results.get(instance, solver)?.verdict ?? "JE");
+      !disqualified.has(solver) && isSuccess((results.get(instance, solver) as Result).verdict);
     for (const lane of this.lanes) lane.tasks = lane.tasks.filter(stays);
     this.lanes = this.lanes.filter(({ tasks }) => tasks.length > 0);
   }

@@ -1,6 +1,7 @@
 import { appendFileSync, cpSync, rmSync, symlinkSync, truncateSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { readRun } from "../../src/journal/read.ts";
 import { CLI, ROOT } from "../support/paths.ts";
 import { Sandbox, until } from "../support/sandbox.ts";
 
@@ -36,19 +37,28 @@ test("Ctrl-C reports what is finished and prints a command that resumes from any
   expectWhole(box, 300);
 });
 
-test("after kill -9 at any moment, --resume ends with one row per task", async () => {
+test("after kill -9 at any moment, --resume reuses what was journalled and ends with one row per task", async () => {
   const box = await slowBatch();
-  for (const delay of [50, 150, 250, 350, 450, 600, 800]) {
+  const killWhen = async (moment: () => Promise<unknown>) => {
     const { child, done } = box.start(`${SLOW_RUN} --resume`);
-    await sleep(delay);
+    await moment();
     child.kill("SIGKILL");
     await done;
-  }
-  expect((await box.cli(`${SLOW_RUN} --resume`)).code).toBe(0);
+  };
+  await killWhen(() => until("some results are in", () => box.journalled("o") > 20));
+  const before = readRun(box.path("o")).results.filter(() => true);
+  expect([before.length > 0, before.length < 300]).toEqual([true, true]);
+  for (const delay of [50, 150, 250, 350, 450, 600]) await killWhen(() => sleep(delay));
+
+  const { code, stdout } = await box.cli(`${SLOW_RUN} --resume --json`);
+  expect([code, JSON.parse(stdout).resumed.reused >= before.length]).toEqual([0, true]);
   expectWhole(box, 300);
+  // A task that ran again would have another time.
+  const { results } = readRun(box.path("o"));
+  expect(before.map(({ instance, solver }) => results.get(instance, solver))).toEqual(before);
 });
 
-test("a journal cut at any byte can be resumed", async () => {
+test("a run whose journal was cut can be resumed and reported", async () => {
   const box = new Sandbox().withSamples();
   await box.cli("run samples --out whole");
   const { length } = box.read("whole/journal.ndjson");

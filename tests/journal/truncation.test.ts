@@ -1,0 +1,34 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { readRun } from "../../src/journal/read.ts";
+import { Invocation } from "../../src/run/invocation.ts";
+import { prepare } from "../../src/run/prepare.ts";
+import { Sandbox } from "../support/sandbox.ts";
+import { thisThread } from "../support/this-thread.ts";
+
+test("a journal cut at any byte resumes to one true row per task, and reuses every whole line", async () => {
+  const box = new Sandbox({ "d/1.in": "1\nW\n", "d/é.in": "2\nW.\n..\n", "d/3.in": "2\nWW\n..\n", "o/.keep": "" });
+  const workload = await prepare({ paths: ["d"], problem: "rooks", answers: false, cwd: box.root });
+  const invoke = async () => {
+    const opening = { command: "run" as const, commandLine: [], request: {}, resume: true, startedAt: new Date() };
+    const invocation = new Invocation(box.path("o"), workload, opening);
+    await invocation.solveRemaining(thisThread, {});
+    invocation.end(true, thisThread);
+    const { results, instances, start } = readRun(box.path("o"));
+    const rows = results.filter(() => true).map(({ instance, verdict }) => `${instances[instance]} ${verdict}`);
+    return { rows, reused: start.resumed?.reused ?? 0 };
+  };
+  const rows = ["d/1.in AC", "d/3.in INVALID", "d/é.in AC"];
+  expect(await invoke()).toEqual({ rows, reused: 0 });
+
+  const whole = readFileSync(box.path("o/journal.ndjson"));
+  const counts = new Set<number>();
+  for (let length = 0; length <= whole.length; length++) {
+    const cut = whole.subarray(0, length);
+    box.write({ "o/journal.ndjson": cut });
+    const reused = `${cut.subarray(0, cut.lastIndexOf("\n") + 1)}`.match(/"(AC|INVALID)"/g)?.length ?? 0;
+    expect(await invoke(), `cut at byte ${length}`).toEqual({ rows, reused });
+    counts.add(reused);
+  }
+  expect(counts.size).toBeGreaterThan(2);
+});
