@@ -45,17 +45,25 @@ stampBuild();
 const forNode = { outdir: "dist", bundle: true, packages: "external", platform: "node", target: "node20" };
 await build({ ...forNode, entryPoints: ["src/index.ts"], format: "esm", splitting: true, chunkNames: "lazy-[hash]" });
 // Start-up is part of every run, and a process or a thread starts fastest from a single CommonJS file.
-await build({
+const starter = `"use strict";\nconst ownUrl = require("node:url").pathToFileURL(__filename).href;`;
+const quickToStart = {
   ...forNode,
-  entryPoints: {
-    cli: "src/cli/main.ts",
-    "pool-thread": "workers/pool-thread.ts",
-    "module-host": "workers/module-host.ts",
-  },
   format: "cjs",
   outExtension: { ".js": ".cjs" },
+  // Less to parse. Names stay, for the stack of an internal error.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
   define: { "import.meta.url": "ownUrl" },
-  banner: { js: '"use strict";\nconst ownUrl = require("node:url").pathToFileURL(__filename).href;' },
+  banner: { js: starter },
+};
+await build({ ...quickToStart, entryPoints: ["workers/pool-thread.ts", "workers/module-host.ts"] });
+await build({
+  ...quickToStart,
+  entryPoints: { cli: "src/cli/main.ts" },
+  // Every command needs commander, whose seven files take longer to find than to run.
+  alias: { commander: "./node_modules/commander/index.js" },
+  banner: { js: `${starter}\n/*! Includes commander.\n${notices("commander")}*/` },
 });
 await build({
   entryPoints: ["src/report/page/main.ts", "src/report/page/style.css"],

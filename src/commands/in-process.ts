@@ -78,8 +78,21 @@ function solvingPipeline(problem: SolveOptions["problem"], name: string): Pipeli
 
 const builtinPipelines = new Map<string | undefined, Map<string, Pipeline>>();
 
-function outcomeOf(pipeline: Pipeline, input: string | Uint8Array): Outcome {
-  return runTask(pipeline, { instance: 0, content: { bytes: bytesOf(input) } }) as Outcome;
+function outcomeOf(pipeline: Pipeline, bytes: Uint8Array): Outcome {
+  return runTask(pipeline, { instance: 0, content: { bytes } }) as Outcome;
+}
+
+function answerTo(bytes: Uint8Array, pipeline: Pipeline): Uint8Array {
+  // A clean instance needs no verdict, which would add a twentieth to the quickest calls.
+  for (const solver of pipeline.solvers) {
+    const output = solver.solveIfClean?.(bytes, 1)?.output;
+    if (output?.failure) throw output.failure.cause;
+    if (output) return output.answers[0];
+  }
+  const { result, answer, cause } = outcomeOf(pipeline, bytes);
+  if (answer) return answer;
+  if (result.verdict !== "INVALID" || cause instanceof InvalidInstanceError) throw cause;
+  throw new InvalidInstanceError(result.extras?.detail, { cause });
 }
 
 /** @throws InvalidInstanceError, InfeasibleInstanceError */
@@ -89,10 +102,8 @@ export function solve(input: string | Uint8Array, options: SolveOptions = {}): s
   const { problem, solver = "default" } = options;
   const open = (): Pipeline => solvingPipeline(problem, solver);
   const kept = typeof problem === "object" ? undefined : getOrAdd(builtinPipelines, problem, () => new Map());
-  const { result, answer, cause } = outcomeOf(kept ? getOrAdd(kept, solver, open) : open(), input);
-  if (answer) return typeof input === "string" ? toText(answer) : new Uint8Array(answer);
-  if (result.verdict !== "INVALID" || cause instanceof InvalidInstanceError) throw cause;
-  throw new InvalidInstanceError(result.extras?.detail, { cause });
+  const answer = answerTo(bytesOf(input), kept ? getOrAdd(kept, solver, open) : open());
+  return typeof input === "string" ? toText(answer) : new Uint8Array(answer);
 }
 
 export function check(
@@ -101,7 +112,7 @@ export function check(
   options: CheckOptions = {},
 ): CheckResult {
   const pipeline = { ...partsOf(options.problem), solvers: [storedAnswer(bytesOf(output))], limits: NO_TIME_LIMIT };
-  const { result, cause } = outcomeOf(pipeline, input);
+  const { result, cause } = outcomeOf(pipeline, bytesOf(input));
   const { verdict, extras } = result;
   if (verdict === "JE") throw cause;
   return { verdict, detail: verdict === "UNCHECKED" ? "the problem has no checker" : (extras?.detail ?? "") };
