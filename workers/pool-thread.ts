@@ -1,10 +1,18 @@
+import { Closing } from "../src/backends/closing.ts";
 import type { ThreadReply, ThreadRequest } from "../src/backends/pool.ts";
 import { timeSpeedProbe } from "../src/backends/speed-probe.ts";
 import { messageOf, SolvepoolError } from "../src/core/errors.ts";
 import { runChunk } from "../src/engine/chunk.ts";
 import { Slot } from "../src/engine/slot.ts";
 
-export async function handle({ chunk, slot }: ThreadRequest): Promise<ThreadReply> {
+let holding = false;
+
+export async function handle({ chunk, slot, closing }: ThreadRequest): Promise<ThreadReply> {
+  const { problem, checker, solvers } = chunk.plan;
+  if (!holding && (checker || problem.kind === "module" || solvers.some(({ kind }) => kind !== "builtin"))) {
+    holding = true;
+    void new Closing(closing).hold((await import("../src/engine/processes/supervisor.ts")).endChildren);
+  }
   try {
     const outcome = await runChunk(chunk, new Slot(slot));
     return chunk.probeSpeed ? { ...outcome, probeMs: timeSpeedProbe() } : outcome;

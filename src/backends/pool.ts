@@ -4,14 +4,17 @@ import { Piscina } from "piscina";
 import { SolvepoolError } from "../core/errors.ts";
 import { decodeResults } from "../core/result.ts";
 import { poolThreadFile } from "../engine/package-files.ts";
-import type { Item } from "../engine/protocol.ts";
+import { SHORTEST_PAUSE_MS } from "../engine/processes/watch.ts";
+import type { Item, Overrun } from "../engine/protocol.ts";
 import { Slot, type SlotReading } from "../engine/slot.ts";
 import type { Backend, ChunkReply, ChunkRequest } from "./backend.ts";
+import { Closing } from "./closing.ts";
 import { Watchdog } from "./watchdog.ts";
 
 export interface ThreadRequest {
   chunk: ChunkRequest;
   slot: SharedArrayBuffer;
+  closing: SharedArrayBuffer;
 }
 
 export type ThreadReply = ChunkReply | { failure: string };
@@ -21,10 +24,19 @@ interface Threads {
   /** Called when a thread fails outside any chunk, after which piscina would keep the chunks waiting for ever. */
   broken: Set<(error: unknown) => void>;
   inFlight: number;
+  closing: Closing;
 }
 
-function withTimeout(items: Item[], { position, solver }: SlotReading): Item[] {
-  return items.with(position, { ...items[position], timedOut: [...(items[position].timedOut ?? []), solver] });
+function withTimeout(items: Item[], { position, solver }: SlotReading, reason: Overrun): Item[] {
+  return items.with(position, { ...items[position], timedOut: { ...items[position].timedOut, [solver]: reason } });
+}
+
+/** Only a built-in solver stands still with this process. */
+function mayHoldPause({ plan, items }: ChunkRequest, { results }: ChunkReply): boolean {
+  const calls = items.reduce((most, item) => Math.max(most, item.calls ?? 1), 1);
+  return decodeResults(results).some(
+    ({ solver, solveMs = 0 }) => plan.solvers[solver]?.kind === "builtin" && calls * solveMs > SHORTEST_PAUSE_MS / 2,
+  );
 }
 
 export class PoolBackend implements Backend {
@@ -80,7 +92,7 @@ export class PoolBackend implements Backend {
       execArgv: [],
       resourceLimits: { maxYoungGenerationSizeMb: 16 },
     });
-    const threads: Threads = { pool, broken: new Set(), inFlight: 0 };
+    const threads: Threads = { pool, broken: new Set(), inFlight: 0, closing: new Closing() };
     pool.on("error", (error) => {
       for (const reject of threads.broken) reject(error);
     });
@@ -89,7 +101,7 @@ export class PoolBackend implements Backend {
   }
 
   private async stop(threads: Threads): Promise<void> {
-    if (this.open.delete(threads)) await threads.pool.destroy();
+    if (this.open.delete(threads)) await threads.closing.close(() => threads.pool.destroy());
   }
 
   private async stopIfDone(threads: Threads): Promise<void> {
@@ -99,9 +111,9 @@ export class PoolBackend implements Backend {
   private async runWatched(threads: Threads, chunk: ChunkRequest, forgivesPause = true): Promise<ChunkReply> {
     const slot = new Slot();
     const stopThread = new AbortController();
-    let overrun: SlotReading | undefined;
-    const watchdog = new Watchdog(slot, chunk.plan.limits.timeoutMs, (task) => {
-      overrun = task;
+    let marked: Item[] | undefined;
+    const watchdog = new Watchdog(slot, chunk, (task, reason) => {
+      marked = withTimeout(chunk.items, task, reason);
       stopThread.abort();
     });
     let onBroken: (error: unknown) => void = () => {};
@@ -109,19 +121,22 @@ export class PoolBackend implements Backend {
       const reply = await new Promise<ThreadReply>((resolve, reject) => {
         onBroken = reject;
         threads.broken.add(reject);
-        threads.pool.run({ chunk, slot: slot.memory }, { signal: stopThread.signal }).then(resolve, reject);
+        threads.pool
+          .run({ chunk, slot: slot.memory, closing: threads.closing.memory }, { signal: stopThread.signal })
+          .then(resolve, reject);
       });
+      // Its solvers may have been killed by the closing.
+      if (this.closed) throw new SolvepoolError("the pool is closed");
       if ("failure" in reply) throw new SolvepoolError(reply.failure);
-      const spoilt = watchdog.sawPause() && decodeResults(reply.results).some(({ verdict }) => verdict === "TLE");
-      if (!(spoilt && forgivesPause)) return reply;
+      if (!(forgivesPause && watchdog.sawPause() && mayHoldPause(chunk, reply))) return reply;
     } catch (error) {
-      if (!overrun || this.closed) throw error;
+      if (!marked || this.closed) throw error;
     } finally {
       watchdog.stop();
       threads.broken.delete(onBroken);
     }
-    if (!overrun) return this.runWatched(threads, chunk, false);
+    if (!marked) return this.runWatched(threads, chunk, false);
     // The thread took the chunk's results with it, so the chunk runs again without the guilty task.
-    return this.runWatched(threads, { ...chunk, items: withTimeout(chunk.items, overrun) });
+    return this.runWatched(threads, { ...chunk, items: marked });
   }
 }

@@ -8,7 +8,7 @@ export interface Trial {
   answer: Uint8Array | undefined;
 }
 
-export type TrialDetails = Pick<Item, "solvers" | "reference" | "testGroup">;
+export type TrialDetails = Pick<Item, "solvers" | "name" | "reference" | "testGroup">;
 
 /** One solver on one instance that is in memory. Undefined if the instance belongs to another problem. */
 export async function runTrial(

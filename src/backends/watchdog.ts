@@ -1,6 +1,6 @@
+import { mostWaitedMs, SHORTEST_PAUSE_MS, Watch } from "../engine/processes/watch.ts";
+import type { Chunk, Overrun } from "../engine/protocol.ts";
 import type { Slot, SlotReading } from "../engine/slot.ts";
-
-const SHORTEST_PAUSE_MS = 400;
 
 /** Watches a chunk's slot, and calls `onOverrun` once a single task has held it for longer than the limit. */
 export class Watchdog {
@@ -8,23 +8,29 @@ export class Watchdog {
   private lastLook = performance.now();
   private paused = false;
 
-  constructor(slot: Slot, timeoutMs: number, onOverrun: (task: SlotReading) => void) {
-    let turn = 0;
-    let heldMs = 0;
+  constructor(slot: Slot, chunk: Chunk, onOverrun: (task: SlotReading, reason: Overrun) => void) {
+    const { timeoutMs } = chunk.plan.limits;
+    let held: { turn: number; watch: Watch } | undefined;
     const look = (): void => {
-      const elapsedMs = this.runningTimeSinceLastLook();
+      const afterPause = this.notePause();
       const task = slot.read();
       if (!task) return;
-      heldMs = task.turn === turn ? heldMs + elapsedMs : 0;
-      turn = task.turn;
-      if (heldMs > timeoutMs) onOverrun(task);
+      const threads = [`self/task/${task.thread}`];
+      // A task that a pause has spoilt is timed again, so it needs only to be stopped some time.
+      if (task.turn !== held?.turn || afterPause)
+        held = { turn: task.turn, watch: new Watch(performance.now(), threads) };
+      else held.watch.look(threads);
+      if (held.watch.ownMs > timeoutMs) onOverrun(task, "time");
+      else if (held.watch.wallMs > timeoutMs + mostWaitedMs(timeoutMs, chunk.try === "first")) {
+        onOverrun(task, "starvation");
+      }
     };
     this.timer = setInterval(look, Math.min(Math.max(timeoutMs / 10, 5), 100));
   }
 
   /** Whether the whole process seems to have stood still, as after Ctrl-Z, which spoils a task's measured time. */
   sawPause(): boolean {
-    this.runningTimeSinceLastLook();
+    this.notePause();
     return this.paused;
   }
 
@@ -32,10 +38,10 @@ export class Watchdog {
     clearInterval(this.timer);
   }
 
-  private runningTimeSinceLastLook(): number {
+  private notePause(): boolean {
     const elapsedMs = performance.now() - this.lastLook;
     this.lastLook += elapsedMs;
     this.paused ||= elapsedMs > SHORTEST_PAUSE_MS;
-    return elapsedMs > SHORTEST_PAUSE_MS ? 0 : elapsedMs;
+    return elapsedMs > SHORTEST_PAUSE_MS;
   }
 }

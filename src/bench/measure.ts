@@ -4,8 +4,8 @@
 import { randomUUID } from "node:crypto";
 import type { Backend, ChunkReply } from "../backends/backend.ts";
 import { SolvepoolError } from "../core/errors.ts";
-import { getOrAdd, groupBy, range } from "../core/lists.ts";
-import { defaultOf } from "../core/options.ts";
+import { getOrAdd, groupBy, range, sum } from "../core/lists.ts";
+import { defaultOf, type Request } from "../core/options.ts";
 import { unlessAborted } from "../core/promises.ts";
 import { createRandom, type Random } from "../core/random.ts";
 import { decodeResults, encodeResults, type Result } from "../core/result.ts";
@@ -13,6 +13,8 @@ import { isSolverFault, isSuccess } from "../core/verdict.ts";
 import { ofRepeat } from "../engine/verdict-rules.ts";
 import type { SampleRow } from "../journal/format.ts";
 import type { Journal } from "../journal/write.ts";
+import type { CodeWatch } from "../plan/code-watch.ts";
+import type { Invocation } from "../run/invocation.ts";
 import type { Observer } from "../run/observer.ts";
 import type { Workload } from "../run/prepare.ts";
 import { median } from "../stats/describe.ts";
@@ -30,20 +32,25 @@ const STEADY_HALF_WIDTH = 0.015;
 const PILOT_BELOW_MS = 1000;
 const RETRIED_FAILURES = 4;
 const RETRIES = 8;
+const BUSY_SHARE = 0.1;
 
 class Measurement {
   private readonly workload: Workload;
   private readonly journal: Journal;
+  private readonly code: CodeWatch;
+  private readonly edited = new Set<string>();
+  private readonly total = { solveMs: 0, waitedMs: 0 };
   private readonly backend: Backend;
   private readonly signal: AbortSignal | undefined;
   private readonly random: Random;
   private lanes: { tasks: BenchTask[]; worker?: string }[];
   private roundsDone = 0;
 
-  constructor(workload: Workload, journal: Journal, backend: Backend, signal: AbortSignal | undefined) {
+  constructor(workload: Workload, { journal, code }: Invocation, backend: Backend, signal: AbortSignal | undefined) {
     const { plan, request } = workload;
     this.workload = workload;
     this.journal = journal;
+    this.code = code;
     this.backend = backend;
     this.signal = signal;
     this.random = createRandom(request.seed ?? defaultOf("seed", "bench"));
@@ -76,6 +83,7 @@ class Measurement {
   async runEpoch(rounds: number, recorded: boolean): Promise<void> {
     const roundNumbers = range(rounds).map((round) => this.roundsDone + round + 1);
     const generation = randomUUID();
+    const began = performance.now();
     const samples: SampleRow[] = [];
     const probes: number[] = [];
     const waiting = this.lanes.map((lane) => ({ lane, steps: scheduleEpoch(lane.tasks, roundNumbers, this.random) }));
@@ -85,6 +93,8 @@ class Measurement {
         const ran = await this.runSteps(steps, generation, lane.worker);
         if (!ran) return;
         lane.worker = ran.outcome.worker;
+        this.total.waitedMs += ran.outcome.waitedMs;
+        this.total.solveMs += sum(steps.map(({ calls }, index) => calls * (ran.results[index].solveMs ?? 0)));
         probes.push(ran.outcome.probeMs ?? Number.NaN);
         const times = new Map<BenchTask, Result[]>();
         for (const [index, { task, round }] of steps.entries()) {
@@ -102,7 +112,7 @@ class Measurement {
     };
     await Promise.all(range(this.backend.capacity).map(work));
     this.dropFailed();
-    if (!recorded || this.signal?.aborted) return;
+    if (!recorded || this.signal?.aborted || this.wasEdited(began)) return;
     this.roundsDone += rounds;
     this.journal.append({ type: "epoch", samples, yardstickMs: median(probes) });
   }
@@ -110,6 +120,7 @@ class Measurement {
   /** Whether every solver's speed-up, or a lone solver's time, is known closely enough. */
   isSteady(): boolean {
     const { samples, results } = this.journal.record;
+    if (samples.epochs < EPOCHS_BEFORE_STEADY) return false;
     const byProblem = groupBy(this.tasks, ({ instance, solver }) => results.get(instance, solver)?.problem);
     return [...byProblem.values()].every((tasks) => {
       const solvers = [...new Set(tasks.map(({ solver }) => solver))];
@@ -122,6 +133,23 @@ class Measurement {
     });
   }
 
+  get warnings(): string[] {
+    const share = this.total.waitedMs / this.total.solveMs;
+    const busy = `the machine was busy: the solvers waited for a core for ${Math.round(100 * share)}% of their time, which makes the times too long`;
+    return [
+      ...[...this.edited].map(
+        (path) => `${path} was edited during the benchmark, and the repeats that may have run it are left out`,
+      ),
+      ...(share > BUSY_SHARE ? [busy] : []),
+    ];
+  }
+
+  private wasEdited(since: number): boolean {
+    const edits = this.code.editedSince(since);
+    for (const { path } of edits) this.edited.add(path);
+    return edits.length > 0;
+  }
+
   private async runSteps(
     steps: Step[],
     generation?: string,
@@ -131,8 +159,9 @@ class Measurement {
     const { plan, itemFor, instances } = this.workload;
     const items = steps.map(({ task, calls }) => ({ ...itemFor(task.instance), solvers: [task.solver], calls }));
     const chunk = { plan, items, generation, worker, indivisible: true, probeSpeed: true };
+    const began = performance.now();
     const outcome = await unlessAborted(this.backend.run(chunk), this.signal);
-    if (!outcome) return undefined;
+    if (!outcome || this.wasEdited(began)) return undefined;
     const results = decodeResults(outcome.results);
     for (const [index, { task }] of steps.entries()) {
       const first = this.journal.record.results.get(task.instance, task.solver);
@@ -176,14 +205,8 @@ class Measurement {
   }
 }
 
-export async function measure(
-  workload: Workload,
-  journal: Journal,
-  backend: Backend,
-  { signal, onProgress }: Observer,
-): Promise<void> {
-  const { repeat, timeMs = defaultOf("timeMs", "bench") } = workload.request;
-  const measurement = new Measurement(workload, journal, backend, signal);
+async function runEpochs(measurement: Measurement, request: Request, { signal, onProgress }: Observer): Promise<void> {
+  const { repeat, timeMs = defaultOf("timeMs", "bench") } = request;
   const going = (): boolean => !signal?.aborted && measurement.tasks.length > 0;
   await measurement.retryFailures();
   const start = performance.now();
@@ -193,12 +216,22 @@ export async function measure(
   for (let epoch = 0; epoch < epochs && going(); epoch++) {
     const spent = performance.now() - start;
     const affordable = epoch === 0 ? epochs : Math.max(Math.ceil((epoch * timeMs) / spent), FEWEST_EPOCHS);
-    if (repeat === undefined && (epoch >= affordable || (epoch >= EPOCHS_BEFORE_STEADY && measurement.isSteady())))
-      return;
+    if (repeat === undefined && (epoch >= affordable || measurement.isSteady())) return;
     onProgress?.({ unit: "epochs", done: epoch, total: repeat === undefined ? Math.min(affordable, epochs) : epochs });
     await measurement.runEpoch(
       repeat === undefined ? roundsPerEpoch(measurement.tasks) : Math.ceil((repeat - epoch) / epochs),
       true,
     );
   }
+}
+
+export async function measure(
+  workload: Workload,
+  invocation: Invocation,
+  backend: Backend,
+  observer: Observer,
+): Promise<void> {
+  const measurement = new Measurement(workload, invocation, backend, observer.signal);
+  await runEpochs(measurement, workload.request, observer);
+  invocation.warnings.push(...measurement.warnings);
 }

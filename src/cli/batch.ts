@@ -16,7 +16,7 @@ function resumeHint(command: BatchCommand, folder: string, redis: string | undef
 
 async function executeAndPrint(command: BatchCommand, flags: Flags<BatchCommand>, paths: string[]): Promise<void> {
   const redis = flags.redis === undefined ? undefined : redisUrlOf(flags.redis);
-  const signal = interruption();
+  const { signal, onPlanned } = interruption();
   const [{ executeBatch, BrokenOff }, { formatReport }, { ProgressDisplay }] = await Promise.all([
     import("../commands/batch.ts"),
     import("../report/terminal.ts"),
@@ -29,6 +29,7 @@ async function executeAndPrint(command: BatchCommand, flags: Flags<BatchCommand>
       paths,
       redis,
       signal,
+      onPlanned,
       commandLine: ["solvepool", ...process.argv.slice(2)],
       onProgress: (progress) => display.count(progress),
       onNotice: (message) => display.notice(message),

@@ -1,11 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { checkOne } from "../commands/one-instance.ts";
+import { checkOne, type Operand } from "../commands/one-instance.ts";
 import { SolvepoolError, tryTo } from "../core/errors.ts";
 import { isSuccess } from "../core/verdict.ts";
 import { printable } from "../core/words.ts";
 import { PROTOCOLS } from "../engine/checkers/protocols.ts";
-import { EXIT, printResult, warnOfMissingReference } from "./console.ts";
+import { EXIT, printResult, printWarnings } from "./console.ts";
 import type { CommandDefinition, Flags } from "./flags.ts";
 import { readOperand } from "./operands.ts";
 
@@ -13,11 +13,12 @@ async function checkFiles(flags: Flags<"check">, [input, second, feedback]: stri
   const asValidator = feedback !== undefined;
   const [output, options] = asValidator ? ["-", { ...flags, reference: second }] : [second, flags];
   if (input === "-" && output === "-") throw new SolvepoolError("only one of the files can be standard input");
-  const { result } = await checkOne(await readOperand(input), await readOperand(output), options, readOperand);
+  const read = (path: string): Promise<Operand> => readOperand(path, flags.inputBytes);
+  const { result, warnings } = await checkOne(await read(input), await read(output), options, read);
   const { verdict } = result;
   const detail = result.extras?.detail ?? "";
   printResult({ verdict, detail }, flags.json, () => `${verdict}${detail && `: ${printable(detail)}`}\n`);
-  warnOfMissingReference(result);
+  printWarnings(result, warnings);
   process.exitCode = isSuccess(verdict) ? EXIT.fine : EXIT.found;
   if (!asValidator) return;
   const { accepts, rejects, messageFile } = PROTOCOLS.kattis;

@@ -9,7 +9,8 @@ export function printError(message: string): void {
   process.stderr.write(`solvepool: ${printableLines(message)}\n`);
 }
 
-export function warnOfMissingReference({ extras }: Result): void {
+export function printWarnings({ extras }: Result, warnings: string[]): void {
+  for (const warning of warnings) printError(`warning: ${warning}`);
   if (extras?.referenceMissing) printError(`warning: ${REFERENCE_MISSING}`);
 }
 
@@ -17,21 +18,25 @@ export function printResult(value: unknown, json: boolean | undefined, text: () 
   process.stdout.write(json ? `${JSON.stringify(value, null, 2)}\n` : text());
 }
 
-/** Fires on the first Ctrl-C. A later one ends the process at once. */
-export function interruption(): AbortSignal {
+/** The signal fires on the first Ctrl-C. A later one ends the process at once, and so does one before `onPlanned`. */
+export function interruption(): { signal: AbortSignal; onPlanned(): void } {
   const controller = new AbortController();
   let firstAt = 0;
+  let planned = false;
   const interrupt = (): void => {
     // npm and npx pass the terminal's signal on, so one keypress can arrive twice.
-    if (controller.signal.aborted && Date.now() - firstAt > 500) process.exit(EXIT.interrupted);
+    if (!planned || (controller.signal.aborted && Date.now() - firstAt > 500)) process.exit(EXIT.interrupted);
     firstAt ||= Date.now();
     controller.abort();
   };
   process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
-  return controller.signal;
+  const onPlanned = (): void => {
+    planned = true;
+  };
+  return { signal: controller.signal, onPlanned };
 }
 
-/** Ctrl-C also reaches compilers, whose failure is then no news. */
+/** After Ctrl-C, a failure is no news. */
 export async function unlessInterrupted<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
   try {
     return await work;

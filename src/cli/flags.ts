@@ -1,7 +1,7 @@
 // Gives a command its flags from the table of options, and reads them back.
 import { type Command, Option as Flag } from "commander";
 import { messageOf, SolvepoolError } from "../core/errors.ts";
-import { type CommandName, type Option, REDIS_VARIABLE } from "../core/option-table.ts";
+import { type CommandName, HELP_GROUPS, type Option, REDIS_VARIABLE } from "../core/option-table.ts";
 import { flagOf, type OptionsOf, optionsOf } from "../core/options.ts";
 
 export type Flags<Name extends CommandName> = OptionsOf<Name, "invocation" | "display">;
@@ -41,9 +41,11 @@ export function addCommand<Name extends CommandName>(program: Command, definitio
     throw new SolvepoolError(`${flagOf(setting[1])} ${nextSolver[setting[0]]} must come before a --solver or --cmd`);
   };
 
-  for (const [key, option] of optionsOf([name])) {
+  const placeOf = ({ group = HELP_GROUPS[0] }: Option): number => HELP_GROUPS.indexOf(group);
+  for (const [key, option] of optionsOf([name]).sort(([, a], [, b]) => placeOf(a) - placeOf(b))) {
     const fallback = option.defaults?.[name];
     const flag = new Flag(option.flag, `${option.help[name]}${fallback ? ` (default: ${fallback})` : ""}`);
+    flag.helpGroup(`${HELP_GROUPS[placeOf(option)]}:`);
     command.addOption(flag.makeOptionMandatory(option.required === true));
     command.on(`option:${flag.name()}`, (text?: string | null) => {
       requireSolverAfter([key]);

@@ -1,7 +1,7 @@
 import { solveOne } from "../commands/one-instance.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { isSuccess } from "../core/verdict.ts";
-import { EXIT, printError, warnOfMissingReference } from "./console.ts";
+import { EXIT, printError, printWarnings } from "./console.ts";
 import type { CommandDefinition } from "./flags.ts";
 import { readOperand } from "./operands.ts";
 
@@ -14,9 +14,9 @@ export const solve: CommandDefinition<"solve"> = {
     const { solvers = [] } = flags;
     if (solvers.length > 1 || solvers.some((choice) => (choice as { solver?: string }).solver === "all"))
       throw new SolvepoolError("solve takes one solver");
-    const { result, answer } = await solveOne(await readOperand(file), flags);
+    const { result, answer, warnings } = await solveOne(await readOperand(file, flags.inputBytes), flags);
     if (answer) process.stdout.write(answer);
-    warnOfMissingReference(result);
+    printWarnings(result, warnings);
     if (isSuccess(result.verdict)) return;
     printError(`${file === "-" ? "standard input" : file}: ${result.verdict}: ${result.extras?.detail ?? ""}`);
     process.exitCode = EXIT.found;

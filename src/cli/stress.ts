@@ -4,12 +4,12 @@ import type { CommandDefinition, Flags } from "./flags.ts";
 import { readOperand } from "./operands.ts";
 
 async function stressAndPrint(flags: Flags<"stress">, [file]: (string | undefined)[]): Promise<void> {
-  const start = file === undefined ? undefined : { ...(await readOperand(file)), name: file };
-  const signal = interruption();
+  const start = file === undefined ? undefined : { ...(await readOperand(file, flags.inputBytes)), name: file };
+  const { signal, onPlanned } = interruption();
   const { runStress } = await import("../commands/stress.ts");
   const { formatStress } = await import("./stress-text.ts");
   const display = new (await import("./progress.ts")).ProgressDisplay(flags.quiet);
-  const running = runStress({ ...flags, start, signal, onStatus: (status) => display.status(status) });
+  const running = runStress({ ...flags, start, signal, onPlanned, onStatus: (status) => display.status(status) });
   const report = await unlessInterrupted(
     signal,
     running.finally(() => display.clear()),

@@ -7,12 +7,12 @@ export const worker: CommandDefinition<"worker"> = {
   examples: ["worker --redis redis://queue.example:6379 --solver ./mine.cpp"],
   async act(flags) {
     const redis = redisUrlOf(flags.redis);
-    const signal = interruption();
+    const { signal, onPlanned } = interruption();
     const { runWorker } = await import("../commands/worker.ts");
     const onNotice = flags.quiet ? (): void => {} : printError;
     // While Redis is down, BullMQ keeps reconnecting and would hold the process open.
     const leave = (): void => void setTimeout(() => process.exit(), 100).unref();
-    await unlessInterrupted(signal, runWorker({ ...flags, redis, signal, onNotice }).finally(leave));
+    await unlessInterrupted(signal, runWorker({ ...flags, redis, signal, onPlanned, onNotice }).finally(leave));
     process.exitCode = EXIT.interrupted;
   },
 };

@@ -1,14 +1,16 @@
 // A run or a benchmark from start to reports: joins the coordinator, a backend and the report writer.
 import { rmSync } from "node:fs";
-import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import type { Backend } from "../backends/backend.ts";
 import { openBackend } from "../backends/open.ts";
 import { withoutPassword } from "../backends/redis/url.ts";
 import { SolvepoolError } from "../core/errors.ts";
+import { usableCores } from "../core/machine.ts";
 import { defaultOf, type OptionsOf, overridden, type Request, workOf } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
+import { formatSize } from "../core/units.ts";
 import { counted, listed } from "../core/words.ts";
+import { LARGEST_FILE } from "../engine/sources/file.ts";
 import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
 import { readLastStart } from "../journal/read.ts";
 import type { RunRecord } from "../journal/record.ts";
@@ -25,6 +27,8 @@ export interface BatchOptions extends RunOptions, OptionsOf<"bench"> {
   commandLine?: string[];
   onProgress?(progress: Progress): void;
   onNotice?(message: string): void;
+  /** Until then, an interruption has nothing to report. */
+  onPlanned?(): void;
 }
 
 /** The run broke off, and its folder holds what was finished. */
@@ -94,7 +98,7 @@ async function workAndReport(
   try {
     await invocation.solveRemaining(backend, observer);
     if (opening.command === "bench") {
-      await (await import("../bench/measure.ts")).measure(workload, journal, backend, observer);
+      await (await import("../bench/measure.ts")).measure(workload, invocation, backend, observer);
     }
   } catch (error) {
     try {
@@ -109,7 +113,7 @@ async function workAndReport(
 
 export async function executeBatch(command: "run" | "bench", options: BatchOptions): Promise<Report> {
   const startedAt = new Date();
-  const { request, jobs = command === "bench" ? defaultOf("jobs", command) : availableParallelism() } = requestOf(
+  const { request, jobs = command === "bench" ? defaultOf("jobs", command) : usableCores() } = requestOf(
     command,
     options,
   );
@@ -117,6 +121,10 @@ export async function executeBatch(command: "run" | "bench", options: BatchOptio
   const backend = await openBackend(jobs, options.redis, options.onNotice);
   try {
     const workload = await prepare(request);
+    if (options.redis !== undefined && (workload.plan.inputBytes ?? 0) > LARGEST_FILE) {
+      throw new SolvepoolError(`with --redis, --input-limit can be at most ${formatSize(LARGEST_FILE)}`);
+    }
+    options.onPlanned?.();
     const resume = options.resume ?? false;
     const { folder, unlock } = claimFolder(options.out, resume);
     try {

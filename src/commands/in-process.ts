@@ -85,7 +85,7 @@ function outcomeOf(pipeline: Pipeline, bytes: Uint8Array): Outcome {
 function answerTo(bytes: Uint8Array, pipeline: Pipeline): Uint8Array {
   // A clean instance needs no verdict, which would add a twentieth to the quickest calls.
   for (const solver of pipeline.solvers) {
-    const output = solver.solveIfClean?.(bytes, 1)?.output;
+    const output = solver.solveIfClean?.(bytes, pipeline)?.output;
     if (output?.failure) throw output.failure.cause;
     if (output) return output.answers[0];
   }

@@ -13,6 +13,7 @@ import { readContent } from "../engine/sources/file.ts";
 import { type Outcome, runTask } from "../engine/task.ts";
 import { makePlan, type Planned } from "../plan/plan.ts";
 import type { ChosenProblem } from "../plan/problem.ts";
+import { failureHints } from "../report/warnings.ts";
 import { References } from "../run/discover/references.ts";
 import { testGroupFinder } from "../run/discover/test-groups.ts";
 
@@ -22,7 +23,14 @@ export interface Operand {
   bytes: Uint8Array;
 }
 
-type Details = Pick<TrialDetails, "testGroup"> & { reference?: Content };
+type Details = Pick<TrialDetails, "testGroup" | "name"> & { reference?: Content };
+
+type Concluded = Outcome & { warnings: string[] };
+
+/** Undefined for standard input and pipes. */
+export function nameOf({ path }: Operand): string | undefined {
+  return /^\/(dev\/(stdin|fd\/)|proc\/)/.test(path) ? undefined : basename(path);
+}
 
 /** The reference answer and the group that `run` would find for the file. */
 export function detailsOf(file: string, { packageFolder }: ChosenProblem): { reference?: string; testGroup?: string } {
@@ -35,7 +43,7 @@ export function detailsOf(file: string, { packageFolder }: ChosenProblem): { ref
 
 async function runHere(pipeline: Pipeline, { bytes }: Operand, details: Details): Promise<Outcome | undefined> {
   try {
-    return await runTask(pipeline, { instance: 0, content: { bytes }, ...details });
+    return await runTask(pipeline, { instance: 0, content: { bytes }, path: details.name, ...details });
   } finally {
     closePipeline(pipeline);
   }
@@ -51,14 +59,14 @@ function detailsFor({ checker }: Pipeline, { path }: Operand, { problem }: Plann
   return checker.reference === "unused" ? {} : detailsOf(path, problem);
 }
 
-export async function solveOne(instance: Operand, options: OptionsOf<"solve">): Promise<Outcome> {
+export async function solveOne(instance: Operand, options: OptionsOf<"solve">): Promise<Concluded> {
   const planned = await makePlan({ ...options, cwd: process.cwd() }, ["default"]);
   const plan: Plan = { ...planned.plan, oracle: "default" };
   const pipeline = await openPipeline(plan);
   const { reference: paired, testGroup } = detailsFor(pipeline, instance, planned);
-  const reference = paired === undefined ? undefined : readContent(paired);
+  const reference = paired === undefined ? undefined : readContent(paired, plan.inputBytes);
   // In `solve 1.in > 1.out`, the shell has just made an empty file that looks like the reference answer.
-  const details = { reference: reference?.size === 0 ? undefined : reference, testGroup };
+  const details = { reference: reference?.size === 0 ? undefined : reference, testGroup, name: nameOf(instance) };
   // Only a thread of its own can stop a built-in solver. It takes long to start, so a plain `solve` has no time limit.
   const isBuiltin = plan.solvers[0].kind === "builtin";
   const limits = isBuiltin ? { ...plan.limits, timeoutMs: Number.POSITIVE_INFINITY } : plan.limits;
@@ -66,7 +74,7 @@ export async function solveOne(instance: Operand, options: OptionsOf<"solve">): 
     ? runInThread(plan, instance, details)
     : runHere({ ...pipeline, limits }, instance, details));
   if (!outcome) throw new SolvepoolError("the instance belongs to another problem than the solver");
-  return outcome;
+  return { ...outcome, warnings: [...planned.warnings, ...failureHints(plan, outcome.result)] };
 }
 
 function sameFile(...paths: string[]): boolean {
@@ -80,7 +88,7 @@ export async function checkOne(
   answer: Operand,
   options: OptionsOf<"check">,
   readReference: (path: string) => Promise<Operand>,
-): Promise<Outcome> {
+): Promise<Concluded> {
   const planned = await makePlan({ ...options, cwd: process.cwd() }, []);
   const pipeline = { ...(await openPipeline(planned.plan)), solvers: [storedAnswer(answer.bytes)] };
   const { reference: paired, testGroup } = detailsFor(pipeline, instance, planned);
@@ -88,6 +96,7 @@ export async function checkOne(
   if (options.reference !== undefined && pipeline.checker.reference !== "unused") {
     reference = await readReference(options.reference);
     // An answer is no evidence for itself.
-  } else if (paired !== undefined && !sameFile(paired, answer.path)) reference = readContent(paired);
-  return (await runHere(pipeline, instance, { reference, testGroup })) as Outcome;
+  } else if (paired !== undefined && !sameFile(paired, answer.path))
+    reference = readContent(paired, options.inputBytes);
+  return { ...((await runHere(pipeline, instance, { reference, testGroup })) as Outcome), warnings: planned.warnings };
 }

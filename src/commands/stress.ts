@@ -1,12 +1,12 @@
 // `stress` from request to saved counterexample.
 
-import { availableParallelism } from "node:os";
 import type { Backend } from "../backends/backend.ts";
 import { openBackend } from "../backends/open.ts";
 import { runTrial } from "../backends/trial.ts";
 import { toText } from "../core/bytes.ts";
 import { SolvepoolError, tryTo } from "../core/errors.ts";
 import { sum } from "../core/lists.ts";
+import { usableCores } from "../core/machine.ts";
 import { defaultOf, type OptionsOf } from "../core/options.ts";
 import { unlessAborted } from "../core/promises.ts";
 import type { Verdict } from "../core/verdict.ts";
@@ -17,17 +17,19 @@ import { makePlan, type Planned } from "../plan/plan.ts";
 import type { ChosenProblem } from "../plan/problem.ts";
 import { ownSolvers } from "../plan/solvers.ts";
 import { BUILTIN_IDS, recogniseProblem } from "../problems/index.ts";
+import { failureHints } from "../report/warnings.ts";
 import { chooseFamilies, generatorOf } from "../run/generate.ts";
 import { requireRoomForFailure, saveFailure } from "../stress/failure-folder.ts";
 import type { Tally } from "../stress/hunt.ts";
 import { type Catch, type Stop, Stress } from "../stress/stress.ts";
-import { detailsOf, type Operand } from "./one-instance.ts";
+import { detailsOf, nameOf, type Operand } from "./one-instance.ts";
 
 export interface StressOptions extends OptionsOf<"stress"> {
   /** An instance to start from, in place of the hunt. */
   start?: Operand & { name: string };
   signal: AbortSignal;
   onStatus(status: string): void;
+  onPlanned(): void;
 }
 
 export interface Counterexample {
@@ -90,7 +92,7 @@ async function search(
   const { seed } = report;
   const problem = `${target.spec.id}`;
   if (start) {
-    const outcome = await stress.fromInstance(start.bytes, detailsOf(start.path, target));
+    const outcome = await stress.fromInstance(start.bytes, { ...detailsOf(start.path, target), name: nameOf(start) });
     if (!Array.isArray(outcome)) return outcome;
     const unusable = outcome.find(({ verdict }) => verdict === "INVALID" || verdict === "INFEASIBLE");
     if (unusable)
@@ -133,11 +135,12 @@ export async function runStress(options: StressOptions): Promise<StressReport> {
   const { out, signal, onStatus, timeMs = defaultOf("timeMs", "stress") } = options;
   const seed = options.seed ?? Math.floor(Math.random() * 1e9);
   if (out !== undefined) requireRoomForFailure(out);
-  const backend = await openBackend(options.jobs ?? availableParallelism());
+  const backend = await openBackend(options.jobs ?? usableCores());
   try {
     const planned = await makePlan({ ...options, cwd: process.cwd() }, ["default"]);
     const targets = targetsOf(planned, options.start);
-    const report: StressReport = { seed, tried: [], failure: null, warnings: [] };
+    const report: StressReport = { seed, tried: [], failure: null, warnings: planned.warnings };
+    options.onPlanned();
     for (const target of targets) {
       const problem = `${target.spec.id}`;
       const plan: Plan = {
@@ -160,6 +163,7 @@ export async function runStress(options: StressOptions): Promise<StressReport> {
       const caught = await search(stress, target, options, report).finally(() => parts.close?.());
       if (!caught) continue;
       const { input, result, answer } = caught.best;
+      report.warnings.push(...failureHints(plan, result));
       report.failure = {
         problem,
         solver: plan.solvers[result.solver]?.label ?? "",

@@ -1,32 +1,46 @@
-import { availableParallelism } from "node:os";
 import { requireJobs } from "../backends/open.ts";
 import { PoolBackend } from "../backends/pool.ts";
 import { serveQueue } from "../backends/redis/worker.ts";
+import { usableCores } from "../core/machine.ts";
 import type { OptionsOf } from "../core/options.ts";
+import { listed } from "../core/words.ts";
 import type { Plan } from "../engine/protocol.ts";
-import { editedCode } from "../plan/fingerprint.ts";
+import { CodeWatch } from "../plan/code-watch.ts";
 import { makePlan } from "../plan/plan.ts";
 import { chooseProblem } from "../plan/problem.ts";
-import { ownSolvers } from "../plan/solvers.ts";
+import { flagsIn, ownSolvers } from "../plan/solvers.ts";
 
 export interface WorkerOptions extends OptionsOf<"worker"> {
   redis: string;
   signal: AbortSignal;
   onNotice(message: string): void;
+  onPlanned(): void;
 }
 
 /** Serves runs until the signal fires, with the built-ins and whatever the options name. */
 export async function runWorker(options: WorkerOptions): Promise<void> {
-  const { redis, jobs = availableParallelism(), signal, onNotice } = options;
+  const { redis, jobs = usableCores(), signal, onNotice } = options;
   const request = { ...options, cwd: process.cwd() };
   requireJobs(jobs);
-  const { plan, problem, warnings } = await makePlan(request, []);
-  for (const warning of warnings) onNotice(warning);
+  const { plan, problem, warnings, timingWarnings, watched } = await makePlan(request, []);
+  options.onPlanned();
+  for (const warning of [...warnings, ...timingWarnings]) onNotice(warning);
+  const unused = flagsIn({ ...options, inputFile: undefined, outputFile: undefined });
+  if (unused.length > 0) onNotice(`each run gives its own ${listed(unused)}, so this worker's have no effect`);
+  const code = new CodeWatch(watched);
   const builtins = ownSolvers(await chooseProblem(undefined, request.cwd)).flat();
   const offered: Plan = { ...plan, solvers: [...plan.solvers, ...ownSolvers(problem).flat(), ...builtins] };
   const pool = new PoolBackend(jobs);
   try {
-    await serveQueue({ url: redis, offered, editedCode, pool, jobs, signal, onNotice });
+    await serveQueue({
+      url: redis,
+      offered,
+      editedSince: (time) => code.editedSince(time),
+      pool,
+      jobs,
+      signal,
+      onNotice,
+    });
   } finally {
     await pool.close();
   }

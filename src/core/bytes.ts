@@ -31,9 +31,15 @@ export function decodeSavedText(bytes: Uint8Array): string {
 export class ReusedBuffer {
   private memory = Buffer.alloc(0);
   private view = this.memory;
+  private readonly largestKept: number;
+
+  constructor(largestKept = Number.POSITIVE_INFINITY) {
+    this.largestKept = largestKept;
+  }
 
   take(length: number): Buffer {
-    if (length > this.memory.length) this.memory = Buffer.allocUnsafeSlow(length + (length >> 3));
+    if (length > this.largestKept) return Buffer.allocUnsafeSlow(length);
+    if (length > this.memory.length) this.memory = Buffer.allocUnsafeSlow(length + Math.floor(length / 8));
     if (length !== this.view.length) this.view = this.memory.subarray(0, length);
     return this.view;
   }

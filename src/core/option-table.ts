@@ -1,9 +1,24 @@
 // Every option, declared once. Its key here is its name in the library. Its flag, help, default, batch file key,
 // replay words and type all follow from its entry.
-import { COUNT, DURATION, INTEGER, listOf, PERCENT, SIZE, switchTo, TEXT, type ValueType } from "./option-values.ts";
+import {
+  COUNT,
+  DURATION,
+  EXIT_CODE,
+  FILE_NAME,
+  INPUT_SIZE,
+  INTEGER,
+  listOf,
+  PERCENT,
+  SIZE,
+  switchTo,
+  TEXT,
+  type ValueType,
+} from "./option-values.ts";
 
 export type CommandName =
   "run" | "bench" | "compare" | "report" | "stress" | "solve" | "check" | "gen" | "list" | "worker";
+
+export const HELP_GROUPS = ["Options", "Instances", "Limits", "Programs", "Other machines"] as const;
 
 export interface Option {
   flag: string;
@@ -15,11 +30,14 @@ export interface Option {
   /**
    * - `work` says what is to be done: it is a batch file key, and both a bare `--resume` and a replay repeat it.
    * - `limit` is work too, and reaches every task as one of its `Limits`.
+   * - `program` is work too, and says how programs are run. An entry in `solvers` can have its own.
    * - `solver` is a key of one entry in `solvers`.
    * - `invocation` says where and how the work is done this time.
    * - `display` exists only on the command line.
    */
-  scope: "work" | "limit" | "solver" | "invocation" | "display";
+  scope: "work" | "limit" | "program" | "solver" | "invocation" | "display";
+  /** Where `--help` lists it. Default: among the everyday flags. */
+  group?: (typeof HELP_GROUPS)[number];
   /** In a batch file, a path in the value starts from that file's folder. */
   mayBePath?: boolean;
   required?: boolean;
@@ -60,7 +78,10 @@ export const OPTIONS = {
     flag: "--cmd <words>",
     type: TEXT,
     scope: "solver",
-    help: on(SOLVING, "repeatable: a program; the instance comes on stdin, or as a path where {} stands"),
+    help: on(
+      SOLVING,
+      "repeatable: a program or a source file, with its words; the instance comes on stdin, or as a path where {} stands",
+    ),
   },
   checker: {
     flag: "--checker <protocol:words>",
@@ -78,18 +99,21 @@ export const OPTIONS = {
     flag: "--include <glob>",
     type: listOf(TEXT),
     scope: "work",
+    group: "Instances",
     help: on(BATCHES, "repeatable: only files that match count"),
   },
   exclude: {
     flag: "--exclude <glob>",
     type: listOf(TEXT),
     scope: "work",
+    group: "Instances",
     help: on(BATCHES, "repeatable: files that match do not count"),
   },
   timeoutMs: {
     flag: "--timeout <time>",
     type: DURATION,
     scope: "limit",
+    group: "Limits",
     help: on(LIMITED, "wall time per task"),
     defaults: on(LIMITED, "10s"),
   },
@@ -97,6 +121,7 @@ export const OPTIONS = {
     flag: "--memory <size>",
     type: SIZE,
     scope: "limit",
+    group: "Limits",
     help: on(LIMITED, "memory per task of your solvers"),
     defaults: on(LIMITED, "2GB"),
   },
@@ -104,14 +129,61 @@ export const OPTIONS = {
     flag: "--output-limit <size>",
     type: SIZE,
     scope: "limit",
+    group: "Limits",
     help: on(LIMITED, "output per task of your solvers"),
     defaults: on(LIMITED, "256MB"),
+  },
+  inputBytes: {
+    flag: "--input-limit <size>",
+    type: INPUT_SIZE,
+    scope: "work",
+    group: "Limits",
+    help: on([...LIMITED, "check"], "the largest instance, up to 2GB"),
+    defaults: on([...LIMITED, "check"], "256MB"),
+  },
+  okExit: {
+    flag: "--ok-exit <codes>",
+    type: listOf(EXIT_CODE, ","),
+    scope: "program",
+    group: "Programs",
+    help: on(SOLVING, "the exit codes of a normal end, with commas (default: 0)"),
+  },
+  privateDir: {
+    flag: "--private-dir",
+    type: switchTo(true),
+    scope: "program",
+    group: "Programs",
+    help: on(SOLVING, "run each task in an empty folder of its own"),
+  },
+  inputFile: {
+    flag: "--input-file <name>",
+    type: FILE_NAME,
+    scope: "program",
+    group: "Programs",
+    help: on(SOLVING, "the instance is this file in the task's own folder"),
+  },
+  outputFile: {
+    flag: "--output-file <name>",
+    type: FILE_NAME,
+    scope: "program",
+    group: "Programs",
+    help: on(SOLVING, "the answer is this file in the task's own folder"),
+  },
+  graceMs: {
+    flag: "--grace <time>",
+    type: DURATION,
+    scope: "program",
+    group: "Programs",
+    help: on(SOLVING, "send SIGTERM at the time limit, and judge an answer that comes within this"),
   },
   answers: {
     flag: "--no-answers",
     type: switchTo(false),
     scope: "work",
-    help: { run: "keep no answer files", bench: "has no effect: a benchmark keeps none" },
+    help: {
+      run: "keep no answer files, and only the logs of failed tasks",
+      bench: "has no effect: a benchmark keeps none",
+    },
   },
   baseline: {
     flag: "--baseline <label>",
@@ -209,6 +281,7 @@ export const OPTIONS = {
     flag: "--redis [url]",
     type: TEXT,
     scope: "invocation",
+    group: "Other machines",
     help: {
       ...on(BATCHES, `run on the workers of that Redis (with no URL: $${REDIS_VARIABLE})`),
       worker: `the queue's server (default: $${REDIS_VARIABLE})`,

@@ -1,11 +1,11 @@
 // The kinds of value that options take: how each is read from a flag or a batch file, and written as a flag again.
 import { SolvepoolError } from "./errors.ts";
-import { parseDuration, parseSize } from "./units.ts";
+import { GIB, parseDuration, parseSize } from "./units.ts";
 import { quoted } from "./words.ts";
 
 export interface ValueType<T> {
   /** Its form in a batch file. */
-  json: "string" | "integer" | "boolean" | "strings";
+  json: "string" | "integer" | "boolean" | "strings" | "integers";
   /** `before` is what earlier uses of the flag gave. */
   parse(text: string, before?: T): T;
   /** The words that give the value again. */
@@ -31,12 +31,38 @@ function parsePercent(text: string): number {
   throw new SolvepoolError(`${quoted(text)} is not a percentage, such as 10%`);
 }
 
+/** A type that refuses some of another's values. `complaint` follows the value. */
+function restricted<T>(type: ValueType<T>, isAllowed: (value: T) => boolean, complaint: string): ValueType<T> {
+  return {
+    ...type,
+    parse(text) {
+      if (isAllowed(type.parse(text))) return type.parse(text);
+      throw new SolvepoolError(`${quoted(text)} ${complaint}`);
+    },
+  };
+}
+
+export function isFileName(text: string): boolean {
+  return /^(?!\.\.?$)[^/\0]+$/.test(text) && Buffer.byteLength(text) <= 255;
+}
+
 export const TEXT = scalar("string", (text) => text);
 export const INTEGER = scalar("integer", parseInteger);
 export const COUNT = scalar("integer", parseCount);
 export const DURATION = scalar("string", parseDuration, "ms");
 export const SIZE = scalar("string", parseSize, "B");
 export const PERCENT = scalar("string", parsePercent, "%");
+export const EXIT_CODE = restricted(
+  INTEGER,
+  (code) => code >= 0 && code <= 255,
+  "is no exit code: those go from 0 to 255",
+);
+export const FILE_NAME = restricted(TEXT, isFileName, "must be a file's name, with no folder");
+export const INPUT_SIZE = restricted(
+  SIZE,
+  (bytes) => bytes <= 2 * GIB,
+  "is over 2GB, the most that an instance can have",
+);
 
 /** A flag without an operand, which sets its option to `setting`. */
 export function switchTo(setting: boolean): ValueType<boolean> {
@@ -47,7 +73,7 @@ export function switchTo(setting: boolean): ValueType<boolean> {
 export function listOf<T>(item: ValueType<T>, separator?: string): ValueType<T[]> {
   const split = (text: string): string[] => (separator ? text.split(separator).map((part) => part.trim()) : [text]);
   return {
-    json: "strings",
+    json: item.json === "integer" ? "integers" : "strings",
     parse: (text, before = []) => [...before, ...split(text).map((part) => item.parse(part))],
     words: (flag, values) => values.flatMap((value) => item.words(flag, value)),
   };

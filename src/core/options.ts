@@ -15,14 +15,16 @@ type Values<Name extends CommandName, In extends Scope> = {
     : never]?: ValueOf<Key>;
 };
 
-type SolverSettings = Omit<Values<"run", "solver">, "solver" | "cmd">;
+export type ProgramSettings = Values<"run", "program">;
+
+type SolverSettings = Omit<Values<"run", "solver">, "solver" | "cmd"> & ProgramSettings;
 
 /** A string is what `--solver` takes. `cwd` is where a command runs. */
 export type SolverChoice = string | (({ solver: string } | { cmd: string; cwd?: string }) & SolverSettings);
 
 export type OptionsOf<Name extends CommandName, In extends Scope = "invocation"> = Values<
   Name,
-  "work" | "limit" | In
+  "work" | "limit" | "program" | In
 > & {
   solvers?: SolverChoice[];
 };
@@ -65,6 +67,23 @@ export function defaultOf<Key extends keyof Table>(
 
 export const LIMIT_NAMES = optionsOf(["run"], "limit").map(([key]) => key as keyof Limits);
 
+export const WORK_OPTIONS = optionsOf(["run", "bench"], "work", "limit", "program");
+
+export const PROGRAM_OPTIONS = optionsOf(["run"], "program");
+
+/** The library's values have not been through a flag, and get its checks here. */
+export function requireValid(options: object, among: [string, Option][]): void {
+  for (const [key, { type }] of among) {
+    const value = (options as Record<string, unknown>)[key];
+    try {
+      for (const word of value === undefined ? [] : type.words("", value)) if (word !== "") type.parse(word);
+      if (value === "") type.parse(value);
+    } catch (error) {
+      throw new SolvepoolError(`${key}: ${error instanceof SolvepoolError ? error.message : "it must be a list"}`);
+    }
+  }
+}
+
 export function limitsOf(options: Partial<Limits>): Limits {
   const limits = LIMIT_NAMES.map((name) => {
     const value = options[name] ?? defaultOf(name, "run");
@@ -76,7 +95,7 @@ export function limitsOf(options: Partial<Limits>): Limits {
 
 /** The part of the options that says what is to be done. */
 export function workOf({ paths, solvers, ...others }: Omit<Request, "cwd">): Omit<Request, "cwd"> {
-  const work = optionsOf(["run", "bench"], "work", "limit").map(([key]) => [key, others[key as keyof typeof others]]);
+  const work = WORK_OPTIONS.map(([key]) => [key, others[key as keyof typeof others]]);
   return { paths, solvers, ...Object.fromEntries(work) };
 }
 
@@ -89,7 +108,10 @@ export function replayWords(options: OptionsOf<"run">): string[] {
   const solverWords = (options.solvers ?? [])
     .map((choice) => (typeof choice === "string" ? { solver: choice } : choice))
     .flatMap((choice) => optionsOf(["run"], "solver").flatMap((entry) => wordsOf(choice, ...entry)));
-  return [...optionsOf(["run"], "work", "limit").flatMap((entry) => wordsOf(options, ...entry)), ...solverWords];
+  return [
+    ...optionsOf(["run"], "work", "limit", "program").flatMap((entry) => wordsOf(options, ...entry)),
+    ...solverWords,
+  ];
 }
 
 /** `base`, with whatever `overrides` sets. */

@@ -17,6 +17,14 @@ export interface Extras {
   referenceStamp?: string;
   /** The checker may need a reference answer, and judged without one. */
   referenceMissing?: true;
+  /** Whether the run folder has logs of the task. */
+  logged?: true;
+  /** It was starved of a core, and this is the result of its second try. */
+  secondTry?: true;
+  /** Its waits for a core took it past the time limit. */
+  starved?: true;
+  /** A file of its code that was edited while it ran. */
+  edited?: string;
 }
 
 /** Format 1 has a field of its own for each of two metrics. */

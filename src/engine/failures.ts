@@ -7,21 +7,21 @@ import type { Picture } from "../core/verdict.ts";
 export type LimitKind = "time" | "memory" | "output";
 
 export interface Failure {
-  /** The part exceeded that limit, crashed, or says that the instance is invalid or infeasible. */
-  kind: LimitKind | "crash" | "invalid" | "infeasible";
+  /** The part exceeded that limit, crashed, left no answer, or says that the instance is invalid or infeasible. */
+  kind: LimitKind | "crash" | "no answer" | "invalid" | "infeasible";
+  /** It was stopped before it had had its time on a core. */
+  starved?: boolean;
   detail: string;
   picture?: Picture;
-  /** The last words of a program that crashed. */
+  /** The log of a program that crashed. */
   stderr?: string;
   /** What was thrown, where the part runs in this thread. */
   cause?: unknown;
 }
 
-export const STDERR_TAIL_BYTES = 600;
-
-/** How C++, Python, Rust and V8 say that they were refused memory. */
+/** How C++, Python, Java, Rust, Go and V8 say that they were refused memory. */
 export const OUT_OF_MEMORY =
-  /bad_alloc|MemoryError|memory allocation of \d+ bytes failed|heap out of memory|JavaScript (OOM|invalid (size|array))|invalid table size/;
+  /bad_alloc|MemoryError|memory allocation of \d+ bytes failed|(heap|runtime:) out of memory|JavaScript (OOM|invalid (size|array))|invalid table size/;
 
 /** What a solver logs is no answer, and gets more room than a tight output limit would leave. */
 export function logLimit({ outputBytes }: Limits): number {
@@ -50,7 +50,12 @@ export function limitExceeded(kind: LimitKind, limits: Limits, stderr = ""): Fai
   return { kind, detail: withStderr(`exceeded the ${kind} limit of ${amount}`, stderr) };
 }
 
-export interface Ending {
+export function starved(limits: Limits): Failure {
+  const { detail } = limitExceeded("time", limits);
+  return { kind: "time", starved: true, detail: `${detail}, but waited for a core for most of its time` };
+}
+
+interface Ending {
   exitCode: number | null;
   signal: string | null;
   stderr: string;

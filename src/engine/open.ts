@@ -30,13 +30,13 @@ async function openSolver(plan: Plan, index: number, slot: Slot | undefined): Pr
     return builtinSolver(
       spec.problem,
       spec.name,
-      slot && { enter: () => slot.enter(index), leave: () => slot.leave() },
+      slot && { enter: (position) => slot.enter(position, index), leave: () => slot.leave() },
     );
   }
   return getOrAdd(solvers, JSON.stringify(spec), async () =>
     spec.kind === "module"
       ? (await import("./solvers/module.ts")).moduleSolver(spec, plan.cwd)
-      : (await import("./solvers/program.ts")).programSolver(spec.command, plan),
+      : (await import("./solvers/program.ts")).programSolver(spec, plan),
   );
 }
 
@@ -53,5 +53,5 @@ export async function openPipeline(plan: Plan, slot?: Slot): Promise<Pipeline> {
 
 /** Ends the child processes, which start again if the pipeline is used again. */
 export function closePipeline(pipeline: Pipeline): void {
-  for (const part of [pipeline, ...pipeline.solvers]) part.close?.();
+  for (const part of [pipeline, pipeline.checker, ...pipeline.solvers]) part.close?.();
 }

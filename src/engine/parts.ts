@@ -1,9 +1,11 @@
 // The replaceable parts of a task: source → validator → solver → checker. A part reports what happened, and
 // verdict-rules.ts says what that means.
+import type { ReusedBuffer } from "../core/bytes.ts";
 import type { Limits } from "../core/options.ts";
 import type { Awaitable } from "../core/steps.ts";
 import type { Judgement, Metrics, Picture } from "../core/verdict.ts";
 import type { Failure } from "./failures.ts";
+import type { Logs } from "./logs.ts";
 import type { Recipe } from "./protocol.ts";
 
 export interface Instance {
@@ -23,7 +25,34 @@ export interface SolverOutput {
   answers: Uint8Array[];
   failure?: Failure;
   solveMs?: number;
+  /** How much of its time it waited for a core. */
+  waitedMs?: number;
   metrics?: Metrics;
+  logs?: Logs;
+  /** Its turn came after `startBy`, so it did not run. */
+  declined?: boolean;
+}
+
+export interface SolveContext {
+  limits: Limits;
+  /** How many calls to time together. Default: 1. */
+  calls?: number;
+  /** Of the instance's file. Only its name counts. */
+  path?: string;
+  /** Of the item in its chunk. */
+  position?: number;
+  /** Where the answer may go. */
+  memory?: ReusedBuffer;
+  /** By `performance.now()`. */
+  startBy?: number;
+  /** Whether the task gets another try, alone, if it is starved of a core. */
+  hasSecondTry?: boolean;
+}
+
+/** A process that works through requests in order. Parts with the same queue never run at the same time. */
+export interface Queue {
+  /** How many requests keep it busy. */
+  depth: number;
 }
 
 export interface Solver {
@@ -31,9 +60,13 @@ export interface Solver {
   problem?: string;
   /** Whether it is believed when it says that an instance has no solution. */
   proves?: boolean;
-  solve(instance: Instance, limits: Limits, calls: number): Awaitable<SolverOutput>;
+  /** Missing where it runs in this thread. */
+  queue?: Queue;
+  /** How long it may take past the time limit. */
+  graceMs?: number;
+  solve(instance: Instance, context: SolveContext): Awaitable<SolverOutput>;
   /** For a solver that validates as it parses. Undefined unless the bytes are a clean instance of its problem. */
-  solveIfClean?(bytes: Uint8Array, calls: number): { instance: Instance; output: SolverOutput } | undefined;
+  solveIfClean?(bytes: Uint8Array, context: SolveContext): { instance: Instance; output: SolverOutput } | undefined;
   close?(): void;
 }
 
@@ -43,12 +76,15 @@ export interface CheckContext {
   limits: Limits;
 }
 
-export type CheckerOutput = Judgement | { failure: Failure };
+/** A checker with a queue gives `checkMs` itself, since the wait for its turn is no part of that. */
+export type CheckerOutput = (Judgement & { checkMs?: number }) | { failure: Failure };
 
 export interface Checker {
   /** `optional` is a user's checker, of which nobody can tell whether it reads the reference answer. */
   reference: "required" | "optional" | "unused";
+  queue?: Queue;
   check(instance: Instance, answer: Uint8Array, context: CheckContext): Awaitable<CheckerOutput>;
+  close?(): void;
 }
 
 /** A problem as the engine sees it, wherever its code runs. */

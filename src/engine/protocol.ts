@@ -1,13 +1,16 @@
 // What passes between a coordinator and the places where chunks run. All of it is plain data.
 
-import type { Limits } from "../core/options.ts";
+import type { Limits, ProgramSettings } from "../core/options.ts";
 import type { BuiltinId } from "../problems/index.ts";
 import type { ProtocolName } from "./checkers/protocols.ts";
+import type { Logs } from "./logs.ts";
 
 export interface Command {
   words: string[];
   env: Record<string, string>;
   cwd: string;
+  /** For a language's runtime: words after the first, and variables. `{heap}`, `{young}` and `{stack}` are in KB. */
+  runtime?: { words?: string[]; env?: Record<string, string> };
 }
 
 /** The word of a command that stands for the instance's path. */
@@ -35,7 +38,12 @@ export interface CheckerSpec extends Fingerprinted {
 export type SolverSpec = Fingerprinted & { label: string } & (
     | { kind: "builtin"; problem: BuiltinId; name: string }
     | { kind: "module"; path: string /** One of a problem module's solvers. */; member?: string }
-    | { kind: "program"; command: Command }
+    | {
+        kind: "program";
+        command: Command;
+        settings?: ProgramSettings /** What to say if it fails. */;
+        failureHint?: string;
+      }
   );
 
 export interface Plan {
@@ -47,6 +55,8 @@ export interface Plan {
   /** What answers where a reference answer is missing: the problem's default solver. */
   oracle?: "default";
   limits: Limits;
+  /** The largest instance or reference answer, where that is not the default. */
+  inputBytes?: number;
   /** The compiled launcher, where there is one. */
   launcher?: string;
 }
@@ -64,10 +74,14 @@ export function stampOf({ size, modified }: { size?: number; modified?: number }
   return `${size}:${modified}`;
 }
 
+export type Overrun = "time" | "starvation";
+
 /** An instance, with the solvers that are to run on it. */
 export interface Item {
   instance: number;
   source: string | Content | Recipe;
+  /** The file's name, where `source` is not its path. */
+  name?: string;
   reference?: string | Content;
   /** Selects the flags of a Kattis package. */
   testGroup?: string;
@@ -76,7 +90,7 @@ export interface Item {
   /** How many calls to time together, for a solver that is too quick for the clock. */
   calls?: number;
   /** Solvers that had to be stopped on this instance, and are not to run again. */
-  timedOut?: number[];
+  timedOut?: Record<number, Overrun>;
 }
 
 export interface AnswerFolder {
@@ -92,6 +106,8 @@ export interface ChunkSettings {
   skipOtherProblems?: boolean;
   /** Finish every item in one place, however long that takes, rather than hand the rest back. */
   indivisible?: boolean;
+  /** On a first try, a task that is starved of a core gets no result, and is handed back for a second. */
+  try?: "first" | "second";
 }
 
 export interface Chunk extends ChunkSettings {
@@ -99,6 +115,8 @@ export interface Chunk extends ChunkSettings {
   items: Item[];
   /** Where answers go. Default: nowhere. */
   answers?: AnswerFolder | "returned";
+  /** Where logs go. Without answers, only those of failed tasks do. */
+  logs?: AnswerFolder | "returned";
 }
 
 export interface ChunkOutcome {
@@ -106,11 +124,21 @@ export interface ChunkOutcome {
   results: string;
   /** One for each result, when they were asked to be returned. */
   answers: (Uint8Array | undefined)[];
+  /** Likewise. */
+  logs: (Logs | undefined)[];
   /** Instances that belong to a problem outside the plan. */
   passedOver: number[];
   /** What was left when the chunk had run for long enough. */
   rest: Item[];
+  /** What is to have a second try. */
+  starved: Item[];
   busyMs: number;
+  /** How long the solvers waited for a core, in all. */
+  waitedMs: number;
+}
+
+export function hasPrivateFolder({ privateDir, inputFile, outputFile }: ProgramSettings = {}): boolean {
+  return privateDir === true || inputFile !== undefined || outputFile !== undefined;
 }
 
 export function takesProblem(solver: SolverSpec, problem: string): boolean {

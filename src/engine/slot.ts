@@ -1,10 +1,24 @@
-const [TURN, POSITION, SOLVER] = [0, 1, 2];
+import { readlinkSync } from "node:fs";
+
+const [TURN, POSITION, SOLVER, THREAD] = [0, 1, 2, 3];
+
+let ownId: number | undefined;
+
+/** The system's number for this thread, or 0. */
+function threadId(): number {
+  try {
+    return Number(readlinkSync("/proc/thread-self").split("/").at(-1));
+  } catch {
+    return 0;
+  }
+}
 
 export interface SlotReading {
   /** Different for each task. */
   turn: number;
   position: number;
   solver: number;
+  thread: number;
 }
 
 /** Shared memory in which a thread says which task it is on. It outlives the thread. */
@@ -12,18 +26,16 @@ export class Slot {
   readonly memory: SharedArrayBuffer;
   private readonly cells: Int32Array;
 
-  constructor(memory = new SharedArrayBuffer(12)) {
+  constructor(memory = new SharedArrayBuffer(16)) {
     this.memory = memory;
     this.cells = new Int32Array(memory);
   }
 
-  /** To the item at this position in the chunk. */
-  moveTo(position: number): void {
-    this.cells[POSITION] = position;
-  }
-
   /** The turn is odd from `enter` to `leave`. */
-  enter(solver: number): void {
+  enter(position: number, solver: number): void {
+    ownId ??= threadId();
+    this.cells[THREAD] = ownId;
+    this.cells[POSITION] = position;
     this.cells[SOLVER] = solver;
     Atomics.add(this.cells, TURN, 1);
   }
@@ -34,7 +46,8 @@ export class Slot {
 
   read(): SlotReading | undefined {
     const turn = Atomics.load(this.cells, TURN);
-    const reading = { turn, position: Atomics.load(this.cells, POSITION), solver: Atomics.load(this.cells, SOLVER) };
+    const [position, solver, thread] = [POSITION, SOLVER, THREAD].map((cell) => Atomics.load(this.cells, cell));
+    const reading = { turn, position, solver, thread };
     return turn % 2 === 1 && turn === Atomics.load(this.cells, TURN) ? reading : undefined;
   }
 }

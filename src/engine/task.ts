@@ -5,16 +5,20 @@ import { type Extras, NO_SOLVER, type Result, UNKNOWN_PROBLEM } from "../core/re
 import { type Awaitable, runSteps, type Steps, waitFor } from "../core/steps.ts";
 import { type Finding, isSuccess } from "../core/verdict.ts";
 import { judgeLimits } from "./failures.ts";
-import type { CheckContext, Instance, Pipeline, Solver, SolverOutput, Validation } from "./parts.ts";
+import type { Logs } from "./logs.ts";
+import type { CheckContext, Instance, Pipeline, SolveContext, Solver, SolverOutput, Validation } from "./parts.ts";
 import { type Content, type Item, stampOf } from "./protocol.ts";
+import type { Turns } from "./turns.ts";
 import * as rules from "./verdict-rules.ts";
 
 /** An item with its files read. */
-export interface TestCase extends Pick<Item, "instance" | "testGroup" | "solvers" | "calls"> {
+export interface TestCase extends Pick<Item, "instance" | "testGroup" | "solvers">, Omit<SolveContext, "limits"> {
   content: Content;
   reference?: Content;
   /** Whether the checker is to judge the reference answer too. */
   checkReference?: boolean;
+  /** Where other instances are on their way through the pipeline too. */
+  turns?: Turns;
 }
 
 export interface Outcome {
@@ -23,6 +27,8 @@ export interface Outcome {
   answer?: Uint8Array;
   /** What a failed part threw, where it ran in this thread. */
   cause?: unknown;
+  logs?: Logs;
+  waitedMs?: number;
 }
 
 export interface Listener {
@@ -31,23 +37,29 @@ export interface Listener {
   wantsPause(): boolean;
 }
 
-type Assessment = Omit<Outcome, "result"> & { finding: Finding; checkMs?: number };
+type Assessment = Pick<Outcome, "answer" | "cause"> & { finding: Finding; checkMs?: number };
 
 class Tasks {
   private readonly pipeline: Pipeline;
   private readonly test: TestCase;
-  private readonly context: CheckContext;
+  private readonly context: CheckContext & SolveContext;
   private feasibility: { proof: Finding | undefined } | undefined;
   private referenceNotes: Extras | undefined;
 
   constructor(pipeline: Pipeline, test: TestCase) {
-    const { reference, testGroup } = test;
+    const { reference, testGroup, calls, path, position, memory, startBy, hasSecondTry } = test;
     this.pipeline = pipeline;
     this.test = test;
     this.context = {
       reference: reference && "bytes" in reference ? reference.bytes : undefined,
       testGroup,
       limits: pipeline.limits,
+      calls,
+      path,
+      position,
+      memory,
+      startBy,
+      hasSecondTry,
     };
   }
 
@@ -55,7 +67,7 @@ class Tasks {
     const { solvers, checker } = this.pipeline;
     const chosen = this.test.solvers ?? range(solvers.length);
     const oracle = this.test.reference || checker.reference === "unused" ? undefined : this.pipeline.oracle;
-    const early = oracle ? undefined : this.solveIfClean(chosen);
+    const early = oracle || this.test.turns ? undefined : this.solveIfClean(chosen);
     const instance = early?.instance ?? (yield* waitFor(this.validate()));
     if ("failure" in instance) {
       const finding = rules.ofValidator(instance.failure);
@@ -67,18 +79,20 @@ class Tasks {
     const takers = chosen.filter((solver) => (solvers[solver].problem ?? instance.problem) === instance.problem);
     for (let turn = 0; turn < takers.length; turn++) {
       if (turn > 0 && listener.wantsPause()) return takers.slice(turn);
-      listener.onOutcome(yield* this.runTask(instance, takers[turn], turn === 0 ? early?.output : undefined));
+      const outcome = yield* this.runTask(instance, takers[turn], turn === 0 ? early?.output : undefined);
+      if (!outcome) return takers.slice(turn);
+      listener.onOutcome(outcome);
     }
     return [];
   }
 
   /** Where the first solver validates as it parses, a clean file is read only once. */
   private solveIfClean(chosen: number[]): { instance: Instance; output: SolverOutput } | undefined {
-    const { content, calls = 1 } = this.test;
+    const { content } = this.test;
     for (const index of chosen) {
       const solver = this.pipeline.solvers[index];
       if (!solver.solveIfClean || !("bytes" in content)) break;
-      const early = solver.solveIfClean(content.bytes, calls);
+      const early = solver.solveIfClean(content.bytes, this.context);
       if (early) return early;
     }
     return undefined;
@@ -91,21 +105,33 @@ class Tasks {
   }
 
   private *askOracle(oracle: Solver, instance: Instance): Steps<void> {
-    const [answer] = (yield* waitFor(oracle.solve(instance, judgeLimits(this.pipeline.limits), 1))).answers;
+    const [answer] = (yield* waitFor(oracle.solve(instance, { limits: judgeLimits(this.pipeline.limits) }))).answers;
     this.context.reference = answer && new Uint8Array(answer);
   }
 
-  private *runTask(instance: Instance, index: number, early: SolverOutput | undefined): Steps<Outcome> {
+  private *solve(solver: Solver, instance: Instance): Steps<SolverOutput> {
+    const { turns, startBy = Number.POSITIVE_INFINITY } = this.test;
+    const turn = turns?.take(solver.queue);
+    if (turn) yield turn;
+    const declined = turn && performance.now() > startBy;
+    const output = declined ? { answers: [], declined } : yield* waitFor(solver.solve(instance, this.context));
+    turns?.give();
+    return output;
+  }
+
+  /** Undefined when the solver declined. */
+  private *runTask(instance: Instance, index: number, early: SolverOutput | undefined): Steps<Outcome | undefined> {
     const { solvers, limits, provesQuickly, checker, draw } = this.pipeline;
     const solver = solvers[index];
     let proof = provesQuickly && !solver.proves ? yield* this.proveInfeasible(instance) : undefined;
-    const output = proof
-      ? { answers: [] }
-      : (early ?? (yield* waitFor(solver.solve(instance, limits, this.test.calls ?? 1))));
+    const output = proof ? { answers: [] } : (early ?? (yield* this.solve(solver, instance)));
+    if (output.declined) return undefined;
+    // While the checker has them, another instance may come to the solver, which then writes over its answers.
+    const answers = checker.queue && !solver.queue ? output.answers.map((own) => new Uint8Array(own)) : output.answers;
     const fault = proof ?? rules.ofSolver(solver, output, limits);
     const { finding, checkMs, answer, cause }: Assessment = fault
       ? { finding: fault, cause: output.failure?.cause }
-      : yield* this.check(instance, output.answers);
+      : yield* this.check(instance, answers);
     if (rules.needsFeasibility(solver, finding)) proof = yield* this.proveInfeasible(instance);
 
     const result = this.resultOf(instance, index, proof ?? finding);
@@ -117,8 +143,9 @@ class Tasks {
     if (draw && !isSuccess(result.verdict) && !result.extras?.picture) note({ picture: draw(instance.input) });
     if (output.metrics || finding.metrics) note({ metrics: { ...output.metrics, ...finding.metrics } });
     if (answer && checker.reference === "optional" && !this.context.reference) note({ referenceMissing: true });
+    if (rules.wasStarved(solver, output, limits)) note({ starved: true });
     if (this.test.reference) note(yield* this.noteReference(instance, this.test.reference));
-    return { result, answer, cause };
+    return { result, answer, cause, logs: output.logs, waitedMs: output.waitedMs };
   }
 
   /** Checks each answer, up to the first that is not accepted. */
@@ -132,7 +159,7 @@ class Tasks {
       const pending = checker.check(instance, answers[call], this.context);
       // Not through `waitFor`, whose cost would count as the checker's.
       const output = pending instanceof Promise ? yield* waitFor(pending) : pending;
-      const checkMs = performance.now() - start;
+      const checkMs = ("checkMs" in output ? output.checkMs : undefined) ?? performance.now() - start;
       const finding = rules.ofChecker(output);
       if (isSuccess(finding.verdict) && call + 1 < answers.length) continue;
       return { finding, checkMs, answer: answers[call], cause: "failure" in output ? output.failure.cause : undefined };
@@ -142,7 +169,7 @@ class Tasks {
   private *proveInfeasible(instance: Instance): Steps<Finding | undefined> {
     const { defaultSolver, limits } = this.pipeline;
     this.feasibility ??= {
-      proof: defaultSolver && rules.ofDefaultSolver(yield* waitFor(defaultSolver.solve(instance, limits, 1))),
+      proof: defaultSolver && rules.ofDefaultSolver(yield* waitFor(defaultSolver.solve(instance, { limits }))),
     };
     return this.feasibility.proof;
   }

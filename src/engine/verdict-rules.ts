@@ -20,10 +20,21 @@ export function ofValidator(failure: Failure): Finding {
   return ofJudgeFailure("validator", failure);
 }
 
+/** Whether only its waits for a core took the solver past the time limit. That is no fault of its own. */
+export function wasStarved({ graceMs = 0 }: Solver, output: SolverOutput, { timeoutMs }: Limits): boolean {
+  const { failure, solveMs = 0, waitedMs = 0 } = output;
+  if (failure?.kind === "time") return failure.starved === true;
+  return solveMs > timeoutMs + graceMs && solveMs - waitedMs <= timeoutMs + graceMs;
+}
+
 /** Undefined when the solver gave an answer in time, which is then the checker's to judge. */
-export function ofSolver(solver: Solver, { failure, solveMs = 0 }: SolverOutput, limits: Limits): Finding | undefined {
-  if (!failure) return solveMs > limits.timeoutMs ? found("TLE", limitExceeded("time", limits)) : undefined;
+export function ofSolver(solver: Solver, output: SolverOutput, limits: Limits): Finding | undefined {
+  const { failure, solveMs = 0, waitedMs = 0 } = output;
+  const late = solveMs - waitedMs > limits.timeoutMs + (solver.graceMs ?? 0);
+  if (late && (!failure || failure.kind === "crash")) return found("TLE", limitExceeded("time", limits));
+  if (!failure) return undefined;
   if (failure.kind === "time") return found("TLE", failure);
+  if (failure.kind === "no answer") return found("WA", failure);
   if (failure.kind === "output") return found("OLE", failure);
   if (failure.kind === "memory" || OUT_OF_MEMORY.test(failure.stderr ?? "")) return found("MLE", failure);
   if (failure.kind !== "infeasible") return found("RTE", failure);

@@ -44,6 +44,7 @@ export interface RunEnd {
   /** Instances of a problem that no solver of the run takes. */
   otherProblems: PassedOver;
   workers: Machine[];
+  warnings?: string[];
 }
 
 export type SampleRow = [instance: number, solver: number, round: number, solveNs: number];

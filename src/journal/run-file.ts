@@ -15,10 +15,13 @@ export function writeRunFile(folder: string, { start, end }: RunRecord): void {
     machine: start.machine,
     workers: end?.workers ?? [],
     jobs: start.jobs ?? null,
-    limits: plan.limits,
+    limits: { ...plan.limits, inputBytes: plan.inputBytes },
     problem: { id: plan.problem.id ?? null, fingerprint: plan.problem.fingerprint },
     checker: plan.checker ? { protocol: plan.checker.protocol, fingerprint: plan.checker.fingerprint } : null,
-    solvers: plan.solvers.map(({ label, kind, fingerprint }) => ({ label, kind, fingerprint })),
+    solvers: plan.solvers.map((solver) => {
+      const { label, kind, fingerprint } = solver;
+      return { label, kind, fingerprint, ...(solver.kind === "program" && solver.settings) };
+    }),
     startedAt: start.startedAt,
     wallMs: end?.wallMs ?? null,
     finished: end?.finished ?? false,

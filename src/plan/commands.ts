@@ -1,48 +1,26 @@
 // A command line, split as a shell would and then run without one.
-import { accessSync, constants } from "node:fs";
-import { delimiter, extname, resolve } from "node:path";
+import { extname, resolve } from "node:path";
 import { toText } from "../core/bytes.ts";
-import { messageOf, SolvepoolError } from "../core/errors.ts";
-import type { Command, Fingerprinted } from "../engine/protocol.ts";
+import { SolvepoolError } from "../core/errors.ts";
+import type { Command } from "../engine/protocol.ts";
 import { readHead } from "../engine/sources/file.ts";
-import { digest, fingerprintOf, stampOfFile } from "./fingerprint.ts";
+import { programFromSources } from "./compile.ts";
+import { type Code, digest, fingerprintOf, noteCode } from "./fingerprint.ts";
+import { isSourceFile } from "./languages.ts";
+import { findProgram, isExecutable, isPath, type Program, splitWords, stampOfProgram } from "./programs.ts";
 import { codeNamedIn, isFile } from "./sources.ts";
 
-export interface Program extends Fingerprinted {
-  command: Command;
+function noShell(operator: string, line: string): string {
+  return `commands run without a shell, so ${operator} has no effect; use sh -c '${line.replaceAll("'", "'\\''")}'`;
 }
 
-export function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return isFile(path);
-  } catch {
-    return false;
-  }
+function operatorWarnings(line: string): string[] {
+  const unquoted = line.replace(/\\.|'[^']*'|"(\\.|[^"\\])*"/gs, "_");
+  const operator = /\d?>&\d|&>|\d?>>?|<|\|\|?|&&|;|(?<!\S)&|&(?!\S)/.exec(unquoted)?.[0];
+  return operator ? [`${noShell(operator, line)}, or quote it if it is meant for the program`] : [];
 }
 
-const isPath = (program: string): boolean => /[\\/]/.test(program);
-
-export function findProgram(program: string, cwd: string, searchPath = process.env.PATH ?? ""): string | undefined {
-  const folders = isPath(program) ? [""] : searchPath.split(delimiter);
-  const names = process.platform === "win32" ? [program, `${program}.exe`] : [program];
-  return folders.flatMap((folder) => names.map((name) => resolve(cwd, folder, name))).find(isExecutable);
-}
-
-export function stampOfProgram(path: string): string {
-  return digest(path, stampOfFile(path));
-}
-
-export async function splitWords(line: string): Promise<string[]> {
-  const { split } = await import("shlex");
-  try {
-    return split(line);
-  } catch (error) {
-    throw new SolvepoolError(`cannot split the command ${line}: ${messageOf(error)}`);
-  }
-}
-
-export async function splitCommand(line: string, cwd: string): Promise<Command> {
+async function splitCommand(line: string, cwd: string): Promise<Command> {
   const words = await splitWords(line);
   const env: Record<string, string> = {};
   while (/^[A-Za-z_]\w*=/.test(words[0] ?? "")) {
@@ -52,7 +30,7 @@ export async function splitCommand(line: string, cwd: string): Promise<Command> 
   if (words.length === 0) throw new SolvepoolError(`the command "${line}" names no program`);
   const operator = words.find((word) => /^(\|\|?|&&|[<>]|>>)$/.test(word) && line.split(/\s+/).includes(word));
   if (operator && !/["'\\]/.test(line)) {
-    throw new SolvepoolError(`commands run without a shell, so ${operator} has no effect; use sh -c '${line}'`);
+    throw new SolvepoolError(noShell(operator, line));
   }
   return { words, env, cwd };
 }
@@ -60,7 +38,7 @@ export async function splitCommand(line: string, cwd: string): Promise<Command> 
 function whyNotFound(program: string, cwd: string): string {
   if (!isFile(resolve(cwd, program))) return isPath(program) ? "no such file" : "it is not on the PATH";
   if (!isExecutable(resolve(cwd, program)) && extname(program) !== "")
-    return "the file is not executable; give a source file to --solver";
+    return "the file is not executable; name its interpreter first, or give a module to --solver";
   return isPath(program) ? "the file is not executable" : `it is not on the PATH; for the file here write ./${program}`;
 }
 
@@ -73,20 +51,56 @@ function requireInterpreter(script: string, cwd: string): void {
   }
 }
 
-/** The fingerprint covers every file that the command names, such as an interpreter's script. */
-export async function resolveCommand({ words, env, cwd }: Command): Promise<Program> {
-  const program = findProgram(words[0], cwd, env.PATH);
-  if (!program) throw new SolvepoolError(`cannot run ${words[0]}: ${whyNotFound(words[0], cwd)}`);
-  requireInterpreter(program, cwd);
-  const parts = words.map((word, index) => {
+/** An operand that names a file stands for its content, and so does code that is named inside one. */
+function digestsOf(words: string[], cwd: string, ownNames: unknown[], code: Code): Promise<string[]> {
+  const parts = words.map((word) => {
     const path = resolve(cwd, word);
-    return (index > 0 || isPath(word)) && isFile(path) ? fingerprintOf(path) : word;
+    return isFile(path) && !ownNames.includes(word.replace(/^\.\//, "")) ? fingerprintOf(path, code) : word;
   });
-  // Also what is named inside a word, as in sh -c "./solve | tail -1".
-  parts.push(...[...new Set(codeNamedIn(words.slice(1).join(" "), [cwd]))].map(fingerprintOf));
+  // As in sh -c "./solve | tail -1".
+  const inside = [...new Set(codeNamedIn(words.join(" "), [cwd]))];
+  return Promise.all([...parts, ...inside.map((path) => fingerprintOf(path, code))]);
+}
+
+async function resolveCommand({ words, env, cwd }: Command, ownNames: unknown[]): Promise<Program> {
+  const [first, ...operands] = words;
+  const program = findProgram(first, cwd, env.PATH);
+  if (!program) throw new SolvepoolError(`cannot run ${first}: ${whyNotFound(first, cwd)}`);
+  requireInterpreter(program, cwd);
+  const code: Code = {};
+  if (isPath(first)) noteCode(program, code);
+  const own = isPath(first) ? await fingerprintOf(program, code) : first;
   return {
-    command: { words: [program, ...words.slice(1)], env, cwd },
-    fingerprint: digest(JSON.stringify(env), ...(await Promise.all(parts))),
-    localStamp: isPath(words[0]) ? undefined : stampOfProgram(program),
+    command: { words: [program, ...operands], env, cwd },
+    fingerprint: digest(JSON.stringify(env), own, ...(await digestsOf(operands, cwd, ownNames, code))),
+    localStamp: isPath(first) ? undefined : stampOfProgram(program),
+    code,
   };
+}
+
+async function buildCommand(
+  { words: [source, ...operands], env, cwd }: Command,
+  ownNames: unknown[],
+): Promise<Program> {
+  const { code = {}, command, ...built } = await programFromSources([resolve(cwd, source)], cwd);
+  return {
+    ...built,
+    command: { ...command, words: [...command.words, ...operands], env },
+    fingerprint: digest(built.fingerprint, JSON.stringify(env), ...(await digestsOf(operands, cwd, ownNames, code))),
+    code,
+  };
+}
+
+/** A source file is built, even with its run bit set, unless it can run by its own #! line. */
+function isToBuild({ words: [first], env, cwd }: Command): boolean {
+  if (!isSourceFile(first) || !isFile(resolve(cwd, first))) return false;
+  const program = findProgram(first, cwd, env.PATH);
+  return !program || (isPath(first) && !/^(#!(?!\[)|.ELF)/.test(toText(readHead(program, 4))));
+}
+
+/** `ownNames` are files in each task's private folder, and so none of the user's. */
+export async function programFromLine(line: string, cwd: string, ownNames: unknown[] = []): Promise<Program> {
+  const command = await splitCommand(line, cwd);
+  const program = await (isToBuild(command) ? buildCommand : resolveCommand)(command, ownNames);
+  return { ...program, warnings: operatorWarnings(line) };
 }

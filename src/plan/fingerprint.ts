@@ -4,12 +4,18 @@ import { createHash } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import { causeOf, SolvepoolError } from "../core/errors.ts";
 import { MIB } from "../core/units.ts";
-import { isCode, sourcesOf } from "./sources.ts";
+import { isSurelyCode, sourcesOf } from "./sources.ts";
 
 const LARGEST_HASHED = 256 * MIB;
 
-/** The code that this process has fingerprinted, as it was then. */
-const fingerprinted = new Map<string, { stamp: string; content: string }>();
+/** Files that are read again as a run goes on, each as it was when it was fingerprinted. */
+export type Code = Record<string, { stamp: string; content: string }>;
+
+/** What planning finds out about a part, beside what goes into the plan. */
+export interface Remarks {
+  code?: Code;
+  warnings?: string[];
+}
 
 export function digest(...parts: (string | Uint8Array)[]): string {
   const hash = createHash("sha256");
@@ -22,30 +28,29 @@ export function stampOfFile(path: string): string {
   return stats ? `${stats.size} ${stats.mtimeMs}` : "";
 }
 
-function digestFile(path: string): string {
+export function digestFile(path: string): string {
   return digest(statSync(path).size > LARGEST_HASHED ? stampOfFile(path) : readFileSync(path));
 }
 
-export async function fingerprintOf(entry: string): Promise<string> {
+/** Unlike a modification time, it cannot be set back. */
+export function changeStampOf(path: string): string {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "";
+}
+
+export function noteCode(path: string, code: Code): string {
+  code[path] ??= { stamp: changeStampOf(path), content: digestFile(path) };
+  return code[path].content;
+}
+
+/** Adds to `code` the files that are code, rather than data. */
+export async function fingerprintOf(entry: string, code: Code = {}): Promise<string> {
   try {
-    const digests = (await sourcesOf(entry)).map((path) => {
-      const state = { stamp: stampOfFile(path), content: digestFile(path) };
-      if (isCode(path)) fingerprinted.set(path, state);
-      return state.content;
-    });
+    const digests = (await sourcesOf(entry)).map((path) =>
+      isSurelyCode(path) ? noteCode(path, code) : digestFile(path),
+    );
     return digest(digests[0], ...digests.slice(1).sort());
   } catch (error) {
     throw new SolvepoolError(`cannot read ${entry}: ${causeOf(error)}`);
   }
-}
-
-/** A file of code that no longer is what its fingerprint says, if there is one. */
-export function editedCode(): string | undefined {
-  for (const [path, state] of fingerprinted) {
-    const stamp = stampOfFile(path);
-    if (stamp === state.stamp) continue;
-    if (stamp === "" || digestFile(path) !== state.content) return path;
-    state.stamp = stamp;
-  }
-  return undefined;
 }

@@ -6,11 +6,12 @@ import { decodeSavedText } from "../core/bytes.ts";
 import { SolvepoolError, tryTo } from "../core/errors.ts";
 import { parseKattisFlags } from "../engine/checkers/tokens.ts";
 import type { CheckerSpec, ProblemSpec } from "../engine/protocol.ts";
+import { runBuildStep } from "./build-step.ts";
 import { cacheFolder } from "./cache.ts";
-import type { Program } from "./commands.ts";
-import { programFromSources, runBuildStep } from "./compile.ts";
+import { programFromSources } from "./compile.ts";
 import { digest, fingerprintOf } from "./fingerprint.ts";
 import { isSourceFile } from "./languages.ts";
+import type { Program } from "./programs.ts";
 import { isFile } from "./sources.ts";
 
 const UNSUPPORTED_TYPES = ["interactive", "multi-pass", "submit-answer"];
@@ -50,7 +51,14 @@ function flagsByGroup(data: string, packageFlags: string[]): Record<string, stri
 /** A validator with its own scripts is built in a copy, so that the package stays as it was. */
 async function scriptedValidator(folder: string, cwd: string): Promise<Program> {
   const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).map((name) => join(folder, name));
-  const fingerprint = digest(...(await Promise.all(files.filter(isFile).sort().map(fingerprintOf))));
+  const fingerprint = digest(
+    ...(await Promise.all(
+      files
+        .filter(isFile)
+        .sort()
+        .map((file) => fingerprintOf(file)),
+    )),
+  );
   const built = join(cacheFolder(), `validator-${fingerprint}`);
   if (!existsSync(built)) {
     const draft = `${built}-${process.pid}`;
@@ -79,9 +87,7 @@ function buildValidator(path: string, cwd: string): Promise<Program> {
   const main =
     scripts.length === 1 ? scripts[0] : scripts.find((script) => /^(__)?main(__)?\.py$/.test(basename(script)));
   if (sources.length === 0 || (scripts.length > 0 && !main)) {
-    throw new SolvepoolError(
-      `${path}: a validator needs C, C++, Rust or Python sources with one entry point, or a run script`,
-    );
+    throw new SolvepoolError(`${path}: a validator needs sources with one entry point, or a run script`);
   }
   const rustMain = sources.find((source) => basename(source) === "main.rs");
   return programFromSources((main ?? rustMain) ? [main ?? rustMain ?? ""] : sources, cwd);

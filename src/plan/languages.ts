@@ -1,24 +1,115 @@
-// The languages that `--solver` and `--checker` build, by file extension.
-import { extname } from "node:path";
+// The languages that `--solver`, `--cmd` and `--checker` build, by file extension.
+import { readFileSync } from "node:fs";
+import { dirname, extname, join, resolve } from "node:path";
+import type { Command } from "../engine/protocol.ts";
+import { runBuildStep } from "./build-step.ts";
+import { cacheFolder } from "./cache.ts";
+import { compileJava, javaWords } from "./java.ts";
+
+export interface Build {
+  /** The compiler, with the user's own flags and then the language's. */
+  tool: string[];
+  sources: string[];
+  /** The file or folder to make. */
+  target: string;
+  cwd: string;
+}
 
 export interface Language {
   /** The environment variable that names another tool. */
   variable: string;
   tools: string[];
-  /** Missing for an interpreted language. */
   flags?: string[];
-  libraries?: string[];
+  /** Variables by which the compiler finds other files. */
+  searchPaths?: string[];
+  /** Returns the files that the compiler says it read. Missing for an interpreted language. */
+  compile?(build: Build): Promise<string[]>;
+  /** For an interpreted language: the operands that make its tool check a file's syntax. */
+  syntaxCheck?: string[];
+  /** What runs the target, where that is no program itself. */
+  words?(target: string, tool: string): string[];
+  runtime?: Command["runtime"];
+  /** The variable that defines ONLINE_JUDGE. */
+  onlineJudge: string;
 }
 
-const CPP: Language = { variable: "CXX", tools: ["g++", "c++", "clang++"], flags: ["-O2", "-std=gnu++20"] };
+/** The files that rules in Makefile form depend on. */
+function prerequisites(rules: string, cwd: string): string[] {
+  const lines = rules.replaceAll("\\\n", " ").matchAll(/^(?!#).*?: (.*)$/gm);
+  const names = [...lines].flatMap(([, line]) => line.match(/(\\[ #]|\S)+/g) ?? []);
+  return names.map((name) => resolve(cwd, name.replace(/\\([ #])|\$(\$)/g, "$1$2")));
+}
+
+function likeC(variable: string, tools: string[], flags: string[], libraries: string[] = []): Language {
+  return {
+    ...{ variable, tools, flags },
+    searchPaths: ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"],
+    async compile({ tool, sources, target, cwd }) {
+      const words = [...tool, "-MD", "-MF", "-", ...sources, "-o", target, ...libraries];
+      return prerequisites(await runBuildStep(words, cwd, sources[0]), cwd);
+    },
+    onlineJudge: `${variable}='${tools[0]} -DONLINE_JUDGE'`,
+  };
+}
+
+const CPP = likeC("CXX", ["g++", "c++", "clang++"], ["-O2", "-std=gnu++20"]);
+
+const GO_FILES = `{{if not .Standard}}{{range .GoFiles}}{{$.Dir}}/{{.}}
+{{end}}{{range .EmbedFiles}}{{$.Dir}}/{{.}}
+{{end}}{{with .Module}}{{.GoMod}}{{end}}{{end}}`;
 
 export const LANGUAGES: Record<string, Language | undefined> = {
-  ".c": { variable: "CC", tools: ["gcc", "cc", "clang"], flags: ["-O2"], libraries: ["-lm"] },
+  ".c": likeC("CC", ["gcc", "cc", "clang"], ["-O2"], ["-lm"]),
   ".cc": CPP,
   ".cpp": CPP,
   ".cxx": CPP,
-  ".rs": { variable: "RUSTC", tools: ["rustc"], flags: ["-O", "--edition=2021", "--crate-name=solver"] },
-  ".py": { variable: "PYTHON", tools: ["python3", "python"] },
+  ".rs": {
+    variable: "RUSTC",
+    tools: ["rustc"],
+    flags: ["-O", "--edition=2021", "--crate-name=solver"],
+    async compile({ tool, sources, target, cwd }) {
+      await runBuildStep([...tool, `--emit=link,dep-info=${target}.d`, ...sources, "-o", target], cwd, sources[0]);
+      return prerequisites(readFileSync(`${target}.d`, "utf8"), cwd);
+    },
+    onlineJudge: "RUSTC='rustc --cfg ONLINE_JUDGE'",
+  },
+  ".go": {
+    variable: "GO",
+    tools: ["go"],
+    searchPaths: ["GOFLAGS", "GOPATH"],
+    async compile({ tool: [go, ...flags], sources, target }) {
+      // In the source's folder, where Go finds its go.mod.
+      const step = (words: string[]): Promise<string> =>
+        runBuildStep([go, ...words, ...sources], dirname(sources[0]), sources[0], {
+          GOCACHE: process.env.GOCACHE || join(cacheFolder(), "go"),
+        });
+      await step(["build", ...flags, "-o", target]);
+      return (await step(["list", ...flags, "-deps", "-f", GO_FILES])).split("\n").filter(Boolean);
+    },
+    runtime: { env: { GOMEMLIMIT: "{heap}KiB" } },
+    onlineJudge: "ONLINE_JUDGE=1",
+  },
+  ".java": {
+    variable: "JAVAC",
+    tools: ["javac"],
+    flags: ["-encoding", "UTF-8"],
+    searchPaths: ["CLASSPATH"],
+    compile: compileJava,
+    words: javaWords,
+    // Without performance data, Java leaves no file behind and prints no warning of that on stdout.
+    runtime: { words: ["-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx{heap}k", "-Xmn{young}k", "-Xss{stack}k"] },
+    onlineJudge: "JAVA_TOOL_OPTIONS=-DONLINE_JUDGE=true",
+  },
+  ".py": {
+    variable: "PYTHON",
+    tools: ["python3", "python"],
+    // Not py_compile, which would write into the user's folder.
+    syntaxCheck: [
+      "-c",
+      "import sys; sys.tracebacklimit = 0; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')",
+    ],
+    onlineJudge: "ONLINE_JUDGE=1",
+  },
 };
 
 export function isSourceFile(path: string): boolean {

@@ -1,22 +1,45 @@
 import { SolvepoolError } from "../core/errors.ts";
-import { limitsOf, type Request, type SolverChoice } from "../core/options.ts";
-import type { Plan } from "../engine/protocol.ts";
+import { OPTIONS } from "../core/option-table.ts";
+import { limitsOf, PROGRAM_OPTIONS, type Request, requireValid, type SolverChoice } from "../core/options.ts";
+import { listed } from "../core/words.ts";
+import type { Plan, SolverSpec } from "../engine/protocol.ts";
+import type { WatchedPart } from "./code-watch.ts";
+import type { Remarks } from "./fingerprint.ts";
 import { type ChosenProblem, chooseProblem } from "./problem.ts";
-import { chooseSolvers } from "./solvers.ts";
+import { chooseSolvers, flagsIn } from "./solvers.ts";
 
 export interface Planned {
   plan: Plan;
   problem: ChosenProblem;
   warnings: string[];
+  /** For a command that reports times. */
+  timingWarnings: string[];
+  watched: WatchedPart[];
 }
 
 /** Words an error so that it says where the option came from. */
 type Blame = (option: string, cause: string) => Error;
 
+function withoutRemarks<Spec extends Remarks>({ code: _, warnings: __, ...spec }: Spec): Spec {
+  return spec as Spec;
+}
+
+/** The flags for programs do nothing to another solver. */
+function unusedFlagWarnings(request: Request, solvers: SolverSpec[]): string[] {
+  const flags = listed(flagsIn(request));
+  if (flags === "") return [];
+  if (!solvers.some(({ kind }) => kind === "program")) {
+    throw new SolvepoolError(`only a program can take ${flags}: give one with --cmd, or a source file with --solver`);
+  }
+  const modules = solvers.filter(({ kind }) => kind === "module").map(({ label }) => label);
+  return modules.length > 0 ? [`only a program can take ${flags}, so nothing changes for ${listed(modules)}`] : [];
+}
+
 /** Finds, compiles and loads all that a request names. Whatever is wrong with it fails here, once. */
 export async function makePlan(request: Request, defaultSolvers: SolverChoice[], blame?: Blame): Promise<Planned> {
   const { cwd } = request;
   const limits = limitsOf(request);
+  requireValid(request, [["inputBytes", OPTIONS.inputBytes], ...PROGRAM_OPTIONS]);
   const under = <T>(key: string, step: Promise<T>): Promise<T> =>
     step.catch((error) => Promise.reject(blame && error instanceof SolvepoolError ? blame(key, error.message) : error));
   const problem = await under("problem", chooseProblem(request.problem, cwd));
@@ -28,13 +51,26 @@ export async function makePlan(request: Request, defaultSolvers: SolverChoice[],
           (await import("./checker.ts")).chooseChecker(request.checker, request.checkerCwd ?? cwd),
         );
   const choices = request.solvers?.length ? request.solvers : defaultSolvers;
-  const solvers = await under("solvers", chooseSolvers(choices, problem, cwd));
+  const solvers = await under("solvers", chooseSolvers(choices, problem, request));
   const hasPrograms = solvers.some(({ kind }) => kind === "program");
   const { launcher, lacking } = hasPrograms || checker ? await (await import("./compile.ts")).buildLauncher(cwd) : {};
-  const warning = `cpu_ms and peak_kb are empty, and solve_ms includes a few ms of starting the process: ${lacking}`;
+  const slower = `cpu_ms and peak_kb are empty, and solve_ms includes a few ms of starting the process: ${lacking}`;
   return {
-    plan: { cwd, problem: problem.spec, checker, solvers, limits, launcher },
+    plan: {
+      ...{ cwd, problem: problem.spec, limits, inputBytes: request.inputBytes, launcher },
+      checker: checker && withoutRemarks(checker),
+      solvers: solvers.map(withoutRemarks),
+    },
     problem,
-    warnings: hasPrograms && lacking ? [warning] : [],
+    warnings: [
+      ...[...solvers, checker].flatMap((part) => part?.warnings ?? []),
+      ...unusedFlagWarnings(request, solvers),
+    ],
+    timingWarnings: hasPrograms && lacking ? [slower] : [],
+    watched: [
+      { code: problem.code ?? {}, staysLoaded: true },
+      { code: checker?.code ?? {}, staysLoaded: false },
+      ...solvers.map(({ code = {}, kind }, solver) => ({ solver, code, staysLoaded: kind === "module" })),
+    ],
   };
 }

@@ -7,13 +7,14 @@ import { listed } from "../core/words.ts";
 import type { ProblemOutline } from "../engine/modules/messages.ts";
 import type { CheckerSpec, ProblemSpec } from "../engine/protocol.ts";
 import { BUILTIN_IDS, isBuiltinId } from "../problems/index.ts";
+import type { Remarks } from "./fingerprint.ts";
 
-export interface ChosenProblem {
+export interface ChosenProblem extends Remarks {
   spec: ProblemSpec;
   /** Of a module. */
   outline?: ProblemOutline;
   /** Of a Kattis package. */
-  checker?: CheckerSpec;
+  checker?: CheckerSpec & Remarks;
   packageFolder?: string;
 }
 
@@ -30,8 +31,8 @@ export async function chooseProblem(name: string | undefined, cwd: string): Prom
   if (stats.isDirectory()) {
     return { ...(await (await import("./kattis-package.ts")).loadKattisPackage(path, cwd)), packageFolder: path };
   }
-  const { outline, fingerprint } = await (await import("./modules.ts")).inspectModule(path, "problem", cwd);
+  const { outline, fingerprint, code } = await (await import("./modules.ts")).inspectModule(path, "problem", cwd);
   const { hasChecker, needsReference } = outline;
   const id = outline.id || parse(path).name;
-  return { spec: { kind: "module", id, path, hasChecker, needsReference, fingerprint }, outline };
+  return { spec: { kind: "module", id, path, hasChecker, needsReference, fingerprint }, outline, code };
 }

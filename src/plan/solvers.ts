@@ -3,11 +3,20 @@ import { existsSync } from "node:fs";
 import { parse, resolve } from "node:path";
 import { BUILTINS_FINGERPRINT } from "../core/build.generated.ts";
 import { SolvepoolError } from "../core/errors.ts";
-import type { SolverChoice } from "../core/options.ts";
-import { listed } from "../core/words.ts";
+import { range } from "../core/lists.ts";
+import { usableCores } from "../core/machine.ts";
+import {
+  flagOf,
+  overridden,
+  PROGRAM_OPTIONS,
+  type ProgramSettings,
+  requireValid,
+  type SolverChoice,
+} from "../core/options.ts";
+import { counted, listed } from "../core/words.ts";
 import type { SolverSpec } from "../engine/protocol.ts";
 import { BUILTIN_IDS, BUILTINS } from "../problems/index.ts";
-import { isSourceFile, LANGUAGES } from "./languages.ts";
+import type { Remarks } from "./fingerprint.ts";
 import type { ChosenProblem } from "./problem.ts";
 
 /** The solvers that come with the problem: a list for each problem, its default first. */
@@ -32,21 +41,27 @@ export function ownSolvers({ spec, outline }: ChosenProblem): SolverSpec[][] {
   );
 }
 
-async function solverInFile(name: string, cwd: string): Promise<SolverSpec> {
+type Chosen = SolverSpec & Remarks;
+
+/** What the request says for all of its solvers. */
+type Shared = ProgramSettings & { cwd: string };
+
+async function solverInFile(name: string, cwd: string): Promise<Chosen> {
   const path = resolve(cwd, name);
   const label = parse(path).name;
   const { MODULE_EXTENSION } = await import("./sources.ts");
   if (MODULE_EXTENSION.test(path)) {
-    const { fingerprint } = await (await import("./modules.ts")).inspectModule(path, "solver", cwd);
-    return { kind: "module", label, path, fingerprint };
+    const { fingerprint, code } = await (await import("./modules.ts")).inspectModule(path, "solver", cwd);
+    return { kind: "module", label, path, fingerprint, code };
   }
+  const { isSourceFile, LANGUAGES } = await import("./languages.ts");
   const { programFromSources } = await import("./compile.ts");
   if (isSourceFile(path)) return { kind: "program", label, ...(await programFromSources([path], cwd)) };
   const extensions = listed(Object.keys(LANGUAGES), "or");
   throw new SolvepoolError(`${name} is no JS or TS module and no ${extensions} file; run a program with --cmd`);
 }
 
-async function solversNamed(name: string, problem: ChosenProblem, cwd: string): Promise<SolverSpec[]> {
+async function solversNamed(name: string, problem: ChosenProblem, cwd: string): Promise<Chosen[]> {
   const own = ownSolvers(problem);
   const all = own.flat();
   if (name === "default" || name === "all") {
@@ -62,16 +77,56 @@ async function solversNamed(name: string, problem: ChosenProblem, cwd: string): 
   throw new SolvepoolError(`there is no solver ${name}${problem.spec.id ? ` for ${problem.spec.id}` : ""}${known}`);
 }
 
-async function solversOf(choice: SolverChoice, problem: ChosenProblem, cwd: string): Promise<SolverSpec[]> {
-  if (typeof choice === "string") return solversNamed(choice, problem, cwd);
+/** Undefined where all is as by default, so that a flag which changes nothing leaves results reusable. */
+function settingsOf(given: ProgramSettings): ProgramSettings | undefined {
+  requireValid(given, PROGRAM_OPTIONS);
+  const okExit = [...new Set(given.okExit)].sort((a, b) => a - b);
+  const values = { ...given, okExit: okExit.some((code) => code !== 0) ? okExit : undefined };
+  const set = PROGRAM_OPTIONS.map(([key]) => [key, values[key as keyof ProgramSettings]]).filter(([, value]) => value);
+  return set.length > 0 ? Object.fromEntries(set) : undefined;
+}
+
+export function flagsIn(settings: ProgramSettings): string[] {
+  const set = settingsOf(settings) ?? {};
+  return PROGRAM_OPTIONS.filter(([key]) => key in set).map(([, option]) => flagOf(option));
+}
+
+async function solversOf(given: SolverChoice, problem: ChosenProblem, shared: Shared): Promise<Chosen[]> {
+  const choice = typeof given === "string" ? { solver: given } : given;
   if (choice.label?.trim() === "") throw new SolvepoolError("a label cannot be empty");
+  const settings = settingsOf(overridden<ProgramSettings>(shared, choice));
   if ("cmd" in choice) {
-    const { resolveCommand, splitCommand } = await import("./commands.ts");
-    const program = await resolveCommand(await splitCommand(choice.cmd, resolve(cwd, choice.cwd ?? ".")));
-    return [{ kind: "program", label: choice.label ?? choice.cmd.trim(), ...program }];
+    const { programFromLine } = await import("./commands.ts");
+    const cwd = resolve(shared.cwd, choice.cwd ?? ".");
+    const program = await programFromLine(choice.cmd, cwd, [settings?.inputFile, settings?.outputFile]);
+    return [{ kind: "program", label: choice.label ?? choice.cmd.trim(), ...program, settings }];
   }
-  const solvers = await solversNamed(choice.solver, problem, cwd);
-  return solvers.map((solver) => ({ ...solver, label: choice.label ?? solver.label }));
+  return (await solversNamed(choice.solver, problem, shared.cwd)).map((solver) => {
+    const label = choice.label ?? solver.label;
+    if (solver.kind === "program") return { ...solver, label, settings };
+    if (flagsIn(choice).length === 0) return { ...solver, label };
+    throw new SolvepoolError(`${label} is no program, so it cannot take ${listed(flagsIn(choice))}`);
+  });
+}
+
+/** Builds on all cores, and names every solver that cannot be had. */
+async function buildAll(choices: SolverChoice[], problem: ChosenProblem, shared: Shared): Promise<Chosen[]> {
+  const [built, errors]: [Chosen[][], unknown[]] = [[], []];
+  const waiting = choices.entries();
+  const work = async (): Promise<void> => {
+    for (const [index, choice] of waiting) {
+      built[index] = await solversOf(choice, problem, shared).catch((error) => {
+        if (!(error instanceof SolvepoolError)) throw error;
+        errors[index] = error.message;
+        return [];
+      });
+    }
+  };
+  await Promise.all(range(choices.length > 1 ? usableCores() : 1).map(work));
+  const causes = [...new Set(errors.flat())];
+  if (causes.length === 0) return built.flat();
+  const heading = causes.length > 1 ? [`${counted(causes.length, "solver")} cannot be used.`] : [];
+  throw new SolvepoolError([...heading, ...causes].join("\n\n"));
 }
 
 function neverMeet(a: SolverSpec, b: SolverSpec): boolean {
@@ -81,17 +136,15 @@ function neverMeet(a: SolverSpec, b: SolverSpec): boolean {
 export async function chooseSolvers(
   choices: SolverChoice[],
   problem: ChosenProblem,
-  cwd: string,
-): Promise<SolverSpec[]> {
-  const chosen: SolverSpec[] = [];
-  for (const choice of choices) {
-    for (const solver of await solversOf(choice, problem, cwd)) {
-      // Labels name folders too, and some file systems ignore case.
-      const taken = chosen.filter((other) => !neverMeet(solver, other)).map(({ label }) => label.toLowerCase());
-      let label = solver.label;
-      for (let copy = 2; taken.includes(label.toLowerCase()); copy++) label = `${solver.label}-${copy}`;
-      chosen.push({ ...solver, label });
-    }
+  shared: Shared,
+): Promise<Chosen[]> {
+  const chosen: Chosen[] = [];
+  for (const solver of await buildAll(choices, problem, shared)) {
+    // Labels name folders too, and some file systems ignore case.
+    const taken = chosen.filter((other) => !neverMeet(solver, other)).map(({ label }) => label.toLowerCase());
+    let label = solver.label;
+    for (let copy = 2; taken.includes(label.toLowerCase()); copy++) label = `${solver.label}-${copy}`;
+    chosen.push({ ...solver, label });
   }
   return chosen;
 }

@@ -8,6 +8,7 @@ export const MODULE_EXTENSION = /\.([cm]?[jt]s|[jt]sx)$/;
 
 const COMPILED_EXTENSION = /\.(rs|[ch](c|h|pp|xx)?|inc)$/;
 const OTHER_CODE_EXTENSION = /\.(py|sh|bash|rb|pl|jar|class|wasm|node)$/;
+const RARER_CODE_EXTENSION = /\.(awk|dll|exe|go|hs|java|jl|kts?|lisp|lua|ml|php|[Rr]|rkt|scm|sed|tcl|zsh)$/;
 
 export function isFile(path: string): boolean {
   try {
@@ -17,10 +18,18 @@ export function isFile(path: string): boolean {
   }
 }
 
+function isNamedAsCode(path: string): boolean {
+  return [MODULE_EXTENSION, COMPILED_EXTENSION, OTHER_CODE_EXTENSION].some((extension) => extension.test(path));
+}
+
 /** As opposed to data, or a log that changes with every run. */
-export function isCode(path: string): boolean {
-  const named = [MODULE_EXTENSION, COMPILED_EXTENSION, OTHER_CODE_EXTENSION].some((extension) => extension.test(path));
-  return isFile(path) && (named || (statSync(path).mode & 0o111) !== 0);
+function isCode(path: string): boolean {
+  return isFile(path) && (isNamedAsCode(path) || (statSync(path).mode & 0o111) !== 0);
+}
+
+/** By its name or its first bytes, since on some file systems every file has the run bit. */
+export function isSurelyCode(path: string): boolean {
+  return isNamedAsCode(path) || RARER_CODE_EXTENSION.test(path) || /^(#!|.ELF)/.test(toText(readHead(path, 4)));
 }
 
 /** The code that a line of shell names, as a path or as a Python module, from any of these folders. */

@@ -1,6 +1,6 @@
 // The columns of results.csv, which are also the fields of the library's `TaskResult`.
 import type { Result } from "../core/result.ts";
-import { AnswerFiles } from "../engine/answer-files.ts";
+import { TaskFiles } from "../engine/task-files.ts";
 import type { RunRecord } from "../journal/record.ts";
 import type { TaskResult } from "./types.ts";
 
@@ -20,7 +20,7 @@ type Fields = { [Key in Exclude<keyof TaskResult, "metrics">]: (result: Result) 
 
 /** In the order of the columns, whose names are these in snake case. */
 function fieldsOf(record: RunRecord): Fields {
-  const answers = new AnswerFiles(record.plan.cwd, { runFolder: "", root: record.start.answersRoot });
+  const answers = new TaskFiles(record.plan.cwd, { runFolder: "", root: record.start.answersRoot });
   return {
     instance: ({ instance }) => record.instances[instance],
     group: ({ instance }) => record.groupOf(instance),
@@ -36,7 +36,7 @@ function fieldsOf(record: RunRecord): Fields {
     peakKb: metric("peak_kb"),
     host: ({ extras }) => extras?.host ?? "",
     answer: ({ answered, instance, solver }) =>
-      answered ? answers.pathOf(record.instances[instance], record.labelOf(solver)) : "",
+      answered ? answers.answerPath(record.instances[instance], record.labelOf(solver)) : "",
     reference: ({ extras }) => extras?.reference ?? "",
     detail: ({ extras }) => extras?.detail ?? "",
   };

@@ -2,8 +2,7 @@
 import { sum } from "../core/lists.ts";
 import { UNKNOWN_PROBLEM } from "../core/result.ts";
 import { isSuccess } from "../core/verdict.ts";
-import { counted, listed } from "../core/words.ts";
-import { REFERENCE_MISSING } from "../engine/verdict-rules.ts";
+import { counted } from "../core/words.ts";
 import type { RunRecord } from "../journal/record.ts";
 import { writeRunFile } from "../journal/run-file.ts";
 import { findingsOf } from "./bench-findings.ts";
@@ -14,6 +13,7 @@ import { benchConclusion, runConclusion } from "./sentences.ts";
 import { gatherSeries, type Series, Slice } from "./series.ts";
 import { writeBenchCsvs, writeStatisticsCsvs } from "./tables-csv.ts";
 import type { Report, RunSummary, TaskResult } from "./types.ts";
+import { warningsOfResults } from "./warnings.ts";
 
 const FAILURES_LISTED = 10;
 const EXAMPLES = 3;
@@ -22,25 +22,11 @@ function summarise(folder: string, record: RunRecord, series: Series[]): RunSumm
   const { start, end } = record;
   const describe = taskDescriber(record);
   const failures: TaskResult[] = [];
-  const badReferences = new Set<string>();
-  const withoutReference = new Set<string>();
   record.results.forEachAnnotated((result) => {
     if (!isSuccess(result.verdict) && failures.length < FAILURES_LISTED) failures.push(describe(result));
-    if (result.extras?.reference === "bad") badReferences.add(record.instances[result.instance]);
-    if (result.extras?.referenceMissing) withoutReference.add(record.instances[result.instance]);
   });
   const { verdicts } = new Slice(series.flatMap(({ slice }) => slice.buckets));
-  const warnings = [...start.warnings];
-  if (badReferences.size > 0) {
-    const examples = listed([...badReferences].slice(0, EXAMPLES));
-    warnings.push(
-      `the checker rejects ${counted(badReferences.size, "reference answer")}, such as that of ${examples}`,
-    );
-  }
-  if (withoutReference.size > 0) {
-    const [example] = withoutReference;
-    warnings.push(`on ${counted(withoutReference.size, "instance")}, such as ${example}, ${REFERENCE_MISSING}`);
-  }
+  const warnings = [...start.warnings, ...warningsOfResults(record), ...(end?.warnings ?? [])];
   if (verdicts.UNCHECKED > 0)
     warnings.push(`${counted(verdicts.UNCHECKED, "answer")} had neither a checker nor a reference answer`);
   if (series.length === 1 && series[0].problem === UNKNOWN_PROBLEM) {

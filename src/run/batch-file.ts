@@ -5,7 +5,7 @@ import { z } from "zod";
 import { decodeSavedText } from "../core/bytes.ts";
 import { messageOf, SolvepoolError, tryTo } from "../core/errors.ts";
 import type { Option } from "../core/option-table.ts";
-import { batchKeyOf, defaultOf, optionsOf, type Request, type SolverChoice } from "../core/options.ts";
+import { batchKeyOf, defaultOf, optionsOf, type Request, type SolverChoice, WORK_OPTIONS } from "../core/options.ts";
 import { readHead } from "../engine/sources/file.ts";
 import { cacheFolder, isWritable } from "../plan/cache.ts";
 import { isBuiltinId } from "../problems/index.ts";
@@ -18,7 +18,12 @@ const count = z.int().positive();
 /** The value of an option, read as its flag would read it. */
 function valueSchema({ type }: Option): z.ZodType {
   if (type.json === "boolean") return z.boolean();
-  const form = { string: name, integer: z.int(), strings: z.array(name) }[type.json];
+  const form = {
+    string: name,
+    integer: z.int(),
+    strings: z.array(name),
+    integers: z.union([z.array(z.int()), z.int(), name]),
+  }[type.json];
   return form.transform((value: unknown, context) => {
     try {
       return [value].flat().reduce((before, text) => type.parse(`${text}`, before), undefined);
@@ -29,8 +34,7 @@ function valueSchema({ type }: Option): z.ZodType {
   });
 }
 
-const WORK_OPTIONS = optionsOf(["run", "bench"], "work", "limit");
-const SOLVER_OPTIONS = optionsOf(["run"], "solver");
+const SOLVER_OPTIONS = optionsOf(["run"], "solver", "program");
 
 function shapeOf(options: [string, Option][]): Record<never, z.ZodType> {
   return Object.fromEntries(options.map(([, option]) => [batchKeyOf(option), valueSchema(option).optional()]));

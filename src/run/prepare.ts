@@ -5,6 +5,7 @@ import { overridden, type Request } from "../core/options.ts";
 import { counted, listed } from "../core/words.ts";
 import type { Item, Plan } from "../engine/protocol.ts";
 import { below, readHead } from "../engine/sources/file.ts";
+import type { WatchedPart } from "../plan/code-watch.ts";
 import { makePlan } from "../plan/plan.ts";
 import { guessProblem, tryRecognise } from "../problems/index.ts";
 import { type Discovery, discover } from "./discover/discover.ts";
@@ -14,6 +15,7 @@ export interface Workload extends Discovery {
   /** With its batch files read in. */
   request: Request;
   plan: Plan;
+  watched: WatchedPart[];
   itemFor(instance: number): Item;
 }
 
@@ -61,7 +63,7 @@ export async function prepare(given: Request): Promise<Workload> {
   const { cwd } = request;
   const blame = (key: string, cause: string): SolvepoolError =>
     new SolvepoolError(origin.has(key) ? `${origin.get(key)}: ${key}: ${cause}` : cause);
-  const { plan, problem, warnings } = await makePlan(request, ["default"], blame);
+  const { plan, problem, warnings, timingWarnings, watched } = await makePlan(request, ["default"], blame);
   const labels = plan.solvers.map(({ label }) => label);
   if (request.baseline !== undefined && !labels.includes(request.baseline)) {
     throw blame("baseline", `the baseline ${request.baseline} is none of the solvers, which are ${listed(labels)}`);
@@ -83,5 +85,5 @@ export async function prepare(given: Request): Promise<Workload> {
     if (testGroupOf) item.testGroup = testGroupOf(resolve(cwd, source));
     return item;
   };
-  return { ...found, warnings: [...warnings, ...found.warnings], request, plan, itemFor };
+  return { ...found, warnings: [...warnings, ...timingWarnings, ...found.warnings], request, plan, watched, itemFor };
 }

@@ -4,9 +4,9 @@ import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { NO_SOLVER, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
 import { isSuccess } from "../core/verdict.ts";
-import { AnswerFiles } from "../engine/answer-files.ts";
 import { type Fingerprinted, type Plan, type SolverSpec, stampOf, takesProblem } from "../engine/protocol.ts";
-import { below, modifiedAt } from "../engine/sources/file.ts";
+import { below, LARGEST_FILE, modifiedAt } from "../engine/sources/file.ts";
+import { TaskFiles } from "../engine/task-files.ts";
 import type { Reuse, RunStart } from "../journal/format.ts";
 import { readInvocations } from "../journal/read.ts";
 import { ResultTable } from "../journal/result-table.ts";
@@ -23,8 +23,13 @@ function differs(a: Fingerprinted | undefined, b: Fingerprinted | undefined): bo
   return a?.fingerprint !== b?.fingerprint || a?.localStamp !== b?.localStamp;
 }
 
+function settingsOf(solver: SolverSpec | undefined): string | undefined {
+  return solver?.kind === "program" ? JSON.stringify(solver.settings) : undefined;
+}
+
 function changeOfSettings(before: Plan, now: Plan, oldSolver?: SolverSpec, newSolver?: SolverSpec): string | undefined {
   if (differs(oldSolver, newSolver)) return "solver changed";
+  if (settingsOf(oldSolver) !== settingsOf(newSolver)) return "the program's flags changed";
   if (before.problem.id !== now.problem.id || differs(before.problem, now.problem)) return "problem or checker changed";
   if (!oldSolver) return undefined;
   if (differs(before.checker, now.checker) || before.checker?.protocol !== now.checker?.protocol)
@@ -83,20 +88,25 @@ export function findEarlier(folder: string, workload: Workload, keepsAnswers: bo
   const { latest, outdated, invocationOf, invocations } = readHistory(folder, workload);
   const [first] = invocations;
   if (!first) return undefined;
-  const answers = new AnswerFiles(plan.cwd, { runFolder: folder, root: first.answersRoot });
+  const answers = new TaskFiles(plan.cwd, { runFolder: folder, root: first.answersRoot });
 
   const changeOfFiles = (result: Result): string | undefined => {
     const path = instances[result.instance];
     if (result.modified === undefined) return "instance was unreadable";
     if (stampOf({ size: result.bytes, modified: result.modified }) !== currentStamp(plan.cwd, path))
       return "instance changed";
+    const limits = [invocations[invocationOf[latest.taskOf(result.instance, result.solver)]].plan, plan];
+    const [fitted, fits] = limits.map(({ inputBytes = LARGEST_FILE }) => (result.bytes ?? 0) <= inputBytes);
+    if (fitted !== fits) return "limits changed";
+    if (result.extras?.edited) return "code was edited during the run";
+    if (result.extras?.starved && result.verdict === "TLE") return "starved of a core";
     if (result.verdict === "JE") return "checker had failed";
     if (result.solver === NO_SOLVER) return undefined;
     const reference = references.get(path);
     if (result.extras?.referenceStamp !== (reference && currentStamp(plan.cwd, reference)))
       return "reference answer changed";
     if (!result.answered) return keepsAnswers && isSuccess(result.verdict) ? "answer file missing" : undefined;
-    const answer = join(folder, answers.pathOf(path, plan.solvers[result.solver].label));
+    const answer = join(folder, answers.answerPath(path, plan.solvers[result.solver].label));
     const written = statSync(answer, { throwIfNoEntry: false })?.mtimeMs;
     if (written === undefined) return "answer file missing";
     // A later invocation may have written another answer, and been stopped before it could journal the result.
@@ -113,6 +123,7 @@ export function findEarlier(folder: string, workload: Workload, keepsAnswers: bo
     if (solver !== NO_SOLVER && reusable.get(instance, NO_SOLVER)) return;
     const reason = outdated.get(latest.taskOf(instance, solver)) ?? changeOfFiles(result);
     const superseded = solver === NO_SOLVER && plan.solvers.some((_, other) => latest.get(instance, other));
+    if (reason && result.extras?.logged) answers.removeLogs(instances[instance], plan.solvers[solver].label);
     if (!reason) reusable.put(result);
     else if (!superseded) redone[reason] = (redone[reason] ?? 0) + 1;
   });

@@ -9,6 +9,8 @@ export interface Shrinking {
   backend: Backend;
   plan: Plan;
   problem: ProblemParts;
+  /** Of the file that it started from. */
+  name?: string;
   signal: AbortSignal;
   onStep(best: Trial): void;
 }
@@ -16,7 +18,7 @@ export interface Shrinking {
 /** Moves to the first smaller neighbour that fails in the same way, until there is none or the signal fires. */
 export async function shrink(
   start: Trial,
-  { backend, plan, problem, signal, onStep }: Shrinking,
+  { backend, plan, problem, name, signal, onStep }: Shrinking,
 ): Promise<{ best: Trial; steps: number }> {
   // Also ends the circles of a user's shrinker whose neighbours are not all smaller.
   const seen = new Set([digest(start.input)]);
@@ -29,7 +31,10 @@ export async function shrink(
       const valid = await problem.validator(neighbour, plan.limits);
       // A user's own file may start outside the contest's bounds; once inside, it stays.
       if ("failure" in valid || (valid.inBounds === false && result.inBounds !== false)) continue;
-      const trial = await unlessAborted(runTrial(backend, plan, valid.input, { solvers: [result.solver] }), signal);
+      const trial = await unlessAborted(
+        runTrial(backend, plan, valid.input, { solvers: [result.solver], name }),
+        signal,
+      );
       if (trial?.result.verdict === result.verdict) return trial;
     }
     return undefined;

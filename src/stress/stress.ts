@@ -111,7 +111,10 @@ export class Stress {
   }
 
   private trialOf(input: Uint8Array, solver: number, plan: Plan): Promise<Trial | undefined> {
-    const details = { ...(input === this.start?.input ? this.start.details : {}), solvers: [solver] };
+    const details = {
+      ...(input === this.start?.input ? this.start.details : { name: this.start?.details.name }),
+      solvers: [solver],
+    };
     return unlessAborted(runTrial(this.setting.backend, plan, input, details), this.setting.signal);
   }
 
@@ -121,7 +124,7 @@ export class Stress {
     const signal = this.within(Math.max(timeMs, LEAST_SHRINK_MS));
     const onStep = ({ result, input }: Trial): void =>
       onStatus(`shrinking a ${result.verdict}: n = ${result.n}, ${counted(input.length, "byte")}`);
-    const shrunk = await shrink(found, { backend, plan, problem, signal, onStep });
+    const shrunk = await shrink(found, { backend, plan, problem, name: this.start?.details.name, signal, onStep });
     return {
       found,
       ...shrunk,

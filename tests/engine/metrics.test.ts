@@ -26,7 +26,16 @@ test("numbers that a solver and a checker name reach the reports, through Redis'
   const outcome = await runTask(pipeline, { instance: 0, content: { bytes: Buffer.from("1") } });
   const results = encodeResults(outcome ? [outcome.result] : []);
 
-  const body = await packOutcome({ results, answers: [], passedOver: [], rest: [], busyMs: 1 });
+  const body = await packOutcome({
+    results,
+    answers: [],
+    logs: [],
+    passedOver: [],
+    rest: [],
+    starved: [],
+    busyMs: 1,
+    waitedMs: 0,
+  });
   const sent = JSON.stringify({ ...body, run: "a", sitting: "b", chunk: 0, worker: "c", machine: thisMachine() });
   const reply = replySchema.parse(JSON.parse(sent));
   if (reply.outcome !== "done") throw new Error(reply.reason);

@@ -1,6 +1,7 @@
 // A worker runs only what it has itself. A run names what it needs by label and fingerprint.
 import { VERSION } from "../../core/build.generated.ts";
-import type { Limits } from "../../core/options.ts";
+import { OPTIONS } from "../../core/option-table.ts";
+import { flagOf, type Limits } from "../../core/options.ts";
 import type { Plan, ProblemSpec } from "../../engine/protocol.ts";
 import { isBuiltinId } from "../../problems/index.ts";
 import type { Needs } from "./messages.ts";
@@ -10,7 +11,12 @@ export function describePlan({ problem, checker, solvers }: Plan): Needs {
     version: VERSION,
     problem: { kind: problem.kind, id: problem.id, fingerprint: problem.fingerprint },
     checker: checker && { label: checker.protocol, fingerprint: checker.fingerprint },
-    solvers: solvers.map(({ label, fingerprint, kind }) => ({ label, fingerprint, builtin: kind === "builtin" })),
+    solvers: solvers.map((solver) => ({
+      label: solver.label,
+      fingerprint: solver.fingerprint,
+      builtin: solver.kind === "builtin",
+      settings: solver.kind === "program" ? solver.settings : undefined,
+    })),
   };
 }
 
@@ -33,6 +39,16 @@ function needsNoCode({ kind, id, fingerprint }: Needs["problem"]): boolean {
 
 const differs = (what: string): string => `has another version of ${what}: the fingerprints of their source differ`;
 
+/** A file's name is a path, so it must be the worker's own. The other flags of a program are the run's to give. */
+function unknownFileName(offers: Solver[], needs: Solver[]): string | undefined {
+  for (const key of ["inputFile", "outputFile"] as const) {
+    const own = offers.map(({ settings }) => settings?.[key]);
+    const unknown = needs.map(({ settings }) => settings?.[key]).find((name) => name && !own.includes(name));
+    if (unknown) return `was not started with ${flagOf(OPTIONS[key])} ${unknown}`;
+  }
+  return undefined;
+}
+
 /** Why a worker cannot serve a run, as words that follow the worker's name. */
 export function mismatchOf(offers: Needs, needs: Needs): string | undefined {
   const { problem, checker } = needs;
@@ -53,7 +69,7 @@ export function mismatchOf(offers: Needs, needs: Needs): string | undefined {
     return `was not started with the run's ${checker.label} checker`;
   if (checker && offers.checker?.fingerprint !== checker.fingerprint) return differs("the checker");
   const missing = needs.solvers.find((need) => !offers.solvers.some((offer) => serves(offer, need)));
-  if (!missing) return undefined;
+  if (!missing) return unknownFileName(offers.solvers, needs.solvers);
   const namesake = offers.solvers.some(({ label }) => label === missing.label);
   return namesake ? differs(`the solver ${missing.label}`) : `was not started with the solver ${missing.label}`;
 }
@@ -73,6 +89,9 @@ export function planFor(offered: Plan, needs: Needs, limits: Limits): Plan {
     limits,
     problem: problemFor(offered.problem, needs.problem),
     checker: needs.checker && offered.checker,
-    solvers: needs.solvers.map((need) => offered.solvers[offers.findIndex((offer) => serves(offer, need))]),
+    solvers: needs.solvers.map((need) => {
+      const own = offered.solvers[offers.findIndex((offer) => serves(offer, need))];
+      return own.kind === "program" ? { ...own, settings: need.settings } : own;
+    }),
   };
 }

@@ -1,8 +1,10 @@
 // What travels through Redis. Both sides validate all of it, and none of it is code, a command or a path.
 import { z } from "zod";
-import { LIMIT_NAMES } from "../../core/options.ts";
+import { isFileName } from "../../core/option-values.ts";
+import { LIMIT_NAMES, type ProgramSettings } from "../../core/options.ts";
 import type { StoredExtras } from "../../core/result.ts";
 import { LARGEST_PICTURE, VERDICTS } from "../../core/verdict.ts";
+import { LOG_STREAMS } from "../../engine/logs.ts";
 import type { Settings } from "../backend.ts";
 import { packedSchema } from "./packed.ts";
 
@@ -13,12 +15,26 @@ const name = z.string().max(10_000);
 
 const named = z.object({ label: name, fingerprint: name });
 
+/** Makes the compiler insist on a schema for each key of the type. */
+type ShapeOf<T> = { [Key in keyof T]-?: z.ZodType<T[Key]> };
+
+const flag = z.boolean().optional();
+const fileName = z.string().refine(isFileName, "must be a file's name, with no folder").optional();
+
+const programSettingsSchema = z.strictObject({
+  okExit: z.array(z.int().min(0).max(255)).max(256).optional(),
+  privateDir: flag,
+  inputFile: fileName,
+  outputFile: fileName,
+  graceMs: z.number().positive().optional(),
+} satisfies ShapeOf<ProgramSettings>);
+
 /** What a run needs of a worker. */
 const needsSchema = z.object({
   version: name,
   problem: z.object({ kind: z.enum(["builtin", "module", "generic"]), id: name.optional(), fingerprint: name }),
   checker: named.optional(),
-  solvers: z.array(named.extend({ builtin: z.boolean() })).min(1),
+  solvers: z.array(named.extend({ builtin: z.boolean(), settings: programSettingsSchema.optional() })).min(1),
 });
 
 export type Needs = z.infer<typeof needsSchema>;
@@ -33,15 +49,11 @@ export const envelopeSchema = z.object({
 
 const fileSchema = z.object({ size: amount.optional(), modified: z.number().optional(), refusal: name.optional() });
 
-/** Makes the compiler insist on a schema for each key of the type. */
-type ShapeOf<T> = { [Key in keyof T]-?: z.ZodType<T[Key]> };
-
-const flag = z.boolean().optional();
-
 const settingsSchema = z.strictObject({
   checkReferences: flag,
   skipOtherProblems: flag,
   indivisible: flag,
+  try: z.enum(["first", "second"]).optional(),
   generation: name.optional(),
   probeSpeed: flag,
 } satisfies ShapeOf<Settings>);
@@ -51,6 +63,7 @@ export const orderSchema = envelopeSchema
     needs: needsSchema,
     limits: z.record(z.enum(LIMIT_NAMES), z.number().positive()),
     returnAnswers: z.boolean(),
+    returnLogs: z.boolean(),
     settings: settingsSchema,
     files: z.array(fileSchema),
     contents: packedSchema,
@@ -59,6 +72,7 @@ export const orderSchema = envelopeSchema
         z.object({
           instance: index,
           file: index,
+          name: fileName,
           reference: index.optional(),
           testGroup: name.optional(),
           solvers: z.array(index).optional(),
@@ -94,7 +108,9 @@ const extrasSchema = z.strictObject({
   reference: z.enum(["ok", "bad"]).optional(),
   referenceStamp: name.optional(),
   referenceMissing: z.literal(true).optional(),
-} satisfies ShapeOf<Omit<StoredExtras, "host">>);
+  secondTry: z.literal(true).optional(),
+  starved: z.literal(true).optional(),
+} satisfies ShapeOf<Omit<StoredExtras, "host" | "logged" | "edited">>);
 
 const figure = z.number().nullable();
 
@@ -117,15 +133,19 @@ const machineSchema = z.object({ host: name, cpu: name, cores: index, memoryByte
 
 const replyBase = envelopeSchema.extend({ worker: id, machine: machineSchema });
 
+const handedBackSchema = z.array(z.object({ instance: index, solvers: z.array(index).optional() }));
+
 const doneSchema = replyBase.extend({
   outcome: z.literal("done"),
   rows: z.array(rowSchema),
-  /** The rows that have an answer, in the order of `answers`. */
-  answered: z.array(index),
-  answers: packedSchema,
+  /** The row that each of `contents` belongs to, and what it is. */
+  files: z.array(z.tuple([index, z.enum(["answer", ...LOG_STREAMS])])),
+  contents: packedSchema,
   passedOver: z.array(index),
-  rest: z.array(z.object({ instance: index, solvers: z.array(index).optional() })),
+  rest: handedBackSchema,
+  starved: handedBackSchema,
   busyMs: amount,
+  waitedMs: amount,
   probeMs: amount.optional(),
 });
 

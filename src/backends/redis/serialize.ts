@@ -1,11 +1,13 @@
 // A chunk on its way to a worker and back: paths become bytes going out, and answers become files coming home.
 
+import { basename } from "node:path";
 import { getOrAdd } from "../../core/lists.ts";
 import { encodeResults, fromRow } from "../../core/result.ts";
 import { MIB } from "../../core/units.ts";
-import { AnswerFiles } from "../../engine/answer-files.ts";
+import { LOG_STREAMS } from "../../engine/logs.ts";
 import type { Content, Item, Plan } from "../../engine/protocol.ts";
 import { below, readContent } from "../../engine/sources/file.ts";
+import { TaskFiles } from "../../engine/task-files.ts";
 import type { ChunkReply, ChunkRequest } from "../backend.ts";
 import { describePlan } from "./matching.ts";
 import type { Done, Order } from "./messages.ts";
@@ -17,23 +19,25 @@ const CHUNK_BYTES = 8 * MIB;
 export type OrderBody = Omit<Order, "run" | "sitting" | "chunk">;
 
 export async function packChunk(chunk: ChunkRequest): Promise<OrderBody> {
-  const { plan, items: given, answers, worker: _, ...settings } = chunk;
+  const { plan, items: given, answers, logs, worker: _, ...settings } = chunk;
   const contents: Content[] = [];
   const indexes = new Map<Item["source"], number>();
   let bytes = 0;
   const indexOf = (source: Item["source"]): number =>
     getOrAdd(indexes, source, () => {
       if (typeof source !== "string") throw new Error("only files can be sent to a worker");
-      const content = readContent(below(plan.cwd, source));
+      const content = readContent(below(plan.cwd, source), plan.inputBytes);
       bytes += "bytes" in content ? content.bytes.length : 0;
       return contents.push(content) - 1;
     });
+  const hasPrograms = plan.solvers.some(({ kind }) => kind === "program");
   const items: Order["items"] = [];
   for (const { instance, source, reference, testGroup, solvers, calls } of given) {
     if (bytes > CHUNK_BYTES && !settings.indivisible) break;
     items.push({
       instance,
       file: indexOf(source),
+      name: hasPrograms ? basename(source as string) : undefined,
       reference: reference === undefined ? undefined : indexOf(reference),
       testGroup,
       solvers,
@@ -44,6 +48,7 @@ export async function packChunk(chunk: ChunkRequest): Promise<OrderBody> {
     needs: describePlan(plan),
     limits: plan.limits,
     returnAnswers: answers !== undefined,
+    returnLogs: logs !== undefined,
     settings,
     items,
     files: contents.map((content) => ({
@@ -68,27 +73,28 @@ export async function unpackChunk(order: Order, plan: Plan): Promise<ChunkReques
     plan,
     items,
     answers: order.returnAnswers ? "returned" : undefined,
+    logs: order.returnLogs ? "returned" : undefined,
     ...order.settings,
   };
 }
 
 export type DoneBody = Omit<Done, "run" | "sitting" | "chunk" | "worker" | "machine">;
 
-export async function packOutcome({
-  results,
-  answers,
-  passedOver,
-  rest,
-  busyMs,
-  probeMs,
-}: ChunkReply): Promise<DoneBody> {
+export async function packOutcome(reply: ChunkReply): Promise<DoneBody> {
+  const { results, answers, logs, passedOver, busyMs, waitedMs, probeMs } = reply;
+  const files = [
+    ...answers.map((bytes, row) => ({ row, kind: "answer" as const, bytes })),
+    ...logs.flatMap((log, row) => LOG_STREAMS.map((kind) => ({ row, kind, bytes: log?.[kind] }))),
+  ].filter(({ kind, bytes }) => bytes && (kind === "answer" || bytes.length > 0));
+  const [rest, starved] = [reply.rest, reply.starved].map((items) =>
+    items.map(({ instance, solvers }) => ({ instance, solvers })),
+  );
   return {
     outcome: "done",
     rows: JSON.parse(results),
-    answered: [...answers.keys()].filter((row) => answers[row] !== undefined),
-    answers: await pack(answers.filter((answer) => answer !== undefined)),
-    rest: rest.map(({ instance, solvers }) => ({ instance, solvers })),
-    ...{ passedOver, busyMs, probeMs },
+    files: files.map(({ row, kind }) => [row, kind]),
+    contents: await pack(files.map(({ bytes }) => bytes as Uint8Array)),
+    ...{ passedOver, rest, starved, busyMs, waitedMs, probeMs },
   };
 }
 
@@ -107,19 +113,26 @@ export async function unpackOutcome(done: Done, chunk: ChunkRequest, sent: numbe
     result.answered = false;
     result.extras = { ...result.extras, host: done.machine.host };
   }
-  if (typeof chunk.answers === "object") {
-    const files = new AnswerFiles(plan.cwd, chunk.answers);
-    for (const [index, answer] of (await unpack(done.answers)).entries()) {
-      const result = results[done.answered[index]];
-      files.write(itemOf(result.instance).source as string, plan.solvers[result.solver].label, answer);
-      result.answered = true;
+  const folder = [chunk.answers, chunk.logs].find((place) => typeof place === "object");
+  if (folder) {
+    const files = new TaskFiles(plan.cwd, folder);
+    for (const [index, bytes] of (await unpack(done.contents)).entries()) {
+      const [row, kind] = done.files[index];
+      const result = results[row];
+      const [answer, logs] = kind === "answer" ? [bytes] : [undefined, { [kind]: bytes }];
+      files.keep(result, itemOf(result.instance).source as string, plan.solvers[result.solver].label, answer, logs);
     }
   }
+  const handedBack = (some: Done["rest"]): Item[] =>
+    some.map(({ instance, solvers }) => ({ ...itemOf(instance), solvers }));
   return {
     results: encodeResults(results),
     answers: [],
+    logs: [],
     passedOver: done.passedOver.filter((instance) => items.has(instance)),
-    rest: [...done.rest.map(({ instance, solvers }) => ({ ...itemOf(instance), solvers })), ...chunk.items.slice(sent)],
+    rest: [...handedBack(done.rest), ...chunk.items.slice(sent)],
+    starved: handedBack(done.starved),
+    waitedMs: done.waitedMs,
     busyMs: done.busyMs,
     probeMs: done.probeMs,
     worker: done.worker,

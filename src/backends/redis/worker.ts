@@ -21,8 +21,8 @@ export interface Service {
   url: string;
   /** All that this worker may run. */
   offered: Plan;
-  /** A file of that code which has changed since it was fingerprinted, if any has. */
-  editedCode(): string | undefined;
+  /** The files of that code which were written since then, and whether each differs from its fingerprint. */
+  editedSince(time: number): { path: string; differs: boolean }[];
   pool: Backend;
   jobs: number;
   signal: AbortSignal;
@@ -89,11 +89,13 @@ export async function serveQueue(service: Service): Promise<void> {
     if (!envelope) return noteOnce("dropped a job that is not solvepool's");
     const { run, sitting: lease } = envelope;
     if ((await redis.get(leaseKey(run))) !== lease) return;
+    const began = performance.now();
     const body = await carryOut(data, service);
-    edited ??= service.editedCode();
+    const edits = service.editedSince(began);
+    edited ??= edits.find(({ differs }) => differs)?.path;
     if (edited) leaving.abort();
     // With no reply, the coordinator finds the job gone and sends it again.
-    if (leaving.signal.aborted) return;
+    if (leaving.signal.aborted || edits.length > 0) return;
     if (body.outcome !== "done")
       noteOnce(`turned a chunk down: this worker ${body.outcome === "failed" ? "failed: " : ""}${body.reason}`);
     const reply = JSON.stringify({ ...envelope, worker, machine, ...body });

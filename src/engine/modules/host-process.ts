@@ -1,10 +1,12 @@
 // One child process that hosts a user's module, watched from the outside.
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
+import { closeSync, fstatSync, ftruncateSync, openSync, readSync, rmSync } from "node:fs";
 import type { Socket } from "node:net";
 import { performance } from "node:perf_hooks";
-import { causeOf } from "../../core/errors.ts";
+import { toText } from "../../core/bytes.ts";
+import { causeOf, SolvepoolError, tryTo } from "../../core/errors.ts";
 import type { Limits } from "../../core/options.ts";
-import { MIB } from "../../core/units.ts";
+import { GIB, MIB } from "../../core/units.ts";
 import {
   crashed,
   type Failure,
@@ -12,172 +14,244 @@ import {
   limitExceeded,
   logLimit,
   OUT_OF_MEMORY,
-  STDERR_TAIL_BYTES,
+  starved,
   withStderr,
 } from "../failures.ts";
+import { lastWords, readLog } from "../logs.ts";
 import { moduleHostArguments } from "../package-files.ts";
-import { descendantBytes, peakResidentBytes, WATCH_INTERVAL_MS } from "../processes/proc.ts";
-import { HAS_PROCESS_GROUPS, killGroup, supervise } from "../processes/supervisor.ts";
+import { RAISE_STACK } from "../processes/launch.ts";
+import { bytesOf, descendantsOf, residentBytes, threadsOf } from "../processes/proc.ts";
+import { HAS_PROCESS_GROUPS, killGroup, scratchPath, startSupervised } from "../processes/supervisor.ts";
+import { CLOCK_OFFSET_MS, LOOK_MS, mostWaitedMs, Watch } from "../processes/watch.ts";
 import {
   CHANNEL_FD,
   decodeFrame,
-  encodeFrame,
+  encodeFrames,
   type Frame,
   frameLength,
-  PREFIX_BYTES,
-  type Thrown,
+  type Operation,
+  REPLIES_FD,
+  type ReplyHead,
+  type RequestHead,
 } from "./messages.ts";
 
-export type Exchange = Frame | { failure: Failure };
+export interface Call {
+  operation: Operation;
+  request: object;
+  blobs: Uint8Array[];
+  limits: Limits;
+  startBy?: number;
+  hasSecondTry?: boolean;
+  /** Without an exchange, the host ended before the call's turn. */
+  settle(exchange?: Exchange): void;
+  reject(error: unknown): void;
+}
+
+export interface Exchange extends ReplyHead {
+  blobs: Uint8Array[];
+  log?: Uint8Array;
+  /** Whether no other call has used the host. */
+  fresh: boolean;
+}
 
 /** For the bytes to travel; the module's own time is measured inside the host. */
 const TRANSFER_ALLOWANCE_MS = 50;
 const TRANSFER_BYTES_PER_MS = 50_000;
-/** A shorter call cannot touch enough memory to be worth a look. */
-const SHORTEST_WATCHED_MS = 2;
-const LAST_WORDS_MS = 200;
+const LARGEST_STACK = 256 * MIB;
+const LARGEST_READ_REPLIES = 256 * 1024;
 
-interface Pending {
-  limits: Limits;
-  start: number;
-  logged: number;
-  settle(exchange: Exchange): void;
+/** V8 must stop short of the system's limit, so that deep recursion ends in an error that names the stack. */
+const WITH_DEEP_STACK = `${RAISE_STACK}; kb=$(ulimit -s); node=$1; shift; exec "$node" --stack-size=$((kb - kb / 16)) "$@"`;
+
+function hostWords(memoryBytes: number): string[] {
+  const node = [
+    process.execPath,
+    `--max-old-space-size=${Math.ceil(memoryBytes / MIB) + 32}`,
+    ...moduleHostArguments(),
+  ];
+  const stackKb = Math.floor(Math.max(Math.min(0.75 * memoryBytes, LARGEST_STACK), 8 * MIB) / 1024);
+  return HAS_PROCESS_GROUPS ? ["/bin/sh", "-c", WITH_DEEP_STACK, `${stackKb}`, ...node] : node;
+}
+
+function openNameless(): number {
+  const path = scratchPath("nameless");
+  return tryTo(`create ${path}`, () => {
+    const file = openSync(path, "ax+");
+    rmSync(path);
+    return file;
+  });
 }
 
 export class HostProcess {
   alive = true;
   private readonly child: ChildProcess;
-  private readonly channel: Socket;
-  private pending: Pending | undefined;
-  private received: Buffer[] = [];
-  private receivedBytes = 0;
-  private stderr = "";
-  private saidOutOfMemory = false;
+  private readonly channel: Socket | undefined;
+  private readonly replies = openNameless();
+  /** Its stdout and stderr. */
+  private readonly log = openNameless();
+  private readonly pending: Call[] = [];
+  private unsent: Frame[] = [];
+  private bytesRead = 0;
+  private answered = 0;
+  private timer: NodeJS.Timeout | undefined;
+  /** Of the first pending call. */
+  private watch: Watch | undefined;
+  private since = 0;
   private baseline: number | undefined;
 
+  /** Its first call must be `load`. */
   constructor(cwd: string, memoryBytes: number) {
-    const heapMib = Math.ceil(memoryBytes / MIB) + 32;
-    this.child = spawn(process.execPath, [`--max-old-space-size=${heapMib}`, ...moduleHostArguments()], {
-      cwd,
-      detached: HAS_PROCESS_GROUPS,
-      stdio: ["ignore", "pipe", "pipe", "pipe"],
-    });
-    supervise(this.child);
-    this.channel = this.child.stdio[CHANNEL_FD] as Socket;
-    this.channel.on("data", (data) => this.receive(data)).on("error", () => {});
-    this.child.stdout?.on("data", (data) => this.countLog(data));
-    this.child.stderr?.on("data", (data) => this.keepStderr(data));
-    this.child.on("error", (error) => this.fail({ kind: "crash", detail: `cannot start Node: ${causeOf(error)}` }));
+    const stdio = ["ignore" as const, this.log, this.log, "pipe" as const, this.replies, this.log];
+    this.child = startSupervised(hostWords(memoryBytes), { cwd, stdio }, () => this.stop());
+    this.channel = this.child.stdio?.[CHANNEL_FD] as Socket | undefined;
+    this.channel?.on("data", (data) => this.hear(toText(data).trim())).on("error", () => {});
+    this.child.on("error", (error) => this.breakOff(`cannot start Node: ${causeOf(error)}`));
     this.child.on("exit", (exitCode, signal) => this.ended(exitCode, signal));
   }
 
-  /** From now on, memory beyond what Node and the loaded module take counts against the limit. */
-  startCountingMemory(): void {
-    this.baseline = this.memoryBytes();
-  }
-
-  exchange(frame: Frame, limits: Limits): Promise<Exchange> {
-    const bytes = encodeFrame(frame);
-    const allowedMs = limits.timeoutMs + TRANSFER_ALLOWANCE_MS + bytes.length / TRANSFER_BYTES_PER_MS;
-    return new Promise((resolve) => {
-      const start = performance.now();
-      let overdue = false;
-      const timer = setInterval(() => {
-        if (this.overMemory(limits)) this.stopAt("memory", limits);
-        else if (overdue) this.stopAt("time", limits);
-        // Acted on a tick later, so that a reply which is already waiting gets read first.
-        overdue = performance.now() - start > allowedMs + this.receivedBytes / TRANSFER_BYTES_PER_MS;
-      }, WATCH_INTERVAL_MS);
-      const settle = (exchange: Exchange): void => {
-        clearInterval(timer);
-        this.pending = undefined;
-        resolve(exchange);
-      };
-      this.pending = { limits, start, logged: 0, settle };
-      this.stderr = "";
-      this.channel.write(bytes);
-    });
+  send(call: Call): void {
+    const { operation, request, blobs, limits, startBy } = call;
+    if (this.pending.push(call) === 1) this.since = performance.now();
+    const head: RequestHead = [operation, request, limits.memoryBytes];
+    if (startBy !== undefined) head.push(Math.ceil(startBy + CLOCK_OFFSET_MS));
+    // All the calls of this turn travel together.
+    if (this.unsent.push({ head, blobs }) === 1) process.nextTick(() => this.flush());
+    this.timer ??= setInterval(() => this.look(), LOOK_MS);
   }
 
   stop(): void {
+    if (!this.alive) return;
     this.alive = false;
+    clearInterval(this.timer);
     killGroup(this.child);
-    for (const stream of this.child.stdio) stream?.destroy();
+    this.channel?.destroy();
+    closeSync(this.replies);
+    closeSync(this.log);
+    for (const call of this.pending.splice(0)) call.settle();
   }
 
-  private memoryBytes(): number {
-    const pid = this.child.pid ?? 0;
-    return peakResidentBytes(pid) + descendantBytes(pid);
+  private flush(): void {
+    if (this.alive) this.channel?.write(encodeFrames(this.unsent));
+    this.unsent = [];
   }
 
-  private overMemory({ memoryBytes }: Limits): boolean {
-    return this.baseline !== undefined && this.memoryBytes() - this.baseline > memoryBytes;
+  private hear(complaint: string): void {
+    if (complaint === "") this.readReplies();
+    else if (!/^the (disk|file has)/.test(complaint)) this.fail(() => misused(CHANNEL_FD));
+    else this.breakOff(`cannot keep a module's answer in ${scratchPath("")}: ${complaint}`);
   }
 
-  private fail(failure: Failure): void {
+  /** For what is no fault of the module. */
+  private breakOff(cause: string): void {
+    for (const { reject } of this.pending.splice(0)) reject(new SolvepoolError(cause));
     this.stop();
-    this.pending?.settle({ failure });
+  }
+
+  /** Ends the host, and blames the call that it was on. */
+  private fail(failureFor: (log: Uint8Array) => Failure, knownLog?: Uint8Array): void {
+    if (!this.alive) return;
+    const log = knownLog ?? readLog(this.log, fstatSync(this.log).size);
+    const [guilty, fresh] = [this.pending.shift(), this.answered <= 1];
+    const others = this.pending.splice(0);
+    this.stop();
+    guilty?.settle({ failure: failureFor(log), blobs: [], log, fresh });
+    for (const call of others) call.settle();
   }
 
   private stopAt(limit: LimitKind, limits: Limits): void {
-    this.fail(limitExceeded(limit, limits, this.stderr));
-  }
-
-  private countLog(data: Buffer): void {
-    if (!this.pending) return;
-    const { limits } = this.pending;
-    this.pending.logged += data.length;
-    const outputBytes = logLimit(limits);
-    if (this.pending.logged > outputBytes) this.stopAt("output", { ...limits, outputBytes });
-  }
-
-  private keepStderr(data: Buffer): void {
-    const text = this.stderr + data.toString();
-    this.saidOutOfMemory ||= OUT_OF_MEMORY.test(text);
-    this.stderr = text.slice(-STDERR_TAIL_BYTES);
-    this.countLog(data);
+    this.fail((log) => limitExceeded(limit, limits, lastWords(log)));
   }
 
   private ended(exitCode: number | null, signal: string | null): void {
-    if (!this.alive) return;
-    this.alive = false;
-    killGroup(this.child);
-    const report = (): void => {
-      clearTimeout(timer);
-      if (this.saidOutOfMemory && signal) this.fail({ kind: "memory", detail: `V8 ran out of memory (${signal})` });
-      else this.fail(crashed({ exitCode, signal, stderr: this.stderr }));
-    };
-    // The end of stderr may still be in the pipe, which an escaped descendant could hold open for ever.
-    const timer = setTimeout(report, LAST_WORDS_MS);
-    this.child.once("close", report);
+    this.readReplies();
+    this.fail((log) =>
+      signal && OUT_OF_MEMORY.test(toText(log))
+        ? { kind: "memory", detail: `V8 ran out of memory (${signal})` }
+        : crashed({ exitCode, signal, stderr: lastWords(log) }),
+    );
   }
 
-  private receive(data: Buffer): void {
-    this.received.push(data);
-    this.receivedBytes += data.length;
-    if (this.received[0].length < PREFIX_BYTES) this.received = [Buffer.concat(this.received)];
-    if (this.receivedBytes < PREFIX_BYTES || this.receivedBytes < frameLength(this.received[0])) return;
-    const bytes = this.received.length === 1 ? this.received[0] : Buffer.concat(this.received);
-    this.received = [];
-    this.receivedBytes = 0;
-    try {
-      this.answered(decodeFrame(bytes));
-    } catch {
-      this.fail({ kind: "crash", detail: `the module wrote to file descriptor ${CHANNEL_FD}, which is solvepool's` });
+  private look(): void {
+    const unread = this.readReplies();
+    const [call] = this.pending;
+    if (!call) {
+      clearInterval(this.timer);
+      this.timer = undefined;
+      return;
     }
+    const { limits, blobs, hasSecondTry } = call;
+    const { pid = 0 } = this.child;
+    const descendants = descendantsOf(pid);
+    const threads = [pid, ...descendants].flatMap(threadsOf);
+    const first = this.watch === undefined;
+    this.watch ??= new Watch(this.since, threads);
+    if (!first) this.watch.look(threads);
+    const bytes = blobs.reduce((total, blob) => total + blob.length, unread);
+    const allowedMs = limits.timeoutMs + TRANSFER_ALLOWANCE_MS + bytes / TRANSFER_BYTES_PER_MS;
+    const room = limits.memoryBytes + (this.baseline ?? Number.POSITIVE_INFINITY) - bytesOf([pid], "VmHWM");
+    if (residentBytes(descendants, room) > room) this.stopAt("memory", limits);
+    else if (fstatSync(this.log).size > logLimit(limits)) this.fail((log) => loggedTooMuch(limits, log));
+    else if (!first && this.watch.ownMs > allowedMs) this.stopAt("time", limits);
+    else if (!first && this.watch.wallMs > allowedMs + mostWaitedMs(limits.timeoutMs, hasSecondTry))
+      this.fail(() => starved(limits));
   }
 
-  private answered(frame: Frame): void {
-    if (!this.pending) return;
-    const { limits, start, settle } = this.pending;
-    const { failure } = frame.head as Partial<Thrown>;
-    if (failure?.kind === "memory") this.fail(failure);
-    else if (performance.now() - start > SHORTEST_WATCHED_MS && this.overMemory(limits)) this.stopAt("memory", limits);
-    else if (failure?.kind !== "crash") settle(failure ? { failure } : frame);
-    // What it wrote before it threw may be read later in this turn of the event loop.
-    else
-      setImmediate(() =>
-        this.pending?.settle({ failure: { ...failure, detail: withStderr(failure.detail, this.stderr) } }),
-      );
+  /** Returns how much there is of a reply that is still being written. */
+  private readReplies(): number {
+    const size = this.alive ? fstatSync(this.replies).size - this.bytesRead : 0;
+    if (size === 0) return 0;
+    const prefix = Buffer.allocUnsafe(Math.min(size, LARGEST_READ_REPLIES));
+    readSync(this.replies, prefix, 0, prefix.length, this.bytesRead);
+    if (frameLength(prefix, 0, size) > size) return size;
+    const bytes = size === prefix.length ? prefix : Buffer.allocUnsafe(size);
+    for (let at = bytes === prefix ? size : 0; at < size; ) {
+      at += readSync(this.replies, bytes, at, Math.min(size - at, GIB), this.bytesRead + at);
+    }
+    let at = 0;
+    try {
+      for (
+        let length = frameLength(bytes, at, size);
+        this.alive && length <= size - at;
+        length = frameLength(bytes, at, size)
+      ) {
+        this.take(decodeFrame(bytes, at));
+        at += length;
+      }
+    } catch {
+      this.fail(() => misused(REPLIES_FD));
+    }
+    this.bytesRead += at;
+    this.since = performance.now();
+    if (this.alive && this.pending.length === 0 && this.bytesRead > LARGEST_READ_REPLIES) {
+      ftruncateSync(this.replies, 0);
+      this.bytesRead = 0;
+    }
+    return size - at;
   }
+
+  private take({ head, blobs }: Frame): void {
+    const { reply, failure, logged = 0 } = head as ReplyHead;
+    const { limits, operation, settle } = this.pending[0];
+    const log = logged > 0 ? blobs.pop() : undefined;
+    const refusal = failure?.kind === "memory" ? failure : logged > logLimit(limits) && loggedTooMuch(limits, log);
+    if (refusal) {
+      this.fail(() => refusal, log);
+      return;
+    }
+    // From now on, memory beyond what Node and the loaded module take counts against the limit.
+    if (operation === "load") this.baseline = bytesOf([this.child.pid ?? 0], "VmHWM");
+    this.pending.shift();
+    this.watch = undefined;
+    const told =
+      failure?.kind === "crash" ? { ...failure, detail: withStderr(failure.detail, lastWords(log)) } : failure;
+    settle({ reply, failure: told, blobs, log, fresh: ++this.answered <= 2 });
+  }
+}
+
+function misused(file: number): Failure {
+  return { kind: "crash", detail: `the module wrote to file descriptor ${file}, which is solvepool's` };
+}
+
+function loggedTooMuch(limits: Limits, log: Uint8Array | undefined): Failure {
+  return limitExceeded("output", { ...limits, outputBytes: logLimit(limits) }, lastWords(log));
 }

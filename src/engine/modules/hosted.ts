@@ -4,6 +4,7 @@ import { InvalidInstanceError, SolvepoolError } from "../../core/errors.ts";
 import { answerBytes, defaultAmong, defineProblem, type Problem } from "../../core/problem.ts";
 import { shortened } from "../../core/words.ts";
 import { generateAs, validateAs } from "../problems/local.ts";
+import { noteOwnWaits, ownWaitedMs } from "../processes/watch.ts";
 import { type AnySolver, timeCalls } from "../timing.ts";
 import { importModule } from "./import-module.ts";
 import type { Operation, Operations, ProblemOutline } from "./messages.ts";
@@ -51,10 +52,12 @@ export function createHandlers(): Handlers {
       // Each call has a buffer of its own, since a solver may change it.
       const inputs = Array.from({ length: calls }, () => Buffer.allocUnsafeSlow(input.length));
       for (const copy of inputs) copy.set(input);
+      noteOwnWaits();
       const { answers, solveMs } = await timeCalls(solve, inputs);
+      const waitedMs = ownWaitedMs(calls * solveMs) / calls || undefined;
       if (answers.some((answer) => answer.length > outputBytes)) return [{ solveMs, tooLong: true }];
       const distinct = answers.filter((answer, call) => call === 0 || Buffer.compare(answer, answers[0]) !== 0);
-      return [{ solveMs }, ...distinct];
+      return [{ solveMs, waitedMs }, ...distinct];
     },
     validate(_request, [bytes]) {
       const validation = validateAs(problem, bytes);
@@ -64,8 +67,9 @@ export function createHandlers(): Handlers {
     },
     check(_request, [input, output, reference]) {
       if (!problem.check) throw new SolvepoolError("the module has no checker");
+      const start = performance.now();
       const { verdict, detail } = problem.check(input, output, reference);
-      return [{ verdict, detail: shortened(detail, 1000) }];
+      return [{ verdict, detail: shortened(detail, 1000), checkMs: performance.now() - start }];
     },
     generate: (recipe) => [{}, generateAs(problem, recipe)],
     shrink(_request, [input]) {

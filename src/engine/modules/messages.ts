@@ -1,9 +1,15 @@
 // The conversation between a thread and a module host. A frame is two lengths, a JSON head, and raw bytes.
+//
+// Requests queue in a socket. Each reply is appended to a file at once, so a later fault cannot lose it, but the
+// host wakes the thread only when it has run out of requests: a wake-up costs more than a small task.
 import type { Judgement } from "../../core/verdict.ts";
 import type { Failure } from "../failures.ts";
 import type { Recipe } from "../protocol.ts";
 
-export const CHANNEL_FD = 3;
+export const [CHANNEL_FD, REPLIES_FD, LOG_FD] = [3, 4, 5];
+
+/** What the host sends through the socket. Anything else is why it cannot write its replies. */
+export const BELL = "\n";
 
 export type Role = "solver" | "problem";
 
@@ -22,10 +28,13 @@ type Nothing = Record<string, never>;
 /** Each operation's request and reply. Instances and answers travel beside them, as blobs. */
 export interface Operations {
   load: [{ path: string; role: Role }, { outline?: ProblemOutline }];
-  solve: [{ member?: string; calls: number; outputBytes: number }, { solveMs: number; tooLong?: boolean }];
+  solve: [
+    { member?: string; calls: number; outputBytes: number },
+    { solveMs: number; waitedMs?: number; tooLong?: boolean },
+  ];
   /** Replies with the clean form as a blob, where that differs. */
   validate: [Nothing, { n?: number; inBounds?: boolean }];
-  check: [Nothing, Judgement];
+  check: [Nothing, Judgement & { checkMs: number }];
   generate: [Recipe, Nothing];
   /** With a blob, starts on that instance's neighbours. Replies with the next one, while there is one. */
   shrink: [Nothing, Nothing];
@@ -33,9 +42,15 @@ export interface Operations {
 
 export type Operation = keyof Operations;
 
-/** The reply to any operation that throws. */
-export interface Thrown {
-  failure: Failure;
+/** `startBy` is on the clock that all processes share. */
+export type RequestHead = [operation: Operation, request: object, memoryBytes: number, startBy?: number];
+
+/** With neither `reply` nor `failure`, the request came too late. */
+export interface ReplyHead {
+  reply?: unknown;
+  failure?: Failure;
+  /** How much it logged. The head and the tail of that are then the last blob. */
+  logged?: number;
 }
 
 export interface Frame {
@@ -43,32 +58,42 @@ export interface Frame {
   blobs: Uint8Array[];
 }
 
-export const PREFIX_BYTES = 8;
+const PREFIX_BYTES = 8;
 
-export function encodeFrame({ head, blobs }: Frame): Buffer {
-  const json = JSON.stringify([head, blobs.map((blob) => blob.length)]);
-  const jsonBytes = Buffer.byteLength(json);
-  const frame = Buffer.allocUnsafe(blobs.reduce((length, blob) => length + blob.length, PREFIX_BYTES + jsonBytes));
-  frame.writeUInt32LE(frame.length, 0);
-  frame.writeUInt32LE(jsonBytes, 4);
-  let at = PREFIX_BYTES + frame.write(json, PREFIX_BYTES);
-  for (const blob of blobs) {
-    frame.set(blob, at);
-    at += blob.length;
+export function encodeFrames(frames: Frame[]): Buffer {
+  const heads = frames.map(({ head, blobs }) => JSON.stringify([head, blobs.map((blob) => blob.length)]));
+  let room = 0;
+  for (const [index, { blobs }] of frames.entries()) {
+    room += PREFIX_BYTES + 3 * heads[index].length;
+    for (const blob of blobs) room += blob.length;
   }
-  return frame;
+  const bytes = Buffer.allocUnsafe(room);
+  let at = 0;
+  for (const [index, { blobs }] of frames.entries()) {
+    const start = at;
+    const jsonBytes = bytes.write(heads[index], start + PREFIX_BYTES);
+    at += PREFIX_BYTES + jsonBytes;
+    for (const blob of blobs) {
+      bytes.set(blob, at);
+      at += blob.length;
+    }
+    bytes.writeUInt32LE(at - start, start);
+    bytes.writeUInt32LE(jsonBytes, start + 4);
+  }
+  return bytes.subarray(0, at);
 }
 
-export function frameLength(prefix: Buffer): number {
-  return prefix.readUInt32LE(0);
+/** Of the frame that starts there, or infinite while not even that is known. */
+export function frameLength(bytes: Buffer, start: number, end: number): number {
+  return end - start < PREFIX_BYTES ? Number.POSITIVE_INFINITY : bytes.readUInt32LE(start);
 }
 
-export function decodeFrame(frame: Buffer): Frame {
-  let at = PREFIX_BYTES + frame.readUInt32LE(4);
-  const [head, lengths] = JSON.parse(frame.toString("utf8", PREFIX_BYTES, at)) as [unknown, number[]];
+export function decodeFrame(bytes: Buffer, start: number): Frame {
+  let at = start + PREFIX_BYTES + bytes.readUInt32LE(start + 4);
+  const [head, lengths] = JSON.parse(bytes.toString("utf8", start + PREFIX_BYTES, at)) as [unknown, number[]];
   const blobs = lengths.map((length) => {
     at += length;
-    return frame.subarray(at - length, at);
+    return bytes.subarray(at - length, at);
   });
   return { head, blobs };
 }

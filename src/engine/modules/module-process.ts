@@ -1,66 +1,94 @@
 // A user's module in a long-lived child process, which is replaced whenever it dies or has to be stopped.
-import { messageOf, SolvepoolError } from "../../core/errors.ts";
 import type { Limits } from "../../core/options.ts";
 import { type Failure, judgeLimits } from "../failures.ts";
-import { HostProcess } from "./host-process.ts";
+import type { Queue, SolveContext } from "../parts.ts";
+import { type Call, type Exchange, HostProcess } from "./host-process.ts";
 import type { Operation, Operations, ProblemOutline, Role } from "./messages.ts";
 
-export type Response<Name extends Operation> =
-  { reply: Operations[Name][1]; blobs: Uint8Array[] } | { failure: Failure };
+/** With neither a reply nor a failure, the call came after its `startBy`. */
+export interface Response<Name extends Operation> extends Exchange {
+  reply?: Operations[Name][1];
+}
 
 const LOAD_TIMEOUT_MS = 30_000;
 
-export class ModuleProcess {
+export class ModuleProcess implements Queue {
+  /** A problem's checker cannot decline, so fewer of its calls are queued where they might turn out slow. */
+  readonly depth: number;
   private readonly path: string;
   private readonly role: Role;
   private readonly cwd: string;
-  private running: { host: HostProcess; memoryBytes: number } | undefined;
+  private running: { host: HostProcess; memoryBytes: number; loaded: boolean } | undefined;
+  /** The calls that wait for a host to load. */
+  private waiting: Call[] = [];
 
   constructor(path: string, role: Role, cwd: string) {
+    this.depth = role === "solver" ? 256 : 8;
     this.path = path;
     this.role = role;
     this.cwd = cwd;
   }
 
   /** Loading is timed and limited apart from any task. */
-  async load(limits: Limits): Promise<{ host: HostProcess; outline: ProblemOutline }> {
-    this.stop();
+  async load(limits: Limits): Promise<ProblemOutline | Failure> {
     const host = new HostProcess(this.cwd, limits.memoryBytes);
-    this.running = { host, memoryBytes: limits.memoryBytes };
-    const request = { head: ["load", { path: this.path, role: this.role }], blobs: [] };
-    const timeoutMs = Math.max(limits.timeoutMs, LOAD_TIMEOUT_MS);
-    const response = await host.exchange(request, { ...judgeLimits(limits), timeoutMs });
-    if ("failure" in response) {
-      this.stop();
-      throw new SolvepoolError(`cannot load ${this.path}: ${response.failure.detail}`);
-    }
-    host.startCountingMemory();
-    return { host, outline: (response.head as { outline: ProblemOutline }).outline };
+    const running = { host, memoryBytes: limits.memoryBytes, loaded: false };
+    const before = this.running;
+    this.running = running;
+    before?.host.stop();
+    const exchange = await new Promise<Exchange | undefined>((settle, reject) =>
+      host.send({
+        ...{ operation: "load", request: { path: this.path, role: this.role }, blobs: [], settle, reject },
+        limits: { ...judgeLimits(limits), timeoutMs: Math.max(limits.timeoutMs, LOAD_TIMEOUT_MS) },
+      }),
+    );
+    running.loaded = true;
+    if (exchange?.reply) return (exchange.reply as { outline: ProblemOutline }).outline;
+    host.stop();
+    return { kind: "crash", detail: `cannot load ${this.path}: ${exchange?.failure?.detail}` };
   }
 
-  async call<Name extends Operation>(
+  call<Name extends Operation>(
     operation: Name,
     request: Operations[Name][0],
     blobs: Uint8Array[],
-    limits: Limits,
+    { limits, startBy, hasSecondTry }: SolveContext,
   ): Promise<Response<Name>> {
-    const usable =
-      this.running?.host.alive && this.running.memoryBytes >= limits.memoryBytes ? this.running : undefined;
-    let host: HostProcess;
-    try {
-      host = usable?.host ?? (await this.load(limits)).host;
-    } catch (error) {
-      // It loaded before the run began, so this is one more fault of the module.
-      return { failure: { kind: "crash", detail: messageOf(error) } };
-    }
-    const response = await host.exchange({ head: [operation, request], blobs }, limits);
-    if (!("failure" in response)) return { reply: response.head as Operations[Name][1], blobs: response.blobs };
-    // What earlier tasks left behind must not fail this one.
-    return usable && response.failure.kind === "memory" ? this.call(operation, request, blobs, limits) : response;
+    return new Promise((resolve, reject) => {
+      const settle = (exchange?: Exchange): void => {
+        if (!exchange) this.send(call);
+        // What earlier tasks left behind must not fail this one.
+        else if (exchange.failure?.kind === "memory" && !exchange.fresh) this.send({ ...call, startBy: undefined });
+        else resolve(exchange as Response<Name>);
+      };
+      const call: Call = { operation, request, blobs, limits, startBy, hasSecondTry, settle, reject };
+      this.send(call);
+    });
   }
 
   stop(): void {
     this.running?.host.stop();
     this.running = undefined;
+  }
+
+  private send(call: Call): void {
+    const { running } = this;
+    if (running?.loaded && running.host.alive && running.memoryBytes >= call.limits.memoryBytes)
+      running.host.send(call);
+    else if (performance.now() > (call.startBy ?? Number.POSITIVE_INFINITY)) call.settle({ blobs: [], fresh: true });
+    else if (this.waiting.push(call) === 1) queueMicrotask(() => this.loadForWaiting());
+  }
+
+  private async loadForWaiting(): Promise<void> {
+    const [{ limits }] = this.waiting.toSorted((a, b) => b.limits.memoryBytes - a.limits.memoryBytes);
+    try {
+      const loaded = await this.load(limits);
+      const calls = this.waiting.splice(0);
+      // It loaded before the run began, so a failure now is one more fault of the module.
+      if ("detail" in loaded) calls.shift()?.settle({ failure: loaded, blobs: [], fresh: true });
+      for (const call of calls) this.send(call);
+    } catch (error) {
+      for (const { reject } of this.waiting.splice(0)) reject(error);
+    }
   }
 }

@@ -1,55 +1,18 @@
-// The module host's loop. It reads and writes its channel synchronously, which makes a round trip several times
-// cheaper than Node's own IPC, and leaves stdout and stderr to the module.
-import { readSync, writeSync } from "node:fs";
+// The module host's loop.
+import { performance } from "node:perf_hooks";
 import { fileURLToPath } from "node:url";
 import { inspect } from "node:util";
-import { codeOf } from "../../core/errors.ts";
-import { MIB } from "../../core/units.ts";
+import { formatSize, MIB } from "../../core/units.ts";
 import { shortened } from "../../core/words.ts";
-import { failureOf } from "../failures.ts";
+import { type Failure, failureOf } from "../failures.ts";
+import { bytesOf } from "../processes/proc.ts";
+import { CLOCK_OFFSET_MS } from "../processes/watch.ts";
+import { receive, reply, ring } from "./channel.ts";
 import { createHandlers } from "./hosted.ts";
-import {
-  CHANNEL_FD,
-  decodeFrame,
-  encodeFrame,
-  type Frame,
-  frameLength,
-  PREFIX_BYTES,
-  type Thrown,
-} from "./messages.ts";
+import type { ReplyHead, RequestHead } from "./messages.ts";
 
-const exit = process.exit.bind(process);
-const pause = new Int32Array(new SharedArrayBuffer(4));
-
-function transfer(move: () => number): number {
-  for (;;) {
-    try {
-      // Nothing moves once the thread at the other end is gone.
-      return move() || exit(0);
-    } catch (error) {
-      if (codeOf(error) !== "EAGAIN" && codeOf(error) !== "EINTR") exit(0);
-      Atomics.wait(pause, 0, 0, 1);
-    }
-  }
-}
-
-const inbox = Buffer.allocUnsafeSlow(64 * 1024);
-
-function receive(): Frame {
-  let filled = 0;
-  while (filled < PREFIX_BYTES)
-    filled += transfer(() => readSync(CHANNEL_FD, inbox, filled, inbox.length - filled, null));
-  const frame = Buffer.allocUnsafe(frameLength(inbox));
-  inbox.copy(frame, 0, 0, filled);
-  while (filled < frame.length)
-    filled += transfer(() => readSync(CHANNEL_FD, frame, filled, frame.length - filled, null));
-  return decodeFrame(frame);
-}
-
-function send(frame: Frame): void {
-  const bytes = encodeFrame(frame);
-  for (let sent = 0; sent < bytes.length; ) sent += transfer(() => writeSync(CHANNEL_FD, bytes, sent));
-}
+/** A shorter call cannot touch enough memory to be worth a look. */
+const SHORTEST_WATCHED_MS = 2;
 
 /** V8 caps the length of arrays, maps and strings, and one that grows without end meets the cap as a RangeError. */
 function ranOutOfMemory(error: unknown): boolean {
@@ -69,28 +32,46 @@ function describe(error: unknown): string {
   return thrown.replace(/\?(tsx-)?namespace=[\w-]+/g, "");
 }
 
-function replyTo(error: unknown): Thrown {
-  if (ranOutOfMemory(error)) return { failure: { kind: "memory", detail: `ran out of memory: ${describe(error)}` } };
+function failureFrom(error: unknown): Failure {
+  if (ranOutOfMemory(error)) return { kind: "memory", detail: `ran out of memory: ${describe(error)}` };
   const { kind, detail } = error instanceof Error ? failureOf(error) : { kind: "crash" as const, detail: "" };
-  return { failure: { kind, detail: kind === "crash" ? describe(error) : shortened(detail, 1000) } };
+  return { kind, detail: kind === "crash" ? describe(error) : shortened(detail, 1000) };
 }
+
+const peakBytes = (): number => bytesOf([process.pid], "VmHWM");
 
 export async function serve(): Promise<never> {
   const handlers = createHandlers();
   // Without this, a promise that never settles would end the process rather than run out of time.
   setInterval(() => {}, 2 ** 30);
+  let baseline = Number.POSITIVE_INFINITY;
   for (;;) {
-    const { head, blobs } = receive();
-    const [operation, request] = head as [keyof typeof handlers, never];
-    let response: Frame;
+    const frame = receive();
+    const [operation, request, memoryBytes, startBy] = frame.head as RequestHead;
+    const start = performance.now();
+    if (startBy && start + CLOCK_OFFSET_MS > startBy) {
+      reply({}, []);
+      continue;
+    }
+    let head: ReplyHead;
+    let blobs: Uint8Array[] = [];
     try {
-      const [reply, ...results] = await handlers[operation](request, blobs);
-      response = { head: reply, blobs: results };
+      const [answer, ...rest] = await handlers[operation](request as never, frame.blobs);
+      [head, blobs] = [{ reply: answer }, rest];
     } catch (error) {
-      response = { head: replyTo(error), blobs: [] };
+      head = { failure: failureFrom(error) };
     }
     // A turn of the event loop, so that a stray rejection ends the task that caused it, and not a later one.
     await new Promise(setImmediate);
-    send(response);
+    if (operation === "load") baseline = peakBytes();
+    else if (performance.now() - start > SHORTEST_WATCHED_MS && peakBytes() - baseline > memoryBytes) {
+      const detail = `exceeded the memory limit of ${formatSize(memoryBytes)}`;
+      [head, blobs] = [{ failure: { kind: "memory", detail } }, []];
+    }
+    reply(head, blobs);
+    if (head.failure?.kind !== "memory") continue;
+    // The next task gets a fresh process, so this one waits to be killed.
+    ring();
+    for (;;) receive();
   }
 }

@@ -49,8 +49,7 @@ export function builtinParts(named: BuiltinId | undefined): ProblemParts {
       check: (instance, answer, context) => PARTS[instance.problem].checker.check(instance, answer, context),
     },
     defaultSolver: {
-      solve: (instance, limits, calls) =>
-        PARTS[instance.problem].defaultSolver?.solve(instance, limits, calls) ?? { answers: [] },
+      solve: (instance, context) => PARTS[instance.problem].defaultSolver?.solve(instance, context) ?? { answers: [] },
     },
     provesQuickly: true,
     generator: named && PARTS[named].generator,

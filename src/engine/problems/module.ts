@@ -2,7 +2,7 @@
 import { SolvepoolError } from "../../core/errors.ts";
 import { limitsOf } from "../../core/options.ts";
 import { tokenChecker } from "../checkers/tokens.ts";
-import { judgeLimits } from "../failures.ts";
+import { type Failure, judgeLimits } from "../failures.ts";
 import { ModuleProcess } from "../modules/module-process.ts";
 import type { Checker, ProblemParts } from "../parts.ts";
 import type { ProblemSpec } from "../protocol.ts";
@@ -15,35 +15,32 @@ export function moduleParts(
   const host = new ModuleProcess(path, "problem", cwd);
   const checker: Checker = {
     reference: needsReference ? "optional" : "unused",
+    queue: host,
     async check({ input }, answer, { reference, limits }) {
-      const response = await host.call(
-        "check",
-        {},
-        reference ? [input, answer, reference] : [input, answer],
-        judgeLimits(limits),
-      );
-      return "failure" in response ? response : response.reply;
+      const blobs = reference ? [input, answer, reference] : [input, answer];
+      const { reply, failure } = await host.call("check", {}, blobs, { limits: judgeLimits(limits) });
+      return reply ?? { failure: failure as Failure };
     },
   };
   return {
     async validator(bytes, limits) {
-      const response = await host.call("validate", {}, [bytes], judgeLimits(limits));
-      if ("failure" in response) return { problem: id, failure: response.failure };
-      return { problem: id, input: response.blobs[0] ?? bytes, n: response.reply.n, inBounds: response.reply.inBounds };
+      const { reply, failure, blobs } = await host.call("validate", {}, [bytes], { limits: judgeLimits(limits) });
+      if (failure) return { problem: id, failure };
+      return { problem: id, input: blobs[0] ?? bytes, n: reply?.n, inBounds: reply?.inBounds };
     },
     checker: hasChecker ? checker : tokenChecker(),
     defaultSolver: hostedSolver(host),
     async generator(recipe) {
-      const response = await host.call("generate", recipe, [], limitsOf({ timeoutMs: 60_000 }));
-      if ("failure" in response) throw new SolvepoolError(`${path}: the generator failed: ${response.failure.detail}`);
-      return response.blobs[0];
+      const { failure, blobs } = await host.call("generate", recipe, [], { limits: limitsOf({ timeoutMs: 60_000 }) });
+      if (failure) throw new SolvepoolError(`${path}: the generator failed: ${failure.detail}`);
+      return blobs[0];
     },
     async *shrinker(input) {
       for (let operands = [input]; ; operands = []) {
-        const response = await host.call("shrink", {}, operands, limitsOf({ timeoutMs: 5000 }));
-        if ("failure" in response) throw new SolvepoolError(`${path}: shrink failed: ${response.failure.detail}`);
-        if (response.blobs.length === 0) return;
-        yield response.blobs[0];
+        const { failure, blobs } = await host.call("shrink", {}, operands, { limits: limitsOf({ timeoutMs: 5000 }) });
+        if (failure) throw new SolvepoolError(`${path}: shrink failed: ${failure.detail}`);
+        if (blobs.length === 0) return;
+        yield blobs[0];
       }
     },
     close: () => host.stop(),

@@ -1,82 +1,98 @@
-// Runs a program to its end, or to a limit. Its streams are files, so it never waits for this thread, and its
-// time holds none of ours.
-import { closeSync, fstatSync, openSync, readFileSync, readSync, statfsSync } from "node:fs";
-import { SolvepoolError, tryTo } from "../../core/errors.ts";
+// Runs a program to its end or to a limit, and says how it failed, if it did.
+import { closeSync, openSync } from "node:fs";
+import { type ReusedBuffer, toText } from "../../core/bytes.ts";
+import { tryTo } from "../../core/errors.ts";
+import { getOrAdd } from "../../core/lists.ts";
 import type { Limits } from "../../core/options.ts";
-import { MIB } from "../../core/units.ts";
-import { type Ending, type LimitKind, logLimit, STDERR_TAIL_BYTES } from "../failures.ts";
+import { formatSize, GIB, MIB } from "../../core/units.ts";
+import { crashed, type Failure, limitExceeded, starved, withStderr } from "../failures.ts";
+import { cutLog, lastWords, readLog } from "../logs.ts";
+import type { Queue } from "../parts.ts";
 import type { Command, Plan } from "../protocol.ts";
-import { type Exit, type Launched, launchDirectly, launchMeasured } from "./launch.ts";
-import { WATCH_INTERVAL_MS } from "./proc.ts";
-import { scratchFile, scratchPath } from "./supervisor.ts";
+import { readWhole } from "../sources/file.ts";
+import { DirectRunner } from "./direct.ts";
+import { type Exit, type Runner, stackBytesFor } from "./launch.ts";
+import { Launcher } from "./launcher.ts";
 
-export interface Execution extends Exit, Ending {
-  exceeded?: LimitKind;
-  readStdout(): Uint8Array;
+/** One program runs and one waits, while the thread checks the answer of a third. */
+export const PROGRAM_QUEUE: Queue = { depth: 3 };
+
+const runners = new Map<string | undefined, Runner>();
+
+/** The same for all of a thread's programs, which therefore run one after the other. */
+export function runnerFor({ launcher }: Plan): Runner {
+  return getOrAdd(runners, launcher, () => (launcher ? new Launcher(launcher) : new DirectRunner()));
 }
 
-/** The launcher's own start-up must not count against the program. */
-const START_ALLOWANCE_MS = 25;
-const LARGEST_STACK = 256 * MIB;
+/** What a runtime takes besides the program's heap. */
+const RUNTIME_BYTES = 48 * MIB;
 
-function tailOf(file: number): string {
-  const tail = Buffer.alloc(STDERR_TAIL_BYTES);
-  const start = Math.max(fstatSync(file).size - tail.length, 0);
-  return tail.toString("utf8", 0, readSync(file, tail, 0, tail.length, start));
+/** Tells a runtime that manages memory how much there is, so that it collects its garbage in time. */
+export function withinLimits({ words, env, cwd, runtime }: Command, { memoryBytes }: Limits): Command {
+  if (!runtime) return { words, env, cwd };
+  const heap = Math.max(memoryBytes - RUNTIME_BYTES, memoryBytes / 2, 8 * MIB);
+  const sizes: Record<string, number> = { heap, young: Math.min(heap / 8, 128 * MIB), stack: Math.min(heap, GIB) };
+  const filled = (text: string): string => text.replace(/\{(\w+)}/g, (_, name) => `${Math.floor(sizes[name] / 1024)}`);
+  const variables = Object.entries(runtime.env ?? {}).map(([name, value]) => [name, filled(value)]);
+  return {
+    words: [words[0], ...(runtime.words ?? []).map(filled), ...words.slice(1)],
+    env: { ...Object.fromEntries(variables), ...env },
+    cwd,
+  };
 }
 
-/** Output cut short by a full disk is no fault of the program. */
-function requireScratchSpace(): void {
-  const folder = scratchPath("");
-  const { bavail, blocks } = statfsSync(folder);
-  if (blocks > 0 && bavail === 0)
-    throw new SolvepoolError(`cannot keep a program's output in ${folder}: the disk is full`);
+function fromSpill<T>(spill: string, read: (file: number) => T): T {
+  return tryTo(`read ${spill}`, () => {
+    const file = openSync(spill, "r");
+    try {
+      return read(file);
+    } finally {
+      closeSync(file);
+    }
+  });
 }
 
-async function watch(
-  program: Launched,
-  limits: Limits,
-  tooMuchOutput: () => boolean,
-): Promise<Exit & { exceeded?: LimitKind }> {
-  const start = performance.now();
-  let exceeded: LimitKind | undefined;
-  const timer = setInterval(() => {
-    if (exceeded) return;
-    if (tooMuchOutput()) exceeded = "output";
-    else if (program.memoryBytes() > limits.memoryBytes) exceeded = "memory";
-    else if (performance.now() - start > limits.timeoutMs + START_ALLOWANCE_MS) exceeded = "time";
-    if (exceeded) program.kill();
-  }, WATCH_INTERVAL_MS);
-  const exit = await program.exit.finally(() => clearInterval(timer));
-  // On a busy machine this thread may wake late, and find that the program had ended in time.
-  if (exceeded === "time" && exit.signal === null) exceeded = undefined;
-  if (tooMuchOutput()) exceeded ??= "output";
-  if ((exit.metrics?.peak_kb ?? 0) * 1024 > limits.memoryBytes) exceeded ??= "memory";
-  if (exit.wallMs > limits.timeoutMs) exceeded ??= "time";
-  return { ...exit, exceeded };
+export function readStdout({ stdout }: Exit, memory?: ReusedBuffer): Uint8Array {
+  return "spill" in stdout ? fromSpill(stdout.spill, (file) => readWhole(file, stdout.size, memory)) : stdout;
 }
 
-export async function execute(
-  { words, env, cwd }: Command,
-  stdinPath: string | undefined,
-  limits: Limits,
-  { launcher }: Plan,
-): Promise<Execution> {
-  const [stdoutPath, stderrPath] = ["stdout", "stderr"].map((name) => scratchFile(name, new Uint8Array(0)));
-  const [stdout, stderr] = [openSync(stdoutPath, "r+"), openSync(stderrPath, "r+")];
-  const stdin: number | "ignore" = stdinPath === undefined ? "ignore" : openSync(stdinPath, "r");
-  try {
-    const options = { cwd, env: { ...process.env, ...env }, stdio: [stdin, stdout, stderr] };
-    // Below the memory limit, so that endless recursion is still a crash.
-    const stackBytes = Math.min(Math.floor(limits.memoryBytes / 2), LARGEST_STACK);
-    const program = launcher ? launchMeasured(launcher, stackBytes, words, options) : launchDirectly(words, options);
-    const tooMuchOutput = (): boolean =>
-      fstatSync(stdout).size > limits.outputBytes || fstatSync(stderr).size > logLimit(limits);
-    const exit = await watch(program, limits, tooMuchOutput);
-    if (!exit.exceeded) requireScratchSpace();
-    const readStdout = (): Uint8Array => tryTo(`read ${stdoutPath}`, () => readFileSync(stdoutPath));
-    return { ...exit, stderr: tailOf(stderr), readStdout };
-  } finally {
-    for (const file of [stdin, stdout, stderr]) if (file !== "ignore") closeSync(file);
+export function stdoutAsLog({ stdout }: Exit): Uint8Array {
+  return "spill" in stdout ? fromSpill(stdout.spill, (file) => readLog(file, stdout.size)) : cutLog(stdout);
+}
+
+/** A shell reports a signal as 128 plus its number. */
+export function endedBy({ signal, exitCode }: Exit, name: "SIGSEGV" | "SIGTERM"): boolean {
+  return signal === name || exitCode === { SIGSEGV: 139, SIGTERM: 143 }[name];
+}
+
+/** How Java, Go and Rust say it, far above their last words. */
+const STACK_OVERFLOW = /StackOverflowError|goroutine stack exceeds|has overflowed its stack/;
+
+/** The stack may take all of the memory, so endless recursion meets both limits at about the same moment. */
+function overflowedStack(exit: Exit, limits: Limits): boolean {
+  const limit = stackBytesFor(limits);
+  if (exit.stackBytes >= 0.9 * limit || STACK_OVERFLOW.test(toText(exit.stderr))) return true;
+  return endedBy(exit, "SIGSEGV") && Math.max(exit.stackBytes, exit.peakBytes - exit.heapBytes) >= limit / 2;
+}
+
+/** `endedWell` is whether the way in which it ended by itself counts as a normal end. */
+export function failureOfRun(exit: Exit, limits: Limits, endedWell: boolean, command: Command): Failure | undefined {
+  const { stoppedFor, stackBytes, exitCode, signal } = exit;
+  const overMemory = stoppedFor === "memory" || exit.peakBytes > limits.memoryBytes;
+  if (!stoppedFor && !overMemory && endedWell) return undefined;
+  const stderr = lastWords(exit.stderr);
+  if (stoppedFor === "starvation") return starved(limits);
+  if (stoppedFor === "time" || stoppedFor === "output") return limitExceeded(stoppedFor, limits, stderr);
+  if ((stoppedFor || !endedWell) && overflowedStack(exit, limits)) {
+    const ending = crashed({ exitCode, signal, stderr: "" });
+    const detail = `the stack overflowed, under a memory limit of ${formatSize(limits.memoryBytes)}`;
+    return { kind: "crash", detail: withStderr(stoppedFor ? detail : `${detail}: ${ending.detail}`, stderr) };
   }
+  if (!overMemory) return { ...crashed({ exitCode, signal, stderr }), stderr: toText(exit.stderr) };
+  const onStack = stackBytes > limits.memoryBytes / 8 ? `, with ${formatSize(stackBytes)} on the stack` : "";
+  const { detail } = limitExceeded("memory", limits);
+  return {
+    kind: "memory",
+    detail: withStderr(detail + (command.runtime ? ", heap and stack together" : onStack), stderr),
+  };
 }

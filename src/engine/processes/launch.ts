@@ -1,77 +1,59 @@
-// The two ways to start a program: under the launcher, which measures it exactly, or directly.
-import { type SpawnOptions, spawn } from "node:child_process";
-import { once } from "node:events";
-import type { Socket } from "node:net";
-import { constants } from "node:os";
-import { performance } from "node:perf_hooks";
-import { getSystemErrorName } from "node:util";
+// A program's run, as it is asked for and as it ended. launcher.ts and direct.ts each carry one out.
+import { totalmem } from "node:os";
 import { causeOf, SolvepoolError } from "../../core/errors.ts";
-import { descendantBytes, residentBytes } from "./proc.ts";
-import { HAS_PROCESS_GROUPS, killGroup, supervise } from "./supervisor.ts";
+import type { Limits } from "../../core/options.ts";
+import { MIB } from "../../core/units.ts";
+import type { LimitKind } from "../failures.ts";
+import type { Command } from "../protocol.ts";
+
+export interface Launch extends Command {
+  limits: Limits;
+  /** Paths. Without `stdin`, it is empty. A long stdout may go to `spill`. */
+  stdin?: string;
+  spill: string;
+  /** Where the program writes its answer, if not to stdout. The output limit then applies there. */
+  answerFile?: string;
+  graceMs?: number;
+  hasSecondTry?: boolean;
+  /** By `performance.now()`. If its turn comes later, it is declined. */
+  startBy?: number;
+}
 
 export interface Exit {
+  stoppedFor?: LimitKind | "starvation";
   exitCode: number | null;
   signal: string | null;
+  /** Whether it got SIGTERM at the time limit. */
+  toldToStop: boolean;
   wallMs: number;
-  metrics?: { cpu_ms: number; peak_kb: number };
+  waitedMs: number;
+  /** Missing where only samples are known. */
+  cpuMs?: number;
+  peakBytes: number;
+  /** The most that a sample found on the stack, and elsewhere. */
+  stackBytes: number;
+  heapBytes: number;
+  stdout: Uint8Array | { spill: string; size: number };
+  stderr: Uint8Array;
 }
 
-export interface Launched {
-  /** Settles once the program and its descendants are gone. */
-  exit: Promise<Exit>;
-  kill(): void;
-  memoryBytes(): number;
+export interface Runner {
+  /** Settles once the program and its descendants are gone. Undefined when it was declined. */
+  run(launch: Launch): Promise<Exit | undefined>;
+  close(): void;
 }
 
-type Options = SpawnOptions & { stdio: (number | "ignore")[] };
+/** Each thread of a program reserves as much as the stack limit, and the kernel refuses more than it has. */
+const LARGEST_STACK = Math.floor(totalmem() / 2);
 
-function cannotStart(program: string, error: unknown): SolvepoolError {
+/** Contest solutions recurse deeply, and judges let the stack take all of the memory. */
+export function stackBytesFor({ memoryBytes }: Limits): number {
+  return Math.max(Math.min(memoryBytes, LARGEST_STACK), 8 * MIB);
+}
+
+/** The start of a shell script that sets its stack limit to `$0` KB, or else as high as it may. */
+export const RAISE_STACK = 'ulimit -S -s "$0" 2>/dev/null || ulimit -S -s "$(ulimit -H -s)"';
+
+export function cannotStart(program: string, error: unknown): SolvepoolError {
   return new SolvepoolError(`cannot start ${program}: ${causeOf(error)}`);
-}
-
-export function launchDirectly([program, ...operands]: string[], options: Options): Launched {
-  const start = performance.now();
-  const child = spawn(program, operands, { ...options, detached: HAS_PROCESS_GROUPS });
-  supervise(child);
-  const exit = once(child, "exit").then(
-    ([exitCode, signal]): Exit => {
-      const wallMs = performance.now() - start;
-      killGroup(child);
-      return { exitCode, signal, wallMs };
-    },
-    (error) => Promise.reject(cannotStart(program, error)),
-  );
-  const pid = child.pid ?? 0;
-  return { exit, kill: () => killGroup(child), memoryBytes: () => residentBytes(pid) + descendantBytes(pid) };
-}
-
-function signalName(number: number): string {
-  return Object.entries(constants.signals).find(([, value]) => value === number)?.[0] ?? `signal ${number}`;
-}
-
-/** The launcher reports on descriptor 3, and kills the program as soon as our end of it closes. */
-export function launchMeasured(launcher: string, stackBytes: number, words: string[], options: Options): Launched {
-  const start = performance.now();
-  const child = spawn(launcher, [String(stackBytes), ...words], {
-    ...options,
-    stdio: [...options.stdio, "pipe"],
-    detached: true,
-  });
-  const control = child.stdio?.[3] as Socket | undefined;
-  let report = "";
-  control?.on("data", (data) => (report += data)).on("error", () => {});
-  const exit = once(child, "close").then(
-    ([ownExitCode, ownSignal]): Exit => {
-      if (report === "") return { exitCode: ownExitCode, signal: ownSignal, wallMs: performance.now() - start };
-      const [errno, exitCode, signal, wallNs, cpuUs, peakKb] = report.split(" ").map(Number);
-      if (errno !== 0) {
-        const code = getSystemErrorName(-errno);
-        throw cannotStart(words[0], Object.assign(new Error(code), { code }));
-      }
-      const ending = signal ? { exitCode: null, signal: signalName(signal) } : { exitCode, signal: null };
-      return { ...ending, wallMs: wallNs / 1e6, metrics: { cpu_ms: cpuUs / 1000, peak_kb: peakKb } };
-    },
-    (error) => Promise.reject(cannotStart(launcher, error)),
-  );
-  return { exit, kill: () => control?.end(), memoryBytes: () => descendantBytes(child.pid ?? 0) };
 }

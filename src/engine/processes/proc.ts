@@ -1,41 +1,55 @@
-// Processes' memory and descendants, from Linux's /proc. Elsewhere there seem to be none.
+// What Linux's /proc says of processes. Elsewhere they seem to take no memory, have no children and never wait.
 import { readdirSync, readFileSync } from "node:fs";
 import { sum } from "../../core/lists.ts";
 
-/** How often a running solver's memory and output are looked at. */
-export const WATCH_INTERVAL_MS = 15;
-
-function statusBytes(pid: number, field: RegExp): number {
+function read(path: string): string {
   try {
-    return Number(field.exec(readFileSync(`/proc/${pid}/status`, "latin1"))?.[1] ?? 0) * 1024;
+    return readFileSync(`/proc/${path}`, "latin1");
   } catch {
-    return 0;
+    return "";
   }
 }
 
-export function residentBytes(pid: number): number {
-  return statusBytes(pid, /VmRSS:\s*(\d+)/);
-}
-
-export function peakResidentBytes(pid: number): number {
-  return statusBytes(pid, /VmHWM:\s*(\d+)/);
-}
-
-function childrenOf(pid: number): number[] {
+function idsIn(folder: string): number[] {
   try {
-    const lists = readdirSync(`/proc/${pid}/task`).map((id) =>
-      readFileSync(`/proc/${pid}/task/${id}/children`, "latin1"),
-    );
-    return lists.join(" ").split(" ").filter(Boolean).map(Number);
+    return readdirSync(`/proc/${folder}`).map(Number).filter(Boolean);
   } catch {
     return [];
   }
 }
 
-export function descendantsOf(pid: number): number[] {
-  return childrenOf(pid).flatMap((child) => [child, ...descendantsOf(child)]);
+/** A field such as `VmRSS`, summed over the processes. */
+export function bytesOf(pids: number[], field: string, file = "status"): number {
+  const pattern = new RegExp(`^${field}:\\s*(\\d+)`, "m");
+  return 1024 * sum(pids.map((pid) => Number(pattern.exec(read(`${pid}/${file}`))?.[1] ?? 0)));
 }
 
-export function descendantBytes(pid: number): number {
-  return sum(descendantsOf(pid).map(residentBytes));
+/** Resident memory, with each shared page counted once. A figure below `known` may be too high, which is quicker. */
+export function residentBytes(pids: number[], known: number): number {
+  let bytes = bytesOf(pids, "VmRSS");
+  // Twice, since a process that ends meanwhile passes its share on to one that is read later.
+  for (let pass = 0; pass < 2 && bytes > known; pass++) bytes = Math.min(bytes, bytesOf(pids, "Pss", "smaps_rollup"));
+  return bytes;
+}
+
+/** As paths below /proc. */
+export function threadsOf(pid: number): string[] {
+  return idsIn(`${pid}/task`).map((id) => `${pid}/task/${id}`);
+}
+
+export function descendantsOf(pid: number): number[] {
+  const children = threadsOf(pid).flatMap((thread) =>
+    read(`${thread}/children`).split(" ").filter(Boolean).map(Number),
+  );
+  return children.flatMap((child) => [child, ...descendantsOf(child)]);
+}
+
+export function membersOfSession(leader: number): number[] {
+  return idsIn("").filter((pid) => read(`${pid}/stat`).split(") ").at(-1)?.split(" ")[3] === `${leader}`);
+}
+
+/** How long a thread has run, and how long it has waited for a core. */
+export function timesOf(thread: string): { runningMs: number; waitingMs: number } {
+  const [running, waiting = 0] = read(`${thread}/schedstat`).split(" ").map(Number);
+  return { runningMs: running / 1e6, waitingMs: waiting / 1e6 };
 }

@@ -1,12 +1,12 @@
 // Whatever a thread starts must end with it, even when the thread is stopped or the process is killed outright.
 // So each thread has a supervisor: a shell that waits for its pipe to close, then kills the process groups last
 // named to it and removes the thread's scratch folder.
-import { type ChildProcess, spawn } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
+import { mkdtempSync } from "node:fs";
 import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { tryTo } from "../../core/errors.ts";
+import { SolvepoolError, tryTo } from "../../core/errors.ts";
 import { descendantsOf } from "./proc.ts";
 
 /** Windows has none, but ends a process's children with it. */
@@ -25,57 +25,80 @@ const SCRIPT = `
   rm -rf "$scratch"`;
 
 const groups = new Set<number>();
+/** The children that are not reaped yet, each with the way to end it. */
+const children = new Map<ChildProcess, () => void>();
 let running: { scratch: string; shell?: ChildProcess } | undefined;
+let closing = false;
+
+function requireOpen(): void {
+  if (closing) throw new SolvepoolError("the thread is closing");
+}
+
+/** For a child that ends by itself, and leaves nothing behind, once its socket or pipe closes. */
+export function startChild([program, ...operands]: string[], options: SpawnOptions, end: () => void): ChildProcess {
+  requireOpen();
+  const child = spawn(program, operands, { ...options, detached: HAS_PROCESS_GROUPS });
+  if (child.pid !== undefined) children.set(child, end);
+  return child.on("exit", () => children.delete(child));
+}
 
 function start(): NonNullable<typeof running> {
+  requireOpen();
   const scratch = tryTo(`create a folder in ${tmpdir()}`, () => mkdtempSync(join(tmpdir(), "solvepool-")));
   if (!HAS_PROCESS_GROUPS) return { scratch };
-  const shell = spawn("/bin/sh", ["-c", SCRIPT, "solvepool-supervisor", scratch], {
-    detached: true,
-    stdio: ["pipe", "ignore", "ignore"],
-  });
+  const words = ["/bin/sh", "-c", SCRIPT, "solvepool-supervisor", scratch];
+  const shell = startChild(words, { stdio: ["pipe", "ignore", "ignore"] }, () => shell.stdin?.end());
   // Losing the supervisor loses only the last line of defence.
   shell.on("error", () => {}).unref();
-  (shell.stdin as Socket).on("error", () => {}).unref();
+  (shell.stdin as Socket | undefined)?.on("error", () => {}).unref();
   return { scratch, shell };
 }
 
 function announce(): void {
-  running ??= start();
-  running.shell?.stdin?.write(`${[...groups].join(" ")}\n`);
+  running?.shell?.stdin?.write(`${[...groups].join(" ")}\n`);
 }
 
-export function supervise({ pid }: ChildProcess): void {
-  if (pid === undefined) return;
-  groups.add(pid);
+/** For any other child. `killGroup` ends it, unless it needs more than that. */
+export function startSupervised(words: string[], options: SpawnOptions, end?: () => void): ChildProcess {
+  running ??= start();
+  const child = startChild(words, options, end ?? (() => killGroup(child)));
+  if (child.pid !== undefined) groups.add(child.pid);
   announce();
+  return child;
+}
+
+export function signalAll(targets: number[], signal: NodeJS.Signals): void {
+  for (const target of targets) {
+    try {
+      process.kill(target, signal);
+    } catch {
+      // It has ended already.
+    }
+  }
 }
 
 /** Kills a supervised child with all its descendants. */
 export function killGroup({ pid }: ChildProcess): void {
   if (pid === undefined || !groups.delete(pid)) return;
-  for (const target of [HAS_PROCESS_GROUPS ? -pid : pid, ...descendantsOf(pid)]) {
-    try {
-      process.kill(target, "SIGKILL");
-    } catch {
-      // It has ended already.
-    }
-  }
+  signalAll([HAS_PROCESS_GROUPS ? -pid : pid, ...descendantsOf(pid)], "SIGKILL");
   announce();
+}
+
+/** Only this thread can reap its children, so it must do that before it is stopped. The supervisor goes last. */
+export async function endChildren(): Promise<void> {
+  closing = true;
+  const end = async ([child, stop]: [ChildProcess, () => void]): Promise<void> =>
+    new Promise((resolve) => {
+      child.on("exit", resolve);
+      stop();
+    });
+  await Promise.all([...children].filter(([child]) => child !== running?.shell).map(end));
+  await Promise.all([...children].map(end));
 }
 
 /** A path in the thread's scratch folder. */
 export function scratchPath(name: string): string {
+  requireOpen();
   running ??= start();
   return join(running.scratch, name);
-}
-
-/** Always a new file: a program may have changed the one before, or may still hold it open. */
-export function scratchFile(name: string, content: Uint8Array): string {
-  const path = scratchPath(name);
-  tryTo(`write ${path}`, () => {
-    rmSync(path, { force: true });
-    writeFileSync(path, content);
-  });
-  return path;
 }

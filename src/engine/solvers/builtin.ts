@@ -2,39 +2,43 @@ import { SolvepoolError } from "../../core/errors.ts";
 import { defaultAmong, type Solver as SolverFunction } from "../../core/problem.ts";
 import { createRandom } from "../../core/random.ts";
 import { BUILTINS, type BuiltinId, guessProblem, NOT_CLEAN } from "../../problems/index.ts";
-import type { Solver, SolverOutput } from "../parts.ts";
+import type { SolveContext, Solver, SolverOutput } from "../parts.ts";
 import { instanceOf } from "../problems/local.ts";
+import { noteOwnWaits, ownWaitedMs } from "../processes/watch.ts";
 import { callSolver } from "./local.ts";
 
 /** Tells the watchdog, which alone can stop a solver in this thread, when one runs. */
-export interface Watch {
-  enter(): void;
+export interface Announcer {
+  enter(position: number): void;
   leave(): void;
 }
 
 const warm = new Set<SolverFunction>();
 
-export function builtinSolver(id: BuiltinId, name: string, watch?: Watch): Solver {
+export function builtinSolver(id: BuiltinId, name: string, announcer?: Announcer): Solver {
   const problem = BUILTINS[id];
   const solve = problem.solvers.get(name);
   if (!solve) throw new SolvepoolError(`the solver ${name} is not available on this machine`);
-  const call = (input: Uint8Array, calls: number): SolverOutput => {
-    if (watch && !warm.has(solve)) {
+  const call = (input: Uint8Array, { calls = 1, position = 0 }: SolveContext): SolverOutput => {
+    if (!announcer) return callSolver(solve, input, calls);
+    if (!warm.has(solve)) {
       // The first call loads and compiles code, which is no part of any instance's time.
       warm.add(solve);
       solve(defaultAmong(problem.families)?.(problem.sizes.min, createRandom(1)) ?? input);
     }
-    watch?.enter();
+    noteOwnWaits();
+    announcer.enter(position);
     const output = callSolver(solve, input, calls);
-    watch?.leave();
+    announcer.leave();
+    output.waitedMs = ownWaitedMs(calls * (output.solveMs ?? 0)) / calls;
     return output;
   };
   return {
     problem: id,
     proves: true,
-    solve: ({ input }, _limits, calls) => call(input, calls),
-    solveIfClean(bytes, calls) {
-      const output = guessProblem(bytes) === id ? call(bytes, calls) : undefined;
+    solve: ({ input }, context) => call(input, context),
+    solveIfClean(bytes, context) {
+      const output = guessProblem(bytes) === id ? call(bytes, context) : undefined;
       return output && output.failure?.cause !== NOT_CLEAN
         ? { instance: instanceOf(problem, bytes), output }
         : undefined;

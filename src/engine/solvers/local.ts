@@ -18,7 +18,7 @@ export function callSolver(solve: SolverFunction, input: Uint8Array, calls: numb
 
 /** One of a problem's own solvers. */
 export function localSolver(solve: SolverFunction): Solver {
-  return { proves: true, solve: ({ input }, _limits, calls) => callSolver(solve, input, calls) };
+  return { proves: true, solve: ({ input }, { calls = 1 }) => callSolver(solve, input, calls) };
 }
 
 export function storedAnswer(answer: Uint8Array): Solver {

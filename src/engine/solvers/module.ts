@@ -6,11 +6,15 @@ import type { SolverSpec } from "../protocol.ts";
 /** Without `member`: the module's one solver, or its problem's default. */
 export function hostedSolver(host: ModuleProcess, member?: string): Solver {
   return {
-    async solve({ input }, limits, calls) {
-      const response = await host.call("solve", { member, calls, outputBytes: limits.outputBytes }, [input], limits);
-      if ("failure" in response) return { answers: [], failure: response.failure };
-      const { solveMs, tooLong } = response.reply;
-      return { answers: response.blobs, solveMs, failure: tooLong ? limitExceeded("output", limits) : undefined };
+    queue: host,
+    async solve({ input }, context) {
+      const { limits, calls = 1 } = context;
+      const request = { member, calls, outputBytes: limits.outputBytes };
+      const { reply, failure, blobs: answers, log } = await host.call("solve", request, [input], context);
+      const logs = log && { stderr: log };
+      if (!reply) return { answers: [], failure, logs, declined: !failure };
+      const { solveMs, waitedMs, tooLong } = reply;
+      return { answers, solveMs, waitedMs, logs, failure: tooLong ? limitExceeded("output", limits) : undefined };
     },
     close: () => host.stop(),
   };

@@ -1,20 +1,102 @@
-import { crashed, limitExceeded } from "../failures.ts";
-import type { Solver } from "../parts.ts";
-import { execute } from "../processes/execute.ts";
-import { scratchFile } from "../processes/supervisor.ts";
-import { type Command, INPUT_PLACEHOLDER, type Plan } from "../protocol.ts";
+// A solver that is a program: how it gets its instance, and where its answer is.
+import { existsSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import { type Failure, limitExceeded } from "../failures.ts";
+import type { SolveContext, Solver, SolverOutput } from "../parts.ts";
+import {
+  endedBy,
+  failureOfRun,
+  PROGRAM_QUEUE,
+  readStdout,
+  runnerFor,
+  stdoutAsLog,
+  withinLimits,
+} from "../processes/execute.ts";
+import type { Exit, Launch } from "../processes/launch.ts";
+import { Workspace } from "../processes/workspace.ts";
+import { type Command, hasPrivateFolder, INPUT_PLACEHOLDER, type Plan, type SolverSpec } from "../protocol.ts";
+import { readContent } from "../sources/file.ts";
 
-export function programSolver(command: Command, plan: Plan): Solver {
+/** The command for another working directory: a word such as `a.cfg`, `--with=a.cfg` or `lib:.` keeps its meaning. */
+function withAbsolutePaths(command: Command, ownNames: (string | undefined)[]): Command {
+  const { words, env, cwd } = command;
+  const isThere = (path: string): boolean =>
+    path !== "" && !ownNames.includes(path.replace(/^\.\//, "")) && existsSync(resolve(cwd, path));
+  const absolute = (word: string): string => {
+    if (isThere(word)) return resolve(cwd, word) + (word.endsWith("/") ? "/" : "");
+    const [, key, value] = /^([^=\s]+=)(.*)$/.exec(word) ?? [];
+    if (key) return key + absolute(value);
+    return word.includes(":") && word.split(":").every(isThere) ? word.split(":").map(absolute).join(":") : word;
+  };
+  const variables = Object.entries(env).map(([name, value]) => [name, absolute(value)]);
+  return { ...command, words: words.map(absolute), env: Object.fromEntries(variables) };
+}
+
+/** A word such as `cat {} | sort` is read by a shell, which must not meet a name such as `a;b.in`. */
+function mayBeScript(word: string): boolean {
+  return word.includes(INPUT_PLACEHOLDER) && /[^\w=:,./@+-]/.test(word.replaceAll(INPUT_PLACEHOLDER, ""));
+}
+
+export function programSolver({ command: given, settings = {} }: SolverSpec & { kind: "program" }, plan: Plan): Solver {
+  const { okExit = [0], inputFile, outputFile, graceMs } = settings;
+  const isPrivate = hasPrivateFolder(settings);
+  const command = isPrivate ? withAbsolutePaths(given, [inputFile, outputFile]) : given;
   const takesPath = command.words.slice(1).some((word) => word.includes(INPUT_PLACEHOLDER));
+  const needsPlainName = command.words.some(mayBeScript);
+  const runner = runnerFor(plan);
+
+  function launchOf(content: Uint8Array, context: SolveContext, workspace: Workspace): Launch {
+    const { limits, hasSecondTry, startBy, path = "instance.in" } = context;
+    const launch: Launch = { ...withinLimits(command, limits), limits, graceMs, hasSecondTry, startBy, spill: "" };
+    if (isPrivate) {
+      launch.cwd = workspace.folder("private", inputFile === undefined ? undefined : { name: inputFile, content });
+      launch.env = { ...launch.env, PWD: launch.cwd };
+      launch.answerFile = outputFile && `${launch.cwd}/${outputFile}`;
+    }
+    if (takesPath) {
+      const name = needsPlainName ? basename(path).replace(/[^\w.+@=,\u00a1-\uffff-]/g, "_") : basename(path);
+      const copy = `${workspace.folder("named", { name, content })}/${name}`;
+      launch.words = launch.words.map((word, at) => (at === 0 ? word : word.split(INPUT_PLACEHOLDER).join(copy)));
+    } else if (inputFile === undefined) launch.stdin = workspace.file("stdin", content);
+    launch.spill = workspace.path("stdout");
+    return launch;
+  }
+
+  function answerOf(exit: Exit, { answerFile }: Launch, { limits, memory }: SolveContext): Uint8Array | Failure {
+    // One that was told to stop may say so with any exit code, or leave SIGTERM to end it.
+    const obeyed = exit.toldToStop && (exit.signal === null || endedBy(exit, "SIGTERM"));
+    const failure = failureOfRun(exit, limits, obeyed || okExit.includes(exit.exitCode ?? -1), command);
+    if (failure) return failure;
+    const content = answerFile
+      ? readContent(answerFile, limits.outputBytes, memory)
+      : { bytes: readStdout(exit, memory) };
+    if (exit.toldToStop && !("bytes" in content && content.bytes.length > 0)) {
+      return { kind: "time", detail: `${limitExceeded("time", limits).detail}, and gave no answer when told to stop` };
+    }
+    return "bytes" in content ? content.bytes : { kind: "no answer", detail: `${outputFile}: ${content.refusal}` };
+  }
+
   return {
-    async solve({ input }, limits) {
-      const path = scratchFile("instance.in", input);
-      const words = command.words.map((word, index) => (index === 0 ? word : word.split(INPUT_PLACEHOLDER).join(path)));
-      const run = await execute({ ...command, words }, takesPath ? undefined : path, limits, plan);
-      const { exceeded, stderr, metrics, wallMs: solveMs } = run;
-      if (!exceeded && run.exitCode === 0) return { answers: [run.readStdout()], solveMs, metrics };
-      const failure = exceeded ? limitExceeded(exceeded, limits, stderr) : { ...crashed(run), stderr };
-      return { answers: [], failure, solveMs, metrics };
-    },
+    queue: PROGRAM_QUEUE,
+    graceMs,
+    solve: ({ input }, context) =>
+      Workspace.during(async (workspace): Promise<SolverOutput> => {
+        const launch = launchOf(input, context, workspace);
+        const exit = await runner.run(launch);
+        if (!exit) return { answers: [], declined: true };
+        const { wallMs: solveMs, waitedMs, cpuMs, peakBytes, stderr } = exit;
+        const metrics = cpuMs === undefined ? undefined : { cpu_ms: cpuMs, peak_kb: Math.round(peakBytes / 1024) };
+        const answer = answerOf(exit, launch, context);
+        if (answer instanceof Uint8Array) return { answers: [answer], solveMs, waitedMs, metrics, logs: { stderr } };
+        return {
+          answers: [],
+          failure: answer,
+          solveMs,
+          waitedMs,
+          metrics,
+          logs: { stderr, stdout: stdoutAsLog(exit) },
+        };
+      }),
+    close: () => runner.close(),
   };
 }

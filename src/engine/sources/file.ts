@@ -2,11 +2,12 @@ import { closeSync, constants, fstatSync, openSync, readSync, type Stats } from 
 import { isAbsolute, sep } from "node:path";
 import type { ReusedBuffer } from "../../core/bytes.ts";
 import { causeOf } from "../../core/errors.ts";
-import { MIB } from "../../core/units.ts";
+import { defaultOf } from "../../core/options.ts";
+import { GIB, MIB, threeDigits } from "../../core/units.ts";
 import { grouped } from "../../core/words.ts";
 import type { Content } from "../protocol.ts";
 
-export const LARGEST_FILE = 256 * MIB;
+export const LARGEST_FILE = defaultOf("inputBytes", "run");
 
 // Opening a named pipe would otherwise wait for a writer.
 const READ_FLAGS = constants.O_RDONLY | (constants.O_NONBLOCK ?? 0);
@@ -20,12 +21,22 @@ export function modifiedAt(stats: Stats): number {
   return Math.round(stats.mtimeMs * 1000);
 }
 
-export function tooLarge(size: number): string {
-  return `the file has ${grouped(size)} bytes, over the limit of ${LARGEST_FILE / MIB} MiB`;
+export function tooLarge(size: number, limit: number): string {
+  return `the file has ${grouped(size)} bytes, over the limit of ${threeDigits(limit / MIB)} MiB; see --input-limit`;
+}
+
+export function readWhole(file: number, size: number, memory?: ReusedBuffer): Buffer {
+  const bytes = memory ? memory.take(size) : Buffer.allocUnsafeSlow(size);
+  for (let filled = 0; filled < size; ) {
+    const count = readSync(file, bytes, filled, Math.min(size - filled, GIB), filled);
+    if (count === 0) throw new Error("it shrank while it was read");
+    filled += count;
+  }
+  return bytes;
 }
 
 /** Never throws: a file that cannot be read is one result, not the end of a run. */
-export function readContent(path: string, memory?: ReusedBuffer): Content {
+export function readContent(path: string, limit = LARGEST_FILE, memory?: ReusedBuffer): Content {
   let file: number | undefined;
   try {
     file = openSync(path, READ_FLAGS);
@@ -33,14 +44,8 @@ export function readContent(path: string, memory?: ReusedBuffer): Content {
     const { size } = stats;
     const modified = modifiedAt(stats);
     if ((stats.mode & constants.S_IFMT) !== constants.S_IFREG) return { refusal: "it is not a regular file" };
-    if (size > LARGEST_FILE) return { size, modified, refusal: tooLarge(size) };
-    const bytes = memory ? memory.take(size) : Buffer.allocUnsafeSlow(size);
-    for (let filled = 0; filled < size; ) {
-      const count = readSync(file, bytes, filled, size - filled, null);
-      if (count === 0) return { refusal: "the file shrank while it was read" };
-      filled += count;
-    }
-    return { size, modified, bytes };
+    if (size > limit) return { size, modified, refusal: tooLarge(size, limit) };
+    return { size, modified, bytes: readWhole(file, size, memory) };
   } catch (error) {
     return { refusal: `the file cannot be read: ${causeOf(error)}` };
   } finally {

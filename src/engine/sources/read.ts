@@ -3,11 +3,11 @@ import type { ReusedBuffer } from "../../core/bytes.ts";
 import { SolvepoolError } from "../../core/errors.ts";
 import type { Awaitable } from "../../core/steps.ts";
 import type { ProblemParts } from "../parts.ts";
-import type { Content, Item, Recipe } from "../protocol.ts";
+import type { Content, Item, Plan, Recipe } from "../protocol.ts";
 import { below, readContent } from "./file.ts";
 
-export function readStored(source: string | Content, cwd: string, memory?: ReusedBuffer): Content {
-  return typeof source === "string" ? readContent(below(cwd, source), memory) : source;
+export function readStored(source: string | Content, { cwd, inputBytes }: Plan, memory?: ReusedBuffer): Content {
+  return typeof source === "string" ? readContent(below(cwd, source), inputBytes, memory) : source;
 }
 
 export async function generateFrom({ generator }: ProblemParts, recipe: Recipe): Promise<Uint8Array> {
@@ -17,10 +17,10 @@ export async function generateFrom({ generator }: ProblemParts, recipe: Recipe):
 
 export function readSource(
   source: Item["source"],
-  cwd: string,
+  plan: Plan,
   problem: ProblemParts,
   memory: ReusedBuffer,
 ): Awaitable<Content> {
-  if (typeof source === "string" || !("family" in source)) return readStored(source, cwd, memory);
+  if (typeof source === "string" || !("family" in source)) return readStored(source, plan, memory);
   return generateFrom(problem, source).then((bytes) => ({ bytes }));
 }

@@ -1,13 +1,13 @@
-// Answers mirror the instances' tree: answers/<solver>/<path below the root>.out. Distinct tasks get distinct
-// paths, and none leaves the run folder.
+// Answers and logs mirror the instances' tree: answers/<solver>/<path below the root>.out, and likewise
+// logs/….stderr. Distinct tasks get distinct paths, and none leaves the run folder.
 import { createHash } from "node:crypto";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
 import { codeOf, tryTo } from "../core/errors.ts";
 import { getOrAdd } from "../core/lists.ts";
+import type { Result } from "../core/result.ts";
+import { LOG_STREAMS, type LogStream, type Logs } from "./logs.ts";
 import type { AnswerFolder } from "./protocol.ts";
-
-const ANSWERS_FOLDER = "answers";
 
 const LONGEST_NAME_BYTES = 240;
 
@@ -33,7 +33,7 @@ function solverFolder(label: string): string {
   return /^\w[\w.-]{0,59}$/.test(label) ? label : withDigest(label.replace(/\W+/g, "_").slice(0, 40), label);
 }
 
-export class AnswerFiles {
+export class TaskFiles {
   private readonly cwd: string;
   private readonly folder: AnswerFolder;
   private readonly solverFolders = new Map<string, string>();
@@ -45,7 +45,34 @@ export class AnswerFiles {
   }
 
   /** Relative to the run folder. */
-  pathOf(instance: string, label: string): string {
+  answerPath(instance: string, label: string): string {
+    return `answers/${this.stemOf(instance, label)}.out`;
+  }
+
+  logPath(instance: string, label: string, stream: LogStream): string {
+    return `logs/${this.stemOf(instance, label).replace(/\.(?=std(err|out)\/)/g, "%2E")}.${stream}`;
+  }
+
+  /** Writes what there is, and notes that in the result. */
+  keep(result: Result, instance: string, label: string, answer?: Uint8Array, logs?: Logs): void {
+    if (answer) this.write(this.answerPath(instance, label), answer);
+    result.answered ||= answer !== undefined;
+    for (const stream of logs ? LOG_STREAMS : []) {
+      const log = logs?.[stream];
+      if (!log?.length) continue;
+      this.write(this.logPath(instance, label, stream), log);
+      result.extras = { ...result.extras, logged: true };
+    }
+  }
+
+  removeLogs(instance: string, label: string): void {
+    for (const stream of LOG_STREAMS) {
+      const path = `${this.folder.runFolder}/${this.logPath(instance, label, stream)}`;
+      tryTo(`remove ${path}`, () => rmSync(path, { force: true }));
+    }
+  }
+
+  private stemOf(instance: string, label: string): string {
     const nameStart = instance.lastIndexOf("/") + 1;
     const folder = instance.slice(0, nameStart);
     if (folder !== this.last.folder) {
@@ -53,18 +80,18 @@ export class AnswerFiles {
       this.last = { folder, mirrored: steps.map((step) => `${folderName(step)}/`).join("") };
     }
     const solver = getOrAdd(this.solverFolders, label, () => solverFolder(label));
-    return `${ANSWERS_FOLDER}/${solver}/${this.last.mirrored}${fitted(instance.slice(nameStart))}.out`;
+    return `${solver}/${this.last.mirrored}${fitted(instance.slice(nameStart))}`;
   }
 
-  write(instance: string, label: string, answer: Uint8Array): void {
-    const path = `${this.folder.runFolder}/${this.pathOf(instance, label)}`;
+  private write(inner: string, content: Uint8Array): void {
+    const path = `${this.folder.runFolder}/${inner}`;
     tryTo(`write ${path}`, () => {
       try {
-        writeFileSync(path, answer);
+        writeFileSync(path, content);
       } catch (error) {
         if (codeOf(error) !== "ENOENT") throw error;
         mkdirSync(dirname(path), { recursive: true });
-        writeFileSync(path, answer);
+        writeFileSync(path, content);
       }
     });
   }

@@ -1,7 +1,7 @@
 import { normalize } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { AnswerFiles } from "../../src/engine/answer-files.ts";
+import { TaskFiles } from "../../src/engine/task-files.ts";
 
 test("distinct tasks get distinct answer files, all inside the run folder", () => {
   const name = fc.constantFrom("a", "a.in", "a.in.out", "a.in%2Eout", "%2E%2E", "é".repeat(125), `${"é".repeat(125)}x`);
@@ -9,10 +9,10 @@ test("distinct tasks get distinct answer files, all inside the run folder", () =
     .tuple(fc.constantFrom("/w/data/", "/w/", "/"), fc.array(name, { minLength: 1, maxLength: 2 }))
     .map(([root, names]) => root + names.join("/"));
   const task = fc.tuple(paths, fc.constantFrom("x", "..", "../x", "a b", "a_b"));
-  const files = new AnswerFiles("/w", { runFolder: "/out", root: "/w/data" });
+  const files = new TaskFiles("/w", { runFolder: "/out", root: "/w/data" });
   fc.assert(
     fc.property(task, task, (one, other) => {
-      const [a, b] = [files.pathOf(...one), files.pathOf(...other)];
+      const [a, b] = [files.answerPath(...one), files.pathOf(...other)];
       expect(a === b).toBe(`${one}` === `${other}`);
       expect(b.startsWith(`${a}/`)).toBe(false);
       expect(normalize(a)).toBe(a);

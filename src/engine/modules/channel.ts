@@ -1,0 +1,78 @@
+// The module host's end of the conversation. It is synchronous, which is several times cheaper than Node's own IPC.
+import { fstatSync, ftruncateSync, readSync, writeSync } from "node:fs";
+import { causeOf, codeOf } from "../../core/errors.ts";
+import { GIB } from "../../core/units.ts";
+import { readLog } from "../logs.ts";
+import {
+  BELL,
+  CHANNEL_FD,
+  decodeFrame,
+  encodeFrames,
+  type Frame,
+  frameLength,
+  LOG_FD,
+  REPLIES_FD,
+  type ReplyHead,
+} from "./messages.ts";
+
+const INBOX_BYTES = 64 * 1024;
+
+const exit = process.exit.bind(process);
+const pause = new Int32Array(new SharedArrayBuffer(4));
+
+function transfer(move: () => number): number {
+  for (;;) {
+    try {
+      // Nothing moves once the thread at the other end is gone.
+      return move() || exit(0);
+    } catch (error) {
+      if (codeOf(error) !== "EAGAIN" && codeOf(error) !== "EINTR") exit(0);
+      Atomics.wait(pause, 0, 0, 1);
+    }
+  }
+}
+
+let inbox = Buffer.alloc(0);
+let [start, end] = [0, 0];
+let owesBell = false;
+
+export function ring(text = BELL): void {
+  transfer(() => writeSync(CHANNEL_FD, text));
+  owesBell = false;
+}
+
+/** Its blobs stay as they are, since a module may keep them. */
+export function receive(): Frame {
+  for (let length = frameLength(inbox, start, end); length > end - start; length = frameLength(inbox, start, end)) {
+    if (owesBell) ring();
+    if (end === inbox.length) {
+      const larger = Buffer.allocUnsafeSlow(Number.isFinite(length) ? Math.max(length, INBOX_BYTES) : INBOX_BYTES);
+      [end, start, inbox] = [inbox.copy(larger, 0, start, end), 0, larger];
+    }
+    end += transfer(() => readSync(CHANNEL_FD, inbox, end, Math.min(inbox.length - end, GIB), null));
+  }
+  const frame = decodeFrame(inbox, start);
+  start += frameLength(inbox, start, end);
+  return frame;
+}
+
+const firstByte = Buffer.alloc(1);
+
+/** With what the module has logged since the last reply. */
+export function reply(head: ReplyHead, blobs: Uint8Array[]): void {
+  try {
+    if (readSync(LOG_FD, firstByte, 0, 1, 0) > 0) {
+      head.logged = fstatSync(LOG_FD).size;
+      blobs.push(readLog(LOG_FD, head.logged));
+      ftruncateSync(LOG_FD, 0);
+    }
+    const bytes = encodeFrames([{ head, blobs }]);
+    for (let sent = 0; sent < bytes.length; )
+      sent += writeSync(REPLIES_FD, bytes, sent, Math.min(bytes.length - sent, GIB));
+    owesBell = true;
+  } catch (error) {
+    // A module that closes our files has itself to blame.
+    if (codeOf(error) !== "EBADF") ring(causeOf(error));
+    exit(1);
+  }
+}

@@ -1,0 +1,155 @@
+// Runs programs where there is no launcher: one at a time, from this thread, and measured by samples alone.
+import { type ChildProcess, execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { closeSync, constants, existsSync, openSync, statSync } from "node:fs";
+import { Socket } from "node:net";
+import { devNull } from "node:os";
+import { performance } from "node:perf_hooks";
+import type { Readable } from "node:stream";
+import { tryTo } from "../../core/errors.ts";
+import { within } from "../../core/promises.ts";
+import { logLimit } from "../failures.ts";
+import { cutLog, LOG_END_BYTES } from "../logs.ts";
+import { cannotStart, type Exit, type Launch, RAISE_STACK, type Runner, stackBytesFor } from "./launch.ts";
+import { bytesOf, descendantsOf, residentBytes, threadsOf } from "./proc.ts";
+import { HAS_PROCESS_GROUPS, killGroup, scratchPath, signalAll, startSupervised } from "./supervisor.ts";
+import { LOOK_MS, mostWaitedMs, Watch } from "./watch.ts";
+
+/** For the ends of the streams, which a descendant that escaped could hold open for ever. */
+const LAST_WORDS_MS = 1000;
+
+let pipesSpoilt = 0;
+
+/** What Node calls a pipe is a socket, which a program cannot open as /dev/stdout. */
+function openPipe(name: string): { reader: Readable; writer: number } {
+  const path = scratchPath(`${name}-${pipesSpoilt}`);
+  return tryTo(`make the pipe ${path}`, () => {
+    if (!existsSync(path)) execFileSync("mkfifo", [path], { env: { PATH: `${process.env.PATH}:/usr/bin:/bin` } });
+    const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    const writer = openSync(path, "w");
+    return { reader: new Socket({ fd, writable: false }), writer };
+  });
+}
+
+function start({ words, env, cwd, stdin, limits }: Launch): { child: ChildProcess; streams: Readable[] } {
+  const pipes = HAS_PROCESS_GROUPS ? ["stdout", "stderr"].map(openPipe) : undefined;
+  const files = [openSync(stdin ?? devNull, "r"), ...(pipes?.map(({ writer }) => writer) ?? [])];
+  const shell = ["/bin/sh", "-c", `${RAISE_STACK}; exec "$@"`, `${Math.floor(stackBytesFor(limits) / 1024)}`];
+  try {
+    const child = startSupervised(pipes ? [...shell, ...words] : words, {
+      cwd,
+      env: { ...process.env, ...env },
+      stdio: pipes ? files : [...files, "pipe", "pipe"],
+    });
+    return { child, streams: pipes?.map(({ reader }) => reader) ?? ([child.stdout, child.stderr] as Readable[]) };
+  } finally {
+    for (const file of files) closeSync(file);
+  }
+}
+
+class DirectRun {
+  private readonly launch: Launch;
+  private readonly child: ChildProcess;
+  private readonly streams: Readable[];
+  private readonly watch = new Watch(performance.now());
+  private readonly seen = { peakBytes: 0, stackBytes: 0, heapBytes: 0, toldToStop: false };
+  private readonly stdout: Buffer[] = [];
+  private stderr: Buffer = Buffer.alloc(0);
+  private readonly sizes = { stdout: 0, stderr: 0 };
+  private stoppedFor: Exit["stoppedFor"];
+
+  constructor(launch: Launch) {
+    this.launch = launch;
+    ({ child: this.child, streams: this.streams } = start(launch));
+    this.streams[0].on("data", (data: Buffer) => {
+      this.sizes.stdout += data.length;
+      if (this.hasTooMuchOutput()) this.stop("output");
+      this.stdout.push(data);
+    });
+    this.streams[1].on("data", (data: Buffer) => {
+      this.sizes.stderr += data.length;
+      const all = Buffer.concat([this.stderr, data]);
+      const ends = [all.subarray(0, LOG_END_BYTES), all.subarray(LOG_END_BYTES).subarray(-LOG_END_BYTES)];
+      this.stderr = Buffer.concat(ends);
+    });
+  }
+
+  async finish(): Promise<Exit> {
+    const { child, watch, seen, streams } = this;
+    const closed = streams.map((stream) => once(stream, "close").catch(() => {}));
+    const timer = setInterval(() => this.look(), LOOK_MS);
+    try {
+      const [exitCode, signal] = await once(child, "exit").catch((error) => {
+        throw cannotStart(this.launch.words[0], error);
+      });
+      // A wrapper script dies of SIGTERM at once, while the solver below it is still writing its answer.
+      if (seen.toldToStop && signal && !this.stoppedFor) await closed[0];
+      clearInterval(timer);
+      watch.look([]);
+      killGroup(child);
+      await within(LAST_WORDS_MS, Promise.all(closed)).catch(() => pipesSpoilt++);
+      return {
+        ...{ ...seen, exitCode, signal, wallMs: watch.wallMs, waitedMs: watch.waitedMs },
+        stoppedFor: this.stoppedFor ?? (this.hasTooMuchOutput() || this.hasTooLongAnAnswer() ? "output" : undefined),
+        stdout: Buffer.concat(this.stdout),
+        stderr: cutLog(this.stderr, this.sizes.stderr),
+      };
+    } finally {
+      clearInterval(timer);
+      for (const stream of streams) stream.destroy();
+    }
+  }
+
+  private hasTooMuchOutput(): boolean {
+    const { limits, answerFile } = this.launch;
+    const { stdout, stderr } = this.sizes;
+    return stdout > (answerFile ? logLimit(limits) : limits.outputBytes) || stderr > logLimit(limits);
+  }
+
+  private hasTooLongAnAnswer(): boolean {
+    const { limits, answerFile } = this.launch;
+    return answerFile !== undefined && existsSync(answerFile) && statSync(answerFile).size > limits.outputBytes;
+  }
+
+  private stop(reason: Exit["stoppedFor"]): void {
+    this.stoppedFor ??= reason;
+    killGroup(this.child);
+    if (reason !== "output" && this.child.signalCode === null) return;
+    pipesSpoilt++;
+    this.streams[0].destroy();
+  }
+
+  private look(): void {
+    const { watch, seen } = this;
+    const { limits, graceMs = 0, hasSecondTry } = this.launch;
+    const { pid = 0 } = this.child;
+    const pids = [pid, ...descendantsOf(pid)];
+    watch.look(pids.flatMap(threadsOf));
+    const bytes = pids.length > 1 ? residentBytes(pids, seen.peakBytes) : bytesOf(pids, "VmHWM");
+    const stack = bytesOf(pids, "VmStk");
+    seen.peakBytes = Math.max(seen.peakBytes, bytes);
+    seen.stackBytes = Math.max(seen.stackBytes, stack);
+    seen.heapBytes = Math.max(seen.heapBytes, bytes - stack);
+    const limitMs = limits.timeoutMs + (seen.toldToStop ? graceMs : 0);
+    if (seen.peakBytes > limits.memoryBytes) this.stop("memory");
+    else if (this.hasTooMuchOutput() || this.hasTooLongAnAnswer()) this.stop("output");
+    else if (watch.ownMs > limitMs && (seen.toldToStop || graceMs === 0)) this.stop("time");
+    else if (watch.ownMs > limitMs) {
+      seen.toldToStop = true;
+      signalAll([HAS_PROCESS_GROUPS ? -pid : pid], "SIGTERM");
+    } else if (watch.wallMs > limitMs + mostWaitedMs(limits.timeoutMs, hasSecondTry)) this.stop("starvation");
+  }
+}
+
+export class DirectRunner implements Runner {
+  private last: Promise<unknown> = Promise.resolve();
+
+  run(launch: Launch): Promise<Exit | undefined> {
+    const isLate = (): boolean => performance.now() > (launch.startBy ?? Number.POSITIVE_INFINITY);
+    const exit = this.last.then(() => (isLate() ? undefined : new DirectRun(launch).finish()));
+    this.last = exit.catch(() => {});
+    return exit;
+  }
+
+  close(): void {}
+}

@@ -1,0 +1,75 @@
+// Tells a solver that is slow from one that was starved of a core. The time limit is held against a solver's own
+// time: the wall time less its waits for a core, or its processor time where that is more.
+import { performance } from "node:perf_hooks";
+import { timesOf } from "./proc.ts";
+
+/** How often a running solver is looked at. */
+export const LOOK_MS = 15;
+
+/** A longer gap between two looks means that we stood still, as after Ctrl-Z. */
+export const SHORTEST_PAUSE_MS = 400;
+
+/** A shorter task is not worth a look at its waits. */
+const SHORTEST_STARVED_MS = 2;
+
+/** How far past its limit a starved task may run. One that can have a second try alone is soon given up. */
+export function mostWaitedMs(timeoutMs: number, hasSecondTry = false): number {
+  return hasSecondTry ? Math.max(timeoutMs / 4, 250) : Math.max(9 * timeoutMs, 2500);
+}
+
+/** Follows a task from the outside. */
+export class Watch {
+  wallMs = 0;
+  private readonly start: number;
+  private readonly times = new Map<string, ReturnType<typeof timesOf>>();
+  private runningMs = 0;
+  private waitingMs = 0;
+
+  /** What the `older` threads have done so far is no part of the task. */
+  constructor(start: number, older: string[] = []) {
+    this.start = start;
+    this.wallMs = performance.now() - start;
+    for (const thread of older) this.times.set(thread, timesOf(thread));
+  }
+
+  get waitedMs(): number {
+    return Math.max(Math.min(this.waitingMs, this.wallMs - this.runningMs), 0);
+  }
+
+  get ownMs(): number {
+    return this.wallMs - this.waitedMs;
+  }
+
+  look(threads: string[]): void {
+    const gapMs = performance.now() - this.start - this.wallMs;
+    this.wallMs += gapMs;
+    if (gapMs > SHORTEST_PAUSE_MS) this.waitingMs += gapMs;
+    for (const thread of threads) {
+      const [before, now] = [this.times.get(thread), timesOf(thread)];
+      this.runningMs += Math.max(now.runningMs - (before?.runningMs ?? 0), 0);
+      this.waitingMs += Math.max(now.waitingMs - (before?.waitingMs ?? 0), 0);
+      this.times.set(thread, now);
+    }
+  }
+}
+
+const STALE_MS = 10;
+
+let own = { waitingMs: 0, readAt: Number.NEGATIVE_INFINITY };
+
+/** Before a call in this thread. The last reading serves for a while, so that quick calls cost no system call. */
+export function noteOwnWaits(): void {
+  const now = performance.now();
+  if (now - own.readAt > STALE_MS) own = { waitingMs: timesOf("thread-self").waitingMs, readAt: now };
+}
+
+/** After that call: how much of its time this thread waited for a core. */
+export function ownWaitedMs(tookMs: number): number {
+  if (tookMs < SHORTEST_STARVED_MS) return 0;
+  const before = own.waitingMs;
+  own = { waitingMs: timesOf("thread-self").waitingMs, readAt: performance.now() };
+  return Math.min(own.waitingMs - before, tookMs);
+}
+
+/** From `performance.now()` to the clock that all processes share. */
+export const CLOCK_OFFSET_MS = Number(process.hrtime.bigint()) / 1e6 - performance.now();

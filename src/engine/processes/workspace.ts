@@ -1,0 +1,80 @@
+// The files of one program's run. A workspace is used again, since making a folder costs as much as a small task.
+import {
+  closeSync,
+  constants,
+  ftruncateSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { tryTo } from "../../core/errors.ts";
+import { scratchPath } from "./supervisor.ts";
+
+const OVERWRITE = constants.O_WRONLY | constants.O_CREAT | (constants.O_NOFOLLOW ?? 0) | (constants.O_NONBLOCK ?? 0);
+
+let made = 0;
+const idle: Workspace[] = [];
+
+/** Writing over the last task's pages is several times quicker than getting new ones. */
+function overwrite(path: string, content: Uint8Array): void {
+  const file = openSync(path, OVERWRITE);
+  try {
+    writeFileSync(file, content);
+    ftruncateSync(file, content.length);
+  } finally {
+    closeSync(file);
+  }
+}
+
+export class Workspace {
+  private root = "";
+
+  /** Lends a workspace for as long as the work takes. */
+  static async during<T>(work: (workspace: Workspace) => Promise<T>): Promise<T> {
+    const workspace = idle.pop() ?? new Workspace();
+    const result = await work(workspace);
+    idle.push(workspace);
+    return result;
+  }
+
+  private constructor() {
+    this.move();
+  }
+
+  path(name: string): string {
+    return `${this.root}/${name}`;
+  }
+
+  file(name: string, content: Uint8Array): string {
+    return this.mending(name, (path) => overwrite(path, content));
+  }
+
+  /** A folder that holds nothing, or that file alone. */
+  folder(name: string, file?: { name: string; content: Uint8Array }): string {
+    return this.mending(name, (path) => {
+      // Never through a link, which could lead to the user's own files.
+      if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) mkdirSync(path);
+      for (const entry of readdirSync(path)) rmSync(`${path}/${entry}`, { recursive: true });
+      if (file) writeFileSync(`${path}/${file.name}`, file.content);
+    });
+  }
+
+  private move(): void {
+    this.root = scratchPath(`${++made}`);
+    tryTo(`create ${this.root}`, () => mkdirSync(this.root, { recursive: true }));
+  }
+
+  /** The last program may have locked, replaced or removed what it was given. Then a fresh folder takes over. */
+  private mending(name: string, prepare: (path: string) => void): string {
+    try {
+      prepare(this.path(name));
+    } catch {
+      this.move();
+      tryTo(`write ${this.path(name)}`, () => prepare(this.path(name)));
+    }
+    return this.path(name);
+  }
+}

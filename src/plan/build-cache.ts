@@ -1,0 +1,89 @@
+// Compiles once. A target is kept under a digest of every file that the compiler read, and a list of those files is
+// kept under a digest of the command, so that the next run can tell without the compiler whether the target holds.
+import { randomUUID } from "node:crypto";
+import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { SolvepoolError, tryTo } from "../core/errors.ts";
+import { scratchPath } from "../engine/processes/supervisor.ts";
+import { cacheFolder } from "./cache.ts";
+import { digest, digestFile, stampOfFile } from "./fingerprint.ts";
+import { isFile } from "./sources.ts";
+
+export interface Built {
+  target: string;
+  read: string[];
+}
+
+/** Makes the target, and returns the files that it was made from. */
+type Compile = (target: string) => Promise<string[]>;
+
+const EXTENSION = process.platform === "win32" ? ".exe" : "";
+const MOST_TRIES = 3;
+
+export const isSystemFile = (path: string): boolean => /^\/usr\/(include|lib)/.test(path);
+
+function targetOf(identity: string, read: string[]): string {
+  const states = read.map((path) => (isSystemFile(path) || !isFile(path) ? stampOfFile(path) : digestFile(path)));
+  return join(cacheFolder(), digest(identity, ...states) + EXTENSION);
+}
+
+function lookUp(list: string, identity: string): Built | undefined {
+  try {
+    const read: string[] = JSON.parse(readFileSync(list, "utf8"));
+    const target = targetOf(identity, read);
+    return existsSync(target) ? { target, read } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whole or not at all, while another run may be doing the same. */
+function publish(path: string, write: (draft: string) => void): void {
+  const draft = `${path}-${randomUUID()}`;
+  tryTo(`write ${path}`, () => {
+    try {
+      write(draft);
+      if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) renameSync(draft, path);
+    } finally {
+      rmSync(draft, { recursive: true, force: true });
+    }
+  });
+}
+
+async function build(list: string, identity: string, compile: Compile): Promise<Built> {
+  for (let tries = 1; ; tries++) {
+    const folder = scratchPath(randomUUID());
+    tryTo(`create ${folder}`, () => mkdirSync(folder));
+    try {
+      const began = Date.now();
+      const made = join(folder, `target${EXTENSION}`);
+      const read = [...new Set(await compile(made))];
+      const target = targetOf(identity, read);
+      // The compiler may have read such a file before the change. A time yet to come is only another machine's clock.
+      const changed = read.find((path) => {
+        const changedAt = Math.floor(statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0);
+        return changedAt > began && changedAt <= Date.now();
+      });
+      if (changed && tries === MOST_TRIES) throw new SolvepoolError(`${changed} keeps changing while it is compiled`);
+      if (changed) continue;
+      publish(target, (draft) => cpSync(made, draft, { recursive: true }));
+      publish(list, (draft) => writeFileSync(draft, JSON.stringify(read)));
+      return { target, read };
+    } finally {
+      rmSync(folder, { recursive: true, force: true });
+    }
+  }
+}
+
+const underWay = new Map<string, Promise<Built>>();
+
+/** `command` is all that decides which files are read, and `identity` all else that decides the target. */
+export async function buildOnce(command: string[], identity: string, compile: Compile): Promise<Built> {
+  const list = join(cacheFolder(), `${digest(...command)}.json`);
+  const key = list + identity;
+  const known = lookUp(list, identity) ?? underWay.get(key);
+  if (known) return known;
+  const building = build(list, identity, compile).finally(() => underWay.delete(key));
+  underWay.set(key, building);
+  return building;
+}

@@ -1,0 +1,41 @@
+// Runs a compiler or a build script, which ends with solvepool however that ends.
+import { once } from "node:events";
+import { causeOf, SolvepoolError } from "../core/errors.ts";
+import { shortened } from "../core/words.ts";
+import { killGroup, startSupervised } from "../engine/processes/supervisor.ts";
+
+export interface BuildOutput {
+  ok: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+export async function tryBuildStep(words: string[], cwd: string, env?: object): Promise<BuildOutput> {
+  const child = startSupervised(words, { cwd, env: { ...process.env, ...env }, stdio: ["ignore", "pipe", "pipe"] });
+  const output = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"] as const) {
+    child[name]?.setEncoding("utf8").on("data", (text) => {
+      if (output[name].length < 2 ** 24) output[name] += text;
+    });
+  }
+  try {
+    const [exitCode, signal] = await once(child, "close");
+    const silence = `${words[0]} ended with ${signal ?? `exit code ${exitCode}`}`;
+    return exitCode === 0 ? { ok: true, ...output } : { ok: false, ...output, stderr: output.stderr.trim() || silence };
+  } catch (error) {
+    return { ok: false, stdout: "", stderr: `cannot start ${words[0]}: ${causeOf(error)}` };
+  } finally {
+    killGroup(child);
+  }
+}
+
+export function doesNotCompile(subject: string, message: string): SolvepoolError {
+  return new SolvepoolError(`${subject} does not compile:\n${shortened(message.trim(), 4000)}`);
+}
+
+/** Returns its stdout. */
+export async function runBuildStep(words: string[], cwd: string, subject: string, env?: object): Promise<string> {
+  const { ok, stdout, stderr } = await tryBuildStep(words, cwd, env);
+  if (ok) return stdout;
+  throw doesNotCompile(subject, stderr);
+}

@@ -1,0 +1,61 @@
+// Java, as judges take it: the file may have any name, and the class with `main` is found.
+import { mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { basename, delimiter, dirname, join, resolve, sep } from "node:path";
+import { decodeSavedText } from "../core/bytes.ts";
+import { SolvepoolError } from "../core/errors.ts";
+import { doesNotCompile, tryBuildStep } from "./build-step.ts";
+import { findProgram } from "./programs.ts";
+
+const ENTRY_FILE = "main-class";
+
+const classPath = (target: string): string => [target, process.env.CLASSPATH].filter(Boolean).join(delimiter);
+
+/** The class of that file which has `main`. A class file holds both names, each after its length. */
+function mainClassOf(target: string, file: string): string | undefined {
+  const candidates = readdirSync(target, { recursive: true, encoding: "utf8" }).filter((name) => {
+    const content = name.endsWith(".class") ? readFileSync(join(target, name)) : undefined;
+    return content?.includes("\0\x04main") && content.includes(basename(file));
+  });
+  const names = candidates.map((name) => name.slice(0, -".class".length)).sort((a, b) => a.length - b.length);
+  const chosen = names.find((name) => [basename(file, ".java"), "Main"].includes(basename(name))) ?? names[0];
+  return chosen?.replaceAll(sep, ".");
+}
+
+export async function compileJava(build: {
+  tool: string[];
+  sources: string[];
+  target: string;
+  cwd: string;
+}): Promise<string[]> {
+  const { tool, sources, target, cwd } = build;
+  const [main, ...others] = sources;
+  const text = decodeSavedText(readFileSync(main));
+  const packageSteps = /^\s*package\s+([\w.]+)\s*;/m.exec(text)?.[1].split(".") ?? [];
+  const sourcePath = [dirname(main), resolve(dirname(main), ...packageSteps.map(() => ".."))].join(delimiter);
+  const flags = ["-verbose", "-J-Duser.language=en", "-sourcepath", sourcePath, "-cp", classPath(target), "-d", target];
+  mkdirSync(target);
+  const compileAs = async (name: string): Promise<{ ok: boolean; stderr: string; copy: string }> => {
+    const copy = join(dirname(target), name);
+    writeFileSync(copy, text);
+    return { ...(await tryBuildStep([...tool, ...flags, copy, ...others], cwd)), copy };
+  };
+  let output = await compileAs(basename(main));
+  const rightName = /is public, should be declared in a file named (\S+\.java)/.exec(output.stderr)?.[1];
+  if (rightName) output = await compileAs(rightName);
+  const { ok, stderr, copy } = output;
+  if (!ok) throw doesNotCompile(main, stderr.replace(/^\[.*\n?/gm, "").replaceAll(copy, main));
+
+  const mainClass = mainClassOf(target, copy) ?? others.map((file) => mainClassOf(target, file)).find(Boolean);
+  if (!mainClass) throw new SolvepoolError(`${main} has no class with a main method`);
+  writeFileSync(join(target, ENTRY_FILE), mainClass);
+  const parsed = stderr.matchAll(/^\[parsing started DirectoryFileObject\[(.*):(.*)]]$/gm);
+  const libraries = (process.env.CLASSPATH ?? "").split(delimiter).filter((path) => path.endsWith(".jar"));
+  return [...[...parsed].map(([, folder, name]) => join(folder, name)), ...libraries.map((path) => resolve(cwd, path))];
+}
+
+/** With the `java` that belongs to the compiler. */
+export function javaWords(target: string, javac: string): string[] {
+  const java = findProgram("java", target, dirname(realpathSync(javac))) ?? findProgram("java", target);
+  if (!java) throw new SolvepoolError(`there is no java beside ${javac}, nor on the PATH`);
+  return [java, "-cp", classPath(target), readFileSync(join(target, ENTRY_FILE), "utf8")];
+}

@@ -1,0 +1,48 @@
+// What the results say that their verdicts do not.
+import type { Result } from "../core/result.ts";
+import { isSolverFault } from "../core/verdict.ts";
+import { counted, listed } from "../core/words.ts";
+import type { Plan } from "../engine/protocol.ts";
+import { REFERENCE_MISSING } from "../engine/verdict-rules.ts";
+import type { RunRecord } from "../journal/record.ts";
+
+const EXAMPLES = 3;
+
+export function failureHints({ solvers }: Plan, { solver, verdict }: Pick<Result, "solver" | "verdict">): string[] {
+  const spec = isSolverFault(verdict) ? solvers[solver] : undefined;
+  return spec?.kind === "program" && spec.failureHint ? [`${spec.label} failed, and ${spec.failureHint}`] : [];
+}
+
+export function warningsOfResults(record: RunRecord): string[] {
+  const [badReferences, withoutReference] = [new Set<string>(), new Set<string>()];
+  const hints = new Set<string>();
+  const edited = new Map<string, number>();
+  const starved = { retried: 0, forgiven: 0, stopped: 0 };
+  record.results.forEachAnnotated(({ instance, solver, verdict, extras = {} }) => {
+    if (extras.reference === "bad") badReferences.add(record.instances[instance]);
+    if (extras.referenceMissing) withoutReference.add(record.instances[instance]);
+    if (extras.edited) edited.set(extras.edited, (edited.get(extras.edited) ?? 0) + 1);
+    if (extras.secondTry) starved.retried++;
+    if (extras.starved) starved[verdict === "TLE" ? "stopped" : "forgiven"]++;
+    for (const hint of failureHints(record.plan, { solver, verdict })) hints.add(hint);
+  });
+  const examples = listed([...badReferences].slice(0, EXAMPLES));
+  const [example] = withoutReference;
+  const warnings = [
+    badReferences.size > 0 &&
+      `the checker rejects ${counted(badReferences.size, "reference answer")}, such as that of ${examples}`,
+    example && `on ${counted(withoutReference.size, "instance")}, such as ${example}, ${REFERENCE_MISSING}`,
+    ...[...edited].map(
+      ([path, count]) =>
+        `${path} was edited during the run, so ${counted(count, "result")} may be another version's; --resume redoes them`,
+    ),
+    starved.retried > 0 &&
+      `${counted(starved.retried, "task was", "tasks were")} starved of a core and tried again alone; fewer --jobs avoid that`,
+    starved.forgiven > 0 &&
+      `${counted(starved.forgiven, "task")} exceeded the time limit only by waiting for a core, which was not held against the solver`,
+    starved.stopped > 0 &&
+      `the machine was too busy to judge ${counted(starved.stopped, "task")} that got TLE; --resume redoes them`,
+    ...hints,
+  ];
+  return warnings.filter((warning) => typeof warning === "string");
+}

@@ -1,0 +1,95 @@
+// What /proc says of all that the launcher has started. As a subreaper it is the ancestor even of a daemon.
+
+enum { MOST_PROCESSES = 4096, THREAD_SLOTS = 4096 };
+
+// The highest and the sums of one run.
+static struct usage {
+  double peak_bytes, stack_bytes, heap_bytes, running_ms, waiting_ms;
+} seen;
+
+static pid_t processes[MOST_PROCESSES];
+static int process_count;
+
+static FILE *open_proc(pid_t process, pid_t thread, const char *name) {
+  char path[80];
+  if (thread) snprintf(path, sizeof path, "/proc/%d/task/%d/%s", process, thread, name);
+  else snprintf(path, sizeof path, "/proc/%d/%s", process, name);
+  return fopen(path, "re");
+}
+
+static double bytes_in(pid_t process, const char *name, const char *field) {
+  FILE *file = open_proc(process, 0, name);
+  double kb = 0;
+  for (char line[256]; file && fgets(line, sizeof line, file);) {
+    if (strncmp(line, field, strlen(field)) == 0) kb = atof(line + strlen(field));
+  }
+  if (file) fclose(file);
+  return 1024 * kb;
+}
+
+// Adds what the thread has run, and waited for a core, since it was last seen.
+static void add_times(pid_t process, pid_t thread) {
+  static struct times {
+    pid_t thread;
+    double running, waiting;
+  } slots[THREAD_SLOTS];
+  struct times now = {thread, 0, 0}, *before = &slots[thread % THREAD_SLOTS];
+  FILE *file = open_proc(process, thread, "schedstat");
+  if (file && fscanf(file, "%lf %lf", &now.running, &now.waiting) == 2) {
+    int known = before->thread == thread && before->running <= now.running;
+    seen.running_ms += (now.running - (known ? before->running : 0)) / 1e6;
+    seen.waiting_ms += (now.waiting - (known ? before->waiting : 0)) / 1e6;
+    *before = now;
+  }
+  if (file) fclose(file);
+}
+
+static void add_children(pid_t process, pid_t thread) {
+  FILE *file = open_proc(process, thread, "children");
+  for (pid_t child; file && process_count < MOST_PROCESSES && fscanf(file, "%d", &child) == 1;) {
+    processes[process_count++] = child;
+  }
+  if (file) fclose(file);
+}
+
+static void find_descendants(void) {
+  process_count = 0;
+  add_children(getpid(), getpid());
+  for (int at = 0; at < process_count; at++) {
+    char path[40];
+    snprintf(path, sizeof path, "/proc/%d/task", processes[at]);
+    DIR *threads = opendir(path);
+    int first_child = process_count;
+    for (struct dirent *entry; threads && (entry = readdir(threads));) {
+      pid_t thread = atoi(entry->d_name);
+      if (thread) add_times(processes[at], thread), add_children(processes[at], thread);
+    }
+    if (threads) closedir(threads);
+    // Between vfork and exec, a child's memory is its parent's.
+    for (int child = process_count - 1; child >= first_child; child--) {
+      enum { SAME_MEMORY = 1 };
+      if (syscall(SYS_kcmp, processes[at], processes[child], SAME_MEMORY, 0, 0) == 0)
+        processes[child] = processes[--process_count];
+    }
+  }
+}
+
+static double total_of(const char *name, const char *field) {
+  double bytes = 0;
+  for (int at = 0; at < process_count; at++) bytes += bytes_in(processes[at], name, field);
+  return bytes;
+}
+
+static void look_at_descendants(void) {
+  find_descendants();
+  double bytes = total_of("status", "VmRSS:"), stack = total_of("status", "VmStk:");
+  // Pss counts a shared page once, but is slow to read. It is read twice, since a process that ends meanwhile
+  // passes its share on to one that is read later.
+  for (int pass = 0; pass < 2 && process_count > 1 && bytes > seen.peak_bytes; pass++) {
+    double shared_once = total_of("smaps_rollup", "Pss:");
+    bytes = MIN(bytes, shared_once);
+  }
+  seen.peak_bytes = MAX(seen.peak_bytes, bytes);
+  seen.stack_bytes = MAX(seen.stack_bytes, stack);
+  seen.heap_bytes = MAX(seen.heap_bytes, bytes - stack);
+}

@@ -1,0 +1,256 @@
+// Runs programs one after the other, holds them to their limits and measures them, which Node cannot do for a child.
+// It lives as long as the thread at the other end of descriptor 3, and nothing that it started outlives it.
+// Linux only, and compiled on first use.
+#define _GNU_SOURCE
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "messages.h"
+
+#include "descendants.h"
+#include "streams.h"
+
+// These three are also in src/engine/processes/watch.ts, which does the same where there is no launcher.
+enum { LOOK_MS = 15, SHORTEST_PAUSE_MS = 400, SHORTEST_STARVED_MS = 2 };
+enum { CONTROL = 3 };
+
+static struct request request;
+static struct reply reply;
+static struct {
+  char *folder, *input, *answer, **words, **environment;
+} given;
+
+static int signals, leaving;
+static sigset_t original_mask;
+static volatile int start_error;
+
+static double now_ms(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1e3 + time.tv_nsec / 1e6;
+}
+
+static void receive(void *into, size_t bytes) {
+  for (ssize_t count; bytes > 0; into = (char *)into + count, bytes -= count) {
+    if ((count = read(CONTROL, into, bytes)) <= 0) exit(0);
+  }
+}
+
+static char *next_string(char **rest) {
+  char *string = *rest;
+  *rest += strlen(string) + 1;
+  return string;
+}
+
+static void receive_request(void) {
+  static char *strings;
+  receive(&request, sizeof request);
+  int words = request.words, variables = request.variables, inherited = 0;
+  while (environ[inherited]) inherited++;
+  strings = realloc(strings, request.strings_bytes);
+  given.words = realloc(given.words, (words + variables + inherited + 2) * sizeof(char *));
+  if (!strings || !given.words) exit(1);
+  receive(strings, request.strings_bytes);
+
+  char *rest = strings, **list = given.words;
+  given.folder = next_string(&rest);
+  given.input = next_string(&rest);
+  out.spill = next_string(&rest);
+  given.answer = next_string(&rest);
+  while (words-- > 0) *list++ = next_string(&rest);
+  *list++ = NULL;
+  given.environment = list;
+  for (int at = 0; at < variables; at++) *list++ = next_string(&rest);
+  for (char **old = environ; *old; old++) {
+    int replaced = 0;
+    for (int at = 0; at < variables; at++) replaced |= !strncmp(*old, given.environment[at], strcspn(*old, "=") + 1);
+    if (!replaced) *list++ = *old;
+  }
+  *list = NULL;
+}
+
+static pid_t fork_and_run(int input, int output, int errors) {
+  struct rlimit stack;
+  getrlimit(RLIMIT_STACK, &stack);
+  stack.rlim_cur = MIN(MAX(stack.rlim_cur, (rlim_t)request.stack_bytes), stack.rlim_max);
+  pid_t program = vfork();
+  if (program != 0) return program;
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  setrlimit(RLIMIT_STACK, &stack);
+  sigprocmask(SIG_SETMASK, &original_mask, NULL);
+  if (dup2(input, 0) >= 0 && dup2(output, 1) >= 0 && dup2(errors, 2) >= 0 && chdir(given.folder) == 0)
+    execvpe(given.words[0], given.words, given.environment);
+  start_error = errno;
+  _exit(127);
+}
+
+// Returns 0, with `start_error` set, if there is no process.
+static pid_t start(double *started) {
+  int output[2] = {-1, -1}, errors[2] = {-1, -1}, input = open(given.input, O_RDONLY | O_CLOEXEC);
+  pid_t program = -1;
+  start_error = 0;
+  if (input >= 0 && pipe2(output, O_CLOEXEC) == 0 && pipe2(errors, O_CLOEXEC) == 0) {
+    fcntl(output[0], F_SETFL, O_NONBLOCK);
+    fcntl(errors[0], F_SETFL, O_NONBLOCK);
+    *started = now_ms();
+    program = fork_and_run(input, output[1], errors[1]);
+  }
+  if (program < 0) start_error = errno;
+  close_once(&input), close_once(&output[1]), close_once(&errors[1]);
+  out.pipe = output[0], err.pipe = errors[0];
+  return MAX(program, 0);
+}
+
+static pid_t reap(pid_t which, int options, int *status) {
+  struct rusage usage;
+  pid_t process = wait4(which, status, options, &usage);
+  if (process <= 0) return process;
+  reply.cpu_ms += (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1e3;
+  reply.cpu_ms += (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e3;
+  seen.peak_bytes = MAX(seen.peak_bytes, usage.ru_maxrss * 1024.0);
+  return process;
+}
+
+// How the program has ended, or 0. It stays unreaped, so that its group's id is still its own. Orphans are reaped.
+static int ending_of(pid_t program) {
+  struct signalfd_siginfo signal;
+  if (read(signals, &signal, sizeof signal) > 0 && signal.ssi_signo == SIGTERM) leaving = 1;
+  for (;;) {
+    siginfo_t ended = {0};
+    if (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) < 0 || ended.si_pid == 0) return 0;
+    if (ended.si_pid == program) return ended.si_code;
+    reap(ended.si_pid, 0, NULL);
+  }
+}
+
+static int has_too_much_output(void) { return out.bytes > request.stdout_bytes || err.bytes > request.stderr_bytes; }
+
+static int has_too_long_an_answer(void) {
+  struct stat file;
+  return *given.answer && stat(given.answer, &file) == 0 && file.st_size > request.answer_bytes;
+}
+
+// The time in which the program had a core, or wanted none.
+static double own_ms(double wall_ms) { return MAX(MAX(seen.running_ms, reply.cpu_ms), wall_ms - seen.waiting_ms); }
+
+// Returns when the program has ended, or is to be stopped.
+static enum outcome watch(pid_t program, double started) {
+  double limit_ms = request.timeout_ms, look_at_ms = MIN(LOOK_MS, limit_ms);
+  for (int ending = 0;;) {
+    struct pollfd watched[] = {{out.pipe, POLLIN, 0}, {err.pipe, POLLIN, 0}, {signals, POLLIN, 0}, {CONTROL, POLLRDHUP, 0}};
+    poll(watched, 4, MAX(look_at_ms - reply.wall_ms + 0.999, 0));
+    reply.wall_ms = now_ms() - started;
+    // The whole machine stood still.
+    if (reply.wall_ms > look_at_ms + SHORTEST_PAUSE_MS) seen.waiting_ms += reply.wall_ms - look_at_ms;
+    if (watched[0].revents) read_stdout();
+    if (watched[1].revents) read_stderr();
+    if (watched[2].revents) ending = ending_of(program);
+    leaving |= watched[3].revents;
+    // A wrapper script dies of SIGTERM at once, while the solver below it is still writing its answer.
+    if (leaving || (ending && !(reply.told_to_stop && ending == CLD_KILLED && out.pipe >= 0))) return ENDED;
+    if (out.error) return CANNOT_SPILL;
+    if (has_too_much_output()) return OVER_OUTPUT;
+    if (reply.wall_ms < look_at_ms) continue;
+
+    look_at_descendants();
+    if (seen.peak_bytes > request.memory_bytes) return OVER_MEMORY;
+    if (has_too_long_an_answer()) return OVER_OUTPUT;
+    if (reply.wall_ms >= limit_ms && own_ms(reply.wall_ms) >= limit_ms) {
+      if (reply.told_to_stop || request.grace_ms == 0) return OVER_TIME;
+      reply.told_to_stop = 1;
+      limit_ms += request.grace_ms;
+      kill(-program, SIGTERM);
+    } else if (reply.wall_ms >= limit_ms + request.most_waited_ms) return STARVED;
+    // Looking must not take more than a tenth of a core.
+    double pause_ms = MAX(LOOK_MS, 10 * MIN(now_ms() - started - reply.wall_ms, 20));
+    double left_ms = limit_ms - (reply.wall_ms < limit_ms ? reply.wall_ms : own_ms(reply.wall_ms));
+    look_at_ms = reply.wall_ms + MIN(pause_ms, left_ms);
+  }
+}
+
+static void end_all(pid_t program) {
+  int status = 0;
+  kill(-program, SIGKILL);
+  kill(program, SIGKILL);
+  reap(program, 0, &status);
+  reply.exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+  reply.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  // Every orphan becomes our child, even one that left the process group.
+  for (pid_t reaped; (reaped = reap(-1, WNOHANG, NULL)) >= 0;) {
+    process_count = 0;
+    add_children(getpid(), getpid());
+    if (reaped == 0 && process_count == 0) return;
+    for (int at = 0; at < process_count; at++) kill(processes[at], SIGKILL);
+    for (int at = 0; at < process_count; at++) reap(processes[at], 0, NULL);
+  }
+}
+
+static enum outcome run(void) {
+  double started = 0;
+  pid_t program = start(&started);
+  if (!program) return CANNOT_START;
+  enum outcome outcome = watch(program, started);
+  if (reply.wall_ms > SHORTEST_STARVED_MS) add_times(program, program);
+  end_all(program);
+  if (leaving) exit(0);
+  while (!has_too_much_output() && (read_stdout() | read_stderr())) continue;
+  if (start_error) return CANNOT_START;
+  if (out.error) return CANNOT_SPILL;
+  return outcome == ENDED && (has_too_much_output() || has_too_long_an_answer()) ? OVER_OUTPUT : outcome;
+}
+
+static void send_reply(void) {
+  reply.error = reply.outcome == CANNOT_START ? start_error : out.error;
+  reply.waited_ms = MAX(reply.wall_ms - own_ms(reply.wall_ms), 0);
+  reply.peak_bytes = seen.peak_bytes, reply.stack_bytes = seen.stack_bytes, reply.heap_bytes = seen.heap_bytes;
+  reply.stdout_bytes = out.bytes, reply.stdout_sent = out.bytes > LARGEST_SENT_STDOUT ? 0 : out.bytes;
+  reply.stderr_bytes = err.bytes, reply.stderr_sent = finish_stderr();
+  struct iovec parts[] = {{&reply, sizeof reply}, {out.start, reply.stdout_sent}, {err.kept, reply.stderr_sent}};
+  for (int at = 0; at < 3;) {
+    ssize_t sent = writev(CONTROL, parts + at, 3 - at);
+    if (sent < 0) exit(0);
+    for (; at < 3 && (size_t)sent >= parts[at].iov_len; at++) sent -= parts[at].iov_len;
+    if (at < 3) parts[at].iov_base = (char *)parts[at].iov_base + sent, parts[at].iov_len -= sent;
+  }
+}
+
+int main(void) {
+  sigset_t handled;
+  sigemptyset(&handled);
+  sigaddset(&handled, SIGCHLD);
+  sigaddset(&handled, SIGTERM);
+  // Past `ulimit -f`, a write then fails, and does not kill.
+  sigaddset(&handled, SIGXFSZ);
+  sigprocmask(SIG_BLOCK, &handled, &original_mask);
+  signals = signalfd(-1, &handled, SFD_CLOEXEC);
+  fcntl(CONTROL, F_SETFD, FD_CLOEXEC);
+  fcntl(CONTROL, F_SETFL, 0);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  out.pipe = out.file = err.pipe = -1;
+  for (;;) {
+    receive_request();
+    reply = (struct reply){0};
+    seen = (struct usage){0};
+    out.bytes = err.bytes = out.error = 0;
+    reply.outcome = now_ms() > request.start_by_ms ? DECLINED : run();
+    close_once(&out.pipe), close_once(&out.file), close_once(&err.pipe);
+    send_reply();
+  }
+}

@@ -1,0 +1,70 @@
+// Reads a program's stdout and stderr as they come, so that it behaves as it does in a shell's pipeline.
+
+static char block[64 * 1024];
+
+// A short output stays in memory. A long one goes to the spill file, which is cheaper for Node to read than a socket.
+static struct {
+  int pipe, file, error;
+  const char *spill;
+  long long bytes;
+  char start[LARGEST_SENT_STDOUT];
+} out;
+
+// `kept` has the head, then the tail as a ring.
+static struct {
+  int pipe;
+  long long bytes;
+  char kept[2 * LOG_END_BYTES];
+} err;
+
+static void close_once(int *file) {
+  if (*file >= 0) close(*file);
+  *file = -1;
+}
+
+static void spill(const char *bytes, ssize_t count) {
+  for (ssize_t written; count > 0 && !out.error; bytes += written, count -= written) {
+    if ((written = write(out.file, bytes, count)) < 0) out.error = errno;
+  }
+}
+
+// Each returns whether it got anything.
+static int read_stdout(void) {
+  ssize_t count = out.pipe < 0 ? 0 : read(out.pipe, block, sizeof block);
+  if (count == 0) close_once(&out.pipe);
+  if (count <= 0) return 0;
+  if (out.bytes + count <= LARGEST_SENT_STDOUT) memcpy(out.start + out.bytes, block, count);
+  else {
+    if (out.bytes <= LARGEST_SENT_STDOUT) {
+      fcntl(out.pipe, F_SETPIPE_SZ, 512 * 1024);
+      // Not truncated: writing over the last output's pages is quicker than getting new ones.
+      if ((out.file = open(out.spill, O_WRONLY | O_CREAT | O_CLOEXEC, 0600)) < 0) out.error = errno;
+      spill(out.start, out.bytes);
+    }
+    spill(block, count);
+  }
+  out.bytes += count;
+  return 1;
+}
+
+static int read_stderr(void) {
+  ssize_t count = err.pipe < 0 ? 0 : read(err.pipe, block, sizeof block);
+  if (count == 0) close_once(&err.pipe);
+  for (ssize_t done = 0, part; done < count; done += part, err.bytes += part) {
+    size_t at = err.bytes % LOG_END_BYTES;
+    part = MIN(count - done, (ssize_t)(LOG_END_BYTES - at));
+    memcpy(err.kept + (err.bytes < LOG_END_BYTES ? 0 : LOG_END_BYTES) + at, block + done, part);
+  }
+  return count > 0;
+}
+
+// Puts the ring in order, and returns how many bytes are kept.
+static size_t finish_stderr(void) {
+  if (err.bytes <= 2 * LOG_END_BYTES) return err.bytes;
+  char *ring = err.kept + LOG_END_BYTES;
+  size_t oldest = err.bytes % LOG_END_BYTES;
+  memcpy(block, ring, oldest);
+  memmove(ring, ring + oldest, LOG_END_BYTES - oldest);
+  memcpy(ring + LOG_END_BYTES - oldest, block, oldest);
+  return 2 * LOG_END_BYTES;
+}
