@@ -27,6 +27,9 @@ export function decodeSavedText(bytes: Uint8Array): string {
   return toText(bytes).replace(/^\ufeff+/, "");
 }
 
+/** A large buffer starts 16 bytes into a page, where AMD processors read a file four times more slowly. */
+const SKIPPED_BYTES = 48;
+
 /** Memory that is handed out again and again. Each `take` invalidates the one before. */
 export class ReusedBuffer {
   private memory = Buffer.alloc(0);
@@ -39,7 +42,9 @@ export class ReusedBuffer {
 
   take(length: number): Buffer {
     if (length > this.largestKept) return Buffer.allocUnsafeSlow(length);
-    if (length > this.memory.length) this.memory = Buffer.allocUnsafeSlow(length + Math.floor(length / 8));
+    if (length > this.memory.length) {
+      this.memory = Buffer.allocUnsafeSlow(SKIPPED_BYTES + length + Math.floor(length / 8)).subarray(SKIPPED_BYTES);
+    }
     if (length !== this.view.length) this.view = this.memory.subarray(0, length);
     return this.view;
   }

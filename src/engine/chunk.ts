@@ -21,7 +21,7 @@ import { Turns } from "./turns.ts";
 const HAND_BACK_MS = 100;
 
 /** No further item is begun while those under way have this much. */
-const MOST_BYTES_AHEAD = 8 * MIB;
+const MOST_BYTES_AHEAD = 2 * MIB;
 
 /** The memory of an item under way. A thread keeps it from chunk to chunk. */
 type Lane = Record<"instance" | "reference" | "answer", ReusedBuffer>;
@@ -29,7 +29,7 @@ type Lane = Record<"instance" | "reference" | "answer", ReusedBuffer>;
 const lanes: Lane[] = [];
 
 function laneAt(index: number): Lane {
-  const memory = (): ReusedBuffer => new ReusedBuffer(MOST_BYTES_AHEAD / index);
+  const memory = (): ReusedBuffer => new ReusedBuffer((4 * MOST_BYTES_AHEAD) / index);
   lanes[index] ??= { instance: memory(), reference: memory(), answer: memory() };
   return lanes[index];
 }

@@ -14,6 +14,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -28,7 +29,7 @@
 
 // These three are also in src/engine/processes/watch.ts, which does the same where there is no launcher.
 enum { LOOK_MS = 15, SHORTEST_PAUSE_MS = 400, SHORTEST_STARVED_MS = 2 };
-enum { CONTROL = 3 };
+enum { CONTROL = 3, REPLIES = 4 }; // See src/engine/processes/mailbox.ts.
 
 static struct request request;
 static struct reply reply;
@@ -36,7 +37,7 @@ static struct {
   char *folder, *input, *answer, **words, **environment;
 } given;
 
-static int signals, leaving;
+static int signals, leaving, owes_bell;
 static sigset_t original_mask;
 static volatile int start_error;
 
@@ -46,9 +47,16 @@ static double now_ms(void) {
   return time.tv_sec * 1e3 + time.tv_nsec / 1e6;
 }
 
+static void ring(void) {
+  if (owes_bell && write(CONTROL, "\n", 1) < 0) leaving = 1;
+  owes_bell = 0;
+}
+
 static void receive(void *into, size_t bytes) {
   for (ssize_t count; bytes > 0; into = (char *)into + count, bytes -= count) {
-    if ((count = read(CONTROL, into, bytes)) <= 0) exit(0);
+    count = recv(CONTROL, into, bytes, owes_bell ? MSG_DONTWAIT : 0);
+    if (count < 0 && owes_bell) ring(), count = 0;
+    else if (count <= 0) exit(0);
   }
 }
 
@@ -169,6 +177,7 @@ static enum outcome watch(pid_t program, double started) {
     if (has_too_much_output()) return OVER_OUTPUT;
     if (reply.wall_ms < look_at_ms) continue;
 
+    ring();
     look_at_descendants();
     if (seen.peak_bytes > request.memory_bytes) return OVER_MEMORY;
     if (has_too_long_an_answer()) return OVER_OUTPUT;
@@ -224,11 +233,12 @@ static void send_reply(void) {
   reply.stderr_bytes = err.bytes, reply.stderr_sent = finish_stderr();
   struct iovec parts[] = {{&reply, sizeof reply}, {out.start, reply.stdout_sent}, {err.kept, reply.stderr_sent}};
   for (int at = 0; at < 3;) {
-    ssize_t sent = writev(CONTROL, parts + at, 3 - at);
-    if (sent < 0) exit(0);
+    ssize_t sent = writev(REPLIES, parts + at, 3 - at);
+    if (sent < 0) exit(dprintf(CONTROL, "%d", errno) < 0);
     for (; at < 3 && (size_t)sent >= parts[at].iov_len; at++) sent -= parts[at].iov_len;
     if (at < 3) parts[at].iov_base = (char *)parts[at].iov_base + sent, parts[at].iov_len -= sent;
   }
+  owes_bell = 1;
 }
 
 int main(void) {
@@ -236,11 +246,13 @@ int main(void) {
   sigemptyset(&handled);
   sigaddset(&handled, SIGCHLD);
   sigaddset(&handled, SIGTERM);
-  // Past `ulimit -f`, a write then fails, and does not kill.
+  // A write then fails, and does not kill us before we have killed the program.
+  sigaddset(&handled, SIGPIPE);
   sigaddset(&handled, SIGXFSZ);
   sigprocmask(SIG_BLOCK, &handled, &original_mask);
   signals = signalfd(-1, &handled, SFD_CLOEXEC);
   fcntl(CONTROL, F_SETFD, FD_CLOEXEC);
+  fcntl(REPLIES, F_SETFD, FD_CLOEXEC);
   fcntl(CONTROL, F_SETFL, 0);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   out.pipe = out.file = err.pipe = -1;

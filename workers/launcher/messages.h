@@ -1,4 +1,4 @@
-// What passes over the socket. src/engine/processes/launcher.ts lists the same fields in the same order.
+// What passes between a thread and its launcher. src/engine/processes/launcher.ts lists the same fields in the same order.
 
 // Followed by strings that each end in a zero: the folder, stdin, the spill file, the answer file, the words, and
 // the variables to add to the environment.

@@ -3,17 +3,8 @@ import { fstatSync, ftruncateSync, readSync, writeSync } from "node:fs";
 import { causeOf, codeOf } from "../../core/errors.ts";
 import { GIB } from "../../core/units.ts";
 import { readLog } from "../logs.ts";
-import {
-  BELL,
-  CHANNEL_FD,
-  decodeFrame,
-  encodeFrames,
-  type Frame,
-  frameLength,
-  LOG_FD,
-  REPLIES_FD,
-  type ReplyHead,
-} from "./messages.ts";
+import { BELL, CHANNEL_FD, REPLIES_FD } from "../processes/mailbox.ts";
+import { decodeFrame, encodeFrames, type Frame, frameLength, LOG_FD, type ReplyHead } from "./messages.ts";
 
 const INBOX_BYTES = 64 * 1024;
 

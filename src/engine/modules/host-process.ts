@@ -1,12 +1,12 @@
 // One child process that hosts a user's module, watched from the outside.
 import type { ChildProcess } from "node:child_process";
-import { closeSync, fstatSync, ftruncateSync, openSync, readSync, rmSync } from "node:fs";
+import { closeSync, fstatSync } from "node:fs";
 import type { Socket } from "node:net";
 import { performance } from "node:perf_hooks";
 import { toText } from "../../core/bytes.ts";
-import { causeOf, SolvepoolError, tryTo } from "../../core/errors.ts";
+import { causeOf, SolvepoolError } from "../../core/errors.ts";
 import type { Limits } from "../../core/options.ts";
-import { GIB, MIB } from "../../core/units.ts";
+import { MIB } from "../../core/units.ts";
 import {
   crashed,
   type Failure,
@@ -20,17 +20,16 @@ import {
 import { lastWords, readLog } from "../logs.ts";
 import { moduleHostArguments } from "../package-files.ts";
 import { RAISE_STACK } from "../processes/launch.ts";
+import { CHANNEL_FD, openNamelessFile, REPLIES_FD, Replies } from "../processes/mailbox.ts";
 import { bytesOf, descendantsOf, residentBytes, threadsOf } from "../processes/proc.ts";
 import { HAS_PROCESS_GROUPS, killGroup, scratchPath, startSupervised } from "../processes/supervisor.ts";
 import { CLOCK_OFFSET_MS, LOOK_MS, mostWaitedMs, Watch } from "../processes/watch.ts";
 import {
-  CHANNEL_FD,
   decodeFrame,
   encodeFrames,
   type Frame,
   frameLength,
   type Operation,
-  REPLIES_FD,
   type ReplyHead,
   type RequestHead,
 } from "./messages.ts";
@@ -58,7 +57,6 @@ export interface Exchange extends ReplyHead {
 const TRANSFER_ALLOWANCE_MS = 50;
 const TRANSFER_BYTES_PER_MS = 50_000;
 const LARGEST_STACK = 256 * MIB;
-const LARGEST_READ_REPLIES = 256 * 1024;
 
 /** V8 must stop short of the system's limit, so that deep recursion ends in an error that names the stack. */
 const WITH_DEEP_STACK = `${RAISE_STACK}; kb=$(ulimit -s); node=$1; shift; exec "$node" --stack-size=$((kb - kb / 16)) "$@"`;
@@ -73,25 +71,15 @@ function hostWords(memoryBytes: number): string[] {
   return HAS_PROCESS_GROUPS ? ["/bin/sh", "-c", WITH_DEEP_STACK, `${stackKb}`, ...node] : node;
 }
 
-function openNameless(): number {
-  const path = scratchPath("nameless");
-  return tryTo(`create ${path}`, () => {
-    const file = openSync(path, "ax+");
-    rmSync(path);
-    return file;
-  });
-}
-
 export class HostProcess {
   alive = true;
   private readonly child: ChildProcess;
   private readonly channel: Socket | undefined;
-  private readonly replies = openNameless();
+  private readonly replies = new Replies(frameLength);
   /** Its stdout and stderr. */
-  private readonly log = openNameless();
+  private readonly log = openNamelessFile();
   private readonly pending: Call[] = [];
   private unsent: Frame[] = [];
-  private bytesRead = 0;
   private answered = 0;
   private timer: NodeJS.Timeout | undefined;
   /** Of the first pending call. */
@@ -101,7 +89,7 @@ export class HostProcess {
 
   /** Its first call must be `load`. */
   constructor(cwd: string, memoryBytes: number) {
-    const stdio = ["ignore" as const, this.log, this.log, "pipe" as const, this.replies, this.log];
+    const stdio = ["ignore" as const, this.log, this.log, "pipe" as const, this.replies.file, this.log];
     this.child = startSupervised(hostWords(memoryBytes), { cwd, stdio }, () => this.stop());
     this.channel = this.child.stdio?.[CHANNEL_FD] as Socket | undefined;
     this.channel?.on("data", (data) => this.hear(toText(data).trim())).on("error", () => {});
@@ -125,7 +113,7 @@ export class HostProcess {
     clearInterval(this.timer);
     killGroup(this.child);
     this.channel?.destroy();
-    closeSync(this.replies);
+    this.replies.close();
     closeSync(this.log);
     for (const call of this.pending.splice(0)) call.settle();
   }
@@ -172,7 +160,7 @@ export class HostProcess {
   }
 
   private look(): void {
-    const unread = this.readReplies();
+    this.readReplies();
     const [call] = this.pending;
     if (!call) {
       clearInterval(this.timer);
@@ -186,7 +174,7 @@ export class HostProcess {
     const first = this.watch === undefined;
     this.watch ??= new Watch(this.since, threads);
     if (!first) this.watch.look(threads);
-    const bytes = blobs.reduce((total, blob) => total + blob.length, unread);
+    const bytes = blobs.reduce((total, blob) => total + blob.length, this.replies.unfinishedBytes);
     const allowedMs = limits.timeoutMs + TRANSFER_ALLOWANCE_MS + bytes / TRANSFER_BYTES_PER_MS;
     const room = limits.memoryBytes + (this.baseline ?? Number.POSITIVE_INFINITY) - bytesOf([pid], "VmHWM");
     if (residentBytes(descendants, room) > room) this.stopAt("memory", limits);
@@ -196,37 +184,15 @@ export class HostProcess {
       this.fail(() => starved(limits));
   }
 
-  /** Returns how much there is of a reply that is still being written. */
-  private readReplies(): number {
-    const size = this.alive ? fstatSync(this.replies).size - this.bytesRead : 0;
-    if (size === 0) return 0;
-    const prefix = Buffer.allocUnsafe(Math.min(size, LARGEST_READ_REPLIES));
-    readSync(this.replies, prefix, 0, prefix.length, this.bytesRead);
-    if (frameLength(prefix, 0, size) > size) return size;
-    const bytes = size === prefix.length ? prefix : Buffer.allocUnsafe(size);
-    for (let at = bytes === prefix ? size : 0; at < size; ) {
-      at += readSync(this.replies, bytes, at, Math.min(size - at, GIB), this.bytesRead + at);
-    }
-    let at = 0;
+  private readReplies(): void {
+    const replies = this.alive ? this.replies.read() : [];
     try {
-      for (
-        let length = frameLength(bytes, at, size);
-        this.alive && length <= size - at;
-        length = frameLength(bytes, at, size)
-      ) {
-        this.take(decodeFrame(bytes, at));
-        at += length;
-      }
+      for (const reply of replies) if (this.alive) this.take(decodeFrame(reply, 0));
     } catch {
       this.fail(() => misused(REPLIES_FD));
     }
-    this.bytesRead += at;
-    this.since = performance.now();
-    if (this.alive && this.pending.length === 0 && this.bytesRead > LARGEST_READ_REPLIES) {
-      ftruncateSync(this.replies, 0);
-      this.bytesRead = 0;
-    }
-    return size - at;
+    if (replies.length > 0) this.since = performance.now();
+    if (this.alive && this.pending.length === 0) this.replies.tidy();
   }
 
   private take({ head, blobs }: Frame): void {

@@ -1,15 +1,10 @@
 // The conversation between a thread and a module host. A frame is two lengths, a JSON head, and raw bytes.
-//
-// Requests queue in a socket. Each reply is appended to a file at once, so a later fault cannot lose it, but the
-// host wakes the thread only when it has run out of requests: a wake-up costs more than a small task.
 import type { Judgement } from "../../core/verdict.ts";
 import type { Failure } from "../failures.ts";
 import type { Recipe } from "../protocol.ts";
 
-export const [CHANNEL_FD, REPLIES_FD, LOG_FD] = [3, 4, 5];
-
-/** What the host sends through the socket. Anything else is why it cannot write its replies. */
-export const BELL = "\n";
+/** The file behind the host's stdout and stderr. */
+export const LOG_FD = 5;
 
 export type Role = "solver" | "problem";
 
@@ -85,7 +80,7 @@ export function encodeFrames(frames: Frame[]): Buffer {
 
 /** Of the frame that starts there, or infinite while not even that is known. */
 export function frameLength(bytes: Buffer, start: number, end: number): number {
-  return end - start < PREFIX_BYTES ? Number.POSITIVE_INFINITY : bytes.readUInt32LE(start);
+  return end - start < PREFIX_BYTES ? Number.POSITIVE_INFINITY : Math.max(bytes.readUInt32LE(start), PREFIX_BYTES);
 }
 
 export function decodeFrame(bytes: Buffer, start: number): Frame {

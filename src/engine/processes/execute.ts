@@ -14,8 +14,7 @@ import { DirectRunner } from "./direct.ts";
 import { type Exit, type Runner, stackBytesFor } from "./launch.ts";
 import { Launcher } from "./launcher.ts";
 
-/** One program runs and one waits, while the thread checks the answer of a third. */
-export const PROGRAM_QUEUE: Queue = { depth: 3 };
+export const PROGRAM_QUEUE: Queue = { depth: 16 };
 
 const runners = new Map<string | undefined, Runner>();
 

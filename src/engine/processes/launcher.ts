@@ -1,5 +1,4 @@
-// Runs programs through workers/launcher. Requests queue in its socket, so the next program starts without
-// waiting for this thread.
+// Runs programs through workers/launcher, which starts the next one without waiting for this thread.
 import type { ChildProcess } from "node:child_process";
 import type { Socket } from "node:net";
 import { constants, devNull } from "node:os";
@@ -8,8 +7,9 @@ import { causeOf, SolvepoolError } from "../../core/errors.ts";
 import { logLimit } from "../failures.ts";
 import { cutLog } from "../logs.ts";
 import { cannotStart, type Exit, type Launch, type Runner, stackBytesFor } from "./launch.ts";
+import { CHANNEL_FD, Replies } from "./mailbox.ts";
 import { membersOfSession } from "./proc.ts";
-import { signalAll, startChild } from "./supervisor.ts";
+import { scratchPath, signalAll, startChild } from "./supervisor.ts";
 import { CLOCK_OFFSET_MS, mostWaitedMs } from "./watch.ts";
 
 // These follow workers/launcher/messages.h.
@@ -18,45 +18,75 @@ const REPLY_FIELDS = 15;
 const REPLY_BYTES = 8 * REPLY_FIELDS;
 
 function encodeRequest(launch: Launch): Buffer {
-  const { words, limits, answerFile } = launch;
-  const variables = Object.entries(launch.env).map(([name, value]) => `${name}=${value}`);
-  const strings = [launch.cwd, launch.stdin ?? devNull, launch.spill, answerFile ?? "", ...words, ...variables];
+  const { words, env, limits, answerFile } = launch;
+  const variables = Object.keys(env).map((name) => `${name}=${env[name]}`);
+  const strings = [launch.cwd, launch.stdin ?? devNull, launch.spill, answerFile ?? ""].concat(words, variables);
   if (strings.some((string) => string.includes("\0"))) throw cannotStart(words[0], "a word holds a zero byte");
-  const text = Buffer.from(`${strings.join("\0")}\0`);
-  const numbers = Float64Array.of(
-    ...[text.length, words.length, variables.length],
+  const text = `${strings.join("\0")}\0`;
+  const numbers = [
+    Buffer.byteLength(text),
+    words.length,
+    variables.length,
     (launch.startBy ?? Number.POSITIVE_INFINITY) + CLOCK_OFFSET_MS,
-    ...[limits.timeoutMs, launch.graceMs ?? 0, mostWaitedMs(limits.timeoutMs, launch.hasSecondTry)],
-    ...[limits.memoryBytes, stackBytesFor(limits)],
-    ...[answerFile ? logLimit(limits) : limits.outputBytes, logLimit(limits), limits.outputBytes],
-  );
-  return Buffer.concat([new Uint8Array(numbers.buffer), text]);
+    limits.timeoutMs,
+    launch.graceMs ?? 0,
+    mostWaitedMs(limits.timeoutMs, launch.hasSecondTry),
+    limits.memoryBytes,
+    stackBytesFor(limits),
+    answerFile ? logLimit(limits) : limits.outputBytes,
+    logLimit(limits),
+    limits.outputBytes,
+  ];
+  const request = Buffer.allocUnsafe(8 * numbers.length + numbers[0]);
+  // Node's buffers start at a multiple of 8.
+  new Float64Array(request.buffer, request.byteOffset, numbers.length).set(numbers);
+  request.write(text, 8 * numbers.length);
+  return request;
+}
+
+const fields = new Float64Array(REPLY_FIELDS);
+const fieldBytes = new Uint8Array(fields.buffer);
+
+function replyLength(bytes: Buffer, start: number, end: number): number {
+  if (end - start < REPLY_BYTES) return Number.POSITIVE_INFINITY;
+  bytes.copy(fieldBytes, 0, start, start + REPLY_BYTES);
+  return REPLY_BYTES + fields[REPLY_FIELDS - 2] + fields[REPLY_FIELDS - 1];
+}
+
+function systemError(errno: number): Error {
+  const code = getSystemErrorName(-errno);
+  return Object.assign(new Error(code), { code });
 }
 
 function signalName(number: number): string {
   return Object.entries(constants.signals).find(([, value]) => value === number)?.[0] ?? `signal ${number}`;
 }
 
-function decodeReply(fields: Float64Array, streams: Buffer, { words, spill }: Launch): Exit | undefined {
-  const [code, errno, exitCode, signal, toldToStop, wallMs, cpuMs, waitedMs, peakBytes, stackBytes, heapBytes] = fields;
-  const [stdoutBytes, stderrBytes, stdoutSent] = fields.subarray(11);
-  const outcome = OUTCOMES[code];
+function decodeReply(reply: Buffer, { words, spill }: Launch): Exit | undefined {
+  reply.copy(fieldBytes);
+  const outcome = OUTCOMES[fields[0]];
+  const [errno, signal, stdoutBytes, stdoutEnd] = [fields[1], fields[3], fields[11], REPLY_BYTES + fields[13]];
   if (outcome === "declined") return undefined;
-  if (outcome === "not started" || outcome === "not kept") {
-    const name = getSystemErrorName(-errno);
-    const error = Object.assign(new Error(name), { code: name });
-    if (outcome === "not started") throw cannotStart(words[0], error);
-    throw new SolvepoolError(`cannot keep a program's output in ${spill}: ${causeOf(error)}`);
-  }
+  if (outcome === "not started") throw cannotStart(words[0], systemError(errno));
+  if (outcome === "not kept") throw cannotKeep(errno);
   return {
     stoppedFor: outcome === "ended" ? undefined : outcome,
-    exitCode: signal ? null : exitCode,
+    exitCode: signal ? null : fields[2],
     signal: signal ? signalName(signal) : null,
-    toldToStop: toldToStop !== 0,
-    ...{ wallMs, cpuMs, waitedMs, peakBytes, stackBytes, heapBytes },
-    stdout: stdoutSent === stdoutBytes ? streams.subarray(0, stdoutSent) : { spill, size: stdoutBytes },
-    stderr: cutLog(streams.subarray(stdoutSent), stderrBytes),
+    toldToStop: fields[4] !== 0,
+    wallMs: fields[5],
+    cpuMs: fields[6],
+    waitedMs: fields[7],
+    peakBytes: fields[8],
+    stackBytes: fields[9],
+    heapBytes: fields[10],
+    stdout: fields[13] === stdoutBytes ? reply.subarray(REPLY_BYTES, stdoutEnd) : { spill, size: stdoutBytes },
+    stderr: cutLog(reply.subarray(stdoutEnd), fields[12]),
   };
+}
+
+function cannotKeep(errno: number): SolvepoolError {
+  return new SolvepoolError(`cannot keep a program's output in ${scratchPath("")}: ${causeOf(systemError(errno))}`);
 }
 
 interface Pending {
@@ -68,8 +98,8 @@ interface Pending {
 export class Launcher implements Runner {
   private readonly path: string;
   private readonly pending: Pending[] = [];
-  private socket: Socket | undefined;
-  private received: Buffer = Buffer.alloc(0);
+  private unsent: Buffer[] = [];
+  private running: { socket: Socket; replies: Replies } | undefined;
 
   constructor(path: string) {
     this.path = path;
@@ -78,62 +108,65 @@ export class Launcher implements Runner {
   run(launch: Launch): Promise<Exit | undefined> {
     return new Promise((resolve, reject) => {
       const request = encodeRequest(launch);
-      this.socket ??= this.start();
+      this.running ??= this.start();
       this.pending.push({ launch, resolve, reject });
-      this.socket.write(request);
+      if (this.unsent.push(request) === 1) process.nextTick(() => this.flush());
     });
   }
 
   /** The launcher kills its program and ends as soon as the socket closes. */
-  close(): void {
-    this.socket?.destroy();
-    this.socket = undefined;
-    this.received = Buffer.alloc(0);
-    this.rejectAll(new SolvepoolError("the launcher was closed"));
+  close(cause = new SolvepoolError("the launcher was closed")): void {
+    this.running?.socket.destroy();
+    this.running?.replies.close();
+    this.running = undefined;
+    this.unsent = [];
+    for (const { reject } of this.pending.splice(0)) reject(cause);
   }
 
-  private rejectAll(error: SolvepoolError): void {
-    for (const { reject } of this.pending.splice(0)) reject(error);
+  private flush(): void {
+    if (this.unsent.length > 0) this.running?.socket.write(Buffer.concat(this.unsent.splice(0)));
   }
 
-  private start(): Socket {
-    const child = startChild([this.path], { stdio: ["ignore", "ignore", "ignore", "pipe"] }, () => this.close());
-    child.on("error", (error) => {
-      this.rejectAll(cannotStart(this.path, error));
-      this.close();
-    });
-    const socket = child.stdio?.[3] as Socket | undefined;
+  private start(): { socket: Socket; replies: Replies } {
+    const replies = new Replies(replyLength);
+    const stdio = ["ignore", "ignore", "ignore", "pipe", replies.file] as const;
+    const child = startChild([this.path], { stdio: [...stdio] }, () => this.close());
+    child.on("error", (error) => this.close(cannotStart(this.path, error)));
+    const socket = child.stdio?.[CHANNEL_FD] as Socket | undefined;
     if (!socket) throw cannotStart(this.path, "too many files are open");
-    child.on("close", () => this.socket === socket && this.replace(child));
-    return socket.on("data", (data) => this.receive(data)).on("error", () => {});
+    child.on("close", () => this.running?.socket === socket && this.replace(child));
+    socket.on("error", () => {});
+    socket.on("data", (data) => {
+      const errno = Number(data);
+      if (errno > 0) this.close(cannotKeep(errno));
+      else this.readReplies();
+    });
+    return { socket, replies };
   }
 
   /** A program can kill its parent. That costs its own task, and the others go to a new launcher. */
-  private replace({ pid = 0, exitCode, signalCode }: ChildProcess): void {
+  private replace({ pid = 0, signalCode }: ChildProcess): void {
     signalAll(membersOfSession(pid), "SIGKILL");
+    this.readReplies();
     const [guilty, ...others] = this.pending.splice(0);
     this.close();
     const nothing = new Uint8Array(0);
     guilty?.resolve({
-      ...{ exitCode: null, signal: signalCode ?? (exitCode === 0 ? "SIGTERM" : "SIGKILL"), toldToStop: false },
-      ...{ wallMs: 0, waitedMs: 0, peakBytes: 0, stackBytes: 0, heapBytes: 0, stdout: nothing, stderr: nothing },
+      ...{ exitCode: null, signal: signalCode ?? "SIGTERM", toldToStop: false, stdout: nothing, stderr: nothing },
+      ...{ wallMs: 0, waitedMs: 0, peakBytes: 0, stackBytes: 0, heapBytes: 0 },
     });
     for (const { launch, resolve, reject } of others) this.run(launch).then(resolve, reject);
   }
 
-  private receive(data: Buffer): void {
-    this.received = this.received.length > 0 ? Buffer.concat([this.received, data]) : data;
-    while (this.received.length >= REPLY_BYTES) {
-      const fields = new Float64Array(new Uint8Array(this.received.subarray(0, REPLY_BYTES)).buffer);
-      const length = REPLY_BYTES + fields[REPLY_FIELDS - 2] + fields[REPLY_FIELDS - 1];
-      if (this.received.length < length) return;
+  private readReplies(): void {
+    for (const reply of this.running?.replies.read() ?? []) {
       const { launch, resolve, reject } = this.pending.shift() as Pending;
       try {
-        resolve(decodeReply(fields, this.received.subarray(REPLY_BYTES, length), launch));
+        resolve(decodeReply(reply, launch));
       } catch (error) {
         reject(error);
       }
-      this.received = this.received.subarray(length);
     }
+    if (this.pending.length === 0) this.running?.replies.tidy();
   }
 }

@@ -47,7 +47,8 @@ export function programSolver({ command: given, settings = {} }: SolverSpec & { 
 
   function launchOf(content: Uint8Array, context: SolveContext, workspace: Workspace): Launch {
     const { limits, hasSecondTry, startBy, path = "instance.in" } = context;
-    const launch: Launch = { ...withinLimits(command, limits), limits, graceMs, hasSecondTry, startBy, spill: "" };
+    const { words, env, cwd } = withinLimits(command, limits);
+    const launch: Launch = { words, env, cwd, limits, graceMs, hasSecondTry, startBy, stdin: undefined, spill: "" };
     if (isPrivate) {
       launch.cwd = workspace.folder("private", inputFile === undefined ? undefined : { name: inputFile, content });
       launch.env = { ...launch.env, PWD: launch.cwd };

@@ -1,0 +1,74 @@
+// How a thread talks to a child that works through a queue. Requests go through a socket, all those of one turn
+// together. The child appends each reply to a file at once, so that a later fault cannot lose it. But it rings,
+// through the socket, only when it has run out of requests, since waking the thread costs more than a small task.
+import { closeSync, fstatSync, ftruncateSync, openSync, readSync, rmSync } from "node:fs";
+import { tryTo } from "../../core/errors.ts";
+import { GIB } from "../../core/units.ts";
+import { scratchPath } from "./supervisor.ts";
+
+export const [CHANNEL_FD, REPLIES_FD] = [3, 4];
+
+/** Anything else from the child says why it cannot write its replies. */
+export const BELL = "\n";
+
+const FIRST_READ_BYTES = 256 * 1024;
+
+/** For appending and reading. */
+export function openNamelessFile(): number {
+  const path = scratchPath("nameless");
+  return tryTo(`create ${path}`, () => {
+    const file = openSync(path, "ax+");
+    rmSync(path);
+    return file;
+  });
+}
+
+/** Of the reply that starts there, or infinite while not even that is known. */
+type LengthOf = (bytes: Buffer, start: number, end: number) => number;
+
+export class Replies {
+  readonly file = openNamelessFile();
+  /** How much there is of a reply that is still being written. */
+  unfinishedBytes = 0;
+  private readonly lengthOf: LengthOf;
+  private offset = 0;
+
+  constructor(lengthOf: LengthOf) {
+    this.lengthOf = lengthOf;
+  }
+
+  /** The whole replies that have come since the last call. */
+  read(): Buffer[] {
+    const size = fstatSync(this.file).size - this.offset;
+    let bytes = this.bytesUpTo(Math.min(size, FIRST_READ_BYTES));
+    if (size > bytes.length && this.lengthOf(bytes, 0, size) <= size) bytes = this.bytesUpTo(size);
+    const replies: Buffer[] = [];
+    let at = 0;
+    for (let length = this.lengthOf(bytes, at, size); length <= size - at; length = this.lengthOf(bytes, at, size)) {
+      replies.push(bytes.subarray(at, at + length));
+      at += length;
+    }
+    this.offset += at;
+    this.unfinishedBytes = size - at;
+    return replies;
+  }
+
+  /** Only while the child has no request. */
+  tidy(): void {
+    if (this.offset < FIRST_READ_BYTES) return;
+    ftruncateSync(this.file, 0);
+    this.offset = 0;
+  }
+
+  close(): void {
+    closeSync(this.file);
+  }
+
+  private bytesUpTo(size: number): Buffer {
+    const bytes = Buffer.allocUnsafe(size);
+    for (let at = 0; at < size; ) {
+      at += readSync(this.file, bytes, at, Math.min(size - at, GIB), this.offset + at) || size;
+    }
+    return bytes;
+  }
+}
