@@ -23,10 +23,17 @@ export interface Fingerprinted {
   localStamp?: string;
 }
 
+export interface ModuleSource {
+  path: string;
+  /** Plain JavaScript to load in its place. */
+  transpiled?: string;
+  importsOwnPackage?: boolean;
+}
+
 export type ProblemSpec = Fingerprinted &
   (
     | { kind: "builtin"; id?: BuiltinId }
-    | { kind: "module"; id: string; path: string; hasChecker: boolean; needsReference: boolean }
+    | ({ kind: "module"; id: string; hasChecker: boolean; needsReference: boolean } & ModuleSource)
     | { kind: "generic"; id: string; kattisFlags?: Record<string, string[]> }
   );
 
@@ -37,7 +44,7 @@ export interface CheckerSpec extends Fingerprinted {
 
 export type SolverSpec = Fingerprinted & { label: string } & (
     | { kind: "builtin"; problem: BuiltinId; name: string }
-    | { kind: "module"; path: string /** One of a problem module's solvers. */; member?: string }
+    | ({ kind: "module" /** One of a problem module's solvers. */; member?: string } & ModuleSource)
     | {
         kind: "program";
         command: Command;

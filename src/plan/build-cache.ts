@@ -38,7 +38,7 @@ function lookUp(list: string, identity: string): Built | undefined {
 }
 
 /** Whole or not at all, while another run may be doing the same. */
-function publish(path: string, write: (draft: string) => void): void {
+export function publish(path: string, write: (draft: string) => void): void {
   const draft = `${path}-${randomUUID()}`;
   tryTo(`write ${path}`, () => {
     try {

@@ -1,22 +1,44 @@
+// Finds the way in which a module loads, before the run starts.
+import { readFileSync, realpathSync } from "node:fs";
 import { SolvepoolError } from "../core/errors.ts";
 import { limitsOf } from "../core/options.ts";
+import type { Failure } from "../engine/failures.ts";
 import type { ProblemOutline, Role } from "../engine/modules/messages.ts";
 import { ModuleProcess } from "../engine/modules/module-process.ts";
+import type { ModuleSource } from "../engine/protocol.ts";
 import { type Code, fingerprintOf } from "./fingerprint.ts";
+import { MODULE_EXTENSION } from "./sources.ts";
+import { transpile } from "./transpile.ts";
 
-/** Loads a module once, in a child process, so that a broken one fails before the run starts. */
-export async function inspectModule(
-  path: string,
-  role: Role,
-  cwd: string,
-): Promise<{ outline: ProblemOutline; fingerprint: string; code: Code }> {
-  const host = new ModuleProcess(path, role, cwd);
+export interface Inspected {
+  source: ModuleSource;
+  outline: ProblemOutline;
+  fingerprint: string;
+  code: Code;
+}
+
+function importsOwnPackage(path: string): boolean {
+  return MODULE_EXTENSION.test(path) && /["']solvepool["']/.test(readFileSync(path, "utf8"));
+}
+
+export async function inspectModule(path: string, role: Role, cwd: string): Promise<Inspected> {
   const code: Code = {};
-  try {
-    const [outline, fingerprint] = await Promise.all([host.load(limitsOf({})), fingerprintOf(path, code)]);
-    if ("detail" in outline) throw new SolvepoolError(outline.detail);
-    return { outline, fingerprint, code };
-  } finally {
-    host.stop();
+  const fingerprint = await fingerprintOf(path, code);
+  const asWritten = { path, importsOwnPackage: Object.keys(code).some(importsOwnPackage) };
+  const transpiled = await transpile(realpathSync(path));
+  const ways: ModuleSource[] = transpiled ? [asWritten, { path, transpiled: transpiled.file }] : [asWritten];
+  if (transpiled?.isPlain && !/\.[cm]?js$/.test(path)) ways.reverse();
+
+  const failures: Failure[] = [];
+  for (const source of ways) {
+    const host = new ModuleProcess(source, role, cwd);
+    const outline = await host.load(limitsOf({})).finally(() => host.stop());
+    if (!("detail" in outline)) return { source, outline, fingerprint, code };
+    if (source.transpiled) failures.push(outline);
+    else failures.unshift(outline);
+    if (outline.kind === "time") break;
   }
+  // tsx's message speaks of the user's own files, but is no help where tsx took them for CommonJS.
+  const ownFault = failures.find(({ detail }) => !/top-level await/i.test(detail)) ?? failures[0];
+  throw new SolvepoolError(ownFault.detail);
 }

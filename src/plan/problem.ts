@@ -31,8 +31,12 @@ export async function chooseProblem(name: string | undefined, cwd: string): Prom
   if (stats.isDirectory()) {
     return { ...(await (await import("./kattis-package.ts")).loadKattisPackage(path, cwd)), packageFolder: path };
   }
-  const { outline, fingerprint, code } = await (await import("./modules.ts")).inspectModule(path, "problem", cwd);
+  const { source, outline, fingerprint, code } = await (await import("./modules.ts")).inspectModule(
+    path,
+    "problem",
+    cwd,
+  );
   const { hasChecker, needsReference } = outline;
   const id = outline.id || parse(path).name;
-  return { spec: { kind: "module", id, path, hasChecker, needsReference, fingerprint }, outline, code };
+  return { spec: { kind: "module", id, ...source, hasChecker, needsReference, fingerprint }, outline, code };
 }

@@ -23,12 +23,12 @@ import type { ChosenProblem } from "./problem.ts";
 export function ownSolvers({ spec, outline }: ChosenProblem): SolverSpec[][] {
   if (spec.kind === "generic") return [];
   if (spec.kind === "module") {
-    const { path, fingerprint } = spec;
+    const { path, transpiled, importsOwnPackage, fingerprint } = spec;
     return [
       (outline?.solvers ?? []).map((member) => ({
         kind: "module",
         label: member,
-        path,
+        ...{ path, transpiled, importsOwnPackage },
         member,
         fingerprint: `${fingerprint}:${member}`,
       })),
@@ -51,8 +51,8 @@ async function solverInFile(name: string, cwd: string): Promise<Chosen> {
   const label = parse(path).name;
   const { MODULE_EXTENSION } = await import("./sources.ts");
   if (MODULE_EXTENSION.test(path)) {
-    const { fingerprint, code } = await (await import("./modules.ts")).inspectModule(path, "solver", cwd);
-    return { kind: "module", label, path, fingerprint, code };
+    const { source, fingerprint, code } = await (await import("./modules.ts")).inspectModule(path, "solver", cwd);
+    return { kind: "module", label, ...source, fingerprint, code };
   }
   const { isSourceFile, LANGUAGES } = await import("./languages.ts");
   const { programFromSources } = await import("./compile.ts");

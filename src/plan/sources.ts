@@ -1,5 +1,6 @@
 // The local files that a piece of source brings in.
 import { readFileSync, realpathSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
 import { basename, dirname, extname, join, resolve } from "node:path";
 import { toText } from "../core/bytes.ts";
 import { readHead } from "../engine/sources/file.ts";
@@ -42,22 +43,31 @@ export function codeNamedIn(script: string, folders: string[]): string[] {
   return candidates.filter((path) => !/^(\/usr(\/local)?)?\/s?bin\//.test(path) && isCode(path));
 }
 
+/** Through `require`, which is twice as quick as `import` for so large a CommonJS file. */
+export const esbuild = (): typeof import("esbuild") => createRequire(import.meta.url)("esbuild");
+
+/** Makes esbuild follow a module's local imports. */
+export const WALK = {
+  bundle: true,
+  write: false,
+  packages: "external",
+  platform: "node",
+  format: "esm",
+  logLevel: "silent",
+} as const;
+
 async function bundledWith(entry: string): Promise<string[]> {
-  const { build } = await import("esbuild");
   const sources = new Set<string>();
-  await build({
-    entryPoints: [entry],
-    bundle: true,
-    write: false,
-    packages: "external",
-    platform: "node",
-    format: "esm",
-    logLevel: "silent",
-    plugins: [
-      { name: "sources", setup: (plugin) => plugin.onLoad({ filter: /./ }, ({ path }) => void sources.add(path)) },
-    ],
-    // Only the walk matters here. A module that is really broken says so when it is loaded.
-  }).catch(() => {});
+  await esbuild()
+    .build({
+      ...WALK,
+      entryPoints: [entry],
+      plugins: [
+        { name: "sources", setup: (plugin) => plugin.onLoad({ filter: /./ }, ({ path }) => void sources.add(path)) },
+      ],
+      // Only the walk matters here. A module that is really broken says so when it is loaded.
+    })
+    .catch(() => {});
   return [...sources];
 }
 

@@ -39,12 +39,13 @@ async function withBatchFiles(given: Request): Promise<{ request: Request; origi
   return { request: { ...overridden(settings as Request, given), paths }, origin };
 }
 
+const GUESSED_FROM_BYTES = 128;
+
 function requireOneProblem(instances: string[], cwd: string): void {
   const examples = new Map<string, string>();
   for (const path of instances) {
-    const head = readHead(below(cwd, path));
-    const guess = guessProblem(head);
-    const problem = guess && examples.has(guess) ? guess : tryRecognise(head);
+    const guess = guessProblem(readHead(below(cwd, path), GUESSED_FROM_BYTES));
+    const problem = guess && examples.has(guess) ? guess : tryRecognise(readHead(below(cwd, path)));
     if (problem && !examples.has(problem)) examples.set(problem, path);
   }
   if (examples.size < 2) return;

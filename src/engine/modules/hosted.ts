@@ -40,8 +40,8 @@ export function createHandlers(): Handlers {
   let problem = defineProblem({});
   let neighbours: Iterator<Uint8Array> | undefined;
   return {
-    async load({ path, role }) {
-      const exports = await importModule(path);
+    async load({ source, role }) {
+      const exports = await importModule(source);
       if (role === "solver") solver = solverIn(exports);
       else problem = problemIn(exports);
       return [{ outline: outlineOf(problem) }];

@@ -1,9 +1,11 @@
 // Imports a user's JavaScript or TypeScript, whatever kind of project it is in.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import Module, { createRequire, register } from "node:module";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { messageOf } from "../../core/errors.ts";
 import { packageFile } from "../package-files.ts";
+import type { ModuleSource } from "../protocol.ts";
 
 type Exports = Record<string, unknown>;
 
@@ -13,23 +15,34 @@ function nearestTsconfig(folder: string): string | undefined {
   return dirname(folder) === folder ? undefined : nearestTsconfig(dirname(folder));
 }
 
-async function importThroughTsx(path: string): Promise<Exports> {
-  const tsconfig = nearestTsconfig(dirname(path));
+async function importThroughTsx(
+  path: string,
+  tsconfig = nearestTsconfig(dirname(path)) ?? (false as const),
+): Promise<Exports> {
   // The variable is how tsx's CommonJS half learns of it.
   if (tsconfig) process.env.TSX_TSCONFIG_PATH = tsconfig;
+  else delete process.env.TSX_TSCONFIG_PATH;
   const { tsImport } = await import("tsx/esm/api");
-  return tsImport(pathToFileURL(path).href, { parentURL: import.meta.url, tsconfig: tsconfig ?? false });
+  try {
+    return await tsImport(pathToFileURL(path).href, { parentURL: import.meta.url, tsconfig });
+  } catch (error) {
+    // It extends a package that is not installed.
+    if (tsconfig && /^File '.*' not found/.test(messageOf(error))) return importThroughTsx(path, false);
+    throw error;
+  }
 }
 
 /** A project that has not installed solvepool, as with a global install, gets this copy for its imports. */
-function lendOwnPackage(folder: string): void {
+export function lentPackage(folder: string): string | undefined {
   try {
     createRequire(join(folder, "any.js")).resolve("solvepool");
-    return;
+    return undefined;
   } catch {
-    // It is not installed there.
+    return packageFile("dist/index.js");
   }
-  const library = packageFile("dist/index.js");
+}
+
+function lend(library: string): void {
   const url = JSON.stringify(pathToFileURL(library).href);
   const hook = `export const resolve = (name, context, next) => next(name === "solvepool" ? ${url} : name, context);`;
   register(`data:text/javascript,${encodeURIComponent(hook)}`);
@@ -39,12 +52,18 @@ function lendOwnPackage(folder: string): void {
   loader._resolveFilename = (name, ...rest) => resolveFilename(name === "solvepool" ? library : name, ...rest);
 }
 
-export async function importModule(path: string): Promise<Exports> {
-  if (/["']solvepool["']/.test(readFileSync(path, "utf8"))) lendOwnPackage(dirname(path));
+function importAsWritten({ path, importsOwnPackage }: ModuleSource): Promise<Exports> {
+  const library = importsOwnPackage && lentPackage(dirname(path));
+  if (library) lend(library);
   // Plain JavaScript is spared tsx's start-up, unless it needs tsx for what it imports.
-  const exports: Exports = /\.[cm]?js$/.test(path)
-    ? await import(pathToFileURL(path).href).catch(() => importThroughTsx(path))
-    : await importThroughTsx(path);
+  if (!/\.[cm]?js$/.test(path)) return importThroughTsx(path);
+  return import(pathToFileURL(path).href).catch(() => importThroughTsx(path));
+}
+
+export async function importModule(source: ModuleSource): Promise<Exports> {
+  const { transpiled } = source;
+  if (transpiled) process.setSourceMapsEnabled(true);
+  const exports: Exports = await (transpiled ? import(pathToFileURL(transpiled).href) : importAsWritten(source));
   // From CommonJS, all exports arrive inside the default one.
   const inner = exports.default as Exports | null | undefined;
   const wrapped = typeof inner === "object" && inner !== null && ("default" in inner || "solveBytes" in inner);

@@ -1,7 +1,7 @@
 // The conversation between a thread and a module host. A frame is two lengths, a JSON head, and raw bytes.
 import type { Judgement } from "../../core/verdict.ts";
 import type { Failure } from "../failures.ts";
-import type { Recipe } from "../protocol.ts";
+import type { ModuleSource, Recipe } from "../protocol.ts";
 
 /** The file behind the host's stdout and stderr. */
 export const LOG_FD = 5;
@@ -22,7 +22,7 @@ type Nothing = Record<string, never>;
 
 /** Each operation's request and reply. Instances and answers travel beside them, as blobs. */
 export interface Operations {
-  load: [{ path: string; role: Role }, { outline?: ProblemOutline }];
+  load: [{ source: ModuleSource; role: Role }, { outline?: ProblemOutline }];
   solve: [
     { member?: string; calls: number; outputBytes: number },
     { solveMs: number; waitedMs?: number; tooLong?: boolean },

@@ -2,6 +2,7 @@
 import type { Limits } from "../../core/options.ts";
 import { type Failure, judgeLimits } from "../failures.ts";
 import type { Queue, SolveContext } from "../parts.ts";
+import type { ModuleSource } from "../protocol.ts";
 import { type Call, type Exchange, HostProcess } from "./host-process.ts";
 import type { Operation, Operations, ProblemOutline, Role } from "./messages.ts";
 
@@ -15,16 +16,16 @@ const LOAD_TIMEOUT_MS = 30_000;
 export class ModuleProcess implements Queue {
   /** A problem's checker cannot decline, so fewer of its calls are queued where they might turn out slow. */
   readonly depth: number;
-  private readonly path: string;
+  private readonly source: ModuleSource;
   private readonly role: Role;
   private readonly cwd: string;
   private running: { host: HostProcess; memoryBytes: number; loaded: boolean } | undefined;
   /** The calls that wait for a host to load. */
   private waiting: Call[] = [];
 
-  constructor(path: string, role: Role, cwd: string) {
+  constructor(source: ModuleSource, role: Role, cwd: string) {
     this.depth = role === "solver" ? 256 : 8;
-    this.path = path;
+    this.source = source;
     this.role = role;
     this.cwd = cwd;
   }
@@ -38,14 +39,17 @@ export class ModuleProcess implements Queue {
     before?.host.stop();
     const exchange = await new Promise<Exchange | undefined>((settle, reject) =>
       host.send({
-        ...{ operation: "load", request: { path: this.path, role: this.role }, blobs: [], settle, reject },
+        ...{ operation: "load", request: { source: this.source, role: this.role }, blobs: [], settle, reject },
         limits: { ...judgeLimits(limits), timeoutMs: Math.max(limits.timeoutMs, LOAD_TIMEOUT_MS) },
       }),
     );
     running.loaded = true;
     if (exchange?.reply) return (exchange.reply as { outline: ProblemOutline }).outline;
     host.stop();
-    return { kind: "crash", detail: `cannot load ${this.path}: ${exchange?.failure?.detail}` };
+    return {
+      kind: exchange?.failure?.kind ?? "crash",
+      detail: `cannot load ${this.source.path}: ${exchange?.failure?.detail}`,
+    };
   }
 
   call<Name extends Operation>(
@@ -85,7 +89,7 @@ export class ModuleProcess implements Queue {
       const loaded = await this.load(limits);
       const calls = this.waiting.splice(0);
       // It loaded before the run began, so a failure now is one more fault of the module.
-      if ("detail" in loaded) calls.shift()?.settle({ failure: loaded, blobs: [], fresh: true });
+      if ("detail" in loaded) calls.shift()?.settle({ failure: { ...loaded, kind: "crash" }, blobs: [], fresh: true });
       for (const call of calls) this.send(call);
     } catch (error) {
       for (const { reject } of this.waiting.splice(0)) reject(error);

@@ -8,11 +8,9 @@ import type { Checker, ProblemParts } from "../parts.ts";
 import type { ProblemSpec } from "../protocol.ts";
 import { hostedSolver } from "../solvers/module.ts";
 
-export function moduleParts(
-  { id, path, hasChecker, needsReference }: ProblemSpec & { kind: "module" },
-  cwd: string,
-): ProblemParts {
-  const host = new ModuleProcess(path, "problem", cwd);
+export function moduleParts(spec: ProblemSpec & { kind: "module" }, cwd: string): ProblemParts {
+  const { id, path, hasChecker, needsReference } = spec;
+  const host = new ModuleProcess(spec, "problem", cwd);
   const checker: Checker = {
     reference: needsReference ? "optional" : "unused",
     queue: host,

@@ -20,6 +20,6 @@ export function hostedSolver(host: ModuleProcess, member?: string): Solver {
   };
 }
 
-export function moduleSolver({ path, member }: SolverSpec & { kind: "module" }, cwd: string): Solver {
-  return hostedSolver(new ModuleProcess(path, member === undefined ? "solver" : "problem", cwd), member);
+export function moduleSolver(spec: SolverSpec & { kind: "module" }, cwd: string): Solver {
+  return hostedSolver(new ModuleProcess(spec, spec.member === undefined ? "solver" : "problem", cwd), spec.member);
 }
