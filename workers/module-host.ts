@@ -1,3 +1,3 @@
 import { serve } from "../src/engine/modules/serve.ts";
 
-void serve();
+serve();

@@ -95,6 +95,7 @@ export class Invocation {
       ...{ backend, items, signal, count: total, alone: round === "second" },
       settings: { plan, answers, logs, checkReferences: true, skipOtherProblems: true, try: round },
       onOutcome: (outcome, itemsDone, sentAt) => {
+        this.workload.oneProblem?.review(outcome.results);
         const rows = this.journal.appendResults(this.withEditsMarked(outcome.results, sentAt));
         for (const instance of outcome.passedOver) notePassedOver(this.otherProblems, instances[instance]);
         for (const item of outcome.starved) starved.push(item);

@@ -4,18 +4,18 @@ import { SolvepoolError } from "../core/errors.ts";
 import { overridden, type Request } from "../core/options.ts";
 import { counted, listed } from "../core/words.ts";
 import type { Item, Plan } from "../engine/protocol.ts";
-import { below, readHead } from "../engine/sources/file.ts";
 import type { WatchedPart } from "../plan/code-watch.ts";
 import { makePlan } from "../plan/plan.ts";
-import { guessProblem, tryRecognise } from "../problems/index.ts";
 import { type Discovery, discover } from "./discover/discover.ts";
 import { packagePaths, testGroupFinder } from "./discover/test-groups.ts";
+import { OneProblem } from "./one-problem.ts";
 
 export interface Workload extends Discovery {
   /** With its batch files read in. */
   request: Request;
   plan: Plan;
   watched: WatchedPart[];
+  oneProblem: OneProblem | undefined;
   itemFor(instance: number): Item;
 }
 
@@ -37,20 +37,6 @@ async function withBatchFiles(given: Request): Promise<{ request: Request; origi
   if (given.solvers?.length) settings.baseline = undefined;
   if (given.checker) settings.checkerCwd = undefined;
   return { request: { ...overridden(settings as Request, given), paths }, origin };
-}
-
-const GUESSED_FROM_BYTES = 128;
-
-function requireOneProblem(instances: string[], cwd: string): void {
-  const examples = new Map<string, string>();
-  for (const path of instances) {
-    const guess = guessProblem(readHead(below(cwd, path), GUESSED_FROM_BYTES));
-    const problem = guess && examples.has(guess) ? guess : tryRecognise(readHead(below(cwd, path)));
-    if (problem && !examples.has(problem)) examples.set(problem, path);
-  }
-  if (examples.size < 2) return;
-  const mix = listed([...examples].map(([problem, path]) => `${problem} (${path})`));
-  throw new SolvepoolError(`the instances mix ${mix}; say with --problem which one your solver is for`);
 }
 
 function noInstances(paths: string[], { passedOver, warnings }: Discovery): SolvepoolError {
@@ -75,8 +61,8 @@ export async function prepare(given: Request): Promise<Workload> {
   const found = discover(paths, request, plan.problem.kind === "builtin");
   const { instances, references } = found;
   if (instances.length === 0) throw noInstances(paths, found);
-  if (plan.problem.id === undefined && plan.solvers.some(({ kind }) => kind !== "builtin"))
-    requireOneProblem(instances, cwd);
+  const mayMix = plan.problem.id === undefined && plan.solvers.some(({ kind }) => kind !== "builtin");
+  const oneProblem = mayMix ? new OneProblem(instances, cwd) : undefined;
 
   const testGroupOf = packageFolder && testGroupFinder(packageFolder);
   const itemFor = (instance: number): Item => {
@@ -86,5 +72,13 @@ export async function prepare(given: Request): Promise<Workload> {
     if (testGroupOf) item.testGroup = testGroupOf(resolve(cwd, source));
     return item;
   };
-  return { ...found, warnings: [...warnings, ...timingWarnings, ...found.warnings], request, plan, watched, itemFor };
+  return {
+    ...found,
+    warnings: [...warnings, ...timingWarnings, ...found.warnings],
+    request,
+    plan,
+    watched,
+    oneProblem,
+    itemFor,
+  };
 }

@@ -27,10 +27,17 @@ function settingsOf(solver: SolverSpec | undefined): string | undefined {
   return solver?.kind === "program" ? JSON.stringify(solver.settings) : undefined;
 }
 
-function changeOfSettings(before: Plan, now: Plan, oldSolver?: SolverSpec, newSolver?: SolverSpec): string | undefined {
+function changeOfSettings(
+  before: Plan,
+  now: Plan,
+  problem: string,
+  oldSolver?: SolverSpec,
+  newSolver?: SolverSpec,
+): string | undefined {
   if (differs(oldSolver, newSolver)) return "solver changed";
   if (settingsOf(oldSolver) !== settingsOf(newSolver)) return "the program's flags changed";
-  if (before.problem.id !== now.problem.id || differs(before.problem, now.problem)) return "problem or checker changed";
+  const sameProblem = (before.problem.id ?? problem) === (now.problem.id ?? problem);
+  if (!sameProblem || differs(before.problem, now.problem)) return "problem or checker changed";
   if (!oldSolver) return undefined;
   if (differs(before.checker, now.checker) || before.checker?.protocol !== now.checker?.protocol)
     return "checker changed";
@@ -66,7 +73,7 @@ function readHistory(folder: string, { plan, instances }: Workload): History {
       if (instance === undefined || (oldSolver && solver < 0)) return;
       latest.put({ ...result, instance, solver });
       invocationOf[latest.taskOf(instance, solver)] = invocation;
-      const reason = changeOfSettings(before, plan, oldSolver, plan.solvers[solver]);
+      const reason = changeOfSettings(before, plan, result.problem, oldSolver, plan.solvers[solver]);
       if (reason) outdated.set(latest.taskOf(instance, solver), reason);
       else outdated.delete(latest.taskOf(instance, solver));
     });

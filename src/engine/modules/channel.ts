@@ -4,7 +4,8 @@ import { causeOf, codeOf } from "../../core/errors.ts";
 import { GIB } from "../../core/units.ts";
 import { readLog } from "../logs.ts";
 import { BELL, CHANNEL_FD, REPLIES_FD } from "../processes/mailbox.ts";
-import { decodeFrame, encodeFrames, type Frame, frameLength, LOG_FD, type ReplyHead } from "./messages.ts";
+import { type Frame, Framing, frameLength } from "./frames.ts";
+import { LOG_FD, type ReplyHead } from "./messages.ts";
 
 const INBOX_BYTES = 64 * 1024;
 
@@ -23,11 +24,12 @@ function transfer(move: () => number): number {
   }
 }
 
+const framing = new Framing();
 let inbox = Buffer.alloc(0);
 let [start, end] = [0, 0];
 let owesBell = false;
 
-export function ring(text = BELL): void {
+function ring(text = BELL): void {
   transfer(() => writeSync(CHANNEL_FD, text));
   owesBell = false;
 }
@@ -42,7 +44,7 @@ export function receive(): Frame {
     }
     end += transfer(() => readSync(CHANNEL_FD, inbox, end, Math.min(inbox.length - end, GIB), null));
   }
-  const frame = decodeFrame(inbox, start);
+  const frame = framing.decode(inbox, start);
   start += frameLength(inbox, start, end);
   return frame;
 }
@@ -50,14 +52,15 @@ export function receive(): Frame {
 const firstByte = Buffer.alloc(1);
 
 /** With what the module has logged since the last reply. */
-export function reply(head: ReplyHead, blobs: Uint8Array[]): void {
+export function reply(frame: Frame & { head: ReplyHead }): void {
   try {
     if (readSync(LOG_FD, firstByte, 0, 1, 0) > 0) {
-      head.logged = fstatSync(LOG_FD).size;
-      blobs.push(readLog(LOG_FD, head.logged));
+      const logged = fstatSync(LOG_FD).size;
+      frame.head = { ...frame.head, logged };
+      frame.blobs = [...frame.blobs, readLog(LOG_FD, logged)];
       ftruncateSync(LOG_FD, 0);
     }
-    const bytes = encodeFrames([{ head, blobs }]);
+    const bytes = framing.encode([frame]);
     for (let sent = 0; sent < bytes.length; )
       sent += writeSync(REPLIES_FD, bytes, sent, Math.min(bytes.length - sent, GIB));
     owesBell = true;

@@ -24,15 +24,8 @@ import { CHANNEL_FD, openNamelessFile, REPLIES_FD, Replies } from "../processes/
 import { bytesOf, descendantsOf, residentBytes, threadsOf } from "../processes/proc.ts";
 import { HAS_PROCESS_GROUPS, killGroup, scratchPath, startSupervised } from "../processes/supervisor.ts";
 import { CLOCK_OFFSET_MS, LOOK_MS, mostWaitedMs, Watch } from "../processes/watch.ts";
-import {
-  decodeFrame,
-  encodeFrames,
-  type Frame,
-  frameLength,
-  type Operation,
-  type ReplyHead,
-  type RequestHead,
-} from "./messages.ts";
+import { type Frame, Framing, frameLength } from "./frames.ts";
+import type { Operation, ReplyHead, RequestHead } from "./messages.ts";
 
 export interface Call {
   operation: Operation;
@@ -48,6 +41,7 @@ export interface Call {
 
 export interface Exchange extends ReplyHead {
   blobs: Uint8Array[];
+  times?: Frame["times"];
   log?: Uint8Array;
   /** Whether no other call has used the host. */
   fresh: boolean;
@@ -79,6 +73,8 @@ export class HostProcess {
   /** Its stdout and stderr. */
   private readonly log = openNamelessFile();
   private readonly pending: Call[] = [];
+  private readonly framing = new Framing();
+  private head: RequestHead | undefined;
   private unsent: Frame[] = [];
   private answered = 0;
   private timer: NodeJS.Timeout | undefined;
@@ -98,12 +94,14 @@ export class HostProcess {
   }
 
   send(call: Call): void {
-    const { operation, request, blobs, limits, startBy } = call;
+    const { operation, request, blobs, limits, startBy = Number.POSITIVE_INFINITY } = call;
     if (this.pending.push(call) === 1) this.since = performance.now();
-    const head: RequestHead = [operation, request, limits.memoryBytes];
-    if (startBy !== undefined) head.push(Math.ceil(startBy + CLOCK_OFFSET_MS));
+    if (this.head?.[0] !== operation || this.head[1] !== request || this.head[2] !== limits.memoryBytes) {
+      this.head = [operation, request, limits.memoryBytes];
+    }
+    const frame: Frame = { head: this.head, times: [startBy + CLOCK_OFFSET_MS, 0], blobs };
     // All the calls of this turn travel together.
-    if (this.unsent.push({ head, blobs }) === 1) process.nextTick(() => this.flush());
+    if (this.unsent.push(frame) === 1) process.nextTick(() => this.flush());
     this.timer ??= setInterval(() => this.look(), LOOK_MS);
   }
 
@@ -119,7 +117,7 @@ export class HostProcess {
   }
 
   private flush(): void {
-    if (this.alive) this.channel?.write(encodeFrames(this.unsent));
+    if (this.alive) this.channel?.write(this.framing.encode(this.unsent));
     this.unsent = [];
   }
 
@@ -187,7 +185,7 @@ export class HostProcess {
   private readReplies(): void {
     const replies = this.alive ? this.replies.read() : [];
     try {
-      for (const reply of replies) if (this.alive) this.take(decodeFrame(reply, 0));
+      for (const reply of replies) if (this.alive) this.take(this.framing.decode(reply, 0));
     } catch {
       this.fail(() => misused(REPLIES_FD));
     }
@@ -195,7 +193,7 @@ export class HostProcess {
     if (this.alive && this.pending.length === 0) this.replies.tidy();
   }
 
-  private take({ head, blobs }: Frame): void {
+  private take({ head, times, blobs }: Frame): void {
     const { reply, failure, logged = 0 } = head as ReplyHead;
     const { limits, operation, settle } = this.pending[0];
     const log = logged > 0 ? blobs.pop() : undefined;
@@ -210,7 +208,7 @@ export class HostProcess {
     this.watch = undefined;
     const told =
       failure?.kind === "crash" ? { ...failure, detail: withStderr(failure.detail, lastWords(log)) } : failure;
-    settle({ reply, failure: told, blobs, log, fresh: ++this.answered <= 2 });
+    settle({ reply, failure: told, times, blobs, log, fresh: ++this.answered <= 2 });
   }
 }
 

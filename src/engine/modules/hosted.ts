@@ -1,24 +1,56 @@
 // What a module host does with a user's module, operation by operation.
 import { toText } from "../../core/bytes.ts";
 import { InvalidInstanceError, SolvepoolError } from "../../core/errors.ts";
+import { range } from "../../core/lists.ts";
 import { answerBytes, defaultAmong, defineProblem, type Problem } from "../../core/problem.ts";
+import type { Awaitable } from "../../core/steps.ts";
 import { shortened } from "../../core/words.ts";
 import { generateAs, validateAs } from "../problems/local.ts";
 import { noteOwnWaits, ownWaitedMs } from "../processes/watch.ts";
-import { type AnySolver, timeCalls } from "../timing.ts";
+import { type AnySolver, type Timed, timeCalls } from "../timing.ts";
+import type { Frame } from "./frames.ts";
 import { importModule } from "./import-module.ts";
 import type { Operation, Operations, ProblemOutline } from "./messages.ts";
 
-type Reply<Name extends Operation> = [Operations[Name][1], ...Uint8Array[]];
+export interface Done<Name extends Operation = Operation> {
+  head: { reply: Operations[Name][1] };
+  times: Frame["times"];
+  blobs: Uint8Array[];
+}
 
 export type Handlers = {
-  [Name in Operation]: (request: Operations[Name][0], blobs: Uint8Array[]) => Reply<Name> | Promise<Reply<Name>>;
+  [Name in Operation]: (request: Operations[Name][0], blobs: Uint8Array[]) => Awaitable<Done<Name>>;
 };
 
-function solverIn({ solveBytes, default: solveText }: Record<string, unknown>): AnySolver {
-  if (typeof solveBytes === "function") return (input) => answerBytes(solveBytes(input));
-  if (typeof solveText === "function") return (input) => answerBytes(solveText(toText(input)));
+const NOTHING_TO_SAY = { reply: {} };
+
+function done<Reply>(reply: Reply, ...blobs: Uint8Array[]): Omit<Done, "head"> & { head: { reply: Reply } } {
+  return { head: { reply }, times: [0, 0], blobs };
+}
+
+function solverIn({ solveBytes, default: solveText }: Record<string, unknown>): {
+  solve: AnySolver;
+  takesText: boolean;
+} {
+  if (typeof solveBytes === "function") return { solve: (input) => answerBytes(solveBytes(input)), takesText: false };
+  if (typeof solveText === "function")
+    return { solve: (input) => answerBytes(solveText(toText(input))), takesText: true };
   throw new SolvepoolError("it exports no solver: it needs a default function (string to string) or solveBytes");
+}
+
+/** A solver may change its input, or take all of the buffer behind it. */
+function ownCopy(input: Uint8Array): Uint8Array {
+  const copy = Buffer.allocUnsafeSlow(input.length);
+  copy.set(input);
+  return copy;
+}
+
+function solved({ answers, solveMs }: Timed, outputBytes: number): Done<"solve"> {
+  const calls = answers.length;
+  const times: Frame["times"] = [solveMs, ownWaitedMs(calls * solveMs) / calls];
+  if (answers.some((answer) => answer.length > outputBytes)) return { ...done({ tooLong: true }), times };
+  const distinct = answers.filter((answer, call) => call === 0 || Buffer.compare(answer, answers[0]) !== 0);
+  return { head: NOTHING_TO_SAY, times, blobs: distinct };
 }
 
 function problemIn({ default: exported }: Record<string, unknown>): Problem {
@@ -36,46 +68,41 @@ function outlineOf({ id, check, needsReference, shrink, solvers, families, sizes
 }
 
 export function createHandlers(): Handlers {
-  let solver: AnySolver | undefined;
+  let own: ReturnType<typeof solverIn> | undefined;
   let problem = defineProblem({});
   let neighbours: Iterator<Uint8Array> | undefined;
   return {
     async load({ source, role }) {
       const exports = await importModule(source);
-      if (role === "solver") solver = solverIn(exports);
+      if (role === "solver") own = solverIn(exports);
       else problem = problemIn(exports);
-      return [{ outline: outlineOf(problem) }];
+      return done({ outline: outlineOf(problem) });
     },
-    async solve({ member, calls, outputBytes }, [input]) {
-      const solve = member === undefined ? (solver ?? defaultAmong(problem.solvers)) : problem.solvers.get(member);
+    solve({ member, calls, outputBytes }, [input]) {
+      const solve = member === undefined ? (own?.solve ?? defaultAmong(problem.solvers)) : problem.solvers.get(member);
       if (!solve) throw new SolvepoolError(`the module has no solver ${member ?? "of its own"}`);
-      // Each call has a buffer of its own, since a solver may change it.
-      const inputs = Array.from({ length: calls }, () => Buffer.allocUnsafeSlow(input.length));
-      for (const copy of inputs) copy.set(input);
+      const inputs = range(calls).map(() => (own?.takesText ? input : ownCopy(input)));
       noteOwnWaits();
-      const { answers, solveMs } = await timeCalls(solve, inputs);
-      const waitedMs = ownWaitedMs(calls * solveMs) / calls || undefined;
-      if (answers.some((answer) => answer.length > outputBytes)) return [{ solveMs, tooLong: true }];
-      const distinct = answers.filter((answer, call) => call === 0 || Buffer.compare(answer, answers[0]) !== 0);
-      return [{ solveMs, waitedMs }, ...distinct];
+      const timed = timeCalls(solve, inputs);
+      return timed instanceof Promise ? timed.then((late) => solved(late, outputBytes)) : solved(timed, outputBytes);
     },
     validate(_request, [bytes]) {
       const validation = validateAs(problem, bytes);
       if ("failure" in validation) throw new InvalidInstanceError(validation.failure.detail);
       const { input, n, inBounds } = validation;
-      return input === bytes ? [{ n, inBounds }] : [{ n, inBounds }, input];
+      return input === bytes ? done({ n, inBounds }) : done({ n, inBounds }, input);
     },
     check(_request, [input, output, reference]) {
       if (!problem.check) throw new SolvepoolError("the module has no checker");
       const start = performance.now();
       const { verdict, detail } = problem.check(input, output, reference);
-      return [{ verdict, detail: shortened(detail, 1000), checkMs: performance.now() - start }];
+      return { ...done({ verdict, detail: shortened(detail, 1000) }), times: [performance.now() - start, 0] };
     },
-    generate: (recipe) => [{}, generateAs(problem, recipe)],
+    generate: (recipe) => done({}, generateAs(problem, recipe)),
     shrink(_request, [input]) {
       if (input) neighbours = problem.shrink?.(input)[Symbol.iterator]();
       const next = neighbours?.next();
-      return next && !next.done ? [{}, next.value] : [{}];
+      return next && !next.done ? done({}, next.value) : done({});
     },
   };
 }

@@ -24,7 +24,7 @@ export class ModuleProcess implements Queue {
   private waiting: Call[] = [];
 
   constructor(source: ModuleSource, role: Role, cwd: string) {
-    this.depth = role === "solver" ? 256 : 8;
+    this.depth = role === "solver" ? 128 : 8;
     this.source = source;
     this.role = role;
     this.cwd = cwd;

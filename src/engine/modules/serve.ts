@@ -7,9 +7,9 @@ import { shortened } from "../../core/words.ts";
 import { type Failure, failureOf } from "../failures.ts";
 import { bytesOf } from "../processes/proc.ts";
 import { CLOCK_OFFSET_MS } from "../processes/watch.ts";
-import { receive, reply, ring } from "./channel.ts";
+import { receive, reply } from "./channel.ts";
 import { createHandlers } from "./hosted.ts";
-import type { ReplyHead, RequestHead } from "./messages.ts";
+import type { RequestHead } from "./messages.ts";
 
 /** A shorter call cannot touch enough memory to be worth a look. */
 const SHORTEST_WATCHED_MS = 2;
@@ -40,38 +40,42 @@ function failureFrom(error: unknown): Failure {
 
 const peakBytes = (): number => bytesOf([process.pid], "VmHWM");
 
-export async function serve(): Promise<never> {
+type Reply = Parameters<typeof reply>[0];
+
+function failed(failure?: Failure): Reply {
+  return { head: { failure }, times: [0, 0], blobs: [] };
+}
+
+export function serve(): void {
   const handlers = createHandlers();
   // Without this, a promise that never settles would end the process rather than run out of time.
   setInterval(() => {}, 2 ** 30);
   let baseline = Number.POSITIVE_INFINITY;
-  for (;;) {
-    const frame = receive();
-    const [operation, request, memoryBytes, startBy] = frame.head as RequestHead;
-    const start = performance.now();
-    if (startBy && start + CLOCK_OFFSET_MS > startBy) {
-      reply({}, []);
-      continue;
-    }
-    let head: ReplyHead;
-    let blobs: Uint8Array[] = [];
-    try {
-      const [answer, ...rest] = await handlers[operation](request as never, frame.blobs);
-      [head, blobs] = [{ reply: answer }, rest];
-    } catch (error) {
-      head = { failure: failureFrom(error) };
-    }
-    // A turn of the event loop, so that a stray rejection ends the task that caused it, and not a later one.
-    await new Promise(setImmediate);
+
+  const finish = (response: Reply, [operation, , memoryBytes]: RequestHead, start: number): void => {
     if (operation === "load") baseline = peakBytes();
-    else if (performance.now() - start > SHORTEST_WATCHED_MS && peakBytes() - baseline > memoryBytes) {
-      const detail = `exceeded the memory limit of ${formatSize(memoryBytes)}`;
-      [head, blobs] = [{ failure: { kind: "memory", detail } }, []];
+    const tookTooMuch = performance.now() - start > SHORTEST_WATCHED_MS && peakBytes() - baseline > memoryBytes;
+    const detail = tookTooMuch && `exceeded the memory limit of ${formatSize(memoryBytes)}`;
+    reply(detail ? failed({ kind: "memory", detail }) : response);
+    if (!tookTooMuch && response.head.failure?.kind !== "memory") begin();
+    // The next task gets a fresh process, so this one only waits to be killed.
+    else for (;;) receive();
+  };
+
+  const begin = (): void => {
+    let frame = receive();
+    for (; performance.now() + CLOCK_OFFSET_MS > frame.times[0]; frame = receive()) reply(failed());
+    const head = frame.head as RequestHead;
+    const start = performance.now();
+    // After a turn of the event loop, so that a stray rejection ends the task that caused it, and not a later one.
+    const finishWith = (response: Reply): unknown => setImmediate(finish, response, head, start);
+    try {
+      const response = handlers[head[0]](head[1] as never, frame.blobs);
+      if (response instanceof Promise) response.then(finishWith, (error) => finishWith(failed(failureFrom(error))));
+      else finishWith(response);
+    } catch (error) {
+      finishWith(failed(failureFrom(error)));
     }
-    reply(head, blobs);
-    if (head.failure?.kind !== "memory") continue;
-    // The next task gets a fresh process, so this one waits to be killed.
-    ring();
-    for (;;) receive();
-  }
+  };
+  begin();
 }

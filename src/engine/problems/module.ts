@@ -16,8 +16,8 @@ export function moduleParts(spec: ProblemSpec & { kind: "module" }, cwd: string)
     queue: host,
     async check({ input }, answer, { reference, limits }) {
       const blobs = reference ? [input, answer, reference] : [input, answer];
-      const { reply, failure } = await host.call("check", {}, blobs, { limits: judgeLimits(limits) });
-      return reply ?? { failure: failure as Failure };
+      const { reply, failure, times } = await host.call("check", {}, blobs, { limits: judgeLimits(limits) });
+      return reply ? { ...reply, checkMs: times?.[0] } : { failure: failure as Failure };
     },
   };
   return {

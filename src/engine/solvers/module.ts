@@ -5,16 +5,22 @@ import type { SolverSpec } from "../protocol.ts";
 
 /** Without `member`: the module's one solver, or its problem's default. */
 export function hostedSolver(host: ModuleProcess, member?: string): Solver {
+  // The same object while it holds, which spares sending it again.
+  let request = { member, calls: 0, outputBytes: 0 };
   return {
     queue: host,
-    async solve({ input }, context) {
+    solve({ input }, context) {
       const { limits, calls = 1 } = context;
-      const request = { member, calls, outputBytes: limits.outputBytes };
-      const { reply, failure, blobs: answers, log } = await host.call("solve", request, [input], context);
-      const logs = log && { stderr: log };
-      if (!reply) return { answers: [], failure, logs, declined: !failure };
-      const { solveMs, waitedMs, tooLong } = reply;
-      return { answers, solveMs, waitedMs, logs, failure: tooLong ? limitExceeded("output", limits) : undefined };
+      const { outputBytes } = limits;
+      if (request.calls !== calls || request.outputBytes !== outputBytes) request = { member, calls, outputBytes };
+      return host.call("solve", request, [input], context).then(({ reply, failure, times, blobs, log }) => ({
+        answers: blobs,
+        failure: reply?.tooLong ? limitExceeded("output", limits) : failure,
+        solveMs: reply && times?.[0],
+        waitedMs: times?.[1],
+        logs: log && { stderr: log },
+        declined: !reply && !failure,
+      }));
     },
     close: () => host.stop(),
   };
