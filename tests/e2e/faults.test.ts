@@ -1,18 +1,11 @@
 import { randomInt } from "node:crypto";
 import { expect, test } from "vitest";
 import { CASES } from "../support/paths.ts";
-import { needs, processesWith, Sandbox, until } from "../support/sandbox.ts";
+import { echoTests, needs, processesWith, Sandbox, until } from "../support/sandbox.ts";
 
 /** Three instances of "print the input". The fault strikes on the second. */
 function echoProblem(): Sandbox {
-  return new Sandbox(
-    Object.fromEntries(
-      [1, 2, 3].flatMap((n) => [
-        [`d/${n}.in`, `${n}\n`],
-        [`d/${n}.ans`, `${n}\n`],
-      ]),
-    ),
-  );
+  return new Sandbox(echoTests(3));
 }
 
 const limitsFor = (verdict: string) =>

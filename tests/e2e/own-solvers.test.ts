@@ -45,6 +45,69 @@ test.each<[string, string, Record<string, string>]>([
     },
   ],
   [
+    "top-level await with no package.json",
+    "mine.ts",
+    {
+      "mine.ts":
+        "const two: number = await Promise.resolve(2);\nexport default (input: string) => String(two * +input);",
+    },
+  ],
+  [
+    "top-level await beside a package, JSON and a file of its own",
+    "src/mine.ts",
+    {
+      "src/mine.ts": `import { readFile } from "node:fs/promises"; import one from "one"; import table from "./table.json";
+        const text = await readFile(new URL("./one.txt", import.meta.url), "utf8");
+        export default (input: string) => String((one + +text) * table.factor * +input);`,
+      "src/one.txt": "1",
+      "src/table.json": '{"factor": 1}',
+      "node_modules/one/index.js": "module.exports = 1;",
+    },
+  ],
+  ...["ts", "mjs", "cjs"].map((extension): [string, string, Record<string, string>] => [
+    `a .${extension} helper that imports solvepool, which is not installed`,
+    `mine.${extension === "ts" ? "ts" : "mjs"}`,
+    {
+      [`mine.${extension === "ts" ? "ts" : "mjs"}`]: `import two from "./helper.${extension}"; export default async (input) => String((await two) * input);`,
+      [`helper.${extension}`]:
+        extension === "cjs"
+          ? 'module.exports = import("solvepool").then(({ solve }) => solve("1\\nW\\n").length);'
+          : 'import { solve } from "solvepool"; export default solve("1\\nW\\n").length;',
+    },
+  ]),
+  [
+    "a tsconfig.json that extends a missing package",
+    "src/mine.ts",
+    { ...TS_FILES, "tsconfig.json": '{"extends":"@tsconfig/gone/tsconfig.json"}' },
+  ],
+  [
+    "CommonJS TypeScript with that tsconfig.json",
+    "src/old.ts",
+    {
+      ...TS_FILES,
+      "src/old.ts": 'module.exports = require("./mine").default;',
+      "tsconfig.json": '{"extends":"@tsconfig/gone/tsconfig.json"}',
+    },
+  ],
+  [
+    "a type that is exported again, and a guard for running as a script",
+    "src/all.ts",
+    {
+      ...TS_FILES,
+      "src/types.ts": "export type N = number;",
+      "src/all.ts":
+        'export { N } from "./types"; export { default } from "./mine"; if (require.main === module) throw 1;',
+    },
+  ],
+  [
+    "recursion to a depth of 200,000",
+    "mine.mjs",
+    {
+      "mine.mjs":
+        "const down = (n) => (n ? 1 + down(n - 1) : 0); export default () => String(down(200_000) - 199_958);",
+    },
+  ],
+  [
     "solveBytes in CommonJS TypeScript",
     "mine.cts",
     { "mine.cts": 'export function solveBytes(): Uint8Array { return Buffer.from("42"); }' },
@@ -67,6 +130,7 @@ test.for([
     'fn main() { let line = std::io::stdin().lines().next().unwrap().unwrap(); println!("{}", 2 * line.parse::<i32>().unwrap()); }',
   ],
   ["python3", "mine.py", "print(2 * int(input()))"],
+  ["go", "mine.go", 'package main\nimport "fmt"\nfunc main() { var x int; fmt.Scan(&x); fmt.Println(2 * x) }'],
 ])("a source file for %s is run and measured", async ([tool, name, source], context) => {
   needs(context, tool, "gcc");
   const { rows } = await doubling({ [name]: source }).run("d --problem generic --solver", name);

@@ -1,12 +1,12 @@
 import { execFileSync } from "node:child_process";
-import { appendFileSync, readdirSync, rmSync, statSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { hostname } from "node:os";
 import { Queue } from "bullmq";
 import { Redis } from "ioredis";
 import { expect, onTestFinished, type TestContext, test } from "vitest";
 import { CASES, ROOT } from "../support/paths.ts";
 import { freePort, startRedis, stop } from "../support/redis.ts";
-import { needs, Sandbox, until } from "../support/sandbox.ts";
+import { echoTests, needs, Sandbox, until } from "../support/sandbox.ts";
 
 /** Logs which worker takes each instance, and holds on to its answer while the file "hold" exists. */
 const SOLVER = `import { appendFileSync, existsSync } from "node:fs";
@@ -301,4 +301,52 @@ test("beside a worker that does not match, a run outlasts the death of the one t
   await expectWhole();
   expect(await runKeys()).toEqual([]);
   expect(await redis.keys("solvepool:chunks-*:meta")).toHaveLength(2);
+});
+
+test("programs run on a worker as they do here, with only the worker's own file names", async (context) => {
+  const { box, url } = await cluster(context);
+  const script = 'basename "$1" >&2; test -z "$(ls -A | grep -v in.txt)" && cp in.txt out.txt; exit 10';
+  box.write({ ...echoTests(3), "s.sh": script, "w/s.sh": script });
+  const words = ["--problem", "generic", "--label", "s", "--cmd", "sh s.sh {}", "--output-file", "out.txt"];
+  const { child, output } = box.start(["worker", "--redis", url, ...words, "--input-file", "in.txt"], { cwd: "w" });
+  await until("the worker is up", () => output.stderr.includes("serving"));
+  const run = (...flags: string[]) => box.run(`d --redis ${url} --ok-exit 10 --grace 1s`, ...words, ...flags);
+
+  const { verdicts, out } = await run("--input-file", "in.txt");
+  expect([verdicts, box.read(`${out}/logs/s/2.in.stderr`)]).toEqual([["AC", "AC", "AC"], "2.in\n"]);
+  expect(await run("--input-file", "other.txt")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("not started with --input-file other.txt"),
+  });
+  expect(await run("--input-limit", "1GB")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("--input-limit can be at most"),
+  });
+
+  expect(
+    (
+      await box.cli([
+        "bench",
+        "d",
+        "--redis",
+        url,
+        "--repeat",
+        "4",
+        ...words,
+        "--ok-exit",
+        "10",
+        "--input-file",
+        "in.txt",
+      ])
+    ).code,
+  ).toBe(0);
+  const zombies = () =>
+    readdirSync("/proc").filter((pid) => {
+      try {
+        return readFileSync(`/proc/${pid}/stat`, "utf8").includes(`) Z ${child.pid} `);
+      } catch {
+        return false;
+      }
+    });
+  await until("the worker has no zombie", () => zombies().length === 0, 5000);
 });

@@ -3,8 +3,18 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { TaskFiles } from "../../src/engine/task-files.ts";
 
-test("distinct tasks get distinct answer files, all inside the run folder", () => {
-  const name = fc.constantFrom("a", "a.in", "a.in.out", "a.in%2Eout", "%2E%2E", "é".repeat(125), `${"é".repeat(125)}x`);
+test.each(["answer", "log"])("distinct tasks get distinct %s files, all inside the run folder", (kind) => {
+  const name = fc.constantFrom(
+    "a",
+    "a.in",
+    "a.in.out",
+    "a.in%2Eout",
+    "a.stderr",
+    "a%2Estderr",
+    "%2E%2E",
+    "é".repeat(125),
+    `${"é".repeat(125)}x`,
+  );
   const paths = fc
     .tuple(fc.constantFrom("/w/data/", "/w/", "/"), fc.array(name, { minLength: 1, maxLength: 2 }))
     .map(([root, names]) => root + names.join("/"));
@@ -12,7 +22,9 @@ test("distinct tasks get distinct answer files, all inside the run folder", () =
   const files = new TaskFiles("/w", { runFolder: "/out", root: "/w/data" });
   fc.assert(
     fc.property(task, task, (one, other) => {
-      const [a, b] = [files.answerPath(...one), files.pathOf(...other)];
+      const [a, b] = [one, other].map((own) =>
+        kind === "log" ? files.logPath(...own, "stderr") : files.answerPath(...own),
+      );
       expect(a === b).toBe(`${one}` === `${other}`);
       expect(b.startsWith(`${a}/`)).toBe(false);
       expect(normalize(a)).toBe(a);

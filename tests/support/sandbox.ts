@@ -49,6 +49,20 @@ export function processesWith(text: string): string[] {
   });
 }
 
+/** Files for "print the input" in the folder d. */
+export function echoTests(count: number): Record<string, string> {
+  const numbers = Array.from({ length: count }, (_, index) => index + 1);
+  return Object.fromEntries(
+    numbers.flatMap((n) => ["in", "ans"].map((extension) => [`d/${n}.${extension}`, `${n}\n`])),
+  );
+}
+
+/** Environments for the two ways in which programs are run. */
+export const RUNNERS: [name: string, env: Record<string, string>][] = [
+  ["the launcher", {}],
+  ["no C compiler", { CC: "no-such-compiler" }],
+];
+
 export interface Started {
   child: ChildProcess;
   output: { stdout: string; stderr: string };
@@ -135,9 +149,13 @@ export class Sandbox {
   }
 
   /** `run` into a fresh folder, with the rows of results.csv. */
-  async run(words: string, ...more: string[]) {
+  run(words: string, ...more: string[]) {
+    return this.runWith({}, words, ...more);
+  }
+
+  async runWith(env: Record<string, string>, words: string, ...more: string[]) {
     const out = `out${++this.runs}`;
-    const done = await this.cli(["run", ...words.split(" "), ...more, "--out", out]);
+    const done = await this.cli(["run", ...words.split(" "), ...more, "--out", out], { env });
     const rows = this.has(`${out}/results.csv`) ? this.csv(`${out}/results.csv`) : [];
     return { ...done, out, rows, verdicts: rows.map((row) => row.verdict) };
   }

@@ -179,7 +179,9 @@ static enum outcome watch(pid_t program, double started) {
 
     ring();
     look_at_descendants();
-    if (seen.peak_bytes > request.memory_bytes) return OVER_MEMORY;
+    // Endless recursion is left to meet the stack's own limit, which is just ahead.
+    double slack = seen.stack_bytes >= 0.9 * request.memory_bytes ? 1.1 : 1;
+    if (seen.peak_bytes > slack * request.memory_bytes) return OVER_MEMORY;
     if (has_too_long_an_answer()) return OVER_OUTPUT;
     if (reply.wall_ms >= limit_ms && own_ms(reply.wall_ms) >= limit_ms) {
       if (reply.told_to_stop || request.grace_ms == 0) return OVER_TIME;

@@ -131,7 +131,9 @@ class DirectRun {
     seen.stackBytes = Math.max(seen.stackBytes, stack);
     seen.heapBytes = Math.max(seen.heapBytes, bytes - stack);
     const limitMs = limits.timeoutMs + (seen.toldToStop ? graceMs : 0);
-    if (seen.peakBytes > limits.memoryBytes) this.stop("memory");
+    // Endless recursion is left to meet the stack's own limit, which is just ahead.
+    const slack = seen.stackBytes >= 0.9 * limits.memoryBytes ? 1.1 : 1;
+    if (seen.peakBytes > slack * limits.memoryBytes) this.stop("memory");
     else if (this.hasTooMuchOutput() || this.hasTooLongAnAnswer()) this.stop("output");
     else if (watch.ownMs > limitMs && (seen.toldToStop || graceMs === 0)) this.stop("time");
     else if (watch.ownMs > limitMs) {

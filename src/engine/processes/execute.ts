@@ -70,7 +70,7 @@ const STACK_OVERFLOW = /StackOverflowError|goroutine stack exceeds|has overflowe
 /** The stack may take all of the memory, so endless recursion meets both limits at about the same moment. */
 function overflowedStack(exit: Exit, limits: Limits): boolean {
   const limit = stackBytesFor(limits);
-  if (exit.stackBytes >= 0.9 * limit || STACK_OVERFLOW.test(toText(exit.stderr))) return true;
+  if (STACK_OVERFLOW.test(toText(exit.stderr))) return true;
   return endedBy(exit, "SIGSEGV") && Math.max(exit.stackBytes, exit.peakBytes - exit.heapBytes) >= limit / 2;
 }
 
@@ -82,10 +82,10 @@ export function failureOfRun(exit: Exit, limits: Limits, endedWell: boolean, com
   const stderr = lastWords(exit.stderr);
   if (stoppedFor === "starvation") return starved(limits);
   if (stoppedFor === "time" || stoppedFor === "output") return limitExceeded(stoppedFor, limits, stderr);
-  if ((stoppedFor || !endedWell) && overflowedStack(exit, limits)) {
+  if (!stoppedFor && !endedWell && overflowedStack(exit, limits)) {
     const ending = crashed({ exitCode, signal, stderr: "" });
     const detail = `the stack overflowed, under a memory limit of ${formatSize(limits.memoryBytes)}`;
-    return { kind: "crash", detail: withStderr(stoppedFor ? detail : `${detail}: ${ending.detail}`, stderr) };
+    return { kind: "crash", detail: withStderr(`${detail}: ${ending.detail}`, stderr) };
   }
   if (!overMemory) return { ...crashed({ exitCode, signal, stderr }), stderr: toText(exit.stderr) };
   const onStack = stackBytes > limits.memoryBytes / 8 ? `, with ${formatSize(stackBytes)} on the stack` : "";

@@ -1,0 +1,216 @@
+// What the machine, a neighbour or an editor did is never a solver's fault.
+import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { describe, expect, test } from "vitest";
+import { CLI, LIBRARY } from "../support/paths.ts";
+import { echoTests, needs, RUNNERS, Sandbox, until } from "../support/sandbox.ts";
+
+const GENERIC = "d --problem generic";
+
+/** Prints its input after 300 ms of processor time. */
+const BURNERS = {
+  "s.c":
+    '#include <stdio.h>\n#include <time.h>\nint main() { int n; scanf("%d", &n); while (clock() < 300000); printf("%d", n); }',
+  "s.mjs":
+    "export default (n) => { for (const start = process.cpuUsage(); ; ) { const { user, system } = process.cpuUsage(start); if (user + system > 3e5) return n; } };",
+};
+
+function onOneCore(): string[] {
+  const core = /Cpus_allowed_list:\s*(\d+)/.exec(readFileSync("/proc/self/status", "utf8"))?.[1];
+  return ["taskset", "-c", `${core}`];
+}
+
+test.for([
+  ["a program", ["--cmd", "./s"], {}],
+  ["a program below a script", ["--cmd", "sh -c './s; true'"], {}],
+  ["a program, with no launcher", ["--cmd", "./s"], RUNNERS[1][1]],
+  ["a module", ["--solver", "s.mjs"], {}],
+] as const)(
+  "%s that is starved of a core is tried again alone, and the run says so",
+  async ([, solver, env], context) => {
+    needs(context, "gcc", "taskset");
+    const box = new Sandbox({ ...echoTests(6), ...BURNERS });
+    await box.spawn(["gcc", "s.c", "-o", "s"]).done;
+    const words = `run ${GENERIC} --timeout 800ms --jobs 6 --json`.split(" ");
+    const { stdout } = await box.spawn([...onOneCore(), process.execPath, CLI, ...words, ...solver], { env }).done;
+    expect(JSON.parse(stdout)).toMatchObject({
+      results: 6,
+      verdicts: { AC: 6 },
+      warnings: expect.arrayContaining([expect.stringContaining("starved of a core and tried again alone")]),
+    });
+  },
+);
+
+describe.each(RUNNERS)("with %s", (_, env) => {
+  test("a solver that is slow or asleep gets no second try", async () => {
+    const box = new Sandbox({
+      ...echoTests(1),
+      "m.mjs":
+        'import fs from "node:fs"; export default () => { fs.appendFileSync("tries", "m\\n"); return new Promise(() => {}); };',
+    });
+    const commands = ["--cmd", "sh -c 'echo asleep >>tries; sleep 100'", "--solver", "m.mjs"];
+    const { verdicts, stdout } = await box.runWith(env, `${GENERIC} --timeout 1s --jobs 1`, ...commands);
+    expect([verdicts, box.read("tries"), stdout.includes("starved")]).toEqual([["TLE", "TLE"], "asleep\nm\n", false]);
+  });
+
+  test("memory that processes share counts once, and what each has of its own adds up", async (context) => {
+    needs(context, "gcc");
+    const box = new Sandbox({
+      "d/1.in": "100 0",
+      "d/2.in": "0 30",
+      "d/3.in": "0 80",
+      "s.c": `#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include <sys/wait.h>\n#include <unistd.h>
+        void touch(size_t mb) { memset(malloc(mb << 20 | 1), 1, mb << 20); }
+        int main() { int shared, own; scanf("%d %d", &shared, &own); touch(shared);
+          for (int i = 0; i < 4; i++) if (!fork()) return touch(own), sleep(2), 0;
+          while (wait(0) > 0); }`,
+    });
+    await box.spawn(["gcc", "s.c", "-o", "s"]).done;
+    const { rows, verdicts } = await box.runWith(env, `${GENERIC} --cmd ./s --memory 256MB --jobs 3`);
+    expect(verdicts).toEqual(["UNCHECKED", "UNCHECKED", "MLE"]);
+    if (env.CC) return;
+    const [shared, own, over] = rows.map((row) => Number(row.peak_kb) / 1024);
+    expect([Math.floor(shared / 20), Math.floor(own / 20), over > 256]).toEqual([5, 6, true]);
+  });
+
+  test("no more than --jobs solvers run at once, of whatever kinds, and each task runs once", async () => {
+    const box = new Sandbox({
+      ...echoTests(150),
+      "m.mjs": `import fs from "node:fs"; export default (n) => { fs.appendFileSync("log", "(");
+        for (const end = performance.now() + 0.5; performance.now() < end; ); fs.appendFileSync("log", ")"); return n; };`,
+      "s.sh": 'printf "(" >>log; read n; echo $n; printf ")" >>log',
+    });
+    const { code } = await box.runWith(
+      env,
+      `${GENERIC} --jobs 1 --solver m.mjs --solver m.mjs --checker testlib:true`,
+      "--cmd",
+      "sh s.sh",
+    );
+    expect([code, box.read("log")]).toEqual([0, "()".repeat(450)]);
+  });
+});
+
+test("among queued programs, a fault costs one task, even where it kills the launcher", async (context) => {
+  needs(context, "gcc");
+  const box = new Sandbox({
+    ...echoTests(300),
+    "s.sh":
+      "read n; echo $n >>log; case $n in 100) kill -9 $PPID; sleep 100;; 150) sleep 100;; 200) exit 3;; esac; echo $n",
+  });
+  const { rows } = await box.run(`${GENERIC} --timeout 1s`, "--cmd", "sh s.sh");
+  expect(rows.filter((row) => row.verdict !== "AC").map((row) => `${row.n} ${row.verdict}`)).toEqual([
+    "100 RTE",
+    "150 TLE",
+    "200 RTE",
+  ]);
+  expect([rows.length, box.read("log").trim().split("\n").length]).toEqual([300, 300]);
+});
+
+test("a built-in's answers stay its own while they wait for an outside checker", async () => {
+  const box = new Sandbox();
+  await box.cli("gen tournament --n 6 --count 200 --out d");
+  const [plain, checked] = await Promise.all([box.run("d"), box.run("d --checker testlib:true")]);
+  const answers = ({ rows, out }: typeof plain) => rows.map((row) => box.read(`${out}/${row.answer}`));
+  expect([answers(checked), new Set(answers(plain)).size > 100]).toEqual([answers(plain), true]);
+});
+
+test("bench says so when it shares its core", async (context) => {
+  needs(context, "gcc", "taskset");
+  const box = new Sandbox({ ...echoTests(1), "s.c": BURNERS["s.c"].replace("300000", "50000") });
+  for (let loop = 0; loop < 2; loop++) box.spawn([...onOneCore(), "sh", "-c", "while :; do :; done"]);
+  const { stdout } = await box.spawn([
+    ...onOneCore(),
+    process.execPath,
+    CLI,
+    ...`bench ${GENERIC} --solver s.c --repeat 3`.split(" "),
+  ]).done;
+  expect(stdout).toMatch(/the machine was busy: the solvers waited for a core for \d\d% of their time/);
+});
+
+test("a built-in's task is timed again after Ctrl-Z", async () => {
+  const box = new Sandbox();
+  await box.cli("gen tournament --n 80 --count 40 --out d");
+  const { child, done } = box.start("run d --solver edmonds-karp --timeout 100s --out o");
+  await until("the run has begun", () => box.journalled("o") > 0);
+  child.kill("SIGSTOP");
+  await sleep(5000);
+  child.kill("SIGCONT");
+  expect((await done).code).toBe(0);
+  expect(box.csv("o/results.csv").filter((row) => Number(row.solve_ms) >= 5000)).toEqual([]);
+});
+
+/** On the third instance it says so, and waits. */
+const WAITS = 'read n; echo >>"$1"; if [ $n = 3 ]; then touch waiting; while [ ! -e go ]; do sleep 0.05; done; fi';
+
+test("results from while a script was edited get a warning, and are not reused", async () => {
+  const right = `${WAITS}; echo $n\n`;
+  const box = new Sandbox({ ...echoTests(5), "s.sh": right });
+  const words = [
+    "run",
+    ...GENERIC.split(" "),
+    "--cmd",
+    "sh s.sh /dev/null",
+    "--jobs",
+    "1",
+    "--out",
+    "o",
+    "--resume",
+    "--json",
+  ];
+  const { done } = box.start(words);
+  await until("it waits", () => box.has("waiting") && box.journalled("o") > 0);
+  box.write({ "s.sh": `${WAITS}; echo 00\n`, go: "" });
+  const edited = JSON.parse((await done).stdout);
+  expect([edited.finished, edited.verdicts.WA, edited.warnings[0]]).toEqual([
+    true,
+    2,
+    expect.stringContaining("s.sh was edited during the run"),
+  ]);
+
+  const resumed = JSON.parse((await box.write({ "s.sh": right }).cli(words)).stdout);
+  expect(resumed).toMatchObject({
+    ok: true,
+    warnings: [],
+    resumed: { redone: { "code was edited during the run": expect.any(Number) } },
+  });
+  expect(resumed.resumed.reused).toBeGreaterThan(0);
+});
+
+test("a log that the command names is not taken for edited code", async () => {
+  const box = new Sandbox({ ...echoTests(2), "s.sh": `${WAITS}; echo $n` }).write({ "run.log": "" }, 0o755);
+  const { code, stdout } = await box.run(GENERIC, "--cmd", "sh s.sh run.log");
+  expect([code, stdout.includes("edited")]).toEqual([0, false]);
+});
+
+test("bench leaves out the repeats of an edited script", async () => {
+  const box = new Sandbox({ ...echoTests(1), "s.sh": "cat" });
+  const { done } = box.start(["bench", ...GENERIC.split(" "), "--cmd", "sh s.sh", "--repeat", "8", "--out", "o"]);
+  await until(
+    "an epoch is over",
+    () => box.has("o/journal.ndjson") && box.read("o/journal.ndjson").includes('"epoch"'),
+  );
+  box.write({ "s.sh": "sleep 0.5; cat" });
+  expect((await done).stdout).toContain("s.sh was edited during the benchmark");
+  const times = box.csv("o/samples.csv").map((row) => Number(row.solve_ms));
+  expect([times.length > 0, times.filter((ms) => ms >= 500)]).toEqual([true, []]);
+});
+
+test("the library gathers no children, dead or alive, and no open files", async () => {
+  const box = new Sandbox({
+    ...echoTests(4),
+    "m.mjs": "export default (n) => n;",
+    "main.mjs": `import fs from "node:fs"; import { runBatch } from ${JSON.stringify(LIBRARY)};
+      const counts = [];
+      for (let round = 0; round < 6; round++) {
+        const stop = new AbortController();
+        const solvers = ["m.mjs", { cmd: round % 2 ? "cat" : "sh -c 'read n; [ $n = 1 ] || sleep 100'" }];
+        await runBatch({ paths: ["d"], problem: "generic", solvers, signal: stop.signal, onResult: () => round % 2 || stop.abort() });
+        const stats = fs.readdirSync("/proc").flatMap((pid) => { try { return fs.readFileSync("/proc/" + pid + "/stat", "utf8"); } catch { return []; } });
+        counts.push([stats.filter((stat) => stat.split(") ").at(-1).split(" ")[1] == process.pid).length, fs.readdirSync("/proc/self/fd").length]);
+      }
+      console.log(JSON.stringify(counts));`,
+  });
+  const counts = JSON.parse((await box.spawn([process.execPath, "main.mjs"]).done).stdout);
+  // The two that stay are the main thread's supervisor and esbuild.
+  expect(counts).toEqual(new Array(6).fill([2, counts[0][1]]));
+});
