@@ -2,7 +2,7 @@ import { closeSync, fstatSync, openSync, readSync, writeFileSync } from "node:fs
 import { join } from "node:path";
 import { NEWLINE } from "../core/bytes.ts";
 import { tryTo } from "../core/errors.ts";
-import type { ResultRow } from "../core/result.ts";
+import { encodeResults, type Result, type ResultRow } from "../core/result.ts";
 import { type Entry, FORMAT_VERSION, JOURNAL_FILE, type RunStart } from "./format.ts";
 import { RunRecord } from "./record.ts";
 
@@ -40,6 +40,12 @@ export class Journal {
     if (rows.length > 0) this.writeLine(`{"type":"results","rows":${encoded}}`);
     this.record.apply({ type: "results", rows });
     return rows;
+  }
+
+  /** The record shares the results' text, of which a run with many failures has a lot. */
+  appendReused(results: Result[]): void {
+    if (results.length > 0) this.writeLine(`{"type":"results","rows":${encodeResults(results)}}`);
+    for (const result of results) this.record.results.put(result);
   }
 
   close(): void {

@@ -138,10 +138,10 @@ export class Invocation {
     let line: Result[] = [];
     results.forEach((result) => {
       if (line.push(result) < ROWS_PER_LINE) return;
-      this.journal.appendResults(encodeResults(line));
+      this.journal.appendReused(line);
       line = [];
     });
-    this.journal.appendResults(encodeResults(line));
+    this.journal.appendReused(line);
   }
 
   private unfinishedItems(): Item[] {

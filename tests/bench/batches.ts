@@ -1,14 +1,9 @@
 import { readFileSync } from "node:fs";
-import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import { formatDuration } from "../../src/core/units.ts";
 import { SAMPLES } from "../support/paths.ts";
-import { DATA, dataset, freshOut, interleaved, peer, solvepool, target, timeMs } from "./measure.ts";
+import { DATA, dataset, freshOut, interleaved, peer, show, solvepool, target, timeMs, underXargs } from "./measure.ts";
 
 const painterFiles = (count: number): string => dataset("painter", 9, count, ["random", "full", "stripes"]);
-
-const underXargs = (folder: string, ...words: string[]): number =>
-  timeMs(["xargs", "-a", `${folder}.list`, "-P", `${availableParallelism()}`, ...words]);
 
 /** Times the whole command, and keeps its highest peak of memory. */
 function batch(folder: string, ...flags: string[]) {
@@ -28,14 +23,6 @@ function batch(folder: string, ...flags: string[]) {
     },
   };
   return side;
-}
-
-function show(times: Record<string, number>): void {
-  console.log(
-    Object.entries(times)
-      .map(([side, ms]) => `${side}: ${formatDuration(ms)}`)
-      .join(", "),
-  );
 }
 
 function besideXargs(problem: string, folder: string, gain: number): void {

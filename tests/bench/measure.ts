@@ -1,9 +1,10 @@
 // Shared by the benchmarks: scratch data, compiled peers, and interleaved timing.
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { formatDuration } from "../../src/core/units.ts";
 import { median } from "../../src/stats/describe.ts";
 import { CLI } from "../support/paths.ts";
 
@@ -97,4 +98,15 @@ export function target(what: string, value: number, bound: "at least" | "at most
     `${met ? "met   " : "MISSED"} ${what}: ${Number(value.toPrecision(3))}${unit} (${bound} ${limit}${unit})`,
   );
   if (!met) process.exitCode = 1;
+}
+
+export const underXargs = (folder: string, ...words: string[]): number =>
+  timeMs(["xargs", "-a", `${folder}.list`, "-P", `${availableParallelism()}`, ...words]);
+
+export function show(times: Record<string, number>): void {
+  console.log(
+    Object.entries(times)
+      .map(([side, ms]) => `${side}: ${formatDuration(ms)}`)
+      .join(", "),
+  );
 }

@@ -4,7 +4,7 @@ import { jobs, million, painter, rooks, startup } from "./batches.ts";
 import { flow, growth } from "./flow.ts";
 import { DATA, requirePackages } from "./measure.ts";
 import { remote } from "./remote.ts";
-import { programs, stress } from "./solvers.ts";
+import { failures, own, programs, stress } from "./solvers.ts";
 
 const PROBES = {
   "g++": "command -v g++",
@@ -19,6 +19,8 @@ const PARTS: Record<string, [measure: () => unknown, ...packages: (keyof typeof 
   growth: [growth],
   startup: [startup],
   programs: [programs, "g++", "hyperfine"],
+  own: [own, "g++"],
+  failures: [failures, "g++", "time"],
   stress: [stress, "g++"],
   jobs: [jobs, "time"],
   remote: [remote, "redis-server", "time"],

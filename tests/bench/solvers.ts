@@ -1,9 +1,22 @@
-// Users' solvers: how exactly programs are timed, and how quickly `stress` tries instances.
-import { readFileSync, writeFileSync } from "node:fs";
+// Users' solvers: how exactly programs are timed, and how quickly batches and `stress` run them.
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { formatDuration } from "../../src/core/units.ts";
 import { ROOT } from "../support/paths.ts";
-import { DATA, dataset, filesOf, freshOut, interleaved, peer, run, solvepool, target, timeMs } from "./measure.ts";
+import {
+  DATA,
+  dataset,
+  filesOf,
+  freshOut,
+  interleaved,
+  peer,
+  run,
+  show,
+  solvepool,
+  target,
+  timeMs,
+  underXargs,
+} from "./measure.ts";
 
 export function programs(): void {
   const folder = dataset("painter", 9, 200, ["full"]);
@@ -43,4 +56,68 @@ export function stress(): void {
   });
   console.log(`instances a second: shell loop ${Math.round(rate.shell)}, stress ${Math.round(rate.solvepool)}`);
   target("stress against a shell loop", rate.solvepool / rate.shell, "at least", 20);
+}
+
+const RUN = ["--no-answers", "--quiet"];
+
+function programBesideXargs(problem: string, folder: string, most: number): void {
+  const program = peer("contest_peer");
+  const ms = interleaved({
+    xargs: () => underXargs(folder, "-n", "1", program, problem),
+    solvepool: () =>
+      timeMs(
+        solvepool("run", folder, "--problem", problem, "--cmd", `${program} ${problem}`, "--out", freshOut(), ...RUN),
+      ),
+  });
+  show(ms);
+  target(`a program on ${problem} files against xargs`, ms.solvepool / ms.xargs, "at most", most);
+}
+
+/** Whole batches, with limits and checking. */
+export function own(): void {
+  const painter = dataset("painter", 9, 5000, ["random", "full", "stripes"]);
+  programBesideXargs("painter", painter, 1.5);
+  programBesideXargs("rooks", dataset("rooks", 1000, 1000, ["sparse", "random", "dense"]), 2.5);
+
+  const checker = peer("contest_peer");
+  const checked = interleaved({
+    xargs: () => underXargs(painter, "-n", "1", checker, "painter"),
+    // It solves the instance that it is given first, and accepts by exiting with 0.
+    solvepool: () =>
+      timeMs(solvepool("run", painter, "--checker", `testlib:${checker} painter`, "--out", freshOut(), ...RUN)),
+  });
+  show(checked);
+  target("an outside checker against xargs", checked.solvepool / checked.xargs, "at most", 1.5);
+
+  const boards = dataset("rooks", 10, 50_000, ["sparse", "random", "dense"]);
+  copyFileSync(join(ROOT, "tests/fixtures/rooks.mjs"), join(DATA, "rooks.ts"));
+  const runWith = (solver: string) => () =>
+    timeMs(solvepool("run", boards, "--solver", solver, "--out", freshOut(), ...RUN));
+  const ms = interleaved({ "built-in": runWith("default"), module: runWith("rooks.ts") });
+  show(ms);
+  target("a TypeScript module against the built-in", ms.module / ms["built-in"], "at most", 2);
+}
+
+export function failures(): void {
+  const folder = dataset("painter", 9, 100_000, ["random", "full", "stripes"]);
+  const words = solvepool(
+    "run",
+    folder,
+    "--problem",
+    "painter",
+    "--cmd",
+    peer("noisy_failure"),
+    "--out",
+    freshOut(),
+    ...RUN,
+  );
+  run(["/usr/bin/time", "-q", "-f", "%M", "-o", "peak", ...words], { allowed: [1], discard: true });
+  freshOut();
+  target(
+    "peak memory over 100,000 failures",
+    Number(readFileSync(join(DATA, "peak"), "utf8")) / 1024,
+    "at most",
+    400,
+    " MB",
+  );
 }

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import Module, { createRequire, register } from "node:module";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { messageOf } from "../../core/errors.ts";
+import { codeOf, messageOf } from "../../core/errors.ts";
 import { packageFile } from "../package-files.ts";
 import type { ModuleSource } from "../protocol.ts";
 
@@ -28,7 +28,9 @@ async function importThroughTsx(
   } catch (error) {
     // It extends a package that is not installed.
     if (tsconfig && /^File '.*' not found/.test(messageOf(error))) return importThroughTsx(path, false);
-    throw error;
+    // `tsImport` cannot follow a `require` of TypeScript.
+    if (codeOf(error) !== "ENOENT" || !messageOf(error).includes("namespace=")) throw error;
+    return { default: (await import("tsx/cjs/api")).require(path, import.meta.url) };
   }
 }
 
