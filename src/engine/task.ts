@@ -68,7 +68,7 @@ class Tasks {
     const chosen = this.test.solvers ?? range(solvers.length);
     const oracle = this.test.reference || checker.reference === "unused" ? undefined : this.pipeline.oracle;
     const early = oracle || this.test.turns ? undefined : this.solveIfClean(chosen);
-    const instance = early?.instance ?? (yield* waitFor(this.validate()));
+    const instance = early?.instance ?? this.proveIfClean() ?? (yield* waitFor(this.validate()));
     if ("failure" in instance) {
       const finding = rules.ofValidator(instance.failure);
       const result = this.resultOf({ problem: instance.problem }, NO_SOLVER, finding);
@@ -96,6 +96,16 @@ class Tasks {
       if (early) return early;
     }
     return undefined;
+  }
+
+  /** Likewise where the default solver is to be asked first in any case. */
+  private proveIfClean(): Instance | undefined {
+    const { provesQuickly, defaultSolver, limits, solvers } = this.pipeline;
+    const { content } = this.test;
+    const asked = provesQuickly && "bytes" in content && solvers.some(({ proves }) => !proves);
+    const early = asked ? defaultSolver?.solveIfClean?.(content.bytes, { limits }) : undefined;
+    if (early) this.feasibility = { proof: rules.ofDefaultSolver(early.output) };
+    return early?.instance;
   }
 
   private validate(): Awaitable<Validation> {

@@ -21,16 +21,23 @@ function importsOwnPackage(path: string): boolean {
   return MODULE_EXTENSION.test(path) && /["']solvepool["']/.test(readFileSync(path, "utf8"));
 }
 
+/** The quickest first. */
+async function* waysToLoad(asWritten: ModuleSource): AsyncGenerator<ModuleSource> {
+  const { path } = asWritten;
+  const isJavaScript = /\.[cm]?js$/.test(path);
+  if (isJavaScript) yield asWritten;
+  const transpiled = await transpile(realpathSync(path));
+  if (transpiled?.isPlain) yield { path, transpiled: transpiled.file };
+  if (!isJavaScript) yield asWritten;
+  if (transpiled && !transpiled.isPlain) yield { path, transpiled: transpiled.file };
+}
+
 export async function inspectModule(path: string, role: Role, cwd: string): Promise<Inspected> {
   const code: Code = {};
   const fingerprint = await fingerprintOf(path, code);
   const asWritten = { path, importsOwnPackage: Object.keys(code).some(importsOwnPackage) };
-  const transpiled = await transpile(realpathSync(path));
-  const ways: ModuleSource[] = transpiled ? [asWritten, { path, transpiled: transpiled.file }] : [asWritten];
-  if (transpiled?.isPlain && !/\.[cm]?js$/.test(path)) ways.reverse();
-
   const failures: Failure[] = [];
-  for (const source of ways) {
+  for await (const source of waysToLoad(asWritten)) {
     const host = new ModuleProcess(source, role, cwd);
     const outline = await host.load(limitsOf({})).finally(() => host.stop());
     if (!("detail" in outline)) return { source, outline, fingerprint, code };

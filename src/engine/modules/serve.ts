@@ -46,6 +46,24 @@ function failed(failure?: Failure): Reply {
   return { head: { failure }, times: [0, 0], blobs: [] };
 }
 
+const TURNS_BOOKED = 32;
+let booked = 0;
+let next: (() => void) | undefined;
+
+/** Like `setImmediate`, for one callback at a time. Node deals with stray rejections after each immediate, so a run
+ * of them that is booked ahead does as well as whole turns of the event loop, for much less. */
+function soon(callback: () => void): void {
+  next = callback;
+  if (booked === 0) for (; booked < TURNS_BOOKED; booked++) setImmediate(takeTurn);
+}
+
+function takeTurn(): void {
+  const callback = next;
+  booked--;
+  next = undefined;
+  callback?.();
+}
+
 export function serve(): void {
   const handlers = createHandlers();
   // Without this, a promise that never settles would end the process rather than run out of time.
@@ -67,8 +85,8 @@ export function serve(): void {
     for (; performance.now() + CLOCK_OFFSET_MS > frame.times[0]; frame = receive()) reply(failed());
     const head = frame.head as RequestHead;
     const start = performance.now();
-    // After a turn of the event loop, so that a stray rejection ends the task that caused it, and not a later one.
-    const finishWith = (response: Reply): unknown => setImmediate(finish, response, head, start);
+    // Not at once, so that a stray rejection ends the task that caused it, and not a later one.
+    const finishWith = (response: Reply): void => soon(() => finish(response, head, start));
     try {
       const response = handlers[head[0]](head[1] as never, frame.blobs);
       if (response instanceof Promise) response.then(finishWith, (error) => finishWith(failed(failureFrom(error))));

@@ -11,6 +11,7 @@ import {
 } from "../../problems/index.ts";
 import { failureOf } from "../failures.ts";
 import type { ProblemParts, Validation } from "../parts.ts";
+import { builtinSolver } from "../solvers/builtin.ts";
 import { localParts, validateAs } from "./local.ts";
 
 const PARTS = Object.fromEntries(BUILTIN_IDS.map((id) => [id, localParts(BUILTINS[id])]));
@@ -41,6 +42,10 @@ function validate(bytes: Uint8Array, named: BuiltinId | undefined): Validation {
   return "input" in own ? own : { ...own, problem };
 }
 
+const DEFAULTS = Object.fromEntries(
+  BUILTIN_IDS.map((id) => [id, builtinSolver(id, [...BUILTINS[id].solvers.keys()][0])]),
+);
+
 export function builtinParts(named: BuiltinId | undefined): ProblemParts {
   return {
     validator: (bytes) => validate(bytes, named),
@@ -49,7 +54,11 @@ export function builtinParts(named: BuiltinId | undefined): ProblemParts {
       check: (instance, answer, context) => PARTS[instance.problem].checker.check(instance, answer, context),
     },
     defaultSolver: {
-      solve: (instance, context) => PARTS[instance.problem].defaultSolver?.solve(instance, context) ?? { answers: [] },
+      solve: (instance, context) => DEFAULTS[instance.problem].solve(instance, context),
+      solveIfClean(bytes, context) {
+        const id = named ?? guessProblem(bytes);
+        return id && DEFAULTS[id].solveIfClean?.(bytes, context);
+      },
     },
     provesQuickly: true,
     generator: named && PARTS[named].generator,
