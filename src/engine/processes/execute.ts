@@ -29,7 +29,7 @@ const RUNTIME_BYTES = 48 * MIB;
 /** Tells a runtime that manages memory how much there is, so that it collects its garbage in time. */
 export function withinLimits({ words, env, cwd, runtime }: Command, { memoryBytes }: Limits): Command {
   if (!runtime) return { words, env, cwd };
-  const heap = Math.max(memoryBytes - RUNTIME_BYTES, memoryBytes / 2, 8 * MIB);
+  const heap = Math.max(memoryBytes - RUNTIME_BYTES, memoryBytes / 4, 8 * MIB);
   const sizes: Record<string, number> = { heap, young: Math.min(heap / 8, 128 * MIB), stack: Math.min(heap, GIB) };
   const filled = (text: string): string => text.replace(/\{(\w+)}/g, (_, name) => `${Math.floor(sizes[name] / 1024)}`);
   const variables = Object.entries(runtime.env ?? {}).map(([name, value]) => [name, filled(value)]);

@@ -28,7 +28,7 @@ export class Watch {
   /** What the `older` threads have done so far is no part of the task. */
   constructor(start: number, older: string[] = []) {
     this.start = start;
-    this.wallMs = performance.now() - start;
+    this.look([]);
     for (const thread of older) this.times.set(thread, timesOf(thread));
   }
 
