@@ -20,10 +20,10 @@ type Compile = (target: string) => Promise<string[]>;
 const EXTENSION = process.platform === "win32" ? ".exe" : "";
 const MOST_TRIES = 3;
 
-export const isSystemFile = (path: string): boolean => /^\/usr\/(include|lib)/.test(path);
+export const isSystemFile = (path: string): boolean => /^(\/usr\/include|(\/usr)?\/lib\w*)\//.test(path);
 
 function targetOf(identity: string, read: string[]): string {
-  const states = read.map((path) => (isSystemFile(path) || !isFile(path) ? stampOfFile(path) : digestFile(path)));
+  const states = read.map((path) => (isFile(path) ? (isSystemFile(path) ? stampOfFile : digestFile)(path) : ""));
   return join(cacheFolder(), digest(identity, ...states) + EXTENSION);
 }
 
@@ -61,7 +61,7 @@ async function build(list: string, identity: string, compile: Compile): Promise<
       const target = targetOf(identity, read);
       // The compiler may have read such a file before the change. A time yet to come is only another machine's clock.
       const changed = read.find((path) => {
-        const changedAt = Math.floor(statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0);
+        const changedAt = isFile(path) ? Math.floor(statSync(path).ctimeMs) : 0;
         return changedAt > began && changedAt <= Date.now();
       });
       if (changed && tries === MOST_TRIES) throw new SolvepoolError(`${changed} keeps changing while it is compiled`);

@@ -1,8 +1,8 @@
-// Runs a compiler or a build script, which ends with solvepool however that ends.
+// Runs a compiler or a build script, which ends with solvepool however that ends, and so do its temporary files.
 import { once } from "node:events";
 import { causeOf, SolvepoolError } from "../core/errors.ts";
 import { shortened } from "../core/words.ts";
-import { killGroup, startSupervised } from "../engine/processes/supervisor.ts";
+import { killGroup, scratchPath, startSupervised } from "../engine/processes/supervisor.ts";
 
 export interface BuildOutput {
   ok: boolean;
@@ -11,7 +11,11 @@ export interface BuildOutput {
 }
 
 export async function tryBuildStep(words: string[], cwd: string, env?: object): Promise<BuildOutput> {
-  const child = startSupervised(words, { cwd, env: { ...process.env, ...env }, stdio: ["ignore", "pipe", "pipe"] });
+  const child = startSupervised(words, {
+    cwd,
+    env: { ...process.env, TMPDIR: scratchPath(""), ...env },
+    stdio: ["ignore", "pipe", "pipe"],
+  });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"] as const) {
     child[name]?.setEncoding("utf8").on("data", (text) => {

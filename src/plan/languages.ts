@@ -1,9 +1,10 @@
 // The languages that `--solver`, `--cmd` and `--checker` build, by file extension.
 import { readFileSync } from "node:fs";
-import { dirname, extname, join, resolve } from "node:path";
+import { basename, dirname, extname, join } from "node:path";
 import type { Command } from "../engine/protocol.ts";
-import { runBuildStep } from "./build-step.ts";
+import { doesNotCompile, runBuildStep } from "./build-step.ts";
 import { cacheFolder } from "./cache.ts";
+import { C_SEARCH_PATHS, linked, prerequisites, rivals } from "./files-read.ts";
 import { compileJava, javaWords } from "./java.ts";
 
 export interface Build {
@@ -33,20 +34,17 @@ export interface Language {
   onlineJudge: string;
 }
 
-/** The files that rules in Makefile form depend on. */
-function prerequisites(rules: string, cwd: string): string[] {
-  const lines = rules.replaceAll("\\\n", " ").matchAll(/^(?!#).*?: (.*)$/gm);
-  const names = [...lines].flatMap(([, line]) => line.match(/(\\[ #]|\S)+/g) ?? []);
-  return names.map((name) => resolve(cwd, name.replace(/\\([ #])|\$(\$)/g, "$1$2")));
-}
-
 function likeC(variable: string, tools: string[], flags: string[], libraries: string[] = []): Language {
   return {
     ...{ variable, tools, flags },
-    searchPaths: ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"],
+    searchPaths: C_SEARCH_PATHS,
     async compile({ tool, sources, target, cwd }) {
-      const words = [...tool, "-MD", "-MF", "-", ...sources, "-o", target, ...libraries];
-      return prerequisites(await runBuildStep(words, cwd, sources[0]), cwd);
+      // Only the user's own flags can bring a library in.
+      const trace = tool.length > 1 + flags.length ? ["-Wl,-t"] : [];
+      const words = [...tool, "-MD", "-MF", "-", ...trace, ...sources, "-o", target, ...libraries];
+      const said = await runBuildStep(words, cwd, sources[0]);
+      const read = [...prerequisites(said, cwd), ...(trace.length > 0 ? linked(said, cwd) : [])];
+      return [...read, ...rivals(read, tool, cwd)];
     },
     onlineJudge: `${variable}='${tools[0]} -DONLINE_JUDGE'`,
   };
@@ -78,6 +76,9 @@ export const LANGUAGES: Record<string, Language | undefined> = {
     tools: ["go"],
     searchPaths: ["GOFLAGS", "GOPATH"],
     async compile({ tool: [go, ...flags], sources, target }) {
+      if (/^[_.]|_test\.go$/.test(basename(sources[0]))) {
+        throw doesNotCompile(sources[0], "Go builds no file whose name starts with _ or . or ends in _test.go");
+      }
       // In the source's folder, where Go finds its go.mod.
       const step = (words: string[]): Promise<string> =>
         runBuildStep([go, ...words, ...sources], dirname(sources[0]), sources[0], {

@@ -3,7 +3,7 @@
 import { fstatSync, lstatSync, readdirSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
 import { isSolverFault } from "../core/verdict.ts";
-import { hasPrivateFolder, type Plan } from "../engine/protocol.ts";
+import { hasPrivateFolder, type Plan, type SolverSpec } from "../engine/protocol.ts";
 import type { RunRecord } from "../journal/record.ts";
 
 const MOST_ENTRIES = 5000;
@@ -27,38 +27,50 @@ function changeTimes(folder: string, runFolder: string): Map<string, number> {
   return times;
 }
 
+function warningFor({ command, settings }: SolverSpec & { kind: "program" }, changed: string[]): string[] {
+  if (hasPrivateFolder(settings)) {
+    const named = changed.find(
+      (name) => name !== "" && command.words.some((word) => word.split(/=|^\.\//).at(-1) === name),
+    );
+    const advice = "all tasks share a file that exists here; if it is a scratch file, remove it, and each gets its own";
+    return named ? [`tasks failed, and ${named}, which the command names, changed during the run: ${advice}`] : [];
+  }
+  // Python keeps what it has compiled there.
+  const example = changed.find((name) => name !== "" && name !== "__pycache__");
+  if (!example && (changed.length === 0 || changed.includes("__pycache__"))) return [];
+  return [
+    `tasks failed, and the working directory changed during the run${example ? ` (${example})` : ""}; ` +
+      "if a solver keeps scratch files there, --private-dir gives each task a folder of its own",
+  ];
+}
+
 export class SharedFolders {
   private readonly runFolder: string;
-  private readonly folderOfSolver: (string | undefined)[];
   private readonly before = new Map<string, Map<string, number>>();
 
   constructor({ solvers }: Plan, runFolder: string) {
     this.runFolder = runFolder;
-    this.folderOfSolver = solvers.map((solver) =>
-      solver.kind === "program" && !hasPrivateFolder(solver.settings) ? solver.command.cwd : undefined,
-    );
-    for (const folder of new Set(this.folderOfSolver)) {
-      if (folder && folder !== runFolder) this.before.set(folder, changeTimes(folder, runFolder));
+    for (const folder of new Set(solvers.flatMap((solver) => (solver.kind === "program" ? solver.command.cwd : [])))) {
+      if (folder !== runFolder) this.before.set(folder, changeTimes(folder, runFolder));
     }
   }
 
-  warnings({ results }: RunRecord): string[] {
-    const failedIn = new Set<string | undefined>();
+  warnings({ results, plan }: RunRecord): string[] {
+    const failed = new Set<SolverSpec>();
     if (this.before.size > 0) {
-      results.forEachAnnotated(
-        ({ solver, verdict }) => isSolverFault(verdict) && failedIn.add(this.folderOfSolver[solver]),
-      );
+      results.forEachAnnotated(({ solver, verdict }) => isSolverFault(verdict) && failed.add(plan.solvers[solver]));
     }
-    return [...this.before].flatMap(([folder, before]) => {
-      const now = failedIn.has(folder) ? [...changeTimes(folder, this.runFolder)] : [];
-      const changed = now.filter(([name, time]) => before.get(name) !== time).map(([name]) => name);
-      // Python keeps what it has compiled there.
-      if (changed.includes("__pycache__") && changed.every((name) => name === "" || name === "__pycache__")) return [];
-      const example = changed.find((name) => name !== "" && name !== "__pycache__");
-      return changed.length === 0
-        ? []
-        : `tasks failed, and the working directory changed during the run${example ? ` (${example})` : ""}; ` +
-            "if a solver keeps scratch files there, --private-dir gives each task a folder of its own";
+    const warnings = [...failed].flatMap((solver) => {
+      const before = solver.kind === "program" && this.before.get(solver.command.cwd);
+      if (!before) return [];
+      const changed = [...changeTimes(solver.command.cwd, this.runFolder)].filter(
+        ([name, time]) => before.get(name) !== time,
+      );
+      return warningFor(
+        solver,
+        changed.map(([name]) => name),
+      );
     });
+    return [...new Set(warnings)];
   }
 }

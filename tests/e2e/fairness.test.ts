@@ -59,15 +59,17 @@ describe.each(RUNNERS)("with %s", (_, env) => {
       "d/1.in": "100 0",
       "d/2.in": "0 30",
       "d/3.in": "0 80",
+      "d/4.in": "150 -1",
       "s.c": `#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include <sys/wait.h>\n#include <unistd.h>
         void touch(size_t mb) { memset(malloc(mb << 20 | 1), 1, mb << 20); }
         int main() { int shared, own; scanf("%d %d", &shared, &own); touch(shared);
+          if (own < 0) { if (!vfork()) usleep(500000), _exit(0); return 0; }
           for (int i = 0; i < 4; i++) if (!fork()) return touch(own), sleep(2), 0;
           while (wait(0) > 0); }`,
     });
     await box.spawn(["gcc", "s.c", "-o", "s"]).done;
     const { rows, verdicts } = await box.runWith(env, `${GENERIC} --cmd ./s --memory 256MB --jobs 3`);
-    expect(verdicts).toEqual(["UNCHECKED", "UNCHECKED", "MLE"]);
+    expect(verdicts).toEqual(["UNCHECKED", "UNCHECKED", "MLE", "UNCHECKED"]);
     if (env.CC) return;
     const [shared, own, over] = rows.map((row) => Number(row.peak_kb) / 1024);
     expect([Math.floor(shared / 20), Math.floor(own / 20), over > 256]).toEqual([5, 6, true]);

@@ -23,6 +23,13 @@ test.for<[string, string, string, (answer: number) => Record<string, string>, Re
     { C_INCLUDE_PATH: "inc" },
   ],
   [
+    "a folder that comes first on the include path",
+    "gcc",
+    "s.c",
+    (n) => ({ "s.c": `#include <lib.h>\n${PRINT_ANSWER}`, [`inc${n}/lib.h`]: `#define ANSWER ${n}` }),
+    { CC: "gcc -Iinc2 -I inc1" },
+  ],
+  [
     "a header that a .tpp includes",
     "g++",
     "s.cpp",
@@ -67,6 +74,19 @@ test.for<[string, string, string, (answer: number) => Record<string, string>, Re
   box.write(files(2));
   expect(await resume()).toMatchObject({ verdicts: { WA: 1 }, resumed: { redone: { "solver changed": 1 } } });
 });
+
+test.for(["k.o", "-L. -Wl,--whole-archive -lk -Wl,--no-whole-archive"])(
+  "a change to what %s links builds the solver again",
+  async (flags, context) => {
+    needs(context, "gcc", "ar");
+    const box = new Sandbox({ ...echoTests(1), "s.c": `int k();\n#define ANSWER k()\n${PRINT_ANSWER}` });
+    for (const [n, verdict] of ["WA", "AC"].entries()) {
+      await box.write({ "k.c": `int k() { return ${n}; }` }).spawn(["sh", "-c", "gcc -c k.c && ar rcs libk.a k.o"])
+        .done;
+      expect((await box.runWith({ CC: `gcc ${flags}` }, `${GENERIC} --solver s.c`)).verdicts).toEqual([verdict]);
+    }
+  },
+);
 
 test.for([
   ["gcc", "CC", "s.c", '#include <stdio.h>\nint main() { puts("1"); }'],

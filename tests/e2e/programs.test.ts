@@ -25,6 +25,13 @@ describe.each(RUNNERS)("with %s", (_, env) => {
     ]);
   });
 
+  test("output that a child writes just after the program's end is part of the answer", async () => {
+    const box = new Sandbox({ ...echoTests(8), "s.sh": "exec > >(sleep 0.05; tee -a /dev/null); read n; echo $n" });
+    const { rows } = await run(box, "", "bash s.sh");
+    expect(rows.filter((row) => row.verdict !== "AC" || Number(row.solve_ms) < 50)).toEqual([]);
+    expect(rows).toHaveLength(8);
+  });
+
   test("long and short answers follow each other whole", async () => {
     const sizes = [300_000, 5, 65_536, 65_537, 0, 2_000_000, 70_000];
     const files = sizes.flatMap((size, n) => ["in", "ans"].map((kind) => [`d/${n}.${kind}`, `${n}`.repeat(size)]));
@@ -148,6 +155,15 @@ test("without --private-dir, failures beside a changed working directory name th
   expect((await box.run(GENERIC, "--cmd", "sh -c 'cat >scratch.tmp'")).stdout).toMatch(warning);
   expect((await box.run(GENERIC, "--cmd", "tee scratch.tmp")).stdout).not.toContain("--private-dir");
   expect((await box.run(GENERIC, "--cmd", "true")).stdout).not.toContain("--private-dir");
+});
+
+test("with --private-dir, a named scratch file that exists here gets a warning, and a Python module is found", async (context) => {
+  needs(context, "python3");
+  const box = new Sandbox({ ...echoTests(1), "scratch.txt": "", "pkg/__main__.py": "print(1)" });
+  expect((await box.run(`${GENERIC} --private-dir`, "--cmd", "touch scratch.txt")).stdout).toContain(
+    "scratch.txt, which the command names, changed",
+  );
+  expect((await box.run(`${GENERIC} --private-dir`, "--cmd", "python3 -m pkg")).verdicts).toEqual(["AC"]);
 });
 
 test.each(["<in.txt", "2>&1", ">o", "|sort", "a;", "x&&y", "&"])(

@@ -27,8 +27,8 @@
 #include "descendants.h"
 #include "streams.h"
 
-// These three are also in src/engine/processes/watch.ts, which does the same where there is no launcher.
-enum { LOOK_MS = 15, SHORTEST_PAUSE_MS = 400, SHORTEST_STARVED_MS = 2 };
+// These are also in src/engine/processes/watch.ts, for where there is no launcher.
+enum { LOOK_MS = 15, SHORTEST_PAUSE_MS = 400, SHORTEST_STARVED_MS = 2, LINGER_MS = 500 };
 enum { CONTROL = 3, REPLIES = 4 }; // See src/engine/processes/mailbox.ts.
 
 static struct request request;
@@ -158,6 +158,22 @@ static int has_too_long_an_answer(void) {
 // The time in which the program had a core, or wanted none.
 static double own_ms(double wall_ms) { return MAX(MAX(seen.running_ms, reply.cpu_ms), wall_ms - seen.waiting_ms); }
 
+// A program may leave its last output to a child, as with `exec > >(tee log)`. A daemon may hold the pipe for ever.
+static void linger(double started, double limit_ms) {
+  while (!has_too_much_output() && now_ms() - started < limit_ms && read_stdout()) continue;
+  double quiet_ms = 0;
+  while (out.pipe >= 0 && !has_too_much_output() && !leaving) {
+    double wall_ms = now_ms() - started;
+    if (quiet_ms >= LINGER_MS || wall_ms >= limit_ms) return;
+    struct pollfd watched[] = {{out.pipe, POLLIN, 0}, {err.pipe, POLLIN, 0}, {CONTROL, POLLRDHUP, 0}};
+    poll(watched, 3, LOOK_MS);
+    leaving |= watched[2].revents;
+    read_stderr();
+    quiet_ms += now_ms() - started - wall_ms;
+    if (read_stdout()) reply.wall_ms = now_ms() - started, quiet_ms = 0;
+  }
+}
+
 // Returns when the program has ended, or is to be stopped.
 static enum outcome watch(pid_t program, double started) {
   double limit_ms = request.timeout_ms, look_at_ms = MIN(LOOK_MS, limit_ms);
@@ -171,6 +187,7 @@ static enum outcome watch(pid_t program, double started) {
     if (watched[1].revents) read_stderr();
     if (watched[2].revents) ending = ending_of(program);
     leaving |= watched[3].revents;
+    if (ending == CLD_EXITED && !leaving) linger(started, MAX(limit_ms, reply.wall_ms + LOOK_MS));
     // A wrapper script dies of SIGTERM at once, while the solver below it is still writing its answer.
     if (leaving || (ending && !(reply.told_to_stop && ending == CLD_KILLED && out.pipe >= 0))) return ENDED;
     if (out.error) return CANNOT_SPILL;

@@ -13,7 +13,7 @@ import { cutLog, LOG_END_BYTES } from "../logs.ts";
 import { cannotStart, type Exit, type Launch, RAISE_STACK, type Runner, stackBytesFor } from "./launch.ts";
 import { bytesOf, descendantsOf, residentBytes, threadsOf } from "./proc.ts";
 import { HAS_PROCESS_GROUPS, killGroup, scratchPath, signalAll, startSupervised } from "./supervisor.ts";
-import { LOOK_MS, mostWaitedMs, Watch } from "./watch.ts";
+import { LINGER_MS, LOOK_MS, mostWaitedMs, Watch } from "./watch.ts";
 
 /** For the ends of the streams, which a descendant that escaped could hold open for ever. */
 const LAST_WORDS_MS = 1000;
@@ -86,6 +86,7 @@ class DirectRun {
       if (seen.toldToStop && signal && !this.stoppedFor) await closed[0];
       clearInterval(timer);
       watch.look([]);
+      if (!signal && !this.stoppedFor) await this.linger(closed[0]);
       killGroup(child);
       await within(LAST_WORDS_MS, Promise.all(closed)).catch(() => pipesSpoilt++);
       return {
@@ -98,6 +99,17 @@ class DirectRun {
       clearInterval(timer);
       for (const stream of streams) stream.destroy();
     }
+  }
+
+  private async linger(closed: Promise<unknown>): Promise<void> {
+    const { watch, sizes, launch } = this;
+    const onOutput = (): void => watch.look([]);
+    this.streams[0].on("data", onOutput);
+    for (let before = -1; sizes.stdout !== before && watch.ownMs < launch.limits.timeoutMs; ) {
+      before = sizes.stdout;
+      await within(LINGER_MS, closed).catch(() => {});
+    }
+    this.streams[0].off("data", onOutput);
   }
 
   private hasTooMuchOutput(): boolean {

@@ -24,8 +24,22 @@ export function bytesOf(pids: number[], field: string, file = "status"): number 
   return 1024 * sum(pids.map((pid) => Number(pattern.exec(read(`${pid}/${file}`))?.[1] ?? 0)));
 }
 
+/** From the state on. */
+const statOf = (path: string | number): string[] => read(`${path}/stat`).split(") ").at(-1)?.split(" ") ?? [];
+
+const FORKED_WITHOUT_EXEC = 0x40;
+
+/** Between vfork and exec, a child's memory is that of its parent, which cannot be woken meanwhile. */
+function borrowsMemory(pid: number): boolean {
+  const [, parent, , , , , flags] = statOf(pid);
+  return (
+    (Number(flags) & FORKED_WITHOUT_EXEC) !== 0 && threadsOf(Number(parent)).some((thread) => statOf(thread)[0] === "D")
+  );
+}
+
 /** Resident memory, with each shared page counted once. A figure below `known` may be too high, which is quicker. */
-export function residentBytes(pids: number[], known: number): number {
+export function residentBytes(all: number[], known: number): number {
+  const pids = all.filter((pid) => !borrowsMemory(pid));
   let bytes = bytesOf(pids, "VmRSS");
   // Twice, since a process that ends meanwhile passes its share on to one that is read later.
   for (let pass = 0; pass < 2 && bytes > known; pass++) bytes = Math.min(bytes, bytesOf(pids, "Pss", "smaps_rollup"));
@@ -45,7 +59,7 @@ export function descendantsOf(pid: number): number[] {
 }
 
 export function membersOfSession(leader: number): number[] {
-  return idsIn("").filter((pid) => read(`${pid}/stat`).split(") ").at(-1)?.split(" ")[3] === `${leader}`);
+  return idsIn("").filter((pid) => statOf(pid)[3] === `${leader}`);
 }
 
 /** How long a thread has run, and how long it has waited for a core. */

@@ -9,6 +9,9 @@ export const LOOK_MS = 15;
 /** A longer gap between two looks means that we stood still, as after Ctrl-Z. */
 export const SHORTEST_PAUSE_MS = 400;
 
+/** How long a program's stdout may stay open and quiet after its end, while a child such as `tee` finishes. */
+export const LINGER_MS = 500;
+
 /** A shorter task is not worth a look at its waits. */
 const SHORTEST_STARVED_MS = 2;
 

@@ -1,6 +1,5 @@
 // A solver that is a program: how it gets its instance, and where its answer is.
-import { existsSync } from "node:fs";
-import { basename, resolve } from "node:path";
+import { basename } from "node:path";
 import { type Failure, limitExceeded } from "../failures.ts";
 import type { SolveContext, Solver, SolverOutput } from "../parts.ts";
 import {
@@ -14,23 +13,9 @@ import {
 } from "../processes/execute.ts";
 import type { Exit, Launch } from "../processes/launch.ts";
 import { Workspace } from "../processes/workspace.ts";
-import { type Command, hasPrivateFolder, INPUT_PLACEHOLDER, type Plan, type SolverSpec } from "../protocol.ts";
+import { hasPrivateFolder, INPUT_PLACEHOLDER, type Plan, type SolverSpec } from "../protocol.ts";
 import { readContent } from "../sources/file.ts";
-
-/** The command for another working directory: a word such as `a.cfg`, `--with=a.cfg` or `lib:.` keeps its meaning. */
-function withAbsolutePaths(command: Command, ownNames: (string | undefined)[]): Command {
-  const { words, env, cwd } = command;
-  const isThere = (path: string): boolean =>
-    path !== "" && !ownNames.includes(path.replace(/^\.\//, "")) && existsSync(resolve(cwd, path));
-  const absolute = (word: string): string => {
-    if (isThere(word)) return resolve(cwd, word) + (word.endsWith("/") ? "/" : "");
-    const [, key, value] = /^([^=\s]+=)(.*)$/.exec(word) ?? [];
-    if (key) return key + absolute(value);
-    return word.includes(":") && word.split(":").every(isThere) ? word.split(":").map(absolute).join(":") : word;
-  };
-  const variables = Object.entries(env).map(([name, value]) => [name, absolute(value)]);
-  return { ...command, words: words.map(absolute), env: Object.fromEntries(variables) };
-}
+import { withAbsolutePaths } from "./absolute-paths.ts";
 
 /** A word such as `cat {} | sort` is read by a shell, which must not meet a name such as `a;b.in`. */
 function mayBeScript(word: string): boolean {
@@ -67,6 +52,12 @@ export function programSolver({ command: given, settings = {} }: SolverSpec & { 
     // One that was told to stop may say so with any exit code, or leave SIGTERM to end it.
     const obeyed = exit.toldToStop && (exit.signal === null || endedBy(exit, "SIGTERM"));
     const failure = failureOfRun(exit, limits, obeyed || okExit.includes(exit.exitCode ?? -1), command);
+    if (failure?.kind === "crash" && exit.exitCode === 0) {
+      return {
+        ...failure,
+        detail: failure.detail.replace("exit code 0", "exit code 0, which --ok-exit does not list"),
+      };
+    }
     if (failure) return failure;
     const content = answerFile
       ? readContent(answerFile, limits.outputBytes, memory)
