@@ -4,7 +4,7 @@ import { sum } from "../../core/lists.ts";
 
 function read(path: string): string {
   try {
-    return readFileSync(`/proc/${path}`, "latin1");
+    return readFileSync(`/proc/${path}`, "utf8");
   } catch {
     return "";
   }

@@ -4,7 +4,7 @@ import { createRandom } from "../../core/random.ts";
 import { BUILTINS, type BuiltinId, guessProblem, NOT_CLEAN } from "../../problems/index.ts";
 import type { SolveContext, Solver, SolverOutput } from "../parts.ts";
 import { instanceOf } from "../problems/local.ts";
-import { noteOwnWaits, ownWaitedMs } from "../processes/watch.ts";
+import { noteOwnWaits, ownWaitedMs, SHORTEST_STARVED_MS } from "../processes/watch.ts";
 import { callSolver } from "./local.ts";
 
 /** Tells the watchdog, which alone can stop a solver in this thread, when one runs. */
@@ -19,6 +19,8 @@ export function builtinSolver(id: BuiltinId, name: string, announcer?: Announcer
   const problem = BUILTINS[id];
   const solve = problem.solvers.get(name);
   if (!solve) throw new SolvepoolError(`the solver ${name} is not available on this machine`);
+  // Once for each chunk. Before each call, it would slow a batch of the quickest solvers by a twentieth.
+  if (announcer) noteOwnWaits();
   const call = (input: Uint8Array, { calls = 1, position = 0 }: SolveContext): SolverOutput => {
     if (!announcer) return callSolver(solve, input, calls);
     if (!warm.has(solve)) {
@@ -26,12 +28,13 @@ export function builtinSolver(id: BuiltinId, name: string, announcer?: Announcer
       warm.add(solve);
       solve(defaultAmong(problem.families)?.(problem.sizes.min, createRandom(1)) ?? input);
     }
-    noteOwnWaits();
     announcer.enter(position);
     const output = callSolver(solve, input, calls);
     announcer.leave();
-    output.waitedMs = ownWaitedMs(calls * (output.solveMs ?? 0)) / calls;
-    return output;
+    const { solveMs = 0 } = output;
+    return calls * solveMs < SHORTEST_STARVED_MS
+      ? output
+      : { ...output, waitedMs: ownWaitedMs(calls * solveMs) / calls };
   };
   return {
     problem: id,
