@@ -30,6 +30,8 @@ function gameFault(team: number, other: number, given: number, own: number, mirr
 /** `table` has n lines of n + 1 bytes. */
 function findFault(input: Uint8Array, table: Uint8Array, n: number, totals: string[]): Fault | undefined {
   const start = gridStart(n);
+  // A local constant, and `| 0` below, spare the inner loop its checks for another array and for overflow.
+  const pointsOf = POINTS;
   const points = new Int32Array(n);
   for (let team = 0; team < n; team++) {
     const row = team * (n + 1);
@@ -37,16 +39,17 @@ function findFault(input: Uint8Array, table: Uint8Array, n: number, totals: stri
       return { reason: `row ${team + 1} must have "#" on the diagonal`, marks: [[team, team]] };
     }
     let collected = 0;
-    for (let other = team + 1, below = row + n + 1 + team; other < n; other++, below += n + 1) {
-      const given = input[start + row + other];
-      const own = table[row + other];
-      const won = POINTS[own];
-      const lost = POINTS[table[below]];
+    const givenRow = (start + row) | 0;
+    for (let other = team + 1, below = row + n + 1 + team; other < n; other++, below = (below + n + 1) | 0) {
+      const given = input[(givenRow + other) | 0];
+      const own = table[(row + other) | 0];
+      const won = pointsOf[own];
+      const lost = pointsOf[table[below]];
       // The product is 0 when the game was open or is unchanged; a branch on which would be mispredicted.
-      if (won + lost !== 3 || (given ^ DOT) * (given ^ own) !== 0) {
+      if (((won + lost) ^ 3) | Math.imul(given ^ DOT, given ^ own)) {
         return gameFault(team, other, given, own, table[below]);
       }
-      collected += won;
+      collected = (collected + won) | 0;
       points[other] += lost;
     }
     points[team] += collected;
