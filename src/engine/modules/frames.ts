@@ -35,7 +35,8 @@ export class Framing {
       const { times, blobs } = frames[index];
       let at = start + BLOB_LENGTHS;
       for (const blob of blobs) at = bytes.writeUInt32LE(blob.length, at);
-      const headBytes = heads[index] === "" ? 0 : bytes.write(heads[index], at);
+      // Without a length, Node writes nothing into a buffer of 2 GB.
+      const headBytes = heads[index] === "" ? 0 : bytes.write(heads[index], at, Buffer.byteLength(heads[index]));
       at += headBytes;
       for (const blob of blobs) {
         bytes.set(blob, at);

@@ -6,7 +6,7 @@ import { performance } from "node:perf_hooks";
 import { toText } from "../../core/bytes.ts";
 import { causeOf, SolvepoolError } from "../../core/errors.ts";
 import type { Limits } from "../../core/options.ts";
-import { MIB } from "../../core/units.ts";
+import { GIB, MIB } from "../../core/units.ts";
 import {
   crashed,
   type Failure,
@@ -117,7 +117,8 @@ export class HostProcess {
   }
 
   private flush(): void {
-    if (this.alive) this.channel?.write(this.framing.encode(this.unsent));
+    const bytes = this.framing.encode(this.alive ? this.unsent : []);
+    for (let at = 0; at < bytes.length; at += GIB) this.channel?.write(bytes.subarray(at, at + GIB));
     this.unsent = [];
   }
 

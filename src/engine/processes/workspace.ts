@@ -8,9 +8,10 @@ import {
   openSync,
   readdirSync,
   rmSync,
-  writeFileSync,
+  writeSync,
 } from "node:fs";
 import { tryTo } from "../../core/errors.ts";
+import { GIB } from "../../core/units.ts";
 import { scratchPath } from "./supervisor.ts";
 
 const OVERWRITE = constants.O_WRONLY | constants.O_CREAT | (constants.O_NOFOLLOW ?? 0) | (constants.O_NONBLOCK ?? 0);
@@ -22,7 +23,8 @@ const idle: Workspace[] = [];
 function overwrite(path: string, content: Uint8Array): void {
   const file = openSync(path, OVERWRITE);
   try {
-    writeFileSync(file, content);
+    // Node refuses to write 2 GB at once.
+    for (let at = 0; at < content.length; ) at += writeSync(file, content, at, Math.min(content.length - at, GIB));
     ftruncateSync(file, content.length);
   } finally {
     closeSync(file);
@@ -58,7 +60,7 @@ export class Workspace {
       // Never through a link, which could lead to the user's own files.
       if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) mkdirSync(path);
       for (const entry of readdirSync(path)) rmSync(`${path}/${entry}`, { recursive: true });
-      if (file) writeFileSync(`${path}/${file.name}`, file.content);
+      if (file) overwrite(`${path}/${file.name}`, file.content);
     });
   }
 
