@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs";
 import { arch, availableParallelism, cpus, hostname, platform, release, totalmem } from "node:os";
+import { textOf } from "./files.ts";
 
 export interface Machine {
   host: string;
@@ -8,14 +8,6 @@ export interface Machine {
   memoryBytes: number;
   os: string;
   node: string;
-}
-
-function textOf(path: string): string {
-  try {
-    return readFileSync(path, "utf8");
-  } catch {
-    return "";
-  }
 }
 
 /** The tightest CPU quota on this process's control group or one above it, in cores. `root` is where `/` is. */

@@ -5,6 +5,7 @@ import { createRequire, isBuiltin } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { BuildOptions } from "esbuild";
+import { nearest } from "../core/files.ts";
 import { lentPackage } from "../engine/modules/import-module.ts";
 import { publish } from "./build-cache.ts";
 import { cacheFolder } from "./cache.ts";
@@ -32,12 +33,6 @@ function optionsFor(path: string): BuildOptions {
       ...{ __dirname: folder, "import.meta.dirname": folder },
     },
   };
-}
-
-function nearestPackages(folder: string): string | undefined {
-  const packages = join(folder, "node_modules");
-  if (existsSync(packages)) return packages;
-  return dirname(folder) === folder ? undefined : nearestPackages(dirname(folder));
 }
 
 function ownPackageFor(path: string): string {
@@ -71,7 +66,7 @@ async function transpileOrThrow(entry: string): Promise<Transpiled> {
       );
     }),
   );
-  const packages = nearestPackages(root);
+  const packages = nearest("node_modules", root);
   const folder = join(cacheFolder(), digest(entry, packages ?? "", ...texts));
   if (!existsSync(folder)) {
     publish(folder, (draft) => {

@@ -1,23 +1,17 @@
 // Imports a user's JavaScript or TypeScript, whatever kind of project it is in.
-import { existsSync } from "node:fs";
 import Module, { createRequire, register } from "node:module";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { codeOf, messageOf } from "../../core/errors.ts";
+import { nearest } from "../../core/files.ts";
 import { packageFile } from "../package-files.ts";
 import type { ModuleSource } from "../protocol.ts";
 
 type Exports = Record<string, unknown>;
 
-function nearestTsconfig(folder: string): string | undefined {
-  const path = join(folder, "tsconfig.json");
-  if (existsSync(path)) return path;
-  return dirname(folder) === folder ? undefined : nearestTsconfig(dirname(folder));
-}
-
 async function importThroughTsx(
   path: string,
-  tsconfig = nearestTsconfig(dirname(path)) ?? (false as const),
+  tsconfig = nearest("tsconfig.json", dirname(path)) ?? (false as const),
 ): Promise<Exports> {
   // The variable is how tsx's CommonJS half learns of it.
   if (tsconfig) process.env.TSX_TSCONFIG_PATH = tsconfig;

@@ -10,7 +10,7 @@ import { tryTo } from "../../core/errors.ts";
 import { within } from "../../core/promises.ts";
 import { logLimit } from "../failures.ts";
 import { cutLog, LOG_END_BYTES } from "../logs.ts";
-import { cannotStart, type Exit, type Launch, RAISE_STACK, type Runner, stackBytesFor } from "./launch.ts";
+import { cannotStart, type Exit, type Launch, RAISE_STACK, type Runner, stackBytesFor, stdoutLimit } from "./launch.ts";
 import { bytesOf, descendantsOf, residentBytes, threadsOf } from "./proc.ts";
 import { HAS_PROCESS_GROUPS, killGroup, scratchPath, signalAll, startSupervised } from "./supervisor.ts";
 import { LINGER_MS, LOOK_MS, mostWaitedMs, Watch } from "./watch.ts";
@@ -113,9 +113,8 @@ class DirectRun {
   }
 
   private hasTooMuchOutput(): boolean {
-    const { limits, answerFile } = this.launch;
     const { stdout, stderr } = this.sizes;
-    return stdout > (answerFile ? logLimit(limits) : limits.outputBytes) || stderr > logLimit(limits);
+    return stdout > stdoutLimit(this.launch) || stderr > logLimit(this.launch.limits);
   }
 
   private hasTooLongAnAnswer(): boolean {

@@ -3,7 +3,7 @@ import { totalmem } from "node:os";
 import { causeOf, SolvepoolError } from "../../core/errors.ts";
 import type { Limits } from "../../core/options.ts";
 import { MIB } from "../../core/units.ts";
-import type { LimitKind } from "../failures.ts";
+import { type LimitKind, logLimit } from "../failures.ts";
 import type { Command } from "../protocol.ts";
 
 export interface Launch extends Command {
@@ -49,6 +49,11 @@ const LARGEST_STACK = Math.floor(totalmem() / 2);
 /** Contest solutions recurse deeply, and judges let the stack take all of the memory. */
 export function stackBytesFor({ memoryBytes }: Limits): number {
   return Math.max(Math.min(memoryBytes, LARGEST_STACK), 8 * MIB);
+}
+
+/** Where the answer is a file, stdout is only a log. */
+export function stdoutLimit({ answerFile, limits }: Launch): number {
+  return answerFile ? logLimit(limits) : limits.outputBytes;
 }
 
 /** The start of a shell script that sets its stack limit to `$0` KB, or else as high as it may. */

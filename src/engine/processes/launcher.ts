@@ -6,7 +6,7 @@ import { getSystemErrorName } from "node:util";
 import { causeOf, SolvepoolError } from "../../core/errors.ts";
 import { logLimit } from "../failures.ts";
 import { cutLog } from "../logs.ts";
-import { cannotStart, type Exit, type Launch, type Runner, stackBytesFor } from "./launch.ts";
+import { cannotStart, type Exit, type Launch, type Runner, stackBytesFor, stdoutLimit } from "./launch.ts";
 import { CHANNEL_FD, Replies } from "./mailbox.ts";
 import { membersOfSession } from "./proc.ts";
 import { scratchPath, signalAll, startChild } from "./supervisor.ts";
@@ -33,7 +33,7 @@ function encodeRequest(launch: Launch): Buffer {
     mostWaitedMs(limits.timeoutMs, launch.hasSecondTry),
     limits.memoryBytes,
     stackBytesFor(limits),
-    answerFile ? logLimit(limits) : limits.outputBytes,
+    stdoutLimit(launch),
     logLimit(limits),
     limits.outputBytes,
   ];

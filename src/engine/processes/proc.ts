@@ -1,14 +1,9 @@
 // What Linux's /proc says of processes. Elsewhere they seem to take no memory, have no children and never wait.
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
+import { textOf } from "../../core/files.ts";
 import { sum } from "../../core/lists.ts";
 
-function read(path: string): string {
-  try {
-    return readFileSync(`/proc/${path}`, "utf8");
-  } catch {
-    return "";
-  }
-}
+const read = (path: string): string => textOf(`/proc/${path}`);
 
 function idsIn(folder: string): number[] {
   try {
