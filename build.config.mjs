@@ -1,7 +1,6 @@
-// Compiles the kernel, then bundles the library, the command, its workers and the report's page.
+// Compiles the kernels, then bundles the library, the command, its workers and the report's page.
 import { createHash } from "node:crypto";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import asc from "assemblyscript/asc";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import glob from "fast-glob";
 
@@ -10,28 +9,50 @@ function writeConstants(path, constants) {
   writeFileSync(path, `// Written by the build.\n${lines.join("")}`);
 }
 
-async function compileKernel() {
+function digestOf(paths) {
+  const hash = createHash("sha256");
+  for (const path of paths.sort()) hash.update(readFileSync(path));
+  return hash.digest("hex").slice(0, 16);
+}
+
+const KERNELS = {
+  tournamentSolver: "tournament/kernel/index.ts",
+  tournamentChecker: "tournament/check.kernel.ts",
+  rooksSolver: "rooks/solvers/simd-scan.kernel.ts",
+  rooksChecker: "rooks/check.kernel.ts",
+};
+
+/** The kernels share one memory, in which each has a page for its own data. */
+async function compileKernel(entry, page) {
+  const { default: asc } = await import("assemblyscript/asc");
+  const code = "-O3 --converge --enable simd --runtime stub --noAssert --use abort= --outFile kernel.wasm";
+  const memory = `--importMemory --noExportMemory --zeroFilledMemory --memoryBase ${page * 65_536 + 1024}`;
   let binary;
-  const flags = "-O3 --converge --enable simd --runtime stub --noAssert --use abort= --outFile kernel.wasm";
-  const { error, stderr } = await asc.main(["src/problems/tournament/kernel/index.ts", ...flags.split(" ")], {
+  const { error, stderr } = await asc.main([`src/problems/${entry}`, ...`${code} ${memory}`.split(" ")], {
     writeFile: (_name, contents) => {
       binary = contents;
     },
   });
-  if (error) throw new Error(`the kernel does not compile:\n${stderr}`);
-  writeConstants("src/problems/tournament/kernel.generated.ts", {
-    KERNEL_BASE64: Buffer.from(binary).toString("base64"),
-  });
+  if (error) throw new Error(`${entry} does not compile:\n${stderr}`);
+  return Buffer.from(binary).toString("base64");
+}
+
+/** It takes most of a build, so it is skipped while the sources are unchanged. */
+async function compileKernels() {
+  const path = "src/problems/kernels.generated.ts";
+  const sources = glob.sync("src/problems/**/{kernel/*,*.kernel}.ts");
+  const heading = `// Written by the build, from ${digestOf([...sources, "build.config.mjs", "package.json"])}.\n`;
+  if (existsSync(path) && readFileSync(path, "utf8").startsWith(heading)) return;
+  const binaries = {};
+  for (const [page, [name, entry]] of Object.entries(KERNELS).entries())
+    binaries[name] = await compileKernel(entry, page);
+  writeFileSync(path, `${heading}export const KERNELS = ${JSON.stringify(binaries, null, 2)};\n`);
 }
 
 function stampBuild() {
-  const hash = createHash("sha256");
-  for (const path of glob.sync("src/{core,problems}/**/*.ts", { ignore: ["**/*.generated.ts"] }).sort()) {
-    hash.update(readFileSync(path));
-  }
   writeConstants("src/core/build.generated.ts", {
     VERSION: JSON.parse(readFileSync("package.json", "utf8")).version,
-    BUILTINS_FINGERPRINT: hash.digest("hex").slice(0, 16),
+    BUILTINS_FINGERPRINT: digestOf(glob.sync("src/{core,problems}/**/*.ts", { ignore: ["**/*.generated.ts"] })),
   });
 }
 
@@ -40,7 +61,7 @@ function notices(...packages) {
 }
 
 rmSync("dist", { recursive: true, force: true });
-await compileKernel();
+await compileKernels();
 stampBuild();
 const forNode = { outdir: "dist", bundle: true, packages: "external", platform: "node", target: "node20" };
 await build({ ...forNode, entryPoints: ["src/index.ts"], format: "esm", splitting: true, chunkNames: "lazy-[hash]" });

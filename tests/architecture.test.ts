@@ -99,5 +99,6 @@ test.each(["tournament", "rooks", "painter"])(
     expect([...reached].filter((file) => file.startsWith(`problems/${problem}/`))).toEqual([
       `problems/${problem}/check.ts`,
     ]);
+    expect(imports.get(`problems/${problem}/check.kernel.ts`) ?? []).toEqual([]);
   },
 );

@@ -1,4 +1,5 @@
 // The library's synchronous calls. Each takes one instance through a pipeline whose parts all run in this thread.
+import { types } from "node:util";
 import { toBytes, toText } from "../core/bytes.ts";
 import { InvalidInstanceError, SolvepoolError } from "../core/errors.ts";
 import { getOrAdd } from "../core/lists.ts";
@@ -22,6 +23,8 @@ export interface CheckOptions {
 
 export interface SolveOptions extends CheckOptions {
   solver?: string;
+  /** The answer is written here, and a view of it is returned. */
+  into?: Uint8Array;
 }
 
 export interface GenerateOptions {
@@ -95,14 +98,25 @@ function answerTo(bytes: Uint8Array, pipeline: Pipeline): Uint8Array {
   throw new InvalidInstanceError(result.extras?.detail, { cause });
 }
 
+function copyInto(into: Uint8Array, answer: Uint8Array): Uint8Array {
+  if (answer.length > into.length) {
+    throw new SolvepoolError(`the answer needs ${answer.length} bytes, and into has only ${into.length}`);
+  }
+  into.set(answer);
+  return into.subarray(0, answer.length);
+}
+
 /** @throws InvalidInstanceError, InfeasibleInstanceError */
+export function solve(input: string | Uint8Array, options: SolveOptions & { into: Uint8Array }): Uint8Array;
 export function solve(input: string, options?: SolveOptions): string;
 export function solve(input: Uint8Array, options?: SolveOptions): Uint8Array;
 export function solve(input: string | Uint8Array, options: SolveOptions = {}): string | Uint8Array {
-  const { problem, solver = "default" } = options;
+  const { problem, solver = "default", into } = options;
+  if (into !== undefined && !types.isUint8Array(into)) throw new TypeError("into must be a Uint8Array");
   const open = (): Pipeline => solvingPipeline(problem, solver);
   const kept = typeof problem === "object" ? undefined : getOrAdd(builtinPipelines, problem, () => new Map());
   const answer = answerTo(bytesOf(input), kept ? getOrAdd(kept, solver, open) : open());
+  if (into) return copyInto(into, answer);
   return typeof input === "string" ? toText(answer) : new Uint8Array(answer);
 }
 

@@ -1,3 +1,5 @@
+import { SLOT_BYTES, takeSlot } from "./kernel-memory.ts";
+
 export const NEWLINE = 0x0a;
 export const SPACE = 0x20;
 export const DOT = 0x2e;
@@ -30,22 +32,37 @@ export function decodeSavedText(bytes: Uint8Array): string {
 /** A large buffer starts 16 bytes into a page, where AMD processors read a file four times more slowly. */
 const SKIPPED_BYTES = 48;
 
+/** Below this, a copy for a kernel costs next to nothing. */
+const SMALLEST_IN_SLOT = 32 * 1024;
+
+interface ReuseOptions {
+  largestKept?: number;
+  /** Whether to prefer the kernels' memory. */
+  forKernels?: boolean;
+}
+
 /** Memory that is handed out again and again. Each `take` invalidates the one before. */
 export class ReusedBuffer {
-  private memory = Buffer.alloc(0);
+  private memory: Buffer = Buffer.alloc(0);
   private view = this.memory;
   private readonly largestKept: number;
+  private readonly forKernels: boolean;
 
-  constructor(largestKept = Number.POSITIVE_INFINITY) {
+  constructor({ largestKept = Number.POSITIVE_INFINITY, forKernels = false }: ReuseOptions = {}) {
     this.largestKept = largestKept;
+    this.forKernels = forKernels;
   }
 
   take(length: number): Buffer {
+    if (length === this.view.length) return this.view;
     if (length > this.largestKept) return Buffer.allocUnsafeSlow(length);
-    if (length > this.memory.length) {
-      this.memory = Buffer.allocUnsafeSlow(SKIPPED_BYTES + length + Math.floor(length / 8)).subarray(SKIPPED_BYTES);
-    }
-    if (length !== this.view.length) this.view = this.memory.subarray(0, length);
+    if (length > this.memory.length) this.memory = this.allocate(length);
+    this.view = this.memory.subarray(0, length);
     return this.view;
+  }
+
+  private allocate(length: number): Buffer {
+    const slot = this.forKernels && length >= SMALLEST_IN_SLOT && length <= SLOT_BYTES && takeSlot();
+    return slot || Buffer.allocUnsafeSlow(SKIPPED_BYTES + length + Math.floor(length / 8)).subarray(SKIPPED_BYTES);
   }
 }

@@ -29,7 +29,8 @@ type Lane = Record<"instance" | "reference" | "answer", ReusedBuffer>;
 const lanes: Lane[] = [];
 
 function laneAt(index: number): Lane {
-  const memory = (): ReusedBuffer => new ReusedBuffer((4 * MOST_BYTES_AHEAD) / index);
+  const memory = (): ReusedBuffer =>
+    new ReusedBuffer({ largestKept: (4 * MOST_BYTES_AHEAD) / index, forKernels: true });
   lanes[index] ??= { instance: memory(), reference: memory(), answer: memory() };
   return lanes[index];
 }

@@ -1,7 +1,26 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { SAMPLES } from "../support/paths.ts";
-import { DATA, dataset, freshOut, interleaved, peer, show, solvepool, target, timeMs, underXargs } from "./measure.ts";
+import { parse } from "csv-parse/sync";
+import { median } from "../../src/stats/describe.ts";
+import { LIBRARY, SAMPLES } from "../support/paths.ts";
+import {
+  DATA,
+  dataset,
+  filesOf,
+  freshOut,
+  interleaved,
+  peer,
+  peerFile,
+  run,
+  show,
+  solvepool,
+  TOURNAMENT_FAMILIES,
+  target,
+  timeMs,
+  underXargs,
+} from "./measure.ts";
+
+const { solve } = await import(LIBRARY);
 
 const painterFiles = (count: number): string => dataset("painter", 9, count, ["random", "full", "stripes"]);
 
@@ -25,28 +44,103 @@ function batch(folder: string, ...flags: string[]) {
   return side;
 }
 
-function besideXargs(problem: string, folder: string, gain: number): void {
+const readFloor = (folder: string) => () => timeMs([process.execPath, peerFile("read_floor.cjs"), `${folder}.list`]);
+
+/** Of the last run. */
+function medianOfColumn(name: string): number {
+  return median(parse(readFileSync(join(DATA, "out/results.csv")), { columns: true }).map((row) => Number(row[name])));
+}
+
+/** Apart and last, since the disk is busy for a while afterwards. `cp` shows what making the files costs by itself. */
+function withAnswers(folder: string): void {
+  const settled = (measure: () => number) => () => {
+    freshOut();
+    timeMs(["sync"]);
+    return measure();
+  };
+  const copy = () => timeMs(["cp", "-r", folder, "out"]);
+  show(interleaved({ "cp -r": settled(copy), "with answers": settled(batch(folder).measure) }, 3));
+  settled(() => 0)();
+}
+
+function besideXargs(problem: string, folder: string, gain: number) {
   const ours = batch(folder, "--no-answers");
   const program = peer("contest_peer");
   const ms = interleaved({
-    cat: () => underXargs(folder, "-n", "1000", "cat"),
     "C++": () => underXargs(folder, "-n", "1", program, problem),
+    reading: readFloor(folder),
     solvepool: ours.measure,
   });
-  // Apart and last, since the disk is busy for a while afterwards.
-  show({ ...ms, ...interleaved({ "with answers": batch(folder).measure }, 3) });
-  freshOut();
-  timeMs(["sync"]);
+  show(ms);
   target(`${problem} against C++ under xargs`, ms["C++"] / ms.solvepool, "at least", gain);
-  target(`${problem} peak memory`, ours.peakMb, "at most", 300, " MB");
+  target(`${problem} peak memory`, ours.peakMb, "at most", problem === "rooks" ? 93 : 185, " MB");
+  return ms;
+}
+
+export function tournament(): void {
+  const folder = dataset("tournament", 100, 20_000, TOURNAMENT_FAMILIES);
+  const ours = batch(folder, "--no-answers");
+  const ms = interleaved({ reading: readFloor(folder), solvepool: ours.measure });
+  const [solveMs, checkMs] = ["solve_ms", "check_ms"].map(medianOfColumn);
+  show({ ...ms, solve_ms: solveMs, check_ms: checkMs });
+  console.log(`peak memory: ${Math.round(ours.peakMb)} MB`);
+  target("tournaments against reading alone", ms.solvepool / ms.reading, "at most", 4);
+  target("the checker against the solver", checkMs / solveMs, "at most", 1);
+  withAnswers(folder);
+}
+
+function libraryMs(inputs: Uint8Array[], options: object): number {
+  return median(
+    inputs.map((input) => {
+      const start = performance.now();
+      solve(input, options);
+      return performance.now() - start;
+    }),
+  );
+}
+
+function rooksSolver(folder: string): void {
+  for (const family of ["sparse", "random", "dense"]) {
+    const files = filesOf(folder)
+      .filter((file) => file.includes(family))
+      .slice(0, 300);
+    const inputs = files.slice(0, 100).map((file) => readFileSync(join(DATA, file)));
+    const into = new Uint8Array(inputs[0].length);
+    const ms = interleaved({
+      "C++": () => Number(run([peer("rooks_peer"), "1", ...files]).split(" ")[1]) / 1000,
+      solve_ms: () => {
+        run(solvepool("run", ...files, "--no-answers", "--jobs", "1", "--out", freshOut()));
+        return medianOfColumn("solve_ms");
+      },
+      library: () => libraryMs(inputs, {}),
+      "library with into": () => libraryMs(inputs, { into }),
+    });
+    show(ms);
+    target(`the rooks solver against C++, ${family}`, ms.solve_ms / ms["C++"], "at most", 1.3);
+  }
 }
 
 export function rooks(): void {
-  besideXargs("rooks", dataset("rooks", 1000, 2000, ["sparse", "random", "dense"]), 1.5);
+  const folder = dataset("rooks", 1000, 2000, ["sparse", "random", "dense"]);
+  rooksSolver(folder);
+  besideXargs("rooks", folder, 2.5);
+  withAnswers(folder);
+}
+
+/** The part of the wall time in which no thread has work. More cores cannot shorten it. */
+function coordinatorShare(folder: string): number {
+  const [node, ...words] = solvepool("run", folder, "--no-answers", "--out", freshOut());
+  const ms = timeMs([node, "--require", peerFile("coordinator_alone.cjs"), ...words]);
+  return 1 - Number(readFileSync(join(DATA, "threads-ms"), "utf8")) / ms;
 }
 
 export function painter(): void {
-  besideXargs("painter", painterFiles(100_000), 15);
+  const folder = painterFiles(100_000);
+  const ms = besideXargs("painter", folder, 15);
+  target("painter against reading alone", ms.solvepool / ms.reading, "at most", 2.3);
+  const { share } = interleaved({ share: () => coordinatorShare(folder) });
+  target("the coordinator alone", 100 * share, "at most", 25, "%");
+  withAnswers(folder);
 }
 
 export function million(): void {
@@ -66,8 +160,16 @@ export function jobs(): void {
 }
 
 export function startup(): void {
-  const solve = solvepool("solve", join(SAMPLES, "tournament/1.in"));
-  const ms = interleaved({ "node -e 0": () => timeMs([process.execPath, "-e", "0"]), solve: () => timeMs(solve) }, 25);
+  const sample = join(SAMPLES, "tournament/1.in");
+  const ms = interleaved(
+    {
+      "node -e 0": () => timeMs([process.execPath, "-e", "0"]),
+      solve: () => timeMs(solvepool("solve", sample)),
+      run: () => timeMs(solvepool("run", sample, "--out", freshOut())),
+    },
+    25,
+  );
   show(ms);
   target("solve against node -e 0", ms.solve / ms["node -e 0"], "at most", 3);
+  target("run on one file against node -e 0", ms.run / ms["node -e 0"], "at most", 5);
 }

@@ -7,11 +7,9 @@ import { median } from "../../src/stats/describe.ts";
 import { meanLog } from "../../src/stats/speedup.ts";
 import { LIBRARY } from "../support/paths.ts";
 import { SHAPES } from "../support/seasons.ts";
-import { DATA, dataset, filesOf, interleaved, peer, run, target } from "./measure.ts";
+import { DATA, dataset, filesOf, interleaved, peer, run, TOURNAMENT_FAMILIES, target } from "./measure.ts";
 
 const { solve, check, generate, InfeasibleInstanceError } = await import(LIBRARY);
-
-const FAMILIES = ["open", "half", "ladder", "upsets", "tiers", "band"];
 
 function solveIfFeasible(input: Uint8Array, solver: string): Uint8Array | undefined {
   try {
@@ -70,7 +68,9 @@ function filesOfShape(shape: string): string[] {
 }
 
 export function flow(): void {
-  const families = FAMILIES.map((family) => besidePeers(family, filesOf(dataset("tournament", 100, 100, [family]))));
+  const families = TOURNAMENT_FAMILIES.map((family) =>
+    besidePeers(family, filesOf(dataset("tournament", 100, 100, [family]))),
+  );
   // The peers abort on an infeasible instance.
   const others = ["sparse", "conferences", "ring"].map((shape) => besidePeers(shape, filesOfShape(shape)));
   const rows = [...families, ...others].map(({ name, cpp, simd, bitset }) => {
@@ -82,13 +82,13 @@ export function flow(): void {
   });
   console.log(table(["N = 100", ">best C++", ">simd", ">bitset", ">simd gain", ">bitset gain"], rows).join("\n"));
   const gains = (solver: "simd" | "bitset"): number[] => families.map((row) => row.cpp / row[solver]);
-  target("simd against the best C++, geometric mean", Math.exp(meanLog(gains("simd"))), "at least", 5);
-  target("simd against the best C++, worst family", Math.min(...gains("simd")), "at least", 1.5);
+  target("simd against the best C++, geometric mean", Math.exp(meanLog(gains("simd"))), "at least", 12);
+  target("simd against the best C++, worst family", Math.min(...gains("simd")), "at least", 5);
   target("bitset against the best C++, geometric mean", Math.exp(meanLog(gains("bitset"))), "at least", 1);
 }
 
 export function growth(): void {
-  const rows = [...FAMILIES, ...Object.keys(SHAPES)].map((name) => {
+  const rows = [...TOURNAMENT_FAMILIES, ...Object.keys(SHAPES)].map((name) => {
     const make = (n: number, seed: number): Uint8Array =>
       Buffer.from(SHAPES[name]?.(n, seed) ?? generate({ problem: "tournament", n, family: name, seed }));
     const [small, large] = [range(100).map((seed) => make(100, seed)), range(5).map((seed) => make(1000, seed))];

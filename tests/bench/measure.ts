@@ -11,6 +11,7 @@ import { CLI } from "../support/paths.ts";
 /** Kept between benchmarks, since generating it takes minutes. */
 export const DATA = join(tmpdir(), "solvepool-bench");
 export const ROUNDS = 5;
+export const TOURNAMENT_FAMILIES = ["open", "half", "ladder", "upsets", "tiers", "band"];
 
 mkdirSync(DATA, { recursive: true });
 // Where it is set, it adds about 100 ms to every start of Node.
@@ -41,8 +42,10 @@ export function requirePackages(needs: Record<string, string>): void {
 
 const built = new Set<string>();
 
+export const peerFile = (name: string): string => fileURLToPath(new URL(`peers/${name}`, import.meta.url));
+
 export function peer(name: string): string {
-  const source = fileURLToPath(new URL(`peers/${name}.cpp`, import.meta.url));
+  const source = peerFile(`${name}.cpp`);
   // Linked dynamically, a peer is half as fast on small files.
   if (!built.has(name)) run(["g++", "-O3", "-march=native", "-static", "-w", source, "-o", name]);
   built.add(name);

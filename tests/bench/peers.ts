@@ -1,6 +1,6 @@
 // usage: npm run bench:peers [-- PART...] [-- --million]
 import { thisMachine } from "../../src/core/machine.ts";
-import { jobs, million, painter, rooks, startup } from "./batches.ts";
+import { jobs, million, painter, rooks, startup, tournament } from "./batches.ts";
 import { flow, growth } from "./flow.ts";
 import { DATA, requirePackages } from "./measure.ts";
 import { remote } from "./remote.ts";
@@ -24,6 +24,7 @@ const PARTS: Record<string, [measure: () => unknown, ...packages: (keyof typeof 
   stress: [stress, "g++"],
   jobs: [jobs, "time"],
   remote: [remote, "redis-server", "time"],
+  tournament: [tournament, "time"],
   rooks: [rooks, "g++", "time"],
   painter: [painter, "g++", "time"],
   million: [million, "time"],

@@ -50,11 +50,10 @@ test("list names everything, and every command's help has examples", async () =>
   }
 });
 
-test("without WebAssembly the default is bitset", async () => {
+test("without WebAssembly the defaults are bitset and scan", async () => {
   const box = new Sandbox().withSamples();
-  const { code } = await box.spawn([process.execPath, "--jitless", CLI, "run", "samples/tournament", "--out", "o"])
-    .done;
-  expect([code, box.csv("o/results.csv")[0].solver]).toEqual([0, "bitset"]);
+  const { code } = await box.spawn([process.execPath, "--jitless", CLI, "run", "samples", "--out", "o"]).done;
+  expect([code, ...box.csv("o/summary.csv").map(({ solver }) => solver)]).toEqual([0, "peel", "scan", "bitset"]);
 });
 
 test("the command runs from source", async () => {

@@ -174,6 +174,23 @@ test("bytes that solve returns are the caller's to keep", () => {
   }
 });
 
+test("solve writes into the caller's buffer, or says how large that must be", () => {
+  for (const problem of BUILTIN_IDS) {
+    const input = generate({ problem, n: 9 });
+    const { length } = solve(input);
+    const memory = Buffer.alloc(200, "?");
+    for (const given of [input, Buffer.from(input)]) {
+      const answer = solve(given, { into: memory.subarray(1) });
+      expect([answer.buffer === memory.buffer, answer.byteOffset, answer.length]).toEqual([true, 1, length]);
+      expect(memory.toString()).toBe(`?${solve(input)}`.padEnd(200, "?"));
+    }
+    expect(() => solve(input, { into: new Uint8Array(length - 1) })).toThrow(`the answer needs ${length} bytes`);
+  }
+  const own = Buffer.from("2\nW.\n..\n");
+  expect(`${solve(own, { into: own })}`).toBe("W.\n.W\n");
+  expect(() => solve(own, { into: [] })).toThrow(TypeError);
+});
+
 test("a seed fixes an instance, and wrong names are explained", () => {
   const make = (seed: number) => generate({ problem: "tournament", n: 10, seed });
   expect(new Set([5, 5, 6, 5 + 2 ** 32].map(make)).size).toBe(3);

@@ -1,18 +1,50 @@
 // The checker reads the answer's own rooks and tests the defining properties: the given rooks stay, no column
 // is shared, and the added rooks descend to the left. It never builds the solution.
 import { asBuffer } from "../../core/bytes.ts";
+import { KernelWindow } from "../../core/kernel-memory.ts";
 import { ACCEPTED, type Cell, type Judgement, wrongAnswer } from "../../core/verdict.ts";
 import { counted } from "../../core/words.ts";
 import { answerLines, gridShapeFault } from "../answer-text.ts";
 import { cleanSize, gridRows, gridStart } from "../clean-grid.ts";
+import { kernelsAreAvailable, loadKernel } from "../kernels.ts";
 import { drawGrid } from "../picture.ts";
 
 const [EMPTY, ROOK] = Buffer.from(".W");
 const STRIP_BYTES = 64 * 1024;
 
+interface Kernel {
+  begin(n: number): void;
+  acceptsRows(given: number, answer: number, n: number, rows: number): number;
+}
+
+let loaded: { kernel: Kernel; given: KernelWindow; answer: KernelWindow } | undefined;
+
+/** Whether `output` is the right answer, byte for byte. */
+export function kernelAccepts(input: Uint8Array, output: Uint8Array): boolean {
+  const n = cleanSize(input);
+  const width = n + 1;
+  if (output.length !== n * width) return false;
+  loaded ??= {
+    kernel: loadKernel("rooksChecker"),
+    given: new KernelWindow(STRIP_BYTES),
+    answer: new KernelWindow(STRIP_BYTES),
+  };
+  const { kernel, given, answer } = loaded;
+  const height = Math.floor(STRIP_BYTES / width);
+  kernel.begin(n);
+  for (let top = 0; top < n; top += height) {
+    const rows = Math.min(height, n - top);
+    const start = top * width;
+    const end = start + rows * width;
+    const instance = given.show(input, gridStart(n) + start, gridStart(n) + end);
+    if (!kernel.acceptsRows(instance, answer.show(output, start, end), n, rows)) return false;
+  }
+  return true;
+}
+
 let strip = Buffer.alloc(0);
 
-/** Whether `output` is the right answer, byte for byte. Works in strips that stay in the processor's cache. */
+/** The same without the kernel. Works in strips that stay in the processor's cache. */
 function isRight(input: Buffer, output: Buffer, n: number): boolean {
   const width = n + 1;
   if (output.length !== n * width) return false;
@@ -81,10 +113,14 @@ function judgeRows(given: string[], rows: string[]): Judgement {
   return reject(reason, [row, column], [row, descending[first]]);
 }
 
-export function checkRooks(input: Uint8Array, output: Uint8Array): Judgement {
+export function checkWithoutKernel(input: Uint8Array, output: Uint8Array): Judgement {
   const n = cleanSize(input);
   if (isRight(asBuffer(input), asBuffer(output), n)) return ACCEPTED;
   const rows = answerLines(output, n);
   const misshapen = gridShapeFault(rows, n, ".W");
   return misshapen ? wrongAnswer(misshapen) : judgeRows(gridRows(input), rows);
+}
+
+export function checkRooks(input: Uint8Array, output: Uint8Array): Judgement {
+  return kernelsAreAvailable() && kernelAccepts(input, output) ? ACCEPTED : checkWithoutKernel(input, output);
 }

@@ -1,12 +1,14 @@
 import { asBuffer } from "../../core/bytes.ts";
 import { defineProblem, type Problem } from "../../core/problem.ts";
 import { cleanSize, fastOrTolerant, gridStart } from "../clean-grid.ts";
+import { kernelsAreAvailable } from "../kernels.ts";
 import { checkRooks } from "./check.ts";
 import { families } from "./generate.ts";
 import { parseBoard, ROOK } from "./parse.ts";
 import { shrinkRooks } from "./shrink.ts";
 import { solveNaive } from "./solvers/naive.ts";
 import { solveScan } from "./solvers/scan.ts";
+import { readBoardByKernel, solveSimdScan } from "./solvers/simd-scan.ts";
 import { tidyRooks } from "./tidy.ts";
 
 const CONTEST = { min: 2, max: 1000 };
@@ -27,11 +29,11 @@ function inBounds(input: Uint8Array): boolean {
 export const rooks: Problem = defineProblem({
   id: "rooks",
   data: "bytes",
-  validate: fastOrTolerant(parseBoard, tidyRooks),
+  validate: fastOrTolerant(kernelsAreAvailable() ? readBoardByKernel : parseBoard, tidyRooks),
   size: cleanSize,
   inBounds,
   check: checkRooks,
-  solvers: { scan: solveScan, naive: solveNaive },
+  solvers: { ...(kernelsAreAvailable() ? { "simd-scan": solveSimdScan } : {}), scan: solveScan, naive: solveNaive },
   families,
   sizes: CONTEST,
   shrink: shrinkRooks,

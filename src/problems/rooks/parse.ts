@@ -15,9 +15,14 @@ export interface Board {
   taken: Uint8Array;
 }
 
-export function emptyBoardFor(input: Uint8Array): Board {
+export function cleanBoardSize(input: Uint8Array): number {
   const n = requireCleanSize(input, LARGEST_BOARD);
   if (input.length !== gridEnd(n)) throw NOT_CLEAN;
+  return n;
+}
+
+export function emptyBoardFor(input: Uint8Array): Board {
+  const n = cleanBoardSize(input);
   return { n, columnOf: new Int32Array(n).fill(NO_ROOK), taken: new Uint8Array(n) };
 }
 
@@ -27,14 +32,18 @@ export function placeGivenRook({ columnOf, taken }: Board, row: number, column: 
   taken[column] = 1;
 }
 
-export function emptyRows(n: number, rows: number): Buffer {
-  const text = Buffer.allocUnsafe(rows * (n + 1)).fill(DOT);
+export function clearRows(text: Buffer, n: number): Buffer {
+  text.fill(DOT);
   for (let end = n; end < text.length; end += n + 1) text[end] = NEWLINE;
   return text;
 }
 
-// A strip is searched and then compared while it is still in the processor's cache.
-const STRIP_BYTES = 64 * 1024;
+export function emptyRows(n: number, rows: number): Buffer {
+  return clearRows(Buffer.allocUnsafe(rows * (n + 1)), n);
+}
+
+/** A board is read in strips that stay in the processor's cache. */
+export const STRIP_BYTES = 64 * 1024;
 
 let strip = { n: 0, text: emptyRows(0, 0) };
 

@@ -1,9 +1,12 @@
 import { asBuffer, DOT, NEWLINE } from "../../core/bytes.ts";
+import { KernelWindow } from "../../core/kernel-memory.ts";
 import { range } from "../../core/lists.ts";
+import { MIB } from "../../core/units.ts";
 import { ACCEPTED, type Cell, type Judgement, wrongAnswer } from "../../core/verdict.ts";
 import { counted } from "../../core/words.ts";
 import { answerLines, gridShapeFault } from "../answer-text.ts";
 import { cleanSize, gridEnd, gridStart } from "../clean-grid.ts";
+import { kernelsAreAvailable, loadKernel } from "../kernels.ts";
 import { drawGrid } from "../picture.ts";
 
 const NO_RESULT = 100;
@@ -60,7 +63,7 @@ function findFault(input: Uint8Array, table: Uint8Array, n: number, totals: stri
   return { reason, marks: range(n).map((other) => [team, other]) };
 }
 
-export function checkTournament(input: Uint8Array, output: Uint8Array): Judgement {
+export function checkWithoutKernel(input: Uint8Array, output: Uint8Array): Judgement {
   const n = cleanSize(input);
   const totalsLine = asBuffer(input).toString("latin1", gridEnd(n), input.length - 1);
   const totals = totalsLine.split(" ");
@@ -79,4 +82,29 @@ export function checkTournament(input: Uint8Array, output: Uint8Array): Judgemen
   if (misshapen) return wrongAnswer(misshapen);
   const fault = findFault(input, Buffer.from(`${rows.join("\n")}\n`), n, totals);
   return fault ? wrongAnswer(fault.reason, drawGrid("answer", rows, fault.marks)) : ACCEPTED;
+}
+
+interface Kernel {
+  accepts(given: number, answer: number, n: number): number;
+}
+
+/** Holds the largest table, with any totals that can be met. */
+const WINDOW_BYTES = 4 * MIB;
+
+let loaded: { kernel: Kernel; given: KernelWindow; answer: KernelWindow } | undefined;
+
+/** Whether `output` is a right answer in clean form. */
+export function kernelAccepts(input: Uint8Array, output: Uint8Array): boolean {
+  const n = cleanSize(input);
+  if (output.length !== n * (n + 1) || input.length > WINDOW_BYTES) return false;
+  loaded ??= {
+    kernel: loadKernel("tournamentChecker"),
+    given: new KernelWindow(WINDOW_BYTES),
+    answer: new KernelWindow(WINDOW_BYTES),
+  };
+  return loaded.kernel.accepts(loaded.given.show(input) + gridStart(n), loaded.answer.show(output), n) !== 0;
+}
+
+export function checkTournament(input: Uint8Array, output: Uint8Array): Judgement {
+  return kernelsAreAvailable() && kernelAccepts(input, output) ? ACCEPTED : checkWithoutKernel(input, output);
 }

@@ -1,5 +1,6 @@
 import { defineProblem, type Problem } from "../../core/problem.ts";
 import { cleanSize, fastOrTolerant } from "../clean-grid.ts";
+import { kernelsAreAvailable } from "../kernels.ts";
 import { checkTournament } from "./check.ts";
 import { families } from "./generate.ts";
 import { parseSeason } from "./parse.ts";
@@ -8,7 +9,7 @@ import { solveBitset } from "./solvers/bitset.ts";
 import { solveDinic } from "./solvers/dinic.ts";
 import { solveEdmondsKarp } from "./solvers/edmonds-karp.ts";
 import { solvePushRelabel } from "./solvers/push-relabel.ts";
-import { simdIsAvailable, solveSimd } from "./solvers/simd.ts";
+import { solveSimd } from "./solvers/simd.ts";
 import { tidyTournament } from "./tidy.ts";
 
 const CONTEST = { min: 2, max: 100 };
@@ -21,7 +22,7 @@ export const tournament: Problem = defineProblem({
   inBounds: (input) => cleanSize(input) >= CONTEST.min && cleanSize(input) <= CONTEST.max,
   check: checkTournament,
   solvers: {
-    ...(simdIsAvailable() ? { simd: solveSimd } : {}),
+    ...(kernelsAreAvailable() ? { simd: solveSimd } : {}),
     bitset: solveBitset,
     dinic: solveDinic,
     "push-relabel": solvePushRelabel,

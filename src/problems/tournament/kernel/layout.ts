@@ -2,9 +2,26 @@
 
 // A cell is the row team's points (0 to 3), with SETTLED added where the kernel chose them.
 export const SETTLED: u8 = 4;
+/** The padding is open too, but holds no team that waits. */
 export const OPEN: u8 = 8;
-/** The diagonal and the padding. */
-export const VOID: u8 = 12;
+export const DIAGONAL: u8 = 12;
+
+const MOST_TEAMS = 2048;
+
+/** i16 for each team: twice what it still needs, less 3 for each open game. */
+export const HUNGER = memory.data(2 * MOST_TEAMS, 16);
+/** i16 for each team: its open games. */
+export const LEFT = memory.data(2 * MOST_TEAMS, 16);
+/** u8 for each team: 0xff until it has had its turn. */
+export const WAITING = memory.data(MOST_TEAMS, 16);
+/** i8 for each team: how far the level of the team in turn is above its hunger. */
+export const DEPTHS = memory.data(MOST_TEAMS, 16);
+/** i32 for each team: the points that it has too many. */
+const EXCESS = memory.data(4 * MOST_TEAMS, 16);
+/** One 16 × 16 block. */
+export const BLOCK = memory.data(256, 16);
+/** One bit row. */
+export const REACHED = memory.data(MOST_TEAMS / 8, 16);
 
 export let n: i32 = 0;
 /** n, rounded up to a multiple of 16. */
@@ -17,52 +34,21 @@ export let textLength: i32 = 0;
 export let text: usize = 0;
 /** u8, stride × stride. */
 export let cells: usize = 0;
-/** i16 for each team: twice what it still needs, less 3 for each open game. */
-export let hunger: usize = 0;
-/** i16 for each team: its open games. */
-export let left: usize = 0;
-/** u8 for each team: 0xff until it has had its turn. */
-export let waiting: usize = 0;
-/** i8 for each team: how far the level of the team in turn is above its hunger. */
-export let depths: usize = 0;
-/** i32 for each team: the points that it has too many. */
-export let excess: usize = 0;
-/** One 16 × 16 block. */
-export let block: usize = 0;
 /** A bit row for each team. */
 export let arcs: usize = 0;
 /** A bit row for each distance, and two more. */
 export let layers: usize = 0;
-export let reached: usize = 0;
 
-let used: usize = 0;
-
-/** With room on both sides for a vector that overhangs. */
-function reserve(bytes: i32): usize {
-  const start = (used + 16 + 63) & ~63;
-  used = start + bytes + 16;
-  return start;
-}
-
-export function prepare(teams: i32, length: i32): usize {
+/** Divides the workspace, and returns where the text goes. It has room for the n line before it. */
+export function prepare(workspace: usize, teams: i32, length: i32): usize {
   n = teams;
   stride = (n + 15) & ~15;
   rowBytes = ((n + 127) >> 7) << 4;
   textLength = length;
-  used = __heap_base;
-  hunger = reserve(2 * stride);
-  left = reserve(2 * stride);
-  waiting = reserve(stride);
-  depths = reserve(stride);
-  excess = reserve(4 * stride);
-  block = reserve(256);
-  reached = reserve(rowBytes);
-  arcs = reserve(n * rowBytes);
-  layers = reserve((n + 2) * rowBytes);
-  cells = reserve(stride * stride);
-  text = reserve(length);
-  const missingPages = <i32>(used >> 16) + 1 - memory.size();
-  if (missingPages > 0 && memory.grow(missingPages) < 0) unreachable();
+  cells = workspace;
+  arcs = cells + stride * stride;
+  layers = arcs + n * rowBytes;
+  text = layers + (n + 2) * rowBytes + 16;
   return text;
 }
 
@@ -71,9 +57,9 @@ export function cellAt(team: i32, other: i32): usize {
 }
 
 export function excessOf(team: i32): i32 {
-  return load<i32>(excess + 4 * team);
+  return load<i32>(4 * team, EXCESS);
 }
 
 export function setExcess(team: i32, points: i32): void {
-  store<i32>(excess + 4 * team, points);
+  store<i32>(4 * team, points, EXCESS);
 }

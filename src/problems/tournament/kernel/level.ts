@@ -1,157 +1,184 @@
 // The guess. Each team in turn settles its games against the teams still waiting, and takes most from the
 // least hungry: clamp((level − hunger) / 2, 0, 3) from each, at the level that meets its need.
-import { cellAt, depths, hunger, left, n, OPEN, SETTLED, setExcess, stride, waiting } from "./layout";
+import { cellAt, DEPTHS, HUNGER, LEFT, n, OPEN, SETTLED, setExcess, stride, WAITING } from "./layout";
 import { accumulate, addWidened, runningSums, total } from "./vectors";
 
 /** How far the level may move before the 8-bit depths have to be taken again. */
 const WINDOW = 118;
+/** The depth of a team that is no opponent. */
+const ABSENT: i8 = -128;
+/** Further out than any level. */
+const UNKNOWN = 1 << 20;
 
-/** The level that `depths` was taken at. */
+/** The level that DEPTHS was taken at. */
 let anchor = 0;
 let level = 0;
 
-function opponentsAt(row: usize, at: i32): v128 {
-  return v128.and(i8x16.eq(v128.load(row + at), i8x16.splat(OPEN)), v128.load(waiting + at));
+function opponentsAt(cells: v128, at: i32): v128 {
+  return v128.and(i8x16.eq(cells, i8x16.splat(OPEN)), v128.load(at, WAITING));
 }
 
-/** Twice the points taken at each depth. */
-function doublePoints(depth: v128): v128 {
-  return v128.and(i8x16.min_s(i8x16.max_s(depth, i8x16.splat(0)), i8x16.splat(6)), i8x16.splat(6));
+/** Half points: an odd number is a tie, where the next level takes a point more. */
+function halvesAt(depths: v128, rise: v128): v128 {
+  return i8x16.min_s(i8x16.max_s(i8x16.add_sat_s(depths, rise), i8x16.splat(0)), i8x16.splat(6));
 }
 
-function award(row: usize, at: i32, opponents: v128, doubled: v128): void {
-  const result = v128.or(i16x8.shr_u(doubled, 1), i8x16.splat(SETTLED));
-  v128.store(row + at, v128.bitselect(result, v128.load(row + at), opponents));
-  addWidened(hunger + 2 * at, v128.and(i8x16.sub(doubled, i8x16.splat(3)), opponents));
+function award(row: usize, at: i32, opponents: v128, points: v128): void {
+  const opened = i8x16.add(points, i8x16.splat(<i8>SETTLED - <i8>OPEN));
+  v128.store(row + at, i8x16.add(v128.load(row + at), v128.and(opened, opponents)));
+  addWidened(HUNGER + 2 * at, v128.and(i8x16.add(i8x16.add(points, points), i8x16.splat(-3)), opponents));
 }
 
-/** Fills `depths` for a level, and returns the number of opponents. */
-function sound(row: usize, from: i32, newAnchor: i32): i32 {
-  anchor = newAnchor;
-  const surface = i16x8.splat(<i16>anchor);
+/** Fills DEPTHS for the level, and returns the number of opponents. */
+function sound(row: usize, from: i32): i32 {
+  anchor = level;
+  const surface = i16x8.splat(<i16>level);
+  const end = stride;
   let games = 0;
-  for (let at = from; at < stride; at += 16) {
-    const low = i16x8.sub_sat_s(surface, v128.load(hunger + 2 * at));
-    const high = i16x8.sub_sat_s(surface, v128.load(hunger + 2 * at, 16));
-    const opponents = opponentsAt(row, at);
-    v128.store(depths + at, v128.bitselect(i8x16.narrow_i16x8_s(low, high), i8x16.splat(-128), opponents));
+  let at = from;
+  do {
+    const low = i16x8.sub_sat_s(surface, v128.load(2 * at, HUNGER));
+    const high = i16x8.sub_sat_s(surface, v128.load(2 * at, HUNGER + 16));
+    const depths = i8x16.max_s(i8x16.narrow_i16x8_s(low, high), i8x16.splat(ABSENT + 1));
+    const opponents = opponentsAt(v128.load(row + at), at);
+    v128.store(at, i8x16.min_s(depths, v128.xor(opponents, i8x16.splat(ABSENT))), DEPTHS);
     games += popcnt(i8x16.bitmask(opponents));
-  }
+    at += 16;
+  } while (at < end);
   return games;
 }
 
-function pointsAtLevel(row: usize, from: i32, candidate: i32): i32 {
-  if (abs(candidate - anchor) > WINDOW) sound(row, from, candidate);
-  const rise = i8x16.splat(<i8>(candidate - anchor));
-  let sums = i8x16.splat(0);
-  for (let at = from; at < stride; at += 16) {
-    sums = accumulate(sums, doublePoints(i8x16.add_sat_s(v128.load(depths + at), rise)));
-  }
-  return total(sums) >> 1;
-}
+/**
+ * Moves `level` until it yields at most `need` and the next yields at least that, and returns the shortfall.
+ * `pace` is the expected number of levels for a point, in sixteenths. It only makes the search shorter.
+ */
+function findLevel(row: usize, from: i32, need: i32, pace: i32): i32 {
+  const end = stride;
+  // The level is at least `low` and below `high`.
+  let low = -UNKNOWN;
+  let high = UNKNOWN;
+  let lowPoints = 0;
+  let highPoints = 0;
+  let shortfall = 0;
+  for (let probe = 0; ; probe++) {
+    const rise = i8x16.splat(<i8>(level - anchor));
+    let sums = i8x16.splat(0);
+    let ties = 0;
+    let at = from;
+    do {
+      const halves = halvesAt(v128.load(at, DEPTHS), rise);
+      sums = accumulate(sums, halves);
+      ties += popcnt(i8x16.bitmask(i16x8.shl(halves, 7)));
+      at += 16;
+    } while (at < end);
+    const points = (total(sums) - ties) >> 1;
+    shortfall = need - points;
+    if (<u32>shortfall <= <u32>ties) break;
 
-/** Sets `level` so that it yields at most `need` and the next yields at least that. Returns the shortfall. */
-function findLevel(row: usize, from: i32, need: i32): i32 {
-  let low = level;
-  let high = level;
-  let lowPoints = pointsAtLevel(row, from, low);
-  let highPoints = lowPoints;
-  for (let step = 1; lowPoints > need; step <<= 2) {
-    high = low;
-    highPoints = lowPoints;
-    low -= step;
-    lowPoints = pointsAtLevel(row, from, low);
-  }
-  for (let step = 1; highPoints < need; step <<= 2) {
-    low = high;
-    lowPoints = highPoints;
-    high += step;
-    highPoints = pointsAtLevel(row, from, high);
-  }
-  for (let probe = 0; high - low > 1 && lowPoints < need; probe++) {
-    // Points grow about evenly with the level, so interpolation is quick; halving bounds its worst case.
+    const rising = shortfall > 0;
+    low = select(level + 1, low, rising);
+    lowPoints = select(points + ties, lowPoints, rising);
+    high = select(high, level, rising);
+    highPoints = select(highPoints, points, rising);
     const span = high - low;
-    const jump = probe & 2 ? span >> 1 : (span * (need - lowPoints)) / (highPoints - lowPoints);
-    const middle = low + min(max(jump, 1), span - 1);
-    const points = pointsAtLevel(row, from, middle);
-    const below = points <= need;
-    low = select(middle, low, below);
-    lowPoints = select(points, lowPoints, below);
-    high = select(high, middle, below);
-    highPoints = select(highPoints, points, below);
+    if (span > UNKNOWN / 2) {
+      const jump = min(((select(shortfall - ties, -shortfall, rising) * pace) >> 4) + probe, 1024) << min(probe, 2);
+      level = select(low + jump, high - 1 - jump, rising);
+    } else {
+      // Points grow about evenly with the level, so interpolation is quick; halving bounds its worst case.
+      level = low + (probe & 4 ? span >> 1 : (span * (need - lowPoints)) / (highPoints - lowPoints));
+    }
+    if (abs(level - anchor) > WINDOW) sound(row, from);
   }
-  level = low;
-  if (abs(level - anchor) > WINDOW) sound(row, from, level);
-  return need - lowPoints;
+  return shortfall;
 }
 
 /** Takes the points of `level`, and one more from the first `shortfall` opponents that the next level would. */
 function takeAtLevel(row: usize, from: i32, shortfall: i32): void {
   const rise = i8x16.splat(<i8>(level - anchor));
-  for (let at = from, missing = shortfall; at < stride; at += 16) {
-    const depth = i8x16.add_sat_s(v128.load(depths + at), rise);
-    const doubled = doublePoints(depth);
-    const ties = i8x16.gt_s(doublePoints(i8x16.add_sat_s(depth, i8x16.splat(1))), doubled);
-    const chosen = v128.and(ties, i8x16.gt_s(runningSums(ties), i8x16.splat(<i8>(-1 - min(missing, 16)))));
-    missing = max(missing - popcnt(i8x16.bitmask(ties)), 0);
-    award(row, at, opponentsAt(row, at), i8x16.add(doubled, v128.and(chosen, i8x16.splat(2))));
-  }
+  const end = stride;
+  let missing = shortfall;
+  let at = from;
+  do {
+    const depths = v128.load(at, DEPTHS);
+    const halves = halvesAt(depths, rise);
+    const ties = v128.and(halves, i8x16.splat(1));
+    const unchosen = i8x16.gt_s(runningSums(ties), i8x16.splat(<i8>min(missing, 16)));
+    missing = max(missing - popcnt(i8x16.bitmask(i16x8.shl(halves, 7))), 0);
+    const points = i8x16.avgr_u(i8x16.sub(halves, v128.and(ties, unchosen)), i8x16.splat(0));
+    inline.always(award(row, at, i8x16.gt_s(depths, i8x16.splat(ABSENT)), points));
+    at += 16;
+  } while (at < end);
 }
 
 /** For a team that must win all its games or lose them all. */
 function takeAllOrNothing(team: i32, from: i32, games: i32): void {
   const row = cellAt(team, 0);
-  const need = (<i32>load<i16>(hunger + 2 * team) + 3 * games) >> 1;
-  const points = need > 0 ? 3 : 0;
+  const end = stride;
+  const need = (<i32>load<i16>(2 * team, HUNGER) + 3 * games) >> 1;
+  const points = select(3, 0, need > 0);
   setExcess(team, points * games - need);
-  for (let at = from; at < stride; at += 16) {
-    const opponents = opponentsAt(row, at);
-    award(row, at, opponents, i8x16.splat(<i8>(2 * points)));
-    addWidened(left + 2 * at, opponents);
-  }
+  let at = from;
+  do {
+    const opponents = opponentsAt(v128.load(row + at), at);
+    inline.always(award(row, at, opponents, i8x16.splat(<i8>points)));
+    inline.always(addWidened(LEFT + 2 * at, opponents));
+    at += 16;
+  } while (at < end);
 }
 
-function isForced(at: i32): v128 {
-  const games = v128.load(left + 2 * at);
-  return i16x8.ge_s(i16x8.abs(v128.load(hunger + 2 * at)), i16x8.add(games, i16x8.add(games, games)));
+function hasChoice(at: i32): v128 {
+  const games = v128.load(2 * at, LEFT);
+  return i16x8.gt_s(i16x8.add(games, i16x8.add(games, games)), i16x8.abs(v128.load(2 * at, HUNGER)));
+}
+
+/** A bit for each of 16 teams that waits and has no choice. */
+function forcedAt(at: i32): u64 {
+  const choosing = i8x16.narrow_i16x8_s(inline.always(hasChoice(at)), inline.always(hasChoice(at + 8)));
+  return <u64>i8x16.bitmask(v128.andnot(v128.load(at, WAITING), choosing));
 }
 
 /** Teams with no choice go first: their results are certain, and often leave others with none. */
 function settleForced(): void {
-  for (let at = 0, quiet = 0; quiet < stride; ) {
-    const forced = i8x16.narrow_i16x8_s(isForced(at), isForced(at + 8));
-    const found = i8x16.bitmask(v128.and(forced, v128.load(waiting + at)));
-    if (found === 0) {
-      quiet += 16;
-      at = at + 16 < stride ? at + 16 : 0;
-      continue;
+  const end = stride;
+  for (let at = 0, quiet = 0; quiet < end; at = at + 64 < end ? at + 64 : 0) {
+    let found = inline.always(forcedAt(at)) | (inline.always(forcedAt(at + 16)) << 16);
+    found |= (inline.always(forcedAt(at + 32)) << 32) | (inline.always(forcedAt(at + 48)) << 48);
+    quiet = found === 0 ? quiet + 64 : 0;
+    for (; found !== 0; found &= found - 1) {
+      const team = at + <i32>ctz(found);
+      takeAllOrNothing(team, 0, load<i16>(2 * team, LEFT));
+      store<u8>(team, 0, WAITING);
     }
-    const team = at + ctz(found);
-    store<u8>(waiting + team, 0);
-    takeAllOrNothing(team, 0, load<i16>(left + 2 * team));
-    quiet = 0;
   }
 }
 
 export function guessResults(): void {
-  memory.fill(waiting, 0xff, n);
-  memory.fill(waiting + n, 0, stride - n);
+  memory.fill(WAITING, 0xff, n);
+  memory.fill(WAITING + n, 0, -n & 63);
   settleForced();
+  // Fading sums that tell how a team's level follows its hunger: fully where the teams are ranked, and hardly at
+  // all where they are equals. They only give the search its start.
+  let levels = 16;
+  let hungers = 16;
   for (let team = 0; team < n; team++) {
-    if (load<u8>(waiting + team) === 0) continue;
-    // A team keeps its `waiting` mark until after its turn: its own cell is VOID, so it is no opponent.
+    if (load<u8>(team, WAITING) === 0) continue;
+    // A team keeps its WAITING mark until after its turn: its own cell is DIAGONAL, so it is no opponent.
     const row = cellAt(team, 0);
     const from = team & ~15;
-    // Where the teams are ranked, a team beats those less hungry than itself.
-    level = <i32>load<i16>(hunger + 2 * team) + 3;
-    const games = sound(row, from, level);
-    const need = (<i32>load<i16>(hunger + 2 * team) + 3 * games) >> 1;
+    const hunger = <i32>load<i16>(2 * team, HUNGER);
+    const sixtyFourths = min((64 * levels) / hungers, 64);
+    level = 3 + ((hunger * sixtyFourths + 32) >> 6);
+    const games = inline.always(sound(row, from));
+    const need = (hunger + 3 * games) >> 1;
     if (need <= 0 || need >= 3 * games) {
       takeAllOrNothing(team, from, games);
     } else {
       setExcess(team, 0);
-      takeAtLevel(row, from, findLevel(row, from, need));
+      takeAtLevel(row, from, findLevel(row, from, need, sixtyFourths >> 1));
+      levels += abs(level - 3) - (levels >> 2);
+      hungers += abs(hunger) - (hungers >> 2);
     }
-    store<u8>(waiting + team, 0);
+    store<u8>(team, 0, WAITING);
   }
 }

@@ -1,6 +1,6 @@
 // The repair, which makes the method exact: Dinic over bit rows, from teams with too many points to teams
 // with too few. A team can pass a point to any opponent from whom it took one in an open game.
-import { arcs, cellAt, excessOf, layers, n, reached, rowBytes, SETTLED, setExcess, stride } from "./layout";
+import { arcs, cellAt, excessOf, layers, n, REACHED, rowBytes, SETTLED, setExcess, stride } from "./layout";
 
 function setBit(row: usize, bit: i32): void {
   const word = row + ((bit >> 6) << 3);
@@ -17,27 +17,32 @@ function clearRow(row: usize): void {
 }
 
 function findArcs(): void {
-  const canGive = i8x16(0, 0, 0, 0, 0, -1, -1, -1, 0, 0, 0, 0, 0, 0, 0, 0);
-  for (let team = 0; team < n; team++) {
+  const width = stride;
+  let team = 0;
+  do {
     const row = arcs + team * rowBytes;
     const source = cellAt(team, 0);
     v128.store(row + rowBytes - 16, i8x16.splat(0));
-    for (let at = 0; at < stride; at += 16) {
-      store<u16>(row + (at >> 3), i8x16.bitmask(i8x16.swizzle(canGive, v128.load(source + at))));
-    }
-  }
+    let at = 0;
+    do {
+      // Settled, with 1 to 3 points.
+      const canGive = i8x16.lt_s(i8x16.add(v128.load(source + at), i8x16.splat(127 - SETTLED)), i8x16.splat(-125));
+      store<u16>(row + (at >> 3), i8x16.bitmask(canGive));
+      at += 16;
+    } while (at < width);
+  } while (++team < n);
 }
 
 /** Starts the layers with the teams that have too many points, and says whether there are any. */
 function findSources(): bool {
-  clearRow(reached);
+  clearRow(REACHED);
   let any = false;
   for (let team = 0; team < n; team++) {
     if (excessOf(team) <= 0) continue;
-    setBit(reached, team);
+    setBit(REACHED, team);
     any = true;
   }
-  for (let k = 0; k < rowBytes; k += 16) v128.store(layers + k, v128.load(reached + k));
+  for (let k = 0; k < rowBytes; k += 16) v128.store(layers + k, v128.load(REACHED + k));
   return any;
 }
 
@@ -57,9 +62,9 @@ function buildLayers(): bool {
     }
     let grown = i8x16.splat(0);
     for (let k = 0; k < rowBytes; k += 16) {
-      const fresh = v128.andnot(v128.load(next + k), v128.load(reached + k));
+      const fresh = v128.andnot(v128.load(next + k), v128.load(REACHED + k));
       v128.store(next + k, fresh);
-      v128.store(reached + k, v128.or(v128.load(reached + k), fresh));
+      v128.store(REACHED + k, v128.or(v128.load(REACHED + k), fresh));
       grown = v128.or(grown, fresh);
     }
     growing = v128.any_true(grown);
@@ -106,5 +111,5 @@ export function repair(): bool {
 }
 
 export function isStuck(team: i32): bool {
-  return ((load<u8>(reached + (team >> 3)) >> <u8>(team & 7)) & 1) !== 0;
+  return ((load<u8>(REACHED + (team >> 3)) >> <u8>(team & 7)) & 1) !== 0;
 }

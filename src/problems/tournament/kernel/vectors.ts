@@ -33,28 +33,33 @@ function zipHigh(a: v128, b: v128): v128 {
   return i8x16.shuffle(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
 }
 
-/** Two rounds of zipping row k with row k + 8. Four rounds transpose a block. */
-function zipTwice(from: usize, fromStride: i32, to: usize): void {
-  for (let k = 0; k < 4; k++) {
-    const a = v128.load(from + k * fromStride);
-    const b = v128.load(from + (k + 4) * fromStride);
-    const c = v128.load(from + (k + 8) * fromStride);
-    const d = v128.load(from + (k + 12) * fromStride);
-    const lowAC = zipLow(a, c);
-    const lowBD = zipLow(b, d);
-    const highAC = zipHigh(a, c);
-    const highBD = zipHigh(b, d);
-    v128.store(to + 64 * k, zipLow(lowAC, lowBD));
-    v128.store(to + 64 * k, zipHigh(lowAC, lowBD), 16);
-    v128.store(to + 64 * k, zipLow(highAC, highBD), 32);
-    v128.store(to + 64 * k, zipHigh(highAC, highBD), 48);
-  }
+/** Two rounds of zipping row k with row k + 8, for the four rows that meet in them. Four rounds transpose a block. */
+function zipTwice(from: usize, step: i32, to: usize): void {
+  const a = v128.load(from);
+  const b = v128.load(from + step);
+  const c = v128.load(from + 2 * step);
+  const d = v128.load(from + 3 * step);
+  const lowAC = zipLow(a, c);
+  const lowBD = zipLow(b, d);
+  const highAC = zipHigh(a, c);
+  const highBD = zipHigh(b, d);
+  v128.store(to, zipLow(lowAC, lowBD));
+  v128.store(to, zipHigh(lowAC, lowBD), 16);
+  v128.store(to, zipLow(highAC, highBD), 32);
+  v128.store(to, zipHigh(highAC, highBD), 48);
+}
+
+function zipBlockTwice(from: usize, fromStride: i32, to: usize): void {
+  inline.always(zipTwice(from, 4 * fromStride, to));
+  inline.always(zipTwice(from + fromStride, 4 * fromStride, to + 64));
+  inline.always(zipTwice(from + 2 * fromStride, 4 * fromStride, to + 128));
+  inline.always(zipTwice(from + 3 * fromStride, 4 * fromStride, to + 192));
 }
 
 const HALF_TRANSPOSED = memory.data(256, 16);
 
 /** Writes the transpose of the 16 × 16 block at `from` to 256 bytes at `to`. */
 export function transpose(from: usize, fromStride: i32, to: usize): void {
-  zipTwice(from, fromStride, HALF_TRANSPOSED);
-  zipTwice(HALF_TRANSPOSED, 16, to);
+  inline.always(zipBlockTwice(from, fromStride, HALF_TRANSPOSED));
+  inline.always(zipBlockTwice(HALF_TRANSPOSED, 16, to));
 }
