@@ -1,6 +1,8 @@
 // Compiles the kernels, then bundles the library, the command, its workers and the report's page.
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
+import { Script } from "node:vm";
 import { build } from "esbuild";
 import glob from "fast-glob";
 
@@ -70,21 +72,47 @@ const starter = `"use strict";\nconst ownUrl = require("node:url").pathToFileURL
 const quickToStart = {
   ...forNode,
   format: "cjs",
-  outExtension: { ".js": ".cjs" },
   // Less to parse. Names stay, for the stack of an internal error.
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
   define: { "import.meta.url": "ownUrl" },
-  banner: { js: starter },
 };
-await build({ ...quickToStart, entryPoints: ["workers/pool-thread.ts", "workers/module-host.ts"] });
 await build({
   ...quickToStart,
-  entryPoints: { cli: "src/cli/main.ts" },
-  // Every command needs commander, whose seven files take longer to find than to run.
-  alias: { commander: "./node_modules/commander/index.js" },
-  banner: { js: `${starter}\n/*! Includes commander.\n${notices("commander")}*/` },
+  entryPoints: ["workers/module-host.ts"],
+  outExtension: { ".js": ".cjs" },
+  banner: { js: starter },
+});
+
+/** Makes `name`.cjs, which runs the bundle from stored bytecode. Such code cannot use `import()`. */
+async function buildCached(name, entry, included = {}) {
+  const packages = Object.keys(included).map((path) => path.split("/")[0]);
+  const credits = packages.length > 0 ? `/*! Includes ${packages.join(", ")}.\n${notices(...packages)}*/` : "";
+  await build({
+    ...quickToStart,
+    entryPoints: { [`${name}.bundle`]: entry },
+    alias: included,
+    supported: { "dynamic-import": false },
+    banner: { js: `(function (module, require, __filename) {${starter}\n${credits}` },
+    footer: { js: "})" },
+  });
+  writeFileSync(`dist/${name}.cjs`, `#!/usr/bin/env node\n${readFileSync("workers/cached-start.cjs")}`, {
+    mode: 0o755,
+  });
+  // V8 otherwise compiles a function only when it is first called.
+  setFlagsFromString("--no-lazy");
+  const script = new Script(readFileSync(`dist/${name}.bundle.js`, "utf8"), { filename: `${name}.bundle.js` });
+  setFlagsFromString("--lazy");
+  writeFileSync(`dist/${name}.${process.version}-${process.platform}-${process.arch}.cache`, script.createCachedData());
+}
+
+await buildCached("pool-thread", "workers/pool-thread.ts");
+// These packages take longer to find than to run.
+await buildCached("cli", "src/cli/main.ts", {
+  commander: "./node_modules/commander/index.js",
+  "csv-stringify/sync": "./node_modules/csv-stringify/lib/sync.js",
+  shlex: "./node_modules/shlex/shlex.js",
 });
 await build({
   entryPoints: ["src/report/page/main.ts", "src/report/page/style.css"],

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../core/build.generated.ts";
 import { codeOf, SolvepoolError } from "../core/errors.ts";

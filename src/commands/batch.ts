@@ -1,10 +1,11 @@
 // A run or a benchmark from start to reports: joins the coordinator, a backend and the report writer.
 import { rmSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type { Backend } from "../backends/backend.ts";
-import { openBackend } from "../backends/open.ts";
+import { openBackend, requireJobs } from "../backends/open.ts";
 import { withoutPassword } from "../backends/redis/url.ts";
 import { SolvepoolError } from "../core/errors.ts";
+import { isFile } from "../core/files.ts";
 import { usableCores } from "../core/machine.ts";
 import { defaultOf, type OptionsOf, overridden, type Request, workOf } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
@@ -15,12 +16,13 @@ import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
 import { readLastStart } from "../journal/read.ts";
 import type { RunRecord } from "../journal/record.ts";
 import { taskDescriber } from "../report/columns.ts";
+import { ResultsCsv } from "../report/results-csv.ts";
 import type { Report } from "../report/types.ts";
 import { writeReports } from "../report/write.ts";
 import { claimFolder, requireUnused } from "../run/folder.ts";
 import { Invocation, type Opening } from "../run/invocation.ts";
 import type { Observer, Progress } from "../run/observer.ts";
-import { prepare, type Workload } from "../run/prepare.ts";
+import { mayBeBatchFile, prepare, type Workload } from "../run/prepare.ts";
 import type { RunOptions } from "./run-options.ts";
 
 export interface BatchOptions extends RunOptions, OptionsOf<"bench"> {
@@ -69,7 +71,12 @@ function nothingToSolve(folder: string, { start, plan }: RunRecord): SolvepoolEr
   );
 }
 
-function observerOf(record: RunRecord, { signal, onProgress, onResult }: BatchOptions): Observer {
+function observerOf(record: RunRecord, options: BatchOptions, growing: ResultsCsv | undefined): Observer {
+  const { signal, onResult } = options;
+  const onProgress = (progress: Progress): void => {
+    growing?.catchUp();
+    options.onProgress?.(progress);
+  };
   if (!onResult) return { signal, onProgress };
   const describe = taskDescriber(record);
   const onResults = (results: Result[]): void => {
@@ -87,28 +94,40 @@ async function workAndReport(
 ): Promise<Report> {
   const invocation = new Invocation(folder, workload, opening);
   const { journal } = invocation;
-  const observer = observerOf(journal.record, options);
+  const results = new ResultsCsv(folder, journal.record);
+  const observer = observerOf(journal.record, options, opening.command === "run" ? results : undefined);
   const conclude = (finished: boolean): Report => {
     // Solvers stop now, not after the reports.
     backend.close().catch(() => {});
     invocation.end(finished, backend);
     if (finished && journal.record.results.size === 0) throw nothingToSolve(folder, journal.record);
-    return writeReports(folder, journal.record);
+    return writeReports(folder, journal.record, results);
   };
+  let concluding = false;
   try {
     await invocation.solveRemaining(backend, observer);
     if (opening.command === "bench") {
       await (await import("../bench/measure.ts")).measure(workload, invocation, backend, observer);
     }
+    concluding = true;
+    return conclude(!options.signal?.aborted);
   } catch (error) {
     try {
-      conclude(false);
+      if (!concluding) conclude(false);
     } catch {
       // What stopped the run, such as a full disk, may well stop its reports too.
     }
     throw error;
+  } finally {
+    results.discard();
   }
-  return conclude(!options.signal?.aborted);
+}
+
+/** A run of a few named files has no work for more threads than that, and each one delays the start. */
+function threadsFor({ paths = [], cwd }: Request, jobs: number): number {
+  requireJobs(jobs);
+  const isInstance = (path: string): boolean => !mayBeBatchFile(path) && isFile(resolve(cwd, path));
+  return paths.length > 0 && paths.length < jobs && paths.every(isInstance) ? paths.length : jobs;
 }
 
 export async function executeBatch(command: "run" | "bench", options: BatchOptions): Promise<Report> {
@@ -118,7 +137,11 @@ export async function executeBatch(command: "run" | "bench", options: BatchOptio
     options,
   );
   // First, so that threads start up while the instances are being found.
-  const backend = await openBackend(jobs, options.redis, options.onNotice);
+  const backend = await openBackend(
+    command === "run" ? threadsFor(request, jobs) : jobs,
+    options.redis,
+    options.onNotice,
+  );
   try {
     const workload = await prepare(request);
     if (options.redis !== undefined && (workload.plan.inputBytes ?? 0) > LARGEST_FILE) {

@@ -1,15 +1,37 @@
 import { dirname, resolve, sep } from "node:path";
 
+/** The folder of a file. It tells quickly whether another file is in it too, as the next in a list mostly is. */
+export class FolderOf {
+  readonly name: string;
+  private readonly prefix: string;
+
+  constructor(file: string) {
+    const slash = file.lastIndexOf("/");
+    this.name = slash < 0 ? "." : file.slice(0, Math.max(slash, 1));
+    this.prefix = file.slice(0, slash + 1);
+  }
+
+  holds(file: string): boolean {
+    const { prefix } = this;
+    return file.slice(0, prefix.length) === prefix && file.indexOf("/", prefix.length) < 0;
+  }
+}
+
 /** The deepest folder that holds all of these files. */
 export function commonFolder(cwd: string, files: string[]): string {
   let common: string | undefined;
-  let lastFolder = "";
-  for (const file of files) {
-    if (common !== undefined && file.startsWith(lastFolder) && !file.includes("/", lastFolder.length)) continue;
-    lastFolder = file.slice(0, file.lastIndexOf("/") + 1);
-    const folder = resolve(cwd, lastFolder);
+  for (const { name } of foldersOf(files)) {
+    const folder = resolve(cwd, name);
     common ??= folder;
     while (common !== dirname(common) && !(folder + sep).startsWith(common + sep)) common = dirname(common);
   }
   return common ?? cwd;
+}
+
+function foldersOf(files: string[]): FolderOf[] {
+  const folders: FolderOf[] = [];
+  for (let at = 0; at < files.length; at++) {
+    if (at === 0 || !folders[folders.length - 1].holds(files[at])) folders.push(new FolderOf(files[at]));
+  }
+  return folders;
 }

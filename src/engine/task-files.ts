@@ -1,8 +1,8 @@
 // Answers and logs mirror the instances' tree: answers/<solver>/<path below the root>.out, and likewise
 // logs/….stderr. Distinct tasks get distinct paths, and none leaves the run folder.
-import { createHash } from "node:crypto";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
+import { sha256 } from "../core/digest.ts";
 import { codeOf, tryTo } from "../core/errors.ts";
 import { getOrAdd } from "../core/lists.ts";
 import type { Result } from "../core/result.ts";
@@ -12,7 +12,7 @@ import type { AnswerFolder } from "./protocol.ts";
 const LONGEST_NAME_BYTES = 240;
 
 function withDigest(stem: string, original: string): string {
-  return `${stem}%${createHash("sha256").update(original).digest("hex").slice(0, 12)}`;
+  return `${stem}%${sha256().update(original).digest("hex").slice(0, 12)}`;
 }
 
 function fitted(name: string): string {

@@ -1,6 +1,5 @@
 // One writer for a folder. Each contender leaves a file of its own and then looks for others, so two can never
 // both win, and the file of a killed process is simply ignored.
-import { randomUUID } from "node:crypto";
 import { readdirSync, readFileSync, rmSync, statSync, utimes, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
@@ -36,7 +35,7 @@ function isRunning(pid: number, tick: string): boolean {
 /** Returns the function that unlocks. */
 export function lockFolder(folder: string): () => void {
   const host = encodeURIComponent(hostname());
-  const own = `.lock_${process.pid}_${startTick(process.pid)}_${randomUUID().slice(0, 8)}_${host}`;
+  const own = `.lock_${process.pid}_${startTick(process.pid)}_${Math.floor(Math.random() * 2 ** 32).toString(16)}_${host}`;
   const path = join(folder, own);
   tryTo(`write to ${folder}`, () => writeFileSync(path, ""));
   const heartbeat = setInterval(() => utimes(path, new Date(), new Date(), () => {}), HEARTBEAT_MS).unref();

@@ -1,6 +1,7 @@
-import { fromRow, type Result } from "../core/result.ts";
+import { FolderOf } from "../core/common-folder.ts";
+import { fromRow, NO_SOLVER, type Result } from "../core/result.ts";
 import { isSuccess } from "../core/verdict.ts";
-import type { Plan } from "../engine/protocol.ts";
+import { type Plan, takesProblem } from "../engine/protocol.ts";
 import type { Entry, RunEnd, RunStart } from "./format.ts";
 import { ResultTable } from "./result-table.ts";
 import { Samples } from "./samples.ts";
@@ -13,7 +14,7 @@ export class RunRecord {
   readonly results: ResultTable;
   readonly samples = new Samples();
   end: RunEnd | undefined;
-  private lastGroup = "";
+  private lastFolder: FolderOf | undefined;
 
   constructor(start: RunStart) {
     this.start = start;
@@ -32,13 +33,28 @@ export class RunRecord {
   }
 
   /** The results as reports give them: in a benchmark, the time is the median of the repeats. */
-  forEachReported(visit: (result: Result) => void): void {
-    this.results.forEach((result) => {
-      if (this.samples.epochs > 0 && isSuccess(result.verdict)) {
+  forEachReported(visit: (result: Result) => void, firstInstance = 0, endInstance = this.start.instances): void {
+    const withMedian = (result: Result): void => {
+      if (isSuccess(result.verdict)) {
         result.solveMs = this.samples.medianMs(result.instance, result.solver) ?? result.solveMs;
       }
       visit(result);
-    });
+    };
+    this.results.forEach(this.samples.epochs > 0 ? withMedian : visit, firstInstance, endInstance);
+  }
+
+  /** Whether the instance has all the results that it will get. */
+  isSettled(instance: number): boolean {
+    const { results } = this;
+    const { solvers } = this.plan;
+    if (instance >= this.start.instances) return false;
+    if (results.problemOf(instance, NO_SOLVER) !== undefined) return true;
+    let problem: string | undefined;
+    for (let solver = 0; solver < solvers.length; solver++) problem ??= results.problemOf(instance, solver);
+    for (let solver = 0; problem !== undefined && solver < solvers.length; solver++) {
+      if (takesProblem(solvers[solver], problem) && results.problemOf(instance, solver) === undefined) return false;
+    }
+    return problem !== undefined;
   }
 
   labelOf(solver: number): string {
@@ -47,10 +63,7 @@ export class RunRecord {
 
   groupOf(instance: number): string {
     const path = this.instances[instance];
-    const slash = path.lastIndexOf("/");
-    const group = slash < 0 ? "." : path.slice(0, Math.max(slash, 1));
-    // The same string again, so that later comparisons are by identity.
-    if (group !== this.lastGroup) this.lastGroup = group;
-    return this.lastGroup;
+    if (!this.lastFolder?.holds(path)) this.lastFolder = new FolderOf(path);
+    return this.lastFolder.name;
   }
 }

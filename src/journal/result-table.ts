@@ -54,8 +54,10 @@ export class ResultTable {
   }
 
   /** In the order of the instances, then of the solvers. */
-  forEach(visit: (result: Result) => void): void {
-    for (let task = 0; task < this.rowOfTask.length; task++) if (this.rowOfTask[task] !== 0) visit(this.read(task));
+  forEach(visit: (result: Result) => void, firstInstance = 0, endInstance = this.rowOfTask.length / this.width): void {
+    const end = endInstance * this.width;
+    for (let task = firstInstance * this.width; task < end; task++)
+      if (this.rowOfTask[task] !== 0) visit(this.read(task));
   }
 
   /** Like `forEach`, over the results that have extras, as every failure has. */
@@ -74,6 +76,12 @@ export class ResultTable {
   get(instance: number, solver: number): Result | undefined {
     const task = this.taskOf(instance, solver);
     return this.rowOfTask[task] ? this.read(task) : undefined;
+  }
+
+  /** Undefined for a task without a result. */
+  problemOf(instance: number, solver: number): string | undefined {
+    const row = this.rowOfTask[this.taskOf(instance, solver)] - 1;
+    return row >= 0 ? this.problems[this.pages[Math.floor(row / PAGE_ROWS)][(row % PAGE_ROWS) * FIELDS]] : undefined;
   }
 
   private read(task: number): Result {

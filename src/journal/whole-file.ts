@@ -4,20 +4,50 @@ import { tryTo } from "../core/errors.ts";
 
 export type Append = (content: string | Uint8Array) => void;
 
-/** The file appears whole or not at all, whenever the process dies or the disk fills. */
+/** A file that appears whole or not at all, whenever the process dies or the disk fills. */
+export class Draft {
+  private readonly path: string;
+  private readonly hidden: string;
+  private readonly file: number;
+  private open = true;
+
+  constructor(path: string) {
+    this.path = path;
+    this.hidden = join(dirname(path), `.${basename(path)}.draft`);
+    this.file = tryTo(`write ${path}`, () => openSync(this.hidden, "w"));
+  }
+
+  append(content: string | Uint8Array): void {
+    tryTo(`write ${this.path}`, () => writeFileSync(this.file, content));
+  }
+
+  commit(): void {
+    tryTo(`write ${this.path}`, () => {
+      this.close();
+      renameSync(this.hidden, this.path);
+    });
+  }
+
+  discard(): void {
+    this.close();
+    rmSync(this.hidden, { force: true });
+  }
+
+  private close(): void {
+    if (!this.open) return;
+    this.open = false;
+    closeSync(this.file);
+  }
+}
+
 export function writeWhole(path: string, content: string | Uint8Array | ((append: Append) => void)): void {
-  const draft = join(dirname(path), `.${basename(path)}.draft`);
-  tryTo(`write ${path}`, () => {
-    const file = openSync(draft, "w");
-    try {
-      if (typeof content === "function") content((part) => writeFileSync(file, part));
-      else writeFileSync(file, content);
-    } catch (error) {
-      rmSync(draft, { force: true });
-      throw error;
-    } finally {
-      closeSync(file);
-    }
-    renameSync(draft, path);
-  });
+  const draft = new Draft(path);
+  try {
+    if (typeof content === "function") content((part) => draft.append(part));
+    else draft.append(content);
+    draft.commit();
+  } catch (error) {
+    draft.discard();
+    throw error;
+  }
 }

@@ -4,10 +4,10 @@ import { randomUUID } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { SolvepoolError, tryTo } from "../core/errors.ts";
+import { isFile } from "../core/files.ts";
 import { scratchPath } from "../engine/processes/supervisor.ts";
 import { cacheFolder } from "./cache.ts";
 import { digest, digestFile, stampOfFile } from "./fingerprint.ts";
-import { isFile } from "./sources.ts";
 
 export interface Built {
   target: string;

@@ -2,13 +2,14 @@
 import { extname, resolve } from "node:path";
 import { toText } from "../core/bytes.ts";
 import { SolvepoolError } from "../core/errors.ts";
+import { isFile } from "../core/files.ts";
 import type { Command } from "../engine/protocol.ts";
 import { readHead } from "../engine/sources/file.ts";
 import { programFromSources } from "./compile.ts";
 import { type Code, digest, fingerprintOf, noteCode } from "./fingerprint.ts";
 import { isSourceFile } from "./languages.ts";
 import { findProgram, isExecutable, isPath, type Program, splitWords, stampOfProgram } from "./programs.ts";
-import { codeNamedIn, isFile } from "./sources.ts";
+import { codeNamedIn } from "./sources.ts";
 
 function noShell(operator: string, line: string): string {
   return `commands run without a shell, so ${operator} has no effect; use sh -c '${line.replaceAll("'", "'\\''")}'`;

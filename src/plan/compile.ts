@@ -2,6 +2,7 @@
 import { readFileSync, realpathSync } from "node:fs";
 import { dirname, extname, sep } from "node:path";
 import { SolvepoolError } from "../core/errors.ts";
+import { isFile } from "../core/files.ts";
 import { listed, shortened } from "../core/words.ts";
 import { packageFile } from "../engine/package-files.ts";
 import { buildOnce, isSystemFile } from "./build-cache.ts";
@@ -9,7 +10,6 @@ import { runBuildStep } from "./build-step.ts";
 import { type Code, digest, digestFile, fingerprintOf } from "./fingerprint.ts";
 import { LANGUAGES, type Language } from "./languages.ts";
 import { findProgram, type Program, splitWords, stampOfProgram } from "./programs.ts";
-import { isFile } from "./sources.ts";
 
 async function findTool({ variable, tools, compile }: Language, source: string, cwd: string): Promise<string[]> {
   const [chosen, ...options] = process.env[variable] ? await splitWords(process.env[variable]) : [];

@@ -1,6 +1,6 @@
 // What compilers say that they have read.
 import { basename, delimiter, join, relative, resolve, sep } from "node:path";
-import { isFile } from "./sources.ts";
+import { isFile } from "../core/files.ts";
 
 export const C_SEARCH_PATHS = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"];
 

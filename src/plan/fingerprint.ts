@@ -1,7 +1,7 @@
 // A fingerprint is a digest of a source file and of the local files that it brings in. It holds no paths, so the
 // same source has the same fingerprint on every machine.
-import { createHash } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
+import { sha256 } from "../core/digest.ts";
 import { causeOf, SolvepoolError } from "../core/errors.ts";
 import { MIB } from "../core/units.ts";
 import { isSurelyCode, sourcesOf } from "./sources.ts";
@@ -18,7 +18,7 @@ export interface Remarks {
 }
 
 export function digest(...parts: (string | Uint8Array)[]): string {
-  const hash = createHash("sha256");
+  const hash = sha256();
   for (const part of parts) hash.update(`${part.length}:`).update(part);
   return hash.digest("hex").slice(0, 16);
 }

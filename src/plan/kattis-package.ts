@@ -4,6 +4,7 @@ import { basename, join } from "node:path";
 import { parse } from "yaml";
 import { decodeSavedText } from "../core/bytes.ts";
 import { SolvepoolError, tryTo } from "../core/errors.ts";
+import { isFile } from "../core/files.ts";
 import { parseKattisFlags } from "../engine/checkers/tokens.ts";
 import type { CheckerSpec, ProblemSpec } from "../engine/protocol.ts";
 import { runBuildStep } from "./build-step.ts";
@@ -12,7 +13,6 @@ import { programFromSources } from "./compile.ts";
 import { digest, fingerprintOf } from "./fingerprint.ts";
 import { isSourceFile } from "./languages.ts";
 import type { Program } from "./programs.ts";
-import { isFile } from "./sources.ts";
 
 const UNSUPPORTED_TYPES = ["interactive", "multi-pass", "submit-answer"];
 

@@ -2,9 +2,9 @@
 import { accessSync, constants } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import { messageOf, SolvepoolError } from "../core/errors.ts";
+import { isFile } from "../core/files.ts";
 import type { Command, Fingerprinted } from "../engine/protocol.ts";
 import { digest, type Remarks, stampOfFile } from "./fingerprint.ts";
-import { isFile } from "./sources.ts";
 
 export interface Program extends Fingerprinted, Remarks {
   command: Command;

@@ -3,6 +3,7 @@ import { readFileSync, realpathSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, extname, join, resolve } from "node:path";
 import { toText } from "../core/bytes.ts";
+import { isFile } from "../core/files.ts";
 import { readHead } from "../engine/sources/file.ts";
 
 export const MODULE_EXTENSION = /\.([cm]?[jt]s|[jt]sx)$/;
@@ -10,14 +11,6 @@ export const MODULE_EXTENSION = /\.([cm]?[jt]s|[jt]sx)$/;
 const COMPILED_EXTENSION = /\.(rs|[ch](c|h|pp|xx)?|inc)$/;
 const OTHER_CODE_EXTENSION = /\.(py|sh|bash|rb|pl|jar|class|wasm|node)$/;
 const RARER_CODE_EXTENSION = /\.(awk|dll|exe|go|hs|java|jl|kts?|lisp|lua|ml|php|[Rr]|rkt|scm|sed|tcl|zsh)$/;
-
-export function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
 
 function isNamedAsCode(path: string): boolean {
   return [MODULE_EXTENSION, COMPILED_EXTENSION, OTHER_CODE_EXTENSION].some((extension) => extension.test(path));

@@ -8,7 +8,7 @@ import { writeRunFile } from "../journal/run-file.ts";
 import { findingsOf } from "./bench-findings.ts";
 import { taskDescriber } from "./columns.ts";
 import { writeHtml } from "./html.ts";
-import { writeResultsCsv } from "./results-csv.ts";
+import { ResultsCsv } from "./results-csv.ts";
 import { benchConclusion, runConclusion } from "./sentences.ts";
 import { gatherSeries, type Series, Slice } from "./series.ts";
 import { writeBenchCsvs, writeStatisticsCsvs } from "./tables-csv.ts";
@@ -58,11 +58,11 @@ function summarise(folder: string, record: RunRecord, series: Series[]): RunSumm
   };
 }
 
-export function writeReports(folder: string, record: RunRecord): Report {
+export function writeReports(folder: string, record: RunRecord, results = new ResultsCsv(folder, record)): Report {
   const series = gatherSeries(record);
   const summary = summarise(folder, record, series);
   let report: Report = { conclusion: runConclusion(summary), ...summary };
-  writeResultsCsv(folder, record);
+  results.finish();
   writeStatisticsCsvs(folder, series, record.plan.limits.timeoutMs);
   if (record.start.command === "bench") {
     const findings = findingsOf(record, series);

@@ -19,12 +19,14 @@ export interface Workload extends Discovery {
   itemFor(instance: number): Item;
 }
 
+export const mayBeBatchFile = (path: string): boolean => /^[^*?]*\.json$/i.test(path);
+
 async function withBatchFiles(given: Request): Promise<{ request: Request; origin: Map<string, string> }> {
   let settings: Partial<Request> = {};
   let paths: string[] = [];
   const origin = new Map<string, string>();
   for (const path of given.paths ?? []) {
-    const batch = /^[^*?]*\.json$/i.test(path) && (await (await import("./batch-file.ts")).loadBatchFile(path, given));
+    const batch = mayBeBatchFile(path) && (await (await import("./batch-file.ts")).loadBatchFile(path, given));
     if (!batch) {
       paths.push(path);
       continue;

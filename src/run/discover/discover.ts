@@ -1,7 +1,7 @@
 // From the paths that a user names to instances in natural order, each with its reference answer.
-import { realpathSync, type Stats, statSync } from "node:fs";
+import { type Dirent, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
+import { createRequire } from "node:module";
 import { basename, posix, resolve, sep } from "node:path";
-import glob from "fast-glob";
 import { causeOf, SolvepoolError } from "../../core/errors.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import { naturalOrder, sortNaturally } from "../../core/natural-order.ts";
@@ -22,7 +22,7 @@ export interface Discovery {
 const EXAMPLES = 3;
 
 // Links are followed by hand: fast-glob either drops linked files or loses itself in loops.
-const GLOB_OPTIONS = { onlyFiles: false, followSymbolicLinks: false, unique: false } as const;
+const GLOB_OPTIONS = { onlyFiles: false, followSymbolicLinks: false, suppressErrors: true } as const;
 
 export function notePassedOver(passedOver: PassedOver, path: string): void {
   if (passedOver.count++ < EXAMPLES) passedOver.examples.push(path);
@@ -111,24 +111,28 @@ class Search {
     else if (!isAnswerName(name)) notePassedOver(this.found.passedOver, path);
   }
 
-  private list(prefix: string): glob.Entry[] {
+  private list(prefix: string): Dirent[] {
     try {
       const folder = realpathSync.native(resolve(this.cwd, prefix));
       if (this.visited.has(folder)) return [];
       this.visited.add(folder);
-      // The folder goes in as cwd: its name may hold characters that mean something in a pattern.
-      return glob.sync("*", { ...GLOB_OPTIONS, cwd: folder, deep: 1, objectMode: true });
+      return readdirSync(folder, { withFileTypes: true });
     } catch (error) {
       this.found.warnings.push(`cannot read the folder ${prefix || "."}: ${causeOf(error)}`);
       return [];
     }
   }
 
-  /** The names in a folder, in order, and those among them that are no plain files. */
-  private read(prefix: string): { names: string[]; special: Map<string, glob.Entry["dirent"]> } {
-    const entries = this.list(prefix);
-    const special = new Map(entries.filter(({ dirent }) => !dirent.isFile()).map(({ name, dirent }) => [name, dirent]));
-    return { names: sortNaturally(entries.map(({ name }) => name)), special };
+  /** The names in a folder that are not hidden, in order, and those among them that are no plain files. */
+  private read(prefix: string): { names: string[]; special: Map<string, Dirent> } {
+    const names: string[] = [];
+    const special = new Map<string, Dirent>();
+    for (const entry of this.list(prefix)) {
+      if (entry.name[0] === ".") continue;
+      names.push(entry.name);
+      if (!entry.isFile()) special.set(entry.name, entry);
+    }
+    return { names: sortNaturally(names), special };
   }
 
   private walk(prefix: string, root: string): void {
@@ -147,13 +151,15 @@ class Search {
   }
 
   private expand(pattern: string): void {
+    // Loading it takes as long as starting Node, so a plain folder is listed without it.
+    const glob = createRequire(import.meta.url)("fast-glob") as typeof import("fast-glob");
     if (pattern === "" || !glob.isDynamicPattern(pattern))
       throw new SolvepoolError(`${pattern}: no such file or folder`);
     // The leading folders that exist are taken literally, whatever characters they hold.
     const steps = pattern.split("/");
     let root = "";
     while (steps.length > 1 && this.stat(`${root}${steps[0]}/`)?.isDirectory()) root += `${steps.shift()}/`;
-    const options = { ...GLOB_OPTIONS, cwd: resolve(this.cwd, root), suppressErrors: true, unique: true };
+    const options = { ...GLOB_OPTIONS, cwd: resolve(this.cwd, root) };
     const matches = glob.sync(steps.join("/"), options).sort(naturalOrder);
     if (matches.length === 0) throw new SolvepoolError(`${pattern} matches no file`);
     root = asPrefix(posix.normalize(root));
