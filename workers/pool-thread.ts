@@ -1,4 +1,5 @@
 import { Closing } from "../src/backends/closing.ts";
+import { unpackItems } from "../src/backends/packed-items.ts";
 import type { ThreadReply, ThreadRequest } from "../src/backends/pool.ts";
 import { timeSpeedProbe } from "../src/backends/speed-probe.ts";
 import { messageOf, SolvepoolError } from "../src/core/errors.ts";
@@ -14,7 +15,7 @@ export async function handle({ chunk, slot, closing }: ThreadRequest): Promise<T
     void new Closing(closing).hold((await import("../src/engine/processes/supervisor.ts")).endChildren);
   }
   try {
-    const outcome = await runChunk(chunk, new Slot(slot));
+    const outcome = await runChunk(Object.assign(chunk, { items: unpackItems(chunk.items) }), new Slot(slot));
     return chunk.probeSpeed ? { ...outcome, probeMs: timeSpeedProbe() } : outcome;
   } catch (error) {
     // An error would lose its class on the way to the coordinator.

@@ -9,10 +9,11 @@ import type { Item, Overrun } from "../engine/protocol.ts";
 import { Slot, type SlotReading } from "../engine/slot.ts";
 import type { Backend, ChunkReply, ChunkRequest } from "./backend.ts";
 import { Closing } from "./closing.ts";
+import { type PackedItems, packItems } from "./packed-items.ts";
 import { Watchdog } from "./watchdog.ts";
 
 export interface ThreadRequest {
-  chunk: ChunkRequest;
+  chunk: Omit<ChunkRequest, "items"> & { items: PackedItems };
   slot: SharedArrayBuffer;
   closing: SharedArrayBuffer;
 }
@@ -122,7 +123,10 @@ export class PoolBackend implements Backend {
         onBroken = reject;
         threads.broken.add(reject);
         threads.pool
-          .run({ chunk, slot: slot.memory, closing: threads.closing.memory }, { signal: stopThread.signal })
+          .run(
+            { chunk: { ...chunk, items: packItems(chunk.items) }, slot: slot.memory, closing: threads.closing.memory },
+            { signal: stopThread.signal },
+          )
           .then(resolve, reject);
       });
       // Its solvers may have been killed by the closing.

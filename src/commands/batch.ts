@@ -16,7 +16,7 @@ import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
 import { readLastStart } from "../journal/read.ts";
 import type { RunRecord } from "../journal/record.ts";
 import { taskDescriber } from "../report/columns.ts";
-import { ResultsCsv } from "../report/results-csv.ts";
+import { ResultPass } from "../report/result-pass.ts";
 import type { Report } from "../report/types.ts";
 import { writeReports } from "../report/write.ts";
 import { claimFolder, requireUnused } from "../run/folder.ts";
@@ -71,10 +71,10 @@ function nothingToSolve(folder: string, { start, plan }: RunRecord): SolvepoolEr
   );
 }
 
-function observerOf(record: RunRecord, options: BatchOptions, growing: ResultsCsv | undefined): Observer {
+function observerOf(record: RunRecord, options: BatchOptions, pass: ResultPass | undefined): Observer {
   const { signal, onResult } = options;
   const onProgress = (progress: Progress): void => {
-    growing?.catchUp();
+    pass?.catchUp();
     options.onProgress?.(progress);
   };
   if (!onResult) return { signal, onProgress };
@@ -94,14 +94,14 @@ async function workAndReport(
 ): Promise<Report> {
   const invocation = new Invocation(folder, workload, opening);
   const { journal } = invocation;
-  const results = new ResultsCsv(folder, journal.record);
-  const observer = observerOf(journal.record, options, opening.command === "run" ? results : undefined);
+  const pass = new ResultPass(folder, journal.record);
+  const observer = observerOf(journal.record, options, opening.command === "run" ? pass : undefined);
   const conclude = (finished: boolean): Report => {
     // Solvers stop now, not after the reports.
     backend.close().catch(() => {});
     invocation.end(finished, backend);
     if (finished && journal.record.results.size === 0) throw nothingToSolve(folder, journal.record);
-    return writeReports(folder, journal.record, results);
+    return writeReports(folder, journal.record, pass);
   };
   let concluding = false;
   try {
@@ -119,7 +119,7 @@ async function workAndReport(
     }
     throw error;
   } finally {
-    results.discard();
+    pass.discard();
   }
 }
 

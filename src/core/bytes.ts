@@ -54,10 +54,9 @@ export class ReusedBuffer {
   }
 
   take(length: number): Buffer {
-    if (length === this.view.length) return this.view;
     if (length > this.largestKept) return Buffer.allocUnsafeSlow(length);
     if (length > this.memory.length) this.memory = this.allocate(length);
-    this.view = this.memory.subarray(0, length);
+    if (length !== this.view.length) this.view = this.memory.subarray(0, length);
     return this.view;
   }
 

@@ -34,12 +34,29 @@ export function naturalOrder(a: string, b: string): number {
   return a.length - i - (b.length - j) || (a < b ? -1 : a > b ? 1 : 0);
 }
 
-/** Sorts names that come in plain order. Putting the shorter first leaves little to do for the slower comparison. */
+/** Whether the names differ only in one number without leading zeros, as those in a folder of instances mostly do. */
+function areNumbered(names: string[]): boolean {
+  const [first, last] = [names[0], names[names.length - 1]];
+  let start = 0;
+  while (start < first.length && first[start] === last[start]) start++;
+  while (start > 0 && isDigit(first.charCodeAt(start - 1))) start--;
+  const [before, after] = [first.slice(0, start), first.slice(digitsEnd(first, start))].map((text) =>
+    text.replace(/[^\w]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`),
+  );
+  const pattern = new RegExp(`^${before}(?:[1-9]\\d*|0)${after}$`);
+  return names.every(pattern.test, pattern);
+}
+
+/** Quickest for names that come in plain order. With the shorter first, numbered ones are then in order already. */
 export function sortNaturally(names: string[]): string[] {
+  if (names.length < 100) return names.toSorted(naturalOrder);
+  const plain = names.toSorted();
   const byLength: string[][] = [];
-  for (const name of names) {
-    byLength[name.length] ??= [];
-    byLength[name.length].push(name);
+  for (let at = 0; at < plain.length; at++) {
+    const { length } = plain[at];
+    byLength[length] ??= [];
+    byLength[length].push(plain[at]);
   }
-  return ([] as string[]).concat(...byLength.filter(Boolean)).sort(naturalOrder);
+  const shortestFirst = ([] as string[]).concat(...byLength.filter(Boolean));
+  return areNumbered(plain) ? shortestFirst : shortestFirst.sort(naturalOrder);
 }

@@ -44,10 +44,11 @@ async function openSolver(plan: Plan, index: number, slot: Slot | undefined): Pr
 export async function openPipeline(plan: Plan, slot?: Slot): Promise<Pipeline> {
   const problem = await getOrAdd(problems, JSON.stringify([plan.problem, plan.checker]), () => openProblem(plan));
   return {
-    ...problem,
     solvers: await Promise.all(plan.solvers.map((_, index) => openSolver(plan, index, slot))),
     oracle: plan.oracle && problem.defaultSolver,
     limits: plan.limits,
+    // Last, since a copy that starts with a spread changes its shape later, and V8 then compiles its users again.
+    ...problem,
   };
 }
 

@@ -5,6 +5,8 @@ export interface Timed {
   answers: Uint8Array[];
   /** For one call. */
   solveMs: number;
+  /** For the caller to fill in. It is always there, so that the hot path sees one shape. */
+  waitedMs: number;
 }
 
 export type AnySolver = (input: Uint8Array) => Uint8Array | Promise<Uint8Array>;
@@ -19,7 +21,7 @@ export function timeCalls(solve: AnySolver, inputs: Uint8Array[]): Timed | Promi
     answers[call] = answer;
   }
   const elapsed = performance.now() - start;
-  return { answers, solveMs: elapsed / inputs.length };
+  return { answers, solveMs: elapsed / inputs.length, waitedMs: 0 };
 }
 
 async function finishAsync(
@@ -33,5 +35,5 @@ async function finishAsync(
   answers[firstCall] = await pending;
   for (let call = firstCall + 1; call < inputs.length; call++) answers[call] = await solve(inputs[call]);
   const elapsed = performance.now() - start;
-  return { answers, solveMs: elapsed / inputs.length };
+  return { answers, solveMs: elapsed / inputs.length, waitedMs: 0 };
 }

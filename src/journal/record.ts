@@ -1,5 +1,5 @@
 import { FolderOf } from "../core/common-folder.ts";
-import { fromRow, NO_SOLVER, type Result } from "../core/result.ts";
+import { fromRow, NO_SOLVER, type Result, type ResultRow } from "../core/result.ts";
 import { isSuccess } from "../core/verdict.ts";
 import { type Plan, takesProblem } from "../engine/protocol.ts";
 import type { Entry, RunEnd, RunStart } from "./format.ts";
@@ -14,7 +14,7 @@ export class RunRecord {
   readonly results: ResultTable;
   readonly samples = new Samples();
   end: RunEnd | undefined;
-  private lastFolder: FolderOf | undefined;
+  private readonly last = { instance: -1, folder: new FolderOf("") };
 
   constructor(start: RunStart) {
     this.start = start;
@@ -25,21 +25,24 @@ export class RunRecord {
   apply(entry: Entry): void {
     if (entry.type === "instances") {
       for (let i = 0; i < entry.paths.length; i++) this.instances[entry.first + i] = entry.paths[i];
-    } else if (entry.type === "results") {
-      // A result whose instance was lost with a damaged line is dropped.
-      for (const row of entry.rows) if (this.instances[row[0]] !== undefined) this.results.put(fromRow(row));
-    } else if (entry.type === "epoch") this.samples.addEpoch(entry.samples, entry.yardstickMs);
+    } else if (entry.type === "results") this.addRows(entry.rows);
+    else if (entry.type === "epoch") this.samples.addEpoch(entry.samples, entry.yardstickMs);
     else if (entry.type === "end") this.end = entry;
   }
 
-  /** The results as reports give them: in a benchmark, the time is the median of the repeats. */
-  forEachReported(visit: (result: Result) => void, firstInstance = 0, endInstance = this.start.instances): void {
-    const withMedian = (result: Result): void => {
-      if (isSuccess(result.verdict)) {
-        result.solveMs = this.samples.medianMs(result.instance, result.solver) ?? result.solveMs;
-      }
-      visit(result);
-    };
+  addRows(rows: ResultRow[]): void {
+    // A result whose instance was lost with a damaged line is dropped.
+    for (const row of rows) if (this.instances[row[0]] !== undefined) this.results.put(fromRow(row));
+  }
+
+  /** A result as reports give it: in a benchmark, the time is the median of the repeats. */
+  reported(result: Result): Result {
+    if (this.samples.epochs === 0 || !isSuccess(result.verdict)) return result;
+    return { ...result, solveMs: this.samples.medianMs(result.instance, result.solver) ?? result.solveMs };
+  }
+
+  forEachReported(visit: (result: Result) => void, firstInstance?: number, endInstance?: number): void {
+    const withMedian = (result: Result): void => visit(this.reported(result));
     this.results.forEach(this.samples.epochs > 0 ? withMedian : visit, firstInstance, endInstance);
   }
 
@@ -62,8 +65,11 @@ export class RunRecord {
   }
 
   groupOf(instance: number): string {
+    if (instance === this.last.instance) return this.last.folder.name;
     const path = this.instances[instance];
-    if (!this.lastFolder?.holds(path)) this.lastFolder = new FolderOf(path);
-    return this.lastFolder.name;
+    // The same string again, so that later comparisons are by identity.
+    if (!this.last.folder.holds(path)) this.last.folder = new FolderOf(path);
+    this.last.instance = instance;
+    return this.last.folder.name;
   }
 }

@@ -38,7 +38,7 @@ export class Journal {
   appendResults(encoded: string): ResultRow[] {
     const rows = JSON.parse(encoded) as ResultRow[];
     if (rows.length > 0) this.writeLine(`{"type":"results","rows":${encoded}}`);
-    this.record.apply({ type: "results", rows });
+    this.record.addRows(rows);
     return rows;
   }
 

@@ -72,26 +72,24 @@ function rowOf(record: RunRecord, { instance, problem, solver, verdict, n, solve
 /** Every result of a small run; of a large one, the first failures and each solver's slowest. */
 function chooseRows(record: RunRecord, series: Series[]): PageRow[] {
   const everything = record.results.size <= MOST_ROWS;
-  const quota = Math.floor(MOST_ROWS / 2 / series.length);
-  const allowances = series.map(({ index, problem, slice: { times } }) => ({
-    index,
-    problem,
-    left: quota,
-    fromMs: times[times.length - quota] ?? 0,
-  }));
-  const lowestMs = Math.min(...allowances.map(({ fromMs }) => fromMs));
-  const [failures, successes]: PageRow[][] = [[], []];
-  record.forEachReported((result) => {
-    if (!isSuccess(result.verdict)) {
-      if (everything || failures.length < MOST_ROWS / 2) failures.push(rowOf(record, result));
-    } else if (everything || (result.solveMs ?? 0) >= lowestMs) {
-      const allowance = allowances.find(({ index, problem }) => index === result.solver && problem === result.problem);
-      if (everything || (allowance && (result.solveMs ?? 0) >= allowance.fromMs && allowance.left-- > 0))
-        successes.push(rowOf(record, result));
-    }
+  const failures: PageRow[] = [];
+  record.results.forEachAnnotated((result) => {
+    if (!isSuccess(result.verdict) && (everything || failures.length < MOST_ROWS / 2))
+      failures.push(rowOf(record, result));
   });
+  const quota = Math.floor(MOST_ROWS / 2 / series.length);
+  const chosen = everything
+    ? record.results.filter(({ verdict }) => isSuccess(verdict))
+    : series
+        .flatMap(({ index, slice }) =>
+          slice.slowest(quota).flatMap((instance) => record.results.get(instance, index) ?? []),
+        )
+        .sort((a, b) => a.instance - b.instance || a.solver - b.solver);
+  const successes = chosen.map((result) => rowOf(record, record.reported(result)));
+  const rows = [...failures, ...successes];
+  if (Buffer.byteLength(embeddedJson(rows)) <= MOST_ROW_BYTES) return rows;
   let bytes = 0;
-  return [...failures, ...successes].filter((row) => {
+  return rows.filter((row) => {
     bytes += Buffer.byteLength(embeddedJson(row));
     return bytes <= MOST_ROW_BYTES;
   });

@@ -7,64 +7,41 @@ import { csvNumber, csvText } from "./csv.ts";
 
 const FLUSH_CHARACTERS = 1 << 16;
 
-/** A smaller run is written at its end. */
-const INSTANCES_AT_ONCE = 1000;
-
 const namesOf = (columns: Column[]): string => columns.map(({ name }) => csvText(name)).join(",");
 
-/** results.csv. A run may have its finished rows written while the threads work on the others. */
+/** results.csv, row by row, with the columns that the record has so far. */
 export class ResultsCsv {
-  private readonly path: string;
-  private readonly record: RunRecord;
-  private begun: { draft: Draft; columns: Column[]; instances: number } | undefined;
-  private settled = 0;
+  private readonly draft: Draft;
+  private readonly header: string;
+  private readonly lineOf: (result: Result) => string;
+  private text: string;
 
   constructor(folder: string, record: RunRecord) {
-    this.path = join(folder, "results.csv");
-    this.record = record;
+    const columns = columnsOf(record);
+    this.draft = new Draft(join(folder, "results.csv"));
+    this.header = namesOf(columns);
+    this.lineOf = lineMaker(columns);
+    this.text = `${this.header}\n`;
   }
 
-  /** Only where a result, once given, stays. */
-  catchUp(): void {
-    while (this.record.isSettled(this.settled)) this.settled++;
-    if (this.settled - (this.begun?.instances ?? 0) >= INSTANCES_AT_ONCE) this.writeUpTo(this.settled);
+  hasColumnsOf(record: RunRecord): boolean {
+    return this.header === namesOf(columnsOf(record));
   }
 
-  finish(): void {
-    // A later result may have brought a new column.
-    if (this.begun && namesOf(this.begun.columns) !== namesOf(columnsOf(this.record))) this.discard();
-    this.writeUpTo(this.record.start.instances).commit();
-    this.begun = undefined;
+  add(result: Result): void {
+    this.text += this.lineOf(result);
+    if (this.text.length < FLUSH_CHARACTERS) return;
+    this.draft.append(this.text);
+    this.text = "";
+  }
+
+  commit(): void {
+    this.draft.append(this.text);
+    this.draft.commit();
   }
 
   discard(): void {
-    this.begun?.draft.discard();
-    this.begun = undefined;
-  }
-
-  private writeUpTo(end: number): Draft {
-    let text = "";
-    if (!this.begun) {
-      this.begun = { draft: new Draft(this.path), columns: columnsOf(this.record), instances: 0 };
-      text = `${namesOf(this.begun.columns)}\n`;
-    }
-    const { draft, columns, instances } = this.begun;
-    const lineOf = lineMaker(columns);
-    try {
-      const write = (result: Result): void => {
-        text += lineOf(result);
-        if (text.length < FLUSH_CHARACTERS) return;
-        draft.append(text);
-        text = "";
-      };
-      this.record.forEachReported(write, instances, end);
-      draft.append(text);
-    } catch (error) {
-      this.discard();
-      throw error;
-    }
-    this.begun.instances = end;
-    return draft;
+    this.draft.discard();
   }
 }
 

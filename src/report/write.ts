@@ -8,9 +8,9 @@ import { writeRunFile } from "../journal/run-file.ts";
 import { findingsOf } from "./bench-findings.ts";
 import { taskDescriber } from "./columns.ts";
 import { writeHtml } from "./html.ts";
-import { ResultsCsv } from "./results-csv.ts";
+import { ResultPass } from "./result-pass.ts";
 import { benchConclusion, runConclusion } from "./sentences.ts";
-import { gatherSeries, type Series, Slice } from "./series.ts";
+import { type Series, Slice } from "./series.ts";
 import { writeBenchCsvs, writeStatisticsCsvs } from "./tables-csv.ts";
 import type { Report, RunSummary, TaskResult } from "./types.ts";
 import { warningsOfResults } from "./warnings.ts";
@@ -58,11 +58,10 @@ function summarise(folder: string, record: RunRecord, series: Series[]): RunSumm
   };
 }
 
-export function writeReports(folder: string, record: RunRecord, results = new ResultsCsv(folder, record)): Report {
-  const series = gatherSeries(record);
+export function writeReports(folder: string, record: RunRecord, pass = new ResultPass(folder, record)): Report {
+  const series = pass.finish();
   const summary = summarise(folder, record, series);
   let report: Report = { conclusion: runConclusion(summary), ...summary };
-  results.finish();
   writeStatisticsCsvs(folder, series, record.plan.limits.timeoutMs);
   if (record.start.command === "bench") {
     const findings = findingsOf(record, series);

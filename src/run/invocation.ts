@@ -3,7 +3,6 @@
 import { resolve } from "node:path";
 import type { Backend } from "../backends/backend.ts";
 import { VERSION } from "../core/build.generated.ts";
-import { commonFolder } from "../core/common-folder.ts";
 import { thisMachine } from "../core/machine.ts";
 import { decodeResults, encodeResults, fromRow, NO_SOLVER, type Result } from "../core/result.ts";
 import { type Item, takesProblem } from "../engine/protocol.ts";
@@ -50,7 +49,7 @@ export class Invocation {
       machine: thisMachine(),
       plan,
       instances: instances.length,
-      answersRoot: earlier?.answersRoot ?? commonFolder(plan.cwd, instances),
+      answersRoot: earlier?.answersRoot ?? workload.root,
       baseline: request.baseline,
       passedOver: workload.passedOver,
       resumed: earlier?.reuse,

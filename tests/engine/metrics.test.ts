@@ -8,7 +8,7 @@ import { genericParts } from "../../src/engine/problems/generic.ts";
 import { runTask } from "../../src/engine/task.ts";
 import { readRun } from "../../src/journal/read.ts";
 import { taskDescriber } from "../../src/report/columns.ts";
-import { ResultsCsv } from "../../src/report/results-csv.ts";
+import { ResultPass } from "../../src/report/result-pass.ts";
 import { Invocation } from "../../src/run/invocation.ts";
 import { prepare } from "../../src/run/prepare.ts";
 import { Sandbox } from "../support/sandbox.ts";
@@ -47,7 +47,7 @@ test("numbers that a solver and a checker name reach the reports, through Redis'
   invocation.end(true, thisThread);
 
   const record = readRun(box.path("o"));
-  new ResultsCsv(box.path("o"), record).finish();
+  new ResultPass(box.path("o"), record).finish();
   expect(box.read("o/results.csv").split("\n")[0]).toMatch(/,detail,'=length,steps$/);
   expect(box.csv("o/results.csv")).toMatchObject([
     { cpu_ms: "1.5000", peak_kb: "", steps: "12", "'=length": "-0.2500" },

@@ -4,7 +4,7 @@ import { createRandom } from "../../core/random.ts";
 import { BUILTINS, type BuiltinId, guessProblem, NOT_CLEAN } from "../../problems/index.ts";
 import type { SolveContext, Solver, SolverOutput } from "../parts.ts";
 import { instanceOf } from "../problems/local.ts";
-import { noteOwnWaits, ownWaitedMs, SHORTEST_STARVED_MS } from "../processes/watch.ts";
+import { noteOwnWaits, ownWaitedMs } from "../processes/watch.ts";
 import { callSolver } from "./local.ts";
 
 /** Tells the watchdog, which alone can stop a solver in this thread, when one runs. */
@@ -31,10 +31,8 @@ export function builtinSolver(id: BuiltinId, name: string, announcer?: Announcer
     announcer.enter(position);
     const output = callSolver(solve, input, calls);
     announcer.leave();
-    const { solveMs = 0 } = output;
-    return calls * solveMs < SHORTEST_STARVED_MS
-      ? output
-      : { ...output, waitedMs: ownWaitedMs(calls * solveMs) / calls };
+    output.waitedMs = ownWaitedMs(calls * (output.solveMs ?? 0)) / calls;
+    return output;
   };
   return {
     problem: id,

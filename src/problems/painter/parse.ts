@@ -23,6 +23,11 @@ export interface Stroke {
 
 const NO_SQUARES: number[] = Array.from({ length: 2 * LARGEST_FLOOR }, () => 0);
 
+const STRAY = 4;
+/** For each byte: bit 0 if it is black, and bit 1 if it is white. */
+const KINDS = new Uint8Array(256).fill(STRAY);
+[KINDS[DOT], KINDS[BLACK], KINDS[WHITE]] = [0, 1, 2];
+
 /** The bits of all the lines that cross `line`. */
 export function crossing(n: number, line: number): number {
   return ((1 << n) - 1) << (line < n ? n : 0);
@@ -33,16 +38,22 @@ export function parseFloor(input: Uint8Array): Floor {
   if (input.length !== gridEnd(n)) throw NOT_CLEAN;
   const black = NO_SQUARES.slice();
   const white = NO_SQUARES.slice();
+  let strays = 0;
+  // Branch-free, since the colours follow no pattern.
   for (let row = 0, at = gridStart(n); row < n; row++) {
+    let blackInRow = 0;
+    let whiteInRow = 0;
     for (let column = n; column < 2 * n; column++) {
-      const symbol = input[at++];
-      if (symbol === DOT) continue;
-      if (symbol !== BLACK && symbol !== WHITE) throw NOT_CLEAN;
-      const masks = symbol === BLACK ? black : white;
-      masks[row] |= 1 << column;
-      masks[column] |= 1 << row;
+      const kind = KINDS[input[at++]];
+      strays |= kind;
+      blackInRow |= (kind & 1) << column;
+      whiteInRow |= (kind >> 1) << column;
+      black[column] |= (kind & 1) << row;
+      white[column] |= (kind >> 1) << row;
     }
-    if (input[at++] !== NEWLINE) throw NOT_CLEAN;
+    black[row] = blackInRow;
+    white[row] = whiteInRow;
+    if (input[at++] !== NEWLINE || strays >= STRAY) throw NOT_CLEAN;
   }
   return { n, black, white };
 }

@@ -2,6 +2,7 @@
 import { type Dirent, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, posix, resolve, sep } from "node:path";
+import { commonFolder } from "../../core/common-folder.ts";
 import { causeOf, SolvepoolError } from "../../core/errors.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import { naturalOrder, sortNaturally } from "../../core/natural-order.ts";
@@ -13,6 +14,8 @@ import { isAnswerName, References } from "./references.ts";
 export interface Discovery {
   /** As reached from the working directory, with forward slashes. */
   instances: string[];
+  /** The deepest folder that holds them all. */
+  root: string;
   /** By instance path. */
   references: Map<string, string>;
   passedOver: PassedOver;
@@ -42,10 +45,13 @@ const asPrefix = (folder: string): string => (folder === "." || folder === "./" 
 class Search {
   readonly found: Discovery = {
     instances: [],
+    root: "",
     references: new Map(),
     passedOver: { count: 0, examples: [] },
     warnings: [],
   };
+  /** The prefixes of the instances. */
+  readonly folders: string[] = [];
   private readonly cwd: string;
   private readonly builtin: boolean;
   private readonly include: Matcher | undefined;
@@ -54,6 +60,7 @@ class Search {
   private readonly visited = new Set<string>();
   /** Walked last, so that a folder which can also be reached directly keeps its own name. */
   private readonly linkedFolders: [prefix: string, root: string][] = [];
+  private lastPrefix: string | undefined;
 
   constructor({ cwd, include, exclude }: Request, builtin: boolean) {
     this.cwd = cwd;
@@ -88,7 +95,9 @@ class Search {
     }
   }
 
-  private take(path: string, reference: string | undefined): void {
+  private take(prefix: string, path: string, reference: string | undefined): void {
+    if (prefix !== this.lastPrefix) this.folders.push(prefix);
+    this.lastPrefix = prefix;
     this.found.instances.push(path);
     if (reference !== undefined) this.found.references.set(path, reference);
   }
@@ -96,7 +105,7 @@ class Search {
   private takeNamed(path: string): void {
     const [prefix, name] = splitPath(path);
     if (this.exclude?.(name, path, path)) notePassedOver(this.found.passedOver, path);
-    else this.take(path, this.references.finderFor(prefix)(name));
+    else this.take(prefix, path, this.references.finderFor(prefix)(name));
   }
 
   private consider(prefix: string, name: string, root: string, reference: string | undefined, wanted = false): void {
@@ -107,7 +116,7 @@ class Search {
       : wanted ||
         hasInstanceExtension(name) ||
         (mayBeInstance(name) && (reference !== undefined || startsLikeInstance(this.cwd, path, this.builtin)));
-    if (counts && !this.exclude?.(name, inner, path)) this.take(path, reference);
+    if (counts && !this.exclude?.(name, inner, path)) this.take(prefix, path, reference);
     else if (!isAnswerName(name)) notePassedOver(this.found.passedOver, path);
   }
 
@@ -203,11 +212,15 @@ function withoutRepeats(cwd: string, paths: string[]): string[] {
 export function discover(paths: string[], request: Request, builtin: boolean): Discovery {
   const search = new Search(request, builtin);
   const { found } = search;
-  if (!search.search(paths)) found.instances = withoutRepeats(request.cwd, found.instances).sort(naturalOrder);
+  const orderly = search.search(paths);
+  const taken = found.instances.length;
+  if (!orderly) found.instances = withoutRepeats(request.cwd, found.instances).sort(naturalOrder);
   if (found.references.size > 0) {
     // A shell's wildcard, or a wide --include, also catches the answers.
     const answers = new Set(found.references.values());
     found.instances = found.instances.filter((path) => !answers.has(path));
   }
+  // A folder's prefix stands for all its files, unless some of those were dropped again.
+  found.root = commonFolder(request.cwd, found.instances.length === taken ? search.folders : found.instances);
   return found;
 }
