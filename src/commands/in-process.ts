@@ -34,6 +34,9 @@ export interface GenerateOptions {
   seed?: number;
 }
 
+/** V8 makes an array up to this size quickest by itself. */
+const SMALL_ANSWER = 1024;
+
 /** Nothing can stop a call in the caller's own thread. */
 const NO_TIME_LIMIT: Limits = { ...limitsOf({}), timeoutMs: Number.POSITIVE_INFINITY };
 
@@ -98,6 +101,14 @@ function answerTo(bytes: Uint8Array, pipeline: Pipeline): Uint8Array {
   throw new InvalidInstanceError(result.extras?.detail, { cause });
 }
 
+/** With a buffer of its own. Clearing that first would take longer than the copy. */
+function copyOf(answer: Uint8Array): Uint8Array {
+  if (answer.length <= SMALL_ANSWER) return new Uint8Array(answer);
+  const copy = new Uint8Array(Buffer.allocUnsafeSlow(answer.length).buffer);
+  copy.set(answer);
+  return copy;
+}
+
 function copyInto(into: Uint8Array, answer: Uint8Array): Uint8Array {
   if (answer.length > into.length) {
     throw new SolvepoolError(`the answer needs ${answer.length} bytes, and into has only ${into.length}`);
@@ -117,7 +128,7 @@ export function solve(input: string | Uint8Array, options: SolveOptions = {}): s
   const kept = typeof problem === "object" ? undefined : getOrAdd(builtinPipelines, problem, () => new Map());
   const answer = answerTo(bytesOf(input), kept ? getOrAdd(kept, solver, open) : open());
   if (into) return copyInto(into, answer);
-  return typeof input === "string" ? toText(answer) : new Uint8Array(answer);
+  return typeof input === "string" ? toText(answer) : copyOf(answer);
 }
 
 export function check(

@@ -8,10 +8,12 @@ export const DIAGONAL: u8 = 12;
 
 const MOST_TEAMS = 2048;
 
-/** i16 for each team: twice what it still needs, less 3 for each open game. */
+/** i16 for each team: the points that it needs from its open games. */
+export const NEED = memory.data(2 * MOST_TEAMS, 16);
+/** i16 for each team: the points of its open games that it can do without. */
+export const SPARE = memory.data(2 * MOST_TEAMS, 16);
+/** i16 for each team: its need less its spare points. Once the guess is under way, only this is kept up. */
 export const HUNGER = memory.data(2 * MOST_TEAMS, 16);
-/** i16 for each team: its open games. */
-export const LEFT = memory.data(2 * MOST_TEAMS, 16);
 /** u8 for each team: 0xff until it has had its turn. */
 export const WAITING = memory.data(MOST_TEAMS, 16);
 /** i8 for each team: how far the level of the team in turn is above its hunger. */

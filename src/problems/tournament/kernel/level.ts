@@ -1,6 +1,7 @@
 // The guess. Each team in turn settles its games against the teams still waiting, and takes most from the
 // least hungry: clamp((level − hunger) / 2, 0, 3) from each, at the level that meets its need.
-import { cellAt, DEPTHS, HUNGER, LEFT, n, OPEN, SETTLED, setExcess, stride, WAITING } from "./layout";
+import { opponentsAt, settleForced } from "./forced";
+import { cellAt, DEPTHS, HUNGER, NEED, n, OPEN, SETTLED, SPARE, setExcess, stride, WAITING } from "./layout";
 import { accumulate, addWidened, runningSums, total } from "./vectors";
 
 /** How far the level may move before the 8-bit depths have to be taken again. */
@@ -13,10 +14,6 @@ const UNKNOWN = 1 << 20;
 /** The level that DEPTHS was taken at. */
 let anchor = 0;
 let level = 0;
-
-function opponentsAt(cells: v128, at: i32): v128 {
-  return v128.and(i8x16.eq(cells, i8x16.splat(OPEN)), v128.load(at, WAITING));
-}
 
 /** Half points: an odd number is a tie, where the next level takes a point more. */
 function halvesAt(depths: v128, rise: v128): v128 {
@@ -122,41 +119,16 @@ function takeAllOrNothing(team: i32, from: i32, games: i32): void {
   do {
     const opponents = opponentsAt(v128.load(row + at), at);
     inline.always(award(row, at, opponents, i8x16.splat(<i8>points)));
-    inline.always(addWidened(LEFT + 2 * at, opponents));
     at += 16;
   } while (at < end);
-}
-
-function hasChoice(at: i32): v128 {
-  const games = v128.load(2 * at, LEFT);
-  return i16x8.gt_s(i16x8.add(games, i16x8.add(games, games)), i16x8.abs(v128.load(2 * at, HUNGER)));
-}
-
-/** A bit for each of 16 teams that waits and has no choice. */
-function forcedAt(at: i32): u64 {
-  const choosing = i8x16.narrow_i16x8_s(inline.always(hasChoice(at)), inline.always(hasChoice(at + 8)));
-  return <u64>i8x16.bitmask(v128.andnot(v128.load(at, WAITING), choosing));
-}
-
-/** Teams with no choice go first: their results are certain, and often leave others with none. */
-function settleForced(): void {
-  const end = stride;
-  for (let at = 0, quiet = 0; quiet < end; at = at + 64 < end ? at + 64 : 0) {
-    let found = inline.always(forcedAt(at)) | (inline.always(forcedAt(at + 16)) << 16);
-    found |= (inline.always(forcedAt(at + 32)) << 32) | (inline.always(forcedAt(at + 48)) << 48);
-    quiet = found === 0 ? quiet + 64 : 0;
-    for (; found !== 0; found &= found - 1) {
-      const team = at + <i32>ctz(found);
-      takeAllOrNothing(team, 0, load<i16>(2 * team, LEFT));
-      store<u8>(team, 0, WAITING);
-    }
-  }
 }
 
 export function guessResults(): void {
   memory.fill(WAITING, 0xff, n);
   memory.fill(WAITING + n, 0, -n & 63);
   settleForced();
+  for (let at = 0; at < 2 * stride; at += 16)
+    v128.store(at, i16x8.sub(v128.load(at, NEED), v128.load(at, SPARE)), HUNGER);
   // Fading sums that tell how a team's level follows its hunger: fully where the teams are ranked, and hardly at
   // all where they are equals. They only give the search its start.
   let levels = 16;

@@ -1,5 +1,5 @@
 // Text to cells and back, 16 at a time, with full validation on the way in.
-import { BLOCK, cellAt, DIAGONAL, HUNGER, LEFT, n, OPEN, stride, text, textLength } from "./layout";
+import { BLOCK, cellAt, DIAGONAL, NEED, n, OPEN, SPARE, stride, text, textLength } from "./layout";
 import { addWidened, transpose } from "./vectors";
 
 const NEWLINE: u8 = 0x0a;
@@ -56,18 +56,18 @@ function readBlock(top: i32, side: i32): v128 {
     to += step;
   } while (to < end);
   const games = i16x8.shr_u(i8x16.sub(both, conceded), 3);
-  addWidened(LEFT + 2 * side, games);
-  // −2 × earned − 3 × games, where earned = 3 × (rows − games) − conceded.
-  const halfway = i8x16.add(i8x16.add(conceded, games), i8x16.splat(<i8>(-3 * rows)));
-  addWidened(HUNGER + 2 * side, i8x16.add(i8x16.add(halfway, halfway), games));
+  // Of the 3 × rows points at stake, the team has earned or can still earn all but those conceded.
+  const possible = i8x16.sub(i8x16.splat(<i8>(3 * rows)), conceded);
+  addWidened(SPARE + 2 * side, possible);
+  addWidened(NEED + 2 * side, i8x16.sub(i8x16.add(games, i8x16.add(games, games)), possible));
   return v128.andnot(strays, beyond);
 }
 
 function readBlocks(): bool {
   for (let side = 0; side < stride; side += 8) {
-    // These cancel the diagonal, which is read as an open game.
-    v128.store(2 * side, i16x8.splat(-1), LEFT);
-    v128.store(2 * side, i16x8.splat(3), HUNGER);
+    v128.store(2 * side, i16x8.splat(0), NEED);
+    // The diagonal is read as an open game.
+    v128.store(2 * side, i16x8.splat(-3), SPARE);
   }
   let strays = i8x16.splat(0);
   for (let top = 0; top < stride; top += 16) {
@@ -126,7 +126,8 @@ export function readTotals(): bool {
       points = points * 10 + digit;
     }
     if (<i32>points > 3 * (teams - 1) || load<u8>(at++) !== (team < teams - 1 ? SPACE : NEWLINE)) return false;
-    store<i16>(2 * team, <i32>load<i16>(2 * team, HUNGER) + 2 * points, HUNGER);
+    store<i16>(2 * team, <i32>load<i16>(2 * team, NEED) + points, NEED);
+    store<i16>(2 * team, <i32>load<i16>(2 * team, SPARE) - points, SPARE);
     sum += points;
   }
   return at === end && 2 * sum === 3 * teams * (teams - 1);
