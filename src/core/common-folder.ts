@@ -3,7 +3,8 @@ import { dirname, resolve, sep } from "node:path";
 /** The folder of a file. It tells quickly whether another file is in it too, as the next in a list mostly is. */
 export class FolderOf {
   readonly name: string;
-  private readonly prefix: string;
+  /** With its final slash, or empty. */
+  readonly prefix: string;
 
   constructor(file: string) {
     const slash = file.lastIndexOf("/");

@@ -1,11 +1,13 @@
 // Answers and logs mirror the instances' tree: answers/<solver>/<path below the root>.out, and likewise
 // logs/….stderr. Distinct tasks get distinct paths, and none leaves the run folder.
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, constants, mkdirSync, openSync, rmSync, writeSync } from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
+import { FolderOf } from "../core/common-folder.ts";
 import { sha256 } from "../core/digest.ts";
-import { codeOf, tryTo } from "../core/errors.ts";
+import { tryTo } from "../core/errors.ts";
 import { getOrAdd } from "../core/lists.ts";
 import type { Result } from "../core/result.ts";
+import { GIB } from "../core/units.ts";
 import { LOG_STREAMS, type LogStream, type Logs } from "./logs.ts";
 import type { AnswerFolder } from "./protocol.ts";
 
@@ -33,11 +35,30 @@ function solverFolder(label: string): string {
   return /^\w[\w.-]{0,59}$/.test(label) ? label : withDigest(label.replace(/\W+/g, "_").slice(0, 40), label);
 }
 
+const WRITE_FLAGS = constants.O_WRONLY | constants.O_CREAT | constants.O_TRUNC;
+
+/** V8 keeps an array up to this size on its heap, and would have to move it for a system call. */
+const tiny = Buffer.allocUnsafeSlow(64);
+
+/** `writeFileSync`, without the reading of options, which counts where a batch has many small answers. */
+function writeNew(path: string, content: Uint8Array): void {
+  const { length } = content;
+  if (length <= tiny.length) tiny.set(content);
+  const file = openSync(path, WRITE_FLAGS);
+  try {
+    for (let done = 0; done < length; ) {
+      done += writeSync(file, length <= tiny.length ? tiny : content, done, Math.min(length - done, GIB));
+    }
+  } finally {
+    closeSync(file);
+  }
+}
+
 export class TaskFiles {
   private readonly cwd: string;
   private readonly folder: AnswerFolder;
   private readonly solverFolders = new Map<string, string>();
-  private last = { folder: undefined as string | undefined, mirrored: "" };
+  private last: { folder: FolderOf; mirrored: string } | undefined;
 
   constructor(cwd: string, folder: AnswerFolder) {
     this.cwd = cwd;
@@ -73,26 +94,25 @@ export class TaskFiles {
   }
 
   private stemOf(instance: string, label: string): string {
-    const nameStart = instance.lastIndexOf("/") + 1;
-    const folder = instance.slice(0, nameStart);
-    if (folder !== this.last.folder) {
-      const steps = relative(this.folder.root, resolve(this.cwd, folder)).split(sep).filter(Boolean);
+    if (!this.last?.folder.holds(instance)) {
+      const folder = new FolderOf(instance);
+      const steps = relative(this.folder.root, resolve(this.cwd, folder.name)).split(sep).filter(Boolean);
       this.last = { folder, mirrored: steps.map((step) => `${folderName(step)}/`).join("") };
     }
     const solver = getOrAdd(this.solverFolders, label, () => solverFolder(label));
-    return `${solver}/${this.last.mirrored}${fitted(instance.slice(nameStart))}`;
+    return `${solver}/${this.last.mirrored}${fitted(instance.slice(this.last.folder.prefix.length))}`;
   }
 
   private write(inner: string, content: Uint8Array): void {
     const path = `${this.folder.runFolder}/${inner}`;
-    tryTo(`write ${path}`, () => {
-      try {
-        writeFileSync(path, content);
-      } catch (error) {
-        if (codeOf(error) !== "ENOENT") throw error;
+    try {
+      writeNew(path, content);
+    } catch {
+      // Mostly its folder is missing. Any other cause shows again.
+      tryTo(`write ${path}`, () => {
         mkdirSync(dirname(path), { recursive: true });
-        writeFileSync(path, content);
-      }
-    });
+        writeNew(path, content);
+      });
+    }
   }
 }
