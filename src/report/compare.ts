@@ -5,6 +5,7 @@ import { groupBy } from "../core/lists.ts";
 import { NO_SOLVER, type Result } from "../core/result.ts";
 import { isSolverFault, isSuccess, type Verdict } from "../core/verdict.ts";
 import type { RunRecord } from "../journal/record.ts";
+import { labelAmong } from "../problems/index.ts";
 import { covering, type Estimate, estimateDifference, estimateMean } from "../stats/intervals.ts";
 import { type Conclusion, conclude, meanLog } from "../stats/speedup.ts";
 import { ratioOf, withGroups } from "./comparisons.ts";
@@ -43,13 +44,19 @@ type Pair = [old: Task, current: Task];
 
 const keyOf = (instance: string, solver: string): string => `${solver}\0${instance}`;
 
-function tasksOf(record: RunRecord): Map<string, Task> {
+const labelsOf = ({ plan }: RunRecord): string[] => plan.solvers.map(({ label }) => label);
+
+function tasksOf(record: RunRecord, current: RunRecord): Map<string, Task> {
+  const own = labelsOf(record);
+  const labels = own
+    .map((label) => labelAmong(labelsOf(current), label))
+    .map((label, at) => (own.includes(label) ? own[at] : label));
   const { cwd } = record.plan;
   const root = commonFolder(cwd, record.instances);
   const tasks = new Map<string, Task>();
   record.forEachReported((result) => {
     const instance = relative(root, resolve(cwd, record.instances[result.instance]));
-    const solver = record.labelOf(result.solver);
+    const solver = labels[result.solver] ?? "";
     tasks.set(keyOf(instance, solver), { instance, solver, result });
   });
   return tasks;
@@ -154,7 +161,7 @@ function cautions(old: RunRecord, current: RunRecord, pairs: Pair[], benchmarks:
 }
 
 export function compareRuns(old: RunRecord, current: RunRecord): RunComparison {
-  const [before, after] = [old, current].map(tasksOf);
+  const [before, after] = [old, current].map((record) => tasksOf(record, current));
   const pairs = pairUp(before, after);
   const paired = new Set(pairs.flat());
   const unmatched = (tasks: Map<string, Task>): TaskName[] =>

@@ -50,7 +50,7 @@ export class Invocation {
       plan,
       instances: instances.length,
       answersRoot: earlier?.answersRoot ?? workload.root,
-      baseline: request.baseline,
+      baseline: workload.baseline,
       passedOver: workload.passedOver,
       resumed: earlier?.reuse,
       warnings: workload.warnings,

@@ -6,6 +6,7 @@ import { counted, listed } from "../core/words.ts";
 import type { Item, Plan } from "../engine/protocol.ts";
 import type { WatchedPart } from "../plan/code-watch.ts";
 import { makePlan } from "../plan/plan.ts";
+import { labelAmong } from "../problems/index.ts";
 import { type Discovery, discover } from "./discover/discover.ts";
 import { packagePaths, testGroupFinder } from "./discover/test-groups.ts";
 import { OneProblem } from "./one-problem.ts";
@@ -13,6 +14,7 @@ import { OneProblem } from "./one-problem.ts";
 export interface Workload extends Discovery {
   /** With its batch files read in. */
   request: Request;
+  baseline: string | undefined;
   plan: Plan;
   watched: WatchedPart[];
   oneProblem: OneProblem | undefined;
@@ -54,7 +56,8 @@ export async function prepare(given: Request): Promise<Workload> {
     new SolvepoolError(origin.has(key) ? `${origin.get(key)}: ${key}: ${cause}` : cause);
   const { plan, problem, warnings, timingWarnings, watched } = await makePlan(request, ["default"], blame);
   const labels = plan.solvers.map(({ label }) => label);
-  if (request.baseline !== undefined && !labels.includes(request.baseline)) {
+  const baseline = request.baseline && labelAmong(labels, request.baseline);
+  if (baseline !== undefined && !labels.includes(baseline)) {
     throw blame("baseline", `the baseline ${request.baseline} is none of the solvers, which are ${listed(labels)}`);
   }
   const { packageFolder } = problem;
@@ -78,6 +81,7 @@ export async function prepare(given: Request): Promise<Workload> {
     ...found,
     warnings: [...warnings, ...timingWarnings, ...found.warnings],
     request,
+    baseline,
     plan,
     watched,
     oneProblem,

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { generate } from "../../src/index.ts";
 import { CLI, LIBRARY, ROOT } from "../support/paths.ts";
@@ -56,6 +56,31 @@ test("without WebAssembly the defaults are bitset and scan", async () => {
   expect([code, ...box.csv("o/summary.csv").map(({ solver }) => solver)]).toEqual([0, "peel", "scan", "bitset"]);
 });
 
+test("where the address space is too small for WebAssembly, the plain solvers and checkers do", async () => {
+  const box = new Sandbox().withSamples();
+  const limited = ["sh", "-c", 'ulimit -v 8000000; exec "$@"', "sh", process.execPath, CLI];
+  const { code } = await box.spawn([...limited, "run", "samples", "--jobs", "1", "--out", "o"]).done;
+  expect([code, ...box.csv("o/summary.csv").map(({ solver }) => solver)]).toEqual([0, "peel", "scan", "bitset"]);
+});
+
+test("the stored bytecode fits this Node, and the command also runs without it", async () => {
+  for (const name of ["cli", "pool-thread"]) {
+    const cachedData = readFileSync(
+      `${ROOT}/dist/${name}.${process.version}-${process.platform}-${process.arch}.cache`,
+    );
+    const script = `const [source, cache] = process.argv.slice(1).map((path) => fs.readFileSync(path));
+      console.log(new vm.Script(String(source), { cachedData: cache }).cachedDataRejected)`;
+    const box = new Sandbox({ cache: cachedData });
+    const { stdout } = await box.spawn([process.execPath, "-e", script, `${ROOT}/dist/${name}.bundle.js`, "cache"])
+      .done;
+    expect(stdout).toBe("false\n");
+  }
+  const box = new Sandbox().withSamples();
+  cpSync(`${ROOT}/dist`, box.path("dist"), { recursive: true, filter: (path) => !/\.cache$|types$/.test(path) });
+  symlinkSync(`${ROOT}/node_modules`, box.path("node_modules"));
+  expect((await box.spawn([process.execPath, "dist/cli.cjs", "run", "samples", "--out", "o"]).done).code).toBe(0);
+});
+
 test("the command runs from source", async () => {
   const box = new Sandbox().withSamples();
   const words = ["run", "samples/rooks", "--solver", "scan", "--solver", `${ROOT}/tests/fixtures/rooks.mjs`];
@@ -76,5 +101,5 @@ test("the library imports nothing heavy, runs a batch, and stops on a signal", a
     console.log(JSON.stringify([loaded, seen.length, whole.verdicts.AC, whole.ok, cut.finished, cut.results, refused]));`;
   const { stdout } = await new Sandbox().withSamples().spawn([process.execPath, "--input-type=module", "-e", script])
     .done;
-  expect(JSON.parse(stdout)).toEqual([[], 19, 19, true, false, 1, true]);
+  expect(JSON.parse(stdout)).toEqual([[], 23, 23, true, false, 1, true]);
 });

@@ -35,5 +35,5 @@ test("the library's example works as it stands", async () => {
   const { stdout } = await projectOf("library.md", true)
     .withSamples()
     .spawn([join(ROOT, "node_modules/.bin/tsx"), "example.mts"], { env: { FORCE_COLOR: "0" } }).done;
-  expect(stdout).toMatch(/verdict: 'AC'.*\ntrue 19 reports/);
+  expect(stdout).toMatch(/verdict: 'AC'.*\ntrue 23 reports/);
 });

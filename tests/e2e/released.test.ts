@@ -80,7 +80,8 @@ test.each([
   const before = outcomes(box, run);
   const { reused, redone } = (await json(box, `${command} --resume --out runs/${run}`)).resumed;
   expect(Object.values<number>(redone).reduce((sum, more) => sum + more, reused)).toBe(count);
-  expect(outcomes(box, run)).toEqual(before);
+  // `--solver all` takes the solvers that were added since, too.
+  expect(outcomes(box, run).filter(([, solver]) => solver !== "simd-scan")).toEqual(before);
 });
 
 test("compare pairs a released run with itself and with a new one", async () => {
@@ -90,8 +91,19 @@ test("compare pairs a released run with itself and with a new one", async () => 
   await box.cli("run mixed --solver all --out solved");
   const whole = { code: 0, changedVerdicts: [], onlyInOld: [], onlyInNew: [] };
   expect(await json(box, "compare runs/bench timed")).toMatchObject({ ...whole, benchmarks: true, paired: 6 });
-  expect(await json(box, "compare runs/mixed solved")).toMatchObject({ ...whole, paired: 12 });
+  expect(await json(box, "compare runs/mixed solved")).toMatchObject({
+    ...whole,
+    paired: 12,
+    onlyInNew: [{ instance: "rooks.in", solver: "simd-scan" }],
+  });
   expect(await json(box, "compare runs/killed runs/own")).toMatchObject({ paired: 3, changedVerdicts: [] });
+});
+
+test("scan, once the default for rooks, still names the default as a baseline and in an older run", async () => {
+  const box = project();
+  const timed = await json(box, "bench boards --solver naive --solver default --baseline scan --repeat 3 --out timed");
+  expect([timed.code, timed.comparisons[0].baseline]).toEqual([0, "simd-scan"]);
+  expect(await json(box, "compare runs/bench timed")).toMatchObject({ paired: 6, onlyInOld: [], onlyInNew: [] });
 });
 
 test("every key of a version 1 batch file still counts", async () => {

@@ -103,8 +103,8 @@ test("results of a solver that one invocation leaves out are still there for the
   await box.cli("run samples --solver all --out o");
   await box.cli("run samples/rooks --out o --resume");
   expectWhole(box, 4);
-  expect((await box.cli("run samples --solver all --out o --resume")).stdout).toContain("Reused 19 results");
-  expectWhole(box, 19);
+  expect((await box.cli("run samples --solver all --out o --resume")).stdout).toContain("Reused 23 results");
+  expectWhole(box, 23);
 });
 
 test("two runs cannot write one folder, and a used one is refused", async () => {
@@ -124,7 +124,7 @@ test("two runs cannot write one folder, and a used one is refused", async () => 
 test("a full disk is a clear error, and the folder can be resumed", async () => {
   const box = new Sandbox().withSamples();
   await box.cli("run samples --out o");
-  const answer = box.path("o/answers/scan/rooks/2.in.out");
+  const answer = box.path("o/answers/simd-scan/rooks/2.in.out");
   rmSync(answer);
   symlinkSync("/dev/full", answer);
   const full = await box.cli("run samples --out o --resume --timeout 9s");

@@ -30,14 +30,21 @@ test("a mixed folder is solved, checked and reported", async () => {
     n: "8",
     bytes: "74",
     in_bounds: "true",
-    solver: "scan",
+    solver: "simd-scan",
     verdict: "AC",
     cpu_ms: "",
     reference: "ok",
   });
   expect(box.read(`${out}/${rows[3].answer}`)).toBe(box.read("samples/rooks/1.ans"));
   const rooks = box.csv(`${out}/summary.csv`)[1];
-  expect(rooks).toMatchObject({ solver: "scan", instances: "4", ac: "4", n_min: "2", n_median: "2.5000", n_max: "8" });
+  expect(rooks).toMatchObject({
+    solver: "simd-scan",
+    instances: "4",
+    ac: "4",
+    n_min: "2",
+    n_median: "2.5000",
+    n_max: "8",
+  });
   expect(Number(rooks.total_ms)).toBeCloseTo(
     rows.slice(3, 7).reduce((total, row) => total + Number(row.solve_ms), 0),
     3,

@@ -1,6 +1,7 @@
 import { symlinkSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { range } from "../../src/core/lists.ts";
 import { naturalOrder, sortNaturally } from "../../src/core/natural-order.ts";
 import { discover } from "../../src/run/discover/discover.ts";
 import { Sandbox } from "../support/sandbox.ts";
@@ -78,4 +79,16 @@ test("natural order compares runs of digits as numbers", () => {
   const reference = (a: string, b: string) => (key(a) === key(b) ? (a < b ? -1 : 1) : key(a) < key(b) ? -1 : 1);
   fc.assert(fc.property(names, (list) => void expect(sortNaturally(list)).toEqual(list.toSorted(reference))));
   expect(naturalOrder("a/z", "a-b/c")).toBeLessThan(0);
+});
+
+test("a large folder of numbered names is in natural order too, with or without odd ones", () => {
+  const affix = fc.string({ unit: fc.constantFrom(..."a01.-(\\"), maxLength: 3 });
+  const odd = fc.array(fc.string({ unit: fc.constantFrom(..."a019.-"), maxLength: 5 }), { maxLength: 1 });
+  fc.assert(
+    fc.property(affix, affix, fc.nat(4), odd, (before, after, width, others) => {
+      const numbered = range(150).map((k) => before + `${(k * 77) % 1201}`.padStart(k % 2 ? width : 0, "0") + after);
+      const names = [...new Set([...numbered, ...others.map((other) => before + other + after)])];
+      expect(sortNaturally(names)).toEqual(names.toSorted(naturalOrder));
+    }),
+  );
 });
