@@ -8,14 +8,15 @@ import { Slot } from "../src/engine/slot.ts";
 
 let holding = false;
 
-export async function handle({ chunk, slot, closing }: ThreadRequest): Promise<ThreadReply> {
+export async function handle({ settings, items, slot, closing }: ThreadRequest): Promise<ThreadReply> {
+  const chunk = Object.assign(settings, { items: unpackItems(items) });
   const { problem, checker, solvers } = chunk.plan;
   if (!holding && (checker || problem.kind === "module" || solvers.some(({ kind }) => kind !== "builtin"))) {
     holding = true;
     void new Closing(closing).hold((await import("../src/engine/processes/supervisor.ts")).endChildren);
   }
   try {
-    const outcome = await runChunk(Object.assign(chunk, { items: unpackItems(chunk.items) }), new Slot(slot));
+    const outcome = await runChunk(chunk, new Slot(slot));
     return chunk.probeSpeed ? { ...outcome, probeMs: timeSpeedProbe() } : outcome;
   } catch (error) {
     // An error would lose its class on the way to the coordinator.

@@ -9,11 +9,11 @@ const SEPARATOR = "\0";
 function isOnlyPath(item: Item): boolean {
   let fields = 0;
   for (const _ in item) fields++;
-  return fields === 2 && typeof item.source === "string" && item.instance === (item.instance | 0);
+  return fields === 2 && typeof item.source === "string";
 }
 
 export function packItems(items: Item[]): PackedItems {
-  if (items.length < 16 || !items.every(isOnlyPath)) return items;
+  if (items.length === 0 || !items.every(isOnlyPath)) return items;
   return {
     instances: new Int32Array(items.map(({ instance }) => instance)),
     paths: items.map(({ source }) => source).join(SEPARATOR),

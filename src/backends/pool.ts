@@ -13,7 +13,8 @@ import { type PackedItems, packItems } from "./packed-items.ts";
 import { Watchdog } from "./watchdog.ts";
 
 export interface ThreadRequest {
-  chunk: Omit<ChunkRequest, "items"> & { items: PackedItems };
+  settings: Omit<ChunkRequest, "items">;
+  items: PackedItems;
   slot: SharedArrayBuffer;
   closing: SharedArrayBuffer;
 }
@@ -110,6 +111,7 @@ export class PoolBackend implements Backend {
   }
 
   private async runWatched(threads: Threads, chunk: ChunkRequest, forgivesPause = true): Promise<ChunkReply> {
+    const { items, ...settings } = chunk;
     const slot = new Slot();
     const stopThread = new AbortController();
     let marked: Item[] | undefined;
@@ -124,7 +126,7 @@ export class PoolBackend implements Backend {
         threads.broken.add(reject);
         threads.pool
           .run(
-            { chunk: { ...chunk, items: packItems(chunk.items) }, slot: slot.memory, closing: threads.closing.memory },
+            { settings, items: packItems(items), slot: slot.memory, closing: threads.closing.memory },
             { signal: stopThread.signal },
           )
           .then(resolve, reject);

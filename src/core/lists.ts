@@ -4,6 +4,11 @@ export function range(length: number): number[] {
   return numbers;
 }
 
+/** The first member of a set that is kept as bits. */
+export function lowestBit(word: number): number {
+  return 31 - Math.clz32(word & -word);
+}
+
 export function sum(values: Iterable<number>): number {
   let total = 0;
   for (const value of values) total += value;

@@ -17,10 +17,11 @@ export function guessProblem(input: Uint8Array): BuiltinId | undefined {
   const start = gridStart(n);
   if (input[start] === HASH) return "tournament";
   if (n > LARGEST_FLOOR) return "rooks";
-  for (let at = start; at < input.length; at++) {
-    if (input[at] !== DOT && input[at] !== NEWLINE) return input[at] === ROOK ? "rooks" : "painter";
-  }
-  return undefined;
+  let at = start;
+  let symbol: number | undefined;
+  do symbol = at < input.length ? input[at++] : undefined;
+  while (symbol === DOT || symbol === NEWLINE);
+  return symbol === undefined ? undefined : symbol === ROOK ? "rooks" : "painter";
 }
 
 const ROWS_SAMPLED = 32;

@@ -53,7 +53,11 @@ function besidePeers(name: string, files: string[]) {
     name,
     ...interleaved({
       cpp: fastestPeer,
-      simd: () => medianMs(inputs, "simd", 10),
+      simd: () => {
+        // Starting the peer forked this process, so each page now faults at its first write. That is not timed.
+        medianMs(inputs, "simd", 40);
+        return medianMs(inputs, "simd", 10);
+      },
       bitset: () => medianMs(inputs, "bitset", 2),
     }),
   };

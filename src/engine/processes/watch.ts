@@ -60,18 +60,21 @@ const STALE_MS = 10;
 
 let own = { waitingMs: 0, readAt: Number.NEGATIVE_INFINITY };
 
-/** Before a call in this thread. The last reading serves for a while, so that quick calls cost no system call. */
-export function noteOwnWaits(): void {
-  const now = performance.now();
-  if (now - own.readAt > STALE_MS) own = { waitingMs: timesOf("thread-self").waitingMs, readAt: now };
+// Both uses come through here, since V8 drops compiled code when it first takes a branch.
+function readOwnWaitsIf(due: boolean): void {
+  if (due) own = { waitingMs: timesOf("thread-self").waitingMs, readAt: performance.now() };
 }
 
-/** After that call: how much of its time this thread waited for a core. */
+/** Before a call in this thread. The last reading serves for a while, so that quick calls cost no system call. */
+export function noteOwnWaits(): void {
+  readOwnWaitsIf(performance.now() - own.readAt > STALE_MS);
+}
+
+/** After that call: for how many whole milliseconds of it this thread waited for a core. */
 export function ownWaitedMs(tookMs: number): number {
-  if (tookMs < SHORTEST_STARVED_MS) return 0;
   const before = own.waitingMs;
-  own = { waitingMs: timesOf("thread-self").waitingMs, readAt: performance.now() };
-  return Math.min(own.waitingMs - before, tookMs);
+  readOwnWaitsIf(tookMs >= SHORTEST_STARVED_MS);
+  return Math.min(Math.round(own.waitingMs - before), Math.floor(tookMs));
 }
 
 /** From `performance.now()` to the clock that all processes share. */

@@ -9,13 +9,13 @@ import { drawGrid } from "../picture.ts";
 const [BLACK, WHITE, FIRST_ROW, FIRST_COLUMN] = Buffer.from("SV1A");
 const COLOUR_NAMES: Record<number, string> = { [BLACK]: "black", [WHITE]: "white", [DOT]: "unpainted" };
 
-const floor = new Uint8Array(81);
+const FLOOR = new Uint8Array(81);
 
 function lineName(symbol: number): string {
   return `${symbol >= FIRST_COLUMN ? "column" : "row"} ${String.fromCharCode(symbol)}`;
 }
 
-function compareFloor(input: Uint8Array, n: number): Judgement | undefined {
+function compareFloor(input: Uint8Array, floor: Uint8Array, n: number): Judgement | undefined {
   let marks: Cell[] | undefined;
   for (let row = 0, at = gridStart(n); row < n; row++, at++) {
     for (let column = 0; column < n; column++) {
@@ -35,7 +35,8 @@ function compareFloor(input: Uint8Array, n: number): Judgement | undefined {
 /** `answer` holds `strokes` lines, one byte, and then as many colours. */
 function judgeStrokes(input: Uint8Array, answer: Uint8Array, strokes: number): Judgement {
   const n = cleanSize(input);
-  floor.fill(DOT);
+  const floor = FLOOR;
+  for (let square = 0; square < n * n; square++) floor[square] = DOT;
   let used = 0;
   let idle = -1;
   for (let stroke = 0; stroke < strokes; stroke++) {
@@ -55,7 +56,7 @@ function judgeStrokes(input: Uint8Array, answer: Uint8Array, strokes: number): J
     }
     if (changed === 0 && idle < 0) idle = stroke;
   }
-  const mismatch = compareFloor(input, n);
+  const mismatch = compareFloor(input, floor, n);
   if (mismatch || idle < 0) return mismatch ?? ACCEPTED;
   return { verdict: "AC", detail: `stroke ${idle + 1} changes nothing (${lineName(answer[idle])})` };
 }

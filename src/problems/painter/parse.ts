@@ -7,8 +7,8 @@ export const BLACK = 0x53;
 export const WHITE = 0x56;
 
 /**
- * Lines 0 to n − 1 are the rows and n to 2n − 1 the columns. For each line, `black` and `white` have a bit
- * for every crossing line that meets it in that colour.
+ * Lines 0 to n − 1 are the rows and n to 2n − 1 the columns. For each row, `black` and `white` have the bit of
+ * every column that meets it in that colour.
  */
 export interface Floor {
   n: number;
@@ -21,7 +21,7 @@ export interface Stroke {
   colour: number;
 }
 
-const NO_SQUARES: number[] = Array.from({ length: 2 * LARGEST_FLOOR }, () => 0);
+const NO_SQUARES: number[] = Array.from({ length: LARGEST_FLOOR }, () => 0);
 
 const STRAY = 4;
 /** For each byte: bit 0 if it is black, and bit 1 if it is white. */
@@ -38,18 +38,17 @@ export function parseFloor(input: Uint8Array): Floor {
   if (input.length !== gridEnd(n)) throw NOT_CLEAN;
   const black = NO_SQUARES.slice();
   const white = NO_SQUARES.slice();
+  const kinds = KINDS;
   let strays = 0;
   // Branch-free, since the colours follow no pattern.
   for (let row = 0, at = gridStart(n); row < n; row++) {
     let blackInRow = 0;
     let whiteInRow = 0;
     for (let column = n; column < 2 * n; column++) {
-      const kind = KINDS[input[at++]];
+      const kind = kinds[input[at++]];
       strays |= kind;
       blackInRow |= (kind & 1) << column;
       whiteInRow |= (kind >> 1) << column;
-      black[column] |= (kind & 1) << row;
-      white[column] |= (kind >> 1) << row;
     }
     black[row] = blackInRow;
     white[row] = whiteInRow;

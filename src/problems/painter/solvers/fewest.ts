@@ -9,9 +9,11 @@ import { noLastStroke } from "../proof.ts";
 import { formatStrokes, peel } from "./peel.ts";
 
 function linesEqualTo({ n, black }: Floor, line: number): number {
-  const first = line < n ? 0 : n;
-  let equal = 0;
-  for (let other = first; other < first + n; other++) if (black[other] === black[line]) equal |= 1 << other;
+  let equal = line < n ? 0 : crossing(n, 0);
+  for (let row = 0; row < n; row++) {
+    if (line >= n) equal &= (black[row] >> line) & 1 ? black[row] : ~black[row];
+    else if (black[row] === black[line]) equal |= 1 << row;
+  }
   return equal;
 }
 

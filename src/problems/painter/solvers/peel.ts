@@ -1,6 +1,8 @@
 // Works backwards: a line whose visible squares have one colour can have been painted last, so peel it off.
 // Peeling only hides squares, which never blocks another line, so the order does not matter. O(n²).
+
 import { NEWLINE } from "../../../core/bytes.ts";
+import { lowestBit } from "../../../core/lists.ts";
 import { BLACK, crossing, type Floor, lineSymbol, parseFloor, type Stroke, WHITE } from "../parse.ts";
 import { noLastStroke } from "../proof.ts";
 
@@ -17,12 +19,25 @@ export function peel({ n, black, white }: Floor, barred: number): Peeling {
   let remaining = (1 << (2 * n)) - 1;
   for (let before = 0; remaining !== before; ) {
     before = remaining;
-    for (let line = 0; line < 2 * n; line++) {
-      const visible = remaining & crossing(n, line);
-      if ((remaining & ~barred & (1 << line)) === 0 || visible === 0) continue;
-      const allBlack = (black[line] & visible) === visible;
-      if (!allBlack && (white[line] & visible) !== visible) continue;
-      strokes.push({ line, colour: allBlack ? BLACK : WHITE });
+    const columns = remaining & crossing(n, 0);
+    // A column has one colour if all the rows that stay have it there.
+    let blackColumns = columns & ~barred;
+    let whiteColumns = blackColumns;
+    for (let rows = remaining & crossing(n, n); rows !== 0 && columns !== 0; rows &= rows - 1) {
+      const line = lowestBit(rows);
+      const allBlack = (black[line] & columns) === columns;
+      if ((allBlack || (white[line] & columns) === columns) && (barred & (1 << line)) === 0) {
+        strokes.push({ line, colour: allBlack ? BLACK : WHITE });
+        remaining ^= 1 << line;
+      } else {
+        blackColumns &= black[line];
+        whiteColumns &= white[line];
+      }
+    }
+    if ((remaining & crossing(n, n)) === 0) break;
+    for (let even = blackColumns | whiteColumns; even !== 0; even &= even - 1) {
+      const line = lowestBit(even);
+      strokes.push({ line, colour: (blackColumns >> line) & 1 ? BLACK : WHITE });
       remaining ^= 1 << line;
     }
   }

@@ -1,9 +1,7 @@
 // Dinic on one node per team, with a bit row for each team's arcs: a team can pass a point to any
 // opponent from whom it took one in an open game. A phase costs O(n²/32) plus its paths.
-import { range } from "../../../core/lists.ts";
+import { lowestBit, range } from "../../../core/lists.ts";
 import { pointsOf, type Season, settle } from "../parse.ts";
-
-const lowestBit = (word: number): number => 31 - Math.clz32(word & -word);
 
 export class PointFlow {
   private readonly season: Season;
