@@ -10,13 +10,14 @@ import { Samples } from "./samples.ts";
 export class RunRecord {
   readonly start: RunStart;
   readonly plan: Plan;
-  readonly instances: string[] = [];
+  readonly instances: string[];
   readonly results: ResultTable;
   readonly samples = new Samples();
   end: RunEnd | undefined;
   private readonly last = { instance: -1, folder: new FolderOf("") };
 
-  constructor(start: RunStart) {
+  constructor(start: RunStart, instances: string[] = []) {
+    this.instances = instances;
     this.start = start;
     this.plan = start.plan;
     this.results = new ResultTable(start.instances, start.plan.solvers.length);

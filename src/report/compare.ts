@@ -52,7 +52,9 @@ function tasksOf(record: RunRecord, current: RunRecord): Map<string, Task> {
     .map((label) => labelAmong(labelsOf(current), label))
     .map((label, at) => (own.includes(label) ? own[at] : label));
   const { cwd } = record.plan;
-  const root = commonFolder(cwd, record.instances);
+  // A run that was killed at its start has not named all its instances.
+  const root =
+    record.instances.length < record.start.instances ? record.start.answersRoot : commonFolder(cwd, record.instances);
   const tasks = new Map<string, Task>();
   record.forEachReported((result) => {
     const instance = relative(root, resolve(cwd, record.instances[result.instance]));

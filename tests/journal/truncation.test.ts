@@ -1,5 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { range } from "../../src/core/lists.ts";
+import { encodeResults } from "../../src/core/result.ts";
 import { readRun } from "../../src/journal/read.ts";
 import { Invocation } from "../../src/run/invocation.ts";
 import { prepare } from "../../src/run/prepare.ts";
@@ -31,4 +33,16 @@ test("a journal cut at any byte resumes to one true row per task, and reuses eve
     counts.add(reused);
   }
   expect(counts.size).toBeGreaterThan(2);
+});
+
+test("an instance is named before its result, wherever in a long list it stands", async () => {
+  const box = new Sandbox({ "1.in": "1\nW\n", "o/.keep": "" });
+  const instances = range(9000).map((k) => `${k}.in`);
+  const workload = { ...(await prepare({ paths: ["1.in"], cwd: box.root })), instances };
+  const invocation = new Invocation(box.path("o"), workload, { command: "run", request: {}, startedAt: new Date() });
+  invocation.journal.appendResults(encodeResults([{ instance: 6000, solver: 0, problem: "rooks", verdict: "AC" }]));
+  const killed = readRun(box.path("o"));
+  expect(killed.results.filter(() => true).map(({ instance }) => killed.instances[instance])).toEqual(["6000.in"]);
+  invocation.end(false, thisThread);
+  expect(readRun(box.path("o")).instances).toEqual(instances);
 });

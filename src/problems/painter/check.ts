@@ -1,5 +1,6 @@
 // The checker paints the strokes on an empty floor, square by square, and compares.
 import { DOT, NEWLINE } from "../../core/bytes.ts";
+import { range } from "../../core/lists.ts";
 import { ACCEPTED, type Cell, type Judgement, wrongAnswer } from "../../core/verdict.ts";
 import { counted, quoted } from "../../core/words.ts";
 import { answerLines } from "../answer-text.ts";
@@ -9,26 +10,28 @@ import { drawGrid } from "../picture.ts";
 const [BLACK, WHITE, FIRST_ROW, FIRST_COLUMN] = Buffer.from("SV1A");
 const COLOUR_NAMES: Record<number, string> = { [BLACK]: "black", [WHITE]: "white", [DOT]: "unpainted" };
 
-const FLOOR = new Uint8Array(81);
+/** Laid out as the instance's text, so that one loop compares them. */
+const FLOOR = new Uint8Array(90);
 
 function lineName(symbol: number): string {
   return `${symbol >= FIRST_COLUMN ? "column" : "row"} ${String.fromCharCode(symbol)}`;
 }
 
 function compareFloor(input: Uint8Array, floor: Uint8Array, n: number): Judgement | undefined {
-  let marks: Cell[] | undefined;
-  for (let row = 0, at = gridStart(n); row < n; row++, at++) {
-    for (let column = 0; column < n; column++) {
-      if (floor[row * n + column] === input[at++]) continue;
-      marks ??= [];
-      marks.push([row, column]);
-    }
-  }
-  if (!marks) return undefined;
+  const start = gridStart(n);
+  let differences = 0;
+  for (let at = 0; at < n * (n + 1); at++) differences |= floor[at] ^ input[start + at];
+  return differences === 0 ? undefined : wrongFloor(input, floor, n);
+}
+
+function wrongFloor(input: Uint8Array, floor: Uint8Array, n: number): Judgement {
+  const marks = range(n * (n + 1))
+    .filter((at) => floor[at] !== input[gridStart(n) + at])
+    .map((at): Cell => [Math.floor(at / (n + 1)), at % (n + 1)]);
   const [row, column] = marks[0];
   const square = String.fromCharCode(FIRST_COLUMN + column, FIRST_ROW + row);
   const wanted = COLOUR_NAMES[input[gridStart(n) + row * (n + 1) + column]];
-  const reason = `square ${square} is ${COLOUR_NAMES[floor[row * n + column]]}, should be ${wanted}`;
+  const reason = `square ${square} is ${COLOUR_NAMES[floor[row * (n + 1) + column]]}, should be ${wanted}`;
   return wrongAnswer(reason, drawGrid("instance", gridRows(input), marks));
 }
 
@@ -36,7 +39,9 @@ function compareFloor(input: Uint8Array, floor: Uint8Array, n: number): Judgemen
 function judgeStrokes(input: Uint8Array, answer: Uint8Array, strokes: number): Judgement {
   const n = cleanSize(input);
   const floor = FLOOR;
-  for (let square = 0; square < n * n; square++) floor[square] = DOT;
+  const width = n + 1;
+  for (let at = 0; at < n * width; at++) floor[at] = DOT;
+  for (let end = n; end < n * width; end += width) floor[end] = NEWLINE;
   let used = 0;
   let idle = -1;
   for (let stroke = 0; stroke < strokes; stroke++) {
@@ -50,7 +55,8 @@ function judgeStrokes(input: Uint8Array, answer: Uint8Array, strokes: number): J
     if (used & bit) return wrongAnswer(`${lineName(symbol)} is painted twice`);
     used |= bit;
     let changed = 0;
-    for (let k = 0, at = isColumn ? index : index * n; k < n; k++, at += isColumn ? n : 1) {
+    const step = isColumn ? width : 1;
+    for (let k = 0, at = isColumn ? index : index * width; k < n; k++, at += step) {
       changed |= floor[at] ^ colour;
       floor[at] = colour;
     }
