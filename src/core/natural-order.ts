@@ -47,16 +47,20 @@ function areNumbered(names: string[]): boolean {
   return names.every(pattern.test, pattern);
 }
 
+function byLength(names: string[]): string[][] {
+  const groups: string[][] = [];
+  for (let at = 0; at < names.length; at++) {
+    const { length } = names[at];
+    groups[length] ??= [];
+    groups[length].push(names[at]);
+  }
+  return groups;
+}
+
 /** Quickest for names that come in plain order. With the shorter first, numbered ones are then in order already. */
 export function sortNaturally(names: string[]): string[] {
   if (names.length < 100) return names.toSorted(naturalOrder);
   const plain = names.toSorted();
-  const byLength: string[][] = [];
-  for (let at = 0; at < plain.length; at++) {
-    const { length } = plain[at];
-    byLength[length] ??= [];
-    byLength[length].push(plain[at]);
-  }
-  const shortestFirst = ([] as string[]).concat(...byLength.filter(Boolean));
+  const shortestFirst = ([] as string[]).concat(...byLength(plain).filter(Boolean));
   return areNumbered(plain) ? shortestFirst : shortestFirst.sort(naturalOrder);
 }

@@ -3,14 +3,24 @@ import { writeWhole } from "../journal/whole-file.ts";
 
 export type CsvCell = string | number | boolean | null | undefined;
 
+/** The times of a bulk run are few and small, so their text is kept. */
+const SMALL: string[] = new Array(2000).fill(undefined);
+
+function fromTicks(ticks: number): string {
+  const fraction = ticks % 10_000;
+  const padding = fraction < 10 ? "000" : fraction < 100 ? "00" : fraction < 1000 ? "0" : "";
+  return `${(ticks - fraction) / 10_000}.${padding}${fraction}`;
+}
+
 /** At most four decimals, and never an exponent. Made from integers, which print several times faster. */
 export function csvNumber(value: number | null | undefined): string {
   if (value === undefined || value === null || !Number.isFinite(value)) return "";
   if (Number.isInteger(value)) return `${value}`;
   const ticks = Math.round(Math.abs(value) * 10_000);
-  const fraction = ticks % 10_000;
-  const padding = fraction < 10 ? "000" : fraction < 100 ? "00" : fraction < 1000 ? "0" : "";
-  return `${value < 0 && ticks > 0 ? "-" : ""}${(ticks - fraction) / 10_000}.${padding}${fraction}`;
+  if (value < 0 && ticks > 0) return `-${fromTicks(ticks)}`;
+  if (ticks >= SMALL.length) return fromTicks(ticks);
+  SMALL[ticks] ??= fromTicks(ticks);
+  return SMALL[ticks];
 }
 
 const OPTIONS: Options = {

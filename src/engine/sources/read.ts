@@ -6,8 +6,18 @@ import type { ProblemParts } from "../parts.ts";
 import type { Content, Item, Plan, Recipe } from "../protocol.ts";
 import { below, readContent } from "./file.ts";
 
+function workingFolder(): string | undefined {
+  try {
+    return process.cwd();
+  } catch {
+    return undefined;
+  }
+}
+
 export function readStored(source: string | Content, { cwd, inputBytes }: Plan, memory?: ReusedBuffer): Content {
-  return typeof source === "string" ? readContent(below(cwd, source), inputBytes, memory) : source;
+  if (typeof source !== "string") return source;
+  // The system looks up every step of a path, so a relative one is quicker.
+  return readContent(cwd === workingFolder() ? source : below(cwd, source), inputBytes, memory);
 }
 
 export async function generateFrom({ generator }: ProblemParts, recipe: Recipe): Promise<Uint8Array> {

@@ -20,7 +20,7 @@ function keyOf(name: string): string {
 }
 
 function listingOf(names: string[]): Listing {
-  return new Map(names.filter(isAnswerName).map((name) => [keyOf(name), name]));
+  return new Map(names.filter(ANSWER_NAME.test, ANSWER_NAME).map((name) => [keyOf(name), name]));
 }
 
 function findIn(listing: Listing, name: string): string | undefined {
