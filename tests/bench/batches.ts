@@ -148,7 +148,7 @@ export function million(): void {
   const ms = interleaved({ "100,000": small.measure, "1,000,000": large.measure });
   show(ms);
   target("1,000,000 painter files against 100,000", ms["1,000,000"] / ms["100,000"], "at most", 12);
-  target("peak memory for 1,000,000", large.peakMb, "at most", 600, " MB");
+  target("peak memory for 1,000,000", large.peakMb, "at most", 554, " MB");
 }
 
 export function jobs(): void {
