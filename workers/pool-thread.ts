@@ -1,5 +1,6 @@
 import { Closing } from "../src/backends/closing.ts";
 import { unpackItems } from "../src/backends/packed-items.ts";
+import { unpackPlan } from "../src/backends/packed-plan.ts";
 import type { ThreadReply, ThreadRequest } from "../src/backends/pool.ts";
 import { timeSpeedProbe } from "../src/backends/speed-probe.ts";
 import { messageOf, SolvepoolError } from "../src/core/errors.ts";
@@ -8,8 +9,8 @@ import { Slot } from "../src/engine/slot.ts";
 
 let holding = false;
 
-export async function handle({ settings, items, slot, closing }: ThreadRequest): Promise<ThreadReply> {
-  const chunk = Object.assign(settings, { items: unpackItems(items) });
+export async function handle({ settings, plan, items, slot, closing }: ThreadRequest): Promise<ThreadReply> {
+  const chunk = Object.assign(settings, { plan: unpackPlan(plan), items: unpackItems(items) });
   const { problem, checker, solvers } = chunk.plan;
   if (!holding && (checker || problem.kind === "module" || solvers.some(({ kind }) => kind !== "builtin"))) {
     holding = true;

@@ -10,10 +10,12 @@ import { Slot, type SlotReading } from "../engine/slot.ts";
 import type { Backend, ChunkReply, ChunkRequest } from "./backend.ts";
 import { Closing } from "./closing.ts";
 import { type PackedItems, packItems } from "./packed-items.ts";
+import { type PackedPlan, packPlan } from "./packed-plan.ts";
 import { Watchdog } from "./watchdog.ts";
 
 export interface ThreadRequest {
-  settings: Omit<ChunkRequest, "items">;
+  settings: Omit<ChunkRequest, "items" | "plan">;
+  plan: PackedPlan;
   items: PackedItems;
   slot: SharedArrayBuffer;
   closing: SharedArrayBuffer;
@@ -111,7 +113,7 @@ export class PoolBackend implements Backend {
   }
 
   private async runWatched(threads: Threads, chunk: ChunkRequest, forgivesPause = true): Promise<ChunkReply> {
-    const { items, ...settings } = chunk;
+    const { items, plan, ...settings } = chunk;
     const slot = new Slot();
     const stopThread = new AbortController();
     let marked: Item[] | undefined;
@@ -126,7 +128,13 @@ export class PoolBackend implements Backend {
         threads.broken.add(reject);
         threads.pool
           .run(
-            { settings, items: packItems(items), slot: slot.memory, closing: threads.closing.memory },
+            {
+              settings,
+              plan: packPlan(plan),
+              items: packItems(items),
+              slot: slot.memory,
+              closing: threads.closing.memory,
+            },
             { signal: stopThread.signal },
           )
           .then(resolve, reject);

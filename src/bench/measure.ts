@@ -9,8 +9,8 @@ import { defaultOf, type Request } from "../core/options.ts";
 import { unlessAborted } from "../core/promises.ts";
 import { createRandom, type Random } from "../core/random.ts";
 import { decodeResults, encodeResults, type Result } from "../core/result.ts";
-import { isSolverFault, isSuccess } from "../core/verdict.ts";
-import { ofRepeat } from "../engine/verdict-rules.ts";
+import { isSuccess } from "../core/verdict.ts";
+import { disqualifies, ofRepeat } from "../engine/verdict-rules.ts";
 import type { SampleRow } from "../journal/format.ts";
 import type { Journal } from "../journal/write.ts";
 import type { CodeWatch } from "../plan/code-watch.ts";
@@ -68,9 +68,9 @@ class Measurement {
 
   /** Tries a few failed tasks again, to tell a flaky solver from a wrong one. */
   async retryFailures(): Promise<void> {
-    const { results, plan } = this.journal.record;
+    const { results, plan, start } = this.journal.record;
     const cheap = ({ verdict }: Result): boolean => verdict !== "TLE" || plan.limits.timeoutMs <= PILOT_BELOW_MS;
-    const failures = results.filter((result) => isSolverFault(result.verdict) && cheap(result));
+    const failures = results.filter((result) => disqualifies(result.verdict, start.allowTimeouts) && cheap(result));
     for (const own of groupBy(failures, ({ solver }) => solver).values()) {
       for (const { instance, solver, verdict, solveMs = 0 } of own.slice(0, RETRIED_FAILURES)) {
         const task = { instance, solver, bytes: 0, solveMs, checkMs: 0, isProgram: false };
@@ -119,16 +119,18 @@ class Measurement {
 
   /** Whether every solver's speed-up, or a lone solver's time, is known closely enough. */
   isSteady(): boolean {
-    const { samples, results } = this.journal.record;
+    const { record } = this.journal;
+    const { samples, results } = record;
     if (samples.epochs < EPOCHS_BEFORE_STEADY) return false;
-    const byProblem = groupBy(this.tasks, ({ instance, solver }) => results.get(instance, solver)?.problem);
+    const complete = this.tasks.filter(({ instance, solver }) => samples.isComplete(instance, solver));
+    const byProblem = groupBy(complete, ({ instance, solver }) => results.get(instance, solver)?.problem);
     return [...byProblem.values()].every((tasks) => {
-      const solvers = [...new Set(tasks.map(({ solver }) => solver))];
-      const instances = [...new Set(tasks.map(({ instance }) => instance))].filter((instance) =>
-        solvers.every((solver) => samples.isComplete(instance, solver)),
-      );
-      const [first, ...others] = solvers.map((solver) => samples.logTimes(instances, solver));
-      const estimates = others.length > 0 ? others.map((times) => logSpeedup(first, times)) : [estimateMean(first)];
+      const [first, ...others] = groupBy(tasks, ({ solver }) => record.variantOf(solver)).values();
+      const speedups = others.map((own) => record.pairUp(first, own)).filter(([shared]) => shared.length > 0);
+      const estimates =
+        others.length > 0
+          ? speedups.map(([a, b]) => logSpeedup(samples.logTimes(a), samples.logTimes(b)))
+          : [estimateMean(samples.logTimes(first))];
       return estimates.every((estimate) => halfWidth(estimate) <= STEADY_HALF_WIDTH);
     });
   }
@@ -196,10 +198,12 @@ class Measurement {
 
   /** A disqualified solver is timed no further. */
   private dropFailed(): void {
-    const { results } = this.journal.record;
-    const disqualified = new Set(results.filter(({ verdict }) => isSolverFault(verdict)).map(({ solver }) => solver));
+    const { record } = this.journal;
+    const { results, start } = record;
+    const failures = results.filter(({ verdict }) => disqualifies(verdict, start.allowTimeouts));
+    const disqualified = new Set(failures.map(({ solver }) => record.variantOf(solver)));
     const stays = ({ instance, solver }: BenchTask): boolean =>
-      !disqualified.has(solver) && isSuccess((results.get(instance, solver) as Result).verdict);
+      !disqualified.has(record.variantOf(solver)) && isSuccess((results.get(instance, solver) as Result).verdict);
     for (const lane of this.lanes) lane.tasks = lane.tasks.filter(stays);
     this.lanes = this.lanes.filter(({ tasks }) => tasks.length > 0);
   }

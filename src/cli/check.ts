@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { checkOne, type Operand } from "../commands/one-instance.ts";
 import { SolvepoolError, tryTo } from "../core/errors.ts";
-import { isSuccess } from "../core/verdict.ts";
+import { isSuccess, SCORE } from "../core/verdict.ts";
 import { printable } from "../core/words.ts";
 import { PROTOCOLS } from "../engine/checkers/protocols.ts";
 import { EXIT, printResult, printWarnings } from "./console.ts";
@@ -17,13 +17,21 @@ async function checkFiles(flags: Flags<"check">, [input, second, feedback]: stri
   const { result, warnings } = await checkOne(await read(input), await read(output), options, read);
   const { verdict } = result;
   const detail = result.extras?.detail ?? "";
-  printResult({ verdict, detail }, flags.json, () => `${verdict}${detail && `: ${printable(detail)}`}\n`);
+  const score = result.extras?.metrics?.[SCORE];
+  const scored = score === undefined ? "" : ` with score ${score}`;
+  printResult(
+    { verdict, detail, score },
+    flags.json,
+    () => `${verdict}${scored}${detail && `: ${printable(detail)}`}\n`,
+  );
   printWarnings(result, warnings);
   process.exitCode = isSuccess(verdict) ? EXIT.fine : EXIT.found;
   if (!asValidator) return;
-  const { accepts, rejects, messageFile } = PROTOCOLS.kattis;
+  const { accepts, rejects, messageFile, scoreFile } = PROTOCOLS.kattis;
   const messagePath = join(feedback, messageFile);
   tryTo(`write ${messagePath}`, () => writeFileSync(messagePath, detail && `${detail}\n`));
+  const scorePath = join(feedback, scoreFile);
+  if (score !== undefined) tryTo(`write ${scorePath}`, () => writeFileSync(scorePath, `${score}\n`));
   process.exitCode = verdict === "AC" ? accepts : verdict === "WA" ? rejects[0] : EXIT.unable;
 }
 

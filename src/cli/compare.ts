@@ -6,7 +6,8 @@ import type { CommandDefinition, Flags } from "./flags.ts";
 
 const SHOWN = 10;
 
-const nameOf = ({ instance, solver }: TaskName): string => (solver ? `${instance} (${solver})` : instance);
+const nameOf = ({ instance, solver, seed }: TaskName): string =>
+  solver ? `${instance} (${solver}${seed === undefined ? "" : `, seed ${seed}`})` : instance;
 
 function listing<T>(heading: string, items: T[], show: (item: T) => string): string[] {
   const more = items.length > SHOWN ? [`  … and ${grouped(items.length - SHOWN)} more; --json lists them all`] : [];
@@ -26,32 +27,25 @@ function differences({ changedVerdicts, onlyInOld, onlyInNew }: RunComparison): 
 }
 
 async function compareAndPrint(
-  { failSlowerPercent, out, json }: Flags<"compare">,
+  { failSlowerPercent, failWorsePercent, out, json }: Flags<"compare">,
   [oldFolder, newFolder]: string[],
 ): Promise<void> {
   const comparison = (await import("../commands/folders.ts")).compareFolders(oldFolder, newFolder, out);
-  const { slowdownsPast } = await import("../report/compare.ts");
+  const { objectiveClauses, objectiveTable, regressionsOf, whyUngated } = await import("../report/gates.ts");
   const { comparisonTable, page } = await import("../report/terminal.ts");
-  const regressions: string[] = [];
-  if (failSlowerPercent !== undefined) {
-    const lost = comparison.changedVerdicts.filter(({ old }) => old === "AC").length;
-    if (lost > 0) regressions.push(`${counted(lost, "task")} lost AC`);
-    for (const { solver, group } of slowdownsPast(comparison, failSlowerPercent / 100))
-      regressions.push(`${solver} is slower on ${group}`);
-  }
+  const gates = { slowerPercent: failSlowerPercent, worsePercent: failWorsePercent };
+  const regressions = regressionsOf(comparison, gates);
   const closing =
     regressions.length > 0
       ? `Regression: ${listed(regressions.slice(0, SHOWN))}.`
-      : `${counted(comparison.paired, "task")} paired.`;
+      : `${[`${counted(comparison.paired, "task")} paired`, ...objectiveClauses(comparison).slice(0, SHOWN)].join("; ")}.`;
   const warnings = comparison.warnings.map((warning) => `Warning: ${warning}`);
   const times = ["The new run against the old:", ...comparisonTable(comparison.comparisons)];
-  printResult({ ...comparison, regressions }, json, () => page(times, ...differences(comparison), warnings, [closing]));
+  const text = (): string => page(objectiveTable(comparison), times, ...differences(comparison), warnings, [closing]);
+  printResult({ ...comparison, regressions }, json, text);
+  const obstacle = whyUngated(comparison, gates);
   if (regressions.length > 0) process.exitCode = EXIT.found;
-  else if (failSlowerPercent !== undefined && !comparison.benchmarks) {
-    throw new SolvepoolError(
-      "no AC was lost, but --fail-slower can judge times only in two bench folders, each with repeats",
-    );
-  }
+  else if (obstacle) throw new SolvepoolError(obstacle);
 }
 
 export const compare: CommandDefinition<"compare"> = {
@@ -61,6 +55,9 @@ export const compare: CommandDefinition<"compare"> = {
     ["<old>", "the run folder to compare with"],
     ["<new>", "the run folder to judge"],
   ],
-  examples: ["compare reports/main reports/branch --fail-slower 10%"],
+  examples: [
+    "compare reports/main reports/branch --fail-slower 10%",
+    "compare reports/main reports/branch --fail-worse 1%",
+  ],
   act: compareAndPrint,
 };

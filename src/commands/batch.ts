@@ -124,8 +124,9 @@ async function workAndReport(
 }
 
 /** A run of a few named files has no work for more threads than that, and each one delays the start. */
-function threadsFor({ paths = [], cwd }: Request, jobs: number): number {
+function threadsFor({ paths = [], cwd, params, seeds }: Request, jobs: number): number {
   requireJobs(jobs);
+  if (params || seeds) return jobs;
   const isInstance = (path: string): boolean => !mayBeBatchFile(path) && isFile(resolve(cwd, path));
   return paths.length > 0 && paths.length < jobs && paths.every(isInstance) ? paths.length : jobs;
 }

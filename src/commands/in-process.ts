@@ -5,7 +5,7 @@ import { InvalidInstanceError, SolvepoolError } from "../core/errors.ts";
 import { getOrAdd } from "../core/lists.ts";
 import { type Limits, limitsOf } from "../core/options.ts";
 import type { Problem } from "../core/problem.ts";
-import type { CheckResult } from "../core/verdict.ts";
+import { type CheckResult, SCORE } from "../core/verdict.ts";
 import { listed, quoted } from "../core/words.ts";
 import { tokenChecker } from "../engine/checkers/tokens.ts";
 import type { Pipeline, ProblemParts, Solver } from "../engine/parts.ts";
@@ -140,7 +140,9 @@ export function check(
   const { result, cause } = outcomeOf(pipeline, bytesOf(input));
   const { verdict, extras } = result;
   if (verdict === "JE") throw cause;
-  return { verdict, detail: verdict === "UNCHECKED" ? "the problem has no checker" : (extras?.detail ?? "") };
+  const detail = verdict === "UNCHECKED" ? "the problem has no checker" : (extras?.detail ?? "");
+  const score = extras?.metrics?.[SCORE];
+  return score === undefined ? { verdict, detail } : { verdict, detail, score };
 }
 
 /** The same options always give the same instance. */

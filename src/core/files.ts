@@ -19,7 +19,7 @@ export function nearest(name: string, folder: string): string | undefined {
 
 export function isFile(path: string): boolean {
   try {
-    return statSync(path).isFile();
+    return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
   } catch {
     return false;
   }

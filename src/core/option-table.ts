@@ -8,6 +8,9 @@ import {
   INPUT_SIZE,
   INTEGER,
   listOf,
+  METRICS,
+  PARAMETERS,
+  PATTERN,
   PERCENT,
   SIZE,
   switchTo,
@@ -18,7 +21,7 @@ import {
 export type CommandName =
   "run" | "bench" | "compare" | "report" | "stress" | "solve" | "check" | "gen" | "list" | "worker";
 
-export const HELP_GROUPS = ["Options", "Instances", "Limits", "Programs", "Other machines"] as const;
+export const HELP_GROUPS = ["Options", "Instances", "Limits", "Programs", "Measuring", "Other machines"] as const;
 
 export interface Option {
   flag: string;
@@ -38,6 +41,8 @@ export interface Option {
   scope: "work" | "limit" | "program" | "solver" | "invocation" | "display";
   /** Where `--help` lists it. Default: among the everyday flags. */
   group?: (typeof HELP_GROUPS)[number];
+  /** In a batch file, where that is not the flag in camel case. */
+  batchKey?: string;
   /** In a batch file, a path in the value starts from that file's folder. */
   mayBePath?: boolean;
   required?: boolean;
@@ -50,6 +55,7 @@ function on<Name extends CommandName>(commands: readonly Name[], text: string): 
 }
 
 const BATCHES = ["run", "bench"] as const;
+const MEASURING = [...BATCHES, "worker"] as const;
 const LIMITED = [...BATCHES, "stress", "solve"] as const;
 const SOLVING = [...LIMITED, "worker"] as const;
 const JUDGING = [...SOLVING, "check"] as const;
@@ -87,7 +93,14 @@ export const OPTIONS = {
     flag: "--checker <protocol:words>",
     type: TEXT,
     scope: "work",
-    help: on(JUDGING, "an outside checker, kattis:… or testlib:…"),
+    help: on(JUDGING, "an outside checker: kattis:…, testlib:… or score:…"),
+  },
+  result: {
+    flag: "--result <regex>",
+    type: PATTERN,
+    scope: "work",
+    group: "Measuring",
+    help: on(JUDGING, "its group is the part of the output that is judged, as in '^s (\\w+)'"),
   },
   reference: {
     flag: "--reference <file>",
@@ -108,6 +121,20 @@ export const OPTIONS = {
     scope: "work",
     group: "Instances",
     help: on(BATCHES, "repeatable: files that match do not count"),
+  },
+  decompress: {
+    flag: "--decompress",
+    type: switchTo(true),
+    scope: "work",
+    group: "Instances",
+    help: on(BATCHES, ".gz, .xz, .bz2 and .zst files count as the file inside"),
+  },
+  size: {
+    flag: "--size <regex>",
+    type: PATTERN,
+    scope: "work",
+    group: "Instances",
+    help: on(MEASURING, "its group is the instance's n (default: from its header, or its first integer)"),
   },
   timeoutMs: {
     flag: "--timeout <time>",
@@ -175,6 +202,58 @@ export const OPTIONS = {
     scope: "program",
     group: "Programs",
     help: on(SOLVING, "send SIGTERM at the time limit, and judge an answer that comes within this"),
+  },
+  metrics: {
+    flag: "--metric <name[=regex]>",
+    batchKey: "metrics",
+    type: METRICS,
+    scope: "work",
+    group: "Measuring",
+    help: on(MEASURING, "repeatable: a column for a number in the solver's output; a bare name takes NAME = 12"),
+  },
+  minimize: {
+    flag: "--minimize <name>",
+    type: TEXT,
+    scope: "work",
+    group: "Measuring",
+    help: on(BATCHES, "rank by the lowest score, metric, cpu_ms or peak_kb"),
+  },
+  maximize: {
+    flag: "--maximize <name>",
+    type: TEXT,
+    scope: "work",
+    group: "Measuring",
+    help: on(BATCHES, "rank by the highest"),
+  },
+  best: {
+    flag: "--best <file>",
+    type: TEXT,
+    scope: "work",
+    mayBePath: true,
+    group: "Measuring",
+    help: on(BATCHES, "best known values: a line for each instance, with its name and its value"),
+  },
+  params: {
+    flag: "--param <name=values>",
+    batchKey: "params",
+    type: PARAMETERS,
+    scope: "work",
+    group: "Measuring",
+    help: on(MEASURING, "repeatable: {name} in a command takes each of the values, which have commas between them"),
+  },
+  seeds: {
+    flag: "--seeds <count>",
+    type: COUNT,
+    scope: "work",
+    group: "Measuring",
+    help: on(BATCHES, "run each task with {seed} from 1 to this"),
+  },
+  allowTimeouts: {
+    flag: "--allow-timeouts",
+    type: switchTo(true),
+    scope: "work",
+    group: "Measuring",
+    help: { bench: "TLE, MLE and UNSOLVED do not disqualify a solver" },
   },
   answers: {
     flag: "--no-answers",
@@ -249,6 +328,14 @@ export const OPTIONS = {
     type: PERCENT,
     scope: "work",
     help: { compare: "exit with 1 on a lost AC or a significant slowdown past this" },
+  },
+  failWorsePercent: {
+    flag: "--fail-worse <percent>",
+    type: PERCENT,
+    scope: "work",
+    help: {
+      compare: "exit with 1 on a task that is no longer solved, or an objective that is worse by more than this",
+    },
   },
   out: {
     flag: "--out <folder>",

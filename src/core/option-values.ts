@@ -1,11 +1,11 @@
 // The kinds of value that options take: how each is read from a flag or a batch file, and written as a flag again.
-import { SolvepoolError } from "./errors.ts";
+import { messageOf, SolvepoolError } from "./errors.ts";
 import { GIB, parseDuration, parseSize } from "./units.ts";
 import { quoted } from "./words.ts";
 
 export interface ValueType<T> {
   /** Its form in a batch file. */
-  json: "string" | "integer" | "boolean" | "strings" | "integers";
+  json: "string" | "integer" | "boolean" | "strings" | "integers" | "object";
   /** `before` is what earlier uses of the flag gave. */
   parse(text: string, before?: T): T;
   /** The words that give the value again. */
@@ -63,6 +63,77 @@ export const INPUT_SIZE = restricted(
   (bytes) => bytes <= 2 * GIB,
   "is over 2GB, the most that an instance can have",
 );
+
+/** Its first group is what counts. */
+export const PATTERN = scalar("string", (text) => {
+  let groups: number;
+  try {
+    // The empty alternative always matches, and so shows how many groups there are.
+    groups = (new RegExp(`${new RegExp(text).source}|`).exec("")?.length ?? 0) - 1;
+  } catch (error) {
+    throw new SolvepoolError(`${quoted(text)} is no regular expression: ${messageOf(error).split(": ").at(-1)}`);
+  }
+  if (groups > 0) return text;
+  throw new SolvepoolError(`${quoted(text)} has no group; put the part that is wanted in parentheses`);
+});
+
+function splitNamed(text: string): [name: string, value: string | undefined] {
+  const [, name, value] = /^([^=]*)(?:=(.*))?$/s.exec(text) ?? [];
+  if (/^[A-Za-z][\w.-]{0,59}$/.test(name)) return [name, value];
+  throw new SolvepoolError(`${quoted(name)} is no name: it takes a letter, then letters, digits, _, . or -`);
+}
+
+/** For each name, its regular expression. With `true` or an empty one, a line `NAME = 12` gives the number. */
+export type MetricPatterns = Record<string, string | true>;
+
+export const METRICS: ValueType<MetricPatterns> = {
+  json: "object",
+  parse(text, before = {}) {
+    const [name, pattern] = splitNamed(text);
+    if (Object.hasOwn(before, name)) throw new SolvepoolError(`${name} is named twice`);
+    return { ...before, [name]: pattern ? PATTERN.parse(pattern) : true };
+  },
+  words: (flag, metrics) =>
+    Object.entries(metrics).flatMap(([name, pattern]) => {
+      if (pattern === true || typeof pattern === "string")
+        return [flag, pattern === true ? name : `${name}=${pattern}`];
+      throw new SolvepoolError(`${name} must be a regular expression as text, or true`);
+    }),
+};
+
+type ParameterValue = string | number | boolean;
+
+/** For each name, its values: a list, or one text with commas. */
+export type ParameterValues = Record<string, ParameterValue[] | ParameterValue>;
+
+/** Each once, as text. */
+export function valuesOfParameter(name: string, given: ParameterValues[string]): string[] {
+  const values = Array.isArray(given)
+    ? given
+    : typeof given === "string"
+      ? given.split(",").map((part) => part.trim())
+      : [given];
+  if (values.length === 0 || given === "")
+    throw new SolvepoolError(`${name} has no values; give them as in ${name}=1,2`);
+  if (values.every((value) => /^(string|number|boolean)$/.test(typeof value) && !`${value}`.includes("\0"))) {
+    return [...new Set(values.map(String))];
+  }
+  throw new SolvepoolError(`the values of ${name} must be numbers or text, with no zero byte`);
+}
+
+export const PARAMETERS: ValueType<ParameterValues> = {
+  json: "object",
+  parse(text, before = {}) {
+    const [name, values = ""] = splitNamed(text);
+    const earlier = Object.hasOwn(before, name) ? valuesOfParameter(name, before[name]) : [];
+    return { ...before, [name]: [...earlier, ...valuesOfParameter(name, values)] };
+  },
+  words: (flag, parameters) =>
+    Object.entries(parameters).flatMap(([name, values]) => [
+      flag,
+      `${name}=${valuesOfParameter(name, values).join(",") || ","}`,
+    ]),
+};
 
 /** A flag without an operand, which sets its option to `setting`. */
 export function switchTo(setting: boolean): ValueType<boolean> {

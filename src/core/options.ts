@@ -50,11 +50,13 @@ export function flagOf({ flag }: Option): string {
   return flag.split(" ")[0];
 }
 
-/** The flag in camel case. */
 export function batchKeyOf(option: Option): string {
-  return flagOf(option)
-    .replace(/^--(no-)?/, "")
-    .replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase());
+  return (
+    option.batchKey ??
+    flagOf(option)
+      .replace(/^--(no-)?/, "")
+      .replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase())
+  );
 }
 
 export function defaultOf<Key extends keyof Table>(
@@ -76,6 +78,8 @@ export function requireValid(options: object, among: [string, Option][]): void {
   for (const [key, { type }] of among) {
     const value = (options as Record<string, unknown>)[key];
     try {
+      if (type.json === "object" && value !== undefined && !isRecord(value))
+        throw new SolvepoolError("it must be an object");
       for (const word of value === undefined ? [] : type.words("", value)) if (word !== "") type.parse(word);
       if (value === "") type.parse(value);
     } catch (error) {
@@ -114,10 +118,20 @@ export function replayWords(options: OptionsOf<"run">): string[] {
   ];
 }
 
-/** `base`, with whatever `overrides` sets. */
+const DIRECTIONS = ["minimize", "maximize"];
+
+function isRecord(value: unknown): value is object {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** `base`, with whatever `overrides` sets. Metrics and parameters are replaced name by name. */
 export function overridden<T extends object>(base: T, overrides: Partial<T>): T {
-  const set = Object.entries(overrides).filter(
-    ([, value]) => value !== undefined && !(Array.isArray(value) && value.length === 0),
-  );
-  return { ...base, ...Object.fromEntries(set) };
+  const before = base as Record<string, unknown>;
+  const set = Object.entries(overrides)
+    .filter(([, value]) => value !== undefined && !(Array.isArray(value) && value.length === 0))
+    .map(([key, value]) => [key, isRecord(value) && isRecord(before[key]) ? { ...before[key], ...value } : value]);
+  const kept = { ...before };
+  // There is one objective, whichever way it points.
+  if (set.some(([key]) => DIRECTIONS.includes(key as string))) for (const key of DIRECTIONS) delete kept[key];
+  return { ...kept, ...Object.fromEntries(set) };
 }

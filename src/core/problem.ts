@@ -1,25 +1,41 @@
 import { inspect, types } from "node:util";
-import { asBuffer, toBytes, toText } from "./bytes.ts";
+import { toBytes, toText } from "./bytes.ts";
 import { SolvepoolError } from "./errors.ts";
+import { sizeOfInstance } from "./instance-size.ts";
 import type { Random } from "./random.ts";
-import { ACCEPTED, type Judgement, wrongAnswer } from "./verdict.ts";
+import { ACCEPTED, type Direction, type Judgement, type Metrics, withScore, wrongAnswer } from "./verdict.ts";
 import { shortened } from "./words.ts";
+
+/** What a solver gets as its second argument, under `--param` or `--seeds`. The values are text, as they were given. */
+export interface Variant {
+  params: Record<string, string>;
+  seed?: number;
+}
 
 /** Every member is optional, and all of them are synchronous. `Data` is what instances and answers arrive as. */
 export interface ProblemDefinition<Data extends string | Uint8Array = string> {
   /** The name in reports. Default: the module's file name. */
   id?: string;
   /** Without a checker, answers are compared with the reference answers, token by token. */
-  check?(input: Data, output: Data, reference?: Data): boolean | { verdict: "AC" | "WA"; detail?: string };
+  check?(
+    input: Data,
+    output: Data,
+    reference?: Data,
+  ): boolean | { verdict: "AC" | "WA"; detail?: string; score?: number };
+  /** Whether a lower or a higher score is better. */
+  objective?: "min" | "max";
   /** Throws on a malformed instance. May return a cleaned one, which solvers then receive. */
   // biome-ignore lint/suspicious/noConfusingVoidType: a validator that only throws has no return statement
   validate?(input: Data): Data | void;
-  /** Default: the first integer of the instance. */
+  /** Default: from a DIMACS or TSPLIB header, or the first integer outside a comment. */
   size?(input: Data): number;
   /** Whether a valid instance is inside the contest's bounds. */
   inBounds?(input: Data): boolean;
   /** The first is the default. A solver throws `InfeasibleInstanceError` when there is no solution. */
-  solvers?: Record<string, (input: Data) => Data>;
+  solvers?: Record<
+    string,
+    (input: Data, variant?: Variant) => Data | { answer: Data; metrics?: Record<string, number> }
+  >;
   /** Generators of valid, solvable instances. The first is the default. */
   families?: Record<string, (n: number, random: Random) => string | Uint8Array>;
   /** The sizes that `stress` tries. Default: 1 to 100. */
@@ -29,7 +45,7 @@ export interface ProblemDefinition<Data extends string | Uint8Array = string> {
 }
 
 /** The answer may be a view of reused memory, valid until the solver's next call. */
-export type Solver = (input: Uint8Array) => Uint8Array;
+export type Solver = (input: Uint8Array, variant?: Variant) => Uint8Array;
 
 export type Family = (n: number, random: Random) => Uint8Array;
 
@@ -40,6 +56,7 @@ export interface Problem {
   readonly check?: (input: Uint8Array, output: Uint8Array, reference?: Uint8Array) => Judgement;
   /** Whether judging may involve the reference answer. */
   readonly needsReference: boolean;
+  readonly objective?: Direction;
   readonly clean: (input: Uint8Array) => Uint8Array;
   readonly size: (input: Uint8Array) => number | undefined;
   readonly inBounds?: (input: Uint8Array) => boolean;
@@ -47,12 +64,6 @@ export interface Problem {
   readonly families: ReadonlyMap<string, Family>;
   readonly sizes: { min: number; max: number };
   readonly shrink?: (input: Uint8Array) => Iterable<Uint8Array>;
-}
-
-export function firstInteger(input: Uint8Array): number | undefined {
-  const head = asBuffer(input).toString("latin1", 0, 65_536);
-  const match = /(?:^|[\s,;]|^\xef\xbb\xbf)([+-]?\d{1,15})(?=$|[\s,;])/.exec(head);
-  return match ? Number(match[1]) : undefined;
 }
 
 /** A problem's default solver or family is its first. */
@@ -67,7 +78,23 @@ function returnedBytes(value: unknown, author: string): Uint8Array {
 
 export function answerBytes(answer: unknown): Uint8Array | Promise<Uint8Array> {
   const pending = typeof (answer as PromiseLike<unknown> | null)?.then === "function";
-  return pending ? Promise.resolve(answer).then(answerBytes) : returnedBytes(answer, "solver");
+  if (pending) return Promise.resolve(answer).then(answerBytes);
+  if (typeof answer !== "object" || answer === null || !("answer" in answer)) return returnedBytes(answer, "solver");
+  const { metrics } = answer as { metrics?: object };
+  const numbers = Object.entries(metrics ?? {}).filter(([, value]) => value !== undefined && value !== null);
+  const [stray] = numbers.filter(([, value]) => !Number.isFinite(value));
+  if (stray)
+    throw new SolvepoolError(
+      `the solver's metric ${stray[0]} is ${shortened(inspect(stray[1]), 60)}, not a finite number`,
+    );
+  return Object.assign(returnedBytes(answer.answer, "solver").subarray(), { [METRICS]: Object.fromEntries(numbers) });
+}
+
+/** On the answer, since that is all that passes through a problem, which another copy of this file may have made. */
+const METRICS = Symbol.for("solvepool metrics");
+
+export function metricsOf(answer: Uint8Array): Metrics | undefined {
+  return (answer as { [METRICS]?: Metrics })[METRICS];
 }
 
 const PLAIN_PARAMETERS = /^(?:[\w$\s]*\([\w$\s,]*\)|[\w$\s]+=>)/;
@@ -80,11 +107,18 @@ function mayTakeThirdArgument(check: (...operands: never[]) => unknown): boolean
 
 function toJudgement(outcome: unknown): Judgement {
   if (typeof outcome === "boolean") return outcome ? ACCEPTED : wrongAnswer("the checker rejected the answer");
-  const judgement = outcome as Judgement | undefined;
+  const judgement = outcome as (Judgement & { score?: number | null }) | undefined;
   if (judgement?.verdict !== "AC" && judgement?.verdict !== "WA") {
     throw new SolvepoolError('check must return true, false or { verdict: "AC" | "WA", detail }');
   }
-  return typeof judgement.detail === "string" ? judgement : { verdict: judgement.verdict, detail: "" };
+  const score = judgement.score ?? undefined;
+  if (score !== undefined && !Number.isFinite(score)) {
+    throw new SolvepoolError(`check returned the score ${shortened(inspect(score), 60)}, not a finite number`);
+  }
+  return withScore(
+    typeof judgement.detail === "string" ? judgement : { verdict: judgement.verdict, detail: "" },
+    score,
+  );
 }
 
 function mapEntries<From, To>(record: Record<string, From> | undefined, convert: (value: From) => To): Map<string, To> {
@@ -100,7 +134,10 @@ export function defineProblem(definition: ProblemDefinition<Uint8Array> & { data
 export function defineProblem<Data extends string | Uint8Array>(
   definition: ProblemDefinition<Data> & { data?: "text" | "bytes" },
 ): Problem {
-  const { check, validate, size, inBounds, shrink } = definition;
+  const { check, validate, size, inBounds, shrink, objective } = definition;
+  if (objective !== undefined && objective !== "min" && objective !== "max") {
+    throw new SolvepoolError(`the objective must be "min" or "max", not ${shortened(inspect(objective), 60)}`);
+  }
   const takesBytes = definition.data === "bytes";
   const read = (bytes: Uint8Array): Data => (takesBytes ? bytes : toText(bytes)) as Data;
   return {
@@ -110,14 +147,19 @@ export function defineProblem<Data extends string | Uint8Array>(
       check &&
       ((input, output, reference) => toJudgement(check(read(input), read(output), reference && read(reference)))),
     needsReference: check === undefined || mayTakeThirdArgument(check),
+    objective,
     clean: (input) => {
       const cleaned: unknown = validate?.(read(input));
       if (cleaned === false) throw new SolvepoolError("the problem's validator rejected the instance");
       return typeof cleaned === "string" || cleaned instanceof Uint8Array ? toBytes(cleaned) : input;
     },
-    size: size ? (input) => size(read(input)) : firstInteger,
+    size: size ? (input) => size(read(input)) : sizeOfInstance,
     inBounds: inBounds && ((input) => inBounds(read(input))),
-    solvers: mapEntries(definition.solvers, (solve) => (input) => answerBytes(solve(read(input))) as Uint8Array),
+    solvers: mapEntries(
+      definition.solvers,
+      (solve) => (input, variant) =>
+        answerBytes(variant ? solve(read(input), variant) : solve(read(input))) as Uint8Array,
+    ),
     families: mapEntries(definition.families, (family) => (n, random) => returnedBytes(family(n, random), "generator")),
     sizes: definition.sizes ?? { min: 1, max: 100 },
     shrink: shrink && ((input) => allAsBytes(shrink(read(input)))),

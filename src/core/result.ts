@@ -12,6 +12,18 @@ export interface Extras {
   detail?: string;
   picture?: Picture;
   metrics?: Metrics;
+  /** The score is the solver's own word. */
+  ownScore?: true;
+  /** The metrics that a module returned, whether the run has columns for them or not. */
+  returned?: Metrics;
+  /** The metrics whose match was no number. */
+  unreadMetrics?: string[];
+  /** What `--result` found. */
+  result?: string;
+  /** The exit code that made it a failure. */
+  exitCode?: number;
+  /** The size of the archive that the instance is in. */
+  packedBytes?: number;
   host?: string;
   reference?: "ok" | "bad";
   referenceStamp?: string;

@@ -1,4 +1,16 @@
-export const VERDICTS = ["AC", "WA", "TLE", "MLE", "OLE", "RTE", "INVALID", "INFEASIBLE", "UNCHECKED", "JE"] as const;
+export const VERDICTS = [
+  "AC",
+  "WA",
+  "TLE",
+  "MLE",
+  "OLE",
+  "RTE",
+  "INVALID",
+  "INFEASIBLE",
+  "UNCHECKED",
+  "JE",
+  "UNSOLVED",
+] as const;
 
 export type Verdict = (typeof VERDICTS)[number];
 
@@ -6,6 +18,8 @@ export interface CheckResult {
   verdict: Verdict;
   /** The reason for a rejection, or a remark on an accepted answer; else empty. */
   detail: string;
+  /** Where the checker gives one. */
+  score?: number;
 }
 
 export type Cell = [row: number, column: number];
@@ -20,7 +34,15 @@ export interface Picture {
 /** Named numbers. A name is that of its column. */
 export type Metrics = Record<string, number>;
 
-export interface Finding extends CheckResult {
+/** The metric that a checker can give. */
+export const SCORE = "score";
+
+/** The metrics that every run has a column for. */
+export const STANDING_METRICS = ["cpu_ms", "peak_kb"];
+
+export type Direction = "min" | "max";
+
+export interface Finding extends Omit<CheckResult, "score"> {
   picture?: Picture;
   metrics?: Metrics;
 }
@@ -38,6 +60,10 @@ export function acceptedWith(detail: string): Judgement {
   return { verdict: "AC", detail };
 }
 
+export function withScore(judgement: Judgement, score: number | undefined): Judgement {
+  return score === undefined ? judgement : { ...judgement, metrics: { [SCORE]: score } };
+}
+
 export function wrongAnswer(detail: string, picture?: Picture): Judgement {
   return { verdict: "WA", detail, picture };
 }
@@ -48,5 +74,17 @@ export function isSuccess(verdict: Verdict): boolean {
 
 /** Whether the solver is to blame, rather than the instance or the checker. */
 export function isSolverFault(verdict: Verdict): boolean {
-  return verdict === "WA" || verdict === "TLE" || verdict === "MLE" || verdict === "OLE" || verdict === "RTE";
+  return (
+    verdict === "WA" ||
+    verdict === "TLE" ||
+    verdict === "MLE" ||
+    verdict === "OLE" ||
+    verdict === "RTE" ||
+    verdict === "UNSOLVED"
+  );
+}
+
+/** Whether the solver only did not get there. */
+export function isGivenUp(verdict: Verdict): boolean {
+  return verdict === "TLE" || verdict === "MLE" || verdict === "UNSOLVED";
 }

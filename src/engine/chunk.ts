@@ -1,5 +1,6 @@
 // Runs a chunk: reads each item from its source, takes it through the pipeline, and keeps what comes out.
 import { performance } from "node:perf_hooks";
+import { innerName } from "../core/archives.ts";
 import { ReusedBuffer } from "../core/bytes.ts";
 import { range } from "../core/lists.ts";
 import { encodeResults, NO_SOLVER, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
@@ -10,9 +11,19 @@ import { limitExceeded, starved } from "./failures.ts";
 import type { Logs } from "./logs.ts";
 import { openPipeline } from "./open.ts";
 import type { Pipeline, Solver } from "./parts.ts";
-import { type Chunk, type ChunkOutcome, type Content, type Item, type Overrun, planTakes } from "./protocol.ts";
+import {
+  answersOnStdout,
+  type Chunk,
+  type ChunkOutcome,
+  type Content,
+  type Item,
+  type Overrun,
+  type Plan,
+  planTakes,
+} from "./protocol.ts";
 import type { Slot } from "./slot.ts";
-import { readSource, readStored } from "./sources/read.ts";
+import { earlierSolver } from "./solvers/earlier.ts";
+import { readSource } from "./sources/read.ts";
 import { type Outcome, runTasks } from "./task.ts";
 import { TaskFiles } from "./task-files.ts";
 import { Turns } from "./turns.ts";
@@ -47,6 +58,11 @@ function stopped({ problem, proves }: Solver, reason: Overrun): Solver {
   };
 }
 
+function standIn(solver: Solver, index: number, { timedOut, earlier }: Item, plan: Plan): Solver {
+  if (earlier?.[index]) return earlierSolver(solver, earlier[index], answersOnStdout(plan.solvers[index]));
+  return timedOut?.[index] ? stopped(solver, timedOut[index]) : solver;
+}
+
 class ChunkRun {
   private readonly chunk: Chunk;
   private readonly pipeline: Pipeline;
@@ -79,11 +95,12 @@ class ChunkRun {
 
   /** Where parts have queues, several items are under way at once, so that no queue waits for this thread. */
   async run(): Promise<ChunkOutcome> {
-    const { items, indivisible } = this.chunk;
+    const { items, indivisible, plan } = this.chunk;
     const { solvers, checker } = this.pipeline;
     const { outcome } = this;
     const depths = [...solvers, checker].flatMap(({ queue }) => queue?.depth ?? []);
-    const count = indivisible || depths.length === 0 ? 1 : Math.min(...depths, items.length);
+    // Unpacking would compete with the solver before it for a core.
+    const count = indivisible || plan.decompress || depths.length === 0 ? 1 : Math.min(...depths, items.length);
     if (count > 1 && solvers.some(({ queue }) => queue !== solvers[0].queue)) this.turns = new Turns();
     const fail = (error: unknown): void => {
       this.failure ??= { error };
@@ -105,35 +122,40 @@ class ChunkRun {
     while (this.next < items.length && !this.failure && (this.next === 0 || !this.wantsPause())) {
       if (index > 0 && this.bytesAhead > MOST_BYTES_AHEAD) return;
       const position = this.next++;
-      const reading = readSource(items[position].source, plan, this.pipeline, lane.instance);
+      const { source, name, reference: paired, referenceName } = items[position];
+      const reading = readSource(source, name, plan, this.pipeline, lane.instance);
       const content = reading instanceof Promise ? await reading : reading;
+      const beside =
+        paired === undefined ? undefined : readSource(paired, referenceName, plan, this.pipeline, lane.reference);
+      const reference = beside instanceof Promise ? await beside : beside;
       const size = "bytes" in content ? content.bytes.length : 0;
       this.bytesAhead += size;
-      const running = this.runItem(position, content, lane);
+      const running = this.runItem(position, content, reference, lane);
       if (running) await running;
       this.bytesAhead -= size;
     }
   }
 
-  private runItem(position: number, content: Content, lane: Lane): Awaitable<void> {
+  private runItem(position: number, content: Content, reference: Content | undefined, lane: Lane): Awaitable<void> {
     const { plan, items, checkReferences } = this.chunk;
     const { pipeline, outcome } = this;
     const item = items[position];
-    const { source, timedOut } = item;
+    const { source, timedOut, earlier } = item;
+    const path = typeof source === "string" ? source : item.name;
     let taken = false;
     const steps = runTasks(
-      timedOut
-        ? { ...pipeline, solvers: pipeline.solvers.map((own, at) => (timedOut[at] ? stopped(own, timedOut[at]) : own)) }
+      timedOut || earlier
+        ? { ...pipeline, solvers: pipeline.solvers.map((own, at) => standIn(own, at, item, plan)) }
         : pipeline,
       {
         instance: item.instance,
         content,
-        reference: item.reference === undefined ? undefined : readStored(item.reference, plan, lane.reference),
+        reference,
         testGroup: item.testGroup,
         solvers: item.solvers,
         calls: item.calls,
         checkReference: checkReferences,
-        path: typeof source === "string" ? source : item.name,
+        path: plan.decompress && path ? innerName(path) : path,
         position,
         memory: lane.answer,
         // The first item always runs, so that every chunk gets somewhere.
@@ -163,7 +185,7 @@ class ChunkRun {
     if (skipOtherProblems && solver === NO_SOLVER && problem !== UNKNOWN_PROBLEM && !planTakes(plan, problem)) {
       return false;
     }
-    if (this.chunk.try === "first" && result.extras?.starved) {
+    if (this.chunk.try === "first" && result.extras?.starved && !item.earlier) {
       this.outcome.starved.push({ ...item, solvers: [solver], timedOut: undefined });
       return true;
     }
@@ -174,7 +196,7 @@ class ChunkRun {
     if (answers === "returned") this.outcome.answers.push(answer && new Uint8Array(answer));
     if (this.chunk.logs === "returned") this.outcome.logs.push(kept && copiesOf(kept));
     if (typeof item.source === "string" && solver !== NO_SOLVER) {
-      this.files?.keep(result, item.source, plan.solvers[solver].label, answers && answer, kept);
+      this.files?.keep(result, item.source, plan.solvers[solver], answers && answer, kept);
     }
     return true;
   }

@@ -15,6 +15,8 @@ export interface Failure {
   picture?: Picture;
   /** The log of a program that crashed. */
   stderr?: string;
+  /** Of a program that ended by itself. */
+  exitCode?: number;
   /** What was thrown, where the part runs in this thread. */
   cause?: unknown;
 }
@@ -62,7 +64,14 @@ interface Ending {
 }
 
 export function crashed({ exitCode, signal, stderr }: Ending): Failure {
-  return { kind: "crash", detail: withStderr(signal ? `killed by ${signal}` : `exit code ${exitCode}`, stderr) };
+  const detail = withStderr(signal ? `killed by ${signal}` : `exit code ${exitCode}`, stderr);
+  return { kind: "crash", detail, exitCode: exitCode ?? undefined };
+}
+
+/** For a solver, whose exit code 0 is a failure only by its user's wish. */
+export function withOkExitNote(failure: Failure): Failure {
+  if (failure.exitCode !== 0) return failure;
+  return { ...failure, detail: failure.detail.replace("exit code 0", "exit code 0, which --ok-exit does not list") };
 }
 
 export function failureOf(thrown: unknown): Failure {

@@ -3,7 +3,7 @@ import { getOrAdd } from "../core/lists.ts";
 import type { Pipeline, ProblemParts, Solver } from "./parts.ts";
 import { builtinParts } from "./problems/builtin.ts";
 import { genericParts } from "./problems/generic.ts";
-import type { Plan } from "./protocol.ts";
+import { type Plan, readsOutput } from "./protocol.ts";
 import type { Slot } from "./slot.ts";
 import { builtinSolver } from "./solvers/builtin.ts";
 
@@ -23,6 +23,7 @@ export async function openProblem(plan: Plan): Promise<ProblemParts> {
 // A thread keeps these from chunk to chunk, and with them their child processes.
 const problems = new Map<string, Promise<ProblemParts>>();
 const solvers = new Map<string, Promise<Solver>>();
+const opened = new WeakMap<Plan, Solver[]>();
 
 async function openSolver(plan: Plan, index: number, slot: Slot | undefined): Promise<Solver> {
   const spec = plan.solvers[index];
@@ -33,9 +34,9 @@ async function openSolver(plan: Plan, index: number, slot: Slot | undefined): Pr
       slot && { enter: (position) => slot.enter(position, index), leave: () => slot.leave() },
     );
   }
-  return getOrAdd(solvers, JSON.stringify(spec), async () =>
+  return getOrAdd(solvers, JSON.stringify([spec, readsOutput(plan)]), async () =>
     spec.kind === "module"
-      ? (await import("./solvers/module.ts")).moduleSolver(spec, plan.cwd)
+      ? (await import("./solvers/module.ts")).moduleSolver(spec, plan)
       : (await import("./solvers/program.ts")).programSolver(spec, plan),
   );
 }
@@ -43,10 +44,14 @@ async function openSolver(plan: Plan, index: number, slot: Slot | undefined): Pr
 /** Without a slot, nothing can stop a built-in solver. */
 export async function openPipeline(plan: Plan, slot?: Slot): Promise<Pipeline> {
   const problem = await getOrAdd(problems, JSON.stringify([plan.problem, plan.checker]), () => openProblem(plan));
+  const own = opened.get(plan) ?? (await Promise.all(plan.solvers.map((_, index) => openSolver(plan, index, slot))));
+  // A built-in belongs to its chunk's slot.
+  if (plan.solvers.every(({ kind }) => kind !== "builtin")) opened.set(plan, own);
   return {
-    solvers: await Promise.all(plan.solvers.map((_, index) => openSolver(plan, index, slot))),
+    solvers: own,
     oracle: plan.oracle && problem.defaultSolver,
     limits: plan.limits,
+    patterns: plan.patterns,
     // Last, since a copy that starts with a spread changes its shape later, and V8 then compiles its users again.
     ...problem,
   };

@@ -6,7 +6,7 @@ import type { Awaitable } from "../core/steps.ts";
 import type { Judgement, Metrics, Picture } from "../core/verdict.ts";
 import type { Failure } from "./failures.ts";
 import type { Logs } from "./logs.ts";
-import type { Recipe } from "./protocol.ts";
+import type { Earlier, Patterns, Recipe } from "./protocol.ts";
 
 export interface Instance {
   problem: string;
@@ -27,8 +27,14 @@ export interface SolverOutput {
   solveMs?: number;
   /** How much of its time it waited for a core. */
   waitedMs?: number;
+  /** What was measured, and what the solver says of itself. */
   metrics?: Metrics;
+  reported?: Metrics;
   logs?: Logs;
+  /** All that it printed, in the order in which that is searched. Default: its answer. */
+  printed?: () => Uint8Array[];
+  /** Where it did not run now. */
+  earlier?: Earlier;
   /** Its turn came after `startBy`, so it did not run. */
   declined?: boolean;
 }
@@ -105,5 +111,6 @@ export interface Pipeline extends ProblemParts {
   solvers: Solver[];
   /** Its answer stands in for a missing reference answer. */
   oracle?: Solver;
+  patterns?: Patterns;
   limits: Limits;
 }

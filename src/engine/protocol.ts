@@ -1,6 +1,8 @@
 // What passes between a coordinator and the places where chunks run. All of it is plain data.
 
 import type { Limits, ProgramSettings } from "../core/options.ts";
+import type { Result } from "../core/result.ts";
+import type { Direction } from "../core/verdict.ts";
 import type { BuiltinId } from "../problems/index.ts";
 import type { ProtocolName } from "./checkers/protocols.ts";
 import type { Logs } from "./logs.ts";
@@ -42,7 +44,23 @@ export interface CheckerSpec extends Fingerprinted {
   command: Command;
 }
 
-export type SolverSpec = Fingerprinted & { label: string } & (
+export interface Named {
+  /** A variant's seeds are solvers of their own, with one label. */
+  label: string;
+  seed?: number;
+  /** The values that it runs with, and its label without them. */
+  params?: Record<string, string>;
+  variantOf?: string;
+}
+
+/** Stands after each "{" of a parameter's value, so that nothing in it is taken for a placeholder. No word holds it. */
+export const LITERAL = "\0";
+
+export const SEED_PLACEHOLDER = "{seed}";
+
+export type SolverSpec = Fingerprinted &
+  Named &
+  (
     | { kind: "builtin"; problem: BuiltinId; name: string }
     | ({ kind: "module" /** One of a problem module's solvers. */; member?: string } & ModuleSource)
     | {
@@ -52,6 +70,20 @@ export type SolverSpec = Fingerprinted & { label: string } & (
         failureHint?: string;
       }
   );
+
+/** Regular expressions. A metric's is empty where a line `NAME = 12` gives it. */
+export interface Patterns {
+  result?: string;
+  size?: string;
+  metrics?: Record<string, string>;
+}
+
+export interface Objective {
+  name: string;
+  direction: Direction;
+  /** It counts only if the checker turns out to give scores. */
+  ifScored?: true;
+}
 
 export interface Plan {
   /** What relative paths start from. */
@@ -64,6 +96,11 @@ export interface Plan {
   limits: Limits;
   /** The largest instance or reference answer, where that is not the default. */
   inputBytes?: number;
+  decompress?: boolean;
+  patterns?: Patterns;
+  objective?: Objective;
+  /** The names of the parameters. */
+  params?: string[];
   /** The compiled launcher, where there is one. */
   launcher?: string;
 }
@@ -75,21 +112,36 @@ export interface Recipe {
 }
 
 /** A file's bytes, or the reason why it has none. `modified` is in microseconds. */
-export type Content = { size?: number; modified?: number } & ({ bytes: Uint8Array } | { refusal: string });
+export type Content = { size?: number; modified?: number; packedBytes?: number } & (
+  | { bytes: Uint8Array }
+  | { refusal: string }
+);
 
-export function stampOf({ size, modified }: { size?: number; modified?: number }): string {
-  return `${size}:${modified}`;
+export function stampOf({ size, modified, packedBytes }: Omit<Content, "bytes" | "refusal">): string {
+  return `${packedBytes ?? size}:${modified}`;
 }
 
 export type Overrun = "time" | "starvation";
+
+/** A task that an earlier invocation ran. What it left in the run folder stands in for the solver. */
+export interface Earlier {
+  result: Result;
+  /** Whether its verdict still holds. */
+  stands: boolean;
+  /** The patterns that are to be searched again. What the others found is kept. */
+  changed: Patterns;
+  /** Paths. */
+  files: Partial<Record<"answer" | "stdout" | "stderr", string>>;
+}
 
 /** An instance, with the solvers that are to run on it. */
 export interface Item {
   instance: number;
   source: string | Content | Recipe;
-  /** The file's name, where `source` is not its path. */
+  /** The file's name, where `source` is not its path. Likewise `referenceName`. */
   name?: string;
   reference?: string | Content;
+  referenceName?: string;
   /** Selects the flags of a Kattis package. */
   testGroup?: string;
   /** Indexes into the plan's solvers. Default: all that take the instance's problem. */
@@ -98,6 +150,8 @@ export interface Item {
   calls?: number;
   /** Solvers that had to be stopped on this instance, and are not to run again. */
   timedOut?: Record<number, Overrun>;
+  /** Solvers whose tasks are only to be judged again. */
+  earlier?: Record<number, Earlier>;
 }
 
 export interface AnswerFolder {
@@ -144,8 +198,30 @@ export interface ChunkOutcome {
   waitedMs: number;
 }
 
+export function rewritten(command: Command, rewrite: (word: string) => string): Command {
+  const env = Object.entries(command.env).map(([name, value]) => [name, rewrite(value)]);
+  return { ...command, words: command.words.map(rewrite), env: Object.fromEntries(env) };
+}
+
 export function hasPrivateFolder({ privateDir, inputFile, outputFile }: ProgramSettings = {}): boolean {
   return privateDir === true || inputFile !== undefined || outputFile !== undefined;
+}
+
+export function hasSeeds({ solvers }: Plan): boolean {
+  return solvers[0]?.seed !== undefined;
+}
+
+export function isSweep(plan: Plan): boolean {
+  return plan.params !== undefined || hasSeeds(plan);
+}
+
+export function answersOnStdout(solver: SolverSpec): boolean {
+  return solver.kind !== "program" || solver.settings?.outputFile === undefined;
+}
+
+/** Whether anything is looked for in what solvers print. */
+export function readsOutput({ patterns }: Plan): boolean {
+  return patterns?.result !== undefined || patterns?.metrics !== undefined;
 }
 
 export function takesProblem(solver: SolverSpec, problem: string): boolean {

@@ -9,7 +9,7 @@ import { getOrAdd } from "../core/lists.ts";
 import type { Result } from "../core/result.ts";
 import { GIB } from "../core/units.ts";
 import { LOG_STREAMS, type LogStream, type Logs } from "./logs.ts";
-import type { AnswerFolder } from "./protocol.ts";
+import type { AnswerFolder, Named } from "./protocol.ts";
 
 const LONGEST_NAME_BYTES = 240;
 
@@ -66,41 +66,42 @@ export class TaskFiles {
   }
 
   /** Relative to the run folder. */
-  answerPath(instance: string, label: string): string {
-    return `answers/${this.stemOf(instance, label)}.out`;
+  answerPath(instance: string, solver: Named): string {
+    return `answers/${this.stemOf(instance, solver)}.out`;
   }
 
-  logPath(instance: string, label: string, stream: LogStream): string {
-    return `logs/${this.stemOf(instance, label).replace(/\.(?=std(err|out)\/)/g, "%2E")}.${stream}`;
+  logPath(instance: string, solver: Named, stream: LogStream): string {
+    return `logs/${this.stemOf(instance, solver).replace(/\.(?=std(err|out)\/)/g, "%2E")}.${stream}`;
   }
 
   /** Writes what there is, and notes that in the result. */
-  keep(result: Result, instance: string, label: string, answer?: Uint8Array, logs?: Logs): void {
-    if (answer) this.write(this.answerPath(instance, label), answer);
+  keep(result: Result, instance: string, solver: Named, answer?: Uint8Array, logs?: Logs): void {
+    if (answer) this.write(this.answerPath(instance, solver), answer);
     result.answered ||= answer !== undefined;
     for (const stream of logs ? LOG_STREAMS : []) {
       const log = logs?.[stream];
       if (!log?.length) continue;
-      this.write(this.logPath(instance, label, stream), log);
+      this.write(this.logPath(instance, solver, stream), log);
       result.extras = { ...result.extras, logged: true };
     }
   }
 
-  removeLogs(instance: string, label: string): void {
+  removeLogs(instance: string, solver: Named): void {
     for (const stream of LOG_STREAMS) {
-      const path = `${this.folder.runFolder}/${this.logPath(instance, label, stream)}`;
+      const path = `${this.folder.runFolder}/${this.logPath(instance, solver, stream)}`;
       tryTo(`remove ${path}`, () => rmSync(path, { force: true }));
     }
   }
 
-  private stemOf(instance: string, label: string): string {
+  private stemOf(instance: string, solver: Named): string {
     if (!this.last?.folder.holds(instance)) {
       const folder = new FolderOf(instance);
       const steps = relative(this.folder.root, resolve(this.cwd, folder.name)).split(sep).filter(Boolean);
       this.last = { folder, mirrored: steps.map((step) => `${folderName(step)}/`).join("") };
     }
-    const solver = getOrAdd(this.solverFolders, label, () => solverFolder(label));
-    return `${solver}/${this.last.mirrored}${fitted(instance.slice(this.last.folder.prefix.length))}`;
+    const { label, seed } = solver;
+    const folder = getOrAdd(this.solverFolders, label, () => solverFolder(label));
+    return `${folder}${seed === undefined ? "" : `@${seed}`}/${this.last.mirrored}${fitted(instance.slice(this.last.folder.prefix.length))}`;
   }
 
   private write(inner: string, content: Uint8Array): void {

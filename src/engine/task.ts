@@ -8,6 +8,8 @@ import { judgeLimits } from "./failures.ts";
 import type { Logs } from "./logs.ts";
 import type { CheckContext, Instance, Pipeline, SolveContext, Solver, SolverOutput, Validation } from "./parts.ts";
 import { type Content, type Item, stampOf } from "./protocol.ts";
+import { notesOf, type Reading, readOutput, readSize, resultOfReference } from "./reading.ts";
+import { findingOf, withFilesOf } from "./solvers/earlier.ts";
 import type { Turns } from "./turns.ts";
 import * as rules from "./verdict-rules.ts";
 
@@ -75,6 +77,8 @@ class Tasks {
       listener.onOutcome({ result, cause: instance.failure.cause });
       return [];
     }
+    const sizePattern = this.pipeline.patterns?.size;
+    if (sizePattern) instance.n = readSize(instance.input, sizePattern);
     if (oracle) yield* this.askOracle(oracle, instance);
     const takers = chosen.filter((solver) => (solvers[solver].problem ?? instance.problem) === instance.problem);
     for (let turn = 0; turn < takers.length; turn++) {
@@ -131,17 +135,18 @@ class Tasks {
 
   /** Undefined when the solver declined. */
   private *runTask(instance: Instance, index: number, early: SolverOutput | undefined): Steps<Outcome | undefined> {
-    const { solvers, limits, provesQuickly, checker, draw } = this.pipeline;
+    const { solvers, limits, provesQuickly, checker, draw, patterns } = this.pipeline;
     const solver = solvers[index];
     let proof = provesQuickly && !solver.proves ? yield* this.proveInfeasible(instance) : undefined;
     const output = proof ? { answers: [] } : (early ?? (yield* this.solve(solver, instance)));
     if (output.declined) return undefined;
     // While the checker has them, another instance may come to the solver, which then writes over its answers.
     const answers = checker.queue && !solver.queue ? output.answers.map((own) => new Uint8Array(own)) : output.answers;
-    const fault = proof ?? rules.ofSolver(solver, output, limits);
-    const { finding, checkMs, answer, cause }: Assessment = fault
-      ? { finding: fault, cause: output.failure?.cause }
-      : yield* this.check(instance, answers);
+    const reading = !proof && (patterns || output.reported) ? readOutput(patterns ?? {}, output) : undefined;
+    const settled = proof ?? this.withoutChecker(solver, output, reading);
+    const { finding, checkMs, answer, cause }: Assessment = settled
+      ? this.settledAs(settled, output, answers)
+      : yield* this.check(instance, answers, reading?.result);
     if (rules.needsFeasibility(solver, finding)) proof = yield* this.proveInfeasible(instance);
 
     const result = this.resultOf(instance, index, proof ?? finding);
@@ -151,22 +156,47 @@ class Tasks {
       result.extras = { ...result.extras, ...extras };
     };
     if (draw && !isSuccess(result.verdict) && !result.extras?.picture) note({ picture: draw(instance.input) });
-    if (output.metrics || finding.metrics) note({ metrics: { ...output.metrics, ...finding.metrics } });
-    if (answer && checker.reference === "optional" && !this.context.reference) note({ referenceMissing: true });
+    if (reading) note(notesOf(reading, finding));
+    const metrics = reading && Object.keys(reading.metrics).length > 0 ? reading.metrics : undefined;
+    if (metrics || output.metrics || finding.metrics)
+      note({ metrics: { ...metrics, ...output.metrics, ...finding.metrics } });
+    if (output.failure?.exitCode !== undefined) note({ exitCode: output.failure.exitCode });
+    if (answer && !settled && checker.reference === "optional" && !this.context.reference)
+      note({ referenceMissing: true });
     if (rules.wasStarved(solver, output, limits)) note({ starved: true });
     if (this.test.reference) note(yield* this.noteReference(instance, this.test.reference));
+    if (output.earlier) return { result: withFilesOf(output.earlier, result) };
     return { result, answer, cause, logs: output.logs, waitedMs: output.waitedMs };
   }
 
-  /** Checks each answer, up to the first that is not accepted. */
-  private *check(instance: Instance, answers: Uint8Array[]): Steps<Assessment> {
-    const { checker } = this.pipeline;
-    if (checker.reference === "required" && !this.context.reference) {
+  /** The verdict, where the checker is not needed for it. */
+  private withoutChecker(solver: Solver, output: SolverOutput, reading: Reading | undefined): Finding | undefined {
+    const { limits, patterns } = this.pipeline;
+    if (reading?.trouble) return rules.ofSearch(reading.trouble);
+    if (output.earlier?.stands) return findingOf(output.earlier.result);
+    const fault = rules.ofSolver(solver, output, limits);
+    return patterns?.result === undefined ? fault : rules.ofResult(reading?.result, fault, output.failure);
+  }
+
+  private settledAs(finding: Finding, { failure, earlier }: SolverOutput, answers: Uint8Array[]): Assessment {
+    const checkMs = earlier?.stands ? earlier.result.checkMs : undefined;
+    // An answer that came too late is none.
+    return { finding, checkMs, cause: failure?.cause, answer: finding.verdict === "TLE" ? undefined : answers[0] };
+  }
+
+  /** Checks each answer, up to the first that is not accepted. A `result` is what is compared in its place. */
+  private *check(instance: Instance, answers: Uint8Array[], result?: string): Steps<Assessment> {
+    const { checker, patterns } = this.pipeline;
+    const { reference } = this.context;
+    if (checker.reference === "required" && !reference) {
       return { finding: rules.withoutReference(this.test.reference), answer: answers[0] };
     }
+    const source = checker.reference === "required" && result !== undefined ? patterns?.result : undefined;
+    const context =
+      source && reference ? { ...this.context, reference: resultOfReference(reference, source) } : this.context;
     for (let call = 0; ; call++) {
       const start = performance.now();
-      const pending = checker.check(instance, answers[call], this.context);
+      const pending = checker.check(instance, source ? Buffer.from(`${result}`) : answers[call], context);
       // Not through `waitFor`, whose cost would count as the checker's.
       const output = pending instanceof Promise ? yield* waitFor(pending) : pending;
       const checkMs = ("checkMs" in output ? output.checkMs : undefined) ?? performance.now() - start;
@@ -197,6 +227,7 @@ class Tasks {
   private resultOf(facts: Partial<Instance> & { problem: string }, solver: number, finding: Finding): Result {
     const { instance, content } = this.test;
     const { verdict, detail, picture } = finding;
+    const extras = isSuccess(verdict) && detail === "" ? undefined : { detail: detail || undefined, picture };
     return {
       instance,
       solver,
@@ -209,7 +240,7 @@ class Tasks {
       solveMs: undefined,
       checkMs: undefined,
       answered: false,
-      extras: isSuccess(verdict) && detail === "" ? undefined : { detail: detail || undefined, picture },
+      extras: content.packedBytes === undefined ? extras : { ...extras, packedBytes: content.packedBytes },
     };
   }
 }

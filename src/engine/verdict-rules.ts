@@ -1,7 +1,7 @@
 // Every rule that gives a verdict, in the order in which a task meets them.
 import type { Limits } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
-import { type Finding, isSolverFault, isSuccess, type Verdict } from "../core/verdict.ts";
+import { type Finding, isGivenUp, isSolverFault, isSuccess, type Verdict } from "../core/verdict.ts";
 import { type Failure, limitExceeded, OUT_OF_MEMORY } from "./failures.ts";
 import type { CheckerOutput, Solver, SolverOutput } from "./parts.ts";
 import type { Content } from "./protocol.ts";
@@ -43,6 +43,28 @@ export function ofSolver(solver: Solver, output: SolverOutput, limits: Limits): 
     : { verdict: "RTE", detail: `it gave the instance up as infeasible: ${failure.detail}` };
 }
 
+/** How solvers say that they gave up. */
+const GIVEN_UP = /^(UNKNOWN|INDETERMINATE)$/;
+
+/** With `--result`. `fault` is what `ofSolver` found. Giving up is no crash, though its exit code is seldom listed. */
+export function ofResult(
+  result: string | undefined,
+  fault: Finding | undefined,
+  failure?: Failure,
+): Finding | undefined {
+  const exitCode = fault?.verdict === "RTE" ? failure?.exitCode : undefined;
+  if (result !== undefined && GIVEN_UP.test(result) && (!fault || exitCode !== undefined)) {
+    return { verdict: "UNSOLVED", detail: `the result is ${result}` };
+  }
+  if (!result && (!fault || exitCode === 0)) return { verdict: "UNSOLVED", detail: "the output has no result" };
+  return fault;
+}
+
+/** For output in which a regular expression could not be searched. */
+export function ofSearch(trouble: string): Finding {
+  return { verdict: "JE", detail: trouble };
+}
+
 /** For an answer whose checker cannot work without the reference answer, when there is none to use. */
 export function withoutReference(reference: Content | undefined): Finding {
   return reference && "refusal" in reference
@@ -70,6 +92,11 @@ export function ofDefaultSolver({ failure }: SolverOutput): Finding | undefined 
 /** From what the checker found in the reference answer itself. `finding` is missing for an unreadable one. */
 export function ofReference(finding: Finding | undefined): "ok" | "bad" | undefined {
   return finding?.verdict === "JE" ? undefined : finding?.verdict === "AC" ? "ok" : "bad";
+}
+
+/** Whether a solver with this verdict is not to be timed against the others. */
+export function disqualifies(verdict: Verdict, allowTimeouts: boolean | undefined): boolean {
+  return isSolverFault(verdict) && !(allowTimeouts && isGivenUp(verdict));
 }
 
 /** How the detail of a flaky task begins. Journals hold it, so it must not change. */

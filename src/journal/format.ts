@@ -1,9 +1,9 @@
 // The stored form of a run. Later releases must go on reading it: add fields, and change none.
 import type { Machine } from "../core/machine.ts";
 import type { ResultRow } from "../core/result.ts";
-import type { Plan } from "../engine/protocol.ts";
+import { isSweep, type Plan } from "../engine/protocol.ts";
 
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 export const JOURNAL_FILE = "journal.ndjson";
 export const RUN_FILE = "run.json";
 export const FAILURE_FILE = "failure.in";
@@ -13,10 +13,14 @@ export interface PassedOver {
   examples: string[];
 }
 
+export type BestValues = [instance: number, value: number][];
+
 export interface Reuse {
   reused: number;
   /** How many results were out of date, by reason. */
   redone: Record<string, number>;
+  /** Likewise, where the stored output was enough. */
+  judgedAgain?: Record<string, number>;
 }
 
 export interface RunStart {
@@ -33,9 +37,18 @@ export interface RunStart {
   instances: number;
   answersRoot: string;
   baseline?: string;
+  allowTimeouts?: boolean;
+  best?: BestValues;
   passedOver: PassedOver;
   resumed?: Reuse;
   warnings: string[];
+}
+
+/** Format 2 adds what a reader of format 1 would get wrong. A run that has none of that stays readable by one. */
+export function formatOf({ plan, allowTimeouts }: RunStart): number {
+  const { patterns, objective, decompress, checker } = plan;
+  const measures = patterns || (objective && !objective.ifScored) || checker?.protocol === "score";
+  return measures || isSweep(plan) || decompress || allowTimeouts ? FORMAT_VERSION : 1;
 }
 
 export interface RunEnd {

@@ -61,6 +61,18 @@ export class RunRecord {
     return problem !== undefined;
   }
 
+  /** The first of a variant's seeds, which stands for them all. */
+  variantOf(solver: number): number {
+    return solver < 0 ? solver : solver - ((this.plan.solvers[solver].seed ?? 1) - 1);
+  }
+
+  /** Of two variants' tasks, those with the same instance and seed. */
+  pairUp<Task extends Pick<Result, "instance" | "solver">>(ones: Task[], others: Task[]): [Task[], Task[]] {
+    const keyOf = ({ instance, solver }: Task): string => `${instance} ${this.plan.solvers[solver].seed}`;
+    const [ownKeys, otherKeys] = [ones, others].map((tasks) => new Set(tasks.map(keyOf)));
+    return [ones.filter((task) => otherKeys.has(keyOf(task))), others.filter((task) => ownKeys.has(keyOf(task)))];
+  }
+
   labelOf(solver: number): string {
     return solver < 0 ? "" : this.plan.solvers[solver].label;
   }

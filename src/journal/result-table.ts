@@ -84,7 +84,8 @@ export class ResultTable {
     return row >= 0 ? this.problems[this.pages[Math.floor(row / PAGE_ROWS)][(row % PAGE_ROWS) * FIELDS]] : undefined;
   }
 
-  private read(task: number): Result {
+  /** Of a task that has a result. */
+  read(task: number): Result {
     const row = this.rowOfTask[task] - 1;
     const page = this.pages[Math.floor(row / PAGE_ROWS)];
     const at = (row % PAGE_ROWS) * FIELDS;

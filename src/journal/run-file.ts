@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { FORMAT_VERSION, RUN_FILE } from "./format.ts";
+import { formatOf, RUN_FILE } from "./format.ts";
 import type { RunRecord } from "./record.ts";
 import { writeWhole } from "./whole-file.ts";
 
@@ -7,7 +7,7 @@ import { writeWhole } from "./whole-file.ts";
 export function writeRunFile(folder: string, { start, end }: RunRecord): void {
   const { plan } = start;
   const description = {
-    format: FORMAT_VERSION,
+    format: formatOf(start),
     command: start.command,
     commandLine: start.commandLine,
     cwd: plan.cwd,
@@ -19,9 +19,11 @@ export function writeRunFile(folder: string, { start, end }: RunRecord): void {
     problem: { id: plan.problem.id ?? null, fingerprint: plan.problem.fingerprint },
     checker: plan.checker ? { protocol: plan.checker.protocol, fingerprint: plan.checker.fingerprint } : null,
     solvers: plan.solvers.map((solver) => {
-      const { label, kind, fingerprint } = solver;
-      return { label, kind, fingerprint, ...(solver.kind === "program" && solver.settings) };
+      const { label, kind, fingerprint, params, seed } = solver;
+      return { label, kind, fingerprint, params, seed, ...(solver.kind === "program" && solver.settings) };
     }),
+    patterns: plan.patterns,
+    objective: plan.objective,
     startedAt: start.startedAt,
     wallMs: end?.wallMs ?? null,
     finished: end?.finished ?? false,

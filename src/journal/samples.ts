@@ -39,9 +39,9 @@ export class Samples {
     return times.length > 0 ? median(times) : undefined;
   }
 
-  /** For each epoch, the mean over the instances of their log median time. Each of them must be complete. */
-  logTimes(instances: number[], solver: number): number[] {
-    const tasks = instances.map((instance) => this.of(instance, solver));
-    return range(this.epochs).map((epoch) => meanLog(tasks.map((epochs) => median(epochs[epoch]))));
+  /** For each epoch, the mean over the tasks of their log median time. Each of them must be complete. */
+  logTimes(tasks: { instance: number; solver: number }[]): number[] {
+    const times = tasks.map(({ instance, solver }) => this.of(instance, solver));
+    return range(this.epochs).map((epoch) => meanLog(times.map((epochs) => median(epochs[epoch]))));
   }
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { NEWLINE } from "../core/bytes.ts";
 import { tryTo } from "../core/errors.ts";
 import { encodeResults, type Result, type ResultRow } from "../core/result.ts";
-import { type Entry, FORMAT_VERSION, JOURNAL_FILE, type RunStart } from "./format.ts";
+import { type Entry, formatOf, JOURNAL_FILE, type RunStart } from "./format.ts";
 import { RunRecord } from "./record.ts";
 
 const PATHS_PER_LINE = 2000;
@@ -26,7 +26,7 @@ export class Journal {
     if (size > 0) readSync(this.file, last, 0, 1, size - 1);
     this.torn = last[0] !== NEWLINE;
     this.record = new RunRecord(start, instances);
-    this.append({ type: "start", format: FORMAT_VERSION, run: start });
+    this.append({ type: "start", format: formatOf(start), run: start });
     this.nameInstancesUpTo(0);
   }
 

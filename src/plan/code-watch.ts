@@ -1,4 +1,5 @@
 // Notices code that changes while it is in use, whose results would else be kept under the wrong fingerprint.
+import { getOrAdd } from "../core/lists.ts";
 import { type Code, changeStampOf, digestFile } from "./fingerprint.ts";
 
 export interface WatchedPart {
@@ -29,8 +30,10 @@ export class CodeWatch {
 
   /** The files that may have been edited since then, even if they are as they were again. */
   editedSince(time: number): Pick<File, "path" | "solver" | "differs">[] {
+    // A sweep's variants share their files.
+    const stamps = new Map<string, string>();
     for (const file of this.files) {
-      const stamp = changeStampOf(file.path);
+      const stamp = getOrAdd(stamps, file.path, () => changeStampOf(file.path));
       if (stamp !== file.stamp || file.differs) file.suspectAt = performance.now();
       if (stamp === file.stamp || (file.differs && file.staysLoaded)) continue;
       file.stamp = stamp;

@@ -3,13 +3,15 @@ import { extname, resolve } from "node:path";
 import { toText } from "../core/bytes.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
-import type { Command } from "../engine/protocol.ts";
+import { getOrAdd } from "../core/lists.ts";
+import { type Command, rewritten } from "../engine/protocol.ts";
 import { readHead } from "../engine/sources/file.ts";
 import { programFromSources } from "./compile.ts";
 import { type Code, digest, fingerprintOf, noteCode } from "./fingerprint.ts";
 import { isSourceFile } from "./languages.ts";
 import { findProgram, isExecutable, isPath, type Program, splitWords, stampOfProgram } from "./programs.ts";
 import { codeNamedIn } from "./sources.ts";
+import { filledIn, type Values } from "./variants.ts";
 
 function noShell(operator: string, line: string): string {
   return `commands run without a shell, so ${operator} has no effect; use sh -c '${line.replaceAll("'", "'\\''")}'`;
@@ -52,28 +54,43 @@ function requireInterpreter(script: string, cwd: string): void {
   }
 }
 
+/** What the variants of a command share, so that each file is read and each source is built only once. */
+class Shared {
+  readonly code: Code = {};
+  private readonly fingerprints = new Map<string, Promise<string>>();
+  private readonly builds = new Map<string, Promise<Program>>();
+
+  fingerprintOf(path: string): Promise<string> {
+    return getOrAdd(this.fingerprints, path, () => fingerprintOf(path, this.code));
+  }
+
+  build(source: string, cwd: string): Promise<Program> {
+    return getOrAdd(this.builds, source, () => programFromSources([resolve(cwd, source)], cwd));
+  }
+}
+
 /** An operand that names a file stands for its content, and so does code that is named inside one. */
-function digestsOf(words: string[], cwd: string, ownNames: unknown[], code: Code): Promise<string[]> {
+function digestsOf(words: string[], cwd: string, ownNames: unknown[], shared: Shared): Promise<string[]> {
   const parts = words.map((word) => {
     const path = resolve(cwd, word);
-    return isFile(path) && !ownNames.includes(word.replace(/^\.\//, "")) ? fingerprintOf(path, code) : word;
+    return isFile(path) && !ownNames.includes(word.replace(/^\.\//, "")) ? shared.fingerprintOf(path) : word;
   });
   // As in sh -c "./solve | tail -1".
   const inside = [...new Set(codeNamedIn(words.join(" "), [cwd]))];
-  return Promise.all([...parts, ...inside.map((path) => fingerprintOf(path, code))]);
+  return Promise.all([...parts, ...inside.map((path) => shared.fingerprintOf(path))]);
 }
 
-async function resolveCommand({ words, env, cwd }: Command, ownNames: unknown[]): Promise<Program> {
+async function resolveCommand({ words, env, cwd }: Command, ownNames: unknown[], shared: Shared): Promise<Program> {
   const [first, ...operands] = words;
   const program = findProgram(first, cwd, env.PATH);
   if (!program) throw new SolvepoolError(`cannot run ${first}: ${whyNotFound(first, cwd)}`);
   requireInterpreter(program, cwd);
-  const code: Code = {};
+  const { code } = shared;
   if (isPath(first)) noteCode(program, code);
-  const own = isPath(first) ? await fingerprintOf(program, code) : first;
+  const own = isPath(first) ? await shared.fingerprintOf(program) : first;
   return {
     command: { words: [program, ...operands], env, cwd },
-    fingerprint: digest(JSON.stringify(env), own, ...(await digestsOf(operands, cwd, ownNames, code))),
+    fingerprint: digest(JSON.stringify(env), own, ...(await digestsOf(operands, cwd, ownNames, shared))),
     localStamp: isPath(first) ? undefined : stampOfProgram(program),
     code,
   };
@@ -82,13 +99,14 @@ async function resolveCommand({ words, env, cwd }: Command, ownNames: unknown[])
 async function buildCommand(
   { words: [source, ...operands], env, cwd }: Command,
   ownNames: unknown[],
+  shared: Shared,
 ): Promise<Program> {
-  const { code = {}, command, ...built } = await programFromSources([resolve(cwd, source)], cwd);
+  const { code, command, ...built } = await shared.build(source, cwd);
   return {
     ...built,
     command: { ...command, words: [...command.words, ...operands], env },
-    fingerprint: digest(built.fingerprint, JSON.stringify(env), ...(await digestsOf(operands, cwd, ownNames, code))),
-    code,
+    fingerprint: digest(built.fingerprint, JSON.stringify(env), ...(await digestsOf(operands, cwd, ownNames, shared))),
+    code: Object.assign(shared.code, code),
   };
 }
 
@@ -99,9 +117,21 @@ function isToBuild({ words: [first], env, cwd }: Command): boolean {
   return !program || (isPath(first) && !/^(#!(?!\[)|.ELF)/.test(toText(readHead(program, 4))));
 }
 
-/** `ownNames` are files in each task's private folder, and so none of the user's. */
-export async function programFromLine(line: string, cwd: string, ownNames: unknown[] = []): Promise<Program> {
-  const command = await splitCommand(line, cwd);
-  const program = await (isToBuild(command) ? buildCommand : resolveCommand)(command, ownNames);
-  return { ...program, warnings: operatorWarnings(line) };
+/** Gives the program for any values of its parameters. `ownNames` are files in each task's private folder. */
+export async function programsFromLine(
+  line: string,
+  cwd: string,
+  ownNames: unknown[] = [],
+): Promise<(values: Values) => Promise<Program>> {
+  const template = await splitCommand(line, cwd);
+  const shared = new Shared();
+  return async (values) => {
+    const command = rewritten(template, (word) => filledIn(word, values));
+    const program = await (isToBuild(command) ? buildCommand : resolveCommand)(command, ownNames, shared);
+    return { ...program, warnings: operatorWarnings(line) };
+  };
+}
+
+export async function programFromLine(line: string, cwd: string): Promise<Program> {
+  return (await programsFromLine(line, cwd))({});
 }

@@ -5,6 +5,7 @@ import { parse } from "yaml";
 import { decodeSavedText } from "../core/bytes.ts";
 import { SolvepoolError, tryTo } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
+import type { Direction } from "../core/verdict.ts";
 import { parseKattisFlags } from "../engine/checkers/tokens.ts";
 import type { CheckerSpec, ProblemSpec } from "../engine/protocol.ts";
 import { runBuildStep } from "./build-step.ts";
@@ -101,10 +102,27 @@ function findValidator(folder: string, validation: string[]): string | undefined
   throw new SolvepoolError(`${folder} must have one program in output_validators/, and has ${validators.length}`);
 }
 
+interface Scoring {
+  direction: Direction;
+  scoringWarning?: string;
+}
+
+function scoringOf(folder: string, settings: Record<string, unknown>): Scoring {
+  const { objective } = (settings.scoring ?? settings.grading ?? {}) as { objective?: unknown };
+  const direction = objective === "min" ? "min" : "max";
+  const hasGrader = visibleEntries(join(folder, "graders")).length > 0;
+  if (!hasGrader && !wordsOf(settings.type).includes("scoring")) return { direction };
+  const rules = hasGrader ? "own grader is" : "grader, with the scores of its test groups, is";
+  return {
+    direction,
+    scoringWarning: `the package's ${rules} not applied: a score is what the validator wrote to score.txt for one test`,
+  };
+}
+
 export async function loadKattisPackage(
   folder: string,
   cwd: string,
-): Promise<{ spec: ProblemSpec; checker?: CheckerSpec }> {
+): Promise<{ spec: ProblemSpec; checker?: CheckerSpec } & Scoring> {
   const data = join(folder, "data");
   if (!isFolder(data)) throw new SolvepoolError(`${folder} is no Kattis problem package: it has no data folder`);
   const settings = readYaml(join(folder, "problem.yaml"));
@@ -122,6 +140,7 @@ export async function loadKattisPackage(
     }
   }
   return {
+    ...scoringOf(folder, settings),
     spec: { kind: "generic", id: basename(folder), kattisFlags, fingerprint: digest(JSON.stringify(kattisFlags)) },
     checker: validator ? { protocol: "kattis", ...(await buildValidator(validator, cwd)) } : undefined,
   };

@@ -1,12 +1,14 @@
 import { SolvepoolError } from "../core/errors.ts";
-import { OPTIONS } from "../core/option-table.ts";
+import { OPTIONS, type Option } from "../core/option-table.ts";
 import { limitsOf, PROGRAM_OPTIONS, type Request, requireValid, type SolverChoice } from "../core/options.ts";
 import { listed } from "../core/words.ts";
 import type { Plan, SolverSpec } from "../engine/protocol.ts";
 import type { WatchedPart } from "./code-watch.ts";
 import type { Remarks } from "./fingerprint.ts";
+import { objectiveOf, patternsOf, requireFreeNames } from "./measures.ts";
 import { type ChosenProblem, chooseProblem } from "./problem.ts";
 import { chooseSolvers, flagsIn } from "./solvers.ts";
+import { Sweep } from "./variants.ts";
 
 export interface Planned {
   plan: Plan;
@@ -14,8 +16,14 @@ export interface Planned {
   warnings: string[];
   /** For a command that reports times. */
   timingWarnings: string[];
+  /** For a command that has seeds. */
+  sweepWarnings: string[];
   watched: WatchedPart[];
 }
+
+const CHECKED_OPTIONS = (["inputBytes", "result", "size", "metrics", "params", "seeds"] as const).map(
+  (key): [string, Option] => [key, OPTIONS[key]],
+);
 
 /** Words an error so that it says where the option came from. */
 type Blame = (option: string, cause: string) => Error;
@@ -31,7 +39,9 @@ function unusedFlagWarnings(request: Request, solvers: SolverSpec[]): string[] {
   if (!solvers.some(({ kind }) => kind === "program")) {
     throw new SolvepoolError(`only a program can take ${flags}: give one with --cmd, or a source file with --solver`);
   }
-  const modules = solvers.filter(({ kind }) => kind === "module").map(({ label }) => label);
+  const modules = [
+    ...new Set(solvers.filter(({ kind }) => kind === "module").map(({ label, variantOf = label }) => variantOf)),
+  ];
   return modules.length > 0 ? [`only a program can take ${flags}, so nothing changes for ${listed(modules)}`] : [];
 }
 
@@ -39,7 +49,9 @@ function unusedFlagWarnings(request: Request, solvers: SolverSpec[]): string[] {
 export async function makePlan(request: Request, defaultSolvers: SolverChoice[], blame?: Blame): Promise<Planned> {
   const { cwd } = request;
   const limits = limitsOf(request);
-  requireValid(request, [["inputBytes", OPTIONS.inputBytes], ...PROGRAM_OPTIONS]);
+  requireValid(request, [...CHECKED_OPTIONS, ...PROGRAM_OPTIONS]);
+  requireFreeNames(request, blame ?? ((_, cause) => new SolvepoolError(cause)));
+  const sweep = new Sweep(request.params, request.seeds);
   const under = <T>(key: string, step: Promise<T>): Promise<T> =>
     step.catch((error) => Promise.reject(blame && error instanceof SolvepoolError ? blame(key, error.message) : error));
   const problem = await under("problem", chooseProblem(request.problem, cwd));
@@ -51,19 +63,24 @@ export async function makePlan(request: Request, defaultSolvers: SolverChoice[],
           (await import("./checker.ts")).chooseChecker(request.checker, request.checkerCwd ?? cwd),
         );
   const choices = request.solvers?.length ? request.solvers : defaultSolvers;
-  const solvers = await under("solvers", chooseSolvers(choices, problem, request));
+  const solvers = await under("solvers", chooseSolvers(choices, problem, { ...request, sweep }));
   const hasPrograms = solvers.some(({ kind }) => kind === "program");
   const { launcher, lacking } = hasPrograms || checker ? await (await import("./compile.ts")).buildLauncher(cwd) : {};
   const slower = `cpu_ms and peak_kb are empty, and solve_ms includes a few ms of starting the process: ${lacking}`;
+  const plan: Plan = {
+    ...{ cwd, problem: problem.spec, limits, inputBytes: request.inputBytes, launcher },
+    checker: checker && withoutRemarks(checker),
+    solvers: solvers.map(withoutRemarks),
+    decompress: request.decompress || undefined,
+    patterns: patternsOf(request),
+    params: sweep.names.length > 0 ? sweep.names : undefined,
+  };
   return {
-    plan: {
-      ...{ cwd, problem: problem.spec, limits, inputBytes: request.inputBytes, launcher },
-      checker: checker && withoutRemarks(checker),
-      solvers: solvers.map(withoutRemarks),
-    },
+    plan: { ...plan, objective: objectiveOf(request, plan, problem) },
+    sweepWarnings: sweep.warningsAbout(solvers),
     problem,
     warnings: [
-      ...[...solvers, checker].flatMap((part) => part?.warnings ?? []),
+      ...new Set([...solvers, checker].flatMap((part) => part?.warnings ?? [])),
       ...unusedFlagWarnings(request, solvers),
     ],
     timingWarnings: hasPrograms && lacking ? [slower] : [],

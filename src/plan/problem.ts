@@ -3,6 +3,7 @@ import { statSync } from "node:fs";
 import { parse, resolve } from "node:path";
 import { BUILTINS_FINGERPRINT } from "../core/build.generated.ts";
 import { SolvepoolError } from "../core/errors.ts";
+import type { Direction } from "../core/verdict.ts";
 import { listed } from "../core/words.ts";
 import type { ProblemOutline } from "../engine/modules/messages.ts";
 import type { CheckerSpec, ProblemSpec } from "../engine/protocol.ts";
@@ -16,6 +17,9 @@ export interface ChosenProblem extends Remarks {
   /** Of a Kattis package. */
   checker?: CheckerSpec & Remarks;
   packageFolder?: string;
+  direction?: Direction;
+  /** For a command that reports scores. */
+  scoringWarning?: string;
 }
 
 export async function chooseProblem(name: string | undefined, cwd: string): Promise<ChosenProblem> {

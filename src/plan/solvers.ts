@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { parse, resolve } from "node:path";
 import { BUILTINS_FINGERPRINT } from "../core/build.generated.ts";
 import { SolvepoolError } from "../core/errors.ts";
-import { range } from "../core/lists.ts";
+import { getOrAdd, range } from "../core/lists.ts";
 import { usableCores } from "../core/machine.ts";
 import {
   flagOf,
@@ -18,6 +18,7 @@ import type { SolverSpec } from "../engine/protocol.ts";
 import { BUILTIN_IDS, BUILTINS } from "../problems/index.ts";
 import type { Remarks } from "./fingerprint.ts";
 import type { ChosenProblem } from "./problem.ts";
+import { asVariant, type Sweep, type Values } from "./variants.ts";
 
 /** The solvers that come with the problem: a list for each problem, its default first. */
 export function ownSolvers({ spec, outline }: ChosenProblem): SolverSpec[][] {
@@ -43,8 +44,17 @@ export function ownSolvers({ spec, outline }: ChosenProblem): SolverSpec[][] {
 
 type Chosen = SolverSpec & Remarks;
 
+/** A solver before the sweep. */
+interface Candidate {
+  label: string;
+  problem?: string;
+  /** The parameters that it takes. */
+  takes: string[];
+  withValues(values: Values): Promise<Chosen> | Chosen;
+}
+
 /** What the request says for all of its solvers. */
-type Shared = ProgramSettings & { cwd: string };
+type Shared = ProgramSettings & { cwd: string; sweep: Sweep };
 
 async function solverInFile(name: string, cwd: string): Promise<Chosen> {
   const path = resolve(cwd, name);
@@ -91,31 +101,47 @@ export function flagsIn(settings: ProgramSettings): string[] {
   return PROGRAM_OPTIONS.filter(([key]) => key in set).map(([, option]) => flagOf(option));
 }
 
-async function solversOf(given: SolverChoice, problem: ChosenProblem, shared: Shared): Promise<Chosen[]> {
+async function candidatesOf(given: SolverChoice, problem: ChosenProblem, shared: Shared): Promise<Candidate[]> {
   const choice = typeof given === "string" ? { solver: given } : given;
   if (choice.label?.trim() === "") throw new SolvepoolError("a label cannot be empty");
   const settings = settingsOf(overridden<ProgramSettings>(shared, choice));
   if ("cmd" in choice) {
-    const { programFromLine } = await import("./commands.ts");
+    const { programsFromLine } = await import("./commands.ts");
     const cwd = resolve(shared.cwd, choice.cwd ?? ".");
-    const program = await programFromLine(choice.cmd, cwd, [settings?.inputFile, settings?.outputFile]);
-    return [{ kind: "program", label: choice.label ?? choice.cmd.trim(), ...program, settings }];
+    const programWith = await programsFromLine(choice.cmd, cwd, [settings?.inputFile, settings?.outputFile]);
+    const label = choice.label ?? choice.cmd.trim();
+    const takes = shared.sweep.namesIn(choice.cmd);
+    const withValues = async (values: Values): Promise<Chosen> => ({
+      kind: "program",
+      label,
+      ...(await programWith(values)),
+      settings,
+    });
+    // Now, so that it is built beside the others.
+    const first = await withValues(shared.sweep.firstOf(takes));
+    return [{ label, takes, withValues: takes.length > 0 ? withValues : () => first }];
   }
   return (await solversNamed(choice.solver, problem, shared.cwd)).map((solver) => {
     const label = choice.label ?? solver.label;
-    if (solver.kind === "program") return { ...solver, label, settings };
-    if (flagsIn(choice).length === 0) return { ...solver, label };
-    throw new SolvepoolError(`${label} is no program, so it cannot take ${listed(flagsIn(choice))}`);
+    if (solver.kind !== "program" && flagsIn(choice).length > 0) {
+      throw new SolvepoolError(`${label} is no program, so it cannot take ${listed(flagsIn(choice))}`);
+    }
+    return {
+      label,
+      problem: solver.kind === "builtin" ? solver.problem : undefined,
+      takes: solver.kind === "module" ? shared.sweep.names : [],
+      withValues: () => (solver.kind === "program" ? { ...solver, settings } : solver),
+    };
   });
 }
 
 /** Builds on all cores, and names every solver that cannot be had. */
-async function buildAll(choices: SolverChoice[], problem: ChosenProblem, shared: Shared): Promise<Chosen[]> {
-  const [built, errors]: [Chosen[][], unknown[]] = [[], []];
+async function buildAll(choices: SolverChoice[], problem: ChosenProblem, shared: Shared): Promise<Candidate[]> {
+  const [built, errors]: [Candidate[][], unknown[]] = [[], []];
   const waiting = choices.entries();
   const work = async (): Promise<void> => {
     for (const [index, choice] of waiting) {
-      built[index] = await solversOf(choice, problem, shared).catch((error) => {
+      built[index] = await candidatesOf(choice, problem, shared).catch((error) => {
         if (!(error instanceof SolvepoolError)) throw error;
         errors[index] = error.message;
         return [];
@@ -129,8 +155,20 @@ async function buildAll(choices: SolverChoice[], problem: ChosenProblem, shared:
   throw new SolvepoolError([...heading, ...causes].join("\n\n"));
 }
 
-function neverMeet(a: SolverSpec, b: SolverSpec): boolean {
-  return a.kind === "builtin" && b.kind === "builtin" && a.problem !== b.problem;
+/** Built-ins of different problems never meet, and may share a label. */
+class Labels {
+  /** In lower case: labels name folders too, and some file systems ignore case. */
+  private readonly problemsOf = new Map<string, (string | undefined)[]>();
+
+  claim(wanted: string, problem: string | undefined): string {
+    for (let copy = 1; ; copy++) {
+      const label = copy === 1 ? wanted : `${wanted}-${copy}`;
+      const others = getOrAdd(this.problemsOf, label.toLowerCase(), () => []);
+      if (others.some((other) => !other || !problem || other === problem)) continue;
+      others.push(problem);
+      return label;
+    }
+  }
 }
 
 export async function chooseSolvers(
@@ -138,13 +176,18 @@ export async function chooseSolvers(
   problem: ChosenProblem,
   shared: Shared,
 ): Promise<Chosen[]> {
-  const chosen: Chosen[] = [];
-  for (const solver of await buildAll(choices, problem, shared)) {
-    // Labels name folders too, and some file systems ignore case.
-    const taken = chosen.filter((other) => !neverMeet(solver, other)).map(({ label }) => label.toLowerCase());
-    let label = solver.label;
-    for (let copy = 2; taken.includes(label.toLowerCase()); copy++) label = `${solver.label}-${copy}`;
-    chosen.push({ ...solver, label });
+  const { sweep } = shared;
+  const candidates = await buildAll(choices, problem, shared);
+  sweep.requireSound(candidates.map(({ takes }) => takes));
+  const labels = new Labels();
+  const chosen: Chosen[][] = [];
+  for (const candidate of candidates) {
+    const label = labels.claim(candidate.label, candidate.problem);
+    for (const values of sweep.combinations(candidate.takes)) {
+      const variant = asVariant({ ...(await candidate.withValues(values)), label }, values);
+      if (variant.params) variant.label = labels.claim(variant.label, undefined);
+      chosen.push(sweep.seeded(variant));
+    }
   }
-  return chosen;
+  return chosen.flat();
 }

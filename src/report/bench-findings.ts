@@ -1,9 +1,9 @@
 // What a benchmark's samples say: speed-ups, scaling, and what to be wary of.
 import { groupBy } from "../core/lists.ts";
 import type { Result } from "../core/result.ts";
-import { isSolverFault, VERDICTS } from "../core/verdict.ts";
+import { isSuccess, VERDICTS } from "../core/verdict.ts";
 import { counted, listed } from "../core/words.ts";
-import { VARIES } from "../engine/verdict-rules.ts";
+import { disqualifies, VARIES } from "../engine/verdict-rules.ts";
 import type { RunRecord } from "../journal/record.ts";
 import { mean, variance } from "../stats/describe.ts";
 import { fitExponent, overtakingSize, type SizedTime } from "../stats/scaling.ts";
@@ -18,46 +18,49 @@ const NOISY = 0.1;
 interface Entrant extends Series {
   disqualified: boolean;
   results: Result[];
-  /** The instances that it was timed on in every epoch. */
-  timed: Set<number>;
+  /** The tasks that were timed in every epoch. */
+  timed: Result[];
 }
 
-function enter(record: RunRecord, series: Series): Entrant {
-  const results = record.results.filter(({ solver, problem }) => solver === series.index && problem === series.problem);
+function enter(record: RunRecord, series: Series, results: Result[]): Entrant {
   const { verdicts } = series.slice;
   return {
     ...series,
-    disqualified: VERDICTS.some((verdict) => isSolverFault(verdict) && verdicts[verdict] > 0),
+    disqualified: VERDICTS.some(
+      (verdict) => disqualifies(verdict, record.start.allowTimeouts) && verdicts[verdict] > 0,
+    ),
     results,
-    timed: new Set(
-      results.map(({ instance }) => instance).filter((instance) => record.samples.isComplete(instance, series.index)),
+    timed: results.filter(
+      ({ instance, solver, verdict }) => isSuccess(verdict) && record.samples.isComplete(instance, solver),
     ),
   };
 }
 
+const countInstances = (tasks: Result[]): number => new Set(tasks.map(({ instance }) => instance)).size;
+
 function compareWith(record: RunRecord, baseline: Entrant, entrant: Entrant): Comparison[] {
   const { samples } = record;
-  const attempted = entrant.results.map(({ instance }) => instance);
-  return withGroups(attempted, (instance) => record.groupOf(instance)).map(([group, instances]): Comparison => {
+  const timed = new Set(entrant.timed);
+  return withGroups(entrant.results, ({ instance }) => record.groupOf(instance)).map(([group, tasks]): Comparison => {
     const names = { problem: entrant.problem, group, solver: entrant.solver, baseline: baseline.solver };
     if (entrant.disqualified)
-      return { ...names, instances: instances.length, ...ratioOf(undefined), conclusion: "disqualified" };
-    const shared = instances.filter((instance) => entrant.timed.has(instance) && baseline.timed.has(instance));
-    if (shared.length === 0) return { ...names, instances: 0, ...ratioOf(undefined), conclusion: "inconclusive" };
-    if (entrant === baseline)
-      return { ...names, instances: shared.length, ...ratioOf({ value: 0 }), conclusion: "tie" };
-    const estimate = logSpeedup(samples.logTimes(shared, baseline.index), samples.logTimes(shared, entrant.index));
-    return { ...names, instances: shared.length, ...ratioOf(estimate), conclusion: conclude(estimate) };
+      return { ...names, instances: countInstances(tasks), ...ratioOf(undefined), conclusion: "disqualified" };
+    const [theirs, own] = record.pairUp(
+      baseline.timed,
+      tasks.filter((task) => timed.has(task)),
+    );
+    const instances = countInstances(own);
+    if (instances === 0) return { ...names, instances, ...ratioOf(undefined), conclusion: "inconclusive" };
+    if (entrant === baseline) return { ...names, instances, ...ratioOf({ value: 0 }), conclusion: "tie" };
+    const estimate = logSpeedup(samples.logTimes(theirs), samples.logTimes(own));
+    return { ...names, instances, ...ratioOf(estimate), conclusion: conclude(estimate) };
   });
 }
 
-function timesBySize(record: RunRecord, { results, timed, index, disqualified }: Entrant): SizedTime[] {
-  const usable = disqualified ? [] : results.filter(({ instance, n = 0 }) => n > 0 && timed.has(instance));
+function timesBySize(record: RunRecord, { timed, disqualified }: Entrant): SizedTime[] {
+  const usable = disqualified ? [] : timed.filter(({ n = 0 }) => n > 0);
   return [...groupBy(usable, ({ n = 0 }) => n)]
-    .map(([n, own]) => {
-      const instances = own.map(({ instance }) => instance);
-      return { n, logMs: mean(record.samples.logTimes(instances, index)) };
-    })
+    .map(([n, own]) => ({ n, logMs: mean(record.samples.logTimes(own)) }))
     .sort((a, b) => a.n - b.n);
 }
 
@@ -78,9 +81,9 @@ function scalingOf(record: RunRecord, entrants: Entrant[]): Scaling[] {
 
 function cautions(record: RunRecord, entrants: Entrant[]): string[] {
   const warnings: string[] = [];
-  const timed = entrants.filter((entrant) => !entrant.disqualified && entrant.timed.size > 0);
+  const timed = entrants.filter((entrant) => !entrant.disqualified && entrant.timed.length > 0);
   const swings = timed.map((entrant) => {
-    const byEpoch = record.samples.logTimes([...entrant.timed], entrant.index);
+    const byEpoch = record.samples.logTimes(entrant.timed);
     return { solver: entrant.solver, swing: Math.sqrt(variance(byEpoch)) };
   });
   const noisy = swings
@@ -112,11 +115,15 @@ export function findingsOf(record: RunRecord, series: Series[]): BenchFindings &
     scaling: [] as Scaling[],
     warnings: [] as string[],
   };
+  const resultsOf = groupBy(
+    record.results.filter(() => true),
+    ({ solver, problem }) => `${record.variantOf(solver)} ${problem}`,
+  );
   for (const own of groupBy(
     series.filter(({ index }) => index >= 0),
     ({ problem }) => problem,
   ).values()) {
-    const entrants = own.map((one) => enter(record, one));
+    const entrants = own.map((one) => enter(record, one, resultsOf.get(`${one.index} ${one.problem}`) ?? []));
     const wanted = entrants.find(({ solver }) => solver === start.baseline) ?? entrants[0];
     const baseline = wanted.disqualified ? (entrants.find(({ disqualified }) => !disqualified) ?? wanted) : wanted;
     if (baseline !== wanted)

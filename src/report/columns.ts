@@ -1,22 +1,26 @@
 // The columns of results.csv, which are also the fields of the library's `TaskResult`.
+import { RESULT_COLUMN, SEED_COLUMN } from "../core/column-names.ts";
+import { isDecimal } from "../core/numbers.ts";
 import type { Result } from "../core/result.ts";
+import { SCORE, STANDING_METRICS } from "../core/verdict.ts";
+import { hasSeeds } from "../engine/protocol.ts";
 import { TaskFiles } from "../engine/task-files.ts";
 import type { RunRecord } from "../journal/record.ts";
+import { type CsvCell, Exact, exact } from "./csv.ts";
 import type { TaskResult } from "./types.ts";
 
 export interface Column {
   name: string;
-  read(result: Result): string | number | boolean | null;
+  read(result: Result): CsvCell;
 }
 
-/** The metrics that every run has a column for. */
-const STANDING_METRICS = ["cpu_ms", "peak_kb"];
-
-function metric(name: string): (result: Result) => number | null {
-  return ({ extras }) => (extras?.metrics && Object.hasOwn(extras.metrics, name) ? extras.metrics[name] : null);
+export function metricOf({ extras }: Result, name: string): number | null {
+  return extras?.metrics && Object.hasOwn(extras.metrics, name) ? extras.metrics[name] : null;
 }
 
-type Fields = { [Key in Exclude<keyof TaskResult, "metrics">]: (result: Result) => TaskResult[Key] };
+type Fields = {
+  [Key in Exclude<keyof TaskResult, "params" | "seed" | "result" | "metrics">]: (result: Result) => TaskResult[Key];
+};
 
 /** In the order of the columns, whose names are these in snake case. */
 function fieldsOf(record: RunRecord): Fields {
@@ -32,26 +36,45 @@ function fieldsOf(record: RunRecord): Fields {
     verdict: ({ verdict }) => verdict,
     solveMs: ({ solveMs }) => solveMs ?? null,
     checkMs: ({ checkMs }) => checkMs ?? null,
-    cpuMs: metric("cpu_ms"),
-    peakKb: metric("peak_kb"),
+    cpuMs: (result) => metricOf(result, "cpu_ms"),
+    peakKb: (result) => metricOf(result, "peak_kb"),
     host: ({ extras }) => extras?.host ?? "",
     answer: ({ answered, instance, solver }) =>
-      answered ? answers.answerPath(record.instances[instance], record.labelOf(solver)) : "",
+      answered ? answers.answerPath(record.instances[instance], record.plan.solvers[solver]) : "",
     reference: ({ extras }) => extras?.reference ?? "",
     detail: ({ extras }) => extras?.detail ?? "",
   };
 }
 
-/** Any other metric gets a column after the last, in the runs that have it. */
+/** The metrics that have a column after the last: the run's own, and a score that a checker gives. */
+export function metricsOf({ plan, results }: RunRecord): string[] {
+  const { patterns, objective, checker } = plan;
+  const scores = checker?.protocol === "score" || (objective?.name === SCORE && (!objective.ifScored || !checker));
+  const given = [...results.metricNames].filter((name) => !STANDING_METRICS.includes(name)).sort();
+  return [...new Set([...Object.keys(patterns?.metrics ?? {}), ...(scores ? [SCORE] : []), ...given])];
+}
+
+/** So that a spreadsheet takes -5 for a number, and not for a formula. */
+const numberOrText = (text: string | undefined): CsvCell =>
+  text && isDecimal(text) ? new Exact(text) : (text ?? null);
+
 export function columnsOf(record: RunRecord): Column[] {
-  const others = [...record.results.metricNames].filter((name) => !STANDING_METRICS.includes(name)).sort();
-  return [
-    ...Object.entries(fieldsOf(record)).map(([key, read]) => ({
-      name: key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`),
-      read,
-    })),
-    ...others.map((name) => ({ name, read: metric(name) })),
-  ];
+  const { plan } = record;
+  const columns: Column[] = Object.entries(fieldsOf(record)).map(([key, read]) => ({
+    name: key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`),
+    read,
+  }));
+  for (const name of plan.params ?? []) {
+    const cells = plan.solvers.map(({ params = {} }) =>
+      numberOrText(Object.hasOwn(params, name) ? params[name] : undefined),
+    );
+    columns.push({ name, read: ({ solver }) => cells[solver] ?? null });
+  }
+  if (hasSeeds(plan)) columns.push({ name: SEED_COLUMN, read: ({ solver }) => plan.solvers[solver]?.seed ?? null });
+  if (plan.patterns?.result !== undefined)
+    columns.push({ name: RESULT_COLUMN, read: ({ extras }) => numberOrText(extras?.result) });
+  for (const name of metricsOf(record)) columns.push({ name, read: (result) => exact(metricOf(result, name)) });
+  return columns;
 }
 
 export function taskDescriber(record: RunRecord): (result: Result) => TaskResult {
@@ -59,6 +82,10 @@ export function taskDescriber(record: RunRecord): (result: Result) => TaskResult
   return (result) => {
     const row: Record<string, unknown> = {};
     for (const [key, read] of fields) row[key] = read(result);
+    const { params, seed } = record.plan.solvers[result.solver] ?? {};
+    if (params) row.params = params;
+    if (seed !== undefined) row.seed = seed;
+    if (result.extras?.result !== undefined) row.result = result.extras.result;
     const others = Object.entries(result.extras?.metrics ?? {}).filter(([name]) => !STANDING_METRICS.includes(name));
     if (others.length > 0) row.metrics = Object.fromEntries(others);
     return row as unknown as TaskResult;

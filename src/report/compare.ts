@@ -3,11 +3,13 @@ import { relative, resolve } from "node:path";
 import { commonFolder } from "../core/common-folder.ts";
 import { groupBy } from "../core/lists.ts";
 import { NO_SOLVER, type Result } from "../core/result.ts";
-import { isSolverFault, isSuccess, type Verdict } from "../core/verdict.ts";
+import { isSuccess, type Verdict } from "../core/verdict.ts";
+import { disqualifies } from "../engine/verdict-rules.ts";
 import type { RunRecord } from "../journal/record.ts";
 import { labelAmong } from "../problems/index.ts";
 import { covering, type Estimate, estimateDifference, estimateMean } from "../stats/intervals.ts";
 import { type Conclusion, conclude, meanLog } from "../stats/speedup.ts";
+import { compareObjectives, type ObjectiveChange } from "./compare-objective.ts";
 import { ratioOf, withGroups } from "./comparisons.ts";
 import { formatRatio } from "./sentences.ts";
 import type { Comparison } from "./types.ts";
@@ -16,6 +18,7 @@ export interface TaskName {
   /** Below the run's common folder. */
   instance: string;
   solver: string;
+  seed?: number;
 }
 
 export interface VerdictChange extends TaskName {
@@ -32,6 +35,8 @@ export interface RunComparison {
   onlyInOld: TaskName[];
   onlyInNew: TaskName[];
   comparisons: Comparison[];
+  /** Where the runs have an objective or scores. */
+  objective?: ObjectiveChange;
   warnings: string[];
 }
 
@@ -42,15 +47,16 @@ const NOTABLE_DRIFT = 0.05;
 type Task = TaskName & { result: Result };
 type Pair = [old: Task, current: Task];
 
-const keyOf = (instance: string, solver: string): string => `${solver}\0${instance}`;
+const keyOf = (instance: string, solver: string, seed?: number): string => `${solver}\0${instance}\0${seed}`;
 
 const labelsOf = ({ plan }: RunRecord): string[] => plan.solvers.map(({ label }) => label);
 
 function tasksOf(record: RunRecord, current: RunRecord): Map<string, Task> {
   const own = labelsOf(record);
+  const currentLabels = labelsOf(current);
   const labels = own
-    .map((label) => labelAmong(labelsOf(current), label))
-    .map((label, at) => (own.includes(label) ? own[at] : label));
+    .map((label) => labelAmong(currentLabels, label))
+    .map((label, at) => (label !== own[at] && own.includes(label) ? own[at] : label));
   const { cwd } = record.plan;
   // A run that was killed at its start has not named all its instances.
   const root =
@@ -59,7 +65,8 @@ function tasksOf(record: RunRecord, current: RunRecord): Map<string, Task> {
   record.forEachReported((result) => {
     const instance = relative(root, resolve(cwd, record.instances[result.instance]));
     const solver = labels[result.solver] ?? "";
-    tasks.set(keyOf(instance, solver), { instance, solver, result });
+    const seed = record.plan.solvers[result.solver]?.seed;
+    tasks.set(keyOf(instance, solver, seed), { instance, solver, seed, result });
   });
   return tasks;
 }
@@ -68,7 +75,7 @@ function tasksOf(record: RunRecord, current: RunRecord): Map<string, Task> {
 function pairUp(before: Map<string, Task>, after: Map<string, Task>): Pair[] {
   const pairs: Pair[] = [];
   for (const old of before.values()) {
-    const current = after.get(keyOf(old.instance, old.solver)) ?? after.get(keyOf(old.instance, ""));
+    const current = after.get(keyOf(old.instance, old.solver, old.seed)) ?? after.get(keyOf(old.instance, ""));
     if (current) pairs.push([old, current]);
   }
   for (const current of after.values()) {
@@ -83,8 +90,7 @@ const logProbeTimes = ({ samples }: RunRecord): number[] => samples.probeMs.map(
 /** The interval covers the speed-up both as measured and with the machine's drift taken out. */
 function benchSpeedup(old: RunRecord, current: RunRecord, pairs: Pair[]): Estimate {
   const [before, after] = [old, current].map((record, side) => {
-    const instances = pairs.map((pair) => pair[side].result.instance);
-    const times = record.samples.logTimes(instances, pairs[0][side].result.solver);
+    const times = record.samples.logTimes(pairs.map((pair) => pair[side].result));
     const probes = logProbeTimes(record);
     return { times, steadied: times.map((time, epoch) => time - probes[epoch]) };
   });
@@ -111,13 +117,19 @@ function compareTimes(old: RunRecord, current: RunRecord, pairs: Pair[], benchma
   return [...groupBy(withSolvers, ([, { solver, result }]) => keyOf(result.problem, solver)).values()].flatMap(
     (own) => {
       const [, { solver, result }] = own[0];
-      const disqualified = own.some(([, task]) => isSolverFault(task.result.verdict));
+      const disqualified = own.some(([, task]) => disqualifies(task.result.verdict, current.start.allowTimeouts));
       return withGroups(own, ([, task]) => current.groupOf(task.result.instance)).map(
         ([group, members]): Comparison => {
           const timed = members.filter((pair) => pair.every(wasTimed));
           const [estimate, conclusion] =
             timed.length > 0 && !disqualified ? speedupOf(old, current, timed, benchmarks) : [];
-          const names = { problem: result.problem, group, solver, baseline: solver, instances: timed.length };
+          const names = {
+            problem: result.problem,
+            group,
+            solver,
+            baseline: solver,
+            instances: new Set(timed.map(([{ instance }]) => instance)).size,
+          };
           return {
             ...names,
             ...ratioOf(estimate),
@@ -140,6 +152,10 @@ function settingsOf({ start, end }: RunRecord): Record<string, string> {
     jobs: String(start.jobs ?? "remote"),
     limits: JSON.stringify(start.plan.limits),
     checkers: start.plan.checker?.fingerprint ?? "the problem's own",
+    objectives:
+      start.plan.objective && !start.plan.objective.ifScored
+        ? `${start.plan.objective.direction} ${start.plan.objective.name}`
+        : "the problem's own",
   };
 }
 
@@ -167,7 +183,9 @@ export function compareRuns(old: RunRecord, current: RunRecord): RunComparison {
   const pairs = pairUp(before, after);
   const paired = new Set(pairs.flat());
   const unmatched = (tasks: Map<string, Task>): TaskName[] =>
-    [...tasks.values()].filter((task) => !paired.has(task)).map(({ instance, solver }) => ({ instance, solver }));
+    [...tasks.values()]
+      .filter((task) => !paired.has(task))
+      .map(({ instance, solver, seed }) => ({ instance, solver, seed }));
   const benchmarks = [old, current].every(({ samples }) => samples.epochs > 1);
   return {
     benchmarks,
@@ -179,6 +197,7 @@ export function compareRuns(old: RunRecord, current: RunRecord): RunComparison {
         return {
           instance: a.instance,
           solver: a.solver || b.solver,
+          seed: a.seed ?? b.seed,
           ...verdicts,
           detail: b.result.extras?.detail ?? "",
         };
@@ -186,6 +205,7 @@ export function compareRuns(old: RunRecord, current: RunRecord): RunComparison {
     onlyInOld: unmatched(before),
     onlyInNew: unmatched(after),
     comparisons: compareTimes(old, current, pairs, benchmarks),
+    objective: compareObjectives(old, current, pairs),
     warnings: cautions(old, current, pairs, benchmarks),
   };
 }

@@ -1,7 +1,21 @@
 import { type Options, stringify } from "csv-stringify/sync";
 import { writeWhole } from "../journal/whole-file.ts";
 
-export type CsvCell = string | number | boolean | null | undefined;
+/** A number that keeps all its digits, or the user's own way of writing one. */
+export class Exact {
+  readonly text: string;
+
+  constructor(value: number | string) {
+    // Fifteen digits hide the error of a sum.
+    this.text =
+      typeof value === "string" || Number.isSafeInteger(value) ? `${value}` : `${Number(value.toPrecision(15))}`;
+  }
+}
+
+export const exact = (value: number | null | undefined): Exact | null =>
+  Number.isFinite(value) ? new Exact(value as number) : null;
+
+export type CsvCell = string | number | boolean | Exact | null | undefined;
 
 /** The times of a bulk run are few and small, so their text is kept. */
 const SMALL: string[] = new Array(2000).fill(undefined);
@@ -27,7 +41,7 @@ const OPTIONS: Options = {
   escape_formulas: true,
   // A lone carriage return would end the row for most readers.
   quoted_match: /\r/,
-  cast: { number: csvNumber, boolean: String },
+  cast: { number: csvNumber, boolean: String, object: ({ text }) => ({ value: `${text}`, escape_formulas: false }) },
 };
 
 export function csvLines(rows: CsvCell[][]): string {

@@ -8,13 +8,15 @@ import { counted, grouped, shortened } from "../core/words.ts";
 import type { RunRecord } from "../journal/record.ts";
 import { median, quantile } from "../stats/describe.ts";
 import type { Curves, PageData, PageRow } from "./page/data.ts";
-import type { Series, Slice } from "./series.ts";
+import { leadingSolvers } from "./sentences.ts";
+import { type Series, type Slice, summarisedMetrics } from "./series.ts";
 import { ALL_GROUPS, type Report } from "./types.ts";
 
 const MOST_ROWS = 3000;
 const MOST_ROW_BYTES = 2 * MIB;
 const MOST_FAILURES = 12;
 const MOST_GROUPS = 16;
+const MOST_SOLVERS = 100;
 const MOST_POINTS = 120;
 const LONGEST_DETAIL = 700;
 
@@ -66,6 +68,9 @@ function rowOf(record: RunRecord, { instance, problem, solver, verdict, n, solve
     n: n ?? null,
     solveMs: solveMs ?? null,
     detail: shortened(extras?.detail ?? "", LONGEST_DETAIL),
+    seed: record.plan.solvers[solver]?.seed,
+    result: extras?.result && shortened(extras.result, LONGEST_DETAIL),
+    metrics: extras?.metrics,
   };
 }
 
@@ -77,14 +82,13 @@ function chooseRows(record: RunRecord, series: Series[]): PageRow[] {
     if (!isSuccess(result.verdict) && (everything || failures.length < MOST_ROWS / 2))
       failures.push(rowOf(record, result));
   });
-  const quota = Math.floor(MOST_ROWS / 2 / series.length);
+  const quota = Math.ceil(MOST_ROWS / 2 / series.length);
   const chosen = everything
     ? record.results.filter(({ verdict }) => isSuccess(verdict))
     : series
-        .flatMap(({ index, slice }) =>
-          slice.slowest(quota).flatMap((instance) => record.results.get(instance, index) ?? []),
-        )
-        .sort((a, b) => a.instance - b.instance || a.solver - b.solver);
+        .flatMap(({ slice }) => slice.slowest(quota))
+        .sort((a, b) => a - b)
+        .map((task) => record.results.read(task));
   const successes = chosen.map((result) => rowOf(record, record.reported(result)));
   const rows = [...failures, ...successes];
   if (Buffer.byteLength(embeddedJson(rows)) <= MOST_ROW_BYTES) return rows;
@@ -116,7 +120,15 @@ function settingsOf({ start, end }: RunRecord, { repeats, epochs = 0 }: Report):
 
 export function pageDataOf(record: RunRecord, series: Series[], report: Report): PageData {
   const aggregated = new Set<string>();
-  const curves = series.filter(({ slice }) => slice.times.length > 0).map((one) => curvesOf(one, aggregated));
+  const isShown = leadingSolvers(report, MOST_SOLVERS);
+  if (!series.every(({ solver }) => isShown(solver))) {
+    aggregated.add(
+      `Tables and charts show the first ${MOST_SOLVERS} solvers of the ranking; the CSV files have them all.`,
+    );
+  }
+  const curves = series
+    .filter(({ solver, slice }) => isShown(solver) && slice.times.length > 0)
+    .map((one) => curvesOf(one, aggregated));
   const rows = chooseRows(record, series);
   if (rows.length < report.results) {
     const shown = `${grouped(rows.length)} of ${grouped(report.results)} results`;
@@ -131,9 +143,11 @@ export function pageDataOf(record: RunRecord, series: Series[], report: Report):
   return {
     warnings: report.warnings.slice(0, 50),
     aggregated: [...aggregated],
-    solvers: report.solvers,
-    comparisons: report.comparisons?.filter(({ group }) => charted.has(group)) ?? [],
-    scaling: report.scaling ?? [],
+    solvers: report.solvers.filter(({ solver }) => isShown(solver)),
+    ranking: report.ranking && { ...report.ranking, rows: report.ranking.rows.filter(({ solver }) => isShown(solver)) },
+    metrics: summarisedMetrics(record),
+    comparisons: report.comparisons?.filter(({ group, solver }) => charted.has(group) && isShown(solver)) ?? [],
+    scaling: report.scaling?.filter(({ solver }) => isShown(solver)) ?? [],
     curves,
     failures,
     failureCount: report.results - report.verdicts.AC - report.verdicts.UNCHECKED,

@@ -3,7 +3,7 @@ import type { Result } from "../core/result.ts";
 import type { RunRecord } from "../journal/record.ts";
 import { Draft } from "../journal/whole-file.ts";
 import { type Column, columnsOf } from "./columns.ts";
-import { csvNumber, csvText } from "./csv.ts";
+import { csvNumber, csvText, Exact } from "./csv.ts";
 
 const FLUSH_CHARACTERS = 1 << 16;
 
@@ -67,7 +67,8 @@ function lineMaker(columns: Column[]): (result: Result) => string {
       const value = columns[at].read(result);
       if (value === above[at]) continue;
       above[at] = value;
-      const cell = typeof value === "number" ? csvNumber(value) : csvText(`${value ?? ""}`);
+      const cell =
+        typeof value === "number" ? csvNumber(value) : value instanceof Exact ? value.text : csvText(`${value ?? ""}`);
       cells[at] = cell + (at + 1 < columns.length ? "," : "\n");
       line += stretch(start, at) + cells[at];
       for (let earlier = 0; earlier <= at; earlier++) if (ends[earlier] > at) ends[earlier] = 0;

@@ -3,7 +3,7 @@ import { groupBy } from "../core/lists.ts";
 import { formatDuration, threeDigits } from "../core/units.ts";
 import { isSuccess, VERDICTS, type Verdict } from "../core/verdict.ts";
 import { counted, grouped, listed } from "../core/words.ts";
-import { ALL_GROUPS, type Comparison, type RunSummary, type Scaling } from "./types.ts";
+import { ALL_GROUPS, type Comparison, type Ranking, type RankingRow, type RunSummary, type Scaling } from "./types.ts";
 
 export function formatTime(ms: number | null): string {
   return ms === null ? "" : formatDuration(ms);
@@ -11,6 +11,50 @@ export function formatTime(ms: number | null): string {
 
 export function formatRatio(ratio: number | null): string {
   return ratio === null ? "" : `${ratio >= 1 && ratio < 10 ? ratio.toFixed(2) : threeDigits(ratio)}×`;
+}
+
+/** Of a score or a metric: six digits, or all of those before the point. */
+export function formatValue(value: number | null): string {
+  if (value === null) return "";
+  return Math.abs(value) >= 1e6 && Math.abs(value) < 1e15
+    ? grouped(Math.round(value))
+    : `${Number(value.toPrecision(6))}`;
+}
+
+/** With as many decimals as it takes for the two to differ. */
+export function toldApart(
+  a: number | null,
+  b: number | null,
+  format: (value: number, decimals: number) => string,
+): string[] {
+  const decimals = [1, 2, 3, 4, 5, 6].find((count) => format(a ?? 0, count) !== format(b ?? 0, count)) ?? 1;
+  return [format(a ?? 0, decimals), format(b ?? 0, decimals)];
+}
+
+export function rankingHeadings(objective: Ranking["objective"]): string[] {
+  return [">solved", ">only it", ">PAR-2", ...(objective ? [`>mean ${objective.name}`, ">relative"] : []), ">best on"];
+}
+
+export function rankingFigures(row: RankingRow, objective: Ranking["objective"]): string[] {
+  const values = objective ? [formatValue(row.mean), row.relative?.toFixed(4) ?? ""] : [];
+  return [
+    `${grouped(row.solved)}/${grouped(row.tasks)}`,
+    `${row.onlySolver ?? ""}`,
+    formatTime(row.par2Ms),
+    ...values,
+    `${row.bestOn ?? ""}`,
+  ];
+}
+
+/** Whether a label is among the first of its problem's ranking, or in none. */
+export function leadingSolvers({ ranking }: RunSummary, most: number): (label: string) => boolean {
+  const ranked = ranking?.rows.filter(({ rank }) => rank !== null) ?? [];
+  const hidden = new Set(
+    [...groupBy(ranked, ({ problem }) => problem).values()].flatMap((rows) =>
+      rows.slice(most).map(({ solver }) => solver),
+    ),
+  );
+  return (label) => !hidden.has(label);
 }
 
 export function formatInterval({ ciLow, ciHigh }: Pick<Comparison, "ciLow" | "ciHigh">): string {
@@ -48,7 +92,8 @@ function against({ solver, baseline, speedup, ciLow, ciHigh, conclusion }: Compa
   return `${baseline} is ${formatRatio(1 / speedup)} as fast as ${solver} (${formatInterval({ ciLow: 1 / ciHigh, ciHigh: 1 / ciLow })})`;
 }
 
-export function benchConclusion(summary: RunSummary, comparisons: Comparison[]): string {
+/** With `partial`, a solver need not have solved every instance. */
+export function benchConclusion(summary: RunSummary, comparisons: Comparison[], partial = false): string {
   const overall = comparisons.filter(({ group }) => group === ALL_GROUPS);
   const sentences = [...groupBy(overall, ({ problem }) => problem)].map(([problem, rows]) => {
     const out = rows.filter(({ conclusion }) => conclusion === "disqualified").map(({ solver }) => solver);
@@ -59,7 +104,8 @@ export function benchConclusion(summary: RunSummary, comparisons: Comparison[]):
     const alone = summary.solvers.find((row) => row.problem === problem && row.solver === running[0]?.solver);
     const clauses = [
       rivals.length > 0 &&
-        against(rivals[0]) +
+        (partial ? `over the ${counted(rivals[0].instances, "instance")} that both solved, ` : "") +
+          against(rivals[0]) +
           (rivals.length > 1
             ? rivals[0].conclusion === "slower"
               ? ", its closest rival"

@@ -2,10 +2,11 @@
 import { getOrAdd, groupBy, sum } from "../core/lists.ts";
 import { naturalOrder } from "../core/natural-order.ts";
 import type { Result } from "../core/result.ts";
-import { isSolverFault, isSuccess, VERDICTS, type Verdict } from "../core/verdict.ts";
+import { isSolverFault, isSuccess, STANDING_METRICS, VERDICTS, type Verdict } from "../core/verdict.ts";
 import type { RunRecord } from "../journal/record.ts";
-import { mean, medianOfCounts, quantile, variance } from "../stats/describe.ts";
-import type { Statistics } from "./types.ts";
+import { ascending, mean, medianOfCounts, quantile, variance } from "../stats/describe.ts";
+import { metricsOf } from "./columns.ts";
+import type { MetricStatistics, Statistics } from "./types.ts";
 
 /** The results that agree in problem, solver, size and group. */
 export interface Bucket {
@@ -15,9 +16,10 @@ export interface Bucket {
   group: string;
   /** In the order of VERDICTS. */
   counts: number[];
-  /** Of the successful results, each with its instance. */
+  /** Of the successful results, each with its task. */
   times: number[];
-  instances: number[];
+  tasks: number[];
+  metrics: Map<string, number[]>;
 }
 
 export class Slice {
@@ -52,17 +54,17 @@ export class Slice {
     return Object.fromEntries(counts);
   }
 
-  /** The instances of the slowest successes, of a slice that has one solver. */
+  /** The tasks of the slowest successes. */
   slowest(count: number): number[] {
     const fromMs = this.times[Math.max(this.times.length - count, 0)];
-    const found: [ms: number, instance: number][] = [];
-    for (const { times, instances } of this.buckets) {
-      for (let at = 0; at < times.length; at++) if (times[at] >= fromMs) found.push([times[at], instances[at]]);
+    const found: [ms: number, task: number][] = [];
+    for (const { times, tasks } of this.buckets) {
+      for (let at = 0; at < times.length; at++) if (times[at] >= fromMs) found.push([times[at], tasks[at]]);
     }
     return found
       .sort(([a], [b]) => b - a)
       .slice(0, count)
-      .map(([, instance]) => instance);
+      .map(([, task]) => task);
   }
 
   splitBy<Key>(keyOf: (bucket: Bucket) => Key): [Key, Slice][] {
@@ -81,7 +83,27 @@ export class Slice {
     return this.groups;
   }
 
-  statistics(timeoutMs: number): Statistics {
+  private metricStatistics(name: string): MetricStatistics {
+    const values = ascending(this.buckets.flatMap(({ metrics }) => metrics.get(name) ?? []));
+    const count = values.length;
+    const [min, median, p95, p99, max] = [0, 0.5, 0.95, 0.99, 1].map((share) =>
+      count > 0 ? quantile(values, share) : null,
+    );
+    const [total, average] = count > 0 ? [sum(values), mean(values)] : [null, null];
+    return {
+      count,
+      total,
+      mean: average,
+      stddev: count > 1 ? Math.sqrt(variance(values)) : null,
+      min,
+      median,
+      p95,
+      p99,
+      max,
+    };
+  }
+
+  statistics(timeoutMs: number, metrics: string[] = []): Statistics {
     const { times, verdicts } = this;
     const sizes = new Map<number, number>();
     for (const { n, counts } of this.buckets) if (n !== undefined) sizes.set(n, (sizes.get(n) ?? 0) + sum(counts));
@@ -105,13 +127,22 @@ export class Slice {
       p99Ms: at(0.99),
       maxMs: at(1),
       par2Ms: times.length + faults > 0 ? ((totalMs ?? 0) + 2 * timeoutMs * faults) / (times.length + faults) : null,
+      ...(metrics.length > 0 && {
+        metrics: Object.fromEntries(metrics.map((name) => [name, this.metricStatistics(name)])),
+      }),
     };
   }
 }
 
+/** The metrics that get statistics. */
+export function summarisedMetrics(record: RunRecord): string[] {
+  const objective = record.plan.objective?.name ?? "";
+  return [...metricsOf(record), ...(STANDING_METRICS.includes(objective) ? [objective] : [])];
+}
+
 export interface Series {
   problem: string;
-  /** The solver's index and label. */
+  /** The solver's index and label. With seeds, the index of the first. */
   index: number;
   solver: string;
   slice: Slice;
@@ -127,7 +158,7 @@ export class SeriesGatherer {
     this.record = record;
   }
 
-  add({ instance, solver, problem, n, verdict, solveMs }: Result): void {
+  add({ instance, solver, problem, n, verdict, solveMs, extras }: Result): void {
     const group = this.record.groupOf(instance);
     let bucket = this.recent[solver + 1];
     if (!bucket || bucket.n !== n || bucket.problem !== problem || bucket.group !== group) {
@@ -136,7 +167,11 @@ export class SeriesGatherer {
     bucket.counts[VERDICTS.indexOf(verdict)]++;
     if (!isSuccess(verdict) || solveMs === undefined) return;
     bucket.times.push(solveMs);
-    bucket.instances.push(instance);
+    bucket.tasks.push(this.record.results.taskOf(instance, solver));
+    for (const name in extras?.metrics) {
+      const isWanted = !STANDING_METRICS.includes(name) || name === this.record.plan.objective?.name;
+      if (isWanted) getOrAdd(bucket.metrics, name, () => []).push(extras.metrics[name]);
+    }
   }
 
   series(): Series[] {
@@ -154,14 +189,15 @@ export class SeriesGatherer {
   private bucketOf(problem: string, solver: number, n: number | undefined, group: string): Bucket {
     const create = (): Bucket => ({
       problem,
-      solver,
+      solver: this.record.variantOf(solver),
       n,
       group,
       counts: VERDICTS.map(() => 0),
       times: [],
-      instances: [],
+      tasks: [],
+      metrics: new Map(),
     });
-    const bucket = getOrAdd(this.buckets, `${solver}\0${problem}\0${n}\0${group}`, create);
+    const bucket = getOrAdd(this.buckets, `${this.record.variantOf(solver)}\0${problem}\0${n}\0${group}`, create);
     this.recent[solver + 1] = bucket;
     return bucket;
   }

@@ -1,31 +1,52 @@
 // The CSV files of statistics.
+import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { tryTo } from "../core/errors.ts";
+import { textOf } from "../core/files.ts";
 import { VERDICTS } from "../core/verdict.ts";
+import { hasSeeds } from "../engine/protocol.ts";
 import type { RunRecord } from "../journal/record.ts";
 import { writeWhole } from "../journal/whole-file.ts";
-import { type CsvCell, csvLines, writeCsv } from "./csv.ts";
-import type { Series, Slice } from "./series.ts";
-import type { BenchFindings, Comparison } from "./types.ts";
+import { type CsvCell, csvLines, exact, writeCsv } from "./csv.ts";
+import { type Series, type Slice, summarisedMetrics } from "./series.ts";
+import type { BenchFindings, Comparison, Ranking } from "./types.ts";
+
+/** UNSOLVED has a column after the last, in the runs that can have it. */
+const COUNTED = VERDICTS.filter((verdict) => verdict !== "UNSOLVED");
 
 const STATS =
-  `instances,${VERDICTS.join(",").toLowerCase()},n_min,n_median,n_max,` +
+  `instances,${COUNTED.join(",").toLowerCase()},n_min,n_median,n_max,` +
   "total_ms,mean_ms,stddev_ms,min_ms,median_ms,p95_ms,p99_ms,max_ms,par2_ms";
 
-export function writeStatisticsCsvs(folder: string, series: Series[], timeoutMs: number): void {
+const METRIC_STATS = ["count", "total", "mean", "stddev", "min", "median", "p95", "p99", "max"] as const;
+
+const RANKING_FILE = "ranking.csv";
+
+export function writeStatisticsCsvs(folder: string, record: RunRecord, series: Series[]): void {
+  const metrics = summarisedMetrics(record);
+  const hasResults = record.plan.patterns?.result !== undefined;
+  const heading = [
+    STATS,
+    ...(hasResults ? ["unsolved"] : []),
+    ...metrics.flatMap((name) => METRIC_STATS.map((figure) => `${name}_${figure}`)),
+  ].join(",");
   const cellsOf = (slice: Slice): CsvCell[] => {
-    const stats = slice.statistics(timeoutMs);
-    const counts = [stats.instances, ...VERDICTS.map((verdict) => stats.verdicts[verdict])];
-    const spread = [stats.minMs, stats.medianMs, stats.p95Ms, stats.p99Ms, stats.maxMs];
+    const stats = slice.statistics(record.plan.limits.timeoutMs, metrics);
     return [
-      ...counts,
-      stats.nMin,
-      stats.nMedian,
-      stats.nMax,
-      stats.totalMs,
-      stats.meanMs,
-      stats.stddevMs,
-      ...spread,
-      stats.par2Ms,
+      ...[stats.instances, ...COUNTED.map((verdict) => stats.verdicts[verdict]), stats.nMin, stats.nMedian, stats.nMax],
+      ...[
+        stats.totalMs,
+        stats.meanMs,
+        stats.stddevMs,
+        stats.minMs,
+        stats.medianMs,
+        stats.p95Ms,
+        stats.p99Ms,
+        stats.maxMs,
+        stats.par2Ms,
+      ],
+      ...(hasResults ? [stats.verdicts.UNSOLVED] : []),
+      ...metrics.flatMap((name) => METRIC_STATS.map((figure) => exact(stats.metrics?.[name][figure]))),
     ];
   };
   const split = (partsOf: (slice: Slice) => [CsvCell, Slice][]): CsvCell[][] =>
@@ -33,17 +54,30 @@ export function writeStatisticsCsvs(folder: string, series: Series[], timeoutMs:
       partsOf(slice).map(([key, part]) => [problem, solver, key, ...cellsOf(part)]),
     );
   const whole = series.map(({ problem, solver, slice }) => [problem, solver, ...cellsOf(slice)]);
-  writeCsv(join(folder, "summary.csv"), `problem,solver,${STATS}`, whole);
+  writeCsv(join(folder, "summary.csv"), `problem,solver,${heading}`, whole);
   writeCsv(
     join(folder, "by-size.csv"),
-    `problem,solver,n,${STATS}`,
+    `problem,solver,n,${heading}`,
     split((slice) => slice.bySize()),
   );
   writeCsv(
     join(folder, "by-group.csv"),
-    `problem,solver,group,${STATS}`,
+    `problem,solver,group,${heading}`,
     split((slice) => slice.byGroup()),
   );
+}
+
+export function writeRankingCsv(folder: string, ranking: Ranking | undefined): void {
+  const path = join(folder, RANKING_FILE);
+  const header = "problem,solver,rank,tasks,solved,only_solver,par2_ms,mean,relative,best_on,conclusion";
+  // An earlier invocation may have had one.
+  if (!ranking && textOf(path).startsWith(header)) tryTo(`remove ${path}`, () => rmSync(path));
+  if (!ranking) return;
+  const rows = ranking.rows.map((row) => [
+    ...[row.problem, row.solver, row.rank, row.tasks, row.solved, row.onlySolver, row.par2Ms],
+    ...[exact(row.mean), exact(row.relative), row.bestOn, row.conclusion],
+  ]);
+  writeCsv(path, header, rows);
 }
 
 export function writeComparisonCsv(folder: string, comparisons: Comparison[]): void {
@@ -72,7 +106,8 @@ export function writeBenchCsvs(folder: string, record: RunRecord, { comparisons,
     scaling.map((row) => [row.problem, row.solver, row.sizes, row.exponent, row.ciLow, row.ciHigh, row.note]),
   );
   writeWhole(join(folder, "samples.csv"), (append) => {
-    append("instance,solver,round,solve_ms\n");
+    const seeded = hasSeeds(record.plan);
+    append(`instance,solver,round,solve_ms${seeded ? ",seed" : ""}\n`);
     for (const rows of record.samples.rows) {
       append(
         csvLines(
@@ -81,6 +116,7 @@ export function writeBenchCsvs(folder: string, record: RunRecord, { comparisons,
             record.labelOf(solver),
             round,
             ns / 1e6,
+            ...(seeded ? [record.plan.solvers[solver].seed] : []),
           ]),
         ),
       );

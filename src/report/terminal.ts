@@ -1,11 +1,29 @@
 // Reports as text. Every line goes through `printable`, since names and reasons are users' text.
-import { isSuccess, VERDICTS } from "../core/verdict.ts";
+import { isGivenUp, isSuccess, VERDICTS } from "../core/verdict.ts";
 import { counted, grouped, listed, printable, shortened } from "../core/words.ts";
-import { failureCounts, formatExponent, formatInterval, formatRatio, formatTime, groupNamer } from "./sentences.ts";
-import { ALL_GROUPS, type Comparison, type Report, type SolverSummary } from "./types.ts";
+import {
+  failureCounts,
+  formatExponent,
+  formatInterval,
+  formatRatio,
+  formatTime,
+  formatValue,
+  groupNamer,
+  leadingSolvers,
+  rankingFigures,
+  rankingHeadings,
+} from "./sentences.ts";
+import { ALL_GROUPS, type Comparison, type Ranking, type Report, type SolverSummary } from "./types.ts";
 
 const FAILURES_SHOWN = 5;
+const SOLVERS_SHOWN = 20;
 const MOST_COMPARISON_ROWS = 24;
+
+/** A variant's values are at the end of its label, and must stay. */
+export function shortLabel(label: string): string {
+  const [, base = label, values = ""] = /^(.*?)(\[[\w.-]+=.*)$/s.exec(label) ?? [];
+  return shortened(base, 40) + shortened(values, 60);
+}
 
 /** A heading that starts with ">" makes its column right-aligned. Empty columns are left out. */
 export function table(headings: string[], rows: string[][]): string[] {
@@ -35,33 +53,62 @@ export function page(...paragraphs: string[][]): string {
     .join("\n\n")}\n`;
 }
 
+function rankingTable({ objective, rows }: Ranking): string[] {
+  const hasProblems = rows.some(({ problem }) => problem !== rows[0].problem);
+  return table(
+    ["problem", ">rank", "solver", ...rankingHeadings(objective), "conclusion"],
+    rows.map((row) => [
+      hasProblems ? row.problem : "",
+      `${row.rank ?? ""}`,
+      shortLabel(row.solver),
+      ...rankingFigures(row, objective),
+      row.conclusion ?? "",
+    ]),
+  );
+}
+
 function solverTable(solvers: SolverSummary[]): string[] {
+  const metrics = Object.keys(solvers[0]?.metrics ?? {});
   const sizes = ({ nMin, nMax }: SolverSummary): string =>
     nMin === null ? "" : nMin === nMax ? `${nMin}` : `${nMin}–${nMax}`;
   return table(
-    ["problem", "solver", ">tasks", ">AC", ">n", ">median", ">p95", ">max", ">total", "failed"],
+    [
+      "problem",
+      "solver",
+      ">tasks",
+      ">AC",
+      ">n",
+      ">median",
+      ">p95",
+      ">max",
+      ">total",
+      ...metrics.map((name) => `>mean ${name}`),
+      "failed",
+    ],
     solvers.map((row) => [
       row.problem,
-      shortened(row.solver, 40),
+      shortLabel(row.solver),
       grouped(row.instances),
       grouped(row.verdicts.AC),
       sizes(row),
       ...[row.medianMs, row.p95Ms, row.maxMs, row.totalMs].map(formatTime),
+      ...metrics.map((name) => formatValue(row.metrics?.[name].mean ?? null)),
       failureCounts(row.verdicts).join(", "),
     ]),
   );
 }
 
-export function comparisonTable(comparisons: Comparison[]): string[] {
+export function comparisonTable(comparisons: Comparison[], partial = false): string[] {
   const overall = comparisons.filter(({ group }) => group === ALL_GROUPS);
   const nameOf = groupNamer(comparisons.map(({ group }) => group));
   const byGroup = comparisons.length <= MOST_COMPARISON_ROWS && comparisons.length > 2 * overall.length;
   return table(
-    ["problem", "solver", "group", ">speed-up", "95% interval", "conclusion"],
+    ["problem", "solver", "group", ">instances", ">speed-up", "95% interval", "conclusion"],
     (byGroup ? comparisons : overall).map((row) => [
       row.problem,
-      shortened(row.solver, 40),
+      shortLabel(row.solver),
       byGroup ? nameOf(row.group) : "",
+      partial ? grouped(row.instances) : "",
       formatRatio(row.speedup),
       formatInterval(row),
       row.conclusion,
@@ -69,13 +116,21 @@ export function comparisonTable(comparisons: Comparison[]): string[] {
   );
 }
 
-function benchParagraphs({ comparisons = [], scaling = [], repeats = 0, epochs = 0 }: Report): string[][] {
+function benchParagraphs({ comparisons = [], scaling = [], repeats = 0, epochs = 0, verdicts }: Report): string[][] {
   const rivals = comparisons.filter(({ solver, baseline }) => solver !== baseline);
   const baselines = listed([...new Set(rivals.map(({ baseline }) => baseline))]);
   const heading = `Against ${baselines}, from ${counted(repeats, "repeat")} in ${counted(epochs, "epoch")}:`;
   const fitted = scaling.filter(({ sizes }) => sizes > 1);
   return [
-    rivals.length > 0 ? [heading, ...comparisonTable(rivals)] : [],
+    rivals.length > 0
+      ? [
+          heading,
+          ...comparisonTable(
+            rivals,
+            VERDICTS.some((verdict) => isGivenUp(verdict) && verdicts[verdict] > 0),
+          ),
+        ]
+      : [],
     table(
       ["problem", "solver", "time grows as", "note"],
       fitted.map((row) => [row.problem, row.solver, formatExponent(row), row.note]),
@@ -85,8 +140,8 @@ function benchParagraphs({ comparisons = [], scaling = [], repeats = 0, epochs =
 
 function failureLines({ failures, verdicts }: Report): string[] {
   const total = VERDICTS.reduce((count, verdict) => count + (isSuccess(verdict) ? 0 : verdicts[verdict]), 0);
-  const lines = failures.slice(0, FAILURES_SHOWN).map(({ verdict, instance, solver, detail }) => {
-    return `${verdict} ${instance}${solver && ` (${shortened(solver, 40)})`}: ${shortened(detail, 300)}`;
+  const lines = failures.slice(0, FAILURES_SHOWN).map(({ verdict, instance, solver, seed, detail }) => {
+    return `${verdict} ${instance}${solver && ` (${shortLabel(solver)}${seed === undefined ? "" : `, seed ${seed}`})`}: ${shortened(detail, 300)}`;
   });
   return total > lines.length ? [...lines, `… and ${grouped(total - lines.length)} more in results.csv`] : lines;
 }
@@ -98,19 +153,35 @@ function noteLines({ resumed, passedOver, warnings }: Report): string[] {
     notes.unshift(`Passed over ${counted(passedOver.count, "file")}${some} ${listed(passedOver.examples)}`);
   }
   if (resumed) {
-    const redone = Object.entries(resumed.redone).map(([reason, count]) => `${grouped(count)} (${reason})`);
-    notes.unshift(`Reused ${counted(resumed.reused, "result")}${redone.length > 0 ? `; redid ${listed(redone)}` : ""}`);
+    const part = (verb: string, counts: Record<string, number> = {}): string => {
+      const reasons = Object.entries(counts).map(([reason, count]) => `${grouped(count)} (${reason})`);
+      return reasons.length > 0 ? `; ${verb} ${listed(reasons)}` : "";
+    };
+    notes.unshift(
+      `Reused ${counted(resumed.reused, "result")}${part("judged again", resumed.judgedAgain)}${part("redid", resumed.redone)}`,
+    );
   }
   return notes;
 }
 
 export function formatReport(report: Report): string {
-  const closing = [report.conclusion, `Reports: ${report.out}`];
+  const { ranking, conclusion, solvers } = report;
+  const isShown = leadingSolvers(report, SOLVERS_SHOWN);
+  const leading = <Row extends { solver: string }>(rows: Row[] = []): Row[] =>
+    rows.filter(({ solver }) => isShown(solver));
+  const hidden = solvers.length - leading(solvers).length;
+  const more = (file: string): string[] => (hidden > 0 ? [`… and ${grouped(hidden)} more in ${file}`] : []);
+  // A benchmark that is only about speed ends in its speed-ups.
+  const endsInRanking = ranking && conclusion.endsWith(ranking.conclusion);
   return page(
-    solverTable(report.solvers),
-    ...benchParagraphs(report),
+    [...solverTable(leading(solvers)), ...more("summary.csv")],
+    ...benchParagraphs({ ...report, comparisons: leading(report.comparisons), scaling: leading(report.scaling) }),
     failureLines(report),
     noteLines(report),
-    closing,
+    endsInRanking ? [...rankingTable({ ...ranking, rows: leading(ranking.rows) }), ...more("ranking.csv")] : [],
+    [
+      ...(endsInRanking ? [conclusion.slice(0, -ranking.conclusion.length - 1), ranking.conclusion] : [conclusion]),
+      `Reports: ${report.out}`,
+    ],
   );
 }

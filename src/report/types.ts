@@ -1,4 +1,5 @@
-import type { Verdict } from "../core/verdict.ts";
+import type { Direction, Verdict } from "../core/verdict.ts";
+import type { Standing } from "../stats/ranking.ts";
 import type { Conclusion } from "../stats/speedup.ts";
 
 /** A row of results.csv. What was not measured is null. */
@@ -21,11 +22,22 @@ export interface TaskResult {
   answer: string;
   reference: "ok" | "bad" | "";
   detail: string;
-  /** Any further columns, by name. */
+  /** The rest is there only in runs that have it. */
+  params?: Record<string, string>;
+  seed?: number;
+  result?: string;
+  /** The score and the metrics, by name. */
   metrics?: Record<string, number>;
 }
 
-/** Times cover AC and UNCHECKED results only. */
+export type MetricStatistics = Record<
+  "total" | "mean" | "stddev" | "min" | "median" | "p95" | "p99" | "max",
+  number | null
+> & {
+  count: number;
+};
+
+/** Times and metrics cover AC and UNCHECKED results only. */
 export interface Statistics {
   instances: number;
   verdicts: Record<Verdict, number>;
@@ -41,6 +53,28 @@ export interface Statistics {
   p99Ms: number | null;
   maxMs: number | null;
   par2Ms: number | null;
+  metrics?: Record<string, MetricStatistics>;
+}
+
+export const VIRTUAL_BEST = "(virtual best)";
+
+/** A row of ranking.csv. */
+export interface RankingRow extends Standing {
+  problem: string;
+  solver: string;
+}
+
+export interface Ranking {
+  /** Null where solvers are ranked by what they solved, and how fast. */
+  objective: { name: string; direction: Direction } | null;
+  rows: RankingRow[];
+  /** Who won, by how much, and whether the instances are enough to tell: a sentence for each problem. */
+  conclusion: string;
+}
+
+export interface Disagreement {
+  instance: string;
+  results: { solver: string; result: string }[];
 }
 
 /** A row of summary.csv. */
@@ -54,7 +88,7 @@ export interface RunSummary {
   out: string;
   /** False after an interruption. */
   finished: boolean;
-  /** Whether the run finished, with every verdict AC or UNCHECKED. */
+  /** Whether the run finished, with every verdict AC or UNCHECKED and no disagreement. */
   ok: boolean;
   results: number;
   verdicts: Record<Verdict, number>;
@@ -65,7 +99,11 @@ export interface RunSummary {
   /** Files that are no instances, or that belong to a problem outside the run. */
   passedOver: { count: number; examples: string[] };
   /** After `resume`: how many results were kept, and how many were out of date, by reason. */
-  resumed: { reused: number; redone: Record<string, number> } | null;
+  resumed: { reused: number; redone: Record<string, number>; judgedAgain?: Record<string, number> } | null;
+  /** In a run with an objective or with several solvers. */
+  ranking?: Ranking;
+  /** With `result`: the instances without a reference answer on which results differ, and the first ten. */
+  disagreements?: { count: number; examples: Disagreement[] };
   warnings: string[];
 }
 

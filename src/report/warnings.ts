@@ -1,10 +1,11 @@
 // What the results say that their verdicts do not.
 import type { Result } from "../core/result.ts";
-import { isSolverFault } from "../core/verdict.ts";
-import { counted, listed } from "../core/words.ts";
+import { isSolverFault, SCORE, STANDING_METRICS } from "../core/verdict.ts";
+import { counted, listed, quoted } from "../core/words.ts";
 import type { Plan } from "../engine/protocol.ts";
 import { REFERENCE_MISSING } from "../engine/verdict-rules.ts";
 import type { RunRecord } from "../journal/record.ts";
+import type { RunSummary } from "./types.ts";
 
 const EXAMPLES = 3;
 
@@ -43,6 +44,42 @@ export function warningsOfResults(record: RunRecord): string[] {
     starved.stopped > 0 &&
       `the machine was too busy to judge ${counted(starved.stopped, "task")} that got TLE; --resume redoes them`,
     ...hints,
+  ];
+  return warnings.filter((warning) => typeof warning === "string");
+}
+
+/** About results, scores and metrics. */
+export function warningsOfMeasures(
+  { plan, results }: RunRecord,
+  { count, examples }: NonNullable<RunSummary["disagreements"]>,
+): string[] {
+  const declared = Object.keys(plan.patterns?.metrics ?? {});
+  const [unread, unused] = [new Set<string>(), new Set<string>()];
+  let ownScores = 0;
+  results.forEachAnnotated(({ extras = {} }) => {
+    for (const name of extras.unreadMetrics ?? []) unread.add(name);
+    for (const name in extras.returned) if (!declared.includes(name)) unused.add(name);
+    if (extras.ownScore) ownScores++;
+  });
+  const missing = declared.filter((name) => !results.metricNames.has(name) && !unread.has(name));
+  const objective = plan.objective?.name;
+  const [example] = examples;
+  const claims = example?.results.slice(0, EXAMPLES).map(({ solver, result }) => `${solver} says ${quoted(result)}`);
+  const warnings = [
+    example &&
+      `the results disagree on ${counted(count, "instance")}, such as ${example.instance}, where ${listed(claims)}`,
+    ownScores > 0 &&
+      `${counted(ownScores, "score is", "scores are")} the solver's own word, and UNCHECKED; a checker such as score:COMMAND would check them`,
+    objective &&
+      objective !== SCORE &&
+      !STANDING_METRICS.includes(objective) &&
+      `${objective} is the solvers' own word, which nothing has checked`,
+    !objective &&
+      results.metricNames.has(SCORE) &&
+      "the scores are not ranked; say which way is better with --minimize score or --maximize score",
+    missing.length > 0 && results.size > 0 && `no output had a match for the metric ${listed(missing)}`,
+    unread.size > 0 && `some matches of the metric ${listed([...unread])} were no number, and are left empty`,
+    unused.size > 0 && `a module returned ${listed([...unused].slice(0, 10))}, which only --metric NAME makes a column`,
   ];
   return warnings.filter((warning) => typeof warning === "string");
 }

@@ -1,19 +1,21 @@
 // Every report of a run, from its record alone.
 import { sum } from "../core/lists.ts";
 import { UNKNOWN_PROBLEM } from "../core/result.ts";
-import { isSuccess } from "../core/verdict.ts";
+import { isGivenUp, isSuccess } from "../core/verdict.ts";
 import { counted } from "../core/words.ts";
 import type { RunRecord } from "../journal/record.ts";
 import { writeRunFile } from "../journal/run-file.ts";
 import { findingsOf } from "./bench-findings.ts";
 import { taskDescriber } from "./columns.ts";
+import { findDisagreements } from "./disagreements.ts";
 import { writeHtml } from "./html.ts";
+import { rankingOf } from "./ranking.ts";
 import { ResultPass } from "./result-pass.ts";
 import { benchConclusion, runConclusion } from "./sentences.ts";
-import { type Series, Slice } from "./series.ts";
-import { writeBenchCsvs, writeStatisticsCsvs } from "./tables-csv.ts";
+import { type Series, Slice, summarisedMetrics } from "./series.ts";
+import { writeBenchCsvs, writeRankingCsv, writeStatisticsCsvs } from "./tables-csv.ts";
 import type { Report, RunSummary, TaskResult } from "./types.ts";
-import { warningsOfResults } from "./warnings.ts";
+import { warningsOfMeasures, warningsOfResults } from "./warnings.ts";
 
 const FAILURES_LISTED = 10;
 const EXAMPLES = 3;
@@ -22,11 +24,18 @@ function summarise(folder: string, record: RunRecord, series: Series[]): RunSumm
   const { start, end } = record;
   const describe = taskDescriber(record);
   const failures: TaskResult[] = [];
+  let isFine = true;
   record.results.forEachAnnotated((result) => {
-    if (!isSuccess(result.verdict) && failures.length < FAILURES_LISTED) failures.push(describe(result));
+    if (isSuccess(result.verdict)) return;
+    isFine &&= start.allowTimeouts === true && isGivenUp(result.verdict);
+    if (failures.length < FAILURES_LISTED) failures.push(describe(result));
   });
   const { verdicts } = new Slice(series.flatMap(({ slice }) => slice.buckets));
+  const { examples, byProblem } = findDisagreements(record);
+  const disagreements = { count: sum(byProblem.values()), examples };
+  const { ranking, warnings: ofRanking } = rankingOf(record, series, byProblem);
   const warnings = [...start.warnings, ...warningsOfResults(record), ...(end?.warnings ?? [])];
+  warnings.push(...warningsOfMeasures(record, disagreements), ...ofRanking);
   if (verdicts.UNCHECKED > 0)
     warnings.push(`${counted(verdicts.UNCHECKED, "answer")} had neither a checker nor a reference answer`);
   if (series.length === 1 && series[0].problem === UNKNOWN_PROBLEM) {
@@ -36,17 +45,18 @@ function summarise(folder: string, record: RunRecord, series: Series[]): RunSumm
   }
   const passedOver = [start.passedOver, ...(end ? [end.otherProblems] : [])];
   const finished = end?.finished ?? false;
+  const metrics = summarisedMetrics(record);
   return {
     out: folder,
     finished,
-    ok: finished && failures.length === 0,
+    ok: finished && isFine && disagreements.count === 0,
     results: record.results.size,
     verdicts,
     wallMs: end?.wallMs ?? null,
     solvers: series.map(({ problem, solver, slice }) => ({
       problem,
       solver,
-      ...slice.statistics(record.plan.limits.timeoutMs),
+      ...slice.statistics(record.plan.limits.timeoutMs, metrics),
     })),
     failures,
     passedOver: {
@@ -55,20 +65,41 @@ function summarise(folder: string, record: RunRecord, series: Series[]): RunSumm
     },
     resumed: start.resumed ?? null,
     warnings,
+    ...(ranking && { ranking }),
+    ...(record.plan.patterns?.result !== undefined && { disagreements }),
+  };
+}
+
+function benchReport(folder: string, record: RunRecord, series: Series[], summary: RunSummary): Report {
+  const { ranking, disagreements, warnings } = summary;
+  const findings = findingsOf(record, series);
+  writeBenchCsvs(folder, record, findings);
+  const partial = record.start.allowTimeouts === true;
+  const isDisputed = Boolean(ranking && disagreements?.count);
+  const sentences = [
+    isDisputed ? runConclusion(summary) : benchConclusion(summary, findings.comparisons, partial),
+    (isDisputed || partial || ranking?.objective) && ranking?.conclusion,
+  ];
+  return {
+    conclusion: sentences.filter(Boolean).join(" "),
+    ...summary,
+    ...findings,
+    warnings: [...warnings, ...findings.warnings],
   };
 }
 
 export function writeReports(folder: string, record: RunRecord, pass = new ResultPass(folder, record)): Report {
   const series = pass.finish();
   const summary = summarise(folder, record, series);
-  let report: Report = { conclusion: runConclusion(summary), ...summary };
-  writeStatisticsCsvs(folder, series, record.plan.limits.timeoutMs);
-  if (record.start.command === "bench") {
-    const findings = findingsOf(record, series);
-    writeBenchCsvs(folder, record, findings);
-    const warnings = [...summary.warnings, ...findings.warnings];
-    report = { ...report, ...findings, warnings, conclusion: benchConclusion(summary, findings.comparisons) };
-  }
+  writeStatisticsCsvs(folder, record, series);
+  writeRankingCsv(folder, summary.ranking);
+  const report =
+    record.start.command === "bench"
+      ? benchReport(folder, record, series, summary)
+      : {
+          conclusion: [runConclusion(summary), ...(summary.ranking ? [summary.ranking.conclusion] : [])].join(" "),
+          ...summary,
+        };
   writeHtml(folder, record, series, report);
   // Last, so that a run which says it is finished has all its reports.
   writeRunFile(folder, record);

@@ -23,9 +23,14 @@ function valueSchema({ type }: Option): z.ZodType {
     integer: z.int(),
     strings: z.array(name),
     integers: z.union([z.array(z.int()), z.int(), name]),
+    object: z.record(z.string(), z.unknown()),
   }[type.json];
   return form.transform((value: unknown, context) => {
     try {
+      if (type.json === "object") {
+        for (const word of type.words("", value)) if (word !== "") type.parse(word);
+        return value;
+      }
       return [value].flat().reduce((before, text) => type.parse(`${text}`, before), undefined);
     } catch (error) {
       context.addIssue({ code: "custom", message: messageOf(error) });

@@ -2,10 +2,11 @@
 
 import { resolve } from "node:path";
 import type { Backend } from "../backends/backend.ts";
+import { openBackend } from "../backends/open.ts";
 import { VERSION } from "../core/build.generated.ts";
-import { thisMachine } from "../core/machine.ts";
+import { thisMachine, usableCores } from "../core/machine.ts";
 import { decodeResults, encodeResults, fromRow, NO_SOLVER, type Result } from "../core/result.ts";
-import { type Item, takesProblem } from "../engine/protocol.ts";
+import type { Item } from "../engine/protocol.ts";
 import type { PassedOver, RunStart } from "../journal/format.ts";
 import type { ResultTable } from "../journal/result-table.ts";
 import { writeRunFile } from "../journal/run-file.ts";
@@ -15,7 +16,8 @@ import { notePassedOver } from "./discover/discover.ts";
 import { dispatch } from "./dispatch.ts";
 import type { Observer } from "./observer.ts";
 import type { Workload } from "./prepare.ts";
-import { findEarlier } from "./resume.ts";
+import { remainingItems, type Work } from "./remaining.ts";
+import { planResumption } from "./resume/resume.ts";
 import { SharedFolders } from "./shared-folders.ts";
 
 export type Opening = Pick<RunStart, "command" | "commandLine" | "jobs" | "request"> & {
@@ -34,14 +36,17 @@ export class Invocation {
   private readonly workload: Workload;
   private readonly folder: string;
   private readonly keepsAnswers: boolean;
+  private readonly toJudge: Item[];
   private readonly otherProblems: PassedOver = { count: 0, examples: [] };
+  /** The instances that have no tasks. A sweep meets each of them many times. */
+  private readonly withoutTasks = new Set<number>();
 
   constructor(folder: string, workload: Workload, { resume, startedAt, ...opening }: Opening) {
     const { plan, instances, request } = workload;
     this.folder = resolve(folder);
     this.workload = workload;
     this.keepsAnswers = opening.command === "run" && request.answers !== false;
-    const earlier = resume ? findEarlier(folder, workload, this.keepsAnswers) : undefined;
+    const earlier = resume ? planResumption(folder, workload, this.keepsAnswers) : undefined;
     const start: RunStart = {
       ...opening,
       version: VERSION,
@@ -53,10 +58,13 @@ export class Invocation {
       baseline: workload.baseline,
       passedOver: workload.passedOver,
       resumed: earlier?.reuse,
-      warnings: workload.warnings,
+      allowTimeouts: opening.command === "bench" ? request.allowTimeouts : undefined,
+      best: workload.best,
+      warnings: [...workload.warnings, ...(earlier?.warnings ?? [])],
     };
     this.journal = new Journal(folder, start, instances);
     if (earlier) this.journalAll(earlier.reusable);
+    this.toJudge = earlier?.toJudge ?? [];
     writeRunFile(folder, this.journal.record);
     // Remote workers run their own copies of the code, in their own folders.
     const isLocal = opening.jobs !== undefined;
@@ -65,28 +73,44 @@ export class Invocation {
   }
 
   async solveRemaining(backend: Backend, observer: Observer): Promise<void> {
-    const { instances, itemFor } = this.workload;
-    const unfinished = this.journal.record.start.resumed?.reused ? this.unfinishedItems() : undefined;
-    function* everyItem(): Generator<Item> {
-      for (let instance = 0; instance < instances.length; instance++) yield itemFor(instance);
-    }
-    const count = unfinished?.length ?? instances.length;
-    const starved = await this.solve(unfinished?.values() ?? everyItem(), count, "first", backend, observer);
-    if (starved.length > 0) await this.solve(starved.values(), starved.length, "second", backend, observer);
+    if (this.toJudge.length > 0) await this.judgeAgain(backend, observer);
+    const remaining = remainingItems(this.workload, this.journal.record.results);
+    const starved = await this.work(remaining, "first", backend, observer);
+    if (starved.length === 0) return;
+    await this.work(
+      { items: starved.values(), total: starved.length, unit: "starved tasks" },
+      "second",
+      backend,
+      observer,
+    );
   }
 
-  /** Returns the tasks that were starved of a core. */
-  private async solve(
-    items: Iterator<Item>,
-    total: number,
-    round: "first" | "second",
+  /** Always on this machine, which has the stored answers. */
+  private async judgeAgain(backend: Backend, observer: Observer): Promise<void> {
+    const local = this.journal.record.start.jobs === undefined ? await openBackend(usableCores()) : backend;
+    const items = this.toJudge.splice(0);
+    try {
+      await this.work(
+        { items: items.values(), total: items.length, unit: "instances judged again" },
+        undefined,
+        local,
+        observer,
+      );
+    } finally {
+      if (local !== backend) await local.close();
+    }
+  }
+
+  /** Returns the tasks that were starved of a core. Without a round, no solver runs. */
+  private async work(
+    { items, total, unit }: Work,
+    round: "first" | "second" | undefined,
     backend: Backend,
     { signal, onProgress, onResults }: Observer,
   ): Promise<Item[]> {
     const { plan, instances } = this.workload;
-    const logs = { runFolder: this.folder, root: this.journal.record.start.answersRoot };
+    const logs = round && { runFolder: this.folder, root: this.journal.record.start.answersRoot };
     const answers = this.keepsAnswers ? logs : undefined;
-    const unit = round === "first" ? "instances" : "starved tasks";
     const starved: Item[] = [];
     let done = 0;
     onProgress?.({ unit, done, total });
@@ -96,14 +120,20 @@ export class Invocation {
       onOutcome: (outcome, itemsDone, sentAt) => {
         this.workload.oneProblem?.review(outcome.results);
         const rows = this.journal.appendResults(this.withEditsMarked(outcome.results, sentAt));
-        for (const instance of outcome.passedOver) notePassedOver(this.otherProblems, instances[instance]);
+        for (const instance of outcome.passedOver) {
+          if (this.isNews(instance)) notePassedOver(this.otherProblems, instances[instance]);
+        }
         for (const item of outcome.starved) starved.push(item);
         done += itemsDone;
-        onResults?.(rows.map(fromRow));
+        onResults?.(rows.map(fromRow).filter(({ instance, solver }) => solver !== NO_SOLVER || this.isNews(instance)));
         onProgress?.({ unit, done, total });
       },
     });
     return starved;
+  }
+
+  private isNews(instanceWithoutTasks: number): boolean {
+    return this.withoutTasks.size < this.withoutTasks.add(instanceWithoutTasks).size;
   }
 
   private withEditsMarked(encoded: string, since: number): string {
@@ -141,23 +171,5 @@ export class Invocation {
       line = [];
     });
     this.journal.appendReused(line);
-  }
-
-  private unfinishedItems(): Item[] {
-    const { plan, instances, itemFor } = this.workload;
-    const { results } = this.journal.record;
-    const everySolver = [...plan.solvers.keys()];
-    const items: Item[] = [];
-    for (let instance = 0; instance < instances.length; instance++) {
-      if (results.get(instance, NO_SOLVER)) continue;
-      const kept = everySolver.map((solver) => results.get(instance, solver));
-      const problem = kept.find((result) => result !== undefined)?.problem;
-      const solvers = everySolver.filter(
-        (solver) => !kept[solver] && takesProblem(plan.solvers[solver], problem ?? ""),
-      );
-      if (problem === undefined) items.push(itemFor(instance));
-      else if (solvers.length > 0) items.push({ ...itemFor(instance), solvers });
-    }
-    return items;
   }
 }

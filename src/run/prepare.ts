@@ -4,9 +4,11 @@ import { SolvepoolError } from "../core/errors.ts";
 import { overridden, type Request } from "../core/options.ts";
 import { counted, listed } from "../core/words.ts";
 import type { Item, Plan } from "../engine/protocol.ts";
+import type { BestValues } from "../journal/format.ts";
 import type { WatchedPart } from "../plan/code-watch.ts";
 import { makePlan } from "../plan/plan.ts";
 import { labelAmong } from "../problems/index.ts";
+import { archiveWarnings, requireUnpackers } from "./archives.ts";
 import { type Discovery, discover } from "./discover/discover.ts";
 import { packagePaths, testGroupFinder } from "./discover/test-groups.ts";
 import { OneProblem } from "./one-problem.ts";
@@ -15,6 +17,7 @@ export interface Workload extends Discovery {
   /** With its batch files read in. */
   request: Request;
   baseline: string | undefined;
+  best: BestValues | undefined;
   plan: Plan;
   watched: WatchedPart[];
   oneProblem: OneProblem | undefined;
@@ -54,8 +57,12 @@ export async function prepare(given: Request): Promise<Workload> {
   const { cwd } = request;
   const blame = (key: string, cause: string): SolvepoolError =>
     new SolvepoolError(origin.has(key) ? `${origin.get(key)}: ${key}: ${cause}` : cause);
-  const { plan, problem, warnings, timingWarnings, watched } = await makePlan(request, ["default"], blame);
-  const labels = plan.solvers.map(({ label }) => label);
+  const { plan, problem, warnings, timingWarnings, sweepWarnings, watched } = await makePlan(
+    request,
+    ["default"],
+    blame,
+  );
+  const labels = [...new Set(plan.solvers.map(({ label }) => label))];
   const baseline = request.baseline && labelAmong(labels, request.baseline);
   if (baseline !== undefined && !labels.includes(baseline)) {
     throw blame("baseline", `the baseline ${request.baseline} is none of the solvers, which are ${listed(labels)}`);
@@ -65,7 +72,13 @@ export async function prepare(given: Request): Promise<Workload> {
   if (paths.length === 0) throw new SolvepoolError("name at least one file, folder, glob or batch file with instances");
   const found = discover(paths, request, plan.problem.kind === "builtin");
   const { instances, references } = found;
+  found.warnings.push(...archiveWarnings(request, found));
   if (instances.length === 0) throw noInstances(paths, found);
+  if (plan.decompress) await requireUnpackers(found, cwd);
+  const known =
+    request.best === undefined
+      ? undefined
+      : (await import("./best-values.ts")).readBestValues(request.best, instances, cwd);
   const mayMix = plan.problem.id === undefined && plan.solvers.some(({ kind }) => kind !== "builtin");
   const oneProblem = mayMix ? new OneProblem(instances, cwd) : undefined;
 
@@ -79,7 +92,15 @@ export async function prepare(given: Request): Promise<Workload> {
   };
   return {
     ...found,
-    warnings: [...warnings, ...timingWarnings, ...found.warnings],
+    warnings: [
+      warnings,
+      timingWarnings,
+      sweepWarnings,
+      problem.scoringWarning ?? [],
+      found.warnings,
+      known?.warnings ?? [],
+    ].flat(),
+    best: known?.best,
     request,
     baseline,
     plan,

@@ -1,6 +1,10 @@
+import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { range } from "../../src/core/lists.ts";
+import { createRandom } from "../../src/core/random.ts";
+import { pigeonhole } from "../support/formulas.ts";
 import { CLI, ROOT } from "../support/paths.ts";
 import { needs, Sandbox } from "../support/sandbox.ts";
 
@@ -29,6 +33,41 @@ test.for([
     stdout: expect.stringMatching(output),
     stderr: "",
   });
+});
+
+test("the commands of experiments.md work as they stand", async (context) => {
+  needs(context, "g++", "python3", "cadical", "picosat", "xz");
+  const random = createRandom(1);
+  const flowSolver = (ms: number) => `#include <cstdio>\nint main() { puts("flow value: 7\\nflow_ms = ${ms}"); }`;
+  const box = new Sandbox({
+    "length.py": blocksOf("experiments.md", "python")[0],
+    "anneal.cpp": readFileSync(join(ROOT, "tests/fixtures/anneal.cpp")),
+    ...{ "optima.txt": "0 : 1000\n", "old.cpp": flowSolver(3), "new.cpp": flowSolver(1.5) },
+  });
+  for (const k of range(8)) {
+    const cities = range(40 + k).map((city) => `${city + 1} ${random.int(0, 999)} ${random.int(0, 999)}\n`);
+    box.write({
+      [`cnf/${k}.cnf.xz`]: execFileSync("xz", { input: pigeonhole(3 + (k >> 1), 2 + ((k + 1) >> 1)) }),
+      [`tsp/${k}.tsp`]: `DIMENSION : ${cities.length}\nNODE_COORD_SECTION\n${cities.join("")}EOF\n`,
+      [`nets/${k}.max`]: "p max 2 1\nn 1 s\nn 2 t\na 1 2 7\n",
+    });
+  }
+  const script = [`solvepool() { "${process.execPath}" "${CLI}" "$@"; }`, ...blocksOf("experiments.md", "sh")].join(
+    "\n",
+  );
+  const { code, stdout, stderr } = await box.spawn(["sh", "-ec", script]).done;
+  expect([code, stderr]).toEqual([0, ""]);
+  expect(stdout.match(/^(Reused|anneal\S* (wins|leads)|new\.cpp wins|8 tasks paired).*/gm)).toEqual([
+    "Reused 0 results; judged again 16 (metrics changed)",
+    expect.stringMatching(/^anneal\[moves=1e5] wins over anneal\[moves=1e3]: .*; 8 instances are enough to tell\.$/),
+    "Reused 48 results",
+    expect.stringMatching(/^anneal\[moves=1e[45]] (wins|leads)/),
+    "new.cpp wins over old.cpp: it reaches 100.0% against 50.0% of the best flow_ms (mean 1.5 against 3); 8 instances are enough to tell.",
+    expect.stringMatching(/^8 tasks paired; the score of anneal is [\d.]+% better\.$/),
+  ]);
+  expect(box.csv("sat/results.csv").map(({ result }) => result)).toEqual(
+    range(16).map((row) => (row & 2 ? "SATISFIABLE" : "UNSATISFIABLE")),
+  );
 });
 
 test("the library's example works as it stands", async () => {

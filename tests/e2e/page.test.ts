@@ -31,6 +31,36 @@ async function open(context: TestContext, file: string, width = 1200) {
   return { page, problems };
 }
 
+test("a sweep's page leads with the ranking, and has its metrics", async (context) => {
+  const box = new Sandbox({ "d/1.in": "1", "d/2.in": "2" });
+  const { out } = await box.run(
+    "d --problem generic --metric k --minimize k --seeds 2 --param v=<b>,3 --label s --cmd",
+    "echo k = {seed}{v}",
+  );
+  const { page, problems } = await open(context, box.path(`${out}/report.html`), 380);
+  const cells = (selector: string) => page.locator(selector).allTextContents();
+  expect(await page.textContent("h1")).toContain("s[v=<b>] leads s[v=3]");
+  expect(await cells("main > section:first-of-type tbody td:nth-child(2)")).toEqual([
+    "s[v=<b>]",
+    "s[v=3]",
+    "(virtual best)",
+  ]);
+  expect(await cells("#ranking tbody td:nth-child(6)")).toEqual(box.csv(`${out}/ranking.csv`).map(({ mean }) => mean));
+  expect(await cells("#metrics tbody tr:last-child td")).toEqual(["s[v=3]", "4", "18", "13", "18", "23"]);
+  expect(await cells("#results th")).toEqual([
+    "instance",
+    "problem",
+    "solver",
+    "seed",
+    "verdict",
+    "n",
+    "time",
+    "k",
+    "detail",
+  ]);
+  expect([await page.evaluate(() => document.documentElement.scrollWidth <= 380), problems]).toEqual([true, []]);
+});
+
 test("a benchmark's page draws its charts, sorts and filters, offline and without errors", async (context) => {
   const box = new Sandbox();
   await box.cli("gen tournament --n 8,16,32 --family open,half --out d");

@@ -222,7 +222,8 @@ test("a batch file gives one solver flags of its own, and they count in --resume
   const resume = async (flags = "") => JSON.parse((await box.cli(`run b.json --out o --resume --json${flags}`)).stdout);
   expect((await resume()).verdicts.AC).toBe(6);
   expect((await resume(" --ok-exit 0")).resumed).toEqual({ reused: 6, redone: {} });
-  expect((await resume(" --ok-exit 0,1")).resumed).toEqual({ reused: 2, redone: { "the program's flags changed": 4 } });
+  expect((await resume(" --ok-exit 0,1")).resumed).toEqual({ reused: 6, redone: {} });
+  expect((await resume()).resumed).toEqual({ reused: 2, redone: { "the program's flags changed": 4 } });
   expect(box.has("o/logs/sat/1.in.stderr")).toBe(true);
   solvers[0].cmd = "sh -c 'cat; exit 20'";
   box.write({ "b.json": JSON.stringify({ paths: ["d"], problem: "generic", solvers }) });

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { appendFileSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { hostname } from "node:os";
+import { gzipSync } from "node:zlib";
 import { Queue } from "bullmq";
 import { Redis } from "ioredis";
 import { expect, onTestFinished, type TestContext, test } from "vitest";
@@ -38,8 +39,9 @@ async function cluster(context: TestContext, instances = 0, ...options: string[]
     calls: () => box.read("log").split("\n").filter(Boolean),
     release: () => rmSync(box.path("hold")),
     /** In a folder of its own, with no instances. */
-    async worker(words = "--solver mine.mjs", address = url, env = {}) {
-      const started = box.start(`worker --redis ${address} --jobs 1 ${words}`.trim(), { cwd: "w", env });
+    async worker(words: string | string[] = "--solver mine.mjs", address = url, env = {}) {
+      const own = typeof words === "string" ? words.split(" ").filter(Boolean) : words;
+      const started = box.start(["worker", "--redis", address, "--jobs", "1", ...own], { cwd: "w", env });
       await until("the worker is up", () => started.output.stderr.includes("serving"));
       return started;
     },
@@ -349,4 +351,42 @@ test("programs run on a worker as they do here, with only the worker's own file 
       }
     });
   await until("the worker has no zombie", () => zombies().length === 0, 5000);
+});
+
+test("a remote sweep is a local one, within the worker's own values and expressions", async (context) => {
+  const { box, url, worker } = await cluster(context);
+  const solver = 'echo "r $(cat "$1")"; echo k = $2$3 >&2';
+  box.write({
+    "s.sh": solver,
+    "w/s.sh": solver,
+    "d/1.in.gz": gzipSync("5"),
+    "d/1.ans.gz": gzipSync("5"),
+    "d/2.in.gz": "junk",
+  });
+  const own = ["--cmd", "sh s.sh {} {v} {seed}", "--result", "r (\\d)", "--metric", "k"];
+  await worker([...own, "--param", "v=3,2,1", "--metric", "other=^r (.)"]);
+  const words = "d --problem generic --decompress --seeds 2 --minimize k --param v=1,2";
+  const [local, remote] = [await box.run(words, ...own), await box.run(`${words} --redis ${url}`, ...own)];
+  const essence = ({ rows }) => rows.map(({ solve_ms, check_ms, cpu_ms, peak_kb, host, ...row }) => row);
+  expect(essence(remote)).toEqual(essence(local));
+  expect(remote.rows.map(({ verdict, k }) => `${verdict} ${k}`)).toEqual([
+    "AC 11",
+    "AC 12",
+    "AC 21",
+    "AC 22",
+    "INVALID ",
+  ]);
+
+  const resumed = await box.cli(`run --resume --out ${remote.out} --redis ${url} --metric new=^r.(.)`);
+  expect(resumed.stdout).toContain("Reused 1 result; judged again 4 (metrics changed)");
+  for (const [more, cause] of [
+    ["--param v=4", "was not started with the solver sh s.sh {} {v} {seed}[v=4]"],
+    ["--metric other=(.)", "was not started with --metric other='(.)'"],
+    ["--size (.)", "was not started with --size '(.)'"],
+  ]) {
+    expect(await box.run(`${words} --redis ${url} ${more}`, ...own)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(cause),
+    });
+  }
 });

@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, rmSync, symlinkSync, truncateSync } from "node:fs";
+import { appendFileSync, cpSync, rmSync, symlinkSync, truncateSync, utimesSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { readRun } from "../../src/journal/read.ts";
@@ -89,12 +89,17 @@ test("--resume redoes what has changed, and says why", async () => {
   rmSync(box.path("o/answers/scan/1.in.out"));
   expect(await resume()).toEqual({
     reused: 5,
-    redone: { "instance changed": 1, "reference answer changed": 2, "answer file missing": 1 },
+    redone: { "instance changed": 1, "answer file missing": 1 },
+    judgedAgain: { "reference answer changed": 2 },
   });
   appendFileSync(box.path("helper.mjs"), "// edited\n");
   expect(await resume()).toEqual({ reused: 5, redone: { "solver changed": 5 } });
-  expect(await resume("--timeout 5s")).toEqual({ reused: 0, redone: { "limits changed": 10 } });
-  expect(await resume("--timeout 5s --checker testlib:true")).toEqual({ reused: 0, redone: { "checker changed": 10 } });
+  expect(await resume("--timeout 5s")).toEqual({ reused: 10, redone: {} });
+  expect(await resume("--timeout 5s --checker testlib:true")).toEqual({
+    reused: 0,
+    redone: {},
+    judgedAgain: { "checker changed": 10 },
+  });
   expectWhole(box, 10);
 });
 
@@ -127,7 +132,8 @@ test("a full disk is a clear error, and the folder can be resumed", async () => 
   const answer = box.path("o/answers/simd-scan/rooks/2.in.out");
   rmSync(answer);
   symlinkSync("/dev/full", answer);
-  const full = await box.cli("run samples --out o --resume --timeout 9s");
+  utimesSync(box.path("samples/rooks/2.in"), 1, 1);
+  const full = await box.cli("run samples --out o --resume");
   expect(full).toMatchObject({
     code: 2,
     stderr: expect.stringMatching(/2\.in\.out: the disk is full\n.*\nsolvepool run --resume/),
@@ -158,7 +164,7 @@ test("a journal that cannot grow is a clear error, and the folder can be resumed
 });
 
 test("a journal of a later format is refused, not misread", async () => {
-  const box = new Sandbox({ "o/journal.ndjson": '{"type":"start","format":2}\n' });
+  const box = new Sandbox({ "o/journal.ndjson": '{"type":"start","format":3}\n' });
   expect(await box.cli("report o")).toMatchObject({ code: 2, stderr: expect.stringContaining("newer solvepool") });
 });
 

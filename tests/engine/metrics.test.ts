@@ -49,9 +49,7 @@ test("numbers that a solver and a checker name reach the reports, through Redis'
   const record = readRun(box.path("o"));
   new ResultPass(box.path("o"), record).finish();
   expect(box.read("o/results.csv").split("\n")[0]).toMatch(/,detail,'=length,steps$/);
-  expect(box.csv("o/results.csv")).toMatchObject([
-    { cpu_ms: "1.5000", peak_kb: "", steps: "12", "'=length": "-0.2500" },
-  ]);
+  expect(box.csv("o/results.csv")).toMatchObject([{ cpu_ms: "1.5000", peak_kb: "", steps: "12", "'=length": "-0.25" }]);
   expect(record.results.filter(() => true).map(taskDescriber(record))).toMatchObject([
     { cpuMs: 1.5, metrics: { steps: 12, "=length": -0.25 } },
   ]);

@@ -18,12 +18,14 @@ test.each(["answer", "log"])("distinct tasks get distinct %s files, all inside t
   const paths = fc
     .tuple(fc.constantFrom("/w/data/", "/w/", "/"), fc.array(name, { minLength: 1, maxLength: 2 }))
     .map(([root, names]) => root + names.join("/"));
-  const task = fc.tuple(paths, fc.constantFrom("x", "..", "../x", "a b", "a_b"));
+  const task = fc.tuple(paths, fc.constantFrom("x", "..", "../x", "a b", "a_b", "x@1"), fc.constantFrom(undefined, 1));
   const files = new TaskFiles("/w", { runFolder: "/out", root: "/w/data" });
   fc.assert(
     fc.property(task, task, (one, other) => {
       const [a, b] = [one, other].map((own) =>
-        kind === "log" ? files.logPath(...own, "stderr") : files.answerPath(...own),
+        kind === "log"
+          ? files.logPath(own[0], { label: own[1], seed: own[2] }, "stderr")
+          : files.answerPath(own[0], { label: own[1], seed: own[2] }),
       );
       expect(a === b).toBe(`${one}` === `${other}`);
       expect(b.startsWith(`${a}/`)).toBe(false);

@@ -80,6 +80,7 @@ static void receive_request(void) {
   given.folder = next_string(&rest);
   given.input = next_string(&rest);
   out.spill = next_string(&rest);
+  err.spill = next_string(&rest);
   given.answer = next_string(&rest);
   while (words-- > 0) *list++ = next_string(&rest);
   *list++ = NULL;
@@ -274,14 +275,14 @@ int main(void) {
   fcntl(REPLIES, F_SETFD, FD_CLOEXEC);
   fcntl(CONTROL, F_SETFL, 0);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  out.pipe = out.file = err.pipe = -1;
+  out.pipe = out.file = err.pipe = err.file = -1;
   for (;;) {
     receive_request();
     reply = (struct reply){0};
     seen = (struct usage){0};
     out.bytes = err.bytes = out.error = 0;
     reply.outcome = now_ms() > request.start_by_ms ? DECLINED : run();
-    close_once(&out.pipe), close_once(&out.file), close_once(&err.pipe);
+    close_once(&out.pipe), close_once(&out.file), close_once(&err.pipe), close_once(&err.file);
     send_reply();
   }
 }

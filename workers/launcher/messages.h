@@ -1,7 +1,7 @@
 // What passes between a thread and its launcher. src/engine/processes/launcher.ts lists the same fields in the same order.
 
-// Followed by strings that each end in a zero: the folder, stdin, the spill file, the answer file, the words, and
-// the variables to add to the environment.
+// Followed by strings that each end in a zero: the folder, stdin, the spill files of stdout and stderr, the answer
+// file, the words, and the variables to add to the environment.
 struct request {
   double strings_bytes, words, variables;
   double start_by_ms; // On the monotonic clock. A request that is reached later is declined.

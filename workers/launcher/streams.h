@@ -10,9 +10,10 @@ static struct {
   char start[LARGEST_SENT_STDOUT];
 } out;
 
-// `kept` has the head, then the tail as a ring.
+// `kept` has the head, then the tail as a ring. Where a spill file is named, a longer log goes there whole.
 static struct {
-  int pipe;
+  int pipe, file;
+  const char *spill;
   long long bytes;
   char kept[2 * LOG_END_BYTES];
 } err;
@@ -22,9 +23,9 @@ static void close_once(int *file) {
   *file = -1;
 }
 
-static void spill(const char *bytes, ssize_t count) {
+static void spill(int file, const char *bytes, ssize_t count) {
   for (ssize_t written; count > 0 && !out.error; bytes += written, count -= written) {
-    if ((written = write(out.file, bytes, count)) < 0) out.error = errno;
+    if ((written = write(file, bytes, count)) < 0) out.error = errno;
   }
 }
 
@@ -39,9 +40,9 @@ static int read_stdout(void) {
       fcntl(out.pipe, F_SETPIPE_SZ, 512 * 1024);
       // Not truncated: writing over the last output's pages is quicker than getting new ones.
       if ((out.file = open(out.spill, O_WRONLY | O_CREAT | O_CLOEXEC, 0600)) < 0) out.error = errno;
-      spill(out.start, out.bytes);
+      spill(out.file, out.start, out.bytes);
     }
-    spill(block, count);
+    spill(out.file, block, count);
   }
   out.bytes += count;
   return 1;
@@ -50,6 +51,13 @@ static int read_stdout(void) {
 static int read_stderr(void) {
   ssize_t count = err.pipe < 0 ? 0 : read(err.pipe, block, sizeof block);
   if (count == 0) close_once(&err.pipe);
+  if (count > 0 && *err.spill && err.bytes + count > 2 * LOG_END_BYTES) {
+    if (err.bytes <= 2 * LOG_END_BYTES) {
+      if ((err.file = open(err.spill, O_WRONLY | O_CREAT | O_CLOEXEC, 0600)) < 0) out.error = errno;
+      spill(err.file, err.kept, err.bytes);
+    }
+    spill(err.file, block, count);
+  }
   for (ssize_t done = 0, part; done < count; done += part, err.bytes += part) {
     size_t at = err.bytes % LOG_END_BYTES;
     part = MIN(count - done, (ssize_t)(LOG_END_BYTES - at));

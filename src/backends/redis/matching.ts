@@ -2,11 +2,11 @@
 import { VERSION } from "../../core/build.generated.ts";
 import { OPTIONS } from "../../core/option-table.ts";
 import { flagOf, type Limits } from "../../core/options.ts";
-import type { Plan, ProblemSpec } from "../../engine/protocol.ts";
+import type { Patterns, Plan, ProblemSpec, SolverSpec } from "../../engine/protocol.ts";
 import { isBuiltinId } from "../../problems/index.ts";
 import type { Needs } from "./messages.ts";
 
-export function describePlan({ problem, checker, solvers }: Plan): Needs {
+export function describePlan({ problem, checker, solvers, patterns, decompress }: Plan): Needs {
   return {
     version: VERSION,
     problem: { kind: problem.kind, id: problem.id, fingerprint: problem.fingerprint },
@@ -16,19 +16,18 @@ export function describePlan({ problem, checker, solvers }: Plan): Needs {
       fingerprint: solver.fingerprint,
       builtin: solver.kind === "builtin",
       settings: solver.kind === "program" ? solver.settings : undefined,
+      seed: solver.seed,
     })),
+    patterns,
+    decompress,
   };
 }
 
 type Solver = Needs["solvers"][number];
 
 /** A built-in's fingerprint holds its name, so a run may label it as it likes. */
-function serves(offer: Solver, need: Solver): boolean {
-  return (
-    offer.fingerprint === need.fingerprint &&
-    offer.builtin === need.builtin &&
-    (need.builtin || offer.label === need.label)
-  );
+function keyOf({ builtin, fingerprint, label }: Solver): string {
+  return JSON.stringify(builtin ? [fingerprint] : [fingerprint, label]);
 }
 
 function needsNoCode({ kind, id, fingerprint }: Needs["problem"]): boolean {
@@ -42,11 +41,22 @@ const differs = (what: string): string => `has another version of ${what}: the f
 /** A file's name is a path, so it must be the worker's own. The other flags of a program are the run's to give. */
 function unknownFileName(offers: Solver[], needs: Solver[]): string | undefined {
   for (const key of ["inputFile", "outputFile"] as const) {
-    const own = offers.map(({ settings }) => settings?.[key]);
+    const own = [...new Set(offers.map(({ settings }) => settings?.[key]))];
     const unknown = needs.map(({ settings }) => settings?.[key]).find((name) => name && !own.includes(name));
     if (unknown) return `was not started with ${flagOf(OPTIONS[key])} ${unknown}`;
   }
   return undefined;
+}
+
+/** A regular expression is code of a kind, so it too must be the worker's own. */
+function unknownPattern(offers: Patterns = {}, needs: Patterns = {}): string | undefined {
+  for (const key of ["result", "size"] as const) {
+    if (needs[key] !== undefined && needs[key] !== offers[key])
+      return `was not started with ${flagOf(OPTIONS[key])} '${needs[key]}'`;
+  }
+  const own = new Map(Object.entries(offers.metrics ?? {}));
+  const [name, source] = Object.entries(needs.metrics ?? {}).find(([each, wanted]) => own.get(each) !== wanted) ?? [];
+  return name && `was not started with --metric ${name}${source && `='${source}'`}`;
 }
 
 /** Why a worker cannot serve a run, as words that follow the worker's name. */
@@ -68,8 +78,10 @@ export function mismatchOf(offers: Needs, needs: Needs): string | undefined {
   if (checker && offers.checker?.label !== checker.label)
     return `was not started with the run's ${checker.label} checker`;
   if (checker && offers.checker?.fingerprint !== checker.fingerprint) return differs("the checker");
-  const missing = needs.solvers.find((need) => !offers.solvers.some((offer) => serves(offer, need)));
-  if (!missing) return unknownFileName(offers.solvers, needs.solvers);
+  const offered = new Set(offers.solvers.map(keyOf));
+  const missing = needs.solvers.find((need) => !offered.has(keyOf(need)));
+  if (!missing)
+    return unknownFileName(offers.solvers, needs.solvers) ?? unknownPattern(offers.patterns, needs.patterns);
   const namesake = offers.solvers.some(({ label }) => label === missing.label);
   return namesake ? differs(`the solver ${missing.label}`) : `was not started with the solver ${missing.label}`;
 }
@@ -83,14 +95,16 @@ function problemFor(own: ProblemSpec, needed: Needs["problem"]): ProblemSpec {
 
 /** The plan for needs that have no mismatch, made of the worker's own parts. */
 export function planFor(offered: Plan, needs: Needs, limits: Limits): Plan {
-  const offers = describePlan(offered).solvers;
+  const offers = new Map(describePlan(offered).solvers.map((offer, index) => [keyOf(offer), offered.solvers[index]]));
   return {
     ...offered,
     limits,
+    patterns: needs.patterns,
+    decompress: needs.decompress,
     problem: problemFor(offered.problem, needs.problem),
     checker: needs.checker && offered.checker,
     solvers: needs.solvers.map((need) => {
-      const own = offered.solvers[offers.findIndex((offer) => serves(offer, need))];
+      const own = { ...(offers.get(keyOf(need)) as SolverSpec), seed: need.seed };
       return own.kind === "program" ? { ...own, settings: need.settings } : own;
     }),
   };

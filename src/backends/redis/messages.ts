@@ -5,6 +5,7 @@ import { LIMIT_NAMES, type ProgramSettings } from "../../core/options.ts";
 import type { StoredExtras } from "../../core/result.ts";
 import { LARGEST_PICTURE, VERDICTS } from "../../core/verdict.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
+import type { Patterns } from "../../engine/protocol.ts";
 import type { Settings } from "../backend.ts";
 import { packedSchema } from "./packed.ts";
 
@@ -34,7 +35,23 @@ const needsSchema = z.object({
   version: name,
   problem: z.object({ kind: z.enum(["builtin", "module", "generic"]), id: name.optional(), fingerprint: name }),
   checker: named.optional(),
-  solvers: z.array(named.extend({ builtin: z.boolean(), settings: programSettingsSchema.optional() })).min(1),
+  solvers: z
+    .array(
+      named.extend({
+        builtin: z.boolean(),
+        settings: programSettingsSchema.optional(),
+        seed: z.int().positive().optional(),
+      }),
+    )
+    .min(1),
+  patterns: z
+    .strictObject({
+      result: name.optional(),
+      size: name.optional(),
+      metrics: z.record(name, name).optional(),
+    } satisfies ShapeOf<Patterns>)
+    .optional(),
+  decompress: flag,
 });
 
 export type Needs = z.infer<typeof needsSchema>;
@@ -74,6 +91,7 @@ export const orderSchema = envelopeSchema
           file: index,
           name: fileName,
           reference: index.optional(),
+          referenceName: fileName,
           testGroup: name.optional(),
           solvers: z.array(index).optional(),
           calls: z.int().min(1).max(1000).optional(),
@@ -103,6 +121,12 @@ const extrasSchema = z.strictObject({
     })
     .optional(),
   metrics: z.record(name, z.number()).optional(),
+  returned: z.record(name, z.number()).optional(),
+  unreadMetrics: z.array(name).optional(),
+  ownScore: z.literal(true).optional(),
+  result: z.string().optional(),
+  exitCode: z.int().optional(),
+  packedBytes: amount.optional(),
   cpuMs: amount.optional(),
   peakKb: amount.optional(),
   reference: z.enum(["ok", "bad"]).optional(),

@@ -37,8 +37,9 @@ export async function packChunk(chunk: ChunkRequest): Promise<OrderBody> {
     items.push({
       instance,
       file: indexOf(source),
-      name: hasPrograms ? basename(source as string) : undefined,
+      name: hasPrograms || plan.decompress ? basename(source as string) : undefined,
       reference: reference === undefined ? undefined : indexOf(reference),
+      referenceName: plan.decompress && typeof reference === "string" ? basename(reference) : undefined,
       testGroup,
       solvers,
       calls,
@@ -120,7 +121,7 @@ export async function unpackOutcome(done: Done, chunk: ChunkRequest, sent: numbe
       const [row, kind] = done.files[index];
       const result = results[row];
       const [answer, logs] = kind === "answer" ? [bytes] : [undefined, { [kind]: bytes }];
-      files.keep(result, itemOf(result.instance).source as string, plan.solvers[result.solver].label, answer, logs);
+      files.keep(result, itemOf(result.instance).source as string, plan.solvers[result.solver], answer, logs);
     }
   }
   const handedBack = (some: Done["rest"]): Item[] =>

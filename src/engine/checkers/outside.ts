@@ -1,23 +1,70 @@
 // Checkers that are programs.
 import { toText } from "../../core/bytes.ts";
-import { acceptedWith, wrongAnswer } from "../../core/verdict.ts";
+import { DECIMAL_SOURCE, numberIn } from "../../core/numbers.ts";
+import { acceptedWith, type Judgement, withScore, wrongAnswer } from "../../core/verdict.ts";
+import { quoted } from "../../core/words.ts";
 import { crashed, judgeLimits } from "../failures.ts";
 import { LAST_WORDS_BYTES, lastWords } from "../logs.ts";
 import type { Checker, CheckerOutput } from "../parts.ts";
-import { failureOfRun, PROGRAM_QUEUE, runnerFor, withinLimits } from "../processes/execute.ts";
+import { failureOfRun, PROGRAM_QUEUE, readStream, runnerFor, withinLimits } from "../processes/execute.ts";
 import type { Exit } from "../processes/launch.ts";
 import { Workspace } from "../processes/workspace.ts";
 import type { CheckerSpec, Plan } from "../protocol.ts";
+import { searchStreams } from "../search.ts";
 import { readHead } from "../sources/file.ts";
 import { PROTOCOLS, type Protocol } from "./protocols.ts";
 import { flagsOfGroup } from "./tokens.ts";
 
+const PRINTED_SCORE = { source: String.raw`\b[Ss]core[ \t]*=[ \t]*(${DECIMAL_SOURCE})`, isSafe: true };
+const POINTS = new RegExp(String.raw`^(?:points (${DECIMAL_SOURCE})|partially correct \((\d+)\))\s*`);
+const POINTS_EXIT_CODE = 7;
+
+const ownFailure = (detail: string): CheckerOutput => ({ failure: { kind: "crash", detail } });
+
+/** testlib's `_pc(n)` exits with n, which can be any of its other codes, so its words come first. */
+function pointsOf({ stderr, exitCode }: Exit): Judgement | undefined {
+  const text = toText(stderr.subarray(0, LAST_WORDS_BYTES));
+  const [opening, points, share] = POINTS.exec(text) ?? [];
+  const score = numberIn(share ?? (exitCode === POINTS_EXIT_CODE ? points : undefined));
+  if (score === undefined || exitCode === null) return undefined;
+  const message = text.slice(opening?.length).trim();
+  return withScore(score > 0 ? acceptedWith(message) : wrongAnswer(message || "the checker gave no points"), score);
+}
+
+function judgementOf(
+  exit: Exit,
+  { accepts, rejects, messageFile, scoreFile, scores }: Protocol,
+  feedback: string,
+): CheckerOutput {
+  const points = scores === "points" ? pointsOf(exit) : undefined;
+  if (points) return points;
+  const textOf = (name: string | undefined): string =>
+    name ? toText(readHead(feedback + name, LAST_WORDS_BYTES)).trim() : "";
+  const message = textOf(messageFile);
+  const printed = scores === "printed" ? [readStream(exit.stdout), readStream(exit.wholeStderr ?? exit.stderr)] : [];
+  const reason = message || lastWords(exit.stderr).trim() || lastWords(printed[0]).trim();
+  if (exit.exitCode !== accepts) {
+    const isRejected = exit.exitCode !== null && (rejects === "all others" || rejects.includes(exit.exitCode));
+    return isRejected
+      ? wrongAnswer(reason || "the checker rejected the answer")
+      : { failure: crashed({ ...exit, stderr: reason }) };
+  }
+  const written = textOf(scoreFile);
+  const score = numberIn(written || searchStreams(printed, PRINTED_SCORE));
+  if (score === undefined && written !== "")
+    return ownFailure(`its ${scoreFile} holds ${quoted(written)}, not a number`);
+  if (score === undefined && scores === "printed")
+    return ownFailure(`it printed no "Score = N"${reason && `, but: ${reason}`}`);
+  return withScore(acceptedWith(message), score);
+}
+
 export function outsideChecker({ protocol, command }: CheckerSpec, plan: Plan): Checker {
-  const { operands, stdin, accepts, rejects, messageFile }: Protocol = PROTOCOLS[protocol];
+  const rules: Protocol = PROTOCOLS[protocol];
+  const { operands, stdin } = rules;
   const kattisFlags = plan.problem.kind === "generic" ? plan.problem.kattisFlags : undefined;
   const runner = runnerFor(plan);
   return {
-    reference: "optional",
+    reference: operands.includes("reference") ? "optional" : "unused",
     queue: PROGRAM_QUEUE,
     check: ({ input }, answer, { reference, testGroup, limits: solversLimits }) =>
       Workspace.during(async (workspace): Promise<CheckerOutput> => {
@@ -32,16 +79,14 @@ export function outsideChecker({ protocol, command }: CheckerSpec, plan: Plan): 
         const { words, env, cwd } = withinLimits(command, limits);
         const exit = (await runner.run({
           ...{ env, cwd, limits, stdin: stdin && given[stdin], spill: workspace.path("stdout") },
+          logSpill: rules.scores === "printed" ? workspace.path("stderr") : undefined,
           words: [...words, ...operands.flatMap((operand) => given[operand])],
         })) as Exit;
         const failure = failureOfRun(exit, limits, true, command);
         if (failure) return { failure };
 
-        const message = messageFile ? toText(readHead(given.feedback + messageFile, LAST_WORDS_BYTES)).trim() : "";
-        const reason = message || lastWords(exit.stderr).trim();
-        if (exit.exitCode === accepts) return { ...acceptedWith(message), checkMs: exit.wallMs };
-        if (!rejects.includes(exit.exitCode ?? -1)) return { failure: crashed({ ...exit, stderr: reason }) };
-        return { ...wrongAnswer(reason || "the checker rejected the answer"), checkMs: exit.wallMs };
+        const judged = judgementOf(exit, rules, given.feedback);
+        return "failure" in judged ? judged : { ...judged, checkMs: exit.wallMs };
       }),
     close: () => runner.close(),
   };

@@ -6,9 +6,12 @@ export interface Protocol {
   stdin?: "output";
   /** Exit codes. Any other is the checker's own failure. */
   accepts: number;
-  rejects: number[];
+  rejects: number[] | "all others";
   /** In the feedback folder. Where it is empty, the reason is on stderr. */
   messageFile?: string;
+  /** Where a score is: in that file of the feedback folder, in testlib's words, or printed, as it then must be. */
+  scoreFile?: string;
+  scores?: "points" | "printed";
 }
 
 export const PROTOCOLS = {
@@ -18,8 +21,10 @@ export const PROTOCOLS = {
     accepts: 42,
     rejects: [43],
     messageFile: "judgemessage.txt",
+    scoreFile: "score.txt",
   },
-  testlib: { operands: ["input", "output", "reference"], accepts: 0, rejects: [1, 2, 4, 8] },
+  testlib: { operands: ["input", "output", "reference"], accepts: 0, rejects: [1, 2, 4, 8], scores: "points" },
+  score: { operands: ["input", "output"], accepts: 0, rejects: "all others", scores: "printed" },
 } satisfies Record<string, Protocol>;
 
 export type ProtocolName = keyof typeof PROTOCOLS;

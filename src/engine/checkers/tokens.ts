@@ -1,6 +1,7 @@
 // Compares an answer with the reference answer, token by token, with the options of Kattis's default validator.
 import { asBuffer, decodeSavedText, sameBytes } from "../../core/bytes.ts";
 import { SolvepoolError } from "../../core/errors.ts";
+import { isDecimal } from "../../core/numbers.ts";
 import { ACCEPTED, type Judgement, wrongAnswer } from "../../core/verdict.ts";
 import { quoted } from "../../core/words.ts";
 import type { Checker } from "../parts.ts";
@@ -12,8 +13,6 @@ export interface TokenRules {
   relativeTolerance?: number;
 }
 
-const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?$/;
-
 export function parseKattisFlags(flags: string[]): TokenRules {
   const rules: TokenRules = { caseSensitive: false };
   for (let at = 0; at < flags.length; at++) {
@@ -22,7 +21,7 @@ export function parseKattisFlags(flags: string[]): TokenRules {
     if (flag === "case_sensitive") rules.caseSensitive = true;
     else if (flag === "space_change_sensitive") rules.spaceSensitive = true;
     else if (!tolerance) throw new SolvepoolError(`the default validator has no flag ${quoted(flag)}`);
-    else if (!DECIMAL.test(flags[++at] ?? "")) throw new SolvepoolError(`${flag} must be followed by a number`);
+    else if (!isDecimal(flags[++at] ?? "")) throw new SolvepoolError(`${flag} must be followed by a number`);
     else {
       if (tolerance[1] !== "relative") rules.absoluteTolerance = Number(flags[at]);
       if (tolerance[1] !== "absolute") rules.relativeTolerance = Number(flags[at]);
@@ -36,7 +35,7 @@ const foldAscii = (token: string): string => token.replace(/[A-Z]+/g, (letters) 
 function matches(given: string, wanted: string, rules: TokenRules): boolean {
   if (given === wanted) return true;
   const { absoluteTolerance, relativeTolerance } = rules;
-  if ((absoluteTolerance ?? relativeTolerance) !== undefined && DECIMAL.test(wanted) && DECIMAL.test(given)) {
+  if ((absoluteTolerance ?? relativeTolerance) !== undefined && isDecimal(wanted) && isDecimal(given)) {
     const error = Math.abs(Number(given) - Number(wanted));
     const allowed = Math.max(absoluteTolerance ?? 0, (relativeTolerance ?? 0) * Math.abs(Number(wanted)));
     return Number.isFinite(error) && error <= allowed;

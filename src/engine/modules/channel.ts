@@ -4,6 +4,7 @@ import { causeOf, codeOf } from "../../core/errors.ts";
 import { GIB } from "../../core/units.ts";
 import { readLog } from "../logs.ts";
 import { BELL, CHANNEL_FD, REPLIES_FD } from "../processes/mailbox.ts";
+import { readWhole } from "../sources/file.ts";
 import { type Frame, Framing, frameLength } from "./frames.ts";
 import { LOG_FD, type ReplyHead } from "./messages.ts";
 
@@ -52,12 +53,12 @@ export function receive(): Frame {
 const firstByte = Buffer.alloc(1);
 
 /** With what the module has logged since the last reply. */
-export function reply(frame: Frame & { head: ReplyHead }): void {
+export function reply(frame: Frame & { head: ReplyHead }, wholeLog = false): void {
   try {
     if (readSync(LOG_FD, firstByte, 0, 1, 0) > 0) {
       const logged = fstatSync(LOG_FD).size;
       frame.head = { ...frame.head, logged };
-      frame.blobs = [...frame.blobs, readLog(LOG_FD, logged)];
+      frame.blobs = [...frame.blobs, wholeLog && logged < GIB ? readWhole(LOG_FD, logged) : readLog(LOG_FD, logged)];
       ftruncateSync(LOG_FD, 0);
     }
     const bytes = framing.encode([frame]);

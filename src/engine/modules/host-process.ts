@@ -17,7 +17,7 @@ import {
   starved,
   withStderr,
 } from "../failures.ts";
-import { lastWords, readLog } from "../logs.ts";
+import { cutLog, lastWords, readLog } from "../logs.ts";
 import { moduleHostArguments } from "../package-files.ts";
 import { RAISE_STACK } from "../processes/launch.ts";
 import { CHANNEL_FD, openNamelessFile, REPLIES_FD, Replies } from "../processes/mailbox.ts";
@@ -43,6 +43,7 @@ export interface Exchange extends ReplyHead {
   blobs: Uint8Array[];
   times?: Frame["times"];
   log?: Uint8Array;
+  isCut?: boolean;
   /** Whether no other call has used the host. */
   fresh: boolean;
 }
@@ -141,7 +142,7 @@ export class HostProcess {
     const [guilty, fresh] = [this.pending.shift(), this.answered <= 1];
     const others = this.pending.splice(0);
     this.stop();
-    guilty?.settle({ failure: failureFor(log), blobs: [], log, fresh });
+    guilty?.settle({ failure: failureFor(log), blobs: [], log, isCut: true, fresh });
     for (const call of others) call.settle();
   }
 
@@ -200,7 +201,7 @@ export class HostProcess {
     const log = logged > 0 ? blobs.pop() : undefined;
     const refusal = failure?.kind === "memory" ? failure : logged > logLimit(limits) && loggedTooMuch(limits, log);
     if (refusal) {
-      this.fail(() => refusal, log);
+      this.fail(() => refusal, log?.length === logged ? cutLog(log) : log);
       return;
     }
     // From now on, memory beyond what Node and the loaded module take counts against the limit.
@@ -209,7 +210,7 @@ export class HostProcess {
     this.watch = undefined;
     const told =
       failure?.kind === "crash" ? { ...failure, detail: withStderr(failure.detail, lastWords(log)) } : failure;
-    settle({ reply, failure: told, times, blobs, log, fresh: ++this.answered <= 2 });
+    settle({ reply, failure: told, times, blobs, log, isCut: log?.length !== logged, fresh: ++this.answered <= 2 });
   }
 }
 

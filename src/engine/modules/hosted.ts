@@ -2,7 +2,7 @@
 import { toText } from "../../core/bytes.ts";
 import { InvalidInstanceError, SolvepoolError } from "../../core/errors.ts";
 import { range } from "../../core/lists.ts";
-import { answerBytes, defaultAmong, defineProblem, type Problem } from "../../core/problem.ts";
+import { answerBytes, defaultAmong, defineProblem, metricsOf, type Problem, type Variant } from "../../core/problem.ts";
 import type { Awaitable } from "../../core/steps.ts";
 import { shortened } from "../../core/words.ts";
 import { generateAs, validateAs } from "../problems/local.ts";
@@ -29,12 +29,13 @@ function done<Reply>(reply: Reply, ...blobs: Uint8Array[]): Omit<Done, "head"> &
 }
 
 function solverIn({ solveBytes, default: solveText }: Record<string, unknown>): {
-  solve: AnySolver;
+  solve: (input: Uint8Array, ...variant: [Variant?]) => ReturnType<AnySolver>;
   takesText: boolean;
 } {
-  if (typeof solveBytes === "function") return { solve: (input) => answerBytes(solveBytes(input)), takesText: false };
+  if (typeof solveBytes === "function")
+    return { solve: (input, ...variant) => answerBytes(solveBytes(input, ...variant)), takesText: false };
   if (typeof solveText === "function")
-    return { solve: (input) => answerBytes(solveText(toText(input))), takesText: true };
+    return { solve: (input, ...variant) => answerBytes(solveText(toText(input), ...variant)), takesText: true };
   throw new SolvepoolError("it exports no solver: it needs a default function (string to string) or solveBytes");
 }
 
@@ -50,7 +51,8 @@ function solved({ answers, solveMs }: Timed, outputBytes: number): Done<"solve">
   const times: Frame["times"] = [solveMs, ownWaitedMs(calls * solveMs) / calls];
   if (answers.some((answer) => answer.length > outputBytes)) return { ...done({ tooLong: true }), times };
   const distinct = answers.filter((answer, call) => call === 0 || Buffer.compare(answer, answers[0]) !== 0);
-  return { head: NOTHING_TO_SAY, times, blobs: distinct };
+  const metrics = metricsOf(answers[0]);
+  return { head: metrics ? { reply: { metrics } } : NOTHING_TO_SAY, times, blobs: distinct };
 }
 
 function problemIn({ default: exported }: Record<string, unknown>): Problem {
@@ -62,9 +64,26 @@ function problemIn({ default: exported }: Record<string, unknown>): Problem {
   throw new SolvepoolError("it exports no problem: it needs `export default defineProblem({ … })`");
 }
 
-function outlineOf({ id, check, needsReference, shrink, solvers, families, sizes }: Problem): ProblemOutline {
+function outlineOf({
+  id,
+  check,
+  needsReference,
+  objective,
+  shrink,
+  solvers,
+  families,
+  sizes,
+}: Problem): ProblemOutline {
   const names = { solvers: [...solvers.keys()], families: [...families.keys()] };
-  return { id, hasChecker: check !== undefined, needsReference, shrinks: shrink !== undefined, sizes, ...names };
+  return {
+    id,
+    hasChecker: check !== undefined,
+    needsReference,
+    objective,
+    shrinks: shrink !== undefined,
+    sizes,
+    ...names,
+  };
 }
 
 export function createHandlers(): Handlers {
@@ -78,12 +97,15 @@ export function createHandlers(): Handlers {
       else problem = problemIn(exports);
       return done({ outline: outlineOf(problem) });
     },
-    solve({ member, calls, outputBytes }, [input]) {
+    solve({ member, calls, outputBytes, variant }, [input]) {
       const solve = member === undefined ? (own?.solve ?? defaultAmong(problem.solvers)) : problem.solvers.get(member);
       if (!solve) throw new SolvepoolError(`the module has no solver ${member ?? "of its own"}`);
       const inputs = range(calls).map(() => (own?.takesText ? input : ownCopy(input)));
       noteOwnWaits();
-      const timed = timeCalls(solve, inputs);
+      const timed = timeCalls(
+        variant ? (each) => solve(each, { ...variant, params: { ...variant.params } }) : solve,
+        inputs,
+      );
       return timed instanceof Promise ? timed.then((late) => solved(late, outputBytes)) : solved(timed, outputBytes);
     },
     validate(_request, [bytes]) {
@@ -95,8 +117,8 @@ export function createHandlers(): Handlers {
     check(_request, [input, output, reference]) {
       if (!problem.check) throw new SolvepoolError("the module has no checker");
       const start = performance.now();
-      const { verdict, detail } = problem.check(input, output, reference);
-      return { ...done({ verdict, detail: shortened(detail, 1000) }), times: [performance.now() - start, 0] };
+      const { verdict, detail, metrics } = problem.check(input, output, reference);
+      return { ...done({ verdict, detail: shortened(detail, 1000), metrics }), times: [performance.now() - start, 0] };
     },
     generate: (recipe) => done({}, generateAs(problem, recipe)),
     shrink(_request, [input]) {

@@ -1,5 +1,6 @@
 // What a thread and a module host say to each other.
-import type { Judgement } from "../../core/verdict.ts";
+import type { Variant } from "../../core/problem.ts";
+import type { Direction, Judgement, Metrics } from "../../core/verdict.ts";
 import type { Failure } from "../failures.ts";
 import type { ModuleSource, Recipe } from "../protocol.ts";
 
@@ -12,6 +13,7 @@ export interface ProblemOutline {
   id: string;
   hasChecker: boolean;
   needsReference: boolean;
+  objective?: Direction;
   shrinks: boolean;
   solvers: string[];
   families: string[];
@@ -23,7 +25,10 @@ type Nothing = Record<string, never>;
 /** Each operation's request and reply. Instances and answers travel beside them, as blobs. */
 export interface Operations {
   load: [{ source: ModuleSource; role: Role }, { outline?: ProblemOutline }];
-  solve: [{ member?: string; calls: number; outputBytes: number }, { tooLong?: boolean }];
+  solve: [
+    { member?: string; calls: number; outputBytes: number; variant?: Variant; wholeLog?: boolean },
+    { tooLong?: boolean; metrics?: Metrics },
+  ];
   /** Replies with the clean form as a blob, where that differs. */
   validate: [Nothing, { n?: number; inBounds?: boolean }];
   check: [Nothing, Judgement];
@@ -41,6 +46,6 @@ export type RequestHead = [operation: Operation, request: object, memoryBytes: n
 export interface ReplyHead {
   reply?: unknown;
   failure?: Failure;
-  /** How much it logged. The head and the tail of that are then the last blob. */
+  /** How much it logged. That, or its head and its tail, is then the last blob. */
   logged?: number;
 }

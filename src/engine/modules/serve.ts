@@ -70,11 +70,11 @@ export function serve(): void {
   setInterval(() => {}, 2 ** 30);
   let baseline = Number.POSITIVE_INFINITY;
 
-  const finish = (response: Reply, [operation, , memoryBytes]: RequestHead, start: number): void => {
+  const finish = (response: Reply, [operation, request, memoryBytes]: RequestHead, start: number): void => {
     if (operation === "load") baseline = peakBytes();
     const tookTooMuch = performance.now() - start > SHORTEST_WATCHED_MS && peakBytes() - baseline > memoryBytes;
     const detail = tookTooMuch && `exceeded the memory limit of ${formatSize(memoryBytes)}`;
-    reply(detail ? failed({ kind: "memory", detail }) : response);
+    reply(detail ? failed({ kind: "memory", detail }) : response, "wholeLog" in request && request.wholeLog === true);
     if (!tookTooMuch && response.head.failure?.kind !== "memory") begin();
     // The next task gets a fresh process, so this one only waits to be killed.
     else for (;;) receive();

@@ -1,11 +1,11 @@
-import { firstInteger } from "../../core/problem.ts";
+import { sizeOfInstance } from "../../core/instance-size.ts";
 import { tokenChecker } from "../checkers/tokens.ts";
 import type { ProblemParts } from "../parts.ts";
 
 /** A problem of which nothing is known: instances reach the solver untouched. */
 export function genericParts(id: string, kattisFlags?: Record<string, string[]>): ProblemParts {
   return {
-    validator: (input) => ({ problem: id, input, n: firstInteger(input), inBounds: undefined }),
+    validator: (input) => ({ problem: id, input, n: sizeOfInstance(input), inBounds: undefined }),
     checker: tokenChecker(kattisFlags),
   };
 }

@@ -54,6 +54,7 @@ class DirectRun {
   private readonly watch = new Watch(performance.now());
   private readonly seen = { peakBytes: 0, stackBytes: 0, heapBytes: 0, toldToStop: false };
   private readonly stdout: Buffer[] = [];
+  private readonly wholeStderr: Buffer[] = [];
   private stderr: Buffer = Buffer.alloc(0);
   private readonly sizes = { stdout: 0, stderr: 0 };
   private stoppedFor: Exit["stoppedFor"];
@@ -68,6 +69,7 @@ class DirectRun {
     });
     this.streams[1].on("data", (data: Buffer) => {
       this.sizes.stderr += data.length;
+      if (launch.logSpill && !this.hasTooMuchOutput()) this.wholeStderr.push(data);
       const all = Buffer.concat([this.stderr, data]);
       const ends = [all.subarray(0, LOG_END_BYTES), all.subarray(LOG_END_BYTES).subarray(-LOG_END_BYTES)];
       this.stderr = Buffer.concat(ends);
@@ -94,6 +96,7 @@ class DirectRun {
         stoppedFor: this.stoppedFor ?? (this.hasTooMuchOutput() || this.hasTooLongAnAnswer() ? "output" : undefined),
         stdout: Buffer.concat(this.stdout),
         stderr: cutLog(this.stderr, this.sizes.stderr),
+        wholeStderr: this.launch.logSpill ? Buffer.concat(this.wholeStderr) : undefined,
       };
     } finally {
       clearInterval(timer);

@@ -11,7 +11,7 @@ import type { Queue } from "../parts.ts";
 import type { Command, Plan } from "../protocol.ts";
 import { readWhole } from "../sources/file.ts";
 import { DirectRunner } from "./direct.ts";
-import { type Exit, type Runner, stackBytesFor } from "./launch.ts";
+import { type Exit, type Runner, type Stream, stackBytesFor } from "./launch.ts";
 import { Launcher } from "./launcher.ts";
 
 export const PROGRAM_QUEUE: Queue = { depth: 16 };
@@ -51,8 +51,8 @@ function fromSpill<T>(spill: string, read: (file: number) => T): T {
   });
 }
 
-export function readStdout({ stdout }: Exit, memory?: ReusedBuffer): Uint8Array {
-  return "spill" in stdout ? fromSpill(stdout.spill, (file) => readWhole(file, stdout.size, memory)) : stdout;
+export function readStream(stream: Stream, memory?: ReusedBuffer): Uint8Array {
+  return "spill" in stream ? fromSpill(stream.spill, (file) => readWhole(file, stream.size, memory)) : stream;
 }
 
 export function stdoutAsLog({ stdout }: Exit): Uint8Array {

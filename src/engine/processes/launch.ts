@@ -11,6 +11,8 @@ export interface Launch extends Command {
   /** Paths. Without `stdin`, it is empty. A long stdout may go to `spill`. */
   stdin?: string;
   spill: string;
+  /** Asks for all of stderr, of which a long one may go there. */
+  logSpill?: string;
   /** Where the program writes its answer, if not to stdout. The output limit then applies there. */
   answerFile?: string;
   graceMs?: number;
@@ -18,6 +20,8 @@ export interface Launch extends Command {
   /** By `performance.now()`. If its turn comes later, it is declined. */
   startBy?: number;
 }
+
+export type Stream = Uint8Array | { spill: string; size: number };
 
 export interface Exit {
   stoppedFor?: LimitKind | "starvation";
@@ -33,8 +37,11 @@ export interface Exit {
   /** The most that a sample found on the stack, and elsewhere. */
   stackBytes: number;
   heapBytes: number;
-  stdout: Uint8Array | { spill: string; size: number };
+  stdout: Stream;
+  /** Cut to its head and its tail. */
   stderr: Uint8Array;
+  /** Where it was cut, and all of it was asked for. */
+  wholeStderr?: Stream;
 }
 
 export interface Runner {

@@ -20,7 +20,10 @@ const REPLY_BYTES = 8 * REPLY_FIELDS;
 function encodeRequest(launch: Launch): Buffer {
   const { words, env, limits, answerFile } = launch;
   const variables = Object.keys(env).map((name) => `${name}=${env[name]}`);
-  const strings = [launch.cwd, launch.stdin ?? devNull, launch.spill, answerFile ?? ""].concat(words, variables);
+  const strings = [launch.cwd, launch.stdin ?? devNull, launch.spill, launch.logSpill ?? "", answerFile ?? ""].concat(
+    words,
+    variables,
+  );
   if (strings.some((string) => string.includes("\0"))) throw cannotStart(words[0], "a word holds a zero byte");
   const text = `${strings.join("\0")}\0`;
   const numbers = [
@@ -62,7 +65,7 @@ function signalName(number: number): string {
   return Object.entries(constants.signals).find(([, value]) => value === number)?.[0] ?? `signal ${number}`;
 }
 
-function decodeReply(reply: Buffer, { words, spill }: Launch): Exit | undefined {
+function decodeReply(reply: Buffer, { words, spill, logSpill }: Launch): Exit | undefined {
   reply.copy(fieldBytes);
   const outcome = OUTCOMES[fields[0]];
   const [errno, signal, stdoutBytes, stdoutEnd] = [fields[1], fields[3], fields[11], REPLY_BYTES + fields[13]];
@@ -82,6 +85,7 @@ function decodeReply(reply: Buffer, { words, spill }: Launch): Exit | undefined 
     heapBytes: fields[10],
     stdout: fields[13] === stdoutBytes ? reply.subarray(REPLY_BYTES, stdoutEnd) : { spill, size: stdoutBytes },
     stderr: cutLog(reply.subarray(stdoutEnd), fields[12]),
+    wholeStderr: logSpill && fields[12] > fields[14] ? { spill: logSpill, size: fields[12] } : undefined,
   };
 }
 

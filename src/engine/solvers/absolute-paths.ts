@@ -1,12 +1,15 @@
 import { existsSync } from "node:fs";
 import { basename, delimiter, resolve } from "node:path";
-import type { Command } from "../protocol.ts";
+import { type Command, LITERAL } from "../protocol.ts";
 
 /** The command for another working directory: a word such as `a.cfg`, `--with=a.cfg` or `lib:.` keeps its meaning. */
 export function withAbsolutePaths(command: Command, ownNames: (string | undefined)[]): Command {
   const { words, env, cwd } = command;
   const isThere = (path: string): boolean =>
-    path !== "" && !ownNames.includes(path.replace(/^\.\//, "")) && existsSync(resolve(cwd, path));
+    path !== "" &&
+    !path.includes(LITERAL) &&
+    !ownNames.includes(path.replace(/^\.\//, "")) &&
+    existsSync(resolve(cwd, path));
   const absolute = (word: string): string => {
     if (isThere(word)) return resolve(cwd, word) + (word.endsWith("/") ? "/" : "");
     const [, key, value] = /^([^=\s]+=)(.*)$/.exec(word) ?? [];

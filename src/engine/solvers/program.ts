@@ -1,19 +1,28 @@
 // A solver that is a program: how it gets its instance, and where its answer is.
 import { basename } from "node:path";
-import { type Failure, limitExceeded } from "../failures.ts";
+import { type Failure, limitExceeded, withOkExitNote } from "../failures.ts";
 import type { SolveContext, Solver, SolverOutput } from "../parts.ts";
 import {
   endedBy,
   failureOfRun,
   PROGRAM_QUEUE,
-  readStdout,
+  readStream,
   runnerFor,
   stdoutAsLog,
   withinLimits,
 } from "../processes/execute.ts";
 import type { Exit, Launch } from "../processes/launch.ts";
 import { Workspace } from "../processes/workspace.ts";
-import { hasPrivateFolder, INPUT_PLACEHOLDER, type Plan, type SolverSpec } from "../protocol.ts";
+import {
+  hasPrivateFolder,
+  INPUT_PLACEHOLDER,
+  LITERAL,
+  type Plan,
+  readsOutput,
+  rewritten,
+  SEED_PLACEHOLDER,
+  type SolverSpec,
+} from "../protocol.ts";
 import { readContent } from "../sources/file.ts";
 import { withAbsolutePaths } from "./absolute-paths.ts";
 
@@ -22,7 +31,11 @@ function mayBeScript(word: string): boolean {
   return word.includes(INPUT_PLACEHOLDER) && /[^\w=:,./@+-]/.test(word.replaceAll(INPUT_PLACEHOLDER, ""));
 }
 
-export function programSolver({ command: given, settings = {} }: SolverSpec & { kind: "program" }, plan: Plan): Solver {
+export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan): Solver {
+  const { settings = {}, seed, params } = spec;
+  const given =
+    seed === undefined ? spec.command : rewritten(spec.command, (word) => word.replaceAll(SEED_PLACEHOLDER, `${seed}`));
+  const isRead = readsOutput(plan);
   const { okExit = [0], inputFile, outputFile, graceMs } = settings;
   const isPrivate = hasPrivateFolder(settings);
   const command = isPrivate ? withAbsolutePaths(given, [inputFile, outputFile]) : given;
@@ -45,23 +58,18 @@ export function programSolver({ command: given, settings = {} }: SolverSpec & { 
       launch.words = launch.words.map((word, at) => (at === 0 ? word : word.split(INPUT_PLACEHOLDER).join(copy)));
     } else if (inputFile === undefined) launch.stdin = workspace.file("stdin", content);
     launch.spill = workspace.path("stdout");
-    return launch;
+    if (isRead) launch.logSpill = workspace.path("stderr");
+    return params ? { ...launch, ...rewritten(launch, (word) => word.replaceAll(LITERAL, "")) } : launch;
   }
 
   function answerOf(exit: Exit, { answerFile }: Launch, { limits, memory }: SolveContext): Uint8Array | Failure {
     // One that was told to stop may say so with any exit code, or leave SIGTERM to end it.
     const obeyed = exit.toldToStop && (exit.signal === null || endedBy(exit, "SIGTERM"));
     const failure = failureOfRun(exit, limits, obeyed || okExit.includes(exit.exitCode ?? -1), command);
-    if (failure?.kind === "crash" && exit.exitCode === 0) {
-      return {
-        ...failure,
-        detail: failure.detail.replace("exit code 0", "exit code 0, which --ok-exit does not list"),
-      };
-    }
-    if (failure) return failure;
+    if (failure) return withOkExitNote(failure);
     const content = answerFile
       ? readContent(answerFile, limits.outputBytes, memory)
-      : { bytes: readStdout(exit, memory) };
+      : { bytes: readStream(exit.stdout, memory) };
     if (exit.toldToStop && !("bytes" in content && content.bytes.length > 0)) {
       return { kind: "time", detail: `${limitExceeded("time", limits).detail}, and gave no answer when told to stop` };
     }
@@ -79,15 +87,14 @@ export function programSolver({ command: given, settings = {} }: SolverSpec & { 
         const { wallMs: solveMs, waitedMs, cpuMs, peakBytes, stderr } = exit;
         const metrics = cpuMs === undefined ? undefined : { cpu_ms: cpuMs, peak_kb: Math.round(peakBytes / 1024) };
         const answer = answerOf(exit, launch, context);
-        if (answer instanceof Uint8Array) return { answers: [answer], solveMs, waitedMs, metrics, logs: { stderr } };
-        return {
-          answers: [],
-          failure: answer,
-          solveMs,
-          waitedMs,
-          metrics,
-          logs: { stderr, stdout: stdoutAsLog(exit) },
-        };
+        const [answers, failure] = answer instanceof Uint8Array ? [[answer]] : [[], answer];
+        const answeredOnStdout = !failure && outputFile === undefined;
+        const logs = { stderr, stdout: answeredOnStdout ? undefined : stdoutAsLog(exit) };
+        if (!isRead) return { answers, failure, solveMs, waitedMs, metrics, logs };
+        // Now, since the next task gets the workspace.
+        const log = readStream(exit.wholeStderr ?? stderr);
+        const streams = answeredOnStdout ? [...answers, log] : [readStream(exit.stdout), log, ...answers];
+        return { answers, failure, solveMs, waitedMs, metrics, logs, printed: () => streams };
       }),
     close: () => runner.close(),
   };

@@ -1,8 +1,11 @@
 // What the page is drawn from. It is embedded in the page as JSON.
 import type { Picture } from "../../core/verdict.ts";
-import type { Comparison, Scaling, SolverSummary, TaskResult } from "../types.ts";
+import type { Comparison, Ranking, Scaling, SolverSummary, TaskResult } from "../types.ts";
 
-export type PageRow = Pick<TaskResult, "instance" | "problem" | "solver" | "verdict" | "n" | "solveMs" | "detail">;
+export type PageRow = Pick<
+  TaskResult,
+  "instance" | "problem" | "solver" | "verdict" | "n" | "solveMs" | "detail" | "seed" | "result" | "metrics"
+>;
 
 export interface Curves {
   problem: string;
@@ -20,6 +23,8 @@ export interface PageData {
   /** What was left out to keep the page small. */
   aggregated: string[];
   solvers: SolverSummary[];
+  ranking?: Ranking;
+  metrics: string[];
   comparisons: Comparison[];
   scaling: Scaling[];
   curves: Curves[];

@@ -2,7 +2,15 @@
 import { groupBy } from "../../core/lists.ts";
 import { VERDICTS } from "../../core/verdict.ts";
 import { grouped } from "../../core/words.ts";
-import { formatExponent, formatInterval, formatRatio, formatTime } from "../sentences.ts";
+import {
+  formatExponent,
+  formatInterval,
+  formatRatio,
+  formatTime,
+  formatValue,
+  rankingFigures,
+  rankingHeadings,
+} from "../sentences.ts";
 import { ALL_GROUPS, type SolverSummary } from "../types.ts";
 import { type Colouring, cactusChart, colouringOf, distributionChart, scalingChart, speedupChart } from "./charts.ts";
 import type { Curves, PageData } from "./data.ts";
@@ -52,6 +60,41 @@ function verdictsSection(): HTMLElement {
     "Verdicts",
     element("div.card", problemTable(["solver", "verdicts", ">median", ">p95", ">max", ">total"], rows)),
   );
+}
+
+function rankingSection(): HTMLElement | undefined {
+  if (!data.ranking) return undefined;
+  const { objective, rows, conclusion } = data.ranking;
+  const cells = rows.map((row) => {
+    const name = row.rank === null ? row.solver : solverName(row);
+    return [
+      row.problem,
+      `${row.rank ?? ""}`,
+      name,
+      ...rankingFigures(row, objective),
+      row.conclusion ? badge(row.conclusion) : "",
+    ];
+  });
+  const ranks = problemTable([">rank", "solver", ...rankingHeadings(objective), "conclusion"], cells);
+  const isSaid = document.querySelector("h1")?.textContent?.includes(conclusion);
+  return section("ranking", "Ranking", !isSaid && element("p", conclusion), element("div.card", ranks));
+}
+
+function metricsSection(): HTMLElement | undefined {
+  const cards = data.metrics.map((name) => {
+    const rows = data.solvers.flatMap((row) => {
+      const { count = 0, mean = null, min = null, median = null, max = null } = row.metrics?.[name] ?? {};
+      return count === 0
+        ? []
+        : [[row.problem, solverName(row), grouped(count), ...[mean, min, median, max].map(formatValue)]];
+    });
+    const figures =
+      rows.length > 0
+        ? problemTable(["solver", ">tasks", ">mean", ">min", ">median", ">max"], rows)
+        : element("p.muted", "No solved task has it.");
+    return element("div.card", element("h3", name), figures);
+  });
+  return cards.length > 0 ? section("metrics", "Metrics of the solved tasks", ...cards) : undefined;
 }
 
 function chartCard(
@@ -138,8 +181,10 @@ function settingsSection(): HTMLElement {
 
 const sections = [
   ...data.warnings.map((warning) => element("p.warning", element("strong", "Warning: "), warning)),
+  rankingSection(),
   verdictsSection(),
   speedupsSection(),
+  metricsSection(),
   ...[...groupBy(data.curves, ({ problem }) => problem)].map(([problem, curves], index) =>
     timesSection(problem, curves, index),
   ),
@@ -148,7 +193,7 @@ const sections = [
     "results",
     "Results",
     data.aggregated.length > 0 && element("p.muted", `This page aggregates. ${data.aggregated.join(" ")}`),
-    element("div.card", resultsTable(data.rows)),
+    element("div.card", resultsTable(data.rows, data.metrics)),
   ),
   settingsSection(),
 ];

@@ -2,6 +2,7 @@
 import { type Dirent, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, posix, resolve, sep } from "node:path";
+import { archiveSuffixOf, innerName } from "../../core/archives.ts";
 import { commonFolder } from "../../core/common-folder.ts";
 import { causeOf, SolvepoolError } from "../../core/errors.ts";
 import { getOrAdd } from "../../core/lists.ts";
@@ -19,6 +20,9 @@ export interface Discovery {
   /** By instance path. */
   references: Map<string, string>;
   passedOver: PassedOver;
+  /** An example of each. */
+  archiveTaken?: string;
+  archivePassedOver?: string;
   warnings: string[];
 }
 
@@ -54,6 +58,7 @@ class Search {
   readonly folders: string[] = [];
   private readonly cwd: string;
   private readonly builtin: boolean;
+  private readonly decompress: boolean;
   private readonly include: Matcher | undefined;
   private readonly exclude: Matcher | undefined;
   private readonly references: References;
@@ -62,12 +67,13 @@ class Search {
   private readonly linkedFolders: [prefix: string, root: string][] = [];
   private lastPrefix: string | undefined;
 
-  constructor({ cwd, include, exclude }: Request, builtin: boolean) {
+  constructor({ cwd, include, exclude, decompress = false }: Request, builtin: boolean) {
     this.cwd = cwd;
     this.builtin = builtin;
-    this.include = matcherOf(include);
-    this.exclude = matcherOf(exclude);
-    this.references = new References(cwd);
+    this.decompress = decompress;
+    this.include = matcherOf(include, decompress);
+    this.exclude = matcherOf(exclude, decompress);
+    this.references = new References(cwd, decompress);
   }
 
   /** Returns whether the instances came out in order, and each only once. */
@@ -95,7 +101,9 @@ class Search {
     }
   }
 
-  private take(prefix: string, path: string, reference: string | undefined): void {
+  private take(prefix: string, name: string, reference: string | undefined): void {
+    const path = prefix + name;
+    if (!name.endsWith(".in") && archiveSuffixOf(name)) this.found.archiveTaken ??= path;
     if (prefix !== this.lastPrefix) this.folders.push(prefix);
     this.lastPrefix = prefix;
     this.found.instances.push(path);
@@ -105,19 +113,24 @@ class Search {
   private takeNamed(path: string): void {
     const [prefix, name] = splitPath(path);
     if (this.exclude?.(name, path, path)) notePassedOver(this.found.passedOver, path);
-    else this.take(prefix, path, this.references.finderFor(prefix)(name));
+    else this.take(prefix, name, this.references.finderFor(prefix)(name));
   }
 
   private consider(prefix: string, name: string, root: string, reference: string | undefined, wanted = false): void {
     const path = prefix + name;
     const inner = this.include || this.exclude ? path.slice(root.length) : path;
+    const plain = this.decompress ? innerName(name) : name;
     const counts = this.include
       ? this.include(name, inner, path)
       : wanted ||
-        hasInstanceExtension(name) ||
-        (mayBeInstance(name) && (reference !== undefined || startsLikeInstance(this.cwd, path, this.builtin)));
-    if (counts && !this.exclude?.(name, inner, path)) this.take(prefix, path, reference);
-    else if (!isAnswerName(name)) notePassedOver(this.found.passedOver, path);
+        hasInstanceExtension(plain) ||
+        (mayBeInstance(plain) &&
+          (reference !== undefined || plain !== name || startsLikeInstance(this.cwd, path, this.builtin)));
+    if (counts && !this.exclude?.(name, inner, path)) this.take(prefix, name, reference);
+    else if (!isAnswerName(plain)) {
+      notePassedOver(this.found.passedOver, path);
+      if (!counts && archiveSuffixOf(name)) this.found.archivePassedOver ??= path;
+    }
   }
 
   private list(prefix: string): Dirent[] {
@@ -191,7 +204,7 @@ class Search {
           name,
           root,
           this.references.finderFor(prefix)(name),
-          namesExtension && !isAnswerName(name),
+          namesExtension && !isAnswerName(innerName(name)),
         );
     }
   }

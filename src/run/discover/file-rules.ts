@@ -1,6 +1,7 @@
 // Which files under a folder are instances.
 import { createRequire } from "node:module";
 import { extname } from "node:path";
+import { innerName } from "../../core/archives.ts";
 import { decodeSavedText } from "../../core/bytes.ts";
 import { below, readHead } from "../../engine/sources/file.ts";
 import { startsLikeBuiltin } from "../../problems/index.ts";
@@ -9,14 +10,15 @@ import { isAnswerName } from "./references.ts";
 /** Tests a file by its name, by its path below the folder that was named, and by its whole path. */
 export type Matcher = (name: string, inner: string, path: string) => boolean;
 
-export function matcherOf(globs: string[] | undefined): Matcher | undefined {
+export function matcherOf(globs: string[] | undefined, decompress = false): Matcher | undefined {
   if (!globs?.length) return undefined;
   const picomatch = createRequire(import.meta.url)("picomatch") as typeof import("picomatch");
   const matches = picomatch(
     globs.map((glob) => glob.replace(/\/+$/, "")),
     { dot: true },
   );
-  return (name, inner, path) => matches(name) || matches(inner) || matches(path);
+  const fits = (path: string): boolean => matches(path) || (decompress && matches(innerName(path)));
+  return (name, inner, path) => fits(name) || fits(inner) || fits(path);
 }
 
 export function hasInstanceExtension(name: string): boolean {

@@ -1,0 +1,18 @@
+/** For each suffix, the program that unpacks it. Node's zlib does `.gz`. */
+export const UNPACKERS = {
+  ".gz": undefined,
+  ".xz": ["xz", "--decompress", "--stdout"],
+  ".bz2": ["bzip2", "--decompress", "--stdout"],
+  ".zst": ["zstd", "--decompress", "--stdout", "--long=31"],
+};
+
+export type ArchiveSuffix = keyof typeof UNPACKERS;
+
+export function archiveSuffixOf(name: string): ArchiveSuffix | undefined {
+  return /(?<=[^/])\.(gz|xz|bz2|zst)$/i.exec(name)?.[0].toLowerCase() as ArchiveSuffix | undefined;
+}
+
+/** The name of the file inside an archive, or the name itself. */
+export function innerName(name: string): string {
+  return name.slice(0, name.length - (archiveSuffixOf(name)?.length ?? 0));
+}

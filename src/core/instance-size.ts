@@ -1,0 +1,31 @@
+// The n of an instance of which nothing else is known.
+import { asBuffer, NEWLINE } from "./bytes.ts";
+
+const HEAD_BYTES = 65_536;
+const COMMENT = /^(?:\xef\xbb\xbf)?[ \t]*(?:c(?!\S)|#|%|\/\/|COMMENT\b)/;
+const COMMENT_LINES = new RegExp(`${COMMENT.source}.*`, "gm");
+const HEADER = /^(?:\xef\xbb\xbf)?[ \t]*(?:p[ \t]+[A-Za-z]\w*[ \t]+|DIMENSION[ \t]*:?[ \t]*)(\d{1,15})(?!\S)/m;
+const INTEGER = /(?:^|[\s,;]|^\xef\xbb\xbf)([+-]?\d{1,15})(?=$|[\s,;])/;
+
+/** Where the first line starts that is neither empty nor a comment. A formula can have megabytes of those. */
+function afterComments(bytes: Buffer): number {
+  let start = 0;
+  for (let end = bytes.indexOf(NEWLINE); end >= 0; end = bytes.indexOf(NEWLINE, start)) {
+    const opening = bytes.toString("latin1", start, Math.min(end, start + 20));
+    if (!COMMENT.test(opening) && (end - start > 20 || opening.trim() !== "")) break;
+    start = end + 1;
+  }
+  return start;
+}
+
+/** From DIMACS's `p` line or TSPLIB's `DIMENSION`, or else the first integer outside a comment. */
+export function sizeOfInstance(input: Uint8Array): number | undefined {
+  const bytes = asBuffer(input);
+  const start = afterComments(bytes);
+  const head = bytes.toString("latin1", start, start + HEAD_BYTES);
+  // Most instances start with their n, and need no search.
+  const match = /^\s*\d/.test(head)
+    ? INTEGER.exec(head)
+    : (HEADER.exec(head) ?? INTEGER.exec(head.replace(COMMENT_LINES, "")));
+  return match ? Number(match[1]) : undefined;
+}

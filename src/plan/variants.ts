@@ -1,0 +1,97 @@
+// A sweep: each solver with every combination of the parameters that it takes, and each of those with every seed.
+import { SolvepoolError } from "../core/errors.ts";
+import { range, sum } from "../core/lists.ts";
+import { type ParameterValues, valuesOfParameter } from "../core/option-values.ts";
+import { grouped, listed } from "../core/words.ts";
+import { LITERAL, type Named, SEED_PLACEHOLDER, type SolverSpec } from "../engine/protocol.ts";
+
+const MOST_VARIANTS = 10_000;
+/** Variants times seeds. */
+const MOST_TASKS_PER_INSTANCE = 100_000;
+
+export type Values = Record<string, string>;
+
+/** Replaces the names that `values` has. */
+export function filledIn(word: string, values: Values): string {
+  return word.replace(/\{([\w.-]+)}/g, (whole, name) =>
+    Object.hasOwn(values, name) ? values[name].replaceAll("{", `{${LITERAL}`) : whole,
+  );
+}
+
+export class Sweep {
+  private readonly values: Map<string, string[]>;
+  private readonly seeds: number | undefined;
+
+  constructor(params: ParameterValues = {}, seeds?: number) {
+    this.values = new Map(Object.entries(params).map(([name, values]) => [name, valuesOfParameter(name, values)]));
+    this.seeds = seeds;
+  }
+
+  get names(): string[] {
+    return [...this.values.keys()];
+  }
+
+  namesIn(line: string): string[] {
+    return this.names.filter((name) => line.includes(`{${name}}`));
+  }
+
+  /** `taken` has each solver's parameters. */
+  requireSound(taken: string[][]): void {
+    const unused = this.names.find((name) => !taken.some((names) => names.includes(name)));
+    if (unused) throw new SolvepoolError(`no solver takes the parameter ${unused}: put {${unused}} in a --cmd`);
+    const variants = sum(taken.map((names) => names.reduce((count, name) => count * this.valuesOf(name).length, 1)));
+    if (variants > MOST_VARIANTS) {
+      throw new SolvepoolError(
+        `the sweep has ${grouped(variants)} variants, over the limit of ${grouped(MOST_VARIANTS)}`,
+      );
+    }
+    const tasks = variants * (this.seeds ?? 1);
+    if (tasks <= MOST_TASKS_PER_INSTANCE) return;
+    throw new SolvepoolError(
+      `with its seeds the sweep has ${grouped(tasks)} tasks for each instance, over the limit of ${grouped(MOST_TASKS_PER_INSTANCE)}`,
+    );
+  }
+
+  firstOf(names: string[]): Values {
+    return Object.fromEntries(names.map((name) => [name, this.valuesOf(name)[0]]));
+  }
+
+  /** The last name changes fastest. */
+  combinations(names: string[]): Values[] {
+    return names.reduce<Values[]>(
+      (earlier, name) =>
+        earlier.flatMap((values) => this.valuesOf(name).map((value) => ({ ...values, [name]: value }))),
+      [{}],
+    );
+  }
+
+  seeded<Spec extends Named>(spec: Spec): Spec[] {
+    return this.seeds === undefined ? [spec] : range(this.seeds).map((index) => ({ ...spec, seed: index + 1 }));
+  }
+
+  warningsAbout(solvers: SolverSpec[]): string[] {
+    const hasSeed = (spec: SolverSpec): boolean =>
+      spec.kind === "program" &&
+      [...spec.command.words, ...Object.values(spec.command.env)].some((word) => word.includes(SEED_PLACEHOLDER));
+    const isAmiss = (spec: SolverSpec): boolean =>
+      this.seeds === undefined ? hasSeed(spec) : spec.kind !== "module" && !hasSeed(spec);
+    const labels = listed([...new Set(solvers.filter(isAmiss).map(({ label, variantOf = label }) => variantOf))]);
+    if (labels === "") return [];
+    return [
+      this.seeds === undefined
+        ? `without --seeds, ${SEED_PLACEHOLDER} stays as it is in ${labels}`
+        : `there is no ${SEED_PLACEHOLDER} in ${labels}, so each seed only repeats the same task`,
+    ];
+  }
+
+  private valuesOf(name: string): string[] {
+    return this.values.get(name) ?? [];
+  }
+}
+
+export function asVariant<Spec extends Named>(spec: Spec, params: Values): Spec {
+  const settings = Object.entries(params).map(([name, value]) => `${name}=${value}`);
+  return settings.length === 0
+    ? spec
+    : { ...spec, label: `${spec.label}[${settings.join(",")}]`, variantOf: spec.label, params };
+}

@@ -1,0 +1,72 @@
+// What has changed between two plans, for one result. Each reason is worded for the run's summary.
+import type { Limits } from "../../core/options.ts";
+import type { Result } from "../../core/result.ts";
+import { SCORE } from "../../core/verdict.ts";
+import type { Fingerprinted, Patterns, Plan, SolverSpec } from "../../engine/protocol.ts";
+
+export function differs(a: Fingerprinted | undefined, b: Fingerprinted | undefined): boolean {
+  return a?.fingerprint !== b?.fingerprint || a?.localStamp !== b?.localStamp;
+}
+
+/** More exit codes of a normal end matter only to a task that ended in one of them. */
+function flagsMatter({ extras }: Result, old: SolverSpec, current: SolverSpec): boolean {
+  if (old.kind !== "program" || current.kind !== "program") return false;
+  const [{ okExit: before = [0], ...others }, { okExit: now = [0], ...newOthers }] = [
+    old.settings ?? {},
+    current.settings ?? {},
+  ];
+  if (JSON.stringify(others) !== JSON.stringify(newOthers) || before.some((code) => !now.includes(code))) return true;
+  return extras?.exitCode !== undefined && now.includes(extras.exitCode);
+}
+
+/** A higher limit matters to a task that met the old one, and a lower one to a task that may meet the new one. */
+function limitsMatter(
+  { verdict, solveMs = 0, extras = {} }: Result,
+  { kind }: SolverSpec,
+  before: Limits,
+  now: Limits,
+): boolean {
+  const metTime = verdict === "TLE" || solveMs >= Math.min(before.timeoutMs, now.timeoutMs);
+  if (before.timeoutMs !== now.timeoutMs && metTime) return true;
+  if (kind === "builtin") return false;
+  const metMemory = verdict === "MLE" || (verdict === "RTE" && /stack|SIGSEGV/i.test(extras.detail ?? ""));
+  const peakBytes = 1024 * (extras.metrics?.peak_kb ?? Number.POSITIVE_INFINITY);
+  if (before.memoryBytes !== now.memoryBytes && metMemory) return true;
+  if (now.memoryBytes < before.memoryBytes && peakBytes > now.memoryBytes) return true;
+  return now.outputBytes < before.outputBytes || (now.outputBytes > before.outputBytes && verdict === "OLE");
+}
+
+/** Why the solver would not do the same again. */
+export function changeOfTask(result: Result, before: Plan, now: Plan, old: SolverSpec): string | undefined {
+  const current = now.solvers[result.solver];
+  if (differs(old, current) || JSON.stringify(old.params) !== JSON.stringify(current.params)) return "solver changed";
+  if (flagsMatter(result, old, current)) return "the program's flags changed";
+  if (!isSameProblem(result, before, now)) return "problem or checker changed";
+  return limitsMatter(result, current, before.limits, now.limits) ? "limits changed" : undefined;
+}
+
+export function isSameProblem({ problem }: Result, before: Plan, now: Plan): boolean {
+  return (before.problem.id ?? problem) === (now.problem.id ?? problem);
+}
+
+/** Why the same answer might not get the same verdict. */
+export function changeOfJudge(before: Plan, now: Plan): string | undefined {
+  if (differs(before.problem, now.problem)) return "problem or checker changed";
+  if (differs(before.checker, now.checker) || before.checker?.protocol !== now.checker?.protocol)
+    return "checker changed";
+  return before.patterns?.result === now.patterns?.result ? undefined : "--result changed";
+}
+
+/** The new patterns that differ. A checker's score hides the solver's own, which is needed where that checker goes. */
+export function changedPatterns({ extras }: Result, before: Plan, now: Plan): Patterns {
+  const { result, size, metrics = {} } = now.patterns ?? {};
+  const old = new Map(Object.entries(before.patterns?.metrics ?? {}));
+  if (extras?.metrics?.[SCORE] !== undefined && !extras.ownScore && differs(before.checker, now.checker))
+    old.delete(SCORE);
+  const changed = Object.entries(metrics).filter(([name, source]) => old.get(name) !== source);
+  return {
+    result: result === before.patterns?.result ? undefined : result,
+    size: size === before.patterns?.size ? undefined : (size ?? ""),
+    metrics: changed.length > 0 ? Object.fromEntries(changed) : undefined,
+  };
+}

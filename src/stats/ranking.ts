@@ -1,0 +1,165 @@
+// Ranks solvers over the instances that they share, and says which are surely worse than the first.
+import { range, sum } from "../core/lists.ts";
+import type { Direction } from "../core/verdict.ts";
+import { signedRankChance } from "./signed-rank.ts";
+
+/** The chance that any of a run's equal solvers is called worse. */
+const RISK = 0.05;
+
+/** A solver's tasks, added up for each instance: there is one for each seed. */
+export class Tally {
+  readonly tasks: Uint32Array;
+  readonly solved: Uint32Array;
+  /** Over the solved tasks that have a value of the objective. */
+  readonly valued: Uint32Array;
+  readonly values: Float64Array;
+  readonly ratios: Float64Array;
+  /** Over the tasks that are solved or the solver's fault. */
+  readonly timed: Uint32Array;
+  readonly par2Ms: Float64Array;
+  wrong = 0;
+
+  constructor(instances: number) {
+    [this.tasks, this.solved, this.valued, this.timed] = range(4).map(() => new Uint32Array(instances));
+    [this.values, this.ratios, this.par2Ms] = range(3).map(() => new Float64Array(instances));
+  }
+}
+
+const COLUMNS = ["tasks", "solved", "valued", "values", "ratios", "timed", "par2Ms"] as const;
+
+export interface Standing {
+  rank: number | null;
+  tasks: number;
+  solved: number;
+  onlySolver: number | null;
+  par2Ms: number | null;
+  mean: number | null;
+  relative: number | null;
+  bestOn: number | null;
+  conclusion: "best" | "worse" | "inconclusive" | null;
+}
+
+export interface Contest {
+  /** Missing where time decides. */
+  direction?: Direction;
+  /** A smaller share is no evidence, as with times. */
+  margin: number;
+}
+
+export const isBetter = (a: number, b: number, direction: Direction): boolean => (direction === "min" ? a < b : a > b);
+
+/** From 0 to 1. Two negative values compare by size, and there is no ratio across zero or with it. */
+export function ratioToBest(value: number, best: number): number {
+  if (value === best) return 1;
+  if (Math.sign(value) !== Math.sign(best)) return 0;
+  return Math.min(value / best, best / value);
+}
+
+const share = (part: number, whole: number): number | null => (whole > 0 ? part / whole : null);
+
+/** Sums in another order can differ in their last bits. */
+const rounded = (value: number): number => Number(value.toPrecision(13));
+
+function totalsOf(
+  tally: Tally,
+  { direction }: Contest,
+): Pick<Standing, "tasks" | "solved" | "par2Ms" | "mean" | "relative"> {
+  const [tasks, solved, valued, values, ratios, timed, par2Ms] = COLUMNS.map((column) => sum(tally[column]));
+  const [mean, relative] = [share(values, valued), share(ratios, tasks)].map((value) =>
+    direction && value !== null ? rounded(value) : null,
+  );
+  return { tasks, solved, par2Ms: share(par2Ms, timed), mean, relative };
+}
+
+/** Lower is better, by the first figure that differs. */
+function orderOf(a: number[], b: number[]): number {
+  const at = a.findIndex((figure, index) => figure !== b[index]);
+  return at < 0 ? 0 : a[at] < b[at] ? -1 : 1;
+}
+
+/** Undefined where the solver has nothing to show on the instance. */
+function figuresOn(tally: Tally, instance: number, { direction }: Contest): number[] | undefined {
+  const count = (direction ? tally.valued : tally.solved)[instance];
+  if (count === 0) return undefined;
+  if (!direction) return [-count, tally.par2Ms[instance] / tally.timed[instance]];
+  return [-count, rounded((direction === "min" ? 1 : -1) * (tally.values[instance] / count))];
+}
+
+/** Goes through the instances: who alone solved each, who was best on it, and the tally of that best. */
+function compareByInstance(tallies: Tally[], contest: Contest): { only: number[]; bestOn: number[]; virtual: Tally } {
+  const [only, bestOn] = [tallies.map(() => 0), tallies.map(() => 0)];
+  const virtual = new Tally(tallies[0].tasks.length);
+  const everyone = [...tallies.keys()];
+  for (let instance = 0; instance < virtual.tasks.length; instance++) {
+    const solving = everyone.filter((solver) => tallies[solver].solved[instance] > 0);
+    if (solving.length === 1) only[solving[0]]++;
+    let [top, leaders]: [number[] | undefined, number[]] = [undefined, []];
+    for (const solver of solving) {
+      const figures = figuresOn(tallies[solver], instance, contest);
+      const order = !figures ? 1 : top ? orderOf(figures, top) : -1;
+      if (order < 0) [top, leaders] = [figures, []];
+      if (order <= 0) leaders.push(solver);
+    }
+    for (const solver of leaders) bestOn[solver]++;
+    const chosen = leaders[0] ?? solving[0] ?? everyone.find((solver) => tallies[solver].tasks[instance] > 0) ?? 0;
+    for (const column of COLUMNS) virtual[column][instance] = tallies[chosen][column][instance];
+  }
+  return { only, bestOn, virtual };
+}
+
+/**
+ * Paired over the instances, in the objective or the time, and in what was solved. The leader was picked from all, so
+ * the risk is shared among all ordered pairs of solvers, and between the two tests.
+ */
+function isSurelyWorse(leader: Tally, other: Tally, solvers: number, { direction, margin }: Contest): boolean {
+  const [leads, solvedMore]: number[][] = [[], []];
+  const logMs = ({ par2Ms, timed }: Tally, at: number): number => Math.log(Math.max(par2Ms[at] / timed[at], 1e-6));
+  for (let at = 0; at < leader.tasks.length; at++) {
+    if (leader.timed[at] === 0 || other.timed[at] === 0) continue;
+    const [ahead, behind] = [leader, other].map((tally) =>
+      direction ? rounded(tally.ratios[at] / tally.tasks[at]) : -logMs(tally, at),
+    );
+    if (ahead !== behind && leader.solved[at] + other.solved[at] > 0) leads.push(ahead - behind - margin);
+    const more = leader.solved[at] / leader.tasks[at] - other.solved[at] / other.tasks[at];
+    if (more !== 0) solvedMore.push(more);
+  }
+  const tests = solvedMore.length > 0 ? [leads, solvedMore] : [leads];
+  return tests.some((differences) => signedRankChance(differences) <= RISK / (solvers * (solvers - 1) * tests.length));
+}
+
+/** A standing for each tally, and then one for the virtual best. Solvers that are equal in all share a rank. */
+export function rankSolvers(tallies: Tally[], contest: Contest): Standing[] {
+  const totals = tallies.map((tally) => totalsOf(tally, contest));
+  const figures = totals.map(({ solved, par2Ms, mean, relative }, solver) =>
+    contest.direction
+      ? [
+          -(relative ?? 0),
+          -solved,
+          mean === null ? Number.POSITIVE_INFINITY : contest.direction === "min" ? mean : -mean,
+        ]
+      : [Number(tallies[solver].wrong > 0), -solved, par2Ms ?? Number.POSITIVE_INFINITY],
+  );
+  const order = [...tallies.keys()].sort((a, b) => orderOf(figures[a], figures[b]));
+  const ranks: number[] = [];
+  for (const [place, solver] of order.entries()) {
+    ranks[solver] =
+      place > 0 && orderOf(figures[solver], figures[order[place - 1]]) === 0 ? ranks[order[place - 1]] : place + 1;
+  }
+  const { only, bestOn, virtual } = compareByInstance(tallies, contest);
+  const conclusionOf = (solver: number): Standing["conclusion"] =>
+    ranks[solver] === 1
+      ? "best"
+      : isSurelyWorse(tallies[order[0]], tallies[solver], tallies.length, contest)
+        ? "worse"
+        : "inconclusive";
+  return [
+    ...totals.map((own, solver) => ({
+      rank: ranks[solver],
+      ...own,
+      onlySolver: only[solver],
+      bestOn: bestOn[solver],
+      conclusion: conclusionOf(solver),
+    })),
+    { rank: null, ...totalsOf(virtual, contest), onlySolver: null, bestOn: null, conclusion: null },
+  ];
+}

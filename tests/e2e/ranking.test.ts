@@ -1,0 +1,288 @@
+// Results, scores, and the ranking that they lead to.
+import { expect, test } from "vitest";
+import { range } from "../../src/core/lists.ts";
+import { pigeonhole } from "../support/formulas.ts";
+import { LIBRARY } from "../support/paths.ts";
+import { echoTests, needs, Sandbox } from "../support/sandbox.ts";
+
+const SAT = ["--problem", "generic", "--ok-exit", "10,20", "--result", "^s (\\w+)"];
+const SCORER = { "score.sh": 'grep -q . "$2" || { echo empty >&2; exit 1; }; echo "Score = $(cat "$2")"' };
+const SCORED = ["--problem", "generic", "--checker", "score:sh score.sh"];
+
+/** Each solver prints its own line of the instance, and crashes on a dash. */
+const lineSolvers = (...labels: string[]) =>
+  labels.flatMap((label, at) => ["--label", label, "--cmd", `awk 'NR == ${at + 1} { if ($0 == "-") exit 3; print }'`]);
+
+test("real SAT solvers are checked against reference answers and each other, and may give up", async (context) => {
+  needs(context, "cadical", "picosat");
+  const box = new Sandbox({
+    ...{ "f/fits.cnf": pigeonhole(4, 4), "f/fits.ans": "SATISFIABLE\n" },
+    ...{ "f/full.cnf": pigeonhole(7, 6), "f/full.ans": "c by hand\r\ns UNSATISFIABLE\r\n" },
+    "f/open.cnf": pigeonhole(6, 5),
+  });
+  const solvers = ["cadical", "picosat", "cadical -c 1", "picosat -l 1"].flatMap((line) => ["--cmd", line]);
+  const { code, rows, out, stdout } = await box.run(
+    "f --include *.cnf",
+    ...SAT,
+    ...solvers,
+    "--metric",
+    "conflicts=^c conflicts:\\s+(\\d+)",
+  );
+  expect(rows.slice(4).map(({ n, verdict, result }) => `${n} ${verdict} ${result}`)).toEqual([
+    ...["42 AC UNSATISFIABLE", "42 AC UNSATISFIABLE", "42 UNSOLVED ", "42 UNSOLVED UNKNOWN"],
+    ...["30 UNCHECKED UNSATISFIABLE", "30 UNCHECKED UNSATISFIABLE", "30 UNSOLVED ", "30 UNSOLVED UNKNOWN"],
+  ]);
+  expect([code, rows[0].verdict, rows[0].result, Number(rows[4].conflicts) > 100, rows[5].conflicts]).toEqual([
+    1,
+    "AC",
+    "SATISFIABLE",
+    true,
+    "",
+  ]);
+  expect(
+    box
+      .csv(`${out}/summary.csv`)
+      .map(({ unsolved }) => unsolved)
+      .slice(0, 3),
+  ).toEqual(["0", "0", "2"]);
+  expect(
+    box
+      .csv(`${out}/ranking.csv`)
+      .slice(0, 2)
+      .map(({ solved }) => solved),
+  ).toEqual(["3", "3"]);
+  expect(stdout).toMatch(/3 instances are not enough to tell/);
+
+  const liar = await box.run(
+    "f/open.cnf f/full.cnf --json",
+    ...SAT,
+    "--cmd",
+    "picosat",
+    "--cmd",
+    "sh -c 'echo s SATISFIABLE; exit 10'",
+  );
+  expect([liar.code, ...liar.verdicts]).toEqual([1, "AC", "WA", "UNCHECKED", "UNCHECKED"]);
+  const { disagreements, ranking } = JSON.parse(liar.stdout);
+  expect([disagreements.count, disagreements.examples[0].instance]).toEqual([1, "f/open.cnf"]);
+  expect(ranking.conclusion).toBe("No winner is named: the results disagree on 1 instance.");
+  expect(box.read(`${liar.out}/ranking.csv`)).not.toMatch(/,(best|worse)$/m);
+  expect(
+    (await box.run("f/open.cnf", ...SAT, "--cmd", "picosat", "--cmd", "sh -c 'echo s SATISFIABLE; exit 10'")).code,
+  ).toBe(1);
+});
+
+test("a ranking by score has the values that are worked out here", async () => {
+  const box = new Sandbox({
+    ...SCORER,
+    ...{ "d/1.in": "10\n20\n10\n", "d/2.in": "50\n40\n-\n", "d/3.in": "-\n8\n-\n", "d/4.in": "100\n400\n200\n" },
+    "best.txt": "4 : 50\n2 : 45\n",
+  });
+  const { rows, out, stdout } = await box.run(
+    "d --minimize score --best best.txt --json",
+    ...SCORED,
+    ...lineSolvers("a", "b", "c"),
+  );
+  expect(rows.slice(3, 6).map(({ score }) => score)).toEqual(["50", "40", ""]);
+  // The bests are 10, 40, 8 and 50. a has 1 + 0.8 + 0 + 0.5, b has 0.5 + 1 + 1 + 0.125, and c has 1 + 0 + 0 + 0.25.
+  const table = box.csv(`${out}/ranking.csv`);
+  expect(table.map(({ par2_ms: _, ...row }) => Object.values(row).join())).toEqual([
+    "generic,b,1,4,4,1,117,0.65625,2,best",
+    "generic,a,2,4,3,0,53.33333333333,0.575,2,inconclusive",
+    "generic,c,3,4,2,0,105,0.3125,1,inconclusive",
+    "generic,(virtual best),,4,4,,39.5,0.875,,",
+  ]);
+  expect(Math.round(Number(table[2].par2_ms) / 1000)).toBe(10);
+  const sentence =
+    "b leads a: it reaches 65.6% against 57.5% of the best score (mean 117 against 53.3333), and solves 4 of 4 against 3; 4 instances are not enough to tell it from a and c.";
+  const { ranking, warnings } = JSON.parse(stdout);
+  expect([ranking.conclusion, ranking.rows.map(({ relative }) => relative)]).toEqual([
+    sentence,
+    [0.65625, 0.575, 0.3125, 0.875],
+  ]);
+  expect(box.read(`${out}/report.html`)).toContain(`${sentence}</h1>`);
+  expect(warnings).toContainEqual(expect.stringContaining("beat the best known score on 1 instance, such as d/2.in"));
+  expect(box.csv(`${out}/by-group.csv`)[1]).toMatchObject({
+    score_count: "4",
+    score_total: "468",
+    score_median: "30",
+    score_max: "400",
+  });
+
+  const undirected = await box.run("d", ...SCORED, ...lineSolvers("a"));
+  expect([undirected.rows[0].score, box.has(`${undirected.out}/ranking.csv`)]).toEqual(["10", false]);
+  expect(undirected.stdout).toContain("the scores are not ranked");
+});
+
+test("without an objective, a wrong answer ranks below a crash", async () => {
+  const box = new Sandbox({
+    ...{ "d/1.in": "1\n1\n-\n", "d/2.in": "2\n-\n-\n", "d/3.in": "0\n3\n3\n", "d/4.in": "4\n-\n-\n" },
+    ...Object.fromEntries([1, 2, 3, 4].map((n) => [`d/${n}.ans`, `${n}`])),
+  });
+  const { out } = await box.run("d --problem generic", ...lineSolvers("wrong", "two", "one"));
+  expect(
+    box
+      .csv(`${out}/ranking.csv`)
+      .map(({ solver, rank, solved, only_solver, mean }) => [solver, rank, solved, only_solver, mean].join()),
+  ).toEqual([...["two,1,2,0,", "one,2,1,0,", "wrong,3,3,2,", "(virtual best),,4,,"]]);
+});
+
+test("a scorer rejects by its exit code, and fails by printing no score", async () => {
+  const box = new Sandbox({ ...SCORER, "d/1.in": "-1e-9\n", "d/2.in": "", "d/3.in": "many\n" });
+  const { rows, stdout } = await box.run("d --cmd cat --maximize score", ...SCORED);
+  expect(rows.map(({ verdict, score, detail }) => [verdict, score, detail])).toEqual([
+    ["AC", "-1e-9", ""],
+    ["WA", "", "empty"],
+    ["JE", "", 'the checker failed: it printed no "Score = N", but: Score = many'],
+  ]);
+  expect(stdout).toContain("score is zero or negative");
+});
+
+test("testlib's points are scores, of which 0 is no success", async () => {
+  const endings = [
+    "7 points 12.5 close",
+    "7 points 0",
+    "0 partially correct (0) ",
+    "50 partially correct (50) half",
+    "1 partially correct (1) ",
+    "0 ok",
+  ];
+  const box = new Sandbox({
+    "check.sh": 'read code words < "$1"; echo "$words" >&2; exit $code',
+    ...Object.fromEntries(endings.map((ending, at) => [`d/${at}.in`, `${ending}\n`])),
+  });
+  const { rows, out } = await box.run("d --problem generic --cmd cat --checker", "testlib:sh check.sh");
+  expect(rows.map(({ verdict, score }) => `${verdict} ${score}`)).toEqual([
+    "AC 12.5",
+    "WA 0",
+    "WA 0",
+    "AC 50",
+    "AC 1",
+    "AC ",
+  ]);
+  expect(box.csv(`${out}/ranking.csv`)[0].relative).toBe("0.5");
+  const plain = await box.run("d/5.in --problem generic --cmd cat --checker", "testlib:sh check.sh");
+  expect([Object.keys(plain.rows[0]).at(-1), box.has(`${plain.out}/ranking.csv`)]).toEqual(["detail", false]);
+});
+
+test.each([
+  ["", "high"],
+  ["grading:\n  objective: min\n", "low"],
+])("a scoring package ranks by its validator's scores (%#)", async (settings, winner) => {
+  const box = new Sandbox({
+    "p/problem.yaml": `type: scoring\nvalidation: custom score\n${settings}`,
+    "p/data/secret/1.in": "1.4\n94.7\n",
+    "p/data/secret/1.ans": "",
+    "p/graders/g.py": "",
+  });
+  box.write({ "p/output_validators/v/run": '#!/bin/sh\ncat > "$3/score.txt"; exit 42' }, 0o755);
+  const { rows, out, stdout } = await box.run("--problem p", ...lineSolvers("low", "high"));
+  expect([rows.map(({ score }) => score), box.csv(`${out}/ranking.csv`)[0].solver]).toEqual([["1.4", "94.7"], winner]);
+  expect(stdout).toContain("the package's own grader is not applied");
+});
+
+test("a problem's check gives scores, and compare gates on them", async () => {
+  const box = new Sandbox({
+    ...{ "d/1.in": "100\n119\n100.5\n-\n", "d/2.in": "1000\n1190\n1005\n1\n", "answer.txt": "7" },
+    "p.mjs":
+      'export default { objective: "min", check: (input, output) => ({ verdict: "AC", score: Number(output) }) };',
+  });
+  const runs = [];
+  for (const line of range(4))
+    runs.push(
+      (await box.run("d --problem p.mjs", ...lineSolvers("s", "s", "s", "s").slice(4 * line, 4 * line + 4))).out,
+    );
+  const gate = (old: number, current: number) => box.cli(`compare ${runs[old]} ${runs[current]} --fail-worse 1%`);
+  expect(await gate(0, 1)).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("Regression: the score of s is 19% worse."),
+  });
+  expect(await gate(0, 2)).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("2 tasks paired; the score of s is 0.5% worse."),
+  });
+  expect(await gate(0, 3)).toMatchObject({ code: 1, stdout: expect.stringContaining("1 task is no longer solved") });
+  expect((await gate(1, 0)).code).toBe(0);
+  expect((await box.cli("check d/1.in answer.txt --problem p.mjs")).stdout).toBe("AC with score 7\n");
+  const { out } = await box.run("d --problem generic --cmd cat");
+  expect(await box.cli(`compare ${out} ${out} --fail-worse 1%`)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("needs an objective"),
+  });
+});
+
+test("a solver's own score is unchecked, and a checker's takes its place", async () => {
+  const box = new Sandbox({ ...SCORER, "d/1.in": "5\n" });
+  const boastful = ["--cmd", "sh -c 'cat; echo score = 99 >&2'", "--metric", "score", "--maximize", "score"];
+  const own = await box.run("d --problem generic", ...boastful);
+  expect([own.rows[0].verdict, own.rows[0].score]).toEqual(["UNCHECKED", "99"]);
+  expect(own.stdout).toContain("1 score is the solver's own word, and UNCHECKED");
+  const checked = await box.run("d", ...SCORED, ...boastful);
+  expect([checked.rows[0].verdict, checked.rows[0].score, checked.stdout.includes("own word")]).toEqual([
+    "AC",
+    "5",
+    false,
+  ]);
+});
+
+test("with --allow-timeouts, a benchmark compares over the instances that both solved, seeds pooled", async () => {
+  const box = new Sandbox({ ...echoTests(3), "slow.sh": 'read n; [ "$n" = 2 ] && sleep 9; sleep 0.05; echo $n' });
+  const bench = [
+    "bench",
+    "d",
+    "--problem",
+    "generic",
+    "--cmd",
+    "cat",
+    "--cmd",
+    "sh slow.sh {seed}",
+    "--timeout",
+    "500ms",
+    "--repeat",
+    "3",
+  ];
+  const strict = await box.cli([...bench, "--out", "strict"]);
+  expect([strict.code, box.csv("strict/comparison.csv")[2].conclusion]).toEqual([1, "disqualified"]);
+  const { code, stdout } = await box.cli([...bench, "--allow-timeouts", "--seeds", "2", "--out", "o"]);
+  const [, , slow] = box.csv("o/comparison.csv");
+  expect([code, slow.solver, slow.instances, Number(slow.speedup) < 0.5]).toEqual([0, "sh slow.sh {seed}", "2", true]);
+  expect(stdout).toMatch(/over the 2 instances that both solved.*solves 6 of 6 against 4/s);
+  expect(box.csv("o/samples.csv").filter(({ seed }) => seed === "2")).toHaveLength(15);
+});
+
+test("a batch file and the library take metrics and parameters as objects", async () => {
+  const settings = {
+    problem: "generic",
+    metrics: { k: true, twice: "twice (\\d+)" },
+    params: { size: [1, "2,3"] },
+    seeds: 2,
+    maximize: "k",
+  };
+  const solvers = [{ label: "s", cmd: "printf 'k = {seed}\\ntwice %s\\n' {size}" }];
+  const box = new Sandbox({
+    "b/d/1.in": "1",
+    "b/best.txt": "1 4",
+    "b/job.json": JSON.stringify({ ...settings, solvers, paths: ["d"], best: "best.txt" }),
+  });
+  const { rows, out } = await box.run("b/job.json");
+  expect(rows.map(({ solver, size, seed, k, twice }) => [solver, size, seed, k, twice].join(" "))).toEqual([
+    ...["s[size=1] 1 1 1 1", "s[size=1] 1 2 2 1", "s[size=2,3] 2,3 1 1 2", "s[size=2,3] 2,3 2 2 2"],
+  ]);
+  expect(box.csv(`${out}/ranking.csv`).map(({ rank, relative }) => `${rank} ${relative}`)).toEqual([
+    "1 0.375",
+    "1 0.375",
+    " 0.375",
+  ]);
+
+  const script = `import { runBatch } from ${JSON.stringify(LIBRARY)};
+    const seen = [];
+    const options = ${JSON.stringify({ ...settings, solvers, paths: ["b/d"], jobs: 1 })};
+    const { ranking } = await runBatch({ ...options, onResult: (row) => seen.push([row.params, row.seed, row.metrics]) });
+    const refused = await runBatch({ ...options, metrics: { k: "(" } }).catch((error) => error.message);
+    console.log(JSON.stringify([seen.at(-1), ranking.objective, refused]));`;
+  const { stdout } = await box.spawn([process.execPath, "--input-type=module", "-e", script]).done;
+  expect(JSON.parse(stdout)).toEqual([
+    [{ size: "2,3" }, 2, { k: 2, twice: 2 }],
+    { name: "k", direction: "max" },
+    expect.stringMatching(/^metrics: .* no regular expression/),
+  ]);
+});
