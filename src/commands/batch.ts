@@ -57,6 +57,11 @@ function requestOf(command: string, options: BatchOptions): { request: Request; 
   if (resume && !last && !given.paths?.length && given.problem === undefined) {
     throw new SolvepoolError(`${out} holds no run to resume; to start one there, name its instances`);
   }
+  const { params: earlier = {} } = (last?.request ?? {}) as Request;
+  // Labels follow the order of the parameters, and results are found again by their labels.
+  const place = (name: string): number => [...Object.keys(earlier), name].indexOf(name);
+  if (last && given.params)
+    given.params = Object.fromEntries(Object.entries(given.params).sort(([a], [b]) => place(a) - place(b)));
   if (!last || given.paths?.length) return { request: { ...given, cwd: process.cwd() }, jobs };
   return { request: overridden(last.request as Request, given), jobs: jobs ?? last.jobs };
 }

@@ -28,11 +28,11 @@ export function compareFolders(oldFolder: string, newFolder: string, out: string
   const comparison = compareRuns(readRun(oldFolder), readRun(newFolder));
   if (comparison.paired === 0) {
     const [old, current] = [comparison.onlyInOld, comparison.onlyInNew].map(([task]) =>
-      task ? `${task.instance} by ${task.solver}` : "nothing",
+      task ? `${task.instance} by ${task.solver}${task.seed ? ` with seed ${task.seed}` : ""}` : "nothing",
     );
-    throw new SolvepoolError(
-      `the runs share no task: the old has ${old}, the new ${current}; --label can give solvers one name`,
-    );
+    const seedsDiffer = comparison.onlyInOld[0]?.seed !== comparison.onlyInNew[0]?.seed;
+    const advice = seedsDiffer ? "both need --seeds, or neither" : "--label can give solvers one name";
+    throw new SolvepoolError(`the runs share no task: the old has ${old}, the new ${current}; ${advice}`);
   }
   if (out !== undefined) {
     tryTo(`create the folder ${out}`, () => mkdirSync(out, { recursive: true }));

@@ -132,6 +132,10 @@ export function overridden<T extends object>(base: T, overrides: Partial<T>): T 
     .map(([key, value]) => [key, isRecord(value) && isRecord(before[key]) ? { ...before[key], ...value } : value]);
   const kept = { ...before };
   // There is one objective, whichever way it points.
-  if (set.some(([key]) => DIRECTIONS.includes(key as string))) for (const key of DIRECTIONS) delete kept[key];
+  const objective = set.find(([key]) => DIRECTIONS.includes(key as string))?.[1];
+  if (objective === undefined) return { ...kept, ...Object.fromEntries(set) };
+  // Best known values are those of the old objective.
+  if (objective !== (kept.minimize ?? kept.maximize ?? objective)) delete kept.best;
+  for (const key of DIRECTIONS) delete kept[key];
   return { ...kept, ...Object.fromEntries(set) };
 }

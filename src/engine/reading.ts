@@ -1,6 +1,6 @@
 // What the run's regular expressions find: a result and metrics in a solver's output, and n in an instance.
 import { decodeSavedText } from "../core/bytes.ts";
-import { DECIMAL_SOURCE, numberIn } from "../core/numbers.ts";
+import { FIGURE_SOURCE, figureIn, numberIn } from "../core/numbers.ts";
 import type { Extras } from "../core/result.ts";
 import { type Finding, type Metrics, SCORE } from "../core/verdict.ts";
 import type { SolverOutput } from "./parts.ts";
@@ -19,7 +19,7 @@ const LARGEST_DECODED = 1 << 20;
 
 export function metricPattern(name: string, source: string): Pattern {
   if (source !== "") return { source };
-  return { source: String.raw`^[ \t]*${name.replaceAll(".", "\\.")}[ \t]*[=:][ \t]*(${DECIMAL_SOURCE})`, isSafe: true };
+  return { source: String.raw`^[ \t]*${name.replaceAll(".", "\\.")}[ \t]*[=:][ \t]*(${FIGURE_SOURCE})`, isSafe: true };
 }
 
 function readMetrics(
@@ -39,7 +39,7 @@ function readMetrics(
     } else if (Object.hasOwn(reported, name)) value = reported[name];
     else {
       const text = searchStreams(streams(), metricPattern(name, source));
-      value = numberIn(text);
+      value = figureIn(text);
       unread = text !== undefined && value === undefined;
     }
     if (value !== undefined) reading.metrics[name] = value;
@@ -77,12 +77,22 @@ export function resultOfReference(reference: Uint8Array, source: string): Uint8A
   return found === undefined ? reference : Buffer.from(found);
 }
 
-export function readSize(input: Uint8Array, source: string): number | undefined {
-  return numberIn(search(input, { source }, "first"));
+export function readSize(input: Uint8Array, source: string, path = "the instance"): number | undefined {
+  try {
+    return numberIn(search(input, { source }, "first"));
+  } catch (error) {
+    throw error instanceof SearchTooSlow ? new SearchTooSlow(`${path}: --size: ${error.message}`) : error;
+  }
 }
 
-/** What a result keeps of a reading, besides its metrics. A checker's score takes the place of the solver's own. */
-export function notesOf({ result, metrics, returned, unreadMetrics }: Reading, finding: Finding): Extras {
-  const ownScore = Object.hasOwn(metrics, SCORE) && finding.metrics?.[SCORE] === undefined ? true : undefined;
-  return { result, returned, unreadMetrics, ownScore };
+/** What a result keeps of a solver's output. A checker's score takes the place of the solver's own. */
+export function notesOf(output: SolverOutput, reading: Reading | undefined, finding: Finding): Extras {
+  const { result, returned, unreadMetrics, metrics: own = {} } = reading ?? {};
+  const metrics = { ...own, ...output.metrics, ...finding.metrics };
+  return {
+    metrics: Object.keys(metrics).length > 0 ? metrics : undefined,
+    ownScore: Object.hasOwn(own, SCORE) && finding.metrics?.[SCORE] === undefined ? true : undefined,
+    exitCode: output.failure?.exitCode,
+    ...{ result, returned, unreadMetrics },
+  };
 }

@@ -78,7 +78,7 @@ class Tasks {
       return [];
     }
     const sizePattern = this.pipeline.patterns?.size;
-    if (sizePattern) instance.n = readSize(instance.input, sizePattern);
+    if (sizePattern) instance.n = readSize(instance.input, sizePattern, this.test.path);
     if (oracle) yield* this.askOracle(oracle, instance);
     const takers = chosen.filter((solver) => (solvers[solver].problem ?? instance.problem) === instance.problem);
     for (let turn = 0; turn < takers.length; turn++) {
@@ -147,7 +147,8 @@ class Tasks {
     const { finding, checkMs, answer, cause }: Assessment = settled
       ? this.settledAs(settled, output, answers)
       : yield* this.check(instance, answers, reading?.result);
-    if (rules.needsFeasibility(solver, finding)) proof = yield* this.proveInfeasible(instance);
+    if (!output.earlier?.stands && rules.needsFeasibility(solver, finding))
+      proof = yield* this.proveInfeasible(instance);
 
     const result = this.resultOf(instance, index, proof ?? finding);
     result.solveMs = output.solveMs;
@@ -156,11 +157,7 @@ class Tasks {
       result.extras = { ...result.extras, ...extras };
     };
     if (draw && !isSuccess(result.verdict) && !result.extras?.picture) note({ picture: draw(instance.input) });
-    if (reading) note(notesOf(reading, finding));
-    const metrics = reading && Object.keys(reading.metrics).length > 0 ? reading.metrics : undefined;
-    if (metrics || output.metrics || finding.metrics)
-      note({ metrics: { ...metrics, ...output.metrics, ...finding.metrics } });
-    if (output.failure?.exitCode !== undefined) note({ exitCode: output.failure.exitCode });
+    if (reading || output.metrics || finding.metrics || output.failure) note(notesOf(output, reading, finding));
     if (answer && !settled && checker.reference === "optional" && !this.context.reference)
       note({ referenceMissing: true });
     if (rules.wasStarved(solver, output, limits)) note({ starved: true });
@@ -194,6 +191,8 @@ class Tasks {
     const source = checker.reference === "required" && result !== undefined ? patterns?.result : undefined;
     const context =
       source && reference ? { ...this.context, reference: resultOfReference(reference, source) } : this.context;
+    if (source && rules.settlesNothing(context.reference))
+      return { finding: rules.withoutReference(undefined), answer: answers[0] };
     for (let call = 0; ; call++) {
       const start = performance.now();
       const pending = checker.check(instance, source ? Buffer.from(`${result}`) : answers[call], context);

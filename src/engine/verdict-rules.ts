@@ -1,4 +1,5 @@
 // Every rule that gives a verdict, in the order in which a task meets them.
+import { toText } from "../core/bytes.ts";
 import type { Limits } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
 import { type Finding, isGivenUp, isSolverFault, isSuccess, type Verdict } from "../core/verdict.ts";
@@ -58,6 +59,11 @@ export function ofResult(
   }
   if (!result && (!fault || exitCode === 0)) return { verdict: "UNSOLVED", detail: "the output has no result" };
   return fault;
+}
+
+/** A reference answer that gave up too is none. */
+export function settlesNothing(referenceResult: Uint8Array | undefined): boolean {
+  return referenceResult !== undefined && GIVEN_UP.test(toText(referenceResult.subarray(0, 100)).trim());
 }
 
 /** For output in which a regular expression could not be searched. */

@@ -33,7 +33,7 @@ export function patternsOf({ result, size, metrics = {} }: Request): Patterns | 
 }
 
 /** Whether a checker of the run can give a score. */
-function mayScore({ checker, problem }: Pick<Plan, "checker" | "problem">): boolean {
+export function mayScore({ checker, problem }: Pick<Plan, "checker" | "problem">): boolean {
   return checker !== undefined || (problem.kind === "module" && problem.hasChecker);
 }
 

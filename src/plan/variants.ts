@@ -74,8 +74,10 @@ export class Sweep {
       spec.kind === "program" &&
       [...spec.command.words, ...Object.values(spec.command.env)].some((word) => word.includes(SEED_PLACEHOLDER));
     const isAmiss = (spec: SolverSpec): boolean =>
-      this.seeds === undefined ? hasSeed(spec) : spec.kind !== "module" && !hasSeed(spec);
-    const labels = listed([...new Set(solvers.filter(isAmiss).map(({ label, variantOf = label }) => variantOf))]);
+      this.seeds === undefined ? hasSeed(spec) : spec.kind === "program" && !hasSeed(spec);
+    const names = solvers.filter(isAmiss).map(({ label, variantOf = label }) => variantOf);
+    if (this.seeds !== undefined && solvers.some(({ kind }) => kind === "builtin")) names.push("a built-in solver");
+    const labels = listed([...new Set(names)]);
     if (labels === "") return [];
     return [
       this.seeds === undefined

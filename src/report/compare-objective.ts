@@ -9,7 +9,7 @@ import { objectiveOf } from "./ranking.ts";
 
 export interface ObjectiveChange {
   name: string;
-  /** Null for a score whose direction nobody has given. */
+  /** Null for a score whose direction nobody has given, and where the runs have different objectives. */
   direction: Direction | null;
   rows: {
     solver: string;
@@ -35,8 +35,11 @@ export function compareObjectives(
   pairs: [Task, Task][],
 ): ObjectiveChange | undefined {
   const scored = [old, current].some(({ results }) => results.metricNames.has(SCORE));
-  const objective = objectiveOf(current) ?? objectiveOf(old) ?? (scored ? { name: SCORE, direction: null } : undefined);
-  if (!objective) return undefined;
+  const [earlier, later] = [old, current].map(objectiveOf);
+  const given = later ?? earlier ?? (scored ? { name: SCORE, direction: null } : undefined);
+  if (!given) return undefined;
+  const isDisputed = earlier && later && (earlier.name !== later.name || earlier.direction !== later.direction);
+  const objective = isDisputed ? { ...given, direction: null } : given;
   const solved = pairs.filter((pair) => pair.every(({ result }) => isSuccess(result.verdict)));
   const rows = [...groupBy(solved, ([, { solver }]) => solver)].map(([solver, own]) => {
     const values = own.map((pair) => pair.map(({ result }) => metricOf(result, objective.name)));

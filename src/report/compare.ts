@@ -4,6 +4,7 @@ import { commonFolder } from "../core/common-folder.ts";
 import { groupBy } from "../core/lists.ts";
 import { NO_SOLVER, type Result } from "../core/result.ts";
 import { isSuccess, type Verdict } from "../core/verdict.ts";
+import { counted } from "../core/words.ts";
 import { disqualifies } from "../engine/verdict-rules.ts";
 import type { RunRecord } from "../journal/record.ts";
 import { labelAmong } from "../problems/index.ts";
@@ -165,6 +166,12 @@ function cautions(old: RunRecord, current: RunRecord, pairs: Pair[], benchmarks:
   const warnings = differing.map((name) => `the ${name} differ: ${before[name]}, then ${after[name]}`);
   if (!old.end?.finished) warnings.push("the old run is unfinished");
   if (!current.end?.finished) warnings.push("the new run is unfinished");
+  const results = pairs.map((pair) =>
+    pair.map(({ result }) => (isSuccess(result.verdict) ? result.extras?.result : undefined)),
+  );
+  const changed = pairs.filter((_, at) => !results[at].includes(undefined) && results[at][0] !== results[at][1]);
+  if (changed.length > 0)
+    warnings.push(`the result differs in ${counted(changed.length, "solved task")}, such as ${changed[0][1].instance}`);
   const resized = pairs.find(([a, b]) => a.result.bytes !== b.result.bytes);
   if (resized) warnings.push(`some paired instances differ in size, such as ${resized[1].instance}`);
   if (!benchmarks)

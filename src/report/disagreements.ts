@@ -11,7 +11,10 @@ export function findDisagreements(record: RunRecord): { examples: Disagreement[]
   let current = { instance: -1, seen: new Set<string>(), results: [] as Disagreement["results"] };
   if (record.plan.patterns?.result === undefined) return { examples, byProblem };
   record.results.forEachAnnotated(({ instance, solver, problem, verdict, extras = {} }) => {
-    if (!isSuccess(verdict) || extras.result === undefined || extras.referenceStamp !== undefined) return;
+    // A scorer never sees the reference answer.
+    const isConfirmed =
+      verdict === "AC" && extras.referenceStamp !== undefined && record.plan.checker?.protocol !== "score";
+    if (!isSuccess(verdict) || extras.result === undefined || isConfirmed) return;
     if (instance !== current.instance) current = { instance, seen: new Set(), results: [] };
     const result = extras.result.replace(/\s+/g, " ");
     if (current.seen.has(result)) return;

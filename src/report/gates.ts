@@ -78,7 +78,7 @@ export function whyUngated(
   }
   if (worsePercent === undefined) return undefined;
   if (!objective?.direction)
-    return "--fail-worse needs an objective: --resume either run with --minimize or --maximize";
+    return "--fail-worse needs an objective, the same in both runs; --resume with --minimize or --maximize gives one";
   const lacking = objective.rows.length === 0 || objective.rows.some(({ tasks }) => tasks === 0);
   return lacking
     ? `--fail-worse cannot judge a solver that has no task with a value of ${objective.name} in both runs`

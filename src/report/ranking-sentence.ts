@@ -51,8 +51,9 @@ export function rankingSentence(outcome: Outcome): string {
   const { rows, objective, instances, disputes, finished } = outcome;
   const [first, second] = rows;
   if (disputes > 0) return `No winner is named: the results disagree on ${counted(disputes, "instance")}.`;
+  if (rows.every(({ solved }) => solved === 0)) return "No winner is named: no task was solved.";
   if (first.conclusion !== "best") {
-    return `No winner is named: ${objective && first.solved > 0 ? `no solved task gave a value of ${objective.name}` : "no task was solved"}.`;
+    return `No winner is named: ${objective ? `no solved task gave a value of ${objective.name}` : "each solver that solved a task also gave a wrong answer"}.`;
   }
   const own = objective
     ? `a mean ${objective.name} of ${formatValue(first.mean)}`
@@ -68,5 +69,5 @@ export function rankingSentence(outcome: Outcome): string {
       : finished
         ? "leads"
         : "so far leads";
-  return `${nameOf(first)} ${verb} ${nameOf(second)}: it ${marginOf(first, second, outcome)}; ${evidenceOf(rows.slice(1), instances)}.`;
+  return `${nameOf(first)} ${verb} ${nameOf(second)}: it ${marginOf(first, second, outcome)}${outcome.wrong.has(first.solver) ? ", but also gives wrong answers" : ""}; ${evidenceOf(rows.slice(1), instances)}.`;
 }

@@ -115,7 +115,9 @@ export function rankingOf(
     const ownTallies = own.map(({ index }) => tallies.get(problem)?.get(index) as Tally);
     const standings = rankSolvers(ownTallies, { direction: objective?.direction, margin });
     const disputes = disputed.get(problem) ?? 0;
-    const hasWinner = disputes === 0 && standings.some(({ solved, mean }) => (objective ? mean !== null : solved > 0));
+    const hasWinner =
+      disputes === 0 &&
+      standings.some(({ rank, solved, mean }) => rank === 1 && (objective ? mean !== null : solved > 0));
     const rows = standings
       .map((standing, at): RankingRow => {
         const conclusion = standing.conclusion && (hasWinner ? standing.conclusion : "inconclusive");

@@ -77,6 +77,7 @@ function benchReport(folder: string, record: RunRecord, series: Series[], summar
   const partial = record.start.allowTimeouts === true;
   const isDisputed = Boolean(ranking && disagreements?.count);
   const sentences = [
+    ranking?.objective && !isDisputed && "In time alone:",
     isDisputed ? runConclusion(summary) : benchConclusion(summary, findings.comparisons, partial),
     (isDisputed || partial || ranking?.objective) && ranking?.conclusion,
   ];

@@ -120,6 +120,10 @@ function isSurelyWorse(leader: Tally, other: Tally, solvers: number, { direction
       direction ? rounded(tally.ratios[at] / tally.tasks[at]) : -logMs(tally, at),
     );
     if (ahead !== behind && leader.solved[at] + other.solved[at] > 0) leads.push(ahead - behind - margin);
+    // Beside a best of zero all ratios are 0, and the values still tell who did better.
+    const [own, theirs] =
+      direction && ahead === behind ? [leader, other].map((tally) => figuresOn(tally, at, { direction, margin })) : [];
+    if (own && theirs) leads.push(orderOf(theirs, own) * Number.EPSILON);
     const more = leader.solved[at] / leader.tasks[at] - other.solved[at] / other.tasks[at];
     if (more !== 0) solvedMore.push(more);
   }

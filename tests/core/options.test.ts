@@ -6,7 +6,7 @@ import { batchKeyOf, flagOf, optionsOf, replayWords } from "../../src/core/optio
 import { loadBatchFile } from "../../src/run/batch-file.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
-const CANDIDATES = ["3", "3s", "3MB", "3,4", "a", "a=b"];
+const CANDIDATES = ["3", "3s", "3MB", "3,4", "a", "a=b", "(a)"];
 
 /** Text that the option's flag takes. */
 function exampleFor({ type }: Option): string {
@@ -38,7 +38,9 @@ test.each(optionsOf(["run", "bench"], "work", "limit"))(
     expect(flags[key]).toBeDefined();
     expect(help).toContain(option.flag);
 
-    const value = { boolean: flags[key], integer: Number(text), string: text, strings: [text] }[option.type.json];
+    const value = { boolean: flags[key], integer: Number(text), string: text, strings: [text], object: flags[key] }[
+      option.type.json
+    ];
     const box = new Sandbox({ "b.json": JSON.stringify({ [batchKeyOf(option)]: value }) });
     expect(await loadBatchFile("b.json", { cwd: box.root })).toMatchObject({ [key]: flags[key] });
 

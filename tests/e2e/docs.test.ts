@@ -57,11 +57,11 @@ test("the commands of experiments.md work as they stand", async (context) => {
   );
   const { code, stdout, stderr } = await box.spawn(["sh", "-ec", script]).done;
   expect([code, stderr]).toEqual([0, ""]);
-  expect(stdout.match(/^(Reused|anneal\S* (wins|leads)|new\.cpp wins|8 tasks paired).*/gm)).toEqual([
+  expect(stdout.match(/^(Reused|anneal\S* (wins|leads|and)|new\.cpp wins|8 tasks paired).*/gm)).toEqual([
     "Reused 0 results; judged again 16 (metrics changed)",
     expect.stringMatching(/^anneal\[moves=1e5] wins over anneal\[moves=1e3]: .*; 8 instances are enough to tell\.$/),
     "Reused 48 results",
-    expect.stringMatching(/^anneal\[moves=1e[45]] (wins|leads)/),
+    expect.stringMatching(/^anneal\[moves=1e[45]] (wins|leads|and .* tie)/),
     "new.cpp wins over old.cpp: it reaches 100.0% against 50.0% of the best flow_ms (mean 1.5 against 3); 8 instances are enough to tell.",
     expect.stringMatching(/^8 tasks paired; the score of anneal is [\d.]+% better\.$/),
   ]);

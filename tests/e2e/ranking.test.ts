@@ -127,12 +127,12 @@ test("without an objective, a wrong answer ranks below a crash", async () => {
 });
 
 test("a scorer rejects by its exit code, and fails by printing no score", async () => {
-  const box = new Sandbox({ ...SCORER, "d/1.in": "-1e-9\n", "d/2.in": "", "d/3.in": "many\n" });
+  const box = new Sandbox({ ...SCORER, "d/1.in": "-1e-9\n", "d/2.in": "", "d/3.in": "1,234\n" });
   const { rows, stdout } = await box.run("d --cmd cat --maximize score", ...SCORED);
   expect(rows.map(({ verdict, score, detail }) => [verdict, score, detail])).toEqual([
     ["AC", "-1e-9", ""],
     ["WA", "", "empty"],
-    ["JE", "", 'the checker failed: it printed no "Score = N", but: Score = many'],
+    ["JE", "", 'the checker failed: it printed no "Score = N", but: Score = 1,234'],
   ]);
   expect(stdout).toContain("score is zero or negative");
 });
@@ -202,12 +202,48 @@ test("a problem's check gives scores, and compare gates on them", async () => {
   });
   expect(await gate(0, 3)).toMatchObject({ code: 1, stdout: expect.stringContaining("1 task is no longer solved") });
   expect((await gate(1, 0)).code).toBe(0);
+  await box.cli(`run --resume --out ${runs[1]} --maximize score`);
+  expect((await gate(0, 1)).code).toBe(2);
   expect((await box.cli("check d/1.in answer.txt --problem p.mjs")).stdout).toBe("AC with score 7\n");
   const { out } = await box.run("d --problem generic --cmd cat");
   expect(await box.cli(`compare ${out} ${out} --fail-worse 1%`)).toMatchObject({
     code: 2,
     stderr: expect.stringContaining("needs an objective"),
   });
+});
+
+test("no solver always goes first", async () => {
+  const box = new Sandbox(echoTests(40));
+  const [a, b] = ["a", "b"].map((name) => ["--cmd", `sh -c 'read n; echo $n ${name} >> order; echo $n'`]);
+  await box.run("d --problem generic --jobs 1", ...a, ...b);
+  const lines = box.read("order").trim().split("\n");
+  const firsts = range(40).filter((k) => lines.indexOf(`${k + 1} a`) < lines.indexOf(`${k + 1} b`));
+  expect(Math.abs(firsts.length - 20)).toBeLessThan(9);
+});
+
+test("the sentence hides no wrong answer, crowns no idler, and sees past a best of zero", async () => {
+  const box = new Sandbox({
+    ...echoTests(7),
+    ...SCORER,
+    "zero.txt": range(8)
+      .map((n) => `${n} 0\n`)
+      .join(""),
+  });
+  const sentenceOf = async (...words: string[]) =>
+    JSON.parse((await box.run("d --json", ...words)).stdout).ranking.conclusion;
+  const sloppy = ["--problem", "generic", "--label", "sloppy", "--cmd", "sh -c 'tr 7 8; echo k = 1 >&2'"];
+  expect(await sentenceOf(...sloppy, "--cmd", "false")).toMatch(/^No winner is named: each solver that solved/);
+  expect(await sentenceOf(...sloppy, "--cmd", "cat", "--metric", "k", "--maximize", "k")).toContain(
+    "but also gives wrong answers",
+  );
+  const nearZero = [...SCORED, "--minimize", "score", "--best", "zero.txt", "--cmd", "echo 1000", "--cmd", "echo 1"];
+  expect(await sentenceOf(...nearZero)).toMatch(/^echo 1 wins over echo 1000/);
+  expect(await sentenceOf(...nearZero, "--result", "(\\d+)")).toContain("the results disagree on 7 instances");
+});
+
+test("a reference answer that gave up is none", async () => {
+  const box = new Sandbox({ "d/1.in": "s SAT\n", "d/1.ans": "s UNKNOWN\n" });
+  expect((await box.run("d --problem generic --cmd cat --result", "^s (\\w+)")).verdicts).toEqual(["UNCHECKED"]);
 });
 
 test("a solver's own score is unchecked, and a checker's takes its place", async () => {
@@ -278,7 +314,7 @@ test("a batch file and the library take metrics and parameters as objects", asyn
     const options = ${JSON.stringify({ ...settings, solvers, paths: ["b/d"], jobs: 1 })};
     const { ranking } = await runBatch({ ...options, onResult: (row) => seen.push([row.params, row.seed, row.metrics]) });
     const refused = await runBatch({ ...options, metrics: { k: "(" } }).catch((error) => error.message);
-    console.log(JSON.stringify([seen.at(-1), ranking.objective, refused]));`;
+    console.log(JSON.stringify([seen.find(([{ size }, seed]) => size !== "1" && seed === 2), ranking.objective, refused]));`;
   const { stdout } = await box.spawn([process.execPath, "--input-type=module", "-e", script]).done;
   expect(JSON.parse(stdout)).toEqual([
     [{ size: "2,3" }, 2, { k: 2, twice: 2 }],

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { sizeOfInstance } from "../../src/core/instance-size.ts";
+import { figureIn } from "../../src/core/numbers.ts";
 import { MIB } from "../../src/core/units.ts";
 import { metricPattern } from "../../src/engine/reading.ts";
 import { search } from "../../src/engine/search.ts";
@@ -26,6 +27,11 @@ test("a search by windows finds what one over the whole text does, wherever thei
 test("a bare metric takes the last line of its own name", () => {
   const output = Buffer.from("\ufeffa.b = 1\r\n  a.b: -2.5e-7 ms\r\naxb = 3\nthe a.b = 4\na.bc = 5\n");
   expect(["first", "last"].map((which) => search(output, metricPattern("a.b", ""), which))).toEqual(["1", "-2.5e-7"]);
+});
+
+test("a figure is read whole or not at all", () => {
+  const figures = ["12", "12.", "1.5ms,", "-3e2%", "1,234", "0x1F", "1:23.5", "12k", "1.2.3", "1e999"];
+  expect(figures.map(figureIn)).toEqual([12, 12, 1.5, -300, ...new Array(6).fill(undefined)]);
 });
 
 test.each([

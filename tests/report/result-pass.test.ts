@@ -24,7 +24,7 @@ function resultsOf(random, lateMetric: boolean) {
       ...{ instance, solver, problem: solvers[0] === 1 ? "painter" : "rooks", n: random.int(1, 2) },
       verdict: solver === NO_SOLVER ? "INVALID" : "AC",
       solveMs: random.int(1, 3) / 8,
-      answered: random.next() < 0.1,
+      answered: solver !== NO_SOLVER && random.next() < 0.1,
       extras: lateMetric && instance === COUNT - 1 ? { metrics: { steps: 1 } } : undefined,
     }));
   });

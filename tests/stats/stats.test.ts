@@ -77,7 +77,10 @@ function simulate(seed: number, extraWork: number) {
     });
     samples.addEpoch(rows, drift);
   }
-  return logSpeedup(samples.logTimes(instances, 0), samples.logTimes(instances, 1));
+  return logSpeedup(
+    samples.logTimes(instances.map((instance) => ({ instance, solver: 0 }))),
+    samples.logTimes(instances.map((instance) => ({ instance, solver: 1 }))),
+  );
 }
 
 test("on synthetic timings, equal solvers are rarely told apart and 20% more work nearly always is", () => {

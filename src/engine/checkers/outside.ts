@@ -1,6 +1,6 @@
 // Checkers that are programs.
 import { toText } from "../../core/bytes.ts";
-import { DECIMAL_SOURCE, numberIn } from "../../core/numbers.ts";
+import { DECIMAL_SOURCE, FIGURE_SOURCE, figureIn, numberIn } from "../../core/numbers.ts";
 import { acceptedWith, type Judgement, withScore, wrongAnswer } from "../../core/verdict.ts";
 import { quoted } from "../../core/words.ts";
 import { crashed, judgeLimits } from "../failures.ts";
@@ -15,7 +15,7 @@ import { readHead } from "../sources/file.ts";
 import { PROTOCOLS, type Protocol } from "./protocols.ts";
 import { flagsOfGroup } from "./tokens.ts";
 
-const PRINTED_SCORE = { source: String.raw`\b[Ss]core[ \t]*=[ \t]*(${DECIMAL_SOURCE})`, isSafe: true };
+const PRINTED_SCORE = { source: String.raw`\b[Ss]core[ \t]*=[ \t]*(${FIGURE_SOURCE})`, isSafe: true };
 const POINTS = new RegExp(String.raw`^(?:points (${DECIMAL_SOURCE})|partially correct \((\d+)\))\s*`);
 const POINTS_EXIT_CODE = 7;
 
@@ -50,7 +50,7 @@ function judgementOf(
       : { failure: crashed({ ...exit, stderr: reason }) };
   }
   const written = textOf(scoreFile);
-  const score = numberIn(written || searchStreams(printed, PRINTED_SCORE));
+  const score = figureIn(written || searchStreams(printed, PRINTED_SCORE));
   if (score === undefined && written !== "")
     return ownFailure(`its ${scoreFile} holds ${quoted(written)}, not a number`);
   if (score === undefined && scores === "printed")

@@ -3,19 +3,23 @@ import type { Limits } from "../../core/options.ts";
 import type { Result } from "../../core/result.ts";
 import { SCORE } from "../../core/verdict.ts";
 import type { Fingerprinted, Patterns, Plan, SolverSpec } from "../../engine/protocol.ts";
+import { TOO_SLOW } from "../../engine/search.ts";
+import { gaveAnswer } from "./stored-output.ts";
 
 export function differs(a: Fingerprinted | undefined, b: Fingerprinted | undefined): boolean {
   return a?.fingerprint !== b?.fingerprint || a?.localStamp !== b?.localStamp;
 }
 
-/** More exit codes of a normal end matter only to a task that ended in one of them. */
-function flagsMatter({ extras }: Result, old: SolverSpec, current: SolverSpec): boolean {
+/** An exit code of a normal end matters only to a task that may have ended in it. */
+function flagsMatter(result: Result, old: SolverSpec, current: SolverSpec): boolean {
   if (old.kind !== "program" || current.kind !== "program") return false;
   const [{ okExit: before = [0], ...others }, { okExit: now = [0], ...newOthers }] = [
     old.settings ?? {},
     current.settings ?? {},
   ];
-  if (JSON.stringify(others) !== JSON.stringify(newOthers) || before.some((code) => !now.includes(code))) return true;
+  if (JSON.stringify(others) !== JSON.stringify(newOthers)) return true;
+  if (gaveAnswer(result)) return before.some((code) => !now.includes(code));
+  const { extras } = result;
   return extras?.exitCode !== undefined && now.includes(extras.exitCode);
 }
 
@@ -25,24 +29,33 @@ function limitsMatter(
   { kind }: SolverSpec,
   before: Limits,
   now: Limits,
+  answerBytes: () => number,
 ): boolean {
-  const metTime = verdict === "TLE" || solveMs >= Math.min(before.timeoutMs, now.timeoutMs);
+  const metTime =
+    verdict === "TLE" ? now.timeoutMs > before.timeoutMs : solveMs >= Math.min(before.timeoutMs, now.timeoutMs);
   if (before.timeoutMs !== now.timeoutMs && metTime) return true;
   if (kind === "builtin") return false;
   const metMemory = verdict === "MLE" || (verdict === "RTE" && /stack|SIGSEGV/i.test(extras.detail ?? ""));
   const peakBytes = 1024 * (extras.metrics?.peak_kb ?? Number.POSITIVE_INFINITY);
   if (before.memoryBytes !== now.memoryBytes && metMemory) return true;
   if (now.memoryBytes < before.memoryBytes && peakBytes > now.memoryBytes) return true;
-  return now.outputBytes < before.outputBytes || (now.outputBytes > before.outputBytes && verdict === "OLE");
+  if (verdict === "OLE") return now.outputBytes !== before.outputBytes;
+  return now.outputBytes < before.outputBytes && verdict !== "TLE" && answerBytes() > now.outputBytes;
 }
 
-/** Why the solver would not do the same again. */
-export function changeOfTask(result: Result, before: Plan, now: Plan, old: SolverSpec): string | undefined {
+/** Why the solver would not do the same again. `answerBytes` is infinite where that is not known. */
+export function changeOfTask(
+  result: Result,
+  before: Plan,
+  now: Plan,
+  old: SolverSpec,
+  answerBytes: () => number,
+): string | undefined {
   const current = now.solvers[result.solver];
   if (differs(old, current) || JSON.stringify(old.params) !== JSON.stringify(current.params)) return "solver changed";
   if (flagsMatter(result, old, current)) return "the program's flags changed";
   if (!isSameProblem(result, before, now)) return "problem or checker changed";
-  return limitsMatter(result, current, before.limits, now.limits) ? "limits changed" : undefined;
+  return limitsMatter(result, current, before.limits, now.limits, answerBytes) ? "limits changed" : undefined;
 }
 
 export function isSameProblem({ problem }: Result, before: Plan, now: Plan): boolean {
@@ -58,7 +71,9 @@ export function changeOfJudge(before: Plan, now: Plan): string | undefined {
 }
 
 /** The new patterns that differ. A checker's score hides the solver's own, which is needed where that checker goes. */
-export function changedPatterns({ extras }: Result, before: Plan, now: Plan): Patterns {
+export function changedPatterns({ verdict, extras }: Result, before: Plan, now: Plan): Patterns {
+  // That search was given up half way.
+  if (verdict === "JE" && extras?.detail?.startsWith(TOO_SLOW)) return now.patterns ?? {};
   const { result, size, metrics = {} } = now.patterns ?? {};
   const old = new Map(Object.entries(before.patterns?.metrics ?? {}));
   if (extras?.metrics?.[SCORE] !== undefined && !extras.ownScore && differs(before.checker, now.checker))

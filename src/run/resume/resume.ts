@@ -1,5 +1,5 @@
 // Sorts the results of earlier invocations: still true, to be judged again from what was stored, or to be run again.
-import { existsSync, statSync } from "node:fs";
+import { existsSync, type Stats, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { archiveSuffixOf } from "../../core/archives.ts";
 import { getOrAdd, sum } from "../../core/lists.ts";
@@ -12,6 +12,7 @@ import { below, LARGEST_FILE, modifiedAt } from "../../engine/sources/file.ts";
 import { TaskFiles } from "../../engine/task-files.ts";
 import type { Reuse } from "../../journal/format.ts";
 import { ResultTable } from "../../journal/result-table.ts";
+import { mayScore } from "../../plan/measures.ts";
 import type { Workload } from "../prepare.ts";
 import { changedPatterns, changeOfJudge, changeOfTask, differs, isSameProblem } from "./changes.ts";
 import { History, type Origin } from "./history.ts";
@@ -27,7 +28,8 @@ export interface Resumption {
 }
 
 const LABELS_NAMED = 5;
-const RELEASE_WITHOUT_LOGS = "0.1.0";
+/** It kept neither logs nor scores. */
+const FIRST_RELEASE = "0.1.0";
 
 function currentStamp(cwd: string, path: string): string {
   try {
@@ -81,22 +83,23 @@ class Review {
     const { plan } = this.workload;
     if (!solver) {
       const isSame = isSameProblem(result, before, plan) && !differs(before.problem, plan.problem);
-      return isSame
-        ? (this.changeOfInstance(result, before) ?? this.changeOfInvalid(result))
-        : "problem or checker changed";
+      return isSame ? (this.changeOfInstance(result, before) ?? this.troubleOf(result)) : "problem or checker changed";
     }
-    const change = changeOfTask(result, before, plan, solver) ?? this.changeOfInstance(result, before);
+    const stored = (): Stats | undefined =>
+      result.answered ? statSync(this.answerOf(result), { throwIfNoEntry: false }) : undefined;
+    const answerBytes = (): number => stored()?.size ?? Number.POSITIVE_INFINITY;
+    const change = changeOfTask(result, before, plan, solver, answerBytes) ?? this.changeOfInstance(result, before);
     if (change) return change;
     if (result.extras?.edited && !this.onlyJudgeWasEdited(result)) return "code was edited during the run";
     if (result.extras?.starved && result.verdict === "TLE") return "starved of a core";
     if (!result.answered) return this.keepsAnswers && isSuccess(result.verdict) ? "answer file missing" : undefined;
-    const written = statSync(this.answerOf(result), { throwIfNoEntry: false })?.mtimeMs;
+    const written = stored()?.mtimeMs;
     if (written === undefined) return "answer file missing";
     // A later invocation may have written another answer, and been stopped before it could journal the result.
     return next && written > Date.parse(next.startedAt) ? "answer file overwritten" : undefined;
   }
 
-  private changeOfInvalid({ extras, verdict }: Result): string | undefined {
+  private troubleOf({ extras, verdict }: Result): string | undefined {
     return extras?.edited ? "code was edited during the run" : verdict === "JE" ? "checker had failed" : undefined;
   }
 
@@ -126,7 +129,8 @@ class Review {
       (extras.referenceStamp === (reference && currentStamp(plan.cwd, reference))
         ? undefined
         : "reference answer changed") ??
-      this.changeOfInvalid(result);
+      this.troubleOf(result) ??
+      (start.version === FIRST_RELEASE && result.answered && mayScore(plan) ? "scores were not kept" : undefined);
     const changed = changedPatterns(result, start.plan, plan);
     const resultChanged = start.plan.patterns?.result !== plan.patterns?.result;
     const restsOnResult = verdict === "UNSOLVED" || extras.exitCode !== undefined;
@@ -145,7 +149,7 @@ class Review {
     if (!reason) return undefined;
     if (verdict === "INFEASIBLE" || verdict === "INVALID") return { reason };
     const earlier = { result, stands, changed, files: this.filesOf(result) };
-    const lack = lackOf(earlier, answersOnStdout(plan.solvers[result.solver]), start.version !== RELEASE_WITHOUT_LOGS);
+    const lack = lackOf(earlier, answersOnStdout(plan.solvers[result.solver]), start.version !== FIRST_RELEASE);
     return lack ? { reason: `${reason}, and ${lack}` } : { reason, earlier };
   }
 
