@@ -63,11 +63,10 @@ export function rankingSentence(outcome: Outcome): string {
   if (second.rank === 1) {
     return `${namesOf(rows.filter(({ rank }) => rank === 1))} tie for first place, with ${own}; ${counted(instances, "instance")} cannot tell them apart.`;
   }
-  const verb =
-    finished && rows.slice(1).every(({ conclusion }) => conclusion === "worse")
-      ? "wins over"
-      : finished
-        ? "leads"
-        : "so far leads";
-  return `${nameOf(first)} ${verb} ${nameOf(second)}: it ${marginOf(first, second, outcome)}${outcome.wrong.has(first.solver) ? ", but also gives wrong answers" : ""}; ${evidenceOf(rows.slice(1), instances)}.`;
+  const others = rows.slice(1);
+  let verb = others.every(({ conclusion }) => conclusion === "worse") ? "wins over" : "leads";
+  if (!finished) verb = "so far leads";
+  const flaw = outcome.wrong.has(first.solver) ? ", but also gives wrong answers" : "";
+  const margin = marginOf(first, second, outcome) + flaw;
+  return `${nameOf(first)} ${verb} ${nameOf(second)}: it ${margin}; ${evidenceOf(others, instances)}.`;
 }

@@ -50,7 +50,8 @@ describe.each(RUNNERS)("with %s", (_, env) => {
     });
     const commands = ["--cmd", "sh -c 'echo asleep >>tries; sleep 100'", "--solver", "m.mjs"];
     const { verdicts, stdout } = await box.runWith(env, `${GENERIC} --timeout 1s --jobs 1`, ...commands);
-    expect([verdicts, box.read("tries"), stdout.includes("starved")]).toEqual([["TLE", "TLE"], "asleep\nm\n", false]);
+    const tries = box.read("tries").trim().split("\n").sort();
+    expect([verdicts, tries, stdout.includes("starved")]).toEqual([["TLE", "TLE"], ["asleep", "m"], false]);
   });
 
   test("memory that processes share counts once, and what each has of its own adds up", async (context) => {

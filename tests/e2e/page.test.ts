@@ -34,14 +34,16 @@ async function open(context: TestContext, file: string, width = 1200) {
 test("a sweep's page leads with the ranking, and has its metrics", async (context) => {
   const box = new Sandbox({ "d/1.in": "1", "d/2.in": "2" });
   const { out } = await box.run(
-    "d --problem generic --metric k --minimize k --seeds 2 --param v=<b>,3 --label s --cmd",
+    "d --problem generic --metric k --minimize k --seeds 2 --label s --cmd",
     "echo k = {seed}{v}",
+    "--param",
+    "v=2 <b>,3",
   );
   const { page, problems } = await open(context, box.path(`${out}/report.html`), 380);
   const cells = (selector: string) => page.locator(selector).allTextContents();
-  expect(await page.textContent("h1")).toContain("s[v=<b>] leads s[v=3]");
+  expect(await page.textContent("h1")).toContain("s[v=2 <b>] leads s[v=3]");
   expect(await cells("main > section:first-of-type tbody td:nth-child(2)")).toEqual([
-    "s[v=<b>]",
+    "s[v=2 <b>]",
     "s[v=3]",
     "(virtual best)",
   ]);

@@ -127,12 +127,19 @@ test("without an objective, a wrong answer ranks below a crash", async () => {
 });
 
 test("a scorer rejects by its exit code, and fails by printing no score", async () => {
-  const box = new Sandbox({ ...SCORER, "d/1.in": "-1e-9\n", "d/2.in": "", "d/3.in": "1,234\n" });
+  const box = new Sandbox({
+    ...SCORER,
+    "d/1.in": "-1e-9\n",
+    "d/2.in": "",
+    "d/3.in": "1,234\n",
+    "d/4.in": "5\nBest Score = 9",
+  });
   const { rows, stdout } = await box.run("d --cmd cat --maximize score", ...SCORED);
   expect(rows.map(({ verdict, score, detail }) => [verdict, score, detail])).toEqual([
     ["AC", "-1e-9", ""],
     ["WA", "", "empty"],
     ["JE", "", 'the checker failed: it printed no "Score = N", but: Score = 1,234'],
+    ["AC", "5", ""],
   ]);
   expect(stdout).toContain("score is zero or negative");
 });

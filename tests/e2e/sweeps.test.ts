@@ -144,6 +144,9 @@ test("an instance of any extension finds its reference answer, and --size its n"
     "d/x.ans": "7",
     "d/y.cnf.gz": gzipSync("8 nodes: 3"),
     "d/y.ans": "9",
+    "d/z.cnf.gz": gzipSync("4"),
+    "d/z.cnf.gz.ans": "4",
+    "d/z.ans": "5",
   });
   const { rows } = await box.run(
     "d --problem generic --include *.max --include *.cnf --decompress --cmd",
@@ -151,5 +154,5 @@ test("an instance of any extension finds its reference answer, and --size its n"
     "--size",
     "nodes: (\\d+)",
   );
-  expect(rows.map(({ verdict, n }) => `${verdict} ${n}`)).toEqual(["AC 12", "WA 3"]);
+  expect(rows.map(({ verdict, n }) => `${verdict} ${n}`)).toEqual(["AC 12", "WA 3", "AC "]);
 });

@@ -15,7 +15,11 @@ import { readHead } from "../sources/file.ts";
 import { PROTOCOLS, type Protocol } from "./protocols.ts";
 import { flagsOfGroup } from "./tokens.ts";
 
-const PRINTED_SCORE = { source: String.raw`\b[Ss]core[ \t]*=[ \t]*(${FIGURE_SOURCE})`, isSafe: true };
+/** A line of its own comes first, so that "Best score = 9" beside it does not count. */
+const [SCORE_LINE, SCORE_ANYWHERE] = ["^[ \\t]*S", "\\b[Ss]"].map((opening) => ({
+  source: String.raw`${opening}core[ \t]*=[ \t]*(${FIGURE_SOURCE})`,
+  isSafe: true,
+}));
 const POINTS = new RegExp(String.raw`^(?:points (${DECIMAL_SOURCE})|partially correct \((\d+)\))\s*`);
 const POINTS_EXIT_CODE = 7;
 
@@ -50,7 +54,7 @@ function judgementOf(
       : { failure: crashed({ ...exit, stderr: reason }) };
   }
   const written = textOf(scoreFile);
-  const score = figureIn(written || searchStreams(printed, PRINTED_SCORE));
+  const score = figureIn(written || searchStreams(printed, SCORE_LINE) || searchStreams(printed, SCORE_ANYWHERE));
   if (score === undefined && written !== "")
     return ownFailure(`its ${scoreFile} holds ${quoted(written)}, not a number`);
   if (score === undefined && scores === "printed")

@@ -13,7 +13,7 @@ export const SHORTEST_PAUSE_MS = 400;
 export const LINGER_MS = 500;
 
 /** A shorter task is not worth a look at its waits. */
-export const SHORTEST_STARVED_MS = 2;
+const SHORTEST_STARVED_MS = 2;
 
 /** How far past its limit a starved task may run. One that can have a second try alone is soon given up. */
 export function mostWaitedMs(timeoutMs: number, hasSecondTry = false): number {

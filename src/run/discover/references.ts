@@ -33,6 +33,7 @@ function findIn(listing: Listing, fileName: string): string | undefined {
   const stem = name.replace(INSTANCE_EXTENSION, "");
   const candidates = ANSWER_EXTENSIONS.flatMap((extension) => [stem + extension, name + extension]);
   if (name.startsWith("input")) candidates.push(keyOf(`output${name.slice("input".length)}`));
+  if (name !== fileName) candidates.unshift(...ANSWER_EXTENSIONS.map((extension) => fileName + extension));
   const bare = name.replace(OTHER_EXTENSION, "");
   if (stem === name && !isAnswerName(name)) candidates.push(...ANSWER_EXTENSIONS.map((extension) => bare + extension));
   return candidates.map((candidate) => listing.get(candidate)).find((found) => found !== undefined);
