@@ -36,7 +36,7 @@ export function nameOf({ path }: Operand): string | undefined {
 export function detailsOf(file: string, { packageFolder }: ChosenProblem): { reference?: string; testGroup?: string } {
   const path = resolve(file);
   return {
-    reference: new References("").finderFor(`${dirname(path)}/`)(basename(path)),
+    reference: new References("").pairingIn(`${dirname(path)}/`).referenceOf(basename(path)),
     testGroup: packageFolder && testGroupFinder(packageFolder)(path),
   };
 }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, type Stats, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 /** Empty for a file that cannot be read, such as one that this system does not have. */
@@ -17,10 +17,15 @@ export function nearest(name: string, folder: string): string | undefined {
   return dirname(folder) === folder ? undefined : nearest(name, dirname(folder));
 }
 
-export function isFile(path: string): boolean {
+/** Undefined for a path that leads nowhere, for whatever reason. */
+export function statOf(path: string): Stats | undefined {
   try {
-    return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+    return statSync(path, { throwIfNoEntry: false });
   } catch {
-    return false;
+    return undefined;
   }
 }
+
+export const isFile = (path: string): boolean => statOf(path)?.isFile() ?? false;
+
+export const isFolder = (path: string): boolean => statOf(path)?.isDirectory() ?? false;

@@ -1,4 +1,4 @@
-import { symlinkSync } from "node:fs";
+import { readdirSync, symlinkSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { range } from "../../src/core/lists.ts";
@@ -38,12 +38,78 @@ test.each([
   ["tests/01", "tests/01.a"],
   ["p/in/x.in", "p/out/x.out"],
   ["input/input0.txt", "output/output0.txt"],
+  ["t/in/01.txt", "t/out/01.txt"],
+  ["in/small/01.txt", "ans/small/01.txt"],
+  ["test_inputs/a.in", "test_outputs/a.txt"],
+  ["Input/in1.txt", "Expected/out1.txt"],
+  ["t/in1.txt", "t/ans1.txt"],
+  ["t/in1", "t/out1"],
+  ["t/1.in", "t/1.sol"],
+  ["t/1.input", "t/1.expected"],
+  ["t/big.in.txt", "t/big.out.txt"],
+  ["t/sample-input-2.txt", "t/sample-output-2.txt"],
+  ["t/case3.txt", "t/case3_ans.txt"],
+  ["t/input.txt", "t/expected_output.txt"],
+  ["t/input1.in", "t/output1.out"],
 ])("%s is paired with %s, however it is named", (instance, reference) => {
   const box = new Sandbox({ [instance]: "words", [reference]: BOARD });
   for (const paths of [["."], [instance], [instance, reference], ["**/*"]]) {
     const { instances, references } = find(box, paths);
     expect([instances, references.get(instance)]).toEqual([[instance], reference]);
   }
+});
+
+test("no answer runs: not a second one, an orphan, or that of an excluded instance", () => {
+  const box = boards(...["in1", "ans1", "out1", "in2", "out2", "out7"].map((name) => `t/${name}.txt`));
+  box.write({ "t/x.in": BOARD, "t/x.ans": BOARD, "t/x.out": BOARD, "t/y.out": BOARD });
+  const named = readdirSync(box.path("t")).map((name) => `t/${name}`);
+  for (const [paths, include] of [[["t"]], [["t"], ["*"]], [["t/*.*"]], [named]]) {
+    const { instances, references } = find(box, paths, { include, exclude: ["in2.txt"] });
+    expect([instances, [...references.values()]]).toEqual([
+      ["t/in1.txt", "t/x.in"],
+      ["t/ans1.txt", "t/x.ans"],
+    ]);
+  }
+  expect(find(box, ["t"]).passedOver.examples).toEqual(["t/out1.txt", "t/out7.txt"]);
+  expect(find(box, ["t"], { include: ["*.out"] }).instances).toEqual(["t/x.out", "t/y.out"]);
+});
+
+test("a word is no mark where nothing pairs with it, and programs and folders are no answers", () => {
+  const instances = ["in/1.txt", "out/1.txt", "s/in", "t/knock-out.txt", "t/sign-in.in", "t/sign-out.in", "u/in.txt"];
+  const box = boards(...instances, "in/1.ans", "out/1.ans", "t/sign-out.ans");
+  box.write({ "s/sol": "\x7fELF", "s/sol.cpp": "", "u/out/a.md": "" });
+  const found = find(box, ["."]);
+  expect([found.instances, [...found.references.keys()]]).toEqual([
+    instances,
+    ["in/1.txt", "out/1.txt", "t/sign-out.in"],
+  ]);
+});
+
+test("the five usual layouts pair as they always did, whatever else lies around", () => {
+  const usualAnswersOf = (path: string) => {
+    const [folder, name] = path.split("/");
+    const stem = name.replace(/\.(in|txt)$/, "");
+    const names = ["ans", "out", "a"].flatMap((extension) => [`${stem}.${extension}`, `${name}.${extension}`]);
+    if (name.startsWith("input") && !name.endsWith(".in")) names.push(name.replace("input", "output"));
+    return [folder, folder.replace("in", "out")].flatMap((place) => names.map((own) => `${place}/${own}`));
+  };
+  const pathOf = (folders: string[], stems: string[], extensions: string[]) =>
+    fc.tuple(...[folders, stems, extensions].map((parts) => fc.constantFrom(...parts))).map((parts) => parts.join(""));
+  const instance = pathOf(["in/", "input/"], ["1", "input1"], ["", ".in", ".txt"]);
+  const other = pathOf(
+    ["in/", "input/", "out/", "output/", "ans/"],
+    ["1", "input1", "output1", "ans1", "1_out"],
+    ["", ".txt", ".dat", ".ans", ".out", ".a", ".sol", ".in.out", ".txt.a"],
+  );
+  fc.assert(
+    fc.property(instance, fc.array(other, { minLength: 5, maxLength: 30 }), fc.nat(), (path, others, choice) => {
+      const usual = usualAnswersOf(path);
+      const files = [...others, usual[choice % usual.length]];
+      const found = discover(["."], { cwd: boards(path, ...files).root }, true);
+      expect(found.references.get(path)).toBe(usual.find((answer) => files.includes(answer)));
+      expect(found.instances.filter((own) => [...found.references.values()].includes(own))).toEqual([]);
+    }),
+  );
 });
 
 test.each(["a (1)", "c{x,y}", "i+(j)", "[z]", "!n"])("the folder %s is taken literally", (folder) => {

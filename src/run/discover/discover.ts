@@ -1,16 +1,18 @@
 // From the paths that a user names to instances in natural order, each with its reference answer.
-import { type Dirent, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
+import { type Dirent, readdirSync, realpathSync, type Stats } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, posix, resolve, sep } from "node:path";
 import { archiveSuffixOf, innerName } from "../../core/archives.ts";
 import { commonFolder } from "../../core/common-folder.ts";
 import { causeOf, SolvepoolError } from "../../core/errors.ts";
+import { statOf } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import { naturalOrder, sortNaturally } from "../../core/natural-order.ts";
 import type { Request } from "../../core/options.ts";
 import { FAILURE_FILE, JOURNAL_FILE, type PassedOver, RUN_FILE } from "../../journal/format.ts";
-import { hasInstanceExtension, type Matcher, matcherOf, mayBeInstance, startsLikeInstance } from "./file-rules.ts";
-import { isAnswerName, References } from "./references.ts";
+import { hasAnswerExtension, hasInstanceExtension, hasPlainExtension } from "./answer-names.ts";
+import { type Matcher, matcherOf, startsLikeInstance } from "./file-rules.ts";
+import { type Pairing, References } from "./references.ts";
 
 export interface Discovery {
   /** As reached from the working directory, with forward slashes. */
@@ -65,6 +67,10 @@ class Search {
   private readonly visited = new Set<string>();
   /** Walked last, so that a folder which can also be reached directly keeps its own name. */
   private readonly linkedFolders: [prefix: string, root: string][] = [];
+  /** Answers that were named, or that `--include` matches. A wildcard catches them by accident. */
+  private readonly askedFor: string[] = [];
+  /** The answers that were met, where those may be more than the instances account for. */
+  private readonly answers: string[] = [];
   private lastPrefix: string | undefined;
 
   constructor({ cwd, include, exclude, decompress = false }: Request, builtin: boolean) {
@@ -90,15 +96,25 @@ class Search {
       }
     }
     for (const [prefix, root] of this.linkedFolders) this.walk(prefix, root);
+    this.settleAnswers();
     return orderly && this.linkedFolders.length === 0;
   }
 
+  /** Answers run only where they are all that was asked for. One that nothing pairs with may be misjudged, and is named. */
+  private settleAnswers(): void {
+    const { instances, references, passedOver } = this.found;
+    if (instances.length === 0) for (const path of this.askedFor) this.take(...splitPath(path), undefined);
+    const accounted = new Set(this.answers.length > 0 ? [...references.values(), ...instances] : []);
+    for (const path of this.answers) if (!accounted.has(path)) notePassedOver(passedOver, path);
+  }
+
+  private setAside(path: string, name: string, isAskedFor: boolean): void {
+    if (isAskedFor) this.askedFor.push(path);
+    if (!hasAnswerExtension(innerName(name))) this.answers.push(path);
+  }
+
   private stat(path: string): Stats | undefined {
-    try {
-      return statSync(resolve(this.cwd, path));
-    } catch {
-      return undefined;
-    }
+    return statOf(resolve(this.cwd, path));
   }
 
   private take(prefix: string, name: string, reference: string | undefined): void {
@@ -112,22 +128,29 @@ class Search {
 
   private takeNamed(path: string): void {
     const [prefix, name] = splitPath(path);
+    const pairing = this.references.pairingIn(prefix);
     if (this.exclude?.(name, path, path)) notePassedOver(this.found.passedOver, path);
-    else this.take(prefix, name, this.references.finderFor(prefix)(name));
+    else if (pairing.isAnswer(name)) this.setAside(path, name, true);
+    else this.take(prefix, name, pairing.referenceOf(name));
   }
 
-  private consider(prefix: string, name: string, root: string, reference: string | undefined, wanted = false): void {
+  private consider(prefix: string, name: string, root: string, pairing: Pairing, wanted = false): void {
     const path = prefix + name;
     const inner = this.include || this.exclude ? path.slice(root.length) : path;
+    if (pairing.isAnswer(name)) {
+      this.setAside(path, name, (this.include?.(name, inner, path) ?? false) && !this.exclude?.(name, inner, path));
+      return;
+    }
+    const reference = pairing.referenceOf(name);
     const plain = this.decompress ? innerName(name) : name;
     const counts = this.include
       ? this.include(name, inner, path)
       : wanted ||
         hasInstanceExtension(plain) ||
-        (mayBeInstance(plain) &&
+        (hasPlainExtension(plain) &&
           (reference !== undefined || plain !== name || startsLikeInstance(this.cwd, path, this.builtin)));
     if (counts && !this.exclude?.(name, inner, path)) this.take(prefix, name, reference);
-    else if (!isAnswerName(plain)) {
+    else {
       notePassedOver(this.found.passedOver, path);
       if (!counts && archiveSuffixOf(name)) this.found.archivePassedOver ??= path;
     }
@@ -145,27 +168,30 @@ class Search {
     }
   }
 
-  /** The names in a folder that are not hidden, in order, and those among them that are no plain files. */
-  private read(prefix: string): { names: string[]; special: Map<string, Dirent> } {
+  /** The names in a folder that are not hidden, in order, and the folders among them. */
+  private read(prefix: string): { names: string[]; folders: Map<string, Dirent> } {
     const names: string[] = [];
-    const special = new Map<string, Dirent>();
+    const folders = new Map<string, Dirent>();
     for (const entry of this.list(prefix)) {
       if (entry.name[0] === ".") continue;
       names.push(entry.name);
-      if (!entry.isFile()) special.set(entry.name, entry);
+      if (entry.isFile()) continue;
+      if (entry.isDirectory() || this.stat(prefix + entry.name)?.isDirectory()) folders.set(entry.name, entry);
     }
-    return { names: sortNaturally(names), special };
+    return { names: sortNaturally(names), folders };
   }
 
   private walk(prefix: string, root: string): void {
-    const { names, special } = this.read(prefix);
+    const { names, folders } = this.read(prefix);
     if (names.length === 0 || (prefix !== root && isRunFolder(names))) return;
-    const referenceOf = this.references.finderFor(prefix, names);
+    const pairing = this.references.pairingIn(
+      prefix,
+      folders.size > 0 ? names.filter((name) => !folders.has(name)) : names,
+    );
     for (const name of names) {
-      const entry = special.size > 0 ? special.get(name) : undefined;
-      if (!entry?.isDirectory() && !(entry?.isSymbolicLink() && this.stat(prefix + name)?.isDirectory())) {
-        this.consider(prefix, name, root, referenceOf(name));
-      } else if (name !== "node_modules" && !this.exclude?.(name, (prefix + name).slice(root.length), prefix + name)) {
+      const entry = folders.size > 0 ? folders.get(name) : undefined;
+      if (!entry) this.consider(prefix, name, root, pairing);
+      else if (name !== "node_modules" && !this.exclude?.(name, (prefix + name).slice(root.length), prefix + name)) {
         if (entry.isDirectory()) this.walk(`${prefix}${name}/`, root);
         else this.linkedFolders.push([`${prefix}${name}/`, root]);
       }
@@ -198,14 +224,7 @@ class Search {
       const [prefix, name] = splitPath(root + match);
       if (inRunFolder(posix.dirname(match))) continue;
       if (this.stat(root + match)?.isDirectory()) this.walk(`${root}${match}/`, root);
-      else
-        this.consider(
-          prefix,
-          name,
-          root,
-          this.references.finderFor(prefix)(name),
-          namesExtension && !isAnswerName(innerName(name)),
-        );
+      else this.consider(prefix, name, root, this.references.pairingIn(prefix), namesExtension);
     }
   }
 }
@@ -226,14 +245,8 @@ export function discover(paths: string[], request: Request, builtin: boolean): D
   const search = new Search(request, builtin);
   const { found } = search;
   const orderly = search.search(paths);
-  const taken = found.instances.length;
   if (!orderly) found.instances = withoutRepeats(request.cwd, found.instances).sort(naturalOrder);
-  if (found.references.size > 0) {
-    // A shell's wildcard, or a wide --include, also catches the answers.
-    const answers = new Set(found.references.values());
-    found.instances = found.instances.filter((path) => !answers.has(path));
-  }
   // A folder's prefix stands for all its files, unless some of those were dropped again.
-  found.root = commonFolder(request.cwd, found.instances.length === taken ? search.folders : found.instances);
+  found.root = commonFolder(request.cwd, orderly ? search.folders : found.instances);
   return found;
 }

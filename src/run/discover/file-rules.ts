@@ -1,11 +1,9 @@
 // Which files under a folder are instances.
 import { createRequire } from "node:module";
-import { extname } from "node:path";
 import { innerName } from "../../core/archives.ts";
 import { decodeSavedText } from "../../core/bytes.ts";
 import { below, readHead } from "../../engine/sources/file.ts";
 import { startsLikeBuiltin } from "../../problems/index.ts";
-import { isAnswerName } from "./references.ts";
 
 /** Tests a file by its name, by its path below the folder that was named, and by its whole path. */
 export type Matcher = (name: string, inner: string, path: string) => boolean;
@@ -19,14 +17,6 @@ export function matcherOf(globs: string[] | undefined, decompress = false): Matc
   );
   const fits = (path: string): boolean => matches(path) || (decompress && matches(innerName(path)));
   return (name, inner, path) => fits(name) || fits(inner) || fits(path);
-}
-
-export function hasInstanceExtension(name: string): boolean {
-  return name.endsWith(".in") || /\.inp?$/i.test(name);
-}
-
-export function mayBeInstance(name: string): boolean {
-  return ["", ".txt", ".dat"].includes(extname(name).toLowerCase()) && !isAnswerName(name);
 }
 
 /** Of a problem that is not built in, all that can be expected is a number at the start. */
