@@ -12,7 +12,7 @@ const LAYERS = [
   ["engine", "stats"],
   ["journal", "plan", "backends"],
   ["run", "report"],
-  ["bench", "stress"],
+  ["bench", "stress", "show"],
   ["commands"],
   ["cli", "index.ts"],
 ];

@@ -11,8 +11,10 @@ let holding = false;
 
 export async function handle({ settings, plan, items, slot, closing }: ThreadRequest): Promise<ThreadReply> {
   const chunk = Object.assign(settings, { plan: unpackPlan(plan), items: unpackItems(items) });
-  const { problem, checker, solvers } = chunk.plan;
-  if (!holding && (checker || problem.kind === "module" || solvers.some(({ kind }) => kind !== "builtin"))) {
+  const { problem, checker, generator, solvers } = chunk.plan;
+  const hasChildren =
+    checker || generator || problem.kind === "module" || solvers.some(({ kind }) => kind !== "builtin");
+  if (!holding && hasChildren) {
     holding = true;
     void new Closing(closing).hold((await import("../src/engine/processes/supervisor.ts")).endChildren);
   }

@@ -6,6 +6,7 @@ export interface Trial {
   input: Uint8Array;
   result: Result;
   answer: Uint8Array | undefined;
+  oracleAnswer?: Uint8Array;
 }
 
 export type TrialDetails = Pick<Item, "solvers" | "name" | "reference" | "testGroup">;
@@ -23,8 +24,9 @@ export async function runTrial(
     plan,
     items: [item],
     answers: "returned",
+    keepOracle: true,
     indivisible: true,
   });
   const [result] = decodeResults(outcome.results);
-  return result && { input, result, answer: outcome.answers[0] };
+  return result && { input, result, answer: outcome.answers[0], oracleAnswer: outcome.oracleAnswers[0]?.[1] };
 }

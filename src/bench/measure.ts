@@ -16,6 +16,7 @@ import type { Journal } from "../journal/write.ts";
 import type { CodeWatch } from "../plan/code-watch.ts";
 import type { Invocation } from "../run/invocation.ts";
 import type { Observer } from "../run/observer.ts";
+import type { OracleAnswers } from "../run/oracle-answers.ts";
 import type { Workload } from "../run/prepare.ts";
 import { median } from "../stats/describe.ts";
 import { estimateMean, halfWidth } from "../stats/intervals.ts";
@@ -38,6 +39,7 @@ class Measurement {
   private readonly workload: Workload;
   private readonly journal: Journal;
   private readonly code: CodeWatch;
+  private readonly oracleAnswers: OracleAnswers;
   private readonly edited = new Set<string>();
   private readonly total = { solveMs: 0, waitedMs: 0 };
   private readonly backend: Backend;
@@ -46,11 +48,17 @@ class Measurement {
   private lanes: { tasks: BenchTask[]; worker?: string }[];
   private roundsDone = 0;
 
-  constructor(workload: Workload, { journal, code }: Invocation, backend: Backend, signal: AbortSignal | undefined) {
+  constructor(
+    workload: Workload,
+    { journal, code, oracleAnswers }: Invocation,
+    backend: Backend,
+    signal: AbortSignal | undefined,
+  ) {
     const { plan, request } = workload;
     this.workload = workload;
     this.journal = journal;
     this.code = code;
+    this.oracleAnswers = oracleAnswers;
     this.backend = backend;
     this.signal = signal;
     this.random = createRandom(request.seed ?? defaultOf("seed", "bench"));
@@ -159,7 +167,9 @@ class Measurement {
   ): Promise<{ outcome: ChunkReply; results: Result[] } | undefined> {
     if (this.signal?.aborted) return undefined;
     const { plan, itemFor, instances } = this.workload;
-    const items = steps.map(({ task, calls }) => ({ ...itemFor(task.instance), solvers: [task.solver], calls }));
+    const items = steps.map(({ task, calls }) =>
+      this.oracleAnswers.supply({ ...itemFor(task.instance), solvers: [task.solver], calls }),
+    );
     const chunk = { plan, items, generation, worker, indivisible: true, probeSpeed: true };
     const began = performance.now();
     const outcome = await unlessAborted(this.backend.run(chunk), this.signal);

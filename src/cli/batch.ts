@@ -2,7 +2,8 @@
 import { resolve } from "node:path";
 import { withoutPassword } from "../backends/redis/url.ts";
 import { REDIS_VARIABLE } from "../core/option-table.ts";
-import { EXIT, interruption, printError, printResult, shellLine, unlessInterrupted } from "./console.ts";
+import { shellLine } from "../core/words.ts";
+import { EXIT, interruption, printError, printResult, unlessInterrupted } from "./console.ts";
 import { type CommandDefinition, type Flags, redisUrlOf } from "./flags.ts";
 
 type BatchCommand = "run" | "bench";

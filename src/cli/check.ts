@@ -27,8 +27,8 @@ async function checkFiles(flags: Flags<"check">, [input, second, feedback]: stri
   printWarnings(result, warnings);
   process.exitCode = isSuccess(verdict) ? EXIT.fine : EXIT.found;
   if (!asValidator) return;
-  const { accepts, rejects, messageFile, scoreFile } = PROTOCOLS.kattis;
-  const messagePath = join(feedback, messageFile);
+  const { accepts, rejects, messageFiles, scoreFile } = PROTOCOLS.kattis;
+  const messagePath = join(feedback, messageFiles[0]);
   tryTo(`write ${messagePath}`, () => writeFileSync(messagePath, detail && `${detail}\n`));
   const scorePath = join(feedback, scoreFile);
   if (score !== undefined) tryTo(`write ${scorePath}`, () => writeFileSync(scorePath, `${score}\n`));

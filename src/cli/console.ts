@@ -45,7 +45,3 @@ export async function unlessInterrupted<T>(signal: AbortSignal, work: Promise<T>
     throw error;
   }
 }
-
-export function shellLine(words: string[]): string {
-  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
-}

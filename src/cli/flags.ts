@@ -11,6 +11,8 @@ export interface CommandDefinition<Name extends CommandName> {
   description: string;
   operands?: [syntax: string, help: string][];
   examples: string[];
+  /** Follows an error in its usage. */
+  hint?: string;
   act(flags: Flags<Name>, operands: string[]): Promise<void>;
 }
 
@@ -27,8 +29,9 @@ function parse(option: Option, text: string, before: unknown): unknown {
 }
 
 export function addCommand<Name extends CommandName>(program: Command, definition: CommandDefinition<Name>): void {
-  const { name, description, operands = [], examples, act } = definition;
+  const { name, description, operands = [], examples, hint, act } = definition;
   const command = program.command(name).description(description).addHelpText("after", exampleLines(examples));
+  if (hint) command.showHelpAfterError(`(${hint})`);
   for (const [syntax, help] of operands) command.argument(syntax, help);
 
   const values: Record<string, unknown> = {};

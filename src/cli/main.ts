@@ -10,6 +10,7 @@ import { addCommand, type CommandDefinition, exampleLines } from "./flags.ts";
 import { gen } from "./gen.ts";
 import { list } from "./list.ts";
 import { report } from "./report.ts";
+import { show } from "./show.ts";
 import { solve } from "./solve.ts";
 import { stress } from "./stress.ts";
 import { worker } from "./worker.ts";
@@ -23,6 +24,7 @@ const program = new Command("solvepool")
     exampleLines([
       "gen tournament --n 100 --count 50 --out data",
       "run data",
+      "run tests --problem generic --solver sol.cpp",
       "bench data --solver default --solver ./mine.cpp",
       "stress --problem tournament --solver ./mine.cpp",
     ]),
@@ -30,6 +32,7 @@ const program = new Command("solvepool")
 
 const COMMANDS: CommandDefinition<CommandName>[] = [
   run,
+  show,
   bench,
   compare,
   report,

@@ -1,11 +1,14 @@
-import type { Counterexample, StressReport } from "../commands/stress.ts";
+import type { StressReport } from "../commands/stress.ts";
 import { counted, grouped, shortened } from "../core/words.ts";
 import { page } from "../report/terminal.ts";
+import type { Counterexample } from "../stress/counterexample.ts";
 
 const MOST_LINES = 40;
 
 const ENDINGS: Record<Counterexample["shrinking"], string> = {
   minimal: "No single step makes it smaller.",
+  "shortest seen": "It is the shortest that a brief further hunt found.",
+  "not the solver's": "The oracle is at fault, or the instance is unsound or too large for it.",
   "out of time": "Shrinking ran out of time; stress this file to go on.",
   interrupted: "Interrupted; this is the smallest so far.",
   "no shrinker": 'The problem has no shrinker; a problem module gets one through "shrink".',
@@ -47,17 +50,19 @@ export function formatStress(
       notes,
       file ? [`No failure: the solver passes ${file}.`] : [...tried.map(triedLine), `No failure found (seed ${seed}).`],
     );
-  const origin = file ? `Started from ${file}` : `Found with seed ${seed}`;
+  const { generated, foundAtN, answerFile, solver } = failure;
+  let origin = `${file ? `Started from ${file}` : `Found with seed ${seed}`}${foundAtN === null ? "" : ` at n = ${foundAtN}`}`;
+  if (generated) origin = `Generated with seed ${generated.seed}, by ${generated.command}`;
   const shrunk = failure.steps > 0 ? `, and shrunk to n = ${failure.n} in ${counted(failure.steps, "step")}` : "";
   return page(
     block("Instance:", failure.instance),
     block(`The answer of ${failure.solver}:`, failure.answer),
     block("A right answer:", failure.rightAnswer),
     [
-      `${failure.verdict} (${failure.solver}): ${failure.detail}`,
-      `${origin} at n = ${failure.foundAtN}${shrunk}. ${ENDINGS[failure.shrinking]}`,
+      `${failure.verdict}${solver && ` (${solver})`}: ${failure.detail}`,
+      `${origin}${shrunk}. ${ENDINGS[failure.shrinking]}`,
     ],
     notes,
-    [`Saved as ${failure.file}. To replay it:`, `${replay}`],
+    [`Saved as ${failure.file}${answerFile ? ` and ${answerFile}` : ""}. To replay it:`, `${replay}`],
   );
 }

@@ -1,12 +1,13 @@
 import { replayWords } from "../core/options.ts";
-import { EXIT, interruption, printResult, shellLine, unlessInterrupted } from "./console.ts";
+import { asPath, shellLine } from "../core/words.ts";
+import { EXIT, interruption, printResult, unlessInterrupted } from "./console.ts";
 import type { CommandDefinition, Flags } from "./flags.ts";
 import { readOperand } from "./operands.ts";
 
 async function stressAndPrint(flags: Flags<"stress">, [file]: (string | undefined)[]): Promise<void> {
   const start = file === undefined ? undefined : { ...(await readOperand(file, flags.inputBytes)), name: file };
   const { signal, onPlanned } = interruption();
-  const { runStress } = await import("../commands/stress.ts");
+  const { problemOf, runStress } = await import("../commands/stress.ts");
   const { formatStress } = await import("./stress-text.ts");
   const display = new (await import("./progress.ts")).ProgressDisplay(flags.quiet);
   const running = runStress({ ...flags, start, signal, onPlanned, onStatus: (status) => display.status(status) });
@@ -15,7 +16,13 @@ async function stressAndPrint(flags: Flags<"stress">, [file]: (string | undefine
     running.finally(() => display.clear()),
   );
   const { failure } = report;
-  const replay = failure && shellLine(["solvepool", "run", failure.file, ...replayWords(flags)]);
+  // A saved answer makes the oracle needless.
+  const again = {
+    ...flags,
+    problem: problemOf({ ...flags, start }),
+    oracle: failure?.answerFile ? undefined : flags.oracle,
+  };
+  const replay = failure && shellLine(["solvepool", "run", asPath(failure.file), ...replayWords(again)]);
   printResult({ ...report, replay }, flags.json, () => formatStress(report, replay, file));
   process.exitCode = signal.aborted ? EXIT.interrupted : failure ? EXIT.found : EXIT.fine;
 }
@@ -24,6 +31,11 @@ export const stress: CommandDefinition<"stress"> = {
   name: "stress",
   description: "hunt for an instance that breaks a solver, and shrink it",
   operands: [["[file]", "a failing instance to start from"]],
-  examples: ["stress --problem rooks --solver ./mine.cpp", "stress data/big.in --solver ./mine.ts"],
+  hint: "your own programs are given as: --gen 'gen.py {seed}' --oracle brute.cpp --solver sol.cpp",
+  examples: [
+    "stress --gen 'gen.py {seed} {n}' --oracle brute.cpp --solver sol.cpp",
+    "stress --problem rooks --solver ./mine.cpp",
+    "stress data/big.in --solver ./mine.ts",
+  ],
   act: stressAndPrint,
 };

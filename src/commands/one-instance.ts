@@ -4,18 +4,19 @@ import { basename, dirname, resolve } from "node:path";
 import { openBackend } from "../backends/open.ts";
 import { runTrial, type TrialDetails } from "../backends/trial.ts";
 import { SolvepoolError } from "../core/errors.ts";
-import type { OptionsOf } from "../core/options.ts";
+import type { OptionsOf, Request } from "../core/options.ts";
 import { closePipeline, openPipeline } from "../engine/open.ts";
 import type { Pipeline } from "../engine/parts.ts";
 import type { Content, Plan } from "../engine/protocol.ts";
 import { storedAnswer } from "../engine/solvers/local.ts";
 import { readContent } from "../engine/sources/file.ts";
 import { type Outcome, runTask } from "../engine/task.ts";
+import type { ChosenProblem } from "../plan/chosen-problem.ts";
 import { makePlan, type Planned } from "../plan/plan.ts";
-import type { ChosenProblem } from "../plan/problem.ts";
 import { failureHints } from "../report/warnings.ts";
 import { References } from "../run/discover/references.ts";
-import { testGroupFinder } from "../run/discover/test-groups.ts";
+import { placesIn } from "../run/discover/test-groups.ts";
+import { packageOfFile } from "../run/problem-of-files.ts";
 
 export interface Operand {
   /** `/dev/stdin` for standard input. */
@@ -32,12 +33,17 @@ export function nameOf({ path }: Operand): string | undefined {
   return /^\/(dev\/(stdin|fd\/)|proc\/)/.test(path) ? undefined : basename(path);
 }
 
+/** With the package that the file is in, as `run` would have it. */
+export function requestFor(instance: Operand, options: Omit<Request, "cwd">): Request {
+  return { ...options, problem: options.problem ?? packageOfFile(instance), cwd: process.cwd() };
+}
+
 /** The reference answer and the group that `run` would find for the file. */
-export function detailsOf(file: string, { packageFolder }: ChosenProblem): { reference?: string; testGroup?: string } {
+export function detailsOf(file: string, problem: ChosenProblem): { reference?: string; testGroup?: string } {
   const path = resolve(file);
   return {
     reference: new References("").pairingIn(`${dirname(path)}/`).referenceOf(basename(path)),
-    testGroup: packageFolder && testGroupFinder(packageFolder)(path),
+    testGroup: placesIn(problem)?.testGroupOf(path),
   };
 }
 
@@ -60,8 +66,8 @@ function detailsFor({ checker }: Pipeline, { path }: Operand, { problem }: Plann
 }
 
 export async function solveOne(instance: Operand, options: OptionsOf<"solve">): Promise<Concluded> {
-  const planned = await makePlan({ ...options, cwd: process.cwd() }, ["default"]);
-  const plan: Plan = { ...planned.plan, oracle: "default" };
+  const planned = await makePlan(requestFor(instance, options), ["default"]);
+  const plan: Plan = { ...planned.plan, oracle: planned.plan.oracle ?? "default" };
   const pipeline = await openPipeline(plan);
   const { reference: paired, testGroup } = detailsFor(pipeline, instance, planned);
   const reference = paired === undefined ? undefined : readContent(paired, plan.inputBytes);
@@ -89,7 +95,7 @@ export async function checkOne(
   options: OptionsOf<"check">,
   readReference: (path: string) => Promise<Operand>,
 ): Promise<Concluded> {
-  const planned = await makePlan({ ...options, cwd: process.cwd() }, []);
+  const planned = await makePlan(requestFor(instance, options), []);
   const pipeline = { ...(await openPipeline(planned.plan)), solvers: [storedAnswer(answer.bytes)] };
   const { reference: paired, testGroup } = detailsFor(pipeline, instance, planned);
   let reference: Content | undefined;

@@ -20,6 +20,12 @@ export function sameBytes(a: Uint8Array, b: Uint8Array): boolean {
   return Buffer.compare(a, b) === 0;
 }
 
+export function lineNumberAt(bytes: Uint8Array, offset: number): number {
+  let line = 1;
+  for (let at = 0; at < offset; at++) if (bytes[at] === NEWLINE) line++;
+  return line;
+}
+
 /** Text as an editor would show it: UTF-8 or UTF-16 of either byte order, less its byte-order mark. */
 export function decodeSavedText(bytes: Uint8Array): string {
   const [first, second] = bytes;

@@ -15,13 +15,22 @@ import {
   SIZE,
   switchTo,
   TEXT,
+  TOLERANCE,
   type ValueType,
 } from "./option-values.ts";
 
 export type CommandName =
-  "run" | "bench" | "compare" | "report" | "stress" | "solve" | "check" | "gen" | "list" | "worker";
+  "run" | "bench" | "show" | "compare" | "report" | "stress" | "solve" | "check" | "gen" | "list" | "worker";
 
-export const HELP_GROUPS = ["Options", "Instances", "Limits", "Programs", "Measuring", "Other machines"] as const;
+export const HELP_GROUPS = [
+  "Options",
+  "Judging",
+  "Instances",
+  "Limits",
+  "Programs",
+  "Measuring",
+  "Other machines",
+] as const;
 
 export interface Option {
   flag: string;
@@ -34,11 +43,12 @@ export interface Option {
    * - `work` says what is to be done: it is a batch file key, and both a bare `--resume` and a replay repeat it.
    * - `limit` is work too, and reaches every task as one of its `Limits`.
    * - `program` is work too, and says how programs are run. An entry in `solvers` can have its own.
+   * - `tokens` is work too, and says how answers are compared with reference answers.
    * - `solver` is a key of one entry in `solvers`.
    * - `invocation` says where and how the work is done this time.
    * - `display` exists only on the command line.
    */
-  scope: "work" | "limit" | "program" | "solver" | "invocation" | "display";
+  scope: "work" | "limit" | "program" | "tokens" | "solver" | "invocation" | "display";
   /** Where `--help` lists it. Default: among the everyday flags. */
   group?: (typeof HELP_GROUPS)[number];
   /** In a batch file, where that is not the flag in camel case. */
@@ -78,7 +88,10 @@ export const OPTIONS = {
     flag: "--solver <solver>",
     type: TEXT,
     scope: "solver",
-    help: on(SOLVING, "repeatable: a built-in's name, default, all, a JS or TS module, or a source file"),
+    help: {
+      ...on(SOLVING, "repeatable: a built-in's name, default, all, a JS or TS module, or a source file"),
+      show: "the solver's label, or a part of it",
+    },
   },
   cmd: {
     flag: "--cmd <words>",
@@ -89,10 +102,51 @@ export const OPTIONS = {
       "repeatable: a program or a source file, with its words; the instance comes on stdin, or as a path where {} stands",
     ),
   },
+  gen: {
+    flag: "--gen <words>",
+    type: TEXT,
+    scope: "work",
+    help: { stress: "a program or a source file that prints an instance; {seed} and {n} stand for numbers" },
+  },
+  failFast: {
+    flag: "--fail-fast",
+    type: switchTo(true),
+    scope: "work",
+    help: on(BATCHES, "a solver gets no more instances after its first failure"),
+  },
+  tolerance: {
+    flag: "--tolerance <error>",
+    type: TOLERANCE,
+    scope: "tokens",
+    group: "Judging",
+    help: on(JUDGING, "numbers match within this absolute or relative error, such as 1e-6"),
+  },
+  ignoreCase: {
+    flag: "--ignore-case",
+    type: switchTo(true),
+    scope: "tokens",
+    group: "Judging",
+    help: on(JUDGING, "letter case does not count"),
+  },
+  matchLines: {
+    flag: "--match-lines",
+    type: switchTo(true),
+    scope: "tokens",
+    group: "Judging",
+    help: on(JUDGING, "line breaks count"),
+  },
+  oracle: {
+    flag: "--oracle <solver>",
+    type: TEXT,
+    scope: "work",
+    group: "Judging",
+    help: on(JUDGING, "a solver, such as a brute force, whose answer stands in for a missing reference answer"),
+  },
   checker: {
     flag: "--checker <protocol:words>",
     type: TEXT,
     scope: "work",
+    group: "Judging",
     help: on(JUDGING, "an outside checker: kattis:…, testlib:… or score:…"),
   },
   result: {
@@ -106,6 +160,7 @@ export const OPTIONS = {
     flag: "--reference <file>",
     type: TEXT,
     scope: "work",
+    group: "Judging",
     help: { check: "the reference answer (default: the one that run pairs with the instance)" },
   },
   include: {
@@ -310,7 +365,7 @@ export const OPTIONS = {
     flag: "--max-n <n>",
     type: COUNT,
     scope: "work",
-    help: { stress: "the largest size to try (default: the contest's)" },
+    help: { stress: "the largest size to try (default: the contest's, or 100)" },
   },
   seed: {
     flag: "--seed <number>",
@@ -344,7 +399,7 @@ export const OPTIONS = {
     help: {
       ...on(BATCHES, "the run folder (default: reports/<time>)"),
       compare: "write comparison.csv and comparison.json there",
-      stress: "where failure.in goes (default: reports/<time>)",
+      stress: "where failure.in and failure.ans go (default: reports/<time>)",
       gen: "where they go (default: a single instance to stdout)",
     },
   },
@@ -378,7 +433,7 @@ export const OPTIONS = {
     flag: "--json",
     type: switchTo(true),
     scope: "display",
-    help: on([...BATCHES, "compare", "report", "stress", "check", "gen", "list"], "print the result as JSON"),
+    help: on([...BATCHES, "show", "compare", "report", "stress", "check", "gen", "list"], "print the result as JSON"),
   },
   quiet: {
     flag: "--quiet",

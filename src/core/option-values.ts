@@ -1,18 +1,19 @@
 // The kinds of value that options take: how each is read from a flag or a batch file, and written as a flag again.
 import { messageOf, SolvepoolError } from "./errors.ts";
+import { numberIn } from "./numbers.ts";
 import { GIB, parseDuration, parseSize } from "./units.ts";
 import { quoted } from "./words.ts";
 
 export interface ValueType<T> {
   /** Its form in a batch file. */
-  json: "string" | "integer" | "boolean" | "strings" | "integers" | "object";
+  json: "string" | "integer" | "number" | "boolean" | "strings" | "integers" | "object";
   /** `before` is what earlier uses of the flag gave. */
   parse(text: string, before?: T): T;
   /** The words that give the value again. */
   words(flag: string, value: T): string[];
 }
 
-function scalar<T>(json: "string" | "integer", parse: (text: string) => T, unit = ""): ValueType<T> {
+function scalar<T>(json: "string" | "integer" | "number", parse: (text: string) => T, unit = ""): ValueType<T> {
   return { json, parse, words: (flag, value) => [flag, `${value}${unit}`] };
 }
 
@@ -52,6 +53,11 @@ export const COUNT = scalar("integer", parseCount);
 export const DURATION = scalar("string", parseDuration, "ms");
 export const SIZE = scalar("string", parseSize, "B");
 export const PERCENT = scalar("string", parsePercent, "%");
+export const TOLERANCE = scalar("number", (text) => {
+  const tolerance = numberIn(text) ?? -1;
+  if (tolerance >= 0) return tolerance;
+  throw new SolvepoolError(`${quoted(text)} is no number from 0 up, such as 1e-6`);
+});
 export const EXIT_CODE = restricted(
   INTEGER,
   (code) => code >= 0 && code <= 255,

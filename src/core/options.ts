@@ -17,6 +17,8 @@ type Values<Name extends CommandName, In extends Scope> = {
 
 export type ProgramSettings = Values<"run", "program">;
 
+export type TokenOptions = Values<"run", "tokens">;
+
 type SolverSettings = Omit<Values<"run", "solver">, "solver" | "cmd"> & ProgramSettings;
 
 /** A string is what `--solver` takes. `cwd` is where a command runs. */
@@ -24,7 +26,7 @@ export type SolverChoice = string | (({ solver: string } | { cmd: string; cwd?: 
 
 export type OptionsOf<Name extends CommandName, In extends Scope = "invocation"> = Values<
   Name,
-  "work" | "limit" | "program" | In
+  "work" | "limit" | "program" | "tokens" | In
 > & {
   solvers?: SolverChoice[];
 };
@@ -36,8 +38,9 @@ export interface Request extends OptionsOf<"run" | "bench", never> {
   /** Files, folders, globs and batch files. */
   paths?: string[];
   cwd: string;
-  /** Where the checker runs, when a batch file names it. */
+  /** Where the checker and the oracle run, when a batch file names them. */
   checkerCwd?: string;
+  oracleCwd?: string;
 }
 
 export function optionsOf(commands: CommandName[], ...scopes: Scope[]): [key: string, option: Option][] {
@@ -69,7 +72,11 @@ export function defaultOf<Key extends keyof Table>(
 
 export const LIMIT_NAMES = optionsOf(["run"], "limit").map(([key]) => key as keyof Limits);
 
-export const WORK_OPTIONS = optionsOf(["run", "bench"], "work", "limit", "program");
+const WORK: Scope[] = ["work", "limit", "program", "tokens"];
+
+export const WORK_OPTIONS = optionsOf(["run", "bench"], ...WORK);
+
+export const TOKEN_OPTIONS = optionsOf(["run"], "tokens");
 
 export const PROGRAM_OPTIONS = optionsOf(["run"], "program");
 
@@ -112,10 +119,7 @@ export function replayWords(options: OptionsOf<"run">): string[] {
   const solverWords = (options.solvers ?? [])
     .map((choice) => (typeof choice === "string" ? { solver: choice } : choice))
     .flatMap((choice) => optionsOf(["run"], "solver").flatMap((entry) => wordsOf(choice, ...entry)));
-  return [
-    ...optionsOf(["run"], "work", "limit", "program").flatMap((entry) => wordsOf(options, ...entry)),
-    ...solverWords,
-  ];
+  return [...optionsOf(["run"], ...WORK).flatMap((entry) => wordsOf(options, ...entry)), ...solverWords];
 }
 
 const DIRECTIONS = ["minimize", "maximize"];

@@ -29,6 +29,12 @@ export interface Extras {
   referenceStamp?: string;
   /** The checker may need a reference answer, and judged without one. */
   referenceMissing?: true;
+  /** Where the oracle gave the reference answer: how long it took, or 0 for an answer that was kept. */
+  oracleMs?: number;
+  /** Whether the run folder has that answer. */
+  oracleKept?: true;
+  /** Of an answer that nothing checked. */
+  answerDigest?: number;
   /** Whether the run folder has logs of the task. */
   logged?: true;
   /** It was starved of a core, and this is the result of its second try. */

@@ -35,3 +35,12 @@ export function printable(text: string): string {
 export function printableLines(text: string): string {
   return text.replaceAll("\t", "  ").split(/\r?\n/).map(printable).join("\n");
 }
+
+export function shellLine(words: string[]): string {
+  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+}
+
+/** So that a command does not take it for a flag. */
+export function asPath(path: string): string {
+  return path.startsWith("-") ? `./${path}` : path;
+}

@@ -25,17 +25,20 @@ export interface Failure {
 export const OUT_OF_MEMORY =
   /bad_alloc|MemoryError|memory allocation of \d+ bytes failed|(heap|runtime:) out of memory|JavaScript (OOM|invalid (size|array))|invalid table size/;
 
+/** How details begin. */
+export const [GENERATOR_FAILED, ORACLE_FAILED] = ["the generator failed: ", "the oracle failed: "];
+
 /** What a solver logs is no answer, and gets more room than a tight output limit would leave. */
 export function logLimit({ outputBytes }: Limits): number {
   return Math.max(outputBytes, 256 * MIB);
 }
 
 /** A tight limit for solvers must not fail the code that judges them. */
-export function judgeLimits(limits: Limits): Limits {
+export function judgeLimits(limits: Limits, least: Partial<Limits> = {}): Limits {
   return {
     ...limits,
-    timeoutMs: Math.max(limits.timeoutMs, 5000),
-    memoryBytes: Math.max(limits.memoryBytes, 2 * GIB),
+    timeoutMs: Math.max(limits.timeoutMs, least.timeoutMs ?? 5000),
+    memoryBytes: Math.max(limits.memoryBytes, least.memoryBytes ?? 0, 2 * GIB),
     outputBytes: Math.max(limits.outputBytes, 256 * MIB),
   };
 }

@@ -1,23 +1,36 @@
 // From a plan, which is data, to the parts that it names.
 import { getOrAdd } from "../core/lists.ts";
-import type { Pipeline, ProblemParts, Solver } from "./parts.ts";
+import type { Limits } from "../core/options.ts";
+import { tokenChecker } from "./checkers/tokens.ts";
+import { judgeLimits } from "./failures.ts";
+import type { Oracle, Pipeline, ProblemParts, Solver } from "./parts.ts";
 import { builtinParts } from "./problems/builtin.ts";
 import { genericParts } from "./problems/generic.ts";
-import { type Plan, readsOutput } from "./protocol.ts";
+import { kattisFlagsOf, oracleOf, type Plan, readsOutput, type SolverSpec } from "./protocol.ts";
 import type { Slot } from "./slot.ts";
-import { builtinSolver } from "./solvers/builtin.ts";
+import { type Announcer, builtinSolver } from "./solvers/builtin.ts";
 
 async function ownParts({ problem, cwd }: Plan): Promise<ProblemParts> {
   if (problem.kind === "builtin") return builtinParts(problem.id);
-  if (problem.kind === "generic") return genericParts(problem.id, problem.kattisFlags);
+  if (problem.kind === "generic") return genericParts(problem.id);
   return (await import("./problems/module.ts")).moduleParts(problem, cwd);
 }
+
+const helperLimits = (plan: Plan): Limits => judgeLimits(plan.fullLimits ?? plan.limits);
 
 /** The caller closes them. */
 export async function openProblem(plan: Plan): Promise<ProblemParts> {
   const parts = await ownParts(plan);
-  if (!plan.checker) return parts;
-  return { ...parts, checker: (await import("./checkers/outside.ts")).outsideChecker(plan.checker, plan) };
+  if (plan.checker) parts.checker = (await import("./checkers/outside.ts")).outsideChecker(plan.checker, plan);
+  else if (parts.checker.reference === "required") parts.checker = tokenChecker(kattisFlagsOf(plan), plan.tokens);
+  if (plan.generator) {
+    parts.generator = (await import("./sources/generator.ts")).programGenerator(
+      plan.generator,
+      plan,
+      helperLimits(plan),
+    );
+  }
+  return parts;
 }
 
 // A thread keeps these from chunk to chunk, and with them their child processes.
@@ -25,15 +38,8 @@ const problems = new Map<string, Promise<ProblemParts>>();
 const solvers = new Map<string, Promise<Solver>>();
 const opened = new WeakMap<Plan, Solver[]>();
 
-async function openSolver(plan: Plan, index: number, slot: Slot | undefined): Promise<Solver> {
-  const spec = plan.solvers[index];
-  if (spec.kind === "builtin") {
-    return builtinSolver(
-      spec.problem,
-      spec.name,
-      slot && { enter: (position) => slot.enter(position, index), leave: () => slot.leave() },
-    );
-  }
+async function openSolver(spec: SolverSpec, plan: Plan, announcer?: Announcer): Promise<Solver> {
+  if (spec.kind === "builtin") return builtinSolver(spec.problem, spec.name, announcer);
   return getOrAdd(solvers, JSON.stringify([spec, readsOutput(plan)]), async () =>
     spec.kind === "module"
       ? (await import("./solvers/module.ts")).moduleSolver(spec, plan)
@@ -41,15 +47,25 @@ async function openSolver(plan: Plan, index: number, slot: Slot | undefined): Pr
   );
 }
 
+async function openOracle(plan: Plan, { defaultSolver }: ProblemParts): Promise<Oracle | undefined> {
+  const spec = oracleOf(plan);
+  const solver = spec ? await openSolver(spec, plan) : plan.oracle && defaultSolver;
+  return solver && { solver, limits: helperLimits(plan), mayFail: !spec };
+}
+
 /** Without a slot, nothing can stop a built-in solver. */
 export async function openPipeline(plan: Plan, slot?: Slot): Promise<Pipeline> {
-  const problem = await getOrAdd(problems, JSON.stringify([plan.problem, plan.checker]), () => openProblem(plan));
-  const own = opened.get(plan) ?? (await Promise.all(plan.solvers.map((_, index) => openSolver(plan, index, slot))));
+  const identity = JSON.stringify([plan.problem, plan.checker, plan.tokens, plan.generator]);
+  const problem = await getOrAdd(problems, identity, () => openProblem(plan));
+  const open = (spec: SolverSpec, index: number): Promise<Solver> =>
+    openSolver(spec, plan, slot && { enter: (position) => slot.enter(position, index), leave: () => slot.leave() });
+  const own = opened.get(plan) ?? (await Promise.all(plan.solvers.map(open)));
   // A built-in belongs to its chunk's slot.
   if (plan.solvers.every(({ kind }) => kind !== "builtin")) opened.set(plan, own);
   return {
     solvers: own,
-    oracle: plan.oracle && problem.defaultSolver,
+    oracle: plan.oracle && (await openOracle(plan, problem)),
+    tokens: plan.tokens,
     limits: plan.limits,
     patterns: plan.patterns,
     // Last, since a copy that starts with a spread changes its shape later, and V8 then compiles its users again.
@@ -59,5 +75,10 @@ export async function openPipeline(plan: Plan, slot?: Slot): Promise<Pipeline> {
 
 /** Ends the child processes, which start again if the pipeline is used again. */
 export function closePipeline(pipeline: Pipeline): void {
-  for (const part of [pipeline, pipeline.checker, ...pipeline.solvers]) part.close?.();
+  closeProblem(pipeline);
+  for (const part of [pipeline.oracle?.solver, ...pipeline.solvers]) part?.close?.();
+}
+
+export function closeProblem(problem: ProblemParts): void {
+  for (const part of [problem, problem.checker, problem.generator]) part?.close?.();
 }

@@ -1,12 +1,12 @@
 // The replaceable parts of a task: source → validator → solver → checker. A part reports what happened, and
 // verdict-rules.ts says what that means.
 import type { ReusedBuffer } from "../core/bytes.ts";
-import type { Limits } from "../core/options.ts";
+import type { Limits, TokenOptions } from "../core/options.ts";
 import type { Awaitable } from "../core/steps.ts";
 import type { Judgement, Metrics, Picture } from "../core/verdict.ts";
 import type { Failure } from "./failures.ts";
 import type { Logs } from "./logs.ts";
-import type { Earlier, Patterns, Recipe } from "./protocol.ts";
+import type { Content, Earlier, Patterns, Recipe } from "./protocol.ts";
 
 export interface Instance {
   problem: string;
@@ -93,6 +93,19 @@ export interface Checker {
   close?(): void;
 }
 
+export interface Generator {
+  /** Undefined when its turn came after `startBy`. */
+  generate(recipe: Recipe, startBy?: number): Awaitable<Content | undefined>;
+  close?(): void;
+}
+
+export interface Oracle {
+  solver: Solver;
+  limits: Limits;
+  /** Whether its failure only leaves the instance without a reference answer. */
+  mayFail: boolean;
+}
+
 /** A problem as the engine sees it, wherever its code runs. */
 export interface ProblemParts {
   validator: Validator;
@@ -101,7 +114,7 @@ export interface ProblemParts {
   defaultSolver?: Solver;
   /** Whether that is cheap enough to ask before a user's solver runs, and not only after its failure. */
   provesQuickly?: boolean;
-  generator?(recipe: Recipe): Awaitable<Uint8Array>;
+  generator?: Generator;
   shrinker?(input: Uint8Array): Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
   draw?(input: Uint8Array): Picture | undefined;
   close?(): void;
@@ -110,7 +123,8 @@ export interface ProblemParts {
 export interface Pipeline extends ProblemParts {
   solvers: Solver[];
   /** Its answer stands in for a missing reference answer. */
-  oracle?: Solver;
+  oracle?: Oracle;
+  tokens?: TokenOptions;
   patterns?: Patterns;
   limits: Limits;
 }

@@ -1,6 +1,6 @@
 // What passes between a coordinator and the places where chunks run. All of it is plain data.
 
-import type { Limits, ProgramSettings } from "../core/options.ts";
+import type { Limits, ProgramSettings, SolverChoice, TokenOptions } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
 import type { Direction } from "../core/verdict.ts";
 import type { BuiltinId } from "../problems/index.ts";
@@ -42,6 +42,14 @@ export type ProblemSpec = Fingerprinted &
 export interface CheckerSpec extends Fingerprinted {
   protocol: ProtocolName;
   command: Command;
+  /** The least that it gets. */
+  limits?: Partial<Limits>;
+}
+
+export interface GeneratorSpec extends Fingerprinted {
+  /** Its command, as it was given. */
+  label: string;
+  command: Command;
 }
 
 export interface Named {
@@ -57,6 +65,7 @@ export interface Named {
 export const LITERAL = "\0";
 
 export const SEED_PLACEHOLDER = "{seed}";
+export const SIZE_PLACEHOLDER = "{n}";
 
 export type SolverSpec = Fingerprinted &
   Named &
@@ -66,6 +75,8 @@ export type SolverSpec = Fingerprinted &
     | {
         kind: "program";
         command: Command;
+        /** What asks for it again. */
+        choice?: Exclude<SolverChoice, string>;
         settings?: ProgramSettings /** What to say if it fails. */;
         failureHint?: string;
       }
@@ -91,9 +102,14 @@ export interface Plan {
   problem: ProblemSpec;
   checker?: CheckerSpec;
   solvers: SolverSpec[];
-  /** What answers where a reference answer is missing: the problem's default solver. */
-  oracle?: "default";
+  /** What answers where a reference answer is missing. The problem's default solver may fail to, and that is no error. */
+  oracle?: SolverSpec | "default";
+  /** Takes the place of the problem's own. */
+  generator?: GeneratorSpec;
+  tokens?: TokenOptions;
   limits: Limits;
+  /** Where `limits` are tighter than the user's, from which the oracle and the generator get theirs. */
+  fullLimits?: Limits;
   /** The largest instance or reference answer, where that is not the default. */
   inputBytes?: number;
   decompress?: boolean;
@@ -109,6 +125,8 @@ export interface Recipe {
   family: string;
   n: number;
   seed: number;
+  /** A longer instance is of no interest, and is refused. */
+  mostBytes?: number;
 }
 
 /** A file's bytes, or the reason why it has none. `modified` is in microseconds. */
@@ -142,7 +160,9 @@ export interface Item {
   name?: string;
   reference?: string | Content;
   referenceName?: string;
-  /** Selects the flags of a Kattis package. */
+  /** The reference answer is one that the oracle gave before. */
+  fromOracle?: boolean;
+  /** Selects the flags of a Kattis package: those of a group, or of a test that has its own. */
   testGroup?: string;
   /** Indexes into the plan's solvers. Default: all that take the instance's problem. */
   solvers?: number[];
@@ -169,6 +189,12 @@ export interface ChunkSettings {
   indivisible?: boolean;
   /** On a first try, a task that is starved of a core gets no result, and is handed back for a second. */
   try?: "first" | "second";
+  /** Hand the rest back as soon as a solver is at fault. */
+  stopAtFault?: boolean;
+  /** Keep the oracle's answers in the run folder, or without one return them. */
+  keepOracle?: boolean;
+  /** Note a digest of each answer that nothing checked. */
+  digestAnswers?: boolean;
 }
 
 export interface Chunk extends ChunkSettings {
@@ -180,6 +206,14 @@ export interface Chunk extends ChunkSettings {
   logs?: AnswerFolder | "returned";
 }
 
+export interface Evidence {
+  /** Index into the results. */
+  row: number;
+  input: Uint8Array;
+  answer?: Uint8Array;
+  oracleAnswer?: Uint8Array;
+}
+
 export interface ChunkOutcome {
   /** See `encodeResults`. */
   results: string;
@@ -187,6 +221,9 @@ export interface ChunkOutcome {
   answers: (Uint8Array | undefined)[];
   /** Likewise. */
   logs: (Logs | undefined)[];
+  oracleAnswers: [instance: number, answer: Uint8Array][];
+  /** For each generated instance on which something failed, since its generator may not give it again. */
+  evidence: Evidence[];
   /** Instances that belong to a problem outside the plan. */
   passedOver: number[];
   /** What was left when the chunk had run for long enough. */
@@ -205,6 +242,14 @@ export function rewritten(command: Command, rewrite: (word: string) => string): 
 
 export function hasPrivateFolder({ privateDir, inputFile, outputFile }: ProgramSettings = {}): boolean {
   return privateDir === true || inputFile !== undefined || outputFile !== undefined;
+}
+
+export function kattisFlagsOf({ problem }: Pick<Plan, "problem">): Record<string, string[]> | undefined {
+  return problem.kind === "generic" ? problem.kattisFlags : undefined;
+}
+
+export function oracleOf({ oracle }: Plan): SolverSpec | undefined {
+  return oracle === "default" ? undefined : oracle;
 }
 
 export function hasSeeds({ solvers }: Plan): boolean {

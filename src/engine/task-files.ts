@@ -1,7 +1,8 @@
 // Answers and logs mirror the instances' tree: answers/<solver>/<path below the root>.out, and likewise
 // logs/….stderr. Distinct tasks get distinct paths, and none leaves the run folder.
-import { closeSync, constants, mkdirSync, openSync, rmSync, writeSync } from "node:fs";
+import { closeSync, constants, mkdirSync, openSync, renameSync, rmSync, writeSync } from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
+import { threadId } from "node:worker_threads";
 import { FolderOf } from "../core/common-folder.ts";
 import { sha256 } from "../core/digest.ts";
 import { tryTo } from "../core/errors.ts";
@@ -9,7 +10,7 @@ import { getOrAdd } from "../core/lists.ts";
 import type { Result } from "../core/result.ts";
 import { GIB } from "../core/units.ts";
 import { LOG_STREAMS, type LogStream, type Logs } from "./logs.ts";
-import type { AnswerFolder, Named } from "./protocol.ts";
+import type { AnswerFolder, Fingerprinted, Named } from "./protocol.ts";
 
 const LONGEST_NAME_BYTES = 240;
 
@@ -70,6 +71,20 @@ export class TaskFiles {
     return `answers/${this.stemOf(instance, solver)}.out`;
   }
 
+  /** No label starts with @, and another oracle's answers are never taken for this one's. */
+  oraclePath(instance: string, { fingerprint }: Fingerprinted): string {
+    return `answers/@oracle-${fingerprint.replace(/\W/g, "-").slice(0, 60)}/${this.innerPathOf(instance)}.out`;
+  }
+
+  /** Whole or not at all: another thread may be reading what a third has written there. */
+  keepOracleAnswer(instance: string, oracle: Fingerprinted, answer: Uint8Array): void {
+    const path = this.oraclePath(instance, oracle);
+    const draft = `${dirname(path)}/.draft-${threadId}`;
+    this.write(draft, answer);
+    const { runFolder } = this.folder;
+    tryTo(`write ${runFolder}/${path}`, () => renameSync(`${runFolder}/${draft}`, `${runFolder}/${path}`));
+  }
+
   logPath(instance: string, solver: Named, stream: LogStream): string {
     return `logs/${this.stemOf(instance, solver).replace(/\.(?=std(err|out)\/)/g, "%2E")}.${stream}`;
   }
@@ -93,15 +108,18 @@ export class TaskFiles {
     }
   }
 
-  private stemOf(instance: string, solver: Named): string {
+  private innerPathOf(instance: string): string {
     if (!this.last?.folder.holds(instance)) {
       const folder = new FolderOf(instance);
       const steps = relative(this.folder.root, resolve(this.cwd, folder.name)).split(sep).filter(Boolean);
       this.last = { folder, mirrored: steps.map((step) => `${folderName(step)}/`).join("") };
     }
-    const { label, seed } = solver;
+    return this.last.mirrored + fitted(instance.slice(this.last.folder.prefix.length));
+  }
+
+  private stemOf(instance: string, { label, seed }: Named): string {
     const folder = getOrAdd(this.solverFolders, label, () => solverFolder(label));
-    return `${folder}${seed === undefined ? "" : `@${seed}`}/${this.last.mirrored}${fitted(instance.slice(this.last.folder.prefix.length))}`;
+    return `${folder}${seed === undefined ? "" : `@${seed}`}/${this.innerPathOf(instance)}`;
   }
 
   private write(inner: string, content: Uint8Array): void {

@@ -4,9 +4,18 @@ import { range } from "../core/lists.ts";
 import { type Extras, NO_SOLVER, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
 import { type Awaitable, runSteps, type Steps, waitFor } from "../core/steps.ts";
 import { type Finding, isSuccess } from "../core/verdict.ts";
-import { judgeLimits } from "./failures.ts";
+import { digestOfTokens } from "./checkers/tokens.ts";
 import type { Logs } from "./logs.ts";
-import type { CheckContext, Instance, Pipeline, SolveContext, Solver, SolverOutput, Validation } from "./parts.ts";
+import type {
+  CheckContext,
+  Instance,
+  Oracle,
+  Pipeline,
+  SolveContext,
+  Solver,
+  SolverOutput,
+  Validation,
+} from "./parts.ts";
 import { type Content, type Item, stampOf } from "./protocol.ts";
 import { notesOf, type Reading, readOutput, readSize, resultOfReference } from "./reading.ts";
 import { findingOf, withFilesOf } from "./solvers/earlier.ts";
@@ -14,11 +23,16 @@ import type { Turns } from "./turns.ts";
 import * as rules from "./verdict-rules.ts";
 
 /** An item with its files read. */
-export interface TestCase extends Pick<Item, "instance" | "testGroup" | "solvers">, Omit<SolveContext, "limits"> {
+export interface TestCase
+  extends Pick<Item, "instance" | "testGroup" | "solvers" | "fromOracle">,
+    Omit<SolveContext, "limits"> {
   content: Content;
   reference?: Content;
   /** Whether the checker is to judge the reference answer too. */
   checkReference?: boolean;
+  keepsOracle?: boolean;
+  /** An unchecked answer up to this size gets a digest. */
+  digestUpTo?: number;
   /** Where other instances are on their way through the pipeline too. */
   turns?: Turns;
 }
@@ -31,6 +45,8 @@ export interface Outcome {
   cause?: unknown;
   logs?: Logs;
   waitedMs?: number;
+  /** Where the oracle was asked for this task. */
+  oracleAnswer?: Uint8Array;
 }
 
 export interface Listener {
@@ -47,6 +63,7 @@ class Tasks {
   private readonly context: CheckContext & SolveContext;
   private feasibility: { proof: Finding | undefined } | undefined;
   private referenceNotes: Extras | undefined;
+  private asked: { ms: number; fault: Finding | undefined } | undefined;
 
   constructor(pipeline: Pipeline, test: TestCase) {
     const { reference, testGroup, calls, path, position, memory, startBy, hasSecondTry } = test;
@@ -79,12 +96,13 @@ class Tasks {
     }
     const sizePattern = this.pipeline.patterns?.size;
     if (sizePattern) instance.n = readSize(instance.input, sizePattern, this.test.path);
-    if (oracle) yield* this.askOracle(oracle, instance);
     const takers = chosen.filter((solver) => (solvers[solver].problem ?? instance.problem) === instance.problem);
+    if (oracle && takers.length > 0 && !(yield* this.askOracle(oracle, instance))) return takers;
     for (let turn = 0; turn < takers.length; turn++) {
-      if (turn > 0 && listener.wantsPause()) return takers.slice(turn);
+      if (turn > 0 && !this.asked && listener.wantsPause()) return takers.slice(turn);
       const outcome = yield* this.runTask(instance, takers[turn], turn === 0 ? early?.output : undefined);
       if (!outcome) return takers.slice(turn);
+      if (this.asked) outcome.oracleAnswer = this.context.reference;
       listener.onOutcome(outcome);
     }
     return [];
@@ -118,17 +136,26 @@ class Tasks {
     return { problem: UNKNOWN_PROBLEM, failure: { kind: "invalid", detail: content.refusal } };
   }
 
-  private *askOracle(oracle: Solver, instance: Instance): Steps<void> {
-    const [answer] = (yield* waitFor(oracle.solve(instance, { limits: judgeLimits(this.pipeline.limits) }))).answers;
-    this.context.reference = answer && new Uint8Array(answer);
+  /** False when it declined. Once it has answered, the solvers follow however late it is, or its work would be lost. */
+  private *askOracle(oracle: Oracle, instance: Instance): Steps<boolean> {
+    const { solver, limits, mayFail } = oracle;
+    if ((solver.problem ?? instance.problem) !== instance.problem) return true;
+    const { path, startBy } = this.context;
+    const output = yield* this.solve(solver, instance, { limits, path, startBy });
+    if (output.declined) return false;
+    const fault = rules.ofOracle(oracle, output);
+    this.context.reference = fault ? undefined : new Uint8Array(output.answers[0]);
+    this.context.startBy = undefined;
+    this.asked = { ms: output.solveMs ?? 0, fault: mayFail ? undefined : fault };
+    return true;
   }
 
-  private *solve(solver: Solver, instance: Instance): Steps<SolverOutput> {
-    const { turns, startBy = Number.POSITIVE_INFINITY } = this.test;
+  private *solve(solver: Solver, instance: Instance, context: SolveContext): Steps<SolverOutput> {
+    const { turns } = this.test;
     const turn = turns?.take(solver.queue);
     if (turn) yield turn;
-    const declined = turn && performance.now() > startBy;
-    const output = declined ? { answers: [], declined } : yield* waitFor(solver.solve(instance, this.context));
+    const declined = turn && performance.now() > (context.startBy ?? Number.POSITIVE_INFINITY);
+    const output = declined ? { answers: [], declined } : yield* waitFor(solver.solve(instance, context));
     turns?.give();
     return output;
   }
@@ -138,7 +165,7 @@ class Tasks {
     const { solvers, limits, provesQuickly, checker, draw, patterns } = this.pipeline;
     const solver = solvers[index];
     let proof = provesQuickly && !solver.proves ? yield* this.proveInfeasible(instance) : undefined;
-    const output = proof ? { answers: [] } : (early ?? (yield* this.solve(solver, instance)));
+    const output = proof ? { answers: [] } : (early ?? (yield* this.solve(solver, instance, this.context)));
     if (output.declined) return undefined;
     // While the checker has them, another instance may come to the solver, which then writes over its answers.
     const answers = checker.queue && !solver.queue ? output.answers.map((own) => new Uint8Array(own)) : output.answers;
@@ -161,7 +188,10 @@ class Tasks {
     if (answer && !settled && checker.reference === "optional" && !this.context.reference)
       note({ referenceMissing: true });
     if (rules.wasStarved(solver, output, limits)) note({ starved: true });
-    if (this.test.reference) note(yield* this.noteReference(instance, this.test.reference));
+    if (this.asked || this.test.fromOracle) note(this.noteOracle());
+    else if (this.test.reference) note(yield* this.noteReference(instance, this.test.reference));
+    if (answer && result.verdict === "UNCHECKED" && answer.length <= (this.test.digestUpTo ?? -1))
+      note({ answerDigest: digestOfTokens(answer, this.pipeline.tokens) });
     if (output.earlier) return { result: withFilesOf(output.earlier, result) };
     return { result, answer, cause, logs: output.logs, waitedMs: output.waitedMs };
   }
@@ -171,6 +201,7 @@ class Tasks {
     const { limits, patterns } = this.pipeline;
     if (reading?.trouble) return rules.ofSearch(reading.trouble);
     if (output.earlier?.stands) return findingOf(output.earlier.result);
+    if (this.asked?.fault) return this.asked.fault;
     const fault = rules.ofSolver(solver, output, limits);
     return patterns?.result === undefined ? fault : rules.ofResult(reading?.result, fault, output.failure);
   }
@@ -211,6 +242,13 @@ class Tasks {
       proof: defaultSolver && rules.ofDefaultSolver(yield* waitFor(defaultSolver.solve(instance, { limits }))),
     };
     return this.feasibility.proof;
+  }
+
+  /** After the oracle's failure, the verdict does not rest on the solver's exit code. */
+  private noteOracle(): Extras {
+    if (this.asked?.fault) return { exitCode: undefined };
+    const oracleKept = this.test.fromOracle || this.test.keepsOracle ? true : undefined;
+    return this.context.reference ? { oracleMs: this.asked?.ms ?? 0, oracleKept } : {};
   }
 
   private *noteReference(instance: Instance, reference: Content): Steps<Extras> {

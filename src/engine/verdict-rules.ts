@@ -3,8 +3,8 @@ import { toText } from "../core/bytes.ts";
 import type { Limits } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
 import { type Finding, isGivenUp, isSolverFault, isSuccess, type Verdict } from "../core/verdict.ts";
-import { type Failure, limitExceeded, OUT_OF_MEMORY } from "./failures.ts";
-import type { CheckerOutput, Solver, SolverOutput } from "./parts.ts";
+import { type Failure, limitExceeded, ORACLE_FAILED, OUT_OF_MEMORY } from "./failures.ts";
+import type { CheckerOutput, Oracle, Solver, SolverOutput } from "./parts.ts";
 import type { Content } from "./protocol.ts";
 
 const found = (verdict: Verdict, { detail, picture }: Failure): Finding => ({ verdict, detail, picture });
@@ -42,6 +42,13 @@ export function ofSolver(solver: Solver, output: SolverOutput, limits: Limits): 
   return solver.proves
     ? found("INFEASIBLE", failure)
     : { verdict: "RTE", detail: `it gave the instance up as infeasible: ${failure.detail}` };
+}
+
+/** Undefined for an oracle that answered. Where it failed, no solver is blamed: the instance may be unsound. */
+export function ofOracle({ solver, limits }: Oracle, output: SolverOutput): Finding | undefined {
+  if (output.failure?.kind === "infeasible") return found("INFEASIBLE", output.failure);
+  const fault = ofSolver(solver, output, limits);
+  return fault && { verdict: "JE", detail: ORACLE_FAILED + fault.detail };
 }
 
 /** How solvers say that they gave up. */

@@ -7,6 +7,7 @@ export const FORMAT_VERSION = 2;
 export const JOURNAL_FILE = "journal.ndjson";
 export const RUN_FILE = "run.json";
 export const FAILURE_FILE = "failure.in";
+export const FAILURE_ANSWER_FILE = "failure.ans";
 
 export interface PassedOver {
   count: number;
@@ -33,11 +34,14 @@ export interface RunStart {
   jobs?: number;
   /** The options as they were given, so that a bare `--resume` can repeat them. */
   request: object;
+  /** Where batch files or a package add to them: the options that were in force, less the paths and the solvers. */
+  settled?: object;
   plan: Plan;
   instances: number;
   answersRoot: string;
   baseline?: string;
   allowTimeouts?: boolean;
+  failFast?: boolean;
   best?: BestValues;
   passedOver: PassedOver;
   resumed?: Reuse;
@@ -45,10 +49,11 @@ export interface RunStart {
 }
 
 /** Format 2 adds what a reader of format 1 would get wrong. A run that has none of that stays readable by one. */
-export function formatOf({ plan, allowTimeouts }: RunStart): number {
-  const { patterns, objective, decompress, checker } = plan;
+export function formatOf({ plan, allowTimeouts, failFast }: RunStart): number {
+  const { patterns, objective, decompress, checker, oracle, tokens } = plan;
   const measures = patterns || (objective && !objective.ifScored) || checker?.protocol === "score";
-  return measures || isSweep(plan) || decompress || allowTimeouts ? FORMAT_VERSION : 1;
+  const judges = oracle || tokens || failFast || allowTimeouts;
+  return measures || judges || isSweep(plan) || decompress ? FORMAT_VERSION : 1;
 }
 
 export interface RunEnd {

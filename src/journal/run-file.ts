@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { oracleOf } from "../engine/protocol.ts";
 import { formatOf, RUN_FILE } from "./format.ts";
 import type { RunRecord } from "./record.ts";
 import { writeWhole } from "./whole-file.ts";
@@ -6,6 +7,7 @@ import { writeWhole } from "./whole-file.ts";
 /** run.json: how the run was made, for people and their scripts. solvepool itself reads only the journal. */
 export function writeRunFile(folder: string, { start, end }: RunRecord): void {
   const { plan } = start;
+  const oracle = oracleOf(plan);
   const description = {
     format: formatOf(start),
     command: start.command,
@@ -22,6 +24,9 @@ export function writeRunFile(folder: string, { start, end }: RunRecord): void {
       const { label, kind, fingerprint, params, seed } = solver;
       return { label, kind, fingerprint, params, seed, ...(solver.kind === "program" && solver.settings) };
     }),
+    oracle: oracle && { label: oracle.label, kind: oracle.kind, fingerprint: oracle.fingerprint },
+    ...plan.tokens,
+    failFast: start.failFast,
     patterns: plan.patterns,
     objective: plan.objective,
     startedAt: start.startedAt,

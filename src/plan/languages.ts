@@ -6,6 +6,7 @@ import { doesNotCompile, runBuildStep } from "./build-step.ts";
 import { cacheFolder } from "./cache.ts";
 import { C_SEARCH_PATHS, linked, prerequisites, rivals } from "./files-read.ts";
 import { compileJava, javaWords } from "./java.ts";
+import { MODULE_EXTENSION } from "./sources.ts";
 
 export interface Build {
   /** The compiler, with the user's own flags and then the language's. */
@@ -52,6 +53,17 @@ function likeC(variable: string, tools: string[], flags: string[], libraries: st
 
 const CPP = likeC("CXX", ["g++", "c++", "clang++"], ["-O2", "-std=gnu++20"]);
 
+const PYTHON: Language = {
+  variable: "PYTHON",
+  tools: ["python3", "python"],
+  // Not py_compile, which would write into the user's folder.
+  syntaxCheck: [
+    "-c",
+    "import sys; sys.tracebacklimit = 0; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')",
+  ],
+  onlineJudge: "ONLINE_JUDGE=1",
+};
+
 const GO_FILES = `{{if not .Standard}}{{range .GoFiles}}{{$.Dir}}/{{.}}
 {{end}}{{range .EmbedFiles}}{{$.Dir}}/{{.}}
 {{end}}{{with .Module}}{{.GoMod}}{{end}}{{end}}`;
@@ -61,6 +73,8 @@ export const LANGUAGES: Record<string, Language | undefined> = {
   ".cc": CPP,
   ".cpp": CPP,
   ".cxx": CPP,
+  ".c++": CPP,
+  ".C": CPP,
   ".rs": {
     variable: "RUSTC",
     tools: ["rustc"],
@@ -101,18 +115,15 @@ export const LANGUAGES: Record<string, Language | undefined> = {
     runtime: { words: ["-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx{heap}k", "-Xmn{young}k", "-Xss{stack}k"] },
     onlineJudge: "JAVA_TOOL_OPTIONS=-DONLINE_JUDGE=true",
   },
-  ".py": {
-    variable: "PYTHON",
-    tools: ["python3", "python"],
-    // Not py_compile, which would write into the user's folder.
-    syntaxCheck: [
-      "-c",
-      "import sys; sys.tracebacklimit = 0; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')",
-    ],
-    onlineJudge: "ONLINE_JUDGE=1",
-  },
+  ".py": PYTHON,
+  ".py3": PYTHON,
 };
 
 export function isSourceFile(path: string): boolean {
   return LANGUAGES[extname(path)] !== undefined;
+}
+
+/** Whether `--solver` takes a file of that name. */
+export function isSolverFile(path: string): boolean {
+  return isSourceFile(path) || MODULE_EXTENSION.test(path);
 }

@@ -5,7 +5,7 @@ import type { Request } from "../core/options.ts";
 import { type Direction, SCORE, STANDING_METRICS } from "../core/verdict.ts";
 import { listed } from "../core/words.ts";
 import type { Objective, Patterns, Plan } from "../engine/protocol.ts";
-import type { ChosenProblem } from "./problem.ts";
+import type { ChosenProblem } from "./chosen-problem.ts";
 
 /** Spreadsheets and databases ignore the case of a column's name. */
 export function requireFreeNames(

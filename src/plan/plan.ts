@@ -1,12 +1,21 @@
 import { SolvepoolError } from "../core/errors.ts";
 import { OPTIONS, type Option } from "../core/option-table.ts";
-import { limitsOf, PROGRAM_OPTIONS, type Request, requireValid, type SolverChoice } from "../core/options.ts";
+import {
+  limitsOf,
+  PROGRAM_OPTIONS,
+  type Request,
+  requireValid,
+  type SolverChoice,
+  TOKEN_OPTIONS,
+} from "../core/options.ts";
 import { listed } from "../core/words.ts";
 import type { Plan, SolverSpec } from "../engine/protocol.ts";
+import type { ChosenProblem } from "./chosen-problem.ts";
 import type { WatchedPart } from "./code-watch.ts";
 import type { Remarks } from "./fingerprint.ts";
+import { reviewJudging, tokenOptionsOf } from "./judging.ts";
 import { objectiveOf, patternsOf, requireFreeNames } from "./measures.ts";
-import { type ChosenProblem, chooseProblem } from "./problem.ts";
+import { chooseProblem } from "./problem.ts";
 import { chooseSolvers, flagsIn } from "./solvers.ts";
 import { Sweep } from "./variants.ts";
 
@@ -28,6 +37,12 @@ const CHECKED_OPTIONS = (["inputBytes", "result", "size", "metrics", "params", "
 /** Words an error so that it says where the option came from. */
 type Blame = (option: string, cause: string) => Error;
 
+interface Circumstances {
+  blame?: Blame;
+  /** The parts are only offered: whoever uses them says how they go together. */
+  isOffer?: boolean;
+}
+
 function withoutRemarks<Spec extends Remarks>({ code: _, warnings: __, ...spec }: Spec): Spec {
   return spec as Spec;
 }
@@ -46,10 +61,14 @@ function unusedFlagWarnings(request: Request, solvers: SolverSpec[]): string[] {
 }
 
 /** Finds, compiles and loads all that a request names. Whatever is wrong with it fails here, once. */
-export async function makePlan(request: Request, defaultSolvers: SolverChoice[], blame?: Blame): Promise<Planned> {
+export async function makePlan(
+  request: Request & { gen?: string },
+  defaultSolvers: SolverChoice[],
+  { blame, isOffer }: Circumstances = {},
+): Promise<Planned> {
   const { cwd } = request;
   const limits = limitsOf(request);
-  requireValid(request, [...CHECKED_OPTIONS, ...PROGRAM_OPTIONS]);
+  requireValid(request, [...CHECKED_OPTIONS, ...PROGRAM_OPTIONS, ...TOKEN_OPTIONS]);
   requireFreeNames(request, blame ?? ((_, cause) => new SolvepoolError(cause)));
   const sweep = new Sweep(request.params, request.seeds);
   const under = <T>(key: string, step: Promise<T>): Promise<T> =>
@@ -63,14 +82,26 @@ export async function makePlan(request: Request, defaultSolvers: SolverChoice[],
           (await import("./checker.ts")).chooseChecker(request.checker, request.checkerCwd ?? cwd),
         );
   const choices = request.solvers?.length ? request.solvers : defaultSolvers;
-  const solvers = await under("solvers", chooseSolvers(choices, problem, { ...request, sweep }));
+  const helpers = (request.oracle ?? request.gen) === undefined ? undefined : await import("./oracle.ts");
+  // Side by side, since each may need a compiler.
+  const [solvers, oracle, generator] = await Promise.all([
+    under("solvers", chooseSolvers(choices, problem, { ...request, sweep })),
+    helpers && request.oracle !== undefined
+      ? under("oracle", helpers.chooseOracle(request.oracle, request, problem))
+      : undefined,
+    request.gen === undefined ? undefined : helpers?.chooseGenerator(request.gen, cwd),
+  ]);
   const hasPrograms = solvers.some(({ kind }) => kind === "program");
-  const { launcher, lacking } = hasPrograms || checker ? await (await import("./compile.ts")).buildLauncher(cwd) : {};
+  const needsLauncher = hasPrograms || checker || generator || oracle?.kind === "program";
+  const { launcher, lacking } = needsLauncher ? await (await import("./compile.ts")).buildLauncher(cwd) : {};
   const slower = `cpu_ms and peak_kb are empty, and solve_ms includes a few ms of starting the process: ${lacking}`;
   const plan: Plan = {
     ...{ cwd, problem: problem.spec, limits, inputBytes: request.inputBytes, launcher },
     checker: checker && withoutRemarks(checker),
     solvers: solvers.map(withoutRemarks),
+    oracle: oracle && withoutRemarks(oracle),
+    generator: generator && withoutRemarks(generator),
+    tokens: tokenOptionsOf(request),
     decompress: request.decompress || undefined,
     patterns: patternsOf(request),
     params: sweep.names.length > 0 ? sweep.names : undefined,
@@ -80,13 +111,16 @@ export async function makePlan(request: Request, defaultSolvers: SolverChoice[],
     sweepWarnings: sweep.warningsAbout(solvers),
     problem,
     warnings: [
-      ...new Set([...solvers, checker].flatMap((part) => part?.warnings ?? [])),
-      ...unusedFlagWarnings(request, solvers),
+      ...new Set([...solvers, checker, oracle, generator, problem].flatMap((part) => part?.warnings ?? [])),
+      ...unusedFlagWarnings(request, oracle ? [...solvers, oracle] : solvers),
+      ...(isOffer ? [] : reviewJudging(plan, request)),
+      ...(isOffer || solvers.length === 0 ? [] : (problem.limitWarnings?.(request) ?? [])),
     ],
     timingWarnings: hasPrograms && lacking ? [slower] : [],
     watched: [
       { code: problem.code ?? {}, staysLoaded: true },
       { code: checker?.code ?? {}, staysLoaded: false },
+      { code: oracle?.code ?? {}, staysLoaded: oracle?.kind === "module" },
       ...solvers.map(({ code = {}, kind }, solver) => ({ solver, code, staysLoaded: kind === "module" })),
     ],
   };

@@ -3,24 +3,9 @@ import { statSync } from "node:fs";
 import { parse, resolve } from "node:path";
 import { BUILTINS_FINGERPRINT } from "../core/build.generated.ts";
 import { SolvepoolError } from "../core/errors.ts";
-import type { Direction } from "../core/verdict.ts";
 import { listed } from "../core/words.ts";
-import type { ProblemOutline } from "../engine/modules/messages.ts";
-import type { CheckerSpec, ProblemSpec } from "../engine/protocol.ts";
 import { BUILTIN_IDS, isBuiltinId } from "../problems/index.ts";
-import type { Remarks } from "./fingerprint.ts";
-
-export interface ChosenProblem extends Remarks {
-  spec: ProblemSpec;
-  /** Of a module. */
-  outline?: ProblemOutline;
-  /** Of a Kattis package. */
-  checker?: CheckerSpec & Remarks;
-  packageFolder?: string;
-  direction?: Direction;
-  /** For a command that reports scores. */
-  scoringWarning?: string;
-}
+import type { ChosenProblem } from "./chosen-problem.ts";
 
 export async function chooseProblem(name: string | undefined, cwd: string): Promise<ChosenProblem> {
   if (name === undefined || isBuiltinId(name))
@@ -32,9 +17,7 @@ export async function chooseProblem(name: string | undefined, cwd: string): Prom
     const choices = listed([...BUILTIN_IDS, "generic", "a module", "a Kattis package folder"], "or");
     throw new SolvepoolError(`there is no problem or file ${name}; --problem takes ${choices}`);
   }
-  if (stats.isDirectory()) {
-    return { ...(await (await import("./kattis-package.ts")).loadKattisPackage(path, cwd)), packageFolder: path };
-  }
+  if (stats.isDirectory()) return (await import("./kattis/package.ts")).loadKattisPackage(path, cwd);
   const { source, outline, fingerprint, code } = await (await import("./modules.ts")).inspectModule(
     path,
     "problem",

@@ -16,8 +16,8 @@ import {
 import { counted, listed } from "../core/words.ts";
 import type { SolverSpec } from "../engine/protocol.ts";
 import { BUILTIN_IDS, BUILTINS } from "../problems/index.ts";
+import type { ChosenProblem } from "./chosen-problem.ts";
 import type { Remarks } from "./fingerprint.ts";
-import type { ChosenProblem } from "./problem.ts";
 import { asVariant, type Sweep, type Values } from "./variants.ts";
 
 /** The solvers that come with the problem: a list for each problem, its default first. */
@@ -82,6 +82,7 @@ async function solversNamed(name: string, problem: ChosenProblem, cwd: string): 
   const matching = all.filter(({ label }) => label === name);
   if (matching.length > 0) return matching;
   if (name !== "" && existsSync(resolve(cwd, name))) return [await solverInFile(name, cwd)];
+  if (name.includes("*")) throw new SolvepoolError(`--solver takes one file, not ${name}; repeat the flag for each`);
   if (/[./\\]/.test(name)) throw new SolvepoolError(`cannot read the solver ${name}: no such file`);
   const known = all.length > 0 ? `; there are ${listed(all.map(({ label }) => label))}` : "";
   throw new SolvepoolError(`there is no solver ${name}${problem.spec.id ? ` for ${problem.spec.id}` : ""}${known}`);
@@ -114,6 +115,7 @@ async function candidatesOf(given: SolverChoice, problem: ChosenProblem, shared:
     const withValues = async (values: Values): Promise<Chosen> => ({
       kind: "program",
       label,
+      choice,
       ...(await programWith(values)),
       settings,
     });
@@ -130,7 +132,7 @@ async function candidatesOf(given: SolverChoice, problem: ChosenProblem, shared:
       label,
       problem: solver.kind === "builtin" ? solver.problem : undefined,
       takes: solver.kind === "module" ? shared.sweep.names : [],
-      withValues: () => (solver.kind === "program" ? { ...solver, settings } : solver),
+      withValues: () => (solver.kind === "program" ? { ...solver, choice, settings } : solver),
     };
   });
 }

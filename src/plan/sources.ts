@@ -1,15 +1,15 @@
 // The local files that a piece of source brings in.
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
-import { basename, dirname, extname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { toText } from "../core/bytes.ts";
 import { isFile } from "../core/files.ts";
 import { readHead } from "../engine/sources/file.ts";
 
 export const MODULE_EXTENSION = /\.([cm]?[jt]s|[jt]sx)$/;
 
-const COMPILED_EXTENSION = /\.(rs|[ch](c|h|pp|xx)?|inc)$/;
-const OTHER_CODE_EXTENSION = /\.(py|sh|bash|rb|pl|jar|class|wasm|node)$/;
+const COMPILED_EXTENSION = /\.(rs|[ch](c|h|pp|xx|\+\+)?|[CH]|inc)$/;
+const OTHER_CODE_EXTENSION = /\.(py3?|sh|bash|rb|pl|jar|class|wasm|node)$/;
 const RARER_CODE_EXTENSION = /\.(awk|dll|exe|go|hs|java|jl|kts?|lisp|lua|ml|php|[Rr]|rkt|scm|sed|tcl|zsh)$/;
 
 function isNamedAsCode(path: string): boolean {
@@ -86,7 +86,7 @@ function mentionedIn(path: string, folders: string[]): string[] {
   const located = (names: string[]): string[] =>
     folders.flatMap((folder) => names.map((name) => resolve(folder, name)));
   const shebang = /^#!.*/.exec(toText(readHead(path, 100)))?.[0] ?? "";
-  if (extname(path) === ".py" || shebang.includes("python")) return located(pythonImports(text())).filter(isFile);
+  if (/\.py3?$/.test(path) || shebang.includes("python")) return located(pythonImports(text())).filter(isFile);
   if (COMPILED_EXTENSION.test(path)) return located(compiledIncludes(path, text())).filter(isFile);
   if (/\.(ba)?sh$/.test(path) || /sh\b/.test(shebang)) return codeNamedIn(text(), folders);
   if (!MODULE_EXTENSION.test(path)) return [];

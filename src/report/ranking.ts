@@ -3,6 +3,7 @@ import { getOrAdd, groupBy } from "../core/lists.ts";
 import { isSolverFault, isSuccess, SCORE } from "../core/verdict.ts";
 import { counted, listed } from "../core/words.ts";
 import type { RunRecord } from "../journal/record.ts";
+import type { Stops } from "../journal/stops.ts";
 import { isBetter, rankSolvers, ratioToBest, Tally } from "../stats/ranking.ts";
 import { NOISE_MARGIN } from "../stats/speedup.ts";
 import { metricOf } from "./columns.ts";
@@ -54,6 +55,7 @@ function bestValues(
 function tallyResults(
   record: RunRecord,
   objective: Ranking["objective"],
+  stops: Stops,
   warnings: string[],
 ): Map<string, Map<number, Tally>> {
   const best = objective && bestValues(record, objective, warnings);
@@ -81,6 +83,12 @@ function tallyResults(
     tally.values[instance] += value;
     tally.ratios[instance] += ratioToBest(value, best[instance]);
   });
+  // They lower what is solved, but are no evidence in the test.
+  const tallyOf = new Map([...tallies.values()].flatMap((own) => [...own]));
+  stops.forEachLeftOut((instance, solver) => {
+    const tally = tallyOf.get(record.variantOf(solver));
+    if (tally) tally.tasks[instance]++;
+  });
   if (lacking.count > 0) {
     warnings.push(
       `${counted(lacking.count, "solved task")} gave no ${objective?.name}, such as ${lacking.example}, and each counts 0 in "relative"`,
@@ -94,6 +102,7 @@ export function rankingOf(
   record: RunRecord,
   series: Series[],
   disputed: Map<string, number>,
+  stops: Stops,
 ): { ranking?: Ranking; warnings: string[] } {
   const objective = objectiveOf(record);
   const warnings: string[] = [];
@@ -104,7 +113,7 @@ export function rankingOf(
   const contests = [...entrants].filter(([, own]) => objective || own.length > 1);
   if (contests.length === 0) return { warnings };
 
-  const tallies = tallyResults(record, objective, warnings);
+  const tallies = tallyResults(record, objective, stops, warnings);
   const timeMargin = Math.log1p(record.samples.epochs > 0 ? NOISE_MARGIN : MARGIN_OF_SINGLE_TIMES);
   const margin = !objective
     ? timeMargin
@@ -124,8 +133,8 @@ export function rankingOf(
         return { problem, solver: own[at]?.solver ?? VIRTUAL_BEST, ...standing, conclusion };
       })
       .sort((a, b) => (a.rank ?? Number.MAX_VALUE) - (b.rank ?? Number.MAX_VALUE));
-    const instances = ownTallies[0].tasks.filter((_, instance) =>
-      ownTallies.some(({ timed }) => timed[instance] > 0),
+    const instances = ownTallies[0].tasks.filter(
+      (_, instance) => ownTallies.filter(({ timed }) => timed[instance] > 0).length >= Math.min(own.length, 2),
     ).length;
     const wrong = new Set(own.filter((_, at) => ownTallies[at].wrong > 0).map(({ solver }) => solver));
     const sentence = rankingSentence({

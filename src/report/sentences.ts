@@ -78,6 +78,9 @@ export function runConclusion({ results, verdicts, finished, wallMs }: RunSummar
   ];
   const share = `${grouped(verdicts.AC)} of ${counted(results, "task")} accepted`;
   if (!finished) return `The run is unfinished: ${share} so far${others.length > 0 ? `, with ${listed(others)}` : ""}.`;
+  if (verdicts.UNCHECKED === results) {
+    return `${results === 1 ? "The one task" : `All ${counted(results, "task")}`} gave an answer${time}, but no answer was checked.`;
+  }
   if (others.length > 0) return `${share}${time}, with ${listed(others)}.`;
   return `${results === 1 ? "The one task" : `All ${counted(results, "task")}`} accepted${time}.`;
 }

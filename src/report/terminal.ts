@@ -1,6 +1,6 @@
 // Reports as text. Every line goes through `printable`, since names and reasons are users' text.
 import { isGivenUp, isSuccess, VERDICTS } from "../core/verdict.ts";
-import { counted, grouped, listed, printable, shortened } from "../core/words.ts";
+import { asPath, counted, grouped, listed, printable, shellLine, shortened } from "../core/words.ts";
 import {
   failureCounts,
   formatExponent,
@@ -13,9 +13,17 @@ import {
   rankingFigures,
   rankingHeadings,
 } from "./sentences.ts";
-import { ALL_GROUPS, type Comparison, type Ranking, type Report, type SolverSummary } from "./types.ts";
+import {
+  ALL_GROUPS,
+  type Comparison,
+  type GroupOutcomes,
+  type Ranking,
+  type Report,
+  type SolverSummary,
+} from "./types.ts";
 
 const FAILURES_SHOWN = 5;
+const GROUPS_NAMED = 12;
 const SOLVERS_SHOWN = 20;
 const MOST_COMPARISON_ROWS = 24;
 
@@ -146,6 +154,38 @@ function failureLines({ failures, verdicts }: Report): string[] {
   return total > lines.length ? [...lines, `… and ${grouped(total - lines.length)} more in results.csv`] : lines;
 }
 
+function groupLines({ solvers }: Report, outcomes: GroupOutcomes[]): string[] {
+  const nameOf = groupNamer(outcomes.flatMap(({ passed, failed, undecided }) => [passed, failed, undecided].flat()));
+  const some = (groups: string[]): string => {
+    const names = groups.slice(0, groups.length > GROUPS_NAMED ? GROUPS_NAMED - 1 : undefined).map(nameOf);
+    return listed(
+      names.length < groups.length
+        ? [...names, `${grouped(groups.length - names.length)} more in by-group.csv`]
+        : names,
+    );
+  };
+  const hasProblems = solvers.some(({ problem, solver }) => solver !== "" && problem !== outcomes[0]?.problem);
+  return outcomes.map(({ problem, solver, passed, failed, undecided }) => {
+    const all = counted(passed.length + failed.length + undecided.length, "group");
+    return [
+      `${shortLabel(solver)}${hasProblems ? `, on ${problem},` : ""} passed ${grouped(passed.length)} of ${all}${passed.length > 0 ? `: ${some(passed)}` : ""}`,
+      failed.length > 0 && `failed: ${some(failed)}`,
+      undecided.length > 0 && `not fully judged: ${some(undecided)}`,
+    ]
+      .filter(Boolean)
+      .join("; ");
+  });
+}
+
+/** `show` needs no more than the folder, which is all that it gets where a name cannot be printed as it is. */
+function showLines({ out, failures: [first], solvers }: Report): string[] {
+  if (!first) return [];
+  const solver = solvers.length > 1 && first.solver !== "" ? ["--solver", first.solver] : [];
+  const names = [asPath(first.instance), ...solver];
+  const isPlain = names.every((name) => printable(name) === name && name.length <= 200);
+  return ["To look at the first failure:", shellLine(["solvepool", "show", asPath(out), ...(isPlain ? names : [])])];
+}
+
 function noteLines({ resumed, passedOver, warnings }: Report): string[] {
   const notes = warnings.map((warning) => `Warning: ${warning}`);
   if (passedOver.count > 0) {
@@ -177,11 +217,13 @@ export function formatReport(report: Report): string {
     [...solverTable(leading(solvers)), ...more("summary.csv")],
     ...benchParagraphs({ ...report, comparisons: leading(report.comparisons), scaling: leading(report.scaling) }),
     failureLines(report),
+    groupLines(report, leading(report.groups)),
     noteLines(report),
     endsInRanking ? [...rankingTable({ ...ranking, rows: leading(ranking.rows) }), ...more("ranking.csv")] : [],
     [
       ...(endsInRanking ? [conclusion.slice(0, -ranking.conclusion.length - 1), ranking.conclusion] : [conclusion]),
       `Reports: ${report.out}`,
     ],
+    showLines(report),
   );
 }

@@ -140,7 +140,18 @@ export interface BenchFindings {
   scaling: Scaling[];
 }
 
+/** A group is undecided where no task is the solver's fault, but some were not run, not checked or not judged. */
+export interface GroupOutcomes {
+  problem: string;
+  solver: string;
+  passed: string[];
+  failed: string[];
+  undecided: string[];
+}
+
 /** What a command knows of its run when the reports are written. */
 export interface Report extends RunSummary, Partial<BenchFindings> {
   conclusion: string;
+  /** In a run with failures and several groups. */
+  groups?: GroupOutcomes[];
 }

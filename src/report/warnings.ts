@@ -1,10 +1,13 @@
 // What the results say that their verdicts do not.
+import { getOrAdd } from "../core/lists.ts";
 import type { Result } from "../core/result.ts";
 import { isSolverFault, SCORE, STANDING_METRICS } from "../core/verdict.ts";
 import { counted, listed, quoted } from "../core/words.ts";
 import type { Plan } from "../engine/protocol.ts";
 import { REFERENCE_MISSING } from "../engine/verdict-rules.ts";
 import type { RunRecord } from "../journal/record.ts";
+import type { Stops } from "../journal/stops.ts";
+import { contestObjection } from "../problems/index.ts";
 import type { RunSummary } from "./types.ts";
 
 const EXAMPLES = 3;
@@ -17,9 +20,12 @@ export function failureHints({ solvers }: Plan, { solver, verdict }: Pick<Result
 export function warningsOfResults(record: RunRecord): string[] {
   const [badReferences, withoutReference] = [new Set<string>(), new Set<string>()];
   const hints = new Set<string>();
+  const objections = new Map<string, number[]>();
   const edited = new Map<string, number>();
   const starved = { retried: 0, forgiven: 0, stopped: 0 };
-  record.results.forEachAnnotated(({ instance, solver, verdict, extras = {} }) => {
+  record.results.forEachAnnotated(({ instance, solver, problem, verdict, extras = {} }) => {
+    const objection = verdict === "AC" && contestObjection(problem, extras.detail);
+    if (objection) getOrAdd(objections, `${record.labelOf(solver)} has ${objection}`, () => []).push(instance);
     if (extras.reference === "bad") badReferences.add(record.instances[instance]);
     if (extras.referenceMissing) withoutReference.add(record.instances[instance]);
     if (extras.edited) edited.set(extras.edited, (edited.get(extras.edited) ?? 0) + 1);
@@ -43,9 +49,26 @@ export function warningsOfResults(record: RunRecord): string[] {
       `${counted(starved.forgiven, "task")} exceeded the time limit only by waiting for a core, which was not held against the solver`,
     starved.stopped > 0 &&
       `the machine was too busy to judge ${counted(starved.stopped, "task")} that got TLE; --resume redoes them`,
+    ...[...objections].map(
+      ([what, own]) =>
+        `${what} in ${counted(own.length, "accepted answer")}, such as that to ${record.instances[own[0]]}; the contest's judge rejects those`,
+    ),
     ...hints,
   ];
   return warnings.filter((warning) => typeof warning === "string");
+}
+
+export function warningsOfStops(record: RunRecord, stops: Stops, isRanked: boolean): string[] {
+  const leftOut = new Map<number, number>();
+  stops.forEachLeftOut((_, solver) =>
+    leftOut.set(record.variantOf(solver), (leftOut.get(record.variantOf(solver)) ?? 0) + 1),
+  );
+  if (leftOut.size === 0) return [];
+  const parts = [...leftOut].slice(0, EXAMPLES).map(([solver, count]) => {
+    return `${counted(count, "task")} of ${record.labelOf(solver)} after ${record.instances[stops.firstFailures.get(solver) ?? 0]}`;
+  });
+  if (leftOut.size > EXAMPLES) parts.push(`those of ${counted(leftOut.size - EXAMPLES, "other solver")}`);
+  return [`--fail-fast left out ${listed(parts)}${isRanked ? "; in the ranking they count as unsolved" : ""}`];
 }
 
 /** About results, scores and metrics. */

@@ -5,9 +5,11 @@ import { isGivenUp, isSuccess } from "../core/verdict.ts";
 import { counted } from "../core/words.ts";
 import type { RunRecord } from "../journal/record.ts";
 import { writeRunFile } from "../journal/run-file.ts";
+import { Stops } from "../journal/stops.ts";
 import { findingsOf } from "./bench-findings.ts";
 import { taskDescriber } from "./columns.ts";
 import { findDisagreements } from "./disagreements.ts";
+import { groupOutcomesOf } from "./groups.ts";
 import { writeHtml } from "./html.ts";
 import { rankingOf } from "./ranking.ts";
 import { ResultPass } from "./result-pass.ts";
@@ -15,12 +17,13 @@ import { benchConclusion, runConclusion } from "./sentences.ts";
 import { type Series, Slice, summarisedMetrics } from "./series.ts";
 import { writeBenchCsvs, writeRankingCsv, writeStatisticsCsvs } from "./tables-csv.ts";
 import type { Report, RunSummary, TaskResult } from "./types.ts";
-import { warningsOfMeasures, warningsOfResults } from "./warnings.ts";
+import { differingAnswerWarnings, HOW_TO_CHECK } from "./unchecked.ts";
+import { warningsOfMeasures, warningsOfResults, warningsOfStops } from "./warnings.ts";
 
 const FAILURES_LISTED = 10;
 const EXAMPLES = 3;
 
-function summarise(folder: string, record: RunRecord, series: Series[]): RunSummary {
+function summarise(folder: string, record: RunRecord, series: Series[], stops: Stops): RunSummary {
   const { start, end } = record;
   const describe = taskDescriber(record);
   const failures: TaskResult[] = [];
@@ -33,15 +36,19 @@ function summarise(folder: string, record: RunRecord, series: Series[]): RunSumm
   const { verdicts } = new Slice(series.flatMap(({ slice }) => slice.buckets));
   const { examples, byProblem } = findDisagreements(record);
   const disagreements = { count: sum(byProblem.values()), examples };
-  const { ranking, warnings: ofRanking } = rankingOf(record, series, byProblem);
+  const { ranking, warnings: ofRanking } = rankingOf(record, series, byProblem, stops);
   const warnings = [...start.warnings, ...warningsOfResults(record), ...(end?.warnings ?? [])];
   warnings.push(...warningsOfMeasures(record, disagreements), ...ofRanking);
-  if (verdicts.UNCHECKED > 0)
-    warnings.push(`${counted(verdicts.UNCHECKED, "answer")} had neither a checker nor a reference answer`);
-  if (series.length === 1 && series[0].problem === UNKNOWN_PROBLEM) {
+  warnings.push(...warningsOfStops(record, stops, ranking !== undefined), ...differingAnswerWarnings(record));
+  if (verdicts.UNCHECKED > 0) {
     warnings.push(
-      "no file is of a built-in problem; for others, --problem takes generic, a module or a Kattis package",
+      `${counted(verdicts.UNCHECKED, "answer")} had neither a checker nor a reference answer; ${HOW_TO_CHECK}`,
     );
+  }
+  const unknown = series.find(({ problem }) => problem === UNKNOWN_PROBLEM)?.slice.verdicts.INVALID ?? 0;
+  if (record.plan.problem.id === undefined && 2 * unknown > record.start.instances) {
+    const share = series.length === 1 ? "no file is" : "few files are";
+    warnings.push(`${share} of a built-in problem; for others, --problem takes generic, a module or a Kattis package`);
   }
   const passedOver = [start.passedOver, ...(end ? [end.otherProblems] : [])];
   const finished = end?.finished ?? false;
@@ -91,16 +98,19 @@ function benchReport(folder: string, record: RunRecord, series: Series[], summar
 
 export function writeReports(folder: string, record: RunRecord, pass = new ResultPass(folder, record)): Report {
   const series = pass.finish();
-  const summary = summarise(folder, record, series);
+  const stops = new Stops(record);
+  const summary = summarise(folder, record, series, stops);
   writeStatisticsCsvs(folder, record, series);
   writeRankingCsv(folder, summary.ranking);
-  const report =
+  const report: Report =
     record.start.command === "bench"
       ? benchReport(folder, record, series, summary)
       : {
           conclusion: [runConclusion(summary), ...(summary.ranking ? [summary.ranking.conclusion] : [])].join(" "),
           ...summary,
         };
+  const groups = summary.failures.length > 0 && groupOutcomesOf(record, series, stops);
+  if (groups) report.groups = groups;
   writeHtml(folder, record, series, report);
   // Last, so that a run which says it is finished has all its reports.
   writeRunFile(folder, record);

@@ -21,6 +21,7 @@ function valueSchema({ type }: Option): z.ZodType {
   const form = {
     string: name,
     integer: z.int(),
+    number: z.union([z.number(), name]),
     strings: z.array(name),
     integers: z.union([z.array(z.int()), z.int(), name]),
     object: z.record(z.string(), z.unknown()),
@@ -143,5 +144,6 @@ export async function loadBatchFile(
     if ("cmd" in choice) return { ...choice, cwd: folder };
     return /[./]/.test(choice.solver) ? { ...choice, solver: located(choice.solver) } : choice;
   });
-  return { ...valuesOf(batch, WORK_OPTIONS), paths, solvers, checkerCwd: "checker" in batch ? folder : undefined };
+  const [checkerCwd, oracleCwd] = ["checker", "oracle"].map((key) => (key in batch ? folder : undefined));
+  return { ...valuesOf(batch, WORK_OPTIONS), paths, solvers, checkerCwd, oracleCwd };
 }

@@ -12,19 +12,19 @@ export interface Dispatch {
   items: Iterator<Item>;
   /** How many items there are, if that is known. */
   count?: number;
-  /** One chunk at a time, so that its tasks have the machine to themselves. */
-  alone?: boolean;
+  /** `alone` gives a chunk the machine to itself. With `unqueued`, none waits, so each is made from the latest results. */
+  pace?: "alone" | "unqueued";
   /** `sentAt` is by `performance.now()`. */
   onOutcome(outcome: ChunkReply, itemsDone: number, sentAt: number): void;
-  /** Whether an item that was handed back is still worth doing. */
-  stillWanted?(item: Item): boolean;
+  /** Gets each item as it is sent, and may change or drop it. */
+  revise?(item: Item): Item | undefined;
   signal?: AbortSignal;
 }
 
 /** Resolves when all is done, or at once on the signal. Chunks then in flight are left to the backend's `close`. */
 export function dispatch(request: Dispatch): Promise<void> {
-  const { backend, settings, items, count, alone, onOutcome, stillWanted, signal } = request;
-  const capacity = (): number => (alone ? 1 : backend.capacity);
+  const { backend, settings, items, count, pace, onOutcome, revise, signal } = request;
+  const capacity = (): number => (pace === "alone" ? 1 : Math.ceil(backend.capacity / (pace ? 2 : 1)));
   let handedBack: Item[] = [];
   let unsent = count ?? Number.POSITIVE_INFINITY;
   let size = 1;
@@ -34,13 +34,14 @@ export function dispatch(request: Dispatch): Promise<void> {
   const nextChunk = (): Item[] => {
     // Chunks shrink towards the end, so that the threads finish together.
     const wanted = Math.min(size, Math.ceil(Math.max(unsent, 1) / capacity()));
-    const chunk = handedBack.splice(0, wanted);
+    const chunk: Item[] = [];
     while (chunk.length < wanted) {
-      const next = items.next();
-      if (next.done) break;
-      chunk.push(next.value);
+      const next: Item | undefined = handedBack.shift() ?? items.next().value;
+      if (!next) break;
+      const item = revise ? revise(next) : next;
+      if (item) chunk.push(item);
+      unsent--;
     }
-    unsent -= chunk.length;
     return chunk;
   };
 
@@ -51,7 +52,6 @@ export function dispatch(request: Dispatch): Promise<void> {
     onOutcome(outcome, done, sentAt);
     unsent += outcome.rest.length;
     handedBack = outcome.rest.concat(handedBack);
-    if (stillWanted) handedBack = handedBack.filter(stillWanted);
   };
 
   return new Promise((resolve, reject) => {

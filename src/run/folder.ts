@@ -5,7 +5,7 @@ import { JOURNAL_FILE } from "../journal/format.ts";
 import { lockFolder } from "../journal/lock.ts";
 
 const OWN_NAMES =
-  /^(run\.json|report\.html|answers|failure\.in|(results|summary|by-size|by-group|samples|comparison|scaling|ranking)\.csv)$/;
+  /^(run\.json|report\.html|answers|failure\.(in|ans)|(results|summary|by-size|by-group|samples|comparison|scaling|ranking)\.csv)$/;
 
 /** A new folder under reports/, named for the time. */
 function createDefaultFolder(): string {

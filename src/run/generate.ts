@@ -8,8 +8,8 @@ import { listed } from "../core/words.ts";
 import { openProblem } from "../engine/open.ts";
 import type { Recipe } from "../engine/protocol.ts";
 import { generateFrom } from "../engine/sources/read.ts";
+import type { ChosenProblem } from "../plan/chosen-problem.ts";
 import { makePlan } from "../plan/plan.ts";
-import type { ChosenProblem } from "../plan/problem.ts";
 import { BUILTINS, requireSize } from "../problems/index.ts";
 
 export interface GenerateRequest {
@@ -28,7 +28,9 @@ export function generatorOf({ spec, outline }: ChosenProblem): {
   const builtin = spec.kind === "builtin" && spec.id ? BUILTINS[spec.id] : undefined;
   if (builtin) return { families: [...builtin.families.keys()], sizes: builtin.sizes };
   if (outline?.families.length) return outline;
-  throw new SolvepoolError(`the problem ${spec.id} has no generator: a problem module gets one through "families"`);
+  throw new SolvepoolError(
+    `the problem ${spec.id} has no generator: a problem module gets one through "families", and stress takes a program as --gen`,
+  );
 }
 
 export function chooseFamilies(problem: ChosenProblem, wanted: string[] | undefined): string[] {

@@ -6,15 +6,17 @@ import { openBackend } from "../backends/open.ts";
 import { VERSION } from "../core/build.generated.ts";
 import { thisMachine, usableCores } from "../core/machine.ts";
 import { decodeResults, encodeResults, fromRow, NO_SOLVER, type Result } from "../core/result.ts";
-import type { Item } from "../engine/protocol.ts";
+import { type AnswerFolder, type Item, oracleOf } from "../engine/protocol.ts";
 import type { PassedOver, RunStart } from "../journal/format.ts";
 import type { ResultTable } from "../journal/result-table.ts";
 import { writeRunFile } from "../journal/run-file.ts";
+import { Stops } from "../journal/stops.ts";
 import { Journal } from "../journal/write.ts";
 import { CodeWatch } from "../plan/code-watch.ts";
 import { notePassedOver } from "./discover/discover.ts";
 import { dispatch } from "./dispatch.ts";
 import type { Observer } from "./observer.ts";
+import { OracleAnswers } from "./oracle-answers.ts";
 import type { Workload } from "./prepare.ts";
 import { remainingItems, type Work } from "./remaining.ts";
 import { planResumption } from "./resume/resume.ts";
@@ -32,9 +34,11 @@ export class Invocation {
   readonly code: CodeWatch;
   /** What the reports are to say, beyond what the results show. */
   readonly warnings: string[] = [];
+  readonly oracleAnswers: OracleAnswers;
+  private readonly stops: Stops;
   private readonly sharedFolders: SharedFolders | undefined;
   private readonly workload: Workload;
-  private readonly folder: string;
+  private readonly files: AnswerFolder;
   private readonly keepsAnswers: boolean;
   private readonly toJudge: Item[];
   private readonly otherProblems: PassedOver = { count: 0, examples: [] };
@@ -43,7 +47,6 @@ export class Invocation {
 
   constructor(folder: string, workload: Workload, { resume, startedAt, ...opening }: Opening) {
     const { plan, instances, request } = workload;
-    this.folder = resolve(folder);
     this.workload = workload;
     this.keepsAnswers = opening.command === "run" && request.answers !== false;
     const earlier = resume ? planResumption(folder, workload, this.keepsAnswers) : undefined;
@@ -59,17 +62,23 @@ export class Invocation {
       passedOver: workload.passedOver,
       resumed: earlier?.reuse,
       allowTimeouts: opening.command === "bench" ? request.allowTimeouts : undefined,
+      failFast: request.failFast || undefined,
+      settled: workload.settled,
       best: workload.best,
       warnings: [...workload.warnings, ...(earlier?.warnings ?? [])],
     };
     this.journal = new Journal(folder, start, instances);
     if (earlier) this.journalAll(earlier.reusable);
     this.toJudge = earlier?.toJudge ?? [];
+    this.files = { runFolder: resolve(folder), root: start.answersRoot };
+    this.stops = new Stops(this.journal.record);
+    this.oracleAnswers = new OracleAnswers(workload, this.files);
+    for (const instance of earlier?.oracleKept ?? []) this.oracleAnswers.note(instance);
     writeRunFile(folder, this.journal.record);
     // Remote workers run their own copies of the code, in their own folders.
     const isLocal = opening.jobs !== undefined;
     this.code = new CodeWatch(isLocal ? workload.watched : []);
-    this.sharedFolders = isLocal ? new SharedFolders(plan, this.folder) : undefined;
+    this.sharedFolders = isLocal ? new SharedFolders(plan, this.files.runFolder) : undefined;
   }
 
   async solveRemaining(backend: Backend, observer: Observer): Promise<void> {
@@ -109,18 +118,36 @@ export class Invocation {
     { signal, onProgress, onResults }: Observer,
   ): Promise<Item[]> {
     const { plan, instances } = this.workload;
-    const logs = round && { runFolder: this.folder, root: this.journal.record.start.answersRoot };
-    const answers = this.keepsAnswers ? logs : undefined;
+    const { stops, oracleAnswers } = this;
+    const { failFast, command } = this.journal.record.start;
+    const hasOracle = oracleOf(plan) !== undefined;
+    const mayStop = round !== undefined && failFast === true;
+    const revise = (item: Item): Item | undefined => {
+      const left = mayStop ? stops.narrowed(item) : item;
+      return left && oracleAnswers.supply(left);
+    };
     const starved: Item[] = [];
     let done = 0;
     onProgress?.({ unit, done, total });
     await dispatch({
-      ...{ backend, items, signal, count: total, alone: round === "second" },
-      settings: { plan, answers, logs, checkReferences: true, skipOtherProblems: true, try: round },
+      ...{ backend, items, signal, count: total, revise: mayStop || hasOracle ? revise : undefined },
+      pace: round === "second" ? "alone" : mayStop ? "unqueued" : undefined,
+      settings: {
+        ...{ plan, logs: this.files, answers: this.keepsAnswers ? this.files : undefined, try: round },
+        ...{ checkReferences: true, skipOtherProblems: true, digestAnswers: true, stopAtFault: mayStop },
+        // A benchmark's repeats need them.
+        keepOracle: hasOracle && (this.keepsAnswers || command === "bench"),
+      },
       onOutcome: (outcome, itemsDone, sentAt) => {
         this.workload.oneProblem?.review(outcome.results);
         const rows = this.journal.appendResults(this.withEditsMarked(outcome.results, sentAt));
+        for (const result of failFast || hasOracle ? rows.map(fromRow) : []) {
+          stops.note(result);
+          if (result.extras?.oracleKept) oracleAnswers.note(result.instance);
+        }
         for (const instance of outcome.passedOver) {
+          // Its own solver may be one that was stopped.
+          if ([...stops.firstFailures.keys()].some((solver) => stops.isStopped(solver, instance))) continue;
           if (this.isNews(instance)) notePassedOver(this.otherProblems, instances[instance]);
         }
         for (const item of outcome.starved) starved.push(item);

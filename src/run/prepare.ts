@@ -3,19 +3,23 @@ import { resolve } from "node:path";
 import { SolvepoolError } from "../core/errors.ts";
 import { overridden, type Request } from "../core/options.ts";
 import { counted, listed } from "../core/words.ts";
-import type { Item, Plan } from "../engine/protocol.ts";
+import { type Item, oracleOf, type Plan } from "../engine/protocol.ts";
 import type { BestValues } from "../journal/format.ts";
 import type { WatchedPart } from "../plan/code-watch.ts";
 import { makePlan } from "../plan/plan.ts";
 import { labelAmong } from "../problems/index.ts";
 import { archiveWarnings, requireUnpackers } from "./archives.ts";
 import { type Discovery, discover } from "./discover/discover.ts";
-import { packagePaths, testGroupFinder } from "./discover/test-groups.ts";
+import { requireNoSources } from "./discover/stray-sources.ts";
+import { packagePaths, placesIn } from "./discover/test-groups.ts";
 import { OneProblem } from "./one-problem.ts";
+import { packageOfFiles } from "./problem-of-files.ts";
 
 export interface Workload extends Discovery {
   /** With its batch files read in. */
   request: Request;
+  /** See `RunStart`. */
+  settled: object | undefined;
   baseline: string | undefined;
   best: BestValues | undefined;
   plan: Plan;
@@ -43,6 +47,7 @@ async function withBatchFiles(given: Request): Promise<{ request: Request; origi
   // A baseline among the file's solvers means nothing once flags have replaced them.
   if (given.solvers?.length) settings.baseline = undefined;
   if (given.checker) settings.checkerCwd = undefined;
+  if (given.oracle) settings.oracleCwd = undefined;
   return { request: { ...overridden(settings as Request, given), paths }, origin };
 }
 
@@ -55,13 +60,16 @@ function noInstances(paths: string[], { passedOver, warnings }: Discovery): Solv
 export async function prepare(given: Request): Promise<Workload> {
   const { request, origin } = await withBatchFiles(given);
   const { cwd } = request;
+  const early =
+    request.problem === undefined && request.paths?.length ? discover(request.paths, request, true) : undefined;
+  if (early) await requireNoSources(request, early);
+  const recognised = early && packageOfFiles(request.paths ?? [], early, request);
+  request.problem ??= recognised;
   const blame = (key: string, cause: string): SolvepoolError =>
     new SolvepoolError(origin.has(key) ? `${origin.get(key)}: ${key}: ${cause}` : cause);
-  const { plan, problem, warnings, timingWarnings, sweepWarnings, watched } = await makePlan(
-    request,
-    ["default"],
+  const { plan, problem, warnings, timingWarnings, sweepWarnings, watched } = await makePlan(request, ["default"], {
     blame,
-  );
+  });
   const labels = [...new Set(plan.solvers.map(({ label }) => label))];
   const baseline = request.baseline && labelAmong(labels, request.baseline);
   if (baseline !== undefined && !labels.includes(baseline)) {
@@ -70,7 +78,9 @@ export async function prepare(given: Request): Promise<Workload> {
   const { packageFolder } = problem;
   const paths = packageFolder ? packagePaths(request.paths ?? [], cwd, packageFolder) : (request.paths ?? []);
   if (paths.length === 0) throw new SolvepoolError("name at least one file, folder, glob or batch file with instances");
-  const found = discover(paths, request, plan.problem.kind === "builtin");
+  const places = placesIn(problem);
+  const found = (!recognised && early) || discover(paths, request, plan.problem.kind === "builtin", places?.isHidden);
+  if (!early) await requireNoSources(request, found);
   const { instances, references } = found;
   found.warnings.push(...archiveWarnings(request, found));
   if (instances.length === 0) throw noInstances(paths, found);
@@ -82,12 +92,11 @@ export async function prepare(given: Request): Promise<Workload> {
   const mayMix = plan.problem.id === undefined && plan.solvers.some(({ kind }) => kind !== "builtin");
   const oneProblem = mayMix ? new OneProblem(instances, cwd) : undefined;
 
-  const testGroupOf = packageFolder && testGroupFinder(packageFolder);
   const itemFor = (instance: number): Item => {
     const source = instances[instance];
     const item: Item = { instance, source };
     if (references.size > 0) item.reference = references.get(source);
-    if (testGroupOf) item.testGroup = testGroupOf(resolve(cwd, source));
+    if (places) item.testGroup = places.testGroupOf(resolve(cwd, source));
     return item;
   };
   return {
@@ -99,9 +108,13 @@ export async function prepare(given: Request): Promise<Workload> {
       problem.scoringWarning ?? [],
       found.warnings,
       known?.warnings ?? [],
+      oracleOf(plan) && references.size >= instances.length
+        ? "every instance has a reference answer, so the oracle is not asked"
+        : [],
     ].flat(),
     best: known?.best,
     request,
+    settled: origin.size > 0 || recognised ? { ...request, paths: undefined, solvers: undefined } : undefined,
     baseline,
     plan,
     watched,

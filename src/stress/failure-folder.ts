@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { tryTo } from "../core/errors.ts";
-import { FAILURE_FILE, FORMAT_VERSION, RUN_FILE } from "../journal/format.ts";
+import { FAILURE_ANSWER_FILE, FAILURE_FILE, FORMAT_VERSION, RUN_FILE } from "../journal/format.ts";
 import { writeWhole } from "../journal/whole-file.ts";
 import { claimFolder, requireUnused } from "../run/folder.ts";
 
@@ -11,11 +11,17 @@ export function requireRoomForFailure(out: string): void {
   tryTo(`create the folder ${out}`, () => mkdirSync(out, { recursive: true }));
 }
 
-/** Returns the saved file. The run file beside it keeps later runs from taking it for an instance. */
-export function saveFailure(input: Uint8Array, out: string | undefined, seed: number): string {
+/** Returns the saved instance. The run file beside it keeps later runs from taking it for one of theirs. */
+export function saveFailure(
+  input: Uint8Array,
+  reference: Uint8Array | undefined,
+  out: string | undefined,
+  seed: number,
+): string {
   const { folder, unlock } = claimFolder(out, false);
   try {
     writeWhole(join(folder, FAILURE_FILE), input);
+    if (reference) writeWhole(join(folder, FAILURE_ANSWER_FILE), reference);
     writeWhole(
       join(folder, RUN_FILE),
       `${JSON.stringify({ format: FORMAT_VERSION, command: "stress", seed }, null, 2)}\n`,

@@ -2,15 +2,14 @@
 
 import type { Backend } from "../backends/backend.ts";
 import { runTrial, type Trial, type TrialDetails } from "../backends/trial.ts";
-import { range, sum } from "../core/lists.ts";
 import { unlessAborted } from "../core/promises.ts";
 import type { Result } from "../core/result.ts";
 import { counted } from "../core/words.ts";
 import type { ProblemParts } from "../engine/parts.ts";
-import type { Plan } from "../engine/protocol.ts";
-import { generateFrom } from "../engine/sources/read.ts";
-import { hunt, isCatch, type Tally } from "./hunt.ts";
-import { recipeAt, type Space } from "./recipes.ts";
+import type { Plan, Recipe } from "../engine/protocol.ts";
+import { generatorFailure } from "./generator-check.ts";
+import { type Find, hunt, huntShorter, isCatch, isGeneratorFault, isOracleFault, type Tally } from "./hunt.ts";
+import type { Space } from "./recipes.ts";
 import { shrink } from "./shrink.ts";
 
 const SHORT_LIMIT_MS = 250;
@@ -18,13 +17,26 @@ const SHORT_LIMIT_MS = 250;
 const LARGEST_SMALL = 30;
 const REPEATS = 4;
 const LEAST_SHRINK_MS = 5000;
+const SHORTER_HUNT_MS = 5000;
+const SHORTER_CHECKED = 3;
+const SLOW_ORACLE_MS = 200;
 
-export type Stop = "minimal" | "out of time" | "interrupted" | "no shrinker" | "not repeatable" | "only slow";
+export type Stop =
+  | "minimal"
+  | "shortest seen"
+  | "out of time"
+  | "interrupted"
+  | "no shrinker"
+  | "not repeatable"
+  | "only slow"
+  | "not the solver's";
 
 export interface Catch {
   found: Trial;
   best: Trial;
   steps: number;
+  /** Of `best`, where that is as it was generated. */
+  recipe?: Recipe;
   /** Why shrinking went no further. */
   stop: Stop;
 }
@@ -34,6 +46,8 @@ export interface Setting {
   plan: Plan;
   problem: ProblemParts;
   shrinks: boolean;
+  /** Whether to stop the growth of sizes where the oracle gets slow. */
+  sparesOracle: boolean;
   timeMs: number;
   signal: AbortSignal;
   onStatus(status: string): void;
@@ -44,40 +58,66 @@ export class Stress {
   /** A reference answer holds for this instance alone, not for what it is shrunk to. */
   private start: { input: Uint8Array; details: TrialDetails } | undefined;
   private shortLimitMs = SHORT_LIMIT_MS;
+  private quickestOracleMs = Number.POSITIVE_INFINITY;
 
   constructor(setting: Setting) {
     this.setting = setting;
   }
 
   async fromGenerated(space: Space, tally: Tally): Promise<Catch | undefined> {
-    const { backend, problem, timeMs, onStatus } = this.setting;
-    // The clock starts once the threads have their solvers loaded.
-    const first = {
-      plan: this.limitedTo(this.shortLimitMs),
-      items: [{ instance: 0, source: recipeAt(space, 0) }],
-      indivisible: true,
+    const { backend, plan, timeMs, sparesOracle, signal, onStatus } = this.setting;
+    // The clock starts once a thread has its solvers loaded.
+    let endsAt = Number.POSITIVE_INFINITY;
+    const hasTime = (): boolean => performance.now() < endsAt;
+    const onTried = ({ extras }: Result, { n }: Recipe): void => {
+      if (endsAt === Number.POSITIVE_INFINITY) endsAt = performance.now() + timeMs;
+      if (sparesOracle && extras?.oracleMs) this.spare(space, n, extras.oracleMs);
     };
-    await unlessAborted(Promise.all(range(backend.capacity / 2).map(() => backend.run(first))), this.setting.signal);
-    const signal = this.within(timeMs);
-    const onProgress = (): void => onStatus(`hunting: ${counted(sum(tally.sizes.values()), "instance")} tried`);
-    for (let from = 0; !signal.aborted; ) {
-      const result = await hunt({
-        backend,
-        plan: this.limitedTo(this.shortLimitMs),
-        space,
-        from,
-        tally,
-        signal,
-        onProgress,
-      });
-      if (!result) return undefined;
-      const input = await generateFrom(problem, recipeAt(space, result.instance));
-      const found = { input, result, answer: undefined };
+    const onProgress = (): void => onStatus(`hunting: ${counted(tally.instances, "instance")} tried`);
+    for (let from = 0; hasTime() && !signal.aborted; ) {
+      const limited = this.limitedTo(this.shortLimitMs);
+      const found = await hunt({ backend, plan: limited, space, from, tally, signal, hasTime, onTried, onProgress });
+      if (!found) return undefined;
+      const { result, recipe } = found;
+      if (plan.generator && isGeneratorFault(result))
+        throw generatorFailure(plan.generator, recipe, `${result.extras?.detail}`);
       const caught = result.verdict === "TLE" ? await this.pursueHang(found) : await this.pursue(found);
-      if (caught) return caught;
+      if (caught?.stop === "no shrinker" && plan.generator)
+        return this.shortestLike(
+          { ...caught.best, recipe, result: { ...caught.best.result, instance: result.instance } },
+          space,
+        );
+      if (caught) return { ...caught, recipe: caught.steps === 0 ? recipe : undefined };
       from = result.instance + 1;
     }
     return undefined;
+  }
+
+  /** An oracle that is slow at every size, as one that takes long to start, is no reason to keep sizes small. */
+  private spare({ sizes }: Space, n: number, oracleMs: number): void {
+    this.quickestOracleMs = Math.min(this.quickestOracleMs, oracleMs);
+    const isSlow = oracleMs > Math.max(SLOW_ORACLE_MS, 10 * this.quickestOracleMs);
+    if (isSlow) sizes.max = Math.max(Math.min(sizes.max, n - 1), sizes.min);
+  }
+
+  /** What a program generates cannot be shrunk, so the hunt goes on briefly for a shorter instance that fails alike. */
+  private async shortestLike(found: Find, space: Space): Promise<Catch> {
+    const { backend, signal, onStatus } = this.setting;
+    onStatus(`looking for a shorter instance than ${counted(found.input.length, "byte")}`);
+    const setting = { backend, plan: this.limitedTo(this.shortLimitMs), signal: this.within(SHORTER_HUNT_MS) };
+    const finds = await huntShorter(found, space, setting);
+    // Each check of a hang takes the full time limit.
+    for (const find of finds.slice(0, found.result.verdict === "TLE" ? 1 : SHORTER_CHECKED)) {
+      const best = await this.repeated(find);
+      if (best && !signal.aborted) return { found, best, steps: 0, recipe: find.recipe, stop: "shortest seen" };
+    }
+    return {
+      found,
+      best: found,
+      steps: 0,
+      recipe: found.recipe,
+      stop: signal.aborted ? "interrupted" : "shortest seen",
+    };
   }
 
   /** The file's first failure at the full limit, or all its results if there is none. */
@@ -107,7 +147,11 @@ export class Stress {
 
   private limitedTo(timeoutMs: number): Plan {
     const { plan } = this.setting;
-    return { ...plan, limits: { ...plan.limits, timeoutMs: Math.min(timeoutMs, plan.limits.timeoutMs) } };
+    return {
+      ...plan,
+      limits: { ...plan.limits, timeoutMs: Math.min(timeoutMs, plan.limits.timeoutMs) },
+      fullLimits: plan.limits,
+    };
   }
 
   private trialOf(input: Uint8Array, solver: number, plan: Plan): Promise<Trial | undefined> {
@@ -147,6 +191,7 @@ export class Stress {
   }
 
   private async pursue(first: Trial): Promise<Catch> {
+    if (isOracleFault(first.result)) return { found: first, best: first, steps: 0, stop: "not the solver's" };
     const found = await this.repeated(first);
     if (!found) return { found: first, best: first, steps: 0, stop: "not repeatable" };
     const tookMs = found.result.solveMs ?? ((found.result.n ?? 0) > LARGEST_SMALL ? Number.POSITIVE_INFINITY : 0);

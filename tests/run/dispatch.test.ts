@@ -63,9 +63,9 @@ test.each([
   expect(Math.max(...seen.sizes)).toBe(largest);
 });
 
-test("an item that was handed back and is no longer wanted is dropped", async () => {
+test("an item that is no longer wanted is dropped, even one that was handed back", async () => {
   const { backend, seen } = scripted({ capacity: 1, mostDone: 1 });
-  await feed(backend, 5, { stillWanted: ({ instance }) => instance !== 3 });
+  await feed(backend, 5, { revise: (item) => (item.instance === 3 ? undefined : item) });
   expect(seen.done).toEqual([0, 1, 2, 4]);
 });
 

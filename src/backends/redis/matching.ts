@@ -2,28 +2,35 @@
 import { VERSION } from "../../core/build.generated.ts";
 import { OPTIONS } from "../../core/option-table.ts";
 import { flagOf, type Limits } from "../../core/options.ts";
-import type { Patterns, Plan, ProblemSpec, SolverSpec } from "../../engine/protocol.ts";
+import { oracleOf, type Patterns, type Plan, type ProblemSpec, type SolverSpec } from "../../engine/protocol.ts";
 import { isBuiltinId } from "../../problems/index.ts";
 import type { Needs } from "./messages.ts";
 
-export function describePlan({ problem, checker, solvers, patterns, decompress }: Plan): Needs {
+type Solver = Needs["solvers"][number];
+
+function describeSolver(solver: SolverSpec): Solver {
+  const { label, fingerprint, seed } = solver;
+  const settings = solver.kind === "program" ? solver.settings : undefined;
+  return { label, fingerprint, builtin: solver.kind === "builtin", settings, seed };
+}
+
+export function describePlan(plan: Plan): Needs {
+  const { problem, checker, solvers, patterns, decompress, tokens } = plan;
+  const oracle = oracleOf(plan);
   return {
     version: VERSION,
     problem: { kind: problem.kind, id: problem.id, fingerprint: problem.fingerprint },
     checker: checker && { label: checker.protocol, fingerprint: checker.fingerprint },
-    solvers: solvers.map((solver) => ({
-      label: solver.label,
-      fingerprint: solver.fingerprint,
-      builtin: solver.kind === "builtin",
-      settings: solver.kind === "program" ? solver.settings : undefined,
-      seed: solver.seed,
-    })),
-    patterns,
-    decompress,
+    solvers: solvers.map(describeSolver),
+    oracle: oracle && describeSolver(oracle),
+    ...{ tokens, patterns, decompress },
   };
 }
 
-type Solver = Needs["solvers"][number];
+/** A problem's own solvers are offered without being named, and can be oracles too. */
+function allOf({ solvers, oracle }: Needs): Solver[] {
+  return oracle ? [...solvers, oracle] : solvers;
+}
 
 /** A built-in's fingerprint holds its name, so a run may label it as it likes. */
 function keyOf({ builtin, fingerprint, label }: Solver): string {
@@ -78,10 +85,12 @@ export function mismatchOf(offers: Needs, needs: Needs): string | undefined {
   if (checker && offers.checker?.label !== checker.label)
     return `was not started with the run's ${checker.label} checker`;
   if (checker && offers.checker?.fingerprint !== checker.fingerprint) return differs("the checker");
+  const { oracle } = needs;
+  if (oracle && !allOf(offers).some(({ fingerprint }) => fingerprint === oracle.fingerprint))
+    return offers.oracle?.label === oracle.label ? differs("the oracle") : `was not started with the run's --oracle`;
   const offered = new Set(offers.solvers.map(keyOf));
   const missing = needs.solvers.find((need) => !offered.has(keyOf(need)));
-  if (!missing)
-    return unknownFileName(offers.solvers, needs.solvers) ?? unknownPattern(offers.patterns, needs.patterns);
+  if (!missing) return unknownFileName(allOf(offers), allOf(needs)) ?? unknownPattern(offers.patterns, needs.patterns);
   const namesake = offers.solvers.some(({ label }) => label === missing.label);
   return namesake ? differs(`the solver ${missing.label}`) : `was not started with the solver ${missing.label}`;
 }
@@ -96,16 +105,18 @@ function problemFor(own: ProblemSpec, needed: Needs["problem"]): ProblemSpec {
 /** The plan for needs that have no mismatch, made of the worker's own parts. */
 export function planFor(offered: Plan, needs: Needs, limits: Limits): Plan {
   const offers = new Map(describePlan(offered).solvers.map((offer, index) => [keyOf(offer), offered.solvers[index]]));
+  const asNeeded = (own: SolverSpec, { seed, settings }: Solver): SolverSpec =>
+    own.kind === "program" ? { ...own, seed, settings } : { ...own, seed };
+  const oracle = [oracleOf(offered), ...offered.solvers].find((own) => own?.fingerprint === needs.oracle?.fingerprint);
   return {
     ...offered,
     limits,
+    oracle: oracle && needs.oracle && { ...asNeeded(oracle, needs.oracle), params: undefined },
+    tokens: needs.tokens,
     patterns: needs.patterns,
     decompress: needs.decompress,
     problem: problemFor(offered.problem, needs.problem),
     checker: needs.checker && offered.checker,
-    solvers: needs.solvers.map((need) => {
-      const own = { ...(offers.get(keyOf(need)) as SolverSpec), seed: need.seed };
-      return own.kind === "program" ? { ...own, settings: need.settings } : own;
-    }),
+    solvers: needs.solvers.map((need) => asNeeded(offers.get(keyOf(need)) as SolverSpec, need)),
   };
 }

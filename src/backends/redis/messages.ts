@@ -1,7 +1,7 @@
 // What travels through Redis. Both sides validate all of it, and none of it is code, a command or a path.
 import { z } from "zod";
 import { isFileName } from "../../core/option-values.ts";
-import { LIMIT_NAMES, type ProgramSettings } from "../../core/options.ts";
+import { LIMIT_NAMES, type ProgramSettings, type TokenOptions } from "../../core/options.ts";
 import type { StoredExtras } from "../../core/result.ts";
 import { LARGEST_PICTURE, VERDICTS } from "../../core/verdict.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
@@ -30,20 +30,22 @@ const programSettingsSchema = z.strictObject({
   graceMs: z.number().positive().optional(),
 } satisfies ShapeOf<ProgramSettings>);
 
+const solverSchema = named.extend({
+  builtin: z.boolean(),
+  settings: programSettingsSchema.optional(),
+  seed: z.int().positive().optional(),
+});
+
 /** What a run needs of a worker. */
 const needsSchema = z.object({
   version: name,
   problem: z.object({ kind: z.enum(["builtin", "module", "generic"]), id: name.optional(), fingerprint: name }),
   checker: named.optional(),
-  solvers: z
-    .array(
-      named.extend({
-        builtin: z.boolean(),
-        settings: programSettingsSchema.optional(),
-        seed: z.int().positive().optional(),
-      }),
-    )
-    .min(1),
+  solvers: z.array(solverSchema).min(1),
+  oracle: solverSchema.optional(),
+  tokens: z
+    .strictObject({ tolerance: amount.optional(), ignoreCase: flag, matchLines: flag } satisfies ShapeOf<TokenOptions>)
+    .optional(),
   patterns: z
     .strictObject({
       result: name.optional(),
@@ -71,6 +73,9 @@ const settingsSchema = z.strictObject({
   skipOtherProblems: flag,
   indivisible: flag,
   try: z.enum(["first", "second"]).optional(),
+  stopAtFault: flag,
+  keepOracle: flag,
+  digestAnswers: flag,
   generation: name.optional(),
   probeSpeed: flag,
 } satisfies ShapeOf<Settings>);
@@ -92,6 +97,7 @@ export const orderSchema = envelopeSchema
           name: fileName,
           reference: index.optional(),
           referenceName: fileName,
+          fromOracle: flag,
           testGroup: name.optional(),
           solvers: z.array(index).optional(),
           calls: z.int().min(1).max(1000).optional(),
@@ -132,6 +138,9 @@ const extrasSchema = z.strictObject({
   reference: z.enum(["ok", "bad"]).optional(),
   referenceStamp: name.optional(),
   referenceMissing: z.literal(true).optional(),
+  oracleKept: z.literal(true).optional(),
+  oracleMs: amount.optional(),
+  answerDigest: z.int().optional(),
   secondTry: z.literal(true).optional(),
   starved: z.literal(true).optional(),
 } satisfies ShapeOf<Omit<StoredExtras, "host" | "logged" | "edited">>);
@@ -162,8 +171,8 @@ const handedBackSchema = z.array(z.object({ instance: index, solvers: z.array(in
 const doneSchema = replyBase.extend({
   outcome: z.literal("done"),
   rows: z.array(rowSchema),
-  /** The row that each of `contents` belongs to, and what it is. */
-  files: z.array(z.tuple([index, z.enum(["answer", ...LOG_STREAMS])])),
+  /** The row that each of `contents` belongs to, or for the oracle's answer the instance, and what it is. */
+  files: z.array(z.tuple([index, z.enum(["answer", "oracle", ...LOG_STREAMS])])),
   contents: packedSchema,
   passedOver: z.array(index),
   rest: handedBackSchema,

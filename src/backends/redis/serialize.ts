@@ -5,7 +5,7 @@ import { getOrAdd } from "../../core/lists.ts";
 import { encodeResults, fromRow } from "../../core/result.ts";
 import { MIB } from "../../core/units.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
-import type { Content, Item, Plan } from "../../engine/protocol.ts";
+import { type Content, type Item, oracleOf, type Plan, type SolverSpec } from "../../engine/protocol.ts";
 import { below, readContent } from "../../engine/sources/file.ts";
 import { TaskFiles } from "../../engine/task-files.ts";
 import type { ChunkReply, ChunkRequest } from "../backend.ts";
@@ -30,9 +30,9 @@ export async function packChunk(chunk: ChunkRequest): Promise<OrderBody> {
       bytes += "bytes" in content ? content.bytes.length : 0;
       return contents.push(content) - 1;
     });
-  const hasPrograms = plan.solvers.some(({ kind }) => kind === "program");
+  const hasPrograms = [...plan.solvers, oracleOf(plan)].some((solver) => solver?.kind === "program");
   const items: Order["items"] = [];
-  for (const { instance, source, reference, testGroup, solvers, calls } of given) {
+  for (const { instance, source, reference, fromOracle, testGroup, solvers, calls } of given) {
     if (bytes > CHUNK_BYTES && !settings.indivisible) break;
     items.push({
       instance,
@@ -40,6 +40,7 @@ export async function packChunk(chunk: ChunkRequest): Promise<OrderBody> {
       name: hasPrograms || plan.decompress ? basename(source as string) : undefined,
       reference: reference === undefined ? undefined : indexOf(reference),
       referenceName: plan.decompress && typeof reference === "string" ? basename(reference) : undefined,
+      fromOracle,
       testGroup,
       solvers,
       calls,
@@ -86,7 +87,8 @@ export async function packOutcome(reply: ChunkReply): Promise<DoneBody> {
   const files = [
     ...answers.map((bytes, row) => ({ row, kind: "answer" as const, bytes })),
     ...logs.flatMap((log, row) => LOG_STREAMS.map((kind) => ({ row, kind, bytes: log?.[kind] }))),
-  ].filter(({ kind, bytes }) => bytes && (kind === "answer" || bytes.length > 0));
+    ...reply.oracleAnswers.map(([row, bytes]) => ({ row, kind: "oracle" as const, bytes })),
+  ].filter(({ kind, bytes }) => bytes && (kind === "answer" || kind === "oracle" || bytes.length > 0));
   const [rest, starved] = [reply.rest, reply.starved].map((items) =>
     items.map(({ instance, solvers }) => ({ instance, solvers })),
   );
@@ -119,6 +121,10 @@ export async function unpackOutcome(done: Done, chunk: ChunkRequest, sent: numbe
     const files = new TaskFiles(plan.cwd, folder);
     for (const [index, bytes] of (await unpack(done.contents)).entries()) {
       const [row, kind] = done.files[index];
+      if (kind === "oracle") {
+        files.keepOracleAnswer(itemOf(row).source as string, oracleOf(plan) as SolverSpec, bytes);
+        continue;
+      }
       const result = results[row];
       const [answer, logs] = kind === "answer" ? [bytes] : [undefined, { [kind]: bytes }];
       files.keep(result, itemOf(result.instance).source as string, plan.solvers[result.solver], answer, logs);
@@ -130,6 +136,8 @@ export async function unpackOutcome(done: Done, chunk: ChunkRequest, sent: numbe
     results: encodeResults(results),
     answers: [],
     logs: [],
+    oracleAnswers: [],
+    evidence: [],
     passedOver: done.passedOver.filter((instance) => items.has(instance)),
     rest: [...handedBack(done.rest), ...chunk.items.slice(sent)],
     starved: handedBack(done.starved),

@@ -7,8 +7,8 @@ export interface Protocol {
   /** Exit codes. Any other is the checker's own failure. */
   accepts: number;
   rejects: number[] | "all others";
-  /** In the feedback folder. Where it is empty, the reason is on stderr. */
-  messageFile?: string;
+  /** In the feedback folder. Where the first is empty, what the checker printed counts too. */
+  messageFiles?: string[];
   /** Where a score is: in that file of the feedback folder, in testlib's words, or printed, as it then must be. */
   scoreFile?: string;
   scores?: "points" | "printed";
@@ -20,7 +20,7 @@ export const PROTOCOLS = {
     stdin: "output",
     accepts: 42,
     rejects: [43],
-    messageFile: "judgemessage.txt",
+    messageFiles: ["judgemessage.txt", "judgeerror.txt", "teammessage.txt"],
     scoreFile: "score.txt",
   },
   testlib: { operands: ["input", "output", "reference"], accepts: 0, rejects: [1, 2, 4, 8], scores: "points" },

@@ -1,83 +1,141 @@
-// Compares an answer with the reference answer, token by token, with the options of Kattis's default validator.
-import { asBuffer, decodeSavedText, sameBytes } from "../../core/bytes.ts";
-import { SolvepoolError } from "../../core/errors.ts";
-import { isDecimal } from "../../core/numbers.ts";
-import { ACCEPTED, type Judgement, wrongAnswer } from "../../core/verdict.ts";
+// Compares an answer with the reference answer, token by token.
+import { asBuffer, decodeSavedText, lineNumberAt, NEWLINE, SPACE, sameBytes } from "../../core/bytes.ts";
+import type { TokenOptions } from "../../core/options.ts";
+import { ACCEPTED, acceptedWith, type Judgement, wrongAnswer } from "../../core/verdict.ts";
 import { quoted } from "../../core/words.ts";
 import type { Checker } from "../parts.ts";
+import { flagThatForgives, matches, type TokenRules, tokenRulesOf } from "./token-rules.ts";
 
-export interface TokenRules {
-  caseSensitive: boolean;
-  spaceSensitive?: boolean;
-  absoluteTolerance?: number;
-  relativeTolerance?: number;
-}
+/** Longer tokens match only if they are the same. */
+const LONGEST_TEXT = 2 ** 28;
 
-export function parseKattisFlags(flags: string[]): TokenRules {
-  const rules: TokenRules = { caseSensitive: false };
-  for (let at = 0; at < flags.length; at++) {
-    const flag = flags[at];
-    const tolerance = /^float_(?:(absolute|relative)_)?tolerance$/.exec(flag);
-    if (flag === "case_sensitive") rules.caseSensitive = true;
-    else if (flag === "space_change_sensitive") rules.spaceSensitive = true;
-    else if (!tolerance) throw new SolvepoolError(`the default validator has no flag ${quoted(flag)}`);
-    else if (!isDecimal(flags[++at] ?? "")) throw new SolvepoolError(`${flag} must be followed by a number`);
-    else {
-      if (tolerance[1] !== "relative") rules.absoluteTolerance = Number(flags[at]);
-      if (tolerance[1] !== "absolute") rules.relativeTolerance = Number(flags[at]);
-    }
+const isBlank = (byte: number): boolean => byte === SPACE || (byte >= 9 && byte <= 13);
+
+/** A token, which is empty at the end of the text, and the blanks before it. */
+export class Token {
+  readonly bytes: Buffer;
+  blanksStart = 0;
+  lineBreaks = 0;
+  start = 0;
+  end = 0;
+
+  constructor(bytes: Buffer) {
+    this.bytes = bytes;
   }
-  return rules;
-}
 
-const foldAscii = (token: string): string => token.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
-
-function matches(given: string, wanted: string, rules: TokenRules): boolean {
-  if (given === wanted) return true;
-  const { absoluteTolerance, relativeTolerance } = rules;
-  if ((absoluteTolerance ?? relativeTolerance) !== undefined && isDecimal(wanted) && isDecimal(given)) {
-    const error = Math.abs(Number(given) - Number(wanted));
-    const allowed = Math.max(absoluteTolerance ?? 0, (relativeTolerance ?? 0) * Math.abs(Number(wanted)));
-    return Number.isFinite(error) && error <= allowed;
+  get isEnd(): boolean {
+    return this.start === this.end;
   }
-  return !rules.caseSensitive && foldAscii(given) === foldAscii(wanted);
+
+  get text(): string {
+    return this.bytes.toString("latin1", this.start, this.end);
+  }
+
+  get blanks(): Buffer {
+    return this.bytes.subarray(this.blanksStart, this.start);
+  }
+
+  advance(): void {
+    const { bytes } = this;
+    let at = this.end;
+    this.blanksStart = at;
+    this.lineBreaks = 0;
+    for (; at < bytes.length && isBlank(bytes[at]); at++) if (bytes[at] === NEWLINE) this.lineBreaks++;
+    this.start = at;
+    while (at < bytes.length && !isBlank(bytes[at])) at++;
+    this.end = at;
+  }
+
+  /** How many bytes the two begin with in common. */
+  sharedWith(other: Token): number {
+    const most = Math.min(this.end - this.start, other.end - other.start);
+    let shared = 0;
+    while (shared < most && this.bytes[this.start + shared] === other.bytes[other.start + shared]) shared++;
+    return shared;
+  }
 }
 
-/** A character for each byte, so that bytes which are no valid text still differ. A marked encoding is forgiven. */
-function asCharacters(bytes: Uint8Array): string {
-  const marked = /^(efbbbf|fffe|feff)/.test(asBuffer(bytes).toString("hex", 0, 3));
-  return (marked ? Buffer.from(decodeSavedText(bytes)) : asBuffer(bytes)).toString("latin1");
+export interface Difference {
+  in: "token" | "blanks" | "line breaks";
+  /** The number of the token. */
+  count: number;
+  given: Token;
+  wanted: Token;
 }
 
-const shown = (token: string): string => quoted(Buffer.from(token.slice(0, 200), "latin1").toString());
+const isMarked = (bytes: Uint8Array): boolean => /^(efbbbf|fffe|feff)/.test(asBuffer(bytes).toString("hex", 0, 3));
+
+/** As UTF-8, where a byte-order mark gives its encoding. */
+export function unmarked(bytes: Uint8Array): Buffer {
+  return isMarked(bytes) ? Buffer.from(decodeSavedText(bytes)) : asBuffer(bytes);
+}
+
+function areAlike(given: Token, wanted: Token, rules: TokenRules): boolean {
+  const [length, otherLength] = [given.end - given.start, wanted.end - wanted.start];
+  if (length === otherLength && given.sharedWith(wanted) === length) return true;
+  return Math.max(length, otherLength) < LONGEST_TEXT && matches(given.text, wanted.text, rules);
+}
+
+export function firstDifference(output: Uint8Array, reference: Uint8Array, rules: TokenRules): Difference | undefined {
+  if (sameBytes(output, reference)) return undefined;
+  const given = new Token(rules.isKattis ? asBuffer(output) : unmarked(output));
+  const wanted = new Token(unmarked(reference));
+  for (let count = 1; ; count++) {
+    given.advance();
+    wanted.advance();
+    if (!areAlike(given, wanted, rules)) return { in: "token", count, given, wanted };
+    if (rules.spaceSensitive && !sameBytes(given.blanks, wanted.blanks)) return { in: "blanks", count, given, wanted };
+    if (given.isEnd) return undefined;
+    if (rules.matchLines && given.lineBreaks !== wanted.lineBreaks) return { in: "line breaks", count, given, wanted };
+  }
+}
+
+const head = ({ bytes, start, end }: Token): Buffer => bytes.subarray(start, Math.min(end, start + 200));
+const shown = (bytes: Buffer): string => quoted(bytes.toString("utf8", 0, 200));
+
+function reasonOf({ in: place, count, given, wanted }: Difference, rules: TokenRules): string {
+  const lineOf = ({ bytes, start }: Token): number => lineNumberAt(bytes, start);
+  if (place === "line breaks") {
+    return `token ${count}, ${shown(head(given))}, is on line ${lineOf(given)}, should be on line ${lineOf(wanted)}`;
+  }
+  if (place === "blanks") {
+    const where = given.isEnd ? "at the end" : `before token ${count}, on line ${lineOf(given)},`;
+    return `the white space ${where} is ${shown(given.blanks)}, should be ${shown(wanted.blanks)}`;
+  }
+  if (given.isEnd) return `the answer ends before token ${count}, ${shown(head(wanted))}`;
+  if (isMarked(given.bytes)) return "the answer starts with a byte-order mark, which Kattis does not skip";
+  const expected = wanted.isEnd ? "but the answer should have ended" : `should be ${shown(head(wanted))}`;
+  const isShort = Math.max(given.end - given.start, wanted.end - wanted.start) < 200;
+  const flag = isShort && flagThatForgives(given.text, wanted.text, rules);
+  return `token ${count}, on line ${lineOf(given)}, is ${shown(head(given))}, ${expected}${flag ? `; see ${flag}` : ""}`;
+}
 
 export function compareTokens(output: Uint8Array, reference: Uint8Array, rules: TokenRules): Judgement {
-  if (sameBytes(output, reference)) return ACCEPTED;
-  const pattern = rules.spaceSensitive ? /[^ \t-\r]+|[ \t-\r]+/g : /[^ \t-\r]+/g;
-  const text = asCharacters(output);
-  const [givenTokens, wantedTokens] = [text.matchAll(pattern), asCharacters(reference).matchAll(pattern)];
-  for (let count = 1; ; count++) {
-    const [given, wanted] = [givenTokens.next().value, wantedTokens.next().value];
-    if (!given) return wanted ? wrongAnswer(`the answer ends before token ${count}, ${shown(wanted[0])}`) : ACCEPTED;
-    if (wanted && matches(given[0], wanted[0], rules)) continue;
-    let line = 1;
-    for (let at = text.indexOf("\n"); at >= 0 && at < given.index; at = text.indexOf("\n", at + 1)) line++;
-    const expected = wanted ? `should be ${shown(wanted[0])}` : "but the answer should have ended";
-    return wrongAnswer(`token ${count}, on line ${line}, is ${shown(given[0])}, ${expected}`);
+  const difference = firstDifference(output, reference, rules);
+  if (difference) return wrongAnswer(reasonOf(difference, rules));
+  return rules.isKattis && isMarked(reference)
+    ? acceptedWith("the reference answer has a byte-order mark, which the package format forbids")
+    : ACCEPTED;
+}
+
+/** Equal for answers with the same tokens, to tell whether solvers agree where nothing else checks them. */
+export function digestOfTokens(answer: Uint8Array, { ignoreCase }: TokenOptions = {}): number {
+  const token = new Token(unmarked(answer));
+  let hash = 0x811c9dc5;
+  for (token.advance(); !token.isEnd; token.advance()) {
+    for (let at = token.start; at < token.end; at++) {
+      const byte = token.bytes[at];
+      hash = Math.imul(hash ^ (ignoreCase && byte >= 65 && byte <= 90 ? byte + 32 : byte), 0x01000193);
+    }
+    hash = Math.imul(hash ^ SPACE, 0x01000193);
   }
+  return hash;
 }
 
-/** The flags under "" are the package's own. */
-export function flagsOfGroup(kattisFlags: Record<string, string[]>, testGroup = ""): string[] {
-  return kattisFlags[Object.hasOwn(kattisFlags, testGroup) ? testGroup : ""];
-}
-
-export function tokenChecker(kattisFlags?: Record<string, string[]>): Checker {
+export function tokenChecker(kattisFlags?: Record<string, string[]>, options?: TokenOptions): Checker {
   return {
     reference: "required",
-    check(_instance, answer, { reference, testGroup }) {
-      const rules = kattisFlags ? parseKattisFlags(flagsOfGroup(kattisFlags, testGroup)) : { caseSensitive: true };
-      return compareTokens(answer, reference as Uint8Array, rules);
-    },
+    check: (_instance, answer, { reference, testGroup }) =>
+      compareTokens(answer, reference as Uint8Array, tokenRulesOf(kattisFlags, testGroup, options)),
   };
 }

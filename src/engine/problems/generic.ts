@@ -3,9 +3,9 @@ import { tokenChecker } from "../checkers/tokens.ts";
 import type { ProblemParts } from "../parts.ts";
 
 /** A problem of which nothing is known: instances reach the solver untouched. */
-export function genericParts(id: string, kattisFlags?: Record<string, string[]>): ProblemParts {
+export function genericParts(id: string): ProblemParts {
   return {
     validator: (input) => ({ problem: id, input, n: sizeOfInstance(input), inBounds: undefined }),
-    checker: tokenChecker(kattisFlags),
+    checker: tokenChecker(),
   };
 }

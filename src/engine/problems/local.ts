@@ -51,7 +51,7 @@ export function localParts(problem: Problem): ProblemParts {
     validator: (bytes) => validateAs(problem, bytes),
     checker: checkerOf(problem),
     defaultSolver: solve && localSolver(solve),
-    generator: (recipe) => generateAs(problem, recipe),
+    generator: { generate: (recipe) => ({ bytes: generateAs(problem, recipe) }) },
     shrinker: problem.shrink,
   };
 }

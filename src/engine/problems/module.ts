@@ -28,10 +28,12 @@ export function moduleParts(spec: ProblemSpec & { kind: "module" }, cwd: string)
     },
     checker: hasChecker ? checker : tokenChecker(),
     defaultSolver: hostedSolver(host),
-    async generator(recipe) {
-      const { failure, blobs } = await host.call("generate", recipe, [], { limits: limitsOf({ timeoutMs: 60_000 }) });
-      if (failure) throw new SolvepoolError(`${path}: the generator failed: ${failure.detail}`);
-      return blobs[0];
+    generator: {
+      async generate(recipe) {
+        const { failure, blobs } = await host.call("generate", recipe, [], { limits: limitsOf({ timeoutMs: 60_000 }) });
+        if (failure) throw new SolvepoolError(`${path}: the generator failed: ${failure.detail}`);
+        return { bytes: blobs[0] };
+      },
     },
     async *shrinker(input) {
       for (let operands = [input]; ; operands = []) {

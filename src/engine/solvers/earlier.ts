@@ -64,13 +64,14 @@ export function findingOf({ verdict, extras = {} }: Result): Finding {
 
 /** The new result, with what stays true of the run that it is about. */
 export function withFilesOf({ result: before, stands }: Earlier, result: Result): Result {
-  const { logged, host, secondTry, starved, referenceMissing } = before.extras ?? {};
+  const { logged, host, secondTry, starved, referenceMissing, oracleMs, oracleKept, answerDigest } =
+    before.extras ?? {};
   const kept = Object.entries({
     logged,
     host,
     secondTry,
     starved,
-    referenceMissing: stands ? referenceMissing : undefined,
+    ...(stands && { referenceMissing, oracleMs, oracleKept, answerDigest }),
   });
   const extras = { ...result.extras, ...Object.fromEntries(kept.filter(([, value]) => value !== undefined)) };
   return { ...result, answered: before.answered, extras: Object.keys(extras).length > 0 ? extras : undefined };

@@ -21,21 +21,40 @@ function readStored(source: string | Content, { cwd, inputBytes }: Plan, memory?
   return readContent(cwd === workingFolder() ? source : below(cwd, source), inputBytes, memory);
 }
 
-export async function generateFrom({ generator }: ProblemParts, recipe: Recipe): Promise<Uint8Array> {
+async function generate({ generator }: ProblemParts, recipe: Recipe, startBy?: number): Promise<Content | undefined> {
   if (!generator) throw new SolvepoolError("the problem has no generator");
-  return generator(recipe);
+  const content = await generator.generate(recipe, startBy);
+  const isTooLong =
+    content && "bytes" in content && content.bytes.length > (recipe.mostBytes ?? Number.POSITIVE_INFINITY);
+  return isTooLong ? { refusal: "it is longer than was asked for" } : content;
 }
 
-/** `name` is the file's, where the source is not its path. */
+export async function generateFrom(problem: ProblemParts, recipe: Recipe): Promise<Uint8Array> {
+  const content = (await generate(problem, recipe)) as Content;
+  if ("bytes" in content) return content.bytes;
+  throw new SolvepoolError(content.refusal);
+}
+
+export const isRecipe = (source: Item["source"]): source is Recipe => typeof source !== "string" && "family" in source;
+
+/** `name` is the file's, where the source is not its path. Undefined where a generator's turn came after `startBy`. */
 export function readSource(
   source: Item["source"],
   name: string | undefined,
   plan: Plan,
   problem: ProblemParts,
   memory: ReusedBuffer,
+  startBy?: number,
+): Awaitable<Content | undefined> {
+  return isRecipe(source) ? generate(problem, source, startBy) : readFile(source, name, plan, memory);
+}
+
+export function readFile(
+  source: string | Content,
+  name: string | undefined,
+  plan: Plan,
+  memory?: ReusedBuffer,
 ): Awaitable<Content> {
-  if (typeof source !== "string" && "family" in source)
-    return generateFrom(problem, source).then((bytes) => ({ bytes }));
   const content = readStored(source, plan, memory);
   const suffix = plan.decompress && archiveSuffixOf(typeof source === "string" ? source : (name ?? ""));
   if (!suffix) return content;

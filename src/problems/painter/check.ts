@@ -1,5 +1,5 @@
 // The checker paints the strokes on an empty floor, square by square, and compares.
-import { DOT, NEWLINE } from "../../core/bytes.ts";
+import { DOT, decodeSavedText, NEWLINE } from "../../core/bytes.ts";
 import { range } from "../../core/lists.ts";
 import { ACCEPTED, type Cell, type Judgement, wrongAnswer } from "../../core/verdict.ts";
 import { counted, quoted } from "../../core/words.ts";
@@ -9,6 +9,8 @@ import { drawGrid } from "../picture.ts";
 
 const [BLACK, WHITE, FIRST_ROW, FIRST_COLUMN] = Buffer.from("SV1A");
 const COLOUR_NAMES: Record<number, string> = { [BLACK]: "black", [WHITE]: "white", [DOT]: "unpainted" };
+
+export const IDLE = "changes nothing";
 
 /** Laid out as the instance's text, so that one loop compares them. */
 const FLOOR = new Uint8Array(90);
@@ -64,7 +66,7 @@ function judgeStrokes(input: Uint8Array, answer: Uint8Array, strokes: number): J
   }
   const mismatch = compareFloor(input, floor, n);
   if (mismatch || idle < 0) return mismatch ?? ACCEPTED;
-  return { verdict: "AC", detail: `stroke ${idle + 1} changes nothing (${lineName(answer[idle])})` };
+  return { verdict: "AC", detail: `stroke ${idle + 1} ${IDLE} (${lineName(answer[idle])})` };
 }
 
 export function checkPainter(input: Uint8Array, output: Uint8Array): Judgement {
@@ -73,7 +75,9 @@ export function checkPainter(input: Uint8Array, output: Uint8Array): Judgement {
     const judgement = judgeStrokes(input, output, strokes);
     if (judgement.verdict === "AC") return judgement;
   }
-  const lines = answerLines(output, 2);
+  // The contest's judge reads two words, whatever parts them.
+  const words = decodeSavedText(output).trim().split(/\s+/, 3);
+  const lines = words.length === 2 ? words : answerLines(output, 2);
   if (lines.length === 1) return wrongAnswer("the answer has one line, needs two: the strokes and their colours");
   if (lines.length > 2) return wrongAnswer("the answer has more than two lines");
   const [names = "", colours = ""] = lines;

@@ -60,6 +60,7 @@ class Search {
   readonly folders: string[] = [];
   private readonly cwd: string;
   private readonly builtin: boolean;
+  private readonly isHidden: ((path: string) => boolean) | undefined;
   private readonly decompress: boolean;
   private readonly include: Matcher | undefined;
   private readonly exclude: Matcher | undefined;
@@ -73,9 +74,14 @@ class Search {
   private readonly answers: string[] = [];
   private lastPrefix: string | undefined;
 
-  constructor({ cwd, include, exclude, decompress = false }: Request, builtin: boolean) {
+  constructor(
+    { cwd, include, exclude, decompress = false }: Request,
+    builtin: boolean,
+    isHidden?: (path: string) => boolean,
+  ) {
     this.cwd = cwd;
     this.builtin = builtin;
+    this.isHidden = isHidden;
     this.decompress = decompress;
     this.include = matcherOf(include, decompress);
     this.exclude = matcherOf(exclude, decompress);
@@ -145,10 +151,11 @@ class Search {
     const plain = this.decompress ? innerName(name) : name;
     const counts = this.include
       ? this.include(name, inner, path)
-      : wanted ||
-        hasInstanceExtension(plain) ||
-        (hasPlainExtension(plain) &&
-          (reference !== undefined || plain !== name || startsLikeInstance(this.cwd, path, this.builtin)));
+      : !this.isHidden?.(resolve(this.cwd, path)) &&
+        (wanted ||
+          hasInstanceExtension(plain) ||
+          (hasPlainExtension(plain) &&
+            (reference !== undefined || plain !== name || startsLikeInstance(this.cwd, path, this.builtin))));
     if (counts && !this.exclude?.(name, inner, path)) this.take(prefix, name, reference);
     else {
       notePassedOver(this.found.passedOver, path);
@@ -241,8 +248,14 @@ function withoutRepeats(cwd: string, paths: string[]): string[] {
   return [...firstByIdentity.values()];
 }
 
-export function discover(paths: string[], request: Request, builtin: boolean): Discovery {
-  const search = new Search(request, builtin);
+/** `isHidden` is the problem's own rule for what is no instance. It gets an absolute path. */
+export function discover(
+  paths: string[],
+  request: Request,
+  builtin: boolean,
+  isHidden?: (path: string) => boolean,
+): Discovery {
+  const search = new Search(request, builtin, isHidden);
   const { found } = search;
   const orderly = search.search(paths);
   if (!orderly) found.instances = withoutRepeats(request.cwd, found.instances).sort(naturalOrder);

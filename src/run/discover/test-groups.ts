@@ -1,7 +1,10 @@
 // Where files stand in a Kattis package, through whichever links they and the package are named.
 import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, posix, relative, resolve, sep } from "node:path";
+import { innerName } from "../../core/archives.ts";
 import { getOrAdd } from "../../core/lists.ts";
+import { kattisFlagsOf } from "../../engine/protocol.ts";
+import type { ChosenProblem } from "../../plan/chosen-problem.ts";
 
 const real = (path: string): string => (existsSync(path) ? realpathSync.native(path) : path);
 
@@ -18,7 +21,7 @@ export function packagePaths(paths: string[], cwd: string, packageFolder: string
 }
 
 /** From an instance's absolute path to its group, such as `secret/small`. A file outside the package has none. */
-export function testGroupFinder(packageFolder: string): (path: string) => string | undefined {
+function testGroupFinder(packageFolder: string): (path: string) => string | undefined {
   const data = real(join(packageFolder, "data"));
   const known = new Map<string, string[] | null>();
   const stepsTo = (folder: string): string[] | null =>
@@ -30,4 +33,23 @@ export function testGroupFinder(packageFolder: string): (path: string) => string
       return target.startsWith(data + sep) ? target.slice(data.length).split(sep).filter(Boolean) : null;
     });
   return (path) => (stepsTo(dirname(path)) ?? stepsTo(dirname(real(path))))?.join("/");
+}
+
+/** Both take absolute paths. */
+export interface PackagePlaces {
+  /** Whose flags apply: the test's own, or else its group's. */
+  testGroupOf(path: string): string | undefined;
+  /** Whether it is in the package's data, and yet no test. */
+  isHidden(path: string): boolean;
+}
+
+export function placesIn({ spec, packageFolder, isTest }: ChosenProblem): PackagePlaces | undefined {
+  if (packageFolder === undefined) return undefined;
+  const groupOf = testGroupFinder(packageFolder);
+  const flags = kattisFlagsOf({ problem: spec }) ?? {};
+  const innerPathOf = (path: string): string => posix.join(groupOf(path) ?? "/", innerName(basename(path)));
+  return {
+    testGroupOf: (path) => (Object.hasOwn(flags, innerPathOf(path)) ? innerPathOf(path) : groupOf(path)),
+    isHidden: (path) => groupOf(path) !== undefined && !isTest?.(innerPathOf(path)),
+  };
 }

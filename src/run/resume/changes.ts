@@ -2,7 +2,7 @@
 import type { Limits } from "../../core/options.ts";
 import type { Result } from "../../core/result.ts";
 import { SCORE } from "../../core/verdict.ts";
-import type { Fingerprinted, Patterns, Plan, SolverSpec } from "../../engine/protocol.ts";
+import { type Fingerprinted, oracleOf, type Patterns, type Plan, type SolverSpec } from "../../engine/protocol.ts";
 import { TOO_SLOW } from "../../engine/search.ts";
 import { gaveAnswer } from "./stored-output.ts";
 
@@ -62,11 +62,19 @@ export function isSameProblem({ problem }: Result, before: Plan, now: Plan): boo
   return (before.problem.id ?? problem) === (now.problem.id ?? problem);
 }
 
+export function oracleChanged(before: Plan, now: Plan): boolean {
+  const [old, current] = [before, now].map(oracleOf);
+  const settingsOf = (oracle?: SolverSpec): string => JSON.stringify(oracle?.kind === "program" && oracle.settings);
+  return differs(old, current) || settingsOf(old) !== settingsOf(current);
+}
+
 /** Why the same answer might not get the same verdict. */
-export function changeOfJudge(before: Plan, now: Plan): string | undefined {
+export function changeOfJudge({ extras }: Result, before: Plan, now: Plan): string | undefined {
   if (differs(before.problem, now.problem)) return "problem or checker changed";
   if (differs(before.checker, now.checker) || before.checker?.protocol !== now.checker?.protocol)
     return "checker changed";
+  if (JSON.stringify(before.tokens) !== JSON.stringify(now.tokens)) return "comparison changed";
+  if (extras?.referenceStamp === undefined && oracleChanged(before, now)) return "oracle changed";
   return before.patterns?.result === now.patterns?.result ? undefined : "--result changed";
 }
 

@@ -6,6 +6,7 @@ import { getOrAdd, sum } from "../../core/lists.ts";
 import { NO_SOLVER, type Result, UNKNOWN_PROBLEM } from "../../core/result.ts";
 import { isSuccess, SCORE, STANDING_METRICS } from "../../core/verdict.ts";
 import { counted, listed } from "../../core/words.ts";
+import { ORACLE_FAILED } from "../../engine/failures.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
 import { answersOnStdout, type Earlier, type Item, type Plan, stampOf, takesProblem } from "../../engine/protocol.ts";
 import { below, LARGEST_FILE, modifiedAt } from "../../engine/sources/file.ts";
@@ -14,13 +15,15 @@ import type { Reuse } from "../../journal/format.ts";
 import { ResultTable } from "../../journal/result-table.ts";
 import { mayScore } from "../../plan/measures.ts";
 import type { Workload } from "../prepare.ts";
-import { changedPatterns, changeOfJudge, changeOfTask, differs, isSameProblem } from "./changes.ts";
+import { changedPatterns, changeOfJudge, changeOfTask, differs, isSameProblem, oracleChanged } from "./changes.ts";
 import { History, type Origin } from "./history.ts";
 import { gaveAnswer, lackOf } from "./stored-output.ts";
 
 export interface Resumption {
   reusable: ResultTable;
   toJudge: Item[];
+  /** The instances whose answer by the oracle still holds. */
+  oracleKept: Set<number>;
   reuse: Reuse;
   warnings: string[];
   /** The first invocation's, so that reused and new answers share one tree. */
@@ -75,6 +78,16 @@ class Review {
     return origin.solver && this.judging(result, origin);
   }
 
+  hasOracleAnswer(result: Result, { start }: Origin): boolean {
+    const { oracleKept, edited } = result.extras ?? {};
+    return (
+      !!oracleKept &&
+      !edited &&
+      !oracleChanged(start.plan, this.workload.plan) &&
+      !this.changeOfInstance(result, start.plan)
+    );
+  }
+
   removeLogs({ instance, solver, extras }: Result): void {
     if (extras?.logged) this.files.removeLogs(this.workload.instances[instance], this.workload.plan.solvers[solver]);
   }
@@ -100,7 +113,10 @@ class Review {
   }
 
   private troubleOf({ extras, verdict }: Result): string | undefined {
-    return extras?.edited ? "code was edited during the run" : verdict === "JE" ? "checker had failed" : undefined;
+    if (extras?.edited) return "code was edited during the run";
+    return verdict === "JE"
+      ? `${extras?.detail?.startsWith(ORACLE_FAILED) ? "oracle" : "checker"} had failed`
+      : undefined;
   }
 
   private changeOfInstance({ instance, bytes, modified, extras }: Result, before: Plan): string | undefined {
@@ -125,7 +141,7 @@ class Review {
     const { verdict, extras = {} } = result;
     const reference = references.get(instances[result.instance]);
     const change =
-      changeOfJudge(start.plan, plan) ??
+      changeOfJudge(result, start.plan, plan) ??
       (extras.referenceStamp === (reference && currentStamp(plan.cwd, reference))
         ? undefined
         : "reference answer changed") ??
@@ -197,12 +213,15 @@ export function planResumption(folder: string, workload: Workload, keepsAnswers:
   const reusable = new ResultTable(instances.length, plan.solvers.length);
   const toJudge = new Map<number, Item & Required<Pick<Item, "solvers" | "earlier">>>();
   const [redone, judgedAgain]: Record<string, number>[] = [{}, {}];
+  const oracleKept = new Set<number>();
   latest.forEach((result) => {
     const { instance, solver, problem } = result;
     if (problem !== UNKNOWN_PROBLEM && !plan.solvers.some((spec) => takesProblem(spec, problem))) return;
     // An instance that is invalid now has no tasks, whatever it had before.
     if (solver !== NO_SOLVER && reusable.get(instance, NO_SOLVER)) return;
-    const { reason, earlier } = review.of(result, history.originOf(result)) ?? {};
+    const origin = history.originOf(result);
+    if (review.hasOracleAnswer(result, origin)) oracleKept.add(instance);
+    const { reason, earlier } = review.of(result, origin) ?? {};
     if (reason === undefined) reusable.put(withMetricsOf(plan, result));
     else if (earlier) {
       const item = getOrAdd(toJudge, instance, () => ({ ...itemFor(instance), solvers: [], earlier: {} }));
@@ -216,5 +235,12 @@ export function planResumption(folder: string, workload: Workload, keepsAnswers:
     }
   });
   const reuse = { reused: reusable.size, redone, ...(toJudge.size > 0 && { judgedAgain }) };
-  return { reusable, toJudge: [...toJudge.values()], reuse, warnings: leftOutWarnings(history.leftOut), answersRoot };
+  return {
+    reusable,
+    toJudge: [...toJudge.values()],
+    oracleKept,
+    reuse,
+    warnings: leftOutWarnings(history.leftOut),
+    answersRoot,
+  };
 }

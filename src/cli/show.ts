@@ -1,0 +1,63 @@
+import type { Shown } from "../commands/show.ts";
+import { SolvepoolError } from "../core/errors.ts";
+import { formatDuration, formatSize } from "../core/units.ts";
+import { counted, shortened } from "../core/words.ts";
+import type { TaskResult } from "../report/types.ts";
+import { printResult } from "./console.ts";
+import type { CommandDefinition, Flags } from "./flags.ts";
+
+const REASON_LINES = 20;
+
+function headOf({
+  verdict,
+  instance,
+  solver,
+  seed,
+  solveMs,
+  peakKb,
+  result,
+  metrics = {},
+  detail,
+}: TaskResult): string[] {
+  const who = solver && ` (${solver}${seed === undefined ? "" : `, seed ${seed}`})`;
+  const figures = [
+    solveMs !== null && formatDuration(solveMs),
+    peakKb !== null && formatSize(1024 * peakKb),
+    result !== undefined && `result ${shortened(result, 100)}`,
+    ...Object.entries(metrics).map(([name, value]) => `${name} ${value}`),
+  ].filter(Boolean);
+  const reason = detail === "" ? [] : shortened(detail, 2000).replaceAll("\t", "  ").split(/\r?\n/, REASON_LINES);
+  return [`${verdict} ${instance}${who}${figures.length > 0 ? `: ${figures.join(", ")}` : ""}`, ...reason];
+}
+
+function paragraphsOf({ task, fitting, finished, sections, replay }: Shown, isNamed: boolean): string[][] {
+  if (!task) return [[`No task has failed${finished ? "" : " so far"}. To see one, name its instance.`]];
+  const others = isNamed
+    ? counted(fitting - 1, "other task fits", "other tasks fit")
+    : counted(fitting - 1, "other task failed", "other tasks failed");
+  return [
+    headOf(task),
+    ...sections.map(({ heading, lines }) => [...heading.split("\n"), ...lines.map((line) => `  ${line}`)]),
+    fitting > 1 ? [`${others} too; an instance's name and --solver choose among them.`] : [],
+    ["To replay it:", `${replay}`],
+  ];
+}
+
+async function showAndPrint({ solvers = [], json }: Flags<"show">, [folder, instance]: string[]): Promise<void> {
+  if (solvers.length > 1) throw new SolvepoolError("show takes one solver");
+  const [{ showTask }, { page }] = await Promise.all([import("../commands/show.ts"), import("../report/terminal.ts")]);
+  const { solver } = (solvers[0] ?? {}) as { solver?: string };
+  const shown = await showTask(folder, { instance, solver }, Math.max((process.stdout.columns || 100) - 2, 60));
+  printResult(shown, json, () => page(...paragraphsOf(shown, instance !== undefined)));
+}
+
+export const show: CommandDefinition<"show"> = {
+  name: "show",
+  description: "one task of a run: its instance, its answer beside the right one, and its replay",
+  operands: [
+    ["<folder>", "a run folder"],
+    ["[instance]", "a part of its name (default: the first failure)"],
+  ],
+  examples: ["show reports/today", "show reports/today 17 --solver sol"],
+  act: showAndPrint,
+};

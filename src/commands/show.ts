@@ -1,0 +1,40 @@
+// One task of a finished run.
+import { join } from "node:path";
+import { SolvepoolError } from "../core/errors.ts";
+import { isFile } from "../core/files.ts";
+import { FAILURE_FILE, JOURNAL_FILE } from "../journal/format.ts";
+import { readRun } from "../journal/read.ts";
+import { taskDescriber } from "../report/columns.ts";
+import type { TaskResult } from "../report/types.ts";
+import { chooseTask } from "../show/choose.ts";
+import { replayOf } from "../show/replay.ts";
+import { type Section, TaskView } from "../show/task-view.ts";
+
+export interface Shown {
+  finished: boolean;
+  /** How many tasks fit what was asked for. */
+  fitting: number;
+  /** Null where no instance was named, and nothing failed. */
+  task: TaskResult | null;
+  sections: Section[];
+  replay: string | null;
+}
+
+export async function showTask(
+  folder: string,
+  wanted: { instance?: string; solver?: string },
+  width: number,
+): Promise<Shown> {
+  if (isFile(join(folder, FAILURE_FILE)) && !isFile(join(folder, JOURNAL_FILE))) {
+    throw new SolvepoolError(`${folder} holds a failure that stress saved, and no run; its replay command makes one`);
+  }
+  const record = readRun(folder);
+  const { result, fitting } = chooseTask(record, wanted.instance, wanted.solver);
+  return {
+    finished: record.end?.finished ?? false,
+    fitting,
+    task: result ? taskDescriber(record)(result) : null,
+    sections: result ? await new TaskView(folder, record, result, width).sections() : [],
+    replay: result ? replayOf(record, result) : null,
+  };
+}

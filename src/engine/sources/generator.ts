@@ -1,0 +1,36 @@
+// A generator that is a program: its stdout is the instance.
+import type { Limits } from "../../core/options.ts";
+import { GENERATOR_FAILED } from "../failures.ts";
+import type { Generator } from "../parts.ts";
+import { runnerFor } from "../processes/execute.ts";
+import {
+  type GeneratorSpec,
+  type Plan,
+  type Recipe,
+  rewritten,
+  SEED_PLACEHOLDER,
+  SIZE_PLACEHOLDER,
+} from "../protocol.ts";
+import { programSolver } from "../solvers/program.ts";
+import { LARGEST_FILE } from "./file.ts";
+
+const NO_INPUT = { problem: "", input: new Uint8Array(0), n: undefined, inBounds: undefined };
+
+export function withRecipe(text: string, { n, seed }: Recipe): string {
+  return text.replaceAll(SEED_PLACEHOLDER, `${seed}`).replaceAll(SIZE_PLACEHOLDER, `${n}`);
+}
+
+export function programGenerator(spec: GeneratorSpec, plan: Plan, given: Limits): Generator {
+  const limits = { ...given, outputBytes: plan.inputBytes ?? LARGEST_FILE };
+  const unread = { ...plan, patterns: undefined };
+  return {
+    async generate(recipe, startBy) {
+      const command = rewritten(spec.command, (word) => withRecipe(word, recipe));
+      const program = programSolver({ ...spec, kind: "program", command }, unread);
+      const { answers, failure, declined } = await program.solve(NO_INPUT, { limits, startBy });
+      if (declined) return undefined;
+      return failure ? { refusal: `${GENERATOR_FAILED}${failure.detail}` } : { bytes: new Uint8Array(answers[0]) };
+    },
+    close: () => runnerFor(plan).close(),
+  };
+}

@@ -1,0 +1,21 @@
+import type { Limits } from "../core/options.ts";
+import type { Direction } from "../core/verdict.ts";
+import type { ProblemOutline } from "../engine/modules/messages.ts";
+import type { CheckerSpec, ProblemSpec } from "../engine/protocol.ts";
+import type { Remarks } from "./fingerprint.ts";
+
+export interface ChosenProblem extends Remarks {
+  spec: ProblemSpec;
+  /** Of a module. */
+  outline?: ProblemOutline;
+  /** Of a Kattis package. */
+  checker?: CheckerSpec & Remarks;
+  packageFolder?: string;
+  direction?: Direction;
+  /** For a command that reports scores. */
+  scoringWarning?: string;
+  /** About the limits that it states for solvers. */
+  limitWarnings?(given: Partial<Limits>): string[];
+  /** Whether a file under its data folder, by its path from there, is a test. */
+  isTest?(path: string): boolean;
+}

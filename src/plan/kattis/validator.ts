@@ -1,0 +1,109 @@
+// Finds and builds a package's output validator. The package stays as it was, so some are built in a copy.
+import { randomUUID } from "node:crypto";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { SolvepoolError, tryTo } from "../../core/errors.ts";
+import { isFile, isFolder, textOf } from "../../core/files.ts";
+import { publish } from "../build-cache.ts";
+import { runBuildStep } from "../build-step.ts";
+import { cacheFolder } from "../cache.ts";
+import { programFromSources } from "../compile.ts";
+import { digest, fingerprintOf } from "../fingerprint.ts";
+import { isSourceFile } from "../languages.ts";
+import type { Program } from "../programs.ts";
+import { namesIn, type Package, withConstants, wordsOf } from "./settings.ts";
+
+function filesOf(path: string): string[] {
+  const names = isFolder(path) ? readdirSync(path, { recursive: true, encoding: "utf8" }) : [""];
+  return names
+    .map((name) => join(path, name))
+    .filter(isFile)
+    .sort();
+}
+
+/** Byte for byte, but for the constants. */
+function filledIn(pack: Package, file: string): Buffer {
+  const replace = (name: string): string => Buffer.from(withConstants(pack, name)).toString("latin1");
+  return Buffer.from(readFileSync(file, "latin1").replace(/\{\{[\w.]+}}/g, replace), "latin1");
+}
+
+function usesConstants(pack: Package, files: string[]): boolean {
+  return "constants" in pack.settings && files.some((file) => !filledIn(pack, file).equals(readFileSync(file)));
+}
+
+/** A build script may record where it ran, so a copy is never moved. A small file in the cache says where it is. */
+async function copyOf(
+  pack: Package,
+  path: string,
+  fingerprint: string,
+  build?: (copy: string) => Promise<unknown>,
+): Promise<string> {
+  const pointer = join(cacheFolder(), `validator-${fingerprint}.path`);
+  if (textOf(pointer) !== "" && isFolder(dirname(textOf(pointer)))) return textOf(pointer);
+  const copy = join(cacheFolder(), `validator-${randomUUID()}`, basename(path));
+  try {
+    tryTo(`copy ${path}`, () => {
+      cpSync(path, copy, { recursive: true, dereference: true });
+      for (const file of filesOf(copy)) if (usesConstants(pack, [file])) replaceFile(file, filledIn(pack, file));
+    });
+    await build?.(copy);
+    publish(pointer, (draft) => writeFileSync(draft, copy));
+    return copy;
+  } catch (error) {
+    rmSync(dirname(copy), { recursive: true, force: true });
+    throw error;
+  }
+}
+
+/** The copy of a read-only file is read-only too. */
+function replaceFile(file: string, content: Buffer): void {
+  rmSync(file);
+  writeFileSync(file, content, { mode: 0o755 });
+}
+
+const BUILD_SCRIPT = "if [ -f build ]; then chmod +x build && ./build; fi && chmod +x run";
+
+function buildFromSources(pack: Package, path: string, cwd: string): Promise<Program> {
+  if (!isFolder(path)) return programFromSources([path], cwd);
+  const sources = namesIn(pack, path)
+    .map((name) => join(path, name))
+    .filter(isSourceFile);
+  const scripts = sources.filter((source) => /\.py3?$/.test(source));
+  const main =
+    scripts.length === 1 ? scripts[0] : scripts.find((script) => /^(__)?main(__)?\.py$/.test(basename(script)));
+  if (sources.length === 0 || (scripts.length > 0 && !main)) {
+    throw new SolvepoolError(`${path}: a validator needs sources with one entry point, or a run script`);
+  }
+  const entry = main ?? sources.find((source) => basename(source) === "main.rs");
+  return programFromSources(entry ? [entry] : sources, cwd);
+}
+
+export async function buildValidator(pack: Package, path: string, cwd: string): Promise<Program> {
+  const names = namesIn(pack, path);
+  const isScripted = ["build", "run"].some((name) => isFile(join(path, name)));
+  if (!isScripted && names.length === 1) return buildValidator(pack, join(path, names[0]), cwd);
+  const files = filesOf(path);
+  const constants = usesConstants(pack, files) ? [JSON.stringify(pack.settings.constants)] : [];
+  if (!isScripted && constants.length === 0) return buildFromSources(pack, path, cwd);
+  const fingerprint = digest(...(await Promise.all(files.map((file) => fingerprintOf(file)))), ...constants);
+  if (!isScripted) return buildFromSources(pack, await copyOf(pack, path, fingerprint), cwd);
+  const built = await copyOf(pack, path, fingerprint, (copy) => runBuildStep(["sh", "-c", BUILD_SCRIPT], copy, path));
+  return { command: { words: [join(built, "run")], env: {}, cwd }, fingerprint };
+}
+
+/** `unused` is one that the format passes by. */
+export function findValidator(pack: Package): { path?: string; unused?: string } {
+  const { folder, settings, isLegacy } = pack;
+  const [validation] = wordsOf(settings.validation);
+  if (namesIn(pack, join(folder, "output_validator")).length > 0) {
+    return isLegacy && validation === "default"
+      ? { unused: "output_validator/" }
+      : { path: join(folder, "output_validator") };
+  }
+  const names = namesIn(pack, join(folder, "output_validators"));
+  // Drafts of the newer format had this folder, and no `validation`.
+  const isCustom = validation === "custom" || (!isLegacy && validation !== "default" && names.length > 0);
+  if (!isCustom) return { unused: names.length > 0 ? "output_validators/" : undefined };
+  if (names.length === 1) return { path: join(folder, "output_validators", names[0]) };
+  throw new SolvepoolError(`${folder} must have one program in output_validators/, and has ${names.length}`);
+}

@@ -1,0 +1,66 @@
+// The command that runs one task of a run again.
+import { isAbsolute, relative, resolve } from "node:path";
+import { PROGRAM_OPTIONS, type Request, replayWords, type SolverChoice } from "../core/options.ts";
+import type { Result } from "../core/result.ts";
+import { asPath, shellLine } from "../core/words.ts";
+import { SEED_PLACEHOLDER, type SolverSpec } from "../engine/protocol.ts";
+import type { RunRecord } from "../journal/record.ts";
+import { isBuiltinId } from "../problems/index.ts";
+
+/** These are about many tasks, and the variant's own take the place of the last two. */
+const LEFT_OUT = {
+  exclude: undefined,
+  failFast: undefined,
+  answers: undefined,
+  minimize: undefined,
+  maximize: undefined,
+  best: undefined,
+  params: undefined,
+  seeds: undefined,
+};
+
+const NO_PROGRAM_FLAGS = Object.fromEntries(PROGRAM_OPTIONS.map(([key]) => [key, undefined]));
+
+/** Release 0.1.0 kept no choice with a program, so the request is searched for it. */
+function choiceOf(spec: SolverSpec, { solvers = [] }: Request): Exclude<SolverChoice, string> {
+  if (spec.kind === "builtin") return { solver: spec.name };
+  if (spec.kind === "module") return { solver: spec.member ?? spec.path };
+  const choices = solvers.map((choice) => (typeof choice === "string" ? { solver: choice } : choice));
+  const labelOf = (choice: (typeof choices)[number]): string =>
+    choice.label ?? ("cmd" in choice ? choice.cmd.trim() : choice.solver.replace(/^.*\/|\.\w+$/g, ""));
+  const { words, env, cwd } = spec.command;
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+  return (
+    spec.choice ??
+    choices.find((own) => labelOf(own) === spec.label) ?? { cmd: shellLine([...variables, ...words]), cwd }
+  );
+}
+
+export function replayOf({ start, plan, instances }: RunRecord, { instance, solver }: Result): string {
+  const request = { ...start.request, ...start.settled } as Request;
+  const spec = plan.solvers[solver] ?? plan.solvers[0];
+  const choice = choiceOf(spec, request);
+  // What a batch file names runs in that file's folder.
+  const cwd = resolve(
+    plan.cwd,
+    ("cmd" in choice ? choice.cwd : undefined) ?? request.checkerCwd ?? request.oracleCwd ?? ".",
+  );
+  const from = (path: string): string =>
+    cwd === plan.cwd && !isAbsolute(path) ? path : relative(cwd, resolve(plan.cwd, path)) || ".";
+  const isPath = (name: string | undefined): name is string =>
+    name !== undefined && name !== "generic" && !isBuiltinId(name);
+  const { seed, params } = spec;
+  const isFile = spec.kind === "program" || (spec.kind === "module" && spec.member === undefined);
+  const own =
+    "cmd" in choice
+      ? { cmd: seed === undefined ? choice.cmd : choice.cmd.replaceAll(SEED_PLACEHOLDER, `${seed}`) }
+      : { solver: isFile ? from(choice.solver) : choice.solver };
+  const words = replayWords({
+    ...{ ...request, ...LEFT_OUT, ...(spec.kind === "program" ? spec.settings : {}) },
+    problem: isPath(request.problem) ? from(request.problem) : request.problem,
+    ...{ params, seeds: spec.kind === "module" ? seed : undefined, solvers: [own] },
+    ...(spec.kind !== "program" && plan.oracle === undefined && NO_PROGRAM_FLAGS),
+  });
+  const line = shellLine(["solvepool", "run", asPath(from(instances[instance])), ...words]);
+  return cwd === process.cwd() ? line : `(cd ${shellLine([cwd])} && ${line})`;
+}
