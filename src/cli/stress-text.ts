@@ -1,5 +1,6 @@
 import type { StressReport } from "../commands/stress.ts";
 import { counted, grouped, shortened } from "../core/words.ts";
+import { FAILURE_ANSWER_FILE } from "../journal/format.ts";
 import { page } from "../report/terminal.ts";
 import type { Counterexample } from "../stress/counterexample.ts";
 
@@ -50,7 +51,7 @@ export function formatStress(
       notes,
       file ? [`No failure: the solver passes ${file}.`] : [...tried.map(triedLine), `No failure found (seed ${seed}).`],
     );
-  const { generated, foundAtN, answerFile, solver } = failure;
+  const { generated, foundAtN, rightAnswer, solver } = failure;
   let origin = `${file ? `Started from ${file}` : `Found with seed ${seed}`}${foundAtN === null ? "" : ` at n = ${foundAtN}`}`;
   if (generated) origin = `Generated with seed ${generated.seed}, by ${generated.command}`;
   const shrunk = failure.steps > 0 ? `, and shrunk to n = ${failure.n} in ${counted(failure.steps, "step")}` : "";
@@ -63,6 +64,9 @@ export function formatStress(
       `${origin}${shrunk}. ${ENDINGS[failure.shrinking]}`,
     ],
     notes,
-    [`Saved as ${failure.file}${answerFile ? ` and ${answerFile}` : ""}. To replay it:`, `${replay}`],
+    [
+      `Saved as ${failure.file}${rightAnswer === null ? "" : `, with ${FAILURE_ANSWER_FILE} beside it`}. To replay it:`,
+      `${replay}`,
+    ],
   );
 }

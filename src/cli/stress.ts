@@ -1,3 +1,4 @@
+import { SolvepoolError } from "../core/errors.ts";
 import { replayWords } from "../core/options.ts";
 import { asPath, shellLine } from "../core/words.ts";
 import { EXIT, interruption, printResult, unlessInterrupted } from "./console.ts";
@@ -5,6 +6,11 @@ import type { CommandDefinition, Flags } from "./flags.ts";
 import { readOperand } from "./operands.ts";
 
 async function stressAndPrint(flags: Flags<"stress">, [file]: (string | undefined)[]): Promise<void> {
+  if (file !== undefined && flags.gen !== undefined) {
+    throw new SolvepoolError(
+      `give --gen or a file to start from, such as ${file}, not both; the words of --gen go in quotes`,
+    );
+  }
   const start = file === undefined ? undefined : { ...(await readOperand(file, flags.inputBytes)), name: file };
   const { signal, onPlanned } = interruption();
   const { problemOf, runStress } = await import("../commands/stress.ts");
@@ -20,7 +26,7 @@ async function stressAndPrint(flags: Flags<"stress">, [file]: (string | undefine
   const again = {
     ...flags,
     problem: problemOf({ ...flags, start }),
-    oracle: failure?.answerFile ? undefined : flags.oracle,
+    oracle: failure?.rightAnswer === null ? flags.oracle : undefined,
   };
   const replay = failure && shellLine(["solvepool", "run", asPath(failure.file), ...replayWords(again)]);
   printResult({ ...report, replay }, flags.json, () => formatStress(report, replay, file));

@@ -151,10 +151,6 @@ function requireSound({ start, gen, families, maxN, problem }: StressOptions): v
       throw new SolvepoolError(`generic has no generator; give ${GENERATOR_EXAMPLE}`);
     return;
   }
-  if (start)
-    throw new SolvepoolError(
-      `give --gen or a file to start from, not both: ${start.name} is one; the words of --gen go in quotes`,
-    );
   if (families) throw new SolvepoolError("--family is for a problem's own generators, and --gen takes their place");
   if (maxN !== undefined && !gen.includes("{n}")) throw new SolvepoolError("--max-n bounds {n}, and --gen has none");
 }

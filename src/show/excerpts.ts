@@ -62,8 +62,8 @@ function around({ bytes, offset }: Place, width: number): { before: string[]; re
   const digits = `${number + CONTEXT_LINES}`.length;
   const room = width - digits - 2;
   const fits = offset - own < room && [...visible(bytes, own, offset)].length < room - LEAD_BYTES / 2;
-  const skipped = fits ? 0 : Math.max(offset - own - Math.min(LEAD_BYTES, room >> 2), 0);
-  const row = (line: number, text: string): string => `${`${line}`.padStart(digits)}  ${text}`;
+  const skipped = fits ? 0 : Math.max(offset - own - Math.min(LEAD_BYTES, room >> 1), 0);
+  const row = (line: number, text: string): string => `${`${line}`.padStart(digits)}: ${text}`;
   const before: string[] = [];
   for (let start = own; start > 0 && before.length < CONTEXT_LINES; ) {
     start = startOfLineAt(bytes, start - 1);

@@ -1,5 +1,4 @@
 // A failure as it is reported.
-import { dirname, join } from "node:path";
 import type { Backend } from "../backends/backend.ts";
 import { runTrial } from "../backends/trial.ts";
 import { toText } from "../core/bytes.ts";
@@ -8,7 +7,6 @@ import type { Verdict } from "../core/verdict.ts";
 import type { Plan, SolverSpec } from "../engine/protocol.ts";
 import { readContent } from "../engine/sources/file.ts";
 import { withRecipe } from "../engine/sources/generator.ts";
-import { FAILURE_ANSWER_FILE } from "../journal/format.ts";
 import type { ChosenProblem } from "../plan/chosen-problem.ts";
 import { ownSolvers } from "../plan/solvers.ts";
 import { isOracleFault } from "./hunt.ts";
@@ -26,10 +24,9 @@ export interface Counterexample {
   shrinking: Stop;
   instance: string;
   answer: string | null;
+  /** It is saved beside the file. */
   rightAnswer: string | null;
   file: string;
-  /** Where a right answer is known. */
-  answerFile?: string;
   /** With `--gen`: the seed and the command that gave the instance. */
   generated?: { seed: number; command: string };
 }
@@ -87,7 +84,6 @@ export function counterexampleOf(
     instance: toText(input),
     answer: answer && !isOracles ? toText(answer) : null,
     rightAnswer: reference ? toText(reference) : null,
-    answerFile: reference && join(dirname(file), FAILURE_ANSWER_FILE),
     generated: generator && recipe && { seed: recipe.seed, command: withRecipe(generator.label, recipe) },
   };
 }

@@ -1,5 +1,6 @@
 // Users' solvers: how exactly programs are timed, and how quickly batches and `stress` run them.
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { formatDuration } from "../../src/core/units.ts";
 import { ROOT } from "../support/paths.ts";
@@ -56,6 +57,28 @@ export function stress(): void {
   });
   console.log(`instances a second: shell loop ${Math.round(rate.shell)}, stress ${Math.round(rate.solvepool)}`);
   target("stress against a shell loop", rate.solvepool / rate.shell, "at least", 20);
+  for (const cores of new Set([1, availableParallelism()])) stressWithPrograms(cores);
+}
+
+/** A generator, an oracle and a solver in C++. The shell has a loop on each core. */
+function stressWithPrograms(cores: number): void {
+  const [generator, solver] = [`${peer("stress_peer")} gen`, `${peer("contest_peer")} rooks`];
+  const step = `${generator} $i > $1.in; ${solver} < $1.in > $1.ans; ${solver} < $1.in > $1.out; cmp -s $1.out $1.ans || exit 1`;
+  writeFileSync(join(DATA, "three.sh"), `for i in $(seq ${LOOPS}); do ${step}; done\n`);
+  const rate = interleaved({
+    shell: () =>
+      (1000 * LOOPS * cores) / timeMs(["sh", "-c", `seq -f loop%g ${cores} | xargs -P ${cores} -n 1 sh three.sh`]),
+    solvepool: () => {
+      const start = performance.now();
+      const programs = ["--gen", `${generator} {seed}`, "--oracle", solver, "--cmd", solver];
+      const report = run(solvepool("stress", ...programs, "--jobs", `${cores}`, "--time", "5s", "--json"));
+      return (1000 * JSON.parse(report).tried[0].instances) / (performance.now() - start);
+    },
+  });
+  console.log(
+    `three programs on ${cores} cores: shell ${Math.round(rate.shell)}, stress ${Math.round(rate.solvepool)}`,
+  );
+  target(`stress --gen against a shell loop on each of ${cores} cores`, rate.solvepool / rate.shell, "at least", 1);
 }
 
 const RUN = ["--no-answers", "--quiet"];

@@ -139,7 +139,7 @@ test("a scorer rejects by its exit code, and fails by printing no score", async 
     ["AC", "-1e-9", ""],
     ["WA", "", "empty"],
     ["JE", "", 'the checker failed: it printed no "Score = N", but: Score = 1,234'],
-    ["AC", "5", ""],
+    ["AC", "5", "Best Score = 9"],
   ]);
   expect(stdout).toContain("score is zero or negative");
 });

@@ -390,3 +390,24 @@ test("a remote sweep is a local one, within the worker's own values and expressi
     });
   }
 });
+
+test("a remote run judges as a local one, with only the worker's own oracle", async (context) => {
+  const { box, url, worker } = await cluster(context);
+  const oracle = 'export default (n) => n / 3 + " OK";';
+  box.write({ "third.mjs": oracle, "w/third.mjs": oracle, "other.mjs": "export default () => '';" });
+  box.write(Object.fromEntries([1, 2, 3, 4, 5].map((n) => [`d/${n}.in`, `${n}`])));
+  const own = ["--label", "a", "--cmd", `awk '{ printf "%.7f ok", $1 == 3 ? 0 : $1 / 3 }'`];
+  await worker([...own, "--oracle", "third.mjs"]);
+  const words = "d --problem generic --oracle third.mjs --tolerance 1e-6 --ignore-case --match-lines --fail-fast";
+  const [local, remote] = [
+    await box.run(`${words} --jobs 1`, ...own),
+    await box.run(`${words} --redis ${url}`, ...own),
+  ];
+  expect([local.verdicts, remote.verdicts.slice(0, 3)]).toEqual([0, 1].map(() => ["AC", "AC", "WA"]));
+  expect(remote.stdout).toContain("--fail-fast left out");
+  expect((await box.cli(`show ${remote.out}`)).stdout).toMatch(/0.0000000 ok +\| 1: 1 OK/);
+  expect(await box.run(`d --problem generic --oracle other.mjs --redis ${url}`, ...own)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("was not started with the run's --oracle"),
+  });
+});

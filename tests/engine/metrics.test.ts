@@ -30,6 +30,7 @@ test("numbers that a solver and a checker name reach the reports, through Redis'
     results,
     answers: [],
     logs: [],
+    oracleAnswers: [],
     passedOver: [],
     rest: [],
     starved: [],

@@ -51,9 +51,9 @@ export function wordsOf(value: unknown): string[] {
   return typeof value !== "string" || /^(null|~)$/.test(value) ? [] : (value.match(/\S+/g) ?? []);
 }
 
-/** The format has a judge behave as if other names were not there. The legacy one only forbids them. */
+/** The format has a judge behave as if other names were not there. The legacy one only forbids them. `.c++` is its own. */
 export function isVisible({ isLegacy }: Package, name: string): boolean {
-  return isLegacy ? !/^[.-]/.test(name) : /^\w[\w.-]*$/.test(name);
+  return isLegacy ? !/^[.-]/.test(name) : /^\w[\w.-]*(\.c\+\+)?$/.test(name);
 }
 
 export function namesIn(pack: Package, folder: string): string[] {

@@ -1,0 +1,201 @@
+// Kattis packages: what could change a verdict is applied, or named in a warning.
+import { expect, test } from "vitest";
+import { needs, Sandbox } from "../support/sandbox.ts";
+
+const CURRENT = "problem_format_version: 2025-09\n";
+
+/** `cat` gives the first test's answer exactly, and the second's nearly. */
+function packageWith(files: Record<string, string>): Sandbox {
+  const all = {
+    "problem.yaml": "name: Near\n",
+    "data/sample/1.in": "1",
+    "data/sample/1.ans": "1",
+    "data/secret/2.in": "2.001",
+    "data/secret/2.ans": "2",
+    ...files,
+  };
+  return new Sandbox().write(Object.fromEntries(Object.entries(all).map(([path, text]) => [`p/${path}`, text])), 0o755);
+}
+
+async function judged(box: Sandbox, words = "p") {
+  const { rows, stdout, stderr, verdicts } = await box.run(`${words} --cmd cat --json`);
+  expect(stderr).toBe("");
+  return { rows, verdicts: verdicts.join(" "), warnings: JSON.parse(stdout).warnings };
+}
+
+/** Rejects every answer, with its flags as the reason. */
+const ECHO_FLAGS = '#!/bin/sh\nfolder=$3; shift 3; printf "[%s]" "$@" > "$folder/judgemessage.txt"; exit 43';
+
+test("a package is recognised by its problem.yaml, wherever it is named from, unless its files are built in", async () => {
+  const box = packageWith({
+    "problem.yaml": "validator_flags: float_tolerance 0.01",
+    "submissions/3.in": "",
+    "data/invalid_input/4.in": "",
+  });
+  expect(await judged(box)).toMatchObject({ verdicts: "AC AC", warnings: [], rows: [{ problem: "p" }, {}] });
+  for (const path of ["p/data/secret", "p/data/secret/2.in", box.path("p/data/secret")])
+    expect((await judged(box, path)).verdicts).toBe("AC");
+  expect((await box.cli("run . --cmd cat", { cwd: "p" })).stdout).toContain("All 2 tasks accepted");
+  expect((await box.cli("check p/data/secret/2.in p/data/secret/2.in")).stdout).toBe("AC\n");
+
+  box.write({ "q/problem.yaml": "", "q/data/secret/1.in": "1\nS\n", "r/problem.yaml": "", "r/data/secret/1.in": "1" });
+  expect((await box.run("q")).rows).toMatchObject([{ problem: "painter", verdict: "AC" }]);
+  expect((await box.run("p r --cmd cat")).stderr).toContain("./p and ./r are different Kattis packages");
+});
+
+test.each([
+  ["a test's own flags", { "data/secret/2.yaml": "output_validator_args: [float_tolerance, 0.01]" }, "AC AC"],
+  [
+    "a test's own lack of flags",
+    {
+      "data/secret/test_group.yaml": "output_validator_args: [float_tolerance, '0.01']",
+      "data/secret/2.yaml": "output_validator_args: []",
+    },
+    "AC WA",
+  ],
+  [
+    "a test's description alone",
+    {
+      "data/secret/test_group.yaml": "output_validator_args: [float_tolerance, '0.01']",
+      "data/secret/2.yaml": "description: near",
+    },
+    "AC AC",
+  ],
+  [
+    "flags as a map",
+    { "data/secret/testdata.yaml": "output_validator_flags:\n  name: default\n  flags: float_tolerance 0.01" },
+    "AC AC",
+  ],
+  ["flags that are null", { "problem.yaml": "validator_flags: ~" }, "AC WA"],
+  [
+    "a constant in the flags",
+    {
+      "problem.yaml": `${CURRENT}constants:\n  eps: 1e-2`,
+      "data/secret/test_group.yaml": "output_validator_args:\n- float_tolerance\n- {{eps}}",
+    },
+    "AC AC",
+  ],
+  [
+    "files that are no tests",
+    {
+      "problem.yaml": CURRENT,
+      "data/secret/-old.in": "1",
+      "data/secret/2 (copy).in": "1",
+      "data/secret/-g/1.in": "1",
+      "data/secret/notes.txt": "1",
+    },
+    "AC WA",
+  ],
+  ["a byte-order mark in the answer", { "data/sample/1.in": "\ufeff1" }, "WA WA"],
+  [
+    "a validator that needs over 5 s",
+    {
+      "problem.yaml": CURRENT,
+      "output_validator/run": '#!/bin/sh\ngrep -q 2 "$1" && cmp -s - "$1" && sleep 6; exit 42',
+    },
+    "AC AC",
+  ],
+  [
+    "a validator past its own limit",
+    {
+      "problem.yaml": `${CURRENT}limits:\n  validation_time: 1`,
+      "output_validator/run": "#!/bin/sh\ngrep -q 2.001 - && sleep 100; exit 42",
+    },
+    "AC JE",
+  ],
+  [
+    "a build script that records its folder",
+    {
+      "problem.yaml": CURRENT,
+      "output_validator/build": '#!/bin/sh\nprintf \'#!/bin/sh\\nexec sh "%s/v.sh"\' "$PWD" > run',
+      "output_validator/v.sh": "exit 42",
+    },
+    "AC AC",
+  ],
+  ["a run script without a #! line", { "problem.yaml": CURRENT, "output_validator/run": "exit 42" }, "AC AC"],
+  [
+    "a constant in a run script",
+    { "problem.yaml": `${CURRENT}constants: {yes: 42}`, "output_validator/run": "#!/bin/sh\nexit {{yes}}" },
+    "AC AC",
+  ],
+])("%s: as the format says", async (_, files, verdicts) => {
+  expect(await judged(packageWith(files), "p --timeout 1s")).toMatchObject({ verdicts, warnings: [] });
+});
+
+test("flags reach a validator as they were written", async () => {
+  const settings = {
+    "problem.yaml": CURRENT,
+    "data/sample/1.yaml": "output_validator_args: [1.0, 010, 1e3, no, two words]",
+  };
+  expect((await judged(packageWith({ ...settings, "output_validator/run": ECHO_FLAGS }))).rows[0].detail).toBe(
+    "[1.0][010][1e3][no][two words]",
+  );
+});
+
+test.for([
+  ["g++", "v.c++", "int main() { return {{yes}}; }"],
+  ["g++", "v.C", "class A {}; int main() { return 42; }"],
+  ["python3", "v.py3", "raise SystemExit({{yes}})"],
+])("a validator is built by %s from %s, with the package's constants", async ([tool, name, source], context) => {
+  needs(context, tool);
+  const box = packageWith({
+    "problem.yaml": `${CURRENT}constants:\n  yes: 42`,
+    [`output_validator/${name}`]: source,
+    "output_validator/-old.cpp": "}",
+  });
+  expect([(await judged(box)).verdicts, box.read(`p/output_validator/${name}`)]).toEqual(["AC AC", source]);
+  box.write({ "p/problem.yaml": `${CURRENT}constants:\n  yes: 43` });
+  expect((await judged(box)).verdicts).toBe(source.includes("yes") ? "WA WA" : "AC AC");
+});
+
+test.each([
+  [
+    { "problem.yaml": `${CURRENT}limits:\n  time_limit: 1.0` },
+    "time limit is 1 s, and this run has 10 s; to apply it, give --timeout 1s",
+  ],
+  [{ ".timelimit": "2.5\n" }, "give --timeout 2.5s"],
+  [{ "domjudge-problem.ini": "timelimit='3'\n" }, "give --timeout 3s"],
+  [{ "problem.yaml": "limits:\n  time_multiplier: 3" }, "derives the time limit"],
+  [{ "problem.yaml": "limits:\n  memory: 64" }, "give --memory 64MB"],
+  [{ "problem.yaml": "limits:\n  output: 8" }, "give --output-limit 8MB"],
+  [{ "problem.yaml": "limits:\n  code: 1" }, "does not apply the package's limits.code"],
+  [{ "problem.yaml": "validator_flag: case_sensitive" }, "does not apply the package's validator_flag"],
+  [{ "problem.yaml": "validation:\n  interactive: true" }, "validation.interactive"],
+  [{ "problem.yaml": `${CURRENT}languages: [cpp]` }, "only the languages cpp"],
+  [{ "data/secret/2.yaml": "args: [--fast]" }, "args, as in data/secret/2.yaml, are not passed"],
+  [{ "data/secret/2.yaml": "hint: [" }, "a test's own settings are left out"],
+  [{ "data/secret/2.yaml": "output_validator_args: [loose]" }, 'has no flag "loose"'],
+  [{ "data/secret/2.files/more.in": "1" }, "files in data/secret/2.files/"],
+  [{ "data/secret/testdata.yaml": "grader_flags: accept_if_any_accepted" }, "grader"],
+  [{ "include/cpp/lib.h": "" }, "include/ is not added"],
+  [{ "static_validator/run": "" }, "static_validator/ is not run"],
+  [
+    { "output_validators/v/run": ECHO_FLAGS },
+    'output_validators/ is not used, since problem.yaml does not say "validation: custom"',
+  ],
+])("a package with %j runs, with a warning", async (files, warning) => {
+  expect(await judged(packageWith(files))).toMatchObject({
+    verdicts: "AC WA",
+    warnings: [expect.stringContaining(warning)],
+  });
+});
+
+test("a limit that the run has too gets no warning, and the user's tolerance goes on top of the package's flags", async () => {
+  const box = packageWith({
+    "problem.yaml": `${CURRENT}limits:\n  time_limit: 2\n  memory: 2048`,
+    "data/sample/1.in": "yes",
+    "data/sample/1.ans": "YES",
+  });
+  expect(await judged(box, "p --timeout 2s --tolerance 0.01")).toMatchObject({ verdicts: "AC AC", warnings: [] });
+});
+
+test("flags that were meant for an unused validator do not stop the run", async () => {
+  const box = packageWith({
+    "problem.yaml": "validator_flags: strict float_tolerance 0.01",
+    "output_validators/v/run": ECHO_FLAGS,
+  });
+  expect(await judged(box)).toMatchObject({
+    verdicts: "AC AC",
+    warnings: [expect.anything(), expect.stringContaining('"strict"')],
+  });
+});
