@@ -2,7 +2,7 @@
 // each on fresh threads and processes, until the estimates are steady or the time is spent.
 
 import { randomUUID } from "node:crypto";
-import type { Backend, ChunkReply } from "../backends/backend.ts";
+import type { Backend, ChunkReply, ChunkRequest } from "../backends/backend.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { getOrAdd, groupBy, range, sum } from "../core/lists.ts";
 import { defaultOf, type Request } from "../core/options.ts";
@@ -19,16 +19,14 @@ import type { Observer } from "../run/observer.ts";
 import type { OracleAnswers } from "../run/oracle-answers.ts";
 import type { Workload } from "../run/prepare.ts";
 import { median } from "../stats/describe.ts";
-import { estimateMean, halfWidth } from "../stats/intervals.ts";
-import { logSpeedup } from "../stats/speedup.ts";
+import { gainOfModule, gainOfProgram, probeOf } from "./remembering.ts";
 import { type BenchTask, roundMs, roundsPerEpoch, type Step, scheduleEpoch, splitIntoLanes } from "./schedule.ts";
+import { hasSteadied } from "./steadiness.ts";
 
 /** Run even when the time is spent: fewer give no useful interval. */
 const FEWEST_EPOCHS = 3;
-const EPOCHS_BEFORE_STEADY = 6;
 const MOST_EPOCHS = 40;
 const EPOCHS_FOR_FIXED_REPEATS = 8;
-const STEADY_HALF_WIDTH = 0.015;
 /** The first run's times are cold. Where a round is this cheap, an unrecorded epoch corrects them. */
 const PILOT_BELOW_MS = 1000;
 const RETRIED_FAILURES = 4;
@@ -64,7 +62,15 @@ class Measurement {
     this.random = createRandom(request.seed ?? defaultOf("seed", "bench"));
     const successes = journal.record.results.filter(({ verdict }) => isSuccess(verdict));
     const tasks = successes.map(({ instance, solver, bytes = 0, solveMs = 0, checkMs = 0 }) => {
-      return { instance, solver, bytes, solveMs, checkMs, isProgram: plan.solvers[solver].kind === "program" };
+      return {
+        instance,
+        solver,
+        bytes,
+        openingMs: solveMs,
+        solveMs,
+        checkMs,
+        isProgram: plan.solvers[solver].kind === "program",
+      };
     });
     this.lanes = splitIntoLanes(tasks, backend.capacity / 2).map((own) => ({ tasks: own }));
     this.dropFailed();
@@ -81,9 +87,12 @@ class Measurement {
     const failures = results.filter((result) => disqualifies(result.verdict, start.allowTimeouts) && cheap(result));
     for (const own of groupBy(failures, ({ solver }) => solver).values()) {
       for (const { instance, solver, verdict, solveMs = 0 } of own.slice(0, RETRIED_FAILURES)) {
-        const task = { instance, solver, bytes: 0, solveMs, checkMs: 0, isProgram: false };
+        const task = { instance, solver, bytes: 0, openingMs: solveMs, solveMs, checkMs: 0, isProgram: false };
         const tries = verdict === "TLE" || verdict === "MLE" || solveMs > PILOT_BELOW_MS ? 1 : RETRIES;
-        await this.runSteps(range(tries).map(() => ({ task, calls: 1 })));
+        await this.runSteps(
+          range(tries).map(() => ({ task, calls: 1 })),
+          {},
+        );
       }
     }
   }
@@ -97,10 +106,15 @@ class Measurement {
     const waiting = this.lanes.map((lane) => ({ lane, steps: scheduleEpoch(lane.tasks, roundNumbers, this.random) }));
     const work = async (): Promise<void> => {
       for (let next = waiting.shift(); next && !this.signal?.aborted; next = waiting.shift()) {
-        const { lane, steps } = next;
-        const ran = await this.runSteps(steps, generation, lane.worker);
+        const { lane } = next;
+        const ran = await this.runSteps(next.steps, { generation, worker: lane.worker, stopAtFault: true });
         if (!ran) return;
+        const steps = next.steps.slice(0, ran.results.length);
         lane.worker = ran.outcome.worker;
+        // A fault ends the chunk, so that a solver which has begun to hang costs one time limit.
+        const isDropped = steps.length < next.steps.length ? this.droppedTasks() : undefined;
+        const left = next.steps.slice(steps.length).filter(({ task }) => !isDropped?.(task));
+        if (left.length > 0) waiting.unshift({ lane, steps: left });
         this.total.waitedMs += ran.outcome.waitedMs;
         this.total.solveMs += sum(steps.map(({ calls }, index) => calls * (ran.results[index].solveMs ?? 0)));
         probes.push(ran.outcome.probeMs ?? Number.NaN);
@@ -125,22 +139,31 @@ class Measurement {
     this.journal.append({ type: "epoch", samples, yardstickMs: median(probes) });
   }
 
-  /** Whether every solver's speed-up, or a lone solver's time, is known closely enough. */
-  isSteady(): boolean {
+  /** After the first epoch, whose times show who is worth a closer look. Each solver's first variant stands for all. */
+  async dropRemembering(): Promise<void> {
     const { record } = this.journal;
-    const { samples, results } = record;
-    if (samples.epochs < EPOCHS_BEFORE_STEADY) return false;
-    const complete = this.tasks.filter(({ instance, solver }) => samples.isComplete(instance, solver));
-    const byProblem = groupBy(complete, ({ instance, solver }) => results.get(instance, solver)?.problem);
-    return [...byProblem.values()].every((tasks) => {
-      const [first, ...others] = groupBy(tasks, ({ solver }) => record.variantOf(solver)).values();
-      const speedups = others.map((own) => record.pairUp(first, own)).filter(([shared]) => shared.length > 0);
-      const estimates =
-        others.length > 0
-          ? speedups.map(([a, b]) => logSpeedup(samples.logTimes(a), samples.logTimes(b)))
-          : [estimateMean(samples.logTimes(first))];
-      return estimates.every((estimate) => halfWidth(estimate) <= STEADY_HALF_WIDTH);
-    });
+    const { solvers } = record.plan;
+    const generation = randomUUID();
+    for (const tasks of groupBy(
+      this.tasks,
+      ({ solver }) => solvers[solver].variantOf ?? solvers[solver].label,
+    ).values()) {
+      const own = tasks.filter(({ solver }) => solver === tasks[0].solver);
+      const { kind } = solvers[own[0].solver];
+      const steps = kind === "module" ? probeOf(own) : [];
+      const ran = steps.length > 0 ? await this.runSteps(steps, { generation, stopAtFault: true }) : undefined;
+      const stepMs = ran?.results.map(({ solveMs = 0 }) => solveMs) ?? [];
+      const gain =
+        kind === "program" ? gainOfProgram(own) : stepMs.length === steps.length && ran && gainOfModule(steps, stepMs);
+      if (!gain) continue;
+      for (const solver of new Set(tasks.map((task) => record.variantOf(task.solver))))
+        this.journal.append({ type: "remembers", solver, gain });
+    }
+    this.dropFailed();
+  }
+
+  isSteady(): boolean {
+    return hasSteadied(this.journal.record, this.tasks);
   }
 
   get warnings(): string[] {
@@ -162,20 +185,19 @@ class Measurement {
 
   private async runSteps(
     steps: Step[],
-    generation?: string,
-    worker?: string,
+    settings: Pick<ChunkRequest, "generation" | "worker" | "stopAtFault">,
   ): Promise<{ outcome: ChunkReply; results: Result[] } | undefined> {
     if (this.signal?.aborted) return undefined;
     const { plan, itemFor, instances } = this.workload;
     const items = steps.map(({ task, calls }) =>
       this.oracleAnswers.supply({ ...itemFor(task.instance), solvers: [task.solver], calls }),
     );
-    const chunk = { plan, items, generation, worker, indivisible: true, probeSpeed: true };
+    const chunk = { plan, items, ...settings, indivisible: true, probeSpeed: true };
     const began = performance.now();
     const outcome = await unlessAborted(this.backend.run(chunk), this.signal);
     if (!outcome || this.wasEdited(began)) return undefined;
     const results = decodeResults(outcome.results);
-    for (const [index, { task }] of steps.entries()) {
+    for (const [index, { task }] of steps.slice(0, steps.length - outcome.rest.length).entries()) {
       const first = this.journal.record.results.get(task.instance, task.solver);
       const repeat = results[index];
       if (
@@ -207,14 +229,20 @@ class Measurement {
   }
 
   /** A disqualified solver is timed no further. */
-  private dropFailed(): void {
+  private droppedTasks(): (task: BenchTask) => boolean {
     const { record } = this.journal;
-    const { results, start } = record;
-    const failures = results.filter(({ verdict }) => disqualifies(verdict, start.allowTimeouts));
-    const disqualified = new Set(failures.map(({ solver }) => record.variantOf(solver)));
-    const stays = ({ instance, solver }: BenchTask): boolean =>
-      !disqualified.has(record.variantOf(solver)) && isSuccess((results.get(instance, solver) as Result).verdict);
-    for (const lane of this.lanes) lane.tasks = lane.tasks.filter(stays);
+    const { results, start, remembering } = record;
+    const out = new Set(remembering.keys());
+    results.forEachAnnotated(
+      ({ solver, verdict }) => disqualifies(verdict, start.allowTimeouts) && out.add(record.variantOf(solver)),
+    );
+    return ({ instance, solver }) =>
+      out.has(record.variantOf(solver)) || !isSuccess((results.get(instance, solver) as Result).verdict);
+  }
+
+  private dropFailed(): void {
+    const isDropped = this.droppedTasks();
+    for (const lane of this.lanes) lane.tasks = lane.tasks.filter((task) => !isDropped(task));
     this.lanes = this.lanes.filter(({ tasks }) => tasks.length > 0);
   }
 }
@@ -224,7 +252,8 @@ async function runEpochs(measurement: Measurement, request: Request, { signal, o
   const going = (): boolean => !signal?.aborted && measurement.tasks.length > 0;
   await measurement.retryFailures();
   const start = performance.now();
-  if (going() && roundMs(measurement.tasks) < PILOT_BELOW_MS) await measurement.runEpoch(1, false);
+  const hasPilot = going() && roundMs(measurement.tasks) < PILOT_BELOW_MS;
+  if (hasPilot) await measurement.runEpoch(1, false).then(() => measurement.dropRemembering());
 
   const epochs = repeat === undefined ? MOST_EPOCHS : Math.min(repeat, EPOCHS_FOR_FIXED_REPEATS);
   for (let epoch = 0; epoch < epochs && going(); epoch++) {
@@ -236,6 +265,7 @@ async function runEpochs(measurement: Measurement, request: Request, { signal, o
       repeat === undefined ? roundsPerEpoch(measurement.tasks) : Math.ceil((repeat - epoch) / epochs),
       true,
     );
+    if (epoch === 0 && !hasPilot) await measurement.dropRemembering();
   }
 }
 

@@ -8,6 +8,8 @@ export interface BenchTask {
   solver: number;
   bytes: number;
   isProgram: boolean;
+  /** In the run that opened the benchmark. */
+  openingMs: number;
   /** The latest estimates. */
   solveMs: number;
   checkMs: number;

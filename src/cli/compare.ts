@@ -35,10 +35,12 @@ async function compareAndPrint(
   const { comparisonTable, page } = await import("../report/terminal.ts");
   const gates = { slowerPercent: failSlowerPercent, worsePercent: failWorsePercent };
   const regressions = regressionsOf(comparison, gates);
+  const { length: missing } = comparison.onlyInOld;
+  const unjudged = missing > 0 ? `, and ${grouped(missing)} of the old run left unjudged` : "";
   const closing =
     regressions.length > 0
       ? `Regression: ${listed(regressions.slice(0, SHOWN))}.`
-      : `${[`${counted(comparison.paired, "task")} paired`, ...objectiveClauses(comparison).slice(0, SHOWN)].join("; ")}.`;
+      : `${[`${counted(comparison.paired, "task")} paired${unjudged}`, ...objectiveClauses(comparison).slice(0, SHOWN)].join("; ")}.`;
   const warnings = comparison.warnings.map((warning) => `Warning: ${warning}`);
   const times = ["The new run against the old:", ...comparisonTable(comparison.comparisons)];
   const text = (): string => page(objectiveTable(comparison), times, ...differences(comparison), warnings, [closing]);

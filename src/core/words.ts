@@ -12,6 +12,13 @@ export function listed(items: readonly (string | number)[], conjunction = "and")
   return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} ${conjunction} ${items.at(-1)}`;
 }
 
+/** "a, b and 7 more". */
+export function someOf(items: readonly string[], most = 5): string {
+  return listed(
+    items.length > most ? [...items.slice(0, most - 1), `${grouped(items.length - most + 1)} more`] : items,
+  );
+}
+
 /** "team 3", "teams 3 and 4". */
 export function named(noun: string, names: readonly (string | number)[]): string {
   return `${noun}${names.length === 1 ? "" : "s"} ${listed(names)}`;

@@ -74,4 +74,6 @@ export type Entry =
   | { type: "results"; rows: ResultRow[] }
   // `yardstickMs` is format 1's name for the time of the speed probe.
   | { type: "epoch"; samples: SampleRow[]; yardstickMs: number }
+  // A variant answers an instance that it has seen `gain` times as fast as a new one. Its samples are void.
+  | { type: "remembers"; solver: number; gain: number }
   | ({ type: "end" } & RunEnd);

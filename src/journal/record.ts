@@ -13,6 +13,8 @@ export class RunRecord {
   readonly instances: string[];
   readonly results: ResultTable;
   readonly samples = new Samples();
+  /** See the entry `remembers`. */
+  readonly remembering = new Map<number, number>();
   end: RunEnd | undefined;
   private readonly last = { instance: -1, folder: new FolderOf("") };
 
@@ -28,7 +30,10 @@ export class RunRecord {
       for (let i = 0; i < entry.paths.length; i++) this.instances[entry.first + i] = entry.paths[i];
     } else if (entry.type === "results") this.addRows(entry.rows);
     else if (entry.type === "epoch") this.samples.addEpoch(entry.samples, entry.yardstickMs);
-    else if (entry.type === "end") this.end = entry;
+    else if (entry.type === "remembers") {
+      this.remembering.set(entry.solver, entry.gain);
+      this.samples.forget((solver) => this.variantOf(solver) === entry.solver);
+    } else if (entry.type === "end") this.end = entry;
   }
 
   addRows(rows: ResultRow[]): void {

@@ -25,6 +25,11 @@ export class Samples {
     this.probeMs.push(probeMs);
   }
 
+  /** The rows stay, as a record of what was measured. */
+  forget(isVoid: (solver: number) => boolean): void {
+    for (const [instance, solver] of this.rows.flat()) if (isVoid(solver)) this.times.delete(`${instance} ${solver}`);
+  }
+
   of(instance: number, solver: number): number[][] {
     return this.times.get(`${instance} ${solver}`) ?? [];
   }

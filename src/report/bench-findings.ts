@@ -1,40 +1,20 @@
 // What a benchmark's samples say: speed-ups, scaling, and what to be wary of.
 import { groupBy } from "../core/lists.ts";
 import type { Result } from "../core/result.ts";
-import { isSuccess, VERDICTS } from "../core/verdict.ts";
 import { counted, listed } from "../core/words.ts";
-import { disqualifies, VARIES } from "../engine/verdict-rules.ts";
+import { VARIES } from "../engine/verdict-rules.ts";
 import type { RunRecord } from "../journal/record.ts";
-import { mean, variance } from "../stats/describe.ts";
-import { fitExponent, overtakingSize, type SizedTime } from "../stats/scaling.ts";
+import { variance } from "../stats/describe.ts";
 import { conclude, logSpeedup } from "../stats/speedup.ts";
 import { ratioOf, withGroups } from "./comparisons.ts";
+import { type Entrant, enter } from "./entrants.ts";
+import { scalingOf } from "./scaling.ts";
+import { formatRatio } from "./sentences.ts";
 import type { Series } from "./series.ts";
-import type { BenchFindings, Comparison, Scaling } from "./types.ts";
+import { ALL_GROUPS, type BenchFindings, type Comparison, type Scaling } from "./types.ts";
 
 /** The standard deviation of a solver's log time between epochs, above which the machine counts as noisy. */
 const NOISY = 0.1;
-
-interface Entrant extends Series {
-  disqualified: boolean;
-  results: Result[];
-  /** The tasks that were timed in every epoch. */
-  timed: Result[];
-}
-
-function enter(record: RunRecord, series: Series, results: Result[]): Entrant {
-  const { verdicts } = series.slice;
-  return {
-    ...series,
-    disqualified: VERDICTS.some(
-      (verdict) => disqualifies(verdict, record.start.allowTimeouts) && verdicts[verdict] > 0,
-    ),
-    results,
-    timed: results.filter(
-      ({ instance, solver, verdict }) => isSuccess(verdict) && record.samples.isComplete(instance, solver),
-    ),
-  };
-}
 
 const countInstances = (tasks: Result[]): number => new Set(tasks.map(({ instance }) => instance)).size;
 
@@ -57,26 +37,15 @@ function compareWith(record: RunRecord, baseline: Entrant, entrant: Entrant): Co
   });
 }
 
-function timesBySize(record: RunRecord, { timed, disqualified }: Entrant): SizedTime[] {
-  const usable = disqualified ? [] : timed.filter(({ n = 0 }) => n > 0);
-  return [...groupBy(usable, ({ n = 0 }) => n)]
-    .map(([n, own]) => ({ n, logMs: mean(record.samples.logTimes(own)) }))
-    .sort((a, b) => a.n - b.n);
-}
-
-function scalingOf(record: RunRecord, entrants: Entrant[]): Scaling[] {
-  const curves = entrants.map((entrant) => timesBySize(record, entrant));
-  return entrants.map(({ problem, solver, disqualified }, own): Scaling => {
-    const names = { problem, solver, sizes: curves[own].length };
-    const fit = disqualified ? { declined: "disqualified" } : fitExponent(curves[own]);
-    if ("declined" in fit) return { ...names, exponent: null, ciLow: null, ciHigh: null, note: fit.declined };
-    const overtakings = entrants.flatMap((rival, other) => {
-      const n = other === own ? undefined : overtakingSize(curves[own], curves[other]);
-      return n === undefined ? [] : [`overtakes ${rival.solver} at n ≈ ${Math.round(n)}`];
-    });
-    const [ciLow = null, ciHigh = null] = fit.interval ?? [];
-    return { ...names, exponent: fit.value, ciLow, ciHigh, note: overtakings.join("; ") };
-  });
+/** The fastest against the next, and then in each group. Speed-ups over the baseline give the order. */
+function leadOf(record: RunRecord, entrants: Entrant[], comparisons: Comparison[]): Comparison[] {
+  const speedups = new Map(
+    comparisons.flatMap(({ group, solver, speedup }) => (group === ALL_GROUPS && speedup ? [[solver, speedup]] : [])),
+  );
+  const [first, second] = entrants
+    .filter(({ solver }) => speedups.has(solver))
+    .sort((a, b) => (speedups.get(b.solver) ?? 0) - (speedups.get(a.solver) ?? 0));
+  return second ? compareWith(record, second, first) : [];
 }
 
 function cautions(record: RunRecord, entrants: Entrant[]): string[] {
@@ -98,7 +67,14 @@ function cautions(record: RunRecord, entrants: Entrant[]): string[] {
       `a whole process is compared with an in-process call: the time of ${names} includes starting up, reading and writing`,
     );
   }
-  for (const { solver, results } of entrants) {
+  for (const { solver, results, index } of entrants) {
+    const gain = record.remembering.get(index);
+    if (gain !== undefined) {
+      warnings.push(
+        `${solver} seems to remember its answers: an instance that it has seen is ${formatRatio(gain)} as fast as a new one. ` +
+          "Its repeats are left out, and its times are those of its first calls",
+      );
+    }
     const flaky = results.filter(({ extras }) => extras?.detail?.startsWith(VARIES));
     if (flaky.length > 0) warnings.push(`${solver}: ${VARIES}, on ${counted(flaky.length, "instance")}`);
   }
@@ -112,6 +88,7 @@ export function findingsOf(record: RunRecord, series: Series[]): BenchFindings &
     epochs: samples.epochs,
     repeats,
     comparisons: [] as Comparison[],
+    leads: [] as Comparison[],
     scaling: [] as Scaling[],
     warnings: [] as string[],
   };
@@ -125,12 +102,14 @@ export function findingsOf(record: RunRecord, series: Series[]): BenchFindings &
   ).values()) {
     const entrants = own.map((one) => enter(record, one, resultsOf.get(`${one.index} ${one.problem}`) ?? []));
     const wanted = entrants.find(({ solver }) => solver === start.baseline) ?? entrants[0];
-    const baseline = wanted.disqualified ? (entrants.find(({ disqualified }) => !disqualified) ?? wanted) : wanted;
-    if (baseline !== wanted)
-      findings.warnings.push(`the baseline ${wanted.solver} is disqualified, so ${baseline.solver} takes its place`);
-    findings.comparisons = findings.comparisons.concat(
-      entrants.flatMap((entrant) => compareWith(record, baseline, entrant)),
-    );
+    const baseline = [wanted, ...entrants].find(({ disqualified, remembers }) => !disqualified && !remembers) ?? wanted;
+    if (baseline !== wanted) {
+      const cause = wanted.disqualified ? "is disqualified" : "is not timed";
+      findings.warnings.push(`the baseline ${wanted.solver} ${cause}, so ${baseline.solver} takes its place`);
+    }
+    const comparisons = entrants.flatMap((entrant) => compareWith(record, baseline, entrant));
+    findings.comparisons = findings.comparisons.concat(comparisons);
+    findings.leads = findings.leads.concat(leadOf(record, entrants, comparisons));
     findings.scaling.push(...scalingOf(record, entrants));
     findings.warnings.push(...cautions(record, entrants));
   }

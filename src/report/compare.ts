@@ -3,7 +3,7 @@ import { relative, resolve } from "node:path";
 import { commonFolder } from "../core/common-folder.ts";
 import { groupBy } from "../core/lists.ts";
 import { NO_SOLVER, type Result } from "../core/result.ts";
-import { isSuccess, type Verdict } from "../core/verdict.ts";
+import { isGivenUp, isSuccess, type Verdict } from "../core/verdict.ts";
 import { counted } from "../core/words.ts";
 import { disqualifies } from "../engine/verdict-rules.ts";
 import type { RunRecord } from "../journal/record.ts";
@@ -31,10 +31,16 @@ export interface VerdictChange extends TaskName {
 export interface RunComparison {
   /** Whether both runs are benchmarks with enough epochs, so that their times can be trusted. */
   benchmarks: boolean;
+  /** Of the new run. */
+  finished: boolean;
   paired: number;
   changedVerdicts: VerdictChange[];
   onlyInOld: TaskName[];
   onlyInNew: TaskName[];
+  /** Those of `onlyInNew` that failed, as a renamed solver's may. */
+  newFailures: (TaskName & { verdict: Verdict })[];
+  /** Why the times of a solver that both runs have cannot be compared, or those of any. */
+  untimed: string[];
   comparisons: Comparison[];
   /** Where the runs have an objective or scores. */
   objective?: ObjectiveChange;
@@ -142,6 +148,39 @@ function compareTimes(old: RunRecord, current: RunRecord, pairs: Pair[], benchma
   );
 }
 
+function whyNotRepeated(record: RunRecord, tasks: Task[]): string | undefined {
+  const { start, samples, remembering } = record;
+  const fault = tasks.find(({ result }) => disqualifies(result.verdict, start.allowTimeouts));
+  if (fault) {
+    const advice = isGivenUp(fault.result.verdict) ? "; with --allow-timeouts, bench times the rest" : "";
+    return `it is disqualified by ${fault.result.verdict} on ${fault.instance}${advice}`;
+  }
+  if (remembering.has(record.variantOf(tasks[0].result.solver))) return "it seems to remember its answers";
+  if (!tasks.some(({ result }) => isSuccess(result.verdict))) return "it solved no instance";
+  return samples.epochs < 2 ? "an interval needs at least 2 repeats" : undefined;
+}
+
+function whyUntimed(old: RunRecord, current: RunRecord, pairs: Pair[]): string[] {
+  const runs = Object.entries({ new: current, old });
+  const plain = runs.find(([, { start }]) => start.command !== "bench");
+  if (plain) return [`times are judged only in two bench folders, and the ${plain[0]} one is from run`];
+  if (!current.end?.finished) return ["the new benchmark is unfinished"];
+  const withSolvers = pairs.filter((pair) => pair.every(({ solver }) => solver !== ""));
+  return [...groupBy(withSolvers, ([, { solver, result }]) => keyOf(result.problem, solver)).values()].flatMap(
+    (own) => {
+      const causes = runs.flatMap(([name, record]) => {
+        const cause = whyNotRepeated(
+          record,
+          own.map((pair) => pair[name === "new" ? 1 : 0]),
+        );
+        return cause ? `${own[0][1].solver} was not timed in the ${name} benchmark: ${cause}` : [];
+      });
+      const isShared = own.some((pair) => pair.every(({ result }) => isSuccess(result.verdict)));
+      return causes[0] ?? (isShared ? [] : `${own[0][1].solver} solved no instance in both benchmarks`);
+    },
+  );
+}
+
 function settingsOf({ start, end }: RunRecord): Record<string, string> {
   const machines = end?.workers.length ? end.workers : [start.machine];
   const distinct = (values: string[]): string => [...new Set(values)].sort().join(" + ");
@@ -166,19 +205,16 @@ function cautions(old: RunRecord, current: RunRecord, pairs: Pair[], benchmarks:
   const warnings = differing.map((name) => `the ${name} differ: ${before[name]}, then ${after[name]}`);
   if (!old.end?.finished) warnings.push("the old run is unfinished");
   if (!current.end?.finished) warnings.push("the new run is unfinished");
-  const results = pairs.map((pair) =>
-    pair.map(({ result }) => (isSuccess(result.verdict) ? result.extras?.result : undefined)),
-  );
-  const changed = pairs.filter((_, at) => !results[at].includes(undefined) && results[at][0] !== results[at][1]);
+  const changed = pairs.filter((pair) => {
+    const [a, b] = pair.map(({ result }) => (isSuccess(result.verdict) ? result.extras?.result : undefined));
+    return a !== undefined && b !== undefined && a !== b;
+  });
   if (changed.length > 0)
     warnings.push(`the result differs in ${counted(changed.length, "solved task")}, such as ${changed[0][1].instance}`);
   const resized = pairs.find(([a, b]) => a.result.bytes !== b.result.bytes);
   if (resized) warnings.push(`some paired instances differ in size, such as ${resized[1].instance}`);
   if (!benchmarks)
-    return [
-      ...warnings,
-      "without two benchmarks that have repeats, drift cannot be measured, and only a factor over 2 counts",
-    ];
+    return [...warnings, "without repeats in both runs, drift cannot be measured, and only a factor over 2 counts"];
   const drift = estimateDifference(logProbeTimes(old), logProbeTimes(current)).value;
   if (Math.abs(drift) > NOTABLE_DRIFT)
     warnings.push(`the machine itself ran ${formatRatio(Math.exp(drift))} as fast in the new run`);
@@ -196,6 +232,7 @@ export function compareRuns(old: RunRecord, current: RunRecord): RunComparison {
   const benchmarks = [old, current].every(({ samples }) => samples.epochs > 1);
   return {
     benchmarks,
+    finished: current.end?.finished ?? false,
     paired: pairs.length,
     changedVerdicts: pairs
       .filter(([a, b]) => a.result.verdict !== b.result.verdict)
@@ -211,6 +248,14 @@ export function compareRuns(old: RunRecord, current: RunRecord): RunComparison {
       }),
     onlyInOld: unmatched(before),
     onlyInNew: unmatched(after),
+    newFailures: [...after.values()]
+      .filter(
+        (task) =>
+          !paired.has(task) &&
+          (task.result.verdict === "JE" || disqualifies(task.result.verdict, current.start.allowTimeouts)),
+      )
+      .map(({ instance, solver, seed, result }) => ({ instance, solver, seed, verdict: result.verdict })),
+    untimed: whyUntimed(old, current, pairs),
     comparisons: compareTimes(old, current, pairs, benchmarks),
     objective: compareObjectives(old, current, pairs),
     warnings: cautions(old, current, pairs, benchmarks),

@@ -1,6 +1,6 @@
 // What `compare` holds against the new run, and how it words a change of the objective.
 import { threeDigits } from "../core/units.ts";
-import { isSuccess } from "../core/verdict.ts";
+import { isGivenUp, isSolverFault, isSuccess } from "../core/verdict.ts";
 import { counted, grouped } from "../core/words.ts";
 import { type RunComparison, slowdownsPast } from "./compare.ts";
 import { type ObjectiveChange, worsening } from "./compare-objective.ts";
@@ -16,13 +16,10 @@ type Row = ObjectiveChange["rows"][number];
 
 function changeInWords(objective: ObjectiveChange, row: Row): string {
   if (!row.change) return row.change === null ? "" : "the same";
-  const way = objective.direction
-    ? worsening(objective, row) > 0
-      ? "worse"
-      : "better"
-    : row.change > 0
-      ? "higher"
-      : "lower";
+  const [sign, words] = objective.direction
+    ? [worsening(objective, row), ["worse", "better"]]
+    : [row.change, ["higher", "lower"]];
+  const way = words[sign > 0 ? 0 : 1];
   return `${threeDigits(100 * Math.abs(row.change))}% ${way}`;
 }
 
@@ -47,19 +44,33 @@ export function objectiveTable({ objective }: RunComparison): string[] {
   );
 }
 
-export function regressionsOf(comparison: RunComparison, { slowerPercent, worsePercent }: Gates): string[] {
-  const { changedVerdicts, objective } = comparison;
-  const regressions: string[] = [];
-  if (slowerPercent !== undefined) {
-    const lost = changedVerdicts.filter(({ old }) => old === "AC").length;
-    if (lost > 0) regressions.push(`${counted(lost, "task")} lost AC`);
-    for (const { solver, group } of slowdownsPast(comparison, slowerPercent / 100))
-      regressions.push(`${solver} is slower on ${group}`);
-  }
-  if (worsePercent === undefined) return regressions;
-  const unsolved = changedVerdicts.filter((change) => isSuccess(change.old) && !isSuccess(change.new)).length;
-  if (unsolved > 0) regressions.push(`${counted(unsolved, "task is", "tasks are")} no longer solved`);
-  if (!objective) return regressions;
+/** What either gate holds against the new run, whatever its times and values are. */
+function failuresOf({ changedVerdicts, newFailures }: RunComparison, { slowerPercent }: Gates): string[] {
+  const lost = changedVerdicts.filter(({ old }) => slowerPercent !== undefined && old === "AC");
+  const others = changedVerdicts.filter(({ old }) => slowerPercent === undefined || old !== "AC");
+  const unsolved = others.filter((change) => isSuccess(change.old) && !isSuccess(change.new));
+  const broken = others.filter(
+    (change) => isGivenUp(change.old) && isSolverFault(change.new) && !isGivenUp(change.new),
+  );
+  const [first] = newFailures;
+  const failures = [
+    lost.length > 0 && `${counted(lost.length, "task")} lost AC`,
+    unsolved.length > 0 && `${counted(unsolved.length, "task is", "tasks are")} no longer solved`,
+    broken.length > 0 && `${counted(broken.length, "task")} went from ${broken[0].old} to ${broken[0].new} or the like`,
+    first &&
+      `${counted(newFailures.length, "task")} that only the new run has failed, such as ${first.instance} by ${first.solver} with ${first.verdict}`,
+  ];
+  return failures.filter((failure) => typeof failure === "string");
+}
+
+export function regressionsOf(comparison: RunComparison, gates: Gates): string[] {
+  const { objective } = comparison;
+  const { slowerPercent, worsePercent } = gates;
+  if (slowerPercent === undefined && worsePercent === undefined) return [];
+  const regressions = failuresOf(comparison, gates);
+  for (const { solver, group } of slowerPercent === undefined ? [] : slowdownsPast(comparison, slowerPercent / 100))
+    regressions.push(`${solver} is slower on ${group}`);
+  if (!objective || worsePercent === undefined) return regressions;
   for (const row of objective.rows) {
     if (row.lostValues > 0)
       regressions.push(`${row.solver} gave no ${objective.name} on ${counted(row.lostValues, "task")}`);
@@ -70,13 +81,13 @@ export function regressionsOf(comparison: RunComparison, { slowerPercent, worseP
 
 /** Why a gate that found nothing could not have found it either. */
 export function whyUngated(
-  { benchmarks, objective }: RunComparison,
+  { untimed, finished, objective }: RunComparison,
   { slowerPercent, worsePercent }: Gates,
 ): string | undefined {
-  if (slowerPercent !== undefined && !benchmarks) {
-    return "no AC was lost, but --fail-slower can judge times only in two bench folders, each with repeats";
-  }
+  if (slowerPercent !== undefined && untimed.length > 0)
+    return `nothing newly fails, but --fail-slower cannot judge: ${untimed[0]}`;
   if (worsePercent === undefined) return undefined;
+  if (!finished) return "nothing newly fails so far, but the new run is unfinished";
   if (!objective?.direction)
     return "--fail-worse needs an objective, the same in both runs; --resume with --minimize or --maximize gives one";
   const lacking = objective.rows.length === 0 || objective.rows.some(({ tasks }) => tasks === 0);

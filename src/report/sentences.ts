@@ -2,8 +2,17 @@
 import { groupBy } from "../core/lists.ts";
 import { formatDuration, threeDigits } from "../core/units.ts";
 import { isSuccess, VERDICTS, type Verdict } from "../core/verdict.ts";
-import { counted, grouped, listed } from "../core/words.ts";
-import { ALL_GROUPS, type Comparison, type Ranking, type RankingRow, type RunSummary, type Scaling } from "./types.ts";
+import { counted, grouped, listed, someOf } from "../core/words.ts";
+import {
+  ALL_GROUPS,
+  type BenchFindings,
+  type Comparison,
+  type Ranking,
+  type RankingRow,
+  type RunSummary,
+  type Scaling,
+  type Statistics,
+} from "./types.ts";
 
 export function formatTime(ms: number | null): string {
   return ms === null ? "" : formatDuration(ms);
@@ -65,17 +74,21 @@ export function formatExponent({ exponent, ciLow, ciHigh }: Scaling): string {
   return exponent === null ? "" : `n^${exponent.toFixed(2)} (${ciLow?.toFixed(2)} to ${ciHigh?.toFixed(2)})`;
 }
 
-export function failureCounts(verdicts: Record<Verdict, number>): string[] {
-  const failed = VERDICTS.filter((verdict) => !isSuccess(verdict) && verdicts[verdict] > 0);
-  return failed.map((verdict) => `${grouped(verdicts[verdict])} ${verdict}`);
+export function notAccepted(verdicts: Record<Verdict, number>): string[] {
+  const others = [...VERDICTS.filter(isSuccess), ...VERDICTS.filter((verdict) => !isSuccess(verdict))].slice(1);
+  return others.filter((verdict) => verdicts[verdict] > 0).map((verdict) => `${grouped(verdicts[verdict])} ${verdict}`);
+}
+
+export const SOLVED_ONLY =
+  "cover the solved tasks only; PAR-2 is the mean time, with a failure as twice the time limit";
+
+export function solvedOf({ verdicts, instances }: Statistics): string {
+  return `${grouped(verdicts.AC + verdicts.UNCHECKED)}/${grouped(instances)}`;
 }
 
 export function runConclusion({ results, verdicts, finished, wallMs }: RunSummary): string {
   const time = wallMs === null ? "" : ` in ${formatDuration(wallMs)}`;
-  const others = [
-    ...(verdicts.UNCHECKED > 0 ? [`${grouped(verdicts.UNCHECKED)} UNCHECKED`] : []),
-    ...failureCounts(verdicts),
-  ];
+  const others = notAccepted(verdicts);
   const share = `${grouped(verdicts.AC)} of ${counted(results, "task")} accepted`;
   if (!finished) return `The run is unfinished: ${share} so far${others.length > 0 ? `, with ${listed(others)}` : ""}.`;
   if (verdicts.UNCHECKED === results) {
@@ -86,7 +99,7 @@ export function runConclusion({ results, verdicts, finished, wallMs }: RunSummar
 }
 
 function against({ solver, baseline, speedup, ciLow, ciHigh, conclusion }: Comparison): string {
-  if (speedup === null) return `${solver} was not timed`;
+  if (speedup === null) return `${solver} and ${baseline} were not timed on the same instances`;
   if (conclusion === "tie") return `${solver} ties with ${baseline}`;
   if (conclusion === "faster")
     return `${solver} is ${formatRatio(speedup)} as fast as ${baseline} (${formatInterval({ ciLow, ciHigh })})`;
@@ -95,31 +108,59 @@ function against({ solver, baseline, speedup, ciLow, ciHigh, conclusion }: Compa
   return `${baseline} is ${formatRatio(1 / speedup)} as fast as ${solver} (${formatInterval({ ciLow: 1 / ciHigh, ciHigh: 1 / ciLow })})`;
 }
 
-/** With `partial`, a solver need not have solved every instance. */
-export function benchConclusion(summary: RunSummary, comparisons: Comparison[], partial = false): string {
+/** The winner against the runner-up, against the baseline, and where the order is the other way round. */
+function leadClauses([lead, ...byGroup]: Comparison[], overall: Comparison[], partial: boolean): string[] {
+  const over = ({ instances }: Comparison): string =>
+    partial ? `over the ${counted(instances, "instance")} that both solved, ` : "";
+  const own = overall.find(({ solver }) => solver === lead.solver) as Comparison;
+  const isField = overall.filter(({ speedup }) => speedup !== null).length > 2;
+  const reversed = byGroup
+    .filter(({ conclusion }) => conclusion === "slower")
+    .sort((a, b) => (a.speedup ?? 0) - (b.speedup ?? 0));
+  const clauses = [
+    over(lead) + against({ ...lead, baseline: `${isField ? "the runner-up " : ""}${lead.baseline}` }),
+    ![lead.solver, lead.baseline].includes(own.baseline) && over(own) + against({ ...own, baseline: `the baseline ${own.baseline}` }),
+    byGroup.length > 1 &&
+      reversed.length > 0 &&
+      `but ${lead.baseline} is faster than ${lead.solver} in ${grouped(reversed.length)} of ${counted(byGroup.length, "group")}, most in ${reversed[0].group}`,
+  ];
+  return clauses.filter((clause) => typeof clause === "string");
+}
+
+/** With `partial`, a solver need not have solved every instance. `remembering` are labels. */
+export function benchConclusion(
+  summary: RunSummary,
+  { comparisons, leads }: BenchFindings,
+  remembering: string[],
+  partial: boolean,
+): string {
   const overall = comparisons.filter(({ group }) => group === ALL_GROUPS);
   const sentences = [...groupBy(overall, ({ problem }) => problem)].map(([problem, rows]) => {
-    const out = rows.filter(({ conclusion }) => conclusion === "disqualified").map(({ solver }) => solver);
-    const running = rows.filter(({ solver }) => !out.includes(solver));
-    const rivals = running
-      .filter(({ solver, baseline }) => solver !== baseline)
-      .sort((a, b) => (b.speedup ?? 0) - (a.speedup ?? 0));
-    const alone = summary.solvers.find((row) => row.problem === problem && row.solver === running[0]?.solver);
+    const named = (verbs: string[], solvers: Comparison[]): string[] =>
+      solvers.length === 0
+        ? []
+        : [`${someOf(solvers.map(({ solver }) => solver))} ${verbs[solvers.length > 1 ? 1 : 0]}`];
+    const lead = leads.filter((row) => row.problem === problem);
+    const timed = rows.find(({ speedup }) => speedup !== null);
+    const alone = summary.solvers.find((row) => row.problem === problem && row.solver === timed?.solver);
+    const median = `takes ${formatTime(alone?.medianMs ?? null)} on the median ${partial ? "solved " : ""}instance`;
+    const untimed = rows.filter(({ speedup, conclusion }) => speedup === null && conclusion !== "disqualified");
     const clauses = [
-      rivals.length > 0 &&
-        (partial ? `over the ${counted(rivals[0].instances, "instance")} that both solved, ` : "") +
-          against(rivals[0]) +
-          (rivals.length > 1
-            ? rivals[0].conclusion === "slower"
-              ? ", its closest rival"
-              : ", and no rival measured faster"
-            : ""),
-      rivals.length === 0 &&
-        alone?.medianMs != null &&
-        `${alone.solver} takes ${formatTime(alone.medianMs)} on the median instance`,
-      out.length > 0 && `${listed(out)} ${out.length > 1 ? "are" : "is"} disqualified`,
+      ...(lead.length > 0 ? leadClauses(lead, rows, partial) : named([median], timed ? [timed] : [])),
+      ...named(
+        ["seems to remember its answers, and is not compared", "seem to remember their answers, and are not compared"],
+        untimed.filter(({ solver }) => remembering.includes(solver)),
+      ),
+      ...named(
+        ["was not timed", "were not timed"],
+        untimed.filter(({ solver }) => !remembering.includes(solver)),
+      ),
+      ...named(
+        ["is disqualified", "are disqualified"],
+        rows.filter(({ conclusion }) => conclusion === "disqualified"),
+      ),
     ];
-    return `On ${problem}, ${clauses.filter(Boolean).join("; ") || "nothing was timed"}.`;
+    return `On ${problem}, ${clauses.join("; ")}.`;
   });
   return [...(summary.finished && sentences.length > 0 ? [] : [runConclusion(summary)]), ...sentences].join(" ");
 }

@@ -1,8 +1,7 @@
 // Reports as text. Every line goes through `printable`, since names and reasons are users' text.
 import { isGivenUp, isSuccess, VERDICTS } from "../core/verdict.ts";
-import { asPath, counted, grouped, listed, printable, shellLine, shortened } from "../core/words.ts";
+import { asPath, counted, grouped, listed, printable, shellLine, shortened, someOf } from "../core/words.ts";
 import {
-  failureCounts,
   formatExponent,
   formatInterval,
   formatRatio,
@@ -10,8 +9,11 @@ import {
   formatValue,
   groupNamer,
   leadingSolvers,
+  notAccepted,
   rankingFigures,
   rankingHeadings,
+  SOLVED_ONLY,
+  solvedOf,
 } from "./sentences.ts";
 import {
   ALL_GROUPS,
@@ -79,31 +81,35 @@ function solverTable(solvers: SolverSummary[]): string[] {
   const metrics = Object.keys(solvers[0]?.metrics ?? {});
   const sizes = ({ nMin, nMax }: SolverSummary): string =>
     nMin === null ? "" : nMin === nMax ? `${nMin}` : `${nMin}–${nMax}`;
-  return table(
+  const lines = table(
     [
       "problem",
       "solver",
-      ">tasks",
-      ">AC",
+      ">solved",
+      ">PAR-2",
       ">n",
       ">median",
       ">p95",
       ">max",
       ">total",
       ...metrics.map((name) => `>mean ${name}`),
-      "failed",
+      "not accepted",
     ],
     solvers.map((row) => [
       row.problem,
       shortLabel(row.solver),
-      grouped(row.instances),
-      grouped(row.verdicts.AC),
+      solvedOf(row),
+      formatTime(row.par2Ms),
       sizes(row),
       ...[row.medianMs, row.p95Ms, row.maxMs, row.totalMs].map(formatTime),
       ...metrics.map((name) => formatValue(row.metrics?.[name].mean ?? null)),
-      failureCounts(row.verdicts).join(", "),
+      notAccepted(row.verdicts).join(", "),
     ]),
   );
+  const isPartial = solvers.some(
+    ({ medianMs, instances, verdicts }) => medianMs !== null && verdicts.AC + verdicts.UNCHECKED < instances,
+  );
+  return isPartial ? [...lines, `The columns from median on ${SOLVED_ONLY}.`] : lines;
 }
 
 export function comparisonTable(comparisons: Comparison[], partial = false): string[] {
@@ -156,14 +162,7 @@ function failureLines({ failures, verdicts }: Report): string[] {
 
 function groupLines({ solvers }: Report, outcomes: GroupOutcomes[]): string[] {
   const nameOf = groupNamer(outcomes.flatMap(({ passed, failed, undecided }) => [passed, failed, undecided].flat()));
-  const some = (groups: string[]): string => {
-    const names = groups.slice(0, groups.length > GROUPS_NAMED ? GROUPS_NAMED - 1 : undefined).map(nameOf);
-    return listed(
-      names.length < groups.length
-        ? [...names, `${grouped(groups.length - names.length)} more in by-group.csv`]
-        : names,
-    );
-  };
+  const some = (groups: string[]): string => someOf(groups.map(nameOf), GROUPS_NAMED);
   const hasProblems = solvers.some(({ problem, solver }) => solver !== "" && problem !== outcomes[0]?.problem);
   return outcomes.map(({ problem, solver, passed, failed, undecided }) => {
     const all = counted(passed.length + failed.length + undecided.length, "group");

@@ -137,6 +137,8 @@ export interface BenchFindings {
   epochs: number;
   repeats: number;
   comparisons: Comparison[];
+  /** For each problem, the fastest solver with the runner-up as its baseline. */
+  leads: Comparison[];
   scaling: Scaling[];
 }
 

@@ -82,10 +82,11 @@ function benchReport(folder: string, record: RunRecord, series: Series[], summar
   const findings = findingsOf(record, series);
   writeBenchCsvs(folder, record, findings);
   const partial = record.start.allowTimeouts === true;
+  const remembering = [...record.remembering.keys()].map((solver) => record.labelOf(solver));
   const isDisputed = Boolean(ranking && disagreements?.count);
   const sentences = [
     ranking?.objective && !isDisputed && "In time alone:",
-    isDisputed ? runConclusion(summary) : benchConclusion(summary, findings.comparisons, partial),
+    isDisputed ? runConclusion(summary) : benchConclusion(summary, findings, remembering, partial),
     (isDisputed || partial || ranking?.objective) && ranking?.conclusion,
   ];
   return {

@@ -3,11 +3,9 @@ import { basename, resolve } from "node:path";
 import { SolvepoolError } from "../core/errors.ts";
 import { NO_SOLVER, type Result } from "../core/result.ts";
 import { isSuccess } from "../core/verdict.ts";
-import { listed, shortened } from "../core/words.ts";
+import { shortened, someOf } from "../core/words.ts";
 import type { RunRecord } from "../journal/record.ts";
 import { Stops } from "../journal/stops.ts";
-
-const NAMED = 5;
 
 /** The items that pass the first test which any passes. */
 function closest<T>(items: T[], tests: ((item: T) => boolean)[]): T[] {
@@ -47,10 +45,7 @@ function solversLike(part: string, { plan: { solvers } }: RunRecord): number[] {
   );
 }
 
-function some(names: string[]): string {
-  const distinct = [...new Set(names)].map((name) => shortened(name, 60));
-  return listed(distinct.length > NAMED ? [...distinct.slice(0, NAMED), "more"] : distinct);
-}
+const some = (names: string[]): string => someOf([...new Set(names)].map((name) => shortened(name, 60)));
 
 /** Of the tasks that fit, the first failure, or else the first. Without an instance, only a failure. */
 export function chooseTask(
@@ -60,9 +55,7 @@ export function chooseTask(
 ): { result?: Result; fitting: number } {
   const instances = instance === undefined ? undefined : new Set(instancesLike(instance, record));
   if (instances?.size === 0)
-    throw new SolvepoolError(
-      `the run has no instance like ${instance}; it has ${some(record.instances.slice(0, 2 * NAMED))}`,
-    );
+    throw new SolvepoolError(`the run has no instance like ${instance}; it has ${some(record.instances)}`);
   const solvers = solver === undefined ? undefined : new Set(solversLike(solver, record));
   if (solvers?.size === 0)
     throw new SolvepoolError(

@@ -13,24 +13,30 @@ export interface SizedTime {
 const FEWEST_SIZES = 3;
 const LEAST_SPREAD = 3;
 
-/** The slope of log time against log n by least squares, or the reason why it would mean nothing. */
-export function fitExponent(points: SizedTime[]): Estimate | { declined: string } {
-  if (points.length < FEWEST_SIZES) {
-    return { declined: `too few sizes: ${counted(points.length, "size")}, and a fit needs ${FEWEST_SIZES}` };
-  }
+export function whyNoFit(points: SizedTime[]): string | undefined {
+  if (points.length < FEWEST_SIZES)
+    return `too few sizes: ${counted(points.length, "size")}, and a fit needs ${FEWEST_SIZES}`;
   const [smallest, largest] = [points[0].n, points[points.length - 1].n];
-  if (largest < LEAST_SPREAD * smallest) {
-    return {
-      declined: `the sizes are too close: ${smallest} to ${largest}, and a fit needs a factor of ${LEAST_SPREAD}`,
-    };
-  }
+  return largest < LEAST_SPREAD * smallest
+    ? `the sizes are too close: ${smallest} to ${largest}, and a fit needs a factor of ${LEAST_SPREAD}`
+    : undefined;
+}
+
+/**
+ * The slope of log time against log n by least squares, or the reason why it would mean nothing. Several curves share
+ * the slope, and each has a constant factor of its own.
+ */
+export function fitExponent(...curves: SizedTime[][]): Estimate | { declined: string } {
+  const declined = curves.map(whyNoFit).find(Boolean);
+  if (declined) return { declined };
   const centred = (values: number[], centre = mean(values)): number[] => values.map((value) => value - centre);
-  const xs = centred(points.map(({ n }) => Math.log(n)));
-  const ys = centred(points.map(({ logMs }) => logMs));
+  const xs = curves.flatMap((points) => centred(points.map(({ n }) => Math.log(n))));
+  const ys = curves.flatMap((points) => centred(points.map(({ logMs }) => logMs)));
   const spread = sum(xs.map((x) => x * x));
   const slope = sum(xs.map((x, i) => x * ys[i])) / spread;
   const residual = sum(xs.map((x, i) => (ys[i] - slope * x) ** 2));
-  return around(slope, Math.sqrt(residual / (points.length - 2) / spread), points.length - 2);
+  const freedom = xs.length - curves.length - 1;
+  return around(slope, Math.sqrt(residual / freedom / spread), freedom);
 }
 
 /**

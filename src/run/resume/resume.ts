@@ -5,7 +5,7 @@ import { archiveSuffixOf } from "../../core/archives.ts";
 import { getOrAdd, sum } from "../../core/lists.ts";
 import { NO_SOLVER, type Result, UNKNOWN_PROBLEM } from "../../core/result.ts";
 import { isSuccess, SCORE, STANDING_METRICS } from "../../core/verdict.ts";
-import { counted, listed } from "../../core/words.ts";
+import { counted, someOf } from "../../core/words.ts";
 import { ORACLE_FAILED } from "../../engine/failures.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
 import { answersOnStdout, type Earlier, type Item, type Plan, stampOf, takesProblem } from "../../engine/protocol.ts";
@@ -30,7 +30,6 @@ export interface Resumption {
   answersRoot: string;
 }
 
-const LABELS_NAMED = 5;
 /** It kept neither logs nor scores. */
 const FIRST_RELEASE = "0.1.0";
 
@@ -192,13 +191,8 @@ class Review {
 
 function leftOutWarnings(leftOut: Map<string, number>): string[] {
   if (leftOut.size === 0) return [];
-  const labels = [...leftOut.keys()];
-  const named =
-    labels.length > LABELS_NAMED
-      ? [...labels.slice(0, LABELS_NAMED - 1), `${labels.length - LABELS_NAMED + 1} more`]
-      : labels;
   return [
-    `this command leaves out ${counted(sum(leftOut.values()), "earlier result")} of ${listed(named)}; to keep them in the reports, ` +
+    `this command leaves out ${counted(sum(leftOut.values()), "earlier result")} of ${someOf([...leftOut.keys()])}; to keep them in the reports, ` +
       "--resume with the earlier solvers, values and seeds beside the new ones, which does not run them again",
   ];
 }
