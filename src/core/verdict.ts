@@ -14,6 +14,21 @@ export const VERDICTS = [
 
 export type Verdict = (typeof VERDICTS)[number];
 
+/** In the words that people look for. */
+export const VERDICT_NAMES: Record<Verdict, string> = {
+  AC: "accepted",
+  WA: "wrong answer",
+  TLE: "time limit exceeded (timeout)",
+  MLE: "memory limit exceeded",
+  OLE: "output limit exceeded",
+  RTE: "run-time error (crash)",
+  INVALID: "invalid instance",
+  INFEASIBLE: "infeasible instance",
+  UNCHECKED: "answer not checked",
+  JE: "judge error",
+  UNSOLVED: "no result",
+};
+
 export interface CheckResult {
   verdict: Verdict;
   /** The reason for a rejection, or a remark on an accepted answer; else empty. */

@@ -12,7 +12,7 @@ import type { Series } from "./series.ts";
 import { type Ranking, type RankingRow, VIRTUAL_BEST } from "./types.ts";
 
 /** A run times each task once, and an instance's first solver meets colder caches than the next. */
-const MARGIN_OF_SINGLE_TIMES = 0.1;
+export const MARGIN_OF_SINGLE_TIMES = 0.1;
 
 export function objectiveOf({ plan: { objective }, results }: RunRecord): Ranking["objective"] {
   if (!objective || (objective.ifScored && !results.metricNames.has(SCORE))) return null;

@@ -98,7 +98,7 @@ export function runConclusion({ results, verdicts, finished, wallMs }: RunSummar
   return `${results === 1 ? "The one task" : `All ${counted(results, "task")}`} accepted${time}.`;
 }
 
-function against({ solver, baseline, speedup, ciLow, ciHigh, conclusion }: Comparison): string {
+export function against({ solver, baseline, speedup, ciLow, ciHigh, conclusion }: Comparison): string {
   if (speedup === null) return `${solver} and ${baseline} were not timed on the same instances`;
   if (conclusion === "tie") return `${solver} ties with ${baseline}`;
   if (conclusion === "faster")
@@ -119,7 +119,8 @@ function leadClauses([lead, ...byGroup]: Comparison[], overall: Comparison[], pa
     .sort((a, b) => (a.speedup ?? 0) - (b.speedup ?? 0));
   const clauses = [
     over(lead) + against({ ...lead, baseline: `${isField ? "the runner-up " : ""}${lead.baseline}` }),
-    ![lead.solver, lead.baseline].includes(own.baseline) && over(own) + against({ ...own, baseline: `the baseline ${own.baseline}` }),
+    ![lead.solver, lead.baseline].includes(own.baseline) &&
+      over(own) + against({ ...own, baseline: `the baseline ${own.baseline}` }),
     byGroup.length > 1 &&
       reversed.length > 0 &&
       `but ${lead.baseline} is faster than ${lead.solver} in ${grouped(reversed.length)} of ${counted(byGroup.length, "group")}, most in ${reversed[0].group}`,

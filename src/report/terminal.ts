@@ -25,7 +25,7 @@ import {
 } from "./types.ts";
 
 const FAILURES_SHOWN = 5;
-const GROUPS_NAMED = 12;
+const GROUP_CHARACTERS = 120;
 const SOLVERS_SHOWN = 20;
 const MOST_COMPARISON_ROWS = 24;
 
@@ -162,12 +162,19 @@ function failureLines({ failures, verdicts }: Report): string[] {
 
 function groupLines({ solvers }: Report, outcomes: GroupOutcomes[]): string[] {
   const nameOf = groupNamer(outcomes.flatMap(({ passed, failed, undecided }) => [passed, failed, undecided].flat()));
-  const some = (groups: string[]): string => someOf(groups.map(nameOf), GROUPS_NAMED);
+  const some = (groups: string[]): string => {
+    const names = groups.map(nameOf);
+    return someOf(names, Math.max(Math.floor((GROUP_CHARACTERS * names.length) / names.join(", ").length), 3));
+  };
   const hasProblems = solvers.some(({ problem, solver }) => solver !== "" && problem !== outcomes[0]?.problem);
   return outcomes.map(({ problem, solver, passed, failed, undecided }) => {
     const all = counted(passed.length + failed.length + undecided.length, "group");
+    // A long list of passed groups says less than the short one of the others.
+    const isMost =
+      passed.length > failed.length + undecided.length && passed.map(nameOf).join(", ").length > GROUP_CHARACTERS;
+    const which = passed.length > 0 && !isMost ? `: ${some(passed)}` : "";
     return [
-      `${shortLabel(solver)}${hasProblems ? `, on ${problem},` : ""} passed ${grouped(passed.length)} of ${all}${passed.length > 0 ? `: ${some(passed)}` : ""}`,
+      `${shortLabel(solver)}${hasProblems ? `, on ${problem},` : ""} passed ${grouped(passed.length)} of ${all}${which}`,
       failed.length > 0 && `failed: ${some(failed)}`,
       undecided.length > 0 && `not fully judged: ${some(undecided)}`,
     ]

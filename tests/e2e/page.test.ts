@@ -1,6 +1,6 @@
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, type Page } from "playwright-core";
 import { expect, onTestFinished, type TestContext, test } from "vitest";
 import { range } from "../../src/core/lists.ts";
 import { readRun } from "../../src/journal/read.ts";
@@ -58,8 +58,12 @@ test("a sweep's page leads with the ranking, and has its metrics", async (contex
     "n",
     "time",
     "k",
-    "detail",
+    "files",
   ]);
+  await page.click("#parameters-0 summary");
+  await page.waitForSelector("#parameters-0 tbody");
+  expect(await cells("#parameters-0 tbody td")).toEqual(["s", "2 <b>", "17", "4/4", "s", "3", "18", "4/4"]);
+  expect(await page.locator('#parameters-0 [aria-label="dot"] > *').count()).toBe(2);
   expect([await page.evaluate(() => document.documentElement.scrollWidth <= 380), problems]).toEqual([true, []]);
 });
 
@@ -74,7 +78,8 @@ test("a benchmark's page draws its charts, sorts and filters, offline and withou
     .evaluateAll((charts) =>
       charts.map((chart) => chart.querySelectorAll('[aria-label="dot"] circle, [aria-label="line"] path').length),
     );
-  expect(marks).toEqual([3, 8, 2, 4]);
+  // The speed-up, head to head, time against n, the cactus, and the two charts by group.
+  expect(marks).toEqual([1, 7, 8, 2, 2, 4]);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(380);
 
   const column = (index: number) => page.locator(`#results tbody td:nth-child(${index})`).allTextContents();
@@ -119,36 +124,180 @@ test("a failure shows its reason and its cells, and users' text stays text", asy
   expect([await page.locator("img").count(), problems]).toEqual([0, []]);
 });
 
-test("the page of a million rows stays under 5 MB, and says that it aggregates", async (context) => {
-  const box = new Sandbox().withSamples();
-  await box.cli("run samples/rooks --no-answers --out o");
-  const count = 1_000_000;
-  const record = new RunRecord({ ...readRun(box.path("o")).start, instances: count });
-  record.apply({
-    type: "instances",
-    first: 0,
-    paths: range(count).map((i) => `data/group-${Math.floor(i / 5000)}/${i}.in`),
-  });
-  for (let i = 0; i < count; i++) {
-    const failed = i % 100 === 0;
-    const row = [
-      i,
-      1,
-      "rooks",
-      1 + (i % 300),
-      9,
-      0,
-      true,
-      failed ? "WA" : "AC",
-      1000 + (i % 9973),
-      1,
-      false,
-      failed ? { detail: "<".repeat(900) } : null,
-    ];
-    record.apply({ type: "results", rows: [row] });
+type Task = { verdict?: string; ms?: number; detail?: string; score?: number };
+
+/** The reports of a made-up run, with known times. */
+async function madeUp(paths: string[], solvers: string[], taskOf: (instance: number, solver: number) => Task) {
+  const box = new Sandbox({ "d/1.in": "1" });
+  const { start } = readRun(box.path((await box.run("d --problem generic --cmd cat --no-answers")).out));
+  const plan = { ...start.plan, solvers: solvers.map((label) => ({ ...start.plan.solvers[0], label })) };
+  const record = new RunRecord({ ...start, plan, instances: paths.length }, paths);
+  for (const instance of paths.keys()) {
+    const rows = solvers.map((_, solver) => {
+      const { verdict = "AC", ms = 1, detail, score } = taskOf(instance, solver);
+      const extras = verdict === "AC" && !score ? null : { detail, metrics: score && { score } };
+      return [instance, solver, "generic", 1 + (instance % 300), 9, 0, null, verdict, ms * 1e6, 1, false, extras];
+    });
+    record.apply({ type: "results", rows });
   }
-  writeReports(box.path("o"), record);
-  expect(statSync(box.path("o/report.html")).size).toBeLessThan(5_000_000);
-  const { page, problems } = await open(context, box.path("o/report.html"));
-  expect([await page.textContent("#results"), problems]).toEqual([expect.stringContaining("of 1,000,000 results"), []]);
+  writeReports(box.path("out1"), record);
+  return box.path("out1/report.html");
+}
+
+const rowsOf = (page: Page, section: string) =>
+  page
+    .locator(`${section} tbody tr`)
+    .evaluateAll((rows) => rows.map((row) => [...row.children].map((cell) => cell.textContent)));
+
+test("any two solvers can be set against each other, by any measure, with the keyboard alone", async (context) => {
+  const times = [
+    [1, 1, 1, 1],
+    [8, 2, 0.5, 0],
+    [3, 3, 3, 3],
+  ];
+  const file = await madeUp(["a.in", "b.in", "c.in", "d.in"], ["fast", "mixed", "slow"], (instance, solver) =>
+    times[solver][instance] ? { ms: times[solver][instance], score: 10 + solver * instance } : { verdict: "TLE" },
+  );
+  const { page, problems } = await open(context, file);
+  const press = async (...keys: string[]) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  await press("Tab", "Tab", "Tab", "Tab");
+  expect(await page.evaluate(() => document.activeElement?.textContent)).toBe("Head to head");
+  await press("Enter", "Tab", "Tab", "ArrowDown");
+  expect(await rowsOf(page, "#duel-0")).toEqual([
+    ["c.in", "1 ms", "500 µs", "0.5×"],
+    ["b.in", "1 ms", "2 ms", "2.00×"],
+    ["a.in", "1 ms", "8 ms", "8.00×"],
+    ["d.in", "1 ms", "TLE", "only the first"],
+  ]);
+  expect(await page.textContent("#duel-0")).toContain(
+    "fast is faster on 2 of 4 instances, and alone solves 1 more.mixed is faster on 1 of 4 instances.",
+  );
+  await page.waitForSelector("#duel-0 svg");
+  const tops = await page
+    .locator('#duel-0 [aria-label="dot"] > *')
+    .evaluateAll((dots) => dots.map((dot) => dot.getBoundingClientRect().top));
+  expect([tops.length, tops[3] < tops[0], tops[0] < tops[1], tops[1] < tops[2]]).toEqual([4, true, true, true]);
+
+  await press("Tab", "ArrowDown", "Tab", "Tab", "Tab", "Tab", "Enter", "Enter");
+  expect((await rowsOf(page, "#duel-0")).map((row) => row.slice(0, 3).join(" "))).toEqual([
+    "c.in 10 12",
+    "b.in 10 11",
+    "a.in 10 10",
+    "d.in 10 TLE",
+  ]);
+  expect([await page.title(), problems]).toEqual([
+    expect.stringMatching(/^out1 · fast, mixed and slow on d · solvepool run, \d{4}-/),
+    [],
+  ]);
 });
+
+test("a task links to its answer and its log, whatever its name", async (context) => {
+  const box = new Sandbox({ "d/a #1%?.in": "5", "d/a #1%?.ans": "6", "a.sh": "cat; echo why >&2" });
+  const { out } = await box.run("d --problem generic", "--cmd", "sh a.sh");
+  const { page } = await open(context, box.path(`${out}/report.html`));
+  for (const place of [".failure", "#results"]) {
+    const links = await page.locator(`${place} a`).evaluateAll((all) => all.map((link) => link.href));
+    expect(links.map((link) => readFileSync(new URL(link), "utf8"))).toEqual(["5", "why\n"]);
+  }
+});
+
+test("a large run keeps its slowest task, every verdict, and the one instance on which the order is reversed", async (context) => {
+  const file = await madeUp(
+    range(20_000).map((k) => `d/${k}-each-software.in`),
+    ["a", "b"],
+    (instance, solver) => {
+      if (solver === 1 && instance >= 19_998) return { verdict: "TLE", detail: "exceeded the time limit of 10 s" };
+      if (solver === 1 && instance < 1752) return { verdict: "WA", detail: "x".repeat(900) };
+      return { ms: solver === 0 && instance === 12_345 ? 900 : 1 + solver };
+    },
+  );
+  const { page, problems } = await open(context, file);
+  expect((await rowsOf(page, "#duel-0"))[0]).toEqual(["d/12345-each-software.in", "900 ms", "2 ms", "0.00222×"]);
+  expect(await page.textContent("#duel-0")).toMatch(
+    /a is faster on 18,245 of 20,000 instances, and alone solves 1,754 more.*Of 20,000 instances, 2,000 are shown/,
+  );
+  expect(await page.locator(".failure .badge").allTextContents()).toContain("TLE");
+
+  for (const _ of range(2)) await page.click('#results th button:text-is("time")');
+  expect((await rowsOf(page, "#results"))[0][0]).toBe("d/12345-each-software.in");
+  const verdicts = async () => new Set((await rowsOf(page, "#results")).map((row) => row[3]));
+  for (const [text, verdict] of Object.entries({ AC: "AC", wa: "WA", timeout: "TLE" })) {
+    await page.fill("#results input", text);
+    expect(await verdicts()).toEqual(new Set([verdict]));
+  }
+  await page.fill("#results input", "");
+  await page.selectOption("#results select[name=verdict]", { label: "TLE: time limit exceeded (timeout) (2)" });
+  expect(await page.textContent("#results [role=status]")).toBe("2 of 2 rows");
+  await page.selectOption("#results select[name=verdict]", "WA");
+  expect([await page.textContent("#results [role=status]"), problems]).toEqual([
+    expect.stringContaining("; the run has 1,752"),
+    [],
+  ]);
+});
+
+test("failures that several solvers share get one card, and every kind comes first", async (context) => {
+  const files = range(6).flatMap((k) => [
+    [`d/a${k}.in`, `2\n#.\n.#\n${k + 4} 0\n`],
+    [`d/z${k}.in`, "2\n#.\n"],
+    [`d/zz${k}.in`, "2\n#.\n"],
+  ]);
+  const box = new Sandbox(Object.fromEntries(files));
+  const { page } = await open(
+    context,
+    box.path(`${(await box.run("d --problem tournament --solver all")).out}/report.html`),
+  );
+  const names = await page.locator(".failure strong").allTextContents();
+  expect([new Set(names).size, names.slice(0, 2)]).toEqual([12, ["d/a0.in", "d/z0.in"]]);
+  expect(await page.textContent("#failures")).toMatch(/12 of 18 distinct failures.*simd, bitset, dinic/);
+});
+
+test.for([390, 1200])(
+  "at %i px, long names and many solvers can be told apart, and reversals show",
+  async (width, context) => {
+    const groupOf = (k: number) =>
+      `competition/a-track-with-a-long-name/a-family-whose-name-goes-on-and-on-for-a-long-while-${k}-and-further-still`;
+    const paths = range(60).flatMap((k) => [0, 1].map((copy) => `${groupOf(k)}/${"instance_".repeat(8)}${copy}.in`));
+    const solvers = range(12).map((k) => `solver-with-a-long-common-name-${k}`);
+    const file = await madeUp(paths, solvers, (instance, solver) => ({
+      ms: instance >= 116 && solver === 1 ? 0.5 : 2 + solver,
+    }));
+    const { page, problems } = await open(context, file, width);
+    expect(await page.textContent(".reversals li")).toMatch(/name-1 leads .*name-0 in .*-58-.* and .*-59-/);
+    const labels = await page.locator('#groups-0 [aria-label="text"] text').allTextContents();
+    expect([new Set(labels).size, labels.slice(-2)]).toEqual([
+      21,
+      [expect.stringContaining("-58-"), expect.stringContaining("-59-")],
+    ]);
+    expect(await page.textContent("#groups-0")).toContain("Of 60 groups, the charts show 21.");
+    const colours = await page.locator("#verdicts .swatch").evaluateAll((all) => all.map(({ style }) => style.color));
+    const overflowing = await page
+      .locator("html, .scroll")
+      .evaluateAll((all) => all.filter((box) => box.scrollWidth > box.clientWidth).length);
+    expect([new Set(colours).size, overflowing, problems]).toEqual([12, 0, []]);
+    await page.fill("#groups-0 input", "-37- name-11");
+    expect((await rowsOf(page, "#groups-0"))[0].slice(2, 4)).toEqual(["2/2", "13 ms"]);
+  },
+);
+
+test.for([1, 4, 200])(
+  "the page of a million rows of %i solvers stays under 5 MB, and says what it leaves out",
+  async (count, context) => {
+    const paths = range(1_000_000 / count).map((k) => `data/${"long-".repeat(20)}${Math.floor(k / 1000)}/${k}.in`);
+    const file = await madeUp(
+      paths,
+      range(count).map((k) => `solver-${k}`),
+      (instance, solver) => {
+        const noise = 1 + (((instance + 1) * (solver + 7) * 7919) % 9973);
+        return instance % 100 === 0 ? { verdict: "WA", detail: "<".repeat(900) } : { ms: noise / 1000 };
+      },
+    );
+    expect(statSync(file).size).toBeLessThan(5_000_000);
+    const { page, problems } = await open(context, file);
+    expect([await page.textContent("#results"), problems]).toEqual([
+      expect.stringContaining("of 1,000,000 results"),
+      [],
+    ]);
+  },
+);

@@ -7,6 +7,7 @@ import { medianOfCounts, quantile, variance } from "../../src/stats/describe.ts"
 import { criticalT, estimateDifference, estimateMean } from "../../src/stats/intervals.ts";
 import { fitExponent, overtakingSize } from "../../src/stats/scaling.ts";
 import { conclude, logSpeedup } from "../../src/stats/speedup.ts";
+import { isSteady } from "../../src/stats/stopping.ts";
 
 const normal = (random: Random) => Math.sqrt(-2 * Math.log(1 - random.next())) * Math.cos(2 * Math.PI * random.next());
 
@@ -90,6 +91,17 @@ test("on synthetic timings, equal solvers are rarely told apart and 20% more wor
     280,
   );
   expect(heavier.filter((estimate) => conclude(estimate) === "slower").length).toBeGreaterThanOrEqual(285);
+});
+
+test("stopping once steady keeps an interval's coverage near 95%, at the noise that is worst for it", () => {
+  const covered = range(3000).filter((seed) => {
+    const random = createRandom(seed);
+    const values: number[] = [];
+    while (values.length < 40 && !isSteady(values)) values.push(0.027 * normal(random));
+    const [low, high] = estimateMean(values).interval ?? [1, 1];
+    return low <= 0 && high >= 0;
+  });
+  expect(covered.length / 3000).toBeGreaterThan(0.935);
 });
 
 const curve = (sizes: number[], time: (n: number) => number) => sizes.map((n) => ({ n, logMs: Math.log(time(n)) }));

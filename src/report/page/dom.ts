@@ -1,6 +1,6 @@
 // Elements are built from nodes and never from markup, so users' text stays text.
 
-type Child = Node | string | false | undefined;
+export type Child = Node | string | false | undefined;
 
 /** `tag` may carry classes, as in "div.card". */
 export function element<Tag extends HTMLElement = HTMLElement>(tag: string, ...children: Child[]): Tag {
@@ -15,27 +15,61 @@ export function section(id: string, title: string, ...children: Child[]): HTMLEl
   return Object.assign(element("section", element("h2", title), ...children), { id });
 }
 
-export function badge(text: string): HTMLElement {
-  return element(`span.badge.${text.toLowerCase()}`, text);
+export function badge(text: string, kind = text): HTMLElement {
+  return element(`span.badge.${kind.toLowerCase()}`, text);
 }
 
-/** A heading that starts with ">" makes its column right-aligned. */
+export function note(text: string | undefined): Child {
+  return text && element("p.muted", text);
+}
+
+/** A user's name or path, which may break anywhere, and best after a slash or a comma. */
+export function name(text: string): HTMLElement {
+  const node = element("span.name", ...text.split(/(?<=[/,[])/).flatMap((step) => [step, element("wbr")]));
+  // A table would else squeeze it to one letter's width.
+  node.style.setProperty("--least", `${Math.min(text.length, 14)}ch`);
+  return node;
+}
+
+export function instanceName(path: string, root: string): HTMLElement {
+  return Object.assign(name(path.startsWith(root) ? path.slice(root.length) : path), { title: path });
+}
+
+/** A heading that starts with ">" makes its column right-aligned. On a phone, each cell shows its heading itself. */
 export function cell(tag: "td" | "th", heading: string, content: Child): HTMLElement {
-  return element(heading.startsWith(">") ? `${tag}.number` : tag, content);
+  const node = element(heading.startsWith(">") ? `${tag}.number` : tag, content);
+  node.dataset.heading = heading.replace(/^>/, "");
+  return node;
 }
 
 export function table(headings: string[], rows: Child[][]): HTMLElement {
   const head = element("tr", ...headings.map((heading) => cell("th", heading, heading.replace(/^>/, ""))));
   const body = rows.map((row) => element("tr", ...row.map((content, column) => cell("td", headings[column], content))));
-  return element("div.scroll", element("table", element("thead", head), element("tbody", ...body)));
+  return element("div.scroll", element("table.plain", element("thead", head), element("tbody", ...body)));
 }
 
-/** Draws again whenever its width changes. */
-export function responsive(draw: (width: number) => Element): HTMLElement {
-  const frame = element("div.chart");
+export function choice(
+  label: string,
+  options: [value: string, text: string][],
+): { field: HTMLElement; select: HTMLSelectElement } {
+  const select = element<HTMLSelectElement>("select", ...options.map(([value, text]) => new Option(text, value)));
+  select.name = label;
+  return { field: element("label", element("span.muted", label), select), select };
+}
+
+/** Its content is made when it is first opened. */
+export function folded(summary: string, content: () => Node): HTMLElement {
+  const details = element("details", element("summary", summary));
+  details.addEventListener("toggle", () => details.append(content()), { once: true });
+  return details;
+}
+
+/** Draws again whenever its width changes. `label` is for those who cannot see it. */
+export function responsive(label: string, draw: (width: number) => Element): HTMLElement {
+  const frame = Object.assign(element("div.chart"), { role: "img", ariaLabel: label });
   let drawnAt = 0;
   new ResizeObserver(() => {
-    if (frame.clientWidth === drawnAt) return;
+    if (frame.clientWidth === drawnAt || frame.clientWidth === 0) return;
     drawnAt = frame.clientWidth;
     requestAnimationFrame(() => frame.replaceChildren(draw(drawnAt)));
   }).observe(frame);

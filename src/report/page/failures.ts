@@ -1,6 +1,8 @@
 import type { Picture } from "../../core/verdict.ts";
-import type { PageData } from "./data.ts";
-import { badge, element } from "./dom.ts";
+import { listed } from "../../core/words.ts";
+import type { FailureCard } from "./data.ts";
+import { element, instanceName } from "./dom.ts";
+import { fileLinks, verdictBadge } from "./results-table.ts";
 
 function drawPicture({ caption, rows, marks }: Picture): HTMLElement {
   const marked = new Set(marks.map(String));
@@ -14,11 +16,16 @@ function drawPicture({ caption, rows, marks }: Picture): HTMLElement {
   return element("figure", grid, element("figcaption.muted", `the ${caption}`));
 }
 
-export function failureCard({ verdict, instance, solver, detail, picture }: PageData["failures"][number]): HTMLElement {
+export function failureCard(card: FailureCard, root: string): HTMLElement {
+  const { verdict, instance, solver, seed, others, otherCount, detail, picture } = card;
+  const more = otherCount > others.length ? [`${otherCount - others.length} more`] : [];
+  const solvers = listed([seed === undefined ? solver : `${solver} (seed ${seed})`, ...others, ...more]);
   return element(
     "article.card.failure",
-    element("p", badge(verdict), " ", element("strong", instance), solver && element("span.muted", ` · ${solver}`)),
+    element("p", verdictBadge(verdict), " ", element("strong", instanceName(instance, root))),
+    solver && element("p.muted", solvers),
     element("p.detail", detail),
     picture && drawPicture(picture),
+    fileLinks(card),
   );
 }

@@ -1,200 +1,122 @@
 // The page's script: lays out the sections below the conclusion.
-import { groupBy } from "../../core/lists.ts";
-import { VERDICTS } from "../../core/verdict.ts";
-import { grouped } from "../../core/words.ts";
-import {
-  formatExponent,
-  formatInterval,
-  formatRatio,
-  formatTime,
-  formatValue,
-  rankingFigures,
-  rankingHeadings,
-} from "../sentences.ts";
-import { ALL_GROUPS, type SolverSummary } from "../types.ts";
-import { type Colouring, cactusChart, colouringOf, distributionChart, scalingChart, speedupChart } from "./charts.ts";
-import type { Curves, PageData } from "./data.ts";
-import { badge, element, responsive, section, table } from "./dom.ts";
+import { formatExponent, formatTime } from "../sentences.ts";
+import { cactusChart, scalingChart } from "./charts.ts";
+import type { PageData, ProblemData } from "./data.ts";
+import { type Child, element, folded, name, note, section, table } from "./dom.ts";
+import { duelCard } from "./duel.ts";
 import { failureCard } from "./failures.ts";
+import { chartCard, groupCards } from "./groups.ts";
+import { looksFor, metricsSection, rankingSection, speedupsSection, verdictsSection } from "./overview.ts";
+import { type Looks, solverName } from "./palette.ts";
 import { resultsTable } from "./results-table.ts";
+import { type Column, sortableTable, textFilter } from "./sortable.ts";
+import { sweepCard } from "./sweep.ts";
 
 const data: PageData = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
-function coloursFor(problem: string): Colouring {
-  return colouringOf(data.solvers.filter((row) => row.problem === problem).map(({ solver }) => solver));
-}
-
-function solverName({ problem, solver }: { problem: string; solver: string }): HTMLElement {
-  const swatch = element("span.swatch");
-  swatch.style.background = coloursFor(problem)(solver);
-  return element("span.solver", solver && swatch, solver);
-}
-
-function verdictCounts({ verdicts }: SolverSummary): HTMLElement {
-  const present = VERDICTS.filter((verdict) => verdicts[verdict] > 0);
-  return element(
-    "span.counts",
-    ...present.map((verdict) =>
-      element(`span.badge.${verdict.toLowerCase()}`, `${grouped(verdicts[verdict])} ${verdict}`),
-    ),
-  );
-}
-
-/** Each row starts with its problem, which is worth a column only when there are several. */
-function problemTable(headings: string[], rows: (Node | string)[][]): HTMLElement {
-  if (data.solvers.some(({ problem }) => problem !== data.solvers[0].problem))
-    return table(["problem", ...headings], rows);
-  return table(
-    headings,
-    rows.map((row) => row.slice(1)),
-  );
-}
-
-function verdictsSection(): HTMLElement {
-  const rows = data.solvers.map((row) => {
-    const times = [row.medianMs, row.p95Ms, row.maxMs, row.totalMs].map(formatTime);
-    return [row.problem, solverName(row), verdictCounts(row), ...times];
-  });
-  return section(
-    "verdicts",
-    "Verdicts",
-    element("div.card", problemTable(["solver", "verdicts", ">median", ">p95", ">max", ">total"], rows)),
-  );
-}
-
-function rankingSection(): HTMLElement | undefined {
-  if (!data.ranking) return undefined;
-  const { objective, rows, conclusion } = data.ranking;
-  const cells = rows.map((row) => {
-    const name = row.rank === null ? row.solver : solverName(row);
-    return [
-      row.problem,
-      `${row.rank ?? ""}`,
-      name,
-      ...rankingFigures(row, objective),
-      row.conclusion ? badge(row.conclusion) : "",
-    ];
-  });
-  const ranks = problemTable([">rank", "solver", ...rankingHeadings(objective), "conclusion"], cells);
-  const isSaid = document.querySelector("h1")?.textContent?.includes(conclusion);
-  return section("ranking", "Ranking", !isSaid && element("p", conclusion), element("div.card", ranks));
-}
-
-function metricsSection(): HTMLElement | undefined {
-  const cards = data.metrics.map((name) => {
-    const rows = data.solvers.flatMap((row) => {
-      const { count = 0, mean = null, min = null, median = null, max = null } = row.metrics?.[name] ?? {};
-      return count === 0
-        ? []
-        : [[row.problem, solverName(row), grouped(count), ...[mean, min, median, max].map(formatValue)]];
-    });
-    const figures =
-      rows.length > 0
-        ? problemTable(["solver", ">tasks", ">mean", ">min", ">median", ">max"], rows)
-        : element("p.muted", "No solved task has it.");
-    return element("div.card", element("h3", name), figures);
-  });
-  return cards.length > 0 ? section("metrics", "Metrics of the solved tasks", ...cards) : undefined;
-}
-
-function chartCard(
-  title: string,
-  note: string,
-  series: { problem: string; solver: string }[],
-  draw: (width: number) => Element,
+/** A chart's points, for those who cannot point at them. */
+function figuresOf(
+  points: { solver: string; count: number; ms: number }[],
+  heading: string,
+  looks: Looks,
 ): HTMLElement {
-  const legend = [...groupBy(series, ({ solver }) => solver).values()].map(([first]) => solverName(first));
-  return element(
-    "div.card",
-    element("h3", title),
-    element("p.muted", note),
-    element("p.legend", ...legend),
-    responsive(draw),
-  );
-}
-
-function speedupsSection(): HTMLElement | undefined {
-  const rivals = data.comparisons.filter(({ solver, baseline }) => solver !== baseline);
-  if (rivals.length === 0) return undefined;
-  const overall = rivals.filter(({ group }) => group === ALL_GROUPS);
-  const rows = overall.map((row) => [
-    row.problem,
-    solverName(row),
-    formatRatio(row.speedup),
-    badge(row.conclusion),
-    formatInterval(row),
-    row.baseline,
-  ]);
-  const charts = [
-    ...groupBy(
-      rivals.filter(({ speedup }) => speedup !== null),
-      ({ problem }) => problem,
+  type Point = (typeof points)[number];
+  const columns: Column<Point>[] = [
+    ["solver", ({ solver }) => solver, ({ solver }) => solverName(solver, looks)],
+    [`>${heading}`, ({ count }) => count],
+    [">time", ({ ms }) => ms, ({ ms }) => formatTime(ms)],
+  ];
+  return folded("The figures", () =>
+    sortableTable(
+      columns,
+      points,
+      textFilter("Filter by solver", ({ solver }: Point) => solver),
     ),
-  ].map(([problem, own]) => {
-    const shown =
-      new Set(own.map(({ group }) => group)).size > 2 ? own : own.filter(({ group }) => group === ALL_GROUPS);
-    const note = "Geometric means with 95% intervals. The grey band is the noise margin.";
-    return chartCard(problem, note, shown, (width) => speedupChart(shown, coloursFor(problem), width));
-  });
-  const summary = problemTable(["solver", ">speed-up", "conclusion", "95% interval", "baseline"], rows);
-  return section("speedups", "Speed-ups", element("div.card", summary), ...charts);
+  );
 }
 
-function timesSection(problem: string, curves: Curves[], index: number): HTMLElement {
-  const colour = coloursFor(problem);
+function timeCards({ problem, curves, curvesNote }: ProblemData, looks: Looks): Child[] {
+  if (curves.length === 0) return [];
+  const solvers = curves.map(({ solver }) => solver);
   const scaling = data.scaling.filter((row) => row.problem === problem);
-  const fits = table(
-    ["solver", "time grows as (95% interval)", "note"],
-    scaling.map((row) => [solverName(row), formatExponent(row), row.note]),
-  );
-  const boxes = "The median, the middle half, and the 5th to 95th percentile.";
-  return section(
-    `times-${index}`,
-    `Times: ${problem}`,
+  const fits = scaling.map((row) => [solverName(row.solver, looks), formatExponent(row), row.note && name(row.note)]);
+  const sizes = curves.flatMap(({ solver, sizes: own }) => own.map(({ n, ms }) => ({ solver, count: n, ms })));
+  const steps = curves.flatMap(({ solver, cactus }) => cactus.map(({ solved, ms }) => ({ solver, count: solved, ms })));
+  const medians = "Medians of the solved tasks. Both axes are logarithmic, so a slope is an exponent.";
+  return [
+    note(curvesNote),
     element(
       "div.columns",
-      curves.some(({ sizes }) => sizes.length > 0) &&
-        chartCard("Time against n", "Both axes are logarithmic, so a slope is an exponent.", curves, (width) =>
-          scalingChart(curves, colour, width),
+      sizes.length > 0 &&
+        chartCard(
+          "Time against n",
+          medians,
+          solvers,
+          looks,
+          (width) => scalingChart(curves, looks, width),
+          figuresOf(sizes, "n", looks),
         ),
-      chartCard("Solved within a time", "Higher and further left is better.", curves, (width) =>
-        cactusChart(curves, colour, width),
+      chartCard(
+        "Solved within a time",
+        "Higher and further left is better.",
+        solvers,
+        looks,
+        (width) => cactusChart(curves, looks, width),
+        figuresOf(steps, "solved", looks),
       ),
     ),
-    scaling.some(({ sizes }) => sizes > 1) && element("div.card", fits),
-    chartCard("Time by group", boxes, curves, (width) => distributionChart(curves, colour, width)),
-  );
+    scaling.some((row) => row.sizes > 1) &&
+      element("div.card", table(["solver", "time grows as (95% interval)", "note"], fits)),
+  ];
 }
 
-function failuresSection(): HTMLElement | undefined {
-  const { failures, failureCount } = data;
-  if (failures.length === 0) return undefined;
-  const title =
-    failureCount > failures.length ? `The first ${failures.length} of ${grouped(failureCount)} failures` : "Failures";
-  return section("failures", title, element("div.cards", ...failures.map(failureCard)));
-}
-
-function settingsSection(): HTMLElement {
-  const entries = data.settings.flatMap(([name, value]) => [element("dt", name), element("dd", value)]);
-  return section("settings", "Machine and settings", element("dl.card", ...entries));
+/** A section for each problem that has something to show. */
+function sectionsOf(id: string, title: string, cardsOf: (own: ProblemData, looks: Looks) => Child[]): HTMLElement[] {
+  return data.problems.flatMap((own, index) => {
+    const cards = cardsOf(own, looksFor(data, own.problem)).filter(Boolean);
+    return cards.length === 0
+      ? []
+      : section(`${id}-${index}`, data.problems.length > 1 ? `${title}: ${own.problem}` : title, ...cards);
+  });
 }
 
 const sections = [
-  ...data.warnings.map((warning) => element("p.warning", element("strong", "Warning: "), warning)),
-  rankingSection(),
-  verdictsSection(),
-  speedupsSection(),
-  metricsSection(),
-  ...[...groupBy(data.curves, ({ problem }) => problem)].map(([problem, curves], index) =>
-    timesSection(problem, curves, index),
+  rankingSection(data),
+  ...sectionsOf("parameters", "Parameters", ({ sweeps }) =>
+    sweeps.length > 0
+      ? [element("div.columns", ...sweeps.map((sweep) => sweepCard(sweep, data.ranking?.objective)))]
+      : [],
   ),
-  failuresSection(),
+  speedupsSection(data),
+  verdictsSection(data),
+  data.failures.length > 0 &&
+    section(
+      "failures",
+      "Failures",
+      note(data.failuresNote),
+      element("div.cards", ...data.failures.map((card) => failureCard(card, data.root))),
+    ),
+  ...sectionsOf("duel", "Head to head", ({ duel }, looks) => [duel && duelCard(duel, looks, data.root)]),
+  metricsSection(data),
+  ...sectionsOf("times", "Times", timeCards),
+  ...sectionsOf("groups", "Groups", (own, looks) => groupCards(own, data, looks)),
+  section("results", "Results", note(data.rowsNote), element("div.card", resultsTable(data))),
   section(
-    "results",
-    "Results",
-    data.aggregated.length > 0 && element("p.muted", `This page aggregates. ${data.aggregated.join(" ")}`),
-    element("div.card", resultsTable(data.rows, data.metrics)),
+    "settings",
+    "Machine and settings",
+    element("dl.card", ...data.settings.flatMap(([key, value]) => [element("dt", key), element("dd", value)])),
   ),
-  settingsSection(),
-];
-document.querySelector("main")?.append(...sections.filter((part) => part !== undefined));
+].filter((part) => typeof part === "object");
+
+const links = sections.map(({ id, firstChild }) =>
+  Object.assign(element("a", firstChild?.textContent ?? ""), { href: `#${id}` }),
+);
+const warnings = data.warnings.map((warning) => element("p.warning", element("strong", "Warning: "), warning));
+document
+  .querySelector("main")
+  ?.append(
+    Object.assign(element("nav", ...links), { ariaLabel: "Sections" }),
+    element("div", note(data.root && `The instances are in ${data.root}`)),
+    ...warnings,
+    ...sections,
+  );

@@ -1,94 +1,83 @@
-import { naturalOrder } from "../../core/natural-order.ts";
-import { counted, grouped } from "../../core/words.ts";
+import { VERDICT_NAMES, VERDICTS, type Verdict } from "../../core/verdict.ts";
+import { grouped, shortened } from "../../core/words.ts";
 import { formatTime, formatValue } from "../sentences.ts";
-import type { PageRow } from "./data.ts";
-import { badge, cell, element } from "./dom.ts";
+import type { PageData, PageRow } from "./data.ts";
+import { badge, type Child, choice, element, instanceName, name } from "./dom.ts";
+import { type Column, type Filter, ifAny, searchBox, sortableTable } from "./sortable.ts";
 
-const ROWS_AT_A_TIME = 25;
+export function verdictBadge(verdict: Verdict, text: string = verdict): HTMLElement {
+  return Object.assign(badge(text, verdict), { title: VERDICT_NAMES[verdict] });
+}
 
-type Value = string | number | null;
+export function fileLinks({ files }: PageRow): Child {
+  const links = Object.entries(files ?? {}).map(([kind, path]) =>
+    Object.assign(element("a", kind), { href: path.split("/").map(encodeURIComponent).join("/"), title: path }),
+  );
+  return files && element("span.files", ...links);
+}
 
-type Column = [heading: string, read: (row: PageRow) => Value, show?: (row: PageRow) => Node | string];
-
-function columnsFor(rows: PageRow[], metrics: string[]): Column[] {
-  const ifAny = (column: Column): Column[] => (rows.some((row) => column[1](row) !== null) ? [column] : []);
-  const metricOf = ({ metrics: own = {} }: PageRow, name: string): number | null =>
-    Object.hasOwn(own, name) ? own[name] : null;
+function columnsFor({ rows, metrics, root }: PageData): Column<PageRow>[] {
+  const metricColumn = (metric: string): Column<PageRow> => {
+    const read = ({ metrics: own = {} }: PageRow): number | null => (Object.hasOwn(own, metric) ? own[metric] : null);
+    return [`>${metric}`, read, (row) => formatValue(read(row))];
+  };
   return [
-    ["instance", (row) => row.instance],
+    ["instance", (row) => row.instance, (row) => instanceName(row.instance, root)],
     ["problem", (row) => row.problem],
-    ["solver", (row) => row.solver],
-    ...ifAny([">seed", (row) => row.seed ?? null]),
-    ["verdict", (row) => row.verdict, (row) => badge(row.verdict)],
+    ["solver", (row) => row.solver, (row) => row.solver && name(row.solver)],
+    ...ifAny<PageRow>(rows, [">seed", (row) => row.seed ?? null]),
+    ["verdict", (row) => row.verdict, (row) => verdictBadge(row.verdict)],
     [">n", (row) => row.n],
     [">time", (row) => row.solveMs, (row) => formatTime(row.solveMs)],
-    ...ifAny(["result", (row) => row.result ?? null]),
-    ...metrics.map(
-      (name): Column => [`>${name}`, (row) => metricOf(row, name), (row) => formatValue(metricOf(row, name))],
-    ),
-    ["detail", (row) => row.detail, (row) => row.detail && element("div.detail", row.detail)],
+    ...ifAny<PageRow>(rows, ["result", (row) => row.result ?? null, (row) => row.result && name(row.result)]),
+    ...metrics.map(metricColumn),
+    ...ifAny<PageRow>(rows, [
+      "detail",
+      (row) => row.detail || null,
+      (row) => row.detail && element("div.detail", row.detail),
+    ]),
+    ...ifAny<PageRow>(rows, ["files", (row) => (row.files ? Object.keys(row.files).join() : null), fileLinks]),
   ];
 }
 
-/** Empty cells come last, either way round. */
-function ordering(read: Column[1], direction: number): (a: PageRow, b: PageRow) => number {
-  return (one, other) => {
-    const [a, b] = [read(one), read(other)];
-    if (a === null || b === null) return Number(a === null) - Number(b === null);
-    return direction * (typeof a === "number" ? a - Number(b) : naturalOrder(String(a), String(b)));
+function filterFor({ rows, verdicts: counts, solvers: summaries }: PageData): Filter<PageRow> {
+  const { box, words } = searchBox("Filter by name or reason");
+  const present = VERDICTS.filter((verdict) => counts[verdict] > 0);
+  const verdicts = choice("verdict", [
+    ["", "any"],
+    ...present.map((own): [string, string] => [own, `${own}: ${VERDICT_NAMES[own]} (${grouped(counts[own])})`]),
+  ]);
+  const labels = [...new Set(rows.map(({ solver }) => solver))].filter(Boolean);
+  const solvers = choice("solver", [
+    ["", "any"],
+    ...labels.map((label): [string, string] => [label, shortened(label, 120)]),
+  ]);
+  const fits = (row: PageRow, word: string): boolean => {
+    // AC is no part of "each".
+    if (VERDICTS.some((verdict) => verdict.toLowerCase() === word)) return row.verdict.toLowerCase() === word;
+    return `${row.instance} ${row.problem} ${row.solver} ${VERDICT_NAMES[row.verdict]} ${row.detail}`
+      .toLowerCase()
+      .includes(word);
+  };
+  const [verdict, solver] = [verdicts.select, solvers.select];
+  return {
+    controls: [box, verdicts.field, ...(labels.length > 1 ? [solvers.field] : [])],
+    accepts: (row) =>
+      ["", row.verdict].includes(verdict.value) &&
+      ["", row.solver].includes(solver.value) &&
+      words().every((word) => fits(row, word)),
+    remark(matching) {
+      const own = solver.value
+        ? summaries.filter((row) => row.solver === solver.value).map((row) => row.verdicts)
+        : [counts];
+      const inRun = own
+        .flatMap((each) => (verdict.value ? each[verdict.value as Verdict] : Object.values(each)))
+        .reduce((a, b) => a + b, 0);
+      return box.value === "" && inRun > matching ? `; the run has ${grouped(inRun)}` : "";
+    },
   };
 }
 
-export function resultsTable(allRows: PageRow[], metrics: string[]): HTMLElement {
-  const columns = columnsFor(allRows, metrics);
-  let rows = allRows;
-  let limit = ROWS_AT_A_TIME;
-  const placeholder = "Filter by name, solver, verdict or reason";
-  const filter = Object.assign(element<HTMLInputElement>("input"), {
-    type: "search",
-    placeholder,
-    ariaLabel: placeholder,
-  });
-  const count = element("span.muted");
-  const body = element("tbody");
-  const more = element("button.more", "Show more");
-
-  const render = (): void => {
-    const words = filter.value.toLowerCase().split(/\s+/);
-    const matching = rows.filter((row) => {
-      const text = `${row.instance} ${row.problem} ${row.solver} ${row.verdict} ${row.detail}`.toLowerCase();
-      return words.every((word) => text.includes(word));
-    });
-    const shown = matching.slice(0, limit);
-    body.replaceChildren(
-      ...shown.map((row) =>
-        element(
-          "tr",
-          ...columns.map(([heading, read, show]) => cell("td", heading, show?.(row) ?? `${read(row) ?? ""}`)),
-        ),
-      ),
-    );
-    count.textContent = `${grouped(shown.length)} of ${counted(matching.length, "row")}`;
-    more.hidden = shown.length === matching.length;
-  };
-
-  const headings = columns.map(([heading, read]) => {
-    const header = cell("th", heading, element("button", heading.replace(/^>/, "")));
-    header.onclick = () => {
-      const ascending = header.ariaSort !== "ascending";
-      for (const other of headings) other.ariaSort = null;
-      header.ariaSort = ascending ? "ascending" : "descending";
-      rows = allRows.toSorted(ordering(read, ascending ? 1 : -1));
-      render();
-    };
-    return header;
-  });
-  filter.oninput = render;
-  more.onclick = () => {
-    limit *= 4;
-    render();
-  };
-  render();
-  const table = element("table", element("thead", element("tr", ...headings)), body);
-  return element("div", element("div.controls", filter, count), element("div.scroll", table), more);
+export function resultsTable(data: PageData): HTMLElement {
+  return sortableTable(columnsFor(data), data.rows, filterFor(data));
 }

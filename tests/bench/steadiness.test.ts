@@ -1,0 +1,34 @@
+import { expect, test } from "vitest";
+import { hasSteadied } from "../../src/bench/steadiness.ts";
+import { range } from "../../src/core/lists.ts";
+import { RunRecord } from "../../src/journal/record.ts";
+
+/** Three solvers on two groups of one instance. `swingOf` is the share by which a time is off, in turns up and down. */
+function steadyAfter(epochs: number, baseline: string, swingOf: (instance: number, solver: number) => number): boolean {
+  const plan = { solvers: ["a", "b", "c"].map((label) => ({ label })) };
+  const record = new RunRecord({ plan, baseline, instances: 2 }, ["x/1.in", "y/1.in"]);
+  const tasks = range(6).map((task) => ({ instance: task % 2, solver: task >> 1 }));
+  for (const epoch of range(epochs)) {
+    const samples = tasks.map(({ instance, solver }) => [
+      instance,
+      solver,
+      epoch,
+      1e6 * Math.exp((-1) ** epoch * swingOf(instance, solver)),
+    ]);
+    record.apply({ type: "epoch", samples, yardstickMs: 1 });
+  }
+  return hasSteadied(record, tasks);
+}
+
+test("a benchmark is steady once its intervals have stayed narrow", () => {
+  expect([9, 10].map((epochs) => steadyAfter(epochs, "a", () => 0))).toEqual([false, true]);
+});
+
+test("those are the intervals against the baseline", () => {
+  const swings = [0, 0.01, -0.01];
+  expect(["a", "b"].map((baseline) => steadyAfter(10, baseline, (_, solver) => swings[solver]))).toEqual([true, false]);
+});
+
+test("and those of each group, though they cancel overall", () => {
+  expect(steadyAfter(10, "a", (instance, solver) => (solver === 1 ? 0.1 - 0.2 * instance : 0))).toBe(false);
+});
