@@ -41,7 +41,7 @@ export interface SolverOutput {
 
 export interface SolveContext {
   limits: Limits;
-  /** How many calls to time together. Default: 1. */
+  /** How many calls a benchmark times together. Without it, a built-in may be timed again. */
   calls?: number;
   /** Of the instance's file. Only its name counts. */
   path?: string;

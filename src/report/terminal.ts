@@ -93,7 +93,7 @@ function solverTable(solvers: SolverSummary[]): string[] {
       ">max",
       ">total",
       ...metrics.map((name) => `>mean ${name}`),
-      "not accepted",
+      "other than AC",
     ],
     solvers.map((row) => [
       row.problem,

@@ -89,6 +89,27 @@ export function tournament(): void {
   withAnswers(folder);
 }
 
+/** Whether the times of a plain run describe the solver. */
+export function timings(): void {
+  for (const family of TOURNAMENT_FAMILIES) {
+    const folder = dataset("tournament", 100, 300, [family]);
+    const summaryOf = (...words: string[]) =>
+      JSON.parse(run(solvepool(...words, folder, "--out", freshOut(), "--json"))).solvers[0];
+    const spreads: number[] = [];
+    const ms = interleaved({
+      bench: () => summaryOf("bench", "--time", "1s").meanMs,
+      run: () => {
+        const { meanMs, medianMs, maxMs } = summaryOf("run");
+        spreads.push(maxMs / medianMs);
+        return meanMs;
+      },
+    });
+    show(ms);
+    target(`${family}: the slowest task against the median`, median(spreads), "at most", 5);
+    target(`${family}: the mean's distance from bench's`, 100 * Math.abs(ms.run / ms.bench - 1), "at most", 25, "%");
+  }
+}
+
 function libraryMs(inputs: Uint8Array[], options: object): number {
   return median(
     inputs.map((input) => {

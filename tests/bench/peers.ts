@@ -1,6 +1,6 @@
 // usage: npm run bench:peers [-- PART...] [-- --million]
 import { thisMachine } from "../../src/core/machine.ts";
-import { jobs, million, painter, rooks, startup, tournament } from "./batches.ts";
+import { jobs, million, painter, rooks, startup, timings, tournament } from "./batches.ts";
 import { flow, growth } from "./flow.ts";
 import { DATA, requirePackages } from "./measure.ts";
 import { remote } from "./remote.ts";
@@ -18,6 +18,7 @@ const PARTS: Record<string, [measure: () => unknown, ...packages: (keyof typeof 
   flow: [flow, "g++", "liblemon-dev"],
   growth: [growth],
   startup: [startup],
+  timings: [timings],
   programs: [programs, "g++", "hyperfine"],
   own: [own, "g++"],
   failures: [failures, "g++", "time"],

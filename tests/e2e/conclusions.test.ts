@@ -143,3 +143,23 @@ test("the gate says why it cannot judge benchmarks that share a timeout", async 
   );
   expect(answers).toMatchObject([{ code: 2, stderr: cause }, { code: 2, stderr: cause }, { code: 0 }]);
 });
+
+test("an instance that is truly slow stays slow, although a built-in is timed again", async () => {
+  const box = new Sandbox();
+  await box.cli("gen tournament --n 100 --family band --count 30 --out d");
+  // The same size, with 17 times as many open games.
+  box.write({ "d/z.in": (await box.cli("gen tournament --n 100 --family open")).stdout });
+  const { out } = await box.run("d --solver edmonds-karp --jobs 1 --timeout 1min");
+  const rows = box.csv(`${out}/results.csv`).sort((a, b) => b.solve_ms - a.solve_ms);
+  expect(rows[0]).toMatchObject({ instance: "d/z.in", verdict: "AC" });
+  expect(rows[0].solve_ms / rows[15].solve_ms).toBeGreaterThan(5);
+});
+
+test("a user's solver runs once for each task", async () => {
+  const box = new Sandbox({
+    ...echoTests(3),
+    "m.mjs": 'import fs from "node:fs"; export default (text) => (fs.appendFileSync("calls", "m"), text);',
+  }).write({ p: "#!/bin/sh\nprintf p >> calls; cat" }, 0o755);
+  expect((await box.run(`${GENERIC} --solver m.mjs --cmd ./p`)).code).toBe(0);
+  expect([...box.read("calls")].sort().join("")).toBe("mmmppp");
+});

@@ -6,6 +6,7 @@ import type { SolveContext, Solver, SolverOutput } from "../parts.ts";
 import { instanceOf } from "../problems/local.ts";
 import { noteOwnWaits, ownWaitedMs } from "../processes/watch.ts";
 import { callSolver } from "./local.ts";
+import { Retiming } from "./retiming.ts";
 
 /** Tells the watchdog, which alone can stop a solver in this thread, when one runs. */
 export interface Announcer {
@@ -13,7 +14,7 @@ export interface Announcer {
   leave(): void;
 }
 
-const warm = new Set<SolverFunction>();
+const retimings = new Map<SolverFunction, Retiming>();
 
 export function builtinSolver(id: BuiltinId, name: string, announcer?: Announcer): Solver {
   const problem = BUILTINS[id];
@@ -21,18 +22,23 @@ export function builtinSolver(id: BuiltinId, name: string, announcer?: Announcer
   if (!solve) throw new SolvepoolError(`the solver ${name} is not available on this machine`);
   // Once for each chunk. Before each call, it would slow a batch of the quickest solvers by a twentieth.
   if (announcer) noteOwnWaits();
-  const call = (input: Uint8Array, { calls = 1, position = 0 }: SolveContext): SolverOutput => {
-    if (!announcer) return callSolver(solve, input, calls);
-    if (!warm.has(solve)) {
-      // The first call loads and compiles code, which is no part of any instance's time.
-      warm.add(solve);
-      solve(defaultAmong(problem.families)?.(problem.sizes.min, createRandom(1)) ?? input);
-    }
-    announcer.enter(position);
+  const announced = (input: Uint8Array, calls: number, position: number): SolverOutput => {
+    announcer?.enter(position);
     const output = callSolver(solve, input, calls);
-    announcer.leave();
+    announcer?.leave();
     output.waitedMs = ownWaitedMs(calls * (output.solveMs ?? 0)) / calls;
     return output;
+  };
+  const call = (input: Uint8Array, { calls, position = 0 }: SolveContext): SolverOutput => {
+    if (!announcer) return callSolver(solve, input, calls ?? 1);
+    let retiming = retimings.get(solve);
+    if (!retiming) {
+      retiming = new Retiming();
+      retimings.set(solve, retiming);
+      // The first call loads and compiles code, which must not count against a time limit.
+      solve(defaultAmong(problem.families)?.(problem.sizes.min, createRandom(1)) ?? input);
+    }
+    return calls ? announced(input, calls, position) : retiming.time(input.length, () => announced(input, 1, position));
   };
   return {
     problem: id,

@@ -1,0 +1,55 @@
+import { expect, test } from "vitest";
+import { Retiming } from "../../src/engine/solvers/retiming.ts";
+
+/** One task whose calls take these times, the last of them from then on. */
+function timed(retiming, times, bytes = 10_000) {
+  let calls = 0;
+  const output = retiming.time(bytes, () => ({
+    answers: [Uint8Array.of(calls)],
+    solveMs: times[Math.min(calls++, times.length - 1)],
+  }));
+  return { calls, ms: output.solveMs, answer: output.answers[0][0] };
+}
+
+function warmed() {
+  const retiming = new Retiming();
+  for (let task = 0; task < 500; task++) timed(retiming, [0.01]);
+  return retiming;
+}
+
+test("the first instance is solved until the solver is warm, and the next ones twice", () => {
+  const retiming = new Retiming();
+  expect(timed(retiming, [...new Array(50).fill(0.05), 0.01]).ms).toBe(0.01);
+  expect(timed(retiming, [0.015, 0.011])).toEqual({ calls: 2, ms: 0.011, answer: 1 });
+});
+
+test("a warm solver's ordinary task is called once, and a disturbed one again", () => {
+  const retiming = warmed();
+  expect(timed(retiming, [0.012])).toMatchObject({ calls: 1, ms: 0.012 });
+  expect(timed(retiming, [3, 0.5, 0.01])).toEqual({ calls: 3, ms: 0.01, answer: 2 });
+});
+
+test("a slow instance stays slow, and does not cover for the next", () => {
+  const retiming = warmed();
+  expect(timed(retiming, [1.2, 1, 1.1])).toMatchObject({ calls: 4, ms: 1 });
+  expect(timed(retiming, [0.1, 0.01]).ms).toBe(0.01);
+  expect(timed(retiming, [60])).toMatchObject({ calls: 1, ms: 60 });
+});
+
+test("a larger instance is held against others of its size", () => {
+  const retiming = warmed();
+  timed(retiming, [0.5], 1e6);
+  timed(retiming, [0.01]);
+  expect(timed(retiming, [0.5], 1e6).calls).toBe(1);
+});
+
+test("where every tenth instance is slow, repeats cost a small share", () => {
+  const retiming = new Retiming();
+  let [ownMs, spentMs] = [0, 0];
+  for (let task = 0; task < 20_000; task++) {
+    const ms = task % 10 === 9 ? 2 : 0.1;
+    ownMs += ms;
+    spentMs += timed(retiming, [ms]).calls * ms;
+  }
+  expect(spentMs / ownMs).toBeLessThan(1.03);
+});
