@@ -16,7 +16,7 @@ export async function runTrial(
   backend: Backend,
   plan: Plan,
   input: Uint8Array,
-  details: TrialDetails = {},
+  { checkReferences, ...details }: TrialDetails & { checkReferences?: boolean } = {},
 ): Promise<Trial | undefined> {
   // A view would take the whole buffer behind it across to the thread.
   const item = { instance: 0, source: { bytes: new Uint8Array(input) }, ...details };
@@ -25,6 +25,7 @@ export async function runTrial(
     items: [item],
     answers: "returned",
     keepOracle: true,
+    checkReferences,
     indivisible: true,
   });
   const [result] = decodeResults(outcome.results);

@@ -43,9 +43,12 @@ function triedLine({ problem, instances, sizes }: StressReport["tried"][number])
 export function formatStress(
   { tried, failure, seed, warnings }: StressReport,
   replay: string | null,
-  file?: string,
+  file: string | undefined,
+  interrupted: boolean,
 ): string {
   const notes = warnings.map((warning) => `Warning: ${warning}`);
+  if (!failure && interrupted)
+    return page(notes, [...tried.map(triedLine), "Interrupted, with no failure confirmed so far."]);
   if (!failure)
     return page(
       notes,

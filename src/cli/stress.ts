@@ -1,4 +1,5 @@
 import { SolvepoolError } from "../core/errors.ts";
+import { isFile, isFolder } from "../core/files.ts";
 import { replayWords } from "../core/options.ts";
 import { asPath, shellLine } from "../core/words.ts";
 import { EXIT, interruption, printResult, unlessInterrupted } from "./console.ts";
@@ -22,14 +23,12 @@ async function stressAndPrint(flags: Flags<"stress">, [file]: (string | undefine
     running.finally(() => display.clear()),
   );
   const { failure } = report;
-  // A saved answer makes the oracle needless.
-  const again = {
-    ...flags,
-    problem: problemOf({ ...flags, start }),
-    oracle: failure?.rightAnswer === null ? flags.oracle : undefined,
-  };
-  const replay = failure && shellLine(["solvepool", "run", asPath(failure.file), ...replayWords(again)]);
-  printResult({ ...report, replay }, flags.json, () => formatStress(report, replay, file));
+  const problem = problemOf({ ...flags, start });
+  // A package's test has its flags only where it stands. Elsewhere, a saved answer makes the oracle needless.
+  const inPlace = problem !== undefined && isFolder(problem) && isFile(file ?? "") ? file : undefined;
+  const again = { ...flags, problem, oracle: inPlace || failure?.rightAnswer === null ? flags.oracle : undefined };
+  const replay = failure && shellLine(["solvepool", "run", asPath(inPlace ?? failure.file), ...replayWords(again)]);
+  printResult({ ...report, replay }, flags.json, () => formatStress(report, replay, file, signal.aborted));
   process.exitCode = signal.aborted ? EXIT.interrupted : failure ? EXIT.found : EXIT.fine;
 }
 

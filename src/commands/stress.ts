@@ -16,7 +16,7 @@ import { makePlan, type Planned } from "../plan/plan.ts";
 import { BUILTIN_IDS, recogniseProblem } from "../problems/index.ts";
 import { failureHints } from "../report/warnings.ts";
 import { chooseFamilies, generatorOf } from "../run/generate.ts";
-import { type Counterexample, counterexampleOf, referenceFor } from "../stress/counterexample.ts";
+import { type Counterexample, counterexampleOf, referenceFor, referenceWarnings } from "../stress/counterexample.ts";
 import { requireRoomForFailure, saveFailure } from "../stress/failure-folder.ts";
 import { checkGenerator, takesSize } from "../stress/generator-check.ts";
 import type { Tally } from "../stress/hunt.ts";
@@ -191,6 +191,9 @@ export async function runStress(options: StressOptions): Promise<StressReport> {
         plan,
         target,
         start && detailsOf(start.path, target).reference,
+      );
+      report.warnings.push(
+        ...((await unlessAborted(referenceWarnings(caught, reference, backend, plan), signal)) ?? []),
       );
       report.failure = counterexampleOf(caught, plan, reference, saveFailure(caught.best.input, reference, out, seed));
       break;

@@ -10,6 +10,7 @@ import { makePlan } from "../plan/plan.ts";
 import { labelAmong } from "../problems/index.ts";
 import { archiveWarnings, requireUnpackers } from "./archives.ts";
 import { type Discovery, discover } from "./discover/discover.ts";
+import { rivalWarnings } from "./discover/rival-answers.ts";
 import { requireNoSources } from "./discover/stray-sources.ts";
 import { packagePaths, placesIn } from "./discover/test-groups.ts";
 import { OneProblem } from "./one-problem.ts";
@@ -82,7 +83,7 @@ export async function prepare(given: Request): Promise<Workload> {
   const found = (!recognised && early) || discover(paths, request, plan.problem.kind === "builtin", places?.isHidden);
   if (!early) await requireNoSources(request, found);
   const { instances, references } = found;
-  found.warnings.push(...archiveWarnings(request, found));
+  found.warnings.push(...archiveWarnings(request, found), ...rivalWarnings(found, cwd));
   if (instances.length === 0) throw noInstances(paths, found);
   if (plan.decompress) await requireUnpackers(found, cwd);
   const known =

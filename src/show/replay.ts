@@ -1,5 +1,6 @@
 // The command that runs one task of a run again.
 import { isAbsolute, relative, resolve } from "node:path";
+import { isFile } from "../core/files.ts";
 import { PROGRAM_OPTIONS, type Request, replayWords, type SolverChoice } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
 import { asPath, shellLine } from "../core/words.ts";
@@ -41,23 +42,26 @@ export function replayOf({ start, plan, instances }: RunRecord, { instance, solv
   const spec = plan.solvers[solver] ?? plan.solvers[0];
   const choice = choiceOf(spec, request);
   // What a batch file names runs in that file's folder.
-  const cwd = resolve(
-    plan.cwd,
-    ("cmd" in choice ? choice.cwd : undefined) ?? request.checkerCwd ?? request.oracleCwd ?? ".",
-  );
+  const cwd = resolve(plan.cwd, ("cmd" in choice ? choice.cwd : (request.checkerCwd ?? request.oracleCwd)) ?? ".");
   const from = (path: string): string =>
     cwd === plan.cwd && !isAbsolute(path) ? path : relative(cwd, resolve(plan.cwd, path)) || ".";
   const isPath = (name: string | undefined): name is string =>
     name !== undefined && name !== "generic" && !isBuiltinId(name);
+  const rebased = (line: string | undefined, home = plan.cwd): string | undefined =>
+    home === cwd
+      ? line
+      : line?.replace(/[\w./+-]+/g, (word) => (isFile(resolve(home, word)) ? resolve(home, word) : word));
   const { seed, params } = spec;
-  const isFile = spec.kind === "program" || (spec.kind === "module" && spec.member === undefined);
+  const isInFile = spec.kind === "program" || (spec.kind === "module" && spec.member === undefined);
   const own =
     "cmd" in choice
       ? { cmd: seed === undefined ? choice.cmd : choice.cmd.replaceAll(SEED_PLACEHOLDER, `${seed}`) }
-      : { solver: isFile ? from(choice.solver) : choice.solver };
+      : { solver: isInFile ? from(choice.solver) : choice.solver };
   const words = replayWords({
     ...{ ...request, ...LEFT_OUT, ...(spec.kind === "program" ? spec.settings : {}) },
     problem: isPath(request.problem) ? from(request.problem) : request.problem,
+    checker: rebased(request.checker, request.checkerCwd),
+    oracle: rebased(request.oracle, request.oracleCwd),
     ...{ params, seeds: spec.kind === "module" ? seed : undefined, solvers: [own] },
     ...(spec.kind !== "program" && plan.oracle === undefined && NO_PROGRAM_FLAGS),
   });

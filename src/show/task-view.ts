@@ -152,8 +152,8 @@ export class TaskView {
     if (!comparesTokens(plan)) return {};
     const flags = kattisFlagsOf(plan);
     const path = resolve(plan.cwd, this.instance);
-    const places = Object.keys(flags ?? {}).filter((place) =>
-      [path, dirname(path)].some((own) => own.endsWith(`/${place}`)),
+    const places = Object.keys(flags ?? {}).filter(
+      (place) => place !== "" && [path, dirname(path)].some((own) => own.endsWith(`/${place}`)),
     );
     return tokenRulesOf(flags, places.sort((a, b) => b.length - a.length)[0], plan.tokens);
   }

@@ -8,6 +8,7 @@ import type { Plan, SolverSpec } from "../engine/protocol.ts";
 import { readContent } from "../engine/sources/file.ts";
 import { withRecipe } from "../engine/sources/generator.ts";
 import type { ChosenProblem } from "../plan/chosen-problem.ts";
+import { comparesTokens } from "../plan/judging.ts";
 import { ownSolvers } from "../plan/solvers.ts";
 import { isOracleFault } from "./hunt.ts";
 import type { Catch, Stop } from "./stress.ts";
@@ -60,6 +61,31 @@ export async function referenceFor(
   if (content && "bytes" in content) return content.bytes;
   if (best.oracleAnswer || isOracleFault(best.result)) return best.oracleAnswer;
   return rightAnswerOf(backend, plan, ownSolvers(target)[0]?.[0], best.input);
+}
+
+/** A checker that rejects the right answer too says nothing of the solver. */
+export async function referenceWarnings(
+  { best }: Catch,
+  reference: Uint8Array | undefined,
+  backend: Backend,
+  plan: Plan,
+): Promise<string[]> {
+  if (
+    !reference ||
+    best.result.verdict !== "WA" ||
+    comparesTokens(plan) ||
+    (plan.problem.kind === "builtin" && !plan.checker)
+  )
+    return [];
+  const details = {
+    solvers: [best.result.solver],
+    reference: { bytes: new Uint8Array(reference) },
+    checkReferences: true,
+  };
+  const trial = await runTrial(backend, plan, best.input, details);
+  return trial?.result.extras?.reference === "bad"
+    ? ["the checker rejects the right answer too, so the fault may not be the solver's"]
+    : [];
 }
 
 export function counterexampleOf(

@@ -201,13 +201,14 @@ export class Stress {
     return (await this.repeated(caught.best)) ? caught : { ...caught, stop: "not repeatable" };
   }
 
-  /** The trial at the full limit. When it passes there, the short limit was too short for this solver. */
+  /** The trial at the full limit, unless that is interrupted. When it passes there, the short limit was too short for this solver. */
   private async confirm(trial: Trial): Promise<Trial | undefined> {
     const { plan, onStatus } = this.setting;
     if (plan.limits.timeoutMs <= this.shortLimitMs) return trial;
+    if (this.setting.signal.aborted) return undefined;
     onStatus("confirming a hang at the full time limit");
-    const full = (await this.trialOf(trial.input, trial.result.solver, plan)) ?? trial;
-    if (isCatch(full.result)) return full;
+    const full = await this.trialOf(trial.input, trial.result.solver, plan);
+    if (!full || isCatch(full.result)) return full;
     this.shortLimitMs = Math.max(this.shortLimitMs, 4 * (full.result.solveMs ?? 0));
     return undefined;
   }
@@ -216,7 +217,9 @@ export class Stress {
   private async shrinkHang(found: Trial): Promise<Catch> {
     const caught = await this.shrinkFrom(found, this.limitedTo(this.shortLimitMs));
     const best = caught.steps === 0 ? found : await this.confirm(caught.best);
-    return best ? { ...caught, best } : { found, best: found, steps: 0, stop: "only slow" };
+    return best
+      ? { ...caught, best }
+      : { found, best: found, steps: 0, stop: this.setting.signal.aborted ? "interrupted" : "only slow" };
   }
 
   /** For a task that exceeded the short limit. Undefined when the solver was only slow. */

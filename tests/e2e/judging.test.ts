@@ -240,6 +240,7 @@ test.each([
   ["kattis", 'echo no file > "$3judgeerror.txt"; exit 1', "JE", "the checker failed: exit code 1; stderr: no file"],
   ["kattis", 'echo close > "$3teammessage.txt"; exit 43', "WA", "close"],
   ["kattis", 'echo why > "$3judgemessage.txt"; echo noise; exit 43', "WA", "why"],
+  ["kattis", 'echo hi > "$3judgemessage.txt"; echo boom >&2; exit 1', "JE", expect.stringContaining("hi; boom")],
   ["kattis", "echo all 3 found >&2; exit 42", "AC", "all 3 found"],
   ["testlib", "echo ok 3 numbers >&2", "AC", "ok 3 numbers"],
   ["testlib", "echo off by one; exit 1", "WA", "off by one"],
@@ -249,6 +250,20 @@ test.each([
   const box = new Sandbox({ ...echoTests(1), "check.sh": script });
   expect((await box.run(`${GENERIC} --cmd cat`, "--checker", `${protocol}:sh check.sh`)).rows).toMatchObject([
     { verdict, detail },
+  ]);
+});
+
+test("an old output that hides another answer gets a warning", async () => {
+  const box = new Sandbox({
+    "d/1.in": "1",
+    "d/1.out": "1",
+    "d/1.expected": "1\n",
+    "d/2.in": "2",
+    "d/2.out": "2",
+    "d/2.ok": "3",
+  });
+  expect((await json(box, `run ${GENERIC} --cmd cat`)).warnings).toEqual([
+    expect.stringContaining("d/2.out is taken as a reference answer, and not d/2.ok, which differs"),
   ]);
 });
 

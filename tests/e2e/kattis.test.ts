@@ -199,3 +199,14 @@ test("flags that were meant for an unused validator do not stop the run", async 
     warnings: [expect.anything(), expect.stringContaining('"strict"')],
   });
 });
+
+test("stress judges by the secret tests' flags, and replays a test where it stands", async () => {
+  const box = packageWith({
+    "data/secret/test_group.yaml": "output_validator_args: [float_tolerance, 0.1]",
+    "data/sample/1.in": "1.01",
+  });
+  const hunt = ["stress", "--problem", "p", "--gen", "echo {seed}.01", "--oracle", "cut -d. -f1", "--cmd", "cat"];
+  expect((await box.cli([...hunt, "--seed", "1", "--time", "200ms"])).code).toBe(0);
+  const { replay } = JSON.parse((await box.cli("stress p/data/sample/1.in --cmd cat --json")).stdout);
+  expect((await box.run(replay.replace("solvepool run ", ""))).verdicts).toEqual(["WA"]);
+});

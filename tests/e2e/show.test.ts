@@ -164,4 +164,8 @@ test("the oracle's answer is shown, and a batch file's variant is replayed from 
   expect(await shown(box)).toMatch(/^WA d\/1.in \(.*\[k=2], seed 3\).*the oracle's answer\n {2}1: 6 +\| 1: 5/s);
   expect(await replayed(box)).toMatchObject({ results: 1, failures: [{ verdict: "WA" }] });
   expect(await replayed(box, "1 --solver k=1")).toMatchObject({ results: 1, ok: true });
+
+  box.write({ "mine.sh": "echo $1" });
+  await box.cli(["run", "b/batch.json", "--cmd", "sh mine.sh {k}", "--out", "o", "--resume"]);
+  expect((await replayed(box)).failures).toMatchObject([{ detail: expect.stringContaining('is "1", should be "5"') }]);
 });

@@ -1,6 +1,6 @@
 // `stress` with the user's own generator and oracle.
 import { expect, test } from "vitest";
-import { needs, RUNNERS, Sandbox } from "../support/sandbox.ts";
+import { needs, RUNNERS, Sandbox, until } from "../support/sandbox.ts";
 
 // An instance is a line of digits, and the answer is how many there are. The solver miscounts where a 7 follows a 3.
 const FILES = {
@@ -185,4 +185,31 @@ test.each([
     code: 2,
     stderr: expect.stringContaining(message),
   });
+});
+
+test("a hang that Ctrl-C left unconfirmed is no failure", async () => {
+  const box = new Sandbox({ "slow.sh": "sleep 1; : > confirming; sleep 100" });
+  const { child, done } = box.start([
+    "stress",
+    "--gen",
+    "echo {seed}",
+    "--oracle",
+    "cat",
+    "--cmd",
+    "sh slow.sh",
+    "--timeout",
+    "100s",
+  ]);
+  await until("the hang is being confirmed", () => box.has("confirming"));
+  child.kill("SIGINT");
+  expect(await done).toMatchObject({ code: 130, stdout: expect.stringContaining("no failure confirmed") });
+});
+
+test("a checker that rejects the oracle's answer too gets a warning", async () => {
+  const { warnings } = await stress(new Sandbox(), "echo {seed}", {
+    oracle: "cat",
+    solver: "cat",
+    more: "--checker testlib:false",
+  });
+  expect(warnings).toEqual([expect.stringContaining("rejects the right answer too")]);
 });

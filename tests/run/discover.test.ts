@@ -51,6 +51,9 @@ test.each([
   ["t/case3.txt", "t/case3_ans.txt"],
   ["t/input.txt", "t/expected_output.txt"],
   ["t/input1.in", "t/output1.out"],
+  ["t/stdin2.txt", "t/stdout2.txt"],
+  ["p/tests/1.txt", "p/answers/1.txt"],
+  ["t/1.txt", "t/expected/1.txt"],
 ])("%s is paired with %s, however it is named", (instance, reference) => {
   const box = new Sandbox({ [instance]: "words", [reference]: BOARD });
   for (const paths of [["."], [instance], [instance, reference], ["**/*"]]) {
@@ -82,6 +85,16 @@ test("a word is no mark where nothing pairs with it, and programs and folders ar
   expect([found.instances, [...found.references.keys()]]).toEqual([
     instances,
     ["in/1.txt", "out/1.txt", "t/sign-out.in"],
+  ]);
+});
+
+test("a name with a mark is an instance where its twin answers it, and an unmarked folder's out/ neither runs nor judges", () => {
+  const box = boards("in/no.txt", "in/no_solution.txt", "out/no.txt", "out/no_solution.txt", "t/1.txt", "t/out/1.txt");
+  const { instances, references, passedOver } = find(box, ["."]);
+  expect([instances, [...references.values()], passedOver.examples]).toEqual([
+    ["in/no.txt", "in/no_solution.txt", "t/1.txt"],
+    ["out/no.txt", "out/no_solution.txt"],
+    ["t/out/1.txt"],
   ]);
 });
 

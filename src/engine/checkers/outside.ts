@@ -55,7 +55,8 @@ function judgementOf(
   const textOf = feedbackIn(feedback);
   const printed = scores === "printed" ? [readStream(exit.stdout), readStream(exit.wholeStderr ?? exit.stderr)] : [];
   const messages = messageFiles.map(textOf);
-  const streams = messages[0] ? [] : [exit.stderr, stdoutAsLog(exit)].map((log) => lastWords(log).trim());
+  const isJudged = exit.exitCode === accepts || (rejects !== "all others" && rejects.includes(exit.exitCode ?? -1));
+  const streams = messages[0] && isJudged ? [] : [exit.stderr, stdoutAsLog(exit)].map((log) => lastWords(log).trim());
   const reason = [...new Set([...messages, ...streams])].filter(Boolean).join("; ");
   if (exit.exitCode !== accepts) {
     const isRejected = exit.exitCode !== null && (rejects === "all others" || rejects.includes(exit.exitCode));

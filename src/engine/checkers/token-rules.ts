@@ -32,8 +32,8 @@ export function parseKattisFlags(flags: string[]): TokenRules {
   return rules;
 }
 
-/** The flags under "" are the package's own. */
-export function flagsOfGroup(kattisFlags: Record<string, string[]>, testGroup = ""): string[] {
+/** The flags under "" are the package's own. An instance from outside the package is judged as a secret test. */
+export function flagsOfGroup(kattisFlags: Record<string, string[]>, testGroup = "secret"): string[] {
   return kattisFlags[Object.hasOwn(kattisFlags, testGroup) ? testGroup : ""];
 }
 

@@ -90,7 +90,8 @@ export function firstDifference(output: Uint8Array, reference: Uint8Array, rules
   }
 }
 
-const head = ({ bytes, start, end }: Token): Buffer => bytes.subarray(start, Math.min(end, start + 200));
+const head = ({ bytes, start, end }: Token, skipped = 0): Buffer =>
+  bytes.subarray(start + skipped, Math.min(end, start + skipped + 200));
 const shown = (bytes: Buffer): string => quoted(bytes.toString("utf8", 0, 200));
 
 function reasonOf({ in: place, count, given, wanted }: Difference, rules: TokenRules): string {
@@ -104,10 +105,13 @@ function reasonOf({ in: place, count, given, wanted }: Difference, rules: TokenR
   }
   if (given.isEnd) return `the answer ends before token ${count}, ${shown(head(wanted))}`;
   if (isMarked(given.bytes)) return "the answer starts with a byte-order mark, which Kattis does not skip";
-  const expected = wanted.isEnd ? "but the answer should have ended" : `should be ${shown(head(wanted))}`;
+  // Of long tokens, the place where they differ.
+  const skipped = given.sharedWith(wanted) > 24 ? given.sharedWith(wanted) - 8 : 0;
+  const [own, theirs] = [given, wanted].map((token) => (skipped > 0 ? "…" : "") + shown(head(token, skipped)));
+  const expected = wanted.isEnd ? "but the answer should have ended" : `should be ${theirs}`;
   const isShort = Math.max(given.end - given.start, wanted.end - wanted.start) < 200;
   const flag = isShort && flagThatForgives(given.text, wanted.text, rules);
-  return `token ${count}, on line ${lineOf(given)}, is ${shown(head(given))}, ${expected}${flag ? `; see ${flag}` : ""}`;
+  return `token ${count}, on line ${lineOf(given)}, is ${own}, ${expected}${flag ? `; see ${flag}` : ""}`;
 }
 
 export function compareTokens(output: Uint8Array, reference: Uint8Array, rules: TokenRules): Judgement {

@@ -23,7 +23,7 @@ export const mapOf = (value: unknown): Settings => (isMap(value) ? value : {});
 /** Every value is text, so that an unquoted 1.0 reaches a validator as it was written. */
 function parseSettings(path: string, prepare: (text: string) => string): Settings {
   const read = (): unknown =>
-    parse(prepare(decodeSavedText(readFileSync(path))), { schema: "failsafe", logLevel: "error" });
+    parse(prepare(decodeSavedText(readFileSync(path))), { schema: "failsafe", logLevel: "error", uniqueKeys: false });
   return isFile(path) ? mapOf(tryTo(`read ${path}`, read)) : {};
 }
 

@@ -74,6 +74,7 @@ export function unappliedWarnings(pack: Package, { stated, fileFolders, unread }
   const others = new Set([
     ...keysOf(settings, PROBLEM_KEYS, false),
     ...keysOf(mapOf(settings.limits), LIMIT_KEYS, false).map((key) => `limits.${key}`),
+    ...(textOf(join(folder, "domjudge-problem.ini")).match(/^special_\w+/gm) ?? []),
     ...validation.map(([key]) => `validation.${key}`),
     ...stated.flatMap(([, own]) => keysOf(own, TEST_KEYS, false)),
   ]);

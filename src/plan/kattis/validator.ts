@@ -100,7 +100,7 @@ export function findValidator(pack: Package): { path?: string; unused?: string }
       ? { unused: "output_validator/" }
       : { path: join(folder, "output_validator") };
   }
-  const names = namesIn(pack, join(folder, "output_validators"));
+  const names = namesIn(pack, join(folder, "output_validators")).filter((name) => !/^README|\.(md|txt)$/i.test(name));
   // Drafts of the newer format had this folder, and no `validation`.
   const isCustom = validation === "custom" || (!isLegacy && validation !== "default" && names.length > 0);
   if (!isCustom) return { unused: names.length > 0 ? "output_validators/" : undefined };

@@ -18,10 +18,11 @@ const INPUT_EXTENSION = /\.(inp?|input)$/i;
 const PLAIN_EXTENSION = /\.(txt|dat)$/i;
 const ANY_EXTENSION = /(?<=.)\.[a-z]\w*$/i;
 
-const INPUT_WORD = /inputs?|(?<![a-z])inp?(?![a-z])/i;
-const ANSWER_WORD = /(?:expected[-_. ]?)?outputs?|answers?|expected|solutions?|(?<![a-z])(?:ans|out|sol)(?![a-z])/i;
+const INPUT_WORD = /inputs?|(?<![a-z])(?:std)?inp?(?![a-z])/i;
+const ANSWER_WORD =
+  /(?:expected[-_. ]?)?outputs?|answers?|expected|correct|solutions?|(?<![a-z])(?:ans|(?:std)?out|sol)(?![a-z])/i;
 /** What the setter wrote comes before what may be somebody's own output. */
-const WORDS_IN_ORDER = ["output", "ans", "expected", "out", "sol"];
+const WORDS_IN_ORDER = ["output", "ans", "expected", "correct", "out", "stdout", "sol"];
 
 /** No name holds it. */
 const MARK = "/";
@@ -96,6 +97,14 @@ export function keysInAnswerFolder(name: string): Key[] {
 export function mayBeMarkedAsAnswer(name: string): boolean {
   return !hasInstanceExtension(name) && (hasAnswerExtension(name) || ANSWER_WORD.test(name));
 }
+
+/** A folder such as `answers/` also goes with the folder that it is in, and with one such as `tests/` beside it. */
+export const isBareAnswerFolder = (name: string): boolean => name !== "" && name.replace(ANSWER_WORD, "") === "";
+
+export const isTestFolder = (name: string): boolean => /^(tests?|cases|data)$/i.test(name);
+
+/** With no mark on the instances' side, such a folder may as well hold a solver's own work. */
+export const mayBeOwnOutput = (name: string): boolean => /^(out|std|sol)/i.test(name);
 
 export const isInputFolder = (name: string): boolean => INPUT_WORD.test(name);
 

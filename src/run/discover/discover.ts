@@ -21,6 +21,8 @@ export interface Discovery {
   root: string;
   /** By instance path. */
   references: Map<string, string>;
+  /** Some reference answers, each with another file that could have been taken for it. */
+  rivals: [taken: string, other: string][];
   passedOver: PassedOver;
   /** An example of each. */
   archiveTaken?: string;
@@ -29,6 +31,7 @@ export interface Discovery {
 }
 
 const EXAMPLES = 3;
+const RIVALS_KEPT = 100;
 
 // Links are followed by hand: fast-glob either drops linked files or loses itself in loops.
 const GLOB_OPTIONS = { onlyFiles: false, followSymbolicLinks: false, suppressErrors: true } as const;
@@ -53,6 +56,7 @@ class Search {
     instances: [],
     root: "",
     references: new Map(),
+    rivals: [],
     passedOver: { count: 0, examples: [] },
     warnings: [],
   };
@@ -123,13 +127,17 @@ class Search {
     return statOf(resolve(this.cwd, path));
   }
 
-  private take(prefix: string, name: string, reference: string | undefined): void {
+  private take(prefix: string, name: string, reference: string | undefined, pairing?: Pairing): void {
     const path = prefix + name;
     if (!name.endsWith(".in") && archiveSuffixOf(name)) this.found.archiveTaken ??= path;
     if (prefix !== this.lastPrefix) this.folders.push(prefix);
     this.lastPrefix = prefix;
     this.found.instances.push(path);
-    if (reference !== undefined) this.found.references.set(path, reference);
+    if (reference === undefined) return;
+    this.found.references.set(path, reference);
+    const rival =
+      this.found.rivals.length < RIVALS_KEPT && !reference.endsWith(".ans") && pairing?.referenceOf(name, reference);
+    if (rival) this.found.rivals.push([reference, rival]);
   }
 
   private takeNamed(path: string): void {
@@ -137,7 +145,7 @@ class Search {
     const pairing = this.references.pairingIn(prefix);
     if (this.exclude?.(name, path, path)) notePassedOver(this.found.passedOver, path);
     else if (pairing.isAnswer(name)) this.setAside(path, name, true);
-    else this.take(prefix, name, pairing.referenceOf(name));
+    else this.take(prefix, name, pairing.referenceOf(name), pairing);
   }
 
   private consider(prefix: string, name: string, root: string, pairing: Pairing, wanted = false): void {
@@ -156,8 +164,8 @@ class Search {
           hasInstanceExtension(plain) ||
           (hasPlainExtension(plain) &&
             (reference !== undefined || plain !== name || startsLikeInstance(this.cwd, path, this.builtin))));
-    if (counts && !this.exclude?.(name, inner, path)) this.take(prefix, name, reference);
-    else {
+    if (counts && !this.exclude?.(name, inner, path)) this.take(prefix, name, reference, pairing);
+    else if (!(name.endsWith(".yaml") && this.isHidden?.(resolve(this.cwd, path)))) {
       notePassedOver(this.found.passedOver, path);
       if (!counts && archiveSuffixOf(name)) this.found.archivePassedOver ??= path;
     }
@@ -191,10 +199,8 @@ class Search {
   private walk(prefix: string, root: string): void {
     const { names, folders } = this.read(prefix);
     if (names.length === 0 || (prefix !== root && isRunFolder(names))) return;
-    const pairing = this.references.pairingIn(
-      prefix,
-      folders.size > 0 ? names.filter((name) => !folders.has(name)) : names,
-    );
+    const files = folders.size > 0 ? names.filter((name) => !folders.has(name)) : names;
+    const pairing = this.references.pairingIn(prefix, { files, folders: [...folders.keys()] });
     for (const name of names) {
       const entry = folders.size > 0 ? folders.get(name) : undefined;
       if (!entry) this.consider(prefix, name, root, pairing);

@@ -1,18 +1,18 @@
 // Pairs instances with their reference answers, from folder listings alone. answer-names.ts has the rule.
 import { readdirSync } from "node:fs";
-import { join, posix, resolve, sep } from "node:path";
+import { basename, join, posix, resolve, sep } from "node:path";
 import { innerName } from "../../core/archives.ts";
 import { isFolder } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import * as names from "./answer-names.ts";
 
 export interface Pairing {
-  referenceOf(name: string): string | undefined;
+  /** With `besides`, the best of the others. */
+  referenceOf(name: string, besides?: string): string | undefined;
   isAnswer(name: string): boolean;
 }
 
-/** Under each key, its cheapest answer. */
-type Answers = Map<string, { path: string; cost: number }>;
+type Answers = Map<string, { path: string; cost: number }[]>;
 
 interface Listing {
   files: string[];
@@ -25,13 +25,28 @@ interface Twin {
   cost: number;
 }
 
-function cheapest(answers: Answers, name: string): string | undefined {
+function cheapest(answers: Answers, name: string, excluded: (string | undefined)[]): string | undefined {
   let [best, lowest]: [string | undefined, number] = [undefined, Number.POSITIVE_INFINITY];
   for (const { key, cost } of answers.size > 0 ? names.keysOfInstance(name) : []) {
-    const answer = answers.get(key);
-    if (answer && answer.cost + cost < lowest) [best, lowest] = [answer.path, answer.cost + cost];
+    for (const answer of answers.get(key) ?? []) {
+      if (answer.cost + cost < lowest && !excluded.includes(answer.path))
+        [best, lowest] = [answer.path, answer.cost + cost];
+    }
   }
   return best;
+}
+
+/** Whether one of the files, as an instance, has a key. They are gone through only if that is asked. */
+function claimsOf(files: () => string[]): (key: string) => boolean {
+  let keys: Set<string> | undefined;
+  return (key) => {
+    keys ??= new Set(
+      files().flatMap((name) =>
+        names.isAnswerName(innerName(name)) ? [] : names.keysOfInstance(name).map((own) => own.key),
+      ),
+    );
+    return keys.has(key);
+  };
 }
 
 export class References {
@@ -45,53 +60,74 @@ export class References {
     this.decompress = decompress;
   }
 
-  /** `prefix` is a folder with its final slash, or empty. `files` spares listing it again. */
-  pairingIn(prefix: string, files?: string[]): Pairing {
-    return getOrAdd(this.pairings, prefix, () => this.pair(prefix, files ?? this.list(prefix).files));
+  /** `prefix` is a folder with its final slash, or empty. `listing` spares listing it again. */
+  pairingIn(prefix: string, listing?: Listing): Pairing {
+    return getOrAdd(this.pairings, prefix, () => this.pair(prefix, listing ?? this.list(prefix)));
   }
 
-  private pair(prefix: string, files: string[]): Pairing {
-    let claimed: Set<string> | undefined;
-    const isClaimed = (key: string): boolean => {
-      const instances = (): string[] => files.filter((name) => !names.isAnswerName(innerName(name)));
-      claimed ??= new Set(instances().flatMap((name) => names.keysOfInstance(name).map((own) => own.key)));
-      return claimed.has(key);
-    };
+  private pair(prefix: string, { files, folders }: Listing): Pairing {
+    const isClaimed = claimsOf(() => files);
     const answers: Answers = new Map();
-    const add = (path: string, keys: names.Key[], more: number): void => {
-      for (const { key, cost } of keys) {
-        if (cost + more < (answers.get(key)?.cost ?? Number.POSITIVE_INFINITY))
-          answers.set(key, { path, cost: cost + more });
-      }
+    const add = (folder: string, file: string, keys: names.Key[], more = 0): void => {
+      const packed = this.plain(file) === file ? 0 : 0.5;
+      for (const { key, cost } of keys)
+        getOrAdd(answers, key, () => []).push({ path: folder + file, cost: cost + more + packed });
     };
-    const isAnswered = this.answeredAmong(files);
-    const answersHere = new Set<string>();
-    for (const file of files) {
-      const name = this.plain(file);
-      if (!names.mayBeMarkedAsAnswer(name) || isAnswered(name)) continue;
-      const keys = names.keysOfAnswer(name, isClaimed);
-      add(prefix + file, keys, name === file ? 0 : 0.5);
-      if (names.isAnswerName(name) || keys.some(({ key }) => isClaimed(key))) answersHere.add(file);
-    }
-    for (const twin of this.twinsOf(prefix, "answers")) {
+    const twins = [...this.twinsOf(prefix, "answers"), ...this.looseAnswerFolders(prefix, folders)];
+    const inTwins = new Set<string>();
+    for (const twin of twins) {
       const { files: theirs } = this.list(twin.prefix);
       const isAnsweredThere = this.answeredAmong(theirs);
       for (const file of theirs) {
         const name = this.plain(file);
         if (names.hasInstanceExtension(name) || isAnsweredThere(name)) continue;
-        const keys = [...names.keysOfAnswer(name, isClaimed), ...names.keysInAnswerFolder(name)];
-        add(twin.prefix + file, keys, twin.cost + (name === file ? 0 : 0.5));
+        inTwins.add(name);
+        add(twin.prefix, file, [...names.keysOfAnswer(name, isClaimed), ...names.keysInAnswerFolder(name)], twin.cost);
       }
     }
-    const holdsAnswers = this.twinsOf(prefix, "input").length > 0;
-    const isAnswer = (file: string): boolean =>
-      answersHere.has(file) ||
-      (holdsAnswers && !names.hasInstanceExtension(innerName(file)) && !isAnswered(innerName(file)));
-    const referenceOf = (file: string): string | undefined => {
-      const path = cheapest(answers, file);
-      return path === prefix + file ? undefined : path;
+    const isAnswered = this.answeredAmong(files);
+    const answersHere = new Set<string>();
+    for (const file of files) {
+      const name = this.plain(file);
+      if (!names.mayBeMarkedAsAnswer(name) || isAnswered(name) || (inTwins.has(name) && !names.isAnswerName(name)))
+        continue;
+      const keys = names.keysOfAnswer(name, isClaimed);
+      add(prefix, file, keys);
+      if (names.isAnswerName(name) || keys.some(({ key }) => isClaimed(key))) answersHere.add(file);
+    }
+    const answersElsewhere = this.answeringElsewhere(prefix);
+    return {
+      referenceOf: (file, besides) => cheapest(answers, file, [prefix + file, besides]),
+      isAnswer(file) {
+        if (answersHere.has(file) || !answersElsewhere) return answersHere.has(file);
+        const name = innerName(file);
+        return !names.hasInstanceExtension(name) && !isAnswered(name) && answersElsewhere(name);
+      },
     };
-    return { referenceOf, isAnswer };
+  }
+
+  private looseAnswerFolders(prefix: string, folders: string[]): Twin[] {
+    const parent = posix.join(prefix, "../");
+    const beside = names.isTestFolder(basename(resolve(this.cwd, prefix))) ? this.list(parent).folders : [];
+    const paths = [...folders.map((name) => prefix + name), ...beside.map((name) => posix.join(parent, name))];
+    return paths
+      .filter((path) => names.isBareAnswerFolder(basename(path)) && !names.mayBeOwnOutput(basename(path)))
+      .map((path) => ({ prefix: `${path}/`, cost: 4 * names.LESS_USUAL }));
+  }
+
+  /** For a folder that is marked: whether a file of it belongs to the instances of another. */
+  private answeringElsewhere(prefix: string): ((name: string) => boolean) | undefined {
+    if (this.twinsOf(prefix, "input").length > 0) return () => true;
+    if (!names.isBareAnswerFolder(basename(resolve(this.cwd, prefix)))) return undefined;
+    const parent = posix.join(prefix, "../");
+    const others = (): string[] => [
+      parent,
+      ...this.list(parent)
+        .folders.filter(names.isTestFolder)
+        .map((name) => `${parent}${name}/`),
+    ];
+    const isClaimed = claimsOf(() => others().flatMap((folder) => this.list(folder).files));
+    return (name) => names.keysInAnswerFolder(name).some(({ key }) => isClaimed(key));
   }
 
   private plain(file: string): string {

@@ -32,6 +32,7 @@ test.each([
   [{}, "yes", "YES", 'token 1, on line 1, is "yes", should be "YES"; see --ignore-case'],
   [{}, "1\n0.3333", "1\n0.33333", 'token 2, on line 2, is "0.3333", should be "0.33333"; see --tolerance'],
   [{}, "100001", "100000", 'token 1, on line 1, is "100001", should be "100000"'],
+  [{}, `${"a".repeat(50)}b`, `${"a".repeat(50)}c`, 'token 1, on line 1, is …"aaaaaaaab", should be …"aaaaaaaac"'],
   [{ ignoreCase: true }, "yes Å", "YES å", ""],
   [{ tolerance: 1e-6 }, "0.500001 1000000.9 1e-7 -0", "0.5 1e6 0 0.000", ""],
   [{ tolerance: 1e-6 }, "0.5000011", "0.5", 'token 1, on line 1, is "0.5000011", should be "0.5"'],
