@@ -3,7 +3,7 @@ import { SolvepoolError } from "../core/errors.ts";
 import { formatDuration, formatSize } from "../core/units.ts";
 import { counted, shortened } from "../core/words.ts";
 import type { TaskResult } from "../report/types.ts";
-import { printResult } from "./console.ts";
+import { printError, printResult } from "./console.ts";
 import type { CommandDefinition, Flags } from "./flags.ts";
 
 const REASON_LINES = 20;
@@ -48,6 +48,7 @@ async function showAndPrint({ solvers = [], json }: Flags<"show">, [folder, inst
   const [{ showTask }, { page }] = await Promise.all([import("../commands/show.ts"), import("../report/terminal.ts")]);
   const { solver } = (solvers[0] ?? {}) as { solver?: string };
   const shown = await showTask(folder, { instance, solver }, Math.max((process.stdout.columns || 100) - 2, 60));
+  for (const warning of shown.warnings) printError(`warning: ${warning}`);
   printResult(shown, json, () => page(...paragraphsOf(shown, instance !== undefined)));
 }
 

@@ -13,8 +13,9 @@ import { formatSize } from "../core/units.ts";
 import { counted, listed } from "../core/words.ts";
 import { LARGEST_FILE } from "../engine/sources/file.ts";
 import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
-import { readLastStart } from "../journal/read.ts";
-import type { RunRecord } from "../journal/record.ts";
+import { followMove } from "../journal/moved.ts";
+import { readLast } from "../journal/read.ts";
+import { RunRecord } from "../journal/record.ts";
 import { taskDescriber } from "../report/columns.ts";
 import { ResultPass } from "../report/result-pass.ts";
 import type { Report } from "../report/types.ts";
@@ -50,7 +51,9 @@ function requestOf(command: string, options: BatchOptions): { request: Request; 
   if (resume && out === undefined)
     throw new SolvepoolError("--resume needs --out, the folder of the run to go on with");
   if (out !== undefined) requireUnused(out, resume ?? false);
-  const last = resume && out !== undefined ? readLastStart(out) : undefined;
+  const found = resume && out !== undefined ? readLast(out, false) : undefined;
+  if (found instanceof Error && !given.paths?.length) throw found;
+  const last = found instanceof RunRecord ? followMove(found, `${out}`).start : undefined;
   if (last && last.command !== command) {
     throw new SolvepoolError(`${out} was made by ${last.command}; resume it with that command`);
   }
@@ -163,7 +166,7 @@ export async function executeBatch(command: "run" | "bench", options: BatchOptio
       const opening = { command, commandLine, jobs: localJobs, request, resume, startedAt };
       return await workAndReport(folder, workload, opening, backend, options);
     } catch (error) {
-      const resumable = error instanceof SolvepoolError && readLastStart(folder) !== undefined;
+      const resumable = error instanceof SolvepoolError && isFile(join(folder, JOURNAL_FILE));
       throw resumable ? new BrokenOff(error, folder) : error;
     } finally {
       unlock();

@@ -11,11 +11,12 @@ import { writeComparisonCsv } from "../report/tables-csv.ts";
 import type { Report } from "../report/types.ts";
 import { writeReports } from "../report/write.ts";
 
-export function rebuildReports(folder: string): Report {
+export function rebuildReports(folder: string): { report: Report; isDamaged: boolean } {
   // A folder that holds no run is left untouched, and `readRun` says so.
   const unlock = existsSync(join(folder, JOURNAL_FILE)) ? lockFolder(folder) : undefined;
   try {
-    return writeReports(folder, readRun(folder));
+    const record = readRun(folder);
+    return { report: writeReports(folder, record), isDamaged: record.damage !== undefined };
   } finally {
     unlock?.();
   }

@@ -1,17 +1,20 @@
-// One task of a finished run.
+// One task of a run.
 import { join } from "node:path";
 import { SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
 import { FAILURE_FILE, JOURNAL_FILE } from "../journal/format.ts";
+import { followMove } from "../journal/moved.ts";
 import { readRun } from "../journal/read.ts";
 import { taskDescriber } from "../report/columns.ts";
 import type { TaskResult } from "../report/types.ts";
+import { damageWarnings } from "../report/warnings.ts";
 import { chooseTask } from "../show/choose.ts";
 import { replayOf } from "../show/replay.ts";
 import { type Section, TaskView } from "../show/task-view.ts";
 
 export interface Shown {
   finished: boolean;
+  warnings: string[];
   /** How many tasks fit what was asked for. */
   fitting: number;
   /** Null where no instance was named, and nothing failed. */
@@ -28,10 +31,11 @@ export async function showTask(
   if (isFile(join(folder, FAILURE_FILE)) && !isFile(join(folder, JOURNAL_FILE))) {
     throw new SolvepoolError(`${folder} holds a failure that stress saved, and no run; its replay command makes one`);
   }
-  const record = readRun(folder);
+  const record = followMove(readRun(folder), folder);
   const { result, fitting } = chooseTask(record, wanted.instance, wanted.solver);
   return {
-    finished: record.end?.finished ?? false,
+    finished: record.finished,
+    warnings: damageWarnings(record),
     fitting,
     task: result ? taskDescriber(record)(result) : null,
     sections: result ? await new TaskView(folder, record, result, width).sections() : [],

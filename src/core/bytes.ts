@@ -1,6 +1,7 @@
 import { SLOT_BYTES, takeSlot } from "./kernel-memory.ts";
 
 export const NEWLINE = 0x0a;
+export const CARRIAGE_RETURN = 0x0d;
 export const SPACE = 0x20;
 export const DOT = 0x2e;
 
@@ -24,6 +25,12 @@ export function lineNumberAt(bytes: Uint8Array, offset: number): number {
   let line = 1;
   for (let at = 0; at < offset; at++) if (bytes[at] === NEWLINE) line++;
   return line;
+}
+
+export function withoutByteOrderMark(bytes: Buffer): Buffer {
+  let start = 0;
+  while (bytes[start] === 0xef && bytes[start + 1] === 0xbb && bytes[start + 2] === 0xbf) start += 3;
+  return start === 0 ? bytes : bytes.subarray(start);
 }
 
 /** Text as an editor would show it: UTF-8 or UTF-16 of either byte order, less its byte-order mark. */

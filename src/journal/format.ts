@@ -38,7 +38,11 @@ export interface RunStart {
   settled?: object;
   plan: Plan;
   instances: number;
+  /** The run folder's real path at the time, by which a move is noticed. */
+  folder?: string;
   answersRoot: string;
+  /** Only where the invocation is carried over for the sake of some results: when its last answer was written. */
+  answersUntil?: number;
   baseline?: string;
   allowTimeouts?: boolean;
   failFast?: boolean;
@@ -67,9 +71,11 @@ export interface RunEnd {
 
 export type SampleRow = [instance: number, solver: number, round: number, solveNs: number];
 
-/** One line of the journal. Each `start` opens an invocation, which holds the whole run so far, reused results included. */
+/** One line of the journal, less its seal. Each `start` opens an invocation, which holds the whole run so far, reused results included. */
 export type Entry =
   | { type: "start"; format: number; run: RunStart }
+  // The start once more, since nothing can be read without it.
+  | { type: "spare"; format: number; run: RunStart }
   | { type: "instances"; first: number; paths: string[] }
   | { type: "results"; rows: ResultRow[] }
   // `yardstickMs` is format 1's name for the time of the speed probe.

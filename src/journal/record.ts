@@ -16,6 +16,8 @@ export class RunRecord {
   /** See the entry `remembers`. */
   readonly remembering = new Map<number, number>();
   end: RunEnd | undefined;
+  /** What is wrong with the journal that this was read from. */
+  damage: string | undefined;
   private readonly last = { instance: -1, folder: new FolderOf("") };
 
   constructor(start: RunStart, instances: string[] = []) {
@@ -23,6 +25,10 @@ export class RunRecord {
     this.start = start;
     this.plan = start.plan;
     this.results = new ResultTable(start.instances, start.plan.solvers.length);
+  }
+
+  get finished(): boolean {
+    return this.end?.finished === true && this.damage === undefined;
   }
 
   apply(entry: Entry): void {

@@ -5,7 +5,7 @@ import type { RunRecord } from "./record.ts";
 import { writeWhole } from "./whole-file.ts";
 
 /** run.json: how the run was made, for people and their scripts. solvepool itself reads only the journal. */
-export function writeRunFile(folder: string, { start, end }: RunRecord): void {
+export function writeRunFile(folder: string, { start, end, finished }: RunRecord): void {
   const { plan } = start;
   const oracle = oracleOf(plan);
   const description = {
@@ -31,7 +31,7 @@ export function writeRunFile(folder: string, { start, end }: RunRecord): void {
     objective: plan.objective,
     startedAt: start.startedAt,
     wallMs: end?.wallMs ?? null,
-    finished: end?.finished ?? false,
+    finished,
   };
   writeWhole(join(folder, RUN_FILE), `${JSON.stringify(description, null, 2)}\n`);
 }

@@ -4,6 +4,8 @@ import { tryTo } from "../core/errors.ts";
 
 export type Append = (content: string | Uint8Array) => void;
 
+export const draftOf = (path: string): string => join(dirname(path), `.${basename(path)}.draft`);
+
 /** A file that appears whole or not at all, whenever the process dies or the disk fills. */
 export class Draft {
   private readonly path: string;
@@ -13,7 +15,7 @@ export class Draft {
 
   constructor(path: string) {
     this.path = path;
-    this.hidden = join(dirname(path), `.${basename(path)}.draft`);
+    this.hidden = draftOf(path);
     this.file = tryTo(`write ${path}`, () => openSync(this.hidden, "w"));
   }
 

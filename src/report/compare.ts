@@ -14,6 +14,7 @@ import { compareObjectives, type ObjectiveChange } from "./compare-objective.ts"
 import { ratioOf, withGroups } from "./comparisons.ts";
 import { formatRatio } from "./sentences.ts";
 import type { Comparison } from "./types.ts";
+import { damageWarnings } from "./warnings.ts";
 
 export interface TaskName {
   /** Below the run's common folder. */
@@ -33,6 +34,8 @@ export interface RunComparison {
   benchmarks: boolean;
   /** Of the new run. */
   finished: boolean;
+  /** Whether either journal is. */
+  damaged: boolean;
   paired: number;
   changedVerdicts: VerdictChange[];
   onlyInOld: TaskName[];
@@ -65,9 +68,9 @@ function tasksOf(record: RunRecord, current: RunRecord): Map<string, Task> {
     .map((label) => labelAmong(currentLabels, label))
     .map((label, at) => (label !== own[at] && own.includes(label) ? own[at] : label));
   const { cwd } = record.plan;
-  // A run that was killed at its start has not named all its instances.
-  const root =
-    record.instances.length < record.start.instances ? record.start.answersRoot : commonFolder(cwd, record.instances);
+  // A run that was killed at its start, or whose journal is damaged, does not name all its instances.
+  const isWhole = record.instances.length === record.start.instances && !record.damage;
+  const root = isWhole ? commonFolder(cwd, record.instances) : record.start.answersRoot;
   const tasks = new Map<string, Task>();
   record.forEachReported((result) => {
     const instance = relative(root, resolve(cwd, record.instances[result.instance]));
@@ -164,7 +167,7 @@ function whyUntimed(old: RunRecord, current: RunRecord, pairs: Pair[]): string[]
   const runs = Object.entries({ new: current, old });
   const plain = runs.find(([, { start }]) => start.command !== "bench");
   if (plain) return [`times are judged only in two bench folders, and the ${plain[0]} one is from run`];
-  if (!current.end?.finished) return ["the new benchmark is unfinished"];
+  if (!current.finished) return ["the new benchmark is unfinished"];
   const withSolvers = pairs.filter((pair) => pair.every(({ solver }) => solver !== ""));
   return [...groupBy(withSolvers, ([, { solver, result }]) => keyOf(result.problem, solver)).values()].flatMap(
     (own) => {
@@ -203,8 +206,10 @@ function cautions(old: RunRecord, current: RunRecord, pairs: Pair[], benchmarks:
   const [before, after] = [old, current].map(settingsOf);
   const differing = Object.keys(before).filter((name) => before[name] !== after[name]);
   const warnings = differing.map((name) => `the ${name} differ: ${before[name]}, then ${after[name]}`);
-  if (!old.end?.finished) warnings.push("the old run is unfinished");
-  if (!current.end?.finished) warnings.push("the new run is unfinished");
+  for (const [name, record] of Object.entries({ old, new: current })) {
+    if (!record.finished)
+      warnings.push(`the ${name} run is unfinished`, ...damageWarnings(record, `the ${name} run's`));
+  }
   const changed = pairs.filter((pair) => {
     const [a, b] = pair.map(({ result }) => (isSuccess(result.verdict) ? result.extras?.result : undefined));
     return a !== undefined && b !== undefined && a !== b;
@@ -232,7 +237,8 @@ export function compareRuns(old: RunRecord, current: RunRecord): RunComparison {
   const benchmarks = [old, current].every(({ samples }) => samples.epochs > 1);
   return {
     benchmarks,
-    finished: current.end?.finished ?? false,
+    finished: current.finished,
+    damaged: old.damage !== undefined || current.damage !== undefined,
     paired: pairs.length,
     changedVerdicts: pairs
       .filter(([a, b]) => a.result.verdict !== b.result.verdict)

@@ -81,9 +81,10 @@ export function regressionsOf(comparison: RunComparison, gates: Gates): string[]
 
 /** Why a gate that found nothing could not have found it either. */
 export function whyUngated(
-  { untimed, finished, objective }: RunComparison,
+  { untimed, finished, damaged, objective }: RunComparison,
   { slowerPercent, worsePercent }: Gates,
 ): string | undefined {
+  if (damaged && (slowerPercent ?? worsePercent) !== undefined) return "nothing newly fails, but a journal is damaged";
   if (slowerPercent !== undefined && untimed.length > 0)
     return `nothing newly fails, but --fail-slower cannot judge: ${untimed[0]}`;
   if (worsePercent === undefined) return undefined;

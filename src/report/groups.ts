@@ -32,7 +32,7 @@ export function groupOutcomesOf(record: RunRecord, series: Series[], stops: Stop
       const outcomes: GroupOutcomes = { problem, solver, passed: [], failed: [], undecided: [] };
       const own = new Map(slice.byGroup());
       // Else a group without results holds only other problems.
-      const mayLackTasks = !record.end?.finished || stops.firstFailures.has(index);
+      const mayLackTasks = !record.finished || stops.firstFailures.has(index);
       for (const group of groups) {
         const verdicts = own.get(group)?.verdicts;
         if (!verdicts && !mayLackTasks) continue;

@@ -143,7 +143,7 @@ export function rankingOf(
       instances,
       disputes,
       wrong,
-      finished: record.end?.finished ?? false,
+      finished: record.finished,
     });
     return { rows, sentence: entrants.size > 1 ? `On ${problem}: ${sentence}` : sentence };
   });

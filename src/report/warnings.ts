@@ -106,3 +106,7 @@ export function warningsOfMeasures(
   ];
   return warnings.filter((warning) => typeof warning === "string");
 }
+
+export function damageWarnings({ damage }: RunRecord, whose = "the"): string[] {
+  return damage ? [`${whose} journal is damaged: ${damage}, so results may be missing; --resume mends that`] : [];
+}

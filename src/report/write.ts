@@ -18,7 +18,7 @@ import { type Series, Slice, summarisedMetrics } from "./series.ts";
 import { writeBenchCsvs, writeRankingCsv, writeStatisticsCsvs } from "./tables-csv.ts";
 import type { Report, RunSummary, TaskResult } from "./types.ts";
 import { differingAnswerWarnings, HOW_TO_CHECK } from "./unchecked.ts";
-import { warningsOfMeasures, warningsOfResults, warningsOfStops } from "./warnings.ts";
+import { damageWarnings, warningsOfMeasures, warningsOfResults, warningsOfStops } from "./warnings.ts";
 
 const FAILURES_LISTED = 10;
 const EXAMPLES = 3;
@@ -37,7 +37,12 @@ function summarise(folder: string, record: RunRecord, series: Series[], stops: S
   const { examples, byProblem } = findDisagreements(record);
   const disagreements = { count: sum(byProblem.values()), examples };
   const { ranking, warnings: ofRanking } = rankingOf(record, series, byProblem, stops);
-  const warnings = [...start.warnings, ...warningsOfResults(record), ...(end?.warnings ?? [])];
+  const warnings = [
+    ...damageWarnings(record),
+    ...start.warnings,
+    ...warningsOfResults(record),
+    ...(end?.warnings ?? []),
+  ];
   warnings.push(...warningsOfMeasures(record, disagreements), ...ofRanking);
   warnings.push(...warningsOfStops(record, stops, ranking !== undefined), ...differingAnswerWarnings(record));
   if (verdicts.UNCHECKED > 0) {
@@ -51,7 +56,7 @@ function summarise(folder: string, record: RunRecord, series: Series[], stops: S
     warnings.push(`${share} of a built-in problem; for others, --problem takes generic, a module or a Kattis package`);
   }
   const passedOver = [start.passedOver, ...(end ? [end.otherProblems] : [])];
-  const finished = end?.finished ?? false;
+  const { finished } = record;
   const metrics = summarisedMetrics(record);
   return {
     out: folder,

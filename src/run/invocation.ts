@@ -1,14 +1,14 @@
 // One invocation of `run` or `bench` on a folder: journals what can be reused, has the backend do the rest, and journals the end.
 
+import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Backend } from "../backends/backend.ts";
 import { openBackend } from "../backends/open.ts";
 import { VERSION } from "../core/build.generated.ts";
 import { thisMachine, usableCores } from "../core/machine.ts";
-import { decodeResults, encodeResults, fromRow, NO_SOLVER, type Result } from "../core/result.ts";
+import { decodeResults, encodeResults, fromRow, NO_SOLVER } from "../core/result.ts";
 import { type AnswerFolder, type Item, oracleOf } from "../engine/protocol.ts";
 import type { PassedOver, RunStart } from "../journal/format.ts";
-import type { ResultTable } from "../journal/result-table.ts";
 import { writeRunFile } from "../journal/run-file.ts";
 import { Stops } from "../journal/stops.ts";
 import { Journal } from "../journal/write.ts";
@@ -26,8 +26,6 @@ export type Opening = Pick<RunStart, "command" | "commandLine" | "jobs" | "reque
   resume: boolean;
   startedAt: Date;
 };
-
-const ROWS_PER_LINE = 1000;
 
 export class Invocation {
   readonly journal: Journal;
@@ -57,6 +55,7 @@ export class Invocation {
       machine: thisMachine(),
       plan,
       instances: instances.length,
+      folder: realpathSync(folder),
       answersRoot: earlier?.answersRoot ?? workload.root,
       baseline: workload.baseline,
       passedOver: workload.passedOver,
@@ -67,8 +66,7 @@ export class Invocation {
       best: workload.best,
       warnings: [...workload.warnings, ...(earlier?.warnings ?? [])],
     };
-    this.journal = new Journal(folder, start, instances);
-    if (earlier) this.journalAll(earlier.reusable);
+    this.journal = new Journal(folder, { start, instances, results: earlier?.reusable }, earlier?.carried);
     this.toJudge = earlier?.toJudge ?? [];
     this.files = { runFolder: resolve(folder), root: start.answersRoot };
     this.stops = new Stops(this.journal.record);
@@ -188,15 +186,5 @@ export class Invocation {
     } finally {
       this.journal.close();
     }
-  }
-
-  private journalAll(results: ResultTable): void {
-    let line: Result[] = [];
-    results.forEach((result) => {
-      if (line.push(result) < ROWS_PER_LINE) return;
-      this.journal.appendReused(line);
-      line = [];
-    });
-    this.journal.appendReused(line);
   }
 }

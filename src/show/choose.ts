@@ -71,7 +71,7 @@ export function chooseTask(
   });
   if (chosen || !instances) return { result: chosen && record.reported(chosen), fitting };
   const [first] = instances;
-  let cause = record.end?.finished ? "it was passed over" : "the run is unfinished";
+  let cause = record.finished ? "it was passed over" : "the run is unfinished";
   if (new Stops(record).firstFailures.size > 0) cause = "--fail-fast stopped the solver before it";
   throw new SolvepoolError(`${record.instances[first]} has no result: ${cause}`);
 }

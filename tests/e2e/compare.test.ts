@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { createRandom } from "../../src/core/random.ts";
+import { editJournal } from "../support/journal.ts";
 import { ROOT, WRONG_SOLVERS } from "../support/paths.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
@@ -7,16 +8,12 @@ import { Sandbox } from "../support/sandbox.ts";
 function retimed(box: Sandbox, out: string, solverFactor: number, machineFactor: number): void {
   const random = createRandom(out.length);
   const noisy = (value: number) => value * (0.99 + 0.02 * random.next());
-  const entries = box
-    .read("real/journal.ndjson")
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
-  for (const entry of entries.filter(({ type }) => type === "epoch")) {
-    entry.yardstickMs = noisy(machineFactor);
-    for (const sample of entry.samples) sample[3] = Math.round(noisy(1e6 * solverFactor * machineFactor));
-  }
-  box.write({ [`${out}/journal.ndjson`]: entries.map((entry) => `${JSON.stringify(entry)}\n`).join("") });
+  editJournal(box, "real", out, (entries) => {
+    for (const entry of entries.filter(({ type }) => type === "epoch")) {
+      entry.yardstickMs = noisy(machineFactor);
+      for (const sample of entry.samples) sample[3] = Math.round(noisy(1e6 * solverFactor * machineFactor));
+    }
+  });
 }
 
 test("the gate fails a slowdown past the threshold, but not one that drift explains", async () => {

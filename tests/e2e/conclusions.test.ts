@@ -1,6 +1,7 @@
 // Conclusions that could flatter a solver.
 import { expect, test } from "vitest";
 import { range } from "../../src/core/lists.ts";
+import { editJournal } from "../support/journal.ts";
 import { ROOT } from "../support/paths.ts";
 import { echoTests, Sandbox } from "../support/sandbox.ts";
 
@@ -14,17 +15,13 @@ async function json(box: Sandbox, words: string) {
 
 /** Gives a benchmark known times, so that no conclusion depends on this machine. */
 function retime(box: Sandbox, msOf: (path: string, solver: number) => number): void {
-  const entries = box
-    .read("o/journal.ndjson")
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
-  const { paths } = entries.find(({ type }) => type === "instances");
-  for (const [epoch, { samples }] of entries.filter(({ type }) => type === "epoch").entries()) {
-    for (const sample of samples)
-      sample[3] = 1e6 * msOf(paths[sample[0]], sample[1]) * (1 + (sample[1] * epoch) / 1000);
-  }
-  box.write({ "o/journal.ndjson": entries.map((entry) => `${JSON.stringify(entry)}\n`).join("") });
+  editJournal(box, "o", "o", (entries) => {
+    const { paths } = entries.find(({ type }) => type === "instances");
+    for (const [epoch, { samples }] of entries.filter(({ type }) => type === "epoch").entries()) {
+      for (const sample of samples)
+        sample[3] = 1e6 * msOf(paths[sample[0]], sample[1]) * (1 + (sample[1] * epoch) / 1000);
+    }
+  });
 }
 
 const sized = (groups: Record<string, number[]>) =>

@@ -2,17 +2,27 @@
 import { existsSync, type Stats, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { archiveSuffixOf } from "../../core/archives.ts";
+import { statOf } from "../../core/files.ts";
 import { getOrAdd, sum } from "../../core/lists.ts";
 import { NO_SOLVER, type Result, UNKNOWN_PROBLEM } from "../../core/result.ts";
 import { isSuccess, SCORE, STANDING_METRICS } from "../../core/verdict.ts";
 import { counted, someOf } from "../../core/words.ts";
 import { ORACLE_FAILED } from "../../engine/failures.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
-import { answersOnStdout, type Earlier, type Item, type Plan, stampOf, takesProblem } from "../../engine/protocol.ts";
+import {
+  answersOnStdout,
+  type Earlier,
+  type Item,
+  oracleOf,
+  type Plan,
+  stampOf,
+  takesProblem,
+} from "../../engine/protocol.ts";
 import { below, LARGEST_FILE, modifiedAt } from "../../engine/sources/file.ts";
 import { TaskFiles } from "../../engine/task-files.ts";
 import type { Reuse } from "../../journal/format.ts";
 import { ResultTable } from "../../journal/result-table.ts";
+import type { Beginning } from "../../journal/write.ts";
 import { mayScore } from "../../plan/measures.ts";
 import type { Workload } from "../prepare.ts";
 import { changedPatterns, changeOfJudge, changeOfTask, differs, isSameProblem, oracleChanged } from "./changes.ts";
@@ -21,6 +31,8 @@ import { gaveAnswer, lackOf } from "./stored-output.ts";
 
 export interface Resumption {
   reusable: ResultTable;
+  /** The other results, which a later command may want. */
+  carried: Beginning[];
   toJudge: Item[];
   /** The instances whose answer by the oracle still holds. */
   oracleKept: Set<number>;
@@ -77,28 +89,26 @@ class Review {
     return origin.solver && this.judging(result, origin);
   }
 
-  hasOracleAnswer(result: Result, { start }: Origin): boolean {
+  hasOracleAnswer(result: Result, { start, answersUntil }: Origin): boolean {
+    const { plan, instances } = this.workload;
     const { oracleKept, edited } = result.extras ?? {};
-    return (
-      !!oracleKept &&
-      !edited &&
-      !oracleChanged(start.plan, this.workload.plan) &&
-      !this.changeOfInstance(result, start.plan)
-    );
+    const oracle = oracleOf(plan);
+    if (!oracle || !oracleKept || edited || oracleChanged(start.plan, plan)) return false;
+    const stored = statOf(resolve(this.folder, this.files.oraclePath(instances[result.instance], oracle)));
+    return stored !== undefined && stored.mtimeMs <= answersUntil && !this.changeOfInstance(result, start.plan);
   }
 
   removeLogs({ instance, solver, extras }: Result): void {
     if (extras?.logged) this.files.removeLogs(this.workload.instances[instance], this.workload.plan.solvers[solver]);
   }
 
-  private whyRunAgain(result: Result, { start: { plan: before }, solver, next }: Origin): string | undefined {
+  private whyRunAgain(result: Result, { start: { plan: before }, solver, answersUntil }: Origin): string | undefined {
     const { plan } = this.workload;
     if (!solver) {
       const isSame = isSameProblem(result, before, plan) && !differs(before.problem, plan.problem);
       return isSame ? (this.changeOfInstance(result, before) ?? this.troubleOf(result)) : "problem or checker changed";
     }
-    const stored = (): Stats | undefined =>
-      result.answered ? statSync(this.answerOf(result), { throwIfNoEntry: false }) : undefined;
+    const stored = (): Stats | undefined => (result.answered ? statOf(this.answerOf(result)) : undefined);
     const answerBytes = (): number => stored()?.size ?? Number.POSITIVE_INFINITY;
     const change = changeOfTask(result, before, plan, solver, answerBytes) ?? this.changeOfInstance(result, before);
     if (change) return change;
@@ -107,8 +117,8 @@ class Review {
     if (!result.answered) return this.keepsAnswers && isSuccess(result.verdict) ? "answer file missing" : undefined;
     const written = stored()?.mtimeMs;
     if (written === undefined) return "answer file missing";
-    // A later invocation may have written another answer, and been stopped before it could journal the result.
-    return next && written > Date.parse(next.startedAt) ? "answer file overwritten" : undefined;
+    // Perhaps by a later invocation, which was stopped before it could journal the result.
+    return written > answersUntil ? "answer file overwritten" : undefined;
   }
 
   private troubleOf({ extras, verdict }: Result): string | undefined {
@@ -201,8 +211,8 @@ export function planResumption(folder: string, workload: Workload, keepsAnswers:
   const { plan, instances, itemFor } = workload;
   const history = new History(folder, workload);
   const { latest } = history;
-  const answersRoot = history.invocations.at(0)?.answersRoot;
-  if (answersRoot === undefined) return undefined;
+  if (history.invocations.length === 0 && !history.damage) return undefined;
+  const answersRoot = history.invocations.at(0)?.answersRoot ?? workload.root;
   const review = new Review(folder, workload, keepsAnswers, answersRoot);
   const reusable = new ResultTable(instances.length, plan.solvers.length);
   const toJudge = new Map<number, Item & Required<Pick<Item, "solvers" | "earlier">>>();
@@ -231,10 +241,16 @@ export function planResumption(folder: string, workload: Workload, keepsAnswers:
   const reuse = { reused: reusable.size, redone, ...(toJudge.size > 0 && { judgedAgain }) };
   return {
     reusable,
+    carried: history.carried(reusable),
     toJudge: [...toJudge.values()],
     oracleKept,
     reuse,
-    warnings: leftOutWarnings(history.leftOut),
+    warnings: [
+      ...(history.damage
+        ? [`the journal was damaged: ${history.damage}; tasks whose results were lost ran again`]
+        : []),
+      ...leftOutWarnings(history.leftOut),
+    ],
     answersRoot,
   };
 }

@@ -1,0 +1,11 @@
+import { sealed } from "../../src/journal/seal.ts";
+import type { Sandbox } from "./sandbox.ts";
+
+/** Writes a copy of a journal of one invocation, with its entries changed and sealed again. */
+export function editJournal(box: Sandbox, from: string, to: string, edit: (entries) => void): void {
+  const lines = box.read(`${from}/journal.ndjson`).trim().split("\n");
+  const entries = lines.map((line) => ({ ...JSON.parse(line), seal: undefined }));
+  edit(entries);
+  const copy = entries.map((entry, number) => sealed(JSON.stringify(entry), { invocation: 1, number }));
+  box.write({ [`${to}/journal.ndjson`]: Buffer.concat(copy) });
+}
