@@ -1,6 +1,6 @@
 // Compiles the kernels, then bundles the library, the command, its workers and the report's page.
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 import { build } from "esbuild";
@@ -58,8 +58,27 @@ function stampBuild() {
   });
 }
 
-function notices(...packages) {
-  return packages.map((name) => readFileSync(`node_modules/${name}/LICENSE`, "utf8")).join("\n");
+/** A comment with the licence of every package that has code in these bundles. */
+function noticesOf({ outputs }) {
+  const included = Object.values(outputs).flatMap(({ inputs }) => Object.entries(inputs));
+  const folders = included.flatMap(([path, { bytesInOutput }]) =>
+    bytesInOutput > 0 ? (/^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []) : [],
+  );
+  const namesByNotice = new Map();
+  for (const folder of [...new Set(folders)].sort()) {
+    const files = readdirSync(folder).filter((name) => /^(licen[cs]e|notice|copying)/i.test(name));
+    if (files.length === 0) throw new Error(`${folder} is bundled, and has no licence file`);
+    const notice = files.map((name) => readFileSync(`${folder}/${name}`, "utf8").trim()).join("\n\n");
+    namesByNotice.set(notice, [...(namesByNotice.get(notice) ?? []), folder.split("node_modules/").at(-1)]);
+  }
+  const parts = [...namesByNotice].map(([notice, names]) => `Includes ${names.join(", ")}:\n\n${notice}\n`);
+  return parts.length === 0 ? "" : `/*!\n${parts.join("\n").replaceAll("*/", "* /")}*/\n`;
+}
+
+/** For a bundle that holds other people's code. */
+async function buildWithNotices(script, options) {
+  const { metafile } = await build({ ...options, metafile: true });
+  appendFileSync(script, noticesOf(metafile));
 }
 
 rmSync("dist", { recursive: true, force: true });
@@ -87,14 +106,12 @@ await build({
 
 /** Makes `name`.cjs, which runs the bundle from stored bytecode. Such code cannot use `import()`. */
 async function buildCached(name, entry, included = {}) {
-  const packages = Object.keys(included).map((path) => path.split("/")[0]);
-  const credits = packages.length > 0 ? `/*! Includes ${packages.join(", ")}.\n${notices(...packages)}*/` : "";
-  await build({
+  await buildWithNotices(`dist/${name}.bundle.js`, {
     ...quickToStart,
     entryPoints: { [`${name}.bundle`]: entry },
     alias: included,
     supported: { "dynamic-import": false },
-    banner: { js: `(function (module, require, __filename) {${starter}\n${credits}` },
+    banner: { js: `(function (module, require, __filename) {${starter}` },
     footer: { js: "})" },
   });
   writeFileSync(`dist/${name}.cjs`, `#!/usr/bin/env node\n${readFileSync("workers/cached-start.cjs")}`, {
@@ -114,11 +131,10 @@ await buildCached("cli", "src/cli/main.ts", {
   "csv-stringify/sync": "./node_modules/csv-stringify/lib/sync.js",
   shlex: "./node_modules/shlex/shlex.js",
 });
-await build({
+await buildWithNotices("dist/page/main.js", {
   entryPoints: ["src/report/page/main.ts", "src/report/page/style.css"],
   outdir: "dist/page",
   bundle: true,
   minify: true,
   target: "es2022",
-  banner: { js: `/*! Includes Observable Plot and D3.\n${notices("@observablehq/plot", "d3")}*/` },
 });

@@ -1,7 +1,40 @@
 import { SolvepoolError } from "../core/errors.ts";
+import { textOf } from "../core/files.ts";
+import { usableCores } from "../core/machine.ts";
+import { addressSpace, hasRoomForKernels, KERNEL_ADDRESSES, mostOpenFiles } from "../core/process-limits.ts";
+import { MIB } from "../core/units.ts";
+import { counted } from "../core/words.ts";
 import type { Backend } from "./backend.ts";
 
 const MOST_JOBS = 1024;
+
+/** What a thread takes with built-in solvers, and what this process needs beside its threads. */
+const OPEN_FILES = { each: 4, beside: 23 };
+const ADDRESSES = { each: 400 * MIB, beside: 400 * MIB };
+
+let room: { jobs: number; limit: string } | undefined;
+
+/** V8 ends the whole process when a thread finds no addresses, so that has to be known before one starts. */
+function roomForThreads(): { jobs: number; limit: string } {
+  if (room) return room;
+  const kernel = hasRoomForKernels() ? KERNEL_ADDRESSES : 0;
+  const status = Number.isFinite(addressSpace()) ? textOf("/proc/self/status") : "";
+  const used = 1024 * Number(/^VmSize:\s*(\d+)/m.exec(status)?.[1] ?? 0);
+  const byAddresses = Math.floor((addressSpace() - used - ADDRESSES.beside - kernel) / (ADDRESSES.each + kernel));
+  const byFiles = Math.floor((mostOpenFiles() - OPEN_FILES.beside) / OPEN_FILES.each);
+  room =
+    byFiles < byAddresses
+      ? { jobs: byFiles, limit: `ulimit -n ${mostOpenFiles()}` }
+      : { jobs: byAddresses, limit: `ulimit -v ${addressSpace() / 1024}` };
+  return room;
+}
+
+/** One for each core, as far as the limits of this process allow. */
+export function defaultJobs(onNotice?: (message: string) => void): number {
+  const [cores, { jobs, limit }] = [usableCores(), roomForThreads()];
+  if (jobs >= 1 && jobs < cores) onNotice?.(`${limit} leaves room for ${counted(jobs, "job")}, not ${cores}`);
+  return Math.max(Math.min(cores, jobs), 1);
+}
 
 export function requireJobs(jobs: number): void {
   if (!Number.isInteger(jobs) || jobs < 1 || jobs > MOST_JOBS) {
@@ -9,12 +42,15 @@ export function requireJobs(jobs: number): void {
   }
 }
 
-export async function openBackend(
-  jobs: number,
-  redis?: string,
-  onNotice: (message: string) => void = () => {},
-): Promise<Backend> {
+export async function openPool(jobs: number): Promise<Backend> {
   requireJobs(jobs);
-  if (redis !== undefined) return (await import("./redis/backend.ts")).RedisBackend.open(redis, onNotice);
+  const { jobs: most, limit } = roomForThreads();
+  if (most < 1) throw new SolvepoolError(`${limit} leaves no room for a thread; raise it`);
+  if (most < jobs)
+    throw new SolvepoolError(`${limit} leaves room for ${counted(most, "job")}; raise it, or lower --jobs`);
   return new (await import("./pool.ts")).PoolBackend(jobs);
+}
+
+export async function openRedis(url: string, onNotice: (message: string) => void = () => {}): Promise<Backend> {
+  return (await import("./redis/backend.ts")).RedisBackend.open(url, onNotice);
 }

@@ -1,4 +1,5 @@
 // Standard streams, exit codes and Ctrl-C.
+import { causeOf, codeOf } from "../core/errors.ts";
 import type { Result } from "../core/result.ts";
 import { printableLines } from "../core/words.ts";
 import { REFERENCE_MISSING } from "../engine/verdict-rules.ts";
@@ -7,6 +8,16 @@ export const EXIT = { fine: 0, found: 1, unable: 2, interrupted: 130 } as const;
 
 export function printError(message: string): void {
   process.stderr.write(`solvepool: ${printableLines(message)}\n`);
+}
+
+/** A reader that has seen enough, such as `head`, and a terminal that has hung up, do not stop the work. */
+export function guardStreams(): void {
+  process.stderr.on("error", () => {});
+  process.stdout.on("error", (error) => {
+    if (codeOf(error) === "EPIPE" || codeOf(error) === "EIO") return;
+    printError(`cannot write to stdout: ${causeOf(error)}`);
+    process.exit(EXIT.unable);
+  });
 }
 
 export function printWarnings({ extras }: Result, warnings: string[]): void {
@@ -29,7 +40,9 @@ export function interruption(): { signal: AbortSignal; onPlanned(): void } {
     firstAt ||= Date.now();
     controller.abort();
   };
-  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+  // A hang-up comes from the terminal and again from the shell, and asks for no haste.
+  const hangUp = (): void => void (controller.signal.aborted || interrupt());
+  process.on("SIGINT", interrupt).on("SIGTERM", interrupt).on("SIGHUP", hangUp);
   const onPlanned = (): void => {
     planned = true;
   };

@@ -1,11 +1,12 @@
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../core/build.generated.ts";
-import { codeOf, SolvepoolError } from "../core/errors.ts";
+import { SolvepoolError } from "../core/errors.ts";
 import type { CommandName } from "../core/option-table.ts";
 import { bench, run } from "./batch.ts";
 import { check } from "./check.ts";
 import { compare } from "./compare.ts";
-import { EXIT, printError } from "./console.ts";
+import { EXIT, guardStreams, printError } from "./console.ts";
+import { explain } from "./explain.ts";
 import { addCommand, type CommandDefinition, exampleLines } from "./flags.ts";
 import { gen } from "./gen.ts";
 import { list } from "./list.ts";
@@ -46,21 +47,21 @@ const COMMANDS: CommandDefinition<CommandName>[] = [
 for (const definition of COMMANDS) addCommand(program, definition);
 
 function fail(error: unknown): void {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? EXIT.fine : EXIT.unable;
-    return;
-  }
-  printError(
-    error instanceof SolvepoolError ? error.message : `internal error: ${(error as Error | null)?.stack ?? error}`,
-  );
-  process.exitCode = EXIT.unable;
+  const isUsage = error instanceof CommanderError;
+  if (!isUsage) printError(explain(error));
+  process.exitCode = isUsage && error.exitCode === 0 ? EXIT.fine : EXIT.unable;
 }
 
+guardStreams();
 process.on("uncaughtException", (error) => {
-  // A reader that has seen enough, such as `head`, is no failure.
-  if (codeOf(error) !== "EPIPE")
-    fail(codeOf(error) === "ENOSPC" ? new SolvepoolError("cannot write: the disk is full") : error);
+  fail(error);
   process.exit();
 });
 
-program.parseAsync().catch(fail);
+// Without this, a wait that nothing can end would pass for success.
+const stalled = (): void => fail(new SolvepoolError("internal error: the work stopped before its end"));
+process.once("beforeExit", stalled);
+program
+  .parseAsync()
+  .catch(fail)
+  .finally(() => process.off("beforeExit", stalled));

@@ -2,11 +2,10 @@
 import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Backend } from "../backends/backend.ts";
-import { openBackend, requireJobs } from "../backends/open.ts";
+import { defaultJobs, openPool, openRedis, requireJobs } from "../backends/open.ts";
 import { withoutPassword } from "../backends/redis/url.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
-import { usableCores } from "../core/machine.ts";
 import { defaultOf, type OptionsOf, overridden, type Request, workOf } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
 import { formatSize } from "../core/units.ts";
@@ -133,7 +132,6 @@ async function workAndReport(
 
 /** A run of a few named files has no work for more threads than that, and each one delays the start. */
 function threadsFor({ paths = [], cwd, params, seeds }: Request, jobs: number): number {
-  requireJobs(jobs);
   if (params || seeds) return jobs;
   const isInstance = (path: string): boolean => !mayBeBatchFile(path) && isFile(resolve(cwd, path));
   return paths.length > 0 && paths.length < jobs && paths.every(isInstance) ? paths.length : jobs;
@@ -141,19 +139,18 @@ function threadsFor({ paths = [], cwd, params, seeds }: Request, jobs: number): 
 
 export async function executeBatch(command: "run" | "bench", options: BatchOptions): Promise<Report> {
   const startedAt = new Date();
-  const { request, jobs = command === "bench" ? defaultOf("jobs", command) : usableCores() } = requestOf(
+  const { redis, onNotice } = options;
+  const { request, jobs = command === "bench" ? defaultOf("jobs", command) : defaultJobs(onNotice) } = requestOf(
     command,
     options,
   );
+  requireJobs(jobs);
+  const threads = command === "run" ? threadsFor(request, jobs) : jobs;
   // First, so that threads start up while the instances are being found.
-  const backend = await openBackend(
-    command === "run" ? threadsFor(request, jobs) : jobs,
-    options.redis,
-    options.onNotice,
-  );
+  const backend = await (redis === undefined ? openPool(threads) : openRedis(redis, onNotice));
   try {
     const workload = await prepare(request);
-    if (options.redis !== undefined && (workload.plan.inputBytes ?? 0) > LARGEST_FILE) {
+    if (redis !== undefined && (workload.plan.inputBytes ?? 0) > LARGEST_FILE) {
       throw new SolvepoolError(`with --redis, --input-limit can be at most ${formatSize(LARGEST_FILE)}`);
     }
     options.onPlanned?.();
@@ -162,7 +159,7 @@ export async function executeBatch(command: "run" | "bench", options: BatchOptio
     try {
       await backend.claim?.(folder);
       const commandLine = (options.commandLine ?? []).map(withoutPassword);
-      const localJobs = options.redis === undefined ? jobs : undefined;
+      const localJobs = redis === undefined ? jobs : undefined;
       const opening = { command, commandLine, jobs: localJobs, request, resume, startedAt };
       return await workAndReport(folder, workload, opening, backend, options);
     } catch (error) {

@@ -1,7 +1,7 @@
 // `solve` and `check`: a single task, on an instance that is in memory.
 import { statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-import { openBackend } from "../backends/open.ts";
+import { openPool } from "../backends/open.ts";
 import { runTrial, type TrialDetails } from "../backends/trial.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import type { OptionsOf, Request } from "../core/options.ts";
@@ -56,7 +56,7 @@ async function runHere(pipeline: Pipeline, { bytes }: Operand, details: Details)
 }
 
 async function runInThread(plan: Plan, { bytes }: Operand, details: Details): Promise<Outcome | undefined> {
-  const backend = await openBackend(1);
+  const backend = await openPool(1);
   return runTrial(backend, plan, bytes, details).finally(() => backend.close());
 }
 

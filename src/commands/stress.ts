@@ -1,9 +1,8 @@
 // `stress` from request to saved counterexample.
 
-import { openBackend } from "../backends/open.ts";
+import { defaultJobs, openPool } from "../backends/open.ts";
 import { toText } from "../core/bytes.ts";
 import { SolvepoolError, tryTo } from "../core/errors.ts";
-import { usableCores } from "../core/machine.ts";
 import { defaultOf, type OptionsOf } from "../core/options.ts";
 import { unlessAborted } from "../core/promises.ts";
 import { counted, listed } from "../core/words.ts";
@@ -160,7 +159,7 @@ export async function runStress(options: StressOptions): Promise<StressReport> {
   const seed = options.seed ?? Math.floor(Math.random() * 1e9);
   requireSound(options);
   if (out !== undefined) requireRoomForFailure(out);
-  const backend = await openBackend(options.jobs ?? usableCores());
+  const backend = await openPool(options.jobs ?? defaultJobs());
   try {
     const planned = await makePlan({ ...options, problem: problemOf(options), cwd: process.cwd() }, ["default"]);
     const targets = targetsOf(planned, start);

@@ -1,7 +1,5 @@
-import { requireJobs } from "../backends/open.ts";
-import { PoolBackend } from "../backends/pool.ts";
+import { defaultJobs, openPool, requireJobs } from "../backends/open.ts";
 import { serveQueue } from "../backends/redis/worker.ts";
-import { usableCores } from "../core/machine.ts";
 import type { OptionsOf } from "../core/options.ts";
 import { listed } from "../core/words.ts";
 import type { Plan } from "../engine/protocol.ts";
@@ -20,7 +18,7 @@ export interface WorkerOptions extends OptionsOf<"worker"> {
 
 /** Serves runs until the signal fires, with the built-ins and whatever the options name. */
 export async function runWorker(options: WorkerOptions): Promise<void> {
-  const { redis, jobs = usableCores(), signal, onNotice } = options;
+  const { redis, signal, onNotice, jobs = defaultJobs(onNotice) } = options;
   const request = { ...options, cwd: process.cwd() };
   requireJobs(jobs);
   const { plan, problem, warnings, timingWarnings, watched } = await makePlan(request, [], { isOffer: true });
@@ -31,7 +29,7 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
   const code = new CodeWatch(watched);
   const builtins = ownSolvers(await chooseProblem(undefined, request.cwd)).flat();
   const offered: Plan = { ...plan, solvers: [...plan.solvers, ...ownSolvers(problem).flat(), ...builtins] };
-  const pool = new PoolBackend(jobs);
+  const pool = await openPool(jobs);
   try {
     await serveQueue({
       url: redis,

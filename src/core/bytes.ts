@@ -33,15 +33,6 @@ export function withoutByteOrderMark(bytes: Buffer): Buffer {
   return start === 0 ? bytes : bytes.subarray(start);
 }
 
-/** Text as an editor would show it: UTF-8 or UTF-16 of either byte order, less its byte-order mark. */
-export function decodeSavedText(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  const littleEndian = (first === 0xff && second === 0xfe) || (first > 0 && second === 0);
-  const bigEndian = (first === 0xfe && second === 0xff) || (first === 0 && second > 0);
-  if (littleEndian || bigEndian) return new TextDecoder(littleEndian ? "utf-16le" : "utf-16be").decode(bytes);
-  return toText(bytes).replace(/^\ufeff+/, "");
-}
-
 /** A large buffer starts 16 bytes into a page, where AMD processors read a file four times more slowly. */
 const SKIPPED_BYTES = 48;
 

@@ -35,6 +35,34 @@ export function codeOf(thrown: unknown): string | undefined {
   return (thrown as { code?: string } | null)?.code;
 }
 
+/** These say nothing about the file or the program at hand. */
+const SHORTAGES: Record<string, string> = {
+  EAGAIN: "the system allows no more processes or threads; raise ulimit -u, or lower --jobs",
+  EMFILE: "too many files are open; raise ulimit -n, or lower --jobs",
+  ENFILE: "the system has too many files open",
+  ENOMEM: "there is not enough memory; see ulimit -v, or lower --jobs",
+};
+
+/** What the machine has run out of, if that is the cause. Node and libraries often have the code only in their text. */
+export function shortageOf(thrown: unknown): string | undefined {
+  const text = `${codeOf(thrown)} ${messageOf(thrown)}`;
+  if (/allocation failed|MEMORY_ALLOCATION_FAILED/.test(text)) return SHORTAGES.ENOMEM;
+  return SHORTAGES[/(?<=^| )E(AGAIN|MFILE|NFILE|NOMEM)(?=$|[ :])/.exec(text)?.[0] ?? ""];
+}
+
+/** For a caller that would blame the file for any other error. */
+export function requireNoShortage(action: string, thrown: unknown): void {
+  const shortage = SHORTAGES[codeOf(thrown) ?? ""];
+  if (shortage && codeOf(thrown) !== "EAGAIN") throw new SolvepoolError(`cannot ${action}: ${shortage}`);
+}
+
+/** Node reads a name as UTF-8, and cannot open what it has made of any other. */
+export function whyNotFound(path: unknown): string {
+  return `${path}`.includes("\ufffd")
+    ? "a name in its path is not valid UTF-8; rename it, as convmv does"
+    : "no such file or folder";
+}
+
 const SYSTEM_CAUSES: Record<string, string> = {
   EACCES: "permission denied",
   EDQUOT: "the disk quota is used up",
@@ -42,7 +70,7 @@ const SYSTEM_CAUSES: Record<string, string> = {
   EFBIG: "the file has reached the size limit",
   EISDIR: "it is a folder",
   ELOOP: "its links form a loop",
-  ENOENT: "no such file or folder",
+  ENAMETOOLONG: "its name is too long",
   ENOSPC: "the disk is full",
   ENOTDIR: "part of the path is not a folder",
   EPERM: "permission denied",
@@ -51,7 +79,8 @@ const SYSTEM_CAUSES: Record<string, string> = {
 
 /** Why a system call failed, without its name and arguments. */
 export function causeOf(thrown: unknown): string {
-  return SYSTEM_CAUSES[codeOf(thrown) ?? ""] ?? messageOf(thrown);
+  if (codeOf(thrown) === "ENOENT") return whyNotFound((thrown as { path?: string }).path);
+  return SYSTEM_CAUSES[codeOf(thrown) ?? ""] ?? shortageOf(thrown) ?? messageOf(thrown);
 }
 
 /** Runs a file operation, and reports its failure as "cannot <action>: <cause>". */

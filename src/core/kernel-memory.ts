@@ -1,5 +1,6 @@
 // The one WebAssembly memory of a thread, which all kernels share. A file that is read into it needs no copy on its
 // way to them. It never grows, since that would detach its views; a page costs nothing until it is touched.
+import { hasRoomForKernels } from "./process-limits.ts";
 import { MIB } from "./units.ts";
 
 const PAGE = 64 * 1024;
@@ -20,8 +21,8 @@ export function kernelMemory(): WebAssembly.Memory | undefined {
   if (opened) return opened.memory;
   const pages = (STATIC_BYTES + WORKSPACE_BYTES + SLOTS * SLOT_BYTES + OVERHANG) / PAGE;
   try {
-    const memory = new WebAssembly.Memory({ initial: pages, maximum: pages });
-    opened = { memory, buffer: memory.buffer };
+    const memory = hasRoomForKernels() ? new WebAssembly.Memory({ initial: pages, maximum: pages }) : undefined;
+    opened = { memory, buffer: memory?.buffer };
   } catch {
     opened = {};
   }

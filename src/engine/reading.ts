@@ -1,7 +1,8 @@
 // What the run's regular expressions find: a result and metrics in a solver's output, and n in an instance.
-import { decodeSavedText } from "../core/bytes.ts";
+
 import { FIGURE_SOURCE, figureIn, numberIn } from "../core/numbers.ts";
 import type { Extras } from "../core/result.ts";
+import { decodeSavedText } from "../core/saved-encoding.ts";
 import { type Finding, type Metrics, SCORE } from "../core/verdict.ts";
 import type { SolverOutput } from "./parts.ts";
 import type { Patterns } from "./protocol.ts";

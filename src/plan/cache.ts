@@ -1,4 +1,4 @@
-import { accessSync, constants, mkdirSync, mkdtempSync } from "node:fs";
+import { accessSync, constants, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { tryTo } from "../core/errors.ts";
@@ -15,11 +15,17 @@ export function isWritable(folder: string): boolean {
   }
 }
 
+/** It has a fresh name: in a folder with a known one, another user could plant programs. */
+function temporaryCache(): string {
+  const folder = tryTo(`create a cache folder in ${tmpdir()}`, () => mkdtempSync(join(tmpdir(), "solvepool-cache-")));
+  process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
 /** Where compiled programs are kept. */
 export function cacheFolder(): string {
   const folder = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "solvepool");
   if (isWritable(folder)) return folder;
-  // A fresh name: in a folder with a known one, another user could plant programs.
-  fallback ??= tryTo("create a cache folder", () => mkdtempSync(join(tmpdir(), "solvepool-cache-")));
+  fallback ??= temporaryCache();
   return fallback;
 }

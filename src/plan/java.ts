@@ -1,8 +1,8 @@
 // Java, as judges take it: the file may have any name, and the class with `main` is found.
 import { mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { basename, delimiter, dirname, join, resolve, sep } from "node:path";
-import { decodeSavedText } from "../core/bytes.ts";
 import { SolvepoolError } from "../core/errors.ts";
+import { decodeSavedText } from "../core/saved-encoding.ts";
 import { doesNotCompile, tryBuildStep } from "./build-step.ts";
 import { findProgram } from "./programs.ts";
 

@@ -10,6 +10,7 @@ import {
 } from "../core/options.ts";
 import { listed } from "../core/words.ts";
 import type { Plan, SolverSpec } from "../engine/protocol.ts";
+import { lackOfKernels } from "../problems/index.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 import type { WatchedPart } from "./code-watch.ts";
 import type { Remarks } from "./fingerprint.ts";
@@ -92,6 +93,7 @@ export async function makePlan(
     request.gen === undefined ? undefined : helpers?.chooseGenerator(request.gen, cwd),
   ]);
   const hasPrograms = solvers.some(({ kind }) => kind === "program");
+  const hasBuiltins = solvers.some(({ kind }) => kind === "builtin");
   const needsLauncher = hasPrograms || checker || generator || oracle?.kind === "program";
   const { launcher, lacking } = needsLauncher ? await (await import("./compile.ts")).buildLauncher(cwd) : {};
   const slower = `cpu_ms and peak_kb are empty, and solve_ms includes a few ms of starting the process: ${lacking}`;
@@ -116,7 +118,7 @@ export async function makePlan(
       ...(isOffer ? [] : reviewJudging(plan, request)),
       ...(isOffer || solvers.length === 0 ? [] : (problem.limitWarnings?.(request) ?? [])),
     ],
-    timingWarnings: hasPrograms && lacking ? [slower] : [],
+    timingWarnings: [hasPrograms && lacking ? slower : [], (hasBuiltins && lackOfKernels()) || []].flat(),
     watched: [
       { code: problem.code ?? {}, staysLoaded: true },
       { code: checker?.code ?? {}, staysLoaded: false },

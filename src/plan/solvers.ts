@@ -15,7 +15,7 @@ import {
 } from "../core/options.ts";
 import { counted, listed } from "../core/words.ts";
 import type { SolverSpec } from "../engine/protocol.ts";
-import { BUILTIN_IDS, BUILTINS } from "../problems/index.ts";
+import { BUILTIN_IDS, BUILTINS, lackOfKernels } from "../problems/index.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 import type { Remarks } from "./fingerprint.ts";
 import { asVariant, type Sweep, type Values } from "./variants.ts";
@@ -85,7 +85,9 @@ async function solversNamed(name: string, problem: ChosenProblem, cwd: string): 
   if (name.includes("*")) throw new SolvepoolError(`--solver takes one file, not ${name}; repeat the flag for each`);
   if (/[./\\]/.test(name)) throw new SolvepoolError(`cannot read the solver ${name}: no such file`);
   const known = all.length > 0 ? `; there are ${listed(all.map(({ label }) => label))}` : "";
-  throw new SolvepoolError(`there is no solver ${name}${problem.spec.id ? ` for ${problem.spec.id}` : ""}${known}`);
+  const lack = problem.spec.kind === "builtin" && lackOfKernels();
+  const where = problem.spec.id ? ` for ${problem.spec.id}` : "";
+  throw new SolvepoolError(`there is no solver ${name}${where}${known}${lack ? `; ${lack}` : ""}`);
 }
 
 /** Undefined where all is as by default, so that a flag which changes nothing leaves results reusable. */

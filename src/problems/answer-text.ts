@@ -1,4 +1,4 @@
-import { decodeSavedText } from "../core/bytes.ts";
+import { decodeSavedText } from "../core/saved-encoding.ts";
 import { counted, quoted } from "../core/words.ts";
 
 /**

@@ -12,6 +12,7 @@ import { tournament } from "./tournament/index.ts";
 import { LARGEST_TABLE } from "./tournament/parse.ts";
 
 export { NOT_CLEAN } from "./clean-grid.ts";
+export { lackOfKernels } from "./kernels.ts";
 export { drawInstance } from "./picture.ts";
 export { type BuiltinId, guessProblem, recogniseProblem, startsLikeBuiltin, tryRecognise } from "./recognise.ts";
 

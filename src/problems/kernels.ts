@@ -1,6 +1,7 @@
 // Loads the kernels: code in AssemblyScript, which the build compiles to WebAssembly SIMD.
 import { SolvepoolError } from "../core/errors.ts";
 import { kernelMemory } from "../core/kernel-memory.ts";
+import { hasRoomForKernels } from "../core/process-limits.ts";
 import { KERNELS } from "./kernels.generated.ts";
 
 type KernelName = keyof typeof KERNELS;
@@ -12,6 +13,13 @@ let available: boolean | undefined;
 export function kernelsAreAvailable(): boolean {
   available ??= kernelMemory() !== undefined && WebAssembly.validate(binaryOf("rooksSolver"));
   return available;
+}
+
+/** Undefined where they are available. */
+export function lackOfKernels(): string | undefined {
+  if (kernelsAreAvailable()) return undefined;
+  const cause = hasRoomForKernels() ? "is not available" : "cannot reserve its memory under this ulimit -v";
+  return `WebAssembly SIMD ${cause}, so the plain solvers take the place of simd and simd-scan`;
 }
 
 export function loadKernel<Exports>(name: KernelName): Exports {

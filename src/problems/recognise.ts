@@ -1,6 +1,7 @@
 // Tells the built-in problems apart by their symbols.
-import { DOT, decodeSavedText, NEWLINE } from "../core/bytes.ts";
+import { DOT, NEWLINE } from "../core/bytes.ts";
 import { InvalidInstanceError } from "../core/errors.ts";
+import { decodeSavedText } from "../core/saved-encoding.ts";
 import { quoted } from "../core/words.ts";
 import { cleanSize, gridStart } from "./clean-grid.ts";
 import { LARGEST_FLOOR } from "./painter/parse.ts";
@@ -33,7 +34,7 @@ export function recogniseProblem(input: Uint8Array): BuiltinId {
   const n = Number(cellsOf(text.sizeLine));
   const rows: string[] = [];
   for (let line = text.nextLine(); line && rows.length < Math.min(n, ROWS_SAMPLED); line = text.nextLine()) {
-    rows.push(cellsOf(line).slice(0, CELLS_SAMPLED));
+    rows.push(cellsOf({ ...line, text: line.text.slice(0, 10 * CELLS_SAMPLED) }).slice(0, CELLS_SAMPLED));
   }
   const where = `line ${text.sizeLine.number}`;
   if (n < 1) throw new InvalidInstanceError(`${where}: n must be at least 1`);

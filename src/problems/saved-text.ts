@@ -1,7 +1,11 @@
 // The tolerant reader: an instance as people save it, with a line and a column for every complaint.
-import { decodeSavedText } from "../core/bytes.ts";
+
+import { asBuffer, CARRIAGE_RETURN, lineNumberAt, NEWLINE } from "../core/bytes.ts";
 import { InvalidInstanceError } from "../core/errors.ts";
+import { decodeSavedText } from "../core/saved-encoding.ts";
+import { MIB } from "../core/units.ts";
 import { counted, grouped, listed, quoted, shortened } from "../core/words.ts";
+import { gridEnd, gridRows, gridStart } from "./clean-grid.ts";
 
 export interface Line {
   number: number;
@@ -17,6 +21,12 @@ export interface GridFormat {
   /** Why `largest` is the limit, where that is more than a choice. */
   limitReason?: string;
 }
+
+/** Far beyond any board, and low enough that a file which is none is refused at once. */
+const LONGEST_LINE = 4 * MIB;
+const MOST_LINES = 1_000_000;
+/** A string can hold no more. */
+const MOST_BYTES = 500 * MIB;
 
 const SEPARATOR = "\\s,;";
 const SEPARATORS = new RegExp(`[${SEPARATOR}]+`, "g");
@@ -36,10 +46,23 @@ export function cellsOf(line: Line): string {
 export function* filledLines(text: string): Generator<Line, undefined> {
   const lineEnd = /\r\n?|\n/g;
   for (let start = 0, number = 1; start < text.length; number++) {
+    if (number > MOST_LINES) throw new InvalidInstanceError(`the file has more than ${grouped(MOST_LINES)} lines`);
     const end = lineEnd.exec(text);
     const line = text.slice(start, end?.index);
     if (CONTENT.test(line)) yield { number, text: line };
     start = end ? lineEnd.lastIndex : text.length;
+  }
+}
+
+/** Before the text is decoded, which takes as much memory again. */
+function requireModest(input: Buffer): void {
+  if (input.length > MOST_BYTES) throw new InvalidInstanceError(`the file has more than ${MOST_BYTES / MIB} MiB`);
+  for (let start = 0; start + LONGEST_LINE < input.length; ) {
+    const part = input.subarray(start, start + LONGEST_LINE + 1);
+    const end = Math.max(part.lastIndexOf(NEWLINE), part.lastIndexOf(CARRIAGE_RETURN));
+    if (end < 0)
+      throw new InvalidInstanceError(`line ${lineNumberAt(input, start)} is longer than ${LONGEST_LINE / MIB} MiB`);
+    start += end + 1;
   }
 }
 
@@ -49,6 +72,7 @@ export class SavedText {
   private readonly lines: Generator<Line, undefined>;
 
   constructor(input: Uint8Array) {
+    requireModest(asBuffer(input));
     this.lines = filledLines(decodeSavedText(input));
     const first = this.nextLine();
     if (!first) throw new InvalidInstanceError("the file is empty");
@@ -64,15 +88,16 @@ export class SavedText {
     return this.lines.next().value;
   }
 
-  /** The rows in clean form, each with the line that it came from. */
-  readGrid(format: GridFormat): { rows: string[]; lines: Line[] } {
+  /** The clean form up to the grid's end, its rows, and the line that each came from. No row stays on the heap. */
+  readGrid(format: GridFormat): { clean: Uint8Array; rows: string[]; lines: Line[] } {
     const n = this.readSize(format);
     const stray = new RegExp(`[^${format.symbols}${SEPARATOR}]`, format.foldsCase ? "i" : "");
-    const rows: string[] = [];
+    const clean = Buffer.allocUnsafeSlow(gridEnd(n));
+    clean.write(`${n}\n`, "latin1");
     const lines: Line[] = [];
-    while (rows.length < n) {
+    while (lines.length < n) {
       const line = this.nextLine();
-      if (!line) throw new InvalidInstanceError(`the grid has ${counted(rows.length, "row")}, not ${n}`);
+      if (!line) throw new InvalidInstanceError(`the grid has ${counted(lines.length, "row")}, not ${n}`);
       const column = line.text.search(stray);
       if (column >= 0) {
         const symbol = quoted(String.fromCodePoint(line.text.codePointAt(column) ?? 0));
@@ -80,17 +105,21 @@ export class SavedText {
         throw complaint(
           line,
           column,
-          `${symbol} is no ${format.problem} symbol; row ${rows.length + 1} takes ${expected}`,
+          `${symbol} is no ${format.problem} symbol; row ${lines.length + 1} takes ${expected}`,
         );
       }
       const cells = cellsOf(line);
       if (cells.length !== n) {
         throw new InvalidInstanceError(`line ${line.number} has ${counted(cells.length, "cell")}, not ${n}`);
       }
-      rows.push(format.foldsCase ? cells.toUpperCase() : cells);
+      clean.write(
+        `${format.foldsCase ? cells.toUpperCase() : cells}\n`,
+        gridStart(n) + lines.length * (n + 1),
+        "latin1",
+      );
       lines.push(line);
     }
-    return { rows, lines };
+    return { clean, rows: gridRows(clean), lines };
   }
 
   expectEnd(): void {

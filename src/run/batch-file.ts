@@ -1,11 +1,13 @@
 // A batch file: a JSON description of a run or a benchmark. Its paths start from its own folder.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, extname, isAbsolute, join, parse, relative, resolve } from "node:path";
+import { getNodeValue, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { z } from "zod";
-import { decodeSavedText } from "../core/bytes.ts";
 import { messageOf, SolvepoolError, tryTo } from "../core/errors.ts";
 import type { Option } from "../core/option-table.ts";
 import { batchKeyOf, defaultOf, optionsOf, type Request, type SolverChoice, WORK_OPTIONS } from "../core/options.ts";
+import { decodeSavedText } from "../core/saved-encoding.ts";
+import { MIB } from "../core/units.ts";
 import { readHead } from "../engine/sources/file.ts";
 import { cacheFolder, isWritable } from "../plan/cache.ts";
 import { isBuiltinId } from "../problems/index.ts";
@@ -72,10 +74,34 @@ const batchSchema = z.strictObject({
 
 type Batch = z.output<typeof batchSchema>;
 
+const LARGEST_BATCH = 64 * MIB;
+
+/** With comments and trailing commas. */
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return parseLeniently(text);
+  }
+}
+
+function parseLeniently(text: string): unknown {
+  const errors: ParseError[] = [];
+  const tree = parseTree(text, errors, { allowTrailingComma: true });
+  if (tree && errors.length === 0) return getNodeValue(tree);
+  const [{ error, offset }] = errors;
+  const lines = text.slice(0, offset).split(/\r\n?|\n/);
+  const cause = printParseErrorCode(error)
+    .replace(/\B[A-Z][a-z]/g, " $&")
+    .toLowerCase();
+  throw new Error(`it is not JSON at line ${lines.length}, column ${`${lines.at(-1)}`.length + 1}: ${cause}`);
+}
+
 function readBatch(path: string, cwd: string): Batch {
-  const json = tryTo(`read the batch file ${path}`, () =>
-    JSON.parse(decodeSavedText(readFileSync(resolve(cwd, path)))),
-  );
+  const json = tryTo(`read the batch file ${path}`, () => {
+    if (statSync(resolve(cwd, path)).size > LARGEST_BATCH) throw new Error(`it has over ${LARGEST_BATCH / MIB} MiB`);
+    return parseJson(decodeSavedText(readFileSync(resolve(cwd, path))));
+  });
   const parsed = batchSchema.safeParse(json);
   if (parsed.success) return parsed.data;
   const mistakes = parsed.error.issues.map(({ path: key, message }) =>

@@ -1,10 +1,10 @@
 // `--best`: a line for each instance, with its name, any usual separator, and its best known value.
 import { resolve } from "node:path";
 import { innerName } from "../core/archives.ts";
-import { decodeSavedText } from "../core/bytes.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { getOrAdd } from "../core/lists.ts";
 import { DECIMAL_SOURCE, numberIn } from "../core/numbers.ts";
+import { decodeSavedText } from "../core/saved-encoding.ts";
 import { MIB } from "../core/units.ts";
 import { counted, grouped } from "../core/words.ts";
 import { readContent } from "../engine/sources/file.ts";

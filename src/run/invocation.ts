@@ -3,9 +3,9 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Backend } from "../backends/backend.ts";
-import { openBackend } from "../backends/open.ts";
+import { defaultJobs, openPool } from "../backends/open.ts";
 import { VERSION } from "../core/build.generated.ts";
-import { thisMachine, usableCores } from "../core/machine.ts";
+import { thisMachine } from "../core/machine.ts";
 import { decodeResults, encodeResults, fromRow, NO_SOLVER } from "../core/result.ts";
 import { type AnswerFolder, type Item, oracleOf } from "../engine/protocol.ts";
 import type { PassedOver, RunStart } from "../journal/format.ts";
@@ -94,7 +94,7 @@ export class Invocation {
 
   /** Always on this machine, which has the stored answers. */
   private async judgeAgain(backend: Backend, observer: Observer): Promise<void> {
-    const local = this.journal.record.start.jobs === undefined ? await openBackend(usableCores()) : backend;
+    const local = this.journal.record.start.jobs === undefined ? await openPool(defaultJobs()) : backend;
     const items = this.toJudge.splice(0);
     try {
       await this.work(

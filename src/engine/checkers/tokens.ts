@@ -1,6 +1,7 @@
 // Compares an answer with the reference answer, token by token.
-import { asBuffer, decodeSavedText, lineNumberAt, NEWLINE, SPACE, sameBytes } from "../../core/bytes.ts";
+import { asBuffer, lineNumberAt, NEWLINE, SPACE, sameBytes } from "../../core/bytes.ts";
 import type { TokenOptions } from "../../core/options.ts";
+import { decodeSavedText } from "../../core/saved-encoding.ts";
 import { ACCEPTED, acceptedWith, type Judgement, wrongAnswer } from "../../core/verdict.ts";
 import { quoted } from "../../core/words.ts";
 import type { Checker } from "../parts.ts";

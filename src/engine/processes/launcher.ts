@@ -137,7 +137,7 @@ export class Launcher implements Runner {
     const child = startChild([this.path], { stdio: [...stdio] }, () => this.close());
     child.on("error", (error) => this.close(cannotStart(this.path, error)));
     const socket = child.stdio?.[CHANNEL_FD] as Socket | undefined;
-    if (!socket) throw cannotStart(this.path, "too many files are open");
+    if (!socket) throw cannotStart(this.path, { code: "EMFILE" });
     child.on("close", () => this.running?.socket === socket && this.replace(child));
     socket.on("error", () => {});
     socket.on("data", (data) => {

@@ -1,7 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, readSync, type Stats } from "node:fs";
 import { isAbsolute, sep } from "node:path";
 import type { ReusedBuffer } from "../../core/bytes.ts";
-import { causeOf } from "../../core/errors.ts";
+import { causeOf, requireNoShortage } from "../../core/errors.ts";
 import { defaultOf } from "../../core/options.ts";
 import { GIB, MIB, threeDigits } from "../../core/units.ts";
 import { grouped } from "../../core/words.ts";
@@ -35,7 +35,7 @@ export function readWhole(file: number, size: number, memory?: ReusedBuffer): Bu
   return bytes;
 }
 
-/** Never throws: a file that cannot be read is one result, not the end of a run. */
+/** A file that cannot be read is one result, not the end of a run, unless the machine is at fault. */
 export function readContent(path: string, limit = LARGEST_FILE, memory?: ReusedBuffer): Content {
   let file: number | undefined;
   try {
@@ -47,6 +47,7 @@ export function readContent(path: string, limit = LARGEST_FILE, memory?: ReusedB
     if (size > limit) return { size, modified, refusal: tooLarge(size, limit) };
     return { size, modified, bytes: readWhole(file, size, memory) };
   } catch (error) {
+    requireNoShortage(`read ${path}`, error);
     return { refusal: `the file cannot be read: ${causeOf(error)}` };
   } finally {
     if (file !== undefined) closeSync(file);
@@ -60,7 +61,8 @@ export function readHead(path: string, length = 4096): Uint8Array {
     file = openSync(path, READ_FLAGS);
     const head = Buffer.allocUnsafe(length);
     return head.subarray(0, readSync(file, head));
-  } catch {
+  } catch (error) {
+    requireNoShortage(`read ${path}`, error);
     return new Uint8Array(0);
   } finally {
     if (file !== undefined) closeSync(file);

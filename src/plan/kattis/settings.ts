@@ -2,9 +2,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
-import { decodeSavedText } from "../../core/bytes.ts";
 import { tryTo } from "../../core/errors.ts";
 import { isFile, isFolder } from "../../core/files.ts";
+import { decodeSavedText } from "../../core/saved-encoding.ts";
 
 export type Settings = Record<string, unknown>;
 

@@ -1,6 +1,7 @@
 // The checker paints the strokes on an empty floor, square by square, and compares.
-import { DOT, decodeSavedText, NEWLINE } from "../../core/bytes.ts";
+import { DOT, NEWLINE } from "../../core/bytes.ts";
 import { range } from "../../core/lists.ts";
+import { decodeSavedText } from "../../core/saved-encoding.ts";
 import { ACCEPTED, type Cell, type Judgement, wrongAnswer } from "../../core/verdict.ts";
 import { counted, quoted } from "../../core/words.ts";
 import { answerLines } from "../answer-text.ts";
@@ -88,5 +89,7 @@ export function checkPainter(input: Uint8Array, output: Uint8Array): Judgement {
   if (names.length !== colours.length) {
     return wrongAnswer(`the answer has ${counted(names.length, "stroke")} but ${counted(colours.length, "colour")}`);
   }
-  return judgeStrokes(input, Buffer.from(`${names}\n${colours}`), names.length);
+  // With one stroke more than there are lines, some line is painted twice.
+  const judged = Math.min(names.length, 2 * cleanSize(input) + 1);
+  return judgeStrokes(input, Buffer.from(`${names.slice(0, judged)}\n${colours.slice(0, judged)}`), judged);
 }

@@ -1,4 +1,3 @@
-import { formatGrid } from "../clean-grid.ts";
 import { type GridFormat, SavedText } from "../saved-text.ts";
 import { LARGEST_FLOOR } from "./parse.ts";
 
@@ -13,7 +12,7 @@ const FORMAT: GridFormat = {
 /** A floor as people save it, to its clean form or to the reason why it has none. */
 export function tidyPainter(input: Uint8Array): Uint8Array {
   const text = new SavedText(input);
-  const { rows } = text.readGrid(FORMAT);
+  const { clean } = text.readGrid(FORMAT);
   text.expectEnd();
-  return formatGrid(rows);
+  return clean;
 }

@@ -1,7 +1,6 @@
 // A board as people save it, to its clean form or to the reason why it has none.
 import { withPicture } from "../../core/errors.ts";
 import type { Cell } from "../../core/verdict.ts";
-import { formatGrid } from "../clean-grid.ts";
 import { drawGrid } from "../picture.ts";
 import { columnOfCell, complaint, type GridFormat, SavedText } from "../saved-text.ts";
 import { LARGEST_BOARD } from "./parse.ts";
@@ -10,7 +9,7 @@ const FORMAT: GridFormat = { problem: "rooks", symbols: ".W", foldsCase: true, l
 
 export function tidyRooks(input: Uint8Array): Uint8Array {
   const text = new SavedText(input);
-  const { rows, lines } = text.readGrid(FORMAT);
+  const { clean, rows, lines } = text.readGrid(FORMAT);
   text.expectEnd();
   const refuse = (rooks: string, first: Cell, second: Cell): never => {
     const line = lines[second[0]];
@@ -30,5 +29,5 @@ export function tidyRooks(input: Uint8Array): Uint8Array {
     }
     rowOfColumn.set(column, row);
   }
-  return formatGrid(rows);
+  return clean;
 }

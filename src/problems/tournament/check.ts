@@ -75,8 +75,9 @@ export function checkWithoutKernel(input: Uint8Array, output: Uint8Array): Judge
     if (stated !== String(n)) return wrongAnswer(`the line above the table must be n = ${n}`);
   }
   if (rows.length > n && /^[\d-]/.test(rows[n])) {
-    const stated = rows.splice(n).join(" ").replace(/\s+/g, " ");
-    if (stated !== totalsLine) return wrongAnswer("the totals below the table differ from the input's");
+    const stated = rows.splice(n).flatMap((row) => row.split(/\s+/, n + 1).filter(Boolean));
+    if (stated.length !== n || stated.some((total, team) => total !== totals[team]))
+      return wrongAnswer("the totals below the table differ from the input's");
   }
   const misshapen = gridShapeFault(rows, n, "WwlL.#");
   if (misshapen) return wrongAnswer(misshapen);

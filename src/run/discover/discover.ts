@@ -1,10 +1,9 @@
 // From the paths that a user names to instances in natural order, each with its reference answer.
 import { type Dirent, readdirSync, realpathSync, type Stats } from "node:fs";
-import { createRequire } from "node:module";
-import { basename, posix, resolve, sep } from "node:path";
+import { basename, posix, relative, resolve, sep } from "node:path";
 import { archiveSuffixOf, innerName } from "../../core/archives.ts";
 import { commonFolder } from "../../core/common-folder.ts";
-import { causeOf, SolvepoolError } from "../../core/errors.ts";
+import { causeOf, codeOf, requireNoShortage, SolvepoolError, whyNotFound } from "../../core/errors.ts";
 import { statOf } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import { naturalOrder, sortNaturally } from "../../core/natural-order.ts";
@@ -12,6 +11,7 @@ import type { Request } from "../../core/options.ts";
 import { FAILURE_FILE, JOURNAL_FILE, type PassedOver, RUN_FILE } from "../../journal/format.ts";
 import { hasAnswerExtension, hasInstanceExtension, hasPlainExtension } from "./answer-names.ts";
 import { type Matcher, matcherOf, startsLikeInstance } from "./file-rules.ts";
+import { isGlob, matchesOf } from "./glob.ts";
 import { type Pairing, References } from "./references.ts";
 
 export interface Discovery {
@@ -32,9 +32,6 @@ export interface Discovery {
 
 const EXAMPLES = 3;
 const RIVALS_KEPT = 100;
-
-// Links are followed by hand: fast-glob either drops linked files or loses itself in loops.
-const GLOB_OPTIONS = { onlyFiles: false, followSymbolicLinks: false, suppressErrors: true } as const;
 
 export function notePassedOver(passedOver: PassedOver, path: string): void {
   if (passedOver.count++ < EXAMPLES) passedOver.examples.push(path);
@@ -178,9 +175,15 @@ class Search {
       this.visited.add(folder);
       return readdirSync(folder, { withFileTypes: true });
     } catch (error) {
-      this.found.warnings.push(`cannot read the folder ${prefix || "."}: ${causeOf(error)}`);
+      this.noteUnreadable(prefix, error);
       return [];
     }
+  }
+
+  private noteUnreadable(folder: string, error: unknown): void {
+    const action = `read the folder ${folder || "."}`;
+    requireNoShortage(action, error);
+    this.found.warnings.push(`cannot ${action}: ${causeOf(error)}`);
   }
 
   /** The names in a folder that are not hidden, in order, and the folders among them. */
@@ -212,17 +215,18 @@ class Search {
   }
 
   private expand(pattern: string): void {
-    // Loading it takes as long as starting Node, so a plain folder is listed without it.
-    const glob = createRequire(import.meta.url)("fast-glob") as typeof import("fast-glob");
-    if (pattern === "" || !glob.isDynamicPattern(pattern))
-      throw new SolvepoolError(`${pattern}: no such file or folder`);
+    if (!isGlob(pattern)) throw new SolvepoolError(`${pattern}: ${whyNotFound(pattern)}`);
     // The leading folders that exist are taken literally, whatever characters they hold.
     const steps = pattern.split("/");
     let root = "";
     while (steps.length > 1 && this.stat(`${root}${steps[0]}/`)?.isDirectory()) root += `${steps.shift()}/`;
-    const options = { ...GLOB_OPTIONS, cwd: resolve(this.cwd, root) };
-    const matches = glob.sync(steps.join("/"), options).sort(naturalOrder);
-    if (matches.length === 0) throw new SolvepoolError(`${pattern} matches no file`);
+    const matches = matchesOf(steps.join("/"), resolve(this.cwd, root), (folder, error) => {
+      // A pattern may name a folder that is not there.
+      if (!["ENOENT", "ENOTDIR"].includes(`${codeOf(error)}`) || folder.includes("\ufffd"))
+        this.noteUnreadable(relative(this.cwd, folder), error);
+    });
+    if (matches.length === 0)
+      throw new SolvepoolError([`${pattern} matches no file`, ...this.found.warnings].join(": "));
     root = asPrefix(posix.normalize(root));
     const namesExtension = /\.\w+$/.test(pattern);
     const runFolders = new Map<string, boolean>();

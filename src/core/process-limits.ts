@@ -1,0 +1,24 @@
+// The limits that `ulimit` sets on this process. Where the system does not tell, there are none.
+import { availableParallelism } from "node:os";
+import { textOf } from "./files.ts";
+import { GIB } from "./units.ts";
+
+let table: string | undefined;
+
+function limitOf(name: string): number {
+  table ??= textOf("/proc/self/limits");
+  return Number(new RegExp(`^Max ${name} +(\\d+)`, "m").exec(table)?.[1] ?? Number.POSITIVE_INFINITY);
+}
+
+/** In bytes. */
+export const addressSpace = (): number => limitOf("address space");
+
+export const mostOpenFiles = (): number => limitOf("open files");
+
+/** What V8 reserves for a WebAssembly memory, however small. */
+export const KERNEL_ADDRESSES = 10 * GIB;
+
+/** Every thread must come to the same answer, so the room has to be there for all that a benchmark may have at once. */
+export function hasRoomForKernels(): boolean {
+  return addressSpace() > (2 * availableParallelism() + 3) * KERNEL_ADDRESSES;
+}
