@@ -44,7 +44,8 @@ export function addCommand<Name extends CommandName>(program: Command, definitio
     throw new SolvepoolError(`${flagOf(setting[1])} ${nextSolver[setting[0]]} must come before a --solver or --cmd`);
   };
 
-  const placeOf = ({ group = HELP_GROUPS[0] }: Option): number => HELP_GROUPS.indexOf(group);
+  const placeOf = ({ group, everydayIn }: Option): number =>
+    !group || everydayIn?.includes(name) ? 0 : HELP_GROUPS.indexOf(group);
   for (const [key, option] of optionsOf([name]).sort(([, a], [, b]) => placeOf(a) - placeOf(b))) {
     const fallback = option.defaults?.[name];
     const flag = new Flag(option.flag, `${option.help[name]}${fallback ? ` (default: ${fallback})` : ""}`);

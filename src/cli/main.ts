@@ -17,17 +17,17 @@ import { stress } from "./stress.ts";
 import { worker } from "./worker.ts";
 
 const program = new Command("solvepool")
-  .description("Solve folders of instances on all cores, check every answer, and benchmark solvers.")
+  .description("Solve folders of instances on all cores, check every answer, compare solvers.")
   .version(VERSION)
   .exitOverride()
+  .helpCommand("help [command]", "a command's flags and examples")
+  .configureHelp({ subcommandTerm: (command) => command.name() })
   .addHelpText(
     "after",
     exampleLines([
-      "gen tournament --n 100 --count 50 --out data",
-      "run data",
       "run tests --problem generic --solver sol.cpp",
-      "bench data --solver default --solver ./mine.cpp",
-      "stress --problem tournament --solver ./mine.cpp",
+      "bench data --solver old.cpp --solver new.cpp",
+      "stress --gen 'gen.py {seed}' --oracle brute.cpp --solver sol.cpp",
     ]),
   );
 

@@ -54,7 +54,7 @@ async function showAndPrint({ solvers = [], json }: Flags<"show">, [folder, inst
 
 export const show: CommandDefinition<"show"> = {
   name: "show",
-  description: "one task of a run: its instance, its answer beside the right one, and its replay",
+  description: "one task: its answer beside the right one, and its replay",
   operands: [
     ["<folder>", "a run folder"],
     ["[instance]", "a part of its name (default: the first failure)"],

@@ -29,6 +29,9 @@ export const HELP_GROUPS = [
   "Limits",
   "Programs",
   "Measuring",
+  "Benchmarking",
+  "Hunting",
+  "Output",
   "Other machines",
 ] as const;
 
@@ -51,6 +54,8 @@ export interface Option {
   scope: "work" | "limit" | "program" | "tokens" | "solver" | "invocation" | "display";
   /** Where `--help` lists it. Default: among the everyday flags. */
   group?: (typeof HELP_GROUPS)[number];
+  /** The commands that list it there all the same. */
+  everydayIn?: CommandName[];
   /** In a batch file, where that is not the flag in camel case. */
   batchKey?: string;
   /** In a batch file, a path in the value starts from that file's folder. */
@@ -76,7 +81,7 @@ export const OPTIONS = {
     type: TEXT,
     scope: "work",
     mayBePath: true,
-    help: on(JUDGING, "a built-in id, a module, a Kattis package or generic (default: recognised)"),
+    help: on(JUDGING, "generic, a built-in, a module or a Kattis package"),
   },
   label: {
     flag: "--label <name>",
@@ -89,7 +94,7 @@ export const OPTIONS = {
     type: TEXT,
     scope: "solver",
     help: {
-      ...on(SOLVING, "repeatable: a built-in's name, default, all, a JS or TS module, or a source file"),
+      ...on(SOLVING, "a source file, module, built-in or all; repeatable"),
       show: "the solver's label, or a part of it",
     },
   },
@@ -97,22 +102,19 @@ export const OPTIONS = {
     flag: "--cmd <words>",
     type: TEXT,
     scope: "solver",
-    help: on(
-      SOLVING,
-      "repeatable: a program or a source file, with its words; the instance comes on stdin, or as a path where {} stands",
-    ),
+    help: on(SOLVING, "a command that reads stdin or file {}; repeatable"),
   },
   gen: {
     flag: "--gen <words>",
     type: TEXT,
     scope: "work",
-    help: { stress: "a program or a source file that prints an instance; {seed} and {n} stand for numbers" },
+    help: { stress: "prints an instance; may take {seed} and {n}" },
   },
   failFast: {
     flag: "--fail-fast",
     type: switchTo(true),
     scope: "work",
-    help: on(BATCHES, "a solver gets no more instances after its first failure"),
+    help: on(BATCHES, "stop a solver at its first failure"),
   },
   tolerance: {
     flag: "--tolerance <error>",
@@ -140,7 +142,8 @@ export const OPTIONS = {
     type: TEXT,
     scope: "work",
     group: "Judging",
-    help: on(JUDGING, "a solver, such as a brute force, whose answer stands in for a missing reference answer"),
+    everydayIn: ["stress"],
+    help: on(JUDGING, "a solver that gives the missing reference answers"),
   },
   checker: {
     flag: "--checker <protocol:words>",
@@ -195,7 +198,6 @@ export const OPTIONS = {
     flag: "--timeout <time>",
     type: DURATION,
     scope: "limit",
-    group: "Limits",
     help: on(LIMITED, "wall time per task"),
     defaults: on(LIMITED, "10s"),
   },
@@ -307,13 +309,14 @@ export const OPTIONS = {
     flag: "--allow-timeouts",
     type: switchTo(true),
     scope: "work",
-    group: "Measuring",
+    group: "Benchmarking",
     help: { bench: "TLE, MLE and UNSOLVED do not disqualify a solver" },
   },
   answers: {
     flag: "--no-answers",
     type: switchTo(false),
     scope: "work",
+    group: "Output",
     help: {
       run: "keep no answer files, and only the logs of failed tasks",
       bench: "has no effect: a benchmark keeps none",
@@ -323,19 +326,20 @@ export const OPTIONS = {
     flag: "--baseline <label>",
     type: TEXT,
     scope: "work",
-    help: { bench: "the solver that the others are compared with (default: the first)" },
+    help: { bench: "the solver to compare with (default: the first)" },
   },
   repeat: {
     flag: "--repeat <count>",
     type: COUNT,
     scope: "work",
+    group: "Benchmarking",
     help: { bench: "timed repeats of each task (default: until steady)" },
   },
   timeMs: {
     flag: "--time <time>",
     type: DURATION,
     scope: "work",
-    help: { bench: "the budget for repeats", stress: "how long to hunt, and then to shrink" },
+    help: { bench: "the budget for repeats", stress: "for the hunt, and to shrink" },
     defaults: { bench: "20s", stress: "30s" },
   },
   sizes: {
@@ -356,6 +360,8 @@ export const OPTIONS = {
     flag: "--family <names>",
     type: listOf(TEXT, ","),
     scope: "work",
+    group: "Hunting",
+    everydayIn: ["gen"],
     help: {
       stress: "the families to try, with commas (default: all)",
       gen: "one, several with commas, or all, each then in a folder (default: the first)",
@@ -365,15 +371,18 @@ export const OPTIONS = {
     flag: "--max-n <n>",
     type: COUNT,
     scope: "work",
+    group: "Hunting",
     help: { stress: "the largest size to try (default: the contest's, or 100)" },
   },
   seed: {
     flag: "--seed <number>",
     type: INTEGER,
     scope: "work",
+    group: "Benchmarking",
+    everydayIn: ["gen", "stress"],
     help: {
       bench: "fixes the order of the tasks",
-      stress: "the same seed gives the same instances (default: random)",
+      stress: "fixes the instances (default: random)",
       gen: "the same seed gives the same instances",
     },
     defaults: on(["bench", "gen"], "1"),
@@ -399,7 +408,7 @@ export const OPTIONS = {
     help: {
       ...on(BATCHES, "the run folder (default: reports/<time>)"),
       compare: "write comparison.csv and comparison.json there",
-      stress: "where failure.in and failure.ans go (default: reports/<time>)",
+      stress: "where the failure goes (default: reports/<time>)",
       gen: "where they go (default: a single instance to stdout)",
     },
   },
@@ -407,15 +416,15 @@ export const OPTIONS = {
     flag: "--resume",
     type: switchTo(true),
     scope: "invocation",
-    help: on(BATCHES, "reuse the results in --out that are still true; with no path, repeat its last command"),
+    help: on(BATCHES, "go on with the run in --out, reusing its results"),
   },
   jobs: {
     flag: "--jobs <count>",
     type: COUNT,
     scope: "invocation",
     help: {
-      ...on(["run", "stress", "worker"], "instances in progress at once (default: the cores)"),
-      bench: "instances in progress at once",
+      ...on(["run", "stress", "worker"], "tasks at once (default: the cores)"),
+      bench: "tasks at once",
     },
     defaults: { bench: "1" },
   },
@@ -424,6 +433,7 @@ export const OPTIONS = {
     type: TEXT,
     scope: "invocation",
     group: "Other machines",
+    everydayIn: ["worker"],
     help: {
       ...on(BATCHES, `run on the workers of that Redis (with no URL: $${REDIS_VARIABLE})`),
       worker: `the queue's server (default: $${REDIS_VARIABLE})`,
@@ -433,12 +443,14 @@ export const OPTIONS = {
     flag: "--json",
     type: switchTo(true),
     scope: "display",
+    group: "Output",
     help: on([...BATCHES, "show", "compare", "report", "stress", "check", "gen", "list"], "print the result as JSON"),
   },
   quiet: {
     flag: "--quiet",
     type: switchTo(true),
     scope: "display",
+    group: "Output",
     help: {
       ...on([...BATCHES, "compare", "report", "stress", "gen"], "show no progress"),
       worker: "print only errors",

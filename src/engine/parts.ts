@@ -41,7 +41,7 @@ export interface SolverOutput {
 
 export interface SolveContext {
   limits: Limits;
-  /** How many calls a benchmark times together. Without it, a built-in may be timed again. */
+  /** How many calls to time together, just once. Without it there is one call, and a built-in may be timed again. */
   calls?: number;
   /** Of the instance's file. Only its name counts. */
   path?: string;

@@ -14,10 +14,12 @@ function entrySchema(): ZodType {
   const passedOver = z.object({ count: index, examples: z.array(text) });
   const machine = z.object({ host: text, cpu: text, cores: index, memoryBytes: amount, os: text, node: text });
   const named = { label: text, fingerprint: text };
-  const command = z.object({ words: z.array(text), cwd: text });
+  const command = z.object({ words: z.array(text), env: z.record(text, text), cwd: text });
+  const choice = z.union([text, z.object({ solver: text }), z.object({ cmd: text })]);
   const plan = z.object({
     cwd: text,
     problem: z.object({ kind: z.enum(["builtin", "module", "generic"]), id: text.optional(), fingerprint: text }),
+    checker: z.object({ protocol: text, fingerprint: text, command }).optional(),
     solvers: z.array(
       z.union([
         z.object({ ...named, kind: z.literal("builtin"), problem: text, name: text }),
@@ -31,7 +33,7 @@ function entrySchema(): ZodType {
     ...{ version: text, startedAt: z.iso.datetime(), machine, plan, instances: index, answersRoot: text, passedOver },
     command: z.enum(["run", "bench"]),
     commandLine: z.array(text),
-    request: z.object({ cwd: text }),
+    request: z.object({ cwd: text, paths: z.array(text).optional(), solvers: z.array(choice).optional() }),
     resumed: z.object({ reused: index, redone: z.record(text, index) }).optional(),
     warnings: z.array(text),
   });

@@ -103,3 +103,12 @@ test("the library imports nothing heavy, runs a batch, and stops on a signal", a
     .done;
   expect(JSON.parse(stdout)).toEqual([[], 23, 23, true, false, 1, true]);
 });
+
+test.each(["run", "bench", "stress", "solve", "check", "worker"])(
+  "the everyday flags of %s fit 24 lines of 80",
+  async (command) => {
+    const lines = (await new Sandbox().cli([command, "--help"])).stdout.split("\n");
+    const end = lines.findIndex((line) => line.includes("--help"));
+    expect([end > 0 && end < 24, lines.slice(0, end).filter((line) => line.length > 80)]).toEqual([true, []]);
+  },
+);

@@ -99,7 +99,7 @@ test("a ranking by score has the values that are worked out here", async () => {
     sentence,
     [0.65625, 0.575, 0.3125, 0.875],
   ]);
-  expect(box.read(`${out}/report.html`)).toContain(`${sentence}</h1>`);
+  expect(box.read(`${out}/report.html`)).toContain(`<h1>${sentence.replace(": it ", '</h1>\n<p class="lead">It ')}`);
   expect(warnings).toContainEqual(expect.stringContaining("beat the best known score on 1 instance, such as d/2.in"));
   expect(box.csv(`${out}/by-group.csv`)[1]).toMatchObject({
     score_count: "4",

@@ -14,12 +14,14 @@ import { connect, ifPossible, reportOutages, requireUsable } from "./connect.ts"
 import { EligibleWorkers } from "./eligible-workers.ts";
 import { LEASE_SECONDS, leaseKey, repliesKey } from "./keys.ts";
 import { readLiveWorkers } from "./live-workers.ts";
-import { type Done, type Order, type Reply, replySchema } from "./messages.ts";
+import { type Done, type Order, parseMessage, type Reply, replySchema } from "./messages.ts";
 import { type Posting, Queues } from "./queues.ts";
+import { reasonOf, unlessDropped } from "./refusals.ts";
 import { packChunk, unpackOutcome } from "./serialize.ts";
 import { withoutPassword } from "./url.ts";
 
 const TICK_MS = 1000;
+const MOST_LOSSES = 10;
 const MOST_BYTES_IN_REDIS = 64 * MIB;
 
 interface Pending {
@@ -29,6 +31,8 @@ interface Pending {
   posting?: Posting;
   /** A job disappears just after its reply is sent, so it has to be missed twice. */
   missed: boolean;
+  /** How often in a row its job has disappeared without a reply. */
+  losses: number;
   resolve(done: Done): void;
   reject(error: unknown): void;
 }
@@ -125,7 +129,7 @@ export class RedisBackend implements Backend {
   private explained(error: unknown): SolvepoolError {
     return error instanceof SolvepoolError
       ? error
-      : new SolvepoolError(`Redis at ${withoutPassword(this.url)} failed: ${messageOf(error)}`);
+      : new SolvepoolError(`Redis at ${withoutPassword(this.url)} failed: ${reasonOf(error)}`);
   }
 
   private fail(error: unknown): void {
@@ -143,7 +147,7 @@ export class RedisBackend implements Backend {
   private exchange(order: Order, worker: string | undefined): Promise<Done> {
     return new Promise((resolve, reject) => {
       if (this.failure) throw this.failure;
-      const pending = { order, worker, missed: false, resolve, reject };
+      const pending = { order, worker, missed: false, losses: 0, resolve, reject };
       this.pending.set(order.chunk, pending);
       this.eligible.review(order.needs);
       void this.post(pending);
@@ -156,7 +160,8 @@ export class RedisBackend implements Backend {
     pending.posting = undefined;
     pending.missed = false;
     try {
-      pending.posting = await this.queues.post(pending.order, pending.worker);
+      const { order, worker } = pending;
+      pending.posting = await unlessDropped(this.redis, order.contents.base64.length, this.queues.post(order, worker));
     } catch (error) {
       pending.posting = { jobId: "unposted" };
       this.fail(error);
@@ -179,17 +184,18 @@ export class RedisBackend implements Backend {
     if (!posting) return;
     const stranded = posting.worker !== undefined && !this.eligible.isAlive(posting.worker);
     if (!stranded && (await this.queues.holds(posting))) return;
-    if (pending.missed && this.pending.has(order.chunk) && pending.posting === posting) await this.post(pending);
-    else pending.missed = true;
+    if (!pending.missed || !this.pending.has(order.chunk) || pending.posting !== posting) pending.missed = true;
+    else if (++pending.losses <= MOST_LOSSES) await this.post(pending);
+    else
+      throw new SolvepoolError(`a chunk was taken ${MOST_LOSSES} times and never answered; see the workers' messages`);
   }
 
   private async receive(run: string): Promise<void> {
     const [, json] = (await this.listener.blpop(repliesKey(run), 1)) ?? [];
     if (json === undefined) return;
-    const parsed = replySchema.safeParse(JSON.parse(json));
-    if (!parsed.success)
-      throw new SolvepoolError("a worker's reply cannot be read; does it run another version of solvepool?");
-    await this.settle(parsed.data);
+    const reply = parseMessage(replySchema, json);
+    if (!reply) throw new SolvepoolError("a worker's reply cannot be read; does it run another version of solvepool?");
+    await this.settle(reply);
   }
 
   private async settle(reply: Reply): Promise<void> {
@@ -199,6 +205,7 @@ export class RedisBackend implements Backend {
       this.pending.delete(reply.chunk);
       return pending.resolve(reply);
     }
+    pending.losses = 0;
     this.eligible.exclude(
       reply.worker,
       reply.machine.host,

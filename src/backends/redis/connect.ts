@@ -1,4 +1,5 @@
-import { Redis } from "ioredis";
+import { isIP } from "node:net";
+import { Redis, type RedisOptions } from "ioredis";
 import { messageOf, SolvepoolError } from "../../core/errors.ts";
 import { within } from "../../core/promises.ts";
 import { withoutPassword } from "./url.ts";
@@ -12,15 +13,31 @@ export async function ifPossible(promise: Promise<unknown>): Promise<void> {
   await within(FAREWELL_MS, promise).catch(() => {});
 }
 
+/** A proxy may need the host's name in the TLS handshake, which ioredis leaves out. */
+function tlsOf(url: string): Pick<RedisOptions, "tls"> {
+  const { protocol, hostname } = new URL(url);
+  return protocol === "rediss:" && !isIP(hostname.replace(/^\[|\]$/g, "")) ? { tls: { servername: hostname } } : {};
+}
+
+function isRedisUrl(url: string): boolean {
+  try {
+    decodeURIComponent(url);
+    return /^rediss?:\/\//.test(url) && URL.canParse(url);
+  } catch {
+    return false;
+  }
+}
+
 /** Reconnects for ever, and holds commands back meanwhile. */
 export function connect(url: string): Redis {
   const redis = new Redis(url, {
+    ...tlsOf(url),
     maxRetriesPerRequest: null,
     retryStrategy: () => RECONNECT_MS,
     disconnectTimeout: 100,
   });
   // Without a listener ioredis prints every failed attempt.
-  return redis.on("error", () => {});
+  return redis.on("error", () => {}).setMaxListeners(0);
 }
 
 /** Says once when the connection is lost, and once when it is back. */
@@ -36,15 +53,16 @@ export function reportOutages(redis: Redis, onNotice: (message: string) => void)
   });
 }
 
-/** Fails quickly on a server that cannot be reached, or that may drop jobs. */
+/** Fails quickly on a server that cannot be reached, that may drop jobs, or that spreads keys over several. */
 export async function requireUsable(url: string): Promise<void> {
-  if (!/^rediss?:\/\//.test(url) || !URL.canParse(url) || /%(?![\da-f]{2})/i.test(url)) {
+  if (!isRedisUrl(url)) {
     // Not echoed: where the password is in a malformed URL, nobody can tell.
     throw new SolvepoolError(
-      "the Redis URL must be redis://[user:password@]host[:port][/db], or rediss:// for TLS, with special characters percent-encoded",
+      "the Redis URL must be redis://[user:password@]host[:port][/db], or rediss:// for TLS, with special characters percent-encoded as UTF-8, such as %C3%A9 for é",
     );
   }
   const probe = new Redis(url, {
+    ...tlsOf(url),
     lazyConnect: true,
     retryStrategy: () => null,
     maxRetriesPerRequest: 0,
@@ -56,7 +74,7 @@ export async function requireUsable(url: string): Promise<void> {
   try {
     info = await within(
       CONNECT_TIMEOUT_MS,
-      probe.connect().then(() => probe.info("memory")),
+      probe.connect().then(() => probe.info()),
     );
     if (cause) throw cause;
   } catch (error) {
@@ -64,6 +82,12 @@ export async function requireUsable(url: string): Promise<void> {
     throw new SolvepoolError(`cannot use Redis at ${withoutPassword(url)}: ${reason}`);
   } finally {
     probe.disconnect();
+  }
+  if (/^(cluster_enabled:1|redis_mode:(cluster|sentinel))/m.test(info)) {
+    const mode = info.includes("redis_mode:sentinel") ? "sentinel" : "cluster";
+    throw new SolvepoolError(
+      `Redis at ${withoutPassword(url)} is in ${mode} mode, and solvepool needs a single server`,
+    );
   }
   const policy = /maxmemory_policy:(\S+)/.exec(info)?.[1] ?? "noeviction";
   if (policy !== "noeviction") {

@@ -45,7 +45,8 @@ export class EligibleWorkers {
 
   /** Throws when waiting would be in vain. */
   review(needs: Needs): void {
-    for (const [worker, { machine, offers }] of this.live) {
+    for (const [worker, { machine, offers, fault }] of this.live) {
+      if (fault) this.exclude(worker, machine.host, `failed: ${fault}`);
       if (this.objections.has(worker) || this.trusted.has(worker)) continue;
       const mismatch = mismatchOf(offers, needs);
       if (mismatch) this.exclude(worker, machine.host, mismatch);

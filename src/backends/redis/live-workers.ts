@@ -1,7 +1,7 @@
 // The workers that are alive, and what each can run.
 import type { Redis } from "ioredis";
 import { HEARTBEAT_SECONDS, heartbeatKey, WORKERS_KEY } from "./keys.ts";
-import { type Announcement, announcementSchema } from "./messages.ts";
+import { type Announcement, announcementSchema, parseMessage } from "./messages.ts";
 
 /** Repeated as the heartbeat, which also restores it after Redis has lost its data. */
 export async function announce(redis: Redis, worker: string, announcement: Announcement): Promise<void> {
@@ -17,20 +17,12 @@ export async function withdraw(redis: Redis, worker: string): Promise<void> {
   await redis.multi().del(heartbeatKey(worker)).hdel(WORKERS_KEY, worker).exec();
 }
 
-function parseAnnouncement(json: string): Announcement | undefined {
-  try {
-    return announcementSchema.parse(JSON.parse(json));
-  } catch {
-    return undefined;
-  }
-}
-
 export async function readLiveWorkers(redis: Redis): Promise<Map<string, Announcement>> {
   const entries = Object.entries(await redis.hgetall(WORKERS_KEY));
   const beats = entries.length > 0 ? await redis.mget(entries.map(([worker]) => heartbeatKey(worker))) : [];
   const live = new Map<string, Announcement>();
   for (const [index, [worker, json]] of entries.entries()) {
-    const announcement = parseAnnouncement(json);
+    const announcement = parseMessage(announcementSchema, json);
     if (beats[index] === null) await withdraw(redis, worker);
     else if (announcement) live.set(worker, announcement);
   }

@@ -168,19 +168,26 @@ const replyBase = envelopeSchema.extend({ worker: id, machine: machineSchema });
 
 const handedBackSchema = z.array(z.object({ instance: index, solvers: z.array(index).optional() }));
 
-const doneSchema = replyBase.extend({
-  outcome: z.literal("done"),
-  rows: z.array(rowSchema),
-  /** The row that each of `contents` belongs to, or for the oracle's answer the instance, and what it is. */
-  files: z.array(z.tuple([index, z.enum(["answer", "oracle", ...LOG_STREAMS])])),
-  contents: packedSchema,
-  passedOver: z.array(index),
-  rest: handedBackSchema,
-  starved: handedBackSchema,
-  busyMs: amount,
-  waitedMs: amount,
-  probeMs: amount.optional(),
-});
+const doneSchema = replyBase
+  .extend({
+    outcome: z.literal("done"),
+    rows: z.array(rowSchema),
+    /** The row that each of `contents` belongs to, or for the oracle's answer the instance, and what it is. */
+    files: z.array(z.tuple([index, z.enum(["answer", "oracle", ...LOG_STREAMS])])),
+    contents: packedSchema,
+    passedOver: z.array(index),
+    rest: handedBackSchema,
+    starved: handedBackSchema,
+    busyMs: amount,
+    waitedMs: amount,
+    probeMs: amount.optional(),
+  })
+  .refine(
+    ({ files, contents, rows }) =>
+      files.length === contents.lengths.length &&
+      files.every(([row, kind]) => kind === "oracle" || rows[row]?.[1] >= 0),
+    "a file belongs to no task",
+  );
 
 export const replySchema = z.discriminatedUnion("outcome", [
   doneSchema,
@@ -190,6 +197,20 @@ export const replySchema = z.discriminatedUnion("outcome", [
 export type Reply = z.infer<typeof replySchema>;
 export type Done = z.infer<typeof doneSchema>;
 
-export const announcementSchema = z.object({ machine: machineSchema, jobs: z.int().min(1), offers: needsSchema });
+export const announcementSchema = z.object({
+  machine: machineSchema,
+  jobs: z.int().min(1),
+  offers: needsSchema,
+  /** Why it is leaving. */
+  fault: name.optional(),
+});
 
 export type Announcement = z.infer<typeof announcementSchema>;
+
+export function parseMessage<Message>(schema: z.ZodType<Message>, json: string): Message | undefined {
+  try {
+    return schema.parse(JSON.parse(json));
+  } catch {
+    return undefined;
+  }
+}

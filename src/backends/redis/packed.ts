@@ -2,8 +2,9 @@
 import { promisify } from "node:util";
 import { deflateRaw, deflateRawSync, inflateRaw, inflateRawSync } from "node:zlib";
 import { z } from "zod";
+import { codeOf, SolvepoolError } from "../../core/errors.ts";
 import { sum } from "../../core/lists.ts";
-import { GIB } from "../../core/units.ts";
+import { GIB, MIB } from "../../core/units.ts";
 
 export const packedSchema = z.object({
   lengths: z.array(z.int().nonnegative()).refine((lengths) => sum(lengths) <= GIB, "too many bytes"),
@@ -15,11 +16,30 @@ type Packed = z.infer<typeof packedSchema>;
 /** Below this, the trip to zlib's threads costs more than the work. */
 const SMALL_BYTES = 64 * 1024;
 
-export async function pack(blobs: Uint8Array[]): Promise<Packed> {
-  const bytes = Buffer.concat(blobs);
+/** Any one instance fits. Redis and a string take 512 MB, and base64 adds a third. */
+const MOST_PACKED = 260 * MIB;
+
+export class TooLargeToSend extends SolvepoolError {
+  constructor() {
+    super(
+      `with --redis, an instance and its reference answer, or its answers, can have ${MOST_PACKED / MIB} MiB compressed`,
+    );
+  }
+}
+
+async function deflated(bytes: Buffer): Promise<Buffer> {
   const deflate = bytes.length < SMALL_BYTES ? deflateRawSync : promisify(deflateRaw);
-  const base64 = bytes.length === 0 ? "" : (await deflate(bytes, { level: 1 })).toString("base64");
-  return { lengths: blobs.map((blob) => blob.length), base64 };
+  try {
+    return await deflate(bytes, { level: 1, maxOutputLength: MOST_PACKED });
+  } catch (error) {
+    throw codeOf(error) === "ERR_BUFFER_TOO_LARGE" ? new TooLargeToSend() : error;
+  }
+}
+
+export async function pack(blobs: Uint8Array[]): Promise<Packed> {
+  const lengths = blobs.map((blob) => blob.length);
+  if (sum(lengths) > GIB) throw new TooLargeToSend();
+  return { lengths, base64: sum(lengths) === 0 ? "" : (await deflated(Buffer.concat(blobs))).toString("base64") };
 }
 
 export async function unpack({ lengths, base64 }: Packed): Promise<Uint8Array[]> {

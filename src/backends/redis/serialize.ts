@@ -1,32 +1,45 @@
 // A chunk on its way to a worker and back: paths become bytes going out, and answers become files coming home.
 
 import { basename } from "node:path";
-import { getOrAdd } from "../../core/lists.ts";
-import { encodeResults, fromRow } from "../../core/result.ts";
+import { getOrAdd, groupBy } from "../../core/lists.ts";
+import { encodeResults, fromRow, NO_SOLVER, type Result } from "../../core/result.ts";
 import { MIB } from "../../core/units.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
-import { type Content, type Item, oracleOf, type Plan, type SolverSpec } from "../../engine/protocol.ts";
+import { type Content, type Item, oracleOf, type Plan, type SolverSpec, takesProblem } from "../../engine/protocol.ts";
 import { below, readContent } from "../../engine/sources/file.ts";
+import { isRecipe } from "../../engine/sources/read.ts";
 import { TaskFiles } from "../../engine/task-files.ts";
 import type { ChunkReply, ChunkRequest } from "../backend.ts";
 import { describePlan } from "./matching.ts";
 import type { Done, Order } from "./messages.ts";
-import { pack, unpack } from "./packed.ts";
+import { pack, TooLargeToSend, unpack } from "./packed.ts";
 
 /** A chunk takes no further item past this many bytes, and hands the others back. */
 const CHUNK_BYTES = 8 * MIB;
 
 export type OrderBody = Omit<Order, "run" | "sitting" | "chunk">;
 
+/** An item that is too large goes as a refusal, which gives it its one row. */
 export async function packChunk(chunk: ChunkRequest): Promise<OrderBody> {
+  try {
+    return await packItems(chunk);
+  } catch (error) {
+    if (!(error instanceof TooLargeToSend) || chunk.indivisible) throw error;
+    if (chunk.items.length > 1) return packChunk({ ...chunk, items: chunk.items.slice(0, 1) });
+    const { instance, solvers } = chunk.items[0];
+    return packItems({ ...chunk, items: [{ instance, solvers, source: { refusal: error.message } }] });
+  }
+}
+
+async function packItems(chunk: ChunkRequest): Promise<OrderBody> {
   const { plan, items: given, answers, logs, worker: _, ...settings } = chunk;
   const contents: Content[] = [];
   const indexes = new Map<Item["source"], number>();
   let bytes = 0;
   const indexOf = (source: Item["source"]): number =>
     getOrAdd(indexes, source, () => {
-      if (typeof source !== "string") throw new Error("only files can be sent to a worker");
-      const content = readContent(below(plan.cwd, source), plan.inputBytes);
+      if (isRecipe(source)) throw new Error("only files can be sent to a worker");
+      const content = typeof source === "string" ? readContent(below(plan.cwd, source), plan.inputBytes) : source;
       bytes += "bytes" in content ? content.bytes.length : 0;
       return contents.push(content) - 1;
     });
@@ -37,7 +50,7 @@ export async function packChunk(chunk: ChunkRequest): Promise<OrderBody> {
     items.push({
       instance,
       file: indexOf(source),
-      name: hasPrograms || plan.decompress ? basename(source as string) : undefined,
+      name: (hasPrograms || plan.decompress) && typeof source === "string" ? basename(source) : undefined,
       reference: reference === undefined ? undefined : indexOf(reference),
       referenceName: plan.decompress && typeof reference === "string" ? basename(reference) : undefined,
       fromOracle,
@@ -101,6 +114,26 @@ export async function packOutcome(reply: ChunkReply): Promise<DoneBody> {
   };
 }
 
+/** A task that a reply passes over in silence would be missing from a run that calls itself finished. */
+function requireEveryTask(
+  items: Item[],
+  { solvers }: Plan,
+  results: Result[],
+  { rest, starved, passedOver }: Done,
+): void {
+  const resultsOf = groupBy(results, ({ instance }) => instance);
+  const handedBack = groupBy([...rest, ...starved], ({ instance }) => instance);
+  for (const item of items) {
+    const [own, back] = [resultsOf.get(item.instance) ?? [], handedBack.get(item.instance) ?? []];
+    const wanted = item.solvers ?? [...solvers.keys()];
+    const covered = new Set([...own.map(({ solver }) => solver), ...back.flatMap((again) => again.solvers ?? wanted)]);
+    if (covered.has(NO_SOLVER) || passedOver.includes(item.instance)) continue;
+    const isDue = (solver: number): boolean => own.length > 0 && takesProblem(solvers[solver], own[0].problem);
+    if (covered.size === 0 || wanted.some((solver) => !covered.has(solver) && isDue(solver)))
+      throw new Error("it leaves out a task that it was given");
+  }
+}
+
 /** `sent` is how many of the chunk's items went out. */
 export async function unpackOutcome(done: Done, chunk: ChunkRequest, sent: number): Promise<ChunkReply> {
   const { plan } = chunk;
@@ -116,6 +149,7 @@ export async function unpackOutcome(done: Done, chunk: ChunkRequest, sent: numbe
     result.answered = false;
     result.extras = { ...result.extras, host: done.machine.host };
   }
+  requireEveryTask(chunk.items.slice(0, sent), plan, results, done);
   const folder = [chunk.answers, chunk.logs].find((place) => typeof place === "object");
   if (folder) {
     const files = new TaskFiles(plan.cwd, folder);

@@ -3,6 +3,7 @@
 
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Queue, Worker } from "bullmq";
 import { messageOf, SolvepoolError } from "../../core/errors.ts";
 import { thisMachine } from "../../core/machine.ts";
@@ -10,10 +11,12 @@ import { counted, listed, shortened } from "../../core/words.ts";
 import type { Plan } from "../../engine/protocol.ts";
 import type { Backend } from "../backend.ts";
 import { connect, ifPossible, reportOutages, requireUsable } from "./connect.ts";
-import { LEASE_SECONDS, leaseKey, ownQueue, PREFIX, repliesKey, SHARED_QUEUE } from "./keys.ts";
+import { leaseKey, ownQueue, PREFIX, SHARED_QUEUE } from "./keys.ts";
 import { announce, withdraw } from "./live-workers.ts";
 import { describePlan, mismatchOf, planFor } from "./matching.ts";
 import { envelopeSchema, type Order, orderSchema } from "./messages.ts";
+import { isRefusal, reasonOf } from "./refusals.ts";
+import { Replies } from "./replies.ts";
 import { type DoneBody, packOutcome, unpackChunk } from "./serialize.ts";
 import { withoutPassword } from "./url.ts";
 
@@ -33,19 +36,15 @@ type Objection = { outcome: "mismatch" | "failed"; reason: string };
 
 const HEARTBEAT_MS = 2000;
 
+/** For Redis to free the memory of a reply that it has refused. */
+const FREEING_MS = 500;
+
 const LOCKS = {
   lockDuration: 10_000,
   stalledInterval: 2000,
   // BullMQ's default gives a job up for good on its second stall.
   maxStalledCount: 1_000_000,
 };
-
-// In one step, so that no reply can outlive its run.
-const REPLY_WHILE_LEASED = `
-  if redis.call("GET", KEYS[1]) == ARGV[1] then
-    redis.call("RPUSH", KEYS[2], ARGV[2])
-    redis.call("EXPIRE", KEYS[2], ARGV[3])
-  end`;
 
 async function carryOut(data: unknown, { offered, pool }: Service): Promise<DoneBody | Objection> {
   const offers = describePlan(offered);
@@ -84,6 +83,20 @@ export async function serveQueue(service: Service): Promise<void> {
     lastNotice = message;
   };
 
+  let fault: string | undefined;
+  // Other errors are lost connections and lost locks, which the coordinator makes good.
+  const onError = (error: unknown): void => {
+    if (!isRefusal(error)) return;
+    const refusal = `Redis refuses a command: ${reasonOf(error)}`;
+    // The run that has filled it ends with an error of its own.
+    if (/\bOOM\b/.test(refusal)) noteOnce(refusal);
+    else if (!leaving.signal.aborted) {
+      fault = refusal;
+      leaving.abort();
+    }
+  };
+  const replies = new Replies(url);
+
   const handle = async ({ data }: { data: unknown }): Promise<void> => {
     const envelope = envelopeSchema.safeParse(data).data;
     if (!envelope) return noteOnce("dropped a job that is not solvepool's");
@@ -98,28 +111,44 @@ export async function serveQueue(service: Service): Promise<void> {
     if (leaving.signal.aborted || edits.length > 0) return;
     if (body.outcome !== "done")
       noteOnce(`turned a chunk down: this worker ${body.outcome === "failed" ? "failed: " : ""}${body.reason}`);
-    const reply = JSON.stringify({ ...envelope, worker, machine, ...body });
-    await redis.eval(REPLY_WHILE_LEASED, 2, leaseKey(run), repliesKey(run), lease, reply, LEASE_SECONDS);
+    try {
+      await replies.send({ ...envelope, worker, machine, ...body });
+    } catch (error) {
+      if (leaving.signal.aborted) return;
+      const reason = `Redis does not take a reply: ${reasonOf(error)}`;
+      noteOnce(reason);
+      await sleep(FREEING_MS);
+      await replies.send({ ...envelope, worker, machine, outcome: "failed", reason }).catch(onError);
+    }
   };
 
   const beat = (): Promise<void> =>
-    announce(redis, worker, { machine, jobs, offers: describePlan(offered) }).catch(() => {});
+    announce(redis, worker, { machine, jobs, offers: describePlan(offered), fault }).catch(onError);
+  // Only a worker needs this command, and BullMQ would try it for ever.
+  await redis.bzpopmin(`${PREFIX}:nothing`, 0.01).catch(onError);
   await beat();
   const options = { connection: redis, prefix: PREFIX, concurrency: jobs, ...LOCKS };
-  // Errors here are lost connections and lost locks, which the coordinator makes good.
   const consumers = [SHARED_QUEUE, ownQueue(worker)].map((name) =>
-    new Worker(name, handle, options).on("error", () => {}),
+    new Worker(name, handle, options).on("error", onError).on("failed", (_, error) => onError(error)),
   );
   const heartbeat = setInterval(() => redis.status === "ready" && beat(), HEARTBEAT_MS);
   const own = offered.solvers.filter(({ kind }) => kind !== "builtin").map(({ label }) => label);
-  onNotice(`serving ${withoutPassword(url)} with ${counted(jobs, "job")}: ${listed(["the built-in solvers", ...own])}`);
+  if (!fault)
+    onNotice(
+      `serving ${withoutPassword(url)} with ${counted(jobs, "job")}: ${listed(["the built-in solvers", ...own])}`,
+    );
 
-  if (!signal.aborted) await once(leaving.signal, "abort");
+  if (!signal.aborted && !leaving.signal.aborted) await once(leaving.signal, "abort");
   clearInterval(heartbeat);
   const closing = Promise.all(consumers.map((consumer) => consumer.close()));
   await service.pool.close();
   const leftovers = new Queue(ownQueue(worker), { connection: redis, prefix: PREFIX }).on("error", () => {});
-  await ifPossible(Promise.all([withdraw(redis, worker), closing.then(() => leftovers.obliterate({ force: true }))]));
+  // A fault stays announced for a few seconds, so that a run which waits for this worker learns of it.
+  await ifPossible(
+    Promise.all([fault ? beat() : withdraw(redis, worker), closing.then(() => leftovers.obliterate({ force: true }))]),
+  );
   redis.disconnect();
+  replies.close();
+  if (fault) throw new SolvepoolError(fault);
   if (edited) throw new SolvepoolError(`${edited} has changed since this worker started; start the worker again`);
 }

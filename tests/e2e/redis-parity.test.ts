@@ -1,0 +1,104 @@
+// With every flag, two remote workers leave the run folder that a local run leaves.
+import { readdirSync, statSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { range } from "../../src/core/lists.ts";
+import { OPTIONS } from "../../src/core/option-table.ts";
+import { flagOf } from "../../src/core/options.ts";
+import { cluster } from "../support/cluster.ts";
+import type { Sandbox } from "../support/sandbox.ts";
+
+const sh = (script: string) => `#!/bin/sh\n${script}\n`;
+
+/** Both sides have the code. */
+const CODE = {
+  files: sh('read n < in.txt; ls; [ $n = 3 ] && n=0; echo $n > out.txt; echo "note $n" >&2; exit 10'),
+  patient: sh("read n; trap 'echo $n; exit 0' TERM; [ $n = 2 ] && while :; do sleep 0.02; done; echo $n"),
+  hungry: sh("read n; case $n in 2) exec yes;; 3) exec awk 'BEGIN { for (s = 1;;) s = s s }';; esac; echo $n"),
+  third: sh(`awk '{ printf "%.7f ok\\n", $1 == 6 ? 0 : $1 / 3 }'`),
+  "exact.mjs": 'export default (n) => n / 3 + " OK";',
+  sat: sh('read n < "$1"; [ $n = 4 ] && n=UNKNOWN; echo "s $n"; echo "k = $2$3" >&2'),
+  scorer: sh('read n < "$2"; echo "Score = $((n * 10))"; [ $n != 5 ]'),
+  "variant.mjs": "export default (n, { params }) => ({ answer: n, metrics: { k: params.v * n } });",
+};
+
+const INSTANCES = Object.fromEntries(
+  range(6).flatMap((k) => [
+    [`d/${k % 2}/${k + 1}.in`, `${k + 1}\n`],
+    [`d/${k % 2}/${k + 1}.ans`, `${k + 1}\n`],
+    [`bare/${k + 1}.dat`, `${k + 1}\n`],
+    [`gz/${k + 1}.in.gz`, gzipSync(`${k + 1}\nsize ${10 * k + 5}\n`)],
+    [`gz/${k + 1}.ans.gz`, gzipSync(`${k + 1}\n`)],
+  ]),
+);
+
+/** What the run and the workers both say, what only the run says, and the verdicts that must come of it. */
+const CASES = [
+  ["--label f --cmd ./files --input-file in.txt --output-file out.txt", "run d --ok-exit 10 --private-dir", "AC WA"],
+  ["--cmd ./patient", "run d --timeout 500ms --grace 5s --no-answers --exclude 6.in", "AC"],
+  ["--cmd ./hungry", "run d bare/big.in --memory 64MB --output-limit 1MB --input-limit 1KB", "AC INVALID MLE OLE"],
+  [
+    "--cmd ./third --oracle exact.mjs",
+    "run bare --include *.dat --tolerance 1e-6 --ignore-case --match-lines --fail-fast",
+    "AC WA",
+  ],
+  [
+    "--cmd ./sat~{}~{v}~{seed} --result ^s~(\\w+) --metric k --size size~(\\d+) --param v=1,2",
+    "run gz --decompress --seeds 2 --minimize k --best best.txt",
+    "AC UNSOLVED",
+  ],
+  [
+    "--cmd cat --solver variant.mjs --param v=1,2 --metric k --checker score:./scorer",
+    "run d --maximize score",
+    "AC WA",
+  ],
+  [
+    "--cmd ./patient --cmd cat",
+    "bench d --timeout 500ms --allow-timeouts --baseline cat --repeat 2 --seed 3",
+    "AC TLE",
+  ],
+];
+
+const wordsOf = (line: string) => line.split(" ").map((word) => word.replaceAll("~", " "));
+const MEASURED = /_ms$|^(peak_kb|host|speedup|ci_low|ci_high|exponent|note|conclusion|rank|best_on)$/;
+
+function contentsOf(box: Sandbox, out: string) {
+  const contentOf = (name: string) => {
+    if (name.startsWith("logs/") && name.endsWith(".stdout")) return box.read(`${out}/${name}`).slice(0, 100);
+    if (name.includes("/")) return box.read(`${out}/${name}`);
+    if (!name.endsWith(".csv")) return "there";
+    const rows = box
+      .csv(`${out}/${name}`)
+      .map((row) => Object.entries(row).map(([key, cell]) => (MEASURED.test(key) ? key : `${key} ${cell}`)));
+    return rows.map(String).sort();
+  };
+  const names = readdirSync(box.path(out), { recursive: true, encoding: "utf8" });
+  const { commandLine, workers, jobs, startedAt, wallMs, ...settings } = JSON.parse(box.read(`${out}/run.json`));
+  const files = names.filter((name) => statSync(box.path(`${out}/${name}`)).isFile());
+  return { settings, ...Object.fromEntries(files.map((name) => [name, contentOf(name)])) };
+}
+
+test.for(CASES)("%s, %s", async ([shared, own, verdicts], context) => {
+  const { box, url, worker } = await cluster(context);
+  box.write({ ...INSTANCES, "bare/big.in": "1".repeat(2000), "best.txt": "1 5\n" }).write(CODE, 0o755);
+  box.write(Object.fromEntries(Object.entries(CODE).map(([name, code]) => [`w/${name}`, code])), 0o755);
+  const offer = wordsOf(`--problem generic ${shared}`);
+  await Promise.all([worker(offer), worker(offer)]);
+  const local = await box.cli([...wordsOf(`${own} --jobs 1 --out local`), ...offer]);
+  const remote = await box.cli([...wordsOf(`${own} --redis ${url} --out remote`), ...offer]);
+  expect([remote.code, remote.stderr]).toEqual([local.code, ""]);
+  expect([...new Set(box.csv("remote/results.csv").map(({ verdict }) => verdict))].sort().join(" ")).toBe(verdicts);
+  expect(contentsOf(box, "remote")).toEqual(contentsOf(box, "local"));
+
+  await box.cli(`${own.split(" ")[0]} --resume --redis ${url} --out remote`);
+  expect(contentsOf(box, "remote")).toEqual(contentsOf(box, "local"));
+});
+
+test("those cases use every flag that says what is to be done", () => {
+  const used = CASES.flatMap(([shared, own]) => wordsOf(`--problem ${shared} ${own}`));
+  const work = Object.values(OPTIONS).filter(
+    ({ help, scope }) => ("run" in help || "bench" in help) && !["invocation", "display"].includes(scope),
+  );
+  // --repeat takes its place.
+  expect(work.map(flagOf).filter((flag) => !used.includes(flag))).toEqual(["--time"]);
+});
