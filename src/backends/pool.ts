@@ -1,7 +1,7 @@
 // The embedded backend: a piscina pool, with a watchdog for the built-in solvers that run in its threads.
 
 import { Piscina } from "piscina";
-import { codeOf, SolvepoolError } from "../core/errors.ts";
+import { SolvepoolError } from "../core/errors.ts";
 import { addressSpace } from "../core/process-limits.ts";
 import { decodeResults } from "../core/result.ts";
 import { poolThreadFile } from "../engine/package-files.ts";
@@ -31,8 +31,6 @@ interface Threads {
   inFlight: number;
   closing: Closing;
 }
-
-const OVER_HEAP = "needs more memory than Node's heap has; raise --max-old-space-size in NODE_OPTIONS";
 
 function withTimeout(items: Item[], { position, solver }: SlotReading, reason: Overrun): Item[] {
   return items.with(position, { ...items[position], timedOut: { ...items[position].timedOut, [solver]: reason } });
@@ -73,7 +71,7 @@ export class PoolBackend implements Backend {
     const threads = this.current;
     threads.inFlight++;
     try {
-      return await this.runWithinHeap(threads, chunk);
+      return await this.runWatched(threads, chunk);
     } finally {
       threads.inFlight--;
       void this.stopIfDone(threads);
@@ -117,22 +115,6 @@ export class PoolBackend implements Backend {
 
   private async stopIfDone(threads: Threads): Promise<void> {
     if (threads !== this.current && threads.inFlight === 0) await this.stop(threads);
-  }
-
-  /** Where a thread's heap overflows, halves the chunk until the instance at fault is alone, and refuses that one. */
-  private async runWithinHeap(threads: Threads, chunk: ChunkRequest): Promise<ChunkReply> {
-    const { items, indivisible } = chunk;
-    try {
-      return await this.runWatched(threads, chunk);
-    } catch (error) {
-      if (codeOf(error) !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
-      if (indivisible) throw new SolvepoolError(`an instance ${OVER_HEAP}`);
-    }
-    if (items.length === 1)
-      return this.runWatched(threads, { ...chunk, items: [{ ...items[0], source: { refusal: `it ${OVER_HEAP}` } }] });
-    const half = Math.floor(items.length / 2);
-    const reply = await this.runWithinHeap(threads, { ...chunk, items: items.slice(0, half) });
-    return { ...reply, rest: [...reply.rest, ...items.slice(half)] };
   }
 
   private async runWatched(threads: Threads, chunk: ChunkRequest, forgivesPause = true): Promise<ChunkReply> {

@@ -46,6 +46,7 @@ const SHORTAGES: Record<string, string> = {
 /** What the machine has run out of, if that is the cause. Node and libraries often have the code only in their text. */
 export function shortageOf(thrown: unknown): string | undefined {
   const text = `${codeOf(thrown)} ${messageOf(thrown)}`;
+  if (codeOf(thrown) === "ERR_WORKER_OUT_OF_MEMORY") return "Node's heap is full; raise --max-old-space-size";
   if (/allocation failed|MEMORY_ALLOCATION_FAILED/.test(text)) return SHORTAGES.ENOMEM;
   return SHORTAGES[/(?<=^| )E(AGAIN|MFILE|NFILE|NOMEM)(?=$|[ :])/.exec(text)?.[0] ?? ""];
 }

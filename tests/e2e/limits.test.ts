@@ -1,6 +1,7 @@
 // No input and no limit of the machine ends in a stack trace, or in a success that is none.
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { generate } from "../../src/index.ts";
 import { CLI, ROOT } from "../support/paths.ts";
 import { echoTests, needs, Sandbox, until } from "../support/sandbox.ts";
 
@@ -73,6 +74,7 @@ test("a huge line is refused, and a huge untidy board is solved, in a small heap
     "d/2.in": board,
     "d/3.in": Buffer.concat([Buffer.from("Brädet\n"), board]),
     "d/4.in": Buffer.alloc(20e6, "x\n"),
+    "d/5.in": `${generate({ problem: "tournament", n: 50 }).replace(/.*\n$/, "")}${`${"9".repeat(1e6)}\n`.repeat(50)}`,
   });
   const { rows } = await box.runWith({ NODE_OPTIONS: "--max-old-space-size=32" }, "d --no-answers --jobs 1");
   expect(rows.map(({ verdict, detail }) => `${verdict} ${detail}`)).toEqual([
@@ -80,6 +82,7 @@ test("a huge line is refused, and a huge untidy board is solved, in a small heap
     "AC ",
     "AC ",
     "INVALID the file has more than 1,000,000 lines",
+    "INFEASIBLE team 1 can have at most 147 points, but its total has over 15 digits",
   ]);
 });
 

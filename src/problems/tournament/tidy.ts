@@ -9,6 +9,9 @@ import { LARGEST_TABLE } from "./parse.ts";
 
 const FORMAT: GridFormat = { problem: "tournament", symbols: "WwlL.#", foldsCase: false, largest: LARGEST_TABLE };
 
+/** Further digits leave a total just as far out of reach, and could fill the heap. */
+const LONGEST_TOTAL = 40;
+
 const MIRROR: Record<string, string> = { W: "L", w: "l", l: "w", L: "W", ".": "." };
 
 function requireConsistent(rows: string[], lines: Line[]): void {
@@ -39,7 +42,7 @@ function readTotals(text: SavedText, n: number): string[] {
       if (!/^[+-]?\d+$/.test(token[0]))
         throw complaint(line, token.index, `the total ${quoted(token[0])} is no integer`);
       // Kept as digits: a total may be too large for any number type.
-      const digits = token[0].replace(/^[+-]?0*/, "");
+      const digits = token[0].slice(/^[+-]?0*/.exec(token[0])?.[0].length).slice(0, LONGEST_TOTAL);
       totals.push(digits === "" ? "0" : token[0].startsWith("-") ? `-${digits}` : digits);
     }
   }
