@@ -6,7 +6,7 @@ import { defaultJobs, openPool, openRedis, requireJobs } from "../backends/open.
 import { withoutPassword } from "../backends/redis/url.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
-import { defaultOf, type OptionsOf, overridden, type Request, workOf } from "../core/options.ts";
+import { defaultOf, type OptionsOf, overriddenRequest, type Request, workOf } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
 import { formatSize } from "../core/units.ts";
 import { counted, listed } from "../core/words.ts";
@@ -65,7 +65,7 @@ function requestOf(command: string, options: BatchOptions): { request: Request; 
   if (last && given.params)
     given.params = Object.fromEntries(Object.entries(given.params).sort(([a], [b]) => place(a) - place(b)));
   if (!last || given.paths?.length) return { request: { ...given, cwd: process.cwd() }, jobs };
-  return { request: overridden(last.request as Request, given), jobs: jobs ?? last.jobs };
+  return { request: overriddenRequest(last.request as Request, given), jobs: jobs ?? last.jobs };
 }
 
 function nothingToSolve(folder: string, { start, plan }: RunRecord): SolvepoolError {

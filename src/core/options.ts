@@ -122,8 +122,6 @@ export function replayWords(options: OptionsOf<"run">): string[] {
   return [...optionsOf(["run"], ...WORK).flatMap((entry) => wordsOf(options, ...entry)), ...solverWords];
 }
 
-const DIRECTIONS = ["minimize", "maximize"];
-
 function isRecord(value: unknown): value is object {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
@@ -134,12 +132,14 @@ export function overridden<T extends object>(base: T, overrides: Partial<T>): T 
   const set = Object.entries(overrides)
     .filter(([, value]) => value !== undefined && !(Array.isArray(value) && value.length === 0))
     .map(([key, value]) => [key, isRecord(value) && isRecord(before[key]) ? { ...before[key], ...value } : value]);
-  const kept = { ...before };
-  // There is one objective, whichever way it points.
-  const objective = set.find(([key]) => DIRECTIONS.includes(key as string))?.[1];
-  if (objective === undefined) return { ...kept, ...Object.fromEntries(set) };
-  // Best known values are those of the old objective.
-  if (objective !== (kept.minimize ?? kept.maximize ?? objective)) delete kept.best;
-  for (const key of DIRECTIONS) delete kept[key];
-  return { ...kept, ...Object.fromEntries(set) };
+  return { ...base, ...Object.fromEntries(set) };
+}
+
+/** A request has one objective, whichever way it points, and its best known values go with that. */
+export function overriddenRequest<T extends Partial<Request>>(base: T, overrides: Partial<T>): T {
+  const objective = overrides.minimize ?? overrides.maximize;
+  if (objective === undefined) return overridden(base, overrides);
+  const { minimize, maximize, best, ...others } = base;
+  const isSame = objective === (minimize ?? maximize ?? objective);
+  return overridden({ ...others, ...(isSame && best !== undefined && { best }) } as T, overrides);
 }

@@ -93,7 +93,7 @@ export function answerBytes(answer: unknown): Uint8Array | Promise<Uint8Array> {
 /** On the answer, since that is all that passes through a problem, which another copy of this file may have made. */
 const METRICS = Symbol.for("solvepool metrics");
 
-export function metricsOf(answer: Uint8Array): Metrics | undefined {
+export function returnedMetricsOf(answer: Uint8Array): Metrics | undefined {
   return (answer as { [METRICS]?: Metrics })[METRICS];
 }
 

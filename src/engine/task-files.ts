@@ -1,6 +1,6 @@
 // Answers and logs mirror the instances' tree: answers/<solver>/<path below the root>.out, and likewise
 // logs/….stderr. Distinct tasks get distinct paths, and none leaves the run folder.
-import { closeSync, constants, mkdirSync, openSync, renameSync, rmSync, writeSync } from "node:fs";
+import { closeSync, constants, mkdirSync, openSync, renameSync, rmSync } from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
 import { threadId } from "node:worker_threads";
 import { FolderOf } from "../core/common-folder.ts";
@@ -8,9 +8,9 @@ import { sha256 } from "../core/digest.ts";
 import { tryTo } from "../core/errors.ts";
 import { getOrAdd } from "../core/lists.ts";
 import type { Result } from "../core/result.ts";
-import { GIB } from "../core/units.ts";
 import { LOG_STREAMS, type LogStream, type Logs } from "./logs.ts";
 import type { AnswerFolder, Fingerprinted, Named } from "./protocol.ts";
+import { writeAll } from "./sources/file.ts";
 
 const LONGEST_NAME_BYTES = 240;
 
@@ -47,9 +47,7 @@ function writeNew(path: string, content: Uint8Array): void {
   if (length <= tiny.length) tiny.set(content);
   const file = openSync(path, WRITE_FLAGS);
   try {
-    for (let done = 0; done < length; ) {
-      done += writeSync(file, length <= tiny.length ? tiny : content, done, Math.min(length - done, GIB));
-    }
+    writeAll(file, length <= tiny.length ? tiny : content, length);
   } finally {
     closeSync(file);
   }

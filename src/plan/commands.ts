@@ -38,7 +38,7 @@ async function splitCommand(line: string, cwd: string): Promise<Command> {
   return { words, env, cwd };
 }
 
-function whyNotFound(program: string, cwd: string): string {
+function whyNotRunnable(program: string, cwd: string): string {
   if (!isFile(resolve(cwd, program))) return isPath(program) ? "no such file" : "it is not on the PATH";
   if (!isExecutable(resolve(cwd, program)) && extname(program) !== "")
     return "the file is not executable; name its interpreter first, or give a module to --solver";
@@ -83,7 +83,7 @@ function digestsOf(words: string[], cwd: string, ownNames: unknown[], shared: Sh
 async function resolveCommand({ words, env, cwd }: Command, ownNames: unknown[], shared: Shared): Promise<Program> {
   const [first, ...operands] = words;
   const program = findProgram(first, cwd, env.PATH);
-  if (!program) throw new SolvepoolError(`cannot run ${first}: ${whyNotFound(first, cwd)}`);
+  if (!program) throw new SolvepoolError(`cannot run ${first}: ${whyNotRunnable(first, cwd)}`);
   requireInterpreter(program, cwd);
   const { code } = shared;
   if (isPath(first)) noteCode(program, code);
@@ -125,10 +125,11 @@ export async function programsFromLine(
 ): Promise<(values: Values) => Promise<Program>> {
   const template = await splitCommand(line, cwd);
   const shared = new Shared();
+  const warnings = operatorWarnings(line);
   return async (values) => {
     const command = rewritten(template, (word) => filledIn(word, values));
     const program = await (isToBuild(command) ? buildCommand : resolveCommand)(command, ownNames, shared);
-    return { ...program, warnings: operatorWarnings(line) };
+    return { ...program, warnings };
   };
 }
 

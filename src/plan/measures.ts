@@ -1,5 +1,5 @@
 // What a run reads from its solvers' output, and what it ranks them by.
-import { RESULT_COLUMN, SEED_COLUMN, STANDING_COLUMNS } from "../core/column-names.ts";
+import { columnName, RESULT_COLUMN, SEED_COLUMN, STANDING_FIELDS } from "../core/column-names.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import type { Request } from "../core/options.ts";
 import { type Direction, SCORE, STANDING_METRICS } from "../core/verdict.ts";
@@ -12,7 +12,7 @@ export function requireFreeNames(
   { metrics = {}, params = {} }: Request,
   blame: (key: string, cause: string) => Error,
 ): void {
-  const taken = new Set([...STANDING_COLUMNS, SEED_COLUMN, RESULT_COLUMN, SCORE]);
+  const taken = new Set([...STANDING_FIELDS.map(columnName), SEED_COLUMN, RESULT_COLUMN, SCORE]);
   for (const [key, kind, names] of [
     ["metrics", "metric", metrics],
     ["params", "parameter", params],
@@ -45,7 +45,7 @@ function impliedDirection(
   return checker.protocol === "score" ? outline?.objective : checker.protocol === "kattis" ? direction : "max";
 }
 
-export function objectiveOf(
+export function chooseObjective(
   { minimize, maximize, best }: Request,
   plan: Plan,
   problem: ChosenProblem,

@@ -15,7 +15,7 @@ import type { ChosenProblem } from "./chosen-problem.ts";
 import type { WatchedPart } from "./code-watch.ts";
 import type { Remarks } from "./fingerprint.ts";
 import { reviewJudging, tokenOptionsOf } from "./judging.ts";
-import { objectiveOf, patternsOf, requireFreeNames } from "./measures.ts";
+import { chooseObjective, patternsOf, requireFreeNames } from "./measures.ts";
 import { chooseProblem } from "./problem.ts";
 import { chooseSolvers, flagsIn } from "./solvers.ts";
 import { Sweep } from "./variants.ts";
@@ -109,7 +109,7 @@ export async function makePlan(
     params: sweep.names.length > 0 ? sweep.names : undefined,
   };
   return {
-    plan: { ...plan, objective: objectiveOf(request, plan, problem) },
+    plan: { ...plan, objective: chooseObjective(request, plan, problem) },
     sweepWarnings: sweep.warningsAbout(solvers),
     problem,
     warnings: [

@@ -1,5 +1,5 @@
 // The columns of results.csv, which are also the fields of the library's `TaskResult`.
-import { RESULT_COLUMN, SEED_COLUMN } from "../core/column-names.ts";
+import { columnName, RESULT_COLUMN, SEED_COLUMN, STANDING_FIELDS } from "../core/column-names.ts";
 import { isDecimal } from "../core/numbers.ts";
 import type { Result } from "../core/result.ts";
 import { SCORE, STANDING_METRICS } from "../core/verdict.ts";
@@ -18,11 +18,8 @@ export function metricOf({ extras }: Result, name: string): number | null {
   return extras?.metrics && Object.hasOwn(extras.metrics, name) ? extras.metrics[name] : null;
 }
 
-type Fields = {
-  [Key in Exclude<keyof TaskResult, "params" | "seed" | "result" | "metrics">]: (result: Result) => TaskResult[Key];
-};
+type Fields = { [Key in (typeof STANDING_FIELDS)[number]]: (result: Result) => TaskResult[Key] };
 
-/** In the order of the columns, whose names are these in snake case. */
 function fieldsOf(record: RunRecord): Fields {
   const answers = new TaskFiles(record.plan.cwd, { runFolder: "", root: record.start.answersRoot });
   return {
@@ -60,10 +57,8 @@ const numberOrText = (text: string | undefined): CsvCell =>
 
 export function columnsOf(record: RunRecord): Column[] {
   const { plan } = record;
-  const columns: Column[] = Object.entries(fieldsOf(record)).map(([key, read]) => ({
-    name: key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`),
-    read,
-  }));
+  const fields = fieldsOf(record);
+  const columns: Column[] = STANDING_FIELDS.map((field) => ({ name: columnName(field), read: fields[field] }));
   for (const name of plan.params ?? []) {
     const cells = plan.solvers.map(({ params = {} }) =>
       numberOrText(Object.hasOwn(params, name) ? params[name] : undefined),

@@ -8,7 +8,7 @@ import type { Stops } from "../journal/stops.ts";
 import type { Series } from "./series.ts";
 import type { GroupOutcomes } from "./types.ts";
 
-function countInstances(record: RunRecord): Map<string, number> {
+function sizesOfGroups(record: RunRecord): Map<string, number> {
   const counts = new Map<string, number>();
   for (let instance = 0; instance < record.instances.length; instance++) {
     if (record.instances[instance] === undefined) continue;
@@ -19,7 +19,7 @@ function countInstances(record: RunRecord): Map<string, number> {
 
 /** Undefined for a run with one group. */
 export function groupOutcomesOf(record: RunRecord, series: Series[], stops: Stops): GroupOutcomes[] | undefined {
-  const instances = countInstances(record);
+  const instances = sizesOfGroups(record);
   if (instances.size < 2) return undefined;
   const seeds = hasSeeds(record.plan) ? (record.plan.solvers.at(-1)?.seed ?? 1) : 1;
   const withInvalid = new Set(

@@ -4,6 +4,7 @@ import { isSolverFault, isSuccess, SCORE } from "../core/verdict.ts";
 import { counted, listed } from "../core/words.ts";
 import type { RunRecord } from "../journal/record.ts";
 import type { Stops } from "../journal/stops.ts";
+import { penaltyMs } from "../stats/describe.ts";
 import { isBetter, rankSolvers, ratioToBest, Tally } from "../stats/ranking.ts";
 import { NOISE_MARGIN } from "../stats/speedup.ts";
 import { metricOf } from "./columns.ts";
@@ -71,7 +72,7 @@ function tallyResults(
     if (verdict === "WA") tally.wrong++;
     if (!isSolved && !isSolverFault(verdict)) return;
     tally.timed[instance]++;
-    tally.par2Ms[instance] += isSolved ? solveMs : 2 * record.plan.limits.timeoutMs;
+    tally.par2Ms[instance] += isSolved ? solveMs : penaltyMs(record.plan.limits.timeoutMs);
     if (isSolved) tally.solved[instance]++;
     if (!isSolved || !objective || !best) return;
     const value = metricOf(result, objective.name);

@@ -4,7 +4,7 @@ import { naturalOrder } from "../core/natural-order.ts";
 import type { Result } from "../core/result.ts";
 import { isSolverFault, isSuccess, STANDING_METRICS, VERDICTS, type Verdict } from "../core/verdict.ts";
 import type { RunRecord } from "../journal/record.ts";
-import { ascending, mean, medianOfCounts, quantile, variance } from "../stats/describe.ts";
+import { ascending, mean, medianOfCounts, penaltyMs, quantile, variance } from "../stats/describe.ts";
 import { metricsOf } from "./columns.ts";
 import type { MetricStatistics, Statistics } from "./types.ts";
 
@@ -126,7 +126,8 @@ export class Slice {
       p95Ms: at(0.95),
       p99Ms: at(0.99),
       maxMs: at(1),
-      par2Ms: times.length + faults > 0 ? ((totalMs ?? 0) + 2 * timeoutMs * faults) / (times.length + faults) : null,
+      par2Ms:
+        times.length + faults > 0 ? ((totalMs ?? 0) + penaltyMs(timeoutMs) * faults) / (times.length + faults) : null,
       ...(metrics.length > 0 && {
         metrics: Object.fromEntries(metrics.map((name) => [name, this.metricStatistics(name)])),
       }),

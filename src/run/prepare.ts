@@ -1,7 +1,7 @@
 // From a request to a plan and its instances, before anything is written to the run folder.
 import { resolve } from "node:path";
 import { SolvepoolError } from "../core/errors.ts";
-import { overridden, type Request } from "../core/options.ts";
+import { overridden, overriddenRequest, type Request } from "../core/options.ts";
 import { counted, listed } from "../core/words.ts";
 import { type Item, oracleOf, type Plan } from "../engine/protocol.ts";
 import type { BestValues } from "../journal/format.ts";
@@ -42,14 +42,14 @@ async function withBatchFiles(given: Request): Promise<{ request: Request; origi
       continue;
     }
     paths = paths.concat(batch.paths);
-    settings = overridden(settings, batch);
+    settings = overriddenRequest(settings, batch);
     for (const key of Object.keys(overridden({}, batch))) if (!(key in overridden({}, given))) origin.set(key, path);
   }
   // A baseline among the file's solvers means nothing once flags have replaced them.
   if (given.solvers?.length) settings.baseline = undefined;
   if (given.checker) settings.checkerCwd = undefined;
   if (given.oracle) settings.oracleCwd = undefined;
-  return { request: { ...overridden(settings as Request, given), paths }, origin };
+  return { request: { ...overriddenRequest(settings as Request, given), paths }, origin };
 }
 
 function noInstances(paths: string[], { passedOver, warnings }: Discovery): SolvepoolError {

@@ -1,5 +1,5 @@
 // Text of any size, cut to what a terminal shows. Each line comes out printable.
-import { asBuffer, lineNumberAt, NEWLINE } from "../core/bytes.ts";
+import { asBuffer, CARRIAGE_RETURN, lineNumberAt, NEWLINE } from "../core/bytes.ts";
 import { printable } from "../core/words.ts";
 
 const CONTEXT_LINES = 3;
@@ -18,7 +18,7 @@ function visible(bytes: Buffer, start: number, end: number): string {
 function lineOf(bytes: Buffer, start: number, skipped: number, width: number): { text: string; next: number } {
   const newline = bytes.indexOf(NEWLINE, start);
   const next = newline < 0 ? bytes.length : newline + 1;
-  const end = newline < 0 ? next : newline - (bytes[newline - 1] === 13 && newline > start ? 1 : 0);
+  const end = newline < 0 ? next : newline - (bytes[newline - 1] === CARRIAGE_RETURN && newline > start ? 1 : 0);
   const from = Math.min(start + skipped, end);
   const characters = [...((from > start ? "…" : "") + visible(bytes, from, Math.min(end, from + 4 * width + 4)))];
   return {

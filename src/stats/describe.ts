@@ -45,3 +45,6 @@ export function medianOfCounts(counts: Map<number, number>): number {
   const middle = (sum(counts.values()) - 1) / 2;
   return (valueAt(Math.floor(middle)) + valueAt(Math.ceil(middle))) / 2;
 }
+
+/** What PAR-2 counts for a task that the solver failed. */
+export const penaltyMs = (timeoutMs: number): number => 2 * timeoutMs;

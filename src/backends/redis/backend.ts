@@ -16,7 +16,7 @@ import { LEASE_SECONDS, leaseKey, repliesKey } from "./keys.ts";
 import { readLiveWorkers } from "./live-workers.ts";
 import { type Done, type Order, parseMessage, type Reply, replySchema } from "./messages.ts";
 import { type Posting, Queues } from "./queues.ts";
-import { reasonOf, unlessDropped } from "./refusals.ts";
+import { unlessDropped, wordsOfRedis } from "./refusals.ts";
 import { packChunk, unpackOutcome } from "./serialize.ts";
 import { withoutPassword } from "./url.ts";
 
@@ -129,7 +129,7 @@ export class RedisBackend implements Backend {
   private explained(error: unknown): SolvepoolError {
     return error instanceof SolvepoolError
       ? error
-      : new SolvepoolError(`Redis at ${withoutPassword(this.url)} failed: ${reasonOf(error)}`);
+      : new SolvepoolError(`Redis at ${withoutPassword(this.url)} failed: ${wordsOfRedis(error)}`);
   }
 
   private fail(error: unknown): void {

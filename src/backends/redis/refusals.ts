@@ -7,13 +7,13 @@ const REFUSAL = /\b(NOPERM|NOAUTH|WRONGPASS|OOM|READONLY|MISCONF|WRONGTYPE)\b|ca
 const MOST_SENDINGS = 3;
 
 /** A transaction only says that it was discarded, and has the cause beside that. */
-export function reasonOf(error: unknown): string {
+export function wordsOfRedis(error: unknown): string {
   const text = messageOf((error as { previousErrors?: unknown[] } | null)?.previousErrors?.[0] ?? error);
   const reason = text.replace(/\.? script: \w+, on @.*/s, "");
   return /\bOOM\b/.test(reason) ? `${reason.replace(/\.$/, "")}; raise maxmemory` : reason;
 }
 
-export const isRefusal = (error: unknown): boolean => REFUSAL.test(reasonOf(error));
+export const isRefusal = (error: unknown): boolean => REFUSAL.test(wordsOfRedis(error));
 
 /** A server or a proxy hangs up on a message that is too large, which ioredis would then send again for ever. */
 export function unlessDropped<T>(redis: Redis, bytes: number, sending: Promise<T>): Promise<T> {

@@ -22,16 +22,16 @@ export type OrderBody = Omit<Order, "run" | "sitting" | "chunk">;
 /** An item that is too large goes as a refusal, which gives it its one row. */
 export async function packChunk(chunk: ChunkRequest): Promise<OrderBody> {
   try {
-    return await packItems(chunk);
+    return await orderOf(chunk);
   } catch (error) {
     if (!(error instanceof TooLargeToSend) || chunk.indivisible) throw error;
     if (chunk.items.length > 1) return packChunk({ ...chunk, items: chunk.items.slice(0, 1) });
     const { instance, solvers } = chunk.items[0];
-    return packItems({ ...chunk, items: [{ instance, solvers, source: { refusal: error.message } }] });
+    return orderOf({ ...chunk, items: [{ instance, solvers, source: { refusal: error.message } }] });
   }
 }
 
-async function packItems(chunk: ChunkRequest): Promise<OrderBody> {
+async function orderOf(chunk: ChunkRequest): Promise<OrderBody> {
   const { plan, items: given, answers, logs, worker: _, ...settings } = chunk;
   const contents: Content[] = [];
   const indexes = new Map<Item["source"], number>();

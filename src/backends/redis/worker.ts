@@ -15,7 +15,7 @@ import { leaseKey, ownQueue, PREFIX, SHARED_QUEUE } from "./keys.ts";
 import { announce, withdraw } from "./live-workers.ts";
 import { describePlan, mismatchOf, planFor } from "./matching.ts";
 import { envelopeSchema, type Order, orderSchema } from "./messages.ts";
-import { isRefusal, reasonOf } from "./refusals.ts";
+import { isRefusal, wordsOfRedis } from "./refusals.ts";
 import { Replies } from "./replies.ts";
 import { type DoneBody, packOutcome, unpackChunk } from "./serialize.ts";
 import { withoutPassword } from "./url.ts";
@@ -87,7 +87,7 @@ export async function serveQueue(service: Service): Promise<void> {
   // Other errors are lost connections and lost locks, which the coordinator makes good.
   const onError = (error: unknown): void => {
     if (!isRefusal(error)) return;
-    const refusal = `Redis refuses a command: ${reasonOf(error)}`;
+    const refusal = `Redis refuses a command: ${wordsOfRedis(error)}`;
     // The run that has filled it ends with an error of its own.
     if (/\bOOM\b/.test(refusal)) noteOnce(refusal);
     else if (!leaving.signal.aborted) {
@@ -115,7 +115,7 @@ export async function serveQueue(service: Service): Promise<void> {
       await replies.send({ ...envelope, worker, machine, ...body });
     } catch (error) {
       if (leaving.signal.aborted) return;
-      const reason = `Redis does not take a reply: ${reasonOf(error)}`;
+      const reason = `Redis does not take a reply: ${wordsOfRedis(error)}`;
       noteOnce(reason);
       await sleep(FREEING_MS);
       await replies.send({ ...envelope, worker, machine, outcome: "failed", reason }).catch(onError);

@@ -13,7 +13,7 @@ const LONGEST_TEXT = 2 ** 28;
 const isBlank = (byte: number): boolean => byte === SPACE || (byte >= 9 && byte <= 13);
 
 /** A token, which is empty at the end of the text, and the blanks before it. */
-export class Token {
+class Token {
   readonly bytes: Buffer;
   blanksStart = 0;
   lineBreaks = 0;

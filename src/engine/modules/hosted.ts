@@ -2,7 +2,14 @@
 import { toText } from "../../core/bytes.ts";
 import { InvalidInstanceError, SolvepoolError } from "../../core/errors.ts";
 import { range } from "../../core/lists.ts";
-import { answerBytes, defaultAmong, defineProblem, metricsOf, type Problem, type Variant } from "../../core/problem.ts";
+import {
+  answerBytes,
+  defaultAmong,
+  defineProblem,
+  type Problem,
+  returnedMetricsOf,
+  type Variant,
+} from "../../core/problem.ts";
 import type { Awaitable } from "../../core/steps.ts";
 import { shortened } from "../../core/words.ts";
 import { generateAs, validateAs } from "../problems/local.ts";
@@ -51,7 +58,7 @@ function solved({ answers, solveMs }: Timed, outputBytes: number): Done<"solve">
   const times: Frame["times"] = [solveMs, ownWaitedMs(calls * solveMs) / calls];
   if (answers.some((answer) => answer.length > outputBytes)) return { ...done({ tooLong: true }), times };
   const distinct = answers.filter((answer, call) => call === 0 || Buffer.compare(answer, answers[0]) !== 0);
-  const metrics = metricsOf(answers[0]);
+  const metrics = returnedMetricsOf(answers[0]);
   return { head: metrics ? { reply: { metrics } } : NOTHING_TO_SAY, times, blobs: distinct };
 }
 

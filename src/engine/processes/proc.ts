@@ -20,15 +20,16 @@ export function bytesOf(pids: number[], field: string, file = "status"): number 
 }
 
 /** From the state on. */
-const statOf = (path: string | number): string[] => read(`${path}/stat`).split(") ").at(-1)?.split(" ") ?? [];
+const statFieldsOf = (path: string | number): string[] => read(`${path}/stat`).split(") ").at(-1)?.split(" ") ?? [];
 
 const FORKED_WITHOUT_EXEC = 0x40;
 
 /** Between vfork and exec, a child's memory is that of its parent, which cannot be woken meanwhile. */
 function borrowsMemory(pid: number): boolean {
-  const [, parent, , , , , flags] = statOf(pid);
+  const [, parent, , , , , flags] = statFieldsOf(pid);
   return (
-    (Number(flags) & FORKED_WITHOUT_EXEC) !== 0 && threadsOf(Number(parent)).some((thread) => statOf(thread)[0] === "D")
+    (Number(flags) & FORKED_WITHOUT_EXEC) !== 0 &&
+    threadsOf(Number(parent)).some((thread) => statFieldsOf(thread)[0] === "D")
   );
 }
 
@@ -54,7 +55,7 @@ export function descendantsOf(pid: number): number[] {
 }
 
 export function membersOfSession(leader: number): number[] {
-  return idsIn("").filter((pid) => statOf(pid)[3] === `${leader}`);
+  return idsIn("").filter((pid) => statFieldsOf(pid)[3] === `${leader}`);
 }
 
 /** How long a thread has run, and how long it has waited for a core. */

@@ -1,17 +1,7 @@
 // The files of one program's run. A workspace is used again, since making a folder costs as much as a small task.
-import {
-  closeSync,
-  constants,
-  ftruncateSync,
-  lstatSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  rmSync,
-  writeSync,
-} from "node:fs";
+import { closeSync, constants, ftruncateSync, lstatSync, mkdirSync, openSync, readdirSync, rmSync } from "node:fs";
 import { tryTo } from "../../core/errors.ts";
-import { GIB } from "../../core/units.ts";
+import { writeAll } from "../sources/file.ts";
 import { scratchPath } from "./supervisor.ts";
 
 const OVERWRITE = constants.O_WRONLY | constants.O_CREAT | (constants.O_NOFOLLOW ?? 0) | (constants.O_NONBLOCK ?? 0);
@@ -23,8 +13,7 @@ const idle: Workspace[] = [];
 function overwrite(path: string, content: Uint8Array): void {
   const file = openSync(path, OVERWRITE);
   try {
-    // Node refuses to write 2 GB at once.
-    for (let at = 0; at < content.length; ) at += writeSync(file, content, at, Math.min(content.length - at, GIB));
+    writeAll(file, content);
     ftruncateSync(file, content.length);
   } finally {
     closeSync(file);

@@ -1,4 +1,4 @@
-import { closeSync, constants, fstatSync, openSync, readSync, type Stats } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, readSync, type Stats, writeSync } from "node:fs";
 import { isAbsolute, sep } from "node:path";
 import type { ReusedBuffer } from "../../core/bytes.ts";
 import { causeOf, requireNoShortage } from "../../core/errors.ts";
@@ -33,6 +33,11 @@ export function readWhole(file: number, size: number, memory?: ReusedBuffer): Bu
     filled += count;
   }
   return bytes;
+}
+
+/** Node refuses to write 2 GB at once. */
+export function writeAll(file: number, bytes: Uint8Array, length = bytes.length): void {
+  for (let done = 0; done < length; ) done += writeSync(file, bytes, done, Math.min(length - done, GIB));
 }
 
 /** A file that cannot be read is one result, not the end of a run, unless the machine is at fault. */
