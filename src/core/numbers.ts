@@ -11,7 +11,7 @@ export const FIGURE_SOURCE = String.raw`[+-]?\.?\d\S*`;
 
 /** Like `numberIn`, for a number in a sentence: a unit of time, a percent sign or punctuation may follow it. */
 export function figureIn(text: string | undefined): number | undefined {
-  return numberIn(text?.trim().replace(/(?<=\d)(?:[mµun]?s|%)?[,;.)]?$/, ""));
+  return numberIn(text?.trim().replace(/(?<=\d)(?:[m\u00b5un]?s|%)?[,;.)]?$/, ""));
 }
 
 /** Undefined for anything but a finite decimal number, with or without blanks around it. */

@@ -1,6 +1,8 @@
 // A line's last key is its seal: "INVOCATION.NUMBER.CHECKSUM". The checksum shows a changed byte, and the numbers a
 // line that is missing, repeated or out of place. To a reader that knows no seals, it is one more key.
 import { createRequire } from "node:module";
+import { ReusedBuffer } from "../core/bytes.ts";
+import { MIB } from "../core/units.ts";
 
 export interface Seal {
   /** Higher for a later one. */
@@ -11,7 +13,8 @@ export interface Seal {
 
 const SEAL = /,"seal":"(\d+)\.(\d+)\.([\da-f]{8})"\}$/;
 const LONGEST_SEAL = 64;
-const CLOSING = '00000000"}';
+/** The checksum, its quote and the brace. */
+const CLOSING_BYTES = 10;
 
 let zlib: (typeof import("node:zlib") & { crc32?(bytes: Uint8Array): number }) | undefined;
 
@@ -22,11 +25,17 @@ function checksumOf(bytes: Uint8Array): string {
   return crc.toString(16).padStart(8, "0");
 }
 
-/** `json` is an object. The line has its newline. */
+const memory = new ReusedBuffer({ largestKept: MIB });
+
+/** `json` is an object. The line has its newline, and is valid until the next call. */
 export function sealed(json: string, { invocation, number }: Seal): Buffer {
-  const line = Buffer.from(`${json.slice(0, -1)},"seal":"${invocation}.${number}.${CLOSING}\n`);
-  const covered = line.length - CLOSING.length - 1;
-  line.write(checksumOf(line.subarray(0, covered)), covered, "latin1");
+  const opening = `,"seal":"${invocation}.${number}.`;
+  const brace = Buffer.byteLength(json) - 1;
+  const covered = brace + opening.length;
+  const line = memory.take(covered + CLOSING_BYTES + 1);
+  line.write(json);
+  line.write(opening, brace);
+  line.write(`${checksumOf(line.subarray(0, covered))}"}\n`, covered);
   return line;
 }
 
@@ -35,6 +44,6 @@ export function sealOf(line: Buffer): Seal | "broken" | "none" {
   const match = SEAL.exec(line.toString("latin1", Math.max(line.length - LONGEST_SEAL, 0)));
   if (!match) return "none";
   const [, invocation, number, checksum] = match;
-  const isWhole = checksum === checksumOf(line.subarray(0, -CLOSING.length));
+  const isWhole = checksum === checksumOf(line.subarray(0, -CLOSING_BYTES));
   return isWhole ? { invocation: Number(invocation), number: Number(number) } : "broken";
 }

@@ -6,6 +6,6 @@ export function editJournal(box: Sandbox, from: string, to: string, edit: (entri
   const lines = box.read(`${from}/journal.ndjson`).trim().split("\n");
   const entries = lines.map((line) => ({ ...JSON.parse(line), seal: undefined }));
   edit(entries);
-  const copy = entries.map((entry, number) => sealed(JSON.stringify(entry), { invocation: 1, number }));
-  box.write({ [`${to}/journal.ndjson`]: Buffer.concat(copy) });
+  const copy = entries.map((entry, number) => `${sealed(JSON.stringify(entry), { invocation: 1, number })}`);
+  box.write({ [`${to}/journal.ndjson`]: copy.join("") });
 }
