@@ -1,6 +1,9 @@
 // Compiles the kernels, then bundles the library, the command, its workers and the report's page.
+import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 import { build } from "esbuild";
@@ -104,6 +107,8 @@ await build({
   banner: { js: starter },
 });
 
+const bytecodeOf = (name) => `dist/${name}.${process.version}-${process.platform}-${process.arch}.cache`;
+
 /** Makes `name`.cjs, which runs the bundle from stored bytecode. Such code cannot use `import()`. */
 async function buildCached(name, entry, included = {}) {
   await buildWithNotices(`dist/${name}.bundle.js`, {
@@ -121,7 +126,7 @@ async function buildCached(name, entry, included = {}) {
   setFlagsFromString("--no-lazy");
   const script = new Script(readFileSync(`dist/${name}.bundle.js`, "utf8"), { filename: `${name}.bundle.js` });
   setFlagsFromString("--lazy");
-  writeFileSync(`dist/${name}.${process.version}-${process.platform}-${process.arch}.cache`, script.createCachedData());
+  writeFileSync(bytecodeOf(name), script.createCachedData());
 }
 
 await buildCached("pool-thread", "workers/pool-thread.ts");
@@ -138,3 +143,11 @@ await buildWithNotices("dist/page/main.js", {
   minify: true,
   target: "es2022",
 });
+
+// A run needs under half of the command's bytecode, and the rest would cost it time and memory. If this fails, all stays.
+const scratch = mkdtempSync(join(tmpdir(), "solvepool-build-"));
+spawnSync(process.execPath, ["workers/store-bytecode.cjs", "run", "batches/samples", "--out", scratch], {
+  env: { ...process.env, BUNDLE: resolve("dist/cli.bundle.js"), BYTECODE: bytecodeOf("cli") },
+  stdio: "ignore",
+});
+rmSync(scratch, { recursive: true, force: true });
