@@ -29,12 +29,14 @@ function roomForThreads(): { jobs: number; limit: string } {
   return room;
 }
 
-/** One for each core, as far as the limits of this process allow. */
-export function defaultJobs(onNotice?: (message: string) => void): number {
-  const [cores, { jobs, limit }] = [usableCores(), roomForThreads()];
-  if (jobs >= 1 && jobs < cores) onNotice?.(`${limit} leaves room for ${counted(jobs, "job")}, not ${cores}`);
-  return Math.max(Math.min(cores, jobs), 1);
+/** As many of them as the limits of this process allow. */
+export function fittingJobs(wanted: number, onNotice?: (message: string) => void): number {
+  const { jobs, limit } = roomForThreads();
+  if (jobs >= 1 && jobs < wanted) onNotice?.(`${limit} leaves room for ${counted(jobs, "job")}, not ${wanted}`);
+  return Math.max(Math.min(wanted, jobs), 1);
 }
+
+export const defaultJobs = (onNotice?: (message: string) => void): number => fittingJobs(usableCores(), onNotice);
 
 export function requireJobs(jobs: number): void {
   if (!Number.isInteger(jobs) || jobs < 1 || jobs > MOST_JOBS) {

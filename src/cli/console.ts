@@ -1,4 +1,6 @@
 // Standard streams, exit codes and Ctrl-C.
+import { closeSync } from "node:fs";
+import { isatty } from "node:tty";
 import { causeOf, codeOf } from "../core/errors.ts";
 import type { Result } from "../core/result.ts";
 import { printableLines } from "../core/words.ts";
@@ -12,6 +14,11 @@ export function printError(message: string): void {
 
 /** A reader that has seen enough, such as `head`, and a terminal that has hung up, do not stop the work. */
 export function guardStreams(): void {
+  // Node aborts when it cannot restore the settings of a terminal, but leaves a closed one alone.
+  const terminals = [0, 1, 2].filter((stream) => isatty(stream));
+  process.on("exit", () => {
+    for (const stream of terminals) if (!isatty(stream)) closeSync(stream);
+  });
   process.stderr.on("error", () => {});
   process.stdout.on("error", (error) => {
     if (codeOf(error) === "EPIPE" || codeOf(error) === "EIO") return;

@@ -1,4 +1,4 @@
-import { messageOf, SolvepoolError, shortageOf } from "../core/errors.ts";
+import { causeOf, messageOf, SolvepoolError, shortageOf } from "../core/errors.ts";
 import { addressSpace, mostOpenFiles } from "../core/process-limits.ts";
 
 const FEW_FILES = 64;
@@ -15,9 +15,10 @@ function suspectedLimit(message: string): string | undefined {
 /** Only an error that neither the user nor the machine accounts for gets a stack trace. */
 export function explain(error: unknown): string {
   const shortage = error instanceof SolvepoolError ? undefined : shortageOf(error);
-  const message = shortage ?? messageOf(error);
+  const { path, syscall } = (error ?? {}) as NodeJS.ErrnoException;
+  const message = shortage ?? (syscall && path ? `cannot use ${path}: ${causeOf(error)}` : messageOf(error));
   const limit = suspectedLimit(message);
   if (limit) return `${message}\nThe cause may be ${limit}.`;
-  const isKnown = shortage || error instanceof SolvepoolError || (error instanceof Error && "syscall" in error);
+  const isKnown = shortage || error instanceof SolvepoolError || syscall;
   return isKnown ? message : `internal error: ${(error as Error | null)?.stack ?? error}`;
 }

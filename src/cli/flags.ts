@@ -1,4 +1,5 @@
 // Gives a command its flags from the table of options, and reads them back.
+import { existsSync } from "node:fs";
 import { type Command, Option as Flag } from "commander";
 import { messageOf, SolvepoolError } from "../core/errors.ts";
 import { type CommandName, HELP_GROUPS, type Option, REDIS_VARIABLE } from "../core/option-table.ts";
@@ -71,6 +72,7 @@ export function redisUrlOf(flag: string | undefined): string {
   const url = flag || process.env[REDIS_VARIABLE];
   // Solvers inherit the environment, and what they print can end up in a report.
   delete process.env[REDIS_VARIABLE];
+  if (flag && existsSync(flag)) throw new SolvepoolError(`--redis takes ${flag} for its URL; put it after the paths`);
   if (!url) throw new SolvepoolError(`give --redis a URL, or set ${REDIS_VARIABLE}`);
   return url;
 }

@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Backend } from "../backends/backend.ts";
-import { defaultJobs, openPool, openRedis, requireJobs } from "../backends/open.ts";
+import { defaultJobs, fittingJobs, openPool, openRedis, requireJobs } from "../backends/open.ts";
 import { withoutPassword } from "../backends/redis/url.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
@@ -52,7 +52,8 @@ function requestOf(command: string, options: BatchOptions): { request: Request; 
   if (out !== undefined) requireUnused(out, resume ?? false);
   const found = resume && out !== undefined ? readLast(out, false) : undefined;
   if (found instanceof Error && !given.paths?.length) throw found;
-  const last = found instanceof RunRecord ? followMove(found, `${out}`).start : undefined;
+  if (found instanceof RunRecord) followMove(found, `${out}`);
+  const last = found instanceof RunRecord ? found.start : undefined;
   if (last && last.command !== command) {
     throw new SolvepoolError(`${out} was made by ${last.command}; resume it with that command`);
   }
@@ -65,7 +66,10 @@ function requestOf(command: string, options: BatchOptions): { request: Request; 
   if (last && given.params)
     given.params = Object.fromEntries(Object.entries(given.params).sort(([a], [b]) => place(a) - place(b)));
   if (!last || given.paths?.length) return { request: { ...given, cwd: process.cwd() }, jobs };
-  return { request: overriddenRequest(last.request as Request, given), jobs: jobs ?? last.jobs };
+  return {
+    request: overriddenRequest(last.request as Request, given),
+    jobs: jobs ?? (last.jobs && fittingJobs(last.jobs, options.onNotice)),
+  };
 }
 
 function nothingToSolve(folder: string, { start, plan }: RunRecord): SolvepoolError {

@@ -26,14 +26,20 @@ export function compareFolders(oldFolder: string, newFolder: string, out: string
   if (out !== undefined && existsSync(join(out, JOURNAL_FILE))) {
     throw new SolvepoolError(`${out} already holds a run; choose another --out`);
   }
-  const comparison = compareRuns(readRun(oldFolder), readRun(newFolder));
+  const [old, current] = [oldFolder, newFolder].map((folder) => {
+    const record = readRun(folder);
+    if (record.results.size === 0)
+      throw new SolvepoolError(`the run in ${folder} is unfinished, and has no result yet`);
+    return record;
+  });
+  const comparison = compareRuns(old, current);
   if (comparison.paired === 0) {
-    const [old, current] = [comparison.onlyInOld, comparison.onlyInNew].map(([task]) =>
+    const [before, after] = [comparison.onlyInOld, comparison.onlyInNew].map(([task]) =>
       task ? `${task.instance} by ${task.solver}${task.seed ? ` with seed ${task.seed}` : ""}` : "nothing",
     );
     const seedsDiffer = comparison.onlyInOld[0]?.seed !== comparison.onlyInNew[0]?.seed;
     const advice = seedsDiffer ? "both need --seeds, or neither" : "--label can give solvers one name";
-    throw new SolvepoolError(`the runs share no task: the old has ${old}, the new ${current}; ${advice}`);
+    throw new SolvepoolError(`the runs share no task: the old has ${before}, the new ${after}; ${advice}`);
   }
   if (out !== undefined) {
     tryTo(`create the folder ${out}`, () => mkdirSync(out, { recursive: true }));

@@ -31,7 +31,8 @@ export async function showTask(
   if (isFile(join(folder, FAILURE_FILE)) && !isFile(join(folder, JOURNAL_FILE))) {
     throw new SolvepoolError(`${folder} holds a failure that stress saved, and no run; its replay command makes one`);
   }
-  const record = followMove(readRun(folder), folder);
+  const record = readRun(folder);
+  followMove(record, folder);
   const { result, fitting } = chooseTask(record, wanted.instance, wanted.solver);
   return {
     finished: record.finished,

@@ -95,6 +95,7 @@ export const OPTIONS = {
     scope: "solver",
     help: {
       ...on(SOLVING, "a source file, module, built-in or all; repeatable"),
+      solve: "a source file, a module or a built-in",
       show: "the solver's label, or a part of it",
     },
   },
@@ -102,7 +103,10 @@ export const OPTIONS = {
     flag: "--cmd <words>",
     type: TEXT,
     scope: "solver",
-    help: on(SOLVING, "a command that reads stdin or file {}; repeatable"),
+    help: {
+      ...on(SOLVING, "a command that reads stdin or file {}; repeatable"),
+      solve: "a command that reads stdin or file {}",
+    },
   },
   gen: {
     flag: "--gen <words>",
@@ -157,7 +161,7 @@ export const OPTIONS = {
     type: PATTERN,
     scope: "work",
     group: "Measuring",
-    help: on(JUDGING, "its group is the part of the output that is judged, as in '^s (\\w+)'"),
+    help: on(JUDGING, "what it captures in the output is judged, as in '^s (\\w+)'"),
   },
   reference: {
     flag: "--reference <file>",
@@ -192,7 +196,7 @@ export const OPTIONS = {
     type: PATTERN,
     scope: "work",
     group: "Instances",
-    help: on(MEASURING, "its group is the instance's n (default: from its header, or its first integer)"),
+    help: on(MEASURING, "what it captures is the instance's n (default: from its header, or its first integer)"),
   },
   timeoutMs: {
     flag: "--timeout <time>",

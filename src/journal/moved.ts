@@ -1,51 +1,91 @@
 // A journal holds absolute paths, which go stale when the project is moved or copied with its run folder.
 import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import type { RunRecord } from "./record.ts";
 
 type Move = [from: string, to: string];
 
+const WITNESSES = 50;
+
+const isWithin = (folder: string, path: string): boolean => path === folder || path.startsWith(folder + sep);
+
 function along([from, to]: Move, path: string): string {
-  return path === from || path.startsWith(from + sep) ? resolve(to, `.${path.slice(from.length)}`) : path;
+  return isWithin(from, path) ? resolve(to, `.${path.slice(from.length)}`) : path;
 }
 
-/** Each pair of folders that could have been moved with the run folder in it, the deepest first. */
-function movesOf(from: string, to: string): Move[] {
-  if (from === to || from === dirname(from)) return [];
-  return [[from, to], ...(basename(from) === basename(to) ? movesOf(dirname(from), dirname(to)) : [])];
+/** The largest folder that can have been moved, given that one folder in it went from here to there. */
+function widest(from: string, to: string): Move {
+  const isShared = basename(from) === basename(to) && dirname(from) !== sep && dirname(to) !== sep;
+  return isShared ? widest(dirname(from), dirname(to)) : [from, to];
 }
 
-const withAncestors = (folder: string): string[] =>
-  folder === dirname(folder) ? [] : [folder, ...withAncestors(dirname(folder))];
+const ancestorsOf = (folder: string): string[] =>
+  folder === dirname(folder) ? [] : [folder, ...ancestorsOf(dirname(folder))];
 
-/** An instance shows the way: a move counts only if that instance is where the move would have taken it. */
-function moveOf({ start, plan: { cwd }, instances }: RunRecord, folder: string): Move | undefined {
-  const first = instances.find((path) => path !== undefined);
-  const instance = first === undefined ? start.answersRoot : resolve(cwd, first);
-  const withFolder = start.folder === undefined ? undefined : movesOf(start.folder, folder).at(-1);
-  const guesses = existsSync(instance) ? [] : [...withAncestors(folder), process.cwd()].map((to): Move => [cwd, to]);
-  const isTaken = (move: Move, path: string): boolean => along(move, path) !== path && existsSync(along(move, path));
-  const found = [...(withFolder ? [withFolder] : []), ...guesses].find((move) => isTaken(move, instance));
-  // The instances may lie outside the project.
-  return found ?? (withFolder && !existsSync(cwd) && isTaken(withFolder, cwd) ? withFolder : undefined);
+/** The likeliest first. While the run folder and the working directory are both in place, nothing has moved. */
+function possibleMoves({ start, plan: { cwd } }: RunRecord, folder: string): Move[] {
+  const hasMoved = start.folder !== undefined && start.folder !== folder;
+  const wasInside = hasMoved && isWithin(cwd, `${start.folder}`) && !isWithin(cwd, folder);
+  const isGone = !existsSync(cwd);
+  const homes = [...(wasInside || isGone ? ancestorsOf(folder) : []), ...(isGone ? [process.cwd()] : [])];
+  return [...(hasMoved ? [widest(`${start.folder}`, folder)] : []), ...homes.map((to): Move => [cwd, to])];
 }
 
-function rewrite(value: object, change: (text: string) => string): void {
-  for (const [key, inner] of Object.entries(value)) {
-    if (typeof inner === "string") Object.assign(value, { [key]: change(inner) });
-    else if (inner && typeof inner === "object") rewrite(inner, change);
+/** Changes every text in a value. One in a list has the list's key. */
+function rewrite(value: object, change: (text: string, key: string) => string, outerKey = ""): void {
+  for (const [place, inner] of Object.entries(value)) {
+    const key = Array.isArray(value) ? outerKey : place;
+    if (typeof inner === "string") Object.assign(value, { [place]: change(inner, key) });
+    else if (inner && typeof inner === "object") rewrite(inner, change, key);
   }
 }
 
-/** Changes the record's paths to where those files are now. */
-export function followMove(record: RunRecord, folder: string): RunRecord {
-  const move = moveOf(record, realpathSync(folder));
-  if (!move) return record;
+/** A move counts only if one of the run's instances or solvers is where it would have taken them. */
+function moveOf(record: RunRecord, folder: string): Move | undefined {
+  const moves = possibleMoves(record, folder);
+  if (moves.length === 0) return undefined;
+  const { cwd, solvers } = record.plan;
+  const files = record.instances.slice(0, WITNESSES).concat(record.instances.slice(-WITNESSES));
+  const code = solvers.slice(0, WITNESSES).flatMap((solver) => {
+    if (solver.kind !== "program") return solver.kind === "module" ? solver.path : [];
+    return [...solver.command.words, ...Object.values(solver.choice ?? {})].flatMap((text) => `${text}`.split(" "));
+  });
+  const witnesses = [...files, ...code].filter(Boolean).map((path) => resolve(cwd, path));
+  const arrived = (move: Move, path: string): boolean =>
+    path !== move[0] && along(move, path) !== path && existsSync(along(move, path));
+  return moves.find((move) => witnesses.some((path) => path !== cwd && arrived(move, path)));
+}
+
+const PATH_KEYS = ["paths", "problem", "solvers", "solver", "best"];
+const COMMAND_KEYS = ["cmd", "checker", "oracle"];
+
+/** Changes the record's paths to where those files are now. Returns what the user should know of that. */
+export function followMove(record: RunRecord, given: string): string | undefined {
+  const { start, plan } = record;
+  const [folder, cwd] = [realpathSync(given), plan.cwd];
+  const move = moveOf(record, folder);
+  if (!move) {
+    const hasLeft = start.folder !== undefined && isWithin(cwd, start.folder) && !isWithin(cwd, folder);
+    return hasLeft ? `the run folder has moved, and the files of its run are still those in ${cwd}` : undefined;
+  }
   const moved = (path: string): string => {
-    const target = along(move, path);
-    return target === path || existsSync(target) || !existsSync(path) ? target : path;
+    if (isAbsolute(path)) return along(move, path) !== path && !isStaying(path) ? along(move, path) : path;
+    // A path from a working directory above the project leads into it.
+    const leadsIn = !isWithin(move[0], cwd) && isWithin(move[0], resolve(cwd, path));
+    return leadsIn ? relative(cwd, along(move, resolve(cwd, path))) : path;
   };
-  rewrite(record.start, moved);
+  // What lies in the working directory goes with it. Its neighbours may not have.
+  const isStaying = (path: string): boolean =>
+    !isWithin(cwd, path) && existsSync(path) && !existsSync(along(move, path));
+  for (const request of [start.request, start.settled ?? {}]) {
+    rewrite(request, (text, key) => {
+      if (COMMAND_KEYS.includes(key)) return text.replace(/(?<![\w./-])[\w./+-]*\/[\w./+-]+/g, moved);
+      return PATH_KEYS.includes(key) || isAbsolute(text) ? moved(text) : text;
+    });
+  }
+  rewrite(plan, (text) => (isAbsolute(text) ? moved(text) : text));
   rewrite(record.instances, moved);
-  return record;
+  start.answersRoot = moved(start.answersRoot);
+  start.folder = folder;
+  return `the run was made in ${move[0]}, and its files are now taken from ${move[1]}`;
 }

@@ -34,7 +34,7 @@ function summarise(folder: string, record: RunRecord, series: Series[], stops: S
     if (failures.length < FAILURES_LISTED) failures.push(describe(result));
   });
   const { verdicts } = new Slice(series.flatMap(({ slice }) => slice.buckets));
-  const { examples, byProblem } = findDisagreements(record);
+  const { examples, byProblem, compared } = findDisagreements(record);
   const disagreements = { count: sum(byProblem.values()), examples };
   const { ranking, warnings: ofRanking } = rankingOf(record, series, byProblem, stops);
   const warnings = [
@@ -46,8 +46,12 @@ function summarise(folder: string, record: RunRecord, series: Series[], stops: S
   warnings.push(...warningsOfMeasures(record, disagreements), ...ofRanking);
   warnings.push(...warningsOfStops(record, stops, ranking !== undefined), ...differingAnswerWarnings(record));
   if (verdicts.UNCHECKED > 0) {
+    const agree = compared > 0 && disagreements.count === 0;
+    const comfort = agree
+      ? `, but the results agree on the ${counted(compared, "instance")} that several solvers solved`
+      : "";
     warnings.push(
-      `${counted(verdicts.UNCHECKED, "answer")} had neither a checker nor a reference answer; ${HOW_TO_CHECK}`,
+      `${counted(verdicts.UNCHECKED, "answer")} had neither a checker nor a reference answer${comfort}; ${HOW_TO_CHECK}`,
     );
   }
   const unknown = series.find(({ problem }) => problem === UNKNOWN_PROBLEM)?.slice.verdicts.INVALID ?? 0;

@@ -34,11 +34,13 @@ function instancesLike(part: string, { instances, plan }: RunRecord): number[] {
 }
 
 function solversLike(part: string, { plan: { solvers } }: RunRecord): number[] {
+  const [, name = part, seed] = /^(.*)@(\d+)$/s.exec(part) ?? [];
   return closest(
     [...solvers.keys()],
     [
       (solver) => [solvers[solver].label, `${solvers[solver].label}@${solvers[solver].seed}`].includes(part),
       (solver) => solvers[solver].label.includes(part),
+      (solver) => `${solvers[solver].seed}` === seed && solvers[solver].label.includes(name),
       // As it was given to the run.
       (solver) => solvers[solver].label === basename(part).replace(/\.\w+$/, ""),
     ],

@@ -15,7 +15,7 @@ function blocksOf(page: string, language: string): string[] {
 
 /** A project with each source file that the page shows. */
 function projectOf(page: string, installed = false): Sandbox {
-  const box = new Sandbox(Object.fromEntries(blocksOf(page, "ts|cpp").map((code) => [code.split(/\s/)[1], code])));
+  const box = new Sandbox(Object.fromEntries(blocksOf(page, "ts|js|cpp").map((code) => [code.split(/\s/)[1], code])));
   if (!installed) return box;
   mkdirSync(box.path("node_modules"));
   symlinkSync(ROOT, box.path("node_modules/solvepool"));
@@ -71,8 +71,8 @@ test("the commands of experiments.md work as they stand", async (context) => {
 });
 
 test("the library's example works as it stands", async () => {
-  const { stdout } = await projectOf("library.md", true)
-    .withSamples()
-    .spawn([join(ROOT, "node_modules/.bin/tsx"), "example.mts"], { env: { FORCE_COLOR: "0" } }).done;
+  const { stdout } = await projectOf("library.md", true).spawn([process.execPath, "example.mjs"], {
+    env: { FORCE_COLOR: "0" },
+  }).done;
   expect(stdout).toMatch(/verdict: 'AC'.*\ntrue 23 reports/);
 });

@@ -49,6 +49,21 @@ test("a hang-up ends a run as Ctrl-C does", async () => {
   ]);
 });
 
+test("a terminal that goes away without a signal does not spoil the end of a run", async (context) => {
+  needs(context, "script");
+  const run = `"${process.execPath}" "${CLI}" run d --problem generic --cmd 'sh -c "sleep 0.1; cat"' --out o`;
+  const box = new Sandbox({
+    ...echoTests(30),
+    "in.sh": `trap : HUP; ${run} 2> errors; echo $? > draft; mv draft code`,
+  });
+  const terminal = box.spawn(["script", "-qc", "sh in.sh", "/dev/null"]);
+  await until("the run has begun", () => box.journalled("o") > 0);
+  terminal.child.kill("SIGKILL");
+  await until("the run has ended", () => box.has("code"));
+  expect([box.read("code"), box.has("o/report.html")]).toEqual(["0\n", true]);
+  expect(box.read("errors")).not.toContain("stack");
+});
+
 test("a name that is not UTF-8 is refused with that cause, and one with a line break runs", async () => {
   const box = new Sandbox({ "d/\nx.in": "1\nW\n", "d/\ny/1.in": "1\nW\n" });
   const latin = (name: string) => Buffer.concat([Buffer.from(box.path("d")), Buffer.from(`/${name}`, "latin1")]);

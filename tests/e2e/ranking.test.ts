@@ -329,3 +329,13 @@ test("a batch file and the library take metrics and parameters as objects", asyn
     expect.stringMatching(/^metrics: .* no regular expression/),
   ]);
 });
+
+test("results that agree are said to, and show finds a seed by a part of the label", async () => {
+  const box = new Sandbox({ "d/1.in": "1", "d/2.in": "2" });
+  const { stdout, out } = await box.run("d --problem generic --result (.) --seeds 2 --cmd cat --label other --cmd cat");
+  expect(stdout).toContain("the results agree on the 2 instances that several solvers solved");
+  expect((await box.cli(`show ${out} 1 --solver oth@2`)).stdout).toContain("(other, seed 2)");
+  box.write({ "e/1.in": "1" });
+  const resumed = await box.cli(`run e --problem generic --cmd tac --resume --out ${out}`);
+  expect(resumed.stdout).toContain("leaves out 8 earlier results");
+});

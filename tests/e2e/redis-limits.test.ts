@@ -7,7 +7,7 @@ import { createServer } from "node:tls";
 import { expect, onTestFinished, test } from "vitest";
 import { cluster } from "../support/cluster.ts";
 import { freePort } from "../support/redis.ts";
-import { needs, Sandbox } from "../support/sandbox.ts";
+import { needs, Sandbox, until } from "../support/sandbox.ts";
 
 const without = (command: string) => ["--user", "default", "on", "nopass", "~*", "&*", "+@all", `-${command}`];
 
@@ -77,4 +77,17 @@ test("rediss:// names its host to a proxy", async (context) => {
   ];
   await worker("", address, env);
   expect((await box.runWith(env, `d --redis ${address}`)).verdicts).toEqual(["AC", "AC"]);
+});
+
+test("a Redis that falls silent is named by both sides, and a busy run prints nothing else", async (context) => {
+  const { box, run, worker, calls, release, signal, expectWhole } = await cluster(context, 30);
+  box.write({ hold: "" });
+  const sides = [await worker("--solver mine.mjs --jobs 6"), box.start(run)];
+  await until("the work has begun", () => calls().length > 0);
+  signal("SIGSTOP");
+  await until("both say so", () => sides.every(({ output }) => output.stderr.includes("does not answer")));
+  signal("SIGCONT");
+  release();
+  expect(await sides[1].done).toMatchObject({ code: 0, stderr: expect.not.stringContaining("Warning") });
+  await expectWhole();
 });

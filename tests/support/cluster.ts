@@ -42,6 +42,7 @@ export async function cluster(context: TestContext, instances = 0, ...options: s
       await until("the worker is up", () => started.output.stderr.includes("serving"));
       return started;
     },
+    signal: (name: NodeJS.Signals) => server.kill(name),
     async restart() {
       await stop(server);
       server = await startRedis(port);

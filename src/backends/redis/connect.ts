@@ -6,6 +6,8 @@ import { withoutPassword } from "./url.ts";
 
 const CONNECT_TIMEOUT_MS = 3000;
 const RECONNECT_MS = 500;
+const PING_MS = 2000;
+const SILENT_ROUNDS = 5;
 const FAREWELL_MS = 2000;
 
 /** For clearing up, which must not hang when Redis is gone. What is left behind expires or is dropped. */
@@ -37,20 +39,36 @@ export function connect(url: string): Redis {
     disconnectTimeout: 100,
   });
   // Without a listener ioredis prints every failed attempt.
-  return redis.on("error", () => {}).setMaxListeners(0);
+  redis.on("error", () => {});
+  // Each message under way has a listener. BullMQ adds to this number, so 0 would not mean "any".
+  return redis.setMaxListeners(1e6);
 }
 
-/** Says once when the connection is lost, and once when it is back. */
+/** Says once when the connection is lost or has fallen silent, and once when it is back. */
 export function reportOutages(redis: Redis, onNotice: (message: string) => void): void {
   let lost = false;
   redis.on("reconnecting", () => {
     if (!lost) onNotice("lost the connection to Redis; waiting for it to come back");
     lost = true;
   });
-  redis.on("ready", () => {
+  const onAnswer = (): void => {
     if (lost) onNotice("Redis is back");
     lost = false;
-  });
+  };
+  redis.on("ready", onAnswer);
+  let asked = 0;
+  const asking = setInterval(() => {
+    if (redis.status !== "ready") return;
+    if (asked++ === 0) void redis.ping().then(answered, answered);
+    if (asked < SILENT_ROUNDS || lost) return;
+    lost = true;
+    onNotice("Redis does not answer; waiting for it");
+  }, PING_MS).unref();
+  const answered = (): void => {
+    asked = 0;
+    if (redis.status === "ready") onAnswer();
+  };
+  redis.once("end", () => clearInterval(asking));
 }
 
 /** Fails quickly on a server that cannot be reached, that may drop jobs, or that spreads keys over several. */

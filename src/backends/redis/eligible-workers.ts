@@ -55,8 +55,11 @@ export class EligibleWorkers {
     const objections = [...this.objections.values()];
     if (objections.length > 0 && this.trusted.size === 0) throw new SolvepoolError(objections[objections.length - 1]);
     for (const objection of objections) this.noticeOnce(`${objection}; going on without it`);
-    if (this.fit.length === 0) this.noticeOnce(this.waitingNotice);
-    else this.noticed.delete(this.waitingNotice);
+    const hasOwnCode =
+      needs.checker || needs.problem.kind === "module" || needs.solvers.some(({ builtin }) => !builtin);
+    const waiting = `${this.waitingNotice}${hasOwnCode ? ", and the solvers, problem and checker of this run" : ""}`;
+    if (this.fit.length === 0) this.noticeOnce(waiting);
+    else this.noticed.delete(waiting);
   }
 
   private noticeOnce(message: string): void {

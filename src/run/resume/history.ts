@@ -43,6 +43,8 @@ export class History {
   /** The last invocation's results of solvers that the new run lacks, counted by label. */
   readonly leftOut = new Map<string, number>();
   damage: string | undefined;
+  /** What there is to say of where the files are. */
+  readonly move: string | undefined;
   private readonly workload: Workload;
   private readonly invocationOf: Uint32Array;
   private readonly solverOf: Int32Array;
@@ -59,7 +61,8 @@ export class History {
     const indexOfPath = new Map<string, number>();
     for (const [index, path] of instances.entries()) indexOfPath.set(resolve(plan.cwd, path), index);
     for (const record of readInvocations(folder)) {
-      this.add(followMove(record, folder), indexOfPath);
+      this.move = followMove(record, folder);
+      this.add(record, indexOfPath);
       this.lastWrite = lastWriteOf(folder, record);
     }
     if (this.invocations.length === 0 && readLast(folder, false)) this.damage = "its last command is lost";
@@ -125,7 +128,7 @@ export class History {
       }
       const spec = record.plan.solvers[result.solver];
       this.others.set(`${spec && identityOf(spec)}\0${result.problem}\0${path}`, { invocation, path, result });
-      if (instance !== undefined) this.leftOut.set(spec.label, (this.leftOut.get(spec.label) ?? 0) + 1);
+      if (solver === undefined) this.leftOut.set(spec.label, (this.leftOut.get(spec.label) ?? 0) + 1);
     });
   }
 }

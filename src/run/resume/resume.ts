@@ -89,6 +89,7 @@ export function planResumption(folder: string, workload: Workload, keepsAnswers:
       ...(history.damage
         ? [`the journal was damaged: ${history.damage}; tasks whose results were lost ran again`]
         : []),
+      ...(history.move ? [history.move] : []),
       ...leftOutWarnings(history.leftOut),
     ],
     answersRoot,
