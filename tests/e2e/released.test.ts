@@ -7,11 +7,11 @@ import { Sandbox } from "../support/sandbox.ts";
 
 const MODIFIED = 1_700_000_000;
 
-function project(): Sandbox {
+function project(release = "0.1.0"): Sandbox {
   const box = new Sandbox();
-  cpSync(join(ROOT, "tests/released/0.1.0"), box.root, { recursive: true });
+  cpSync(join(ROOT, "tests/released", release), box.root, { recursive: true });
   for (const name of readdirSync(box.root, { recursive: true, encoding: "utf8" })) {
-    if (/(journal\.ndjson|run\.json)$/.test(name)) {
+    if (release === "0.1.0" && /(journal\.ndjson|run\.json)$/.test(name)) {
       box.write({ [name]: box.read(name).replaceAll('"/project', `"${box.root}`) });
     }
     utimesSync(box.path(name), MODIFIED, MODIFIED);
@@ -120,8 +120,8 @@ test("every key of a version 1 batch file still counts", async () => {
   });
 });
 
-test("every command keeps its flags", async () => {
-  const box = project();
+test.each(["0.1.0", "0.2.0"])("every command keeps its flags of %s", async (release) => {
+  const box = project(release);
   for (const [command, flags] of Object.entries<string[]>(printed(box, "flags"))) {
     const { stdout } = await box.cli([command, "--help"]);
     expect([command, flags.filter((flag) => !stdout.includes(`  ${flag}  `))]).toEqual([command, []]);
@@ -166,4 +166,19 @@ test("a program written against the library still compiles and runs", async () =
     failed: ["RTE"],
     errors: [true, true],
   });
+});
+
+test.each([
+  ["sweep", "--param v=1,2,3", 18],
+  ["judged", "--fail-fast", 2],
+])("the sealed %s run of 0.2.0 is rebuilt as it was, and resumed with all its results", async (run, flags, reused) => {
+  const box = project("0.2.0");
+  const tables = readdirSync(box.path(`runs/${run}`)).flatMap((name) =>
+    name.endsWith(".csv") ? `runs/${run}/${name}` : [],
+  );
+  const before = tables.map((name) => box.read(name));
+  for (const name of tables) rmSync(box.path(name));
+  expect(await json(box, `report runs/${run}`)).toMatchObject({ code: 1, finished: true });
+  expect(tables.map((name) => box.read(name))).toEqual(before);
+  expect((await json(box, `run --resume --out runs/${run} ${flags}`)).resumed).toEqual({ reused, redone: {} });
 });
