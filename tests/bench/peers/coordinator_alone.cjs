@@ -4,7 +4,7 @@ const fs = require("node:fs");
 const times = [];
 const { writeFileSync } = fs;
 fs.writeFileSync = (file, text, ...rest) => {
-  if (typeof text === "string" && text.startsWith('{"type":"results"')) times.push(performance.now());
+  if (`${text.slice(0, 17)}` === '{"type":"results"') times.push(performance.now());
   writeFileSync(file, text, ...rest);
 };
 if (require("node:worker_threads").isMainThread) {
