@@ -56,7 +56,8 @@ test("a terminal that goes away without a signal does not spoil the end of a run
     ...echoTests(30),
     "in.sh": `trap : HUP; ${run} 2> errors; echo $? > draft; mv draft code`,
   });
-  const terminal = box.spawn(["script", "-qc", "sh in.sh", "/dev/null"]);
+  // Without exec, dash stays as the terminal's leader, and its death sends the run a real hang-up.
+  const terminal = box.spawn(["script", "-qc", "exec sh in.sh", "/dev/null"]);
   await until("the run has begun", () => box.journalled("o") > 0);
   terminal.child.kill("SIGKILL");
   await until("the run has ended", () => box.has("code"));
