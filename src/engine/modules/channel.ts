@@ -50,6 +50,14 @@ export function receive(): Frame {
   return frame;
 }
 
+export function crash(lastWords: string): void {
+  try {
+    writeSync(LOG_FD, `${lastWords}\n`);
+  } finally {
+    exit(1);
+  }
+}
+
 const firstByte = Buffer.alloc(1);
 
 /** With what the module has logged since the last reply. */

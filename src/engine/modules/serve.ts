@@ -5,9 +5,10 @@ import { inspect } from "node:util";
 import { formatSize, MIB } from "../../core/units.ts";
 import { shortened } from "../../core/words.ts";
 import { type Failure, failureOf } from "../failures.ts";
+import { LAST_WORDS_BYTES } from "../logs.ts";
 import { bytesOf } from "../processes/proc.ts";
 import { CLOCK_OFFSET_MS } from "../processes/watch.ts";
-import { receive, reply } from "./channel.ts";
+import { crash, receive, reply } from "./channel.ts";
 import { createHandlers } from "./hosted.ts";
 import type { RequestHead } from "./messages.ts";
 
@@ -21,13 +22,13 @@ function ranOutOfMemory(error: unknown): boolean {
   return /invalid (array|string) length|maximum size/i.test(error.message) && process.memoryUsage.rss() > 256 * MIB;
 }
 
-function describe(error: unknown): string {
+function describe(error: unknown, longestMessage = 1000): string {
   if (!(error instanceof Error)) return `threw ${shortened(inspect(error), 300)}`;
   if (error.name === "SolvepoolError") return error.message;
   const ownFolder = fileURLToPath(new URL(".", import.meta.url));
   const frames = String(error.stack).match(/^ +at .*:\d+:\d+\)?$/gm) ?? [];
   const origin = frames.find((frame) => !frame.includes(ownFolder) && !/node:|data:|node_modules/.test(frame));
-  const thrown = shortened(`${error.name}: ${error.message}`, 1000) + (origin ? ` ${origin.trim()}` : "");
+  const thrown = shortened(`${error.name}: ${error.message}`, longestMessage) + (origin ? ` ${origin.trim()}` : "");
   // tsx tags the paths that it loads.
   return thrown.replace(/\?(tsx-)?namespace=[\w-]+/g, "");
 }
@@ -36,6 +37,11 @@ function failureFrom(error: unknown): Failure {
   if (ranOutOfMemory(error)) return { kind: "memory", detail: `ran out of memory: ${describe(error)}` };
   const { kind, detail } = error instanceof Error ? failureOf(error) : { kind: "crash" as const, detail: "" };
   return { kind, detail: kind === "crash" ? describe(error) : shortened(detail, 1000) };
+}
+
+/** Node's own report ends in the stack, and only the end of a log is quoted. A module may have a handler of its own. */
+function reportUncaught(error: unknown): void {
+  if (process.listenerCount("uncaughtException") === 1) crash(`uncaught ${describe(error, LAST_WORDS_BYTES / 2)}`);
 }
 
 const peakBytes = (): number => bytesOf([process.pid], "VmHWM");
@@ -66,6 +72,7 @@ function takeTurn(): void {
 
 export function serve(): void {
   const handlers = createHandlers();
+  process.prependListener("uncaughtException", reportUncaught);
   // Without this, a promise that never settles would end the process rather than run out of time.
   setInterval(() => {}, 2 ** 30);
   let baseline = Number.POSITIVE_INFINITY;
