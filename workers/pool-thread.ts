@@ -1,4 +1,4 @@
-import { Closing } from "../src/backends/closing.ts";
+import { Closing, POOL_CLOSED } from "../src/backends/closing.ts";
 import { unpackItems } from "../src/backends/packed-items.ts";
 import { unpackPlan } from "../src/backends/packed-plan.ts";
 import type { ThreadReply, ThreadRequest } from "../src/backends/pool.ts";
@@ -9,14 +9,16 @@ import { Slot } from "../src/engine/slot.ts";
 
 let holding = false;
 
-export async function handle({ settings, plan, items, slot, closing }: ThreadRequest): Promise<ThreadReply> {
+export async function handle({ settings, plan, items, slot, closing: memory }: ThreadRequest): Promise<ThreadReply> {
+  const closing = new Closing(memory);
+  if (closing.hasBegun) return { failure: POOL_CLOSED };
   const chunk = Object.assign(settings, { plan: unpackPlan(plan), items: unpackItems(items) });
   const { problem, checker, generator, solvers } = chunk.plan;
   const hasChildren =
     checker || generator || problem.kind === "module" || solvers.some(({ kind }) => kind !== "builtin");
   if (!holding && hasChildren) {
     holding = true;
-    void new Closing(closing).hold((await import("../src/engine/processes/supervisor.ts")).endChildren);
+    void closing.hold((await import("../src/engine/processes/supervisor.ts")).endChildren);
   }
   try {
     const outcome = await runChunk(chunk, new Slot(slot));

@@ -9,7 +9,7 @@ import { SHORTEST_PAUSE_MS } from "../engine/processes/watch.ts";
 import type { Item, Overrun } from "../engine/protocol.ts";
 import { Slot, type SlotReading } from "../engine/slot.ts";
 import type { Backend, ChunkReply, ChunkRequest } from "./backend.ts";
-import { Closing } from "./closing.ts";
+import { Closing, POOL_CLOSED } from "./closing.ts";
 import { type PackedItems, packItems } from "./packed-items.ts";
 import { type PackedPlan, packPlan } from "./packed-plan.ts";
 import { Watchdog } from "./watchdog.ts";
@@ -28,7 +28,7 @@ interface Threads {
   pool: Piscina<ThreadRequest, ThreadReply>;
   /** Called when a thread fails outside any chunk, after which piscina would keep the chunks waiting for ever. */
   broken: Set<(error: unknown) => void>;
-  inFlight: number;
+  inFlight: Set<Promise<ChunkReply>>;
   closing: Closing;
 }
 
@@ -61,7 +61,7 @@ export class PoolBackend implements Backend {
   }
 
   async run(chunk: ChunkRequest): Promise<ChunkReply> {
-    if (this.closed) throw new SolvepoolError("the pool is closed");
+    if (this.closed) throw new SolvepoolError(POOL_CLOSED);
     if (chunk.generation !== undefined && chunk.generation !== this.generation) {
       this.generation = chunk.generation;
       const retired = this.current;
@@ -69,11 +69,12 @@ export class PoolBackend implements Backend {
       void this.stopIfDone(retired);
     }
     const threads = this.current;
-    threads.inFlight++;
+    const running = this.runWatched(threads, chunk);
+    threads.inFlight.add(running);
     try {
-      return await this.runWatched(threads, chunk);
+      return await running;
     } finally {
-      threads.inFlight--;
+      threads.inFlight.delete(running);
       void this.stopIfDone(threads);
     }
   }
@@ -92,6 +93,7 @@ export class PoolBackend implements Backend {
       atomics: "disabled",
       stricterFIFO: true,
       recordTiming: false,
+      // It would close a second time the pipes that a thread hands to sockets.
       trackUnmanagedFds: false,
       // The caller's own flags, such as --input-type, may be illegal in a thread.
       execArgv: [],
@@ -101,7 +103,7 @@ export class PoolBackend implements Backend {
         codeRangeSizeMb: Number.isFinite(addressSpace()) ? 64 : undefined,
       },
     });
-    const threads: Threads = { pool, broken: new Set(), inFlight: 0, closing: new Closing() };
+    const threads: Threads = { pool, broken: new Set(), inFlight: new Set(), closing: new Closing() };
     pool.on("error", (error) => {
       for (const reject of threads.broken) reject(error);
     });
@@ -110,11 +112,11 @@ export class PoolBackend implements Backend {
   }
 
   private async stop(threads: Threads): Promise<void> {
-    if (this.open.delete(threads)) await threads.closing.close(() => threads.pool.destroy());
+    if (this.open.delete(threads)) await threads.closing.close(threads.inFlight, () => threads.pool.destroy());
   }
 
   private async stopIfDone(threads: Threads): Promise<void> {
-    if (threads !== this.current && threads.inFlight === 0) await this.stop(threads);
+    if (threads !== this.current && threads.inFlight.size === 0) await this.stop(threads);
   }
 
   private async runWatched(threads: Threads, chunk: ChunkRequest, forgivesPause = true): Promise<ChunkReply> {
@@ -145,7 +147,7 @@ export class PoolBackend implements Backend {
           .then(resolve, reject);
       });
       // Its solvers may have been killed by the closing.
-      if (this.closed) throw new SolvepoolError("the pool is closed");
+      if (this.closed) throw new SolvepoolError(POOL_CLOSED);
       if ("failure" in reply) throw new SolvepoolError(reply.failure);
       if (!(forgivesPause && watchdog.sawPause() && mayHoldPause(chunk, reply))) return reply;
     } catch (error) {

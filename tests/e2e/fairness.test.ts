@@ -217,3 +217,17 @@ test("the library gathers no children, dead or alive, and no open files", async 
   // The two that stay are the main thread's supervisor and esbuild.
   expect(counts).toEqual(new Array(6).fill([2, counts[0][1]]));
 });
+
+test("an abort that meets the threads while they read and write leaves no file open", async () => {
+  const box = new Sandbox({
+    ...Object.fromEntries(Array.from({ length: 3000 }, (_, index) => [`d/${index}.in`, "1\nW\n"])),
+    "main.mjs": `import fs from "node:fs"; import { runBatch } from ${JSON.stringify(LIBRARY)};
+      for (let round = 0; round < 40; round++) {
+        const stop = new AbortController();
+        await runBatch({ paths: ["d"], out: "o" + round, signal: stop.signal, onResult: () => stop.abort() });
+      }
+      const open = fs.readdirSync("/proc/self/fd").flatMap((fd) => { try { return fs.readlinkSync("/proc/self/fd/" + fd); } catch { return []; } });
+      console.log(JSON.stringify(open.filter((path) => path.startsWith(process.cwd()))));`,
+  });
+  expect(await box.spawn([process.execPath, "main.mjs"]).done).toMatchObject({ code: 0, stdout: "[]\n" });
+});
