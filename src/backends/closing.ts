@@ -1,6 +1,6 @@
 // A pool's threads are stopped from outside, and only a thread can reap its own children and close its files. So
 // they are first asked, through shared memory, to end their children and to begin no further chunk.
-import { setTimeout as sleep } from "node:timers/promises";
+import { within } from "../core/promises.ts";
 
 const [CLOSING, HOLDERS] = [0, 1];
 
@@ -38,7 +38,7 @@ export class Closing {
     const deadline = performance.now() + LONGEST_WAIT_MS;
     // A wait alone does not keep the process alive.
     const alive = setTimeout(() => {}, 2 * LONGEST_WAIT_MS);
-    if (chunks.size > 0) await Promise.race([Promise.allSettled(chunks), sleep(LONGEST_WAIT_MS, 0, { ref: false })]);
+    if (chunks.size > 0) await within(LONGEST_WAIT_MS, Promise.allSettled(chunks)).catch(() => {});
     for (let holders = Atomics.load(this.cells, HOLDERS); holders > 0; holders = Atomics.load(this.cells, HOLDERS)) {
       const waited = await Atomics.waitAsync(this.cells, HOLDERS, holders, deadline - performance.now()).value;
       if (waited === "timed-out") break;

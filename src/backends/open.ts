@@ -1,9 +1,16 @@
 import { SolvepoolError } from "../core/errors.ts";
-import { textOf } from "../core/files.ts";
 import { usableCores } from "../core/machine.ts";
-import { addressSpace, hasRoomForKernels, KERNEL_ADDRESSES, mostOpenFiles } from "../core/process-limits.ts";
+import {
+  addressesUlimit,
+  addressSpace,
+  filesUlimit,
+  hasRoomForKernels,
+  KERNEL_ADDRESSES,
+  mostOpenFiles,
+} from "../core/process-limits.ts";
 import { MIB } from "../core/units.ts";
 import { counted } from "../core/words.ts";
+import { bytesOf } from "../engine/processes/proc.ts";
 import type { Backend } from "./backend.ts";
 
 const MOST_JOBS = 1024;
@@ -18,14 +25,11 @@ let room: { jobs: number; limit: string } | undefined;
 function roomForThreads(): { jobs: number; limit: string } {
   if (room) return room;
   const kernel = hasRoomForKernels() ? KERNEL_ADDRESSES : 0;
-  const status = Number.isFinite(addressSpace()) ? textOf("/proc/self/status") : "";
-  const used = 1024 * Number(/^VmSize:\s*(\d+)/m.exec(status)?.[1] ?? 0);
+  const used = Number.isFinite(addressSpace()) ? bytesOf([process.pid], "VmSize") : 0;
   const byAddresses = Math.floor((addressSpace() - used - ADDRESSES.beside - kernel) / (ADDRESSES.each + kernel));
   const byFiles = Math.floor((mostOpenFiles() - OPEN_FILES.beside) / OPEN_FILES.each);
   room =
-    byFiles < byAddresses
-      ? { jobs: byFiles, limit: `ulimit -n ${mostOpenFiles()}` }
-      : { jobs: byAddresses, limit: `ulimit -v ${addressSpace() / 1024}` };
+    byFiles < byAddresses ? { jobs: byFiles, limit: filesUlimit() } : { jobs: byAddresses, limit: addressesUlimit() };
   return room;
 }
 

@@ -1,15 +1,13 @@
 import { causeOf, messageOf, SolvepoolError, shortageOf } from "../core/errors.ts";
-import { addressSpace, mostOpenFiles } from "../core/process-limits.ts";
+import { addressesUlimit, addressSpace, filesUlimit, mostOpenFiles } from "../core/process-limits.ts";
 
 const FEW_FILES = 64;
 
 /** Under a tight limit, things fail in disguise: Node takes a module that it cannot open for one that is missing. */
 function suspectedLimit(message: string): string | undefined {
   if (message.includes("ulimit")) return undefined;
-  if (mostOpenFiles() < FEW_FILES) return `ulimit -n ${mostOpenFiles()}`;
-  return Number.isFinite(addressSpace()) && /SIG[A-Z]|memory/.test(message)
-    ? `ulimit -v ${addressSpace() / 1024}`
-    : undefined;
+  if (mostOpenFiles() < FEW_FILES) return filesUlimit();
+  return Number.isFinite(addressSpace()) && /SIG[A-Z]|memory/.test(message) ? addressesUlimit() : undefined;
 }
 
 /** Only an error that neither the user nor the machine accounts for gets a stack trace. */

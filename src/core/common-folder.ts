@@ -24,7 +24,7 @@ export function commonFolder(cwd: string, files: string[]): string {
   for (const { name } of foldersOf(files)) {
     const folder = resolve(cwd, name);
     common ??= folder;
-    while (common !== dirname(common) && !(folder + sep).startsWith(common + sep)) common = dirname(common);
+    while (common !== dirname(common) && !isWithin(common, folder)) common = dirname(common);
   }
   return common ?? cwd;
 }
@@ -35,4 +35,9 @@ function foldersOf(files: string[]): FolderOf[] {
     if (at === 0 || !folders[folders.length - 1].holds(files[at])) folders.push(new FolderOf(files[at]));
   }
   return folders;
+}
+
+/** Both are absolute and normalised. A folder is within itself. */
+export function isWithin(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder + sep);
 }

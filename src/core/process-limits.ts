@@ -15,6 +15,10 @@ export const addressSpace = (): number => limitOf("address space");
 
 export const mostOpenFiles = (): number => limitOf("open files");
 
+/** Each limit as the command that sets it. */
+export const addressesUlimit = (): string => `ulimit -v ${addressSpace() / 1024}`;
+export const filesUlimit = (): string => `ulimit -n ${mostOpenFiles()}`;
+
 /** What V8 reserves for a WebAssembly memory, however small. */
 export const KERNEL_ADDRESSES = 10 * GIB;
 

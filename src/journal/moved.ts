@@ -1,13 +1,12 @@
 // A journal holds absolute paths, which go stale when the project is moved or copied with its run folder.
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { isWithin } from "../core/common-folder.ts";
 import type { RunRecord } from "./record.ts";
 
 type Move = [from: string, to: string];
 
 const WITNESSES = 50;
-
-const isWithin = (folder: string, path: string): boolean => path === folder || path.startsWith(folder + sep);
 
 function along([from, to]: Move, path: string): string {
   return isWithin(from, path) ? resolve(to, `.${path.slice(from.length)}`) : path;

@@ -1,6 +1,7 @@
 // Where no `--problem` is given: files are a built-in problem's, or else a Kattis package's, or else nobody's.
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { archiveSuffixOf } from "../core/archives.ts";
+import { isWithin } from "../core/common-folder.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { isFile, nearest } from "../core/files.ts";
 import { getOrAdd } from "../core/lists.ts";
@@ -21,7 +22,7 @@ function isBuiltin(bytes: Uint8Array): boolean {
 /** The package whose data folder holds that folder, as `--problem` would name it. */
 function packageAbove(folder: string, cwd: string): string | null {
   const root = dirname(nearest("problem.yaml", folder) ?? "");
-  if (!(folder + sep).startsWith(join(root, "data", sep))) return null;
+  if (!isWithin(join(root, "data"), folder)) return null;
   // A bare name might be that of a built-in problem.
   return relative(cwd, root).replace(/^[^/.]*$/, "./$&");
 }

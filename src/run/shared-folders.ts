@@ -1,7 +1,8 @@
 // Programs that write into their working directory can spoil each other's files. That shows only as a failure
 // beside a folder that has changed.
 import { fstatSync, lstatSync, readdirSync, statSync } from "node:fs";
-import { join, sep } from "node:path";
+import { join } from "node:path";
+import { isWithin } from "../core/common-folder.ts";
 import { isSolverFault } from "../core/verdict.ts";
 import { hasPrivateFolder, type Plan, type SolverSpec } from "../engine/protocol.ts";
 import type { RunRecord } from "../journal/record.ts";
@@ -18,7 +19,7 @@ function changeTimes(folder: string, runFolder: string): Map<string, number> {
     const names = readdirSync(folder).filter((name) => !/\.(in|ans)$/.test(name));
     for (const name of names.slice(0, MOST_ENTRIES)) {
       const stats = lstatSync(join(folder, name), { throwIfNoEntry: false });
-      const isOurs = `${runFolder}${sep}`.startsWith(join(folder, name) + sep) || ours.includes(stats?.ino ?? -1);
+      const isOurs = isWithin(join(folder, name), runFolder) || ours.includes(stats?.ino ?? -1);
       if (stats && !isOurs) times.set(name, stats.mtimeMs);
     }
   } catch {

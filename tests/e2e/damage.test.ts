@@ -2,7 +2,7 @@
 import { cpSync, readdirSync, renameSync, utimesSync, watch } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { CLI, ROOT } from "../support/paths.ts";
+import { ROOT } from "../support/paths.ts";
 import { echoTests, Sandbox } from "../support/sandbox.ts";
 
 const JOURNAL = "o/journal.ndjson";
@@ -138,33 +138,40 @@ test("a run folder that was moved alone keeps to its instances", async () => {
 });
 
 const SCRIPT = { "p/s.sh": "cat", "p/d/1.in": "1", "p/d/1.ans": "1", "p/d/2.in": "2", "p/d/2.ans": "2" };
-const shell = (box: Sandbox, script: string) =>
-  box.spawn(["sh", "-c", `sp() { "${process.execPath}" "${CLI}" "$@"; }; G="--problem generic"; ${script}`]).done;
 
 test.each([
-  ["its instances lie outside it", "mv p/d d; cd p; sp run $PWD/../d $G --cmd 'sh s.sh' --out r/o", ""],
-  ["it lacks the first instance", "cd p; sp run d $G --cmd 'sh s.sh' --out r/o", "rm d/1.*;"],
-  ["its run folder has another name", "cd p; sp run d $G --cmd 'sh s.sh' --out r/a", "mv r/a r/o;"],
-  ["the command has an absolute path", 'cd p; sp run d $G --cmd "sh $PWD/s.sh" --out r/o', ""],
+  [
+    "its instances lie outside it",
+    "mv p/d d; cd p; solvepool run $PWD/../d --problem generic --cmd 'sh s.sh' --out r/o",
+    "",
+  ],
+  ["it lacks the first instance", "cd p; solvepool run d --problem generic --cmd 'sh s.sh' --out r/o", "rm d/1.*;"],
+  [
+    "its run folder has another name",
+    "cd p; solvepool run d --problem generic --cmd 'sh s.sh' --out r/a",
+    "mv r/a r/o;",
+  ],
+  ["the command has an absolute path", 'cd p; solvepool run d --problem generic --cmd "sh $PWD/s.sh" --out r/o', ""],
 ])("a copy of a project is resumed with its own solver where %s", async (_, first, then) => {
   const box = new Sandbox(SCRIPT);
-  const { stdout } = await shell(
-    box,
-    `(${first}) > log; cp -a p q; cd q; echo "echo 0" > s.sh; ${then} sp run --resume --out r/o`,
+  const { stdout } = await box.shell(
+    `(${first}) > log; cp -a p q; cd q; echo "echo 0" > s.sh; ${then} solvepool run --resume --out r/o`,
   );
   expect(stdout).toMatch(/its files are now taken from \S+q\n.*0 of \d tasks? accepted/s);
 });
 
 test("a run that lacks an instance is not taken for that of a similar project", async () => {
   const box = new Sandbox(SCRIPT);
-  const script = "cp -a p q; cd p; echo false > s.sh; sp run d $G --cmd 'sh s.sh' --out o > log; rm d/1.*";
-  expect((await shell(box, `${script}; cd ../q; sp run --resume --out ../p/o`)).stdout).toMatch(
+  const script =
+    "cp -a p q; cd p; echo false > s.sh; solvepool run d --problem generic --cmd 'sh s.sh' --out o > log; rm d/1.*";
+  expect((await box.shell(`${script}; cd ../q; solvepool run --resume --out ../p/o`)).stdout).toMatch(
     /Reused 1 .*0 of 1 task/s,
   );
 });
 
 test("a project that was run from the folder above is followed too", async () => {
   const box = new Sandbox({ ...SCRIPT, "p/m.mjs": "export default (t) => t" });
-  const script = "sp run p/d $G --solver p/m.mjs --out p/o > log; mv p q; sp run --resume --out q/o";
-  expect((await shell(box, script)).stdout).toContain("Reused 2 results\n");
+  const script =
+    "solvepool run p/d --problem generic --solver p/m.mjs --out p/o > log; mv p q; solvepool run --resume --out q/o";
+  expect((await box.shell(script)).stdout).toContain("Reused 2 results\n");
 });

@@ -7,20 +7,15 @@ import { echoTests, needs, Sandbox, until } from "../support/sandbox.ts";
 
 const STACK = /internal error|^\s+at |Fatal/m;
 
-/** The script calls the command `solvepool`. */
-function shell(box: Sandbox, script: string, env = {}) {
-  return box.spawn(["sh", "-c", `solvepool() { "${process.execPath}" "${CLI}" "$@"; }; ${script}`], { env }).done;
-}
-
 test("a closed stderr and stdout do not stop a run", async () => {
   const box = new Sandbox().withSamples();
   // The limit lowers the jobs, and the notice of that is written before the run starts.
   const run = "solvepool run samples --out o 2>&1; echo $? > code";
-  await shell(box, `{ sleep 0.2; ulimit -n 30; ${run}; } | true`);
+  await box.shell(`{ sleep 0.2; ulimit -n 30; ${run}; } | true`);
   expect([box.read("code"), box.csv("o/results.csv").length]).toEqual(["0\n", 8]);
-  await shell(box, "{ sleep 0.2; solvepool run nowhere 2>&1; echo $? > code; } | true");
+  await box.shell("{ sleep 0.2; solvepool run nowhere 2>&1; echo $? > code; } | true");
   expect(box.read("code")).toBe("2\n");
-  expect(await shell(box, "solvepool list > /dev/full")).toMatchObject({
+  expect(await box.shell("solvepool list > /dev/full")).toMatchObject({
     code: 2,
     stderr: expect.stringContaining("full"),
   });
@@ -79,7 +74,7 @@ test("a name that is not UTF-8 is refused with that cause, and one with a line b
     ]);
     expect(stdout).toMatch(/cannot read the folder d\/.*not valid UTF-8/);
   }
-  expect((await shell(box, "solvepool run d/$(printf '\\351').in")).stderr).toContain("not valid UTF-8");
+  expect((await box.shell("solvepool run d/$(printf '\\351').in")).stderr).toContain("not valid UTF-8");
 });
 
 test("a huge line is refused, and a huge untidy board is solved, in a small heap", async () => {
@@ -107,23 +102,22 @@ test.each([8_000_000, 16_000_000])(
   async (kb) => {
     const box = new Sandbox().withSamples();
     const cause = expect.stringContaining("cannot reserve its memory under this ulimit -v");
-    expect(await shell(box, `ulimit -v ${kb}; solvepool run samples --out o`)).toMatchObject({
+    expect(await box.shell(`ulimit -v ${kb}; solvepool run samples --out o`)).toMatchObject({
       code: 0,
       stdout: cause,
     });
     expect(box.csv("o/summary.csv").map(({ solver }) => solver)).toEqual(expect.arrayContaining(["bitset", "scan"]));
-    expect(await shell(box, `ulimit -v ${kb}; solvepool run samples --solver simd`)).toMatchObject({
+    expect(await box.shell(`ulimit -v ${kb}; solvepool run samples --solver simd`)).toMatchObject({
       code: 2,
       stderr: cause,
     });
-    expect((await shell(box, `ulimit -v ${kb}; solvepool run samples --jobs 99`)).stderr).toContain("lower --jobs");
+    expect((await box.shell(`ulimit -v ${kb}; solvepool run samples --jobs 99`)).stderr).toContain("lower --jobs");
   },
 );
 
 test.each([24, 32, 36, 40])("under ulimit -n %i a run succeeds or names that limit", async (files) => {
   const box = new Sandbox({ ...echoTests(4), "m.ts": "export default (text: string) => text;" });
-  const { code, stdout, stderr } = await shell(
-    box,
+  const { code, stdout, stderr } = await box.shell(
     `ulimit -n ${files}; solvepool run d --problem generic --solver m.ts --cmd cat`,
   );
   expect(stderr).not.toMatch(STACK);

@@ -139,6 +139,11 @@ export class Sandbox {
     return started;
   }
 
+  /** The script can call the command `solvepool`. */
+  shell(script: string) {
+    return this.spawn(["sh", "-c", `solvepool() { "${process.execPath}" "${CLI}" "$@"; }; ${script}`]).done;
+  }
+
   /** A string is split at its spaces. */
   start(words: string | string[], options?: StartOptions): Started {
     return this.spawn([process.execPath, CLI, ...(typeof words === "string" ? words.split(" ") : words)], options);

@@ -107,7 +107,8 @@ function reasonOf({ in: place, count, given, wanted }: Difference, rules: TokenR
   if (given.isEnd) return `the answer ends before token ${count}, ${shown(head(wanted))}`;
   if (isMarked(given.bytes)) return "the answer starts with a byte-order mark, which Kattis does not skip";
   // Of long tokens, the place where they differ.
-  const skipped = given.sharedWith(wanted) > 24 ? given.sharedWith(wanted) - 8 : 0;
+  const shared = given.sharedWith(wanted);
+  const skipped = shared > 24 ? shared - 8 : 0;
   const [own, theirs] = [given, wanted].map((token) => (skipped > 0 ? "…" : "") + shown(head(token, skipped)));
   const expected = wanted.isEnd ? "but the answer should have ended" : `should be ${theirs}`;
   const isShort = Math.max(given.end - given.start, wanted.end - wanted.start) < 200;

@@ -4,7 +4,7 @@ import { causeOf, codeOf } from "../../core/errors.ts";
 import { GIB } from "../../core/units.ts";
 import { readLog } from "../logs.ts";
 import { BELL, CHANNEL_FD, REPLIES_FD } from "../processes/mailbox.ts";
-import { readWhole } from "../sources/file.ts";
+import { readWhole, writeAll } from "../sources/file.ts";
 import { type Frame, Framing, frameLength } from "./frames.ts";
 import { LOG_FD, type ReplyHead } from "./messages.ts";
 
@@ -69,9 +69,7 @@ export function reply(frame: Frame & { head: ReplyHead }, wholeLog = false): voi
       frame.blobs = [...frame.blobs, wholeLog && logged < GIB ? readWhole(LOG_FD, logged) : readLog(LOG_FD, logged)];
       ftruncateSync(LOG_FD, 0);
     }
-    const bytes = framing.encode([frame]);
-    for (let sent = 0; sent < bytes.length; )
-      sent += writeSync(REPLIES_FD, bytes, sent, Math.min(bytes.length - sent, GIB));
+    writeAll(REPLIES_FD, framing.encode([frame]));
     owesBell = true;
   } catch (error) {
     // A module that closes our files has itself to blame.

@@ -1,5 +1,5 @@
 // Whether one earlier result is still true, and if not, why.
-import { existsSync, type Stats, statSync } from "node:fs";
+import { existsSync, type Stats } from "node:fs";
 import { resolve } from "node:path";
 import { archiveSuffixOf } from "../../core/archives.ts";
 import { statOf } from "../../core/files.ts";
@@ -20,12 +20,8 @@ import { gaveAnswer, lackOf } from "./stored-output.ts";
 const FIRST_RELEASE = "0.1.0";
 
 function currentStamp(cwd: string, path: string): string {
-  try {
-    const stats = statSync(below(cwd, path));
-    return stampOf({ size: stats.size, modified: modifiedAt(stats) });
-  } catch {
-    return "unreadable";
-  }
+  const stats = statOf(below(cwd, path));
+  return stats ? stampOf({ size: stats.size, modified: modifiedAt(stats) }) : "unreadable";
 }
 
 export class Review {
