@@ -182,3 +182,49 @@ test.each([
   expect(tables.map((name) => box.read(name))).toEqual(before);
   expect((await json(box, `run --resume --out runs/${run} ${flags}`)).resumed).toEqual({ reused, redone: {} });
 });
+
+const tablesOf = (box: Sandbox, run: string) =>
+  readdirSync(box.path(`runs/${run}`)).flatMap((name) => (name.endsWith(".csv") ? `runs/${run}/${name}` : []));
+
+test.each([
+  ["sweep", "run", 24, {}],
+  ["measured", "run", 12, {}],
+  ["bench", "bench", 20, {}],
+  ["oracle", "run", 8, { judgedAgain: { "oracle had failed": 2 } }],
+])("the %s run of 77e55d8 is rebuilt as it was, resumed and compared", async (run, command, reused, others) => {
+  const box = project("77e55d8");
+  const tables = tablesOf(box, run);
+  const [before, runFile] = [tables.map((name) => box.read(name)), JSON.parse(box.read(`runs/${run}/run.json`))];
+  for (const name of [...tables, `runs/${run}/run.json`]) rmSync(box.path(name));
+  expect(await json(box, `report runs/${run}`)).toMatchObject(printed(box, run));
+  expect(tables.map((name) => box.read(name))).toEqual(before);
+  expect(JSON.parse(box.read(`runs/${run}/run.json`))).toMatchObject(runFile);
+
+  const was = outcomes(box, run);
+  cpSync(box.path(`runs/${run}`), box.path("old"), { recursive: true });
+  expect((await json(box, `${command} --resume --out runs/${run}`)).resumed).toEqual({ reused, redone: {}, ...others });
+  expect(outcomes(box, run)).toEqual(was);
+  const whole = { paired: was.length, changedVerdicts: [], onlyInOld: [], onlyInNew: [] };
+  expect(await json(box, `compare old runs/${run}`)).toMatchObject(whole);
+});
+
+test("runs of 77e55d8 compare as they did", async () => {
+  const box = project("77e55d8");
+  expect(await json(box, "compare runs/bench runs/bench")).toMatchObject(printed(box, "compare"));
+  expect(await json(box, "compare runs/killed runs/sweep")).toMatchObject(printed(box, "compare-killed"));
+});
+
+test("a run of 77e55d8 still warns of an answer that the contest's judge rejects", async () => {
+  const box = project("77e55d8");
+  expect((await json(box, "report runs/idle")).warnings).toEqual([expect.stringContaining("contest's judge rejects")]);
+});
+
+test("the killed run of 77e55d8 goes on, with the results that it had left out too", async () => {
+  const box = project("77e55d8");
+  expect(await json(box, "report runs/killed")).toMatchObject(printed(box, "killed"));
+  expect(await json(box, "run --resume --param step=1,2 --out runs/killed")).toMatchObject({
+    finished: true,
+    results: 24,
+    resumed: { reused: 7 + 12, redone: {} },
+  });
+});

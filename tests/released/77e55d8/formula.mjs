@@ -1,0 +1,1 @@
+export default (text) => `${(Number(text) * (Number(text) + 1)) / 2}\n`;
