@@ -137,7 +137,7 @@ await buildCached("cli", "src/cli/main.ts", {
   shlex: "./node_modules/shlex/shlex.js",
 });
 await buildWithNotices("dist/page/main.js", {
-  entryPoints: ["src/report/page/main.ts", "src/report/page/style.css"],
+  entryPoints: ["src/export/html/page/main.ts", "src/export/html/page/style.css"],
   outdir: "dist/page",
   bundle: true,
   minify: true,

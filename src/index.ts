@@ -1,3 +1,4 @@
+export type { TaskResult } from "./analysis/types.ts";
 export { check, generate, solve } from "./commands/in-process.ts";
 export { runBatch } from "./commands/run-batch.ts";
 export type { RunOptions } from "./commands/run-options.ts";
@@ -5,4 +6,4 @@ export { InfeasibleInstanceError, InvalidInstanceError, SolvepoolError } from ".
 export { defineProblem, type Problem, type ProblemDefinition, type Variant } from "./core/problem.ts";
 export type { Random } from "./core/random.ts";
 export type { CheckResult, Verdict } from "./core/verdict.ts";
-export type { RunSummary, TaskResult } from "./report/types.ts";
+export type { RunSummary } from "./export/types.ts";

@@ -10,9 +10,10 @@ const LAYERS = [
   ["core"],
   ["problems"],
   ["engine", "stats"],
-  ["journal", "plan", "backends"],
-  ["run", "report"],
-  ["bench", "stress", "show"],
+  ["record", "backends"],
+  ["journal", "analysis"],
+  ["plan"],
+  ["schedule", "export"],
   ["commands"],
   ["cli", "index.ts"],
 ];
@@ -79,7 +80,7 @@ test("the built-in problems are reached only through their registry", () => {
 
 test("one file gives the verdicts, apart from a checker's own AC and WA", () => {
   const given = new RegExp(`(?<![=!]== )"(${VERDICTS.filter((verdict) => !/AC|WA/.test(verdict)).join("|")})"`);
-  const deciding = [...imports.keys()].filter((file) => folderOf(file) !== "report" && given.test(sourceOf(file)));
+  const deciding = [...imports.keys()].filter((file) => folderOf(file) !== "export" && given.test(sourceOf(file)));
   expect(deciding.sort()).toEqual(["core/verdict.ts", "engine/verdict-rules.ts"]);
 });
 
@@ -102,3 +103,28 @@ test.each(["tournament", "rooks", "painter"])(
     expect(imports.get(`problems/${problem}/check.kernel.ts`) ?? []).toEqual([]);
   },
 );
+
+const filesIn = (...folders: string[]) => [...imports.keys()].filter((file) => folders.includes(folderOf(file)));
+const matching = (files: string[], pattern: RegExp) => files.filter((file) => pattern.test(sourceOf(file)));
+
+test("only the driver feeds a backend", () => {
+  const files = filesIn("schedule", "commands", "cli");
+  expect(matching(files, /(backend|pool)\.run\(/)).toEqual(["schedule/driver.ts"]);
+});
+
+test("only cli prints", () => {
+  const printing = matching([...imports.keys()], /process\.std(out|err)\.write|console\.\w+\(/);
+  expect(new Set(printing.map(folderOf))).toEqual(new Set(["cli"]));
+});
+
+test("an analysis neither words anything nor touches a file, and an exporter writes none", () => {
+  expect(filesIn("analysis").length).toBeGreaterThan(10);
+  expect(matching(filesIn("analysis"), /core\/words|node:fs/)).toEqual([]);
+  expect(matching(filesIn("export"), /writeWhole|writeFile/)).toEqual([]);
+});
+
+test("only the upgrade of older formats searches a result's detail", () => {
+  const searching = /detail\)?\??\.(startsWith|endsWith|includes|match)\(|\.(test|exec)\([\w.?]*detail\b/;
+  const allowed = ["journal/upgrade.ts", /* For a message of tsx. */ "plan/modules.ts"];
+  expect(matching([...imports.keys()], searching).sort()).toEqual(allowed);
+});

@@ -1,26 +1,27 @@
 // Damaged input gives a result or one of solvepool's own errors. For a long run, see docs/architecture.md.
+
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { mismatchOf, planFor } from "../src/backends/redis/matching.ts";
+import { compareRuns } from "../src/analysis/compare.ts";
+import { mismatchOf, partsFor } from "../src/backends/redis/matching.ts";
 import { announcementSchema, orderSchema, parseMessage, replySchema } from "../src/backends/redis/messages.ts";
 import { packChunk, packOutcome, unpackChunk, unpackOutcome } from "../src/backends/redis/serialize.ts";
-import { rebuildReports } from "../src/commands/folders.ts";
-import { showTask } from "../src/commands/show.ts";
+import { rebuildReports } from "../src/commands/reports.ts";
+import { showTask } from "../src/commands/show/show.ts";
 import { SolvepoolError } from "../src/core/errors.ts";
 import { sizeOfInstance } from "../src/core/instance-size.ts";
 import { thisMachine } from "../src/core/machine.ts";
-import { decodeResults } from "../src/core/result.ts";
+import { unpackResults } from "../src/core/result-columns.ts";
 import { tokenChecker } from "../src/engine/checkers/tokens.ts";
 import { check, generate, InfeasibleInstanceError, InvalidInstanceError, solve } from "../src/index.ts";
 import { readRun } from "../src/journal/read.ts";
+import { loadBatchFile } from "../src/plan/batch-file.ts";
+import { parseBestValues } from "../src/plan/best-values.ts";
+import { prepare } from "../src/plan/workload.ts";
 import { BUILTINS } from "../src/problems/index.ts";
-import { compareRuns } from "../src/report/compare.ts";
-import { loadBatchFile } from "../src/run/batch-file.ts";
-import { parseBestValues } from "../src/run/best-values.ts";
-import { prepare } from "../src/run/prepare.ts";
-import { planResumption } from "../src/run/resume/resume.ts";
+import { planResumption } from "../src/schedule/resume/resume.ts";
 import { damaged, damages } from "./support/damage.ts";
 import { CASES, ROOT } from "./support/paths.ts";
 import { Sandbox } from "./support/sandbox.ts";
@@ -156,11 +157,12 @@ test(
   LONG,
   async () => {
     const box = new Sandbox({ "d/1.in": "2\nW.\n..\n", "d/2.in": "2\nWW\n..\n" });
-    const { plan, itemFor } = await prepare({ paths: ["d"], problem: "rooks", cwd: box.root });
-    const chunk = { plan, items: [0, 1].map(itemFor), answers: { runFolder: box.path("o"), root: box.root } };
+    const { plan, variants: solvers, itemFor } = await prepare({ paths: ["d"], problem: "rooks", cwd: box.root });
+    const variants = new Map(solvers.entries());
+    const chunk = { plan, variants, items: [0, 1].map(itemFor), answers: { runFolder: box.path("o"), root: box.root } };
     const envelope = { run: "a", sitting: "b", chunk: 1 };
     const order = { ...envelope, ...(await packChunk(chunk)) };
-    const outcome = await packOutcome(await thisThread.run(await unpackChunk(order, plan)));
+    const outcome = await packOutcome(await thisThread.run(await unpackChunk(order, { plan, variants })));
     const reply = { ...envelope, worker: "c", machine: thisMachine(), ...outcome };
     const announcement = { machine: thisMachine(), jobs: 1, offers: order.needs };
     const read = (schema, message, some) =>
@@ -172,8 +174,8 @@ test(
         const [given, done] = [read(orderSchema, order, some), read(replySchema, reply, some)];
         try {
           if (given && !mismatchOf(order.needs, given.needs))
-            await thisThread.run(await unpackChunk(given, planFor(plan, given.needs, given.limits)));
-          const results = done ? decodeResults((await unpackOutcome(done, chunk, 2)).results) : [];
+            await thisThread.run(await unpackChunk(given, partsFor({ plan, solvers }, given)));
+          const results = done ? unpackResults((await unpackOutcome(done, chunk, 2)).results) : [];
           expect(results.map(({ instance }) => instance).sort()).toEqual(done ? [0, 1] : []);
         } catch (error) {
           if (isBug(error) || error.name === "AssertionError") throw error;

@@ -1,28 +1,29 @@
 import { Closing, POOL_CLOSED } from "../src/backends/closing.ts";
 import { unpackItems } from "../src/backends/packed-items.ts";
-import { unpackPlan } from "../src/backends/packed-plan.ts";
 import type { ThreadReply, ThreadRequest } from "../src/backends/pool.ts";
 import { timeSpeedProbe } from "../src/backends/speed-probe.ts";
 import { messageOf, SolvepoolError } from "../src/core/errors.ts";
 import { runChunk } from "../src/engine/chunk.ts";
+import { oracleOf } from "../src/engine/protocol.ts";
 import { Slot } from "../src/engine/slot.ts";
 
 let holding = false;
 
-export async function handle({ settings, plan, items, slot, closing: memory }: ThreadRequest): Promise<ThreadReply> {
+export async function handle({ chunk: given, items, slot, closing: memory }: ThreadRequest): Promise<ThreadReply> {
   const closing = new Closing(memory);
   if (closing.hasBegun) return { failure: POOL_CLOSED };
-  const chunk = Object.assign(settings, { plan: unpackPlan(plan), items: unpackItems(items) });
-  const { problem, checker, generator, solvers } = chunk.plan;
+  const chunk = Object.assign(given, { items: unpackItems(items) });
+  const { problem, checker, generator } = chunk.plan;
+  const solvers = [...chunk.variants.values(), oracleOf(chunk.plan)];
   const hasChildren =
-    checker || generator || problem.kind === "module" || solvers.some(({ kind }) => kind !== "builtin");
+    checker || generator || problem.kind === "module" || solvers.some((own) => own && own.kind !== "builtin");
   if (!holding && hasChildren) {
     holding = true;
     void closing.hold((await import("../src/engine/processes/supervisor.ts")).endChildren);
   }
   try {
     const outcome = await runChunk(chunk, new Slot(slot));
-    return chunk.probeSpeed ? { ...outcome, probeMs: timeSpeedProbe() } : outcome;
+    return chunk.timing ? { ...outcome, probeMs: timeSpeedProbe() } : outcome;
   } catch (error) {
     // An error would lose its class on the way to the coordinator.
     if (error instanceof SolvepoolError) return { failure: messageOf(error) };

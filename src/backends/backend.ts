@@ -1,23 +1,11 @@
 // A place where chunks run.
+
 import type { Machine } from "../core/machine.ts";
-import type { Chunk, ChunkOutcome, ChunkSettings } from "../engine/protocol.ts";
-
-/** All that a chunk carries to a thread besides its plan, its items and the place for its answers. */
-export interface Settings extends ChunkSettings {
-  /** A new value asks for fresh threads and processes. */
-  generation?: string;
-  /** Time the speed probe afterwards, in the same thread. */
-  probeSpeed?: boolean;
-}
-
-export interface ChunkRequest extends Chunk, Settings {
-  /** The remote worker to prefer. */
-  worker?: string;
-}
+import type { Chunk, ChunkOutcome, Plan, SolverSpec } from "../engine/protocol.ts";
 
 export interface ChunkReply extends ChunkOutcome {
+  /** After timed repeats: the time of the speed probe, in the same thread. */
   probeMs?: number;
-  worker?: string;
 }
 
 export interface Backend {
@@ -27,9 +15,9 @@ export interface Backend {
   readonly chunkMs: number;
   /** The other machines that have run chunks. */
   readonly workers?: Machine[];
-  run(chunk: ChunkRequest): Promise<ChunkReply>;
-  /** Says which run folder the chunks are for, so that what a killed run left behind can be cleared. */
-  claim?(folder: string): Promise<void>;
+  run(chunk: Chunk): Promise<ChunkReply>;
+  /** Says which run the chunks are for, so that a killed one's leavings are cleared, and unfit workers are known early. */
+  claim?(folder: string, plan: Plan, variants: SolverSpec[]): Promise<void>;
   /** Stops whatever is still running. May be called again, to wait for that. */
   close(): Promise<void>;
 }

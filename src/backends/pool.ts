@@ -3,20 +3,18 @@
 import { Piscina } from "piscina";
 import { SolvepoolError } from "../core/errors.ts";
 import { addressSpace } from "../core/process-limits.ts";
-import { decodeResults } from "../core/result.ts";
+import { unpackResults } from "../core/result-columns.ts";
 import { poolThreadFile } from "../engine/package-files.ts";
 import { SHORTEST_PAUSE_MS } from "../engine/processes/watch.ts";
-import type { Item, Overrun } from "../engine/protocol.ts";
+import type { Chunk, Item, Overrun } from "../engine/protocol.ts";
 import { Slot, type SlotReading } from "../engine/slot.ts";
-import type { Backend, ChunkReply, ChunkRequest } from "./backend.ts";
+import type { Backend, ChunkReply } from "./backend.ts";
 import { Closing, POOL_CLOSED } from "./closing.ts";
 import { type PackedItems, packItems } from "./packed-items.ts";
-import { type PackedPlan, packPlan } from "./packed-plan.ts";
 import { Watchdog } from "./watchdog.ts";
 
 export interface ThreadRequest {
-  settings: Omit<ChunkRequest, "items" | "plan">;
-  plan: PackedPlan;
+  chunk: Omit<Chunk, "items">;
   items: PackedItems;
   slot: SharedArrayBuffer;
   closing: SharedArrayBuffer;
@@ -32,15 +30,15 @@ interface Threads {
   closing: Closing;
 }
 
-function withTimeout(items: Item[], { position, solver }: SlotReading, reason: Overrun): Item[] {
-  return items.with(position, { ...items[position], timedOut: { ...items[position].timedOut, [solver]: reason } });
+function withTimeout(items: Item[], { position, variant }: SlotReading, reason: Overrun): Item[] {
+  return items.with(position, { ...items[position], timedOut: { ...items[position].timedOut, [variant]: reason } });
 }
 
 /** Only a built-in solver stands still with this process. */
-function mayHoldPause({ plan, items }: ChunkRequest, { results }: ChunkReply): boolean {
+function mayHoldPause({ variants, items }: Chunk, { results }: ChunkReply): boolean {
   const calls = items.reduce((most, item) => Math.max(most, item.calls ?? 1), 1);
-  return decodeResults(results).some(
-    ({ solver, solveMs = 0 }) => plan.solvers[solver]?.kind === "builtin" && calls * solveMs > SHORTEST_PAUSE_MS / 2,
+  return unpackResults(results).some(
+    ({ variant, solveMs = 0 }) => variants.get(variant)?.kind === "builtin" && calls * solveMs > SHORTEST_PAUSE_MS / 2,
   );
 }
 
@@ -60,10 +58,10 @@ export class PoolBackend implements Backend {
     this.current = this.startThreads();
   }
 
-  async run(chunk: ChunkRequest): Promise<ChunkReply> {
+  async run(chunk: Chunk): Promise<ChunkReply> {
     if (this.closed) throw new SolvepoolError(POOL_CLOSED);
-    if (chunk.generation !== undefined && chunk.generation !== this.generation) {
-      this.generation = chunk.generation;
+    if (chunk.timing && chunk.timing.generation !== this.generation) {
+      this.generation = chunk.timing.generation;
       const retired = this.current;
       this.current = this.startThreads();
       void this.stopIfDone(retired);
@@ -119,8 +117,8 @@ export class PoolBackend implements Backend {
     if (threads !== this.current && threads.inFlight.size === 0) await this.stop(threads);
   }
 
-  private async runWatched(threads: Threads, chunk: ChunkRequest, forgivesPause = true): Promise<ChunkReply> {
-    const { items, plan, ...settings } = chunk;
+  private async runWatched(threads: Threads, chunk: Chunk, forgivesPause = true): Promise<ChunkReply> {
+    const { items, ...rest } = chunk;
     const slot = new Slot();
     const stopThread = new AbortController();
     let marked: Item[] | undefined;
@@ -133,18 +131,8 @@ export class PoolBackend implements Backend {
       const reply = await new Promise<ThreadReply>((resolve, reject) => {
         onBroken = reject;
         threads.broken.add(reject);
-        threads.pool
-          .run(
-            {
-              settings,
-              plan: packPlan(plan),
-              items: packItems(items),
-              slot: slot.memory,
-              closing: threads.closing.memory,
-            },
-            { signal: stopThread.signal },
-          )
-          .then(resolve, reject);
+        const request = { chunk: rest, items: packItems(items), slot: slot.memory, closing: threads.closing.memory };
+        threads.pool.run(request, { signal: stopThread.signal }).then(resolve, reject);
       });
       // Its solvers may have been killed by the closing.
       if (this.closed) throw new SolvepoolError(POOL_CLOSED);

@@ -18,14 +18,15 @@ function resumeHint(command: BatchCommand, folder: string, redis: string | undef
 async function executeAndPrint(command: BatchCommand, flags: Flags<BatchCommand>, paths: string[]): Promise<void> {
   const redis = flags.redis === undefined ? undefined : redisUrlOf(flags.redis);
   const { signal, onPlanned } = interruption();
-  const [{ executeBatch, BrokenOff }, { formatReport }, { ProgressDisplay }] = await Promise.all([
+  const [{ executeBatch, BrokenOff }, { SCHEDULES }, { runText }, { ProgressDisplay }] = await Promise.all([
     import("../commands/batch.ts"),
-    import("../report/terminal.ts"),
+    import("../schedule/index.ts"),
+    import("../export/terminal/run.ts"),
     import("./progress.ts"),
   ]);
   const display = new ProgressDisplay(flags.quiet);
   try {
-    const running = executeBatch(command, {
+    const running = executeBatch(SCHEDULES[command], {
       ...flags,
       paths,
       redis,
@@ -35,11 +36,12 @@ async function executeAndPrint(command: BatchCommand, flags: Flags<BatchCommand>
       onProgress: (progress) => display.count(progress),
       onNotice: (message) => display.notice(message),
     });
-    const report = await unlessInterrupted(
+    const view = await unlessInterrupted(
       signal,
       running.finally(() => display.clear()),
     );
-    printResult(report, flags.json, () => formatReport(report));
+    const { report } = view;
+    printResult(report, flags.json, () => runText(view));
     if (!report.finished) printError(`interrupted; ${resumeHint(command, report.out, flags.redis)}`);
     process.exitCode = report.ok ? EXIT.fine : report.finished ? EXIT.found : EXIT.interrupted;
   } catch (error) {

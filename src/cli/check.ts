@@ -16,15 +16,15 @@ async function checkFiles(flags: Flags<"check">, [input, second, feedback]: stri
   const read = (path: string): Promise<Operand> => readOperand(path, flags.inputBytes);
   const { result, warnings } = await checkOne(await read(input), await read(output), options, read);
   const { verdict } = result;
-  const detail = result.extras?.detail ?? "";
-  const score = result.extras?.metrics?.[SCORE];
+  const detail = result.notes?.detail ?? "";
+  const score = result.notes?.metrics?.[SCORE];
   const scored = score === undefined ? "" : ` with score ${score}`;
   printResult(
     { verdict, detail, score },
     flags.json,
     () => `${verdict}${scored}${detail && `: ${printable(detail)}`}\n`,
   );
-  printWarnings(result, warnings);
+  printWarnings(warnings);
   process.exitCode = isSuccess(verdict) ? EXIT.fine : EXIT.found;
   if (!asValidator) return;
   const { accepts, rejects, messageFiles, scoreFile } = PROTOCOLS.kattis;

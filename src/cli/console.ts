@@ -1,10 +1,9 @@
 // Standard streams, exit codes and Ctrl-C.
+
 import { closeSync } from "node:fs";
 import { isatty } from "node:tty";
 import { causeOf, codeOf } from "../core/errors.ts";
-import type { Result } from "../core/result.ts";
-import { printableLines } from "../core/words.ts";
-import { REFERENCE_MISSING } from "../engine/verdict-rules.ts";
+import { jsonText, printableLines } from "../core/words.ts";
 
 export const EXIT = { fine: 0, found: 1, unable: 2, interrupted: 130 } as const;
 
@@ -27,13 +26,12 @@ export function guardStreams(): void {
   });
 }
 
-export function printWarnings({ extras }: Result, warnings: string[]): void {
+export function printWarnings(warnings: string[]): void {
   for (const warning of warnings) printError(`warning: ${warning}`);
-  if (extras?.referenceMissing) printError(`warning: ${REFERENCE_MISSING}`);
 }
 
 export function printResult(value: unknown, json: boolean | undefined, text: () => string): void {
-  process.stdout.write(json ? `${JSON.stringify(value, null, 2)}\n` : text());
+  process.stdout.write(json ? jsonText(value) : text());
 }
 
 /** The signal fires on the first Ctrl-C. A later one ends the process at once, and so does one before `onPlanned`. */

@@ -1,9 +1,10 @@
 // Progress on stderr, for terminals only.
+
 import { createRequire } from "node:module";
 import type { SingleBar } from "cli-progress";
 import { formatDuration, threeDigits } from "../core/units.ts";
 import { grouped, printable } from "../core/words.ts";
-import type { Progress } from "../run/observer.ts";
+import type { Progress } from "../schedule/driver.ts";
 import { printError } from "./console.ts";
 
 const CLEAR_LINE = "\r\x1b[K";
@@ -13,7 +14,8 @@ export class ProgressDisplay {
   private readonly enabled: boolean;
   private bar: SingleBar | undefined;
   private phase = { unit: "", start: 0 };
-  private statusAt = 0;
+  private latestStatus = (): string => "";
+  private statusTimer: NodeJS.Timeout | undefined;
 
   constructor(quiet: boolean | undefined) {
     this.enabled = !quiet && process.stderr.isTTY === true;
@@ -43,12 +45,13 @@ export class ProgressDisplay {
   }
 
   /** For work with no known end. */
-  status(text: string): void {
-    if (!this.enabled || (performance.now() - this.statusAt < STATUS_INTERVAL_MS && text.startsWith(this.phase.unit)))
-      return;
-    this.statusAt = performance.now();
-    this.phase.unit = text.split(" ")[0];
-    process.stderr.write(CLEAR_LINE + printable(text).slice(0, (process.stderr.columns || 80) - 1));
+  status(text: () => string): void {
+    this.latestStatus = text;
+    if (!this.enabled || this.statusTimer) return;
+    const draw = (): boolean =>
+      process.stderr.write(CLEAR_LINE + printable(this.latestStatus()).slice(0, (process.stderr.columns || 80) - 1));
+    draw();
+    this.statusTimer = setInterval(draw, STATUS_INTERVAL_MS).unref();
   }
 
   notice(message: string): void {
@@ -57,6 +60,8 @@ export class ProgressDisplay {
   }
 
   clear(): void {
+    clearInterval(this.statusTimer);
+    this.statusTimer = undefined;
     this.bar?.stop();
     this.bar = undefined;
     if (this.enabled) process.stderr.write(CLEAR_LINE);

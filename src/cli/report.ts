@@ -2,10 +2,10 @@ import { EXIT, printResult } from "./console.ts";
 import type { CommandDefinition, Flags } from "./flags.ts";
 
 async function rebuild({ json }: Flags<"report">, [folder]: string[]): Promise<void> {
-  const { report: summary, isDamaged } = (await import("../commands/folders.ts")).rebuildReports(folder);
-  const { formatReport } = await import("../report/terminal.ts");
-  printResult(summary, json, () => formatReport(summary));
-  process.exitCode = isDamaged || summary.failures.length > 0 ? EXIT.found : EXIT.fine;
+  const run = (await import("../commands/reports.ts")).rebuildReports(folder);
+  const { runText } = await import("../export/terminal/run.ts");
+  printResult(run.report, json, () => runText(run));
+  process.exitCode = run.record.damage || run.failures.length > 0 ? EXIT.found : EXIT.fine;
 }
 
 export const report: CommandDefinition<"report"> = {

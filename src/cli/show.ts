@@ -1,25 +1,16 @@
-import type { Shown } from "../commands/show.ts";
+import type { TaskResult } from "../analysis/types.ts";
+import type { Shown } from "../commands/show/show.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { formatDuration, formatSize } from "../core/units.ts";
 import { counted, shortened } from "../core/words.ts";
-import type { TaskResult } from "../report/types.ts";
-import { printError, printResult } from "./console.ts";
+import { paragraphs, taskLabel } from "../export/terminal/layout.ts";
+import { printResult, printWarnings } from "./console.ts";
 import type { CommandDefinition, Flags } from "./flags.ts";
 
 const REASON_LINES = 20;
 
-function headOf({
-  verdict,
-  instance,
-  solver,
-  seed,
-  solveMs,
-  peakKb,
-  result,
-  metrics = {},
-  detail,
-}: TaskResult): string[] {
-  const who = solver && ` (${solver}${seed === undefined ? "" : `, seed ${seed}`})`;
+function headOf(task: TaskResult): string[] {
+  const { verdict, solveMs, peakKb, result, metrics = {}, detail } = task;
   const figures = [
     solveMs !== null && formatDuration(solveMs),
     peakKb !== null && formatSize(1024 * peakKb),
@@ -27,7 +18,7 @@ function headOf({
     ...Object.entries(metrics).map(([name, value]) => `${name} ${value}`),
   ].filter(Boolean);
   const reason = detail === "" ? [] : shortened(detail, 2000).replaceAll("\t", "  ").split(/\r?\n/, REASON_LINES);
-  return [`${verdict} ${instance}${who}${figures.length > 0 ? `: ${figures.join(", ")}` : ""}`, ...reason];
+  return [`${verdict} ${taskLabel(task)}${figures.length > 0 ? `: ${figures.join(", ")}` : ""}`, ...reason];
 }
 
 function paragraphsOf({ task, fitting, finished, sections, replay }: Shown, isNamed: boolean): string[][] {
@@ -45,11 +36,11 @@ function paragraphsOf({ task, fitting, finished, sections, replay }: Shown, isNa
 
 async function showAndPrint({ solvers = [], json }: Flags<"show">, [folder, instance]: string[]): Promise<void> {
   if (solvers.length > 1) throw new SolvepoolError("show takes one solver");
-  const [{ showTask }, { page }] = await Promise.all([import("../commands/show.ts"), import("../report/terminal.ts")]);
+  const { showTask } = await import("../commands/show/show.ts");
   const { solver } = (solvers[0] ?? {}) as { solver?: string };
   const shown = await showTask(folder, { instance, solver }, Math.max((process.stdout.columns || 100) - 2, 60));
-  for (const warning of shown.warnings) printError(`warning: ${warning}`);
-  printResult(shown, json, () => page(...paragraphsOf(shown, instance !== undefined)));
+  printWarnings(shown.warnings);
+  printResult(shown, json, () => paragraphs(...paragraphsOf(shown, instance !== undefined)));
 }
 
 export const show: CommandDefinition<"show"> = {

@@ -16,9 +16,9 @@ export const solve: CommandDefinition<"solve"> = {
       throw new SolvepoolError("solve takes one solver");
     const { result, answer, warnings } = await solveOne(await readOperand(file, flags.inputBytes), flags);
     if (answer) process.stdout.write(answer);
-    printWarnings(result, warnings);
+    printWarnings(warnings);
     if (isSuccess(result.verdict)) return;
-    printError(`${file === "-" ? "standard input" : file}: ${result.verdict}: ${result.extras?.detail ?? ""}`);
+    printError(`${file === "-" ? "standard input" : file}: ${result.verdict}: ${result.notes?.detail ?? ""}`);
     process.exitCode = EXIT.found;
   },
 };

@@ -1,8 +1,8 @@
-import type { StressReport } from "../commands/stress.ts";
+import type { Counterexample } from "../commands/stress/counterexample.ts";
+import type { StressReport } from "../commands/stress/stress.ts";
 import { counted, grouped, shortened } from "../core/words.ts";
+import { paragraphs } from "../export/terminal/layout.ts";
 import { FAILURE_ANSWER_FILE } from "../journal/format.ts";
-import { page } from "../report/terminal.ts";
-import type { Counterexample } from "../stress/counterexample.ts";
 
 const MOST_LINES = 40;
 
@@ -41,16 +41,15 @@ function triedLine({ problem, instances, sizes }: StressReport["tried"][number])
 }
 
 export function formatStress(
-  { tried, failure, seed, warnings }: StressReport,
-  replay: string | null,
+  { tried, failure, seed, warnings, replay }: StressReport,
   file: string | undefined,
   interrupted: boolean,
 ): string {
   const notes = warnings.map((warning) => `Warning: ${warning}`);
   if (!failure && interrupted)
-    return page(notes, [...tried.map(triedLine), "Interrupted, with no failure confirmed so far."]);
+    return paragraphs(notes, [...tried.map(triedLine), "Interrupted, with no failure confirmed so far."]);
   if (!failure)
-    return page(
+    return paragraphs(
       notes,
       file ? [`No failure: the solver passes ${file}.`] : [...tried.map(triedLine), `No failure found (seed ${seed}).`],
     );
@@ -58,7 +57,7 @@ export function formatStress(
   let origin = `${file ? `Started from ${file}` : `Found with seed ${seed}`}${foundAtN === null ? "" : ` at n = ${foundAtN}`}`;
   if (generated) origin = `Generated with seed ${generated.seed}, by ${generated.command}`;
   const shrunk = failure.steps > 0 ? `, and shrunk to n = ${failure.n} in ${counted(failure.steps, "step")}` : "";
-  return page(
+  return paragraphs(
     block("Instance:", failure.instance),
     block(`The answer of ${failure.solver}:`, failure.answer),
     block("A right answer:", failure.rightAnswer),

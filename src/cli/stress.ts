@@ -1,7 +1,4 @@
 import { SolvepoolError } from "../core/errors.ts";
-import { isFile, isFolder } from "../core/files.ts";
-import { replayWords } from "../core/options.ts";
-import { asPath, shellLine } from "../core/words.ts";
 import { EXIT, interruption, printResult, unlessInterrupted } from "./console.ts";
 import type { CommandDefinition, Flags } from "./flags.ts";
 import { readOperand } from "./operands.ts";
@@ -14,7 +11,7 @@ async function stressAndPrint(flags: Flags<"stress">, [file]: (string | undefine
   }
   const start = file === undefined ? undefined : { ...(await readOperand(file, flags.inputBytes)), name: file };
   const { signal, onPlanned } = interruption();
-  const { problemOf, runStress } = await import("../commands/stress.ts");
+  const { runStress } = await import("../commands/stress/stress.ts");
   const { formatStress } = await import("./stress-text.ts");
   const display = new (await import("./progress.ts")).ProgressDisplay(flags.quiet);
   const running = runStress({ ...flags, start, signal, onPlanned, onStatus: (status) => display.status(status) });
@@ -22,14 +19,8 @@ async function stressAndPrint(flags: Flags<"stress">, [file]: (string | undefine
     signal,
     running.finally(() => display.clear()),
   );
-  const { failure } = report;
-  const problem = problemOf({ ...flags, start });
-  // A package's test has its flags only where it stands. Elsewhere, a saved answer makes the oracle needless.
-  const inPlace = problem !== undefined && isFolder(problem) && isFile(file ?? "") ? file : undefined;
-  const again = { ...flags, problem, oracle: inPlace || failure?.rightAnswer === null ? flags.oracle : undefined };
-  const replay = failure && shellLine(["solvepool", "run", asPath(inPlace ?? failure.file), ...replayWords(again)]);
-  printResult({ ...report, replay }, flags.json, () => formatStress(report, replay, file, signal.aborted));
-  process.exitCode = signal.aborted ? EXIT.interrupted : failure ? EXIT.found : EXIT.fine;
+  printResult(report, flags.json, () => formatStress(report, file, signal.aborted));
+  process.exitCode = signal.aborted ? EXIT.interrupted : report.failure ? EXIT.found : EXIT.fine;
 }
 
 export const stress: CommandDefinition<"stress"> = {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { SolvepoolError } from "../core/errors.ts";
 import { defaultOf, type OptionsOf } from "../core/options.ts";
-import { type Generated, generateInstances, saveInstance } from "../run/generate.ts";
+import { type Generated, generateInstances, saveInstance } from "../plan/generate.ts";
 
 function instancesOf(problem: string, options: OptionsOf<"gen">): AsyncGenerator<Generated> {
   const { families, sizes = [], count = defaultOf("count", "gen"), seed = defaultOf("seed", "gen") } = options;

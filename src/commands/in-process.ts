@@ -79,7 +79,7 @@ function solvingPipeline(problem: SolveOptions["problem"], name: string): Pipeli
     problem && typeof problem === "object"
       ? [solverOf(problem, name, false)]
       : BUILTIN_IDS.filter((id) => (problem ?? id) === id).map((id) => solverOf(BUILTINS[id], name, true));
-  return { validator, solvers, checker: tokenChecker(), limits: NO_TIME_LIMIT };
+  return { validator, solvers: new Map(solvers.entries()), checker: tokenChecker(), limits: NO_TIME_LIMIT };
 }
 
 const builtinPipelines = new Map<string | undefined, Map<string, Pipeline>>();
@@ -90,7 +90,7 @@ function outcomeOf(pipeline: Pipeline, bytes: Uint8Array): Outcome {
 
 function answerTo(bytes: Uint8Array, pipeline: Pipeline): Uint8Array {
   // A clean instance needs no verdict, which would add a twentieth to the quickest calls.
-  for (const solver of pipeline.solvers) {
+  for (const solver of pipeline.solvers.values()) {
     const output = solver.solveIfClean?.(bytes, pipeline)?.output;
     if (output?.failure) throw output.failure.cause;
     if (output) return output.answers[0];
@@ -98,7 +98,7 @@ function answerTo(bytes: Uint8Array, pipeline: Pipeline): Uint8Array {
   const { result, answer, cause } = outcomeOf(pipeline, bytes);
   if (answer) return answer;
   if (result.verdict !== "INVALID" || cause instanceof InvalidInstanceError) throw cause;
-  throw new InvalidInstanceError(result.extras?.detail, { cause });
+  throw new InvalidInstanceError(result.notes?.detail, { cause });
 }
 
 /** With a buffer of its own. Clearing that first would take longer than the copy. */
@@ -136,12 +136,16 @@ export function check(
   output: string | Uint8Array,
   options: CheckOptions = {},
 ): CheckResult {
-  const pipeline = { ...partsOf(options.problem), solvers: [storedAnswer(bytesOf(output))], limits: NO_TIME_LIMIT };
+  const pipeline = {
+    ...partsOf(options.problem),
+    solvers: new Map([[0, storedAnswer(bytesOf(output))]]),
+    limits: NO_TIME_LIMIT,
+  };
   const { result, cause } = outcomeOf(pipeline, bytesOf(input));
-  const { verdict, extras } = result;
+  const { verdict, notes } = result;
   if (verdict === "JE") throw cause;
-  const detail = verdict === "UNCHECKED" ? "the problem has no checker" : (extras?.detail ?? "");
-  const score = extras?.metrics?.[SCORE];
+  const detail = verdict === "UNCHECKED" ? "the problem has no checker" : (notes?.detail ?? "");
+  const score = notes?.metrics?.[SCORE];
   return score === undefined ? { verdict, detail } : { verdict, detail, score };
 }
 

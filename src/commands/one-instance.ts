@@ -1,22 +1,24 @@
 // `solve` and `check`: a single task, on an instance that is in memory.
+
 import { statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { openPool } from "../backends/open.ts";
-import { runTrial, type TrialDetails } from "../backends/trial.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import type { OptionsOf, Request } from "../core/options.ts";
 import { closePipeline, openPipeline } from "../engine/open.ts";
 import type { Pipeline } from "../engine/parts.ts";
-import type { Content, Plan } from "../engine/protocol.ts";
+import type { Content, Plan, SolverSpec } from "../engine/protocol.ts";
 import { storedAnswer } from "../engine/solvers/local.ts";
 import { readContent } from "../engine/sources/file.ts";
 import { type Outcome, runTask } from "../engine/task.ts";
+import { failureHints, referenceWarnings } from "../export/words/warnings.ts";
 import type { ChosenProblem } from "../plan/chosen-problem.ts";
+import { packageOfFile } from "../plan/discover/problem-of-files.ts";
+import { References } from "../plan/discover/references.ts";
+import { placesIn } from "../plan/discover/test-groups.ts";
 import { makePlan, type Planned } from "../plan/plan.ts";
-import { failureHints } from "../report/warnings.ts";
-import { References } from "../run/discover/references.ts";
-import { placesIn } from "../run/discover/test-groups.ts";
-import { packageOfFile } from "../run/problem-of-files.ts";
+import { Driver } from "../schedule/driver.ts";
+import { runTrial, type TrialDetails } from "../schedule/trial.ts";
 
 export interface Operand {
   /** `/dev/stdin` for standard input. */
@@ -55,9 +57,14 @@ async function runHere(pipeline: Pipeline, { bytes }: Operand, details: Details)
   }
 }
 
-async function runInThread(plan: Plan, { bytes }: Operand, details: Details): Promise<Outcome | undefined> {
+async function runInThread(
+  plan: Plan,
+  variants: SolverSpec[],
+  { bytes }: Operand,
+  details: Details,
+): Promise<Outcome | undefined> {
   const backend = await openPool(1);
-  return runTrial(backend, plan, bytes, details).finally(() => backend.close());
+  return runTrial({ driver: new Driver(backend), plan, variants }, bytes, details).finally(() => backend.close());
 }
 
 /** Its folder may be huge, and is listed only for a checker that can use a reference answer. */
@@ -68,19 +75,23 @@ function detailsFor({ checker }: Pipeline, { path }: Operand, { problem }: Plann
 export async function solveOne(instance: Operand, options: OptionsOf<"solve">): Promise<Concluded> {
   const planned = await makePlan(requestFor(instance, options), ["default"]);
   const plan: Plan = { ...planned.plan, oracle: planned.plan.oracle ?? "default" };
-  const pipeline = await openPipeline(plan);
+  const { variants } = planned;
+  const pipeline = await openPipeline(plan, new Map(variants.entries()));
   const { reference: paired, testGroup } = detailsFor(pipeline, instance, planned);
   const reference = paired === undefined ? undefined : readContent(paired, plan.inputBytes);
   // In `solve 1.in > 1.out`, the shell has just made an empty file that looks like the reference answer.
   const details = { reference: reference?.size === 0 ? undefined : reference, testGroup, name: nameOf(instance) };
   // Only a thread of its own can stop a built-in solver. It takes long to start, so a plain `solve` has no time limit.
-  const isBuiltin = plan.solvers[0].kind === "builtin";
+  const isBuiltin = variants[0].kind === "builtin";
   const limits = isBuiltin ? { ...plan.limits, timeoutMs: Number.POSITIVE_INFINITY } : plan.limits;
   const outcome = await (isBuiltin && (options.timeoutMs ?? plan.checker) !== undefined
-    ? runInThread(plan, instance, details)
+    ? runInThread(plan, variants, instance, details)
     : runHere({ ...pipeline, limits }, instance, details));
   if (!outcome) throw new SolvepoolError("the instance belongs to another problem than the solver");
-  return { ...outcome, warnings: [...planned.warnings, ...failureHints(plan, outcome.result)] };
+  return {
+    ...outcome,
+    warnings: [...planned.warnings, ...failureHints(variants, outcome.result), ...referenceWarnings(outcome.result)],
+  };
 }
 
 function sameFile(...paths: string[]): boolean {
@@ -96,7 +107,10 @@ export async function checkOne(
   readReference: (path: string) => Promise<Operand>,
 ): Promise<Concluded> {
   const planned = await makePlan(requestFor(instance, options), []);
-  const pipeline = { ...(await openPipeline(planned.plan)), solvers: [storedAnswer(answer.bytes)] };
+  const pipeline = {
+    ...(await openPipeline(planned.plan, new Map())),
+    solvers: new Map([[0, storedAnswer(answer.bytes)]]),
+  };
   const { reference: paired, testGroup } = detailsFor(pipeline, instance, planned);
   let reference: Content | undefined;
   if (options.reference !== undefined && pipeline.checker.reference !== "unused") {
@@ -104,5 +118,6 @@ export async function checkOne(
     // An answer is no evidence for itself.
   } else if (paired !== undefined && !sameFile(paired, answer.path))
     reference = readContent(paired, options.inputBytes);
-  return { ...((await runHere(pipeline, instance, { reference, testGroup })) as Outcome), warnings: planned.warnings };
+  const outcome = (await runHere(pipeline, instance, { reference, testGroup })) as Outcome;
+  return { ...outcome, warnings: [...planned.warnings, ...referenceWarnings(outcome.result)] };
 }

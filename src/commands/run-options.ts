@@ -1,5 +1,5 @@
+import type { TaskResult } from "../analysis/types.ts";
 import type { OptionsOf } from "../core/options.ts";
-import type { TaskResult } from "../report/types.ts";
 
 /** The flags of `solvepool run`, and what only a program can give. */
 export interface RunOptions extends OptionsOf<"run"> {

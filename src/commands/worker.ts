@@ -2,7 +2,6 @@ import { defaultJobs, openPool, requireJobs } from "../backends/open.ts";
 import { serveQueue } from "../backends/redis/worker.ts";
 import type { OptionsOf } from "../core/options.ts";
 import { listed } from "../core/words.ts";
-import type { Plan } from "../engine/protocol.ts";
 import { CodeWatch } from "../plan/code-watch.ts";
 import { tokenFlagsIn } from "../plan/judging.ts";
 import { makePlan } from "../plan/plan.ts";
@@ -21,14 +20,14 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
   const { redis, signal, onNotice, jobs = defaultJobs(onNotice) } = options;
   const request = { ...options, cwd: process.cwd() };
   requireJobs(jobs);
-  const { plan, problem, warnings, timingWarnings, watched } = await makePlan(request, [], { isOffer: true });
+  const { plan, variants, problem, warnings, timingWarnings, watched } = await makePlan(request, [], { isOffer: true });
   options.onPlanned();
   for (const warning of [...warnings, ...timingWarnings]) onNotice(warning);
   const unused = [...flagsIn({ ...options, inputFile: undefined, outputFile: undefined }), ...tokenFlagsIn(options)];
   if (unused.length > 0) onNotice(`each run gives its own ${listed(unused)}, so this worker's have no effect`);
   const code = new CodeWatch(watched);
   const builtins = ownSolvers(await chooseProblem(undefined, request.cwd)).flat();
-  const offered: Plan = { ...plan, solvers: [...plan.solvers, ...ownSolvers(problem).flat(), ...builtins] };
+  const offered = { plan, solvers: [...variants, ...ownSolvers(problem).flat(), ...builtins] };
   const pool = await openPool(jobs);
   try {
     await serveQueue({

@@ -1,9 +1,7 @@
-/** The columns that results.csv always has, as the library names them. */
-export const STANDING_FIELDS = [
-  ...["instance", "group", "problem", "n", "bytes", "inBounds", "solver", "verdict"],
-  ...["solveMs", "checkMs", "cpuMs", "peakKb", "host", "answer", "reference", "detail"],
-] as const;
-
-export const columnName = (field: string): string => field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+/** Those that results.csv always has. */
+export const STANDING_COLUMNS = [
+  ...["instance", "group", "problem", "n", "bytes", "in_bounds", "solver", "verdict"],
+  ...["solve_ms", "check_ms", "cpu_ms", "peak_kb", "host", "answer", "reference", "detail"],
+];
 
 export const [SEED_COLUMN, RESULT_COLUMN] = ["seed", "result"];

@@ -1,3 +1,4 @@
+/** Journals hold a verdict as its index here, so a new one goes last. */
 export const VERDICTS = [
   "AC",
   "WA",
@@ -60,6 +61,10 @@ export type Direction = "min" | "max";
 export interface Finding extends Omit<CheckResult, "score"> {
   picture?: Picture;
   metrics?: Metrics;
+  /** The helper that failed, where that is no validator or checker. `search` is a user's regular expression. */
+  blame?: "generator" | "oracle" | "search";
+  /** What an accepted answer has that the contest's own judge would reject. */
+  objection?: string;
 }
 
 /** What a problem's checker can find. */

@@ -19,6 +19,11 @@ export function someOf(items: readonly string[], most = 5): string {
   );
 }
 
+/** Those of the remarks that apply, each written as `condition && text`. */
+export function said(...remarks: (string | false | undefined)[]): string[] {
+  return remarks.filter((remark): remark is string => Boolean(remark));
+}
+
 /** "team 3", "teams 3 and 4". */
 export function named(noun: string, names: readonly (string | number)[]): string {
   return `${noun}${names.length === 1 ? "" : "s"} ${listed(names)}`;
@@ -51,3 +56,5 @@ export function shellLine(words: string[]): string {
 export function asPath(path: string): string {
   return path.startsWith("-") ? `./${path}` : path;
 }
+
+export const jsonText = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;

@@ -1,16 +1,18 @@
 // Runs a chunk: reads each item from its source, takes it through the pipeline, and keeps what comes out.
+
 import { performance } from "node:perf_hooks";
 import { innerName } from "../core/archives.ts";
 import { ReusedBuffer } from "../core/bytes.ts";
 import { range } from "../core/lists.ts";
-import { encodeResults, NO_SOLVER, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
+import { NO_VARIANT, type Result } from "../core/result.ts";
+import { packResults } from "../core/result-columns.ts";
 import { type Awaitable, runSteps } from "../core/steps.ts";
 import { MIB } from "../core/units.ts";
 import { isSolverFault, isSuccess } from "../core/verdict.ts";
 import { limitExceeded, starved } from "./failures.ts";
-import type { Logs } from "./logs.ts";
 import { openPipeline } from "./open.ts";
 import type { Pipeline, Solver } from "./parts.ts";
+import type { OracleReply } from "./protocol.ts";
 import {
   answersOnStdout,
   type Chunk,
@@ -18,9 +20,6 @@ import {
   type Content,
   type Item,
   type Overrun,
-  oracleOf,
-  type Plan,
-  planTakes,
   type SolverSpec,
 } from "./protocol.ts";
 import type { Slot } from "./slot.ts";
@@ -63,16 +62,18 @@ function stopped({ problem, proves }: Solver, reason: Overrun): Solver {
   };
 }
 
-function standIn(solver: Solver, index: number, { timedOut, earlier }: Item, plan: Plan): Solver {
-  if (earlier?.[index]) return earlierSolver(solver, earlier[index], answersOnStdout(plan.solvers[index]));
-  return timedOut?.[index] ? stopped(solver, timedOut[index]) : solver;
+function withStandIns(pipeline: Pipeline, { timedOut = {}, earlier }: Item, { variants }: Chunk): Pipeline {
+  const solvers = new Map(pipeline.solvers);
+  for (const [index, solver] of pipeline.solvers) {
+    if (timedOut[index]) solvers.set(index, stopped(solver, timedOut[index]));
+    if (earlier?.result.variant === index)
+      solvers.set(index, earlierSolver(solver, earlier, answersOnStdout(variants.get(index) as SolverSpec)));
+  }
+  return { ...pipeline, solvers, oracle: earlier?.stands ? undefined : pipeline.oracle };
 }
 
-function withStandIns(pipeline: Pipeline, item: Item, plan: Plan): Pipeline {
-  const isSettled = item.earlier && Object.values(item.earlier).every(({ stands }) => stands);
-  const solvers = pipeline.solvers.map((own, at) => standIn(own, at, item, plan));
-  return { ...pipeline, solvers, oracle: isSettled ? undefined : pipeline.oracle };
-}
+/** A view would take the whole buffer behind it out of the thread. */
+const copyOf = (bytes: Uint8Array | undefined): Uint8Array | undefined => bytes && new Uint8Array(bytes);
 
 class ChunkRun {
   private readonly chunk: Chunk;
@@ -81,17 +82,14 @@ class ChunkRun {
   private readonly start = performance.now();
   private readonly handBackAt: number | undefined;
   private readonly digestUpTo: number | undefined;
+  private readonly stopsAtFault: boolean;
   private readonly results: Result[] = [];
-  private readonly outcome: ChunkOutcome = {
-    results: "",
-    answers: [],
-    logs: [],
-    oracleAnswers: [],
-    evidence: [],
+  private readonly outcome: Omit<ChunkOutcome, "results" | "busyMs"> = {
+    returned: [],
+    oracleReplies: [],
     passedOver: [],
     rest: [],
     starved: [],
-    busyMs: 0,
     waitedMs: 0,
   };
   private turns: Turns | undefined;
@@ -105,19 +103,21 @@ class ChunkRun {
     this.chunk = chunk;
     this.pipeline = pipeline;
     this.files = folder && new TaskFiles(chunk.plan.cwd, folder);
-    this.handBackAt = chunk.indivisible ? undefined : this.start + HAND_BACK_MS;
-    if (chunk.digestAnswers) this.digestUpTo = pipeline.solvers.length > 1 ? Number.POSITIVE_INFINITY : SMALL_ANSWER;
+    this.stopsAtFault = chunk.stopAtFault || chunk.timing !== undefined;
+    if (chunk.timing) return;
+    this.handBackAt = this.start + HAND_BACK_MS;
+    this.digestUpTo = chunk.hasRivals ? Number.POSITIVE_INFINITY : SMALL_ANSWER;
   }
 
   /** Where parts have queues, several items are under way at once, so that no queue waits for this thread. */
   async run(): Promise<ChunkOutcome> {
-    const { items, indivisible, stopAtFault, plan } = this.chunk;
+    const { items, plan } = this.chunk;
     const { checker, oracle } = this.pipeline;
-    const solvers = oracle ? [...this.pipeline.solvers, oracle.solver] : this.pipeline.solvers;
+    const solvers = [...this.pipeline.solvers.values(), ...(oracle ? [oracle.solver] : [])];
     const { outcome } = this;
     const depths = [...solvers, checker].flatMap(({ queue }) => queue?.depth ?? []);
     // Unpacking would compete with the solver before it for a core.
-    const isOneByOne = indivisible || stopAtFault || plan.decompress || depths.length === 0;
+    const isOneByOne = this.stopsAtFault || plan.decompress || depths.length === 0;
     const count = isOneByOne ? 1 : Math.min(...depths, items.length);
     if (count > 1 && solvers.some(({ queue }) => queue !== solvers[0].queue)) this.turns = new Turns();
     const fail = (error: unknown): void => {
@@ -126,10 +126,12 @@ class ChunkRun {
     };
     await Promise.all(range(count).map((index) => this.work(index).catch(fail)));
     if (this.failure) throw this.failure.error;
-    outcome.rest = outcome.rest.concat(items.slice(this.next));
-    outcome.results = encodeResults(this.results);
-    outcome.busyMs = performance.now() - this.start;
-    return outcome;
+    for (; this.next < items.length; this.next++) this.handBack(this.next);
+    return { ...outcome, results: packResults(this.results), busyMs: performance.now() - this.start };
+  }
+
+  private handBack(position: number, variants?: number[]): void {
+    this.outcome.rest.push({ position, variants, timedOut: this.chunk.items[position].timedOut });
   }
 
   private readonly wantsPause = (): boolean =>
@@ -149,7 +151,7 @@ class ChunkRun {
       const { source, name, reference: paired, referenceName } = items[position];
       const reading = readSource(source, name, plan, this.pipeline, lane.instance, this.startBy(position));
       const content = reading instanceof Promise ? await reading : reading;
-      if (!content) return void this.outcome.rest.push(items[position]);
+      if (!content) return this.handBack(position);
       const beside = paired === undefined ? undefined : readFile(paired, referenceName, plan, lane.reference);
       const reference = beside instanceof Promise ? await beside : beside;
       const size = "bytes" in content ? content.bytes.length : 0;
@@ -161,25 +163,26 @@ class ChunkRun {
   }
 
   private runItem(position: number, content: Content, reference: Content | undefined, lane: Lane): Awaitable<void> {
-    const { plan, items, checkReferences } = this.chunk;
+    const { plan, items, timing } = this.chunk;
     const { pipeline, outcome } = this;
     const item = items[position];
     const { source, timedOut, earlier } = item;
     const path = typeof source === "string" ? source : item.name;
-    let taken = false;
+    let [isTaken, hasFailed] = [false, false];
+    let oracleReply: OracleReply | undefined;
     const steps = runTasks(
-      timedOut || earlier ? withStandIns(pipeline, item, plan) : pipeline,
+      timedOut || earlier ? withStandIns(pipeline, item, this.chunk) : pipeline,
       {
         instance: item.instance,
         content,
         reference,
-        fromOracle: item.fromOracle,
-        keepsOracle: this.chunk.keepOracle,
+        oracle: item.oracle,
         testGroup: item.testGroup,
         digestUpTo: this.digestUpTo,
-        solvers: item.solvers,
+        variants: item.variants,
+        seed: item.seed,
         calls: item.calls,
-        checkReference: checkReferences,
+        checkReference: !timing,
         path: plan.decompress && path ? innerName(path) : path,
         position,
         memory: lane.answer,
@@ -189,62 +192,50 @@ class ChunkRun {
       },
       {
         wantsPause: this.wantsPause,
+        onOracle: (reply) => {
+          oracleReply = reply;
+        },
         onOutcome: (done) => {
-          if (done.oracleAnswer && !taken) this.keepOracleAnswer(done.oracleAnswer, item);
-          taken = this.take(done, item, content) || taken;
+          isTaken = true;
+          hasFailed ||= !isSuccess(done.result.verdict);
+          this.take(done, position, content);
         },
       },
     );
-    const finish = (solvers: number[]): void => {
-      if (solvers.length > 0) outcome.rest.push({ ...item, solvers });
-      else if (!taken) outcome.passedOver.push(item.instance);
+    const finish = (variants: number[]): void => {
+      if (oracleReply && (hasFailed || !isRecipe(source))) outcome.oracleReplies.push([item.instance, oracleReply]);
+      if (variants.length > 0) this.handBack(position, variants);
+      else if (!isTaken) outcome.passedOver.push(position);
     };
     const left = runSteps(steps);
     return left instanceof Promise ? left.then(finish) : finish(left);
   }
 
-  private keepOracleAnswer(answer: Uint8Array, { source, instance }: Item): void {
-    if (!this.chunk.keepOracle) return;
-    if (this.files) this.files.keepOracleAnswer(source as string, oracleOf(this.chunk.plan) as SolverSpec, answer);
-    else this.outcome.oracleAnswers.push([instance, answer]);
+  private take({ result, answer, logs, waitedMs = 0 }: Outcome, position: number, content: Content): void {
+    const { chunk, outcome } = this;
+    const { source, earlier } = chunk.items[position];
+    const { variant, seed, verdict } = result;
+    if (chunk.try === "first" && result.notes?.starved && !earlier) {
+      outcome.starved.push({ position, variants: [variant] });
+      return;
+    }
+    if (chunk.try === "second") result.notes = { ...result.notes, secondTry: true };
+    const row = this.results.push(result) - 1;
+    const isFailure = !isSuccess(verdict);
+    const kept = chunk.answers || isFailure ? logs : undefined;
+    outcome.waitedMs += waitedMs;
+    this.isStopped ||= isFailure && this.stopsAtFault && isSolverFault(verdict);
+    if (isFailure && isRecipe(source) && "bytes" in content)
+      outcome.returned.push({ row, input: copyOf(content.bytes), answer: copyOf(answer) });
+    else if (chunk.answers === "returned") outcome.returned.push({ row, answer: copyOf(answer) });
+    if (kept && chunk.logs === "returned")
+      outcome.returned.push({ row, stderr: copyOf(kept.stderr), stdout: copyOf(kept.stdout) });
+    if (!this.files || typeof source !== "string" || variant === NO_VARIANT) return;
+    const solver = (chunk.variants.get(variant) as SolverSpec).label;
+    this.files.keep(result, { instance: source, solver, seed }, chunk.answers && answer, kept);
   }
-
-  /** False for an instance that is to be passed over. */
-  private take({ result, answer, logs, oracleAnswer, waitedMs = 0 }: Outcome, item: Item, content: Content): boolean {
-    const { plan, answers, skipOtherProblems } = this.chunk;
-    const { solver, problem } = result;
-    if (skipOtherProblems && solver === NO_SOLVER && problem !== UNKNOWN_PROBLEM && !planTakes(plan, problem)) {
-      return false;
-    }
-    if (this.chunk.try === "first" && result.extras?.starved && !item.earlier) {
-      this.outcome.starved.push({ ...item, solvers: [solver], timedOut: undefined });
-      return true;
-    }
-    if (this.chunk.try === "second") result.extras = { ...result.extras, secondTry: true };
-    if (!isSuccess(result.verdict)) {
-      this.isStopped ||= this.chunk.stopAtFault === true && isSolverFault(result.verdict);
-      if (isRecipe(item.source) && "bytes" in content) {
-        const [input, copy] = [new Uint8Array(content.bytes), answer && new Uint8Array(answer)];
-        this.outcome.evidence.push({ row: this.results.length, input, answer: copy, oracleAnswer });
-      }
-    }
-    this.results.push(result);
-    this.outcome.waitedMs += waitedMs;
-    const kept = logs && (answers || !isSuccess(result.verdict)) ? logs : undefined;
-    if (answers === "returned") this.outcome.answers.push(answer && new Uint8Array(answer));
-    if (this.chunk.logs === "returned") this.outcome.logs.push(kept && copiesOf(kept));
-    if (typeof item.source === "string" && solver !== NO_SOLVER) {
-      this.files?.keep(result, item.source, plan.solvers[solver], answers && answer, kept);
-    }
-    return true;
-  }
-}
-
-/** A view would take the whole buffer behind it out of the thread. */
-function copiesOf({ stderr, stdout }: Logs): Logs {
-  return { stderr: stderr && new Uint8Array(stderr), stdout: stdout && new Uint8Array(stdout) };
 }
 
 export async function runChunk(chunk: Chunk, slot: Slot): Promise<ChunkOutcome> {
-  return new ChunkRun(chunk, await openPipeline(chunk.plan, slot)).run();
+  return new ChunkRun(chunk, await openPipeline(chunk.plan, chunk.variants, slot)).run();
 }

@@ -1,8 +1,10 @@
 // How a part can fail to give its result, and the words for that.
+
 import { messageOf, pictureOf } from "../core/errors.ts";
 import type { Limits } from "../core/options.ts";
 import { formatDuration, formatSize, GIB, MIB } from "../core/units.ts";
 import type { Picture } from "../core/verdict.ts";
+import { lastWords } from "./logs.ts";
 
 export type LimitKind = "time" | "memory" | "output";
 
@@ -24,9 +26,6 @@ export interface Failure {
 /** How C++, Python, Java, Rust, Go and V8 say that they were refused memory. */
 export const OUT_OF_MEMORY =
   /bad_alloc|MemoryError|memory allocation of \d+ bytes failed|(heap|runtime:) out of memory|JavaScript (OOM|invalid (size|array))|invalid table size/;
-
-/** How details begin. */
-export const [GENERATOR_FAILED, ORACLE_FAILED] = ["the generator failed: ", "the oracle failed: "];
 
 /** What a solver logs is no answer, and gets more room than a tight output limit would leave. */
 export function logLimit({ outputBytes }: Limits): number {
@@ -74,7 +73,8 @@ export function crashed({ exitCode, signal, stderr }: Ending): Failure {
 /** For a solver, whose exit code 0 is a failure only by its user's wish. */
 export function withOkExitNote(failure: Failure): Failure {
   if (failure.exitCode !== 0) return failure;
-  return { ...failure, detail: failure.detail.replace("exit code 0", "exit code 0, which --ok-exit does not list") };
+  const stderr = lastWords(Buffer.from(failure.stderr ?? ""));
+  return { ...failure, detail: withStderr("exit code 0, which --ok-exit does not list", stderr) };
 }
 
 export function failureOf(thrown: unknown): Failure {

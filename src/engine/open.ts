@@ -1,4 +1,5 @@
 // From a plan, which is data, to the parts that it names.
+
 import { getOrAdd } from "../core/lists.ts";
 import type { Limits } from "../core/options.ts";
 import { tokenChecker } from "./checkers/tokens.ts";
@@ -6,6 +7,7 @@ import { judgeLimits } from "./failures.ts";
 import type { Oracle, Pipeline, ProblemParts, Solver } from "./parts.ts";
 import { builtinParts } from "./problems/builtin.ts";
 import { genericParts } from "./problems/generic.ts";
+import type { Chunk } from "./protocol.ts";
 import { kattisFlagsOf, oracleOf, type Plan, readsOutput, type SolverSpec } from "./protocol.ts";
 import type { Slot } from "./slot.ts";
 import { type Announcer, builtinSolver } from "./solvers/builtin.ts";
@@ -36,7 +38,6 @@ export async function openProblem(plan: Plan): Promise<ProblemParts> {
 // A thread keeps these from chunk to chunk, and with them their child processes.
 const problems = new Map<string, Promise<ProblemParts>>();
 const solvers = new Map<string, Promise<Solver>>();
-const opened = new WeakMap<Plan, Solver[]>();
 
 async function openSolver(spec: SolverSpec, plan: Plan, announcer?: Announcer): Promise<Solver> {
   if (spec.kind === "builtin") return builtinSolver(spec.problem, spec.name, announcer);
@@ -54,14 +55,14 @@ async function openOracle(plan: Plan, { defaultSolver }: ProblemParts): Promise<
 }
 
 /** Without a slot, nothing can stop a built-in solver. */
-export async function openPipeline(plan: Plan, slot?: Slot): Promise<Pipeline> {
+export async function openPipeline(plan: Plan, variants: Chunk["variants"], slot?: Slot): Promise<Pipeline> {
   const identity = JSON.stringify([plan.problem, plan.checker, plan.tokens, plan.generator]);
   const problem = await getOrAdd(problems, identity, () => openProblem(plan));
-  const open = (spec: SolverSpec, index: number): Promise<Solver> =>
-    openSolver(spec, plan, slot && { enter: (position) => slot.enter(position, index), leave: () => slot.leave() });
-  const own = opened.get(plan) ?? (await Promise.all(plan.solvers.map(open)));
-  // A built-in belongs to its chunk's slot.
-  if (plan.solvers.every(({ kind }) => kind !== "builtin")) opened.set(plan, own);
+  const own = new Map<number, Solver>();
+  for (const [index, spec] of variants) {
+    const announcer = slot && { enter: (position: number) => slot.enter(position, index), leave: () => slot.leave() };
+    own.set(index, await openSolver(spec, plan, announcer));
+  }
   return {
     solvers: own,
     oracle: plan.oracle && (await openOracle(plan, problem)),
@@ -76,7 +77,7 @@ export async function openPipeline(plan: Plan, slot?: Slot): Promise<Pipeline> {
 /** Ends the child processes, which start again if the pipeline is used again. */
 export function closePipeline(pipeline: Pipeline): void {
   closeProblem(pipeline);
-  for (const part of [pipeline.oracle?.solver, ...pipeline.solvers]) part?.close?.();
+  for (const part of [pipeline.oracle?.solver, ...pipeline.solvers.values()]) part?.close?.();
 }
 
 export function closeProblem(problem: ProblemParts): void {

@@ -43,6 +43,7 @@ export interface SolveContext {
   limits: Limits;
   /** How many calls to time together, just once. Without it there is one call, and a built-in may be timed again. */
   calls?: number;
+  seed?: number;
   /** Of the instance's file. Only its name counts. */
   path?: string;
   /** Of the item in its chunk. */
@@ -121,7 +122,8 @@ export interface ProblemParts {
 }
 
 export interface Pipeline extends ProblemParts {
-  solvers: Solver[];
+  /** By the index of each one's variant. */
+  solvers: Map<number, Solver>;
   /** Its answer stands in for a missing reference answer. */
   oracle?: Oracle;
   tokens?: TokenOptions;

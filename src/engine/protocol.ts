@@ -2,9 +2,11 @@
 
 import type { Limits, ProgramSettings, SolverChoice, TokenOptions } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
-import type { Direction } from "../core/verdict.ts";
+import type { ResultBatch } from "../core/result-columns.ts";
+import type { Direction, Finding } from "../core/verdict.ts";
 import type { BuiltinId } from "../problems/index.ts";
 import type { ProtocolName } from "./checkers/protocols.ts";
+import type { Failure } from "./failures.ts";
 import type { Logs } from "./logs.ts";
 
 export interface Command {
@@ -52,10 +54,9 @@ export interface GeneratorSpec extends Fingerprinted {
   command: Command;
 }
 
+/** What tells the solvers of a run apart. */
 export interface Named {
-  /** A variant's seeds are solvers of their own, with one label. */
   label: string;
-  seed?: number;
   /** The values that it runs with, and its label without them. */
   params?: Record<string, string>;
   variantOf?: string;
@@ -82,6 +83,23 @@ export type SolverSpec = Fingerprinted &
       }
   );
 
+/** A solver with the values of its parameters. */
+export type VariantSpec = SolverSpec & {
+  /** The same in every run that has this variant, whichever others that has, and however its code has changed. */
+  key: string;
+  /** It joined a run that was under way. */
+  added?: true;
+};
+
+/** The label of the solver that it is a variant of. */
+export const solverOf = ({ label, variantOf = label }: Named): string => variantOf;
+
+export function asVariantSpec(spec: SolverSpec): VariantSpec {
+  const values = Object.entries(spec.params ?? {}).sort(([a], [b]) => (a < b ? -1 : 1));
+  // Built-ins of different problems may share a label.
+  return { ...spec, key: JSON.stringify([solverOf(spec), values, spec.kind === "builtin" ? spec.problem : ""]) };
+}
+
 /** Regular expressions. A metric's is empty where a line `NAME = 12` gives it. */
 export interface Patterns {
   result?: string;
@@ -96,12 +114,12 @@ export interface Objective {
   ifScored?: true;
 }
 
+/** What all the tasks of a run share. */
 export interface Plan {
   /** What relative paths start from. */
   cwd: string;
   problem: ProblemSpec;
   checker?: CheckerSpec;
-  solvers: SolverSpec[];
   /** What answers where a reference answer is missing. The problem's default solver may fail to, and that is no error. */
   oracle?: SolverSpec | "default";
   /** Takes the place of the problem's own. */
@@ -117,6 +135,8 @@ export interface Plan {
   objective?: Objective;
   /** The names of the parameters. */
   params?: string[];
+  /** Each variant runs with the seeds from 1 to this. */
+  seeds?: number;
   /** The compiled launcher, where there is one. */
   launcher?: string;
 }
@@ -132,7 +152,7 @@ export interface Recipe {
 /** A file's bytes, or the reason why it has none. `modified` is in microseconds. */
 export type Content = { size?: number; modified?: number; packedBytes?: number } & (
   | { bytes: Uint8Array }
-  | { refusal: string }
+  | { refusal: string; generatorFailure?: Failure["kind"] }
 );
 
 export function stampOf({ size, modified, packedBytes }: Omit<Content, "bytes" | "refusal">): string {
@@ -152,7 +172,10 @@ export interface Earlier {
   files: Partial<Record<"answer" | "stdout" | "stderr", string>>;
 }
 
-/** An instance, with the solvers that are to run on it. */
+/** What the oracle gave for an instance. */
+export type OracleReply = { answer: Uint8Array } | { fault: Finding };
+
+/** An instance, with the variants that are to run on it. */
 export interface Item {
   instance: number;
   source: string | Content | Recipe;
@@ -160,18 +183,19 @@ export interface Item {
   name?: string;
   reference?: string | Content;
   referenceName?: string;
-  /** The reference answer is one that the oracle gave before. */
-  fromOracle?: boolean;
+  /** Where the oracle was asked before: whether `reference` is its answer, or how it failed. */
+  oracle?: "answered" | Finding;
   /** Selects the flags of a Kattis package: those of a group, or of a test that has its own. */
   testGroup?: string;
-  /** Indexes into the plan's solvers. Default: all that take the instance's problem. */
-  solvers?: number[];
+  /** Indexes into the run's variants. Default: all that take the instance's problem. */
+  variants?: number[];
+  seed?: number;
   /** How many calls to time together, for a solver that is too quick for the clock. */
   calls?: number;
-  /** Solvers that had to be stopped on this instance, and are not to run again. */
+  /** Variants that had to be stopped on this instance, and are not to run again. */
   timedOut?: Record<number, Overrun>;
-  /** Solvers whose tasks are only to be judged again. */
-  earlier?: Record<number, Earlier>;
+  /** Its one task is only to be judged again. */
+  earlier?: Earlier;
 }
 
 export interface AnswerFolder {
@@ -181,24 +205,23 @@ export interface AnswerFolder {
 }
 
 export interface ChunkSettings {
-  /** Have the checker judge the reference answers too. */
-  checkReferences?: boolean;
-  /** Pass over an instance of a problem that the plan does not take, even where it is invalid. */
-  skipOtherProblems?: boolean;
-  /** Finish every item in one place, however long that takes, rather than hand the rest back. */
-  indivisible?: boolean;
+  /**
+   * Its items are timed repeats. They run one by one and in one place, up to a solver's fault, and only their answers
+   * are checked. A new `generation` asks for fresh threads and processes, and a `lane` stays on one machine.
+   */
+  timing?: { generation: string; lane: number };
   /** On a first try, a task that is starved of a core gets no result, and is handed back for a second. */
   try?: "first" | "second";
   /** Hand the rest back as soon as a solver is at fault. */
   stopAtFault?: boolean;
-  /** Keep the oracle's answers in the run folder, or without one return them. */
-  keepOracle?: boolean;
-  /** Note a digest of each answer that nothing checked. */
-  digestAnswers?: boolean;
+  /** The run has several variants, whose unchecked answers are worth a digest however long they are. */
+  hasRivals?: boolean;
 }
 
 export interface Chunk extends ChunkSettings {
   plan: Plan;
+  /** Those that the items name, by their indexes. */
+  variants: Map<number, SolverSpec>;
   items: Item[];
   /** Where answers go. Default: nowhere. */
   answers?: AnswerFolder | "returned";
@@ -206,30 +229,30 @@ export interface Chunk extends ChunkSettings {
   logs?: AnswerFolder | "returned";
 }
 
-export interface Evidence {
-  /** Index into the results. */
+/** What is left to do of the item at that position in its chunk. */
+export interface Leftover extends Pick<Item, "variants" | "timedOut"> {
+  position: number;
+}
+
+/** The bytes that belong to one result. */
+export interface Returned extends Logs {
   row: number;
-  input: Uint8Array;
   answer?: Uint8Array;
-  oracleAnswer?: Uint8Array;
+  /** Of a generated instance on which something failed, since its generator may not give it again. */
+  input?: Uint8Array;
 }
 
 export interface ChunkOutcome {
-  /** See `encodeResults`. */
-  results: string;
-  /** One for each result, when they were asked to be returned. */
-  answers: (Uint8Array | undefined)[];
-  /** Likewise. */
-  logs: (Logs | undefined)[];
-  oracleAnswers: [instance: number, answer: Uint8Array][];
-  /** For each generated instance on which something failed, since its generator may not give it again. */
-  evidence: Evidence[];
-  /** Instances that belong to a problem outside the plan. */
+  results: ResultBatch;
+  returned: Returned[];
+  /** For each instance on which the oracle was asked. Of generated ones, only where something failed. */
+  oracleReplies: [instance: number, reply: OracleReply][];
+  /** The positions of the items whose instance none of their variants takes. */
   passedOver: number[];
   /** What was left when the chunk had run for long enough. */
-  rest: Item[];
+  rest: Leftover[];
   /** What is to have a second try. */
-  starved: Item[];
+  starved: Leftover[];
   busyMs: number;
   /** How long the solvers waited for a core, in all. */
   waitedMs: number;
@@ -252,14 +275,6 @@ export function oracleOf({ oracle }: Plan): SolverSpec | undefined {
   return oracle === "default" ? undefined : oracle;
 }
 
-export function hasSeeds({ solvers }: Plan): boolean {
-  return solvers[0]?.seed !== undefined;
-}
-
-export function isSweep(plan: Plan): boolean {
-  return plan.params !== undefined || hasSeeds(plan);
-}
-
 export function answersOnStdout(solver: SolverSpec): boolean {
   return solver.kind !== "program" || solver.settings?.outputFile === undefined;
 }
@@ -271,8 +286,4 @@ export function readsOutput({ patterns }: Plan): boolean {
 
 export function takesProblem(solver: SolverSpec, problem: string): boolean {
   return solver.kind !== "builtin" || solver.problem === problem;
-}
-
-export function planTakes({ problem: { id }, solvers }: Plan, problem: string): boolean {
-  return (id ?? problem) === problem && solvers.some((solver) => takesProblem(solver, problem));
 }

@@ -1,14 +1,14 @@
 // What the run's regular expressions find: a result and metrics in a solver's output, and n in an instance.
 
 import { FIGURE_SOURCE, figureIn, numberIn } from "../core/numbers.ts";
-import type { Extras } from "../core/result.ts";
+import type { Notes } from "../core/result.ts";
 import { decodeSavedText } from "../core/saved-encoding.ts";
 import { type Finding, type Metrics, SCORE } from "../core/verdict.ts";
 import type { SolverOutput } from "./parts.ts";
 import type { Patterns } from "./protocol.ts";
 import { type Pattern, SearchTooSlow, search, searchStreams } from "./search.ts";
 
-export interface Reading extends Pick<Extras, "returned" | "unreadMetrics"> {
+export interface Reading extends Pick<Notes, "returned" | "unreadMetrics"> {
   result?: string;
   metrics: Metrics;
   /** Why the search was given up. */
@@ -30,7 +30,7 @@ function readMetrics(
   streams: () => Uint8Array[],
 ): void {
   const { reported = {}, earlier } = output;
-  const { extras: before = {} } = earlier?.result ?? {};
+  const { notes: before = {} } = earlier?.result ?? {};
   for (const [name, source] of Object.entries(metrics)) {
     let value: number | undefined;
     let unread: boolean | undefined;
@@ -60,7 +60,7 @@ export function readOutput(patterns: Patterns, output: SolverOutput): Reading {
     if (patterns.result !== undefined) {
       const isKnown = earlier && earlier.changed.result === undefined;
       reading.result = isKnown
-        ? earlier.result.extras?.result
+        ? earlier.result.notes?.result
         : searchStreams(streams(), { source: patterns.result })?.trim();
     }
     readMetrics(reading, patterns, output, streams);
@@ -87,7 +87,7 @@ export function readSize(input: Uint8Array, source: string, path = "the instance
 }
 
 /** What a result keeps of a solver's output. A checker's score takes the place of the solver's own. */
-export function notesOf(output: SolverOutput, reading: Reading | undefined, finding: Finding): Extras {
+export function notesOf(output: SolverOutput, reading: Reading | undefined, finding: Finding): Notes {
   const { result, returned, unreadMetrics, metrics: own = {} } = reading ?? {};
   const metrics = { ...own, ...output.metrics, ...finding.metrics };
   return {

@@ -14,9 +14,6 @@ const PATIENCE_MS = 5000;
 /** The expression backtracks without end. */
 export class SearchTooSlow extends SolvepoolError {}
 
-/** How its message begins. Journals hold it. */
-export const TOO_SLOW = "the regular expression";
-
 const compiled = new Map<string, RegExp>();
 let guard: { script: Script; context: { work?: () => unknown } } | undefined;
 
@@ -29,7 +26,7 @@ function withPatience<T>(pattern: string, work: () => T): T {
   } catch (error) {
     if (codeOf(error) !== "ERR_SCRIPT_EXECUTION_TIMEOUT" && !(error instanceof RangeError)) throw error;
     throw new SearchTooSlow(
-      `${TOO_SLOW} ${quoted(pattern)} takes too long; start it with fixed text, and nest no + or *`,
+      `the regular expression ${quoted(pattern)} takes too long; start it with fixed text, and nest no + or *`,
     );
   } finally {
     guard.context.work = undefined;

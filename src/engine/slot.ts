@@ -1,6 +1,6 @@
 import { readlinkSync } from "node:fs";
 
-const [TURN, POSITION, SOLVER, THREAD] = [0, 1, 2, 3];
+const [TURN, POSITION, VARIANT, THREAD] = [0, 1, 2, 3];
 
 let ownId: number | undefined;
 
@@ -17,7 +17,7 @@ export interface SlotReading {
   /** Different for each task. */
   turn: number;
   position: number;
-  solver: number;
+  variant: number;
   thread: number;
 }
 
@@ -32,11 +32,11 @@ export class Slot {
   }
 
   /** The turn is odd from `enter` to `leave`. */
-  enter(position: number, solver: number): void {
+  enter(position: number, variant: number): void {
     ownId ??= threadId();
     this.cells[THREAD] = ownId;
     this.cells[POSITION] = position;
-    this.cells[SOLVER] = solver;
+    this.cells[VARIANT] = variant;
     Atomics.add(this.cells, TURN, 1);
   }
 
@@ -46,8 +46,8 @@ export class Slot {
 
   read(): SlotReading | undefined {
     const turn = Atomics.load(this.cells, TURN);
-    const [position, solver, thread] = [POSITION, SOLVER, THREAD].map((cell) => Atomics.load(this.cells, cell));
-    const reading = { turn, position, solver, thread };
+    const [position, variant, thread] = [POSITION, VARIANT, THREAD].map((cell) => Atomics.load(this.cells, cell));
+    const reading = { turn, position, variant, thread };
     return turn % 2 === 1 && turn === Atomics.load(this.cells, TURN) ? reading : undefined;
   }
 }

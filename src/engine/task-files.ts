@@ -1,16 +1,22 @@
 // Answers and logs mirror the instances' tree: answers/<solver>/<path below the root>.out, and likewise
 // logs/….stderr. Distinct tasks get distinct paths, and none leaves the run folder.
-import { closeSync, constants, mkdirSync, openSync, renameSync, rmSync } from "node:fs";
+import { closeSync, constants, mkdirSync, openSync, rmSync } from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
-import { threadId } from "node:worker_threads";
 import { FolderOf } from "../core/common-folder.ts";
 import { sha256 } from "../core/digest.ts";
 import { tryTo } from "../core/errors.ts";
 import { getOrAdd } from "../core/lists.ts";
 import type { Result } from "../core/result.ts";
 import { LOG_STREAMS, type LogStream, type Logs } from "./logs.ts";
-import type { AnswerFolder, Fingerprinted, Named } from "./protocol.ts";
+import type { AnswerFolder, Fingerprinted } from "./protocol.ts";
 import { writeAll } from "./sources/file.ts";
+
+/** A task as its files are named: by its instance's path, its variant's label and its seed. */
+export interface TaskName {
+  instance: string;
+  solver: string;
+  seed?: number;
+}
 
 const LONGEST_NAME_BYTES = 240;
 
@@ -65,8 +71,8 @@ export class TaskFiles {
   }
 
   /** Relative to the run folder. */
-  answerPath(instance: string, solver: Named): string {
-    return `answers/${this.stemOf(instance, solver)}.out`;
+  answerPath(task: TaskName): string {
+    return `answers/${this.stemOf(task)}.out`;
   }
 
   /** No label starts with @, and another oracle's answers are never taken for this one's. */
@@ -74,35 +80,44 @@ export class TaskFiles {
     return `answers/@oracle-${fingerprint.replace(/\W/g, "-").slice(0, 60)}/${this.innerPathOf(instance)}.out`;
   }
 
-  /** Whole or not at all: another thread may be reading what a third has written there. */
-  keepOracleAnswer(instance: string, oracle: Fingerprinted, answer: Uint8Array): void {
-    const path = this.oraclePath(instance, oracle);
-    const draft = `${dirname(path)}/.draft-${threadId}`;
-    this.write(draft, answer);
-    const { runFolder } = this.folder;
-    tryTo(`write ${runFolder}/${path}`, () => renameSync(`${runFolder}/${draft}`, `${runFolder}/${path}`));
-  }
-
-  logPath(instance: string, solver: Named, stream: LogStream): string {
-    return `logs/${this.stemOf(instance, solver).replace(/\.(?=std(err|out)\/)/g, "%2E")}.${stream}`;
+  logPath(task: TaskName, stream: LogStream): string {
+    return `logs/${this.stemOf(task).replace(/\.(?=std(err|out)\/)/g, "%2E")}.${stream}`;
   }
 
   /** Writes what there is, and notes that in the result. */
-  keep(result: Result, instance: string, solver: Named, answer?: Uint8Array, logs?: Logs): void {
-    if (answer) this.write(this.answerPath(instance, solver), answer);
+  keep(result: Result, task: TaskName, answer?: Uint8Array, logs?: Logs): void {
+    if (answer) this.write(this.answerPath(task), answer);
     result.answered ||= answer !== undefined;
     for (const stream of logs ? LOG_STREAMS : []) {
       const log = logs?.[stream];
       if (!log?.length) continue;
-      this.write(this.logPath(instance, solver, stream), log);
-      result.extras = { ...result.extras, logged: true };
+      this.write(this.logPath(task, stream), log);
+      result.notes = { ...result.notes, logged: true };
     }
   }
 
-  removeLogs(instance: string, solver: Named): void {
+  removeLogs(task: TaskName): void {
     for (const stream of LOG_STREAMS) {
-      const path = `${this.folder.runFolder}/${this.logPath(instance, solver, stream)}`;
+      const path = this.located(this.logPath(task, stream));
       tryTo(`remove ${path}`, () => rmSync(path, { force: true }));
+    }
+  }
+
+  /** From a path in the run folder. */
+  located(inner: string): string {
+    return `${this.folder.runFolder}/${inner}`;
+  }
+
+  write(inner: string, content: Uint8Array): void {
+    const path = this.located(inner);
+    try {
+      writeNew(path, content);
+    } catch {
+      // Mostly its folder is missing. Any other cause shows again.
+      tryTo(`write ${path}`, () => {
+        mkdirSync(dirname(path), { recursive: true });
+        writeNew(path, content);
+      });
     }
   }
 
@@ -115,21 +130,8 @@ export class TaskFiles {
     return this.last.mirrored + fitted(instance.slice(this.last.folder.prefix.length));
   }
 
-  private stemOf(instance: string, { label, seed }: Named): string {
-    const folder = getOrAdd(this.solverFolders, label, () => solverFolder(label));
+  private stemOf({ instance, solver, seed }: TaskName): string {
+    const folder = getOrAdd(this.solverFolders, solver, () => solverFolder(solver));
     return `${folder}${seed === undefined ? "" : `@${seed}`}/${this.innerPathOf(instance)}`;
-  }
-
-  private write(inner: string, content: Uint8Array): void {
-    const path = `${this.folder.runFolder}/${inner}`;
-    try {
-      writeNew(path, content);
-    } catch {
-      // Mostly its folder is missing. Any other cause shows again.
-      tryTo(`write ${path}`, () => {
-        mkdirSync(dirname(path), { recursive: true });
-        writeNew(path, content);
-      });
-    }
   }
 }

@@ -1,7 +1,7 @@
 // The way of an instance through a pipeline, to one result for each solver. Every command and the library come here.
+
 import { performance } from "node:perf_hooks";
-import { range } from "../core/lists.ts";
-import { type Extras, NO_SOLVER, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
+import { NO_VARIANT, type Notes, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
 import { type Awaitable, runSteps, type Steps, waitFor } from "../core/steps.ts";
 import { type Finding, isSuccess } from "../core/verdict.ts";
 import { digestOfTokens } from "./checkers/tokens.ts";
@@ -16,6 +16,7 @@ import type {
   SolverOutput,
   Validation,
 } from "./parts.ts";
+import type { OracleReply } from "./protocol.ts";
 import { type Content, type Item, stampOf } from "./protocol.ts";
 import { notesOf, type Reading, readOutput, readSize, resultOfReference } from "./reading.ts";
 import { findingOf, withFilesOf } from "./solvers/earlier.ts";
@@ -24,13 +25,12 @@ import * as rules from "./verdict-rules.ts";
 
 /** An item with its files read. */
 export interface TestCase
-  extends Pick<Item, "instance" | "testGroup" | "solvers" | "fromOracle">,
+  extends Pick<Item, "instance" | "testGroup" | "variants" | "oracle">,
     Omit<SolveContext, "limits"> {
   content: Content;
   reference?: Content;
   /** Whether the checker is to judge the reference answer too. */
   checkReference?: boolean;
-  keepsOracle?: boolean;
   /** An unchecked answer up to this size gets a digest. */
   digestUpTo?: number;
   /** Where other instances are on their way through the pipeline too. */
@@ -45,12 +45,11 @@ export interface Outcome {
   cause?: unknown;
   logs?: Logs;
   waitedMs?: number;
-  /** Where the oracle was asked for this task. */
-  oracleAnswer?: Uint8Array;
 }
 
 export interface Listener {
   onOutcome(outcome: Outcome): void;
+  onOracle?(reply: OracleReply): void;
   /** Asked between two solvers. */
   wantsPause(): boolean;
 }
@@ -62,18 +61,21 @@ class Tasks {
   private readonly test: TestCase;
   private readonly context: CheckContext & SolveContext;
   private feasibility: { proof: Finding | undefined } | undefined;
-  private referenceNotes: Extras | undefined;
+  private referenceNotes: Notes | undefined;
+  /** Where the oracle was asked, now or before. */
   private asked: { ms: number; fault: Finding | undefined } | undefined;
 
   constructor(pipeline: Pipeline, test: TestCase) {
-    const { reference, testGroup, calls, path, position, memory, startBy, hasSecondTry } = test;
+    const { reference, oracle, testGroup, calls, seed, path, position, memory, startBy, hasSecondTry } = test;
     this.pipeline = pipeline;
     this.test = test;
+    if (oracle) this.asked = { ms: 0, fault: oracle === "answered" ? undefined : oracle };
     this.context = {
       reference: reference && "bytes" in reference ? reference.bytes : undefined,
       testGroup,
       limits: pipeline.limits,
       calls,
+      seed,
       path,
       position,
       memory,
@@ -84,25 +86,25 @@ class Tasks {
 
   *run(listener: Listener): Steps<number[]> {
     const { solvers, checker } = this.pipeline;
-    const chosen = this.test.solvers ?? range(solvers.length);
-    const oracle = this.test.reference || checker.reference === "unused" ? undefined : this.pipeline.oracle;
+    const chosen = this.test.variants ?? [...solvers.keys()];
+    const oracle =
+      this.test.reference || this.asked || checker.reference === "unused" ? undefined : this.pipeline.oracle;
     const early = oracle || this.test.turns ? undefined : this.solveIfClean(chosen);
     const instance = early?.instance ?? this.proveIfClean() ?? (yield* waitFor(this.validate()));
     if ("failure" in instance) {
       const finding = rules.ofValidator(instance.failure);
-      const result = this.resultOf({ problem: instance.problem }, NO_SOLVER, finding);
+      const result = this.resultOf({ problem: instance.problem }, NO_VARIANT, finding);
       listener.onOutcome({ result, cause: instance.failure.cause });
       return [];
     }
     const sizePattern = this.pipeline.patterns?.size;
     if (sizePattern) instance.n = readSize(instance.input, sizePattern, this.test.path);
-    const takers = chosen.filter((solver) => (solvers[solver].problem ?? instance.problem) === instance.problem);
-    if (oracle && takers.length > 0 && !(yield* this.askOracle(oracle, instance))) return takers;
+    const takers = chosen.filter((variant) => (solvers.get(variant)?.problem ?? instance.problem) === instance.problem);
+    if (oracle && takers.length > 0 && !(yield* this.askOracle(oracle, instance, listener))) return takers;
     for (let turn = 0; turn < takers.length; turn++) {
-      if (turn > 0 && !this.asked && listener.wantsPause()) return takers.slice(turn);
+      if (turn > 0 && !oracle && listener.wantsPause()) return takers.slice(turn);
       const outcome = yield* this.runTask(instance, takers[turn], turn === 0 ? early?.output : undefined);
       if (!outcome) return takers.slice(turn);
-      if (this.asked) outcome.oracleAnswer = this.context.reference;
       listener.onOutcome(outcome);
     }
     return [];
@@ -112,8 +114,8 @@ class Tasks {
   private solveIfClean(chosen: number[]): { instance: Instance; output: SolverOutput } | undefined {
     const { content } = this.test;
     for (const index of chosen) {
-      const solver = this.pipeline.solvers[index];
-      if (!solver.solveIfClean || !("bytes" in content)) break;
+      const solver = this.pipeline.solvers.get(index);
+      if (!solver?.solveIfClean || !("bytes" in content)) break;
       const early = solver.solveIfClean(content.bytes, this.context);
       if (early) return early;
     }
@@ -124,7 +126,7 @@ class Tasks {
   private proveIfClean(): Instance | undefined {
     const { provesQuickly, defaultSolver, limits, solvers } = this.pipeline;
     const { content } = this.test;
-    const asked = provesQuickly && "bytes" in content && solvers.some(({ proves }) => !proves);
+    const asked = provesQuickly && "bytes" in content && [...solvers.values()].some(({ proves }) => !proves);
     const early = asked ? defaultSolver?.solveIfClean?.(content.bytes, { limits }) : undefined;
     if (early) this.feasibility = { proof: rules.ofDefaultSolver(early.output) };
     return early?.instance;
@@ -137,7 +139,7 @@ class Tasks {
   }
 
   /** False when it declined. Once it has answered, the solvers follow however late it is, or its work would be lost. */
-  private *askOracle(oracle: Oracle, instance: Instance): Steps<boolean> {
+  private *askOracle(oracle: Oracle, instance: Instance, listener: Listener): Steps<boolean> {
     const { solver, limits, mayFail } = oracle;
     if ((solver.problem ?? instance.problem) !== instance.problem) return true;
     const { path, startBy } = this.context;
@@ -147,6 +149,8 @@ class Tasks {
     this.context.reference = fault ? undefined : new Uint8Array(output.answers[0]);
     this.context.startBy = undefined;
     this.asked = { ms: output.solveMs ?? 0, fault: mayFail ? undefined : fault };
+    if (this.context.reference) listener.onOracle?.({ answer: this.context.reference });
+    else if (this.asked.fault) listener.onOracle?.({ fault: this.asked.fault });
     return true;
   }
 
@@ -163,7 +167,7 @@ class Tasks {
   /** Undefined when the solver declined. */
   private *runTask(instance: Instance, index: number, early: SolverOutput | undefined): Steps<Outcome | undefined> {
     const { solvers, limits, provesQuickly, checker, draw, patterns } = this.pipeline;
-    const solver = solvers[index];
+    const solver = solvers.get(index) as Solver;
     let proof = provesQuickly && !solver.proves ? yield* this.proveInfeasible(instance) : undefined;
     const output = proof ? { answers: [] } : (early ?? (yield* this.solve(solver, instance, this.context)));
     if (output.declined) return undefined;
@@ -180,15 +184,15 @@ class Tasks {
     const result = this.resultOf(instance, index, proof ?? finding);
     result.solveMs = output.solveMs;
     result.checkMs = checkMs;
-    const note = (extras: Extras): void => {
-      result.extras = { ...result.extras, ...extras };
+    const note = (notes: Notes): void => {
+      result.notes = { ...result.notes, ...notes };
     };
-    if (draw && !isSuccess(result.verdict) && !result.extras?.picture) note({ picture: draw(instance.input) });
+    if (draw && !isSuccess(result.verdict) && !result.notes?.picture) note({ picture: draw(instance.input) });
     if (reading || output.metrics || finding.metrics || output.failure) note(notesOf(output, reading, finding));
     if (answer && !settled && checker.reference === "optional" && !this.context.reference)
       note({ referenceMissing: true });
     if (rules.wasStarved(solver, output, limits)) note({ starved: true });
-    if (this.asked || this.test.fromOracle) note(this.noteOracle());
+    if (this.asked) note(this.noteOracle());
     else if (this.test.reference) note(yield* this.noteReference(instance, this.test.reference));
     if (answer && result.verdict === "UNCHECKED" && answer.length <= (this.test.digestUpTo ?? -1))
       note({ answerDigest: digestOfTokens(answer, this.pipeline.tokens) });
@@ -245,13 +249,12 @@ class Tasks {
   }
 
   /** After the oracle's failure, the verdict does not rest on the solver's exit code. */
-  private noteOracle(): Extras {
+  private noteOracle(): Notes {
     if (this.asked?.fault) return { exitCode: undefined };
-    const oracleKept = this.test.fromOracle || this.test.keepsOracle ? true : undefined;
-    return this.context.reference ? { oracleMs: this.asked?.ms ?? 0, oracleKept } : {};
+    return this.context.reference ? { oracleMs: this.asked?.ms } : {};
   }
 
-  private *noteReference(instance: Instance, reference: Content): Steps<Extras> {
+  private *noteReference(instance: Instance, reference: Content): Steps<Notes> {
     if (this.referenceNotes) return this.referenceNotes;
     this.referenceNotes = { referenceStamp: stampOf(reference) };
     if (this.test.checkReference && this.pipeline.checker.reference !== "required") {
@@ -261,13 +264,16 @@ class Tasks {
     return this.referenceNotes;
   }
 
-  private resultOf(facts: Partial<Instance> & { problem: string }, solver: number, finding: Finding): Result {
-    const { instance, content } = this.test;
-    const { verdict, detail, picture } = finding;
-    const extras = isSuccess(verdict) && detail === "" ? undefined : { detail: detail || undefined, picture };
+  private resultOf(facts: Partial<Instance> & { problem: string }, variant: number, finding: Finding): Result {
+    const { instance, content, seed } = this.test;
+    const { verdict, detail, picture, objection } = finding;
+    const blame = "generatorFailure" in content ? "generator" : finding.blame;
+    const notes =
+      isSuccess(verdict) && detail === "" ? undefined : { detail: detail || undefined, picture, blame, objection };
     return {
       instance,
-      solver,
+      variant,
+      seed: variant === NO_VARIANT ? undefined : seed,
       problem: facts.problem,
       n: facts.n,
       bytes: content.size,
@@ -277,12 +283,12 @@ class Tasks {
       solveMs: undefined,
       checkMs: undefined,
       answered: false,
-      extras: content.packedBytes === undefined ? extras : { ...extras, packedBytes: content.packedBytes },
+      notes: content.packedBytes === undefined ? notes : { ...notes, packedBytes: content.packedBytes },
     };
   }
 }
 
-/** Runs the tasks of one instance. Returns the solvers that a pause has left. */
+/** Runs the tasks of one instance. Returns the variants that a pause has left. */
 export function runTasks(pipeline: Pipeline, test: TestCase, listener: Listener): Steps<number[]> {
   return new Tasks(pipeline, test).run(listener);
 }

@@ -3,7 +3,7 @@ import { toText } from "../core/bytes.ts";
 import type { Limits } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
 import { type Finding, isGivenUp, isSolverFault, isSuccess, type Verdict } from "../core/verdict.ts";
-import { type Failure, limitExceeded, ORACLE_FAILED, OUT_OF_MEMORY } from "./failures.ts";
+import { type Failure, limitExceeded, OUT_OF_MEMORY } from "./failures.ts";
 import type { CheckerOutput, Oracle, Solver, SolverOutput } from "./parts.ts";
 import type { Content } from "./protocol.ts";
 
@@ -48,7 +48,7 @@ export function ofSolver(solver: Solver, output: SolverOutput, limits: Limits): 
 export function ofOracle({ solver, limits }: Oracle, output: SolverOutput): Finding | undefined {
   if (output.failure?.kind === "infeasible") return found("INFEASIBLE", output.failure);
   const fault = ofSolver(solver, output, limits);
-  return fault && { verdict: "JE", detail: ORACLE_FAILED + fault.detail };
+  return fault && { verdict: "JE", detail: `the oracle failed: ${fault.detail}`, blame: "oracle" };
 }
 
 /** How solvers say that they gave up. */
@@ -75,7 +75,7 @@ export function settlesNothing(referenceResult: Uint8Array | undefined): boolean
 
 /** For output in which a regular expression could not be searched. */
 export function ofSearch(trouble: string): Finding {
-  return { verdict: "JE", detail: trouble };
+  return { verdict: "JE", detail: trouble, blame: "search" };
 }
 
 /** For an answer whose checker cannot work without the reference answer, when there is none to use. */
@@ -84,9 +84,6 @@ export function withoutReference(reference: Content | undefined): Finding {
     ? { verdict: "JE", detail: `the reference answer is unusable: ${reference.refusal}` }
     : { verdict: "UNCHECKED", detail: "" };
 }
-
-/** A checker that may need the reference answer keeps its verdict without one, with this warning. */
-export const REFERENCE_MISSING = "the checker got no reference answer; if it reads one, its verdict means nothing";
 
 export function ofChecker(output: CheckerOutput): Finding {
   return "failure" in output ? ofJudgeFailure("checker", output.failure) : output;
@@ -112,13 +109,10 @@ export function disqualifies(verdict: Verdict, allowTimeouts: boolean | undefine
   return isSolverFault(verdict) && !(allowTimeouts && isGivenUp(verdict));
 }
 
-/** How the detail of a flaky task begins. Journals hold it, so it must not change. */
-export const VARIES = "the verdict varies between repeats";
-
 /** A task whose verdict varies keeps the worse result, with a remark. Undefined when the first stands. */
 export function ofRepeat(first: Result, repeat: Result): Result | undefined {
-  if (repeat.verdict === first.verdict || first.extras?.detail?.startsWith(VARIES)) return undefined;
+  if (repeat.verdict === first.verdict || first.notes?.varies) return undefined;
   const worse = isSuccess(first.verdict) ? repeat : first;
-  const detail = `${VARIES} (${first.verdict}, then ${repeat.verdict}): ${worse.extras?.detail}`;
-  return { ...worse, extras: { ...worse.extras, reference: first.extras?.reference, detail } };
+  const detail = `the verdict varies between repeats (${first.verdict}, then ${repeat.verdict}): ${worse.notes?.detail}`;
+  return { ...worse, notes: { ...worse.notes, reference: first.notes?.reference, detail, varies: true } };
 }

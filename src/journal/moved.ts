@@ -1,8 +1,10 @@
 // A journal holds absolute paths, which go stale when the project is moved or copied with its run folder.
+
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import { isWithin } from "../core/common-folder.ts";
-import type { RunRecord } from "./record.ts";
+import { asVariantSpec } from "../engine/protocol.ts";
+import type { RunRecord } from "../record/record.ts";
 
 type Move = [from: string, to: string];
 
@@ -43,9 +45,9 @@ function rewrite(value: object, change: (text: string, key: string) => string, o
 function moveOf(record: RunRecord, folder: string): Move | undefined {
   const moves = possibleMoves(record, folder);
   if (moves.length === 0) return undefined;
-  const { cwd, solvers } = record.plan;
+  const { cwd } = record.plan;
   const files = record.instances.slice(0, WITNESSES).concat(record.instances.slice(-WITNESSES));
-  const code = solvers.slice(0, WITNESSES).flatMap((solver) => {
+  const code = record.variants.slice(0, WITNESSES).flatMap((solver) => {
     if (solver.kind !== "program") return solver.kind === "module" ? solver.path : [];
     return [...solver.command.words, ...Object.values(solver.choice ?? {})].flatMap((text) => `${text}`.split(" "));
   });
@@ -82,7 +84,9 @@ export function followMove(record: RunRecord, given: string): string | undefined
       return PATH_KEYS.includes(key) || isAbsolute(text) ? moved(text) : text;
     });
   }
-  rewrite(plan, (text) => (isAbsolute(text) ? moved(text) : text));
+  rewrite([plan, record.variants], (text) => (isAbsolute(text) ? moved(text) : text));
+  // A command's label may have been a path.
+  for (const variant of record.variants) variant.key = asVariantSpec(variant).key;
   rewrite(record.instances, moved);
   start.answersRoot = moved(start.answersRoot);
   start.folder = folder;

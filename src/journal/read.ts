@@ -3,16 +3,14 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { SolvepoolError } from "../core/errors.ts";
 import { textOf } from "../core/files.ts";
-import { getOrAdd, range } from "../core/lists.ts";
+import { getOrAdd } from "../core/lists.ts";
+import { fromStored } from "../core/result-columns.ts";
 import { counted, shellLine } from "../core/words.ts";
-import { type Entry, FORMAT_VERSION, JOURNAL_FILE, RUN_FILE } from "./format.ts";
+import { RunRecord } from "../record/record.ts";
+import { FORMAT_VERSION, JOURNAL_FILE, type Line, RUN_FILE, type StartLine } from "./format.ts";
 import { wholeLines } from "./lines.ts";
-import { RunRecord } from "./record.ts";
 import { sealOf } from "./seal.ts";
-import { makesSense } from "./unsealed.ts";
-
-/** The entry of a line, or undefined where it is not JSON or not wanted. */
-type Parse = (line: Buffer) => Entry | undefined;
+import { OlderInvocation, UnsealedLines } from "./upgrade.ts";
 
 function parseJson(text: string): unknown {
   try {
@@ -22,18 +20,28 @@ function parseJson(text: string): unknown {
   }
 }
 
+interface Invocation {
+  record: RunRecord;
+  apply(line: object): void;
+}
+
+function begin(start: StartLine): Invocation {
+  if (start.format < FORMAT_VERSION) return new OlderInvocation(start);
+  const record = new RunRecord(start.run, start.variants);
+  return {
+    record,
+    apply: (line: Exclude<Line, StartLine>) =>
+      record.apply(line.type === "results" ? { type: "results", ...fromStored(line) } : line),
+  };
+}
+
 /** Takes the lines of one invocation in the order of their numbers, and each once. */
-class SealedInvocation {
-  private readonly parse: Parse;
-  private readonly early = new Map<number, Buffer>();
-  private record: RunRecord | undefined;
+class SealedLines {
+  private readonly early = new Map<number, Line | undefined>();
+  private invocation: Invocation | undefined;
   private next = 0;
 
-  constructor(parse: Parse) {
-    this.parse = parse;
-  }
-
-  add(line: Buffer, number: number): void {
+  add(line: Line | undefined, number: number): void {
     if (number >= this.next) this.early.set(number, line);
     for (; this.early.has(this.next); this.next++) this.take(this.next);
   }
@@ -43,104 +51,53 @@ class SealedInvocation {
     const waiting = [...this.early.keys()].sort((a, b) => a - b);
     for (const number of waiting) this.take(number);
     const missing = (waiting.at(-1) ?? this.next - 1) + 1 - this.next - waiting.length;
-    if (this.record && missing > 0) this.record.damage = `${counted(missing, "line is", "lines are")} lost`;
-    return this.record;
+    const record = this.invocation?.record;
+    if (record && missing > 0) record.damage = `${counted(missing, "line is", "lines are")} lost`;
+    return record;
   }
 
   private take(number: number): void {
-    const entry = this.parse(this.early.get(number) as Buffer);
+    const line = this.early.get(number);
     this.early.delete(number);
-    if (entry?.type === "start" || entry?.type === "spare") this.record ??= new RunRecord(entry.run);
-    else if (entry) this.record?.apply(entry);
+    if (line?.type === "start" || line?.type === "spare") this.invocation ??= begin(line);
+    else if (line) this.invocation?.apply(line);
   }
-}
-
-/** Without seals, a line that is gone shows only in the tasks that lack a result. */
-function noteMissingResults(record: RunRecord): void {
-  const { start, end } = record;
-  if (!end?.finished || start.failFast) return;
-  const unsettled = range(start.instances).filter((instance) => !record.isSettled(instance)).length;
-  const missing = unsettled - end.otherProblems.count;
-  if (missing > 0) record.damage ??= `results of ${counted(missing, "instance")} are lost`;
 }
 
 const RESULTS_OPENING = Buffer.from('{"type":"results"');
 
-class JournalReader {
-  /** Whether the journal holds a later invocation than the last record, of which the start is lost. */
-  lacksLastStart = false;
-  private readonly path: string;
-  private readonly withResults: boolean;
-  private readonly sealed = new Map<number, SealedInvocation>();
-  private unsealed: RunRecord | undefined;
-  private firstBroken: number | undefined;
-
-  constructor(folder: string, withResults: boolean) {
-    this.path = join(folder, JOURNAL_FILE);
-    this.withResults = withResults;
-  }
-
+export interface Invocations {
   /** Oldest first. */
-  *records(): Generator<RunRecord> {
-    for (const [line, place] of existsSync(this.path) ? wholeLines(this.path) : []) {
-      const seal = sealOf(line);
-      if (typeof seal === "object") {
-        getOrAdd(this.sealed, seal.invocation, () => new SealedInvocation(this.parse)).add(line, seal.number);
-        continue;
-      }
-      if (seal === "none" && this.skips(line)) continue;
-      const entry = seal === "none" ? this.parse(line) : undefined;
-      if (!makesSense(entry, this.unsealed?.start)) this.firstBroken ??= place;
-      else if (entry.type !== "start") this.addUnsealed(entry, place);
-      else {
-        // After a kill, an invocation began below a line that was cut short.
-        this.firstBroken = undefined;
-        yield* this.finish();
-        this.unsealed = new RunRecord(entry.run);
-        this.lacksLastStart = false;
-      }
-    }
-    yield* this.finish();
-  }
-
-  private skips(line: Buffer): boolean {
-    return !this.withResults && RESULTS_OPENING.equals(line.subarray(0, RESULTS_OPENING.length));
-  }
-
-  private readonly parse: Parse = (line) => {
-    const entry = this.skips(line) ? undefined : (parseJson(line.toString()) as Entry | undefined);
-    if (entry?.type === "start" && entry.format > FORMAT_VERSION) {
-      throw new SolvepoolError(`${this.path} has format ${entry.format}, which needs a newer solvepool`);
-    }
-    return entry;
-  };
-
-  private addUnsealed(entry: Entry, place: number): void {
-    const record = this.sealed.size > 0 ? undefined : this.unsealed;
-    const beginsAgain = entry.type === "instances" && record?.instances[entry.first] !== undefined;
-    this.lacksLastStart ||= !record || beginsAgain || record.end !== undefined;
-    if (this.lacksLastStart) this.firstBroken ??= place;
-    else if (this.firstBroken !== undefined && record) record.damage ??= `line ${this.firstBroken} cannot be read`;
-    if (!this.lacksLastStart) record?.apply(entry);
-  }
-
-  private finish(): RunRecord[] {
-    const sealed = [...this.sealed].sort(([a], [b]) => a - b).map(([, invocation]) => invocation.finish());
-    this.sealed.clear();
-    if (sealed.length > 0) this.lacksLastStart = !sealed.at(-1) || sealed.at(-1)?.start.answersUntil !== undefined;
-    else if (this.unsealed && this.withResults) noteMissingResults(this.unsealed);
-    const records = [this.unsealed, ...sealed].filter((record) => record !== undefined);
-    const last = records.at(-1);
-    if (!last) this.lacksLastStart ||= this.firstBroken !== undefined;
-    else if (this.lacksLastStart) last.damage = "the last command is lost, and the one before it counts";
-    else if (this.firstBroken !== undefined) last.damage = `line ${this.firstBroken} cannot be read`;
-    return records;
-  }
+  records: RunRecord[];
+  /** Whether the journal holds a later invocation than the last record, of which the start is lost. */
+  lacksLastStart: boolean;
 }
 
-/** Oldest first. */
-export function readInvocations(folder: string): Generator<RunRecord> {
-  return new JournalReader(folder, true).records();
+export function readInvocations(folder: string, withResults = true): Invocations {
+  const path = join(folder, JOURNAL_FILE);
+  const sealed = new Map<number, SealedLines>();
+  const unsealed = new UnsealedLines();
+  for (const [bytes, place] of existsSync(path) ? wholeLines(path) : []) {
+    const seal = sealOf(bytes);
+    const isSkipped = !withResults && RESULTS_OPENING.equals(bytes.subarray(0, RESULTS_OPENING.length));
+    const line = isSkipped || seal === "broken" ? undefined : (parseJson(bytes.toString()) as Line | undefined);
+    if (line?.type === "start" && line.format > FORMAT_VERSION)
+      throw new SolvepoolError(`${path} has format ${line.format}, which needs a newer solvepool`);
+    if (typeof seal === "object") getOrAdd(sealed, seal.invocation, () => new SealedLines()).add(line, seal.number);
+    else if (seal === "broken" || !isSkipped) unsealed.add(line, place);
+  }
+  const own = [...sealed].sort(([a], [b]) => a - b).map(([, lines]) => lines.finish());
+  const older = unsealed.finish(withResults);
+  const records = [...own, ...older].filter((record) => record !== undefined);
+  const last = records.at(-1);
+  // What was only carried over is no run.
+  const lacksLastStart =
+    older.length === 0 && own.length > 0
+      ? !own.at(-1) || last?.start.answersUntil !== undefined
+      : unsealed.lacksLastStart || (!last && unsealed.firstBroken !== undefined);
+  if (last && lacksLastStart) last.damage = "the last command is lost, and the one before it counts";
+  else if (last && unsealed.firstBroken !== undefined) last.damage = `line ${unsealed.firstBroken} cannot be read`;
+  return { records, lacksLastStart };
 }
 
 function lostRun(folder: string): SolvepoolError {
@@ -152,11 +109,9 @@ function lostRun(folder: string): SolvepoolError {
 
 /** The last invocation, or the reason why there is none although there was one. */
 export function readLast(folder: string, withResults: boolean): RunRecord | SolvepoolError | undefined {
-  const reader = new JournalReader(folder, withResults);
-  let last: RunRecord | undefined;
-  for (const record of reader.records()) last = record;
-  // What was only carried over is no run.
-  return last?.start.answersUntil !== undefined || (!last && reader.lacksLastStart) ? lostRun(folder) : last;
+  const { records, lacksLastStart } = readInvocations(folder, withResults);
+  const last = records.at(-1);
+  return last?.start.answersUntil !== undefined || (!last && lacksLastStart) ? lostRun(folder) : last;
 }
 
 export function readRun(folder: string): RunRecord {

@@ -1,32 +1,21 @@
 import { closeSync, existsSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { tryTo } from "../core/errors.ts";
-import { encodeResults, type Result, type ResultRow } from "../core/result.ts";
-import { type Entry, formatOf, JOURNAL_FILE, type RunStart } from "./format.ts";
-import { RunRecord } from "./record.ts";
+import { columnsOver, packResults, type ResultBatch, toStored } from "../core/result-columns.ts";
+import type { Entry } from "../record/entries.ts";
+import type { RunRecord } from "../record/record.ts";
+import { FORMAT_VERSION, JOURNAL_FILE, type Line } from "./format.ts";
 import { sealed } from "./seal.ts";
 import { draftOf } from "./whole-file.ts";
 
 const PATHS_PER_LINE = 2000;
 const ROWS_PER_LINE = 1000;
 
-interface Results {
-  forEach(visit: (result: Result) => void): void;
-}
-
-/** An invocation with the results that it begins with. */
-export interface Beginning {
-  start: RunStart;
-  instances: string[];
-  results?: Results;
-}
-
 /**
  * Writes an invocation to a folder's journal. Nothing is buffered, so a killed process loses no finished line. An
  * earlier journal is replaced in one step, once the new one holds all that is still of use.
  */
 export class Journal {
-  readonly record: RunRecord;
   private readonly path: string;
   private readonly file: number;
   private readonly seal = { invocation: 0, number: 0 };
@@ -36,18 +25,14 @@ export class Journal {
   /** Whether the file ends in a line that a full disk cut short. */
   private torn = false;
 
-  constructor(folder: string, own: Beginning, carried: Beginning[] = []) {
+  /** The last of the records is the one that goes on. */
+  constructor(folder: string, records: RunRecord[]) {
     const path = join(folder, JOURNAL_FILE);
     const draft = existsSync(path) ? draftOf(path) : undefined;
     this.path = path;
-    this.record = new RunRecord(own.start, own.instances);
-    // The record shares the results' text, of which a run with many failures has a lot.
-    own.results?.forEach((result) => {
-      this.record.results.put(result);
-    });
     this.file = tryTo(`write ${path}`, () => openSync(draft ?? path, "w"));
     try {
-      for (const beginning of [...carried, own]) this.begin(beginning);
+      for (const record of records) this.begin(record);
       if (!draft) return;
       tryTo(`write ${path}`, () => {
         fsyncSync(this.file);
@@ -61,52 +46,50 @@ export class Journal {
   }
 
   append(entry: Entry): void {
-    this.nameInstancesUpTo(Number.POSITIVE_INFINITY);
-    this.writeEntry(entry);
-    this.record.apply(entry);
-  }
-
-  appendResults(encoded: string): ResultRow[] {
-    const rows = JSON.parse(encoded) as ResultRow[];
-    this.nameInstancesUpTo(rows.reduce((last, row) => Math.max(last, row[0]), this.named));
-    if (rows.length > 0) this.writeResults(encoded);
-    this.record.addRows(rows);
-    return rows;
+    if (entry.type === "results") this.writeResults(entry);
+    else {
+      this.nameInstancesUpTo(Number.POSITIVE_INFINITY);
+      this.write(entry);
+    }
   }
 
   close(): void {
     closeSync(this.file);
   }
 
-  private begin({ start, instances, results }: Beginning): void {
-    this.seal.invocation = Math.max(Date.parse(start.startedAt), this.seal.invocation + 1);
+  private begin({ start: run, variants, instances, results }: RunRecord): void {
+    this.seal.invocation = Math.max(Date.parse(run.startedAt), this.seal.invocation + 1);
     [this.seal.number, this.instances, this.named] = [0, instances, 0];
-    for (const type of ["start", "spare"] as const) this.writeEntry({ type, format: formatOf(start), run: start });
-    this.nameInstancesUpTo(results ? Number.POSITIVE_INFINITY : 0);
-    const line: Result[] = [];
-    results?.forEach((result) => {
-      if (line.push(result) === ROWS_PER_LINE) this.writeResults(encodeResults(line.splice(0)));
-    });
-    if (line.length > 0) this.writeResults(encodeResults(line));
+    for (const type of ["start", "spare"] as const) this.write({ type, format: FORMAT_VERSION, run, variants });
+    this.nameInstancesUpTo(run.resumed ? Number.POSITIVE_INFINITY : 0);
+    for (let first = 0; first < results.size; first += ROWS_PER_LINE) {
+      const rows = results.order.slice(first, first + ROWS_PER_LINE);
+      this.writeResults(packResults(rows.map((row) => results.read(row))));
+    }
+  }
+
+  private writeResults(batch: ResultBatch): void {
+    if (this.named < this.instances.length)
+      this.nameInstancesUpTo(Math.max(this.named, columnsOver(batch.cells).instance.toSorted().at(-1) ?? 0));
+    const { cells, ...others } = toStored(batch);
+    // Base64 needs no escapes, and looking for them would double the cost of the line.
+    this.writeJson(`{"type":"results","cells":"${cells}",${JSON.stringify(others).slice(1)}`);
   }
 
   /** The threads do not wait for a long list: each line of results takes at least one more line of it along. */
   private nameInstancesUpTo(last: number): void {
-    for (; this.named <= last && this.named < this.instances.length; this.named += PATHS_PER_LINE) {
+    while (this.named <= last && this.named < this.instances.length) {
       const paths = this.instances.slice(this.named, this.named + PATHS_PER_LINE);
-      this.writeEntry({ type: "instances", first: this.named, paths });
+      this.write({ type: "instances", first: this.named, paths });
+      this.named += paths.length;
     }
   }
 
-  private writeEntry(entry: Entry): void {
-    this.writeLine(JSON.stringify(entry));
+  private write(line: Line): void {
+    this.writeJson(JSON.stringify(line));
   }
 
-  private writeResults(encoded: string): void {
-    this.writeLine(`{"type":"results","rows":${encoded}}`);
-  }
-
-  private writeLine(json: string): void {
+  private writeJson(json: string): void {
     const line = sealed(json, this.seal);
     const bytes = this.torn ? Buffer.concat([Buffer.from("\n"), line]) : line;
     this.torn = true;

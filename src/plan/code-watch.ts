@@ -3,15 +3,15 @@ import { getOrAdd } from "../core/lists.ts";
 import { type Code, changeStampOf, digestFile } from "./fingerprint.ts";
 
 export interface WatchedPart {
-  /** Missing for a problem or a checker, on which every result depends. */
-  solver?: number;
+  /** Its label. Missing for a problem or a checker, on which every result depends. */
+  solver?: string;
+  /** A variant that is added may bring more. */
   code: Code;
   /** Whether a process keeps what it has loaded, and so may go on running an edit that has been undone. */
   staysLoaded: boolean;
 }
 
-interface File extends Omit<WatchedPart, "code"> {
-  path: string;
+interface File {
   stamp: string;
   content: string;
   differs: boolean;
@@ -19,30 +19,39 @@ interface File extends Omit<WatchedPart, "code"> {
   suspectAt: number;
 }
 
+export interface Edit {
+  path: string;
+  solver: string | undefined;
+  differs: boolean;
+}
+
+function review(file: File, path: string, staysLoaded: boolean): void {
+  const stamp = changeStampOf(path);
+  if (stamp !== file.stamp || file.differs) file.suspectAt = performance.now();
+  if (stamp === file.stamp || (file.differs && staysLoaded)) return;
+  file.stamp = stamp;
+  try {
+    file.differs = digestFile(path) !== file.content;
+  } catch {
+    file.differs = true;
+  }
+}
+
 export class CodeWatch {
-  private readonly files: File[];
+  private readonly parts: (WatchedPart & { files: Map<string, File> })[];
 
   constructor(parts: WatchedPart[]) {
-    this.files = parts.flatMap(({ code, ...part }) =>
-      Object.entries(code).map(([path, state]) => ({ ...part, ...state, path, differs: false, suspectAt: -1 })),
-    );
+    this.parts = parts.map((part) => ({ ...part, files: new Map() }));
   }
 
   /** The files that may have been edited since then, even if they are as they were again. */
-  editedSince(time: number): Pick<File, "path" | "solver" | "differs">[] {
-    // A sweep's variants share their files.
-    const stamps = new Map<string, string>();
-    for (const file of this.files) {
-      const stamp = getOrAdd(stamps, file.path, () => changeStampOf(file.path));
-      if (stamp !== file.stamp || file.differs) file.suspectAt = performance.now();
-      if (stamp === file.stamp || (file.differs && file.staysLoaded)) continue;
-      file.stamp = stamp;
-      try {
-        file.differs = digestFile(file.path) !== file.content;
-      } catch {
-        file.differs = true;
-      }
-    }
-    return this.files.filter(({ suspectAt }) => suspectAt >= time);
+  editedSince(time: number): Edit[] {
+    return this.parts.flatMap(({ solver, code, staysLoaded, files }) =>
+      Object.keys(code).flatMap((path) => {
+        const file = getOrAdd(files, path, () => ({ ...code[path], differs: false, suspectAt: -1 }));
+        review(file, path, staysLoaded);
+        return file.suspectAt >= time ? { path, solver, differs: file.differs } : [];
+      }),
+    );
   }
 }

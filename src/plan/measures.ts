@@ -1,10 +1,11 @@
 // What a run reads from its solvers' output, and what it ranks them by.
-import { columnName, RESULT_COLUMN, SEED_COLUMN, STANDING_FIELDS } from "../core/column-names.ts";
+
+import { RESULT_COLUMN, SEED_COLUMN, STANDING_COLUMNS } from "../core/column-names.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import type { Request } from "../core/options.ts";
 import { type Direction, SCORE, STANDING_METRICS } from "../core/verdict.ts";
 import { listed } from "../core/words.ts";
-import type { Objective, Patterns, Plan } from "../engine/protocol.ts";
+import type { Objective, Patterns, Plan, SolverSpec } from "../engine/protocol.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 
 /** Spreadsheets and databases ignore the case of a column's name. */
@@ -12,7 +13,7 @@ export function requireFreeNames(
   { metrics = {}, params = {} }: Request,
   blame: (key: string, cause: string) => Error,
 ): void {
-  const taken = new Set([...STANDING_FIELDS.map(columnName), SEED_COLUMN, RESULT_COLUMN, SCORE]);
+  const taken = new Set([...STANDING_COLUMNS, SEED_COLUMN, RESULT_COLUMN, SCORE]);
   for (const [key, kind, names] of [
     ["metrics", "metric", metrics],
     ["params", "parameter", params],
@@ -48,6 +49,7 @@ function impliedDirection(
 export function chooseObjective(
   { minimize, maximize, best }: Request,
   plan: Plan,
+  solvers: SolverSpec[],
   problem: ChosenProblem,
 ): Objective | undefined {
   if (minimize !== undefined && maximize !== undefined)
@@ -59,8 +61,8 @@ export function chooseObjective(
     if (best === undefined) return undefined;
     throw new SolvepoolError("--best needs an objective: give --minimize or --maximize");
   }
-  const hasPrograms = plan.launcher !== undefined && plan.solvers.some(({ kind }) => kind === "program");
-  const hasOwnSolvers = plan.solvers.some(({ kind }) => kind !== "builtin");
+  const hasPrograms = plan.launcher !== undefined && solvers.some(({ kind }) => kind === "program");
+  const hasOwnSolvers = solvers.some(({ kind }) => kind !== "builtin");
   const metrics = hasOwnSolvers ? Object.keys(plan.patterns?.metrics ?? {}) : [];
   const known = [
     ...new Set([...(mayScore(plan) ? [SCORE] : []), ...metrics, ...(hasPrograms ? STANDING_METRICS : [])]),

@@ -1,4 +1,5 @@
 // What `--oracle` and `--gen` name.
+
 import { resolve } from "node:path";
 import { SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
@@ -8,7 +9,7 @@ import type { ChosenProblem } from "./chosen-problem.ts";
 import { programFromLine } from "./commands.ts";
 import type { Remarks } from "./fingerprint.ts";
 import { isSolverFile } from "./languages.ts";
-import { chooseSolvers, ownSolvers } from "./solvers.ts";
+import { chooseVariants, ownSolvers } from "./solvers.ts";
 import { Sweep } from "./variants.ts";
 
 async function blaming<T>(flag: string, choosing: Promise<T>): Promise<T> {
@@ -29,10 +30,9 @@ export async function chooseOracle(
   );
   const isSolver = isOwn || (isSolverFile(name) && (isFile(resolve(cwd, name)) || !/\s/.test(name)));
   const shared = { ...request, cwd, okExit: [0, ...(request.okExit ?? [])], sweep: new Sweep() };
-  const [oracle, ...others] = await blaming(
-    "--oracle",
-    chooseSolvers([isSolver ? name : { cmd: name }], problem, shared),
-  );
+  const {
+    variants: [oracle, ...others],
+  } = await blaming("--oracle", chooseVariants([isSolver ? name : { cmd: name }], problem, shared));
   if (others.length === 0) return oracle;
   throw new SolvepoolError(`--oracle takes one solver, and ${name} stands for several; name one, or its --problem`);
 }

@@ -1,4 +1,5 @@
 import { SolvepoolError } from "../core/errors.ts";
+import { groupBy } from "../core/lists.ts";
 import { OPTIONS, type Option } from "../core/option-table.ts";
 import {
   limitsOf,
@@ -9,7 +10,8 @@ import {
   TOKEN_OPTIONS,
 } from "../core/options.ts";
 import { listed } from "../core/words.ts";
-import type { Plan, SolverSpec } from "../engine/protocol.ts";
+import type { Plan, SolverSpec, VariantSpec } from "../engine/protocol.ts";
+import { solverOf } from "../engine/protocol.ts";
 import { lackOfKernels } from "../problems/index.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 import type { WatchedPart } from "./code-watch.ts";
@@ -17,11 +19,15 @@ import type { Remarks } from "./fingerprint.ts";
 import { reviewJudging, tokenOptionsOf } from "./judging.ts";
 import { chooseObjective, patternsOf, requireFreeNames } from "./measures.ts";
 import { chooseProblem } from "./problem.ts";
-import { chooseSolvers, flagsIn } from "./solvers.ts";
+import { chooseVariants, flagsIn } from "./solvers.ts";
+import type { Values } from "./variants.ts";
 import { Sweep } from "./variants.ts";
 
 export interface Planned {
   plan: Plan;
+  variants: VariantSpec[];
+  /** For a run that is under way. Undefined where it has no such solver with those parameters. */
+  variantOf(solver: string, values: Values): Promise<VariantSpec | undefined>;
   problem: ChosenProblem;
   warnings: string[];
   /** For a command that reports times. */
@@ -55,9 +61,7 @@ function unusedFlagWarnings(request: Request, solvers: SolverSpec[]): string[] {
   if (!solvers.some(({ kind }) => kind === "program")) {
     throw new SolvepoolError(`only a program can take ${flags}: give one with --cmd, or a source file with --solver`);
   }
-  const modules = [
-    ...new Set(solvers.filter(({ kind }) => kind === "module").map(({ label, variantOf = label }) => variantOf)),
-  ];
+  const modules = [...new Set(solvers.filter(({ kind }) => kind === "module").map(solverOf))];
   return modules.length > 0 ? [`only a program can take ${flags}, so nothing changes for ${listed(modules)}`] : [];
 }
 
@@ -85,8 +89,8 @@ export async function makePlan(
   const choices = request.solvers?.length ? request.solvers : defaultSolvers;
   const helpers = (request.oracle ?? request.gen) === undefined ? undefined : await import("./oracle.ts");
   // Side by side, since each may need a compiler.
-  const [solvers, oracle, generator] = await Promise.all([
-    under("solvers", chooseSolvers(choices, problem, { ...request, sweep })),
+  const [{ variants: solvers, variantOf }, oracle, generator] = await Promise.all([
+    under("solvers", chooseVariants(choices, problem, { ...request, sweep })),
     helpers && request.oracle !== undefined
       ? under("oracle", helpers.chooseOracle(request.oracle, request, problem))
       : undefined,
@@ -100,16 +104,21 @@ export async function makePlan(
   const plan: Plan = {
     ...{ cwd, problem: problem.spec, limits, inputBytes: request.inputBytes, launcher },
     checker: checker && withoutRemarks(checker),
-    solvers: solvers.map(withoutRemarks),
     oracle: oracle && withoutRemarks(oracle),
     generator: generator && withoutRemarks(generator),
     tokens: tokenOptionsOf(request),
     decompress: request.decompress || undefined,
     patterns: patternsOf(request),
     params: sweep.names.length > 0 ? sweep.names : undefined,
+    seeds: request.seeds,
   };
   return {
-    plan: { ...plan, objective: chooseObjective(request, plan, problem) },
+    plan: { ...plan, objective: chooseObjective(request, plan, solvers, problem) },
+    variants: solvers.map(withoutRemarks),
+    async variantOf(solver, values) {
+      const variant = await variantOf(solver, values);
+      return variant && withoutRemarks(variant);
+    },
     sweepWarnings: sweep.warningsAbout(solvers),
     problem,
     warnings: [
@@ -123,7 +132,12 @@ export async function makePlan(
       { code: problem.code ?? {}, staysLoaded: true },
       { code: checker?.code ?? {}, staysLoaded: false },
       { code: oracle?.code ?? {}, staysLoaded: oracle?.kind === "module" },
-      ...solvers.map(({ code = {}, kind }, solver) => ({ solver, code, staysLoaded: kind === "module" })),
+      // A solver's variants share their code.
+      ...[...groupBy(solvers, solverOf)].map(([solver, [{ code = {}, kind }]]) => ({
+        solver,
+        code,
+        staysLoaded: kind === "module",
+      })),
     ],
   };
 }

@@ -1,4 +1,5 @@
 // What `--solver` and `--cmd` name.
+
 import { existsSync } from "node:fs";
 import { parse, resolve } from "node:path";
 import { BUILTINS_FINGERPRINT } from "../core/build.generated.ts";
@@ -14,11 +15,12 @@ import {
   type SolverChoice,
 } from "../core/options.ts";
 import { counted, listed } from "../core/words.ts";
-import type { SolverSpec } from "../engine/protocol.ts";
+import type { SolverSpec, VariantSpec } from "../engine/protocol.ts";
+import { asVariantSpec } from "../engine/protocol.ts";
 import { BUILTIN_IDS, BUILTINS, lackOfKernels } from "../problems/index.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 import type { Remarks } from "./fingerprint.ts";
-import { asVariant, type Sweep, type Values } from "./variants.ts";
+import { type Sweep, type Values, withValuesNamed } from "./variants.ts";
 
 /** The solvers that come with the problem: a list for each problem, its default first. */
 export function ownSolvers({ spec, outline }: ChosenProblem): SolverSpec[][] {
@@ -175,23 +177,41 @@ class Labels {
   }
 }
 
-export async function chooseSolvers(
+export interface ChosenVariants {
+  /** Each solver with every combination of its parameters. */
+  variants: (VariantSpec & Remarks)[];
+  /** One more variant of the solver with that label, if there is such a solver and it takes just those parameters. */
+  variantOf(solver: string, values: Values): Promise<VariantSpec & Remarks> | undefined;
+}
+
+export async function chooseVariants(
   choices: SolverChoice[],
   problem: ChosenProblem,
   shared: Shared,
-): Promise<Chosen[]> {
+): Promise<ChosenVariants> {
   const { sweep } = shared;
   const candidates = await buildAll(choices, problem, shared);
   sweep.requireSound(candidates.map(({ takes }) => takes));
   const labels = new Labels();
-  const chosen: Chosen[][] = [];
+  const known = new Map<string, VariantSpec & Remarks>();
+  const variantOf = async ({ label, takes, withValues }: Candidate, given: Values): Promise<VariantSpec & Remarks> => {
+    const values = Object.fromEntries(takes.map((name) => [name, given[name]]));
+    const variant = asVariantSpec(withValuesNamed({ ...(await withValues(values)), label }, values));
+    return getOrAdd(known, variant.key, () =>
+      variant.params ? { ...variant, label: labels.claim(variant.label, undefined) } : variant,
+    );
+  };
   for (const candidate of candidates) {
-    const label = labels.claim(candidate.label, candidate.problem);
-    for (const values of sweep.combinations(candidate.takes)) {
-      const variant = asVariant({ ...(await candidate.withValues(values)), label }, values);
-      if (variant.params) variant.label = labels.claim(variant.label, undefined);
-      chosen.push(sweep.seeded(variant));
-    }
+    candidate.label = labels.claim(candidate.label, candidate.problem);
+    for (const values of sweep.combinations(candidate.takes)) await variantOf(candidate, values);
   }
-  return chosen.flat();
+  return {
+    variants: [...known.values()],
+    variantOf(solver, values) {
+      const candidate = candidates.find(
+        ({ label, takes }) => label === solver && `${takes.toSorted()}` === `${Object.keys(values).sort()}`,
+      );
+      return candidate && variantOf(candidate, values);
+    },
+  };
 }

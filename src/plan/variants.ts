@@ -1,9 +1,10 @@
-// A sweep: each solver with every combination of the parameters that it takes, and each of those with every seed.
+// A sweep: each solver with every combination of the parameters that it takes.
+
 import { SolvepoolError } from "../core/errors.ts";
-import { range, sum } from "../core/lists.ts";
+import { sum } from "../core/lists.ts";
 import { type ParameterValues, valuesOfParameter } from "../core/option-values.ts";
 import { grouped, listed } from "../core/words.ts";
-import { LITERAL, type Named, SEED_PLACEHOLDER, type SolverSpec } from "../engine/protocol.ts";
+import { LITERAL, type Named, SEED_PLACEHOLDER, type SolverSpec, solverOf } from "../engine/protocol.ts";
 
 const MOST_VARIANTS = 10_000;
 /** Variants times seeds. */
@@ -65,17 +66,13 @@ export class Sweep {
     );
   }
 
-  seeded<Spec extends Named>(spec: Spec): Spec[] {
-    return this.seeds === undefined ? [spec] : range(this.seeds).map((index) => ({ ...spec, seed: index + 1 }));
-  }
-
   warningsAbout(solvers: SolverSpec[]): string[] {
     const hasSeed = (spec: SolverSpec): boolean =>
       spec.kind === "program" &&
       [...spec.command.words, ...Object.values(spec.command.env)].some((word) => word.includes(SEED_PLACEHOLDER));
     const isAmiss = (spec: SolverSpec): boolean =>
       this.seeds === undefined ? hasSeed(spec) : spec.kind === "program" && !hasSeed(spec);
-    const names = solvers.filter(isAmiss).map(({ label, variantOf = label }) => variantOf);
+    const names = solvers.filter(isAmiss).map(solverOf);
     if (this.seeds !== undefined && solvers.some(({ kind }) => kind === "builtin")) names.push("a built-in solver");
     const labels = listed([...new Set(names)]);
     if (labels === "") return [];
@@ -91,7 +88,7 @@ export class Sweep {
   }
 }
 
-export function asVariant<Spec extends Named>(spec: Spec, params: Values): Spec {
+export function withValuesNamed<Spec extends Named>(spec: Spec, params: Values): Spec {
   const settings = Object.entries(params).map(([name, value]) => `${name}=${value}`);
   return settings.length === 0
     ? spec

@@ -2,7 +2,6 @@
 import { SolvepoolError } from "../core/errors.ts";
 import type { Problem } from "../core/problem.ts";
 import { grouped, listed, quoted } from "../core/words.ts";
-import { IDLE } from "./painter/check.ts";
 import { painter } from "./painter/index.ts";
 import { LARGEST_FLOOR } from "./painter/parse.ts";
 import type { BuiltinId } from "./recognise.ts";
@@ -33,11 +32,6 @@ const SUCCESSORS = new Map([["scan", "simd-scan"]]);
 export function labelAmong(labels: string[], label: string): string {
   const successor = SUCCESSORS.get(label);
   return successor && !labels.includes(label) && labels.includes(successor) ? successor : label;
-}
-
-/** For an accepted answer that the contest's own judge would reject: what it has. */
-export function contestObjection(problem: string, detail = ""): string | undefined {
-  return problem === painter.id && detail.includes(IDLE) ? `a stroke that ${IDLE}` : undefined;
 }
 
 export function isBuiltinId(id: string): id is BuiltinId {

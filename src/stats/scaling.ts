@@ -1,5 +1,4 @@
 import { sum } from "../core/lists.ts";
-import { counted } from "../core/words.ts";
 import { mean } from "./describe.ts";
 import { around, type Estimate } from "./intervals.ts";
 import { NOISE_MARGIN } from "./speedup.ts";
@@ -10,25 +9,23 @@ export interface SizedTime {
   logMs: number;
 }
 
-const FEWEST_SIZES = 3;
-const LEAST_SPREAD = 3;
+export const FEWEST_SIZES = 3;
+export const LEAST_SPREAD = 3;
 
-export function whyNoFit(points: SizedTime[]): string | undefined {
-  if (points.length < FEWEST_SIZES)
-    return `too few sizes: ${counted(points.length, "size")}, and a fit needs ${FEWEST_SIZES}`;
-  const [smallest, largest] = [points[0].n, points[points.length - 1].n];
-  return largest < LEAST_SPREAD * smallest
-    ? `the sizes are too close: ${smallest} to ${largest}, and a fit needs a factor of ${LEAST_SPREAD}`
-    : undefined;
+export type NoFit = "too few sizes" | "too close";
+
+export function whyNoFit(points: SizedTime[]): NoFit | undefined {
+  if (points.length < FEWEST_SIZES) return "too few sizes";
+  return points[points.length - 1].n < LEAST_SPREAD * points[0].n ? "too close" : undefined;
 }
 
 /**
  * The slope of log time against log n by least squares, or the reason why it would mean nothing. Several curves share
  * the slope, and each has a constant factor of its own.
  */
-export function fitExponent(...curves: SizedTime[][]): Estimate | { declined: string } {
+export function fitExponent(...curves: SizedTime[][]): Estimate | NoFit {
   const declined = curves.map(whyNoFit).find(Boolean);
-  if (declined) return { declined };
+  if (declined) return declined;
   const centred = (values: number[], centre = mean(values)): number[] => values.map((value) => value - centre);
   const xs = curves.flatMap((points) => centred(points.map(({ n }) => Math.log(n))));
   const ys = curves.flatMap((points) => centred(points.map(({ logMs }) => logMs)));

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { range } from "../../src/core/lists.ts";
 import { formatDuration } from "../../src/core/units.ts";
-import { table } from "../../src/report/terminal.ts";
+import { table } from "../../src/export/terminal/layout.ts";
 import { median } from "../../src/stats/describe.ts";
 import { meanLog } from "../../src/stats/speedup.ts";
 import { LIBRARY } from "../support/paths.ts";

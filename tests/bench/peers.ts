@@ -1,6 +1,7 @@
 // usage: npm run bench:peers [-- PART...] [-- --million]
 import { thisMachine } from "../../src/core/machine.ts";
 import { jobs, million, painter, rooks, startup, timings, tournament } from "./batches.ts";
+import { coordinator } from "./coordinator.ts";
 import { flow, growth } from "./flow.ts";
 import { DATA, requirePackages } from "./measure.ts";
 import { remote } from "./remote.ts";
@@ -18,6 +19,7 @@ const PARTS: Record<string, [measure: () => unknown, ...packages: (keyof typeof 
   flow: [flow, "g++", "liblemon-dev"],
   growth: [growth],
   startup: [startup],
+  coordinator: [coordinator],
   timings: [timings],
   programs: [programs, "g++", "hyperfine"],
   own: [own, "g++"],

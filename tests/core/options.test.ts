@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { addCommand } from "../../src/cli/flags.ts";
 import type { Option } from "../../src/core/option-table.ts";
 import { batchKeyOf, flagOf, optionsOf, replayWords } from "../../src/core/options.ts";
-import { loadBatchFile } from "../../src/run/batch-file.ts";
+import { loadBatchFile } from "../../src/plan/batch-file.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const CANDIDATES = ["3", "3s", "3MB", "3,4", "a", "a=b", "(a)"];

@@ -10,7 +10,7 @@ function retimed(box: Sandbox, out: string, solverFactor: number, machineFactor:
   const noisy = (value: number) => value * (0.99 + 0.02 * random.next());
   editJournal(box, "real", out, (entries) => {
     for (const entry of entries.filter(({ type }) => type === "epoch")) {
-      entry.yardstickMs = noisy(machineFactor);
+      entry.probeMs = noisy(machineFactor);
       for (const sample of entry.samples) sample[3] = Math.round(noisy(1e6 * solverFactor * machineFactor));
     }
   });

@@ -64,22 +64,14 @@ test("the winner is set against the runner-up, and a group that reverses them is
 const HEAVY = `import solve from ${RIGHT}; const heavy = (input) => Array.from({ length: 100 }, () => solve(input))[0];`;
 const REMEMBERING = `${HEAVY} const known = new Map(); export default (input) => known.get(input) ?? known.set(input, heavy(input)).get(input);`;
 
-test.each([8, 1])(
-  "a module that remembers its answers to %i instances is named, and not called faster",
-  async (count) => {
-    const box = new Sandbox({ "honest.mjs": `${HEAVY} export default heavy;`, "memo.mjs": REMEMBERING });
-    await box.cli(`gen rooks --n 200 --count ${count} --out d`);
-    const report = await json(box, "bench d --solver memo.mjs --solver honest.mjs --repeat 3 --out o");
-    expect(report.conclusion).toMatch(/honest takes .*; memo seems to remember its answers, and is not compared/);
-    expect(report.comparisons[0]).toMatchObject({
-      solver: "memo",
-      baseline: "honest",
-      speedup: null,
-      conclusion: "inconclusive",
-    });
-    expect((await json(box, "report o")).warnings).toEqual(report.warnings);
-  },
-);
+test.each([8, 1])("a module that remembers its answers to %i instances is named, and still timed", async (count) => {
+  const box = new Sandbox({ "honest.mjs": `${HEAVY} export default heavy;`, "memo.mjs": REMEMBERING });
+  await box.cli(`gen rooks --n 200 --count ${count} --out d`);
+  const report = await json(box, "bench d --solver memo.mjs --solver honest.mjs --repeat 3 --out o");
+  expect(report.conclusion).toMatch(/memo is \S+ as fast as honest .*; memo seems to remember its answers\.$/);
+  expect(report.warnings).toContainEqual(expect.stringMatching(/^memo seems to remember .* say nothing of its speed$/));
+  expect((await json(box, "report o")).warnings).toEqual(report.warnings);
+});
 
 test("so is a program that keeps them in files, but not a module that builds a table once", async () => {
   const box = new Sandbox({

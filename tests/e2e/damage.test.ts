@@ -16,8 +16,8 @@ async function json(box: Sandbox, words: string, cwd = ".") {
 const DAMAGED = { finished: false, ok: false, warnings: expect.arrayContaining([expect.stringContaining("damaged")]) };
 
 test.each([
-  ["a quote", '"WA"', '?WA"'],
-  ["the verdict", '"WA"', '"AC"'],
+  ["a quote", '"cells"', '?cells"'],
+  ["a result", /(?<="cells":")./, "B"],
   ["the start", '"label":"cat"', '"label":"bat"'],
 ])("damage to %s is named by every command, and --resume mends it", async (_, old, broken) => {
   const box = new Sandbox({ ...echoTests(3), "d/3.ans": "4" });

@@ -131,7 +131,7 @@ test("a new value or more seeds runs only what is new, and what is left out is n
     ["1 1\n", "1 2\n", "3 1\n", "3 2\n"],
   ]);
   expect(JSON.parse(box.read("o/run.json"))).toMatchObject({
-    format: 2,
+    format: 3,
     solvers: { 3: { params: { v: "3" }, seed: 2 } },
   });
 });

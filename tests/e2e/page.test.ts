@@ -2,11 +2,10 @@ import { readFileSync, statSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { chromium, type Page } from "playwright-core";
 import { expect, onTestFinished, type TestContext, test } from "vitest";
+import { writeReports } from "../../src/commands/reports.ts";
 import { range } from "../../src/core/lists.ts";
-import { readRun } from "../../src/journal/read.ts";
-import { RunRecord } from "../../src/journal/record.ts";
-import { writeReports } from "../../src/report/write.ts";
 import { WRONG_SOLVERS } from "../support/paths.ts";
+import { madeUpRecord } from "../support/runs.ts";
 import { locate, needs, Sandbox } from "../support/sandbox.ts";
 
 /** `problems` collects errors, dialogs and requests for anything but the page. */
@@ -128,17 +127,22 @@ type Task = { verdict?: string; ms?: number; detail?: string; score?: number };
 
 /** The reports of a made-up run, with known times. */
 async function madeUp(paths: string[], solvers: string[], taskOf: (instance: number, solver: number) => Task) {
-  const box = new Sandbox({ "d/1.in": "1" });
-  const { start } = readRun(box.path((await box.run("d --problem generic --cmd cat --no-answers")).out));
-  const plan = { ...start.plan, solvers: solvers.map((label) => ({ ...start.plan.solvers[0], label })) };
-  const record = new RunRecord({ ...start, plan, instances: paths.length }, paths);
+  const box = new Sandbox({ "out1/.keep": "" });
+  const record = madeUpRecord(paths, solvers);
   for (const instance of paths.keys()) {
-    const rows = solvers.map((_, solver) => {
-      const { verdict = "AC", ms = 1, detail, score } = taskOf(instance, solver);
-      const extras = verdict === "AC" && !score ? null : { detail, metrics: score && { score } };
-      return [instance, solver, "generic", 1 + (instance % 300), 9, 0, null, verdict, ms * 1e6, 1, false, extras];
-    });
-    record.apply({ type: "results", rows });
+    for (const variant of solvers.keys()) {
+      const { verdict = "AC", ms = 1, detail, score } = taskOf(instance, variant);
+      const notes = verdict === "AC" && !score ? undefined : { detail, metrics: score && { score } };
+      record.results.put({
+        instance,
+        variant,
+        problem: "generic",
+        n: 1 + (instance % 300),
+        verdict,
+        solveMs: ms,
+        notes,
+      });
+    }
   }
   writeReports(box.path("out1"), record);
   return box.path("out1/report.html");

@@ -152,6 +152,7 @@ test("a worker objects to a malformed job or another version, and goes on", asyn
       limits: { timeoutMs: 1, memoryBytes: 1, outputBytes: 1 },
     },
     ...{ files: [{}], contents: { lengths: [0], base64: "" }, items: [{ instance: 0, file: 0 }], settings: {} },
+    variants: [0],
     needs: {
       version: "99.0.0",
       problem: { kind: "generic", fingerprint: "" },

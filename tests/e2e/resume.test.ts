@@ -46,7 +46,7 @@ test("after kill -9 at any moment, --resume reuses what was journalled and ends 
     await done;
   };
   await killWhen(() => until("some results are in", () => box.journalled("o") > 20));
-  const before = readRun(box.path("o")).results.filter(() => true);
+  const before = readRun(box.path("o")).results.all();
   expect([before.length > 0, before.length < 300]).toEqual([true, true]);
   for (const delay of [50, 150, 250, 350, 450, 600]) await killWhen(() => sleep(delay));
 
@@ -55,7 +55,7 @@ test("after kill -9 at any moment, --resume reuses what was journalled and ends 
   expectWhole(box, 300);
   // A task that ran again would have another time.
   const { results } = readRun(box.path("o"));
-  expect(before.map(({ instance, solver }) => results.get(instance, solver))).toEqual(before);
+  expect(before.map((task) => results.get(task))).toEqual(before);
 });
 
 test("a run whose journal was cut can be resumed and reported", async () => {
@@ -164,7 +164,7 @@ test("a journal that cannot grow is a clear error, and the folder can be resumed
 });
 
 test("a journal of a later format is refused, not misread", async () => {
-  const box = new Sandbox({ "o/journal.ndjson": '{"type":"start","format":3}\n' });
+  const box = new Sandbox({ "o/journal.ndjson": '{"type":"start","format":4}\n' });
   expect(await box.cli("report o")).toMatchObject({ code: 2, stderr: expect.stringContaining("newer solvepool") });
 });
 

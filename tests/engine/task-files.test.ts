@@ -22,10 +22,10 @@ test.each(["answer", "log"])("distinct tasks get distinct %s files, all inside t
   const files = new TaskFiles("/w", { runFolder: "/out", root: "/w/data" });
   fc.assert(
     fc.property(task, task, (one, other) => {
-      const [a, b] = [one, other].map((own) =>
+      const [a, b] = [one, other].map(([instance, solver, seed]) =>
         kind === "log"
-          ? files.logPath(own[0], { label: own[1], seed: own[2] }, "stderr")
-          : files.answerPath(own[0], { label: own[1], seed: own[2] }),
+          ? files.logPath({ instance, solver, seed }, "stderr")
+          : files.answerPath({ instance, solver, seed }),
       );
       expect(a === b).toBe(`${one}` === `${other}`);
       expect(b.startsWith(`${a}/`)).toBe(false);

@@ -1,17 +1,16 @@
 import { readFileSync, statSync } from "node:fs";
-import { crc32, gzipSync } from "node:zlib";
+import { createRequire } from "node:module";
 import fc from "fast-check";
-import { expect, test } from "vitest";
-import { rebuildReports } from "../../src/commands/folders.ts";
+import { expect, onTestFinished, test } from "vitest";
+import { rebuildReports } from "../../src/commands/reports.ts";
 import { SolvepoolError } from "../../src/core/errors.ts";
 import { range } from "../../src/core/lists.ts";
 import { readRun } from "../../src/journal/read.ts";
 import { sealed, sealOf } from "../../src/journal/seal.ts";
-import { Invocation } from "../../src/run/invocation.ts";
-import { prepare } from "../../src/run/prepare.ts";
+import { prepare } from "../../src/plan/workload.ts";
 import { damaged, damages } from "../support/damage.ts";
+import { follow } from "../support/runs.ts";
 import { Sandbox } from "../support/sandbox.ts";
-import { thisThread } from "../support/this-thread.ts";
 
 const JOURNAL = "o/journal.ndjson";
 
@@ -22,11 +21,7 @@ function project(): Sandbox {
 
 async function invoke(box: Sandbox, solvers: string[], paths = ["d"]) {
   const request = { paths, problem: "rooks", solvers, answers: false, cwd: box.root };
-  const opening = { command: "run" as const, commandLine: [], request, resume: true, startedAt: new Date() };
-  const invocation = new Invocation(box.path("o"), await prepare(request), opening);
-  await invocation.solveRemaining(thisThread, {});
-  invocation.end(true, thisThread);
-  return invocation.journal.record.start;
+  return (await follow(box, await prepare(request))).start;
 }
 
 /** Without times, which a task that runs again does not repeat. */
@@ -77,8 +72,17 @@ test("no changed byte of a line goes unnoticed", () => {
     ),
   );
   expect(unnoticed).toEqual([]);
-  // Older releases of Node take the second way.
-  if (crc32) expect(gzipSync(line, { level: 0 }).subarray(-8).readUInt32LE()).toBe(crc32(line));
+});
+
+test("a seal holds the standard CRC-32, also on a Node that has no function for it", () => {
+  const line = () => `${sealed('{"a":1}', { invocation: 7, number: 3 })}`;
+  const expected = '{"a":1,"seal":"7.3.d9c2443b"}\n';
+  expect(line()).toBe(expected);
+  const zlib = createRequire(import.meta.url)("node:zlib");
+  const own = Object.getOwnPropertyDescriptor(zlib, "crc32");
+  Object.defineProperty(zlib, "crc32", { value: undefined, configurable: true });
+  onTestFinished(() => void (own && Object.defineProperty(zlib, "crc32", own)));
+  expect(line()).toBe(expected);
 });
 
 test("a journal with CRLF line ends and a byte-order mark is whole", async () => {

@@ -1,23 +1,19 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { range } from "../../src/core/lists.ts";
-import { encodeResults } from "../../src/core/result.ts";
+import { packResults } from "../../src/core/result-columns.ts";
 import { readRun } from "../../src/journal/read.ts";
-import { Invocation } from "../../src/run/invocation.ts";
-import { prepare } from "../../src/run/prepare.ts";
+import { prepare } from "../../src/plan/workload.ts";
+import { follow, openRun, resultWith } from "../support/runs.ts";
 import { Sandbox } from "../support/sandbox.ts";
-import { thisThread } from "../support/this-thread.ts";
 
 test("a journal cut at any byte resumes to one true row per task, and reuses every whole line", async () => {
   const box = new Sandbox({ "d/1.in": "1\nW\n", "d/é.in": "2\nW.\n..\n", "d/3.in": "2\nWW\n..\n", "o/.keep": "" });
   const workload = await prepare({ paths: ["d"], problem: "rooks", answers: false, cwd: box.root });
   const invoke = async () => {
-    const opening = { command: "run" as const, commandLine: [], request: {}, resume: true, startedAt: new Date() };
-    const invocation = new Invocation(box.path("o"), workload, opening);
-    await invocation.solveRemaining(thisThread, {});
-    invocation.end(true, thisThread);
+    await follow(box, workload);
     const { results, instances, start } = readRun(box.path("o"));
-    const rows = results.filter(() => true).map(({ instance, verdict }) => `${instances[instance]} ${verdict}`);
+    const rows = results.all().map(({ instance, verdict }) => `${instances[instance]} ${verdict}`);
     return { rows, reused: start.resumed?.reused ?? 0 };
   };
   const rows = ["d/1.in AC", "d/3.in INVALID", "d/é.in AC"];
@@ -28,7 +24,7 @@ test("a journal cut at any byte resumes to one true row per task, and reuses eve
   for (let length = 0; length <= whole.length; length++) {
     const cut = whole.subarray(0, length);
     box.write({ "o/journal.ndjson": cut });
-    const reused = `${cut.subarray(0, cut.lastIndexOf("\n") + 1)}`.match(/"(AC|INVALID)"/g)?.length ?? 0;
+    const reused = box.journalled("o");
     expect(await invoke(), `cut at byte ${length}`).toEqual({ rows, reused });
     counts.add(reused);
   }
@@ -39,10 +35,10 @@ test("an instance is named before its result, wherever in a long list it stands"
   const box = new Sandbox({ "1.in": "1\nW\n", "o/.keep": "" });
   const instances = range(9000).map((k) => `${k}.in`);
   const workload = { ...(await prepare({ paths: ["1.in"], cwd: box.root })), instances };
-  const invocation = new Invocation(box.path("o"), workload, { command: "run", request: {}, startedAt: new Date() });
-  invocation.journal.appendResults(encodeResults([{ instance: 6000, solver: 0, problem: "rooks", verdict: "AC" }]));
+  const run = openRun(box, workload);
+  run.append({ type: "results", ...packResults([resultWith({ instance: 6000 })]) });
   const killed = readRun(box.path("o"));
-  expect(killed.results.filter(() => true).map(({ instance }) => killed.instances[instance])).toEqual(["6000.in"]);
-  invocation.end(false, thisThread);
+  expect(killed.results.all().map(({ instance }) => killed.instances[instance])).toEqual(["6000.in"]);
+  run.end(false);
   expect(readRun(box.path("o")).instances).toEqual(instances);
 });

@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
 import { range } from "../../src/core/lists.ts";
 import { createRandom, type Random } from "../../src/core/random.ts";
-import type { SampleRow } from "../../src/journal/format.ts";
-import { Samples } from "../../src/journal/samples.ts";
+import { Samples } from "../../src/record/samples.ts";
 import { medianOfCounts, quantile, variance } from "../../src/stats/describe.ts";
 import { criticalT, estimateDifference, estimateMean } from "../../src/stats/intervals.ts";
 import { fitExponent, overtakingSize } from "../../src/stats/scaling.ts";
@@ -72,15 +71,13 @@ function simulate(seed: number, extraWork: number) {
       const luck = Math.exp(0.04 * normal(random));
       const time = (instance: number) =>
         1e5 * (instance + 1) * work * drift * luck * Math.exp(0.05 * normal(random)) * (random.next() < 0.05 ? 10 : 1);
-      return instances.flatMap((instance) =>
-        range(5).map((round): SampleRow => [instance, solver, round, time(instance)]),
-      );
+      return instances.flatMap((instance) => range(5).map((round) => [instance, solver, round, time(instance)]));
     });
     samples.addEpoch(rows, drift);
   }
   return logSpeedup(
-    samples.logTimes(instances.map((instance) => ({ instance, solver: 0 }))),
-    samples.logTimes(instances.map((instance) => ({ instance, solver: 1 }))),
+    samples.logTimes(instances.map((instance) => ({ instance, variant: 0 }))),
+    samples.logTimes(instances.map((instance) => ({ instance, variant: 1 }))),
   );
 }
 
@@ -116,8 +113,8 @@ test("the exponent's interval covers the truth about 95 times in 100", () => {
 });
 
 test("a fit is declined for sizes that are too few or too close", () => {
-  expect(fitExponent(curve([10, 100], Number))).toEqual({ declined: expect.stringContaining("too few") });
-  expect(fitExponent(curve([90, 95, 100], Number))).toEqual({ declined: expect.stringContaining("too close") });
+  expect(fitExponent(curve([10, 100], Number))).toBe("too few sizes");
+  expect(fitExponent(curve([90, 95, 100], Number))).toBe("too close");
 });
 
 test("an overtaking is found between measured sizes, and only there", () => {

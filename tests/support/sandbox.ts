@@ -17,6 +17,8 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parse } from "csv-parse/sync";
 import { onTestFinished, type TestContext } from "vitest";
+import { sum } from "../../src/core/lists.ts";
+import { ROW_BYTES } from "../../src/core/result-columns.ts";
 import { CLI, SAMPLES } from "./paths.ts";
 
 export type Row = Record<string, string>;
@@ -120,8 +122,10 @@ export class Sandbox {
 
   /** How many results the journal holds so far. */
   journalled(out: string): number {
-    const path = `${out}/journal.ndjson`;
-    return this.has(path) ? (this.read(path).match(/,"(AC|UNCHECKED)",/g)?.length ?? 0) : 0;
+    const lines = this.has(`${out}/journal.ndjson`) ? this.read(`${out}/journal.ndjson`) : "";
+    return sum(
+      [...lines.matchAll(/"cells":"(.*?)".*\n/g)].map(([, cells]) => Buffer.byteLength(cells, "base64") / ROW_BYTES),
+    );
   }
 
   spawn([program, ...words]: string[], { input = "", cwd = ".", env }: StartOptions = {}): Started {

@@ -1,4 +1,4 @@
-import type { Backend, ChunkRequest } from "../../src/backends/backend.ts";
+import type { Backend } from "../../src/backends/backend.ts";
 import { runChunk } from "../../src/engine/chunk.ts";
 import { Slot } from "../../src/engine/slot.ts";
 
@@ -6,6 +6,6 @@ import { Slot } from "../../src/engine/slot.ts";
 export const thisThread: Backend = {
   capacity: 1,
   chunkMs: 25,
-  run: (chunk: ChunkRequest) => runChunk(chunk, new Slot()),
+  run: (chunk) => runChunk(chunk, new Slot()),
   close: async () => {},
 };

@@ -1,5 +1,6 @@
 // The remote backend. Redis may lose a job and BullMQ may deliver one twice, so the truth is kept here: a chunk is
 // pending until its first reply, is posted again whenever its job is gone, and later replies are ignored.
+
 import { createHash, randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import { resolve } from "node:path";
@@ -8,12 +9,15 @@ import type { Redis } from "ioredis";
 import { messageOf, SolvepoolError } from "../../core/errors.ts";
 import type { Machine } from "../../core/machine.ts";
 import { MIB } from "../../core/units.ts";
-import type { Backend, ChunkReply, ChunkRequest } from "../backend.ts";
+import type { Chunk, Plan, SolverSpec } from "../../engine/protocol.ts";
+import type { Backend, ChunkReply } from "../backend.ts";
 import { ByteBudget } from "./byte-budget.ts";
 import { connect, ifPossible, reportOutages, requireUsable } from "./connect.ts";
 import { EligibleWorkers } from "./eligible-workers.ts";
 import { LEASE_SECONDS, leaseKey, repliesKey } from "./keys.ts";
 import { readLiveWorkers } from "./live-workers.ts";
+import { describePlan } from "./matching.ts";
+import type { Needs } from "./messages.ts";
 import { type Done, type Order, parseMessage, type Reply, replySchema } from "./messages.ts";
 import { type Posting, Queues } from "./queues.ts";
 import { unlessDropped, wordsOfRedis } from "./refusals.ts";
@@ -48,7 +52,10 @@ export class RedisBackend implements Backend {
   private readonly pending = new Map<number, Pending>();
   private readonly served = new Map<string, Machine>();
   private readonly lease = randomBytes(6).toString("hex");
+  /** The worker that began each lane of timed repeats. */
+  private readonly lanes = new Map<number | undefined, string>();
   private runId: string | undefined;
+  private needs: Needs | undefined;
   private readonly eligible: EligibleWorkers;
   private chunks = 0;
   private failure: SolvepoolError | undefined;
@@ -76,7 +83,8 @@ export class RedisBackend implements Backend {
     return [...this.served.values()];
   }
 
-  async claim(folder: string): Promise<void> {
+  async claim(folder: string, plan: Plan, variants: SolverSpec[]): Promise<void> {
+    this.needs = describePlan(plan, variants);
     const run = createHash("sha256")
       .update(`${hostname()} ${resolve(folder)}`)
       .digest("hex")
@@ -95,14 +103,16 @@ export class RedisBackend implements Backend {
     });
   }
 
-  async run(chunk: ChunkRequest): Promise<ChunkReply> {
+  async run(chunk: Chunk): Promise<ChunkReply> {
     const order: Order = {
       ...(await packChunk(chunk)),
       run: `${this.runId}`,
       sitting: this.lease,
       chunk: ++this.chunks,
     };
-    const done = await this.budget.during(order.contents.base64.length, () => this.exchange(order, chunk.worker));
+    const worker = this.lanes.get(chunk.timing?.lane);
+    const done = await this.budget.during(order.contents.base64.length, () => this.exchange(order, worker));
+    if (chunk.timing) this.lanes.set(chunk.timing.lane, done.worker);
     this.served.set(done.worker, done.machine);
     try {
       return await unpackOutcome(done, chunk, order.items.length);
@@ -144,12 +154,16 @@ export class RedisBackend implements Backend {
     while (!this.closed && !this.failure) await step().catch((error) => this.fail(error));
   }
 
+  private reviewWorkers(): void {
+    if (this.needs && this.pending.size > 0) this.eligible.review(this.needs);
+  }
+
   private exchange(order: Order, worker: string | undefined): Promise<Done> {
     return new Promise((resolve, reject) => {
       if (this.failure) throw this.failure;
       const pending = { order, worker, missed: false, losses: 0, resolve, reject };
       this.pending.set(order.chunk, pending);
-      this.eligible.review(order.needs);
+      this.reviewWorkers();
       void this.post(pending);
     });
   }
@@ -175,7 +189,7 @@ export class RedisBackend implements Backend {
       .expire(repliesKey(run), LEASE_SECONDS)
       .exec();
     this.eligible.update(await readLiveWorkers(this.redis));
-    for (const { order } of [...this.pending.values()].slice(0, 1)) this.eligible.review(order.needs);
+    this.reviewWorkers();
     await Promise.all([...this.pending.values()].map((pending) => this.restoreIfLost(pending)));
   }
 
@@ -212,7 +226,7 @@ export class RedisBackend implements Backend {
       `${reply.outcome === "failed" ? "failed: " : ""}${reply.reason}`,
     );
     this.eligible.update(await readLiveWorkers(this.redis));
-    this.eligible.review(pending.order.needs);
+    this.reviewWorkers();
     const { fit } = this.eligible;
     // In the shared queue it could bounce off the same worker for ever. With nobody else, a later tick posts it.
     pending.worker = fit[reply.chunk % fit.length];

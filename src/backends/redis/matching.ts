@@ -1,21 +1,29 @@
 // A worker runs only what it has itself. A run names what it needs by label and fingerprint.
+
 import { VERSION } from "../../core/build.generated.ts";
 import { OPTIONS } from "../../core/option-table.ts";
-import { flagOf, type Limits } from "../../core/options.ts";
+import { flagOf } from "../../core/options.ts";
+import type { Chunk } from "../../engine/protocol.ts";
 import { oracleOf, type Patterns, type Plan, type ProblemSpec, type SolverSpec } from "../../engine/protocol.ts";
 import { isBuiltinId } from "../../problems/index.ts";
-import type { Needs } from "./messages.ts";
+import type { Needs, Order } from "./messages.ts";
 
 type Solver = Needs["solvers"][number];
 
-function describeSolver(solver: SolverSpec): Solver {
-  const { label, fingerprint, seed } = solver;
-  const settings = solver.kind === "program" ? solver.settings : undefined;
-  return { label, fingerprint, builtin: solver.kind === "builtin", settings, seed };
+/** All that a worker may run. */
+export interface Offer {
+  plan: Plan;
+  solvers: SolverSpec[];
 }
 
-export function describePlan(plan: Plan): Needs {
-  const { problem, checker, solvers, patterns, decompress, tokens } = plan;
+function describeSolver(solver: SolverSpec): Solver {
+  const { label, fingerprint } = solver;
+  const settings = solver.kind === "program" ? solver.settings : undefined;
+  return { label, fingerprint, builtin: solver.kind === "builtin", settings };
+}
+
+export function describePlan(plan: Plan, solvers: SolverSpec[]): Needs {
+  const { problem, checker, patterns, decompress, tokens } = plan;
   const oracle = oracleOf(plan);
   return {
     version: VERSION,
@@ -102,21 +110,28 @@ function problemFor(own: ProblemSpec, needed: Needs["problem"]): ProblemSpec {
   return { kind: "builtin", id: id !== undefined && isBuiltinId(id) ? id : undefined, fingerprint };
 }
 
-/** The plan for needs that have no mismatch, made of the worker's own parts. */
-export function planFor(offered: Plan, needs: Needs, limits: Limits): Plan {
-  const offers = new Map(describePlan(offered).solvers.map((offer, index) => [keyOf(offer), offered.solvers[index]]));
-  const asNeeded = (own: SolverSpec, { seed, settings }: Solver): SolverSpec =>
-    own.kind === "program" ? { ...own, seed, settings } : { ...own, seed };
-  const oracle = [oracleOf(offered), ...offered.solvers].find((own) => own?.fingerprint === needs.oracle?.fingerprint);
+/** For an order that has no mismatch: its plan and its variants, made of the worker's own parts. */
+export function partsFor(
+  { plan, solvers }: Offer,
+  { needs, limits, variants }: Order,
+): Pick<Chunk, "plan" | "variants"> {
+  const offers = new Map(solvers.map((own) => [keyOf(describeSolver(own)), own]));
+  const asNeeded = (own: SolverSpec, { settings }: Solver): SolverSpec =>
+    own.kind === "program" ? { ...own, settings } : own;
+  const oracle = [oracleOf(plan), ...solvers].find((own) => own?.fingerprint === needs.oracle?.fingerprint);
   return {
-    ...offered,
-    limits,
-    oracle: oracle && needs.oracle && { ...asNeeded(oracle, needs.oracle), params: undefined },
-    tokens: needs.tokens,
-    patterns: needs.patterns,
-    decompress: needs.decompress,
-    problem: problemFor(offered.problem, needs.problem),
-    checker: needs.checker && offered.checker,
-    solvers: needs.solvers.map((need) => asNeeded(offers.get(keyOf(need)) as SolverSpec, need)),
+    plan: {
+      ...plan,
+      limits,
+      oracle: oracle && needs.oracle && { ...asNeeded(oracle, needs.oracle), params: undefined },
+      tokens: needs.tokens,
+      patterns: needs.patterns,
+      decompress: needs.decompress,
+      problem: problemFor(plan.problem, needs.problem),
+      checker: needs.checker && plan.checker,
+    },
+    variants: new Map(
+      needs.solvers.map((need, at) => [variants[at], asNeeded(offers.get(keyOf(need)) as SolverSpec, need)]),
+    ),
   };
 }

@@ -1,12 +1,12 @@
 // What travels through Redis. Both sides validate all of it, and none of it is code, a command or a path.
+
 import { z } from "zod";
 import { isFileName } from "../../core/option-values.ts";
 import { LIMIT_NAMES, type ProgramSettings, type TokenOptions } from "../../core/options.ts";
-import type { StoredExtras } from "../../core/result.ts";
-import { LARGEST_PICTURE, VERDICTS } from "../../core/verdict.ts";
+import type { Notes, RunNotes } from "../../core/result.ts";
+import { isSuccess, LARGEST_PICTURE, VERDICTS } from "../../core/verdict.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
-import type { Patterns } from "../../engine/protocol.ts";
-import type { Settings } from "../backend.ts";
+import type { ChunkSettings, Patterns } from "../../engine/protocol.ts";
 import { packedSchema } from "./packed.ts";
 
 const index = z.int().nonnegative();
@@ -33,7 +33,6 @@ const programSettingsSchema = z.strictObject({
 const solverSchema = named.extend({
   builtin: z.boolean(),
   settings: programSettingsSchema.optional(),
-  seed: z.int().positive().optional(),
 });
 
 /** What a run needs of a worker. */
@@ -69,20 +68,35 @@ export const envelopeSchema = z.object({
 const fileSchema = z.object({ size: amount.optional(), modified: z.number().optional(), refusal: name.optional() });
 
 const settingsSchema = z.strictObject({
-  checkReferences: flag,
-  skipOtherProblems: flag,
-  indivisible: flag,
+  timing: z.strictObject({ generation: name, lane: index }).optional(),
   try: z.enum(["first", "second"]).optional(),
   stopAtFault: flag,
-  keepOracle: flag,
-  digestAnswers: flag,
-  generation: name.optional(),
-  probeSpeed: flag,
-} satisfies ShapeOf<Settings>);
+  hasRivals: flag,
+} satisfies ShapeOf<ChunkSettings>);
+
+const findingShape = {
+  detail: z.string().optional(),
+  picture: z
+    .object({
+      caption: name,
+      rows: z.array(z.string().max(LARGEST_PICTURE)).max(LARGEST_PICTURE),
+      marks: z.array(z.tuple([index, index])),
+    })
+    .optional(),
+  metrics: z.record(name, z.number()).optional(),
+  blame: z.enum(["generator", "oracle", "search"]).optional(),
+  objection: name.optional(),
+};
+
+const oracleFaultSchema = z
+  .strictObject({ ...findingShape, verdict: z.enum(VERDICTS), detail: z.string() })
+  .refine(({ verdict }) => !isSuccess(verdict));
 
 export const orderSchema = envelopeSchema
   .extend({
     needs: needsSchema,
+    /** The run's index for each of the solvers that it needs. */
+    variants: z.array(index),
     limits: z.record(z.enum(LIMIT_NAMES), z.number().positive()),
     returnAnswers: z.boolean(),
     returnLogs: z.boolean(),
@@ -97,97 +111,71 @@ export const orderSchema = envelopeSchema
           name: fileName,
           reference: index.optional(),
           referenceName: fileName,
-          fromOracle: flag,
+          oracle: z.union([z.literal("answered"), oracleFaultSchema]).optional(),
           testGroup: name.optional(),
-          solvers: z.array(index).optional(),
+          variants: z.array(index).optional(),
+          seed: z.int32().nonnegative().optional(),
           calls: z.int().min(1).max(1000).optional(),
         }),
       )
       .min(1),
   })
   .refine(
-    ({ items, files, contents, needs }) =>
+    ({ items, files, contents, needs, variants }) =>
       files.length === contents.lengths.length &&
+      variants.length === needs.solvers.length &&
       items.every(
-        ({ file, reference = 0, solvers = [] }) =>
-          Math.max(file, reference) < files.length && solvers.every((solver) => solver < needs.solvers.length),
+        ({ file, reference = 0, variants: own = [] }) =>
+          Math.max(file, reference) < files.length && own.every((variant) => variants.includes(variant)),
       ),
     "an item points at a file or a solver that is not there",
   );
 
 export type Order = z.infer<typeof orderSchema>;
 
-const extrasSchema = z.strictObject({
-  detail: z.string().optional(),
-  picture: z
-    .object({
-      caption: name,
-      rows: z.array(z.string().max(LARGEST_PICTURE)).max(LARGEST_PICTURE),
-      marks: z.array(z.tuple([index, index])),
-    })
-    .optional(),
-  metrics: z.record(name, z.number()).optional(),
+const notesSchema = z.strictObject({
+  ...findingShape,
   returned: z.record(name, z.number()).optional(),
   unreadMetrics: z.array(name).optional(),
   ownScore: z.literal(true).optional(),
   result: z.string().optional(),
   exitCode: z.int().optional(),
   packedBytes: amount.optional(),
-  cpuMs: amount.optional(),
-  peakKb: amount.optional(),
   reference: z.enum(["ok", "bad"]).optional(),
   referenceStamp: name.optional(),
   referenceMissing: z.literal(true).optional(),
-  oracleKept: z.literal(true).optional(),
   oracleMs: amount.optional(),
   answerDigest: z.int().optional(),
   secondTry: z.literal(true).optional(),
   starved: z.literal(true).optional(),
-} satisfies ShapeOf<Omit<StoredExtras, "host" | "logged" | "edited">>);
-
-const figure = z.number().nullable();
-
-const rowSchema = z.tuple([
-  index,
-  z.int().min(-1),
-  name,
-  figure,
-  figure,
-  figure,
-  z.boolean().nullable(),
-  z.enum(VERDICTS),
-  figure,
-  figure,
-  z.boolean(),
-  extrasSchema.nullable(),
-]);
+} satisfies ShapeOf<Omit<Notes, Exclude<keyof RunNotes, "secondTry">>>);
 
 const machineSchema = z.object({ host: name, cpu: name, cores: index, memoryBytes: amount, os: name, node: name });
 
 const replyBase = envelopeSchema.extend({ worker: id, machine: machineSchema });
 
-const handedBackSchema = z.array(z.object({ instance: index, solvers: z.array(index).optional() }));
+const leftoversSchema = z.array(z.object({ position: index, variants: z.array(index).optional() }));
 
 const doneSchema = replyBase
   .extend({
     outcome: z.literal("done"),
-    rows: z.array(rowSchema),
+    results: z.object({
+      cells: z.string(),
+      problems: z.array(name).max(8),
+      notes: z.array(z.tuple([index, notesSchema])),
+    }),
     /** The row that each of `contents` belongs to, or for the oracle's answer the instance, and what it is. */
     files: z.array(z.tuple([index, z.enum(["answer", "oracle", ...LOG_STREAMS])])),
     contents: packedSchema,
+    oracleFaults: z.array(z.tuple([index, oracleFaultSchema])),
     passedOver: z.array(index),
-    rest: handedBackSchema,
-    starved: handedBackSchema,
+    rest: leftoversSchema,
+    starved: leftoversSchema,
     busyMs: amount,
     waitedMs: amount,
     probeMs: amount.optional(),
   })
-  .refine(
-    ({ files, contents, rows }) =>
-      files.length === contents.lengths.length &&
-      files.every(([row, kind]) => kind === "oracle" || rows[row]?.[1] >= 0),
-    "a file belongs to no task",
-  );
+  .refine(({ files, contents }) => files.length === contents.lengths.length, "a file belongs to no task");
 
 export const replySchema = z.discriminatedUnion("outcome", [
   doneSchema,

@@ -1,15 +1,18 @@
 // A chunk on its way to a worker and back: paths become bytes going out, and answers become files coming home.
 
 import { basename } from "node:path";
-import { getOrAdd, groupBy } from "../../core/lists.ts";
-import { encodeResults, fromRow, NO_SOLVER, type Result } from "../../core/result.ts";
+import { getOrAdd, range } from "../../core/lists.ts";
+import type { Task } from "../../core/result.ts";
+import { keyOfTask, NO_VARIANT, type Result } from "../../core/result.ts";
+import { fromStored, packResults, toStored, unpackResults } from "../../core/result-columns.ts";
 import { MIB } from "../../core/units.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
-import { type Content, type Item, oracleOf, type Plan, type SolverSpec, takesProblem } from "../../engine/protocol.ts";
+import type { Chunk } from "../../engine/protocol.ts";
+import { type Content, type Item, oracleOf, type SolverSpec, takesProblem } from "../../engine/protocol.ts";
 import { below, readContent } from "../../engine/sources/file.ts";
 import { isRecipe } from "../../engine/sources/read.ts";
 import { TaskFiles } from "../../engine/task-files.ts";
-import type { ChunkReply, ChunkRequest } from "../backend.ts";
+import type { ChunkReply } from "../backend.ts";
 import { describePlan } from "./matching.ts";
 import type { Done, Order } from "./messages.ts";
 import { pack, TooLargeToSend, unpack } from "./packed.ts";
@@ -20,19 +23,19 @@ const CHUNK_BYTES = 8 * MIB;
 export type OrderBody = Omit<Order, "run" | "sitting" | "chunk">;
 
 /** An item that is too large goes as a refusal, which gives it its one row. */
-export async function packChunk(chunk: ChunkRequest): Promise<OrderBody> {
+export async function packChunk(chunk: Chunk): Promise<OrderBody> {
   try {
     return await orderOf(chunk);
   } catch (error) {
-    if (!(error instanceof TooLargeToSend) || chunk.indivisible) throw error;
+    if (!(error instanceof TooLargeToSend) || chunk.timing) throw error;
     if (chunk.items.length > 1) return packChunk({ ...chunk, items: chunk.items.slice(0, 1) });
-    const { instance, solvers } = chunk.items[0];
-    return orderOf({ ...chunk, items: [{ instance, solvers, source: { refusal: error.message } }] });
+    const { instance, variants } = chunk.items[0];
+    return orderOf({ ...chunk, items: [{ instance, variants, source: { refusal: error.message } }] });
   }
 }
 
-async function orderOf(chunk: ChunkRequest): Promise<OrderBody> {
-  const { plan, items: given, answers, logs, worker: _, ...settings } = chunk;
+async function orderOf(chunk: Chunk): Promise<OrderBody> {
+  const { plan, variants, items: given, answers, logs, ...settings } = chunk;
   const contents: Content[] = [];
   const indexes = new Map<Item["source"], number>();
   let bytes = 0;
@@ -43,24 +46,23 @@ async function orderOf(chunk: ChunkRequest): Promise<OrderBody> {
       bytes += "bytes" in content ? content.bytes.length : 0;
       return contents.push(content) - 1;
     });
-  const hasPrograms = [...plan.solvers, oracleOf(plan)].some((solver) => solver?.kind === "program");
+  const hasPrograms = [...variants.values(), oracleOf(plan)].some((solver) => solver?.kind === "program");
   const items: Order["items"] = [];
-  for (const { instance, source, reference, fromOracle, testGroup, solvers, calls } of given) {
-    if (bytes > CHUNK_BYTES && !settings.indivisible) break;
+  for (const { instance, source, reference, oracle, testGroup, variants: own, seed, calls } of given) {
+    if (bytes > CHUNK_BYTES && !settings.timing) break;
     items.push({
       instance,
       file: indexOf(source),
       name: (hasPrograms || plan.decompress) && typeof source === "string" ? basename(source) : undefined,
       reference: reference === undefined ? undefined : indexOf(reference),
       referenceName: plan.decompress && typeof reference === "string" ? basename(reference) : undefined,
-      fromOracle,
-      testGroup,
-      solvers,
-      calls,
+      variants: own,
+      ...{ oracle, testGroup, seed, calls },
     });
   }
   return {
-    needs: describePlan(plan),
+    needs: describePlan(plan, [...variants.values()]),
+    variants: [...variants.keys()],
     limits: plan.limits,
     returnAnswers: answers !== undefined,
     returnLogs: logs !== undefined,
@@ -75,7 +77,7 @@ async function orderOf(chunk: ChunkRequest): Promise<OrderBody> {
   };
 }
 
-export async function unpackChunk(order: Order, plan: Plan): Promise<ChunkRequest> {
+export async function unpackChunk(order: Order, parts: Pick<Chunk, "plan" | "variants">): Promise<Chunk> {
   const blobs = await unpack(order.contents);
   const contents = order.files.map(
     ({ refusal, ...facts }, file): Content =>
@@ -85,7 +87,7 @@ export async function unpackChunk(order: Order, plan: Plan): Promise<ChunkReques
     return { ...item, source: contents[file], reference: reference === undefined ? undefined : contents[reference] };
   });
   return {
-    plan,
+    ...parts,
     items,
     answers: order.returnAnswers ? "returned" : undefined,
     logs: order.returnLogs ? "returned" : undefined,
@@ -95,89 +97,98 @@ export async function unpackChunk(order: Order, plan: Plan): Promise<ChunkReques
 
 export type DoneBody = Omit<Done, "run" | "sitting" | "chunk" | "worker" | "machine">;
 
-export async function packOutcome(reply: ChunkReply): Promise<DoneBody> {
-  const { results, answers, logs, passedOver, busyMs, waitedMs, probeMs } = reply;
-  const files = [
-    ...answers.map((bytes, row) => ({ row, kind: "answer" as const, bytes })),
-    ...logs.flatMap((log, row) => LOG_STREAMS.map((kind) => ({ row, kind, bytes: log?.[kind] }))),
-    ...reply.oracleAnswers.map(([row, bytes]) => ({ row, kind: "oracle" as const, bytes })),
-  ].filter(({ kind, bytes }) => bytes && (kind === "answer" || kind === "oracle" || bytes.length > 0));
-  const [rest, starved] = [reply.rest, reply.starved].map((items) =>
-    items.map(({ instance, solvers }) => ({ instance, solvers })),
-  );
+export async function packOutcome({ results, returned, oracleReplies, ...others }: ChunkReply): Promise<DoneBody> {
+  const files: [Done["files"][number], Uint8Array][] = [];
+  const oracleFaults: Done["oracleFaults"] = [];
+  for (const { row, answer, ...logs } of returned) {
+    if (answer) files.push([[row, "answer"], answer]);
+    for (const stream of LOG_STREAMS) if (logs[stream]?.length) files.push([[row, stream], logs[stream]]);
+  }
+  for (const [instance, reply] of oracleReplies) {
+    if ("answer" in reply) files.push([[instance, "oracle"], reply.answer]);
+    else oracleFaults.push([instance, reply.fault]);
+  }
   return {
+    ...others,
     outcome: "done",
-    rows: JSON.parse(results),
-    files: files.map(({ row, kind }) => [row, kind]),
-    contents: await pack(files.map(({ bytes }) => bytes as Uint8Array)),
-    ...{ passedOver, rest, starved, busyMs, waitedMs, probeMs },
+    results: toStored(results),
+    oracleFaults,
+    files: files.map(([name]) => name),
+    contents: await pack(files.map(([, bytes]) => bytes)),
   };
 }
 
+/** Stands for all the tasks of an instance. */
+const wholeOf = (instance: number): Task => ({ instance, variant: NO_VARIANT });
+
+function isSound({ verdict, problem, n, bytes, modified, solveMs = 0, checkMs = 0 }: Result): boolean {
+  const figures = [n, bytes, modified, solveMs, checkMs];
+  const areFinite = figures.every((figure = 0) => Number.isFinite(figure));
+  return verdict !== undefined && problem !== undefined && areFinite && solveMs >= 0 && checkMs >= 0;
+}
+
 /** A task that a reply passes over in silence would be missing from a run that calls itself finished. */
-function requireEveryTask(
-  items: Item[],
-  { solvers }: Plan,
-  results: Result[],
-  { rest, starved, passedOver }: Done,
-): void {
-  const resultsOf = groupBy(results, ({ instance }) => instance);
-  const handedBack = groupBy([...rest, ...starved], ({ instance }) => instance);
+function requireGivenTasks(items: Item[], { variants }: Chunk, results: Result[], done: Done): void {
+  const tasksOf = ({ instance, seed, variants: own = [...variants.keys()] }: Item): Task[] =>
+    own.map((variant) => ({ instance, variant, seed }));
+  const given = new Set(items.flatMap((item) => [...tasksOf(item), wholeOf(item.instance)]).map(keyOfTask));
+  const handedBack = [...done.rest, ...done.starved].flatMap(({ position, variants: own }) =>
+    items[position] ? tasksOf({ ...items[position], variants: own ?? items[position].variants }) : wholeOf(-1),
+  );
+  const covered = new Set(
+    [...results, ...handedBack, ...done.passedOver.map((position) => wholeOf(items[position]?.instance ?? -1))].map(
+      keyOfTask,
+    ),
+  );
+  const named = [...covered, ...done.oracleFaults.map(([instance]) => keyOfTask(wholeOf(instance)))];
+  if (named.some((task) => !given.has(task))) throw new Error("it names a task that it was not given");
+  if (!results.every(isSound)) throw new Error("a result makes no sense");
+  const problems = new Map(results.map(({ instance, problem }) => [instance, problem]));
   for (const item of items) {
-    const [own, back] = [resultsOf.get(item.instance) ?? [], handedBack.get(item.instance) ?? []];
-    const wanted = item.solvers ?? [...solvers.keys()];
-    const covered = new Set([...own.map(({ solver }) => solver), ...back.flatMap((again) => again.solvers ?? wanted)]);
-    if (covered.has(NO_SOLVER) || passedOver.includes(item.instance)) continue;
-    const isDue = (solver: number): boolean => own.length > 0 && takesProblem(solvers[solver], own[0].problem);
-    if (covered.size === 0 || wanted.some((solver) => !covered.has(solver) && isDue(solver)))
+    const problem = problems.get(item.instance);
+    const missing = tasksOf(item).filter((task) => !covered.has(keyOfTask(task)));
+    const isOwed =
+      problem === undefined
+        ? missing.length === tasksOf(item).length
+        : missing.some(({ variant }) => takesProblem(variants.get(variant) as SolverSpec, problem));
+    if (isOwed && !covered.has(keyOfTask(wholeOf(item.instance))))
       throw new Error("it leaves out a task that it was given");
   }
 }
 
 /** `sent` is how many of the chunk's items went out. */
-export async function unpackOutcome(done: Done, chunk: ChunkRequest, sent: number): Promise<ChunkReply> {
-  const { plan } = chunk;
-  const items = new Map(chunk.items.map((item) => [item.instance, item]));
-  const itemOf = (instance: number, solver = 0): Item => {
-    const item = items.get(instance);
-    if (!item || solver >= plan.solvers.length) throw new Error("it names a task that it was not given");
-    return item;
-  };
-  const results = done.rows.map(fromRow);
+export async function unpackOutcome(done: Done, chunk: Chunk, sent: number): Promise<ChunkReply> {
+  const { passedOver, starved, busyMs, waitedMs, probeMs, machine } = done;
+  const items = chunk.items.slice(0, sent);
+  const results = unpackResults(fromStored(done.results));
+  requireGivenTasks(items, chunk, results, done);
   for (const result of results) {
-    itemOf(result.instance, result.solver);
     result.answered = false;
-    result.extras = { ...result.extras, host: done.machine.host };
+    result.notes = { ...result.notes, host: machine.host };
   }
-  requireEveryTask(chunk.items.slice(0, sent), plan, results, done);
+  const paths = new Map(items.map(({ instance, source }) => [instance, source as string]));
   const folder = [chunk.answers, chunk.logs].find((place) => typeof place === "object");
-  if (folder) {
-    const files = new TaskFiles(plan.cwd, folder);
-    for (const [index, bytes] of (await unpack(done.contents)).entries()) {
-      const [row, kind] = done.files[index];
-      if (kind === "oracle") {
-        files.keepOracleAnswer(itemOf(row).source as string, oracleOf(plan) as SolverSpec, bytes);
-        continue;
-      }
-      const result = results[row];
-      const [answer, logs] = kind === "answer" ? [bytes] : [undefined, { [kind]: bytes }];
-      files.keep(result, itemOf(result.instance).source as string, plan.solvers[result.solver], answer, logs);
+  const files = folder && new TaskFiles(chunk.plan.cwd, folder);
+  const oracleReplies: ChunkReply["oracleReplies"] = done.oracleFaults.map(([instance, fault]) => [
+    instance,
+    { fault },
+  ]);
+  for (const [index, bytes] of (await unpack(done.contents)).entries()) {
+    const [row, kind] = done.files[index];
+    if (kind === "oracle" && paths.has(row)) {
+      oracleReplies.push([row, { answer: bytes }]);
+      continue;
     }
+    const solver = kind === "oracle" ? undefined : chunk.variants.get(results[row]?.variant)?.label;
+    if (solver === undefined) throw new Error("a file belongs to no task");
+    const task = { instance: `${paths.get(results[row].instance)}`, solver, seed: results[row].seed };
+    files?.keep(results[row], task, kind === "answer" ? bytes : undefined, { [kind]: bytes });
   }
-  const handedBack = (some: Done["rest"]): Item[] =>
-    some.map(({ instance, solvers }) => ({ ...itemOf(instance), solvers }));
+  const unsent = range(chunk.items.length - sent).map((at) => ({ position: sent + at }));
   return {
-    results: encodeResults(results),
-    answers: [],
-    logs: [],
-    oracleAnswers: [],
-    evidence: [],
-    passedOver: done.passedOver.filter((instance) => items.has(instance)),
-    rest: [...handedBack(done.rest), ...chunk.items.slice(sent)],
-    starved: handedBack(done.starved),
-    waitedMs: done.waitedMs,
-    busyMs: done.busyMs,
-    probeMs: done.probeMs,
-    worker: done.worker,
+    ...{ oracleReplies, passedOver, starved, busyMs, waitedMs, probeMs },
+    results: packResults(results),
+    returned: [],
+    rest: [...done.rest, ...unsent],
   };
 }

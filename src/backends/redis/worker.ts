@@ -8,12 +8,13 @@ import { Queue, Worker } from "bullmq";
 import { messageOf, SolvepoolError } from "../../core/errors.ts";
 import { thisMachine } from "../../core/machine.ts";
 import { counted, listed, shortened } from "../../core/words.ts";
-import type { Plan } from "../../engine/protocol.ts";
 import type { Backend } from "../backend.ts";
 import { connect, ifPossible, reportOutages, requireUsable } from "./connect.ts";
 import { leaseKey, ownQueue, PREFIX, SHARED_QUEUE } from "./keys.ts";
 import { announce, withdraw } from "./live-workers.ts";
-import { describePlan, mismatchOf, planFor } from "./matching.ts";
+import type { Offer } from "./matching.ts";
+import { describePlan, mismatchOf, partsFor } from "./matching.ts";
+import type { Needs } from "./messages.ts";
 import { envelopeSchema, type Order, orderSchema } from "./messages.ts";
 import { isRefusal, wordsOfRedis } from "./refusals.ts";
 import { Replies } from "./replies.ts";
@@ -22,8 +23,7 @@ import { withoutPassword } from "./url.ts";
 
 export interface Service {
   url: string;
-  /** All that this worker may run. */
-  offered: Plan;
+  offered: Offer;
   /** The files of that code which were written since then, and whether each differs from its fingerprint. */
   editedSince(time: number): { path: string; differs: boolean }[];
   pool: Backend;
@@ -46,8 +46,7 @@ const LOCKS = {
   maxStalledCount: 1_000_000,
 };
 
-async function carryOut(data: unknown, { offered, pool }: Service): Promise<DoneBody | Objection> {
-  const offers = describePlan(offered);
+async function carryOut(data: unknown, offers: Needs, { offered, pool }: Service): Promise<DoneBody | Objection> {
   const parsed = orderSchema.safeParse(data);
   if (!parsed.success) {
     const [{ path, message }] = parsed.error.issues;
@@ -61,7 +60,7 @@ async function carryOut(data: unknown, { offered, pool }: Service): Promise<Done
   const mismatch = mismatchOf(offers, order.needs);
   if (mismatch) return { outcome: "mismatch", reason: mismatch };
   try {
-    return await packOutcome(await pool.run(await unpackChunk(order, planFor(offered, order.needs, order.limits))));
+    return await packOutcome(await pool.run(await unpackChunk(order, partsFor(offered, order))));
   } catch (error) {
     return { outcome: "failed", reason: messageOf(error) };
   }
@@ -74,6 +73,7 @@ export async function serveQueue(service: Service): Promise<void> {
   reportOutages(redis, onNotice);
   const worker = randomBytes(8).toString("hex");
   const machine = thisMachine();
+  const offers = describePlan(offered.plan, offered.solvers);
   const leaving = new AbortController();
   signal.addEventListener("abort", () => leaving.abort());
   let edited: string | undefined;
@@ -103,7 +103,7 @@ export async function serveQueue(service: Service): Promise<void> {
     const { run, sitting: lease } = envelope;
     if ((await redis.get(leaseKey(run))) !== lease) return;
     const began = performance.now();
-    const body = await carryOut(data, service);
+    const body = await carryOut(data, offers, service);
     const edits = service.editedSince(began);
     edited ??= edits.find(({ differs }) => differs)?.path;
     if (edited) leaving.abort();
@@ -122,8 +122,7 @@ export async function serveQueue(service: Service): Promise<void> {
     }
   };
 
-  const beat = (): Promise<void> =>
-    announce(redis, worker, { machine, jobs, offers: describePlan(offered), fault }).catch(onError);
+  const beat = (): Promise<void> => announce(redis, worker, { machine, jobs, offers, fault }).catch(onError);
   // Only a worker needs this command, and BullMQ would try it for ever.
   await redis.bzpopmin(`${PREFIX}:nothing`, 0.01).catch(onError);
   await beat();

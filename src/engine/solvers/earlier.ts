@@ -21,11 +21,11 @@ function only(metrics: Metrics | undefined, names: string[]): Metrics | undefine
 }
 
 function failureOf({ result, files }: Earlier): Failure | undefined {
-  const exitCode = result.extras?.exitCode;
+  const exitCode = result.notes?.exitCode;
   if (exitCode === undefined) return undefined;
   const stderr = read(files.stderr);
-  const failure = withOkExitNote(crashed({ exitCode, signal: null, stderr: lastWords(stderr) }));
-  return { ...failure, stderr: stderr && toText(stderr) };
+  const failure = crashed({ exitCode, signal: null, stderr: lastWords(stderr) });
+  return withOkExitNote({ ...failure, stderr: stderr && toText(stderr) });
 }
 
 export function earlierSolver({ problem, proves }: Solver, earlier: Earlier, answerIsStdout: boolean): Solver {
@@ -47,8 +47,8 @@ export function earlierSolver({ problem, proves }: Solver, earlier: Earlier, ans
         answers: answer ? [answer] : [],
         failure: failureOf(earlier),
         solveMs: result.solveMs,
-        metrics: only(result.extras?.metrics, STANDING_METRICS),
-        reported: result.extras?.returned,
+        metrics: only(result.notes?.metrics, STANDING_METRICS),
+        reported: result.notes?.returned,
         printed,
         earlier,
       };
@@ -57,22 +57,22 @@ export function earlierSolver({ problem, proves }: Solver, earlier: Earlier, ans
 }
 
 /** The verdict that a task had, with its checker's score. */
-export function findingOf({ verdict, extras = {} }: Result): Finding {
-  const { detail = "", picture, metrics, ownScore } = extras;
-  return { verdict, detail, picture, metrics: ownScore ? undefined : only(metrics, [SCORE]) };
+export function findingOf({ verdict, notes = {} }: Result): Finding {
+  const { detail = "", picture, blame, objection, metrics, ownScore } = notes;
+  return { verdict, detail, picture, blame, objection, metrics: ownScore ? undefined : only(metrics, [SCORE]) };
 }
 
 /** The new result, with what stays true of the run that it is about. */
 export function withFilesOf({ result: before, stands }: Earlier, result: Result): Result {
-  const { logged, host, secondTry, starved, referenceMissing, oracleMs, oracleKept, answerDigest } =
-    before.extras ?? {};
+  const { logged, host, secondTry, starved, referenceMissing, oracleMs, oracleKept, answerDigest, varies } =
+    before.notes ?? {};
   const kept = Object.entries({
     logged,
     host,
     secondTry,
     starved,
-    ...(stands && { referenceMissing, oracleMs, oracleKept, answerDigest }),
+    ...(stands && { referenceMissing, oracleMs, oracleKept, answerDigest, varies }),
   });
-  const extras = { ...result.extras, ...Object.fromEntries(kept.filter(([, value]) => value !== undefined)) };
-  return { ...result, answered: before.answered, extras: Object.keys(extras).length > 0 ? extras : undefined };
+  const notes = { ...result.notes, ...Object.fromEntries(kept.filter(([, value]) => value !== undefined)) };
+  return { ...result, answered: before.answered, notes: Object.keys(notes).length > 0 ? notes : undefined };
 }

@@ -4,24 +4,28 @@ import { limitExceeded } from "../failures.ts";
 import { cutLog } from "../logs.ts";
 import { ModuleProcess } from "../modules/module-process.ts";
 import type { Solver } from "../parts.ts";
-import { type Plan, readsOutput, type SolverSpec } from "../protocol.ts";
+import { type Plan, readsOutput, type SolverSpec, solverOf } from "../protocol.ts";
 
 interface Choice {
   /** Without it: the module's one solver, or its problem's default. */
   member?: string;
-  variant?: Variant;
+  params?: Variant["params"];
   wholeLog?: boolean;
 }
 
-export function hostedSolver(host: ModuleProcess, choice: Choice = {}): Solver {
+export function hostedSolver(host: ModuleProcess, { params, ...choice }: Choice = {}): Solver {
+  const requestFor = (calls: number, outputBytes: number, seed?: number) => {
+    const variant = params || seed !== undefined ? { params: params ?? {}, seed } : undefined;
+    return { ...choice, variant, calls, outputBytes };
+  };
   // The same object while it holds, which spares sending it again.
-  let request = { ...choice, calls: 0, outputBytes: 0 };
+  let request = requestFor(0, 0);
   return {
     queue: host,
     solve({ input }, context) {
-      const { limits, calls = 1 } = context;
-      const { outputBytes } = limits;
-      if (request.calls !== calls || request.outputBytes !== outputBytes) request = { ...choice, calls, outputBytes };
+      const { limits, calls = 1, seed } = context;
+      if (request.calls !== calls || request.outputBytes !== limits.outputBytes || request.variant?.seed !== seed)
+        request = requestFor(calls, limits.outputBytes, seed);
       return host.call("solve", request, [input], context).then(({ reply, failure, times, blobs, log, isCut }) => ({
         answers: blobs,
         failure: reply?.tooLong ? limitExceeded("output", limits) : failure,
@@ -41,9 +45,8 @@ export function hostedSolver(host: ModuleProcess, choice: Choice = {}): Solver {
 const hosts = new Map<string, ModuleProcess>();
 
 export function moduleSolver(spec: SolverSpec & { kind: "module" }, plan: Plan): Solver {
-  const { label, variantOf = label, path, transpiled, fingerprint, member, params, seed } = spec;
+  const { path, transpiled, fingerprint, member, params } = spec;
   const open = (): ModuleProcess => new ModuleProcess(spec, member === undefined ? "solver" : "problem", plan.cwd);
-  const host = getOrAdd(hosts, JSON.stringify([variantOf, path, transpiled, fingerprint, member]), open);
-  const variant = params || seed !== undefined ? { params: params ?? {}, seed } : undefined;
-  return hostedSolver(host, { member, variant, wholeLog: readsOutput(plan) });
+  const host = getOrAdd(hosts, JSON.stringify([solverOf(spec), path, transpiled, fingerprint, member]), open);
+  return hostedSolver(host, { member, params, wholeLog: readsOutput(plan) });
 }

@@ -1,5 +1,7 @@
 // A solver that is a program: how it gets its instance, and where its answer is.
+
 import { basename } from "node:path";
+import { getOrAdd } from "../../core/lists.ts";
 import { type Failure, limitExceeded, withOkExitNote } from "../failures.ts";
 import type { SolveContext, Solver, SolverOutput } from "../parts.ts";
 import {
@@ -13,6 +15,7 @@ import {
 } from "../processes/execute.ts";
 import type { Exit, Launch } from "../processes/launch.ts";
 import { Workspace } from "../processes/workspace.ts";
+import type { Command } from "../protocol.ts";
 import {
   hasPrivateFolder,
   INPUT_PLACEHOLDER,
@@ -32,19 +35,22 @@ function mayBeScript(word: string): boolean {
 }
 
 export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan): Solver {
-  const { settings = {}, seed, params } = spec;
-  const given =
-    seed === undefined ? spec.command : rewritten(spec.command, (word) => word.replaceAll(SEED_PLACEHOLDER, `${seed}`));
+  const { settings = {}, params } = spec;
   const isRead = readsOutput(plan);
   const { okExit = [0], inputFile, outputFile, graceMs } = settings;
   const isPrivate = hasPrivateFolder(settings);
-  const command = isPrivate ? withAbsolutePaths(given, [inputFile, outputFile]) : given;
-  const takesPath = command.words.slice(1).some((word) => word.includes(INPUT_PLACEHOLDER));
-  const needsPlainName = command.words.some(mayBeScript);
+  const takesPath = spec.command.words.slice(1).some((word) => word.includes(INPUT_PLACEHOLDER));
+  const commands = new Map<number | undefined, Command>();
+  const commandFor = (seed: number | undefined): Command =>
+    getOrAdd(commands, seed, () => {
+      const given = rewritten(spec.command, (word) => word.replaceAll(SEED_PLACEHOLDER, `${seed ?? SEED_PLACEHOLDER}`));
+      return isPrivate ? withAbsolutePaths(given, [inputFile, outputFile]) : given;
+    });
   const runner = runnerFor(plan);
 
   function launchOf(content: Uint8Array, context: SolveContext, workspace: Workspace): Launch {
-    const { limits, hasSecondTry, startBy, path = "instance.in" } = context;
+    const { limits, hasSecondTry, startBy, seed, path = "instance.in" } = context;
+    const command = commandFor(seed);
     const { words, env, cwd } = withinLimits(command, limits);
     const launch: Launch = { words, env, cwd, limits, graceMs, hasSecondTry, startBy, stdin: undefined, spill: "" };
     if (isPrivate) {
@@ -53,7 +59,9 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
       launch.answerFile = outputFile && `${launch.cwd}/${outputFile}`;
     }
     if (takesPath) {
-      const name = needsPlainName ? basename(path).replace(/[^\w.+@=,\u00a1-\uffff-]/g, "_") : basename(path);
+      const name = command.words.some(mayBeScript)
+        ? basename(path).replace(/[^\w.+@=,\u00a1-\uffff-]/g, "_")
+        : basename(path);
       const copy = `${workspace.folder("named", { name, content })}/${name}`;
       launch.words = launch.words.map((word, at) => (at === 0 ? word : word.split(INPUT_PLACEHOLDER).join(copy)));
     } else if (inputFile === undefined) launch.stdin = workspace.file("stdin", content);
@@ -65,7 +73,7 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
   function answerOf(exit: Exit, { answerFile }: Launch, { limits, memory }: SolveContext): Uint8Array | Failure {
     // One that was told to stop may say so with any exit code, or leave SIGTERM to end it.
     const obeyed = exit.toldToStop && (exit.signal === null || endedBy(exit, "SIGTERM"));
-    const failure = failureOfRun(exit, limits, obeyed || okExit.includes(exit.exitCode ?? -1), command);
+    const failure = failureOfRun(exit, limits, obeyed || okExit.includes(exit.exitCode ?? -1), spec.command);
     if (failure) return withOkExitNote(failure);
     const content = answerFile
       ? readContent(answerFile, limits.outputBytes, memory)

@@ -2,10 +2,12 @@ import { closeSync, constants, fstatSync, openSync, readSync, type Stats, writeS
 import { isAbsolute, sep } from "node:path";
 import type { ReusedBuffer } from "../../core/bytes.ts";
 import { causeOf, requireNoShortage } from "../../core/errors.ts";
+import { statOf } from "../../core/files.ts";
 import { defaultOf } from "../../core/options.ts";
 import { GIB, MIB, threeDigits } from "../../core/units.ts";
 import { grouped } from "../../core/words.ts";
 import type { Content } from "../protocol.ts";
+import { stampOf } from "../protocol.ts";
 
 export const LARGEST_FILE = defaultOf("inputBytes", "run");
 
@@ -17,8 +19,14 @@ export function below(cwd: string, path: string): string {
   return isAbsolute(path) ? path : cwd + sep + path;
 }
 
-export function modifiedAt(stats: Stats): number {
+function modifiedAt(stats: Stats): number {
   return Math.round(stats.mtimeMs * 1000);
+}
+
+/** What `stampOf` would say of the file, if it were read now. */
+export function stampOfFileAt(path: string): string {
+  const stats = statOf(path);
+  return stats ? stampOf({ size: stats.size, modified: modifiedAt(stats) }) : "unreadable";
 }
 
 export function tooLarge(size: number, limit: number): string {

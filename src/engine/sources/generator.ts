@@ -1,6 +1,5 @@
 // A generator that is a program: its stdout is the instance.
 import type { Limits } from "../../core/options.ts";
-import { GENERATOR_FAILED } from "../failures.ts";
 import type { Generator } from "../parts.ts";
 import { runnerFor } from "../processes/execute.ts";
 import {
@@ -29,7 +28,9 @@ export function programGenerator(spec: GeneratorSpec, plan: Plan, given: Limits)
       const program = programSolver({ ...spec, kind: "program", command }, unread);
       const { answers, failure, declined } = await program.solve(NO_INPUT, { limits, startBy });
       if (declined) return undefined;
-      return failure ? { refusal: `${GENERATOR_FAILED}${failure.detail}` } : { bytes: new Uint8Array(answers[0]) };
+      return failure
+        ? { refusal: failure.detail, generatorFailure: failure.kind }
+        : { bytes: new Uint8Array(answers[0]) };
     },
     close: () => runnerFor(plan).close(),
   };

@@ -11,8 +11,6 @@ import { drawGrid } from "../picture.ts";
 const [BLACK, WHITE, FIRST_ROW, FIRST_COLUMN] = Buffer.from("SV1A");
 const COLOUR_NAMES: Record<number, string> = { [BLACK]: "black", [WHITE]: "white", [DOT]: "unpainted" };
 
-export const IDLE = "changes nothing";
-
 /** Laid out as the instance's text, so that one loop compares them. */
 const FLOOR = new Uint8Array(90);
 
@@ -67,7 +65,8 @@ function judgeStrokes(input: Uint8Array, answer: Uint8Array, strokes: number): J
   }
   const mismatch = compareFloor(input, floor, n);
   if (mismatch || idle < 0) return mismatch ?? ACCEPTED;
-  return { verdict: "AC", detail: `stroke ${idle + 1} ${IDLE} (${lineName(answer[idle])})` };
+  const detail = `stroke ${idle + 1} changes nothing (${lineName(answer[idle])})`;
+  return { verdict: "AC", detail, objection: "a stroke that changes nothing" };
 }
 
 export function checkPainter(input: Uint8Array, output: Uint8Array): Judgement {

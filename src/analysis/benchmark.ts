@@ -1,0 +1,104 @@
+// What a benchmark's samples say: speed-ups, scaling, and what to be wary of.
+
+import { groupBy } from "../core/lists.ts";
+import type { Result } from "../core/result.ts";
+import { isSuccess } from "../core/verdict.ts";
+import { disqualifies } from "../engine/verdict-rules.ts";
+import type { RunRecord } from "../record/record.ts";
+import { variance } from "../stats/describe.ts";
+import { conclude, logSpeedup } from "../stats/speedup.ts";
+import { pairUp, ratioOf, withGroups } from "./comparisons.ts";
+import type { Entrant } from "./scaling.ts";
+import { type Growth, growthOf } from "./scaling.ts";
+import { byProblem, type Series } from "./series.ts";
+import { ALL_GROUPS, type Comparison } from "./types.ts";
+
+/** The standard deviation of a solver's log time between epochs, above which the machine counts as noisy. */
+const NOISY = 0.1;
+
+/** The benchmark of one problem. */
+export interface Race {
+  problem: string;
+  entrants: Entrant[];
+  /** The baseline that was asked for, and the one that is used. They differ where the first is disqualified. */
+  wanted: Entrant;
+  baseline: Entrant;
+  comparisons: Comparison[];
+  /** The fastest against the next, and then in each group. */
+  lead: Comparison[];
+  growth: Growth[];
+  noisy: { solver: string; swing: number }[];
+  /** The programs, where they are timed against calls in a process. */
+  programsAmongCalls: string[];
+}
+
+export interface Benchmark {
+  epochs: number;
+  repeats: number;
+  races: Race[];
+}
+
+const countInstances = (tasks: Result[]): number => new Set(tasks.map(({ instance }) => instance)).size;
+
+function compareWith(record: RunRecord, baseline: Entrant, entrant: Entrant): Comparison[] {
+  const { samples } = record;
+  const timed = new Set(entrant.timed);
+  return withGroups(entrant.results, ({ instance }) => record.groupOf(instance)).map(([group, tasks]): Comparison => {
+    const names = { problem: entrant.problem, group, solver: entrant.solver, baseline: baseline.solver };
+    if (entrant.disqualified)
+      return { ...names, instances: countInstances(tasks), ...ratioOf(undefined), conclusion: "disqualified" };
+    const [theirs, own] = pairUp(
+      baseline.timed,
+      tasks.filter((task) => timed.has(task)),
+    );
+    const instances = countInstances(own);
+    if (instances === 0) return { ...names, instances, ...ratioOf(undefined), conclusion: "inconclusive" };
+    if (entrant === baseline) return { ...names, instances, ...ratioOf({ value: 0 }), conclusion: "tie" };
+    const estimate = logSpeedup(samples.logTimes(theirs), samples.logTimes(own));
+    return { ...names, instances, ...ratioOf(estimate), conclusion: conclude(estimate) };
+  });
+}
+
+/** Speed-ups over the baseline give the order. */
+function leadOf(record: RunRecord, entrants: Entrant[], comparisons: Comparison[]): Comparison[] {
+  const speedups = new Map(
+    comparisons.flatMap(({ group, solver, speedup }) => (group === ALL_GROUPS && speedup ? [[solver, speedup]] : [])),
+  );
+  const [first, second] = entrants
+    .filter(({ solver }) => speedups.has(solver))
+    .sort((a, b) => (speedups.get(b.solver) ?? 0) - (speedups.get(a.solver) ?? 0));
+  return second ? compareWith(record, second, first) : [];
+}
+
+function raceOf(record: RunRecord, problem: string, entrants: Entrant[]): Race {
+  const wanted = entrants.find(({ solver }) => solver === record.start.baseline) ?? entrants[0];
+  const baseline = [wanted, ...entrants].find(({ disqualified }) => !disqualified) ?? wanted;
+  const comparisons = entrants.flatMap((entrant) => compareWith(record, baseline, entrant));
+  const timed = entrants.filter((entrant) => !entrant.disqualified && entrant.timed.length > 0);
+  const programs = timed.filter(({ variant }) => record.variants[variant].kind === "program");
+  return {
+    ...{ problem, entrants, wanted, baseline, comparisons },
+    lead: leadOf(record, entrants, comparisons),
+    growth: growthOf(record, entrants),
+    noisy: timed
+      .map(({ solver, timed: tasks }) => ({ solver, swing: Math.sqrt(variance(record.samples.logTimes(tasks))) }))
+      .filter(({ swing }) => swing > NOISY),
+    programsAmongCalls: programs.length < timed.length ? programs.map(({ solver }) => solver) : [],
+  };
+}
+
+export function benchmarkOf(record: RunRecord, series: Series[]): Benchmark {
+  const { samples, start } = record;
+  const resultsOf = groupBy(record.results.all(), ({ variant, problem }) => `${variant} ${problem}`);
+  const enter = (own: Series): Entrant => {
+    const results = resultsOf.get(`${own.variant} ${own.problem}`) ?? [];
+    const disqualified = results.some(({ verdict }) => disqualifies(verdict, start.allowTimeouts));
+    const timed = results.filter((result) => isSuccess(result.verdict) && samples.isComplete(result));
+    return { ...own, disqualified, results, timed };
+  };
+  return {
+    epochs: samples.epochs,
+    repeats: new Set(samples.rows.flatMap((rows) => rows.map(([, , round]) => round))).size,
+    races: [...byProblem(series)].map(([problem, own]) => raceOf(record, problem, own.map(enter))),
+  };
+}

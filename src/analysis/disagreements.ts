@@ -1,0 +1,59 @@
+// Where nothing else can say who is right, solvers check each other: by what `--result` finds, or else by their answers.
+import { sum } from "../core/lists.ts";
+import type { Result } from "../core/result.ts";
+import { isSuccess, SCORE } from "../core/verdict.ts";
+import type { RunRecord } from "../record/record.ts";
+
+const EXAMPLES = 10;
+
+export interface Disagreements {
+  /** Of the instances whose results differ. */
+  count: number;
+  byProblem: Map<string, number>;
+  /** For the first few of them, a task for each result. */
+  examples: Result[][];
+  /** How many instances have results of several variants. */
+  compared: number;
+  /** The instances whose unchecked answers differ, and two such tasks. That is no proof, since several may be right. */
+  answers: { count: number; example?: [Result, Result] };
+}
+
+function differingAnswers({ plan, results }: RunRecord): Disagreements["answers"] {
+  const found: Disagreements["answers"] = { count: 0 };
+  // Answers are meant to differ where they are ranked by a value.
+  if (plan.objective || results.metricNames.has(SCORE)) return found;
+  let [first, differs]: [Result | undefined, boolean] = [undefined, false];
+  results.forEachNoted((result) => {
+    if (result.notes.answerDigest === undefined) return;
+    if (result.instance !== first?.instance) [first, differs] = [result, false];
+    if (differs || result.notes.answerDigest === first.notes?.answerDigest || result.variant === first.variant) return;
+    differs = true;
+    found.count++;
+    found.example ??= [first, result];
+  });
+  return found;
+}
+
+export const resultOf = ({ notes }: Result): string => `${notes?.result}`.replace(/\s+/g, " ");
+
+export function findDisagreements(record: RunRecord): Disagreements {
+  const { plan, results } = record;
+  const [compared, byProblem, examples] = [new Set<number>(), new Map<string, number>(), [] as Result[][]];
+  if (plan.patterns?.result === undefined)
+    return { count: 0, byProblem, examples, compared: 0, answers: differingAnswers(record) };
+  let [seen, differing] = [new Set<string>(), [] as Result[]];
+  results.forEachNoted((result) => {
+    const { instance, variant, problem, verdict, notes } = result;
+    // A scorer never sees the reference answer.
+    const isConfirmed = verdict === "AC" && notes.referenceStamp !== undefined && plan.checker?.protocol !== "score";
+    if (!isSuccess(verdict) || notes.result === undefined || isConfirmed) return;
+    if (instance !== differing[0]?.instance) [seen, differing] = [new Set(), []];
+    else if (variant !== differing[0].variant) compared.add(instance);
+    if (seen.has(resultOf(result))) return;
+    seen.add(resultOf(result));
+    if (differing.push(result) !== 2) return;
+    byProblem.set(problem, (byProblem.get(problem) ?? 0) + 1);
+    if (examples.length < EXAMPLES) examples.push(differing);
+  });
+  return { count: sum(byProblem.values()), byProblem, examples, compared: compared.size, answers: { count: 0 } };
+}

@@ -1,0 +1,69 @@
+// Which task of one run is which of another.
+import { relative, resolve } from "node:path";
+import { commonFolder } from "../core/common-folder.ts";
+import { NO_VARIANT, type Result } from "../core/result.ts";
+import type { TaskName } from "../engine/task-files.ts";
+import { labelAmong } from "../problems/index.ts";
+import type { RunRecord } from "../record/record.ts";
+
+/** Its instance is named from the deepest folder that holds all those of both runs. */
+export type NamedResult = TaskName & { result: Result };
+
+export type Pair = [old: NamedResult, current: NamedResult];
+
+/** A run that was killed at its start, or whose journal is damaged, does not name all its instances. */
+function rootOf({ instances, start, plan, damage }: RunRecord): string {
+  return instances.length >= start.instances && !damage ? commonFolder(plan.cwd, instances) : start.answersRoot;
+}
+
+/**
+ * For each run, the folder from which its instances' keys are taken. Runs pair by the same files, or else by the same
+ * paths from their working directories, as two checkouts have, or else by the same paths below their common folders.
+ */
+function basesOf(runs: RunRecord[]): string[] {
+  const [cwds, roots] = [runs.map(({ plan }) => plan.cwd), runs.map(rootOf)];
+  const sharesKeys = (bases: string[]): boolean => {
+    const [old, current] = runs.map((run, side) => run.instances.flatMap((_, at) => run.keyOf(at, bases[side])));
+    const keys = new Set(old);
+    return current.some((key) => keys.has(key));
+  };
+  const bases = [[cwds[1], cwds[1]], cwds].find(sharesKeys);
+  if (!bases) return roots;
+  const shared = commonFolder(
+    bases[1],
+    roots.map((root, side) => `${relative(bases[side], root) || "."}/-`),
+  );
+  return bases.map((base) => resolve(base, relative(bases[1], shared)));
+}
+
+const keyOf = (instance: string, solver: string, seed?: number): string => `${solver}\0${instance}\0${seed}`;
+
+function tasksOf(record: RunRecord, base: string, current: RunRecord): Map<string, NamedResult> {
+  const [own, currentLabels] = [record, current].map(({ variants }) => variants.map(({ label }) => label));
+  const labels = own
+    .map((label) => labelAmong(currentLabels, label))
+    .map((label, at) => (label !== own[at] && own.includes(label) ? own[at] : label));
+  const tasks = new Map<string, NamedResult>();
+  record.forEachReported((result) => {
+    const [instance, solver, { seed }] = [record.keyOf(result.instance, base), labels[result.variant] ?? "", result];
+    tasks.set(keyOf(instance, solver, seed), { instance, solver, seed, result });
+  });
+  return tasks;
+}
+
+/** An invalid instance's one result stands in for each of its tasks in the other run. */
+export function pairRuns(old: RunRecord, current: RunRecord): { pairs: Pair[]; unpaired: NamedResult[][] } {
+  const bases = basesOf([old, current]);
+  const [before, after] = [old, current].map((record, side) => tasksOf(record, bases[side], current));
+  const pairs: Pair[] = [];
+  for (const task of before.values()) {
+    const other = after.get(keyOf(task.instance, task.solver, task.seed)) ?? after.get(keyOf(task.instance, ""));
+    if (other) pairs.push([task, other]);
+  }
+  for (const task of after.values()) {
+    const invalid = task.result.variant === NO_VARIANT ? undefined : before.get(keyOf(task.instance, ""));
+    if (invalid) pairs.push([invalid, task]);
+  }
+  const paired = new Set(pairs.flat());
+  return { pairs, unpaired: [before, after].map((tasks) => [...tasks.values()].filter((task) => !paired.has(task))) };
+}

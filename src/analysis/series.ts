@@ -1,0 +1,205 @@
+// Results gathered by problem and variant, and within those by size and by group.
+
+import { groupBy, sum } from "../core/lists.ts";
+import { naturalOrder } from "../core/natural-order.ts";
+import { metricOf, NO_VARIANT } from "../core/result.ts";
+import type { Columns } from "../core/result-columns.ts";
+import { isSolverFault, isSuccess, STANDING_METRICS, VERDICTS, type Verdict } from "../core/verdict.ts";
+import type { RunRecord } from "../record/record.ts";
+import { ascending, mean, medianOfCounts, penaltyMs, quantile, variance } from "../stats/describe.ts";
+import { metricsOf } from "./task-results.ts";
+import type { MetricStatistics, Statistics } from "./types.ts";
+
+/** The results that agree in problem, variant, size and group. */
+export interface Bucket {
+  problem: string;
+  variant: number;
+  n: number | undefined;
+  group: string;
+  /** In the order of VERDICTS. */
+  counts: number[];
+  /** Of the successful results. */
+  rows: number[];
+}
+
+function describe(sorted: Float64Array): MetricStatistics {
+  const count = sorted.length;
+  const [min, median, p95, p99, max] = [0, 0.5, 0.95, 0.99, 1].map((share) =>
+    count > 0 ? quantile(sorted, share) : null,
+  );
+  const [total, stddev] = [count > 0 ? mean(sorted) * count : null, count > 1 ? Math.sqrt(variance(sorted)) : null];
+  return { count, total, mean: total === null ? null : total / count, stddev, min, median, p95, p99, max };
+}
+
+export function verdictsOf(buckets: Bucket[]): Record<Verdict, number> {
+  return Object.fromEntries(
+    VERDICTS.map((verdict, at) => [verdict, sum(buckets.map(({ counts }) => counts[at]))]),
+  ) as Record<Verdict, number>;
+}
+
+export class Slice {
+  readonly buckets: Bucket[];
+  private readonly record: RunRecord;
+  // Several reports ask for these, and each takes a pass over the times.
+  private sorted: Float64Array | undefined;
+  private ofTimes: MetricStatistics | undefined;
+  private sizes: [number | undefined, Slice][] | undefined;
+  private groups: [string, Slice][] | undefined;
+
+  constructor(buckets: Bucket[], record: RunRecord) {
+    this.buckets = buckets;
+    this.record = record;
+  }
+
+  /** Of the successful results, ascending. */
+  get times(): Float64Array {
+    if (this.sorted) return this.sorted;
+    const [all, sorted] = [
+      this.record.reportedTimes(),
+      new Float64Array(sum(this.buckets.map(({ rows }) => rows.length))),
+    ];
+    let count = 0;
+    for (const { rows } of this.buckets) for (let at = 0; at < rows.length; at++) sorted[count++] = all[rows[at]];
+    // Times are not negative, so their bits are in the same order, and integers are sorted twice as fast.
+    new BigUint64Array(sorted.buffer).sort();
+    this.sorted = sorted;
+    return sorted;
+  }
+
+  get verdicts(): Record<Verdict, number> {
+    return verdictsOf(this.buckets);
+  }
+
+  /** Of the successful results that have it. */
+  valuesOf(metric: string): number[] {
+    const { results } = this.record;
+    return this.buckets.flatMap(({ rows }) =>
+      rows.flatMap((row) => metricOf({ notes: results.notesOf(row) }, metric) ?? []),
+    );
+  }
+
+  /** The rows of the slowest successes. */
+  slowest(count: number): number[] {
+    const [all, fromMs] = [this.record.reportedTimes(), this.times[Math.max(this.times.length - count, 0)]];
+    const slow: number[] = [];
+    for (const { rows } of this.buckets)
+      for (let at = 0; at < rows.length; at++) if (all[rows[at]] >= fromMs) slow.push(rows[at]);
+    return slow.sort((a, b) => all[b] - all[a] || this.record.results.inOrder(a, b)).slice(0, count);
+  }
+
+  splitBy<Key>(keyOf: (bucket: Bucket) => Key): [Key, Slice][] {
+    const parts = [...groupBy(this.buckets, keyOf)];
+    // A slice that does not split keeps its sorted times.
+    return parts.map(([key, buckets]) => [key, parts.length === 1 ? this : new Slice(buckets, this.record)]);
+  }
+
+  bySize(): [number | undefined, Slice][] {
+    this.sizes ??= this.splitBy(({ n }) => n).sort(([a = Number.MAX_VALUE], [b = Number.MAX_VALUE]) => a - b);
+    return this.sizes;
+  }
+
+  byGroup(): [string, Slice][] {
+    this.groups ??= this.splitBy(({ group }) => group).sort(([a], [b]) => naturalOrder(a, b));
+    return this.groups;
+  }
+
+  statistics(metrics: string[] = []): Statistics {
+    const { verdicts } = this;
+    const sizes = new Map<number, number>();
+    for (const { n, counts } of this.buckets) if (n !== undefined) sizes.set(n, (sizes.get(n) ?? 0) + sum(counts));
+    const ordered = [...sizes.keys()].sort((a, b) => a - b);
+    const faults = sum(VERDICTS.filter(isSolverFault).map((verdict) => verdicts[verdict]));
+    this.ofTimes ??= describe(this.times);
+    const { count, total, mean, stddev, min, median, p95, p99, max } = this.ofTimes;
+    const penalties = faults * penaltyMs(this.record.plan.limits.timeoutMs);
+    const ofMetrics = metrics.map((name) => [name, describe(ascending(this.valuesOf(name)))]);
+    return {
+      instances: sum(Object.values(verdicts)),
+      verdicts,
+      nMin: ordered[0] ?? null,
+      nMedian: ordered.length > 0 ? medianOfCounts(sizes) : null,
+      nMax: ordered.at(-1) ?? null,
+      ...{
+        totalMs: total,
+        meanMs: mean,
+        stddevMs: stddev,
+        minMs: min,
+        medianMs: median,
+        p95Ms: p95,
+        p99Ms: p99,
+        maxMs: max,
+      },
+      par2Ms: count + faults > 0 ? ((total ?? 0) + penalties) / (count + faults) : null,
+      ...(metrics.length > 0 && { metrics: Object.fromEntries(ofMetrics) }),
+    };
+  }
+}
+
+/** The metrics that get statistics. */
+export function summarisedMetrics(record: RunRecord): string[] {
+  const objective = record.plan.objective?.name ?? "";
+  return [...metricsOf(record), ...(STANDING_METRICS.includes(objective) ? [objective] : [])];
+}
+
+export interface Series {
+  problem: string;
+  /** The variant's index and label. */
+  variant: number;
+  solver: string;
+  slice: Slice;
+}
+
+const SUCCESSES = VERDICTS.map(isSuccess);
+
+/** It can follow a run, as long as no result is replaced. */
+export class SeriesGatherer {
+  private readonly record: RunRecord;
+  private readonly buckets = new Map<string, Bucket>();
+  /** For each variant, after NO_VARIANT. */
+  private readonly recent: (Bucket | undefined)[] = [];
+  private row = 0;
+
+  constructor(record: RunRecord) {
+    this.record = record;
+  }
+
+  catchUp(): void {
+    const { rows, columns } = this.record.results;
+    for (; this.row < rows; this.row++) if (columns.instance[this.row] >= 0) this.add(columns, this.row);
+  }
+
+  series(): Series[] {
+    const { record } = this;
+    const rank = (variant: number): number => (variant === NO_VARIANT ? Number.MAX_VALUE : variant);
+    this.catchUp();
+    return [...groupBy(this.buckets.values(), ({ variant, problem }) => `${variant}\0${problem}`).values()]
+      .map((own) => {
+        const [{ problem, variant }] = own;
+        return { problem, variant, solver: record.labelOf(variant), slice: new Slice(own, record) };
+      })
+      .sort((a, b) => naturalOrder(a.problem, b.problem) || rank(a.variant) - rank(b.variant));
+  }
+
+  private add(columns: Columns, row: number): void {
+    const variant = columns.variant[row];
+    const problem = this.record.results.problems[columns.problem[row]];
+    const n = Number.isNaN(columns.n[row]) ? undefined : columns.n[row];
+    const group = this.record.groupOf(columns.instance[row]);
+    let bucket = this.recent[variant + 1];
+    if (!bucket || bucket.n !== n || bucket.problem !== problem || bucket.group !== group) {
+      const key = `${variant}\0${problem}\0${n}\0${group}`;
+      bucket = this.buckets.get(key) ?? { problem, variant, n, group, counts: VERDICTS.map(() => 0), rows: [] };
+      this.buckets.set(key, bucket);
+      this.recent[variant + 1] = bucket;
+    }
+    bucket.counts[columns.verdict[row]]++;
+    if (SUCCESSES[columns.verdict[row]] && columns.solveMs[row] >= 0) bucket.rows.push(row);
+  }
+}
+
+/** Less the series of invalid instances. */
+export const byProblem = (series: Series[]): Map<string, Series[]> =>
+  groupBy(
+    series.filter(({ variant }) => variant !== NO_VARIANT),
+    ({ problem }) => problem,
+  );

@@ -1,0 +1,98 @@
+import type { Direction, Verdict } from "../core/verdict.ts";
+import type { Standing } from "../stats/ranking.ts";
+import type { Conclusion } from "../stats/speedup.ts";
+
+/** A row of results.csv. What was not measured is null. */
+export interface TaskResult {
+  instance: string;
+  group: string;
+  problem: string;
+  n: number | null;
+  bytes: number | null;
+  inBounds: boolean | null;
+  /** Empty for an invalid instance. */
+  solver: string;
+  verdict: Verdict;
+  solveMs: number | null;
+  checkMs: number | null;
+  cpuMs: number | null;
+  peakKb: number | null;
+  host: string;
+  /** Relative to the run folder; empty when no answer was kept. */
+  answer: string;
+  reference: "ok" | "bad" | "";
+  detail: string;
+  /** The rest is there only in runs that have it. */
+  params?: Record<string, string>;
+  seed?: number;
+  result?: string;
+  /** The score and the metrics, by name. */
+  metrics?: Record<string, number>;
+}
+
+export type MetricStatistics = Record<
+  "total" | "mean" | "stddev" | "min" | "median" | "p95" | "p99" | "max",
+  number | null
+> & {
+  count: number;
+};
+
+/** Times and metrics cover AC and UNCHECKED results only. */
+export interface Statistics {
+  instances: number;
+  verdicts: Record<Verdict, number>;
+  nMin: number | null;
+  nMedian: number | null;
+  nMax: number | null;
+  totalMs: number | null;
+  meanMs: number | null;
+  stddevMs: number | null;
+  minMs: number | null;
+  medianMs: number | null;
+  p95Ms: number | null;
+  p99Ms: number | null;
+  maxMs: number | null;
+  par2Ms: number | null;
+  metrics?: Record<string, MetricStatistics>;
+}
+
+/** Null where solvers are ranked by what they solved, and how fast. */
+export type RankedBy = { name: string; direction: Direction } | null;
+
+export const VIRTUAL_BEST = "(virtual best)";
+
+/** A row of ranking.csv. */
+export interface RankingRow extends Standing {
+  problem: string;
+  solver: string;
+}
+
+/** A row of summary.csv. */
+export interface SolverSummary extends Statistics {
+  problem: string;
+  solver: string;
+}
+
+export const ALL_GROUPS = "(all)";
+
+/** A row of comparison.csv. */
+export interface Comparison {
+  problem: string;
+  group: string;
+  solver: string;
+  baseline: string;
+  instances: number;
+  speedup: number | null;
+  ciLow: number | null;
+  ciHigh: number | null;
+  conclusion: Conclusion;
+}
+
+/** A group is undecided where no task is the solver's fault, but some were not run, not checked or not judged. */
+export interface GroupOutcomes {
+  problem: string;
+  solver: string;
+  passed: string[];
+  failed: string[];
+  undecided: string[];
+}

@@ -1,0 +1,57 @@
+// `compare`: two run folders, and what the gates hold against the new one.
+
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { compareRuns } from "../analysis/compare.ts";
+import { obstacleTo, regressionsOf } from "../analysis/gates.ts";
+import { SolvepoolError, tryTo } from "../core/errors.ts";
+import type { OptionsOf } from "../core/options.ts";
+import { jsonText } from "../core/words.ts";
+import { comparisonCsv } from "../export/csv/tables.ts";
+import type { ComparisonReport } from "../export/words/comparison.ts";
+import { comparisonReportOf, obstacleInWords, regressionClauses } from "../export/words/comparison.ts";
+import { JOURNAL_FILE } from "../journal/format.ts";
+import { readRun } from "../journal/read.ts";
+import { writeWhole } from "../journal/whole-file.ts";
+
+export interface Compared {
+  report: ComparisonReport & { regressions: string[] };
+  /** Why a gate that found nothing could not have found it either. */
+  obstacle: string | undefined;
+}
+
+export function compareFolders(
+  oldFolder: string,
+  newFolder: string,
+  { out, ...gates }: OptionsOf<"compare">,
+): Compared {
+  if (out !== undefined && existsSync(join(out, JOURNAL_FILE))) {
+    throw new SolvepoolError(`${out} already holds a run; choose another --out`);
+  }
+  const [old, current] = [oldFolder, newFolder].map((folder) => {
+    const record = readRun(folder);
+    if (record.results.size === 0)
+      throw new SolvepoolError(`the run in ${folder} is unfinished, and has no result yet`);
+    return record;
+  });
+  const differences = compareRuns(old, current);
+  const comparison = comparisonReportOf(old, current, differences);
+  if (comparison.paired === 0) {
+    const [before, after] = [comparison.onlyInOld, comparison.onlyInNew].map(([task]) =>
+      task ? `${task.instance} by ${task.solver}${task.seed ? ` with seed ${task.seed}` : ""}` : "nothing",
+    );
+    const seedsDiffer = comparison.onlyInOld[0]?.seed !== comparison.onlyInNew[0]?.seed;
+    const advice = seedsDiffer ? "both need --seeds, or neither" : "--label can give solvers one name";
+    throw new SolvepoolError(`the runs share no task: the old has ${before}, the new ${after}; ${advice}`);
+  }
+  if (out !== undefined) {
+    tryTo(`create the folder ${out}`, () => mkdirSync(out, { recursive: true }));
+    writeWhole(join(out, "comparison.csv"), comparisonCsv(comparison.comparisons));
+    writeWhole(join(out, "comparison.json"), jsonText({ format: 1, ...comparison }));
+  }
+  const [regressions, obstacle] = [regressionsOf(differences, gates), obstacleTo(gates, differences)];
+  return {
+    report: { ...comparison, regressions: regressions ? regressionClauses(regressions, comparison.objective) : [] },
+    obstacle: obstacle && obstacleInWords(obstacle, comparison),
+  };
+}

@@ -1,0 +1,75 @@
+// The task that a user means.
+
+import { basename, resolve } from "node:path";
+import { Stops } from "../../analysis/stops.ts";
+import { SolvepoolError } from "../../core/errors.ts";
+import type { Task } from "../../core/result.ts";
+import { NO_VARIANT, type Result } from "../../core/result.ts";
+import { isSuccess } from "../../core/verdict.ts";
+import { shortened, someOf } from "../../core/words.ts";
+import type { RunRecord } from "../../record/record.ts";
+
+/** So that `1` means 1.in and not 10.in, though a part of a name is enough. */
+function instancesLike(part: string, { instances, plan }: RunRecord): number[] {
+  const wanted = new Set([resolve(part), resolve(plan.cwd, part)]);
+  const endsIn = (path: string): boolean => `/${path}`.endsWith(`/${part}`);
+  const tests: ((path: string) => boolean)[] = [
+    (path) => path.endsWith(basename(part)) && wanted.has(resolve(plan.cwd, path)),
+    (path) => endsIn(path) || endsIn(path.replace(/\.[^./]*$/, "")),
+    (path) => basename(path).includes(part),
+    (path) => path.includes(part),
+    (path) => path.toLowerCase().includes(part.toLowerCase()),
+  ];
+  const fits = tests.find((test) => instances.some(test));
+  return instances.flatMap((path, instance) => (fits?.(path) ? instance : []));
+}
+
+/** Whether a task is of the solver that is meant, which may have `@SEED` after it. */
+function solverLike(part: string, { variants, seeds }: RunRecord): ((task: Task) => boolean) | undefined {
+  const [, name = part, digits] = /^(.*)@(\d+)$/s.exec(part) ?? [];
+  const seed = seeds.find((own) => `${own}` === digits);
+  const tests: [fits: (label: string) => boolean, seed?: number][] = [
+    [(label) => label === part],
+    [(label) => seed !== undefined && label === name, seed],
+    [(label) => label.includes(part)],
+    [(label) => seed !== undefined && label.includes(name), seed],
+    // As it was given to the run.
+    [(label) => label === basename(part).replace(/\.\w+$/, "")],
+  ];
+  const [fits, wanted] = tests.find(([test]) => variants.some(({ label }) => test(label))) ?? [];
+  return (
+    fits &&
+    ((task) => task.variant !== NO_VARIANT && fits(variants[task.variant].label) && task.seed === (wanted ?? task.seed))
+  );
+}
+
+const some = (names: string[]): string => someOf([...new Set(names)].map((name) => shortened(name, 60)));
+
+/** Of the tasks that fit, the first failure, or else the first. Without an instance, only a failure. */
+export function chooseTask(
+  record: RunRecord,
+  instance?: string,
+  solver?: string,
+): { result?: Result; fitting: number } {
+  const instances = instance === undefined ? undefined : new Set(instancesLike(instance, record));
+  if (instances?.size === 0)
+    throw new SolvepoolError(`the run has no instance like ${instance}; it has ${some(record.instances)}`);
+  const isMeant = solver === undefined ? () => true : solverLike(solver, record);
+  if (!isMeant)
+    throw new SolvepoolError(
+      `the run has no solver like ${solver}; it has ${some(record.variants.map(({ label }) => label))}`,
+    );
+  let [chosen, fitting]: [Result | undefined, number] = [undefined, 0];
+  record.forEachReported((result) => {
+    const isFailure = !isSuccess(result.verdict);
+    const solverFits = isMeant(result) || (instances && result.variant === NO_VARIANT);
+    if (!solverFits || !(instances?.has(result.instance) ?? isFailure)) return;
+    fitting++;
+    if (!chosen || (isFailure && isSuccess(chosen.verdict))) chosen = result;
+  });
+  if (chosen || !instances) return { result: chosen, fitting };
+  const [first] = instances;
+  let cause = record.finished ? "it was passed over" : "the run is unfinished";
+  if (new Stops(record).firstFailures.size > 0) cause = "--fail-fast stopped the solver before it";
+  throw new SolvepoolError(`${record.instances[first]} has no result: ${cause}`);
+}

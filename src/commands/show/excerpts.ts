@@ -1,0 +1,98 @@
+// Text of any size, cut to what a terminal shows. Each line comes out printable.
+import { asBuffer, CARRIAGE_RETURN, lineNumberAt, NEWLINE } from "../../core/bytes.ts";
+import { printable } from "../../core/words.ts";
+
+const CONTEXT_LINES = 3;
+/** Of a line that is too long, this much stays before the place. */
+const LEAD_BYTES = 16;
+
+const isInsideCharacter = (byte: number): boolean => (byte & 0xc0) === 0x80;
+
+function visible(bytes: Buffer, start: number, end: number): string {
+  let from = start;
+  while (from < end && from < start + 3 && isInsideCharacter(bytes[from])) from++;
+  return printable(bytes.toString("utf8", from, end).replaceAll("\t", " ").replaceAll("\ufeff", "\\u{feff}"));
+}
+
+/** The line from `start` on, less its first `skipped` bytes. */
+function lineOf(bytes: Buffer, start: number, skipped: number, width: number): { text: string; next: number } {
+  const newline = bytes.indexOf(NEWLINE, start);
+  const next = newline < 0 ? bytes.length : newline + 1;
+  const end = newline < 0 ? next : newline - (bytes[newline - 1] === CARRIAGE_RETURN && newline > start ? 1 : 0);
+  const from = Math.min(start + skipped, end);
+  const characters = [...((from > start ? "…" : "") + visible(bytes, from, Math.min(end, from + 4 * width + 4)))];
+  return {
+    text: characters.length > width ? `${characters.slice(0, width - 1).join("")}…` : characters.join(""),
+    next,
+  };
+}
+
+export function firstLines(text: Uint8Array, count: number, width: number, isWhole = true): string[] {
+  const bytes = asBuffer(text);
+  const lines: string[] = [];
+  let start = 0;
+  for (; start < bytes.length && lines.length < count; ) {
+    const line = lineOf(bytes, start, 0, width);
+    lines.push(line.text);
+    start = line.next;
+  }
+  return start < bytes.length || !isWhole ? [...lines, "…"] : lines;
+}
+
+function startOfLineAt(bytes: Buffer, offset: number): number {
+  return offset === 0 ? 0 : bytes.lastIndexOf(NEWLINE, offset - 1) + 1;
+}
+
+export function lastLines(text: Uint8Array, count: number, width: number): string[] {
+  const bytes = asBuffer(text);
+  let start = bytes.length;
+  for (let line = 0; line < count && start > 0; line++) start = startOfLineAt(bytes, start - 1);
+  return [...(start > 0 ? ["…"] : []), ...firstLines(bytes.subarray(start), count, width)];
+}
+
+export interface Place {
+  bytes: Buffer;
+  offset: number;
+}
+
+/** Rows for the lines before the place, its own line, a caret under it, and the lines after. */
+function around({ bytes, offset }: Place, width: number): { before: string[]; rest: string[] } {
+  const own = startOfLineAt(bytes, offset);
+  const number = lineNumberAt(bytes, own);
+  const digits = `${number + CONTEXT_LINES}`.length;
+  const room = width - digits - 2;
+  const fits = offset - own < room && [...visible(bytes, own, offset)].length < room - LEAD_BYTES / 2;
+  const skipped = fits ? 0 : Math.max(offset - own - Math.min(LEAD_BYTES, room >> 1), 0);
+  const row = (line: number, text: string): string => `${`${line}`.padStart(digits)}: ${text}`;
+  const before: string[] = [];
+  for (let start = own; start > 0 && before.length < CONTEXT_LINES; ) {
+    start = startOfLineAt(bytes, start - 1);
+    before.unshift(row(number - before.length - 1, lineOf(bytes, start, skipped, room).text));
+  }
+  let { text, next } = lineOf(bytes, own, skipped, room);
+  const lead = [...visible(bytes, own + skipped, offset)].length + (skipped > 0 ? 1 : 0);
+  const caret = `${" ".repeat(digits + 2 + Math.min(lead, room - 1))}^`;
+  const rest = [row(number, own === bytes.length ? "(end)" : text), caret];
+  for (let line = 1; line <= CONTEXT_LINES && next < bytes.length; line++) {
+    ({ text, next } = lineOf(bytes, next, skipped, room));
+    rest.push(row(number + line, text));
+  }
+  return { before, rest: next < bytes.length ? [...rest, "…"] : rest };
+}
+
+/** Two texts beside each other, with their places on the same row. */
+export function sideBySide(places: [Place, Place], headings: [string, string], width: number): string[] {
+  const sides = places.map((place) => around(place, Math.floor((width - 3) / 2)));
+  const above = Math.max(...sides.map(({ before }) => before.length));
+  const [left, right] = sides.map(({ before, rest }, side) => [
+    headings[side],
+    ...new Array<string>(above - before.length).fill(""),
+    ...before,
+    ...rest,
+  ]);
+  const leftWidth = Math.max(...left.map((line) => [...line].length));
+  return Array.from({ length: Math.max(left.length, right.length) }, (_, row) => {
+    const own = left[row] ?? "";
+    return `${own}${" ".repeat(leftWidth - [...own].length)} | ${right[row] ?? ""}`.trimEnd();
+  });
+}

@@ -1,0 +1,186 @@
+// What the run folder and the instances' own folder still hold of one task.
+
+import { dirname, join, resolve } from "node:path";
+import { archiveSuffixOf } from "../../core/archives.ts";
+import { statOf } from "../../core/files.ts";
+import { NO_VARIANT, type Result } from "../../core/result.ts";
+import { formatSize } from "../../core/units.ts";
+import { type TokenRules, tokenRulesOf } from "../../engine/checkers/token-rules.ts";
+import { firstDifference, unmarked } from "../../engine/checkers/tokens.ts";
+import { LOG_STREAMS } from "../../engine/logs.ts";
+import { type Content, kattisFlagsOf, oracleOf, stampOf } from "../../engine/protocol.ts";
+import { readContent, readHead, stampOfFileAt } from "../../engine/sources/file.ts";
+import { readFile } from "../../engine/sources/read.ts";
+import type { TaskFiles } from "../../engine/task-files.ts";
+import { References } from "../../plan/discover/references.ts";
+import { comparesTokens } from "../../plan/judging.ts";
+import type { RunRecord } from "../../record/record.ts";
+import { gaveAnswer } from "../../schedule/resume/stored-output.ts";
+import { firstLines, lastLines, sideBySide } from "./excerpts.ts";
+
+/** A heading, which may be a whole sentence, and the lines under it. */
+export interface Section {
+  heading: string;
+  lines: string[];
+}
+
+const LINES = 15;
+const HEAD_BYTES = 1 << 20;
+
+const sentence = (heading: string): Section => ({ heading, lines: [] });
+
+const bytesOf = (content: Content): Uint8Array | undefined => ("bytes" in content ? content.bytes : undefined);
+
+interface Text {
+  path: string;
+  bytes: Uint8Array;
+}
+
+export class TaskView {
+  private readonly folder: string;
+  private readonly record: RunRecord;
+  private readonly result: Result;
+  private readonly instance: string;
+  private readonly files: TaskFiles;
+  private readonly width: number;
+
+  constructor(folder: string, record: RunRecord, result: Result, width: number) {
+    this.folder = folder;
+    this.record = record;
+    this.result = result;
+    this.instance = record.instances[result.instance];
+    this.files = record.filesIn(folder);
+    this.width = width;
+  }
+
+  async sections(): Promise<Section[]> {
+    if (this.result.variant === NO_VARIANT) return this.instanceSections();
+    const remarks: Section[] = [];
+    const [answer, reference] = [this.answer(remarks), await this.reference(remarks)];
+    return [
+      ...(await this.instanceSections()),
+      ...remarks,
+      ...this.answerSections(answer, reference),
+      ...this.logSections(),
+    ];
+  }
+
+  private async instanceSections(): Promise<Section[]> {
+    const { plan } = this.record;
+    const { bytes: size, modified, notes } = this.result;
+    const path = resolve(plan.cwd, this.instance);
+    const stats = statOf(path);
+    if (!stats) return [sentence(`The instance is no longer at ${path}.`)];
+    const unpacked =
+      plan.decompress && archiveSuffixOf(path) ? bytesOf(await readFile(path, undefined, plan)) : undefined;
+    const head = unpacked ?? readHead(path, HEAD_BYTES);
+    const lines = firstLines(unmarked(head), LINES, this.width, unpacked !== undefined || stats.size <= head.length);
+    const section = { heading: `Instance (${formatSize(unpacked?.length ?? stats.size)}):`, lines };
+    const isSame =
+      modified === undefined || stampOfFileAt(path) === stampOf({ size, modified, packedBytes: notes?.packedBytes });
+    return isSame
+      ? [section]
+      : [sentence("The instance has changed since the run, and is shown as it is now."), section];
+  }
+
+  private stored(inner: string): Text | undefined {
+    const path = join(this.folder, inner);
+    const bytes = bytesOf(readContent(path, Number.POSITIVE_INFINITY));
+    return bytes && { path, bytes };
+  }
+
+  private answer(remarks: Section[]): Text | undefined {
+    const { start, end } = this.record;
+    const { answered } = this.result;
+    const inner = this.files.answerPath(this.record.nameOf(this.result));
+    const answer = answered ? this.stored(inner) : undefined;
+    const endedAt = Date.parse(start.startedAt) + (end?.wallMs ?? Number.POSITIVE_INFINITY);
+    // A file server's clock may be a little ahead.
+    if (answer && (statOf(answer.path)?.mtimeMs ?? 0) > endedAt + 2000)
+      remarks.push(sentence("The answer file has changed since the run."));
+    if (answer) return answer;
+    const keepsNone = start.command === "bench" || { ...start.request, ...start.settled }.answers === false;
+    let note = "The solver gave no answer.";
+    if (keepsNone && gaveAnswer(this.result))
+      note = `The run kept no answer (${start.command === "bench" ? "a benchmark keeps none" : "--no-answers"}); the replay keeps one.`;
+    remarks.push(sentence(answered ? `The answer is no longer at ${join(this.folder, inner)}.` : note));
+    return undefined;
+  }
+
+  private async reference(remarks: Section[]): Promise<Text | undefined> {
+    const { plan } = this.record;
+    const { referenceStamp, oracleMs, oracleKept } = this.result.notes ?? {};
+    const oracle = oracleOf(plan);
+    if (oracleMs !== undefined) {
+      const kept = oracle && oracleKept ? this.stored(this.files.oraclePath(this.instance, oracle)) : undefined;
+      if (!kept) remarks.push(sentence("The run did not keep the oracle's answer."));
+      return kept;
+    }
+    if (referenceStamp === undefined) return undefined;
+    const nameStart = this.instance.lastIndexOf("/") + 1;
+    const pairing = new References(plan.cwd, plan.decompress).pairingIn(this.instance.slice(0, nameStart));
+    const path = pairing.referenceOf(this.instance.slice(nameStart));
+    const content = path === undefined ? undefined : await readFile(path, undefined, plan);
+    if (!content || "refusal" in content) {
+      remarks.push(
+        sentence(
+          content
+            ? `The reference answer ${path} is unusable: ${content.refusal}.`
+            : "The reference answer is no longer there.",
+        ),
+      );
+      return undefined;
+    }
+    if (stampOf(content) !== referenceStamp)
+      remarks.push(sentence("The reference answer has changed since the run, and is shown as it is now."));
+    return { path: `${path}`, bytes: content.bytes };
+  }
+
+  /** A package's flags go by where the test is, which the longest fitting name tells. */
+  private rules(): TokenRules {
+    const { plan } = this.record;
+    if (!comparesTokens(plan)) return {};
+    const flags = kattisFlagsOf(plan);
+    const path = resolve(plan.cwd, this.instance);
+    const places = Object.keys(flags ?? {}).filter(
+      (place) => place !== "" && [path, dirname(path)].some((own) => own.endsWith(`/${place}`)),
+    );
+    return tokenRulesOf(flags, places.sort((a, b) => b.length - a.length)[0], plan.tokens);
+  }
+
+  private answerSections(answer: Text | undefined, reference: Text | undefined): Section[] {
+    const { plan } = this.record;
+    const kind = this.result.notes?.oracleMs === undefined ? "Reference answer" : "The oracle's answer";
+    const title = (name: string, { path, bytes }: Text): string => `${name} (${formatSize(bytes.length)}): ${path}`;
+    const alone = (name: string, text: Text | undefined, cut = firstLines): Section[] =>
+      text ? [{ heading: title(name, text), lines: cut(unmarked(text.bytes), LINES, this.width) }] : [];
+    // With `--result` only that part is compared, and it mostly comes last.
+    if (plan.patterns?.result !== undefined)
+      return [...alone("Answer", answer, lastLines), ...alone(kind, reference, lastLines)];
+    const difference = answer && reference && firstDifference(answer.bytes, reference.bytes, this.rules());
+    if (!difference) return [...alone("Answer", answer), ...alone(kind, reference)];
+    const { given, wanted } = difference;
+    // In a long token, such as a row of a grid, it is the first byte that differs.
+    const shared = difference.in === "token" ? given.sharedWith(wanted) : 0;
+    const [own, theirs] = [given, wanted].map(({ bytes, start, blanksStart }) => ({
+      bytes,
+      offset: difference.in === "blanks" ? blanksStart : start + shared,
+    }));
+    const remark = comparesTokens(plan) ? "" : " (a checker decides here, so another answer may be right too)";
+    return [
+      sentence(`${title("Answer", answer)}\n${title(kind, reference)}`),
+      {
+        heading: `Their first difference${remark}:`,
+        lines: sideBySide([own, theirs], ["answer", kind.toLowerCase()], this.width),
+      },
+    ];
+  }
+
+  private logSections(): Section[] {
+    const { notes } = this.result;
+    return (notes?.logged ? LOG_STREAMS : []).flatMap((stream) => {
+      const log = this.stored(this.files.logPath(this.record.nameOf(this.result), stream));
+      return log ? { heading: `${stream}: ${log.path}`, lines: lastLines(log.bytes, LINES, 2 * this.width) } : [];
+    });
+  }
+}

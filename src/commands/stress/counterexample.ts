@@ -1,0 +1,95 @@
+// A failure as it is reported.
+
+import { toText } from "../../core/bytes.ts";
+import type { Result } from "../../core/result.ts";
+import type { Verdict } from "../../core/verdict.ts";
+import { readContent } from "../../engine/sources/file.ts";
+import { withRecipe } from "../../engine/sources/generator.ts";
+import type { ChosenProblem } from "../../plan/chosen-problem.ts";
+import { comparesTokens } from "../../plan/judging.ts";
+import { ownSolvers } from "../../plan/solvers.ts";
+import type { Catch, Stop } from "../../schedule/stress/stress.ts";
+import type { Setup } from "../../schedule/trial.ts";
+import { runTrial } from "../../schedule/trial.ts";
+
+export interface Counterexample {
+  problem: string;
+  /** Empty where the oracle is at fault. */
+  solver: string;
+  verdict: Verdict;
+  detail: string;
+  n: number | null;
+  foundAtN: number | null;
+  steps: number;
+  shrinking: Stop;
+  instance: string;
+  answer: string | null;
+  /** It is saved beside the file. */
+  rightAnswer: string | null;
+  file: string;
+  /** With `--gen`: the seed and the command that gave the instance. */
+  generated?: { seed: number; command: string };
+}
+
+const RIGHT_ANSWER_MS = 3000;
+
+const isOracles = ({ notes }: Result): boolean => notes?.blame === "oracle";
+
+/** The reference answer that the failure was judged by, or else the answer of the problem's own solver. */
+export async function referenceFor(
+  { best, found }: Catch,
+  { driver, plan }: Setup,
+  target: ChosenProblem,
+  pairedWithStart: string | undefined,
+): Promise<Uint8Array | undefined> {
+  const paired = best.input === found.input ? pairedWithStart : undefined;
+  const content = paired === undefined ? undefined : readContent(paired, plan.inputBytes);
+  if (content && "bytes" in content) return content.bytes;
+  if (best.oracleAnswer || isOracles(best.result)) return best.oracleAnswer;
+  const variants = ownSolvers(target).flat().slice(0, 1);
+  if (variants.length === 0) return undefined;
+  // Also after Ctrl-C.
+  const trial = await runTrial({ driver, plan, variants, signal: AbortSignal.timeout(RIGHT_ANSWER_MS) }, best.input);
+  return trial?.result.verdict === "AC" ? trial.answer : undefined;
+}
+
+/** A checker that rejects the right answer too says nothing of the solver. */
+export async function checkerWarnings(
+  { best }: Catch,
+  reference: Uint8Array | undefined,
+  setup: Setup,
+): Promise<string[]> {
+  const { plan } = setup;
+  const isOurs = comparesTokens(plan) || (plan.problem.kind === "builtin" && !plan.checker);
+  if (!reference || best.result.verdict !== "WA" || isOurs) return [];
+  const details = { variants: [best.result.variant], reference: { bytes: new Uint8Array(reference) } };
+  const trial = await runTrial(setup, best.input, details);
+  return trial?.result.notes?.reference === "bad"
+    ? ["the checker rejects the right answer too, so the fault may not be the solver's"]
+    : [];
+}
+
+export function counterexampleOf(
+  caught: Catch,
+  { variants, plan: { generator } }: Setup,
+  reference: Uint8Array | undefined,
+  file: string,
+): Counterexample {
+  const { input, result, answer } = caught.best;
+  const { recipe } = caught;
+  return {
+    problem: result.problem,
+    solver: isOracles(result) ? "" : (variants[result.variant]?.label ?? ""),
+    verdict: result.verdict,
+    detail: result.notes?.detail ?? "",
+    n: result.n ?? null,
+    foundAtN: caught.found.result.n ?? null,
+    steps: caught.steps,
+    shrinking: caught.stop,
+    file,
+    instance: toText(input),
+    answer: answer && !isOracles(result) ? toText(answer) : null,
+    rightAnswer: reference ? toText(reference) : null,
+    generated: generator && recipe && { seed: recipe.seed, command: withRecipe(generator.label, recipe) },
+  };
+}

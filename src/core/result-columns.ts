@@ -1,0 +1,119 @@
+// Results as columns of numbers in one block of memory. In this form they cross between threads and machines, are
+// stored, and are held: nothing is done for each of them on the way, and there is nothing to collect.
+import { range, sum } from "./lists.ts";
+import type { Notes, Result } from "./result.ts";
+import { VERDICTS } from "./verdict.ts";
+
+/** The widest first, so that each is aligned. Journals hold them in this order. What is missing is NaN or -1. */
+const TYPES = {
+  n: Float64Array,
+  bytes: Float64Array,
+  modified: Float64Array,
+  solveMs: Float64Array,
+  checkMs: Float64Array,
+  instance: Int32Array,
+  variant: Int32Array,
+  seed: Int32Array,
+  /** Indexes into `problems` and into VERDICTS. */
+  problem: Uint8Array,
+  verdict: Uint8Array,
+  inBounds: Int8Array,
+  answered: Uint8Array,
+};
+
+export type Columns = { [Name in keyof typeof TYPES]: InstanceType<(typeof TYPES)[Name]> };
+
+export const COLUMN_NAMES = Object.keys(TYPES) as (keyof Columns)[];
+
+export const ROW_BYTES = sum(Object.values(TYPES).map((type) => type.BYTES_PER_ELEMENT));
+
+/** `cells` fill their buffer. */
+export interface ResultBatch {
+  cells: Uint8Array<ArrayBuffer>;
+  problems: string[];
+  notes: [row: number, notes: Notes][];
+}
+
+export const rowsIn = ({ cells }: ResultBatch): number => cells.length / ROW_BYTES;
+
+export function columnsOver({ buffer }: Uint8Array<ArrayBuffer>): Columns {
+  const rows = buffer.byteLength / ROW_BYTES;
+  const columns: Record<string, unknown> = {};
+  let offset = 0;
+  for (const name of COLUMN_NAMES) {
+    columns[name] = new TYPES[name](buffer, offset, rows);
+    offset += rows * TYPES[name].BYTES_PER_ELEMENT;
+  }
+  return columns as Columns;
+}
+
+const toWholeNs = (ms = Number.NaN): number => Math.round(ms * 1e6) / 1e6;
+
+const known = (value: number): number | undefined => (Number.isNaN(value) ? undefined : value);
+
+export function writeRow(columns: Columns, row: number, result: Result, problem: number): void {
+  columns.n[row] = result.n ?? Number.NaN;
+  columns.bytes[row] = result.bytes ?? Number.NaN;
+  columns.modified[row] = result.modified ?? Number.NaN;
+  columns.solveMs[row] = toWholeNs(result.solveMs);
+  columns.checkMs[row] = toWholeNs(result.checkMs);
+  columns.instance[row] = result.instance;
+  columns.variant[row] = result.variant;
+  columns.seed[row] = result.seed ?? -1;
+  columns.problem[row] = problem;
+  columns.verdict[row] = VERDICTS.indexOf(result.verdict);
+  columns.inBounds[row] = result.inBounds === undefined ? -1 : result.inBounds ? 1 : 0;
+  columns.answered[row] = result.answered ? 1 : 0;
+}
+
+export function readRow(columns: Columns, row: number, problems: string[], notes: Notes | undefined): Result {
+  return {
+    instance: columns.instance[row],
+    variant: columns.variant[row],
+    seed: columns.seed[row] < 0 ? undefined : columns.seed[row],
+    problem: problems[columns.problem[row]],
+    n: known(columns.n[row]),
+    bytes: known(columns.bytes[row]),
+    modified: known(columns.modified[row]),
+    inBounds: columns.inBounds[row] < 0 ? undefined : columns.inBounds[row] === 1,
+    verdict: VERDICTS[columns.verdict[row]],
+    solveMs: known(columns.solveMs[row]),
+    checkMs: known(columns.checkMs[row]),
+    answered: columns.answered[row] === 1,
+    notes,
+  };
+}
+
+export function packResults(results: Result[]): ResultBatch {
+  const { cells, problems, notes }: ResultBatch = {
+    cells: new Uint8Array(results.length * ROW_BYTES),
+    problems: [],
+    notes: [],
+  };
+  const columns = columnsOver(cells);
+  for (let row = 0; row < results.length; row++) {
+    const result = results[row];
+    if (!problems.includes(result.problem)) problems.push(result.problem);
+    writeRow(columns, row, result, problems.indexOf(result.problem));
+    if (result.notes) notes.push([row, result.notes]);
+  }
+  return { cells, problems, notes };
+}
+
+export function unpackResults(batch: ResultBatch): Result[] {
+  const [columns, notes] = [columnsOver(batch.cells), new Map(batch.notes)];
+  return range(rowsIn(batch)).map((row) => readRow(columns, row, batch.problems, notes.get(row)));
+}
+
+/** A batch as JSON can carry it, with its cells in base64. */
+export type StoredBatch = Omit<ResultBatch, "cells"> & { cells: string };
+
+export function toStored({ cells, problems, notes }: ResultBatch): StoredBatch {
+  return { cells: Buffer.from(cells.buffer).toString("base64"), problems, notes };
+}
+
+export function fromStored({ cells, problems, notes }: StoredBatch): ResultBatch {
+  const bytes = new Uint8Array(Buffer.from(cells, "base64"));
+  if (bytes.length % ROW_BYTES !== 0) throw new Error("its results are no whole rows");
+  return { cells: bytes, problems, notes };
+}

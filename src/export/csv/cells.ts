@@ -1,0 +1,55 @@
+import { type Options, stringify } from "csv-stringify/sync";
+
+/** A number that keeps all its digits, or the user's own way of writing one. */
+export class Exact {
+  readonly text: string;
+
+  constructor(value: number | string) {
+    // Fifteen digits hide the error of a sum.
+    this.text =
+      typeof value === "string" || Number.isSafeInteger(value) ? `${value}` : `${Number(value.toPrecision(15))}`;
+  }
+}
+
+export const exact = (value: number | null | undefined): Exact | null =>
+  Number.isFinite(value) ? new Exact(value as number) : null;
+
+export type CsvCell = string | number | boolean | Exact | null | undefined;
+
+/** The times of a bulk run are few and small, so their text is kept. */
+const SMALL: string[] = new Array(2000).fill(undefined);
+
+function fromTicks(ticks: number): string {
+  const fraction = ticks % 10_000;
+  return `${(ticks - fraction) / 10_000}.${`${fraction}`.padStart(4, "0")}`;
+}
+
+/** At most four decimals, and never an exponent. Made from integers, which print several times faster. */
+export function csvNumber(value: number): string {
+  if (!Number.isFinite(value)) return "";
+  if (Number.isInteger(value)) return `${value}`;
+  const ticks = Math.round(Math.abs(value) * 10_000);
+  if (value < 0 && ticks > 0) return `-${fromTicks(ticks)}`;
+  if (ticks >= SMALL.length) return fromTicks(ticks);
+  SMALL[ticks] ??= fromTicks(ticks);
+  return SMALL[ticks];
+}
+
+const OPTIONS: Options = {
+  escape_formulas: true,
+  // A lone carriage return would end the row for most readers.
+  quoted_match: /\r/,
+  cast: { number: csvNumber, boolean: String, object: ({ text }) => ({ value: `${text}`, escape_formulas: false }) },
+};
+
+export function csvLines(rows: CsvCell[][]): string {
+  return stringify(rows, OPTIONS);
+}
+
+const PLAIN = /^[\w./][\w./ #()+-]*$/;
+
+/** Text that plainly needs no quoting skips the library, which would take a third of a bulk run. */
+export function csvCell(cell: CsvCell): string {
+  if (typeof cell === "string") return cell === "" || PLAIN.test(cell) ? cell : csvLines([[cell]]).slice(0, -1);
+  return typeof cell === "number" ? csvNumber(cell) : cell instanceof Exact ? cell.text : `${cell ?? ""}`;
+}

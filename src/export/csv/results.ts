@@ -1,0 +1,91 @@
+// results.csv: a row for each task. A bulk run has millions, so they are written straight from the record's columns.
+import { metricsOf } from "../../analysis/task-results.ts";
+import { RESULT_COLUMN, SEED_COLUMN, STANDING_COLUMNS } from "../../core/column-names.ts";
+import { isDecimal } from "../../core/numbers.ts";
+import { metricOf, type Result } from "../../core/result.ts";
+import { VERDICTS } from "../../core/verdict.ts";
+import type { RunRecord } from "../../record/record.ts";
+import { type CsvCell, csvCell, csvLines, csvNumber, Exact, exact } from "./cells.ts";
+
+export const RESULTS_FILE = "results.csv";
+
+/** For about 500 rows. */
+export const instancesAtOnce = ({ variants, seeds }: RunRecord): number =>
+  Math.ceil(500 / variants.length / seeds.length);
+
+type Column = [name: string, read: (result: Result) => CsvCell];
+
+/** So that a spreadsheet takes -5 for a number, and not for a formula. */
+const numberOrText = (text: unknown): CsvCell =>
+  typeof text !== "string" ? null : isDecimal(text) ? new Exact(text) : text;
+
+/** Those after the last, which only some runs have. */
+function furtherColumnsOf(record: RunRecord): Column[] {
+  const { plan, variants } = record;
+  const columns = (plan.params ?? []).map(
+    (name): Column => [name, ({ variant }) => numberOrText(variants[variant]?.params?.[name])],
+  );
+  if (plan.seeds) columns.push([SEED_COLUMN, ({ seed }) => seed]);
+  if (plan.patterns?.result !== undefined) columns.push([RESULT_COLUMN, ({ notes }) => numberOrText(notes?.result)]);
+  for (const name of metricsOf(record)) columns.push([name, (result) => exact(metricOf(result, name))]);
+  return columns;
+}
+
+/** The cells from `group` to `verdict`, which mostly repeat those of the variant's row before. */
+function factsWriter(record: RunRecord): (row: number) => string {
+  const { problems } = record.results;
+  const latest: { row: number; group: string; cells: string }[] = [];
+  return (row) => {
+    const { instance, variant, problem, n, bytes, inBounds, verdict } = record.results.columns;
+    const group = record.groupOf(instance[row]);
+    const last = latest[variant[row] + 1];
+    const at = last?.row;
+    const isAlike = group === last?.group && problem[row] === problem[at] && verdict[row] === verdict[at];
+    if (isAlike && n[row] === n[at] && bytes[row] === bytes[at] && inBounds[row] === inBounds[at]) return last.cells;
+    const bounds = inBounds[row] < 0 ? null : inBounds[row] === 1;
+    const facts = [
+      group,
+      problems[problem[row]],
+      n[row],
+      bytes[row],
+      bounds,
+      record.labelOf(variant[row]),
+      VERDICTS[verdict[row]],
+    ];
+    latest[variant[row] + 1] = { row, group, cells: `,${facts.map(csvCell).join(",")},` };
+    return latest[variant[row] + 1].cells;
+  };
+}
+
+export const headingOf = (record: RunRecord): string =>
+  csvLines([[...STANDING_COLUMNS, ...furtherColumnsOf(record).map(([name]) => name)]]);
+
+/** Gives the lines of the instances from `first` up to `end`. */
+export function linesWriter(record: RunRecord): (first: number, end: number) => string {
+  const { results, instances } = record;
+  const [further, factsOf, files] = [furtherColumnsOf(record), factsWriter(record), record.filesIn("")];
+  const restOf = (result: Result): string => {
+    const { host, reference, detail } = result.notes ?? {};
+    const answer = result.answered ? files.answerPath(record.nameOf(result)) : "";
+    const cells = [metricOf(result, "cpu_ms"), metricOf(result, "peak_kb"), host, answer, reference, detail];
+    return `,${[...cells, ...further.map(([, read]) => read(result))].map(csvCell).join(",")}\n`;
+  };
+  return (first, end) => {
+    const [{ answered, checkMs }, times] = [results.columns, record.reportedTimes()];
+    let text = "";
+    for (let instance = first; instance < end; instance++) {
+      for (const row of results.rowsOf(instance)) {
+        const rest =
+          further.length > 0 || answered[row] || results.notesOf(row) ? restOf(results.read(row)) : ",,,,,,\n";
+        text += `${csvCell(instances[instance])}${factsOf(row)}${csvNumber(times[row])},${csvNumber(checkMs[row])}${rest}`;
+      }
+    }
+    return text;
+  };
+}
+
+export function* resultsCsv(record: RunRecord): Generator<string> {
+  const [linesOf, step] = [linesWriter(record), instancesAtOnce(record)];
+  yield headingOf(record);
+  for (let first = 0; first < record.instances.length; first += step) yield linesOf(first, first + step);
+}

@@ -1,0 +1,96 @@
+// The CSV files of statistics. A column is named for the field that it holds.
+import { type Slice, summarisedMetrics } from "../../analysis/series.ts";
+import type { Comparison } from "../../analysis/types.ts";
+import { VERDICTS } from "../../core/verdict.ts";
+import type { RunRecord } from "../../record/record.ts";
+import type { RunView } from "../report.ts";
+import type { Ranking, Scaling } from "../types.ts";
+import { type CsvCell, csvLines, exact } from "./cells.ts";
+
+/** UNSOLVED has a column after the last, in the runs that can have it. */
+const COUNTED = VERDICTS.filter((verdict) => verdict !== "UNSOLVED");
+
+const FIGURES = [
+  ...["nMin", "nMedian", "nMax", "totalMs", "meanMs", "stddevMs"],
+  ...["minMs", "medianMs", "p95Ms", "p99Ms", "maxMs", "par2Ms"],
+] as const;
+
+const METRIC_FIGURES = ["count", "total", "mean", "stddev", "min", "median", "p95", "p99", "max"] as const;
+
+const columnName = (field: string): string => field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+
+function tableOf<Field extends string>(fields: readonly Field[], rows: Record<Field, CsvCell>[]): string {
+  return csvLines([fields.map(columnName), ...rows.map((row) => fields.map((field) => row[field]))]);
+}
+
+/** For each series, or for each of its sizes or groups. */
+export function statisticsCsv({ record, series }: RunView, by?: "n" | "group"): string {
+  const metrics = summarisedMetrics(record);
+  const last = record.plan.patterns?.result === undefined ? [] : (["UNSOLVED"] as const);
+  const heading = [
+    ...["problem", "solver", ...(by ? [by] : []), "instances"],
+    ...[...COUNTED, ...FIGURES.map(columnName), ...last].map((name) => name.toLowerCase()),
+    ...metrics.flatMap((name) => METRIC_FIGURES.map((figure) => `${name}_${figure}`)),
+  ];
+  const cellsOf = (slice: Slice): CsvCell[] => {
+    const stats = slice.statistics(metrics);
+    return [
+      stats.instances,
+      ...COUNTED.map((verdict) => stats.verdicts[verdict]),
+      ...FIGURES.map((figure) => stats[figure]),
+      ...last.map((verdict) => stats.verdicts[verdict]),
+      ...metrics.flatMap((name) => METRIC_FIGURES.map((figure) => exact(stats.metrics?.[name][figure]))),
+    ];
+  };
+  const rows = series.flatMap(({ problem, solver, slice }) => {
+    if (!by) return [[problem, solver, ...cellsOf(slice)]];
+    return (by === "n" ? slice.bySize() : slice.byGroup()).map(([key, part]) => [
+      problem,
+      solver,
+      key,
+      ...cellsOf(part),
+    ]);
+  });
+  return csvLines([heading, ...rows]);
+}
+
+export function rankingCsv({ rows }: Pick<Ranking, "rows">): string {
+  return tableOf(
+    [
+      "problem",
+      "solver",
+      "rank",
+      "tasks",
+      "solved",
+      "onlySolver",
+      "par2Ms",
+      "mean",
+      "relative",
+      "bestOn",
+      "conclusion",
+    ],
+    rows.map((row) => ({ ...row, mean: exact(row.mean), relative: exact(row.relative) })),
+  );
+}
+
+export function comparisonCsv(rows: Comparison[]): string {
+  return tableOf(
+    ["problem", "group", "solver", "baseline", "instances", "speedup", "ciLow", "ciHigh", "conclusion"],
+    rows,
+  );
+}
+
+export function scalingCsv(rows: Scaling[]): string {
+  return tableOf(["problem", "solver", "sizes", "exponent", "ciLow", "ciHigh", "note"], rows);
+}
+
+export function* samplesCsv(record: RunRecord): Generator<string> {
+  const width = record.plan.seeds ? 5 : 4;
+  yield csvLines([["instance", "solver", "round", "solve_ms", "seed"].slice(0, width)]);
+  for (const samples of record.samples.rows) {
+    const rows = samples.map(([instance, variant, round, ns, seed]) =>
+      [record.instances[instance], record.labelOf(variant), round, ns / 1e6, seed].slice(0, width),
+    );
+    yield csvLines(rows);
+  }
+}

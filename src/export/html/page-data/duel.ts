@@ -1,0 +1,155 @@
+// Each solver's values on each instance, so that the page can set any two against each other. Of a large run it keeps
+// the instances on which each solver gains most over each other, each kind of failure, and an even sample.
+
+import { type Series, summarisedMetrics } from "../../../analysis/series.ts";
+import { range } from "../../../core/lists.ts";
+import { metricOf } from "../../../core/result.ts";
+import { type Direction, isSuccess, STANDING_METRICS, VERDICTS } from "../../../core/verdict.ts";
+import { grouped } from "../../../core/words.ts";
+import type { RunRecord } from "../../../record/record.ts";
+import type { Ranking } from "../../types.ts";
+import { type Duel, type DuelCell, type Measure, TIME } from "../page/data.ts";
+import { bytesOf, fitting, rounded } from "./room.ts";
+
+const MOST_INSTANCES = 2000;
+const MOST_MEASURES = 8;
+const BYTES_OF_A_CELL = 9;
+/** Where instances are left out, each pair of solvers needs room for its extremes. */
+const MOST_SOLVERS_IN_SAMPLE = 16;
+
+/** For each instance. */
+interface Column {
+  /** 0 without a result, -1 when solved, and else 1 + the index of the first failure's verdict. */
+  outcomes: Int8Array;
+  /** For each measure, the mean over the seeds. NaN where a seed has none. */
+  values: Float64Array[];
+}
+
+function columnsOf(record: RunRecord, series: Series[], measures: string[]): Column[] {
+  const instances = record.instanceCount;
+  const columns = series.map(() => ({
+    outcomes: new Int8Array(instances),
+    counts: new Uint32Array(instances),
+    values: measures.map(() => new Float64Array(instances)),
+  }));
+  const columnOf = new Map(series.map(({ variant }, at) => [variant, columns[at]]));
+  record.forEachReported((result) => {
+    const { instance, problem, verdict } = result;
+    const column = problem === series[0].problem ? columnOf.get(result.variant) : undefined;
+    if (!column || column.outcomes[instance] > 0) return;
+    column.outcomes[instance] = isSuccess(verdict) ? -1 : 1 + VERDICTS.indexOf(verdict);
+    const count = ++column.counts[instance];
+    for (let at = 0; at < measures.length; at++) {
+      const value = (measures[at] === TIME ? result.solveMs : metricOf(result, measures[at])) ?? Number.NaN;
+      column.values[at][instance] += (value - column.values[at][instance]) / count;
+    }
+  });
+  return columns;
+}
+
+/** On how many instances the first has the lower value, and on which by the largest share. */
+function compareValues(a: Column, b: Column, measure: number): { lower: number; widest: number } {
+  const [own, other] = [a.values[measure], b.values[measure]];
+  let [lower, widest, widestGap] = [0, -1, Number.NEGATIVE_INFINITY];
+  for (let at = 0; at < own.length; at++) {
+    if (a.outcomes[at] !== -1 || b.outcomes[at] !== -1) continue;
+    if (own[at] < other[at]) lower++;
+    const gap = (other[at] - own[at]) / (Math.abs(other[at]) + Math.abs(own[at]));
+    if (gap > widestGap) [widest, widestGap] = [at, gap];
+  }
+  return { lower, widest };
+}
+
+/** How many instances only the first solved, and one of them for each verdict of the second. */
+function compareOutcomes(a: Column, b: Column): { count: number; examples: number[] } {
+  const examples: number[] = [];
+  let count = 0;
+  for (let at = 0; at < a.outcomes.length; at++) {
+    if (a.outcomes[at] !== -1 || b.outcomes[at] <= 0) continue;
+    examples[b.outcomes[at]] ??= at;
+    count++;
+  }
+  return { count, examples: examples.flat() };
+}
+
+function directionOf(name: string, objective: Ranking["objective"] | undefined): Direction | undefined {
+  if (name === objective?.name) return objective.direction;
+  return name === TIME || STANDING_METRICS.includes(name) ? "min" : undefined;
+}
+
+/** `ranked` are one problem's solvers, the best first. */
+export function duelOf(
+  record: RunRecord,
+  ranked: Series[],
+  objective: Ranking["objective"] | undefined,
+  bytes: number,
+): Duel | undefined {
+  if (ranked.length < 2) return undefined;
+  const measured = STANDING_METRICS.filter((name) => record.results.metricNames.has(name));
+  const known = [...new Set([objective?.name ?? TIME, TIME, ...summarisedMetrics(record), ...measured])];
+  const names = known.slice(0, MOST_MEASURES);
+  const fitsWhole =
+    record.instanceCount <= MOST_INSTANCES &&
+    record.instanceCount * ranked.length * names.length * BYTES_OF_A_CELL < bytes / 2;
+  const series = fitsWhole ? ranked : ranked.slice(0, MOST_SOLVERS_IN_SAMPLE);
+  const columns = columnsOf(record, series, names);
+  const forPairs = <T>(compare: (a: Column, b: Column) => T, none: T): T[][] =>
+    columns.map((a) => columns.map((b) => (a === b ? none : compare(a, b))));
+  const outcomes = forPairs(compareOutcomes, { count: 0, examples: [] });
+  const values = names.map((_, measure) => forPairs((a, b) => compareValues(a, b, measure), { lower: 0, widest: -1 }));
+
+  const all = range(record.instanceCount).filter((at) => columns.some((column) => column.outcomes[at] !== 0));
+  const failures = columns.flatMap((column) => VERDICTS.map((_, verdict) => column.outcomes.indexOf(1 + verdict)));
+  const notable = [
+    ...outcomes.flat().flatMap(({ examples }) => examples),
+    ...values.flat(2).map(({ widest }) => widest),
+    ...failures,
+  ];
+  const cellsOf = (at: number): DuelCell[][] =>
+    names.map((name, measure) =>
+      columns.map(({ outcomes: { [at]: outcome }, values: { [measure]: own } }) => {
+        if (outcome > 0) return VERDICTS[outcome - 1];
+        if (outcome === 0 || Number.isNaN(own[at])) return null;
+        return name === TIME ? rounded(own[at]) : Number(own[at].toPrecision(15));
+      }),
+    );
+  const sizeOf = (at: number): number => bytesOf([record.instances[at], cellsOf(at)]);
+  const needed = new Set(notable.filter((at) => at >= 0));
+  // A stride that is prime to their number visits all instances, and any first few are spread evenly.
+  let stride = Math.ceil(all.length * 0.618);
+  while (greatestDivisor(stride, all.length) > 1) stride++;
+  const spread = range(Math.min(all.length, MOST_INSTANCES)).map((step) => all[(step * stride) % all.length]);
+  const wanted = [...new Set([...needed, ...spread])].slice(0, Math.max(MOST_INSTANCES, needed.size));
+  const kept = fitting(wanted, bytes, sizeOf).sort((a, b) => a - b);
+  const cells = kept.map(cellsOf);
+  const notes = [
+    record.plan.seeds && "A value is the mean over the seeds, and one failed seed leaves the instance unsolved.",
+    kept.length < all.length && `Of ${grouped(all.length)} instances, ${grouped(kept.length)} are shown:`,
+    kept.length < all.length &&
+      (kept.length < needed.size
+        ? "only some of the widest gaps and failures."
+        : "each pair's widest gaps either way, each kind of failure, and an even sample."),
+    kept.length < all.length && "The counts cover them all.",
+    series.length < ranked.length && `Only the first ${series.length} solvers of the ranking can be chosen.`,
+    names.length < known.length && `Only the first ${names.length} measures can be chosen.`,
+  ];
+  return {
+    solvers: series.map(({ solver }) => solver),
+    instances: kept.map((at) => record.instances[at]),
+    measures: names.map(
+      (name, measure): Measure => ({
+        name,
+        direction: directionOf(name, objective),
+        cells: columns.map((_, solver) => cells.map((own) => own[measure][solver])),
+        lower: values[measure].map((own) => own.map(({ lower }) => lower)),
+      }),
+    ),
+    onlySolved: outcomes.map((own) => own.map(({ count }) => count)),
+    total: all.length,
+    note: notes.filter(Boolean).join(" ") || undefined,
+  };
+}
+
+function greatestDivisor(a: number, b: number): number {
+  return b === 0 ? a : greatestDivisor(b, a % b);
+}

@@ -1,0 +1,109 @@
+// Chooses and aggregates what the page shows, so that its size does not grow with the run's.
+
+import { byProblem, type Series, summarisedMetrics, verdictsOf } from "../../../analysis/series.ts";
+import { ALL_GROUPS, type Comparison } from "../../../analysis/types.ts";
+import type { Machine } from "../../../core/machine.ts";
+import { formatDuration, formatSize, MIB } from "../../../core/units.ts";
+import { counted, grouped, listed, shortened } from "../../../core/words.ts";
+import type { RunRecord } from "../../../record/record.ts";
+import type { RunView } from "../../report.ts";
+import type { Report } from "../../types.ts";
+import { leadingSolvers, notAccepted } from "../../words/figures.ts";
+import type { PageData, ProblemData } from "../page/data.ts";
+import { curvesOf } from "./curves.ts";
+import { duelOf } from "./duel.ts";
+import { groupsOf } from "./groups.ts";
+import { chooseFailures, chooseRows, rowMaker } from "./rows.ts";
+import { sweepsOf } from "./sweeps.ts";
+
+const MOST_SOLVERS = 100;
+const MOST_WARNINGS = 50;
+const SHORT_ROOT = 20;
+
+/** For all of a run's problems together. */
+const BYTES = { duel: 1.25 * MIB, groups: 0.6 * MIB, sweeps: 0.2 * MIB };
+
+function describeMachine({ host, cpu, cores, memoryBytes, os, node }: Machine): string {
+  return `${host}: ${cores} × ${cpu}, ${formatSize(memoryBytes)}, ${os}, Node ${node}`;
+}
+
+function settingsOf({ start, end }: RunRecord, { repeats, epochs = 0 }: Report): PageData["settings"] {
+  const { timeoutMs, memoryBytes, outputBytes } = start.plan.limits;
+  const settings = {
+    command: shortened(start.commandLine.join(" "), 1000),
+    started: start.startedAt,
+    machine: describeMachine(start.machine),
+    workers: shortened(end?.workers.map(describeMachine).join("\n") ?? "", 10_000),
+    jobs: String(start.jobs ?? ""),
+    limits: `${formatDuration(timeoutMs)}, ${formatSize(memoryBytes)} of memory, ${formatSize(outputBytes)} of output`,
+    timing: repeats === undefined ? "no repeats" : `${counted(repeats, "repeat")} in ${counted(epochs, "epoch")}`,
+    solvepool: start.version,
+  };
+  return Object.entries(settings).filter(([, value]) => value !== "");
+}
+
+/** Instances are in order, so the first and the last share no more than all do. */
+function rootOf({ instances }: RunRecord): string {
+  const [first, last] = [instances[0] ?? "", instances.at(-1) ?? ""].map((path) => path.split("/").slice(0, -1));
+  const shared = first.findIndex((step, at) => step !== last[at]);
+  const root = `${first.slice(0, shared < 0 ? undefined : shared).join("/")}/`;
+  return instances.length > 1 && root.length > SHORT_ROOT ? root : "";
+}
+
+function problemsOf(record: RunRecord, series: Series[], report: Report): ProblemData[] {
+  const { ranking } = report;
+  const problems = [...byProblem(series)];
+  return problems.map(([problem, own]) => {
+    const places = new Map(
+      ranking?.rows.flatMap((row, place) => (row.problem === problem ? [[row.solver, place]] : [])),
+    );
+    const ranked = own.toSorted((a, b) => (places.get(a.solver) ?? 0) - (places.get(b.solver) ?? 0));
+    const order = own.map(({ solver }) => places.get(solver) ?? 0);
+    return {
+      problem,
+      solvers: own.map(({ solver }) => solver),
+      ...curvesOf(own),
+      groups: groupsOf(own, order, report, BYTES.groups / problems.length),
+      duel: duelOf(record, ranked, ranking?.objective, BYTES.duel / problems.length),
+      sweeps: sweepsOf(record, problem, ranking, BYTES.sweeps / problems.length),
+    };
+  });
+}
+
+function noteOnSolvers(hidden: Series[]): string | undefined {
+  if (hidden.length === 0) return undefined;
+  const others = notAccepted(verdictsOf(hidden.flatMap(({ slice }) => slice.buckets)));
+  const rest = `the other ${grouped(hidden.length)}${others.length > 0 ? `, with ${listed(others)},` : ""}`;
+  return `Tables and charts show the first ${MOST_SOLVERS} solvers of the ranking; ${rest} are in the CSV files.`;
+}
+
+export function pageDataOf({ record, series, report, conclusion }: RunView): PageData {
+  const { warnings, ranking } = report;
+  const isLeading = leadingSolvers(report, MOST_SOLVERS);
+  const leading = <Row extends { solver: string }>(rows: Row[] = []): Row[] =>
+    rows.filter(({ solver }) => isLeading(solver));
+  const overall = (rows: Comparison[] | undefined): Comparison[] =>
+    leading(rows).filter(({ group }) => group === ALL_GROUPS);
+  const rowOf = rowMaker(report.out, record);
+  const more =
+    warnings.length > MOST_WARNINGS
+      ? [`the terminal and --json have ${grouped(warnings.length - MOST_WARNINGS)} more`]
+      : [];
+  return {
+    warnings: [...warnings.slice(0, MOST_WARNINGS).map((warning) => shortened(warning, 2000)), ...more],
+    solvers: leading(report.solvers),
+    solversNote: noteOnSolvers(series.filter(({ solver }) => !isLeading(solver))),
+    verdicts: report.verdicts,
+    ranking: ranking && { ...ranking, rows: leading(ranking.rows) },
+    isRankingSaid: conclusion.ranking.length > 0,
+    root: rootOf(record),
+    metrics: summarisedMetrics(record),
+    comparisons: overall(report.comparisons),
+    leads: overall(report.leads),
+    scaling: leading(report.scaling),
+    problems: problemsOf(record, leading(series), report),
+    ...chooseFailures(record, rowOf),
+    ...chooseRows(record, series, rowOf),
+    settings: settingsOf(record, report),
+  };
+}

@@ -1,0 +1,124 @@
+// What the page is drawn from. It is embedded in the page as JSON. A `note` says what was left out of its part.
+
+import type { Comparison, SolverSummary, TaskResult } from "../../../analysis/types.ts";
+import type { Direction, Picture, Verdict } from "../../../core/verdict.ts";
+import type { Ranking, Scaling } from "../../types.ts";
+
+export type PageRow = Pick<
+  TaskResult,
+  "instance" | "problem" | "solver" | "verdict" | "n" | "solveMs" | "detail" | "seed" | "result" | "metrics"
+> & {
+  /** Paths in the run folder. */
+  files?: Partial<Record<"answer" | "stderr" | "stdout", string>>;
+};
+
+/** `others` are the solvers that failed on the instance in the same words. */
+export type FailureCard = PageRow & { picture?: Picture; others: string[]; otherCount: number };
+
+export interface Curves {
+  solver: string;
+  /** The median time at each size. Only the points of one `line` are joined. */
+  sizes: { n: number; ms: number; line: number }[];
+  /** How many instances took at most each time. */
+  cactus: { ms: number; solved: number }[];
+}
+
+export interface GroupRow {
+  /** Indexes into the problem's groups and solvers. */
+  group: number;
+  solver: number;
+  solved: number;
+  tasks: number;
+  par2Ms: number | null;
+  /** The objective's mean. */
+  mean: number | null;
+  /** The 5th, 25th, 50th, 75th and 95th percentile, where any task was solved. */
+  ms: number[];
+  comparison?: Pick<Comparison, "speedup" | "ciLow" | "ciHigh" | "conclusion">;
+}
+
+export interface Groups {
+  names: string[];
+  rows: GroupRow[];
+  /** Those that the charts have room for. */
+  charted: number[];
+  /** Where a solver leads one that is ahead of it overall. */
+  reversals: { group: number; ahead: number; behind: number }[];
+  note?: string;
+}
+
+/** A solver's value on an instance, the verdict of its failure, or null where it has neither. */
+export type DuelCell = number | Verdict | null;
+
+/** The name of that measure, which no metric can have. */
+export const TIME = "solve_ms";
+
+export interface Measure {
+  name: string;
+  /** Missing where nobody has said which way is better. */
+  direction?: Direction;
+  /** By solver, and then by instance. */
+  cells: DuelCell[][];
+  /** For two solvers, on how many of all the instances the first has the lower value. */
+  lower: number[][];
+}
+
+export interface Duel {
+  solvers: string[];
+  instances: string[];
+  measures: Measure[];
+  /** For two solvers, how many of all the instances the first solved and the second failed. */
+  onlySolved: number[][];
+  total: number;
+  note?: string;
+}
+
+export interface SweepPoint {
+  /** The solver, with the values of its other parameters. */
+  line: string;
+  value: string;
+  figure: number | null;
+  solved: number;
+  tasks: number;
+}
+
+export interface Sweep {
+  parameter: string;
+  /** In the order in which they were given. */
+  values: string[];
+  points: SweepPoint[];
+  note?: string;
+}
+
+export interface ProblemData {
+  problem: string;
+  solvers: string[];
+  curves: Curves[];
+  curvesNote?: string;
+  groups: Groups;
+  duel?: Duel;
+  sweeps: Sweep[];
+}
+
+export interface PageData {
+  warnings: string[];
+  solvers: SolverSummary[];
+  solversNote?: string;
+  verdicts: Record<Verdict, number>;
+  ranking?: Ranking;
+  /** Whether the heading has its sentence. */
+  isRankingSaid: boolean;
+  /** A long folder that all instances are in, with its final slash. Their names are shown without it. */
+  root: string;
+  metrics: string[];
+  /** Over all groups. */
+  comparisons: Comparison[];
+  leads: Comparison[];
+  scaling: Scaling[];
+  problems: ProblemData[];
+  failures: FailureCard[];
+  failuresNote?: string;
+  rows: PageRow[];
+  rowsNote?: string;
+  settings: [name: string, value: string][];
+}

@@ -1,0 +1,125 @@
+// Where one solver beats another: the reader chooses the two, and the measure.
+import { counted, grouped } from "../../../core/words.ts";
+import { formatRatio, formatTime, formatValue } from "../../words/figures.ts";
+import { type Duel, type DuelCell, type Measure, TIME } from "./data.ts";
+import { type Child, choice, element, instanceName, note, responsive } from "./dom.ts";
+import { duelChart } from "./duel-chart.ts";
+import { distinctLabels } from "./labels.ts";
+import { type Looks, solverName } from "./palette.ts";
+import { verdictBadge } from "./results-table.ts";
+import { type Column, sortableTable, textFilter } from "./sortable.ts";
+
+interface Row {
+  instance: string;
+  cells: [DuelCell, DuelCell];
+  /** Above 1, the first solver is ahead. It is infinite, or 0, where only one of them solved the instance. */
+  ratio: number | null;
+}
+
+const isNumber = (cell: DuelCell): cell is number => typeof cell === "number";
+
+/** Without a direction, "ahead" is higher. Negative values compare by size, and there is no ratio across zero or with it. */
+function ratioOf([first, second]: Row["cells"], isLowerAhead: boolean): number | null {
+  if (first === null || second === null || (!isNumber(first) && !isNumber(second))) return null;
+  if (!isNumber(first) || !isNumber(second)) return isNumber(first) ? Number.POSITIVE_INFINITY : 0;
+  if (first === second) return 1;
+  if (first * second <= 0) return null;
+  return isLowerAhead === first > 0 ? second / first : first / second;
+}
+
+function formatGap(ratio: number | null): string {
+  if (ratio === 0 || ratio === Number.POSITIVE_INFINITY) return ratio === 0 ? "only the second" : "only the first";
+  return ratio !== null && ratio !== 1 && Math.abs(ratio - 1) < 0.1
+    ? `${ratio.toFixed(Math.abs(ratio - 1) < 0.001 ? 5 : 3)}×`
+    : formatRatio(ratio);
+}
+
+function summaryOf(
+  { solvers, onlySolved, total }: Duel,
+  { name: measure, direction, lower }: Measure,
+  pair: number[],
+  looks: Looks,
+): Child[] {
+  const verb = measure === TIME ? "is faster" : direction ? "is better" : "is higher";
+  return [pair, pair.toReversed()].map(([own, other]) => {
+    const ahead = direction === "min" ? lower[own][other] : lower[other][own];
+    const only = onlySolved[own][other] > 0 ? `, and alone solves ${grouped(onlySolved[own][other])} more` : "";
+    return element(
+      "p",
+      solverName(solvers[own], looks),
+      ` ${verb} on ${grouped(ahead)} of ${counted(total, "instance")}${only}.`,
+    );
+  });
+}
+
+function view(duel: Duel, measure: Measure, pair: number[], looks: Looks, root: string): Child[] {
+  if (pair[0] === pair[1]) return [element("p", "Choose two different solvers.")];
+  const solvers = pair.map((solver) => duel.solvers[solver]);
+  const isLowerAhead = measure.direction === "min";
+  const text = measure.name === TIME ? formatTime : formatValue;
+  const rows = duel.instances.map((instance, at): Row => {
+    const cells: Row["cells"] = [measure.cells[pair[0]][at], measure.cells[pair[1]][at]];
+    return { instance, cells, ratio: ratioOf(cells, isLowerAhead) };
+  });
+  const points = rows.map(({ instance, cells, ratio }) => {
+    const [first, second] = cells;
+    const lead =
+      isNumber(first) && isNumber(second) ? (isLowerAhead ? second - first : first - second) : (ratio ?? 1) - 1;
+    const figures = cells.map((cell, side) => `${solvers[side]}: ${isNumber(cell) ? text(cell) : cell}`);
+    return {
+      cells,
+      title: [instance, ...figures].join("\n"),
+      paint: lead === 0 ? "#8a909c" : looks(solvers[lead > 0 ? 0 : 1]).paint,
+    };
+  });
+  const labels = distinctLabels(solvers, 32);
+  const sideColumn = (side: number): Column<Row> => [
+    `>${labels[side]}`,
+    ({ cells: { [side]: cell } }) => (isNumber(cell) ? cell : null),
+    ({ cells: { [side]: cell } }) =>
+      isNumber(cell) ? text(cell) : (cell ?? undefined) && verdictBadge(cell as Exclude<DuelCell, number | null>),
+  ];
+  const columns: Column<Row>[] = [
+    ["instance", ({ instance }) => instance, ({ instance }) => instanceName(instance, root)],
+    sideColumn(0),
+    sideColumn(1),
+    [">ratio", ({ ratio }) => ratio, ({ ratio }) => formatGap(ratio)],
+  ];
+  const ahead = measure.name === TIME ? "faster" : measure.direction ? "better" : "higher";
+  const valueless = rows.filter(({ cells }) => cells.includes(null)).length;
+  const draw = (width: number): Element => duelChart(points, { solvers, direction: measure.direction, text }, width);
+  return [
+    ...summaryOf(duel, measure, pair, looks),
+    note(`A point has the colour of the solver that is ${ahead}. A ratio above 1 means that the first is.`),
+    valueless > 0 && note(`The chart leaves out ${counted(valueless, "instance")} on which one of them has no value.`),
+    note(duel.note),
+    element(
+      "div",
+      responsive(`${solvers[0]} against ${solvers[1]}; the table has the figures`, draw),
+      sortableTable(
+        columns,
+        rows,
+        textFilter("Filter by name", ({ instance }: Row) => instance),
+        ">ratio",
+      ),
+    ),
+  ];
+}
+
+export function duelCard(duel: Duel, looks: Looks, root: string): HTMLElement {
+  const labels = distinctLabels(duel.solvers, 60).map((label, at): [string, string] => [`${at}`, label]);
+  const measures = duel.measures.map(({ name: own }, at): [string, string] => [`${at}`, own === TIME ? "time" : own]);
+  const choices = [choice("first", labels), choice("second", labels), choice("measure", measures)];
+  choices[1].select.value = "1";
+  const body = element("div");
+  const render = (): void => {
+    const [first, second, measure] = choices.map(({ select }) => Number(select.value));
+    body.replaceChildren(element("div", ...view(duel, duel.measures[measure], [first, second], looks, root)));
+  };
+  render();
+  return element(
+    "div.card",
+    Object.assign(element("div.controls", ...choices.map(({ field }) => field)), { onchange: render }),
+    body,
+  );
+}

@@ -1,0 +1,25 @@
+// The files of a run folder, each with its exporter. They are written in this order.
+
+import type { Contents } from "../journal/whole-file.ts";
+import { RESULTS_FILE, resultsCsv } from "./csv/results.ts";
+import { comparisonCsv, rankingCsv, samplesCsv, scalingCsv, statisticsCsv } from "./csv/tables.ts";
+import { page } from "./html/html.ts";
+import type { RunView } from "./report.ts";
+import { runFile } from "./run-file.ts";
+
+/** Undefined where the run has nothing for that file. */
+export type Exporter = (run: RunView) => Contents | undefined;
+
+export const EXPORTERS: Record<string, Exporter> = {
+  [RESULTS_FILE]: ({ record }) => resultsCsv(record),
+  "summary.csv": (run) => statisticsCsv(run),
+  "by-size.csv": (run) => statisticsCsv(run, "n"),
+  "by-group.csv": (run) => statisticsCsv(run, "group"),
+  "ranking.csv": ({ report }) => report.ranking && rankingCsv(report.ranking),
+  "comparison.csv": ({ report }) => report.comparisons && comparisonCsv(report.comparisons),
+  "scaling.csv": ({ report }) => report.scaling && scalingCsv(report.scaling),
+  "samples.csv": ({ record, benchmark }) => benchmark && samplesCsv(record),
+  "report.html": page,
+  // Last, so that a run which says it is finished has all its reports.
+  "run.json": ({ record }) => runFile(record),
+};

@@ -1,0 +1,74 @@
+// An analysis with its words, from which every exporter works.
+import type { Analysis } from "../analysis/analyse.ts";
+import type { Benchmark } from "../analysis/benchmark.ts";
+import { resultOf } from "../analysis/disagreements.ts";
+import { sum } from "../core/lists.ts";
+import type { BenchFindings, Disagreement, Report } from "./types.ts";
+import { type Conclusion, conclusionOf } from "./words/conclusion.ts";
+import { rankingSentences, wholeSentence } from "./words/ranking.ts";
+import { scalingOf } from "./words/scaling.ts";
+import { warningsOf } from "./words/warnings.ts";
+
+const EXAMPLES = 3;
+
+export interface RunView extends Analysis {
+  conclusion: Conclusion;
+  report: Report;
+}
+
+function findingsOf({ epochs, repeats, races }: Benchmark): BenchFindings {
+  return {
+    ...{ epochs, repeats },
+    comparisons: races.flatMap(({ comparisons }) => comparisons),
+    leads: races.flatMap(({ lead }) => lead),
+    scaling: races.flatMap(({ growth }) => growth.map(scalingOf)),
+  };
+}
+
+function disagreementsOf({ record, disagreements }: Analysis): Disagreement[] {
+  return disagreements.examples.map((tasks) => ({
+    instance: record.instances[tasks[0].instance],
+    results: tasks.map((task) => ({
+      solver: record.labelOf(task.variant) + (task.seed === undefined ? "" : ` with seed ${task.seed}`),
+      result: resultOf(task),
+    })),
+  }));
+}
+
+export function viewOf(folder: string, analysis: Analysis): RunView {
+  const { record, ok, verdicts, solvers, failures, standings, benchmark, groups } = analysis;
+  const { start, end, plan, finished } = record;
+  const ranked = standings ? rankingSentences(standings, finished) : [];
+  const conclusion = conclusionOf(analysis, ranked);
+  const disagreements = { count: analysis.disagreements.count, examples: disagreementsOf(analysis) };
+  const passedOver = [start.passedOver, ...(end ? [end.otherProblems] : [])];
+  const ranking = standings && {
+    objective: standings.objective,
+    rows: standings.contests.flatMap(({ rows }) => rows),
+    conclusion: ranked.map(wholeSentence).join(" "),
+  };
+  const report: Report = {
+    conclusion: [...conclusion.opening, ...conclusion.ranking.map(wholeSentence)].join(" "),
+    ...{
+      out: folder,
+      finished,
+      ok,
+      results: record.results.size,
+      verdicts,
+      wallMs: end?.wallMs ?? null,
+      solvers,
+      failures,
+    },
+    passedOver: {
+      count: sum(passedOver.map(({ count }) => count)),
+      examples: passedOver.flatMap(({ examples }) => examples).slice(0, EXAMPLES),
+    },
+    resumed: start.resumed ?? null,
+    warnings: warningsOf(analysis, disagreements.examples[0]),
+    ...(ranking && { ranking }),
+    ...(plan.patterns?.result !== undefined && { disagreements }),
+    ...(benchmark && findingsOf(benchmark)),
+    ...(groups && { groups }),
+  };
+  return { ...analysis, conclusion, report };
+}

@@ -1,0 +1,42 @@
+import { jsonText } from "../core/words.ts";
+import { oracleOf } from "../engine/protocol.ts";
+import type { RunRecord } from "../record/record.ts";
+
+/** run.json: how the run was made, for people and their scripts. solvepool itself reads only the journal. */
+export function runFile({ start, end, finished, variants, seeds }: RunRecord): string {
+  const { plan } = start;
+  const oracle = oracleOf(plan);
+  const description = {
+    format: start.format,
+    command: start.command,
+    commandLine: start.commandLine,
+    cwd: plan.cwd,
+    versions: { solvepool: start.version, node: start.machine.node },
+    machine: start.machine,
+    workers: end?.workers ?? [],
+    jobs: start.jobs ?? null,
+    limits: { ...plan.limits, inputBytes: plan.inputBytes },
+    problem: { id: plan.problem.id ?? null, fingerprint: plan.problem.fingerprint },
+    checker: plan.checker ? { protocol: plan.checker.protocol, fingerprint: plan.checker.fingerprint } : null,
+    solvers: variants.flatMap((spec) => {
+      const { label, kind, fingerprint, params } = spec;
+      return seeds.map((seed) => ({
+        label,
+        kind,
+        fingerprint,
+        params,
+        seed,
+        ...(spec.kind === "program" && spec.settings),
+      }));
+    }),
+    oracle: oracle && { label: oracle.label, kind: oracle.kind, fingerprint: oracle.fingerprint },
+    ...plan.tokens,
+    failFast: start.failFast,
+    patterns: plan.patterns,
+    objective: plan.objective,
+    startedAt: start.startedAt,
+    wallMs: end?.wallMs ?? null,
+    finished,
+  };
+  return jsonText(description);
+}

@@ -1,0 +1,66 @@
+// What `--json` prints and the library returns for a run.
+import type { Comparison, GroupOutcomes, RankedBy, RankingRow, SolverSummary, TaskResult } from "../analysis/types.ts";
+import type { Verdict } from "../core/verdict.ts";
+
+export interface Ranking {
+  objective: RankedBy;
+  rows: RankingRow[];
+  /** Who won, by how much, and whether the instances are enough to tell: a sentence for each problem. */
+  conclusion: string;
+}
+
+export interface Disagreement {
+  instance: string;
+  results: { solver: string; result: string }[];
+}
+
+export interface RunSummary {
+  /** The run folder. */
+  out: string;
+  /** False after an interruption. */
+  finished: boolean;
+  /** Whether the run finished, with every verdict AC or UNCHECKED and no disagreement. */
+  ok: boolean;
+  results: number;
+  verdicts: Record<Verdict, number>;
+  wallMs: number | null;
+  solvers: SolverSummary[];
+  /** The first ten. */
+  failures: TaskResult[];
+  /** Files that are no instances, or that belong to a problem outside the run. */
+  passedOver: { count: number; examples: string[] };
+  /** After `resume`: how many results were kept, and how many were out of date, by reason. */
+  resumed: { reused: number; redone: Record<string, number>; judgedAgain?: Record<string, number> } | null;
+  /** In a run with an objective or with several solvers. */
+  ranking?: Ranking;
+  /** With `result`: the instances without a reference answer on which results differ, and the first ten. */
+  disagreements?: { count: number; examples: Disagreement[] };
+  warnings: string[];
+}
+
+/** A row of scaling.csv. */
+export interface Scaling {
+  problem: string;
+  solver: string;
+  sizes: number;
+  exponent: number | null;
+  ciLow: number | null;
+  ciHigh: number | null;
+  note: string;
+}
+
+export interface BenchFindings {
+  epochs: number;
+  repeats: number;
+  comparisons: Comparison[];
+  /** For each problem, the fastest solver with the runner-up as its baseline. */
+  leads: Comparison[];
+  scaling: Scaling[];
+}
+
+/** What a command knows of its run when the reports are written. */
+export interface Report extends RunSummary, Partial<BenchFindings> {
+  conclusion: string;
+  /** In a run with failures and several groups. */
+  groups?: GroupOutcomes[];
+}

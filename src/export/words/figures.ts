@@ -1,0 +1,100 @@
+// Figures and phrases that are shared by the terminal and the page.
+
+import { ALL_GROUPS, type Comparison, type RankingRow, type Statistics } from "../../analysis/types.ts";
+import { groupBy } from "../../core/lists.ts";
+import { formatDuration, threeDigits } from "../../core/units.ts";
+import { isSuccess, VERDICTS, type Verdict } from "../../core/verdict.ts";
+import { grouped } from "../../core/words.ts";
+import type { Ranking, RunSummary, Scaling } from "../types.ts";
+
+export function formatTime(ms: number | null): string {
+  return ms === null ? "" : formatDuration(ms);
+}
+
+export function formatRatio(ratio: number | null): string {
+  return ratio === null ? "" : `${ratio >= 1 && ratio < 10 ? ratio.toFixed(2) : threeDigits(ratio)}×`;
+}
+
+/** Of a score or a metric: six digits, or all of those before the point. */
+export function formatValue(value: number | null): string {
+  if (value === null) return "";
+  return Math.abs(value) >= 1e6 && Math.abs(value) < 1e15
+    ? grouped(Math.round(value))
+    : `${Number(value.toPrecision(6))}`;
+}
+
+/** With as many decimals as it takes for the two to differ. */
+export function toldApart(
+  a: number | null,
+  b: number | null,
+  format: (value: number, decimals: number) => string,
+): string[] {
+  const decimals = [1, 2, 3, 4, 5, 6].find((count) => format(a ?? 0, count) !== format(b ?? 0, count)) ?? 1;
+  return [format(a ?? 0, decimals), format(b ?? 0, decimals)];
+}
+
+export function rankingHeadings(objective: Ranking["objective"]): string[] {
+  return [">solved", ">only it", ">PAR-2", ...(objective ? [`>mean ${objective.name}`, ">relative"] : []), ">best on"];
+}
+
+export function rankingFigures(row: RankingRow, objective: Ranking["objective"]): string[] {
+  const values = objective ? [formatValue(row.mean), row.relative?.toFixed(4) ?? ""] : [];
+  return [
+    `${grouped(row.solved)}/${grouped(row.tasks)}`,
+    `${row.onlySolver ?? ""}`,
+    formatTime(row.par2Ms),
+    ...values,
+    `${row.bestOn ?? ""}`,
+  ];
+}
+
+/** Whether a label is among the first of its problem's ranking, or in none. */
+export function leadingSolvers({ ranking }: RunSummary, most: number): (label: string) => boolean {
+  const ranked = ranking?.rows.filter(({ rank }) => rank !== null) ?? [];
+  const hidden = new Set(
+    [...groupBy(ranked, ({ problem }) => problem).values()].flatMap((rows) =>
+      rows.slice(most).map(({ solver }) => solver),
+    ),
+  );
+  return (label) => !hidden.has(label);
+}
+
+export function formatInterval({ ciLow, ciHigh }: Pick<Comparison, "ciLow" | "ciHigh">): string {
+  return ciLow === null ? "" : `${formatRatio(ciLow)} to ${formatRatio(ciHigh)}`;
+}
+
+export function formatExponent({ exponent, ciLow, ciHigh }: Scaling): string {
+  return exponent === null ? "" : `n^${exponent.toFixed(2)} (${ciLow?.toFixed(2)} to ${ciHigh?.toFixed(2)})`;
+}
+
+export function notAccepted(verdicts: Record<Verdict, number>): string[] {
+  const others = [...VERDICTS.filter(isSuccess), ...VERDICTS.filter((verdict) => !isSuccess(verdict))].slice(1);
+  return others.filter((verdict) => verdicts[verdict] > 0).map((verdict) => `${grouped(verdicts[verdict])} ${verdict}`);
+}
+
+export const SOLVED_ONLY =
+  "cover the solved tasks only; PAR-2 is the mean time, with a failure as twice the time limit";
+
+export function solvedOf({ verdicts, instances }: Statistics): string {
+  return `${grouped(verdicts.AC + verdicts.UNCHECKED)}/${grouped(instances)}`;
+}
+
+export function against({ solver, baseline, speedup, ciLow, ciHigh, conclusion }: Comparison): string {
+  if (speedup === null) return `${solver} and ${baseline} were not timed on the same instances`;
+  if (conclusion === "tie") return `${solver} ties with ${baseline}`;
+  if (conclusion === "faster")
+    return `${solver} is ${formatRatio(speedup)} as fast as ${baseline} (${formatInterval({ ciLow, ciHigh })})`;
+  if (conclusion !== "slower" || ciLow === null || ciHigh === null)
+    return `${solver} cannot be told apart from ${baseline} on this evidence`;
+  return `${baseline} is ${formatRatio(1 / speedup)} as fast as ${solver} (${formatInterval({ ciLow: 1 / ciHigh, ciHigh: 1 / ciLow })})`;
+}
+
+/** Names groups by the part of their paths that differs. */
+export function groupNamer(groups: string[]): (group: string) => string {
+  const paths = groups.filter((group) => group !== ALL_GROUPS).map((group) => group.split("/"));
+  const isShared = (step: number): boolean =>
+    paths.every((path) => path.length > step + 1 && path[step] === paths[0][step]);
+  let shared = 0;
+  while (paths.length > 0 && isShared(shared)) shared++;
+  return (group) => group.split("/").slice(shared).join("/") || group;
+}

@@ -1,0 +1,29 @@
+import type { Growth } from "../../analysis/scaling.ts";
+import { counted } from "../../core/words.ts";
+import { FEWEST_SIZES, LEAST_SPREAD } from "../../stats/scaling.ts";
+import type { Scaling } from "../types.ts";
+
+const OVERTAKINGS_NAMED = 6;
+
+function noteOn({ fit, sizes, isPooled, groupsLeftOut, isPartial, overtakings }: Growth): string {
+  if (fit === "disqualified") return fit;
+  if (fit === "too few sizes") return `${fit}: ${counted(sizes.length, "size")}, and a fit needs ${FEWEST_SIZES}`;
+  if (fit === "too close")
+    return `the sizes are too close: ${sizes[0]} to ${sizes.at(-1)}, and a fit needs a factor of ${LEAST_SPREAD}`;
+  const notes = [
+    isPooled && "no group has enough sizes, so groups are pooled, and their differences count as growth",
+    groupsLeftOut > 0 && `leaves out ${counted(groupsLeftOut, "group")} with too few sizes`,
+    isPartial && "covers only the instances that it solved",
+    ...overtakings
+      .slice(0, OVERTAKINGS_NAMED)
+      .map(({ rival, n, group }) => `overtakes ${rival} at n ≈ ${Math.round(n)}${group ? ` in ${group}` : ""}`),
+    overtakings.length > OVERTAKINGS_NAMED && counted(overtakings.length - OVERTAKINGS_NAMED, "more overtaking"),
+  ];
+  return notes.filter(Boolean).join("; ");
+}
+
+export function scalingOf(growth: Growth): Scaling {
+  const { problem, solver, sizes, fit } = growth;
+  const { value: exponent = null, interval: [ciLow = null, ciHigh = null] = [] } = typeof fit === "string" ? {} : fit;
+  return { problem, solver, sizes: sizes.length, exponent, ciLow, ciHigh, note: noteOn(growth) };
+}

@@ -1,0 +1,157 @@
+// The warnings of a run's report.
+import type { Analysis } from "../../analysis/analyse.ts";
+import type { Race } from "../../analysis/benchmark.ts";
+import { type Result, UNKNOWN_PROBLEM } from "../../core/result.ts";
+import { isSolverFault, SCORE, STANDING_METRICS } from "../../core/verdict.ts";
+import { counted, listed, quoted, said } from "../../core/words.ts";
+import type { SolverSpec } from "../../engine/protocol.ts";
+import type { RunRecord } from "../../record/record.ts";
+import type { Disagreement } from "../types.ts";
+import { formatRatio } from "./figures.ts";
+
+const EXAMPLES = 3;
+
+const REFERENCE_MISSING = "the checker got no reference answer; if it reads one, its verdict means nothing";
+
+const hintOn = (spec: SolverSpec): string | undefined =>
+  spec.kind === "program" && spec.failureHint ? `${spec.label} failed, and ${spec.failureHint}` : undefined;
+
+export const failureHints = (variants: SolverSpec[], { variant, verdict }: Result): string[] =>
+  said(isSolverFault(verdict) && hintOn(variants[variant]));
+
+/** Of a single task. */
+export const referenceWarnings = ({ notes }: Result): string[] => said(notes?.referenceMissing && REFERENCE_MISSING);
+
+export function damageWarnings({ damage }: RunRecord, whose = "the"): string[] {
+  return said(damage && `${whose} journal is damaged: ${damage}, so results may be missing; --resume mends that`);
+}
+
+function ofResults({ record, observations }: Analysis): string[] {
+  const { badReferences, withoutReference, edited, starved, objections, failed } = observations;
+  const some = (instances: Iterable<number>, count = 1): string =>
+    listed([...instances].slice(0, count).map((instance) => record.instances[instance]));
+  return said(
+    badReferences.size > 0 &&
+      `the checker rejects ${counted(badReferences.size, "reference answer")}, such as that of ${some(badReferences, EXAMPLES)}`,
+    withoutReference.size > 0 &&
+      `on ${counted(withoutReference.size, "instance")}, such as ${some(withoutReference)}, ${REFERENCE_MISSING}`,
+    ...[...edited].map(
+      ([path, count]) =>
+        `${path} was edited during the run, so ${counted(count, "result")} may be another version's; --resume redoes them`,
+    ),
+    starved.retried > 0 &&
+      `${counted(starved.retried, "task was", "tasks were")} starved of a core and tried again alone; fewer --jobs avoid that`,
+    starved.forgiven > 0 &&
+      `${counted(starved.forgiven, "task")} exceeded the time limit only by waiting for a core, which was not held against the solver`,
+    starved.stopped > 0 &&
+      `the machine was too busy to judge ${counted(starved.stopped, "task")} that got TLE; --resume redoes them`,
+    ...[...objections].map(
+      ([variant, { objection, instances }]) =>
+        `${record.labelOf(variant)} has ${objection} in ${counted(instances.length, "accepted answer")}, such as that to ${some(instances)}; the contest's judge rejects those`,
+    ),
+    ...[...failed].map((variant) => hintOn(record.variants[variant])),
+  );
+}
+
+/** About results, scores and metrics. */
+function ofMeasures({ record, observations, disagreements }: Analysis, example: Disagreement | undefined): string[] {
+  const { plan, results } = record;
+  const { unreadMetrics: unread, ownScores } = observations;
+  const declared = Object.keys(plan.patterns?.metrics ?? {});
+  const missing = declared.filter((name) => !results.metricNames.has(name) && !unread.has(name));
+  const unused = [...observations.returnedMetrics].filter((name) => !declared.includes(name));
+  const objective = plan.objective?.name;
+  const claims = example?.results.slice(0, EXAMPLES).map(({ solver, result }) => `${solver} says ${quoted(result)}`);
+  return said(
+    claims &&
+      `the results disagree on ${counted(disagreements.count, "instance")}, such as ${example?.instance}, where ${listed(claims)}`,
+    ownScores > 0 &&
+      `${counted(ownScores, "score is", "scores are")} the solver's own word, and UNCHECKED; a checker such as score:COMMAND would check them`,
+    objective &&
+      ![SCORE, ...STANDING_METRICS].includes(objective) &&
+      `${objective} is the solvers' own word, which nothing has checked`,
+    !objective &&
+      results.metricNames.has(SCORE) &&
+      "the scores are not ranked; say which way is better with --minimize score or --maximize score",
+    missing.length > 0 && results.size > 0 && `no output had a match for the metric ${listed(missing)}`,
+    unread.size > 0 && `some matches of the metric ${listed([...unread])} were no number, and are left empty`,
+    unused.length > 0 && `a module returned ${listed(unused.slice(0, 10))}, which only --metric NAME makes a column`,
+  );
+}
+
+function ofRanking({ record, standings, observations: { stopped } }: Analysis): string[] {
+  const { objective, beaten = [], hasUnusualValues, withoutValue: [lacking] = [], withoutValue = [] } = standings ?? {};
+  const parts = [...stopped].map(
+    ([variant, { count, after }]) =>
+      `${counted(count, "task")} of ${record.labelOf(variant)} after ${record.instances[after]}`,
+  );
+  if (parts.length > EXAMPLES)
+    parts.splice(EXAMPLES, parts.length, `those of ${counted(parts.length - EXAMPLES, "other solver")}`);
+  return said(
+    beaten.length > 0 &&
+      `the run beat the best known ${objective?.name} on ${counted(beaten.length, "instance")}, such as ${listed(beaten.slice(0, EXAMPLES))}`,
+    hasUnusualValues &&
+      `${objective?.name} is zero or negative in places: for "relative", negative values compare by size, and a value counts 0 where it or a different best is zero, or their signs differ`,
+    lacking &&
+      `${counted(withoutValue.length, "solved task")} gave no ${objective?.name}, such as ${lacking.instance} by ${lacking.solver}, and each counts 0 in "relative"`,
+    parts.length > 0 &&
+      `--fail-fast left out ${listed(parts)}${standings ? "; in the ranking they count as unsolved" : ""}`,
+  );
+}
+
+function ofUnchecked({ record, series, verdicts, disagreements: { count, compared, answers } }: Analysis): string[] {
+  const { plan, instances } = record;
+  const [one, other] = answers.example ?? [];
+  const exactly = plan.tokens?.tolerance === undefined ? "" : " (without the tolerance)";
+  const comfort =
+    compared > 0 && count === 0
+      ? `, but the results agree on the ${counted(compared, "instance")} that several solvers solved`
+      : "";
+  const unknown = series.find(({ problem }) => problem === UNKNOWN_PROBLEM)?.slice.verdicts.INVALID ?? 0;
+  return said(
+    one &&
+      other &&
+      `the solvers' answers differ${exactly} on ${counted(answers.count, "instance")} where nothing checks them, such as those of ` +
+        `${record.labelOf(one.variant)} and ${record.labelOf(other.variant)} on ${instances[one.instance]}; if only one answer is right, a solver is wrong`,
+    verdicts.UNCHECKED > 0 &&
+      `${counted(verdicts.UNCHECKED, "answer")} had neither a checker nor a reference answer${comfort}; ` +
+        "put reference answers such as 1.ans beside 1.in, or give --oracle or --checker",
+    plan.problem.id === undefined &&
+      2 * unknown > record.instanceCount &&
+      `${series.length === 1 ? "no file is" : "few files are"} of a built-in problem; for others, --problem takes generic, a module or a Kattis package`,
+  );
+}
+
+function ofRace({ remembering }: RunRecord, { entrants, wanted, baseline, noisy, programsAmongCalls }: Race): string[] {
+  const swings = noisy.map(({ solver, swing }) => `${solver} ±${Math.round(100 * swing)}%`);
+  return said(
+    baseline !== wanted && `the baseline ${wanted.solver} is disqualified, so ${baseline.solver} takes its place`,
+    swings.length > 0 && `timings are noisy from epoch to epoch (${swings.join(", ")}); is the machine busy?`,
+    programsAmongCalls.length > 0 &&
+      `a whole process is compared with an in-process call: the time of ${listed(programsAmongCalls)} includes starting up, reading and writing`,
+    ...entrants.flatMap(({ solver, variant, results }) => {
+      const [gain, flaky] = [remembering.get(variant), results.filter(({ notes }) => notes?.varies).length];
+      return [
+        gain !== undefined &&
+          `${solver} seems to remember its answers: an instance that it has seen is ${formatRatio(gain)} as fast as a new one. ` +
+            "If it does, its repeats say nothing of its speed",
+        flaky > 0 && `${solver}: the verdict varies between repeats, on ${counted(flaky, "instance")}`,
+      ];
+    }),
+  );
+}
+
+/** `disagreement` is the first. */
+export function warningsOf(analysis: Analysis, disagreement: Disagreement | undefined): string[] {
+  const { record, benchmark } = analysis;
+  return [
+    damageWarnings(record),
+    record.start.warnings,
+    ofResults(analysis),
+    record.end?.warnings ?? [],
+    ofMeasures(analysis, disagreement),
+    ofRanking(analysis),
+    ofUnchecked(analysis),
+    ...(benchmark?.races.map((race) => ofRace(record, race)) ?? []),
+  ].flat();
+}

@@ -1,0 +1,82 @@
+// Generated instances on disk.
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { sameBytes } from "../core/bytes.ts";
+import { SolvepoolError, tryTo } from "../core/errors.ts";
+import { deriveSeed } from "../core/random.ts";
+import { listed } from "../core/words.ts";
+import { openProblem } from "../engine/open.ts";
+import type { Recipe } from "../engine/protocol.ts";
+import { generateFrom } from "../engine/sources/read.ts";
+import { BUILTINS, requireSize } from "../problems/index.ts";
+import type { ChosenProblem } from "./chosen-problem.ts";
+import { makePlan } from "./plan.ts";
+
+export interface GenerateRequest {
+  problem: string;
+  /** Default: the problem's first. "all" stands for every one. */
+  families?: string[];
+  sizes: number[];
+  count: number;
+  seed: number;
+}
+
+export function generatorOf({ spec, outline }: ChosenProblem): {
+  families: string[];
+  sizes: { min: number; max: number };
+} {
+  const builtin = spec.kind === "builtin" && spec.id ? BUILTINS[spec.id] : undefined;
+  if (builtin) return { families: [...builtin.families.keys()], sizes: builtin.sizes };
+  if (outline?.families.length) return outline;
+  throw new SolvepoolError(
+    `the problem ${spec.id} has no generator: a problem module gets one through "families", and stress takes a program as --gen`,
+  );
+}
+
+export function chooseFamilies(problem: ChosenProblem, wanted: string[] | undefined): string[] {
+  const { families } = generatorOf(problem);
+  const unknown = wanted?.find((family) => family !== "all" && !families.includes(family));
+  if (unknown !== undefined)
+    throw new SolvepoolError(`${problem.spec.id} has no family ${unknown}; it has ${listed(families)}`);
+  return wanted?.includes("all") ? families : [...new Set(wanted ?? families.slice(0, 1))];
+}
+
+export interface Generated extends Recipe {
+  name: string;
+  /** Whether the request has other families too. */
+  mixed: boolean;
+  bytes: Uint8Array;
+}
+
+export async function* generateInstances(request: GenerateRequest, cwd: string): AsyncGenerator<Generated> {
+  const { plan, problem } = await makePlan({ cwd, problem: request.problem }, []);
+  const families = chooseFamilies(problem, request.families);
+  if (plan.problem.kind === "builtin") for (const n of request.sizes) requireSize(request.problem, n);
+  const parts = await openProblem(plan);
+  const stem = (text: string | undefined): string => `${text}`.replace(/[^\w.-]+/g, "_");
+  try {
+    for (const family of families) {
+      for (const n of new Set(request.sizes)) {
+        for (let number = 1; number <= request.count; number++) {
+          // The first instance is the one that the library generates from the same seed.
+          const recipe = { family, n, seed: number === 1 ? request.seed : deriveSeed(request.seed, number) };
+          const name = `${stem(plan.problem.id)}-${stem(family)}-n${n}-s${request.seed}-${number}.in`;
+          const bytes = await generateFrom(parts, recipe);
+          yield { ...recipe, family: stem(family), name, mixed: families.length > 1, bytes };
+        }
+      }
+    }
+  } finally {
+    parts.close?.();
+  }
+}
+
+/** A file that is already right is left alone, so that its results stay valid for `--resume`. */
+export function saveInstance(folder: string, { name, bytes }: Generated): string {
+  const path = join(folder, name);
+  tryTo(`write ${path}`, () => {
+    if (!existsSync(folder)) mkdirSync(folder, { recursive: true });
+    if (!existsSync(path) || !sameBytes(readFileSync(path), bytes)) writeFileSync(path, bytes);
+  });
+  return path;
+}

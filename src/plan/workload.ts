@@ -1,0 +1,132 @@
+// From a request to a plan and its instances, before anything is written to the run folder.
+
+import { resolve } from "node:path";
+import { SolvepoolError } from "../core/errors.ts";
+import { overridden, overriddenRequest, type Request } from "../core/options.ts";
+import { counted, listed } from "../core/words.ts";
+import type { VariantSpec } from "../engine/protocol.ts";
+import { type Item, oracleOf, solverOf } from "../engine/protocol.ts";
+import { labelAmong } from "../problems/index.ts";
+import type { BestValues } from "../record/entries.ts";
+import { archiveWarnings, requireUnpackers } from "./discover/archives.ts";
+import { type Discovery, discover } from "./discover/discover.ts";
+import { OneProblem } from "./discover/one-problem.ts";
+import { packageOfFiles } from "./discover/problem-of-files.ts";
+import { rivalWarnings } from "./discover/rival-answers.ts";
+import { requireNoSources } from "./discover/stray-sources.ts";
+import { packagePaths, placesIn } from "./discover/test-groups.ts";
+import type { Planned } from "./plan.ts";
+import { makePlan } from "./plan.ts";
+
+export interface Workload extends Discovery, Pick<Planned, "plan" | "variants" | "variantOf" | "watched"> {
+  /** With its batch files read in. */
+  request: Request;
+  /** See `RunStart`. */
+  settled: Partial<Request> | undefined;
+  baseline: string | undefined;
+  best: BestValues | undefined;
+  oneProblem: OneProblem | undefined;
+  itemFor(instance: number): Item;
+}
+
+export const mayBeBatchFile = (path: string): boolean => /^[^*?]*\.json$/i.test(path);
+
+async function withBatchFiles(given: Request): Promise<{ request: Request; origin: Map<string, string> }> {
+  let settings: Partial<Request> = {};
+  let paths: string[] = [];
+  const origin = new Map<string, string>();
+  for (const path of given.paths ?? []) {
+    const batch = mayBeBatchFile(path) && (await (await import("./batch-file.ts")).loadBatchFile(path, given));
+    if (!batch) {
+      paths.push(path);
+      continue;
+    }
+    paths = paths.concat(batch.paths);
+    settings = overriddenRequest(settings, batch);
+    for (const key of Object.keys(overridden({}, batch))) if (!(key in overridden({}, given))) origin.set(key, path);
+  }
+  // A baseline among the file's solvers means nothing once flags have replaced them.
+  if (given.solvers?.length) settings.baseline = undefined;
+  if (given.checker) settings.checkerCwd = undefined;
+  if (given.oracle) settings.oracleCwd = undefined;
+  return { request: { ...overriddenRequest(settings as Request, given), paths }, origin };
+}
+
+function noInstances(paths: string[], { passedOver, warnings }: Discovery): SolvepoolError {
+  const skipped = `passed over ${counted(passedOver.count, "file")}, such as ${listed(passedOver.examples)}; see --include`;
+  const notes = [...(passedOver.count > 0 ? [skipped] : []), ...warnings];
+  return new SolvepoolError([`no instance found in ${listed(paths.slice(0, 5))}`, ...notes].join(": "));
+}
+
+/** Those that a schedule had added join again, with today's code, where their solver is still in the run. */
+async function restoreAdded({ variants, variantOf }: Planned, earlier: VariantSpec[]): Promise<void> {
+  const keys = new Set(variants.map(({ key }) => key));
+  for (const spec of earlier.filter(({ added, key }) => added && !keys.has(key))) {
+    const variant = await variantOf(solverOf(spec), spec.params ?? {});
+    if (variant) variants.push({ ...variant, added: true });
+  }
+}
+
+/** `earlier` are the variants of the run that is resumed. */
+export async function prepare(given: Request, earlier: VariantSpec[] = []): Promise<Workload> {
+  const { request, origin } = await withBatchFiles(given);
+  const { cwd } = request;
+  const early =
+    request.problem === undefined && request.paths?.length ? discover(request.paths, request, true) : undefined;
+  if (early) await requireNoSources(request, early);
+  const recognised = early && packageOfFiles(request.paths ?? [], early, request);
+  request.problem ??= recognised;
+  const blame = (key: string, cause: string): SolvepoolError =>
+    new SolvepoolError(origin.has(key) ? `${origin.get(key)}: ${key}: ${cause}` : cause);
+  const planned = await makePlan(request, ["default"], { blame });
+  const { plan, variants, variantOf, problem, warnings, timingWarnings, sweepWarnings, watched } = planned;
+  await restoreAdded(planned, earlier);
+  const labels = [...new Set(variants.map(({ label }) => label))];
+  const baseline = request.baseline && labelAmong(labels, request.baseline);
+  if (baseline !== undefined && !labels.includes(baseline)) {
+    throw blame("baseline", `the baseline ${request.baseline} is none of the solvers, which are ${listed(labels)}`);
+  }
+  const { packageFolder } = problem;
+  const paths = packageFolder ? packagePaths(request.paths ?? [], cwd, packageFolder) : (request.paths ?? []);
+  if (paths.length === 0) throw new SolvepoolError("name at least one file, folder, glob or batch file with instances");
+  const places = placesIn(problem);
+  const found = (!recognised && early) || discover(paths, request, plan.problem.kind === "builtin", places?.isHidden);
+  if (!early) await requireNoSources(request, found);
+  const { instances, references } = found;
+  found.warnings.push(...archiveWarnings(request, found), ...rivalWarnings(found, cwd));
+  if (instances.length === 0) throw noInstances(paths, found);
+  if (plan.decompress) await requireUnpackers(found, cwd);
+  const known =
+    request.best === undefined
+      ? undefined
+      : (await import("./best-values.ts")).readBestValues(request.best, instances, cwd);
+  const mayMix = plan.problem.id === undefined && variants.some(({ kind }) => kind !== "builtin");
+  const oneProblem = mayMix ? new OneProblem(instances, cwd) : undefined;
+
+  const itemFor = (instance: number): Item => {
+    const source = instances[instance];
+    const item: Item = { instance, source };
+    if (references.size > 0) item.reference = references.get(source);
+    if (places) item.testGroup = places.testGroupOf(resolve(cwd, source));
+    return item;
+  };
+  return {
+    ...found,
+    warnings: [
+      warnings,
+      timingWarnings,
+      sweepWarnings,
+      problem.scoringWarning ?? [],
+      found.warnings,
+      known?.warnings ?? [],
+      oracleOf(plan) && references.size >= instances.length
+        ? "every instance has a reference answer, so the oracle is not asked"
+        : [],
+    ].flat(),
+    best: known?.best,
+    request,
+    settled: origin.size > 0 || recognised ? { ...request, paths: undefined, solvers: undefined } : undefined,
+    baseline,
+    ...{ plan, variants, variantOf, watched, oneProblem, itemFor },
+  };
+}

@@ -1,0 +1,74 @@
+// What happens in an invocation. A record is the sum of these entries, and a journal is the list of them.
+import type { Machine } from "../core/machine.ts";
+import type { Request } from "../core/options.ts";
+import type { ResultBatch } from "../core/result-columns.ts";
+import type { Plan, VariantSpec } from "../engine/protocol.ts";
+
+export interface PassedOver {
+  count: number;
+  examples: string[];
+}
+
+export type BestValues = [instance: number, value: number][];
+
+export interface Reuse {
+  reused: number;
+  /** How many results were out of date, by reason. */
+  redone: Record<string, number>;
+  /** Likewise, where the stored output was enough. */
+  judgedAgain?: Record<string, number>;
+}
+
+export interface RunStart {
+  /** That of the release which made the invocation. */
+  format: number;
+  /** The name of its schedule. */
+  command: string;
+  version: string;
+  commandLine: string[];
+  startedAt: string;
+  machine: Machine;
+  /** Missing for a run on remote workers. */
+  jobs?: number;
+  /** The options as they were given, so that a bare `--resume` can repeat them. */
+  request: Request;
+  /** Where batch files or a package add to them: the options that were in force, less the paths and the solvers. */
+  settled?: Partial<Request>;
+  plan: Plan;
+  /** How many it began with. */
+  instances: number;
+  /** The run folder's real path at the time, by which a move is noticed. */
+  folder?: string;
+  answersRoot: string;
+  /** Only where the invocation is carried over for the sake of some results: when its last answer was written. */
+  answersUntil?: number;
+  /** It kept neither logs nor scores. */
+  keptOnlyAnswers?: true;
+  baseline?: string;
+  allowTimeouts?: boolean;
+  failFast?: boolean;
+  best?: BestValues;
+  passedOver: PassedOver;
+  resumed?: Reuse;
+  warnings: string[];
+}
+
+export interface RunEnd {
+  finished: boolean;
+  wallMs: number;
+  /** Instances of a problem that no variant of the run takes. */
+  otherProblems: PassedOver;
+  workers: Machine[];
+  warnings?: string[];
+}
+
+export type Sample = [instance: number, variant: number, round: number, solveNs: number, seed?: number | null];
+
+export type Entry =
+  | { type: "instances"; first: number; paths: string[] }
+  | { type: "variant"; index: number; variant: VariantSpec }
+  | ({ type: "results" } & ResultBatch)
+  | { type: "epoch"; samples: Sample[]; probeMs: number }
+  // It answers an instance that it has seen `gain` times as fast as a new one.
+  | { type: "remembers"; variant: number; gain: number }
+  | ({ type: "end" } & RunEnd);

@@ -1,0 +1,148 @@
+import { relative, resolve } from "node:path";
+import { FolderOf } from "../core/common-folder.ts";
+import { range } from "../core/lists.ts";
+import { NO_VARIANT, type Result, type Task } from "../core/result.ts";
+import { columnsOver, packResults, type ResultBatch, unpackResults } from "../core/result-columns.ts";
+import { isSuccess } from "../core/verdict.ts";
+import { type Plan, takesProblem, type VariantSpec } from "../engine/protocol.ts";
+import { TaskFiles, type TaskName } from "../engine/task-files.ts";
+import type { Entry, RunEnd, RunStart } from "./entries.ts";
+import { ResultTable } from "./result-table.ts";
+import { Samples } from "./samples.ts";
+
+/** An invocation's instances, variants and results. Whoever runs it and whoever reads it both build it by `apply`. */
+export class RunRecord {
+  readonly start: RunStart;
+  readonly plan: Plan;
+  /** Paths. The record of a killed run or a damaged journal may lack some. */
+  readonly instances: string[];
+  readonly variants: VariantSpec[];
+  /** Each variant runs on each instance with each of these. */
+  readonly seeds: (number | undefined)[];
+  readonly results: ResultTable;
+  readonly samples = new Samples();
+  /** See the entry `remembers`. */
+  readonly remembering = new Map<number, number>();
+  end: RunEnd | undefined;
+  /** What is wrong with the journal that this was read from. */
+  damage: string | undefined;
+  private medians: Float64Array | undefined;
+  private readonly groups: string[] = [];
+  private lastFolder = new FolderOf("");
+
+  constructor(start: RunStart, variants: VariantSpec[], instances: string[] = [], results?: ResultTable) {
+    this.start = start;
+    this.plan = start.plan;
+    this.instances = instances;
+    this.variants = [...variants];
+    this.seeds = start.plan.seeds ? range(start.plan.seeds).map((at) => at + 1) : [undefined];
+    this.results = results ?? new ResultTable(instances.length);
+  }
+
+  get finished(): boolean {
+    return this.end?.finished === true && this.damage === undefined;
+  }
+
+  get instanceCount(): number {
+    return Math.max(this.start.instances, this.instances.length);
+  }
+
+  apply(entry: Entry): void {
+    this.medians = undefined;
+    if (entry.type === "instances") {
+      for (let at = 0; at < entry.paths.length; at++) this.instances[entry.first + at] = entry.paths[at];
+    } else if (entry.type === "variant" && entry.index === this.variants.length) this.variants.push(entry.variant);
+    else if (entry.type === "results") this.results.append(this.withoutOrphans(entry));
+    else if (entry.type === "epoch") this.samples.addEpoch(entry.samples, entry.probeMs);
+    else if (entry.type === "remembers") this.remembering.set(entry.variant, entry.gain);
+    else if (entry.type === "end") this.end = entry;
+  }
+
+  /** An instance's key is its path from a folder, however the path was spelled, and whatever other instances there are. */
+  keyOf(instance: number, from = this.plan.cwd): string {
+    return relative(from, resolve(this.plan.cwd, this.instances[instance]));
+  }
+
+  labelOf(variant: number): string {
+    return variant === NO_VARIANT ? "" : this.variants[variant].label;
+  }
+
+  nameOf({ instance, variant, seed }: Task): TaskName {
+    return { instance: this.instances[instance], solver: this.labelOf(variant), seed };
+  }
+
+  groupOf(instance: number): string {
+    const { groups, instances } = this;
+    // The same string for a whole folder, so that comparisons are by identity.
+    while (groups.length <= instance) {
+      const path = instances[groups.length] ?? "";
+      if (!this.lastFolder.holds(path)) this.lastFolder = new FolderOf(path);
+      groups.push(this.lastFolder.name);
+    }
+    return groups[instance];
+  }
+
+  /** Its answers and logs. */
+  filesIn(runFolder: string): TaskFiles {
+    return new TaskFiles(this.plan.cwd, { runFolder, root: this.start.answersRoot });
+  }
+
+  /** A row as reports give it: in a benchmark, the time is the median of the repeats. */
+  reported(row: number): Result {
+    const result = this.results.read(row);
+    if (this.samples.epochs > 0 && isSuccess(result.verdict))
+      result.solveMs = this.samples.medianMs(result) ?? result.solveMs;
+    return result;
+  }
+
+  /** The times of `reported`, by row. */
+  reportedTimes(): Float64Array {
+    const { columns } = this.results;
+    if (this.samples.epochs === 0) return columns.solveMs;
+    if (this.medians) return this.medians;
+    this.medians = columns.solveMs.slice();
+    for (const row of this.results.order) this.medians[row] = this.reported(row).solveMs ?? Number.NaN;
+    return this.medians;
+  }
+
+  forEachReported(visit: (result: Result) => void): void {
+    for (const row of this.results.order) visit(this.reported(row));
+  }
+
+  isInvalid(instance: number): boolean {
+    return this.results.has({ instance, variant: NO_VARIANT });
+  }
+
+  /** Whether the instance has all the results that it will get. */
+  isSettled(instance: number): boolean {
+    const problem = this.results.problemOf(instance);
+    if (problem === undefined) return false;
+    for (let variant = 0; variant < this.variants.length; variant++) {
+      for (const seed of takesProblem(this.variants[variant], problem) ? this.seeds : [])
+        if (!this.results.has({ instance, variant, seed })) return this.isInvalid(instance);
+    }
+    return true;
+  }
+
+  /** The instance's tasks that have no result. Until one has shown its problem, every variant counts. */
+  openTasksOf(instance: number): Task[] {
+    const problem = this.results.problemOf(instance);
+    const open: Task[] = [];
+    for (const [variant, spec] of this.isInvalid(instance) ? [] : this.variants.entries()) {
+      if (problem !== undefined && !takesProblem(spec, problem)) continue;
+      for (const seed of this.seeds)
+        if (!this.results.has({ instance, variant, seed })) open.push({ instance, variant, seed });
+    }
+    return open;
+  }
+
+  /** A result goes with the damaged line that named its instance or its variant. */
+  private withoutOrphans(batch: ResultBatch): ResultBatch {
+    const { instance, variant } = columnsOver(batch.cells);
+    const isKnown = (row: number): boolean =>
+      this.instances[instance[row]] !== undefined && variant[row] < this.variants.length;
+    let row = 0;
+    while (row < instance.length && isKnown(row)) row++;
+    return row === instance.length ? batch : packResults(unpackResults(batch).filter((_, at) => isKnown(at)));
+  }
+}

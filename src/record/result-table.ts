@@ -1,0 +1,185 @@
+import type { Notes, Result, Task } from "../core/result.ts";
+import {
+  COLUMN_NAMES,
+  type Columns,
+  columnsOver,
+  type ResultBatch,
+  ROW_BYTES,
+  readRow,
+  rowsIn,
+  writeRow,
+} from "../core/result-columns.ts";
+
+const MOST_PICTURES = 200;
+
+function grown(numbers: Int32Array, length: number): Int32Array<ArrayBuffer> {
+  const longer = new Int32Array(length);
+  longer.set(numbers);
+  return longer;
+}
+
+/** The latest result of each task. Any instance, variant or seed may come at any time. */
+export class ResultTable {
+  size = 0;
+  /** How many rows later ones have replaced. Their instance is -1. */
+  replaced = 0;
+  readonly metricNames = new Set<string>();
+  /** For the passes that are too hot for `read`. `columns` is replaced as the table grows. */
+  readonly problems: string[] = [];
+  columns: Columns = columnsOver(new Uint8Array(0));
+  private readonly notes = new Map<number, Notes>();
+  /** A hash table with 1 + the row of each task. A `Map` would take four times the memory, and stop at 16 million. */
+  private slots = new Int32Array(1);
+  /** For each instance, 1 + its latest row; and for each row, 1 + the one before it of that instance. */
+  private lastRows: Int32Array;
+  private rowsBefore = new Int32Array(0);
+  private pictures = 0;
+  private sorted: { all?: number[]; noted?: number[] } = {};
+
+  constructor(expected = 0) {
+    this.reserve(expected);
+    this.lastRows = new Int32Array(expected);
+  }
+
+  get rows(): number {
+    return this.size + this.replaced;
+  }
+
+  append(batch: ResultBatch): void {
+    const [first, given] = [this.reserve(rowsIn(batch)), columnsOver(batch.cells)];
+    for (const name of COLUMN_NAMES) this.columns[name].set(given[name], first);
+    const problems = batch.problems.map((problem) => this.indexOfProblem(problem));
+    for (const [row, notes] of batch.notes) this.annotate(first + row, notes);
+    for (let row = 0; row < given.problem.length; row++) {
+      this.columns.problem[first + row] = problems[given.problem[row]];
+      this.enterNextRow();
+    }
+  }
+
+  /** Returns its row. */
+  put(result: Result): number {
+    const row = this.reserve(1);
+    writeRow(this.columns, row, result, this.indexOfProblem(result.problem));
+    if (result.notes) this.annotate(row, result.notes);
+    this.enterNextRow();
+    return row;
+  }
+
+  /** -1 for a task without a result. */
+  rowOf({ instance, variant, seed = -1 }: Task): number {
+    return this.slots[this.slotOf(instance, variant, seed)] - 1;
+  }
+
+  has(task: Task): boolean {
+    return this.rowOf(task) >= 0;
+  }
+
+  get(task: Task): Result | undefined {
+    return this.has(task) ? this.read(this.rowOf(task)) : undefined;
+  }
+
+  read(row: number): Result {
+    return readRow(this.columns, row, this.problems, this.notesOf(row));
+  }
+
+  notesOf(row: number): Notes | undefined {
+    return this.notes.size > 0 ? this.notes.get(row) : undefined;
+  }
+
+  /** Undefined for an instance without a result. */
+  problemOf(instance: number): string | undefined {
+    return this.lastRows[instance] ? this.problems[this.columns.problem[this.lastRows[instance] - 1]] : undefined;
+  }
+
+  /** In the order of the variants, then of the seeds. */
+  rowsOf(instance: number): number[] {
+    const rows: number[] = [];
+    for (let row = (this.lastRows[instance] ?? 0) - 1; row >= 0; row = this.rowsBefore[row] - 1) {
+      if (this.columns.instance[row] >= 0) rows.push(row);
+    }
+    return rows.length > 1 ? rows.sort(this.inOrder) : rows;
+  }
+
+  /** All the rows, instance by instance. */
+  get order(): number[] {
+    if (this.sorted.all) return this.sorted.all;
+    this.sorted.all = [];
+    for (let instance = 0; instance < this.lastRows.length; instance++)
+      for (const row of this.rowsOf(instance)) this.sorted.all.push(row);
+    return this.sorted.all;
+  }
+
+  readonly inOrder = (a: number, b: number): number => {
+    const { instance, variant, seed } = this.columns;
+    return instance[a] - instance[b] || variant[a] - variant[b] || seed[a] - seed[b];
+  };
+
+  /** In order, over the results that have notes, as every failure has. */
+  forEachNoted(visit: (result: Result & { notes: Notes }) => void): void {
+    this.sorted.noted ??= [...this.notes.keys()].sort(this.inOrder);
+    for (const row of this.sorted.noted) visit(this.read(row) as Result & { notes: Notes });
+  }
+
+  all(): Result[] {
+    return this.order.map((row) => this.read(row));
+  }
+
+  private indexOfProblem(problem: string): number {
+    return this.problems.includes(problem) ? this.problems.indexOf(problem) : this.problems.push(problem) - 1;
+  }
+
+  private annotate(row: number, notes: Notes): void {
+    for (const name in notes.metrics) this.metricNames.add(name);
+    const isCrowded = notes.picture !== undefined && ++this.pictures > MOST_PICTURES;
+    this.notes.set(row, isCrowded ? { ...notes, picture: undefined } : notes);
+  }
+
+  /** Makes room for more rows, and returns the first of them. */
+  private reserve(count: number): number {
+    const { columns, rows } = this;
+    this.sorted = {};
+    if (rows + count <= columns.instance.length) return rows;
+    const capacity = Math.max(rows + count, 2 * rows);
+    this.columns = columnsOver(new Uint8Array(capacity * ROW_BYTES));
+    for (const name of COLUMN_NAMES) this.columns[name].set(columns[name].subarray(0, rows));
+    this.rowsBefore = grown(this.rowsBefore, capacity);
+    this.slots = new Int32Array(2 ** Math.ceil(Math.log2(2 * capacity)));
+    for (let row = 0; row < rows; row++) {
+      if (columns.instance[row] >= 0)
+        this.slots[this.slotOf(columns.instance[row], columns.variant[row], columns.seed[row])] = row + 1;
+    }
+    return rows;
+  }
+
+  /** The task's slot, or the empty one in which it belongs. */
+  private slotOf(instance: number, variant: number, seed: number): number {
+    const { slots, columns } = this;
+    // Neighbouring instances get neighbouring slots, which spares a bulk run most of its cache misses.
+    const mixed = Math.imul((instance >> 6) + Math.imul(variant + Math.imul(seed, 0x27d4eb2f), 0x85ebca6b), 0x9e3779b1);
+    for (let slot = (mixed ^ (mixed >>> 15)) + (instance & 63); ; slot += 67) {
+      slot &= slots.length - 1;
+      const row = slots[slot] - 1;
+      if (row < 0) return slot;
+      if (columns.instance[row] === instance && columns.variant[row] === variant && columns.seed[row] === seed)
+        return slot;
+    }
+  }
+
+  private enterNextRow(): void {
+    const { columns } = this;
+    const row = this.rows;
+    const instance = columns.instance[row];
+    const slot = this.slotOf(instance, columns.variant[row], columns.seed[row]);
+    const replaced = this.slots[slot] - 1;
+    if (replaced < 0) this.size++;
+    else {
+      this.replaced++;
+      columns.instance[replaced] = -1;
+      this.notes.delete(replaced);
+    }
+    this.slots[slot] = row + 1;
+    if (instance >= this.lastRows.length) this.lastRows = grown(this.lastRows, 2 * instance + 1);
+    this.rowsBefore[row] = this.lastRows[instance];
+    this.lastRows[instance] = row + 1;
+  }
+}

@@ -1,0 +1,232 @@
+// The schedule of `bench`. It runs every task, and then repeats the successful ones in epochs, each on fresh threads
+// and processes, until the estimates are steady or the time is spent.
+import { randomUUID } from "node:crypto";
+import { SolvepoolError } from "../../core/errors.ts";
+import { getOrAdd, groupBy, range } from "../../core/lists.ts";
+import { defaultOf } from "../../core/options.ts";
+import { createRandom, type Random } from "../../core/random.ts";
+import { keyOfTask, type Result, type Task } from "../../core/result.ts";
+import { packResults, unpackResults } from "../../core/result-columns.ts";
+import { isSuccess } from "../../core/verdict.ts";
+import { type ChunkSettings, type Item, solverOf } from "../../engine/protocol.ts";
+import { disqualifies, ofRepeat } from "../../engine/verdict-rules.ts";
+import type { Sample } from "../../record/entries.ts";
+import { median } from "../../stats/describe.ts";
+import { oneByOne, type Reply } from "../driver.ts";
+import { everyTask } from "../every-task.ts";
+import type { Run } from "../run.ts";
+import { gainOfModule, gainOfProgram, probeOf } from "./remembering.ts";
+import { hasSteadied } from "./steadiness.ts";
+import { type BenchTask, roundMs, roundsPerEpoch, type Step, splitIntoLanes, stepsOfEpoch } from "./steps.ts";
+
+/** Run even when the time is spent: fewer give no useful interval. */
+const FEWEST_EPOCHS = 3;
+const MOST_EPOCHS = 40;
+const EPOCHS_FOR_FIXED_REPEATS = 8;
+/** The first run's times are cold. Where a round is this cheap, an unrecorded epoch corrects them. */
+const PILOT_BELOW_MS = 1000;
+const RETRIED_FAILURES = 4;
+const RETRIES = 8;
+const BUSY_SHARE = 0.1;
+
+/** `step` is an index. */
+type StepItem = Item & { step: number };
+
+class Epochs {
+  private readonly run: Run;
+  private readonly random: Random;
+  private readonly lanes: BenchTask[][];
+  /** Such a variant is timed no further. */
+  private readonly disqualified = new Set<number>();
+  private readonly edited = new Set<string>();
+  private readonly total = { solveMs: 0, waitedMs: 0 };
+  private roundsDone = 0;
+
+  constructor(run: Run) {
+    const results = run.record.results.all();
+    this.run = run;
+    this.random = createRandom(run.workload.request.seed ?? defaultOf("seed", "bench"));
+    for (const result of results) this.noteVerdict(result);
+    const tasks = results.filter(({ verdict }) => isSuccess(verdict)).map((result) => this.benchTaskOf(result));
+    this.lanes = splitIntoLanes(tasks, run.driver.jobs);
+  }
+
+  get tasks(): BenchTask[] {
+    return this.lanes.flat().filter((task) => this.isTimed(task));
+  }
+
+  /** Tries a few failed tasks again, to tell a flaky solver from a wrong one. */
+  async retryFailures(): Promise<void> {
+    const { results, plan, start } = this.run.record;
+    const isCheap = ({ verdict }: Result): boolean => verdict !== "TLE" || plan.limits.timeoutMs <= PILOT_BELOW_MS;
+    const failures = results
+      .all()
+      .filter((result) => disqualifies(result.verdict, start.allowTimeouts) && isCheap(result));
+    for (const own of groupBy(failures, ({ variant }) => variant).values()) {
+      for (const result of own.slice(0, RETRIED_FAILURES)) {
+        const { verdict, solveMs = 0 } = result;
+        const tries = verdict === "TLE" || verdict === "MLE" || solveMs > PILOT_BELOW_MS ? 1 : RETRIES;
+        for (const _ of range(tries)) await this.runSteps([{ task: this.benchTaskOf(result), calls: 1 }]);
+      }
+    }
+  }
+
+  async runEpoch(rounds: number, isRecorded: boolean): Promise<void> {
+    const roundNumbers = range(rounds).map((round) => this.roundsDone + round + 1);
+    const [generation, began] = [randomUUID(), performance.now()];
+    const [samples, probes]: [Sample[], number[]] = [[], []];
+    const runLane = async (all: BenchTask[], lane: number): Promise<void> => {
+      const tasks = all.filter((task) => this.isTimed(task));
+      const steps = stepsOfEpoch(tasks, roundNumbers, this.random);
+      const times = new Map<BenchTask, Result[]>();
+      for (const [{ task, round, calls }, result] of await this.runSteps(steps, { generation, lane }, probes)) {
+        const { solveMs = 0, verdict } = result;
+        this.total.solveMs += calls * solveMs;
+        if (round === undefined || !isSuccess(verdict)) continue;
+        samples.push([task.instance, task.variant, round, Math.round(solveMs * 1e6), task.seed]);
+        getOrAdd(times, task, () => []).push(result);
+      }
+      for (const [task, results] of times) {
+        task.solveMs = median(results.map(({ solveMs = 0 }) => solveMs));
+        task.checkMs = median(results.map(({ checkMs = 0 }) => checkMs));
+      }
+      if (isRecorded) this.noteHosts([...times.values()].map((results) => results[results.length - 1]));
+    };
+    await Promise.all(this.lanes.map(runLane));
+    if (!isRecorded || this.run.driver.signal?.aborted || this.wasEdited(began)) return;
+    this.roundsDone += rounds;
+    this.run.append({ type: "epoch", samples, probeMs: median(probes) });
+  }
+
+  /** After the first epoch, whose times show who is worth a closer look. Each solver's first variant stands for all. */
+  async noteRemembering(): Promise<void> {
+    const { variants } = this.run.record;
+    const generation = randomUUID();
+    for (const tasks of groupBy(this.tasks, ({ variant }) => solverOf(variants[variant])).values()) {
+      const [{ variant: first, seed }] = tasks;
+      const own = tasks.filter((task) => task.variant === first && task.seed === seed);
+      const steps = variants[first].kind === "module" ? probeOf(own) : [];
+      const stepMs = (await this.runSteps(steps, { generation, lane: 0 })).map(([, { solveMs = 0 }]) => solveMs);
+      const isProbed = steps.length > 0 && stepMs.length === steps.length;
+      const gain = own[0].isProgram ? gainOfProgram(own) : isProbed && gainOfModule(steps, stepMs);
+      if (!gain) continue;
+      for (const variant of new Set(tasks.map((task) => task.variant)))
+        this.run.append({ type: "remembers", variant, gain });
+    }
+  }
+
+  get warnings(): string[] {
+    const share = this.total.waitedMs / this.total.solveMs;
+    const busy = `the machine was busy: the solvers waited for a core for ${Math.round(100 * share)}% of their time, which makes the times too long`;
+    return [
+      ...[...this.edited].map(
+        (path) => `${path} was edited during the benchmark, and the repeats that may have run it are left out`,
+      ),
+      ...(share > BUSY_SHARE ? [busy] : []),
+    ];
+  }
+
+  private benchTaskOf({ instance, variant, seed, bytes = 0, solveMs = 0, checkMs = 0 }: Result): BenchTask {
+    const isProgram = this.run.record.variants[variant].kind === "program";
+    return { instance, variant, seed, bytes, openingMs: solveMs, solveMs, checkMs, isProgram };
+  }
+
+  private noteVerdict({ variant, verdict }: Result): void {
+    if (disqualifies(verdict, this.run.record.start.allowTimeouts)) this.disqualified.add(variant);
+  }
+
+  private isTimed(task: Task): boolean {
+    return !this.disqualified.has(task.variant) && isSuccess((this.run.record.results.get(task) as Result).verdict);
+  }
+
+  private wasEdited(since: number): boolean {
+    const edits = this.run.code.editedSince(since);
+    for (const { path } of edits) this.edited.add(path);
+    return edits.length > 0;
+  }
+
+  /** A fault ends a timed chunk, and the rest goes on without that task: a solver that begins to hang costs one time limit. */
+  private async runSteps(
+    steps: Step[],
+    timing?: ChunkSettings["timing"],
+    probes: number[] = [],
+  ): Promise<[Step, Result][]> {
+    const { run } = this;
+    const ran: [Step, Result][] = [];
+    const itemOf = ({ task: { instance, variant, seed }, calls }: Step, step: number): StepItem => {
+      return { ...run.workload.itemFor(instance), variants: [variant], seed, calls, step };
+    };
+    const take = ({ results, items, rest, sentAt, waitedMs, probeMs }: Reply<StepItem>): void => {
+      if (this.wasEdited(sentAt)) return;
+      const repeats = unpackResults(results);
+      for (const [at, { step }] of items.slice(0, items.length - rest.length).entries()) {
+        this.review(steps[step].task, repeats[at]);
+        ran.push([steps[step], repeats[at]]);
+      }
+      this.total.waitedMs += timing ? waitedMs : 0;
+      probes.push(probeMs ?? Number.NaN);
+    };
+    const revise = (item: StepItem): StepItem | undefined =>
+      !timing || this.isTimed(steps[item.step].task) ? item : undefined;
+    await run.repeat({ settings: { timing }, next: oneByOne(steps.map(itemOf)), revise, take });
+    return ran;
+  }
+
+  /** A repeat must be of the same file, and one with another verdict changes the task's result. */
+  private review(task: Task, repeat: Result | undefined): void {
+    const { record } = this.run;
+    const first = record.results.get(task) as Result;
+    if (!repeat || keyOfTask(repeat) !== keyOfTask(task) || repeat.modified !== first.modified)
+      throw new SolvepoolError(`${record.instances[task.instance]} changed during the benchmark`);
+    const varied = ofRepeat(first, repeat);
+    if (!varied) return;
+    this.run.append({ type: "results", ...packResults([varied]) });
+    this.noteVerdict(varied);
+  }
+
+  /** An instance's host is the worker that timed it, which need not be the one that first ran it. */
+  private noteHosts(repeats: Result[]): void {
+    const { results, variants, seeds } = this.run.record;
+    const moved: Result[] = [];
+    for (const [instance, host] of new Map(repeats.map(({ instance, notes }) => [instance, notes?.host]))) {
+      const tasks =
+        host === undefined ? [] : variants.flatMap((_, variant) => seeds.map((seed) => ({ instance, variant, seed })));
+      for (const result of tasks.map((task) => results.get(task)))
+        if (result && result.notes?.host !== host) moved.push({ ...result, notes: { ...result.notes, host } });
+    }
+    if (moved.length > 0) this.run.append({ type: "results", ...packResults(moved) });
+  }
+}
+
+async function runEpochs(epochs: Epochs, { driver, record, workload }: Run): Promise<void> {
+  const { repeat, timeMs = defaultOf("timeMs", "bench") } = workload.request;
+  const isGoing = (): boolean => !driver.signal?.aborted && epochs.tasks.length > 0;
+  const start = performance.now();
+  const hasPilot = isGoing() && roundMs(epochs.tasks) < PILOT_BELOW_MS;
+  if (hasPilot) await epochs.runEpoch(1, false).then(() => epochs.noteRemembering());
+
+  const most = repeat === undefined ? MOST_EPOCHS : Math.min(repeat, EPOCHS_FOR_FIXED_REPEATS);
+  for (let epoch = 0; epoch < most && isGoing(); epoch++) {
+    const spent = performance.now() - start;
+    const affordable = epoch === 0 ? most : Math.max(Math.ceil((epoch * timeMs) / spent), FEWEST_EPOCHS);
+    if (repeat === undefined && (epoch >= affordable || hasSteadied(record, epochs.tasks))) return;
+    driver.onProgress?.({
+      unit: "epochs",
+      done: epoch,
+      total: repeat === undefined ? Math.min(affordable, most) : most,
+    });
+    await epochs.runEpoch(
+      repeat === undefined ? roundsPerEpoch(epochs.tasks) : Math.ceil((repeat - epoch) / most),
+      true,
+    );
+    if (epoch === 0 && !hasPilot) await epochs.noteRemembering();
+  }
+}
+
+export async function timedEpochs(run: Run): Promise<void> {
+  await everyTask(run);
+  const epochs = new Epochs(run);
+  await epochs.retryFailures();
+  await runEpochs(epochs, run);
+  run.warnings.push(...epochs.warnings);
+}

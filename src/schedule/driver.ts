@@ -1,0 +1,219 @@
+// The one loop that feeds a backend. It sizes chunks to the pace of the work, sends again what is handed back, keeps
+// an item waiting for one that it needs, gives starved tasks a second try, and stops on a signal.
+import type { Backend, ChunkReply } from "../backends/backend.ts";
+import type { Chunk, Item, Leftover, SolverSpec } from "../engine/protocol.ts";
+
+const LARGEST_CHUNK = 1024;
+/** A remote backend's capacity grows when workers join, which no chunk announces. */
+const CAPACITY_CHECK_MS = 200;
+
+export interface Progress {
+  /** What is being counted. */
+  unit: string;
+  done: number;
+  total: number;
+}
+
+export interface Reply<Own extends Item = Item> extends Omit<ChunkReply, "rest" | "starved"> {
+  /** As they were sent, and those of them that will be sent again. */
+  items: Own[];
+  rest: Own[];
+  /** By `performance.now()`. */
+  sentAt: number;
+}
+
+/** What a schedule asks for. */
+export interface Work<Own extends Item = Item> {
+  settings: Omit<Chunk, "items" | "variants">;
+  /** It may grow meanwhile. */
+  variants: readonly SolverSpec[];
+  /** Undefined when there is nothing for now. It is asked again after each reply, and the work ends when none is to come. */
+  next(): Own | undefined;
+  /** How many items there are, if that is known, and what to call them. */
+  count?: Omit<Progress, "done">;
+  /** Gets each item as it is sent, and may change or drop it. */
+  revise?(item: Own): Own | undefined;
+  /** Whether the instance's other items must wait for this one. */
+  leads?(item: Own): boolean;
+  /** `alone` gives a chunk the machine to itself. With `unqueued`, none waits, so each is made from the latest results. */
+  pace?: "alone" | "unqueued";
+  take(reply: Reply<Own>): void;
+  /** Ends this work alone. */
+  signal?: AbortSignal;
+}
+
+export function oneByOne<T>(items: Iterable<T>): () => T | undefined {
+  const iterator = items[Symbol.iterator]();
+  return () => iterator.next().value;
+}
+
+/** A work that is under way. */
+interface Feed {
+  work: Work;
+  /** Handed back, or done waiting. The next is at the end. */
+  again: Item[];
+  starved: Item[];
+  chunkSize: number;
+  /** Counts of items. */
+  done: number;
+  inFlight: number;
+  waiting: number;
+  end(failure?: { error: unknown }): void;
+}
+
+function leftOf(items: Item[], leftovers: Leftover[]): Item[] {
+  return leftovers.map(({ position, variants, timedOut }) => {
+    const item = items[position];
+    return variants || timedOut ? { ...item, variants: variants ?? item.variants, timedOut } : item;
+  });
+}
+
+/** A sweep may have thousands, and a chunk carries only its own. */
+function variantsOf(items: Item[], all: readonly SolverSpec[]): Chunk["variants"] {
+  if (items.some(({ variants }) => !variants)) return new Map(all.entries());
+  return new Map(items.flatMap(({ variants = [] }) => variants).map((index) => [index, all[index]]));
+}
+
+export class Driver {
+  readonly signal: AbortSignal | undefined;
+  readonly onProgress: ((progress: Progress) => void) | undefined;
+  private readonly backend: Backend;
+  private readonly feeds = new Set<Feed>();
+  /** For each instance whose leading item is in flight, those that wait for it. */
+  private readonly followers = new Map<number, [Feed, Item][]>();
+  private chunksInFlight = 0;
+
+  constructor(backend: Backend, { signal, onProgress }: Partial<Pick<Driver, "signal" | "onProgress">> = {}) {
+    this.backend = backend;
+    this.signal = signal;
+    this.onProgress = onProgress;
+  }
+
+  /** How many chunks run at once. */
+  get jobs(): number {
+    return Math.ceil(this.backend.capacity / 2);
+  }
+
+  /**
+   * Resolves when all is done, or at once on a signal. Chunks then in flight are left to the backend's `close`. Works
+   * may overlap, and the earlier is served first.
+   */
+  async run<Own extends Item>(work: Work<Own>): Promise<void> {
+    const starved = await this.feed(work as unknown as Work);
+    if (starved.length === 0) return;
+    await this.run({
+      ...work,
+      settings: { ...work.settings, try: "second" },
+      next: oneByOne(starved as Own[]),
+      count: { unit: "starved tasks", total: starved.length },
+      pace: "alone",
+    });
+  }
+
+  private feed(work: Work): Promise<Item[]> {
+    return new Promise((resolve, reject) => {
+      const signals = [this.signal, work.signal];
+      const timer = setInterval(() => this.fill(), CAPACITY_CHECK_MS);
+      const stop = (): void => feed.end();
+      const feed: Feed = {
+        ...{ work, again: [], starved: [], chunkSize: 1, done: 0, inFlight: 0, waiting: 0 },
+        end: (failure) => {
+          this.feeds.delete(feed);
+          clearInterval(timer);
+          for (const signal of signals) signal?.removeEventListener("abort", stop);
+          if (failure) reject(failure.error);
+          else resolve(feed.starved);
+        },
+      };
+      if (signals.some((signal) => signal?.aborted)) return stop();
+      for (const signal of signals) signal?.addEventListener("abort", stop);
+      this.feeds.add(feed);
+      if (work.count) this.onProgress?.({ ...work.count, done: 0 });
+      this.fill();
+    });
+  }
+
+  private get capacity(): number {
+    const paces = [...this.feeds].map(({ work }) => work.pace);
+    return paces.includes("alone") ? 1 : paces.includes("unqueued") ? this.jobs : this.backend.capacity;
+  }
+
+  private fill(): void {
+    const { capacity } = this;
+    for (const feed of this.feeds) {
+      try {
+        while (this.chunksInFlight < capacity && this.feeds.has(feed)) {
+          const { items, leaders } = this.nextChunk(feed, capacity);
+          if (items.length > 0) void this.send(feed, items, leaders);
+          else if (feed.inFlight + feed.waiting === 0) feed.end();
+          else break;
+        }
+      } catch (error) {
+        feed.end({ error });
+      }
+    }
+  }
+
+  private nextChunk(feed: Feed, capacity: number): { items: Item[]; leaders: number[] } {
+    const { work } = feed;
+    const unsent = (work.count?.total ?? Number.POSITIVE_INFINITY) - feed.done - feed.inFlight;
+    // Chunks shrink towards the end, so that the threads finish together.
+    const size = Math.min(feed.chunkSize, Math.ceil(Math.max(unsent, 1) / capacity));
+    const [items, leaders]: [Item[], number[]] = [[], []];
+    while (items.length < size || work.settings.timing) {
+      const next = feed.again.pop() ?? work.next();
+      if (!next) break;
+      const followers = work.leads && this.followers.get(next.instance);
+      if (followers) {
+        followers.push([feed, next]);
+        feed.waiting++;
+        continue;
+      }
+      const item = work.revise ? work.revise(next) : next;
+      if (item) items.push(item);
+      else feed.done++;
+      if (!item || !work.leads?.(item)) continue;
+      leaders.push(item.instance);
+      this.followers.set(item.instance, []);
+    }
+    return { items, leaders };
+  }
+
+  private async send(feed: Feed, items: Item[], leaders: number[]): Promise<void> {
+    const { settings, variants } = feed.work;
+    const sentAt = performance.now();
+    this.chunksInFlight++;
+    feed.inFlight += items.length;
+    try {
+      const reply = await this.backend.run({ ...settings, items, variants: variantsOf(items, variants) });
+      if (this.feeds.has(feed)) this.absorb(feed, items, reply, sentAt);
+    } catch (error) {
+      feed.end({ error });
+    }
+    this.chunksInFlight--;
+    feed.inFlight -= items.length;
+    for (const instance of leaders) this.release(instance);
+    this.fill();
+  }
+
+  private absorb(feed: Feed, items: Item[], reply: ChunkReply, sentAt: number): void {
+    const { work } = feed;
+    const rest = leftOf(items, reply.rest);
+    const done = items.length - rest.length;
+    const fitting = Math.floor((this.backend.chunkMs * done) / Math.max(reply.busyMs, 0.01));
+    feed.chunkSize = Math.max(1, Math.min(fitting, 4 * Math.max(feed.chunkSize, items.length), LARGEST_CHUNK));
+    feed.done += done;
+    for (const item of rest.toReversed()) feed.again.push(item);
+    for (const item of leftOf(items, reply.starved)) feed.starved.push({ ...item, timedOut: undefined });
+    work.take({ ...reply, items, rest, sentAt });
+    if (work.count) this.onProgress?.({ ...work.count, done: feed.done });
+  }
+
+  private release(instance: number): void {
+    for (const [feed, item] of this.followers.get(instance)?.reverse() ?? []) {
+      feed.waiting--;
+      feed.again.push(item);
+    }
+    this.followers.delete(instance);
+  }
+}

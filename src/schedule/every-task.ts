@@ -1,0 +1,71 @@
+// The schedule of `run`: each task that has no result yet, once.
+import { Stops } from "../analysis/stops.ts";
+import { groupBy } from "../core/lists.ts";
+import { createRandom, deriveSeed } from "../core/random.ts";
+import { unpackResults } from "../core/result-columns.ts";
+import type { Item } from "../engine/protocol.ts";
+import type { RunRecord } from "../record/record.ts";
+import { oneByOne } from "./driver.ts";
+import type { Run, Tasks } from "./run.ts";
+
+const isSweep = ({ plan }: RunRecord): boolean => plan.params !== undefined || plan.seeds !== undefined;
+
+/**
+ * For each seed: the built-ins, then the user's variants in an order of their own. Whoever always ran first would always
+ * meet cold caches, and enough instances would then show it to be worse.
+ */
+function* turnsOn(record: RunRecord, instance: number): Generator<Pick<Item, "variants" | "seed">> {
+  for (const [seed, tasks] of groupBy(record.openTasksOf(instance), (task) => task.seed)) {
+    const variants = tasks.map(({ variant }) => variant);
+    const builtins = variants.filter((variant) => record.variants[variant].kind === "builtin");
+    const own = createRandom(deriveSeed(instance, seed ?? 0)).shuffle(
+      variants.filter((variant) => !builtins.includes(variant)),
+    );
+    // A sweep often has few instances and many variants, so each task is an item, which any thread can take. A built-in
+    // may not take the instance at all, and so goes with a variant that does.
+    const apart = isSweep(record) ? own.splice(1) : [];
+    yield { seed, variants: [...builtins, ...own] };
+    for (const variant of apart) yield { seed, variants: [variant] };
+  }
+}
+
+function openItems({ record, workload: { itemFor } }: Run): Pick<Tasks, "next" | "count"> {
+  const { length } = record.instances;
+  const unit = isSweep(record) ? "tasks" : "instances";
+  const hasRivals = record.variants.filter(({ kind }) => kind !== "builtin").length > 1;
+  if (record.results.size === 0 && !isSweep(record) && !hasRivals) {
+    let instance = 0;
+    return { next: () => (instance < length ? itemFor(instance++) : undefined), count: { unit, total: length } };
+  }
+  let total = 0;
+  for (let instance = 0; instance < length; instance++) total += [...turnsOn(record, instance)].length;
+  function* items(): Generator<Item> {
+    for (let instance = 0; instance < length; instance++) {
+      for (const turn of turnsOn(record, instance))
+        if (!record.isInvalid(instance)) yield { ...itemFor(instance), ...turn };
+    }
+  }
+  return { next: oneByOne(items()), count: { unit, total } };
+}
+
+/** `--fail-fast`. */
+function stoppingAtFaults(record: RunRecord): Partial<Tasks> {
+  const stops = new Stops(record);
+  return {
+    settings: { stopAtFault: true },
+    pace: "unqueued",
+    revise(item) {
+      if (stops.firstFailures.size === 0) return item;
+      const { instance, variants: given = [...record.variants.keys()] } = item;
+      const variants = given.filter((variant) => !stops.isStopped({ instance, variant }));
+      return variants.length > 0 ? { ...item, variants } : undefined;
+    },
+    take({ results }) {
+      for (const result of unpackResults(results)) stops.note(result);
+    },
+  };
+}
+
+export function everyTask(run: Run): Promise<void> {
+  return run.solve({ ...openItems(run), ...(run.record.start.failFast && stoppingAtFaults(run.record)) });
+}

@@ -1,0 +1,8 @@
+// The schedules that fill a run folder. Each gets the journal, `--resume`, remote workers and the reports.
+import { everyTask } from "./every-task.ts";
+import type { Schedule } from "./run.ts";
+
+export const SCHEDULES = {
+  run: { name: "run", follow: everyTask },
+  bench: { name: "bench", repeats: true, follow: async (run) => (await import("./bench/epochs.ts")).timedEpochs(run) },
+} satisfies Record<string, Schedule>;

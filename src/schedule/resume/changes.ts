@@ -1,0 +1,94 @@
+// What has changed between two plans, for one result. Each reason is worded for the run's summary.
+import type { Limits } from "../../core/options.ts";
+import type { Result } from "../../core/result.ts";
+import { SCORE } from "../../core/verdict.ts";
+import { type Fingerprinted, oracleOf, type Patterns, type Plan, type SolverSpec } from "../../engine/protocol.ts";
+import { gaveAnswer } from "./stored-output.ts";
+
+export function differs(a: Fingerprinted | undefined, b: Fingerprinted | undefined): boolean {
+  return a?.fingerprint !== b?.fingerprint || a?.localStamp !== b?.localStamp;
+}
+
+/** An exit code of a normal end matters only to a task that may have ended in it. */
+function flagsMatter(result: Result, old: SolverSpec, current: SolverSpec): boolean {
+  if (old.kind !== "program" || current.kind !== "program") return false;
+  const [{ okExit: before = [0], ...others }, { okExit: now = [0], ...newOthers }] = [
+    old.settings ?? {},
+    current.settings ?? {},
+  ];
+  if (JSON.stringify(others) !== JSON.stringify(newOthers)) return true;
+  if (gaveAnswer(result)) return before.some((code) => !now.includes(code));
+  const { notes } = result;
+  return notes?.exitCode !== undefined && now.includes(notes.exitCode);
+}
+
+/** A higher limit matters to a task that met the old one, and a lower one to a task that may meet the new one. */
+function limitsMatter(
+  { verdict, solveMs = 0, notes = {} }: Result,
+  { kind }: SolverSpec,
+  before: Limits,
+  now: Limits,
+  answerBytes: () => number,
+): boolean {
+  const metTime =
+    verdict === "TLE" ? now.timeoutMs > before.timeoutMs : solveMs >= Math.min(before.timeoutMs, now.timeoutMs);
+  if (before.timeoutMs !== now.timeoutMs && metTime) return true;
+  if (kind === "builtin") return false;
+  // The stack's size follows the limit, and a solver that overflows it ends in no exit code.
+  const metMemory = verdict === "MLE" || (verdict === "RTE" && notes.exitCode === undefined);
+  const peakBytes = 1024 * (notes.metrics?.peak_kb ?? Number.POSITIVE_INFINITY);
+  if (before.memoryBytes !== now.memoryBytes && metMemory) return true;
+  if (now.memoryBytes < before.memoryBytes && peakBytes > now.memoryBytes) return true;
+  if (verdict === "OLE") return now.outputBytes !== before.outputBytes;
+  return now.outputBytes < before.outputBytes && verdict !== "TLE" && answerBytes() > now.outputBytes;
+}
+
+/** Why the solver would not do the same again. `answerBytes` is infinite where that is not known. */
+export function changeOfTask(
+  result: Result,
+  before: Plan,
+  now: Plan,
+  [old, current]: SolverSpec[],
+  answerBytes: () => number,
+): string | undefined {
+  if (differs(old, current)) return "solver changed";
+  if (flagsMatter(result, old, current)) return "the program's flags changed";
+  if (!isSameProblem(result, before, now)) return "problem or checker changed";
+  return limitsMatter(result, current, before.limits, now.limits, answerBytes) ? "limits changed" : undefined;
+}
+
+export function isSameProblem({ problem }: Result, before: Plan, now: Plan): boolean {
+  return (before.problem.id ?? problem) === (now.problem.id ?? problem);
+}
+
+export function oracleChanged(before: Plan, now: Plan): boolean {
+  const [old, current] = [before, now].map(oracleOf);
+  const settingsOf = (oracle?: SolverSpec): string => JSON.stringify(oracle?.kind === "program" && oracle.settings);
+  return differs(old, current) || settingsOf(old) !== settingsOf(current);
+}
+
+/** Why the same answer might not get the same verdict. */
+export function changeOfJudge({ notes }: Result, before: Plan, now: Plan): string | undefined {
+  if (differs(before.problem, now.problem)) return "problem or checker changed";
+  if (differs(before.checker, now.checker) || before.checker?.protocol !== now.checker?.protocol)
+    return "checker changed";
+  if (JSON.stringify(before.tokens) !== JSON.stringify(now.tokens)) return "comparison changed";
+  if (notes?.referenceStamp === undefined && oracleChanged(before, now)) return "oracle changed";
+  return before.patterns?.result === now.patterns?.result ? undefined : "--result changed";
+}
+
+/** The new patterns that differ. A checker's score hides the solver's own, which is needed where that checker goes. */
+export function changedPatterns({ notes }: Result, before: Plan, now: Plan): Patterns {
+  // That search was given up half way.
+  if (notes?.blame === "search") return now.patterns ?? {};
+  const { result, size, metrics = {} } = now.patterns ?? {};
+  const old = new Map(Object.entries(before.patterns?.metrics ?? {}));
+  if (notes?.metrics?.[SCORE] !== undefined && !notes.ownScore && differs(before.checker, now.checker))
+    old.delete(SCORE);
+  const changed = Object.entries(metrics).filter(([name, source]) => old.get(name) !== source);
+  return {
+    result: result === before.patterns?.result ? undefined : result,
+    size: size === before.patterns?.size ? undefined : (size ?? ""),
+    metrics: changed.length > 0 ? Object.fromEntries(changed) : undefined,
+  };
+}

@@ -1,0 +1,115 @@
+// The latest result of each of a run's tasks, from all the invocations of its folder.
+import { statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { getOrAdd } from "../../core/lists.ts";
+import { NO_VARIANT, type Result } from "../../core/result.ts";
+import type { VariantSpec } from "../../engine/protocol.ts";
+import { JOURNAL_FILE } from "../../journal/format.ts";
+import { followMove } from "../../journal/moved.ts";
+import { readInvocations } from "../../journal/read.ts";
+import type { Workload } from "../../plan/workload.ts";
+import type { RunStart } from "../../record/entries.ts";
+import { RunRecord } from "../../record/record.ts";
+import { ResultTable } from "../../record/result-table.ts";
+
+/** Where a result is from. */
+export interface Origin {
+  start: RunStart;
+  variant: VariantSpec | undefined;
+  /** An answer file that was written later is not this result's. */
+  answersUntil: number;
+}
+
+/** A journal that is this much newer than its end has been copied, and its answers may have followed it. */
+const COPIED_AFTER_MS = 2000;
+const COPYING_MS = 60_000;
+
+/** An answer is written before its result is journalled. */
+function lastWriteOf(folder: string, { start, end }: RunRecord): number {
+  const { mtimeMs } = statSync(join(folder, JOURNAL_FILE));
+  const isCopy = end !== undefined && mtimeMs > Date.parse(start.startedAt) + end.wallMs + COPIED_AFTER_MS;
+  return mtimeMs + (isCopy ? COPYING_MS : 0);
+}
+
+export class History {
+  /** Oldest first. */
+  readonly records: RunRecord[];
+  /** Numbered as in the new run. */
+  readonly latest: ResultTable;
+  /** The last invocation's results of variants and seeds that the new run lacks, counted by label. */
+  readonly leftOut = new Map<string, number>();
+  readonly damage: string | undefined;
+  /** What there is to say of where the files are. */
+  readonly move: string | undefined;
+  /** For each row of `latest`, its invocation and its row there. */
+  private readonly invocationOf: number[] = [];
+  private readonly rowOf: number[] = [];
+  /** Likewise for the latest results of tasks that are not in the new run, by their keys. */
+  private readonly others = new Map<string, [invocation: number, row: number]>();
+  private readonly answersUntil: number[];
+
+  constructor(folder: string, workload: Workload) {
+    const { records, lacksLastStart } = readInvocations(folder);
+    const { plan, instances } = workload;
+    const instanceOf = new Map<string, number>();
+    for (const [index, path] of instances.entries()) instanceOf.set(resolve(plan.cwd, path), index);
+    this.records = records;
+    this.latest = new ResultTable(instances.length);
+    this.damage =
+      records.findLast(({ damage }) => damage)?.damage ?? (lacksLastStart ? "its last command is lost" : undefined);
+    for (const invocation of records.keys()) {
+      this.move = followMove(records[invocation], folder);
+      this.add(invocation, workload, instanceOf);
+    }
+    this.answersUntil = records.map((record, at) => {
+      const next = records[at + 1];
+      return record.start.answersUntil ?? (next ? Date.parse(next.start.startedAt) : lastWriteOf(folder, record));
+    });
+  }
+
+  /** Of a row of `latest`. */
+  originOf(row: number): Origin {
+    const invocation = this.invocationOf[row];
+    const { start, variants, results } = this.records[invocation];
+    const variant = variants[results.read(this.rowOf[row]).variant];
+    return { start, variant, answersUntil: this.answersUntil[invocation] };
+  }
+
+  /** All that a later resumption could still want, beside the results that the new invocation takes over. */
+  carried(reused: ResultTable): RunRecord[] {
+    const wanted: number[][] = this.records.map(() => []);
+    for (const [invocation, row] of this.others.values()) wanted[invocation].push(row);
+    for (const row of this.latest.order)
+      if (!reused.has(this.latest.read(row))) wanted[this.invocationOf[row]].push(this.rowOf[row]);
+    return this.records.flatMap(({ start, variants, instances, results }, invocation) => {
+      const [kept, indexes] = [new ResultTable(), new Map<string, number>()];
+      for (const result of wanted[invocation].map((row) => results.read(row)))
+        kept.put({ ...result, instance: getOrAdd(indexes, instances[result.instance], () => indexes.size) });
+      const changes = { instances: indexes.size, answersUntil: this.answersUntil[invocation], best: undefined };
+      return kept.size > 0 ? new RunRecord({ ...start, ...changes }, variants, [...indexes.keys()], kept) : [];
+    });
+  }
+
+  private add(invocation: number, { plan, variants }: Workload, instanceOf: Map<string, number>): void {
+    const record = this.records[invocation];
+    const indexOfKey = new Map(variants.map(({ key }, index) => [key, index]));
+    const hasSeed = ({ seed }: Result): boolean => (seed === undefined ? !plan.seeds : seed <= (plan.seeds ?? 0));
+    this.leftOut.clear();
+    // A repeat can overturn a verdict, and that line may be the one that is lost.
+    if (record.damage && record.start.command === "bench") return;
+    for (const row of record.results.order) {
+      const result = record.results.read(row);
+      const spec = record.variants[result.variant];
+      const path = resolve(record.plan.cwd, record.instances[result.instance]);
+      const instance = instanceOf.get(path);
+      const variant = spec ? (hasSeed(result) ? indexOfKey.get(spec.key) : undefined) : NO_VARIANT;
+      if (instance !== undefined && variant !== undefined) {
+        const latest = this.latest.put({ ...result, instance, variant });
+        [this.invocationOf[latest], this.rowOf[latest]] = [invocation, row];
+        continue;
+      }
+      this.others.set(`${spec?.key} ${result.seed} ${result.problem} ${path}`, [invocation, row]);
+      if (variant === undefined) this.leftOut.set(spec.label, (this.leftOut.get(spec.label) ?? 0) + 1);
+    }
+  }
+}

@@ -1,0 +1,216 @@
+// One invocation on a run folder, as a schedule sees it: a record to read, and ways to add to it.
+
+import { realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import { VERSION } from "../core/build.generated.ts";
+import { SolvepoolError } from "../core/errors.ts";
+import { type Machine, thisMachine } from "../core/machine.ts";
+import { NO_VARIANT, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
+import { packResults, type ResultBatch, rowsIn, unpackResults } from "../core/result-columns.ts";
+import { listed } from "../core/words.ts";
+import type { Chunk, ChunkSettings } from "../engine/protocol.ts";
+import { type Item, oracleOf, solverOf, takesProblem } from "../engine/protocol.ts";
+import { FORMAT_VERSION } from "../journal/format.ts";
+import { Journal } from "../journal/write.ts";
+import { CodeWatch, type Edit } from "../plan/code-watch.ts";
+import { notePassedOver } from "../plan/discover/discover.ts";
+import type { Values } from "../plan/variants.ts";
+import type { Workload } from "../plan/workload.ts";
+import type { Entry, PassedOver, RunStart } from "../record/entries.ts";
+import { RunRecord } from "../record/record.ts";
+import { type Driver, oneByOne, type Reply, type Work } from "./driver.ts";
+import { OracleAnswers } from "./oracle-answers.ts";
+import { planResumption } from "./resume/resume.ts";
+import { sharedFolderWarnings } from "./shared-folders.ts";
+
+/** Reads a run's record, and says which tasks come next. */
+export interface Schedule {
+  /** The command that follows it. */
+  name: string;
+  /** It times repeats, so it runs one task at a time by default, and keeps no answers. */
+  repeats?: true;
+  follow(run: Run): Promise<void>;
+}
+
+export interface Opening extends Pick<RunStart, "commandLine" | "jobs" | "request"> {
+  schedule: Schedule;
+  resume: boolean;
+  startedAt: Date;
+}
+
+/** The part of a work that is a schedule's to give. */
+export type Tasks<Own extends Item = Item> = Omit<Work<Own>, "settings" | "variants" | "take" | "leads"> &
+  Partial<Pick<Work<Own>, "take">> & { settings?: ChunkSettings };
+
+export class Run {
+  readonly record: RunRecord;
+  readonly workload: Workload;
+  readonly driver: Driver;
+  readonly code: CodeWatch;
+  /** What the reports are to say, beyond what the results show. */
+  readonly warnings: string[] = [];
+  /** Tasks whose stored output is to be judged before any other runs. */
+  readonly toJudge: Item[];
+  /** Gets the new results of `solve`, once they are recorded. */
+  onResults: ((batch: ResultBatch) => void) | undefined;
+  private readonly journal: Journal;
+  private readonly oracle: OracleAnswers | undefined;
+  private readonly places: Pick<Chunk, "answers" | "logs">;
+  private readonly openedAt = Date.now();
+  private readonly otherProblems: PassedOver = { count: 0, examples: [] };
+  /** The instances that have no tasks. A sweep meets each of them many times. */
+  private readonly withoutTasks = new Set<number>();
+
+  constructor(folder: string, workload: Workload, driver: Driver, opening: Opening) {
+    const { plan, variants, instances, request } = workload;
+    const { schedule, resume, startedAt, ...given } = opening;
+    const keepsAnswers = !schedule.repeats && request.answers !== false;
+    const earlier = resume ? planResumption(folder, workload, keepsAnswers) : undefined;
+    const start: RunStart = {
+      format: FORMAT_VERSION,
+      command: schedule.name,
+      ...given,
+      version: VERSION,
+      startedAt: startedAt.toISOString(),
+      machine: thisMachine(),
+      plan,
+      instances: instances.length,
+      folder: realpathSync(folder),
+      answersRoot: earlier?.answersRoot ?? workload.root,
+      baseline: workload.baseline,
+      passedOver: workload.passedOver,
+      resumed: earlier?.reuse,
+      allowTimeouts: schedule.repeats && request.allowTimeouts,
+      failFast: request.failFast || undefined,
+      settled: workload.settled,
+      best: workload.best,
+      warnings: [...workload.warnings, ...(earlier?.warnings ?? [])],
+    };
+    this.record = new RunRecord(start, variants, instances, earlier?.reusable);
+    this.journal = new Journal(folder, [...(earlier?.carried ?? []), this.record]);
+    this.workload = workload;
+    this.driver = driver;
+    this.toJudge = earlier?.toJudge ?? [];
+    const files = { runFolder: resolve(folder), root: start.answersRoot };
+    this.places = { logs: files, answers: keepsAnswers ? files : undefined };
+    const [oracle, kept] = [oracleOf(plan), earlier?.oracleKept ?? new Set<number>()];
+    // Those of a benchmark spare the oracle when it is resumed.
+    this.oracle = oracle && new OracleAnswers(this.record, oracle, folder, kept, schedule.repeats ?? keepsAnswers);
+    // Remote workers run their own copies of the code.
+    this.code = new CodeWatch(start.jobs === undefined ? [] : workload.watched);
+  }
+
+  append(entry: Entry): void {
+    this.journal.append(entry);
+    this.record.apply(entry);
+  }
+
+  /** The index of that variant of one of the run's solvers. One that is new joins the run, and stays on `--resume`. */
+  async addVariant(solver: string, values: Values): Promise<number> {
+    const { variants } = this.record;
+    const variant = await this.workload.variantOf(solver, values);
+    if (!variant)
+      throw new SolvepoolError(`the run has no solver ${solver} with the parameters ${listed(Object.keys(values))}`);
+    const known = variants.findIndex(({ key }) => key === variant.key);
+    if (known >= 0) return known;
+    this.append({ type: "variant", index: variants.length, variant: { ...variant, added: true } });
+    return variants.length - 1;
+  }
+
+  /** Runs the tasks, and records their results before `take` gets them. */
+  solve(tasks: Tasks, driver = this.driver): Promise<void> {
+    const { oracle, record } = this;
+    return driver.run({
+      ...this.workFor(tasks),
+      settings: {
+        plan: record.plan,
+        ...this.places,
+        try: "first",
+        hasRivals: record.variants.length > 1,
+        ...tasks.settings,
+      },
+      leads: oracle && ((item) => oracle.asks(item)),
+      take: (reply) => {
+        oracle?.take(reply);
+        const results = this.keep(reply);
+        tasks.take?.({ ...reply, results });
+      },
+    });
+  }
+
+  /** Runs tasks that have their results already. Nothing of them is recorded or kept. */
+  repeat<Own extends Item>(tasks: Tasks<Own>): Promise<void> {
+    return this.driver.run({
+      ...this.workFor(tasks),
+      settings: { plan: this.record.plan, ...tasks.settings },
+      take: (reply) => {
+        this.oracle?.take(reply);
+        tasks.take?.(reply);
+      },
+    });
+  }
+
+  /** `driver` must be on this machine, which has the stored answers. */
+  judgeAgain(driver: Driver): Promise<void> {
+    const items = this.toJudge.splice(0);
+    return this.solve({ next: oneByOne(items), count: { unit: "tasks judged again", total: items.length } }, driver);
+  }
+
+  end(finished: boolean, workers: Machine[] = []): void {
+    const { record, otherProblems } = this;
+    const wallMs = Date.now() - Date.parse(record.start.startedAt);
+    try {
+      this.oracle?.close();
+      const warnings = [...this.warnings, ...sharedFolderWarnings(record, this.openedAt)];
+      this.append({ type: "end", finished, wallMs, otherProblems, workers, warnings });
+    } finally {
+      this.journal.close();
+    }
+  }
+
+  private workFor<Own extends Item>(tasks: Tasks<Own>): Omit<Work<Own>, "settings" | "take"> {
+    const { oracle, record } = this;
+    const revise = (item: Own): Own | undefined => {
+      const wanted = tasks.revise ? tasks.revise(item) : item;
+      return wanted && (oracle?.supply(wanted) ?? wanted);
+    };
+    return { ...tasks, variants: record.variants, revise: oracle ? revise : tasks.revise };
+  }
+
+  private keep({ results: given, passedOver, items, sentAt }: Reply): ResultBatch {
+    const { record } = this;
+    this.workload.oneProblem?.review(given);
+    for (const position of passedOver) {
+      const { instance, variants = record.variants } = items[position];
+      // Else its own variant may be one that the schedule has left out.
+      if (variants.length === record.variants.length) this.passOver(instance);
+    }
+    const edits = this.code.editedSince(sentAt);
+    const isPlain = given.notes.length === 0 && edits.length === 0;
+    const results = isPlain ? given : packResults(unpackResults(given).filter((result) => this.admit(result, edits)));
+    if (rowsIn(results) > 0) this.append({ type: "results", ...results });
+    this.onResults?.(results);
+    return results;
+  }
+
+  /** Adds what only the coordinator knows. False for a result that is not to be kept. */
+  private admit(result: Result, edits: Edit[]): boolean {
+    const { plan, variants } = this.record;
+    const { instance, variant, problem } = result;
+    const own = variant === NO_VARIANT ? undefined : solverOf(variants[variant]);
+    const edit = edits.find(({ solver = own }) => solver === own);
+    if (edit) result.notes = { ...result.notes, edited: edit.path };
+    this.oracle?.mark(result);
+    if (variant !== NO_VARIANT) return true;
+    const isTaken = (plan.problem.id ?? problem) === problem && variants.some((spec) => takesProblem(spec, problem));
+    if (problem !== UNKNOWN_PROBLEM && !isTaken) this.passOver(instance);
+    const isFirst = !this.withoutTasks.has(instance);
+    this.withoutTasks.add(instance);
+    return isFirst;
+  }
+
+  private passOver(instance: number): void {
+    if (!this.withoutTasks.has(instance)) notePassedOver(this.otherProblems, this.record.instances[instance]);
+    this.withoutTasks.add(instance);
+  }
+}

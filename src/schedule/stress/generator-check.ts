@@ -1,0 +1,63 @@
+// Tries a user's generator before the hunt: where its sizes start, and whether its seed decides what it prints.
+import { sameBytes } from "../../core/bytes.ts";
+import { SolvepoolError } from "../../core/errors.ts";
+import type { Generator } from "../../engine/parts.ts";
+import {
+  type Content,
+  type GeneratorSpec,
+  type Recipe,
+  SEED_PLACEHOLDER,
+  SIZE_PLACEHOLDER,
+} from "../../engine/protocol.ts";
+import { withRecipe } from "../../engine/sources/generator.ts";
+import { recipeAt, type Space } from "./recipes.ts";
+
+/** Many generators need a few items, such as two vertices for an edge. */
+const LATEST_START = 5;
+/** Large enough for two seeds to differ. */
+const PROBED_SIZE = 10;
+const SEEDS_PROBED = 20;
+
+export const takesSize = ({ label }: GeneratorSpec): boolean => label.includes(SIZE_PLACEHOLDER);
+
+export function generatorFailure({ label }: GeneratorSpec, recipe: Recipe, detail: string): SolvepoolError {
+  return new SolvepoolError(`the generator failed, as ${withRecipe(label, recipe)}: ${detail}`);
+}
+
+/** Raises the smallest size of `space` where it must, and returns warnings. */
+export async function checkGenerator(spec: GeneratorSpec, generator: Generator, space: Space): Promise<string[]> {
+  const { sizes } = space;
+  const attempt = async (recipe: Recipe): Promise<Content> => (await generator.generate(recipe)) as Content;
+  const make = async (recipe: Recipe): Promise<Uint8Array> => {
+    const content = await attempt(recipe);
+    if ("bytes" in content) return content.bytes;
+    throw generatorFailure(spec, recipe, content.refusal);
+  };
+  const warnings: string[] = [];
+  const first = recipeAt(space, 0);
+  const opening = await attempt(first);
+  for (let content = opening; "refusal" in opening && "refusal" in content; ) {
+    const mayBeTooSmall = takesSize(spec) && content.generatorFailure === "crash";
+    if (!mayBeTooSmall || sizes.min >= Math.min(LATEST_START, sizes.max))
+      throw generatorFailure(spec, first, opening.refusal);
+    content = await attempt({ ...first, n: ++sizes.min });
+  }
+  if (sizes.min > first.n) warnings.push(`the generator fails for n below ${sizes.min}, so sizes start there`);
+
+  const probe = { ...first, n: Math.max(Math.min(PROBED_SIZE, sizes.max), sizes.min) };
+  const instance = await make(probe);
+  let varies = false;
+  for (let more = 1; more <= SEEDS_PROBED && !varies; more++) {
+    varies = !sameBytes(instance, await make({ ...probe, seed: recipeAt(space, more).seed }));
+  }
+  if (!varies && instance.length === 0)
+    throw new SolvepoolError("the generator printed nothing; its stdout must be the instance");
+  const cause = spec.label.includes(SEED_PLACEHOLDER)
+    ? "the generator ignores its seed"
+    : `--gen has no ${SEED_PLACEHOLDER}`;
+  if (!varies) warnings.push(`${cause}: ${SEEDS_PROBED + 1} seeds gave the same instance, so little is tried`);
+  else if (!sameBytes(instance, await make(probe))) {
+    warnings.push(`${cause}: one seed gave different instances, so only the saved file repeats a failure`);
+  }
+  return warnings;
+}

@@ -1,0 +1,47 @@
+// The smallest schedule: one solver on one instance that is in memory.
+import type { Result } from "../core/result.ts";
+import { unpackResults } from "../core/result-columns.ts";
+import type { Item, Plan, SolverSpec } from "../engine/protocol.ts";
+import { type Driver, oneByOne, type Reply } from "./driver.ts";
+
+export interface Trial {
+  input: Uint8Array;
+  result: Result;
+  answer: Uint8Array | undefined;
+  oracleAnswer?: Uint8Array;
+}
+
+export type TrialDetails = Pick<Item, "name" | "reference" | "testGroup"> & { variants?: number[] };
+
+export interface Setup {
+  driver: Driver;
+  plan: Plan;
+  variants: SolverSpec[];
+  signal?: AbortSignal;
+}
+
+/** The result in that row of a reply, with the bytes that came back with it. */
+export function trialIn({ returned, oracleReplies }: Reply, row: number, result: Result): Trial {
+  const { input = new Uint8Array(0), answer } = returned.find((own) => own.row === row) ?? {};
+  const [, oracle] = oracleReplies.find(([instance]) => instance === result.instance) ?? [];
+  return { input, result, answer, oracleAnswer: oracle && "answer" in oracle ? oracle.answer : undefined };
+}
+
+/** Undefined after a signal, and where the instance belongs to another problem. */
+export async function runTrial(
+  { driver, plan, variants, signal }: Setup,
+  input: Uint8Array,
+  details: TrialDetails = {},
+): Promise<Trial | undefined> {
+  let trial: Trial | undefined;
+  await driver.run({
+    ...{ variants, signal, settings: { plan, answers: "returned" } },
+    // A view would take the whole buffer behind it across to the thread.
+    next: oneByOne([{ instance: 0, source: { bytes: new Uint8Array(input) }, ...details }]),
+    take(reply) {
+      const [result] = unpackResults(reply.results);
+      trial ??= result && { ...trialIn(reply, 0, result), input };
+    },
+  });
+  return trial;
+}

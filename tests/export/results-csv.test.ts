@@ -1,0 +1,90 @@
+import { expect, test } from "vitest";
+import { taskDescriber } from "../../src/analysis/task-results.ts";
+import { headStartOn } from "../../src/commands/head-start.ts";
+import { STANDING_COLUMNS } from "../../src/core/column-names.ts";
+import { range } from "../../src/core/lists.ts";
+import { createRandom } from "../../src/core/random.ts";
+import { NO_VARIANT } from "../../src/core/result.ts";
+import { packResults } from "../../src/core/result-columns.ts";
+import { csvLines } from "../../src/export/csv/cells.ts";
+import { resultsCsv } from "../../src/export/csv/results.ts";
+import { madeUpRecord, resultWith } from "../support/runs.ts";
+import { Sandbox } from "../support/sandbox.ts";
+
+const COUNT = 5000;
+
+test.each([true, false])(
+  "results.csv has the library's rows in order, however they arrived; a late metric: %s",
+  (isLate) => {
+    const random = createRandom(1);
+    const paths = range(COUNT).map((k) => `${k >> 9}/${k % 7 === 0 ? "é," : ""}${k}.in`);
+    const record = madeUpRecord(paths, ["a", "b", "c,d"]);
+    const results = range(COUNT).flatMap((instance) =>
+      [[NO_VARIANT], [0, 2], [1, 2]][random.int(0, 2)].map((variant) =>
+        resultWith({
+          ...{
+            instance,
+            variant,
+            n: random.int(1, 2),
+            solveMs: random.int(1, 3) / 8,
+            inBounds: [true, false, undefined][instance % 3],
+          },
+          verdict: variant === NO_VARIANT ? "INVALID" : "AC",
+          answered: variant !== NO_VARIANT && random.next() < 0.1,
+          notes:
+            instance === COUNT - 1
+              ? {
+                  detail: "=1",
+                  host: "h",
+                  reference: "ok",
+                  metrics: { cpu_ms: 1.5, peak_kb: 2, ...(isLate && { steps: 1 }) },
+                }
+              : undefined,
+        }),
+      ),
+    );
+    const shuffled = random.shuffle([...results]);
+    while (shuffled.length > 0) record.apply({ type: "results", ...packResults(shuffled.splice(0, 301)) });
+
+    const describe = taskDescriber(record);
+    const rows = results.map((result) => {
+      const { metrics, ...fields } = describe(result);
+      return [...Object.values(fields), ...(isLate ? [metrics?.steps] : [])];
+    });
+    const parts = Array.from(resultsCsv(record), (part) => Buffer.from(part));
+    expect(parts.length).toBeGreaterThan(2);
+    expect(`${Buffer.concat(parts)}`).toBe(csvLines([[...STANDING_COLUMNS, ...(isLate ? ["steps"] : [])], ...rows]));
+  },
+);
+
+test.each([
+  ["nothing happens", true, () => {}],
+  [
+    "a result brings a column",
+    false,
+    (record) => record.results.put(resultWith({ instance: COUNT - 1, notes: { metrics: { late: 1 } } })),
+  ],
+  ["a result is replaced", false, (record) => record.results.put(resultWith({ verdict: "WA" }))],
+  ["a variant joins", false, (record) => record.apply({ type: "variant", index: 2, variant: record.variants[0] })],
+])("the lines that are written during a run are the final ones, or are given up, where %s", (_, isKept, happen) => {
+  const [box, random] = [new Sandbox(), createRandom(1)];
+  const record = madeUpRecord(
+    range(COUNT).map((k) => `${k >> 9}/${k}.in`),
+    ["a", "b"],
+  );
+  const csv = headStartOn(box.root, record);
+  const results = range(2 * COUNT - 2).map((task) =>
+    resultWith({ instance: task >> 1, variant: task % 2, solveMs: task }),
+  );
+  while (results.length > 0) {
+    for (const result of random.shuffle(results.splice(0, 301))) {
+      record.results.put(result);
+      csv.catchUp();
+    }
+  }
+  expect(box.read(".results.csv.draft").split("\n").length).toBeGreaterThan(COUNT);
+  happen(record);
+  const counts = csv.finish()?.map(({ slice }) => slice.statistics().instances);
+  expect([counts, box.has("results.csv")]).toEqual([isKept ? [COUNT - 1, COUNT - 1] : undefined, isKept]);
+  if (isKept) expect(box.read("results.csv")).toBe([...resultsCsv(record)].join(""));
+});
