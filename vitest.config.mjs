@@ -4,6 +4,9 @@ export default defineConfig({
   test: {
     include: ["tests/**/*.test.ts"],
     setupFiles: ["tests/support/setup.ts"],
+    tags: [{ name: "soak", description: "Long waits, large data or many repeats. `npm run test:soak` runs them." }],
+    // Many tests mostly wait for a process.
+    maxWorkers: "200%",
     // Tests start real threads and processes, on machines that may be slow and busy.
     testTimeout: 120_000,
     hookTimeout: 120_000,

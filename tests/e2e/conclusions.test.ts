@@ -86,21 +86,24 @@ test("so is a program that keeps them in files, but not a module that builds a t
   expect(stdout.match(/Warning: \S+ seems to remember/g)).toEqual(["Warning: memo seems to remember"]);
 });
 
-test.each(["", " --allow-timeouts"])(
-  "a module that hangs on its 20th call costs few time limits in bench%s",
-  async (flag) => {
-    const source = `import { appendFileSync } from "node:fs"; let calls = 0;
-    export default (x) => { if (++calls === 20) { appendFileSync("hangs", "x"); for (;;); } return x; };`;
-    const box = new Sandbox({ ...echoTests(10), "hang.mjs": source });
-    const report = await json(box, `bench ${GENERIC} --solver hang.mjs --cmd cat --time 2s --timeout 300ms${flag}`);
-    const hangs = box.read("hangs").length;
-    expect([report.code, report.verdicts.TLE, report.epochs >= 3]).toEqual([flag ? 0 : 1, flag ? hangs : 1, true]);
-    expect([hangs, report.conclusion.includes("hang is disqualified")]).toEqual([
-      flag ? report.verdicts.TLE : 1,
-      !flag,
-    ]);
-  },
-);
+test.each([
+  ["", { code: 1, verdicts: { AC: 19, TLE: 1 }, conclusion: expect.stringContaining("hang is disqualified") }],
+  [
+    " --allow-timeouts",
+    { code: 0, verdicts: { AC: 19, TLE: 1 }, conclusion: expect.not.stringContaining("disqualified") },
+  ],
+])("a module that begins to hang on one instance costs one time limit in bench%s", async (flag, expected) => {
+  const source = `import { appendFileSync, statSync } from "node:fs";
+    export default (x) => {
+      if (x == 7) appendFileSync("calls", "x");
+      if (x == 7 && statSync("calls").size > 4) { appendFileSync("hangs", "x"); for (;;); }
+      return x;
+    };`;
+  const box = new Sandbox({ ...echoTests(10), "hang.mjs": source });
+  const report = await json(box, `bench ${GENERIC} --solver hang.mjs --cmd cat --repeat 4 --timeout 500ms${flag}`);
+  expect(report).toMatchObject({ ...expected, epochs: 4 });
+  expect(box.read("hangs")).toBe("x");
+});
 
 test("the gates fail a crash, and a renamed solver that is wrong", async () => {
   const box = new Sandbox({ ...echoTests(2), "d/3.in": "3" });

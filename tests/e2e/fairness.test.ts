@@ -137,9 +137,15 @@ test("a built-in's task is timed again after Ctrl-Z", async () => {
   await until("the run has begun", () => box.journalled("o") > 0);
   child.kill("SIGSTOP");
   await sleep(5000);
+  // Else no task was under way, and there is nothing to see.
+  expect(box.journalled("o")).toBeLessThan(38);
   child.kill("SIGCONT");
-  expect((await done).code).toBe(0);
-  expect(box.csv("o/results.csv").filter((row) => Number(row.solve_ms) >= 5000)).toEqual([]);
+  const { code } = await done;
+  const rows = box.csv("o/results.csv");
+  expect([code, rows.map((row) => row.verdict)]).toEqual([0, Array(40).fill("AC")]);
+  // A time with the pause taken off, or none at all, would be far from those of the other instances.
+  const times = rows.map((row) => Number(row.solve_ms)).sort((a, b) => a - b);
+  expect([times[0] > times[20] / 20, times[39] < 2500]).toEqual([true, true]);
 });
 
 /** On the third instance it says so, and waits. */
@@ -198,7 +204,7 @@ test("bench leaves out the repeats of an edited script", async () => {
   expect([times.length > 0, times.filter((ms) => ms >= 500)]).toEqual([true, []]);
 });
 
-test("the library gathers no children, dead or alive, and no open files", async () => {
+test("the library gathers no children, dead or alive, and no open files", { tags: "soak" }, async () => {
   const box = new Sandbox({
     ...echoTests(4),
     "m.mjs": "export default (n) => n;",
@@ -218,7 +224,7 @@ test("the library gathers no children, dead or alive, and no open files", async 
   expect(counts).toEqual(new Array(6).fill([2, counts[0][1]]));
 });
 
-test("an abort that meets the threads while they read and write leaves no file open", async () => {
+test("an abort that meets the threads while they read and write leaves no file open", { tags: "soak" }, async () => {
   const box = new Sandbox({
     ...Object.fromEntries(Array.from({ length: 3000 }, (_, index) => [`d/${index}.in`, "1\nW\n"])),
     "main.mjs": `import fs from "node:fs"; import { runBatch } from ${JSON.stringify(LIBRARY)};

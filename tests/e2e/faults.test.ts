@@ -54,7 +54,7 @@ test.each([
   await expectAlone(box.run(`${limitsFor(verdict)} --solver mine.mjs`), verdict, detail);
 });
 
-test("an array that meets V8's own cap under the default limit is MLE too", async () => {
+test("an array that meets V8's own cap under the default limit is MLE too", { tags: "soak" }, async () => {
   const box = echoProblem().write({
     "mine.mjs": 'export default (input) => { for (const all = []; input === "2\\n"; ) all.push(1); return input; };',
   });

@@ -287,6 +287,7 @@ test.for([390, 1200])(
 
 test.for([1, 4, 200])(
   "the page of a million rows of %i solvers stays under 5 MB, and says what it leaves out",
+  { tags: "soak" },
   async (count, context) => {
     const paths = range(1_000_000 / count).map((k) => `data/${"long-".repeat(20)}${Math.floor(k / 1000)}/${k}.in`);
     const file = await madeUp(

@@ -195,22 +195,27 @@ test("--input-limit raises the limit on an instance's size, and --resume redoes 
   expect(await resume()).toMatchObject({ verdicts: { AC: 1, INVALID: 1 }, results: 2, resumed: { reused: 2 } });
 });
 
-test("an instance of the full 2 GB reaches a program and a module whole", async (context) => {
-  if (Math.min(freemem(), process.constrainedMemory() || freemem()) < 12 * 2 ** 30)
-    context.skip("needs 12 GB of free memory");
-  const box = new Sandbox({
-    "d/1.in": "",
-    "d/1.ans": `${2 ** 31}`,
-    "m.mjs": "export const solveBytes = (input) => String(input.length);",
-  });
-  truncateSync(box.path("d/1.in"), 2 ** 31);
-  const { verdicts } = await box.run(
-    `${GENERIC} --input-limit 2GB --memory 8GB --timeout 100s --jobs 1 --solver m.mjs`,
-    "--cmd",
-    "wc -c",
-  );
-  expect(verdicts).toEqual(["AC", "AC"]);
-}, 300_000);
+test(
+  "an instance of the full 2 GB reaches a program and a module whole",
+  { tags: "soak" },
+  async (context) => {
+    if (Math.min(freemem(), process.constrainedMemory() || freemem()) < 12 * 2 ** 30)
+      context.skip("needs 12 GB of free memory");
+    const box = new Sandbox({
+      "d/1.in": "",
+      "d/1.ans": `${2 ** 31}`,
+      "m.mjs": "export const solveBytes = (input) => String(input.length);",
+    });
+    truncateSync(box.path("d/1.in"), 2 ** 31);
+    const { verdicts } = await box.run(
+      `${GENERIC} --input-limit 2GB --memory 8GB --timeout 100s --jobs 1 --solver m.mjs`,
+      "--cmd",
+      "wc -c",
+    );
+    expect(verdicts).toEqual(["AC", "AC"]);
+  },
+  300_000,
+);
 
 test("a batch file gives one solver flags of its own, and they count in --resume", async () => {
   const solvers = [

@@ -29,7 +29,7 @@ test.for([
   expect(box.read("log").length).toBeLessThan(2);
 });
 
-test("an instance too large for Redis is one row, which a local --resume mends", async (context) => {
+test("an instance too large for Redis is one row, which a local --resume mends", { tags: "soak" }, async (context) => {
   const { box, url, worker } = await cluster(context);
   const noise = Buffer.alloc(135 * 2 ** 20, randomBytes(2 ** 20));
   box.write({ "d/1.in": noise, "d/1.ans": noise, "d/2.in": "2", "d/2.ans": "2" });
@@ -79,7 +79,9 @@ test("rediss:// names its host to a proxy", async (context) => {
   expect((await box.runWith(env, `d --redis ${address}`)).verdicts).toEqual(["AC", "AC"]);
 });
 
-test("a Redis that falls silent is named by both sides, and a busy run prints nothing else", async (context) => {
+test("a Redis that falls silent is named by both sides, and a busy run prints nothing else", {
+  tags: "soak",
+}, async (context) => {
   const { box, run, worker, calls, release, signal, expectWhole } = await cluster(context, 30);
   box.write({ hold: "" });
   const sides = [await worker("--solver mine.mjs --jobs 6"), box.start(run)];

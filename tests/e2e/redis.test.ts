@@ -49,7 +49,9 @@ test("with no worker a run says what it waits for, and workers may join and leav
   await expectWhole();
 });
 
-test("a chunk whose worker is killed, twice over, is taken over within 30 s each time", async (context) => {
+test("a chunk whose worker is killed, twice over, is taken over within 30 s each time", {
+  tags: "soak",
+}, async (context) => {
   const { box, run, worker, calls, release, expectWhole, runKeys } = await cluster(context, 1);
   box.write({ hold: "" });
   const { done } = box.start(run);
@@ -64,7 +66,7 @@ test("a chunk whose worker is killed, twice over, is taken over within 30 s each
   expect(await runKeys()).toEqual([]);
 });
 
-test("a chunk that a frozen worker also finishes is counted once", async (context) => {
+test("a chunk that a frozen worker also finishes is counted once", { tags: "soak" }, async (context) => {
   const { box, run, worker, calls, release, expectWhole } = await cluster(context, 3);
   box.write({ hold: "" });
   const frozen = await worker();
@@ -237,7 +239,9 @@ test("a worker whose solver is edited leaves, and gives no result under the old 
   await expectWhole();
 });
 
-test("beside a worker that does not match, a run outlasts the death of the one that does", async (context) => {
+test("beside a worker that does not match, a run outlasts the death of the one that does", {
+  tags: "soak",
+}, async (context) => {
   const { box, run, worker, redis, expectWhole, runKeys } = await cluster(context, 80);
   const [able] = await Promise.all([worker(), worker("--jobs 4")]);
   const { done, output } = box.start(run);

@@ -189,7 +189,7 @@ const tablesOf = (box: Sandbox, run: string) =>
 test.each([
   ["sweep", "run", 24, {}],
   ["measured", "run", 12, {}],
-  ["bench", "bench", 20, {}],
+  ["bench", "bench --repeat 2", 20, {}],
   ["oracle", "run", 8, { judgedAgain: { "oracle had failed": 2 } }],
 ])("the %s run of 77e55d8 is rebuilt as it was, resumed and compared", async (run, command, reused, others) => {
   const box = project("77e55d8");

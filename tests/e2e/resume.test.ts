@@ -37,7 +37,9 @@ test("Ctrl-C reports what is finished and prints a command that resumes from any
   expectWhole(box, 300);
 });
 
-test("after kill -9 at any moment, --resume reuses what was journalled and ends with one row per task", async () => {
+test("after kill -9 at any moment, --resume reuses what was journalled and ends with one row per task", {
+  tags: "soak",
+}, async () => {
   const box = await slowBatch();
   const killWhen = async (moment: () => Promise<unknown>) => {
     const { child, done } = box.start(`${SLOW_RUN} --resume`);

@@ -7,7 +7,8 @@ import { prepare } from "../../src/plan/workload.ts";
 import { follow, openRun, resultWith } from "../support/runs.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
-test("a journal cut at any byte resumes to one true row per task, and reuses every whole line", async () => {
+/** Cuts a journal at every `step`th byte, and around the end of each line. */
+async function cutAndResume(step: number) {
   const box = new Sandbox({ "d/1.in": "1\nW\n", "d/é.in": "2\nW.\n..\n", "d/3.in": "2\nWW\n..\n", "o/.keep": "" });
   const workload = await prepare({ paths: ["d"], problem: "rooks", answers: false, cwd: box.root });
   const invoke = async () => {
@@ -22,6 +23,7 @@ test("a journal cut at any byte resumes to one true row per task, and reuses eve
   const whole = readFileSync(box.path("o/journal.ndjson"));
   const counts = new Set<number>();
   for (let length = 0; length <= whole.length; length++) {
+    if (length % step > 0 && !whole.subarray(length - 1, length + 1).includes("\n")) continue;
     const cut = whole.subarray(0, length);
     box.write({ "o/journal.ndjson": cut });
     const reused = box.journalled("o");
@@ -29,7 +31,11 @@ test("a journal cut at any byte resumes to one true row per task, and reuses eve
     counts.add(reused);
   }
   expect(counts.size).toBeGreaterThan(2);
-});
+}
+
+test("a journal that is cut resumes to one true row per task, and reuses every whole line", () => cutAndResume(37));
+
+test("so does one that is cut at any byte", { tags: "soak" }, () => cutAndResume(1));
 
 test("an instance is named before its result, wherever in a long list it stands", async () => {
   const box = new Sandbox({ "1.in": "1\nW\n", "o/.keep": "" });

@@ -1,0 +1,79 @@
+import { expect, test } from "vitest";
+import { analyse } from "../../src/analysis/analyse.ts";
+import { viewOf } from "../../src/export/report.ts";
+import { SCHEDULES } from "../../src/schedule/index.ts";
+import { follow, madeUpWorkload, scripted } from "../support/runs.ts";
+import { Sandbox } from "../support/sandbox.ts";
+
+const INSTANCES = Array.from({ length: 10 }, (_, at) => `/d/${at}.in`);
+
+async function bench(outcomeOf: Parameters<typeof scripted>[0], request: object = { repeat: 8 }) {
+  const backend = scripted(outcomeOf, 2);
+  const workload = madeUpWorkload(INSTANCES, ["a", "b"], request);
+  const record = await follow(new Sandbox(), workload, { backend, schedule: SCHEDULES.bench });
+  return { backend, record, report: viewOf("o", analyse(record)).report };
+}
+
+test("each epoch is timed on fresh threads, and the conclusion follows from its times", async () => {
+  const { backend, report } = await bench((_, variant) => ({ solveMs: [40, 10][variant] }));
+  const generations = new Set(backend.chunks.flatMap(({ timing }) => timing?.generation ?? []));
+  // One more is the pilot, which is not recorded.
+  expect([report.epochs, generations.size]).toEqual([8, 9]);
+  expect(report.conclusion).toContain("b is 4.00× as fast as a");
+});
+
+test("steady times end it early, and wavering ones do not", async () => {
+  const steady = await bench((_, variant) => ({ solveMs: [40, 10][variant] }), { timeMs: 1e6 });
+  const levels = new Map<unknown, number>();
+  const wavering = await bench(
+    (_, variant, { timing }) => {
+      if (!levels.has(timing?.generation)) levels.set(timing?.generation, levels.size % 2 ? 20 : 80);
+      return { solveMs: variant ? 40 : levels.get(timing?.generation) };
+    },
+    { timeMs: 1e6 },
+  );
+  expect([steady.report.epochs, wavering.report.epochs]).toEqual([10, 40]);
+});
+
+/** The second variant hangs on one instance, from its second epoch on. */
+function beginsToHang() {
+  const [generations, seen] = [new Set(), { hangs: 0, callsAfter: 0 }];
+  const outcomeOf = ({ instance }, variant, { timing }) => {
+    generations.add(timing?.generation);
+    if (variant === 1 && seen.hangs > 0) seen.callsAfter++;
+    if (variant !== 1 || instance !== 3 || generations.size < 4) return { solveMs: 10 };
+    seen.hangs++;
+    return { verdict: "TLE" };
+  };
+  return { seen, outcomeOf };
+}
+
+test("a variant that begins to hang costs one time limit, and is timed no further", async () => {
+  const { seen, outcomeOf } = beginsToHang();
+  const { report } = await bench(outcomeOf);
+  expect([seen, report.verdicts.TLE, report.epochs]).toEqual([{ hangs: 1, callsAfter: 0 }, 1, 8]);
+  expect(report.conclusion).toContain("b is disqualified");
+});
+
+test("with --allow-timeouts only that task is timed no further", async () => {
+  const { seen, outcomeOf } = beginsToHang();
+  const { report } = await bench(outcomeOf, { repeat: 8, allowTimeouts: true });
+  expect([seen.hangs, seen.callsAfter > 9 * 6, report.verdicts.TLE]).toEqual([1, true, 1]);
+  expect(report.conclusion).not.toContain("disqualified");
+});
+
+test("a failure is tried again, and one that does not repeat is noted as that", async () => {
+  let calls = 0;
+  const { record } = await bench(({ instance }, variant) =>
+    instance === 0 && variant === 0 && calls++ === 0 ? { verdict: "WA" } : {},
+  );
+  expect(record.results.get({ instance: 0, variant: 0 })).toMatchObject({
+    verdict: "WA",
+    notes: { varies: expect.anything() },
+  });
+});
+
+test("an instance that changes meanwhile ends it", async () => {
+  const changing = bench(({ instance }, _, { timing }) => ({ modified: timing && instance === 4 ? 2 : 1 }));
+  await expect(changing).rejects.toThrow("/d/4.in changed during the benchmark");
+});
