@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
@@ -6,7 +7,7 @@ export default defineConfig({
     setupFiles: ["tests/support/setup.ts"],
     tags: [{ name: "soak", description: "Long waits, large data or many repeats. `npm run test:soak` runs them." }],
     // Many tests mostly wait for a process.
-    maxWorkers: "200%",
+    maxWorkers: Math.min(2 * availableParallelism(), 16),
     // Tests start real threads and processes, on machines that may be slow and busy.
     testTimeout: 120_000,
     hookTimeout: 120_000,

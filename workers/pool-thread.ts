@@ -1,5 +1,4 @@
 import { Closing, POOL_CLOSED } from "../src/backends/closing.ts";
-import { unpackItems } from "../src/backends/packed-items.ts";
 import type { ThreadReply, ThreadRequest } from "../src/backends/pool.ts";
 import { timeSpeedProbe } from "../src/backends/speed-probe.ts";
 import { messageOf, SolvepoolError } from "../src/core/errors.ts";
@@ -9,10 +8,9 @@ import { Slot } from "../src/engine/slot.ts";
 
 let holding = false;
 
-export async function handle({ chunk: given, items, slot, closing: memory }: ThreadRequest): Promise<ThreadReply> {
+export async function handle({ chunk, slot, closing: memory }: ThreadRequest): Promise<ThreadReply> {
   const closing = new Closing(memory);
   if (closing.hasBegun) return { failure: POOL_CLOSED };
-  const chunk = Object.assign(given, { items: unpackItems(items) });
   const { problem, checker, generator } = chunk.plan;
   const solvers = [...chunk.variants.values(), oracleOf(chunk.plan)];
   const hasChildren =

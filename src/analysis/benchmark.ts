@@ -8,8 +8,7 @@ import type { RunRecord } from "../record/record.ts";
 import { variance } from "../stats/describe.ts";
 import { conclude, logSpeedup } from "../stats/speedup.ts";
 import { pairUp, ratioOf, withGroups } from "./comparisons.ts";
-import type { Entrant } from "./scaling.ts";
-import { type Growth, growthOf } from "./scaling.ts";
+import { type Entrant, type Growth, growthOf } from "./scaling.ts";
 import { byProblem, type Series } from "./series.ts";
 import { ALL_GROUPS, type Comparison } from "./types.ts";
 

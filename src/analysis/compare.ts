@@ -9,8 +9,7 @@ import { covering, type Estimate, estimateDifference, estimateMean } from "../st
 import { type Conclusion, conclude, meanLog } from "../stats/speedup.ts";
 import { compareObjectives, type ObjectiveChange } from "./compare-objective.ts";
 import { ratioOf, withGroups } from "./comparisons.ts";
-import type { NamedResult, Pair } from "./pairing.ts";
-import { pairRuns } from "./pairing.ts";
+import { type NamedResult, type Pair, pairRuns } from "./pairing.ts";
 import type { Comparison } from "./types.ts";
 
 export interface VerdictChange extends TaskName {

@@ -8,11 +8,9 @@ import type { RunRecord } from "../record/record.ts";
 import { penaltyMs } from "../stats/describe.ts";
 import { isBetter, rankSolvers, ratioToBest, Tally } from "../stats/ranking.ts";
 import { NOISE_MARGIN } from "../stats/speedup.ts";
-import type { Series } from "./series.ts";
-import { byProblem } from "./series.ts";
+import { byProblem, type Series } from "./series.ts";
 import type { Stops } from "./stops.ts";
-import type { RankedBy } from "./types.ts";
-import { type RankingRow, VIRTUAL_BEST } from "./types.ts";
+import { type RankedBy, type RankingRow, VIRTUAL_BEST } from "./types.ts";
 
 /** A run times each task once, and an instance's first solver meets colder caches than the next. */
 export const MARGIN_OF_SINGLE_TIMES = 0.1;

@@ -5,8 +5,7 @@ import type { Result } from "../core/result.ts";
 import type { RunRecord } from "../record/record.ts";
 import { mean } from "../stats/describe.ts";
 import type { Estimate } from "../stats/intervals.ts";
-import type { NoFit } from "../stats/scaling.ts";
-import { fitExponent, overtakingSize, type SizedTime, whyNoFit } from "../stats/scaling.ts";
+import { fitExponent, type NoFit, overtakingSize, type SizedTime, whyNoFit } from "../stats/scaling.ts";
 import type { Series } from "./series.ts";
 
 interface Curves {

@@ -38,18 +38,16 @@ export function verdictsOf(buckets: Bucket[]): Record<Verdict, number> {
 }
 
 export class Slice {
-  readonly buckets: Bucket[];
-  private readonly record: RunRecord;
   // Several reports ask for these, and each takes a pass over the times.
   private sorted: Float64Array | undefined;
   private ofTimes: MetricStatistics | undefined;
   private sizes: [number | undefined, Slice][] | undefined;
   private groups: [string, Slice][] | undefined;
 
-  constructor(buckets: Bucket[], record: RunRecord) {
-    this.buckets = buckets;
-    this.record = record;
-  }
+  constructor(
+    readonly buckets: Bucket[],
+    private readonly record: RunRecord,
+  ) {}
 
   /** Of the successful results, ascending. */
   get times(): Float64Array {
@@ -153,15 +151,12 @@ const SUCCESSES = VERDICTS.map(isSuccess);
 
 /** It can follow a run, as long as no result is replaced. */
 export class SeriesGatherer {
-  private readonly record: RunRecord;
   private readonly buckets = new Map<string, Bucket>();
   /** For each variant, after NO_VARIANT. */
   private readonly recent: (Bucket | undefined)[] = [];
   private row = 0;
 
-  constructor(record: RunRecord) {
-    this.record = record;
-  }
+  constructor(private readonly record: RunRecord) {}
 
   catchUp(): void {
     const { rows, columns } = this.record.results;

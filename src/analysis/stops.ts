@@ -7,10 +7,8 @@ import type { RunRecord } from "../record/record.ts";
 export class Stops {
   /** For each variant that has failed, its first such instance. */
   readonly firstFailures = new Map<number, number>();
-  private readonly record: RunRecord;
 
-  constructor(record: RunRecord) {
-    this.record = record;
+  constructor(private readonly record: RunRecord) {
     if (record.start.failFast) record.results.forEachNoted((result) => this.note(result));
   }
 

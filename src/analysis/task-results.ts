@@ -1,7 +1,6 @@
 // A result with its names, as the library gives it and results.csv holds it.
 
-import type { Result } from "../core/result.ts";
-import { metricOf } from "../core/result.ts";
+import { metricOf, type Result } from "../core/result.ts";
 import { SCORE, STANDING_METRICS } from "../core/verdict.ts";
 import type { RunRecord } from "../record/record.ts";
 import type { TaskResult } from "./types.ts";

@@ -10,11 +10,9 @@ export const POOL_CLOSED = "the pool is closed";
 const LONGEST_WAIT_MS = 1000;
 
 export class Closing {
-  readonly memory: SharedArrayBuffer;
   private readonly cells: Int32Array;
 
-  constructor(memory = new SharedArrayBuffer(8)) {
-    this.memory = memory;
+  constructor(readonly memory = new SharedArrayBuffer(8)) {
     this.cells = new Int32Array(memory);
   }
 

@@ -10,12 +10,10 @@ import type { Chunk, Item, Overrun } from "../engine/protocol.ts";
 import { Slot, type SlotReading } from "../engine/slot.ts";
 import type { Backend, ChunkReply } from "./backend.ts";
 import { Closing, POOL_CLOSED } from "./closing.ts";
-import { type PackedItems, packItems } from "./packed-items.ts";
 import { Watchdog } from "./watchdog.ts";
 
 export interface ThreadRequest {
-  chunk: Omit<Chunk, "items">;
-  items: PackedItems;
+  chunk: Chunk;
   slot: SharedArrayBuffer;
   closing: SharedArrayBuffer;
 }
@@ -45,14 +43,12 @@ function mayHoldPause({ variants, items }: Chunk, { results }: ChunkReply): bool
 export class PoolBackend implements Backend {
   readonly capacity: number;
   readonly chunkMs = 25;
-  private readonly jobs: number;
   private readonly open = new Set<Threads>();
   private current: Threads;
   private generation: string | undefined;
   private closed: Promise<unknown> | undefined;
 
-  constructor(jobs: number) {
-    this.jobs = jobs;
+  constructor(private readonly jobs: number) {
     // A second chunk for each thread waits in the pool, so that none idles while results are journalled.
     this.capacity = 2 * jobs;
     this.current = this.startThreads();
@@ -118,7 +114,6 @@ export class PoolBackend implements Backend {
   }
 
   private async runWatched(threads: Threads, chunk: Chunk, forgivesPause = true): Promise<ChunkReply> {
-    const { items, ...rest } = chunk;
     const slot = new Slot();
     const stopThread = new AbortController();
     let marked: Item[] | undefined;
@@ -131,7 +126,7 @@ export class PoolBackend implements Backend {
       const reply = await new Promise<ThreadReply>((resolve, reject) => {
         onBroken = reject;
         threads.broken.add(reject);
-        const request = { chunk: rest, items: packItems(items), slot: slot.memory, closing: threads.closing.memory };
+        const request = { chunk, slot: slot.memory, closing: threads.closing.memory };
         threads.pool.run(request, { signal: stopThread.signal }).then(resolve, reject);
       });
       // Its solvers may have been killed by the closing.

@@ -1,4 +1,4 @@
-import { mostWaitedMs, SHORTEST_PAUSE_MS, Watch } from "../engine/processes/watch.ts";
+import { SHORTEST_PAUSE_MS, Watch } from "../engine/processes/watch.ts";
 import type { Chunk, Overrun } from "../engine/protocol.ts";
 import type { Slot, SlotReading } from "../engine/slot.ts";
 
@@ -20,10 +20,8 @@ export class Watchdog {
       if (task.turn !== held?.turn || afterPause)
         held = { turn: task.turn, watch: new Watch(performance.now(), threads) };
       else held.watch.look(threads);
-      if (held.watch.ownMs > timeoutMs) onOverrun(task, "time");
-      else if (held.watch.wallMs > timeoutMs + mostWaitedMs(timeoutMs, chunk.try === "first")) {
-        onOverrun(task, "starvation");
-      }
+      const overrun = held.watch.overrun(timeoutMs, chunk.try === "first");
+      if (overrun) onOverrun(task, overrun);
     };
     this.timer = setInterval(look, Math.min(Math.max(timeoutMs / 10, 5), 100));
   }

@@ -23,6 +23,6 @@ export async function readOperand(path: string, limit = LARGEST_FILE): Promise<O
   if (!stats.isFile() && !stats.isDirectory())
     return { path, bytes: await readStream(createReadStream(path), path, limit) };
   const content = readContent(path, limit);
-  if ("bytes" in content) return { path, bytes: content.bytes };
+  if (content.bytes) return { path, bytes: content.bytes };
   throw new SolvepoolError(`${path}: ${content.refusal}`);
 }

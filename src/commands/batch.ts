@@ -6,7 +6,7 @@ import { taskDescriber } from "../analysis/task-results.ts";
 import type { Backend } from "../backends/backend.ts";
 import { defaultJobs, fittingJobs, openPool, openRedis, requireJobs } from "../backends/open.ts";
 import { withoutPassword } from "../backends/redis/url.ts";
-import { SolvepoolError } from "../core/errors.ts";
+import { attempt, SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
 import { defaultOf, type OptionsOf, overriddenRequest, type Request, workOf } from "../core/options.ts";
 import { unpackResults } from "../core/result-columns.ts";
@@ -22,8 +22,7 @@ import { writeWhole } from "../journal/whole-file.ts";
 import { mayBeBatchFile, prepare, type Workload } from "../plan/workload.ts";
 import type { RunStart } from "../record/entries.ts";
 import { RunRecord } from "../record/record.ts";
-import type { Progress } from "../schedule/driver.ts";
-import { Driver } from "../schedule/driver.ts";
+import { Driver, type Progress } from "../schedule/driver.ts";
 import { type Opening, Run, type Schedule } from "../schedule/run.ts";
 import { headStartOn } from "./head-start.ts";
 import { writeReports } from "./reports.ts";
@@ -120,11 +119,8 @@ export async function runAndReport(
     if (run.toJudge.length > 0) await judgeAgain(run);
     await opening.schedule.follow(run);
   } catch (error) {
-    try {
-      conclude(false);
-    } catch {
-      // What stopped the run, such as a full disk, may well stop its reports too.
-    }
+    // What stopped the run, such as a full disk, may well stop its reports too.
+    attempt(() => conclude(false));
     throw error;
   }
   return conclude(!options.signal?.aborted);

@@ -8,8 +8,12 @@ import { SolvepoolError, tryTo } from "../core/errors.ts";
 import type { OptionsOf } from "../core/options.ts";
 import { jsonText } from "../core/words.ts";
 import { comparisonCsv } from "../export/csv/tables.ts";
-import type { ComparisonReport } from "../export/words/comparison.ts";
-import { comparisonReportOf, obstacleInWords, regressionClauses } from "../export/words/comparison.ts";
+import {
+  type ComparisonReport,
+  comparisonReportOf,
+  obstacleInWords,
+  regressionClauses,
+} from "../export/words/comparison.ts";
 import { JOURNAL_FILE } from "../journal/format.ts";
 import { readRun } from "../journal/read.ts";
 import { writeWhole } from "../journal/whole-file.ts";

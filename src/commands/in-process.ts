@@ -84,10 +84,6 @@ function solvingPipeline(problem: SolveOptions["problem"], name: string): Pipeli
 
 const builtinPipelines = new Map<string | undefined, Map<string, Pipeline>>();
 
-function outcomeOf(pipeline: Pipeline, bytes: Uint8Array): Outcome {
-  return runTask(pipeline, { instance: 0, content: { bytes } }) as Outcome;
-}
-
 function answerTo(bytes: Uint8Array, pipeline: Pipeline): Uint8Array {
   // A clean instance needs no verdict, which would add a twentieth to the quickest calls.
   for (const solver of pipeline.solvers.values()) {
@@ -95,7 +91,7 @@ function answerTo(bytes: Uint8Array, pipeline: Pipeline): Uint8Array {
     if (output?.failure) throw output.failure.cause;
     if (output) return output.answers[0];
   }
-  const { result, answer, cause } = outcomeOf(pipeline, bytes);
+  const { result, answer, cause } = runTask(pipeline, bytes) as Outcome;
   if (answer) return answer;
   if (result.verdict !== "INVALID" || cause instanceof InvalidInstanceError) throw cause;
   throw new InvalidInstanceError(result.notes?.detail, { cause });
@@ -141,7 +137,7 @@ export function check(
     solvers: new Map([[0, storedAnswer(bytesOf(output))]]),
     limits: NO_TIME_LIMIT,
   };
-  const { result, cause } = outcomeOf(pipeline, bytesOf(input));
+  const { result, cause } = runTask(pipeline, bytesOf(input)) as Outcome;
   const { verdict, notes } = result;
   if (verdict === "JE") throw cause;
   const detail = verdict === "UNCHECKED" ? "the problem has no checker" : (notes?.detail ?? "");

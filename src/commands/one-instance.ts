@@ -7,10 +7,10 @@ import { SolvepoolError } from "../core/errors.ts";
 import type { OptionsOf, Request } from "../core/options.ts";
 import { closePipeline, openPipeline } from "../engine/open.ts";
 import type { Pipeline } from "../engine/parts.ts";
-import type { Content, Plan, SolverSpec } from "../engine/protocol.ts";
+import type { Content, Plan } from "../engine/protocol.ts";
 import { storedAnswer } from "../engine/solvers/local.ts";
 import { readContent } from "../engine/sources/file.ts";
-import { type Outcome, runTask } from "../engine/task.ts";
+import { type Details, type Outcome, runTask } from "../engine/task.ts";
 import { failureHints, referenceWarnings } from "../export/words/warnings.ts";
 import type { ChosenProblem } from "../plan/chosen-problem.ts";
 import { packageOfFile } from "../plan/discover/problem-of-files.ts";
@@ -18,15 +18,13 @@ import { References } from "../plan/discover/references.ts";
 import { placesIn } from "../plan/discover/test-groups.ts";
 import { makePlan, type Planned } from "../plan/plan.ts";
 import { Driver } from "../schedule/driver.ts";
-import { runTrial, type TrialDetails } from "../schedule/trial.ts";
+import { runTrial } from "../schedule/trial.ts";
 
 export interface Operand {
   /** `/dev/stdin` for standard input. */
   path: string;
   bytes: Uint8Array;
 }
-
-type Details = Pick<TrialDetails, "testGroup" | "name"> & { reference?: Content };
 
 type Concluded = Outcome & { warnings: string[] };
 
@@ -51,20 +49,10 @@ export function detailsOf(file: string, problem: ChosenProblem): { reference?: s
 
 async function runHere(pipeline: Pipeline, { bytes }: Operand, details: Details): Promise<Outcome | undefined> {
   try {
-    return await runTask(pipeline, { instance: 0, content: { bytes }, path: details.name, ...details });
+    return await runTask(pipeline, bytes, details);
   } finally {
     closePipeline(pipeline);
   }
-}
-
-async function runInThread(
-  plan: Plan,
-  variants: SolverSpec[],
-  { bytes }: Operand,
-  details: Details,
-): Promise<Outcome | undefined> {
-  const backend = await openPool(1);
-  return runTrial({ driver: new Driver(backend), plan, variants }, bytes, details).finally(() => backend.close());
 }
 
 /** Its folder may be huge, and is listed only for a checker that can use a reference answer. */
@@ -84,8 +72,9 @@ export async function solveOne(instance: Operand, options: OptionsOf<"solve">): 
   // Only a thread of its own can stop a built-in solver. It takes long to start, so a plain `solve` has no time limit.
   const isBuiltin = variants[0].kind === "builtin";
   const limits = isBuiltin ? { ...plan.limits, timeoutMs: Number.POSITIVE_INFINITY } : plan.limits;
-  const outcome = await (isBuiltin && (options.timeoutMs ?? plan.checker) !== undefined
-    ? runInThread(plan, variants, instance, details)
+  const pool = isBuiltin && (options.timeoutMs ?? plan.checker) !== undefined && (await openPool(1));
+  const outcome: Outcome | undefined = await (pool
+    ? runTrial({ driver: new Driver(pool), plan, variants }, instance.bytes, details).finally(() => pool.close())
     : runHere({ ...pipeline, limits }, instance, details));
   if (!outcome) throw new SolvepoolError("the instance belongs to another problem than the solver");
   return {

@@ -84,6 +84,15 @@ export function causeOf(thrown: unknown): string {
   return SYSTEM_CAUSES[codeOf(thrown) ?? ""] ?? shortageOf(thrown) ?? messageOf(thrown);
 }
 
+/** Undefined where it fails, for a caller to whom the cause makes no difference. */
+export function attempt<T>(operation: () => T): T | undefined {
+  try {
+    return operation();
+  } catch {
+    return undefined;
+  }
+}
+
 /** Runs a file operation, and reports its failure as "cannot <action>: <cause>". */
 export function tryTo<T>(action: string, operation: () => T): T {
   try {
@@ -92,4 +101,11 @@ export function tryTo<T>(action: string, operation: () => T): T {
     if (error instanceof SolvepoolError) throw error;
     throw new SolvepoolError(`cannot ${action}: ${causeOf(error)}`, { cause: error });
   }
+}
+
+/** Makes an error in a step say where its cause is, such as in a flag or at a key of a batch file. */
+export function blaming<T>(place: string | undefined, step: Promise<T>): Promise<T> {
+  return step.catch((error) => {
+    throw place && error instanceof SolvepoolError ? new SolvepoolError(`${place}: ${error.message}`) : error;
+  });
 }

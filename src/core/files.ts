@@ -1,14 +1,18 @@
-import { existsSync, readFileSync, type Stats, statSync } from "node:fs";
+import { closeSync, existsSync, openSync, readFileSync, type Stats, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { attempt } from "./errors.ts";
 
-/** Empty for a file that cannot be read, such as one that this system does not have. */
-export function textOf(path: string): string {
+export function withFile<T>(path: string, flags: number | string, use: (file: number) => T): T {
+  const file = openSync(path, flags);
   try {
-    return readFileSync(path, "utf8");
-  } catch {
-    return "";
+    return use(file);
+  } finally {
+    closeSync(file);
   }
 }
+
+/** Empty for a file that cannot be read, such as one that this system does not have. */
+export const textOf = (path: string): string => attempt(() => readFileSync(path, "utf8")) ?? "";
 
 /** The path of that name in the folder, or else in the closest folder above it. */
 export function nearest(name: string, folder: string): string | undefined {
@@ -18,13 +22,7 @@ export function nearest(name: string, folder: string): string | undefined {
 }
 
 /** Undefined for a path that leads nowhere, for whatever reason. */
-export function statOf(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
+export const statOf = (path: string): Stats | undefined => attempt(() => statSync(path, { throwIfNoEntry: false }));
 
 export const isFile = (path: string): boolean => statOf(path)?.isFile() ?? false;
 

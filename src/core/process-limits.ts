@@ -26,3 +26,7 @@ export const KERNEL_ADDRESSES = 10 * GIB;
 export function hasRoomForKernels(): boolean {
   return addressSpace() > (2 * availableParallelism() + 3) * KERNEL_ADDRESSES;
 }
+
+/** Follows the failure of a compiler or of a module's process, which under such a limit fail in disguise. */
+export const addressesHint = (): string =>
+  Number.isFinite(addressSpace()) ? `\nThe cause may be ${addressesUlimit()}.` : "";

@@ -94,14 +94,7 @@ export function isSuccess(verdict: Verdict): boolean {
 
 /** Whether the solver is to blame, rather than the instance or the checker. */
 export function isSolverFault(verdict: Verdict): boolean {
-  return (
-    verdict === "WA" ||
-    verdict === "TLE" ||
-    verdict === "MLE" ||
-    verdict === "OLE" ||
-    verdict === "RTE" ||
-    verdict === "UNSOLVED"
-  );
+  return isGivenUp(verdict) || verdict === "WA" || verdict === "OLE" || verdict === "RTE";
 }
 
 /** Whether the solver only did not get there. */

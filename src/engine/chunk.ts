@@ -9,16 +9,16 @@ import { packResults } from "../core/result-columns.ts";
 import { type Awaitable, runSteps } from "../core/steps.ts";
 import { MIB } from "../core/units.ts";
 import { isSolverFault, isSuccess } from "../core/verdict.ts";
-import { limitExceeded, starved } from "./failures.ts";
+import { limitExceeded } from "./failures.ts";
 import { openPipeline } from "./open.ts";
-import type { Pipeline, Solver } from "./parts.ts";
-import type { OracleReply } from "./protocol.ts";
+import type { Pipeline, SolveContext, Solver } from "./parts.ts";
 import {
   answersOnStdout,
   type Chunk,
   type ChunkOutcome,
   type Content,
   type Item,
+  type OracleReply,
   type Overrun,
   type SolverSpec,
 } from "./protocol.ts";
@@ -52,14 +52,7 @@ function laneAt(index: number): Lane {
 
 /** Stands in for a solver that the watchdog had to stop. */
 function stopped({ problem, proves }: Solver, reason: Overrun): Solver {
-  return {
-    problem,
-    proves,
-    solve: (_instance, { limits }) => ({
-      answers: [],
-      failure: reason === "starvation" ? starved(limits) : limitExceeded("time", limits),
-    }),
-  };
+  return { problem, proves, solve: (_, { limits }) => ({ answers: [], failure: limitExceeded(reason, limits) }) };
 }
 
 function withStandIns(pipeline: Pipeline, { timedOut = {}, earlier }: Item, { variants }: Chunk): Pipeline {
@@ -76,8 +69,6 @@ function withStandIns(pipeline: Pipeline, { timedOut = {}, earlier }: Item, { va
 const copyOf = (bytes: Uint8Array | undefined): Uint8Array | undefined => bytes && new Uint8Array(bytes);
 
 class ChunkRun {
-  private readonly chunk: Chunk;
-  private readonly pipeline: Pipeline;
   private readonly files: TaskFiles | undefined;
   private readonly start = performance.now();
   private readonly handBackAt: number | undefined;
@@ -98,10 +89,11 @@ class ChunkRun {
   private bytesAhead = 0;
   private failure: { error: unknown } | undefined;
 
-  constructor(chunk: Chunk, pipeline: Pipeline) {
+  constructor(
+    private readonly chunk: Chunk,
+    private readonly pipeline: Pipeline,
+  ) {
     const folder = [chunk.answers, chunk.logs].find((place) => typeof place === "object");
-    this.chunk = chunk;
-    this.pipeline = pipeline;
     this.files = folder && new TaskFiles(chunk.plan.cwd, folder);
     this.stopsAtFault = chunk.stopAtFault || chunk.timing !== undefined;
     if (chunk.timing) return;
@@ -154,7 +146,7 @@ class ChunkRun {
       if (!content) return this.handBack(position);
       const beside = paired === undefined ? undefined : readFile(paired, referenceName, plan, lane.reference);
       const reference = beside instanceof Promise ? await beside : beside;
-      const size = "bytes" in content ? content.bytes.length : 0;
+      const size = content.bytes?.length ?? 0;
       this.bytesAhead += size;
       const running = this.runItem(position, content, reference, lane);
       if (running) await running;
@@ -164,44 +156,34 @@ class ChunkRun {
 
   private runItem(position: number, content: Content, reference: Content | undefined, lane: Lane): Awaitable<void> {
     const { plan, items, timing } = this.chunk;
-    const { pipeline, outcome } = this;
+    const { pipeline, outcome, digestUpTo, turns } = this;
     const item = items[position];
     const { source, timedOut, earlier } = item;
     const path = typeof source === "string" ? source : item.name;
     let [isTaken, hasFailed] = [false, false];
     let oracleReply: OracleReply | undefined;
-    const steps = runTasks(
-      timedOut || earlier ? withStandIns(pipeline, item, this.chunk) : pipeline,
-      {
-        instance: item.instance,
-        content,
-        reference,
-        oracle: item.oracle,
-        testGroup: item.testGroup,
-        digestUpTo: this.digestUpTo,
-        variants: item.variants,
-        seed: item.seed,
-        calls: item.calls,
-        checkReference: !timing,
-        path: plan.decompress && path ? innerName(path) : path,
-        position,
-        memory: lane.answer,
-        startBy: this.startBy(position),
-        hasSecondTry: this.chunk.try === "first",
-        turns: this.turns,
+    const context: SolveContext = {
+      limits: pipeline.limits,
+      calls: item.calls,
+      seed: item.seed,
+      path: plan.decompress && path ? innerName(path) : path,
+      position,
+      memory: lane.answer,
+      startBy: this.startBy(position),
+      hasSecondTry: this.chunk.try === "first",
+    };
+    const test = { item, content, reference, context, checkReference: !timing, digestUpTo, turns };
+    const steps = runTasks(timedOut || earlier ? withStandIns(pipeline, item, this.chunk) : pipeline, test, {
+      wantsPause: this.wantsPause,
+      onOracle: (reply) => {
+        oracleReply = reply;
       },
-      {
-        wantsPause: this.wantsPause,
-        onOracle: (reply) => {
-          oracleReply = reply;
-        },
-        onOutcome: (done) => {
-          isTaken = true;
-          hasFailed ||= !isSuccess(done.result.verdict);
-          this.take(done, position, content);
-        },
+      onOutcome: (done) => {
+        isTaken = true;
+        hasFailed ||= !isSuccess(done.result.verdict);
+        this.take(done, position, content);
       },
-    );
+    });
     const finish = (variants: number[]): void => {
       if (oracleReply && (hasFailed || !isRecipe(source))) outcome.oracleReplies.push([item.instance, oracleReply]);
       if (variants.length > 0) this.handBack(position, variants);
@@ -225,7 +207,7 @@ class ChunkRun {
     const kept = chunk.answers || isFailure ? logs : undefined;
     outcome.waitedMs += waitedMs;
     this.isStopped ||= isFailure && this.stopsAtFault && isSolverFault(verdict);
-    if (isFailure && isRecipe(source) && "bytes" in content)
+    if (isFailure && isRecipe(source) && content.bytes)
       outcome.returned.push({ row, input: copyOf(content.bytes), answer: copyOf(answer) });
     else if (chunk.answers === "returned") outcome.returned.push({ row, answer: copyOf(answer) });
     if (kept && chunk.logs === "returned")

@@ -46,17 +46,16 @@ export function withStderr(detail: string, stderr: string): string {
   return stderr.trim() === "" ? detail : `${detail}; stderr: ${stderr.trim()}`;
 }
 
-export function limitExceeded(kind: LimitKind, limits: Limits, stderr = ""): Failure {
+export function limitExceeded(kind: LimitKind | "starvation", limits: Limits, stderr = ""): Failure {
+  if (kind === "starvation") {
+    const { detail } = limitExceeded("time", limits);
+    return { kind: "time", starved: true, detail: `${detail}, but waited for a core for most of its time` };
+  }
   const amount =
     kind === "time"
       ? formatDuration(limits.timeoutMs)
       : formatSize(kind === "memory" ? limits.memoryBytes : limits.outputBytes);
   return { kind, detail: withStderr(`exceeded the ${kind} limit of ${amount}`, stderr) };
-}
-
-export function starved(limits: Limits): Failure {
-  const { detail } = limitExceeded("time", limits);
-  return { kind: "time", starved: true, detail: `${detail}, but waited for a core for most of its time` };
 }
 
 interface Ending {

@@ -7,8 +7,7 @@ import { judgeLimits } from "./failures.ts";
 import type { Oracle, Pipeline, ProblemParts, Solver } from "./parts.ts";
 import { builtinParts } from "./problems/builtin.ts";
 import { genericParts } from "./problems/generic.ts";
-import type { Chunk } from "./protocol.ts";
-import { kattisFlagsOf, oracleOf, type Plan, readsOutput, type SolverSpec } from "./protocol.ts";
+import { type Chunk, kattisFlagsOf, oracleOf, type Plan, readsOutput, type SolverSpec } from "./protocol.ts";
 import type { Slot } from "./slot.ts";
 import { type Announcer, builtinSolver } from "./solvers/builtin.ts";
 

@@ -151,8 +151,8 @@ export interface Recipe {
 
 /** A file's bytes, or the reason why it has none. `modified` is in microseconds. */
 export type Content = { size?: number; modified?: number; packedBytes?: number } & (
-  | { bytes: Uint8Array }
-  | { refusal: string; generatorFailure?: Failure["kind"] }
+  | { bytes: Uint8Array; refusal?: undefined }
+  | { bytes?: undefined; refusal: string; generatorFailure?: Failure["kind"] }
 );
 
 export function stampOf({ size, modified, packedBytes }: Omit<Content, "bytes" | "refusal">): string {

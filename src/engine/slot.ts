@@ -1,4 +1,5 @@
 import { readlinkSync } from "node:fs";
+import { attempt } from "../core/errors.ts";
 
 const [TURN, POSITION, VARIANT, THREAD] = [0, 1, 2, 3];
 
@@ -6,11 +7,7 @@ let ownId: number | undefined;
 
 /** The system's number for this thread, or 0. */
 function threadId(): number {
-  try {
-    return Number(readlinkSync("/proc/thread-self").split("/").at(-1));
-  } catch {
-    return 0;
-  }
+  return attempt(() => Number(readlinkSync("/proc/thread-self").split("/").at(-1))) ?? 0;
 }
 
 export interface SlotReading {
@@ -23,11 +20,9 @@ export interface SlotReading {
 
 /** Shared memory in which a thread says which task it is on. It outlives the thread. */
 export class Slot {
-  readonly memory: SharedArrayBuffer;
   private readonly cells: Int32Array;
 
-  constructor(memory = new SharedArrayBuffer(16)) {
-    this.memory = memory;
+  constructor(readonly memory = new SharedArrayBuffer(16)) {
     this.cells = new Int32Array(memory);
   }
 

@@ -1,10 +1,12 @@
 // Answers and logs mirror the instances' tree: answers/<solver>/<path below the root>.out, and likewise
 // logs/….stderr. Distinct tasks get distinct paths, and none leaves the run folder.
-import { closeSync, constants, mkdirSync, openSync, rmSync } from "node:fs";
+
+import { constants, mkdirSync, rmSync } from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
 import { FolderOf } from "../core/common-folder.ts";
 import { sha256 } from "../core/digest.ts";
 import { tryTo } from "../core/errors.ts";
+import { withFile } from "../core/files.ts";
 import { getOrAdd } from "../core/lists.ts";
 import type { Result } from "../core/result.ts";
 import { LOG_STREAMS, type LogStream, type Logs } from "./logs.ts";
@@ -51,24 +53,17 @@ const tiny = Buffer.allocUnsafeSlow(64);
 function writeNew(path: string, content: Uint8Array): void {
   const { length } = content;
   if (length <= tiny.length) tiny.set(content);
-  const file = openSync(path, WRITE_FLAGS);
-  try {
-    writeAll(file, length <= tiny.length ? tiny : content, length);
-  } finally {
-    closeSync(file);
-  }
+  withFile(path, WRITE_FLAGS, (file) => writeAll(file, length <= tiny.length ? tiny : content, length));
 }
 
 export class TaskFiles {
-  private readonly cwd: string;
-  private readonly folder: AnswerFolder;
   private readonly solverFolders = new Map<string, string>();
   private last: { folder: FolderOf; mirrored: string } | undefined;
 
-  constructor(cwd: string, folder: AnswerFolder) {
-    this.cwd = cwd;
-    this.folder = folder;
-  }
+  constructor(
+    private readonly cwd: string,
+    private readonly folder: AnswerFolder,
+  ) {}
 
   /** Relative to the run folder. */
   answerPath(task: TaskName): string {

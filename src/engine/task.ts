@@ -6,27 +6,17 @@ import { type Awaitable, runSteps, type Steps, waitFor } from "../core/steps.ts"
 import { type Finding, isSuccess } from "../core/verdict.ts";
 import { digestOfTokens } from "./checkers/tokens.ts";
 import type { Logs } from "./logs.ts";
-import type {
-  CheckContext,
-  Instance,
-  Oracle,
-  Pipeline,
-  SolveContext,
-  Solver,
-  SolverOutput,
-  Validation,
-} from "./parts.ts";
-import type { OracleReply } from "./protocol.ts";
-import { type Content, type Item, stampOf } from "./protocol.ts";
+import type { Instance, Oracle, Pipeline, SolveContext, Solver, SolverOutput, Validation } from "./parts.ts";
+import { type Content, type Item, type OracleReply, stampOf } from "./protocol.ts";
 import { notesOf, type Reading, readOutput, readSize, resultOfReference } from "./reading.ts";
 import { findingOf, withFilesOf } from "./solvers/earlier.ts";
 import type { Turns } from "./turns.ts";
 import * as rules from "./verdict-rules.ts";
 
 /** An item with its files read. */
-export interface TestCase
-  extends Pick<Item, "instance" | "testGroup" | "variants" | "oracle">,
-    Omit<SolveContext, "limits"> {
+export interface TestCase {
+  item: Pick<Item, "instance" | "testGroup" | "variants" | "oracle">;
+  context: SolveContext;
   content: Content;
   reference?: Content;
   /** Whether the checker is to judge the reference answer too. */
@@ -57,36 +47,26 @@ export interface Listener {
 type Assessment = Pick<Outcome, "answer" | "cause"> & { finding: Finding; checkMs?: number };
 
 class Tasks {
-  private readonly pipeline: Pipeline;
-  private readonly test: TestCase;
-  private readonly context: CheckContext & SolveContext;
+  private readonly context: SolveContext;
+  private reference: Uint8Array | undefined;
   private feasibility: { proof: Finding | undefined } | undefined;
   private referenceNotes: Notes | undefined;
   /** Where the oracle was asked, now or before. */
   private asked: { ms: number; fault: Finding | undefined } | undefined;
 
-  constructor(pipeline: Pipeline, test: TestCase) {
-    const { reference, oracle, testGroup, calls, seed, path, position, memory, startBy, hasSecondTry } = test;
-    this.pipeline = pipeline;
-    this.test = test;
+  constructor(
+    private readonly pipeline: Pipeline,
+    private readonly test: TestCase,
+  ) {
+    const { oracle } = test.item;
     if (oracle) this.asked = { ms: 0, fault: oracle === "answered" ? undefined : oracle };
-    this.context = {
-      reference: reference && "bytes" in reference ? reference.bytes : undefined,
-      testGroup,
-      limits: pipeline.limits,
-      calls,
-      seed,
-      path,
-      position,
-      memory,
-      startBy,
-      hasSecondTry,
-    };
+    this.context = test.context;
+    this.reference = test.reference?.bytes;
   }
 
   *run(listener: Listener): Steps<number[]> {
     const { solvers, checker } = this.pipeline;
-    const chosen = this.test.variants ?? [...solvers.keys()];
+    const chosen = this.test.item.variants ?? [...solvers.keys()];
     const oracle =
       this.test.reference || this.asked || checker.reference === "unused" ? undefined : this.pipeline.oracle;
     const early = oracle || this.test.turns ? undefined : this.solveIfClean(chosen);
@@ -98,7 +78,7 @@ class Tasks {
       return [];
     }
     const sizePattern = this.pipeline.patterns?.size;
-    if (sizePattern) instance.n = readSize(instance.input, sizePattern, this.test.path);
+    if (sizePattern) instance.n = readSize(instance.input, sizePattern, this.context.path);
     const takers = chosen.filter((variant) => (solvers.get(variant)?.problem ?? instance.problem) === instance.problem);
     if (oracle && takers.length > 0 && !(yield* this.askOracle(oracle, instance, listener))) return takers;
     for (let turn = 0; turn < takers.length; turn++) {
@@ -115,7 +95,7 @@ class Tasks {
     const { content } = this.test;
     for (const index of chosen) {
       const solver = this.pipeline.solvers.get(index);
-      if (!solver?.solveIfClean || !("bytes" in content)) break;
+      if (!solver?.solveIfClean || !content.bytes) break;
       const early = solver.solveIfClean(content.bytes, this.context);
       if (early) return early;
     }
@@ -126,7 +106,7 @@ class Tasks {
   private proveIfClean(): Instance | undefined {
     const { provesQuickly, defaultSolver, limits, solvers } = this.pipeline;
     const { content } = this.test;
-    const asked = provesQuickly && "bytes" in content && [...solvers.values()].some(({ proves }) => !proves);
+    const asked = provesQuickly && content.bytes && [...solvers.values()].some(({ proves }) => !proves);
     const early = asked ? defaultSolver?.solveIfClean?.(content.bytes, { limits }) : undefined;
     if (early) this.feasibility = { proof: rules.ofDefaultSolver(early.output) };
     return early?.instance;
@@ -134,7 +114,7 @@ class Tasks {
 
   private validate(): Awaitable<Validation> {
     const { content } = this.test;
-    if ("bytes" in content) return this.pipeline.validator(content.bytes, this.pipeline.limits);
+    if (content.bytes) return this.pipeline.validator(content.bytes, this.pipeline.limits);
     return { problem: UNKNOWN_PROBLEM, failure: { kind: "invalid", detail: content.refusal } };
   }
 
@@ -146,10 +126,10 @@ class Tasks {
     const output = yield* this.solve(solver, instance, { limits, path, startBy });
     if (output.declined) return false;
     const fault = rules.ofOracle(oracle, output);
-    this.context.reference = fault ? undefined : new Uint8Array(output.answers[0]);
+    this.reference = fault ? undefined : new Uint8Array(output.answers[0]);
     this.context.startBy = undefined;
     this.asked = { ms: output.solveMs ?? 0, fault: mayFail ? undefined : fault };
-    if (this.context.reference) listener.onOracle?.({ answer: this.context.reference });
+    if (this.reference) listener.onOracle?.({ answer: this.reference });
     else if (this.asked.fault) listener.onOracle?.({ fault: this.asked.fault });
     return true;
   }
@@ -189,8 +169,7 @@ class Tasks {
     };
     if (draw && !isSuccess(result.verdict) && !result.notes?.picture) note({ picture: draw(instance.input) });
     if (reading || output.metrics || finding.metrics || output.failure) note(notesOf(output, reading, finding));
-    if (answer && !settled && checker.reference === "optional" && !this.context.reference)
-      note({ referenceMissing: true });
+    if (answer && !settled && checker.reference === "optional" && !this.reference) note({ referenceMissing: true });
     if (rules.wasStarved(solver, output, limits)) note({ starved: true });
     if (this.asked) note(this.noteOracle());
     else if (this.test.reference) note(yield* this.noteReference(instance, this.test.reference));
@@ -219,13 +198,16 @@ class Tasks {
   /** Checks each answer, up to the first that is not accepted. A `result` is what is compared in its place. */
   private *check(instance: Instance, answers: Uint8Array[], result?: string): Steps<Assessment> {
     const { checker, patterns } = this.pipeline;
-    const { reference } = this.context;
+    const { reference } = this;
     if (checker.reference === "required" && !reference) {
       return { finding: rules.withoutReference(this.test.reference), answer: answers[0] };
     }
     const source = checker.reference === "required" && result !== undefined ? patterns?.result : undefined;
-    const context =
-      source && reference ? { ...this.context, reference: resultOfReference(reference, source) } : this.context;
+    const context = {
+      reference: source && reference ? resultOfReference(reference, source) : reference,
+      testGroup: this.test.item.testGroup,
+      limits: this.context.limits,
+    };
     if (source && rules.settlesNothing(context.reference))
       return { finding: rules.withoutReference(undefined), answer: answers[0] };
     for (let call = 0; ; call++) {
@@ -251,29 +233,29 @@ class Tasks {
   /** After the oracle's failure, the verdict does not rest on the solver's exit code. */
   private noteOracle(): Notes {
     if (this.asked?.fault) return { exitCode: undefined };
-    return this.context.reference ? { oracleMs: this.asked?.ms } : {};
+    return this.reference ? { oracleMs: this.asked?.ms } : {};
   }
 
   private *noteReference(instance: Instance, reference: Content): Steps<Notes> {
     if (this.referenceNotes) return this.referenceNotes;
     this.referenceNotes = { referenceStamp: stampOf(reference) };
     if (this.test.checkReference && this.pipeline.checker.reference !== "required") {
-      const assessment = "bytes" in reference ? yield* this.check(instance, [reference.bytes]) : undefined;
+      const assessment = reference.bytes ? yield* this.check(instance, [reference.bytes]) : undefined;
       this.referenceNotes.reference = rules.ofReference(assessment?.finding);
     }
     return this.referenceNotes;
   }
 
   private resultOf(facts: Partial<Instance> & { problem: string }, variant: number, finding: Finding): Result {
-    const { instance, content, seed } = this.test;
+    const { item, content } = this.test;
     const { verdict, detail, picture, objection } = finding;
     const blame = "generatorFailure" in content ? "generator" : finding.blame;
     const notes =
       isSuccess(verdict) && detail === "" ? undefined : { detail: detail || undefined, picture, blame, objection };
     return {
-      instance,
+      instance: item.instance,
       variant,
-      seed: variant === NO_VARIANT ? undefined : seed,
+      seed: variant === NO_VARIANT ? undefined : this.context.seed,
       problem: facts.problem,
       n: facts.n,
       bytes: content.size,
@@ -293,8 +275,13 @@ export function runTasks(pipeline: Pipeline, test: TestCase, listener: Listener)
   return new Tasks(pipeline, test).run(listener);
 }
 
+export type Details = Pick<Item, "name" | "testGroup"> & { reference?: Content };
+
 /** Runs the first task alone. Undefined when no solver takes the instance's problem. */
-export function runTask(pipeline: Pipeline, test: TestCase): Awaitable<Outcome | undefined> {
+export function runTask(pipeline: Pipeline, bytes: Uint8Array, details: Details = {}): Awaitable<Outcome | undefined> {
+  const { name: path, testGroup, reference } = details;
+  const context = { limits: pipeline.limits, path };
+  const test = { item: { instance: 0, testGroup }, content: { bytes }, reference, context };
   let first: Outcome | undefined;
   const onOutcome = (outcome: Outcome): void => {
     first = outcome;

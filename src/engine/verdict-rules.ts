@@ -80,7 +80,7 @@ export function ofSearch(trouble: string): Finding {
 
 /** For an answer whose checker cannot work without the reference answer, when there is none to use. */
 export function withoutReference(reference: Content | undefined): Finding {
-  return reference && "refusal" in reference
+  return reference && !reference.bytes
     ? { verdict: "JE", detail: `the reference answer is unusable: ${reference.refusal}` }
     : { verdict: "UNCHECKED", detail: "" };
 }

@@ -1,9 +1,11 @@
 // One writer for a folder. Each contender leaves a file of its own and then looks for others, so two can never
 // both win, and the file of a killed process is simply ignored.
-import { readdirSync, readFileSync, rmSync, statSync, utimes, writeFileSync } from "node:fs";
+
+import { readdirSync, rmSync, statSync, utimes, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { codeOf, SolvepoolError, tryTo } from "../core/errors.ts";
+import { textOf } from "../core/files.ts";
 
 const HEARTBEAT_MS = 5000;
 /** A process on another host cannot be looked up, so its lock holds while its heartbeat does. */
@@ -14,13 +16,9 @@ const LOCK_NAME = /^\.lock_(\d+)_(\d*)_[\da-f]+_(.*)$/;
 
 /** Tells a process from a later one with its id. Empty where unknown; "0" for one that only awaits reaping. */
 function startTick(pid: number): string {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
-    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return fields[0] === "Z" ? "0" : fields[19];
-  } catch {
-    return "";
-  }
+  const stat = textOf(`/proc/${pid}/stat`);
+  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  return fields[0] === "Z" ? "0" : (fields[19] ?? "");
 }
 
 function isRunning(pid: number, tick: string): boolean {

@@ -1,7 +1,8 @@
 // From the lines of a journal to its invocations. What cannot be trusted is left out, and noted in the record.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { SolvepoolError } from "../core/errors.ts";
+import { attempt, SolvepoolError } from "../core/errors.ts";
 import { textOf } from "../core/files.ts";
 import { getOrAdd } from "../core/lists.ts";
 import { fromStored } from "../core/result-columns.ts";
@@ -12,13 +13,7 @@ import { wholeLines } from "./lines.ts";
 import { sealOf } from "./seal.ts";
 import { OlderInvocation, UnsealedLines } from "./upgrade.ts";
 
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text) ?? undefined;
-  } catch {
-    return undefined;
-  }
-}
+const parseJson = (text: string): unknown => attempt(() => JSON.parse(text)) ?? undefined;
 
 interface Invocation {
   record: RunRecord;

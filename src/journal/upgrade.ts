@@ -4,14 +4,11 @@
 import { createRequire } from "node:module";
 import type { ZodType } from "zod";
 import type { Request } from "../core/options.ts";
-import type { Notes, Result, Task } from "../core/result.ts";
-import { NO_VARIANT } from "../core/result.ts";
+import { NO_VARIANT, type Notes, type Result, type Task } from "../core/result.ts";
 import { packResults } from "../core/result-columns.ts";
-import type { Verdict } from "../core/verdict.ts";
-import { VERDICTS } from "../core/verdict.ts";
+import { VERDICTS, type Verdict } from "../core/verdict.ts";
 import { counted, shellLine } from "../core/words.ts";
-import type { SolverSpec, VariantSpec } from "../engine/protocol.ts";
-import { asVariantSpec } from "../engine/protocol.ts";
+import { asVariantSpec, type SolverSpec, type VariantSpec } from "../engine/protocol.ts";
 import type { Entry, RunStart, Sample } from "../record/entries.ts";
 import { RunRecord } from "../record/record.ts";
 

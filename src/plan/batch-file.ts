@@ -1,9 +1,10 @@
 // A batch file: a JSON description of a run or a benchmark. Its paths start from its own folder.
+
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, extname, isAbsolute, join, parse, relative, resolve } from "node:path";
 import { getNodeValue, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { z } from "zod";
-import { messageOf, SolvepoolError, tryTo } from "../core/errors.ts";
+import { attempt, blaming, messageOf, SolvepoolError, tryTo } from "../core/errors.ts";
 import type { Option } from "../core/option-table.ts";
 import { batchKeyOf, defaultOf, optionsOf, type Request, type SolverChoice, WORK_OPTIONS } from "../core/options.ts";
 import { decodeSavedText } from "../core/saved-encoding.ts";
@@ -78,14 +79,8 @@ const LARGEST_BATCH = 64 * MIB;
 
 /** With comments and trailing commas. */
 function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return parseLeniently(text);
-  }
-}
-
-function parseLeniently(text: string): unknown {
+  const plain = attempt(() => JSON.parse(text));
+  if (plain !== undefined) return plain;
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true });
   if (tree && errors.length === 0) return getNodeValue(tree);
@@ -140,23 +135,21 @@ export async function loadBatchFile(
     isBuiltinId(text) || text === "generic" || !(/[./]/.test(text) || existsSync(join(folder, text)))
       ? text
       : located(text);
-  const keyed = (key: string, cause: string): SolvepoolError => new SolvepoolError(`${path}: ${key}: ${cause}`);
 
   const paths = batch.paths.map(located);
   for (const [index, inner] of paths.entries()) {
     if (!/[*?[{]/.test(inner) && !existsSync(resolve(cwd, inner)))
-      throw keyed(`paths[${index}]`, `there is no ${inner}`);
+      throw new SolvepoolError(`${path}: paths[${index}]: there is no ${inner}`);
   }
   for (const [index, wanted] of batch.generate.entries()) {
     const root = join(isWritable(folder) ? folder : cacheFolder(), "generated", parse(path).name);
-    try {
+    const generate = async (): Promise<void> => {
       for await (const instance of generateInstances({ ...wanted, problem: nameOrFile(wanted.problem) }, cwd)) {
         const saved = saveInstance(join(root, parse(wanted.problem).name, instance.family), instance);
         paths.push(isAbsolute(path) ? saved : relative(cwd, saved));
       }
-    } catch (error) {
-      throw error instanceof SolvepoolError ? keyed(`generate[${index}]`, error.message) : error;
-    }
+    };
+    await blaming(`${path}: generate[${index}]`, generate());
   }
   const valuesOf = (given: Record<string, unknown>, options: [string, Option][]): object =>
     Object.fromEntries(

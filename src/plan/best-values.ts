@@ -7,7 +7,7 @@ import { getOrAdd } from "../core/lists.ts";
 import { DECIMAL_SOURCE, numberIn } from "../core/numbers.ts";
 import { decodeSavedText } from "../core/saved-encoding.ts";
 import { MIB } from "../core/units.ts";
-import { counted, grouped } from "../core/words.ts";
+import { counted, grouped, said } from "../core/words.ts";
 import { readContent } from "../engine/sources/file.ts";
 import type { BestValues } from "../record/entries.ts";
 
@@ -71,7 +71,7 @@ export function readBestValues(
   cwd: string,
 ): { best: BestValues; warnings: string[] } {
   const content = readContent(resolve(cwd, path), LARGEST_LIST);
-  if ("refusal" in content) {
+  if (!content.bytes) {
     throw new SolvepoolError(
       `${path}: ${(content.size ?? 0) > LARGEST_LIST ? "a list of best values can have 64 MiB" : content.refusal}`,
     );
@@ -79,11 +79,11 @@ export function readBestValues(
   const { best, unclear } = parseBestValues(decodeSavedText(content.bytes), instances, cwd);
   const known = new Set(best.map(([instance]) => instance));
   const example = instances.find((_, instance) => !known.has(instance));
-  const warnings = [
+  const warnings = said(
     unclear.length > 0 &&
       `${path}: ${counted(unclear.length, "name")} such as ${unclear[0]} would fit several instances; add the folder`,
     example &&
       `${path} has no value for ${grouped(instances.length - known.size)} of ${counted(instances.length, "instance")}, such as ${example}`,
-  ];
-  return { best, warnings: warnings.filter((warning) => typeof warning === "string") };
+  );
+  return { best, warnings };
 }

@@ -1,9 +1,10 @@
 // Compiles once. A target is kept under a digest of every file that the compiler read, and a list of those files is
 // kept under a digest of the command, so that the next run can tell without the compiler whether the target holds.
+
 import { randomUUID } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { SolvepoolError, tryTo } from "../core/errors.ts";
+import { attempt, SolvepoolError, tryTo } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
 import { scratchPath } from "../engine/processes/supervisor.ts";
 import { cacheFolder } from "./cache.ts";
@@ -28,13 +29,9 @@ function targetOf(identity: string, read: string[]): string {
 }
 
 function lookUp(list: string, identity: string): Built | undefined {
-  try {
-    const read: string[] = JSON.parse(readFileSync(list, "utf8"));
-    const target = targetOf(identity, read);
-    return existsSync(target) ? { target, read } : undefined;
-  } catch {
-    return undefined;
-  }
+  const read: string[] = JSON.parse(readFileSync(list, "utf8"));
+  const target = targetOf(identity, read);
+  return existsSync(target) ? { target, read } : undefined;
 }
 
 /** Whole or not at all, while another run may be doing the same. */
@@ -81,7 +78,7 @@ const underWay = new Map<string, Promise<Built>>();
 export async function buildOnce(command: string[], identity: string, compile: Compile): Promise<Built> {
   const list = join(cacheFolder(), `${digest(...command)}.json`);
   const key = list + identity;
-  const known = lookUp(list, identity) ?? underWay.get(key);
+  const known = attempt(() => lookUp(list, identity)) ?? underWay.get(key);
   if (known) return known;
   const building = build(list, identity, compile).finally(() => underWay.delete(key));
   underWay.set(key, building);

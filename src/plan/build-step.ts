@@ -1,8 +1,19 @@
 // Runs a compiler or a build script, which ends with solvepool however that ends, and so do its temporary files.
+
 import { once } from "node:events";
 import { causeOf, SolvepoolError } from "../core/errors.ts";
+import { addressesHint } from "../core/process-limits.ts";
 import { shortened } from "../core/words.ts";
 import { killGroup, scratchPath, startSupervised } from "../engine/processes/supervisor.ts";
+
+export interface Build {
+  /** The compiler, with the user's own flags and then the language's. */
+  tool: string[];
+  sources: string[];
+  /** The file or folder to make. */
+  target: string;
+  cwd: string;
+}
 
 export interface BuildOutput {
   ok: boolean;
@@ -34,7 +45,7 @@ export async function tryBuildStep(words: string[], cwd: string, env?: object): 
 }
 
 export function doesNotCompile(subject: string, message: string): SolvepoolError {
-  return new SolvepoolError(`${subject} does not compile:\n${shortened(message.trim(), 4000)}`);
+  return new SolvepoolError(`${subject} does not compile:\n${shortened(message.trim(), 4000)}${addressesHint()}`);
 }
 
 /** Returns its stdout. */

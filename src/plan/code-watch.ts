@@ -1,4 +1,5 @@
 // Notices code that changes while it is in use, whose results would else be kept under the wrong fingerprint.
+import { attempt } from "../core/errors.ts";
 import { getOrAdd } from "../core/lists.ts";
 import { type Code, changeStampOf, digestFile } from "./fingerprint.ts";
 
@@ -30,11 +31,7 @@ function review(file: File, path: string, staysLoaded: boolean): void {
   if (stamp !== file.stamp || file.differs) file.suspectAt = performance.now();
   if (stamp === file.stamp || (file.differs && staysLoaded)) return;
   file.stamp = stamp;
-  try {
-    file.differs = digestFile(path) !== file.content;
-  } catch {
-    file.differs = true;
-  }
+  file.differs = attempt(() => digestFile(path)) !== file.content;
 }
 
 export class CodeWatch {

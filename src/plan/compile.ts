@@ -11,13 +11,15 @@ import { type Code, digest, digestFile, fingerprintOf } from "./fingerprint.ts";
 import { LANGUAGES, type Language } from "./languages.ts";
 import { findProgram, type Program, splitWords, stampOfProgram } from "./programs.ts";
 
+class MissingTool extends SolvepoolError {}
+
 async function findTool({ variable, tools, compile }: Language, source: string, cwd: string): Promise<string[]> {
   const [chosen, ...options] = process.env[variable] ? await splitWords(process.env[variable]) : [];
   const names = chosen ? [chosen] : tools;
   const found = names.map((name) => findProgram(name, cwd)).find((path) => path !== undefined);
   if (found) return [found, ...options];
   const kind = compile ? "compiler" : "interpreter";
-  throw new SolvepoolError(`no ${kind} for ${source}: install ${listed(names, "or")}, or name one in ${variable}`);
+  throw new MissingTool(`no ${kind} for ${source}: install ${listed(names, "or")}, or name one in ${variable}`);
 }
 
 /** It is not defined for all, since some solvers use it the other way round. */
@@ -78,7 +80,7 @@ export async function buildLauncher(cwd: string): Promise<{ launcher?: string; l
     return { launcher: (await programFromSources([packageFile("workers/launcher/main.c")], cwd)).command.words[0] };
   } catch (error) {
     if (!(error instanceof SolvepoolError)) throw error;
-    const cause = error.message.startsWith("no compiler") ? "none was found" : shortened(error.message, 300);
+    const cause = error instanceof MissingTool ? "none was found" : shortened(error.message, 300);
     return { lacking: `measuring them needs a C compiler, and ${cause}` };
   }
 }

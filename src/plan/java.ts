@@ -1,9 +1,10 @@
 // Java, as judges take it: the file may have any name, and the class with `main` is found.
+
 import { mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { basename, delimiter, dirname, join, resolve, sep } from "node:path";
 import { SolvepoolError } from "../core/errors.ts";
 import { decodeSavedText } from "../core/saved-encoding.ts";
-import { doesNotCompile, tryBuildStep } from "./build-step.ts";
+import { type Build, doesNotCompile, tryBuildStep } from "./build-step.ts";
 import { findProgram } from "./programs.ts";
 
 const ENTRY_FILE = "main-class";
@@ -21,13 +22,7 @@ function mainClassOf(target: string, file: string): string | undefined {
   return chosen?.replaceAll(sep, ".");
 }
 
-export async function compileJava(build: {
-  tool: string[];
-  sources: string[];
-  target: string;
-  cwd: string;
-}): Promise<string[]> {
-  const { tool, sources, target, cwd } = build;
+export async function compileJava({ tool, sources, target, cwd }: Build): Promise<string[]> {
   const [main, ...others] = sources;
   const text = decodeSavedText(readFileSync(main));
   const packageSteps = /^\s*package\s+([\w.]+)\s*;/m.exec(text)?.[1].split(".") ?? [];

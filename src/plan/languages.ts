@@ -1,21 +1,13 @@
 // The languages that `--solver`, `--cmd` and `--checker` build, by file extension.
+
 import { readFileSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
 import type { Command } from "../engine/protocol.ts";
-import { doesNotCompile, runBuildStep } from "./build-step.ts";
+import { type Build, doesNotCompile, runBuildStep } from "./build-step.ts";
 import { cacheFolder } from "./cache.ts";
 import { C_SEARCH_PATHS, linked, prerequisites, rivals } from "./files-read.ts";
 import { compileJava, javaWords } from "./java.ts";
 import { MODULE_EXTENSION } from "./sources.ts";
-
-export interface Build {
-  /** The compiler, with the user's own flags and then the language's. */
-  tool: string[];
-  sources: string[];
-  /** The file or folder to make. */
-  target: string;
-  cwd: string;
-}
 
 export interface Language {
   /** The environment variable that names another tool. */

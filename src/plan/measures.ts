@@ -4,15 +4,12 @@ import { RESULT_COLUMN, SEED_COLUMN, STANDING_COLUMNS } from "../core/column-nam
 import { SolvepoolError } from "../core/errors.ts";
 import type { Request } from "../core/options.ts";
 import { type Direction, SCORE, STANDING_METRICS } from "../core/verdict.ts";
-import { listed } from "../core/words.ts";
+import { listed, said } from "../core/words.ts";
 import type { Objective, Patterns, Plan, SolverSpec } from "../engine/protocol.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 
 /** Spreadsheets and databases ignore the case of a column's name. */
-export function requireFreeNames(
-  { metrics = {}, params = {} }: Request,
-  blame: (key: string, cause: string) => Error,
-): void {
+export function requireFreeNames({ metrics = {}, params = {} }: Request, places?: Map<string, string>): void {
   const taken = new Set([...STANDING_COLUMNS, SEED_COLUMN, RESULT_COLUMN, SCORE]);
   for (const [key, kind, names] of [
     ["metrics", "metric", metrics],
@@ -20,8 +17,8 @@ export function requireFreeNames(
   ] as const) {
     for (const name of Object.keys(names).filter((own) => key !== "metrics" || own !== SCORE)) {
       const advice = name === SEED_COLUMN ? "for seeds there is --seeds" : "choose another name";
-      if (taken.has(name.toLowerCase()))
-        throw blame(key, `the ${kind} ${name} has the name of another column; ${advice}`);
+      const cause = `the ${kind} ${name} has the name of another column; ${advice}`;
+      if (taken.has(name.toLowerCase())) throw new SolvepoolError(said(places?.get(key), cause).join(": "));
       taken.add(name.toLowerCase());
     }
   }

@@ -1,7 +1,9 @@
 // Finds the way in which a module loads, before the run starts.
+
 import { readFileSync, realpathSync } from "node:fs";
 import { SolvepoolError } from "../core/errors.ts";
 import { limitsOf } from "../core/options.ts";
+import { addressesHint } from "../core/process-limits.ts";
 import type { Failure } from "../engine/failures.ts";
 import type { ProblemOutline, Role } from "../engine/modules/messages.ts";
 import { ModuleProcess } from "../engine/modules/module-process.ts";
@@ -47,5 +49,5 @@ export async function inspectModule(path: string, role: Role, cwd: string): Prom
   }
   // tsx's message speaks of the user's own files, but is no help where tsx took them for CommonJS.
   const ownFault = failures.find(({ detail }) => !/top-level await/i.test(detail)) ?? failures[0];
-  throw new SolvepoolError(ownFault.detail);
+  throw new SolvepoolError(ownFault.detail + addressesHint());
 }

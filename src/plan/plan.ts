@@ -1,4 +1,4 @@
-import { SolvepoolError } from "../core/errors.ts";
+import { blaming, SolvepoolError } from "../core/errors.ts";
 import { groupBy } from "../core/lists.ts";
 import { OPTIONS, type Option } from "../core/option-table.ts";
 import {
@@ -10,8 +10,7 @@ import {
   TOKEN_OPTIONS,
 } from "../core/options.ts";
 import { listed } from "../core/words.ts";
-import type { Plan, SolverSpec, VariantSpec } from "../engine/protocol.ts";
-import { solverOf } from "../engine/protocol.ts";
+import { type Plan, type SolverSpec, solverOf, type VariantSpec } from "../engine/protocol.ts";
 import { lackOfKernels } from "../problems/index.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 import type { WatchedPart } from "./code-watch.ts";
@@ -20,8 +19,7 @@ import { reviewJudging, tokenOptionsOf } from "./judging.ts";
 import { chooseObjective, patternsOf, requireFreeNames } from "./measures.ts";
 import { chooseProblem } from "./problem.ts";
 import { chooseVariants, flagsIn } from "./solvers.ts";
-import type { Values } from "./variants.ts";
-import { Sweep } from "./variants.ts";
+import { Sweep, type Values } from "./variants.ts";
 
 export interface Planned {
   plan: Plan;
@@ -41,11 +39,9 @@ const CHECKED_OPTIONS = (["inputBytes", "result", "size", "metrics", "params", "
   (key): [string, Option] => [key, OPTIONS[key]],
 );
 
-/** Words an error so that it says where the option came from. */
-type Blame = (option: string, cause: string) => Error;
-
 interface Circumstances {
-  blame?: Blame;
+  /** For each option that a batch file gave, its place there. */
+  places?: Map<string, string>;
   /** The parts are only offered: whoever uses them says how they go together. */
   isOffer?: boolean;
 }
@@ -69,32 +65,23 @@ function unusedFlagWarnings(request: Request, solvers: SolverSpec[]): string[] {
 export async function makePlan(
   request: Request & { gen?: string },
   defaultSolvers: SolverChoice[],
-  { blame, isOffer }: Circumstances = {},
+  { places, isOffer }: Circumstances = {},
 ): Promise<Planned> {
   const { cwd } = request;
   const limits = limitsOf(request);
   requireValid(request, [...CHECKED_OPTIONS, ...PROGRAM_OPTIONS, ...TOKEN_OPTIONS]);
-  requireFreeNames(request, blame ?? ((_, cause) => new SolvepoolError(cause)));
+  requireFreeNames(request, places);
   const sweep = new Sweep(request.params, request.seeds);
-  const under = <T>(key: string, step: Promise<T>): Promise<T> =>
-    step.catch((error) => Promise.reject(blame && error instanceof SolvepoolError ? blame(key, error.message) : error));
+  const under = <T>(key: string, step: Promise<T>): Promise<T> => blaming(places?.get(key), step);
   const problem = await under("problem", chooseProblem(request.problem, cwd));
-  const checker =
-    request.checker === undefined
-      ? problem.checker
-      : await under(
-          "checker",
-          (await import("./checker.ts")).chooseChecker(request.checker, request.checkerCwd ?? cwd),
-        );
+  const helpers = (request.checker ?? request.oracle ?? request.gen) !== undefined && (await import("./helpers.ts"));
+  const checker = helpers ? await under("checker", helpers.chooseChecker(request, problem)) : problem.checker;
   const choices = request.solvers?.length ? request.solvers : defaultSolvers;
-  const helpers = (request.oracle ?? request.gen) === undefined ? undefined : await import("./oracle.ts");
   // Side by side, since each may need a compiler.
   const [{ variants: solvers, variantOf }, oracle, generator] = await Promise.all([
     under("solvers", chooseVariants(choices, problem, { ...request, sweep })),
-    helpers && request.oracle !== undefined
-      ? under("oracle", helpers.chooseOracle(request.oracle, request, problem))
-      : undefined,
-    request.gen === undefined ? undefined : helpers?.chooseGenerator(request.gen, cwd),
+    helpers ? under("oracle", helpers.chooseOracle(request, problem)) : undefined,
+    helpers ? helpers.chooseGenerator(request) : undefined,
   ]);
   const hasPrograms = solvers.some(({ kind }) => kind === "program");
   const hasBuiltins = solvers.some(({ kind }) => kind === "builtin");

@@ -15,8 +15,7 @@ import {
   type SolverChoice,
 } from "../core/options.ts";
 import { counted, listed } from "../core/words.ts";
-import type { SolverSpec, VariantSpec } from "../engine/protocol.ts";
-import { asVariantSpec } from "../engine/protocol.ts";
+import { asVariantSpec, type SolverSpec, type VariantSpec } from "../engine/protocol.ts";
 import { BUILTIN_IDS, BUILTINS, lackOfKernels } from "../problems/index.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 import type { Remarks } from "./fingerprint.ts";

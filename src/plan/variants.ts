@@ -21,11 +21,12 @@ export function filledIn(word: string, values: Values): string {
 
 export class Sweep {
   private readonly values: Map<string, string[]>;
-  private readonly seeds: number | undefined;
 
-  constructor(params: ParameterValues = {}, seeds?: number) {
+  constructor(
+    params: ParameterValues = {},
+    private readonly seeds?: number,
+  ) {
     this.values = new Map(Object.entries(params).map(([name, values]) => [name, valuesOfParameter(name, values)]));
-    this.seeds = seeds;
   }
 
   get names(): string[] {

@@ -3,9 +3,8 @@
 import { resolve } from "node:path";
 import { SolvepoolError } from "../core/errors.ts";
 import { overridden, overriddenRequest, type Request } from "../core/options.ts";
-import { counted, listed } from "../core/words.ts";
-import type { VariantSpec } from "../engine/protocol.ts";
-import { type Item, oracleOf, solverOf } from "../engine/protocol.ts";
+import { counted, listed, said } from "../core/words.ts";
+import { type Item, oracleOf, solverOf, type VariantSpec } from "../engine/protocol.ts";
 import { labelAmong } from "../problems/index.ts";
 import type { BestValues } from "../record/entries.ts";
 import { archiveWarnings, requireUnpackers } from "./discover/archives.ts";
@@ -15,8 +14,7 @@ import { packageOfFiles } from "./discover/problem-of-files.ts";
 import { rivalWarnings } from "./discover/rival-answers.ts";
 import { requireNoSources } from "./discover/stray-sources.ts";
 import { packagePaths, placesIn } from "./discover/test-groups.ts";
-import type { Planned } from "./plan.ts";
-import { makePlan } from "./plan.ts";
+import { makePlan, type Planned } from "./plan.ts";
 
 export interface Workload extends Discovery, Pick<Planned, "plan" | "variants" | "variantOf" | "watched"> {
   /** With its batch files read in. */
@@ -43,7 +41,8 @@ async function withBatchFiles(given: Request): Promise<{ request: Request; origi
     }
     paths = paths.concat(batch.paths);
     settings = overriddenRequest(settings, batch);
-    for (const key of Object.keys(overridden({}, batch))) if (!(key in overridden({}, given))) origin.set(key, path);
+    for (const key of Object.keys(overridden({}, batch)))
+      if (!(key in overridden({}, given))) origin.set(key, `${path}: ${key}`);
   }
   // A baseline among the file's solvers means nothing once flags have replaced them.
   if (given.solvers?.length) settings.baseline = undefined;
@@ -76,15 +75,14 @@ export async function prepare(given: Request, earlier: VariantSpec[] = []): Prom
   if (early) await requireNoSources(request, early);
   const recognised = early && packageOfFiles(request.paths ?? [], early, request);
   request.problem ??= recognised;
-  const blame = (key: string, cause: string): SolvepoolError =>
-    new SolvepoolError(origin.has(key) ? `${origin.get(key)}: ${key}: ${cause}` : cause);
-  const planned = await makePlan(request, ["default"], { blame });
+  const planned = await makePlan(request, ["default"], { places: origin });
   const { plan, variants, variantOf, problem, warnings, timingWarnings, sweepWarnings, watched } = planned;
   await restoreAdded(planned, earlier);
   const labels = [...new Set(variants.map(({ label }) => label))];
   const baseline = request.baseline && labelAmong(labels, request.baseline);
   if (baseline !== undefined && !labels.includes(baseline)) {
-    throw blame("baseline", `the baseline ${request.baseline} is none of the solvers, which are ${listed(labels)}`);
+    const cause = `the baseline ${request.baseline} is none of the solvers, which are ${listed(labels)}`;
+    throw new SolvepoolError(said(origin.get("baseline"), cause).join(": "));
   }
   const { packageFolder } = problem;
   const paths = packageFolder ? packagePaths(request.paths ?? [], cwd, packageFolder) : (request.paths ?? []);

@@ -12,7 +12,6 @@ import { Samples } from "./samples.ts";
 
 /** An invocation's instances, variants and results. Whoever runs it and whoever reads it both build it by `apply`. */
 export class RunRecord {
-  readonly start: RunStart;
   readonly plan: Plan;
   /** Paths. The record of a killed run or a damaged journal may lack some. */
   readonly instances: string[];
@@ -30,8 +29,12 @@ export class RunRecord {
   private readonly groups: string[] = [];
   private lastFolder = new FolderOf("");
 
-  constructor(start: RunStart, variants: VariantSpec[], instances: string[] = [], results?: ResultTable) {
-    this.start = start;
+  constructor(
+    readonly start: RunStart,
+    variants: VariantSpec[],
+    instances: string[] = [],
+    results?: ResultTable,
+  ) {
     this.plan = start.plan;
     this.instances = instances;
     this.variants = [...variants];

@@ -1,6 +1,5 @@
 import { getOrAdd, range } from "../core/lists.ts";
-import type { Task } from "../core/result.ts";
-import { keyOfTask } from "../core/result.ts";
+import { keyOfTask, type Task } from "../core/result.ts";
 import { median } from "../stats/describe.ts";
 import { meanLog } from "../stats/speedup.ts";
 import type { Sample } from "./entries.ts";

@@ -77,14 +77,15 @@ function variantsOf(items: Item[], all: readonly SolverSpec[]): Chunk["variants"
 export class Driver {
   readonly signal: AbortSignal | undefined;
   readonly onProgress: ((progress: Progress) => void) | undefined;
-  private readonly backend: Backend;
   private readonly feeds = new Set<Feed>();
   /** For each instance whose leading item is in flight, those that wait for it. */
   private readonly followers = new Map<number, [Feed, Item][]>();
   private chunksInFlight = 0;
 
-  constructor(backend: Backend, { signal, onProgress }: Partial<Pick<Driver, "signal" | "onProgress">> = {}) {
-    this.backend = backend;
+  constructor(
+    private readonly backend: Backend,
+    { signal, onProgress }: Partial<Pick<Driver, "signal" | "onProgress">> = {},
+  ) {
     this.signal = signal;
     this.onProgress = onProgress;
   }

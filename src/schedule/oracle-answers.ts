@@ -12,17 +12,17 @@ const SCRATCH = ".oracle";
 export class OracleAnswers {
   /** Empty for an instance that needs no oracle. */
   private readonly known = new Map<number, Pick<Item, "reference" | "oracle">>();
-  private readonly kept: Set<number>;
-  private readonly record: RunRecord;
-  private readonly oracle: Fingerprinted;
   private readonly scratch: string;
   private readonly home: string;
 
   /** The run folder has the answers to the instances that are `kept`, and with `keepsMore` it gets the others. */
-  constructor(record: RunRecord, oracle: Fingerprinted, folder: string, kept: Set<number>, keepsMore: boolean) {
-    this.record = record;
-    this.oracle = oracle;
-    this.kept = kept;
+  constructor(
+    private readonly record: RunRecord,
+    private readonly oracle: Fingerprinted,
+    folder: string,
+    private readonly kept: Set<number>,
+    keepsMore: boolean,
+  ) {
     this.scratch = resolve(folder, SCRATCH);
     this.home = keepsMore ? resolve(folder) : this.scratch;
     const files = record.filesIn(resolve(folder));

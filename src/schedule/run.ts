@@ -8,8 +8,7 @@ import { type Machine, thisMachine } from "../core/machine.ts";
 import { NO_VARIANT, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
 import { packResults, type ResultBatch, rowsIn, unpackResults } from "../core/result-columns.ts";
 import { listed } from "../core/words.ts";
-import type { Chunk, ChunkSettings } from "../engine/protocol.ts";
-import { type Item, oracleOf, solverOf, takesProblem } from "../engine/protocol.ts";
+import { type Chunk, type ChunkSettings, type Item, oracleOf, solverOf, takesProblem } from "../engine/protocol.ts";
 import { FORMAT_VERSION } from "../journal/format.ts";
 import { Journal } from "../journal/write.ts";
 import { CodeWatch, type Edit } from "../plan/code-watch.ts";
@@ -44,8 +43,6 @@ export type Tasks<Own extends Item = Item> = Omit<Work<Own>, "settings" | "varia
 
 export class Run {
   readonly record: RunRecord;
-  readonly workload: Workload;
-  readonly driver: Driver;
   readonly code: CodeWatch;
   /** What the reports are to say, beyond what the results show. */
   readonly warnings: string[] = [];
@@ -61,7 +58,12 @@ export class Run {
   /** The instances that have no tasks. A sweep meets each of them many times. */
   private readonly withoutTasks = new Set<number>();
 
-  constructor(folder: string, workload: Workload, driver: Driver, opening: Opening) {
+  constructor(
+    folder: string,
+    readonly workload: Workload,
+    readonly driver: Driver,
+    opening: Opening,
+  ) {
     const { plan, variants, instances, request } = workload;
     const { schedule, resume, startedAt, ...given } = opening;
     const keepsAnswers = !schedule.repeats && request.answers !== false;
@@ -88,8 +90,6 @@ export class Run {
     };
     this.record = new RunRecord(start, variants, instances, earlier?.reusable);
     this.journal = new Journal(folder, [...(earlier?.carried ?? []), this.record]);
-    this.workload = workload;
-    this.driver = driver;
     this.toJudge = earlier?.toJudge ?? [];
     const files = { runFolder: resolve(folder), root: start.answersRoot };
     this.places = { logs: files, answers: keepsAnswers ? files : undefined };

@@ -1,8 +1,10 @@
 // Programs that write into their working directory can spoil each other's files. That shows only as a failure
 // beside a folder that has changed.
+
 import { fstatSync, lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isWithin } from "../core/common-folder.ts";
+import { attempt } from "../core/errors.ts";
 import { getOrAdd } from "../core/lists.ts";
 import { isSolverFault } from "../core/verdict.ts";
 import { hasPrivateFolder, type SolverSpec } from "../engine/protocol.ts";
@@ -12,20 +14,15 @@ const MOST_ENTRIES = 5000;
 
 /** The folder itself is "". Instances are left out, of which there may be many. */
 function changedSince(time: number, folder: string, runFolder: string): string[] {
-  try {
-    // Where our own output is redirected to.
-    const ours = [1, 2].map((file) => fstatSync(file).ino);
-    const names = readdirSync(folder).filter(
-      (name) => !/\.(in|ans)$/.test(name) && !isWithin(join(folder, name), runFolder),
-    );
-    return ["", ...names.slice(0, MOST_ENTRIES)].filter((name) => {
-      const stats = lstatSync(join(folder, name), { throwIfNoEntry: false });
-      return stats && stats.mtimeMs > time + 1 && !ours.includes(stats.ino);
-    });
-  } catch {
-    // Then there is no hint.
-    return [];
-  }
+  // Where our own output is redirected to.
+  const ours = [1, 2].map((file) => fstatSync(file).ino);
+  const names = readdirSync(folder).filter(
+    (name) => !/\.(in|ans)$/.test(name) && !isWithin(join(folder, name), runFolder),
+  );
+  return ["", ...names.slice(0, MOST_ENTRIES)].filter((name) => {
+    const stats = lstatSync(join(folder, name), { throwIfNoEntry: false });
+    return stats && stats.mtimeMs > time + 1 && !ours.includes(stats.ino);
+  });
 }
 
 function warningFor({ command, settings }: SolverSpec & { kind: "program" }, changed: string[]): string[] {
@@ -54,10 +51,8 @@ export function sharedFolderWarnings({ results, variants, start }: RunRecord, si
   const warnings = [...failed].flatMap((spec) => {
     if (spec.kind !== "program" || spec.command.cwd === start.folder) return [];
     const { cwd } = spec.command;
-    return warningFor(
-      spec,
-      getOrAdd(changed, cwd, () => changedSince(since, cwd, `${start.folder}`)),
-    );
+    const look = (): string[] => attempt(() => changedSince(since, cwd, `${start.folder}`)) ?? [];
+    return warningFor(spec, getOrAdd(changed, cwd, look));
   });
   return [...new Set(warnings)];
 }

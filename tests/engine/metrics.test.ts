@@ -21,7 +21,7 @@ test("numbers that a solver and a checker name reach the reports, through Redis'
     checker: { reference: "unused", check: () => ({ verdict: "AC", detail: "", metrics: { "=length": -0.25 } }) },
     limits: workload.plan.limits,
   };
-  const outcome = await runTask(pipeline, { instance: 0, content: { bytes: Buffer.from("1") } });
+  const outcome = await runTask(pipeline, Buffer.from("1"));
   const body = await packOutcome({ ...NOTHING, results: packResults([outcome.result]) });
   const sent = JSON.stringify({ ...body, run: "a", sitting: "b", chunk: 0, worker: "c", machine: thisMachine() });
   const reply = replySchema.parse(JSON.parse(sent));

@@ -17,8 +17,7 @@ import { EligibleWorkers } from "./eligible-workers.ts";
 import { LEASE_SECONDS, leaseKey, repliesKey } from "./keys.ts";
 import { readLiveWorkers } from "./live-workers.ts";
 import { describePlan } from "./matching.ts";
-import type { Needs } from "./messages.ts";
-import { type Done, type Order, parseMessage, type Reply, replySchema } from "./messages.ts";
+import { type Done, type Needs, type Order, parseMessage, type Reply, replySchema } from "./messages.ts";
 import { type Posting, Queues } from "./queues.ts";
 import { unlessDropped, wordsOfRedis } from "./refusals.ts";
 import { packChunk, unpackOutcome } from "./serialize.ts";
@@ -43,7 +42,6 @@ interface Pending {
 
 export class RedisBackend implements Backend {
   readonly chunkMs = 60;
-  private readonly url: string;
   private readonly redis: Redis;
   /** A connection of its own, since waiting for replies blocks it. */
   private readonly listener: Redis;
@@ -66,8 +64,10 @@ export class RedisBackend implements Backend {
     return new RedisBackend(url, onNotice);
   }
 
-  private constructor(url: string, onNotice: (message: string) => void) {
-    this.url = url;
+  private constructor(
+    private readonly url: string,
+    onNotice: (message: string) => void,
+  ) {
     this.eligible = new EligibleWorkers(withoutPassword(url), onNotice);
     this.redis = connect(url);
     this.listener = connect(url);

@@ -1,12 +1,9 @@
 /** Keeps the bytes in use under a limit. A single request may exceed it when it is alone. */
 export class ByteBudget {
-  private readonly limit: number;
   private used = 0;
   private waiting: (() => void)[] = [];
 
-  constructor(limit: number) {
-    this.limit = limit;
-  }
+  constructor(private readonly limit: number) {}
 
   async during<T>(bytes: number, work: () => Promise<T>): Promise<T> {
     while (this.used > 0 && this.used + bytes > this.limit) await new Promise<void>((wake) => this.waiting.push(wake));

@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import { Redis, type RedisOptions } from "ioredis";
-import { messageOf, SolvepoolError } from "../../core/errors.ts";
+import { attempt, messageOf, SolvepoolError } from "../../core/errors.ts";
 import { within } from "../../core/promises.ts";
 import { withoutPassword } from "./url.ts";
 
@@ -22,12 +22,7 @@ function tlsOf(url: string): Pick<RedisOptions, "tls"> {
 }
 
 function isRedisUrl(url: string): boolean {
-  try {
-    decodeURIComponent(url);
-    return /^rediss?:\/\//.test(url) && URL.canParse(url);
-  } catch {
-    return false;
-  }
+  return /^rediss?:\/\//.test(url) && URL.canParse(url) && attempt(() => decodeURIComponent(url)) !== undefined;
 }
 
 /** Reconnects for ever, and holds commands back meanwhile. */

@@ -9,16 +9,17 @@ import type { Announcement, Needs } from "./messages.ts";
  */
 export class EligibleWorkers {
   private readonly waitingNotice: string;
-  private readonly onNotice: (message: string) => void;
   private live = new Map<string, Announcement>();
   private readonly objections = new Map<string, string>();
   /** Every worker that has been fit, alive or not, less those that then objected. */
   private readonly trusted = new Set<string>();
   private readonly noticed = new Set<string>();
 
-  constructor(shownUrl: string, onNotice: (message: string) => void) {
+  constructor(
+    shownUrl: string,
+    private readonly onNotice: (message: string) => void,
+  ) {
     this.waitingNotice = `waiting for a worker; start one with: solvepool worker --redis ${shownUrl}`;
-    this.onNotice = onNotice;
   }
 
   get fit(): string[] {

@@ -3,8 +3,14 @@
 import { VERSION } from "../../core/build.generated.ts";
 import { OPTIONS } from "../../core/option-table.ts";
 import { flagOf } from "../../core/options.ts";
-import type { Chunk } from "../../engine/protocol.ts";
-import { oracleOf, type Patterns, type Plan, type ProblemSpec, type SolverSpec } from "../../engine/protocol.ts";
+import {
+  type Chunk,
+  oracleOf,
+  type Patterns,
+  type Plan,
+  type ProblemSpec,
+  type SolverSpec,
+} from "../../engine/protocol.ts";
 import { isBuiltinId } from "../../problems/index.ts";
 import type { Needs, Order } from "./messages.ts";
 

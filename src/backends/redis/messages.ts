@@ -1,6 +1,7 @@
 // What travels through Redis. Both sides validate all of it, and none of it is code, a command or a path.
 
 import { z } from "zod";
+import { attempt } from "../../core/errors.ts";
 import { isFileName } from "../../core/option-values.ts";
 import { LIMIT_NAMES, type ProgramSettings, type TokenOptions } from "../../core/options.ts";
 import type { Notes, RunNotes } from "../../core/result.ts";
@@ -196,9 +197,5 @@ export const announcementSchema = z.object({
 export type Announcement = z.infer<typeof announcementSchema>;
 
 export function parseMessage<Message>(schema: z.ZodType<Message>, json: string): Message | undefined {
-  try {
-    return schema.parse(JSON.parse(json));
-  } catch {
-    return undefined;
-  }
+  return attempt(() => schema.parse(JSON.parse(json)));
 }

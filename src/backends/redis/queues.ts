@@ -15,13 +15,10 @@ export interface Posting {
 const EMPTY_IF_THERE = `if redis.call("EXISTS", KEYS[1]) == 1 then redis.call("HSET", KEYS[1], "data", "{}") end`;
 
 export class Queues {
-  private readonly redis: Redis;
   private readonly open = new Map<string, Queue>();
   private posted = 0;
 
-  constructor(redis: Redis) {
-    this.redis = redis;
-  }
+  constructor(private readonly redis: Redis) {}
 
   async post(order: Order, worker: string | undefined): Promise<Posting> {
     const jobId = `${order.run}-${order.sitting}-${++this.posted}`;

@@ -13,12 +13,10 @@ const REPLY_WHILE_LEASED = `
   end`;
 
 export class Replies {
-  private readonly url: string;
   private redis: Redis;
   private isClosed = false;
 
-  constructor(url: string) {
-    this.url = url;
+  constructor(private readonly url: string) {
     this.redis = connect(url);
   }
 

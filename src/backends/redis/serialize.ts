@@ -2,13 +2,11 @@
 
 import { basename } from "node:path";
 import { getOrAdd, range } from "../../core/lists.ts";
-import type { Task } from "../../core/result.ts";
-import { keyOfTask, NO_VARIANT, type Result } from "../../core/result.ts";
+import { keyOfTask, NO_VARIANT, type Result, type Task } from "../../core/result.ts";
 import { fromStored, packResults, toStored, unpackResults } from "../../core/result-columns.ts";
 import { MIB } from "../../core/units.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
-import type { Chunk } from "../../engine/protocol.ts";
-import { type Content, type Item, oracleOf, type SolverSpec, takesProblem } from "../../engine/protocol.ts";
+import { type Chunk, type Content, type Item, oracleOf, type SolverSpec, takesProblem } from "../../engine/protocol.ts";
 import { below, readContent } from "../../engine/sources/file.ts";
 import { isRecipe } from "../../engine/sources/read.ts";
 import { TaskFiles } from "../../engine/task-files.ts";
@@ -43,7 +41,7 @@ async function orderOf(chunk: Chunk): Promise<OrderBody> {
     getOrAdd(indexes, source, () => {
       if (isRecipe(source)) throw new Error("only files can be sent to a worker");
       const content = typeof source === "string" ? readContent(below(plan.cwd, source), plan.inputBytes) : source;
-      bytes += "bytes" in content ? content.bytes.length : 0;
+      bytes += content.bytes?.length ?? 0;
       return contents.push(content) - 1;
     });
   const hasPrograms = [...variants.values(), oracleOf(plan)].some((solver) => solver?.kind === "program");
@@ -68,12 +66,8 @@ async function orderOf(chunk: Chunk): Promise<OrderBody> {
     returnLogs: logs !== undefined,
     settings,
     items,
-    files: contents.map((content) => ({
-      size: content.size,
-      modified: content.modified,
-      refusal: "refusal" in content ? content.refusal : undefined,
-    })),
-    contents: await pack(contents.map((content) => ("bytes" in content ? content.bytes : new Uint8Array(0)))),
+    files: contents.map(({ size, modified, refusal }) => ({ size, modified, refusal })),
+    contents: await pack(contents.map((content) => content.bytes ?? new Uint8Array(0))),
   };
 }
 

@@ -3,8 +3,7 @@
 import { basename, resolve } from "node:path";
 import { Stops } from "../../analysis/stops.ts";
 import { SolvepoolError } from "../../core/errors.ts";
-import type { Task } from "../../core/result.ts";
-import { NO_VARIANT, type Result } from "../../core/result.ts";
+import { NO_VARIANT, type Result, type Task } from "../../core/result.ts";
 import { isSuccess } from "../../core/verdict.ts";
 import { shortened, someOf } from "../../core/words.ts";
 import type { RunRecord } from "../../record/record.ts";

@@ -8,7 +8,7 @@ import { formatSize } from "../../core/units.ts";
 import { type TokenRules, tokenRulesOf } from "../../engine/checkers/token-rules.ts";
 import { firstDifference, unmarked } from "../../engine/checkers/tokens.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
-import { type Content, kattisFlagsOf, oracleOf, stampOf } from "../../engine/protocol.ts";
+import { kattisFlagsOf, oracleOf, stampOf } from "../../engine/protocol.ts";
 import { readContent, readHead, stampOfFileAt } from "../../engine/sources/file.ts";
 import { readFile } from "../../engine/sources/read.ts";
 import type { TaskFiles } from "../../engine/task-files.ts";
@@ -29,37 +29,32 @@ const HEAD_BYTES = 1 << 20;
 
 const sentence = (heading: string): Section => ({ heading, lines: [] });
 
-const bytesOf = (content: Content): Uint8Array | undefined => ("bytes" in content ? content.bytes : undefined);
-
 interface Text {
   path: string;
   bytes: Uint8Array;
 }
 
 export class TaskView {
-  private readonly folder: string;
-  private readonly record: RunRecord;
-  private readonly result: Result;
   private readonly instance: string;
   private readonly files: TaskFiles;
-  private readonly width: number;
 
-  constructor(folder: string, record: RunRecord, result: Result, width: number) {
-    this.folder = folder;
-    this.record = record;
-    this.result = result;
+  constructor(
+    private readonly folder: string,
+    private readonly record: RunRecord,
+    private readonly result: Result,
+    private readonly width: number,
+  ) {
     this.instance = record.instances[result.instance];
     this.files = record.filesIn(folder);
-    this.width = width;
   }
 
   async sections(): Promise<Section[]> {
     if (this.result.variant === NO_VARIANT) return this.instanceSections();
-    const remarks: Section[] = [];
+    const remarks: string[] = [];
     const [answer, reference] = [this.answer(remarks), await this.reference(remarks)];
     return [
       ...(await this.instanceSections()),
-      ...remarks,
+      ...remarks.map(sentence),
       ...this.answerSections(answer, reference),
       ...this.logSections(),
     ];
@@ -72,7 +67,7 @@ export class TaskView {
     const stats = statOf(path);
     if (!stats) return [sentence(`The instance is no longer at ${path}.`)];
     const unpacked =
-      plan.decompress && archiveSuffixOf(path) ? bytesOf(await readFile(path, undefined, plan)) : undefined;
+      plan.decompress && archiveSuffixOf(path) ? (await readFile(path, undefined, plan)).bytes : undefined;
     const head = unpacked ?? readHead(path, HEAD_BYTES);
     const lines = firstLines(unmarked(head), LINES, this.width, unpacked !== undefined || stats.size <= head.length);
     const section = { heading: `Instance (${formatSize(unpacked?.length ?? stats.size)}):`, lines };
@@ -85,11 +80,11 @@ export class TaskView {
 
   private stored(inner: string): Text | undefined {
     const path = join(this.folder, inner);
-    const bytes = bytesOf(readContent(path, Number.POSITIVE_INFINITY));
+    const { bytes } = readContent(path, Number.POSITIVE_INFINITY);
     return bytes && { path, bytes };
   }
 
-  private answer(remarks: Section[]): Text | undefined {
+  private answer(remarks: string[]): Text | undefined {
     const { start, end } = this.record;
     const { answered } = this.result;
     const inner = this.files.answerPath(this.record.nameOf(this.result));
@@ -97,23 +92,23 @@ export class TaskView {
     const endedAt = Date.parse(start.startedAt) + (end?.wallMs ?? Number.POSITIVE_INFINITY);
     // A file server's clock may be a little ahead.
     if (answer && (statOf(answer.path)?.mtimeMs ?? 0) > endedAt + 2000)
-      remarks.push(sentence("The answer file has changed since the run."));
+      remarks.push("The answer file has changed since the run.");
     if (answer) return answer;
     const keepsNone = start.command === "bench" || { ...start.request, ...start.settled }.answers === false;
     let note = "The solver gave no answer.";
     if (keepsNone && gaveAnswer(this.result))
       note = `The run kept no answer (${start.command === "bench" ? "a benchmark keeps none" : "--no-answers"}); the replay keeps one.`;
-    remarks.push(sentence(answered ? `The answer is no longer at ${join(this.folder, inner)}.` : note));
+    remarks.push(answered ? `The answer is no longer at ${join(this.folder, inner)}.` : note);
     return undefined;
   }
 
-  private async reference(remarks: Section[]): Promise<Text | undefined> {
+  private async reference(remarks: string[]): Promise<Text | undefined> {
     const { plan } = this.record;
     const { referenceStamp, oracleMs, oracleKept } = this.result.notes ?? {};
     const oracle = oracleOf(plan);
     if (oracleMs !== undefined) {
       const kept = oracle && oracleKept ? this.stored(this.files.oraclePath(this.instance, oracle)) : undefined;
-      if (!kept) remarks.push(sentence("The run did not keep the oracle's answer."));
+      if (!kept) remarks.push("The run did not keep the oracle's answer.");
       return kept;
     }
     if (referenceStamp === undefined) return undefined;
@@ -121,18 +116,10 @@ export class TaskView {
     const pairing = new References(plan.cwd, plan.decompress).pairingIn(this.instance.slice(0, nameStart));
     const path = pairing.referenceOf(this.instance.slice(nameStart));
     const content = path === undefined ? undefined : await readFile(path, undefined, plan);
-    if (!content || "refusal" in content) {
-      remarks.push(
-        sentence(
-          content
-            ? `The reference answer ${path} is unusable: ${content.refusal}.`
-            : "The reference answer is no longer there.",
-        ),
-      );
-      return undefined;
-    }
+    if (!content) return void remarks.push("The reference answer is no longer there.");
+    if (!content.bytes) return void remarks.push(`The reference answer ${path} is unusable: ${content.refusal}.`);
     if (stampOf(content) !== referenceStamp)
-      remarks.push(sentence("The reference answer has changed since the run, and is shown as it is now."));
+      remarks.push("The reference answer has changed since the run, and is shown as it is now.");
     return { path: `${path}`, bytes: content.bytes };
   }
 

@@ -9,8 +9,7 @@ import type { ChosenProblem } from "../../plan/chosen-problem.ts";
 import { comparesTokens } from "../../plan/judging.ts";
 import { ownSolvers } from "../../plan/solvers.ts";
 import type { Catch, Stop } from "../../schedule/stress/stress.ts";
-import type { Setup } from "../../schedule/trial.ts";
-import { runTrial } from "../../schedule/trial.ts";
+import { runTrial, type Setup } from "../../schedule/trial.ts";
 
 export interface Counterexample {
   problem: string;
@@ -44,7 +43,7 @@ export async function referenceFor(
 ): Promise<Uint8Array | undefined> {
   const paired = best.input === found.input ? pairedWithStart : undefined;
   const content = paired === undefined ? undefined : readContent(paired, plan.inputBytes);
-  if (content && "bytes" in content) return content.bytes;
+  if (content?.bytes) return content.bytes;
   if (best.oracleAnswer || isOracles(best.result)) return best.oracleAnswer;
   const variants = ownSolvers(target).flat().slice(0, 1);
   if (variants.length === 0) return undefined;

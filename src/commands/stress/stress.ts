@@ -1,11 +1,11 @@
 // `stress` from request to saved counterexample.
 
+import { once } from "node:events";
 import { defaultJobs, openPool } from "../../backends/open.ts";
 import { toText } from "../../core/bytes.ts";
 import { SolvepoolError, tryTo } from "../../core/errors.ts";
 import { isFile, isFolder } from "../../core/files.ts";
 import { defaultOf, type OptionsOf, replayWords } from "../../core/options.ts";
-import { unlessAborted } from "../../core/promises.ts";
 import { asPath, counted, listed, said, shellLine } from "../../core/words.ts";
 import { closeProblem, openProblem } from "../../engine/open.ts";
 import type { Generator, ProblemParts } from "../../engine/parts.ts";
@@ -59,13 +59,15 @@ function targetsOf({ variants, problem }: Planned, start: StressOptions["start"]
   );
 }
 
-async function searchFile(
-  stress: Stress,
-  target: ChosenProblem,
-  start: Start,
-  options: StressOptions,
-  report: StressReport,
-): Promise<Catch | undefined> {
+/** The search in one problem. */
+interface Search {
+  stress: Stress;
+  target: ChosenProblem;
+  options: StressOptions;
+  report: StressReport;
+}
+
+async function searchFile({ stress, target, options, report }: Search, start: Start): Promise<Catch | undefined> {
   const outcome = await stress.fromInstance(start.bytes, { ...detailsOf(start.path, target), name: nameOf(start) });
   if (!Array.isArray(outcome)) return outcome;
   const unusable = outcome.find(({ verdict }) => verdict === "INVALID" || verdict === "INFEASIBLE");
@@ -97,20 +99,15 @@ function spaceOf(target: ChosenProblem, { generator }: Plan, { maxN, families }:
   };
 }
 
-async function searchGenerated(
-  stress: Stress,
-  target: ChosenProblem,
-  plan: Plan,
-  parts: ProblemParts,
-  options: StressOptions,
-  report: StressReport,
-): Promise<Catch | undefined> {
+async function searchGenerated(search: Search, plan: Plan, parts: ProblemParts): Promise<Catch | undefined> {
+  const { stress, target, options, report } = search;
   const { signal } = options;
   const problem = `${target.spec.id}`;
   const space = spaceOf(target, plan, options, report.seed);
   const { max } = space.sizes;
-  const checking = plan.generator && checkGenerator(plan.generator, parts.generator as Generator, space);
-  report.warnings.push(...((checking && (await unlessAborted(checking, signal))) ?? []));
+  const checking =
+    plan.generator && !signal.aborted && checkGenerator(plan.generator, parts.generator as Generator, space);
+  if (checking) report.warnings.push(...(await Promise.race([checking, once(signal, "abort").then(() => [])])));
   const caught = await stress.fromGenerated(space);
   const { tally } = stress;
   report.tried.push({ problem, instances: tally.instances, sizes: Object.fromEntries(tally.sizes) });
@@ -180,9 +177,8 @@ export async function runStress(options: StressOptions): Promise<StressReport> {
         shrinks: target.outline?.shrinks ?? target.spec.kind === "builtin",
         sparesOracle: plan.generator !== undefined && takesSize(plan.generator) && options.maxN === undefined,
       });
-      const searching = start
-        ? searchFile(stress, target, start, options, report)
-        : searchGenerated(stress, target, plan, parts, options, report);
+      const search = { stress, target, options, report };
+      const searching = start ? searchFile(search, start) : searchGenerated(search, plan, parts);
       const caught = await searching.finally(() => closeProblem(parts));
       if (!caught) continue;
       const reference = await referenceFor(caught, setup, target, start && detailsOf(start.path, target).reference);

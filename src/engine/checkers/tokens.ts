@@ -14,15 +14,12 @@ const isBlank = (byte: number): boolean => byte === SPACE || (byte >= 9 && byte 
 
 /** A token, which is empty at the end of the text, and the blanks before it. */
 class Token {
-  readonly bytes: Buffer;
   blanksStart = 0;
   lineBreaks = 0;
   start = 0;
   end = 0;
 
-  constructor(bytes: Buffer) {
-    this.bytes = bytes;
-  }
+  constructor(readonly bytes: Buffer) {}
 
   get isEnd(): boolean {
     return this.start === this.end;

@@ -1,6 +1,6 @@
 // The module host's end of the conversation. It is synchronous, which is several times cheaper than Node's own IPC.
 import { fstatSync, ftruncateSync, readSync, writeSync } from "node:fs";
-import { causeOf, codeOf } from "../../core/errors.ts";
+import { codeOf } from "../../core/errors.ts";
 import { GIB } from "../../core/units.ts";
 import { readLog } from "../logs.ts";
 import { BELL, CHANNEL_FD, REPLIES_FD } from "../processes/mailbox.ts";
@@ -73,7 +73,7 @@ export function reply(frame: Frame & { head: ReplyHead }, wholeLog = false): voi
     owesBell = true;
   } catch (error) {
     // A module that closes our files has itself to blame.
-    if (codeOf(error) !== "EBADF") ring(causeOf(error));
+    if (codeOf(error) !== "EBADF") ring(`${codeOf(error)}`);
     exit(1);
   }
 }

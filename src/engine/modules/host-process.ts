@@ -1,4 +1,5 @@
 // One child process that hosts a user's module, watched from the outside.
+
 import type { ChildProcess } from "node:child_process";
 import { closeSync, fstatSync } from "node:fs";
 import type { Socket } from "node:net";
@@ -14,7 +15,6 @@ import {
   limitExceeded,
   logLimit,
   OUT_OF_MEMORY,
-  starved,
   withStderr,
 } from "../failures.ts";
 import { cutLog, lastWords, readLog } from "../logs.ts";
@@ -23,7 +23,8 @@ import { RAISE_STACK } from "../processes/launch.ts";
 import { CHANNEL_FD, openNamelessFile, REPLIES_FD, Replies } from "../processes/mailbox.ts";
 import { bytesOf, descendantsOf, residentBytes, threadsOf } from "../processes/proc.ts";
 import { HAS_PROCESS_GROUPS, killGroup, scratchPath, startSupervised } from "../processes/supervisor.ts";
-import { CLOCK_OFFSET_MS, LOOK_MS, mostWaitedMs, Watch } from "../processes/watch.ts";
+import { CLOCK_OFFSET_MS, LOOK_MS, Watch } from "../processes/watch.ts";
+import type { Overrun } from "../protocol.ts";
 import { type Frame, Framing, frameLength } from "./frames.ts";
 import type { Operation, ReplyHead, RequestHead } from "./messages.ts";
 
@@ -123,10 +124,10 @@ export class HostProcess {
     this.unsent = [];
   }
 
-  private hear(complaint: string): void {
-    if (complaint === "") this.readReplies();
-    else if (!/^the (disk|file has)/.test(complaint)) this.fail(() => misused(CHANNEL_FD));
-    else this.breakOff(`cannot keep a module's answer in ${scratchPath("")}: ${complaint}`);
+  private hear(code: string): void {
+    if (code === "") this.readReplies();
+    else if (!["ENOSPC", "EDQUOT", "EFBIG"].includes(code)) this.fail(() => misused(CHANNEL_FD));
+    else this.breakOff(`cannot keep a module's answer in ${scratchPath("")}: ${causeOf({ code })}`);
   }
 
   /** For what is no fault of the module. */
@@ -146,7 +147,7 @@ export class HostProcess {
     for (const call of others) call.settle();
   }
 
-  private stopAt(limit: LimitKind, limits: Limits): void {
+  private stopAt(limit: LimitKind | Overrun, limits: Limits): void {
     this.fail((log) => limitExceeded(limit, limits, lastWords(log)));
   }
 
@@ -175,13 +176,12 @@ export class HostProcess {
     this.watch ??= new Watch(this.since, threads);
     if (!first) this.watch.look(threads);
     const bytes = blobs.reduce((total, blob) => total + blob.length, this.replies.unfinishedBytes);
-    const allowedMs = limits.timeoutMs + TRANSFER_ALLOWANCE_MS + bytes / TRANSFER_BYTES_PER_MS;
+    const transferMs = TRANSFER_ALLOWANCE_MS + bytes / TRANSFER_BYTES_PER_MS;
+    const overrun = !first && this.watch.overrun(limits.timeoutMs, hasSecondTry, transferMs);
     const room = limits.memoryBytes + (this.baseline ?? Number.POSITIVE_INFINITY) - bytesOf([pid], "VmHWM");
     if (residentBytes(descendants, room) > room) this.stopAt("memory", limits);
     else if (fstatSync(this.log).size > logLimit(limits)) this.fail((log) => loggedTooMuch(limits, log));
-    else if (!first && this.watch.ownMs > allowedMs) this.stopAt("time", limits);
-    else if (!first && this.watch.wallMs > allowedMs + mostWaitedMs(limits.timeoutMs, hasSecondTry))
-      this.fail(() => starved(limits));
+    else if (overrun) this.stopAt(overrun, limits);
   }
 
   private readReplies(): void {

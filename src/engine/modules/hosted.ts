@@ -71,26 +71,10 @@ function problemIn({ default: exported }: Record<string, unknown>): Problem {
   throw new SolvepoolError("it exports no problem: it needs `export default defineProblem({ … })`");
 }
 
-function outlineOf({
-  id,
-  check,
-  needsReference,
-  objective,
-  shrink,
-  solvers,
-  families,
-  sizes,
-}: Problem): ProblemOutline {
+function outlineOf(problem: Problem): ProblemOutline {
+  const { id, needsReference, objective, sizes, check, shrink, solvers, families } = problem;
   const names = { solvers: [...solvers.keys()], families: [...families.keys()] };
-  return {
-    id,
-    hasChecker: check !== undefined,
-    needsReference,
-    objective,
-    shrinks: shrink !== undefined,
-    sizes,
-    ...names,
-  };
+  return { id, needsReference, objective, sizes, hasChecker: !!check, shrinks: !!shrink, ...names };
 }
 
 export function createHandlers(): Handlers {

@@ -1,8 +1,9 @@
 // Imports a user's JavaScript or TypeScript, whatever kind of project it is in.
+
 import Module, { createRequire, register } from "node:module";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { codeOf, messageOf } from "../../core/errors.ts";
+import { attempt, codeOf, messageOf } from "../../core/errors.ts";
 import { nearest } from "../../core/files.ts";
 import { packageFile } from "../package-files.ts";
 import type { ModuleSource } from "../protocol.ts";
@@ -30,12 +31,8 @@ async function importThroughTsx(
 
 /** A project that has not installed solvepool, as with a global install, gets this copy for its imports. */
 export function lentPackage(folder: string): string | undefined {
-  try {
-    createRequire(join(folder, "any.js")).resolve("solvepool");
-    return undefined;
-  } catch {
-    return packageFile("dist/index.js");
-  }
+  const installed = attempt(() => createRequire(join(folder, "any.js")).resolve("solvepool"));
+  return installed ? undefined : packageFile("dist/index.js");
 }
 
 function lend(library: string): void {

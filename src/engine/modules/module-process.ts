@@ -16,18 +16,16 @@ const LOAD_TIMEOUT_MS = 30_000;
 export class ModuleProcess implements Queue {
   /** A problem's checker cannot decline, so fewer of its calls are queued where they might turn out slow. */
   readonly depth: number;
-  private readonly source: ModuleSource;
-  private readonly role: Role;
-  private readonly cwd: string;
   private running: { host: HostProcess; memoryBytes: number; loaded: boolean } | undefined;
   /** The calls that wait for a host to load. */
   private waiting: Call[] = [];
 
-  constructor(source: ModuleSource, role: Role, cwd: string) {
+  constructor(
+    private readonly source: ModuleSource,
+    private readonly role: Role,
+    private readonly cwd: string,
+  ) {
     this.depth = role === "solver" ? 128 : 8;
-    this.source = source;
-    this.role = role;
-    this.cwd = cwd;
   }
 
   /** Loading is timed and limited apart from any task. */

@@ -13,7 +13,7 @@ import { cutLog, LOG_END_BYTES } from "../logs.ts";
 import { cannotStart, type Exit, type Launch, RAISE_STACK, type Runner, stackBytesFor, stdoutLimit } from "./launch.ts";
 import { bytesOf, descendantsOf, residentBytes, threadsOf } from "./proc.ts";
 import { HAS_PROCESS_GROUPS, killGroup, scratchPath, signalAll, startSupervised } from "./supervisor.ts";
-import { LINGER_MS, LOOK_MS, mostWaitedMs, Watch } from "./watch.ts";
+import { LINGER_MS, LOOK_MS, Watch } from "./watch.ts";
 
 /** For the ends of the streams, which a descendant that escaped could hold open for ever. */
 const LAST_WORDS_MS = 1000;
@@ -48,7 +48,6 @@ function start({ words, env, cwd, stdin, limits }: Launch): { child: ChildProces
 }
 
 class DirectRun {
-  private readonly launch: Launch;
   private readonly child: ChildProcess;
   private readonly streams: Readable[];
   private readonly watch = new Watch(performance.now());
@@ -59,8 +58,7 @@ class DirectRun {
   private readonly sizes = { stdout: 0, stderr: 0 };
   private stoppedFor: Exit["stoppedFor"];
 
-  constructor(launch: Launch) {
-    this.launch = launch;
+  constructor(private readonly launch: Launch) {
     ({ child: this.child, streams: this.streams } = start(launch));
     this.streams[0].on("data", (data: Buffer) => {
       this.sizes.stdout += data.length;
@@ -144,16 +142,15 @@ class DirectRun {
     seen.peakBytes = Math.max(seen.peakBytes, bytes);
     seen.stackBytes = Math.max(seen.stackBytes, stack);
     seen.heapBytes = Math.max(seen.heapBytes, bytes - stack);
-    const limitMs = limits.timeoutMs + (seen.toldToStop ? graceMs : 0);
+    const overrun = watch.overrun(limits.timeoutMs, hasSecondTry, seen.toldToStop ? graceMs : 0);
     // Endless recursion is left to meet the stack's own limit, which is just ahead.
     const slack = seen.stackBytes >= 0.9 * limits.memoryBytes ? 1.1 : 1;
     if (seen.peakBytes > slack * limits.memoryBytes) this.stop("memory");
     else if (this.hasTooMuchOutput() || this.hasTooLongAnAnswer()) this.stop("output");
-    else if (watch.ownMs > limitMs && (seen.toldToStop || graceMs === 0)) this.stop("time");
-    else if (watch.ownMs > limitMs) {
+    else if (overrun === "time" && graceMs > 0 && !seen.toldToStop) {
       seen.toldToStop = true;
       signalAll([HAS_PROCESS_GROUPS ? -pid : pid], "SIGTERM");
-    } else if (watch.wallMs > limitMs + mostWaitedMs(limits.timeoutMs, hasSecondTry)) this.stop("starvation");
+    } else if (overrun) this.stop(overrun);
   }
 }
 

@@ -1,11 +1,12 @@
 // Runs a program to its end or to a limit, and says how it failed, if it did.
-import { closeSync, openSync } from "node:fs";
+
 import { type ReusedBuffer, toText } from "../../core/bytes.ts";
 import { tryTo } from "../../core/errors.ts";
+import { withFile } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import type { Limits } from "../../core/options.ts";
 import { formatSize, GIB, MIB } from "../../core/units.ts";
-import { crashed, type Failure, limitExceeded, starved, withStderr } from "../failures.ts";
+import { crashed, type Failure, limitExceeded, withStderr } from "../failures.ts";
 import { cutLog, lastWords, readLog } from "../logs.ts";
 import type { Queue } from "../parts.ts";
 import type { Command, Plan } from "../protocol.ts";
@@ -41,14 +42,7 @@ export function withinLimits({ words, env, cwd, runtime }: Command, { memoryByte
 }
 
 function fromSpill<T>(spill: string, read: (file: number) => T): T {
-  return tryTo(`read ${spill}`, () => {
-    const file = openSync(spill, "r");
-    try {
-      return read(file);
-    } finally {
-      closeSync(file);
-    }
-  });
+  return tryTo(`read ${spill}`, () => withFile(spill, "r", read));
 }
 
 export function readStream(stream: Stream, memory?: ReusedBuffer): Uint8Array {
@@ -80,8 +74,7 @@ export function failureOfRun(exit: Exit, limits: Limits, endedWell: boolean, com
   const overMemory = stoppedFor === "memory" || exit.peakBytes > limits.memoryBytes;
   if (!stoppedFor && !overMemory && endedWell) return undefined;
   const stderr = lastWords(exit.stderr);
-  if (stoppedFor === "starvation") return starved(limits);
-  if (stoppedFor === "time" || stoppedFor === "output") return limitExceeded(stoppedFor, limits, stderr);
+  if (stoppedFor && stoppedFor !== "memory") return limitExceeded(stoppedFor, limits, stderr);
   if (!stoppedFor && !endedWell && overflowedStack(exit, limits)) {
     const ending = crashed({ exitCode, signal, stderr: "" });
     const detail = `the stack overflowed, under a memory limit of ${formatSize(limits.memoryBytes)}`;

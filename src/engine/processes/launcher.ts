@@ -100,14 +100,11 @@ interface Pending {
 }
 
 export class Launcher implements Runner {
-  private readonly path: string;
   private readonly pending: Pending[] = [];
   private unsent: Buffer[] = [];
   private running: { socket: Socket; replies: Replies } | undefined;
 
-  constructor(path: string) {
-    this.path = path;
-  }
+  constructor(private readonly path: string) {}
 
   run(launch: Launch): Promise<Exit | undefined> {
     return new Promise((resolve, reject) => {

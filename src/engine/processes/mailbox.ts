@@ -30,12 +30,9 @@ export class Replies {
   readonly file = openNamelessFile();
   /** How much there is of a reply that is still being written. */
   unfinishedBytes = 0;
-  private readonly lengthOf: LengthOf;
   private offset = 0;
 
-  constructor(lengthOf: LengthOf) {
-    this.lengthOf = lengthOf;
-  }
+  constructor(private readonly lengthOf: LengthOf) {}
 
   /** The whole replies that have come since the last call. */
   read(): Buffer[] {

@@ -1,16 +1,14 @@
 // What Linux's /proc says of processes. Elsewhere they seem to take no memory, have no children and never wait.
+
 import { readdirSync } from "node:fs";
+import { attempt } from "../../core/errors.ts";
 import { textOf } from "../../core/files.ts";
 import { sum } from "../../core/lists.ts";
 
 const read = (path: string): string => textOf(`/proc/${path}`);
 
 function idsIn(folder: string): number[] {
-  try {
-    return readdirSync(`/proc/${folder}`).map(Number).filter(Boolean);
-  } catch {
-    return [];
-  }
+  return attempt(() => readdirSync(`/proc/${folder}`).map(Number).filter(Boolean)) ?? [];
 }
 
 /** A field such as `VmRSS`, summed over the processes. */

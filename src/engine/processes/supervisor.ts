@@ -1,12 +1,13 @@
 // Whatever a thread starts must end with it, even when the thread is stopped or the process is killed outright.
 // So each thread has a supervisor: a shell that waits for its pipe to close, then kills the process groups last
 // named to it and removes the thread's scratch folder.
+
 import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
 import { mkdtempSync } from "node:fs";
 import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { SolvepoolError, tryTo } from "../../core/errors.ts";
+import { attempt, SolvepoolError, tryTo } from "../../core/errors.ts";
 import { descendantsOf } from "./proc.ts";
 
 /** Windows has none, but ends a process's children with it. */
@@ -68,13 +69,8 @@ export function startSupervised(words: string[], options: SpawnOptions, end?: ()
 }
 
 export function signalAll(targets: number[], signal: NodeJS.Signals): void {
-  for (const target of targets) {
-    try {
-      process.kill(target, signal);
-    } catch {
-      // It has ended already.
-    }
-  }
+  // Some may have ended already.
+  for (const target of targets) attempt(() => process.kill(target, signal));
 }
 
 /** Kills a supervised child with all its descendants. */

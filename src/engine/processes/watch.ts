@@ -1,6 +1,8 @@
 // Tells a solver that is slow from one that was starved of a core. The time limit is held against a solver's own
 // time: the wall time less its waits for a core, or its processor time where that is more.
+
 import { performance } from "node:perf_hooks";
+import type { Overrun } from "../protocol.ts";
 import { timesOf } from "./proc.ts";
 
 /** How often a running solver is looked at. */
@@ -23,14 +25,15 @@ export function mostWaitedMs(timeoutMs: number, hasSecondTry = false): number {
 /** Follows a task from the outside. */
 export class Watch {
   wallMs = 0;
-  private readonly start: number;
   private readonly times = new Map<string, ReturnType<typeof timesOf>>();
   private runningMs = 0;
   private waitingMs = 0;
 
   /** What the `older` threads have done so far is no part of the task. */
-  constructor(start: number, older: string[] = []) {
-    this.start = start;
+  constructor(
+    private readonly start: number,
+    older: string[] = [],
+  ) {
     this.look([]);
     for (const thread of older) this.times.set(thread, timesOf(thread));
   }
@@ -41,6 +44,12 @@ export class Watch {
 
   get ownMs(): number {
     return this.wallMs - this.waitedMs;
+  }
+
+  /** `extraMs` is what the task may take past its limit. */
+  overrun(timeoutMs: number, hasSecondTry?: boolean, extraMs = 0): Overrun | undefined {
+    if (this.ownMs > timeoutMs + extraMs) return "time";
+    return this.wallMs > timeoutMs + extraMs + mostWaitedMs(timeoutMs, hasSecondTry) ? "starvation" : undefined;
   }
 
   look(threads: string[]): void {

@@ -1,6 +1,8 @@
 // The files of one program's run. A workspace is used again, since making a folder costs as much as a small task.
-import { closeSync, constants, ftruncateSync, lstatSync, mkdirSync, openSync, readdirSync, rmSync } from "node:fs";
+
+import { constants, ftruncateSync, lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { tryTo } from "../../core/errors.ts";
+import { withFile } from "../../core/files.ts";
 import { writeAll } from "../sources/file.ts";
 import { scratchPath } from "./supervisor.ts";
 
@@ -11,13 +13,10 @@ const idle: Workspace[] = [];
 
 /** Writing over the last task's pages is several times quicker than getting new ones. */
 function overwrite(path: string, content: Uint8Array): void {
-  const file = openSync(path, OVERWRITE);
-  try {
+  withFile(path, OVERWRITE, (file) => {
     writeAll(file, content);
     ftruncateSync(file, content.length);
-  } finally {
-    closeSync(file);
-  }
+  });
 }
 
 export class Workspace {

@@ -2,7 +2,7 @@
 import { toText } from "../../core/bytes.ts";
 import { SolvepoolError } from "../../core/errors.ts";
 import type { Result } from "../../core/result.ts";
-import { type Finding, type Metrics, SCORE, STANDING_METRICS } from "../../core/verdict.ts";
+import { type Finding, SCORE, STANDING_METRICS } from "../../core/verdict.ts";
 import { crashed, type Failure, withOkExitNote } from "../failures.ts";
 import { lastWords } from "../logs.ts";
 import type { Solver } from "../parts.ts";
@@ -11,12 +11,14 @@ import { readContent } from "../sources/file.ts";
 
 function read(path: string | undefined): Uint8Array | undefined {
   const content = path === undefined ? undefined : readContent(path, Number.POSITIVE_INFINITY);
-  if (!content || "bytes" in content) return content?.bytes;
+  if (!content || content.bytes) return content?.bytes;
   throw new SolvepoolError(`${path}: ${content.refusal}`);
 }
 
-function only(metrics: Metrics | undefined, names: string[]): Metrics | undefined {
-  const entries = Object.entries(metrics ?? {}).filter(([name]) => names.includes(name));
+const OF_THE_VERDICT = ["referenceMissing", "oracleMs", "oracleKept", "answerDigest", "varies"] as const;
+
+function only<T extends object>(all: T | undefined, names: (keyof T)[]): T | undefined {
+  const entries = names.flatMap((name) => (all?.[name] === undefined ? [] : [[name, all[name]]]));
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
@@ -64,15 +66,7 @@ export function findingOf({ verdict, notes = {} }: Result): Finding {
 
 /** The new result, with what stays true of the run that it is about. */
 export function withFilesOf({ result: before, stands }: Earlier, result: Result): Result {
-  const { logged, host, secondTry, starved, referenceMissing, oracleMs, oracleKept, answerDigest, varies } =
-    before.notes ?? {};
-  const kept = Object.entries({
-    logged,
-    host,
-    secondTry,
-    starved,
-    ...(stands && { referenceMissing, oracleMs, oracleKept, answerDigest, varies }),
-  });
-  const notes = { ...result.notes, ...Object.fromEntries(kept.filter(([, value]) => value !== undefined)) };
+  const kept = only(before.notes, ["logged", "host", "secondTry", "starved", ...(stands ? OF_THE_VERDICT : [])]);
+  const notes = { ...result.notes, ...kept };
   return { ...result, answered: before.answered, notes: Object.keys(notes).length > 0 ? notes : undefined };
 }

@@ -15,8 +15,9 @@ import {
 } from "../processes/execute.ts";
 import type { Exit, Launch } from "../processes/launch.ts";
 import { Workspace } from "../processes/workspace.ts";
-import type { Command } from "../protocol.ts";
 import {
+  type Command,
+  type Content,
   hasPrivateFolder,
   INPUT_PLACEHOLDER,
   LITERAL,
@@ -75,13 +76,13 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
     const obeyed = exit.toldToStop && (exit.signal === null || endedBy(exit, "SIGTERM"));
     const failure = failureOfRun(exit, limits, obeyed || okExit.includes(exit.exitCode ?? -1), spec.command);
     if (failure) return withOkExitNote(failure);
-    const content = answerFile
+    const content: Content = answerFile
       ? readContent(answerFile, limits.outputBytes, memory)
       : { bytes: readStream(exit.stdout, memory) };
-    if (exit.toldToStop && !("bytes" in content && content.bytes.length > 0)) {
+    if (exit.toldToStop && !content.bytes?.length) {
       return { kind: "time", detail: `${limitExceeded("time", limits).detail}, and gave no answer when told to stop` };
     }
-    return "bytes" in content ? content.bytes : { kind: "no answer", detail: `${outputFile}: ${content.refusal}` };
+    return content.bytes ?? { kind: "no answer", detail: `${outputFile}: ${content.refusal}` };
   }
 
   return {

@@ -7,15 +7,13 @@ import { MIB, threeDigits } from "../../core/units.ts";
 import { lastWords } from "../logs.ts";
 import type { Content } from "../protocol.ts";
 
-type Unpacked = { bytes: Uint8Array } | { refusal: string };
-
-function tooLarge(limit: number): Unpacked {
+function tooLarge(limit: number): Content {
   return { refusal: `it unpacks to more than the limit of ${threeDigits(limit / MIB)} MiB; see --input-limit` };
 }
 
-const damaged = (cause: string): Unpacked => ({ refusal: `the archive is damaged: ${cause}` });
+const damaged = (cause: string): Content => ({ refusal: `the archive is damaged: ${cause}` });
 
-function gunzip(packed: Uint8Array, limit: number): Unpacked {
+function gunzip(packed: Uint8Array, limit: number): Content {
   try {
     return {
       bytes: gunzipSync(packed, {
@@ -28,7 +26,7 @@ function gunzip(packed: Uint8Array, limit: number): Unpacked {
   }
 }
 
-function unpackWith([program, ...words]: string[], packed: Uint8Array, limit: number): Unpacked {
+function unpackWith([program, ...words]: string[], packed: Uint8Array, limit: number): Content {
   const { error, status, signal, stdout, stderr } = spawnSync(program, words, {
     input: packed,
     maxBuffer: limit,
@@ -42,11 +40,11 @@ function unpackWith([program, ...words]: string[], packed: Uint8Array, limit: nu
 }
 
 export function unpack(content: Content, suffix: ArchiveSuffix, limit: number): Content {
-  if (!("bytes" in content)) return content;
+  if (!content.bytes) return content;
   const words = UNPACKERS[suffix];
   let unpacked = damaged("it is empty");
   if (content.bytes.length > 0)
     unpacked = words ? unpackWith(words, content.bytes, limit) : gunzip(content.bytes, limit);
-  const size = "bytes" in unpacked ? unpacked.bytes.length : undefined;
+  const size = unpacked.bytes?.length;
   return { size, modified: content.modified, packedBytes: content.bytes.length, ...unpacked };
 }

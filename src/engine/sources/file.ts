@@ -1,13 +1,12 @@
-import { closeSync, constants, fstatSync, openSync, readSync, type Stats, writeSync } from "node:fs";
+import { constants, fstatSync, readSync, type Stats, writeSync } from "node:fs";
 import { isAbsolute, sep } from "node:path";
 import type { ReusedBuffer } from "../../core/bytes.ts";
 import { causeOf, requireNoShortage } from "../../core/errors.ts";
-import { statOf } from "../../core/files.ts";
+import { statOf, withFile } from "../../core/files.ts";
 import { defaultOf } from "../../core/options.ts";
 import { GIB, MIB, threeDigits } from "../../core/units.ts";
 import { grouped } from "../../core/words.ts";
-import type { Content } from "../protocol.ts";
-import { stampOf } from "../protocol.ts";
+import { type Content, stampOf } from "../protocol.ts";
 
 export const LARGEST_FILE = defaultOf("inputBytes", "run");
 
@@ -50,34 +49,27 @@ export function writeAll(file: number, bytes: Uint8Array, length = bytes.length)
 
 /** A file that cannot be read is one result, not the end of a run, unless the machine is at fault. */
 export function readContent(path: string, limit = LARGEST_FILE, memory?: ReusedBuffer): Content {
-  let file: number | undefined;
   try {
-    file = openSync(path, READ_FLAGS);
-    const stats = fstatSync(file);
-    const { size } = stats;
-    const modified = modifiedAt(stats);
-    if ((stats.mode & constants.S_IFMT) !== constants.S_IFREG) return { refusal: "it is not a regular file" };
-    if (size > limit) return { size, modified, refusal: tooLarge(size, limit) };
-    return { size, modified, bytes: readWhole(file, size, memory) };
+    return withFile(path, READ_FLAGS, (file) => {
+      const stats = fstatSync(file);
+      const [size, modified] = [stats.size, modifiedAt(stats)];
+      if ((stats.mode & constants.S_IFMT) !== constants.S_IFREG) return { refusal: "it is not a regular file" };
+      if (size > limit) return { size, modified, refusal: tooLarge(size, limit) };
+      return { size, modified, bytes: readWhole(file, size, memory) };
+    });
   } catch (error) {
     requireNoShortage(`read ${path}`, error);
     return { refusal: `the file cannot be read: ${causeOf(error)}` };
-  } finally {
-    if (file !== undefined) closeSync(file);
   }
 }
 
 /** The first bytes of a file; none if it cannot be read. */
 export function readHead(path: string, length = 4096): Uint8Array {
-  let file: number | undefined;
   try {
-    file = openSync(path, READ_FLAGS);
     const head = Buffer.allocUnsafe(length);
-    return head.subarray(0, readSync(file, head));
+    return withFile(path, READ_FLAGS, (file) => head.subarray(0, readSync(file, head)));
   } catch (error) {
     requireNoShortage(`read ${path}`, error);
     return new Uint8Array(0);
-  } finally {
-    if (file !== undefined) closeSync(file);
   }
 }

@@ -1,37 +1,29 @@
 // Where bytes come from: a file, an archive, memory, or one of the problem's generators.
+
 import { archiveSuffixOf } from "../../core/archives.ts";
 import type { ReusedBuffer } from "../../core/bytes.ts";
-import { SolvepoolError } from "../../core/errors.ts";
+import { attempt, SolvepoolError } from "../../core/errors.ts";
 import type { Awaitable } from "../../core/steps.ts";
 import type { ProblemParts } from "../parts.ts";
 import type { Content, Item, Plan, Recipe } from "../protocol.ts";
 import { below, LARGEST_FILE, readContent } from "./file.ts";
 
-function workingFolder(): string | undefined {
-  try {
-    return process.cwd();
-  } catch {
-    return undefined;
-  }
-}
-
 function readStored(source: string | Content, { cwd, inputBytes }: Plan, memory?: ReusedBuffer): Content {
   if (typeof source !== "string") return source;
   // The system looks up every step of a path, so a relative one is quicker.
-  return readContent(cwd === workingFolder() ? source : below(cwd, source), inputBytes, memory);
+  return readContent(cwd === attempt(process.cwd) ? source : below(cwd, source), inputBytes, memory);
 }
 
 async function generate({ generator }: ProblemParts, recipe: Recipe, startBy?: number): Promise<Content | undefined> {
   if (!generator) throw new SolvepoolError("the problem has no generator");
   const content = await generator.generate(recipe, startBy);
-  const isTooLong =
-    content && "bytes" in content && content.bytes.length > (recipe.mostBytes ?? Number.POSITIVE_INFINITY);
+  const isTooLong = (content?.bytes?.length ?? 0) > (recipe.mostBytes ?? Number.POSITIVE_INFINITY);
   return isTooLong ? { refusal: "it is longer than was asked for" } : content;
 }
 
 export async function generateFrom(problem: ProblemParts, recipe: Recipe): Promise<Uint8Array> {
   const content = (await generate(problem, recipe)) as Content;
-  if ("bytes" in content) return content.bytes;
+  if (content.bytes) return content.bytes;
   throw new SolvepoolError(content.refusal);
 }
 

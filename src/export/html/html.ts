@@ -49,7 +49,7 @@ export function page(run: RunView): (string | Uint8Array)[] {
     readFileSync(packageFile("dist/page/style.css")),
     `</style>
 <main>
-<p class="kicker">${title}</p>
+<p class="muted">${title}</p>
 ${headingOf(run)}
 <noscript>The charts need JavaScript. The CSV files beside this page hold the same figures.</noscript>
 </main>

@@ -1,9 +1,10 @@
 // Two runs side by side, as text.
+import type { VerdictChange } from "../../analysis/compare.ts";
 import { counted, grouped, listed, shortened } from "../../core/words.ts";
 import type { TaskName } from "../../engine/task-files.ts";
 import { type ComparisonReport, changeInWords, objectiveClause } from "../words/comparison.ts";
 import { formatValue } from "../words/figures.ts";
-import { paragraphs, shortLabel, table, taskLabel } from "./layout.ts";
+import { paragraphs, SOLVER, table, taskLabel } from "./layout.ts";
 import { comparisonTable } from "./run.ts";
 
 const SHOWN = 10;
@@ -14,18 +15,17 @@ function listing<T extends TaskName>(heading: string, tasks: T[], remark: (task:
   return tasks.length === 0 ? [] : [`${heading}: ${grouped(tasks.length)}`, ...lines, ...more];
 }
 
+const changeOf = (task: VerdictChange): string => `: ${task.old} → ${task.new} ${shortened(task.detail, 120)}`;
+
 function objectiveTable({ objective }: ComparisonReport): string[] {
   if (!objective) return [];
-  return table(
-    ["solver", ">tasks", `>old mean ${objective.name}`, `>new mean ${objective.name}`, "on the average task"],
-    objective.rows.map((row) => [
-      shortLabel(row.solver),
-      grouped(row.tasks),
-      formatValue(row.oldMean),
-      formatValue(row.newMean),
-      changeInWords(objective, row),
-    ]),
-  );
+  return table(objective.rows, [
+    SOLVER,
+    [">tasks", ({ tasks }) => grouped(tasks)],
+    [`>old mean ${objective.name}`, ({ oldMean }) => formatValue(oldMean)],
+    [`>new mean ${objective.name}`, ({ newMean }) => formatValue(newMean)],
+    ["on the average task", (row) => changeInWords(objective, row)],
+  ]);
 }
 
 export function comparisonText(report: ComparisonReport & { regressions: string[] }): string {
@@ -36,11 +36,7 @@ export function comparisonText(report: ComparisonReport & { regressions: string[
   return paragraphs(
     objectiveTable(report),
     ["The new run against the old:", ...comparisonTable(report.comparisons)],
-    listing(
-      "Changed verdicts",
-      changedVerdicts,
-      (task) => `: ${task.old} → ${task.new} ${shortened(task.detail, 120)}`,
-    ),
+    listing("Changed verdicts", changedVerdicts, changeOf),
     listing("Only in the old run", onlyInOld),
     listing("Only in the new run", onlyInNew),
     report.warnings.map((warning) => `Warning: ${warning}`),

@@ -2,6 +2,7 @@
 
 import { printable, shortened } from "../../core/words.ts";
 import type { TaskName } from "../../engine/task-files.ts";
+import type { Column } from "../words/tables.ts";
 
 /** A variant's values are at the end of its label, and must stay. */
 export function shortLabel(label: string): string {
@@ -9,25 +10,19 @@ export function shortLabel(label: string): string {
   return shortened(base, 40) + shortened(values, 60);
 }
 
-/** A heading that starts with ">" makes its column right-aligned. Empty columns are left out. */
-export function table(headings: string[], rows: string[][]): string[] {
-  const cells = [
-    headings.map((heading) => heading.replace(/^>/, "")),
-    ...rows.map((row) => row.map((cell) => printable(shortened(cell, 100)))),
-  ];
-  const columns = [...headings.keys()].filter((column) => rows.some((row) => row[column] !== ""));
-  const widths = headings.map((_, column) => Math.max(...cells.map((row) => row[column].length)));
-  const padded = (cell: string, column: number): string =>
-    headings[column].startsWith(">") ? cell.padStart(widths[column]) : cell.padEnd(widths[column]);
-  return rows.length === 0
-    ? []
-    : cells.map((row) =>
-        columns
-          .map((column) => padded(row[column], column))
-          .join("  ")
-          .trimEnd(),
-      );
+export function table<Row>(rows: Row[], columns: Column<Row>[]): string[] {
+  const padded = columns.flatMap(([heading, cellOf]) => {
+    const cells = rows.map((row) => printable(shortened(cellOf(row), 100)));
+    if (cells.every((cell) => cell === "")) return [];
+    cells.unshift(heading.replace(/^>/, ""));
+    const width = Math.max(...cells.map(({ length }) => length));
+    return [cells.map((cell) => (heading.startsWith(">") ? cell.padStart(width) : cell.padEnd(width)))];
+  });
+  const lines = padded[0]?.map((_, line) => padded.map((cells) => cells[line]).join("  "));
+  return lines?.map((line) => line.trimEnd()) ?? [];
 }
+
+export const SOLVER: Column<{ solver: string }> = ["solver", ({ solver }) => shortLabel(solver)];
 
 /** Paragraphs, with an empty line between those that have any lines. */
 export function paragraphs(...all: string[][]): string {

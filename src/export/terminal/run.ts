@@ -2,116 +2,68 @@
 
 import { ALL_GROUPS, type Comparison, type GroupOutcomes, type SolverSummary } from "../../analysis/types.ts";
 import { isGivenUp, isSuccess, VERDICTS } from "../../core/verdict.ts";
-import { asPath, counted, grouped, listed, printable, shellLine, shortened, someOf } from "../../core/words.ts";
+import { asPath, counted, grouped, listed, printable, said, shellLine, shortened, someOf } from "../../core/words.ts";
 import type { RunView } from "../report.ts";
 import type { Ranking, Report } from "../types.ts";
-import {
-  formatExponent,
-  formatInterval,
-  formatRatio,
-  formatTime,
-  formatValue,
-  groupNamer,
-  leadingSolvers,
-  notAccepted,
-  rankingFigures,
-  rankingHeadings,
-  SOLVED_ONLY,
-  solvedOf,
-} from "../words/figures.ts";
-import { paragraphs, shortLabel, table, taskLabel } from "./layout.ts";
+import { formatExponent, formatValue, groupNamer, leadingRows, notAccepted } from "../words/figures.ts";
+import * as columns from "../words/tables.ts";
+import { paragraphs, SOLVER, shortLabel, table, taskLabel } from "./layout.ts";
 
 const FAILURES_SHOWN = 5;
 const GROUP_CHARACTERS = 120;
 const SOLVERS_SHOWN = 20;
 const MOST_COMPARISON_ROWS = 24;
 
+const PROBLEM: columns.Column<{ problem: string }> = ["problem", ({ problem }) => problem];
+const CONCLUSION: columns.Column<{ conclusion: string | null }> = ["conclusion", ({ conclusion }) => conclusion ?? ""];
+
 function rankingTable({ objective, rows }: Ranking): string[] {
-  const hasProblems = rows.some(({ problem }) => problem !== rows[0].problem);
-  return table(
-    ["problem", ">rank", "solver", ...rankingHeadings(objective), "conclusion"],
-    rows.map((row) => [
-      hasProblems ? row.problem : "",
-      `${row.rank ?? ""}`,
-      shortLabel(row.solver),
-      ...rankingFigures(row, objective),
-      row.conclusion ?? "",
-    ]),
-  );
+  const { problemColumn, RANK, rankingColumns } = columns;
+  return table(rows, [problemColumn(rows), RANK, SOLVER, ...rankingColumns(objective), CONCLUSION]);
 }
 
 function solverTable(solvers: SolverSummary[]): string[] {
-  const metrics = Object.keys(solvers[0]?.metrics ?? {});
-  const sizes = ({ nMin, nMax }: SolverSummary): string =>
-    nMin === null ? "" : nMin === nMax ? `${nMin}` : `${nMin}–${nMax}`;
-  const lines = table(
-    [
-      "problem",
-      "solver",
-      ">solved",
-      ">PAR-2",
-      ">n",
-      ">median",
-      ">p95",
-      ">max",
-      ">total",
-      ...metrics.map((name) => `>mean ${name}`),
-      "other than AC",
-    ],
-    solvers.map((row) => [
-      row.problem,
-      shortLabel(row.solver),
-      solvedOf(row),
-      formatTime(row.par2Ms),
-      sizes(row),
-      ...[row.medianMs, row.p95Ms, row.maxMs, row.totalMs].map(formatTime),
-      ...metrics.map((name) => formatValue(row.metrics?.[name].mean ?? null)),
-      notAccepted(row.verdicts).join(", "),
-    ]),
+  const means = Object.keys(solvers[0]?.metrics ?? {}).map(
+    (name): columns.Column<SolverSummary> => [`>mean ${name}`, ({ metrics }) => formatValue(metrics?.[name].mean)],
   );
+  const lines = table(solvers, [
+    PROBLEM,
+    SOLVER,
+    ...columns.SOLVED_COLUMNS,
+    [">n", ({ nMin, nMax }) => (nMin === null ? "" : nMin === nMax ? `${nMin}` : `${nMin}–${nMax}`)],
+    ...columns.TIME_COLUMNS,
+    ...means,
+    ["other than AC", ({ verdicts }) => notAccepted(verdicts).join(", ")],
+  ]);
   const isPartial = solvers.some(
     ({ medianMs, instances, verdicts }) => medianMs !== null && verdicts.AC + verdicts.UNCHECKED < instances,
   );
-  return isPartial ? [...lines, `The columns from median on ${SOLVED_ONLY}.`] : lines;
+  return isPartial ? [...lines, `The columns from median on ${columns.SOLVED_ONLY}.`] : lines;
 }
 
 export function comparisonTable(comparisons: Comparison[], partial = false): string[] {
   const overall = comparisons.filter(({ group }) => group === ALL_GROUPS);
   const nameOf = groupNamer(comparisons.map(({ group }) => group));
   const byGroup = comparisons.length <= MOST_COMPARISON_ROWS && comparisons.length > 2 * overall.length;
-  return table(
-    ["problem", "solver", "group", ">instances", ">speed-up", "95% interval", "conclusion"],
-    (byGroup ? comparisons : overall).map((row) => [
-      row.problem,
-      shortLabel(row.solver),
-      byGroup ? nameOf(row.group) : "",
-      partial ? grouped(row.instances) : "",
-      formatRatio(row.speedup),
-      formatInterval(row),
-      row.conclusion,
-    ]),
-  );
+  return table(byGroup ? comparisons : overall, [
+    PROBLEM,
+    SOLVER,
+    ["group", ({ group }) => (byGroup ? nameOf(group) : "")],
+    [">instances", ({ instances }) => (partial ? grouped(instances) : "")],
+    ...columns.SPEEDUP_COLUMNS,
+    CONCLUSION,
+  ]);
 }
 
 function benchParagraphs({ comparisons = [], scaling = [], repeats = 0, epochs = 0, verdicts }: Report): string[][] {
   const rivals = comparisons.filter(({ solver, baseline }) => solver !== baseline);
   const baselines = listed([...new Set(rivals.map(({ baseline }) => baseline))]);
   const heading = `Against ${baselines}, from ${counted(repeats, "repeat")} in ${counted(epochs, "epoch")}:`;
+  const isPartial = VERDICTS.some((verdict) => isGivenUp(verdict) && verdicts[verdict] > 0);
   const fitted = scaling.filter(({ sizes }) => sizes > 1);
   return [
-    rivals.length > 0
-      ? [
-          heading,
-          ...comparisonTable(
-            rivals,
-            VERDICTS.some((verdict) => isGivenUp(verdict) && verdicts[verdict] > 0),
-          ),
-        ]
-      : [],
-    table(
-      ["problem", "solver", "time grows as", "note"],
-      fitted.map((row) => [row.problem, row.solver, formatExponent(row), row.note]),
-    ),
+    rivals.length > 0 ? [heading, ...comparisonTable(rivals, isPartial)] : [],
+    table(fitted, [PROBLEM, SOLVER, ["time grows as", formatExponent], ["note", ({ note }) => note]]),
   ];
 }
 
@@ -139,13 +91,11 @@ function groupLines({ solvers }: Report, outcomes: GroupOutcomes[]): string[] {
     const isMost =
       passed.length > failed.length + undecided.length && passed.map(nameOf).join(", ").length > GROUP_CHARACTERS;
     const which = passed.length > 0 && !isMost ? `: ${some(passed)}` : "";
-    return [
+    return said(
       `${shortLabel(solver)}${hasProblems ? `, on ${problem},` : ""} passed ${grouped(passed.length)} of ${all}${which}`,
       failed.length > 0 && `failed: ${some(failed)}`,
       undecided.length > 0 && `not fully judged: ${some(undecided)}`,
-    ]
-      .filter(Boolean)
-      .join("; ");
+    ).join("; ");
   });
 }
 
@@ -178,9 +128,7 @@ function noteLines({ resumed, passedOver, warnings }: Report): string[] {
 
 export function runText({ report, conclusion }: RunView): string {
   const { ranking, solvers } = report;
-  const isShown = leadingSolvers(report, SOLVERS_SHOWN);
-  const leading = <Row extends { solver: string }>(rows: Row[] = []): Row[] =>
-    rows.filter(({ solver }) => isShown(solver));
+  const leading = leadingRows(report, SOLVERS_SHOWN);
   const hidden = solvers.length - leading(solvers).length;
   const more = (file: string): string[] => (hidden > 0 ? [`… and ${grouped(hidden)} more in ${file}`] : []);
   const endsInRanking = ranking && conclusion.ranking.length > 0;

@@ -13,14 +13,8 @@ export interface Conclusion {
   ranking: RankingSentence[];
 }
 
-function ofVerdicts({
-  record: {
-    results: { size },
-    finished,
-    end,
-  },
-  verdicts,
-}: Analysis): string {
+function ofVerdicts({ record, verdicts }: Analysis): string {
+  const [{ finished, end }, { size }] = [record, record.results];
   const time = end ? ` in ${formatDuration(end.wallMs)}` : "";
   const others = notAccepted(verdicts);
   const share = `${grouped(verdicts.AC)} of ${counted(size, "task")} accepted`;

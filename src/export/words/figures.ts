@@ -1,22 +1,22 @@
 // Figures and phrases that are shared by the terminal and the page.
 
-import { ALL_GROUPS, type Comparison, type RankingRow, type Statistics } from "../../analysis/types.ts";
+import { ALL_GROUPS, type Comparison } from "../../analysis/types.ts";
 import { groupBy } from "../../core/lists.ts";
 import { formatDuration, threeDigits } from "../../core/units.ts";
 import { isSuccess, VERDICTS, type Verdict } from "../../core/verdict.ts";
 import { grouped } from "../../core/words.ts";
-import type { Ranking, RunSummary, Scaling } from "../types.ts";
+import type { RunSummary, Scaling } from "../types.ts";
 
-export function formatTime(ms: number | null): string {
+export function formatTime(ms: number | null = null): string {
   return ms === null ? "" : formatDuration(ms);
 }
 
-export function formatRatio(ratio: number | null): string {
+export function formatRatio(ratio: number | null = null): string {
   return ratio === null ? "" : `${ratio >= 1 && ratio < 10 ? ratio.toFixed(2) : threeDigits(ratio)}×`;
 }
 
 /** Of a score or a metric: six digits, or all of those before the point. */
-export function formatValue(value: number | null): string {
+export function formatValue(value: number | null = null): string {
   if (value === null) return "";
   return Math.abs(value) >= 1e6 && Math.abs(value) < 1e15
     ? grouped(Math.round(value))
@@ -33,30 +33,15 @@ export function toldApart(
   return [format(a ?? 0, decimals), format(b ?? 0, decimals)];
 }
 
-export function rankingHeadings(objective: Ranking["objective"]): string[] {
-  return [">solved", ">only it", ">PAR-2", ...(objective ? [`>mean ${objective.name}`, ">relative"] : []), ">best on"];
-}
-
-export function rankingFigures(row: RankingRow, objective: Ranking["objective"]): string[] {
-  const values = objective ? [formatValue(row.mean), row.relative?.toFixed(4) ?? ""] : [];
-  return [
-    `${grouped(row.solved)}/${grouped(row.tasks)}`,
-    `${row.onlySolver ?? ""}`,
-    formatTime(row.par2Ms),
-    ...values,
-    `${row.bestOn ?? ""}`,
-  ];
-}
-
-/** Whether a label is among the first of its problem's ranking, or in none. */
-export function leadingSolvers({ ranking }: RunSummary, most: number): (label: string) => boolean {
+/** Keeps the rows whose solver is among the first of its problem's ranking, or in none. */
+export function leadingRows(
+  { ranking }: RunSummary,
+  most: number,
+): <Row extends { solver: string }>(rows?: Row[]) => Row[] {
   const ranked = ranking?.rows.filter(({ rank }) => rank !== null) ?? [];
-  const hidden = new Set(
-    [...groupBy(ranked, ({ problem }) => problem).values()].flatMap((rows) =>
-      rows.slice(most).map(({ solver }) => solver),
-    ),
-  );
-  return (label) => !hidden.has(label);
+  const trailing = [...groupBy(ranked, ({ problem }) => problem).values()].flatMap((rows) => rows.slice(most));
+  const hidden = new Set(trailing.map(({ solver }) => solver));
+  return (rows = []) => rows.filter(({ solver }) => !hidden.has(solver));
 }
 
 export function formatInterval({ ciLow, ciHigh }: Pick<Comparison, "ciLow" | "ciHigh">): string {
@@ -70,13 +55,6 @@ export function formatExponent({ exponent, ciLow, ciHigh }: Scaling): string {
 export function notAccepted(verdicts: Record<Verdict, number>): string[] {
   const others = [...VERDICTS.filter(isSuccess), ...VERDICTS.filter((verdict) => !isSuccess(verdict))].slice(1);
   return others.filter((verdict) => verdicts[verdict] > 0).map((verdict) => `${grouped(verdicts[verdict])} ${verdict}`);
-}
-
-export const SOLVED_ONLY =
-  "cover the solved tasks only; PAR-2 is the mean time, with a failure as twice the time limit";
-
-export function solvedOf({ verdicts, instances }: Statistics): string {
-  return `${grouped(verdicts.AC + verdicts.UNCHECKED)}/${grouped(instances)}`;
 }
 
 export function against({ solver, baseline, speedup, ciLow, ciHigh, conclusion }: Comparison): string {

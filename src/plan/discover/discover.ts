@@ -62,8 +62,6 @@ class Search {
   /** The prefixes of the instances. */
   readonly folders: string[] = [];
   private readonly cwd: string;
-  private readonly builtin: boolean;
-  private readonly isHidden: ((path: string) => boolean) | undefined;
   private readonly decompress: boolean;
   private readonly include: Matcher | undefined;
   private readonly exclude: Matcher | undefined;
@@ -79,12 +77,10 @@ class Search {
 
   constructor(
     { cwd, include, exclude, decompress = false }: Request,
-    builtin: boolean,
-    isHidden?: (path: string) => boolean,
+    private readonly builtin: boolean,
+    private readonly isHidden?: (path: string) => boolean,
   ) {
     this.cwd = cwd;
-    this.builtin = builtin;
-    this.isHidden = isHidden;
     this.decompress = decompress;
     this.include = matcherOf(include, decompress);
     this.exclude = matcherOf(exclude, decompress);

@@ -10,12 +10,13 @@ import { guessProblem, tryRecognise } from "../../problems/index.ts";
 const SAMPLE = 2000;
 
 export class OneProblem {
-  private readonly instances: string[];
   /** An instance of each problem. */
   private readonly examples = new Map<string, string>();
 
-  constructor(instances: string[], cwd: string) {
-    this.instances = instances;
+  constructor(
+    private readonly instances: string[],
+    cwd: string,
+  ) {
     const step = Math.max((instances.length - 1) / SAMPLE, 1);
     for (let at = 0; Math.round(at) < instances.length; at += step) {
       const path = instances[Math.round(at)];

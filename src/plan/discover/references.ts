@@ -1,7 +1,9 @@
 // Pairs instances with their reference answers, from folder listings alone. answer-names.ts has the rule.
+
 import { readdirSync } from "node:fs";
 import { basename, join, posix, resolve, sep } from "node:path";
 import { innerName } from "../../core/archives.ts";
+import { attempt } from "../../core/errors.ts";
 import { isFolder } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import * as names from "./answer-names.ts";
@@ -50,15 +52,13 @@ function claimsOf(files: () => string[]): (key: string) => boolean {
 }
 
 export class References {
-  private readonly cwd: string;
-  private readonly decompress: boolean;
   private readonly pairings = new Map<string, Pairing>();
   private readonly listings = new Map<string, Listing>();
 
-  constructor(cwd: string, decompress = false) {
-    this.cwd = cwd;
-    this.decompress = decompress;
-  }
+  constructor(
+    private readonly cwd: string,
+    private readonly decompress = false,
+  ) {}
 
   /** `prefix` is a folder with its final slash, or empty. `listing` spares listing it again. */
   pairingIn(prefix: string, listing?: Listing): Pairing {
@@ -165,13 +165,10 @@ export class References {
     return getOrAdd(this.listings, prefix, () => {
       const listing: Listing = { files: [], folders: [] };
       const folder = resolve(this.cwd, prefix);
-      try {
-        for (const entry of readdirSync(folder, { withFileTypes: true })) {
-          const holdsMore = entry.isSymbolicLink() ? isFolder(join(folder, entry.name)) : entry.isDirectory();
-          (holdsMore ? listing.folders : listing.files).push(entry.name);
-        }
-      } catch {
-        // A folder that cannot be listed has no answers.
+      // A folder that cannot be listed has no answers.
+      for (const entry of attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
+        const holdsMore = entry.isSymbolicLink() ? isFolder(join(folder, entry.name)) : entry.isDirectory();
+        (holdsMore ? listing.folders : listing.files).push(entry.name);
       }
       return listing;
     });

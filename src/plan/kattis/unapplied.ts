@@ -1,10 +1,11 @@
 // What a package holds that could change a verdict, and that solvepool does not apply. Each gets a warning.
+
 import { join } from "node:path";
 import { textOf } from "../../core/files.ts";
 import { numberIn } from "../../core/numbers.ts";
 import { type Limits, limitsOf } from "../../core/options.ts";
 import { formatDuration, formatSize, MIB } from "../../core/units.ts";
-import { listed, shortened } from "../../core/words.ts";
+import { listed, said, shortened } from "../../core/words.ts";
 import { mapOf, namesIn, type Package, type Settings, wordsOf } from "./settings.ts";
 import type { TestData } from "./test-data.ts";
 
@@ -78,7 +79,7 @@ export function unappliedWarnings(pack: Package, { stated, fileFolders, unread }
     ...validation.map(([key]) => `validation.${key}`),
     ...stated.flatMap(([, own]) => keysOf(own, TEST_KEYS, false)),
   ]);
-  const warnings = [
+  return said(
     unread.length > 0 && `a test's own settings are left out: ${unread[0]}`,
     withArguments && `the package's args, as in ${withArguments}, are not passed to solvers, so a right one may fail`,
     fileFolders.length > 0 &&
@@ -89,6 +90,5 @@ export function unappliedWarnings(pack: Package, { stated, fileFolders, unread }
     settings.allow_file_writing === "false" &&
       "the package's allow_file_writing is not applied: solvers can write files",
     others.size > 0 && `solvepool does not apply the package's ${shortened(listed([...others]), 300)}`,
-  ];
-  return warnings.filter((warning) => typeof warning === "string");
+  );
 }

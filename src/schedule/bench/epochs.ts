@@ -33,7 +33,6 @@ const BUSY_SHARE = 0.1;
 type StepItem = Item & { step: number };
 
 class Epochs {
-  private readonly run: Run;
   private readonly random: Random;
   private readonly lanes: BenchTask[][];
   /** Such a variant is timed no further. */
@@ -42,9 +41,8 @@ class Epochs {
   private readonly total = { solveMs: 0, waitedMs: 0 };
   private roundsDone = 0;
 
-  constructor(run: Run) {
+  constructor(private readonly run: Run) {
     const results = run.record.results.all();
-    this.run = run;
     this.random = createRandom(run.workload.request.seed ?? defaultOf("seed", "bench"));
     for (const result of results) this.noteVerdict(result);
     const tasks = results.filter(({ verdict }) => isSuccess(verdict)).map((result) => this.benchTaskOf(result));

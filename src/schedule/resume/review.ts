@@ -9,8 +9,7 @@ import { isSuccess } from "../../core/verdict.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
 import { answersOnStdout, type Earlier, oracleOf, type Plan, solverOf, stampOf } from "../../engine/protocol.ts";
 import { below, LARGEST_FILE, stampOfFileAt } from "../../engine/sources/file.ts";
-import type { TaskName } from "../../engine/task-files.ts";
-import { TaskFiles } from "../../engine/task-files.ts";
+import { TaskFiles, type TaskName } from "../../engine/task-files.ts";
 import { mayScore } from "../../plan/measures.ts";
 import type { Workload } from "../../plan/workload.ts";
 import { changedPatterns, changeOfJudge, changeOfTask, differs, isSameProblem, oracleChanged } from "./changes.ts";
@@ -18,13 +17,14 @@ import type { Origin } from "./history.ts";
 import { gaveAnswer, lackOf } from "./stored-output.ts";
 
 export class Review {
-  private readonly workload: Workload;
-  private readonly keepsAnswers: boolean;
   private readonly files: TaskFiles;
 
-  constructor(folder: string, workload: Workload, keepsAnswers: boolean, root: string) {
-    this.workload = workload;
-    this.keepsAnswers = keepsAnswers;
+  constructor(
+    folder: string,
+    private readonly workload: Workload,
+    private readonly keepsAnswers: boolean,
+    root: string,
+  ) {
     this.files = new TaskFiles(workload.plan.cwd, { runFolder: resolve(folder), root });
   }
 

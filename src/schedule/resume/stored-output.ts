@@ -32,8 +32,7 @@ interface Stored {
 /** Only the last match counts, so one in the tail of a cut log is the one. */
 function settles(pattern: Pattern, streams: Stored[]): boolean {
   for (const { path, isCut } of streams) {
-    const content = path === undefined ? undefined : readContent(path, Number.POSITIVE_INFINITY);
-    const bytes = content && "bytes" in content ? content.bytes : new Uint8Array(0);
+    const bytes = (path && readContent(path, Number.POSITIVE_INFINITY).bytes) || new Uint8Array(0);
     const tail = isCut ? bytes.subarray(bytes.indexOf(NEWLINE, -LOG_END_BYTES) + 1 || bytes.length) : bytes;
     if (search(tail, pattern, "last") !== undefined) return true;
     if (isCut) return false;

@@ -27,20 +27,20 @@ export function generatorFailure({ label }: GeneratorSpec, recipe: Recipe, detai
 /** Raises the smallest size of `space` where it must, and returns warnings. */
 export async function checkGenerator(spec: GeneratorSpec, generator: Generator, space: Space): Promise<string[]> {
   const { sizes } = space;
-  const attempt = async (recipe: Recipe): Promise<Content> => (await generator.generate(recipe)) as Content;
+  const generate = async (recipe: Recipe): Promise<Content> => (await generator.generate(recipe)) as Content;
   const make = async (recipe: Recipe): Promise<Uint8Array> => {
-    const content = await attempt(recipe);
-    if ("bytes" in content) return content.bytes;
+    const content = await generate(recipe);
+    if (content.bytes) return content.bytes;
     throw generatorFailure(spec, recipe, content.refusal);
   };
   const warnings: string[] = [];
   const first = recipeAt(space, 0);
-  const opening = await attempt(first);
-  for (let content = opening; "refusal" in opening && "refusal" in content; ) {
+  const opening = await generate(first);
+  for (let content = opening; !opening.bytes && !content.bytes; ) {
     const mayBeTooSmall = takesSize(spec) && content.generatorFailure === "crash";
     if (!mayBeTooSmall || sizes.min >= Math.min(LATEST_START, sizes.max))
       throw generatorFailure(spec, first, opening.refusal);
-    content = await attempt({ ...first, n: ++sizes.min });
+    content = await generate({ ...first, n: ++sizes.min });
   }
   if (sizes.min > first.n) warnings.push(`the generator fails for n below ${sizes.min}, so sizes start there`);
 

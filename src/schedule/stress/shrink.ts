@@ -1,7 +1,6 @@
 import type { ProblemParts } from "../../engine/parts.ts";
 import { digest } from "../../plan/fingerprint.ts";
-import type { Setup } from "../trial.ts";
-import { runTrial, type Trial } from "../trial.ts";
+import { runTrial, type Setup, type Trial } from "../trial.ts";
 
 export interface Shrinking {
   problem: ProblemParts;

@@ -4,8 +4,7 @@ import type { Result } from "../../core/result.ts";
 import { counted } from "../../core/words.ts";
 import type { ProblemParts } from "../../engine/parts.ts";
 import type { Recipe } from "../../engine/protocol.ts";
-import type { Setup } from "../trial.ts";
-import { runTrial, type Trial, type TrialDetails } from "../trial.ts";
+import { runTrial, type Setup, type Trial, type TrialDetails } from "../trial.ts";
 import { generatorFailure } from "./generator-check.ts";
 import { type Find, hunt, huntShorter, isCatch, isUsable } from "./hunt.ts";
 import type { Space } from "./recipes.ts";
@@ -63,17 +62,16 @@ export interface Tally {
   objection?: string;
 }
 
+const unshrunk = (found: Trial, stop: Stop): Catch => ({ found, best: found, steps: 0, stop });
+
 export class Stress {
   readonly tally: Tally = { instances: 0, sizes: new Map(), unusable: 0, unchecked: 0 };
-  private readonly setting: Setting;
   /** A reference answer holds for this instance alone, not for what it is shrunk to. */
   private start: { input: Uint8Array; details: TrialDetails } | undefined;
   private shortLimitMs = SHORT_LIMIT_MS;
   private quickestOracleMs = Number.POSITIVE_INFINITY;
 
-  constructor(setting: Setting) {
-    this.setting = setting;
-  }
+  constructor(private readonly setting: Setting) {}
 
   async fromGenerated(space: Space): Promise<Catch | undefined> {
     const { plan, timeMs, sparesOracle, signal } = this.setting;
@@ -137,13 +135,7 @@ export class Stress {
       const best = await this.repeated(find);
       if (best && !signal.aborted) return { found, best, steps: 0, recipe: find.recipe, stop: "shortest seen" };
     }
-    return {
-      found,
-      best: found,
-      steps: 0,
-      recipe: found.recipe,
-      stop: signal.aborted ? "interrupted" : "shortest seen",
-    };
+    return { ...unshrunk(found, this.unlessInterrupted("shortest seen")), recipe: found.recipe };
   }
 
   /** The file's first failure at the full limit, or all its results if there is none. */
@@ -185,41 +177,34 @@ export class Stress {
 
   private async shrinkFrom(found: Trial, limitMs = this.shortLimitMs): Promise<Catch> {
     const { problem, shrinks, timeMs, onStatus } = this.setting;
-    if (!shrinks) return { found, best: found, steps: 0, stop: "no shrinker" };
+    if (!shrinks) return unshrunk(found, "no shrinker");
     const signal = this.within(Math.max(timeMs, LEAST_SHRINK_MS));
     const onStep = ({ result, input }: Trial): void =>
       onStatus(() => `shrinking a ${result.verdict}: n = ${result.n}, ${counted(input.length, "byte")}`);
-    const shrunk = await shrink({ ...this.limitedTo(limitMs), signal }, found, {
-      problem,
-      name: this.start?.details.name,
-      onStep,
-    });
-    return {
-      found,
-      ...shrunk,
-      stop: this.setting.signal.aborted ? "interrupted" : signal.aborted ? "out of time" : "minimal",
-    };
+    const shrinking = { problem, name: this.start?.details.name, onStep };
+    const shrunk = await shrink({ ...this.limitedTo(limitMs), signal }, found, shrinking);
+    return { found, ...shrunk, stop: this.unlessInterrupted(signal.aborted ? "out of time" : "minimal") };
+  }
+
+  private unlessInterrupted(stop: Stop): Stop {
+    return this.setting.signal.aborted ? "interrupted" : stop;
   }
 
   /** The trial again, with its answer, if it fails in the same way every time. */
   private async repeated(trial: Trial): Promise<Trial | undefined> {
     let latest = trial;
-    for (
-      let repeat = 0;
-      repeat < (trial.result.verdict === "WA" || trial.result.verdict === "RTE" ? REPEATS : 1);
-      repeat++
-    ) {
-      latest = (await this.trialOf(trial.input, trial.result.variant)) ?? latest;
-      if (latest.result.verdict !== trial.result.verdict) return undefined;
+    const { verdict, variant } = trial.result;
+    for (let left = verdict === "WA" || verdict === "RTE" ? REPEATS : 1; left > 0; left--) {
+      latest = (await this.trialOf(trial.input, variant)) ?? latest;
+      if (latest.result.verdict !== verdict) return undefined;
     }
     return latest;
   }
 
   private async pursue(first: Trial): Promise<Catch> {
-    if (first.result.notes?.blame === "oracle")
-      return { found: first, best: first, steps: 0, stop: "not the solver's" };
+    if (first.result.notes?.blame === "oracle") return unshrunk(first, "not the solver's");
     const found = await this.repeated(first);
-    if (!found) return { found: first, best: first, steps: 0, stop: "not repeatable" };
+    if (!found) return unshrunk(first, "not repeatable");
     const tookMs = found.result.solveMs ?? ((found.result.n ?? 0) > LARGEST_SMALL ? Number.POSITIVE_INFINITY : 0);
     const limitMs =
       found.result.verdict === "MLE" || found.result.verdict === "OLE" ? Number.POSITIVE_INFINITY : 4 * tookMs;
@@ -243,9 +228,7 @@ export class Stress {
   private async shrinkHang(found: Trial): Promise<Catch> {
     const caught = await this.shrinkFrom(found);
     const best = caught.steps === 0 ? found : await this.confirm(caught.best);
-    return best
-      ? { ...caught, best }
-      : { found, best: found, steps: 0, stop: this.setting.signal.aborted ? "interrupted" : "only slow" };
+    return best ? { ...caught, best } : unshrunk(found, this.unlessInterrupted("only slow"));
   }
 
   /** For a task that exceeded the short limit. Undefined when the solver was only slow. */
@@ -258,6 +241,6 @@ export class Stress {
     const best = await this.confirm(caught.best);
     if (best) return best.result.verdict === "TLE" ? { ...caught, best } : this.pursue(best);
     const found = caught.steps === 0 ? undefined : await this.confirm(suspect);
-    return found && { found, best: found, steps: 0, stop: "only slow" };
+    return found && unshrunk(found, "only slow");
   }
 }

@@ -5,7 +5,7 @@ import { type Series, summarisedMetrics } from "../../../analysis/series.ts";
 import { range } from "../../../core/lists.ts";
 import { metricOf } from "../../../core/result.ts";
 import { type Direction, isSuccess, STANDING_METRICS, VERDICTS } from "../../../core/verdict.ts";
-import { grouped } from "../../../core/words.ts";
+import { grouped, said } from "../../../core/words.ts";
 import type { RunRecord } from "../../../record/record.ts";
 import type { Ranking } from "../../types.ts";
 import { type Duel, type DuelCell, type Measure, TIME } from "../page/data.ts";
@@ -122,17 +122,18 @@ export function duelOf(
   const wanted = [...new Set([...needed, ...spread])].slice(0, Math.max(MOST_INSTANCES, needed.size));
   const kept = fitting(wanted, bytes, sizeOf).sort((a, b) => a - b);
   const cells = kept.map(cellsOf);
-  const notes = [
-    record.plan.seeds && "A value is the mean over the seeds, and one failed seed leaves the instance unsolved.",
-    kept.length < all.length && `Of ${grouped(all.length)} instances, ${grouped(kept.length)} are shown:`,
+  const choice =
+    kept.length < needed.size
+      ? "only some of the widest gaps and failures"
+      : "each pair's widest gaps either way, each kind of failure, and an even sample";
+  const notes = said(
+    record.plan.seeds !== undefined &&
+      "A value is the mean over the seeds, and one failed seed leaves the instance unsolved.",
     kept.length < all.length &&
-      (kept.length < needed.size
-        ? "only some of the widest gaps and failures."
-        : "each pair's widest gaps either way, each kind of failure, and an even sample."),
-    kept.length < all.length && "The counts cover them all.",
+      `Of ${grouped(all.length)} instances, ${grouped(kept.length)} are shown: ${choice}. The counts cover them all.`,
     series.length < ranked.length && `Only the first ${series.length} solvers of the ranking can be chosen.`,
     names.length < known.length && `Only the first ${names.length} measures can be chosen.`,
-  ];
+  );
   return {
     solvers: series.map(({ solver }) => solver),
     instances: kept.map((at) => record.instances[at]),
@@ -146,7 +147,7 @@ export function duelOf(
     ),
     onlySolved: outcomes.map((own) => own.map(({ count }) => count)),
     total: all.length,
-    note: notes.filter(Boolean).join(" ") || undefined,
+    note: notes.join(" ") || undefined,
   };
 }
 

@@ -8,7 +8,7 @@ import { counted, grouped, listed, shortened } from "../../../core/words.ts";
 import type { RunRecord } from "../../../record/record.ts";
 import type { RunView } from "../../report.ts";
 import type { Report } from "../../types.ts";
-import { leadingSolvers, notAccepted } from "../../words/figures.ts";
+import { leadingRows, notAccepted } from "../../words/figures.ts";
 import type { PageData, ProblemData } from "../page/data.ts";
 import { curvesOf } from "./curves.ts";
 import { duelOf } from "./duel.ts";
@@ -79,9 +79,7 @@ function noteOnSolvers(hidden: Series[]): string | undefined {
 
 export function pageDataOf({ record, series, report, conclusion }: RunView): PageData {
   const { warnings, ranking } = report;
-  const isLeading = leadingSolvers(report, MOST_SOLVERS);
-  const leading = <Row extends { solver: string }>(rows: Row[] = []): Row[] =>
-    rows.filter(({ solver }) => isLeading(solver));
+  const leading = leadingRows(report, MOST_SOLVERS);
   const overall = (rows: Comparison[] | undefined): Comparison[] =>
     leading(rows).filter(({ group }) => group === ALL_GROUPS);
   const rowOf = rowMaker(report.out, record);
@@ -92,7 +90,7 @@ export function pageDataOf({ record, series, report, conclusion }: RunView): Pag
   return {
     warnings: [...warnings.slice(0, MOST_WARNINGS).map((warning) => shortened(warning, 2000)), ...more],
     solvers: leading(report.solvers),
-    solversNote: noteOnSolvers(series.filter(({ solver }) => !isLeading(solver))),
+    solversNote: noteOnSolvers(series.filter((own) => leading([own]).length === 0)),
     verdicts: report.verdicts,
     ranking: ranking && { ...ranking, rows: leading(ranking.rows) },
     isRankingSaid: conclusion.ranking.length > 0,

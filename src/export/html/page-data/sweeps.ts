@@ -24,10 +24,10 @@ export function sweepsOf(
       const { params: { [parameter]: value, ...others } = {}, variantOf = solver } = specs.get(solver) ?? {};
       if (value === undefined) return [];
       const line = shortened(withValuesNamed({ label: variantOf }, others).label, 200);
-      return [{ line, value, figure: ranking?.objective ? mean : par2Ms, solved, tasks }];
+      return [{ solver: line, value, figure: ranking?.objective ? mean : par2Ms, solved, tasks }];
     });
     // The rows are by rank, so a line's place is that of its best point.
-    const lines = [...groupBy(all, ({ line }) => line).values()];
+    const lines = [...groupBy(all, ({ solver }) => solver).values()];
     const points = fitting(inTurns(lines.slice(0, MOST_LINES)), bytes / params.length);
     const shown = new Set(points.map(({ value }) => value));
     const note = `Of ${grouped(all.length)} variants, the ${grouped(points.length)} on the best lines are shown; ranking.csv has them all.`;

@@ -7,7 +7,8 @@ import { NOISE_MARGIN } from "../../../stats/speedup.ts";
 import { formatInterval, formatRatio } from "../../words/figures.ts";
 import { curveFrame, laneFrame, logAxis } from "./axes.ts";
 import type { Curves } from "./data.ts";
-import type { Look, Looks } from "./palette.ts";
+import { type Child, card, note, responsive } from "./dom.ts";
+import { type Look, type Looks, legend } from "./palette.ts";
 
 const IN_LANE = { fy: "group", y: "solver" };
 
@@ -24,17 +25,31 @@ export function dots<Point extends Look>(points: Point[], options: Plot.DotOptio
 export const tips = (points: { title: string }[], place: Plot.TipOptions): Plot.Markish =>
   Plot.tip(points, Plot.pointer({ ...place, title: "title" }));
 
+/** `draw` gets the width, whenever that changes. */
+export function chartCard(
+  title: string,
+  remark: string,
+  rows: { solver: string }[],
+  looks: Looks,
+  draw: (width: number) => Element,
+  ...more: Child[]
+): HTMLElement {
+  return card(title, note(remark), legend(rows, looks), responsive(title, draw), ...more);
+}
+
 export interface Lane {
   group: string;
   solver: string;
 }
 
-export function speedupChart(
-  comparisons: (Lane & Pick<Comparison, "speedup" | "ciLow" | "ciHigh" | "conclusion">)[],
-  baseline: string,
-  looks: Looks,
-  width: number,
-): Element {
+type Speedup = Lane & Pick<Comparison, "speedup" | "ciLow" | "ciHigh" | "conclusion">;
+
+export function speedupCard(title: string, rows: Speedup[], baseline: string, looks: Looks): HTMLElement {
+  const remark = "Geometric means with 95% intervals. The grey band is the noise margin.";
+  return chartCard(title, remark, rows, looks, (width) => speedupChart(rows, baseline, looks, width));
+}
+
+function speedupChart(comparisons: Speedup[], baseline: string, looks: Looks, width: number): Element {
   const rows = comparisons.map((row) => {
     const title = `${row.solver}: ${formatRatio(row.speedup)}\n${formatInterval(row)}\n${row.conclusion}`;
     return { ...row, title, ...looks(row.solver) };
@@ -58,17 +73,8 @@ export function speedupChart(
 export function distributionChart(lanes: (Lane & { ms: number[] })[], looks: Looks, width: number): Element {
   const rows = lanes.map(({ solver, group, ms }) => {
     const [p5, p25, median, p75, p95] = ms.map(visible);
-    return {
-      solver,
-      group,
-      p5,
-      p25,
-      median,
-      p75,
-      p95,
-      title: `${solver}: ${formatDuration(median)}\n${group}`,
-      ...looks(solver),
-    };
+    const title = `${solver}: ${formatDuration(median)}\n${group}`;
+    return { solver, group, p5, p25, median, p75, p95, title, ...looks(solver) };
   });
   const { frame, names } = laneFrame(rows, width);
   const ends = rows.flatMap(({ p5, p95 }) => [p5, p95]);

@@ -74,8 +74,8 @@ export interface Duel {
 }
 
 export interface SweepPoint {
-  /** The solver, with the values of its other parameters. */
-  line: string;
+  /** With the values of its other parameters. Each has a line. */
+  solver: string;
   value: string;
   figure: number | null;
   solved: number;

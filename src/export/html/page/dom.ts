@@ -1,4 +1,5 @@
 // Elements are built from nodes and never from markup, so users' text stays text.
+import type { Column } from "../../words/tables.ts";
 
 export type Child = Node | string | false | undefined;
 
@@ -15,11 +16,15 @@ export function section(id: string, title: string, ...children: Child[]): HTMLEl
   return Object.assign(element("section", element("h2", title), ...children), { id });
 }
 
-export function badge(text: string, kind = text): HTMLElement {
-  return element(`span.badge.${kind.toLowerCase()}`, text);
+export function card(title: string, ...children: Child[]): HTMLElement {
+  return element("div.card", title && element("h3", title), ...children);
 }
 
-export function note(text: string | undefined): Child {
+export function badge(text: string | null, kind = text): Child {
+  return text ? element(`span.badge.${kind?.toLowerCase()}`, text) : "";
+}
+
+export function note(text: string | false | undefined): Child {
   return text && element("p.muted", text);
 }
 
@@ -35,23 +40,23 @@ export function instanceName(path: string, root: string): HTMLElement {
   return Object.assign(name(path.startsWith(root) ? path.slice(root.length) : path), { title: path });
 }
 
-/** A heading that starts with ">" makes its column right-aligned. On a phone, each cell shows its heading itself. */
+/** On a phone, each cell shows its heading itself. */
 export function cell(tag: "td" | "th", heading: string, content: Child): HTMLElement {
   const node = element(heading.startsWith(">") ? `${tag}.number` : tag, content);
   node.dataset.heading = heading.replace(/^>/, "");
   return node;
 }
 
-export function table(headings: string[], rows: Child[][]): HTMLElement {
-  const head = element("tr", ...headings.map((heading) => cell("th", heading, heading.replace(/^>/, ""))));
-  const body = rows.map((row) => element("tr", ...row.map((content, column) => cell("td", headings[column], content))));
+export function table<Row>(rows: Row[], all: Column<Row, Child>[]): HTMLElement {
+  const columns = all.filter(([, cellOf]) => rows.some(cellOf));
+  const head = element("tr", ...columns.map(([heading]) => cell("th", heading, heading.replace(/^>/, ""))));
+  const body = rows.map((row) =>
+    element("tr", ...columns.map(([heading, cellOf]) => cell("td", heading, cellOf(row)))),
+  );
   return element("div.scroll", element("table.plain", element("thead", head), element("tbody", ...body)));
 }
 
-export function choice(
-  label: string,
-  options: [value: string, text: string][],
-): { field: HTMLElement; select: HTMLSelectElement } {
+export function choice(label: string, options: string[][]): { field: HTMLElement; select: HTMLSelectElement } {
   const select = element<HTMLSelectElement>("select", ...options.map(([value, text]) => new Option(text, value)));
   select.name = label;
   return { field: element("label", element("span.muted", label), select), select };

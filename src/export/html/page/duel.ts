@@ -2,7 +2,7 @@
 import { counted, grouped } from "../../../core/words.ts";
 import { formatRatio, formatTime, formatValue } from "../../words/figures.ts";
 import { type Duel, type DuelCell, type Measure, TIME } from "./data.ts";
-import { type Child, choice, element, instanceName, note, responsive } from "./dom.ts";
+import { type Child, card, choice, element, instanceName, note, responsive } from "./dom.ts";
 import { duelChart } from "./duel-chart.ts";
 import { distinctLabels } from "./labels.ts";
 import { type Looks, solverName } from "./palette.ts";
@@ -34,21 +34,15 @@ function formatGap(ratio: number | null): string {
     : formatRatio(ratio);
 }
 
-function summaryOf(
-  { solvers, onlySolved, total }: Duel,
-  { name: measure, direction, lower }: Measure,
-  pair: number[],
-  looks: Looks,
-): Child[] {
-  const verb = measure === TIME ? "is faster" : direction ? "is better" : "is higher";
+const leadWord = ({ name, direction }: Measure): string => (name === TIME ? "faster" : direction ? "better" : "higher");
+
+function summaryOf({ solvers, onlySolved, total }: Duel, measure: Measure, pair: number[], looks: Looks): Child[] {
+  const { direction, lower } = measure;
   return [pair, pair.toReversed()].map(([own, other]) => {
     const ahead = direction === "min" ? lower[own][other] : lower[other][own];
     const only = onlySolved[own][other] > 0 ? `, and alone solves ${grouped(onlySolved[own][other])} more` : "";
-    return element(
-      "p",
-      solverName(solvers[own], looks),
-      ` ${verb} on ${grouped(ahead)} of ${counted(total, "instance")}${only}.`,
-    );
+    const claim = ` is ${leadWord(measure)} on ${grouped(ahead)} of ${counted(total, "instance")}${only}.`;
+    return element("p", solverName(solvers[own], looks), claim);
   });
 }
 
@@ -85,30 +79,22 @@ function view(duel: Duel, measure: Measure, pair: number[], looks: Looks, root: 
     sideColumn(1),
     [">ratio", ({ ratio }) => ratio, ({ ratio }) => formatGap(ratio)],
   ];
-  const ahead = measure.name === TIME ? "faster" : measure.direction ? "better" : "higher";
+  const filter = textFilter("Filter by name", ({ instance }: Row) => instance);
   const valueless = rows.filter(({ cells }) => cells.includes(null)).length;
   const draw = (width: number): Element => duelChart(points, { solvers, direction: measure.direction, text }, width);
   return [
     ...summaryOf(duel, measure, pair, looks),
-    note(`A point has the colour of the solver that is ${ahead}. A ratio above 1 means that the first is.`),
+    note(`A point has the colour of the solver that is ${leadWord(measure)}. A ratio above 1 means that the first is.`),
     valueless > 0 && note(`The chart leaves out ${counted(valueless, "instance")} on which one of them has no value.`),
     note(duel.note),
-    element(
-      "div",
-      responsive(`${solvers[0]} against ${solvers[1]}; the table has the figures`, draw),
-      sortableTable(
-        columns,
-        rows,
-        textFilter("Filter by name", ({ instance }: Row) => instance),
-        ">ratio",
-      ),
-    ),
+    responsive(`${solvers[0]} against ${solvers[1]}; the table has the figures`, draw),
+    sortableTable(rows, columns, filter, ">ratio"),
   ];
 }
 
 export function duelCard(duel: Duel, looks: Looks, root: string): HTMLElement {
-  const labels = distinctLabels(duel.solvers, 60).map((label, at): [string, string] => [`${at}`, label]);
-  const measures = duel.measures.map(({ name: own }, at): [string, string] => [`${at}`, own === TIME ? "time" : own]);
+  const labels = distinctLabels(duel.solvers, 60).map((label, at) => [`${at}`, label]);
+  const measures = duel.measures.map(({ name: own }, at) => [`${at}`, own === TIME ? "time" : own]);
   const choices = [choice("first", labels), choice("second", labels), choice("measure", measures)];
   choices[1].select.value = "1";
   const body = element("div");
@@ -117,9 +103,6 @@ export function duelCard(duel: Duel, looks: Looks, root: string): HTMLElement {
     body.replaceChildren(element("div", ...view(duel, duel.measures[measure], [first, second], looks, root)));
   };
   render();
-  return element(
-    "div.card",
-    Object.assign(element("div.controls", ...choices.map(({ field }) => field)), { onchange: render }),
-    body,
-  );
+  const controls = Object.assign(element("div.controls", ...choices.map(({ field }) => field)), { onchange: render });
+  return card("", controls, body);
 }

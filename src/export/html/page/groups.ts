@@ -1,32 +1,15 @@
 // Each solver in each group: where the order is reversed, two charts, and all the figures.
 import { groupBy } from "../../../core/lists.ts";
-import { grouped, listed } from "../../../core/words.ts";
-import { formatInterval, formatRatio, formatTime, formatValue, groupNamer, SOLVED_ONLY } from "../../words/figures.ts";
-import { distributionChart, speedupChart } from "./charts.ts";
+import { listed } from "../../../core/words.ts";
+import { formatInterval, formatRatio, formatTime, formatValue, groupNamer } from "../../words/figures.ts";
+import { SOLVED_ONLY } from "../../words/tables.ts";
+import { chartCard, distributionChart, speedupCard } from "./charts.ts";
 import type { GroupRow, PageData, ProblemData } from "./data.ts";
-import { badge, type Child, element, folded, name, note, responsive } from "./dom.ts";
-import { type Looks, legend, solverName } from "./palette.ts";
-import { type Column, ifAny, sortableTable, textFilter } from "./sortable.ts";
+import { badge, type Child, card, element, folded, name, note } from "./dom.ts";
+import { type Looks, solverName } from "./palette.ts";
+import { type Column, numberColumn, SOLVED, sortableTable, textFilter } from "./sortable.ts";
 
 const REVERSALS_LISTED = 8;
-
-export function chartCard(
-  title: string,
-  remark: string,
-  solvers: string[],
-  looks: Looks,
-  draw: (width: number) => Element,
-  ...more: Child[]
-): HTMLElement {
-  return element(
-    "div.card",
-    element("h3", title),
-    note(remark),
-    legend(solvers, looks),
-    responsive(title, draw),
-    ...more,
-  );
-}
 
 function reversalsCard({ groups, solvers }: ProblemData, nameOf: (group: number) => string, looks: Looks): Child {
   const items = [...groupBy(groups.reversals, ({ ahead, behind }) => `${ahead} ${behind}`).values()].map((own) => {
@@ -48,79 +31,44 @@ function reversalsCard({ groups, solvers }: ProblemData, nameOf: (group: number)
   );
 }
 
-function figuresTable(
-  { groups: { rows }, solvers }: ProblemData,
-  objective: string,
-  nameOf: (group: number) => string,
-  looks: Looks,
-): HTMLElement {
-  const timeColumn = (heading: string, at: number): Column<GroupRow> => [
-    heading,
-    ({ ms }) => ms[at] ?? null,
-    ({ ms }) => formatTime(ms[at] ?? null),
-  ];
-  const columns: Column<GroupRow>[] = [
-    ["group", ({ group }) => group, ({ group }) => name(nameOf(group))],
-    ["solver", ({ solver }) => solver, ({ solver }) => solverName(solvers[solver], looks)],
-    [">solved", ({ solved, tasks }) => solved / tasks, ({ solved, tasks }) => `${grouped(solved)}/${grouped(tasks)}`],
-    [">PAR-2", ({ par2Ms }) => par2Ms, ({ par2Ms }) => formatTime(par2Ms)],
-    ...ifAny<GroupRow>(rows, [`>mean ${objective}`, ({ mean }) => mean, ({ mean }) => formatValue(mean)]),
-    ...[timeColumn(">p5", 0), timeColumn(">median", 2), timeColumn(">p95", 4)],
-    ...ifAny<GroupRow>(rows, [
-      ">speed-up",
-      ({ comparison }) => comparison?.speedup ?? null,
-      ({ comparison }) => formatRatio(comparison?.speedup ?? null),
-    ]),
-    ...ifAny<GroupRow>(rows, [
-      "95% interval",
-      ({ comparison }) => comparison?.ciLow ?? null,
-      ({ comparison }) => comparison && formatInterval(comparison),
-    ]),
-    ...ifAny<GroupRow>(rows, [
-      "conclusion",
-      ({ comparison }) => comparison?.conclusion ?? null,
-      ({ comparison }) => comparison && badge(comparison.conclusion),
-    ]),
-  ];
-  return sortableTable(
-    columns,
-    rows,
-    textFilter("Filter by group or solver", (row: GroupRow) => `${nameOf(row.group)} ${solvers[row.solver]}`),
-  );
-}
-
 export function groupCards(own: ProblemData, { comparisons, ranking }: PageData, looks: Looks): Child[] {
   const { names, rows, charted } = own.groups;
   const short = groupNamer(names);
   const nameOf = (group: number): string => short(names[group]);
+  const columns: Column<GroupRow>[] = [
+    ["group", ({ group }) => group, ({ group }) => name(nameOf(group))],
+    ["solver", ({ solver }) => solver, ({ solver }) => solverName(own.solvers[solver], looks)],
+    SOLVED,
+    numberColumn("PAR-2", ({ par2Ms }) => par2Ms, formatTime),
+    numberColumn(`mean ${ranking?.objective?.name}`, ({ mean }) => mean, formatValue),
+    numberColumn("p5", ({ ms }) => ms[0], formatTime),
+    numberColumn("median", ({ ms }) => ms[2], formatTime),
+    numberColumn("p95", ({ ms }) => ms[4], formatTime),
+    numberColumn("speed-up", ({ comparison }) => comparison?.speedup, formatRatio),
+    ["95% interval", (row) => row.comparison?.ciLow, ({ comparison }) => comparison && formatInterval(comparison)],
+    ["conclusion", (row) => row.comparison?.conclusion, ({ comparison }) => comparison && badge(comparison.conclusion)],
+  ];
+  const textOf = (row: GroupRow): string => `${nameOf(row.group)} ${own.solvers[row.solver]}`;
   const lanes = rows
     .filter(({ group }) => charted.includes(group))
     .map((row) => ({ ...row, group: names[row.group], solver: own.solvers[row.solver] }));
   const timed = lanes.filter(({ ms }) => ms.length > 0);
   const compared = lanes.flatMap(({ comparison, ...lane }) => (comparison?.speedup ? { ...lane, ...comparison } : []));
   const baseline = comparisons.find(({ problem }) => problem === own.problem)?.baseline ?? "";
-  const solversOf = (some: { solver: string }[]): string[] =>
-    own.solvers.filter((solver) => some.some((lane) => lane.solver === solver));
   const boxes = "The median, the middle half, and the 5th to 95th percentile of the solved tasks.";
-  const intervals = "Geometric means with 95% intervals. The grey band is the noise margin.";
   return [
     note(own.groups.note),
     reversalsCard(own, nameOf, looks),
-    element(
-      "div.card",
-      element("h3", "The figures"),
-      note(rows.some(({ solved, tasks }) => solved < tasks) ? `The columns after PAR-2 ${SOLVED_ONLY}.` : undefined),
-      figuresTable(own, ranking?.objective?.name ?? "", nameOf, looks),
+    card(
+      "The figures",
+      note(rows.some(({ solved, tasks }) => solved < tasks) && `The columns after PAR-2 ${SOLVED_ONLY}.`),
+      sortableTable(rows, columns, textFilter("Filter by group or solver", textOf)),
     ),
     element(
       "div.columns",
-      names.length > 1 &&
-        compared.length > 0 &&
-        chartCard("Speed-up by group", intervals, solversOf(compared), looks, (width) =>
-          speedupChart(compared, baseline, looks, width),
-        ),
+      names.length > 1 && compared.length > 0 && speedupCard("Speed-up by group", compared, baseline, looks),
       timed.length > 0 &&
-        chartCard("Time by group", boxes, solversOf(timed), looks, (width) => distributionChart(timed, looks, width)),
+        chartCard("Time by group", boxes, timed, looks, (width) => distributionChart(timed, looks, width)),
     ),
   ];
 }

@@ -1,72 +1,45 @@
 // The page's script: lays out the sections below the conclusion.
 import { formatExponent, formatTime } from "../../words/figures.ts";
-import { cactusChart, scalingChart } from "./charts.ts";
+import { cactusChart, chartCard, scalingChart } from "./charts.ts";
 import type { PageData, ProblemData } from "./data.ts";
-import { type Child, element, folded, name, note, section, table } from "./dom.ts";
+import { type Child, card, element, name, note, section } from "./dom.ts";
 import { duelCard } from "./duel.ts";
 import { failureCard } from "./failures.ts";
-import { chartCard, groupCards } from "./groups.ts";
-import { looksFor, metricsSection, rankingSection, speedupsSection, verdictsSection } from "./overview.ts";
+import { groupCards } from "./groups.ts";
+import { looksFor, metricsSection, rankingSection, solverTable, speedupsSection, verdictsSection } from "./overview.ts";
 import { type Looks, solverName } from "./palette.ts";
 import { resultsTable } from "./results-table.ts";
-import { type Column, sortableTable, textFilter } from "./sortable.ts";
+import { chartFigures, numberColumn } from "./sortable.ts";
 import { sweepCard } from "./sweep.ts";
 
 const data: PageData = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
-/** A chart's points, for those who cannot point at them. */
-function figuresOf(
-  points: { solver: string; count: number; ms: number }[],
-  heading: string,
-  looks: Looks,
-): HTMLElement {
-  type Point = (typeof points)[number];
-  const columns: Column<Point>[] = [
-    ["solver", ({ solver }) => solver, ({ solver }) => solverName(solver, looks)],
-    [`>${heading}`, ({ count }) => count],
-    [">time", ({ ms }) => ms, ({ ms }) => formatTime(ms)],
-  ];
-  return folded("The figures", () =>
-    sortableTable(
-      columns,
-      points,
-      textFilter("Filter by solver", ({ solver }: Point) => solver),
-    ),
-  );
-}
-
 function timeCards({ problem, curves, curvesNote }: ProblemData, looks: Looks): Child[] {
   if (curves.length === 0) return [];
-  const solvers = curves.map(({ solver }) => solver);
   const scaling = data.scaling.filter((row) => row.problem === problem);
-  const fits = scaling.map((row) => [solverName(row.solver, looks), formatExponent(row), row.note && name(row.note)]);
   const sizes = curves.flatMap(({ solver, sizes: own }) => own.map(({ n, ms }) => ({ solver, count: n, ms })));
   const steps = curves.flatMap(({ solver, cactus }) => cactus.map(({ solved, ms }) => ({ solver, count: solved, ms })));
+  const curveCard = (title: string, remark: string, chart: typeof cactusChart, count: string, points: typeof steps) => {
+    const figures = chartFigures(points, [
+      ["solver", ({ solver }) => solver, ({ solver }) => solverName(solver, looks)],
+      [`>${count}`, (point) => point.count],
+      numberColumn("time", ({ ms }) => ms, formatTime),
+    ]);
+    return chartCard(title, remark, curves, looks, (width) => chart(curves, looks, width), figures);
+  };
   const medians = "Medians of the solved tasks. Both axes are logarithmic, so a slope is an exponent.";
+  const fits = solverTable(data, scaling, [
+    ["time grows as (95% interval)", formatExponent],
+    ["note", (row) => row.note && name(row.note)],
+  ]);
   return [
     note(curvesNote),
     element(
       "div.columns",
-      sizes.length > 0 &&
-        chartCard(
-          "Time against n",
-          medians,
-          solvers,
-          looks,
-          (width) => scalingChart(curves, looks, width),
-          figuresOf(sizes, "n", looks),
-        ),
-      chartCard(
-        "Solved within a time",
-        "Higher and further left is better.",
-        solvers,
-        looks,
-        (width) => cactusChart(curves, looks, width),
-        figuresOf(steps, "solved", looks),
-      ),
+      sizes.length > 0 && curveCard("Time against n", medians, scalingChart, "n", sizes),
+      curveCard("Solved within a time", "Higher and further left is better.", cactusChart, "solved", steps),
     ),
-    scaling.some((row) => row.sizes > 1) &&
-      element("div.card", table(["solver", "time grows as (95% interval)", "note"], fits)),
+    scaling.some((row) => row.sizes > 1) && card("", fits),
   ];
 }
 
@@ -80,32 +53,22 @@ function sectionsOf(id: string, title: string, cardsOf: (own: ProblemData, looks
   });
 }
 
+const failures = data.failures.map((failure) => failureCard(failure, data.root));
+const settings = data.settings.flatMap(([key, value]) => [element("dt", key), element("dd", value)]);
 const sections = [
   rankingSection(data),
-  ...sectionsOf("parameters", "Parameters", ({ sweeps }) =>
-    sweeps.length > 0
-      ? [element("div.columns", ...sweeps.map((sweep) => sweepCard(sweep, data.ranking?.objective)))]
-      : [],
-  ),
+  ...sectionsOf("parameters", "Parameters", ({ sweeps }) => [
+    sweeps.length > 0 && element("div.columns", ...sweeps.map((sweep) => sweepCard(sweep, data.ranking?.objective))),
+  ]),
   speedupsSection(data),
   verdictsSection(data),
-  data.failures.length > 0 &&
-    section(
-      "failures",
-      "Failures",
-      note(data.failuresNote),
-      element("div.cards", ...data.failures.map((card) => failureCard(card, data.root))),
-    ),
+  failures.length > 0 && section("failures", "Failures", note(data.failuresNote), element("div.cards", ...failures)),
   ...sectionsOf("duel", "Head to head", ({ duel }, looks) => [duel && duelCard(duel, looks, data.root)]),
   metricsSection(data),
   ...sectionsOf("times", "Times", timeCards),
   ...sectionsOf("groups", "Groups", (own, looks) => groupCards(own, data, looks)),
-  section("results", "Results", note(data.rowsNote), element("div.card", resultsTable(data))),
-  section(
-    "settings",
-    "Machine and settings",
-    element("dl.card", ...data.settings.flatMap(([key, value]) => [element("dt", key), element("dd", value)])),
-  ),
+  section("results", "Results", note(data.rowsNote), card("", resultsTable(data))),
+  section("settings", "Machine and settings", element("dl.card", ...settings)),
 ].filter((part) => typeof part === "object");
 
 const links = sections.map(({ id, firstChild }) =>

@@ -31,6 +31,7 @@ export function solverName(solver: string, looks: Looks): HTMLElement {
   return element("span.solver", solver && swatch, solver && name(solver));
 }
 
-export function legend(solvers: string[], looks: Looks): HTMLElement {
-  return element("p.legend", ...[...new Set(solvers)].map((solver) => solverName(solver, looks)));
+export function legend(rows: { solver: string }[], looks: Looks): HTMLElement {
+  const solvers = new Set(rows.map(({ solver }) => solver));
+  return element("p.legend", ...[...solvers].map((solver) => solverName(solver, looks)));
 }

@@ -2,20 +2,20 @@
 
 import * as Plot from "@observablehq/plot";
 import { isDecimal } from "../../../core/numbers.ts";
-import { grouped } from "../../../core/words.ts";
+import { said } from "../../../core/words.ts";
 import type { Ranking } from "../../types.ts";
 import { formatTime, formatValue } from "../../words/figures.ts";
 import { curveFrame, fittingAxis } from "./axes.ts";
-import { dots, tips } from "./charts.ts";
+import { chartCard, dots, tips } from "./charts.ts";
 import type { Sweep, SweepPoint } from "./data.ts";
-import { element, folded, name, note, responsive } from "./dom.ts";
+import { name } from "./dom.ts";
 import { distinctLabels } from "./labels.ts";
-import { type Looks, legend, looksOf } from "./palette.ts";
-import { type Column, sortableTable, textFilter } from "./sortable.ts";
+import { type Looks, looksOf } from "./palette.ts";
+import { type Column, chartFigures, numberColumn, SOLVED } from "./sortable.ts";
 
 interface Figure {
   label: string;
-  text(value: number | null): string;
+  text(value?: number | null): string;
 }
 
 function sweepChart(
@@ -26,11 +26,11 @@ function sweepChart(
 ): Element {
   const isNumeric = values.every(isDecimal);
   const points = all
-    .flatMap(({ figure, ...point }) => (figure === null ? [] : { ...point, figure, ...looks(point.line) }))
+    .flatMap(({ figure, ...point }) => (figure === null ? [] : { ...point, figure, ...looks(point.solver) }))
     .map((point) => ({
       ...point,
       at: isNumeric ? Number(point.value) : values.indexOf(point.value),
-      title: `${point.line}\n${parameter} = ${point.value}: ${text(point.figure)}\n${point.solved} of ${point.tasks} solved`,
+      title: `${point.solver}\n${parameter} = ${point.value}: ${text(point.figure)}\n${point.solved} of ${point.tasks} solved`,
     }))
     .sort((a, b) => a.at - b.at);
   const figures = points.length > 0 ? points.map(({ figure }) => figure) : [1];
@@ -51,19 +51,13 @@ function sweepChart(
         } as const,
         marks: [],
       };
+  const fillOf = ({ solved, tasks, paint }: (typeof points)[0]): string => (solved < tasks ? "var(--card)" : paint);
   const place = { x: "at", y: "figure" };
   const marks = [
     x.marks,
     y.marks,
-    Plot.line(points, { ...place, z: "line", stroke: "paint" }),
-    dots(
-      points.filter(({ solved, tasks }) => solved === tasks),
-      { ...place, r: 4 },
-    ),
-    dots(
-      points.filter(({ solved, tasks }) => solved < tasks),
-      { ...place, r: 4, fill: "var(--card)", stroke: "paint" },
-    ),
+    Plot.line(points, { ...place, z: "solver", stroke: "paint" }),
+    dots(points, { ...place, r: 4, stroke: "paint", fill: fillOf }),
     tips(points, place),
   ];
   return Plot.plot({ ...frame, x: x.scale, y: y.scale, marks });
@@ -74,32 +68,20 @@ export function sweepCard(sweep: Sweep, objective: Ranking["objective"] | undefi
   const figure = objective
     ? { label: `mean ${objective.name}`, text: formatValue }
     : { label: "PAR-2", text: formatTime };
-  const lines = [...new Set(points.map(({ line }) => line))];
-  const looks = looksOf(lines);
+  const looks = looksOf([...new Set(points.map(({ solver }) => solver))]);
   const columns: Column<SweepPoint>[] = [
-    ["solver", ({ line }) => line, ({ line }) => name(line)],
+    ["solver", ({ solver }) => solver, ({ solver }) => name(solver)],
     [`>${parameter}`, ({ value }) => (values.every(isDecimal) ? Number(value) : value), ({ value }) => name(value)],
-    [`>${figure.label}`, (point) => point.figure, (point) => figure.text(point.figure)],
-    [">solved", ({ solved }) => solved, ({ solved, tasks }) => `${grouped(solved)}/${grouped(tasks)}`],
+    numberColumn(figure.label, (point) => point.figure, figure.text),
+    SOLVED,
   ];
-  const title = `${figure.label} against ${parameter}`;
-  const hollow = `A hollow point did not solve every task${objective ? ", and its mean covers only those that it did" : ""}.`;
-  return element(
-    "div.card",
-    element("h3", title),
-    note(
-      `${objective?.direction === "max" ? "Higher" : "Lower"} is better. ${points.some(({ solved, tasks }) => solved < tasks) ? hollow : ""}`,
-    ),
-    note(sweep.note),
-    legend(lines, looks),
-    responsive(title, (width) => sweepChart(sweep, figure, looks, width)),
-    folded("The figures", () =>
-      sortableTable(
-        columns,
-        points,
-        textFilter("Filter by solver", ({ line }: SweepPoint) => line),
-        `>${parameter}`,
-      ),
-    ),
+  const remarks = said(
+    `${objective?.direction === "max" ? "Higher" : "Lower"} is better.`,
+    points.some(({ solved, tasks }) => solved < tasks) &&
+      `A hollow point did not solve every task${objective ? ", and its mean covers only those that it did" : ""}.`,
+    sweep.note,
   );
+  const draw = (width: number): Element => sweepChart(sweep, figure, looks, width);
+  const figures = chartFigures(points, columns, `>${parameter}`);
+  return chartCard(`${figure.label} against ${parameter}`, remarks.join(" "), points, looks, draw, figures);
 }

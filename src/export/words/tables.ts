@@ -1,0 +1,43 @@
+// The columns of the tables that the terminal and the page both show.
+import type { Comparison, RankedBy, RankingRow, SolverSummary } from "../../analysis/types.ts";
+import { grouped } from "../../core/words.ts";
+import { formatInterval, formatRatio, formatTime, formatValue } from "./figures.ts";
+
+/** A heading that starts with ">" makes its column right-aligned. A column without any cell is left out. */
+export type Column<Row, Cell = string> = [heading: string, cellOf: (row: Row) => Cell];
+
+export const outOf = (solved: number, tasks: number): string => `${grouped(solved)}/${grouped(tasks)}`;
+
+/** It is worth a column only where there are several. */
+export function problemColumn(rows: { problem: string }[]): Column<{ problem: string }> {
+  const isMixed = rows.some(({ problem }) => problem !== rows[0].problem);
+  return ["problem", ({ problem }) => (isMixed ? problem : "")];
+}
+
+export const RANK: Column<{ rank?: number | null }> = [">rank", ({ rank }) => `${rank ?? ""}`];
+
+export const rankingColumns = (objective: RankedBy): Column<RankingRow>[] => [
+  [">solved", ({ solved, tasks }) => outOf(solved, tasks)],
+  [">only it", ({ onlySolver }) => `${onlySolver ?? ""}`],
+  [">PAR-2", ({ par2Ms }) => formatTime(par2Ms)],
+  [`>mean ${objective?.name}`, ({ mean }) => formatValue(mean)],
+  [">relative", ({ relative }) => relative?.toFixed(4) ?? ""],
+  [">best on", ({ bestOn }) => `${bestOn ?? ""}`],
+];
+
+export const SOLVED_COLUMNS: Column<SolverSummary>[] = [
+  [">solved", ({ verdicts, instances }) => outOf(verdicts.AC + verdicts.UNCHECKED, instances)],
+  [">PAR-2", ({ par2Ms }) => formatTime(par2Ms)],
+];
+
+export const TIME_COLUMNS = (["median", "p95", "max", "total"] as const).map(
+  (name): Column<SolverSummary> => [`>${name}`, (row) => formatTime(row[`${name}Ms`])],
+);
+
+export const SOLVED_ONLY =
+  "cover the solved tasks only; PAR-2 is the mean time, with a failure as twice the time limit";
+
+export const SPEEDUP_COLUMNS: Column<Comparison>[] = [
+  [">speed-up", ({ speedup }) => formatRatio(speedup)],
+  ["95% interval", formatInterval],
+];
