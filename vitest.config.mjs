@@ -8,6 +8,7 @@ export default defineConfig({
     tags: [{ name: "soak", description: "Long waits, large data or many repeats. `npm run test:soak` runs them." }],
     // Many tests mostly wait for a process.
     maxWorkers: Math.min(2 * availableParallelism(), 16),
+    isolate: false,
     // Tests start real threads and processes, on machines that may be slow and busy.
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -2,7 +2,9 @@
 import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { LIBRARY } from "../support/paths.ts";
-import { Sandbox } from "../support/sandbox.ts";
+import { runWithOneJob, Sandbox } from "../support/sandbox.ts";
+
+runWithOneJob();
 
 const { check, defineProblem, solve } = await import(LIBRARY);
 

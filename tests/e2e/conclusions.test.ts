@@ -29,6 +29,9 @@ const sized = (groups: Record<string, number[]>) =>
     Object.entries(groups).flatMap(([group, sizes]) => sizes.map((n) => [`d/${group}/${n}.in`, `${n}`])),
   );
 
+/** A call that is too quick is repeated thousands of times. */
+const NAP = "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);";
+
 const sizeOf = (path: string) => Number(/\d+/.exec(path));
 
 test("the table leads with what was solved, and says what its other columns cover", async () => {
@@ -64,16 +67,24 @@ test("the winner is set against the runner-up, and a group that reverses them is
 const HEAVY = `import solve from ${RIGHT}; const heavy = (input) => Array.from({ length: 100 }, () => solve(input))[0];`;
 const REMEMBERING = `${HEAVY} const known = new Map(); export default (input) => known.get(input) ?? known.set(input, heavy(input)).get(input);`;
 
-test.each([8, 1])("a module that remembers its answers to %i instances is named, and still timed", async (count) => {
-  const box = new Sandbox({ "honest.mjs": `${HEAVY} export default heavy;`, "memo.mjs": REMEMBERING });
-  await box.cli(`gen rooks --n 200 --count ${count} --out d`);
-  const report = await json(box, "bench d --solver memo.mjs --solver honest.mjs --repeat 3 --out o");
-  expect(report.conclusion).toMatch(/memo is \S+ as fast as honest .*; memo seems to remember its answers\.$/);
-  expect(report.warnings).toContainEqual(expect.stringMatching(/^memo seems to remember .* say nothing of its speed$/));
-  expect((await json(box, "report o")).warnings).toEqual(report.warnings);
-});
+test.for([8, 1])(
+  "a module that remembers its answers to %i instances is named, and still timed",
+  { tags: "soak" },
+  async (count) => {
+    const box = new Sandbox({ "honest.mjs": `${HEAVY} export default heavy;`, "memo.mjs": REMEMBERING });
+    await box.cli(`gen rooks --n 200 --count ${count} --out d`);
+    const report = await json(box, "bench d --solver memo.mjs --solver honest.mjs --repeat 3 --out o");
+    expect(report.conclusion).toMatch(/memo is \S+ as fast as honest .*; memo seems to remember its answers\.$/);
+    expect(report.warnings).toContainEqual(
+      expect.stringMatching(/^memo seems to remember .* say nothing of its speed$/),
+    );
+    expect((await json(box, "report o")).warnings).toEqual(report.warnings);
+  },
+);
 
-test("so is a program that keeps them in files, but not a module that builds a table once", async () => {
+test("so is a program that keeps them in files, but not a module that builds a table once", {
+  tags: "soak",
+}, async () => {
   const box = new Sandbox({
     ...echoTests(4),
     "memo.sh": "read n; [ -e $n.seen ] || { sleep 0.2; : > $n.seen; }; echo $n",
@@ -95,6 +106,7 @@ test.each([
 ])("a module that begins to hang on one instance costs one time limit in bench%s", async (flag, expected) => {
   const source = `import { appendFileSync, statSync } from "node:fs";
     export default (x) => {
+      ${NAP}
       if (x == 7) appendFileSync("calls", "x");
       if (x == 7 && statSync("calls").size > 4) { appendFileSync("hangs", "x"); for (;;); }
       return x;
@@ -125,7 +137,10 @@ test("the gates fail a crash, and a renamed solver that is wrong", async () => {
 });
 
 test("the gate says why it cannot judge benchmarks that share a timeout", async () => {
-  const box = new Sandbox({ ...echoTests(3), "slow.mjs": "export default (x) => { while (x > 2); return x; };" });
+  const box = new Sandbox({
+    ...echoTests(3),
+    "slow.mjs": `export default (x) => { ${NAP} while (x > 2); return x; };`,
+  });
   for (const [index, flags] of ["", " --cmd cat", " --allow-timeouts"].entries()) {
     await box.cli(`bench ${GENERIC} --solver slow.mjs --timeout 200ms --repeat 2 --out o${index}${flags}`);
   }

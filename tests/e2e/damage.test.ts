@@ -3,7 +3,9 @@ import { cpSync, readdirSync, renameSync, utimesSync, watch } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ROOT } from "../support/paths.ts";
-import { echoTests, Sandbox } from "../support/sandbox.ts";
+import { echoTests, runWithOneJob, Sandbox } from "../support/sandbox.ts";
+
+runWithOneJob();
 
 const JOURNAL = "o/journal.ndjson";
 const RUN = "run d --problem generic --cmd cat --jobs 1 --out o";
@@ -83,7 +85,7 @@ test("an answer or an oracle's answer that was overwritten after the run is not 
   expect(box.read("o/answers/cat/1.in.out")).toBe("1");
 });
 
-test("a kill while the journal is rewritten loses nothing", async () => {
+test("a kill while the journal is rewritten loses nothing", { tags: "soak" }, async () => {
   const box = new Sandbox();
   await box.cli("gen painter --n 3 --count 8000 --out d");
   await box.cli("run d --no-answers --out o");

@@ -1,6 +1,8 @@
 // A resumed run spends no solver time twice, and ends with the rows that a fresh one would have.
 import { expect, test } from "vitest";
-import { Sandbox } from "../support/sandbox.ts";
+import { runWithOneJob, Sandbox } from "../support/sandbox.ts";
+
+runWithOneJob();
 
 /** Does what the instance says, and leaves a line in ../calls. */
 const SOLVER = 'read name action; echo $name $* >> ../calls; eval "$action"';

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, type TestContext, test } from "vitest";
 import { range } from "../../src/core/lists.ts";
 import { createRandom } from "../../src/core/random.ts";
 import { pigeonhole } from "../support/formulas.ts";
@@ -22,10 +22,7 @@ function projectOf(page: string, installed = false): Sandbox {
   return box;
 }
 
-test.for([
-  ["your-code.md", /All 10 tasks.*All 30 tasks.*All 6 tasks.*No failure found/s],
-  ["benchmarking.md", /Against dinic.*30 tasks paired/s],
-] as const)("the commands of %s work as they stand", async ([page, output], context) => {
+async function expectToWork(page: string, output: RegExp, context: TestContext) {
   needs(context, "g++");
   const script = [`solvepool() { "${process.execPath}" "${CLI}" "$@"; }`, ...blocksOf(page, "sh")].join("\n");
   expect(await projectOf(page).spawn(["sh", "-ec", script]).done).toEqual({
@@ -33,9 +30,16 @@ test.for([
     stdout: expect.stringMatching(output),
     stderr: "",
   });
-});
+}
 
-test("the commands of experiments.md work as they stand", async (context) => {
+test("the commands of your-code.md work as they stand", (context) =>
+  expectToWork("your-code.md", /All 10 tasks.*All 30 tasks.*All 6 tasks.*No failure found/s, context));
+
+test("the commands of benchmarking.md work as they stand", { tags: "soak" }, (context) =>
+  expectToWork("benchmarking.md", /Against dinic.*30 tasks paired/s, context),
+);
+
+test("the commands of experiments.md work as they stand", { tags: "soak" }, async (context) => {
   needs(context, "g++", "python3", "cadical", "picosat", "xz");
   const random = createRandom(1);
   const flowSolver = (ms: number) => `#include <cstdio>\nint main() { puts("flow value: 7\\nflow_ms = ${ms}"); }`;

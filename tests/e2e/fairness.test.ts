@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { CLI, LIBRARY } from "../support/paths.ts";
 import { echoTests, needs, RUNNERS, Sandbox, until } from "../support/sandbox.ts";
+import { soakAfter } from "../support/soak.ts";
 
 const GENERIC = "d --problem generic";
 
@@ -20,7 +21,7 @@ function onOneCore(): string[] {
   return ["taskset", "-c", `${core}`];
 }
 
-test.for([
+soakAfter(1, [
   ["a program", ["--cmd", "./s"], {}],
   ["a program below a script", ["--cmd", "sh -c './s; true'"], {}],
   ["a program, with no launcher", ["--cmd", "./s"], RUNNERS[1][1]],
@@ -76,7 +77,9 @@ describe.each(RUNNERS)("with %s", (_, env) => {
     expect([Math.floor(shared / 20), Math.floor(own / 20), over > 256]).toEqual([5, 6, true]);
   });
 
-  test("no more than --jobs solvers run at once, of whatever kinds, and each task runs once", async () => {
+  test("no more than --jobs solvers run at once, of whatever kinds, and each task runs once", {
+    tags: env.CC ? "soak" : [],
+  }, async () => {
     const box = new Sandbox({
       ...echoTests(150),
       "m.mjs": `import fs from "node:fs"; export default (n) => { fs.appendFileSync("log", "(");
@@ -130,7 +133,7 @@ test("bench says so when it shares its core", async (context) => {
   expect(stdout).toMatch(/the machine was busy: the solvers waited for a core for \d\d% of their time/);
 });
 
-test("a built-in's task is timed again after Ctrl-Z", async () => {
+test("a built-in's task is timed again after Ctrl-Z", { tags: "soak" }, async () => {
   const box = new Sandbox();
   await box.cli("gen tournament --n 80 --count 40 --out d");
   const { child, done } = box.start("run d --solver edmonds-karp --timeout 100s --out o");

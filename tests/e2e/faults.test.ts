@@ -143,7 +143,7 @@ test.each([
 
 test.each([
   ["throws", 'throw new Error("oops")', "oops"],
-  ["hangs", "for (;;);", "time limit"],
+  ["hangs", "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)", "time limit"],
   ["returns nonsense", "return 42", "must return"],
 ])("a problem module's checker that %s is JE", async (_, fault, detail) => {
   const box = echoProblem().write({

@@ -1,7 +1,9 @@
 // A contestant's own tests: how answers are compared, the oracle, --fail-fast, and what the summary says.
 import { expect, test } from "vitest";
 import { runBatch } from "../../src/index.ts";
-import { echoTests, Sandbox } from "../support/sandbox.ts";
+import { echoTests, runWithOneJob, Sandbox } from "../support/sandbox.ts";
+
+runWithOneJob();
 
 const GENERIC = "d --problem generic";
 

@@ -1,6 +1,8 @@
 // Kattis packages: what could change a verdict is applied, or named in a warning.
 import { expect, test } from "vitest";
-import { needs, Sandbox } from "../support/sandbox.ts";
+import { needs, runWithOneJob, Sandbox } from "../support/sandbox.ts";
+
+runWithOneJob();
 
 const CURRENT = "problem_format_version: 2025-09\n";
 

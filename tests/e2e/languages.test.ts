@@ -1,7 +1,10 @@
 // Building source files.
 import { randomInt } from "node:crypto";
 import { expect, test } from "vitest";
-import { echoTests, needs, processesWith, Sandbox, until } from "../support/sandbox.ts";
+import { echoTests, needs, processesWith, runWithOneJob, Sandbox, until } from "../support/sandbox.ts";
+import { soakAfter } from "../support/soak.ts";
+
+runWithOneJob();
 
 const GENERIC = "d --problem generic";
 
@@ -167,7 +170,7 @@ const DEEP: [tool: string, name: string, depth: number, source: string][] = [
   ],
 ];
 
-test.for(DEEP)(
+soakAfter(1, DEEP)(
   "with %s, the memory limit is there for the stack or the heap to use",
   async ([tool, name, depth, source], context) => {
     needs(context, tool, "gcc");

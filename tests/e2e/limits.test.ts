@@ -77,7 +77,7 @@ test("a name that is not UTF-8 is refused with that cause, and one with a line b
   expect((await box.shell("solvepool run d/$(printf '\\351').in")).stderr).toContain("not valid UTF-8");
 });
 
-test("a huge line is refused, and a huge untidy board is solved, in a small heap", async () => {
+test("a huge line is refused, and a huge untidy board is solved, in a small heap", { tags: "soak" }, async () => {
   const row = `${".".repeat(7000)}\r\n`;
   const board = Buffer.from(`7000\r\nw${row.repeat(7000).slice(1)}`);
   const box = new Sandbox({

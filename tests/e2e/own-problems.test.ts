@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { CLI, LIBRARY } from "../support/paths.ts";
-import { needs, Sandbox } from "../support/sandbox.ts";
+import { needs, runWithOneJob, Sandbox } from "../support/sandbox.ts";
+
+runWithOneJob();
 
 test("generic judges by tokens, with case, and leaves inputs untouched", async () => {
   const raw = "\ufeffcases: 12\r\n  x";

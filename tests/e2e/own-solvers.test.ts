@@ -1,7 +1,9 @@
 import { readdirSync, statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { CASES } from "../support/paths.ts";
-import { needs, Sandbox } from "../support/sandbox.ts";
+import { needs, runWithOneJob, Sandbox } from "../support/sandbox.ts";
+
+runWithOneJob();
 
 const doubling = (files: Record<string, string>) => new Sandbox({ "d/1.in": "21\n", "d/1.ans": "42\n", ...files });
 

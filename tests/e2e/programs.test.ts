@@ -297,7 +297,9 @@ test("a source file as a command's first word is built, unless it runs by its #!
   expect((await box.run(`${GENERIC} --cmd true --checker testlib:./check.c`)).verdicts).toEqual(["AC"]);
 });
 
-test("a stray instance of another problem in a large folder stops the run, and --problem goes on from there", async () => {
+test("a stray instance of another problem in a large folder stops the run, and --problem goes on from there", {
+  tags: "soak",
+}, async () => {
   const box = new Sandbox({ "d/1b.in": "2\nSS\nSS\n", "m.mjs": 'export default () => "W";' });
   box.write(Object.fromEntries(Array.from({ length: 6000 }, (_, n) => [`d/${n + 1}.in`, "1\nW\n"])));
   expect(await box.cli("run d --solver m.mjs --no-answers --out o")).toMatchObject({

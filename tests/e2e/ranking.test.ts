@@ -3,7 +3,9 @@ import { expect, test } from "vitest";
 import { range } from "../../src/core/lists.ts";
 import { pigeonhole } from "../support/formulas.ts";
 import { LIBRARY } from "../support/paths.ts";
-import { echoTests, needs, Sandbox } from "../support/sandbox.ts";
+import { echoTests, needs, runWithOneJob, Sandbox } from "../support/sandbox.ts";
+
+runWithOneJob();
 
 const SAT = ["--problem", "generic", "--ok-exit", "10,20", "--result", "^s (\\w+)"];
 const SCORER = { "score.sh": 'grep -q . "$2" || { echo empty >&2; exit 1; }; echo "Score = $(cat "$2")"' };

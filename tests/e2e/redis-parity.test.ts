@@ -7,6 +7,7 @@ import { OPTIONS } from "../../src/core/option-table.ts";
 import { flagOf } from "../../src/core/options.ts";
 import { cluster } from "../support/cluster.ts";
 import type { Sandbox } from "../support/sandbox.ts";
+import { soakAfter } from "../support/soak.ts";
 
 const sh = (script: string) => `#!/bin/sh\n${script}\n`;
 
@@ -78,7 +79,7 @@ function contentsOf(box: Sandbox, out: string) {
   return { settings, ...Object.fromEntries(files.map((name) => [name, contentOf(name)])) };
 }
 
-test.for(CASES)("%s, %s", async ([shared, own, verdicts], context) => {
+soakAfter(2, CASES)("%s, %s", async ([shared, own, verdicts], context) => {
   const { box, url, worker } = await cluster(context);
   box.write({ ...INSTANCES, "bare/big.in": "1".repeat(2000), "best.txt": "1 5\n" }).write(CODE, 0o755);
   box.write(Object.fromEntries(Object.entries(CODE).map(([name, code]) => [`w/${name}`, code])), 0o755);

@@ -3,7 +3,9 @@ import { cpSync, mkdirSync, readdirSync, rmSync, symlinkSync, utimesSync } from 
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ROOT, WRONG_SOLVERS } from "../support/paths.ts";
-import { Sandbox } from "../support/sandbox.ts";
+import { runWithOneJob, Sandbox } from "../support/sandbox.ts";
+
+runWithOneJob();
 
 const MODIFIED = 1_700_000_000;
 

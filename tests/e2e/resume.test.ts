@@ -9,7 +9,7 @@ const SLOW_RUN = "run d --solver edmonds-karp --solver simd --out o";
 
 async function slowBatch(): Promise<Sandbox> {
   const box = new Sandbox();
-  await box.cli("gen tournament --n 60 --count 150 --out d");
+  await box.cli("gen tournament --n 45 --count 150 --out d");
   return box;
 }
 

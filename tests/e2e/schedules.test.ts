@@ -1,16 +1,19 @@
 // What every schedule gets from the driver and the record, on both backends.
 import { rmSync } from "node:fs";
-import { createRequire } from "node:module";
-import { describe, expect, type TestContext, test } from "vitest";
+import { buildSync } from "esbuild";
+import { beforeAll, describe, expect, type TestContext, test } from "vitest";
 import { cluster } from "../support/cluster.ts";
 import { ROOT } from "../support/paths.ts";
 import { echoTests, Sandbox, until } from "../support/sandbox.ts";
 
-const GROWING = [
-  "--import",
-  createRequire(import.meta.url).resolve("tsx"),
-  `${ROOT}/tests/fixtures/growing-schedule.ts`,
-];
+/** A bundle starts much faster than the source. It is beside the build, whose threads it starts. */
+const GROWING = `${ROOT}/dist/growing-schedule.js`;
+
+beforeAll(() => {
+  const entryPoints = [`${ROOT}/tests/fixtures/growing-schedule.ts`];
+  buildSync({ entryPoints, outfile: GROWING, bundle: true, packages: "external", platform: "node", format: "esm" });
+  return () => rmSync(GROWING);
+});
 
 /** Workers get the same files in a folder of their own, and the same words. */
 async function setUp(context: TestContext, backend: string, filesIn: (box: Sandbox) => object, words: string) {
@@ -35,7 +38,7 @@ describe.for(["the pool", "Redis"])("on %s", (backend) => {
     const { box, redis, calls } = await setUp(context, backend, (own) => ({ "m.mjs": solver(own) }), words);
     box.write({ ...echoTests(5), hold: "" });
     const grow = (options: object) =>
-      box.spawn([process.execPath, ...GROWING, JSON.stringify({ out: "o", resume: true, redis, ...options })]);
+      box.spawn([process.execPath, GROWING, JSON.stringify({ out: "o", resume: true, redis, ...options })]);
     const request = { paths: ["d"], problem: "generic", solvers: ["m.mjs"], params: { k: ["1"] }, timeoutMs: 100_000 };
     const { child, done, output } = grow(request);
     await until("it holds", () => calls().some((call) => call.startsWith("3")) || output.stderr);

@@ -3,7 +3,9 @@ import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { range } from "../../src/core/lists.ts";
 import { CLI } from "../support/paths.ts";
-import { echoTests, Sandbox } from "../support/sandbox.ts";
+import { echoTests, runWithOneJob, Sandbox } from "../support/sandbox.ts";
+
+runWithOneJob();
 
 const RUN = "run d --problem generic --out o";
 

@@ -1,6 +1,8 @@
 // `stress` with the user's own generator and oracle.
+
 import { expect, test } from "vitest";
 import { needs, RUNNERS, Sandbox, until } from "../support/sandbox.ts";
+import { soakAfter } from "../support/soak.ts";
 
 // An instance is a line of digits, and the answer is how many there are. The solver miscounts where a 7 follows a 3.
 const FILES = {
@@ -48,7 +50,7 @@ test("three source files are all that it takes", async (context) => {
   ]);
 });
 
-test.each(RUNNERS)("without {n} the hunt goes on for a shorter failure, with %s", async (_, env) => {
+soakAfter(1, RUNNERS)("without {n} the hunt goes on for a shorter failure, with %s", async ([, env]) => {
   const box = new Sandbox(FILES);
   const { code, failure, warnings } = await stress(box, "sh gen.sh {seed}", { env });
   expect([code, failure, warnings]).toMatchObject([
@@ -66,7 +68,7 @@ test.each(RUNNERS)("without {n} the hunt goes on for a shorter failure, with %s"
   ]);
 });
 
-test("{n} grows from the smallest that the generator takes", async () => {
+test("{n} grows from the smallest that the generator takes", { tags: "soak" }, async () => {
   const box = new Sandbox({
     ...FILES,
     "two.sh": '[ $2 -ge 2 ] && sh gen.sh "$@"',
@@ -87,7 +89,7 @@ test("{n} grows from the smallest that the generator takes", async () => {
   });
 });
 
-test("{n} stops growing where the oracle gets slow", async () => {
+test("{n} stops growing where the oracle gets slow", { tags: "soak" }, async () => {
   const box = new Sandbox({
     ...FILES,
     "slow.sh": `read digits; [ \${#digits} -ge 6 ] && sleep 1; [ \${#digits} -ge 20 ] && sleep 100; echo \${#digits}`,

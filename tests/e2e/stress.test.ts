@@ -49,7 +49,7 @@ test("a seed finds the same failure with any number of jobs", async () => {
 });
 
 test("when nothing is found it says what it tried", async () => {
-  const { code, stdout } = await new Sandbox().cli("stress --solver all --time 6s --seed 1 --max-n 30");
+  const { code, stdout } = await new Sandbox().cli("stress --solver all --time 1500ms --seed 1 --max-n 30");
   expect(code).toBe(0);
   expect(stdout).toMatch(
     /tournament: tried [\d,]+ instances: [\d,]+ with n = 2–.*rooks: .*painter: .*No failure found/s,

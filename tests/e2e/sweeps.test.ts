@@ -4,7 +4,9 @@ import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { range } from "../../src/core/lists.ts";
 import { MIB } from "../../src/core/units.ts";
-import { echoTests, needs, RUNNERS, Sandbox } from "../support/sandbox.ts";
+import { echoTests, needs, RUNNERS, runWithOneJob, Sandbox } from "../support/sandbox.ts";
+
+runWithOneJob();
 
 const hundred = range(101).join();
 

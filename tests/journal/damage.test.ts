@@ -8,8 +8,9 @@ import { range } from "../../src/core/lists.ts";
 import { readRun } from "../../src/journal/read.ts";
 import { sealed, sealOf } from "../../src/journal/seal.ts";
 import { prepare } from "../../src/plan/workload.ts";
+import { everyTask } from "../../src/schedule/every-task.ts";
 import { damaged, damages } from "../support/damage.ts";
-import { follow } from "../support/runs.ts";
+import { follow, madeUpWorkload, openRun, scripted } from "../support/runs.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const JOURNAL = "o/journal.ndjson";
@@ -36,7 +37,7 @@ function report(box: Sandbox) {
   }
 }
 
-test("after any damage, report gives true rows or says what is lost, and --resume ends with the true ones", async () => {
+async function damageAndMend(numRuns: number) {
   const box = project();
   await invoke(box, ["naive", "scan"], ["d/1.in", "d/2.in"]);
   await invoke(box, ["scan"]);
@@ -59,9 +60,28 @@ test("after any damage, report gives true rows or says what is lost, and --resum
       const mended = report(box);
       expect([mended.finished, untimed(mended.rows)]).toEqual([true, untimed(truth)]);
     }),
+    { numRuns },
   );
   expect([...seen].sort()).toEqual(["noticed", "refused", "rows lost", "whole"]);
-}, 600_000);
+}
+
+test("after any damage, report gives true rows or says what is lost, and --resume ends with the true ones", () =>
+  damageAndMend(80));
+
+test("so it does after many more kinds of damage", { tags: "soak", timeout: 600_000 }, () =>
+  damageAndMend(fc.readConfigureGlobal().numRuns),
+);
+
+test("the results of a variant go with the line that added it, and the loss is noticed", async () => {
+  const box = new Sandbox();
+  const run = openRun(box, madeUpWorkload(["/d/1.in"], ["a"]), { backend: scripted() });
+  for (const k of ["1", "2"]) await run.addVariant("a", { k });
+  await everyTask(run);
+  run.end(true);
+  expect(report(box).rows.map(({ solver }) => solver)).toEqual(["a", "a[k=1]", "a[k=2]"]);
+  box.write({ [JOURNAL]: box.read(JOURNAL).replace(/\{"type":"variant".*\n/, "") });
+  expect(report(box)).toMatchObject({ finished: false, rows: [{ solver: "a" }] });
+});
 
 test("no changed byte of a line goes unnoticed", () => {
   const line = sealed('{"type":"results","rows":[[1,"é"]]}', { invocation: 7, number: 3 }).subarray(0, -1);

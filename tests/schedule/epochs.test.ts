@@ -77,3 +77,14 @@ test("an instance that changes meanwhile ends it", async () => {
   const changing = bench(({ instance }, _, { timing }) => ({ modified: timing && instance === 4 ? 2 : 1 }));
   await expect(changing).rejects.toThrow("/d/4.in changed during the benchmark");
 });
+
+test("a variant that is quick only on what it has seen is named, and still compared", async () => {
+  const seen = new Set<string>();
+  const { report } = await bench(({ instance }, variant, { timing }) => {
+    const key = `${timing?.generation} ${instance}`;
+    const isSeen = variant === 1 && seen.has(key);
+    if (variant === 1) seen.add(key);
+    return { solveMs: isSeen ? 0.5 : 10 };
+  });
+  expect(report.conclusion).toMatch(/b is 20× as fast as a .*; b seems to remember its answers\.$/);
+});

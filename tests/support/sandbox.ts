@@ -16,7 +16,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parse } from "csv-parse/sync";
-import { onTestFinished, type TestContext } from "vitest";
+import { afterAll, beforeAll, onTestFinished, type TestContext } from "vitest";
 import { sum } from "../../src/core/lists.ts";
 import { ROW_BYTES } from "../../src/core/result-columns.ts";
 import { CLI, SAMPLES } from "./paths.ts";
@@ -75,6 +75,18 @@ interface StartOptions {
   input?: string | Uint8Array;
   cwd?: string;
   env?: Record<string, string>;
+}
+
+let jobFlags: string[] = [];
+
+/** For a file whose tests are not about threads. Starting a second one is a quarter of a small run. */
+export function runWithOneJob(): void {
+  beforeAll(() => {
+    jobFlags = ["--jobs", "1"];
+  });
+  afterAll(() => {
+    jobFlags = [];
+  });
 }
 
 export class Sandbox {
@@ -150,7 +162,11 @@ export class Sandbox {
 
   /** A string is split at its spaces. */
   start(words: string | string[], options?: StartOptions): Started {
-    return this.spawn([process.execPath, CLI, ...(typeof words === "string" ? words.split(" ") : words)], options);
+    const [command, ...others] = typeof words === "string" ? words.split(" ") : words;
+    return this.spawn(
+      [process.execPath, CLI, command, ...(command === "run" && !others.includes("--jobs") ? jobFlags : []), ...others],
+      options,
+    );
   }
 
   cli(words: string | string[], options?: StartOptions): Started["done"] {
