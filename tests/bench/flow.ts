@@ -9,6 +9,11 @@ import { LIBRARY } from "../support/paths.ts";
 import { SHAPES } from "../support/seasons.ts";
 import { DATA, dataset, filesOf, interleaved, peer, run, TOURNAMENT_FAMILIES, target } from "./measure.ts";
 
+function printTable(headings: string[], rows: string[][]): void {
+  const columns = headings.map((heading, at) => [heading, (row) => row[at]]);
+  console.log(table(rows, columns).join("\n"));
+}
+
 const { solve, check, generate, InfeasibleInstanceError } = await import(LIBRARY);
 
 function solveIfFeasible(input: Uint8Array, solver: string): Uint8Array | undefined {
@@ -84,7 +89,7 @@ export function flow(): void {
       ...[simd, bitset].map((ms) => `${(cpp / ms).toFixed(1)}×`),
     ];
   });
-  console.log(table(["N = 100", ">best C++", ">simd", ">bitset", ">simd gain", ">bitset gain"], rows).join("\n"));
+  printTable(["N = 100", ">best C++", ">simd", ">bitset", ">simd gain", ">bitset gain"], rows);
   const gains = (solver: "simd" | "bitset"): number[] => families.map((row) => row.cpp / row[solver]);
   target("simd against the best C++, geometric mean", Math.exp(meanLog(gains("simd"))), "at least", 12);
   target("simd against the best C++, worst family", Math.min(...gains("simd")), "at least", 5);
@@ -100,5 +105,5 @@ export function growth(): void {
     const ms = interleaved({ small: () => medianMs(small, "simd", 5), large: () => medianMs(large, "simd", 2) });
     return [name, formatDuration(ms.small), formatDuration(ms.large), `${Math.round(ms.large / ms.small)}×`];
   });
-  console.log(table(["simd", ">N = 100", ">N = 1,000", ">growth (the table: 100×)"], rows).join("\n"));
+  printTable(["simd", ">N = 100", ">N = 1,000", ">growth (the table: 100×)"], rows);
 }
