@@ -14,7 +14,7 @@ export class FolderOf {
 
   holds(file: string): boolean {
     const { prefix } = this;
-    return file.slice(0, prefix.length) === prefix && file.indexOf("/", prefix.length) < 0;
+    return file.startsWith(prefix) && file.indexOf("/", prefix.length) < 0;
   }
 }
 

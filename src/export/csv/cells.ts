@@ -46,10 +46,10 @@ export function csvLines(rows: CsvCell[][]): string {
   return stringify(rows, OPTIONS);
 }
 
-const PLAIN = /^[\w./][\w./ #()+-]*$/;
+const MAY_NEED_ESCAPES = /^[^\w./]|[",\n\r]/;
 
 /** Text that plainly needs no quoting skips the library, which would take a third of a bulk run. */
 export function csvCell(cell: CsvCell): string {
-  if (typeof cell === "string") return cell === "" || PLAIN.test(cell) ? cell : csvLines([[cell]]).slice(0, -1);
+  if (typeof cell === "string") return MAY_NEED_ESCAPES.test(cell) ? csvLines([[cell]]).slice(0, -1) : cell;
   return typeof cell === "number" ? csvNumber(cell) : cell instanceof Exact ? cell.text : `${cell ?? ""}`;
 }
