@@ -2,6 +2,7 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join, resolve } from "node:path";
+import type { BuildOptions } from "esbuild";
 import { toText } from "../core/bytes.ts";
 import { isFile } from "../core/files.ts";
 import { readHead } from "../engine/sources/file.ts";
@@ -39,22 +40,23 @@ export function codeNamedIn(script: string, folders: string[]): string[] {
 /** Through `require`, which is twice as quick as `import` for so large a CommonJS file. */
 export const esbuild = (): typeof import("esbuild") => createRequire(import.meta.url)("esbuild");
 
-/** Makes esbuild follow a module's local imports. */
-export const WALK = {
+/** Makes esbuild follow a module's local imports. Its own working directory is the first one of this process. */
+export const walkFrom = (entry: string): BuildOptions => ({
+  entryPoints: [entry],
+  absWorkingDir: dirname(entry),
   bundle: true,
   write: false,
   packages: "external",
   platform: "node",
   format: "esm",
   logLevel: "silent",
-} as const;
+});
 
 async function bundledWith(entry: string): Promise<string[]> {
   const sources = new Set<string>();
   await esbuild()
     .build({
-      ...WALK,
-      entryPoints: [entry],
+      ...walkFrom(entry),
       plugins: [
         { name: "sources", setup: (plugin) => plugin.onLoad({ filter: /./ }, ({ path }) => void sources.add(path)) },
       ],

@@ -10,7 +10,7 @@ import { lentPackage } from "../engine/modules/import-module.ts";
 import { publish } from "./build-cache.ts";
 import { cacheFolder } from "./cache.ts";
 import { digest } from "./fingerprint.ts";
-import { esbuild, WALK } from "./sources.ts";
+import { esbuild, walkFrom } from "./sources.ts";
 
 export interface Transpiled {
   file: string;
@@ -24,7 +24,7 @@ const NOT_PLAIN =
 function optionsFor(path: string): BuildOptions {
   const [file, folder, url] = [path, dirname(path), pathToFileURL(path).href].map((text) => JSON.stringify(text));
   return {
-    ...{ entryPoints: [path], outfile: "/module.mjs", write: false, logLevel: "silent" },
+    ...{ entryPoints: [path], absWorkingDir: dirname(path), outfile: "/module.mjs", write: false, logLevel: "silent" },
     ...{ format: "esm", platform: "node", target: `node${process.versions.node}` },
     ...{ sourcemap: "inline", sourcesContent: false, sourceRoot: "file:///" },
     supported: { "import-attributes": false, "import-assertions": false },
@@ -41,7 +41,7 @@ function ownPackageFor(path: string): string {
 
 async function transpileOrThrow(entry: string): Promise<Transpiled> {
   const root = dirname(entry);
-  const { metafile } = await esbuild().build({ ...WALK, entryPoints: [entry], absWorkingDir: root, metafile: true });
+  const { metafile } = await esbuild().build({ ...walkFrom(entry), metafile: true });
   const inputs = Object.entries(metafile.inputs);
   const nameOf = (input: string): string => `${inputs.findIndex(([name]) => name === input)}.mjs`;
   let isPlain = true;

@@ -128,7 +128,8 @@ test("where the cache cannot be written, nothing is left behind", async (context
   needs(context, "gcc");
   const box = new Sandbox({ ...echoTests(1), "tmp/.keep": "", home: "", "m.ts": "export default (t: string) => t;" });
   const env = { XDG_CACHE_HOME: box.path("home/cache"), TMPDIR: box.path("tmp") };
-  expect((await box.runWith(env, "d --problem generic --solver m.ts --cmd cat")).verdicts).toEqual(["AC", "AC"]);
+  const { stdout } = await box.start("run d --problem generic --solver m.ts --cmd cat", { env }).done;
+  expect(stdout).toContain("All 2 tasks accepted");
   await until("the folders are gone", () => readdirSync(box.path("tmp")).length === 1, 5000);
 });
 

@@ -7,9 +7,9 @@ import { Sandbox, until } from "../support/sandbox.ts";
 
 const SLOW_RUN = "run d --solver edmonds-karp --solver simd --out o";
 
-async function slowBatch(): Promise<Sandbox> {
+async function slowBatch(count = 50): Promise<Sandbox> {
   const box = new Sandbox();
-  await box.cli("gen tournament --n 45 --count 150 --out d");
+  await box.cli(`gen tournament --n 45 --count ${count} --out d`);
   return box;
 }
 
@@ -27,20 +27,20 @@ test("Ctrl-C reports what is finished and prints a command that resumes from any
   child.kill("SIGINT");
   const { code, stderr } = await done;
   const finished = box.csv("o/results.csv").length;
-  expect([code, finished > 4 && finished < 300, JSON.parse(box.read("o/run.json")).finished]).toEqual([
+  expect([code, finished > 4 && finished < 100, JSON.parse(box.read("o/run.json")).finished]).toEqual([
     130,
     true,
     false,
   ]);
   const [, ...words] = (stderr.trim().split("\n").at(-1) ?? "").split(" ");
   expect((await box.cli(words, { cwd: "d" })).stdout).toContain(`Reused ${finished} results`);
-  expectWhole(box, 300);
+  expectWhole(box, 100);
 });
 
 test("after kill -9 at any moment, --resume reuses what was journalled and ends with one row per task", {
   tags: "soak",
 }, async () => {
-  const box = await slowBatch();
+  const box = await slowBatch(150);
   const killWhen = async (moment: () => Promise<unknown>) => {
     const { child, done } = box.start(`${SLOW_RUN} --resume`);
     await moment();

@@ -175,11 +175,12 @@ test("a built-in solver that runs out of time on an infeasible instance is not b
 
 test("time that the process stands still does not count against a solver", async () => {
   const box = new Sandbox();
-  await box.cli("gen tournament --n 60 --count 100 --out d");
-  const { child, done } = box.start("run d --solver edmonds-karp --timeout 3s --out o");
+  await box.cli("gen tournament --n 50 --count 20 --out d");
+  const { child, done } = box.start("run d --solver edmonds-karp --jobs 1 --timeout 3s --out o");
   await until("the run has begun", () => box.journalled("o") > 0);
   child.kill("SIGSTOP");
   await sleep(3500);
+  expect(box.journalled("o")).toBeLessThan(20);
   child.kill("SIGCONT");
-  expect((await done).stdout).toContain("All 100 tasks accepted");
+  expect((await done).stdout).toContain("All 20 tasks accepted");
 });

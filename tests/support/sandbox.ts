@@ -20,6 +20,7 @@ import { afterAll, beforeAll, onTestFinished, type TestContext } from "vitest";
 import { sum } from "../../src/core/lists.ts";
 import { ROW_BYTES } from "../../src/core/result-columns.ts";
 import { CLI, SAMPLES } from "./paths.ts";
+import { startWarm } from "./warm.ts";
 
 export type Row = Record<string, string>;
 
@@ -89,15 +90,29 @@ export function runWithOneJob(): void {
   });
 }
 
+/** A string is split at its spaces. */
+type Words = string | string[];
+
+function commandLineOf(words: Words): string[] {
+  const [command, ...others] = typeof words === "string" ? words.split(" ") : words;
+  return [command, ...(command === "run" && !others.includes("--jobs") ? jobFlags : []), ...others];
+}
+
+const environmentWith = (env: StartOptions["env"]) => ({
+  ...process.env,
+  XDG_CACHE_HOME: join(tmpdir(), `solvepool-test-cache-${process.getuid?.()}`),
+  ...env,
+});
+
 export class Sandbox {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), "solvepool-test-")));
-  private readonly started: Started[] = [];
+  private readonly running = new Set<Started>();
   private runs = 0;
 
   constructor(files: Record<string, string | Uint8Array> = {}) {
     onTestFinished(async () => {
-      for (const { child } of this.started) child.kill("SIGKILL");
-      await Promise.all(this.started.map(({ done }) => done));
+      for (const { child } of this.running) child.kill("SIGKILL");
+      await Promise.all([...this.running].map(({ done }) => done));
       rmSync(this.root, { recursive: true, force: true });
     });
     this.write(files);
@@ -141,18 +156,17 @@ export class Sandbox {
   }
 
   spawn([program, ...words]: string[], { input = "", cwd = ".", env }: StartOptions = {}): Started {
-    const cache = join(tmpdir(), `solvepool-test-cache-${process.getuid?.()}`);
-    const child = spawn(program, words, {
-      cwd: this.path(cwd),
-      env: { ...process.env, XDG_CACHE_HOME: cache, ...env },
-    });
+    const child = spawn(program, words, { cwd: this.path(cwd), env: environmentWith(env) });
     const output = { stdout: "", stderr: "" };
     child.stdout.setEncoding("utf8").on("data", (text) => (output.stdout += text));
     child.stderr.setEncoding("utf8").on("data", (text) => (output.stderr += text));
     child.stdin.on("error", () => {}).end(input);
-    const started = { child, output, done: once(child, "close").then(([code]) => ({ code, ...output })) };
-    this.started.push(started);
-    return started;
+    return this.watch({ child, output, done: once(child, "close").then(([code]) => ({ code, ...output })) });
+  }
+
+  private watch(started: Started): Started {
+    this.running.add(started);
+    return { ...started, done: started.done.finally(() => this.running.delete(started)) };
   }
 
   /** The script can call the command `solvepool`. */
@@ -160,17 +174,18 @@ export class Sandbox {
     return this.spawn(["sh", "-c", `solvepool() { "${process.execPath}" "${CLI}" "$@"; }; ${script}`]).done;
   }
 
-  /** A string is split at its spaces. */
-  start(words: string | string[], options?: StartOptions): Started {
-    const [command, ...others] = typeof words === "string" ? words.split(" ") : words;
-    return this.spawn(
-      [process.execPath, CLI, command, ...(command === "run" && !others.includes("--jobs") ? jobFlags : []), ...others],
-      options,
-    );
+  /** The command, in a process of its own. */
+  start(words: Words, options?: StartOptions): Started {
+    return this.spawn([process.execPath, CLI, ...commandLineOf(words)], options);
   }
 
-  cli(words: string | string[], options?: StartOptions): Started["done"] {
-    return this.start(words, options).done;
+  /** The command, in a warm process unless it needs a new one: for input, for Node's settings, or to end it. */
+  cli(words: Words, options: StartOptions = {}): Started["done"] {
+    const { input, cwd = ".", env = {} } = options;
+    const line = commandLineOf(words);
+    if (input !== undefined || Object.keys(env).some((name) => name.startsWith("NODE_")) || line[0] === "worker")
+      return this.start(words, options).done;
+    return this.watch(startWarm(line, this.path(cwd), environmentWith(env))).done;
   }
 
   /** `run` into a fresh folder, with the rows of results.csv. */
