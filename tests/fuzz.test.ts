@@ -25,6 +25,7 @@ import { planResumption } from "../src/schedule/resume/resume.ts";
 import { damaged, damages } from "./support/damage.ts";
 import { CASES, ROOT } from "./support/paths.ts";
 import { Sandbox } from "./support/sandbox.ts";
+import { runsFor, sampled } from "./support/soak.ts";
 import { thisThread } from "./support/this-thread.ts";
 
 const LONG = { timeout: 3_600_000 };
@@ -102,7 +103,7 @@ test("answers: tokens match themselves under every rule, and a mismatch has a sh
   );
 });
 
-test("journals without seals: every command that reads one", LONG, async () => {
+sampled("journals without seals: every command that reads one", async (share) => {
   const box = new Sandbox();
   cpSync(join(ROOT, "tests/released/0.1.0"), box.root, { recursive: true });
   const runs = ["mixed", "own", "bench", "killed"].map((run) => {
@@ -121,6 +122,7 @@ test("journals without seals: every command that reads one", LONG, async () => {
       await unlessRefused(() => showTask(folder, {}, 80));
       await unlessRefused(() => planResumption(folder, workload, true));
     }),
+    runsFor(share),
   );
 });
 

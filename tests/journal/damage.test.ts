@@ -12,6 +12,7 @@ import { everyTask } from "../../src/schedule/every-task.ts";
 import { damaged, damages } from "../support/damage.ts";
 import { follow, madeUpWorkload, openRun, scripted } from "../support/runs.ts";
 import { Sandbox } from "../support/sandbox.ts";
+import { runsFor, sampled } from "../support/soak.ts";
 
 const JOURNAL = "o/journal.ndjson";
 
@@ -37,7 +38,7 @@ function report(box: Sandbox) {
   }
 }
 
-async function damageAndMend(numRuns: number) {
+async function damageAndMend(share: number) {
   const box = project();
   await invoke(box, ["naive", "scan"], ["d/1.in", "d/2.in"]);
   await invoke(box, ["scan"]);
@@ -60,16 +61,14 @@ async function damageAndMend(numRuns: number) {
       const mended = report(box);
       expect([mended.finished, untimed(mended.rows)]).toEqual([true, untimed(truth)]);
     }),
-    { numRuns },
+    runsFor(share),
   );
   expect([...seen].sort()).toEqual(["noticed", "refused", "rows lost", "whole"]);
 }
 
-test("after any damage, report gives true rows or says what is lost, and --resume ends with the true ones", () =>
-  damageAndMend(80));
-
-test("so it does after many more kinds of damage", { tags: "soak", timeout: 600_000 }, () =>
-  damageAndMend(fc.readConfigureGlobal().numRuns),
+sampled(
+  "after any damage, report gives true rows or says what is lost, and --resume ends with the true ones",
+  damageAndMend,
 );
 
 test("the results of a variant go with the line that added it, and the loss is noticed", async () => {

@@ -5,6 +5,7 @@ import { range } from "../../src/core/lists.ts";
 import { naturalOrder, sortNaturally } from "../../src/core/natural-order.ts";
 import { discover } from "../../src/plan/discover/discover.ts";
 import { Sandbox } from "../support/sandbox.ts";
+import { runsFor, sampled } from "../support/soak.ts";
 
 const BOARD = "2\nW.\n..\n";
 
@@ -98,7 +99,7 @@ test("a name with a mark is an instance where its twin answers it, and an unmark
   ]);
 });
 
-test("the five usual layouts pair as they always did, whatever else lies around", () => {
+sampled("the five usual layouts pair as they always did, whatever else lies around", (share) => {
   const usualAnswersOf = (path: string) => {
     const [folder, name] = path.split("/");
     const stem = name.replace(/\.(in|txt)$/, "");
@@ -122,6 +123,7 @@ test("the five usual layouts pair as they always did, whatever else lies around"
       expect(found.references.get(path)).toBe(usual.find((answer) => files.includes(answer)));
       expect(found.instances.filter((own) => [...found.references.values()].includes(own))).toEqual([]);
     }),
+    runsFor(share),
   );
 });
 

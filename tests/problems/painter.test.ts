@@ -4,6 +4,7 @@ import { check, generate, InfeasibleInstanceError, solve } from "../../src/index
 import { BUILTINS } from "../../src/problems/index.ts";
 import { noLastStroke } from "../../src/problems/painter/proof.ts";
 import { gridText, paintableFloors, painterProofHolds, rowsOf, words } from "../support/oracles.ts";
+import { sampled, shareOf } from "../support/soak.ts";
 
 const { solvers, families } = BUILTINS.painter;
 const problem = "painter";
@@ -31,12 +32,15 @@ describe.each([...solvers.keys()])("%s", (solver) => {
     }
   }
 
-  test.each([1, 2, 3])("agrees with brute force on every floor with n = %i, and makes no idle stroke", (n) => {
-    expect([...words(".SV", n * n)].filter((cells) => !agrees(cells, n))).toEqual([]);
+  const disagreements = (floors: Iterable<string>, n: number) => [...floors].filter((cells) => !agrees(cells, n));
+
+  sampled("agrees with brute force on the floors up to n = 3, and makes no idle stroke", (share) => {
+    for (const n of [1, 2]) expect(disagreements(words(".SV", n * n), n)).toEqual([]);
+    expect(disagreements(shareOf(words(".SV", 9), share), 3)).toEqual([]);
   });
 
-  test("agrees with brute force on every paintable floor with n = 4", () => {
-    expect([...paintable[3].keys()].filter((cells) => !agrees(cells, 4))).toEqual([]);
+  sampled("agrees with brute force on the paintable floors with n = 4", (share) => {
+    expect(disagreements(shareOf(paintable[3].keys(), share), 4)).toEqual([]);
   });
 
   test("paints every family without an idle stroke", () => {

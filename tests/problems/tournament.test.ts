@@ -6,6 +6,7 @@ import { BUILTINS } from "../../src/problems/index.ts";
 import { overfullTeams } from "../../src/problems/tournament/proof.ts";
 import { reachableTotals, tableOf, totalsOf, tournamentProofHolds, words } from "../support/oracles.ts";
 import { formatSeason, playSeason, SHAPES } from "../support/seasons.ts";
+import { soakAfter } from "../support/soak.ts";
 
 const { solvers, families } = BUILTINS.tournament;
 
@@ -107,7 +108,7 @@ describe.each([...solvers.keys()])("%s", (solver) => {
   });
 });
 
-test.each(["simd", "bitset"])("%s solves the largest tables, and long chains of single points", (solver) => {
+soakAfter(1, ["simd", "bitset"])("%s solves the largest tables, and long chains of single points", (solver) => {
   const chain = playSeason(
     2000,
     1,

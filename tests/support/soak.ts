@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { test } from "vitest";
 
 /** Like `test.for`, where the cases are costly and alike. Those after the first `count` are soak tests. */
@@ -7,3 +8,14 @@ export function soakAfter(count: number, cases) {
     test.for(cases.slice(count))(name, { tags: "soak" }, body);
   };
 }
+
+/** A test of many cases: a fifth of them in every run, and all as a soak test. `share` scales a count. */
+export function sampled(name: string, body: (share: number) => unknown): void {
+  test(name, () => body(0.2));
+  test(`${name}, in full`, { tags: "soak", timeout: 3_600_000 }, () => body(1));
+}
+
+export const runsFor = (share: number) => ({ numRuns: Math.ceil(share * fc.readConfigureGlobal().numRuns) });
+
+export const shareOf = <T>(cases: Iterable<T>, share: number): T[] =>
+  [...cases].filter((_, at) => at % Math.round(1 / share) === 0);
