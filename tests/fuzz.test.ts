@@ -49,7 +49,7 @@ async function unlessRefused<T>(work: () => T): Promise<Awaited<T> | undefined> 
   }
 }
 
-test("instances: every solver agrees on what is valid and feasible, and is then right", LONG, () => {
+sampled("instances: every solver agrees on what is valid and feasible, and is then right", (share) => {
   const seen = new Set<string>();
   const outcomeOf = (input: Uint8Array, options): string => {
     try {
@@ -70,6 +70,7 @@ test("instances: every solver agrees on what is valid and feasible, and is then 
         seen.add(outcomes[0]);
       }
     }),
+    runsFor(share),
   );
   expect([...seen].sort()).toEqual(["AC", "InfeasibleInstanceError", "InvalidInstanceError"]);
 });

@@ -5,8 +5,9 @@ import { figureIn } from "../../src/core/numbers.ts";
 import { MIB } from "../../src/core/units.ts";
 import { metricPattern } from "../../src/engine/reading.ts";
 import { search } from "../../src/engine/search.ts";
+import { sampled } from "../support/soak.ts";
 
-test("a search by windows finds what one over the whole text does, wherever their edges fall", () => {
+sampled("a search by windows finds what one over the whole text does, wherever their edges fall", (share) => {
   const pieces = fc.array(fc.constantFrom("é", "\n", "\r\n", "x", "v=", "12", "345", " "), {
     minLength: 4,
     maxLength: 14,
@@ -20,7 +21,7 @@ test("a search by windows finds what one over the whole text does, wherever thei
       const found = ["first", "last"].map((which) => search(Buffer.from(text), { source }, which));
       expect(found).toEqual([groups[0], groups.at(-1)]);
     }),
-    { numRuns: 60 },
+    { numRuns: 60 * share },
   );
 });
 

@@ -13,6 +13,7 @@ import { BUILTIN_IDS, BUILTINS } from "../../src/problems/index.ts";
 import { tidyPainter } from "../../src/problems/painter/tidy.ts";
 import { tidyRooks } from "../../src/problems/rooks/tidy.ts";
 import { tidyTournament } from "../../src/problems/tournament/tidy.ts";
+import { runsFor, sampled } from "../support/soak.ts";
 
 const TIDY = { tournament: tidyTournament, rooks: tidyRooks, painter: tidyPainter };
 
@@ -88,7 +89,7 @@ describe.each(BUILTIN_IDS)("%s", (problem) => {
     );
   });
 
-  test("on damaged bytes every fast parser accepts exactly what the tolerant reader leaves unchanged", () => {
+  sampled("on damaged bytes every fast parser accepts exactly what the tolerant reader leaves unchanged", (share) => {
     fc.assert(
       fc.property(instances, edits, (text, changes) => {
         const bytes = edited(text, changes);
@@ -100,7 +101,7 @@ describe.each(BUILTIN_IDS)("%s", (problem) => {
           if (!(tidied instanceof Error)) expect(outcomeOf(() => solver(tidied))).not.toBe(NOT_CLEAN);
         }
       }),
-      { numRuns: 5 * (fc.readConfigureGlobal().numRuns ?? 0) },
+      runsFor(5 * share),
     );
   });
 
