@@ -78,13 +78,20 @@ test("an instance that changes meanwhile ends it", async () => {
   await expect(changing).rejects.toThrow("/d/4.in changed during the benchmark");
 });
 
-test("a variant that is quick only on what it has seen is named, and still compared", async () => {
-  const seen = new Set<string>();
-  const { report } = await bench(({ instance }, variant, { timing }) => {
-    const key = `${timing?.generation} ${instance}`;
-    const isSeen = variant === 1 && seen.has(key);
-    if (variant === 1) seen.add(key);
-    return { solveMs: isSeen ? 0.5 : 10 };
-  });
-  expect(report.conclusion).toMatch(/b is 20× as fast as a .*; b seems to remember its answers\.$/);
-});
+// At 35 ms, the first warm-up reaches under half of the instances, so the first repeats are not yet quick.
+test.each([10, 35])(
+  "a variant that takes %i ms, but not on what it has seen, is named and still compared",
+  async (ms) => {
+    const seen = new Set<string>();
+    const { report } = await bench(
+      ({ instance }, variant, { timing }) => {
+        const key = `${timing?.generation} ${instance}`;
+        const isSeen = variant === 1 && seen.has(key);
+        if (variant === 1) seen.add(key);
+        return { solveMs: isSeen ? ms / 20 : ms };
+      },
+      { repeat: 24 },
+    );
+    expect(report.conclusion).toMatch(/b is 20× as fast as a .*; b seems to remember its answers\.$/);
+  },
+);

@@ -37,6 +37,8 @@ class Epochs {
   private readonly lanes: BenchTask[][];
   /** Such a variant is timed no further. */
   private readonly disqualified = new Set<number>();
+  /** Those that have had the closer look for remembering. */
+  private readonly examined = new Set<number>();
   private readonly edited = new Set<string>();
   private readonly total = { solveMs: 0, waitedMs: 0 };
   private roundsDone = 0;
@@ -96,17 +98,19 @@ class Epochs {
     this.run.append({ type: "epoch", samples, probeMs: median(probes) });
   }
 
-  /** After the first epoch, whose times show who is worth a closer look. Each solver's first variant stands for all. */
+  /** The latest times show who is worth a closer look. Each solver's first variant stands for all. */
   async noteRemembering(): Promise<void> {
     const { variants } = this.run.record;
     const generation = randomUUID();
     for (const tasks of groupBy(this.tasks, ({ variant }) => solverOf(variants[variant])).values()) {
       const [{ variant: first, seed }] = tasks;
+      if (this.examined.has(first)) continue;
       const own = tasks.filter((task) => task.variant === first && task.seed === seed);
       const steps = variants[first].kind === "module" ? probeOf(own) : [];
       const stepMs = (await this.runSteps(steps, { generation, lane: 0 })).map(([, { solveMs = 0 }]) => solveMs);
       const isProbed = steps.length > 0 && stepMs.length === steps.length;
       const gain = own[0].isProgram ? gainOfProgram(own) : isProbed && gainOfModule(steps, stepMs);
+      if (gain || steps.length > 0) this.examined.add(first);
       if (!gain) continue;
       for (const variant of new Set(tasks.map((task) => task.variant)))
         this.run.append({ type: "remembers", variant, gain });
@@ -200,8 +204,7 @@ async function runEpochs(epochs: Epochs, { driver, record, workload }: Run): Pro
   const { repeat, timeMs = defaultOf("timeMs", "bench") } = workload.request;
   const isGoing = (): boolean => !driver.signal?.aborted && epochs.tasks.length > 0;
   const start = performance.now();
-  const hasPilot = isGoing() && roundMs(epochs.tasks) < PILOT_BELOW_MS;
-  if (hasPilot) await epochs.runEpoch(1, false).then(() => epochs.noteRemembering());
+  if (isGoing() && roundMs(epochs.tasks) < PILOT_BELOW_MS) await epochs.runEpoch(1, false);
 
   const most = repeat === undefined ? MOST_EPOCHS : Math.min(repeat, EPOCHS_FOR_FIXED_REPEATS);
   for (let epoch = 0; epoch < most && isGoing(); epoch++) {
@@ -217,7 +220,7 @@ async function runEpochs(epochs: Epochs, { driver, record, workload }: Run): Pro
       repeat === undefined ? roundsPerEpoch(epochs.tasks) : Math.ceil((repeat - epoch) / most),
       true,
     );
-    if (epoch === 0 && !hasPilot) await epochs.noteRemembering();
+    await epochs.noteRemembering();
   }
 }
 
