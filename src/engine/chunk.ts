@@ -20,6 +20,7 @@ import {
   type Item,
   type OracleReply,
   type Overrun,
+  type Plan,
   type SolverSpec,
 } from "./protocol.ts";
 import type { Slot } from "./slot.ts";
@@ -64,6 +65,9 @@ function withStandIns(pipeline: Pipeline, { timedOut = {}, earlier }: Item, { va
   }
   return { ...pipeline, solvers, oracle: earlier?.stands ? undefined : pipeline.oracle };
 }
+
+/** The oracle's answer has met the output limit, and is no input. */
+const unlimited = (plan: Plan): Plan => ({ ...plan, inputBytes: Number.POSITIVE_INFINITY });
 
 /** A view would take the whole buffer behind it out of the thread. */
 const copyOf = (bytes: Uint8Array | undefined): Uint8Array | undefined => bytes && new Uint8Array(bytes);
@@ -140,11 +144,14 @@ class ChunkRun {
     while (this.next < items.length && !this.failure && (this.next === 0 || !this.wantsPause())) {
       if (index > 0 && this.bytesAhead > MOST_BYTES_AHEAD) return;
       const position = this.next++;
-      const { source, name, reference: paired, referenceName } = items[position];
+      const { source, name, reference: paired, referenceName, oracle } = items[position];
       const reading = readSource(source, name, plan, this.pipeline, lane.instance, this.startBy(position));
       const content = reading instanceof Promise ? await reading : reading;
       if (!content) return this.handBack(position);
-      const beside = paired === undefined ? undefined : readFile(paired, referenceName, plan, lane.reference);
+      const beside =
+        paired === undefined
+          ? undefined
+          : readFile(paired, referenceName, oracle ? unlimited(plan) : plan, lane.reference);
       const reference = beside instanceof Promise ? await beside : beside;
       const size = content.bytes?.length ?? 0;
       this.bytesAhead += size;
@@ -155,7 +162,7 @@ class ChunkRun {
   }
 
   private runItem(position: number, content: Content, reference: Content | undefined, lane: Lane): Awaitable<void> {
-    const { plan, items, timing } = this.chunk;
+    const { plan, items, timing, oracleFirst } = this.chunk;
     const { pipeline, outcome, digestUpTo, turns } = this;
     const item = items[position];
     const { source, timedOut, earlier } = item;
@@ -172,7 +179,7 @@ class ChunkRun {
       startBy: this.startBy(position),
       hasSecondTry: this.chunk.try === "first",
     };
-    const test = { item, content, reference, context, checkReference: !timing, digestUpTo, turns };
+    const test = { item, content, reference, context, checkReference: !timing, digestUpTo, turns, oracleFirst };
     const steps = runTasks(timedOut || earlier ? withStandIns(pipeline, item, this.chunk) : pipeline, test, {
       wantsPause: this.wantsPause,
       onOracle: (reply) => {

@@ -216,6 +216,8 @@ export interface ChunkSettings {
   stopAtFault?: boolean;
   /** The run has several variants, whose unchecked answers are worth a digest however long they are. */
   hasRivals?: boolean;
+  /** Other items wait for the oracle's answer, so it is handed back before any solver runs. */
+  oracleFirst?: boolean;
 }
 
 export interface Chunk extends ChunkSettings {

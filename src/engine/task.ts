@@ -17,6 +17,7 @@ import * as rules from "./verdict-rules.ts";
 export interface TestCase {
   item: Pick<Item, "instance" | "testGroup" | "variants" | "oracle">;
   context: SolveContext;
+  oracleFirst?: boolean;
   content: Content;
   reference?: Content;
   /** Whether the checker is to judge the reference answer too. */
@@ -81,6 +82,7 @@ class Tasks {
     if (sizePattern) instance.n = readSize(instance.input, sizePattern, this.context.path);
     const takers = chosen.filter((variant) => (solvers.get(variant)?.problem ?? instance.problem) === instance.problem);
     if (oracle && takers.length > 0 && !(yield* this.askOracle(oracle, instance, listener))) return takers;
+    if (oracle && this.reference && this.test.oracleFirst) return takers;
     for (let turn = 0; turn < takers.length; turn++) {
       if (turn > 0 && !oracle && listener.wantsPause()) return takers.slice(turn);
       const outcome = yield* this.runTask(instance, takers[turn], turn === 0 ? early?.output : undefined);

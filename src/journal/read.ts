@@ -11,7 +11,7 @@ import { RunRecord } from "../record/record.ts";
 import { FORMAT_VERSION, JOURNAL_FILE, type Line, RUN_FILE, type StartLine } from "./format.ts";
 import { wholeLines } from "./lines.ts";
 import { sealOf } from "./seal.ts";
-import { OlderInvocation, UnsealedLines } from "./upgrade.ts";
+import { LAST_FORMAT_IN_ROWS, OlderInvocation, UnsealedLines } from "./upgrade.ts";
 
 const parseJson = (text: string): unknown => attempt(() => JSON.parse(text)) ?? undefined;
 
@@ -21,7 +21,7 @@ interface Invocation {
 }
 
 function begin(start: StartLine): Invocation {
-  if (start.format < FORMAT_VERSION) return new OlderInvocation(start);
+  if (start.format <= LAST_FORMAT_IN_ROWS) return new OlderInvocation(start);
   const record = new RunRecord(start.run, start.variants);
   return {
     record,

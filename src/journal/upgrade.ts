@@ -63,6 +63,8 @@ function withChoice(spec: SolverSpec, { solvers = [] }: Request): SolverSpec {
   return { ...spec, choice: choices.find((own) => labelOf(own) === spec.label) ?? { cmd, cwd } };
 }
 
+export const LAST_FORMAT_IN_ROWS = 2;
+
 /** Builds today's record from an invocation of format 1 or 2. */
 export class OlderInvocation {
   readonly record: RunRecord;

@@ -67,5 +67,7 @@ function stoppingAtFaults(record: RunRecord): Partial<Tasks> {
 }
 
 export function everyTask(run: Run): Promise<void> {
-  return run.solve({ ...openItems(run), ...(run.record.start.failFast && stoppingAtFaults(run.record)) });
+  const stopping = run.record.start.failFast ? stoppingAtFaults(run.record) : {};
+  const settings = { ...stopping.settings, oracleFirst: isSweep(run.record) };
+  return run.solve({ ...openItems(run), ...stopping, settings });
 }

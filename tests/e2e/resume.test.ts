@@ -202,3 +202,16 @@ test("a checker's failure is tried again, and a benchmark is not resumed as a ru
   expect((await box.write({ ready: "" }).cli(["run", ...words])).code).toBe(0);
   expect(await box.cli(["bench", ...words])).toMatchObject({ code: 2, stderr: expect.stringContaining("made by run") });
 });
+
+test("a failure that outlives its oracle does not bring that oracle's answer back", async () => {
+  const box = new Sandbox({ "d/1.in": "1" });
+  const env = { PATH: `${box.path("bin")}:${process.env.PATH}` };
+  const resume = async (oracle: string, solver: string) => {
+    box.write({ "bin/orc": `#!/bin/sh\n${oracle}`, mine: `#!/bin/sh\n${solver}` }, 0o755);
+    await box.cli("run d --problem generic --cmd ./mine --oracle orc --out o --resume", { env });
+    return box.csv("o/results.csv")[0].verdict;
+  };
+  expect([await resume("echo wrong", "false"), await resume("cat", "false")]).toEqual(["RTE", "RTE"]);
+  await box.write({ mine: "#!/bin/sh\ncat" }).cli("run --resume --out o", { env });
+  expect(box.csv("o/results.csv")[0].verdict).toBe("AC");
+});

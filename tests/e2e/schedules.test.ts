@@ -77,4 +77,19 @@ describe.for(["the pool", "Redis"])("on %s", (backend) => {
       expect([verdicts, calls(), box.has(`${out}/.oracle`)]).toEqual([expected, ["1", "2", "3"], false]);
     },
   );
+
+  test("a sweep's tasks wait for the oracle alone, whose answer may be over the input limit", async (context) => {
+    const files = (box: Sandbox) => ({
+      meet: `#!/bin/sh\necho $1 >>${box.path("log")}; until [ $(wc -l <${box.path("log")}) = 2 ]; do sleep 0.05; done; seq 999`,
+      oracle: "#!/bin/sh\nseq 999",
+    });
+    const words = ["--problem", "generic", "--cmd", "./meet {seed}", "--oracle", "./oracle"];
+    const { box, redis } = await setUp(context, backend, files, words);
+    box.write({ "d/1.in": "1\n" });
+    const place = redis ? `--redis ${redis}` : "--jobs 2";
+    expect((await box.run(`d --seeds 2 --input-limit 1KB --timeout 20s ${place}`, ...words)).verdicts).toEqual([
+      "AC",
+      "AC",
+    ]);
+  });
 });

@@ -73,6 +73,7 @@ const settingsSchema = z.strictObject({
   try: z.enum(["first", "second"]).optional(),
   stopAtFault: flag,
   hasRivals: flag,
+  oracleFirst: flag,
 } satisfies ShapeOf<ChunkSettings>);
 
 const findingShape = {

@@ -37,10 +37,11 @@ async function orderOf(chunk: Chunk): Promise<OrderBody> {
   const contents: Content[] = [];
   const indexes = new Map<Item["source"], number>();
   let bytes = 0;
-  const indexOf = (source: Item["source"]): number =>
+  const indexOf = (source: Item["source"], isInput = true): number =>
     getOrAdd(indexes, source, () => {
       if (isRecipe(source)) throw new Error("only files can be sent to a worker");
-      const content = typeof source === "string" ? readContent(below(plan.cwd, source), plan.inputBytes) : source;
+      const limit = isInput ? plan.inputBytes : undefined;
+      const content = typeof source === "string" ? readContent(below(plan.cwd, source), limit) : source;
       bytes += content.bytes?.length ?? 0;
       return contents.push(content) - 1;
     });
@@ -52,7 +53,7 @@ async function orderOf(chunk: Chunk): Promise<OrderBody> {
       instance,
       file: indexOf(source),
       name: (hasPrograms || plan.decompress) && typeof source === "string" ? basename(source) : undefined,
-      reference: reference === undefined ? undefined : indexOf(reference),
+      reference: reference === undefined ? undefined : indexOf(reference, !oracle),
       referenceName: plan.decompress && typeof reference === "string" ? basename(reference) : undefined,
       variants: own,
       ...{ oracle, testGroup, seed, calls },

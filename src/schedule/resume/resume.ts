@@ -67,6 +67,8 @@ export function planResumption(folder: string, workload: Workload, keepsAnswers:
     if (variant !== NO_VARIANT && reusable.has({ instance, variant: NO_VARIANT })) continue;
     const origin = history.originOf(row);
     if (review.hasOracleAnswer(result, origin)) oracleKept.add(instance);
+    // A failure outlives its oracle, and must not vouch for that one's answer under the new plan.
+    else if (result.notes?.oracleKept) result.notes = { ...result.notes, oracleKept: undefined };
     const { reason, earlier } = review.of(result, origin) ?? {};
     if (reason === undefined) reusable.put(withMetricsOf(plan, result));
     else if (earlier) {
