@@ -85,7 +85,7 @@ export type SolverSpec = Fingerprinted &
 
 /** A solver with the values of its parameters. */
 export type VariantSpec = SolverSpec & {
-  /** The same in every run that has this variant, whichever others that has, and however its code has changed. */
+  /** Made of its solver's label and its values, so it outlasts an edit to the code. */
   key: string;
   /** It joined a run that was under way. */
   added?: true;

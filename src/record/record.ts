@@ -46,6 +46,10 @@ export class RunRecord {
     return this.end?.finished === true && this.damage === undefined;
   }
 
+  get isSweep(): boolean {
+    return this.plan.params !== undefined || this.plan.seeds !== undefined;
+  }
+
   get instanceCount(): number {
     return Math.max(this.start.instances, this.instances.length);
   }

@@ -8,8 +8,6 @@ import type { RunRecord } from "../record/record.ts";
 import { oneByOne } from "./driver.ts";
 import type { Run, Tasks } from "./run.ts";
 
-const isSweep = ({ plan }: RunRecord): boolean => plan.params !== undefined || plan.seeds !== undefined;
-
 /**
  * For each seed: the built-ins, then the user's variants in an order of their own. Whoever always ran first would always
  * meet cold caches, and enough instances would then show it to be worse.
@@ -23,7 +21,7 @@ function* turnsOn(record: RunRecord, instance: number): Generator<Pick<Item, "va
     );
     // A sweep often has few instances and many variants, so each task is an item, which any thread can take. A built-in
     // may not take the instance at all, and so goes with a variant that does.
-    const apart = isSweep(record) ? own.splice(1) : [];
+    const apart = record.isSweep ? own.splice(1) : [];
     yield { seed, variants: [...builtins, ...own] };
     for (const variant of apart) yield { seed, variants: [variant] };
   }
@@ -31,9 +29,9 @@ function* turnsOn(record: RunRecord, instance: number): Generator<Pick<Item, "va
 
 function openItems({ record, workload: { itemFor } }: Run): Pick<Tasks, "next" | "count"> {
   const { length } = record.instances;
-  const unit = isSweep(record) ? "tasks" : "instances";
+  const unit = record.isSweep ? "tasks" : "instances";
   const hasRivals = record.variants.filter(({ kind }) => kind !== "builtin").length > 1;
-  if (record.results.size === 0 && !isSweep(record) && !hasRivals) {
+  if (record.results.size === 0 && !record.isSweep && !hasRivals) {
     let instance = 0;
     return { next: () => (instance < length ? itemFor(instance++) : undefined), count: { unit, total: length } };
   }
@@ -67,7 +65,5 @@ function stoppingAtFaults(record: RunRecord): Partial<Tasks> {
 }
 
 export function everyTask(run: Run): Promise<void> {
-  const stopping = run.record.start.failFast ? stoppingAtFaults(run.record) : {};
-  const settings = { ...stopping.settings, oracleFirst: isSweep(run.record) };
-  return run.solve({ ...openItems(run), ...stopping, settings });
+  return run.solve({ ...openItems(run), ...(run.record.start.failFast && stoppingAtFaults(run.record)) });
 }

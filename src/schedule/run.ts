@@ -127,6 +127,7 @@ export class Run {
         ...this.places,
         try: "first",
         hasRivals: record.variants.length > 1,
+        oracleFirst: record.isSweep,
         ...tasks.settings,
       },
       leads: oracle && ((item) => oracle.asks(item)),

@@ -34,6 +34,9 @@ async function json(box: Sandbox, words: string) {
   return { code, ...JSON.parse(stdout) };
 }
 
+const tablesOf = (box: Sandbox, run: string) =>
+  readdirSync(box.path(`runs/${run}`)).flatMap((name) => (name.endsWith(".csv") ? `runs/${run}/${name}` : []));
+
 const outcomes = (box: Sandbox, run: string) =>
   box
     .csv(`runs/${run}/results.csv`)
@@ -175,18 +178,13 @@ test.each([
   ["judged", "--fail-fast", 2],
 ])("the sealed %s run of 0.2.0 is rebuilt as it was, and resumed with all its results", async (run, flags, reused) => {
   const box = project("0.2.0");
-  const tables = readdirSync(box.path(`runs/${run}`)).flatMap((name) =>
-    name.endsWith(".csv") ? `runs/${run}/${name}` : [],
-  );
+  const tables = tablesOf(box, run);
   const before = tables.map((name) => box.read(name));
   for (const name of tables) rmSync(box.path(name));
   expect(await json(box, `report runs/${run}`)).toMatchObject({ code: 1, finished: true });
   expect(tables.map((name) => box.read(name))).toEqual(before);
   expect((await json(box, `run --resume --out runs/${run} ${flags}`)).resumed).toEqual({ reused, redone: {} });
 });
-
-const tablesOf = (box: Sandbox, run: string) =>
-  readdirSync(box.path(`runs/${run}`)).flatMap((name) => (name.endsWith(".csv") ? `runs/${run}/${name}` : []));
 
 test.each([
   ["sweep", "run", 24, {}],

@@ -1,5 +1,5 @@
 import type { Growth } from "../../analysis/scaling.ts";
-import { counted } from "../../core/words.ts";
+import { counted, said } from "../../core/words.ts";
 import { FEWEST_SIZES, LEAST_SPREAD } from "../../stats/scaling.ts";
 import type { Scaling } from "../types.ts";
 
@@ -10,7 +10,7 @@ function noteOn({ fit, sizes, isPooled, groupsLeftOut, isPartial, overtakings }:
   if (fit === "too few sizes") return `${fit}: ${counted(sizes.length, "size")}, and a fit needs ${FEWEST_SIZES}`;
   if (fit === "too close")
     return `the sizes are too close: ${sizes[0]} to ${sizes.at(-1)}, and a fit needs a factor of ${LEAST_SPREAD}`;
-  const notes = [
+  const notes = said(
     isPooled && "no group has enough sizes, so groups are pooled, and their differences count as growth",
     groupsLeftOut > 0 && `leaves out ${counted(groupsLeftOut, "group")} with too few sizes`,
     isPartial && "covers only the instances that it solved",
@@ -18,8 +18,8 @@ function noteOn({ fit, sizes, isPooled, groupsLeftOut, isPartial, overtakings }:
       .slice(0, OVERTAKINGS_NAMED)
       .map(({ rival, n, group }) => `overtakes ${rival} at n ≈ ${Math.round(n)}${group ? ` in ${group}` : ""}`),
     overtakings.length > OVERTAKINGS_NAMED && counted(overtakings.length - OVERTAKINGS_NAMED, "more overtaking"),
-  ];
-  return notes.filter(Boolean).join("; ");
+  );
+  return notes.join("; ");
 }
 
 export function scalingOf(growth: Growth): Scaling {
