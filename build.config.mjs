@@ -100,9 +100,10 @@ const quickToStart = {
   lineLimit: 200,
   define: { "import.meta.url": "ownUrl" },
 };
-await build({
+await buildWithNotices("dist/module-host.cjs", {
   ...quickToStart,
   entryPoints: ["workers/module-host.ts"],
+  alias: { "es-module-lexer/js": "./node_modules/es-module-lexer/dist/lexer.asm.js" },
   outExtension: { ".js": ".cjs" },
   banner: { js: starter },
 });

@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
+    chaiConfig: { truncateThreshold: 1500 },
     include: ["tests/**/*.test.ts"],
     setupFiles: ["tests/support/setup.ts"],
     tags: [{ name: "soak", description: "Long waits, large data or many repeats. `npm run test:soak` runs them." }],

@@ -125,6 +125,6 @@ test("an analysis neither words anything nor touches a file, and an exporter wri
 
 test("only the upgrade of older formats searches a result's detail", () => {
   const searching = /detail\)?\??\.(startsWith|endsWith|includes|match)\(|\.(test|exec)\([\w.?]*detail\b/;
-  const allowed = ["journal/upgrade.ts", /* For a message of tsx. */ "plan/modules.ts"];
+  const allowed = ["journal/upgrade.ts"];
   expect(matching([...imports.keys()], searching).sort()).toEqual(allowed);
 });

@@ -18,7 +18,7 @@ import { tokenChecker } from "../src/engine/checkers/tokens.ts";
 import { check, generate, InfeasibleInstanceError, InvalidInstanceError, solve } from "../src/index.ts";
 import { readRun } from "../src/journal/read.ts";
 import { loadBatchFile } from "../src/plan/batch-file.ts";
-import { parseBestValues } from "../src/plan/best-values.ts";
+import { parseBestValues } from "../src/plan/best/values.ts";
 import { prepare } from "../src/plan/workload.ts";
 import { BUILTINS } from "../src/problems/index.ts";
 import { planResumption } from "../src/schedule/resume/resume.ts";
@@ -132,7 +132,12 @@ test("best-known values are finite, and belong to instances", LONG, () => {
   const instances = ["d/eil51.tsp", "d/a 2.tsp", "d/b.in", "d/c.cnf.xz"];
   fc.assert(
     fc.property(damages, (some) => {
-      const { best } = parseBestValues(`${damaged(whole, some)}`, instances, "/");
+      let best = [];
+      try {
+        ({ best } = parseBestValues(`${damaged(whole, some)}`, instances, "/"));
+      } catch (error) {
+        expect(error.message).toContain("--best-column");
+      }
       expect(best.filter(([instance, value]) => !instances[instance] || !Number.isFinite(value))).toEqual([]);
     }),
   );

@@ -41,13 +41,13 @@ export function analyse(record: RunRecord, series = new SeriesGatherer(record).s
     ok &&= start.allowTimeouts === true && isGivenUp(result.verdict);
     if (failures.length < FAILURES_LISTED) failures.push(describe(result));
   });
+  const benchmark = start.command === "bench" ? benchmarkOf(record, series) : undefined;
   return {
-    ...{ record, series, failures, ok, disagreements },
+    ...{ record, series, failures, ok, disagreements, benchmark },
     verdicts: verdictsOf(series.flatMap(({ slice }) => slice.buckets)),
     solvers: series.map(({ problem, solver, slice }) => ({ problem, solver, ...slice.statistics(metrics) })),
     observations: observationsOf(record, stops),
-    standings: standingsOf(record, series, disagreements.byProblem, stops),
-    benchmark: start.command === "bench" ? benchmarkOf(record, series) : undefined,
+    standings: standingsOf(record, series, disagreements.byProblem, stops, benchmark?.races),
     groups: failures.length > 0 ? groupOutcomesOf(record, series, stops) : undefined,
   };
 }

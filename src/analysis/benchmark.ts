@@ -1,12 +1,12 @@
 // What a benchmark's samples say: speed-ups, scaling, and what to be wary of.
 
-import { groupBy } from "../core/lists.ts";
+import { groupBy, sum } from "../core/lists.ts";
 import type { Result } from "../core/result.ts";
 import { isSuccess } from "../core/verdict.ts";
 import { disqualifies } from "../engine/verdict-rules.ts";
 import type { RunRecord } from "../record/record.ts";
 import { variance } from "../stats/describe.ts";
-import { conclude, logSpeedup } from "../stats/speedup.ts";
+import { conclude, logSpeedup, NOISE_MARGIN } from "../stats/speedup.ts";
 import { pairUp, ratioOf, withGroups } from "./comparisons.ts";
 import { type Entrant, type Growth, growthOf } from "./scaling.ts";
 import { byProblem, type Series } from "./series.ts";
@@ -25,6 +25,8 @@ export interface Race {
   comparisons: Comparison[];
   /** The fastest against the next, and then in each group. */
   lead: Comparison[];
+  /** A solver that takes less time in all than the fastest, on the tasks that both solved. */
+  leastTotal?: { solver: string; ms: number; leadersMs: number };
   growth: Growth[];
   noisy: { solver: string; swing: number }[];
   /** The programs, where they are timed against calls in a process. */
@@ -39,10 +41,11 @@ export interface Benchmark {
 
 const countInstances = (tasks: Result[]): number => new Set(tasks.map(({ instance }) => instance)).size;
 
-function compareWith(record: RunRecord, baseline: Entrant, entrant: Entrant): Comparison[] {
+function compareWith(record: RunRecord, baseline: Entrant, entrant: Entrant, byGroup = true): Comparison[] {
   const { samples } = record;
   const timed = new Set(entrant.timed);
-  return withGroups(entrant.results, ({ instance }) => record.groupOf(instance)).map(([group, tasks]): Comparison => {
+  const parts = withGroups(entrant.results, ({ instance }) => record.groupOf(instance));
+  return parts.slice(0, byGroup ? undefined : 1).map(([group, tasks]): Comparison => {
     const names = { problem: entrant.problem, group, solver: entrant.solver, baseline: baseline.solver };
     if (entrant.disqualified)
       return { ...names, instances: countInstances(tasks), ...ratioOf(undefined), conclusion: "disqualified" };
@@ -69,15 +72,39 @@ function leadOf(record: RunRecord, entrants: Entrant[], comparisons: Comparison[
   return second ? compareWith(record, second, first) : [];
 }
 
+/** One solver against another, over all groups. Undefined unless both were timed on the same instances. */
+export function duelIn(
+  record: RunRecord,
+  { entrants }: Race,
+  solver: string,
+  baseline: string,
+): Comparison | undefined {
+  const [own, other] = [solver, baseline].map((name) => entrants.find((entrant) => entrant.solver === name));
+  const row = own && other && !other.disqualified ? compareWith(record, other, own, false)[0] : undefined;
+  return row?.speedup ? row : undefined;
+}
+
+function leastTotalOf(record: RunRecord, entrants: Entrant[], lead: Comparison | undefined): Race["leastTotal"] {
+  const leader = entrants.find(({ solver }) => solver === lead?.solver);
+  const totalOf = (tasks: Result[]): number => sum(tasks.map((task) => record.samples.medianMs(task) ?? 0));
+  return entrants
+    .flatMap(({ solver, timed, disqualified }) => {
+      const [ms, leadersMs] = pairUp(disqualified ? [] : timed, leader?.timed ?? []).map(totalOf);
+      return ms * (1 + NOISE_MARGIN) < leadersMs ? { solver, ms, leadersMs } : [];
+    })
+    .sort((a, b) => a.ms / a.leadersMs - b.ms / b.leadersMs)[0];
+}
+
 function raceOf(record: RunRecord, problem: string, entrants: Entrant[]): Race {
   const wanted = entrants.find(({ solver }) => solver === record.start.baseline) ?? entrants[0];
   const baseline = [wanted, ...entrants].find(({ disqualified }) => !disqualified) ?? wanted;
   const comparisons = entrants.flatMap((entrant) => compareWith(record, baseline, entrant));
   const timed = entrants.filter((entrant) => !entrant.disqualified && entrant.timed.length > 0);
   const programs = timed.filter(({ variant }) => record.variants[variant].kind === "program");
+  const lead = leadOf(record, entrants, comparisons);
   return {
-    ...{ problem, entrants, wanted, baseline, comparisons },
-    lead: leadOf(record, entrants, comparisons),
+    ...{ problem, entrants, wanted, baseline, comparisons, lead },
+    leastTotal: leastTotalOf(record, entrants, lead[0]),
     growth: growthOf(record, entrants),
     noisy: timed
       .map(({ solver, timed: tasks }) => ({ solver, swing: Math.sqrt(variance(record.samples.logTimes(tasks))) }))

@@ -4,14 +4,17 @@ import { groupBy } from "../core/lists.ts";
 import { metricOf } from "../core/result.ts";
 import { type Direction, isSuccess, SCORE } from "../core/verdict.ts";
 import type { RunRecord } from "../record/record.ts";
+import { type ColumnUnit, commonUnit } from "../record/units.ts";
 import { mean } from "../stats/describe.ts";
-import type { Pair } from "./pairing.ts";
+import type { NamedResult, Pair } from "./pairing.ts";
 import { objectiveOf } from "./ranking.ts";
 
 export interface ObjectiveChange {
   name: string;
   /** Null for a score whose direction nobody has given, and where the runs have different objectives. */
   direction: Direction | null;
+  /** The units that the two runs printed, unless that is one alone. */
+  units?: ColumnUnit;
   rows: {
     solver: string;
     tasks: number;
@@ -37,22 +40,35 @@ export function compareObjectives(old: RunRecord, current: RunRecord, pairs: Pai
   if (!given) return undefined;
   const isDisputed = earlier && later && (earlier.name !== later.name || earlier.direction !== later.direction);
   const objective = isDisputed ? { ...given, direction: null } : given;
+  const units = commonUnit(
+    [old, current].flatMap((run) =>
+      run.results.metricNames.has(objective.name) ? (run.units.columns.get(objective.name)?.printed ?? "") : [],
+    ),
+  );
+  // An older release kept no units, and its values are taken to have those of the other run.
+  const isAsPrinted = [old, current].some(({ start }) => start.keptNoUnits) && units.printed.filter(Boolean).length < 2;
+  const valueIn = ({ result }: NamedResult, side: number): number | null => {
+    if (isAsPrinted) return metricOf(result, objective.name);
+    return units.unit === undefined ? null : [old, current][side].units.comparable(result, objective.name, units.unit);
+  };
   const solved = pairs.filter((pair) => pair.every(({ result }) => isSuccess(result.verdict)));
   const rows = [...groupBy(solved, ([, { solver }]) => solver)].map(([solver, own]) => {
-    const values = own.map((pair) => pair.map(({ result }) => metricOf(result, objective.name)));
+    const values = own.map((pair) => pair.map(valueIn));
     const both = values.filter((pair): pair is number[] => !pair.includes(null));
     const meanOf = (figure: (pair: number[]) => number): number | null =>
       both.length > 0 ? mean(both.map(figure)) : null;
     return {
       solver,
       tasks: both.length,
-      lostValues: values.filter(([before, after]) => before !== null && after === null).length,
+      lostValues: own.filter(
+        ([a, b]) => metricOf(a.result, objective.name) !== null && metricOf(b.result, objective.name) === null,
+      ).length,
       oldMean: meanOf(([before]) => before),
       newMean: meanOf(([, after]) => after),
       change: meanOf(([before, after]) => changeOf(before, after)),
     };
   });
-  return { ...objective, rows };
+  return { ...objective, ...(units.printed.length > 1 && !isAsPrinted && { units }), rows };
 }
 
 /** As a share. Negative where it got better. */

@@ -1,29 +1,23 @@
 // Two runs, task by task.
 
-import { groupBy } from "../core/lists.ts";
 import { isSuccess, type Verdict } from "../core/verdict.ts";
 import type { TaskName } from "../engine/task-files.ts";
 import { disqualifies } from "../engine/verdict-rules.ts";
 import type { RunRecord } from "../record/record.ts";
-import { covering, type Estimate, estimateDifference, estimateMean } from "../stats/intervals.ts";
-import { type Conclusion, conclude, meanLog } from "../stats/speedup.ts";
+import { mean } from "../stats/describe.ts";
+import { type SuspectScore, suspectScoreIn } from "./best-values.ts";
 import { compareObjectives, type ObjectiveChange } from "./compare-objective.ts";
-import { ratioOf, withGroups } from "./comparisons.ts";
-import { type NamedResult, type Pair, pairRuns } from "./pairing.ts";
+import { compareTimes, logProbeTimes, type TimeChange, type Untimed, whyUntimed } from "./compare-times.ts";
+import { resultsAgree } from "./disagreements.ts";
+import type { Pairing } from "./pairing.ts";
+import { type NamedResult, pairRuns } from "./pairing.ts";
+import { objectiveOf } from "./ranking.ts";
 import type { Comparison } from "./types.ts";
 
 export interface VerdictChange extends TaskName {
   old: Verdict;
   new: Verdict;
   detail: string;
-}
-
-/** Why the times of a solver that both runs have cannot be compared, or those of any. */
-export interface Untimed {
-  cause: "no benchmark" | "unfinished" | "disqualified" | "nothing solved" | "too few repeats" | "nothing shared";
-  run?: "old" | "new";
-  solver?: string;
-  fault?: { instance: string; verdict: Verdict };
 }
 
 export interface Differences {
@@ -44,117 +38,68 @@ export interface Differences {
   /** Where the runs have an objective or scores. */
   objective?: ObjectiveChange;
   cautions: {
-    /** The instances of the solved tasks whose result differs, and one whose size does. */
+    /** The instances of the solved tasks whose result differs. */
     otherResults: string[];
-    resized?: string;
+    /** See `Pairing`. */
+    changed: string[];
+    unverified: string[];
     /** How many times as fast the machine itself ran, where that is notable. */
     drift?: number;
+    suspectScore?: SuspectScore;
+  };
+  /** For the gates. */
+  evidence: { times: TimeChange[]; gone: Gone };
+}
+
+/** What the old run has and the new one lacks altogether. */
+export interface Gone {
+  solvers: string[];
+  groups: string[];
+  /** Of the old run's tasks. */
+  share: number;
+}
+
+const NOTABLE_DRIFT = 0.05;
+
+function goneOf(old: RunRecord, { pairs, unpaired: [lost] }: Pairing): Gone {
+  const kept = pairs.map(([task]) => task);
+  const lacking = (nameOf: (task: NamedResult) => string): string[] => {
+    const names = new Set(kept.map(nameOf));
+    return [...new Set(lost.map(nameOf))].filter((name) => name !== "" && !names.has(name));
+  };
+  return {
+    solvers: lacking(({ solver }) => solver),
+    groups: lacking(({ result }) => old.groupOf(result.instance)),
+    share: lost.length / old.results.size,
   };
 }
 
-/** Identical batch runs can differ by a factor of two, and a plain run has nothing to measure that drift by. */
-const MARGIN_WITHOUT_PROBE = 1;
-const NOTABLE_DRIFT = 0.05;
-
-const logProbeTimes = ({ samples }: RunRecord): number[] => samples.probeMs.map(Math.log);
-
-/** The interval covers the speed-up both as measured and with the machine's drift taken out. */
-function benchSpeedup(old: RunRecord, current: RunRecord, pairs: Pair[]): Estimate {
-  const [before, after] = [old, current].map((record, side) => {
-    const times = record.samples.logTimes(pairs.map((pair) => pair[side].result));
-    const probes = logProbeTimes(record);
-    return { times, steadied: times.map((time, epoch) => time - probes[epoch]) };
-  });
-  return covering(estimateDifference(before.times, after.times), estimateDifference(before.steadied, after.steadied));
-}
-
-function speedupOf(old: RunRecord, current: RunRecord, pairs: Pair[], benchmarks: boolean): [Estimate, Conclusion] {
-  if (benchmarks) {
-    const estimate = benchSpeedup(old, current, pairs);
-    return [estimate, conclude(estimate)];
-  }
-  const estimate = estimateMean(
-    pairs.map(([a, b]) => meanLog([a.result.solveMs ?? 0]) - meanLog([b.result.solveMs ?? 0])),
+function cautionsOf(
+  old: RunRecord,
+  current: RunRecord,
+  { pairs, changed, unverified }: Pairing,
+  benchmarks: boolean,
+): Differences["cautions"] {
+  const agree = resultsAgree(current.plan);
+  const differing = pairs.filter(
+    (pair) =>
+      pair.every(({ result }) => isSuccess(result.verdict) && result.notes?.result !== undefined) &&
+      !agree(pair[0].result, pair[1].result),
   );
-  const conclusion = conclude(estimate, MARGIN_WITHOUT_PROBE);
-  return [estimate, conclusion === "tie" ? "inconclusive" : conclusion];
-}
-
-/** For each solver on each problem. */
-function bySolver(pairs: Pair[]): Pair[][] {
-  const withSolvers = pairs.filter((pair) => pair.every(({ solver }) => solver !== ""));
-  return [...groupBy(withSolvers, ([, { solver, result }]) => `${solver}\0${result.problem}`).values()];
-}
-
-function compareTimes(old: RunRecord, current: RunRecord, pairs: Pair[], benchmarks: boolean): Comparison[] {
-  const wasTimed = ({ result }: NamedResult, side: number): boolean =>
-    isSuccess(result.verdict) && (!benchmarks || [old, current][side].samples.isComplete(result));
-  return bySolver(pairs).flatMap((own) => {
-    const [, { solver, result }] = own[0];
-    const disqualified = own.some(([, task]) => disqualifies(task.result.verdict, current.start.allowTimeouts));
-    return withGroups(own, ([, task]) => current.groupOf(task.result.instance)).map(([group, members]) => {
-      const timed = members.filter((pair) => pair.every(wasTimed));
-      const [estimate, conclusion] =
-        timed.length > 0 && !disqualified ? speedupOf(old, current, timed, benchmarks) : [];
-      return {
-        ...{ problem: result.problem, group, solver, baseline: solver },
-        instances: new Set(timed.map(([{ instance }]) => instance)).size,
-        ...ratioOf(estimate),
-        conclusion: conclusion ?? (disqualified ? "disqualified" : "inconclusive"),
-      };
-    });
-  });
-}
-
-function whyNotRepeated({ start, samples }: RunRecord, tasks: NamedResult[]): Untimed | undefined {
-  const fault = tasks.find(({ result }) => disqualifies(result.verdict, start.allowTimeouts));
-  if (fault) return { cause: "disqualified", fault: { instance: fault.instance, verdict: fault.result.verdict } };
-  if (!tasks.some(({ result }) => isSuccess(result.verdict))) return { cause: "nothing solved" };
-  return tasks.some(({ result }) => samples.epochs > 1 && samples.isComplete(result))
-    ? undefined
-    : { cause: "too few repeats" };
-}
-
-function whyUntimed(old: RunRecord, current: RunRecord, pairs: Pair[]): Untimed[] {
-  const runs = [
-    ["new", current, 1],
-    ["old", old, 0],
-  ] as const;
-  const plain = runs.find(([, { start }]) => start.command !== "bench");
-  if (plain) return [{ cause: "no benchmark", run: plain[0] }];
-  if (!current.finished) return [{ cause: "unfinished" }];
-  return bySolver(pairs).flatMap((own): Untimed | [] => {
-    const { solver } = own[0][1];
-    for (const [run, record, side] of runs) {
-      const untimed = whyNotRepeated(
-        record,
-        own.map((pair) => pair[side]),
-      );
-      if (untimed) return { ...untimed, run, solver };
-    }
-    return own.some((pair) => pair.every(({ result }) => isSuccess(result.verdict)))
-      ? []
-      : { cause: "nothing shared", solver };
-  });
-}
-
-function cautionsOf(old: RunRecord, current: RunRecord, pairs: Pair[], benchmarks: boolean): Differences["cautions"] {
-  const changed = pairs.filter((pair) => {
-    const [a, b] = pair.map(({ result }) => (isSuccess(result.verdict) ? result.notes?.result : undefined));
-    return a !== undefined && b !== undefined && a !== b;
-  });
-  const drift = benchmarks ? estimateDifference(logProbeTimes(old), logProbeTimes(current)).value : 0;
+  const drift = benchmarks ? mean(logProbeTimes(old.samples)) - mean(logProbeTimes(current.samples)) : 0;
   return {
-    otherResults: changed.map(([, { instance }]) => instance),
-    resized: pairs.find(([a, b]) => a.result.bytes !== b.result.bytes)?.[1].instance,
+    ...{ otherResults: differing.map(([, { instance }]) => instance), changed, unverified },
     drift: Math.abs(drift) > NOTABLE_DRIFT ? Math.exp(drift) : undefined,
+    suspectScore: suspectScoreIn(current, objectiveOf(current) ?? objectiveOf(old), old),
   };
 }
 
 export function compareRuns(old: RunRecord, current: RunRecord): Differences {
-  const { pairs, unpaired } = pairRuns(old, current);
+  const pairing = pairRuns(old, current);
+  const { pairs, unpaired } = pairing;
   const nameOf = ({ instance, solver, seed }: TaskName): TaskName => ({ instance, solver, seed });
   const benchmarks = [old, current].every(({ samples }) => samples.epochs > 1);
+  const times = compareTimes(old, current, pairs, benchmarks);
   return {
     benchmarks,
     finished: current.finished,
@@ -172,8 +117,9 @@ export function compareRuns(old: RunRecord, current: RunRecord): Differences {
       .filter(({ result: { verdict } }) => verdict === "JE" || disqualifies(verdict, current.start.allowTimeouts))
       .map((task) => ({ ...nameOf(task), verdict: task.result.verdict })),
     untimed: whyUntimed(old, current, pairs),
-    comparisons: compareTimes(old, current, pairs, benchmarks),
+    comparisons: times.map(({ row }) => row),
     objective: compareObjectives(old, current, pairs),
-    cautions: cautionsOf(old, current, pairs, benchmarks),
+    cautions: cautionsOf(old, current, pairing, benchmarks),
+    evidence: { times, gone: goneOf(old, pairing) },
   };
 }

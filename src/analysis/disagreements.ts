@@ -1,10 +1,16 @@
 // Where nothing else can say who is right, solvers check each other: by what `--result` finds, or else by their answers.
+
 import { sum } from "../core/lists.ts";
 import type { Result } from "../core/result.ts";
 import { isSuccess, SCORE } from "../core/verdict.ts";
+import { tokenRulesOf } from "../engine/checkers/token-rules.ts";
+import { firstDifference } from "../engine/checkers/tokens.ts";
+import { comparesTokens, kattisFlagsOf, type Plan } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
 
 const EXAMPLES = 10;
+/** For one instance. */
+const MOST_RESULTS = 100;
 
 export interface Disagreements {
   /** Of the instances whose results differ. */
@@ -36,24 +42,32 @@ function differingAnswers({ plan, results }: RunRecord): Disagreements["answers"
 
 export const resultOf = ({ notes }: Result): string => `${notes?.result}`.replace(/\s+/g, " ");
 
-export function findDisagreements(record: RunRecord): Disagreements {
+/** Whether two results would pass for each other as answers, with the run's tolerance and letter case. */
+export function resultsAgree(plan: Plan): (a: Result, b: Result) => boolean {
+  const rules = tokenRulesOf(comparesTokens(plan) ? kattisFlagsOf(plan) : undefined, undefined, plan.tokens);
+  const passes = (given: Result, wanted: Result): boolean =>
+    !firstDifference(Buffer.from(resultOf(given)), Buffer.from(resultOf(wanted)), rules);
+  return (a, b) => passes(a, b) || passes(b, a);
+}
+
+export function findDisagreements(record: RunRecord, mostExamples = EXAMPLES): Disagreements {
   const { plan, results } = record;
   const [compared, byProblem, examples] = [new Set<number>(), new Map<string, number>(), [] as Result[][]];
   if (plan.patterns?.result === undefined)
     return { count: 0, byProblem, examples, compared: 0, answers: differingAnswers(record) };
-  let [seen, differing] = [new Set<string>(), [] as Result[]];
+  const agree = resultsAgree(plan);
+  let differing: Result[] = [];
   results.forEachNoted((result) => {
     const { instance, variant, problem, verdict, notes } = result;
     // A scorer never sees the reference answer.
     const isConfirmed = verdict === "AC" && notes.referenceStamp !== undefined && plan.checker?.protocol !== "score";
     if (!isSuccess(verdict) || notes.result === undefined || isConfirmed) return;
-    if (instance !== differing[0]?.instance) [seen, differing] = [new Set(), []];
+    if (instance !== differing[0]?.instance) differing = [];
     else if (variant !== differing[0].variant) compared.add(instance);
-    if (seen.has(resultOf(result))) return;
-    seen.add(resultOf(result));
+    if (differing.length === MOST_RESULTS || differing.some((other) => agree(result, other))) return;
     if (differing.push(result) !== 2) return;
     byProblem.set(problem, (byProblem.get(problem) ?? 0) + 1);
-    if (examples.length < EXAMPLES) examples.push(differing);
+    if (examples.length < mostExamples) examples.push(differing);
   });
   return { count: sum(byProblem.values()), byProblem, examples, compared: compared.size, answers: { count: 0 } };
 }

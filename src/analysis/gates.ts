@@ -1,8 +1,12 @@
 // What a gate holds against the new run of a comparison.
+
 import { isGivenUp, isSolverFault, isSuccess } from "../core/verdict.ts";
-import type { Differences, VerdictChange } from "./compare.ts";
+import type { Drifting } from "../stats/drift.ts";
+import type { Differences, Gone, VerdictChange } from "./compare.ts";
 import { type ObjectiveRow, worsening } from "./compare-objective.ts";
+import type { TimeChange } from "./compare-times.ts";
 import type { Comparison } from "./types.ts";
+import { ALL_GROUPS } from "./types.ts";
 
 export interface Gates {
   failSlowerPercent?: number;
@@ -21,8 +25,15 @@ export interface Regressions {
   worse: ObjectiveRow[];
 }
 
-/** Why a gate that found nothing could not have found it either. */
-export type Obstacle = "damaged" | "untimed" | "unfinished" | "no objective" | "no values";
+/** Why a gate that found nothing cannot pass the run either. */
+export type Obstacle =
+  | { cause: "damaged" | "untimed" | "unfinished" | "no objective" | "units" | "no values" }
+  | { cause: "gone"; gone: Gone }
+  | { cause: "seems slower" | "machine faster" | "too noisy"; row: Comparison };
+
+const MOST_GONE = 0.1;
+/** Timings that cannot rule out this factor beyond the threshold are no evidence. */
+const WIDEST_DOUBT = 2;
 
 /** Undefined without a gate. */
 export function regressionsOf(differences: Differences, gates: Gates): Regressions | undefined {
@@ -45,14 +56,40 @@ export function regressionsOf(differences: Differences, gates: Gates): Regressio
   };
 }
 
+/** For rows of which none is shown to be past the threshold. */
+export function doubtAboutTimes(times: TimeChange[], percent: number): Obstacle | undefined {
+  const edge = -Math.log1p(percent / 100);
+  const doubts: [Extract<Obstacle, { row: unknown }>["cause"], (drifting: Drifting, row: Comparison) => boolean][] = [
+    ["seems slower", ({ estimate }) => estimate.value < edge],
+    ["machine faster", ({ ifAllDrift }) => ifAllDrift < edge],
+    ["too noisy", ({ atLeast }, { group }) => group === ALL_GROUPS && atLeast < edge - Math.log(WIDEST_DOUBT)],
+  ];
+  for (const [cause, applies] of doubts) {
+    const doubted = times.find(({ drifting, row }) => drifting && applies(drifting, row));
+    if (doubted) return { cause, row: doubted.row };
+  }
+  return undefined;
+}
+
+function obstacleToObjective(objective: Differences["objective"]): Obstacle | undefined {
+  if (!objective?.direction) return { cause: "no objective" };
+  if (objective.units && objective.units.unit === undefined) return { cause: "units" };
+  return objective.rows.length === 0 || objective.rows.some(({ tasks }) => tasks === 0)
+    ? { cause: "no values" }
+    : undefined;
+}
+
 export function obstacleTo(
   { failSlowerPercent: slower, failWorsePercent: worse }: Gates,
-  { untimed, finished, damaged, objective }: Differences,
+  { untimed, finished, damaged, objective, evidence: { times, gone } }: Differences,
 ): Obstacle | undefined {
-  if (damaged && (slower ?? worse) !== undefined) return "damaged";
-  if (slower !== undefined && untimed.length > 0) return "untimed";
-  if (worse === undefined) return undefined;
-  if (!finished) return "unfinished";
-  if (!objective?.direction) return "no objective";
-  return objective.rows.length === 0 || objective.rows.some(({ tasks }) => tasks === 0) ? "no values" : undefined;
+  if (slower === undefined && worse === undefined) return undefined;
+  if (damaged) return { cause: "damaged" };
+  if (slower !== undefined && untimed.length > 0) return { cause: "untimed" };
+  if (!finished) return { cause: "unfinished" };
+  if (gone.solvers.length > 0 || gone.groups.length > 0 || gone.share > MOST_GONE) return { cause: "gone", gone };
+  return (
+    (worse === undefined ? undefined : obstacleToObjective(objective)) ??
+    (slower === undefined ? undefined : doubtAboutTimes(times, slower))
+  );
 }

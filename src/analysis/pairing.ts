@@ -1,6 +1,8 @@
 // Which task of one run is which of another.
+
 import { relative, resolve } from "node:path";
 import { commonFolder } from "../core/common-folder.ts";
+import { groupBy } from "../core/lists.ts";
 import { NO_VARIANT, type Result } from "../core/result.ts";
 import type { TaskName } from "../engine/task-files.ts";
 import { labelAmong } from "../problems/index.ts";
@@ -51,19 +53,53 @@ function tasksOf(record: RunRecord, base: string, current: RunRecord): Map<strin
   return tasks;
 }
 
+export interface Pairing {
+  pairs: Pair[];
+  unpaired: NamedResult[][];
+  /** The instances that have other contents in the new run, and so do not pair. */
+  changed: string[];
+  /** Those that were written again in between, with no digest to tell whether they are the same. */
+  unverified: string[];
+}
+
+/** By their names. An instance has a digest if any of its tasks took long enough to pay for one. */
+function contentChanges(pairs: Pair[], runs: RunRecord[]): Pick<Pairing, "changed" | "unverified"> {
+  const found: ReturnType<typeof contentChanges> = { changed: [], unverified: [] };
+  for (const [instance, own] of groupBy(pairs, ([, task]) => task.instance)) {
+    const [old, current] = runs.map((run, side) => {
+      const { result } = own[0][side];
+      const digest = own.map((pair) => pair[side].result.notes?.digest).find((value) => value !== undefined);
+      return { ...result, digest, path: resolve(run.plan.cwd, run.instances[result.instance]) };
+    });
+    if (old.variant === NO_VARIANT || current.variant === NO_VARIANT) continue;
+    const isKnown = old.digest !== undefined && current.digest !== undefined;
+    if (old.bytes !== current.bytes || (isKnown && old.digest !== current.digest)) found.changed.push(instance);
+    else if (!isKnown && old.path === current.path && old.modified !== current.modified)
+      found.unverified.push(instance);
+  }
+  return found;
+}
+
 /** An invalid instance's one result stands in for each of its tasks in the other run. */
-export function pairRuns(old: RunRecord, current: RunRecord): { pairs: Pair[]; unpaired: NamedResult[][] } {
+export function pairRuns(old: RunRecord, current: RunRecord): Pairing {
   const bases = basesOf([old, current]);
   const [before, after] = [old, current].map((record, side) => tasksOf(record, bases[side], current));
-  const pairs: Pair[] = [];
+  const named: Pair[] = [];
   for (const task of before.values()) {
     const other = after.get(keyOf(task.instance, task.solver, task.seed)) ?? after.get(keyOf(task.instance, ""));
-    if (other) pairs.push([task, other]);
+    if (other) named.push([task, other]);
   }
   for (const task of after.values()) {
     const invalid = task.result.variant === NO_VARIANT ? undefined : before.get(keyOf(task.instance, ""));
-    if (invalid) pairs.push([invalid, task]);
+    if (invalid) named.push([invalid, task]);
   }
+  const changes = contentChanges(named, [old, current]);
+  const changed = new Set(changes.changed);
+  const pairs = named.filter(([, { instance }]) => !changed.has(instance));
   const paired = new Set(pairs.flat());
-  return { pairs, unpaired: [before, after].map((tasks) => [...tasks.values()].filter((task) => !paired.has(task))) };
+  return {
+    pairs,
+    unpaired: [before, after].map((tasks) => [...tasks.values()].filter((task) => !paired.has(task))),
+    ...changes,
+  };
 }

@@ -6,10 +6,14 @@ import { isSolverFault, isSuccess, SCORE, STANDING_METRICS } from "../core/verdi
 import type { TaskName } from "../engine/task-files.ts";
 import type { RunRecord } from "../record/record.ts";
 import { penaltyMs } from "../stats/describe.ts";
-import { isBetter, rankSolvers, ratioToBest, Tally } from "../stats/ranking.ts";
+import type { NoWinner, Standing } from "../stats/ranking.ts";
+import { rankSolvers, ratioToBest, Tally } from "../stats/ranking.ts";
 import { NOISE_MARGIN } from "../stats/speedup.ts";
+import { duelIn, type Race } from "./benchmark.ts";
+import { type BestValuesFound, bestValuesOf, type SuspectScore, suspectScoreIn } from "./best-values.ts";
 import { byProblem, type Series } from "./series.ts";
 import type { Stops } from "./stops.ts";
+import type { Comparison } from "./types.ts";
 import { type RankedBy, type RankingRow, VIRTUAL_BEST } from "./types.ts";
 
 /** A run times each task once, and an instance's first solver meets colder caches than the next. */
@@ -25,6 +29,11 @@ export interface ProblemRanking {
   disputes: number;
   /** The solvers with a wrong answer. */
   wrong: Set<string>;
+  noWinner?: NoWinner;
+  /** Whether the means are over different tasks. */
+  meansDiffer: boolean;
+  /** In a benchmark that is ranked by its speed-ups: the first against the second. */
+  lead?: Comparison;
 }
 
 export interface Standings {
@@ -32,10 +41,11 @@ export interface Standings {
   contests: ProblemRanking[];
   /** Whether the run has several problems, ranked or not. */
   isMixed: boolean;
-  /** The instances on which the run beat the best known value. */
-  beaten: string[];
-  /** Whether a value is zero or negative. */
-  hasUnusualValues: boolean;
+  /** A smaller lead is no evidence. */
+  margin: number;
+  /** With an objective. */
+  values?: BestValuesFound;
+  suspectScore?: SuspectScore;
   /** The solved tasks that have no value. */
   withoutValue: TaskName[];
 }
@@ -45,26 +55,9 @@ export function objectiveOf({ plan: { objective }, results }: RunRecord): Ranked
   return { name: objective.name, direction: objective.direction };
 }
 
-/** For each instance, the better of the known value and the run's own. */
-function bestValues(record: RunRecord, { name, direction }: NonNullable<RankedBy>, standings: Standings): Float64Array {
-  const best = new Float64Array(record.instanceCount).fill(Number.NaN);
-  const known = record.start.best ?? [];
-  for (const [instance, value] of known) best[instance] = value;
-  standings.hasUnusualValues = known.some(([, value]) => value <= 0);
-  record.results.forEachNoted((result) => {
-    const value = isSuccess(result.verdict) ? metricOf(result, name) : null;
-    if (value !== null && value <= 0) standings.hasUnusualValues = true;
-    if (value !== null && (Number.isNaN(best[result.instance]) || isBetter(value, best[result.instance], direction)))
-      best[result.instance] = value;
-  });
-  standings.beaten = known.flatMap(([instance, value]) => (best[instance] === value ? [] : record.instances[instance]));
-  return best;
-}
-
 /** By problem, and then by variant. */
 function tallyResults(record: RunRecord, stops: Stops, standings: Standings): Map<string, Map<number, Tally>> {
-  const { objective } = standings;
-  const best = objective && bestValues(record, objective, standings);
+  const { objective, values } = standings;
   const tallies = new Map<string, Map<number, Tally>>();
   const [newProblem, newTally] = [() => new Map<number, Tally>(), () => new Tally(record.instanceCount)];
   record.forEachReported((result) => {
@@ -78,12 +71,13 @@ function tallyResults(record: RunRecord, stops: Stops, standings: Standings): Ma
     tally.timed[instance]++;
     tally.par2Ms[instance] += isSolved ? solveMs : penaltyMs(record.plan.limits.timeoutMs);
     if (isSolved) tally.solved[instance]++;
-    if (!isSolved || !objective || !best) return;
-    const value = metricOf(result, objective.name);
-    if (value === null) return void standings.withoutValue.push(record.nameOf(result));
+    if (!isSolved || !objective || !values) return;
+    if (metricOf(result, objective.name) === null) standings.withoutValue.push(record.nameOf(result));
+    const value = record.units.comparable(result, objective.name);
+    if (value === null) return;
     tally.valued[instance]++;
     tally.values[instance] += value;
-    tally.ratios[instance] += ratioToBest(value, best[instance]);
+    tally.ratios[instance] += ratioToBest(value, values.best[instance]);
   });
   // They lower what is solved, but are no evidence in the test.
   const tallyOf = new Map([...tallies.values()].flatMap((own) => [...own]));
@@ -94,41 +88,77 @@ function tallyResults(record: RunRecord, stops: Stops, standings: Standings): Ma
   return tallies;
 }
 
+function whyNoWinner(record: RunRecord, standings: Standing[], objective: RankedBy): NoWinner | undefined {
+  if (standings.every(({ solved }) => solved === 0)) return "nothing solved";
+  if (objective && record.units.of(objective.name) === undefined) return "units differ";
+  if (standings.some(({ rank, solved, mean }) => rank === 1 && (objective ? mean !== null : solved > 0)))
+    return undefined;
+  return objective ? "no values" : "wrong answers";
+}
+
+function contestOf(
+  record: RunRecord,
+  own: Series[],
+  tallies: Tally[],
+  { objective, margin }: Standings,
+  disputes: number,
+  race: Race | undefined,
+): ProblemRanking {
+  const [{ problem }] = own;
+  const timing = race && {
+    speedups: own.map(({ solver }) => race.comparisons.find((row) => row.solver === solver)?.speedup ?? null),
+    conclude: (leader: number, other: number) =>
+      duelIn(record, race, own[leader].solver, own[other].solver)?.conclusion,
+  };
+  const standings = rankSolvers(tallies, {
+    direction: objective?.direction,
+    margin: objective ? margin : Math.log1p(margin),
+    timing,
+  });
+  const noWinner = disputes > 0 ? "results disagree" : whyNoWinner(record, standings, objective);
+  const rows = standings
+    .map((standing, at): RankingRow => {
+      const reason = tallies[at]?.wrong > 0 ? "wrong answers" : noWinner;
+      const open = noWinner && standing.conclusion && { conclusion: "inconclusive" as const, reason };
+      return { problem, solver: own[at]?.solver ?? VIRTUAL_BEST, ...standing, ...open };
+    })
+    .sort((a, b) => (a.rank ?? Number.MAX_VALUE) - (b.rank ?? Number.MAX_VALUE));
+  const instances = tallies[0].tasks.filter(
+    (_, instance) => tallies.filter(({ timed }) => timed[instance] > 0).length >= Math.min(own.length, 2),
+  ).length;
+  const valued = tallies.map((tally) => tally.valued).filter((counts) => objective && counts.some(Boolean));
+  return {
+    ...{ problem, rows, instances, disputes, noWinner },
+    wrong: new Set(own.filter((_, at) => tallies[at].wrong > 0).map(({ solver }) => solver)),
+    meansDiffer: valued.some((counts) => counts.some((count, instance) => count !== valued[0][instance])),
+    lead: race && duelIn(record, race, rows[0].solver, rows[1].solver),
+  };
+}
+
 /** `disputed` has, for each problem, the number of instances on which its solvers' results differ. */
 export function standingsOf(
   record: RunRecord,
   series: Series[],
   disputed: Map<string, number>,
   stops: Stops,
+  races: Race[] = [],
 ): Standings | undefined {
   const objective = objectiveOf(record);
   const entrants = byProblem(series);
   const contested = [...entrants].filter(([, own]) => objective || own.length > 1);
   if (contested.length === 0) return undefined;
-
-  const isMixed = entrants.size > 1;
-  const all: Standings = { objective, contests: [], isMixed, beaten: [], hasUnusualValues: false, withoutValue: [] };
+  const timeMargin = record.samples.epochs > 0 ? NOISE_MARGIN : MARGIN_OF_SINGLE_TIMES;
+  const all: Standings = {
+    ...{ objective, contests: [], isMixed: entrants.size > 1, withoutValue: [] },
+    margin: objective ? Number(STANDING_METRICS.includes(objective.name)) * NOISE_MARGIN : timeMargin,
+    values: objective ? bestValuesOf(record, objective) : undefined,
+    suspectScore: suspectScoreIn(record, objective),
+  };
   const tallies = tallyResults(record, stops, all);
-  const timeMargin = Math.log1p(record.samples.epochs > 0 ? NOISE_MARGIN : MARGIN_OF_SINGLE_TIMES);
-  const margin = objective ? Number(STANDING_METRICS.includes(objective.name)) * NOISE_MARGIN : timeMargin;
   all.contests = contested.map(([problem, own]) => {
     const ownTallies = own.map(({ variant }) => tallies.get(problem)?.get(variant) as Tally);
-    const standings = rankSolvers(ownTallies, { direction: objective?.direction, margin });
-    const disputes = disputed.get(problem) ?? 0;
-    const hasWinner =
-      disputes === 0 &&
-      standings.some(({ rank, solved, mean }) => rank === 1 && (objective ? mean !== null : solved > 0));
-    const rows = standings
-      .map((standing, at): RankingRow => {
-        const conclusion = standing.conclusion && (hasWinner ? standing.conclusion : "inconclusive");
-        return { problem, solver: own[at]?.solver ?? VIRTUAL_BEST, ...standing, conclusion };
-      })
-      .sort((a, b) => (a.rank ?? Number.MAX_VALUE) - (b.rank ?? Number.MAX_VALUE));
-    const instances = ownTallies[0].tasks.filter(
-      (_, instance) => ownTallies.filter(({ timed }) => timed[instance] > 0).length >= Math.min(own.length, 2),
-    ).length;
-    const wrong = new Set(own.filter((_, at) => ownTallies[at].wrong > 0).map(({ solver }) => solver));
-    return { problem, rows, instances, disputes, wrong };
+    const race = objective ? undefined : races.find((other) => other.problem === problem);
+    return contestOf(record, own, ownTallies, all, disputed.get(problem) ?? 0, race);
   });
   return all;
 }

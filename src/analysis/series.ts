@@ -2,7 +2,7 @@
 
 import { groupBy, sum } from "../core/lists.ts";
 import { naturalOrder } from "../core/natural-order.ts";
-import { metricOf, NO_VARIANT } from "../core/result.ts";
+import { NO_VARIANT } from "../core/result.ts";
 import type { Columns } from "../core/result-columns.ts";
 import { isSolverFault, isSuccess, STANDING_METRICS, VERDICTS, type Verdict } from "../core/verdict.ts";
 import type { RunRecord } from "../record/record.ts";
@@ -70,9 +70,9 @@ export class Slice {
 
   /** Of the successful results that have it. */
   valuesOf(metric: string): number[] {
-    const { results } = this.record;
+    const { results, units } = this.record;
     return this.buckets.flatMap(({ rows }) =>
-      rows.flatMap((row) => metricOf({ notes: results.notesOf(row) }, metric) ?? []),
+      rows.flatMap((row) => units.comparable({ notes: results.notesOf(row) }, metric) ?? []),
     );
   }
 

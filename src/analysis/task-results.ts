@@ -13,7 +13,8 @@ export function metricsOf({ plan, results }: RunRecord): string[] {
   return [...new Set([...Object.keys(patterns?.metrics ?? {}), ...(scores ? [SCORE] : []), ...given])];
 }
 
-export function taskDescriber(record: RunRecord): (result: Result) => TaskResult {
+/** While a run goes on, its units are not settled, and values are `asPrinted`. */
+export function taskDescriber(record: RunRecord, asPrinted = false): (result: Result) => TaskResult {
   const files = record.filesIn("");
   return (result) => {
     const {
@@ -27,7 +28,8 @@ export function taskDescriber(record: RunRecord): (result: Result) => TaskResult
       notes = {},
     } = result;
     const [name, params] = [record.nameOf(result), record.variants[result.variant]?.params];
-    const others = Object.entries(notes.metrics ?? {}).filter(([metric]) => !STANDING_METRICS.includes(metric));
+    const metrics = asPrinted ? Object.entries(notes.metrics ?? {}) : record.units.metricsOf(result);
+    const others = metrics.filter(([metric]) => !STANDING_METRICS.includes(metric));
     return {
       instance: name.instance,
       group: record.groupOf(result.instance),

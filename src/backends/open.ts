@@ -42,6 +42,13 @@ export function fittingJobs(wanted: number, onNotice?: (message: string) => void
 
 export const defaultJobs = (onNotice?: (message: string) => void): number => fittingJobs(usableCores(), onNotice);
 
+/** As many as leave each task that many cores. */
+export function jobsWithCores(cores: number): number {
+  if (!Number.isInteger(cores) || cores < 1)
+    throw new SolvepoolError(`cores must be a whole number from 1 up, not ${cores}`);
+  return fittingJobs(Math.floor(usableCores() / cores));
+}
+
 export function requireJobs(jobs: number): void {
   if (!Number.isInteger(jobs) || jobs < 1 || jobs > MOST_JOBS) {
     throw new SolvepoolError(`jobs must be a whole number from 1 to ${MOST_JOBS}, not ${jobs}`);

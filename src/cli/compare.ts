@@ -14,10 +14,10 @@ export const compare: CommandDefinition<"compare"> = {
     "compare reports/main reports/branch --fail-worse 1%",
   ],
   async act(flags, [oldFolder, newFolder]) {
-    const { report, obstacle } = (await import("../commands/compare.ts")).compareFolders(oldFolder, newFolder, flags);
+    const report = (await import("../commands/compare.ts")).compareFolders(oldFolder, newFolder, flags);
     const { comparisonText } = await import("../export/terminal/comparison.ts");
     printResult(report, flags.json, () => comparisonText(report));
     if (report.regressions.length > 0) process.exitCode = EXIT.found;
-    else if (obstacle) throw new SolvepoolError(obstacle);
+    else if (report.undecided) throw new SolvepoolError(report.undecided);
   },
 };

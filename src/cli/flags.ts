@@ -1,9 +1,12 @@
 // Gives a command its flags from the table of options, and reads them back.
+
 import { existsSync } from "node:fs";
 import { type Command, Option as Flag } from "commander";
 import { messageOf, SolvepoolError } from "../core/errors.ts";
 import { type CommandName, HELP_GROUPS, type Option, REDIS_VARIABLE } from "../core/option-table.ts";
+import { PATTERN, TEXT } from "../core/option-values.ts";
 import { flagOf, type OptionsOf, optionsOf } from "../core/options.ts";
+import { printWarnings } from "./console.ts";
 
 export type Flags<Name extends CommandName> = OptionsOf<Name, "invocation" | "display">;
 
@@ -55,7 +58,15 @@ export function addCommand<Name extends CommandName>(program: Command, definitio
     command.on(`option:${flag.name()}`, (text?: string | null) => {
       requireSolverAfter([key]);
       const target = option.scope === "solver" ? nextSolver : values;
-      target[key] = parse(option, text ?? "", target[key]);
+      const before = target[key];
+      target[key] = parse(option, text ?? "", before);
+      if (
+        (option.type === TEXT || option.type === PATTERN) &&
+        key !== "redis" &&
+        before !== undefined &&
+        before !== target[key]
+      )
+        printWarnings([`${flagOf(option)} takes one value, so ${before} is left out and ${target[key]} counts`]);
       if (key !== "solver" && key !== "cmd") return;
       solvers.push(nextSolver);
       nextSolver = {};

@@ -2,6 +2,7 @@ import type { TaskResult } from "../analysis/types.ts";
 import type { Shown } from "../commands/show/show.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { formatDuration, formatSize } from "../core/units.ts";
+import { isSuccess } from "../core/verdict.ts";
 import { counted, shortened } from "../core/words.ts";
 import { paragraphs, taskLabel } from "../export/terminal/layout.ts";
 import { printResult, printWarnings } from "./console.ts";
@@ -25,7 +26,9 @@ function paragraphsOf({ task, fitting, finished, sections, replay }: Shown, isNa
   if (!task) return [[`No task has failed${finished ? "" : " so far"}. To see one, name its instance.`]];
   const others = isNamed
     ? counted(fitting - 1, "other task fits", "other tasks fit")
-    : counted(fitting - 1, "other task failed", "other tasks failed");
+    : isSuccess(task.verdict)
+      ? `The results disagree on ${counted(fitting - 1, "other instance")}`
+      : counted(fitting - 1, "other task failed", "other tasks failed");
   return [
     headOf(task),
     ...sections.map(({ heading, lines }) => [...heading.split("\n"), ...lines.map((line) => `  ${line}`)]),
@@ -38,7 +41,7 @@ async function showAndPrint({ solvers = [], json }: Flags<"show">, [folder, inst
   if (solvers.length > 1) throw new SolvepoolError("show takes one solver");
   const { showTask } = await import("../commands/show/show.ts");
   const { solver } = (solvers[0] ?? {}) as { solver?: string };
-  const shown = await showTask(folder, { instance, solver }, Math.max((process.stdout.columns || 100) - 2, 60));
+  const shown = showTask(folder, { instance, solver }, Math.max((process.stdout.columns || 100) - 2, 60));
   printWarnings(shown.warnings);
   printResult(shown, json, () => paragraphs(...paragraphsOf(shown, instance !== undefined)));
 }

@@ -4,7 +4,7 @@ import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { taskDescriber } from "../analysis/task-results.ts";
 import type { Backend } from "../backends/backend.ts";
-import { defaultJobs, fittingJobs, openPool, openRedis, requireJobs } from "../backends/open.ts";
+import { defaultJobs, fittingJobs, jobsWithCores, openPool, openRedis, requireJobs } from "../backends/open.ts";
 import { withoutPassword } from "../backends/redis/url.ts";
 import { attempt, SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
@@ -65,8 +65,13 @@ function lastInvocation(command: string, { out, resume = false, paths, problem }
 }
 
 /** A bare `resume` repeats the request that the folder was last run with, from its working directory. */
-function requestOf(options: BatchOptions, last: RunStart | undefined): { request: Request; jobs?: number } {
-  const [given, { jobs, onNotice }] = [workOf(options), options];
+function requestOf(
+  schedule: Schedule,
+  options: BatchOptions,
+  last: RunStart | undefined,
+): { request: Request; jobs?: number } {
+  const [given, { cores, onNotice }] = [workOf(options), options];
+  const jobs = options.jobs ?? (cores === undefined || schedule.repeats ? undefined : jobsWithCores(cores));
   // Labels follow the order of the parameters, and answers are found again by their labels.
   const place = (name: string): number => [...Object.keys(last?.request.params ?? {}), name].indexOf(name);
   given.params &&= Object.fromEntries(Object.entries(given.params).sort(([a], [b]) => place(a) - place(b)));
@@ -102,7 +107,7 @@ export async function runAndReport(
 ): Promise<RunView> {
   const run = new Run(folder, workload, new Driver(backend, options), opening);
   const headStart = opening.schedule.repeats ? undefined : headStartOn(folder, run.record);
-  const describe = taskDescriber(run.record);
+  const describe = taskDescriber(run.record, true);
   run.onResults = (batch) => {
     headStart?.catchUp();
     if (options.onResult) for (const result of unpackResults(batch)) options.onResult(describe(result));
@@ -138,14 +143,17 @@ export async function executeBatch(schedule: Schedule, options: BatchOptions): P
   const { redis, resume = false, onNotice } = options;
   const last = lastInvocation(schedule.name, options);
   const { request, jobs = schedule.repeats ? defaultOf("jobs", "bench") : defaultJobs(onNotice) } = requestOf(
+    schedule,
     options,
     last?.start,
   );
   requireJobs(jobs);
+  if (redis !== undefined && options.cores !== undefined)
+    throw new SolvepoolError("with --redis, give --cores to each worker");
   // First, so that threads start up while the instances are being found.
   const backend = await (redis === undefined ? openPool(threadsFor(request, jobs)) : openRedis(redis, onNotice));
   try {
-    const workload = await prepare(request, last?.variants);
+    const workload = await prepare(request, last?.variants, schedule.name);
     if (redis !== undefined && (workload.plan.inputBytes ?? 0) > LARGEST_FILE) {
       throw new SolvepoolError(`with --redis, --input-limit can be at most ${formatSize(LARGEST_FILE)}`);
     }

@@ -8,27 +8,17 @@ import { SolvepoolError, tryTo } from "../core/errors.ts";
 import type { OptionsOf } from "../core/options.ts";
 import { jsonText } from "../core/words.ts";
 import { comparisonCsv } from "../export/csv/tables.ts";
-import {
-  type ComparisonReport,
-  comparisonReportOf,
-  obstacleInWords,
-  regressionClauses,
-} from "../export/words/comparison.ts";
+import type { GatedComparison } from "../export/words/comparison.ts";
+import { comparisonReportOf, obstacleInWords, regressionClauses } from "../export/words/comparison.ts";
 import { JOURNAL_FILE } from "../journal/format.ts";
 import { readRun } from "../journal/read.ts";
 import { writeWhole } from "../journal/whole-file.ts";
-
-export interface Compared {
-  report: ComparisonReport & { regressions: string[] };
-  /** Why a gate that found nothing could not have found it either. */
-  obstacle: string | undefined;
-}
 
 export function compareFolders(
   oldFolder: string,
   newFolder: string,
   { out, ...gates }: OptionsOf<"compare">,
-): Compared {
+): GatedComparison {
   if (out !== undefined && existsSync(join(out, JOURNAL_FILE))) {
     throw new SolvepoolError(`${out} already holds a run; choose another --out`);
   }
@@ -40,22 +30,29 @@ export function compareFolders(
   });
   const differences = compareRuns(old, current);
   const comparison = comparisonReportOf(old, current, differences);
+  const [changed] = differences.cautions.changed;
+  if (comparison.paired === 0 && changed !== undefined)
+    throw new SolvepoolError(
+      `the runs share no task: their instances have changed in between, such as ${changed}, and are not paired`,
+    );
   if (comparison.paired === 0) {
     const [before, after] = [comparison.onlyInOld, comparison.onlyInNew].map(([task]) =>
-      task ? `${task.instance} by ${task.solver}${task.seed ? ` with seed ${task.seed}` : ""}` : "nothing",
+      task
+        ? `${task.instance} by ${task.solver}${task.seed === undefined ? "" : ` with seed ${task.seed}`}`
+        : "nothing",
     );
     const seedsDiffer = comparison.onlyInOld[0]?.seed !== comparison.onlyInNew[0]?.seed;
-    const advice = seedsDiffer ? "both need --seeds, or neither" : "--label can give solvers one name";
+    const advice = seedsDiffer ? "both need the same --seeds, or neither" : "--label can give solvers one name";
     throw new SolvepoolError(`the runs share no task: the old has ${before}, the new ${after}; ${advice}`);
   }
+  const found = regressionsOf(differences, gates);
+  const regressions = found ? regressionClauses(found, comparison.objective) : [];
+  const obstacle = regressions.length > 0 ? undefined : obstacleTo(gates, differences);
+  const report = { ...comparison, regressions, undecided: obstacle && obstacleInWords(obstacle, comparison) };
   if (out !== undefined) {
     tryTo(`create the folder ${out}`, () => mkdirSync(out, { recursive: true }));
     writeWhole(join(out, "comparison.csv"), comparisonCsv(comparison.comparisons));
-    writeWhole(join(out, "comparison.json"), jsonText({ format: 1, ...comparison }));
+    writeWhole(join(out, "comparison.json"), jsonText({ format: 1, ...report }));
   }
-  const [regressions, obstacle] = [regressionsOf(differences, gates), obstacleTo(gates, differences)];
-  return {
-    report: { ...comparison, regressions: regressions ? regressionClauses(regressions, comparison.objective) : [] },
-    obstacle: obstacle && obstacleInWords(obstacle, comparison),
-  };
+  return report;
 }

@@ -18,7 +18,7 @@ export function headStartOn(folder: string, record: RunRecord): HeadStart {
   const [path, step, gatherer] = [join(folder, RESULTS_FILE), instancesAtOnce(record), new SeriesGatherer(record)];
   // While these stay the same, what is done stays true.
   const premises = (): string =>
-    `${[headingOf(record), record.variants.length, record.results.replaced, record.samples.epochs]}`;
+    `${[headingOf(record), record.variants.length, record.results.replaced, record.samples.epochs, record.results.namesWithUnits.size]}`;
   let begun: { premises: string; linesOf(first: number, end: number): string } | undefined;
   let [settled, written] = [0, 0];
   const writeMore = (): void => {
@@ -31,6 +31,8 @@ export function headStartOn(folder: string, record: RunRecord): HeadStart {
   };
   return {
     catchUp() {
+      // Any later result may change a column's unit.
+      if (record.results.namesWithUnits.size > 0) return;
       while (record.isSettled(settled)) settled++;
       while (written + step <= settled) writeMore();
     },

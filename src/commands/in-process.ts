@@ -1,7 +1,9 @@
 // The library's synchronous calls. Each takes one instance through a pipeline whose parts all run in this thread.
+
 import { types } from "node:util";
 import { toBytes, toText } from "../core/bytes.ts";
 import { InvalidInstanceError, SolvepoolError } from "../core/errors.ts";
+import { requireKnownKeys } from "../core/keys.ts";
 import { getOrAdd } from "../core/lists.ts";
 import { type Limits, limitsOf } from "../core/options.ts";
 import type { Problem } from "../core/problem.ts";
@@ -33,6 +35,9 @@ export interface GenerateOptions {
   family?: string;
   seed?: number;
 }
+
+/** One object of options may serve all three calls. */
+const KEYS = ["problem", "solver", "into", "n", "family", "seed"];
 
 /** V8 makes an array up to this size quickest by itself. */
 const SMALL_ANSWER = 1024;
@@ -118,6 +123,7 @@ export function solve(input: string | Uint8Array, options: SolveOptions & { into
 export function solve(input: string, options?: SolveOptions): string;
 export function solve(input: Uint8Array, options?: SolveOptions): Uint8Array;
 export function solve(input: string | Uint8Array, options: SolveOptions = {}): string | Uint8Array {
+  requireKnownKeys("solve", options, KEYS);
   const { problem, solver = "default", into } = options;
   if (into !== undefined && !types.isUint8Array(into)) throw new TypeError("into must be a Uint8Array");
   const open = (): Pipeline => solvingPipeline(problem, solver);
@@ -132,6 +138,7 @@ export function check(
   output: string | Uint8Array,
   options: CheckOptions = {},
 ): CheckResult {
+  requireKnownKeys("check", options, KEYS);
   const pipeline = {
     ...partsOf(options.problem),
     solvers: new Map([[0, storedAnswer(bytesOf(output))]]),
@@ -146,7 +153,9 @@ export function check(
 }
 
 /** The same options always give the same instance. */
-export function generate({ problem: given, n, family: wanted = "default", seed = 1 }: GenerateOptions): string {
+export function generate(options: GenerateOptions): string {
+  requireKnownKeys("generate", options, KEYS);
+  const { problem: given, n, family: wanted = "default", seed = 1 } = options;
   const problem = typeof given === "string" ? builtinProblem(given) : given;
   requireSize(typeof given === "string" ? given : "", n);
   if (!Number.isSafeInteger(seed)) throw new SolvepoolError(`the seed must be an integer, not ${seed}`);

@@ -8,11 +8,13 @@ import type { OptionsOf, Request } from "../core/options.ts";
 import { closePipeline, openPipeline } from "../engine/open.ts";
 import type { Pipeline } from "../engine/parts.ts";
 import type { Content, Plan } from "../engine/protocol.ts";
+import { type Item, takesPath } from "../engine/protocol.ts";
 import { storedAnswer } from "../engine/solvers/local.ts";
 import { readContent } from "../engine/sources/file.ts";
 import { type Details, type Outcome, runTask } from "../engine/task.ts";
 import { failureHints, referenceWarnings } from "../export/words/warnings.ts";
 import type { ChosenProblem } from "../plan/chosen-problem.ts";
+import { companionFinder } from "../plan/discover/companions.ts";
 import { packageOfFile } from "../plan/discover/problem-of-files.ts";
 import { References } from "../plan/discover/references.ts";
 import { placesIn } from "../plan/discover/test-groups.ts";
@@ -38,12 +40,17 @@ export function requestFor(instance: Operand, options: Omit<Request, "cwd">): Re
   return { ...options, problem: options.problem ?? packageOfFile(instance), cwd: process.cwd() };
 }
 
-/** The reference answer and the group that `run` would find for the file. */
-export function detailsOf(file: string, problem: ChosenProblem): { reference?: string; testGroup?: string } {
-  const path = resolve(file);
+/** The reference answer, the group and the companions that `run` would find for the file. */
+export function detailsOf(
+  file: string,
+  problem: ChosenProblem,
+): { reference?: string } & Pick<Item, "testGroup" | "companions"> {
+  const [path, places] = [resolve(file), placesIn(problem)];
+  const reference = new References("").pairingIn(`${dirname(path)}/`).referenceOf(basename(path));
   return {
-    reference: new References("").pairingIn(`${dirname(path)}/`).referenceOf(basename(path)),
-    testGroup: placesIn(problem)?.testGroupOf(path),
+    reference,
+    testGroup: places?.testGroupOf(path),
+    companions: places ? undefined : companionFinder("")(path, reference),
   };
 }
 
@@ -55,9 +62,13 @@ async function runHere(pipeline: Pipeline, { bytes }: Operand, details: Details)
   }
 }
 
-/** Its folder may be huge, and is listed only for a checker that can use a reference answer. */
-function detailsFor({ checker }: Pipeline, { path }: Operand, { problem }: Planned): ReturnType<typeof detailsOf> {
-  return checker.reference === "unused" ? {} : detailsOf(path, problem);
+/** Its folder may be huge, and is listed only for a part that can use what is there. */
+function detailsFor(
+  { checker }: Pipeline,
+  { path }: Operand,
+  { problem, variants }: Planned,
+): ReturnType<typeof detailsOf> {
+  return checker.reference === "unused" && !variants.some(takesPath) ? {} : detailsOf(path, problem);
 }
 
 export async function solveOne(instance: Operand, options: OptionsOf<"solve">): Promise<Concluded> {
@@ -65,10 +76,10 @@ export async function solveOne(instance: Operand, options: OptionsOf<"solve">): 
   const plan: Plan = { ...planned.plan, oracle: planned.plan.oracle ?? "default" };
   const { variants } = planned;
   const pipeline = await openPipeline(plan, new Map(variants.entries()));
-  const { reference: paired, testGroup } = detailsFor(pipeline, instance, planned);
+  const { reference: paired, ...others } = detailsFor(pipeline, instance, planned);
   const reference = paired === undefined ? undefined : readContent(paired, plan.inputBytes);
   // In `solve 1.in > 1.out`, the shell has just made an empty file that looks like the reference answer.
-  const details = { reference: reference?.size === 0 ? undefined : reference, testGroup, name: nameOf(instance) };
+  const details = { reference: reference?.size === 0 ? undefined : reference, ...others, name: nameOf(instance) };
   // Only a thread of its own can stop a built-in solver. It takes long to start, so a plain `solve` has no time limit.
   const isBuiltin = variants[0].kind === "builtin";
   const limits = isBuiltin ? { ...plan.limits, timeoutMs: Number.POSITIVE_INFINITY } : plan.limits;

@@ -21,7 +21,7 @@ export function writeReports(folder: string, record: RunRecord, headStart?: Head
   const run = viewOf(folder, analyse(record, series));
   // An earlier invocation may have had one.
   const ranking = join(folder, "ranking.csv");
-  if (!run.standings && textOf(ranking).startsWith(rankingCsv({ rows: [] })))
+  if (!run.standings && textOf(ranking).startsWith(rankingCsv({ rows: [] }).trim()))
     tryTo(`remove ${ranking}`, () => rmSync(ranking));
   for (const [name, exporter] of Object.entries(EXPORTERS)) {
     const contents = series && name === RESULTS_FILE ? undefined : exporter(run);

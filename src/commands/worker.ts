@@ -1,4 +1,4 @@
-import { defaultJobs, openPool, requireJobs } from "../backends/open.ts";
+import { defaultJobs, jobsWithCores, openPool, requireJobs } from "../backends/open.ts";
 import { serveQueue } from "../backends/redis/worker.ts";
 import type { OptionsOf } from "../core/options.ts";
 import { listed } from "../core/words.ts";
@@ -17,7 +17,13 @@ export interface WorkerOptions extends OptionsOf<"worker"> {
 
 /** Serves runs until the signal fires, with the built-ins and whatever the options name. */
 export async function runWorker(options: WorkerOptions): Promise<void> {
-  const { redis, signal, onNotice, jobs = defaultJobs(onNotice) } = options;
+  const {
+    redis,
+    signal,
+    onNotice,
+    cores,
+    jobs = cores === undefined ? defaultJobs(onNotice) : jobsWithCores(cores),
+  } = options;
   const request = { ...options, cwd: process.cwd() };
   requireJobs(jobs);
   const { plan, variants, problem, warnings, timingWarnings, watched } = await makePlan(request, [], { isOffer: true });

@@ -18,6 +18,10 @@ function afterComments(bytes: Buffer): number {
   return start;
 }
 
+/** A WCNF file without a `p` line starts with a hard clause, or with the weight of a soft one. */
+const startsWithClause = (head: string, hasComments: boolean): boolean =>
+  /^\s*(h|\d+)([ \t]+-?[1-9]\d*)+[ \t]+0(\s|$)/.test(head) && (hasComments || /^h[ \t]+-?\d/m.test(head));
+
 /** From DIMACS's `p` line or TSPLIB's `DIMENSION`, or else the first integer outside a comment. */
 export function sizeOfInstance(input: Uint8Array): number | undefined {
   const bytes = asBuffer(input);
@@ -27,5 +31,5 @@ export function sizeOfInstance(input: Uint8Array): number | undefined {
   const match = /^\s*\d/.test(head)
     ? INTEGER.exec(head)
     : (HEADER.exec(head) ?? INTEGER.exec(head.replace(COMMENT_LINES, "")));
-  return match ? Number(match[1]) : undefined;
+  return !match || startsWithClause(head, start > 0 && bytes[0] === "c".charCodeAt(0)) ? undefined : Number(match[1]);
 }

@@ -1,3 +1,5 @@
+// The one reader of numbers, for metrics, scores and best known values. A value is read whole, or not at all.
+
 export const DECIMAL_SOURCE = String.raw`[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?`;
 
 const DECIMAL = new RegExp(`^${DECIMAL_SOURCE}$`);
@@ -6,15 +8,78 @@ export function isDecimal(text: string): boolean {
   return DECIMAL.test(text);
 }
 
-/** A word that starts like a number, up to the next blank, so that 1,234 is not taken for 1. */
-export const FIGURE_SOURCE = String.raw`[+-]?\.?\d\S*`;
-
-/** Like `numberIn`, for a number in a sentence: a unit of time, a percent sign or punctuation may follow it. */
-export function figureIn(text: string | undefined): number | undefined {
-  return numberIn(text?.trim().replace(/(?<=\d)(?:[m\u00b5un]?s|%)?[,;.)]?$/, ""));
-}
-
 /** Undefined for anything but a finite decimal number, with or without blanks around it. */
 export function numberIn(text: string | undefined): number | undefined {
   return text !== undefined && isDecimal(text.trim()) && Number.isFinite(Number(text)) ? Number(text) : undefined;
+}
+
+export interface Quantity {
+  value: number;
+  /** Empty without one. Each unit of time has one spelling. */
+  unit: string;
+  /** It was written with more digits than a double holds. */
+  isRounded: boolean;
+}
+
+const TIME_UNITS: [unit: string, ms: number, spellings: RegExp][] = [
+  ["ns", 1e-6, /^(ns|nsecs?|nanos(econds?)?)$/i],
+  ["µs", 1e-3, /^([uµμ]s|[uµμ]secs?|micros(econds?)?)$/i],
+  ["ms", 1, /^(ms|msecs?|millis(econds?)?)$/i],
+  ["s", 1000, /^(s|secs?|seconds?)$/i],
+  ["min", 60_000, /^(mins?|minutes?)$/i],
+  ["h", 3_600_000, /^(h|hrs?|hours?)$/i],
+];
+
+const timeUnitOf = (word: string): string | undefined => TIME_UNITS.find((own) => own[2].test(word))?.[0];
+
+const MS_PER = new Map(TIME_UNITS.map(([unit, ms]) => [unit, ms]));
+
+export const isTimeUnit = (word: string): boolean => timeUnitOf(word) !== undefined;
+
+/** Undefined unless the units are the same, or both of time. */
+export function converted(value: number, from: string, to: string): number | undefined {
+  if (from === to) return value;
+  const factor = (MS_PER.get(from) ?? Number.NaN) / (MS_PER.get(to) ?? Number.NaN);
+  // Fifteen digits hide the error of the product.
+  return Number.isNaN(factor) ? undefined : Number((value * factor).toPrecision(15));
+}
+
+/** Only these may touch the number: in `1F` or `12ab` the letters may be digits. */
+const OTHER_UNIT = /^(%|[x×]|[kmgt]i?b)$/i;
+const MULTIPLIER = /^([kKMGTBeE]|[KMG]i|bn|mn|[Mm]io|[Mm]rd)$|^(hundred|thousand|[mb]illion|trillion)s?$/i;
+/** These go on with the sentence, and are no units. */
+const PROSE = /^(after|and|at|by|for|from|in|is|of|on|out|over|using|vs|was|with)$/i;
+
+/** Whether the word, after a number and a blank, would belong to that number. */
+export const belongsToNumber = (word: string): boolean =>
+  isTimeUnit(word) || OTHER_UNIT.test(word) || MULTIPLIER.test(word);
+
+const NUMBER_AND_WORD =
+  /^([+-]?(?:\d+(?:\.\d+|\.(?=[eE][+-]?\d))?|\.\d+)(?:[eE][+-]?\d+)?)(\s*)([%×]|\p{L}[\p{L}/]*)?(.*)$/su;
+/** The end of the text or of a clause, a remark, or more words. */
+const ENDING = /^(?:[.,;)]?\s*$|\s*[,;|]\s*(?![\s\d.+-])|\.\s+\D|\s+(?:[([#\p{L}]|[^\s\p{N}\p{L}.,]+\s*(?:\p{L}|$)))/u;
+const NEXT_NAME = /^\s+\p{L}[\w.-]*\s*[=:]/u;
+
+const digitsOf = (written: string): string => written.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "");
+
+function isRounded(written: string, value: number): boolean {
+  const digits = digitsOf(written);
+  const forms = () => [`${value}`, value.toExponential(Math.min(digits.length - 1, 100))];
+  return digits !== "" && !forms().some((form) => digitsOf(form) === digits);
+}
+
+/**
+ * The number that the text starts with, and the word after it as its unit. Undefined where anything follows that may be
+ * a part of the value, as in `1,234`, `1 234`, `1.2 k` and `1 min 30 s`.
+ */
+export function readQuantity(text: string): Quantity | undefined {
+  const [, written, gap, word = "", rest] = NUMBER_AND_WORD.exec(text.trim()) ?? [];
+  const value = Number(written);
+  if (!Number.isFinite(value)) return undefined;
+  const isProse = gap !== "" && (PROSE.test(word) || NEXT_NAME.test(gap + word + rest));
+  const unit = isProse ? "" : (timeUnitOf(word) ?? word);
+  if (MULTIPLIER.test(unit) || (gap === "" && unit !== "" && !belongsToNumber(unit))) return undefined;
+  if (!isProse && !ENDING.test(word === "" ? gap + rest : rest)) return undefined;
+  // One node and two nodes have one unit.
+  return { value, unit: unit.replace(/(?<=^[a-z]{3,})s$/, ""), isRounded: isRounded(written, value) };
 }

@@ -1,6 +1,7 @@
 // Every option, declared once. Its key here is its name in the library. Its flag, help, default, batch file key,
 // replay words and type all follow from its entry.
 import {
+  COLUMN,
   COUNT,
   DURATION,
   EXIT_CODE,
@@ -9,9 +10,12 @@ import {
   INTEGER,
   listOf,
   METRICS,
+  NUMBER,
   PARAMETERS,
   PATTERN,
+  PATTERNS,
   PERCENT,
+  SEEDS,
   SIZE,
   switchTo,
   TEXT,
@@ -156,12 +160,19 @@ export const OPTIONS = {
     group: "Judging",
     help: on(JUDGING, "an outside checker: kattis:…, testlib:… or score:…"),
   },
+  invalidScore: {
+    flag: "--invalid-score <score>",
+    type: NUMBER,
+    scope: "work",
+    group: "Judging",
+    help: on([...LIMITED, "check"], "this score of the checker's means a wrong answer"),
+  },
   result: {
     flag: "--result <regex>",
-    type: PATTERN,
+    type: PATTERNS,
     scope: "work",
     group: "Measuring",
-    help: on(JUDGING, "what it captures in the output is judged, as in '^s (\\w+)'"),
+    help: on(JUDGING, "repeatable: what it captures in the output is judged, as in '^s (\\w+)'"),
   },
   reference: {
     flag: "--reference <file>",
@@ -241,7 +252,7 @@ export const OPTIONS = {
     type: switchTo(true),
     scope: "program",
     group: "Programs",
-    help: on(SOLVING, "run each task in an empty folder of its own"),
+    help: on(SOLVING, "run each task, and each check, in an empty folder of its own"),
   },
   inputFile: {
     flag: "--input-file <name>",
@@ -292,7 +303,14 @@ export const OPTIONS = {
     scope: "work",
     mayBePath: true,
     group: "Measuring",
-    help: on(BATCHES, "best known values: a line for each instance, with its name and its value"),
+    help: on(BATCHES, "best known values: a table with each instance's name and its value"),
+  },
+  bestColumn: {
+    flag: "--best-column <name>",
+    type: COLUMN,
+    scope: "work",
+    group: "Measuring",
+    help: on(BATCHES, "the column of --best that holds the values, by its heading or its number"),
   },
   params: {
     flag: "--param <name=values>",
@@ -300,14 +318,17 @@ export const OPTIONS = {
     type: PARAMETERS,
     scope: "work",
     group: "Measuring",
-    help: on(MEASURING, "repeatable: {name} in a command takes each of the values, which have commas between them"),
+    help: on(
+      MEASURING,
+      "repeatable: {name} in a command takes each of the values, which have commas between them; \\, is a comma in a value",
+    ),
   },
   seeds: {
     flag: "--seeds <count>",
-    type: COUNT,
+    type: SEEDS,
     scope: "work",
     group: "Measuring",
-    help: on(BATCHES, "run each task with {seed} from 1 to this"),
+    help: on(BATCHES, "run each task with {seed} from 1 to this, or from a range such as 101..110"),
   },
   allowTimeouts: {
     flag: "--allow-timeouts",
@@ -431,6 +452,16 @@ export const OPTIONS = {
       bench: "tasks at once",
     },
     defaults: { bench: "1" },
+  },
+  cores: {
+    flag: "--cores <count>",
+    type: COUNT,
+    scope: "invocation",
+    group: "Limits",
+    help: on(
+      ["run", "bench", "stress", "worker"],
+      "the cores that a task uses; --jobs defaults to all cores divided by this",
+    ),
   },
   redis: {
     flag: "--redis [url]",

@@ -6,7 +6,7 @@ import { quoted } from "./words.ts";
 
 export interface ValueType<T> {
   /** Its form in a batch file. */
-  json: "string" | "integer" | "number" | "boolean" | "strings" | "integers" | "object";
+  json: "string" | "integer" | "number" | "boolean" | "strings" | "integers" | "texts" | "object";
   /** `before` is what earlier uses of the flag gave. */
   parse(text: string, before?: T): T;
   /** The words that give the value again. */
@@ -58,6 +58,32 @@ export const TOLERANCE = scalar("number", (text) => {
   if (tolerance >= 0) return tolerance;
   throw new SolvepoolError(`${quoted(text)} is no number from 0 up, such as 1e-6`);
 });
+export const NUMBER = scalar("number", (text) => {
+  const value = numberIn(text);
+  if (value !== undefined) return value;
+  throw new SolvepoolError(`${quoted(text)} is not a number`);
+});
+
+/** A heading, or a number from 1. */
+export const COLUMN = scalar<string | number>("number", (text) => text);
+
+/** Results hold a seed in 32 bits, and many solvers read theirs into an `int`. */
+const LARGEST_SEED = 2 ** 31 - 1;
+
+/** From a count, which starts at 1, or a range such as `101..110`. */
+export function seedRangeOf(seeds: number | string): { first: number; count: number } {
+  const [, first = 1, last = parseCount(`${seeds}`)] = /^\s*(\d+)\.\.(\d+)\s*$/.exec(`${seeds}`)?.map(Number) ?? [];
+  if (first <= last && last <= LARGEST_SEED) return { first, count: last - first + 1 };
+  throw new SolvepoolError(`${quoted(`${seeds}`)} must go upwards, and end at ${LARGEST_SEED} or before`);
+}
+
+export const SEEDS = scalar<number | string>("number", (text) => {
+  if (text.includes("..") && !/^\s*\d+\.\.\d+\s*$/.test(text))
+    throw new SolvepoolError(`${quoted(text)} is no range of seeds from 0 up, such as 101..110`);
+  const { first, count } = seedRangeOf(text);
+  return first === 1 ? count : text.trim();
+});
+
 export const EXIT_CODE = restricted(
   INTEGER,
   (code) => code >= 0 && code <= 255,
@@ -70,7 +96,7 @@ export const INPUT_SIZE = restricted(
   "is over 2GB, the most that an instance can have",
 );
 
-/** Its first group is what counts. */
+/** The first of its groups that takes part is what counts. */
 export const PATTERN = scalar("string", (text) => {
   let groups: number;
   try {
@@ -83,33 +109,41 @@ export const PATTERN = scalar("string", (text) => {
   throw new SolvepoolError(`${quoted(text)} has no group; put the part that is wanted in parentheses`);
 });
 
+/** One expression, or several of which the first that matches counts. */
+export const PATTERNS: ValueType<string | string[]> = {
+  json: "texts",
+  parse: (text, before) => (before === undefined ? PATTERN.parse(text) : [before, PATTERN.parse(text)].flat()),
+  words: (flag, sources) => [sources].flat().flatMap((source) => PATTERN.words(flag, source)),
+};
+
 function splitNamed(text: string): [name: string, value: string | undefined] {
   const [, name, value] = /^([^=]*)(?:=(.*))?$/s.exec(text) ?? [];
   if (/^[A-Za-z][\w.-]{0,59}$/.test(name)) return [name, value];
   throw new SolvepoolError(`${quoted(name)} is no name: it takes a letter, then letters, digits, _, . or -`);
 }
 
-/** For each name, its regular expression. With `true` or an empty one, a line `NAME = 12` gives the number. */
-export type MetricPatterns = Record<string, string | true>;
+/** For each name, its regular expression or several. With `true` or an empty one, a line `NAME = 12` gives the number. */
+export type MetricPatterns = Record<string, string | true | (string | true)[]>;
 
 export const METRICS: ValueType<MetricPatterns> = {
   json: "object",
   parse(text, before = {}) {
-    const [name, pattern] = splitNamed(text);
-    if (Object.hasOwn(before, name)) throw new SolvepoolError(`${name} is named twice`);
-    return { ...before, [name]: pattern ? PATTERN.parse(pattern) : true };
+    const [name, source] = splitNamed(text);
+    const pattern: string | true = source ? PATTERN.parse(source) : true;
+    return { ...before, [name]: Object.hasOwn(before, name) ? [...[before[name]].flat(), pattern] : pattern };
   },
   words: (flag, metrics) =>
-    Object.entries(metrics).flatMap(([name, pattern]) => {
-      if (pattern === true || typeof pattern === "string")
-        return [flag, pattern === true ? name : `${name}=${pattern}`];
-      throw new SolvepoolError(`${name} must be a regular expression as text, or true`);
+    Object.entries(metrics).flatMap(([name, given]) => {
+      const patterns = [given].flat();
+      if (patterns.length > 0 && patterns.every((pattern) => pattern === true || typeof pattern === "string"))
+        return patterns.flatMap((pattern) => [flag, pattern === true ? name : `${name}=${pattern}`]);
+      throw new SolvepoolError(`${name} must be a regular expression as text, a list of those, or true`);
     }),
 };
 
 type ParameterValue = string | number | boolean;
 
-/** For each name, its values: a list, or one text with commas. */
+/** For each name, its values: a list, or one text with commas, in which `\,` is a comma of a value. */
 export type ParameterValues = Record<string, ParameterValue[] | ParameterValue>;
 
 /** Each once, as text. */
@@ -117,7 +151,7 @@ export function valuesOfParameter(name: string, given: ParameterValues[string]):
   const values = Array.isArray(given)
     ? given
     : typeof given === "string"
-      ? given.split(",").map((part) => part.trim())
+      ? given.split(/(?<!\\),/).map((part) => part.trim().replaceAll("\\,", ","))
       : [given];
   if (values.length === 0 || given === "")
     throw new SolvepoolError(`${name} has no values; give them as in ${name}=1,2`);
@@ -137,7 +171,11 @@ export const PARAMETERS: ValueType<ParameterValues> = {
   words: (flag, parameters) =>
     Object.entries(parameters).flatMap(([name, values]) => [
       flag,
-      `${name}=${valuesOfParameter(name, values).join(",") || ","}`,
+      `${name}=${
+        valuesOfParameter(name, values)
+          .map((value) => value.replaceAll(",", "\\,"))
+          .join(",") || ","
+      }`,
     ]),
 };
 

@@ -138,8 +138,11 @@ export function overridden<T extends object>(base: T, overrides: Partial<T>): T 
 /** A request has one objective, whichever way it points, and its best known values go with that. */
 export function overriddenRequest<T extends Partial<Request>>(base: T, overrides: Partial<T>): T {
   const objective = overrides.minimize ?? overrides.maximize;
-  if (objective === undefined) return overridden(base, overrides);
-  const { minimize, maximize, best, ...others } = base;
-  const isSame = objective === (minimize ?? maximize ?? objective);
-  return overridden({ ...others, ...(isSame && best !== undefined && { best }) } as T, overrides);
+  const isOther = objective !== undefined && objective !== (base.minimize ?? base.maximize ?? objective);
+  const dropped = [
+    ...(objective === undefined ? [] : ["minimize", "maximize"]),
+    ...(isOther ? ["best"] : []),
+    ...(isOther || (overrides.best ?? base.best) !== base.best ? ["bestColumn"] : []),
+  ];
+  return overridden(Object.fromEntries(Object.entries(base).filter(([key]) => !dropped.includes(key))) as T, overrides);
 }

@@ -2,6 +2,7 @@ import { inspect, types } from "node:util";
 import { toBytes, toText } from "./bytes.ts";
 import { SolvepoolError } from "./errors.ts";
 import { sizeOfInstance } from "./instance-size.ts";
+import { requireKnownKeys } from "./keys.ts";
 import type { Random } from "./random.ts";
 import { ACCEPTED, type Direction, type Judgement, type Metrics, withScore, wrongAnswer } from "./verdict.ts";
 import { shortened } from "./words.ts";
@@ -129,11 +130,26 @@ function* allAsBytes(instances: Iterable<string | Uint8Array>): Generator<Uint8A
   for (const instance of instances) yield returnedBytes(instance, "shrinker");
 }
 
+const MEMBERS = [
+  "id",
+  "data",
+  "check",
+  "objective",
+  "validate",
+  "size",
+  "inBounds",
+  "solvers",
+  "families",
+  "sizes",
+  "shrink",
+];
+
 export function defineProblem(definition: ProblemDefinition<string> & { data?: "text" }): Problem;
 export function defineProblem(definition: ProblemDefinition<Uint8Array> & { data: "bytes" }): Problem;
 export function defineProblem<Data extends string | Uint8Array>(
   definition: ProblemDefinition<Data> & { data?: "text" | "bytes" },
 ): Problem {
+  requireKnownKeys("defineProblem", definition, MEMBERS, { name: "id", validator: "validate", generators: "families" });
   const { check, validate, size, inBounds, shrink, objective } = definition;
   if (objective !== undefined && objective !== "min" && objective !== "max") {
     throw new SolvepoolError(`the objective must be "min" or "max", not ${shortened(inspect(objective), 60)}`);

@@ -22,8 +22,6 @@ export interface OutputNotes {
   ownScore?: true;
   /** The metrics that a module returned, whether the run has columns for them or not. */
   returned?: Metrics;
-  /** The metrics whose match was no number. */
-  unreadMetrics?: string[];
   /** What `--result` found. */
   result?: string;
   /** The exit code that made it a failure. */
@@ -36,6 +34,13 @@ export interface OutputNotes {
 export interface InputNotes {
   /** The size of the archive that the instance is in. */
   packedBytes?: number;
+  /** Checksums of the instance and of its reference answer, where the task took long enough to pay for them. */
+  digest?: number;
+  referenceDigest?: number;
+  /** Of the files that the solver found beside the instance. */
+  companionDigest?: number;
+  /** What unpacking the instance or its reference answer has left out. */
+  unpacking?: string;
   reference?: "ok" | "bad";
   referenceStamp?: string;
   /** The checker may need a reference answer, and judged without one. */
@@ -63,6 +68,12 @@ export interface RunNotes {
 export interface Notes extends Partial<Omit<Finding, "verdict">>, OutputNotes, InputNotes, RunNotes {
   /** Its waits for a core took it past the time limit. */
   starved?: true;
+  /** How many cores it would have kept busy, where that is several and may have cost it time. */
+  cores?: number;
+  /** SIGTERM ended it at the time limit, and it wrote nothing in reply. */
+  cutOff?: true;
+  /** Of a timed repeat: how much of its time it waited for a core. */
+  waitedMs?: number;
 }
 
 export interface Result extends Task {
@@ -78,6 +89,7 @@ export interface Result extends Task {
   notes: Notes | undefined;
 }
 
+/** As it was printed, in whatever unit. */
 export function metricOf({ notes }: Pick<Result, "notes">, name: string): number | null {
   return notes?.metrics && Object.hasOwn(notes.metrics, name) ? notes.metrics[name] : null;
 }

@@ -50,6 +50,15 @@ export interface Picture {
 /** Named numbers. A name is that of its column. */
 export type Metrics = Record<string, number>;
 
+/** What there is to know of a printed value, besides its number. */
+export interface ValueNote {
+  unit?: string;
+  /** Its line, where it could not be read, or had to be rounded. */
+  quote?: string;
+}
+
+export type ValueNotes = Record<string, ValueNote>;
+
 /** The metric that a checker can give. */
 export const SCORE = "score";
 
@@ -61,6 +70,7 @@ export type Direction = "min" | "max";
 export interface Finding extends Omit<CheckResult, "score"> {
   picture?: Picture;
   metrics?: Metrics;
+  values?: ValueNotes;
   /** The helper that failed, where that is no validator or checker. `search` is a user's regular expression. */
   blame?: "generator" | "oracle" | "search";
   /** What an accepted answer has that the contest's own judge would reject. */

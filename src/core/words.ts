@@ -1,6 +1,6 @@
 // Not toLocaleString: its first call loads locale data, which costs more than solving a sample.
 export function grouped(value: number): string {
-  return String(value).replace(/\B(?=(\d{3})+$)/g, ",");
+  return String(value).replace(/(?<!\.\d*)\B(?=(\d{3})+(?!\d))/g, ",");
 }
 
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
@@ -37,6 +37,9 @@ export function quoted(text: string): string {
   return JSON.stringify(shortened(text, 32));
 }
 
+/** A line of a user's file or of a solver's output. */
+export const quotedLine = (line: string): string => JSON.stringify(shortened(line.trim(), 100));
+
 /** Makes users' text safe for a terminal: control characters are spelled out. */
 export function printable(text: string): string {
   return text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) =>
@@ -48,9 +51,18 @@ export function printableLines(text: string): string {
   return text.replaceAll("\t", "  ").split(/\r?\n/).map(printable).join("\n");
 }
 
-export function shellLine(words: string[]): string {
-  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+/** A word with a control character is spelled for `printf`, since a terminal is never given one. */
+function shellWord(word: string): string {
+  const inQuotes = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+  if (printable(word) === word) return /^[\w@%+=:,./-]+$/.test(word) ? word : inQuotes(word);
+  const octal = (text: string): string =>
+    [...new TextEncoder().encode(text)].map((byte) => `\\${byte.toString(8).padStart(3, "0")}`).join("");
+  const format = word.replace(/^-|[%\\']|[^ -~]/gu, (own) => (own < "~" || printable(own) !== own ? octal(own) : own));
+  // The shell drops the newlines at the end of what a command prints.
+  return word.endsWith("\n") ? `$${inQuotes(format)}` : `"$(printf ${inQuotes(format)})"`;
 }
+
+export const shellLine = (words: string[]): string => words.map(shellWord).join(" ");
 
 /** So that a command does not take it for a flag. */
 export function asPath(path: string): string {

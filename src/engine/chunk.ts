@@ -25,7 +25,7 @@ import {
 } from "./protocol.ts";
 import type { Slot } from "./slot.ts";
 import { earlierSolver } from "./solvers/earlier.ts";
-import { isRecipe, readFile, readSource } from "./sources/read.ts";
+import { isRecipe, readCompanions, readFile, readSource } from "./sources/read.ts";
 import { type Outcome, runTasks } from "./task.ts";
 import { TaskFiles } from "./task-files.ts";
 import { Turns } from "./turns.ts";
@@ -63,7 +63,7 @@ function withStandIns(pipeline: Pipeline, { timedOut = {}, earlier }: Item, { va
     if (earlier?.result.variant === index)
       solvers.set(index, earlierSolver(solver, earlier, answersOnStdout(variants.get(index) as SolverSpec)));
   }
-  return { ...pipeline, solvers, oracle: earlier?.stands ? undefined : pipeline.oracle };
+  return { ...pipeline, solvers, oracle: earlier?.needsOracle === false ? undefined : pipeline.oracle };
 }
 
 /** The oracle's answer has met the output limit, and is no input. */
@@ -148,11 +148,11 @@ class ChunkRun {
       const reading = readSource(source, name, plan, this.pipeline, lane.instance, this.startBy(position));
       const content = reading instanceof Promise ? await reading : reading;
       if (!content) return this.handBack(position);
-      const beside =
+      const reference =
         paired === undefined
           ? undefined
           : readFile(paired, referenceName, oracle ? unlimited(plan) : plan, lane.reference);
-      const reference = beside instanceof Promise ? await beside : beside;
+
       const size = content.bytes?.length ?? 0;
       this.bytesAhead += size;
       const running = this.runItem(position, content, reference, lane);
@@ -162,7 +162,7 @@ class ChunkRun {
   }
 
   private runItem(position: number, content: Content, reference: Content | undefined, lane: Lane): Awaitable<void> {
-    const { plan, items, timing, oracleFirst } = this.chunk;
+    const { plan, items, timing, oracleFirst, digestsAll } = this.chunk;
     const { pipeline, outcome, digestUpTo, turns } = this;
     const item = items[position];
     const { source, timedOut, earlier } = item;
@@ -174,12 +174,23 @@ class ChunkRun {
       calls: item.calls,
       seed: item.seed,
       path: plan.decompress && path ? innerName(path) : path,
+      companions: item.companions && readCompanions(item.companions, plan),
       position,
       memory: lane.answer,
       startBy: this.startBy(position),
       hasSecondTry: this.chunk.try === "first",
     };
-    const test = { item, content, reference, context, checkReference: !timing, digestUpTo, turns, oracleFirst };
+    const test = {
+      item,
+      content,
+      reference,
+      context,
+      checkReference: !timing,
+      digestUpTo,
+      turns,
+      oracleFirst,
+      digestsAll,
+    };
     const steps = runTasks(timedOut || earlier ? withStandIns(pipeline, item, this.chunk) : pipeline, test, {
       wantsPause: this.wantsPause,
       onOracle: (reply) => {
@@ -204,11 +215,13 @@ class ChunkRun {
     const { chunk, outcome } = this;
     const { source, earlier } = chunk.items[position];
     const { variant, seed, verdict } = result;
-    if (chunk.try === "first" && result.notes?.starved && !earlier) {
+    const wasCrowded = chunk.isShared && verdict === "TLE" && result.notes?.cores !== undefined;
+    if (chunk.try === "first" && (result.notes?.starved || wasCrowded) && !earlier) {
       outcome.starved.push({ position, variants: [variant] });
       return;
     }
     if (chunk.try === "second") result.notes = { ...result.notes, secondTry: true };
+    if (chunk.timing && waitedMs > 0) result.notes = { ...result.notes, waitedMs };
     const row = this.results.push(result) - 1;
     const isFailure = !isSuccess(verdict);
     const kept = chunk.answers || isFailure ? logs : undefined;
@@ -221,7 +234,9 @@ class ChunkRun {
       outcome.returned.push({ row, stderr: copyOf(kept.stderr), stdout: copyOf(kept.stdout) });
     if (!this.files || typeof source !== "string" || variant === NO_VARIANT) return;
     const solver = (chunk.variants.get(variant) as SolverSpec).label;
-    this.files.keep(result, { instance: source, solver, seed }, chunk.answers && answer, kept);
+    const task = { instance: source, solver, seed };
+    if (!earlier) this.files.clearEarlier(task, Boolean(chunk.answers && answer));
+    this.files.keep(result, task, chunk.answers && answer, kept);
   }
 }
 

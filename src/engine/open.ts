@@ -55,7 +55,7 @@ async function openOracle(plan: Plan, { defaultSolver }: ProblemParts): Promise<
 
 /** Without a slot, nothing can stop a built-in solver. */
 export async function openPipeline(plan: Plan, variants: Chunk["variants"], slot?: Slot): Promise<Pipeline> {
-  const identity = JSON.stringify([plan.problem, plan.checker, plan.tokens, plan.generator]);
+  const identity = JSON.stringify([plan.problem, plan.checker, plan.tokens, plan.scoring, plan.generator]);
   const problem = await getOrAdd(problems, identity, () => openProblem(plan));
   const own = new Map<number, Solver>();
   for (const [index, spec] of variants) {
@@ -66,6 +66,7 @@ export async function openPipeline(plan: Plan, variants: Chunk["variants"], slot
     solvers: own,
     oracle: plan.oracle && (await openOracle(plan, problem)),
     tokens: plan.tokens,
+    scoring: plan.scoring,
     limits: plan.limits,
     patterns: plan.patterns,
     // Last, since a copy that starts with a spread changes its shape later, and V8 then compiles its users again.

@@ -6,7 +6,7 @@ import type { Awaitable } from "../core/steps.ts";
 import type { Judgement, Metrics, Picture } from "../core/verdict.ts";
 import type { Failure } from "./failures.ts";
 import type { Logs } from "./logs.ts";
-import type { Content, Earlier, Patterns, Recipe } from "./protocol.ts";
+import type { Content, Earlier, Patterns, Recipe, Scoring } from "./protocol.ts";
 
 export interface Instance {
   problem: string;
@@ -27,6 +27,9 @@ export interface SolverOutput {
   solveMs?: number;
   /** How much of its time it waited for a core. */
   waitedMs?: number;
+  /** See `cores` and `cutOff` in `Notes`. */
+  cores?: number;
+  isCutOff?: boolean;
   /** What was measured, and what the solver says of itself. */
   metrics?: Metrics;
   reported?: Metrics;
@@ -46,6 +49,8 @@ export interface SolveContext {
   seed?: number;
   /** Of the instance's file. Only its name counts. */
   path?: string;
+  /** The files that go beside it. */
+  companions?: { name: string; content: Uint8Array }[];
   /** Of the item in its chunk. */
   position?: number;
   /** Where the answer may go. */
@@ -71,6 +76,8 @@ export interface Solver {
   queue?: Queue;
   /** How long it may take past the time limit. */
   graceMs?: number;
+  /** Whether it gets the instance as a file, with its companions. */
+  takesPath?: boolean;
   solve(instance: Instance, context: SolveContext): Awaitable<SolverOutput>;
   /** For a solver that validates as it parses. Undefined unless the bytes are a clean instance of its problem. */
   solveIfClean?(bytes: Uint8Array, context: SolveContext): { instance: Instance; output: SolverOutput } | undefined;
@@ -127,6 +134,7 @@ export interface Pipeline extends ProblemParts {
   /** Its answer stands in for a missing reference answer. */
   oracle?: Oracle;
   tokens?: TokenOptions;
+  scoring?: Scoring;
   patterns?: Patterns;
   limits: Limits;
 }

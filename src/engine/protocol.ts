@@ -1,5 +1,6 @@
 // What passes between a coordinator and the places where chunks run. All of it is plain data.
 
+import { range } from "../core/lists.ts";
 import type { Limits, ProgramSettings, SolverChoice, TokenOptions } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
 import type { ResultBatch } from "../core/result-columns.ts";
@@ -20,18 +21,28 @@ export interface Command {
 /** The word of a command that stands for the instance's path. */
 export const INPUT_PLACEHOLDER = "{}";
 
+export interface NamedFile {
+  path: string;
+  digest: string;
+  /** The only one for which it is named. */
+  seed?: number;
+}
+
 export interface Fingerprinted {
   /** Of the source, so it is equal on every machine. */
   fingerprint: string;
   /** Of what this machine adds to the source, such as the program found on its PATH. */
   localStamp?: string;
+  /** What its compiler or interpreter says of itself, which can change behind one path, as with rustup. */
+  toolVersion?: string;
+  /** The other files that its command names, as in `--with=a.cfg` or `s{seed}.cfg`. */
+  namedFiles?: NamedFile[];
 }
 
 export interface ModuleSource {
   path: string;
-  /** Plain JavaScript to load in its place. */
-  transpiled?: string;
-  importsOwnPackage?: boolean;
+  /** The folder for its files as plain JavaScript, which lasts as long as the process that planned the run. */
+  translations: string;
 }
 
 export type ProblemSpec = Fingerprinted &
@@ -46,6 +57,10 @@ export interface CheckerSpec extends Fingerprinted {
   command: Command;
   /** The least that it gets. */
   limits?: Partial<Limits>;
+  /** Where its package says that it scores each answer that it accepts. */
+  scoredGroups?: string[];
+  /** `--private-dir`. */
+  privateDir?: boolean;
 }
 
 export interface GeneratorSpec extends Fingerprinted {
@@ -100,11 +115,25 @@ export function asVariantSpec(spec: SolverSpec): VariantSpec {
   return { ...spec, key: JSON.stringify([solverOf(spec), values, spec.kind === "builtin" ? spec.problem : ""]) };
 }
 
-/** Regular expressions. A metric's is empty where a line `NAME = 12` gives it. */
+/** A regular expression, or several of which the first that matches counts. */
+export type Sources = string | string[];
+
+/** A metric's expression is empty where a line `NAME = 12` gives it. */
 export interface Patterns {
-  result?: string;
+  result?: Sources;
   size?: string;
-  metrics?: Record<string, string>;
+  metrics?: Record<string, Sources>;
+}
+
+export const sameSources = (a: Sources | undefined, b: Sources | undefined): boolean =>
+  JSON.stringify([a].flat()) === JSON.stringify([b].flat());
+
+/** What a checker's score means for the verdict. */
+export interface Scoring {
+  /** The score of a rejected answer. */
+  invalid?: number;
+  /** testlib's points are minimised, so none is no rejection. */
+  isCost?: boolean;
 }
 
 export interface Objective {
@@ -125,6 +154,7 @@ export interface Plan {
   /** Takes the place of the problem's own. */
   generator?: GeneratorSpec;
   tokens?: TokenOptions;
+  scoring?: Scoring;
   limits: Limits;
   /** Where `limits` are tighter than the user's, from which the oracle and the generator get theirs. */
   fullLimits?: Limits;
@@ -135,8 +165,9 @@ export interface Plan {
   objective?: Objective;
   /** The names of the parameters. */
   params?: string[];
-  /** Each variant runs with the seeds from 1 to this. */
+  /** Each variant runs with this many seeds, from `firstSeed` or else from 1. */
   seeds?: number;
+  firstSeed?: number;
   /** The compiled launcher, where there is one. */
   launcher?: string;
 }
@@ -149,8 +180,8 @@ export interface Recipe {
   mostBytes?: number;
 }
 
-/** A file's bytes, or the reason why it has none. `modified` is in microseconds. */
-export type Content = { size?: number; modified?: number; packedBytes?: number } & (
+/** A file's bytes, or the reason why it has none. `modified` is in microseconds. See `Notes` for the rest. */
+export type Content = { size?: number; modified?: number; packedBytes?: number; unpacking?: string } & (
   | { bytes: Uint8Array; refusal?: undefined }
   | { bytes?: undefined; refusal: string; generatorFailure?: Failure["kind"] }
 );
@@ -166,6 +197,8 @@ export interface Earlier {
   result: Result;
   /** Whether its verdict still holds. */
   stands: boolean;
+  /** Whether the oracle is to be asked, whose failure overrules even a verdict that holds. */
+  needsOracle: boolean;
   /** The patterns that are to be searched again. What the others found is kept. */
   changed: Patterns;
   /** Paths. */
@@ -183,6 +216,8 @@ export interface Item {
   name?: string;
   reference?: string | Content;
   referenceName?: string;
+  /** The files beside the instance that share its stem, each by its name and its path or contents. */
+  companions?: { name: string; source: string | Content }[];
   /** Where the oracle was asked before: whether `reference` is its answer, or how it failed. */
   oracle?: "answered" | Finding;
   /** Selects the flags of a Kattis package: those of a group, or of a test that has its own. */
@@ -202,6 +237,8 @@ export interface AnswerFolder {
   runFolder: string;
   /** The folder whose tree the answers mirror. */
   root: string;
+  /** A task may find the files of an earlier try. */
+  isResumed?: boolean;
 }
 
 export interface ChunkSettings {
@@ -212,6 +249,10 @@ export interface ChunkSettings {
   timing?: { generation: string; lane: number };
   /** On a first try, a task that is starved of a core gets no result, and is handed back for a second. */
   try?: "first" | "second";
+  /** Other chunks run beside it, so a task that wanted several cores and met the time limit gets a second try too. */
+  isShared?: boolean;
+  /** Every instance gets a digest, since its tasks will be repeated. */
+  digestsAll?: boolean;
   /** Hand the rest back as soon as a solver is at fault. */
   stopAtFault?: boolean;
   /** The run has several variants, whose unchecked answers are worth a digest however long they are. */
@@ -273,9 +314,19 @@ export function kattisFlagsOf({ problem }: Pick<Plan, "problem">): Record<string
   return problem.kind === "generic" ? problem.kattisFlags : undefined;
 }
 
+export const seedsOf = ({ seeds, firstSeed = 1 }: Plan): (number | undefined)[] =>
+  seeds ? range(seeds).map((at) => firstSeed + at) : [undefined];
+
 export function oracleOf({ oracle }: Plan): SolverSpec | undefined {
   return oracle === "default" ? undefined : oracle;
 }
+
+export function comparesTokens({ problem, checker }: Plan): boolean {
+  return !checker && (problem.kind === "generic" || (problem.kind === "module" && !problem.hasChecker));
+}
+
+export const takesPath = (solver: SolverSpec | undefined): boolean =>
+  solver?.kind === "program" && solver.command.words.slice(1).some((word) => word.includes(INPUT_PLACEHOLDER));
 
 export function answersOnStdout(solver: SolverSpec): boolean {
   return solver.kind !== "program" || solver.settings?.outputFile === undefined;

@@ -1,16 +1,17 @@
 // What the run's regular expressions find: a result and metrics in a solver's output, and n in an instance.
 
-import { FIGURE_SOURCE, figureIn, numberIn } from "../core/numbers.ts";
+import { isTimeUnit, numberIn, readQuantity } from "../core/numbers.ts";
 import type { Notes } from "../core/result.ts";
 import { decodeSavedText } from "../core/saved-encoding.ts";
-import { type Finding, type Metrics, SCORE } from "../core/verdict.ts";
+import { type Finding, type Metrics, SCORE, type ValueNote, type ValueNotes } from "../core/verdict.ts";
 import type { SolverOutput } from "./parts.ts";
-import type { Patterns } from "./protocol.ts";
-import { type Pattern, SearchTooSlow, search, searchStreams } from "./search.ts";
+import type { Patterns, Sources } from "./protocol.ts";
+import { type Match, type Pattern, SearchTooSlow, search, searchStreams } from "./search.ts";
 
-export interface Reading extends Pick<Notes, "returned" | "unreadMetrics"> {
+export interface Reading extends Pick<Notes, "returned"> {
   result?: string;
   metrics: Metrics;
+  values: ValueNotes;
   /** Why the search was given up. */
   trouble?: string;
 }
@@ -18,9 +19,25 @@ export interface Reading extends Pick<Notes, "returned" | "unreadMetrics"> {
 /** A larger reference answer is searched as it is, whatever its encoding. */
 const LARGEST_DECODED = 1 << 20;
 
-export function metricPattern(name: string, source: string): Pattern {
-  if (source !== "") return { source };
-  return { source: String.raw`^[ \t]*${name.replaceAll(".", "\\.")}[ \t]*[=:][ \t]*(${FIGURE_SOURCE})`, isSafe: true };
+/** Without a source, a line of the metric's own name: as it is spelled, or else in any letter case. */
+export function searchesFor(sources: Sources, name = ""): Pattern[] {
+  const line = String.raw`^[ \t]*${name.replaceAll(".", "\\.")}[ \t]*[=:](?![=:])[ \t]*(\S.*)`;
+  return [sources]
+    .flat()
+    .flatMap((source) =>
+      source ? { source } : [false, true].map((ignoresCase) => ({ source: line, ignoresCase, isSafe: true })),
+    );
+}
+
+/** A group at the edge of its expression, as in `t (\d+)`, must not cut the value short, nor leave its unit of time. */
+export function readValue({ text, line, before, after }: Match): { value?: number; note?: ValueNote } {
+  const isCut =
+    (/^\d/.test(text) && /(\d[.,]?|\d[eE][+-]?|(?<![\w-])[-.])$/.test(before)) ||
+    (/\d$/.test(text) && /^(\.?\d|,\d{3}(?!\d)|[eE][+-]?\d)/.test(after));
+  const word = /^\s*(\p{L}+)(?![\w/]|\s*[=:])/u.exec(after)?.[1] ?? "";
+  const quantity = isCut ? undefined : readQuantity(/\d$/.test(text) && isTimeUnit(word) ? `${text} ${word}` : text);
+  const [unit, quote] = [quantity?.unit || undefined, !quantity || quantity.isRounded ? line : undefined];
+  return { value: quantity?.value, note: (unit ?? quote) === undefined ? undefined : { unit, quote } };
 }
 
 function readMetrics(
@@ -31,26 +48,27 @@ function readMetrics(
 ): void {
   const { reported = {}, earlier } = output;
   const { notes: before = {} } = earlier?.result ?? {};
-  for (const [name, source] of Object.entries(metrics)) {
-    let value: number | undefined;
-    let unread: boolean | undefined;
+  for (const [name, sources] of Object.entries(metrics)) {
+    let found: ReturnType<typeof readValue> | undefined;
     if (earlier && !Object.hasOwn(earlier.changed.metrics ?? {}, name)) {
-      const isOwn = before.metrics && Object.hasOwn(before.metrics, name) && (name !== SCORE || before.ownScore);
-      [value, unread] = [isOwn ? before.metrics?.[name] : undefined, before.unreadMetrics?.includes(name)];
-    } else if (Object.hasOwn(reported, name)) value = reported[name];
+      const isCheckers = name === SCORE && !before.ownScore && before.metrics?.[SCORE] !== undefined;
+      if (!isCheckers) found = { value: ownOf(before.metrics, name), note: ownOf(before.values, name) };
+    } else if (Object.hasOwn(reported, name)) found = { value: reported[name] };
     else {
-      const text = searchStreams(streams(), metricPattern(name, source));
-      value = figureIn(text);
-      unread = text !== undefined && value === undefined;
+      const match = searchStreams(streams(), searchesFor(sources, name));
+      found = match && readValue(match);
     }
-    if (value !== undefined) reading.metrics[name] = value;
-    if (unread) reading.unreadMetrics = [...(reading.unreadMetrics ?? []), name];
+    if (found?.value !== undefined) reading.metrics[name] = found.value;
+    if (found?.note) reading.values[name] = found.note;
   }
 }
 
+const ownOf = <T>(record: Record<string, T> = {}, name: string): T | undefined =>
+  Object.hasOwn(record, name) ? record[name] : undefined;
+
 export function readOutput(patterns: Patterns, output: SolverOutput): Reading {
   const { earlier, reported } = output;
-  const reading: Reading = { metrics: {}, returned: reported };
+  const reading: Reading = { metrics: {}, values: {}, returned: reported };
   let printed: Uint8Array[] | undefined;
   const streams = (): Uint8Array[] => {
     printed ??= output.printed?.() ?? output.answers.slice(0, 1);
@@ -61,7 +79,7 @@ export function readOutput(patterns: Patterns, output: SolverOutput): Reading {
       const isKnown = earlier && earlier.changed.result === undefined;
       reading.result = isKnown
         ? earlier.result.notes?.result
-        : searchStreams(streams(), { source: patterns.result })?.trim();
+        : searchStreams(streams(), searchesFor(patterns.result))?.text.trim();
     }
     readMetrics(reading, patterns, output, streams);
   } catch (error) {
@@ -72,15 +90,15 @@ export function readOutput(patterns: Patterns, output: SolverOutput): Reading {
 }
 
 /** Its own match, or else all of it. */
-export function resultOfReference(reference: Uint8Array, source: string): Uint8Array {
+export function resultOfReference(reference: Uint8Array, sources: Sources): Uint8Array {
   const text = reference.length <= LARGEST_DECODED ? Buffer.from(decodeSavedText(reference)) : reference;
-  const found = search(text, { source }, "last");
-  return found === undefined ? reference : Buffer.from(found);
+  const found = searchStreams([text], searchesFor(sources));
+  return found ? Buffer.from(found.text) : reference;
 }
 
 export function readSize(input: Uint8Array, source: string, path = "the instance"): number | undefined {
   try {
-    return numberIn(search(input, { source }, "first"));
+    return numberIn(search(input, { source }, "first")?.text);
   } catch (error) {
     throw error instanceof SearchTooSlow ? new SearchTooSlow(`${path}: --size: ${error.message}`) : error;
   }
@@ -88,12 +106,17 @@ export function readSize(input: Uint8Array, source: string, path = "the instance
 
 /** What a result keeps of a solver's output. A checker's score takes the place of the solver's own. */
 export function notesOf(output: SolverOutput, reading: Reading | undefined, finding: Finding): Notes {
-  const { result, returned, unreadMetrics, metrics: own = {} } = reading ?? {};
+  const { result, returned, metrics: own = {} } = reading ?? {};
+  const ownValues = Object.entries(reading?.values ?? {}).filter(
+    ([name]) => ownOf(finding.metrics, name) === undefined,
+  );
+  const values = { ...Object.fromEntries(ownValues), ...finding.values };
   const metrics = { ...own, ...output.metrics, ...finding.metrics };
   return {
     metrics: Object.keys(metrics).length > 0 ? metrics : undefined,
     ownScore: Object.hasOwn(own, SCORE) && finding.metrics?.[SCORE] === undefined ? true : undefined,
     exitCode: output.failure?.exitCode,
-    ...{ result, returned, unreadMetrics },
+    values: Object.keys(values).length > 0 ? values : undefined,
+    ...{ result, returned },
   };
 }

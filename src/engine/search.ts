@@ -1,4 +1,5 @@
 // Searches bytes with a user's regular expression, a window at a time, so that time and memory stay in proportion.
+import { stripVTControlCharacters } from "node:util";
 import { createContext, Script } from "node:vm";
 import { asBuffer } from "../core/bytes.ts";
 import { codeOf, SolvepoolError } from "../core/errors.ts";
@@ -40,48 +41,88 @@ function characterAt(bytes: Buffer, offset: number): number {
   return at;
 }
 
-/** The first group of the first or the last match that starts in a window. */
-function searchWindow(bytes: Buffer, window: number, regex: RegExp, which: "first" | "last"): string | undefined {
+export interface Match {
+  /** What the first group that took part holds. */
+  text: string;
+  line: string;
+  /** What stands next to it, on each side where the expression says nothing of that. */
+  before: string;
+  after: string;
+}
+
+const LONGEST_QUOTED = 200;
+const ESCAPE = 0x1b;
+
+function matchOf({ input, indices }: RegExpExecArray, group: number): Match {
+  const [[first, last], [start, end]] = [0, group].map((at) => indices?.[at] as [number, number]);
+  const head = /.*$/.exec(input.slice(Math.max(start - LONGEST_QUOTED / 4, 0), start))?.[0] ?? "";
+  const tail = /^.*/.exec(input.slice(end, end + LONGEST_QUOTED))?.[0] ?? "";
+  const text = input.slice(start, end);
+  const line = head + text.slice(0, LONGEST_QUOTED) + tail;
+  return { text, line, before: start === first ? head : "", after: end === last ? tail : "" };
+}
+
+/** The first or the last match that starts in a window. */
+function searchWindow(bytes: Buffer, window: number, regex: RegExp, which: Which, isRaw: boolean): Match | undefined {
   const start = window * WINDOW_BYTES;
   const edges = [start - MARGIN_BYTES, start, start + WINDOW_BYTES, start + WINDOW_BYTES + MARGIN_BYTES];
-  const [before, own, after] = [0, 1, 2].map((part) => {
-    const text = bytes.toString("utf8", characterAt(bytes, edges[part]), characterAt(bytes, edges[part + 1]));
-    return part === 1 && window === 0 ? text.replace(/^\ufeff/, "") : text;
-  });
-  let found: string | undefined;
-  for (const match of (before + own + after).matchAll(regex)) {
-    if (match.index >= before.length + own.length) break;
-    if (match.index < before.length || match[1] === undefined) continue;
-    found = match[1];
+  const textUpTo = (edge: number): string => {
+    const text = bytes.toString("utf8", characterAt(bytes, edges[0]), characterAt(bytes, edges[edge]));
+    const unmarked = window === 0 ? text.replace(/^\ufeff/, "") : text;
+    return isRaw ? unmarked : stripVTControlCharacters(unmarked);
+  };
+  const text = textUpTo(3);
+  const [from, to] = [textUpTo(1).length, edges[2] < bytes.length ? textUpTo(2).length : Number.POSITIVE_INFINITY];
+  const groupOf = (match: string[]): number => match.findIndex((part, group) => group > 0 && part !== undefined);
+  let found: number | undefined;
+  for (const match of text.matchAll(regex)) {
+    if (match.index >= to) break;
+    if (match.index < from || groupOf(match) < 0) continue;
+    found = match.index;
     if (which === "first") break;
   }
-  return found;
+  if (found === undefined) return undefined;
+  // Only now with the places of its groups, which would slow each of many matches.
+  const placing = compile(regex.source, `${regex.flags}d`);
+  placing.lastIndex = found;
+  const match = placing.exec(text) as RegExpExecArray;
+  return matchOf(match, groupOf(match));
 }
 
 export interface Pattern {
   source: string;
+  ignoresCase?: boolean;
   /** It is solvepool's own, and needs no time limit. */
   isSafe?: boolean;
 }
 
-/** The first group of that match, in multiline mode. */
-export function search(bytes: Uint8Array, { source, isSafe }: Pattern, which: "first" | "last"): string | undefined {
-  const regex = getOrAdd(compiled, source, () => new RegExp(source, "gm"));
+type Which = "first" | "last";
+
+const compile = (source: string, flags: string): RegExp =>
+  getOrAdd(compiled, `${flags} ${source}`, () => new RegExp(source, flags));
+
+/** In multiline mode, and in the text as a terminal shows it. Colour codes count only where that has no match. */
+export function search(given: Uint8Array, { source, ignoresCase, isSafe }: Pattern, which: Which): Match | undefined {
+  const [bytes, regex] = [asBuffer(given), compile(source, ignoresCase ? "gim" : "gm")];
   const windows = Math.ceil(bytes.length / WINDOW_BYTES);
-  for (let step = 0; step < windows; step++) {
-    const work = (): string | undefined =>
-      searchWindow(asBuffer(bytes), which === "first" ? step : windows - 1 - step, regex, which);
-    const found = isSafe ? work() : withPatience(source, work);
-    if (found !== undefined) return found;
+  for (const isRaw of bytes.includes(ESCAPE) ? [false, true] : [true]) {
+    for (let step = 0; step < windows; step++) {
+      const work = (): Match | undefined =>
+        searchWindow(bytes, which === "first" ? step : windows - 1 - step, regex, which, isRaw);
+      const found = isSafe ? work() : withPatience(source, work);
+      if (found) return found;
+    }
   }
   return undefined;
 }
 
-/** The last match in the first of the streams that has one. */
-export function searchStreams(streams: Uint8Array[], pattern: Pattern): string | undefined {
-  for (const stream of streams) {
-    const found = search(stream, pattern, "last");
-    if (found !== undefined) return found;
+/** For the first of the patterns that matches at all: its last match in the first of the streams that has one. */
+export function searchStreams(streams: Uint8Array[], patterns: Pattern[]): Match | undefined {
+  for (const pattern of patterns) {
+    for (const stream of streams) {
+      const found = search(stream, pattern, "last");
+      if (found) return found;
+    }
   }
   return undefined;
 }

@@ -1,7 +1,7 @@
 // Answers and logs mirror the instances' tree: answers/<solver>/<path below the root>.out, and likewise
 // logs/….stderr. Distinct tasks get distinct paths, and none leaves the run folder.
 
-import { constants, mkdirSync, rmSync } from "node:fs";
+import { constants, existsSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
 import { FolderOf } from "../core/common-folder.ts";
 import { sha256 } from "../core/digest.ts";
@@ -91,11 +91,16 @@ export class TaskFiles {
     }
   }
 
-  removeLogs(task: TaskName): void {
-    for (const stream of LOG_STREAMS) {
-      const path = this.located(this.logPath(task, stream));
-      tryTo(`remove ${path}`, () => rmSync(path, { force: true }));
-    }
+  /** Removes what an earlier try of the task has left, but for an answer that is about to be written over. */
+  clearEarlier(task: TaskName, hasAnswer = false): void {
+    if (!this.folder.isResumed) return;
+    if (!hasAnswer) this.remove(this.answerPath(task));
+    for (const stream of LOG_STREAMS) this.remove(this.logPath(task, stream));
+  }
+
+  remove(inner: string): void {
+    const path = this.located(inner);
+    if (existsSync(path)) tryTo(`remove ${path}`, () => rmSync(path, { force: true }));
   }
 
   /** From a path in the run folder. */

@@ -1,15 +1,18 @@
 // The way of an instance through a pipeline, to one result for each solver. Every command and the library come here.
 
 import { performance } from "node:perf_hooks";
+import { checksumOf, checksumOfFiles } from "../core/digest.ts";
 import { NO_VARIANT, type Notes, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
 import { type Awaitable, runSteps, type Steps, waitFor } from "../core/steps.ts";
 import { type Finding, isSuccess } from "../core/verdict.ts";
 import { digestOfTokens } from "./checkers/tokens.ts";
 import type { Logs } from "./logs.ts";
+import { cutLog } from "./logs.ts";
 import type { Instance, Oracle, Pipeline, SolveContext, Solver, SolverOutput, Validation } from "./parts.ts";
 import { type Content, type Item, type OracleReply, stampOf } from "./protocol.ts";
 import { notesOf, type Reading, readOutput, readSize, resultOfReference } from "./reading.ts";
 import { findingOf, withFilesOf } from "./solvers/earlier.ts";
+import { readCompanions } from "./sources/read.ts";
 import type { Turns } from "./turns.ts";
 import * as rules from "./verdict-rules.ts";
 
@@ -24,6 +27,8 @@ export interface TestCase {
   checkReference?: boolean;
   /** An unchecked answer up to this size gets a digest. */
   digestUpTo?: number;
+  /** Whether the instance gets a digest however quick its task is. */
+  digestsAll?: boolean;
   /** Where other instances are on their way through the pipeline too. */
   turns?: Turns;
 }
@@ -47,11 +52,15 @@ export interface Listener {
 
 type Assessment = Pick<Outcome, "answer" | "cause"> & { finding: Finding; checkMs?: number };
 
+/** What share of a task's time its digests may take, and what they cost. */
+const DIGESTS = { share: 0.02, leastMs: 0.02, bytesPerMs: 1e6 };
+
 class Tasks {
   private readonly context: SolveContext;
   private reference: Uint8Array | undefined;
   private feasibility: { proof: Finding | undefined } | undefined;
   private referenceNotes: Notes | undefined;
+  private digests: Notes | undefined;
   /** Where the oracle was asked, now or before. */
   private asked: { ms: number; fault: Finding | undefined } | undefined;
 
@@ -157,9 +166,11 @@ class Tasks {
     const answers = checker.queue && !solver.queue ? output.answers.map((own) => new Uint8Array(own)) : output.answers;
     const reading = !proof && (patterns || output.reported) ? readOutput(patterns ?? {}, output) : undefined;
     const settled = proof ?? this.withoutChecker(solver, output, reading);
-    const { finding, checkMs, answer, cause }: Assessment = settled
-      ? this.settledAs(settled, output, answers)
+    const judged = settled
+      ? this.settledAs(settled, solver, output, answers)
       : yield* this.check(instance, answers, reading?.result);
+    const late = output.isCutOff && rules.ofCutOff(judged.finding, reading, limits);
+    const { finding, checkMs, answer, cause }: Assessment = late ? { finding: late } : judged;
     if (!output.earlier?.stands && rules.needsFeasibility(solver, finding))
       proof = yield* this.proveInfeasible(instance);
 
@@ -173,28 +184,55 @@ class Tasks {
     if (reading || output.metrics || finding.metrics || output.failure) note(notesOf(output, reading, finding));
     if (answer && !settled && checker.reference === "optional" && !this.reference) note({ referenceMissing: true });
     if (rules.wasStarved(solver, output, limits)) note({ starved: true });
+    if (output.isCutOff) note({ cutOff: true });
+    if (output.cores && (result.verdict === "TLE" || this.context.hasSecondTry === false))
+      note({ cores: output.cores });
+    if (solver.takesPath && this.context.companions)
+      note({ companionDigest: checksumOfFiles(this.context.companions) });
+    if (this.isWorthDigests(output.solveMs ?? (finding.verdict === "TLE" ? limits.timeoutMs : 0)))
+      note(this.noteDigests());
     if (this.asked) note(this.noteOracle());
     else if (this.test.reference) note(yield* this.noteReference(instance, this.test.reference));
     if (answer && result.verdict === "UNCHECKED" && answer.length <= (this.test.digestUpTo ?? -1))
       note({ answerDigest: digestOfTokens(answer, this.pipeline.tokens) });
     if (output.earlier) return { result: withFilesOf(output.earlier, result) };
-    return { result, answer, cause, logs: output.logs, waitedMs: output.waitedMs };
+    // What it printed is then a log.
+    const logs = late ? { ...output.logs, stdout: cutLog(answers[0]) } : output.logs;
+    return { result, answer, cause, logs, waitedMs: output.waitedMs };
   }
 
   /** The verdict, where the checker is not needed for it. */
   private withoutChecker(solver: Solver, output: SolverOutput, reading: Reading | undefined): Finding | undefined {
     const { limits, patterns } = this.pipeline;
     if (reading?.trouble) return rules.ofSearch(reading.trouble);
-    if (output.earlier?.stands) return findingOf(output.earlier.result);
     if (this.asked?.fault) return this.asked.fault;
+    if (output.earlier?.stands) return findingOf(output.earlier.result);
     const fault = rules.ofSolver(solver, output, limits);
     return patterns?.result === undefined ? fault : rules.ofResult(reading?.result, fault, output.failure);
   }
 
-  private settledAs(finding: Finding, { failure, earlier }: SolverOutput, answers: Uint8Array[]): Assessment {
+  private settledAs(finding: Finding, solver: Solver, output: SolverOutput, answers: Uint8Array[]): Assessment {
+    const { failure, earlier } = output;
     const checkMs = earlier?.stands ? earlier.result.checkMs : undefined;
-    // An answer that came too late is none.
-    return { finding, checkMs, cause: failure?.cause, answer: finding.verdict === "TLE" ? undefined : answers[0] };
+    // An answer that came too late is none, even where the verdict is about something else.
+    const isLate = rules.ofSolver(solver, output, this.pipeline.limits)?.verdict === "TLE";
+    return { finding, checkMs, cause: failure?.cause, answer: isLate ? undefined : answers[0] };
+  }
+
+  private isWorthDigests(solveMs: number): boolean {
+    const { content, reference, digestsAll } = this.test;
+    const bytes = (content.size ?? Number.POSITIVE_INFINITY) + (reference?.size ?? 0);
+    return digestsAll || DIGESTS.share * solveMs >= DIGESTS.leastMs + bytes / DIGESTS.bytesPerMs;
+  }
+
+  private noteDigests(): Notes {
+    const { content, reference } = this.test;
+    const paired = this.asked ? undefined : reference?.bytes;
+    this.digests ??= {
+      digest: content.bytes && checksumOf(content.bytes),
+      referenceDigest: paired && checksumOf(paired),
+    };
+    return this.digests;
   }
 
   /** Checks each answer, up to the first that is not accepted. A `result` is what is compared in its place. */
@@ -218,7 +256,7 @@ class Tasks {
       // Not through `waitFor`, whose cost would count as the checker's.
       const output = pending instanceof Promise ? yield* waitFor(pending) : pending;
       const checkMs = ("checkMs" in output ? output.checkMs : undefined) ?? performance.now() - start;
-      const finding = rules.ofChecker(output);
+      const finding = rules.ofChecker(output, this.pipeline.scoring);
       if (isSuccess(finding.verdict) && call + 1 < answers.length) continue;
       return { finding, checkMs, answer: answers[call], cause: "failure" in output ? output.failure.cause : undefined };
     }
@@ -241,6 +279,7 @@ class Tasks {
   private *noteReference(instance: Instance, reference: Content): Steps<Notes> {
     if (this.referenceNotes) return this.referenceNotes;
     this.referenceNotes = { referenceStamp: stampOf(reference) };
+    if (reference.unpacking) this.referenceNotes.unpacking = `its reference answer: ${reference.unpacking}`;
     if (this.test.checkReference && this.pipeline.checker.reference !== "required") {
       const assessment = reference.bytes ? yield* this.check(instance, [reference.bytes]) : undefined;
       this.referenceNotes.reference = rules.ofReference(assessment?.finding);
@@ -267,7 +306,10 @@ class Tasks {
       solveMs: undefined,
       checkMs: undefined,
       answered: false,
-      notes: content.packedBytes === undefined ? notes : { ...notes, packedBytes: content.packedBytes },
+      notes:
+        content.packedBytes === undefined
+          ? notes
+          : { ...notes, packedBytes: content.packedBytes, unpacking: content.unpacking },
     };
   }
 }
@@ -277,12 +319,16 @@ export function runTasks(pipeline: Pipeline, test: TestCase, listener: Listener)
   return new Tasks(pipeline, test).run(listener);
 }
 
-export type Details = Pick<Item, "name" | "testGroup"> & { reference?: Content };
+export type Details = Pick<Item, "name" | "testGroup" | "companions"> & { reference?: Content };
 
 /** Runs the first task alone. Undefined when no solver takes the instance's problem. */
 export function runTask(pipeline: Pipeline, bytes: Uint8Array, details: Details = {}): Awaitable<Outcome | undefined> {
   const { name: path, testGroup, reference } = details;
-  const context = { limits: pipeline.limits, path };
+  const context = {
+    limits: pipeline.limits,
+    path,
+    companions: details.companions && readCompanions(details.companions, { cwd: "." }),
+  };
   const test = { item: { instance: 0, testGroup }, content: { bytes }, reference, context };
   let first: Outcome | undefined;
   const onOutcome = (outcome: Outcome): void => {

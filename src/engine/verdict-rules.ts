@@ -1,11 +1,13 @@
 // Every rule that gives a verdict, in the order in which a task meets them.
+
 import { toText } from "../core/bytes.ts";
 import type { Limits } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
-import { type Finding, isGivenUp, isSolverFault, isSuccess, type Verdict } from "../core/verdict.ts";
+import { type Finding, isGivenUp, isSolverFault, isSuccess, SCORE, type Verdict } from "../core/verdict.ts";
 import { type Failure, limitExceeded, OUT_OF_MEMORY } from "./failures.ts";
 import type { CheckerOutput, Oracle, Solver, SolverOutput } from "./parts.ts";
-import type { Content } from "./protocol.ts";
+import type { Content, Scoring } from "./protocol.ts";
+import type { Reading } from "./reading.ts";
 
 const found = (verdict: Verdict, { detail, picture }: Failure): Finding => ({ verdict, detail, picture });
 
@@ -51,8 +53,8 @@ export function ofOracle({ solver, limits }: Oracle, output: SolverOutput): Find
   return fault && { verdict: "JE", detail: `the oracle failed: ${fault.detail}`, blame: "oracle" };
 }
 
-/** How solvers say that they gave up. */
-const GIVEN_UP = /^(UNKNOWN|INDETERMINATE)$/;
+/** How SAT, SMT and pseudo-Boolean solvers and theorem provers say that they gave up. */
+export const GIVEN_UP = /^(unknown|indeterminate|indet|unsupported|timeout|memout|gaveup|resourceout)$/i;
 
 /** With `--result`. `fault` is what `ofSolver` found. Giving up is no crash, though its exit code is seldom listed. */
 export function ofResult(
@@ -85,8 +87,26 @@ export function withoutReference(reference: Content | undefined): Finding {
     : { verdict: "UNCHECKED", detail: "" };
 }
 
-export function ofChecker(output: CheckerOutput): Finding {
-  return "failure" in output ? ofJudgeFailure("checker", output.failure) : output;
+export function ofChecker(output: CheckerOutput, scoring?: Scoring): Finding {
+  if ("failure" in output) return ofJudgeFailure("checker", output.failure);
+  if (scoring?.invalid === undefined || output.metrics?.[SCORE] !== scoring.invalid) return output;
+  return { ...output, verdict: "WA", detail: output.detail || `the score ${scoring.invalid} means a rejected answer` };
+}
+
+/**
+ * For a solver that SIGTERM ended with nothing more to say. What it had printed may be only a log, and is an answer
+ * where the checker accepts it, or a result or a metric is found in it. Undefined then.
+ */
+export function ofCutOff(
+  { verdict, blame }: Finding,
+  reading: Reading | undefined,
+  limits: Limits,
+): Finding | undefined {
+  const hasSaid =
+    verdict !== "UNSOLVED" &&
+    (reading?.result || (verdict === "UNCHECKED" && Object.keys(reading?.metrics ?? {}).length > 0));
+  if (verdict === "AC" || blame || hasSaid) return undefined;
+  return { verdict: "TLE", detail: `${limitExceeded("time", limits).detail}, and gave no answer when told to stop` };
 }
 
 /** No solver is blamed for an instance without a solution. One that proves would have said so, given the time. */

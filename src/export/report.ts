@@ -1,10 +1,12 @@
 // An analysis with its words, from which every exporter works.
+
 import type { Analysis } from "../analysis/analyse.ts";
 import type { Benchmark } from "../analysis/benchmark.ts";
 import { resultOf } from "../analysis/disagreements.ts";
 import { sum } from "../core/lists.ts";
 import type { BenchFindings, Disagreement, Report } from "./types.ts";
 import { type Conclusion, conclusionOf } from "./words/conclusion.ts";
+import { namesakesOf } from "./words/labels.ts";
 import { rankingSentences, wholeSentence } from "./words/ranking.ts";
 import { scalingOf } from "./words/scaling.ts";
 import { warningsOf } from "./words/warnings.ts";
@@ -38,14 +40,16 @@ function disagreementsOf({ record, disagreements }: Analysis): Disagreement[] {
 export function viewOf(folder: string, analysis: Analysis): RunView {
   const { record, ok, verdicts, solvers, failures, standings, benchmark, groups } = analysis;
   const { start, end, plan, finished } = record;
-  const ranked = standings ? rankingSentences(standings, finished) : [];
-  const conclusion = conclusionOf(analysis, ranked);
+  const solverFiles = namesakesOf(record);
+  const ranked = standings ? rankingSentences(standings, finished, solverFiles) : [];
+  const conclusion = conclusionOf(analysis, ranked, solverFiles);
   const disagreements = { count: analysis.disagreements.count, examples: disagreementsOf(analysis) };
   const passedOver = [start.passedOver, ...(end ? [end.otherProblems] : [])];
   const ranking = standings && {
     objective: standings.objective,
     rows: standings.contests.flatMap(({ rows }) => rows),
     conclusion: ranked.map(wholeSentence).join(" "),
+    meansDiffer: standings.contests.some(({ meansDiffer }) => meansDiffer) || undefined,
   };
   const report: Report = {
     conclusion: [...conclusion.opening, ...conclusion.ranking.map(wholeSentence)].join(" "),
@@ -69,6 +73,7 @@ export function viewOf(folder: string, analysis: Analysis): RunView {
     ...(plan.patterns?.result !== undefined && { disagreements }),
     ...(benchmark && findingsOf(benchmark)),
     ...(groups && { groups }),
+    ...(Object.keys(solverFiles).length > 0 && { solverFiles }),
   };
   return { ...analysis, conclusion, report };
 }

@@ -7,6 +7,8 @@ export interface Ranking {
   rows: RankingRow[];
   /** Who won, by how much, and whether the instances are enough to tell: a sentence for each problem. */
   conclusion: string;
+  /** The solvers' means of the objective are over different tasks. */
+  meansDiffer?: true;
 }
 
 export interface Disagreement {
@@ -63,4 +65,6 @@ export interface Report extends RunSummary, Partial<BenchFindings> {
   conclusion: string;
   /** In a run with failures and several groups. */
   groups?: GroupOutcomes[];
+  /** By label, the files of solvers that have one name, as `a/index.ts` and `b/index.ts` do. */
+  solverFiles?: Record<string, string>;
 }

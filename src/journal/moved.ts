@@ -84,7 +84,7 @@ export function followMove(record: RunRecord, given: string): string | undefined
       return PATH_KEYS.includes(key) || isAbsolute(text) ? moved(text) : text;
     });
   }
-  rewrite([plan, record.variants], (text) => (isAbsolute(text) ? moved(text) : text));
+  rewrite([plan, record.variants, start.sources], (text) => (isAbsolute(text) ? moved(text) : text));
   // A command's label may have been a path.
   for (const variant of record.variants) variant.key = asVariantSpec(variant).key;
   rewrite(record.instances, moved);

@@ -1,7 +1,8 @@
 // A line's last key is its seal: "INVOCATION.NUMBER.CHECKSUM". The checksum shows a changed byte, and the numbers a
 // line that is missing, repeated or out of place. To a reader that knows no seals, it is one more key.
-import { createRequire } from "node:module";
+
 import { ReusedBuffer } from "../core/bytes.ts";
+import { checksumOf } from "../core/digest.ts";
 import { MIB } from "../core/units.ts";
 
 export interface Seal {
@@ -16,14 +17,7 @@ const LONGEST_SEAL = 64;
 /** The checksum, its quote and the brace. */
 const CLOSING_BYTES = 10;
 
-let zlib: (typeof import("node:zlib") & { crc32?(bytes: Uint8Array): number }) | undefined;
-
-function checksumOf(bytes: Uint8Array): string {
-  zlib ??= createRequire(import.meta.url)("node:zlib") as NonNullable<typeof zlib>;
-  // Before Node 20.15, the CRC-32 is to be had only from the end of a gzip stream.
-  const crc = zlib.crc32?.(bytes) ?? zlib.gzipSync(bytes, { level: 0 }).subarray(-8).readUInt32LE();
-  return crc.toString(16).padStart(8, "0");
-}
+const hexChecksum = (bytes: Uint8Array): string => checksumOf(bytes).toString(16).padStart(8, "0");
 
 const memory = new ReusedBuffer({ largestKept: MIB });
 
@@ -35,7 +29,7 @@ export function sealed(json: string, { invocation, number }: Seal): Buffer {
   const line = memory.take(covered + CLOSING_BYTES + 1);
   line.write(json);
   line.write(opening, brace);
-  line.write(`${checksumOf(line.subarray(0, covered))}"}\n`, covered);
+  line.write(`${hexChecksum(line.subarray(0, covered))}"}\n`, covered);
   return line;
 }
 
@@ -44,6 +38,6 @@ export function sealOf(line: Buffer): Seal | "broken" | "none" {
   const match = SEAL.exec(line.toString("latin1", Math.max(line.length - LONGEST_SEAL, 0)));
   if (!match) return "none";
   const [, invocation, number, checksum] = match;
-  const isWhole = checksum === checksumOf(line.subarray(0, -CLOSING_BYTES));
+  const isWhole = checksum === hexChecksum(line.subarray(0, -CLOSING_BYTES));
   return isWhole ? { invocation: Number(invocation), number: Number(number) } : "broken";
 }

@@ -14,7 +14,7 @@ import { RunRecord } from "../record/record.ts";
 
 type OldSolver = SolverSpec & { seed?: number };
 type OldStart = { format: number; run: RunStart & { plan: { solvers: OldSolver[] } } };
-type OldNotes = Notes & { cpuMs?: number; peakKb?: number };
+type OldNotes = Notes & { cpuMs?: number; peakKb?: number; unreadMetrics?: string[] };
 type Figure = number | null;
 type OldRow = [
   instance: number,
@@ -40,8 +40,9 @@ type OldLine =
 
 const FIRST_RELEASE = "0.1.0";
 
-function notesOf({ cpuMs, peakKb, ...notes }: OldNotes, problem: string, verdict: Verdict): Notes {
+function notesOf({ cpuMs, peakKb, unreadMetrics, ...notes }: OldNotes, problem: string, verdict: Verdict): Notes {
   const { detail = "" } = notes;
+  if (unreadMetrics) notes.values = Object.fromEntries(unreadMetrics.map((name) => [name, { quote: "" }]));
   if (cpuMs !== undefined) notes.metrics = { ...notes.metrics, cpu_ms: cpuMs };
   if (peakKb !== undefined) notes.metrics = { ...notes.metrics, peak_kb: peakKb };
   if (verdict === "JE" && detail.startsWith("the oracle failed: ")) notes.blame = "oracle";
@@ -80,7 +81,13 @@ export class OlderInvocation {
       this.solvers.push({ variant: variants.length - 1, seed });
     }
     const keptOnlyAnswers = run.version === FIRST_RELEASE || undefined;
-    const start = { ...run, format, keptOnlyAnswers, plan: { ...plan, seeds: solvers.at(-1)?.seed } };
+    const start = {
+      ...run,
+      format,
+      keptOnlyAnswers,
+      keptNoUnits: true as const,
+      plan: { ...plan, seeds: solvers.at(-1)?.seed },
+    };
     this.record = new RunRecord(start, variants);
   }
 

@@ -1,7 +1,7 @@
 // A batch file: a JSON description of a run or a benchmark. Its paths start from its own folder.
 
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { basename, dirname, extname, isAbsolute, join, parse, relative, resolve } from "node:path";
+import { basename, dirname, extname, isAbsolute, join, parse, relative, resolve, sep } from "node:path";
 import { getNodeValue, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { z } from "zod";
 import { attempt, blaming, messageOf, SolvepoolError, tryTo } from "../core/errors.ts";
@@ -27,6 +27,7 @@ function valueSchema({ type }: Option): z.ZodType {
     number: z.union([z.number(), name]),
     strings: z.array(name),
     integers: z.union([z.array(z.int()), z.int(), name]),
+    texts: z.union([name, z.array(name).min(1)]),
     object: z.record(z.string(), z.unknown()),
   }[type.json];
   return form.transform((value: unknown, context) => {
@@ -142,7 +143,12 @@ export async function loadBatchFile(
       throw new SolvepoolError(`${path}: paths[${index}]: there is no ${inner}`);
   }
   for (const [index, wanted] of batch.generate.entries()) {
-    const root = join(isWritable(folder) ? folder : cacheFolder(), "generated", parse(path).name);
+    // An installed package is not ours to write into.
+    const root = join(
+      !folder.split(sep).includes("node_modules") && isWritable(folder) ? folder : cacheFolder(),
+      "generated",
+      parse(path).name,
+    );
     const generate = async (): Promise<void> => {
       for await (const instance of generateInstances({ ...wanted, problem: nameOrFile(wanted.problem) }, cwd)) {
         const saved = saveInstance(join(root, parse(wanted.problem).name, instance.family), instance);

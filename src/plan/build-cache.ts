@@ -2,10 +2,20 @@
 // kept under a digest of the command, so that the next run can tell without the compiler whether the target holds.
 
 import { randomUUID } from "node:crypto";
-import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { attempt, SolvepoolError, tryTo } from "../core/errors.ts";
-import { isFile } from "../core/files.ts";
+import { isFile, isFolder } from "../core/files.ts";
 import { scratchPath } from "../engine/processes/supervisor.ts";
 import { cacheFolder } from "./cache.ts";
 import { digest, digestFile, stampOfFile } from "./fingerprint.ts";
@@ -23,9 +33,14 @@ const MOST_TRIES = 3;
 
 export const isSystemFile = (path: string): boolean => /^(\/usr\/include|(\/usr)?\/lib\w*)\//.test(path);
 
+/** That of a folder is the names in it. */
+function stateOf(path: string): string {
+  if (isFile(path)) return isSystemFile(path) ? stampOfFile(path) : digestFile(path);
+  return isFolder(path) ? `${attempt(() => readdirSync(path).sort())}` : "";
+}
+
 function targetOf(identity: string, read: string[]): string {
-  const states = read.map((path) => (isFile(path) ? (isSystemFile(path) ? stampOfFile : digestFile)(path) : ""));
-  return join(cacheFolder(), digest(identity, ...states) + EXTENSION);
+  return join(cacheFolder(), digest(identity, ...read.map(stateOf)) + EXTENSION);
 }
 
 function lookUp(list: string, identity: string): Built | undefined {

@@ -5,10 +5,13 @@ import { causeOf, SolvepoolError } from "../core/errors.ts";
 import { addressesHint } from "../core/process-limits.ts";
 import { shortened } from "../core/words.ts";
 import { killGroup, scratchPath, startSupervised } from "../engine/processes/supervisor.ts";
+import { digest } from "./fingerprint.ts";
 
 export interface Build {
-  /** The compiler, with the user's own flags and then the language's. */
+  /** The compiler, with the language's flags and then the user's own. */
   tool: string[];
+  /** The language's variables, as the command or the environment has them. */
+  env: Record<string, string>;
   sources: string[];
   /** The file or folder to make. */
   target: string;
@@ -53,4 +56,10 @@ export async function runBuildStep(words: string[], cwd: string, subject: string
   const { ok, stdout, stderr } = await tryBuildStep(words, cwd, env);
   if (ok) return stdout;
   throw doesNotCompile(subject, stderr);
+}
+
+/** A digest of what a tool says when it is asked for its version. Undefined where it says nothing. */
+export async function versionOf(words: string[], cwd: string, env: object): Promise<string | undefined> {
+  const { ok, stdout, stderr } = await tryBuildStep(words, cwd, { ...env, LC_ALL: "C" });
+  return ok ? digest(stdout || stderr) : undefined;
 }

@@ -1,14 +1,16 @@
 // A command line, split as a shell would and then run without one.
-import { extname, resolve } from "node:path";
+import { basename, extname, resolve } from "node:path";
 import { toText } from "../core/bytes.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
 import { getOrAdd } from "../core/lists.ts";
 import { type Command, rewritten } from "../engine/protocol.ts";
 import { readHead } from "../engine/sources/file.ts";
-import { programFromSources } from "./compile.ts";
+import { versionOf } from "./build-step.ts";
+import { programFromSources, variablesFor } from "./compile.ts";
 import { type Code, digest, fingerprintOf, noteCode } from "./fingerprint.ts";
 import { isSourceFile } from "./languages.ts";
+import { namedFileFinder } from "./named-files.ts";
 import { findProgram, isExecutable, isPath, type Program, splitWords, stampOfProgram } from "./programs.ts";
 import { codeNamedIn } from "./sources.ts";
 import { filledIn, type Values } from "./variants.ts";
@@ -21,6 +23,17 @@ function operatorWarnings(line: string): string[] {
   const unquoted = line.replace(/\\.|'[^']*'|"(\\.|[^"\\])*"/gs, "_");
   const operator = /\d?>&\d|&>|\d?>>?|<|\|\|?|&&|;|(?<!\S)&|&(?!\S)/.exec(unquoted)?.[0];
   return operator ? [`${noShell(operator, line)}, or quote it if it is meant for the program`] : [];
+}
+
+/** A shell's `${name}`, awk's `{print}` and Python's `f"{name}"` are meant to stay. */
+function placeholderWarnings(line: string, parameters: string[], fills: string[]): string[] {
+  const plain = line.replace(/\bf(\\?["']).*?\1/g, "");
+  const names = [...plain.matchAll(/(?<!\$)\{([A-Za-z][\w.-]*)}/g)].map(([, name]) => name);
+  const left = new Set(names.filter((name) => ![...parameters, ...fills, "print", "next", "exit"].includes(name)));
+  return [...left].map(
+    (name) =>
+      `{${name}} stays as it is in ${line.trim()}: only --param ${name}=… fills it in, and only in a solver's --cmd`,
+  );
 }
 
 async function splitCommand(line: string, cwd: string): Promise<Command> {
@@ -54,18 +67,34 @@ function requireInterpreter(script: string, cwd: string): void {
   }
 }
 
+/** A version manager puts another of these behind the same path. */
+const KNOWN_TOOL = /^((python|pypy)[\d.]*|node|java|ruby|perl|php|julia|cargo|go)$/;
+
 /** What the variants of a command share, so that each file is read and each source is built only once. */
 class Shared {
   readonly code: Code = {};
   private readonly fingerprints = new Map<string, Promise<string>>();
+  private readonly versions = new Map<string, Promise<string | undefined>>();
   private readonly builds = new Map<string, Promise<Program>>();
 
   fingerprintOf(path: string): Promise<string> {
     return getOrAdd(this.fingerprints, path, () => fingerprintOf(path, this.code));
   }
 
-  build(source: string, cwd: string): Promise<Program> {
-    return getOrAdd(this.builds, source, () => programFromSources([resolve(cwd, source)], cwd));
+  build(source: string, cwd: string, own: Command["env"]): Promise<Program> {
+    const path = resolve(cwd, source);
+    const env = variablesFor(path, own);
+    return getOrAdd(this.builds, JSON.stringify([source, env]), () => programFromSources([path], cwd, env));
+  }
+
+  /** Only a known tool is asked, since any other program might take the question for work. */
+  versionOf(program: string, cwd: string, env: Command["env"]): Promise<string | undefined> | undefined {
+    const own = Object.entries(env).filter(([name]) => /^PATH$|_(VERSION|TOOLCHAIN)$/.test(name));
+    if (!KNOWN_TOOL.test(basename(program))) return undefined;
+    const words = [program, basename(program) === "go" ? "version" : "--version"];
+    return getOrAdd(this.versions, JSON.stringify([program, own]), () =>
+      versionOf(words, cwd, Object.fromEntries(own)),
+    );
   }
 }
 
@@ -92,6 +121,7 @@ async function resolveCommand({ words, env, cwd }: Command, ownNames: unknown[],
     command: { words: [program, ...operands], env, cwd },
     fingerprint: digest(JSON.stringify(env), own, ...(await digestsOf(operands, cwd, ownNames, shared))),
     localStamp: isPath(first) ? undefined : stampOfProgram(program),
+    toolVersion: isPath(first) ? undefined : await shared.versionOf(program, cwd, env),
     code,
   };
 }
@@ -101,7 +131,7 @@ async function buildCommand(
   ownNames: unknown[],
   shared: Shared,
 ): Promise<Program> {
-  const { code, command, ...built } = await shared.build(source, cwd);
+  const { code, command, ...built } = await shared.build(source, cwd, env);
   return {
     ...built,
     command: { ...command, words: [...command.words, ...operands], env },
@@ -117,22 +147,35 @@ function isToBuild({ words: [first], env, cwd }: Command): boolean {
   return !program || (isPath(first) && !/^(#!(?!\[)|.ELF)/.test(toText(readHead(program, 4))));
 }
 
-/** Gives the program for any values of its parameters. `ownNames` are files in each task's private folder. */
+export interface Use {
+  /** Files in each task's private folder. */
+  ownNames?: unknown[];
+  seeds?: number[];
+  /** The names in braces that are filled in later. */
+  fills?: string[];
+}
+
+/** Gives the program for any values of its parameters. */
 export async function programsFromLine(
   line: string,
   cwd: string,
-  ownNames: unknown[] = [],
+  { ownNames = [], seeds = [], fills = [] }: Use = {},
 ): Promise<(values: Values) => Promise<Program>> {
   const template = await splitCommand(line, cwd);
   const shared = new Shared();
   const warnings = operatorWarnings(line);
+  const namedFilesOf = namedFileFinder(cwd, ownNames, seeds);
   return async (values) => {
     const command = rewritten(template, (word) => filledIn(word, values));
     const program = await (isToBuild(command) ? buildCommand : resolveCommand)(command, ownNames, shared);
-    return { ...program, warnings };
+    return {
+      ...program,
+      namedFiles: await namedFilesOf(command),
+      warnings: [...warnings, ...placeholderWarnings(line, Object.keys(values), fills)],
+    };
   };
 }
 
-export async function programFromLine(line: string, cwd: string): Promise<Program> {
-  return (await programsFromLine(line, cwd))({});
+export async function programFromLine(line: string, cwd: string, use?: Use): Promise<Program> {
+  return (await programsFromLine(line, cwd, use))({});
 }

@@ -1,31 +1,58 @@
 // Source files to programs.
+
 import { readFileSync, realpathSync } from "node:fs";
-import { dirname, extname, sep } from "node:path";
+import { dirname, sep } from "node:path";
 import { SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
 import { listed, shortened } from "../core/words.ts";
 import { packageFile } from "../engine/package-files.ts";
+import { LITERAL } from "../engine/protocol.ts";
 import { buildOnce, isSystemFile } from "./build-cache.ts";
-import { runBuildStep } from "./build-step.ts";
+import { type Build, runBuildStep, versionOf } from "./build-step.ts";
 import { type Code, digest, digestFile, fingerprintOf } from "./fingerprint.ts";
-import { LANGUAGES, type Language } from "./languages.ts";
+import { type Language, languageOf, variablesOf } from "./languages.ts";
 import { findProgram, type Program, splitWords, stampOfProgram } from "./programs.ts";
 
 class MissingTool extends SolvepoolError {}
 
-async function findTool({ variable, tools, compile }: Language, source: string, cwd: string): Promise<string[]> {
-  const [chosen, ...options] = process.env[variable] ? await splitWords(process.env[variable]) : [];
+type Variables = Build["env"];
+
+/** The program, the language's flags, and then the user's, which so have the last word. */
+async function findTool(language: Language, source: string, cwd: string, env: Variables): Promise<string[]> {
+  const { variable, tools, compile, flags = [], replacedBy = {}, flagVariables = [] } = language;
+  const wordsOf = async (name: string): Promise<string[]> => (env[name] ? splitWords(env[name]) : []);
+  const [[chosen, ...words], ...more] = await Promise.all([variable, ...flagVariables].map(wordsOf));
   const names = chosen ? [chosen] : tools;
-  const found = names.map((name) => findProgram(name, cwd)).find((path) => path !== undefined);
-  if (found) return [found, ...options];
-  const kind = compile ? "compiler" : "interpreter";
-  throw new MissingTool(`no ${kind} for ${source}: install ${listed(names, "or")}, or name one in ${variable}`);
+  const found = names.map((name) => findProgram(name, cwd, env.PATH)).find((path) => path !== undefined);
+  if (!found) {
+    const kind = compile ? "compiler" : "interpreter";
+    throw new MissingTool(`no ${kind} for ${source}: install ${listed(names, "or")}, or name one in ${variable}`);
+  }
+  // As in `ccache g++` and `rustc +nightly`, words before the first flag are part of the program's name.
+  const named = words.splice(
+    0,
+    [...words, "-"].findIndex((word) => word.startsWith("-")),
+  );
+  const given = [...words, ...more.flat()];
+  return [found, ...named, ...flags.filter((flag) => !given.some((word) => replacedBy[flag]?.test(word))), ...given];
+}
+
+/** Those on which a build in that language depends. A command's own come before the environment's. */
+export function variablesFor(source: string, own: Variables): Variables {
+  const language = languageOf(source);
+  const inherited = (language ? variablesOf(language) : []).map((name) => [name, own[name] ?? process.env[name]]);
+  return Object.fromEntries(
+    [...inherited, ["PATH", own.PATH]].flatMap(([name, value]) =>
+      value === undefined ? [] : [[name, value.replaceAll(LITERAL, "")]],
+    ),
+  );
 }
 
 /** It is not defined for all, since some solvers use it the other way round. */
-function onlineJudgeHint({ onlineJudge }: Language, files: string[]): string | undefined {
+function onlineJudgeHint({ onlineJudge }: Language, files: string[], env: Variables): string | undefined {
   const [name] = onlineJudge.split("=");
-  if (`${name}=${process.env[name]}`.includes("ONLINE_JUDGE") && process.env[name]) return undefined;
+  const given = Object.entries({ [name]: process.env[name], ...env });
+  if (given.some(([key, value]) => value && `${key}=${value}`.includes("ONLINE_JUDGE"))) return undefined;
   return files.some((path) => readFileSync(path).includes("ONLINE_JUDGE"))
     ? `its source mentions ONLINE_JUDGE, which is not defined; to define it, put ${onlineJudge} before the command`
     : undefined;
@@ -36,48 +63,75 @@ function extended(stamp: string, files: string[]): string {
 }
 
 /** The first source decides the language, and is the one that an interpreter runs. */
-export async function programFromSources(sources: string[], cwd: string): Promise<Program> {
+export async function programFromSources(
+  sources: string[],
+  cwd: string,
+  env = variablesFor(sources[0], {}),
+  asksVersion = true,
+): Promise<Program> {
   const [main] = sources;
-  const language = LANGUAGES[extname(main)];
+  const language = languageOf(main);
   if (!language) throw new SolvepoolError(`${main} is in no language that solvepool can build`);
-  const { compile, runtime, syntaxCheck, searchPaths = [] } = language;
-  const tool = [...(await findTool(language, main, cwd)), ...(language.flags ?? [])];
+  const { compile, runtime, syntaxCheck, buildVariables = [], version = "--version" } = language;
+  const tool = await findTool(language, main, cwd, env);
+  const program = tool.slice(
+    0,
+    [...tool, "-"].findIndex((word) => word.startsWith("-")),
+  );
+  const asking = asksVersion
+    ? versionOf([...program, version], main.endsWith(".go") ? dirname(main) : cwd, env)
+    : undefined;
   const code: Code = {};
   const fingerprint = digest(...(await Promise.all(sources.map((source) => fingerprintOf(source, code)))));
   const localStamp = digest(stampOfProgram(tool[0]), ...tool);
   if (!compile) {
-    if (syntaxCheck) await runBuildStep([...tool, ...syntaxCheck, main], cwd, main);
-    const failureHint = onlineJudgeHint(language, Object.keys(code));
-    return { command: { words: [...tool, main], env: {}, cwd, runtime }, fingerprint, localStamp, code, failureHint };
+    if (syntaxCheck) await runBuildStep([...tool, ...syntaxCheck, main], cwd, main, env);
+    const failureHint = onlineJudgeHint(language, Object.keys(code), env);
+    const command = { words: [...tool, main], env: {}, cwd, runtime };
+    return { command, fingerprint, localStamp, toolVersion: await asking, code, failureHint };
   }
-  const searched = searchPaths.map((name) => process.env[name] ?? "");
+  const toolVersion = await asking;
+  const variables = buildVariables.map((name) => env[name] ?? "");
   // Only a flag or a variable of the user's can make the working directory matter.
-  const from = process.env[language.variable] || searched.join("") ? cwd : "";
+  const from = Object.values(env).some(Boolean) ? cwd : "";
   const { target, read } = await buildOnce(
-    [localStamp, from, ...searched, ...sources],
-    digest(fingerprint, localStamp, ...searched),
-    async (draft) => [...sources, ...(await compile({ tool, sources, target: draft, cwd }))],
+    [localStamp, from, ...variables, ...sources],
+    digest(fingerprint, localStamp, toolVersion ?? "", ...variables),
+    async (draft) => [...sources, ...(await compile({ tool, sources, target: draft, cwd, env }))],
   );
   const found = read.filter((path) => !isSystemFile(path) && isFile(path)).map((path) => realpathSync(path));
   const others = [...new Set(found)].filter((path) => !(path in code));
+  // A search path shows in the files that were read, and these in none.
+  const flagged = buildVariables
+    .filter((name) => env[name] && !name.endsWith("PATH"))
+    .map((name) => `${name}=${env[name]}`);
   // The project's own files are the same on every machine, and a library's elsewhere may not be.
   const roots = [cwd, dirname(main)].map((folder) => realpathSync(folder) + sep);
   const own = others.filter((path) => roots.some((root) => path.startsWith(root)));
   return {
-    command: { words: language.words?.(target, tool[0]) ?? [target], env: {}, cwd, runtime },
+    command: { words: language.words?.(target, tool[0], env) ?? [target], env: {}, cwd, runtime },
     fingerprint: extended(fingerprint, own),
     localStamp: extended(
-      localStamp,
+      flagged.length > 0 ? digest(localStamp, ...flagged) : localStamp,
       others.filter((path) => !own.includes(path)),
     ),
-    failureHint: onlineJudgeHint(language, [...Object.keys(code), ...own]),
+    toolVersion,
+    sources: { ...code, ...Object.fromEntries(own.map((path) => [path, { stamp: "", content: digestFile(path) }])) },
+    failureHint: onlineJudgeHint(language, [...Object.keys(code), ...own], env),
   };
 }
 
 export async function buildLauncher(cwd: string): Promise<{ launcher?: string; lacking?: string }> {
   if (process.platform !== "linux") return { lacking: "measuring them needs Linux" };
   try {
-    return { launcher: (await programFromSources([packageFile("workers/launcher/main.c")], cwd)).command.words[0] };
+    // The user's flags are meant for solvers.
+    const { command } = await programFromSources(
+      [packageFile("workers/launcher/main.c")],
+      cwd,
+      { CC: process.env.CC ?? "" },
+      false,
+    );
+    return { launcher: command.words[0] };
   } catch (error) {
     if (!(error instanceof SolvepoolError)) throw error;
     const cause = error instanceof MissingTool ? "none was found" : shortened(error.message, 300);

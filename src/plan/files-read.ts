@@ -18,12 +18,12 @@ export function linked(trace: string, cwd: string): string[] {
 }
 
 /** Where a new file would be found in place of one that was read. */
-export function rivals(read: string[], words: string[], cwd: string): string[] {
+export function rivals(read: string[], words: string[], cwd: string, env: Record<string, string>): string[] {
   const flagged = words.flatMap((word, at) => {
     const rest = /^-(?:I|L|iquote|isystem)(.*)/.exec(word)?.[1];
     return rest === undefined ? [] : rest || (words[at + 1] ?? "");
   });
-  const listed = C_SEARCH_PATHS.flatMap((name) => process.env[name]?.split(delimiter) ?? []);
+  const listed = C_SEARCH_PATHS.flatMap((name) => (env[name] ? env[name].split(delimiter) : []));
   const folders = [...flagged, ...listed].map((folder) => resolve(cwd, folder));
   const names = read.flatMap((path) => [
     basename(path),

@@ -14,6 +14,8 @@ export type Code = Record<string, { stamp: string; content: string }>;
 /** What planning finds out about a part, beside what goes into the plan. */
 export interface Remarks {
   code?: Code;
+  /** The files of a compiled program, which are not read again. */
+  sources?: Code;
   warnings?: string[];
 }
 

@@ -1,9 +1,10 @@
 // How answers are compared with reference answers, and the oracle that gives those which are missing.
+
 import { SolvepoolError } from "../core/errors.ts";
 import { flagOf, type Request, TOKEN_OPTIONS, type TokenOptions } from "../core/options.ts";
 import { listed } from "../core/words.ts";
 import { PROTOCOLS } from "../engine/checkers/protocols.ts";
-import { oracleOf, type Plan } from "../engine/protocol.ts";
+import { comparesTokens, oracleOf, type Plan } from "../engine/protocol.ts";
 
 /** Undefined where all is as by default. */
 export function tokenOptionsOf({ tolerance, ignoreCase, matchLines }: TokenOptions): TokenOptions | undefined {
@@ -14,10 +15,6 @@ export function tokenOptionsOf({ tolerance, ignoreCase, matchLines }: TokenOptio
 export function tokenFlagsIn(options: TokenOptions): string[] {
   const set = tokenOptionsOf(options) ?? {};
   return TOKEN_OPTIONS.filter(([key]) => set[key as keyof TokenOptions] !== undefined).map(([, own]) => flagOf(own));
-}
-
-export function comparesTokens({ problem, checker }: Plan): boolean {
-  return !checker && (problem.kind === "generic" || (problem.kind === "module" && !problem.hasChecker));
 }
 
 function readsReference({ problem, checker }: Plan): boolean {

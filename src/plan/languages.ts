@@ -1,12 +1,15 @@
 // The languages that `--solver`, `--cmd` and `--checker` build, by file extension.
 
 import { readFileSync } from "node:fs";
-import { basename, dirname, extname, join } from "node:path";
+import { extname } from "node:path";
+import { toText } from "../core/bytes.ts";
 import type { Command } from "../engine/protocol.ts";
-import { type Build, doesNotCompile, runBuildStep } from "./build-step.ts";
-import { cacheFolder } from "./cache.ts";
+import { readHead } from "../engine/sources/file.ts";
+import { type Build, runBuildStep } from "./build-step.ts";
 import { C_SEARCH_PATHS, linked, prerequisites, rivals } from "./files-read.ts";
+import { compileGo } from "./go.ts";
 import { compileJava, javaWords } from "./java.ts";
+import { splitWords } from "./programs.ts";
 import { MODULE_EXTENSION } from "./sources.ts";
 
 export interface Language {
@@ -14,14 +17,20 @@ export interface Language {
   variable: string;
   tools: string[];
   flags?: string[];
-  /** Variables by which the compiler finds other files. */
-  searchPaths?: string[];
+  /** For a tool that refuses a flag given twice: the user's flags that take the place of each of its own. */
+  replacedBy?: Record<string, RegExp>;
+  /** Variables that hold more of the user's flags, as in make. */
+  flagVariables?: string[];
+  /** Other variables on which a build depends, such as those by which the compiler finds files. */
+  buildVariables?: string[];
+  /** The operand that makes its tool say its version. */
+  version?: string;
   /** Returns the files that the compiler says it read. Missing for an interpreted language. */
   compile?(build: Build): Promise<string[]>;
   /** For an interpreted language: the operands that make its tool check a file's syntax. */
   syntaxCheck?: string[];
   /** What runs the target, where that is no program itself. */
-  words?(target: string, tool: string): string[];
+  words?(target: string, tool: string, env: Build["env"]): string[];
   runtime?: Command["runtime"];
   /** The variable that defines ONLINE_JUDGE. */
   onlineJudge: string;
@@ -30,14 +39,25 @@ export interface Language {
 function likeC(variable: string, tools: string[], flags: string[], libraries: string[] = []): Language {
   return {
     ...{ variable, tools, flags },
-    searchPaths: C_SEARCH_PATHS,
-    async compile({ tool, sources, target, cwd }) {
+    flagVariables: [variable === "CC" ? "CFLAGS" : "CXXFLAGS", "CPPFLAGS", "LDFLAGS"],
+    buildVariables: [...C_SEARCH_PATHS, "LDLIBS"],
+    async compile({ tool, sources, target, cwd, env }) {
+      const own = await splitWords(env.LDLIBS ?? "");
       // Only the user's own flags can bring a library in.
-      const trace = tool.length > 1 + flags.length ? ["-Wl,-t"] : [];
-      const words = [...tool, "-MD", "-MF", "-", ...trace, ...sources, "-o", target, ...libraries];
-      const said = await runBuildStep(words, cwd, sources[0]);
+      const trace = tool.length + own.length > 1 + flags.length ? ["-Wl,-t"] : [];
+      const compile = (inputs: string[]): Promise<string> =>
+        runBuildStep(
+          [...tool, "-MD", "-MF", "-", ...trace, ...inputs, "-o", target, ...own, ...libraries],
+          cwd,
+          sources[0],
+          env,
+        );
+      // Judges compile a C file among C++ as C++. One that is declared `extern "C"` has to be C.
+      const asNamed = sources.flatMap((source) => (source.endsWith(".c") ? ["-x", "c", source, "-x", "none"] : source));
+      const isMixed = variable === "CXX" && asNamed.length > sources.length;
+      const said = await (isMixed ? compile(sources).catch(() => compile(asNamed)) : compile(sources));
       const read = [...prerequisites(said, cwd), ...(trace.length > 0 ? linked(said, cwd) : [])];
-      return [...read, ...rivals(read, tool, cwd)];
+      return [...read, ...rivals(read, [...tool, ...own], cwd, env)];
     },
     onlineJudge: `${variable}='${tools[0]} -DONLINE_JUDGE'`,
   };
@@ -48,6 +68,7 @@ const CPP = likeC("CXX", ["g++", "c++", "clang++"], ["-O2", "-std=gnu++20"]);
 const PYTHON: Language = {
   variable: "PYTHON",
   tools: ["python3", "python"],
+  buildVariables: ["PYENV_VERSION"],
   // Not py_compile, which would write into the user's folder.
   syntaxCheck: [
     "-c",
@@ -56,9 +77,7 @@ const PYTHON: Language = {
   onlineJudge: "ONLINE_JUDGE=1",
 };
 
-const GO_FILES = `{{if not .Standard}}{{range .GoFiles}}{{$.Dir}}/{{.}}
-{{end}}{{range .EmbedFiles}}{{$.Dir}}/{{.}}
-{{end}}{{with .Module}}{{.GoMod}}{{end}}{{end}}`;
+const PYTHON_2: Language = { ...PYTHON, variable: "PYTHON2", tools: ["python2", "python2.7", "pypy2"] };
 
 export const LANGUAGES: Record<string, Language | undefined> = {
   ".c": likeC("CC", ["gcc", "cc", "clang"], ["-O2"], ["-lm"]),
@@ -71,8 +90,10 @@ export const LANGUAGES: Record<string, Language | undefined> = {
     variable: "RUSTC",
     tools: ["rustc"],
     flags: ["-O", "--edition=2021", "--crate-name=solver"],
-    async compile({ tool, sources, target, cwd }) {
-      await runBuildStep([...tool, `--emit=link,dep-info=${target}.d`, ...sources, "-o", target], cwd, sources[0]);
+    replacedBy: { "-O": /^-O$|opt-level/, "--edition=2021": /^--edition/, "--crate-name=solver": /^--crate-name/ },
+    buildVariables: ["RUSTUP_TOOLCHAIN"],
+    async compile({ tool, sources, target, cwd, env }) {
+      await runBuildStep([...tool, `--emit=link,dep-info=${target}.d`, ...sources, "-o", target], cwd, sources[0], env);
       return prerequisites(readFileSync(`${target}.d`, "utf8"), cwd);
     },
     onlineJudge: "RUSTC='rustc --cfg ONLINE_JUDGE'",
@@ -80,19 +101,18 @@ export const LANGUAGES: Record<string, Language | undefined> = {
   ".go": {
     variable: "GO",
     tools: ["go"],
-    searchPaths: ["GOFLAGS", "GOPATH"],
-    async compile({ tool: [go, ...flags], sources, target }) {
-      if (/^[_.]|_test\.go$/.test(basename(sources[0]))) {
-        throw doesNotCompile(sources[0], "Go builds no file whose name starts with _ or . or ends in _test.go");
-      }
-      // In the source's folder, where Go finds its go.mod.
-      const step = (words: string[]): Promise<string> =>
-        runBuildStep([go, ...words, ...sources], dirname(sources[0]), sources[0], {
-          GOCACHE: process.env.GOCACHE || join(cacheFolder(), "go"),
-        });
-      await step(["build", ...flags, "-o", target]);
-      return (await step(["list", ...flags, "-deps", "-f", GO_FILES])).split("\n").filter(Boolean);
-    },
+    buildVariables: [
+      "GOFLAGS",
+      "GOPATH",
+      "GOAMD64",
+      "CGO_ENABLED",
+      "CGO_CFLAGS",
+      "CGO_CPPFLAGS",
+      "CGO_CXXFLAGS",
+      "CGO_LDFLAGS",
+    ],
+    version: "version",
+    compile: compileGo,
     runtime: { env: { GOMEMLIMIT: "{heap}KiB" } },
     onlineJudge: "ONLINE_JUDGE=1",
   },
@@ -100,16 +120,35 @@ export const LANGUAGES: Record<string, Language | undefined> = {
     variable: "JAVAC",
     tools: ["javac"],
     flags: ["-encoding", "UTF-8"],
-    searchPaths: ["CLASSPATH"],
+    buildVariables: ["CLASSPATH"],
+    version: "-version",
     compile: compileJava,
     words: javaWords,
     // Without performance data, Java leaves no file behind and prints no warning of that on stdout.
-    runtime: { words: ["-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx{heap}k", "-Xmn{young}k", "-Xss{stack}k"] },
+    runtime: {
+      words: [
+        ...["-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx{heap}k", "-Xmn{young}k", "-Xss{stack}k"],
+        ...["file", "stdout", "stderr"].map((stream) => `-D${stream}.encoding=UTF-8`),
+      ],
+    },
     onlineJudge: "JAVA_TOOL_OPTIONS=-DONLINE_JUDGE=true",
   },
   ".py": PYTHON,
   ".py3": PYTHON,
 };
+
+/** By its extension. A script whose #! line names Python 2 would give other answers under Python 3. */
+export function languageOf(path: string): Language | undefined {
+  const language = LANGUAGES[extname(path)];
+  return language === PYTHON && /^#!.*\b(python|pypy)2/.test(toText(readHead(path, 200))) ? PYTHON_2 : language;
+}
+
+/** All the variables on which a build in that language depends. */
+export const variablesOf = ({ variable, flagVariables = [], buildVariables = [] }: Language): string[] => [
+  variable,
+  ...flagVariables,
+  ...buildVariables,
+];
 
 export function isSourceFile(path: string): boolean {
   return LANGUAGES[extname(path)] !== undefined;

@@ -5,7 +5,7 @@ import { SolvepoolError } from "../core/errors.ts";
 import type { Request } from "../core/options.ts";
 import { type Direction, SCORE, STANDING_METRICS } from "../core/verdict.ts";
 import { listed, said } from "../core/words.ts";
-import type { Objective, Patterns, Plan, SolverSpec } from "../engine/protocol.ts";
+import type { Objective, Patterns, Plan, Scoring, SolverSpec, Sources } from "../engine/protocol.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 
 /** Spreadsheets and databases ignore the case of a column's name. */
@@ -24,10 +24,28 @@ export function requireFreeNames({ metrics = {}, params = {} }: Request, places?
   }
 }
 
-export function patternsOf({ result, size, metrics = {} }: Request): Patterns | undefined {
-  const sources = Object.entries(metrics).map(([name, source]) => [name, source === true ? "" : source]);
+/** One alone is stored as it is. */
+function sourcesOf(given: string | true | (string | true)[]): Sources {
+  const sources = [...new Set([given].flat().map((source) => (source === true ? "" : source)))];
+  return sources.length === 1 ? sources[0] : sources;
+}
+
+export function patternsOf({ result: results = [], size, metrics = {} }: Request): Patterns | undefined {
+  const sources = Object.entries(metrics).map(([name, given]) => [name, sourcesOf(given)]);
+  const result = results.length > 0 ? sourcesOf(results) : undefined;
   if (result === undefined && size === undefined && sources.length === 0) return undefined;
   return { result, size, metrics: sources.length > 0 ? Object.fromEntries(sources) : undefined };
+}
+
+/** Undefined where all is as by default. */
+export function scoringOf(
+  { invalidScore, minimize }: Request,
+  plan: Pick<Plan, "checker" | "problem">,
+): Scoring | undefined {
+  if (invalidScore !== undefined && !mayScore(plan))
+    throw new SolvepoolError("--invalid-score needs a checker that gives scores, such as --checker score:COMMAND");
+  const isCost = (minimize === SCORE && plan.checker?.protocol === "testlib") || undefined;
+  return invalidScore === undefined && !isCost ? undefined : { invalid: invalidScore, isCost };
 }
 
 /** Whether a checker of the run can give a score. */
@@ -44,13 +62,16 @@ function impliedDirection(
 }
 
 export function chooseObjective(
-  { minimize, maximize, best }: Request,
+  { minimize, maximize, best, bestColumn }: Request,
   plan: Plan,
   solvers: SolverSpec[],
   problem: ChosenProblem,
+  /** Why there is no launcher. */
+  lacking?: string,
 ): Objective | undefined {
   if (minimize !== undefined && maximize !== undefined)
     throw new SolvepoolError("give --minimize or --maximize, not both");
+  if (bestColumn !== undefined && best === undefined) throw new SolvepoolError("--best-column needs --best");
   const name = minimize ?? maximize;
   if (name === undefined) {
     const direction = impliedDirection(plan, problem);
@@ -67,7 +88,11 @@ export function chooseObjective(
   if (known.includes(name)) return { name, direction: minimize === undefined ? "max" : "min" };
   let advice = `if a solver of yours prints or returns it, add --metric ${name}`;
   if (name === SCORE) advice = `it takes a checker that gives one; ${advice}`;
-  if (STANDING_METRICS.includes(name)) advice = "it is measured only for programs, and that needs a C compiler";
+  if (STANDING_METRICS.includes(name)) {
+    advice = solvers.some(({ kind }) => kind === "program")
+      ? `it is measured by the launcher, and ${lacking}`
+      : "it is measured only for programs, since a module or a built-in solver has no process of its own for each task";
+  }
   if (name === "solve_ms") advice = "without an objective, solvers are ranked by time";
   throw new SolvepoolError(
     `nothing yields the objective ${name}: ${advice}${known.length > 0 ? `. This run has ${listed(known)}` : ""}`,

@@ -1,6 +1,7 @@
 import { blaming, SolvepoolError } from "../core/errors.ts";
 import { groupBy } from "../core/lists.ts";
 import { OPTIONS, type Option } from "../core/option-table.ts";
+import { seedRangeOf } from "../core/option-values.ts";
 import {
   limitsOf,
   PROGRAM_OPTIONS,
@@ -12,11 +13,12 @@ import {
 import { listed } from "../core/words.ts";
 import { type Plan, type SolverSpec, solverOf, type VariantSpec } from "../engine/protocol.ts";
 import { lackOfKernels } from "../problems/index.ts";
+import type { RunStart } from "../record/entries.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 import type { WatchedPart } from "./code-watch.ts";
 import type { Remarks } from "./fingerprint.ts";
 import { reviewJudging, tokenOptionsOf } from "./judging.ts";
-import { chooseObjective, patternsOf, requireFreeNames } from "./measures.ts";
+import { chooseObjective, patternsOf, requireFreeNames, scoringOf } from "./measures.ts";
 import { chooseProblem } from "./problem.ts";
 import { chooseVariants, flagsIn } from "./solvers.ts";
 import { Sweep, type Values } from "./variants.ts";
@@ -33,9 +35,10 @@ export interface Planned {
   /** For a command that has seeds. */
   sweepWarnings: string[];
   watched: WatchedPart[];
+  sources: RunStart["sources"];
 }
 
-const CHECKED_OPTIONS = (["inputBytes", "result", "size", "metrics", "params", "seeds"] as const).map(
+const CHECKED_OPTIONS = (["inputBytes", "result", "size", "metrics", "params", "seeds", "invalidScore"] as const).map(
   (key): [string, Option] => [key, OPTIONS[key]],
 );
 
@@ -46,13 +49,17 @@ interface Circumstances {
   isOffer?: boolean;
 }
 
-function withoutRemarks<Spec extends Remarks>({ code: _, warnings: __, ...spec }: Spec): Spec {
+function withoutRemarks<Spec extends Remarks>({ code: _, sources: __, warnings: ___, ...spec }: Spec): Spec {
   return spec as Spec;
+}
+
+function filesOf({ code, sources }: Remarks = {}, solver?: string): NonNullable<RunStart["sources"]> {
+  return Object.entries({ ...code, ...sources }).map(([path, { content }]) => ({ path, digest: content, solver }));
 }
 
 /** The flags for programs do nothing to another solver. */
 function unusedFlagWarnings(request: Request, solvers: SolverSpec[]): string[] {
-  const flags = listed(flagsIn(request));
+  const flags = listed(flagsIn(request.checker === undefined ? request : { ...request, privateDir: undefined }));
   if (flags === "") return [];
   if (!solvers.some(({ kind }) => kind === "program")) {
     throw new SolvepoolError(`only a program can take ${flags}: give one with --cmd, or a source file with --solver`);
@@ -71,7 +78,8 @@ export async function makePlan(
   const limits = limitsOf(request);
   requireValid(request, [...CHECKED_OPTIONS, ...PROGRAM_OPTIONS, ...TOKEN_OPTIONS]);
   requireFreeNames(request, places);
-  const sweep = new Sweep(request.params, request.seeds);
+  const seeds = request.seeds === undefined ? undefined : seedRangeOf(request.seeds);
+  const sweep = new Sweep(request.params, seeds);
   const under = <T>(key: string, step: Promise<T>): Promise<T> => blaming(places?.get(key), step);
   const problem = await under("problem", chooseProblem(request.problem, cwd));
   const helpers = (request.checker ?? request.oracle ?? request.gen) !== undefined && (await import("./helpers.ts"));
@@ -90,17 +98,19 @@ export async function makePlan(
   const slower = `cpu_ms and peak_kb are empty, and solve_ms includes a few ms of starting the process: ${lacking}`;
   const plan: Plan = {
     ...{ cwd, problem: problem.spec, limits, inputBytes: request.inputBytes, launcher },
-    checker: checker && withoutRemarks(checker),
+    checker: checker && { ...withoutRemarks(checker), privateDir: request.privateDir || undefined },
     oracle: oracle && withoutRemarks(oracle),
     generator: generator && withoutRemarks(generator),
     tokens: tokenOptionsOf(request),
+    scoring: scoringOf(request, { checker, problem: problem.spec }),
     decompress: request.decompress || undefined,
     patterns: patternsOf(request),
     params: sweep.names.length > 0 ? sweep.names : undefined,
-    seeds: request.seeds,
+    seeds: seeds?.count,
+    firstSeed: seeds?.first,
   };
   return {
-    plan: { ...plan, objective: chooseObjective(request, plan, solvers, problem) },
+    plan: { ...plan, objective: chooseObjective(request, plan, solvers, problem, lacking) },
     variants: solvers.map(withoutRemarks),
     async variantOf(solver, values) {
       const variant = await variantOf(solver, values);
@@ -115,6 +125,9 @@ export async function makePlan(
       ...(isOffer || solvers.length === 0 ? [] : (problem.limitWarnings?.(request) ?? [])),
     ],
     timingWarnings: [hasPrograms && lacking ? slower : [], (hasBuiltins && lackOfKernels()) || []].flat(),
+    sources: [problem, checker, oracle]
+      .flatMap((part) => filesOf(part))
+      .concat(...[...groupBy(solvers, solverOf)].map(([solver, [first]]) => filesOf(first, solver))),
     watched: [
       { code: problem.code ?? {}, staysLoaded: true },
       { code: checker?.code ?? {}, staysLoaded: false },

@@ -25,12 +25,12 @@ import { type Sweep, type Values, withValuesNamed } from "./variants.ts";
 export function ownSolvers({ spec, outline }: ChosenProblem): SolverSpec[][] {
   if (spec.kind === "generic") return [];
   if (spec.kind === "module") {
-    const { path, transpiled, importsOwnPackage, fingerprint } = spec;
+    const { path, translations, fingerprint } = spec;
     return [
       (outline?.solvers ?? []).map((member) => ({
         kind: "module",
         label: member,
-        ...{ path, transpiled, importsOwnPackage },
+        ...{ path, translations },
         member,
         fingerprint: `${fingerprint}:${member}`,
       })),
@@ -55,7 +55,7 @@ interface Candidate {
 }
 
 /** What the request says for all of its solvers. */
-type Shared = ProgramSettings & { cwd: string; sweep: Sweep };
+type Shared = ProgramSettings & { cwd: string; sweep: Sweep; isOracle?: boolean };
 
 async function solverInFile(name: string, cwd: string): Promise<Chosen> {
   const path = resolve(cwd, name);
@@ -112,7 +112,12 @@ async function candidatesOf(given: SolverChoice, problem: ChosenProblem, shared:
   if ("cmd" in choice) {
     const { programsFromLine } = await import("./commands.ts");
     const cwd = resolve(shared.cwd, choice.cwd ?? ".");
-    const programWith = await programsFromLine(choice.cmd, cwd, [settings?.inputFile, settings?.outputFile]);
+    const programWith = await programsFromLine(choice.cmd, cwd, {
+      ownNames: [settings?.inputFile, settings?.outputFile],
+      seeds: shared.sweep.seedList,
+      // A missing --seeds has a warning of its own.
+      fills: shared.isOracle ? [] : ["seed"],
+    });
     const label = choice.label ?? choice.cmd.trim();
     const takes = shared.sweep.namesIn(choice.cmd);
     const withValues = async (values: Values): Promise<Chosen> => ({

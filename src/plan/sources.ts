@@ -2,7 +2,6 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join, resolve } from "node:path";
-import type { BuildOptions } from "esbuild";
 import { toText } from "../core/bytes.ts";
 import { isFile } from "../core/files.ts";
 import { readHead } from "../engine/sources/file.ts";
@@ -37,26 +36,15 @@ export function codeNamedIn(script: string, folders: string[]): string[] {
   return candidates.filter((path) => !/^(\/usr(\/local)?)?\/s?bin\//.test(path) && isCode(path));
 }
 
-/** Through `require`, which is twice as quick as `import` for so large a CommonJS file. */
-export const esbuild = (): typeof import("esbuild") => createRequire(import.meta.url)("esbuild");
-
-/** Makes esbuild follow a module's local imports. Its own working directory is the first one of this process. */
-export const walkFrom = (entry: string): BuildOptions => ({
-  entryPoints: [entry],
-  absWorkingDir: dirname(entry),
-  bundle: true,
-  write: false,
-  packages: "external",
-  platform: "node",
-  format: "esm",
-  logLevel: "silent",
-});
-
 async function bundledWith(entry: string): Promise<string[]> {
   const sources = new Set<string>();
-  await esbuild()
+  // Through `require`, which is twice as quick as `import` for so large a CommonJS file.
+  const esbuild: typeof import("esbuild") = createRequire(import.meta.url)("esbuild");
+  await esbuild
     .build({
-      ...walkFrom(entry),
+      // esbuild's own working directory is the first one of this process.
+      ...{ entryPoints: [entry], absWorkingDir: dirname(entry), bundle: true, write: false, packages: "external" },
+      ...{ platform: "node", format: "esm", logLevel: "silent" },
       plugins: [
         { name: "sources", setup: (plugin) => plugin.onLoad({ filter: /./ }, ({ path }) => void sources.add(path)) },
       ],
@@ -89,7 +77,8 @@ function mentionedIn(path: string, folders: string[]): string[] {
     folders.flatMap((folder) => names.map((name) => resolve(folder, name)));
   const shebang = /^#!.*/.exec(toText(readHead(path, 100)))?.[0] ?? "";
   if (/\.py3?$/.test(path) || shebang.includes("python")) return located(pythonImports(text())).filter(isFile);
-  if (COMPILED_EXTENSION.test(path)) return located(compiledIncludes(path, text())).filter(isFile);
+  if (COMPILED_EXTENSION.test(path) || path.endsWith(".go"))
+    return located(compiledIncludes(path, text())).filter(isFile);
   if (/\.(ba)?sh$/.test(path) || /sh\b/.test(shebang)) return codeNamedIn(text(), folders);
   if (!MODULE_EXTENSION.test(path)) return [];
   // What a bundler cannot follow: createRequire, a thread's file, a WebAssembly binary.

@@ -1,7 +1,7 @@
 // A sweep: each solver with every combination of the parameters that it takes.
 
 import { SolvepoolError } from "../core/errors.ts";
-import { sum } from "../core/lists.ts";
+import { range, sum } from "../core/lists.ts";
 import { type ParameterValues, valuesOfParameter } from "../core/option-values.ts";
 import { grouped, listed } from "../core/words.ts";
 import { LITERAL, type Named, SEED_PLACEHOLDER, type SolverSpec, solverOf } from "../engine/protocol.ts";
@@ -24,13 +24,19 @@ export class Sweep {
 
   constructor(
     params: ParameterValues = {},
-    private readonly seeds?: number,
+    private readonly seeds?: { first: number; count: number },
   ) {
     this.values = new Map(Object.entries(params).map(([name, values]) => [name, valuesOfParameter(name, values)]));
   }
 
   get names(): string[] {
     return [...this.values.keys()];
+  }
+
+  /** No more than a sound sweep can have. */
+  get seedList(): number[] {
+    const { first = 1, count = 0 } = this.seeds ?? {};
+    return count > MOST_TASKS_PER_INSTANCE ? [] : range(count).map((at) => first + at);
   }
 
   namesIn(line: string): string[] {
@@ -47,7 +53,7 @@ export class Sweep {
         `the sweep has ${grouped(variants)} variants, over the limit of ${grouped(MOST_VARIANTS)}`,
       );
     }
-    const tasks = variants * (this.seeds ?? 1);
+    const tasks = variants * (this.seeds?.count ?? 1);
     if (tasks <= MOST_TASKS_PER_INSTANCE) return;
     throw new SolvepoolError(
       `with its seeds the sweep has ${grouped(tasks)} tasks for each instance, over the limit of ${grouped(MOST_TASKS_PER_INSTANCE)}`,

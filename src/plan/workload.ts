@@ -2,12 +2,13 @@
 
 import { resolve } from "node:path";
 import { SolvepoolError } from "../core/errors.ts";
-import { overridden, overriddenRequest, type Request } from "../core/options.ts";
-import { counted, listed, said } from "../core/words.ts";
-import { type Item, oracleOf, solverOf, type VariantSpec } from "../engine/protocol.ts";
+import { overridden, overriddenRequest, type Request, replayWords } from "../core/options.ts";
+import { asPath, counted, listed, said, shellLine } from "../core/words.ts";
+import { type Item, oracleOf, solverOf, takesPath, type VariantSpec } from "../engine/protocol.ts";
 import { labelAmong } from "../problems/index.ts";
 import type { BestValues } from "../record/entries.ts";
 import { archiveWarnings, requireUnpackers } from "./discover/archives.ts";
+import { companionFinder } from "./discover/companions.ts";
 import { type Discovery, discover } from "./discover/discover.ts";
 import { OneProblem } from "./discover/one-problem.ts";
 import { packageOfFiles } from "./discover/problem-of-files.ts";
@@ -16,7 +17,7 @@ import { requireNoSources } from "./discover/stray-sources.ts";
 import { packagePaths, placesIn } from "./discover/test-groups.ts";
 import { makePlan, type Planned } from "./plan.ts";
 
-export interface Workload extends Discovery, Pick<Planned, "plan" | "variants" | "variantOf" | "watched"> {
+export interface Workload extends Discovery, Pick<Planned, "plan" | "variants" | "variantOf" | "watched" | "sources"> {
   /** With its batch files read in. */
   request: Request;
   /** See `RunStart`. */
@@ -51,10 +52,27 @@ async function withBatchFiles(given: Request): Promise<{ request: Request; origi
   return { request: { ...overriddenRequest(settings as Request, given), paths }, origin };
 }
 
-function noInstances(paths: string[], { passedOver, warnings }: Discovery): SolvepoolError {
-  const skipped = `passed over ${counted(passedOver.count, "file")}, such as ${listed(passedOver.examples)}; see --include`;
-  const notes = [...(passedOver.count > 0 ? [skipped] : []), ...warnings];
-  return new SolvepoolError([`no instance found in ${listed(paths.slice(0, 5))}`, ...notes].join(": "));
+/** With the command that would take the commonest kind of the files that were passed over. */
+function noInstances(
+  paths: string[],
+  { passedOver, kindsPassedOver, warnings }: Discovery,
+  request: Request,
+  command: string,
+): SolvepoolError {
+  const { count, examples } = passedOver;
+  const notes = said(count > 0 && `passed over ${counted(count, "file")}, such as ${listed(examples)}`, ...warnings);
+  const message = [`no instance found in ${listed(paths.slice(0, 5))}`, ...notes].join(": ");
+  const [[extension] = []] = [...kindsPassedOver].sort(([, a], [, b]) => b - a);
+  if (extension === undefined) return new SolvepoolError(message);
+  const words = replayWords({
+    ...request,
+    problem: request.problem ?? "generic",
+    include: [extension ? `*${extension}` : "+([^./])"],
+  });
+  const lacking = request.problem === undefined && !request.solvers?.length ? " --solver FILE" : "";
+  return new SolvepoolError(
+    `${message}\nIf those are the instances, name them with --include:\n${shellLine(["solvepool", command, ...paths.map(asPath), ...words])}${lacking}`,
+  );
 }
 
 /** Those that a schedule had added join again, with today's code, where their solver is still in the run. */
@@ -67,7 +85,7 @@ async function restoreAdded({ variants, variantOf }: Planned, earlier: VariantSp
 }
 
 /** `earlier` are the variants of the run that is resumed. */
-export async function prepare(given: Request, earlier: VariantSpec[] = []): Promise<Workload> {
+export async function prepare(given: Request, earlier: VariantSpec[] = [], command = "run"): Promise<Workload> {
   const { request, origin } = await withBatchFiles(given);
   const { cwd } = request;
   const early =
@@ -76,7 +94,7 @@ export async function prepare(given: Request, earlier: VariantSpec[] = []): Prom
   const recognised = early && packageOfFiles(request.paths ?? [], early, request);
   request.problem ??= recognised;
   const planned = await makePlan(request, ["default"], { places: origin });
-  const { plan, variants, variantOf, problem, warnings, timingWarnings, sweepWarnings, watched } = planned;
+  const { plan, variants, variantOf, problem, warnings, timingWarnings, sweepWarnings, watched, sources } = planned;
   await restoreAdded(planned, earlier);
   const labels = [...new Set(variants.map(({ label }) => label))];
   const baseline = request.baseline && labelAmong(labels, request.baseline);
@@ -92,19 +110,23 @@ export async function prepare(given: Request, earlier: VariantSpec[] = []): Prom
   if (!early) await requireNoSources(request, found);
   const { instances, references } = found;
   found.warnings.push(...archiveWarnings(request, found), ...rivalWarnings(found, cwd));
-  if (instances.length === 0) throw noInstances(paths, found);
+  if (instances.length === 0) throw noInstances(paths, found, request, command);
   if (plan.decompress) await requireUnpackers(found, cwd);
+  const wanted = { column: request.bestColumn?.toString(), objective: plan.objective?.name };
   const known =
     request.best === undefined
       ? undefined
-      : (await import("./best-values.ts")).readBestValues(request.best, instances, cwd);
+      : (await import("./best/values.ts")).readBestValues(request.best, instances, cwd, wanted);
   const mayMix = plan.problem.id === undefined && variants.some(({ kind }) => kind !== "builtin");
   const oneProblem = mayMix ? new OneProblem(instances, cwd) : undefined;
 
+  // Those of a package's test are for the judges.
+  const companionsOf = !places && [...variants, oracleOf(plan)].some(takesPath) && companionFinder(cwd);
   const itemFor = (instance: number): Item => {
     const source = instances[instance];
     const item: Item = { instance, source };
     if (references.size > 0) item.reference = references.get(source);
+    if (companionsOf) item.companions = companionsOf(source, references.get(source));
     if (places) item.testGroup = places.testGroupOf(resolve(cwd, source));
     return item;
   };
@@ -125,6 +147,6 @@ export async function prepare(given: Request, earlier: VariantSpec[] = []): Prom
     request,
     settled: origin.size > 0 || recognised ? { ...request, paths: undefined, solvers: undefined } : undefined,
     baseline,
-    ...{ plan, variants, variantOf, watched, oneProblem, itemFor },
+    ...{ plan, variants, variantOf, watched, sources, oneProblem, itemFor },
   };
 }

@@ -9,7 +9,7 @@ export interface PassedOver {
   examples: string[];
 }
 
-export type BestValues = [instance: number, value: number][];
+export type BestValues = [instance: number, value: number, unit?: string][];
 
 export interface Reuse {
   reused: number;
@@ -26,6 +26,8 @@ export interface RunStart {
   command: string;
   version: string;
   commandLine: string[];
+  /** Those of the invocations before it, each once. */
+  earlierCommandLines?: string[][];
   startedAt: string;
   machine: Machine;
   /** Missing for a run on remote workers. */
@@ -44,6 +46,10 @@ export interface RunStart {
   answersUntil?: number;
   /** It kept neither logs nor scores. */
   keptOnlyAnswers?: true;
+  /** It read numbers without their units, and sometimes in part. */
+  keptNoUnits?: true;
+  /** The files of code, each with its digest, and with its solver's label unless all tasks rest on it. */
+  sources?: { path: string; digest: string; solver?: string }[];
   baseline?: string;
   allowTimeouts?: boolean;
   failFast?: boolean;
@@ -62,7 +68,15 @@ export interface RunEnd {
   warnings?: string[];
 }
 
-export type Sample = [instance: number, variant: number, round: number, solveNs: number, seed?: number | null];
+export type Sample = [
+  instance: number,
+  variant: number,
+  round: number,
+  solveNs: number,
+  seed?: number | null,
+  /** The part of its time in which it waited for a core. */
+  waitedNs?: number,
+];
 
 export type Entry =
   | { type: "instances"; first: number; paths: string[] }

@@ -1,14 +1,14 @@
 import { relative, resolve } from "node:path";
 import { FolderOf } from "../core/common-folder.ts";
-import { range } from "../core/lists.ts";
 import { NO_VARIANT, type Result, type Task } from "../core/result.ts";
 import { columnsOver, packResults, type ResultBatch, unpackResults } from "../core/result-columns.ts";
 import { isSuccess } from "../core/verdict.ts";
-import { type Plan, takesProblem, type VariantSpec } from "../engine/protocol.ts";
+import { type Plan, seedsOf, takesProblem, type VariantSpec } from "../engine/protocol.ts";
 import { TaskFiles, type TaskName } from "../engine/task-files.ts";
 import type { Entry, RunEnd, RunStart } from "./entries.ts";
 import { ResultTable } from "./result-table.ts";
 import { Samples } from "./samples.ts";
+import { Units } from "./units.ts";
 
 /** An invocation's instances, variants and results. Whoever runs it and whoever reads it both build it by `apply`. */
 export class RunRecord {
@@ -26,6 +26,7 @@ export class RunRecord {
   /** What is wrong with the journal that this was read from. */
   damage: string | undefined;
   private medians: Float64Array | undefined;
+  private knownUnits: Units | undefined;
   private readonly groups: string[] = [];
   private lastFolder = new FolderOf("");
 
@@ -38,7 +39,7 @@ export class RunRecord {
     this.plan = start.plan;
     this.instances = instances;
     this.variants = [...variants];
-    this.seeds = start.plan.seeds ? range(start.plan.seeds).map((at) => at + 1) : [undefined];
+    this.seeds = seedsOf(start.plan);
     this.results = results ?? new ResultTable(instances.length);
   }
 
@@ -54,8 +55,15 @@ export class RunRecord {
     return Math.max(this.start.instances, this.instances.length);
   }
 
+  /** Every report takes its metrics through these. */
+  get units(): Units {
+    this.knownUnits ??= new Units(this.results);
+    return this.knownUnits;
+  }
+
   apply(entry: Entry): void {
     this.medians = undefined;
+    this.knownUnits = undefined;
     if (entry.type === "instances") {
       for (let at = 0; at < entry.paths.length; at++) this.instances[entry.first + at] = entry.paths[at];
     } else if (entry.type === "variant" && entry.index === this.variants.length) this.variants.push(entry.variant);

@@ -24,6 +24,7 @@ export class ResultTable {
   /** How many rows later ones have replaced. Their instance is -1. */
   replaced = 0;
   readonly metricNames = new Set<string>();
+  readonly namesWithUnits = new Set<string>();
   /** For the passes that are too hot for `read`. `columns` is replaced as the table grows. */
   readonly problems: string[] = [];
   columns: Columns = columnsOver(new Uint8Array(0));
@@ -130,6 +131,7 @@ export class ResultTable {
 
   private annotate(row: number, notes: Notes): void {
     for (const name in notes.metrics) this.metricNames.add(name);
+    for (const name in notes.values) if (notes.values[name].unit) this.namesWithUnits.add(name);
     const isCrowded = notes.picture !== undefined && ++this.pictures > MOST_PICTURES;
     this.notes.set(row, isCrowded ? { ...notes, picture: undefined } : notes);
   }

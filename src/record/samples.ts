@@ -16,6 +16,29 @@ export class Samples {
     return this.rows.length;
   }
 
+  /** Older releases did not measure them. */
+  get hasWaits(): boolean {
+    return this.rows[0]?.[0]?.[5] !== undefined;
+  }
+
+  /** The same repeats, less the time in which each waited for a core. */
+  withoutWaits(): Samples {
+    const own = new Samples();
+    for (const [epoch, rows] of this.rows.entries()) {
+      own.addEpoch(
+        rows.map(([instance, variant, round, ns, seed, waitedNs = 0]) => [
+          instance,
+          variant,
+          round,
+          ns - waitedNs,
+          seed,
+        ]),
+        this.probeMs[epoch],
+      );
+    }
+    return own;
+  }
+
   addEpoch(rows: Sample[], probeMs: number): void {
     for (const [instance, variant, , ns, seed] of rows) {
       const epochs = getOrAdd(this.times, keyOfTask({ instance, variant, seed: seed ?? undefined }), () => []);

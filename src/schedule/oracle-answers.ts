@@ -66,6 +66,6 @@ export class OracleAnswers {
   }
 
   private wants({ reference, earlier }: Item): boolean {
-    return reference === undefined && !earlier?.stands;
+    return reference === undefined && earlier?.needsOracle !== false;
   }
 }

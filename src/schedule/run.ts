@@ -53,6 +53,7 @@ export class Run {
   private readonly journal: Journal;
   private readonly oracle: OracleAnswers | undefined;
   private readonly places: Pick<Chunk, "answers" | "logs">;
+  private readonly repeats: boolean | undefined;
   private readonly openedAt = Date.now();
   private readonly otherProblems: PassedOver = { count: 0, examples: [] };
   /** The instances that have no tasks. A sweep meets each of them many times. */
@@ -72,6 +73,8 @@ export class Run {
       format: FORMAT_VERSION,
       command: schedule.name,
       ...given,
+      earlierCommandLines: earlier?.commandLines,
+      sources: workload.sources,
       version: VERSION,
       startedAt: startedAt.toISOString(),
       machine: thisMachine(),
@@ -90,8 +93,9 @@ export class Run {
     };
     this.record = new RunRecord(start, variants, instances, earlier?.reusable);
     this.journal = new Journal(folder, [...(earlier?.carried ?? []), this.record]);
+    this.repeats = schedule.repeats;
     this.toJudge = earlier?.toJudge ?? [];
-    const files = { runFolder: resolve(folder), root: start.answersRoot };
+    const files = { runFolder: resolve(folder), root: start.answersRoot, isResumed: earlier !== undefined };
     this.places = { logs: files, answers: keepsAnswers ? files : undefined };
     const [oracle, kept] = [oracleOf(plan), earlier?.oracleKept ?? new Set<number>()];
     // Those of a benchmark spare the oracle when it is resumed.
@@ -126,6 +130,8 @@ export class Run {
         plan: record.plan,
         ...this.places,
         try: "first",
+        isShared: driver.jobs > 1,
+        digestsAll: this.repeats,
         hasRivals: record.variants.length > 1,
         oracleFirst: record.isSweep,
         ...tasks.settings,

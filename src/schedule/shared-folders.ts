@@ -6,7 +6,10 @@ import { join } from "node:path";
 import { isWithin } from "../core/common-folder.ts";
 import { attempt } from "../core/errors.ts";
 import { getOrAdd } from "../core/lists.ts";
+import type { ProgramSettings } from "../core/options.ts";
 import { isSolverFault } from "../core/verdict.ts";
+import { PROTOCOLS, type Protocol } from "../engine/checkers/protocols.ts";
+import type { Command } from "../engine/protocol.ts";
 import { hasPrivateFolder, type SolverSpec } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
 
@@ -25,7 +28,10 @@ function changedSince(time: number, folder: string, runFolder: string): string[]
   });
 }
 
-function warningFor({ command, settings }: SolverSpec & { kind: "program" }, changed: string[]): string[] {
+function warningFor(
+  { command, settings }: { command: Command; settings?: ProgramSettings },
+  changed: string[],
+): string[] {
   if (hasPrivateFolder(settings)) {
     const named = changed.find(
       (name) => name !== "" && command.words.some((word) => word.split(/=|^\.\//).at(-1) === name),
@@ -38,7 +44,7 @@ function warningFor({ command, settings }: SolverSpec & { kind: "program" }, cha
   if (!example && (changed.length === 0 || changed.includes("__pycache__"))) return [];
   return [
     `tasks failed, and the working directory changed during the run${example ? ` (${example})` : ""}; ` +
-      "if a solver keeps scratch files there, --private-dir gives each task a folder of its own",
+      "if a solver or the checker keeps scratch files there, --private-dir gives each task a folder of its own",
   ];
 }
 
@@ -48,11 +54,15 @@ export function sharedFolderWarnings({ results, variants, start }: RunRecord, si
   if (start.jobs !== undefined)
     results.forEachNoted(({ variant, verdict }) => isSolverFault(verdict) && failed.add(variants[variant]));
   const changed = new Map<string, string[]>();
+  const changedIn = (cwd: string): string[] =>
+    getOrAdd(changed, cwd, () => attempt(() => changedSince(since, cwd, `${start.folder}`)) ?? []);
   const warnings = [...failed].flatMap((spec) => {
     if (spec.kind !== "program" || spec.command.cwd === start.folder) return [];
-    const { cwd } = spec.command;
-    const look = (): string[] => attempt(() => changedSince(since, cwd, `${start.folder}`)) ?? [];
-    return warningFor(spec, getOrAdd(changed, cwd, look));
+    return warningFor(spec, changedIn(spec.command.cwd));
   });
+  const { checker } = start.plan;
+  const isShared = checker && !checker.privateDir && !(PROTOCOLS[checker.protocol] as Protocol).hasOwnFolder;
+  if (isShared && failed.size > 0 && checker.command.cwd !== start.folder)
+    warnings.push(...warningFor(checker, changedIn(checker.command.cwd)));
   return [...new Set(warnings)];
 }

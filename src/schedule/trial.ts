@@ -11,7 +11,7 @@ export interface Trial {
   oracleAnswer?: Uint8Array;
 }
 
-export type TrialDetails = Pick<Item, "name" | "reference" | "testGroup"> & { variants?: number[] };
+export type TrialDetails = Pick<Item, "name" | "reference" | "testGroup" | "companions"> & { variants?: number[] };
 
 export interface Setup {
   driver: Driver;

@@ -1,10 +1,8 @@
 // Ranks solvers over the instances that they share, and says which are surely worse than the first.
 import { range, sum } from "../core/lists.ts";
 import type { Direction } from "../core/verdict.ts";
-import { signedRankChance } from "./signed-rank.ts";
-
-/** The chance that any of a run's equal solvers is called worse. */
-const RISK = 0.05;
+import { type Doubt, doubtAbout, type Leads } from "./evidence.ts";
+import type { Conclusion } from "./speedup.ts";
 
 /** A solver's tasks, added up for each instance: there is one for each seed. */
 export class Tally {
@@ -37,13 +35,19 @@ export interface Standing {
   relative: number | null;
   bestOn: number | null;
   conclusion: "best" | "worse" | "inconclusive" | null;
+  /** What the conclusion alone does not say. The first is `undecided` while any other is `inconclusive` or equal. */
+  reason?: Doubt | "undecided" | "wrong answers" | NoWinner;
 }
+
+export type NoWinner = "results disagree" | "nothing solved" | "units differ" | "no values" | "wrong answers";
 
 export interface Contest {
   /** Missing where time decides. */
   direction?: Direction;
   /** A smaller share is no evidence, as with times. */
   margin: number;
+  /** A benchmark's speed-ups over one baseline, which decide between solvers that solved as many. */
+  timing?: { speedups: (number | null)[]; conclude(leader: number, other: number): Conclusion | undefined };
 }
 
 export const isBetter = (a: number, b: number, direction: Direction): boolean => (direction === "min" ? a < b : a > b);
@@ -60,14 +64,17 @@ const share = (part: number, whole: number): number | null => (whole > 0 ? part 
 /** Sums in another order can differ in their last bits. */
 const rounded = (value: number): number => Number(value.toPrecision(13));
 
+/** One value has no such error, nor has a sum of integers, in whose last digits two long ones may differ. */
+const meanOf = (total: number, count: number): number =>
+  count === 1 || (Number.isInteger(total) && Math.abs(total / count) > 1e9) ? total / count : rounded(total / count);
+
 function totalsOf(
   tally: Tally,
   { direction }: Contest,
 ): Pick<Standing, "tasks" | "solved" | "par2Ms" | "mean" | "relative"> {
   const [tasks, solved, valued, values, ratios, timed, par2Ms] = COLUMNS.map((column) => sum(tally[column]));
-  const [mean, relative] = [share(values, valued), share(ratios, tasks)].map((value) =>
-    direction && value !== null ? rounded(value) : null,
-  );
+  const mean = direction && valued > 0 ? meanOf(values, valued) : null;
+  const relative = direction && tasks > 0 ? rounded(ratios / tasks) : null;
   return { tasks, solved, par2Ms: share(par2Ms, timed), mean, relative };
 }
 
@@ -82,7 +89,7 @@ function figuresOn(tally: Tally, instance: number, { direction }: Contest): numb
   const count = (direction ? tally.valued : tally.solved)[instance];
   if (count === 0) return undefined;
   if (!direction) return [-count, tally.par2Ms[instance] / tally.timed[instance]];
-  return [-count, rounded((direction === "min" ? 1 : -1) * (tally.values[instance] / count))];
+  return [-count, (direction === "min" ? 1 : -1) * meanOf(tally.values[instance], count)];
 }
 
 /** Goes through the instances: who alone solved each, who was best on it, and the tally of that best. */
@@ -107,28 +114,34 @@ function compareByInstance(tallies: Tally[], contest: Contest): { only: number[]
   return { only, bestOn, virtual };
 }
 
-/**
- * Paired over the instances, in the objective or the time, and in what was solved. The leader was picked from all, so
- * the risk is shared among all ordered pairs of solvers, and between the two tests.
- */
-function isSurelyWorse(leader: Tally, other: Tally, solvers: number, { direction, margin }: Contest): boolean {
-  const [leads, solvedMore]: number[][] = [[], []];
+function leadsOf(leader: Tally, other: Tally, contest: Contest): Leads {
+  const { direction } = contest;
+  const leads: Leads = { shared: 0, measured: [], solved: [] };
   const logMs = ({ par2Ms, timed }: Tally, at: number): number => Math.log(Math.max(par2Ms[at] / timed[at], 1e-6));
   for (let at = 0; at < leader.tasks.length; at++) {
     if (leader.timed[at] === 0 || other.timed[at] === 0) continue;
+    leads.shared++;
     const [ahead, behind] = [leader, other].map((tally) =>
       direction ? rounded(tally.ratios[at] / tally.tasks[at]) : -logMs(tally, at),
     );
-    if (ahead !== behind && leader.solved[at] + other.solved[at] > 0) leads.push(ahead - behind - margin);
+    if (ahead !== behind && leader.solved[at] + other.solved[at] > 0) leads.measured.push(ahead - behind);
     // Beside a best of zero all ratios are 0, and the values still tell who did better.
     const [own, theirs] =
-      direction && ahead === behind ? [leader, other].map((tally) => figuresOn(tally, at, { direction, margin })) : [];
-    if (own && theirs) leads.push(orderOf(theirs, own) * Number.EPSILON);
+      direction && ahead === behind ? [leader, other].map((tally) => figuresOn(tally, at, contest)) : [];
+    if (own && theirs && orderOf(theirs, own) !== 0) leads.measured.push(orderOf(theirs, own) * Number.EPSILON);
     const more = leader.solved[at] / leader.tasks[at] - other.solved[at] / other.tasks[at];
-    if (more !== 0) solvedMore.push(more);
+    if (more !== 0) leads.solved.push(more);
   }
-  const tests = solvedMore.length > 0 ? [leads, solvedMore] : [leads];
-  return tests.some((differences) => signedRankChance(differences) <= RISK / (solvers * (solvers - 1) * tests.length));
+  return leads;
+}
+
+/** Undefined where the other is surely worse. A wrong answer needs no test. */
+function doubtOf(tallies: Tally[], leader: number, other: number, contest: Contest): Doubt | undefined {
+  const [first, own] = [tallies[leader], tallies[other]];
+  if (own.wrong > 0 && first.wrong === 0) return undefined;
+  const timed = sum(first.solved) === sum(own.solved) ? contest.timing?.conclude(leader, other) : undefined;
+  if (timed) return timed === "faster" ? undefined : timed === "tie" ? "within the margin" : "noisy timings";
+  return doubtAbout(leadsOf(first, own, contest), tallies.length, contest.margin);
 }
 
 /** A standing for each tally, and then one for the virtual best. Solvers that are equal in all share a rank. */
@@ -141,7 +154,12 @@ export function rankSolvers(tallies: Tally[], contest: Contest): Standing[] {
           -solved,
           mean === null ? Number.POSITIVE_INFINITY : contest.direction === "min" ? mean : -mean,
         ]
-      : [Number(tallies[solver].wrong > 0), -solved, par2Ms ?? Number.POSITIVE_INFINITY],
+      : [
+          Number(tallies[solver].wrong > 0),
+          -solved,
+          -(contest.timing?.speedups[solver] ?? 0),
+          par2Ms ?? Number.POSITIVE_INFINITY,
+        ],
   );
   const order = [...tallies.keys()].sort((a, b) => orderOf(figures[a], figures[b]));
   const ranks: number[] = [];
@@ -150,19 +168,22 @@ export function rankSolvers(tallies: Tally[], contest: Contest): Standing[] {
       place > 0 && orderOf(figures[solver], figures[order[place - 1]]) === 0 ? ranks[order[place - 1]] : place + 1;
   }
   const { only, bestOn, virtual } = compareByInstance(tallies, contest);
-  const conclusionOf = (solver: number): Standing["conclusion"] =>
-    ranks[solver] === 1
-      ? "best"
-      : isSurelyWorse(tallies[order[0]], tallies[solver], tallies.length, contest)
-        ? "worse"
-        : "inconclusive";
+  const doubts = tallies.map((_, solver) =>
+    ranks[solver] === 1 ? undefined : doubtOf(tallies, order[0], solver, contest),
+  );
+  const isOpen = doubts.some(Boolean) || ranks[order[1]] === 1;
+  const conclusionOf = (solver: number): Pick<Standing, "conclusion" | "reason"> => {
+    const flaw = tallies[solver].wrong > 0 ? "wrong answers" : undefined;
+    if (ranks[solver] === 1) return { conclusion: "best", reason: isOpen ? "undecided" : flaw };
+    return { conclusion: doubts[solver] ? "inconclusive" : "worse", reason: flaw ?? doubts[solver] };
+  };
   return [
     ...totals.map((own, solver) => ({
       rank: ranks[solver],
       ...own,
       onlySolver: only[solver],
       bestOn: bestOn[solver],
-      conclusion: conclusionOf(solver),
+      ...conclusionOf(solver),
     })),
     { rank: null, ...totalsOf(virtual, contest), onlySolver: null, bestOn: null, conclusion: null },
   ];

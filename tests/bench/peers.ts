@@ -1,9 +1,11 @@
 // usage: npm run bench:peers [-- PART...] [-- --million]
+
 import { thisMachine } from "../../src/core/machine.ts";
 import { jobs, million, painter, rooks, startup, timings, tournament } from "./batches.ts";
 import { coordinator } from "./coordinator.ts";
 import { flow, growth } from "./flow.ts";
 import { DATA, requirePackages } from "./measure.ts";
+import { modules } from "./modules.ts";
 import { remote } from "./remote.ts";
 import { failures, own, programs, stress } from "./solvers.ts";
 
@@ -23,6 +25,7 @@ const PARTS: Record<string, [measure: () => unknown, ...packages: (keyof typeof 
   timings: [timings],
   programs: [programs, "g++", "hyperfine"],
   own: [own, "g++"],
+  modules: [modules],
   failures: [failures, "g++", "time"],
   stress: [stress, "g++"],
   jobs: [jobs, "time"],

@@ -38,9 +38,15 @@ test.each(optionsOf(["run", "bench"], "work", "limit"))(
     expect(flags[key]).toBeDefined();
     expect(help).toContain(option.flag);
 
-    const value = { boolean: flags[key], integer: Number(text), string: text, strings: [text], object: flags[key] }[
-      option.type.json
-    ];
+    const value = {
+      boolean: flags[key],
+      integer: Number(text),
+      number: text,
+      texts: text,
+      string: text,
+      strings: [text],
+      object: flags[key],
+    }[option.type.json];
     const box = new Sandbox({ "b.json": JSON.stringify({ [batchKeyOf(option)]: value }) });
     expect(await loadBatchFile("b.json", { cwd: box.root })).toMatchObject({ [key]: flags[key] });
 

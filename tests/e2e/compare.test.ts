@@ -16,7 +16,7 @@ function retimed(box: Sandbox, out: string, solverFactor: number, machineFactor:
   });
 }
 
-test("the gate fails a slowdown past the threshold, but not one that drift explains", async () => {
+test("the gate fails a slowdown past the threshold, and passes none that drift may explain or hide", async () => {
   const box = new Sandbox().withSamples();
   await box.cli("bench samples/rooks --repeat 6 --out real");
   retimed(box, "old", 1, 1);
@@ -24,7 +24,8 @@ test("the gate fails a slowdown past the threshold, but not one that drift expla
     same: [1, 1, "tie", 0],
     slightly: [1.07, 1, "slower", 0],
     slower: [1.3, 1, "slower", 1],
-    drifted: [1, 1.3, "inconclusive", 0],
+    drifted: [1, 1.3, "inconclusive", 2],
+    hidden: [1.3, 1 / 1.3, "inconclusive", 2],
     quick: [0.5, 1, "faster", 0],
   } as const;
   for (const [name, [solver, machine, conclusion, exitCode]] of Object.entries(cases)) {

@@ -34,11 +34,11 @@ const NAP = "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);";
 
 const sizeOf = (path: string) => Number(/\d+/.exec(path));
 
-test("the table leads with what was solved, and says what its other columns cover", async () => {
+test("one table has the times and then the ranking, and says what its columns cover", async () => {
   const box = new Sandbox({ ...echoTests(3), "quitter.mjs": "export default (x) => { while (x > 1); return x; };" });
   const { stdout } = await box.run(`${GENERIC} --cmd cat --solver quitter.mjs --timeout 200ms`);
   expect(stdout).toMatch(
-    /^problem +solver +solved +PAR-2 .*\n.*cat +3\/3 .*\n.*quitter +1\/3 +26\d ms .*2 TLE\nThe columns from median on cover the solved tasks only/,
+    /^problem +rank +solver +solved +n +median .* PAR-2 .*\n.*cat +3\/3 .*undecided\n.*quitter +1\/3 .* 26\d ms .*2 TLE +inconclusive +too few instances\n.*virtual best.*\n.*cover only the tasks that each solver solved.\nPAR-2 is the mean/,
   );
 });
 

@@ -227,7 +227,7 @@ test("where nothing checks the answers, the run says so, and whether the solvers
   const { stdout, code, out } = await box.run(`${words} --cmd ./c`);
   expect([code, stdout]).toEqual([
     0,
-    expect.stringMatching(/give --oracle or --checker.*All 6 tasks gave an answer in .*, but no answer was checked/s),
+    expect.stringMatching(/give --oracle or --checker.*All 6 tasks solved in .*; no answer could be checked/s),
   ]);
   expect(stdout).not.toMatch(/accepted|differ/);
   const warning = expect.stringContaining(

@@ -212,3 +212,31 @@ test("stress judges by the secret tests' flags, and replays a test where it stan
   const { replay } = JSON.parse((await box.cli("stress p/data/sample/1.in --cmd cat --json")).stdout);
   expect((await box.run(replay.replace("solvepool run ", ""))).verdicts).toEqual(["WA"]);
 });
+
+const PYTHON_UTIL = { "output_validator/util.py": "CODE = 42" };
+const C_AND_CPP = (declaration: string, source: string) => ({
+  "output_validator/a.c": source,
+  "output_validator/v.cpp": `${declaration} int code();\nint main() { int *own = new int(code()); return *own; }`,
+});
+
+test.for<[string, Record<string, string>]>([
+  ["g++", C_AND_CPP("", "int code() { return 42; }")],
+  ["g++", C_AND_CPP('extern "C"', "int code() { int class = 42; return class; }")],
+  [
+    "python3",
+    { ...PYTHON_UTIL, "output_validator/__main__.py": "import util\nfrom .util import CODE\nraise SystemExit(CODE)" },
+  ],
+  ["python3", { ...PYTHON_UTIL, "output_validator/Main.py": "import util\nraise SystemExit(util.CODE)" }],
+])("a validator of several files for %s runs (%#)", async ([tool, files], context) => {
+  needs(context, tool);
+  expect((await judged(packageWith({ "problem.yaml": CURRENT, ...files }))).verdicts).toBe("AC AC");
+});
+
+test.each([
+  ["validation: custom score", {}, "JE JE"],
+  [`${CURRENT}type: scoring`, { "data/secret/test_group.yaml": "max_score: unbounded" }, "AC JE"],
+  [`${CURRENT}type: scoring`, { "data/secret/test_group.yaml": "max_score: 100" }, "AC AC"],
+])("a validator that accepts and writes no score, under %j and %j", async (settings, files, verdicts) => {
+  const box = packageWith({ "problem.yaml": settings, "output_validators/v/run": "#!/bin/sh\nexit 42", ...files });
+  expect((await judged(box)).verdicts).toBe(verdicts);
+});

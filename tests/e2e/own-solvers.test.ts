@@ -101,6 +101,52 @@ test.each<[string, string, Record<string, string>]>([
         'export { N } from "./types"; export { default } from "./mine"; if (require.main === module) throw 1;',
     },
   ],
+  ...["{}", '{"type":"commonjs"}', '{"type":"module"}'].map((project): [string, string, Record<string, string>] => [
+    `all ways to import, where package.json is ${project}`,
+    "src/all.ts",
+    {
+      "package.json": project,
+      "tsconfig.json": '{"compilerOptions":{"paths":{"@/*":["./src/*"]}}}',
+      "src/all.ts": `// We require n > 0, and never call import("this") or set module.exports.
+        import { equal } from "node:assert/strict";
+        import { hidden } from "opaque";
+        import * as whole from "opaque";
+        import { esm } from "modern";
+        import table, { factor } from "./table.json" with { type: "json" };
+        import { fromCommonJs } from "./old.cjs";
+        import { count, add } from "@/state";
+        import fs = require("node:fs");
+        const { dirname, url } = import.meta;
+        equal(\`\nimport x from "y";\nimport("z")\`.length, 31);
+        equal(url, new URL("./all.ts", import.meta.resolve("./state.ts")).href);
+        equal(dirname, fs.realpathSync("src"));
+        export default async (input: string) => {
+          const module = await import("./state.js");
+          const computed = await import(\`./\${"late"}.ts\`);
+          const missing = await import("absent").catch((error) => error.code);
+          add();
+          equal(\`\${[count, module.count, computed.seen(), missing]}\`, "1,1,1,ERR_MODULE_NOT_FOUND");
+          return \`\${hidden * whole.hidden * esm * table.factor * factor * (await fromCommonJs()) * +input}\`;
+        };`,
+      "src/state.ts": "export let count: number = 0; export function add(): void { count++; }",
+      "src/late.ts": 'import { count } from "./state"; export const seen = (): number => count;',
+      "src/old.cjs":
+        'sloppy = require("@/one.js").one; exports.fromCommonJs = async () => 2 * sloppy * (await import("./one.ts")).one;',
+      "src/one.ts": "export const one: number = 1;",
+      "src/table.json": '{"factor": 1}',
+      "node_modules/opaque/index.js": 'Object.assign(module.exports, { ["hid" + "den"]: 1 });',
+      "node_modules/modern/package.json": '{"type":"module","exports":{"import":"./m.js"}}',
+      "node_modules/modern/m.js": "export const esm = 1;",
+    },
+  ]),
+  [
+    "a compiled package's default export, in a CommonJS project",
+    "mine.ts",
+    {
+      "mine.ts": 'import twice from "compiled"; export = (input: string) => String(twice(+input));',
+      "node_modules/compiled/index.js": "exports.__esModule = true; exports.default = (x) => 2 * x;",
+    },
+  ],
   [
     "recursion to a depth of 200,000",
     "mine.mjs",
@@ -117,6 +163,31 @@ test.each<[string, string, Record<string, string>]>([
 ])("a module: %s", async (_, solver, files) => {
   const { rows, stderr } = await doubling(files).run("d --problem generic --solver", solver);
   expect([stderr, rows]).toMatchObject(["", [{ verdict: "AC", n: "21", cpu_ms: "" }]]);
+});
+
+test.each(["ts", "cts"])(
+  "the log of a .%s module that throws has the user's own frames and lines",
+  async (extension) => {
+    const box = doubling({
+      [`mine.${extension}`]: `type N = number;\n\nfunction inner(n: N): never {\n  throw new Error("no " + n);\n}\nconst middle = (n: N) => [inner(n)];\n${extension === "ts" ? "export default" : "module.exports ="} (input: string) => \`\${middle(+input)}\`;`,
+    });
+    const { rows, out } = await box.run(`d --problem generic --solver mine.${extension}`);
+    expect(rows[0].detail).toBe(`Error: no 21 at inner (${box.path(`mine.${extension}`)}:4:9)`);
+    const lines = [...box.read(`${out}/logs/mine/1.in.stderr`).matchAll(/mine\.c?ts:(\d+)/g)].map(([, line]) => line);
+    expect(lines).toEqual(["4", "6", "7"]);
+  },
+);
+
+test.each([
+  ['import { x } from "./gone"; export default x;', /cannot find \.\/gone, which .*mine\.mts imports/],
+  ['import { y } from "./other.mts"; export default y;', /other\.mts.* does not provide an export named 'y'/],
+  ["\nexport default (;", /mine\.mts:2:17: Unexpected ";"/],
+])("a module that cannot load is refused in terms of its own files: %s", async (source, message) => {
+  const { stderr } = await doubling({ "mine.mts": source, "other.mts": "export const x = 1;" }).run(
+    "d --problem generic --solver mine.mts",
+  );
+  expect(stderr).toMatch(message);
+  expect(stderr).not.toMatch(/\.mjs/);
 });
 
 test.for([

@@ -75,7 +75,7 @@ describe.each(RUNNERS)("with %s", (_, env) => {
         'test -z "$(ls -A)" && test "$PWD" = "$(pwd -P)" && test -f "$(echo "$1" | cut -d= -f2)" && test -d "$LIB" && mkdir x && cat >x/y && sleep 0.01 && cat x/y',
       "lib/a.cfg": "",
     });
-    const { verdicts, stdout } = await run(box, "--private-dir --jobs 3", "LIB=lib sh s.sh --with=lib/a.cfg");
+    const { verdicts, stdout } = await run(box, "--private-dir --jobs 3", "LIB=./lib sh s.sh --with=lib/a.cfg");
     expect([new Set(verdicts), box.has("x")]).toEqual([new Set(["AC"]), false]);
     expect(stdout).not.toContain("--private-dir");
   });

@@ -88,14 +88,14 @@ test("a ranking by score has the values that are worked out here", async () => {
   // The bests are 10, 40, 8 and 50. a has 1 + 0.8 + 0 + 0.5, b has 0.5 + 1 + 1 + 0.125, and c has 1 + 0 + 0 + 0.25.
   const table = box.csv(`${out}/ranking.csv`);
   expect(table.map(({ par2_ms: _, ...row }) => Object.values(row).join())).toEqual([
-    "generic,b,1,4,4,1,117,0.65625,2,best",
-    "generic,a,2,4,3,0,53.33333333333,0.575,2,inconclusive",
-    "generic,c,3,4,2,0,105,0.3125,1,inconclusive",
-    "generic,(virtual best),,4,4,,39.5,0.875,,",
+    "generic,b,1,4,4,1,117,0.65625,2,best,undecided",
+    "generic,a,2,4,3,0,53.33333333333,0.575,2,inconclusive,too few instances",
+    "generic,c,3,4,2,0,105,0.3125,1,inconclusive,too few instances",
+    "generic,(virtual best),,4,4,,39.5,0.875,,,",
   ]);
   expect(Math.round(Number(table[2].par2_ms) / 1000)).toBe(10);
   const sentence =
-    "b leads a: it reaches 65.6% against 57.5% of the best score (mean 117 against 53.3333), and solves 4 of 4 against 3; 4 instances are not enough to tell it from a and c.";
+    "b leads a: it reaches 65.6% against 57.5% of the best score (mean 117 against 53.3333, over different tasks), and solves 4 of 4 against 3; 4 instances are not enough to tell it from a and c.";
   const { ranking, warnings } = JSON.parse(stdout);
   expect([ranking.conclusion, ranking.rows.map(({ relative }) => relative)]).toEqual([
     sentence,
@@ -140,7 +140,7 @@ test("a scorer rejects by its exit code, and fails by printing no score", async 
   expect(rows.map(({ verdict, score, detail }) => [verdict, score, detail])).toEqual([
     ["AC", "-1e-9", ""],
     ["WA", "", "empty"],
-    ["JE", "", 'the checker failed: it printed no "Score = N", but: Score = 1,234'],
+    ["JE", "", 'the checker failed: its score is no plain number: "Score = 1,234"'],
     ["AC", "5", "Best Score = 9"],
   ]);
   expect(stdout).toContain("score is zero or negative");
@@ -340,4 +340,35 @@ test("results that agree are said to, and show finds a seed by a part of the lab
   box.write({ "e/1.in": "1" });
   const resumed = await box.cli(`run e --problem generic --cmd tac --resume --out ${out}`);
   expect(resumed.stdout).toContain("leaves out 8 earlier results");
+});
+
+test.each([
+  ["echo log >&2; echo 'partially correct (0) half' >&2; exit 0", "", "WA 0 half"],
+  ["echo log >&2; echo 'points 2.5 fine' >&2; exit 7", "", "AC 2.5 fine"],
+  ["echo 'points points_info=3 fine' >&2; exit 7", "", "AC 3 fine"],
+  ["echo 'points 0 fine' >&2; exit 7", " --minimize score", "AC 0 fine"],
+  ["echo 'points 0 bad' >&2; exit 7", " --minimize score --invalid-score 0", "WA 0 bad"],
+  ["printf 'wrong answer start %0900d' 0 >&2; exit 1", "", "WA  wrong answer start"],
+])("a testlib checker that runs %s%s", async (script, flags, expected) => {
+  const { rows } = await new Sandbox({ "d/1.in": "1", "c.sh": script }).run(
+    `d --problem generic --cmd cat${flags} --checker`,
+    "testlib:sh c.sh",
+  );
+  expect(`${rows[0].verdict} ${rows[0].score ?? ""} ${rows[0].detail}`.slice(0, expected.length)).toBe(expected);
+});
+
+test("a scorer's last score counts even if it is none, and --invalid-score makes one a rejection", async () => {
+  const box = new Sandbox({
+    "d/1.in": "echo Score = 0.5; echo Score = nan",
+    "d/2.in": "echo too long; echo Score = 0",
+    "c.sh": 'sh "$2"',
+  });
+  const { rows } = await box.run(
+    "d --problem generic --cmd cat --minimize score --invalid-score 0 --checker",
+    "score:sh c.sh",
+  );
+  expect(rows).toMatchObject([
+    { verdict: "JE", score: "" },
+    { verdict: "WA", detail: "too long" },
+  ]);
 });

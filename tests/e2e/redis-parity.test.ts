@@ -18,7 +18,9 @@ const CODE = {
   hungry: sh("read n; case $n in 2) exec yes;; 3) exec awk 'BEGIN { for (s = 1;;) s = s s }';; esac; echo $n"),
   third: sh(`awk '{ printf "%.7f ok\\n", $1 == 6 ? 0 : $1 / 3 }'`),
   "exact.mjs": 'export default (n) => n / 3 + " OK";',
-  sat: sh('read n < "$1"; [ $n = 4 ] && n=UNKNOWN; echo "s $n"; echo "k = $2$3" >&2'),
+  sat: sh(
+    'read n < "$1"; cat "$(echo "$1" | sed s/in$/tim/)" >&2 || exit 1; [ $n = 4 ] && n=UNKNOWN; echo "s $n"; echo "k = $2$3" >&2',
+  ),
   scorer: sh('read n < "$2"; echo "Score = $((n * 10))"; [ $n != 5 ]'),
   "variant.mjs": "export default (n, { params }) => ({ answer: n, metrics: { k: params.v * n } });",
 };
@@ -29,6 +31,7 @@ const INSTANCES = Object.fromEntries(
     [`d/${k % 2}/${k + 1}.ans`, `${k + 1}\n`],
     [`bare/${k + 1}.dat`, `${k + 1}\n`],
     [`gz/${k + 1}.in.gz`, gzipSync(`${k + 1}\nsize ${10 * k + 5}\n`)],
+    [`gz/${k + 1}.tim.gz`, gzipSync(`beside ${k}\n`)],
     [`gz/${k + 1}.ans.gz`, gzipSync(`${k + 1}\n`)],
   ]),
 );
@@ -45,12 +48,12 @@ const CASES = [
   ],
   [
     "--cmd ./sat~{}~{v}~{seed} --result ^s~(\\w+) --metric k --size size~(\\d+) --param v=1,2",
-    "run gz --decompress --seeds 2 --minimize k --best best.txt",
+    "run gz --decompress --seeds 2 --minimize k --best best.txt --best-column 2",
     "AC UNSOLVED",
   ],
   [
     "--cmd cat --solver variant.mjs --param v=1,2 --metric k --checker score:./scorer",
-    "run d --maximize score",
+    "run d --maximize score --invalid-score 20",
     "AC WA",
   ],
   [
@@ -68,13 +71,17 @@ function contentsOf(box: Sandbox, out: string) {
     if (name.startsWith("logs/") && name.endsWith(".stdout")) return box.read(`${out}/${name}`).slice(0, 100);
     if (name.includes("/")) return box.read(`${out}/${name}`);
     if (!name.endsWith(".csv")) return "there";
-    const rows = box
-      .csv(`${out}/${name}`)
-      .map((row) => Object.entries(row).map(([key, cell]) => (MEASURED.test(key) ? key : `${key} ${cell}`)));
+    const rows = box.csv(`${out}/${name}`).map((row) =>
+      Object.entries(row)
+        .filter(([key]) => key !== "reason")
+        .map(([key, cell]) => (MEASURED.test(key) ? key : `${key} ${cell}`)),
+    );
     return rows.map(String).sort();
   };
   const names = readdirSync(box.path(out), { recursive: true, encoding: "utf8" });
-  const { commandLine, workers, jobs, startedAt, wallMs, ...settings } = JSON.parse(box.read(`${out}/run.json`));
+  const { commandLine, earlierCommandLines, workers, jobs, startedAt, wallMs, ...settings } = JSON.parse(
+    box.read(`${out}/run.json`),
+  );
   const files = names.filter((name) => statSync(box.path(`${out}/${name}`)).isFile());
   return { settings, ...Object.fromEntries(files.map((name) => [name, contentOf(name)])) };
 }

@@ -6,7 +6,7 @@ import { Queue } from "bullmq";
 import { expect, test } from "vitest";
 import { cluster } from "../support/cluster.ts";
 import { CASES } from "../support/paths.ts";
-import { freePort } from "../support/redis.ts";
+import { freePort, startRedis, stop } from "../support/redis.ts";
 import { echoTests, needs, Sandbox, until } from "../support/sandbox.ts";
 
 test("a remote run's folder is a local one's, with hosts, and nothing of it stays in Redis", async (context) => {
@@ -360,4 +360,17 @@ test("a remote run judges as a local one, with only the worker's own oracle", as
     code: 2,
     stderr: expect.stringContaining("was not started with the run's --oracle"),
   });
+});
+
+test.for([
+  [[], "?keyPrefix=a:", "has a keyPrefix"],
+  [["--requirepass", "x"], "", "it needs a password"],
+  [["--user", "default", "on", "nopass", "~*", "&*", "+@all", "-info"], "", "may not run INFO"],
+])("a Redis with %j and the URL's end %j is refused with the cause", async ([options, query, cause], context) => {
+  needs(context, "redis-server");
+  const port = await freePort();
+  const server = await startRedis(port, ...options);
+  context.onTestFinished(() => stop(server));
+  const { code, stderr } = await new Sandbox().withSamples().run(`samples --redis redis://127.0.0.1:${port}${query}`);
+  expect([code, stderr]).toEqual([2, expect.stringMatching(new RegExp(`^solvepool: [^\\n]*${cause}[^\\n]*\\n$`))]);
 });

@@ -52,7 +52,7 @@ test.each(["mixed", "own", "bench"])("report rebuilds every column, cell and fie
 
   expect(await json(box, `report runs/${run}`)).toMatchObject({ code: run === "bench" ? 0 : 1, ...printed(box, run) });
   expect(tables).toHaveLength(run === "bench" ? 7 : 4);
-  expect(tables.map((name) => box.read(name))).toEqual(before);
+  expect(tables.map((name) => lessReasons(box.read(name)))).toEqual(before.map(corrected));
   expect(JSON.parse(box.read(`runs/${run}/run.json`))).toMatchObject(runFile);
   expect(box.has(`runs/${run}/report.html`)).toBe(true);
 });
@@ -173,6 +173,32 @@ test("a program written against the library still compiles and runs", async () =
   });
 });
 
+/** The column that ranking.csv has gained. */
+const lessReasons = (csv: string) => (/^.*,reason\n/.test(csv) ? csv.replace(/,[^,\n]*$/gm, "") : csv);
+
+/** A wrong solver, and one that a benchmark showed to be slower, were once `inconclusive`. */
+const corrected = (csv: string) => csv.replace(/^(generic,(?:zero|loop),2,.*),inconclusive$/m, "$1,worse");
+
+/** The rankings that misled. */
+const REWORDED = [
+  ["against 68)", "against 68, over different tasks)"],
+  ["formula leads zero", "formula wins over zero"],
+  ["against 0; 4 instances are not enough to tell", "against 0; zero gives wrong answers"],
+  [/("solver":"zero","rank":2,[^}]*)"inconclusive"/g, '$1"worse"'],
+  [
+    /leads loop: [^"]*/g,
+    "wins over loop: it solves as many, and is 11,069× as fast on the average instance; the repeats are enough to tell.",
+  ],
+  [/("solver":"loop","rank":2,[^}]*)"inconclusive"/g, '$1"worse"'],
+];
+
+function asWordedNow({ ranking, ...report }) {
+  return {
+    ...report,
+    ranking: JSON.parse(REWORDED.reduce((text, [old, now]) => text.replaceAll(old, now), JSON.stringify(ranking))),
+  };
+}
+
 test.each([
   ["sweep", "--param v=1,2,3", 18],
   ["judged", "--fail-fast", 2],
@@ -182,7 +208,7 @@ test.each([
   const before = tables.map((name) => box.read(name));
   for (const name of tables) rmSync(box.path(name));
   expect(await json(box, `report runs/${run}`)).toMatchObject({ code: 1, finished: true });
-  expect(tables.map((name) => box.read(name))).toEqual(before);
+  expect(tables.map((name) => lessReasons(box.read(name)))).toEqual(before.map(corrected));
   expect((await json(box, `run --resume --out runs/${run} ${flags}`)).resumed).toEqual({ reused, redone: {} });
 });
 
@@ -196,8 +222,8 @@ test.each([
   const tables = tablesOf(box, run);
   const [before, runFile] = [tables.map((name) => box.read(name)), JSON.parse(box.read(`runs/${run}/run.json`))];
   for (const name of [...tables, `runs/${run}/run.json`]) rmSync(box.path(name));
-  expect(await json(box, `report runs/${run}`)).toMatchObject(printed(box, run));
-  expect(tables.map((name) => box.read(name))).toEqual(before);
+  expect(await json(box, `report runs/${run}`)).toMatchObject(asWordedNow(printed(box, run)));
+  expect(tables.map((name) => lessReasons(box.read(name)))).toEqual(before.map(corrected));
   expect(JSON.parse(box.read(`runs/${run}/run.json`))).toMatchObject(runFile);
 
   const was = outcomes(box, run);

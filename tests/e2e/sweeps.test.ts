@@ -44,7 +44,7 @@ test.each(RUNNERS)("with %s, a metric is found anywhere in long output, and keep
   expect(Object.entries(rows[0]).slice(-5)).toEqual(
     Object.entries({ early: "1", both: "1.23e-7", middle: "-12345678901234", none: "", word: "" }),
   );
-  expect(stdout).toMatch(/no output had a match for the metric none.*the metric word were no number/s);
+  expect(stdout).toMatch(/no output had a match for the metric none.*the metric word is left empty.*"word: many"/s);
   expect(box.csv(`${out}/by-size.csv`)[0]).toMatchObject({
     n: "1",
     both_mean: "1.23e-7",
@@ -157,4 +157,18 @@ test("an instance of any extension finds its reference answer, and --size its n"
     "nodes: (\\d+)",
   );
   expect(rows.map(({ verdict, n }) => `${verdict} ${n}`)).toEqual(["AC 12", "WA 3", "AC "]);
+});
+
+test("a backslash keeps a comma in a value, seeds come from a range, and units of time become milliseconds", async () => {
+  const box = new Sandbox({ "d/1.in": "1" });
+  const { rows } = await box.run(
+    "d --problem generic --metric t --seeds 101..102 --param v=900ms\\,,1.5s --cmd",
+    "echo t = {v} seed {seed}",
+  );
+  expect(rows.map(({ v, seed, t }) => `${v} ${seed} ${t}`)).toEqual([
+    "900ms, 101 900",
+    "900ms, 102 900",
+    "1.5s 101 1500",
+    "1.5s 102 1500",
+  ]);
 });

@@ -1,9 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { sizeOfInstance } from "../../src/core/instance-size.ts";
-import { figureIn } from "../../src/core/numbers.ts";
 import { MIB } from "../../src/core/units.ts";
-import { metricPattern } from "../../src/engine/reading.ts";
 import { search } from "../../src/engine/search.ts";
 import { sampled } from "../support/soak.ts";
 
@@ -18,21 +16,11 @@ sampled("a search by windows finds what one over the whole text does, wherever t
     fc.property(pieces, fc.nat(12), sources, (middle, shift, source) => {
       const text = filler(MIB - shift) + middle.join("") + filler(70_000);
       const groups = [...text.matchAll(new RegExp(source, "gm"))].map((match) => match[1]);
-      const found = ["first", "last"].map((which) => search(Buffer.from(text), { source }, which));
+      const found = ["first", "last"].map((which) => search(Buffer.from(text), { source }, which)?.text);
       expect(found).toEqual([groups[0], groups.at(-1)]);
     }),
     { numRuns: 60 * share },
   );
-});
-
-test("a bare metric takes the last line of its own name", () => {
-  const output = Buffer.from("\ufeffa.b = 1\r\n  a.b: -2.5e-7 ms\r\naxb = 3\nthe a.b = 4\na.bc = 5\n");
-  expect(["first", "last"].map((which) => search(output, metricPattern("a.b", ""), which))).toEqual(["1", "-2.5e-7"]);
-});
-
-test("a figure is read whole or not at all", () => {
-  const figures = ["12", "12.", "1.5ms,", "-3e2%", "1,234", "0x1F", "1:23.5", "12k", "1.2.3", "1e999"];
-  expect(figures.map(figureIn)).toEqual([12, 12, 1.5, -300, ...new Array(6).fill(undefined)]);
 });
 
 test.each([
@@ -46,6 +34,11 @@ test.each([
   ["title\n# 2020\n-3\n", -3],
   ["3\np cnf 7 9\n", 3],
   ["c 5", undefined],
+  ["c new WCNF\nh -17 2 0\n3 1 0\n", undefined],
+  ["h 17 2 0\n", undefined],
+  ["5 -1 2 0\nh 1 0\n", undefined],
+  ["p wcnf 4 1 9\n9 1 2 0\n", 4],
+  ["5 1 0\n", 5],
 ])("the size of an instance is in its header, or its first integer outside a comment (%#)", (text, n) => {
   expect(sizeOfInstance(Buffer.from(text))).toBe(n);
 });

@@ -1,13 +1,13 @@
 // What /proc says of all that the launcher has started. As a subreaper it is the ancestor even of a daemon.
 
-enum { MOST_PROCESSES = 4096, THREAD_SLOTS = 4096 };
+enum { MOST_PROCESSES = 4096, THREAD_SLOTS = 4096, SLOTS_TRIED = 16 };
 
 // The highest and the sums of one run.
 static struct usage {
-  double peak_bytes, stack_bytes, heap_bytes, running_ms, waiting_ms;
-} seen;
+  double peak_bytes, stack_bytes, heap_bytes, running_ms, waiting_ms, paused_ms; } seen;
 
-static pid_t processes[MOST_PROCESSES];
+// Each with one of its threads, which still tells its memory once the main thread has ended.
+static pid_t processes[MOST_PROCESSES], last_threads[MOST_PROCESSES];
 static int process_count;
 
 static FILE *open_proc(pid_t process, pid_t thread, const char *name) {
@@ -29,11 +29,14 @@ static double bytes_in(pid_t process, const char *name, const char *field) {
 
 // Adds what the thread has run, and waited for a core, since it was last seen.
 static void add_times(pid_t process, pid_t thread) {
-  static struct times {
-    pid_t thread;
-    double running, waiting;
-  } slots[THREAD_SLOTS];
-  struct times now = {thread, 0, 0}, *before = &slots[thread % THREAD_SLOTS];
+  static struct times { pid_t thread; double running, waiting; long long turn; } slots[THREAD_SLOTS];
+  static long long turns;
+  // Its own slot, or else the one that was used longest ago.
+  struct times now = {thread, 0, 0, ++turns}, *before = &slots[thread % THREAD_SLOTS];
+  for (int step = 1; step < SLOTS_TRIED && before->thread != thread; step++) {
+    struct times *other = &slots[(thread + step) % THREAD_SLOTS];
+    if (other->thread == thread || other->turn < before->turn) before = other;
+  }
   FILE *file = open_proc(process, thread, "schedstat");
   if (file && fscanf(file, "%lf %lf", &now.running, &now.waiting) == 2) {
     int known = before->thread == thread && before->running <= now.running;
@@ -60,9 +63,10 @@ static void find_descendants(void) {
     snprintf(path, sizeof path, "/proc/%d/task", processes[at]);
     DIR *threads = opendir(path);
     int first_child = process_count;
+    last_threads[at] = processes[at];
     for (struct dirent *entry; threads && (entry = readdir(threads));) {
       pid_t thread = atoi(entry->d_name);
-      if (thread) add_times(processes[at], thread), add_children(processes[at], thread);
+      if (thread) add_times(processes[at], thread), add_children(processes[at], thread), last_threads[at] = thread;
     }
     if (threads) closedir(threads);
     // Between vfork and exec, a child's memory is its parent's.
@@ -76,7 +80,10 @@ static void find_descendants(void) {
 
 static double total_of(const char *name, const char *field) {
   double bytes = 0;
-  for (int at = 0; at < process_count; at++) bytes += bytes_in(processes[at], name, field);
+  for (int at = 0; at < process_count; at++) {
+    double own = bytes_in(processes[at], name, field);
+    bytes += own > 0 ? own : bytes_in(last_threads[at], name, field);
+  }
   return bytes;
 }
 

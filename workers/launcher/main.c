@@ -157,7 +157,7 @@ static int has_too_long_an_answer(void) {
 }
 
 // The time in which the program had a core, or wanted none.
-static double own_ms(double wall_ms) { return MAX(MAX(seen.running_ms, reply.cpu_ms), wall_ms - seen.waiting_ms); }
+static double own_ms(double wall_ms) { return MAX(MAX(seen.running_ms, reply.cpu_ms), wall_ms - seen.waiting_ms - seen.paused_ms); }
 
 // A program may leave its last output to a child, as with `exec > >(tee log)`. A daemon may hold the pipe for ever.
 static void linger(double started, double limit_ms) {
@@ -175,6 +175,16 @@ static void linger(double started, double limit_ms) {
   }
 }
 
+// Each descendant once, even one in a group of its own, as under `timeout`.
+static void tell_to_stop(pid_t program) {
+  read_stdout();
+  reply.told_to_stop = 1, reply.stdout_bytes_when_told = out.bytes;
+  for (int at = 0; at < process_count; at++) {
+    if (getpgid(processes[at]) != program) kill(processes[at], SIGTERM);
+  }
+  kill(-program, SIGTERM);
+}
+
 // Returns when the program has ended, or is to be stopped.
 static enum outcome watch(pid_t program, double started) {
   double limit_ms = request.timeout_ms, look_at_ms = MIN(LOOK_MS, limit_ms);
@@ -183,7 +193,7 @@ static enum outcome watch(pid_t program, double started) {
     poll(watched, 4, MAX(look_at_ms - reply.wall_ms + 0.999, 0));
     reply.wall_ms = now_ms() - started;
     // The whole machine stood still.
-    if (reply.wall_ms > look_at_ms + SHORTEST_PAUSE_MS) seen.waiting_ms += reply.wall_ms - look_at_ms;
+    if (reply.wall_ms > look_at_ms + SHORTEST_PAUSE_MS) seen.paused_ms += reply.wall_ms - look_at_ms;
     if (watched[0].revents) read_stdout();
     if (watched[1].revents) read_stderr();
     if (watched[2].revents) ending = ending_of(program);
@@ -203,9 +213,8 @@ static enum outcome watch(pid_t program, double started) {
     if (has_too_long_an_answer()) return OVER_OUTPUT;
     if (reply.wall_ms >= limit_ms && own_ms(reply.wall_ms) >= limit_ms) {
       if (reply.told_to_stop || request.grace_ms == 0) return OVER_TIME;
-      reply.told_to_stop = 1;
       limit_ms += request.grace_ms;
-      kill(-program, SIGTERM);
+      tell_to_stop(program);
     } else if (reply.wall_ms >= limit_ms + request.most_waited_ms) return STARVED;
     // Looking must not take more than a tenth of a core.
     double pause_ms = MAX(LOOK_MS, 10 * MIN(now_ms() - started - reply.wall_ms, 20));
@@ -247,6 +256,9 @@ static enum outcome run(void) {
 
 static void send_reply(void) {
   reply.error = reply.outcome == CANNOT_START ? start_error : out.error;
+  // The system adds up no time for the children of a process that ignores SIGCHLD, so the samples have to do.
+  reply.cpu_ms = MAX(reply.cpu_ms, seen.running_ms);
+  reply.wanted_ms = seen.running_ms + seen.waiting_ms;
   reply.waited_ms = MAX(reply.wall_ms - own_ms(reply.wall_ms), 0);
   reply.peak_bytes = seen.peak_bytes, reply.stack_bytes = seen.stack_bytes, reply.heap_bytes = seen.heap_bytes;
   reply.stdout_bytes = out.bytes, reply.stdout_sent = out.bytes > LARGEST_SENT_STDOUT ? 0 : out.bytes;

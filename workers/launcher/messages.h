@@ -15,7 +15,7 @@ enum outcome { ENDED, DECLINED, OVER_TIME, STARVED, OVER_MEMORY, OVER_OUTPUT, CA
 struct reply {
   double outcome, error, exit_code, signal, told_to_stop;
   double wall_ms, cpu_ms, waited_ms, peak_bytes, stack_bytes, heap_bytes;
-  double stdout_bytes, stderr_bytes, stdout_sent, stderr_sent;
+  double stdout_bytes, stderr_bytes, stdout_bytes_when_told, wanted_ms, stdout_sent, stderr_sent;
 };
 
 enum { LARGEST_SENT_STDOUT = 64 * 1024, LOG_END_BYTES = 16 * 1024 };

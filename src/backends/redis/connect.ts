@@ -66,6 +66,21 @@ export function reportOutages(redis: Redis, onNotice: (message: string) => void)
   redis.once("end", () => clearInterval(asking));
 }
 
+/** What BullMQ needs. */
+const OLDEST_REDIS = 5;
+
+const CAUSES: [RegExp, string][] = [
+  [/NOAUTH/, "it needs a password; give one in the URL, as in redis://:PASSWORD@host"],
+  [/WRONGPASS|invalid password/, "the password or the user's name is wrong"],
+  [/NOPERM.*'info'/i, "this user may not run INFO, by which solvepool checks the server; add +info to its ACL"],
+  [/unknown command.{0,3}info/i, "its INFO command is switched off, and solvepool checks the server by that"],
+];
+
+function explained(reason: string): string {
+  const cause = CAUSES.find(([pattern]) => pattern.test(reason))?.[1];
+  return cause ? `${cause} (Redis says: ${reason.split(/[.,]/)[0].slice(0, 80)})` : reason;
+}
+
 /** Fails quickly on a server that cannot be reached, that may drop jobs, or that spreads keys over several. */
 export async function requireUsable(url: string): Promise<void> {
   if (!isRedisUrl(url)) {
@@ -74,9 +89,15 @@ export async function requireUsable(url: string): Promise<void> {
       "the Redis URL must be redis://[user:password@]host[:port][/db], or rediss:// for TLS, with special characters percent-encoded as UTF-8, such as %C3%A9 for é",
     );
   }
+  if (new URL(url).searchParams.has("keyPrefix")) {
+    throw new SolvepoolError(
+      "the Redis URL has a keyPrefix, which the queue cannot work with; remove it, and keep runs apart by a database, as in redis://host/2",
+    );
+  }
   const probe = new Redis(url, {
     ...tlsOf(url),
     lazyConnect: true,
+    enableReadyCheck: false,
     retryStrategy: () => null,
     maxRetriesPerRequest: 0,
     disconnectTimeout: 100,
@@ -92,7 +113,7 @@ export async function requireUsable(url: string): Promise<void> {
     if (cause) throw cause;
   } catch (error) {
     const reason = messageOf(cause ?? error) || String((cause as { code?: string }).code);
-    throw new SolvepoolError(`cannot use Redis at ${withoutPassword(url)}: ${reason}`);
+    throw new SolvepoolError(`cannot use Redis at ${withoutPassword(url)}: ${explained(reason)}`);
   } finally {
     probe.disconnect();
   }
@@ -102,6 +123,11 @@ export async function requireUsable(url: string): Promise<void> {
       `Redis at ${withoutPassword(url)} is in ${mode} mode, and solvepool needs a single server`,
     );
   }
+  const version = /^redis_version:(\S+)/m.exec(info)?.[1] ?? "";
+  if (Number.parseInt(version, 10) < OLDEST_REDIS)
+    throw new SolvepoolError(
+      `Redis at ${withoutPassword(url)} is version ${version}, and solvepool needs ${OLDEST_REDIS}.0 or newer`,
+    );
   const policy = /maxmemory_policy:(\S+)/.exec(info)?.[1] ?? "noeviction";
   if (policy !== "noeviction") {
     throw new SolvepoolError(

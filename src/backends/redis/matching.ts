@@ -10,6 +10,7 @@ import {
   type Plan,
   type ProblemSpec,
   type SolverSpec,
+  type Sources,
 } from "../../engine/protocol.ts";
 import { isBuiltinId } from "../../problems/index.ts";
 import type { Needs, Order } from "./messages.ts";
@@ -29,15 +30,15 @@ function describeSolver(solver: SolverSpec): Solver {
 }
 
 export function describePlan(plan: Plan, solvers: SolverSpec[]): Needs {
-  const { problem, checker, patterns, decompress, tokens } = plan;
+  const { problem, checker, patterns, decompress, tokens, scoring } = plan;
   const oracle = oracleOf(plan);
   return {
     version: VERSION,
     problem: { kind: problem.kind, id: problem.id, fingerprint: problem.fingerprint },
-    checker: checker && { label: checker.protocol, fingerprint: checker.fingerprint },
+    checker: checker && { label: checker.protocol, fingerprint: checker.fingerprint, privateDir: checker.privateDir },
     solvers: solvers.map(describeSolver),
     oracle: oracle && describeSolver(oracle),
-    ...{ tokens, patterns, decompress },
+    ...{ tokens, scoring, patterns, decompress },
   };
 }
 
@@ -71,13 +72,18 @@ function unknownFileName(offers: Solver[], needs: Solver[]): string | undefined 
 
 /** A regular expression is code of a kind, so it too must be the worker's own. */
 function unknownPattern(offers: Patterns = {}, needs: Patterns = {}): string | undefined {
+  const lacking = (own: Sources = [], needed: Sources = []): string | undefined =>
+    [needed].flat().find((source) => ![own].flat().includes(source));
   for (const key of ["result", "size"] as const) {
-    if (needs[key] !== undefined && needs[key] !== offers[key])
-      return `was not started with ${flagOf(OPTIONS[key])} '${needs[key]}'`;
+    const source = lacking(offers[key], needs[key]);
+    if (source !== undefined) return `was not started with ${flagOf(OPTIONS[key])} '${source}'`;
   }
   const own = new Map(Object.entries(offers.metrics ?? {}));
-  const [name, source] = Object.entries(needs.metrics ?? {}).find(([each, wanted]) => own.get(each) !== wanted) ?? [];
-  return name && `was not started with --metric ${name}${source && `='${source}'`}`;
+  for (const [name, sources] of Object.entries(needs.metrics ?? {})) {
+    const source = lacking(own.get(name), sources);
+    if (source !== undefined) return `was not started with --metric ${name}${source && `='${source}'`}`;
+  }
+  return undefined;
 }
 
 /** Why a worker cannot serve a run, as words that follow the worker's name. */
@@ -131,10 +137,11 @@ export function partsFor(
       limits,
       oracle: oracle && needs.oracle && { ...asNeeded(oracle, needs.oracle), params: undefined },
       tokens: needs.tokens,
+      scoring: needs.scoring,
       patterns: needs.patterns,
       decompress: needs.decompress,
       problem: problemFor(plan.problem, needs.problem),
-      checker: needs.checker && plan.checker,
+      checker: needs.checker && plan.checker && { ...plan.checker, privateDir: needs.checker.privateDir },
     },
     variants: new Map(
       needs.solvers.map((need, at) => [variants[at], asNeeded(offers.get(keyOf(need)) as SolverSpec, need)]),

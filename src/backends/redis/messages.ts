@@ -7,13 +7,15 @@ import { LIMIT_NAMES, type ProgramSettings, type TokenOptions } from "../../core
 import type { Notes, RunNotes } from "../../core/result.ts";
 import { isSuccess, LARGEST_PICTURE, VERDICTS } from "../../core/verdict.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
-import type { ChunkSettings, Patterns } from "../../engine/protocol.ts";
+import type { ChunkSettings, Patterns, Scoring } from "../../engine/protocol.ts";
 import { packedSchema } from "./packed.ts";
 
 const index = z.int().nonnegative();
 const amount = z.number().nonnegative();
 const id = z.string().regex(/^[\da-f]{1,32}$/);
 const name = z.string().max(10_000);
+
+const sources = z.union([name, z.array(name)]);
 
 const named = z.object({ label: name, fingerprint: name });
 
@@ -40,7 +42,7 @@ const solverSchema = named.extend({
 const needsSchema = z.object({
   version: name,
   problem: z.object({ kind: z.enum(["builtin", "module", "generic"]), id: name.optional(), fingerprint: name }),
-  checker: named.optional(),
+  checker: named.extend({ privateDir: flag }).optional(),
   solvers: z.array(solverSchema).min(1),
   oracle: solverSchema.optional(),
   tokens: z
@@ -48,11 +50,12 @@ const needsSchema = z.object({
     .optional(),
   patterns: z
     .strictObject({
-      result: name.optional(),
+      result: sources.optional(),
       size: name.optional(),
-      metrics: z.record(name, name).optional(),
+      metrics: z.record(name, sources).optional(),
     } satisfies ShapeOf<Patterns>)
     .optional(),
+  scoring: z.strictObject({ invalid: z.number().optional(), isCost: flag } satisfies ShapeOf<Scoring>).optional(),
   decompress: flag,
 });
 
@@ -71,6 +74,8 @@ const fileSchema = z.object({ size: amount.optional(), modified: z.number().opti
 const settingsSchema = z.strictObject({
   timing: z.strictObject({ generation: name, lane: index }).optional(),
   try: z.enum(["first", "second"]).optional(),
+  isShared: flag,
+  digestsAll: flag,
   stopAtFault: flag,
   hasRivals: flag,
   oracleFirst: flag,
@@ -86,6 +91,7 @@ const findingShape = {
     })
     .optional(),
   metrics: z.record(name, z.number()).optional(),
+  values: z.record(name, z.strictObject({ unit: name.optional(), quote: name.optional() })).optional(),
   blame: z.enum(["generator", "oracle", "search"]).optional(),
   objection: name.optional(),
 };
@@ -113,6 +119,7 @@ export const orderSchema = envelopeSchema
           name: fileName,
           reference: index.optional(),
           referenceName: fileName,
+          companions: z.array(z.object({ name: fileName.unwrap(), file: index })).optional(),
           oracle: z.union([z.literal("answered"), oracleFaultSchema]).optional(),
           testGroup: name.optional(),
           variants: z.array(index).optional(),
@@ -127,8 +134,9 @@ export const orderSchema = envelopeSchema
       files.length === contents.lengths.length &&
       variants.length === needs.solvers.length &&
       items.every(
-        ({ file, reference = 0, variants: own = [] }) =>
-          Math.max(file, reference) < files.length && own.every((variant) => variants.includes(variant)),
+        ({ file, reference = 0, companions = [], variants: own = [] }) =>
+          Math.max(file, reference, ...companions.map((other) => other.file)) < files.length &&
+          own.every((variant) => variants.includes(variant)),
       ),
     "an item points at a file or a solver that is not there",
   );
@@ -138,11 +146,16 @@ export type Order = z.infer<typeof orderSchema>;
 const notesSchema = z.strictObject({
   ...findingShape,
   returned: z.record(name, z.number()).optional(),
-  unreadMetrics: z.array(name).optional(),
   ownScore: z.literal(true).optional(),
   result: z.string().optional(),
   exitCode: z.int().optional(),
   packedBytes: amount.optional(),
+  digest: index.optional(),
+  referenceDigest: index.optional(),
+  companionDigest: index.optional(),
+  unpacking: name.optional(),
+  cores: index.optional(),
+  cutOff: z.literal(true).optional(),
   reference: z.enum(["ok", "bad"]).optional(),
   referenceStamp: name.optional(),
   referenceMissing: z.literal(true).optional(),
@@ -150,6 +163,7 @@ const notesSchema = z.strictObject({
   answerDigest: z.int().optional(),
   secondTry: z.literal(true).optional(),
   starved: z.literal(true).optional(),
+  waitedMs: amount.optional(),
 } satisfies ShapeOf<Omit<Notes, Exclude<keyof RunNotes, "secondTry">>>);
 
 const machineSchema = z.object({ host: name, cpu: name, cores: index, memoryBytes: amount, os: name, node: name });

@@ -9,6 +9,7 @@ import { LOG_STREAMS } from "../../engine/logs.ts";
 import { type Chunk, type Content, type Item, oracleOf, type SolverSpec, takesProblem } from "../../engine/protocol.ts";
 import { below, readContent } from "../../engine/sources/file.ts";
 import { isRecipe } from "../../engine/sources/read.ts";
+import type { TaskName } from "../../engine/task-files.ts";
 import { TaskFiles } from "../../engine/task-files.ts";
 import type { ChunkReply } from "../backend.ts";
 import { describePlan } from "./matching.ts";
@@ -47,7 +48,7 @@ async function orderOf(chunk: Chunk): Promise<OrderBody> {
     });
   const hasPrograms = [...variants.values(), oracleOf(plan)].some((solver) => solver?.kind === "program");
   const items: Order["items"] = [];
-  for (const { instance, source, reference, oracle, testGroup, variants: own, seed, calls } of given) {
+  for (const { instance, source, reference, companions, oracle, testGroup, variants: own, seed, calls } of given) {
     if (bytes > CHUNK_BYTES && !settings.timing) break;
     items.push({
       instance,
@@ -55,6 +56,7 @@ async function orderOf(chunk: Chunk): Promise<OrderBody> {
       name: (hasPrograms || plan.decompress) && typeof source === "string" ? basename(source) : undefined,
       reference: reference === undefined ? undefined : indexOf(reference, !oracle),
       referenceName: plan.decompress && typeof reference === "string" ? basename(reference) : undefined,
+      companions: companions?.map(({ name, source: path }) => ({ name, file: indexOf(path) })),
       variants: own,
       ...{ oracle, testGroup, seed, calls },
     });
@@ -78,8 +80,13 @@ export async function unpackChunk(order: Order, parts: Pick<Chunk, "plan" | "var
     ({ refusal, ...facts }, file): Content =>
       refusal === undefined ? { ...facts, bytes: blobs[file] } : { ...facts, refusal },
   );
-  const items = order.items.map(({ file, reference, ...item }): Item => {
-    return { ...item, source: contents[file], reference: reference === undefined ? undefined : contents[reference] };
+  const items = order.items.map(({ file, reference, companions, ...item }): Item => {
+    return {
+      ...item,
+      companions: companions?.map((own) => ({ name: own.name, source: contents[own.file] })),
+      source: contents[file],
+      reference: reference === undefined ? undefined : contents[reference],
+    };
   });
   return {
     ...parts,
@@ -164,6 +171,13 @@ export async function unpackOutcome(done: Done, chunk: Chunk, sent: number): Pro
   const paths = new Map(items.map(({ instance, source }) => [instance, source as string]));
   const folder = [chunk.answers, chunk.logs].find((place) => typeof place === "object");
   const files = folder && new TaskFiles(chunk.plan.cwd, folder);
+  const taskOf = (result: Result | undefined): TaskName | undefined => {
+    const solver = result && chunk.variants.get(result.variant)?.label;
+    return result && solver !== undefined
+      ? { instance: `${paths.get(result.instance)}`, solver, seed: result.seed }
+      : undefined;
+  };
+  for (const task of results.map(taskOf)) if (task) files?.clearEarlier(task);
   const oracleReplies: ChunkReply["oracleReplies"] = done.oracleFaults.map(([instance, fault]) => [
     instance,
     { fault },
@@ -174,9 +188,8 @@ export async function unpackOutcome(done: Done, chunk: Chunk, sent: number): Pro
       oracleReplies.push([row, { answer: bytes }]);
       continue;
     }
-    const solver = kind === "oracle" ? undefined : chunk.variants.get(results[row]?.variant)?.label;
-    if (solver === undefined) throw new Error("a file belongs to no task");
-    const task = { instance: `${paths.get(results[row].instance)}`, solver, seed: results[row].seed };
+    const task = kind === "oracle" ? undefined : taskOf(results[row]);
+    if (!task) throw new Error("a file belongs to no task");
     files?.keep(results[row], task, kind === "answer" ? bytes : undefined, { [kind]: bytes });
   }
   const unsent = range(chunk.items.length - sent).map((at) => ({ position: sent + at }));

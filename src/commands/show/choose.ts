@@ -44,11 +44,11 @@ function solverLike(part: string, { variants, seeds }: RunRecord): ((task: Task)
 
 const some = (names: string[]): string => someOf([...new Set(names)].map((name) => shortened(name, 60)));
 
-/** Of the tasks that fit, the first failure, or else the first. Without an instance, only a failure. */
+/** Of the tasks that fit, the first failure, or else the first. Without an instance, only a failure or else a disagreement. */
 export function chooseTask(
   record: RunRecord,
-  instance?: string,
-  solver?: string,
+  { instance, solver }: { instance?: string; solver?: string },
+  disagreements: Result[][],
 ): { result?: Result; fitting: number } {
   const instances = instance === undefined ? undefined : new Set(instancesLike(instance, record));
   if (instances?.size === 0)
@@ -66,7 +66,9 @@ export function chooseTask(
     fitting++;
     if (!chosen || (isFailure && isSuccess(chosen.verdict))) chosen = result;
   });
-  if (chosen || !instances) return { result: chosen, fitting };
+  if (chosen) return { result: chosen, fitting };
+  const disputed = disagreements.flatMap((tasks) => tasks.find(isMeant) ?? []);
+  if (!instances) return { result: disputed[0], fitting: disputed.length };
   const [first] = instances;
   let cause = record.finished ? "it was passed over" : "the run is unfinished";
   if (new Stops(record).firstFailures.size > 0) cause = "--fail-fast stopped the solver before it";

@@ -16,6 +16,7 @@ const LEFT_OUT = {
   minimize: undefined,
   maximize: undefined,
   best: undefined,
+  bestColumn: undefined,
   params: undefined,
   seeds: undefined,
 };
@@ -41,7 +42,7 @@ export function replayOf({ start, plan, instances, variants }: RunRecord, { inst
     home === cwd
       ? line
       : line?.replace(/[\w./+-]+/g, (word) => (isFile(resolve(home, word)) ? resolve(home, word) : word));
-  const { params } = spec;
+  const params = spec.params && Object.fromEntries(Object.entries(spec.params).map(([name, value]) => [name, [value]]));
   const isInFile = spec.kind === "program" || (spec.kind === "module" && spec.member === undefined);
   const own =
     "cmd" in choice
@@ -52,7 +53,8 @@ export function replayOf({ start, plan, instances, variants }: RunRecord, { inst
     problem: isPath(request.problem) ? from(request.problem) : request.problem,
     checker: rebased(request.checker, request.checkerCwd),
     oracle: rebased(request.oracle, request.oracleCwd),
-    ...{ params, seeds: spec.kind === "module" ? seed : undefined, solvers: [own] },
+    ...{ params, seeds: spec.kind === "module" && seed !== undefined ? `${seed}..${seed}` : undefined, solvers: [own] },
+    ...(plan.scoring?.isCost && { minimize: request.minimize }),
     ...(spec.kind !== "program" && plan.oracle === undefined && NO_PROGRAM_FLAGS),
   });
   const line = shellLine(["solvepool", "run", asPath(from(instances[instance])), ...words]);

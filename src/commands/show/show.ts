@@ -1,13 +1,19 @@
 // One task of a run.
-import { join } from "node:path";
+import { join, relative } from "node:path";
+import { findDisagreements, resultOf } from "../../analysis/disagreements.ts";
 import { taskDescriber } from "../../analysis/task-results.ts";
 import type { TaskResult } from "../../analysis/types.ts";
-import { SolvepoolError } from "../../core/errors.ts";
+import { attempt, SolvepoolError } from "../../core/errors.ts";
 import { isFile } from "../../core/files.ts";
+import type { Result } from "../../core/result.ts";
+import { quotedLine } from "../../core/words.ts";
+import { solverOf } from "../../engine/protocol.ts";
 import { damageWarnings } from "../../export/words/warnings.ts";
 import { FAILURE_FILE, JOURNAL_FILE } from "../../journal/format.ts";
 import { followMove } from "../../journal/moved.ts";
 import { readRun } from "../../journal/read.ts";
+import { digestFile } from "../../plan/fingerprint.ts";
+import type { RunRecord } from "../../record/record.ts";
 import { chooseTask } from "./choose.ts";
 import { replayOf } from "./replay.ts";
 import { type Section, TaskView } from "./task-view.ts";
@@ -17,29 +23,44 @@ export interface Shown {
   warnings: string[];
   /** How many tasks fit what was asked for. */
   fitting: number;
-  /** Null where no instance was named, and nothing failed. */
+  /** Null where no instance was named, and nothing failed or disagrees. */
   task: TaskResult | null;
   sections: Section[];
   replay: string | null;
 }
 
-export async function showTask(
-  folder: string,
-  wanted: { instance?: string; solver?: string },
-  width: number,
-): Promise<Shown> {
+function editWarnings({ start, variants, plan }: RunRecord, { variant }: Result): string[] {
+  const own = variants[variant] && solverOf(variants[variant]);
+  return (start.sources ?? [])
+    .filter(({ path, digest, solver = own }) => solver === own && attempt(() => digestFile(path)) !== digest)
+    .map(({ path }) => `${relative(plan.cwd, path)} has changed since the run, so the replay may end otherwise`);
+}
+
+function disagreementSections(record: RunRecord, { instance }: Result, examples: Result[][]): Section[] {
+  const tasks = examples.find(([first]) => first.instance === instance);
+  const lines = tasks?.map(
+    (task) =>
+      `${record.labelOf(task.variant)}${task.seed === undefined ? "" : ` with seed ${task.seed}`} says ${quotedLine(resultOf(task))}`,
+  );
+  return lines ? [{ heading: "The results disagree on this instance, so a solver is wrong:", lines }] : [];
+}
+
+export function showTask(folder: string, wanted: { instance?: string; solver?: string }, width: number): Shown {
   if (isFile(join(folder, FAILURE_FILE)) && !isFile(join(folder, JOURNAL_FILE))) {
     throw new SolvepoolError(`${folder} holds a failure that stress saved, and no run; its replay command makes one`);
   }
   const record = readRun(folder);
   followMove(record, folder);
-  const { result, fitting } = chooseTask(record, wanted.instance, wanted.solver);
+  const { examples } = findDisagreements(record, Number.POSITIVE_INFINITY);
+  const { result, fitting } = chooseTask(record, wanted, examples);
   return {
     finished: record.finished,
-    warnings: damageWarnings(record),
+    warnings: [...damageWarnings(record), ...(result ? editWarnings(record, result) : [])],
     fitting,
     task: result ? taskDescriber(record)(result) : null,
-    sections: result ? await new TaskView(folder, record, result, width).sections() : [],
+    sections: result
+      ? [...disagreementSections(record, result, examples), ...new TaskView(folder, record, result, width).sections()]
+      : [],
     replay: result ? replayOf(record, result) : null,
   };
 }

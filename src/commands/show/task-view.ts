@@ -8,12 +8,11 @@ import { formatSize } from "../../core/units.ts";
 import { type TokenRules, tokenRulesOf } from "../../engine/checkers/token-rules.ts";
 import { firstDifference, unmarked } from "../../engine/checkers/tokens.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
-import { kattisFlagsOf, oracleOf, stampOf } from "../../engine/protocol.ts";
-import { readContent, readHead, stampOfFileAt } from "../../engine/sources/file.ts";
-import { readFile } from "../../engine/sources/read.ts";
+import { comparesTokens, kattisFlagsOf, oracleOf, stampOf } from "../../engine/protocol.ts";
+import { readContent, readHead } from "../../engine/sources/file.ts";
+import { isUnchanged, readFile } from "../../engine/sources/read.ts";
 import type { TaskFiles } from "../../engine/task-files.ts";
 import { References } from "../../plan/discover/references.ts";
-import { comparesTokens } from "../../plan/judging.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { gaveAnswer } from "../../schedule/resume/stored-output.ts";
 import { firstLines, lastLines, sideBySide } from "./excerpts.ts";
@@ -48,31 +47,31 @@ export class TaskView {
     this.files = record.filesIn(folder);
   }
 
-  async sections(): Promise<Section[]> {
+  sections(): Section[] {
     if (this.result.variant === NO_VARIANT) return this.instanceSections();
     const remarks: string[] = [];
-    const [answer, reference] = [this.answer(remarks), await this.reference(remarks)];
+    const [answer, reference] = [this.answer(remarks), this.reference(remarks)];
     return [
-      ...(await this.instanceSections()),
+      ...this.instanceSections(),
       ...remarks.map(sentence),
       ...this.answerSections(answer, reference),
       ...this.logSections(),
     ];
   }
 
-  private async instanceSections(): Promise<Section[]> {
+  private instanceSections(): Section[] {
     const { plan } = this.record;
     const { bytes: size, modified, notes } = this.result;
     const path = resolve(plan.cwd, this.instance);
     const stats = statOf(path);
     if (!stats) return [sentence(`The instance is no longer at ${path}.`)];
-    const unpacked =
-      plan.decompress && archiveSuffixOf(path) ? (await readFile(path, undefined, plan)).bytes : undefined;
+    const unpacked = plan.decompress && archiveSuffixOf(path) ? readFile(path, undefined, plan).bytes : undefined;
     const head = unpacked ?? readHead(path, HEAD_BYTES);
     const lines = firstLines(unmarked(head), LINES, this.width, unpacked !== undefined || stats.size <= head.length);
     const section = { heading: `Instance (${formatSize(unpacked?.length ?? stats.size)}):`, lines };
     const isSame =
-      modified === undefined || stampOfFileAt(path) === stampOf({ size, modified, packedBytes: notes?.packedBytes });
+      modified === undefined ||
+      isUnchanged(path, plan, stampOf({ size, modified, packedBytes: notes?.packedBytes }), notes?.digest);
     return isSame
       ? [section]
       : [sentence("The instance has changed since the run, and is shown as it is now."), section];
@@ -102,9 +101,9 @@ export class TaskView {
     return undefined;
   }
 
-  private async reference(remarks: string[]): Promise<Text | undefined> {
+  private reference(remarks: string[]): Text | undefined {
     const { plan } = this.record;
-    const { referenceStamp, oracleMs, oracleKept } = this.result.notes ?? {};
+    const { referenceStamp, referenceDigest, oracleMs, oracleKept } = this.result.notes ?? {};
     const oracle = oracleOf(plan);
     if (oracleMs !== undefined) {
       const kept = oracle && oracleKept ? this.stored(this.files.oraclePath(this.instance, oracle)) : undefined;
@@ -115,10 +114,10 @@ export class TaskView {
     const nameStart = this.instance.lastIndexOf("/") + 1;
     const pairing = new References(plan.cwd, plan.decompress).pairingIn(this.instance.slice(0, nameStart));
     const path = pairing.referenceOf(this.instance.slice(nameStart));
-    const content = path === undefined ? undefined : await readFile(path, undefined, plan);
+    const content = path === undefined ? undefined : readFile(path, undefined, plan);
     if (!content) return void remarks.push("The reference answer is no longer there.");
     if (!content.bytes) return void remarks.push(`The reference answer ${path} is unusable: ${content.refusal}.`);
-    if (stampOf(content) !== referenceStamp)
+    if (!isUnchanged(`${path}`, plan, referenceStamp, referenceDigest))
       remarks.push("The reference answer has changed since the run, and is shown as it is now.");
     return { path: `${path}`, bytes: content.bytes };
   }

@@ -3,10 +3,10 @@
 import { toText } from "../../core/bytes.ts";
 import type { Result } from "../../core/result.ts";
 import type { Verdict } from "../../core/verdict.ts";
+import { comparesTokens } from "../../engine/protocol.ts";
 import { readContent } from "../../engine/sources/file.ts";
 import { withRecipe } from "../../engine/sources/generator.ts";
 import type { ChosenProblem } from "../../plan/chosen-problem.ts";
-import { comparesTokens } from "../../plan/judging.ts";
 import { ownSolvers } from "../../plan/solvers.ts";
 import type { Catch, Stop } from "../../schedule/stress/stress.ts";
 import { runTrial, type Setup } from "../../schedule/trial.ts";

@@ -1,7 +1,7 @@
 // `stress` from request to saved counterexample.
 
 import { once } from "node:events";
-import { defaultJobs, openPool } from "../../backends/open.ts";
+import { jobsWithCores, openPool } from "../../backends/open.ts";
 import { toText } from "../../core/bytes.ts";
 import { SolvepoolError, tryTo } from "../../core/errors.ts";
 import { isFile, isFolder } from "../../core/files.ts";
@@ -116,7 +116,12 @@ async function searchGenerated(search: Search, plan: Plan, parts: ProblemParts):
       `no instance of ${problem} was tried: all that were generated are invalid, infeasible or out of bounds`,
     );
   }
+  const largest = [...tally.sizes.keys()].reduce((most, n) => Math.max(most, n), 0);
   const warnings = said(
+    !caught &&
+      !signal.aborted &&
+      largest < space.sizes.max &&
+      `only sizes up to n = ${largest} were tried, and the largest is ${space.sizes.max}; more --time reaches further`,
     space.sizes.max < max && `the oracle got slow, so {n} was kept to ${space.sizes.max}; --max-n sets another bound`,
     tally.unusable > 0 && `${tally.unusable} generated instances were invalid, infeasible or out of bounds`,
     tally.unchecked > 0 &&
@@ -156,7 +161,7 @@ export async function runStress(options: StressOptions): Promise<StressReport> {
   const seed = options.seed ?? Math.floor(Math.random() * 1e9);
   requireSound(options);
   if (out !== undefined) requireRoomForFailure(out);
-  const backend = await openPool(options.jobs ?? defaultJobs());
+  const backend = await openPool(options.jobs ?? jobsWithCores(options.cores ?? 1));
   try {
     const given = options.problem;
     const problem = start

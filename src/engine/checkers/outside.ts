@@ -1,42 +1,71 @@
 // Checkers that are programs.
+
 import { readdirSync } from "node:fs";
+import { stripVTControlCharacters } from "node:util";
 import { toText } from "../../core/bytes.ts";
 import { isFolder } from "../../core/files.ts";
-import { DECIMAL_SOURCE, FIGURE_SOURCE, figureIn, numberIn } from "../../core/numbers.ts";
-import { acceptedWith, type Judgement, withScore, wrongAnswer } from "../../core/verdict.ts";
-import { quoted } from "../../core/words.ts";
+import { acceptedWith, type Judgement, SCORE, withScore, wrongAnswer } from "../../core/verdict.ts";
+import { quotedLine } from "../../core/words.ts";
 import { crashed, judgeLimits } from "../failures.ts";
-import { LAST_WORDS_BYTES, lastWords } from "../logs.ts";
+import { LAST_WORDS_BYTES } from "../logs.ts";
 import type { Checker, CheckerOutput } from "../parts.ts";
 import { failureOfRun, PROGRAM_QUEUE, readStream, runnerFor, stdoutAsLog, withinLimits } from "../processes/execute.ts";
 import type { Exit } from "../processes/launch.ts";
+import { relocated } from "../processes/relocate.ts";
 import { Workspace } from "../processes/workspace.ts";
-import { type CheckerSpec, kattisFlagsOf, type Plan } from "../protocol.ts";
-import { searchStreams } from "../search.ts";
+import { type CheckerSpec, kattisFlagsOf, type Plan, type Scoring } from "../protocol.ts";
+import { readValue } from "../reading.ts";
+import { type Match, searchStreams } from "../search.ts";
 import { readHead } from "../sources/file.ts";
 import { PROTOCOLS, type Protocol } from "./protocols.ts";
 import { flagsOfGroup } from "./token-rules.ts";
 
 /** A line of its own comes first, so that "Best score = 9" beside it does not count. */
-const [SCORE_LINE, SCORE_ANYWHERE] = ["^[ \\t]*S", "\\b[Ss]"].map((opening) => ({
-  source: String.raw`${opening}core[ \t]*=[ \t]*(${FIGURE_SOURCE})`,
+const SCORE_LINES = ["^[ \\t]*S", "\\b[Ss]"].map((opening) => ({
+  source: String.raw`${opening}core[ \t]*=(?!=)[ \t]*(\S.*)`,
   isSafe: true,
 }));
 /** It has a column, and need not be in the detail too. */
 const ONLY_SCORE = /(^|; )[ \t]*Score[ \t]*=[ \t]*[^\s;]+[ \t]*(; |$)/gm;
-const POINTS = new RegExp(String.raw`^(?:points (${DECIMAL_SOURCE})|partially correct \((\d+)\))\s*`);
+/** The words of `quitp`, `quitpi` and `_pc`. They follow whatever the checker has printed before, even on its line. */
+const TESTLIB_POINTS = /(?:^|(?<=\s))points (?:points_info=)?(\S+)[ \t]*/g;
+const TESTLIB_SHARE = /partially correct \((-?\d+)\)[ \t]*/g;
 const POINTS_EXIT_CODE = 7;
 
 const ownFailure = (detail: string): CheckerOutput => ({ failure: { kind: "crash", detail } });
 
-/** testlib's `_pc(n)` exits with n, which can be any of its other codes, so its words come first. */
-function pointsOf({ stderr, exitCode }: Exit): Judgement | undefined {
-  const text = toText(stderr.subarray(0, LAST_WORDS_BYTES));
-  const [opening, points, share] = POINTS.exec(text) ?? [];
-  const score = numberIn(share ?? (exitCode === POINTS_EXIT_CODE ? points : undefined));
-  if (score === undefined || exitCode === null) return undefined;
-  const message = text.slice(opening?.length).trim();
-  return withScore(score > 0 ? acceptedWith(message) : wrongAnswer(message || "the checker gave no points"), score);
+/** A reason begins with what matters, and a crash ends with it. */
+const bothEnds = (text: string): string =>
+  text.length > LAST_WORDS_BYTES
+    ? `${text.slice(0, 0.7 * LAST_WORDS_BYTES)} … ${text.slice(-0.3 * LAST_WORDS_BYTES)}`
+    : text;
+
+const plainText = (bytes: Uint8Array): string => stripVTControlCharacters(toText(bytes)).trim();
+
+/** Undefined where what was written is no number. */
+function scored(judgement: Judgement, match: Match): Judgement | undefined {
+  const { value, note } = readValue(match);
+  return value === undefined ? undefined : { ...withScore(judgement, value), values: note && { [SCORE]: note } };
+}
+
+const whole = (text: string, line = text): Match => ({ text, line, before: "", after: "" });
+
+/** testlib's `_pc(n)` exits with n, or with n above a base, which can be any of its other codes. So its words come first. */
+function pointsOf({ stderr, exitCode }: Exit, { isCost }: Scoring): CheckerOutput | undefined {
+  const text = plainText(stderr);
+  const startsLine = ({ index }: RegExpExecArray): boolean => index === 0 || text[index - 1] === "\n";
+  const shares = [...text.matchAll(TESTLIB_SHARE)].filter((own) => startsLine(own) || Number(own[1]) === exitCode);
+  const points = exitCode === POINTS_EXIT_CODE ? [...text.matchAll(TESTLIB_POINTS)] : [];
+  const words = [...shares, ...points].sort((a, b) => a.index - b.index);
+  const found = words.findLast(startsLine) ?? words.at(-1);
+  if (!found || exitCode === null) return undefined;
+  const judgement = scored(
+    acceptedWith(bothEnds(text.slice(found.index + found[0].length).trim())),
+    whole(found[1], found[0]),
+  );
+  if (!judgement) return ownFailure(`its points are no number: ${quotedLine(found[0])}`);
+  if (isCost || (judgement.metrics?.[SCORE] ?? 0) > 0) return judgement;
+  return { ...judgement, ...wrongAnswer(judgement.detail || "the checker gave no points") };
 }
 
 /** What the checker left in its feedback folder, by name. */
@@ -47,16 +76,19 @@ function feedbackIn(folder: string): (name: string | undefined) => string {
 
 function judgementOf(
   exit: Exit,
-  { accepts, rejects, messageFiles = [], scoreFile, scores }: Protocol,
+  protocol: Protocol,
   feedback: string,
+  scoring: Scoring,
+  mustScore: boolean,
 ): CheckerOutput {
-  const points = scores === "points" ? pointsOf(exit) : undefined;
+  const { accepts, rejects, messageFiles = [], scoreFile, scores } = protocol;
+  const points = scores === "points" ? pointsOf(exit, scoring) : undefined;
   if (points) return points;
   const textOf = feedbackIn(feedback);
-  const printed = scores === "printed" ? [readStream(exit.stdout), readStream(exit.wholeStderr ?? exit.stderr)] : [];
   const messages = messageFiles.map(textOf);
   const isJudged = exit.exitCode === accepts || (rejects !== "all others" && rejects.includes(exit.exitCode ?? -1));
-  const streams = messages[0] && isJudged ? [] : [exit.stderr, stdoutAsLog(exit)].map((log) => lastWords(log).trim());
+  const streams =
+    messages[0] && isJudged ? [] : [exit.stderr, stdoutAsLog(exit)].map((log) => bothEnds(plainText(log)));
   const reason = [...new Set([...messages, ...streams])].filter(Boolean).join("; ");
   if (exit.exitCode !== accepts) {
     const isRejected = exit.exitCode !== null && (rejects === "all others" || rejects.includes(exit.exitCode));
@@ -64,19 +96,29 @@ function judgementOf(
       ? wrongAnswer(reason || "the checker rejected the answer")
       : { failure: crashed({ ...exit, stderr: reason }) };
   }
+  if (scores === "printed") {
+    const match = searchStreams([readStream(exit.stdout), readStream(exit.wholeStderr ?? exit.stderr)], SCORE_LINES);
+    if (!match) return ownFailure(`it printed no "Score = N"${reason && `, but: ${reason}`}`);
+    const accepted = acceptedWith(reason.replace(ONLY_SCORE, "").trim());
+    return scored(accepted, match) ?? ownFailure(`its score is no plain number: ${quotedLine(match.line)}`);
+  }
   const written = textOf(scoreFile);
-  const score = figureIn(written || searchStreams(printed, SCORE_LINE) || searchStreams(printed, SCORE_ANYWHERE));
-  if (score === undefined && written !== "")
-    return ownFailure(`its ${scoreFile} holds ${quoted(written)}, not a number`);
-  if (score === undefined && scores === "printed")
-    return ownFailure(`it printed no "Score = N"${reason && `, but: ${reason}`}`);
-  return withScore(acceptedWith(scores === "printed" ? reason.replace(ONLY_SCORE, "").trim() : reason), score);
+  if (written === "" && mustScore && textOf("score_multiplier.txt") === "")
+    return ownFailure(`it accepted the answer to a scoring problem, and wrote no ${scoreFile}`);
+  if (written === "") return acceptedWith(reason);
+  return (
+    scored(acceptedWith(reason), whole(written)) ??
+    ownFailure(`its ${scoreFile} holds ${quotedLine(written)}, not a number`)
+  );
 }
 
-export function outsideChecker({ protocol, command, limits: least }: CheckerSpec, plan: Plan): Checker {
-  const rules: Protocol = PROTOCOLS[protocol];
+export function outsideChecker(spec: CheckerSpec, plan: Plan): Checker {
+  const rules: Protocol = PROTOCOLS[spec.protocol];
+  const moved = rules.hasOwnFolder || spec.privateDir ? relocated(spec.command) : undefined;
+  const command = moved ?? spec.command;
   const { operands, stdin } = rules;
   const kattisFlags = kattisFlagsOf(plan);
+  const scoredGroups = new Set(spec.scoredGroups);
   const runner = runnerFor(plan);
   return {
     reference: operands.includes("reference") ? "optional" : "unused",
@@ -90,17 +132,30 @@ export function outsideChecker({ protocol, command, limits: least }: CheckerSpec
           feedback: operands.includes("feedback") ? `${workspace.folder("feedback")}/` : "",
           flags: kattisFlags ? flagsOfGroup(kattisFlags, testGroup) : [],
         };
-        const limits = judgeLimits(solversLimits, least);
-        const { words, env, cwd } = withinLimits(command, limits);
+        const limits = judgeLimits(solversLimits, spec.limits);
+        const { words, env } = withinLimits(command, limits);
+        const cwd = moved ? workspace.folder("checking", moved.links) : command.cwd;
         const exit = (await runner.run({
-          ...{ env, cwd, limits, stdin: stdin && given[stdin], spill: workspace.path("stdout") },
+          ...{
+            env: moved ? { ...env, PWD: cwd } : env,
+            cwd,
+            limits,
+            stdin: stdin && given[stdin],
+            spill: workspace.path("stdout"),
+          },
           logSpill: rules.scores === "printed" ? workspace.path("stderr") : undefined,
           words: [...words, ...operands.flatMap((operand) => given[operand])],
         })) as Exit;
         const failure = failureOfRun(exit, limits, true, command);
         if (failure) return { failure };
 
-        const judged = judgementOf(exit, rules, given.feedback);
+        const judged = judgementOf(
+          exit,
+          rules,
+          given.feedback,
+          plan.scoring ?? {},
+          scoredGroups.has(testGroup ?? "secret"),
+        );
         return "failure" in judged ? judged : { ...judged, checkMs: exit.wallMs };
       }),
     close: () => runner.close(),

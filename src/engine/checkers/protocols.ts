@@ -4,6 +4,8 @@ export interface Protocol {
   /** What follows the checker's own words. `flags` are a Kattis package's, and `feedback` is an empty folder. */
   operands: ("input" | "output" | "reference" | "feedback" | "flags")[];
   stdin?: "output";
+  /** Each check may write into its working directory, and so gets one of its own. */
+  hasOwnFolder?: true;
   /** Exit codes. Any other is the checker's own failure. */
   accepts: number;
   rejects: number[] | "all others";
@@ -18,6 +20,7 @@ export const PROTOCOLS = {
   kattis: {
     operands: ["input", "reference", "feedback", "flags"],
     stdin: "output",
+    hasOwnFolder: true,
     accepts: 42,
     rejects: [43],
     messageFiles: ["judgemessage.txt", "judgeerror.txt", "teammessage.txt"],

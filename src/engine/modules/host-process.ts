@@ -23,7 +23,7 @@ import { RAISE_STACK } from "../processes/launch.ts";
 import { CHANNEL_FD, openNamelessFile, REPLIES_FD, Replies } from "../processes/mailbox.ts";
 import { bytesOf, descendantsOf, residentBytes, threadsOf } from "../processes/proc.ts";
 import { HAS_PROCESS_GROUPS, killGroup, scratchPath, startSupervised } from "../processes/supervisor.ts";
-import { CLOCK_OFFSET_MS, LOOK_MS, Watch } from "../processes/watch.ts";
+import { CLOCK_OFFSET_MS, coresWanted, LOOK_MS, Watch } from "../processes/watch.ts";
 import type { Overrun } from "../protocol.ts";
 import { type Frame, Framing, frameLength } from "./frames.ts";
 import type { Operation, ReplyHead, RequestHead } from "./messages.ts";
@@ -45,6 +45,8 @@ export interface Exchange extends ReplyHead {
   times?: Frame["times"];
   log?: Uint8Array;
   isCut?: boolean;
+  /** See `Notes`. */
+  cores?: number;
   /** Whether no other call has used the host. */
   fresh: boolean;
 }
@@ -143,7 +145,14 @@ export class HostProcess {
     const [guilty, fresh] = [this.pending.shift(), this.answered <= 1];
     const others = this.pending.splice(0);
     this.stop();
-    guilty?.settle({ failure: failureFor(log), blobs: [], log, isCut: true, fresh });
+    guilty?.settle({
+      failure: failureFor(log),
+      blobs: [],
+      log,
+      isCut: true,
+      fresh,
+      cores: this.watch && coresWanted(this.watch),
+    });
     for (const call of others) call.settle();
   }
 
@@ -196,7 +205,7 @@ export class HostProcess {
   }
 
   private take({ head, times, blobs }: Frame): void {
-    const { reply, failure, logged = 0 } = head as ReplyHead;
+    const { reply, failure, trace, logged = 0 } = head as ReplyHead;
     const { limits, operation, settle } = this.pending[0];
     const log = logged > 0 ? blobs.pop() : undefined;
     const refusal = failure?.kind === "memory" ? failure : logged > logLimit(limits) && loggedTooMuch(limits, log);
@@ -210,7 +219,16 @@ export class HostProcess {
     this.watch = undefined;
     const told =
       failure?.kind === "crash" ? { ...failure, detail: withStderr(failure.detail, lastWords(log)) } : failure;
-    settle({ reply, failure: told, times, blobs, log, isCut: log?.length !== logged, fresh: ++this.answered <= 2 });
+    const whole = trace ? Buffer.concat([log ?? Buffer.alloc(0), Buffer.from(trace)]) : log;
+    settle({
+      reply,
+      failure: told,
+      times,
+      blobs,
+      log: whole,
+      isCut: (log?.length ?? 0) !== logged,
+      fresh: ++this.answered <= 2,
+    });
   }
 }
 

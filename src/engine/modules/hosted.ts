@@ -64,7 +64,7 @@ function solved({ answers, solveMs }: Timed, outputBytes: number): Done<"solve">
 
 function problemIn({ default: exported }: Record<string, unknown>): Problem {
   if ((exported as Problem | undefined)?.kind === "solvepool problem") return exported as Problem;
-  const members = ["check", "solvers", "families", "validate"];
+  const members = ["check", "checker", "solvers", "families", "validate"];
   if (typeof exported === "object" && exported !== null && members.some((member) => member in exported)) {
     return defineProblem(exported);
   }
@@ -88,11 +88,11 @@ export function createHandlers(): Handlers {
       else problem = problemIn(exports);
       return done({ outline: outlineOf(problem) });
     },
-    solve({ member, calls, outputBytes, variant }, [input]) {
+    solve({ member, calls, outputBytes, variant, isRepeat }, [input]) {
       const solve = member === undefined ? (own?.solve ?? defaultAmong(problem.solvers)) : problem.solvers.get(member);
       if (!solve) throw new SolvepoolError(`the module has no solver ${member ?? "of its own"}`);
       const inputs = range(calls).map(() => (own?.takesText ? input : ownCopy(input)));
-      noteOwnWaits();
+      noteOwnWaits(isRepeat);
       const timed = timeCalls(
         variant ? (each) => solve(each, { ...variant, params: { ...variant.params } }) : solve,
         inputs,

@@ -1,62 +1,81 @@
-// Imports a user's JavaScript or TypeScript, whatever kind of project it is in.
-
-import Module, { createRequire, register } from "node:module";
-import { dirname, join } from "node:path";
+// Imports a user's JavaScript or TypeScript. There is one way, whatever kind of project it is in: each file is
+// translated, and Node loads that. A file with `import` or `export` is an ES module, and any other is CommonJS.
+import Module, { createRequire, isBuiltin } from "node:module";
+import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
-import { attempt, codeOf, messageOf } from "../../core/errors.ts";
-import { nearest } from "../../core/files.ts";
-import { packageFile } from "../package-files.ts";
+import { codeOf } from "../../core/errors.ts";
+import { getOrAdd } from "../../core/lists.ts";
 import type { ModuleSource } from "../protocol.ts";
+import { CONTEXT_OF } from "./translate.ts";
+import { isEsModuleByName, isUsers, Translations } from "./translations.ts";
 
 type Exports = Record<string, unknown>;
 
-async function importThroughTsx(
-  path: string,
-  tsconfig = nearest("tsconfig.json", dirname(path)) ?? (false as const),
-): Promise<Exports> {
-  // The variable is how tsx's CommonJS half learns of it.
-  if (tsconfig) process.env.TSX_TSCONFIG_PATH = tsconfig;
-  else delete process.env.TSX_TSCONFIG_PATH;
-  const { tsImport } = await import("tsx/esm/api");
-  try {
-    return await tsImport(pathToFileURL(path).href, { parentURL: import.meta.url, tsconfig });
-  } catch (error) {
-    // It extends a package that is not installed.
-    if (tsconfig && /^File '.*' not found/.test(messageOf(error))) return importThroughTsx(path, false);
-    // `tsImport` cannot follow a `require` of TypeScript.
-    if (codeOf(error) !== "ENOENT" || !messageOf(error).includes("namespace=")) throw error;
-    return { default: (await import("tsx/cjs/api")).require(path, import.meta.url) };
-  }
+/** CommonJS has no public hook before Node 22. */
+interface CommonJsLoader {
+  _extensions: Record<string, (module: { _compile(text: string, path: string): void }, path: string) => void>;
+  _resolveFilename(name: string, parent: { filename?: string } | undefined, ...rest: unknown[]): string;
 }
 
-/** A project that has not installed solvepool, as with a global install, gets this copy for its imports. */
-export function lentPackage(folder: string): string | undefined {
-  const installed = attempt(() => createRequire(join(folder, "any.js")).resolve("solvepool"));
-  return installed ? undefined : packageFile("dist/index.js");
+function teachRequire(translations: Translations): void {
+  const loader = Module as unknown as CommonJsLoader;
+  const [load, resolveFilename] = [loader._extensions[".js"], loader._resolveFilename.bind(loader)];
+  // Node gives it the files of every extension that it does not know.
+  loader._extensions[".js"] = (module, path) => {
+    try {
+      if (!isUsers(path)) return load(module, path);
+    } catch (error) {
+      if (codeOf(error) !== "ERR_REQUIRE_ESM") throw error;
+    }
+    module._compile(translations.commonJs(path), path);
+  };
+  loader._resolveFilename = (name, parent, ...rest) => {
+    const from = parent?.filename;
+    const isOwn = from && isUsers(from) && !isBuiltin(name);
+    return (isOwn && translations.find(name, from, "require")) || resolveFilename(name, parent, ...rest);
+  };
 }
 
-function lend(library: string): void {
-  const url = JSON.stringify(pathToFileURL(library).href);
-  const hook = `export const resolve = (name, context, next) => next(name === "solvepool" ? ${url} : name, context);`;
-  register(`data:text/javascript,${encodeURIComponent(hook)}`);
-  // CommonJS has no public hook before Node 22.
-  const loader = Module as unknown as { _resolveFilename(name: string, ...rest: unknown[]): string };
-  const resolveFilename = loader._resolveFilename.bind(loader);
-  loader._resolveFilename = (name, ...rest) => resolveFilename(name === "solvepool" ? library : name, ...rest);
+/** What a file would have had of Node, had it been loaded as it is. */
+function contextFor(path: string, translations: Translations) {
+  const [require, url] = [createRequire(path), pathToFileURL(path).href];
+  const imported = new Map<string, Promise<Exports>>();
+  // As tsc and bundlers have it, only Node's own ES modules get all of a compiled module as its default.
+  const importCommonJs = (file: string): Exports => {
+    const all = require(file);
+    const isCompiled = all?.[Symbol.toStringTag] === "Module" || (all?.__esModule && !isEsModuleByName(path));
+    return isCompiled ? all : { ...all, default: all };
+  };
+  const load = async (specifier: string): Promise<Exports> => {
+    const target = translations.targetOf(specifier, path);
+    return target.url === undefined ? importCommonJs(target.path) : import(target.url);
+  };
+  const resolve = (name: string): string => {
+    if (isBuiltin(name)) return name.replace(/^(node:)?/, "node:");
+    return /^(\.{0,2}\/|\w+:)/.test(name)
+      ? new URL(name, url).href
+      : pathToFileURL(translations.find(name, path, "import") ?? require.resolve(name)).href;
+  };
+  return {
+    ...{ require, importCommonJs, module: { exports: {} } },
+    meta: { url, filename: path, dirname: dirname(path), resolve },
+    import: (specifier: unknown) => getOrAdd(imported, `${specifier}`, () => load(`${specifier}`)),
+  };
 }
 
-function importAsWritten({ path, importsOwnPackage }: ModuleSource): Promise<Exports> {
-  const library = importsOwnPackage && lentPackage(dirname(path));
-  if (library) lend(library);
-  // Plain JavaScript is spared tsx's start-up, unless it needs tsx for what it imports.
-  if (!/\.[cm]?js$/.test(path)) return importThroughTsx(path);
-  return import(pathToFileURL(path).href).catch(() => importThroughTsx(path));
-}
-
-export async function importModule(source: ModuleSource): Promise<Exports> {
-  const { transpiled } = source;
-  if (transpiled) process.setSourceMapsEnabled(true);
-  const exports: Exports = await (transpiled ? import(pathToFileURL(transpiled).href) : importAsWritten(source));
+export async function importModule({ path, translations: folder }: ModuleSource): Promise<Exports> {
+  const translations = new Translations(folder);
+  const contexts = new Map<string, ReturnType<typeof contextFor>>();
+  const contextOf = (file: string) => getOrAdd(contexts, file, () => contextFor(file, translations));
+  Object.defineProperty(globalThis, CONTEXT_OF, { value: contextOf });
+  teachRequire(translations);
+  process.setSourceMapsEnabled(true);
+  const exports = await contextOf(path)
+    .import(pathToFileURL(path).href)
+    .catch((error) => {
+      if (error instanceof SyntaxError) error.message = translations.withoutOwnPaths(error.message);
+      throw error;
+    });
   // From CommonJS, all exports arrive inside the default one.
   const inner = exports.default as Exports | null | undefined;
   const wrapped = typeof inner === "object" && inner !== null && ("default" in inner || "solveBytes" in inner);

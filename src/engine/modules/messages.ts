@@ -26,7 +26,7 @@ type Nothing = Record<string, never>;
 export interface Operations {
   load: [{ source: ModuleSource; role: Role }, { outline?: ProblemOutline }];
   solve: [
-    { member?: string; calls: number; outputBytes: number; variant?: Variant; wholeLog?: boolean },
+    { member?: string; calls: number; outputBytes: number; variant?: Variant; wholeLog?: boolean; isRepeat?: boolean },
     { tooLong?: boolean; metrics?: Metrics },
   ];
   /** Replies with the clean form as a blob, where that differs. */
@@ -46,6 +46,8 @@ export type RequestHead = [operation: Operation, request: object, memoryBytes: n
 export interface ReplyHead {
   reply?: unknown;
   failure?: Failure;
+  /** What was thrown, with the frames of the user's own code. It goes to the log. */
+  trace?: string;
   /** How much it logged. That, or its head and its tail, is then the last blob. */
   logged?: number;
 }

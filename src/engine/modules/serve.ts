@@ -22,15 +22,23 @@ function ranOutOfMemory(error: unknown): boolean {
   return /invalid (array|string) length|maximum size/i.test(error.message) && process.memoryUsage.rss() > 256 * MIB;
 }
 
+/** Those in neither Node, this host nor a package. */
+function usersFrames({ stack }: Error): string[] {
+  const ownFolder = fileURLToPath(new URL(".", import.meta.url));
+  const frames = String(stack).match(/^ +at .*:\d+:\d+\)?$/gm) ?? [];
+  return frames.filter((frame) => !frame.includes(ownFolder) && !/node:|data:|node_modules/.test(frame));
+}
+
 function describe(error: unknown, longestMessage = 1000): string {
   if (!(error instanceof Error)) return `threw ${shortened(inspect(error), 300)}`;
   if (error.name === "SolvepoolError") return error.message;
-  const ownFolder = fileURLToPath(new URL(".", import.meta.url));
-  const frames = String(error.stack).match(/^ +at .*:\d+:\d+\)?$/gm) ?? [];
-  const origin = frames.find((frame) => !frame.includes(ownFolder) && !/node:|data:|node_modules/.test(frame));
-  const thrown = shortened(`${error.name}: ${error.message}`, longestMessage) + (origin ? ` ${origin.trim()}` : "");
-  // tsx tags the paths that it loads.
-  return thrown.replace(/\?(tsx-)?namespace=[\w-]+/g, "");
+  const [origin] = usersFrames(error);
+  return shortened(`${error.name}: ${error.message}`, longestMessage) + (origin ? ` ${origin.trim()}` : "");
+}
+
+function traceOf(error: unknown): string {
+  const frames = error instanceof Error ? usersFrames(error) : [];
+  return frames.length > 0 ? `${[shortened(`${error}`, 1000), ...frames].join("\n")}\n` : "";
 }
 
 function failureFrom(error: unknown): Failure {
@@ -41,16 +49,19 @@ function failureFrom(error: unknown): Failure {
 
 /** Node's own report ends in the stack, and only the end of a log is quoted. A module may have a handler of its own. */
 function reportUncaught(error: unknown): void {
-  if (process.listenerCount("uncaughtException") === 1) crash(`uncaught ${describe(error, LAST_WORDS_BYTES / 2)}`);
+  if (process.listenerCount("uncaughtException") === 1)
+    crash(`${traceOf(error)}uncaught ${describe(error, LAST_WORDS_BYTES / 2)}`);
 }
 
 const peakBytes = (): number => bytesOf([process.pid], "VmHWM");
 
 type Reply = Parameters<typeof reply>[0];
 
-function failed(failure?: Failure): Reply {
-  return { head: { failure }, times: [0, 0], blobs: [] };
+function failed(failure?: Failure, trace?: string): Reply {
+  return { head: { failure, trace }, times: [0, 0], blobs: [] };
 }
+
+const thrown = (error: unknown): Reply => failed(failureFrom(error), traceOf(error));
 
 const TURNS_BOOKED = 32;
 let booked = 0;
@@ -96,10 +107,10 @@ export function serve(): void {
     const finishWith = (response: Reply): void => soon(() => finish(response, head, start));
     try {
       const response = handlers[head[0]](head[1] as never, frame.blobs);
-      if (response instanceof Promise) response.then(finishWith, (error) => finishWith(failed(failureFrom(error))));
+      if (response instanceof Promise) response.then(finishWith, (error) => finishWith(thrown(error)));
       else finishWith(response);
     } catch (error) {
-      finishWith(failed(failureFrom(error)));
+      finishWith(thrown(error));
     }
   };
   begin();

@@ -1,4 +1,5 @@
 // Runs programs where there is no launcher: one at a time, from this thread, and measured by samples alone.
+
 import { type ChildProcess, execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, constants, existsSync, openSync, statSync } from "node:fs";
@@ -11,7 +12,7 @@ import { within } from "../../core/promises.ts";
 import { logLimit } from "../failures.ts";
 import { cutLog, LOG_END_BYTES } from "../logs.ts";
 import { cannotStart, type Exit, type Launch, RAISE_STACK, type Runner, stackBytesFor, stdoutLimit } from "./launch.ts";
-import { bytesOf, descendantsOf, residentBytes, threadsOf } from "./proc.ts";
+import { bytesOf, descendantsOf, groupOf, residentBytes, threadsOf } from "./proc.ts";
 import { HAS_PROCESS_GROUPS, killGroup, scratchPath, signalAll, startSupervised } from "./supervisor.ts";
 import { LINGER_MS, LOOK_MS, Watch } from "./watch.ts";
 
@@ -51,7 +52,7 @@ class DirectRun {
   private readonly child: ChildProcess;
   private readonly streams: Readable[];
   private readonly watch = new Watch(performance.now());
-  private readonly seen = { peakBytes: 0, stackBytes: 0, heapBytes: 0, toldToStop: false };
+  private readonly seen = { peakBytes: 0, stackBytes: 0, heapBytes: 0, toldToStop: false, wroteWhenTold: false };
   private readonly stdout: Buffer[] = [];
   private readonly wholeStderr: Buffer[] = [];
   private stderr: Buffer = Buffer.alloc(0);
@@ -62,6 +63,7 @@ class DirectRun {
     ({ child: this.child, streams: this.streams } = start(launch));
     this.streams[0].on("data", (data: Buffer) => {
       this.sizes.stdout += data.length;
+      this.seen.wroteWhenTold = this.seen.toldToStop;
       if (this.hasTooMuchOutput()) this.stop("output");
       this.stdout.push(data);
     });
@@ -90,7 +92,7 @@ class DirectRun {
       killGroup(child);
       await within(LAST_WORDS_MS, Promise.all(closed)).catch(() => pipesSpoilt++);
       return {
-        ...{ ...seen, exitCode, signal, wallMs: watch.wallMs, waitedMs: watch.waitedMs },
+        ...{ ...seen, exitCode, signal, wallMs: watch.wallMs, waitedMs: watch.waitedMs, wantedMs: watch.wantedMs },
         stoppedFor: this.stoppedFor ?? (this.hasTooMuchOutput() || this.hasTooLongAnAnswer() ? "output" : undefined),
         stdout: Buffer.concat(this.stdout),
         stderr: cutLog(this.stderr, this.sizes.stderr),
@@ -149,7 +151,10 @@ class DirectRun {
     else if (this.hasTooMuchOutput() || this.hasTooLongAnAnswer()) this.stop("output");
     else if (overrun === "time" && graceMs > 0 && !seen.toldToStop) {
       seen.toldToStop = true;
-      signalAll([HAS_PROCESS_GROUPS ? -pid : pid], "SIGTERM");
+      signalAll(
+        [...pids.slice(1).filter((other) => groupOf(other) !== pid), HAS_PROCESS_GROUPS ? -pid : pid],
+        "SIGTERM",
+      );
     } else if (overrun) this.stop(overrun);
   }
 }

@@ -29,8 +29,12 @@ export interface Exit {
   signal: string | null;
   /** Whether it got SIGTERM at the time limit. */
   toldToStop: boolean;
+  /** To stdout, after that. */
+  wroteWhenTold: boolean;
   wallMs: number;
   waitedMs: number;
+  /** How long its threads ran or waited to, together. */
+  wantedMs: number;
   /** Missing where only samples are known. */
   cpuMs?: number;
   peakBytes: number;

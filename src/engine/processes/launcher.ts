@@ -14,7 +14,7 @@ import { CLOCK_OFFSET_MS, mostWaitedMs } from "./watch.ts";
 
 // These follow workers/launcher/messages.h.
 const OUTCOMES = ["ended", "declined", "time", "starvation", "memory", "output", "not started", "not kept"] as const;
-const REPLY_FIELDS = 15;
+const REPLY_FIELDS = 17;
 const REPLY_BYTES = 8 * REPLY_FIELDS;
 
 function encodeRequest(launch: Launch): Buffer {
@@ -68,7 +68,7 @@ function signalName(number: number): string {
 function decodeReply(reply: Buffer, { words, spill, logSpill }: Launch): Exit | undefined {
   reply.copy(fieldBytes);
   const outcome = OUTCOMES[fields[0]];
-  const [errno, signal, stdoutBytes, stdoutEnd] = [fields[1], fields[3], fields[11], REPLY_BYTES + fields[13]];
+  const [errno, signal, stdoutBytes, stdoutEnd] = [fields[1], fields[3], fields[11], REPLY_BYTES + fields[15]];
   if (outcome === "declined") return undefined;
   if (outcome === "not started") throw cannotStart(words[0], systemError(errno));
   if (outcome === "not kept") throw cannotKeep(errno);
@@ -77,15 +77,17 @@ function decodeReply(reply: Buffer, { words, spill, logSpill }: Launch): Exit | 
     exitCode: signal ? null : fields[2],
     signal: signal ? signalName(signal) : null,
     toldToStop: fields[4] !== 0,
+    wroteWhenTold: stdoutBytes > fields[13],
+    wantedMs: fields[14],
     wallMs: fields[5],
     cpuMs: fields[6],
     waitedMs: fields[7],
     peakBytes: fields[8],
     stackBytes: fields[9],
     heapBytes: fields[10],
-    stdout: fields[13] === stdoutBytes ? reply.subarray(REPLY_BYTES, stdoutEnd) : { spill, size: stdoutBytes },
+    stdout: fields[15] === stdoutBytes ? reply.subarray(REPLY_BYTES, stdoutEnd) : { spill, size: stdoutBytes },
     stderr: cutLog(reply.subarray(stdoutEnd), fields[12]),
-    wholeStderr: logSpill && fields[12] > fields[14] ? { spill: logSpill, size: fields[12] } : undefined,
+    wholeStderr: logSpill && fields[12] > fields[16] ? { spill: logSpill, size: fields[12] } : undefined,
   };
 }
 
@@ -153,8 +155,15 @@ export class Launcher implements Runner {
     this.close();
     const nothing = new Uint8Array(0);
     guilty?.resolve({
-      ...{ exitCode: null, signal: signalCode ?? "SIGTERM", toldToStop: false, stdout: nothing, stderr: nothing },
-      ...{ wallMs: 0, waitedMs: 0, peakBytes: 0, stackBytes: 0, heapBytes: 0 },
+      ...{
+        exitCode: null,
+        signal: signalCode ?? "SIGTERM",
+        toldToStop: false,
+        wroteWhenTold: false,
+        stdout: nothing,
+        stderr: nothing,
+      },
+      ...{ wallMs: 0, waitedMs: 0, wantedMs: 0, peakBytes: 0, stackBytes: 0, heapBytes: 0 },
     });
     for (const { launch, resolve, reject } of others) this.run(launch).then(resolve, reject);
   }

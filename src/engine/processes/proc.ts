@@ -14,7 +14,9 @@ function idsIn(folder: string): number[] {
 /** A field such as `VmRSS`, summed over the processes. */
 export function bytesOf(pids: number[], field: string, file = "status"): number {
   const pattern = new RegExp(`^${field}:\\s*(\\d+)`, "m");
-  return 1024 * sum(pids.map((pid) => Number(pattern.exec(read(`${pid}/${file}`))?.[1] ?? 0)));
+  const kbAt = (path: string | number | undefined): string | undefined => pattern.exec(read(`${path}/${file}`))?.[1];
+  // Once the main thread has ended, only another one tells.
+  return 1024 * sum(pids.map((pid) => Number(kbAt(pid) ?? kbAt(threadsOf(pid).at(-1)) ?? 0)));
 }
 
 /** From the state on. */
@@ -51,6 +53,8 @@ export function descendantsOf(pid: number): number[] {
   );
   return children.flatMap((child) => [child, ...descendantsOf(child)]);
 }
+
+export const groupOf = (pid: number): number => Number(statFieldsOf(pid)[2]);
 
 export function membersOfSession(leader: number): number[] {
   return idsIn("").filter((pid) => statFieldsOf(pid)[3] === `${leader}`);

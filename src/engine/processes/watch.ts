@@ -22,12 +22,19 @@ export function mostWaitedMs(timeoutMs: number, hasSecondTry = false): number {
   return hasSecondTry ? Math.max(timeoutMs / 4, 250) : Math.max(9 * timeoutMs, 2500);
 }
 
+/** How many cores a task would have kept busy, where that is more than one. */
+export function coresWanted({ wantedMs, wallMs }: { wantedMs: number; wallMs: number }): number | undefined {
+  const cores = Math.round(wantedMs / wallMs);
+  return cores > 1 && wallMs > 0 ? cores : undefined;
+}
+
 /** Follows a task from the outside. */
 export class Watch {
   wallMs = 0;
   private readonly times = new Map<string, ReturnType<typeof timesOf>>();
   private runningMs = 0;
   private waitingMs = 0;
+  private pausedMs = 0;
 
   /** What the `older` threads have done so far is no part of the task. */
   constructor(
@@ -39,11 +46,16 @@ export class Watch {
   }
 
   get waitedMs(): number {
-    return Math.max(Math.min(this.waitingMs, this.wallMs - this.runningMs), 0);
+    return Math.max(Math.min(this.waitingMs + this.pausedMs, this.wallMs - this.runningMs), 0);
   }
 
   get ownMs(): number {
     return this.wallMs - this.waitedMs;
+  }
+
+  /** How long its threads have run or waited to, together. */
+  get wantedMs(): number {
+    return this.runningMs + this.waitingMs;
   }
 
   /** `extraMs` is what the task may take past its limit. */
@@ -55,7 +67,7 @@ export class Watch {
   look(threads: string[]): void {
     const gapMs = performance.now() - this.start - this.wallMs;
     this.wallMs += gapMs;
-    if (gapMs > SHORTEST_PAUSE_MS) this.waitingMs += gapMs;
+    if (gapMs > SHORTEST_PAUSE_MS) this.pausedMs += gapMs;
     for (const thread of threads) {
       const [before, now] = [this.times.get(thread), timesOf(thread)];
       this.runningMs += Math.max(now.runningMs - (before?.runningMs ?? 0), 0);
@@ -66,6 +78,8 @@ export class Watch {
 }
 
 const STALE_MS = 10;
+/** The waits may be taken off the times of repeats, so one from before the call must not count. */
+const STALE_IN_REPEATS_MS = 0.5;
 
 let own = { waitingMs: 0, readAt: Number.NEGATIVE_INFINITY };
 
@@ -75,8 +89,8 @@ function readOwnWaitsIf(due: boolean): void {
 }
 
 /** Before a call in this thread. The last reading serves for a while, so that quick calls cost no system call. */
-export function noteOwnWaits(): void {
-  readOwnWaitsIf(performance.now() - own.readAt > STALE_MS);
+export function noteOwnWaits(isRepeat = false): void {
+  readOwnWaitsIf(performance.now() - own.readAt > (isRepeat ? STALE_IN_REPEATS_MS : STALE_MS));
 }
 
 /** After that call: for how many whole milliseconds of it this thread waited for a core. */

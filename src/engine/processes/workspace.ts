@@ -1,6 +1,6 @@
 // The files of one program's run. A workspace is used again, since making a folder costs as much as a small task.
 
-import { constants, ftruncateSync, lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { constants, ftruncateSync, lstatSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { tryTo } from "../../core/errors.ts";
 import { withFile } from "../../core/files.ts";
 import { writeAll } from "../sources/file.ts";
@@ -18,6 +18,8 @@ function overwrite(path: string, content: Uint8Array): void {
     ftruncateSync(file, content.length);
   });
 }
+
+export type FolderEntry = { name: string } & ({ content: Uint8Array } | { linkTo: string });
 
 export class Workspace {
   private root = "";
@@ -42,13 +44,16 @@ export class Workspace {
     return this.mending(name, (path) => overwrite(path, content));
   }
 
-  /** A folder that holds nothing, or that file alone. */
-  folder(name: string, file?: { name: string; content: Uint8Array }): string {
+  /** A folder that holds those files alone. */
+  folder(name: string, files: FolderEntry[] = []): string {
     return this.mending(name, (path) => {
       // Never through a link, which could lead to the user's own files.
       if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) mkdirSync(path);
       for (const entry of readdirSync(path)) rmSync(`${path}/${entry}`, { recursive: true });
-      if (file) overwrite(`${path}/${file.name}`, file.content);
+      for (const file of files) {
+        if ("content" in file) overwrite(`${path}/${file.name}`, file.content);
+        else symlinkSync(file.linkTo, `${path}/${file.name}`);
+      }
     });
   }
 

@@ -38,6 +38,7 @@ export function builtinSolver(id: BuiltinId, name: string, announcer?: Announcer
       // The first call loads and compiles code, which must not count against a time limit.
       solve(defaultAmong(problem.families)?.(problem.sizes.min, createRandom(1)) ?? input);
     }
+    if (calls) noteOwnWaits(true);
     return calls ? announced(input, calls, position) : retiming.time(input.length, () => announced(input, 1, position));
   };
   return {

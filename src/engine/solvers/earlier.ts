@@ -30,11 +30,16 @@ function failureOf({ result, files }: Earlier): Failure | undefined {
   return withOkExitNote({ ...failure, stderr: stderr && toText(stderr) });
 }
 
-export function earlierSolver({ problem, proves }: Solver, earlier: Earlier, answerIsStdout: boolean): Solver {
+export function earlierSolver(
+  { problem, proves, takesPath }: Solver,
+  earlier: Earlier,
+  answerIsStdout: boolean,
+): Solver {
   const { result, stands, files } = earlier;
   return {
     problem,
     proves,
+    takesPath,
     // It was within its time, or keeps its verdict.
     graceMs: Number.POSITIVE_INFINITY,
     solve() {
@@ -60,13 +65,22 @@ export function earlierSolver({ problem, proves }: Solver, earlier: Earlier, ans
 
 /** The verdict that a task had, with its checker's score. */
 export function findingOf({ verdict, notes = {} }: Result): Finding {
-  const { detail = "", picture, blame, objection, metrics, ownScore } = notes;
-  return { verdict, detail, picture, blame, objection, metrics: ownScore ? undefined : only(metrics, [SCORE]) };
+  const { detail = "", picture, blame, objection, metrics, values, ownScore } = notes;
+  const score = ownScore ? undefined : only(metrics, [SCORE]);
+  return { verdict, detail, picture, blame, objection, metrics: score, values: score && only(values, [SCORE]) };
 }
 
 /** The new result, with what stays true of the run that it is about. */
 export function withFilesOf({ result: before, stands }: Earlier, result: Result): Result {
-  const kept = only(before.notes, ["logged", "host", "secondTry", "starved", ...(stands ? OF_THE_VERDICT : [])]);
+  const kept = only(before.notes, [
+    "logged",
+    "host",
+    "secondTry",
+    "starved",
+    "cores",
+    "cutOff",
+    ...(stands ? OF_THE_VERDICT : []),
+  ]);
   const notes = { ...result.notes, ...kept };
   return { ...result, answered: before.answered, notes: Object.keys(notes).length > 0 ? notes : undefined };
 }

@@ -14,6 +14,9 @@ import {
   withinLimits,
 } from "../processes/execute.ts";
 import type { Exit, Launch } from "../processes/launch.ts";
+import { relocated } from "../processes/relocate.ts";
+import { coresWanted } from "../processes/watch.ts";
+import type { FolderEntry } from "../processes/workspace.ts";
 import { Workspace } from "../processes/workspace.ts";
 import {
   type Command,
@@ -26,9 +29,9 @@ import {
   rewritten,
   SEED_PLACEHOLDER,
   type SolverSpec,
+  takesPath,
 } from "../protocol.ts";
 import { readContent } from "../sources/file.ts";
-import { withAbsolutePaths } from "./absolute-paths.ts";
 
 /** A word such as `cat {} | sort` is read by a shell, which must not meet a name such as `a;b.in`. */
 function mayBeScript(word: string): boolean {
@@ -40,12 +43,12 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
   const isRead = readsOutput(plan);
   const { okExit = [0], inputFile, outputFile, graceMs } = settings;
   const isPrivate = hasPrivateFolder(settings);
-  const takesPath = spec.command.words.slice(1).some((word) => word.includes(INPUT_PLACEHOLDER));
+  const isGivenPath = takesPath(spec);
   const commands = new Map<number | undefined, Command>();
-  const commandFor = (seed: number | undefined): Command =>
+  const commandFor = (seed: number | undefined): Command & { links?: FolderEntry[] } =>
     getOrAdd(commands, seed, () => {
       const given = rewritten(spec.command, (word) => word.replaceAll(SEED_PLACEHOLDER, `${seed ?? SEED_PLACEHOLDER}`));
-      return isPrivate ? withAbsolutePaths(given, [inputFile, outputFile]) : given;
+      return isPrivate ? relocated(given, [inputFile, outputFile]) : given;
     });
   const runner = runnerFor(plan);
 
@@ -55,15 +58,21 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
     const { words, env, cwd } = withinLimits(command, limits);
     const launch: Launch = { words, env, cwd, limits, graceMs, hasSecondTry, startBy, stdin: undefined, spill: "" };
     if (isPrivate) {
-      launch.cwd = workspace.folder("private", inputFile === undefined ? undefined : { name: inputFile, content });
+      launch.cwd = workspace.folder("private", [
+        ...(command.links ?? []),
+        ...(inputFile === undefined ? [] : [{ name: inputFile, content }]),
+      ]);
       launch.env = { ...launch.env, PWD: launch.cwd };
       launch.answerFile = outputFile && `${launch.cwd}/${outputFile}`;
     }
-    if (takesPath) {
-      const name = command.words.some(mayBeScript)
-        ? basename(path).replace(/[^\w.+@=,\u00a1-\uffff-]/g, "_")
-        : basename(path);
-      const copy = `${workspace.folder("named", { name, content })}/${name}`;
+    if (isGivenPath) {
+      const safe = (name: string): string =>
+        command.words.some(mayBeScript) ? name.replace(/[^\w.+@=,\u00a1-\uffff-]/g, "_") : name;
+      const files = [{ name: basename(path), content }, ...(context.companions ?? [])].map((file) => ({
+        ...file,
+        name: safe(file.name),
+      }));
+      const copy = `${workspace.folder("named", files)}/${files[0].name}`;
       launch.words = launch.words.map((word, at) => (at === 0 ? word : word.split(INPUT_PLACEHOLDER).join(copy)));
     } else if (inputFile === undefined) launch.stdin = workspace.file("stdin", content);
     launch.spill = workspace.path("stdout");
@@ -88,6 +97,7 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
   return {
     queue: PROGRAM_QUEUE,
     graceMs,
+    takesPath: isGivenPath,
     solve: ({ input }, context) =>
       Workspace.during(async (workspace): Promise<SolverOutput> => {
         const launch = launchOf(input, context, workspace);
@@ -99,11 +109,13 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
         const [answers, failure] = answer instanceof Uint8Array ? [[answer]] : [[], answer];
         const answeredOnStdout = !failure && outputFile === undefined;
         const logs = { stderr, stdout: answeredOnStdout ? undefined : stdoutAsLog(exit) };
-        if (!isRead) return { answers, failure, solveMs, waitedMs, metrics, logs };
+        const isCutOff = answeredOnStdout && exit.toldToStop && !exit.wroteWhenTold && endedBy(exit, "SIGTERM");
+        const output = { answers, failure, solveMs, waitedMs, metrics, logs, isCutOff, cores: coresWanted(exit) };
+        if (!isRead) return output;
         // Now, since the next task gets the workspace.
         const log = readStream(exit.wholeStderr ?? stderr);
         const streams = answeredOnStdout ? [...answers, log] : [readStream(exit.stdout), log, ...answers];
-        return { answers, failure, solveMs, waitedMs, metrics, logs, printed: () => streams };
+        return { ...output, printed: () => streams };
       }),
     close: () => runner.close(),
   };

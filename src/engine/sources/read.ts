@@ -1,14 +1,18 @@
 // Where bytes come from: a file, an archive, memory, or one of the problem's generators.
 
-import { archiveSuffixOf } from "../../core/archives.ts";
+import { archiveSuffixOf, innerName } from "../../core/archives.ts";
 import type { ReusedBuffer } from "../../core/bytes.ts";
+import { checksumOf } from "../../core/digest.ts";
 import { attempt, SolvepoolError } from "../../core/errors.ts";
 import type { Awaitable } from "../../core/steps.ts";
-import type { ProblemParts } from "../parts.ts";
+import type { ProblemParts, SolveContext } from "../parts.ts";
 import type { Content, Item, Plan, Recipe } from "../protocol.ts";
-import { below, LARGEST_FILE, readContent } from "./file.ts";
+import { unpack } from "./archive.ts";
+import { below, LARGEST_FILE, readContent, stampOfFileAt } from "./file.ts";
 
-function readStored(source: string | Content, { cwd, inputBytes }: Plan, memory?: ReusedBuffer): Content {
+type Reading = Pick<Plan, "cwd" | "inputBytes" | "decompress">;
+
+function readStored(source: string | Content, { cwd, inputBytes }: Reading, memory?: ReusedBuffer): Content {
   if (typeof source !== "string") return source;
   // The system looks up every step of a path, so a relative one is quicker.
   return readContent(cwd === attempt(process.cwd) ? source : below(cwd, source), inputBytes, memory);
@@ -44,11 +48,31 @@ export function readSource(
 export function readFile(
   source: string | Content,
   name: string | undefined,
-  plan: Plan,
+  plan: Reading,
   memory?: ReusedBuffer,
-): Awaitable<Content> {
+): Content {
   const content = readStored(source, plan, memory);
   const suffix = plan.decompress && archiveSuffixOf(typeof source === "string" ? source : (name ?? ""));
-  if (!suffix) return content;
-  return import("./archive.ts").then(({ unpack }) => unpack(content, suffix, plan.inputBytes ?? LARGEST_FILE));
+  return suffix ? unpack(content, suffix, plan.inputBytes ?? LARGEST_FILE) : content;
+}
+
+/** Less those that cannot be read, which a solver that needs them then says. */
+export function readCompanions(
+  companions: NonNullable<Item["companions"]>,
+  plan: Reading,
+): NonNullable<SolveContext["companions"]> {
+  return companions.flatMap(({ name, source }) => {
+    const { bytes } = readFile(source, name, plan);
+    return bytes ? { name: plan.decompress ? innerName(name) : name, content: bytes } : [];
+  });
+}
+
+/** Whether the file is what it was at that stamp. A digest knows a copy, and an edit that kept the file's time. */
+export function isUnchanged(path: string, plan: Reading, stamp: string, digest: number | undefined): boolean {
+  const now = stampOfFileAt(below(plan.cwd, path));
+  const isPacked = plan.decompress && archiveSuffixOf(path);
+  // Unpacking may take longer than the task did.
+  if (digest === undefined || (isPacked && now === stamp)) return now === stamp;
+  const { bytes } = readFile(path, undefined, plan);
+  return bytes !== undefined && now.split(":")[0] === stamp.split(":")[0] && checksumOf(bytes) === digest;
 }

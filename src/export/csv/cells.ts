@@ -5,14 +5,20 @@ export class Exact {
   readonly text: string;
 
   constructor(value: number | string) {
-    // Fifteen digits hide the error of a sum.
-    this.text =
-      typeof value === "string" || Number.isSafeInteger(value) ? `${value}` : `${Number(value.toPrecision(15))}`;
+    this.text = `${value}`;
   }
 }
 
 export const exact = (value: number | null | undefined): Exact | null =>
   Number.isFinite(value) ? new Exact(value as number) : null;
+
+/** Of a sum, whose error fifteen digits hide. */
+export const computed = (value: number | null | undefined): Exact | null =>
+  exact(value && !Number.isInteger(value) ? Number(value.toPrecision(15)) : value);
+
+/** Four decimals, or more where a small ratio needs them for four digits. */
+export const ratio = (value: number | null): CsvCell =>
+  value && value < 0.1 ? new Exact(value.toFixed(Math.min(3 - Math.floor(Math.log10(value)), 100))) : value;
 
 export type CsvCell = string | number | boolean | Exact | null | undefined;
 

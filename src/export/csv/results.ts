@@ -27,7 +27,7 @@ function furtherColumnsOf(record: RunRecord): Column[] {
   );
   if (plan.seeds) columns.push([SEED_COLUMN, ({ seed }) => seed]);
   if (plan.patterns?.result !== undefined) columns.push([RESULT_COLUMN, ({ notes }) => numberOrText(notes?.result)]);
-  for (const name of metricsOf(record)) columns.push([name, (result) => exact(metricOf(result, name))]);
+  for (const name of metricsOf(record)) columns.push([name, (result) => exact(record.units.shown(result, name))]);
   return columns;
 }
 

@@ -5,7 +5,7 @@ import { VERDICTS } from "../../core/verdict.ts";
 import type { RunRecord } from "../../record/record.ts";
 import type { RunView } from "../report.ts";
 import type { Ranking, Scaling } from "../types.ts";
-import { type CsvCell, csvLines, exact } from "./cells.ts";
+import { type CsvCell, computed, csvLines, exact, ratio } from "./cells.ts";
 
 /** UNSOLVED has a column after the last, in the runs that can have it. */
 const COUNTED = VERDICTS.filter((verdict) => verdict !== "UNSOLVED");
@@ -39,7 +39,11 @@ export function statisticsCsv({ record, series }: RunView, by?: "n" | "group"): 
       ...COUNTED.map((verdict) => stats.verdicts[verdict]),
       ...FIGURES.map((figure) => stats[figure]),
       ...last.map((verdict) => stats.verdicts[verdict]),
-      ...metrics.flatMap((name) => METRIC_FIGURES.map((figure) => exact(stats.metrics?.[name][figure]))),
+      ...metrics.flatMap((name) =>
+        METRIC_FIGURES.map((figure) =>
+          (figure === "min" || figure === "max" ? exact : computed)(stats.metrics?.[name][figure]),
+        ),
+      ),
     ];
   };
   const rows = series.flatMap(({ problem, solver, slice }) => {
@@ -68,15 +72,16 @@ export function rankingCsv({ rows }: Pick<Ranking, "rows">): string {
       "relative",
       "bestOn",
       "conclusion",
+      ...(rows.some(({ reason }) => reason) ? (["reason"] as const) : []),
     ],
-    rows.map((row) => ({ ...row, mean: exact(row.mean), relative: exact(row.relative) })),
+    rows.map((row) => ({ ...row, reason: row.reason, mean: exact(row.mean), relative: exact(row.relative) })),
   );
 }
 
 export function comparisonCsv(rows: Comparison[]): string {
   return tableOf(
     ["problem", "group", "solver", "baseline", "instances", "speedup", "ciLow", "ciHigh", "conclusion"],
-    rows,
+    rows.map((row) => ({ ...row, speedup: ratio(row.speedup), ciLow: ratio(row.ciLow), ciHigh: ratio(row.ciHigh) })),
   );
 }
 

@@ -1,9 +1,11 @@
 // Two runs side by side, as text.
+
 import type { VerdictChange } from "../../analysis/compare.ts";
 import { counted, grouped, listed, shortened } from "../../core/words.ts";
 import type { TaskName } from "../../engine/task-files.ts";
+import type { GatedComparison } from "../words/comparison.ts";
 import { type ComparisonReport, changeInWords, objectiveClause } from "../words/comparison.ts";
-import { formatValue } from "../words/figures.ts";
+import { valuesToldApart } from "../words/figures.ts";
 import { paragraphs, SOLVER, table, taskLabel } from "./layout.ts";
 import { comparisonTable } from "./run.ts";
 
@@ -22,13 +24,13 @@ function objectiveTable({ objective }: ComparisonReport): string[] {
   return table(objective.rows, [
     SOLVER,
     [">tasks", ({ tasks }) => grouped(tasks)],
-    [`>old mean ${objective.name}`, ({ oldMean }) => formatValue(oldMean)],
-    [`>new mean ${objective.name}`, ({ newMean }) => formatValue(newMean)],
+    [`>old mean ${objective.name}`, ({ oldMean, newMean }) => valuesToldApart(oldMean, newMean)[0]],
+    [`>new mean ${objective.name}`, ({ oldMean, newMean }) => valuesToldApart(oldMean, newMean)[1]],
     ["on the average task", (row) => changeInWords(objective, row)],
   ]);
 }
 
-export function comparisonText(report: ComparisonReport & { regressions: string[] }): string {
+export function comparisonText(report: GatedComparison): string {
   const { paired, onlyInOld, onlyInNew, changedVerdicts, objective, regressions } = report;
   const unjudged = onlyInOld.length > 0 ? `, and ${grouped(onlyInOld.length)} of the old run left unjudged` : "";
   const changes =

@@ -1,11 +1,15 @@
 // A run's report as text.
 
+import { join } from "node:path";
+import type { RankingRow } from "../../analysis/types.ts";
 import { ALL_GROUPS, type Comparison, type GroupOutcomes, type SolverSummary } from "../../analysis/types.ts";
+import { groupBy } from "../../core/lists.ts";
+import { naturalOrder } from "../../core/natural-order.ts";
 import { isGivenUp, isSuccess, VERDICTS } from "../../core/verdict.ts";
 import { asPath, counted, grouped, listed, printable, said, shellLine, shortened, someOf } from "../../core/words.ts";
 import type { RunView } from "../report.ts";
-import type { Ranking, Report } from "../types.ts";
-import { formatExponent, formatValue, groupNamer, leadingRows, notAccepted } from "../words/figures.ts";
+import type { Report } from "../types.ts";
+import { formatExponent, formatValue, groupNamer, labelWithFile, leadingRows, notAccepted } from "../words/figures.ts";
 import * as columns from "../words/tables.ts";
 import { paragraphs, SOLVER, shortLabel, table, taskLabel } from "./layout.ts";
 
@@ -17,37 +21,81 @@ const MOST_COMPARISON_ROWS = 24;
 const PROBLEM: columns.Column<{ problem: string }> = ["problem", ({ problem }) => problem];
 const CONCLUSION: columns.Column<{ conclusion: string | null }> = ["conclusion", ({ conclusion }) => conclusion ?? ""];
 
-function rankingTable({ objective, rows }: Ranking): string[] {
-  const { problemColumn, RANK, rankingColumns } = columns;
-  return table(rows, [problemColumn(rows), RANK, SOLVER, ...rankingColumns(objective), CONCLUSION]);
+/** A solver's row of the summary, of the ranking, or of both. */
+interface Row {
+  problem: string;
+  solver: string;
+  summary?: SolverSummary;
+  standing?: RankingRow;
 }
 
-function solverTable(solvers: SolverSummary[]): string[] {
-  const means = Object.keys(solvers[0]?.metrics ?? {}).map(
-    (name): columns.Column<SolverSummary> => [`>mean ${name}`, ({ metrics }) => formatValue(metrics?.[name].mean)],
+function rowsOf(solvers: SolverSummary[], standings: RankingRow[]): Row[] {
+  const keyOf = ({ problem, solver }: Row): string => `${problem}\0${solver}`;
+  const rows = new Map<string, Row>(standings.map((standing) => [keyOf(standing), { ...standing, standing }]));
+  for (const summary of solvers) rows.set(keyOf(summary), { ...summary, ...rows.get(keyOf(summary)), summary });
+  return [...groupBy(rows.values(), ({ problem }) => problem)]
+    .sort(([a], [b]) => naturalOrder(a, b))
+    .flatMap(([, own]) => own);
+}
+
+/** The times come first, and then what the solvers are ranked by. */
+function solverTable({ solvers, ranking, solverFiles }: Report): string[] {
+  const ofSummary = ([heading, cellOf]: columns.Column<SolverSummary>): columns.Column<Row> => [
+    heading,
+    ({ summary }) => (summary ? cellOf(summary) : ""),
+  ];
+  const ofStanding = ([heading, cellOf]: columns.Column<RankingRow>): columns.Column<Row> => [
+    heading,
+    ({ standing }) => (standing ? cellOf(standing) : ""),
+  ];
+  const objective = ranking?.objective ?? null;
+  const [solved, onlyIt, par2, ...byObjective] = columns.rankingColumns(objective);
+  const either = (own: columns.Column<SolverSummary>, ranked: columns.Column<RankingRow>): columns.Column<Row> => [
+    own[0],
+    (row) => ofStanding(ranked)[1](row) || ofSummary(own)[1](row),
+  ];
+  const means = Object.keys(solvers[0]?.metrics ?? {}).flatMap((name): columns.Column<SolverSummary>[] =>
+    name === objective?.name ? [] : [[`>mean ${name}`, ({ metrics }) => formatValue(metrics?.[name].mean)]],
   );
-  const lines = table(solvers, [
-    PROBLEM,
-    SOLVER,
-    ...columns.SOLVED_COLUMNS,
-    [">n", ({ nMin, nMax }) => (nMin === null ? "" : nMin === nMax ? `${nMin}` : `${nMin}–${nMax}`)],
-    ...columns.TIME_COLUMNS,
-    ...means,
-    ["other than AC", ({ verdicts }) => notAccepted(verdicts).join(", ")],
-  ]);
   const isPartial = solvers.some(
     ({ medianMs, instances, verdicts }) => medianMs !== null && verdicts.AC + verdicts.UNCHECKED < instances,
   );
-  return isPartial ? [...lines, `The columns from median on ${columns.SOLVED_ONLY}.`] : lines;
+  const hasPar2 =
+    ranking !== undefined || solvers.some(({ par2Ms, meanMs }) => par2Ms !== null && (isPartial || meanMs === null));
+  const lines = table(rowsOf(solvers, ranking?.rows ?? []), [
+    PROBLEM,
+    ofStanding(columns.RANK),
+    ["solver", ({ solver }) => solverCell(solver, solverFiles)],
+    either(columns.SOLVED, solved),
+    ofSummary([">n", ({ nMin, nMax }) => (nMin === null ? "" : nMin === nMax ? `${nMin}` : `${nMin}–${nMax}`)]),
+    ...columns.TIME_COLUMNS.map(ofSummary),
+    ...(hasPar2 ? [either(columns.PAR_2, par2)] : []),
+    ...means.map(ofSummary),
+    ...[...byObjective, ...(ranking?.rows.some(({ onlySolver }) => onlySolver) ? [onlyIt] : [])].map(ofStanding),
+    ofSummary(["other than AC", ({ verdicts }) => notAccepted(verdicts).join(", ")]),
+    ofStanding(["conclusion", columns.shownConclusion]),
+    ofStanding(columns.REASON),
+  ]);
+  return lines.concat(
+    said(
+      isPartial && `Median, p95, max, total and any mean ${columns.SOLVED_ONLY}.`,
+      hasPar2 && columns.ABOUT_PAR_2,
+      objective !== null && columns.ABOUT_RELATIVE,
+      ranking?.meansDiffer && columns.MEANS_DIFFER,
+    ),
+  );
 }
 
-export function comparisonTable(comparisons: Comparison[], partial = false): string[] {
+const solverCell = (label: string, files: Report["solverFiles"]): string =>
+  shortLabel(label) + labelWithFile(label, files).slice(label.length);
+
+export function comparisonTable(comparisons: Comparison[], partial = false, files?: Report["solverFiles"]): string[] {
   const overall = comparisons.filter(({ group }) => group === ALL_GROUPS);
   const nameOf = groupNamer(comparisons.map(({ group }) => group));
   const byGroup = comparisons.length <= MOST_COMPARISON_ROWS && comparisons.length > 2 * overall.length;
   return table(byGroup ? comparisons : overall, [
     PROBLEM,
-    SOLVER,
+    ["solver", ({ solver }) => solverCell(solver, files)],
     ["group", ({ group }) => (byGroup ? nameOf(group) : "")],
     [">instances", ({ instances }) => (partial ? grouped(instances) : "")],
     ...columns.SPEEDUP_COLUMNS,
@@ -55,14 +103,21 @@ export function comparisonTable(comparisons: Comparison[], partial = false): str
   ]);
 }
 
-function benchParagraphs({ comparisons = [], scaling = [], repeats = 0, epochs = 0, verdicts }: Report): string[][] {
+function benchParagraphs({
+  comparisons = [],
+  scaling = [],
+  repeats = 0,
+  epochs = 0,
+  verdicts,
+  solverFiles,
+}: Report): string[][] {
   const rivals = comparisons.filter(({ solver, baseline }) => solver !== baseline);
-  const baselines = listed([...new Set(rivals.map(({ baseline }) => baseline))]);
+  const baselines = listed([...new Set(rivals.map(({ baseline }) => labelWithFile(baseline, solverFiles)))]);
   const heading = `Against ${baselines}, from ${counted(repeats, "repeat")} in ${counted(epochs, "epoch")}:`;
   const isPartial = VERDICTS.some((verdict) => isGivenUp(verdict) && verdicts[verdict] > 0);
   const fitted = scaling.filter(({ sizes }) => sizes > 1);
   return [
-    rivals.length > 0 ? [heading, ...comparisonTable(rivals, isPartial)] : [],
+    rivals.length > 0 ? [heading, ...comparisonTable(rivals, isPartial, solverFiles)] : [],
     table(fitted, [PROBLEM, SOLVER, ["time grows as", formatExponent], ["note", ({ note }) => note]]),
   ];
 }
@@ -100,8 +155,11 @@ function groupLines({ solvers }: Report, outcomes: GroupOutcomes[]): string[] {
 }
 
 /** `show` needs no more than the folder, which is all that it gets where a name cannot be printed as it is. */
-function showLines({ out, failures: [first], solvers }: Report): string[] {
-  if (!first) return [];
+function showLines({ out, failures: [first], solvers, disagreements }: Report): string[] {
+  if (!first)
+    return disagreements?.count
+      ? ["To look at the first disagreement:", shellLine(["solvepool", "show", asPath(out)])]
+      : [];
   const solver = solvers.length > 1 && first.solver !== "" ? ["--solver", first.solver] : [];
   const names = [asPath(first.instance), ...solver];
   const isPlain = names.every((name) => printable(name) === name && name.length <= 200);
@@ -126,20 +184,32 @@ function noteLines({ resumed, passedOver, warnings }: Report): string[] {
   return notes;
 }
 
+function reportLines({ out, ranking, comparisons }: Report): string[] {
+  const summary = comparisons ? "comparison.csv" : ranking ? "ranking.csv" : "summary.csv";
+  return [
+    `Reports: ${out}`,
+    `Open ${join(out, "report.html")} for the charts; ${summary} and results.csv beside it have the figures.`,
+  ];
+}
+
 export function runText({ report, conclusion }: RunView): string {
-  const { ranking, solvers } = report;
   const leading = leadingRows(report, SOLVERS_SHOWN);
-  const hidden = solvers.length - leading(solvers).length;
-  const more = (file: string): string[] => (hidden > 0 ? [`… and ${grouped(hidden)} more in ${file}`] : []);
-  const endsInRanking = ranking && conclusion.ranking.length > 0;
+  const solvers = leading(report.solvers);
+  const hidden = report.solvers.length - solvers.length;
+  const ranking =
+    report.ranking && conclusion.ranking.length > 0
+      ? { ...report.ranking, rows: leading(report.ranking.rows) }
+      : undefined;
   return paragraphs(
-    [...solverTable(leading(solvers)), ...more("summary.csv")],
+    [
+      ...solverTable({ ...report, solvers, ranking }),
+      ...said(hidden > 0 && `… and ${grouped(hidden)} more in ${ranking ? "ranking" : "summary"}.csv`),
+    ],
     ...benchParagraphs({ ...report, comparisons: leading(report.comparisons), scaling: leading(report.scaling) }),
     failureLines(report),
     groupLines(report, leading(report.groups)),
     noteLines(report),
-    endsInRanking ? [...rankingTable({ ...ranking, rows: leading(ranking.rows) }), ...more("ranking.csv")] : [],
-    [conclusion.opening.join(" "), ...(endsInRanking ? [ranking.conclusion] : []), `Reports: ${report.out}`],
+    [...said(conclusion.opening.join(" "), ranking?.conclusion), ...reportLines(report)],
     showLines(report),
   );
 }

@@ -1,18 +1,28 @@
 // Two runs side by side, with the words for what differs and for what a gate finds.
-import type { Differences, Untimed } from "../../analysis/compare.ts";
+
+import type { Differences, Gone } from "../../analysis/compare.ts";
 import { type ObjectiveChange, type ObjectiveRow, worsening } from "../../analysis/compare-objective.ts";
+import type { Untimed } from "../../analysis/compare-times.ts";
 import type { Obstacle, Regressions } from "../../analysis/gates.ts";
+import { ALL_GROUPS } from "../../analysis/types.ts";
 import { threeDigits } from "../../core/units.ts";
 import { isGivenUp } from "../../core/verdict.ts";
-import { counted, said } from "../../core/words.ts";
+import { counted, said, someOf } from "../../core/words.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { formatRatio } from "./figures.ts";
+import { suspectScoreWarning, unitsInWords } from "./value-warnings.ts";
 import { damageWarnings } from "./warnings.ts";
 
-/** What `compare --json` prints, less its regressions. */
-export interface ComparisonReport extends Omit<Differences, "untimed" | "cautions"> {
+export interface ComparisonReport extends Omit<Differences, "untimed" | "cautions" | "evidence"> {
   untimed: string[];
   warnings: string[];
+}
+
+/** What `compare --json` prints. */
+export interface GatedComparison extends ComparisonReport {
+  regressions: string[];
+  /** Why a gate that found no regression cannot pass the run either. */
+  undecided?: string;
 }
 
 export function changeInWords(objective: ObjectiveChange, row: ObjectiveRow): string {
@@ -56,8 +66,9 @@ function settingsOf({ start, plan, end }: RunRecord): Record<string, string> {
 }
 
 export function comparisonReportOf(old: RunRecord, current: RunRecord, given: Differences): ComparisonReport {
-  const { cautions, ...differences } = given;
-  const { otherResults, resized, drift } = cautions;
+  const { cautions, evidence: _, ...differences } = given;
+  const { otherResults, changed, unverified, drift, suspectScore } = cautions;
+  const { objective } = given;
   const [before, after] = [old, current].map(settingsOf);
   const runs = Object.entries({ old, new: current });
   const warnings = said(
@@ -69,7 +80,13 @@ export function comparisonReportOf(old: RunRecord, current: RunRecord, given: Di
     ),
     otherResults.length > 0 &&
       `the result differs in ${counted(otherResults.length, "solved task")}, such as ${otherResults[0]}`,
-    resized && `some paired instances differ in size, such as ${resized}`,
+    changed.length > 0 &&
+      `${counted(changed.length, "instance has", "instances have")} changed between the runs, such as ${changed[0]}, and ${changed.length > 1 ? "are" : "is"} not paired`,
+    unverified.length > 0 &&
+      `${counted(unverified.length, "instance was", "instances were")} written again between the runs, such as ${unverified[0]}, and no digest tells whether the contents changed`,
+    objective?.units &&
+      `${objective.name} was printed in different units (${unitsInWords(objective.units)}), ${objective.units.unit ? "and is compared in ms" : "which cannot be converted"}`,
+    suspectScore && `in the new run, ${suspectScoreWarning(suspectScore)}`,
     !given.benchmarks && "without repeats in both runs, drift cannot be measured, and only a factor over 2 counts",
     drift !== undefined && `the machine itself ran ${formatRatio(drift)} as fast in the new run`,
     ...runs.flatMap(([name, run]) =>
@@ -96,13 +113,31 @@ export function regressionClauses(regressions: Regressions, objective: Objective
   );
 }
 
+function goneInWords({ solvers, groups, share }: Gone): string {
+  if (solvers.length > 0) return `the solver ${someOf(solvers)}`;
+  return groups.length > 0 ? `the group ${someOf(groups)}` : `${threeDigits(100 * share)}% of the tasks`;
+}
+
 export function obstacleInWords(obstacle: Obstacle, { untimed, objective }: ComparisonReport): string {
+  if (obstacle.cause === "gone")
+    return `nothing newly fails, but the gate cannot judge what is missing or changed in the new run: ${goneInWords(obstacle.gone)}`;
+  if ("row" in obstacle) {
+    const { solver, group, speedup } = obstacle.row;
+    const subject = `${solver}${group === ALL_GROUPS ? "" : ` on ${group}`}`;
+    const doubts = {
+      "seems slower": `${subject} takes ${formatRatio(1 / (speedup ?? 1))} as long, which is past the threshold, but noise or drift may explain that`,
+      "machine faster": `the machine itself was faster in the new run, which may hide a slowdown of ${subject}`,
+      "too noisy": `the timings of ${subject} are too noisy to rule a slowdown out`,
+    };
+    return `--fail-slower cannot judge: ${doubts[obstacle.cause]}; repeat both benchmarks on one machine, with more --time`;
+  }
   return {
     damaged: "nothing newly fails, but a journal is damaged",
     untimed: `nothing newly fails, but --fail-slower cannot judge: ${untimed[0]}`,
     unfinished: "nothing newly fails so far, but the new run is unfinished",
     "no objective":
       "--fail-worse needs an objective, the same in both runs; --resume with --minimize or --maximize gives one",
+    units: `--fail-worse cannot judge: the units of ${objective?.name} differ, and cannot be converted`,
     "no values": `--fail-worse cannot judge a solver that has no task with a value of ${objective?.name} in both runs`,
-  }[obstacle];
+  }[obstacle.cause];
 }

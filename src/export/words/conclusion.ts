@@ -1,10 +1,11 @@
 // What a run comes to, in a few sentences.
+
 import type { Analysis } from "../../analysis/analyse.ts";
 import type { Race } from "../../analysis/benchmark.ts";
 import { ALL_GROUPS, type Comparison } from "../../analysis/types.ts";
 import { formatDuration } from "../../core/units.ts";
 import { counted, grouped, listed, said, someOf } from "../../core/words.ts";
-import { against, formatTime, notAccepted } from "./figures.ts";
+import { against, formatTime, labelWithFile, notAccepted } from "./figures.ts";
 import type { RankingSentence } from "./ranking.ts";
 
 export interface Conclusion {
@@ -16,12 +17,20 @@ export interface Conclusion {
 function ofVerdicts({ record, verdicts }: Analysis): string {
   const [{ finished, end }, { size }] = [record, record.results];
   const time = end ? ` in ${formatDuration(end.wallMs)}` : "";
-  const others = notAccepted(verdicts);
-  const share = `${grouped(verdicts.AC)} of ${counted(size, "task")} accepted`;
-  const all = size === 1 ? "The one task" : `All ${counted(size, "task")}`;
-  if (!finished) return `The run is unfinished: ${share} so far${others.length > 0 ? `, with ${listed(others)}` : ""}.`;
-  if (verdicts.UNCHECKED === size) return `${all} gave an answer${time}, but no answer was checked.`;
-  return others.length > 0 ? `${share}${time}, with ${listed(others)}.` : `${all} accepted${time}.`;
+  const { AC: accepted, UNCHECKED: unchecked } = verdicts;
+  const failed = notAccepted({ ...verdicts, UNCHECKED: 0 });
+  const others = failed.length > 0 ? `, with ${listed(failed)}` : "";
+  const [count, outcome] = [accepted + unchecked, unchecked > 0 ? "solved" : "accepted"];
+  const checked =
+    unchecked === 0
+      ? ""
+      : accepted === 0
+        ? "; no answer could be checked"
+        : `; ${grouped(accepted)} accepted, and ${grouped(unchecked)} could not be checked`;
+  const share = `${grouped(count)} of ${counted(size, "task")} ${outcome}`;
+  if (!finished) return `The run is unfinished: ${share} so far${others}${checked}.`;
+  const all = `${size === 1 ? "The one task" : `All ${counted(size, "task")}`} ${outcome}`;
+  return `${count === size ? all : share}${time}${others}${checked}.`;
 }
 
 /** The winner against the runner-up, against the baseline, and where the order is the other way round. */
@@ -44,14 +53,14 @@ function leadClauses([lead, ...byGroup]: Comparison[], overall: Comparison[], pa
 }
 
 /** With `partial`, a solver need not have solved every instance. */
-function ofRace(
-  { record, solvers }: Analysis,
-  { problem, entrants, comparisons, lead }: Race,
-  partial: boolean,
-): string {
+function ofRace({ record, solvers }: Analysis, race: Race, partial: boolean, files: Record<string, string>): string {
+  const { problem, entrants, comparisons, lead, leastTotal } = race;
+  const nameOf = (label: string): string => labelWithFile(label, files);
+  const withNames = (all: Comparison[]): Comparison[] =>
+    all.map((row) => ({ ...row, solver: nameOf(row.solver), baseline: nameOf(row.baseline) }));
   const rows = comparisons.filter(({ group }) => group === ALL_GROUPS);
   const named = (verbs: string[], some: { solver: string }[]): string | false =>
-    some.length > 0 && `${someOf(some.map(({ solver }) => solver))} ${verbs[some.length > 1 ? 1 : 0]}`;
+    some.length > 0 && `${someOf(some.map(({ solver }) => nameOf(solver)))} ${verbs[some.length > 1 ? 1 : 0]}`;
   const timed = rows.find(({ speedup }) => speedup !== null);
   const alone = solvers.find((row) => row.problem === problem && row.solver === timed?.solver);
   const median = `takes ${formatTime(alone?.medianMs ?? null)} on the median ${partial ? "solved " : ""}instance`;
@@ -59,7 +68,11 @@ function ofRace(
   const untimed = rows.filter(({ speedup, conclusion }) => speedup === null && conclusion !== "disqualified");
   const remembering = entrants.filter(({ variant }) => record.remembering.has(variant));
   const clauses = said(
-    ...(lead.length > 0 ? leadClauses(lead, rows, partial) : [named([median], timed ? [timed] : [])]),
+    ...(lead.length > 0
+      ? leadClauses(withNames(lead), withNames(rows), partial)
+      : [named([median], timed ? [timed] : [])]),
+    leastTotal &&
+      `by total time, in which the slowest instances weigh most, ${nameOf(leastTotal.solver)} would come first, with ${formatTime(leastTotal.ms)} against ${formatTime(leastTotal.leadersMs)}`,
     named(["seems to remember its answers", "seem to remember their answers"], remembering),
     named(["was not timed", "were not timed"], untimed),
     named(["is disqualified", "are disqualified"], disqualified),
@@ -67,11 +80,15 @@ function ofRace(
   return `On ${problem}, ${clauses.join("; ")}.`;
 }
 
-export function conclusionOf(analysis: Analysis, ranking: RankingSentence[]): Conclusion {
+export function conclusionOf(
+  analysis: Analysis,
+  ranking: RankingSentence[],
+  files: Record<string, string>,
+): Conclusion {
   const { record, benchmark, standings, disagreements } = analysis;
   if (!benchmark || (standings && disagreements.count > 0)) return { opening: [ofVerdicts(analysis)], ranking };
   const partial = record.start.allowTimeouts === true;
-  const races = benchmark.races.map((race) => ofRace(analysis, race, partial));
+  const races = benchmark.races.map((race) => ofRace(analysis, race, partial, files));
   const opening = record.finished && races.length > 0 ? races : [ofVerdicts(analysis), ...races];
   if (standings?.objective) opening[0] = `In time alone: ${opening[0]}`;
   return { opening, ranking: partial || standings?.objective ? ranking : [] };

@@ -7,20 +7,37 @@ import { isSuccess, VERDICTS, type Verdict } from "../../core/verdict.ts";
 import { grouped } from "../../core/words.ts";
 import type { RunSummary, Scaling } from "../types.ts";
 
+const SMALLEST_SPEEDUP = 0.1;
+
 export function formatTime(ms: number | null = null): string {
   return ms === null ? "" : formatDuration(ms);
 }
 
 export function formatRatio(ratio: number | null = null): string {
-  return ratio === null ? "" : `${ratio >= 1 && ratio < 10 ? ratio.toFixed(2) : threeDigits(ratio)}×`;
+  return ratio === null ? "" : `${ratio >= 1 && ratio < 10 ? ratio.toFixed(2) : grouped(Number(threeDigits(ratio)))}×`;
+}
+
+/** "1,250× slower" is read more easily than 0.0008×. */
+export function formatSpeedup(ratio: number | null = null): string {
+  return ratio !== null && ratio < SMALLEST_SPEEDUP ? `${formatRatio(1 / ratio)} slower` : formatRatio(ratio);
+}
+
+/** A label with its file, where `files` has one for it. */
+export function labelWithFile(label: string, files: Record<string, string> = {}): string {
+  return Object.hasOwn(files, label) ? `${label} (${files[label]})` : label;
 }
 
 /** Of a score or a metric: six digits, or all of those before the point. */
 export function formatValue(value: number | null = null): string {
   if (value === null) return "";
-  return Math.abs(value) >= 1e6 && Math.abs(value) < 1e15
+  return Math.abs(value) >= 1e6 && Math.abs(value) < 1e21
     ? grouped(Math.round(value))
     : `${Number(value.toPrecision(6))}`;
+}
+
+/** With all their digits, where six are the same. */
+export function valuesToldApart(a: number | null, b: number | null): string[] {
+  return a !== b && formatValue(a) === formatValue(b) ? [`${a}`, `${b}`] : [formatValue(a), formatValue(b)];
 }
 
 /** With as many decimals as it takes for the two to differ. */
@@ -45,7 +62,10 @@ export function leadingRows(
 }
 
 export function formatInterval({ ciLow, ciHigh }: Pick<Comparison, "ciLow" | "ciHigh">): string {
-  return ciLow === null ? "" : `${formatRatio(ciLow)} to ${formatRatio(ciHigh)}`;
+  if (ciLow === null || ciHigh === null) return "";
+  return ciLow < SMALLEST_SPEEDUP && ciHigh < 1
+    ? `${formatRatio(1 / ciHigh)} to ${formatRatio(1 / ciLow)} slower`
+    : `${formatSpeedup(ciLow)} to ${formatRatio(ciHigh)}`;
 }
 
 export function formatExponent({ exponent, ciLow, ciHigh }: Scaling): string {

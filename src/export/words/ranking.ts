@@ -2,8 +2,10 @@
 
 import type { ProblemRanking, Standings } from "../../analysis/ranking.ts";
 import type { RankedBy, RankingRow } from "../../analysis/types.ts";
+import { groupBy } from "../../core/lists.ts";
 import { counted, grouped, listed, shortened } from "../../core/words.ts";
-import { formatRatio, formatTime, formatValue, toldApart } from "./figures.ts";
+import type { NoWinner } from "../../stats/ranking.ts";
+import { formatRatio, formatTime, formatValue, labelWithFile, toldApart, valuesToldApart } from "./figures.ts";
 
 /** The page shows the claim as its heading, and the reason below. */
 export interface RankingSentence {
@@ -18,67 +20,94 @@ export const wholeSentence = ({ claim, reason }: RankingSentence): string =>
 
 const NAMED = 3;
 
-const nameOf = ({ solver }: RankingRow): string => shortened(solver, 100);
+const NO_WINNER: Record<NoWinner, (contest: ProblemRanking, objective?: string) => string> = {
+  "results disagree": ({ disputes }) => `the results disagree on ${counted(disputes, "instance")}`,
+  "nothing solved": () => "no task was solved",
+  "units differ": (_, objective) => `the units of ${objective} differ, and cannot be converted`,
+  "no values": (_, objective) => `no solved task gave a value of ${objective}`,
+  "wrong answers": () => "each solver that solved a task also gave a wrong answer",
+};
 
 function namesOf(rows: RankingRow[]): string {
-  const names = rows.slice(0, rows.length > NAMED ? NAMED - 1 : NAMED).map(nameOf);
+  const names = rows.slice(0, rows.length > NAMED ? NAMED - 1 : NAMED).map(({ solver }) => solver);
   return listed(rows.length > NAMED ? [...names, counted(rows.length - names.length, "other")] : names);
 }
 
-function marginOf(first: RankingRow, second: RankingRow, objective: RankedBy, wrong: Set<string>): string {
-  const against = ([a, b]: string[]): string => `${a} against ${b}`;
+const against = ([a, b]: string[]): string => `${a} against ${b}`;
+
+function marginOf({ rows: [first, second], meansDiffer, lead }: ProblemRanking, objective: RankedBy): string {
   const solved = `solves ${grouped(first.solved)} of ${grouped(first.tasks)} against ${grouped(second.solved)}`;
   if (objective) {
     const relative = against(
       toldApart(first.relative, second.relative, (value, digits) => `${(100 * value).toFixed(digits)}%`),
     );
-    const means = second.mean === null ? "" : ` (mean ${against([first.mean, second.mean].map(formatValue))})`;
+    const means =
+      second.mean === null
+        ? ""
+        : ` (mean ${against(valuesToldApart(first.mean, second.mean))}${meansDiffer ? ", over different tasks" : ""})`;
     return `reaches ${relative} of the best ${objective.name}${means}${first.solved === second.solved ? "" : `, and ${solved}`}`;
   }
-  if (wrong.has(second.solver) && !wrong.has(first.solver)) return `gives no wrong answer, and ${solved}`;
+  if (second.reason === "wrong answers" && second.conclusion === "worse") return `gives no wrong answer, and ${solved}`;
   if (first.solved !== second.solved) return solved;
+  if (lead) return `solves as many, and is ${formatRatio(lead.speedup)} as fast on the average instance`;
   const ratio = (second.par2Ms ?? 0) / (first.par2Ms ?? 0);
   const times = against([first.par2Ms, second.par2Ms].map(formatTime));
   return `solves as many, with a PAR-2 time of ${times}${Number.isFinite(ratio) ? ` (${formatRatio(ratio)})` : ""}`;
 }
 
-function evidenceOf(others: RankingRow[], instances: number): string {
+/** A clause for each reason why others are not surely worse. */
+function evidenceOf({ rows, instances, lead }: ProblemRanking, margin: number): string {
+  const others = rows.slice(1, -1);
   const open = others.filter(({ conclusion }) => conclusion !== "worse");
   const subject = `${counted(instances, "instance")} ${instances === 1 ? "is" : "are"}`;
-  if (open.length === 0) return `${subject} enough to tell`;
-  return `${subject} not enough to tell${others.length > 1 ? ` it from ${namesOf(open)}` : ""}`;
+  const wrong = others.filter(({ reason, conclusion }) => reason === "wrong answers" && conclusion === "worse");
+  if (wrong.length === others.length) return `${namesOf(wrong)} ${wrong.length > 1 ? "give" : "gives"} wrong answers`;
+  if (open.length === 0) return `${lead ? "the repeats are" : subject} enough to tell`;
+  const clauses = [...groupBy(open, ({ reason }) => reason)].map(([reason, own]) => {
+    const [from, over] = ["it from", "over"].map((word) => (others.length > 1 ? ` ${word} ${namesOf(own)}` : ""));
+    if (reason === "nothing in common")
+      return `it has no instance in common with ${namesOf(own)}, so nothing can be compared`;
+    if (reason === "within the margin")
+      return `its usual lead${over} is within the margin of ${Math.round(100 * margin)}%, in which noise can decide`;
+    if (reason === "noisy timings") return `the timings are too noisy to tell${from}`;
+    return `${reason === "mixed results" ? "the results are mixed, and " : ""}${subject} not enough to tell${from}`;
+  });
+  return clauses.join("; ");
 }
 
-function withoutMargin({ rows: all, instances, disputes }: ProblemRanking, objective: RankedBy): string | undefined {
-  const rows = all.slice(0, -1);
+function withoutMargin(contest: ProblemRanking, objective: RankedBy): string | undefined {
+  const { instances, noWinner } = contest;
+  const rows = contest.rows.slice(0, -1);
   const [first, second] = rows;
-  if (disputes > 0) return `No winner is named: the results disagree on ${counted(disputes, "instance")}.`;
-  if (rows.every(({ solved }) => solved === 0)) return "No winner is named: no task was solved.";
-  if (first.conclusion !== "best") {
-    return `No winner is named: ${objective ? `no solved task gave a value of ${objective.name}` : "each solver that solved a task also gave a wrong answer"}.`;
-  }
+  if (noWinner) return `No winner is named: ${NO_WINNER[noWinner](contest, objective?.name)}.`;
   const own = objective
     ? `a mean ${objective.name} of ${formatValue(first.mean)}`
     : `a PAR-2 time of ${formatTime(first.par2Ms)}`;
   if (!second)
-    return `${nameOf(first)} solves ${grouped(first.solved)} of ${grouped(first.tasks)}, with ${own}, and has no rival.`;
+    return `${first.solver} solves ${grouped(first.solved)} of ${grouped(first.tasks)}, with ${own}, and has no rival.`;
   if (second.rank !== 1) return undefined;
   return `${namesOf(rows.filter(({ rank }) => rank === 1))} tie for first place, with ${own}; ${counted(instances, "instance")} cannot tell them apart.`;
 }
 
-export function rankingSentences({ objective, contests, isMixed }: Standings, finished: boolean): RankingSentence[] {
-  return contests.map((contest) => {
-    const { problem, rows, instances, wrong } = contest;
-    const place = isMixed ? `On ${problem}: ` : "";
+/** `files` are those of `labelWithFile`. */
+export function rankingSentences(
+  { objective, contests, isMixed, margin }: Standings,
+  finished: boolean,
+  files: Record<string, string>,
+): RankingSentence[] {
+  return contests.map((given) => {
+    const rows = given.rows.map((row) => ({ ...row, solver: shortened(labelWithFile(row.solver, files), 100) }));
+    const contest = { ...given, rows };
+    const place = isMixed ? `On ${contest.problem}: ` : "";
     const plain = withoutMargin(contest, objective);
     if (plain) return { claim: place + plain };
-    const [first, ...others] = rows.slice(0, -1);
-    let verb = others.every(({ conclusion }) => conclusion === "worse") ? "wins over" : "leads";
+    const [first, second] = rows;
+    let verb = first.reason === "undecided" ? "leads" : "wins over";
     if (!finished) verb = "so far leads";
-    const flaw = wrong.has(first.solver) ? ", but also gives wrong answers" : "";
+    const flaw = given.wrong.has(given.rows[0].solver) ? ", but also gives wrong answers" : "";
     return {
-      claim: `${place}${nameOf(first)} ${verb} ${nameOf(others[0])}`,
-      reason: `${marginOf(first, others[0], objective, wrong)}${flaw}; ${evidenceOf(others, instances)}.`,
+      claim: `${place}${first.solver} ${verb} ${second.solver}`,
+      reason: `${marginOf(contest, objective)}${flaw}; ${evidenceOf(contest, margin)}.`,
     };
   });
 }

@@ -1,7 +1,8 @@
 // The columns of the tables that the terminal and the page both show.
+
 import type { Comparison, RankedBy, RankingRow, SolverSummary } from "../../analysis/types.ts";
 import { grouped } from "../../core/words.ts";
-import { formatInterval, formatRatio, formatTime, formatValue } from "./figures.ts";
+import { formatInterval, formatSpeedup, formatTime, formatValue } from "./figures.ts";
 
 /** A heading that starts with ">" makes its column right-aligned. A column without any cell is left out. */
 export type Column<Row, Cell = string> = [heading: string, cellOf: (row: Row) => Cell];
@@ -19,25 +20,39 @@ export const RANK: Column<{ rank?: number | null }> = [">rank", ({ rank }) => `$
 export const rankingColumns = (objective: RankedBy): Column<RankingRow>[] => [
   [">solved", ({ solved, tasks }) => outOf(solved, tasks)],
   [">only it", ({ onlySolver }) => `${onlySolver ?? ""}`],
-  [">PAR-2", ({ par2Ms }) => formatTime(par2Ms)],
+  PAR_2,
   [`>mean ${objective?.name}`, ({ mean }) => formatValue(mean)],
   [">relative", ({ relative }) => relative?.toFixed(4) ?? ""],
   [">best on", ({ bestOn }) => `${bestOn ?? ""}`],
 ];
 
-export const SOLVED_COLUMNS: Column<SolverSummary>[] = [
-  [">solved", ({ verdicts, instances }) => outOf(verdicts.AC + verdicts.UNCHECKED, instances)],
-  [">PAR-2", ({ par2Ms }) => formatTime(par2Ms)],
+/** `best` is only rank 1, and reads like more. */
+export function shownConclusion({ conclusion, reason }: RankingRow): string {
+  if (reason === "undecided") return reason;
+  return reason === "wrong answers" && conclusion !== "best" ? "wrong" : (conclusion ?? "");
+}
+
+export const REASON: Column<RankingRow> = [
+  "reason",
+  (row) => (["undecided", "wrong"].includes(shownConclusion(row)) ? "" : (row.reason ?? "")),
 ];
+
+export const SOLVED: Column<SolverSummary> = [
+  ">solved",
+  ({ verdicts, instances }) => outOf(verdicts.AC + verdicts.UNCHECKED, instances),
+];
+export const PAR_2: Column<{ par2Ms: number | null }> = [">PAR-2", ({ par2Ms }) => formatTime(par2Ms)];
 
 export const TIME_COLUMNS = (["median", "p95", "max", "total"] as const).map(
   (name): Column<SolverSummary> => [`>${name}`, (row) => formatTime(row[`${name}Ms`])],
 );
 
-export const SOLVED_ONLY =
-  "cover the solved tasks only; PAR-2 is the mean time, with a failure as twice the time limit";
+export const SOLVED_ONLY = "cover only the tasks that each solver solved";
+export const ABOUT_PAR_2 = "PAR-2 is the mean time, with a failure as twice the time limit.";
+export const ABOUT_RELATIVE = "Relative is a task's value as a share of the best one known, averaged over all tasks.";
+export const MEANS_DIFFER = "The means are over different tasks, so only relative compares the solvers fairly.";
 
 export const SPEEDUP_COLUMNS: Column<Comparison>[] = [
-  [">speed-up", ({ speedup }) => formatRatio(speedup)],
+  [">speed-up", ({ speedup }) => formatSpeedup(speedup)],
   ["95% interval", formatInterval],
 ];

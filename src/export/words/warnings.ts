@@ -1,13 +1,15 @@
 // The warnings of a run's report.
+
 import type { Analysis } from "../../analysis/analyse.ts";
 import type { Race } from "../../analysis/benchmark.ts";
 import { type Result, UNKNOWN_PROBLEM } from "../../core/result.ts";
-import { isSolverFault, SCORE, STANDING_METRICS } from "../../core/verdict.ts";
-import { counted, listed, quoted, said } from "../../core/words.ts";
+import { isSolverFault } from "../../core/verdict.ts";
+import { counted, listed, said } from "../../core/words.ts";
 import type { SolverSpec } from "../../engine/protocol.ts";
 import type { RunRecord } from "../../record/record.ts";
 import type { Disagreement } from "../types.ts";
 import { formatRatio } from "./figures.ts";
+import { valueWarnings } from "./value-warnings.ts";
 
 const EXAMPLES = 3;
 
@@ -27,7 +29,8 @@ export function damageWarnings({ damage }: RunRecord, whose = "the"): string[] {
 }
 
 function ofResults({ record, observations }: Analysis): string[] {
-  const { badReferences, withoutReference, edited, starved, objections, failed } = observations;
+  const { badReferences, withoutReference, edited, starved, objections, failed, cores, unpacking } = observations;
+  const [[unpacked, remark] = []] = unpacking;
   const some = (instances: Iterable<number>, count = 1): string =>
     listed([...instances].slice(0, count).map((instance) => record.instances[instance]));
   return said(
@@ -41,6 +44,14 @@ function ofResults({ record, observations }: Analysis): string[] {
     ),
     starved.retried > 0 &&
       `${counted(starved.retried, "task was", "tasks were")} starved of a core and tried again alone; fewer --jobs avoid that`,
+    ...[...cores]
+      .slice(0, EXAMPLES)
+      .map(
+        ([variant, count]) =>
+          `${record.labelOf(variant)} would keep about ${count} cores busy, and met the time limit; --cores ${count} leaves each task that many, if the machine has them`,
+      ),
+    unpacked !== undefined &&
+      `unpacking gave a warning for ${counted(unpacking.size, "instance")}, such as ${record.instances[unpacked]}: ${remark}`,
     starved.forgiven > 0 &&
       `${counted(starved.forgiven, "task")} exceeded the time limit only by waiting for a core, which was not held against the solver`,
     starved.stopped > 0 &&
@@ -53,34 +64,7 @@ function ofResults({ record, observations }: Analysis): string[] {
   );
 }
 
-/** About results, scores and metrics. */
-function ofMeasures({ record, observations, disagreements }: Analysis, example: Disagreement | undefined): string[] {
-  const { plan, results } = record;
-  const { unreadMetrics: unread, ownScores } = observations;
-  const declared = Object.keys(plan.patterns?.metrics ?? {});
-  const missing = declared.filter((name) => !results.metricNames.has(name) && !unread.has(name));
-  const unused = [...observations.returnedMetrics].filter((name) => !declared.includes(name));
-  const objective = plan.objective?.name;
-  const claims = example?.results.slice(0, EXAMPLES).map(({ solver, result }) => `${solver} says ${quoted(result)}`);
-  return said(
-    claims &&
-      `the results disagree on ${counted(disagreements.count, "instance")}, such as ${example?.instance}, where ${listed(claims)}`,
-    ownScores > 0 &&
-      `${counted(ownScores, "score is", "scores are")} the solver's own word, and UNCHECKED; a checker such as score:COMMAND would check them`,
-    objective &&
-      ![SCORE, ...STANDING_METRICS].includes(objective) &&
-      `${objective} is the solvers' own word, which nothing has checked`,
-    !objective &&
-      results.metricNames.has(SCORE) &&
-      "the scores are not ranked; say which way is better with --minimize score or --maximize score",
-    missing.length > 0 && results.size > 0 && `no output had a match for the metric ${listed(missing)}`,
-    unread.size > 0 && `some matches of the metric ${listed([...unread])} were no number, and are left empty`,
-    unused.length > 0 && `a module returned ${listed(unused.slice(0, 10))}, which only --metric NAME makes a column`,
-  );
-}
-
-function ofRanking({ record, standings, observations: { stopped } }: Analysis): string[] {
-  const { objective, beaten = [], hasUnusualValues, withoutValue: [lacking] = [], withoutValue = [] } = standings ?? {};
+function ofStops({ record, standings, observations: { stopped } }: Analysis): string[] {
   const parts = [...stopped].map(
     ([variant, { count, after }]) =>
       `${counted(count, "task")} of ${record.labelOf(variant)} after ${record.instances[after]}`,
@@ -88,12 +72,6 @@ function ofRanking({ record, standings, observations: { stopped } }: Analysis): 
   if (parts.length > EXAMPLES)
     parts.splice(EXAMPLES, parts.length, `those of ${counted(parts.length - EXAMPLES, "other solver")}`);
   return said(
-    beaten.length > 0 &&
-      `the run beat the best known ${objective?.name} on ${counted(beaten.length, "instance")}, such as ${listed(beaten.slice(0, EXAMPLES))}`,
-    hasUnusualValues &&
-      `${objective?.name} is zero or negative in places: for "relative", negative values compare by size, and a value counts 0 where it or a different best is zero, or their signs differ`,
-    lacking &&
-      `${counted(withoutValue.length, "solved task")} gave no ${objective?.name}, such as ${lacking.instance} by ${lacking.solver}, and each counts 0 in "relative"`,
     parts.length > 0 &&
       `--fail-fast left out ${listed(parts)}${standings ? "; in the ranking they count as unsolved" : ""}`,
   );
@@ -149,8 +127,8 @@ export function warningsOf(analysis: Analysis, disagreement: Disagreement | unde
     record.start.warnings,
     ofResults(analysis),
     record.end?.warnings ?? [],
-    ofMeasures(analysis, disagreement),
-    ofRanking(analysis),
+    valueWarnings(analysis, disagreement),
+    ofStops(analysis),
     ofUnchecked(analysis),
     ...(benchmark?.races.map((race) => ofRace(record, race)) ?? []),
   ].flat();

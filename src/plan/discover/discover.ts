@@ -26,6 +26,8 @@ export interface Discovery {
   /** Some reference answers, each with another file that could have been taken for it. */
   rivals: [taken: string, other: string][];
   passedOver: PassedOver;
+  /** For each extension, how many of those were passed over only for their names. */
+  kindsPassedOver: Map<string, number>;
   /** An example of each. */
   archiveTaken?: string;
   archivePassedOver?: string;
@@ -57,6 +59,7 @@ class Search {
     references: new Map(),
     rivals: [],
     passedOver: { count: 0, examples: [] },
+    kindsPassedOver: new Map(),
     warnings: [],
   };
   /** The prefixes of the instances. */
@@ -161,6 +164,8 @@ class Search {
     if (counts && !this.exclude?.(name, inner, path)) this.take(prefix, name, reference, pairing, path);
     else if (!(name.endsWith(".yaml") && this.isHidden?.(resolve(this.cwd, path)))) {
       notePassedOver(this.found.passedOver, path);
+      const { kindsPassedOver: kinds } = this.found;
+      if (!counts) kinds.set(posix.extname(plain), (kinds.get(posix.extname(plain)) ?? 0) + 1);
       if (!counts && archiveSuffixOf(name)) this.found.archivePassedOver ??= path;
     }
   }

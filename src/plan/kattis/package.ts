@@ -1,11 +1,13 @@
 // A Kattis problem package, in the legacy format or the newer one.
-import { basename, join } from "node:path";
+
+import { basename, join, posix } from "node:path";
 import { messageOf, SolvepoolError } from "../../core/errors.ts";
 import { isFolder } from "../../core/files.ts";
 import { MIB } from "../../core/units.ts";
 import { parseKattisFlags } from "../../engine/checkers/token-rules.ts";
 import type { ChosenProblem } from "../chosen-problem.ts";
 import { digest } from "../fingerprint.ts";
+import type { Package } from "./settings.ts";
 import { mapOf, openPackage, wordsOf } from "./settings.ts";
 import { isTest, readTestData, type TestData } from "./test-data.ts";
 import { limitIn, limitWarnings, scoringWarning, unappliedWarnings } from "./unapplied.ts";
@@ -37,6 +39,24 @@ function withoutStrayFlags(folder: string, { flags }: TestData, hasUnusedValidat
   return [...warnings].slice(0, 5);
 }
 
+/**
+ * The groups in which the validator must score what it accepts. In the newer format, a test with a maximum gets all of
+ * that unless the validator says otherwise.
+ */
+function scoredGroups({ settings, isLegacy }: Package, { stated, flags }: TestData): string[] | undefined {
+  if (isLegacy) return wordsOf(settings.validation).includes("score") ? Object.keys(flags) : undefined;
+  const maxima = new Map(
+    stated.map(([path, own]) => [posix.dirname(path), wordsOf(own.max_score)[0]]).filter(([, maximum]) => maximum) as [
+      string,
+      string,
+    ][],
+  );
+  const maximumAt = (path: string): string | undefined =>
+    path === "data" ? undefined : (maxima.get(path) ?? maximumAt(posix.dirname(path)));
+  const groups = Object.keys(flags).filter((group) => maximumAt(posix.join("data", group)) === "unbounded");
+  return groups.length > 0 ? groups : undefined;
+}
+
 export async function loadKattisPackage(folder: string, cwd: string): Promise<ChosenProblem> {
   if (!isFolder(join(folder, "data")))
     throw new SolvepoolError(`${folder} is no Kattis problem package: it has no data folder`);
@@ -60,7 +80,14 @@ export async function loadKattisPackage(folder: string, cwd: string): Promise<Ch
       kattisFlags: data.flags,
       fingerprint: digest(JSON.stringify(data.flags)),
     },
-    checker: path ? { protocol: "kattis", limits, ...(await buildValidator(pack, path, cwd)) } : undefined,
+    checker: path
+      ? {
+          protocol: "kattis",
+          limits,
+          scoredGroups: scoredGroups(pack, data),
+          ...(await buildValidator(pack, path, cwd)),
+        }
+      : undefined,
     packageFolder: folder,
     direction: mapOf(scoring ?? grading).objective === "min" ? "min" : "max",
     warnings: [...(unused ? [passedBy] : []), ...dropped, ...unappliedWarnings(pack, data)],

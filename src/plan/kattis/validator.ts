@@ -63,19 +63,30 @@ function replaceFile(file: string, content: Buffer): void {
 
 const BUILD_SCRIPT = "if [ -f build ]; then chmod +x build && ./build; fi && chmod +x run";
 
-function buildFromSources(pack: Package, path: string, cwd: string): Promise<Program> {
+/** Runs a folder as a Python package, so that both its plain and its relative imports work. */
+const AS_PACKAGE = `import os, runpy, sys
+folder = os.path.dirname(sys.argv.pop(1))
+sys.path[:1] = [os.path.dirname(folder), folder]
+runpy.run_module(os.path.basename(folder), run_name="__main__", alter_sys=True)`;
+
+async function buildFromSources(pack: Package, path: string, cwd: string): Promise<Program> {
   if (!isFolder(path)) return programFromSources([path], cwd);
   const sources = namesIn(pack, path)
     .map((name) => join(path, name))
     .filter(isSourceFile);
   const scripts = sources.filter((source) => /\.py3?$/.test(source));
   const main =
-    scripts.length === 1 ? scripts[0] : scripts.find((script) => /^(__)?main(__)?\.py$/.test(basename(script)));
+    scripts.length === 1 ? scripts[0] : scripts.find((script) => /^(__)?main(__)?\.py3?$/i.test(basename(script)));
   if (sources.length === 0 || (scripts.length > 0 && !main)) {
     throw new SolvepoolError(`${path}: a validator needs sources with one entry point, or a run script`);
   }
   const entry = main ?? sources.find((source) => basename(source) === "main.rs");
-  return programFromSources(entry ? [entry] : sources, cwd);
+  // The first source decides the language, and only a C++ compiler links both C and C++.
+  const isC = (source: string): number => Number(source.endsWith(".c"));
+  const program = await programFromSources(entry ? [entry] : sources.sort((a, b) => isC(a) - isC(b)), cwd);
+  const isPackage = entry?.endsWith("__main__.py") && scripts.some((script) => /^\s*from\s+\./m.test(textOf(script)));
+  if (isPackage) program.command.words.splice(-1, 0, "-B", "-c", AS_PACKAGE);
+  return program;
 }
 
 export async function buildValidator(pack: Package, path: string, cwd: string): Promise<Program> {

@@ -8,7 +8,7 @@ import { createRandom, type Random } from "../../core/random.ts";
 import { keyOfTask, type Result, type Task } from "../../core/result.ts";
 import { packResults, unpackResults } from "../../core/result-columns.ts";
 import { isSuccess } from "../../core/verdict.ts";
-import { type ChunkSettings, type Item, solverOf } from "../../engine/protocol.ts";
+import type { ChunkSettings, Item } from "../../engine/protocol.ts";
 import { disqualifies, ofRepeat } from "../../engine/verdict-rules.ts";
 import type { Sample } from "../../record/entries.ts";
 import { median } from "../../stats/describe.ts";
@@ -80,10 +80,11 @@ class Epochs {
       const steps = stepsOfEpoch(tasks, roundNumbers, this.random);
       const times = new Map<BenchTask, Result[]>();
       for (const [{ task, round, calls }, result] of await this.runSteps(steps, { generation, lane }, probes)) {
-        const { solveMs = 0, verdict } = result;
+        const { solveMs = 0, verdict, notes } = result;
         this.total.solveMs += calls * solveMs;
         if (round === undefined || !isSuccess(verdict)) continue;
-        samples.push([task.instance, task.variant, round, Math.round(solveMs * 1e6), task.seed]);
+        const [ns, waitedNs] = [solveMs, notes?.waitedMs ?? 0].map((ms) => Math.round(ms * 1e6));
+        samples.push([task.instance, task.variant, round, ns, task.seed, waitedNs]);
         getOrAdd(times, task, () => []).push(result);
       }
       for (const [task, results] of times) {
@@ -98,22 +99,22 @@ class Epochs {
     this.run.append({ type: "epoch", samples, probeMs: median(probes) });
   }
 
-  /** The latest times show who is worth a closer look. Each solver's first variant stands for all. */
+  /** The latest times show who is worth a closer look. */
   async noteRemembering(): Promise<void> {
     const { variants } = this.run.record;
-    const generation = randomUUID();
-    for (const tasks of groupBy(this.tasks, ({ variant }) => solverOf(variants[variant])).values()) {
-      const [{ variant: first, seed }] = tasks;
-      if (this.examined.has(first)) continue;
-      const own = tasks.filter((task) => task.variant === first && task.seed === seed);
-      const steps = variants[first].kind === "module" ? probeOf(own) : [];
-      const stepMs = (await this.runSteps(steps, { generation, lane: 0 })).map(([, { solveMs = 0 }]) => solveMs);
+    for (const tasks of groupBy(this.tasks, ({ variant }) => variant).values()) {
+      const [{ variant, seed }] = tasks;
+      if (this.examined.has(variant)) continue;
+      const own = tasks.filter((task) => task.seed === seed);
+      const steps = variants[variant].kind === "module" ? probeOf(own) : [];
+      // A module's variants share a process, and what it remembers.
+      const stepMs = (await this.runSteps(steps, { generation: randomUUID(), lane: 0 })).map(
+        ([, { solveMs = 0 }]) => solveMs,
+      );
       const isProbed = steps.length > 0 && stepMs.length === steps.length;
       const gain = own[0].isProgram ? gainOfProgram(own) : isProbed && gainOfModule(steps, stepMs);
-      if (gain || steps.length > 0) this.examined.add(first);
-      if (!gain) continue;
-      for (const variant of new Set(tasks.map((task) => task.variant)))
-        this.run.append({ type: "remembers", variant, gain });
+      if (gain || steps.length > 0) this.examined.add(variant);
+      if (gain) this.run.append({ type: "remembers", variant, gain });
     }
   }
 

@@ -2,11 +2,24 @@
 import type { Limits } from "../../core/options.ts";
 import type { Result } from "../../core/result.ts";
 import { SCORE } from "../../core/verdict.ts";
-import { type Fingerprinted, oracleOf, type Patterns, type Plan, type SolverSpec } from "../../engine/protocol.ts";
+import {
+  type Fingerprinted,
+  oracleOf,
+  type Patterns,
+  type Plan,
+  type SolverSpec,
+  sameSources,
+} from "../../engine/protocol.ts";
 import { gaveAnswer } from "./stored-output.ts";
 
-export function differs(a: Fingerprinted | undefined, b: Fingerprinted | undefined): boolean {
-  return a?.fingerprint !== b?.fingerprint || a?.localStamp !== b?.localStamp;
+export function differs(a: Fingerprinted | undefined, b: Fingerprinted | undefined, seed?: number): boolean {
+  // An older release did not ask for it.
+  const isOtherTool = a?.toolVersion !== undefined && b?.toolVersion !== undefined && a.toolVersion !== b.toolVersion;
+  const filesOf = (spec: Fingerprinted | undefined): string =>
+    (spec?.namedFiles ?? []).flatMap((file) => ((file.seed ?? seed) === seed ? file.digest : [])).join();
+  return (
+    a?.fingerprint !== b?.fingerprint || a?.localStamp !== b?.localStamp || isOtherTool || filesOf(a) !== filesOf(b)
+  );
 }
 
 /** An exit code of a normal end matters only to a task that may have ended in it. */
@@ -51,7 +64,7 @@ export function changeOfTask(
   [old, current]: SolverSpec[],
   answerBytes: () => number,
 ): string | undefined {
-  if (differs(old, current)) return "solver changed";
+  if (differs(old, current, result.seed)) return "solver changed";
   if (flagsMatter(result, old, current)) return "the program's flags changed";
   if (!isSameProblem(result, before, now)) return "problem or checker changed";
   return limitsMatter(result, current, before.limits, now.limits, answerBytes) ? "limits changed" : undefined;
@@ -70,11 +83,14 @@ export function oracleChanged(before: Plan, now: Plan): boolean {
 /** Why the same answer might not get the same verdict. */
 export function changeOfJudge({ notes }: Result, before: Plan, now: Plan): string | undefined {
   if (differs(before.problem, now.problem)) return "problem or checker changed";
-  if (differs(before.checker, now.checker) || before.checker?.protocol !== now.checker?.protocol)
-    return "checker changed";
+  const [old, current] = [before, now].map(
+    ({ checker }) => `${checker?.protocol} ${checker?.privateDir} ${checker?.scoredGroups?.length}`,
+  );
+  if (differs(before.checker, now.checker) || old !== current) return "checker changed";
   if (JSON.stringify(before.tokens) !== JSON.stringify(now.tokens)) return "comparison changed";
   if (notes?.referenceStamp === undefined && oracleChanged(before, now)) return "oracle changed";
-  return before.patterns?.result === now.patterns?.result ? undefined : "--result changed";
+  if (JSON.stringify(before.scoring) !== JSON.stringify(now.scoring)) return "the meaning of scores changed";
+  return sameSources(before.patterns?.result, now.patterns?.result) ? undefined : "--result changed";
 }
 
 /** The new patterns that differ. A checker's score hides the solver's own, which is needed where that checker goes. */
@@ -85,9 +101,9 @@ export function changedPatterns({ notes }: Result, before: Plan, now: Plan): Pat
   const old = new Map(Object.entries(before.patterns?.metrics ?? {}));
   if (notes?.metrics?.[SCORE] !== undefined && !notes.ownScore && differs(before.checker, now.checker))
     old.delete(SCORE);
-  const changed = Object.entries(metrics).filter(([name, source]) => old.get(name) !== source);
+  const changed = Object.entries(metrics).filter(([name, source]) => !sameSources(old.get(name), source));
   return {
-    result: result === before.patterns?.result ? undefined : result,
+    result: sameSources(result, before.patterns?.result) ? undefined : result,
     size: size === before.patterns?.size ? undefined : (size ?? ""),
     metrics: changed.length > 0 ? Object.fromEntries(changed) : undefined,
   };

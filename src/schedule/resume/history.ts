@@ -1,9 +1,11 @@
 // The latest result of each of a run's tasks, from all the invocations of its folder.
+
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { statOf } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
-import { NO_VARIANT, type Result } from "../../core/result.ts";
-import type { VariantSpec } from "../../engine/protocol.ts";
+import { NO_VARIANT } from "../../core/result.ts";
+import { type NamedFile, oracleOf, seedsOf, type VariantSpec } from "../../engine/protocol.ts";
 import { JOURNAL_FILE } from "../../journal/format.ts";
 import { followMove } from "../../journal/moved.ts";
 import { readInvocations } from "../../journal/read.ts";
@@ -18,6 +20,8 @@ export interface Origin {
   variant: VariantSpec | undefined;
   /** An answer file that was written later is not this result's. */
   answersUntil: number;
+  /** No later invocation can have run its task. */
+  isLast: boolean;
 }
 
 /** A journal that is this much newer than its end has been copied, and its answers may have followed it. */
@@ -67,12 +71,42 @@ export class History {
     });
   }
 
+  /** Those of all the invocations, each once. */
+  get commandLines(): string[][] {
+    const all = [
+      ...(this.records.at(-1)?.start.earlierCommandLines ?? []),
+      ...this.records.map(({ start }) => start.commandLine),
+    ];
+    return [...new Map(all.map((words) => [words.join("\0"), words])).values()].filter(({ length }) => length > 0);
+  }
+
+  /** A file that a command names, as in `--log=a.txt`, is no input if the last invocation did without it and then wrote it. */
+  dropOutputs({ plan, variants }: Workload): void {
+    const last = this.records.at(-1);
+    if (!last) return;
+    const before = [last.plan.checker, oracleOf(last.plan), ...last.variants];
+    const inputs = new Set(before.flatMap((spec) => spec?.namedFiles ?? []).map(({ path }) => path));
+    const [seeds, fingerprints] = [new Set(last.seeds), new Set(before.map((spec) => spec?.fingerprint))];
+    const isOutput = ({ path, seed }: NamedFile): boolean =>
+      !inputs.has(path) &&
+      (seed === undefined || seeds.has(seed)) &&
+      (statOf(path)?.mtimeMs ?? 0) <= this.answersUntil[this.records.length - 1];
+    for (const spec of [plan.checker, oracleOf(plan), ...variants])
+      if (spec && fingerprints.has(spec.fingerprint))
+        spec.namedFiles = spec.namedFiles?.filter((file) => !isOutput(file));
+  }
+
   /** Of a row of `latest`. */
   originOf(row: number): Origin {
     const invocation = this.invocationOf[row];
     const { start, variants, results } = this.records[invocation];
     const variant = variants[results.read(this.rowOf[row]).variant];
-    return { start, variant, answersUntil: this.answersUntil[invocation] };
+    return {
+      start,
+      variant,
+      answersUntil: this.answersUntil[invocation],
+      isLast: invocation === this.records.length - 1,
+    };
   }
 
   /** All that a later resumption could still want, beside the results that the new invocation takes over. */
@@ -85,7 +119,13 @@ export class History {
       const [kept, indexes] = [new ResultTable(), new Map<string, number>()];
       for (const result of wanted[invocation].map((row) => results.read(row)))
         kept.put({ ...result, instance: getOrAdd(indexes, instances[result.instance], () => indexes.size) });
-      const changes = { instances: indexes.size, answersUntil: this.answersUntil[invocation], best: undefined };
+      const changes = {
+        instances: indexes.size,
+        answersUntil: this.answersUntil[invocation],
+        best: undefined,
+        sources: undefined,
+        earlierCommandLines: undefined,
+      };
       return kept.size > 0 ? new RunRecord({ ...start, ...changes }, variants, [...indexes.keys()], kept) : [];
     });
   }
@@ -93,7 +133,7 @@ export class History {
   private add(invocation: number, { plan, variants }: Workload, instanceOf: Map<string, number>): void {
     const record = this.records[invocation];
     const indexOfKey = new Map(variants.map(({ key }, index) => [key, index]));
-    const hasSeed = ({ seed }: Result): boolean => (seed === undefined ? !plan.seeds : seed <= (plan.seeds ?? 0));
+    const seeds = new Set(seedsOf(plan));
     this.leftOut.clear();
     // A repeat can overturn a verdict, and that line may be the one that is lost.
     if (record.damage && record.start.command === "bench") return;
@@ -102,7 +142,7 @@ export class History {
       const spec = record.variants[result.variant];
       const path = resolve(record.plan.cwd, record.instances[result.instance]);
       const instance = instanceOf.get(path);
-      const variant = spec ? (hasSeed(result) ? indexOfKey.get(spec.key) : undefined) : NO_VARIANT;
+      const variant = spec ? (seeds.has(result.seed) ? indexOfKey.get(spec.key) : undefined) : NO_VARIANT;
       if (instance !== undefined && variant !== undefined) {
         const latest = this.latest.put({ ...result, instance, variant });
         [this.invocationOf[latest], this.rowOf[latest]] = [invocation, row];

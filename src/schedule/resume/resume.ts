@@ -3,7 +3,7 @@
 import { sum } from "../../core/lists.ts";
 import { NO_VARIANT, type Result, UNKNOWN_PROBLEM } from "../../core/result.ts";
 import { SCORE, STANDING_METRICS } from "../../core/verdict.ts";
-import { counted, someOf } from "../../core/words.ts";
+import { counted, said, someOf } from "../../core/words.ts";
 import { type Item, type Plan, takesProblem } from "../../engine/protocol.ts";
 import type { Workload } from "../../plan/workload.ts";
 import type { Reuse } from "../../record/entries.ts";
@@ -20,6 +20,7 @@ export interface Resumption {
   /** The instances whose answer by the oracle still holds. */
   oracleKept: Set<number>;
   reuse: Reuse;
+  commandLines: string[][];
   warnings: string[];
   /** The first invocation's, so that reused and new answers share one tree. */
   answersRoot: string;
@@ -27,15 +28,17 @@ export interface Resumption {
 
 /** Less the metrics that the run no longer has. */
 function withMetricsOf({ patterns }: Plan, result: Result): Result {
-  const { metrics, ownScore, unreadMetrics } = result.notes ?? {};
+  const { metrics, ownScore, values } = result.notes ?? {};
   const isWanted = (name: string): boolean =>
     STANDING_METRICS.includes(name) || (name === SCORE && !ownScore) || Object.hasOwn(patterns?.metrics ?? {}, name);
-  if ([...Object.keys(metrics ?? {}), ...(unreadMetrics ?? [])].every(isWanted)) return result;
+  if ([...Object.keys(metrics ?? {}), ...Object.keys(values ?? {})].every(isWanted)) return result;
+  const wanted = <T>(all: Record<string, T> = {}): Record<string, T> =>
+    Object.fromEntries(Object.entries(all).filter(([name]) => isWanted(name)));
   const notes = {
     ...result.notes,
-    metrics: Object.fromEntries(Object.entries(metrics ?? {}).filter(([name]) => isWanted(name))),
+    metrics: wanted(metrics),
     ownScore: isWanted(SCORE) ? ownScore : undefined,
-    unreadMetrics: unreadMetrics?.filter(isWanted),
+    values: wanted(values),
   };
   return { ...result, notes };
 }
@@ -54,11 +57,13 @@ export function planResumption(folder: string, workload: Workload, keepsAnswers:
   const { latest } = history;
   if (history.records.length === 0 && !history.damage) return undefined;
   const answersRoot = history.records.at(0)?.start.answersRoot ?? workload.root;
+  history.dropOutputs(workload);
   const review = new Review(folder, workload, keepsAnswers, answersRoot);
   const reusable = new ResultTable(instances.length);
   const toJudge: Item[] = [];
   const [redone, judgedAgain]: Record<string, number>[] = [{}, {}];
   const oracleKept = new Set<number>();
+  let readAgain = 0;
   for (const row of latest.order) {
     const result = latest.read(row);
     const { instance, variant, seed, problem } = result;
@@ -70,31 +75,39 @@ export function planResumption(folder: string, workload: Workload, keepsAnswers:
     // A failure outlives its oracle, and must not vouch for that one's answer under the new plan.
     else if (result.notes?.oracleKept) result.notes = { ...result.notes, oracleKept: undefined };
     const { reason, earlier } = review.of(result, origin) ?? {};
-    if (reason === undefined) reusable.put(withMetricsOf(plan, result));
-    else if (earlier) {
+    if (!origin.isLast && origin.variant && (earlier || reason === undefined)) review.stored.removeStrays(result);
+    if (earlier) {
       toJudge.push({ ...itemFor(instance), variants: [variant], seed, earlier });
-      judgedAgain[reason] = (judgedAgain[reason] ?? 0) + 1;
-    } else {
-      review.removeLogs(result);
+      if (reason === undefined) readAgain++;
+      else judgedAgain[reason] = (judgedAgain[reason] ?? 0) + 1;
+    } else if (reason === undefined) reusable.put(withMetricsOf(plan, review.inputs.restamped(result)));
+    else {
       const superseded =
         variant === NO_VARIANT &&
-        variants.some((_, other) => latest.has({ instance, variant: other, seed: plan.seeds && 1 }));
+        variants.some((_, other) =>
+          latest.has({ instance, variant: other, seed: plan.seeds && (plan.firstSeed ?? 1) }),
+        );
       if (!superseded) redone[reason] = (redone[reason] ?? 0) + 1;
     }
   }
-  const reuse = { reused: reusable.size, redone, ...(toJudge.length > 0 && { judgedAgain }) };
+  const reuse = { reused: reusable.size + readAgain, redone, ...(toJudge.length > readAgain && { judgedAgain }) };
   return {
     reusable,
     carried: history.carried(reusable),
     toJudge,
     oracleKept,
     reuse,
+    commandLines: history.commandLines,
     warnings: [
       ...(history.damage
         ? [`the journal was damaged: ${history.damage}; tasks whose results were lost ran again`]
         : []),
       ...(history.move ? [history.move] : []),
       ...leftOutWarnings(history.leftOut),
+      ...said(
+        review.unread > 0 &&
+          `${counted(review.unread, "result keeps", "results keep")} the metrics that an older release read without their units, since the output was not kept`,
+      ),
     ],
     answersRoot,
   };

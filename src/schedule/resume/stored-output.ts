@@ -5,7 +5,7 @@ import type { Result } from "../../core/result.ts";
 import { isSuccess } from "../../core/verdict.ts";
 import { LOG_END_BYTES } from "../../engine/logs.ts";
 import type { Earlier } from "../../engine/protocol.ts";
-import { metricPattern } from "../../engine/reading.ts";
+import { searchesFor } from "../../engine/reading.ts";
 import { type Pattern, search } from "../../engine/search.ts";
 import { readContent } from "../../engine/sources/file.ts";
 
@@ -15,12 +15,13 @@ export function gaveAnswer({ verdict, notes }: Result): boolean {
   return isSuccess(verdict) || verdict === "WA" || verdict === "JE";
 }
 
-function wantedPatterns({ changed, result }: Earlier): Pattern[] {
+/** For the result and each metric, what is searched for in turn. */
+function wantedSearches({ changed, result }: Earlier): Pattern[][] {
   const metrics = Object.entries(changed.metrics ?? {}).filter(
     ([name]) => !Object.hasOwn(result.notes?.returned ?? {}, name),
   );
-  const own = changed.result === undefined ? [] : [{ source: changed.result }];
-  return [...own, ...metrics.map(([name, source]) => metricPattern(name, source))];
+  const own = changed.result === undefined ? [] : [searchesFor(changed.result)];
+  return [...own, ...metrics.map(([name, sources]) => searchesFor(sources, name))];
 }
 
 interface Stored {
@@ -30,11 +31,11 @@ interface Stored {
 }
 
 /** Only the last match counts, so one in the tail of a cut log is the one. */
-function settles(pattern: Pattern, streams: Stored[]): boolean {
+function settles([pattern]: Pattern[], streams: Stored[]): boolean {
   for (const { path, isCut } of streams) {
     const bytes = (path && readContent(path, Number.POSITIVE_INFINITY).bytes) || new Uint8Array(0);
     const tail = isCut ? bytes.subarray(bytes.indexOf(NEWLINE, -LOG_END_BYTES) + 1 || bytes.length) : bytes;
-    if (search(tail, pattern, "last") !== undefined) return true;
+    if (search(tail, pattern, "last")) return true;
     if (isCut) return false;
   }
   return true;
@@ -43,7 +44,7 @@ function settles(pattern: Pattern, streams: Stored[]): boolean {
 /** Why the solver has to run again, if it has to. `keptLogs` is whether its release kept any. */
 export function lackOf(earlier: Earlier, answerIsStdout: boolean, keptLogs: boolean): string | undefined {
   const { result, stands, files } = earlier;
-  const patterns = wantedPatterns(earlier);
+  const patterns = wantedSearches(earlier);
   if (stands && patterns.length === 0) return undefined;
   if (gaveAnswer(result) && !result.answered) return "its answer was not kept";
   const logsAreGone = !keptLogs || (result.notes?.logged && !files.stdout && !files.stderr);

@@ -3,7 +3,6 @@
 
 import { type Series, summarisedMetrics } from "../../../analysis/series.ts";
 import { range } from "../../../core/lists.ts";
-import { metricOf } from "../../../core/result.ts";
 import { type Direction, isSuccess, STANDING_METRICS, VERDICTS } from "../../../core/verdict.ts";
 import { grouped, said } from "../../../core/words.ts";
 import type { RunRecord } from "../../../record/record.ts";
@@ -40,7 +39,8 @@ function columnsOf(record: RunRecord, series: Series[], measures: string[]): Col
     column.outcomes[instance] = isSuccess(verdict) ? -1 : 1 + VERDICTS.indexOf(verdict);
     const count = ++column.counts[instance];
     for (let at = 0; at < measures.length; at++) {
-      const value = (measures[at] === TIME ? result.solveMs : metricOf(result, measures[at])) ?? Number.NaN;
+      const value =
+        (measures[at] === TIME ? result.solveMs : record.units.comparable(result, measures[at])) ?? Number.NaN;
       column.values[at][instance] += (value - column.values[at][instance]) / count;
     }
   });
@@ -110,7 +110,7 @@ export function duelOf(
       columns.map(({ outcomes: { [at]: outcome }, values: { [measure]: own } }) => {
         if (outcome > 0) return VERDICTS[outcome - 1];
         if (outcome === 0 || Number.isNaN(own[at])) return null;
-        return name === TIME ? rounded(own[at]) : Number(own[at].toPrecision(15));
+        return name === TIME ? rounded(own[at]) : Number.isInteger(own[at]) ? own[at] : Number(own[at].toPrecision(15));
       }),
     );
   const sizeOf = (at: number): number => bytesOf([record.instances[at], cellsOf(at)]);

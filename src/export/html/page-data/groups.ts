@@ -20,13 +20,16 @@ const FEWEST_CHARTED = 3;
 
 interface Figures extends Pick<GroupRow, "solved" | "tasks" | "par2Ms" | "mean"> {
   slice: Slice;
+  /** In a benchmark. */
+  row: Comparison | undefined;
 }
 
-function figuresOf(slice: Slice, objective: string | undefined): Figures {
+function figuresOf(slice: Slice, objective: string | undefined, row: Comparison | undefined): Figures {
   const { verdicts, instances, par2Ms } = slice.statistics();
   const values = objective === undefined ? [] : slice.valuesOf(objective);
   return {
     slice,
+    row,
     solved: verdicts.AC + verdicts.UNCHECKED,
     tasks: instances,
     par2Ms,
@@ -45,7 +48,9 @@ function leadMeasure({ ranking, epochs }: Report): (a: Figures, b: Figures) => n
       const [own, other] = [a.mean ?? Number.NaN, b.mean ?? Number.NaN];
       return Math.max((sign * (own - other)) / (Math.abs(own) + Math.abs(other)), 0) || 0;
     }
-    const lead = Math.log((b.par2Ms ?? 0) / (a.par2Ms ?? 0));
+    const lead = Math.log(
+      a.row?.speedup && b.row?.speedup ? a.row.speedup / b.row.speedup : (b.par2Ms ?? 0) / (a.par2Ms ?? 0),
+    );
     return lead > margin ? Math.min(lead, 99) : 0;
   };
 }
@@ -84,9 +89,13 @@ function reversalsOf(
 export function groupsOf(series: Series[], places: number[], report: Report, bytes: number): Groups {
   const figures = new Map<string, (Figures | undefined)[]>();
   const withVerdict = new Map<string, string>();
+  const comparisons = new Map<string, Comparison>();
+  for (const row of report.comparisons ?? [])
+    if (row.problem === series[0].problem) comparisons.set(`${row.solver}\0${row.group}`, row);
   for (const [solver, { slice }] of series.entries()) {
     for (const [group, part] of slice.byGroup()) {
-      getOrAdd(figures, group, () => [])[solver] = figuresOf(part, report.ranking?.objective?.name);
+      const row = comparisons.get(`${series[solver].solver}\0${group}`);
+      getOrAdd(figures, group, () => [])[solver] = figuresOf(part, report.ranking?.objective?.name, row);
       const { verdicts } = part;
       for (const verdict of VERDICTS)
         if (!isSuccess(verdict) && verdicts[verdict] > 0) getOrAdd(withVerdict, `${solver} ${verdict}`, () => group);
@@ -105,18 +114,15 @@ export function groupsOf(series: Series[], places: number[], report: Report, byt
     .slice(0, Math.max(Math.floor(MOST_LANES / Math.max(series.length, 6)), FEWEST_CHARTED))
     .map((group) => names.indexOf(group));
 
-  const comparisons = new Map<string, Comparison>();
-  for (const row of report.comparisons ?? [])
-    if (row.problem === series[0].problem) comparisons.set(`${row.solver}\0${row.group}`, row);
   const rows = names.flatMap((name, group) =>
     (figures.get(name) ?? []).flatMap((own, solver): GroupRow[] => {
       if (!own) return [];
-      const { slice, par2Ms, ...counts } = own;
+      const { slice, par2Ms, row, ...counts } = own;
       const ms =
         slice.times.length > 0
           ? [0.05, 0.25, 0.5, 0.75, 0.95].map((share) => rounded(quantile(slice.times, share)))
           : [];
-      const row = comparisons.get(`${series[solver].solver}\0${name}`);
+
       const [speedup, ciLow, ciHigh, par2] = [row?.speedup, row?.ciLow, row?.ciHigh, par2Ms].map((value) =>
         value ? rounded(value) : null,
       );

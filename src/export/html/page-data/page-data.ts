@@ -29,8 +29,10 @@ function describeMachine({ host, cpu, cores, memoryBytes, os, node }: Machine): 
 
 function settingsOf({ start, end }: RunRecord, { repeats, epochs = 0 }: Report): PageData["settings"] {
   const { timeoutMs, memoryBytes, outputBytes } = start.plan.limits;
+  const lineOf = (words: string[]): string => shortened(words.join(" "), 1000);
   const settings = {
-    command: shortened(start.commandLine.join(" "), 1000),
+    command: lineOf(start.commandLine),
+    "earlier commands": shortened(start.earlierCommandLines?.map(lineOf).join("\n") ?? "", 10_000),
     started: start.startedAt,
     machine: describeMachine(start.machine),
     workers: shortened(end?.workers.map(describeMachine).join("\n") ?? "", 10_000),
@@ -91,6 +93,9 @@ export function pageDataOf({ record, series, report, conclusion }: RunView): Pag
     warnings: [...warnings.slice(0, MOST_WARNINGS).map((warning) => shortened(warning, 2000)), ...more],
     solvers: leading(report.solvers),
     solversNote: noteOnSolvers(series.filter((own) => leading([own]).length === 0)),
+    solverFiles: Object.fromEntries(
+      Object.entries(report.solverFiles ?? {}).filter(([solver]) => leading([{ solver }]).length > 0),
+    ),
     verdicts: report.verdicts,
     ranking: ranking && { ...ranking, rows: leading(ranking.rows) },
     isRankingSaid: conclusion.ranking.length > 0,

@@ -33,7 +33,7 @@ export function rowMaker(folder: string, record: RunRecord): RowMaker {
       ...{ problem, solver: task.solver, seed: task.seed, verdict, n, solveMs },
       detail: shortened(notes?.detail ?? "", LONGEST_DETAIL),
       result: notes?.result && shortened(notes.result, LONGEST_DETAIL),
-      metrics: notes?.metrics,
+      metrics: notes?.metrics && Object.fromEntries(record.units.metricsOf(result)),
       files: files.length > 0 ? Object.fromEntries(files) : undefined,
     };
   };

@@ -4,7 +4,7 @@ import { groupBy } from "../../../core/lists.ts";
 import { formatDuration } from "../../../core/units.ts";
 import { grouped, shortened } from "../../../core/words.ts";
 import { NOISE_MARGIN } from "../../../stats/speedup.ts";
-import { formatInterval, formatRatio } from "../../words/figures.ts";
+import { formatInterval, formatSpeedup } from "../../words/figures.ts";
 import { curveFrame, laneFrame, logAxis } from "./axes.ts";
 import type { Curves } from "./data.ts";
 import { type Child, card, note, responsive } from "./dom.ts";
@@ -51,7 +51,7 @@ export function speedupCard(title: string, rows: Speedup[], baseline: string, lo
 
 function speedupChart(comparisons: Speedup[], baseline: string, looks: Looks, width: number): Element {
   const rows = comparisons.map((row) => {
-    const title = `${row.solver}: ${formatRatio(row.speedup)}\n${formatInterval(row)}\n${row.conclusion}`;
+    const title = `${row.solver}: ${formatSpeedup(row.speedup)}\n${formatInterval(row)}\n${row.conclusion}`;
     return { ...row, title, ...looks(row.solver) };
   });
   const { frame, names } = laneFrame(rows, width);

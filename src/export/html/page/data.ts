@@ -104,6 +104,8 @@ export interface PageData {
   warnings: string[];
   solvers: SolverSummary[];
   solversNote?: string;
+  /** See `Report`. */
+  solverFiles: Record<string, string>;
   verdicts: Record<Verdict, number>;
   ranking?: Ranking;
   /** Whether the heading has its sentence. */

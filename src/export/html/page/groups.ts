@@ -1,8 +1,9 @@
 // Each solver in each group: where the order is reversed, two charts, and all the figures.
+
 import { groupBy } from "../../../core/lists.ts";
 import { listed } from "../../../core/words.ts";
-import { formatInterval, formatRatio, formatTime, formatValue, groupNamer } from "../../words/figures.ts";
-import { SOLVED_ONLY } from "../../words/tables.ts";
+import { formatInterval, formatSpeedup, formatTime, formatValue, groupNamer } from "../../words/figures.ts";
+import { ABOUT_PAR_2, SOLVED_ONLY } from "../../words/tables.ts";
 import { chartCard, distributionChart, speedupCard } from "./charts.ts";
 import type { GroupRow, PageData, ProblemData } from "./data.ts";
 import { badge, type Child, card, element, folded, name, note } from "./dom.ts";
@@ -22,7 +23,7 @@ function reversalsCard({ groups, solvers }: ProblemData, nameOf: (group: number)
       "div.card.reversals",
       element("h3", "Where the overall order is reversed"),
       note(
-        "For each group, who leads the run's winner there, or else its clearest other case. That goes by what was solved, and then by the objective or PAR-2, with no test of significance.",
+        "For each group, who leads the run's winner there, or else its clearest other case. That goes by what was solved, and then by what the solvers are ranked by, with no test of significance.",
       ),
       element("ul", ...items.slice(0, REVERSALS_LISTED)),
       items.length > REVERSALS_LISTED &&
@@ -44,7 +45,7 @@ export function groupCards(own: ProblemData, { comparisons, ranking }: PageData,
     numberColumn("p5", ({ ms }) => ms[0], formatTime),
     numberColumn("median", ({ ms }) => ms[2], formatTime),
     numberColumn("p95", ({ ms }) => ms[4], formatTime),
-    numberColumn("speed-up", ({ comparison }) => comparison?.speedup, formatRatio),
+    numberColumn("speed-up", ({ comparison }) => comparison?.speedup, formatSpeedup),
     ["95% interval", (row) => row.comparison?.ciLow, ({ comparison }) => comparison && formatInterval(comparison)],
     ["conclusion", (row) => row.comparison?.conclusion, ({ comparison }) => comparison && badge(comparison.conclusion)],
   ];
@@ -61,7 +62,9 @@ export function groupCards(own: ProblemData, { comparisons, ranking }: PageData,
     reversalsCard(own, nameOf, looks),
     card(
       "The figures",
-      note(rows.some(({ solved, tasks }) => solved < tasks) && `The columns after PAR-2 ${SOLVED_ONLY}.`),
+      note(
+        rows.some(({ solved, tasks }) => solved < tasks) && `The columns after PAR-2 ${SOLVED_ONLY}. ${ABOUT_PAR_2}`,
+      ),
       sortableTable(rows, columns, textFilter("Filter by group or solver", textOf)),
     ),
     element(

@@ -1,8 +1,9 @@
 // The sections that have a row for each solver.
+
 import type { SolverSummary } from "../../../analysis/types.ts";
 import { groupBy } from "../../../core/lists.ts";
 import { VERDICTS } from "../../../core/verdict.ts";
-import { grouped } from "../../../core/words.ts";
+import { grouped, said } from "../../../core/words.ts";
 import { against, formatValue } from "../../words/figures.ts";
 import * as columns from "../../words/tables.ts";
 import { speedupCard } from "./charts.ts";
@@ -23,7 +24,15 @@ export function solverTable<Row extends { problem: string; solver: string; rank?
 ): HTMLElement {
   const nameOf = ({ problem, solver, rank }: Row): Child =>
     rank === null ? element("span.solver", solver) : solver && solverName(solver, looksFor(data, problem));
-  return table(rows, [columns.problemColumn(data.solvers), columns.RANK, ["solver", nameOf], ...figures]);
+  const fileOf = ({ solver }: Row): Child =>
+    Object.hasOwn(data.solverFiles, solver) ? name(data.solverFiles[solver]) : "";
+  return table(rows, [
+    columns.problemColumn(data.solvers),
+    columns.RANK,
+    ["solver", nameOf],
+    ["file", fileOf],
+    ...figures,
+  ]);
 }
 
 function verdictCounts({ verdicts }: SolverSummary): HTMLElement {
@@ -38,18 +47,28 @@ const CONCLUSION: columns.Column<{ conclusion: string | null }, Child> = [
 ];
 
 export function verdictsSection(data: PageData): HTMLElement {
-  const { SOLVED_COLUMNS, TIME_COLUMNS, SOLVED_ONLY } = columns;
-  const figures = solverTable(data, data.solvers, [...SOLVED_COLUMNS, ["verdicts", verdictCounts], ...TIME_COLUMNS]);
-  const remarks = [note(`Median, p95, max and total ${SOLVED_ONLY}.`), note(data.solversNote)];
+  const { SOLVED, TIME_COLUMNS, PAR_2, SOLVED_ONLY, ABOUT_PAR_2 } = columns;
+  const figures = solverTable(data, data.solvers, [SOLVED, ["verdicts", verdictCounts], ...TIME_COLUMNS, PAR_2]);
+  const remarks = [note(`Median, p95, max and total ${SOLVED_ONLY}. ${ABOUT_PAR_2}`), note(data.solversNote)];
   return section("verdicts", "Verdicts", card("", figures, ...remarks));
 }
 
 export function rankingSection(data: PageData): HTMLElement | undefined {
   if (!data.ranking) return undefined;
-  const { objective, rows, conclusion } = data.ranking;
-  const ranks = solverTable(data, rows, [...columns.rankingColumns(objective), CONCLUSION]);
-  const byPar2 = "By PAR-2, in which the slowest instances weigh most. In a speed-up, all weigh the same.";
-  const figures = card("", ranks, note(data.comparisons.length > 0 && !objective && byPar2), note(data.solversNote));
+  const { objective, rows, conclusion, meansDiffer } = data.ranking;
+  const ranks = solverTable(data, rows, [
+    ...columns.rankingColumns(objective),
+    ["conclusion", (row) => badge(columns.shownConclusion(row))],
+    columns.REASON,
+  ]);
+  const bySpeedup =
+    "Solvers that solved as many are ranked by their speed-ups, in which all instances weigh the same. In PAR-2, the slowest weigh most.";
+  const remarks = said(
+    objective ? columns.ABOUT_RELATIVE : data.comparisons.length > 0 && bySpeedup,
+    meansDiffer && columns.MEANS_DIFFER,
+    columns.ABOUT_PAR_2,
+  );
+  const figures = card("", ranks, note(remarks.join(" ")), note(data.solversNote));
   return section("ranking", "Ranking", !data.isRankingSaid && element("p", conclusion), figures);
 }
 
@@ -62,7 +81,8 @@ export function metricsSection(data: PageData): HTMLElement | undefined {
     );
     return card(metric, rows.length > 0 ? solverTable(data, rows, figures) : note("No solved task has it."));
   });
-  return cards.length > 0 ? section("metrics", "Metrics", note(data.solversNote), ...cards) : undefined;
+  const remarks = [note(`The figures ${columns.SOLVED_ONLY}.`), note(data.solversNote)];
+  return cards.length > 0 ? section("metrics", "Metrics", ...remarks, ...cards) : undefined;
 }
 
 export function speedupsSection(data: PageData): HTMLElement | undefined {

@@ -1,0 +1,94 @@
+// The warnings about results, scores, metrics and best known values.
+import type { Analysis } from "../../analysis/analyse.ts";
+import type { SuspectScore } from "../../analysis/best-values.ts";
+import type { Quoted } from "../../analysis/observations.ts";
+import { SCORE, STANDING_METRICS } from "../../core/verdict.ts";
+import { counted, listed, quoted, quotedLine, said, someOf } from "../../core/words.ts";
+import type { RunRecord } from "../../record/record.ts";
+import type { ColumnUnit } from "../../record/units.ts";
+import type { Disagreement } from "../types.ts";
+
+const EXAMPLES = 3;
+
+export const unitsInWords = ({ printed }: ColumnUnit): string => someOf(printed.map((unit) => unit || "no unit"));
+
+export function suspectScoreWarning({ count, score, instance, solver }: SuspectScore): string {
+  return (
+    `${counted(count, "accepted answer")} with no positive score, such as ${score} by ${solver} on ${instance}, would beat all that have one; ` +
+    `if the scorer means a rejection by that, add --invalid-score ${score}`
+  );
+}
+
+function example(record: RunRecord, { task, quote }: Quoted): string {
+  const { instance, solver } = record.nameOf(task);
+  return `such as ${quote === "" ? "that" : quotedLine(quote)} by ${solver} on ${instance}`;
+}
+
+function ofReading({ record, observations: { unread, rounded } }: Analysis): string[] {
+  const declared = Object.keys(record.plan.patterns?.metrics ?? {});
+  const missing = declared.filter((name) => !record.results.metricNames.has(name) && !unread.has(name));
+  return said(
+    missing.length > 0 && record.results.size > 0 && `no output had a match for the metric ${listed(missing)}`,
+    ...[...unread].map(
+      ([name, own]) =>
+        `the metric ${name} is left empty in ${counted(own.count, "task")} that printed no number that can be read whole, ${example(record, own)}`,
+    ),
+    ...[...rounded].map(
+      ([name, own]) =>
+        `${name} has more digits than a double holds in ${counted(own.count, "task")}, ${example(record, own)}; it is rounded, so values that differ may tie`,
+    ),
+    ...[...record.units.columns].map(([name, column]) => {
+      const outcome = column.unit
+        ? "so all its values are given in milliseconds (ms)"
+        : "which cannot be converted, so it has no statistics and is not ranked";
+      return (
+        column.printed.length > 1 && `${name} was printed in different units (${unitsInWords(column)}), ${outcome}`
+      );
+    }),
+  );
+}
+
+function ofObjective({ record, standings }: Analysis): string[] {
+  const { objective, values, suspectScore, withoutValue = [] } = standings ?? {};
+  if (!objective || !values) return [];
+  const [{ name }, { beaten, unconverted, hasUnusualValues }, [lacking]] = [objective, values, withoutValue];
+  const unit = record.units.of(name);
+  return said(
+    beaten.length > 0 &&
+      `the run beat the best known ${name} on ${counted(beaten.length, "instance")}, such as ${listed(beaten.slice(0, EXAMPLES))}`,
+    unconverted > 0 &&
+      unit !== undefined &&
+      `${counted(unconverted, "best known value is", "best known values are")} left out: ${name} has ${unit ? `the unit ${unit}` : "no unit"}, and they have none that converts to it`,
+    suspectScore && suspectScoreWarning(suspectScore),
+    hasUnusualValues &&
+      `${name} is zero or negative in places: for "relative", negative values compare by size, and a value counts 0 where it or a different best is zero, or their signs differ`,
+    lacking &&
+      `${counted(withoutValue.length, "solved task")} gave no ${name}, such as ${lacking.instance} by ${lacking.solver}, and each counts 0 in "relative"`,
+  );
+}
+
+/** `disagreement` is the first. */
+export function valueWarnings(analysis: Analysis, disagreement: Disagreement | undefined): string[] {
+  const { plan, results } = analysis.record;
+  const { ownScores, returnedMetrics } = analysis.observations;
+  const unused = [...returnedMetrics].filter((name) => !Object.hasOwn(plan.patterns?.metrics ?? {}, name));
+  const objective = plan.objective?.name;
+  const claims = disagreement?.results
+    .slice(0, EXAMPLES)
+    .map(({ solver, result }) => `${solver} says ${quoted(result)}`);
+  return said(
+    claims &&
+      `the results disagree on ${counted(analysis.disagreements.count, "instance")}, such as ${disagreement?.instance}, where ${listed(claims)}`,
+    ownScores > 0 &&
+      `${counted(ownScores, "score is", "scores are")} the solver's own word, and UNCHECKED; a checker such as score:COMMAND would check them`,
+    objective &&
+      ![SCORE, ...STANDING_METRICS].includes(objective) &&
+      `${objective} is the solvers' own word, which nothing has checked`,
+    !objective &&
+      results.metricNames.has(SCORE) &&
+      "the scores are not ranked; say which way is better with --minimize score or --maximize score",
+    ...ofReading(analysis),
+    unused.length > 0 && `a module returned ${listed(unused.slice(0, 10))}, which only --metric NAME makes a column`,
+    ...ofObjective(analysis),
+  );
+}

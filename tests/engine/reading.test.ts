@@ -1,0 +1,33 @@
+import { expect, test } from "vitest";
+import { readOutput } from "../../src/engine/reading.ts";
+import { ofResult, settlesNothing } from "../../src/engine/verdict-rules.ts";
+
+const read = (patterns, text: string) => readOutput(patterns, { answers: [Buffer.from(text)] });
+
+test.each([
+  ["", "\ufeffa.b = 1\r\n  a.b: -2.5e-7 ms\r\naxb = 3\nthe a.b = 4\na.bc = 5\n", -2.5e-7, { unit: "ms" }],
+  ["", "\x1b[1ma.b\x1b[0m = \x1b[32m12\x1b[0m\n", 12, undefined],
+  ["", "A.B = 7\n", 7, undefined],
+  ["", "a.b = 1\nA.B = 7\n", 1, undefined],
+  ["", "a.b = 0.5\na.b = nan\n", undefined, { quote: "a.b = nan" }],
+  ["", "a.b = 1234567890123456789\n", 1234567890123456800, { quote: "a.b = 1234567890123456789" }],
+  ["took ([\\d.]+)", "took 1.5s\n", 1.5, { unit: "s" }],
+  ["took (\\d+)", "took 1.5\n", undefined, { quote: "took 1.5" }],
+  ["(\\d+) steps", "1,234 steps\n", undefined, { quote: "1,234 steps" }],
+  [["^o (\\d+)", "^cost (\\d+)"], "cost 5\n", 5, undefined],
+  [["^o (\\d+)", "^cost (\\d+)"], "o 4\ncost 5\n", 4, undefined],
+])("the metric %j in %j", (source, text, value, note) => {
+  const { metrics, values } = read({ metrics: { "a.b": source } }, text);
+  expect([metrics["a.b"], values["a.b"]]).toEqual([value, note]);
+});
+
+test.each([[["^s (\\w+)", "^(SAT\\w+)"]], ["^s (\\w+)|^(SAT\\w+)"]])(
+  "a result comes from the expression or the group that matches: %j",
+  (result) => {
+    expect(["s YES\n", "SATISFIABLE\n"].map((text) => read({ result }, text).result)).toEqual(["YES", "SATISFIABLE"]);
+  },
+);
+
+test.each(["unknown", "UNKNOWN", "UNSUPPORTED", "timeout"])("%s is no result, nor a reference answer", (word) => {
+  expect([ofResult(word, undefined).verdict, settlesNothing(Buffer.from(`${word}\n`))]).toEqual(["UNSOLVED", true]);
+});
