@@ -6,10 +6,14 @@ import { getOrAdd } from "../core/lists.ts";
 import { type Command, LITERAL, type NamedFile, SEED_PLACEHOLDER } from "../engine/protocol.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 
-/** As in `--with=a.cfg`, `@a.cfg`, `CONFIG=a.cfg`, `sh -c 'cat a.cfg'` and `s{seed}.cfg`. */
+/** As in `--with=a.cfg`, `@a.cfg`, `CONFIG=a.cfg`, `sh -c 'cat a.cfg'` and `s{seed}.cfg`, but not after `>`. */
 function namesIn({ words, env }: Command): string[] {
   const texts = [...words, ...Object.values(env)].map((word) => word.replaceAll(LITERAL, ""));
-  const parts = texts.flatMap((text) => [text, text.replace(/^[^=]*=|^@/, ""), ...text.split(/[\s=@:,;<>|&"'()]+/)]);
+  const parts = texts.flatMap((text) => [
+    text,
+    text.replace(/^[^=]*=|^@/, ""),
+    ...text.replace(/>\s*\S+/g, "").split(/[\s=@:,;<>|&"'()]+/),
+  ]);
   return [...new Set(parts)].filter(
     (name) => name !== "" && (name.includes(SEED_PLACEHOLDER) || !words.includes(name)),
   );

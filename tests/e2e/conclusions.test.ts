@@ -170,3 +170,17 @@ test("a user's solver runs once for each task", async () => {
   expect((await box.run(`${GENERIC} --solver m.mjs --cmd ./p`)).code).toBe(0);
   expect([...box.read("calls")].sort().join("")).toBe("mmmppp");
 });
+
+test.for(["off,on", "on,off"])(
+  "the variant that remembers is named among cache=%s, and no other",
+  { tags: "soak" },
+  async (values) => {
+    const box = new Sandbox({
+      "s.mjs": `${HEAVY} const known = new Map();
+      export default (input, { params }) => (params.cache === "on" ? known.get(input) ?? known.set(input, heavy(input)).get(input) : heavy(input));`,
+    });
+    await box.cli("gen rooks --n 200 --count 8 --out d");
+    const { stdout } = await box.cli(`bench d --solver s.mjs --param cache=${values} --repeat 3`);
+    expect(stdout.match(/Warning: \S+ seems to remember/g)).toEqual(["Warning: s[cache=on] seems to remember"]);
+  },
+);

@@ -2,10 +2,9 @@
 
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { statOf } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import { NO_VARIANT } from "../../core/result.ts";
-import { type NamedFile, oracleOf, seedsOf, type VariantSpec } from "../../engine/protocol.ts";
+import { seedsOf, type VariantSpec } from "../../engine/protocol.ts";
 import { JOURNAL_FILE } from "../../journal/format.ts";
 import { followMove } from "../../journal/moved.ts";
 import { readInvocations } from "../../journal/read.ts";
@@ -80,20 +79,9 @@ export class History {
     return [...new Map(all.map((words) => [words.join("\0"), words])).values()].filter(({ length }) => length > 0);
   }
 
-  /** A file that a command names, as in `--log=a.txt`, is no input if the last invocation did without it and then wrote it. */
-  dropOutputs({ plan, variants }: Workload): void {
-    const last = this.records.at(-1);
-    if (!last) return;
-    const before = [last.plan.checker, oracleOf(last.plan), ...last.variants];
-    const inputs = new Set(before.flatMap((spec) => spec?.namedFiles ?? []).map(({ path }) => path));
-    const [seeds, fingerprints] = [new Set(last.seeds), new Set(before.map((spec) => spec?.fingerprint))];
-    const isOutput = ({ path, seed }: NamedFile): boolean =>
-      !inputs.has(path) &&
-      (seed === undefined || seeds.has(seed)) &&
-      (statOf(path)?.mtimeMs ?? 0) <= this.answersUntil[this.records.length - 1];
-    for (const spec of [plan.checker, oracleOf(plan), ...variants])
-      if (spec && fingerprints.has(spec.fingerprint))
-        spec.namedFiles = spec.namedFiles?.filter((file) => !isOutput(file));
+  /** When the last invocation was under way. */
+  get lastSpan(): [from: number, until: number] {
+    return [Date.parse(this.records.at(-1)?.start.startedAt ?? ""), this.answersUntil[this.records.length - 1]];
   }
 
   /** Of a row of `latest`. */

@@ -10,6 +10,7 @@ import type { Reuse } from "../../record/entries.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { ResultTable } from "../../record/result-table.ts";
 import { History } from "./history.ts";
+import { forgetOwnOutputs } from "./own-outputs.ts";
 import { Review } from "./review.ts";
 
 export interface Resumption {
@@ -57,7 +58,7 @@ export function planResumption(folder: string, workload: Workload, keepsAnswers:
   const { latest } = history;
   if (history.records.length === 0 && !history.damage) return undefined;
   const answersRoot = history.records.at(0)?.start.answersRoot ?? workload.root;
-  history.dropOutputs(workload);
+  forgetOwnOutputs(history, workload);
   const review = new Review(folder, workload, keepsAnswers, answersRoot);
   const reusable = new ResultTable(instances.length);
   const toJudge: Item[] = [];
