@@ -45,10 +45,10 @@ export function compareObjectives(old: RunRecord, current: RunRecord, pairs: Pai
       run.results.metricNames.has(objective.name) ? (run.units.columns.get(objective.name)?.printed ?? "") : [],
     ),
   );
-  // An older release kept no units, and its values are taken to have those of the other run.
-  const isAsPrinted = [old, current].some(({ start }) => start.keptNoUnits) && units.printed.filter(Boolean).length < 2;
+  // An older release dropped the unit. That leaves a time open, but not a percentage.
+  const isShare = [old, current].some(({ start }) => start.keptNoUnits) && `${units.printed}` === ",%";
   const valueIn = ({ result }: NamedResult, side: number): number | null => {
-    if (isAsPrinted) return metricOf(result, objective.name);
+    if (isShare) return metricOf(result, objective.name);
     return units.unit === undefined ? null : [old, current][side].units.comparable(result, objective.name, units.unit);
   };
   const solved = pairs.filter((pair) => pair.every(({ result }) => isSuccess(result.verdict)));
@@ -68,7 +68,7 @@ export function compareObjectives(old: RunRecord, current: RunRecord, pairs: Pai
       change: meanOf(([before, after]) => changeOf(before, after)),
     };
   });
-  return { ...objective, ...(units.printed.length > 1 && !isAsPrinted && { units }), rows };
+  return { ...objective, ...(units.printed.length > 1 && !isShare && { units }), rows };
 }
 
 /** As a share. Negative where it got better. */

@@ -8,8 +8,8 @@ import { mean } from "../stats/describe.ts";
 import { type SuspectScore, suspectScoreIn } from "./best-values.ts";
 import { compareObjectives, type ObjectiveChange } from "./compare-objective.ts";
 import { compareTimes, logProbeTimes, type TimeChange, type Untimed, whyUntimed } from "./compare-times.ts";
-import { resultsAgree } from "./disagreements.ts";
-import type { Pairing } from "./pairing.ts";
+import { findDisagreements, resultsAgree } from "./disagreements.ts";
+import type { Pair, Pairing } from "./pairing.ts";
 import { type NamedResult, pairRuns } from "./pairing.ts";
 import { objectiveOf } from "./ranking.ts";
 import type { Comparison } from "./types.ts";
@@ -48,7 +48,16 @@ export interface Differences {
     suspectScore?: SuspectScore;
   };
   /** For the gates. */
-  evidence: { times: TimeChange[]; gone: Gone };
+  evidence: {
+    times: TimeChange[];
+    gone: Gone;
+    /** The solvers that seem to remember their answers, and did not before. */
+    remembering: string[];
+    /** The new run's results disagree on more instances. */
+    disagreesMore: boolean;
+    /** A task has another result now, and nothing has checked it. */
+    hasUncheckedChanges: boolean;
+  };
 }
 
 /** What the old run has and the new one lacks altogether. */
@@ -74,21 +83,22 @@ function goneOf(old: RunRecord, { pairs, unpaired: [lost] }: Pairing): Gone {
   };
 }
 
+function otherResultsIn({ plan }: RunRecord, pairs: Pair[]): Pair[] {
+  const agree = resultsAgree(plan);
+  const hasResult = ({ result }: NamedResult): boolean =>
+    isSuccess(result.verdict) && result.notes?.result !== undefined;
+  return pairs.filter(([a, b]) => hasResult(a) && hasResult(b) && !agree(a.result, b.result));
+}
+
 function cautionsOf(
   old: RunRecord,
   current: RunRecord,
   { pairs, changed, unverified }: Pairing,
   benchmarks: boolean,
 ): Differences["cautions"] {
-  const agree = resultsAgree(current.plan);
-  const differing = pairs.filter(
-    (pair) =>
-      pair.every(({ result }) => isSuccess(result.verdict) && result.notes?.result !== undefined) &&
-      !agree(pair[0].result, pair[1].result),
-  );
   const drift = benchmarks ? mean(logProbeTimes(old.samples)) - mean(logProbeTimes(current.samples)) : 0;
   return {
-    ...{ otherResults: differing.map(([, { instance }]) => instance), changed, unverified },
+    ...{ otherResults: otherResultsIn(current, pairs).map(([, { instance }]) => instance), changed, unverified },
     drift: Math.abs(drift) > NOTABLE_DRIFT ? Math.exp(drift) : undefined,
     suspectScore: suspectScoreIn(current, objectiveOf(current) ?? objectiveOf(old), old),
   };
@@ -99,6 +109,7 @@ export function compareRuns(old: RunRecord, current: RunRecord): Differences {
   const { pairs, unpaired } = pairing;
   const nameOf = ({ instance, solver, seed }: TaskName): TaskName => ({ instance, solver, seed });
   const benchmarks = [old, current].every(({ samples }) => samples.epochs > 1);
+  const remembering = (run: RunRecord): string[] => [...run.remembering.keys()].map((variant) => run.labelOf(variant));
   const times = compareTimes(old, current, pairs, benchmarks);
   return {
     benchmarks,
@@ -120,6 +131,12 @@ export function compareRuns(old: RunRecord, current: RunRecord): Differences {
     comparisons: times.map(({ row }) => row),
     objective: compareObjectives(old, current, pairs),
     cautions: cautionsOf(old, current, pairing, benchmarks),
-    evidence: { times, gone: goneOf(old, pairing) },
+    evidence: {
+      times,
+      gone: goneOf(old, pairing),
+      remembering: remembering(current).filter((solver) => !remembering(old).includes(solver)),
+      disagreesMore: findDisagreements(current).count > findDisagreements(old).count,
+      hasUncheckedChanges: otherResultsIn(current, pairs).some(([, { result }]) => result.verdict === "UNCHECKED"),
+    },
   };
 }

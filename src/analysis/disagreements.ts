@@ -56,16 +56,19 @@ export function findDisagreements(record: RunRecord, mostExamples = EXAMPLES): D
   if (plan.patterns?.result === undefined)
     return { count: 0, byProblem, examples, compared: 0, answers: differingAnswers(record) };
   const agree = resultsAgree(plan);
-  let differing: Result[] = [];
+  let [distinct, differing]: Result[][] = [[], []];
   results.forEachNoted((result) => {
     const { instance, variant, problem, verdict, notes } = result;
     // A scorer never sees the reference answer.
     const isConfirmed = verdict === "AC" && notes.referenceStamp !== undefined && plan.checker?.protocol !== "score";
     if (!isSuccess(verdict) || notes.result === undefined || isConfirmed) return;
-    if (instance !== differing[0]?.instance) differing = [];
-    else if (variant !== differing[0].variant) compared.add(instance);
-    if (differing.length === MOST_RESULTS || differing.some((other) => agree(result, other))) return;
-    if (differing.push(result) !== 2) return;
+    if (instance !== distinct[0]?.instance) [distinct, differing] = [[], []];
+    else if (variant !== distinct[0].variant) compared.add(instance);
+    if (distinct.length === MOST_RESULTS || distinct.some((other) => resultOf(other) === resultOf(result))) return;
+    // Two results can each be within the tolerance of a third, and not of each other.
+    const rival = distinct.find((other) => !agree(result, other));
+    distinct.push(result);
+    if (!rival || differing.push(...(differing.length === 0 ? [rival] : []), result) !== 2) return;
     byProblem.set(problem, (byProblem.get(problem) ?? 0) + 1);
     if (examples.length < mostExamples) examples.push(differing);
   });

@@ -27,9 +27,9 @@ export interface Regressions {
 
 /** Why a gate that found nothing cannot pass the run either. */
 export type Obstacle =
-  | { cause: "damaged" | "untimed" | "unfinished" | "no objective" | "units" | "no values" }
+  | { cause: "damaged" | "untimed" | "unfinished" | "other results" | "no objective" | "units" | "no values" }
   | { cause: "gone"; gone: Gone }
-  | { cause: "seems slower" | "machine faster" | "too noisy"; row: Comparison };
+  | { cause: "seems slower" | "machine faster" | "too noisy" | "remembers"; row: Comparison };
 
 const MOST_GONE = 0.1;
 /** Timings that cannot rule out this factor beyond the threshold are no evidence. */
@@ -81,13 +81,18 @@ function obstacleToObjective(objective: Differences["objective"]): Obstacle | un
 
 export function obstacleTo(
   { failSlowerPercent: slower, failWorsePercent: worse }: Gates,
-  { untimed, finished, damaged, objective, evidence: { times, gone } }: Differences,
+  { untimed, finished, damaged, objective, evidence }: Differences,
 ): Obstacle | undefined {
   if (slower === undefined && worse === undefined) return undefined;
+  const { times, gone, remembering, disagreesMore } = evidence;
   if (damaged) return { cause: "damaged" };
   if (slower !== undefined && untimed.length > 0) return { cause: "untimed" };
   if (!finished) return { cause: "unfinished" };
   if (gone.solvers.length > 0 || gone.groups.length > 0 || gone.share > MOST_GONE) return { cause: "gone", gone };
+  // A better objective may well come with another result.
+  if (disagreesMore || (worse === undefined && evidence.hasUncheckedChanges)) return { cause: "other results" };
+  const unearned = times.find(({ row }) => row.conclusion === "faster" && remembering.includes(row.solver));
+  if (slower !== undefined && unearned) return { cause: "remembers", row: unearned.row };
   return (
     (worse === undefined ? undefined : obstacleToObjective(objective)) ??
     (slower === undefined ? undefined : doubtAboutTimes(times, slower))

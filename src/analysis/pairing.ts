@@ -58,24 +58,23 @@ export interface Pairing {
   unpaired: NamedResult[][];
   /** The instances that have other contents in the new run, and so do not pair. */
   changed: string[];
-  /** Those that were written again in between, with no digest to tell whether they are the same. */
+  /** Those that are copies or were written again, with no digest to tell whether they are the same. */
   unverified: string[];
 }
 
 /** By their names. An instance has a digest if any of its tasks took long enough to pay for one. */
-function contentChanges(pairs: Pair[], runs: RunRecord[]): Pick<Pairing, "changed" | "unverified"> {
+function contentChanges(pairs: Pair[]): Pick<Pairing, "changed" | "unverified"> {
   const found: ReturnType<typeof contentChanges> = { changed: [], unverified: [] };
   for (const [instance, own] of groupBy(pairs, ([, task]) => task.instance)) {
-    const [old, current] = runs.map((run, side) => {
+    const [old, current] = [0, 1].map((side) => {
       const { result } = own[0][side];
       const digest = own.map((pair) => pair[side].result.notes?.digest).find((value) => value !== undefined);
-      return { ...result, digest, path: resolve(run.plan.cwd, run.instances[result.instance]) };
+      return { ...result, digest };
     });
     if (old.variant === NO_VARIANT || current.variant === NO_VARIANT) continue;
     const isKnown = old.digest !== undefined && current.digest !== undefined;
     if (old.bytes !== current.bytes || (isKnown && old.digest !== current.digest)) found.changed.push(instance);
-    else if (!isKnown && old.path === current.path && old.modified !== current.modified)
-      found.unverified.push(instance);
+    else if (!isKnown && old.modified !== current.modified) found.unverified.push(instance);
   }
   return found;
 }
@@ -93,7 +92,7 @@ export function pairRuns(old: RunRecord, current: RunRecord): Pairing {
     const invalid = task.result.variant === NO_VARIANT ? undefined : before.get(keyOf(task.instance, ""));
     if (invalid) named.push([invalid, task]);
   }
-  const changes = contentChanges(named, [old, current]);
+  const changes = contentChanges(named);
   const changed = new Set(changes.changed);
   const pairs = named.filter(([, { instance }]) => !changed.has(instance));
   const paired = new Set(pairs.flat());

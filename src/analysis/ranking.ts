@@ -27,8 +27,6 @@ export interface ProblemRanking {
   /** How many instances are evidence, and on how many the results differ. */
   instances: number;
   disputes: number;
-  /** The solvers with a wrong answer. */
-  wrong: Set<string>;
   noWinner?: NoWinner;
   /** Whether the means are over different tasks. */
   meansDiffer: boolean;
@@ -93,7 +91,7 @@ function whyNoWinner(record: RunRecord, standings: Standing[], objective: Ranked
   if (objective && record.units.of(objective.name) === undefined) return "units differ";
   if (standings.some(({ rank, solved, mean }) => rank === 1 && (objective ? mean !== null : solved > 0)))
     return undefined;
-  return objective ? "no values" : "wrong answers";
+  return objective ? "no values" : "no right solver";
 }
 
 function contestOf(
@@ -118,7 +116,7 @@ function contestOf(
   const noWinner = disputes > 0 ? "results disagree" : whyNoWinner(record, standings, objective);
   const rows = standings
     .map((standing, at): RankingRow => {
-      const reason = tallies[at]?.wrong > 0 ? "wrong answers" : noWinner;
+      const reason: Standing["reason"] = tallies[at]?.wrong > 0 ? "wrong answers" : noWinner;
       const open = noWinner && standing.conclusion && { conclusion: "inconclusive" as const, reason };
       return { problem, solver: own[at]?.solver ?? VIRTUAL_BEST, ...standing, ...open };
     })
@@ -129,7 +127,6 @@ function contestOf(
   const valued = tallies.map((tally) => tally.valued).filter((counts) => objective && counts.some(Boolean));
   return {
     ...{ problem, rows, instances, disputes, noWinner },
-    wrong: new Set(own.filter((_, at) => tallies[at].wrong > 0).map(({ solver }) => solver)),
     meansDiffer: valued.some((counts) => counts.some((count, instance) => count !== valued[0][instance])),
     lead: race && duelIn(record, race, rows[0].solver, rows[1].solver),
   };

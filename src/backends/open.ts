@@ -51,7 +51,9 @@ export function jobsWithCores(cores: number): number {
 
 export function requireJobs(jobs: number): void {
   if (!Number.isInteger(jobs) || jobs < 1 || jobs > MOST_JOBS) {
-    throw new SolvepoolError(`jobs must be a whole number from 1 to ${MOST_JOBS}, not ${jobs}`);
+    throw new SolvepoolError(
+      `jobs must be a whole number from 1 to ${MOST_JOBS}, not ${typeof jobs === "string" ? `the text "${jobs}"` : jobs}`,
+    );
   }
 }
 

@@ -1,22 +1,21 @@
 import { SolvepoolError } from "../core/errors.ts";
 import { requireKnownKeys } from "../core/keys.ts";
-import { batchKeyOf, optionsOf } from "../core/options.ts";
+import { batchKeyOf, optionsOf, requireValid } from "../core/options.ts";
 import type { RunSummary } from "../export/types.ts";
 import type { RunOptions } from "./run-options.ts";
 
-function requireSoundSolver(choice: unknown): void {
-  const named =
-    typeof choice === "object" && choice !== null
-      ? ((choice as { solver?: unknown }).solver ?? (choice as { cmd?: unknown }).cmd)
-      : choice;
-  if (typeof named === "function")
+function requireSoundSolver(given: unknown): void {
+  const choice: Record<string, unknown> = typeof given === "object" ? { ...given } : { solver: given };
+  const names = [choice.solver, choice.cmd].filter((name) => name !== undefined);
+  if (typeof names[0] === "function")
     throw new SolvepoolError(
       "solvers: a function cannot be sent to another process; give the path of a module that exports it as its default",
     );
-  if (typeof choice === "object" && choice !== null)
-    requireKnownKeys("a solver", choice, [...optionsOf(["run"], "solver", "program").map(([key]) => key), "cwd"]);
-  if (typeof named !== "string")
-    throw new SolvepoolError("solvers: each must be a name, a path, { solver } or { cmd }");
+  requireKnownKeys("a solver", choice, [...optionsOf(["run"], "solver", "program").map(([key]) => key), "cwd"]);
+  if (names.length !== 1 || [names[0], choice.label ?? "", choice.cwd ?? ""].some((text) => typeof text !== "string"))
+    throw new SolvepoolError(
+      "solvers: each must be a string, { solver, label? } or { cmd, label?, cwd? }, made of strings",
+    );
 }
 
 /** TypeScript would have caught these, and JavaScript does not. */
@@ -31,7 +30,14 @@ function requireSound(options: RunOptions): void {
     ["paths", "solvers", "signal", "onResult", ...table.map(([key]) => key)],
     otherNames,
   );
-  const { paths = [], solvers = [] } = options;
+  requireValid(
+    options,
+    table.filter(([, { type }]) => type.json === "strings"),
+  );
+  const { paths = [], solvers = [], signal, onResult } = options;
+  if (signal && typeof signal.addEventListener !== "function")
+    throw new SolvepoolError("signal: it must be an AbortSignal, such as a controller's signal");
+  if (onResult && typeof onResult !== "function") throw new SolvepoolError("onResult: it must be a function");
   if (!Array.isArray(paths) || paths.some((path) => typeof path !== "string"))
     throw new SolvepoolError("paths: it must be a list of strings");
   if (!Array.isArray(solvers)) throw new SolvepoolError("solvers: it must be a list");

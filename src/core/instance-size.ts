@@ -18,9 +18,10 @@ function afterComments(bytes: Buffer): number {
   return start;
 }
 
+const CLAUSES = /^(?:\s*(?:h|\d+)(?:[ \t]+-?[1-9]\d*)+[ \t]+0(?=\s|$)){1,20}/;
+
 /** A WCNF file without a `p` line starts with a hard clause, or with the weight of a soft one. */
-const startsWithClause = (head: string, hasComments: boolean): boolean =>
-  /^\s*(h|\d+)([ \t]+-?[1-9]\d*)+[ \t]+0(\s|$)/.test(head) && (hasComments || /^h[ \t]+-?\d/m.test(head));
+const startsWithClauses = (head: string): boolean => /h|-.*\n|\n.*-/s.test(CLAUSES.exec(head)?.[0].trim() ?? "");
 
 /** From DIMACS's `p` line or TSPLIB's `DIMENSION`, or else the first integer outside a comment. */
 export function sizeOfInstance(input: Uint8Array): number | undefined {
@@ -31,5 +32,5 @@ export function sizeOfInstance(input: Uint8Array): number | undefined {
   const match = /^\s*\d/.test(head)
     ? INTEGER.exec(head)
     : (HEADER.exec(head) ?? INTEGER.exec(head.replace(COMMENT_LINES, "")));
-  return !match || startsWithClause(head, start > 0 && bytes[0] === "c".charCodeAt(0)) ? undefined : Number(match[1]);
+  return !match || startsWithClauses(head) ? undefined : Number(match[1]);
 }

@@ -144,12 +144,23 @@ const MEMBERS = [
   "shrink",
 ];
 
+function requireSound(definition: Record<string, unknown> & { sizes?: object }): void {
+  if (typeof definition !== "object" || definition === null)
+    throw new SolvepoolError("defineProblem takes an object, such as { check }");
+  requireKnownKeys("defineProblem", definition, MEMBERS, { name: "id", validator: "validate", generators: "families" });
+  requireKnownKeys("sizes", definition.sizes ?? {}, ["min", "max"]);
+  const stray = ["check", "validate", "size", "inBounds", "shrink"].find(
+    (key) => definition[key] && typeof definition[key] !== "function",
+  );
+  if (stray) throw new SolvepoolError(`defineProblem: ${stray} must be a function`);
+}
+
 export function defineProblem(definition: ProblemDefinition<string> & { data?: "text" }): Problem;
 export function defineProblem(definition: ProblemDefinition<Uint8Array> & { data: "bytes" }): Problem;
 export function defineProblem<Data extends string | Uint8Array>(
   definition: ProblemDefinition<Data> & { data?: "text" | "bytes" },
 ): Problem {
-  requireKnownKeys("defineProblem", definition, MEMBERS, { name: "id", validator: "validate", generators: "families" });
+  requireSound(definition as Record<string, unknown>);
   const { check, validate, size, inBounds, shrink, objective } = definition;
   if (objective !== undefined && objective !== "min" && objective !== "max") {
     throw new SolvepoolError(`the objective must be "min" or "max", not ${shortened(inspect(objective), 60)}`);

@@ -26,6 +26,8 @@ export interface NamedFile {
   digest: string;
   /** The only one for which it is named. */
   seed?: number;
+  /** The run itself writes it. */
+  isOutput?: true;
 }
 
 export interface Fingerprinted {

@@ -1,6 +1,6 @@
 // What the run's regular expressions find: a result and metrics in a solver's output, and n in an instance.
 
-import { isTimeUnit, numberIn, readQuantity } from "../core/numbers.ts";
+import { belongsToNumber, numberIn, readQuantity } from "../core/numbers.ts";
 import type { Notes } from "../core/result.ts";
 import { decodeSavedText } from "../core/saved-encoding.ts";
 import { type Finding, type Metrics, SCORE, type ValueNote, type ValueNotes } from "../core/verdict.ts";
@@ -21,7 +21,7 @@ const LARGEST_DECODED = 1 << 20;
 
 /** Without a source, a line of the metric's own name: as it is spelled, or else in any letter case. */
 export function searchesFor(sources: Sources, name = ""): Pattern[] {
-  const line = String.raw`^[ \t]*${name.replaceAll(".", "\\.")}[ \t]*[=:](?![=:])[ \t]*(\S.*)`;
+  const line = String.raw`^[ \t]*${name.replaceAll(".", "\\.")}[ \t]*(?:=(?![=:])|:(?![=:])(?=.*\S))[ \t]*(.*)`;
   return [sources]
     .flat()
     .flatMap((source) =>
@@ -29,13 +29,24 @@ export function searchesFor(sources: Sources, name = ""): Pattern[] {
     );
 }
 
-/** A group at the edge of its expression, as in `t (\d+)`, must not cut the value short, nor leave its unit of time. */
-export function readValue({ text, line, before, after }: Match): { value?: number; note?: ValueNote } {
-  const isCut =
-    (/^\d/.test(text) && /(\d[.,]?|\d[eE][+-]?|(?<![\w-])[-.])$/.test(before)) ||
-    (/\d$/.test(text) && /^(\.?\d|,\d{3}(?!\d)|[eE][+-]?\d)/.test(after));
-  const word = /^\s*(\p{L}+)(?![\w/]|\s*[=:])/u.exec(after)?.[1] ?? "";
-  const quantity = isCut ? undefined : readQuantity(/\d$/.test(text) && isTimeUnit(word) ? `${text} ${word}` : text);
+/** Whether the group is only a part of the number that stands there. A blank ends one, since output has columns. */
+function isCut({ text, before, after, hasComma }: Match): boolean {
+  const [head, tail] = [/^\d/.test(text) ? before : "", /\d$/.test(text) ? after : ""];
+  if (/(\d[.:]?|\d[eE][+-]?|(?<![\w-])[-.])$/.test(head) || /^([.:'_\u00a0\u202f]?\d|[eE][+-]?\d|\p{L}+\d)/u.test(tail))
+    return true;
+  // `1,234,567` and `1,5` are numbers, and `3,7,512` is a list.
+  const around = `${/(\d+,)*$/.exec(head)?.[0]}${text}${/^(,\d+)*/.exec(tail)?.[0]}`;
+  return !hasComma && around !== text && /^[+-]?(\d{1,3}(,\d{3})+(\.\d+)?|\d+,\d+)$/.test(around);
+}
+
+/** A group at the edge of its expression, as in `t (\d+)`, must not cut the value short, nor leave its unit. */
+export function readValue(match: Match): { value?: number; note?: ValueNote } {
+  const { text, line, after } = match;
+  const word = /^\s*[([]?(\p{L}+|%)(?![\w/])/u.exec(after)?.[1] ?? "";
+  const goesOn = /\d$/.test(text) && belongsToNumber(word);
+  // After the unit, only another time can belong to it.
+  const whole = goesOn ? text + after.replace(/^(\s*\S+)\s+[\d.]+(?![\d.]|\s*(s|min|ms)\b).*/, "$1") : text;
+  const quantity = isCut(match) ? undefined : readQuantity(whole);
   const [unit, quote] = [quantity?.unit || undefined, !quantity || quantity.isRounded ? line : undefined];
   return { value: quantity?.value, note: (unit ?? quote) === undefined ? undefined : { unit, quote } };
 }

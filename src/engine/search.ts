@@ -48,6 +48,8 @@ export interface Match {
   /** What stands next to it, on each side where the expression says nothing of that. */
   before: string;
   after: string;
+  /** The expression itself takes a comma beside the group, which is then no part of a number. */
+  hasComma?: boolean;
 }
 
 const LONGEST_QUOTED = 200;
@@ -59,7 +61,13 @@ function matchOf({ input, indices }: RegExpExecArray, group: number): Match {
   const tail = /^.*/.exec(input.slice(end, end + LONGEST_QUOTED))?.[0] ?? "";
   const text = input.slice(start, end);
   const line = head + text.slice(0, LONGEST_QUOTED) + tail;
-  return { text, line, before: start === first ? head : "", after: end === last ? tail : "" };
+  return {
+    text,
+    line,
+    before: start === first ? head : "",
+    after: end === last ? tail : "",
+    hasComma: (input.slice(first, start) + input.slice(end, last)).includes(","),
+  };
 }
 
 /** The first or the last match that starts in a window. */

@@ -53,7 +53,7 @@ export interface Listener {
 type Assessment = Pick<Outcome, "answer" | "cause"> & { finding: Finding; checkMs?: number };
 
 /** What share of a task's time its digests may take, and what they cost. */
-const DIGESTS = { share: 0.02, leastMs: 0.02, bytesPerMs: 1e6 };
+const DIGESTS = { share: 0.02, leastMs: 0.005, bytesPerMs: 1e6 };
 
 class Tasks {
   private readonly context: SolveContext;

@@ -8,7 +8,7 @@ import { killGroup, scratchPath, startSupervised } from "../engine/processes/sup
 import { digest } from "./fingerprint.ts";
 
 export interface Build {
-  /** The compiler, with the language's flags and then the user's own. */
+  /** The compiler, with the user's own flags and then the language's. */
   tool: string[];
   /** The language's variables, as the command or the environment has them. */
   env: Record<string, string>;

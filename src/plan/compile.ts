@@ -17,9 +17,14 @@ class MissingTool extends SolvepoolError {}
 
 type Variables = Build["env"];
 
-/** The program, the language's flags, and then the user's, which so have the last word. */
-async function findTool(language: Language, source: string, cwd: string, env: Variables): Promise<string[]> {
-  const { variable, tools, compile, flags = [], replacedBy = {}, flagVariables = [] } = language;
+/** The program with the words of its variable, and then the whole line, with those of the language's flags that the user leaves open. */
+async function findTool(
+  language: Language,
+  source: string,
+  cwd: string,
+  env: Variables,
+): Promise<{ program: string[]; tool: string[] }> {
+  const { variable, tools, compile, flags = [], flagVariables = [] } = language;
   const wordsOf = async (name: string): Promise<string[]> => (env[name] ? splitWords(env[name]) : []);
   const [[chosen, ...words], ...more] = await Promise.all([variable, ...flagVariables].map(wordsOf));
   const names = chosen ? [chosen] : tools;
@@ -28,13 +33,9 @@ async function findTool(language: Language, source: string, cwd: string, env: Va
     const kind = compile ? "compiler" : "interpreter";
     throw new MissingTool(`no ${kind} for ${source}: install ${listed(names, "or")}, or name one in ${variable}`);
   }
-  // As in `ccache g++` and `rustc +nightly`, words before the first flag are part of the program's name.
-  const named = words.splice(
-    0,
-    [...words, "-"].findIndex((word) => word.startsWith("-")),
-  );
   const given = [...words, ...more.flat()];
-  return [found, ...named, ...flags.filter((flag) => !given.some((word) => replacedBy[flag]?.test(word))), ...given];
+  const open = flags.filter(([, rivals]) => !given.some((word) => rivals.test(word)));
+  return { program: [found, ...words], tool: [found, ...given, ...open.flatMap(([flag]) => flag.split(" "))] };
 }
 
 /** Those on which a build in that language depends. A command's own come before the environment's. */
@@ -73,14 +74,10 @@ export async function programFromSources(
   const language = languageOf(main);
   if (!language) throw new SolvepoolError(`${main} is in no language that solvepool can build`);
   const { compile, runtime, syntaxCheck, buildVariables = [], version = "--version" } = language;
-  const tool = await findTool(language, main, cwd, env);
-  const program = tool.slice(
-    0,
-    [...tool, "-"].findIndex((word) => word.startsWith("-")),
-  );
-  const asking = asksVersion
-    ? versionOf([...program, version], main.endsWith(".go") ? dirname(main) : cwd, env)
-    : undefined;
+  const { program, tool } = await findTool(language, main, cwd, env);
+  // Go takes no flag before its command, and chooses its version by the module.
+  const [words, folder] = main.endsWith(".go") ? [[program[0]], dirname(main)] : [program, cwd];
+  const asking = asksVersion ? versionOf([...words, version], folder, env) : undefined;
   const code: Code = {};
   const fingerprint = digest(...(await Promise.all(sources.map((source) => fingerprintOf(source, code)))));
   const localStamp = digest(stampOfProgram(tool[0]), ...tool);

@@ -16,9 +16,8 @@ export interface Language {
   /** The environment variable that names another tool. */
   variable: string;
   tools: string[];
-  flags?: string[];
-  /** For a tool that refuses a flag given twice: the user's flags that take the place of each of its own. */
-  replacedBy?: Record<string, RegExp>;
+  /** Each with the flags of the user's that take its place. */
+  flags?: [flag: string, rivals: RegExp][];
   /** Variables that hold more of the user's flags, as in make. */
   flagVariables?: string[];
   /** Other variables on which a build depends, such as those by which the compiler finds files. */
@@ -36,7 +35,7 @@ export interface Language {
   onlineJudge: string;
 }
 
-function likeC(variable: string, tools: string[], flags: string[], libraries: string[] = []): Language {
+function likeC(variable: string, tools: string[], flags: Language["flags"], libraries: string[] = []): Language {
   return {
     ...{ variable, tools, flags },
     flagVariables: [variable === "CC" ? "CFLAGS" : "CXXFLAGS", "CPPFLAGS", "LDFLAGS"],
@@ -44,7 +43,7 @@ function likeC(variable: string, tools: string[], flags: string[], libraries: st
     async compile({ tool, sources, target, cwd, env }) {
       const own = await splitWords(env.LDLIBS ?? "");
       // Only the user's own flags can bring a library in.
-      const trace = tool.length + own.length > 1 + flags.length ? ["-Wl,-t"] : [];
+      const trace = own.length > 0 || tool.slice(1).some((word) => !/^-(O|std=)/.test(word)) ? ["-Wl,-t"] : [];
       const compile = (inputs: string[]): Promise<string> =>
         runBuildStep(
           [...tool, "-MD", "-MF", "-", ...trace, ...inputs, "-o", target, ...own, ...libraries],
@@ -63,7 +62,8 @@ function likeC(variable: string, tools: string[], flags: string[], libraries: st
   };
 }
 
-const CPP = likeC("CXX", ["g++", "c++", "clang++"], ["-O2", "-std=gnu++20"]);
+const OPTIMISE: [string, RegExp] = ["-O2", /^-O/];
+const CPP = likeC("CXX", ["g++", "c++", "clang++"], [OPTIMISE, ["-std=gnu++20", /^--?(std=|ansi$)/]]);
 
 const PYTHON: Language = {
   variable: "PYTHON",
@@ -80,7 +80,7 @@ const PYTHON: Language = {
 const PYTHON_2: Language = { ...PYTHON, variable: "PYTHON2", tools: ["python2", "python2.7", "pypy2"] };
 
 export const LANGUAGES: Record<string, Language | undefined> = {
-  ".c": likeC("CC", ["gcc", "cc", "clang"], ["-O2"], ["-lm"]),
+  ".c": likeC("CC", ["gcc", "cc", "clang"], [OPTIMISE], ["-lm"]),
   ".cc": CPP,
   ".cpp": CPP,
   ".cxx": CPP,
@@ -89,8 +89,11 @@ export const LANGUAGES: Record<string, Language | undefined> = {
   ".rs": {
     variable: "RUSTC",
     tools: ["rustc"],
-    flags: ["-O", "--edition=2021", "--crate-name=solver"],
-    replacedBy: { "-O": /^-O$|opt-level/, "--edition=2021": /^--edition/, "--crate-name=solver": /^--crate-name/ },
+    flags: [
+      ["-O", /^-O$|opt-level/],
+      ["--edition=2021", /^--edition/],
+      ["--crate-name=solver", /^--crate-name/],
+    ],
     buildVariables: ["RUSTUP_TOOLCHAIN"],
     async compile({ tool, sources, target, cwd, env }) {
       await runBuildStep([...tool, `--emit=link,dep-info=${target}.d`, ...sources, "-o", target], cwd, sources[0], env);
@@ -119,7 +122,7 @@ export const LANGUAGES: Record<string, Language | undefined> = {
   ".java": {
     variable: "JAVAC",
     tools: ["javac"],
-    flags: ["-encoding", "UTF-8"],
+    flags: [["-encoding UTF-8", /^-encoding$/]],
     buildVariables: ["CLASSPATH"],
     version: "-version",
     compile: compileJava,

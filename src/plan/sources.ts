@@ -46,7 +46,10 @@ async function bundledWith(entry: string): Promise<string[]> {
       ...{ entryPoints: [entry], absWorkingDir: dirname(entry), bundle: true, write: false, packages: "external" },
       ...{ platform: "node", format: "esm", logLevel: "silent" },
       plugins: [
-        { name: "sources", setup: (plugin) => plugin.onLoad({ filter: /./ }, ({ path }) => void sources.add(path)) },
+        {
+          name: "sources",
+          setup: (plugin) => plugin.onLoad({ filter: /./, namespace: "file" }, ({ path }) => void sources.add(path)),
+        },
       ],
       // Only the walk matters here. A module that is really broken says so when it is loaded.
     })

@@ -15,7 +15,9 @@ const printedUnit = ({ notes }: Pick<Result, "notes">, name: string): string => 
 
 export function commonUnit(units: Iterable<string>): ColumnUnit {
   const printed = [...new Set(units)].sort();
-  if (printed.length < 2) return { printed, unit: printed[0] ?? "" };
+  const last = printed.at(-1) ?? "";
+  if (printed.length < 2 || (printed.length === 2 && printed[0] === "" && converted(1, "", last)))
+    return { printed: [last], unit: last };
   return { printed, unit: printed.every((unit) => converted(1, unit, "ms")) ? "ms" : undefined };
 }
 

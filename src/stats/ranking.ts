@@ -39,7 +39,7 @@ export interface Standing {
   reason?: Doubt | "undecided" | "wrong answers" | NoWinner;
 }
 
-export type NoWinner = "results disagree" | "nothing solved" | "units differ" | "no values" | "wrong answers";
+export type NoWinner = "results disagree" | "nothing solved" | "units differ" | "no values" | "no right solver";
 
 export interface Contest {
   /** Missing where time decides. */
@@ -174,7 +174,7 @@ export function rankSolvers(tallies: Tally[], contest: Contest): Standing[] {
   const isOpen = doubts.some(Boolean) || ranks[order[1]] === 1;
   const conclusionOf = (solver: number): Pick<Standing, "conclusion" | "reason"> => {
     const flaw = tallies[solver].wrong > 0 ? "wrong answers" : undefined;
-    if (ranks[solver] === 1) return { conclusion: "best", reason: isOpen ? "undecided" : flaw };
+    if (ranks[solver] === 1) return { conclusion: "best", reason: flaw ?? (isOpen ? "undecided" : undefined) };
     return { conclusion: doubts[solver] ? "inconclusive" : "worse", reason: flaw ?? doubts[solver] };
   };
   return [

@@ -187,6 +187,29 @@ test("neither gate passes a run that lacks a group", () => {
     expect(obstacleTo(gate, differences)).toMatchObject({ gone: { groups: ["e"] } });
 });
 
+test("no gate passes results that newly differ, or a speed-up that may come of remembering", () => {
+  const saying = (result) => benchmark(numbered(1), ["a"], () => ({ verdict: "UNCHECKED", notes: { result } }));
+  expect(obstacleTo({ failSlowerPercent: 10 }, compareRuns(saying("SAT"), saying("UNSAT")))).toEqual({
+    cause: "other results",
+  });
+  const quick = benchmark(numbered(1), ["a"], () => ({ solveMs: 0.01 }));
+  quick.apply({ type: "remembers", variant: 0, gain: 100 });
+  expect(obstacleTo({ failSlowerPercent: 10 }, compareRuns(benchmark(numbered(1)), quick))).toMatchObject({
+    cause: "remembers",
+  });
+});
+
+test("a word after one solver's value does not stand in the way of a ranking", () => {
+  const { report, warnings } = viewFor(
+    numbered(1),
+    ["a", "b"],
+    (_, variant) => (variant ? printed(12, "move") : printed(15)),
+    {},
+    lowest("t"),
+  );
+  expect([report.ranking.rows[0].solver, /unit/.test(warnings)]).toEqual(["b", false]);
+});
+
 test("an instance that has changed does not pair, and one that nothing vouches for is named", () => {
   const after = [{ notes: { digest: 2 } }, { bytes: 9 }, { modified: 9 }, { modified: 9, notes: { digest: 1 } }];
   const runs = [

@@ -16,6 +16,12 @@ test.each([
   ["12, steps = 4", 12, ""],
   ["12 steps=4", 12, ""],
   ["12 *", 12, ""],
+  ["12 optimal", 12, ""],
+  ["12, 3 moves", 12, ""],
+  ["12 steps 4", 12, ""],
+  ["1.5 ± 0.1", 1.5, ""],
+  ["2 (s)", 2, "s"],
+  ["900 ms: done", 900, "ms"],
 ])("%j is %d %s", (text, value, unit) => {
   expect(readQuantity(text)).toEqual({ value, unit, isRounded: false });
 });
@@ -41,6 +47,7 @@ test.each([
   "1.5 × 10^3",
   "1m30s",
   "1 min 30 s",
+  "1 h and 30 min",
   "3-4",
   "1½",
 ])("%j is not read", (text) => expect(readQuantity(text)).toBeUndefined());

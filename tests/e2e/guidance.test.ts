@@ -27,7 +27,10 @@ test("solvers of one name are shown with their folders, and keep their labels", 
   expect(rows.map(({ solver }) => solver)).toEqual(["index", "index-2"]);
   expect(stdout).toContain("index (a/index.ts) wins over index-2 (b/index.ts)");
   expect(stdout).toContain(`Open ${out}/report.html`);
-  expect((await box.cli(`show ${out}`)).stderr).toBe("");
+  expect(await box.cli(`show ${out} --solver b/index.ts`)).toMatchObject({
+    stdout: expect.stringMatching(/^WA/),
+    stderr: "",
+  });
   box.write({ "b/index.ts": "export default (x) => x;" });
   expect((await box.cli(`show ${out}`)).stderr).toContain("b/index.ts has changed since the run");
 });
@@ -73,6 +76,8 @@ test.each([
   [{ solver: "a.ts" }, "did you mean solvers?"],
   [{ solvers: [() => ""] }, "give the path of a module"],
   [{ solvers: [{ cmd: "cat", lable: "a" }] }, "it takes label,"],
+  [{ signal: new AbortController() }, "it must be an AbortSignal"],
+  [{ include: "*.in" }, "include: it must be a list"],
   [{ paths: "d" }, "paths: it must be a list"],
 ])("runBatch refuses %o", async (options, message) => {
   await expect(runBatch(options)).rejects.toMatchObject({

@@ -148,6 +148,34 @@ test.each<[string, string, Record<string, string>]>([
     },
   ],
   [
+    "TypeScript among CommonJS files, barrels and tsc's old output",
+    "mine.ts",
+    {
+      "mine.ts": `import { list } from "./list.js"; import "./adds"; import { a, b } from "./barrel"; import * as U from "./class"; import { f } from "./mixed";
+        export default (input: string) => String(list.length * a * b * U.one() * f() * +input);`,
+      "list.ts": "export const list: number[] = [];",
+      "list.js": "exports.list = [0, 0, 0];",
+      "adds.js": 'require("./list.ts").list.push(1);',
+      "barrel.ts": 'export * from "./empty"; export * from "./a"; export * from "opaque";',
+      "empty.ts": "// Nothing yet.",
+      "a.js": "module.exports = { a: 2 };",
+      "class.js": "module.exports = class { static one() { return 1; } };",
+      "mixed.ts": 'import { sep } from "node:path"; module.exports = { f: () => sep.length };',
+      "node_modules/opaque/index.js": 'Object.assign(module.exports, { ["b"]: 1 });',
+    },
+  ],
+  [
+    "plain JavaScript, which keeps its names and its text",
+    "mine.mjs",
+    {
+      "mine.mjs": `import { once } from "node:events"; import { Worker } from "node:worker_threads";
+        const Two = class Two {};
+        const body = () => require("node:worker_threads").parentPort.postMessage(14);
+        const [{ default: one }, [sent]] = [await import("data:text/javascript,export default 1"), await once(new Worker(\`(\${body})()\`, { eval: true }), "message")];
+        export default () => String(one * sent * Two.name.length);`,
+    },
+  ],
+  [
     "recursion to a depth of 200,000",
     "mine.mjs",
     {

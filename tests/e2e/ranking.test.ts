@@ -297,7 +297,7 @@ test("with --allow-timeouts, a benchmark compares over the instances that both s
 test("a batch file and the library take metrics and parameters as objects", async () => {
   const settings = {
     problem: "generic",
-    metrics: { k: true, twice: "twice (\\d+)" },
+    metrics: { k: true, twice: "twice (\\d+)(?:,|$)" },
     params: { size: [1, "2,3"] },
     seeds: 2,
     maximize: "k",
@@ -346,6 +346,7 @@ test.each([
   ["echo log >&2; echo 'partially correct (0) half' >&2; exit 0", "", "WA 0 half"],
   ["echo log >&2; echo 'points 2.5 fine' >&2; exit 7", "", "AC 2.5 fine"],
   ["echo 'points points_info=3 fine' >&2; exit 7", "", "AC 3 fine"],
+  ["echo 'wrong answer found: partially correct (1)' >&2; exit 1", "", "WA  wrong answer found"],
   ["echo 'points 0 fine' >&2; exit 7", " --minimize score", "AC 0 fine"],
   ["echo 'points 0 bad' >&2; exit 7", " --minimize score --invalid-score 0", "WA 0 bad"],
   ["printf 'wrong answer start %0900d' 0 >&2; exit 1", "", "WA  wrong answer start"],

@@ -18,7 +18,7 @@ const FILES: Record<string, (string | null)[]> = {
       '[ $n = 1 ] && exit 3; [ $n = 3 ] && echo "m = $n ms" >&2; cat "$(dirname "$1")/3.tim" 2>/dev/null || echo 2',
     ),
   ],
-  "s1.cfg": ["0\n", "1\n"],
+  "s1.cfg": ["0\n", "1\n", null],
   "oracle.sh": ["cat", "read n; [ $n != 2 ] && echo $n", "echo 3"],
   "check.sh": ['cmp -s "$2" "$3"', 'echo "points $(cat "$2")" >&2; exit 7', "exit 3"],
   "d/1.in": ["1\n", "2\n"],

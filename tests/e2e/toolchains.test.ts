@@ -17,7 +17,7 @@ test.for<[string, string, string, string, Record<string, string>]>([
     "2017",
     { CXX: "g++ -O0 -std=c++17" },
   ],
-  ["g++", "s.cpp", printing("K + L"), "7", { CXX: "env g++", CXXFLAGS: "-DK=3", CPPFLAGS: "-DL=4" }],
+  ["g++", "s.cpp", printing("K + L"), "7", { CXX: "nice -n 5 g++", CXXFLAGS: "-DK=3", CPPFLAGS: "-DL=4" }],
   ["gcc", "s.c", `int other;\n${printing("K")}`, "3", { CFLAGS: "-DK=3 -Werror -Wall -Dstatic=!" }],
   [
     "rustc",

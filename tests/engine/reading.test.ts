@@ -14,6 +14,18 @@ test.each([
   ["took ([\\d.]+)", "took 1.5s\n", 1.5, { unit: "s" }],
   ["took (\\d+)", "took 1.5\n", undefined, { quote: "took 1.5" }],
   ["(\\d+) steps", "1,234 steps\n", undefined, { quote: "1,234 steps" }],
+  ...["1.2k", "1.2 k", "1 min 30 s", "1,5", "1:23", "0m1.5s"].map((text) => [
+    "took ([\\d.]+)",
+    `took ${text}`,
+    undefined,
+    { quote: `took ${text}` },
+  ]),
+  ["took (\\d+)", "took 2 GB 17\n", 2, { unit: "GB" }],
+  ["took (\\d+)", "took 2 s 17.5 per step\n", 2, { unit: "s" }],
+  ["conflicts: +(\\d+)", "conflicts:  12 345.6 per second\n", 12, undefined],
+  ["(\\d+)$", "3,7,512\n", 512, undefined],
+  ["^\\d+,(\\d+)", "1,234,567\n", 234, undefined],
+  ["", "a.b = 5\na.b =\n", undefined, { quote: "a.b =" }],
   [["^o (\\d+)", "^cost (\\d+)"], "cost 5\n", 5, undefined],
   [["^o (\\d+)", "^cost (\\d+)"], "o 4\ncost 5\n", 4, undefined],
 ])("the metric %j in %j", (source, text, value, note) => {

@@ -38,7 +38,8 @@ test.each([
   ["h 17 2 0\n", undefined],
   ["5 -1 2 0\nh 1 0\n", undefined],
   ["p wcnf 4 1 9\n9 1 2 0\n", 4],
-  ["5 1 0\n", 5],
+  ["c a graph\n5 1 0\n", 5],
+  ["3 -1 2 0\n5 1 0\n", undefined],
 ])("the size of an instance is in its header, or its first integer outside a comment (%#)", (text, n) => {
   expect(sizeOfInstance(Buffer.from(text))).toBe(n);
 });

@@ -24,6 +24,8 @@ test.each([
   ["Best known values, as of 2020\n\nname;n;BKS\n;;\na;31;784\n\nb;32;12.5\n", "4 784, 5 12.5"],
   ["| name | n | optimum |\n|---|---|---|\n| a | 31 | 784 |", "4 784"],
   ["=opt= a 784\n=best= b 12.5\n=unkn= eil51", "4 784, 5 12.5"],
+  ["=opt= a 784\n=bestdual= a 700", "4 784"],
+  ["name,time,best\na,5,", ""],
   ["a;784,5", "4 784.5"],
   ["a,1.5s", "4 1.5 s"],
   ["# eil51 : 3\neil5 : 1", ""],
@@ -46,6 +48,13 @@ test.each(["a,31,784", "a 31 784", "name,n\na,31", "name,lower,upper\na,700,784"
   "%j leaves the column open",
   (text) => {
     expect(() => read(text)).toThrow("--best-column");
+  },
+);
+
+test.each(["name,best\na,1,784", 'name,best,cost\na,"$784",5'])(
+  "no other cell stands in for the value in %j",
+  (text) => {
+    expect(read(text)).toEqual({ best: "", warnings: [expect.stringContaining("line 2")] });
   },
 );
 

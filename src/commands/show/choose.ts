@@ -1,11 +1,12 @@
 // The task that a user means.
 
-import { basename, resolve } from "node:path";
+import { basename, normalize, resolve } from "node:path";
 import { Stops } from "../../analysis/stops.ts";
 import { SolvepoolError } from "../../core/errors.ts";
 import { NO_VARIANT, type Result, type Task } from "../../core/result.ts";
 import { isSuccess } from "../../core/verdict.ts";
 import { shortened, someOf } from "../../core/words.ts";
+import { namesakesOf } from "../../export/words/labels.ts";
 import type { RunRecord } from "../../record/record.ts";
 
 /** So that `1` means 1.in and not 10.in, though a part of a name is enough. */
@@ -24,12 +25,14 @@ function instancesLike(part: string, { instances, plan }: RunRecord): number[] {
 }
 
 /** Whether a task is of the solver that is meant, which may have `@SEED` after it. */
-function solverLike(part: string, { variants, seeds }: RunRecord): ((task: Task) => boolean) | undefined {
+function solverLike(part: string, record: RunRecord): ((task: Task) => boolean) | undefined {
+  const [{ variants, seeds }, files] = [record, namesakesOf(record)];
   const [, name = part, digits] = /^(.*)@(\d+)$/s.exec(part) ?? [];
   const seed = seeds.find((own) => `${own}` === digits);
   const tests: [fits: (label: string) => boolean, seed?: number][] = [
     [(label) => label === part],
     [(label) => seed !== undefined && label === name, seed],
+    [(label) => Object.hasOwn(files, label) && files[label] === normalize(part)],
     [(label) => label.includes(part)],
     [(label) => seed !== undefined && label.includes(name), seed],
     // As it was given to the run.

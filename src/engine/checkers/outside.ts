@@ -22,7 +22,7 @@ import { flagsOfGroup } from "./token-rules.ts";
 
 /** A line of its own comes first, so that "Best score = 9" beside it does not count. */
 const SCORE_LINES = ["^[ \\t]*S", "\\b[Ss]"].map((opening) => ({
-  source: String.raw`${opening}core[ \t]*=(?!=)[ \t]*(\S.*)`,
+  source: String.raw`${opening}core[ \t]*=(?!=)[ \t]*(.*)`,
   isSafe: true,
 }));
 /** It has a column, and need not be in the detail too. */
@@ -31,6 +31,8 @@ const ONLY_SCORE = /(^|; )[ \t]*Score[ \t]*=[ \t]*[^\s;]+[ \t]*(; |$)/gm;
 const TESTLIB_POINTS = /(?:^|(?<=\s))points (?:points_info=)?(\S+)[ \t]*/g;
 const TESTLIB_SHARE = /partially correct \((-?\d+)\)[ \t]*/g;
 const POINTS_EXIT_CODE = 7;
+/** How its other verdicts begin, by their exit codes. Their reasons may quote any answer. */
+const TESTLIB_VERDICTS = [/^ok /m, /wrong answer /, /wrong output format |unexpected eof /, /^FAIL /m];
 
 const ownFailure = (detail: string): CheckerOutput => ({ failure: { kind: "crash", detail } });
 
@@ -53,6 +55,8 @@ const whole = (text: string, line = text): Match => ({ text, line, before: "", a
 /** testlib's `_pc(n)` exits with n, or with n above a base, which can be any of its other codes. So its words come first. */
 function pointsOf({ stderr, exitCode }: Exit, { isCost }: Scoring): CheckerOutput | undefined {
   const text = plainText(stderr);
+  const plainAt = TESTLIB_VERDICTS[exitCode ?? -1]?.exec(text)?.index;
+  if (plainAt !== undefined && !/^partially correct/m.test(text.slice(0, plainAt))) return undefined;
   const startsLine = ({ index }: RegExpExecArray): boolean => index === 0 || text[index - 1] === "\n";
   const shares = [...text.matchAll(TESTLIB_SHARE)].filter((own) => startsLine(own) || Number(own[1]) === exitCode);
   const points = exitCode === POINTS_EXIT_CODE ? [...text.matchAll(TESTLIB_POINTS)] : [];
@@ -100,7 +104,11 @@ function judgementOf(
     const match = searchStreams([readStream(exit.stdout), readStream(exit.wholeStderr ?? exit.stderr)], SCORE_LINES);
     if (!match) return ownFailure(`it printed no "Score = N"${reason && `, but: ${reason}`}`);
     const accepted = acceptedWith(reason.replace(ONLY_SCORE, "").trim());
-    return scored(accepted, match) ?? ownFailure(`its score is no plain number: ${quotedLine(match.line)}`);
+    // In `Score = 12 / 100`, the second number is only the most that there is.
+    return (
+      scored(accepted, { ...match, text: match.text.replace(/ \/ [\d.]+/, "") }) ??
+      ownFailure(`its score is no plain number: ${quotedLine(match.line)}`)
+    );
   }
   const written = textOf(scoreFile);
   if (written === "" && mustScore && textOf("score_multiplier.txt") === "")
@@ -156,7 +164,11 @@ export function outsideChecker(spec: CheckerSpec, plan: Plan): Checker {
           plan.scoring ?? {},
           scoredGroups.has(testGroup ?? "secret"),
         );
-        return "failure" in judged ? judged : { ...judged, checkMs: exit.wallMs };
+        if (!("failure" in judged)) return { ...judged, checkMs: exit.wallMs };
+        const missesFile = moved && /no such file|not found/i.test(toText(exit.stderr));
+        return missesFile
+          ? ownFailure(`${judged.failure.detail}; it runs in an empty folder, so name its files in its command`)
+          : judged;
       }),
     close: () => runner.close(),
   };

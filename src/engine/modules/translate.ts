@@ -84,6 +84,7 @@ export function asEsModule(path: string): string | undefined {
   };
   const { text, isEsModule } = translated(path, { define });
   if (!isEsModule) return undefined;
-  const exported = `${CONTEXT_OF}(${JSON.stringify(path)}).module.exports`;
-  return text.includes(exported) && parse(text)[1].length === 0 ? `${text}export default ${exported};\n` : text;
+  const onlySetsExports =
+    text.includes(`${CONTEXT_OF}(${JSON.stringify(path)}).module.exports`) && parse(text)[1].length === 0;
+  return onlySetsExports ? undefined : text;
 }

@@ -1,64 +1,40 @@
-// A user's files as Node can load them, in a folder that a run's module hosts share. The first host that needs a file
+// The files that Node cannot load as they are, translated, in a folder that a run's module hosts share. The first host that needs a file
 // translates it, so the others start as quickly as for plain JavaScript.
+
 import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
-import { isBuiltin } from "node:module";
-import { basename, dirname, join, resolve } from "node:path";
+import { createRequire, isBuiltin } from "node:module";
+import { basename, dirname, extname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { parse, type StaticImport } from "es-module-lexer/js";
-import { isWithin } from "../../core/common-folder.ts";
 import { sha256 } from "../../core/digest.ts";
 import { attempt, SolvepoolError } from "../../core/errors.ts";
-import { isFile, nearest, textOf } from "../../core/files.ts";
+import { isFile } from "../../core/files.ts";
 import { packageFile } from "../package-files.ts";
-import { asCommonJs, asEsModule, CONTEXT_OF, findImported, type Request } from "./translate.ts";
-
-const JAVASCRIPT = /\.[cm]?js$/;
-const NEEDS_TRANSLATING = /\.([cm]?ts|[jt]sx)$/;
-
-/** Node loads the JavaScript of packages by itself. */
-export function isUsers(path: string): boolean {
-  if (isWithin(dirname(fileURLToPath(import.meta.url)), path)) return false;
-  return NEEDS_TRANSLATING.test(path) || (JAVASCRIPT.test(path) && !/[\\/]node_modules[\\/]/.test(path));
-}
-
-/** By its name and its package.json, as Node tells. */
-export function isEsModuleByName(path: string): boolean {
-  if (/\.[cm][jt]s$|\.(json|node)$/.test(path)) return /\.m[jt]s$/.test(path);
-  const manifest = nearest("package.json", dirname(path)) ?? "";
-  // A project's own says nothing of its packages.
-  return (
-    !path.slice(dirname(manifest).length).includes("node_modules") &&
-    attempt(() => JSON.parse(textOf(manifest)).type) === "module"
-  );
-}
+import { isEsModuleByName, isForNodeAlone, isUsers, loadsAsItIs, TYPESCRIPT } from "./file-kinds.ts";
+import { forCommonJs, forTypes, namesIn } from "./stand-ins.ts";
+import { asCommonJs, asEsModule, findImported, type Request } from "./translate.ts";
 
 /** What an import leads to: the URL of an ES module, or a file for `require`. */
 export type Target = { url: string; path?: undefined } | { path: string; url?: undefined };
-
-/** The names that a statement takes. It is in esbuild's layout, with no comment in it. */
-function namesIn(statement: string): string[] {
-  const [, head, list = ""] = /^\w+\s*([^{"]*)(?:\{([^}]*)})?/.exec(statement) ?? [];
-  const names = list.split(",").map((item) => item.trim().split(" as ")[0]);
-  return [...new Set([...(/^(?!from\b)[^\s*]/.test(head) ? ["default"] : []), ...names])].filter(Boolean);
-}
 
 export class Translations {
   /** Undefined for CommonJS. */
   private readonly esModules = new Map<string, string | undefined>();
 
-  constructor(private readonly folder: string) {}
+  constructor(readonly folder: string) {}
 
   /** A project that has not installed solvepool, as with a global install, gets this copy. */
   find(specifier: string, from: string, request: Request): string | undefined {
     const named = specifier.startsWith("file:") ? fileURLToPath(specifier) : specifier.replace(/\?.*/s, "");
     const exact = resolve(dirname(from), named);
-    if (/^\.{0,2}\//.test(named) && isFile(exact)) return realpathSync(exact);
+    // As in tsc, what it has left beside a source does not take that one's place.
+    const candidates = TYPESCRIPT.test(from) ? [exact.replace(/js(x?)$/, "ts$1"), exact] : [exact];
+    const file = /^\.{0,2}\//.test(named) ? candidates.find(isFile) : undefined;
+    if (file) return realpathSync(file);
+    const other = request === "import" ? "require" : "import";
     const found = this.kept(
-      [request, dirname(from), named],
-      () =>
-        findImported(named, from, request) ??
-        findImported(named, from, request === "import" ? "require" : "import") ??
-        "",
+      [request, dirname(from), extname(from), named],
+      () => findImported(named, from, request) ?? findImported(named, from, other) ?? "",
     );
     return found || (named === "solvepool" ? packageFile("dist/index.js") : undefined);
   }
@@ -69,6 +45,14 @@ export class Translations {
       this.prepareCalled(text, path);
       return text;
     });
+  }
+
+  loadsAsItIs(path: string): boolean {
+    if (!isUsers(path) || path.startsWith(this.folder)) return true;
+    return (
+      this.kept(["as it is", path], () => `${loadsAsItIs(path, (name, from) => this.find(name, from, "import"))}`) ===
+      "true"
+    );
   }
 
   /** Translates all that the file imports, too. */
@@ -85,14 +69,14 @@ export class Translations {
   }
 
   private link(specifier: string, from: string, linked: Set<string>): Target {
-    if (isBuiltin(specifier) || /^(?!file:)[a-z]{2,}:/.test(specifier)) return { url: specifier };
+    if (isForNodeAlone(specifier)) return { url: specifier };
     const path = this.find(specifier, from, "import");
     if (path === undefined)
       throw Object.assign(new SolvepoolError(`cannot find ${specifier}, which ${from} imports`), {
         code: "ERR_MODULE_NOT_FOUND",
       });
     const query = /\?.*/s.exec(specifier)?.[0] ?? "";
-    if (!isUsers(path)) return isEsModuleByName(path) ? { url: pathToFileURL(path).href + query } : { path };
+    if (this.loadsAsItIs(path)) return isEsModuleByName(path) ? { url: pathToFileURL(path).href + query } : { path };
     const text = this.esModule(path);
     if (text === undefined) return { path };
     const file = this.fileFor(["esm", path], `-${basename(path).slice(-50)}.mjs`);
@@ -114,7 +98,6 @@ export class Translations {
     return text;
   }
 
-  /** Node links only the names that it can see, so a small module stands in for the others. */
   private linkStatement(
     statement: string,
     { specifier, type }: StaticImport,
@@ -122,46 +105,37 @@ export class Translations {
     linked: Set<string>,
   ): string {
     const { url, path } = this.link(specifier, from, linked);
-    const names = namesIn(statement);
-    const standIn = (text: string): string => {
+    const through = (head: string, text: string): string => {
       const file = this.fileFor(["stand-in", text], `-${basename(specifier).slice(-50)}.mjs`);
       this.write(file, text);
-      return JSON.stringify(pathToFileURL(file).href);
+      return head + JSON.stringify(pathToFileURL(file).href);
     };
     if (path !== undefined) {
-      if (type === "reexport-star") return statement + JSON.stringify(pathToFileURL(path).href);
-      const lines = names.map(
-        (name, at) => `const _${at} = all[${name.startsWith('"') ? name : `"${name}"`}]; export { _${at} as ${name} };`,
-      );
-      const text = `const all = ${CONTEXT_OF}(${JSON.stringify(from)}).importCommonJs(${JSON.stringify(path)}); export { all as "*" };${lines.join("")}`;
-      return statement.replace(/\* as (\S+)/, '{ "*" as $1 }') + standIn(text);
+      // Only running it tells all its names.
+      const all = (): string[] => Object.keys(createRequire(from)(path) ?? {}).filter((name) => name !== "default");
+      return through(...forCommonJs(statement, type === "reexport-star" ? all() : namesIn(statement), path, from));
     }
-    // TypeScript that is compiled to CommonJS may pass a type on as if it were a value.
     const source =
-      NEEDS_TRANSLATING.test(from) &&
+      TYPESCRIPT.test(from) &&
       !isEsModuleByName(from) &&
-      !isBuiltin(specifier) &&
+      !isForNodeAlone(specifier) &&
       this.find(specifier, from, "import");
-    const known = source && NEEDS_TRANSLATING.test(source) ? this.exportsOf(source, new Set()) : undefined;
-    const types = names.filter((name) => known && !known.includes(name) && !known.includes("*"));
-    if (types.length === 0) return statement + JSON.stringify(url);
-    const values = names.filter((name) => !types.includes(name));
-    return (
-      statement +
-      standIn(
-        `export { ${values} } from ${JSON.stringify(url)}; let none; export { ${types.map((name) => `none as ${name}`)} };`,
-      )
+    const known = source && TYPESCRIPT.test(source) ? this.exportsOf(source, new Set()) : undefined;
+    const [values, types] = [true, false].map((isValue) =>
+      namesIn(statement).filter((name) => (known?.includes(name) ?? true) === isValue),
     );
+    return types.length === 0 ? statement + JSON.stringify(url) : through(statement, forTypes(url, values, types));
   }
 
-  /** With "*" where there are more than can be told. */
-  private exportsOf(path: string | undefined, seen: Set<string>): string[] {
+  /** Undefined where there may be more than the user's ES modules show. */
+  private exportsOf(path: string | undefined, seen: Set<string>): string[] | undefined {
     const text = path && isUsers(path) && this.esModule(path);
-    if (!text) return ["*"];
+    if (!text) return undefined;
     if (seen.has(path)) return [];
-    return parse(text)[1].flatMap((own) =>
-      own.type === "reexport-all" ? this.exportsOf(this.find(own.from, path, "import"), seen.add(path)) : own.name,
+    const parts = parse(text)[1].map((own) =>
+      own.type === "reexport-all" ? this.exportsOf(this.find(own.from, path, "import"), seen.add(path)) : [own.name],
     );
+    return parts.every((names) => names !== undefined) ? parts.flat() : undefined;
   }
 
   /** What a task requires or imports later would else be translated in its time. A string that looks so does no harm. */
@@ -171,7 +145,11 @@ export class Translations {
       const path = this.find(specifier, from, call === "require" ? "require" : "import");
       if (path === undefined) continue;
       queueMicrotask(() =>
-        attempt(() => (call === "require" ? isUsers(path) && this.commonJs(path) : this.targetOf(specifier, from))),
+        attempt(() =>
+          call === "require"
+            ? !this.loadsAsItIs(path) && (this.targetOf(path, from).url ?? this.commonJs(path))
+            : this.targetOf(specifier, from),
+        ),
       );
     }
   }

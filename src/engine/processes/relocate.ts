@@ -6,6 +6,7 @@ import type { FolderEntry } from "./workspace.ts";
 
 /** A word such as `fast` or `0.5` may name a file by chance. It stays, and the new folder gets a link of that name. */
 const PLAIN = /^([^./]+|\d+\.\d+)$/;
+const INTERPRETER = /^((ba|da|z)?sh|(python|pypy)[\d.]*|node|ruby|perl|php|julia|lua|Rscript)$/;
 /** Such as PYTHONPATH, CLASSPATH and PERL5LIB. */
 const SEARCH_PATH = /(PATH|^PERL5LIB|^RUBYLIB)$/;
 
@@ -43,10 +44,14 @@ export function relocated(command: Command, ownNames: (string | undefined)[] = [
   if (module > 0)
     variables.PYTHONPATH = [cwd, variables.PYTHONPATH ?? process.env.PYTHONPATH].filter(Boolean).join(delimiter);
   // A script finds its neighbours by its own path.
-  const isScript = (at: number): boolean => at === 1 && /^(ba|da|z)?sh$/.test(basename(words[0])) && isThere(words[at]);
+  const scriptAt = INTERPRETER.test(basename(words[0]))
+    ? words.findIndex((word, at) => at > 0 && !word.startsWith("-"))
+    : -1;
   return {
     ...{ ...command, env: variables },
-    words: words.map((word, at) => (at === module ? word : isScript(at) ? absolute(word) : moved(word))),
+    words: words.map((word, at) =>
+      at === module ? word : at === scriptAt && isThere(word) ? absolute(word) : moved(word),
+    ),
     links: [...linked].map((name) => ({ name, linkTo: resolve(cwd, name) })),
   };
 }

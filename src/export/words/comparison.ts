@@ -83,7 +83,7 @@ export function comparisonReportOf(old: RunRecord, current: RunRecord, given: Di
     changed.length > 0 &&
       `${counted(changed.length, "instance has", "instances have")} changed between the runs, such as ${changed[0]}, and ${changed.length > 1 ? "are" : "is"} not paired`,
     unverified.length > 0 &&
-      `${counted(unverified.length, "instance was", "instances were")} written again between the runs, such as ${unverified[0]}, and no digest tells whether the contents changed`,
+      `${counted(unverified.length, "instance is a copy or was", "instances are copies or were")} written again, such as ${unverified[0]}, and no digest tells whether the contents changed`,
     objective?.units &&
       `${objective.name} was printed in different units (${unitsInWords(objective.units)}), ${objective.units.unit ? "and is compared in ms" : "which cannot be converted"}`,
     suspectScore && `in the new run, ${suspectScoreWarning(suspectScore)}`,
@@ -124,6 +124,8 @@ export function obstacleInWords(obstacle: Obstacle, { untimed, objective }: Comp
   if ("row" in obstacle) {
     const { solver, group, speedup } = obstacle.row;
     const subject = `${solver}${group === ALL_GROUPS ? "" : ` on ${group}`}`;
+    if (obstacle.cause === "remembers")
+      return `--fail-slower cannot judge: ${subject} seems to remember its answers now, so its repeats say nothing of its speed`;
     const doubts = {
       "seems slower": `${subject} takes ${formatRatio(1 / (speedup ?? 1))} as long, which is past the threshold, but noise or drift may explain that`,
       "machine faster": `the machine itself was faster in the new run, which may hide a slowdown of ${subject}`,
@@ -134,10 +136,12 @@ export function obstacleInWords(obstacle: Obstacle, { untimed, objective }: Comp
   return {
     damaged: "nothing newly fails, but a journal is damaged",
     untimed: `nothing newly fails, but --fail-slower cannot judge: ${untimed[0]}`,
+    "other results":
+      "nothing newly fails, but results differ that did not before; reference answers or --oracle would tell which are right",
     unfinished: "nothing newly fails so far, but the new run is unfinished",
     "no objective":
       "--fail-worse needs an objective, the same in both runs; --resume with --minimize or --maximize gives one",
-    units: `--fail-worse cannot judge: the units of ${objective?.name} differ, and cannot be converted`,
+    units: `--fail-worse cannot judge: the units of ${objective?.name} differ, and cannot be converted; if an older release made a run, --resume reads its units`,
     "no values": `--fail-worse cannot judge a solver that has no task with a value of ${objective?.name} in both runs`,
   }[obstacle.cause];
 }

@@ -65,7 +65,7 @@ export function formatInterval({ ciLow, ciHigh }: Pick<Comparison, "ciLow" | "ci
   if (ciLow === null || ciHigh === null) return "";
   return ciLow < SMALLEST_SPEEDUP && ciHigh < 1
     ? `${formatRatio(1 / ciHigh)} to ${formatRatio(1 / ciLow)} slower`
-    : `${formatSpeedup(ciLow)} to ${formatRatio(ciHigh)}`;
+    : `${formatRatio(ciLow)} to ${formatRatio(ciHigh)}`;
 }
 
 export function formatExponent({ exponent, ciLow, ciHigh }: Scaling): string {

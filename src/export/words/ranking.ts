@@ -25,7 +25,7 @@ const NO_WINNER: Record<NoWinner, (contest: ProblemRanking, objective?: string) 
   "nothing solved": () => "no task was solved",
   "units differ": (_, objective) => `the units of ${objective} differ, and cannot be converted`,
   "no values": (_, objective) => `no solved task gave a value of ${objective}`,
-  "wrong answers": () => "each solver that solved a task also gave a wrong answer",
+  "no right solver": () => "each solver that solved a task also gave a wrong answer",
 };
 
 function namesOf(rows: RankingRow[]): string {
@@ -47,7 +47,8 @@ function marginOf({ rows: [first, second], meansDiffer, lead }: ProblemRanking, 
         : ` (mean ${against(valuesToldApart(first.mean, second.mean))}${meansDiffer ? ", over different tasks" : ""})`;
     return `reaches ${relative} of the best ${objective.name}${means}${first.solved === second.solved ? "" : `, and ${solved}`}`;
   }
-  if (second.reason === "wrong answers" && second.conclusion === "worse") return `gives no wrong answer, and ${solved}`;
+  if (second.reason === "wrong answers" && first.reason !== "wrong answers")
+    return `gives no wrong answer, and ${solved}`;
   if (first.solved !== second.solved) return solved;
   if (lead) return `solves as many, and is ${formatRatio(lead.speedup)} as fast on the average instance`;
   const ratio = (second.par2Ms ?? 0) / (first.par2Ms ?? 0);
@@ -61,7 +62,8 @@ function evidenceOf({ rows, instances, lead }: ProblemRanking, margin: number): 
   const open = others.filter(({ conclusion }) => conclusion !== "worse");
   const subject = `${counted(instances, "instance")} ${instances === 1 ? "is" : "are"}`;
   const wrong = others.filter(({ reason, conclusion }) => reason === "wrong answers" && conclusion === "worse");
-  if (wrong.length === others.length) return `${namesOf(wrong)} ${wrong.length > 1 ? "give" : "gives"} wrong answers`;
+  if (wrong.length === others.length && rows[0].reason === undefined)
+    return `${namesOf(wrong)} ${wrong.length > 1 ? "give" : "gives"} wrong answers`;
   if (open.length === 0) return `${lead ? "the repeats are" : subject} enough to tell`;
   const clauses = [...groupBy(open, ({ reason }) => reason)].map(([reason, own]) => {
     const [from, over] = ["it from", "over"].map((word) => (others.length > 1 ? ` ${word} ${namesOf(own)}` : ""));
@@ -102,9 +104,9 @@ export function rankingSentences(
     const plain = withoutMargin(contest, objective);
     if (plain) return { claim: place + plain };
     const [first, second] = rows;
-    let verb = first.reason === "undecided" ? "leads" : "wins over";
+    let verb = rows.some(({ conclusion }) => conclusion === "inconclusive") ? "leads" : "wins over";
     if (!finished) verb = "so far leads";
-    const flaw = given.wrong.has(given.rows[0].solver) ? ", but also gives wrong answers" : "";
+    const flaw = first.reason === "wrong answers" ? ", but also gives wrong answers" : "";
     return {
       claim: `${place}${first.solver} ${verb} ${second.solver}`,
       reason: `${marginOf(contest, objective)}${flaw}; ${evidenceOf(contest, margin)}.`,

@@ -29,7 +29,7 @@ export const rankingColumns = (objective: RankedBy): Column<RankingRow>[] => [
 /** `best` is only rank 1, and reads like more. */
 export function shownConclusion({ conclusion, reason }: RankingRow): string {
   if (reason === "undecided") return reason;
-  return reason === "wrong answers" && conclusion !== "best" ? "wrong" : (conclusion ?? "");
+  return reason === "wrong answers" ? "wrong" : (conclusion ?? "");
 }
 
 export const REASON: Column<RankingRow> = [

@@ -37,10 +37,15 @@ export function namedRows({ rows }: Table, isName: (text: string) => boolean): {
   return most;
 }
 
-/** Undefined where no column holds numbers. `first` is the first row that names an instance. */
-export function valueColumn(table: Table, nameColumn: number, first: Row, wanted: Wanted): number | undefined {
+/** `width` is that of the heading. `first` is the first row that names an instance. */
+export function valueColumn(
+  table: Table,
+  nameColumn: number,
+  first: Row,
+  wanted: Wanted,
+): { column?: number; width?: number } {
   const above = table.rows.filter(({ line }) => line < first.line);
-  if (wanted.column !== undefined) return chosenColumn(above, first, wanted.column);
+  if (wanted.column !== undefined) return { column: chosenColumn(above, first, wanted.column) };
   const objective = plain(wanted.objective);
   const tiers = [
     (name: string) => BEST.test(name) || name === `best${objective}`,
@@ -59,9 +64,15 @@ export function valueColumn(table: Table, nameColumn: number, first: Row, wanted
   // A heading of several words shifts those after it.
   const isAligned = table.separator !== BLANK || heading?.cells.length === first.cells.length;
   const headingOf = (column: number): string => (isAligned ? plain(heading?.cells[column]) : "");
-  const headed = tiers.map((fits) => numeric.filter((column) => fits(headingOf(column))));
+  const [hasNumbers, all] = [(own: number): boolean => numeric.includes(own), range(widthOf(heading ? [heading] : []))];
+  // A column of best values that holds no number must not pass its place on.
+  const headed = tiers.flatMap((fits) => {
+    const own = all.filter((column) => column !== nameColumn && fits(headingOf(column)));
+    return [own.filter(hasNumbers), own.slice(0, 1)];
+  });
   const [column, other] = headed.find(({ length }) => length > 0) ?? numeric;
-  if (other === undefined && !SIZE.test(headingOf(column))) return column;
+  if (other === undefined && !SIZE.test(headingOf(column)))
+    return { column, width: table.separator === "," ? heading?.cells.length : undefined };
   const choices = numeric.map((own) => `${own + 1}${headingOf(own) && ` (${quoted(`${heading?.cells[own]}`)})`}`);
   throw new SolvepoolError(
     `it leaves open which column holds the best values: from line ${first.line} on there are numbers in ` +

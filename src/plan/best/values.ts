@@ -54,9 +54,20 @@ function entriesIn(text: string, isName: (text: string) => boolean, wanted: Want
       .sort((a, b) => b.rows.length - a.rows.length);
     if (!most?.rows.length) return entries.sort((a, b) => a.line - b.line);
     const { table, column, rows } = most;
-    const values = valueColumn(table, column, rows[0], wanted) ?? column + 1;
-    const entryOf = ({ line, cells }: Row): Entry => ({ name: cells[column], line, written: cells[values] ?? "" });
-    entries = entries.concat(withDecimalPoints(rows.map(entryOf), table));
+    const { column: values = column + 1, width = Number.POSITIVE_INFINITY } = valueColumn(
+      table,
+      column,
+      rows[0],
+      wanted,
+    );
+    const entryOf = ({ line, cells }: Row): Entry => {
+      // More cells than headings: a comma in a number was not quoted.
+      const isSplit = cells.slice(width).some((cell) => /^\d/.test(cell));
+      return { name: cells[column], line, written: isSplit ? "?" : (cells[values] ?? "") };
+    };
+    // MIPLIB's lists have bounds too.
+    const stating = rows.filter(({ cells }) => !/^=(?!(opt|best)=)\w+=$/.test(cells[0]));
+    entries = entries.concat(withDecimalPoints(stating.map(entryOf), table));
     const taken = new Set((table.separator === BLANK ? rows : table.rows).map(({ line }) => line));
     tables = tables.map((own) => ({ ...own, rows: own.rows.filter(({ line }) => !taken.has(line)) }));
   }

@@ -12,11 +12,15 @@ import {
 } from "../../engine/protocol.ts";
 import { gaveAnswer } from "./stored-output.ts";
 
+/** `b` is the later one. */
 export function differs(a: Fingerprinted | undefined, b: Fingerprinted | undefined, seed?: number): boolean {
   // An older release did not ask for it.
   const isOtherTool = a?.toolVersion !== undefined && b?.toolVersion !== undefined && a.toolVersion !== b.toolVersion;
+  const outputs = new Set(b?.namedFiles?.flatMap(({ path, isOutput }) => (isOutput ? path : [])));
   const filesOf = (spec: Fingerprinted | undefined): string =>
-    (spec?.namedFiles ?? []).flatMap((file) => ((file.seed ?? seed) === seed ? file.digest : [])).join();
+    (spec?.namedFiles ?? [])
+      .flatMap((file) => ((file.seed ?? seed) === seed && !file.isOutput && !outputs.has(file.path) ? file.digest : []))
+      .join();
   return (
     a?.fingerprint !== b?.fingerprint || a?.localStamp !== b?.localStamp || isOtherTool || filesOf(a) !== filesOf(b)
   );

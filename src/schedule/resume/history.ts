@@ -12,6 +12,7 @@ import type { Workload } from "../../plan/workload.ts";
 import type { RunStart } from "../../record/entries.ts";
 import { RunRecord } from "../../record/record.ts";
 import { ResultTable } from "../../record/result-table.ts";
+import { followCopy } from "./copied.ts";
 
 /** Where a result is from. */
 export interface Origin {
@@ -60,10 +61,9 @@ export class History {
     this.latest = new ResultTable(instances.length);
     this.damage =
       records.findLast(({ damage }) => damage)?.damage ?? (lacksLastStart ? "its last command is lost" : undefined);
-    for (const invocation of records.keys()) {
-      this.move = followMove(records[invocation], folder);
-      this.add(invocation, workload, instanceOf);
-    }
+    const moves = records.map((record) => followMove(record, folder));
+    this.move = followCopy(records, workload) ?? moves.at(-1);
+    for (const invocation of records.keys()) this.add(invocation, workload, instanceOf);
     this.answersUntil = records.map((record, at) => {
       const next = records[at + 1];
       return record.start.answersUntil ?? (next ? Date.parse(next.start.startedAt) : lastWriteOf(folder, record));

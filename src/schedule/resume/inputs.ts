@@ -22,7 +22,9 @@ export class Inputs {
     const [old, current] = [before, plan].map(({ inputBytes = LARGEST_FILE }) => inputBytes);
     const stamp = stampOf({ size: bytes, modified, packedBytes: notes?.packedBytes });
     // An archive that was not unpacked has no size.
-    if (bytes === undefined ? old !== current : bytes <= old !== bytes <= current) return "limits changed";
+    const crossesLimit =
+      bytes === undefined ? old !== current : bytes > Math.min(old, current) && bytes <= Math.max(old, current);
+    if (crossesLimit) return "limits changed";
     if (!this.isSame(instance, path, stamp, notes?.digest)) return "instance changed";
     if (!takesPath(variants[variant])) return undefined;
     const companions = this.once(instance, "", () =>

@@ -1,4 +1,5 @@
 // A command may name a file that it writes, as in `--log=a.txt`. Its changes are no reason to run anything again.
+import { relative } from "node:path";
 import { statOf } from "../../core/files.ts";
 import { type Fingerprinted, type NamedFile, oracleOf, type Plan } from "../../engine/protocol.ts";
 import type { Workload } from "../../plan/workload.ts";
@@ -7,26 +8,29 @@ import type { History } from "./history.ts";
 const partsOf = ({ plan, variants }: { plan: Plan; variants: Fingerprinted[] }): Fingerprinted[] =>
   [plan.checker, oracleOf(plan), ...variants].filter((part) => part !== undefined);
 
-/** Takes the files that the last invocation wrote out of the named files, in the old parts and the new. */
-export function forgetOwnOutputs({ records, lastSpan: [from, until] }: History, workload: Workload): void {
+const filesOf = (parts: Fingerprinted[]): NamedFile[] => [
+  ...new Set(parts.flatMap(({ namedFiles = [] }) => namedFiles)),
+];
+
+/** Marks the named files that were written while an invocation ran. Returns a warning for each that may be an input. */
+export function markOwnOutputs({ records, lastSpan: [from, until] }: History, workload: Workload): string[] {
   const last = records.at(-1);
-  if (!last) return;
-  const before = partsOf(last);
-  const digests = new Map(
-    before.flatMap(({ namedFiles = [] }) => namedFiles.map(({ path, digest }) => [path, digest])),
+  if (!last) return [];
+  const before = new Map(filesOf(partsOf(last)).map((file) => [file.path, file]));
+  const doubtful = new Set<string>();
+  for (const file of filesOf(partsOf(workload))) {
+    const [old, { ctimeMs = 0, size = 0 } = {}] = [before.get(file.path), statOf(file.path)];
+    const wasWritten = ctimeMs > from && ctimeMs <= until && file.digest !== old?.digest;
+    if (old?.isOutput || (old ? wasWritten && file.seed === undefined : wasWritten || size === 0)) file.isOutput = true;
+    if (file.isOutput && old && !old.isOutput) doubtful.add(relative(workload.plan.cwd, file.path));
+  }
+  // An older release noted none. Those that have not changed since are the ones that it used.
+  const unchanged = ({ path }: NamedFile): boolean => (statOf(path)?.mtimeMs ?? 0) <= until;
+  const current = new Map(partsOf(workload).map(({ fingerprint, namedFiles }) => [fingerprint, namedFiles]));
+  for (const part of records.filter(({ start }) => start.keptNoUnits).flatMap(partsOf))
+    part.namedFiles ??= current.get(part.fingerprint)?.filter(unchanged);
+  return [...doubtful].map(
+    (path) =>
+      `${path} changed while the run was under way, and is taken for its output; if it is an input, start a new run`,
   );
-  const [seeds, fingerprints] = [new Set(last.seeds), new Set(before.map(({ fingerprint }) => fingerprint))];
-  const isOutput = ({ path, digest, seed }: NamedFile): boolean => {
-    const { mtimeMs = 0, size = 0 } = statOf(path) ?? {};
-    if (digests.has(path))
-      return seed === undefined && digest !== digests.get(path) && mtimeMs > from && mtimeMs <= until;
-    // That invocation did without it. An older release noted none, and its files count from their next change.
-    return (seed === undefined || seeds.has(seed)) && (mtimeMs <= until || size === 0);
-  };
-  const current = partsOf(workload).filter(({ fingerprint }) => fingerprints.has(fingerprint));
-  const outputs = new Set(
-    current.flatMap(({ namedFiles = [] }) => namedFiles.filter(isOutput).map(({ path }) => path)),
-  );
-  for (const part of [...current, ...records.flatMap(partsOf)])
-    part.namedFiles &&= part.namedFiles.filter(({ path }) => !outputs.has(path));
 }

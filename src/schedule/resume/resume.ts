@@ -10,7 +10,7 @@ import type { Reuse } from "../../record/entries.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { ResultTable } from "../../record/result-table.ts";
 import { History } from "./history.ts";
-import { forgetOwnOutputs } from "./own-outputs.ts";
+import { markOwnOutputs } from "./own-outputs.ts";
 import { Review } from "./review.ts";
 
 export interface Resumption {
@@ -58,7 +58,7 @@ export function planResumption(folder: string, workload: Workload, keepsAnswers:
   const { latest } = history;
   if (history.records.length === 0 && !history.damage) return undefined;
   const answersRoot = history.records.at(0)?.start.answersRoot ?? workload.root;
-  forgetOwnOutputs(history, workload);
+  const doubts = markOwnOutputs(history, workload);
   const review = new Review(folder, workload, keepsAnswers, answersRoot);
   const reusable = new ResultTable(instances.length);
   const toJudge: Item[] = [];
@@ -104,6 +104,7 @@ export function planResumption(folder: string, workload: Workload, keepsAnswers:
         ? [`the journal was damaged: ${history.damage}; tasks whose results were lost ran again`]
         : []),
       ...(history.move ? [history.move] : []),
+      ...doubts,
       ...leftOutWarnings(history.leftOut),
       ...said(
         review.unread > 0 &&
