@@ -1,6 +1,8 @@
 // Loads a module once before the run starts, which shows what it offers and leaves its translation for the run.
+
 import { randomUUID } from "node:crypto";
 import { SolvepoolError } from "../core/errors.ts";
+import { statOf } from "../core/files.ts";
 import { limitsOf } from "../core/options.ts";
 import { addressesHint } from "../core/process-limits.ts";
 import type { ProblemOutline, Role } from "../engine/modules/messages.ts";
@@ -16,13 +18,15 @@ export interface Inspected {
   code: Code;
 }
 
-export async function inspectModule(path: string, role: Role, cwd: string): Promise<Inspected> {
+export async function inspectModule(path: string, role: Role, cwd: string, tries = 3): Promise<Inspected> {
   const code: Code = {};
-  // First, so that an edit from now on is noticed.
-  const fingerprint = await fingerprintOf(path, code);
   const source = { path, translations: scratchPath(randomUUID()) };
-  const host = new ModuleProcess(source, role, cwd);
-  const outline = await host.load(limitsOf({})).finally(() => host.stop());
+  const [host, began] = [new ModuleProcess(source, role, cwd), Date.now()];
+  const loading = host.load(limitsOf({}));
+  const [fingerprint, outline] = await Promise.all([fingerprintOf(path, code), loading]).finally(() => host.stop());
+  // The two may have read different versions.
+  if (tries > 1 && Object.keys(code).some((file) => (statOf(file)?.ctimeMs ?? 0) > began))
+    return inspectModule(path, role, cwd, tries - 1);
   if ("detail" in outline) throw new SolvepoolError(outline.detail + addressesHint());
   return { source, outline, fingerprint, code };
 }

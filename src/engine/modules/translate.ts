@@ -11,8 +11,16 @@ export const CONTEXT_OF = "__solvepoolContextOf";
 
 const HERE = "__SOLVEPOOL_HERE__";
 
-/** Through `require`, which is twice as quick as `import` for so large a CommonJS file. */
-const esbuild = (): typeof import("esbuild") => createRequire(import.meta.url)("esbuild");
+let loaded: typeof import("esbuild") | undefined;
+
+/** Without its thread, which takes 40 ms to start and would stay in the module's process. */
+function esbuild(): typeof import("esbuild") {
+  if (loaded) return loaded;
+  process.env.ESBUILD_WORKER_THREADS = "0";
+  loaded = createRequire(import.meta.url)("esbuild") as typeof import("esbuild");
+  delete process.env.ESBUILD_WORKER_THREADS;
+  return loaded;
+}
 
 function build(from: string, options: BuildOptions) {
   const shared = { absWorkingDir: dirname(from), outfile: "/module.js", platform: "node", logLevel: "silent" } as const;

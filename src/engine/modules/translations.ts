@@ -6,9 +6,9 @@ import { createRequire, isBuiltin } from "node:module";
 import { basename, dirname, extname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { parse, type StaticImport } from "es-module-lexer/js";
-import { sha256 } from "../../core/digest.ts";
 import { attempt, SolvepoolError } from "../../core/errors.ts";
 import { isFile } from "../../core/files.ts";
+import { deriveSeed } from "../../core/random.ts";
 import { packageFile } from "../package-files.ts";
 import { isEsModuleByName, isForNodeAlone, isUsers, loadsAsItIs, TYPESCRIPT } from "./file-kinds.ts";
 import { forCommonJs, forTypes, namesIn } from "./stand-ins.ts";
@@ -28,7 +28,7 @@ export class Translations {
     const named = specifier.startsWith("file:") ? fileURLToPath(specifier) : specifier.replace(/\?.*/s, "");
     const exact = resolve(dirname(from), named);
     // As in tsc, what it has left beside a source does not take that one's place.
-    const candidates = TYPESCRIPT.test(from) ? [exact.replace(/js(x?)$/, "ts$1"), exact] : [exact];
+    const candidates = TYPESCRIPT.test(from) ? [exact.replace(/\.([cm]?)js$/, ".$1ts"), exact, `${exact}.ts`] : [exact];
     const file = /^\.{0,2}\//.test(named) ? candidates.find(isFile) : undefined;
     if (file) return realpathSync(file);
     const other = request === "import" ? "require" : "import";
@@ -160,7 +160,10 @@ export class Translations {
   }
 
   private fileFor(key: string[], ending = ""): string {
-    return join(this.folder, sha256().update(key.join("\0")).digest("hex").slice(0, 16) + ending);
+    // Loading node:crypto would add a tenth to the start of every host.
+    const bytes = Buffer.from(key.join("\0"));
+    const halves = [1, 2].map((salt) => bytes.reduce((seed, byte) => deriveSeed(seed, byte + salt), salt).toString(16));
+    return join(this.folder, halves.join("") + ending);
   }
 
   private kept(key: string[], make: () => string): string {
