@@ -1,11 +1,12 @@
 // The way of an instance through a pipeline, to one result for each solver. Every command and the library come here.
 
 import { performance } from "node:perf_hooks";
-import { checksumOf, checksumOfFiles } from "../core/digest.ts";
+import { checksumOfFiles } from "../core/digest.ts";
 import { NO_VARIANT, type Notes, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
 import { type Awaitable, runSteps, type Steps, waitFor } from "../core/steps.ts";
 import { type Finding, isSuccess } from "../core/verdict.ts";
 import { digestOfTokens } from "./checkers/tokens.ts";
+import { digestsOf, paysForDigests } from "./input-digests.ts";
 import type { Logs } from "./logs.ts";
 import { cutLog } from "./logs.ts";
 import type { Instance, Oracle, Pipeline, SolveContext, Solver, SolverOutput, Validation } from "./parts.ts";
@@ -51,9 +52,6 @@ export interface Listener {
 }
 
 type Assessment = Pick<Outcome, "answer" | "cause"> & { finding: Finding; checkMs?: number };
-
-/** What share of a task's time its digests may take, and what they cost. */
-const DIGESTS = { share: 0.02, leastMs: 0.005, bytesPerMs: 1e6 };
 
 class Tasks {
   private readonly context: SolveContext;
@@ -189,10 +187,16 @@ class Tasks {
       note({ cores: output.cores });
     if (solver.takesPath && this.context.companions)
       note({ companionDigest: checksumOfFiles(this.context.companions) });
-    if (this.isWorthDigests(output.solveMs ?? (finding.verdict === "TLE" ? limits.timeoutMs : 0)))
-      note(this.noteDigests());
+    const { content, reference, digestsAll } = this.test;
+    if (
+      digestsAll ||
+      paysForDigests(output.solveMs ?? (finding.verdict === "TLE" ? limits.timeoutMs : 0), content, reference)
+    ) {
+      this.digests ??= digestsOf(content, this.asked ? undefined : reference);
+      note(this.digests);
+    }
     if (this.asked) note(this.noteOracle());
-    else if (this.test.reference) note(yield* this.noteReference(instance, this.test.reference));
+    else if (reference) note(yield* this.noteReference(instance, reference));
     if (answer && result.verdict === "UNCHECKED" && answer.length <= (this.test.digestUpTo ?? -1))
       note({ answerDigest: digestOfTokens(answer, this.pipeline.tokens) });
     if (output.earlier) return { result: withFilesOf(output.earlier, result) };
@@ -217,22 +221,6 @@ class Tasks {
     // An answer that came too late is none, even where the verdict is about something else.
     const isLate = rules.ofSolver(solver, output, this.pipeline.limits)?.verdict === "TLE";
     return { finding, checkMs, cause: failure?.cause, answer: isLate ? undefined : answers[0] };
-  }
-
-  private isWorthDigests(solveMs: number): boolean {
-    const { content, reference, digestsAll } = this.test;
-    const bytes = (content.size ?? Number.POSITIVE_INFINITY) + (reference?.size ?? 0);
-    return digestsAll || DIGESTS.share * solveMs >= DIGESTS.leastMs + bytes / DIGESTS.bytesPerMs;
-  }
-
-  private noteDigests(): Notes {
-    const { content, reference } = this.test;
-    const paired = this.asked ? undefined : reference?.bytes;
-    this.digests ??= {
-      digest: content.bytes && checksumOf(content.bytes),
-      referenceDigest: paired && checksumOf(paired),
-    };
-    return this.digests;
   }
 
   /** Checks each answer, up to the first that is not accepted. A `result` is what is compared in its place. */

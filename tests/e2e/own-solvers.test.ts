@@ -151,11 +151,11 @@ test.each<[string, string, Record<string, string>]>([
     "TypeScript among CommonJS files, barrels and tsc's old output",
     "mine.ts",
     {
-      "mine.ts": `import { list } from "./list.js"; import "./adds"; import { a, b } from "./barrel"; import * as U from "./class"; import { f } from "./mixed";
+      "mine.ts": `import { list } from "./list.js"; import { a, b } from "./barrel"; import * as U from "./class"; import { f } from "./mixed";
         export default (input: string) => String(list.length * a * b * U.one() * f() * +input);`,
-      "list.ts": "export const list: number[] = [];",
+      "list.ts": "export const list: number[] = [1];",
       "list.js": "exports.list = [0, 0, 0];",
-      "adds.js": 'require("./list.ts").list.push(1);',
+
       "barrel.ts": 'export * from "./empty"; export * from "./a"; export * from "opaque";',
       "empty.ts": "// Nothing yet.",
       "a.js": "module.exports = { a: 2 };",

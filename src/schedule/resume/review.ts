@@ -9,6 +9,7 @@ import { TaskFiles } from "../../engine/task-files.ts";
 import { GIVEN_UP } from "../../engine/verdict-rules.ts";
 import { mayScore } from "../../plan/measures.ts";
 import type { Workload } from "../../plan/workload.ts";
+import type { RunStart } from "../../record/entries.ts";
 import { changedPatterns, changeOfJudge, changeOfTask, differs, isSameProblem, oracleChanged } from "./changes.ts";
 import type { Origin } from "./history.ts";
 import { Inputs } from "./inputs.ts";
@@ -85,8 +86,9 @@ export class Review {
     return parts.length > 0 && parts.every((part) => part.solver !== solverOf(this.workload.variants[variant]));
   }
 
-  private judging(result: Result, { start }: Origin): Objection | undefined {
-    const { plan, variants } = this.workload;
+  /** Why the same output might now be read or judged otherwise, and how much of the result holds meanwhile. */
+  private changeOfJudging(result: Result, start: RunStart): Omit<Earlier, "result" | "files"> & { reason?: string } {
+    const { plan } = this.workload;
     const { verdict, notes = {} } = result;
     const reference = this.inputs.referenceOf(result.instance);
     const gaveUp = start.keptNoUnits && verdict !== "UNSOLVED" && GIVEN_UP.test(notes.result ?? "");
@@ -115,14 +117,22 @@ export class Review {
       (changed.metrics && "metrics changed") ||
       (changed.size !== undefined && "--size changed") ||
       undefined;
+    return { reason, stands, needsOracle, changed };
+  }
+
+  private judging(result: Result, { start }: Origin): Objection | undefined {
+    const { plan, variants } = this.workload;
+    const { verdict, notes = {} } = result;
+    const { reason, ...holding } = this.changeOfJudging(result, start);
+    // An older release read them without their units.
     const metrics = start.keptNoUnits && (notes.metrics ?? notes.values) && plan.patterns?.metrics;
     if (!reason && !metrics) return undefined;
     // Whether a solver that was cut off had answered at all is the judge's to say.
     if (verdict === "INFEASIBLE" || verdict === "INVALID" || notes.cutOff) return reason ? { reason } : undefined;
-    const earlier = { result, stands, needsOracle, changed, files: this.stored.pathsOf(result) };
+    const earlier = { result, ...holding, files: this.stored.pathsOf(result) };
     const lackIn = (wanted: Earlier): string | undefined =>
       lackOf(wanted, answersOnStdout(variants[result.variant]), !start.keptOnlyAnswers);
-    const reread = metrics && { ...earlier, changed: { ...changed, metrics } };
+    const reread = metrics && { ...earlier, changed: { ...holding.changed, metrics } };
     if (reread && !lackIn(reread)) return { reason, earlier: reread };
     const lack = reason && lackIn(earlier);
     if (lack) return { reason: `${reason}, and ${lack}` };
