@@ -346,3 +346,13 @@ test.for([
   expect([code, box.has("o")]).toEqual([2, false]);
   expect(stderr).toContain(message);
 });
+
+test("a file that is both imported and required is one module", async (context) => {
+  if (!process.features.require_module) context.skip("needs Node 20.19, 22.12 or newer");
+  const box = doubling({
+    "mine.ts": 'import { list } from "./list"; import "./adds"; export default () => String(list);',
+    "list.ts": "export const list: number[] = [];",
+    "adds.js": 'require("./list.ts").list.push(42);',
+  });
+  expect((await box.run("d --problem generic --solver mine.ts")).verdicts).toEqual(["AC"]);
+});
