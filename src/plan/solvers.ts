@@ -51,6 +51,7 @@ interface Candidate {
   problem?: string;
   /** The parameters that it takes. */
   takes: string[];
+  warnings?: string[];
   withValues(values: Values): Promise<Chosen> | Chosen;
 }
 
@@ -129,7 +130,7 @@ async function candidatesOf(given: SolverChoice, problem: ChosenProblem, shared:
     });
     // Now, so that it is built beside the others.
     const first = await withValues(shared.sweep.firstOf(takes));
-    return [{ label, takes, withValues: takes.length > 0 ? withValues : () => first }];
+    return [{ label, takes, warnings: first.warnings, withValues: takes.length > 0 ? withValues : () => first }];
   }
   return (await solversNamed(choice.solver, problem, shared.cwd)).map((solver) => {
     const label = choice.label ?? solver.label;
@@ -195,7 +196,10 @@ export async function chooseVariants(
 ): Promise<ChosenVariants> {
   const { sweep } = shared;
   const candidates = await buildAll(choices, problem, shared);
-  sweep.requireSound(candidates.map(({ takes }) => takes));
+  sweep.requireSound(
+    candidates.map(({ takes }) => takes),
+    candidates.flatMap(({ warnings = [] }) => warnings),
+  );
   const labels = new Labels();
   const known = new Map<string, VariantSpec & Remarks>();
   const variantOf = async ({ label, takes, withValues }: Candidate, given: Values): Promise<VariantSpec & Remarks> => {

@@ -43,10 +43,13 @@ export class Sweep {
     return this.names.filter((name) => line.includes(`{${name}}`));
   }
 
-  /** `taken` has each solver's parameters. */
-  requireSound(taken: string[][]): void {
+  /** `taken` has each solver's parameters, and `remarks` may show a misspelt one. */
+  requireSound(taken: string[][], remarks: string[]): void {
     const unused = this.names.find((name) => !taken.some((names) => names.includes(name)));
-    if (unused) throw new SolvepoolError(`no solver takes the parameter ${unused}: put {${unused}} in a --cmd`);
+    if (unused)
+      throw new SolvepoolError(
+        [`no solver takes the parameter ${unused}: put {${unused}} in a --cmd`, ...remarks].join("\n"),
+      );
     const variants = sum(taken.map((names) => names.reduce((count, name) => count * this.valuesOf(name).length, 1)));
     if (variants > MOST_VARIANTS) {
       throw new SolvepoolError(

@@ -59,6 +59,7 @@ test("a name in braces that nothing fills in gets a warning", async () => {
     "echo {a} {alpha} '{print}' '$" + "{x}'",
   );
   expect([...stdout.matchAll(/Warning: (\S+) stays as it is/g)].map(([, name]) => name)).toEqual(["{alpha}", "{beta}"]);
+  expect((await box.run(`${GENERIC} --param alfa=1 --cmd`, "echo {alpha}")).stderr).toMatch(/alfa.*\n\{alpha} stays/);
 });
 
 test("a copy of the instances is known by its digests, and every command of the run is kept", async () => {
