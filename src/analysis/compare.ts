@@ -93,12 +93,13 @@ function otherResultsIn({ plan }: RunRecord, pairs: Pair[]): Pair[] {
 function cautionsOf(
   old: RunRecord,
   current: RunRecord,
-  { pairs, changed, unverified }: Pairing,
+  { changed, unverified }: Pairing,
+  otherResults: Pair[],
   benchmarks: boolean,
 ): Differences["cautions"] {
   const drift = benchmarks ? mean(logProbeTimes(old.samples)) - mean(logProbeTimes(current.samples)) : 0;
   return {
-    ...{ otherResults: otherResultsIn(current, pairs).map(([, { instance }]) => instance), changed, unverified },
+    ...{ otherResults: otherResults.map(([, { instance }]) => instance), changed, unverified },
     drift: Math.abs(drift) > NOTABLE_DRIFT ? Math.exp(drift) : undefined,
     suspectScore: suspectScoreIn(current, objectiveOf(current) ?? objectiveOf(old), old),
   };
@@ -110,6 +111,7 @@ export function compareRuns(old: RunRecord, current: RunRecord): Differences {
   const nameOf = ({ instance, solver, seed }: TaskName): TaskName => ({ instance, solver, seed });
   const benchmarks = [old, current].every(({ samples }) => samples.epochs > 1);
   const remembering = (run: RunRecord): string[] => [...run.remembering.keys()].map((variant) => run.labelOf(variant));
+  const otherResults = otherResultsIn(current, pairs);
   const times = compareTimes(old, current, pairs, benchmarks);
   return {
     benchmarks,
@@ -130,13 +132,13 @@ export function compareRuns(old: RunRecord, current: RunRecord): Differences {
     untimed: whyUntimed(old, current, pairs),
     comparisons: times.map(({ row }) => row),
     objective: compareObjectives(old, current, pairs),
-    cautions: cautionsOf(old, current, pairing, benchmarks),
+    cautions: cautionsOf(old, current, pairing, otherResults, benchmarks),
     evidence: {
       times,
       gone: goneOf(old, pairing),
       remembering: remembering(current).filter((solver) => !remembering(old).includes(solver)),
       disagreesMore: findDisagreements(current).count > findDisagreements(old).count,
-      hasUncheckedChanges: otherResultsIn(current, pairs).some(([, { result }]) => result.verdict === "UNCHECKED"),
+      hasUncheckedChanges: otherResults.some(([, { result }]) => result.verdict === "UNCHECKED"),
     },
   };
 }

@@ -68,7 +68,10 @@ export function findDisagreements(record: RunRecord, mostExamples = EXAMPLES): D
     // Two results can each be within the tolerance of a third, and not of each other.
     const rival = distinct.find((other) => !agree(result, other));
     distinct.push(result);
-    if (!rival || differing.push(...(differing.length === 0 ? [rival] : []), result) !== 2) return;
+    if (!rival) return;
+    // The instance is counted already, and its example grows.
+    if (differing.length > 0) return void differing.push(result);
+    differing = [rival, result];
     byProblem.set(problem, (byProblem.get(problem) ?? 0) + 1);
     if (examples.length < mostExamples) examples.push(differing);
   });

@@ -6,7 +6,7 @@ import { compareRuns } from "../analysis/compare.ts";
 import { obstacleTo, regressionsOf } from "../analysis/gates.ts";
 import { SolvepoolError, tryTo } from "../core/errors.ts";
 import type { OptionsOf } from "../core/options.ts";
-import { jsonText } from "../core/words.ts";
+import { jsonText, withSeed } from "../core/words.ts";
 import { comparisonCsv } from "../export/csv/tables.ts";
 import type { GatedComparison } from "../export/words/comparison.ts";
 import { comparisonReportOf, obstacleInWords, regressionClauses } from "../export/words/comparison.ts";
@@ -37,9 +37,7 @@ export function compareFolders(
     );
   if (comparison.paired === 0) {
     const [before, after] = [comparison.onlyInOld, comparison.onlyInNew].map(([task]) =>
-      task
-        ? `${task.instance} by ${task.solver}${task.seed === undefined ? "" : ` with seed ${task.seed}`}`
-        : "nothing",
+      task ? `${task.instance} by ${withSeed(task.solver, task.seed)}` : "nothing",
     );
     const seedsDiffer = comparison.onlyInOld[0]?.seed !== comparison.onlyInNew[0]?.seed;
     const advice = seedsDiffer ? "both need the same --seeds, or neither" : "--label can give solvers one name";

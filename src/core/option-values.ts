@@ -69,16 +69,17 @@ export const COLUMN = scalar<string | number>("number", (text) => text);
 
 /** Results hold a seed in 32 bits, and many solvers read theirs into an `int`. */
 const LARGEST_SEED = 2 ** 31 - 1;
+const SEED_RANGE = /^\s*(\d+)\.\.(\d+)\s*$/;
 
 /** From a count, which starts at 1, or a range such as `101..110`. */
 export function seedRangeOf(seeds: number | string): { first: number; count: number } {
-  const [, first = 1, last = parseCount(`${seeds}`)] = /^\s*(\d+)\.\.(\d+)\s*$/.exec(`${seeds}`)?.map(Number) ?? [];
+  const [, first = 1, last = parseCount(`${seeds}`)] = SEED_RANGE.exec(`${seeds}`)?.map(Number) ?? [];
   if (first <= last && last <= LARGEST_SEED) return { first, count: last - first + 1 };
   throw new SolvepoolError(`${quoted(`${seeds}`)} must go upwards, and end at ${LARGEST_SEED} or before`);
 }
 
 export const SEEDS = scalar<number | string>("number", (text) => {
-  if (text.includes("..") && !/^\s*\d+\.\.\d+\s*$/.test(text))
+  if (text.includes("..") && !SEED_RANGE.test(text))
     throw new SolvepoolError(`${quoted(text)} is no range of seeds from 0 up, such as 101..110`);
   const { first, count } = seedRangeOf(text);
   return first === 1 ? count : text.trim();

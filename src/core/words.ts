@@ -29,6 +29,10 @@ export function named(noun: string, names: readonly (string | number)[]): string
   return `${noun}${names.length === 1 ? "" : "s"} ${listed(names)}`;
 }
 
+export function withSeed(solver: string, seed: number | undefined): string {
+  return seed === undefined ? solver : `${solver} with seed ${seed}`;
+}
+
 export function shortened(text: string, longest: number): string {
   return text.length > longest ? `${text.slice(0, longest - 1)}…` : text;
 }

@@ -58,6 +58,10 @@ export function limitExceeded(kind: LimitKind | "starvation", limits: Limits, st
   return { kind, detail: withStderr(`exceeded the ${kind} limit of ${amount}`, stderr) };
 }
 
+export function unansweredStop(limits: Limits): Failure {
+  return { kind: "time", detail: `${limitExceeded("time", limits).detail}, and gave no answer when told to stop` };
+}
+
 interface Ending {
   exitCode: number | null;
   signal: string | null;

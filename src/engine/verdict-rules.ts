@@ -4,7 +4,7 @@ import { toText } from "../core/bytes.ts";
 import type { Limits } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
 import { type Finding, isGivenUp, isSolverFault, isSuccess, SCORE, type Verdict } from "../core/verdict.ts";
-import { type Failure, limitExceeded, OUT_OF_MEMORY } from "./failures.ts";
+import { type Failure, limitExceeded, OUT_OF_MEMORY, unansweredStop } from "./failures.ts";
 import type { CheckerOutput, Oracle, Solver, SolverOutput } from "./parts.ts";
 import type { Content, Scoring } from "./protocol.ts";
 import type { Reading } from "./reading.ts";
@@ -106,7 +106,7 @@ export function ofCutOff(
     verdict !== "UNSOLVED" &&
     (reading?.result || (verdict === "UNCHECKED" && Object.keys(reading?.metrics ?? {}).length > 0));
   if (verdict === "AC" || blame || hasSaid) return undefined;
-  return { verdict: "TLE", detail: `${limitExceeded("time", limits).detail}, and gave no answer when told to stop` };
+  return { verdict: "TLE", detail: unansweredStop(limits).detail };
 }
 
 /** No solver is blamed for an instance without a solution. One that proves would have said so, given the time. */

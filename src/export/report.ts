@@ -4,6 +4,7 @@ import type { Analysis } from "../analysis/analyse.ts";
 import type { Benchmark } from "../analysis/benchmark.ts";
 import { resultOf } from "../analysis/disagreements.ts";
 import { sum } from "../core/lists.ts";
+import { withSeed } from "../core/words.ts";
 import type { BenchFindings, Disagreement, Report } from "./types.ts";
 import { type Conclusion, conclusionOf } from "./words/conclusion.ts";
 import { namesakesOf } from "./words/labels.ts";
@@ -31,7 +32,7 @@ function disagreementsOf({ record, disagreements }: Analysis): Disagreement[] {
   return disagreements.examples.map((tasks) => ({
     instance: record.instances[tasks[0].instance],
     results: tasks.map((task) => ({
-      solver: record.labelOf(task.variant) + (task.seed === undefined ? "" : ` with seed ${task.seed}`),
+      solver: withSeed(record.labelOf(task.variant), task.seed),
       result: resultOf(task),
     })),
   }));

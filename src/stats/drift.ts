@@ -1,8 +1,9 @@
 // The speed-up between two benchmarks, between which the machine's own speed may have changed. A probe shows that
 // change, but not every solver feels it: a busy neighbour slows one loop by a third, and the next not at all.
-import { sum } from "../core/lists.ts";
+
 import { mean } from "./describe.ts";
-import { covering, criticalT, type Estimate, estimateDifference } from "./intervals.ts";
+import { covering, type Estimate, estimateDifference } from "./intervals.ts";
+import { centred, sharedSlope } from "./slope.ts";
 
 /** Logarithms, one of each for an epoch. */
 export interface Epochs {
@@ -20,15 +21,10 @@ export interface Drifting {
   ifAllDrift: number;
 }
 
-const centred = (values: number[], centre = mean(values)): number[] => values.map((value) => value - centre);
-
 export function speedupAcross(old: Epochs, current: Epochs): Drifting {
-  const [xs, ys] = (["probes", "times"] as const).map((key) => [...centred(old[key]), ...centred(current[key])]);
-  const [spread, freedom] = [sum(xs.map((x) => x * x)), xs.length - 3];
-  const slope = sum(xs.map((x, at) => x * ys[at])) / spread;
-  const error = Math.sqrt(sum(xs.map((x, at) => (ys[at] - slope * x) ** 2)) / freedom / spread);
+  const slope = sharedSlope([old, current].map(({ probes, times }) => [probes, times]));
   // A slope that may be chance would excuse a slowdown.
-  const followed = slope > criticalT(freedom) * error ? Math.min(slope, 1) : 0;
+  const followed = slope.interval && slope.interval[0] > 0 ? Math.min(slope.value, 1) : 0;
   const less = (share: number): Estimate => {
     const [before, after] = [old, current].map(({ times, probes }) =>
       times.map((time, at) => time - share * probes[at]),
@@ -36,7 +32,8 @@ export function speedupAcross(old: Epochs, current: Epochs): Drifting {
     return estimateDifference(before, after);
   };
   const own = less(followed);
-  const swing = Math.max(...xs) - Math.min(...xs);
+  const deviations = [...centred(old.probes), ...centred(current.probes)];
+  const swing = Math.max(...deviations) - Math.min(...deviations);
   const unseen = Math.max(mean(old.probes) - mean(current.probes) - swing, 0);
   return {
     estimate: covering(covering(own, less(0)), less(1)),

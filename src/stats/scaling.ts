@@ -1,6 +1,5 @@
-import { sum } from "../core/lists.ts";
-import { mean } from "./describe.ts";
-import { around, type Estimate } from "./intervals.ts";
+import type { Estimate } from "./intervals.ts";
+import { sharedSlope } from "./slope.ts";
 import { NOISE_MARGIN } from "./speedup.ts";
 
 /** One for each size, in ascending order. */
@@ -26,14 +25,7 @@ export function whyNoFit(points: SizedTime[]): NoFit | undefined {
 export function fitExponent(...curves: SizedTime[][]): Estimate | NoFit {
   const declined = curves.map(whyNoFit).find(Boolean);
   if (declined) return declined;
-  const centred = (values: number[], centre = mean(values)): number[] => values.map((value) => value - centre);
-  const xs = curves.flatMap((points) => centred(points.map(({ n }) => Math.log(n))));
-  const ys = curves.flatMap((points) => centred(points.map(({ logMs }) => logMs)));
-  const spread = sum(xs.map((x) => x * x));
-  const slope = sum(xs.map((x, i) => x * ys[i])) / spread;
-  const residual = sum(xs.map((x, i) => (ys[i] - slope * x) ** 2));
-  const freedom = xs.length - curves.length - 1;
-  return around(slope, Math.sqrt(residual / freedom / spread), freedom);
+  return sharedSlope(curves.map((points) => [points.map(({ n }) => Math.log(n)), points.map(({ logMs }) => logMs)]));
 }
 
 /**

@@ -6,7 +6,7 @@ import type { TaskResult } from "../../analysis/types.ts";
 import { attempt, SolvepoolError } from "../../core/errors.ts";
 import { isFile } from "../../core/files.ts";
 import type { Result } from "../../core/result.ts";
-import { quotedLine } from "../../core/words.ts";
+import { quotedLine, withSeed } from "../../core/words.ts";
 import { solverOf } from "../../engine/protocol.ts";
 import { damageWarnings } from "../../export/words/warnings.ts";
 import { FAILURE_FILE, JOURNAL_FILE } from "../../journal/format.ts";
@@ -39,8 +39,7 @@ function editWarnings({ start, variants, plan }: RunRecord, { variant }: Result)
 function disagreementSections(record: RunRecord, { instance }: Result, examples: Result[][]): Section[] {
   const tasks = examples.find(([first]) => first.instance === instance);
   const lines = tasks?.map(
-    (task) =>
-      `${record.labelOf(task.variant)}${task.seed === undefined ? "" : ` with seed ${task.seed}`} says ${quotedLine(resultOf(task))}`,
+    (task) => `${withSeed(record.labelOf(task.variant), task.seed)} says ${quotedLine(resultOf(task))}`,
   );
   return lines ? [{ heading: "The results disagree on this instance, so a solver is wrong:", lines }] : [];
 }

@@ -35,7 +35,7 @@ export const isForNodeAlone = (specifier: string): boolean =>
 function isSpelledOut(specifier: string, from: string, found: string): boolean {
   const [, name, inner] = /^(@[^/]+\/[^/]+|\w[^/:]*)(\/.*)?$/.exec(specifier) ?? [];
   const endsAlike = found.endsWith(/\.\w+(?=\?|$)/.exec(specifier)?.[0] ?? "/");
-  if (name === undefined) return endsAlike && !specifier.startsWith("#") && /^(\.{0,2}\/|file:)/.test(specifier);
+  if (name === undefined) return endsAlike && /^(\.{0,2}\/|file:)/.test(specifier);
   const folder = nearest(join("node_modules", name), dirname(from));
   return (
     folder !== undefined &&

@@ -1,5 +1,5 @@
 // Node links an import only to names that it can see. Where it cannot, a small module stands in for the imported one.
-import { CONTEXT_OF } from "./translate.ts";
+import { contextCall } from "./translate.ts";
 
 /** The name under which a stand-in exports all that `import * as` would take. */
 const WHOLE = '"all exports"';
@@ -11,7 +11,7 @@ export function namesIn(statement: string): string[] {
   return [...new Set([...(/^(?!from\b)[^\s*]/.test(head) ? ["default"] : []), ...names])].filter(Boolean);
 }
 
-const quoted = (value: unknown): string => JSON.stringify(value);
+const literal = (value: unknown): string => JSON.stringify(value);
 
 /** For CommonJS and JSON, with the statement that imports it. */
 export function forCommonJs(
@@ -21,14 +21,14 @@ export function forCommonJs(
   from: string,
 ): [statement: string, text: string] {
   const lines = [
-    `const all = ${CONTEXT_OF}(${quoted(from)}).importCommonJs(${quoted(path)}, ${quoted(names)});`,
+    `const all = ${contextCall(from)}.importCommonJs(${literal(path)}, ${literal(names)});`,
     ...(statement.includes("* as") ? [`export { all as ${WHOLE} };`] : []),
-    ...names.map((name, at) => `const _${at} = all[${quoted(name)}]; export { _${at} as ${quoted(name)} };`),
+    ...names.map((name, at) => `const _${at} = all[${literal(name)}]; export { _${at} as ${literal(name)} };`),
   ];
   return [statement.replace(/\* as (\S+)/, `{ ${WHOLE} as $1 }`), lines.join("\n")];
 }
 
 /** TypeScript that is compiled to CommonJS may pass a type on as if it were a value. */
 export function forTypes(url: string, values: string[], types: string[]): string {
-  return `export { ${values.map(quoted)} } from ${quoted(url)}; let none; export { ${types.map((name) => `none as ${quoted(name)}`)} };`;
+  return `export { ${values.map(literal)} } from ${literal(url)}; let none; export { ${types.map((name) => `none as ${literal(name)}`)} };`;
 }

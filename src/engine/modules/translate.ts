@@ -9,6 +9,8 @@ import { messageOf, SolvepoolError } from "../../core/errors.ts";
 /** The global function that gives a translated file what Node would have given the file itself. */
 export const CONTEXT_OF = "__solvepoolContextOf";
 
+export const contextCall = (path: string): string => `${CONTEXT_OF}(${JSON.stringify(path)})`;
+
 const HERE = "__SOLVEPOOL_HERE__";
 
 let loaded: typeof import("esbuild") | undefined;
@@ -72,7 +74,7 @@ function translated(path: string, options: BuildOptions): { text: string; isEsMo
         text = `${text.slice(0, found.importStart)}${HERE}.${text.slice(found.importStart)}`;
     }
     return {
-      text: text.replaceAll(HERE, () => `${CONTEXT_OF}(${JSON.stringify(path)})`),
+      text: text.replaceAll(HERE, () => contextCall(path)),
       isEsModule: Object.values(metafile.inputs)[0].format === "esm",
     };
   } catch (error) {
@@ -92,7 +94,6 @@ export function asEsModule(path: string): string | undefined {
   };
   const { text, isEsModule } = translated(path, { define });
   if (!isEsModule) return undefined;
-  const onlySetsExports =
-    text.includes(`${CONTEXT_OF}(${JSON.stringify(path)}).module.exports`) && parse(text)[1].length === 0;
+  const onlySetsExports = text.includes(`${contextCall(path)}.module.exports`) && parse(text)[1].length === 0;
   return onlySetsExports ? undefined : text;
 }

@@ -1,5 +1,5 @@
-// The files that Node cannot load as they are, translated, in a folder that a run's module hosts share. The first host that needs a file
-// translates it, so the others start as quickly as for plain JavaScript.
+// The files that Node cannot load as they are, translated, in a folder that a run's module hosts share. The first host
+// that needs a file translates it, so the others start as quickly as for plain JavaScript.
 
 import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
 import { createRequire, isBuiltin } from "node:module";

@@ -2,7 +2,7 @@
 
 import { basename } from "node:path";
 import { getOrAdd } from "../../core/lists.ts";
-import { type Failure, limitExceeded, withOkExitNote } from "../failures.ts";
+import { type Failure, unansweredStop, withOkExitNote } from "../failures.ts";
 import type { SolveContext, Solver, SolverOutput } from "../parts.ts";
 import {
   endedBy,
@@ -88,9 +88,7 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
     const content: Content = answerFile
       ? readContent(answerFile, limits.outputBytes, memory)
       : { bytes: readStream(exit.stdout, memory) };
-    if (exit.toldToStop && !content.bytes?.length) {
-      return { kind: "time", detail: `${limitExceeded("time", limits).detail}, and gave no answer when told to stop` };
-    }
+    if (exit.toldToStop && !content.bytes?.length) return unansweredStop(limits);
     return content.bytes ?? { kind: "no answer", detail: `${outputFile}: ${content.refusal}` };
   }
 

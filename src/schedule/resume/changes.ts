@@ -4,6 +4,7 @@ import type { Result } from "../../core/result.ts";
 import { SCORE } from "../../core/verdict.ts";
 import {
   type Fingerprinted,
+  type NamedFile,
   oracleOf,
   type Patterns,
   type Plan,
@@ -12,17 +13,26 @@ import {
 } from "../../engine/protocol.ts";
 import { gaveAnswer } from "./stored-output.ts";
 
+function namedFilesDiffer(before: NamedFile[] = [], now: NamedFile[] = [], seed?: number): boolean {
+  // This is asked several times for each result, and most commands name none.
+  if (before.length + now.length === 0) return false;
+  const outputs = new Set(now.flatMap(({ path, isOutput }) => (isOutput ? path : [])));
+  const digestsOf = (files: NamedFile[]): string =>
+    files
+      .flatMap((file) => ((file.seed ?? seed) === seed && !file.isOutput && !outputs.has(file.path) ? file.digest : []))
+      .join();
+  return digestsOf(before) !== digestsOf(now);
+}
+
 /** `b` is the later one. */
 export function differs(a: Fingerprinted | undefined, b: Fingerprinted | undefined, seed?: number): boolean {
   // An older release did not ask for it.
   const isOtherTool = a?.toolVersion !== undefined && b?.toolVersion !== undefined && a.toolVersion !== b.toolVersion;
-  const outputs = new Set(b?.namedFiles?.flatMap(({ path, isOutput }) => (isOutput ? path : [])));
-  const filesOf = (spec: Fingerprinted | undefined): string =>
-    (spec?.namedFiles ?? [])
-      .flatMap((file) => ((file.seed ?? seed) === seed && !file.isOutput && !outputs.has(file.path) ? file.digest : []))
-      .join();
   return (
-    a?.fingerprint !== b?.fingerprint || a?.localStamp !== b?.localStamp || isOtherTool || filesOf(a) !== filesOf(b)
+    a?.fingerprint !== b?.fingerprint ||
+    a?.localStamp !== b?.localStamp ||
+    isOtherTool ||
+    namedFilesDiffer(a?.namedFiles, b?.namedFiles, seed)
   );
 }
 
