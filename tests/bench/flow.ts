@@ -1,3 +1,4 @@
+import { families } from "../../src/problems/tournament/generate.ts";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { range } from "../../src/core/lists.ts";
@@ -16,6 +17,8 @@ function printTable(headings: string[], rows: string[][]): void {
 
 const { solve, check, generate, InfeasibleInstanceError } = await import(LIBRARY);
 
+export const ALL_FAMILIES = Object.keys(families);
+
 function solveIfFeasible(input: Uint8Array, solver: string): Uint8Array | undefined {
   try {
     return solve(input, { solver });
@@ -26,7 +29,7 @@ function solveIfFeasible(input: Uint8Array, solver: string): Uint8Array | undefi
 }
 
 /** The median call, rotating through the instances as the peers do. */
-function medianMs(inputs: Uint8Array[], solver: string, rounds: number): number {
+export function medianMs(inputs: Uint8Array[], solver: string, rounds: number): number {
   const times = range(rounds).flatMap(() =>
     inputs.map((input) => {
       const start = performance.now();
@@ -45,19 +48,18 @@ function warmAndVerify(inputs: Uint8Array[], solver: string): void {
   }
 }
 
+export function fastestPeerMs(files: string[], rounds: number): number {
+  const lines = run([peer("flow_peers"), `${rounds}`, ...files]).trim().split("\n");
+  return Math.min(...lines.map((line) => Number(line.split(" ")[1]))) / 1000;
+}
+
 function besidePeers(name: string, files: string[]) {
   const inputs = files.map((file) => readFileSync(join(DATA, file)));
   for (const solver of ["simd", "bitset"]) warmAndVerify(inputs, solver);
-  const fastestPeer = (): number => {
-    const lines = run([peer("flow_peers"), "1", ...files])
-      .trim()
-      .split("\n");
-    return Math.min(...lines.map((line) => Number(line.split(" ")[1]))) / 1000;
-  };
   return {
     name,
     ...interleaved({
-      cpp: fastestPeer,
+      cpp: () => fastestPeerMs(files, 1),
       simd: () => {
         // Starting the peer forked this process, so each page now faults at its first write. That is not timed.
         medianMs(inputs, "simd", 40);

@@ -1,5 +1,6 @@
 // usage: npm run bench:peers [-- PART...] [-- --million]
 
+import { worst } from "./worst-tables.ts";
 import { thisMachine } from "../../src/core/machine.ts";
 import { jobs, million, painter, rooks, startup, timings, tournament } from "./batches.ts";
 import { coordinator } from "./coordinator.ts";
@@ -34,14 +35,15 @@ const PARTS: Record<string, [measure: () => unknown, ...packages: (keyof typeof 
   rooks: [rooks, "g++", "time"],
   painter: [painter, "g++", "time"],
   million: [million, "time"],
+  worst: [worst, "g++", "liblemon-dev"],
 };
 
 const words = process.argv.slice(2);
 const named = words.filter((word) => word !== "--million");
 const unknown = named.find((name) => !(name in PARTS));
 if (unknown) throw new Error(`there is no part ${unknown}; there are ${Object.keys(PARTS).join(", ")}`);
-const chosen =
-  named.length > 0 ? named : Object.keys(PARTS).filter((name) => name !== "million" || words.includes("--million"));
+const onlyWhenNamed = words.includes("--million") ? ["worst"] : ["worst", "million"];
+const chosen = named.length > 0 ? named : Object.keys(PARTS).filter((name) => !onlyWhenNamed.includes(name));
 
 requirePackages(Object.fromEntries(chosen.flatMap((name) => PARTS[name].slice(1).map((need) => [need, PROBES[need]]))));
 const { cores, cpu, os, node } = thisMachine();

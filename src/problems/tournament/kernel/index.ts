@@ -3,9 +3,11 @@
 //
 // Hot loops test at their end, and copy globals to locals: V8 otherwise rebuilds every constant vector, and loads
 // every global again, in each round.
-import { guessResults } from "./level";
+import { n } from "./layout";
+import { guessByLevels } from "./level";
+import { closeDiagonal, openGames, readTable, readTotals } from "./read";
 import { repair } from "./repair";
-import { mirrorSettled, readTable, readTotals, writeTable } from "./table";
+import { guessByGames } from "./sparse";
 
 export { prepare } from "./layout";
 export { isStuck } from "./repair";
@@ -17,9 +19,9 @@ const UNSOLVED = 2;
 export function solve(): i32 {
   if (!readTable()) return MALFORMED;
   if (!readTotals()) return UNSOLVED;
-  guessResults();
-  mirrorSettled();
-  if (!repair()) return UNSOLVED;
-  writeTable();
-  return SOLVED;
+  closeDiagonal();
+  if (16 * openGames <= n * n) guessByGames();
+  else guessByLevels();
+  closeDiagonal();
+  return repair() ? SOLVED : UNSOLVED;
 }

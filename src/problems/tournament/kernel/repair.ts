@@ -1,115 +1,167 @@
-// The repair, which makes the method exact: Dinic over bit rows, from teams with too many points to teams
+// The repair, which makes the method exact: a maximum flow over bit rows, from teams with too many points to teams
 // with too few. A team can pass a point to any opponent from whom it took one in an open game.
-import { arcs, cellAt, excessOf, layers, n, REACHED, rowBytes, SETTLED, setExcess, stride } from "./layout";
+import { clearBit, hasBit, LONGEST_ROW, setAllTeams, setBit } from "./bit-rows";
+import { cellAt, n, opponents, rowBytes, SPARE, scratch, setSpare, spareOf, text } from "./layout";
+import { LOSS, OTHER_SIDE, pointsOf, symbolOf, WIN } from "./symbols";
 
-function setBit(row: usize, bit: i32): void {
-  const word = row + ((bit >> 6) << 3);
-  store<u64>(word, load<u64>(word) | ((<u64>1) << bit));
-}
+const UNREACHED = memory.data(LONGEST_ROW, 16);
+/** The teams with too few points. */
+const SHORT = memory.data(LONGEST_ROW, 16);
 
-function clearBit(row: usize, bit: i32): void {
-  const word = row + ((bit >> 6) << 3);
-  store<u64>(word, load<u64>(word) & ~((<u64>1) << bit));
-}
-
-function clearRow(row: usize): void {
-  for (let k = 0; k < rowBytes; k += 16) v128.store(row + k, i8x16.splat(0));
-}
+/** A bit row for each team: those to whom it can pass a point. */
+let receivers: usize = 0;
+/** A bit row for each team: those who can pass it a point. */
+let givers: usize = 0;
+/** A bit row for each distance from the teams with too many points. */
+let layers: usize = 0;
 
 function findArcs(): void {
-  const width = stride;
-  let team = 0;
-  do {
-    const row = arcs + team * rowBytes;
-    const source = cellAt(team, 0);
-    v128.store(row + rowBytes - 16, i8x16.splat(0));
-    let at = 0;
+  const teams = n;
+  const size = teams * rowBytes;
+  const step = rowBytes;
+  const first = receivers;
+  const second = givers;
+  const open = opponents;
+  for (let side = 0; side < teams; side += 16) {
+    let from = text + side;
+    let to = side >> 3;
     do {
-      // Settled, with 1 to 3 points.
-      const canGive = i8x16.lt_s(i8x16.add(v128.load(source + at), i8x16.splat(127 - SETTLED)), i8x16.splat(-125));
-      store<u16>(row + (at >> 3), i8x16.bitmask(canGive));
-      at += 16;
-    } while (at < width);
-  } while (++team < n);
-}
-
-/** Starts the layers with the teams that have too many points, and says whether there are any. */
-function findSources(): bool {
-  clearRow(REACHED);
-  let any = false;
-  for (let team = 0; team < n; team++) {
-    if (excessOf(team) <= 0) continue;
-    setBit(REACHED, team);
-    any = true;
+      const symbols = v128.load(from);
+      store<u16>(first + to, i8x16.bitmask(i8x16.eq(symbols, i8x16.splat(LOSS))));
+      store<u16>(second + to, i8x16.bitmask(i8x16.eq(symbols, i8x16.splat(WIN))));
+      from += teams + 1;
+      to += step;
+    } while (to < size);
   }
-  for (let k = 0; k < rowBytes; k += 16) v128.store(layers + k, v128.load(REACHED + k));
-  return any;
-}
-
-/** Whether a team with too few points can be reached. */
-function buildLayers(): bool {
-  let lowest = 0;
-  for (let layer = layers, growing = true; growing; layer += rowBytes) {
-    const next = layer + rowBytes;
-    clearRow(next);
-    for (let word = 0; word < rowBytes; word += 8) {
-      for (let bits = load<u64>(layer + word); bits !== 0; bits &= bits - 1) {
-        const team = 8 * word + <i32>ctz(bits);
-        const row = arcs + team * rowBytes;
-        lowest = min(lowest, excessOf(team));
-        for (let k = 0; k < rowBytes; k += 16) v128.store(next + k, v128.or(v128.load(next + k), v128.load(row + k)));
-      }
-    }
-    let grown = i8x16.splat(0);
-    for (let k = 0; k < rowBytes; k += 16) {
-      const fresh = v128.andnot(v128.load(next + k), v128.load(REACHED + k));
-      v128.store(next + k, fresh);
-      v128.store(REACHED + k, v128.or(v128.load(REACHED + k), fresh));
-      grown = v128.or(grown, fresh);
-    }
-    growing = v128.any_true(grown);
+  for (let at = 0; at < size; at += 16) {
+    v128.store(first + at, v128.andnot(v128.load(open + at), v128.load(first + at)));
+    v128.store(second + at, v128.andnot(v128.load(open + at), v128.load(second + at)));
   }
-  return lowest < 0;
 }
 
-/** Places up to `limit` points with `team` or beyond it, and returns how many. */
-function send(team: i32, layer: usize, limit: i32): i32 {
-  let sent = min(max(-excessOf(team), 0), limit);
-  setExcess(team, excessOf(team) + sent);
-  const row = arcs + team * rowBytes;
-  const next = layer + rowBytes;
-  for (let word = 0; word < rowBytes && sent < limit; word += 8) {
-    for (let bits = load<u64>(row + word) & load<u64>(next + word); bits !== 0 && sent < limit; bits &= bits - 1) {
+/** Fills the first layer and SHORT, and says whether any team has too many points. */
+function findImbalance(): bool {
+  setAllTeams(UNREACHED);
+  let any: u64 = 0;
+  for (let word = 0; word < rowBytes; word += 8) {
+    let over: u64 = 0;
+    let under: u64 = 0;
+    for (let bit = 0; bit < 64; bit += 16) {
+      const at = 16 * word + 2 * bit;
+      const excess = i8x16.narrow_i16x8_s(v128.load(at, SPARE), v128.load(at, SPARE + 16));
+      over |= (<u64>i8x16.bitmask(i8x16.gt_s(excess, i8x16.splat(0)))) << bit;
+      under |= (<u64>i8x16.bitmask(excess)) << bit;
+    }
+    const teams = load<u64>(word, UNREACHED);
+    store<u64>(layers + word, over & teams);
+    store<u64>(word, under & teams, SHORT);
+    store<u64>(word, teams & ~over, UNREACHED);
+    any |= over & teams;
+  }
+  return any !== 0;
+}
+
+/** Adds layers until they hold every team with too few points that can be reached. Returns the last. */
+function buildLayers(): usize {
+  const bytes = rowBytes;
+  const arcs = receivers;
+  let layer = layers;
+  while (true) {
+    let grown: u64 = 0;
+    let missing: u64 = 0;
+    let part = 0;
+    do {
+      let reached = i8x16.splat(0);
+      let word = 0;
+      do {
+        const rows = arcs + 8 * word * bytes + part;
+        for (let bits = load<u64>(layer + word); bits !== 0; bits &= bits - 1)
+          reached = v128.or(reached, v128.load(rows + <i32>ctz(bits) * bytes));
+        word += 8;
+      } while (word < bytes);
+      const low = i64x2.extract_lane(reached, 0) & load<u64>(part, UNREACHED);
+      const high = i64x2.extract_lane(reached, 1) & load<u64>(part, UNREACHED + 8);
+      store<u64>(layer + bytes + part, low);
+      store<u64>(layer + bytes + part, high, 8);
+      const lowLeft = load<u64>(part, UNREACHED) ^ low;
+      const highLeft = load<u64>(part, UNREACHED + 8) ^ high;
+      store<u64>(part, lowLeft, UNREACHED);
+      store<u64>(part, highLeft, UNREACHED + 8);
+      grown |= low | high;
+      missing |= (lowLeft & load<u64>(part, SHORT)) | (highLeft & load<u64>(part, SHORT + 8));
+      part += 16;
+    } while (part < bytes);
+    layer += bytes;
+    if (grown === 0 || missing === 0) return layer;
+  }
+}
+
+function pass(from: i32, to: i32, held: i32, moved: i32): void {
+  const symbol = symbolOf(held - moved);
+  store<u8>(cellAt(from, to), symbol);
+  store<u8>(cellAt(to, from), symbol ^ OTHER_SIDE);
+  setBit(receivers + to * rowBytes, from);
+  setBit(givers + from * rowBytes, to);
+  const emptied = <u64>(moved === held);
+  const a = receivers + from * rowBytes + ((to >> 6) << 3);
+  store<u64>(a, load<u64>(a) ^ (emptied << to));
+  const b = givers + to * rowBytes + ((from >> 6) << 3);
+  store<u64>(b, load<u64>(b) ^ (emptied << from));
+}
+
+/** Gets up to `limit` points for a team in this layer from the first layer, and returns how many. */
+function fetch(team: i32, layer: usize, limit: i32): i32 {
+  let got = 0;
+  if (layer === layers) {
+    got = min(spareOf(team), limit);
+    const left = spareOf(team) - got;
+    setSpare(team, left);
+    const a = layer + ((team >> 6) << 3);
+    store<u64>(a, load<u64>(a) ^ (<u64>(left === 0) << team));
+    return got;
+  }
+  const row = givers + team * rowBytes;
+  const nearer = layer - rowBytes;
+  for (let word = 0; word < rowBytes; word += 8) {
+    for (let bits = load<u64>(row + word) & load<u64>(nearer + word); bits !== 0; bits &= bits - 1) {
       const other = 8 * word + <i32>ctz(bits);
-      const held = <i32>load<u8>(cellAt(team, other)) & 3;
-      const moved = send(other, next, min(held, limit - sent));
+      const held = pointsOf(load<u8>(cellAt(other, team)));
+      const moved = fetch(other, nearer, min(held, limit - got));
       if (moved === 0) continue;
-      store<u8>(cellAt(team, other), SETTLED | (held - moved));
-      store<u8>(cellAt(other, team), SETTLED | (3 - held + moved));
-      setBit(arcs + other * rowBytes, team);
-      if (moved === held) clearBit(row, other);
-      sent += moved;
+      inline.always(pass(other, team, held, moved));
+      got += moved;
+      if (got === limit) return got;
     }
   }
   // A dead end stays one for the rest of the phase.
-  if (sent < limit) clearBit(layer, team);
-  return sent;
+  clearBit(layer, team);
+  return got;
 }
 
 /** Whether every total was met. If not, `isStuck` names the teams that cannot get rid of their points. */
 export function repair(): bool {
-  if (!findSources()) return true;
+  receivers = scratch;
+  givers = receivers + n * rowBytes;
+  layers = givers + n * rowBytes;
+  if (!findImbalance()) return true;
   findArcs();
   do {
-    if (!buildLayers()) return false;
-    for (let team = 0; team < n; team++) {
-      const surplus = excessOf(team);
-      if (surplus > 0) setExcess(team, surplus - send(team, layers, surplus));
+    const last = buildLayers();
+    let any = false;
+    for (let layer = layers + rowBytes; layer <= last; layer += rowBytes) {
+      for (let word = 0; word < rowBytes; word += 8) {
+        for (let bits = load<u64>(layer + word) & load<u64>(word, SHORT); bits !== 0; bits &= bits - 1) {
+          const team = 8 * word + <i32>ctz(bits);
+          setSpare(team, spareOf(team) + fetch(team, layer, -spareOf(team)));
+          any = true;
+        }
+      }
     }
-  } while (findSources());
+    if (!any) return false;
+  } while (findImbalance());
   return true;
 }
 
 export function isStuck(team: i32): bool {
-  return ((load<u8>(REACHED + (team >> 3)) >> <u8>(team & 7)) & 1) !== 0;
+  return !hasBit(UNREACHED, team);
 }

@@ -1,0 +1,26 @@
+// Sets of teams, with a bit for each.
+import { n, rowBytes } from "./layout";
+
+/** Enough for the most teams. */
+export const LONGEST_ROW = 256;
+
+export function hasBit(row: usize, bit: i32): bool {
+  return ((load<u64>(row + ((bit >> 6) << 3)) >> bit) & 1) !== 0;
+}
+
+export function setBit(row: usize, bit: i32): void {
+  const word = row + ((bit >> 6) << 3);
+  store<u64>(word, load<u64>(word) | ((<u64>1) << bit));
+}
+
+export function clearBit(row: usize, bit: i32): void {
+  const word = row + ((bit >> 6) << 3);
+  store<u64>(word, load<u64>(word) & ~((<u64>1) << bit));
+}
+
+export function setAllTeams(row: usize): void {
+  for (let word = 0; word < rowBytes; word += 8) {
+    const teams = max(n - 8 * word, 0);
+    store<u64>(row + word, teams < 64 ? ((<u64>1) << teams) - 1 : -1);
+  }
+}
