@@ -1,32 +1,76 @@
 // The checker's quick path: whether an answer in clean form is right. It walks the instance and the answer together,
-// from one square that is not empty in both to the next, and never builds the solution.
+// over the squares that are not empty in both, and never builds the solution.
 
 /** u8 for each column: 1 once a row above has its rook there. */
 const USED = memory.data(10_000, 16);
+/** i32 for each row of a strip: the offset of the answer's rook. */
+const ROOKS = memory.data(4 * 256, 16);
 
 let lastAdded = 0;
 
-function marksAt(given: usize, answer: usize): v128 {
+function emptyIn(given: v128, answer: v128): v128 {
   const dots = i8x16.splat(0x2e);
-  return v128.or(v128.xor(v128.load(given), dots), v128.xor(v128.load(answer), dots));
+  return v128.and(i8x16.eq(given, dots), i8x16.eq(answer, dots));
 }
 
-function emptyBits(marks: v128, shift: u64): u64 {
-  return (<u64>i8x16.bitmask(i8x16.eq(marks, i8x16.splat(0)))) << shift;
+/** Whether either board holds something in 64 squares. */
+function isMarked(given: usize, answer: usize): bool {
+  const a = emptyIn(v128.load(given), v128.load(answer));
+  const b = emptyIn(v128.load(given, 16), v128.load(answer, 16));
+  const c = emptyIn(v128.load(given, 32), v128.load(answer, 32));
+  const d = emptyIn(v128.load(given, 48), v128.load(answer, 48));
+  return i8x16.bitmask(v128.and(v128.and(a, b), v128.and(c, d))) !== 0xffff;
 }
 
-/** The first offset from `from` on where either board holds something. The instance's line end is one. */
-function nextMark(given: usize, answer: usize, from: i32): i32 {
-  let at = from - 64;
-  let a: v128, b: v128, c: v128, d: v128;
+/** A bit for each of those squares. */
+function marksIn(given: usize, answer: usize): u64 {
+  const a = i8x16.bitmask(emptyIn(v128.load(given), v128.load(answer)));
+  const b = i8x16.bitmask(emptyIn(v128.load(given, 16), v128.load(answer, 16)));
+  const c = i8x16.bitmask(emptyIn(v128.load(given, 32), v128.load(answer, 32)));
+  const d = i8x16.bitmask(emptyIn(v128.load(given, 48), v128.load(answer, 48)));
+  return ~(<u64>(<u32>(a | (b << 16))) | ((<u64>(c | (d << 16))) << 32));
+}
+
+/** A bit for each of up to 64 pieces of 64 squares. A branch on each could not be predicted. */
+function markedPieces(given: usize, answer: usize, length: i32): u64 {
+  let pieces: u64 = 0;
+  let bit: u64 = 1;
+  let at = 0;
   do {
+    pieces |= select<u64>(bit, 0, inline.always(isMarked(given + at, answer + at)));
+    bit <<= 1;
     at += 64;
-    a = marksAt(given + at, answer + at);
-    b = marksAt(given + at + 16, answer + at + 16);
-    c = marksAt(given + at + 32, answer + at + 32);
-    d = marksAt(given + at + 48, answer + at + 48);
-  } while (!v128.any_true(v128.or(v128.or(a, b), v128.or(c, d))));
-  return at + <i32>ctz(~(emptyBits(a, 0) | emptyBits(b, 16) | emptyBits(c, 32) | emptyBits(d, 48)));
+  } while (at < length);
+  return pieces;
+}
+
+/** Fills ROOKS, and says whether each row has just one mark before its end. */
+function findRooks(given: usize, answer: usize, n: i32, rows: i32): bool {
+  const size = rows * (n + 1);
+  let row = 0;
+  let end = n;
+  let hasRook = false;
+  for (let span = 0; span < size; span += 4096) {
+    let pieces = markedPieces(given + span, answer + span, min(size - span, 4096));
+    for (; pieces !== 0; pieces &= pieces - 1) {
+      const piece = span + 64 * <i32>ctz(pieces);
+      let marks = inline.always(marksIn(given + piece, answer + piece));
+      do {
+        const at = piece + <i32>ctz(marks);
+        if (hasRook) {
+          if (at !== end) return false;
+          if (++row === rows) return true;
+          end += n + 1;
+        } else {
+          if (at >= end) return false;
+          store<i32>(4 * row, at, ROOKS);
+        }
+        hasRook = !hasRook;
+        marks &= marks - 1;
+      } while (marks !== 0);
+    }
+  }
+  return false;
 }
 
 export function begin(n: i32): void {
@@ -34,19 +78,24 @@ export function begin(n: i32): void {
   lastAdded = n;
 }
 
-/** Each row has one rook, in a column of its own. A given rook stays, and the added ones descend to the left. */
+/**
+ * Each row has one rook, in a column of its own. A given rook stays, and the added ones descend to the left.
+ * A strip has up to 64 KiB, and so at most 256 rows.
+ */
 export function acceptsRows(given: usize, answer: usize, n: i32, rows: i32): bool {
-  for (let start = 0; start < rows * (n + 1); start += n + 1) {
-    const end = start + n;
-    if (load<u8>(given + end) !== 0x0a || load<u8>(answer + end) !== 0x0a) return false;
-    const rook = inline.always(nextMark(given, answer, start));
+  if (!findRooks(given, answer, n, rows)) return false;
+  let last = lastAdded;
+  let faults = 0;
+  for (let row = 0, start = 0; row < rows; row++, start += n + 1) {
+    const rook = load<i32>(4 * row, ROOKS);
     const column = rook - start;
-    if (load<u8>(answer + rook) !== 0x57 || load<u8>(column, USED) !== 0) return false;
-    if (inline.always(nextMark(given, answer, rook + 1)) !== end) return false;
+    const before = load<u8>(given + rook);
+    const isAdded = <i32>(before === 0x2e) & <i32>(column < last);
+    faults |= (load<u8>(given + start + n) ^ 0x0a) | (load<u8>(answer + start + n) ^ 0x0a);
+    faults |= (load<u8>(answer + rook) ^ 0x57) | load<u8>(column, USED) | select(0, before ^ 0x57, isAdded);
     store<u8>(column, 1, USED);
-    if (load<u8>(given + rook) === 0x57) continue;
-    if (load<u8>(given + rook) !== 0x2e || column >= lastAdded) return false;
-    lastAdded = column;
+    last = select(column, last, isAdded);
   }
-  return true;
+  lastAdded = last;
+  return faults === 0;
 }

@@ -1,58 +1,93 @@
-// Reads a board in one pass, 128 squares at a time, and validates it: all but the rooks and the line ends are dots.
+// Reads a board and validates it: all but the rooks and the line ends are dots. A search that stops at each rook would
+// be mispredicted in every row, so it first notes which of 64 blocks hold anything, and then reads those.
 
 const LARGEST_BOARD = 10_000;
 const NO_ROOK = -1;
+const BLOCK = 128;
 
 /** i32 for each row: the column of its rook. */
 export const COLUMN_OF = memory.data(4 * LARGEST_BOARD, 16);
 /** u8 for each column: 1 if it holds a rook. */
 export const TAKEN = memory.data(LARGEST_BOARD, 16);
 
-function dotsAt(at: usize): v128 {
-  return i8x16.eq(v128.load(at), i8x16.splat(0x2e));
+function areDots(squares: v128): v128 {
+  return i8x16.eq(squares, i8x16.splat(0x2e));
 }
 
-function dotBits(first: v128, second: v128, third: v128, fourth: v128): u64 {
-  const low = i8x16.bitmask(first) | (i8x16.bitmask(second) << 16);
-  const high = i8x16.bitmask(third) | (i8x16.bitmask(fourth) << 16);
-  return <u64>(<u32>low) | ((<u64>high) << 32);
+function bothDots(first: v128, second: v128): v128 {
+  return v128.and(areDots(first), areDots(second));
 }
 
-/** The first byte from `start` on that is no dot. There must be one. */
-function skipDots(start: usize): usize {
-  let at = start - 128;
-  let a: v128, b: v128, c: v128, d: v128, e: v128, f: v128, g: v128, h: v128, all: v128;
+function isEmpty(block: usize): bool {
+  const a = bothDots(v128.load(block), v128.load(block, 16));
+  const b = bothDots(v128.load(block, 32), v128.load(block, 48));
+  const c = bothDots(v128.load(block, 64), v128.load(block, 80));
+  const d = bothDots(v128.load(block, 96), v128.load(block, 112));
+  return i8x16.bitmask(v128.and(v128.and(a, b), v128.and(c, d))) === 0xffff;
+}
+
+/** A bit for each of 64 squares that is no dot. */
+function marksOf64(at: usize): u64 {
+  const low = i8x16.bitmask(areDots(v128.load(at))) | (i8x16.bitmask(areDots(v128.load(at, 16))) << 16);
+  const high = i8x16.bitmask(areDots(v128.load(at, 32))) | (i8x16.bitmask(areDots(v128.load(at, 48))) << 16);
+  return ~(<u64>(<u32>low) | ((<u64>high) << 32));
+}
+
+/** A bit for each of up to 64 blocks that holds anything. */
+function blocksInUse(start: usize, end: usize): u64 {
+  let used: u64 = 0;
+  let bit: u64 = 1;
+  let block = start;
   do {
-    at += 128;
-    a = dotsAt(at);
-    b = dotsAt(at + 16);
-    c = dotsAt(at + 32);
-    d = dotsAt(at + 48);
-    e = dotsAt(at + 64);
-    f = dotsAt(at + 80);
-    g = dotsAt(at + 96);
-    h = dotsAt(at + 112);
-    all = v128.and(v128.and(v128.and(a, b), v128.and(c, d)), v128.and(v128.and(e, f), v128.and(g, h)));
-  } while (i8x16.bitmask(all) === 0xffff);
-  const first = ctz(~inline.always(dotBits(a, b, c, d)));
-  return at + <usize>(first + select<u64>(ctz(~inline.always(dotBits(e, f, g, h))), 0, first === 64));
+    used |= select<u64>(0, bit, inline.always(isEmpty(block)));
+    bit <<= 1;
+    block += BLOCK;
+  } while (block < end);
+  return used;
 }
 
-/** Reads the rows from `top` up to `bottom`, which begin at `text`, and says whether they are valid. */
+/** Reads the rows from `top` up to `bottom`, which begin at `text`, and says whether each has at most one rook. */
 export function readRows(text: usize, n: i32, top: i32, bottom: i32): bool {
-  if (top === 0) memory.fill(TAKEN, 0, n);
-  for (let row = top, start = text; row < bottom; row++, start += n + 1) {
-    const end = start + n;
-    if (load<u8>(end) !== 0x0a) return false;
-    let column = NO_ROOK;
-    const found = inline.always(skipDots(start));
-    if (found !== end) {
-      column = <i32>(found - start);
-      if (load<u8>(found) !== 0x57 || load<u8>(column, TAKEN) !== 0) return false;
-      if (inline.always(skipDots(found + 1)) !== end) return false;
-      store<u8>(column, 1, TAKEN);
+  const end = text + (bottom - top) * (n + 1);
+  let row = top;
+  let lineEnd = text + n;
+  let column = NO_ROOK;
+  for (let start = text & ~63; start < end; start += 64 * BLOCK) {
+    for (let used = blocksInUse(start, min(start + 64 * BLOCK, end)); used !== 0; used &= used - 1) {
+      const block = start + BLOCK * <usize>ctz(used);
+      let low = inline.always(marksOf64(block));
+      let high = inline.always(marksOf64(block + 64));
+      do {
+        const at = block + <usize>(ctz(low) + select<u64>(ctz(high), 0, low === 0));
+        high &= high - <u64>(low === 0);
+        low &= low - 1;
+        if (at >= lineEnd) {
+          if (load<u8>(lineEnd) !== 0x0a) return false;
+          store<i32>(4 * row, column, COLUMN_OF);
+          if (++row === bottom) return true;
+          lineEnd += n + 1;
+          column = NO_ROOK;
+        } else if (at >= text) {
+          if (load<u8>(at) !== 0x57) return false;
+          if (column !== NO_ROOK) return false;
+          column = <i32>(at - lineEnd) + n;
+        }
+      } while ((low | high) !== 0);
     }
-    store<i32>(4 * row, column, COLUMN_OF);
   }
-  return true;
+  return false;
+}
+
+/** Fills TAKEN, and says whether each column has at most one rook. */
+export function takeColumns(n: i32): bool {
+  memory.fill(TAKEN, 0, n);
+  let shared = 0;
+  for (let row = 0; row < n; row++) {
+    const column = load<i32>(4 * row, COLUMN_OF);
+    const hasRook = <i32>(column !== NO_ROOK);
+    const place = select(column, row, hasRook);
+    shared |= load<u8>(place, TAKEN) & hasRook;
+    store<u8>(place, load<u8>(place, TAKEN) | hasRook, TAKEN);
+  }
+  return shared === 0;
 }

@@ -5,7 +5,7 @@
 // every global again, in each round.
 import { n } from "./layout";
 import { guessByLevels } from "./level";
-import { closeDiagonal, openGames, readTable, readTotals } from "./read";
+import { closeDiagonal, findNeeds, readTable, readTotals } from "./read";
 import { repair } from "./repair";
 import { guessByGames } from "./sparse";
 
@@ -19,9 +19,9 @@ const UNSOLVED = 2;
 export function solve(): i32 {
   if (!readTable()) return MALFORMED;
   if (!readTotals()) return UNSOLVED;
-  closeDiagonal();
-  if (16 * openGames <= n * n) guessByGames();
-  else guessByLevels();
+  const games = findNeeds();
+  if (12 * games <= n * n) guessByGames();
+  else guessByLevels(8 * games <= n * n);
   closeDiagonal();
   return repair() ? SOLVED : UNSOLVED;
 }

@@ -14,7 +14,7 @@ export let n: i32 = 0;
 export let rowBytes: i32 = 0;
 export let textLength: i32 = 0;
 
-/** A bit row for each team: its opponents in the games that the instance leaves open. */
+/** A bit row for each team: its opponents in the open games. Its own bit and those from n on mean nothing. */
 export let opponents: usize = 0;
 /** Three bit rows for each team, and two more. */
 export let scratch: usize = 0;

@@ -1,13 +1,11 @@
 // The guess where many games are open. Each team in turn settles its games against the teams still waiting, and takes
 // most from the least hungry: clamp((level − hunger) / 2, 0, 3) from each, at the level that meets its need.
-import { settleForced } from "./forced";
-import { cellAt, NEED, n, needOf, SPARE, setSpare, WAITING } from "./layout";
+import { isOver, leewayOf, mostUrgent, teamOf } from "./turns";
+import { cellAt, NEED, n, needOf, SPARE, spareOf, setSpare, WAITING } from "./layout";
 import { mirrorResults } from "./mirror";
 import { areOpen, symbolOf } from "./symbols";
-import { accumulate, addWidened, runningSums, total } from "./vectors";
+import { accumulate, laneNumbers, subtractWidened, runningSums, total } from "./vectors";
 
-/** i16 for each team: its need less its spare points. Once the guess is under way, only this is kept up. */
-const HUNGER = memory.data(4096, 16);
 /** i8 for each team: how far the level of the team in turn is above its hunger. */
 const DEPTHS = memory.data(2048, 16);
 
@@ -18,60 +16,58 @@ const ABSENT: i8 = -128;
 /** Further out than any level. */
 const UNKNOWN = 1 << 20;
 
+const LITTLE_LEEWAY = 9;
+
 /** The level that DEPTHS was taken at. */
 let anchor = 0;
 let level = 0;
+/**
+ * Fading sums that tell how a team's level follows its hunger: fully where the teams are ranked, and hardly at all
+ * where they are equals. They only give the search its start.
+ */
+let levels = 0;
+let hungers = 0;
 
 /** Of 16 cells in a team's row, those that are open games with a team that waits. */
 function opponentsAt(cells: v128, at: i32): v128 {
   return v128.and(areOpen(cells), v128.load(at, WAITING));
 }
 
-function settleRow(team: i32, points: i32): void {
-  const row = cellAt(team, 0);
-  const end = n;
-  if (points === 0) setSpare(team, -needOf(team));
-  const settling = i8x16.splat(<i8>symbolOf(points));
-  const reduced = select(SPARE, NEED, points > 0);
-  let at = 0;
-  do {
-    const cells = v128.load(row + at);
-    const opponents = opponentsAt(cells, at);
-    v128.store(row + at, i8x16.max_u(cells, v128.and(settling, opponents)));
-    inline.always(addWidened(reduced + 2 * at, v128.and(opponents, i8x16.splat(-3))));
-    at += 16;
-  } while (at < end);
+function pointsAt(depths: v128): v128 {
+  return i8x16.min_s(i8x16.max_s(depths, i8x16.splat(0)), i8x16.splat(3));
 }
 
-/** Half points: an odd number is a tie, where the next level takes a point more. */
-function halvesAt(depths: v128, rise: v128): v128 {
-  return i8x16.min_s(i8x16.max_s(i8x16.add_sat_s(depths, rise), i8x16.splat(0)), i8x16.splat(6));
+/** Set where the next level takes a point more. */
+function tiesAt(depths: v128): v128 {
+  return i8x16.eq(i8x16.min_u(depths, i8x16.splat(2)), depths);
 }
 
 function award(row: usize, at: i32, opponents: v128, points: v128): void {
   const symbols = i8x16.swizzle(i8x16(76, 108, 119, 87, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0), points);
   v128.store(row + at, i8x16.max_u(v128.load(row + at), v128.and(symbols, opponents)));
-  addWidened(HUNGER + 2 * at, v128.and(i8x16.add(i8x16.add(points, points), i8x16.splat(-3)), opponents));
+  inline.always(subtractWidened(NEED + 2 * at, v128.andnot(v128.and(opponents, i8x16.splat(3)), points)));
+  inline.always(subtractWidened(SPARE + 2 * at, v128.and(opponents, points)));
 }
 
-/** Fills DEPTHS for the level, and returns the number of opponents. */
-function sound(row: usize, from: i32): i32 {
+function hungersAt(at: i32): v128 {
+  return i16x8.shr_s(i16x8.sub(v128.load(2 * at, NEED), v128.load(2 * at, SPARE)), 1);
+}
+
+/** Fills DEPTHS for the level. */
+function sound(row: usize, from: i32): void {
   anchor = level;
   const surface = i16x8.splat(<i16>level);
   const end = n;
-  let games = 0;
-  let at = from;
+    let at = from;
   do {
-    const low = i16x8.sub_sat_s(surface, v128.load(2 * at, HUNGER));
-    const high = i16x8.sub_sat_s(surface, v128.load(2 * at, HUNGER + 16));
+    const low = i16x8.sub_sat_s(surface, hungersAt(at));
+    const high = i16x8.sub_sat_s(surface, hungersAt(at + 8));
     const depths = i8x16.max_s(i8x16.narrow_i16x8_s(low, high), i8x16.splat(ABSENT + 1));
     const opponents = opponentsAt(v128.load(row + at), at);
     v128.store(at, i8x16.min_s(depths, v128.xor(opponents, i8x16.splat(ABSENT))), DEPTHS);
-    games += popcnt(i8x16.bitmask(opponents));
-    at += 16;
+        at += 16;
   } while (at < end);
-  return games;
-}
+  }
 
 /**
  * Moves `level` until it yields at most `need` and the next yields at least that, and returns the shortfall.
@@ -91,12 +87,12 @@ function findLevel(row: usize, from: i32, need: i32, pace: i32): i32 {
     let ties = 0;
     let at = from;
     do {
-      const halves = halvesAt(v128.load(at, DEPTHS), rise);
-      sums = accumulate(sums, halves);
-      ties += popcnt(i8x16.bitmask(i16x8.shl(halves, 7)));
+      const depths = i8x16.add_sat_s(v128.load(at, DEPTHS), rise);
+      sums = accumulate(sums, pointsAt(depths));
+      ties += popcnt(i8x16.bitmask(tiesAt(depths)));
       at += 16;
     } while (at < end);
-    const points = (total(sums) - ties) >> 1;
+    const points = total(sums);
     shortfall = need - points;
     if (<u32>shortfall <= <u32>ties) break;
 
@@ -126,58 +122,85 @@ function takeAtLevel(row: usize, from: i32, shortfall: i32): void {
   let at = from;
   do {
     const depths = v128.load(at, DEPTHS);
-    const halves = halvesAt(depths, rise);
-    const ties = v128.and(halves, i8x16.splat(1));
-    const unchosen = i8x16.gt_s(runningSums(ties), i8x16.splat(<i8>min(missing, 16)));
-    missing = max(missing - popcnt(i8x16.bitmask(i16x8.shl(halves, 7))), 0);
-    const points = i8x16.avgr_u(i8x16.sub(halves, v128.and(ties, unchosen)), i8x16.splat(0));
+    const risen = i8x16.add_sat_s(depths, rise);
+    const ties = tiesAt(risen);
+    const chosen = i8x16.ge_s(runningSums(v128.and(ties, i8x16.splat(1))), i8x16.splat(<i8>min(missing, 16) + 1));
+    missing = max(missing - popcnt(i8x16.bitmask(ties)), 0);
+    const points = i8x16.sub(pointsAt(risen), v128.andnot(ties, chosen));
     inline.always(award(row, at, i8x16.gt_s(depths, i8x16.splat(ABSENT)), points));
     at += 16;
   } while (at < end);
 }
 
 /** For a team that must win all its games or lose them all. */
-function takeAllOrNothing(team: i32, from: i32, games: i32): void {
+function takeAllOrNothing(team: i32, from: i32): void {
   const row = cellAt(team, 0);
   const end = n;
-  const need = (<i32>load<i16>(2 * team, HUNGER) + 3 * games) >> 1;
-  const points = select(3, 0, need > 0);
-  setSpare(team, points * games - need);
+  const wins = needOf(team) > 0;
+  const symbols = i8x16.splat(<i8>symbolOf(select(3, 0, wins)));
+  const reduced = select(SPARE, NEED, wins);
   let at = from;
   do {
-    const opponents = opponentsAt(v128.load(row + at), at);
-    inline.always(award(row, at, opponents, i8x16.splat(<i8>points)));
+    const cells = v128.load(row + at);
+    const opponents = opponentsAt(cells, at);
+    v128.store(row + at, i8x16.max_u(cells, v128.and(symbols, opponents)));
+    inline.always(subtractWidened(reduced + 2 * at, v128.and(opponents, i8x16.splat(3))));
     at += 16;
   } while (at < end);
 }
 
-export function guessByLevels(): void {
-  const anyForced = settleForced(settleRow);
+function takeByLevel(team: i32, from: i32): void {
+  const row = cellAt(team, 0);
+  const need = needOf(team);
+  const hunger = (need - spareOf(team)) >> 1;
+  const sixtyFourths = min((64 * levels) / (hungers + 12), 64);
+  level = 1 + ((hunger * sixtyFourths + 32) >> 6);
+  inline.always(sound(row, from));
+  takeAtLevel(row, from, inline.always(findLevel(row, from, need, sixtyFourths >> 2)));
+  levels += abs(level - 1) - (levels >> 2);
+  hungers += abs(hunger) - (hungers >> 2);
+}
+
+function settle(team: i32, from: i32): void {
+  // Its own cell is a dot. A store of one byte would hold up the loads of whole vectors that follow.
+  const own = i8x16.eq(laneNumbers(), i8x16.splat(<i8>(team & 15)));
+  v128.store(team & ~15, v128.andnot(v128.load(team & ~15, WAITING), own), WAITING);
+  if (min(needOf(team), spareOf(team)) > 0) inline.always(takeByLevel(team, from));
+  else inline.always(takeAllOrNothing(team, from));
+}
+
+/** A team that had to win or lose all its games may still have missed its total. Every other has met it. */
+function findExcess(): void {
+  const none = i16x8.splat(0);
   for (let at = 0; at < 2 * n; at += 16)
-    v128.store(at, i16x8.sub(v128.load(at, NEED), v128.load(at, SPARE)), HUNGER);
-  // Fading sums that tell how a team's level follows its hunger: fully where the teams are ranked, and hardly at
-  // all where they are equals. They only give the search its start.
-  let levels = 16;
-  let hungers = 16;
-  for (let team = 0; team < n; team++) {
-    if (load<u8>(team, WAITING) === 0) continue;
-    // A team keeps its WAITING mark until after its turn: its own cell is "#", so it is no opponent.
-    const row = cellAt(team, 0);
-    const from = team & ~15;
-    const hunger = <i32>load<i16>(2 * team, HUNGER);
-    const sixtyFourths = min((64 * levels) / hungers, 64);
-    level = 3 + ((hunger * sixtyFourths + 32) >> 6);
-    const games = inline.always(sound(row, from));
-    const need = (hunger + 3 * games) >> 1;
-    if (need <= 0 || need >= 3 * games) {
-      takeAllOrNothing(team, from, games);
-    } else {
-      setSpare(team, 0);
-      takeAtLevel(row, from, findLevel(row, from, need, sixtyFourths >> 1));
-      levels += abs(level - 3) - (levels >> 2);
-      hungers += abs(hunger) - (hungers >> 2);
+    v128.store(at, i16x8.sub(i16x8.min_s(v128.load(at, SPARE), none), i16x8.min_s(v128.load(at, NEED), none)), SPARE);
+}
+
+/**
+ * Teams go in the table's order, which keeps each row's work to the right of the diagonal. Urgent ones go ahead of it:
+ * all along where games are `scarce`, and otherwise only those that have no choice from the start.
+ */
+export function guessByLevels(scarce: bool): void {
+  levels = 20;
+  hungers = 16;
+  const urgent = scarce ? LITTLE_LEEWAY : 0;
+  let leastLeeway = 0;
+  let outOfOrder = false;
+  for (let from = 0; from < n; from += 16) {
+    for (let waiting = i8x16.bitmask(v128.load(from, WAITING)); waiting !== 0; ) {
+      let team = from + ctz(waiting);
+      if (leastLeeway <= urgent) {
+        const turn = mostUrgent(from);
+        leastLeeway = leewayOf(turn);
+        if (leastLeeway <= urgent) team = teamOf(turn);
+        outOfOrder = outOfOrder || team >= from + 16;
+      }
+      // A turn takes at most three points from an opponent.
+      if (scarce) leastLeeway -= 3;
+      inline.always(settle(team, from));
+      waiting &= ~(<i32>(team < from + 16) << (team & 15));
     }
-    store<u8>(team, 0, WAITING);
   }
-  mirrorResults(anyForced);
+  findExcess();
+  mirrorResults(outOfOrder);
 }

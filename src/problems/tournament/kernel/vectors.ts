@@ -19,13 +19,17 @@ export function runningSums(bytes: v128): v128 {
   return i8x16.add(sums, i8x16.swizzle(sums, i8x16(-1, -1, -1, -1, -1, -1, -1, -1, 7, 7, 7, 7, 7, 7, 7, 7)));
 }
 
-/** Adds 16 signed bytes to the 16 i16 values at `address`. */
-export function addWidened(address: usize, bytes: v128): void {
-  v128.store(address, i16x8.add(v128.load(address), i16x8.extend_low_i8x16_s(bytes)));
-  v128.store(address, i16x8.add(v128.load(address, 16), i16x8.extend_high_i8x16_s(bytes)), 16);
+export function laneNumbers(): v128 {
+  return i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
 }
 
 /** Set in the first `count` lanes. */
 export function firstLanes(count: i32): v128 {
-  return i8x16.lt_s(i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15), i8x16.splat(<i8>min(count, 16)));
+  return i8x16.lt_s(laneNumbers(), i8x16.splat(<i8>min(count, 16)));
+}
+
+/** Takes 16 signed bytes from the 16 i16 values at `address`. */
+export function subtractWidened(address: usize, bytes: v128): void {
+  v128.store(address, i16x8.sub(v128.load(address), i16x8.extend_low_i8x16_s(bytes)));
+  v128.store(address, i16x8.sub(v128.load(address, 16), i16x8.extend_high_i8x16_s(bytes)), 16);
 }
