@@ -30,7 +30,7 @@ const KERNELS = {
 /** The kernels share one memory, in which each has a page for its own data. */
 async function compileKernel(entry, page) {
   const { default: asc } = await import("assemblyscript/asc");
-  const code = "-O3 --debug --converge --enable simd --runtime stub --noAssert --use abort= --outFile kernel.wasm";
+  const code = "-O3 --converge --enable simd --runtime stub --noAssert --use abort= --outFile kernel.wasm";
   const memory = `--importMemory --noExportMemory --zeroFilledMemory --memoryBase ${page * 65_536 + 1024}`;
   let binary;
   const { error, stderr } = await asc.main([`src/problems/${entry}`, ...`${code} ${memory}`.split(" ")], {

@@ -1,14 +1,14 @@
-import { families } from "../../src/problems/tournament/generate.ts";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { range } from "../../src/core/lists.ts";
 import { formatDuration } from "../../src/core/units.ts";
 import { table } from "../../src/export/terminal/layout.ts";
+import { families } from "../../src/problems/tournament/generate.ts";
 import { median } from "../../src/stats/describe.ts";
 import { meanLog } from "../../src/stats/speedup.ts";
 import { LIBRARY } from "../support/paths.ts";
-import { SHAPES } from "../support/seasons.ts";
-import { DATA, dataset, filesOf, interleaved, peer, run, TOURNAMENT_FAMILIES, target } from "./measure.ts";
+import { infeasibleSeason } from "../support/seasons.ts";
+import { DATA, dataset, filesOf, interleaved, peer, run, target } from "./measure.ts";
 
 function printTable(headings: string[], rows: string[][]): void {
   const columns = headings.map((heading, at) => [heading, (row) => row[at]]);
@@ -49,7 +49,9 @@ function warmAndVerify(inputs: Uint8Array[], solver: string): void {
 }
 
 export function fastestPeerMs(files: string[], rounds: number): number {
-  const lines = run([peer("flow_peers"), `${rounds}`, ...files]).trim().split("\n");
+  const lines = run([peer("flow_peers"), `${rounds}`, ...files])
+    .trim()
+    .split("\n");
   return Math.min(...lines.map((line) => Number(line.split(" ")[1]))) / 1000;
 }
 
@@ -70,21 +72,11 @@ function besidePeers(name: string, files: string[]) {
   };
 }
 
-function filesOfShape(shape: string): string[] {
-  mkdirSync(join(DATA, shape), { recursive: true });
-  return range(100).map((seed) => {
-    writeFileSync(join(DATA, shape, `${seed}.in`), SHAPES[shape](100, seed));
-    return `${shape}/${seed}.in`;
-  });
-}
-
 export function flow(): void {
-  const families = TOURNAMENT_FAMILIES.map((family) =>
+  const measured = ALL_FAMILIES.map((family) =>
     besidePeers(family, filesOf(dataset("tournament", 100, 100, [family]))),
   );
-  // The peers abort on an infeasible instance.
-  const others = ["sparse", "conferences", "ring"].map((shape) => besidePeers(shape, filesOfShape(shape)));
-  const rows = [...families, ...others].map(({ name, cpp, simd, bitset }) => {
+  const rows = measured.map(({ name, cpp, simd, bitset }) => {
     return [
       name,
       ...[cpp, simd, bitset].map(formatDuration),
@@ -92,16 +84,18 @@ export function flow(): void {
     ];
   });
   printTable(["N = 100", ">best C++", ">simd", ">bitset", ">simd gain", ">bitset gain"], rows);
-  const gains = (solver: "simd" | "bitset"): number[] => families.map((row) => row.cpp / row[solver]);
-  target("simd against the best C++, geometric mean", Math.exp(meanLog(gains("simd"))), "at least", 12);
-  target("simd against the best C++, worst family", Math.min(...gains("simd")), "at least", 5);
+  const gains = (solver: "simd" | "bitset"): number[] => measured.map((row) => row.cpp / row[solver]);
+  target("simd against the best C++, geometric mean", Math.exp(meanLog(gains("simd"))), "at least", 15);
+  target("simd against the best C++, worst family", Math.min(...gains("simd")), "at least", 7);
   target("bitset against the best C++, geometric mean", Math.exp(meanLog(gains("bitset"))), "at least", 1);
 }
 
 export function growth(): void {
-  const rows = [...TOURNAMENT_FAMILIES, ...Object.keys(SHAPES)].map((name) => {
+  const rows = [...ALL_FAMILIES, "infeasible"].map((name) => {
     const make = (n: number, seed: number): Uint8Array =>
-      Buffer.from(SHAPES[name]?.(n, seed) ?? generate({ problem: "tournament", n, family: name, seed }));
+      Buffer.from(
+        name === "infeasible" ? infeasibleSeason(n, seed) : generate({ problem: "tournament", n, family: name, seed }),
+      );
     const [small, large] = [range(100).map((seed) => make(100, seed)), range(5).map((seed) => make(1000, seed))];
     for (const inputs of [small, large]) warmAndVerify(inputs, "simd");
     const ms = interleaved({ small: () => medianMs(small, "simd", 5), large: () => medianMs(large, "simd", 2) });

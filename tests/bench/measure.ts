@@ -11,6 +11,7 @@ import { CLI } from "../support/paths.ts";
 /** Kept between benchmarks, since generating it takes minutes. */
 export const DATA = join(tmpdir(), "solvepool-bench");
 export const ROUNDS = 5;
+/** The mix of the batch benchmarks. It stays fixed, so that their figures can be compared over time. */
 export const TOURNAMENT_FAMILIES = ["open", "half", "ladder", "upsets", "tiers", "band"];
 
 mkdirSync(DATA, { recursive: true });

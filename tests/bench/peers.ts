@@ -1,6 +1,5 @@
 // usage: npm run bench:peers [-- PART...] [-- --million]
 
-import { worst } from "./worst-tables.ts";
 import { thisMachine } from "../../src/core/machine.ts";
 import { jobs, million, painter, rooks, startup, timings, tournament } from "./batches.ts";
 import { coordinator } from "./coordinator.ts";
@@ -9,6 +8,7 @@ import { DATA, requirePackages } from "./measure.ts";
 import { modules } from "./modules.ts";
 import { remote } from "./remote.ts";
 import { failures, own, programs, stress } from "./solvers.ts";
+import { worst } from "./worst-tables.ts";
 
 const PROBES = {
   "g++": "command -v g++",

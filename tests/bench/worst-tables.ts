@@ -12,7 +12,7 @@ import { DATA } from "./measure.ts";
 const { generate, solve } = await import(LIBRARY);
 
 const N = 100;
-const STEPS = 1500;
+const STEPS = 1000;
 
 /** A whole season, so that every mutant can be solved. Game [a][b] counts for a < b. */
 type Games = { points: number; open: boolean }[][];
@@ -20,7 +20,9 @@ type Games = { points: number; open: boolean }[][];
 function gamesOf(instance: string): Games {
   const given = instance.split("\n").slice(1);
   const played = solve(instance).split("\n");
-  return range(N).map((a) => range(N).map((b) => ({ points: "LlwW".indexOf(played[a][b]), open: given[a][b] === "." })));
+  return range(N).map((a) =>
+    range(N).map((b) => ({ points: "LlwW".indexOf(played[a][b]), open: given[a][b] === "." })),
+  );
 }
 
 /** Changes some of the games of a block, or of a band along the diagonal. */
@@ -31,11 +33,19 @@ function mutate(games: Games, random: Random): Games {
   const chosen = random.next() < 0.3 ? (a: number, b: number) => b - a <= width : inBlock;
   const share = Math.min(1, 2 * random.next() ** 2);
   const change = [{ open: true }, { open: false }, ...range(4).map((points) => ({ points }))][random.int(0, 5)];
-  return games.map((row, a) => row.map((game, b) => (chosen(a, b) && random.next() < share ? { ...game, ...change } : game)));
+  return games.map((row, a) =>
+    row.map((game, b) => (chosen(a, b) && random.next() < share ? { ...game, ...change } : game)),
+  );
 }
 
 function measure(games: Games, file: string) {
-  const season = playSeason(N, 0, (_, a, b) => games[a][b].points, (_, a, b) => games[a][b].open, false);
+  const season = playSeason(
+    N,
+    0,
+    (_, a, b) => games[a][b].points,
+    (_, a, b) => games[a][b].open,
+    false,
+  );
   const input = Buffer.from(formatSeason(season));
   writeFileSync(join(DATA, file), input);
   const cpp = fastestPeerMs([file], 5);

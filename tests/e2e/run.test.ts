@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { generate } from "../../src/index.ts";
 import { CASES, CLI } from "../support/paths.ts";
 import { needs, Sandbox, until } from "../support/sandbox.ts";
-import { SHAPES } from "../support/seasons.ts";
+import { infeasibleSeason } from "../support/seasons.ts";
 
 const BOARD = "2\nW.\n..\n";
 const STATS =
@@ -169,7 +169,7 @@ test.each([
 });
 
 test("a built-in solver that runs out of time on an infeasible instance is not blamed", async () => {
-  const box = new Sandbox({ "1.in": SHAPES.infeasible(400, 1) });
+  const box = new Sandbox({ "1.in": infeasibleSeason(400, 1) });
   expect((await box.run("1.in --solver edmonds-karp --timeout 200ms")).verdicts).toEqual(["INFEASIBLE"]);
 });
 

@@ -5,7 +5,7 @@ import { check, generate, InfeasibleInstanceError, solve } from "../../src/index
 import { BUILTINS } from "../../src/problems/index.ts";
 import { overfullTeams } from "../../src/problems/tournament/proof.ts";
 import { reachableTotals, tableOf, totalsOf, tournamentProofHolds, words } from "../support/oracles.ts";
-import { formatSeason, playSeason, SHAPES } from "../support/seasons.ts";
+import { formatSeason, infeasibleSeason, playSeason } from "../support/seasons.ts";
 import { soakAfter } from "../support/soak.ts";
 
 const { solvers, families } = BUILTINS.tournament;
@@ -89,12 +89,11 @@ describe.each([...solvers.keys()])("%s", (solver) => {
 
   const quick = solver === "simd" || solver === "bitset";
   test.each(quick ? [1, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 257] : [1, 16, 33])(
-    "solves every family and shape at n = %i",
+    "solves every family, and refutes an infeasible season, at n = %i",
     (n) => {
       for (const family of families.keys())
         expect(isFeasible(solver, generate({ problem: "tournament", n, family })), family).toBe(true);
-      for (const shape of n > 1 ? Object.keys(SHAPES) : [])
-        expect(isFeasible(solver, SHAPES[shape](n, n)), shape).toBe(shape !== "infeasible");
+      if (n > 1) expect(isFeasible(solver, infeasibleSeason(n, n))).toBe(false);
     },
   );
 
@@ -106,6 +105,22 @@ describe.each([...solvers.keys()])("%s", (solver) => {
   ])("finds a total out of reach before it can overflow (%#)", (totals, proof) => {
     expect(() => solve(`2\n#.\n.#\n${totals}\n`, { solver })).toThrow(proof);
   });
+});
+
+test("simd gives a true answer or a true proof on both sides of each share of open games at which it changes its way", () => {
+  const outcomes = new Set<boolean>();
+  for (const n of [100, 150])
+    for (const share of [0.01, 0.05, 0.15, 0.18, 0.24, 0.27])
+      for (const [seed, upsets] of [0, 0.02, 0.2, 1].entries())
+        for (const moved of [0, 1]) {
+          const result = (random) => (random.next() < upsets ? random.int(0, 3) : 3);
+          const inBand = (_, a, b) => b - a <= (share * n) / 1.9;
+          const season = playSeason(n, seed, result, seed % 2 ? inBand : (random) => random.next() < share);
+          season.totals[seed] -= moved;
+          season.totals[n - 1 - seed] += moved;
+          outcomes.add(isFeasible("simd", formatSeason(season)));
+        }
+  expect(outcomes.size).toBe(2);
 });
 
 soakAfter(1, ["simd", "bitset"])("%s solves the largest tables, and long chains of single points", (solver) => {

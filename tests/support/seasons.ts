@@ -26,28 +26,12 @@ export function formatSeason({ rows, totals }: { rows: string[]; totals: number[
   return `${rows.length}\n${rows.join("\n")}\n${totals.join(" ")}\n`;
 }
 
-const anyResult: Rule<number> = (random) => random.int(0, 3);
-const mostlyStronger: Rule<number> = (random) => (random.next() < 0.1 ? random.int(0, 3) : 3);
-
-export const SHAPES: Record<string, (n: number, seed: number) => string> = {
-  sparse: (n, seed) => formatSeason(playSeason(n, seed, anyResult, (random) => random.next() < 4 / n)),
-  conferences: (n, seed) => formatSeason(playSeason(n, seed, mostlyStronger, (_, a, b) => (a + b) % 2 === 1)),
-  ring: (n, seed) =>
-    formatSeason(
-      playSeason(
-        n,
-        seed,
-        () => 2,
-        (_, a, b) => b - a <= 2 || b - a >= n - 2,
-      ),
-    ),
-  // Plausible totals, but the weakest tier cannot get rid of its points.
-  infeasible: (n, seed) => {
-    const inTiers: Rule<number> = (random, a, b) => (a < n / 2 === b < n / 2 ? random.int(0, 3) : 3);
-    const { rows, totals } = playSeason(n, seed, inTiers, () => true);
-    const ranked = range(n).sort((a, b) => totals[a] - totals[b]);
-    totals[ranked[Math.floor(n / 4)]]--;
-    totals[ranked[Math.floor((3 * n) / 4)]]++;
-    return formatSeason({ rows, totals });
-  },
-};
+/** Plausible totals, but the weakest tier cannot get rid of its points. */
+export function infeasibleSeason(n: number, seed: number): string {
+  const inTiers: Rule<number> = (random, a, b) => (a < n / 2 === b < n / 2 ? random.int(0, 3) : 3);
+  const { rows, totals } = playSeason(n, seed, inTiers, () => true);
+  const ranked = range(n).sort((a, b) => totals[a] - totals[b]);
+  totals[ranked[Math.floor(n / 4)]]--;
+  totals[ranked[Math.floor((3 * n) / 4)]]++;
+  return formatSeason({ rows, totals });
+}

@@ -5,13 +5,13 @@ import type { Family } from "../../core/problem.ts";
 import type { Random } from "../../core/random.ts";
 
 /** A choice for the game of two ranks; rank 0 is the strongest, and `stronger` < `weaker`. */
-type Rule<T> = (random: Random, stronger: number, weaker: number) => T;
+type Rule<T> = (random: Random, stronger: number, weaker: number, n: number) => T;
 
 const [HASH, ...RESULTS] = Buffer.from("#LlwW");
 
-function season(strongerTakes: Rule<number>, isOpen: Rule<boolean>): Family {
+function season(strongerTakes: Rule<number>, isOpen: Rule<boolean>, { shuffled = true } = {}): Family {
   return (n, random) => {
-    const teamOf = random.shuffle(range(n));
+    const teamOf = shuffled ? random.shuffle(range(n)) : range(n);
     const table = Buffer.alloc(n * (n + 1), NEWLINE);
     const totals = new Int32Array(n);
     const record = (team: number, other: number, points: number, open: boolean): void => {
@@ -21,8 +21,8 @@ function season(strongerTakes: Rule<number>, isOpen: Rule<boolean>): Family {
     for (let stronger = 0; stronger < n; stronger++) {
       table[teamOf[stronger] * (n + 2)] = HASH;
       for (let weaker = stronger + 1; weaker < n; weaker++) {
-        const points = strongerTakes(random, stronger, weaker);
-        const open = isOpen(random, stronger, weaker);
+        const points = strongerTakes(random, stronger, weaker, n);
+        const open = isOpen(random, stronger, weaker, n);
         record(teamOf[stronger], teamOf[weaker], points, open);
         record(teamOf[weaker], teamOf[stronger], 3 - points, open);
       }
@@ -33,6 +33,7 @@ function season(strongerTakes: Rule<number>, isOpen: Rule<boolean>): Family {
 
 const anyResult = (random: Random): number => random.int(0, 3);
 const cleanWin = (): number => 3;
+const winsBut = (upsets: number) => (random: Random) => (random.next() < upsets ? anyResult(random) : 3);
 const always = (): boolean => true;
 const tierOf = (rank: number): number => Math.floor(rank / 10);
 
@@ -40,10 +41,19 @@ export const families: Record<string, Family> = {
   open: season(anyResult, always),
   half: season(anyResult, (random) => random.next() < 0.5),
   ladder: season(cleanWin, always),
-  upsets: season((random) => (random.next() < 0.03 ? anyResult(random) : 3), always),
+  upsets: season(winsBut(0.03), always),
   tiers: season(
     (random, stronger, weaker) => (tierOf(stronger) === tierOf(weaker) ? anyResult(random) : 3),
     (random) => random.next() < 0.9,
   ),
   band: season(cleanWin, (_random, stronger, weaker) => weaker - stronger <= 3),
+  sparse: season(anyResult, (random, _stronger, _weaker, n) => random.next() < 4 / n),
+  conferences: season(winsBut(0.1), (_random, stronger, weaker) => (stronger + weaker) % 2 === 1),
+  ring: season(
+    () => 2,
+    (_random, stronger, weaker, n) => weaker - stronger <= 2 || weaker - stronger >= n - 2,
+  ),
+  standings: season(winsBut(0.01), (random, stronger, weaker) => random.next() < 0.03 || weaker - stronger <= 3, {
+    shuffled: false,
+  }),
 };

@@ -13,9 +13,14 @@ export function setBit(row: usize, bit: i32): void {
   store<u64>(word, load<u64>(word) | ((<u64>1) << bit));
 }
 
-export function clearBit(row: usize, bit: i32): void {
+/** Without a branch. */
+export function clearBitIf(row: usize, bit: i32, condition: bool): void {
   const word = row + ((bit >> 6) << 3);
-  store<u64>(word, load<u64>(word) & ~((<u64>1) << bit));
+  store<u64>(word, load<u64>(word) & ~((<u64>condition) << bit));
+}
+
+export function clearBit(row: usize, bit: i32): void {
+  inline.always(clearBitIf(row, bit, true));
 }
 
 export function setAllTeams(row: usize): void {

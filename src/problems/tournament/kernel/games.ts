@@ -7,6 +7,7 @@ import { isOver, leewayOf, mostUrgent, teamOf, turnOf } from "./turns";
 /** WAITING as a bit row. */
 const UNSETTLED = memory.data(LONGEST_ROW, 16);
 
+/** Half the difference in hunger, as far as both teams can afford it. */
 function fairPoints(need: i32, spare: i32, otherNeed: i32, otherSpare: i32): i32 {
   const fair = (need - spare - otherNeed + otherSpare + 4) >> 1;
   const feasible = min(max(fair, 3 - min(spare, otherNeed)), min(need, otherSpare));
@@ -30,6 +31,7 @@ function settle(team: i32): i32 {
     let low = load<u64>(row + word) & load<u64>(word, UNSETTLED);
     let high = load<u64>(row + word, 8) & load<u64>(word, UNSETTLED + 8);
     while ((low | high) !== 0) {
+      // One loop for both words has one end to mispredict.
       const other = 8 * word + <i32>ctz(low) + select(<i32>ctz(high), 0, low === 0);
       high &= high - <u64>(low === 0);
       low &= low - 1;
@@ -53,6 +55,7 @@ function settle(team: i32): i32 {
 export function guessByGames(): void {
   setAllTeams(UNSETTLED);
   for (let turn = mostUrgent(0); !isOver(turn); turn = mostUrgent(0)) {
+    // Only an opponent's leeway has changed, so one that is as urgent needs no search.
     const urgent = max(leewayOf(turn), 1);
     do turn = inline.always(settle(teamOf(turn)));
     while (leewayOf(turn) <= urgent);

@@ -3,11 +3,12 @@
 //
 // Hot loops test at their end, and copy globals to locals: V8 otherwise rebuilds every constant vector, and loads
 // every global again, in each round.
+
+import { guessByGames } from "./games";
 import { n } from "./layout";
-import { guessByLevels } from "./level";
 import { closeDiagonal, findNeeds, readTable, readTotals } from "./read";
 import { repair } from "./repair";
-import { guessByGames } from "./sparse";
+import { guessByRows } from "./rows";
 
 export { prepare } from "./layout";
 export { isStuck } from "./repair";
@@ -20,8 +21,9 @@ export function solve(): i32 {
   if (!readTable()) return MALFORMED;
   if (!readTotals()) return UNSOLVED;
   const games = findNeeds();
+  // Up to a sixth of the games, and up to a quarter.
   if (12 * games <= n * n) guessByGames();
-  else guessByLevels(8 * games <= n * n);
+  else guessByRows(8 * games <= n * n);
   closeDiagonal();
   return repair() ? SOLVED : UNSOLVED;
 }

@@ -18,7 +18,7 @@ export let textLength: i32 = 0;
 export let opponents: usize = 0;
 /** Three bit rows for each team, and two more. */
 export let scratch: usize = 0;
-/** The instance below its n line. Passes over whole blocks also touch up to 16 rows after the table. */
+/** The instance below its n line. Passes over whole blocks also read up to 16 rows after the table. */
 export let text: usize = 0;
 
 /** Divides the workspace, and returns where the text goes. It has room for the n line before it. */

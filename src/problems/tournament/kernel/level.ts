@@ -1,22 +1,18 @@
-// The guess where many games are open. Each team in turn settles its games against the teams still waiting, and takes
-// most from the least hungry: clamp((level − hunger) / 2, 0, 3) from each, at the level that meets its need.
-import { isOver, leewayOf, mostUrgent, teamOf } from "./turns";
-import { cellAt, NEED, n, needOf, SPARE, spareOf, setSpare, WAITING } from "./layout";
-import { mirrorResults } from "./mirror";
-import { areOpen, symbolOf } from "./symbols";
-import { accumulate, laneNumbers, subtractWidened, runningSums, total } from "./vectors";
+// A team's turn, 16 games at a time. It takes most from the least hungry of the opponents that wait:
+// clamp(level − hunger, 0, 3) from each, at the level that meets its need.
+import { cellAt, NEED, n, needOf, SPARE, spareOf, WAITING } from "./layout";
+import { areOpen } from "./symbols";
+import { accumulate, runningSums, subtractWidened, total } from "./vectors";
 
 /** i8 for each team: how far the level of the team in turn is above its hunger. */
 const DEPTHS = memory.data(2048, 16);
 
 /** How far the level may move before the 8-bit depths have to be taken again. */
-const WINDOW = 118;
+const WINDOW = 124;
 /** The depth of a team that is no opponent. */
 const ABSENT: i8 = -128;
 /** Further out than any level. */
 const UNKNOWN = 1 << 20;
-
-const LITTLE_LEEWAY = 9;
 
 /** The level that DEPTHS was taken at. */
 let anchor = 0;
@@ -29,7 +25,7 @@ let levels = 0;
 let hungers = 0;
 
 /** Of 16 cells in a team's row, those that are open games with a team that waits. */
-function opponentsAt(cells: v128, at: i32): v128 {
+export function opponentsAt(cells: v128, at: i32): v128 {
   return v128.and(areOpen(cells), v128.load(at, WAITING));
 }
 
@@ -58,16 +54,16 @@ function sound(row: usize, from: i32): void {
   anchor = level;
   const surface = i16x8.splat(<i16>level);
   const end = n;
-    let at = from;
+  let at = from;
   do {
     const low = i16x8.sub_sat_s(surface, hungersAt(at));
     const high = i16x8.sub_sat_s(surface, hungersAt(at + 8));
     const depths = i8x16.max_s(i8x16.narrow_i16x8_s(low, high), i8x16.splat(ABSENT + 1));
     const opponents = opponentsAt(v128.load(row + at), at);
     v128.store(at, i8x16.min_s(depths, v128.xor(opponents, i8x16.splat(ABSENT))), DEPTHS);
-        at += 16;
+    at += 16;
   } while (at < end);
-  }
+}
 
 /**
  * Moves `level` until it yields at most `need` and the next yields at least that, and returns the shortfall.
@@ -124,32 +120,20 @@ function takeAtLevel(row: usize, from: i32, shortfall: i32): void {
     const depths = v128.load(at, DEPTHS);
     const risen = i8x16.add_sat_s(depths, rise);
     const ties = tiesAt(risen);
-    const chosen = i8x16.ge_s(runningSums(v128.and(ties, i8x16.splat(1))), i8x16.splat(<i8>min(missing, 16) + 1));
+    const unchosen = i8x16.gt_s(runningSums(v128.and(ties, i8x16.splat(1))), i8x16.splat(<i8>min(missing, 16)));
     missing = max(missing - popcnt(i8x16.bitmask(ties)), 0);
-    const points = i8x16.sub(pointsAt(risen), v128.andnot(ties, chosen));
+    const points = i8x16.sub(pointsAt(risen), v128.andnot(ties, unchosen));
     inline.always(award(row, at, i8x16.gt_s(depths, i8x16.splat(ABSENT)), points));
     at += 16;
   } while (at < end);
 }
 
-/** For a team that must win all its games or lose them all. */
-function takeAllOrNothing(team: i32, from: i32): void {
-  const row = cellAt(team, 0);
-  const end = n;
-  const wins = needOf(team) > 0;
-  const symbols = i8x16.splat(<i8>symbolOf(select(3, 0, wins)));
-  const reduced = select(SPARE, NEED, wins);
-  let at = from;
-  do {
-    const cells = v128.load(row + at);
-    const opponents = opponentsAt(cells, at);
-    v128.store(row + at, i8x16.max_u(cells, v128.and(symbols, opponents)));
-    inline.always(subtractWidened(reduced + 2 * at, v128.and(opponents, i8x16.splat(3))));
-    at += 16;
-  } while (at < end);
+export function forgetLevels(): void {
+  levels = 20;
+  hungers = 16;
 }
 
-function takeByLevel(team: i32, from: i32): void {
+export function takeByLevel(team: i32, from: i32): void {
   const row = cellAt(team, 0);
   const need = needOf(team);
   const hunger = (need - spareOf(team)) >> 1;
@@ -159,48 +143,4 @@ function takeByLevel(team: i32, from: i32): void {
   takeAtLevel(row, from, inline.always(findLevel(row, from, need, sixtyFourths >> 2)));
   levels += abs(level - 1) - (levels >> 2);
   hungers += abs(hunger) - (hungers >> 2);
-}
-
-function settle(team: i32, from: i32): void {
-  // Its own cell is a dot. A store of one byte would hold up the loads of whole vectors that follow.
-  const own = i8x16.eq(laneNumbers(), i8x16.splat(<i8>(team & 15)));
-  v128.store(team & ~15, v128.andnot(v128.load(team & ~15, WAITING), own), WAITING);
-  if (min(needOf(team), spareOf(team)) > 0) inline.always(takeByLevel(team, from));
-  else inline.always(takeAllOrNothing(team, from));
-}
-
-/** A team that had to win or lose all its games may still have missed its total. Every other has met it. */
-function findExcess(): void {
-  const none = i16x8.splat(0);
-  for (let at = 0; at < 2 * n; at += 16)
-    v128.store(at, i16x8.sub(i16x8.min_s(v128.load(at, SPARE), none), i16x8.min_s(v128.load(at, NEED), none)), SPARE);
-}
-
-/**
- * Teams go in the table's order, which keeps each row's work to the right of the diagonal. Urgent ones go ahead of it:
- * all along where games are `scarce`, and otherwise only those that have no choice from the start.
- */
-export function guessByLevels(scarce: bool): void {
-  levels = 20;
-  hungers = 16;
-  const urgent = scarce ? LITTLE_LEEWAY : 0;
-  let leastLeeway = 0;
-  let outOfOrder = false;
-  for (let from = 0; from < n; from += 16) {
-    for (let waiting = i8x16.bitmask(v128.load(from, WAITING)); waiting !== 0; ) {
-      let team = from + ctz(waiting);
-      if (leastLeeway <= urgent) {
-        const turn = mostUrgent(from);
-        leastLeeway = leewayOf(turn);
-        if (leastLeeway <= urgent) team = teamOf(turn);
-        outOfOrder = outOfOrder || team >= from + 16;
-      }
-      // A turn takes at most three points from an opponent.
-      if (scarce) leastLeeway -= 3;
-      inline.always(settle(team, from));
-      waiting &= ~(<i32>(team < from + 16) << (team & 15));
-    }
-  }
-  findExcess();
-  mirrorResults(outOfOrder);
 }

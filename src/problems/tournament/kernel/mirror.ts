@@ -65,7 +65,7 @@ export function mirrorsAgree(): bool {
   return !v128.any_true(differences);
 }
 
-/** Copies each result from the row of the team that chose it to its opponent's row. */
+/** Copies each result from the row of the team that chose it to its opponent's row. It leaves dots on the diagonal. */
 export function mirrorResults(alsoUpwards: bool): void {
   const teams = n;
   const width = teams + 1;

@@ -1,6 +1,6 @@
 // The repair, which makes the method exact: a maximum flow over bit rows, from teams with too many points to teams
 // with too few. A team can pass a point to any opponent from whom it took one in an open game.
-import { clearBit, hasBit, LONGEST_ROW, setAllTeams, setBit } from "./bit-rows";
+import { clearBit, clearBitIf, hasBit, LONGEST_ROW, setAllTeams, setBit } from "./bit-rows";
 import { cellAt, n, opponents, rowBytes, SPARE, scratch, setSpare, spareOf, text } from "./layout";
 import { LOSS, OTHER_SIDE, pointsOf, symbolOf, WIN } from "./symbols";
 
@@ -102,11 +102,8 @@ function pass(from: i32, to: i32, held: i32, moved: i32): void {
   store<u8>(cellAt(to, from), symbol ^ OTHER_SIDE);
   setBit(receivers + to * rowBytes, from);
   setBit(givers + from * rowBytes, to);
-  const emptied = <u64>(moved === held);
-  const a = receivers + from * rowBytes + ((to >> 6) << 3);
-  store<u64>(a, load<u64>(a) ^ (emptied << to));
-  const b = givers + to * rowBytes + ((from >> 6) << 3);
-  store<u64>(b, load<u64>(b) ^ (emptied << from));
+  clearBitIf(receivers + from * rowBytes, to, moved === held);
+  clearBitIf(givers + to * rowBytes, from, moved === held);
 }
 
 /** Gets up to `limit` points for a team in this layer from the first layer, and returns how many. */
@@ -114,10 +111,8 @@ function fetch(team: i32, layer: usize, limit: i32): i32 {
   let got = 0;
   if (layer === layers) {
     got = min(spareOf(team), limit);
-    const left = spareOf(team) - got;
-    setSpare(team, left);
-    const a = layer + ((team >> 6) << 3);
-    store<u64>(a, load<u64>(a) ^ (<u64>(left === 0) << team));
+    setSpare(team, spareOf(team) - got);
+    clearBitIf(layer, team, spareOf(team) === 0);
     return got;
   }
   const row = givers + team * rowBytes;

@@ -5,8 +5,7 @@ import { NEED, n, SPARE, WAITING } from "./layout";
 /** A turn is a team in 11 bits, below its leeway. So the least turn is the most urgent. */
 const TEAM_BITS = 11;
 /** More leeway counts as this much. */
-export const AMPLE = 30;
-export const NO_TURN = 0xffff;
+const AMPLE = 30;
 
 export function turnOf(team: i32, leeway: i32): i32 {
   return (max(leeway, 0) << TEAM_BITS) | team;
@@ -22,6 +21,10 @@ export function leewayOf(turn: i32): i32 {
 
 function leewaysAt(at: i32): v128 {
   return i16x8.min_s(v128.load(2 * at, NEED), v128.load(2 * at, SPARE));
+}
+
+function turnsOf(leeways: v128, vectors: v128): v128 {
+  return v128.or(v128.or(i16x8.shl(leeways, TEAM_BITS), i16x8.shl(vectors, 4)), i16x8(0, 1, 2, 3, 4, 5, 6, 7));
 }
 
 /** Of the waiting teams from `from` on, which is a multiple of 16. */
@@ -40,20 +43,15 @@ export function mostUrgent(from: i32): i32 {
     index = i8x16.add(index, i8x16.splat(1));
     at += 16;
   } while (at < end);
-  const low = v128.or(
-    v128.or(i16x8.shl(i16x8.extend_low_i8x16_u(least), TEAM_BITS), i16x8.shl(i16x8.extend_low_i8x16_u(first), 4)),
-    i16x8(0, 1, 2, 3, 4, 5, 6, 7),
-  );
-  const high = v128.or(
-    v128.or(i16x8.shl(i16x8.extend_high_i8x16_u(least), TEAM_BITS), i16x8.shl(i16x8.extend_high_i8x16_u(first), 4)),
-    i16x8(8, 9, 10, 11, 12, 13, 14, 15),
-  );
-  let turns = i16x8.min_u(low, high);
+  const low = turnsOf(i16x8.extend_low_i8x16_u(least), i16x8.extend_low_i8x16_u(first));
+  const high = turnsOf(i16x8.extend_high_i8x16_u(least), i16x8.extend_high_i8x16_u(first));
+  let turns = i16x8.min_u(low, v128.or(high, i16x8.splat(8)));
   turns = i16x8.min_u(turns, i32x4.shuffle(turns, turns, 2, 3, 0, 1));
   turns = i16x8.min_u(turns, i32x4.shuffle(turns, turns, 1, 0, 3, 2));
   return i16x8.extract_lane_u(i16x8.min_u(turns, i32x4.shr_u(turns, 16)), 0);
 }
 
+/** Whether `mostUrgent` found no team that waits. */
 export function isOver(turn: i32): bool {
   return leewayOf(turn) > AMPLE;
 }

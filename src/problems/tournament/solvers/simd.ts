@@ -16,8 +16,8 @@ interface Kernel {
   MALFORMED: WebAssembly.Global;
 }
 
-/** For the largest table: its text, its cells, and two bit rows for each team. */
-const WORKSPACE_BYTES = 9 * MIB;
+/** For the largest table: its text, and four bit rows for each team. */
+const WORKSPACE_BYTES = 6 * MIB;
 
 function load(): { kernel: Kernel; workspace: Uint8Array; solved: number; malformed: number } {
   const kernel = loadKernel<Kernel>("tournamentSolver");
