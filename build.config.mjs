@@ -108,6 +108,14 @@ await buildWithNotices("dist/module-host.cjs", {
   banner: { js: starter },
 });
 
+const PISCINA_FOLDER = `const piscinaFolder = require("node:path").join(__filename, "../piscina");`;
+await buildWithNotices("dist/piscina/worker.js", {
+  ...quickToStart,
+  entryPoints: ["node_modules/piscina/dist/worker.js"],
+  outdir: "dist/piscina",
+});
+writeFileSync("dist/piscina/package.json", '{ "type": "commonjs" }\n');
+
 const bytecodeOf = (name) => `dist/${name}.${process.version}-${process.platform}-${process.arch}.cache`;
 
 /** Makes `name`.cjs, which runs the bundle from stored bytecode. Such code cannot use `import()`. */
@@ -116,8 +124,10 @@ async function buildCached(name, entry, included = {}) {
     ...quickToStart,
     entryPoints: { [`${name}.bundle`]: entry },
     alias: included,
+    // Only piscina has it, to find the first file of its threads.
+    define: { ...quickToStart.define, __dirname: "piscinaFolder" },
     supported: { "dynamic-import": false },
-    banner: { js: `(function (module, require, __filename) {${starter}` },
+    banner: { js: `(function (module, require, __filename) {${starter}${PISCINA_FOLDER}` },
     footer: { js: "})" },
   });
   writeFileSync(`dist/${name}.cjs`, `#!/usr/bin/env node\n${readFileSync("workers/cached-start.cjs")}`, {
@@ -135,6 +145,7 @@ await buildCached("pool-thread", "workers/pool-thread.ts");
 await buildCached("cli", "src/cli/main.ts", {
   commander: "./node_modules/commander/index.js",
   "csv-stringify/sync": "./node_modules/csv-stringify/lib/sync.js",
+  piscina: "./node_modules/piscina/dist/main.js",
   shlex: "./node_modules/shlex/shlex.js",
 });
 await buildWithNotices("dist/page/main.js", {

@@ -42,7 +42,7 @@ function mayHoldPause({ variants, items }: Chunk, { results }: ChunkReply): bool
 
 export class PoolBackend implements Backend {
   readonly capacity: number;
-  readonly chunkMs = 25;
+  readonly chunkMs = 50;
   private readonly open = new Set<Threads>();
   private current: Threads;
   private generation: string | undefined;

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { checkOne, type Operand } from "../commands/one-instance.ts";
+import type { Operand } from "../commands/one-instance.ts";
 import { SolvepoolError, tryTo } from "../core/errors.ts";
 import { isSuccess, SCORE } from "../core/verdict.ts";
 import { printable } from "../core/words.ts";
@@ -14,7 +14,12 @@ async function checkFiles(flags: Flags<"check">, [input, second, feedback]: stri
   const [output, options] = asValidator ? ["-", { ...flags, reference: second }] : [second, flags];
   if (input === "-" && output === "-") throw new SolvepoolError("only one of the files can be standard input");
   const read = (path: string): Promise<Operand> => readOperand(path, flags.inputBytes);
-  const { result, warnings } = await checkOne(await read(input), await read(output), options, read);
+  const { result, warnings } = await (await import("../commands/one-instance.ts")).checkOne(
+    await read(input),
+    await read(output),
+    options,
+    read,
+  );
   const { verdict } = result;
   const detail = result.notes?.detail ?? "";
   const score = result.notes?.metrics?.[SCORE];

@@ -1,4 +1,3 @@
-import { solveOne } from "../commands/one-instance.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { isSuccess } from "../core/verdict.ts";
 import { EXIT, printError, printWarnings } from "./console.ts";
@@ -14,6 +13,7 @@ export const solve: CommandDefinition<"solve"> = {
     const { solvers = [] } = flags;
     if (solvers.length > 1 || solvers.some((choice) => (choice as { solver?: string }).solver === "all"))
       throw new SolvepoolError("solve takes one solver");
+    const { solveOne } = await import("../commands/one-instance.ts");
     const { result, answer, warnings } = await solveOne(await readOperand(file, flags.inputBytes), flags);
     if (answer) process.stdout.write(answer);
     printWarnings(warnings);

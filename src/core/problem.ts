@@ -78,6 +78,7 @@ function returnedBytes(value: unknown, author: string): Uint8Array {
 }
 
 export function answerBytes(answer: unknown): Uint8Array | Promise<Uint8Array> {
+  if (answer instanceof Uint8Array) return answer;
   const pending = typeof (answer as PromiseLike<unknown> | null)?.then === "function";
   if (pending) return Promise.resolve(answer).then(answerBytes);
   if (typeof answer !== "object" || answer === null || !("answer" in answer)) return returnedBytes(answer, "solver");

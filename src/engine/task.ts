@@ -19,7 +19,8 @@ import * as rules from "./verdict-rules.ts";
 
 /** An item with its files read. */
 export interface TestCase {
-  item: Pick<Item, "instance" | "testGroup" | "variants" | "oracle">;
+  item: Pick<Item, "instance" | "testGroup" | "oracle">;
+  variants: number[];
   context: SolveContext;
   oracleFirst?: boolean;
   content: Content;
@@ -53,6 +54,13 @@ export interface Listener {
 
 type Assessment = Pick<Outcome, "answer" | "cause"> & { finding: Finding; checkMs?: number };
 
+function takersAmong(variants: number[], solvers: Pipeline["solvers"], problem: string): number[] {
+  const takers: number[] = [];
+  for (let at = 0; at < variants.length; at++)
+    if ((solvers.get(variants[at])?.problem ?? problem) === problem) takers.push(variants[at]);
+  return takers;
+}
+
 class Tasks {
   private readonly context: SolveContext;
   private reference: Uint8Array | undefined;
@@ -74,7 +82,7 @@ class Tasks {
 
   *run(listener: Listener): Steps<number[]> {
     const { solvers, checker } = this.pipeline;
-    const chosen = this.test.item.variants ?? [...solvers.keys()];
+    const chosen = this.test.variants;
     const oracle =
       this.test.reference || this.asked || checker.reference === "unused" ? undefined : this.pipeline.oracle;
     const early = oracle || this.test.turns ? undefined : this.solveIfClean(chosen);
@@ -87,7 +95,7 @@ class Tasks {
     }
     const sizePattern = this.pipeline.patterns?.size;
     if (sizePattern) instance.n = readSize(instance.input, sizePattern, this.context.path);
-    const takers = chosen.filter((variant) => (solvers.get(variant)?.problem ?? instance.problem) === instance.problem);
+    const takers = takersAmong(chosen, solvers, instance.problem);
     if (oracle && takers.length > 0 && !(yield* this.askOracle(oracle, instance, listener))) return takers;
     if (oracle && this.reference && this.test.oracleFirst) return takers;
     for (let turn = 0; turn < takers.length; turn++) {
@@ -102,8 +110,8 @@ class Tasks {
   /** Where the first solver validates as it parses, a clean file is read only once. */
   private solveIfClean(chosen: number[]): { instance: Instance; output: SolverOutput } | undefined {
     const { content } = this.test;
-    for (const index of chosen) {
-      const solver = this.pipeline.solvers.get(index);
+    for (let at = 0; at < chosen.length; at++) {
+      const solver = this.pipeline.solvers.get(chosen[at]);
       if (!solver?.solveIfClean || !content.bytes) break;
       const early = solver.solveIfClean(content.bytes, this.context);
       if (early) return early;
@@ -114,8 +122,8 @@ class Tasks {
   /** Likewise where the default solver is to be asked first in any case. */
   private proveIfClean(): Instance | undefined {
     const { provesQuickly, defaultSolver, limits, solvers } = this.pipeline;
-    const { content } = this.test;
-    const asked = provesQuickly && content.bytes && [...solvers.values()].some(({ proves }) => !proves);
+    const { content, variants } = this.test;
+    const asked = provesQuickly && content.bytes && variants.some((index) => !solvers.get(index)?.proves);
     const early = asked ? defaultSolver?.solveIfClean?.(content.bytes, { limits }) : undefined;
     if (early) this.feasibility = { proof: rules.ofDefaultSolver(early.output) };
     return early?.instance;
@@ -317,7 +325,8 @@ export function runTask(pipeline: Pipeline, bytes: Uint8Array, details: Details 
     path,
     companions: details.companions && readCompanions(details.companions, { cwd: "." }),
   };
-  const test = { item: { instance: 0, testGroup }, content: { bytes }, reference, context };
+  const variants = [...pipeline.solvers.keys()];
+  const test = { item: { instance: 0, testGroup }, variants, content: { bytes }, reference, context };
   let first: Outcome | undefined;
   const onOutcome = (outcome: Outcome): void => {
     first = outcome;

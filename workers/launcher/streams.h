@@ -1,5 +1,7 @@
 // Reads a program's stdout and stderr as they come, so that it behaves as it does in a shell's pipeline.
 
+enum { PIPE_BYTES = 512 * 1024 };
+
 static char block[64 * 1024];
 
 // A short output stays in memory. A long one goes to the spill file, which is cheaper for Node to read than a socket.
@@ -31,13 +33,16 @@ static void spill(int file, const char *bytes, ssize_t count) {
 
 // Each returns whether it got anything.
 static int read_stdout(void) {
+  // One copy in place of two. The plain way below meets the end and any error.
+  ssize_t moved = out.file < 0 ? 0 : splice(out.pipe, NULL, out.file, NULL, PIPE_BYTES, SPLICE_F_NONBLOCK);
+  if (moved > 0) return out.bytes += moved, 1;
   ssize_t count = out.pipe < 0 ? 0 : read(out.pipe, block, sizeof block);
   if (count == 0) close_once(&out.pipe);
   if (count <= 0) return 0;
   if (out.bytes + count <= LARGEST_SENT_STDOUT) memcpy(out.start + out.bytes, block, count);
   else {
     if (out.bytes <= LARGEST_SENT_STDOUT) {
-      fcntl(out.pipe, F_SETPIPE_SZ, 512 * 1024);
+      fcntl(out.pipe, F_SETPIPE_SZ, PIPE_BYTES);
       // Not truncated: writing over the last output's pages is quicker than getting new ones.
       if ((out.file = open(out.spill, O_WRONLY | O_CREAT | O_CLOEXEC, 0600)) < 0) out.error = errno;
       spill(out.file, out.start, out.bytes);

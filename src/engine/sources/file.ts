@@ -1,4 +1,4 @@
-import { constants, fstatSync, readSync, type Stats, writeSync } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, readSync, type Stats, writeSync } from "node:fs";
 import { isAbsolute, sep } from "node:path";
 import type { ReusedBuffer } from "../../core/bytes.ts";
 import { causeOf, requireNoShortage } from "../../core/errors.ts";
@@ -15,7 +15,7 @@ const READ_FLAGS = constants.O_RDONLY | (constants.O_NONBLOCK ?? 0);
 
 /** Like `path.resolve`, without its normalising, which would cost a tenth of a small task. */
 export function below(cwd: string, path: string): string {
-  return isAbsolute(path) ? path : cwd + sep + path;
+  return cwd === "." || isAbsolute(path) ? path : cwd + sep + path;
 }
 
 function modifiedAt(stats: Stats): number {
@@ -50,13 +50,17 @@ export function writeAll(file: number, bytes: Uint8Array, length = bytes.length)
 /** A file that cannot be read is one result, not the end of a run, unless the machine is at fault. */
 export function readContent(path: string, limit = LARGEST_FILE, memory?: ReusedBuffer): Content {
   try {
-    return withFile(path, READ_FLAGS, (file) => {
+    const file = openSync(path, READ_FLAGS);
+    try {
       const stats = fstatSync(file);
-      const [size, modified] = [stats.size, modifiedAt(stats)];
       if ((stats.mode & constants.S_IFMT) !== constants.S_IFREG) return { refusal: "it is not a regular file" };
+      const { size } = stats;
+      const modified = modifiedAt(stats);
       if (size > limit) return { size, modified, refusal: tooLarge(size, limit) };
       return { size, modified, bytes: readWhole(file, size, memory) };
-    });
+    } finally {
+      closeSync(file);
+    }
   } catch (error) {
     requireNoShortage(`read ${path}`, error);
     return { refusal: `the file cannot be read: ${causeOf(error)}` };

@@ -4,21 +4,24 @@ import { archiveSuffixOf, innerName } from "../../core/archives.ts";
 import type { ReusedBuffer } from "../../core/bytes.ts";
 import { checksumOf } from "../../core/digest.ts";
 import { attempt, SolvepoolError } from "../../core/errors.ts";
-import type { Awaitable } from "../../core/steps.ts";
 import type { ProblemParts, SolveContext } from "../parts.ts";
 import type { Content, Item, Plan, Recipe } from "../protocol.ts";
 import { unpack } from "./archive.ts";
 import { below, LARGEST_FILE, readContent, stampOfFileAt } from "./file.ts";
 
-type Reading = Pick<Plan, "cwd" | "inputBytes" | "decompress">;
+export type Reading = Pick<Plan, "cwd" | "inputBytes" | "decompress">;
 
-function readStored(source: string | Content, { cwd, inputBytes }: Reading, memory?: ReusedBuffer): Content {
-  if (typeof source !== "string") return source;
-  // The system looks up every step of a path, so a relative one is quicker.
-  return readContent(cwd === attempt(process.cwd) ? source : below(cwd, source), inputBytes, memory);
+/** The system looks up every step of a path, so a relative one is quicker. */
+export function readingFor({ cwd, inputBytes, decompress }: Reading): Reading {
+  return { cwd: cwd === attempt(process.cwd) ? "." : cwd, inputBytes, decompress };
 }
 
-async function generate({ generator }: ProblemParts, recipe: Recipe, startBy?: number): Promise<Content | undefined> {
+/** Undefined where the generator's turn came after `startBy`. */
+export async function generate(
+  { generator }: ProblemParts,
+  recipe: Recipe,
+  startBy?: number,
+): Promise<Content | undefined> {
   if (!generator) throw new SolvepoolError("the problem has no generator");
   const content = await generator.generate(recipe, startBy);
   const isTooLong = (content?.bytes?.length ?? 0) > (recipe.mostBytes ?? Number.POSITIVE_INFINITY);
@@ -33,25 +36,14 @@ export async function generateFrom(problem: ProblemParts, recipe: Recipe): Promi
 
 export const isRecipe = (source: Item["source"]): source is Recipe => typeof source !== "string" && "family" in source;
 
-/** `name` is the file's, where the source is not its path. Undefined where a generator's turn came after `startBy`. */
-export function readSource(
-  source: Item["source"],
-  name: string | undefined,
-  plan: Plan,
-  problem: ProblemParts,
-  memory: ReusedBuffer,
-  startBy?: number,
-): Awaitable<Content | undefined> {
-  return isRecipe(source) ? generate(problem, source, startBy) : readFile(source, name, plan, memory);
-}
-
+/** `name` is the file's, where the source is not its path. */
 export function readFile(
   source: string | Content,
   name: string | undefined,
   plan: Reading,
   memory?: ReusedBuffer,
 ): Content {
-  const content = readStored(source, plan, memory);
+  const content = typeof source === "string" ? readContent(below(plan.cwd, source), plan.inputBytes, memory) : source;
   const suffix = plan.decompress && archiveSuffixOf(typeof source === "string" ? source : (name ?? ""));
   return suffix ? unpack(content, suffix, plan.inputBytes ?? LARGEST_FILE) : content;
 }
