@@ -183,7 +183,14 @@ export class SeriesGatherer {
     let bucket = this.recent[variant + 1];
     if (!bucket || bucket.n !== n || bucket.problem !== problem || bucket.group !== group) {
       const key = `${variant}\0${problem}\0${n}\0${group}`;
-      bucket = this.buckets.get(key) ?? { problem, variant, n, group, counts: VERDICTS.map(() => 0), rows: [] };
+      bucket = this.buckets.get(key) ?? {
+        problem,
+        variant,
+        n,
+        group,
+        counts: new Array(VERDICTS.length).fill(0),
+        rows: [],
+      };
       this.buckets.set(key, bucket);
       this.recent[variant + 1] = bucket;
     }

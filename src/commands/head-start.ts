@@ -24,7 +24,7 @@ export function headStartOn(folder: string, record: RunRecord): HeadStart {
   const writeMore = (): void => {
     const opening = begun ? "" : headingOf(record);
     begun ??= { premises: premises(), linesOf: linesWriter(record) };
-    const text = opening + begun.linesOf(written, written + step);
+    const text = opening + begun.linesOf(written, Math.min(written + step, record.instances.length));
     tryTo(`write ${path}`, () => appendFileSync(draftOf(path), text, { flag: opening ? "w" : "a" }));
     written += step;
     gatherer.catchUp();
@@ -33,7 +33,7 @@ export function headStartOn(folder: string, record: RunRecord): HeadStart {
     catchUp() {
       // Any later result may change a column's unit.
       if (record.results.namesWithUnits.size > 0) return;
-      while (record.isSettled(settled)) settled++;
+      while (settled < record.instances.length && record.isSettled(settled)) settled++;
       while (written + step <= settled) writeMore();
     },
     finish() {

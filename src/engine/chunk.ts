@@ -213,7 +213,8 @@ class ChunkRun {
     });
     const finish = (variants: number[]): void => {
       if (oracleReply && (hasFailed || !isRecipe(source))) outcome.oracleReplies.push([item.instance, oracleReply]);
-      if (variants.length > 0) this.handBack(position, variants);
+      // An item that is untouched goes back as it came. One of another shape would make V8 compile this path again.
+      if (variants.length > 0) this.handBack(position, isTaken || oracleReply ? variants : undefined);
       else if (!isTaken) outcome.passedOver.push(position);
     };
     const left = runSteps(steps);

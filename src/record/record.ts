@@ -133,8 +133,9 @@ export class RunRecord {
     const problem = this.results.problemOf(instance);
     if (problem === undefined) return false;
     for (let variant = 0; variant < this.variants.length; variant++) {
-      for (const seed of takesProblem(this.variants[variant], problem) ? this.seeds : [])
-        if (!this.results.has({ instance, variant, seed })) return this.isInvalid(instance);
+      if (!takesProblem(this.variants[variant], problem)) continue;
+      for (let at = 0; at < this.seeds.length; at++)
+        if (!this.results.has({ instance, variant, seed: this.seeds[at] })) return this.isInvalid(instance);
     }
     return true;
   }

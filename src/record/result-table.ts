@@ -49,7 +49,7 @@ export class ResultTable {
   append(batch: ResultBatch): void {
     const [first, given] = [this.reserve(rowsIn(batch)), columnsOver(batch.cells)];
     for (const name of COLUMN_NAMES) this.columns[name].set(given[name], first);
-    const problems = batch.problems.map((problem) => this.indexOfProblem(problem));
+    const problems = Uint8Array.from(batch.problems, (problem) => this.indexOfProblem(problem));
     for (const [row, notes] of batch.notes) this.annotate(first + row, notes);
     for (let row = 0; row < given.problem.length; row++) {
       this.columns.problem[first + row] = problems[given.problem[row]];
@@ -158,8 +158,9 @@ export class ResultTable {
     const { slots, columns } = this;
     // Neighbouring instances get neighbouring slots, which spares a bulk run most of its cache misses.
     const mixed = Math.imul((instance >> 6) + Math.imul(variant + Math.imul(seed, 0x27d4eb2f), 0x85ebca6b), 0x9e3779b1);
-    for (let slot = (mixed ^ (mixed >>> 15)) + (instance & 63); ; slot += 67) {
-      slot &= slots.length - 1;
+    for (let slot = (mixed ^ (mixed >>> 15)) + (instance & 63); ; ) {
+      // The step comes first: V8 drops compiled code at the first collision if it has never seen one.
+      slot = (slot + 67) & (slots.length - 1);
       const row = slots[slot] - 1;
       if (row < 0) return slot;
       if (columns.instance[row] === instance && columns.variant[row] === variant && columns.seed[row] === seed)

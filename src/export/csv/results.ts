@@ -52,7 +52,7 @@ function factsWriter(record: RunRecord): (row: number) => string {
       record.labelOf(variant[row]),
       VERDICTS[verdict[row]],
     ];
-    latest[variant[row] + 1] = { row, group, cells: `,${facts.map(csvCell).join(",")},` };
+    latest[variant[row] + 1] = { row, group, cells: `,${Array.from(facts, csvCell).join(",")},` };
     return latest[variant[row] + 1].cells;
   };
 }

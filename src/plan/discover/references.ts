@@ -29,7 +29,7 @@ interface Twin {
 
 function cheapest(answers: Answers, name: string, excluded: (string | undefined)[]): string | undefined {
   let [best, lowest]: [string | undefined, number] = [undefined, Number.POSITIVE_INFINITY];
-  for (const { key, cost } of answers.size > 0 ? names.keysOfInstance(name) : []) {
+  for (const { key, cost } of names.keysOfInstance(name)) {
     for (const answer of answers.get(key) ?? []) {
       if (answer.cost + cost < lowest && !excluded.includes(answer.path))
         [best, lowest] = [answer.path, answer.cost + cost];
@@ -97,9 +97,11 @@ export class References {
     }
     const answersElsewhere = this.answeringElsewhere(prefix);
     return {
-      referenceOf: (file, besides) => cheapest(answers, file, [prefix + file, besides]),
+      referenceOf: (file, besides) =>
+        answers.size > 0 ? cheapest(answers, file, [prefix + file, besides]) : undefined,
       isAnswer(file) {
-        if (answersHere.has(file) || !answersElsewhere) return answersHere.has(file);
+        if (answersHere.size > 0 && answersHere.has(file)) return true;
+        if (!answersElsewhere) return false;
         const name = innerName(file);
         return !names.hasInstanceExtension(name) && !isAnswered(name) && answersElsewhere(name);
       },
