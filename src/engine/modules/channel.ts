@@ -5,10 +5,8 @@ import { GIB } from "../../core/units.ts";
 import { readLog } from "../logs.ts";
 import { BELL, CHANNEL_FD, REPLIES_FD } from "../processes/mailbox.ts";
 import { readWhole, writeAll } from "../sources/file.ts";
-import { type Frame, Framing, frameLength } from "./frames.ts";
+import { type Frame, Framing, LARGE_BLOB } from "./frames.ts";
 import { LOG_FD, type ReplyHead } from "./messages.ts";
-
-const INBOX_BYTES = 64 * 1024;
 
 const exit = process.exit.bind(process);
 const pause = new Int32Array(new SharedArrayBuffer(4));
@@ -35,20 +33,24 @@ function ring(text = BELL): void {
   owesBell = false;
 }
 
-/** Its blobs stay as they are, since a module may keep them. */
-export function receive(): Frame {
-  for (let length = frameLength(inbox, start, end); length > end - start; length = frameLength(inbox, start, end)) {
+/** What it gives stays as it is, since a module may keep it. A large blob gets a buffer of exactly its size. */
+function take(length: number): Buffer {
+  if (start + length > inbox.length) {
+    const fresh = Buffer.allocUnsafeSlow(Math.max(length, LARGE_BLOB));
+    [end, start, inbox] = [inbox.copy(fresh, 0, start, end), 0, fresh];
+  }
+  while (end < start + length) {
     if (owesBell) ring();
-    if (end === inbox.length) {
-      const larger = Buffer.allocUnsafeSlow(Number.isFinite(length) ? Math.max(length, INBOX_BYTES) : INBOX_BYTES);
-      [end, start, inbox] = [inbox.copy(larger, 0, start, end), 0, larger];
-    }
     end += transfer(() => readSync(CHANNEL_FD, inbox, end, Math.min(inbox.length - end, GIB), null));
   }
-  const frame = framing.decode(inbox, start);
-  start += frameLength(inbox, start, end);
-  return frame;
+  start += length;
+  const taken = inbox.subarray(start - length, start);
+  // The module may detach the buffer.
+  if (length === inbox.length) [inbox, start, end] = [Buffer.alloc(0), 0, 0];
+  return taken;
 }
+
+export const receive = (): Frame => framing.decode(take);
 
 export function crash(lastWords: string): void {
   try {
@@ -69,7 +71,8 @@ export function reply(frame: Frame & { head: ReplyHead }, wholeLog = false): voi
       frame.blobs = [...frame.blobs, wholeLog && logged < GIB ? readWhole(LOG_FD, logged) : readLog(LOG_FD, logged)];
       ftruncateSync(LOG_FD, 0);
     }
-    writeAll(REPLIES_FD, framing.encode([frame]));
+    const pieces = framing.encode([frame]);
+    for (let at = 0; at < pieces.length; at++) writeAll(REPLIES_FD, pieces[at]);
     owesBell = true;
   } catch (error) {
     // A module that closes our files has itself to blame.

@@ -25,7 +25,7 @@ import { bytesOf, descendantsOf, residentBytes, threadsOf } from "../processes/p
 import { HAS_PROCESS_GROUPS, killGroup, scratchPath, startSupervised } from "../processes/supervisor.ts";
 import { CLOCK_OFFSET_MS, coresWanted, LOOK_MS, Watch } from "../processes/watch.ts";
 import type { Overrun } from "../protocol.ts";
-import { type Frame, Framing, frameLength } from "./frames.ts";
+import { type Frame, Framing, frameLength, takeFrom } from "./frames.ts";
 import type { Operation, ReplyHead, RequestHead } from "./messages.ts";
 
 export interface Call {
@@ -100,9 +100,9 @@ export class HostProcess {
   send(call: Call): void {
     const { operation, request, blobs, limits, startBy = Number.POSITIVE_INFINITY } = call;
     if (this.pending.push(call) === 1) this.since = performance.now();
-    if (this.head?.[0] !== operation || this.head[1] !== request || this.head[2] !== limits.memoryBytes) {
-      this.head = [operation, request, limits.memoryBytes];
-    }
+    const { head } = this;
+    if (head?.operation !== operation || head.request !== request || head.memoryBytes !== limits.memoryBytes)
+      this.head = { operation, request, memoryBytes: limits.memoryBytes };
     const frame: Frame = { head: this.head, times: [startBy + CLOCK_OFFSET_MS, 0], blobs };
     // All the calls of this turn travel together.
     if (this.unsent.push(frame) === 1) process.nextTick(() => this.flush());
@@ -121,8 +121,8 @@ export class HostProcess {
   }
 
   private flush(): void {
-    const bytes = this.framing.encode(this.alive ? this.unsent : []);
-    for (let at = 0; at < bytes.length; at += GIB) this.channel?.write(bytes.subarray(at, at + GIB));
+    for (const piece of this.framing.encode(this.alive ? this.unsent : []))
+      for (let at = 0; at < piece.length; at += GIB) this.channel?.write(piece.subarray(at, at + GIB));
     this.unsent = [];
   }
 
@@ -196,7 +196,7 @@ export class HostProcess {
   private readReplies(): void {
     const replies = this.alive ? this.replies.read() : [];
     try {
-      for (const reply of replies) if (this.alive) this.take(this.framing.decode(reply, 0));
+      for (const reply of replies) if (this.alive) this.take(this.framing.decode(takeFrom(reply)));
     } catch {
       this.fail(() => misused(REPLIES_FD));
     }

@@ -1,7 +1,6 @@
 // What a module host does with a user's module, operation by operation.
 import { toText } from "../../core/bytes.ts";
 import { InvalidInstanceError, SolvepoolError } from "../../core/errors.ts";
-import { range } from "../../core/lists.ts";
 import {
   answerBytes,
   defaultAmong,
@@ -53,11 +52,24 @@ function ownCopy(input: Uint8Array): Uint8Array {
   return copy;
 }
 
+/** One for each call. The last may have the input itself, where that fills its buffer. */
+function inputsFor(input: Uint8Array, calls: number, takesText: boolean): Uint8Array[] {
+  const inputs: Uint8Array[] = [];
+  for (let left = calls; left > 0; left--) {
+    const needsNoCopy = takesText || (left === 1 && input.length === input.buffer.byteLength);
+    inputs.push(needsNoCopy ? input : ownCopy(input));
+  }
+  return inputs;
+}
+
 function solved({ answers, solveMs }: Timed, outputBytes: number): Done<"solve"> {
   const calls = answers.length;
   const times: Frame["times"] = [solveMs, ownWaitedMs(calls * solveMs) / calls];
-  if (answers.some((answer) => answer.length > outputBytes)) return { ...done({ tooLong: true }), times };
-  const distinct = answers.filter((answer, call) => call === 0 || Buffer.compare(answer, answers[0]) !== 0);
+  const distinct: Uint8Array[] = [];
+  for (let call = 0; call < calls; call++) {
+    if (answers[call].length > outputBytes) return { ...done({ tooLong: true }), times };
+    if (call === 0 || Buffer.compare(answers[call], answers[0]) !== 0) distinct.push(answers[call]);
+  }
   const metrics = returnedMetricsOf(answers[0]);
   return { head: metrics ? { reply: { metrics } } : NOTHING_TO_SAY, times, blobs: distinct };
 }
@@ -88,10 +100,10 @@ export function createHandlers(): Handlers {
       else problem = problemIn(exports);
       return done({ outline: outlineOf(problem) });
     },
-    solve({ member, calls, outputBytes, variant, isRepeat }, [input]) {
+    solve({ member, calls, outputBytes, variant, isRepeat }, blobs) {
       const solve = member === undefined ? (own?.solve ?? defaultAmong(problem.solvers)) : problem.solvers.get(member);
       if (!solve) throw new SolvepoolError(`the module has no solver ${member ?? "of its own"}`);
-      const inputs = range(calls).map(() => (own?.takesText ? input : ownCopy(input)));
+      const inputs = inputsFor(blobs[0], calls, own?.takesText === true);
       noteOwnWaits(isRepeat);
       const timed = timeCalls(
         variant ? (each) => solve(each, { ...variant, params: { ...variant.params } }) : solve,

@@ -40,7 +40,11 @@ export interface Operations {
 export type Operation = keyof Operations;
 
 /** The frame's first time is that by which it must start, on the clock that all processes share. */
-export type RequestHead = [operation: Operation, request: object, memoryBytes: number];
+export interface RequestHead {
+  operation: Operation;
+  request: object;
+  memoryBytes: number;
+}
 
 /** With neither `reply` nor `failure`, the request came too late. The frame's times are the call's and its waits. */
 export interface ReplyHead {

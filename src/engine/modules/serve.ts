@@ -88,7 +88,7 @@ export function serve(): void {
   setInterval(() => {}, 2 ** 30);
   let baseline = Number.POSITIVE_INFINITY;
 
-  const finish = (response: Reply, [operation, request, memoryBytes]: RequestHead, start: number): void => {
+  const finish = (response: Reply, { operation, request, memoryBytes }: RequestHead, start: number): void => {
     if (operation === "load") baseline = peakBytes();
     const tookTooMuch = performance.now() - start > SHORTEST_WATCHED_MS && peakBytes() - baseline > memoryBytes;
     const detail = tookTooMuch && `exceeded the memory limit of ${formatSize(memoryBytes)}`;
@@ -106,7 +106,7 @@ export function serve(): void {
     // Not at once, so that a stray rejection ends the task that caused it, and not a later one.
     const finishWith = (response: Reply): void => soon(() => finish(response, head, start));
     try {
-      const response = handlers[head[0]](head[1] as never, frame.blobs);
+      const response = handlers[head.operation](head.request as never, frame.blobs);
       if (response instanceof Promise) response.then(finishWith, (error) => finishWith(thrown(error)));
       else finishWith(response);
     } catch (error) {

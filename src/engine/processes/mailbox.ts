@@ -11,7 +11,9 @@ export const [CHANNEL_FD, REPLIES_FD] = [3, 4];
 /** Anything else from the child says why it cannot write its replies. */
 export const BELL = "\n";
 
-const FIRST_READ_BYTES = 256 * 1024;
+/** Of more than this, only the start is read until the first reply is whole. */
+const LONG_BYTES = 256 * 1024;
+const PEEK_BYTES = 1024;
 
 /** For appending and reading. */
 export function openNamelessFile(): number {
@@ -37,7 +39,7 @@ export class Replies {
   /** The whole replies that have come since the last call. */
   read(): Buffer[] {
     const size = fstatSync(this.file).size - this.offset;
-    let bytes = this.bytesUpTo(Math.min(size, FIRST_READ_BYTES));
+    let bytes = this.bytesUpTo(size > LONG_BYTES ? PEEK_BYTES : size);
     if (size > bytes.length && this.lengthOf(bytes, 0, size) <= size) bytes = this.bytesUpTo(size);
     const replies: Buffer[] = [];
     let at = 0;
@@ -52,7 +54,7 @@ export class Replies {
 
   /** Only while the child has no request. */
   tidy(): void {
-    if (this.offset < FIRST_READ_BYTES) return;
+    if (this.offset < LONG_BYTES) return;
     ftruncateSync(this.file, 0);
     this.offset = 0;
   }
