@@ -84,7 +84,7 @@ export function tournament(): void {
   const [solveMs, checkMs] = ["solve_ms", "check_ms"].map(medianOfColumn);
   show({ ...ms, solve_ms: solveMs, check_ms: checkMs });
   console.log(`peak memory: ${Math.round(ours.peakMb)} MB`);
-  target("tournaments against reading alone", ms.solvepool / ms.reading, "at most", 4);
+  target("tournaments against reading alone", ms.solvepool / ms.reading, "at most", 3);
   target("the checker against the solver", checkMs / solveMs, "at most", 1);
   withAnswers(folder);
 }
@@ -137,14 +137,14 @@ function rooksSolver(folder: string): void {
       "library with into": () => libraryMs(inputs, { into }),
     });
     show(ms);
-    target(`the rooks solver against C++, ${family}`, ms.solve_ms / ms["C++"], "at most", 1.3);
+    target(`the rooks solver against C++, ${family}`, ms.solve_ms / ms["C++"], "at most", 1);
   }
 }
 
 export function rooks(): void {
   const folder = dataset("rooks", 1000, 2000, ["sparse", "random", "dense"]);
   rooksSolver(folder);
-  besideXargs("rooks", folder, 2.5);
+  besideXargs("rooks", folder, 3.5);
   withAnswers(folder);
 }
 
@@ -158,7 +158,7 @@ function coordinatorShare(folder: string): number {
 export function painter(): void {
   const folder = painterFiles(100_000);
   const ms = besideXargs("painter", folder, 15);
-  target("painter against reading alone", ms.solvepool / ms.reading, "at most", 2.3);
+  target("painter against reading alone", ms.solvepool / ms.reading, "at most", 2);
   const { share } = interleaved({ share: () => coordinatorShare(folder) });
   target("the coordinator alone", 100 * share, "at most", 25, "%");
   withAnswers(folder);

@@ -99,8 +99,8 @@ function programBesideXargs(problem: string, folder: string, most: number): void
 /** Whole batches, with limits and checking. */
 export function own(): void {
   const painter = dataset("painter", 9, 5000, ["random", "full", "stripes"]);
-  programBesideXargs("painter", painter, 1.5);
-  programBesideXargs("rooks", dataset("rooks", 1000, 1000, ["sparse", "random", "dense"]), 2.5);
+  programBesideXargs("painter", painter, 1.2);
+  programBesideXargs("rooks", dataset("rooks", 1000, 1000, ["sparse", "random", "dense"]), 1.8);
 
   const checker = peer("contest_peer");
   const checked = interleaved({
@@ -118,7 +118,7 @@ export function own(): void {
     timeMs(solvepool("run", boards, "--solver", solver, "--out", freshOut(), ...RUN));
   const ms = interleaved({ "built-in": runWith("default"), module: runWith("rooks.ts") });
   show(ms);
-  target("a TypeScript module against the built-in", ms.module / ms["built-in"], "at most", 2);
+  target("a TypeScript module against the built-in", ms.module / ms["built-in"], "at most", 1.6);
 }
 
 export function failures(): void {

@@ -30,7 +30,12 @@ export function rowMaker(folder: string, record: RunRecord): RowMaker {
     if (answered) files.unshift(["answer", paths.answerPath(task)]);
     return {
       instance: task.instance,
-      ...{ problem, solver: task.solver, seed: task.seed, verdict, n, solveMs },
+      problem,
+      solver: task.solver,
+      seed: task.seed,
+      verdict,
+      n,
+      solveMs,
       detail: shortened(notes?.detail ?? "", LONGEST_DETAIL),
       result: notes?.result && shortened(notes.result, LONGEST_DETAIL),
       metrics: notes?.metrics && Object.fromEntries(record.units.metricsOf(result)),

@@ -7,8 +7,8 @@ const BLOCK = 128;
 
 /** i32 for each row: the column of its rook. */
 export const COLUMN_OF = memory.data(4 * LARGEST_BOARD, 16);
-/** u8 for each column: 1 if it holds a rook. */
-export const TAKEN = memory.data(LARGEST_BOARD, 16);
+/** u8 for each column: 1 if it holds a rook. An empty row marks the byte before it. */
+export const TAKEN = memory.data(16 + LARGEST_BOARD, 16) + 16;
 
 function areDots(squares: v128): v128 {
   return i8x16.eq(squares, i8x16.splat(0x2e));
@@ -48,6 +48,7 @@ function blocksInUse(start: usize, end: usize): u64 {
 
 /** Reads the rows from `top` up to `bottom`, which begin at `text`, and says whether each has at most one rook. */
 export function readRows(text: usize, n: i32, top: i32, bottom: i32): bool {
+  if (top === 0) memory.fill(TAKEN, 0, (n + 15) & ~15);
   const end = text + (bottom - top) * (n + 1);
   let row = top;
   let lineEnd = text + n;
@@ -64,6 +65,7 @@ export function readRows(text: usize, n: i32, top: i32, bottom: i32): bool {
         if (at >= lineEnd) {
           if (load<u8>(lineEnd) !== 0x0a) return false;
           store<i32>(4 * row, column, COLUMN_OF);
+          store<u8>(TAKEN + column, 1);
           if (++row === bottom) return true;
           lineEnd += n + 1;
           column = NO_ROOK;
@@ -78,16 +80,10 @@ export function readRows(text: usize, n: i32, top: i32, bottom: i32): bool {
   return false;
 }
 
-/** Fills TAKEN, and says whether each column has at most one rook. */
-export function takeColumns(n: i32): bool {
-  memory.fill(TAKEN, 0, n);
-  let shared = 0;
-  for (let row = 0; row < n; row++) {
-    const column = load<i32>(4 * row, COLUMN_OF);
-    const hasRook = <i32>(column !== NO_ROOK);
-    const place = select(column, row, hasRook);
-    shared |= load<u8>(place, TAKEN) & hasRook;
-    store<u8>(place, load<u8>(place, TAKEN) | hasRook, TAKEN);
-  }
-  return shared === 0;
+/** After all the rows: whether there are as many columns with a rook as rows with one. */
+export function columnsDiffer(n: i32): bool {
+  let rooks = 0;
+  for (let row = 0; row < n; row++) rooks += <i32>(load<i32>(4 * row, COLUMN_OF) !== NO_ROOK);
+  for (let column = 0; column < n; column += 8) rooks -= <i32>popcnt(load<u64>(column, TAKEN));
+  return rooks === 0;
 }

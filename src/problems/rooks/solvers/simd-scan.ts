@@ -8,7 +8,7 @@ import { completeSmallest } from "./complete.ts";
 
 interface Kernel {
   readRows(text: number, n: number, top: number, bottom: number): number;
-  takeColumns(n: number): number;
+  columnsDiffer(n: number): number;
   COLUMN_OF: WebAssembly.Global;
   TAKEN: WebAssembly.Global;
 }
@@ -27,7 +27,7 @@ export function readBoardByKernel(input: Uint8Array): Board {
     const text = window.show(input, gridStart(n) + top * (n + 1), gridStart(n) + bottom * (n + 1));
     if (!kernel.readRows(text, n, top, bottom)) throw NOT_CLEAN;
   }
-  if (!kernel.takeColumns(n)) throw NOT_CLEAN;
+  if (!kernel.columnsDiffer(n)) throw NOT_CLEAN;
   if (board?.n !== n) {
     board = {
       n,
