@@ -93,7 +93,7 @@ export class PoolBackend implements Backend {
       execArgv: [],
       // By default, a thread reserves 512 MB of addresses for its code.
       resourceLimits: {
-        maxYoungGenerationSizeMb: 16,
+        maxYoungGenerationSizeMb: 8,
         codeRangeSizeMb: Number.isFinite(addressSpace()) ? 64 : undefined,
       },
     });

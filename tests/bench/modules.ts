@@ -1,7 +1,9 @@
 // A module's hot loop, however its file is written, against the same loop as plain JavaScript under `node`.
+
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { DATA, freshOut, interleaved, run, show, solvepool, target } from "./measure.ts";
+import { ROOT } from "../support/paths.ts";
+import { DATA, dataset, freshOut, interleaved, run, show, solvepool, target, timeMs } from "./measure.ts";
 
 /** It makes a closure in each step, and uses a constant and a function of another file. */
 const loop = (type: string) => `function solve(input${type}) {
@@ -38,6 +40,21 @@ const FILES = {
     console.log(times.sort((a, b) => a - b)[${CALLS >> 1}]);`,
 };
 
+/** What the way to a module adds to its time, and to the run's. */
+function builtinAsModule(problem: string, n: number, family: string, solver: string, name: string): void {
+  const file = `modules/${problem}.ts`;
+  const source = join(ROOT, `src/problems/${problem}/solvers/${solver}.ts`);
+  writeFileSync(join(DATA, file), `export { ${name} as solveBytes } from ${JSON.stringify(source)};`);
+  const flags = ["--solver", solver, "--solver", file, "--time", "3s", "--json", "--out", freshOut()];
+  const { solvers } = JSON.parse(run(solvepool("bench", dataset(problem, n, 20, [family]), ...flags)));
+  show(Object.fromEntries(solvers.map((own) => [own.solver === solver ? solver : "as a module", own.medianMs])));
+  if (problem !== "rooks") return;
+  const folder = dataset("rooks", 1000, 1000, ["sparse", "random", "dense"]);
+  const whole = (chosen: string) => () =>
+    timeMs(solvepool("run", folder, "--solver", chosen, "--no-answers", "--out", freshOut()));
+  show(interleaved({ "a run of 1,000 boards": whole(solver), "as a module": whole(file) }));
+}
+
 export function modules(): void {
   for (const [name, text] of Object.entries(FILES)) {
     mkdirSync(dirname(join(DATA, "modules", name)), { recursive: true });
@@ -54,4 +71,7 @@ export function modules(): void {
   show(ms);
   for (const name in SOLVERS)
     target(`the hot loop of ${name} against plain JavaScript`, ms[name] / ms.node, "at most", 1.1);
+  builtinAsModule("painter", 9, "full", "peel", "solvePeel");
+  builtinAsModule("tournament", 100, "open", "simd", "solveSimd");
+  builtinAsModule("rooks", 1000, "random", "simd-scan", "solveSimdScan");
 }

@@ -356,3 +356,21 @@ test("a file that is both imported and required is one module", async (context) 
   });
   expect((await box.run("d --problem generic --solver mine.ts")).verdicts).toEqual(["AC"]);
 });
+
+test.for([
+  ["uses all of its buffer", "(input) => new Uint8Array(input.buffer)"],
+  ["takes its buffer away", "(input) => structuredClone(input, { transfer: [input.buffer] })"],
+  [
+    "keeps it for later",
+    `(input) => {
+      const isKept = (globalThis.kept ??= []).every(([bytes, text]) => Buffer.from(bytes).toString() === text);
+      kept.push([input, Buffer.from(input).toString()]);
+      return isKept ? input : "changed";
+    }`,
+  ],
+])("small and large instances are a module's own, when it %s", async ([, solve]) => {
+  const sizes = [3, 65_535, 65_536, 5, 65_537, 300_000, 300_000, 40_000, 40_000, 1];
+  const files = sizes.flatMap((size, at) => ["in", "ans"].map((kind) => [`d/${at}.${kind}`, `${at}`.repeat(size)]));
+  const box = new Sandbox({ ...Object.fromEntries(files), "m.mjs": `export const solveBytes = ${solve};` });
+  expect((await box.run("d --problem generic --solver m.mjs")).verdicts).toEqual(sizes.map(() => "AC"));
+});
