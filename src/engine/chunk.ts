@@ -20,11 +20,12 @@ import {
   type Item,
   type OracleReply,
   type Overrun,
+  type Plan,
   type SolverSpec,
 } from "./protocol.ts";
 import type { Slot } from "./slot.ts";
 import { earlierSolver } from "./solvers/earlier.ts";
-import { generate, isRecipe, type Reading, readCompanions, readFile, readingFor } from "./sources/read.ts";
+import { generate, isRecipe, readCompanions, readFile } from "./sources/read.ts";
 import { type Outcome, runTasks } from "./task.ts";
 import { TaskFiles } from "./task-files.ts";
 import { Turns } from "./turns.ts";
@@ -66,14 +67,13 @@ function withStandIns(pipeline: Pipeline, { timedOut = {}, earlier }: Item, { va
 }
 
 /** The oracle's answer has met the output limit, and is no input. */
-const unlimited = (reading: Reading): Reading => ({ ...reading, inputBytes: Number.POSITIVE_INFINITY });
+const unlimited = (plan: Plan): Plan => ({ ...plan, inputBytes: Number.POSITIVE_INFINITY });
 
 /** A view would take the whole buffer behind it out of the thread. */
 const copyOf = (bytes: Uint8Array | undefined): Uint8Array | undefined => bytes && new Uint8Array(bytes);
 
 class ChunkRun {
   private readonly files: TaskFiles | undefined;
-  private readonly reading: Reading;
   private readonly variants: number[];
   private readonly start = performance.now();
   private readonly handBackAt: number | undefined;
@@ -100,7 +100,6 @@ class ChunkRun {
   ) {
     const folder = [chunk.answers, chunk.logs].find((place) => typeof place === "object");
     this.files = folder && new TaskFiles(chunk.plan.cwd, folder);
-    this.reading = readingFor(chunk.plan);
     this.variants = [...pipeline.solvers.keys()];
     this.stopsAtFault = chunk.stopAtFault || chunk.timing !== undefined;
     if (chunk.timing) return;
@@ -142,10 +141,7 @@ class ChunkRun {
   }
 
   private async work(index: number): Promise<void> {
-    const {
-      chunk: { items },
-      reading,
-    } = this;
+    const { items, plan } = this.chunk;
     const lane = laneAt(index);
     while (this.next < items.length && !this.failure && (this.next === 0 || !this.wantsPause())) {
       if (index > 0 && this.bytesAhead > MOST_BYTES_AHEAD) return;
@@ -153,12 +149,12 @@ class ChunkRun {
       const { source, name, reference: paired, referenceName, oracle } = items[position];
       const content = isRecipe(source)
         ? await generate(this.pipeline, source, this.startBy(position))
-        : readFile(source, name, reading, lane.instance);
+        : readFile(source, name, plan, lane.instance);
       if (!content) return this.handBack(position);
       const reference =
         paired === undefined
           ? undefined
-          : readFile(paired, referenceName, oracle ? unlimited(reading) : reading, lane.reference);
+          : readFile(paired, referenceName, oracle ? unlimited(plan) : plan, lane.reference);
 
       const size = content.bytes?.length ?? 0;
       this.bytesAhead += size;

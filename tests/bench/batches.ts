@@ -4,6 +4,7 @@ import { parse } from "csv-parse/sync";
 import { median } from "../../src/stats/describe.ts";
 import { LIBRARY, SAMPLES } from "../support/paths.ts";
 import {
+  BATCH_FAMILIES,
   DATA,
   dataset,
   filesOf,
@@ -14,7 +15,6 @@ import {
   run,
   show,
   solvepool,
-  TOURNAMENT_FAMILIES,
   target,
   timeMs,
   underXargs,
@@ -78,7 +78,7 @@ function besideXargs(problem: string, folder: string, gain: number) {
 }
 
 export function tournament(): void {
-  const folder = dataset("tournament", 100, 20_000, TOURNAMENT_FAMILIES);
+  const folder = dataset("tournament", 100, 20_000, BATCH_FAMILIES);
   const ours = batch(folder, "--no-answers");
   const ms = interleaved({ reading: readFloor(folder), solvepool: ours.measure });
   const [solveMs, checkMs] = ["solve_ms", "check_ms"].map(medianOfColumn);
@@ -91,7 +91,7 @@ export function tournament(): void {
 
 /** Whether the times of a plain run describe the solver. */
 export function timings(): void {
-  for (const family of TOURNAMENT_FAMILIES) {
+  for (const family of BATCH_FAMILIES) {
     const folder = dataset("tournament", 100, 300, [family]);
     const summaryOf = (...words: string[]) =>
       JSON.parse(run(solvepool(...words, folder, "--out", freshOut(), "--json"))).solvers[0];

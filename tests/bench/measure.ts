@@ -12,7 +12,7 @@ import { CLI } from "../support/paths.ts";
 export const DATA = join(tmpdir(), "solvepool-bench");
 export const ROUNDS = 5;
 /** The mix of the batch benchmarks. It stays fixed, so that their figures can be compared over time. */
-export const TOURNAMENT_FAMILIES = ["open", "half", "ladder", "upsets", "tiers", "band"];
+export const BATCH_FAMILIES = ["open", "half", "ladder", "upsets", "tiers", "band"];
 
 mkdirSync(DATA, { recursive: true });
 // Where it is set, it adds about 100 ms to every start of Node.

@@ -2,7 +2,7 @@ import { cpSync, rmSync, symlinkSync, truncateSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { generate } from "../../src/index.ts";
-import { CASES, CLI } from "../support/paths.ts";
+import { CASES, CLI, LIBRARY } from "../support/paths.ts";
 import { needs, Sandbox, until } from "../support/sandbox.ts";
 import { infeasibleSeason } from "../support/seasons.ts";
 
@@ -183,4 +183,17 @@ test("time that the process stands still does not count against a solver", async
   expect(box.journalled("o")).toBeLessThan(20);
   child.kill("SIGCONT");
   expect((await done).stdout).toContain("All 20 tasks accepted");
+});
+
+test("a caller may change its working directory while runBatch is under way", async () => {
+  const box = new Sandbox({
+    "elsewhere/kept": "",
+    "main.mjs": `import { runBatch } from ${JSON.stringify(LIBRARY)};
+      let seen = 0;
+      const onResult = () => ++seen === 50 && setTimeout(() => process.chdir("elsewhere"), 5);
+      const options = { paths: ["d"], solvers: ["dinic"], jobs: 1, answers: false, out: process.cwd() + "/o", onResult };
+      console.log((await runBatch(options)).verdicts.AC, process.cwd().endsWith("elsewhere"));`,
+  });
+  await box.cli("gen tournament --n 100 --count 300 --out d");
+  expect((await box.spawn([process.execPath, "main.mjs"]).done).stdout).toBe("300 true\n");
 });

@@ -25,7 +25,7 @@ export function openNamelessFile(): number {
   });
 }
 
-/** Of the reply that starts there, or infinite while not even that is known. */
+/** Of the reply that starts there, or infinite while not even that is known. Its first `PEEK_BYTES` tell it. */
 type LengthOf = (bytes: Buffer, start: number, end: number) => number;
 
 export class Replies {

@@ -15,7 +15,7 @@ const READ_FLAGS = constants.O_RDONLY | (constants.O_NONBLOCK ?? 0);
 
 /** Like `path.resolve`, without its normalising, which would cost a tenth of a small task. */
 export function below(cwd: string, path: string): string {
-  return cwd === "." || isAbsolute(path) ? path : cwd + sep + path;
+  return isAbsolute(path) ? path : cwd + sep + path;
 }
 
 function modifiedAt(stats: Stats): number {

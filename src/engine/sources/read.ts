@@ -3,18 +3,13 @@
 import { archiveSuffixOf, innerName } from "../../core/archives.ts";
 import type { ReusedBuffer } from "../../core/bytes.ts";
 import { checksumOf } from "../../core/digest.ts";
-import { attempt, SolvepoolError } from "../../core/errors.ts";
+import { SolvepoolError } from "../../core/errors.ts";
 import type { ProblemParts, SolveContext } from "../parts.ts";
 import type { Content, Item, Plan, Recipe } from "../protocol.ts";
 import { unpack } from "./archive.ts";
 import { below, LARGEST_FILE, readContent, stampOfFileAt } from "./file.ts";
 
-export type Reading = Pick<Plan, "cwd" | "inputBytes" | "decompress">;
-
-/** The system looks up every step of a path, so a relative one is quicker. */
-export function readingFor({ cwd, inputBytes, decompress }: Reading): Reading {
-  return { cwd: cwd === attempt(process.cwd) ? "." : cwd, inputBytes, decompress };
-}
+type Reading = Pick<Plan, "cwd" | "inputBytes" | "decompress">;
 
 /** Undefined where the generator's turn came after `startBy`. */
 export async function generate(
