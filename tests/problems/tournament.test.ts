@@ -112,10 +112,15 @@ test("simd gives a true answer or a true proof on both sides of each share of op
   for (const n of [100, 150])
     for (const share of [0.01, 0.05, 0.15, 0.18, 0.24, 0.27])
       for (const [seed, upsets] of [0, 0.02, 0.2, 1].entries())
-        for (const moved of [0, 1]) {
+        for (const [moved, shuffled] of [
+          [0, true],
+          [1, true],
+          [0, false],
+          [1, false],
+        ]) {
           const result = (random) => (random.next() < upsets ? random.int(0, 3) : 3);
           const inBand = (_, a, b) => b - a <= (share * n) / 1.9;
-          const season = playSeason(n, seed, result, seed % 2 ? inBand : (random) => random.next() < share);
+          const season = playSeason(n, seed, result, seed % 2 ? inBand : (random) => random.next() < share, shuffled);
           season.totals[seed] -= moved;
           season.totals[n - 1 - seed] += moved;
           outcomes.add(isFeasible("simd", formatSeason(season)));

@@ -4,6 +4,7 @@
 // Hot loops test at their end, and copy globals to locals: V8 otherwise rebuilds every constant vector, and loads
 // every global again, in each round.
 
+import { guessFavourites } from "./favourites";
 import { guessByGames } from "./games";
 import { n } from "./layout";
 import { closeDiagonal, findNeeds, readTable, readTotals } from "./read";
@@ -17,13 +18,17 @@ export const SOLVED = 0;
 export const MALFORMED = 1;
 const UNSOLVED = 2;
 
-export function solve(): i32 {
-  if (!readTable()) return MALFORMED;
-  if (!readTotals()) return UNSOLVED;
-  const games = findNeeds();
+function guess(games: i32): void {
+  if (games > 0 && guessFavourites()) return;
   // Up to a sixth of the games, and up to a quarter.
   if (12 * games <= n * n) guessByGames();
   else guessByRows(8 * games <= n * n);
+}
+
+export function solve(): i32 {
+  if (!readTable()) return MALFORMED;
+  if (!readTotals()) return UNSOLVED;
+  guess(findNeeds());
   closeDiagonal();
   return repair() ? SOLVED : UNSOLVED;
 }
