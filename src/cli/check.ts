@@ -14,12 +14,8 @@ async function checkFiles(flags: Flags<"check">, [input, second, feedback]: stri
   const [output, options] = asValidator ? ["-", { ...flags, reference: second }] : [second, flags];
   if (input === "-" && output === "-") throw new SolvepoolError("only one of the files can be standard input");
   const read = (path: string): Promise<Operand> => readOperand(path, flags.inputBytes);
-  const { result, warnings } = await (await import("../commands/one-instance.ts")).checkOne(
-    await read(input),
-    await read(output),
-    options,
-    read,
-  );
+  const { checkOne } = await import("../commands/one-instance.ts");
+  const { result, warnings } = await checkOne(await read(input), await read(output), options, read);
   const { verdict } = result;
   const detail = result.notes?.detail ?? "";
   const score = result.notes?.metrics?.[SCORE];

@@ -52,6 +52,7 @@ function factsWriter(record: RunRecord): (row: number) => string {
       record.labelOf(variant[row]),
       VERDICTS[verdict[row]],
     ];
+    // The array from `map` changes its kind once this is optimised, and V8 then compiles it again.
     latest[variant[row] + 1] = { row, group, cells: `,${Array.from(facts, csvCell).join(",")},` };
     return latest[variant[row] + 1].cells;
   };
