@@ -54,13 +54,6 @@ export interface Listener {
 
 type Assessment = Pick<Outcome, "answer" | "cause"> & { finding: Finding; checkMs?: number };
 
-function takersAmong(variants: number[], solvers: Pipeline["solvers"], problem: string): number[] {
-  const takers: number[] = [];
-  for (let at = 0; at < variants.length; at++)
-    if ((solvers.get(variants[at])?.problem ?? problem) === problem) takers.push(variants[at]);
-  return takers;
-}
-
 class Tasks {
   private readonly context: SolveContext;
   private reference: Uint8Array | undefined;
@@ -95,7 +88,7 @@ class Tasks {
     }
     const sizePattern = this.pipeline.patterns?.size;
     if (sizePattern) instance.n = readSize(instance.input, sizePattern, this.context.path);
-    const takers = takersAmong(chosen, solvers, instance.problem);
+    const takers = chosen.filter((variant) => (solvers.get(variant)?.problem ?? instance.problem) === instance.problem);
     if (oracle && takers.length > 0 && !(yield* this.askOracle(oracle, instance, listener))) return takers;
     if (oracle && this.reference && this.test.oracleFirst) return takers;
     for (let turn = 0; turn < takers.length; turn++) {

@@ -1,4 +1,4 @@
-import { closeSync, constants, fstatSync, openSync, readSync, type Stats, writeSync } from "node:fs";
+import { constants, fstatSync, readSync, type Stats, writeSync } from "node:fs";
 import { isAbsolute, sep } from "node:path";
 import type { ReusedBuffer } from "../../core/bytes.ts";
 import { causeOf, requireNoShortage } from "../../core/errors.ts";
@@ -50,17 +50,14 @@ export function writeAll(file: number, bytes: Uint8Array, length = bytes.length)
 /** A file that cannot be read is one result, not the end of a run, unless the machine is at fault. */
 export function readContent(path: string, limit = LARGEST_FILE, memory?: ReusedBuffer): Content {
   try {
-    const file = openSync(path, READ_FLAGS);
-    try {
+    return withFile(path, READ_FLAGS, (file) => {
       const stats = fstatSync(file);
       if ((stats.mode & constants.S_IFMT) !== constants.S_IFREG) return { refusal: "it is not a regular file" };
       const { size } = stats;
       const modified = modifiedAt(stats);
       if (size > limit) return { size, modified, refusal: tooLarge(size, limit) };
       return { size, modified, bytes: readWhole(file, size, memory) };
-    } finally {
-      closeSync(file);
-    }
+    });
   } catch (error) {
     requireNoShortage(`read ${path}`, error);
     return { refusal: `the file cannot be read: ${causeOf(error)}` };

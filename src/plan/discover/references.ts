@@ -100,8 +100,7 @@ export class References {
       referenceOf: (file, besides) =>
         answers.size > 0 ? cheapest(answers, file, [prefix + file, besides]) : undefined,
       isAnswer(file) {
-        if (answersHere.size > 0 && answersHere.has(file)) return true;
-        if (!answersElsewhere) return false;
+        if (answersHere.has(file) || !answersElsewhere) return answersHere.has(file);
         const name = innerName(file);
         return !names.hasInstanceExtension(name) && !isAnswered(name) && answersElsewhere(name);
       },

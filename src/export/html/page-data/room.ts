@@ -19,7 +19,6 @@ export function fitting<T>(items: T[], bytes: number, sizeOf: (item: T) => numbe
 
 /** The first of each list, then the second of each, and so on. */
 export function inTurns<T>(lists: T[][]): T[] {
-  if (lists.length === 1) return lists[0];
   const placed = lists.flatMap((list) => list.map((item, turn) => ({ item, turn })));
   return placed.sort((a, b) => a.turn - b.turn).map(({ item }) => item);
 }

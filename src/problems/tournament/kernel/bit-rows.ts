@@ -1,8 +1,7 @@
 // Sets of teams, with a bit for each.
-import { n, rowBytes } from "./layout";
+import { MOST_TEAMS, n, rowBytes } from "./layout";
 
-/** Enough for the most teams. */
-export const LONGEST_ROW = 256;
+export const LONGEST_ROW = MOST_TEAMS / 8;
 
 export function hasBit(row: usize, bit: i32): bool {
   return ((load<u64>(row + ((bit >> 6) << 3)) >> bit) & 1) !== 0;

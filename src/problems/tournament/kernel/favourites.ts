@@ -38,7 +38,7 @@ function writeResults(side: i32, top: i32, bottom: i32, ahead: v128, step: v128)
   }
 }
 
-/** Does nothing unless the repair would then have less to do than a better guess. It overwrites the diagonal. */
+/** Returns whether the guess is close. Only then is it written, over the diagonal too. */
 export function guessFavourites(): bool {
   if (!missesByAtMost(n / 3)) return false;
   memory.copy(SPARE, scratch, 2 * n);

@@ -1,6 +1,6 @@
 // The guess where few games are open. Each team in turn settles its games one by one.
 import { clearBit, LONGEST_ROW, setAllTeams } from "./bit-rows";
-import { n, needOf, opponents, rowBytes, setNeed, setSpare, spareOf, text, WAITING } from "./layout";
+import { cellAt, n, needOf, opponents, rowBytes, setNeed, setSpare, spareOf, WAITING } from "./layout";
 import { OTHER_SIDE, symbolOf } from "./symbols";
 import { isOver, leewayOf, mostUrgent, teamOf, turnOf } from "./turns";
 
@@ -19,8 +19,8 @@ function settle(team: i32): i32 {
   const bytes = rowBytes;
   const row = opponents + team * bytes;
   const width = n + 1;
-  const across = text + team * width;
-  const down = text + team;
+  const across = cellAt(team, 0);
+  const down = cellAt(0, team);
   let need = needOf(team);
   let spare = spareOf(team);
   let next = i32.MAX_VALUE;

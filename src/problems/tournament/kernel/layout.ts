@@ -1,6 +1,6 @@
 // The kernel's memory. The instance's own text is the table: results are written over its dots.
 
-const MOST_TEAMS = 2048;
+export const MOST_TEAMS = 2048;
 
 /** i16 for each team: the points that it needs from its open games. */
 export const NEED = memory.data(2 * MOST_TEAMS, 16);

@@ -1,11 +1,11 @@
 // A team's turn, 16 games at a time. It takes most from the least hungry of the opponents that wait:
 // clamp(level − hunger, 0, 3) from each, at the level that meets its need.
-import { cellAt, NEED, n, needOf, SPARE, spareOf, WAITING } from "./layout";
+import { cellAt, MOST_TEAMS, NEED, n, needOf, SPARE, spareOf, WAITING } from "./layout";
 import { areOpen } from "./symbols";
 import { accumulate, runningSums, subtractWidened, total } from "./vectors";
 
 /** i8 for each team: how far the level of the team in turn is above its hunger. */
-const DEPTHS = memory.data(2048, 16);
+const DEPTHS = memory.data(MOST_TEAMS, 16);
 
 /** How far the level may move before the 8-bit depths have to be taken again. */
 const WINDOW = 124;
