@@ -1,9 +1,16 @@
 export type { TaskResult } from "./analysis/types.ts";
 export { check, generate, solve } from "./commands/in-process.ts";
-export { runBatch } from "./commands/run-batch.ts";
-export type { RunOptions } from "./commands/run-options.ts";
+export { bench, compare, readRun, runBatch, stress } from "./commands/library.ts";
+export type { BenchOptions, CompareOptions, RunOptions, StressOptions } from "./commands/run-options.ts";
 export { InfeasibleInstanceError, InvalidInstanceError, SolvepoolError } from "./core/errors.ts";
-export { defineProblem, type Problem, type ProblemDefinition, type Variant } from "./core/problem.ts";
+export {
+  defineProblem,
+  type ModuleSolver as Solver,
+  type Problem,
+  type ProblemDefinition,
+  type Variant,
+} from "./core/problem.ts";
+export type { Progress } from "./core/progress.ts";
 export type { Random } from "./core/random.ts";
 export type { CheckResult, Verdict } from "./core/verdict.ts";
-export type { RunSummary } from "./export/types.ts";
+export type { BenchSummary, RunSummary } from "./export/types.ts";

@@ -1,12 +1,18 @@
 // All that one run's record shows.
 
-import { isGivenUp, isSuccess, type Verdict } from "../core/verdict.ts";
+import { hasRevisions } from "../core/options.ts";
+import type { Result } from "../core/result.ts";
+import { isGivenUp, isSolverFault, isSuccess, type Verdict } from "../core/verdict.ts";
 import type { RunRecord } from "../record/record.ts";
 import { type Benchmark, benchmarkOf } from "./benchmark.ts";
+import { type Change, Changes, linesOfRevisions } from "./changes.ts";
+import { type CommitLine, commitLinesOf } from "./commits.ts";
 import { type Disagreements, findDisagreements } from "./disagreements.ts";
+import { gatesOf } from "./gates.ts";
 import { groupOutcomesOf } from "./groups.ts";
 import { type Observations, observationsOf } from "./observations.ts";
 import { type Standings, standingsOf } from "./ranking.ts";
+import { excusedVariants, type GateFinding, gateFindingsOf } from "./run-gates.ts";
 import { type Series, SeriesGatherer, summarisedMetrics, verdictsOf } from "./series.ts";
 import { Stops } from "./stops.ts";
 import { taskDescriber } from "./task-results.ts";
@@ -28,6 +34,33 @@ export interface Analysis {
   standings?: Standings;
   benchmark?: Benchmark;
   groups?: GroupOutcomes[];
+  /** With `--against`: each solver against each of its revisions. */
+  changes?: Change[];
+  commits?: CommitLine[];
+  gates?: GateFinding[];
+}
+
+/** Whether a result keeps the run from being in order. */
+export function failureTest(record: RunRecord): (result: Result) => boolean {
+  const excused = excusedVariants(record);
+  return ({ verdict, variant }) =>
+    !isSuccess(verdict) &&
+    !(record.start.allowTimeouts && isGivenUp(verdict)) &&
+    !(excused.has(variant) && isSolverFault(verdict));
+}
+
+function comparedVariants(record: RunRecord): Pick<Analysis, "changes" | "commits" | "gates"> {
+  const { request } = record;
+  const gates = gatesOf(request);
+  if (!gates && !hasRevisions(request)) return {};
+  const changes = new Changes(record);
+  const withToday = (line: number[]): Change[] =>
+    line.slice(0, -1).map((old) => changes.between(old, line[line.length - 1]));
+  return {
+    changes: request.against?.length ? linesOfRevisions(record).flatMap(withToday) : undefined,
+    commits: request.commits === undefined ? undefined : commitLinesOf(record, changes),
+    gates: gates && gateFindingsOf(record, changes, gates),
+  };
 }
 
 export function analyse(record: RunRecord, series = new SeriesGatherer(record).series()): Analysis {
@@ -35,15 +68,17 @@ export function analyse(record: RunRecord, series = new SeriesGatherer(record).s
   const [stops, disagreements] = [new Stops(record), findDisagreements(record)];
   const [describe, metrics] = [taskDescriber(record), summarisedMetrics(record)];
   const failures: TaskResult[] = [];
+  const [compared, isFailure] = [comparedVariants(record), failureTest(record)];
   let ok = record.finished && disagreements.count === 0;
   results.forEachNoted((result) => {
     if (isSuccess(result.verdict)) return;
-    ok &&= start.allowTimeouts === true && isGivenUp(result.verdict);
+    ok &&= !isFailure(result);
     if (failures.length < FAILURES_LISTED) failures.push(describe(result));
   });
   const benchmark = start.command === "bench" ? benchmarkOf(record, series) : undefined;
   return {
     ...{ record, series, failures, ok, disagreements, benchmark },
+    ...compared,
     verdicts: verdictsOf(series.flatMap(({ slice }) => slice.buckets)),
     solvers: series.map(({ problem, solver, slice }) => ({ problem, solver, ...slice.statistics(metrics) })),
     observations: observationsOf(record, stops),

@@ -13,7 +13,14 @@ import type { Comparison } from "./types.ts";
 
 /** Why the times of a solver that both runs have cannot be compared, or those of any. */
 export interface Untimed {
-  cause: "no benchmark" | "unfinished" | "disqualified" | "nothing solved" | "too few repeats" | "nothing shared";
+  cause:
+    | "no benchmark"
+    | "unfinished"
+    | "disqualified"
+    | "nothing solved"
+    | "too few repeats"
+    | "nothing shared"
+    | "not both";
   run?: "old" | "new";
   solver?: string;
   fault?: { instance: string; verdict: Verdict };

@@ -72,9 +72,9 @@ const NOTABLE_DRIFT = 0.05;
 
 function goneOf(old: RunRecord, { pairs, unpaired: [lost] }: Pairing): Gone {
   const kept = pairs.map(([task]) => task);
-  const lacking = (nameOf: (task: NamedResult) => string): string[] => {
-    const names = new Set(kept.map(nameOf));
-    return [...new Set(lost.map(nameOf))].filter((name) => name !== "" && !names.has(name));
+  const lacking = (keyOf: (task: NamedResult) => string): string[] => {
+    const names = new Set(kept.map(keyOf));
+    return [...new Set(lost.map(keyOf))].filter((name) => name !== "" && !names.has(name));
   };
   return {
     solvers: lacking(({ solver }) => solver),
@@ -83,7 +83,18 @@ function goneOf(old: RunRecord, { pairs, unpaired: [lost] }: Pairing): Gone {
   };
 }
 
-function otherResultsIn({ plan }: RunRecord, pairs: Pair[]): Pair[] {
+const nameOf = ({ instance, solver, seed }: TaskName): TaskName => ({ instance, solver, seed });
+
+export function changedVerdictsIn(pairs: Pair[]): VerdictChange[] {
+  return pairs
+    .filter(([a, b]) => a.result.verdict !== b.result.verdict)
+    .map(([a, b]) => ({
+      ...nameOf(a.solver ? a : b),
+      ...{ old: a.result.verdict, new: b.result.verdict, detail: b.result.notes?.detail ?? "" },
+    }));
+}
+
+export function otherResultsIn({ plan }: RunRecord, pairs: Pair[]): Pair[] {
   const agree = resultsAgree(plan);
   const hasResult = ({ result }: NamedResult): boolean =>
     isSuccess(result.verdict) && result.notes?.result !== undefined;
@@ -108,7 +119,6 @@ function cautionsOf(
 export function compareRuns(old: RunRecord, current: RunRecord): Differences {
   const pairing = pairRuns(old, current);
   const { pairs, unpaired } = pairing;
-  const nameOf = ({ instance, solver, seed }: TaskName): TaskName => ({ instance, solver, seed });
   const benchmarks = [old, current].every(({ samples }) => samples.epochs > 1);
   const remembering = (run: RunRecord): string[] => [...run.remembering.keys()].map((variant) => run.labelOf(variant));
   const otherResults = otherResultsIn(current, pairs);
@@ -118,12 +128,7 @@ export function compareRuns(old: RunRecord, current: RunRecord): Differences {
     finished: current.finished,
     damaged: old.damage !== undefined || current.damage !== undefined,
     paired: pairs.length,
-    changedVerdicts: pairs
-      .filter(([a, b]) => a.result.verdict !== b.result.verdict)
-      .map(([a, b]) => ({
-        ...nameOf(a.solver ? a : b),
-        ...{ old: a.result.verdict, new: b.result.verdict, detail: b.result.notes?.detail ?? "" },
-      })),
+    changedVerdicts: changedVerdictsIn(pairs),
     onlyInOld: unpaired[0].map(nameOf),
     onlyInNew: unpaired[1].map(nameOf),
     newFailures: unpaired[1]

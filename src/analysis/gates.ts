@@ -1,5 +1,7 @@
-// What a gate holds against the new run of a comparison.
+// What a gate holds against the new side of a comparison, whether that is of two runs or within one.
 
+import { percentOf } from "../core/option-values.ts";
+import type { Request } from "../core/options.ts";
 import { isGivenUp, isSolverFault, isSuccess } from "../core/verdict.ts";
 import type { Drifting } from "../stats/drift.ts";
 import type { Differences, Gone, VerdictChange } from "./compare.ts";
@@ -12,6 +14,16 @@ export interface Gates {
   failSlowerPercent?: number;
   failWorsePercent?: number;
 }
+
+export function gatesOf({ failSlower, failWorse }: Pick<Request, "failSlower" | "failWorse">): Gates | undefined {
+  const [failSlowerPercent, failWorsePercent] = [failSlower, failWorse].map((own) =>
+    own === undefined ? undefined : percentOf(own),
+  );
+  return (failSlower ?? failWorse) === undefined ? undefined : { failSlowerPercent, failWorsePercent };
+}
+
+/** What a gate looks at. */
+export type Compared = Omit<Differences, "paired" | "onlyInOld" | "onlyInNew" | "cautions">;
 
 export interface Regressions {
   lostAc: VerdictChange[];
@@ -36,7 +48,7 @@ const MOST_GONE = 0.1;
 const WIDEST_DOUBT = 2;
 
 /** Undefined without a gate. */
-export function regressionsOf(differences: Differences, gates: Gates): Regressions | undefined {
+export function regressionsOf(differences: Compared, gates: Gates): Regressions | undefined {
   const { changedVerdicts, newFailures, benchmarks, comparisons, objective } = differences;
   const { failSlowerPercent: slower, failWorsePercent: worse } = gates;
   if (slower === undefined && worse === undefined) return undefined;
@@ -81,7 +93,7 @@ function obstacleToObjective(objective: Differences["objective"]): Obstacle | un
 
 export function obstacleTo(
   { failSlowerPercent: slower, failWorsePercent: worse }: Gates,
-  { untimed, finished, damaged, objective, evidence }: Differences,
+  { untimed, finished, damaged, objective, evidence }: Compared,
 ): Obstacle | undefined {
   if (slower === undefined && worse === undefined) return undefined;
   const { times, gone, remembering, disagreesMore } = evidence;

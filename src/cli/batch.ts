@@ -1,6 +1,9 @@
 // `run` and `bench`.
+
 import { resolve } from "node:path";
 import { withoutPassword } from "../backends/redis/url.ts";
+import type { BatchOptions } from "../commands/batch.ts";
+import { SolvepoolError } from "../core/errors.ts";
 import { REDIS_VARIABLE } from "../core/option-table.ts";
 import { shellLine } from "../core/words.ts";
 import { EXIT, interruption, printError, printResult, unlessInterrupted } from "./console.ts";
@@ -25,17 +28,15 @@ async function executeAndPrint(command: BatchCommand, flags: Flags<BatchCommand>
     import("./progress.ts"),
   ]);
   const display = new ProgressDisplay(flags.quiet);
+  const options: BatchOptions & { signal: AbortSignal } = {
+    ...{ ...flags, paths, redis, signal, onPlanned },
+    commandLine: ["solvepool", ...process.argv.slice(2)],
+    onProgress: (progress) => display.count(progress),
+    onNotice: (message) => display.notice(message),
+  };
+  if (flags.watch) return (await import("./watch.ts")).watchAndPrint(options, display);
   try {
-    const running = executeBatch(SCHEDULES[command], {
-      ...flags,
-      paths,
-      redis,
-      signal,
-      onPlanned,
-      commandLine: ["solvepool", ...process.argv.slice(2)],
-      onProgress: (progress) => display.count(progress),
-      onNotice: (message) => display.notice(message),
-    });
+    const running = executeBatch(SCHEDULES[command], options);
     const view = await unlessInterrupted(
       signal,
       running.finally(() => display.clear()),
@@ -43,6 +44,7 @@ async function executeAndPrint(command: BatchCommand, flags: Flags<BatchCommand>
     const { report } = view;
     printResult(report, flags.json, () => runText(view));
     if (!report.finished) printError(`interrupted; ${resumeHint(command, report.out, flags.redis)}`);
+    else if (report.undecided) throw new SolvepoolError(report.undecided);
     process.exitCode = report.ok ? EXIT.fine : report.finished ? EXIT.found : EXIT.interrupted;
   } catch (error) {
     if (error instanceof BrokenOff)
@@ -62,6 +64,7 @@ export const run: CommandDefinition<"run"> = {
     "run 'data/**/big-*.in' --solver all --timeout 2s",
     "run data --problem rooks --solver ./mine.cpp",
     "run tests --problem generic --cmd 'python3 solve.py'",
+    "run tests --problem generic --solver solve.ts --watch",
     "run --resume --out reports/today",
   ],
   act: (flags, paths) => executeAndPrint("run", flags, paths),
@@ -73,7 +76,9 @@ export const bench: CommandDefinition<"bench"> = {
   operands: [PATHS],
   examples: [
     "bench data --solver all",
-    "bench data --label old --solver old.ts --label new --solver new.ts",
+    "bench tests --problem generic --solver solve.ts --against HEAD",
+    "bench tests --problem generic --build make --cmd ./solver --against main --fail-slower 10%",
+    "bench tests --problem generic --solver sol.cpp --commits v1.0..HEAD",
     "bench batches/flow-n100.json",
   ],
   act: (flags, paths) => executeAndPrint("bench", flags, paths),

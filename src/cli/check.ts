@@ -1,13 +1,13 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Operand } from "../commands/one-instance.ts";
+import { readOperand } from "../commands/operands.ts";
 import { SolvepoolError, tryTo } from "../core/errors.ts";
 import { isSuccess, SCORE } from "../core/verdict.ts";
 import { printable } from "../core/words.ts";
 import { PROTOCOLS } from "../engine/checkers/protocols.ts";
 import { EXIT, printResult, printWarnings } from "./console.ts";
 import type { CommandDefinition, Flags } from "./flags.ts";
-import { readOperand } from "./operands.ts";
 
 async function checkFiles(flags: Flags<"check">, [input, second, feedback]: string[]): Promise<void> {
   const asValidator = feedback !== undefined;

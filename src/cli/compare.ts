@@ -15,8 +15,9 @@ export const compare: CommandDefinition<"compare"> = {
   ],
   async act(flags, [oldFolder, newFolder]) {
     const report = (await import("../commands/compare.ts")).compareFolders(oldFolder, newFolder, flags);
-    const { comparisonText } = await import("../export/terminal/comparison.ts");
-    printResult(report, flags.json, () => comparisonText(report));
+    const { summaryOfComparison } = await import("../export/summary.ts");
+    const { summaryText } = await import("../export/terminal/summary.ts");
+    printResult(report, flags.json, () => summaryText(summaryOfComparison({ ...report, undecided: undefined })));
     if (report.regressions.length > 0) process.exitCode = EXIT.found;
     else if (report.undecided) throw new SolvepoolError(report.undecided);
   },

@@ -9,6 +9,7 @@ import { EXIT, guardStreams, printError } from "./console.ts";
 import { explain } from "./explain.ts";
 import { addCommand, type CommandDefinition, exampleLines } from "./flags.ts";
 import { gen } from "./gen.ts";
+import { history } from "./history.ts";
 import { list } from "./list.ts";
 import { report } from "./report.ts";
 import { show } from "./show.ts";
@@ -26,7 +27,7 @@ const program = new Command("solvepool")
     "after",
     exampleLines([
       "run tests --problem generic --solver sol.cpp",
-      "bench data --solver old.cpp --solver new.cpp",
+      "bench tests --problem generic --solver sol.cpp --against HEAD",
       "stress --gen 'gen.py {seed}' --oracle brute.cpp --solver sol.cpp",
     ]),
   );
@@ -36,6 +37,7 @@ const COMMANDS: CommandDefinition<CommandName>[] = [
   show,
   bench,
   compare,
+  history,
   report,
   stress,
   solve,

@@ -2,9 +2,9 @@
 
 import { createRequire } from "node:module";
 import type { SingleBar } from "cli-progress";
+import type { Progress } from "../core/progress.ts";
 import { formatDuration, threeDigits } from "../core/units.ts";
 import { grouped, printable } from "../core/words.ts";
-import type { Progress } from "../schedule/driver.ts";
 import { printError } from "./console.ts";
 
 const CLEAR_LINE = "\r\x1b[K";

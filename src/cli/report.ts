@@ -1,8 +1,8 @@
 import { EXIT, printResult } from "./console.ts";
 import type { CommandDefinition, Flags } from "./flags.ts";
 
-async function rebuild({ json }: Flags<"report">, [folder]: string[]): Promise<void> {
-  const run = (await import("../commands/reports.ts")).rebuildReports(folder);
+async function rebuild({ json, export: exports }: Flags<"report">, [folder]: string[]): Promise<void> {
+  const run = (await import("../commands/reports.ts")).rebuildReports(folder, exports);
   const { runText } = await import("../export/terminal/run.ts");
   printResult(run.report, json, () => runText(run));
   process.exitCode = run.record.damage || run.failures.length > 0 ? EXIT.found : EXIT.fine;

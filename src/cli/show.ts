@@ -4,7 +4,8 @@ import { SolvepoolError } from "../core/errors.ts";
 import { formatDuration, formatSize } from "../core/units.ts";
 import { isSuccess } from "../core/verdict.ts";
 import { counted, shortened } from "../core/words.ts";
-import { paragraphs, taskLabel } from "../export/terminal/layout.ts";
+import { paragraphs } from "../export/terminal/layout.ts";
+import { taskLabel } from "../export/words/figures.ts";
 import { printResult, printWarnings } from "./console.ts";
 import type { CommandDefinition, Flags } from "./flags.ts";
 

@@ -1,8 +1,8 @@
+import { readOperand } from "../commands/operands.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { isSuccess } from "../core/verdict.ts";
 import { EXIT, printError, printWarnings } from "./console.ts";
 import type { CommandDefinition } from "./flags.ts";
-import { readOperand } from "./operands.ts";
 
 export const solve: CommandDefinition<"solve"> = {
   name: "solve",

@@ -1,5 +1,4 @@
-import type { Counterexample } from "../commands/stress/counterexample.ts";
-import type { StressReport } from "../commands/stress/stress.ts";
+import type { Counterexample, StressReport } from "../commands/stress/report.ts";
 import { counted, grouped, shortened } from "../core/words.ts";
 import { paragraphs } from "../export/terminal/layout.ts";
 import { FAILURE_ANSWER_FILE } from "../journal/format.ts";

@@ -10,31 +10,33 @@ import { attempt, SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
 import { defaultOf, type OptionsOf, overriddenRequest, type Request, workOf } from "../core/options.ts";
 import { unpackResults } from "../core/result-columns.ts";
-import { formatSize } from "../core/units.ts";
 import { counted, listed } from "../core/words.ts";
-import { LARGEST_FILE } from "../engine/sources/file.ts";
 import type { RunView } from "../export/report.ts";
 import { runFile } from "../export/run-file.ts";
 import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
 import { followMove } from "../journal/moved.ts";
 import { readLast } from "../journal/read.ts";
 import { writeWhole } from "../journal/whole-file.ts";
+import { gitStateOf } from "../plan/git-state.ts";
 import { mayBeBatchFile, prepare, type Workload } from "../plan/workload.ts";
 import type { RunStart } from "../record/entries.ts";
 import { RunRecord } from "../record/record.ts";
-import { Driver, type Progress } from "../schedule/driver.ts";
+import { Driver } from "../schedule/driver.ts";
 import { type Opening, Run, type Schedule } from "../schedule/run.ts";
 import { headStartOn } from "./head-start.ts";
 import { writeReports } from "./reports.ts";
+import { requireSoundRequest, requireSoundWorkload } from "./requirements.ts";
 import { claimFolder, requireUnused } from "./run-folder.ts";
 import type { RunOptions } from "./run-options.ts";
 
 export interface BatchOptions extends RunOptions, OptionsOf<"bench"> {
   commandLine?: string[];
-  onProgress?(progress: Progress): void;
   onNotice?(message: string): void;
+  failuresFirst?: boolean;
+  /** Gets the request with its batch files read in, before anything is built. */
+  onRequest?(request: Request): Promise<void>;
   /** Until then, an interruption has nothing to report. */
-  onPlanned?(): void;
+  onPlanned?(workload: Workload): void;
 }
 
 /** The run broke off, and its folder holds what was finished. */
@@ -105,6 +107,7 @@ export async function runAndReport(
   opening: Opening,
   options: Pick<BatchOptions, "signal" | "onProgress" | "onResult"> = {},
 ): Promise<RunView> {
+  const profiling = workload.plan.profile && (await import("./profiles.ts"));
   const run = new Run(folder, workload, new Driver(backend, options), opening);
   const headStart = opening.schedule.repeats ? undefined : headStartOn(folder, run.record);
   const describe = taskDescriber(run.record, true);
@@ -115,7 +118,7 @@ export async function runAndReport(
   const conclude = (finished: boolean): RunView => {
     // Solvers stop now, not after the reports.
     backend.close().catch(() => {});
-    run.end(finished, backend.workers);
+    run.end(finished, backend.workers, profiling?.writeProfiles(folder, run.record));
     if (finished && run.record.results.size === 0) throw nothingToSolve(folder, run.record);
     return writeReports(folder, run.record, headStart);
   };
@@ -129,6 +132,24 @@ export async function runAndReport(
     throw error;
   }
   return conclude(!options.signal?.aborted);
+}
+
+async function runInFolder(
+  workload: Workload,
+  backend: Backend,
+  opening: Opening,
+  options: BatchOptions,
+): Promise<RunView> {
+  const { folder, unlock } = claimFolder(options.out, opening.resume);
+  try {
+    await backend.claim?.(folder, workload.plan, workload.variants);
+    return await runAndReport(folder, workload, backend, opening, options);
+  } catch (error) {
+    const resumable = error instanceof SolvepoolError && isFile(join(folder, JOURNAL_FILE));
+    throw resumable ? new BrokenOff(error, folder) : error;
+  } finally {
+    unlock();
+  }
 }
 
 /** A run of a few named files has no work for more threads than that, and each one delays the start. */
@@ -150,27 +171,45 @@ export async function executeBatch(schedule: Schedule, options: BatchOptions): P
   requireJobs(jobs);
   if (redis !== undefined && options.cores !== undefined)
     throw new SolvepoolError("with --redis, give --cores to each worker");
+  const git = gitStateOf(request.cwd);
   // First, so that threads start up while the instances are being found.
-  const backend = await (redis === undefined ? openPool(threadsFor(request, jobs)) : openRedis(redis, onNotice));
+  let backend = redis === undefined ? await openPool(threadsFor(request, jobs)) : undefined;
+  let workload: Workload | undefined;
+  let writeExports: ((run: RunView) => void) | undefined;
+  const onRequest = async (whole: Request): Promise<void> => {
+    requireSoundRequest(whole, schedule, redis !== undefined);
+    await options.onRequest?.(whole);
+    if (whole.export?.length) {
+      const { exporterTo, findingsOfRun } = await import("./exports.ts");
+      const write = exporterTo(whole.export, whole.cwd);
+      writeExports = (run) => write(findingsOfRun(run));
+    }
+    backend ??= await openRedis(`${redis}`, onNotice);
+  };
   try {
-    const workload = await prepare(request, last?.variants, schedule.name);
-    if (redis !== undefined && (workload.plan.inputBytes ?? 0) > LARGEST_FILE) {
-      throw new SolvepoolError(`with --redis, --input-limit can be at most ${formatSize(LARGEST_FILE)}`);
-    }
-    options.onPlanned?.();
-    const { folder, unlock } = claimFolder(options.out, resume);
-    try {
-      await backend.claim?.(folder, workload.plan, workload.variants);
-      const commandLine = (options.commandLine ?? []).map(withoutPassword);
-      const opening = { commandLine, jobs: redis === undefined ? jobs : undefined, request };
-      return await runAndReport(folder, workload, backend, { ...opening, schedule, resume, startedAt }, options);
-    } catch (error) {
-      const resumable = error instanceof SolvepoolError && isFile(join(folder, JOURNAL_FILE));
-      throw resumable ? new BrokenOff(error, folder) : error;
-    } finally {
-      unlock();
-    }
+    const { signal, onProgress } = options;
+    workload = await prepare(request, {
+      earlier: last?.variants,
+      command: schedule.name,
+      onRequest,
+      signal,
+      onProgress,
+    });
+    requireSoundWorkload(workload);
+    options.onPlanned?.(workload);
+    const commandLine = (options.commandLine ?? []).map(withoutPassword);
+    const opening = {
+      commandLine,
+      jobs: redis === undefined ? jobs : undefined,
+      request,
+      git: await git,
+      failuresFirst: options.failuresFirst,
+    };
+    const run = await runInFolder(workload, backend as Backend, { ...opening, schedule, resume, startedAt }, options);
+    writeExports?.(run);
+    return run;
   } finally {
-    await backend.close();
+    await backend?.close();
+    await workload?.release();
   }
 }

@@ -3,22 +3,22 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { compareRuns } from "../analysis/compare.ts";
-import { obstacleTo, regressionsOf } from "../analysis/gates.ts";
+import { gatesOf, obstacleTo, regressionsOf } from "../analysis/gates.ts";
 import { SolvepoolError, tryTo } from "../core/errors.ts";
 import type { OptionsOf } from "../core/options.ts";
 import { jsonText, withSeed } from "../core/words.ts";
 import { comparisonCsv } from "../export/csv/tables.ts";
+import { casesOf } from "../export/junit.ts";
+import { summaryOfComparison } from "../export/summary.ts";
 import type { GatedComparison } from "../export/words/comparison.ts";
 import { comparisonReportOf, obstacleInWords, regressionClauses } from "../export/words/comparison.ts";
 import { JOURNAL_FILE } from "../journal/format.ts";
 import { readRun } from "../journal/read.ts";
 import { writeWhole } from "../journal/whole-file.ts";
+import { exporterTo } from "./exports.ts";
 
-export function compareFolders(
-  oldFolder: string,
-  newFolder: string,
-  { out, ...gates }: OptionsOf<"compare">,
-): GatedComparison {
+export function compareFolders(oldFolder: string, newFolder: string, options: OptionsOf<"compare">): GatedComparison {
+  const [{ out }, gates, writeExports] = [options, gatesOf(options), exporterTo(options.export)];
   if (out !== undefined && existsSync(join(out, JOURNAL_FILE))) {
     throw new SolvepoolError(`${out} already holds a run; choose another --out`);
   }
@@ -43,14 +43,15 @@ export function compareFolders(
     const advice = seedsDiffer ? "both need the same --seeds, or neither" : "--label can give solvers one name";
     throw new SolvepoolError(`the runs share no task: the old has ${before}, the new ${after}; ${advice}`);
   }
-  const found = regressionsOf(differences, gates);
+  const found = gates && regressionsOf(differences, gates);
   const regressions = found ? regressionClauses(found, comparison.objective) : [];
-  const obstacle = regressions.length > 0 ? undefined : obstacleTo(gates, differences);
+  const obstacle = regressions.length > 0 || !gates ? undefined : obstacleTo(gates, differences);
   const report = { ...comparison, regressions, undecided: obstacle && obstacleInWords(obstacle, comparison) };
   if (out !== undefined) {
     tryTo(`create the folder ${out}`, () => mkdirSync(out, { recursive: true }));
     writeWhole(join(out, "comparison.csv"), comparisonCsv(comparison.comparisons));
     writeWhole(join(out, "comparison.json"), jsonText({ format: 1, ...report }));
   }
+  writeExports({ summary: () => summaryOfComparison(report), cases: () => casesOf(current, gates && report) });
   return report;
 }

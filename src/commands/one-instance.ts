@@ -7,7 +7,7 @@ import { SolvepoolError } from "../core/errors.ts";
 import type { OptionsOf, Request } from "../core/options.ts";
 import { closePipeline, openPipeline } from "../engine/open.ts";
 import type { Pipeline } from "../engine/parts.ts";
-import type { Content, Plan } from "../engine/protocol.ts";
+import type { Content, Plan, VariantSpec } from "../engine/protocol.ts";
 import { type Item, takesPath } from "../engine/protocol.ts";
 import { storedAnswer } from "../engine/solvers/local.ts";
 import { readContent } from "../engine/sources/file.ts";
@@ -71,10 +71,16 @@ function detailsFor(
   return checker.reference === "unused" && !variants.some(takesPath) ? {} : detailsOf(path, problem);
 }
 
+function inspected(spec: VariantSpec, { timeoutMs }: OptionsOf<"solve">): VariantSpec {
+  if (spec.kind !== "module") throw new SolvepoolError(`--inspect is for a JS or TS module, and ${spec.label} is none`);
+  if (timeoutMs !== undefined) throw new SolvepoolError("--inspect has no time limit, so it takes no --timeout");
+  return { ...spec, inspect: true };
+}
+
 export async function solveOne(instance: Operand, options: OptionsOf<"solve">): Promise<Concluded> {
   const planned = await makePlan(requestFor(instance, options), ["default"]);
   const plan: Plan = { ...planned.plan, oracle: planned.plan.oracle ?? "default" };
-  const { variants } = planned;
+  const variants = options.inspect ? [inspected(planned.variants[0], options)] : planned.variants;
   const pipeline = await openPipeline(plan, new Map(variants.entries()));
   const { reference: paired, ...others } = detailsFor(pipeline, instance, planned);
   const reference = paired === undefined ? undefined : readContent(paired, plan.inputBytes);
@@ -82,7 +88,7 @@ export async function solveOne(instance: Operand, options: OptionsOf<"solve">): 
   const details = { reference: reference?.size === 0 ? undefined : reference, ...others, name: nameOf(instance) };
   // Only a thread of its own can stop a built-in solver. It takes long to start, so a plain `solve` has no time limit.
   const isBuiltin = variants[0].kind === "builtin";
-  const limits = isBuiltin ? { ...plan.limits, timeoutMs: Number.POSITIVE_INFINITY } : plan.limits;
+  const limits = isBuiltin || options.inspect ? { ...plan.limits, timeoutMs: Number.POSITIVE_INFINITY } : plan.limits;
   const pool = isBuiltin && (options.timeoutMs ?? plan.checker) !== undefined && (await openPool(1));
   const outcome: Outcome | undefined = await (pool
     ? runTrial({ driver: new Driver(pool), plan, variants }, instance.bytes, details).finally(() => pool.close())

@@ -2,11 +2,11 @@ import { defaultJobs, jobsWithCores, openPool, requireJobs } from "../backends/o
 import { serveQueue } from "../backends/redis/worker.ts";
 import type { OptionsOf } from "../core/options.ts";
 import { listed } from "../core/words.ts";
+import { flagsIn, ownSolvers } from "../plan/candidates.ts";
 import { CodeWatch } from "../plan/code-watch.ts";
 import { tokenFlagsIn } from "../plan/judging.ts";
 import { makePlan } from "../plan/plan.ts";
 import { chooseProblem } from "../plan/problem.ts";
-import { flagsIn, ownSolvers } from "../plan/solvers.ts";
 
 export interface WorkerOptions extends OptionsOf<"worker"> {
   redis: string;

@@ -15,6 +15,9 @@ export class InfeasibleInstanceError extends SolvepoolError {
   override name = "InfeasibleInstanceError";
 }
 
+/** A user's code does not compile or load. An edit may mend that. */
+export class BuildError extends SolvepoolError {}
+
 // Kept beside the errors so that pictures stay out of their public types.
 const pictures = new WeakMap<object, Picture | undefined>();
 
@@ -106,6 +109,7 @@ export function tryTo<T>(action: string, operation: () => T): T {
 /** Makes an error in a step say where its cause is, such as in a flag or at a key of a batch file. */
 export function blaming<T>(place: string | undefined, step: Promise<T>): Promise<T> {
   return step.catch((error) => {
-    throw place && error instanceof SolvepoolError ? new SolvepoolError(`${place}: ${error.message}`) : error;
+    if (!place || !(error instanceof SolvepoolError)) throw error;
+    throw new (error instanceof BuildError ? BuildError : SolvepoolError)(`${place}: ${error.message}`);
   });
 }

@@ -1,8 +1,35 @@
 // An option that the library passed over in silence would look as if it had taken effect.
+
 import { SolvepoolError } from "./errors.ts";
+import { range } from "./lists.ts";
 import { listed, quoted } from "./words.ts";
 
 const startsWith = (text: string, start: string): boolean => text.toLowerCase().startsWith(start.toLowerCase());
+
+/** How many letters must be added, dropped or replaced. */
+function editDistance(a: string, b: string): number {
+  let row = range(b.length + 1);
+  for (const letter of a) {
+    const next = [row[0] + 1];
+    for (let at = 0; at < b.length; at++)
+      next.push(Math.min(row[at] + Number(letter !== b[at]), row[at + 1] + 1, next[at] + 1));
+    row = next;
+  }
+  return row[b.length];
+}
+
+function nearestTo(key: string, known: readonly string[], otherNames: Record<string, string>): string[] {
+  const alike = known.filter((name) => startsWith(name, key) || startsWith(key, name));
+  if (alike.length > 0) return alike;
+  const names = [...known, ...Object.keys(otherNames)];
+  const distances = names.map((name) => editDistance(key.toLowerCase(), name.toLowerCase()));
+  const least = Math.min(...distances, Math.ceil(key.length / 3));
+  return [
+    ...new Set(
+      names.filter((_, at) => distances[at] === least).map((name) => (known.includes(name) ? name : otherNames[name])),
+    ),
+  ];
+}
 
 /** `otherNames` are what each key is called elsewhere, as in a flag. */
 export function requireKnownKeys(
@@ -13,9 +40,7 @@ export function requireKnownKeys(
 ): void {
   for (const key in given) {
     if (known.includes(key) || given[key as keyof object] === undefined) continue;
-    const meant = Object.hasOwn(otherNames, key)
-      ? [otherNames[key]]
-      : known.filter((name) => startsWith(name, key) || startsWith(key, name));
+    const meant = Object.hasOwn(otherNames, key) ? [otherNames[key]] : nearestTo(key, known, otherNames);
     const advice = meant.length > 0 ? `did you mean ${listed(meant, "or")}?` : `it takes ${listed(known)}`;
     throw new SolvepoolError(`${owner} has no option ${quoted(key)}; ${advice}`);
   }

@@ -24,10 +24,22 @@ import {
 } from "./option-values.ts";
 
 export type CommandName =
-  "run" | "bench" | "show" | "compare" | "report" | "stress" | "solve" | "check" | "gen" | "list" | "worker";
+  | "run"
+  | "bench"
+  | "show"
+  | "compare"
+  | "history"
+  | "report"
+  | "stress"
+  | "solve"
+  | "check"
+  | "gen"
+  | "list"
+  | "worker";
 
 export const HELP_GROUPS = [
   "Options",
+  "Revisions and gates",
   "Judging",
   "Instances",
   "Limits",
@@ -123,6 +135,46 @@ export const OPTIONS = {
     type: switchTo(true),
     scope: "work",
     help: on(BATCHES, "stop a solver at its first failure"),
+  },
+  against: {
+    flag: "--against <revision>",
+    type: listOf(TEXT),
+    scope: "work",
+    group: "Revisions and gates",
+    help: on(BATCHES, "repeatable: also run your solvers as they were at this git revision"),
+  },
+  commits: {
+    flag: "--commits <a..b>",
+    type: TEXT,
+    scope: "work",
+    group: "Revisions and gates",
+    help: on(BATCHES, "run your solvers as they were at A, and at each commit up to B that changed them"),
+  },
+  build: {
+    flag: "--build <command>",
+    type: TEXT,
+    scope: "work",
+    group: "Revisions and gates",
+    help: on(BATCHES, "a line of shell that runs first, here and in each revision's copy"),
+  },
+  watch: {
+    flag: "--watch",
+    type: switchTo(true),
+    scope: "display",
+    help: { run: "run again when a solver, a checker or an instance changes" },
+  },
+  profile: {
+    flag: "--profile",
+    type: switchTo(true),
+    scope: "work",
+    group: "Measuring",
+    help: { run: "show where JS and TS modules spend their time" },
+  },
+  inspect: {
+    flag: "--inspect",
+    type: switchTo(true),
+    scope: "invocation",
+    help: { solve: "a JS or TS module waits for a debugger, with no time limit" },
   },
   tolerance: {
     flag: "--tolerance <error>",
@@ -412,19 +464,35 @@ export const OPTIONS = {
     },
     defaults: on(["bench", "gen"], "1"),
   },
-  failSlowerPercent: {
+  failSlower: {
     flag: "--fail-slower <percent>",
     type: PERCENT,
     scope: "work",
-    help: { compare: "exit with 1 on a lost AC or a significant slowdown past this" },
+    group: "Revisions and gates",
+    everydayIn: ["compare"],
+    help: {
+      run: "needs bench",
+      ...on(["bench", "compare"], "exit with 1 on a lost AC or a significant slowdown past this"),
+    },
   },
-  failWorsePercent: {
+  failWorse: {
     flag: "--fail-worse <percent>",
     type: PERCENT,
     scope: "work",
-    help: {
-      compare: "exit with 1 on a task that is no longer solved, or an objective that is worse by more than this",
-    },
+    group: "Revisions and gates",
+    everydayIn: ["compare"],
+    help: on(
+      [...BATCHES, "compare"],
+      "exit with 1 on a task that is no longer solved, or an objective that is worse by more than this",
+    ),
+  },
+  export: {
+    flag: "--export <file>",
+    type: listOf(TEXT),
+    scope: "work",
+    mayBePath: true,
+    group: "Output",
+    help: on([...BATCHES, "compare", "history", "report"], "repeatable: a summary as .md, or JUnit as .xml"),
   },
   out: {
     flag: "--out <folder>",
@@ -433,6 +501,7 @@ export const OPTIONS = {
     help: {
       ...on(BATCHES, "the run folder (default: reports/<time>)"),
       compare: "write comparison.csv and comparison.json there",
+      history: "write history.csv, history.html and best.csv there",
       stress: "where the failure goes (default: reports/<time>)",
       gen: "where they go (default: a single instance to stdout)",
     },
@@ -479,7 +548,10 @@ export const OPTIONS = {
     type: switchTo(true),
     scope: "display",
     group: "Output",
-    help: on([...BATCHES, "show", "compare", "report", "stress", "check", "gen", "list"], "print the result as JSON"),
+    help: on(
+      [...BATCHES, "show", "compare", "history", "report", "stress", "check", "gen", "list"],
+      "print the result as JSON",
+    ),
   },
   quiet: {
     flag: "--quiet",
@@ -487,7 +559,7 @@ export const OPTIONS = {
     scope: "display",
     group: "Output",
     help: {
-      ...on([...BATCHES, "compare", "report", "stress", "gen"], "show no progress"),
+      ...on([...BATCHES, "compare", "history", "report", "stress", "gen"], "show no progress"),
       worker: "print only errors",
     },
   },

@@ -27,10 +27,8 @@ function parseCount(text: string): number {
   throw new SolvepoolError(`${quoted(text)} is less than 1`);
 }
 
-function parsePercent(text: string): number {
-  if (/^\d+(\.\d+)?%$/.test(text)) return Number.parseFloat(text);
-  throw new SolvepoolError(`${quoted(text)} is not a percentage, such as 10%`);
-}
+/** From `"10%"`, or from the library's plain 10. */
+export const percentOf = (value: string | number): number => Number.parseFloat(`${value}`);
 
 /** A type that refuses some of another's values. `complaint` follows the value. */
 function restricted<T>(type: ValueType<T>, isAllowed: (value: T) => boolean, complaint: string): ValueType<T> {
@@ -52,7 +50,14 @@ export const INTEGER = scalar("integer", parseInteger);
 export const COUNT = scalar("integer", parseCount);
 export const DURATION = scalar("string", parseDuration, "ms");
 export const SIZE = scalar("string", parseSize, "B");
-export const PERCENT = scalar("string", parsePercent, "%");
+export const PERCENT: ValueType<string | number> = {
+  json: "string",
+  parse(text) {
+    if (/^\d+(\.\d+)?%$/.test(text)) return text;
+    throw new SolvepoolError(`${quoted(text)} is not a percentage, such as 10%`);
+  },
+  words: (flag, value) => [flag, typeof value === "number" ? `${value}%` : value],
+};
 export const TOLERANCE = scalar("number", (text) => {
   const tolerance = numberIn(text) ?? -1;
   if (tolerance >= 0) return tolerance;

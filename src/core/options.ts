@@ -38,10 +38,14 @@ export interface Request extends OptionsOf<"run" | "bench", never> {
   /** Files, folders, globs and batch files. */
   paths?: string[];
   cwd: string;
-  /** Where the checker and the oracle run, when a batch file names them. */
+  /** Where the checker, the oracle and the build run, when a batch file names them. */
   checkerCwd?: string;
   oracleCwd?: string;
+  buildCwd?: string;
 }
+
+export const hasRevisions = ({ against = [], commits }: Partial<Request>): boolean =>
+  against.length > 0 || commits !== undefined;
 
 export function optionsOf(commands: CommandName[], ...scopes: Scope[]): [key: string, option: Option][] {
   return Object.entries<Option>(OPTIONS).filter(
@@ -135,13 +139,17 @@ export function overridden<T extends object>(base: T, overrides: Partial<T>): T 
   return { ...base, ...Object.fromEntries(set) };
 }
 
-/** A request has one objective, whichever way it points, and its best known values go with that. */
+/**
+ * A request has one objective, whichever way it points, and its best known values go with that. It has one choice of
+ * revisions too.
+ */
 export function overriddenRequest<T extends Partial<Request>>(base: T, overrides: Partial<T>): T {
   const objective = overrides.minimize ?? overrides.maximize;
   const isOther = objective !== undefined && objective !== (base.minimize ?? base.maximize ?? objective);
   const dropped = [
     ...(objective === undefined ? [] : ["minimize", "maximize"]),
     ...(isOther ? ["best"] : []),
+    ...(overrides.against?.length || overrides.commits !== undefined ? ["against", "commits"] : []),
     ...(isOther || (overrides.best ?? base.best) !== base.best ? ["bestColumn"] : []),
   ];
   return overridden(Object.fromEntries(Object.entries(base).filter(([key]) => !dropped.includes(key))) as T, overrides);

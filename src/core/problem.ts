@@ -13,6 +13,11 @@ export interface Variant {
   seed?: number;
 }
 
+type Answer = string | { answer: string; metrics?: Record<string, number> };
+
+/** The default export of a module that solves instances. */
+export type ModuleSolver = (input: string, variant?: Variant) => Answer | Promise<Answer>;
+
 /** Every member is optional, and all of them are synchronous. `Data` is what instances and answers arrive as. */
 export interface ProblemDefinition<Data extends string | Uint8Array = string> {
   /** The name in reports. Default: the module's file name. */

@@ -124,6 +124,7 @@ class ChunkRun {
     };
     await Promise.all(range(count).map((index) => this.work(index).catch(fail)));
     if (this.failure) throw this.failure.error;
+    for (const solver of plan.profile ? solvers : []) await solver.flush?.(plan.limits);
     for (; this.next < items.length; this.next++) this.handBack(this.next);
     return { ...outcome, results: packResults(this.results), busyMs: performance.now() - this.start };
   }

@@ -40,7 +40,7 @@ const solvers = new Map<string, Promise<Solver>>();
 
 async function openSolver(spec: SolverSpec, plan: Plan, announcer?: Announcer): Promise<Solver> {
   if (spec.kind === "builtin") return builtinSolver(spec.problem, spec.name, announcer);
-  return getOrAdd(solvers, JSON.stringify([spec, readsOutput(plan)]), async () =>
+  return getOrAdd(solvers, JSON.stringify([spec, readsOutput(plan), plan.needed, plan.profile]), async () =>
     spec.kind === "module"
       ? (await import("./solvers/module.ts")).moduleSolver(spec, plan)
       : (await import("./solvers/program.ts")).programSolver(spec, plan),

@@ -81,6 +81,8 @@ export interface Solver {
   solve(instance: Instance, context: SolveContext): Awaitable<SolverOutput>;
   /** For a solver that validates as it parses. Undefined unless the bytes are a clean instance of its problem. */
   solveIfClean?(bytes: Uint8Array, context: SolveContext): { instance: Instance; output: SolverOutput } | undefined;
+  /** After each chunk, for what it has gathered. Its process may be ended at any time after that. */
+  flush?(limits: Limits): Promise<void>;
   close?(): void;
 }
 

@@ -41,10 +41,17 @@ export interface Fingerprinted {
   namedFiles?: NamedFile[];
 }
 
+/** How many modules a schedule may use side by side. */
+export const MOST_MODULES = 40;
+
 export interface ModuleSource {
   path: string;
   /** The folder for its files as plain JavaScript, which lasts as long as the process that planned the run. */
   translations: string;
+  /** Its working directory, where that is not the plan's. */
+  cwd?: string;
+  /** It waits for a debugger, and prints to the user's stderr. */
+  inspect?: true;
 }
 
 export type ProblemSpec = Fingerprinted &
@@ -71,12 +78,26 @@ export interface GeneratorSpec extends Fingerprinted {
   command: Command;
 }
 
+/** A solver as it was at a git commit. */
+export interface Revision {
+  /** The label of the solver itself, and what follows the @ in its revision's. */
+  solver: string;
+  name: string;
+  commit: string;
+  subject: string;
+  /** Among the run's revisions. */
+  place: number;
+  /** What names the solver in the working tree. */
+  choice: Exclude<SolverChoice, string>;
+}
+
 /** What tells the solvers of a run apart. */
 export interface Named {
   label: string;
   /** The values that it runs with, and its label without them. */
   params?: Record<string, string>;
   variantOf?: string;
+  revision?: Revision;
 }
 
 /** Stands after each "{" of a parameter's value, so that nothing in it is taken for a placeholder. No word holds it. */
@@ -165,6 +186,10 @@ export interface Plan {
   decompress?: boolean;
   patterns?: Patterns;
   objective?: Objective;
+  /** `cpu_ms` or `peak_kb`, where every task must have it, even if that takes a module longer. */
+  needed?: string;
+  /** Modules leave samples of their stacks beside their translations. */
+  profile?: true;
   /** The names of the parameters. */
   params?: string[];
   /** Each variant runs with this many seeds, from `firstSeed` or else from 1. */

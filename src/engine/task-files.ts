@@ -44,6 +44,10 @@ function solverFolder(label: string): string {
   return /^\w[\w.-]{0,59}$/.test(label) ? label : withDigest(label.replace(/\W+/g, "_").slice(0, 40), label);
 }
 
+/** Relative to the run folder. */
+export const profilePath = (label: string): string =>
+  `profiles/${/^\w[\w.@~^=,[\] -]{0,199}$/.test(label) ? label : solverFolder(label)}.cpuprofile`;
+
 const WRITE_FLAGS = constants.O_WRONLY | constants.O_CREAT | constants.O_TRUNC;
 
 /** V8 keeps an array up to this size on its heap, and would have to move it for a system call. */

@@ -6,7 +6,8 @@ import { resultOf } from "../analysis/disagreements.ts";
 import { sum } from "../core/lists.ts";
 import { withSeed } from "../core/words.ts";
 import type { BenchFindings, Disagreement, Report } from "./types.ts";
-import { type Conclusion, conclusionOf } from "./words/conclusion.ts";
+import { commitRowsOf, gateOutcomeOf, revisionChangeOf } from "./words/changes.ts";
+import { type Conclusion, conclusionOf, sentencesOf } from "./words/conclusion.ts";
 import { namesakesOf } from "./words/labels.ts";
 import { rankingSentences, wholeSentence } from "./words/ranking.ts";
 import { scalingOf } from "./words/scaling.ts";
@@ -39,7 +40,7 @@ function disagreementsOf({ record, disagreements }: Analysis): Disagreement[] {
 }
 
 export function viewOf(folder: string, analysis: Analysis): RunView {
-  const { record, ok, verdicts, solvers, failures, standings, benchmark, groups } = analysis;
+  const { record, ok, verdicts, solvers, failures, standings, benchmark, groups, changes, commits } = analysis;
   const { start, end, plan, finished } = record;
   const solverFiles = namesakesOf(record);
   const ranked = standings ? rankingSentences(standings, finished, solverFiles) : [];
@@ -52,12 +53,13 @@ export function viewOf(folder: string, analysis: Analysis): RunView {
     conclusion: ranked.map(wholeSentence).join(" "),
     meansDiffer: standings.contests.some(({ meansDiffer }) => meansDiffer) || undefined,
   };
+  const gate = gateOutcomeOf(analysis);
   const report: Report = {
-    conclusion: [...conclusion.opening, ...conclusion.ranking.map(wholeSentence)].join(" "),
+    conclusion: sentencesOf(conclusion).join(" "),
     ...{
       out: folder,
       finished,
-      ok,
+      ok: ok && !gate?.regressions?.length && !gate?.undecided,
       results: record.results.size,
       verdicts,
       wallMs: end?.wallMs ?? null,
@@ -74,6 +76,10 @@ export function viewOf(folder: string, analysis: Analysis): RunView {
     ...(plan.patterns?.result !== undefined && { disagreements }),
     ...(benchmark && findingsOf(benchmark)),
     ...(groups && { groups }),
+    ...(changes && { changes: changes.map((change) => revisionChangeOf(record, change)) }),
+    ...(commits && { commits: commits.flatMap((line) => commitRowsOf(analysis, line)) }),
+    ...(end?.profiles && { profiles: end.profiles }),
+    ...gate,
     ...(Object.keys(solverFiles).length > 0 && { solverFiles }),
   };
   return { ...analysis, conclusion, report };

@@ -12,6 +12,7 @@ export function runFile({ start, end, finished, variants, seeds }: RunRecord): s
     commandLine: start.commandLine,
     earlierCommandLines: start.earlierCommandLines,
     cwd: plan.cwd,
+    git: start.git,
     versions: { solvepool: start.version, node: start.machine.node },
     machine: start.machine,
     workers: end?.workers ?? [],
@@ -20,13 +21,14 @@ export function runFile({ start, end, finished, variants, seeds }: RunRecord): s
     problem: { id: plan.problem.id ?? null, fingerprint: plan.problem.fingerprint },
     checker: plan.checker ? { protocol: plan.checker.protocol, fingerprint: plan.checker.fingerprint } : null,
     solvers: variants.flatMap((spec) => {
-      const { label, kind, fingerprint, params } = spec;
+      const { label, kind, fingerprint, params, revision } = spec;
       return seeds.map((seed) => ({
         label,
         kind,
         fingerprint,
         params,
         seed,
+        commit: revision?.commit,
         ...(spec.kind === "program" && spec.settings),
       }));
     }),

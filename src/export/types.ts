@@ -1,6 +1,9 @@
 // What `--json` prints and the library returns for a run.
+
+import type { HistoryRow } from "../analysis/history.ts";
 import type { Comparison, GroupOutcomes, RankedBy, RankingRow, SolverSummary, TaskResult } from "../analysis/types.ts";
 import type { Verdict } from "../core/verdict.ts";
+import type { Profile } from "../record/entries.ts";
 
 export interface Ranking {
   objective: RankedBy;
@@ -16,12 +19,39 @@ export interface Disagreement {
   results: { solver: string; result: string }[];
 }
 
+/** A solver against one of its revisions. Speeds need a benchmark. */
+export interface RevisionChange extends Pick<Comparison, "solver" | "baseline" | "speedup" | "ciLow" | "ciHigh"> {
+  commit: string;
+  conclusion: Comparison["conclusion"] | null;
+  newlySolved: number;
+  newlyFailed: number;
+  /** The mean change of the objective, as a share of the revision's value. */
+  objectiveChange: number | null;
+}
+
+/** A solver at one commit. Its speed-up is over the first commit that was timed. */
+export interface CommitRow extends Pick<Comparison, "solver" | "speedup" | "ciLow" | "ciHigh"> {
+  commit: string;
+  shortHash: string;
+  subject: string;
+  /** Why it does not build. */
+  buildError: string | null;
+  tasks: number;
+  solved: number;
+  medianMs: number | null;
+  /** Of the objective. */
+  mean: number | null;
+  changed: ("speed" | "objective" | "verdicts")[];
+  /** What changed, in words. */
+  remark: string;
+}
+
 export interface RunSummary {
   /** The run folder. */
   out: string;
   /** False after an interruption. */
   finished: boolean;
-  /** Whether the run finished, with every verdict AC or UNCHECKED and no disagreement. */
+  /** Whether the run finished, with every verdict AC or UNCHECKED and no disagreement, and passed any gate. */
   ok: boolean;
   results: number;
   verdicts: Record<Verdict, number>;
@@ -37,6 +67,14 @@ export interface RunSummary {
   ranking?: Ranking;
   /** With `result`: the instances without a reference answer on which results differ, and the first ten. */
   disagreements?: { count: number; examples: Disagreement[] };
+  /** With `against`, and with `commits`. */
+  changes?: RevisionChange[];
+  commits?: CommitRow[];
+  /** With `profile`. */
+  profiles?: Profile[];
+  /** With a gate: what it holds against the run, or else why it cannot judge. */
+  regressions?: string[];
+  undecided?: string;
   warnings: string[];
 }
 
@@ -67,4 +105,28 @@ export interface Report extends RunSummary, Partial<BenchFindings> {
   groups?: GroupOutcomes[];
   /** By label, the files of solvers that have one name, as `a/index.ts` and `b/index.ts` do. */
   solverFiles?: Record<string, string>;
+}
+
+export interface BenchSummary extends RunSummary, BenchFindings {
+  conclusion: string;
+}
+
+/** Runs on the same instances, with the same objective. */
+export interface HistorySet {
+  objective: RankedBy;
+  instances: number;
+  runs: number;
+  /** How it differs from the first set. */
+  difference: string | null;
+  /** Oldest first. */
+  rows: HistoryRow[];
+}
+
+/** What `history --json` prints. */
+export interface HistoryReport {
+  conclusion: string;
+  /** The one with most runs comes first. */
+  sets: HistorySet[];
+  leftOut: { folder: string; reason: string }[];
+  warnings: string[];
 }

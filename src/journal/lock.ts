@@ -30,26 +30,41 @@ function isRunning(pid: number, tick: string): boolean {
   return [tick, ""].includes(startTick(pid));
 }
 
-/** Returns the function that unlocks. */
-export function lockFolder(folder: string): () => void {
-  const host = encodeURIComponent(hostname());
-  const own = `.lock_${process.pid}_${startTick(process.pid)}_${Math.floor(Math.random() * 2 ** 32).toString(16)}_${host}`;
-  const path = join(folder, own);
+const ownHost = (): string => encodeURIComponent(hostname());
+
+/** Says that this process uses the folder, until `remove` or its end. */
+export function markFolder(folder: string): { name: string; remove(): void } {
+  const name = `.lock_${process.pid}_${startTick(process.pid)}_${Math.floor(Math.random() * 2 ** 32).toString(16)}_${ownHost()}`;
+  const path = join(folder, name);
   tryTo(`write to ${folder}`, () => writeFileSync(path, ""));
   const heartbeat = setInterval(() => utimes(path, new Date(), new Date(), () => {}), HEARTBEAT_MS).unref();
-  const unlock = (): void => {
+  const remove = (): void => {
     clearInterval(heartbeat);
     rmSync(path, { force: true });
   };
+  return { name, remove };
+}
+
+/** A living process that has marked the folder, in words. The marks of dead ones are removed. */
+export function userOf(folder: string, ownMark?: string): string | undefined {
   for (const name of readdirSync(folder)) {
-    const [, pid, tick, otherHost] = LOCK_NAME.exec(name) ?? [];
-    if (pid === undefined || name === own) continue;
+    const [, pid, tick, host] = LOCK_NAME.exec(name) ?? [];
+    if (pid === undefined || name === ownMark) continue;
     const lastBeat = statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    if (otherHost === host ? isRunning(Number(pid), tick) : Date.now() - lastBeat < SILENCE_MS) {
-      unlock();
-      throw new SolvepoolError(`${folder} is in use by another run (process ${pid} on ${otherHost})`);
-    }
+    if (host === ownHost() ? isRunning(Number(pid), tick) : Date.now() - lastBeat < SILENCE_MS)
+      return `process ${pid} on ${host}`;
     rmSync(join(folder, name), { force: true });
   }
-  return unlock;
+  return undefined;
+}
+
+export class FolderInUse extends SolvepoolError {}
+
+/** Returns the function that unlocks. */
+export function lockFolder(folder: string): () => void {
+  const { name, remove } = markFolder(folder);
+  const other = userOf(folder, name);
+  if (other === undefined) return remove;
+  remove();
+  throw new FolderInUse(`${folder} is in use by another run (${other})`);
 }

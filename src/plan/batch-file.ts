@@ -161,7 +161,8 @@ export async function loadBatchFile(
     Object.fromEntries(
       options.flatMap(([key, option]) => {
         const value = given[batchKeyOf(option)];
-        return value === undefined ? [] : [[key, option.mayBePath ? nameOrFile(`${value}`) : value]];
+        if (value === undefined) return [];
+        return [[key, !option.mayBePath ? value : Array.isArray(value) ? value.map(located) : nameOrFile(`${value}`)]];
       }),
     );
   const solvers = batch.solvers?.map((entry): SolverChoice => {
@@ -169,6 +170,8 @@ export async function loadBatchFile(
     if ("cmd" in choice) return { ...choice, cwd: folder };
     return /[./]/.test(choice.solver) ? { ...choice, solver: located(choice.solver) } : choice;
   });
-  const [checkerCwd, oracleCwd] = ["checker", "oracle"].map((key) => (key in batch ? folder : undefined));
-  return { ...valuesOf(batch, WORK_OPTIONS), paths, solvers, checkerCwd, oracleCwd };
+  const [checkerCwd, oracleCwd, buildCwd] = ["checker", "oracle", "build"].map((key) =>
+    key in batch ? folder : undefined,
+  );
+  return { ...valuesOf(batch, WORK_OPTIONS), paths, solvers, checkerCwd, oracleCwd, buildCwd };
 }

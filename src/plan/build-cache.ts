@@ -13,11 +13,10 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { attempt, SolvepoolError, tryTo } from "../core/errors.ts";
 import { isFile, isFolder } from "../core/files.ts";
 import { scratchPath } from "../engine/processes/supervisor.ts";
-import { cacheFolder } from "./cache.ts";
 import { digest, digestFile, stampOfFile } from "./fingerprint.ts";
 
 export interface Built {
@@ -39,13 +38,13 @@ function stateOf(path: string): string {
   return isFolder(path) ? `${attempt(() => readdirSync(path).sort())}` : "";
 }
 
-function targetOf(identity: string, read: string[]): string {
-  return join(cacheFolder(), digest(identity, ...read.map(stateOf)) + EXTENSION);
+function targetOf(list: string, identity: string, read: string[]): string {
+  return join(dirname(list), digest(identity, ...read.map(stateOf)) + EXTENSION);
 }
 
 function lookUp(list: string, identity: string): Built | undefined {
   const read: string[] = JSON.parse(readFileSync(list, "utf8"));
-  const target = targetOf(identity, read);
+  const target = targetOf(list, identity, read);
   return existsSync(target) ? { target, read } : undefined;
 }
 
@@ -70,7 +69,7 @@ async function build(list: string, identity: string, compile: Compile): Promise<
       const began = Date.now();
       const made = join(folder, `target${EXTENSION}`);
       const read = [...new Set(await compile(made))];
-      const target = targetOf(identity, read);
+      const target = targetOf(list, identity, read);
       // The compiler may have read such a file before the change. A time yet to come is only another machine's clock.
       const changed = read.find((path) => {
         const changedAt = isFile(path) ? Math.floor(statSync(path).ctimeMs) : 0;
@@ -90,8 +89,8 @@ async function build(list: string, identity: string, compile: Compile): Promise<
 const underWay = new Map<string, Promise<Built>>();
 
 /** `command` is all that decides which files are read, and `identity` all else that decides the target. */
-export async function buildOnce(command: string[], identity: string, compile: Compile): Promise<Built> {
-  const list = join(cacheFolder(), `${digest(...command)}.json`);
+export async function buildOnce(cache: string, command: string[], identity: string, compile: Compile): Promise<Built> {
+  const list = join(cache, `${digest(...command)}.json`);
   const key = list + identity;
   const known = attempt(() => lookUp(list, identity)) ?? underWay.get(key);
   if (known) return known;

@@ -1,9 +1,9 @@
 // Runs a compiler or a build script, which ends with solvepool however that ends, and so do its temporary files.
 
 import { once } from "node:events";
-import { causeOf, SolvepoolError } from "../core/errors.ts";
+import { BuildError, causeOf } from "../core/errors.ts";
 import { addressesHint } from "../core/process-limits.ts";
-import { shortened } from "../core/words.ts";
+import { said, shellLine, shortened } from "../core/words.ts";
 import { killGroup, scratchPath, startSupervised } from "../engine/processes/supervisor.ts";
 import { digest } from "./fingerprint.ts";
 
@@ -47,8 +47,8 @@ export async function tryBuildStep(words: string[], cwd: string, env?: object): 
   }
 }
 
-export function doesNotCompile(subject: string, message: string): SolvepoolError {
-  return new SolvepoolError(`${subject} does not compile:\n${shortened(message.trim(), 4000)}${addressesHint()}`);
+export function doesNotCompile(subject: string, message: string): BuildError {
+  return new BuildError(`${subject} does not compile:\n${shortened(message.trim(), 4000)}${addressesHint()}`);
 }
 
 /** Returns its stdout. */
@@ -56,6 +56,16 @@ export async function runBuildStep(words: string[], cwd: string, subject: string
   const { ok, stdout, stderr } = await tryBuildStep(words, cwd, env);
   if (ok) return stdout;
   throw doesNotCompile(subject, stderr);
+}
+
+/** `--build`. Build tools print the cause first, and compilers may go on for pages. */
+export async function runBuildLine(line: string, cwd: string, env?: object): Promise<void> {
+  const { ok, stdout, stderr } = await tryBuildStep(["/bin/sh", "-c", `exec 2>&1; ${line}`], cwd, env);
+  if (ok) return;
+  const output = stdout.trim().length > 4000 ? `${stdout.slice(0, 2000)}\n…\n${stdout.slice(-2000)}` : stdout;
+  throw new BuildError(
+    said(`--build ${shellLine([line])} ${stderr.replace("/bin/sh ", "")}`, output.trim()).join(":\n"),
+  );
 }
 
 /** A digest of what a tool says when it is asked for its version. Undefined where it says nothing. */

@@ -1,6 +1,7 @@
-import { accessSync, constants, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { accessSync, constants, mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, relative, sep } from "node:path";
+import { isWithin } from "../core/common-folder.ts";
 import { tryTo } from "../core/errors.ts";
 
 let fallback: string | undefined;
@@ -28,4 +29,13 @@ export function cacheFolder(): string {
   if (isWritable(folder)) return folder;
   fallback ??= temporaryCache();
   return fallback;
+}
+
+/** It has a folder for each copy of a git revision. */
+export const revisionsFolder = (): string => join(realpathSync(cacheFolder()), "revisions");
+
+/** What is built from a revision's copy is kept with that copy, and goes with it. */
+export function cacheFolderFor(source: string): string {
+  const revisions = revisionsFolder();
+  return isWithin(revisions, source) ? join(revisions, relative(revisions, source).split(sep)[0]) : cacheFolder();
 }

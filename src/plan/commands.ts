@@ -36,7 +36,7 @@ function placeholderWarnings(line: string, parameters: string[], fills: string[]
   );
 }
 
-async function splitCommand(line: string, cwd: string): Promise<Command> {
+export async function splitCommand(line: string, cwd: string): Promise<Command> {
   const words = await splitWords(line);
   const env: Record<string, string> = {};
   while (/^[A-Za-z_]\w*=/.test(words[0] ?? "")) {
@@ -153,20 +153,22 @@ export interface Use {
   seeds?: number[];
   /** The names in braces that are filled in later. */
   fills?: string[];
+  /** Gives the command that is to run in its place, once its values are filled in. */
+  adapt?(command: Command): Command;
 }
 
 /** Gives the program for any values of its parameters. */
 export async function programsFromLine(
   line: string,
   cwd: string,
-  { ownNames = [], seeds = [], fills = [] }: Use = {},
+  { ownNames = [], seeds = [], fills = [], adapt = (command) => command }: Use = {},
 ): Promise<(values: Values) => Promise<Program>> {
   const template = await splitCommand(line, cwd);
   const shared = new Shared();
   const warnings = operatorWarnings(line);
   const namedFilesOf = namedFileFinder(cwd, ownNames, seeds);
   return async (values) => {
-    const command = rewritten(template, (word) => filledIn(word, values));
+    const command = adapt(rewritten(template, (word) => filledIn(word, values)));
     const program = await (isToBuild(command) ? buildCommand : resolveCommand)(command, ownNames, shared);
     return {
       ...program,

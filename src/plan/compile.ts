@@ -9,6 +9,7 @@ import { packageFile } from "../engine/package-files.ts";
 import { LITERAL } from "../engine/protocol.ts";
 import { buildOnce, isSystemFile } from "./build-cache.ts";
 import { type Build, runBuildStep, versionOf } from "./build-step.ts";
+import { cacheFolderFor } from "./cache.ts";
 import { type Code, digest, digestFile, fingerprintOf } from "./fingerprint.ts";
 import { type Language, languageOf, variablesOf } from "./languages.ts";
 import { findProgram, type Program, splitWords, stampOfProgram } from "./programs.ts";
@@ -92,6 +93,7 @@ export async function programFromSources(
   // Only a flag or a variable of the user's can make the working directory matter.
   const from = Object.values(env).some(Boolean) ? cwd : "";
   const { target, read } = await buildOnce(
+    cacheFolderFor(main),
     [localStamp, from, ...variables, ...sources],
     digest(fingerprint, localStamp, toolVersion ?? "", ...variables),
     async (draft) => [...sources, ...(await compile({ tool, sources, target: draft, cwd, env }))],

@@ -7,11 +7,12 @@ import type { Request } from "../core/options.ts";
 import { listed } from "../core/words.ts";
 import { PROTOCOLS, type ProtocolName } from "../engine/checkers/protocols.ts";
 import { type CheckerSpec, type GeneratorSpec, type SolverSpec, solverOf } from "../engine/protocol.ts";
+import { ownSolvers } from "./candidates.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 import { programFromLine } from "./commands.ts";
 import type { Remarks } from "./fingerprint.ts";
 import { isSolverFile } from "./languages.ts";
-import { chooseVariants, ownSolvers } from "./solvers.ts";
+import { chooseVariants } from "./solvers.ts";
 import { Sweep } from "./variants.ts";
 
 type Chosen<Spec> = Promise<(Spec & Remarks) | undefined>;

@@ -79,19 +79,19 @@ export function chooseObjective(
     if (best === undefined) return undefined;
     throw new SolvepoolError("--best needs an objective: give --minimize or --maximize");
   }
-  const hasPrograms = plan.launcher !== undefined && solvers.some(({ kind }) => kind === "program");
+  const isMeasured = solvers.some(({ kind }) =>
+    kind === "program" ? plan.launcher !== undefined : kind === "module" && process.platform === "linux",
+  );
   const hasOwnSolvers = solvers.some(({ kind }) => kind !== "builtin");
   const metrics = hasOwnSolvers ? Object.keys(plan.patterns?.metrics ?? {}) : [];
-  const known = [
-    ...new Set([...(mayScore(plan) ? [SCORE] : []), ...metrics, ...(hasPrograms ? STANDING_METRICS : [])]),
-  ];
+  const known = [...new Set([...(mayScore(plan) ? [SCORE] : []), ...metrics, ...(isMeasured ? STANDING_METRICS : [])])];
   if (known.includes(name)) return { name, direction: minimize === undefined ? "max" : "min" };
   let advice = `if a solver of yours prints or returns it, add --metric ${name}`;
   if (name === SCORE) advice = `it takes a checker that gives one; ${advice}`;
   if (STANDING_METRICS.includes(name)) {
     advice = solvers.some(({ kind }) => kind === "program")
       ? `it is measured by the launcher, and ${lacking}`
-      : "it is measured only for programs, since a module or a built-in solver has no process of its own for each task";
+      : "it is measured for programs and modules on Linux, and a built-in solver has no process of its own";
   }
   if (name === "solve_ms") advice = "without an objective, solvers are ranked by time";
   throw new SolvepoolError(

@@ -1,7 +1,8 @@
 // Loads a module once before the run starts, which shows what it offers and leaves its translation for the run.
 
 import { randomUUID } from "node:crypto";
-import { SolvepoolError } from "../core/errors.ts";
+import { rmSync } from "node:fs";
+import { BuildError } from "../core/errors.ts";
 import { statOf } from "../core/files.ts";
 import { limitsOf } from "../core/options.ts";
 import { addressesHint } from "../core/process-limits.ts";
@@ -25,8 +26,9 @@ export async function inspectModule(path: string, role: Role, cwd: string, tries
   const loading = host.load(limitsOf({}));
   const [fingerprint, outline] = await Promise.all([fingerprintOf(path, code), loading]).finally(() => host.stop());
   // The two may have read different versions.
-  if (tries > 1 && Object.keys(code).some((file) => (statOf(file)?.ctimeMs ?? 0) > began))
-    return inspectModule(path, role, cwd, tries - 1);
-  if ("detail" in outline) throw new SolvepoolError(outline.detail + addressesHint());
+  const wasEdited = tries > 1 && Object.keys(code).some((file) => (statOf(file)?.ctimeMs ?? 0) > began);
+  if (wasEdited || "detail" in outline) rmSync(source.translations, { recursive: true, force: true });
+  if (wasEdited) return inspectModule(path, role, cwd, tries - 1);
+  if ("detail" in outline) throw new BuildError(outline.detail + addressesHint());
   return { source, outline, fingerprint, code };
 }

@@ -10,17 +10,20 @@ import {
   type SolverChoice,
   TOKEN_OPTIONS,
 } from "../core/options.ts";
+import { STANDING_METRICS } from "../core/verdict.ts";
 import { listed } from "../core/words.ts";
 import { type Plan, type SolverSpec, solverOf, type VariantSpec } from "../engine/protocol.ts";
 import { lackOfKernels } from "../problems/index.ts";
 import type { RunStart } from "../record/entries.ts";
+import { flagsIn } from "./candidates.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 import type { WatchedPart } from "./code-watch.ts";
 import type { Remarks } from "./fingerprint.ts";
 import { reviewJudging, tokenOptionsOf } from "./judging.ts";
 import { chooseObjective, patternsOf, requireFreeNames, scoringOf } from "./measures.ts";
 import { chooseProblem } from "./problem.ts";
-import { chooseVariants, flagsIn } from "./solvers.ts";
+import type { Revisions } from "./revisions/revisions.ts";
+import { chooseVariants } from "./solvers.ts";
 import { Sweep, type Values } from "./variants.ts";
 
 export interface Planned {
@@ -36,6 +39,7 @@ export interface Planned {
   sweepWarnings: string[];
   watched: WatchedPart[];
   sources: RunStart["sources"];
+  unbuilt: RunStart["unbuilt"];
 }
 
 const CHECKED_OPTIONS = (["inputBytes", "result", "size", "metrics", "params", "seeds", "invalidScore"] as const).map(
@@ -47,6 +51,7 @@ interface Circumstances {
   places?: Map<string, string>;
   /** The parts are only offered: whoever uses them says how they go together. */
   isOffer?: boolean;
+  revisions?: Revisions;
 }
 
 function withoutRemarks<Spec extends Remarks>({ code: _, sources: __, warnings: ___, ...spec }: Spec): Spec {
@@ -72,7 +77,7 @@ function unusedFlagWarnings(request: Request, solvers: SolverSpec[]): string[] {
 export async function makePlan(
   request: Request & { gen?: string },
   defaultSolvers: SolverChoice[],
-  { places, isOffer }: Circumstances = {},
+  { places, isOffer, revisions }: Circumstances = {},
 ): Promise<Planned> {
   const { cwd } = request;
   const limits = limitsOf(request);
@@ -86,8 +91,8 @@ export async function makePlan(
   const checker = helpers ? await under("checker", helpers.chooseChecker(request, problem)) : problem.checker;
   const choices = request.solvers?.length ? request.solvers : defaultSolvers;
   // Side by side, since each may need a compiler.
-  const [{ variants: solvers, variantOf }, oracle, generator] = await Promise.all([
-    under("solvers", chooseVariants(choices, problem, { ...request, sweep })),
+  const [{ variants: solvers, variantOf, unbuilt }, oracle, generator] = await Promise.all([
+    under("solvers", chooseVariants(choices, problem, { ...request, sweep }, revisions)),
     helpers ? under("oracle", helpers.chooseOracle(request, problem)) : undefined,
     helpers ? helpers.chooseGenerator(request) : undefined,
   ]);
@@ -108,10 +113,20 @@ export async function makePlan(
     params: sweep.names.length > 0 ? sweep.names : undefined,
     seeds: seeds?.count,
     firstSeed: seeds?.first,
+    profile: request.profile || undefined,
   };
+  // A revision's files are the cache's, and nobody edits them.
+  const current = [
+    ...groupBy(
+      solvers.filter(({ revision }) => !revision),
+      solverOf,
+    ),
+  ];
+  const objective = chooseObjective(request, plan, solvers, problem, lacking);
   return {
-    plan: { ...plan, objective: chooseObjective(request, plan, solvers, problem, lacking) },
+    plan: { ...plan, objective, needed: STANDING_METRICS.find((name) => name === objective?.name) },
     variants: solvers.map(withoutRemarks),
+    unbuilt: unbuilt.length > 0 ? unbuilt : undefined,
     async variantOf(solver, values) {
       const variant = await variantOf(solver, values);
       return variant && withoutRemarks(variant);
@@ -120,6 +135,7 @@ export async function makePlan(
     problem,
     warnings: [
       ...new Set([...solvers, checker, oracle, generator, problem].flatMap((part) => part?.warnings ?? [])),
+      ...(revisions?.warnings ?? []),
       ...unusedFlagWarnings(request, oracle ? [...solvers, oracle] : solvers),
       ...(isOffer ? [] : reviewJudging(plan, request)),
       ...(isOffer || solvers.length === 0 ? [] : (problem.limitWarnings?.(request) ?? [])),
@@ -127,13 +143,13 @@ export async function makePlan(
     timingWarnings: [hasPrograms && lacking ? slower : [], (hasBuiltins && lackOfKernels()) || []].flat(),
     sources: [problem, checker, oracle]
       .flatMap((part) => filesOf(part))
-      .concat(...[...groupBy(solvers, solverOf)].map(([solver, [first]]) => filesOf(first, solver))),
+      .concat(...current.map(([solver, [first]]) => filesOf(first, solver))),
     watched: [
       { code: problem.code ?? {}, staysLoaded: true },
       { code: checker?.code ?? {}, staysLoaded: false },
       { code: oracle?.code ?? {}, staysLoaded: oracle?.kind === "module" },
       // A solver's variants share their code.
-      ...[...groupBy(solvers, solverOf)].map(([solver, [{ code = {}, kind }]]) => ({
+      ...current.map(([solver, [{ code = {}, kind }]]) => ({
         solver,
         code,
         staysLoaded: kind === "module",

@@ -12,18 +12,20 @@ const COMPILED_EXTENSION = /\.(rs|[ch](c|h|pp|xx|\+\+)?|[CH]|inc)$/;
 const OTHER_CODE_EXTENSION = /\.(py3?|sh|bash|rb|pl|jar|class|wasm|node)$/;
 const RARER_CODE_EXTENSION = /\.(awk|dll|exe|go|hs|java|jl|kts?|lisp|lua|ml|php|[Rr]|rkt|scm|sed|tcl|zsh)$/;
 
-function isNamedAsCode(path: string): boolean {
+function hasCommonCodeName(path: string): boolean {
   return [MODULE_EXTENSION, COMPILED_EXTENSION, OTHER_CODE_EXTENSION].some((extension) => extension.test(path));
 }
 
+export const isNamedAsCode = (path: string): boolean => hasCommonCodeName(path) || RARER_CODE_EXTENSION.test(path);
+
 /** As opposed to data, or a log that changes with every run. */
 function isCode(path: string): boolean {
-  return isFile(path) && (isNamedAsCode(path) || (statSync(path).mode & 0o111) !== 0);
+  return isFile(path) && (hasCommonCodeName(path) || (statSync(path).mode & 0o111) !== 0);
 }
 
 /** By its name or its first bytes, since on some file systems every file has the run bit. */
 export function isSurelyCode(path: string): boolean {
-  return isNamedAsCode(path) || RARER_CODE_EXTENSION.test(path) || /^(#!|.ELF)/.test(toText(readHead(path, 4)));
+  return isNamedAsCode(path) || /^(#!|.ELF)/.test(toText(readHead(path, 4)));
 }
 
 /** The code that a line of shell names, as a path or as a Python module, from any of these folders. */

@@ -1,8 +1,10 @@
 // From a request to a plan and its instances, before anything is written to the run folder.
 
+import { rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { SolvepoolError } from "../core/errors.ts";
-import { overridden, overriddenRequest, type Request, replayWords } from "../core/options.ts";
+import { hasRevisions, overridden, overriddenRequest, type Request, replayWords } from "../core/options.ts";
+import type { Following } from "../core/progress.ts";
 import { asPath, counted, listed, said, shellLine } from "../core/words.ts";
 import { type Item, oracleOf, solverOf, takesPath, type VariantSpec } from "../engine/protocol.ts";
 import { labelAmong } from "../problems/index.ts";
@@ -16,8 +18,11 @@ import { rivalWarnings } from "./discover/rival-answers.ts";
 import { requireNoSources } from "./discover/stray-sources.ts";
 import { packagePaths, placesIn } from "./discover/test-groups.ts";
 import { makePlan, type Planned } from "./plan.ts";
+import type { Revisions } from "./revisions/revisions.ts";
 
-export interface Workload extends Discovery, Pick<Planned, "plan" | "variants" | "variantOf" | "watched" | "sources"> {
+export interface Workload
+  extends Discovery,
+    Pick<Planned, "plan" | "variants" | "variantOf" | "watched" | "sources" | "unbuilt"> {
   /** With its batch files read in. */
   request: Request;
   /** See `RunStart`. */
@@ -26,6 +31,18 @@ export interface Workload extends Discovery, Pick<Planned, "plan" | "variants" |
   best: BestValues | undefined;
   oneProblem: OneProblem | undefined;
   itemFor(instance: number): Item;
+  /** The instances as they are now. */
+  discoverAgain(): Discovery;
+  /** Frees what the solvers were loaded from. */
+  release(): Promise<void>;
+}
+
+export interface Occasion extends Following {
+  command?: string;
+  /** The variants of the run that is resumed. */
+  earlier?: VariantSpec[];
+  /** Gets the request with its batch files read in, before anything is built. */
+  onRequest?(request: Request): void | Promise<void>;
 }
 
 export const mayBeBatchFile = (path: string): boolean => /^[^*?]*\.json$/i.test(path);
@@ -49,6 +66,7 @@ async function withBatchFiles(given: Request): Promise<{ request: Request; origi
   if (given.solvers?.length) settings.baseline = undefined;
   if (given.checker) settings.checkerCwd = undefined;
   if (given.oracle) settings.oracleCwd = undefined;
+  if (given.build) settings.buildCwd = undefined;
   return { request: { ...overriddenRequest(settings as Request, given), paths }, origin };
 }
 
@@ -84,20 +102,25 @@ async function restoreAdded({ variants, variantOf }: Planned, earlier: VariantSp
   }
 }
 
-/** `earlier` are the variants of the run that is resumed. */
-export async function prepare(given: Request, earlier: VariantSpec[] = [], command = "run"): Promise<Workload> {
-  const { request, origin } = await withBatchFiles(given);
+async function workloadOf(
+  request: Request,
+  origin: Map<string, string>,
+  revisions: Revisions | undefined,
+  { earlier = [], command = "run" }: Occasion,
+): Promise<Omit<Workload, "release">> {
   const { cwd } = request;
   const early =
     request.problem === undefined && request.paths?.length ? discover(request.paths, request, true) : undefined;
   if (early) await requireNoSources(request, early);
   const recognised = early && packageOfFiles(request.paths ?? [], early, request);
   request.problem ??= recognised;
-  const planned = await makePlan(request, ["default"], { places: origin });
+  const planned = await makePlan(request, ["default"], { places: origin, revisions });
   const { plan, variants, variantOf, problem, warnings, timingWarnings, sweepWarnings, watched, sources } = planned;
   await restoreAdded(planned, earlier);
   const labels = [...new Set(variants.map(({ label }) => label))];
-  const baseline = request.baseline && labelAmong(labels, request.baseline);
+  const baseline = request.baseline
+    ? labelAmong(labels, request.baseline)
+    : variants.find(({ revision }) => revision)?.label;
   if (baseline !== undefined && !labels.includes(baseline)) {
     const cause = `the baseline ${request.baseline} is none of the solvers, which are ${listed(labels)}`;
     throw new SolvepoolError(said(origin.get("baseline"), cause).join(": "));
@@ -106,7 +129,8 @@ export async function prepare(given: Request, earlier: VariantSpec[] = [], comma
   const paths = packageFolder ? packagePaths(request.paths ?? [], cwd, packageFolder) : (request.paths ?? []);
   if (paths.length === 0) throw new SolvepoolError("name at least one file, folder, glob or batch file with instances");
   const places = placesIn(problem);
-  const found = (!recognised && early) || discover(paths, request, plan.problem.kind === "builtin", places?.isHidden);
+  const discoverAgain = (): Discovery => discover(paths, request, plan.problem.kind === "builtin", places?.isHidden);
+  const found = (!recognised && early) || discoverAgain();
   if (!early) await requireNoSources(request, found);
   const { instances, references } = found;
   found.warnings.push(...archiveWarnings(request, found), ...rivalWarnings(found, cwd));
@@ -147,6 +171,35 @@ export async function prepare(given: Request, earlier: VariantSpec[] = [], comma
     request,
     settled: origin.size > 0 || recognised ? { ...request, paths: undefined, solvers: undefined } : undefined,
     baseline,
-    ...{ plan, variants, variantOf, watched, sources, oneProblem, itemFor },
+    ...{ plan, variants, variantOf, watched, sources, oneProblem, itemFor, discoverAgain },
+    unbuilt: planned.unbuilt,
   };
+}
+
+function removeTranslations({ plan, variants }: Pick<Planned, "plan" | "variants">): void {
+  const modules = [plan.problem, oracleOf(plan), ...variants].filter((part) => part?.kind === "module");
+  for (const folder of new Set(modules.map(({ translations }) => translations)))
+    rmSync(folder, { recursive: true, force: true });
+}
+
+export async function prepare(given: Request, occasion: Occasion = {}): Promise<Workload> {
+  const { request, origin } = await withBatchFiles(given);
+  await occasion.onRequest?.(request);
+  const { cwd, build, buildCwd = cwd } = request;
+  // First, since a build may take long, and a misspelt revision should not wait for it.
+  const revisions = hasRevisions(request)
+    ? await (await import("./revisions/revisions.ts")).Revisions.open(request, occasion)
+    : undefined;
+  try {
+    if (build !== undefined) await (await import("./build-step.ts")).runBuildLine(build, buildCwd);
+    const workload = await workloadOf(request, origin, revisions, occasion);
+    const release = async (): Promise<void> => {
+      removeTranslations(workload);
+      await revisions?.release();
+    };
+    return { ...workload, release };
+  } catch (error) {
+    await revisions?.release();
+    throw error;
+  }
 }

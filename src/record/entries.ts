@@ -2,7 +2,7 @@
 import type { Machine } from "../core/machine.ts";
 import type { Request } from "../core/options.ts";
 import type { ResultBatch } from "../core/result-columns.ts";
-import type { Plan, VariantSpec } from "../engine/protocol.ts";
+import type { Plan, Revision, VariantSpec } from "../engine/protocol.ts";
 
 export interface PassedOver {
   count: number;
@@ -18,6 +18,15 @@ export interface Reuse {
   /** Likewise, where the stored output was enough. */
   judgedAgain?: Record<string, number>;
 }
+
+export interface GitState {
+  commit: string;
+  /** Whether a tracked file differs from that commit. */
+  dirty: boolean;
+}
+
+/** A commit at which a solver does not build. */
+export type Unbuilt = Revision & { reason: string };
 
 export interface RunStart {
   /** That of the release which made the invocation. */
@@ -50,6 +59,10 @@ export interface RunStart {
   keptNoUnits?: true;
   /** The files of code, each with its digest, and with its solver's label unless all tasks rest on it. */
   sources?: { path: string; digest: string; solver?: string }[];
+  /** Where the working directory is in a repository. */
+  git?: GitState;
+  /** With `--commits`. The other commits are among the variants. */
+  unbuilt?: Unbuilt[];
   baseline?: string;
   allowTimeouts?: boolean;
   failFast?: boolean;
@@ -59,6 +72,16 @@ export interface RunStart {
   warnings: string[];
 }
 
+/** Where a module spent its time, in milliseconds. */
+export interface Profile {
+  solver: string;
+  /** From the run folder. */
+  file: string;
+  sampledMs: number;
+  /** The first few, by the time in each itself. `place` is a file and a line, or empty. */
+  functions: { name: string; place: string; selfMs: number; totalMs: number }[];
+}
+
 export interface RunEnd {
   finished: boolean;
   wallMs: number;
@@ -66,6 +89,7 @@ export interface RunEnd {
   otherProblems: PassedOver;
   workers: Machine[];
   warnings?: string[];
+  profiles?: Profile[];
 }
 
 export type Sample = [

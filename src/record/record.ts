@@ -1,5 +1,6 @@
 import { relative, resolve } from "node:path";
 import { FolderOf } from "../core/common-folder.ts";
+import type { Request } from "../core/options.ts";
 import { NO_VARIANT, type Result, type Task } from "../core/result.ts";
 import { columnsOver, packResults, type ResultBatch, unpackResults } from "../core/result-columns.ts";
 import { isSuccess } from "../core/verdict.ts";
@@ -45,6 +46,11 @@ export class RunRecord {
 
   get finished(): boolean {
     return this.end?.finished === true && this.damage === undefined;
+  }
+
+  /** The options that were in force, with those of batch files. */
+  get request(): Request {
+    return { ...this.start.request, ...this.start.settled };
   }
 
   get isSweep(): boolean {

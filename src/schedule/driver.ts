@@ -1,18 +1,13 @@
 // The one loop that feeds a backend. It sizes chunks to the pace of the work, sends again what is handed back, keeps
 // an item waiting for one that it needs, gives starved tasks a second try, and stops on a signal.
+
 import type { Backend, ChunkReply } from "../backends/backend.ts";
+import type { Progress } from "../core/progress.ts";
 import type { Chunk, Item, Leftover, SolverSpec } from "../engine/protocol.ts";
 
 const LARGEST_CHUNK = 1024;
 /** A remote backend's capacity grows when workers join, which no chunk announces. */
 const CAPACITY_CHECK_MS = 200;
-
-export interface Progress {
-  /** What is being counted. */
-  unit: string;
-  done: number;
-  total: number;
-}
 
 export interface Reply<Own extends Item = Item> extends Omit<ChunkReply, "rest" | "starved"> {
   /** As they were sent, and those of them that will be sent again. */

@@ -1,19 +1,22 @@
 // The schedule of `run`: each task that has no result yet, once.
+
 import { Stops } from "../analysis/stops.ts";
-import { groupBy } from "../core/lists.ts";
+import { groupBy, range } from "../core/lists.ts";
 import { createRandom, deriveSeed } from "../core/random.ts";
 import { unpackResults } from "../core/result-columns.ts";
 import type { Item } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
 import { oneByOne } from "./driver.ts";
 import type { Run, Tasks } from "./run.ts";
+import { wavesOf } from "./waves.ts";
 
 /**
  * For each seed: the built-ins, then the user's variants in an order of their own. Whoever always ran first would always
  * meet cold caches, and enough instances would then show it to be worse.
  */
-function* turnsOn(record: RunRecord, instance: number): Generator<Pick<Item, "variants" | "seed">> {
-  for (const [seed, tasks] of groupBy(record.openTasksOf(instance), (task) => task.seed)) {
+function* turnsOn(record: RunRecord, instance: number, wave: Set<number>): Generator<Pick<Item, "variants" | "seed">> {
+  const open = record.openTasksOf(instance).filter(({ variant }) => wave.has(variant));
+  for (const [seed, tasks] of groupBy(open, (task) => task.seed)) {
     const variants = tasks.map(({ variant }) => variant);
     const builtins = variants.filter((variant) => record.variants[variant].kind === "builtin");
     const own = createRandom(deriveSeed(instance, seed ?? 0)).shuffle(
@@ -27,19 +30,19 @@ function* turnsOn(record: RunRecord, instance: number): Generator<Pick<Item, "va
   }
 }
 
-function openItems({ record, workload: { itemFor } }: Run): Pick<Tasks, "next" | "count"> {
+function openItems({ record, urgent, workload: { itemFor } }: Run, wave: Set<number>): Pick<Tasks, "next" | "count"> {
   const { length } = record.instances;
   const unit = record.isSweep ? "tasks" : "instances";
   const hasRivals = record.variants.filter(({ kind }) => kind !== "builtin").length > 1;
-  if (record.results.size === 0 && !record.isSweep && !hasRivals) {
+  if (record.results.size === 0 && !record.isSweep && !hasRivals && urgent.size === 0) {
     let instance = 0;
     return { next: () => (instance < length ? itemFor(instance++) : undefined), count: { unit, total: length } };
   }
   let total = 0;
-  for (let instance = 0; instance < length; instance++) total += [...turnsOn(record, instance)].length;
+  for (let instance = 0; instance < length; instance++) total += [...turnsOn(record, instance, wave)].length;
   function* items(): Generator<Item> {
-    for (let instance = 0; instance < length; instance++) {
-      for (const turn of turnsOn(record, instance))
+    for (const instance of [...urgent, ...range(length).filter((other) => !urgent.has(other))]) {
+      for (const turn of turnsOn(record, instance, wave))
         if (!record.isInvalid(instance)) yield { ...itemFor(instance), ...turn };
     }
   }
@@ -64,6 +67,8 @@ function stoppingAtFaults(record: RunRecord): Partial<Tasks> {
   };
 }
 
-export function everyTask(run: Run): Promise<void> {
-  return run.solve({ ...openItems(run), ...(run.record.start.failFast && stoppingAtFaults(run.record)) });
+export async function everyTask(run: Run): Promise<void> {
+  const { record } = run;
+  for (const wave of wavesOf(record.variants))
+    await run.solve({ ...openItems(run, wave), ...(record.start.failFast && stoppingAtFaults(record)) });
 }

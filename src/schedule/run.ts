@@ -15,7 +15,7 @@ import { CodeWatch, type Edit } from "../plan/code-watch.ts";
 import { notePassedOver } from "../plan/discover/discover.ts";
 import type { Values } from "../plan/variants.ts";
 import type { Workload } from "../plan/workload.ts";
-import type { Entry, PassedOver, RunStart } from "../record/entries.ts";
+import type { Entry, PassedOver, Profile, RunStart } from "../record/entries.ts";
 import { RunRecord } from "../record/record.ts";
 import { type Driver, oneByOne, type Reply, type Work } from "./driver.ts";
 import { OracleAnswers } from "./oracle-answers.ts";
@@ -31,9 +31,11 @@ export interface Schedule {
   follow(run: Run): Promise<void>;
 }
 
-export interface Opening extends Pick<RunStart, "commandLine" | "jobs" | "request"> {
+export interface Opening extends Pick<RunStart, "commandLine" | "jobs" | "request" | "git"> {
   schedule: Schedule;
   resume: boolean;
+  /** The instances on which the last invocation failed run first. */
+  failuresFirst?: boolean;
   startedAt: Date;
 }
 
@@ -48,6 +50,8 @@ export class Run {
   readonly warnings: string[] = [];
   /** Tasks whose stored output is to be judged before any other runs. */
   readonly toJudge: Item[];
+  /** Instances that are to run before the others. */
+  readonly urgent: Set<number>;
   /** Gets the new results of `solve`, once they are recorded. */
   onResults: ((batch: ResultBatch) => void) | undefined;
   private readonly journal: Journal;
@@ -66,7 +70,7 @@ export class Run {
     opening: Opening,
   ) {
     const { plan, variants, instances, request } = workload;
-    const { schedule, resume, startedAt, ...given } = opening;
+    const { schedule, resume, startedAt, failuresFirst, ...given } = opening;
     const keepsAnswers = !schedule.repeats && request.answers !== false;
     const earlier = resume ? planResumption(folder, workload, keepsAnswers) : undefined;
     const start: RunStart = {
@@ -82,6 +86,7 @@ export class Run {
       instances: instances.length,
       folder: realpathSync(folder),
       answersRoot: earlier?.answersRoot ?? workload.root,
+      unbuilt: workload.unbuilt,
       baseline: workload.baseline,
       passedOver: workload.passedOver,
       resumed: earlier?.reuse,
@@ -95,6 +100,7 @@ export class Run {
     this.journal = new Journal(folder, [...(earlier?.carried ?? []), this.record]);
     this.repeats = schedule.repeats;
     this.toJudge = earlier?.toJudge ?? [];
+    this.urgent = (failuresFirst && earlier?.failed) || new Set();
     const files = { runFolder: resolve(folder), root: start.answersRoot, isResumed: earlier !== undefined };
     this.places = { logs: files, answers: keepsAnswers ? files : undefined };
     const [oracle, kept] = [oracleOf(plan), earlier?.oracleKept ?? new Set<number>()];
@@ -163,13 +169,13 @@ export class Run {
     return this.solve({ next: oneByOne(items), count: { unit: "tasks judged again", total: items.length } }, driver);
   }
 
-  end(finished: boolean, workers: Machine[] = []): void {
+  end(finished: boolean, workers: Machine[] = [], profiles?: Profile[]): void {
     const { record, otherProblems } = this;
     const wallMs = Date.now() - Date.parse(record.start.startedAt);
     try {
       this.oracle?.close();
       const warnings = [...this.warnings, ...sharedFolderWarnings(record, this.openedAt)];
-      this.append({ type: "end", finished, wallMs, otherProblems, workers, warnings });
+      this.append({ type: "end", finished, wallMs, otherProblems, workers, warnings, profiles });
     } finally {
       this.journal.close();
     }

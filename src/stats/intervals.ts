@@ -23,12 +23,15 @@ function centralProbability(t: number, freedom: number): number {
 /** Beyond this the critical value changes only in its fourth digit. */
 const MOST_FREEDOM = 2000;
 
-export function criticalT(freedom: number): number {
+const RISK = 0.05;
+
+/** `risk` is the share of both tails together, and no more than the usual one. */
+export function criticalT(freedom: number, risk = RISK): number {
   const whole = Math.min(Math.max(Math.floor(freedom), 1), MOST_FREEDOM);
-  let [low, high] = [1.9, 13];
+  let [low, high] = [1.9, 13 * (RISK / risk)];
   while (high - low > 1e-7) {
     const middle = (low + high) / 2;
-    if (centralProbability(middle, whole) < 0.95) low = middle;
+    if (centralProbability(middle, whole) < 1 - risk) low = middle;
     else high = middle;
   }
   return high;

@@ -91,9 +91,7 @@ test("the library's other calls name the option that was meant", () => {
   expect(() => solve("1\nW\n", { solvers: "scan" })).toThrow("did you mean solver?");
 });
 
-test("peak_kb is refused for a module with the true reason", async () => {
-  const { stderr } = await new Sandbox({ ...echoTests(1), "s.mjs": "export default (x) => x;" }).run(
-    `${GENERIC} --solver s.mjs --minimize peak_kb`,
-  );
-  expect(stderr).toContain("measured only for programs");
+test("peak_kb is refused for a built-in solver with the true reason", async () => {
+  const { stderr } = await new Sandbox().withSamples().run("samples --minimize peak_kb");
+  expect(stderr).toContain("a built-in solver has no process of its own");
 });

@@ -30,7 +30,7 @@ function describeSolver(solver: SolverSpec): Solver {
 }
 
 export function describePlan(plan: Plan, solvers: SolverSpec[]): Needs {
-  const { problem, checker, patterns, decompress, tokens, scoring } = plan;
+  const { problem, checker, patterns, decompress, tokens, scoring, needed } = plan;
   const oracle = oracleOf(plan);
   return {
     version: VERSION,
@@ -38,7 +38,7 @@ export function describePlan(plan: Plan, solvers: SolverSpec[]): Needs {
     checker: checker && { label: checker.protocol, fingerprint: checker.fingerprint, privateDir: checker.privateDir },
     solvers: solvers.map(describeSolver),
     oracle: oracle && describeSolver(oracle),
-    ...{ tokens, scoring, patterns, decompress },
+    ...{ tokens, scoring, patterns, decompress, needed },
   };
 }
 
@@ -140,6 +140,7 @@ export function partsFor(
       scoring: needs.scoring,
       patterns: needs.patterns,
       decompress: needs.decompress,
+      needed: needs.needed,
       problem: problemFor(plan.problem, needs.problem),
       checker: needs.checker && plan.checker && { ...plan.checker, privateDir: needs.checker.privateDir },
     },

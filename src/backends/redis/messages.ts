@@ -5,7 +5,7 @@ import { attempt } from "../../core/errors.ts";
 import { isFileName } from "../../core/option-values.ts";
 import { LIMIT_NAMES, type ProgramSettings, type TokenOptions } from "../../core/options.ts";
 import type { Notes, RunNotes } from "../../core/result.ts";
-import { isSuccess, LARGEST_PICTURE, VERDICTS } from "../../core/verdict.ts";
+import { isSuccess, LARGEST_PICTURE, STANDING_METRICS, VERDICTS } from "../../core/verdict.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
 import type { ChunkSettings, Patterns, Scoring } from "../../engine/protocol.ts";
 import { packedSchema } from "./packed.ts";
@@ -57,6 +57,7 @@ const needsSchema = z.object({
     .optional(),
   scoring: z.strictObject({ invalid: z.number().optional(), isCost: flag } satisfies ShapeOf<Scoring>).optional(),
   decompress: flag,
+  needed: z.enum(STANDING_METRICS).optional(),
 });
 
 export type Needs = z.infer<typeof needsSchema>;

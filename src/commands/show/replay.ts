@@ -8,7 +8,7 @@ import { SEED_PLACEHOLDER, type SolverSpec } from "../../engine/protocol.ts";
 import { isBuiltinId } from "../../problems/index.ts";
 import type { RunRecord } from "../../record/record.ts";
 
-/** These are about many tasks, and the variant's own take the place of the last two. */
+/** These are about many tasks. The variant's own parameters, seed and revision take their place. */
 const LEFT_OUT = {
   exclude: undefined,
   failFast: undefined,
@@ -19,17 +19,21 @@ const LEFT_OUT = {
   bestColumn: undefined,
   params: undefined,
   seeds: undefined,
+  ...{ commits: undefined, failSlower: undefined, failWorse: undefined, export: undefined, profile: undefined },
 };
 
 const NO_PROGRAM_FLAGS = Object.fromEntries(PROGRAM_OPTIONS.map(([key]) => [key, undefined]));
 
 function choiceOf(spec: SolverSpec): Exclude<SolverChoice, string> {
+  if (spec.revision) return spec.revision.choice;
   if (spec.kind === "builtin") return { solver: spec.name };
   return spec.kind === "module" ? { solver: spec.member ?? spec.path } : (spec.choice ?? { cmd: spec.label });
 }
 
-export function replayOf({ start, plan, instances, variants }: RunRecord, { instance, variant, seed }: Result): string {
-  const request = { ...start.request, ...start.settled };
+export function replayOf(
+  { request, plan, instances, variants }: RunRecord,
+  { instance, variant, seed }: Result,
+): string {
   const spec = variants[variant] ?? variants[0];
   const choice = choiceOf(spec);
   // What a batch file names runs in that file's folder.
@@ -50,6 +54,7 @@ export function replayOf({ start, plan, instances, variants }: RunRecord, { inst
       : { solver: isInFile ? from(choice.solver) : choice.solver };
   const words = replayWords({
     ...{ ...request, ...LEFT_OUT, ...(spec.kind === "program" ? spec.settings : {}) },
+    against: spec.revision && [spec.revision.commit],
     problem: isPath(request.problem) ? from(request.problem) : request.problem,
     checker: rebased(request.checker, request.checkerCwd),
     oracle: rebased(request.oracle, request.oracleCwd),

@@ -2,33 +2,14 @@
 
 import { toText } from "../../core/bytes.ts";
 import type { Result } from "../../core/result.ts";
-import type { Verdict } from "../../core/verdict.ts";
 import { comparesTokens } from "../../engine/protocol.ts";
 import { readContent } from "../../engine/sources/file.ts";
 import { withRecipe } from "../../engine/sources/generator.ts";
+import { ownSolvers } from "../../plan/candidates.ts";
 import type { ChosenProblem } from "../../plan/chosen-problem.ts";
-import { ownSolvers } from "../../plan/solvers.ts";
-import type { Catch, Stop } from "../../schedule/stress/stress.ts";
+import type { Catch } from "../../schedule/stress/stress.ts";
 import { runTrial, type Setup } from "../../schedule/trial.ts";
-
-export interface Counterexample {
-  problem: string;
-  /** Empty where the oracle is at fault. */
-  solver: string;
-  verdict: Verdict;
-  detail: string;
-  n: number | null;
-  foundAtN: number | null;
-  steps: number;
-  shrinking: Stop;
-  instance: string;
-  answer: string | null;
-  /** It is saved beside the file. */
-  rightAnswer: string | null;
-  file: string;
-  /** With `--gen`: the seed and the command that gave the instance. */
-  generated?: { seed: number; command: string };
-}
+import type { Counterexample } from "./report.ts";
 
 const RIGHT_ANSWER_MS = 3000;
 

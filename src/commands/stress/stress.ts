@@ -5,7 +5,8 @@ import { jobsWithCores, openPool } from "../../backends/open.ts";
 import { toText } from "../../core/bytes.ts";
 import { SolvepoolError, tryTo } from "../../core/errors.ts";
 import { isFile, isFolder } from "../../core/files.ts";
-import { defaultOf, type OptionsOf, replayWords } from "../../core/options.ts";
+import { sum } from "../../core/lists.ts";
+import { defaultOf, replayWords } from "../../core/options.ts";
 import { asPath, counted, listed, said, shellLine } from "../../core/words.ts";
 import { closeProblem, openProblem } from "../../engine/open.ts";
 import type { Generator, ProblemParts } from "../../engine/parts.ts";
@@ -21,27 +22,26 @@ import { checkGenerator, takesSize } from "../../schedule/stress/generator-check
 import type { Space } from "../../schedule/stress/recipes.ts";
 import { type Catch, Stress } from "../../schedule/stress/stress.ts";
 import { detailsOf, nameOf, type Operand, requestFor } from "../one-instance.ts";
-import { type Counterexample, checkerWarnings, counterexampleOf, referenceFor } from "./counterexample.ts";
+import { readOperand } from "../operands.ts";
+import type { StressOptions as Given } from "../run-options.ts";
+import { checkerWarnings, counterexampleOf, referenceFor } from "./counterexample.ts";
 import { requireRoomForFailure, saveFailure } from "./failure-folder.ts";
+import type { Counterexample, StressReport } from "./report.ts";
 
 type Start = Operand & { name: string };
 
-export interface StressOptions extends OptionsOf<"stress"> {
-  /** An instance to start from, in place of the hunt. */
-  start?: Start;
-  signal: AbortSignal;
-  onStatus(status: () => string): void;
-  onPlanned(): void;
+export interface StressRequest extends Given {
+  onStatus?(status: () => string): void;
+  onPlanned?(): void;
 }
 
-export interface StressReport {
-  seed: number;
-  tried: { problem: string; instances: number; sizes: Record<number, number> }[];
-  failure: Counterexample | null;
-  warnings: string[];
-  /** The command that runs the failure again. */
-  replay: string | null;
+interface StressOptions extends StressRequest {
+  /** The `file`, read. */
+  start?: Start;
+  signal: AbortSignal;
 }
+
+const PROGRESS_MS = 100;
 
 const SIZES_FOR_A_PROGRAM = { min: 1, max: 100 };
 
@@ -156,8 +156,18 @@ function requireSound({ start, gen, families, maxN, problem }: StressOptions): v
   if (maxN !== undefined && !gen.includes("{n}")) throw new SolvepoolError("--max-n bounds {n}, and --gen has none");
 }
 
-export async function runStress(options: StressOptions): Promise<StressReport> {
-  const { out, start, gen, signal, onStatus, timeMs = defaultOf("timeMs", "stress") } = options;
+export async function runStress(request: StressRequest): Promise<StressReport> {
+  const { file, gen, inputBytes, signal = new AbortController().signal } = request;
+  if (file !== undefined && gen !== undefined)
+    throw new SolvepoolError(
+      `give --gen or a file to start from, such as ${file}, not both; the words of --gen go in quotes`,
+    );
+  const start = file === undefined ? undefined : { ...(await readOperand(file, inputBytes)), name: file };
+  return searchAll({ ...request, start, signal });
+}
+
+async function searchAll(options: StressOptions): Promise<StressReport> {
+  const { out, start, gen, signal, onStatus = () => {}, timeMs = defaultOf("timeMs", "stress") } = options;
   const seed = options.seed ?? Math.floor(Math.random() * 1e9);
   requireSound(options);
   if (out !== undefined) requireRoomForFailure(out);
@@ -171,7 +181,7 @@ export async function runStress(options: StressOptions): Promise<StressReport> {
     const planned = await makePlan({ ...options, problem, cwd: process.cwd() }, ["default"]);
     const targets = targetsOf(planned, start);
     const report: StressReport = { seed, tried: [], failure: null, warnings: planned.warnings, replay: null };
-    options.onPlanned();
+    options.onPlanned?.();
     for (const target of targets) {
       const plan: Plan = { ...planned.plan, oracle: oracleOf(planned.plan) ?? "default", problem: target.spec };
       const variants = planned.variants.filter((spec) => takesProblem(spec, `${target.spec.id}`));
@@ -184,7 +194,19 @@ export async function runStress(options: StressOptions): Promise<StressReport> {
       });
       const search = { stress, target, options, report };
       const searching = start ? searchFile(search, start) : searchGenerated(search, plan, parts);
-      const caught = await searching.finally(() => closeProblem(parts));
+      const before = sum(report.tried.map(({ instances }) => instances));
+      const tell = (): void =>
+        options.onProgress?.({
+          unit: "instances",
+          done: before + stress.tally.instances,
+          total: Number.POSITIVE_INFINITY,
+        });
+      const timer = setInterval(tell, PROGRESS_MS);
+      const caught = await searching.finally(() => {
+        clearInterval(timer);
+        closeProblem(parts);
+      });
+      tell();
       if (!caught) continue;
       const reference = await referenceFor(caught, setup, target, start && detailsOf(start.path, target).reference);
       report.warnings.push(

@@ -54,6 +54,7 @@ export interface Exchange extends ReplyHead {
 /** For the bytes to travel; the module's own time is measured inside the host. */
 const TRANSFER_ALLOWANCE_MS = 50;
 const TRANSFER_BYTES_PER_MS = 50_000;
+const STDERR_FD = 2;
 const LARGEST_STACK = 256 * MIB;
 
 /** V8 must stop short of the system's limit, so that deep recursion ends in an error that names the stack. */
@@ -88,13 +89,18 @@ export class HostProcess {
   private baseline: number | undefined;
 
   /** Its first call must be `load`. */
-  constructor(cwd: string, memoryBytes: number) {
-    const stdio = ["ignore" as const, this.log, this.log, "pipe" as const, this.replies.file, this.log];
+  constructor(cwd: string, memoryBytes: number, printsToUser = false) {
+    const output = printsToUser ? STDERR_FD : this.log;
+    const stdio = ["ignore" as const, output, output, "pipe" as const, this.replies.file, this.log];
     this.child = startSupervised(hostWords(memoryBytes), { cwd, stdio }, () => this.stop());
     this.channel = this.child.stdio?.[CHANNEL_FD] as Socket | undefined;
     this.channel?.on("data", (data) => this.hear(toText(data).trim())).on("error", () => {});
     this.child.on("error", (error) => this.breakOff(`cannot start Node: ${causeOf(error)}`));
     this.child.on("exit", (exitCode, signal) => this.ended(exitCode, signal));
+  }
+
+  get isIdle(): boolean {
+    return this.pending.length === 0;
   }
 
   send(call: Call): void {

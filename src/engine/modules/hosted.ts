@@ -1,4 +1,5 @@
 // What a module host does with a user's module, operation by operation.
+
 import { toText } from "../../core/bytes.ts";
 import { InvalidInstanceError, SolvepoolError } from "../../core/errors.ts";
 import {
@@ -10,6 +11,7 @@ import {
   type Variant,
 } from "../../core/problem.ts";
 import type { Awaitable } from "../../core/steps.ts";
+import type { Metrics } from "../../core/verdict.ts";
 import { shortened } from "../../core/words.ts";
 import { generateAs, validateAs } from "../problems/local.ts";
 import { noteOwnWaits, ownWaitedMs } from "../processes/watch.ts";
@@ -17,6 +19,8 @@ import { type AnySolver, type Timed, timeCalls } from "../timing.ts";
 import type { Frame } from "./frames.ts";
 import { importModule } from "./import-module.ts";
 import type { Operation, Operations, ProblemOutline } from "./messages.ts";
+import { Profiler, waitForDebugger } from "./profiler.ts";
+import { Usage } from "./usage.ts";
 
 export interface Done<Name extends Operation = Operation> {
   head: { reply: Operations[Name][1] };
@@ -62,7 +66,7 @@ function inputsFor(input: Uint8Array, calls: number, takesText: boolean): Uint8A
   return inputs;
 }
 
-function solved({ answers, solveMs }: Timed, outputBytes: number): Done<"solve"> {
+function solved({ answers, solveMs }: Timed, outputBytes: number, usage: Metrics | undefined): Done<"solve"> {
   const calls = answers.length;
   const times: Frame["times"] = [solveMs, ownWaitedMs(calls * solveMs) / calls];
   const distinct: Uint8Array[] = [];
@@ -71,7 +75,7 @@ function solved({ answers, solveMs }: Timed, outputBytes: number): Done<"solve">
     if (call === 0 || Buffer.compare(answers[call], answers[0]) !== 0) distinct.push(answers[call]);
   }
   const metrics = returnedMetricsOf(answers[0]);
-  return { head: metrics ? { reply: { metrics } } : NOTHING_TO_SAY, times, blobs: distinct };
+  return { head: metrics || usage ? { reply: { metrics, usage } } : NOTHING_TO_SAY, times, blobs: distinct };
 }
 
 function problemIn({ default: exported }: Record<string, unknown>): Problem {
@@ -93,23 +97,36 @@ export function createHandlers(): Handlers {
   let own: ReturnType<typeof solverIn> | undefined;
   let problem = defineProblem({});
   let neighbours: Iterator<Uint8Array> | undefined;
+  let [usage, profiler]: [Usage?, Profiler?] = [];
   return {
     async load({ source, role }) {
+      if (source.inspect) waitForDebugger();
+      profiler = new Profiler(source.translations);
       const exports = await importModule(source);
       if (role === "solver") own = solverIn(exports);
       else problem = problemIn(exports);
       return done({ outline: outlineOf(problem) });
     },
-    solve({ member, calls, outputBytes, variant, isRepeat }, blobs) {
+    solve({ member, calls, outputBytes, variant, isRepeat, needsUsage, profileAs }, blobs) {
       const solve = member === undefined ? (own?.solve ?? defaultAmong(problem.solvers)) : problem.solvers.get(member);
       if (!solve) throw new SolvepoolError(`the module has no solver ${member ?? "of its own"}`);
       const inputs = inputsFor(blobs[0], calls, own?.takesText === true);
+      if (profileAs !== undefined) profiler?.follow(profileAs);
       noteOwnWaits(isRepeat);
+      // The profiler has a thread of its own, whose time would count.
+      if (!isRepeat && profileAs === undefined) usage ??= new Usage();
+      const meter = isRepeat ? undefined : usage;
+      meter?.begin();
+      const finish = (own: Timed): Done<"solve"> => solved(own, outputBytes, meter?.end(own.solveMs, needsUsage));
       const timed = timeCalls(
         variant ? (each) => solve(each, { ...variant, params: { ...variant.params } }) : solve,
         inputs,
       );
-      return timed instanceof Promise ? timed.then((late) => solved(late, outputBytes)) : solved(timed, outputBytes);
+      return timed instanceof Promise ? timed.then(finish) : finish(timed);
+    },
+    flush() {
+      profiler?.flush();
+      return done({});
     },
     validate(_request, [bytes]) {
       const validation = validateAs(problem, bytes);

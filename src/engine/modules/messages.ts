@@ -22,13 +22,25 @@ export interface ProblemOutline {
 
 type Nothing = Record<string, never>;
 
+export interface SolveRequest {
+  member?: string;
+  calls: number;
+  outputBytes: number;
+  variant?: Variant;
+  wholeLog?: boolean;
+  isRepeat?: boolean;
+  /** `cpu_ms` and `peak_kb` are measured however short the call is. */
+  needsUsage?: boolean;
+  /** The label under which the call is profiled. */
+  profileAs?: string;
+}
+
 /** Each operation's request and reply. Instances and answers travel beside them, as blobs. */
 export interface Operations {
   load: [{ source: ModuleSource; role: Role }, { outline?: ProblemOutline }];
-  solve: [
-    { member?: string; calls: number; outputBytes: number; variant?: Variant; wholeLog?: boolean; isRepeat?: boolean },
-    { tooLong?: boolean; metrics?: Metrics },
-  ];
+  solve: [SolveRequest, { tooLong?: boolean; metrics?: Metrics; usage?: Metrics }];
+  /** Stores what the profiler has seen since the last time. */
+  flush: [Nothing, Nothing];
   /** Replies with the clean form as a blob, where that differs. */
   validate: [Nothing, { n?: number; inBounds?: boolean }];
   check: [Nothing, Judgement];
@@ -54,4 +66,22 @@ export interface ReplyHead {
   trace?: string;
   /** How much it logged. That, or its head and its tail, is then the last blob. */
   logged?: number;
+}
+
+/** Each host adds a line at a time to a file of this name and its id, beside the module's translations. */
+export const PROFILE_PREFIX = "profile-";
+
+export interface StackFrame {
+  functionName: string;
+  url: string;
+  /** From 0. */
+  lineNumber: number;
+  columnNumber: number;
+}
+
+/** Such a line. A node comes after its parent, and one without a parent has -1. */
+export interface Sampled {
+  label: string;
+  nodes: { parent: number; frame: StackFrame }[];
+  samples: [node: number, microseconds: number][];
 }

@@ -2,7 +2,7 @@
 import type { Limits } from "../../core/options.ts";
 import { type Failure, judgeLimits } from "../failures.ts";
 import type { Queue, SolveContext } from "../parts.ts";
-import type { ModuleSource } from "../protocol.ts";
+import { MOST_MODULES, type ModuleSource } from "../protocol.ts";
 import { type Call, type Exchange, HostProcess } from "./host-process.ts";
 import type { Operation, Operations, ProblemOutline, Role } from "./messages.ts";
 
@@ -12,6 +12,18 @@ export interface Response<Name extends Operation> extends Exchange {
 }
 
 const LOAD_TIMEOUT_MS = 30_000;
+
+/** A run's problem and its oracle may be modules too. */
+const MOST_HOSTS = MOST_MODULES + 2;
+
+/** This thread's, oldest first. */
+let hosts: HostProcess[] = [];
+
+function makeRoomFor(host: HostProcess): void {
+  hosts = hosts.filter(({ alive }) => alive);
+  if (hosts.length >= MOST_HOSTS) hosts.find(({ isIdle }) => isIdle)?.stop();
+  hosts.push(host);
+}
 
 export class ModuleProcess implements Queue {
   /** A problem's checker cannot decline, so fewer of its calls are queued where they might turn out slow. */
@@ -28,9 +40,14 @@ export class ModuleProcess implements Queue {
     this.depth = role === "solver" ? 128 : 8;
   }
 
+  get isRunning(): boolean {
+    return this.running?.host.alive === true;
+  }
+
   /** Loading is timed and limited apart from any task. */
   async load(limits: Limits): Promise<ProblemOutline | Failure> {
-    const host = new HostProcess(this.cwd, limits.memoryBytes);
+    const host = new HostProcess(this.source.cwd ?? this.cwd, limits.memoryBytes, this.source.inspect);
+    makeRoomFor(host);
     const running = { host, memoryBytes: limits.memoryBytes, loaded: false };
     const before = this.running;
     this.running = running;

@@ -64,7 +64,7 @@ function translated(path: string, options: BuildOptions): { text: string; isEsMo
   try {
     const { outputFiles, metafile } = build(path, {
       ...{ entryPoints: [path], target: `node${process.versions.node}`, ...options },
-      ...{ sourcemap: "inline", sourcesContent: false, sourceRoot: "file:///" },
+      ...{ sourcemap: "inline", sourceRoot: "file:///" },
       supported: { "import-attributes": false, "import-assertions": false, "dynamic-import": true },
       define: { "import.meta": `${HERE}.meta`, ...options.define },
     });

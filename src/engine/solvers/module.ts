@@ -1,17 +1,15 @@
 import { getOrAdd } from "../../core/lists.ts";
 import type { Variant } from "../../core/problem.ts";
-import { limitExceeded } from "../failures.ts";
+import type { Awaitable } from "../../core/steps.ts";
+import { judgeLimits, limitExceeded } from "../failures.ts";
 import { cutLog } from "../logs.ts";
+import type { SolveRequest } from "../modules/messages.ts";
 import { ModuleProcess } from "../modules/module-process.ts";
-import type { Solver } from "../parts.ts";
+import type { Solver, SolverOutput } from "../parts.ts";
 import { type Plan, readsOutput, type SolverSpec, solverOf } from "../protocol.ts";
 
-interface Choice {
-  /** Without it: the module's one solver, or its problem's default. */
-  member?: string;
-  params?: Variant["params"];
-  wholeLog?: boolean;
-}
+/** Without a member: the module's one solver, or its problem's default. */
+type Choice = Pick<SolveRequest, "member" | "wholeLog" | "needsUsage" | "profileAs"> & { params?: Variant["params"] };
 
 export function hostedSolver(host: ModuleProcess, { params, ...choice }: Choice = {}): Solver {
   const requestFor = (calls: number | undefined, outputBytes: number, seed?: number) => {
@@ -38,13 +36,37 @@ export function hostedSolver(host: ModuleProcess, { params, ...choice }: Choice 
           solveMs: reply && times?.[0],
           waitedMs: times?.[1],
           cores,
+          metrics: reply?.usage,
           reported: reply?.metrics,
           logs: log && { stderr: isCut ? log : cutLog(log) },
           printed: log && (() => [...blobs.slice(0, 1), log]),
           declined: !reply && !failure,
         }));
     },
+    async flush(limits) {
+      if (host.isRunning) await host.call("flush", {}, [], { limits: judgeLimits(limits) });
+    },
     close: () => host.stop(),
+  };
+}
+
+/** A process never gives back all that it has used, so only a fresh one shows what each task needs. */
+function withFreshProcesses(solver: Solver): Solver {
+  let last: Promise<unknown> = Promise.resolve();
+  return {
+    ...solver,
+    queue: { depth: 1 },
+    solve(instance, context) {
+      const solveAlone = (): Awaitable<SolverOutput> => {
+        if (context.calls !== undefined) return solver.solve(instance, context);
+        if (performance.now() > (context.startBy ?? Number.POSITIVE_INFINITY)) return { answers: [], declined: true };
+        solver.close?.();
+        return solver.solve(instance, { ...context, startBy: undefined });
+      };
+      const output = last.then(solveAlone);
+      last = output;
+      return output;
+    },
   };
 }
 
@@ -55,5 +77,7 @@ export function moduleSolver(spec: SolverSpec & { kind: "module" }, plan: Plan):
   const { path, translations, fingerprint, member, params } = spec;
   const open = (): ModuleProcess => new ModuleProcess(spec, member === undefined ? "solver" : "problem", plan.cwd);
   const host = getOrAdd(hosts, JSON.stringify([solverOf(spec), path, translations, fingerprint, member]), open);
-  return hostedSolver(host, { member, params, wholeLog: readsOutput(plan) });
+  const measures = { needsUsage: plan.needed !== undefined, profileAs: plan.profile && spec.label };
+  const solver = hostedSolver(host, { member, params, wholeLog: readsOutput(plan), ...measures });
+  return plan.needed === "peak_kb" ? withFreshProcesses(solver) : solver;
 }

@@ -19,7 +19,7 @@ const METRIC_FIGURES = ["count", "total", "mean", "stddev", "min", "median", "p9
 
 const columnName = (field: string): string => field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
-function tableOf<Field extends string>(fields: readonly Field[], rows: Record<Field, CsvCell>[]): string {
+export function tableOf<Field extends string>(fields: readonly Field[], rows: Record<Field, CsvCell>[]): string {
   return csvLines([fields.map(columnName), ...rows.map((row) => fields.map((field) => row[field]))]);
 }
 

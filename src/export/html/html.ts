@@ -1,13 +1,15 @@
-// report.html: the data and a script that draws it. The browser does the drawing, so a run does not wait for it.
+// A page: its data and a script that draws it. The browser does the drawing, so a run does not wait for it.
 
 import { readFileSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { said, shortened, someOf } from "../../core/words.ts";
 import { packageFile } from "../../engine/package-files.ts";
 import { solverOf } from "../../engine/protocol.ts";
+import type { Contents } from "../../journal/whole-file.ts";
 import type { RunRecord } from "../../record/record.ts";
 import type { RunView } from "../report.ts";
-import { wholeSentence } from "../words/ranking.ts";
+import { sentencesOf } from "../words/conclusion.ts";
+import type { HistoryData, PageData } from "./page/data.ts";
 import { pageDataOf } from "./page-data/page-data.ts";
 import { embeddedJson } from "./page-data/room.ts";
 
@@ -25,18 +27,17 @@ function titleOf(folder: string, { start, variants }: RunRecord): string {
   return `${basename(resolve(folder))} · ${solvers} on ${instances} · solvepool ${start.command}, ${time}`;
 }
 
-/** The heading says who won, or else how the run went. The rest of the conclusion follows it. */
-function headingOf({ conclusion: { opening, ranking }, standings }: RunView): string {
-  const [winner] = standings?.isMixed ? [] : ranking;
-  const [first, ...others] = winner
-    ? said(winner.claim, winner.reason && `It ${winner.reason}`, ...opening)
-    : [...opening, ...ranking.map(wholeSentence)];
-  const rest = escapeHtml(others.join(" "));
-  return `<h1${first.length > 70 ? ' class="long"' : ""}>${escapeHtml(first)}</h1>${rest && `\n<p class="lead">${rest}</p>`}`;
+/** The heading says what a change has done, or who won, or else how the run went. */
+function sentencesFor({ conclusion, standings }: RunView): string[] {
+  const [winner] = standings?.isMixed || conclusion.changes.length > 0 ? [] : conclusion.ranking;
+  return winner
+    ? said(winner.claim, winner.reason && `It ${winner.reason}`, ...conclusion.opening)
+    : sentencesOf(conclusion);
 }
 
-export function page(run: RunView): (string | Uint8Array)[] {
-  const title = escapeHtml(titleOf(run.report.out, run.record));
+/** The first of the sentences is its heading. */
+export function pageOf(title: string, [first, ...others]: string[], data: PageData | HistoryData): Contents {
+  const rest = escapeHtml(others.join(" "));
   return [
     `<!doctype html>
 <html lang="en">
@@ -44,18 +45,21 @@ export function page(run: RunView): (string | Uint8Array)[] {
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="${POLICY}">
 <link rel="icon" href="data:,">
-<title>${title}</title>
+<title>${escapeHtml(title)}</title>
 <style>`,
     readFileSync(packageFile("dist/page/style.css")),
     `</style>
 <main>
-<p class="muted">${title}</p>
-${headingOf(run)}
+<p class="muted">${escapeHtml(title)}</p>
+<h1${first.length > 70 ? ' class="long"' : ""}>${escapeHtml(first)}</h1>${rest && `\n<p class="lead">${rest}</p>`}
 <noscript>The charts need JavaScript. The CSV files beside this page hold the same figures.</noscript>
 </main>
-<script type="application/json" id="data">${embeddedJson(pageDataOf(run))}</script>
+<script type="application/json" id="data">${embeddedJson(data)}</script>
 <script>`,
     readFileSync(packageFile("dist/page/main.js")),
     "</script>\n</html>\n",
   ];
 }
+
+export const page = (run: RunView): Contents =>
+  pageOf(titleOf(run.report.out, run.record), sentencesFor(run), pageDataOf(run));

@@ -1,28 +1,16 @@
 // Text for a terminal. Every line goes through `printable`, since names and reasons are users' text.
 
-import { printable, shortened } from "../../core/words.ts";
-import type { TaskName } from "../../engine/task-files.ts";
-import type { Column } from "../words/tables.ts";
+import { printable, said } from "../../core/words.ts";
+import type { Table } from "../words/tables.ts";
 
-/** A variant's values are at the end of its label, and must stay. */
-export function shortLabel(label: string): string {
-  const [, base = label, values = ""] = /^(.*?)(\[[\w.-]+=.*)$/s.exec(label) ?? [];
-  return shortened(base, 40) + shortened(values, 60);
+export function tableLines({ caption, headings, rows, notes = [] }: Table): string[] {
+  if (headings.length === 0) return [];
+  const cells = [headings.map((heading) => heading.replace(/^>/, "")), ...rows].map((row) => row.map(printable));
+  const widths = headings.map((_, at) => cells.reduce((most, row) => Math.max(most, row[at].length), 0));
+  const padded = (cell: string, at: number): string =>
+    headings[at].startsWith(">") ? cell.padStart(widths[at]) : cell.padEnd(widths[at]);
+  return [...said(caption), ...cells.map((row) => row.map(padded).join("  ").trimEnd()), ...notes];
 }
-
-export function table<Row>(rows: Row[], columns: Column<Row>[]): string[] {
-  const padded = columns.flatMap(([heading, cellOf]) => {
-    const cells = rows.map((row) => printable(shortened(cellOf(row), 100)));
-    if (cells.every((cell) => cell === "")) return [];
-    cells.unshift(heading.replace(/^>/, ""));
-    const width = Math.max(...cells.map(({ length }) => length));
-    return [cells.map((cell) => (heading.startsWith(">") ? cell.padStart(width) : cell.padEnd(width)))];
-  });
-  const lines = padded[0]?.map((_, line) => padded.map((cells) => cells[line]).join("  "));
-  return lines?.map((line) => line.trimEnd()) ?? [];
-}
-
-export const SOLVER: Column<{ solver: string }> = ["solver", ({ solver }) => shortLabel(solver)];
 
 /** Paragraphs, with an empty line between those that have any lines. */
 export function paragraphs(...all: string[][]): string {
@@ -30,9 +18,4 @@ export function paragraphs(...all: string[][]): string {
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.map(printable).join("\n"))
     .join("\n\n")}\n`;
-}
-
-/** "1.in (mine, seed 2)". */
-export function taskLabel({ instance, solver, seed }: TaskName): string {
-  return solver ? `${instance} (${solver}${seed === undefined ? "" : `, seed ${seed}`})` : instance;
 }

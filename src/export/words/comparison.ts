@@ -7,11 +7,13 @@ import type { Obstacle, Regressions } from "../../analysis/gates.ts";
 import { ALL_GROUPS } from "../../analysis/types.ts";
 import { threeDigits } from "../../core/units.ts";
 import { isGivenUp } from "../../core/verdict.ts";
-import { counted, said, someOf } from "../../core/words.ts";
+import { counted, grouped, listed, said, someOf } from "../../core/words.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { formatRatio } from "./figures.ts";
 import { suspectScoreWarning, unitsInWords } from "./value-warnings.ts";
 import { damageWarnings } from "./warnings.ts";
+
+const CLAUSES = 10;
 
 export interface ComparisonReport extends Omit<Differences, "untimed" | "cautions" | "evidence"> {
   untimed: string[];
@@ -36,10 +38,12 @@ export function changeInWords(objective: ObjectiveChange, row: ObjectiveRow): st
 export const objectiveClause = (objective: ObjectiveChange, row: ObjectiveRow): string =>
   `the ${objective.name} of ${row.solver} is ${changeInWords(objective, row)}`;
 
-function whyUntimed({ cause, run, solver, fault }: Untimed): string {
+export function whyUntimed({ cause, run, solver, fault }: Untimed): string {
   if (cause === "no benchmark") return `times are judged only in two bench folders, and the ${run} one is from run`;
   if (cause === "unfinished") return "the new benchmark is unfinished";
-  if (cause === "nothing shared") return `${solver} solved no instance in both benchmarks`;
+  if (cause === "nothing shared") return `${solver} solved no instance on both sides`;
+  if (cause === "too few repeats" && !run) return "an interval needs at least 2 repeats";
+  if (cause === "not both") return `${solver} and its baseline were not both timed, as happens after a failure`;
   const advice = fault && isGivenUp(fault.verdict) ? "; with --allow-timeouts, bench times the rest" : "";
   const reasons = {
     disqualified: `it is disqualified by ${fault?.verdict} on ${fault?.instance}${advice}`,
@@ -118,7 +122,11 @@ function goneInWords({ solvers, groups, share }: Gone): string {
   return groups.length > 0 ? `the group ${someOf(groups)}` : `${threeDigits(100 * share)}% of the tasks`;
 }
 
-export function obstacleInWords(obstacle: Obstacle, { untimed, objective }: ComparisonReport): string {
+export function obstacleInWords(
+  obstacle: Obstacle,
+  { untimed, objective }: Pick<ComparisonReport, "untimed" | "objective">,
+  remedy = "repeat both benchmarks on one machine, with more --time",
+): string {
   if (obstacle.cause === "gone")
     return `nothing newly fails, but the gate cannot judge what is missing or changed in the new run: ${goneInWords(obstacle.gone)}`;
   if ("row" in obstacle) {
@@ -131,7 +139,7 @@ export function obstacleInWords(obstacle: Obstacle, { untimed, objective }: Comp
       "machine faster": `the machine itself was faster in the new run, which may hide a slowdown of ${subject}`,
       "too noisy": `the timings of ${subject} are too noisy to rule a slowdown out`,
     };
-    return `--fail-slower cannot judge: ${doubts[obstacle.cause]}; repeat both benchmarks on one machine, with more --time`;
+    return `--fail-slower cannot judge: ${doubts[obstacle.cause]}; ${remedy}`;
   }
   return {
     damaged: "nothing newly fails, but a journal is damaged",
@@ -145,3 +153,15 @@ export function obstacleInWords(obstacle: Obstacle, { untimed, objective }: Comp
     "no values": `--fail-worse cannot judge a solver that has no task with a value of ${objective?.name} in both runs`,
   }[obstacle.cause];
 }
+
+/** The one sentence of a comparison. */
+export function comparisonSentence({ paired, onlyInOld, objective, regressions }: GatedComparison): string {
+  if (regressions.length > 0) return regressionSentence(regressions);
+  const unjudged = onlyInOld.length > 0 ? `, and ${grouped(onlyInOld.length)} of the old run left unjudged` : "";
+  const changes =
+    objective?.rows.filter(({ change }) => change !== null).map((row) => objectiveClause(objective, row)) ?? [];
+  return `${[`${counted(paired, "task")} paired${unjudged}`, ...changes.slice(0, CLAUSES)].join("; ")}.`;
+}
+
+export const regressionSentence = (regressions: string[]): string =>
+  `Regression: ${listed(regressions.slice(0, CLAUSES))}.`;

@@ -5,10 +5,13 @@ import type { Race } from "../../analysis/benchmark.ts";
 import { ALL_GROUPS, type Comparison } from "../../analysis/types.ts";
 import { formatDuration } from "../../core/units.ts";
 import { counted, grouped, listed, said, someOf } from "../../core/words.ts";
+import { changeSentences } from "./changes.ts";
 import { against, formatTime, labelWithFile, notAccepted } from "./figures.ts";
-import type { RankingSentence } from "./ranking.ts";
+import { type RankingSentence, wholeSentence } from "./ranking.ts";
 
 export interface Conclusion {
+  /** With revisions or a gate. These come first. */
+  changes: string[];
   opening: string[];
   /** Empty also for a benchmark that is only about speed, which ends in its speed-ups. */
   ranking: RankingSentence[];
@@ -80,12 +83,30 @@ function ofRace({ record, solvers }: Analysis, race: Race, partial: boolean, fil
   return `On ${problem}, ${clauses.join("; ")}.`;
 }
 
+/** All in one, as `--json` has it. */
+export const sentencesOf = ({ changes, opening, ranking }: Conclusion): string[] => [
+  ...changes,
+  ...opening,
+  ...ranking.map(wholeSentence),
+];
+
 export function conclusionOf(
   analysis: Analysis,
   ranking: RankingSentence[],
   files: Record<string, string>,
 ): Conclusion {
-  const { record, benchmark, standings, disagreements } = analysis;
+  return { changes: changeSentences(analysis), ...standingOf(analysis, ranking, files) };
+}
+
+function standingOf(
+  analysis: Analysis,
+  ranking: RankingSentence[],
+  files: Record<string, string>,
+): Omit<Conclusion, "changes"> {
+  const { record, benchmark, standings, disagreements, changes, commits } = analysis;
+  // The changes say who is faster, unless there are other solvers too.
+  if (commits || (benchmark && changes?.length === record.variants.length - 1))
+    return { opening: [ofVerdicts(analysis)], ranking: !commits && standings?.objective ? ranking : [] };
   if (!benchmark || (standings && disagreements.count > 0)) return { opening: [ofVerdicts(analysis)], ranking };
   const partial = record.start.allowTimeouts === true;
   const races = benchmark.races.map((race) => ofRace(analysis, race, partial, files));

@@ -4,7 +4,7 @@ import { ALL_GROUPS, type Comparison } from "../../analysis/types.ts";
 import { groupBy } from "../../core/lists.ts";
 import { formatDuration, threeDigits } from "../../core/units.ts";
 import { isSuccess, VERDICTS, type Verdict } from "../../core/verdict.ts";
-import { grouped } from "../../core/words.ts";
+import { grouped, shortened } from "../../core/words.ts";
 import type { RunSummary, Scaling } from "../types.ts";
 
 const SMALLEST_SPEEDUP = 0.1;
@@ -20,6 +20,17 @@ export function formatRatio(ratio: number | null = null): string {
 /** "1,250× slower" is read more easily than 0.0008×. */
 export function formatSpeedup(ratio: number | null = null): string {
   return ratio !== null && ratio < SMALLEST_SPEEDUP ? `${formatRatio(1 / ratio)} slower` : formatRatio(ratio);
+}
+
+/** A variant's revision and values are at the end of its label, and must stay. */
+export function shortLabel(label: string): string {
+  const [, base = label, rest = ""] = /^(.*?)((?:@[^\s@]+)?\[[\w.-]+=.*|@[^\s@]+)$/s.exec(label) ?? [];
+  return shortened(base, 40) + shortened(rest, 60);
+}
+
+/** "1.in (mine, seed 2)". */
+export function taskLabel({ instance, solver, seed }: { instance: string; solver: string; seed?: number }): string {
+  return solver ? `${instance} (${solver}${seed === undefined ? "" : `, seed ${seed}`})` : instance;
 }
 
 /** A label with its file, where `files` has one for it. */

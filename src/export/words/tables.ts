@@ -1,13 +1,32 @@
 // The columns of the tables that the terminal and the page both show.
 
 import type { Comparison, RankedBy, RankingRow, SolverSummary } from "../../analysis/types.ts";
-import { grouped } from "../../core/words.ts";
-import { formatInterval, formatSpeedup, formatTime, formatValue } from "./figures.ts";
+import { grouped, shortened } from "../../core/words.ts";
+import type { CommitRow } from "../types.ts";
+import { formatInterval, formatSpeedup, formatTime, formatValue, shortLabel } from "./figures.ts";
 
 /** A heading that starts with ">" makes its column right-aligned. A column without any cell is left out. */
 export type Column<Row, Cell = string> = [heading: string, cellOf: (row: Row) => Cell];
 
+/** As text, for any format. */
+export interface Table {
+  caption?: string;
+  headings: string[];
+  rows: string[][];
+  notes?: string[];
+}
+
+export function tableOf<Row>(rows: Row[], all: Column<Row>[]): Table {
+  const columns = all.filter(([, cellOf]) => rows.some((row) => cellOf(row) !== ""));
+  return {
+    headings: columns.map(([heading]) => heading),
+    rows: rows.map((row) => columns.map(([, cellOf]) => shortened(cellOf(row), 100))),
+  };
+}
+
 export const outOf = (solved: number, tasks: number): string => `${grouped(solved)}/${grouped(tasks)}`;
+
+export const SOLVER: Column<{ solver: string }> = ["solver", ({ solver }) => shortLabel(solver)];
 
 /** It is worth a column only where there are several. */
 export function problemColumn(rows: { problem: string }[]): Column<{ problem: string }> {
@@ -55,4 +74,15 @@ export const MEANS_DIFFER = "The means are over different tasks, so only relativ
 export const SPEEDUP_COLUMNS: Column<Comparison>[] = [
   [">speed-up", ({ speedup }) => formatSpeedup(speedup)],
   ["95% interval", formatInterval],
+];
+
+/** `objective` is its name. */
+export const commitColumns = (objective: string | undefined): Column<CommitRow>[] => [
+  ["commit", ({ shortHash }) => shortHash],
+  ["subject", ({ subject }) => shortened(subject, 50)],
+  [">solved", ({ solved, tasks }) => (tasks > 0 ? outOf(solved, tasks) : "")],
+  [">median", ({ medianMs }) => formatTime(medianMs)],
+  [">speed-up", ({ speedup }) => formatSpeedup(speedup)],
+  [`>mean ${objective ?? "score"}`, ({ mean }) => formatValue(mean)],
+  ["change", ({ remark }) => remark],
 ];

@@ -4,7 +4,7 @@ import type { Analysis } from "../../analysis/analyse.ts";
 import type { Race } from "../../analysis/benchmark.ts";
 import { type Result, UNKNOWN_PROBLEM } from "../../core/result.ts";
 import { isSolverFault } from "../../core/verdict.ts";
-import { counted, listed, said } from "../../core/words.ts";
+import { counted, listed, said, someOf } from "../../core/words.ts";
 import type { SolverSpec } from "../../engine/protocol.ts";
 import type { RunRecord } from "../../record/record.ts";
 import type { Disagreement } from "../types.ts";
@@ -104,7 +104,8 @@ function ofRace({ remembering }: RunRecord, { entrants, wanted, baseline, noisy,
   const swings = noisy.map(({ solver, swing }) => `${solver} ±${Math.round(100 * swing)}%`);
   return said(
     baseline !== wanted && `the baseline ${wanted.solver} is disqualified, so ${baseline.solver} takes its place`,
-    swings.length > 0 && `timings are noisy from epoch to epoch (${swings.join(", ")}); is the machine busy?`,
+    swings.length > 0 &&
+      `timings are noisy from epoch to epoch (${swings.length > 5 ? someOf(swings) : swings.join(", ")}); is the machine busy?`,
     programsAmongCalls.length > 0 &&
       `a whole process is compared with an in-process call: the time of ${listed(programsAmongCalls)} includes starting up, reading and writing`,
     ...entrants.flatMap(({ solver, variant, results }) => {
@@ -119,6 +120,19 @@ function ofRace({ remembering }: RunRecord, { entrants, wanted, baseline, noisy,
   );
 }
 
+function ofProfiles({ record: { end, variants }, solvers }: Analysis): string[] {
+  if (!end?.profiles) return [];
+  const others = variants.filter(({ kind }) => kind !== "module").map(({ label }) => label);
+  const empty = end.profiles.filter(({ sampledMs }) => sampledMs === 0).map(({ solver }) => solver);
+  const isCut = solvers.some(({ verdicts: { TLE, MLE, RTE } }) => TLE + MLE + RTE > 0);
+  return said(
+    others.length > 0 && `--profile is for JS and TS modules, so there is no profile of ${someOf(others)}`,
+    empty.length > 0 && `the profile of ${someOf(empty)} is empty: no task that ended took long enough for a sample`,
+    isCut &&
+      "a task whose process was stopped or died is missing from its profile; a higher --timeout lets a slow one end",
+  );
+}
+
 /** `disagreement` is the first. */
 export function warningsOf(analysis: Analysis, disagreement: Disagreement | undefined): string[] {
   const { record, benchmark } = analysis;
@@ -129,6 +143,7 @@ export function warningsOf(analysis: Analysis, disagreement: Disagreement | unde
     record.end?.warnings ?? [],
     valueWarnings(analysis, disagreement),
     ofStops(analysis),
+    ofProfiles(analysis),
     ofUnchecked(analysis),
     ...(benchmark?.races.map((race) => ofRace(record, race)) ?? []),
   ].flat();

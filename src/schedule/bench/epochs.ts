@@ -1,5 +1,6 @@
 // The schedule of `bench`. It runs every task, and then repeats the successful ones in epochs, each on fresh threads
 // and processes, until the estimates are steady or the time is spent.
+
 import { randomUUID } from "node:crypto";
 import { SolvepoolError } from "../../core/errors.ts";
 import { getOrAdd, groupBy, range } from "../../core/lists.ts";
@@ -15,6 +16,7 @@ import { median } from "../../stats/describe.ts";
 import { oneByOne, type Reply } from "../driver.ts";
 import { everyTask } from "../every-task.ts";
 import type { Run } from "../run.ts";
+import { wavesOf } from "../waves.ts";
 import { gainOfModule, gainOfProgram, probeOf } from "./remembering.ts";
 import { hasSteadied } from "./steadiness.ts";
 import { type BenchTask, roundMs, roundsPerEpoch, type Step, splitIntoLanes, stepsOfEpoch } from "./steps.ts";
@@ -73,9 +75,9 @@ class Epochs {
 
   async runEpoch(rounds: number, isRecorded: boolean): Promise<void> {
     const roundNumbers = range(rounds).map((round) => this.roundsDone + round + 1);
-    const [generation, began] = [randomUUID(), performance.now()];
+    const began = performance.now();
     const [samples, probes]: [Sample[], number[]] = [[], []];
-    const runLane = async (all: BenchTask[], lane: number): Promise<void> => {
+    const runLane = async (all: BenchTask[], lane: number, generation: string): Promise<void> => {
       const tasks = all.filter((task) => this.isTimed(task));
       const steps = stepsOfEpoch(tasks, roundNumbers, this.random);
       const times = new Map<BenchTask, Result[]>();
@@ -93,7 +95,14 @@ class Epochs {
       }
       if (isRecorded) this.noteHosts([...times.values()].map((results) => results[results.length - 1]));
     };
-    await Promise.all(this.lanes.map(runLane));
+    // Anew in each epoch, so that the machine's drift between two waves favours nobody.
+    for (const wave of wavesOf(this.run.record.variants, (modules) => this.random.shuffle(modules))) {
+      const [generation, lanes] = [
+        randomUUID(),
+        this.lanes.map((all) => all.filter(({ variant }) => wave.has(variant))),
+      ];
+      await Promise.all(lanes.map((tasks, lane) => runLane(tasks, lane, generation)));
+    }
     if (!isRecorded || this.run.driver.signal?.aborted || this.wasEdited(began)) return;
     this.roundsDone += rounds;
     this.run.append({ type: "epoch", samples, probeMs: median(probes) });
@@ -135,7 +144,9 @@ class Epochs {
   }
 
   private noteVerdict({ variant, verdict }: Result): void {
-    if (disqualifies(verdict, this.run.record.start.allowTimeouts)) this.disqualified.add(variant);
+    const { start, variants } = this.run.record;
+    // A revision is what others are measured by, on the tasks that it solved.
+    if (disqualifies(verdict, start.allowTimeouts) && !variants[variant]?.revision) this.disqualified.add(variant);
   }
 
   private isTimed(task: Task): boolean {

@@ -1,7 +1,7 @@
 // What has changed between two plans, for one result. Each reason is worded for the run's summary.
 import type { Limits } from "../../core/options.ts";
-import type { Result } from "../../core/result.ts";
-import { SCORE } from "../../core/verdict.ts";
+import { metricOf, type Result } from "../../core/result.ts";
+import { isSuccess, SCORE } from "../../core/verdict.ts";
 import {
   type Fingerprinted,
   type NamedFile,
@@ -81,6 +81,10 @@ export function changeOfTask(
   if (differs(old, current, result.seed)) return "solver changed";
   if (flagsMatter(result, old, current)) return "the program's flags changed";
   if (!isSameProblem(result, before, now)) return "problem or checker changed";
+  if (current.kind === "module" && (before.profile || now.profile)) return "profiling changes the times";
+  const isUnmeasured =
+    now.needed !== undefined && now.needed !== before.needed && metricOf(result, now.needed) === null;
+  if (current.kind === "module" && isUnmeasured && isSuccess(result.verdict)) return `${now.needed} was not measured`;
   return limitsMatter(result, current, before.limits, now.limits, answerBytes) ? "limits changed" : undefined;
 }
 

@@ -2,7 +2,7 @@
 
 import { sum } from "../../core/lists.ts";
 import { NO_VARIANT, type Result, UNKNOWN_PROBLEM } from "../../core/result.ts";
-import { SCORE, STANDING_METRICS } from "../../core/verdict.ts";
+import { isSuccess, SCORE, STANDING_METRICS } from "../../core/verdict.ts";
 import { counted, said, someOf } from "../../core/words.ts";
 import { type Item, type Plan, takesProblem } from "../../engine/protocol.ts";
 import type { Workload } from "../../plan/workload.ts";
@@ -20,6 +20,8 @@ export interface Resumption {
   toJudge: Item[];
   /** The instances whose answer by the oracle still holds. */
   oracleKept: Set<number>;
+  /** The instances with a failure, whether that still holds or not. */
+  failed: Set<number>;
   reuse: Reuse;
   commandLines: string[][];
   warnings: string[];
@@ -63,7 +65,7 @@ export function planResumption(folder: string, workload: Workload, keepsAnswers:
   const reusable = new ResultTable(instances.length);
   const toJudge: Item[] = [];
   const [redone, judgedAgain]: Record<string, number>[] = [{}, {}];
-  const oracleKept = new Set<number>();
+  const [oracleKept, failed] = [new Set<number>(), new Set<number>()];
   let readAgain = 0;
   for (const row of latest.order) {
     const result = latest.read(row);
@@ -71,6 +73,7 @@ export function planResumption(folder: string, workload: Workload, keepsAnswers:
     if (problem !== UNKNOWN_PROBLEM && !variants.some((spec) => takesProblem(spec, problem))) continue;
     // An instance that is invalid now has no tasks, whatever it had before.
     if (variant !== NO_VARIANT && reusable.has({ instance, variant: NO_VARIANT })) continue;
+    if (!isSuccess(result.verdict)) failed.add(instance);
     const origin = history.originOf(row);
     if (review.hasOracleAnswer(result, origin)) oracleKept.add(instance);
     // A failure outlives its oracle, and must not vouch for that one's answer under the new plan.
@@ -97,6 +100,7 @@ export function planResumption(folder: string, workload: Workload, keepsAnswers:
     carried: history.carried(reusable),
     toJudge,
     oracleKept,
+    failed,
     reuse,
     commandLines: history.commandLines,
     warnings: [

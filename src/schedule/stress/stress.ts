@@ -9,6 +9,7 @@ import { generatorFailure } from "./generator-check.ts";
 import { type Find, hunt, huntShorter, isCatch, isUsable } from "./hunt.ts";
 import type { Space } from "./recipes.ts";
 import { shrink } from "./shrink.ts";
+import type { Stop } from "./stop.ts";
 
 const SHORT_LIMIT_MS = 250;
 /** Above this size, exceeding the short limit more likely means slow than hung. */
@@ -19,23 +20,12 @@ const SHORTER_HUNT_MS = 5000;
 const SHORTER_CHECKED = 3;
 const SLOW_ORACLE_MS = 200;
 
-export type Stop =
-  | "minimal"
-  | "shortest seen"
-  | "out of time"
-  | "interrupted"
-  | "no shrinker"
-  | "not repeatable"
-  | "only slow"
-  | "not the solver's";
-
 export interface Catch {
   found: Trial;
   best: Trial;
   steps: number;
   /** Of `best`, where that is as it was generated. */
   recipe?: Recipe;
-  /** Why shrinking went no further. */
   stop: Stop;
 }
 

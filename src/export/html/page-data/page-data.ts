@@ -13,6 +13,7 @@ import type { PageData, ProblemData } from "../page/data.ts";
 import { curvesOf } from "./curves.ts";
 import { duelOf } from "./duel.ts";
 import { groupsOf } from "./groups.ts";
+import { fitting } from "./room.ts";
 import { chooseFailures, chooseRows, rowMaker } from "./rows.ts";
 import { sweepsOf } from "./sweeps.ts";
 
@@ -21,7 +22,7 @@ const MOST_WARNINGS = 50;
 const SHORT_ROOT = 20;
 
 /** For all of a run's problems together. */
-const BYTES = { duel: 1.25 * MIB, groups: 0.6 * MIB, sweeps: 0.2 * MIB };
+const BYTES = { duel: 1.25 * MIB, groups: 0.6 * MIB, sweeps: 0.2 * MIB, commits: 0.3 * MIB };
 
 function describeMachine({ host, cpu, cores, memoryBytes, os, node }: Machine): string {
   return `${host}: ${cores} × ${cpu}, ${formatSize(memoryBytes)}, ${os}, Node ${node}`;
@@ -34,6 +35,7 @@ function settingsOf({ start, end }: RunRecord, { repeats, epochs = 0 }: Report):
     command: lineOf(start.commandLine),
     "earlier commands": shortened(start.earlierCommandLines?.map(lineOf).join("\n") ?? "", 10_000),
     started: start.startedAt,
+    commit: start.git ? `${start.git.commit}${start.git.dirty ? ", with changes" : ""}` : "",
     machine: describeMachine(start.machine),
     workers: shortened(end?.workers.map(describeMachine).join("\n") ?? "", 10_000),
     jobs: String(start.jobs ?? ""),
@@ -103,6 +105,14 @@ export function pageDataOf({ record, series, report, conclusion }: RunView): Pag
     metrics: summarisedMetrics(record),
     comparisons: overall(report.comparisons),
     leads: overall(report.leads),
+    commits: fitting(
+      (report.commits ?? []).map((row) => ({
+        ...row,
+        subject: shortened(row.subject, 200),
+        buildError: row.buildError && shortened(row.buildError, 1000),
+      })),
+      BYTES.commits,
+    ),
     scaling: leading(report.scaling),
     problems: problemsOf(record, leading(series), report),
     ...chooseFailures(record, rowOf),

@@ -2,7 +2,7 @@
 
 import type { Comparison, SolverSummary, TaskResult } from "../../../analysis/types.ts";
 import type { Direction, Picture, Verdict } from "../../../core/verdict.ts";
-import type { Ranking, Scaling } from "../../types.ts";
+import type { CommitRow, HistorySet, Ranking, Scaling } from "../../types.ts";
 
 export type PageRow = Pick<
   TaskResult,
@@ -116,6 +116,7 @@ export interface PageData {
   /** Over all groups. */
   comparisons: Comparison[];
   leads: Comparison[];
+  commits: CommitRow[];
   scaling: Scaling[];
   problems: ProblemData[];
   failures: FailureCard[];
@@ -123,4 +124,9 @@ export interface PageData {
   rows: PageRow[];
   rowsNote?: string;
   settings: [name: string, value: string][];
+}
+
+export interface HistoryData {
+  warnings: string[];
+  sets: (HistorySet & { title: string; note?: string })[];
 }

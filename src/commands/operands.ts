@@ -1,7 +1,7 @@
 import { createReadStream, statSync } from "node:fs";
-import type { Operand } from "../commands/one-instance.ts";
 import { SolvepoolError, tryTo } from "../core/errors.ts";
 import { LARGEST_FILE, readContent, tooLarge } from "../engine/sources/file.ts";
+import type { Operand } from "./one-instance.ts";
 
 async function readStream(stream: AsyncIterable<Buffer>, name: string, limit: number): Promise<Uint8Array> {
   const parts: Buffer[] = [];

@@ -1,0 +1,103 @@
+// What a history needs of one run. A thousand whole records would not fit in memory.
+import { basename, relative } from "node:path";
+import { commonFolder } from "../core/common-folder.ts";
+import type { RunRecord } from "../record/record.ts";
+import { objectiveOf } from "./ranking.ts";
+import { byProblem, SeriesGatherer } from "./series.ts";
+import { Stops } from "./stops.ts";
+import type { RankedBy } from "./types.ts";
+
+export interface Instances {
+  /** As the run had them, and from the folder that holds them all. */
+  paths: string[];
+  names: string[];
+  /** That folder: whole, and from the run's working directory. */
+  places: string[];
+  /** NaN where it is not known. */
+  bytes: Float64Array;
+  digests: Float64Array;
+  modified: Float64Array;
+}
+
+export interface SolverDigest {
+  problem: string;
+  solver: string;
+  /** A revision's own. */
+  commit?: string;
+  tasks: number;
+  solved: number;
+  medianMs: number | null;
+  totalMs: number | null;
+  par2Ms: number | null;
+  /** The objective of each solved task that has one, with its instance. */
+  values: number[];
+  instances: number[];
+}
+
+export interface RunDigest {
+  folder: string;
+  start: Pick<RunRecord["start"], "startedAt" | "command" | "git">;
+  problem: string;
+  objective: RankedBy;
+  /** Of the objective. Undefined where the run's own cannot be converted. */
+  unit: string | undefined;
+  instances: Instances;
+  solvers: SolverDigest[];
+  /** What makes times or values less alike where it differs. */
+  settings: Record<"processor" | "time limit" | "checker", string>;
+}
+
+function instancesOf(record: RunRecord): Instances {
+  const { instances: paths, plan, results } = record;
+  const root = commonFolder(plan.cwd, paths);
+  const [bytes, digests, modified] = [0, 1, 2].map(() => new Float64Array(paths.length).fill(Number.NaN));
+  for (const row of results.order) {
+    const instance = results.columns.instance[row];
+    bytes[instance] = results.columns.bytes[row];
+    modified[instance] = results.columns.modified[row];
+    digests[instance] = results.notesOf(row)?.digest ?? digests[instance];
+  }
+  // Once for each folder, since resolving a path takes longer than reading its result.
+  let [group, prefix] = ["", ""];
+  const names = paths.map((path, instance) => {
+    const name = basename(path);
+    if (record.groupOf(instance) !== group)
+      [group, prefix] = [record.groupOf(instance), record.keyOf(instance, root).slice(0, -name.length)];
+    return prefix + name;
+  });
+  return { paths, names, places: [root, relative(plan.cwd, root)], bytes, digests, modified };
+}
+
+export function digestOf(folder: string, record: RunRecord): RunDigest {
+  const { start, plan, results, units, end } = record;
+  const objective = objectiveOf(record);
+  const leftOut = new Map<number, number>();
+  new Stops(record).forEachLeftOut(({ variant }) => leftOut.set(variant, (leftOut.get(variant) ?? 0) + 1));
+  const solvers = [...byProblem(new SeriesGatherer(record).series()).values()].flat().map((series): SolverDigest => {
+    const { problem, solver, variant, slice } = series;
+    const { instances: tasks, verdicts, medianMs, totalMs, par2Ms } = slice.statistics();
+    const [values, instances]: number[][] = [[], []];
+    for (const row of objective ? slice.buckets.flatMap(({ rows }) => rows) : []) {
+      const value = units.comparable({ notes: results.notesOf(row) }, `${objective?.name}`);
+      if (value === null) continue;
+      values.push(value);
+      instances.push(results.columns.instance[row]);
+    }
+    return {
+      ...{ problem, solver, commit: record.variants[variant].revision?.commit },
+      ...{ tasks: tasks + (leftOut.get(variant) ?? 0), solved: verdicts.AC + verdicts.UNCHECKED },
+      ...{ medianMs, totalMs, par2Ms, values, instances },
+    };
+  });
+  return {
+    ...{ folder, objective, solvers, instances: instancesOf(record) },
+    start: { startedAt: start.startedAt, command: start.command, git: start.git },
+    problem: [...new Set(solvers.map(({ problem }) => problem))].sort().join(", "),
+    unit: objective ? units.of(objective.name) : "",
+    settings: {
+      processor: (end?.workers[0] ?? start.machine).cpu,
+      "time limit": `${plan.limits.timeoutMs}`,
+      checker: plan.checker?.fingerprint ?? (plan.problem.kind === "builtin" ? "" : plan.problem.fingerprint),
+    },
+  };
+}

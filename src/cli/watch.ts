@@ -1,0 +1,47 @@
+// `run --watch`.
+import { relative } from "node:path";
+import type { TaskResult } from "../analysis/types.ts";
+import type { BatchOptions } from "../commands/batch.ts";
+import { watchBatch } from "../commands/watch/watch.ts";
+import { isSuccess } from "../core/verdict.ts";
+import { counted, printable, said, shortened } from "../core/words.ts";
+import { runText } from "../export/terminal/run.ts";
+import { formatTime, taskLabel } from "../export/words/figures.ts";
+import { EXIT, printError, printResult } from "./console.ts";
+import type { ProgressDisplay } from "./progress.ts";
+
+/** The first result of a round is shown as it arrives, and so are its first failures. */
+const FAILURES_SHOWN = 3;
+
+export async function watchAndPrint(
+  options: BatchOptions & { signal: AbortSignal; json?: boolean },
+  display: ProgressDisplay,
+): Promise<void> {
+  const say = (text: string): void => {
+    display.clear();
+    (options.json ? process.stderr : process.stdout).write(`${text}\n`);
+  };
+  let [results, failures] = [0, 0];
+  const onResult = (task: TaskResult): void => {
+    const { verdict, solveMs, detail } = task;
+    const isFailureShown = !isSuccess(verdict) && ++failures <= FAILURES_SHOWN;
+    if (++results > 1 && !isFailureShown) return;
+    say(printable(said(`${verdict} ${taskLabel(task)}`, shortened(detail, 200) || formatTime(solveMs)).join(": ")));
+  };
+  await watchBatch({
+    ...options,
+    onResult,
+    onRound(outcome, files) {
+      if (results > 0) say("");
+      display.clear();
+      if (outcome instanceof Error) printError(outcome.message);
+      else printResult(outcome.report, options.json, () => runText(outcome));
+      if (!options.signal.aborted) say(`\nWatching ${counted(files, "file")}. Ctrl-C ends it.`);
+    },
+    onChange(path) {
+      [results, failures] = [0, 0];
+      say(`\n${printable(relative(".", path) || ".")} changed.`);
+    },
+  });
+  process.exitCode = EXIT.interrupted;
+}

@@ -1,0 +1,46 @@
+// `--export`: a file's extension chooses its format.
+import { accessSync, constants, mkdirSync } from "node:fs";
+import { dirname, extname, resolve } from "node:path";
+import { SolvepoolError, tryTo } from "../core/errors.ts";
+import { isFolder } from "../core/files.ts";
+import { listed } from "../core/words.ts";
+import { type Case, casesOfRun, junit } from "../export/junit.ts";
+import { markdown } from "../export/markdown.ts";
+import type { RunView } from "../export/report.ts";
+import { type Summary, summaryOfRun } from "../export/summary.ts";
+import { type Contents, writeWhole } from "../journal/whole-file.ts";
+
+/** What a command has found, in each form that a format may ask for. */
+export interface Findings {
+  summary(): Summary;
+  cases(): Case[];
+}
+
+const FORMATS = new Map<string, (findings: Findings) => Contents>([
+  [".md", ({ summary }) => markdown(summary())],
+  [".xml", ({ cases }) => junit(cases())],
+]);
+
+export const findingsOfRun = (run: RunView): Findings => ({
+  summary: () => summaryOfRun(run),
+  cases: () => casesOfRun(run),
+});
+
+/** Refuses at once what would fail after the work, and gives the function that writes the files then. */
+export function exporterTo(files: string[] = [], cwd = "."): (findings: Findings) => void {
+  const targets = files.map((file) => {
+    const format = FORMATS.get(extname(file).toLowerCase());
+    if (format) return { file, path: resolve(cwd, file), format };
+    throw new SolvepoolError(`--export ${file}: its extension must be ${listed([...FORMATS.keys()], "or")}`);
+  });
+  for (const { file, path } of targets) {
+    if (isFolder(path)) throw new SolvepoolError(`cannot write ${file}: it is a folder`);
+    tryTo(`write ${file}`, () => {
+      mkdirSync(dirname(path), { recursive: true });
+      accessSync(dirname(path), constants.W_OK);
+    });
+  }
+  return (findings) => {
+    for (const { path, format } of targets) writeWhole(path, format(findings));
+  };
+}

@@ -1,0 +1,82 @@
+// `history`: run folders, oldest first.
+
+import { mkdirSync, readdirSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import { historyOf } from "../analysis/history.ts";
+import { digestOf, type RunDigest } from "../analysis/run-digest.ts";
+import { messageOf, SolvepoolError, tryTo } from "../core/errors.ts";
+import { isFolder } from "../core/files.ts";
+import { sortNaturally } from "../core/natural-order.ts";
+import type { OptionsOf } from "../core/options.ts";
+import type { Following } from "../core/progress.ts";
+import { listed, said } from "../core/words.ts";
+import { casesOfHistory, historyFiles, historyReportOf, summaryOfHistory } from "../export/history.ts";
+import type { HistoryReport } from "../export/types.ts";
+import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
+import { readRun } from "../journal/read.ts";
+import { writeWhole } from "../journal/whole-file.ts";
+import { exporterTo } from "./exports.ts";
+
+type LeftOut = HistoryReport["leftOut"];
+
+/** Each once, however it is reached. One that cannot be read may be a run too. */
+function runFoldersIn(folder: string, seen: Set<string>, leftOut: LeftOut): string[] {
+  try {
+    const [real, entries] = tryTo(
+      "read it",
+      () => [realpathSync(folder), readdirSync(folder, { withFileTypes: true })] as const,
+    );
+    if (seen.has(real)) return [];
+    seen.add(real);
+    if (entries.some(({ name }) => name === JOURNAL_FILE || name === RUN_FILE)) return [folder];
+    const inner = entries.filter((entry) => !entry.isFile() && !/^(\.|node_modules$)/.test(entry.name));
+    return sortNaturally(inner.map(({ name }) => name))
+      .map((name) => join(folder, name))
+      .flatMap((path) => (isFolder(path) ? runFoldersIn(path, seen, leftOut) : []));
+  } catch (error) {
+    leftOut.push({ folder, reason: messageOf(error) });
+    return [];
+  }
+}
+
+/** Or else why it is left out. */
+function readDigest(folder: string): RunDigest | string {
+  try {
+    const record = readRun(folder);
+    if (record.damage) return `its journal is damaged: ${record.damage}`;
+    return record.finished ? digestOf(folder, record) : "the run is unfinished";
+  } catch (error) {
+    if (error instanceof SolvepoolError) return error.message.split("\n")[0];
+    throw error;
+  }
+}
+
+export function readHistory(
+  folders: string[],
+  { out, export: exports }: OptionsOf<"history">,
+  onProgress?: Following["onProgress"],
+): HistoryReport {
+  for (const folder of folders) if (!isFolder(folder)) throw new SolvepoolError(`there is no folder ${folder}`);
+  const writeExports = exporterTo(exports);
+  const [seen, leftOut, digests] = [new Set<string>(), [] as LeftOut, [] as RunDigest[]];
+  const found = folders.flatMap((folder) => runFoldersIn(folder, seen, leftOut));
+  for (const [done, folder] of found.entries()) {
+    onProgress?.({ unit: "runs", done, total: found.length });
+    const digest = readDigest(folder);
+    if (typeof digest === "string") leftOut.push({ folder, reason: digest });
+    else digests.push(digest);
+  }
+  if (digests.length === 0) {
+    const causes = leftOut.slice(0, 10).map(({ folder, reason }) => `${folder}: ${reason}`);
+    throw new SolvepoolError(said(`no finished run is in ${listed(folders.slice(0, 5), "or")}`, ...causes).join("\n"));
+  }
+  const sets = historyOf(digests);
+  const report = historyReportOf(sets, leftOut);
+  if (out !== undefined) {
+    if (sets[0].best.length === 0) report.warnings.push("best.csv has no values, since these runs have no objective");
+    tryTo(`create the folder ${out}`, () => mkdirSync(out, { recursive: true }));
+    for (const [name, contents] of Object.entries(historyFiles(report, sets))) writeWhole(join(out, name), contents);
+  }
+  writeExports({ summary: () => summaryOfHistory(report), cases: () => casesOfHistory(report) });
+  return report;
+}

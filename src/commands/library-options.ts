@@ -1,0 +1,55 @@
+// TypeScript would have caught these mistakes in a call, and JavaScript does not.
+import { SolvepoolError } from "../core/errors.ts";
+import { requireKnownKeys } from "../core/keys.ts";
+import type { CommandName } from "../core/option-table.ts";
+import { batchKeyOf, optionsOf, requireValid } from "../core/options.ts";
+
+function requireSoundSolver(given: unknown): void {
+  const choice: Record<string, unknown> = typeof given === "object" ? { ...given } : { solver: given };
+  const names = [choice.solver, choice.cmd].filter((name) => name !== undefined);
+  if (typeof names[0] === "function")
+    throw new SolvepoolError(
+      "solvers: a function cannot be sent to another process; give the path of a module that exports it as its default",
+    );
+  requireKnownKeys("a solver", choice, [...optionsOf(["run"], "solver", "program").map(([key]) => key), "cwd"]);
+  if (names.length !== 1 || [names[0], choice.label ?? "", choice.cwd ?? ""].some((text) => typeof text !== "string"))
+    throw new SolvepoolError(
+      "solvers: each must be a string, { solver, label? } or { cmd, label?, cwd? }, made of strings",
+    );
+}
+
+/** Later checks know more of these, and say it better. */
+const CHECKED_LATER = ["jobs", "cores", "timeoutMs", "memoryBytes", "outputBytes", "redis"];
+
+/** `ownKeys` are those that are no flags. */
+export function requireSoundOptions(call: string, command: CommandName, given: unknown, ownKeys: string[]): void {
+  if (typeof given !== "object" || given === null || Array.isArray(given))
+    throw new SolvepoolError(
+      `${call} takes an object of options${ownKeys.includes("paths") ? ', such as { paths: ["data"] }' : ""}`,
+    );
+  const options = given as Record<string, unknown>;
+  if (options.watch && command === "run")
+    throw new SolvepoolError(
+      "watch is for the command alone; call runBatch again with resume, and only what changed runs",
+    );
+  const table = optionsOf([command]).filter(([, { scope }]) => scope !== "solver");
+  const otherNames = Object.fromEntries(table.map(([key, option]) => [batchKeyOf(option), key]));
+  if (ownKeys.includes("solvers")) otherNames.cmd = "solvers";
+  requireKnownKeys(call, options, [...ownKeys, ...table.map(([key]) => key)], otherNames);
+  const { paths = [], solvers = [], signal } = options;
+  if (signal && typeof (signal as AbortSignal).addEventListener !== "function")
+    throw new SolvepoolError("signal: it must be an AbortSignal, such as a controller's signal");
+  for (const key of ["onResult", "onProgress"])
+    if (options[key] && typeof options[key] !== "function") throw new SolvepoolError(`${key}: it must be a function`);
+  if (!Array.isArray(paths) || paths.some((path) => typeof path !== "string"))
+    throw new SolvepoolError("paths: it must be a list of strings");
+  if (!Array.isArray(solvers)) throw new SolvepoolError("solvers: it must be a list");
+  solvers.forEach(requireSoundSolver);
+  for (const key of ["problem", "oracle", "checker", "gen", "best", "out", "file", "build", "commits", "baseline"])
+    if (typeof (options[key] ?? "") !== "string")
+      throw new SolvepoolError(`${key}: it must be a string; for code of your own, give the path of its file`);
+  requireValid(
+    options,
+    table.filter(([key, { type }]) => type.json !== "boolean" && !CHECKED_LATER.includes(key) && options[key] !== null),
+  );
+}

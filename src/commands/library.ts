@@ -1,0 +1,47 @@
+// The library's asynchronous calls. Each gives what its command prints with `--json`, and loads its code when it is called.
+import type { TaskResult } from "../analysis/types.ts";
+import { SolvepoolError } from "../core/errors.ts";
+import type { BenchSummary, RunSummary } from "../export/types.ts";
+import type { GatedComparison } from "../export/words/comparison.ts";
+import { requireSoundOptions } from "./library-options.ts";
+import type { BenchOptions, CompareOptions, RunOptions, StressOptions } from "./run-options.ts";
+import type { StressReport } from "./stress/report.ts";
+
+const LONG_CALL = ["solvers", "signal", "onProgress"];
+
+async function batch(call: string, command: "run" | "bench", options: RunOptions): Promise<RunSummary> {
+  requireSoundOptions(call, command, options, ["paths", ...LONG_CALL, "onResult"]);
+  const [{ executeBatch }, { SCHEDULES }] = await Promise.all([import("./batch.ts"), import("../schedule/index.ts")]);
+  return (await executeBatch(SCHEDULES[command], options)).report;
+}
+
+function requireFolders(call: string, ...folders: unknown[]): void {
+  if (folders.some((folder) => typeof folder !== "string"))
+    throw new SolvepoolError(`${call} takes the path of a run folder, such as a summary's out`);
+}
+
+/** What `solvepool run` does. Rejects with a SolvepoolError where the command cannot do its job. */
+export const runBatch = (options: RunOptions): Promise<RunSummary> => batch("runBatch", "run", options);
+
+/** What `solvepool bench` does. */
+export const bench = (options: BenchOptions): Promise<BenchSummary> =>
+  batch("bench", "bench", options) as Promise<BenchSummary>;
+
+/** What `solvepool compare` does. A gate has passed where there are no `regressions`, and nothing is `undecided`. */
+export async function compare(oldDir: string, newDir: string, options: CompareOptions = {}): Promise<GatedComparison> {
+  requireFolders("compare", oldDir, newDir);
+  requireSoundOptions("compare", "compare", options, []);
+  return (await import("./compare.ts")).compareFolders(oldDir, newDir, options);
+}
+
+/** What `solvepool stress` does. */
+export async function stress(options: StressOptions): Promise<StressReport> {
+  requireSoundOptions("stress", "stress", options, [...LONG_CALL, "file"]);
+  return (await import("./stress/stress.ts")).runStress(options);
+}
+
+/** Reads a run folder of any release, and writes nothing. The results are those of results.csv, in its order. */
+export async function readRun(dir: string): Promise<{ summary: RunSummary; results: Iterable<TaskResult> }> {
+  requireFolders("readRun", dir);
+  return (await import("./reports.ts")).readReports(dir);
+}

@@ -1,0 +1,47 @@
+// `--profile`: from what the modules' processes have stored to a file for each variant.
+import { mkdirSync, readdirSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { fileURLToPath } from "node:url";
+import { CallTree } from "../analysis/call-tree.ts";
+import { attempt, tryTo } from "../core/errors.ts";
+import { PROFILE_PREFIX, type Sampled, type StackFrame } from "../engine/modules/messages.ts";
+import { profilePath } from "../engine/task-files.ts";
+import { wholeLines } from "../journal/lines.ts";
+import { writeWhole } from "../journal/whole-file.ts";
+import type { Profile } from "../record/entries.ts";
+import type { RunRecord } from "../record/record.ts";
+
+const FUNCTIONS_NAMED = 10;
+
+function placeOf({ url, lineNumber }: StackFrame, cwd: string): string {
+  const file = url.startsWith("file:") ? relative(cwd, fileURLToPath(url)) : url;
+  return file && lineNumber >= 0 ? `${file}:${lineNumber + 1}` : file;
+}
+
+export function writeProfiles(runFolder: string, { variants, plan }: RunRecord): Profile[] {
+  const modules = variants.filter((spec) => spec.kind === "module");
+  const trees = new Map(modules.map(({ label }) => [label, new CallTree()]));
+  for (const folder of new Set(modules.map(({ translations }) => translations))) {
+    const names = (attempt(() => readdirSync(folder)) ?? []).filter((name) => name.startsWith(PROFILE_PREFIX));
+    for (const name of names) {
+      for (const [line] of wholeLines(join(folder, name))) {
+        const sampled: Sampled | undefined = attempt(() => JSON.parse(line.toString()));
+        if (sampled) trees.get(sampled.label)?.add(sampled);
+      }
+    }
+  }
+  return modules.map(({ label: solver, cwd = plan.cwd }) => {
+    const [tree, file] = [trees.get(solver) as CallTree, profilePath(solver)];
+    const path = join(runFolder, file);
+    tryTo(`write ${path}`, () => mkdirSync(dirname(path), { recursive: true }));
+    writeWhole(path, JSON.stringify(tree.asCpuProfile()));
+    const functions = tree
+      .functions()
+      .slice(0, FUNCTIONS_NAMED)
+      .map(({ frame, selfUs, totalUs }) => ({
+        ...{ name: frame.functionName || "(anonymous)", place: placeOf(frame, cwd) },
+        ...{ selfMs: selfUs / 1000, totalMs: totalUs / 1000 },
+      }));
+    return { solver, file, sampledMs: tree.sampledUs / 1000, functions };
+  });
+}

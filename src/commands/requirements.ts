@@ -1,0 +1,43 @@
+// What a run refuses, so that it does not find out after its work.
+import { SolvepoolError } from "../core/errors.ts";
+import { OPTIONS } from "../core/option-table.ts";
+import { flagOf, hasRevisions, type Request } from "../core/options.ts";
+import { formatSize } from "../core/units.ts";
+import { LARGEST_FILE } from "../engine/sources/file.ts";
+import type { Workload } from "../plan/workload.ts";
+import type { Schedule } from "../schedule/run.ts";
+
+function requireFitForWorkers(request: Request): void {
+  const isSet = (key: keyof Request): boolean => [request[key]].flat().some(Boolean);
+  const local = (["against", "commits", "profile"] as const).find(isSet);
+  if (local)
+    throw new SolvepoolError(
+      `${flagOf(OPTIONS[local])} does not work with --redis: a worker runs only the code that it was started with`,
+    );
+  if ((request.inputBytes ?? 0) > LARGEST_FILE)
+    throw new SolvepoolError(`with --redis, --input-limit can be at most ${formatSize(LARGEST_FILE)}`);
+}
+
+/** With its batch files read in, before anything is built. */
+export function requireSoundRequest(request: Request, { repeats }: Schedule, isRemote: boolean): void {
+  if (isRemote) requireFitForWorkers(request);
+  if (request.failSlower !== undefined && !repeats)
+    throw new SolvepoolError("--fail-slower needs bench, since a single time for each task is no evidence");
+  if (request.profile && repeats) throw new SolvepoolError("--profile needs run, since profiling changes the times");
+  if (request.failSlower !== undefined && request.repeat === 1)
+    throw new SolvepoolError("--fail-slower needs at least 2 repeats, for an interval");
+}
+
+export function requireSoundWorkload({ request, plan, variants }: Workload): void {
+  const gate = (["failSlower", "failWorse"] as const).find((key) => request[key] !== undefined);
+  if (gate && variants.length < 2 && !hasRevisions(request))
+    throw new SolvepoolError(
+      `${flagOf(OPTIONS[gate])} needs something to compare with: give --against, or a second solver`,
+    );
+  if (request.failWorse !== undefined && !plan.objective)
+    throw new SolvepoolError("--fail-worse needs an objective: give --minimize or --maximize");
+  if (request.profile && plan.needed !== undefined)
+    throw new SolvepoolError(`--profile adds to ${plan.needed}, so it cannot be the objective in the same run`);
+  if (request.profile && !variants.some(({ kind }) => kind === "module"))
+    throw new SolvepoolError("--profile is for JS and TS modules, and no solver is one");
+}

@@ -1,0 +1,97 @@
+// `run --watch`: the same run, resumed whenever something that it rests on changes.
+import { existsSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { BuildError, SolvepoolError } from "../../core/errors.ts";
+import type { RunView } from "../../export/report.ts";
+import { changeStampOf } from "../../plan/fingerprint.ts";
+import { SCHEDULES } from "../../schedule/index.ts";
+import { type BatchOptions, BrokenOff, executeBatch } from "../batch.ts";
+import { Followed } from "./followed.ts";
+
+const LOOK_MS = { code: 25, data: 200 };
+/** Looking takes at most this share of a core. */
+const MOST_BUSY = 0.05;
+/** A save is over when its file has been still for so long. One that is missing may be half way through a rename. */
+const [STILL_MS, MISSING_MS] = [15, 300];
+
+export interface WatchOptions extends BatchOptions {
+  signal: AbortSignal;
+  /** Not called for a round that a change has cut short. */
+  onRound(outcome: RunView | SolvepoolError, files: number): void;
+  onChange(path: string): void;
+}
+
+/** Undefined once the signal has fired. */
+async function firstFound(
+  look: () => string | undefined,
+  everyMs: number,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  for (let waitMs = everyMs; ; ) {
+    await sleep(waitMs, undefined, { signal }).catch(() => {});
+    if (signal.aborted) return undefined;
+    const [began, found] = [performance.now(), look()];
+    if (found !== undefined) return found;
+    waitMs = Math.max(everyMs, (performance.now() - began) / MOST_BUSY);
+  }
+}
+
+async function untilSaved(path: string): Promise<void> {
+  const deadline = performance.now() + MISSING_MS;
+  for (let stamp = ""; (stamp !== changeStampOf(path) || !existsSync(path)) && performance.now() < deadline; ) {
+    stamp = changeStampOf(path);
+    await sleep(STILL_MS);
+  }
+}
+
+/** Goes on until the signal fires. A mistake in the command itself ends it at once. */
+export async function watchBatch(options: WatchOptions): Promise<void> {
+  const { signal, onRound, onChange, onNotice } = options;
+  if (options.redis !== undefined)
+    throw new SolvepoolError(
+      "--watch does not work with --redis: a worker runs only the code that it was started with",
+    );
+  const followed = new Followed();
+  let { out, resume } = options;
+  for (let isFirst = true; !signal.aborted; isFirst = false) {
+    const [round, began] = [new AbortController(), Date.now()];
+    const end = (): void => round.abort();
+    signal.addEventListener("abort", end);
+    const change = (look: () => string | undefined, everyMs: number): Promise<string | undefined> =>
+      firstFound(look, everyMs, round.signal).finally(end);
+    let codeChange: Promise<string | undefined> | undefined;
+    followed.begin(options.paths ?? []);
+    try {
+      const run = await executeBatch(SCHEDULES.run, {
+        ...{ ...options, out, resume, signal: round.signal, failuresFirst: true },
+        async onRequest(request) {
+          if (!(await followed.noteRequest(request)) && isFirst)
+            onNotice?.("git tracks no source here, so --watch follows the program, and not what --build makes it from");
+        },
+        onPlanned(workload) {
+          options.onPlanned?.(workload);
+          followed.notePlan(workload);
+          codeChange = change(() => followed.changedCode(), LOOK_MS.code);
+        },
+      });
+      [out, resume] = [run.report.out, true];
+      followed.noteEnd();
+      if (run.report.finished || signal.aborted) onRound(run, followed.size);
+    } catch (error) {
+      if (!(error instanceof (isFirst ? BuildError : SolvepoolError))) {
+        end();
+        throw error;
+      }
+      if (error instanceof BrokenOff) [out, resume] = [error.folder, true];
+      await followed.noteFailure(began);
+      onRound(error, followed.size);
+    }
+    codeChange ??= change(() => followed.changedCode(), LOOK_MS.code);
+    const changes = await Promise.all([codeChange, change(() => followed.changedData(), LOOK_MS.data)]);
+    signal.removeEventListener("abort", end);
+    const path = changes[0] ?? changes[1];
+    if (path === undefined) return;
+    await untilSaved(path);
+    onChange(path);
+  }
+}

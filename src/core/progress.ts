@@ -1,0 +1,14 @@
+export interface Progress {
+  /** What is being counted, such as "instances" or "epochs". Each phase of a call has its own. */
+  unit: string;
+  done: number;
+  /** Infinite where the work has no known end. */
+  total: number;
+}
+
+/** What a long call takes. */
+export interface Following {
+  /** Ends it early, with what it has found so far. */
+  signal?: AbortSignal;
+  onProgress?(progress: Progress): void;
+}

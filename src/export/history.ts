@@ -1,0 +1,172 @@
+// A history in words, and its files.
+import type { Difference, RunSet } from "../analysis/history.ts";
+import { isTimeUnit } from "../core/numbers.ts";
+import { MIB } from "../core/units.ts";
+import { counted, grouped, listed, said, someOf } from "../core/words.ts";
+import type { Contents } from "../journal/whole-file.ts";
+import { computed, csvLines, exact } from "./csv/cells.ts";
+import { tableOf as csvOf } from "./csv/tables.ts";
+import { pageOf } from "./html/html.ts";
+import { fitting } from "./html/page-data/room.ts";
+import type { Case } from "./junit.ts";
+import type { Summary } from "./summary.ts";
+import type { HistoryReport, HistorySet } from "./types.ts";
+import { ABOUT_HISTORY, historyColumns } from "./words/history-columns.ts";
+import { ABOUT_RELATIVE, type Table, tableOf } from "./words/tables.ts";
+
+/** Of the first set, and of each other one. */
+const [ROWS_SHOWN, OTHER_ROWS_SHOWN] = [40, 5];
+const [SETS_SHOWN, SETS_ON_PAGE] = [6, 20];
+const FOLDERS_NAMED = 20;
+
+const DIFFERENCES: Record<Difference, string> = {
+  problem: "another problem",
+  instances: "other instances",
+  contents: "instances whose contents differ",
+  objective: "another objective",
+  unit: "an objective in another unit",
+};
+
+function conclusionOf([{ runs, rows }, ...others]: RunSet[], leftOut: number): string {
+  const [{ objective, instances }] = runs;
+  const top = rows.reduce((best, row) => ((row.relative ?? 0) >= (best.relative ?? 0) ? row : best), rows[0]);
+  const apart = others.flatMap((set) => set.runs).length;
+  return said(
+    `${counted(runs.length, "run")} on ${counted(instances.names.length, "instance")}.`,
+    objective !== null &&
+      Boolean(top?.relative) &&
+      `The closest to the best ${objective.name} is ${top.solver} in ${top.run}, with ${(100 * (top.relative ?? 0)).toFixed(2)}%.`,
+    apart > 0 &&
+      `${counted(apart, "other run is", "other runs are")} set apart, for ${listed([...new Set(others.map(({ difference = "contents" }) => DIFFERENCES[difference]))], "or")}.`,
+    leftOut > 0 && `${counted(leftOut, "folder is", "folders are")} left out.`,
+  ).join(" ");
+}
+
+export function historyReportOf(sets: RunSet[], leftOut: HistoryReport["leftOut"]): HistoryReport {
+  const cautions = sets.flatMap(({ unverified, unlike }) =>
+    said(
+      unverified &&
+        `instances such as ${unverified} were written again between the runs, and no digest tells whether they changed`,
+      unlike.length > 0 && `runs that are set against each other differ in their ${listed(unlike)}`,
+    ),
+  );
+  return {
+    conclusion: conclusionOf(sets, leftOut.length),
+    sets: sets.map(({ runs, rows, difference }) => ({
+      ...{ objective: runs[0].objective, instances: runs[0].instances.names.length, runs: runs.length },
+      ...{ difference: difference ? DIFFERENCES[difference] : null, rows },
+    })),
+    leftOut,
+    warnings: [...new Set(cautions)],
+  };
+}
+
+const titleOf = ({ runs, instances, difference }: HistorySet): string =>
+  difference === null
+    ? `${counted(runs, "run")} on ${counted(instances, "instance")}`
+    : `Set apart, for ${difference}: ${counted(runs, "run")} on ${counted(instances, "instance")}`;
+
+const leftOutLines = ({ leftOut }: HistoryReport): string[] =>
+  said(
+    ...leftOut.slice(0, FOLDERS_NAMED).map(({ folder, reason }) => `${folder}: ${reason}`),
+    leftOut.length > FOLDERS_NAMED && `… and ${grouped(leftOut.length - FOLDERS_NAMED)} more; --json lists them all`,
+  );
+
+function otherSetsWarning(sets: HistorySet[], shown: number): string[] {
+  const runs = sets.slice(shown).flatMap(({ rows }) => [...new Set(rows.map(({ run }) => run))]);
+  return said(runs.length > 0 && `also set apart, and only in history.csv and --json: ${someOf(runs)}`);
+}
+
+export function summaryOfHistory(report: HistoryReport): Summary {
+  const { sets } = report;
+  const tables = sets.slice(0, SETS_SHOWN).map((set, at): Table => {
+    const rows = set.rows.slice(-(at === 0 ? ROWS_SHOWN : OTHER_ROWS_SHOWN));
+    const earlier = set.rows.length - rows.length;
+    return {
+      caption: `${titleOf(set)}:`,
+      ...tableOf(rows, historyColumns(set)),
+      notes: said(
+        earlier > 0 && `These are the latest rows. The ${grouped(earlier)} before them are in history.csv and --json.`,
+        at === 0 && ABOUT_HISTORY,
+        at === 0 && set.objective !== null && ABOUT_RELATIVE,
+      ),
+    };
+  });
+  return {
+    ...{ conclusion: [report.conclusion], tables, lists: [{ heading: "Left out", items: leftOutLines(report) }] },
+    warnings: [...report.warnings, ...otherSetsWarning(sets, SETS_SHOWN)],
+  };
+}
+
+/** A case for each run, since its tasks would be too many. */
+export function casesOfHistory({ sets, leftOut }: HistoryReport): Case[] {
+  const runs = sets.flatMap(({ rows }) => rows);
+  return [
+    ...runs.map(({ solver, run, problem, solved, tasks, totalMs }): Case => {
+      const message = `${grouped(solved)} of ${counted(tasks, "task")} solved`;
+      return {
+        suite: solver,
+        name: `${run} (${problem})`,
+        ms: totalMs ?? 0,
+        ...(solved < tasks && { outcome: "failure", message }),
+      };
+    }),
+    ...leftOut.map(
+      ({ folder, reason }): Case => ({ suite: "(left out)", name: folder, outcome: "error", message: reason }),
+    ),
+  ];
+}
+
+const FIELDS = [
+  ...["run", "startedAt", "command", "commit", "dirty", "set", "problem", "solver", "tasks", "solved"],
+  ...["medianMs", "totalMs", "par2Ms", "objective", "mean", "relative"],
+] as const;
+
+function historyCsv({ sets }: HistoryReport): string {
+  const rows = sets.flatMap(({ rows: own, objective }, at) =>
+    own.map((row) => ({
+      ...row,
+      set: at + 1,
+      objective: objective?.name,
+      mean: computed(row.mean),
+      relative: computed(row.relative),
+    })),
+  );
+  return csvOf(
+    FIELDS,
+    rows.sort((a, b) => Date.parse(a.startedAt) - Date.parse(b.startedAt)),
+  );
+}
+
+/** As `--best` reads it. Only a time needs its unit there. */
+function bestCsv({ best, unit }: RunSet): string {
+  const cellOf = (value: number) => (isTimeUnit(unit) ? `${value} ${unit}` : exact(value));
+  const rows = best.map(({ instance, value, run, solver }) => [
+    /^[\w./]/.test(instance) ? instance : `./${instance}`,
+    cellOf(value),
+    run,
+    solver,
+  ]);
+  return csvLines([["instance", "best", "run", "solver"], ...rows]);
+}
+
+function historyPage(report: HistoryReport): Contents {
+  const sets = report.sets.slice(0, SETS_ON_PAGE).map((set, at) => {
+    const rows = fitting(set.rows.toReversed(), (at === 0 ? 3 : 0.05) * MIB).toReversed();
+    const note =
+      rows.length < set.rows.length ? `The latest ${grouped(rows.length)} rows; history.csv has all.` : undefined;
+    return { ...set, rows, title: titleOf(set), note };
+  });
+  const warnings = [
+    ...leftOutLines(report).map((line) => `left out: ${line}`),
+    ...report.warnings,
+    ...otherSetsWarning(report.sets, SETS_ON_PAGE),
+  ];
+  return pageOf("solvepool history", report.conclusion.split(/(?<=^[^.]*\.) /), { warnings, sets });
+}
+
+export const historyFiles = (report: HistoryReport, [main]: RunSet[]): Record<string, Contents> => ({
+  "history.csv": historyCsv(report),
+  "history.html": historyPage(report),
+  "best.csv": bestCsv(main),
+});

@@ -1,0 +1,25 @@
+// The commit that a run is made at.
+import { execFile } from "node:child_process";
+import { nearest } from "../core/files.ts";
+import type { GitState } from "../record/entries.ts";
+
+/** A hook has these, and they would lead git to the user's index from any folder. Without locks, git leaves that alone. */
+export const GIT_VARIABLES = {
+  GIT_DIR: undefined,
+  GIT_WORK_TREE: undefined,
+  GIT_INDEX_FILE: undefined,
+  GIT_OPTIONAL_LOCKS: "0",
+};
+
+const STATUS = "status --porcelain=v2 --branch --no-ahead-behind --no-renames --untracked-files=no".split(" ");
+
+/** Undefined outside a repository, before its first commit, and without git. */
+export async function gitStateOf(cwd: string): Promise<GitState | undefined> {
+  if (!nearest(".git", cwd)) return undefined;
+  // A long list of changes is cut short, and its start says enough.
+  const status = await new Promise<string>((resolve) =>
+    execFile("git", STATUS, { cwd, env: { ...process.env, ...GIT_VARIABLES } }, (_, stdout) => resolve(stdout)),
+  ).catch(() => "");
+  const commit = /^# branch\.oid ([\da-f]+)$/m.exec(status)?.[1];
+  return commit === undefined ? undefined : { commit, dirty: /^[12u] /m.test(status) };
+}

@@ -1,0 +1,76 @@
+// A revision's copy of the working tree, and what paths and commands mean there.
+import { existsSync, mkdirSync, realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { isWithin } from "../../core/common-folder.ts";
+import { type Command, rewritten } from "../../engine/protocol.ts";
+
+/** Those by which a compiler or an interpreter finds files, or that decide what it makes of them. */
+const TOOL_VARIABLE = /PATH$|(?<!^M|^MAKE)FLAGS$|^(CC|CXX|RUSTC|GO|JAVAC|PYTHON|LDLIBS|PERL5LIB|RUBYLIB|NODE_ENV)$/;
+
+export const toolVariables = (): [name: string, value: string][] =>
+  Object.entries(process.env).flatMap(([name, value = ""]) => (TOOL_VARIABLE.test(name) ? [[name, value]] : []));
+
+/** The file may be missing. Where it is itself a link, that is not followed, since a revision has its own. */
+function withRealFolder(path: string): string {
+  const folder = dirname(path);
+  return folder === path
+    ? path
+    : join(existsSync(folder) ? realpathSync(folder) : withRealFolder(folder), basename(path));
+}
+
+export class Copy {
+  constructor(
+    /** The working tree's root, and the copy's. */
+    private readonly original: string,
+    readonly root: string,
+  ) {}
+
+  /** The inherited variables that lead into the working tree, as they are here. */
+  get env(): Record<string, string> {
+    const own = toolVariables().filter(([, value]) => this.withOwnPaths(value) !== value);
+    return Object.fromEntries(own.map(([name, value]) => [name, this.withOwnPaths(value)]));
+  }
+
+  /** Where a path of the working tree would be. Undefined for one outside it. */
+  pathOf(given: string): string | undefined {
+    const path = [given, withRealFolder(given)].find((own) => isWithin(this.original, own));
+    return path && join(this.root, relative(this.original, path));
+  }
+
+  /** The folder may be younger than the revision. One outside the working tree stays as it is. */
+  workingFolder(folder: string): string {
+    const own = this.pathOf(realpathSync(folder)) ?? folder;
+    mkdirSync(own, { recursive: true });
+    return own;
+  }
+
+  /** For a command that was written for `cwd`, and is to run in the copy of that. */
+  adapted(command: Command, cwd: string): Command {
+    const moved = (word: string): string => {
+      const [, key = "", name] = /^([^=/]*=|@)?(.*)$/s.exec(word) ?? [];
+      const own = this.pathOf(resolve(cwd, name));
+      // A relative path that leaves the working tree would leave the copy for another place.
+      if (own === undefined && name.startsWith("../") && existsSync(resolve(cwd, name)))
+        return key + resolve(cwd, name);
+      const isLeaving = isAbsolute(name) || name.startsWith("../");
+      return own !== undefined && isLeaving && existsSync(own) ? key + own : this.withOwnPaths(word);
+    };
+    const { words, env } = rewritten(command, moved);
+    return { ...command, words, env: { ...this.env, ...env } };
+  }
+
+  /** For a message, which is to name the user's files. */
+  withoutOwnPaths(text: string): string {
+    return text.replaceAll(`${this.root}/`, "");
+  }
+
+  /** What the revision lacks, such as data that git ignores, stays the working tree's. */
+  withOwnPaths(text: string): string {
+    const [first, ...others] = text.split(this.original);
+    const parts = others.map((rest) => {
+      const [inner] = /^[^\s:;,'"]*/.exec(rest) ?? [""];
+      return (/^(\/|$)/.test(inner) && existsSync(this.root + inner) ? this.root : this.original) + rest;
+    });
+    return first + parts.join("");
+  }
+}

@@ -1,0 +1,157 @@
+// `--against` and `--commits`: the user's solvers as they were at other commits. A revision is a variant like any other.
+
+import { parse } from "node:path";
+import { BuildError, blaming, SolvepoolError } from "../../core/errors.ts";
+import { getOrAdd } from "../../core/lists.ts";
+import { usableCores } from "../../core/machine.ts";
+import type { Request, SolverChoice } from "../../core/options.ts";
+import type { Following } from "../../core/progress.ts";
+import { atMost } from "../../core/promises.ts";
+import { counted, said } from "../../core/words.ts";
+import { buildAll, ownSolversNamed, type Shared } from "../candidates.ts";
+import type { ChosenProblem } from "../chosen-problem.ts";
+import { Copies } from "./copies.ts";
+import { type Choice, type Earlier, type Lineage, type Setting, solverAt } from "./lineage.ts";
+import { type Commit, Repository } from "./repository.ts";
+import { type Built, commitsThatChanged } from "./walk.ts";
+
+/** With one solver in each. Only a built-in has no revisions. */
+function singleChoices(
+  given: SolverChoice,
+  problem: ChosenProblem,
+): { choice: Choice; label: string; isOwn: boolean }[] {
+  const choice = typeof given === "string" ? { solver: given } : given;
+  if ("cmd" in choice) return [{ choice, label: choice.label ?? choice.cmd.trim(), isOwn: true }];
+  const named = ownSolversNamed(choice.solver, problem);
+  if (named.length === 0) return [{ choice, label: choice.label ?? parse(choice.solver).name, isOwn: true }];
+  if (problem.spec.kind === "builtin") return [{ choice, label: "", isOwn: false }];
+  return named.map(({ label }) => ({
+    choice: { ...choice, solver: label },
+    label: choice.label ?? label,
+    isOwn: true,
+  }));
+}
+
+export class Revisions {
+  private readonly copies: Copies;
+  private readonly remarks: string[] = [];
+  private readonly inTurn = atMost(usableCores());
+  private readonly progress = { unit: "revisions", done: 0, total: 0 };
+  private isReleased = false;
+
+  private constructor(
+    private readonly repository: Repository,
+    private readonly commits: Commit[],
+    private readonly request: Request,
+    private readonly listener: Following,
+  ) {
+    const { cwd, build, buildCwd = cwd } = request;
+    this.copies = new Copies(repository, cwd, build === undefined ? undefined : { line: build, cwd: buildCwd });
+  }
+
+  /** Finds the commits, and builds nothing yet. */
+  static async open(request: Request, listener: Following): Promise<Revisions> {
+    const { against = [], commits: range, cwd } = request;
+    if (against.length > 0 && range !== undefined) throw new SolvepoolError("give --against or --commits, not both");
+    const find = async (): Promise<Revisions> => {
+      const repository = await Repository.around(cwd);
+      const { commits, isStraight = true } =
+        range === undefined
+          ? { commits: await Promise.all([...new Set(against)].map((name) => repository.commitNamed(name))) }
+          : await repository.range(range);
+      const revisions = new Revisions(repository, commits, request, listener);
+      if (!isStraight)
+        revisions.remarks.push(
+          `${commits[0].name} is not the parent of ${commits[1].name}, so what differs between them may come from other commits`,
+        );
+      return revisions;
+    };
+    return blaming(range === undefined ? "--against" : "--commits", find());
+  }
+
+  get warnings(): string[] {
+    return [...this.remarks, ...this.copies.warnings];
+  }
+
+  async lineagesOf(given: SolverChoice[], problem: ChosenProblem, shared: Shared): Promise<Lineage[]> {
+    const { repository, request } = this;
+    const isRange = request.commits !== undefined;
+    const solvers = given.flatMap((choice) => singleChoices(choice, problem));
+    if (!solvers.some(({ isOwn }) => isOwn))
+      throw new SolvepoolError(
+        `${isRange ? "--commits" : "--against"} needs a solver of yours, from --solver or --cmd; a built-in has no revisions`,
+      );
+    const current = solvers.filter(({ isOwn }) => !isOwn || !isRange);
+    const today = await buildAll(
+      current.map(({ choice }) => choice),
+      problem,
+      shared,
+    );
+    const setting = { repository, problem, shared, isBuilt: request.build !== undefined };
+    const changes = isRange ? await this.changes() : undefined;
+    const lineages = solvers.map(async (solver): Promise<Lineage[]> => {
+      const { choice, label, isOwn } = solver;
+      const candidates = today[current.indexOf(solver)] ?? [];
+      if (!isOwn) return candidates.map((own) => ({ label: own.label, today: own, earlier: [] }));
+      const earlier = await (changes
+        ? this.alongRange(label, choice, setting, changes)
+        : Promise.all(this.commits.map((_, place) => this.build(place, choice, setting))));
+      return [{ label, today: candidates[0], earlier }];
+    });
+    return (await Promise.all(lineages)).flat();
+  }
+
+  /** Until then, no other run drops the copies from the cache. */
+  release(): Promise<void> {
+    this.isReleased = true;
+    return this.copies.release();
+  }
+
+  private async changes(): Promise<string[][]> {
+    const { commits, repository } = this;
+    return Promise.all(
+      commits.map(({ commit }, place) =>
+        place === 0 ? [] : this.inTurn(() => repository.changedBetween(commits[place - 1].commit, commit)),
+      ),
+    );
+  }
+
+  private async alongRange(label: string, choice: Choice, setting: Setting, changes: string[][]): Promise<Earlier[]> {
+    const built = new Map<number, Promise<Built>>();
+    const at = (place: number): Promise<Built> => getOrAdd(built, place, () => this.build(place, choice, setting));
+    const kept = await commitsThatChanged({ changes, isBuilt: setting.isBuilt, sweep: setting.shared.sweep, at });
+    const last = kept[kept.length - 1];
+    if (kept.every(({ candidate }) => !candidate))
+      throw new SolvepoolError(`${label} builds at no commit of the range. At ${last.revision.name}: ${last.reason}`);
+    const leftOut = this.commits.length - kept.length;
+    this.remarks.push(
+      ...said(
+        leftOut > 0 &&
+          `${counted(leftOut, "commit is", "commits are")} left out, which changed neither the code of ${label} nor a file that it names`,
+      ),
+    );
+    return kept;
+  }
+
+  private build(place: number, choice: Choice, setting: Setting): Promise<Built> {
+    const { progress, listener } = this;
+    const commit = this.commits[place];
+    const revision = { ...commit, place, choice };
+    progress.total++;
+    return this.inTurn(async () => {
+      if (this.isReleased || listener.signal?.aborted) throw new SolvepoolError("interrupted while building revisions");
+      listener.onProgress?.({ ...progress });
+      try {
+        const copy = await this.copies.of(commit);
+        return { revision, copy, candidate: await solverAt(commit, copy, choice, setting) };
+      } catch (error) {
+        if (!(error instanceof SolvepoolError)) throw error;
+        if (error instanceof BuildError && this.request.commits !== undefined)
+          return { revision, reason: error.message };
+        throw new SolvepoolError(`at ${commit.name}: ${error.message}`);
+      } finally {
+        progress.done++;
+      }
+    });
+  }
+}

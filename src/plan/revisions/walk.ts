@@ -1,0 +1,69 @@
+// `--commits`: which commits of a range changed a solver. Where that cannot be known, a commit counts.
+import { readFileSync } from "node:fs";
+import { basename, dirname, relative } from "node:path";
+import { isWithin } from "../../core/common-folder.ts";
+import { isNamedAsCode } from "../sources.ts";
+import type { Sweep } from "../variants.ts";
+import type { Copy } from "./copy.ts";
+import { type Earlier, filesOf } from "./lineage.ts";
+
+export type Built = Earlier & { copy?: Copy };
+
+export interface Walk {
+  /** For each commit, the paths that differ from the one before. */
+  changes: string[][];
+  /** With `--build`, any file may have gone into the program, and only building tells. */
+  isBuilt: boolean;
+  sweep: Sweep;
+  /** Builds the solver at that place in the range, once. */
+  at(place: number): Promise<Built>;
+}
+
+/** What a solver is known to rest on. Paths start from the root. */
+interface Reach {
+  fingerprint: string;
+  holds(path: string): boolean;
+  /** Whether its code or its command has the name of that file, or of the folder of that data. */
+  mentions(path: string): boolean;
+}
+
+/** Undefined for one that does not build, and for a command that names no file. */
+async function reachOf({ candidate, copy }: Built, sweep: Sweep): Promise<Reach | undefined> {
+  if (!candidate || !copy) return undefined;
+  const specs = await Promise.all(sweep.combinations(candidate.takes).map(candidate.withValues));
+  const code = [...new Set(specs.flatMap(filesOf))].filter((path) => isWithin(copy.root, path));
+  if (code.length === 0) return undefined;
+  const commands = specs.flatMap((spec) => (spec.kind === "program" ? [spec.command.words, spec.command.env] : []));
+  const words = copy.withoutOwnPaths(JSON.stringify([commands, sweep.combinations(candidate.takes)]));
+  const texts = [...code.map((path) => readFileSync(path)), Buffer.from(words)];
+  const [files, isSaid] = [
+    code.map((path) => relative(copy.root, path)),
+    (name: string): boolean => texts.some((text) => text.includes(name)),
+  ];
+  return {
+    fingerprint: specs.map(({ fingerprint }) => fingerprint).join(),
+    // A submodule changes as a whole.
+    holds: (path) => files.some((file) => isWithin(path, file)),
+    mentions: (path) =>
+      isSaid(basename(path)) ||
+      (!isNamedAsCode(path) && path.includes("/") && [...`/"'`].some((end) => isSaid(basename(dirname(path)) + end))),
+  };
+}
+
+export async function commitsThatChanged({ changes, isBuilt, sweep, at }: Walk): Promise<Earlier[]> {
+  const kept = [await at(0)];
+  let reach = await reachOf(kept[0], sweep);
+  const mayChange = (place: number): boolean =>
+    isBuilt || changes[place].some((path) => !reach || reach.holds(path) || reach.mentions(path));
+  const places = [...changes.keys()].slice(1);
+  // What the first commit's solver rests on is a good guess, so those are built side by side.
+  for (const place of places.filter(mayChange)) at(place).catch(() => {});
+  for (const place of places) {
+    if (!mayChange(place)) continue;
+    const [before, built] = [reach, await at(place)];
+    reach = await reachOf(built, sweep);
+    const hasOtherData = changes[place].some((path) => before?.mentions(path) && !before.holds(path));
+    if (!before || before.fingerprint !== reach?.fingerprint || hasOtherData) kept.push(built);
+  }
+  return kept;
+}

@@ -1,0 +1,71 @@
+// Where a level changes along a line of noisy measurements, as the speed does along commits.
+import { range, sum } from "../core/lists.ts";
+import { mean, median, variance } from "./describe.ts";
+import { around, criticalT, type Estimate } from "./intervals.ts";
+import { conclude, NOISE_MARGIN } from "./speedup.ts";
+
+/** The chance that any place of a line is named where the level is the same. */
+const RISK = 0.02;
+/** From the median size of a normal deviation to the standard deviation. */
+const PER_MEDIAN_DEVIATION = 1.4826;
+/** Fewer places say too little of how neighbours differ by themselves. */
+const FEWEST_FOR_SCATTER = 8;
+
+export interface Levels {
+  /** For each place. */
+  values: number[];
+  /** The standard error of each of them, and its degrees of freedom. */
+  error: number;
+  freedom: number;
+}
+
+/**
+ * `table` has a row for each place, with a value for each of at least two epochs. What an epoch does to all places is
+ * taken out, and the rest of the noise is pooled, so a few epochs are enough where there are many places.
+ */
+export function levelsOf(table: number[][]): Levels {
+  const [means, epochs] = [table.map(mean), table[0].length];
+  const shifts = range(epochs).map((epoch) => median(table.map((row, place) => row[epoch] - means[place])));
+  const rows = table.map((row) => row.map((value, epoch) => value - shifts[epoch]));
+  // A process is now and then unlucky for a whole epoch, so the extremes do not count towards the level.
+  const cut = Math.floor((epochs + 1) / 4);
+  const values = rows.map((row) => mean(row.toSorted((a, b) => a - b).slice(cut, epochs - cut)));
+  const pooled = sum(rows.map(variance)) / (table.length - 1);
+  // Equal code differs from build to build as well, which repeats cannot show.
+  const gaps = values.slice(1).map((value, place) => Math.abs(value - values[place]));
+  const scatter = table.length < FEWEST_FOR_SCATTER ? 0 : (PER_MEDIAN_DEVIATION * median(gaps)) / Math.SQRT2;
+  return { values, error: Math.max(Math.sqrt(pooled / epochs), scatter), freedom: (table.length - 1) * (epochs - 1) };
+}
+
+/** The starts of the level stretches that fit best, where each further one must lower the squared error by `price`. */
+function bestStretches(values: number[], price: number): number[] {
+  const best = [{ cost: 0, starts: [] as number[] }];
+  for (let end = 1; end <= values.length; end++) {
+    const choices = range(end).map((start) => {
+      const spread = end - start > 1 ? variance(values.slice(start, end)) * (end - start - 1) : 0;
+      return { cost: best[start].cost + spread + price, start };
+    });
+    const { cost, start } = choices.reduce((least, own) => (own.cost < least.cost ? own : least));
+    best.push({ cost, starts: [...best[start].starts, start] });
+  }
+  return best[values.length].starts;
+}
+
+/**
+ * By place, the level before less the level after, with its 95% interval. A step counts where it clears the noise margin
+ * with the risk shared among all places, and where half of it lies between the two neighbours, so that no single place
+ * is blamed for a slow slide. A step of a single place counts from `smallest`.
+ */
+export function stepsIn({ values, error, freedom }: Levels): { steps: Map<number, Estimate>; smallest: number } {
+  const sure = criticalT(freedom, RISK / (values.length - 1));
+  const starts = bestStretches(values, (sure * error) ** 2 + 1e-12);
+  const steps = new Map<number, Estimate>();
+  for (const [at, place] of [...starts.entries()].slice(1)) {
+    const [before, after] = [values.slice(starts[at - 1], place), values.slice(place, starts[at + 1])];
+    const [value, own] = [mean(before) - mean(after), error * Math.sqrt(1 / before.length + 1 / after.length)];
+    const conclusion = conclude({ value, interval: [value - sure * own, value + sure * own] });
+    const isSudden = (values[place - 1] - values[place]) / value >= 0.5;
+    if ((conclusion === "faster" || conclusion === "slower") && isSudden) steps.set(place, around(value, own, freedom));
+  }
+  return { steps, smallest: Math.log1p(NOISE_MARGIN) + sure * error * Math.SQRT2 };
+}

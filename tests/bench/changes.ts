@@ -1,0 +1,141 @@
+// usage: npm run bench:changes [-- gate | commits | history | watch]...
+// How far the answers to "did my change help?" can be trusted, and how long they take. Every figure is from the command.
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { range } from "../../src/core/lists.ts";
+import { median } from "../../src/stats/describe.ts";
+import { commitAll, gitIn } from "../support/git.ts";
+import { DATA, freshOut, requirePackages, solvepool, target } from "./measure.ts";
+
+const SOURCES = {
+  "sort.ts": (work: number) => `export default (n: string): string => {
+  let kept: number[] = [];
+  for (let round = 0; round < ${work}; round++) {
+    kept = [];
+    for (let step = 0, x = 0; step < +n * 20; step++) if ((x = (31 * x + step) % 1000003) % 16 === 0) kept.push(x);
+    kept.sort((a, b) => a - b);
+  }
+  return kept.length > 0 ? n : "";
+};`,
+  "loop.c": (work: number) => `#include <stdio.h>
+int main() { long n; volatile long x = 0; scanf("%ld", &n);
+  for (long step = 0; step < n * ${work} * 400; step++) x = (31 * x + step) % 1000003; printf("%ld", n); }`,
+};
+
+function project(name: string, instances = 6) {
+  const root = join(DATA, freshOut(`changes-${name}`));
+  const write = (path: string, text: string) => {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), text);
+  };
+  for (const at of range(instances))
+    for (const kind of ["in", "ans"]) write(`tests/${at}.${kind}`, `${100 * (at + 1)}\n`);
+  write(".gitignore", "reports\n");
+  gitIn(root, "init", "--quiet");
+  const command = (words: string) => {
+    const [program, ...operands] = solvepool(...words.split(" "));
+    return spawnSync(program, operands, { cwd: root, encoding: "utf8", maxBuffer: 2 ** 30 });
+  };
+  return { root, write, command };
+}
+
+const ROUNDS = Number(process.env.ROUNDS ?? 20);
+
+/** With one busy loop beside it. `TIME` gives the benchmarks another budget than the default. */
+function gate() {
+  const loop = spawn("sh", ["-c", "while :; do :; done"], { stdio: "ignore" });
+  try {
+    for (const [file, sourceFor] of Object.entries(SOURCES)) {
+      const { root, write, command } = project("gate");
+      write(file, sourceFor(10));
+      commitAll(root, "first");
+      for (const [work, rounds] of [
+        [10, ROUNDS],
+        [13, ROUNDS / 4],
+      ]) {
+        write(file, sourceFor(work));
+        const words = `bench tests --problem generic --solver ${file} --against HEAD --fail-slower 10% --time ${process.env.TIME ?? "20s"}`;
+        const codes = range(rounds).map(() => command(words).status);
+        const counts = [0, 1, 2].map((code) => codes.filter((own) => own === code).length);
+        console.log(`${file} with ${work / 10}× the work: exit codes 0, 1 and 2 in ${counts.join(", ")} of ${rounds}`);
+        if (work === 10) target("equal code passes", (100 * counts[0]) / rounds, "at least", 95, "%");
+        else target("30% slower code passes", counts[0], "at most", 0, " times");
+      }
+    }
+  } finally {
+    loop.kill();
+  }
+}
+
+/** Each round has the slowdown at another place. */
+function commits() {
+  for (const [file, sourceFor] of Object.entries(SOURCES)) {
+    const outcomes = range(ROUNDS / 2).map((round) => {
+      const { root, write, command } = project("commits");
+      const slow = [17, 1, 30, 9, 24][round % 5];
+      const hashes = range(31).map((at) => {
+        write(file, `${sourceFor(at < slow ? 10 : 13)}\n// ${at}\n`);
+        return commitAll(root, `Commit ${at}`);
+      });
+      const report = JSON.parse(
+        command(`bench tests --problem generic --solver ${file} --commits ${hashes[0]}..HEAD --json`).stdout,
+      );
+      const named = report.commits
+        .filter(({ changed }) => changed.length > 0)
+        .map(({ shortHash }) => hashes.indexOf(shortHash));
+      console.log(
+        `${file}: slowed at ${slow}, named ${named}; ${report.epochs} epochs in ${Math.round(report.wallMs / 1000)} s`,
+      );
+      return { isFound: named.includes(slow), isAlone: named.every((at) => at === slow) };
+    });
+    const share = (key: string) => (100 * outcomes.filter((outcome) => outcome[key]).length) / outcomes.length;
+    target("the slow commit is named", share("isFound"), "at least", 100, "%");
+    target("no other is", share("isAlone"), "at least", 90, "%");
+  }
+}
+
+/** Copies of one run of a program, each of whose results has a metric, a digest, a time and a size. */
+function history() {
+  const { root, command } = project("history", 1000);
+  command("run tests --problem generic --cmd cat --metric cost=(\\d+) --minimize cost --no-answers --out first");
+  for (const at of range(1000)) cpSync(join(root, "first/journal.ndjson"), join(root, `reports/${at}/journal.ndjson`));
+  const times = range(3).map(() => {
+    const began = performance.now();
+    const { stdout } = command("history reports --out progress");
+    if (!stdout.includes("1,000 runs on 1,000 instances.")) throw new Error(stdout);
+    return (performance.now() - began) / 1000;
+  });
+  target("history of 1,000 runs of 1,000 tasks", median(times), "at most", 10, " s");
+}
+
+/** From a save by renaming to the first line with a verdict. */
+async function watch() {
+  const { root, write } = project("watch");
+  write("sort.ts", SOURCES["sort.ts"](10));
+  write("solve.ts", 'export { default } from "./sort";');
+  const [program, ...words] = solvepool(..."run tests --problem generic --solver solve.ts --watch".split(" "));
+  const child = spawn(program, words, { cwd: root });
+  const until = async (pattern: RegExp) => {
+    while (!pattern.test(`${(await once(child.stdout, "data"))[0]}`));
+  };
+  const times = [];
+  for (const save of range(ROUNDS)) {
+    await until(/Watching/);
+    await sleep(300 + 7 * save);
+    write("sort.ts~", `${SOURCES["sort.ts"](10)}\n// ${save}`);
+    const began = performance.now();
+    renameSync(join(root, "sort.ts~"), join(root, "sort.ts"));
+    await until(/^AC /m);
+    times.push(performance.now() - began);
+  }
+  child.kill();
+  console.log(`median ${Math.round(median(times))} ms`);
+  target("the slowest first result after a save", Math.max(...times), "at most", 500, " ms");
+}
+
+requirePackages({ gcc: "command -v gcc", git: "command -v git" });
+const PARTS = { gate, commits, history, watch };
+for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)) await PARTS[name]();
