@@ -57,7 +57,7 @@ function noteSpeeds(record: RunRecord, changes: Changes, points: CommitPoint[]):
   const { values, error, freedom } = levels;
   const { steps, smallest } = stepsIn(levels);
   for (const [place, { point }] of rows.entries()) {
-    point.speed = around(values[0] - values[place], error, freedom);
+    point.speed = place === 0 ? { value: 0 } : around(values[0] - values[place], Math.SQRT2 * error, freedom);
     point.step = steps.get(place);
   }
   return Math.exp(smallest);

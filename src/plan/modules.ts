@@ -1,7 +1,6 @@
 // Loads a module once before the run starts, which shows what it offers and leaves its translation for the run.
 
 import { randomUUID } from "node:crypto";
-import { rmSync } from "node:fs";
 import { BuildError } from "../core/errors.ts";
 import { statOf } from "../core/files.ts";
 import { limitsOf } from "../core/options.ts";
@@ -11,6 +10,7 @@ import { ModuleProcess } from "../engine/modules/module-process.ts";
 import { scratchPath } from "../engine/processes/supervisor.ts";
 import type { ModuleSource } from "../engine/protocol.ts";
 import { type Code, fingerprintOf } from "./fingerprint.ts";
+import { noteTranslations } from "./translation-folders.ts";
 
 export interface Inspected {
   source: ModuleSource;
@@ -22,13 +22,13 @@ export interface Inspected {
 export async function inspectModule(path: string, role: Role, cwd: string, tries = 3): Promise<Inspected> {
   const code: Code = {};
   const source = { path, translations: scratchPath(randomUUID()) };
+  noteTranslations(source.translations);
   const [host, began] = [new ModuleProcess(source, role, cwd), Date.now()];
   const loading = host.load(limitsOf({}));
   const [fingerprint, outline] = await Promise.all([fingerprintOf(path, code), loading]).finally(() => host.stop());
   // The two may have read different versions.
-  const wasEdited = tries > 1 && Object.keys(code).some((file) => (statOf(file)?.ctimeMs ?? 0) > began);
-  if (wasEdited || "detail" in outline) rmSync(source.translations, { recursive: true, force: true });
-  if (wasEdited) return inspectModule(path, role, cwd, tries - 1);
+  if (tries > 1 && Object.keys(code).some((file) => (statOf(file)?.ctimeMs ?? 0) > began))
+    return inspectModule(path, role, cwd, tries - 1);
   if ("detail" in outline) throw new BuildError(outline.detail + addressesHint());
   return { source, outline, fingerprint, code };
 }

@@ -1,6 +1,5 @@
 // From a request to a plan and its instances, before anything is written to the run folder.
 
-import { rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { SolvepoolError } from "../core/errors.ts";
 import { hasRevisions, overridden, overriddenRequest, type Request, replayWords } from "../core/options.ts";
@@ -19,6 +18,7 @@ import { requireNoSources } from "./discover/stray-sources.ts";
 import { packagePaths, placesIn } from "./discover/test-groups.ts";
 import { makePlan, type Planned } from "./plan.ts";
 import type { Revisions } from "./revisions/revisions.ts";
+import { holdTranslations } from "./translation-folders.ts";
 
 export interface Workload
   extends Discovery,
@@ -176,30 +176,24 @@ async function workloadOf(
   };
 }
 
-function removeTranslations({ plan, variants }: Pick<Planned, "plan" | "variants">): void {
-  const modules = [plan.problem, oracleOf(plan), ...variants].filter((part) => part?.kind === "module");
-  for (const folder of new Set(modules.map(({ translations }) => translations)))
-    rmSync(folder, { recursive: true, force: true });
-}
-
 export async function prepare(given: Request, occasion: Occasion = {}): Promise<Workload> {
-  const { request, origin } = await withBatchFiles(given);
-  await occasion.onRequest?.(request);
-  const { cwd, build, buildCwd = cwd } = request;
-  // First, since a build may take long, and a misspelt revision should not wait for it.
-  const revisions = hasRevisions(request)
-    ? await (await import("./revisions/revisions.ts")).Revisions.open(request, occasion)
-    : undefined;
-  try {
-    if (build !== undefined) await (await import("./build-step.ts")).runBuildLine(build, buildCwd);
-    const workload = await workloadOf(request, origin, revisions, occasion);
-    const release = async (): Promise<void> => {
-      removeTranslations(workload);
-      await revisions?.release();
-    };
-    return { ...workload, release };
-  } catch (error) {
+  const letGo = holdTranslations();
+  let revisions: Revisions | undefined;
+  const release = async (): Promise<void> => {
     await revisions?.release();
+    letGo();
+  };
+  try {
+    const { request, origin } = await withBatchFiles(given);
+    await occasion.onRequest?.(request);
+    const { cwd, build, buildCwd = cwd } = request;
+    // First, since a build may take long, and a misspelt revision should not wait for it.
+    if (hasRevisions(request))
+      revisions = await (await import("./revisions/revisions.ts")).Revisions.open(request, occasion);
+    if (build !== undefined) await (await import("./build-step.ts")).runBuildLine(build, buildCwd);
+    return { ...(await workloadOf(request, origin, revisions, occasion)), release };
+  } catch (error) {
+    await release();
     throw error;
   }
 }

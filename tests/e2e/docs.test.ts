@@ -2,11 +2,12 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, type TestContext, test } from "vitest";
+import { parse } from "yaml";
 import { range } from "../../src/core/lists.ts";
 import { createRandom } from "../../src/core/random.ts";
 import { pigeonhole } from "../support/formulas.ts";
 import { CLI, ROOT } from "../support/paths.ts";
-import { needs, Sandbox } from "../support/sandbox.ts";
+import { echoTests, needs, Sandbox } from "../support/sandbox.ts";
 
 function blocksOf(page: string, language: string): string[] {
   const text = readFileSync(join(ROOT, "docs", page), "utf8");
@@ -79,4 +80,35 @@ test("the library's example works as it stands", async () => {
     env: { FORCE_COLOR: "0" },
   }).done;
   expect(stdout).toMatch(/verdict: 'AC'.*\ntrue 23 reports/);
+});
+
+/** A pull request that replaces a slow solver, as a runner checks it out. */
+async function runWorkflow(proposed: string) {
+  const [{ steps }] = Object.values(parse(blocksOf("changes.md", "yaml")[0]).jobs);
+  const box = new Sandbox({
+    ...echoTests(2),
+    "package.json": '{ "devDependencies": { "solvepool": "file:tool" } }',
+    "tool/package.json": '{ "name": "solvepool", "version": "1.0.0", "bin": "run.sh" }',
+    Makefile: "solver: solver.sh\n\tinstall solver.sh solver\n",
+  }).write({ "tool/run.sh": `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"` }, 0o755);
+  await box.shell("mv d tests && npm install --package-lock-only --offline");
+  box.commit({ "solver.sh": "#!/bin/sh\nsleep 0.2; cat" });
+  box.git("checkout", "--quiet", "-b", "proposal");
+  box.commit({ "solver.sh": `#!/bin/sh\n${proposed}` });
+  box.git("checkout", "--quiet", "main");
+  box.git("merge", "--quiet", "--no-ff", "-m", "Merge", "proposal");
+  box.git("clone", "--quiet", `--depth=${steps[0].with["fetch-depth"]}`, `file://${box.root}`, "out");
+  const env = { GITHUB_STEP_SUMMARY: box.path("summary"), npm_config_offline: "true" };
+  const codes = [];
+  for (const { run } of steps.filter((step) => step.run))
+    codes.push((await box.spawn(["bash", "-ec", run], { cwd: "out", env }).done).code);
+  return { codes, summary: box.read("summary"), hasJunit: box.has("out/junit.xml") };
+}
+
+test("the workflow of changes.md passes a faster solver, and fails a wrong one", async (context) => {
+  needs(context, "git", "make");
+  expect(await Promise.all(["sleep 0.05; cat", "echo 1"].map(runWorkflow))).toEqual([
+    { codes: [0, 0, 0], summary: expect.stringMatching(/as fast .*The gate passes\./s), hasJunit: true },
+    { codes: [0, 1, 0], summary: expect.stringContaining("Regression: 1 task lost AC."), hasJunit: true },
+  ]);
 });

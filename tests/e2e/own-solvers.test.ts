@@ -190,7 +190,7 @@ test.each<[string, string, Record<string, string>]>([
   ],
 ])("a module: %s", async (_, solver, files) => {
   const { rows, stderr } = await doubling(files).run("d --problem generic --solver", solver);
-  expect([stderr, rows]).toMatchObject(["", [{ verdict: "AC", n: "21", cpu_ms: "" }]]);
+  expect([stderr, rows]).toMatchObject(["", [{ verdict: "AC", n: "21" }]]);
 });
 
 test.each(["ts", "cts"])(

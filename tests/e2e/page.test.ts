@@ -306,3 +306,30 @@ test.for([1, 4, 200])(
     ]);
   },
 );
+
+test("the page of --commits has a plot and a row for each commit, and history's page its runs", async (context) => {
+  needs(context, "git");
+  const subject = '</script><img src=x onerror="alert(1)">';
+  const box = new Sandbox({ "d/1.in": "1" });
+  const first = box.commit({ "s.py": "print('k = 4')" });
+  box.commit({ "s.py": "print(" });
+  box.commit({ "s.py": "print('k = 2')" }, subject);
+  const words = "d --problem generic --metric k --minimize k --solver s.py";
+  await box.cli(`bench ${words} --commits ${first}..HEAD --repeat 2 --out reports/a`);
+  const { page, problems } = await open(context, box.path("reports/a/report.html"), 390);
+  expect(await page.locator("#commits h3").allTextContents()).toEqual(["Speed, with 95% intervals", "Mean k", "s"]);
+  expect(await page.locator("#commits .chart").last().locator("[aria-label=dot] > *").count()).toBe(2);
+  expect(await page.locator("#commits tbody tr").allTextContents()).toEqual([
+    expect.stringContaining(first),
+    expect.stringContaining("does not build"),
+    expect.stringMatching(/<img src=x.*50% better/),
+  ]);
+  await box.cli(["run", "--label", subject, ...words.split(" "), "--out", "reports/b"]);
+  await box.cli("history reports --out progress");
+  const history = await open(context, box.path("progress/history.html"), 390);
+  expect(await history.page.locator(".chart svg").count()).toBe(2);
+  expect(await history.page.locator("tbody tr").first().textContent()).toContain(subject);
+  for (const own of [page, history.page])
+    expect(await own.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+  expect([problems, history.problems]).toEqual([[], []]);
+});

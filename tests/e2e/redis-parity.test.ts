@@ -61,20 +61,27 @@ const CASES = [
     "bench d --timeout 500ms --allow-timeouts --baseline cat --repeat 2 --seed 3",
     "AC TLE",
   ],
+  [
+    "--cmd cat --solver variant.mjs --param v=1",
+    "bench d --repeat 2 --build true --minimize peak_kb --fail-slower 100000% --fail-worse 100000% --export gate.md",
+    "AC",
+  ],
 ];
 
 const wordsOf = (line: string) => line.split(" ").map((word) => word.replaceAll("~", " "));
-const MEASURED = /_ms$|^(peak_kb|host|speedup|ci_low|ci_high|exponent|note|conclusion|rank|best_on)$/;
+const MEASURED = /_ms$|^(peak_kb\w*|host|speedup|ci_low|ci_high|exponent|note|conclusion|rank|best_on)$/;
 
 function contentsOf(box: Sandbox, out: string) {
+  const byMemory = JSON.parse(box.read(`${out}/run.json`)).objective?.name === "peak_kb";
   const contentOf = (name: string) => {
     if (name.startsWith("logs/") && name.endsWith(".stdout")) return box.read(`${out}/${name}`).slice(0, 100);
     if (name.includes("/")) return box.read(`${out}/${name}`);
     if (!name.endsWith(".csv")) return "there";
+    const isMeasured = (key: string) => MEASURED.test(key) || (byMemory && ["mean", "relative"].includes(key));
     const rows = box.csv(`${out}/${name}`).map((row) =>
       Object.entries(row)
         .filter(([key]) => key !== "reason")
-        .map(([key, cell]) => (MEASURED.test(key) ? key : `${key} ${cell}`)),
+        .map(([key, cell]) => (isMeasured(key) ? key : `${key} ${cell}`)),
     );
     return rows.map(String).sort();
   };
@@ -107,6 +114,11 @@ test("those cases use every flag that says what is to be done", () => {
   const work = Object.values(OPTIONS).filter(
     ({ help, scope }) => ("run" in help || "bench" in help) && !["invocation", "display"].includes(scope),
   );
-  // --repeat takes its place.
-  expect(work.map(flagOf).filter((flag) => !used.includes(flag))).toEqual(["--time"]);
+  // Workers refuse the first three, and --repeat takes the place of the last.
+  expect(work.map(flagOf).filter((flag) => !used.includes(flag))).toEqual([
+    "--against",
+    "--commits",
+    "--profile",
+    "--time",
+  ]);
 });

@@ -1,4 +1,5 @@
 // A temporary folder in which the built command runs.
+
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import {
@@ -19,8 +20,11 @@ import { parse } from "csv-parse/sync";
 import { afterAll, beforeAll, onTestFinished, type TestContext } from "vitest";
 import { sum } from "../../src/core/lists.ts";
 import { ROW_BYTES } from "../../src/core/result-columns.ts";
+import { commitAll, gitIn } from "./git.ts";
 import { CLI, SAMPLES } from "./paths.ts";
 import { startWarm } from "./warm.ts";
+
+export const SYSTEM_PYTHON = "/usr/bin/python3";
 
 export type Row = Record<string, string>;
 
@@ -33,6 +37,11 @@ export function needs(context: TestContext, ...programs: string[]): void {
   const missing = programs.filter((program) => !locate(program));
   if (missing.length > 0 && process.env.CI) throw new Error(`CI must have ${missing.join(", ")}`);
   if (missing.length > 0) context.skip(`needs ${missing.join(", ")}`);
+}
+
+/** For a module of the system's Python. */
+export function needsPython(context: TestContext, module: string): void {
+  if (spawnSync(SYSTEM_PYTHON, ["-c", `import ${module}`]).status !== 0) needs(context, `python3-${module}`);
 }
 
 export async function until(what: string, condition: () => unknown, limitMs = 60_000): Promise<void> {
@@ -133,6 +142,26 @@ export class Sandbox {
   withSamples(): this {
     cpSync(SAMPLES, this.path("samples"), { recursive: true });
     return this;
+  }
+
+  git(...words: string[]): string {
+    return gitIn(this.root, ...words);
+  }
+
+  /** Writes the files and commits all. Returns the short hash. */
+  commit(files: Record<string, string> = {}, subject = "Change"): string {
+    if (!this.has(".git"))
+      this.write({ ".gitignore": "out*\nreports\nnode_modules\n" }).git("init", "--quiet", "-b", "main");
+    return commitAll(this.write(files).root, subject);
+  }
+
+  /** The command with `--json`: what it prints, and its exit code. */
+  async json(words: Words, options?: StartOptions) {
+    const { code, stdout, stderr } = await this.cli(
+      [...(typeof words === "string" ? words.split(" ") : words), "--json"],
+      options,
+    );
+    return { code, stderr, ...(stdout && JSON.parse(stdout)) };
   }
 
   has(inner: string): boolean {

@@ -16,6 +16,7 @@ import type { ChosenProblem } from "../../plan/chosen-problem.ts";
 import { chooseFamilies, generatorOf } from "../../plan/generate.ts";
 import { isSolverFile } from "../../plan/languages.ts";
 import { makePlan, type Planned } from "../../plan/plan.ts";
+import { holdTranslations } from "../../plan/translation-folders.ts";
 import { BUILTIN_IDS, recogniseProblem } from "../../problems/index.ts";
 import { Driver } from "../../schedule/driver.ts";
 import { checkGenerator, takesSize } from "../../schedule/stress/generator-check.ts";
@@ -163,7 +164,8 @@ export async function runStress(request: StressRequest): Promise<StressReport> {
       `give --gen or a file to start from, such as ${file}, not both; the words of --gen go in quotes`,
     );
   const start = file === undefined ? undefined : { ...(await readOperand(file, inputBytes)), name: file };
-  return searchAll({ ...request, start, signal });
+  const letGo = holdTranslations();
+  return searchAll({ ...request, start, signal }).finally(letGo);
 }
 
 async function searchAll(options: StressOptions): Promise<StressReport> {

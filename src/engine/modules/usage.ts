@@ -25,6 +25,13 @@ export class Usage {
   private cpuBefore = process.cpuUsage();
   private tasks = 0;
 
+  /** A dry run, so that compiling this code is no part of the first task. */
+  constructor() {
+    this.begin();
+    this.end(0);
+    this.tasks = 0;
+  }
+
   begin(): void {
     this.cpuBefore = process.cpuUsage();
   }

@@ -129,6 +129,7 @@ function commitSentences(record: RunRecord, { solver, points, overall, resolutio
 
 /** Undefined without a gate. `undecided` is said only of a run that has nothing else against it. */
 export function gateOutcomeOf({
+  commits = [],
   record,
   gates,
   ok,
@@ -139,6 +140,10 @@ export function gateOutcomeOf({
       gates.length > 1 && /^\d/.test(clause) ? `${clause} (${record.labelOf(change.current)})` : clause,
     ),
   );
+  for (const { solver, points } of commits) {
+    const { reason, revision } = points[points.length - 1];
+    if (reason !== undefined) regressions.push(`${solver} does not build at ${revision.name}`);
+  }
   if (regressions.length > 0 || !ok) return { regressions };
   const doubted = gates.find(({ obstacle }) => obstacle);
   if (!doubted?.obstacle)

@@ -1,0 +1,68 @@
+import { expect, test } from "vitest";
+import { historyOf } from "../../src/analysis/history.ts";
+import { digestOf } from "../../src/analysis/run-digest.ts";
+import { packResults } from "../../src/core/result-columns.ts";
+import { madeUpRecord, resultWith } from "../support/runs.ts";
+
+/** A null cost is a failure. */
+function runOf(
+  day: number,
+  costs: (number | null)[],
+  { folder = "/d", direction = "min", unit = "", notes = {}, ...facts } = {},
+) {
+  const instances = costs.map((_, at) => `${folder}/${at}.in`);
+  const record = madeUpRecord(
+    instances,
+    ["s"],
+    { startedAt: `2020-01-0${day}T00:00:00Z` },
+    { objective: { name: "cost", direction } },
+  );
+  const results = costs.map((cost, instance) =>
+    resultWith({
+      ...{ instance, verdict: cost === null ? "WA" : "AC", ...facts },
+      notes: { metrics: { cost: cost ?? 0 }, ...(unit && { values: { cost: { unit } } }), ...notes },
+    }),
+  );
+  record.apply({ type: "results", ...packResults(results) });
+  return digestOf(`day${day}`, record);
+}
+
+test("each run is relative to the best of all, where a failure counts as 0 and sets no best", () => {
+  const [{ rows, best }] = historyOf([runOf(3, [null, 50]), runOf(1, [20, 100]), runOf(2, [10, 200])]);
+  expect(rows.map(({ run, relative, solved }) => [run, relative, solved])).toEqual([
+    ["day1", 0.5, 2],
+    ["day2", 0.625, 2],
+    ["day3", 0.5, 1],
+  ]);
+  expect(best).toMatchObject([
+    { instance: "/d/0.in", value: 10, run: "day2" },
+    { value: 50, run: "day3" },
+  ]);
+});
+
+test("times are converted to one unit", () => {
+  const [{ rows }] = historyOf([runOf(1, [900], { unit: "ms" }), runOf(2, [1.8], { unit: "s" })]);
+  expect(rows).toMatchObject([{ relative: 1 }, { mean: 1800, relative: 0.5 }]);
+});
+
+test.each([
+  ["instances", [1], {}],
+  ["instances", [1, 1], { folder: "/e", modified: 2, notes: {} }],
+  ["contents", [1, 1], { bytes: 2 }],
+  ["contents", [1, 1], { notes: { digest: 2 } }],
+  ["objective", [1, 1], { direction: "max" }],
+  ["unit", [1, 1], { unit: "%" }],
+  ["problem", [1, 1], { problem: "other" }],
+])("a run that differs in its %s is set apart, and sets no best for the others", (difference, costs, own) => {
+  const usual = { notes: { digest: 1 } };
+  const sets = historyOf([runOf(1, [10, 10], usual), runOf(2, [10, 10], usual), runOf(3, costs, { ...usual, ...own })]);
+  expect(sets).toMatchObject([{ rows: [{ relative: 1 }, { relative: 1 }] }, { difference, rows: [{ run: "day3" }] }]);
+});
+
+test("copies are known by their digests, and files that were written again without one are said", () => {
+  const [digested, later] = [{ notes: { digest: 1 } }, { modified: 2 }];
+  expect(historyOf([runOf(1, [1], digested), runOf(2, [1], { ...digested, ...later, folder: "/e" })])).toMatchObject([
+    { unverified: undefined },
+  ]);
+  expect(historyOf([runOf(1, [1]), runOf(2, [1], later)])).toMatchObject([{ unverified: "/d/0.in" }]);
+});
