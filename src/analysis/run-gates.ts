@@ -19,7 +19,7 @@ export interface GateFinding {
   regressions: Regressions;
   obstacle?: Obstacle;
   untimed: Untimed[];
-  /** The revision solved none of the tasks, so only verdicts are compared. */
+  /** The revision solved none of the tasks, or does not even build, so only verdicts count. */
   hasNothingToBeat: boolean;
 }
 
@@ -52,7 +52,7 @@ function findingOf(record: RunRecord, changes: Changes, change: Change, gates: G
   const hasNothingToBeat =
     record.finished &&
     record.variants[old].revision !== undefined &&
-    !changes.resultsOf(old).some(({ verdict }) => isSuccess(verdict));
+    (old === current || !changes.resultsOf(old).some(({ verdict }) => isSuccess(verdict)));
   const compared: Compared = {
     ...{ finished: record.finished, damaged: record.damage !== undefined, benchmarks: record.samples.epochs > 1 },
     ...{ changedVerdicts: change.changedVerdicts, objective: change.objective, newFailures: [] },

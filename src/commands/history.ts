@@ -73,7 +73,8 @@ export function readHistory(
   const sets = historyOf(digests);
   const report = historyReportOf(sets, leftOut);
   if (out !== undefined) {
-    if (sets[0].best.length === 0) report.warnings.push("best.csv has no values, since these runs have no objective");
+    if (sets[0].best.length === 0)
+      report.warnings.push("best.csv has no values, since the first set of runs has none of an objective");
     tryTo(`create the folder ${out}`, () => mkdirSync(out, { recursive: true }));
     for (const [name, contents] of Object.entries(historyFiles(report, sets))) writeWhole(join(out, name), contents);
   }

@@ -21,17 +21,19 @@ function requireSoundSolver(given: unknown): void {
 /** Later checks know more of these, and say it better. */
 const CHECKED_LATER = ["jobs", "cores", "timeoutMs", "memoryBytes", "outputBytes", "redis"];
 
-/** `ownKeys` are those that are no flags. */
-export function requireSoundOptions(call: string, command: CommandName, given: unknown, ownKeys: string[]): void {
+/** `ownKeys` are those that are no flags. An option that is null is left out. */
+export function soundOptions<Options>(call: string, command: CommandName, given: Options, ownKeys: string[]): Options {
   if (typeof given !== "object" || given === null || Array.isArray(given))
     throw new SolvepoolError(
       `${call} takes an object of options${ownKeys.includes("paths") ? ', such as { paths: ["data"] }' : ""}`,
     );
-  const options = given as Record<string, unknown>;
+  const options = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
   if (options.watch && command === "run")
     throw new SolvepoolError(
       "watch is for the command alone; call runBatch again with resume, and only what changed runs",
     );
+  if (options.profile && command === "bench")
+    throw new SolvepoolError("profile is for runBatch, since it changes the times");
   const table = optionsOf([command]).filter(([, { scope }]) => scope !== "solver");
   const otherNames = Object.fromEntries(table.map(([key, option]) => [batchKeyOf(option), key]));
   if (ownKeys.includes("solvers")) otherNames.cmd = "solvers";
@@ -50,6 +52,7 @@ export function requireSoundOptions(call: string, command: CommandName, given: u
       throw new SolvepoolError(`${key}: it must be a string; for code of your own, give the path of its file`);
   requireValid(
     options,
-    table.filter(([key, { type }]) => type.json !== "boolean" && !CHECKED_LATER.includes(key) && options[key] !== null),
+    table.filter(([key, { type }]) => type.json !== "boolean" && !CHECKED_LATER.includes(key)),
   );
+  return options as Options;
 }

@@ -3,16 +3,16 @@ import type { TaskResult } from "../analysis/types.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import type { BenchSummary, RunSummary } from "../export/types.ts";
 import type { GatedComparison } from "../export/words/comparison.ts";
-import { requireSoundOptions } from "./library-options.ts";
+import { soundOptions } from "./library-options.ts";
 import type { BenchOptions, CompareOptions, RunOptions, StressOptions } from "./run-options.ts";
 import type { StressReport } from "./stress/report.ts";
 
 const LONG_CALL = ["solvers", "signal", "onProgress"];
 
 async function batch(call: string, command: "run" | "bench", options: RunOptions): Promise<RunSummary> {
-  requireSoundOptions(call, command, options, ["paths", ...LONG_CALL, "onResult"]);
+  const sound = soundOptions(call, command, options, ["paths", ...LONG_CALL, "onResult"]);
   const [{ executeBatch }, { SCHEDULES }] = await Promise.all([import("./batch.ts"), import("../schedule/index.ts")]);
-  return (await executeBatch(SCHEDULES[command], options)).report;
+  return (await executeBatch(SCHEDULES[command], sound)).report;
 }
 
 function requireFolders(call: string, ...folders: unknown[]): void {
@@ -30,14 +30,14 @@ export const bench = (options: BenchOptions): Promise<BenchSummary> =>
 /** What `solvepool compare` does. A gate has passed where there are no `regressions`, and nothing is `undecided`. */
 export async function compare(oldDir: string, newDir: string, options: CompareOptions = {}): Promise<GatedComparison> {
   requireFolders("compare", oldDir, newDir);
-  requireSoundOptions("compare", "compare", options, []);
-  return (await import("./compare.ts")).compareFolders(oldDir, newDir, options);
+  const sound = soundOptions("compare", "compare", options, []);
+  return (await import("./compare.ts")).compareFolders(oldDir, newDir, sound);
 }
 
 /** What `solvepool stress` does. */
 export async function stress(options: StressOptions): Promise<StressReport> {
-  requireSoundOptions("stress", "stress", options, [...LONG_CALL, "file"]);
-  return (await import("./stress/stress.ts")).runStress(options);
+  const sound = soundOptions("stress", "stress", options, [...LONG_CALL, "file"]);
+  return (await import("./stress/stress.ts")).runStress(sound);
 }
 
 /** Reads a run folder of any release, and writes nothing. The results are those of results.csv, in its order. */

@@ -48,8 +48,9 @@ export interface ModuleSource {
   path: string;
   /** The folder for its files as plain JavaScript, which lasts as long as the process that planned the run. */
   translations: string;
-  /** Its working directory, where that is not the plan's. */
+  /** Its working directory, where that is not the plan's, and the variables that differ there. */
   cwd?: string;
+  env?: Record<string, string>;
   /** It waits for a debugger, and prints to the user's stderr. */
   inspect?: true;
 }

@@ -29,7 +29,7 @@ const DIFFERENCES: Record<Difference, string> = {
 
 function conclusionOf([{ runs, rows }, ...others]: RunSet[], leftOut: number): string {
   const [{ objective, instances }] = runs;
-  const top = rows.reduce((best, row) => ((row.relative ?? 0) >= (best.relative ?? 0) ? row : best), rows[0]);
+  const top = rows.reduce((best, row) => ((row.relative ?? 0) > (best.relative ?? 0) ? row : best), rows[0]);
   const apart = others.flatMap((set) => set.runs).length;
   return said(
     `${counted(runs.length, "run")} on ${counted(instances.names.length, "instance")}.`,

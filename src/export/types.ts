@@ -41,7 +41,7 @@ export interface CommitRow extends Pick<Comparison, "solver" | "speedup" | "ciLo
   medianMs: number | null;
   /** Of the objective. */
   mean: number | null;
-  changed: ("speed" | "objective" | "verdicts")[];
+  changed: ("speed" | "objective" | "verdicts" | "answers")[];
   /** What changed, in words. */
   remark: string;
 }

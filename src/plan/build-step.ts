@@ -1,10 +1,10 @@
 // Runs a compiler or a build script, which ends with solvepool however that ends, and so do its temporary files.
 
 import { once } from "node:events";
-import { BuildError, causeOf } from "../core/errors.ts";
+import { BuildError, causeOf, SolvepoolError } from "../core/errors.ts";
 import { addressesHint } from "../core/process-limits.ts";
 import { said, shellLine, shortened } from "../core/words.ts";
-import { killGroup, scratchPath, startSupervised } from "../engine/processes/supervisor.ts";
+import { killGroup, scratchPath, signalAll, startSupervised } from "../engine/processes/supervisor.ts";
 import { digest } from "./fingerprint.ts";
 
 export interface Build {
@@ -24,12 +24,20 @@ export interface BuildOutput {
   stderr: string;
 }
 
-export async function tryBuildStep(words: string[], cwd: string, env?: object): Promise<BuildOutput> {
+export async function tryBuildStep(
+  words: string[],
+  cwd: string,
+  env?: object,
+  abort?: AbortSignal,
+): Promise<BuildOutput> {
   const child = startSupervised(words, {
     cwd,
     env: { ...process.env, TMPDIR: scratchPath(""), ...env },
     stdio: ["ignore", "pipe", "pipe"],
   });
+  // So that make can remove what it has half made.
+  const stop = (): void => signalAll(child.pid ? [-child.pid] : [], "SIGTERM");
+  abort?.addEventListener("abort", stop);
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"] as const) {
     child[name]?.setEncoding("utf8").on("data", (text) => {
@@ -43,6 +51,7 @@ export async function tryBuildStep(words: string[], cwd: string, env?: object): 
   } catch (error) {
     return { ok: false, stdout: "", stderr: `cannot start ${words[0]}: ${causeOf(error)}` };
   } finally {
+    abort?.removeEventListener("abort", stop);
     killGroup(child);
   }
 }
@@ -59,9 +68,10 @@ export async function runBuildStep(words: string[], cwd: string, subject: string
 }
 
 /** `--build`. Build tools print the cause first, and compilers may go on for pages. */
-export async function runBuildLine(line: string, cwd: string, env?: object): Promise<void> {
-  const { ok, stdout, stderr } = await tryBuildStep(["/bin/sh", "-c", `exec 2>&1; ${line}`], cwd, env);
+export async function runBuildLine(line: string, cwd: string, env: object, abort?: AbortSignal): Promise<void> {
+  const { ok, stdout, stderr } = await tryBuildStep(["/bin/sh", "-c", `exec 2>&1; ${line}`], cwd, env, abort);
   if (ok) return;
+  if (abort?.aborted) throw new SolvepoolError("interrupted during --build");
   const output = stdout.trim().length > 4000 ? `${stdout.slice(0, 2000)}\n…\n${stdout.slice(-2000)}` : stdout;
   throw new BuildError(
     said(`--build ${shellLine([line])} ${stderr.replace("/bin/sh ", "")}`, output.trim()).join(":\n"),

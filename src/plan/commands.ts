@@ -12,7 +12,7 @@ import { type Code, digest, fingerprintOf, noteCode } from "./fingerprint.ts";
 import { isSourceFile } from "./languages.ts";
 import { namedFileFinder } from "./named-files.ts";
 import { findProgram, isExecutable, isPath, type Program, splitWords, stampOfProgram } from "./programs.ts";
-import { codeNamedIn } from "./sources.ts";
+import { codeNamedIn, pythonPathOf } from "./sources.ts";
 import { filledIn, type Values } from "./variants.ts";
 
 function noShell(operator: string, line: string): string {
@@ -77,8 +77,10 @@ class Shared {
   private readonly versions = new Map<string, Promise<string | undefined>>();
   private readonly builds = new Map<string, Promise<Program>>();
 
-  fingerprintOf(path: string): Promise<string> {
-    return getOrAdd(this.fingerprints, path, () => fingerprintOf(path, this.code));
+  fingerprintOf(path: string, pythonPath: string[] = []): Promise<string> {
+    return getOrAdd(this.fingerprints, [path, ...pythonPath].join("\0"), () =>
+      fingerprintOf(path, this.code, pythonPath),
+    );
   }
 
   build(source: string, cwd: string, own: Command["env"]): Promise<Program> {
@@ -99,14 +101,17 @@ class Shared {
 }
 
 /** An operand that names a file stands for its content, and so does code that is named inside one. */
-function digestsOf(words: string[], cwd: string, ownNames: unknown[], shared: Shared): Promise<string[]> {
+function digestsOf(command: Command, ownNames: unknown[], shared: Shared): Promise<string[]> {
+  const [{ words, cwd }, pythonPath] = [command, pythonPathOf(command)];
   const parts = words.map((word) => {
     const path = resolve(cwd, word);
-    return isFile(path) && !ownNames.includes(word.replace(/^\.\//, "")) ? shared.fingerprintOf(path) : word;
+    return isFile(path) && !ownNames.includes(word.replace(/^\.\//, ""))
+      ? shared.fingerprintOf(path, pythonPath)
+      : word;
   });
   // As in sh -c "./solve | tail -1".
-  const inside = [...new Set(codeNamedIn(words.join(" "), [cwd]))];
-  return Promise.all([...parts, ...inside.map((path) => shared.fingerprintOf(path))]);
+  const inside = [...new Set(codeNamedIn(words.join(" "), [cwd, ...pythonPath]))];
+  return Promise.all([...parts, ...inside.map((path) => shared.fingerprintOf(path, pythonPath))]);
 }
 
 async function resolveCommand({ words, env, cwd }: Command, ownNames: unknown[], shared: Shared): Promise<Program> {
@@ -119,7 +124,11 @@ async function resolveCommand({ words, env, cwd }: Command, ownNames: unknown[],
   const own = isPath(first) ? await shared.fingerprintOf(program) : first;
   return {
     command: { words: [program, ...operands], env, cwd },
-    fingerprint: digest(JSON.stringify(env), own, ...(await digestsOf(operands, cwd, ownNames, shared))),
+    fingerprint: digest(
+      JSON.stringify(env),
+      own,
+      ...(await digestsOf({ words: operands, env, cwd }, ownNames, shared)),
+    ),
     localStamp: isPath(first) ? undefined : stampOfProgram(program),
     toolVersion: isPath(first) ? undefined : await shared.versionOf(program, cwd, env),
     code,
@@ -135,7 +144,11 @@ async function buildCommand(
   return {
     ...built,
     command: { ...command, words: [...command.words, ...operands], env },
-    fingerprint: digest(built.fingerprint, JSON.stringify(env), ...(await digestsOf(operands, cwd, ownNames, shared))),
+    fingerprint: digest(
+      built.fingerprint,
+      JSON.stringify(env),
+      ...(await digestsOf({ words: operands, env, cwd }, ownNames, shared)),
+    ),
     code: Object.assign(shared.code, code),
   };
 }

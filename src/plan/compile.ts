@@ -13,6 +13,7 @@ import { cacheFolderFor } from "./cache.ts";
 import { type Code, digest, digestFile, fingerprintOf } from "./fingerprint.ts";
 import { type Language, languageOf, variablesOf } from "./languages.ts";
 import { findProgram, type Program, splitWords, stampOfProgram } from "./programs.ts";
+import { pythonPathOf } from "./sources.ts";
 
 class MissingTool extends SolvepoolError {}
 
@@ -79,8 +80,8 @@ export async function programFromSources(
   // Go takes no flag before its command, and chooses its version by the module.
   const [words, folder] = main.endsWith(".go") ? [[program[0]], dirname(main)] : [program, cwd];
   const asking = asksVersion ? versionOf([...words, version], folder, env) : undefined;
-  const code: Code = {};
-  const fingerprint = digest(...(await Promise.all(sources.map((source) => fingerprintOf(source, code)))));
+  const [code, pythonPath]: [Code, string[]] = [{}, pythonPathOf({ words: [], env, cwd })];
+  const fingerprint = digest(...(await Promise.all(sources.map((source) => fingerprintOf(source, code, pythonPath)))));
   const localStamp = digest(stampOfProgram(tool[0]), ...tool);
   if (!compile) {
     if (syntaxCheck) await runBuildStep([...tool, ...syntaxCheck, main], cwd, main, env);

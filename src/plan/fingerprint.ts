@@ -46,9 +46,9 @@ export function noteCode(path: string, code: Code): string {
 }
 
 /** Adds to `code` the files that are code, rather than data. */
-export async function fingerprintOf(entry: string, code: Code = {}): Promise<string> {
+export async function fingerprintOf(entry: string, code: Code = {}, pythonPath?: string[]): Promise<string> {
   try {
-    const digests = (await sourcesOf(entry)).map((path) =>
+    const digests = (await sourcesOf(entry, pythonPath)).map((path) =>
       isSurelyCode(path) ? noteCode(path, code) : digestFile(path),
     );
     return digest(digests[0], ...digests.slice(1).sort());

@@ -23,7 +23,7 @@ export async function compileGo({ tool: [go, ...flags], sources, target, env }: 
     runBuildStep([go, ...words, ...sources], dirname(sources[0]), sources[0], variables);
   const listed = (await step(["list", ...flags, "-deps", "-f", FILES])).split("\n").filter(Boolean);
   const brought = await Promise.all(
-    listed.filter((path) => isFile(path) && /\.(go|[ch]\w*)$/.test(path)).map(sourcesOf),
+    listed.filter((path) => isFile(path) && /\.(go|[ch]\w*)$/.test(path)).map((path) => sourcesOf(path)),
   );
   const included = brought.flatMap((files) => files.slice(1)).filter((path) => !listed.includes(path));
   // Go's own cache overlooks a header that is not in its package, but not a flag.

@@ -68,7 +68,7 @@ const CPP = likeC("CXX", ["g++", "c++", "clang++"], [OPTIMISE, ["-std=gnu++20", 
 const PYTHON: Language = {
   variable: "PYTHON",
   tools: ["python3", "python"],
-  buildVariables: ["PYENV_VERSION"],
+  buildVariables: ["PYENV_VERSION", "PYTHONPATH"],
   // Not py_compile, which would write into the user's folder.
   syntaxCheck: [
     "-c",

@@ -46,12 +46,14 @@ const CHECKED_OPTIONS = (["inputBytes", "result", "size", "metrics", "params", "
   (key): [string, Option] => [key, OPTIONS[key]],
 );
 
-interface Circumstances {
+export interface Circumstances {
   /** For each option that a batch file gave, its place there. */
   places?: Map<string, string>;
   /** The parts are only offered: whoever uses them says how they go together. */
   isOffer?: boolean;
   revisions?: Revisions;
+  /** Of what `--build` was run on. */
+  buildStamp?: string;
 }
 
 function withoutRemarks<Spec extends Remarks>({ code: _, sources: __, warnings: ___, ...spec }: Spec): Spec {
@@ -77,7 +79,7 @@ function unusedFlagWarnings(request: Request, solvers: SolverSpec[]): string[] {
 export async function makePlan(
   request: Request & { gen?: string },
   defaultSolvers: SolverChoice[],
-  { places, isOffer, revisions }: Circumstances = {},
+  { places, isOffer, revisions, buildStamp }: Circumstances = {},
 ): Promise<Planned> {
   const { cwd } = request;
   const limits = limitsOf(request);
@@ -122,14 +124,18 @@ export async function makePlan(
       solverOf,
     ),
   ];
+  const planned = (spec: VariantSpec & Remarks): VariantSpec => {
+    const isBuilt = buildStamp !== undefined && spec.kind !== "builtin" && !spec.revision;
+    return withoutRemarks(isBuilt ? { ...spec, localStamp: `${spec.localStamp ?? ""}+${buildStamp}` } : spec);
+  };
   const objective = chooseObjective(request, plan, solvers, problem, lacking);
   return {
     plan: { ...plan, objective, needed: STANDING_METRICS.find((name) => name === objective?.name) },
-    variants: solvers.map(withoutRemarks),
+    variants: solvers.map(planned),
     unbuilt: unbuilt.length > 0 ? unbuilt : undefined,
     async variantOf(solver, values) {
       const variant = await variantOf(solver, values);
-      return variant && withoutRemarks(variant);
+      return variant && planned(variant);
     },
     sweepWarnings: sweep.warningsAbout(solvers),
     problem,

@@ -1,9 +1,13 @@
 // The local files that a piece of source brings in.
+
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, delimiter, dirname, join, resolve, sep } from "node:path";
+import type { OnResolveArgs } from "esbuild";
 import { toText } from "../core/bytes.ts";
-import { isFile } from "../core/files.ts";
+import { isWithin } from "../core/common-folder.ts";
+import { isFile, nearest } from "../core/files.ts";
+import type { Command } from "../engine/protocol.ts";
 import { readHead } from "../engine/sources/file.ts";
 
 export const MODULE_EXTENSION = /\.([cm]?[jt]s|[jt]sx)$/;
@@ -38,6 +42,22 @@ export function codeNamedIn(script: string, folders: string[]): string[] {
   return candidates.filter((path) => !/^(\/usr(\/local)?)?\/s?bin\//.test(path) && isCode(path));
 }
 
+/** What says how code is built, or where its imports lead. */
+export const isBuildFile = (path: string): boolean =>
+  /(^|\/)(GNUm|[Mm])akefile$|CMakeLists\.txt$|\.(mk|cmake|toml|gradle|mod)$|(^|\/)([jt]sconfig.*|package)\.json$/.test(
+    path,
+  );
+
+/** A package that is linked in, as a workspace is, is the user's own code. */
+async function inLinkedPackage({ path, importer, kind }: OnResolveArgs): Promise<{ path: string } | undefined> {
+  const name = /^(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? "";
+  const folder = name === "solvepool" ? undefined : nearest(join("node_modules", name), dirname(importer));
+  if (!folder || realpathSync(folder).split(sep).includes("node_modules")) return undefined;
+  const { findImported } = await import("../engine/modules/translate.ts");
+  const found = findImported(path, importer, kind === "require-call" ? "require" : "import");
+  return found === undefined ? undefined : { path: found };
+}
+
 async function bundledWith(entry: string): Promise<string[]> {
   const sources = new Set<string>();
   // Through `require`, which is twice as quick as `import` for so large a CommonJS file.
@@ -50,7 +70,10 @@ async function bundledWith(entry: string): Promise<string[]> {
       plugins: [
         {
           name: "sources",
-          setup: (plugin) => plugin.onLoad({ filter: /./, namespace: "file" }, ({ path }) => void sources.add(path)),
+          setup(plugin) {
+            plugin.onResolve({ filter: /^[@\w][^:]*$/ }, inLinkedPackage);
+            plugin.onLoad({ filter: /./, namespace: "file" }, ({ path }) => void sources.add(path));
+          },
         },
       ],
       // Only the walk matters here. A module that is really broken says so when it is loaded.
@@ -64,7 +87,8 @@ function pythonImports(text: string): string[] {
   return [...statements].flatMap(([, from, names]) =>
     (names.match(/[\w.]+/g) ?? ["*"]).flatMap((name) => {
       const steps = `${from ?? ""}.${name}`.split(".").filter(Boolean);
-      const prefixes = steps.map((_, last) => steps.slice(0, last + 1).join("/"));
+      const up = "../".repeat(/^\.(\.*)/.exec(from ?? "")?.[1].length ?? 0);
+      const prefixes = steps.map((_, last) => up + steps.slice(0, last + 1).join("/"));
       return prefixes.flatMap((path) => [`${path}.py`, `${path}/__init__.py`]);
     }),
   );
@@ -76,12 +100,13 @@ function compiledIncludes(path: string, text: string): string[] {
   return [...included, ...modules, ...modules.map((name) => join(basename(path, ".rs"), name))];
 }
 
-function mentionedIn(path: string, folders: string[]): string[] {
+function mentionedIn(path: string, folders: string[], pythonPath: string[]): string[] {
   const text = (): string => readFileSync(path, "utf8");
-  const located = (names: string[]): string[] =>
-    folders.flatMap((folder) => names.map((name) => resolve(folder, name)));
+  const located = (names: string[], more: string[] = []): string[] =>
+    [...folders, ...more].flatMap((folder) => names.map((name) => resolve(folder, name)));
   const shebang = /^#!.*/.exec(toText(readHead(path, 100)))?.[0] ?? "";
-  if (/\.py3?$/.test(path) || shebang.includes("python")) return located(pythonImports(text())).filter(isFile);
+  if (/\.py3?$/.test(path) || shebang.includes("python"))
+    return located(pythonImports(text()), pythonPath).filter(isFile);
   if (COMPILED_EXTENSION.test(path) || path.endsWith(".go"))
     return located(compiledIncludes(path, text())).filter(isFile);
   if (/\.(ba)?sh$/.test(path) || /sh\b/.test(shebang)) return codeNamedIn(text(), folders);
@@ -93,12 +118,20 @@ function mentionedIn(path: string, folders: string[]): string[] {
   return literals.flatMap((file) => [file, `${file}.js`]).filter(isCode);
 }
 
+/** Where Python finds the project's modules for a command, beside a script's own folder. Other folders hold packages. */
+export function pythonPathOf({ words, env, cwd }: Pick<Command, "words" | "env" | "cwd">): string[] {
+  const listed =
+    (env.PYTHONPATH ?? process.env.PYTHONPATH)?.split(delimiter).map((folder) => resolve(cwd, folder)) ?? [];
+  return [...(/(^|\s)-m\s/.test(words.join(" ")) ? [cwd] : []), ...listed.filter((folder) => isWithin(cwd, folder))];
+}
+
 /** The entry and all that it brings in, each once. */
-export async function sourcesOf(entry: string): Promise<string[]> {
+export async function sourcesOf(entry: string, pythonPath: string[] = []): Promise<string[]> {
   const main = realpathSync(entry);
   const sources = new Set([main, ...(MODULE_EXTENSION.test(main) ? await bundledWith(main) : [])]);
   for (const source of sources) {
-    for (const path of mentionedIn(source, [dirname(source), dirname(main)])) sources.add(realpathSync(path));
+    for (const path of mentionedIn(source, [dirname(source), dirname(main)], pythonPath))
+      sources.add(realpathSync(path));
   }
   return [...sources];
 }

@@ -16,7 +16,7 @@ import { packageOfFiles } from "./discover/problem-of-files.ts";
 import { rivalWarnings } from "./discover/rival-answers.ts";
 import { requireNoSources } from "./discover/stray-sources.ts";
 import { packagePaths, placesIn } from "./discover/test-groups.ts";
-import { makePlan, type Planned } from "./plan.ts";
+import { type Circumstances, makePlan, type Planned } from "./plan.ts";
 import type { Revisions } from "./revisions/revisions.ts";
 import { holdTranslations } from "./translation-folders.ts";
 
@@ -105,7 +105,7 @@ async function restoreAdded({ variants, variantOf }: Planned, earlier: VariantSp
 async function workloadOf(
   request: Request,
   origin: Map<string, string>,
-  revisions: Revisions | undefined,
+  built: Pick<Circumstances, "revisions" | "buildStamp">,
   { earlier = [], command = "run" }: Occasion,
 ): Promise<Omit<Workload, "release">> {
   const { cwd } = request;
@@ -114,7 +114,7 @@ async function workloadOf(
   if (early) await requireNoSources(request, early);
   const recognised = early && packageOfFiles(request.paths ?? [], early, request);
   request.problem ??= recognised;
-  const planned = await makePlan(request, ["default"], { places: origin, revisions });
+  const planned = await makePlan(request, ["default"], { places: origin, ...built });
   const { plan, variants, variantOf, problem, warnings, timingWarnings, sweepWarnings, watched, sources } = planned;
   await restoreAdded(planned, earlier);
   const labels = [...new Set(variants.map(({ label }) => label))];
@@ -190,8 +190,9 @@ export async function prepare(given: Request, occasion: Occasion = {}): Promise<
     // First, since a build may take long, and a misspelt revision should not wait for it.
     if (hasRevisions(request))
       revisions = await (await import("./revisions/revisions.ts")).Revisions.open(request, occasion);
-    if (build !== undefined) await (await import("./build-step.ts")).runBuildLine(build, buildCwd);
-    return { ...(await workloadOf(request, origin, revisions, occasion)), release };
+    const buildStamp = build && (await (await import("./build-sources.ts")).buildStampOf(request));
+    if (build) await (await import("./build-step.ts")).runBuildLine(build, buildCwd, {}, occasion.signal);
+    return { ...(await workloadOf(request, origin, { revisions, buildStamp }, occasion)), release };
   } catch (error) {
     await release();
     throw error;

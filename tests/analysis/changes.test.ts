@@ -140,6 +140,8 @@ test("a gate over commits fails where the last does not build, and not for an ea
       { timeOf: () => 1, unbuilt: [{ solver: "s", name: "x", subject: "", place, reason: "" }] },
     );
   expect([gated(0.5).regressions, gated(2).regressions]).toEqual([[], ["s does not build at x"]]);
+  const alone = reportOf(["s@0"], { commits: "a..b", failSlower: 10 }, { timeOf: () => 1 });
+  expect(alone.conclusion).toContain("The gate passes on verdicts alone, since no earlier commit builds.");
 });
 
 test("a commit that solves fewer tasks is not taken for faster", () => {

@@ -64,6 +64,8 @@ test("a wrong option is an error that names the nearest one, or the cause", asyn
     'compare("a")': "the path of a run folder",
     'stress({ orcale: "x" })': "did you mean oracle?",
     'readRun("nowhere")': "nowhere is not a run folder",
+    'bench({ against: null, failSlower: null, build: "sleep 600", signal: AbortSignal.timeout(1000) })':
+      "interrupted during --build",
     "runBatch({ watch: true })": "watch is for the command alone",
   };
   const messages = await evaluate(

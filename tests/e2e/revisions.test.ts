@@ -327,3 +327,134 @@ test("a batch file has revisions, --resume follows them, and show replays one", 
     resumed: { reused: 2, redone: { "solver changed": 2 } },
   });
 });
+
+test("a build that writes to a package gets one of its own, or is refused", async (context) => {
+  needs(context, "git");
+  const box = new Sandbox({ ...TEST, "node_modules/client/index.js": "", ".venv/pyvenv.cfg": "" });
+  const schema = (word: string) => ({ "schema.js": `module.exports = () => "${word}";` });
+  box.commit({ ...schema("old"), "s.cjs": 'module.exports = require("client");' });
+  box.git("rm", "-r", "--cached", ".venv");
+  box.git("commit", "-m", "Drop the environment");
+  const build = (line: string) =>
+    box.write(schema("new")).run(`${GENERIC} --solver s.cjs --against HEAD --build`, line);
+  expect(said(await build("cp schema.js node_modules/client/index.js"))).toEqual({ "s@HEAD": "old", s: "new" });
+  expect(box.read("node_modules/client/index.js")).toContain("new");
+  expect(said(await build("mkdir -p .venv && cp schema.js .venv"))).toHaveProperty("s@HEAD");
+  expect([box.read(".venv/schema.js")]).toEqual([expect.stringContaining("new")]);
+  expect((await build("test -d .git || cp schema.js node_modules/client")).stderr).toContain(
+    "--build has changed the working tree's",
+  );
+});
+
+test("paths of the working tree lead into the copy through a link, a variable, PWD and a build's output", async (context) => {
+  needs(context, "git");
+  const [box, other] = [new Sandbox(TEST), new Sandbox()];
+  link(other, "alias", box.root);
+  const script =
+    'import { readFileSync as read } from "node:fs"; export default () => ["HERE", "PWD"].map((name) => read(process.env[name] + "/word")).join("") + read("out.txt");';
+  box.commit({ word: "a", "s.mjs": script });
+  const env = { PWD: other.path("alias"), HERE: other.path("alias") };
+  const run = await box
+    .write({ word: "b" })
+    .runWith(
+      env,
+      `${GENERIC} --solver s.mjs --label p --against HEAD --cmd`,
+      "node -e \"import('./s.mjs').then((s) => console.log(s.default()))\"",
+      "--build",
+      `cp $HERE/word ${box.root}/out.txt`,
+    );
+  expect(said(run)).toEqual({ "s@HEAD": "aaa", s: "bbb", "p@HEAD": "aaa", p: "bbb" });
+});
+
+test("a copy whose files a solver has changed is made again", async (context) => {
+  needs(context, "git");
+  const box = new Sandbox(TEST);
+  box.commit({ word: "clean", "s.sh": "cat word; echo changed > word" });
+  for (const _ of [1, 2])
+    expect(said(await box.run(`${GENERIC} --label s --against HEAD --cmd`, "sh s.sh"))["s@HEAD"]).toBe("clean");
+});
+
+const REACHES: [what: string, solver: string, files: Record<string, string>, change: Record<string, string>][] = [
+  [
+    "a workspace",
+    "s.cjs",
+    { "s.cjs": 'module.exports = require("own");', "own/index.js": 'module.exports = () => "old";' },
+    { "own/index.js": 'module.exports = () => "new";' },
+  ],
+  [
+    "a relative import",
+    "s.py",
+    { "s.py": "import p.q.a", "p/q/a.py": "from ..util import *", "p/util.py": "print('old')" },
+    { "p/util.py": "print('new')" },
+  ],
+  [
+    "a path that the code adds",
+    "s.py",
+    { "s.py": "import sys\nsys.path.append('lib')\nimport word", "lib/word.py": "print('old')" },
+    { "lib/word.py": "print('new')" },
+  ],
+  [
+    "tsconfig.json",
+    "s.ts",
+    {
+      "s.ts": 'export { default } from "@w";',
+      "a.ts": 'export default () => "old";',
+      "b.ts": 'export default () => "new";',
+      "tsconfig.json": '{ "compilerOptions": { "paths": { "@w": ["./a"] } } }',
+    },
+    { "tsconfig.json": '{ "compilerOptions": { "paths": { "@w": ["./b"] } } }' },
+  ],
+];
+
+test.for(REACHES)("--commits sees a change through %s", async ([, solver, files, change], context) => {
+  needs(context, "git", "python3");
+  const box = new Sandbox(TEST);
+  link(box, "node_modules/own", "../own");
+  const first = box.commit(files);
+  box.commit(change);
+  expect(Object.values(said(await box.run(`${GENERIC} --solver ${solver} --commits ${first}..`)))).toEqual([
+    "old",
+    "new",
+  ]);
+});
+
+test("a gate runs the last commit whatever it changed, and with --build any source counts, also for --resume", async (context) => {
+  needs(context, "git");
+  const box = new Sandbox({ ...TEST, "s.sh": "sh l*" });
+  const first = box.commit({ "lib.sh": "echo k = 1" });
+  box.commit({ "lib.sh": "echo k = 2" });
+  const run = (words: string) =>
+    box.json([...`run d --problem generic --metric k --minimize k ${words} --cmd`.split(" "), "sh s.sh"]);
+  expect((await run(`--commits ${first}.. --fail-worse 1%`)).code).toBe(1);
+  expect((await run(`--commits ${first}.. --build true`)).commits).toHaveLength(2);
+  await run("--build true --out out");
+  expect((await box.json("run --resume --out out")).resumed.reused).toBe(1);
+  expect((await box.write({ "lib.sh": "echo k = 3" }).json("run --resume --out out")).resumed.reused).toBe(0);
+});
+
+test.for(["python3 -m pkg", "PYTHONPATH=src python3 -m pkg"])(
+  "the imports of %s are its code",
+  async (line, context) => {
+    needs(context, "git", "python3");
+    const [box, root] = [new Sandbox(TEST), line.includes("src") ? "src/" : ""];
+    const first = box.commit({
+      [`${root}pkg/__main__.py`]: "from pkg import core",
+      [`${root}pkg/core.py`]: "print('old')",
+      ".gitignore": "out*\n*.pyc",
+    });
+    const { out } = await box.run(`${GENERIC} --cmd`, line);
+    box.commit({ [`${root}pkg/core.py`]: "print('newer')" });
+    expect((await box.json(`run --resume --out ${out}`)).resumed.reused).toBe(0);
+    const report = await box.json([...`run d --problem generic --commits ${first}.. --cmd`.split(" "), line]);
+    expect(report.commits.map(({ changed }) => changed)).toEqual([[], ["answers"]]);
+  },
+);
+
+test("a batch file in a repository may be started from outside it", async (context) => {
+  needs(context, "git");
+  const box = new Sandbox(TEST);
+  const batch = { problem: "generic", paths: ["d"], solvers: ["s.mjs"], against: ["HEAD"], result: "(.+)" };
+  box.commit({ "b.json": JSON.stringify(batch), "s.mjs": 'export default () => "old";' });
+  box.write({ "s.mjs": 'export default () => "new";' });
+  expect(said(await new Sandbox().run(box.path("b.json")))).toEqual({ "s@HEAD": "old", s: "new" });
+});

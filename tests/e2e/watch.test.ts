@@ -42,8 +42,7 @@ test("it follows imports, instances and saves by renaming, runs failures first, 
   expect(await after(() => box.write({ "lib/answer.ts": 'export * from "./new/more";' }))).toContain(
     "cannot find ./new/more",
   );
-  await after(() => box.write({ "lib/answer.ts": 'export * from "./more";' }));
-  expect(await after(() => box.write({ "lib/more.ts": helper(2) }))).toContain("WA d/2.in (s)");
+  expect(await after(() => box.write({ "lib/new/more.ts": helper(2) }))).toContain("WA d/2.in (s)");
   expect(await after(() => box.write({ "d/2.ans": "0\n" }))).toContain("WA d/2.in (other)");
   expect(await after(() => box.write({ "d/deep/6.in": "6\n" }))).toMatch(
     /UNCHECKED d\/deep\/6\.in.*Reused 10 results/s,
@@ -61,6 +60,14 @@ test("a save ends a round that hangs", async () => {
   const hanging = "export const answer = (x: string) => { while (+x === 2); return x; };";
   await after(() => box.write({ "lib/answer.ts": hanging }), /AC d\/1\.in/);
   expect(await after(() => box.write({ "lib/answer.ts": helper(9) }))).toContain("All 2 tasks accepted");
+  await after(
+    () => box.write({ "lib/answer.ts": `require("node:fs").writeFileSync("loading", ""); for (;;); ${helper(9)}` }),
+    /changed/,
+  );
+  await until("it hangs while it loads", () => box.has("loading"));
+  expect(await after(() => box.write({ "lib/answer.ts": helper(8) }))).toMatch(
+    /^\nlib.answer.ts changed.*All 2 tasks accepted(?!.*cannot load)/s,
+  );
 });
 
 test("it follows a header that is broken from the start, a checker, and the sources of --build", async (context) => {

@@ -3,22 +3,34 @@
 import { readdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { attempt } from "../../core/errors.ts";
-import { isFile, statOf } from "../../core/files.ts";
+import { isFile, nearest, statOf } from "../../core/files.ts";
 import type { Request } from "../../core/options.ts";
 import { oracleOf } from "../../engine/protocol.ts";
+import { buildSourcesOf } from "../../plan/build-sources.ts";
 import type { Discovery } from "../../plan/discover/discover.ts";
 import { changeStampOf, digestFile } from "../../plan/fingerprint.ts";
-import { Repository } from "../../plan/revisions/repository.ts";
-import { codeNamedIn, isNamedAsCode, sourcesOf } from "../../plan/sources.ts";
+import { codeNamedIn, isBuildFile, isNamedAsCode, sourcesOf } from "../../plan/sources.ts";
 import { mayBeBatchFile, type Workload } from "../../plan/workload.ts";
-
-const BUILD_FILE = /(^|\/)(GNUm|[Mm])akefile$|CMakeLists\.txt$|\.(mk|cmake|toml|gradle|mod)$|(tsconfig|package)\.json$/;
 
 const contentOf = (path: string): string | undefined => attempt(() => digestFile(path));
 
-function stampsOf(cwd: string, { instances, references }: Discovery): Map<string, string> {
-  const paths = [...instances, ...references.values()].map((path) => resolve(cwd, path));
-  return new Map(paths.map((path) => [path, changeStampOf(path)]));
+const NEAR_DEPTH = 3;
+
+const stamped = (paths: string[]): Map<string, string> => new Map(paths.map((path) => [path, changeStampOf(path)]));
+
+const firstDifference = (before: Map<string, string>, now: Map<string, string>): string | undefined =>
+  [...before.keys(), ...now.keys()].find((path) => before.get(path) !== now.get(path));
+
+const stampsOf = (cwd: string, { instances, references }: Discovery): Map<string, string> =>
+  stamped([...instances, ...references.values()].map((path) => resolve(cwd, path)));
+
+function codeBelow(folder: string, depth: number): string[] {
+  return (attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (/^(\.|node_modules$)/.test(entry.name)) return [];
+    if (entry.isDirectory()) return depth > 0 ? codeBelow(path, depth - 1) : [];
+    return isNamedAsCode(path) || isBuildFile(path) ? path : [];
+  });
 }
 
 /** What its commands name, whether that is read or written. */
@@ -31,7 +43,10 @@ function dataOf({ plan, variants, request, instances, itemFor }: Workload): stri
   const beside = instances.flatMap((_, instance) =>
     (itemFor(instance).companions ?? []).map(({ source }) => `${source}`),
   );
-  return [...named, ...beside, request.best ?? ""].map((path) => resolve(plan.cwd, path)).filter(isFile);
+  const settings = parts.flatMap((part) =>
+    part && "path" in part ? (nearest("tsconfig.json", dirname(part.path)) ?? []) : [],
+  );
+  return [...named, ...settings, ...beside, request.best ?? ""].map((path) => resolve(plan.cwd, path)).filter(isFile);
 }
 
 export class Followed {
@@ -43,8 +58,10 @@ export class Followed {
   private workload: Workload | undefined;
   private instances = new Map<string, string>();
   private data = new Map<string, string>();
-  /** After a failed build, a new file in one of these may mend it. */
-  private folders = new Map<string, string>();
+  /** Data that has changed during a round. The first time may be an edit, and from then on it is taken for output. */
+  private readonly written = new Set<string>();
+  /** After a failed build, all code that lies near, since a new file may mend it. */
+  private near: Map<string, string> | undefined;
 
   get size(): number {
     return this.code.size + this.instances.size + this.data.size;
@@ -60,9 +77,7 @@ export class Followed {
   async noteRequest(request: Request): Promise<boolean> {
     this.request = request;
     if (request.build === undefined) return true;
-    const repository = await Repository.around(request.buildCwd ?? request.cwd).catch(() => undefined);
-    const tracked = repository ? (await repository.tracked(["."])).map((path) => join(repository.root, path)) : [];
-    this.buildFiles = tracked.filter((path) => isNamedAsCode(path) || BUILD_FILE.test(path));
+    this.buildFiles = await buildSourcesOf(request);
     this.noteCode(this.buildFiles);
     return this.buildFiles.length > 0;
   }
@@ -72,12 +87,15 @@ export class Followed {
     this.code = new Map([...this.code].filter(([path]) => kept.has(path) || mayBeBatchFile(path)));
     for (const { path, digest } of workload.sources ?? []) this.code.set(path, { stamp: "", content: digest });
     [this.workload, this.instances] = [workload, stampsOf(workload.plan.cwd, workload)];
+    this.data = stamped(dataOf(workload));
   }
 
-  /** A solver may write these, so only what happens after the round counts. */
   noteEnd(): void {
-    this.folders.clear();
-    this.data = new Map((this.workload ? dataOf(this.workload) : []).map((path) => [path, changeStampOf(path)]));
+    this.near = undefined;
+    for (const [path, stamp] of this.data) {
+      if (this.written.has(path)) this.data.set(path, changeStampOf(path));
+      else if (changeStampOf(path) !== stamp) this.written.add(path);
+    }
   }
 
   /** What broke may be a file that no plan has had yet, or one that is still missing. */
@@ -97,9 +115,8 @@ export class Followed {
       build === undefined ? fresh : [...this.code.keys(), ...fresh].filter((path) => !this.buildFiles.includes(path)),
     );
     for (const path of fresh.filter(isUnread)) this.code.set(path, { stamp: "", content: "" });
-    this.noteEnd();
-    const near = [...new Set([...this.code.keys()].map(dirname))].flatMap((folder) => [folder, ...foldersIn(folder)]);
-    this.folders = new Map(near.map((folder) => [folder, codeIn(folder)]));
+    this.data = stamped([...this.data.keys()]);
+    this.near = this.codeNear();
     const found = attempt(() => this.workload?.discoverAgain());
     this.instances = found ? stampsOf(cwd, found) : new Map();
   }
@@ -115,31 +132,22 @@ export class Followed {
 
   /** This takes as long as finding the instances did. */
   changedData(): string | undefined {
-    const { workload, instances, data, folders } = this;
+    const { workload, instances, data, near } = this;
     const now =
       (workload && attempt(() => stampsOf(workload.plan.cwd, workload.discoverAgain()))) ?? new Map<string, string>();
     return (
-      [...instances.keys(), ...now.keys()].find((path) => instances.get(path) !== now.get(path)) ??
+      firstDifference(instances, now) ??
       [...data].find(([path, stamp]) => changeStampOf(path) !== stamp)?.[0] ??
-      [...folders].find(([folder, stamps]) => codeIn(folder) !== stamps)?.[0]
+      (near && firstDifference(near, this.codeNear()))
     );
+  }
+
+  private codeNear(): Map<string, string> {
+    const folders = new Set([...this.code.keys()].map(dirname));
+    return stamped([...folders].flatMap((folder) => codeBelow(folder, NEAR_DEPTH)));
   }
 
   private noteCode(paths: string[]): void {
     for (const path of paths) this.code.set(path, { stamp: changeStampOf(path), content: contentOf(path) });
   }
 }
-
-const namesIn = (folder: string): string[] =>
-  (attempt(() => readdirSync(folder)) ?? []).filter((name) => !/^(\.|node_modules$)/.test(name));
-
-const foldersIn = (folder: string): string[] =>
-  namesIn(folder)
-    .map((name) => join(folder, name))
-    .filter((path) => statOf(path)?.isDirectory());
-
-const codeIn = (folder: string): string =>
-  namesIn(folder)
-    .filter(isNamedAsCode)
-    .map((name) => `${name} ${changeStampOf(join(folder, name))}`)
-    .join();

@@ -1,7 +1,9 @@
 // `run --watch`: the same run, resumed whenever something that it rests on changes.
+
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { BuildError, SolvepoolError } from "../../core/errors.ts";
+import { killSupervised } from "../../engine/processes/supervisor.ts";
 import type { RunView } from "../../export/report.ts";
 import { changeStampOf } from "../../plan/fingerprint.ts";
 import { SCHEDULES } from "../../schedule/index.ts";
@@ -67,11 +69,16 @@ export async function watchBatch(options: WatchOptions): Promise<void> {
         async onRequest(request) {
           if (!(await followed.noteRequest(request)) && isFirst)
             onNotice?.("git tracks no source here, so --watch follows the program, and not what --build makes it from");
+          // A build changes what is followed, and is best left to end. A module may hang while it loads.
+          if (request.build || isFirst) return;
+          round.signal.addEventListener("abort", killSupervised);
+          codeChange = change(() => followed.changedCode(), LOOK_MS.code);
         },
         onPlanned(workload) {
           options.onPlanned?.(workload);
+          round.signal.removeEventListener("abort", killSupervised);
           followed.notePlan(workload);
-          codeChange = change(() => followed.changedCode(), LOOK_MS.code);
+          codeChange ??= change(() => followed.changedCode(), LOOK_MS.code);
         },
       });
       [out, resume] = [run.report.out, true];
@@ -83,8 +90,9 @@ export async function watchBatch(options: WatchOptions): Promise<void> {
         throw error;
       }
       if (error instanceof BrokenOff) [out, resume] = [error.folder, true];
+      const wasCutShort = round.signal.aborted;
       await followed.noteFailure(began);
-      onRound(error, followed.size);
+      if (!wasCutShort) onRound(error, followed.size);
     }
     codeChange ??= change(() => followed.changedCode(), LOOK_MS.code);
     const changes = await Promise.all([codeChange, change(() => followed.changedData(), LOOK_MS.data)]);

@@ -24,7 +24,7 @@ import { CHANNEL_FD, openNamelessFile, REPLIES_FD, Replies } from "../processes/
 import { bytesOf, descendantsOf, residentBytes, threadsOf } from "../processes/proc.ts";
 import { HAS_PROCESS_GROUPS, killGroup, scratchPath, startSupervised } from "../processes/supervisor.ts";
 import { CLOCK_OFFSET_MS, coresWanted, LOOK_MS, Watch } from "../processes/watch.ts";
-import type { Overrun } from "../protocol.ts";
+import type { ModuleSource, Overrun } from "../protocol.ts";
 import { type Frame, Framing, frameLength, takeFrom } from "./frames.ts";
 import type { Operation, ReplyHead, RequestHead } from "./messages.ts";
 
@@ -89,10 +89,11 @@ export class HostProcess {
   private baseline: number | undefined;
 
   /** Its first call must be `load`. */
-  constructor(cwd: string, memoryBytes: number, printsToUser = false) {
-    const output = printsToUser ? STDERR_FD : this.log;
+  constructor(source: ModuleSource, plansCwd: string, memoryBytes: number) {
+    const [cwd, env] = [source.cwd ?? plansCwd, source.env && { ...process.env, ...source.env }];
+    const output = source.inspect ? STDERR_FD : this.log;
     const stdio = ["ignore" as const, output, output, "pipe" as const, this.replies.file, this.log];
-    this.child = startSupervised(hostWords(memoryBytes), { cwd, stdio }, () => this.stop());
+    this.child = startSupervised(hostWords(memoryBytes), { cwd, env, stdio }, () => this.stop());
     this.channel = this.child.stdio?.[CHANNEL_FD] as Socket | undefined;
     this.channel?.on("data", (data) => this.hear(toText(data).trim())).on("error", () => {});
     this.child.on("error", (error) => this.breakOff(`cannot start Node: ${causeOf(error)}`));

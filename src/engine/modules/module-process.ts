@@ -46,7 +46,7 @@ export class ModuleProcess implements Queue {
 
   /** Loading is timed and limited apart from any task. */
   async load(limits: Limits): Promise<ProblemOutline | Failure> {
-    const host = new HostProcess(this.source.cwd ?? this.cwd, limits.memoryBytes, this.source.inspect);
+    const host = new HostProcess(this.source, this.cwd, limits.memoryBytes);
     makeRoomFor(host);
     const running = { host, memoryBytes: limits.memoryBytes, loaded: false };
     const before = this.running;

@@ -80,6 +80,11 @@ export function killGroup({ pid }: ChildProcess): void {
   announce();
 }
 
+/** Whoever waits for one of them sees it fail. */
+export function killSupervised(): void {
+  for (const child of children.keys()) killGroup(child);
+}
+
 /** Only this thread can reap its children, so it must do that before it is stopped. The supervisor goes last. */
 export async function endChildren(): Promise<void> {
   closing = true;

@@ -30,6 +30,9 @@ function countsOf({ changedVerdicts }: Change): Pick<RevisionChange, "newlySolve
   };
 }
 
+/** With an objective, answers are meant to differ. */
+const hasOtherAnswers = ({ objective, uncheckedChanges }: Change): boolean => !objective && uncheckedChanges > 0;
+
 function verdictClauses(change: Change): string[] {
   const { newlySolved, newlyFailed } = countsOf(change);
   const others = change.changedVerdicts.length - newlySolved - newlyFailed;
@@ -37,6 +40,7 @@ function verdictClauses(change: Change): string[] {
     newlyFailed > 0 && `newly fails ${counted(newlyFailed, "task")}`,
     newlySolved > 0 && `newly solves ${counted(newlySolved, "task")}`,
     others > 0 && `has another verdict on ${counted(others, "task")}`,
+    hasOtherAnswers(change) && `answers ${counted(change.uncheckedChanges, "unchecked task")} differently`,
   );
 }
 
@@ -52,7 +56,7 @@ function objectiveClauses({ objective }: Change): string[] {
 
 /** It follows the solver's name. */
 function changeClauses({ remembering }: RunRecord, change: Change): string {
-  const { times, pairs, changedVerdicts, uncheckedChanges, objective } = change;
+  const { times, pairs, changedVerdicts } = change;
   const [overall, ...byGroup] = times.map(({ row }) => row);
   const slowerIn = byGroup.filter(({ conclusion }) => conclusion === "slower").map(({ group }) => group);
   if (pairs.length === 0) return "has no result to compare yet";
@@ -64,7 +68,6 @@ function changeClauses({ remembering }: RunRecord, change: Change): string {
       ...objectiveClauses(change),
       ...verdictClauses(change),
       changedVerdicts.length === 0 && "has the same verdicts",
-      !objective && uncheckedChanges > 0 && `answers ${counted(uncheckedChanges, "unchecked task")} differently`,
     ),
   );
 }
@@ -94,7 +97,12 @@ export function commitRowsOf({ record, solvers }: Analysis, { solver, points, ov
   return points.map((point) => {
     const { revision, variant, reason = null, speed, step, change, changesObjective } = point;
     const own = variant === undefined ? undefined : solvers.find((row) => row.solver === record.labelOf(variant));
-    const kinds = { speed: step, objective: changesObjective, verdicts: change?.changedVerdicts.length };
+    const kinds = {
+      speed: step,
+      objective: changesObjective,
+      verdicts: change?.changedVerdicts.length,
+      answers: change && hasOtherAnswers(change),
+    };
     return {
       ...{ solver, commit: revision.commit, shortHash: revision.name, subject: revision.subject, buildError: reason },
       tasks: own?.instances ?? 0,
@@ -102,7 +110,7 @@ export function commitRowsOf({ record, solvers }: Analysis, { solver, points, ov
       medianMs: own?.medianMs ?? null,
       ...ratioOf(speed),
       mean: own?.metrics?.[overall?.objective?.name ?? ""]?.mean ?? null,
-      changed: (["speed", "objective", "verdicts"] as const).filter((kind) => kinds[kind]),
+      changed: (["speed", "objective", "verdicts", "answers"] as const).filter((kind) => kinds[kind]),
       remark: remarkOn(point),
     };
   });
@@ -123,7 +131,9 @@ function commitSentences(record: RunRecord, { solver, points, overall, resolutio
       `None of ${counted(points.length - 1, "commit")} is shown to have made a difference to ${solver}.`,
     overall && `From ${built[0]} to ${built.at(-1)}, ${solver} ${changeClauses(record, overall)}.`,
     resolution !== undefined &&
-      `A commit that changed its speed by under ${Math.ceil(100 * (resolution - 1))}% may go unnamed.`,
+      (resolution < 2
+        ? `A commit that changed its speed by under ${Math.ceil(100 * (resolution - 1))}% may go unnamed.`
+        : "The repeats are too few or too noisy to be sure of naming even a commit that halved its speed."),
   );
 }
 
@@ -161,12 +171,13 @@ function gateSentence(analysis: Analysis): string | undefined {
   if (undecided) return `The gate is undecided: ${undecided}.`;
   if (!analysis.ok)
     return `The gate does not pass: the run ${analysis.record.finished ? "has failures" : "is unfinished"}.`;
-  const empty = analysis.gates?.flatMap(({ hasNothingToBeat, change }) =>
-    hasNothingToBeat ? analysis.record.labelOf(change.old) : [],
+  const [reason] = (analysis.gates ?? []).flatMap(({ hasNothingToBeat, change: { old, current } }) =>
+    said(
+      hasNothingToBeat &&
+        (old === current ? "no earlier commit builds" : `${analysis.record.labelOf(old)} solved no task`),
+    ),
   );
-  return empty?.length
-    ? `The gate passes on verdicts alone, since ${someOf(empty)} solved no task.`
-    : "The gate passes.";
+  return reason ? `The gate passes on verdicts alone, since ${reason}.` : "The gate passes.";
 }
 
 /** The answer to "did my change help?", where that was asked. */

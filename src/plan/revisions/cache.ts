@@ -1,6 +1,7 @@
 // The copies of revisions. Each is made where it stays, since a build may hold its own path. Several runs may share one,
 // and those that none uses are dropped, the longest unused first.
-import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+
+import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { attempt, tryTo } from "../../core/errors.ts";
@@ -8,10 +9,12 @@ import { statOf, textOf } from "../../core/files.ts";
 import { sum } from "../../core/lists.ts";
 import { GIB } from "../../core/units.ts";
 import { FolderInUse, lockFolder, markFolder, userOf } from "../../journal/lock.ts";
+import { writeWhole } from "../../journal/whole-file.ts";
+import { stampOfFile } from "../fingerprint.ts";
 
 const MOST_BYTES = 2 * GIB;
 
-/** In an entry. `READY` is written last, and again on each use. `USERS` holds the marks of the runs that use it. */
+/** In an entry. `READY` lists its files, is written last and touched on each use. `USERS` has the marks of runs. */
 const [TREE, READY, SIZE, USERS] = ["tree", "ready", "size", "users"];
 
 async function lockWhenFree(entry: string): Promise<() => void> {
@@ -27,6 +30,20 @@ async function lockWhenFree(entry: string): Promise<() => void> {
   }
 }
 
+function filesIn(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    return entry.isDirectory() ? (entry.name === "__pycache__" ? [] : filesIn(path)) : entry.isFile() ? path : [];
+  });
+}
+
+/** A solver may have changed one of the revision's own files. */
+function isIntact(entry: string): boolean {
+  const stamps: [path: string, stamp: string][] | undefined = attempt(() => JSON.parse(textOf(join(entry, READY))));
+  if (!stamps) return false;
+  return userOf(join(entry, USERS)) !== undefined || stamps.every(([path, stamp]) => stampOfFile(path) === stamp);
+}
+
 /** `fill` makes the tree, unless that is done. It stays until `release`. */
 export async function useEntry(
   entry: string,
@@ -34,11 +51,12 @@ export async function useEntry(
 ): Promise<{ tree: string; release(): void }> {
   const [tree, unlock] = [join(entry, TREE), await lockWhenFree(entry)];
   try {
-    if (!existsSync(join(entry, READY))) {
-      for (const name of [TREE, SIZE]) rmSync(join(entry, name), { recursive: true, force: true });
+    if (!isIntact(entry)) {
+      for (const name of [READY, TREE, SIZE]) rmSync(join(entry, name), { recursive: true, force: true });
       await fill(tree);
+      writeWhole(join(entry, READY), JSON.stringify(filesIn(tree).map((path) => [path, stampOfFile(path)])));
     }
-    tryTo(`write to ${entry}`, () => writeFileSync(join(entry, READY), "ready"));
+    utimesSync(join(entry, READY), new Date(), new Date());
     return { tree, release: markFolder(join(entry, USERS)).remove };
   } finally {
     unlock();

@@ -1,5 +1,8 @@
 // Unpacks and builds each commit that a run needs, once.
+
+import { readlinkSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { attempt, SolvepoolError } from "../../core/errors.ts";
 import { textOf } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import { said, someOf } from "../../core/words.ts";
@@ -11,13 +14,22 @@ import { LANGUAGES } from "../languages.ts";
 import { findProgram, stampOfProgram } from "../programs.ts";
 import { trimCache, useEntry } from "./cache.ts";
 import { Copy, toolVariables } from "./copy.ts";
-import { addLinks, hasEditableInstall, type Link, LOCK_FILES, linksFor } from "./packages.ts";
+import {
+  addLinks,
+  hasEditableInstall,
+  isPackage,
+  type Link,
+  LOCK_FILES,
+  linksFor,
+  linksWrittenSince,
+} from "./packages.ts";
 import type { Commit, Repository } from "./repository.ts";
 
 /** `--build`, and the folder that it runs in. */
 export interface BuildLine {
   line: string;
   cwd: string;
+  signal: AbortSignal | undefined;
 }
 
 /** All that is known to decide what it makes. The working tree is built as things are now, and a revision must be too. */
@@ -42,6 +54,8 @@ export class Copies {
   /** The working directory and those above it, from the root. */
   private readonly homes: string[];
   private readonly lockFiles: string[];
+  /** Before the working tree was built. */
+  private readonly openedAt = Date.now();
   private trackedLocks: Promise<string[]> | undefined;
 
   constructor(
@@ -88,13 +102,15 @@ export class Copies {
     const { tree, release } = await useEntry(join(revisionsFolder(), key), async (folder) => {
       await repository.unpack(commit, folder);
       for (const own of submodules) await own.repository.unpack(own.commit, join(folder, own.path));
-      addLinks(folder, links);
-      if (build) await this.runBuild(build, new Copy(root, folder));
+      if (build) await this.buildIn(folder, build, links);
+      else addLinks(folder, links, []);
     });
     this.releases.push(release);
     this.trackedLocks ??= repository.tracked(this.lockFiles);
     const tracked = await this.trackedLocks;
-    for (const [at, file] of this.lockFiles.entries()) {
+    // As after `npm ci` in a build.
+    const hasOwnPackages = links.length > 0 && !links.some(([path]) => attempt(() => readlinkSync(join(tree, path))));
+    for (const [at, file] of hasOwnPackages ? [] : this.lockFiles.entries()) {
       const own = textOf(join(tree, file));
       if (own !== locks[at] && (own !== "" || tracked.includes(file)))
         getOrAdd(this.otherLocks, file, () => []).push(name);
@@ -102,12 +118,30 @@ export class Copies {
     return new Copy(root, tree);
   }
 
-  private runBuild({ line, cwd }: BuildLine, copy: Copy): Promise<void> {
+  /** A build that writes to installed packages must not do so through a link. The working tree's has shown which. */
+  private async buildIn(folder: string, { line, cwd, signal }: BuildLine, links: Link[]): Promise<void> {
+    const written = linksWrittenSince(links, this.openedAt);
+    // A Python environment cannot be copied, so there the build must make its own.
+    const unshared = written.filter((link) => !isPackage(link));
+    addLinks(
+      folder,
+      links.filter((link) => !unshared.includes(link)),
+      written,
+    );
+    const [copy, began] = [new Copy(this.repository.root, folder), Date.now()];
+    const home = copy.workingFolder(cwd);
     // A build that asks git must not find a repository above the cache.
-    const env = { ...copy.env, ...GIT_VARIABLES, GIT_CEILING_DIRECTORIES: dirname(copy.root) };
-    return runBuildLine(copy.withOwnPaths(line), copy.workingFolder(cwd), env).catch((error) => {
-      error.message = copy.withoutOwnPaths(error.message);
-      throw error;
-    });
+    const env = { ...copy.envIn(home, true), ...GIT_VARIABLES, GIT_CEILING_DIRECTORIES: dirname(folder) };
+    const failure = await runBuildLine(copy.withOwnPaths(line, true), home, env, signal).catch((error: Error) => error);
+    const [harmed] = linksWrittenSince(links, began);
+    if (harmed)
+      throw new SolvepoolError(
+        `--build has changed the working tree's ${harmed[1]}, which the revisions share; install or build that again`,
+      );
+    if (!failure) return;
+    const hints = unshared.map(
+      ([path]) => `--build writes to ${path}, so a revision does not get the working tree's, and must make its own`,
+    );
+    throw Object.assign(failure, { message: [copy.withoutOwnPaths(failure.message), ...hints].join("\n") });
   }
 }

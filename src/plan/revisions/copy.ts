@@ -1,7 +1,9 @@
 // A revision's copy of the working tree, and what paths and commands mean there.
+
 import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
+import { attempt } from "../../core/errors.ts";
 import { type Command, rewritten } from "../../engine/protocol.ts";
 
 /** Those by which a compiler or an interpreter finds files, or that decide what it makes of them. */
@@ -18,17 +20,35 @@ function withRealFolder(path: string): string {
     : join(existsSync(folder) ? realpathSync(folder) : withRealFolder(folder), basename(path));
 }
 
+/** The user's own places, which no revision has a version of. */
+const STAYING = /^(HOME|TMPDIR|OLDPWD|PWD|_|XDG_\w+)$/;
+
+/** A shell's paths start from `$PWD`, which may lead through a link. */
+function spellingsOf(root: string): string[] {
+  const { PWD = root } = process.env;
+  const ancestors = PWD.split("/").map((_, last, steps) => steps.slice(0, last + 1).join("/"));
+  return [...new Set([root, ...ancestors.filter((path) => path !== "" && attempt(() => realpathSync(path)) === root)])];
+}
+
 export class Copy {
+  private readonly spellings: string[];
+
   constructor(
     /** The working tree's root, and the copy's. */
     private readonly original: string,
     readonly root: string,
-  ) {}
+  ) {
+    this.spellings = spellingsOf(original);
+  }
 
-  /** The inherited variables that lead into the working tree, as they are here. */
-  get env(): Record<string, string> {
-    const own = toolVariables().filter(([, value]) => this.withOwnPaths(value) !== value);
-    return Object.fromEntries(own.map(([name, value]) => [name, this.withOwnPaths(value)]));
+  /** The inherited variables that lead into the working tree, as they are for a command that runs in `cwd` here. */
+  envIn(cwd: string, isWriting = false): Record<string, string> {
+    const changed = Object.entries(process.env).flatMap(([name, value = ""]) => {
+      const isPath = TOOL_VARIABLE.test(name) || this.spellings.some((root) => value.startsWith(root));
+      const own = isPath && !STAYING.test(name) ? this.withOwnPaths(value, isWriting && !name.endsWith("PATH")) : value;
+      return own === value ? [] : [[name, own]];
+    });
+    return { ...Object.fromEntries(changed.sort()), PWD: cwd };
   }
 
   /** Where a path of the working tree would be. Undefined for one outside it. */
@@ -56,7 +76,7 @@ export class Copy {
       return own !== undefined && isLeaving && existsSync(own) ? key + own : this.withOwnPaths(word);
     };
     const { words, env } = rewritten(command, moved);
-    return { ...command, words, env: { ...this.env, ...env } };
+    return { ...command, words, env: { ...this.envIn(command.cwd), ...env } };
   }
 
   /** For a message, which is to name the user's files. */
@@ -64,13 +84,12 @@ export class Copy {
     return text.replaceAll(`${this.root}/`, "");
   }
 
-  /** What the revision lacks, such as data that git ignores, stays the working tree's. */
-  withOwnPaths(text: string): string {
-    const [first, ...others] = text.split(this.original);
-    const parts = others.map((rest) => {
-      const [inner] = /^[^\s:;,'"]*/.exec(rest) ?? [""];
-      return (/^(\/|$)/.test(inner) && existsSync(this.root + inner) ? this.root : this.original) + rest;
-    });
-    return first + parts.join("");
+  /** What the revision lacks, such as data that git ignores, stays the working tree's, unless it may be written to. */
+  withOwnPaths(text: string, isWriting = false): string {
+    const literal = (path: string): string => path.replace(/[^\w/]/g, "\\$&");
+    const paths = new RegExp(`(?:${this.spellings.map(literal).join("|")})(/[^\\s:;,'"]*|(?![^\\s:;,'"]))`, "g");
+    return text.replace(paths, (whole, inner) =>
+      isWriting || existsSync(this.root + inner) ? this.root + inner : whole,
+    );
   }
 }

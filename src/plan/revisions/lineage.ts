@@ -13,7 +13,7 @@ import { splitCommand } from "../commands.ts";
 import { digest } from "../fingerprint.ts";
 import { chooseProblem } from "../problem.ts";
 import { isPath } from "../programs.ts";
-import { codeNamedIn, isSurelyCode } from "../sources.ts";
+import { codeNamedIn, isSurelyCode, pythonPathOf } from "../sources.ts";
 import type { Copy } from "./copy.ts";
 import type { Commit, Repository } from "./repository.ts";
 
@@ -51,10 +51,17 @@ export async function filesNamedBy(
     return { code: [own?.kind === "module" ? own.path : resolve(shared.cwd, choice.solver)], others: [] };
   }
   const cwd = resolve(shared.cwd, choice.cwd ?? ".");
-  const { words } = await splitCommand(choice.cmd, cwd);
+  const command = await splitCommand(choice.cmd, cwd);
+  const { words } = command;
   const files = words.map((word) => resolve(cwd, word.replace(/^[^=/]*=/, ""))).filter(isFile);
   const program = isPath(words[0]) && !words[0].includes("{") ? [resolve(cwd, words[0])] : [];
-  const code = [...new Set([...program, ...files.filter(isSurelyCode), ...codeNamedIn(words.join(" "), [cwd])])];
+  const code = [
+    ...new Set([
+      ...program,
+      ...files.filter(isSurelyCode),
+      ...codeNamedIn(words.join(" "), [cwd, ...pythonPathOf(command)]),
+    ]),
+  ];
   return { code, others: files.filter((path) => !code.includes(path)) };
 }
 
@@ -73,12 +80,13 @@ async function requireCode(paths: string[], copy: Copy, setting: Setting): Promi
   throw new SolvepoolError(
     isUntracked
       ? `git does not track ${file}, so the revision lacks it; commit it, or give the --build that makes it`
-      : `the revision lacks ${file}`,
+      : `the revision lacks ${file}; choose a later one, from which the file has this name`,
   );
 }
 
 async function candidateIn(copy: Copy, choice: Choice, { problem, shared }: Setting): Promise<Candidate> {
-  const here = { ...shared, cwd: copy.workingFolder(shared.cwd), env: copy.env };
+  const home = copy.workingFolder(shared.cwd);
+  const here = { ...shared, cwd: home, env: copy.envIn(home) };
   if ("cmd" in choice) {
     const cwd = resolve(shared.cwd, choice.cwd ?? ".");
     const adapt = (command: Command): Command => copy.adapted(command, cwd);
@@ -107,6 +115,7 @@ export async function solverAt(commit: Commit, copy: Copy, choice: Choice, setti
   });
   const named = (path: string): string => relative(shared.cwd, path);
   const lacking = others.filter((path) => !existsSync(copy.pathOf(path) ?? path));
+  const home = copy.workingFolder(shared.cwd);
   const namesNothing = code.every((path) => copy.pathOf(path) === undefined);
   const withValues: Candidate["withValues"] = async (values) => {
     const own = await candidate.withValues(values);
@@ -120,13 +129,14 @@ export async function solverAt(commit: Commit, copy: Copy, choice: Choice, setti
         (path) => `a revision of ${own.label} uses the working tree's ${named(path)}, by its absolute path`,
       ),
       ...said(
-        namesNothing && `${own.label} names no file of the repository, so only its working directory is a revision's`,
+        namesNothing &&
+          `${own.label} names no file of the repository; its revisions differ only in what it finds from the working directory`,
       ),
       ...lacking.map((path) => `${own.label} names ${named(path)}, which a revision of it lacks`),
     ];
     return {
       ...own,
-      ...(own.kind === "module" && { cwd: copy.workingFolder(shared.cwd) }),
+      ...(own.kind === "module" && { cwd: home, env: copy.envIn(home) }),
       // Its data may differ too, which no fingerprint shows.
       localStamp: digest(own.localStamp ?? "", commit.commit),
       warnings: [...(own.warnings ?? []), ...warnings],

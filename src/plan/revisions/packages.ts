@@ -1,6 +1,6 @@
 // A revision uses the working tree's installed packages.
-import { existsSync, mkdirSync, readdirSync, realpathSync, symlinkSync } from "node:fs";
-import { dirname, join, relative, sep } from "node:path";
+import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, realpathSync, symlinkSync } from "node:fs";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
 import { attempt } from "../../core/errors.ts";
 import { isFile, isFolder, nearest, textOf } from "../../core/files.ts";
@@ -45,12 +45,29 @@ export function linksFor(root: string, folder: string): Link[] {
   ];
 }
 
-/** What the revision has itself stays. */
-export function addLinks(copy: string, links: Link[]): void {
-  for (const [path, target] of links) {
-    mkdirSync(dirname(join(copy, path)), { recursive: true });
-    if (existsSync(join(copy, path))) continue;
-    attempt(() => symlinkSync(target.startsWith(sep) ? target : join(copy, target), join(copy, path)));
+/** Caches aside. */
+function wasWrittenSince(path: string, time: number): boolean {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return (stats?.ctimeMs ?? 0) > time;
+  return namesIn(path).some((name) => !/^(__pycache__|\.cache)$/.test(name) && wasWrittenSince(join(path, name), time));
+}
+
+/** Those that lead to something installed which has changed since then. */
+export const linksWrittenSince = (links: Link[], time: number): Link[] =>
+  links.filter(
+    ([, target]) => isAbsolute(target) && wasWrittenSince(attempt(() => realpathSync(target)) ?? target, time),
+  );
+
+export const isPackage = ([path]: Link): boolean => path.split(sep).slice(0, -1).includes(NODE_MODULES);
+
+/** What the revision has itself stays. Those of `copied` get a copy in place of a link. */
+export function addLinks(copy: string, links: Link[], copied: Link[]): void {
+  for (const link of links) {
+    const [path, target] = [join(copy, link[0]), resolve(copy, link[1])];
+    mkdirSync(dirname(path), { recursive: true });
+    if (existsSync(path)) continue;
+    if (copied.includes(link) && isFolder(target)) cpSync(realpathSync(target), path, { recursive: true });
+    else attempt(() => symlinkSync(target, path));
   }
 }
 

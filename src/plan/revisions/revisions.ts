@@ -1,7 +1,9 @@
 // `--against` and `--commits`: the user's solvers as they were at other commits. A revision is a variant like any other.
 
-import { parse } from "node:path";
+import { realpathSync } from "node:fs";
+import { dirname, parse, resolve } from "node:path";
 import { BuildError, blaming, SolvepoolError } from "../../core/errors.ts";
+import { isFolder, nearest } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import { usableCores } from "../../core/machine.ts";
 import type { Request, SolverChoice } from "../../core/options.ts";
@@ -32,6 +34,12 @@ function singleChoices(
   }));
 }
 
+function firstSolversFolder({ cwd, solvers: [first = "."] = [] }: Request): string {
+  const choice = typeof first === "string" ? { solver: first } : first;
+  const folder = resolve(cwd, "cmd" in choice ? (choice.cwd ?? ".") : dirname(choice.solver));
+  return isFolder(folder) ? folder : cwd;
+}
+
 export class Revisions {
   private readonly copies: Copies;
   private readonly remarks: string[] = [];
@@ -44,9 +52,14 @@ export class Revisions {
     private readonly commits: Commit[],
     private readonly request: Request,
     private readonly listener: Following,
+    home: string,
   ) {
     const { cwd, build, buildCwd = cwd } = request;
-    this.copies = new Copies(repository, cwd, build === undefined ? undefined : { line: build, cwd: buildCwd });
+    this.copies = new Copies(
+      repository,
+      realpathSync(home),
+      build ? { line: build, cwd: buildCwd, signal: listener.signal } : undefined,
+    );
   }
 
   /** Finds the commits, and builds nothing yet. */
@@ -54,12 +67,14 @@ export class Revisions {
     const { against = [], commits: range, cwd } = request;
     if (against.length > 0 && range !== undefined) throw new SolvepoolError("give --against or --commits, not both");
     const find = async (): Promise<Revisions> => {
-      const repository = await Repository.around(cwd);
+      // A batch file may be started from anywhere.
+      const home = nearest(".git", cwd) ? cwd : firstSolversFolder(request);
+      const repository = await Repository.around(home);
       const { commits, isStraight = true } =
         range === undefined
           ? { commits: await Promise.all([...new Set(against)].map((name) => repository.commitNamed(name))) }
           : await repository.range(range);
-      const revisions = new Revisions(repository, commits, request, listener);
+      const revisions = new Revisions(repository, commits, request, listener, home);
       if (!isStraight)
         revisions.remarks.push(
           `${commits[0].name} is not the parent of ${commits[1].name}, so what differs between them may come from other commits`,
@@ -87,7 +102,7 @@ export class Revisions {
       problem,
       shared,
     );
-    const setting = { repository, problem, shared, isBuilt: request.build !== undefined };
+    const setting = { repository, problem, shared, isBuilt: Boolean(request.build) };
     const changes = isRange ? await this.changes() : undefined;
     const lineages = solvers.map(async (solver): Promise<Lineage[]> => {
       const { choice, label, isOwn } = solver;
@@ -119,7 +134,14 @@ export class Revisions {
   private async alongRange(label: string, choice: Choice, setting: Setting, changes: string[][]): Promise<Earlier[]> {
     const built = new Map<number, Promise<Built>>();
     const at = (place: number): Promise<Built> => getOrAdd(built, place, () => this.build(place, choice, setting));
-    const kept = await commitsThatChanged({ changes, isBuilt: setting.isBuilt, sweep: setting.shared.sweep, at });
+    const keepsLast = (this.request.failSlower ?? this.request.failWorse) !== undefined;
+    const kept = await commitsThatChanged({
+      changes,
+      isBuilt: setting.isBuilt,
+      keepsLast,
+      sweep: setting.shared.sweep,
+      at,
+    });
     const last = kept[kept.length - 1];
     if (kept.every(({ candidate }) => !candidate))
       throw new SolvepoolError(`${label} builds at no commit of the range. At ${last.revision.name}: ${last.reason}`);

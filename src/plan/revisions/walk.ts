@@ -1,19 +1,26 @@
 // `--commits`: which commits of a range changed a solver. Where that cannot be known, a commit counts.
+
 import { readFileSync } from "node:fs";
 import { basename, dirname, relative } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
-import { isNamedAsCode } from "../sources.ts";
+import { digest } from "../fingerprint.ts";
+import { isBuildFile, isNamedAsCode } from "../sources.ts";
 import type { Sweep } from "../variants.ts";
 import type { Copy } from "./copy.ts";
 import { type Earlier, filesOf } from "./lineage.ts";
+
+/** Debug information holds the path of its copy, so even these would give another program. */
+const DOCUMENT = /\.(md|rst|adoc)$|(^|\/)(README|LICENSE|CHANGELOG|\.gitignore)[^/]*$/;
 
 export type Built = Earlier & { copy?: Copy };
 
 export interface Walk {
   /** For each commit, the paths that differ from the one before. */
   changes: string[][];
-  /** With `--build`, any file may have gone into the program, and only building tells. */
+  /** With `--build`, any file may have gone into the program, and any code into a library that it loads. */
   isBuilt: boolean;
+  /** A gate must see the end of the range, whatever is known of it. */
+  keepsLast: boolean;
   sweep: Sweep;
   /** Builds the solver at that place in the range, once. */
   at(place: number): Promise<Built>;
@@ -31,7 +38,7 @@ interface Reach {
 async function reachOf({ candidate, copy }: Built, sweep: Sweep): Promise<Reach | undefined> {
   if (!candidate || !copy) return undefined;
   const specs = await Promise.all(sweep.combinations(candidate.takes).map(candidate.withValues));
-  const code = [...new Set(specs.flatMap(filesOf))].filter((path) => isWithin(copy.root, path));
+  const code = [...new Set(specs.flatMap(filesOf))].filter((path) => isWithin(copy.root, path)).sort();
   if (code.length === 0) return undefined;
   const commands = specs.flatMap((spec) => (spec.kind === "program" ? [spec.command.words, spec.command.env] : []));
   const words = copy.withoutOwnPaths(JSON.stringify([commands, sweep.combinations(candidate.takes)]));
@@ -40,21 +47,33 @@ async function reachOf({ candidate, copy }: Built, sweep: Sweep): Promise<Reach 
     code.map((path) => relative(copy.root, path)),
     (name: string): boolean => texts.some((text) => text.includes(name)),
   ];
+  // Python may have found it anywhere on its path.
+  const statements = texts.flatMap(
+    (text, at) => (/\.py3?$/.test(code[at]) && `${text}`.match(/^\s*(from|import)\s.*/gm)) || [],
+  );
+  const imported = new Set(statements.flatMap((line) => line.match(/\w+/g) ?? []));
   return {
-    fingerprint: specs.map(({ fingerprint }) => fingerprint).join(),
+    // A solver's own holds its command, and so the path of its copy.
+    fingerprint: digest(...files, ...texts.slice(0, -1)),
     // A submodule changes as a whole.
     holds: (path) => files.some((file) => isWithin(path, file)),
     mentions: (path) =>
-      isSaid(basename(path)) ||
+      isSaid(basename(path, ".json")) ||
+      (path.endsWith(".py") && imported.has(basename(path, ".py"))) ||
       (!isNamedAsCode(path) && path.includes("/") && [...`/"'`].some((end) => isSaid(basename(dirname(path)) + end))),
   };
 }
 
-export async function commitsThatChanged({ changes, isBuilt, sweep, at }: Walk): Promise<Earlier[]> {
+export async function commitsThatChanged({ changes, isBuilt, keepsLast, sweep, at }: Walk): Promise<Earlier[]> {
   const kept = [await at(0)];
   let reach = await reachOf(kept[0], sweep);
+  const isWanted = (place: number): boolean =>
+    (keepsLast && place === changes.length - 1) ||
+    (isBuilt && changes[place].some((path) => isNamedAsCode(path) || isBuildFile(path)));
   const mayChange = (place: number): boolean =>
-    isBuilt || changes[place].some((path) => !reach || reach.holds(path) || reach.mentions(path));
+    (isBuilt && changes[place].some((path) => !DOCUMENT.test(path))) ||
+    isWanted(place) ||
+    changes[place].some((path) => !reach || reach.holds(path) || reach.mentions(path) || isBuildFile(path));
   const places = [...changes.keys()].slice(1);
   // What the first commit's solver rests on is a good guess, so those are built side by side.
   for (const place of places.filter(mayChange)) at(place).catch(() => {});
@@ -63,7 +82,7 @@ export async function commitsThatChanged({ changes, isBuilt, sweep, at }: Walk):
     const [before, built] = [reach, await at(place)];
     reach = await reachOf(built, sweep);
     const hasOtherData = changes[place].some((path) => before?.mentions(path) && !before.holds(path));
-    if (!before || before.fingerprint !== reach?.fingerprint || hasOtherData) kept.push(built);
+    if (!before || before.fingerprint !== reach?.fingerprint || hasOtherData || isWanted(place)) kept.push(built);
   }
   return kept;
 }
