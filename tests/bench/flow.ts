@@ -2,13 +2,12 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { range } from "../../src/core/lists.ts";
 import { formatDuration } from "../../src/core/units.ts";
-import { table } from "../../src/export/terminal/layout.ts";
 import { families } from "../../src/problems/tournament/generate.ts";
 import { median } from "../../src/stats/describe.ts";
 import { meanLog } from "../../src/stats/speedup.ts";
 import { LIBRARY } from "../support/paths.ts";
 import { infeasibleSeason } from "../support/seasons.ts";
-import { DATA, dataset, filesOf, interleaved, peer, run, target } from "./measure.ts";
+import { DATA, dataset, filesOf, interleaved, peer, run, table, target } from "./measure.ts";
 
 function printTable(headings: string[], rows: string[][]): void {
   const columns = headings.map((heading, at) => [heading, (row) => row[at]]);

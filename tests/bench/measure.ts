@@ -1,10 +1,13 @@
 // Shared by the benchmarks: scratch data, compiled peers, and interleaved timing.
+
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { formatDuration } from "../../src/core/units.ts";
+import { tableLines } from "../../src/export/terminal/layout.ts";
+import { type Column, tableOf } from "../../src/export/words/tables.ts";
 import { median } from "../../src/stats/describe.ts";
 import { CLI } from "../support/paths.ts";
 
@@ -106,6 +109,8 @@ export function target(what: string, value: number, bound: "at least" | "at most
 
 export const underXargs = (folder: string, ...words: string[]): number =>
   timeMs(["xargs", "-a", `${folder}.list`, "-P", `${availableParallelism()}`, ...words]);
+
+export const table = <Row>(rows: Row[], columns: Column<Row>[]): string[] => tableLines(tableOf(rows, columns));
 
 export function show(times: Record<string, number>): void {
   console.log(
