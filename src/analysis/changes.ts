@@ -19,7 +19,7 @@ export interface Change {
   pairs: Pair[];
   solved: Pair[];
   changedVerdicts: VerdictChange[];
-  /** Over all groups, and then in each. Empty unless both were timed on some task. */
+  /** Over all groups, and then in each of several. Empty unless both were timed on some task. */
   times: TimeChange[];
   objective?: ObjectiveChange;
   /** How many tasks have another result or answer, where nothing has checked it. */
@@ -65,7 +65,8 @@ export class Changes {
     const { record } = this;
     const timed = timedPairs(record, solved);
     if (timed.length === 0) return [];
-    return withGroups(timed, ([{ result }]) => record.groupOf(result.instance)).map(([group, own]) => {
+    const parts = withGroups(timed, ([{ result }]) => record.groupOf(result.instance));
+    return parts.slice(0, parts.length > 2 ? undefined : 1).map(([group, own]) => {
       const [old, current] = [0, 1].map((side) => own.map((pair) => pair[side].result));
       const estimate = logSpeedup(record.samples.logTimes(old), record.samples.logTimes(current));
       const [baseline, solver] = [old, current].map(([{ variant }]) => record.labelOf(variant));

@@ -17,6 +17,8 @@ export interface Levels {
   /** The standard error of each of them, and its degrees of freedom. */
   error: number;
   freedom: number;
+  /** For each place, the standard error by its own epochs alone. */
+  ownErrors: number[];
 }
 
 /**
@@ -34,7 +36,13 @@ export function levelsOf(table: number[][]): Levels {
   // Equal code differs from build to build as well, which repeats cannot show.
   const gaps = values.slice(1).map((value, place) => Math.abs(value - values[place]));
   const scatter = table.length < FEWEST_FOR_SCATTER ? 0 : (PER_MEDIAN_DEVIATION * median(gaps)) / Math.SQRT2;
-  return { values, error: Math.max(Math.sqrt(pooled / epochs), scatter), freedom: (table.length - 1) * (epochs - 1) };
+  const ownErrors = rows.map((row) => Math.sqrt(variance(row) / epochs));
+  return {
+    values,
+    ownErrors,
+    error: Math.max(Math.sqrt(pooled / epochs), scatter),
+    freedom: (table.length - 1) * (epochs - 1),
+  };
 }
 
 /** The starts of the level stretches that fit best, where each further one must lower the squared error by `price`. */
@@ -56,13 +64,22 @@ function bestStretches(values: number[], price: number): number[] {
  * with the risk shared among all places, and where half of it lies between the two neighbours, so that no single place
  * is blamed for a slow slide. A step of a single place counts from `smallest`.
  */
-export function stepsIn({ values, error, freedom }: Levels): { steps: Map<number, Estimate>; smallest: number } {
+export function stepsIn({ values, error, freedom, ownErrors }: Levels): {
+  steps: Map<number, Estimate>;
+  smallest: number;
+} {
   const sure = criticalT(freedom, RISK / (values.length - 1));
   const starts = bestStretches(values, (sure * error) ** 2 + 1e-12);
+  const errorOf = (stretch: number): number => {
+    const [start, end = values.length] = starts.slice(stretch);
+    // Among many places, one may well be unlucky in most of a few epochs. So a lone spike must hold in its own, too.
+    const isSpike = end - start === 1 && start > 0 && end < values.length;
+    return isSpike ? Math.max(error, ownErrors[start]) : error / Math.sqrt(end - start);
+  };
   const steps = new Map<number, Estimate>();
   for (const [at, place] of [...starts.entries()].slice(1)) {
     const [before, after] = [values.slice(starts[at - 1], place), values.slice(place, starts[at + 1])];
-    const [value, own] = [mean(before) - mean(after), error * Math.sqrt(1 / before.length + 1 / after.length)];
+    const [value, own] = [mean(before) - mean(after), Math.hypot(errorOf(at - 1), errorOf(at))];
     const conclusion = conclude({ value, interval: [value - sure * own, value + sure * own] });
     const isSudden = (values[place - 1] - values[place]) / value >= 0.5;
     if ((conclusion === "faster" || conclusion === "slower") && isSudden) steps.set(place, around(value, own, freedom));

@@ -78,10 +78,7 @@ test("a gate that could compare only verdicts says so", () => {
 test("each solver is held against its own first revision, or else against the baseline", () => {
   const times = { "a@A": 1, "a@B": 0.5, a: 1, "b@A": 5, "b@B": 9, b: 7 };
   const timeOf = (label) => times[label];
-  expect(reportOf(Object.keys(times), GATE, { timeOf }).regressions).toEqual([
-    "b is slower on (all)",
-    "b is slower on /d",
-  ]);
+  expect(reportOf(Object.keys(times), GATE, { timeOf }).regressions).toEqual(["b is slower on (all)"]);
   expect(codeOf(reportOf(["a", "b"], { failSlower: "10%" }, { timeOf }))).toBe(1);
   expect(codeOf(reportOf(["b", "a"], { failSlower: "10%" }, { timeOf }))).toBe(0);
 });
@@ -121,10 +118,12 @@ test("of 30 commits on a drifting, noisy machine, the slow one is named, and sel
   expect(outcomes.filter(({ isAlone }) => isAlone).length).toBeGreaterThanOrEqual(55);
 });
 
-test("a slowdown that the next commit takes back names both, and a slow slide names none", () => {
+test("a slowdown that the next commit takes back names both, and neither bad luck nor a slow slide names any", () => {
   const along = (timeOf) =>
     reportOf(COMMITS, { commits: "a..b" }, { timeOf: (_, epoch, at) => timeOf(at) + 0.002 * ((epoch * at) % 3) });
   expect(namedIn(along((at) => (at === 7 ? 1.3 : 1)))).toEqual([7, 8]);
+  const unlucky = (_, epoch, at) => (at === 7 && epoch > 0 ? 1.2 : 1) + 0.002 * ((epoch * at) % 3);
+  expect(namedIn(reportOf(COMMITS, { commits: "a..b" }, { timeOf: unlucky, epochs: 3 }))).toEqual([]);
   const slide = along((at) => 1.01 ** at);
   expect([namedIn(slide), slide.conclusion]).toEqual([
     [],
