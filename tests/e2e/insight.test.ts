@@ -106,13 +106,11 @@ test("many modules take turns in memory, and each is loaded once", { tags: "soak
     export default (x) => x;`;
   const box = new Sandbox({ ...echoTests(3), "s.mjs": solver });
   const count = 2 * MOST_MODULES;
-  const { verdicts } = await box.run(
-    `d --problem generic ${range(count)
-      .map(() => "--solver s.mjs")
-      .join(" ")}`,
-  );
+  const solvers = range(count).flatMap(() => ["--solver", "s.mjs"]);
+  // A warm process would still have the children of other commands.
+  await box.start([..."run d --problem generic --out o".split(" "), ...solvers]).done;
   const processes = box.read("loads").trim().split("\n").map(Number);
   // Once to plan, and once to run.
-  expect([verdicts.length, processes.length]).toEqual([3 * count, 2 * count]);
+  expect([box.csv("o/results.csv").length, processes.length]).toEqual([3 * count, 2 * count]);
   expect(Math.max(...processes)).toBeLessThan(MOST_MODULES + 10);
 });
