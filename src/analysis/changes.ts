@@ -2,7 +2,7 @@
 import { groupBy } from "../core/lists.ts";
 import type { Result } from "../core/result.ts";
 import { isSuccess } from "../core/verdict.ts";
-import type { VariantSpec } from "../engine/protocol.ts";
+import { solverOf, type VariantSpec } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
 import { conclude, logSpeedup } from "../stats/speedup.ts";
 import { changedVerdictsIn, otherResultsIn, type VerdictChange } from "./compare.ts";
@@ -25,6 +25,9 @@ export interface Change {
   /** How many tasks have another result or answer, where nothing has checked it. */
   uncheckedChanges: number;
 }
+
+/** With an objective, answers are meant to differ. */
+export const hasOtherAnswers = ({ objective, uncheckedChanges }: Change): boolean => !objective && uncheckedChanges > 0;
 
 /** Compares any two variants of a record. */
 export class Changes {
@@ -86,8 +89,7 @@ export const timedPairs = ({ samples }: RunRecord, solved: Pair[]): Pair[] =>
 
 /** For each solver that has revisions, and each setting of its parameters: those variants, and last the working tree's. */
 export function linesOfRevisions({ variants }: RunRecord): number[][] {
-  const keyOf = ({ revision, label, variantOf = label, params }: VariantSpec): string =>
-    JSON.stringify([revision?.solver ?? variantOf, params]);
+  const keyOf = (spec: VariantSpec): string => JSON.stringify([spec.revision?.solver ?? solverOf(spec), spec.params]);
   const lines = groupBy(variants.keys(), (variant) => keyOf(variants[variant]));
   return [...lines.values()].filter(([first]) => variants[first].revision);
 }

@@ -1,12 +1,11 @@
 // `--commits`: each solver along its commits, and those at which its speed, its objective or its verdicts changed.
 import { isTimeUnit } from "../core/numbers.ts";
 import { isSuccess, STANDING_METRICS } from "../core/verdict.ts";
-import type { Revision } from "../engine/protocol.ts";
+import { type Revision, solverOf } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
 import { around, type Estimate } from "../stats/intervals.ts";
 import { levelsOf, stepsIn } from "../stats/steps.ts";
 import { type Change, type Changes, linesOfRevisions, timedPairs } from "./changes.ts";
-import type { Pair } from "./pairing.ts";
 
 export interface CommitPoint {
   revision: Revision;
@@ -31,28 +30,32 @@ export interface CommitLine {
   resolution?: number;
 }
 
-/** A variant's logarithms on the tasks that it shares with another: one for each trial. */
-type Trials = (pairs: Pair[], side: number) => number[];
+interface TimedPoint {
+  point: CommitPoint;
+  values: number[];
+}
 
-/** Each point is set against the last one that shares tasks with it, so a commit that solves fewer is still placed. */
-function tableOf(changes: Changes, points: CommitPoint[], sharedOf: (change: Change) => Pair[], trialsOf: Trials) {
-  const rows: { point: CommitPoint; values: number[] }[] = [];
+/**
+ * The logarithm of each point's time in each epoch. A point is set against the last one that shares tasks with it, so a
+ * commit that solves fewer is still placed.
+ */
+function timesAlong(record: RunRecord, changes: Changes, points: CommitPoint[]): TimedPoint[] {
+  const rows: TimedPoint[] = [];
   for (const point of points) {
     const { variant = 0 } = point;
     const last = rows.at(-1);
-    const pairs = sharedOf(changes.between(last?.point.variant ?? variant, variant));
+    const pairs = timedPairs(record, changes.between(last?.point.variant ?? variant, variant).solved);
     if (pairs.length === 0) continue;
-    const [before, own] = [0, 1].map((side) => trialsOf(pairs, side));
-    rows.push({ point, values: own.map((value, trial) => value - (last ? before[trial] - last.values[trial] : 0)) });
+    const [before, own] = [0, 1].map((side) => record.samples.logTimes(pairs.map((pair) => pair[side].result)));
+    rows.push({ point, values: own.map((value, epoch) => value - (last ? before[epoch] - last.values[epoch] : 0)) });
   }
   return rows;
 }
 
 function noteSpeeds(record: RunRecord, changes: Changes, points: CommitPoint[]): number | undefined {
-  const { samples } = record;
-  const trialsOf: Trials = (pairs, side) => samples.logTimes(pairs.map((pair) => pair[side].result));
-  const rows = tableOf(changes, points, ({ solved }) => timedPairs(record, solved), trialsOf);
-  if (samples.epochs < 2 || rows.length < 2) return undefined;
+  if (record.samples.epochs < 2) return undefined;
+  const rows = timesAlong(record, changes, points);
+  if (rows.length < 2) return undefined;
   const levels = levelsOf(rows.map(({ values }) => values));
   const { values, error, freedom } = levels;
   const { steps, smallest } = stepsIn(levels);
@@ -83,9 +86,8 @@ function noteObjectives(record: RunRecord, points: CommitPoint[]): void {
     ),
   );
   const valued = [...points.keys()].filter((at) => valuesOf[at].some(Number.isFinite));
-  const table = valued.map((at) =>
-    valuesOf[at].filter((_, task) => valued.every((own) => Number.isFinite(valuesOf[own][task]))),
-  );
+  const shared = [...valuesOf[0].keys()].filter((task) => valued.every((at) => Number.isFinite(valuesOf[at][task])));
+  const table = valued.map((at) => shared.map((task) => valuesOf[at][task]));
   if (table.length < 2 || table[0].length < 2) return;
   for (const place of stepsIn(levelsOf(table)).steps.keys()) points[valued[place]].changesObjective = true;
 }
@@ -99,12 +101,12 @@ export function commitLinesOf(record: RunRecord, changes: Changes): CommitLine[]
         change: at > 0 ? changes.between(line[at - 1], variant) : undefined,
       }),
     );
-    const { label, variantOf = label } = record.variants[line[0]];
+    const first = record.variants[line[0]];
     const { solver } = built[0].revision;
     const unbuilt = (record.start.unbuilt ?? []).filter((own) => own.solver === solver);
     noteObjectives(record, built);
     return {
-      solver: solver + label.slice(variantOf.length),
+      solver: solver + first.label.slice(solverOf(first).length),
       points: [...built, ...unbuilt.map((revision) => ({ revision, reason: revision.reason }))].sort(
         (a, b) => a.revision.place - b.revision.place,
       ),

@@ -10,6 +10,7 @@ import type { TimeChange } from "./compare-times.ts";
 import type { Comparison } from "./types.ts";
 import { ALL_GROUPS } from "./types.ts";
 
+/** At least one is set. */
 export interface Gates {
   failSlowerPercent?: number;
   failWorsePercent?: number;
@@ -47,11 +48,9 @@ const MOST_GONE = 0.1;
 /** Timings that cannot rule out this factor beyond the threshold are no evidence. */
 const WIDEST_DOUBT = 2;
 
-/** Undefined without a gate. */
-export function regressionsOf(differences: Compared, gates: Gates): Regressions | undefined {
+export function regressionsOf(differences: Compared, gates: Gates): Regressions {
   const { changedVerdicts, newFailures, benchmarks, comparisons, objective } = differences;
   const { failSlowerPercent: slower, failWorsePercent: worse } = gates;
-  if (slower === undefined && worse === undefined) return undefined;
   const others = changedVerdicts.filter(({ old }) => slower === undefined || old !== "AC");
   const rows = worse === undefined ? [] : (objective?.rows ?? []);
   return {
@@ -95,7 +94,6 @@ export function obstacleTo(
   { failSlowerPercent: slower, failWorsePercent: worse }: Gates,
   { untimed, finished, damaged, objective, evidence }: Compared,
 ): Obstacle | undefined {
-  if (slower === undefined && worse === undefined) return undefined;
   const { times, gone, remembering, disagreesMore } = evidence;
   if (damaged) return { cause: "damaged" };
   if (slower !== undefined && untimed.length > 0) return { cause: "untimed" };

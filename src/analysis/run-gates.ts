@@ -2,7 +2,7 @@
 import { isSuccess } from "../core/verdict.ts";
 import { takesProblem } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
-import { type Change, type Changes, linesOfRevisions } from "./changes.ts";
+import { type Change, type Changes, hasOtherAnswers, linesOfRevisions } from "./changes.ts";
 import type { Untimed } from "./compare-times.ts";
 import {
   type Compared,
@@ -62,13 +62,13 @@ function findingOf(record: RunRecord, changes: Changes, change: Change, gates: G
       times,
       gone: { solvers: [], groups: [], share: 0 },
       remembering: record.remembering.has(current) && !record.remembering.has(old) ? [record.labelOf(current)] : [],
-      disagreesMore: uncheckedChanges > 0 && !change.objective,
+      disagreesMore: hasOtherAnswers(change),
       hasUncheckedChanges: uncheckedChanges > 0,
     },
   };
   return {
     ...{ change, hasNothingToBeat, untimed: compared.untimed },
-    regressions: regressionsOf(compared, gates) as Regressions,
+    regressions: regressionsOf(compared, gates),
     obstacle: hasNothingToBeat ? undefined : obstacleTo(gates, compared),
   };
 }

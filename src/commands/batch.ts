@@ -23,6 +23,7 @@ import type { RunStart } from "../record/entries.ts";
 import { RunRecord } from "../record/record.ts";
 import { Driver } from "../schedule/driver.ts";
 import { type Opening, Run, type Schedule } from "../schedule/run.ts";
+import { exporterTo, findingsOfRun } from "./exports.ts";
 import { headStartOn } from "./head-start.ts";
 import { writeReports } from "./reports.ts";
 import { requireSoundRequest, requireSoundWorkload } from "./requirements.ts";
@@ -180,7 +181,6 @@ export async function executeBatch(schedule: Schedule, options: BatchOptions): P
     requireSoundRequest(whole, schedule, redis !== undefined);
     await options.onRequest?.(whole);
     if (whole.export?.length) {
-      const { exporterTo, findingsOfRun } = await import("./exports.ts");
       const write = exporterTo(whole.export, whole.cwd);
       writeExports = (run) => write(findingsOfRun(run));
     }

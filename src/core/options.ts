@@ -149,7 +149,7 @@ export function overriddenRequest<T extends Partial<Request>>(base: T, overrides
   const dropped = [
     ...(objective === undefined ? [] : ["minimize", "maximize"]),
     ...(isOther ? ["best"] : []),
-    ...(overrides.against?.length || overrides.commits !== undefined ? ["against", "commits"] : []),
+    ...(hasRevisions(overrides) ? ["against", "commits"] : []),
     ...(isOther || (overrides.best ?? base.best) !== base.best ? ["bestColumn"] : []),
   ];
   return overridden(Object.fromEntries(Object.entries(base).filter(([key]) => !dropped.includes(key))) as T, overrides);

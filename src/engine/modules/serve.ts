@@ -6,7 +6,7 @@ import { formatSize, MIB } from "../../core/units.ts";
 import { shortened } from "../../core/words.ts";
 import { type Failure, failureOf } from "../failures.ts";
 import { LAST_WORDS_BYTES } from "../logs.ts";
-import { bytesOf } from "../processes/proc.ts";
+import { ownPeakBytes } from "../processes/proc.ts";
 import { CLOCK_OFFSET_MS } from "../processes/watch.ts";
 import { crash, receive, reply } from "./channel.ts";
 import { createHandlers } from "./hosted.ts";
@@ -53,8 +53,6 @@ function reportUncaught(error: unknown): void {
     crash(`${traceOf(error)}uncaught ${describe(error, LAST_WORDS_BYTES / 2)}`);
 }
 
-const peakBytes = (): number => bytesOf([process.pid], "VmHWM");
-
 type Reply = Parameters<typeof reply>[0];
 
 function failed(failure?: Failure, trace?: string): Reply {
@@ -89,8 +87,8 @@ export function serve(): void {
   let baseline = Number.POSITIVE_INFINITY;
 
   const finish = (response: Reply, { operation, request, memoryBytes }: RequestHead, start: number): void => {
-    if (operation === "load") baseline = peakBytes();
-    const tookTooMuch = performance.now() - start > SHORTEST_WATCHED_MS && peakBytes() - baseline > memoryBytes;
+    if (operation === "load") baseline = ownPeakBytes();
+    const tookTooMuch = performance.now() - start > SHORTEST_WATCHED_MS && ownPeakBytes() - baseline > memoryBytes;
     const detail = tookTooMuch && `exceeded the memory limit of ${formatSize(memoryBytes)}`;
     reply(detail ? failed({ kind: "memory", detail }) : response, "wholeLog" in request && request.wholeLog === true);
     if (!tookTooMuch && response.head.failure?.kind !== "memory") begin();

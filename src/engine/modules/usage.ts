@@ -1,24 +1,22 @@
 // `cpu_ms` and `peak_kb` of one task in a process that serves many. A figure that may not be the task's own is left out.
 import { textOf } from "../../core/files.ts";
 import type { Metrics } from "../../core/verdict.ts";
-import { bytesOf } from "../processes/proc.ts";
+import { ownPeakBytes, statFieldsOf } from "../processes/proc.ts";
 
 /** Looking at /proc takes about 50 µs. So after a process's first tasks, a shorter one than this is not measured. */
 const [FIRST_TASKS, SHORTEST_MS] = [64, 1];
 /** How much of a peak may be what earlier tasks have left. */
 const MOST_INHERITED = 0.1;
 
-const peakBytes = (): number => bytesOf([process.pid], "VmHWM");
-
 /** The page faults of the children that have ended, and the ids of those that have not. */
 function childrenNow(): { ended: string; living: string } {
-  const ended = textOf("/proc/self/stat").split(") ").at(-1)?.split(" ")[8] ?? "";
+  const ended = statFieldsOf("self")[8] ?? "";
   return { ended, living: textOf(`/proc/self/task/${process.pid}/children`) };
 }
 
 /** Made just before the first task. */
 export class Usage {
-  private readonly baseline = peakBytes();
+  private readonly baseline = ownPeakBytes();
   /** Undefined after a task that was not measured. */
   private peakBefore: number | undefined = this.baseline;
   private ended = childrenNow().ended;
@@ -41,7 +39,7 @@ export class Usage {
     this.peakBefore = undefined;
     if (++this.tasks > FIRST_TASKS && tookMs < SHORTEST_MS && !isNeeded) return undefined;
     const { user, system } = process.cpuUsage(this.cpuBefore);
-    const [peak, children] = [peakBytes(), childrenNow()];
+    const [peak, children] = [ownPeakBytes(), childrenNow()];
     [this.peakBefore, this.ended] = [peak, children.ended];
     // Neither figure would count what another process did for it.
     if (peak === 0 || children.ended !== ended || children.living !== "") return undefined;

@@ -19,8 +19,11 @@ export function bytesOf(pids: number[], field: string, file = "status"): number 
   return 1024 * sum(pids.map((pid) => Number(kbAt(pid) ?? kbAt(threadsOf(pid).at(-1)) ?? 0)));
 }
 
+export const ownPeakBytes = (): number => bytesOf([process.pid], "VmHWM");
+
 /** From the state on. */
-const statFieldsOf = (path: string | number): string[] => read(`${path}/stat`).split(") ").at(-1)?.split(" ") ?? [];
+export const statFieldsOf = (path: string | number): string[] =>
+  read(`${path}/stat`).split(") ").at(-1)?.split(" ") ?? [];
 
 const FORKED_WITHOUT_EXEC = 0x40;
 

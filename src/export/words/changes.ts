@@ -1,6 +1,6 @@
 // What a change to the code has done, along commits or against a revision, and what the gates make of it.
 import type { Analysis } from "../../analysis/analyse.ts";
-import type { Change } from "../../analysis/changes.ts";
+import { type Change, hasOtherAnswers } from "../../analysis/changes.ts";
 import type { CommitLine, CommitPoint } from "../../analysis/commits.ts";
 import { ratioOf } from "../../analysis/comparisons.ts";
 import type { Comparison } from "../../analysis/types.ts";
@@ -29,9 +29,6 @@ function countsOf({ changedVerdicts }: Change): Pick<RevisionChange, "newlySolve
     newlyFailed: changedVerdicts.filter((own) => isSuccess(own.old) && !isSuccess(own.new)).length,
   };
 }
-
-/** With an objective, answers are meant to differ. */
-const hasOtherAnswers = ({ objective, uncheckedChanges }: Change): boolean => !objective && uncheckedChanges > 0;
 
 function verdictClauses(change: Change): string[] {
   const { newlySolved, newlyFailed } = countsOf(change);
