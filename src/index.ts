@@ -1,7 +1,7 @@
 export type { TaskResult } from "./analysis/types.ts";
 export { check, generate, solve } from "./commands/in-process.ts";
-export { bench, compare, readRun, runBatch, stress } from "./commands/library.ts";
-export type { BenchOptions, CompareOptions, RunOptions, StressOptions } from "./commands/run-options.ts";
+export { bench, compare, readRun, runBatch, stress, tune } from "./commands/library.ts";
+export type { BenchOptions, CompareOptions, RunOptions, StressOptions, TuneOptions } from "./commands/run-options.ts";
 export { InfeasibleInstanceError, InvalidInstanceError, SolvepoolError } from "./core/errors.ts";
 export {
   defineProblem,
@@ -13,4 +13,4 @@ export {
 export type { Progress } from "./core/progress.ts";
 export type { Random } from "./core/random.ts";
 export type { CheckResult, Verdict } from "./core/verdict.ts";
-export type { BenchSummary, RunSummary } from "./export/types.ts";
+export type { BenchSummary, RunSummary, TuneSummary } from "./export/types.ts";

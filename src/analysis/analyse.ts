@@ -1,7 +1,7 @@
 // All that one run's record shows.
 
 import { hasRevisions } from "../core/options.ts";
-import type { Result } from "../core/result.ts";
+import { isFailure, type Result } from "../core/result.ts";
 import { isGivenUp, isSolverFault, isSuccess, type Verdict } from "../core/verdict.ts";
 import type { RunRecord } from "../record/record.ts";
 import { type Benchmark, benchmarkOf } from "./benchmark.ts";
@@ -16,6 +16,8 @@ import { excusedVariants, type GateFinding, gateFindingsOf } from "./run-gates.t
 import { type Series, SeriesGatherer, summarisedMetrics, verdictsOf } from "./series.ts";
 import { Stops } from "./stops.ts";
 import { taskDescriber } from "./task-results.ts";
+import { testsIn } from "./tuning/outcomes.ts";
+import { type TuningFindings, tuningFindingsOf } from "./tuning/tuning.ts";
 import type { GroupOutcomes, SolverSummary, TaskResult } from "./types.ts";
 
 const FAILURES_LISTED = 10;
@@ -27,7 +29,7 @@ export interface Analysis {
   solvers: SolverSummary[];
   /** The first few. */
   failures: TaskResult[];
-  /** The run is finished, with no failure that counts and no disagreement. */
+  /** The run is finished, with no failure that counts and no disagreement, or a search has chosen a setting. */
   ok: boolean;
   disagreements: Disagreements;
   observations: Observations;
@@ -38,6 +40,8 @@ export interface Analysis {
   changes?: Change[];
   commits?: CommitLine[];
   gates?: GateFinding[];
+  /** Of a search, whose `series` and `solvers` cover only the final test. */
+  tuning?: TuningFindings;
 }
 
 /** Whether a result keeps the run from being in order. */
@@ -45,6 +49,7 @@ export function failureTest(record: RunRecord): (result: Result) => boolean {
   const excused = excusedVariants(record);
   return ({ verdict, variant }) =>
     !isSuccess(verdict) &&
+    !record.start.tuning &&
     !(record.start.allowTimeouts && isGivenUp(verdict)) &&
     !(excused.has(variant) && isSolverFault(verdict));
 }
@@ -63,26 +68,30 @@ function comparedVariants(record: RunRecord): Pick<Analysis, "changes" | "commit
   };
 }
 
-export function analyse(record: RunRecord, series = new SeriesGatherer(record).series()): Analysis {
+export function analyse(record: RunRecord, all = new SeriesGatherer(record).series()): Analysis {
   const { start, results } = record;
   const [stops, disagreements] = [new Stops(record), findDisagreements(record)];
   const [describe, metrics] = [taskDescriber(record), summarisedMetrics(record)];
   const failures: TaskResult[] = [];
-  const [compared, isFailure] = [comparedVariants(record), failureTest(record)];
+  const [compared, counts] = [comparedVariants(record), failureTest(record)];
   let ok = record.finished && disagreements.count === 0;
   results.forEachNoted((result) => {
-    if (isSuccess(result.verdict)) return;
-    ok &&= !isFailure(result);
+    if (!isFailure(result)) return;
+    ok &&= !counts(result);
     if (failures.length < FAILURES_LISTED) failures.push(describe(result));
   });
+  // The settings of a search have run on different instances, so no statistic of those tasks compares them.
+  const tuning = start.tuning && tuningFindingsOf(record);
+  const series = tuning ? new SeriesGatherer(record, testsIn(record)).series() : all;
   const benchmark = start.command === "bench" ? benchmarkOf(record, series) : undefined;
   return {
-    ...{ record, series, failures, ok, disagreements, benchmark },
+    ...{ record, series, failures, disagreements, benchmark, tuning },
     ...compared,
-    verdicts: verdictsOf(series.flatMap(({ slice }) => slice.buckets)),
+    ok: tuning ? record.finished && tuning.chosen !== undefined : ok,
+    verdicts: verdictsOf(all.flatMap(({ slice }) => slice.buckets)),
     solvers: series.map(({ problem, solver, slice }) => ({ problem, solver, ...slice.statistics(metrics) })),
     observations: observationsOf(record, stops),
-    standings: standingsOf(record, series, disagreements.byProblem, stops, benchmark?.races),
-    groups: failures.length > 0 ? groupOutcomesOf(record, series, stops) : undefined,
+    standings: tuning ? undefined : standingsOf(record, series, disagreements.byProblem, stops, benchmark?.races),
+    groups: failures.length > 0 && !tuning ? groupOutcomesOf(record, series, stops) : undefined,
   };
 }

@@ -50,6 +50,10 @@ export function resultsAgree(plan: Plan): (a: Result, b: Result) => boolean {
   return (a, b) => passes(a, b) || passes(b, a);
 }
 
+/** By a reference answer, which a scorer never sees. */
+export const isConfirmed = ({ checker }: Plan, { verdict, notes }: Result): boolean =>
+  verdict === "AC" && notes?.referenceStamp !== undefined && checker?.protocol !== "score";
+
 export function findDisagreements(record: RunRecord, mostExamples = EXAMPLES): Disagreements {
   const { plan, results } = record;
   const [compared, byProblem, examples] = [new Set<number>(), new Map<string, number>(), [] as Result[][]];
@@ -59,9 +63,7 @@ export function findDisagreements(record: RunRecord, mostExamples = EXAMPLES): D
   let [distinct, differing]: Result[][] = [[], []];
   results.forEachNoted((result) => {
     const { instance, variant, problem, verdict, notes } = result;
-    // A scorer never sees the reference answer.
-    const isConfirmed = verdict === "AC" && notes.referenceStamp !== undefined && plan.checker?.protocol !== "score";
-    if (!isSuccess(verdict) || notes.result === undefined || isConfirmed) return;
+    if (!isSuccess(verdict) || notes.result === undefined || isConfirmed(plan, result)) return;
     if (instance !== distinct[0]?.instance) [distinct, differing] = [[], []];
     else if (variant !== distinct[0].variant) compared.add(instance);
     if (distinct.length === MOST_RESULTS || distinct.some((other) => resultOf(other) === resultOf(result))) return;

@@ -1,7 +1,7 @@
 // What the results show that their verdicts do not. Instances and variants are indexes.
 
 import { getOrAdd } from "../core/lists.ts";
-import { metricOf, type Task } from "../core/result.ts";
+import { isFailure, metricOf, type Task } from "../core/result.ts";
 import { isSolverFault } from "../core/verdict.ts";
 import type { RunRecord } from "../record/record.ts";
 import type { Stops } from "./stops.ts";
@@ -62,7 +62,7 @@ export function observationsOf(record: RunRecord, stops: Stops): Observations {
     if (notes.unpacking) seen.unpacking.set(instance, notes.unpacking);
     if (notes.secondTry) seen.starved.retried++;
     if (notes.starved) seen.starved[verdict === "TLE" ? "stopped" : "forgiven"]++;
-    if (isSolverFault(verdict)) seen.failed.add(variant);
+    if (isSolverFault(verdict) && isFailure(task)) seen.failed.add(variant);
     for (const [name, { quote }] of Object.entries(notes.values ?? {})) {
       const kind = metricOf(task, name) === null ? seen.unread : seen.rounded;
       if (quote !== undefined) getOrAdd(kind, name, () => ({ count: 0, task, quote })).count++;

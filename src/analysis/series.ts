@@ -156,11 +156,17 @@ export class SeriesGatherer {
   private readonly recent: (Bucket | undefined)[] = [];
   private row = 0;
 
-  constructor(private readonly record: RunRecord) {}
+  constructor(
+    private readonly record: RunRecord,
+    private readonly takes?: (task: { instance: number }) => boolean,
+  ) {}
 
   catchUp(): void {
     const { rows, columns } = this.record.results;
-    for (; this.row < rows; this.row++) if (columns.instance[this.row] >= 0) this.add(columns, this.row);
+    for (; this.row < rows; this.row++) {
+      const instance = columns.instance[this.row];
+      if (instance >= 0 && (this.takes?.({ instance }) ?? true)) this.add(columns, this.row);
+    }
   }
 
   series(): Series[] {

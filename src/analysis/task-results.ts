@@ -13,9 +13,15 @@ export function metricsOf({ plan, results }: RunRecord): string[] {
   return [...new Set([...Object.keys(patterns?.metrics ?? {}), ...(scores ? [SCORE] : []), ...given])];
 }
 
+/** Undefined for a run that is no search. */
+export function phasesOf({ start: { tuning } }: RunRecord): ((result: Result) => "search" | "test") | undefined {
+  const test = new Set(tuning?.test);
+  return tuning && (({ instance }) => (test.has(instance) ? "test" : "search"));
+}
+
 /** While a run goes on, its units are not settled, and values are `asPrinted`. */
 export function taskDescriber(record: RunRecord, asPrinted = false): (result: Result) => TaskResult {
-  const files = record.filesIn("");
+  const [files, phaseOf] = [record.filesIn(""), phasesOf(record)];
   return (result) => {
     const {
       problem,
@@ -43,6 +49,7 @@ export function taskDescriber(record: RunRecord, asPrinted = false): (result: Re
       ...(params && { params }),
       ...(name.seed !== undefined && { seed: name.seed }),
       ...(notes.result !== undefined && { result: notes.result }),
+      ...(phaseOf && { phase: phaseOf(result) }),
       ...(others.length > 0 && { metrics: Object.fromEntries(others) }),
     };
   };

@@ -26,6 +26,7 @@ export interface TaskResult {
   params?: Record<string, string>;
   seed?: number;
   result?: string;
+  phase?: "search" | "test";
   /** The score and the metrics, by name. */
   metrics?: Record<string, number>;
 }

@@ -1,4 +1,4 @@
-// `run` and `bench`.
+// `run`, `bench` and `tune`.
 
 import { resolve } from "node:path";
 import { withoutPassword } from "../backends/redis/url.ts";
@@ -9,7 +9,7 @@ import { shellLine } from "../core/words.ts";
 import { EXIT, interruption, printError, printResult, unlessInterrupted } from "./console.ts";
 import { type CommandDefinition, type Flags, redisUrlOf } from "./flags.ts";
 
-type BatchCommand = "run" | "bench";
+type BatchCommand = "run" | "bench" | "tune";
 
 function resumeHint(command: BatchCommand, folder: string, redis: string | undefined): string {
   const secret = redis !== undefined && withoutPassword(redis) !== redis;
@@ -82,4 +82,16 @@ export const bench: CommandDefinition<"bench"> = {
     "bench batches/flow-n100.json",
   ],
   act: (flags, paths) => executeAndPrint("bench", flags, paths),
+};
+
+export const tune: CommandDefinition<"tune"> = {
+  name: "tune",
+  description: "find a solver's best parameters, and test them on unseen instances",
+  operands: [PATHS],
+  examples: [
+    "tune tests --problem generic --solver beam.ts --param width=1..500:log --param order=near,far --budget 10min",
+    "tune train --problem generic --cmd 'anneal.cpp {seed} {params}' --space anneal.txt --metric cost --minimize cost --test test",
+    "tune --resume --out reports/today --budget 3000",
+  ],
+  act: (flags, paths) => executeAndPrint("tune", flags, paths),
 };

@@ -5,7 +5,7 @@ import { type Command, Option as Flag } from "commander";
 import { messageOf, SolvepoolError } from "../core/errors.ts";
 import { type CommandName, HELP_GROUPS, type Option, REDIS_VARIABLE } from "../core/option-table.ts";
 import { PATTERN, TEXT } from "../core/option-values.ts";
-import { flagOf, type OptionsOf, optionsOf } from "../core/options.ts";
+import { flagOf, type OptionsOf, optionsOf, refusalsOf } from "../core/options.ts";
 import { printWarnings } from "./console.ts";
 
 export type Flags<Name extends CommandName> = OptionsOf<Name, "invocation" | "display">;
@@ -70,6 +70,12 @@ export function addCommand<Name extends CommandName>(program: Command, definitio
       if (key !== "solver" && key !== "cmd") return;
       solvers.push(nextSolver);
       nextSolver = {};
+    });
+  }
+  for (const [, option, error] of refusalsOf(name)) {
+    const flag = new Flag(option.flag).hideHelp();
+    command.addOption(flag).on(`option:${flag.name()}`, () => {
+      throw error();
     });
   }
   command.action(() => {

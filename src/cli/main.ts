@@ -2,7 +2,7 @@ import { Command, CommanderError } from "commander";
 import { VERSION } from "../core/build.generated.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import type { CommandName } from "../core/option-table.ts";
-import { bench, run } from "./batch.ts";
+import { bench, run, tune } from "./batch.ts";
 import { check } from "./check.ts";
 import { compare } from "./compare.ts";
 import { EXIT, guardStreams, printError } from "./console.ts";
@@ -28,6 +28,7 @@ const program = new Command("solvepool")
     exampleLines([
       "run tests --problem generic --solver sol.cpp",
       "bench tests --problem generic --solver sol.cpp --against HEAD",
+      "tune tests --problem generic --solver beam.ts --param width=1..500:log",
       "stress --gen 'gen.py {seed}' --oracle brute.cpp --solver sol.cpp",
     ]),
   );
@@ -36,6 +37,7 @@ const COMMANDS: CommandDefinition<CommandName>[] = [
   run,
   show,
   bench,
+  tune,
   compare,
   history,
   report,

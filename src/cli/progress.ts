@@ -4,7 +4,8 @@ import { createRequire } from "node:module";
 import type { SingleBar } from "cli-progress";
 import type { Progress } from "../core/progress.ts";
 import { formatDuration, threeDigits } from "../core/units.ts";
-import { grouped, printable } from "../core/words.ts";
+import { grouped, printable, said, settingInWords } from "../core/words.ts";
+import { formatShare } from "../export/words/figures.ts";
 import { printError } from "./console.ts";
 
 const CLEAR_LINE = "\r\x1b[K";
@@ -13,7 +14,7 @@ const STATUS_INTERVAL_MS = 100;
 export class ProgressDisplay {
   private readonly enabled: boolean;
   private bar: SingleBar | undefined;
-  private phase = { unit: "", start: 0 };
+  private phase = { unit: "", start: 0, done: 0 };
   private latestStatus = (): string => "";
   private statusTimer: NodeJS.Timeout | undefined;
 
@@ -21,13 +22,19 @@ export class ProgressDisplay {
     this.enabled = !quiet && process.stderr.isTTY === true;
   }
 
-  count({ unit, done, total }: Progress): void {
+  count({ unit, done, total, best }: Progress): void {
     if (!this.enabled) return;
-    if (unit !== this.phase.unit) this.phase = { unit, start: performance.now() };
-    const perMs = done / (performance.now() - this.phase.start);
+    if (unit !== this.phase.unit) this.phase = { unit, start: performance.now(), done };
+    const perMs = (done - this.phase.done) / (performance.now() - this.phase.start);
     const left = formatDuration(Math.ceil((total - done) / perMs / 1000) * 1000 || 1000);
-    const pace = done > 0 ? ` · ${grouped(Number(threeDigits(perMs * 1000)))}/s · ${left} left` : "";
-    const payload = { status: `${grouped(done)}/${grouped(total)} ${unit}${pace}` };
+    const status = said(
+      `${grouped(done)}/${grouped(total)} ${unit}`,
+      !best && perMs > 0 && `${grouped(Number(threeDigits(perMs * 1000)))}/s`,
+      perMs > 0 && `${left} left`,
+      best &&
+        `best so far${best.gain ? ` (about ${formatShare(best.gain)} better)` : ""}: ${printable(settingInWords(best.params))}`,
+    );
+    const payload = { status: status.join(" · ") };
     if (!this.bar) {
       const { SingleBar, Presets } = createRequire(import.meta.url)("cli-progress") as typeof import("cli-progress");
       const options = {

@@ -5,7 +5,8 @@ async function rebuild({ json, export: exports }: Flags<"report">, [folder]: str
   const run = (await import("../commands/reports.ts")).rebuildReports(folder, exports);
   const { runText } = await import("../export/terminal/run.ts");
   printResult(run.report, json, () => runText(run));
-  process.exitCode = run.record.damage || run.failures.length > 0 ? EXIT.found : EXIT.fine;
+  const hasFailed = run.tuning ? run.tuning.chosen === undefined : run.failures.length > 0;
+  process.exitCode = run.record.damage || hasFailed ? EXIT.found : EXIT.fine;
 }
 
 export const report: CommandDefinition<"report"> = {

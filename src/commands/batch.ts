@@ -30,7 +30,7 @@ import { requireSoundRequest, requireSoundWorkload } from "./requirements.ts";
 import { claimFolder, requireUnused } from "./run-folder.ts";
 import type { RunOptions } from "./run-options.ts";
 
-export interface BatchOptions extends RunOptions, OptionsOf<"bench"> {
+export interface BatchOptions extends RunOptions, OptionsOf<"bench" | "tune"> {
   commandLine?: string[];
   onNotice?(message: string): void;
   failuresFirst?: boolean;
@@ -54,7 +54,7 @@ export class BrokenOff extends SolvepoolError {
 function lastInvocation(command: string, { out, resume = false, paths, problem }: BatchOptions): RunRecord | undefined {
   if (resume && out === undefined)
     throw new SolvepoolError("--resume needs --out, the folder of the run to go on with");
-  if (out !== undefined) requireUnused(out, resume);
+  if (out !== undefined) requireUnused(out, resume, { isSearch: command === "tune" });
   if (!resume || out === undefined) return undefined;
   const last = readLast(out, false);
   if (last instanceof RunRecord) {
@@ -110,7 +110,7 @@ export async function runAndReport(
 ): Promise<RunView> {
   const profiling = workload.plan.profile && (await import("./profiles.ts"));
   const run = new Run(folder, workload, new Driver(backend, options), opening);
-  const headStart = opening.schedule.repeats ? undefined : headStartOn(folder, run.record);
+  const headStart = opening.schedule.repeats || workload.tuning ? undefined : headStartOn(folder, run.record);
   const describe = taskDescriber(run.record, true);
   run.onResults = (batch) => {
     headStart?.catchUp();
@@ -154,8 +154,8 @@ async function runInFolder(
 }
 
 /** A run of a few named files has no work for more threads than that, and each one delays the start. */
-function threadsFor({ paths = [], cwd, params, seeds }: Request, jobs: number): number {
-  if (params || seeds) return jobs;
+function threadsFor({ paths = [], cwd, params, seeds, space }: Request, jobs: number): number {
+  if (params || seeds || space) return jobs;
   const isInstance = (path: string): boolean => !mayBeBatchFile(path) && isFile(resolve(cwd, path));
   return paths.length > 0 && paths.length < jobs && paths.every(isInstance) ? paths.length : jobs;
 }
@@ -189,7 +189,7 @@ export async function executeBatch(schedule: Schedule, options: BatchOptions): P
   try {
     const { signal, onProgress } = options;
     workload = await prepare(request, {
-      earlier: last?.variants,
+      earlier: last,
       command: schedule.name,
       onRequest,
       signal,

@@ -24,6 +24,10 @@ export function compareFolders(oldFolder: string, newFolder: string, options: Op
   }
   const [old, current] = [oldFolder, newFolder].map((folder) => {
     const record = readRun(folder);
+    if (record.start.tuning)
+      throw new SolvepoolError(
+        `${folder} was made by tune, whose tasks pair with no other run's; run the command in its best.json, and compare that`,
+      );
     if (record.results.size === 0)
       throw new SolvepoolError(`the run in ${folder} is unfinished, and has no result yet`);
     return record;

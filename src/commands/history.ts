@@ -43,6 +43,7 @@ function runFoldersIn(folder: string, seen: Set<string>, leftOut: LeftOut): stri
 function readDigest(folder: string): RunDigest | string {
   try {
     const record = readRun(folder);
+    if (record.start.tuning) return "it was made by tune, whose settings ran on different instances";
     if (record.damage) return `its journal is damaged: ${record.damage}`;
     return record.finished ? digestOf(folder, record) : "the run is unfinished";
   } catch (error) {

@@ -2,7 +2,7 @@
 import { SolvepoolError } from "../core/errors.ts";
 import { requireKnownKeys } from "../core/keys.ts";
 import type { CommandName } from "../core/option-table.ts";
-import { batchKeyOf, optionsOf, requireValid } from "../core/options.ts";
+import { batchKeyOf, optionsOf, requireNoneRefused, requireValid } from "../core/options.ts";
 
 function requireSoundSolver(given: unknown): void {
   const choice: Record<string, unknown> = typeof given === "object" ? { ...given } : { solver: given };
@@ -34,6 +34,7 @@ export function soundOptions<Options>(call: string, command: CommandName, given:
     );
   if (options.profile && command === "bench")
     throw new SolvepoolError("profile is for runBatch, since it changes the times");
+  requireNoneRefused(command, options);
   const table = optionsOf([command]).filter(([, { scope }]) => scope !== "solver");
   const otherNames = Object.fromEntries(table.map(([key, option]) => [batchKeyOf(option), key]));
   if (ownKeys.includes("solvers")) otherNames.cmd = "solvers";
@@ -47,7 +48,19 @@ export function soundOptions<Options>(call: string, command: CommandName, given:
     throw new SolvepoolError("paths: it must be a list of strings");
   if (!Array.isArray(solvers)) throw new SolvepoolError("solvers: it must be a list");
   solvers.forEach(requireSoundSolver);
-  for (const key of ["problem", "oracle", "checker", "gen", "best", "out", "file", "build", "commits", "baseline"])
+  for (const key of [
+    "problem",
+    "oracle",
+    "checker",
+    "gen",
+    "best",
+    "out",
+    "file",
+    "build",
+    "commits",
+    "baseline",
+    "space",
+  ])
     if (typeof (options[key] ?? "") !== "string")
       throw new SolvepoolError(`${key}: it must be a string; for code of your own, give the path of its file`);
   requireValid(

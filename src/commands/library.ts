@@ -1,15 +1,15 @@
 // The library's asynchronous calls. Each gives what its command prints with `--json`, and loads its code when it is called.
 import type { TaskResult } from "../analysis/types.ts";
 import { SolvepoolError } from "../core/errors.ts";
-import type { BenchSummary, RunSummary } from "../export/types.ts";
+import type { BenchSummary, RunSummary, TuneSummary } from "../export/types.ts";
 import type { GatedComparison } from "../export/words/comparison.ts";
 import { soundOptions } from "./library-options.ts";
-import type { BenchOptions, CompareOptions, RunOptions, StressOptions } from "./run-options.ts";
+import type { BenchOptions, CompareOptions, RunOptions, StressOptions, TuneOptions } from "./run-options.ts";
 import type { StressReport } from "./stress/report.ts";
 
 const LONG_CALL = ["solvers", "signal", "onProgress"];
 
-async function batch(call: string, command: "run" | "bench", options: RunOptions): Promise<RunSummary> {
+async function batch(call: string, command: "run" | "bench" | "tune", options: RunOptions): Promise<RunSummary> {
   const sound = soundOptions(call, command, options, ["paths", ...LONG_CALL, "onResult"]);
   const [{ executeBatch }, { SCHEDULES }] = await Promise.all([import("./batch.ts"), import("../schedule/index.ts")]);
   return (await executeBatch(SCHEDULES[command], sound)).report;
@@ -26,6 +26,10 @@ export const runBatch = (options: RunOptions): Promise<RunSummary> => batch("run
 /** What `solvepool bench` does. */
 export const bench = (options: BenchOptions): Promise<BenchSummary> =>
   batch("bench", "bench", options) as Promise<BenchSummary>;
+
+/** What `solvepool tune` does. */
+export const tune = (options: TuneOptions): Promise<TuneSummary> =>
+  batch("tune", "tune", options) as Promise<TuneSummary>;
 
 /** What `solvepool compare` does. A gate has passed where there are no `regressions`, and nothing is `undecided`. */
 export async function compare(oldDir: string, newDir: string, options: CompareOptions = {}): Promise<GatedComparison> {

@@ -9,7 +9,7 @@ import { tryTo } from "../core/errors.ts";
 import { textOf } from "../core/files.ts";
 import { RESULTS_FILE } from "../export/csv/results.ts";
 import { rankingCsv } from "../export/csv/tables.ts";
-import { EXPORTERS } from "../export/index.ts";
+import { BEST_FILE, EXPORTERS, SEARCH_EXPORTERS } from "../export/index.ts";
 import { type RunView, viewOf } from "../export/report.ts";
 import type { RunSummary } from "../export/types.ts";
 import { JOURNAL_FILE } from "../journal/format.ts";
@@ -23,11 +23,13 @@ import type { HeadStart } from "./head-start.ts";
 export function writeReports(folder: string, record: RunRecord, headStart?: HeadStart): RunView {
   const series = headStart?.finish();
   const run = viewOf(folder, analyse(record, series));
-  // An earlier invocation may have had one.
+  // An earlier invocation may have had these.
   const ranking = join(folder, "ranking.csv");
   if (!run.standings && textOf(ranking).startsWith(rankingCsv({ rows: [] }).trim()))
     tryTo(`remove ${ranking}`, () => rmSync(ranking));
-  for (const [name, exporter] of Object.entries(EXPORTERS)) {
+  const best = join(folder, BEST_FILE);
+  if (run.report.best === null) tryTo(`remove ${best}`, () => rmSync(best, { force: true }));
+  for (const [name, exporter] of Object.entries({ ...SEARCH_EXPORTERS, ...EXPORTERS })) {
     const contents = series && name === RESULTS_FILE ? undefined : exporter(run);
     if (contents !== undefined) writeWhole(join(folder, name), contents);
   }

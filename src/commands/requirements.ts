@@ -1,7 +1,7 @@
 // What a run refuses, so that it does not find out after its work.
 import { SolvepoolError } from "../core/errors.ts";
-import { OPTIONS } from "../core/option-table.ts";
-import { flagOf, hasRevisions, type Request } from "../core/options.ts";
+import { type CommandName, OPTIONS } from "../core/option-table.ts";
+import { flagOf, hasRevisions, type Request, requireNoneRefused } from "../core/options.ts";
 import { formatSize } from "../core/units.ts";
 import { LARGEST_FILE } from "../engine/sources/file.ts";
 import type { Workload } from "../plan/workload.ts";
@@ -19,7 +19,10 @@ function requireFitForWorkers(request: Request): void {
 }
 
 /** With its batch files read in, before anything is built. */
-export function requireSoundRequest(request: Request, { repeats }: Schedule, isRemote: boolean): void {
+export function requireSoundRequest(request: Request, { name, repeats }: Schedule, isRemote: boolean): void {
+  requireNoneRefused(name as CommandName, request);
+  if (name === "tune" && (request.solvers?.length ?? 0) > 1)
+    throw new SolvepoolError("tune takes one solver; to choose among several, make that a parameter of one command");
   if (isRemote) requireFitForWorkers(request);
   if (request.failSlower !== undefined && !repeats)
     throw new SolvepoolError("--fail-slower needs bench, since a single time for each task is no evidence");

@@ -15,6 +15,8 @@ export interface RunOptions extends OptionsOf<"run">, Batch {}
 
 export interface BenchOptions extends OptionsOf<"bench">, Batch {}
 
+export interface TuneOptions extends OptionsOf<"tune">, Batch {}
+
 export interface CompareOptions extends Omit<OptionsOf<"compare">, "solvers"> {}
 
 export interface StressOptions extends OptionsOf<"stress">, Following {

@@ -26,14 +26,16 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
   } = options;
   const request = { ...options, cwd: process.cwd() };
   requireJobs(jobs);
-  const { plan, variants, problem, warnings, timingWarnings, watched } = await makePlan(request, [], { isOffer: true });
+  const planned = await makePlan(request, [], { isOffer: true });
+  const { plan, variants, problem, warnings, timingWarnings, watched } = planned;
   options.onPlanned();
   for (const warning of [...warnings, ...timingWarnings]) onNotice(warning);
   const unused = [...flagsIn({ ...options, inputFile: undefined, outputFile: undefined }), ...tokenFlagsIn(options)];
   if (unused.length > 0) onNotice(`each run gives its own ${listed(unused)}, so this worker's have no effect`);
   const code = new CodeWatch(watched);
   const builtins = ownSolvers(await chooseProblem(undefined, request.cwd)).flat();
-  const offered = { plan, solvers: [...variants, ...ownSolvers(problem).flat(), ...builtins] };
+  const solvers = [...variants, ...ownSolvers(problem).flat(), ...builtins];
+  const offered = { plan, solvers, variantOf: planned.space && planned.variantOf };
   const pool = await openPool(jobs);
   try {
     await serveQueue({

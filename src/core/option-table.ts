@@ -1,6 +1,7 @@
 // Every option, declared once. Its key here is its name in the library. Its flag, help, default, batch file key,
 // replay words and type all follow from its entry.
 import {
+  BUDGET,
   COLUMN,
   COUNT,
   DURATION,
@@ -16,6 +17,7 @@ import {
   PATTERNS,
   PERCENT,
   SEEDS,
+  SETTING,
   SIZE,
   switchTo,
   TEXT,
@@ -26,6 +28,7 @@ import {
 export type CommandName =
   | "run"
   | "bench"
+  | "tune"
   | "show"
   | "compare"
   | "history"
@@ -85,9 +88,11 @@ function on<Name extends CommandName>(commands: readonly Name[], text: string): 
   return Object.fromEntries(commands.map((command) => [command, text])) as Record<Name, string>;
 }
 
-const BATCHES = ["run", "bench"] as const;
-const MEASURING = [...BATCHES, "worker"] as const;
-const LIMITED = [...BATCHES, "stress", "solve"] as const;
+/** These run every variant on every instance. */
+const SWEEPS = ["run", "bench"] as const;
+const RUNS = [...SWEEPS, "tune"] as const;
+const MEASURING = [...RUNS, "worker"] as const;
+const LIMITED = [...RUNS, "stress", "solve"] as const;
 const SOLVING = [...LIMITED, "worker"] as const;
 const JUDGING = [...SOLVING, "check"] as const;
 
@@ -111,6 +116,7 @@ export const OPTIONS = {
     scope: "solver",
     help: {
       ...on(SOLVING, "a source file, module, built-in or all; repeatable"),
+      tune: "a JS or TS module",
       solve: "a source file, a module or a built-in",
       show: "the solver's label, or a part of it",
     },
@@ -121,6 +127,7 @@ export const OPTIONS = {
     scope: "solver",
     help: {
       ...on(SOLVING, "a command that reads stdin or file {}; repeatable"),
+      tune: "a command that reads stdin or file {}, with {params} or {name}, and perhaps {seed}",
       solve: "a command that reads stdin or file {}",
     },
   },
@@ -130,32 +137,63 @@ export const OPTIONS = {
     scope: "work",
     help: { stress: "prints an instance; may take {seed} and {n}" },
   },
+  space: {
+    flag: "--space <file>",
+    type: TEXT,
+    scope: "work",
+    mayBePath: true,
+    help: { tune: "the parameters, in irace's format", worker: "the parameters that tune may set, in irace's format" },
+  },
+  budget: {
+    flag: "--budget <tasks|time>",
+    type: BUDGET,
+    scope: "work",
+    help: { tune: "for the search, such as 300 or 10min; the final test is extra" },
+    defaults: { tune: "1000" },
+  },
+  start: {
+    flag: "--start <setting>",
+    type: SETTING,
+    scope: "work",
+    help: { tune: "the setting to beat, such as 'hot=1 rounds=2' (default: middles of ranges, first choices)" },
+  },
+  test: {
+    flag: "--test <path>",
+    type: listOf(TEXT),
+    scope: "work",
+    mayBePath: true,
+    help: { tune: "repeatable: instances for the final test alone (default: a fifth, of ten or more)" },
+  },
   failFast: {
     flag: "--fail-fast",
     type: switchTo(true),
     scope: "work",
-    help: on(BATCHES, "stop a solver at its first failure"),
+    help: on(SWEEPS, "stop a solver at its first failure"),
   },
   against: {
     flag: "--against <revision>",
     type: listOf(TEXT),
     scope: "work",
     group: "Revisions and gates",
-    help: on(BATCHES, "repeatable: also run your solvers as they were at this git revision"),
+    help: on(SWEEPS, "repeatable: also run your solvers as they were at this git revision"),
   },
   commits: {
     flag: "--commits <a..b>",
     type: TEXT,
     scope: "work",
     group: "Revisions and gates",
-    help: on(BATCHES, "run your solvers as they were at A, and at each commit up to B that changed them"),
+    help: on(SWEEPS, "run your solvers as they were at A, and at each commit up to B that changed them"),
   },
   build: {
     flag: "--build <command>",
     type: TEXT,
     scope: "work",
     group: "Revisions and gates",
-    help: on(BATCHES, "a line of shell that runs first, here and in each revision's copy"),
+    everydayIn: ["tune"],
+    help: {
+      ...on(SWEEPS, "a line of shell that runs first, here and in each revision's copy"),
+      tune: "a line of shell that runs first",
+    },
   },
   watch: {
     flag: "--watch",
@@ -238,21 +276,21 @@ export const OPTIONS = {
     type: listOf(TEXT),
     scope: "work",
     group: "Instances",
-    help: on(BATCHES, "repeatable: only files that match count"),
+    help: on(RUNS, "repeatable: only files that match count"),
   },
   exclude: {
     flag: "--exclude <glob>",
     type: listOf(TEXT),
     scope: "work",
     group: "Instances",
-    help: on(BATCHES, "repeatable: files that match do not count"),
+    help: on(RUNS, "repeatable: files that match do not count"),
   },
   decompress: {
     flag: "--decompress",
     type: switchTo(true),
     scope: "work",
     group: "Instances",
-    help: on(BATCHES, ".gz, .xz, .bz2 and .zst files count as the file inside"),
+    help: on(RUNS, ".gz, .xz, .bz2 and .zst files count as the file inside"),
   },
   size: {
     flag: "--size <regex>",
@@ -333,6 +371,7 @@ export const OPTIONS = {
     type: METRICS,
     scope: "work",
     group: "Measuring",
+    everydayIn: ["tune"],
     help: on(MEASURING, "repeatable: a column for a number in the solver's output; a bare name takes NAME = 12"),
   },
   minimize: {
@@ -340,14 +379,19 @@ export const OPTIONS = {
     type: TEXT,
     scope: "work",
     group: "Measuring",
-    help: on(BATCHES, "rank by the lowest score, metric, cpu_ms or peak_kb"),
+    everydayIn: ["tune"],
+    help: {
+      ...on(SWEEPS, "rank by the lowest score, metric, cpu_ms or peak_kb"),
+      tune: "seek the lowest score, metric, cpu_ms or peak_kb (default: time)",
+    },
   },
   maximize: {
     flag: "--maximize <name>",
     type: TEXT,
     scope: "work",
     group: "Measuring",
-    help: on(BATCHES, "rank by the highest"),
+    everydayIn: ["tune"],
+    help: { ...on(SWEEPS, "rank by the highest"), tune: "seek the highest" },
   },
   best: {
     flag: "--best <file>",
@@ -355,14 +399,14 @@ export const OPTIONS = {
     scope: "work",
     mayBePath: true,
     group: "Measuring",
-    help: on(BATCHES, "best known values: a table with each instance's name and its value"),
+    help: on(SWEEPS, "best known values: a table with each instance's name and its value"),
   },
   bestColumn: {
     flag: "--best-column <name>",
     type: COLUMN,
     scope: "work",
     group: "Measuring",
-    help: on(BATCHES, "the column of --best that holds the values, by its heading or its number"),
+    help: on(SWEEPS, "the column of --best that holds the values, by its heading or its number"),
   },
   params: {
     flag: "--param <name=values>",
@@ -370,17 +414,24 @@ export const OPTIONS = {
     type: PARAMETERS,
     scope: "work",
     group: "Measuring",
-    help: on(
-      MEASURING,
-      "repeatable: {name} in a command takes each of the values, which have commas between them; \\, is a comma in a value",
-    ),
+    everydayIn: ["tune"],
+    help: {
+      ...on(
+        [...SWEEPS, "worker"],
+        "repeatable: {name} in a command takes each of the values, which have commas between them; \\, is a comma in a value",
+      ),
+      tune: "repeatable: a range such as k=1..50, t=0.01..10:log, or a choice such as order=near,far",
+    },
   },
   seeds: {
     flag: "--seeds <count>",
     type: SEEDS,
     scope: "work",
     group: "Measuring",
-    help: on(BATCHES, "run each task with {seed} from 1 to this, or from a range such as 101..110"),
+    help: {
+      ...on(SWEEPS, "run each task with {seed} from 1 to this, or from a range such as 101..110"),
+      tune: "take {seed} only from 1 to this, or from a range such as 101..110",
+    },
   },
   allowTimeouts: {
     flag: "--allow-timeouts",
@@ -395,7 +446,7 @@ export const OPTIONS = {
     scope: "work",
     group: "Output",
     help: {
-      run: "keep no answer files, and only the logs of failed tasks",
+      ...on(["run", "tune"], "keep no answer files, and only the logs of failed tasks"),
       bench: "has no effect: a benchmark keeps none",
     },
   },
@@ -456,13 +507,14 @@ export const OPTIONS = {
     type: INTEGER,
     scope: "work",
     group: "Benchmarking",
-    everydayIn: ["gen", "stress"],
+    everydayIn: ["tune", "gen", "stress"],
     help: {
       bench: "fixes the order of the tasks",
+      tune: "fixes the search",
       stress: "fixes the instances (default: random)",
       gen: "the same seed gives the same instances",
     },
-    defaults: on(["bench", "gen"], "1"),
+    defaults: on(["bench", "tune", "gen"], "1"),
   },
   failSlower: {
     flag: "--fail-slower <percent>",
@@ -482,7 +534,7 @@ export const OPTIONS = {
     group: "Revisions and gates",
     everydayIn: ["compare"],
     help: on(
-      [...BATCHES, "compare"],
+      [...SWEEPS, "compare"],
       "exit with 1 on a task that is no longer solved, or an objective that is worse by more than this",
     ),
   },
@@ -492,14 +544,14 @@ export const OPTIONS = {
     scope: "work",
     mayBePath: true,
     group: "Output",
-    help: on([...BATCHES, "compare", "history", "report"], "repeatable: a summary as .md, or JUnit as .xml"),
+    help: on([...RUNS, "compare", "history", "report"], "repeatable: a summary as .md, or JUnit as .xml"),
   },
   out: {
     flag: "--out <folder>",
     type: TEXT,
     scope: "invocation",
     help: {
-      ...on(BATCHES, "the run folder (default: reports/<time>)"),
+      ...on(RUNS, "the run folder (default: reports/<time>)"),
       compare: "write comparison.csv and comparison.json there",
       history: "write history.csv, history.html and best.csv there",
       stress: "where the failure goes (default: reports/<time>)",
@@ -510,14 +562,14 @@ export const OPTIONS = {
     flag: "--resume",
     type: switchTo(true),
     scope: "invocation",
-    help: on(BATCHES, "go on with the run in --out, reusing its results"),
+    help: on(RUNS, "go on with the run in --out, reusing its results"),
   },
   jobs: {
     flag: "--jobs <count>",
     type: COUNT,
     scope: "invocation",
     help: {
-      ...on(["run", "stress", "worker"], "tasks at once (default: the cores)"),
+      ...on(["run", "tune", "stress", "worker"], "tasks at once (default: the cores)"),
       bench: "tasks at once",
     },
     defaults: { bench: "1" },
@@ -527,10 +579,7 @@ export const OPTIONS = {
     type: COUNT,
     scope: "invocation",
     group: "Limits",
-    help: on(
-      ["run", "bench", "stress", "worker"],
-      "the cores that a task uses; --jobs defaults to all cores divided by this",
-    ),
+    help: on([...RUNS, "stress", "worker"], "the cores that a task uses; --jobs defaults to all cores divided by this"),
   },
   redis: {
     flag: "--redis [url]",
@@ -539,7 +588,7 @@ export const OPTIONS = {
     group: "Other machines",
     everydayIn: ["worker"],
     help: {
-      ...on(BATCHES, `run on the workers of that Redis (with no URL: $${REDIS_VARIABLE})`),
+      ...on(RUNS, `run on the workers of that Redis (with no URL: $${REDIS_VARIABLE})`),
       worker: `the queue's server (default: $${REDIS_VARIABLE})`,
     },
   },
@@ -549,7 +598,7 @@ export const OPTIONS = {
     scope: "display",
     group: "Output",
     help: on(
-      [...BATCHES, "show", "compare", "history", "report", "stress", "check", "gen", "list"],
+      [...RUNS, "show", "compare", "history", "report", "stress", "check", "gen", "list"],
       "print the result as JSON",
     ),
   },
@@ -559,7 +608,7 @@ export const OPTIONS = {
     scope: "display",
     group: "Output",
     help: {
-      ...on([...BATCHES, "compare", "history", "report", "stress", "gen"], "show no progress"),
+      ...on([...RUNS, "compare", "history", "report", "stress", "gen"], "show no progress"),
       worker: "print only errors",
     },
   },

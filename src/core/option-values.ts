@@ -1,12 +1,12 @@
 // The kinds of value that options take: how each is read from a flag or a batch file, and written as a flag again.
-import { messageOf, SolvepoolError } from "./errors.ts";
+import { attempt, messageOf, SolvepoolError } from "./errors.ts";
 import { numberIn } from "./numbers.ts";
 import { GIB, parseDuration, parseSize } from "./units.ts";
-import { quoted } from "./words.ts";
+import { quoted, settingInWords } from "./words.ts";
 
 export interface ValueType<T> {
   /** Its form in a batch file. */
-  json: "string" | "integer" | "number" | "boolean" | "strings" | "integers" | "texts" | "object";
+  json: "string" | "integer" | "number" | "boolean" | "strings" | "integers" | "texts" | "setting" | "object";
   /** `before` is what earlier uses of the flag gave. */
   parse(text: string, before?: T): T;
   /** The words that give the value again. */
@@ -89,6 +89,28 @@ export const SEEDS = scalar<number | string>("number", (text) => {
   const { first, count } = seedRangeOf(text);
   return first === 1 ? count : text.trim();
 });
+
+/** Two settings on two instances. */
+const FEWEST_TASKS = 4;
+const SHORTEST_SEARCH_MS = 100;
+
+export type Budget = { tasks: number; ms?: undefined } | { ms: number; tasks?: undefined };
+
+/** From a count of tasks, or a time with its unit. */
+export function budgetOf(given: number | string): Budget {
+  const text = `${given}`;
+  const ms = attempt(() => parseDuration(text));
+  const tasks = attempt(() => parseInteger(text));
+  if (ms !== undefined && ms >= SHORTEST_SEARCH_MS) return { ms };
+  if (tasks !== undefined && tasks >= FEWEST_TASKS) return { tasks };
+  throw new SolvepoolError(
+    (ms ?? tasks) === undefined
+      ? `${quoted(text)} is no count of tasks and no time, such as 1000 or 10min`
+      : `${quoted(text)} is too small to compare two settings; it takes at least ${FEWEST_TASKS} tasks or ${SHORTEST_SEARCH_MS}ms`,
+  );
+}
+
+export const BUDGET = scalar<number | string>("number", (text) => budgetOf(text).tasks ?? text.trim());
 
 export const EXIT_CODE = restricted(
   INTEGER,
@@ -183,6 +205,13 @@ export const PARAMETERS: ValueType<ParameterValues> = {
           .join(",") || ","
       }`,
     ]),
+};
+
+/** Words such as `hot=1`, quoted as in a shell. Batch files and the library may give an object. */
+export const SETTING: ValueType<string | Record<string, ParameterValue>> = {
+  json: "setting",
+  parse: (text, before) => (typeof before === "string" ? `${before} ${text}` : text),
+  words: (flag, setting) => [flag, typeof setting === "string" ? setting : settingInWords(setting)],
 };
 
 /** A flag without an operand, which sets its option to `setting`. */

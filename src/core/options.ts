@@ -1,6 +1,8 @@
 // What follows from the table of options: their types, defaults, limits, batch file keys and replay words.
+
 import { SolvepoolError } from "./errors.ts";
 import { type CommandName, OPTIONS, type Option } from "./option-table.ts";
+import { listed } from "./words.ts";
 
 type Table = typeof OPTIONS;
 type Scope = Option["scope"];
@@ -33,8 +35,8 @@ export type OptionsOf<Name extends CommandName, In extends Scope = "invocation">
 
 export type Limits = Required<Values<"run", "limit">>;
 
-/** What a run or a benchmark is asked to do. The journal stores it, so that a bare `--resume` can repeat it. */
-export interface Request extends OptionsOf<"run" | "bench", never> {
+/** What a run is asked to do. The journal stores it, so that a bare `--resume` can repeat it. */
+export interface Request extends OptionsOf<"run" | "bench" | "tune", never> {
   /** Files, folders, globs and batch files. */
   paths?: string[];
   cwd: string;
@@ -78,7 +80,28 @@ export const LIMIT_NAMES = optionsOf(["run"], "limit").map(([key]) => key as key
 
 const WORK: Scope[] = ["work", "limit", "program", "tokens"];
 
-export const WORK_OPTIONS = optionsOf(["run", "bench"], ...WORK);
+export const WORK_OPTIONS = optionsOf(["run", "bench", "tune"], ...WORK);
+
+/** What `run` and `bench` take and `tune` does not, or the other way round. Each is refused by name, with this error. */
+export function refusalsOf(command: CommandName): [key: string, option: Option, error: () => SolvepoolError][] {
+  const sweeps: CommandName[] = ["run", "bench"];
+  const [own, others]: CommandName[][] = command === "tune" ? [["tune"], sweeps] : [sweeps, ["tune"]];
+  return optionsOf(own.includes(command) ? others : [])
+    .filter(([, { help }]) => !own.some((name) => name in help))
+    .map(([key, option]) => {
+      const takers = listed(others.filter((name) => name in option.help));
+      return [
+        key,
+        option,
+        () => new SolvepoolError(`${flagOf(option)} is for ${takers}, and does not work with ${command}`),
+      ];
+    });
+}
+
+export function requireNoneRefused(command: CommandName, options: object): void {
+  for (const [key, , error] of refusalsOf(command))
+    if ([options[key as keyof object]].flat().some((value) => value !== undefined && value !== false)) throw error();
+}
 
 export const TOKEN_OPTIONS = optionsOf(["run"], "tokens");
 
@@ -141,7 +164,7 @@ export function overridden<T extends object>(base: T, overrides: Partial<T>): T 
 
 /**
  * A request has one objective, whichever way it points, and its best known values go with that. It has one choice of
- * revisions too.
+ * revisions too, and one setting to start from.
  */
 export function overriddenRequest<T extends Partial<Request>>(base: T, overrides: Partial<T>): T {
   const objective = overrides.minimize ?? overrides.maximize;
@@ -149,6 +172,7 @@ export function overriddenRequest<T extends Partial<Request>>(base: T, overrides
   const dropped = [
     ...(objective === undefined ? [] : ["minimize", "maximize"]),
     ...(isOther ? ["best"] : []),
+    ...(overrides.start === undefined ? [] : ["start"]),
     ...(hasRevisions(overrides) ? ["against", "commits"] : []),
     ...(isOther || (overrides.best ?? base.best) !== base.best ? ["bestColumn"] : []),
   ];

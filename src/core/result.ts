@@ -1,5 +1,5 @@
 // What a task ends in.
-import type { Finding, Metrics, Verdict } from "./verdict.ts";
+import { type Finding, isSuccess, type Metrics, type Verdict } from "./verdict.ts";
 
 /** The variant of an INVALID instance's only result. */
 export const NO_VARIANT = -1;
@@ -72,6 +72,8 @@ export interface Notes extends Partial<Omit<Finding, "verdict">>, OutputNotes, I
   cores?: number;
   /** SIGTERM ended it at the time limit, and it wrote nothing in reply. */
   cutOff?: true;
+  /** It was stopped at this time, before the limit, since it could no longer win. */
+  capMs?: number;
   /** Of a timed repeat: how much of its time it waited for a core. */
   waitedMs?: number;
 }
@@ -93,3 +95,6 @@ export interface Result extends Task {
 export function metricOf({ notes }: Pick<Result, "notes">, name: string): number | null {
   return notes?.metrics && Object.hasOwn(notes.metrics, name) ? notes.metrics[name] : null;
 }
+
+/** A task that was stopped early has not failed. */
+export const isFailure = ({ verdict, notes }: Result): boolean => !isSuccess(verdict) && notes?.capMs === undefined;

@@ -55,9 +55,10 @@ export function printableLines(text: string): string {
   return text.replaceAll("\t", "  ").split(/\r?\n/).map(printable).join("\n");
 }
 
+const inQuotes = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+
 /** A word with a control character is spelled for `printf`, since a terminal is never given one. */
 function shellWord(word: string): string {
-  const inQuotes = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
   if (printable(word) === word) return /^[\w@%+=:,./-]+$/.test(word) ? word : inQuotes(word);
   const octal = (text: string): string =>
     [...new TextEncoder().encode(text)].map((byte) => `\\${byte.toString(8).padStart(3, "0")}`).join("");
@@ -67,6 +68,13 @@ function shellWord(word: string): string {
 }
 
 export const shellLine = (words: string[]): string => words.map(shellWord).join(" ");
+
+/** For solvepool's own splitting of a `--cmd` or a `--start`, to which braces and control characters are plain text. */
+export const wordLine = (words: string[]): string =>
+  words.map((word) => (/^[\w@%+=:,./{}-]+$/.test(word) ? word : inQuotes(word))).join(" ");
+
+export const settingInWords = (setting: Record<string, unknown>): string =>
+  wordLine(Object.entries(setting).map(([name, value]) => `${name}=${value}`));
 
 /** So that a command does not take it for a flag. */
 export function asPath(path: string): string {

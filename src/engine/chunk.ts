@@ -29,6 +29,7 @@ import { generate, isRecipe, readCompanions, readFile } from "./sources/read.ts"
 import { type Outcome, runTasks } from "./task.ts";
 import { TaskFiles } from "./task-files.ts";
 import { Turns } from "./turns.ts";
+import { notesUnderCap } from "./verdict-rules.ts";
 
 /** After this long a chunk hands back its rest: results reach the journal, and idle threads get a share. */
 const HAND_BACK_MS = 100;
@@ -56,14 +57,19 @@ function stopped({ problem, proves }: Solver, reason: Overrun): Solver {
   return { problem, proves, solve: (_, { limits }) => ({ answers: [], failure: limitExceeded(reason, limits) }) };
 }
 
-function withStandIns(pipeline: Pipeline, { timedOut = {}, earlier }: Item, { variants }: Chunk): Pipeline {
+/** As the item needs it: with its cap, and with stand-ins for the solvers that are not to run. */
+function adapted(pipeline: Pipeline, { timedOut = {}, earlier, capMs }: Item, { variants }: Chunk): Pipeline {
   const solvers = new Map(pipeline.solvers);
   for (const [index, solver] of pipeline.solvers) {
     if (timedOut[index]) solvers.set(index, stopped(solver, timedOut[index]));
     if (earlier?.result.variant === index)
       solvers.set(index, earlierSolver(solver, earlier, answersOnStdout(variants.get(index) as SolverSpec)));
   }
-  return { ...pipeline, solvers, oracle: earlier?.needsOracle === false ? undefined : pipeline.oracle };
+  const limits = {
+    ...pipeline.limits,
+    timeoutMs: Math.min(capMs ?? Number.POSITIVE_INFINITY, pipeline.limits.timeoutMs),
+  };
+  return { ...pipeline, solvers, limits, oracle: earlier?.needsOracle === false ? undefined : pipeline.oracle };
 }
 
 /** The oracle's answer has met the output limit, and is no input. */
@@ -167,9 +173,10 @@ class ChunkRun {
 
   private runItem(position: number, content: Content, reference: Content | undefined, lane: Lane): Awaitable<void> {
     const { plan, items, timing, oracleFirst, digestsAll } = this.chunk;
-    const { pipeline, outcome, digestUpTo, turns } = this;
+    const { outcome, digestUpTo, turns } = this;
     const item = items[position];
-    const { source, timedOut, earlier } = item;
+    const { source, timedOut, earlier, capMs } = item;
+    const pipeline = timedOut || earlier || capMs ? adapted(this.pipeline, item, this.chunk) : this.pipeline;
     const path = typeof source === "string" ? source : item.name;
     let isTaken = false;
     let hasFailed = false;
@@ -183,7 +190,7 @@ class ChunkRun {
       position,
       memory: lane.answer,
       startBy: this.startBy(position),
-      hasSecondTry: this.chunk.try === "first",
+      hasSecondTry: this.chunk.try === "first" && !capMs,
     };
     const test = {
       item,
@@ -197,7 +204,7 @@ class ChunkRun {
       oracleFirst,
       digestsAll,
     };
-    const steps = runTasks(timedOut || earlier ? withStandIns(pipeline, item, this.chunk) : pipeline, test, {
+    const steps = runTasks(pipeline, test, {
       wantsPause: this.wantsPause,
       onOracle: (reply) => {
         oracleReply = reply;
@@ -220,7 +227,8 @@ class ChunkRun {
 
   private take({ result, answer, logs, waitedMs = 0 }: Outcome, position: number, content: Content): void {
     const { chunk, outcome } = this;
-    const { source, earlier } = chunk.items[position];
+    const { source, earlier, capMs } = chunk.items[position];
+    if (capMs) result.notes = notesUnderCap(result, capMs);
     const { variant, seed, verdict } = result;
     const wasCrowded = chunk.isShared && verdict === "TLE" && result.notes?.cores !== undefined;
     if (chunk.try === "first" && (result.notes?.starved || wasCrowded) && !earlier) {

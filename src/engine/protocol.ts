@@ -105,6 +105,7 @@ export interface Named {
 export const LITERAL = "\0";
 
 export const SEED_PLACEHOLDER = "{seed}";
+export const PARAMS_PLACEHOLDER = "{params}";
 export const SIZE_PLACEHOLDER = "{n}";
 
 export type SolverSpec = Fingerprinted &
@@ -253,6 +254,8 @@ export interface Item {
   /** Indexes into the run's variants. Default: all that take the instance's problem. */
   variants?: number[];
   seed?: number;
+  /** A shorter time limit, past which the task is of no interest. */
+  capMs?: number;
   /** How many calls to time together, for a solver that is too quick for the clock. */
   calls?: number;
   /** Variants that had to be stopped on this instance, and are not to run again. */

@@ -2,7 +2,8 @@
 
 import { toText } from "../core/bytes.ts";
 import type { Limits } from "../core/options.ts";
-import type { Result } from "../core/result.ts";
+import type { Notes, Result } from "../core/result.ts";
+import { formatDuration } from "../core/units.ts";
 import { type Finding, isGivenUp, isSolverFault, isSuccess, SCORE, type Verdict } from "../core/verdict.ts";
 import { type Failure, limitExceeded, OUT_OF_MEMORY, unansweredStop } from "./failures.ts";
 import type { CheckerOutput, Oracle, Solver, SolverOutput } from "./parts.ts";
@@ -44,6 +45,12 @@ export function ofSolver(solver: Solver, output: SolverOutput, limits: Limits): 
   return solver.proves
     ? found("INFEASIBLE", failure)
     : { verdict: "RTE", detail: `it gave the instance up as infeasible: ${failure.detail}` };
+}
+
+/** For a task that had a cap. Meeting that is no timeout, and is not worth a second try. */
+export function notesUnderCap({ verdict, notes }: Result, capMs: number): Notes {
+  const detail = `stopped after ${formatDuration(capMs)}, when it could no longer win`;
+  return { ...notes, starved: undefined, cores: undefined, ...(verdict === "TLE" && { capMs, detail }) };
 }
 
 /** Undefined for an oracle that answered. Where it failed, no solver is blamed: the instance may be unsound. */

@@ -1,14 +1,23 @@
 // The files of a run folder, each with its exporter. They are written in this order.
 
+import { jsonText } from "../core/words.ts";
 import type { Contents } from "../journal/whole-file.ts";
 import { RESULTS_FILE, resultsCsv } from "./csv/results.ts";
 import { comparisonCsv, rankingCsv, samplesCsv, scalingCsv, statisticsCsv } from "./csv/tables.ts";
+import { trialsCsv } from "./csv/trials.ts";
 import { page } from "./html/html.ts";
 import type { RunView } from "./report.ts";
 import { runFile } from "./run-file.ts";
 
 /** Undefined where the run has nothing for that file. */
 export type Exporter = (run: RunView) => Contents | undefined;
+
+export const BEST_FILE = "best.json";
+
+export const SEARCH_EXPORTERS: Record<string, Exporter> = {
+  "trials.csv": ({ record, tuning }) => tuning && trialsCsv(record, tuning),
+  [BEST_FILE]: ({ report }) => (report.best ? jsonText(report.best) : undefined),
+};
 
 export const EXPORTERS: Record<string, Exporter> = {
   [RESULTS_FILE]: ({ record }) => resultsCsv(record),

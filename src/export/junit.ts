@@ -107,7 +107,14 @@ export function casesOf(
   ];
 }
 
-export function casesOfRun({ record, report, gates, disagreements: { count }, ok }: RunView): Case[] {
+export function casesOfRun({ record, report, gates, disagreements: { count }, ok, tuning }: RunView): Case[] {
+  if (tuning) {
+    const outcome = tuning.chosen === undefined ? "failure" : undefined;
+    return [
+      ...casesOf(record, undefined),
+      { suite: OWN_SUITE, name: "a setting is chosen", outcome, message: report.conclusion },
+    ];
+  }
   const message = `the solvers' results disagree on ${counted(count, "instance")}`;
   return [
     ...casesOf(record, gates && report, said(!ok && "the run has failures, or is unfinished")),

@@ -5,7 +5,7 @@ import type { Table } from "./words/tables.ts";
 
 /** A comment holds 65,536 characters. */
 const MOST_BYTES = 60_000;
-const [MOST_ROWS, MOST_ITEMS, LONGEST_LINE] = [64, 12, 500];
+const [MOST_ROWS, MOST_ITEMS, LONGEST_LINE, LONGEST_COMMAND] = [64, 12, 500, 8000];
 
 /** No escape keeps a forge from making a link, a mention or an emoji of these. Only a code span does. */
 const LINKABLE = /[\w.+/-]*(?:@|#(?=\d)|:\/\/|www\.|\bGH-(?=\d)|:(?=[\w+-]+:)(?!\d))(?:[\w.+/:@#~^-]*[\w/~^])?/;
@@ -36,10 +36,13 @@ function tableText({ caption, headings, rows, notes = [] }: Table, mostRows: num
   return said(caption && line(caption), lines.map(rowText).join("\n"), more, ...notes.map(line));
 }
 
-function listText({ heading, items }: List, mostItems: number): string[] {
+function listText({ heading, items, command }: List, mostItems: number): string[] {
   const more = items.length > mostItems && `… and ${grouped(items.length - mostItems)} more`;
   const lines = said(...items.slice(0, mostItems), more).map((item) => `- ${line(item)}`);
-  return items.length === 0 ? [] : [`**${inline(heading)}**`, lines.join("\n")];
+  if (items.length === 0 && !command) return [];
+  const fence = "`".repeat(Math.max(2, ...(command?.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
+  const block = command && command.length <= LONGEST_COMMAND && `${fence}sh\n${printable(command)}\n${fence}`;
+  return said(`**${inline(heading)}**`, lines.join("\n"), block);
 }
 
 export function markdown(summary: Summary, most = MOST_ROWS): string {

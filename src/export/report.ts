@@ -5,12 +5,14 @@ import type { Benchmark } from "../analysis/benchmark.ts";
 import { resultOf } from "../analysis/disagreements.ts";
 import { sum } from "../core/lists.ts";
 import { withSeed } from "../core/words.ts";
+import { tuneFindingsOf } from "./tune-findings.ts";
 import type { BenchFindings, Disagreement, Report } from "./types.ts";
 import { commitRowsOf, gateOutcomeOf, revisionChangeOf } from "./words/changes.ts";
 import { type Conclusion, conclusionOf, sentencesOf } from "./words/conclusion.ts";
 import { namesakesOf } from "./words/labels.ts";
 import { rankingSentences, wholeSentence } from "./words/ranking.ts";
 import { scalingOf } from "./words/scaling.ts";
+import { type SearchWords, searchWordsOf } from "./words/tuning.ts";
 import { warningsOf } from "./words/warnings.ts";
 
 const EXAMPLES = 3;
@@ -18,6 +20,7 @@ const EXAMPLES = 3;
 export interface RunView extends Analysis {
   conclusion: Conclusion;
   report: Report;
+  search?: SearchWords;
 }
 
 function findingsOf({ epochs, repeats, races }: Benchmark): BenchFindings {
@@ -40,11 +43,15 @@ function disagreementsOf({ record, disagreements }: Analysis): Disagreement[] {
 }
 
 export function viewOf(folder: string, analysis: Analysis): RunView {
-  const { record, ok, verdicts, solvers, failures, standings, benchmark, groups, changes, commits } = analysis;
+  const { record, ok, verdicts, solvers, failures, standings, benchmark, groups, changes, commits, tuning } = analysis;
   const { start, end, plan, finished } = record;
   const solverFiles = namesakesOf(record);
   const ranked = standings ? rankingSentences(standings, finished, solverFiles) : [];
-  const conclusion = conclusionOf(analysis, ranked, solverFiles);
+  const found = tuning && tuneFindingsOf(record, tuning);
+  const search = found && searchWordsOf({ record, tuning, found });
+  const conclusion = search
+    ? { changes: [], opening: search.sentences, ranking: [] }
+    : conclusionOf(analysis, ranked, solverFiles);
   const disagreements = { count: analysis.disagreements.count, examples: disagreementsOf(analysis) };
   const passedOver = [start.passedOver, ...(end ? [end.otherProblems] : [])];
   const ranking = standings && {
@@ -75,6 +82,7 @@ export function viewOf(folder: string, analysis: Analysis): RunView {
     ...(ranking && { ranking }),
     ...(plan.patterns?.result !== undefined && { disagreements }),
     ...(benchmark && findingsOf(benchmark)),
+    ...found,
     ...(groups && { groups }),
     ...(changes && { changes: changes.map((change) => revisionChangeOf(record, change)) }),
     ...(commits && { commits: commits.flatMap((line) => commitRowsOf(analysis, line)) }),
@@ -82,5 +90,5 @@ export function viewOf(folder: string, analysis: Analysis): RunView {
     ...gate,
     ...(Object.keys(solverFiles).length > 0 && { solverFiles }),
   };
-  return { ...analysis, conclusion, report };
+  return { ...analysis, conclusion, report, search };
 }

@@ -3,8 +3,8 @@ import { oracleOf } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
 
 /** run.json: how the run was made, for people and their scripts. solvepool itself reads only the journal. */
-export function runFile({ start, end, finished, variants, seeds }: RunRecord): string {
-  const { plan } = start;
+export function runFile({ start, end, finished, variants, seeds, instances }: RunRecord): string {
+  const { plan, tuning } = start;
   const oracle = oracleOf(plan);
   const description = {
     format: start.format,
@@ -20,7 +20,8 @@ export function runFile({ start, end, finished, variants, seeds }: RunRecord): s
     limits: { ...plan.limits, inputBytes: plan.inputBytes },
     problem: { id: plan.problem.id ?? null, fingerprint: plan.problem.fingerprint },
     checker: plan.checker ? { protocol: plan.checker.protocol, fingerprint: plan.checker.fingerprint } : null,
-    solvers: variants.flatMap((spec) => {
+    // Of a search, only the start.
+    solvers: (tuning ? variants.slice(0, 1) : variants).flatMap((spec) => {
       const { label, kind, fingerprint, params, revision } = spec;
       return seeds.map((seed) => ({
         label,
@@ -38,6 +39,7 @@ export function runFile({ start, end, finished, variants, seeds }: RunRecord): s
     failFast: start.failFast,
     patterns: plan.patterns,
     objective: plan.objective,
+    tuning: tuning && { budget: tuning.budget, seed: tuning.seed, test: tuning.test.map((at) => instances[at]) },
     startedAt: start.startedAt,
     wallMs: end?.wallMs ?? null,
     finished,

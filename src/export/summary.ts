@@ -12,6 +12,8 @@ import { SOLVER, type Table, tableOf } from "./words/tables.ts";
 export interface List {
   heading: string;
   items: string[];
+  /** To be pasted, so it is never shortened. */
+  command?: string;
 }
 
 export interface Summary {
@@ -26,8 +28,8 @@ const LISTED = 10;
 export function summaryOfRun(run: RunView): Summary {
   return {
     conclusion: sentencesOf(run.conclusion),
-    tables: runTables(run),
-    lists: [{ heading: "Failures", items: failureLines(run.report) }],
+    tables: run.search?.tables ?? runTables(run),
+    lists: run.search?.lists ?? [{ heading: "Failures", items: failureLines(run.report) }],
     warnings: run.report.warnings,
   };
 }

@@ -98,8 +98,42 @@ export interface BenchFindings {
   scaling: Scaling[];
 }
 
+/** The last finalist of a search against the start, on the same unseen instances and seeds. */
+export interface FinalTestSummary {
+  params: Record<string, string>;
+  /** Those with a value of the objective for both. */
+  instances: number;
+  /** Of each of the two. */
+  tasks: number;
+  solved: number;
+  startSolved: number;
+  /** Of the objective. Geometric, where the gain is a share. */
+  mean: number | null;
+  startMean: number | null;
+  /** Positive is better. It is a share of `startMean`, or a difference where the values reach or cross zero. */
+  gain: number | null;
+  gainIsShare: boolean;
+  ciLow: number | null;
+  ciHigh: number | null;
+  conclusion: "better" | "solves more" | "worse" | "inconclusive" | "failed";
+}
+
+export interface TuneFindings {
+  /** What best.json holds. Null where no setting passed. In an unfinished run it is the best so far. */
+  best: { params: Record<string, string>; command: string } | null;
+  start: Record<string, string>;
+  /** Without the final test. */
+  search: { tasks: number; settings: number; failed: number; stoppedEarly: number };
+  /** Null where there was none, or the search found nothing better than the start. */
+  test: FinalTestSummary | null;
+  /** From the largest effect: by what share its worst value is worse than its best. */
+  parameters: { name: string; effect: number | null; matters: boolean }[];
+  /** The settings that gave a wrong answer or failed the final test, each with a command that shows that. */
+  rejected: { params: Record<string, string>; reason: string; command: string }[];
+}
+
 /** What a command knows of its run when the reports are written. */
-export interface Report extends RunSummary, Partial<BenchFindings> {
+export interface Report extends RunSummary, Partial<BenchFindings>, Partial<TuneFindings> {
   conclusion: string;
   /** In a run with failures and several groups. */
   groups?: GroupOutcomes[];
@@ -108,6 +142,11 @@ export interface Report extends RunSummary, Partial<BenchFindings> {
 }
 
 export interface BenchSummary extends RunSummary, BenchFindings {
+  conclusion: string;
+}
+
+/** `solvers` covers only the final test, and `ok` says that a setting passed it. */
+export interface TuneSummary extends RunSummary, TuneFindings {
   conclusion: string;
 }
 

@@ -57,7 +57,7 @@ function moveOf(record: RunRecord, folder: string): Move | undefined {
   return moves.find((move) => witnesses.some((path) => path !== cwd && arrived(move, path)));
 }
 
-const PATH_KEYS = ["paths", "problem", "solvers", "solver", "best"];
+const PATH_KEYS = ["paths", "problem", "solvers", "solver", "best", "space", "test"];
 const COMMAND_KEYS = ["cmd", "checker", "oracle"];
 
 /** Changes the record's paths to where those files are now. Returns what the user should know of that. */
@@ -78,7 +78,7 @@ export function followMove(record: RunRecord, given: string): string | undefined
   // What lies in the working directory goes with it. Its neighbours may not have.
   const isStaying = (path: string): boolean =>
     !isWithin(cwd, path) && existsSync(path) && !existsSync(along(move, path));
-  for (const request of [start.request, start.settled ?? {}]) {
+  for (const request of [start.request, start.settled ?? {}, { paths: start.tuning?.paths }]) {
     rewrite(request, (text, key) => {
       if (COMMAND_KEYS.includes(key)) return text.replace(/(?<![\w./-])[\w./+-]*\/[\w./+-]+/g, moved);
       return PATH_KEYS.includes(key) || isAbsolute(text) ? moved(text) : text;

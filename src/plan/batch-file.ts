@@ -1,4 +1,4 @@
-// A batch file: a JSON description of a run or a benchmark. Its paths start from its own folder.
+// A batch file: a JSON description of a run, a benchmark or a search. Its paths start from its own folder.
 
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, extname, isAbsolute, join, parse, relative, resolve, sep } from "node:path";
@@ -28,11 +28,12 @@ function valueSchema({ type }: Option): z.ZodType {
     strings: z.array(name),
     integers: z.union([z.array(z.int()), z.int(), name]),
     texts: z.union([name, z.array(name).min(1)]),
+    setting: z.union([name, z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]))]),
     object: z.record(z.string(), z.unknown()),
   }[type.json];
   return form.transform((value: unknown, context) => {
     try {
-      if (type.json === "object") {
+      if (type.json === "object" || type.json === "setting") {
         for (const word of type.words("", value)) if (word !== "") type.parse(word);
         return value;
       }

@@ -128,7 +128,7 @@ export async function candidatesOf(given: SolverChoice, problem: ChosenProblem, 
   if (choice.label?.trim() === "") throw new SolvepoolError("a label cannot be empty");
   const settings = settingsOf(overridden<ProgramSettings>(shared, choice));
   if ("cmd" in choice) {
-    const { programsFromLine } = await import("./commands.ts");
+    const { programsFromLine, spelledOut } = await import("./commands.ts");
     const cwd = resolve(shared.cwd, choice.cwd ?? ".");
     const programWith = await programsFromLine(choice.cmd, cwd, {
       ownNames: [settings?.inputFile, settings?.outputFile],
@@ -139,13 +139,18 @@ export async function candidatesOf(given: SolverChoice, problem: ChosenProblem, 
     });
     const label = choice.label ?? choice.cmd.trim();
     const takes = shared.sweep.namesIn(choice.cmd);
-    const withValues = async (values: Values): Promise<Chosen> => ({
-      kind: "program",
-      label,
-      choice,
-      ...(await programWith(values)),
-      settings,
-    });
+    // An inactive parameter is empty.
+    const blanks = Object.fromEntries(takes.map((name) => [name, ""]));
+    const withValues = async (values: Values): Promise<Chosen> => {
+      const switches = shared.sweep.hasSwitchesIn(choice.cmd) ? shared.sweep.switchesOf(values) : undefined;
+      return {
+        kind: "program",
+        label,
+        choice: switches ? { ...choice, cmd: await spelledOut(choice.cmd, switches) } : choice,
+        ...(await programWith({ ...blanks, ...values }, switches)),
+        settings,
+      };
+    };
     // Now, so that it is built beside the others.
     const first = await withValues(shared.sweep.firstOf(takes));
     return [{ label, takes, warnings: first.warnings, withValues: takes.length > 0 ? withValues : () => first }];

@@ -1,10 +1,12 @@
 // A command line, split as a shell would and then run without one.
+
 import { basename, extname, resolve } from "node:path";
 import { toText } from "../core/bytes.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
 import { getOrAdd } from "../core/lists.ts";
-import { type Command, rewritten } from "../engine/protocol.ts";
+import { wordLine } from "../core/words.ts";
+import { type Command, PARAMS_PLACEHOLDER, rewritten } from "../engine/protocol.ts";
 import { readHead } from "../engine/sources/file.ts";
 import { versionOf } from "./build-step.ts";
 import { programFromSources, variablesFor } from "./compile.ts";
@@ -13,7 +15,7 @@ import { isSourceFile } from "./languages.ts";
 import { namedFileFinder } from "./named-files.ts";
 import { findProgram, isExecutable, isPath, type Program, splitWords, stampOfProgram } from "./programs.ts";
 import { codeNamedIn, pythonPathOf } from "./sources.ts";
-import { filledIn, type Values } from "./variants.ts";
+import { asLiteral, filledIn, type Values } from "./variants.ts";
 
 function noShell(operator: string, line: string): string {
   return `commands run without a shell, so ${operator} has no effect; use sh -c '${line.replaceAll("'", "'\\''")}'`;
@@ -170,23 +172,39 @@ export interface Use {
   adapt?(command: Command): Command;
 }
 
-/** Gives the program for any values of its parameters. */
+/** Inside a longer word, such as the script of `sh -c`, they are quoted for a shell. */
+function withSwitches(template: Command, switches: string[]): Command {
+  const words = template.words.flatMap((word) => (word === PARAMS_PLACEHOLDER ? switches : word));
+  return rewritten({ ...template, words }, (word) => word.split(PARAMS_PLACEHOLDER).join(wordLine(switches)));
+}
+
+/** The same command, with no need for `{params}`. */
+export async function spelledOut(line: string, switches: string[]): Promise<string> {
+  const { env, words } = withSwitches(await splitCommand(line, ""), switches);
+  return wordLine([...Object.entries(env).map((entry) => entry.join("=")), ...words]);
+}
+
+/** Gives the program for any values of its parameters. `switches` are what `{params}` stands for. */
 export async function programsFromLine(
   line: string,
   cwd: string,
   { ownNames = [], seeds = [], fills = [], adapt = (command) => command }: Use = {},
-): Promise<(values: Values) => Promise<Program>> {
+): Promise<(values: Values, switches?: string[]) => Promise<Program>> {
   const template = await splitCommand(line, cwd);
   const shared = new Shared();
   const warnings = operatorWarnings(line);
   const namedFilesOf = namedFileFinder(cwd, ownNames, seeds);
-  return async (values) => {
-    const command = adapt(rewritten(template, (word) => filledIn(word, values)));
+  return async (values, switches) => {
+    const whole = switches ? withSwitches(template, switches.map(asLiteral)) : template;
+    const command = adapt(rewritten(whole, (word) => filledIn(word, values)));
     const program = await (isToBuild(command) ? buildCommand : resolveCommand)(command, ownNames, shared);
     return {
       ...program,
       namedFiles: await namedFilesOf(command),
-      warnings: [...warnings, ...placeholderWarnings(line, Object.keys(values), fills)],
+      warnings: [
+        ...warnings,
+        ...placeholderWarnings(line, Object.keys(values), switches ? [...fills, "params"] : fills),
+      ],
     };
   };
 }

@@ -9,19 +9,20 @@ import type { Objective, Patterns, Plan, Scoring, SolverSpec, Sources } from "..
 import type { ChosenProblem } from "./chosen-problem.ts";
 
 /** Spreadsheets and databases ignore the case of a column's name. */
-export function requireFreeNames({ metrics = {}, params = {} }: Request, places?: Map<string, string>): void {
+export function requireFreeNames(
+  { metrics = {} }: Request,
+  parameters: { name: string; place?: string }[],
+  placeOfMetrics?: string,
+): void {
   const taken = new Set([...STANDING_COLUMNS, SEED_COLUMN, RESULT_COLUMN, SCORE]);
-  for (const [key, kind, names] of [
-    ["metrics", "metric", metrics],
-    ["params", "parameter", params],
-  ] as const) {
-    for (const name of Object.keys(names).filter((own) => key !== "metrics" || own !== SCORE)) {
-      const advice = name === SEED_COLUMN ? "for seeds there is --seeds" : "choose another name";
-      const cause = `the ${kind} ${name} has the name of another column; ${advice}`;
-      if (taken.has(name.toLowerCase())) throw new SolvepoolError(said(places?.get(key), cause).join(": "));
-      taken.add(name.toLowerCase());
-    }
-  }
+  const claim = (kind: string, name: string, place?: string): void => {
+    const advice = name === SEED_COLUMN ? "for seeds there is --seeds" : "choose another name";
+    const cause = `the ${kind} ${name} has the name of another column; ${advice}`;
+    if (taken.has(name.toLowerCase())) throw new SolvepoolError(said(place, cause).join(": "));
+    taken.add(name.toLowerCase());
+  };
+  for (const name of Object.keys(metrics)) if (name !== SCORE) claim("metric", name, placeOfMetrics);
+  for (const { name, place } of parameters) claim("parameter", name, place);
 }
 
 /** One alone is stored as it is. */

@@ -10,6 +10,7 @@ import {
   type SolverChoice,
   TOKEN_OPTIONS,
 } from "../core/options.ts";
+import type { Space } from "../core/space/space.ts";
 import { STANDING_METRICS } from "../core/verdict.ts";
 import { listed } from "../core/words.ts";
 import { type Plan, type SolverSpec, solverOf, type VariantSpec } from "../engine/protocol.ts";
@@ -24,13 +25,15 @@ import { chooseObjective, patternsOf, requireFreeNames, scoringOf } from "./meas
 import { chooseProblem } from "./problem.ts";
 import type { Revisions } from "./revisions/revisions.ts";
 import { chooseVariants } from "./solvers.ts";
-import { Sweep, type Values } from "./variants.ts";
+import { type Seeds, Sweep, type Values } from "./variants.ts";
 
 export interface Planned {
   plan: Plan;
   variants: VariantSpec[];
   /** For a run that is under way. Undefined where it has no such solver with those parameters. */
   variantOf(solver: string, values: Values): Promise<VariantSpec | undefined>;
+  /** Where `variants` has only the first of the settings that can be had. */
+  space: Space | undefined;
   problem: ChosenProblem;
   warnings: string[];
   /** For a command that reports times. */
@@ -51,6 +54,8 @@ export interface Circumstances {
   places?: Map<string, string>;
   /** The parts are only offered: whoever uses them says how they go together. */
   isOffer?: boolean;
+  /** Parameters have ranges, and there is one variant at first. */
+  isSearch?: boolean;
   revisions?: Revisions;
   /** Of what `--build` was run on. */
   buildStamp?: string;
@@ -75,18 +80,33 @@ function unusedFlagWarnings(request: Request, solvers: SolverSpec[]): string[] {
   return modules.length > 0 ? [`only a program can take ${flags}, so nothing changes for ${listed(modules)}`] : [];
 }
 
+async function chooseSweep(
+  request: Request,
+  seeds: Seeds | undefined,
+  { isOffer, isSearch }: Circumstances,
+): Promise<{ sweep: Sweep; space?: Space }> {
+  const listed = new Sweep(request.params, seeds);
+  if (!isSearch && !isOffer) return { sweep: listed };
+  const { SearchedSpace } = await import("./space/searched.ts");
+  if (!isSearch && !SearchedSpace.isNeededFor(request, listed)) return { sweep: listed };
+  const sweep = await SearchedSpace.of(request, seeds);
+  return { sweep, space: sweep.space };
+}
+
 /** Finds, compiles and loads all that a request names. Whatever is wrong with it fails here, once. */
 export async function makePlan(
   request: Request & { gen?: string },
   defaultSolvers: SolverChoice[],
-  { places, isOffer, revisions, buildStamp }: Circumstances = {},
+  { places, isOffer, isSearch, revisions, buildStamp }: Circumstances = {},
 ): Promise<Planned> {
   const { cwd } = request;
   const limits = limitsOf(request);
   requireValid(request, [...CHECKED_OPTIONS, ...PROGRAM_OPTIONS, ...TOKEN_OPTIONS]);
-  requireFreeNames(request, places);
+
   const seeds = request.seeds === undefined ? undefined : seedRangeOf(request.seeds);
-  const sweep = new Sweep(request.params, seeds);
+  const { sweep, space } = await chooseSweep(request, seeds, { isOffer, isSearch });
+  const parameters = space?.parameters ?? sweep.names.map((name) => ({ name, place: places?.get("params") }));
+  requireFreeNames(request, parameters, places?.get("metrics"));
   const under = <T>(key: string, step: Promise<T>): Promise<T> => blaming(places?.get(key), step);
   const problem = await under("problem", chooseProblem(request.problem, cwd));
   const helpers = (request.checker ?? request.oracle ?? request.gen) !== undefined && (await import("./helpers.ts"));
@@ -137,6 +157,7 @@ export async function makePlan(
       const variant = await variantOf(solver, values);
       return variant && planned(variant);
     },
+    space,
     sweepWarnings: sweep.warningsAbout(solvers),
     problem,
     warnings: [

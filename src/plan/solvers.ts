@@ -31,7 +31,7 @@ export interface ChosenVariants {
   /** Each solver with every combination of its parameters. */
   variants: (VariantSpec & Remarks)[];
   unbuilt: Unbuilt[];
-  /** One more variant of the solver with that label, if there is such a solver and it takes just those parameters. */
+  /** One more variant of the solver with that label, if there is such a solver and it can have those values. */
   variantOf(solver: string, values: Values): Promise<VariantSpec & Remarks> | undefined;
 }
 
@@ -67,7 +67,9 @@ export async function chooseVariants(
   const known = new Map<string, VariantSpec & Remarks>();
   const variantOf = async (candidate: Candidate, given: Values): Promise<VariantSpec & Remarks> => {
     const { label, revision, takes, withValues } = candidate;
-    const values = Object.fromEntries(takes.map((name) => [name, given[name]]));
+    const values = Object.fromEntries(
+      takes.filter((name) => Object.hasOwn(given, name)).map((name) => [name, given[name]]),
+    );
     const variant = asVariantSpec(withValuesNamed({ ...(await withValues(values)), label, revision }, values));
     return getOrAdd(known, variant.key, () =>
       variant.params ? { ...variant, label: labels.claim(variant.label, undefined) } : variant,
@@ -79,9 +81,7 @@ export async function chooseVariants(
     variants: [...known.values()],
     unbuilt: named.flatMap(([, own]) => own),
     variantOf(solver, values) {
-      const candidate = candidates.find(
-        ({ label, takes }) => label === solver && `${takes.toSorted()}` === `${Object.keys(values).sort()}`,
-      );
+      const candidate = candidates.find(({ label, takes }) => label === solver && sweep.admits(takes, values));
       return candidate && variantOf(candidate, values);
     },
   };

@@ -4,18 +4,32 @@ import { SolvepoolError } from "../core/errors.ts";
 import { range, sum } from "../core/lists.ts";
 import { type ParameterValues, valuesOfParameter } from "../core/option-values.ts";
 import { grouped, listed } from "../core/words.ts";
-import { LITERAL, type Named, SEED_PLACEHOLDER, type SolverSpec, solverOf } from "../engine/protocol.ts";
+import {
+  LITERAL,
+  type Named,
+  PARAMS_PLACEHOLDER,
+  SEED_PLACEHOLDER,
+  type SolverSpec,
+  solverOf,
+} from "../engine/protocol.ts";
 
-const MOST_VARIANTS = 10_000;
+export const MOST_VARIANTS = 10_000;
 /** Variants times seeds. */
 const MOST_TASKS_PER_INSTANCE = 100_000;
 
 export type Values = Record<string, string>;
 
+export interface Seeds {
+  first: number;
+  count: number;
+}
+
+export const asLiteral = (text: string): string => text.replaceAll("{", `{${LITERAL}`);
+
 /** Replaces the names that `values` has. */
 export function filledIn(word: string, values: Values): string {
   return word.replace(/\{([\w.-]+)}/g, (whole, name) =>
-    Object.hasOwn(values, name) ? values[name].replaceAll("{", `{${LITERAL}`) : whole,
+    Object.hasOwn(values, name) ? asLiteral(values[name]) : whole,
   );
 }
 
@@ -24,7 +38,7 @@ export class Sweep {
 
   constructor(
     params: ParameterValues = {},
-    private readonly seeds?: { first: number; count: number },
+    private readonly seeds?: Seeds,
   ) {
     this.values = new Map(Object.entries(params).map(([name, values]) => [name, valuesOfParameter(name, values)]));
   }
@@ -39,8 +53,23 @@ export class Sweep {
     return count > MOST_TASKS_PER_INSTANCE ? [] : range(count).map((at) => first + at);
   }
 
+  /** A parameter may have that name itself. */
+  hasSwitchesIn(line: string): boolean {
+    return line.includes(PARAMS_PLACEHOLDER) && this.names.length > 0 && !this.names.includes("params");
+  }
+
   namesIn(line: string): string[] {
-    return this.names.filter((name) => line.includes(`{${name}}`));
+    return this.names.filter((name) => this.hasSwitchesIn(line) || line.includes(`{${name}}`));
+  }
+
+  /** The words that `{params}` stands for. */
+  switchesOf(values: Values): string[] {
+    return Object.entries(values).flatMap(([name, value]) => [`--${name}`, value]);
+  }
+
+  /** Whether a solver that takes those parameters can have a variant with these values. */
+  admits(takes: string[], values: Values): boolean {
+    return `${takes.toSorted()}` === `${Object.keys(values).sort()}`;
   }
 
   /** `taken` has each solver's parameters, and `remarks` may show a misspelt one. */
@@ -50,7 +79,7 @@ export class Sweep {
       throw new SolvepoolError(
         [`no solver takes the parameter ${unused}: put {${unused}} in a --cmd`, ...remarks].join("\n"),
       );
-    const variants = sum(taken.map((names) => names.reduce((count, name) => count * this.valuesOf(name).length, 1)));
+    const variants = sum(taken.map((names) => this.countOf(names)));
     if (variants > MOST_VARIANTS) {
       throw new SolvepoolError(
         `the sweep has ${grouped(variants)} variants, over the limit of ${grouped(MOST_VARIANTS)}`,
@@ -61,6 +90,10 @@ export class Sweep {
     throw new SolvepoolError(
       `with its seeds the sweep has ${grouped(tasks)} tasks for each instance, over the limit of ${grouped(MOST_TASKS_PER_INSTANCE)}`,
     );
+  }
+
+  countOf(names: string[]): number {
+    return names.reduce((count, name) => count * this.valuesOf(name).length, 1);
   }
 
   firstOf(names: string[]): Values {
@@ -93,7 +126,7 @@ export class Sweep {
     ];
   }
 
-  private valuesOf(name: string): string[] {
+  protected valuesOf(name: string): string[] {
     return this.values.get(name) ?? [];
   }
 }

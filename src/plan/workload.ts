@@ -2,12 +2,14 @@
 
 import { resolve } from "node:path";
 import { SolvepoolError } from "../core/errors.ts";
-import { hasRevisions, overridden, overriddenRequest, type Request, replayWords } from "../core/options.ts";
+import { budgetOf } from "../core/option-values.ts";
+import { defaultOf, hasRevisions, overridden, overriddenRequest, type Request, replayWords } from "../core/options.ts";
 import type { Following } from "../core/progress.ts";
 import { asPath, counted, listed, said, shellLine } from "../core/words.ts";
 import { type Item, oracleOf, solverOf, takesPath, type VariantSpec } from "../engine/protocol.ts";
 import { labelAmong } from "../problems/index.ts";
-import type { BestValues } from "../record/entries.ts";
+import type { BestValues, Tuning } from "../record/entries.ts";
+import type { RunRecord } from "../record/record.ts";
 import { archiveWarnings, requireUnpackers } from "./discover/archives.ts";
 import { companionFinder } from "./discover/companions.ts";
 import { type Discovery, discover } from "./discover/discover.ts";
@@ -29,6 +31,7 @@ export interface Workload
   settled: Partial<Request> | undefined;
   baseline: string | undefined;
   best: BestValues | undefined;
+  tuning: Omit<Tuning, "leads"> | undefined;
   oneProblem: OneProblem | undefined;
   itemFor(instance: number): Item;
   /** The instances as they are now. */
@@ -39,8 +42,8 @@ export interface Workload
 
 export interface Occasion extends Following {
   command?: string;
-  /** The variants of the run that is resumed. */
-  earlier?: VariantSpec[];
+  /** The invocation that is resumed, without its results. */
+  earlier?: RunRecord;
   /** Gets the request with its batch files read in, before anything is built. */
   onRequest?(request: Request): void | Promise<void>;
 }
@@ -94,9 +97,10 @@ function noInstances(
 }
 
 /** Those that a schedule had added join again, with today's code, where their solver is still in the run. */
-async function restoreAdded({ variants, variantOf }: Planned, earlier: VariantSpec[]): Promise<void> {
+async function restoreAdded({ variants, variantOf, space }: Planned, earlier: VariantSpec[] = []): Promise<void> {
   const keys = new Set(variants.map(({ key }) => key));
-  for (const spec of earlier.filter(({ added, key }) => added && !keys.has(key))) {
+  // A search may start from another setting now.
+  for (const spec of earlier.filter(({ added, key }) => (added || space) && !keys.has(key))) {
     const variant = await variantOf(solverOf(spec), spec.params ?? {});
     if (variant) variants.push({ ...variant, added: true });
   }
@@ -106,7 +110,7 @@ async function workloadOf(
   request: Request,
   origin: Map<string, string>,
   built: Pick<Circumstances, "revisions" | "buildStamp">,
-  { earlier = [], command = "run" }: Occasion,
+  { earlier, command = "run" }: Occasion,
 ): Promise<Omit<Workload, "release">> {
   const { cwd } = request;
   const early =
@@ -114,9 +118,9 @@ async function workloadOf(
   if (early) await requireNoSources(request, early);
   const recognised = early && packageOfFiles(request.paths ?? [], early, request);
   request.problem ??= recognised;
-  const planned = await makePlan(request, ["default"], { places: origin, ...built });
+  const planned = await makePlan(request, ["default"], { places: origin, isSearch: command === "tune", ...built });
   const { plan, variants, variantOf, problem, warnings, timingWarnings, sweepWarnings, watched, sources } = planned;
-  await restoreAdded(planned, earlier);
+  await restoreAdded(planned, earlier?.variants);
   const labels = [...new Set(variants.map(({ label }) => label))];
   const baseline = request.baseline
     ? labelAmong(labels, request.baseline)
@@ -129,13 +133,28 @@ async function workloadOf(
   const paths = packageFolder ? packagePaths(request.paths ?? [], cwd, packageFolder) : (request.paths ?? []);
   if (paths.length === 0) throw new SolvepoolError("name at least one file, folder, glob or batch file with instances");
   const places = placesIn(problem);
-  const discoverAgain = (): Discovery => discover(paths, request, plan.problem.kind === "builtin", places?.isHidden);
-  const found = (!recognised && early) || discoverAgain();
+  const discoverIn = (own: string[]): Discovery =>
+    discover(own, request, plan.problem.kind === "builtin", places?.isHidden);
+  const { test: testPaths = [] } = request;
+  const discoverAgain = (): Discovery => discoverIn([...paths, ...testPaths]);
+  const found = (!recognised && testPaths.length === 0 && early) || discoverAgain();
   if (!early) await requireNoSources(request, found);
   const { instances, references } = found;
   found.warnings.push(...archiveWarnings(request, found), ...rivalWarnings(found, cwd));
   if (instances.length === 0) throw noInstances(paths, found, request, command);
   if (plan.decompress) await requireUnpackers(found, cwd);
+  const instancesIn = (own: string[]): string[] => {
+    const side = discoverIn(own);
+    if (side.instances.length > 0) return side.instances;
+    throw noInstances(own, side, request, command);
+  };
+  const sides = testPaths.length > 0 ? { training: instancesIn(paths), test: instancesIn(testPaths) } : undefined;
+  const { space } = planned;
+  const heldOut = space && (await import("./held-out.ts")).holdOut(instances, cwd, sides, earlier);
+  const [budget, seed] = [
+    budgetOf(request.budget ?? defaultOf("budget", "tune")),
+    request.seed ?? defaultOf("seed", "tune"),
+  ];
   const wanted = { column: request.bestColumn?.toString(), objective: plan.objective?.name };
   const known =
     request.best === undefined
@@ -163,11 +182,13 @@ async function workloadOf(
       problem.scoringWarning ?? [],
       found.warnings,
       known?.warnings ?? [],
+      heldOut?.warnings ?? [],
       oracleOf(plan) && references.size >= instances.length
         ? "every instance has a reference answer, so the oracle is not asked"
         : [],
     ].flat(),
     best: known?.best,
+    tuning: heldOut && { space, budget, seed, test: heldOut.test, paths },
     request,
     settled: origin.size > 0 || recognised ? { ...request, paths: undefined, solvers: undefined } : undefined,
     baseline,

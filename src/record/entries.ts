@@ -1,7 +1,10 @@
 // What happens in an invocation. A record is the sum of these entries, and a journal is the list of them.
+
 import type { Machine } from "../core/machine.ts";
+import type { Budget } from "../core/option-values.ts";
 import type { Request } from "../core/options.ts";
 import type { ResultBatch } from "../core/result-columns.ts";
+import type { Space } from "../core/space/space.ts";
 import type { Plan, Revision, VariantSpec } from "../engine/protocol.ts";
 
 export interface PassedOver {
@@ -27,6 +30,29 @@ export interface GitState {
 
 /** A commit at which a solver does not build. */
 export type Unbuilt = Revision & { reason: string };
+
+/** The best setting at some point of a search. */
+export interface Lead {
+  variant: number;
+  /** What the search had spent, over all invocations. */
+  tasks: number;
+  ms: number;
+  /** The search is over, and this one goes to the final test. */
+  isFinal?: true;
+}
+
+/** What a search is to do. The run's first variant is the setting that it starts from. */
+export interface Tuning {
+  space: Space;
+  budget: Budget;
+  seed: number;
+  /** The instances that are kept for the final test. */
+  test: number[];
+  /** What named the others. */
+  paths: string[];
+  /** Those of earlier invocations. */
+  leads: Lead[];
+}
 
 export interface RunStart {
   /** That of the release which made the invocation. */
@@ -67,6 +93,7 @@ export interface RunStart {
   allowTimeouts?: boolean;
   failFast?: boolean;
   best?: BestValues;
+  tuning?: Tuning;
   passedOver: PassedOver;
   resumed?: Reuse;
   warnings: string[];
@@ -109,4 +136,5 @@ export type Entry =
   | { type: "epoch"; samples: Sample[]; probeMs: number }
   // It answers an instance that it has seen `gain` times as fast as a new one.
   | { type: "remembers"; variant: number; gain: number }
+  | ({ type: "lead" } & Lead)
   | ({ type: "end" } & RunEnd);

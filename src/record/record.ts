@@ -6,7 +6,7 @@ import { columnsOver, packResults, type ResultBatch, unpackResults } from "../co
 import { isSuccess } from "../core/verdict.ts";
 import { type Plan, seedsOf, takesProblem, type VariantSpec } from "../engine/protocol.ts";
 import { TaskFiles, type TaskName } from "../engine/task-files.ts";
-import type { Entry, RunEnd, RunStart } from "./entries.ts";
+import type { Entry, Lead, RunEnd, RunStart } from "./entries.ts";
 import { ResultTable } from "./result-table.ts";
 import { Samples } from "./samples.ts";
 import { Units } from "./units.ts";
@@ -23,6 +23,7 @@ export class RunRecord {
   readonly samples = new Samples();
   /** See the entry `remembers`. */
   readonly remembering = new Map<number, number>();
+  readonly leads: Lead[];
   end: RunEnd | undefined;
   /** What is wrong with the journal that this was read from. */
   damage: string | undefined;
@@ -41,6 +42,7 @@ export class RunRecord {
     this.instances = instances;
     this.variants = [...variants];
     this.seeds = seedsOf(start.plan);
+    this.leads = [...(start.tuning?.leads ?? [])];
     this.results = results ?? new ResultTable(instances.length);
   }
 
@@ -76,6 +78,7 @@ export class RunRecord {
     else if (entry.type === "results") this.results.append(this.withoutOrphans(entry));
     else if (entry.type === "epoch") this.samples.addEpoch(entry.samples, entry.probeMs);
     else if (entry.type === "remembers") this.remembering.set(entry.variant, entry.gain);
+    else if (entry.type === "lead" && entry.variant < this.variants.length) this.leads.push(entry);
     else if (entry.type === "end") this.end = entry;
   }
 

@@ -108,7 +108,6 @@ export class Driver {
 
   private feed(work: Work): Promise<Item[]> {
     return new Promise((resolve, reject) => {
-      const signals = [this.signal, work.signal];
       const timer = setInterval(() => this.fill(), CAPACITY_CHECK_MS);
       const stop = (): void => feed.end();
       const feed: Feed = {
@@ -116,18 +115,25 @@ export class Driver {
         end: (failure) => {
           this.feeds.delete(feed);
           clearInterval(timer);
-          for (const signal of signals) signal?.removeEventListener("abort", stop);
+          work.signal?.removeEventListener("abort", stop);
+          if (this.feeds.size === 0) this.signal?.removeEventListener("abort", this.endAll);
           if (failure) reject(failure.error);
           else resolve(feed.starved);
         },
       };
-      if (signals.some((signal) => signal?.aborted)) return stop();
-      for (const signal of signals) signal?.addEventListener("abort", stop);
+      if (this.signal?.aborted || work.signal?.aborted) return stop();
+      work.signal?.addEventListener("abort", stop);
+      this.signal?.addEventListener("abort", this.endAll);
       this.feeds.add(feed);
       if (work.count) this.onProgress?.({ ...work.count, done: 0 });
       this.fill();
     });
   }
+
+  /** One listener for all works, since Node warns of more than ten. */
+  private readonly endAll = (): void => {
+    for (const feed of this.feeds) feed.end();
+  };
 
   private get capacity(): number {
     const paces = [...this.feeds].map(({ work }) => work.pace);

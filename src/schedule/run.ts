@@ -58,6 +58,7 @@ export class Run {
   private readonly oracle: OracleAnswers | undefined;
   private readonly places: Pick<Chunk, "answers" | "logs">;
   private readonly repeats: boolean | undefined;
+  private readonly indexOfKey = new Map<string, number>();
   private readonly openedAt = Date.now();
   private readonly otherProblems: PassedOver = { count: 0, examples: [] };
   /** The instances that have no tasks. A sweep meets each of them many times. */
@@ -94,6 +95,7 @@ export class Run {
       failFast: request.failFast || undefined,
       settled: workload.settled,
       best: workload.best,
+      tuning: workload.tuning && { ...workload.tuning, leads: earlier?.leads ?? [] },
       warnings: [...workload.warnings, ...(earlier?.warnings ?? [])],
     };
     this.record = new RunRecord(start, variants, instances, earlier?.reusable);
@@ -117,12 +119,13 @@ export class Run {
 
   /** The index of that variant of one of the run's solvers. One that is new joins the run, and stays on `--resume`. */
   async addVariant(solver: string, values: Values): Promise<number> {
-    const { variants } = this.record;
+    const [{ variants }, indexOfKey] = [this.record, this.indexOfKey];
     const variant = await this.workload.variantOf(solver, values);
     if (!variant)
       throw new SolvepoolError(`the run has no solver ${solver} with the parameters ${listed(Object.keys(values))}`);
-    const known = variants.findIndex(({ key }) => key === variant.key);
-    if (known >= 0) return known;
+    for (let at = indexOfKey.size; at < variants.length; at++) indexOfKey.set(variants[at].key, at);
+    const known = indexOfKey.get(variant.key);
+    if (known !== undefined) return known;
     this.append({ type: "variant", index: variants.length, variant: { ...variant, added: true } });
     return variants.length - 1;
   }

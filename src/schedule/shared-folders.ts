@@ -7,6 +7,7 @@ import { isWithin } from "../core/common-folder.ts";
 import { attempt } from "../core/errors.ts";
 import { getOrAdd } from "../core/lists.ts";
 import type { ProgramSettings } from "../core/options.ts";
+import { isFailure } from "../core/result.ts";
 import { isSolverFault } from "../core/verdict.ts";
 import { PROTOCOLS, type Protocol } from "../engine/checkers/protocols.ts";
 import type { Command } from "../engine/protocol.ts";
@@ -52,7 +53,7 @@ export function sharedFolderWarnings({ results, variants, start }: RunRecord, si
   const failed = new Set<SolverSpec>();
   // Remote workers have their own folders.
   if (start.jobs !== undefined)
-    results.forEachNoted(({ variant, verdict }) => isSolverFault(verdict) && failed.add(variants[variant]));
+    results.forEachNoted((own) => isSolverFault(own.verdict) && isFailure(own) && failed.add(variants[own.variant]));
   const changed = new Map<string, string[]>();
   const changedIn = (cwd: string): string[] =>
     getOrAdd(changed, cwd, () => attempt(() => changedSince(since, cwd, `${start.folder}`)) ?? []);

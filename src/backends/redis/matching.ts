@@ -21,12 +21,14 @@ type Solver = Needs["solvers"][number];
 export interface Offer {
   plan: Plan;
   solvers: SolverSpec[];
+  /** Where it has a space of settings: one of those, and undefined for any other. */
+  variantOf?(solver: string, values: Record<string, string>): Promise<SolverSpec | undefined>;
 }
 
 function describeSolver(solver: SolverSpec): Solver {
-  const { label, fingerprint } = solver;
+  const { label, fingerprint, variantOf, params } = solver;
   const settings = solver.kind === "program" ? solver.settings : undefined;
-  return { label, fingerprint, builtin: solver.kind === "builtin", settings };
+  return { label, fingerprint, builtin: solver.kind === "builtin", settings, variantOf, params };
 }
 
 export function describePlan(plan: Plan, solvers: SolverSpec[]): Needs {
@@ -40,6 +42,21 @@ export function describePlan(plan: Plan, solvers: SolverSpec[]): Needs {
     oracle: oracle && describeSolver(oracle),
     ...{ tokens, scoring, patterns, decompress, needed },
   };
+}
+
+/** What a worker announces. */
+export function describeOffer({ plan, solvers, variantOf }: Offer): Needs {
+  const offers = describePlan(plan, solvers);
+  return { ...offers, solvers: offers.solvers.map((own) => ({ ...own, isOpen: variantOf && own.params && true })) };
+}
+
+/** With the variants that an order asks for, as far as they lie in the worker's own space. */
+export async function offerFor(offer: Offer, { solvers }: Needs): Promise<Offer> {
+  const made = solvers.map(async ({ label, variantOf, params = {} }) => {
+    const own = variantOf === undefined ? undefined : await offer.variantOf?.(variantOf, params);
+    return own ? [{ ...own, label }] : [];
+  });
+  return { plan: offer.plan, solvers: [...offer.solvers, ...(await Promise.all(made)).flat()] };
 }
 
 /** A problem's own solvers are offered without being named, and can be oracles too. */
@@ -109,10 +126,15 @@ export function mismatchOf(offers: Needs, needs: Needs): string | undefined {
   if (oracle && !allOf(offers).some(({ fingerprint }) => fingerprint === oracle.fingerprint))
     return offers.oracle?.label === oracle.label ? differs("the oracle") : `was not started with the run's --oracle`;
   const offered = new Set(offers.solvers.map(keyOf));
-  const missing = needs.solvers.find((need) => !offered.has(keyOf(need)));
+  const open = offers.solvers.flatMap(({ isOpen, variantOf }) => (isOpen && variantOf) || []);
+  const missing = needs.solvers.find(
+    (need) => !offered.has(keyOf(need)) && !open.some((own) => own === need.variantOf),
+  );
   if (!missing) return unknownFileName(allOf(offers), allOf(needs)) ?? unknownPattern(offers.patterns, needs.patterns);
   const namesake = offers.solvers.some(({ label }) => label === missing.label);
-  return namesake ? differs(`the solver ${missing.label}`) : `was not started with the solver ${missing.label}`;
+  if (namesake) return differs(`the solver ${missing.label}`);
+  const hasSolver = missing.params && offers.solvers.some(({ variantOf }) => variantOf === missing.variantOf);
+  return `was not started with the solver ${missing.label}${hasSolver ? ": its --param or --space lacks those values" : ""}`;
 }
 
 function problemFor(own: ProblemSpec, needed: Needs["problem"]): ProblemSpec {

@@ -36,6 +36,10 @@ const programSettingsSchema = z.strictObject({
 const solverSchema = named.extend({
   builtin: z.boolean(),
   settings: programSettingsSchema.optional(),
+  variantOf: name.optional(),
+  params: z.record(name, name).optional(),
+  /** In a worker's offer: it can make that solver's other variants too. */
+  isOpen: flag,
 });
 
 /** What a run needs of a worker. */
@@ -125,6 +129,7 @@ export const orderSchema = envelopeSchema
           testGroup: name.optional(),
           variants: z.array(index).optional(),
           seed: z.int32().nonnegative().optional(),
+          capMs: z.number().positive().optional(),
           calls: z.int().min(1).max(1000).optional(),
         }),
       )
@@ -156,6 +161,7 @@ const notesSchema = z.strictObject({
   companionDigest: index.optional(),
   unpacking: name.optional(),
   cores: index.optional(),
+  capMs: amount.optional(),
   cutOff: z.literal(true).optional(),
   reference: z.enum(["ok", "bad"]).optional(),
   referenceStamp: name.optional(),

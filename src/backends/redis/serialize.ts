@@ -48,7 +48,18 @@ async function orderOf(chunk: Chunk): Promise<OrderBody> {
     });
   const hasPrograms = [...variants.values(), oracleOf(plan)].some((solver) => solver?.kind === "program");
   const items: Order["items"] = [];
-  for (const { instance, source, reference, companions, oracle, testGroup, variants: own, seed, calls } of given) {
+  for (const {
+    instance,
+    source,
+    reference,
+    companions,
+    oracle,
+    testGroup,
+    variants: own,
+    seed,
+    capMs,
+    calls,
+  } of given) {
     if (bytes > CHUNK_BYTES && !settings.timing) break;
     items.push({
       instance,
@@ -58,7 +69,7 @@ async function orderOf(chunk: Chunk): Promise<OrderBody> {
       referenceName: plan.decompress && typeof reference === "string" ? basename(reference) : undefined,
       companions: companions?.map(({ name, source: path }) => ({ name, file: indexOf(path) })),
       variants: own,
-      ...{ oracle, testGroup, seed, calls },
+      ...{ oracle, testGroup, seed, capMs, calls },
     });
   }
   return {

@@ -8,11 +8,12 @@ import { Queue, Worker } from "bullmq";
 import { messageOf, SolvepoolError } from "../../core/errors.ts";
 import { thisMachine } from "../../core/machine.ts";
 import { counted, listed, shortened } from "../../core/words.ts";
+import { solverOf } from "../../engine/protocol.ts";
 import type { Backend } from "../backend.ts";
 import { connect, ifPossible, reportOutages, requireUsable } from "./connect.ts";
 import { leaseKey, ownQueue, PREFIX, SHARED_QUEUE } from "./keys.ts";
 import { announce, withdraw } from "./live-workers.ts";
-import { describePlan, mismatchOf, type Offer, partsFor } from "./matching.ts";
+import { describeOffer, mismatchOf, type Offer, offerFor, partsFor } from "./matching.ts";
 import { envelopeSchema, type Needs, type Order, orderSchema } from "./messages.ts";
 import { isRefusal, wordsOfRedis } from "./refusals.ts";
 import { Replies } from "./replies.ts";
@@ -55,10 +56,11 @@ async function carryOut(data: unknown, offers: Needs, { offered, pool }: Service
     };
   }
   const order = parsed.data;
-  const mismatch = mismatchOf(offers, order.needs);
-  if (mismatch) return { outcome: "mismatch", reason: mismatch };
   try {
-    return await packOutcome(await pool.run(await unpackChunk(order, partsFor(offered, order))));
+    const offer = offered.variantOf ? await offerFor(offered, order.needs) : offered;
+    const mismatch = mismatchOf(offer === offered ? offers : describeOffer(offer), order.needs);
+    if (mismatch) return { outcome: "mismatch", reason: mismatch };
+    return await packOutcome(await pool.run(await unpackChunk(order, partsFor(offer, order))));
   } catch (error) {
     return { outcome: "failed", reason: messageOf(error) };
   }
@@ -71,7 +73,7 @@ export async function serveQueue(service: Service): Promise<void> {
   reportOutages(redis, onNotice);
   const worker = randomBytes(8).toString("hex");
   const machine = thisMachine();
-  const offers = describePlan(offered.plan, offered.solvers);
+  const offers = describeOffer(offered);
   const leaving = new AbortController();
   signal.addEventListener("abort", () => leaving.abort());
   let edited: string | undefined;
@@ -129,7 +131,9 @@ export async function serveQueue(service: Service): Promise<void> {
     new Worker(name, handle, options).on("error", onError).on("failed", (_, error) => onError(error)),
   );
   const heartbeat = setInterval(() => redis.status === "ready" && beat(), HEARTBEAT_MS);
-  const own = offered.solvers.filter(({ kind }) => kind !== "builtin").map(({ label }) => label);
+  const own = offered.solvers
+    .filter(({ kind }) => kind !== "builtin")
+    .map(offered.variantOf ? solverOf : ({ label }) => label);
   if (!fault)
     onNotice(
       `serving ${withoutPassword(url)} with ${counted(jobs, "job")}: ${listed(["the built-in solvers", ...own])}`,

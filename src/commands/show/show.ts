@@ -8,6 +8,7 @@ import { isFile } from "../../core/files.ts";
 import type { Result } from "../../core/result.ts";
 import { quotedLine, withSeed } from "../../core/words.ts";
 import { solverOf } from "../../engine/protocol.ts";
+import { replayOf } from "../../export/replay.ts";
 import { damageWarnings } from "../../export/words/warnings.ts";
 import { FAILURE_FILE, JOURNAL_FILE } from "../../journal/format.ts";
 import { followMove } from "../../journal/moved.ts";
@@ -15,7 +16,6 @@ import { readRun } from "../../journal/read.ts";
 import { digestFile } from "../../plan/fingerprint.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { chooseTask } from "./choose.ts";
-import { replayOf } from "./replay.ts";
 import { type Section, TaskView } from "./task-view.ts";
 
 export interface Shown {

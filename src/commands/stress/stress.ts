@@ -29,7 +29,7 @@ import { checkerWarnings, counterexampleOf, referenceFor } from "./counterexampl
 import { requireRoomForFailure, saveFailure } from "./failure-folder.ts";
 import type { Counterexample, StressReport } from "./report.ts";
 
-type Start = Operand & { name: string };
+type Input = Operand & { name: string };
 
 export interface StressRequest extends Given {
   onStatus?(status: () => string): void;
@@ -38,7 +38,7 @@ export interface StressRequest extends Given {
 
 interface StressOptions extends StressRequest {
   /** The `file`, read. */
-  start?: Start;
+  input?: Input;
   signal: AbortSignal;
 }
 
@@ -49,10 +49,10 @@ const SIZES_FOR_A_PROGRAM = { min: 1, max: 100 };
 const GENERATOR_EXAMPLE = "--gen 'gen.py {seed}' --oracle brute.cpp";
 
 /** The problems to hunt in, one after the other. */
-function targetsOf({ variants, problem }: Planned, start: StressOptions["start"]): ChosenProblem[] {
+function targetsOf({ variants, problem }: Planned, input: StressOptions["input"]): ChosenProblem[] {
   const { spec } = problem;
   if (spec.kind !== "builtin" || spec.id) return [problem];
-  if (start) return [{ spec: { ...spec, id: tryTo(`use ${start.name}`, () => recogniseProblem(start.bytes)) } }];
+  if (input) return [{ spec: { ...spec, id: tryTo(`use ${input.name}`, () => recogniseProblem(input.bytes)) } }];
   const ids = BUILTIN_IDS.filter((id) => variants.some((solver) => solver.kind === "builtin" && solver.problem === id));
   if (variants.every(({ kind }) => kind === "builtin")) return ids.map((id) => ({ spec: { ...spec, id } }));
   throw new SolvepoolError(
@@ -68,19 +68,19 @@ interface Search {
   report: StressReport;
 }
 
-async function searchFile({ stress, target, options, report }: Search, start: Start): Promise<Catch | undefined> {
-  const outcome = await stress.fromInstance(start.bytes, { ...detailsOf(start.path, target), name: nameOf(start) });
+async function searchFile({ stress, target, options, report }: Search, input: Input): Promise<Catch | undefined> {
+  const outcome = await stress.fromInstance(input.bytes, { ...detailsOf(input.path, target), name: nameOf(input) });
   if (!Array.isArray(outcome)) return outcome;
   const unusable = outcome.find(({ verdict }) => verdict === "INVALID" || verdict === "INFEASIBLE");
   if (unusable)
     throw new SolvepoolError(
-      `${start.name} is ${unusable.verdict}, so no solver is to blame: ${unusable.notes?.detail}`,
+      `${input.name} is ${unusable.verdict}, so no solver is to blame: ${unusable.notes?.detail}`,
     );
   if (outcome.length === 0 && !options.signal.aborted)
-    throw new SolvepoolError(`${start.name} is no instance of the solver's problem`);
+    throw new SolvepoolError(`${input.name} is no instance of the solver's problem`);
   if (outcome.some(({ verdict }) => verdict === "UNCHECKED")) {
     throw new SolvepoolError(
-      `${start.name} has neither a checker nor a reference answer, and the solver does not crash on it; see --oracle`,
+      `${input.name} has neither a checker nor a reference answer, and the solver does not crash on it; see --oracle`,
     );
   }
   report.tried.push({ problem: `${target.spec.id}`, instances: 1, sizes: { [outcome[0]?.n ?? 0]: 1 } });
@@ -135,21 +135,21 @@ async function searchGenerated(search: Search, plan: Plan, parts: ProblemParts):
 }
 
 function replayOf(failure: Counterexample, problem: string | undefined, options: StressOptions): string {
-  const file = options.start?.name ?? "";
+  const file = options.input?.name ?? "";
   // A package's test has its flags only where it stands. Elsewhere, a saved answer makes the oracle needless.
   const isInPlace = problem !== undefined && isFolder(problem) && isFile(file);
   const again = { ...options, problem, oracle: isInPlace || failure.rightAnswer === null ? options.oracle : undefined };
   return shellLine(["solvepool", "run", asPath(isInPlace ? file : failure.file), ...replayWords(again)]);
 }
 
-function requireSound({ start, gen, families, maxN, problem }: StressOptions): void {
-  if (start && (isSolverFile(start.name) || /^(#!|.ELF)/.test(toText(start.bytes.subarray(0, 4))))) {
+function requireSound({ input, gen, families, maxN, problem }: StressOptions): void {
+  if (input && (isSolverFile(input.name) || /^(#!|.ELF)/.test(toText(input.bytes.subarray(0, 4))))) {
     throw new SolvepoolError(
-      `${start.name} is a program, and no instance; a generator is given as --gen '${start.name} {seed}'`,
+      `${input.name} is a program, and no instance; a generator is given as --gen '${input.name} {seed}'`,
     );
   }
   if (gen === undefined) {
-    if (problem === "generic" && !start)
+    if (problem === "generic" && !input)
       throw new SolvepoolError(`generic has no generator; give ${GENERATOR_EXAMPLE}`);
     return;
   }
@@ -163,25 +163,25 @@ export async function runStress(request: StressRequest): Promise<StressReport> {
     throw new SolvepoolError(
       `give --gen or a file to start from, such as ${file}, not both; the words of --gen go in quotes`,
     );
-  const start = file === undefined ? undefined : { ...(await readOperand(file, inputBytes)), name: file };
+  const input = file === undefined ? undefined : { ...(await readOperand(file, inputBytes)), name: file };
   const letGo = holdTranslations();
-  return searchAll({ ...request, start, signal }).finally(letGo);
+  return searchAll({ ...request, input, signal }).finally(letGo);
 }
 
 async function searchAll(options: StressOptions): Promise<StressReport> {
-  const { out, start, gen, signal, onStatus = () => {}, timeMs = defaultOf("timeMs", "stress") } = options;
+  const { out, input, gen, signal, onStatus = () => {}, timeMs = defaultOf("timeMs", "stress") } = options;
   const seed = options.seed ?? Math.floor(Math.random() * 1e9);
   requireSound(options);
   if (out !== undefined) requireRoomForFailure(out);
   const backend = await openPool(options.jobs ?? jobsWithCores(options.cores ?? 1));
   try {
     const given = options.problem;
-    const problem = start
-      ? requestFor(start, { problem: given }).problem
+    const problem = input
+      ? requestFor(input, { problem: given }).problem
       : (given ?? (gen === undefined ? undefined : "generic"));
     const driver = new Driver(backend);
     const planned = await makePlan({ ...options, problem, cwd: process.cwd() }, ["default"]);
-    const targets = targetsOf(planned, start);
+    const targets = targetsOf(planned, input);
     const report: StressReport = { seed, tried: [], failure: null, warnings: planned.warnings, replay: null };
     options.onPlanned?.();
     for (const target of targets) {
@@ -195,7 +195,7 @@ async function searchAll(options: StressOptions): Promise<StressReport> {
         sparesOracle: plan.generator !== undefined && takesSize(plan.generator) && options.maxN === undefined,
       });
       const search = { stress, target, options, report };
-      const searching = start ? searchFile(search, start) : searchGenerated(search, plan, parts);
+      const searching = input ? searchFile(search, input) : searchGenerated(search, plan, parts);
       const before = sum(report.tried.map(({ instances }) => instances));
       const tell = (): void =>
         options.onProgress?.({
@@ -210,7 +210,7 @@ async function searchAll(options: StressOptions): Promise<StressReport> {
       });
       tell();
       if (!caught) continue;
-      const reference = await referenceFor(caught, setup, target, start && detailsOf(start.path, target).reference);
+      const reference = await referenceFor(caught, setup, target, input && detailsOf(input.path, target).reference);
       report.warnings.push(
         ...failureHints(variants, caught.best.result),
         ...(await checkerWarnings(caught, reference, setup)),

@@ -1,4 +1,5 @@
 import { type Options, stringify } from "csv-stringify/sync";
+import { isDecimal } from "../../core/numbers.ts";
 
 /** A number that keeps all its digits, or the user's own way of writing one. */
 export class Exact {
@@ -21,6 +22,14 @@ export const ratio = (value: number | null): CsvCell =>
   value && value < 0.1 ? new Exact(value.toFixed(Math.min(3 - Math.floor(Math.log10(value)), 100))) : value;
 
 export type CsvCell = string | number | boolean | Exact | null | undefined;
+
+/** So that a spreadsheet takes -5 for a number, and not for a formula. */
+export const numberOrText = (text: unknown): CsvCell =>
+  typeof text !== "string" ? null : isDecimal(text) ? new Exact(text) : text;
+
+/** A column makes way for a user's own of that name. Spreadsheets ignore the case. */
+export const freeName = (name: string, taken: string[]): string =>
+  taken.some((own) => own.toLowerCase() === name) ? freeName(`${name}_`, taken) : name;
 
 /** The times of a bulk run are few and small, so their text is kept. */
 const SMALL: string[] = new Array(2000).fill(undefined);

@@ -1,11 +1,10 @@
 // results.csv: a row for each task. A bulk run has millions, so they are written straight from the record's columns.
-import { metricsOf } from "../../analysis/task-results.ts";
+import { metricsOf, phasesOf } from "../../analysis/task-results.ts";
 import { RESULT_COLUMN, SEED_COLUMN, STANDING_COLUMNS } from "../../core/column-names.ts";
-import { isDecimal } from "../../core/numbers.ts";
 import { metricOf, type Result } from "../../core/result.ts";
 import { VERDICTS } from "../../core/verdict.ts";
 import type { RunRecord } from "../../record/record.ts";
-import { type CsvCell, csvCell, csvLines, csvNumber, Exact, exact } from "./cells.ts";
+import { type CsvCell, csvCell, csvLines, csvNumber, exact, freeName, numberOrText } from "./cells.ts";
 
 export const RESULTS_FILE = "results.csv";
 
@@ -15,19 +14,23 @@ export const instancesAtOnce = ({ variants, seeds }: RunRecord): number =>
 
 type Column = [name: string, read: (result: Result) => CsvCell];
 
-/** So that a spreadsheet takes -5 for a number, and not for a formula. */
-const numberOrText = (text: unknown): CsvCell =>
-  typeof text !== "string" ? null : isDecimal(text) ? new Exact(text) : text;
-
 /** Those after the last, which only some runs have. */
 function furtherColumnsOf(record: RunRecord): Column[] {
-  const { plan, variants } = record;
+  const [{ plan, variants }, phaseOf] = [record, phasesOf(record)];
   const columns = (plan.params ?? []).map(
     (name): Column => [name, ({ variant }) => numberOrText(variants[variant]?.params?.[name])],
   );
-  if (plan.seeds) columns.push([SEED_COLUMN, ({ seed }) => seed]);
+  if (plan.seeds || phaseOf) columns.push([SEED_COLUMN, ({ seed }) => seed]);
   if (plan.patterns?.result !== undefined) columns.push([RESULT_COLUMN, ({ notes }) => numberOrText(notes?.result)]);
   for (const name of metricsOf(record)) columns.push([name, (result) => exact(record.units.shown(result, name))]);
+  if (phaseOf)
+    columns.push([
+      freeName(
+        "phase",
+        columns.map(([name]) => name),
+      ),
+      phaseOf,
+    ]);
   return columns;
 }
 

@@ -7,7 +7,9 @@ import type { RunView } from "../report.ts";
 import type { Report } from "../types.ts";
 import { groupNamer, leadingRows, shortLabel } from "../words/figures.ts";
 import { failureLines, runTables, SOLVERS_SHOWN } from "../words/run-tables.ts";
+import type { SearchWords } from "../words/tuning.ts";
 import { paragraphs, tableLines } from "./layout.ts";
+import { listLines } from "./summary.ts";
 
 const GROUP_CHARACTERS = 120;
 
@@ -62,16 +64,30 @@ function noteLines({ resumed, passedOver, warnings }: Report): string[] {
   return notes;
 }
 
-function reportLines({ out, ranking, comparisons }: Report): string[] {
-  const summary = comparisons ? "comparison.csv" : ranking ? "ranking.csv" : "summary.csv";
+function reportLines({ out, ranking, comparisons, search }: Report): string[] {
+  const summary = search ? "trials.csv" : comparisons ? "comparison.csv" : ranking ? "ranking.csv" : "summary.csv";
   return [
     `Reports: ${out}`,
     `Open ${join(out, "report.html")} for the charts; ${summary} and results.csv beside it have the figures.`,
   ];
 }
 
+/** The command to paste comes last. */
+function searchText({ report, tuning }: RunView, { tables, lists, sentences }: SearchWords): string {
+  const usage = report.best ? lists.slice(-1) : [];
+  return paragraphs(
+    ...tables.map(tableLines),
+    tuning?.hopeless ? [] : failureLines(report),
+    ...lists.filter((list) => !usage.includes(list)).map(listLines),
+    noteLines(report),
+    [...sentences, ...reportLines(report)],
+    ...usage.map(listLines),
+  );
+}
+
 export function runText(run: RunView): string {
-  const { report, conclusion } = run;
+  const { report, conclusion, search } = run;
+  if (search) return searchText(run, search);
   const ranked = conclusion.ranking.length > 0 && report.ranking?.conclusion;
   return paragraphs(
     ...runTables(run).map(tableLines),

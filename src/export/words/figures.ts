@@ -46,6 +46,10 @@ export function formatValue(value: number | null = null): string {
     : `${Number(value.toPrecision(6))}`;
 }
 
+/** In percent. */
+export const formatShare = (share: number | null = null): string =>
+  share === null ? "" : `${grouped(Number((100 * share).toPrecision(Math.abs(share) < 0.01 ? 2 : 3)))}%`;
+
 /** With all their digits, where six are the same. */
 export function valuesToldApart(a: number | null, b: number | null): string[] {
   return a !== b && formatValue(a) === formatValue(b) ? [`${a}`, `${b}`] : [formatValue(a), formatValue(b)];

@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { ALL_GROUPS, type Comparison, type RankingRow, type SolverSummary } from "../../analysis/types.ts";
-import { groupBy } from "../../core/lists.ts";
+import { groupBy, sum } from "../../core/lists.ts";
 import { naturalOrder } from "../../core/natural-order.ts";
 import { isGivenUp, isSuccess, VERDICTS } from "../../core/verdict.ts";
 import { counted, grouped, listed, said, shortened } from "../../core/words.ts";
@@ -131,8 +131,9 @@ function benchTables({
   ];
 }
 
-export function failureLines({ failures, verdicts }: Report): string[] {
-  const total = VERDICTS.reduce((count, verdict) => count + (isSuccess(verdict) ? 0 : verdicts[verdict]), 0);
+export function failureLines({ failures, verdicts, search }: Report): string[] {
+  const unsolved = sum(VERDICTS.map((verdict) => (isSuccess(verdict) ? 0 : verdicts[verdict])));
+  const total = unsolved - (search?.stoppedEarly ?? 0);
   const lines = failures
     .slice(0, FAILURES_SHOWN)
     .map(

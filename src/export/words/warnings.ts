@@ -33,6 +33,8 @@ function ofResults({ record, observations }: Analysis): string[] {
   const [[unpacked, remark] = []] = unpacking;
   const some = (instances: Iterable<number>, count = 1): string =>
     listed([...instances].slice(0, count).map((instance) => record.instances[instance]));
+  // A search has a variant for nearly every task.
+  const few = <T>(all: Iterable<T>): T[] => [...all].slice(0, record.start.tuning ? 1 : undefined);
   return said(
     badReferences.size > 0 &&
       `the checker rejects ${counted(badReferences.size, "reference answer")}, such as that of ${some(badReferences, EXAMPLES)}`,
@@ -56,11 +58,11 @@ function ofResults({ record, observations }: Analysis): string[] {
       `${counted(starved.forgiven, "task")} exceeded the time limit only by waiting for a core, which was not held against the solver`,
     starved.stopped > 0 &&
       `the machine was too busy to judge ${counted(starved.stopped, "task")} that got TLE; --resume redoes them`,
-    ...[...objections].map(
+    ...few(objections).map(
       ([variant, { objection, instances }]) =>
         `${record.labelOf(variant)} has ${objection} in ${counted(instances.length, "accepted answer")}, such as that to ${some(instances)}; the contest's judge rejects those`,
     ),
-    ...[...failed].map((variant) => hintOn(record.variants[variant])),
+    ...few(failed).map((variant) => hintOn(record.variants[variant])),
   );
 }
 

@@ -111,6 +111,7 @@ export class History {
         instances: indexes.size,
         answersUntil: this.answersUntil[invocation],
         best: undefined,
+        tuning: undefined,
         sources: undefined,
         earlierCommandLines: undefined,
       };
@@ -118,10 +119,11 @@ export class History {
     });
   }
 
-  private add(invocation: number, { plan, variants }: Workload, instanceOf: Map<string, number>): void {
+  private add(invocation: number, { plan, variants, tuning }: Workload, instanceOf: Map<string, number>): void {
     const record = this.records[invocation];
     const indexOfKey = new Map(variants.map(({ key }, index) => [key, index]));
-    const seeds = new Set(seedsOf(plan));
+    // A search draws its own.
+    const seeds = tuning && !plan.seeds ? undefined : new Set(seedsOf(plan));
     this.leftOut.clear();
     // A repeat can overturn a verdict, and that line may be the one that is lost.
     if (record.damage && record.start.command === "bench") return;
@@ -130,7 +132,7 @@ export class History {
       const spec = record.variants[result.variant];
       const path = resolve(record.plan.cwd, record.instances[result.instance]);
       const instance = instanceOf.get(path);
-      const variant = spec ? (seeds.has(result.seed) ? indexOfKey.get(spec.key) : undefined) : NO_VARIANT;
+      const variant = spec ? ((seeds?.has(result.seed) ?? true) ? indexOfKey.get(spec.key) : undefined) : NO_VARIANT;
       if (instance !== undefined && variant !== undefined) {
         const latest = this.latest.put({ ...result, instance, variant });
         [this.invocationOf[latest], this.rowOf[latest]] = [invocation, row];

@@ -15,6 +15,7 @@ import { duelOf } from "./duel.ts";
 import { groupsOf } from "./groups.ts";
 import { fitting } from "./room.ts";
 import { chooseFailures, chooseRows, rowMaker } from "./rows.ts";
+import { searchDataOf } from "./search.ts";
 import { sweepsOf } from "./sweeps.ts";
 
 const MOST_SOLVERS = 100;
@@ -22,7 +23,7 @@ const MOST_WARNINGS = 50;
 const SHORT_ROOT = 20;
 
 /** For all of a run's problems together. */
-const BYTES = { duel: 1.25 * MIB, groups: 0.6 * MIB, sweeps: 0.2 * MIB, commits: 0.3 * MIB };
+const BYTES = { duel: 1.25 * MIB, groups: 0.6 * MIB, sweeps: 0.2 * MIB, commits: 0.3 * MIB, search: MIB };
 
 function describeMachine({ host, cpu, cores, memoryBytes, os, node }: Machine): string {
   return `${host}: ${cores} × ${cpu}, ${formatSize(memoryBytes)}, ${os}, Node ${node}`;
@@ -81,7 +82,8 @@ function noteOnSolvers(hidden: Series[]): string | undefined {
   return `Tables and charts show the first ${MOST_SOLVERS} solvers of the ranking; ${rest} are in the CSV files.`;
 }
 
-export function pageDataOf({ record, series, report, conclusion }: RunView): PageData {
+export function pageDataOf(run: RunView): PageData {
+  const { record, series, report, conclusion, tuning } = run;
   const { warnings, ranking } = report;
   const leading = leadingRows(report, MOST_SOLVERS);
   const overall = (rows: Comparison[] | undefined): Comparison[] =>
@@ -114,7 +116,8 @@ export function pageDataOf({ record, series, report, conclusion }: RunView): Pag
       BYTES.commits,
     ),
     scaling: leading(report.scaling),
-    problems: problemsOf(record, leading(series), report),
+    problems: tuning ? [] : problemsOf(record, leading(series), report),
+    search: searchDataOf(run, BYTES.search),
     ...chooseFailures(record, rowOf),
     ...chooseRows(record, series, rowOf),
     settings: settingsOf(record, report),

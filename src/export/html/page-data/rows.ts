@@ -1,8 +1,10 @@
 // The rows of the page's table, and its cards of failures.
+
 import { existsSync } from "node:fs";
 import type { Series } from "../../../analysis/series.ts";
+import { phasesOf } from "../../../analysis/task-results.ts";
 import { getOrAdd, groupBy } from "../../../core/lists.ts";
-import type { Result } from "../../../core/result.ts";
+import { isFailure, type Result } from "../../../core/result.ts";
 import { MIB } from "../../../core/units.ts";
 import { isSuccess, type Verdict } from "../../../core/verdict.ts";
 import { counted, grouped, shortened } from "../../../core/words.ts";
@@ -76,9 +78,11 @@ function candidatesOf(record: RunRecord, series: Series[]): Result[][] {
 export function chooseRows(record: RunRecord, series: Series[], rowOf: RowMaker): Pick<PageData, "rows" | "rowsNote"> {
   const { results } = record;
   const bySlowness = (a: Result, b: Result): number => (b.solveMs ?? 0) - (a.solveMs ?? 0);
-  const all = results.size <= MOST_ROWS ? results.order.map((row) => record.reported(row)) : undefined;
+  // A search has too many variants to list each, so its phases take their place.
+  const phaseOf = phasesOf(record);
+  const all = results.size <= MOST_ROWS || phaseOf ? results.order.map((row) => record.reported(row)) : undefined;
   const lists = all
-    ? [...groupBy(all.sort(bySlowness), ({ variant, verdict }) => `${variant} ${verdict}`).values()]
+    ? [...groupBy(all.sort(bySlowness), (own) => `${phaseOf?.(own) ?? own.variant} ${own.verdict}`).values()]
     : candidatesOf(record, series);
   // Where even one row for each list is too many, no verdict goes without.
   const ordered = inTurns([
@@ -97,7 +101,7 @@ export function chooseRows(record: RunRecord, series: Series[], rowOf: RowMaker)
   const rows = [...kept.keys()].sort((a, b) => inOrder(chosen[a], chosen[b])).map((at) => kept[at]);
   if (rows.length === results.size) return { rows };
   const what =
-    rows.length >= lists.length
+    rows.length >= lists.length && !phaseOf
       ? "each solver's slowest, and some with each of its verdicts"
       : "some with each verdict, but not of every solver";
   return {
@@ -118,7 +122,7 @@ export function chooseFailures(record: RunRecord, rowOf: RowMaker): Pick<PageDat
       variant,
       notes: { detail = "" },
     } = result;
-    if (isSuccess(verdict)) return;
+    if (!isFailure(result)) return;
     if (result.instance !== instance) ofInstance.clear();
     instance = result.instance;
     const same = ofInstance.get(verdict + detail);

@@ -110,11 +110,8 @@ export function logAxis(
   return { scale: { type: "log", domain: [low, high] }, marks: [marksOf(side, ticks, label, text), top] };
 }
 
-/** Logarithmic where the values span a wide range, and are all above zero. */
-export function fittingAxis(...operands: Parameters<typeof logAxis>): Axis {
-  const [side, values, frame, label, text] = operands;
+export function linearAxis(...[side, values, frame, label, text]: Parameters<typeof logAxis>): Axis {
   const [low, high] = [Math.min(...values), Math.max(...values)];
-  if (low > 0 && high >= 8 * low) return logAxis(...operands);
   const margin = 0.06 * (high - low || Math.abs(high) || 1);
   const widest = Math.max(text(low).length, text(high).length, 6);
   const rough =
@@ -129,4 +126,10 @@ export function fittingAxis(...operands: Parameters<typeof logAxis>): Axis {
     text,
   );
   return { scale: { type: "linear", domain: [low - margin, high + margin] }, marks };
+}
+
+/** Logarithmic where the values span a wide range, and are all above zero. */
+export function fittingAxis(...operands: Parameters<typeof logAxis>): Axis {
+  const [low, high] = [Math.min(...operands[1]), Math.max(...operands[1])];
+  return (low > 0 && high >= 8 * low ? logAxis : linearAxis)(...operands);
 }

@@ -1,8 +1,12 @@
 // What the page is drawn from. It is embedded in the page as JSON. A `note` says what was left out of its part.
 
-import type { Comparison, SolverSummary, TaskResult } from "../../../analysis/types.ts";
+import type { Effect } from "../../../analysis/tuning/effects.ts";
+import type { Trial } from "../../../analysis/tuning/tuning.ts";
+import type { Comparison, RankedBy, SolverSummary, TaskResult } from "../../../analysis/types.ts";
 import type { Direction, Picture, Verdict } from "../../../core/verdict.ts";
-import type { CommitRow, HistorySet, Ranking, Scaling } from "../../types.ts";
+import type { List } from "../../summary.ts";
+import type { CommitRow, HistorySet, Ranking, Scaling, TuneFindings } from "../../types.ts";
+import type { Table } from "../../words/tables.ts";
 
 export type PageRow = Pick<
   TaskResult,
@@ -100,7 +104,29 @@ export interface ProblemData {
   sweeps: Sweep[];
 }
 
+export interface SearchData {
+  /** Null for time. */
+  objective: RankedBy;
+  /** The parameters, and the final test. */
+  tables: Table[];
+  lists: List[];
+  /** Each change of the best setting, and the last that was known. */
+  course: { tasks: number; estimate: number; setting: string }[];
+  /** The start's estimate. */
+  start: number | null;
+  /** From the largest effect. `best` is the value in the best setting. */
+  parameters: (TuneFindings["parameters"][0] & {
+    scale: "log" | "linear" | "point";
+    best?: string;
+    curve: Effect["curve"];
+  })[];
+  parametersNote?: string;
+  trials: (Omit<Trial, "variant"> & { setting: string; status: string })[];
+  trialsNote?: string;
+}
+
 export interface PageData {
+  search?: SearchData;
   warnings: string[];
   solvers: SolverSummary[];
   solversNote?: string;

@@ -11,6 +11,7 @@ import { groupCards } from "./groups.ts";
 import { looksFor, metricsSection, rankingSection, solverTable, speedupsSection, verdictsSection } from "./overview.ts";
 import { type Looks, solverName } from "./palette.ts";
 import { resultsTable } from "./results-table.ts";
+import { searchSections } from "./search.ts";
 import { chartFigures, numberColumn } from "./sortable.ts";
 import { sweepCard } from "./sweep.ts";
 
@@ -62,16 +63,17 @@ export function runSections(data: PageData): HTMLElement[] {
   const failures = data.failures.map((failure) => failureCard(failure, data.root));
   const settings = data.settings.flatMap(([key, value]) => [element("dt", key), element("dd", value)]);
   return [
+    ...(data.search ? searchSections(data.search) : []),
     commitsSection(data),
     rankingSection(data),
     ...sectionsOf(data, "parameters", "Parameters", ({ sweeps }) => [
       sweeps.length > 0 && element("div.columns", ...sweeps.map((sweep) => sweepCard(sweep, data.ranking?.objective))),
     ]),
     speedupsSection(data),
-    verdictsSection(data),
+    !data.search && verdictsSection(data),
     failures.length > 0 && section("failures", "Failures", note(data.failuresNote), element("div.cards", ...failures)),
     ...sectionsOf(data, "duel", "Head to head", ({ duel }, looks) => [duel && duelCard(duel, looks, data.root)]),
-    metricsSection(data),
+    !data.search && metricsSection(data),
     ...sectionsOf(data, "times", "Times", (own, looks) => timeCards(data, own, looks)),
     ...sectionsOf(data, "groups", "Groups", (own, looks) => groupCards(own, data, looks)),
     section("results", "Results", note(data.rowsNote), card("", resultsTable(data))),

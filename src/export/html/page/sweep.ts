@@ -13,7 +13,7 @@ import { distinctLabels } from "./labels.ts";
 import { type Looks, looksOf } from "./palette.ts";
 import { type Column, chartFigures, numberColumn, SOLVED } from "./sortable.ts";
 
-interface Figure {
+export interface Figure {
   label: string;
   text(value?: number | null): string;
 }

@@ -1,0 +1,105 @@
+// A model of what each setting costs, from all results so far.
+//
+// Costs are taken as ratios, and each is measured from the good ones of its round, which removes the instance's scale.
+// Large gaps are then squeezed: a few dreadful settings would else hide the small differences among the good ones.
+
+import { groupBy, range } from "../../core/lists.ts";
+import type { Value } from "../../core/space/expression.ts";
+import { type Space, sharesOf } from "../../core/space/space.ts";
+import { ascending, mean, quantile, variance } from "../../stats/describe.ts";
+import { FAR, type Observation, type Point } from "../../stats/regression/kernel.ts";
+import type { KernelLearner } from "../../stats/regression/learning.ts";
+import { Posterior } from "../../stats/regression/posterior.ts";
+import type { Outcome } from "./outcomes.ts";
+
+const E = (name: string, value: number): number => Number(process.env[name] ?? value);
+
+export function pointOf(space: Space, values: readonly Value[]): Point {
+  const shares = sharesOf(space, values);
+  const point = new Float64Array(shares.length);
+  for (let axis = 0; axis < point.length; axis++) {
+    const [parameter, share] = [space.parameters[axis], shares[axis]];
+    if (share === undefined) point[axis] = -FAR;
+    else point[axis] = parameter.kind === "choice" ? share * parameter.values.length * FAR : share;
+  }
+  return point;
+}
+
+/** With this unit, asinh(cost / unit) is a logarithm, but for the costs near zero where they reach or cross it. */
+function unitOf(costs: number[], isByRatio: boolean): number {
+  const sizes = ascending(costs.map(Math.abs).filter((size) => size > 0));
+  if (sizes.length === 0) return 1;
+  return isByRatio ? sizes[0] / 1000 : quantile(sizes, 0.1);
+}
+
+export class CostModel {
+  readonly posterior: Posterior;
+  /** Whether the costs keep to one side of zero. */
+  readonly isByRatio: boolean;
+  /** For each variant: its tasks, those that did not fail, and those that failed in a round where another did not. */
+  readonly tasks: Int32Array;
+  readonly unfailed: Int32Array;
+  private readonly lost: Int32Array;
+  private readonly unit: number;
+  /** A gap past this is squeezed. */
+  private readonly usualGap: number;
+  /** What turns a value of the posterior into a squeezed gap, and that into a cost. */
+  private readonly deviation: number;
+  private readonly offset: number;
+  private readonly level: number;
+
+  /** `points` are the variants', and perhaps more. The learner takes so many steps before its kernel is used. */
+  constructor(points: Point[], outcomes: Outcome[], learner: KernelLearner, steps: number) {
+    const valued = outcomes.filter((own): own is Outcome & { cost: number } => own.cost !== null);
+    const costs = valued.map(({ cost }) => cost);
+    this.isByRatio = costs.every((cost) => cost * Math.sign(costs[0]) > 0);
+    this.unit = unitOf(costs, this.isByRatio);
+    const logOf = (cost: number): number => Math.asinh(cost / this.unit);
+    const marks = new Map<number, number>();
+    for (const [round, own] of groupBy(valued, ({ round }) => round))
+      marks.set(round, quantile(ascending(own.map(({ cost }) => logOf(cost))), E("Q", 0.1)));
+    const gapOf = (round: number, cost: number): number => logOf(cost) - (marks.get(round) as number);
+    // Smaller ones are errors of rounding.
+    const gaps = ascending(valued.map(({ round, cost }) => gapOf(round, cost)).filter((gap) => gap > 1e-12));
+    this.usualGap = gaps.length > 0 ? E("S", 3) * quantile(gaps, 0.5) : 1;
+    const failure = Math.asinh((gaps.at(-1) ?? 0) / this.usualGap) + E("FX", 1);
+    const squeezed = outcomes.map(({ round, cost }) =>
+      cost === null ? failure : Math.asinh(gapOf(round, cost) / this.usualGap),
+    );
+    this.deviation = Math.sqrt(variance(squeezed)) || 1;
+    const observations = outcomes.map(
+      ({ variant, round }, at): Observation => ({ point: variant, block: round, value: squeezed[at] / this.deviation }),
+    );
+
+    [this.tasks, this.unfailed, this.lost] = range(3).map(() => new Int32Array(points.length));
+    const solvable = new Set(outcomes.flatMap(({ round, hasFailed }) => (hasFailed ? [] : round)));
+    const interest = points.map(() => E("I0", 0.3));
+    for (const [at, { variant, round, hasFailed }] of outcomes.entries()) {
+      if (this.tasks[variant]++ === 0) interest[variant] = 0;
+      interest[variant] += Math.exp(-E("IP", 1) * Math.max(squeezed[at], 0)) * this.tasks[variant];
+      if (!hasFailed) this.unfailed[variant]++;
+      else if (solvable.has(round)) this.lost[variant]++;
+    }
+    this.posterior = new Posterior(learner.learn(observations, points, steps), points, observations, interest);
+    this.offset = mean(observations.map(({ point, value }) => value - this.posterior.mean.of(point)));
+    this.level = mean([...marks.values()]);
+  }
+
+  /** On a typical instance, for a value of the posterior. */
+  costAt(value: number): number {
+    return this.unit * Math.sinh(this.level + this.usualGap * Math.sinh((value + this.offset) * this.deviation));
+  }
+
+  estimateOf(variant: number): number {
+    return this.costAt(this.posterior.mean.of(variant));
+  }
+
+  /** The variants that may be chosen, from the best. As in a ranking, a failure weighs more than the objective. */
+  ranking(wrong: { has(variant: number): boolean }): number[] {
+    const { posterior, tasks, unfailed, lost } = this;
+    const scores = range(tasks.length).map((at) => posterior.mean.of(at) + (E("FW", 10) * lost[at]) / tasks[at]);
+    return range(tasks.length)
+      .filter((variant) => unfailed[variant] > 0 && !wrong.has(variant))
+      .sort((a, b) => scores[a] - scores[b]);
+  }
+}

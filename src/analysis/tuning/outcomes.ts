@@ -1,0 +1,75 @@
+// What a search's results say of its settings.
+import { getOrAdd } from "../../core/lists.ts";
+import { isFailure, NO_VARIANT, type Result } from "../../core/result.ts";
+import { isSolverFault, isSuccess } from "../../core/verdict.ts";
+import type { Tuning } from "../../record/entries.ts";
+import type { RunRecord } from "../../record/record.ts";
+import { penaltyMs } from "../../stats/describe.ts";
+import { objectiveOf } from "../ranking.ts";
+
+/** The variant that a search starts from. */
+export const START = 0;
+
+/** A time below the clock's resolution reads as 0. */
+const SHORTEST_MS = 1e-4;
+
+/** One task of the search. A round is an instance with a seed. */
+export interface Outcome {
+  variant: number;
+  round: number;
+  /** Lower is better. Null where a failure leaves none. */
+  cost: number | null;
+  hasFailed: boolean;
+}
+
+export const tuningOf = ({ start }: RunRecord): Tuning => start.tuning as Tuning;
+
+export function testsIn(record: RunRecord): (task: { instance: number }) => boolean {
+  const test = new Set(record.start.tuning?.test);
+  return ({ instance }) => test.has(instance);
+}
+
+/** In the order in which they came. */
+export function searchResultsOf(record: RunRecord): Result[] {
+  const [{ results }, isTest] = [record, testsIn(record)];
+  const own: Result[] = [];
+  for (let row = 0; row < results.rows; row++) {
+    const result = results.read(row);
+    if (result.instance >= 0 && result.variant !== NO_VARIANT && !isTest(result)) own.push(result);
+  }
+  return own;
+}
+
+/** Turns a cost into the objective, and back. */
+export const signOf = (record: RunRecord): number => (objectiveOf(record)?.direction === "max" ? -1 : 1);
+
+/** Undefined where the instance or the checker is at fault. A task that gave no value of the objective has failed. */
+export function costOf(record: RunRecord, result: Result): Pick<Outcome, "cost" | "hasFailed"> | undefined {
+  const [{ verdict, solveMs = 0, notes }, objective] = [result, objectiveOf(record)];
+  if (!isSuccess(verdict) && !isSolverFault(verdict)) return undefined;
+  if (notes?.capMs !== undefined) return { cost: penaltyMs(notes.capMs), hasFailed: false };
+  if (!objective) {
+    const hasFailed = isFailure(result);
+    return { cost: hasFailed ? penaltyMs(record.plan.limits.timeoutMs) : Math.max(solveMs, SHORTEST_MS), hasFailed };
+  }
+  const value = isSuccess(verdict) ? record.units.comparable(result, objective.name) : null;
+  return { cost: value === null ? null : signOf(record) * value, hasFailed: value === null };
+}
+
+export function outcomesOf(record: RunRecord, results: Result[]): Outcome[] {
+  const rounds = new Map<string, number>();
+  return results.flatMap((result) => {
+    const own = costOf(record, result);
+    const round = getOrAdd(rounds, `${result.instance} ${result.seed}`, () => rounds.size);
+    return own ? { variant: result.variant, round, cost: own.cost, hasFailed: own.hasFailed } : [];
+  });
+}
+
+/** For each variant that has given a wrong answer, in the search or in the test, one such task. */
+export function wrongAnswersOf({ results }: RunRecord): Map<number, Result> {
+  const wrong = new Map<number, Result>();
+  results.forEachNoted((result) => {
+    if (result.verdict === "WA") getOrAdd(wrong, result.variant, () => result);
+  });
+  return wrong;
+}

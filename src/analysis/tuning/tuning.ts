@@ -1,0 +1,110 @@
+// All that the record of a search shows.
+import { groupBy } from "../../core/lists.ts";
+import { createRandom } from "../../core/random.ts";
+import { isFailure, type Result } from "../../core/result.ts";
+import { valuesOf } from "../../core/space/space.ts";
+import { isSuccess } from "../../core/verdict.ts";
+import type { RunRecord } from "../../record/record.ts";
+import { KernelLearner } from "../../stats/regression/learning.ts";
+import { type Effect, effectsOf } from "./effects.ts";
+import { type FinalTest, finalistsOf, finalTestOf } from "./final-test.ts";
+import { CostModel, pointOf } from "./model.ts";
+import { outcomesOf, START, searchResultsOf, signOf, tuningOf, wrongAnswersOf } from "./outcomes.ts";
+
+const LEARNING_STEPS = 120;
+
+export interface Trial {
+  variant: number;
+  tasks: number;
+  solved: number;
+  /** Of the objective on a typical training instance. Null for a setting that has only failed. */
+  estimate: number | null;
+}
+
+export interface TuningFindings {
+  /** Of the search alone. */
+  spent: { tasks: number; failed: number; capped: number };
+  /** The chosen setting first, and then from the best. */
+  trials: Trial[];
+  /** Each change of the leader, as the whole search sees it in the end. */
+  course: { tasks: number; variant: number; estimate: number }[];
+  /** Their costs are values of the objective. */
+  effects: Effect[];
+  /** For each setting that gave a wrong answer, one such task. */
+  wrong: Result[];
+  /** Where the search has no result of any use: one of them. */
+  hopeless: Result | undefined;
+  /** One for each finalist, once the run is finished. */
+  tests: FinalTest[];
+  /** The setting to use. While the run is unfinished, the best so far. */
+  chosen: number | undefined;
+}
+
+/** The last finalist, or else the start, as far as they pass. */
+function choose(
+  record: RunRecord,
+  tests: FinalTest[],
+  ranked: number[],
+  wrong: Map<number, Result>,
+): number | undefined {
+  const last = tests.at(-1);
+  if (!last) return record.leads.findLast(({ variant }) => !wrong.has(variant))?.variant ?? ranked[0];
+  if (!last.fault && last.conclusion !== "worse" && !wrong.has(last.variant)) return last.variant;
+  const isSound = last.fault?.kind !== "results disagree" && !wrong.has(START) && !finalTestOf(record, START).fault;
+  return isSound ? START : undefined;
+}
+
+export function tuningFindingsOf(record: RunRecord): TuningFindings {
+  const [{ space, test }, { leads }, sign] = [tuningOf(record), record, signOf(record)];
+  const [results, wrong] = [searchResultsOf(record), wrongAnswersOf(record)];
+  const outcomes = outcomesOf(record, results);
+  const settings = record.variants.map(({ params = {} }) => valuesOf(space, params));
+  const learner = new KernelLearner(space.parameters.length, createRandom(1));
+  const model = new CostModel(
+    settings.map((values) => pointOf(space, values)),
+    outcomes,
+    learner,
+    LEARNING_STEPS,
+  );
+  const ranked = model.ranking(wrong);
+  const isTested = record.finished && test.length > 0;
+  const tests = isTested ? finalistsOf(record).map(({ variant }) => finalTestOf(record, variant)) : [];
+  const chosen = choose(record, tests, ranked, wrong);
+
+  const estimateOf = (variant: number): number => sign * model.estimateOf(variant);
+  const places = new Map(ranked.map((variant, place) => [variant, variant === chosen ? -1 : place]));
+  const trials = [...groupBy(results, ({ variant }) => variant)].map(
+    ([variant, own]): Trial => ({
+      variant,
+      tasks: own.length,
+      solved: own.filter(({ verdict }) => isSuccess(verdict)).length,
+      estimate: model.unfailed[variant] > 0 ? estimateOf(variant) : null,
+    }),
+  );
+  const changes = leads.filter(({ variant }, at) => variant !== leads[at - 1]?.variant || at === leads.length - 1);
+  const best = [chosen ?? [], ranked].flat().map((variant) => settings[variant]);
+  const effects = ranked.length > 1 ? effectsOf(space, model, best) : [];
+  return {
+    spent: {
+      tasks: results.length,
+
+      failed: results.filter(isFailure).length,
+      capped: results.filter(({ notes }) => notes?.capMs !== undefined).length,
+    },
+    trials: trials.sort((a, b) => (places.get(a.variant) ?? ranked.length) - (places.get(b.variant) ?? ranked.length)),
+    course: changes.map(({ tasks, variant }) => ({ tasks, variant, estimate: estimateOf(variant) })),
+    effects: effects.map((effect) => ({
+      ...effect,
+      curve: effect.curve.map(({ value, cost, low, high }) => ({
+        value,
+        cost: sign * cost,
+        low: sign * low,
+        high: sign * high,
+      })),
+    })),
+    wrong: [...wrong.values()],
+    hopeless: outcomes.some(({ hasFailed }) => !hasFailed) ? undefined : (results[0] ?? record.results.all()[0]),
+    tests,
+    chosen,
+  };
+}

@@ -1,0 +1,138 @@
+// The settings that a search may try. A setting has three forms: the text that the solver gets, the values that
+// conditions see, and for each parameter a share from 0 to 1 of its range or its list.
+import { numberIn } from "../numbers.ts";
+import { type Expression, evaluate, type Value } from "./expression.ts";
+
+export interface Choice {
+  kind: "choice" | "ordered";
+  values: string[];
+}
+
+export interface Range {
+  kind: "integer" | "real";
+  low: Expression;
+  high: Expression;
+  isLog: boolean;
+  /** Without it, a real has as many as tell about ten thousand values apart. */
+  decimals?: number;
+}
+
+export type Parameter = (Choice | Range) & {
+  name: string;
+  /** What stands before its value in `{params}`, where a file gives that. */
+  prefix?: string;
+  condition?: Expression;
+  /** Its file and line, or its flag. */
+  place: string;
+};
+
+export interface Space {
+  parameters: Parameter[];
+  /** Their indexes, each after those that it depends on. */
+  order: number[];
+  forbidden: { rule: Expression; place: string }[];
+}
+
+/** The active parameters, as text. */
+export type Setting = Record<string, string>;
+
+export const isChoice = (parameter: Choice | Range): parameter is Choice => "values" in parameter;
+
+/** Undefined for a parameter that is inactive, as one is whose range needs an inactive one. Empty for a choice. */
+export function boundsOf(parameter: Parameter, values: readonly Value[]): number[] | undefined {
+  if (parameter.condition !== undefined && !evaluate(parameter.condition, values)) return undefined;
+  if (isChoice(parameter)) return [];
+  const [low, high] = [evaluate(parameter.low, values), evaluate(parameter.high, values)];
+  if (low === undefined || high === undefined) return undefined;
+  return parameter.kind === "integer"
+    ? [Math.ceil(Number(low)), Math.floor(Number(high))]
+    : [Number(low), Number(high)];
+}
+
+const DIGITS = 4;
+
+function rounded({ decimals, isLog }: Range, value: number, width: number): number {
+  const wanted = decimals ?? DIGITS - Math.ceil(Math.log10(isLog ? Math.min(value, width) : width));
+  return Number(value.toFixed(Math.min(Math.max(wanted, 0), 100)));
+}
+
+/** Each integer has the stretch up to the next. */
+function scaleOf({ kind, isLog }: Range, [low, high]: number[]): [from: number, to: number] {
+  const end = kind === "integer" ? high + 1 : high;
+  return isLog ? [Math.log(low), Math.log(end)] : [low, end];
+}
+
+/** Undefined where the bounds leave no value. */
+export function valueAt(parameter: Parameter, bounds: number[], share: number): string | number | undefined {
+  if (isChoice(parameter))
+    return parameter.values[Math.min(Math.floor(share * parameter.values.length), parameter.values.length - 1)];
+  const [[low, high], [from, to]] = [bounds, scaleOf(parameter, bounds)];
+  if (!(low <= high && Number.isFinite(to - from))) return undefined;
+  const exact = parameter.isLog ? Math.exp(from + share * (to - from)) : from + share * (to - from);
+  const value = parameter.kind === "integer" ? Math.floor(exact) : rounded(parameter, exact, high - low);
+  return Math.min(Math.max(value, low), high);
+}
+
+function shareOf(parameter: Parameter, bounds: number[], value: Value): number {
+  if (isChoice(parameter)) return (parameter.values.indexOf(`${value}`) + 0.5) / parameter.values.length;
+  const [[from, to], middle] = [scaleOf(parameter, bounds), Number(value) + (parameter.kind === "integer" ? 0.5 : 0)];
+  return to > from ? ((parameter.isLog ? Math.log(middle) : middle) - from) / (to - from) : 0.5;
+}
+
+export const ruleAgainst = ({ forbidden }: Space, values: readonly Value[]): Space["forbidden"][number] | undefined =>
+  forbidden.find(({ rule }) => evaluate(rule, values));
+
+/** Undefined for a setting that is not allowed. `given` values count in place of their shares. */
+export function valuesAt(space: Space, shares: readonly number[], given: readonly Value[] = []): Value[] | undefined {
+  const values = new Array<Value>(shares.length).fill(undefined);
+  for (const index of space.order) {
+    const bounds = boundsOf(space.parameters[index], values);
+    if (!bounds) continue;
+    const value = given[index] ?? valueAt(space.parameters[index], bounds, shares[index]);
+    if (value === undefined || Number(value) < bounds[0] || Number(value) > bounds[1]) return undefined;
+    values[index] = value;
+  }
+  return ruleAgainst(space, values) ? undefined : values;
+}
+
+/** Undefined for an inactive parameter. */
+export const sharesOf = ({ parameters }: Space, values: readonly Value[]): (number | undefined)[] =>
+  parameters.map((parameter, index) =>
+    values[index] === undefined ? undefined : shareOf(parameter, boundsOf(parameter, values) ?? [], values[index]),
+  );
+
+/** With no exponent, which many solvers cannot read. */
+export function textOfValue(value: Value): string {
+  if (typeof value !== "number" || !`${value}`.includes("e")) return `${value}`;
+  const [digits, exponent] = value.toExponential().split("e");
+  return Number(exponent) > 0
+    ? `${BigInt(value)}`
+    : value.toFixed(Math.min(digits.replace(/\D/g, "").length - 1 - Number(exponent), 100));
+}
+
+export const settingOf = ({ parameters }: Space, values: readonly Value[]): Setting =>
+  Object.fromEntries(
+    parameters.flatMap(({ name }, at) => (values[at] === undefined ? [] : [[name, textOfValue(values[at])]])),
+  );
+
+/** Undefined for a text that is none of the parameter's kind. */
+export function readValue(parameter: Parameter, text: string): string | number | undefined {
+  if (isChoice(parameter)) return parameter.values.includes(text) ? text : undefined;
+  const value = text === text.trim() ? numberIn(text) : undefined;
+  return parameter.kind === "real" || Number.isInteger(value) ? value : undefined;
+}
+
+export const valuesOf = ({ parameters }: Space, setting: Setting): Value[] =>
+  parameters.map((own) => (Object.hasOwn(setting, own.name) ? readValue(own, setting[own.name]) : undefined));
+
+/** Whether it is an allowed setting, with a value for each active parameter and for nothing else. */
+export function isInSpace(space: Space, setting: Setting): boolean {
+  const given = valuesOf(space, setting);
+  const whole = valuesAt(
+    space,
+    given.map(() => 0.5),
+    given,
+  );
+  const count = given.filter((value) => value !== undefined).length;
+  return count === Object.keys(setting).length && whole?.every((value, index) => value === given[index]) === true;
+}

@@ -1,0 +1,29 @@
+// trials.csv: a row for each setting of a search, from the best.
+import { START } from "../../analysis/tuning/outcomes.ts";
+import type { TuningFindings } from "../../analysis/tuning/tuning.ts";
+import type { RunRecord } from "../../record/record.ts";
+import { csvLines, exact, freeName, numberOrText } from "./cells.ts";
+
+const COLUMNS = ["tasks", "solved", "estimate", "status", "solver"];
+
+export function statusesIn({ chosen, wrong, tests }: TuningFindings): (variant: number) => string {
+  const statuses = new Map<number | undefined, string>([
+    [START, "start"],
+    ...tests.map(
+      ({ variant, fault }) => [variant, fault ? "failed the final test" : "worse in the final test"] as const,
+    ),
+    ...wrong.map(({ variant }) => [variant, "wrong answer"] as const),
+    [chosen, "best"],
+  ]);
+  return (variant) => statuses.get(variant) ?? "";
+}
+
+export function trialsCsv(record: RunRecord, tuning: TuningFindings): string {
+  const [names, statusOf] = [record.plan.params ?? [], statusesIn(tuning)];
+  const rows = tuning.trials.map(({ variant, tasks, solved, estimate }) => {
+    const { params, label } = record.variants[variant];
+    const shown = exact(estimate && Number(estimate.toPrecision(6)));
+    return [...names.map((name) => numberOrText(params?.[name])), tasks, solved, shown, statusOf(variant), label];
+  });
+  return csvLines([[...names, ...COLUMNS.map((name) => freeName(name, names))], ...rows]);
+}

@@ -1,0 +1,109 @@
+// From `--space` and `--param` to a space that a search can trust.
+import { SolvepoolError } from "../../core/errors.ts";
+import { range } from "../../core/lists.ts";
+import { numberIn } from "../../core/numbers.ts";
+import { valuesOfParameter } from "../../core/option-values.ts";
+import type { Request } from "../../core/options.ts";
+import { type Expression, parametersIn } from "../../core/space/expression.ts";
+import { type Choice, isChoice, type Parameter, type Range, type Space } from "../../core/space/space.ts";
+import { grouped, quoted } from "../../core/words.ts";
+import { at, readIraceFile } from "./irace-file.ts";
+
+export const MOST_PARAMETERS = 500;
+
+const RANGE = /^([+-]?[\d.][\d.eE+-]*?)?\s*\.\.\s*([+-]?[\d.][\d.eE+-]*)?(:.*)?$/;
+
+export const looksLikeRange = (text: string): boolean => RANGE.test(text) && /\d/.test(text);
+
+function domainOf(values: string[]): Choice | Range {
+  const text = values.find(looksLikeRange);
+  if (text === undefined) return { kind: "choice", values };
+  const [, first, last, suffix] = RANGE.exec(text) ?? [];
+  const [low, high] = [numberIn(first), numberIn(last)];
+  if (low === undefined || high === undefined || (suffix ?? ":log") !== ":log" || text.includes("..."))
+    throw new SolvepoolError(`${quoted(text)} is no range, such as 1..10, 0.0..1 or 1..500:log`);
+  if (values.length > 1) throw new SolvepoolError(`the range ${text} cannot have other values beside it`);
+  return { kind: /[.eE]/.test(first + last) ? "real" : "integer", low, high, isLog: suffix !== undefined };
+}
+
+function requireSoundRange({ kind, low, high, isLog }: Range): void {
+  for (const end of [low, high]) {
+    if (typeof end !== "number") continue;
+    if (isLog && end <= 0) throw new SolvepoolError(`a log range must lie above zero, and this one has the end ${end}`);
+    if (Math.abs(end) > (kind === "integer" ? Number.MAX_SAFE_INTEGER : 1e100))
+      throw new SolvepoolError(`the end ${end} of its range is too large`);
+  }
+  if (typeof low !== "number" || typeof high !== "number" || low < high) return;
+  throw new SolvepoolError(
+    low > high
+      ? `its range is reversed: it goes from ${low} down to ${high}`
+      : `its range from ${low} to ${high} is empty; a fixed parameter is a choice with one value`,
+  );
+}
+
+const expressionsOf = (own: Parameter): Expression[] =>
+  [own.condition ?? [], isChoice(own) ? [] : [own.low, own.high]].flat();
+
+function dependencyOrder(parameters: Parameter[]): number[] {
+  const order = new Set<number>();
+  const visit = (index: number, path: number[]): void => {
+    if (path.includes(index)) {
+      const circle = [...path.slice(path.indexOf(index)), index].map((own) => parameters[own].name).join(" needs ");
+      throw new SolvepoolError(`${parameters[index].place}: the conditions and ranges form a circle: ${circle}`);
+    }
+    if (order.has(index)) return;
+    for (const other of expressionsOf(parameters[index]).flatMap(parametersIn)) visit(other, [...path, index]);
+    order.add(index);
+  };
+  for (const index of range(parameters.length)) visit(index, []);
+  return [...order];
+}
+
+export function readSpace({ space: file, params = {}, cwd }: Request): Space {
+  const given = Object.entries(params).map(([name, values]): Parameter => {
+    const place = `--param ${name}`;
+    return { name, place, ...at(place, () => domainOf(valuesOfParameter(name, values))) };
+  });
+  const own = file === undefined ? undefined : readIraceFile(file, cwd, Object.keys(params));
+  const parameters = [...(own?.parameters ?? []), ...given];
+  if (parameters.length === 0)
+    throw new SolvepoolError("there is nothing to tune: give ranges such as --param width=1..500, or --space FILE");
+  if (parameters.length > MOST_PARAMETERS)
+    throw new SolvepoolError(
+      `there are ${grouped(parameters.length)} parameters, over the limit of ${MOST_PARAMETERS}`,
+    );
+  for (const parameter of parameters) {
+    const first = parameters.find(({ name }) => name === parameter.name) ?? parameter;
+    if (first !== parameter)
+      throw new SolvepoolError(`${parameter.place}: ${first.name} is given twice; see ${first.place}`);
+    if (!isChoice(parameter)) at(placeOf(parameter), () => requireSoundRange(parameter));
+  }
+  return { parameters, order: dependencyOrder(parameters), forbidden: own?.forbidden ?? [] };
+}
+
+/** For an error's start. A flag has the name in it already. */
+export const placeOf = ({ place, name, prefix }: Parameter): string =>
+  prefix === undefined ? place : `${place}: ${name}`;
+
+/** What R allows, and is seldom meant. */
+export function slipsIn({ parameters, forbidden }: Space): string[] {
+  const slipsOf = (expression: Expression, place: string): string[] => {
+    if (typeof expression !== "object" || "parameter" in expression) return [];
+    const { call, operands } = expression;
+    const [first, ...others] = operands;
+    const own = typeof first === "object" && "parameter" in first ? parameters[first.parameter] : undefined;
+    if (!own || !isChoice(own)) return operands.flatMap((operand) => slipsOf(operand, place));
+    if (/^[<>]/.test(call))
+      return [
+        `${place}: ${own.name} is a choice, so ${call} compares it as text; as.numeric(${own.name}) is its number`,
+      ];
+    const strangers = /^([=!]=|%in%)$/.test(call) ? others.filter((other) => typeof other === "string") : [];
+    return strangers.flatMap((text) =>
+      own.values.includes(text) ? [] : `${place}: ${own.name} is never ${quoted(text)}`,
+    );
+  };
+  return [
+    ...parameters.flatMap(({ condition = true, place }) => slipsOf(condition, place)),
+    ...forbidden.flatMap(({ rule, place }) => slipsOf(rule, place)),
+  ];
+}

@@ -1,0 +1,99 @@
+// Where a setting runs next. A round is an instance with a seed, and settings are compared only within rounds. Few of
+// them give many comparisons, and many keep the search from fitting single instances, so their number grows slowly.
+import { getOrAdd } from "../../core/lists.ts";
+import { deriveSeed } from "../../core/random.ts";
+import type { Result } from "../../core/result.ts";
+import { isSuccess } from "../../core/verdict.ts";
+import { ascending, quantile } from "../../stats/describe.ts";
+
+export interface Round {
+  instance: number;
+  seed: number;
+}
+
+interface OpenRound extends Round {
+  /** Those that have been sent to it. */
+  variants: Set<number>;
+  /** Of its solved tasks. */
+  logTimes: number[];
+}
+
+/** After n tasks there are n to this power. */
+const GROWTH = Number(process.env.GR ?? 0.6);
+
+/** Times vary from seed to seed, and stopping a module costs a new process. */
+const CAP = { timesGood: 4, slackMs: 50 };
+
+/** For an instance's turns, from 0 up. With `listed` seeds, it has only as many turns. */
+export function seedOf(searchSeed: number, listed: number[] | undefined, place: number, turn: number): number {
+  return listed ? listed[(place + turn) % listed.length] : 1 + (deriveSeed(searchSeed, place, turn) % 999_999);
+}
+
+export class Rounds {
+  private readonly open = new Map<string, OpenRound>();
+  private readonly unusable = new Set<number>();
+  private tasks = 0;
+  private offered = 0;
+
+  /** `instances` are in the order in which they are to be used. */
+  constructor(
+    private readonly instances: number[],
+    private readonly searchSeed: number,
+    private readonly listed?: number[],
+  ) {}
+
+  /** Notes a task that is sent, or was in an earlier invocation. */
+  enter({ instance, seed }: Round, variant: number): OpenRound {
+    const round = getOrAdd(this.open, `${instance} ${seed}`, () => ({
+      instance,
+      seed,
+      variants: new Set<number>(),
+      logTimes: [],
+    }));
+    if (!round.variants.has(variant)) this.tasks++;
+    round.variants.add(variant);
+    return round;
+  }
+
+  take({ instance, seed = 0, variant, verdict, solveMs = 0, notes }: Result): void {
+    const { logTimes } = this.enter({ instance, seed }, variant);
+    if (isSuccess(verdict)) logTimes.push(Math.log1p(Math.max(solveMs, notes?.metrics?.cpu_ms ?? 0)));
+  }
+
+  drop(instance: number): void {
+    this.unusable.add(instance);
+  }
+
+  get wantsAnother(): boolean {
+    return this.open.size < Math.max(Math.floor(this.tasks ** GROWTH), 1);
+  }
+
+  /** Undefined where there is none left. */
+  another(): Round | undefined {
+    const { instances, listed, unusable } = this;
+    const end = instances.length * (listed?.length ?? Number.POSITIVE_INFINITY);
+    for (; this.offered < end && unusable.size < instances.length; this.offered++) {
+      const [place, turn] = [this.offered % instances.length, Math.floor(this.offered / instances.length)];
+      const [instance, seed] = [instances[place], seedOf(this.searchSeed, listed, place, turn)];
+      if (!unusable.has(instance) && !this.open.has(`${instance} ${seed}`)) return { instance, seed };
+    }
+    return undefined;
+  }
+
+  /** The open round with the fewest tasks, of those that the variant has not had. With `timed`, one that gives a cap. */
+  emptiestFor(variant: number, timed = false): Round | undefined {
+    let best: OpenRound | undefined;
+    for (const round of this.open.values()) {
+      if ((best && round.variants.size >= best.variants.size) || (timed && round.logTimes.length === 0)) continue;
+      if (!round.variants.has(variant) && !this.unusable.has(round.instance)) best = round;
+    }
+    return best;
+  }
+
+  /** When a task in it can no longer win, by the round's lower quartile. */
+  capOf({ instance, seed }: Round): number | undefined {
+    const times = this.open.get(`${instance} ${seed}`)?.logTimes;
+    if (!times?.length) return undefined;
+    return Math.ceil(CAP.timesGood * Math.expm1(quantile(ascending(times), 0.25)) + CAP.slackMs);
+  }
+}

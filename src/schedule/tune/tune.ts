@@ -1,0 +1,52 @@
+// The schedule of `tune`: a search on the training instances, and then its best setting against the start on the others.
+import { finalistsOf, finalTestOf } from "../../analysis/tuning/final-test.ts";
+import { START, tuningOf } from "../../analysis/tuning/outcomes.ts";
+import { range } from "../../core/lists.ts";
+import { createRandom, deriveSeed } from "../../core/random.ts";
+import type { Item } from "../../engine/protocol.ts";
+import { oneByOne } from "../driver.ts";
+import type { Run } from "../run.ts";
+import { seedOf } from "./rounds.ts";
+import { listedSeedsOf, Search } from "./search.ts";
+
+/** One that fails the test makes way for the next. */
+const MOST_FINALISTS = 3;
+
+/** Where there are few test instances, they get more seeds, until the test is this share of the search. */
+const [TEST_SHARE, MOST_SEEDS] = [0.1, 10];
+
+function testItems({ record, workload }: Run, finalist: number, searched: number): Item[] {
+  const [{ test, seed: searchSeed }, listed] = [tuningOf(record), listedSeedsOf(record)];
+  const fitting = Math.floor((TEST_SHARE * searched) / 2 / test.length);
+  const turns = Math.min(Math.max(fitting, 1), listed?.length ?? MOST_SEEDS, MOST_SEEDS);
+  return range(turns).flatMap((turn) =>
+    test.flatMap((instance, place) => {
+      const seed = seedOf(deriveSeed(searchSeed), listed, place, turn);
+      const open = [...new Set([START, finalist])].filter(
+        (variant) => !record.results.has({ instance, variant, seed }),
+      );
+      // Whichever always ran first would always meet cold caches.
+      const variants = createRandom(deriveSeed(searchSeed, place, turn)).shuffle(open);
+      return open.length > 0 && !record.isInvalid(instance) ? { ...workload.itemFor(instance), variants, seed } : [];
+    }),
+  );
+}
+
+export async function searchAndTest(run: Run): Promise<void> {
+  const { record, driver } = run;
+  const search = new Search(run);
+  await search.spendBudget();
+  const finalists = finalistsOf(record).flatMap(({ variant, tasks }) => (tasks === search.done ? variant : []));
+  for (let at = 0; at < MOST_FINALISTS && !driver.signal?.aborted; at++) {
+    if (at === finalists.length) {
+      const variant = search.candidates().find((own) => !finalists.includes(own));
+      if (variant === undefined) return;
+      finalists.push(variant);
+      run.append({ type: "lead", variant, tasks: search.done, ms: record.leads.at(-1)?.ms ?? 0, isFinal: true });
+    }
+    if (tuningOf(record).test.length === 0) return;
+    const items = testItems(run, finalists[at], search.done);
+    await run.solve({ next: oneByOne(items), count: { unit: "rounds of the final test", total: items.length } });
+    if (!finalTestOf(record, finalists[at]).fault) return;
+  }
+}

@@ -1,0 +1,128 @@
+// A Gaussian process, given its observations. It is written as a linear model over a few pivots among the points, so a
+// fit takes O(observations · pivots²). What the pivots do not explain of a point counts as noise (Snelson and
+// Ghahramani's FITC). The offset of each block is left free, by measuring from the block's means.
+import { groupBy } from "../../core/lists.ts";
+import type { Random } from "../../core/random.ts";
+import { dot, factorise, type Rows, solveBackwards, solveForwards, zeros } from "./cholesky.ts";
+import type { Kernel, Observation, Point } from "./kernel.ts";
+
+const MOST_PIVOTS = Number(process.env.MP ?? 128);
+
+/** A function that the observations allow, up to a constant. */
+export interface Surface {
+  /** At one of the points, with its own roughness. */
+  of(point: number): number;
+  /** The smooth part, anywhere. It is quickest on points that differ from `base` along few axes. */
+  around(base: Point): (point: Point) => number;
+}
+
+const normal = (random: Random): number =>
+  Math.sqrt(-2 * Math.log(1 - random.next())) * Math.cos(2 * Math.PI * random.next());
+
+export class Posterior {
+  readonly pivots: number[] = [];
+  readonly mean: Surface;
+  /** For each point. */
+  private readonly features: Rows;
+  private readonly unexplained: Float64Array;
+  /** For each axis, where the pivots are. */
+  private readonly places: Rows;
+  private readonly precision: Rows;
+  private readonly pulls: Float64Array;
+
+  /** `interest` says for each point how much it matters that the fit is close there. */
+  constructor(
+    readonly kernel: Kernel,
+    private readonly points: Point[],
+    observations: Observation[],
+    interest: number[],
+  ) {
+    const size = Math.min(points.length, MOST_PIVOTS);
+    this.features = zeros(points.length, size);
+    this.unexplained = new Float64Array(points.length).fill(kernel.signal + kernel.roughness);
+    while (this.pivots.length < size) this.addPivot(interest);
+    this.places = Array.from(kernel.weights, (_, axis) =>
+      Float64Array.from(this.pivots, (pivot) => points[pivot][axis]),
+    );
+
+    this.precision = zeros(size);
+    this.pulls = new Float64Array(size);
+    const repeats = new Float64Array(points.length);
+    for (const { point } of observations) repeats[point]++;
+    for (const block of groupBy(observations, (own) => own.block).values()) this.addBlock(block, repeats);
+    for (const [i, row] of this.precision.entries()) row[i]++;
+    solveForwards(factorise(this.precision), this.pulls);
+    this.mean = this.surfaceOf(this.pulls.slice());
+  }
+
+  /** A random one. With a `spread` below 1 it keeps closer to the mean. */
+  draw(random: Random, spread = 1): Surface {
+    return this.surfaceOf(this.pulls.map((pull) => pull + spread * normal(random)));
+  }
+
+  /** One step of a Cholesky factorisation, at the point with most left to explain. */
+  private addPivot(interest: number[]): void {
+    const { features, unexplained, points, kernel } = this;
+    const [column, { pivots }] = [this.pivots.length, this];
+    let pivot = -1;
+    for (let point = 0, most = -1; point < points.length; point++) {
+      if (unexplained[point] === 0 || unexplained[point] * interest[point] <= most) continue;
+      most = unexplained[point] * interest[point];
+      pivot = point;
+    }
+    const deviation = Math.sqrt(unexplained[pivot]);
+    pivots.push(pivot);
+    unexplained[pivot] = 0;
+    features[pivot][column] = deviation;
+    for (let point = 0; point < points.length; point++) {
+      if (unexplained[point] === 0) continue;
+      const shared = kernel.covariance(points[point], points[pivot]) - dot(features[point], features[pivot], column);
+      features[point][column] = shared / deviation;
+      unexplained[point] = Math.max(unexplained[point] - (shared / deviation) ** 2, kernel.roughness);
+    }
+  }
+
+  private addBlock(block: Observation[], repeats: Float64Array): void {
+    const { features, precision, pulls } = this;
+    const roots = Float64Array.from(
+      block,
+      ({ point }) => (this.kernel.noise + repeats[point] * this.unexplained[point]) ** -0.5,
+    );
+    const total = dot(roots, roots);
+    const centred = (row: Float64Array): Float64Array => {
+      let centre = 0;
+      for (let at = 0; at < row.length; at++) centre += (roots[at] * roots[at] * row[at]) / total;
+      for (let at = 0; at < row.length; at++) row[at] = roots[at] * (row[at] - centre);
+      return row;
+    };
+    const values = centred(Float64Array.from(block, ({ value }) => value));
+    const columns = zeros(pulls.length, block.length);
+    for (const [i, column] of columns.entries()) {
+      for (let at = 0; at < block.length; at++) column[at] = features[block[at].point][i];
+      pulls[i] += dot(centred(column), values);
+      for (let j = 0; j <= i; j++) precision[i][j] += dot(column, columns[j]);
+    }
+  }
+
+  private surfaceOf(pulls: Float64Array): Surface {
+    const { features, pivots, points, kernel, places } = this;
+    const slopes = solveBackwards(this.precision, pulls);
+    const heights = solveBackwards(
+      pivots.map((pivot) => features[pivot]),
+      slopes.slice(),
+    );
+    return {
+      of: (point) => dot(features[point], slopes),
+      around(base) {
+        const terms = heights.map((height, at) => height * kernel.covariance(base, points[pivots[at]]));
+        const changed = new Float64Array(terms.length);
+        return (point) => {
+          changed.set(terms);
+          for (let axis = 0; axis < point.length; axis++)
+            if (point[axis] !== base[axis]) kernel.move(changed, axis, places[axis], base[axis], point[axis]);
+          return changed.reduce((total, term) => total + term, 0);
+        };
+      },
+    };
+  }
+}
