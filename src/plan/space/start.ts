@@ -88,10 +88,12 @@ function firstAllowed(space: Space, given: Value[]): { values: Value[]; warning?
   const { values: defaults, fault } = defaultsAround(space, given);
   const rule = ruleAgainst(space, defaults);
   if (!fault && !rule) return { values: defaults };
-  const [values] = allowedNear(space, defaults, given);
   const cause = fault?.message ?? `${rule?.place} forbids ${settingInWords(settingOf(space, defaults))}`;
-  if (values)
-    return { values, warning: `the search starts from ${settingInWords(settingOf(space, values))}, since ${cause}` };
+  for (const values of allowedNear(space, defaults, given)) {
+    // To make a given value inactive is no way to allow it.
+    if (given.every((own, index) => own === undefined || defaults[index] === undefined || values[index] === own))
+      return { values, warning: `the search starts from ${settingInWords(settingOf(space, values))}, since ${cause}` };
+  }
   const [any] = allowedNear(
     space,
     defaults,

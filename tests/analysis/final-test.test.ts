@@ -1,0 +1,77 @@
+import { expect, test } from "vitest";
+import { finalTestOf } from "../../src/analysis/tuning/final-test.ts";
+import { range } from "../../src/core/lists.ts";
+import { packResults } from "../../src/core/result-columns.ts";
+import { madeUpRecord, resultWith } from "../support/runs.ts";
+import { costing, noiseOf } from "../support/searches.ts";
+
+/** Each row has the start's value and the finalist's, or a verdict in its place. Without a direction they are times. */
+function finalTest(rows, { direction = "min", seeds = 1 } = {}) {
+  const instances = range(rows.length / seeds);
+  const plan = direction ? { objective: { name: "cost", direction }, metrics: ["cost"] } : {};
+  const record = madeUpRecord(
+    instances.map(String),
+    ["start", "own"],
+    { tuning: { test: instances, leads: [] } },
+    plan,
+  );
+  const fieldsOf = (value) =>
+    typeof value === "string" ? { verdict: value, notes: {} } : direction ? costing(value) : { solveMs: value };
+  const results = rows.flatMap((row, at) =>
+    row.map((value, variant) =>
+      resultWith({ instance: Math.floor(at / seeds), seed: at % seeds, variant, ...fieldsOf(value) }),
+    ),
+  );
+  record.apply({ type: "results", ...packResults(results) });
+  return finalTestOf(record, 1);
+}
+
+const times = (count, row) => range(count).map(() => row);
+
+test("the gain is that of the geometric means, with Student's interval on the instances' log ratios", () => {
+  // The ratios are 1/2, 1/4 and 1/8: their logarithms have the mean -2 ln 2 and the deviation ln 2.
+  const reach = 2 ** (4.302653 / Math.sqrt(3));
+  const rows = [20, 400, 8000].map((start, at) => [start, 10 ** (at + 1)]);
+  expect(finalTest(rows)).toMatchObject({
+    gain: { value: expect.closeTo(0.75), interval: [expect.closeTo(1 - reach / 4), expect.closeTo(1 - 1 / reach / 4)] },
+    own: { mean: expect.closeTo(100) },
+    start: { mean: expect.closeTo(400) },
+    conclusion: "inconclusive",
+  });
+});
+
+test.for([
+  ["a higher score", times(3, [10, 15]), "max", 0.5, true, "better"],
+  ["a higher cost", times(3, [10, 15]), "min", -0.5, true, "worse"],
+  ["a score nearer to zero from below", times(3, [-10, -8]), "max", 0.2, true, "better"],
+  ["a cost that reaches zero", times(3, [4, 0]), "min", 4, false, "better"],
+  ["the same cost", times(3, [7, 7]), "min", 0, true, "inconclusive"],
+  ["a time within the noise of measuring", times(9, [100, 98]), null, 0.02, true, "inconclusive"],
+  ["a single instance", [[10, 1]], "min", 0.9, true, "inconclusive"],
+])("%s", ([, rows, direction, gain, isShare, conclusion]) => {
+  expect(finalTest(rows, { direction })).toMatchObject({ gain: { value: expect.closeTo(gain) }, isShare, conclusion });
+});
+
+test("more seeds on one instance are no more evidence", () => {
+  expect(finalTest(times(10, [10, 5]), { seeds: 10 })).toMatchObject({ instances: 1, conclusion: "inconclusive" });
+});
+
+test.for([
+  [times(8, ["TLE", 1]), "solves more", undefined],
+  [[...times(2, ["TLE", 1]), ...times(6, [1, 1])], "inconclusive", undefined],
+  [[[1, "TLE"], ...times(7, [2, 1])], "better", "solves fewer"],
+  [[["TLE", 1], ...times(2, [1, "TLE"]), ...times(7, [2, 1])], "better", undefined],
+  [times(3, ["TLE", "RTE"]), "inconclusive", "nothing solved"],
+])("failures in %j", ([rows, conclusion, fault]) => {
+  const final = finalTest(rows);
+  expect([final.conclusion, final.fault?.kind]).toEqual([conclusion, fault]);
+});
+
+test.for([3, 20])("on %i instances, equal settings with a heavy tail and failures seldom show a gain", (count) => {
+  const valueOf = (...keys) => (noiseOf(keys, "fails") > 1.2 ? "TLE" : Math.exp(noiseOf(keys) ** 3));
+  const gains = range(600).filter((trial) => {
+    const rows = range(count).map((at) => [0, 1].map((side) => valueOf(trial, at, side)));
+    return ["better", "solves more"].includes(finalTest(rows).conclusion);
+  });
+  expect(gains.length / 600).toBeLessThanOrEqual(0.05);
+});

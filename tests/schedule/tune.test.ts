@@ -1,0 +1,102 @@
+import { expect, test } from "vitest";
+import { range } from "../../src/core/lists.ts";
+import { costing, noiseOf, searchWith } from "../support/searches.ts";
+
+const K = { k: "0.0..1" };
+const slope = ({ k }) => costing(1 + Number(k));
+const scaleOf = ({ instance }) => 10 ** (instance % 4);
+
+const BOWL = { a: "0.0..1", b: "1..1000:log", mode: "x,y,z", idle: "0.0..1", spare: "on,off" };
+const bowl = (setting, item) =>
+  (1 + (setting.a - 0.2) ** 2 + 0.1 * (Math.log10(setting.b) - 2) ** 2 + (setting.mode === "z" ? 0 : 0.1)) *
+  Math.exp(0.02 * noiseOf(setting, item.instance, item.seed));
+
+test.for([
+  ["a cost", "min", (cost) => cost],
+  ["a score", "max", (cost) => 1 / cost],
+  ["a score below zero", "max", (cost) => -cost],
+])("a search finds the optimum of %s on instances of all scales, and the parameters that matter", async (row) => {
+  const [, direction, shown] = row;
+  const solver = (setting, item) => costing(scaleOf(item) * shown(bowl(setting, item)));
+  const { best, search, parameters, test: final } = await searchWith(BOWL, solver, { tasks: 200, direction });
+  expect([+best.params.a, Math.log10(best.params.b) / 3, best.params.mode]).toEqual([
+    expect.closeTo(0.2, 0.6),
+    expect.closeTo(2 / 3, 0.6),
+    "z",
+  ]);
+  expect(parameters.flatMap(({ name, matters }) => (matters ? name : [])).sort()).toEqual(["a", "b", "mode"]);
+  expect([search.tasks, final.conclusion, final.instances]).toEqual([200, "better", 10]);
+});
+
+test("the start is first, no task runs twice, and the test's instances come only when the budget is spent", async () => {
+  const { items, record } = await searchWith(K, slope, { tasks: 60, start: "k=0.90", capacity: 4 });
+  const tasks = items.flatMap(({ instance, seed, variants }) => variants.map((own) => `${instance} ${seed} ${own}`));
+  expect([record.variants[0].params, items[0].variants, new Set(tasks).size]).toEqual([{ k: "0.90" }, [0], 80]);
+  expect(items.map(({ instance }) => instance >= 40)).toEqual(range(70).map((at) => at >= 60));
+  expect(items.slice(60).map(({ variants }) => variants.length === 2 && variants.includes(0))).not.toContain(false);
+  // Settings are compared on the same instances and seeds.
+  expect(new Set(items.slice(0, 60).map(({ instance, seed }) => `${instance} ${seed}`)).size).toBeLessThan(30);
+});
+
+test("a seed fixes the search", async () => {
+  const settingsFor = async (seed) => (await searchWith(K, slope, { tasks: 30, seed })).record.variants;
+  expect(await settingsFor(1)).toEqual(await settingsFor(1));
+  expect(await settingsFor(2)).not.toEqual(await settingsFor(1));
+});
+
+test("a search ends before its budget when every setting has had every instance and seed", async () => {
+  const { search, best } = await searchWith({ k: "2,1" }, slope, { seeds: 1, tasks: 500 });
+  expect([search.tasks, best.params]).toEqual([80, { k: "1" }]);
+});
+
+test("a setting that gave a wrong answer is never chosen, though it seems the best", async () => {
+  const solver = (setting, { instance }) => (setting.k === "0" && instance % 2 ? { verdict: "WA" } : slope(setting));
+  const { best, rejected } = await searchWith({ k: "3,2,1,0" }, solver);
+  expect([best.params, rejected.map(({ params }) => params)]).toEqual([{ k: "1" }, [{ k: "0" }]]);
+});
+
+test.for([
+  ["WA", "WA on 43.in"],
+  ["RTE", "it solved 9 of 10 tasks in the final test, and the start 10; RTE on 43.in"],
+])("a finalist with a %s in the final test makes way for the next", async ([verdict, reason]) => {
+  const solver = (setting, { instance }) => (setting.k === "0" && instance === 43 ? { verdict } : slope(setting));
+  const { best, rejected, test: final } = await searchWith({ k: "3,2,1,0" }, solver);
+  expect([best.params, final.gain]).toEqual([{ k: "1" }, expect.closeTo(0.5)]);
+  expect(rejected).toEqual([{ params: { k: "0" }, reason, command: expect.stringContaining("43.in") }]);
+});
+
+test("crashes and timeouts count against a setting, and the search goes on", async () => {
+  const solver = (setting, item) => {
+    if (setting.k < 0.2) return { verdict: "RTE" };
+    return setting.k < 0.4 && noiseOf(setting, item.instance) > 0 ? { verdict: "TLE" } : slope(setting);
+  };
+  const { best, search } = await searchWith(K, solver, { tasks: 150, start: "k=1" });
+  expect([search.tasks, search.failed > 0, best.params.k >= 0.4 && best.params.k < 0.6]).toEqual([150, true, true]);
+});
+
+test("when the first 20 tasks all fail, it stops", async () => {
+  const { search, best, said } = await searchWith(K, () => ({ verdict: "RTE" }), { capacity: 4 });
+  expect([search.tasks, best, said]).toEqual([20, null, expect.stringContaining("its first 20 tasks all failed")]);
+});
+
+test("under a time objective a task is stopped once it cannot win, but never in the final test", async () => {
+  const solver = ({ k }, { capMs, instance }) => {
+    const solveMs = (1 + (instance % 3)) * 100 ** Number(k) * 20;
+    return solveMs > capMs ? { verdict: "TLE", solveMs: capMs, notes: { capMs } } : { solveMs };
+  };
+  const { best, search, items } = await searchWith(K, solver, { direction: null });
+  expect([+best.params.k, search.failed, search.stoppedEarly > 0]).toEqual([expect.closeTo(0, 1), 0, true]);
+  expect(items.filter(({ instance, capMs }) => instance >= 40 && capMs)).toEqual([]);
+  expect((await searchWith(K, slope, { tasks: 20 })).items.filter(({ capMs }) => capMs)).toEqual([]);
+});
+
+test("what helps only on the training instances is no gain", async () => {
+  const solver = ({ k }, item) => costing(item.instance < 40 ? 1 + Number(k) : 2 - k + 0.01 * noiseOf(k, item.seed));
+  const { best, start, said } = await searchWith(K, solver, { tasks: 40 });
+  expect([best.params, said]).toEqual([start, expect.stringMatching(/^Keep the start: .* is worse on 10 instances/)]);
+});
+
+test("without test instances the gain is unconfirmed", async () => {
+  const { test: final, said } = await searchWith(K, slope, { tasks: 30, tests: 0 });
+  expect([final, said]).toEqual([null, expect.stringMatching(/^The gain of the best setting is unconfirmed/)]);
+});
