@@ -68,9 +68,9 @@ test.for([
 });
 
 test.for([3, 20])("on %i instances, equal settings with a heavy tail and failures seldom show a gain", (count) => {
-  const valueOf = (...keys) => (noiseOf(keys, "fails") > 1.2 ? "TLE" : Math.exp(noiseOf(keys) ** 3));
+  const costOf = (...keys) => (noiseOf(keys, "fails") > 1.2 ? "TLE" : Math.exp(noiseOf(keys) ** 3));
   const gains = range(600).filter((trial) => {
-    const rows = range(count).map((at) => [0, 1].map((side) => valueOf(trial, at, side)));
+    const rows = range(count).map((at) => [0, 1].map((side) => costOf(trial, at, side)));
     return ["better", "solves more"].includes(finalTest(rows).conclusion);
   });
   expect(gains.length / 600).toBeLessThanOrEqual(0.05);

@@ -6,7 +6,7 @@ import { writeReports } from "../../src/commands/reports.ts";
 import { range } from "../../src/core/lists.ts";
 import { WRONG_SOLVERS } from "../support/paths.ts";
 import { madeUpRecord } from "../support/runs.ts";
-import { locate, needs, Sandbox } from "../support/sandbox.ts";
+import { echoTests, locate, needs, Sandbox } from "../support/sandbox.ts";
 
 /** `problems` collects errors, dialogs and requests for anything but the page. */
 async function open(context: TestContext, file: string, width = 1200) {
@@ -63,6 +63,22 @@ test("a sweep's page leads with the ranking, and has its metrics", async (contex
   await page.waitForSelector("#parameters-0 tbody");
   expect(await cells("#parameters-0 tbody td")).toEqual(["s", "2 <b>", "17", "4/4", "s", "3", "18", "4/4"]);
   expect(await page.locator('#parameters-0 [aria-label="dot"] > *').count()).toBe(2);
+  expect([await page.evaluate(() => document.documentElement.scrollWidth <= 380), problems]).toEqual([true, []]);
+});
+
+test("a search's page has its course, a chart for each parameter, and which of them matter", async (context) => {
+  const box = new Sandbox(echoTests(10));
+  await box.cli([
+    ..."tune d --problem generic --metric c --minimize c --budget 60 --jobs 1 --out o --param k=1..9".split(" "),
+    ...["--param", "idle=<b>,<i>", "--cmd", "sh -c 'cat; echo c = {k} >&2' {idle}"],
+  ]);
+  const { page, problems } = await open(context, box.path("o/report.html"), 380);
+  const cells = (selector: string) => page.locator(selector).allTextContents();
+  expect(await page.textContent("h1")).toContain("The best setting improves c by 80%");
+  expect(await cells("#result pre")).toEqual([JSON.parse(box.read("o/best.json")).command]);
+  expect(await cells("#parameters td:nth-child(-n+2)")).toEqual(["k", "matters", "idle", "no effect shown"]);
+  expect((await cells("#parameters svg text")).filter((text) => text.startsWith("<"))).toEqual(["<b>", "<i>"]);
+  expect(await cells("#course svg text")).toEqual(expect.arrayContaining(["start", "60", "tasks spent"]));
   expect([await page.evaluate(() => document.documentElement.scrollWidth <= 380), problems]).toEqual([true, []]);
 });
 

@@ -6,12 +6,13 @@ import { asPath, counted, grouped, listed, printable, said, shellLine, someOf } 
 import type { RunView } from "../report.ts";
 import type { Report } from "../types.ts";
 import { groupNamer, leadingRows, shortLabel } from "../words/figures.ts";
-import { failureLines, runTables, SOLVERS_SHOWN } from "../words/run-tables.ts";
+import { failureLine, failureLines, runTables, SOLVERS_SHOWN } from "../words/run-tables.ts";
 import type { SearchWords } from "../words/tuning.ts";
 import { paragraphs, tableLines } from "./layout.ts";
 import { listLines } from "./summary.ts";
 
 const GROUP_CHARACTERS = 120;
+const SEARCH_FAILURES_SHOWN = 3;
 
 function groupLines({ solvers }: Report, outcomes: GroupOutcomes[]): string[] {
   const nameOf = groupNamer(outcomes.flatMap(({ passed, failed, undecided }) => [passed, failed, undecided].flat()));
@@ -75,9 +76,11 @@ function reportLines({ out, ranking, comparisons, search }: Report): string[] {
 /** The command to paste comes last. */
 function searchText({ report, tuning }: RunView, { tables, lists, sentences }: SearchWords): string {
   const usage = report.best ? lists.slice(-1) : [];
+  // The lists have the wrong answers.
+  const failures = tuning?.hopeless ? [] : report.failures.filter(({ verdict }) => verdict !== "WA");
   return paragraphs(
     ...tables.map(tableLines),
-    tuning?.hopeless ? [] : failureLines(report),
+    failures.slice(0, SEARCH_FAILURES_SHOWN).map(failureLine),
     ...lists.filter((list) => !usage.includes(list)).map(listLines),
     noteLines(report),
     [...sentences, ...reportLines(report)],

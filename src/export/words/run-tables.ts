@@ -131,15 +131,12 @@ function benchTables({
   ];
 }
 
-export function failureLines({ failures, verdicts, search }: Report): string[] {
-  const unsolved = sum(VERDICTS.map((verdict) => (isSuccess(verdict) ? 0 : verdicts[verdict])));
-  const total = unsolved - (search?.stoppedEarly ?? 0);
-  const lines = failures
-    .slice(0, FAILURES_SHOWN)
-    .map(
-      (task) =>
-        `${task.verdict} ${taskLabel({ ...task, solver: shortLabel(task.solver) })}: ${shortened(task.detail, 300)}`,
-    );
+export const failureLine = (task: Report["failures"][0]): string =>
+  `${task.verdict} ${taskLabel({ ...task, solver: shortLabel(task.solver) })}: ${shortened(task.detail, 300)}`;
+
+export function failureLines({ failures, verdicts }: Report): string[] {
+  const total = sum(VERDICTS.map((verdict) => (isSuccess(verdict) ? 0 : verdicts[verdict])));
+  const lines = failures.slice(0, FAILURES_SHOWN).map(failureLine);
   return total > lines.length ? [...lines, `… and ${grouped(total - lines.length)} more in results.csv`] : lines;
 }
 

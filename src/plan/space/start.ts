@@ -111,8 +111,10 @@ export async function chooseStart(
   const given = space.parameters.map((parameter) => {
     if (!Object.hasOwn(texts, parameter.name)) return undefined;
     const value = readValue(parameter, texts[parameter.name]);
-    if (value !== undefined) return value;
-    throw outside(parameter, texts[parameter.name], isChoice(parameter) ? [] : [parameter.low, parameter.high]);
+    const ends = isChoice(parameter) ? [] : [parameter.low, parameter.high];
+    // An end that depends on another parameter is no number yet.
+    if (value !== undefined && !(Number(value) < Number(ends[0]) || Number(value) > Number(ends[1]))) return value;
+    throw outside(parameter, texts[parameter.name], ends);
   });
   const { values, warning } = firstAllowed(space, given);
   const start = settingOf(space, values);

@@ -56,8 +56,8 @@ export class Proposals {
 
   learnFrom(outcomes: Outcome[], wrong: { has(variant: number): boolean }): void {
     // Among the points, these let the model doubt what has not been tried near the leader.
-    const untried = range(E("PROBES", 24)).flatMap(() => {
-      const values = this.moves.neighbour(this.settings[this.leader]);
+    const untried = range(E("PROBES", 24) + E("PA", 0)).flatMap((at) => {
+      const values = at < E("PA", 0) ? this.anywhere() : this.moves.neighbour(this.settings[this.leader]);
       return values && this.variantWith(values) === undefined ? pointOf(this.space, values) : [];
     });
     // A resumed search has much to catch up on.

@@ -64,6 +64,13 @@ export class Rounds {
     this.unusable.add(instance);
   }
 
+  /** Whether it has had a task on an instance that is of use. */
+  hasMet(variant: number): boolean {
+    for (const { instance, variants } of this.open.values())
+      if (variants.has(variant) && !this.unusable.has(instance)) return true;
+    return false;
+  }
+
   get wantsAnother(): boolean {
     return this.open.size < Math.max(Math.floor(this.tasks ** GROWTH), 1);
   }

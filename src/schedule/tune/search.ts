@@ -118,8 +118,12 @@ export class Search {
 
   private fit(): void {
     this.learn();
-    const [variant] = this.proposals.ranked;
-    if (variant !== undefined)
+    const {
+      ranked: [variant],
+      model,
+    } = this.proposals;
+    // Until the start has its result, nothing has beaten it.
+    if (variant !== undefined && model?.tasks[START])
       this.run.append({ type: "lead", variant, tasks: this.done, ms: performance.now() - this.began });
   }
 
@@ -148,8 +152,10 @@ export class Search {
     const objective = objectiveOf(this.run.record);
     const isTimed = !objective || (objective.name === "cpu_ms" && objective.direction === "min");
     const fresh = rounds.wantsAnother ? rounds.another() : undefined;
+    const first = !rounds.hasMet(START) && (fresh ?? rounds.emptiestFor(START) ?? rounds.another());
+    if (first) return this.itemFor(START, first, false);
     // The first task of a round has no cap, so it should be a quick one.
-    if (fresh && (isTimed || this.done + this.running.size === 0)) return this.itemFor(proposals.leader, fresh, false);
+    if (fresh && isTimed) return this.itemFor(proposals.leader, fresh, false);
     for (let tries = 0; tries < MOST_PROPOSALS; tries++) {
       if (this.repeat.left-- <= 0 || tries > 0) {
         const variant = await this.variantWith(tries < 10 ? proposals.next(spent) : proposals.anywhere());
