@@ -123,7 +123,7 @@ test("the library and a batch file tune a checker's score, on the instances of -
   });
   expect([stored.best, stored.test]).toEqual([summary.best, summary.test]);
   expect((await box.shell(summary.best.command)).code).toBe(0);
-  expect(refusal).toMatch(/failFast/);
+  expect(refusal).toContain("--fail-fast is for run and bench");
 });
 
 test("a remote worker serves a search, with the settings of its own space alone", async (context) => {

@@ -8,9 +8,9 @@ import { type CostModel, pointOf } from "./model.ts";
 
 const [STEPS, DRAWS] = [16, 100];
 /** In standard deviations. It is high, since the largest of many differences is tested. */
-const SURE = Number(process.env.SURE ?? 3.5);
+const SURE = 3.5;
 /** Of the largest effect. Without noise, the model is sure even of its own small errors. */
-const NEGLIGIBLE = Number(process.env.NEG ?? 0.05);
+const NEGLIGIBLE = 0.05;
 
 export interface Effect {
   /** Its index in the space. */

@@ -12,7 +12,14 @@ import type { KernelLearner } from "../../stats/regression/learning.ts";
 import { Posterior } from "../../stats/regression/posterior.ts";
 import type { Outcome } from "./outcomes.ts";
 
-const E = (name: string, value: number): number => Number(process.env[name] ?? value);
+/** The quantile of a round's costs that the others are measured from. */
+const MARK = 0.1;
+/** In median gaps. */
+const SQUEEZED_FROM = 3;
+/** Beside that in a setting with one good task, which is 1. */
+const INTEREST_IN_UNTRIED = 0.3;
+/** What failing every task adds to a setting's place in the ranking, in deviations. */
+const FAILURE_WEIGHT = 10;
 
 export function pointOf(space: Space, values: readonly Value[]): Point {
   const shares = sharesOf(space, values);
@@ -57,12 +64,13 @@ export class CostModel {
     const logOf = (cost: number): number => Math.asinh(cost / this.unit);
     const marks = new Map<number, number>();
     for (const [round, own] of groupBy(valued, ({ round }) => round))
-      marks.set(round, quantile(ascending(own.map(({ cost }) => logOf(cost))), E("Q", 0.1)));
+      marks.set(round, quantile(ascending(own.map(({ cost }) => logOf(cost))), MARK));
     const gapOf = (round: number, cost: number): number => logOf(cost) - (marks.get(round) as number);
     // Smaller ones are errors of rounding.
     const gaps = ascending(valued.map(({ round, cost }) => gapOf(round, cost)).filter((gap) => gap > 1e-12));
-    this.usualGap = gaps.length > 0 ? E("S", 3) * quantile(gaps, 0.5) : 1;
-    const failure = Math.asinh((gaps.at(-1) ?? 0) / this.usualGap) + E("FX", 1);
+    this.usualGap = gaps.length > 0 ? SQUEEZED_FROM * quantile(gaps, 0.5) : 1;
+    // A failure is clearly worse than any result.
+    const failure = Math.asinh((gaps.at(-1) ?? 0) / this.usualGap) + 1;
     const squeezed = outcomes.map(({ round, cost }) =>
       cost === null ? failure : Math.asinh(gapOf(round, cost) / this.usualGap),
     );
@@ -73,10 +81,10 @@ export class CostModel {
 
     [this.tasks, this.unfailed, this.lost] = range(3).map(() => new Int32Array(points.length));
     const solvable = new Set(outcomes.flatMap(({ round, hasFailed }) => (hasFailed ? [] : round)));
-    const interest = points.map(() => E("I0", 0.3));
+    const interest = points.map(() => INTEREST_IN_UNTRIED);
     for (const [at, { variant, round, hasFailed }] of outcomes.entries()) {
       if (this.tasks[variant]++ === 0) interest[variant] = 0;
-      interest[variant] += Math.exp(-E("IP", 1) * Math.max(squeezed[at], 0)) * this.tasks[variant];
+      interest[variant] += Math.exp(-Math.max(squeezed[at], 0)) * this.tasks[variant];
       if (!hasFailed) this.unfailed[variant]++;
       else if (solvable.has(round)) this.lost[variant]++;
     }
@@ -97,7 +105,7 @@ export class CostModel {
   /** The variants that may be chosen, from the best. As in a ranking, a failure weighs more than the objective. */
   ranking(wrong: { has(variant: number): boolean }): number[] {
     const { posterior, tasks, unfailed, lost } = this;
-    const scores = range(tasks.length).map((at) => posterior.mean.of(at) + (E("FW", 10) * lost[at]) / tasks[at]);
+    const scores = range(tasks.length).map((at) => posterior.mean.of(at) + (FAILURE_WEIGHT * lost[at]) / tasks[at]);
     return range(tasks.length)
       .filter((variant) => unfailed[variant] > 0 && !wrong.has(variant))
       .sort((a, b) => scores[a] - scores[b]);

@@ -87,7 +87,6 @@ export function tuningFindingsOf(record: RunRecord): TuningFindings {
   return {
     spent: {
       tasks: results.length,
-
       failed: results.filter(isFailure).length,
       capped: results.filter(({ notes }) => notes?.capMs !== undefined).length,
     },

@@ -11,11 +11,18 @@ import { KernelLearner } from "../../stats/regression/learning.ts";
 import type { Surface } from "../../stats/regression/posterior.ts";
 import { Moves } from "./moves.ts";
 
-const E = (name: string, value: number): number => Number(process.env[name] ?? value);
-
 /** As shares of the budget. */
-export const RACE_FROM = E("RACE", 0.9);
+export const RACE_FROM = 0.9;
 const RANDOM_UNTIL = 0.3;
+
+/** The chance of a random setting later on. It falls to 0 with the budget that is left. */
+const STRAY_CHANCE = 0.12;
+/** The settings that a descent may start from, besides the model's pivots, and those that race in the end. */
+const [STARTS, RACERS] = [30, 6];
+/** Untried settings among the model's points, which let it doubt what lies near the leader and far from it. */
+const PROBES = { near: 24, far: 16 };
+/** Of the kernel's learning. A resumed search has much to catch up on. */
+const STEPS = { usual: 4, catchingUp: 60 };
 
 export class Proposals {
   model: CostModel | undefined;
@@ -28,7 +35,7 @@ export class Proposals {
   private readonly learner: KernelLearner;
   private readonly moves: Moves;
   private results = 0;
-  private polished = 0;
+  private isRacing = false;
 
   constructor(
     private readonly space: Space,
@@ -55,13 +62,11 @@ export class Proposals {
   }
 
   learnFrom(outcomes: Outcome[], wrong: { has(variant: number): boolean }): void {
-    // Among the points, these let the model doubt what has not been tried near the leader.
-    const untried = range(E("PROBES", 24) + E("PA", 0)).flatMap((at) => {
-      const values = at < E("PA", 0) ? this.anywhere() : this.moves.neighbour(this.settings[this.leader]);
+    const untried = range(PROBES.far + PROBES.near).flatMap((at) => {
+      const values = at < PROBES.far ? this.anywhere() : this.moves.neighbour(this.settings[this.leader]);
       return values && this.variantWith(values) === undefined ? pointOf(this.space, values) : [];
     });
-    // A resumed search has much to catch up on.
-    const steps = outcomes.length > 2 * this.results + 10 ? 60 : E("ST", 6);
+    const steps = outcomes.length > 2 * this.results + 10 ? STEPS.catchingUp : STEPS.usual;
     this.model = new CostModel([...this.points, ...untried], outcomes, this.learner, steps);
     this.ranked = this.model.ranking(wrong);
     this.results = outcomes.length;
@@ -75,19 +80,19 @@ export class Proposals {
   next(spent: number): Value[] {
     const { model, random, moves, settings, ranked } = this;
     const axes = this.space.parameters.length;
-    const isEarly = this.results < E("N0", 10) + E("N1", 2) * axes && spent < RANDOM_UNTIL;
+    const isEarly = this.results < 10 + 2 * axes && spent < RANDOM_UNTIL;
     if (!model || ranked.length < 2 || isEarly) return this.anywhere();
     const { posterior } = model;
-    const [surface, steps] = [posterior.draw(random, spent < RACE_FROM ? E("SP", 1) : 1), E("HC", 10) * axes + 20];
-    if (spent >= RACE_FROM) {
-      if (this.polished++ % E("POL", 1e9) === 0)
-        return moves.downhill(settings[this.leader], posterior.mean, 5 * steps);
-      const [first, second] = byHeight(surface, ranked.slice(0, E("FIN", 6)));
-      return settings[random.next() < 0.5 ? first : second];
+    const [surface, steps] = [posterior.draw(random), 10 * axes + 20];
+    if (spent >= RACE_FROM && !this.isRacing) {
+      this.isRacing = true;
+      // The model's own best guess joins the race.
+      return moves.downhill(settings[this.leader], posterior.mean, 5 * steps);
     }
-    if (random.next() < E("RND", 0.05) * (1 - spent)) return this.anywhere();
+    if (this.isRacing) return settings[byHeight(surface, ranked.slice(0, RACERS))[random.int(0, 1)]];
+    if (random.next() < STRAY_CHANCE * (1 - spent)) return this.anywhere();
     const [from] = byHeight(surface, [
-      ...ranked.slice(0, 30),
+      ...ranked.slice(0, STARTS),
       ...posterior.pivots.filter((at) => model.unfailed[at] > 0),
     ]);
     const lowest = moves.downhill(settings[from], surface, steps);

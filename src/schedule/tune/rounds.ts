@@ -19,7 +19,7 @@ interface OpenRound extends Round {
 }
 
 /** After n tasks there are n to this power. */
-const GROWTH = Number(process.env.GR ?? 0.6);
+const GROWTH = 0.6;
 
 /** Times vary from seed to seed, and stopping a module costs a new process. */
 const CAP = { timesGood: 4, slackMs: 50 };

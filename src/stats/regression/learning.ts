@@ -5,12 +5,15 @@ import type { Random } from "../../core/random.ts";
 import { dot, factorise, solveBackwards, solveForwards, zeros } from "./cholesky.ts";
 import { Kernel, type Observation, type Point, VARIANCES } from "./kernel.ts";
 
-const E = (name: string, value: number): number => Number(process.env[name] ?? value);
-const SAMPLE_SIZE = E("SS", 112);
+const SAMPLE_SIZE = 96;
 const MOST_FROM_BLOCK = 14;
 /** Far more than that of the values, which is about 1. */
 const BLOCK_VARIANCE = 25;
-const STEP_SIZE = E("LR", 0.12);
+const STEP_SIZE = 0.12;
+
+/** Of logarithms: the centre, and the deviation. */
+const PRIORS = { signal: [0.5, 1], roughness: [-4, 1.5], noise: [-2, 2], length: [Math.log(0.5), 0.5] };
+const LIKELY_TO_MATTER = 2;
 
 /** Of the log likelihood, by each of the kernel's free values. */
 function gradientOn(sample: Observation[], points: Point[], kernel: Kernel): Float64Array {
@@ -82,11 +85,8 @@ export class KernelLearner {
     private readonly random: Random,
   ) {
     // The more axes there are, the less each is expected to matter.
-    const ofAxis = [
-      [Math.log(E("RHO", 2) / Math.max(axes, 2)), E("RSD", 1.5)],
-      [Math.log(E("LEN", 0.5)), E("LSD", 0.5)],
-    ];
-    this.priors = [[E("SIG", 0.5), E("SSD", 1)], [-4, 1.5], [-2, 2], ...range(axes).flatMap(() => ofAxis)];
+    const ofAxis = [[Math.log(LIKELY_TO_MATTER / Math.max(axes, LIKELY_TO_MATTER)), 1.5], PRIORS.length];
+    this.priors = [PRIORS.signal, PRIORS.roughness, PRIORS.noise, ...range(axes).flatMap(() => ofAxis)];
     this.free = Float64Array.from(this.priors, ([centre]) => centre);
     this.momentum = new Float64Array(this.free.length);
     this.squares = new Float64Array(this.free.length);

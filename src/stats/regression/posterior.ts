@@ -6,7 +6,10 @@ import type { Random } from "../../core/random.ts";
 import { dot, factorise, type Rows, solveBackwards, solveForwards, zeros } from "./cholesky.ts";
 import type { Kernel, Observation, Point } from "./kernel.ts";
 
-const MOST_PIVOTS = Number(process.env.MP ?? 128);
+const MOST_PIVOTS = 128;
+
+/** Observations are added up in batches, since long rows multiply faster. */
+const BATCH_SIZE = 512;
 
 /** A function that the observations allow, up to a constant. */
 export interface Surface {
@@ -49,15 +52,22 @@ export class Posterior {
     this.pulls = new Float64Array(size);
     const repeats = new Float64Array(points.length);
     for (const { point } of observations) repeats[point]++;
-    for (const block of groupBy(observations, (own) => own.block).values()) this.addBlock(block, repeats);
+    let [batch, rows] = [[] as Observation[][], 0];
+    for (const block of groupBy(observations, (own) => own.block).values()) {
+      batch.push(block);
+      rows += block.length;
+      if (rows < BATCH_SIZE) continue;
+      this.addBlocks(batch, repeats);
+      [batch, rows] = [[], 0];
+    }
+    this.addBlocks(batch, repeats);
     for (const [i, row] of this.precision.entries()) row[i]++;
     solveForwards(factorise(this.precision), this.pulls);
     this.mean = this.surfaceOf(this.pulls.slice());
   }
 
-  /** A random one. With a `spread` below 1 it keeps closer to the mean. */
-  draw(random: Random, spread = 1): Surface {
-    return this.surfaceOf(this.pulls.map((pull) => pull + spread * normal(random)));
+  draw(random: Random): Surface {
+    return this.surfaceOf(this.pulls.map((pull) => pull + normal(random)));
   }
 
   /** One step of a Cholesky factorisation, at the point with most left to explain. */
@@ -82,23 +92,27 @@ export class Posterior {
     }
   }
 
-  private addBlock(block: Observation[], repeats: Float64Array): void {
+  private addBlocks(blocks: Observation[][], repeats: Float64Array): void {
     const { features, precision, pulls } = this;
+    const all = blocks.flat();
     const roots = Float64Array.from(
-      block,
+      all,
       ({ point }) => (this.kernel.noise + repeats[point] * this.unexplained[point]) ** -0.5,
     );
-    const total = dot(roots, roots);
     const centred = (row: Float64Array): Float64Array => {
-      let centre = 0;
-      for (let at = 0; at < row.length; at++) centre += (roots[at] * roots[at] * row[at]) / total;
-      for (let at = 0; at < row.length; at++) row[at] = roots[at] * (row[at] - centre);
+      for (let block = 0, first = 0; block < blocks.length; first += blocks[block++].length) {
+        const end = first + blocks[block].length;
+        let centre = 0;
+        for (let at = first; at < end; at++) centre += roots[at] * roots[at] * row[at];
+        centre /= dot(roots, roots, end, first);
+        for (let at = first; at < end; at++) row[at] = roots[at] * (row[at] - centre);
+      }
       return row;
     };
-    const values = centred(Float64Array.from(block, ({ value }) => value));
-    const columns = zeros(pulls.length, block.length);
+    const values = centred(Float64Array.from(all, ({ value }) => value));
+    const columns = zeros(pulls.length, all.length);
     for (const [i, column] of columns.entries()) {
-      for (let at = 0; at < block.length; at++) column[at] = features[block[at].point][i];
+      for (let at = 0; at < all.length; at++) column[at] = features[all[at].point][i];
       pulls[i] += dot(centred(column), values);
       for (let j = 0; j <= i; j++) precision[i][j] += dot(column, columns[j]);
     }
@@ -120,7 +134,9 @@ export class Posterior {
           changed.set(terms);
           for (let axis = 0; axis < point.length; axis++)
             if (point[axis] !== base[axis]) kernel.move(changed, axis, places[axis], base[axis], point[axis]);
-          return changed.reduce((total, term) => total + term, 0);
+          let height = 0;
+          for (let at = 0; at < changed.length; at++) height += changed[at];
+          return height;
         };
       },
     };
