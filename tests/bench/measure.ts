@@ -44,6 +44,13 @@ export function requirePackages(needs: Record<string, string>): void {
   process.exit(2);
 }
 
+/** Those that are named, or else the usual ones. */
+export function chosenParts(parts: string[], named: string[], usual = parts): string[] {
+  const unknown = named.find((name) => !parts.includes(name));
+  if (unknown) throw new Error(`there is no part ${unknown}; there are ${parts.join(", ")}`);
+  return named.length > 0 ? named : usual;
+}
+
 const built = new Set<string>();
 
 export const peerFile = (name: string): string => fileURLToPath(new URL(`peers/${name}`, import.meta.url));

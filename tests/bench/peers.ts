@@ -4,7 +4,7 @@ import { thisMachine } from "../../src/core/machine.ts";
 import { jobs, million, painter, rooks, startup, timings, tournament } from "./batches.ts";
 import { coordinator } from "./coordinator.ts";
 import { flow, growth } from "./flow.ts";
-import { DATA, requirePackages } from "./measure.ts";
+import { chosenParts, DATA, requirePackages } from "./measure.ts";
 import { modules } from "./modules.ts";
 import { remote } from "./remote.ts";
 import { failures, own, programs, stress } from "./solvers.ts";
@@ -40,10 +40,9 @@ const PARTS: Record<string, [measure: () => unknown, ...packages: (keyof typeof 
 
 const words = process.argv.slice(2);
 const named = words.filter((word) => word !== "--million");
-const unknown = named.find((name) => !(name in PARTS));
-if (unknown) throw new Error(`there is no part ${unknown}; there are ${Object.keys(PARTS).join(", ")}`);
 const onlyWhenNamed = words.includes("--million") ? ["worst"] : ["worst", "million"];
-const chosen = named.length > 0 ? named : Object.keys(PARTS).filter((name) => !onlyWhenNamed.includes(name));
+const usual = Object.keys(PARTS).filter((name) => !onlyWhenNamed.includes(name));
+const chosen = chosenParts(Object.keys(PARTS), named, usual);
 
 requirePackages(Object.fromEntries(chosen.flatMap((name) => PARTS[name].slice(1).map((need) => [need, PROBES[need]]))));
 const { cores, cpu, os, node } = thisMachine();

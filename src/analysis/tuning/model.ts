@@ -5,7 +5,7 @@
 
 import { groupBy, range } from "../../core/lists.ts";
 import type { Value } from "../../core/space/expression.ts";
-import { type Space, sharesOf } from "../../core/space/space.ts";
+import { type Shares, type Space, sharesOf } from "../../core/space/space.ts";
 import { ascending, mean, quantile, variance } from "../../stats/describe.ts";
 import { FAR, type Observation, type Point } from "../../stats/regression/kernel.ts";
 import type { KernelLearner } from "../../stats/regression/learning.ts";
@@ -21,16 +21,14 @@ const INTEREST_IN_UNTRIED = 0.3;
 /** What failing every task adds to a setting's place in the ranking, in deviations. */
 const FAILURE_WEIGHT = 10;
 
-export function pointOf(space: Space, values: readonly Value[]): Point {
-  const shares = sharesOf(space, values);
-  const point = new Float64Array(shares.length);
-  for (let axis = 0; axis < point.length; axis++) {
-    const [parameter, share] = [space.parameters[axis], shares[axis]];
-    if (share === undefined) point[axis] = -FAR;
-    else point[axis] = parameter.kind === "choice" ? share * parameter.values.length * FAR : share;
-  }
-  return point;
-}
+export const pointAt = ({ parameters }: Space, shares: Shares): Point =>
+  shares.map((share, axis) => {
+    const parameter = parameters[axis];
+    if (share === undefined) return -FAR;
+    return parameter.kind === "choice" ? share * parameter.values.length * FAR : share;
+  });
+
+export const pointOf = (space: Space, values: readonly Value[]): Point => pointAt(space, sharesOf(space, values));
 
 /** With this unit, asinh(cost / unit) is a logarithm, but for the costs near zero where they reach or cross it. */
 function unitOf(costs: number[], isByRatio: boolean): number {

@@ -42,7 +42,8 @@ export const isChoice = (parameter: Choice | Range): parameter is Choice => "val
 export function boundsOf(parameter: Parameter, values: readonly Value[]): number[] | undefined {
   if (parameter.condition !== undefined && !evaluate(parameter.condition, values)) return undefined;
   if (isChoice(parameter)) return [];
-  const [low, high] = [evaluate(parameter.low, values), evaluate(parameter.high, values)];
+  const low = evaluate(parameter.low, values);
+  const high = evaluate(parameter.high, values);
   if (low === undefined || high === undefined) return undefined;
   return parameter.kind === "integer"
     ? [Math.ceil(Number(low)), Math.floor(Number(high))]
@@ -57,16 +58,16 @@ function rounded({ decimals, isLog }: Range, value: number, width: number): numb
 }
 
 /** Each integer has the stretch up to the next. */
-function scaleOf({ kind, isLog }: Range, [low, high]: number[]): [from: number, to: number] {
-  const end = kind === "integer" ? high + 1 : high;
-  return isLog ? [Math.log(low), Math.log(end)] : [low, end];
-}
+const stretchOf = ({ kind }: Range): number => (kind === "integer" ? 1 : 0);
+
+const scaled = ({ isLog }: Range, value: number): number => (isLog ? Math.log(value) : value);
 
 /** Undefined where the bounds leave no value. */
 export function valueAt(parameter: Parameter, bounds: number[], share: number): string | number | undefined {
   if (isChoice(parameter))
     return parameter.values[Math.min(Math.floor(share * parameter.values.length), parameter.values.length - 1)];
-  const [[low, high], [from, to]] = [bounds, scaleOf(parameter, bounds)];
+  const [low, high] = bounds;
+  const [from, to] = [scaled(parameter, low), scaled(parameter, high + stretchOf(parameter))];
   if (!(low <= high && Number.isFinite(to - from))) return undefined;
   const exact = parameter.isLog ? Math.exp(from + share * (to - from)) : from + share * (to - from);
   const value = parameter.kind === "integer" ? Math.floor(exact) : rounded(parameter, exact, high - low);
@@ -75,8 +76,9 @@ export function valueAt(parameter: Parameter, bounds: number[], share: number): 
 
 function shareOf(parameter: Parameter, bounds: number[], value: Value): number {
   if (isChoice(parameter)) return (parameter.values.indexOf(`${value}`) + 0.5) / parameter.values.length;
-  const [[from, to], middle] = [scaleOf(parameter, bounds), Number(value) + (parameter.kind === "integer" ? 0.5 : 0)];
-  return to > from ? ((parameter.isLog ? Math.log(middle) : middle) - from) / (to - from) : 0.5;
+  const from = scaled(parameter, bounds[0]);
+  const width = scaled(parameter, bounds[1] + stretchOf(parameter)) - from;
+  return width > 0 ? (scaled(parameter, Number(value) + stretchOf(parameter) / 2) - from) / width : 0.5;
 }
 
 export const ruleAgainst = ({ forbidden }: Space, values: readonly Value[]): Space["forbidden"][number] | undefined =>
@@ -96,7 +98,9 @@ export function valuesAt(space: Space, shares: readonly number[], given: readonl
 }
 
 /** Undefined for an inactive parameter. */
-export const sharesOf = ({ parameters }: Space, values: readonly Value[]): (number | undefined)[] =>
+export type Shares = (number | undefined)[];
+
+export const sharesOf = ({ parameters }: Space, values: readonly Value[]): Shares =>
   parameters.map((parameter, index) =>
     values[index] === undefined ? undefined : shareOf(parameter, boundsOf(parameter, values) ?? [], values[index]),
   );

@@ -1,5 +1,5 @@
 // Steps through a space: to anywhere, to a neighbour, and downhill.
-import { pointOf } from "../../analysis/tuning/model.ts";
+import { pointAt } from "../../analysis/tuning/model.ts";
 import type { Random } from "../../core/random.ts";
 import type { Value } from "../../core/space/expression.ts";
 import { isChoice, type Space, sharesOf, valuesAt } from "../../core/space/space.ts";
@@ -25,10 +25,10 @@ export class Moves {
   }
 
   /** With one parameter changed, or now and then more. Undefined where that is forbidden. */
-  neighbour(values: Value[]): Value[] | undefined {
+  neighbour(values: Value[], own = sharesOf(this.space, values)): Value[] | undefined {
     const { space, random } = this;
-    const own = sharesOf(space, values);
-    const [shares, kept] = [own.map((share) => share ?? random.next()), [...values]];
+    const shares = own.map((share) => share ?? random.next());
+    const kept = values.slice();
     const active = space.order.filter((index) => own[index] !== undefined);
     do {
       const index = active[random.int(0, active.length - 1)];
@@ -51,17 +51,20 @@ export class Moves {
   }
 
   private walk(from: Value[], surface: Surface, steps: number, goesOn: boolean): Value[] | undefined {
-    let [here, point] = [from, pointOf(this.space, from)];
-    let heightAt = surface.around(point);
-    let [best, lowest] = [undefined as Value[] | undefined, goesOn ? heightAt(point) : Number.POSITIVE_INFINITY];
+    const { space } = this;
+    let here = { values: from, shares: sharesOf(space, from) };
+    const origin = pointAt(space, here.shares);
+    let heightAt = surface.around(origin);
+    let [best, lowest] = [undefined as Value[] | undefined, goesOn ? heightAt(origin) : Number.POSITIVE_INFINITY];
     for (let step = 0; step < steps; step++) {
-      const next = this.neighbour(here);
-      if (!next || next.every((value, index) => value === here[index])) continue;
-      point = pointOf(this.space, next);
+      const values = this.neighbour(here.values, here.shares);
+      if (!values || values.every((value, index) => value === here.values[index])) continue;
+      const shares = sharesOf(space, values);
+      const point = pointAt(space, shares);
       const height = heightAt(point);
       if (height >= lowest) continue;
-      [best, lowest] = [next, height];
-      if (goesOn) [here, heightAt] = [next, surface.around(point)];
+      [best, lowest] = [values, height];
+      if (goesOn) [here, heightAt] = [{ values, shares }, surface.around(point)];
     }
     return best;
   }

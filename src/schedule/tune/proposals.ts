@@ -64,7 +64,7 @@ export class Proposals {
   learnFrom(outcomes: Outcome[], wrong: { has(variant: number): boolean }): void {
     const untried = range(PROBES.far + PROBES.near).flatMap((at) => {
       const values = at < PROBES.far ? this.anywhere() : this.moves.neighbour(this.settings[this.leader]);
-      return values && this.variantWith(values) === undefined ? pointOf(this.space, values) : [];
+      return values && this.variantWith(values) === undefined ? [pointOf(this.space, values)] : [];
     });
     const steps = outcomes.length > 2 * this.results + 10 ? STEPS.catchingUp : STEPS.usual;
     this.model = new CostModel([...this.points, ...untried], outcomes, this.learner, steps);

@@ -26,7 +26,7 @@ import { type Round, Rounds } from "./rounds.ts";
 export const MOST_FIRST_FAILURES = 20;
 
 /** The model is fitted again when the results have grown by this factor, so that all fits take linear time. */
-const REFIT_AFTER = 1.04;
+const REFIT_AFTER = 1.06;
 
 /** A setting gets one more task for each so many that have run, which keeps a long search's variants few. */
 const TASKS_PER_REPEAT = 2000;

@@ -2,7 +2,7 @@
 // the distance along it in units of its length. With small weights the axes' effects add up, and with large ones they
 // interact. Values that have no order, such as those of a choice, lie FAR apart.
 
-export type Point = Float64Array;
+export type Point = readonly number[];
 
 export const FAR = 1000;
 

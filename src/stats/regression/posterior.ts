@@ -125,11 +125,12 @@ export class Posterior {
       pivots.map((pivot) => features[pivot]),
       slopes.slice(),
     );
+    const changed = new Float64Array(heights.length);
     return {
       of: (point) => dot(features[point], slopes),
       around(base) {
-        const terms = heights.map((height, at) => height * kernel.covariance(base, points[pivots[at]]));
-        const changed = new Float64Array(terms.length);
+        const terms = heights.slice();
+        for (let at = 0; at < terms.length; at++) terms[at] *= kernel.covariance(base, points[pivots[at]]);
         return (point) => {
           changed.set(terms);
           for (let axis = 0; axis < point.length; axis++)

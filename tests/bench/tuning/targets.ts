@@ -1,12 +1,14 @@
 // The programs that are tuned, and what a setting of one costs on instances that no tuner has seen.
+
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { sha256 } from "../../../src/core/digest.ts";
 import { range } from "../../../src/core/lists.ts";
+import type { TuneSummary } from "../../../src/export/types.ts";
 import { meanLog } from "../../../src/stats/speedup.ts";
-import { DATA, run } from "../measure.ts";
+import { DATA, freshOut, run, solvepool } from "../measure.ts";
 
 /** The method was developed on the first three, and first met the others when it was done. */
 export const TARGETS = ["anneal", "walk", "bowl", "colour", "evolve", "dispatch", "switches"];
@@ -38,3 +40,12 @@ export function targetNamed(name: string) {
   };
   return { name, folder, program, space, train, test, costOf };
 }
+
+export const tuneLine = ({ program, space, train, test }: Target, ...more: string[]): string[] =>
+  solvepool(
+    ...["tune", train, "--test", test, "--problem", "generic", "--cmd", `${program} {seed} {params}`, "--space", space],
+    ...["--metric", "cost", "--minimize", "cost", "--out", freshOut(), ...more],
+  );
+
+export const tuned = (target: Target, ...more: string[]): TuneSummary =>
+  JSON.parse(run(tuneLine(target, "--json", ...more)));
