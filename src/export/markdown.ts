@@ -1,7 +1,8 @@
 // A summary in GitHub's Markdown, short enough for a comment on a pull request.
+
 import { grouped, printable, said, shortened } from "../core/words.ts";
-import type { List, Summary } from "./summary.ts";
-import type { Table } from "./words/tables.ts";
+import type { Summary } from "./summary.ts";
+import type { List, Table } from "./words/tables.ts";
 
 /** A comment holds 65,536 characters. */
 const MOST_BYTES = 60_000;

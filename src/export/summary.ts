@@ -7,14 +7,7 @@ import { changeInWords, comparisonSentence, type GatedComparison } from "./words
 import { sentencesOf } from "./words/conclusion.ts";
 import { taskLabel, valuesToldApart } from "./words/figures.ts";
 import { comparisonTable, failureLines, runTables } from "./words/run-tables.ts";
-import { SOLVER, type Table, tableOf } from "./words/tables.ts";
-
-export interface List {
-  heading: string;
-  items: string[];
-  /** To be pasted, so it is never shortened. */
-  command?: string;
-}
+import { type List, SOLVER, type Table, tableOf } from "./words/tables.ts";
 
 export interface Summary {
   conclusion: string[];

@@ -90,6 +90,19 @@ test("under a time objective a task is stopped once it cannot win, but never in 
   expect((await searchWith(K, slope, { tasks: 20 })).items.filter(({ capMs }) => capMs)).toEqual([]);
 });
 
+test("among few settings too, a slow one never runs to its end", async () => {
+  const solver = ({ k }, { capMs }) => (k > capMs ? { verdict: "TLE", notes: { capMs } } : { solveMs: Number(k) });
+  const { record } = await searchWith({ k: "20,10,9000" }, solver, { direction: null });
+  expect(Math.max(...record.results.all().map(({ solveMs }) => solveMs))).toBe(20);
+});
+
+test("an instance that no setting solves gets few tasks, but more than the leader's", async () => {
+  const solver = ({ k }, { instance }) => (instance % 2 ? { verdict: "TLE" } : { solveMs: 1 + Number(k) });
+  const { items } = await searchWith(K, solver, { direction: null, tasks: 200, tests: 0 });
+  const hard = items.filter(({ instance }) => instance % 2).map(({ instance, seed }) => `${instance} ${seed}`);
+  expect(hard.length / new Set(hard).size).toBeCloseTo(3, 0);
+});
+
 test("what helps only on the training instances is no gain", async () => {
   const solver = ({ k }, item) => costing(item.instance < 40 ? 1 + Number(k) : 2 - k + 0.01 * noiseOf(k, item.seed));
   const { best, start, said } = await searchWith(K, solver, { tasks: 40 });

@@ -1,5 +1,6 @@
 import { said } from "../../core/words.ts";
-import type { List, Summary } from "../summary.ts";
+import type { Summary } from "../summary.ts";
+import type { List } from "../words/tables.ts";
 import { paragraphs, tableLines } from "./layout.ts";
 
 export const listLines = ({ heading, items, command }: List): string[] =>

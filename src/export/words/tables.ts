@@ -8,6 +8,13 @@ import { formatInterval, formatSpeedup, formatTime, formatValue, shortLabel } fr
 /** A heading that starts with ">" makes its column right-aligned. A column without any cell is left out. */
 export type Column<Row, Cell = string> = [heading: string, cellOf: (row: Row) => Cell];
 
+export interface List {
+  heading: string;
+  items: string[];
+  /** To be pasted, so it is never shortened. */
+  command?: string;
+}
+
 /** As text, for any format. */
 export interface Table {
   caption?: string;

@@ -1,14 +1,15 @@
 // What a search comes to. A gain is stated as a fact only from the final test.
+
 import { objectiveOf } from "../../analysis/ranking.ts";
 import { START, signOf, tuningOf } from "../../analysis/tuning/outcomes.ts";
 import type { TuningFindings } from "../../analysis/tuning/tuning.ts";
 import { counted, grouped, said, settingInWords, shortened } from "../../core/words.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { replayOf } from "../replay.ts";
-import type { List } from "../summary.ts";
 import { failureInWords } from "../tune-findings.ts";
 import type { FinalTestSummary, TuneFindings } from "../types.ts";
 import { formatShare, formatTime, formatValue } from "./figures.ts";
+import type { List } from "./tables.ts";
 import { outOf, type Table, tableOf } from "./tables.ts";
 
 const [PARAMETERS_SHOWN, REJECTED_SHOWN, LONGEST_SETTING] = [30, 5, 1000];

@@ -12,7 +12,7 @@ import type { Surface } from "../../stats/regression/posterior.ts";
 import { Moves } from "./moves.ts";
 
 /** As shares of the budget. */
-export const RACE_FROM = 0.9;
+const RACE_FROM = 0.9;
 const RANDOM_UNTIL = 0.3;
 
 /** The chance of a random setting later on. It falls to 0 with the budget that is left. */

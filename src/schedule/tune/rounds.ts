@@ -16,6 +16,7 @@ interface OpenRound extends Round {
   variants: Set<number>;
   /** Of its solved tasks. */
   logTimes: number[];
+  results: number;
 }
 
 /** After n tasks there are n to this power. */
@@ -23,6 +24,13 @@ const GROWTH = 0.6;
 
 /** Times vary from seed to seed, and stopping a module costs a new process. */
 const CAP = { timesGood: 4, slackMs: 50 };
+
+/** Each costs the whole time limit where the instance is too hard for every setting. */
+const MOST_UNCAPPED = 3;
+
+/** It gives a cap, or else nothing has solved it, and so any setting can still win there. */
+const isReadyForTiming = ({ logTimes, results, variants }: OpenRound): boolean =>
+  logTimes.length > 0 || (results > 0 && variants.size < MOST_UNCAPPED);
 
 /** For an instance's turns, from 0 up. With `listed` seeds, it has only as many turns. */
 export function seedOf(searchSeed: number, listed: number[] | undefined, place: number, turn: number): number {
@@ -49,6 +57,7 @@ export class Rounds {
       seed,
       variants: new Set<number>(),
       logTimes: [],
+      results: 0,
     }));
     if (!round.variants.has(variant)) this.tasks++;
     round.variants.add(variant);
@@ -56,8 +65,9 @@ export class Rounds {
   }
 
   take({ instance, seed = 0, variant, verdict, solveMs = 0, notes }: Result): void {
-    const { logTimes } = this.enter({ instance, seed }, variant);
-    if (isSuccess(verdict)) logTimes.push(Math.log1p(Math.max(solveMs, notes?.metrics?.cpu_ms ?? 0)));
+    const round = this.enter({ instance, seed }, variant);
+    round.results++;
+    if (isSuccess(verdict)) round.logTimes.push(Math.log1p(Math.max(solveMs, notes?.metrics?.cpu_ms ?? 0)));
   }
 
   drop(instance: number): void {
@@ -87,11 +97,11 @@ export class Rounds {
     return undefined;
   }
 
-  /** The open round with the fewest tasks, of those that the variant has not had. With `timed`, one that gives a cap. */
+  /** The open round with the fewest tasks, of those that the variant has not had. With `timed`, one that is ready for that. */
   emptiestFor(variant: number, timed = false): Round | undefined {
     let best: OpenRound | undefined;
     for (const round of this.open.values()) {
-      if ((best && round.variants.size >= best.variants.size) || (timed && round.logTimes.length === 0)) continue;
+      if ((best && round.variants.size >= best.variants.size) || (timed && !isReadyForTiming(round))) continue;
       if (!round.variants.has(variant) && !this.unusable.has(round.instance)) best = round;
     }
     return best;

@@ -19,7 +19,7 @@ import type { Tuning } from "../../record/entries.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { oneByOne } from "../driver.ts";
 import type { Run } from "../run.ts";
-import { Proposals, RACE_FROM } from "./proposals.ts";
+import { Proposals } from "./proposals.ts";
 import { type Round, Rounds } from "./rounds.ts";
 
 /** If so many tasks fail before any is solved, the search stops. */
@@ -153,22 +153,26 @@ export class Search {
     const isTimed = !objective || (objective.name === "cpu_ms" && objective.direction === "min");
     const fresh = rounds.wantsAnother ? rounds.another() : undefined;
     const first = !rounds.hasMet(START) && (fresh ?? rounds.emptiestFor(START) ?? rounds.another());
-    if (first) return this.itemFor(START, first, false);
+    if (first) return this.itemFor(START, first);
     // The first task of a round has no cap, so it should be a quick one.
-    if (fresh && isTimed) return this.itemFor(proposals.leader, fresh, false);
+    if (fresh && isTimed) return this.itemFor(proposals.leader, fresh);
     for (let tries = 0; tries < MOST_PROPOSALS; tries++) {
       if (this.repeat.left-- <= 0 || tries > 0) {
         const variant = await this.variantWith(tries < 10 ? proposals.next(spent) : proposals.anywhere());
         this.repeat = { variant, left: Math.floor(this.done / TASKS_PER_REPEAT) };
       }
       const { variant } = this.repeat;
-      const round = fresh ?? rounds.emptiestFor(variant, isTimed) ?? rounds.emptiestFor(variant) ?? rounds.another();
-      if (round) return this.itemFor(variant, round, isTimed && spent < RACE_FROM && variant !== proposals.leader);
+      const open = fresh ?? rounds.emptiestFor(variant, isTimed);
+      if (open) return this.itemFor(variant, open, isTimed && variant !== proposals.leader);
+      const next = isTimed && this.hasSolved && rounds.another();
+      if (next) return this.itemFor(proposals.leader, next);
+      const any = rounds.emptiestFor(variant) ?? rounds.another();
+      if (any) return this.itemFor(variant, any);
     }
     return undefined;
   }
 
-  private itemFor(variant: number, round: Round, mayCap: boolean): Item {
+  private itemFor(variant: number, round: Round, mayCap = false): Item {
     const { workload, record } = this.run;
     const spec = record.variants[variant];
     // With --grace, a limit asks for an answer.

@@ -4,9 +4,8 @@ import type { Effect } from "../../../analysis/tuning/effects.ts";
 import type { Trial } from "../../../analysis/tuning/tuning.ts";
 import type { Comparison, RankedBy, SolverSummary, TaskResult } from "../../../analysis/types.ts";
 import type { Direction, Picture, Verdict } from "../../../core/verdict.ts";
-import type { List } from "../../summary.ts";
 import type { CommitRow, HistorySet, Ranking, Scaling, TuneFindings } from "../../types.ts";
-import type { Table } from "../../words/tables.ts";
+import type { List, Table } from "../../words/tables.ts";
 
 export type PageRow = Pick<
   TaskResult,

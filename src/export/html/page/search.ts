@@ -1,8 +1,8 @@
 // The sections of a search.
+
 import { grouped } from "../../../core/words.ts";
-import type { List } from "../../summary.ts";
 import { formatShare, formatTime, formatValue } from "../../words/figures.ts";
-import type { Column, Table } from "../../words/tables.ts";
+import type { Column, List, Table } from "../../words/tables.ts";
 import type { SearchData } from "./data.ts";
 import { badge, type Child, card, element, name, note, responsive, section, table } from "./dom.ts";
 import { courseChart, parameterChart } from "./search-charts.ts";
