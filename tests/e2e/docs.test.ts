@@ -75,6 +75,21 @@ test("the commands of experiments.md work as they stand", { tags: "soak" }, asyn
   );
 });
 
+test("the commands of tuning.md work as they stand", { tags: "soak" }, async () => {
+  const [box, random] = [projectOf("tuning.md"), createRandom(1)];
+  for (const k of range(20)) {
+    const list = range(20_000).map(() => random.int(0, 999_999));
+    box.write({ [`lists/${k}.in`]: list.join(" "), [`lists/${k}.ans`]: list.toSorted((a, b) => a - b).join(" ") });
+    box.write({ [`${k < 15 ? "train" : "test"}/${k}.in`]: `${k}` });
+  }
+  box.write({ "anneal.txt": blocksOf("tuning.md", "text")[0], anneal: "#!/bin/sh\necho cost = $3" }, 0o755);
+  expect(await box.shell(`set -e; ${blocksOf("tuning.md", "sh").join("\n")}`)).toEqual({
+    code: 0,
+    stdout: expect.stringMatching(/improves time.*improves cost.*is moves=10\d cooling=geometric.*in 150 tasks/s),
+    stderr: "",
+  });
+});
+
 test("the library's example works as it stands", async () => {
   const { stdout } = await projectOf("library.md", true).spawn([process.execPath, "example.mjs"], {
     env: { FORCE_COLOR: "0" },

@@ -9,8 +9,7 @@ import { replayOf } from "../replay.ts";
 import { failureInWords } from "../tune-findings.ts";
 import type { FinalTestSummary, TuneFindings } from "../types.ts";
 import { formatShare, formatTime, formatValue } from "./figures.ts";
-import type { List } from "./tables.ts";
-import { outOf, type Table, tableOf } from "./tables.ts";
+import { type List, outOf, type Table, tableOf } from "./tables.ts";
 
 const [PARAMETERS_SHOWN, REJECTED_SHOWN, LONGEST_SETTING] = [30, 5, 1000];
 
