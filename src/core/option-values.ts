@@ -207,6 +207,11 @@ export const PARAMETERS: ValueType<ParameterValues> = {
     ]),
 };
 
+/** Its two ends, and what follows them. It also takes some that are malformed, so that they can be refused. */
+export const RANGE = /^([+-]?[\d.][\d.eE+-]*?)?\s*\.\.\s*([+-]?[\d.][\d.eE+-]*)?(:.*)?$/;
+
+export const looksLikeRange = (text: string): boolean => RANGE.test(text) && /\d/.test(text);
+
 /** Words such as `hot=1`, quoted as in a shell. Batch files and the library may give an object. */
 export const SETTING: ValueType<string | Record<string, ParameterValue>> = {
   json: "setting",

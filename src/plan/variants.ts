@@ -2,8 +2,8 @@
 
 import { SolvepoolError } from "../core/errors.ts";
 import { range, sum } from "../core/lists.ts";
-import { type ParameterValues, valuesOfParameter } from "../core/option-values.ts";
-import { grouped, listed } from "../core/words.ts";
+import { looksLikeRange, type ParameterValues, valuesOfParameter } from "../core/option-values.ts";
+import { grouped, listed, said } from "../core/words.ts";
 import {
   LITERAL,
   type Named,
@@ -118,12 +118,14 @@ export class Sweep {
     const names = solvers.filter(isAmiss).map(solverOf);
     if (this.seeds !== undefined && solvers.some(({ kind }) => kind === "builtin")) names.push("a built-in solver");
     const labels = listed([...new Set(names)]);
-    if (labels === "") return [];
-    return [
-      this.seeds === undefined
-        ? `without --seeds, ${SEED_PLACEHOLDER} stays as it is in ${labels}`
-        : `there is no ${SEED_PLACEHOLDER} in ${labels}, so each seed only repeats the same task`,
-    ];
+    const [name, values] = [...this.values].find(([, own]) => own.some(looksLikeRange)) ?? [];
+    return said(
+      values && `the solver gets ${name}=${values.find(looksLikeRange)} as that text; only tune reads ranges`,
+      labels !== "" &&
+        (this.seeds === undefined
+          ? `without --seeds, ${SEED_PLACEHOLDER} stays as it is in ${labels}`
+          : `there is no ${SEED_PLACEHOLDER} in ${labels}, so each seed only repeats the same task`),
+    );
   }
 
   protected valuesOf(name: string): string[] {

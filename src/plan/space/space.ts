@@ -2,18 +2,14 @@
 import { SolvepoolError } from "../../core/errors.ts";
 import { range } from "../../core/lists.ts";
 import { numberIn } from "../../core/numbers.ts";
-import { valuesOfParameter } from "../../core/option-values.ts";
+import { looksLikeRange, RANGE, valuesOfParameter } from "../../core/option-values.ts";
 import type { Request } from "../../core/options.ts";
 import { type Expression, parametersIn } from "../../core/space/expression.ts";
 import { type Choice, isChoice, type Parameter, type Range, type Space } from "../../core/space/space.ts";
 import { grouped, quoted } from "../../core/words.ts";
 import { at, readIraceFile } from "./irace-file.ts";
 
-export const MOST_PARAMETERS = 500;
-
-const RANGE = /^([+-]?[\d.][\d.eE+-]*?)?\s*\.\.\s*([+-]?[\d.][\d.eE+-]*)?(:.*)?$/;
-
-export const looksLikeRange = (text: string): boolean => RANGE.test(text) && /\d/.test(text);
+const MOST_PARAMETERS = 500;
 
 function domainOf(values: string[]): Choice | Range {
   const text = values.find(looksLikeRange);
