@@ -138,7 +138,7 @@ export function workOf({ paths, solvers, ...others }: Omit<Request, "cwd">): Omi
 }
 
 /** The flags that ask `run` for the same work. */
-export function replayWords(options: OptionsOf<"run">): string[] {
+export function replayWords(options: OptionsOf<"run">, command: CommandName = "run"): string[] {
   const wordsOf = (values: object, key: string, option: Option): string[] => {
     const value = (values as Record<string, unknown>)[key];
     return value === undefined ? [] : option.type.words(flagOf(option), value);
@@ -146,7 +146,7 @@ export function replayWords(options: OptionsOf<"run">): string[] {
   const solverWords = (options.solvers ?? [])
     .map((choice) => (typeof choice === "string" ? { solver: choice } : choice))
     .flatMap((choice) => optionsOf(["run"], "solver").flatMap((entry) => wordsOf(choice, ...entry)));
-  return [...optionsOf(["run"], ...WORK).flatMap((entry) => wordsOf(options, ...entry)), ...solverWords];
+  return [...optionsOf([command], ...WORK).flatMap((entry) => wordsOf(options, ...entry)), ...solverWords];
 }
 
 function isRecord(value: unknown): value is object {

@@ -81,10 +81,17 @@ function commandFor(
   return cwd === process.cwd() ? line : `(cd ${shellLine([cwd])} && ${line})`;
 }
 
-export function replayOf(record: RunRecord, { instance, variant, seed }: Result): string {
+export const replayOf = (record: RunRecord, result: Result): string =>
+  replayOn(record, record.instances[result.instance], result);
+
+export function replayOn(
+  record: RunRecord,
+  path: string,
+  { variant, seed }: { variant: number; seed?: number },
+): string {
   const spec = record.variants[variant] ?? record.variants[0];
   const seeds = spec.kind === "module" && seed !== undefined ? `${seed}..${seed}` : undefined;
-  return commandFor(record, spec, [record.instances[instance]], { seeds }, seed);
+  return commandFor(record, spec, [path], { seeds }, seed);
 }
 
 /** Runs a setting that a search has found, on the instances that the search was given. */

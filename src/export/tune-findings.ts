@@ -1,12 +1,14 @@
 // What a search has found, as `--json` and the library give it.
+
 import type { FinalTest } from "../analysis/tuning/final-test.ts";
 import { START, tuningOf } from "../analysis/tuning/outcomes.ts";
 import type { TuningFindings } from "../analysis/tuning/tuning.ts";
 import type { Result } from "../core/result.ts";
 import { isSuccess } from "../core/verdict.ts";
 import { quoted, said, shortened } from "../core/words.ts";
+import type { WrongAnswer } from "../record/entries.ts";
 import type { RunRecord } from "../record/record.ts";
-import { commandWithSetting, replayOf } from "./replay.ts";
+import { commandWithSetting, replayOf, replayOn } from "./replay.ts";
 import type { FinalTestSummary, TuneFindings } from "./types.ts";
 
 const LONGEST_DETAIL = 300;
@@ -21,28 +23,24 @@ export function failureInWords(record: RunRecord, { instance, verdict, notes }: 
   return said(`${verdict} on ${record.instances[instance]}`, shortened(notes?.detail ?? "", LONGEST_DETAIL)).join(": ");
 }
 
-function faultInWords(record: RunRecord, { fault, own, start, tasks }: FinalTest, task: Result): string {
-  if (fault?.kind !== "results disagree")
-    return `it solved ${own.solved} of ${tasks} tasks in the final test, and the start ${start.solved}; ${failureInWords(record, task)}`;
-  const [mine, other] = [task, record.results.get({ ...task, variant: START })].map((one) =>
-    quoted(`${one?.notes?.result}`),
-  );
-  return `on ${record.instances[task.instance]} it says ${mine}, and the start says ${other}`;
+function wrongInWords({ path, detail = "", results }: WrongAnswer): string {
+  if (results) return `on ${path} it says ${quoted(results[0])}, and the start says ${quoted(results[1])}`;
+  return said(`WA on ${path}`, shortened(detail, LONGEST_DETAIL)).join(": ");
 }
 
 function rejectedIn(record: RunRecord, { wrong, tests }: TuningFindings): TuneFindings["rejected"] {
-  const rejection = (task: Result, reason: string): TuneFindings["rejected"][0] => ({
-    params: settingIn(record, task.variant),
-    reason,
-    command: replayOf(record, task),
+  const failed = tests.flatMap(({ variant, fault, own, start, tasks }) => {
+    if (!fault?.task) return [];
+    const counts = `it solved ${own.solved} of ${tasks} tasks in the final test, and the start ${start.solved}`;
+    const reason = `${counts}; ${failureInWords(record, fault.task)}`;
+    return { params: settingIn(record, variant), reason, command: replayOf(record, fault.task) };
   });
-  return [
-    ...wrong.map((task) => rejection(task, failureInWords(record, task))),
-    ...tests.flatMap((test) => {
-      const { task, kind } = test.fault ?? {};
-      return task && kind !== "wrong answer" ? rejection(task, faultInWords(record, test, task)) : [];
-    }),
-  ];
+  const rejection = (own: WrongAnswer): TuneFindings["rejected"][0] => ({
+    params: settingIn(record, own.variant),
+    reason: wrongInWords(own),
+    command: replayOn(record, own.path, own),
+  });
+  return [...wrong.map(rejection), ...failed];
 }
 
 function summaryOfTest(record: RunRecord, test: FinalTest): FinalTestSummary {

@@ -106,7 +106,11 @@ export async function makePlan(
   const seeds = request.seeds === undefined ? undefined : seedRangeOf(request.seeds);
   const { sweep, space } = await chooseSweep(request, seeds, { isOffer, isSearch });
   const parameters = space?.parameters ?? sweep.names.map((name) => ({ name, place: places?.get("params") }));
-  requireFreeNames(request, parameters, places?.get("metrics"));
+  // The command that a search ends in spells `{params}` out, so it never names those parameters.
+  const isNamed = ({ name }: { name: string }): boolean =>
+    !space ||
+    !request.solvers?.every((own) => typeof own === "object" && "cmd" in own && !own.cmd.includes(`{${name}}`));
+  requireFreeNames(request, parameters.filter(isNamed), places?.get("metrics"));
   const under = <T>(key: string, step: Promise<T>): Promise<T> => blaming(places?.get(key), step);
   const problem = await under("problem", chooseProblem(request.problem, cwd));
   const helpers = (request.checker ?? request.oracle ?? request.gen) !== undefined && (await import("./helpers.ts"));

@@ -2,13 +2,14 @@
 
 import { resolve } from "node:path";
 import { SolvepoolError } from "../core/errors.ts";
+import type { CommandName } from "../core/option-table.ts";
 import { budgetOf } from "../core/option-values.ts";
 import { defaultOf, hasRevisions, overridden, overriddenRequest, type Request, replayWords } from "../core/options.ts";
 import type { Following } from "../core/progress.ts";
 import { asPath, counted, listed, said, shellLine } from "../core/words.ts";
 import { type Item, oracleOf, solverOf, takesPath, type VariantSpec } from "../engine/protocol.ts";
 import { labelAmong } from "../problems/index.ts";
-import type { BestValues, Tuning } from "../record/entries.ts";
+import type { BestValues, Course, Tuning } from "../record/entries.ts";
 import type { RunRecord } from "../record/record.ts";
 import { archiveWarnings, requireUnpackers } from "./discover/archives.ts";
 import { companionFinder } from "./discover/companions.ts";
@@ -31,7 +32,7 @@ export interface Workload
   settled: Partial<Request> | undefined;
   baseline: string | undefined;
   best: BestValues | undefined;
-  tuning: Omit<Tuning, "leads"> | undefined;
+  tuning: Omit<Tuning, keyof Course> | undefined;
   oneProblem: OneProblem | undefined;
   itemFor(instance: number): Item;
   /** The instances as they are now. */
@@ -41,7 +42,7 @@ export interface Workload
 }
 
 export interface Occasion extends Following {
-  command?: string;
+  command?: CommandName;
   /** The invocation that is resumed, without its results. */
   earlier?: RunRecord;
   /** Gets the request with its batch files read in, before anything is built. */
@@ -78,18 +79,15 @@ function noInstances(
   paths: string[],
   { passedOver, kindsPassedOver, warnings }: Discovery,
   request: Request,
-  command: string,
+  command: CommandName,
 ): SolvepoolError {
   const { count, examples } = passedOver;
   const notes = said(count > 0 && `passed over ${counted(count, "file")}, such as ${listed(examples)}`, ...warnings);
   const message = [`no instance found in ${listed(paths.slice(0, 5))}`, ...notes].join(": ");
   const [[extension] = []] = [...kindsPassedOver].sort(([, a], [, b]) => b - a);
   if (extension === undefined) return new SolvepoolError(message);
-  const words = replayWords({
-    ...request,
-    problem: request.problem ?? "generic",
-    include: [extension ? `*${extension}` : "+([^./])"],
-  });
+  const include = [extension ? `*${extension}` : "+([^./])"];
+  const words = replayWords({ ...request, problem: request.problem ?? "generic", include }, command);
   const lacking = request.problem === undefined && !request.solvers?.length ? " --solver FILE" : "";
   return new SolvepoolError(
     `${message}\nIf those are the instances, name them with --include:\n${shellLine(["solvepool", command, ...paths.map(asPath), ...words])}${lacking}`,

@@ -41,6 +41,17 @@ export interface Lead {
   isFinal?: true;
 }
 
+/** Of a setting in a search. */
+export interface WrongAnswer {
+  variant: number;
+  /** Of the instance. */
+  path: string;
+  seed?: number;
+  /** The checker's reason, or else the result that it gave and the start's. */
+  detail?: string;
+  results?: [own: string, start: string];
+}
+
 /** What a search is to do. The run's first variant is the setting that it starts from. */
 export interface Tuning {
   space: Space;
@@ -52,7 +63,12 @@ export interface Tuning {
   paths: string[];
   /** Those of earlier invocations. */
   leads: Lead[];
+  /** Theirs, on instances that have left the run. */
+  wrongElsewhere?: WrongAnswer[];
 }
+
+/** What a search takes over from earlier invocations, besides their results. */
+export type Course = Pick<Tuning, "leads" | "wrongElsewhere">;
 
 export interface RunStart {
   /** That of the release which made the invocation. */

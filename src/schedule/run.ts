@@ -5,6 +5,7 @@ import { resolve } from "node:path";
 import { VERSION } from "../core/build.generated.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { type Machine, thisMachine } from "../core/machine.ts";
+import type { CommandName } from "../core/option-table.ts";
 import { NO_VARIANT, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
 import { packResults, type ResultBatch, rowsIn, unpackResults } from "../core/result-columns.ts";
 import { listed } from "../core/words.ts";
@@ -25,7 +26,7 @@ import { sharedFolderWarnings } from "./shared-folders.ts";
 /** Reads a run's record, and says which tasks come next. */
 export interface Schedule {
   /** The command that follows it. */
-  name: string;
+  name: CommandName;
   /** It times repeats, so it runs one task at a time by default, and keeps no answers. */
   repeats?: true;
   follow(run: Run): Promise<void>;
@@ -95,7 +96,7 @@ export class Run {
       failFast: request.failFast || undefined,
       settled: workload.settled,
       best: workload.best,
-      tuning: workload.tuning && { ...workload.tuning, leads: earlier?.leads ?? [] },
+      tuning: workload.tuning && { ...workload.tuning, leads: [], ...earlier?.course },
       warnings: [...workload.warnings, ...(earlier?.warnings ?? [])],
     };
     this.record = new RunRecord(start, variants, instances, earlier?.reusable);

@@ -41,12 +41,13 @@ test("the gain is that of the geometric means, with Student's interval on the in
 });
 
 test.for([
-  ["a higher score", times(3, [10, 15]), "max", 0.5, true, "better"],
-  ["a higher cost", times(3, [10, 15]), "min", -0.5, true, "worse"],
-  ["a score nearer to zero from below", times(3, [-10, -8]), "max", 0.2, true, "better"],
-  ["a cost that reaches zero", times(3, [4, 0]), "min", 4, false, "better"],
-  ["the same cost", times(3, [7, 7]), "min", 0, true, "inconclusive"],
+  ["a higher score", times(5, [10, 15]), "max", 0.5, true, "better"],
+  ["a higher cost", times(5, [10, 15]), "min", -0.5, true, "worse"],
+  ["a score nearer to zero from below", times(5, [-10, -8]), "max", 0.2, true, "better"],
+  ["a cost that reaches zero", times(5, [4, 0]), "min", 4, false, "better"],
+  ["the same cost", times(5, [7, 7]), "min", 0, true, "inconclusive"],
   ["a time within the noise of measuring", times(9, [100, 98]), null, 0.02, true, "inconclusive"],
+  ["four pairs, which may all be luck", times(4, [11, 10]), "min", 1 / 11, true, "inconclusive"],
   ["a single instance", [[10, 1]], "min", 0.9, true, "inconclusive"],
 ])("%s", ([, rows, direction, gain, isShare, conclusion]) => {
   expect(finalTest(rows, { direction })).toMatchObject({ gain: { value: expect.closeTo(gain) }, isShare, conclusion });
@@ -74,4 +75,12 @@ test.for([3, 20])("on %i instances, equal settings with a heavy tail and failure
     return ["better", "solves more"].includes(finalTest(rows).conclusion);
   });
   expect(gains.length / 600).toBeLessThanOrEqual(0.05);
+});
+
+test("on two instances, equal settings whose costs take two values seldom show a gain", () => {
+  const gains = range(1000).filter((trial) => {
+    const rows = range(8).map((at) => [0, 1].map((side) => (noiseOf(trial, at, side) > 0 ? 10 : 11)));
+    return finalTest(rows, { seeds: 4 }).conclusion === "better";
+  });
+  expect(gains.length / 1000).toBeLessThanOrEqual(0.04);
 });

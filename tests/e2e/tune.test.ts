@@ -79,6 +79,24 @@ test.for(["SIGINT", "SIGKILL"])("after %s, and with a larger budget, --resume re
   expect([callsIn(box), [...new Set(calls)], searched(box).length]).toEqual([calls, calls, 50]);
 });
 
+test("a wrong answer on an earlier --test still counts, while the solver is the same", async () => {
+  const box = project().write({ ...{ "a/1.in": "77\n", "a/1.ans": "77\n", "b/1.in": "88\n", "b/1.ans": "88\n" } });
+  box.write({ s: '#!/bin/sh\nread n; [ $n$1 = 771 ] && n=0; echo $n; echo "c = $1" >&2' });
+  const words = "tune d --problem generic --metric c --minimize c --param k=3,2,1 --budget 12 --test a --out o --cmd";
+  await box.cli([...words.split(" "), "./s {k}"]);
+  const { best, rejected } = await box.json("tune --resume --out o --test b --budget 20");
+  expect([best.params.k, rejected[0].reason]).toEqual(["2", expect.stringContaining("WA on a/1.in")]);
+  box.write({ s: '#!/bin/sh\ncat; echo "c = $1" >&2' });
+  expect((await box.json("tune --resume --out o")).best.params.k).toBe("1");
+});
+
+test("a parameter in {params} may have any name, and its column makes way", async () => {
+  const box = new Sandbox({ "d/1.in": "1", "p.txt": 'n "-n" i (1, 3)\nphase "" c (a, b)\ntasks "" c (x)' });
+  await box.cli([..."tune d --problem generic --space p.txt --budget 4 --out o --cmd".split(" "), "echo {params}"]);
+  expect(box.csv("o/results.csv")[0]).toMatchObject({ n: "1", n_: "2", phase: "search", phase_: "a", tasks: "x" });
+  expect(box.csv("o/trials.csv")[0]).toMatchObject({ tasks: expect.stringMatching(/^\d$/), tasks_: "x" });
+});
+
 test("a module is tuned for time within a budget of time, and slow tasks are stopped", async () => {
   const box = new Sandbox({
     ...echoTests(10),
@@ -93,6 +111,8 @@ test("a module is tuned for time within a budget of time, and slow tasks are sto
   expect([code, best.params, search.stoppedEarly > 0, failures]).toEqual([0, { way: "b" }, true, []]);
   expect(searched(box).find(({ way }) => way === "c").detail).toContain("when it could no longer win");
   expect((await box.shell(best.command)).code).toBe(0);
+  const { resumed } = await box.json("tune --resume --out o --minimize peak_kb --budget 4 --timeout 100ms");
+  expect(resumed.redone["stopped early for another objective"]).toBe(search.stoppedEarly);
 });
 
 test("the library and a batch file tune a checker's score, on the instances of --test", async () => {

@@ -55,6 +55,59 @@ test("a setting that gave a wrong answer is never chosen, though it seems the be
   expect([best.params, rejected.map(({ params }) => params)]).toEqual([{ k: "1" }, [{ k: "0" }]]);
 });
 
+const saying = (result, setting) => ({ notes: { ...slope(setting).notes, result } });
+
+test.for([
+  ["is wrong", (setting, isBad) => (isBad ? { verdict: "WA" } : slope(setting)), /^WA on \d+.in/],
+  [
+    "contradicts the start",
+    (setting, isBad) => saying(isBad ? "NO" : "YES", setting),
+    /says "NO", and the start says "YES"/,
+  ],
+])("where the best region %s on one instance in five, the search leaves it", async ([, solver, reason]) => {
+  for (const seed of [1, 2, 3]) {
+    const isBad = ({ k }, { instance }) => k < 0.3 && instance < 40 && instance % 5 === 0;
+    const options = { seed, tasks: 200, start: "k=0.9", plan: { patterns: { result: "(.)" } } };
+    const { best, rejected, record } = await searchWith(K, (own, item) => solver(own, isBad(own, item)), options);
+    expect([best.params.k >= 0.3 && best.params.k < 0.45, rejected[0].reason]).toEqual([
+      true,
+      expect.stringMatching(reason),
+    ]);
+    const wrong = record.results.all().filter(({ verdict }) => verdict === "WA");
+    expect(new Set(wrong.map(({ variant }) => variant)).size).toBe(wrong.length);
+  }
+});
+
+test("an instance on which every setting is wrong is named, and none is chosen", async () => {
+  const solver = (setting, { instance }) => (instance % 3 ? slope(setting) : { verdict: "WA" });
+  const { best, said } = await searchWith(K, solver, { tasks: 60 });
+  expect([best, said]).toEqual([null, expect.stringMatching(/Every setting that ran on \d+.in was wrong there/)]);
+});
+
+test("a right setting is chosen over a start that is cheaper and wrong", async () => {
+  const solver = (setting, { instance }) => (setting.k === "0" && instance < 40 ? { verdict: "WA" } : slope(setting));
+  const { best, said } = await searchWith({ k: "0,2,1" }, solver, { tasks: 30 });
+  expect([best.params, said]).toEqual([{ k: "1" }, expect.stringMatching(/^The start gave a wrong answer/)]);
+});
+
+test("a setting that is quick by being wrong stops no other, and one that only hangs is not chosen", async () => {
+  let calls = 0;
+  const solver = ({ k }, { capMs }) => {
+    if (k === "quick") return ++calls > 3 ? { verdict: "WA" } : { solveMs: 1 };
+    return k === "hangs" || capMs < 900 ? { verdict: "TLE", notes: { capMs } } : { solveMs: 900 };
+  };
+  const bestOf = async (k) => (await searchWith({ k }, solver, { direction: null, tasks: 30 })).best?.params.k;
+  expect(await bestOf("quick,hangs")).toBeUndefined();
+  calls = 0;
+  expect(await bestOf("quick,hangs,slow")).toBe("slow");
+});
+
+test("the largest number as a cost is only a bad cost", async () => {
+  const solver = (setting) => (setting.k > 0.8 ? costing(Number.MAX_VALUE) : slope(setting));
+  const { best, parameters } = await searchWith(K, solver, { tasks: 60 });
+  expect([best.params.k < 0.1, Number.isFinite(parameters[0].effect)]).toEqual([true, true]);
+});
+
 test.for([
   ["WA", "WA on 43.in"],
   ["RTE", "it solved 9 of 10 tasks in the final test, and the start 10; RTE on 43.in"],

@@ -22,12 +22,12 @@ export const costing = (cost: number) => ({ notes: { metrics: { cost } } });
  * test. Without a `direction`, the objective is time.
  */
 export async function searchWith(params: Record<string, string>, solver, options = {}) {
-  const { tasks = 100, tests = 10, seed = 1, direction = "min", start, seeds, capacity = 1 } = options;
+  const { tasks = 100, tests = 10, seed = 1, direction = "min", start, seeds, capacity = 1, plan } = options;
   const lists = Object.fromEntries(Object.entries(params).map(([name, text]) => [name, text.split(",")]));
   const sweep = await SearchedSpace.of({ cwd: "/", params: lists, start });
   const objective = direction && { objective: { name: "cost", direction }, metrics: ["cost"] };
   const instances = range(40 + tests).map((at) => `${at}.in`);
-  const workload = madeUpWorkload(instances, ["s"], {}, { params: sweep.names, seeds, ...objective });
+  const workload = madeUpWorkload(instances, ["s"], {}, { params: sweep.names, seeds, ...objective, ...plan });
   const backend = scripted((item, variant, chunk) => solver(chunk.variants.get(variant).params, item), capacity);
   const record = await follow(
     new Sandbox(),

@@ -68,7 +68,7 @@ export function effectsOf(space: Space, model: CostModel, ranked: Value[][]): Ef
         low: model.costAt(height - 2 * doubts[at]),
         high: model.costAt(height + 2 * doubts[at]),
       })),
-      loss: model.isByRatio ? (most - least) / Math.abs(least) : null,
+      loss: model.isByRatio ? Math.min((most - least) / Math.abs(least), Number.MAX_VALUE) : null,
       size: highest - lowest,
       isSure: heights.some((height, at) => height - lowest > SURE * doubts[at]),
     };

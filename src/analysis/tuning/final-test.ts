@@ -2,22 +2,25 @@
 // evidence, since a solver that ignores its seed would only repeat itself.
 import { sum } from "../../core/lists.ts";
 import type { Result } from "../../core/result.ts";
-import { isSuccess, STANDING_METRICS } from "../../core/verdict.ts";
+import { STANDING_METRICS } from "../../core/verdict.ts";
 import type { Lead } from "../../record/entries.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { mean } from "../../stats/describe.ts";
 import { type Estimate, estimateMean } from "../../stats/intervals.ts";
 import { signedRankChance } from "../../stats/signed-rank.ts";
 import { NOISE_MARGIN } from "../../stats/speedup.ts";
-import { isConfirmed, resultsAgree } from "../disagreements.ts";
 import { objectiveOf } from "../ranking.ts";
-import { costOf, type Outcome, START, signOf, tuningOf } from "./outcomes.ts";
+import { costOf, START, signOf, tuningOf } from "./outcomes.ts";
+import { WrongAnswers } from "./wrong-answers.ts";
 
-/** With the interval's 2.5%, a false gain is claimed in at most 3.5% of the searches. */
-const RISK_BY_SOLVED = 0.01;
+/**
+ * Together, the most that a false gain is claimed. Student's interval alone is too sure of a few instances whose costs
+ * take few values, so a test that assumes nothing must agree.
+ */
+const [RISK_BY_COST, RISK_BY_SOLVED] = [0.04, 0.01];
 const RISK_OF_REJECTING = 0.05;
 
-export type Fault = "wrong answer" | "results disagree" | "nothing solved" | "solves fewer";
+export type Fault = "wrong answer" | "nothing solved" | "solves fewer";
 
 export interface Side {
   solved: number;
@@ -38,18 +41,18 @@ export interface FinalTest {
   /** A smaller gain is within the noise of measuring. */
   margin: number;
   conclusion: "better" | "solves more" | "worse" | "inconclusive";
-  /** Why it does not pass. */
-  fault: { kind: Fault /** A task that shows it. */; task?: Result } | undefined;
+  /** Why it does not pass, and a failure that shows it. */
+  fault: { kind: Fault; task?: Result } | undefined;
 }
 
-type Task = Result & Pick<Outcome, "cost" | "hasFailed">;
+type Task = Result & { cost: number | null; hasFailed: boolean };
 type Pair = [own: Task, start: Task];
 
 /** For each instance. */
 function pairsOf(record: RunRecord, variant: number): Pair[][] {
   const taskOf = (result: Result | undefined): Task[] => {
-    const cost = result && costOf(record, result);
-    return cost ? [{ ...result, ...cost }] : [];
+    const own = result && costOf(record, result);
+    return own ? [{ ...result, cost: own.cost, hasFailed: own.end !== "solved" }] : [];
   };
   return tuningOf(record).test.map((instance) => {
     const own = record.results.rowsOf(instance).filter((row) => record.results.columns.variant[row] === variant);
@@ -61,8 +64,8 @@ function pairsOf(record: RunRecord, variant: number): Pair[][] {
 }
 
 /** `costs` has the pairs of each instance. */
-function gainIn(costs: number[][][]): Pick<FinalTest, "gain" | "isShare"> & { means?: number[] } {
-  if (costs.length === 0) return { gain: undefined, isShare: true };
+function gainIn(costs: number[][][]): Pick<FinalTest, "gain" | "isShare"> & { means?: number[]; gaps: number[] } {
+  if (costs.length === 0) return { gain: undefined, isShare: true, gaps: [] };
   const sign = Math.sign(costs[0][0][0]);
   const isShare = costs.flat(2).every((cost) => cost * sign > 0);
   const scaled = (cost: number): number => (isShare ? sign * Math.log(sign * cost) : cost);
@@ -72,19 +75,13 @@ function gainIn(costs: number[][][]): Pick<FinalTest, "gain" | "isShare"> & { me
   return {
     gain: { value: gainOf(value), interval: interval && [gainOf(interval[0]), gainOf(interval[1])] },
     isShare,
+    gaps: costs.flat().map((pair) => scaled(pair[1]) - scaled(pair[0])),
     means: [own, start].map((levels) => (isShare ? sign * Math.exp(sign * mean(levels)) : mean(levels))),
   };
 }
 
-function faultIn(record: RunRecord, pairs: Pair[], leads: number[]): FinalTest["fault"] {
-  const agree = resultsAgree(record.plan);
-  const isOpen = ({ verdict, notes }: Task): boolean => isSuccess(verdict) && notes?.result !== undefined;
-  const isDisputed = (pair: Pair): boolean =>
-    pair.every(isOpen) && !isConfirmed(record.plan, pair[0]) && !agree(...pair);
-  const [wrong, disputed] = [pairs.find(([own]) => own.verdict === "WA"), pairs.find(isDisputed)];
-  if (wrong) return { kind: "wrong answer", task: wrong[0] };
-  if (disputed) return { kind: "results disagree", task: disputed[0] };
-  if (pairs.every(([own]) => own.hasFailed)) return { kind: "nothing solved", task: pairs[0]?.[0] };
+function faultIn(pairs: Pair[], leads: number[]): FinalTest["fault"] {
+  if (pairs.length > 0 && pairs.every(([own]) => own.hasFailed)) return { kind: "nothing solved", task: pairs[0][0] };
   // Where the start fails too, a few failures more may be chance.
   const isChance =
     pairs.some(([, start]) => start.hasFailed) && signedRankChance(leads.map((lead) => -lead)) > RISK_OF_REJECTING;
@@ -92,12 +89,12 @@ function faultIn(record: RunRecord, pairs: Pair[], leads: number[]): FinalTest["
   return { kind: "solves fewer", task: pairs.find(([own, start]) => own.hasFailed && !start.hasFailed)?.[0] };
 }
 
-export function finalTestOf(record: RunRecord, variant: number): FinalTest {
+export function finalTestOf(record: RunRecord, variant: number, wrong = new WrongAnswers(record)): FinalTest {
   const byInstance = pairsOf(record, variant);
   const costs = byInstance
     .map((pairs) => pairs.map((pair) => pair.flatMap(({ cost }) => cost ?? [])).filter(({ length }) => length === 2))
     .filter(({ length }) => length > 0);
-  const { gain, isShare, means } = gainIn(costs);
+  const { gain, isShare, means, gaps } = gainIn(costs);
   const solvedIn = (pairs: Pair[], side: number): number => pairs.filter((pair) => !pair[side].hasFailed).length;
   const [pairs, leads] = [byInstance.flat(), byInstance.map((own) => solvedIn(own, 0) - solvedIn(own, 1))];
   const [own, start] = [0, 1].map((side) => ({
@@ -108,9 +105,11 @@ export function finalTestOf(record: RunRecord, variant: number): FinalTest {
   const name = objectiveOf(record)?.name;
   const margin = isShare && (name === undefined || STANDING_METRICS.includes(name)) ? NOISE_MARGIN : 0;
   const [low, high] = gain?.interval ?? [0, 0];
-  let conclusion: FinalTest["conclusion"] = low > margin ? "better" : high < -margin ? "worse" : "inconclusive";
+  const side = low > margin ? 1 : high < -margin ? -1 : 0;
+  const isSure = signedRankChance(gaps.map((gap) => side * gap)) <= RISK_BY_COST;
+  let conclusion: FinalTest["conclusion"] = !isSure ? "inconclusive" : side > 0 ? "better" : "worse";
   if (conclusion !== "better" && signedRankChance(leads) <= RISK_BY_SOLVED) conclusion = "solves more";
-  const fault = faultIn(record, pairs, leads);
+  const fault = wrong.has(variant) ? { kind: "wrong answer" as const } : faultIn(pairs, leads);
   return {
     variant,
     instances: costs.length,
@@ -125,8 +124,7 @@ export function finalTestOf(record: RunRecord, variant: number): FinalTest {
   };
 }
 
-/** Those that have gone to the final test since the search last ran a task, in order. */
+/** Those that have gone to the final test since the search last spent of its budget, in order. */
 export function finalistsOf({ leads }: RunRecord): Lead[] {
-  const tasks = leads.at(-1)?.tasks;
-  return leads.slice(leads.findLastIndex((lead) => !lead.isFinal || lead.tasks !== tasks) + 1);
+  return leads.slice(leads.findLastIndex((lead) => !lead.isFinal) + 1);
 }

@@ -37,14 +37,20 @@ function unitOf(costs: number[], isByRatio: boolean): number {
   return isByRatio ? sizes[0] / 1000 : quantile(sizes, 0.1);
 }
 
+/** Some solvers report the largest number that there is, where they have found nothing. */
+const finite = (value: number): number => Math.min(Math.max(value, -1e300), 1e300);
+
 export class CostModel {
   readonly posterior: Posterior;
   /** Whether the costs keep to one side of zero. */
   readonly isByRatio: boolean;
-  /** For each variant: its tasks, those that did not fail, and those that failed in a round where another did not. */
+  /** For each variant: its tasks, those that it solved, and those that failed in a round where another did not. */
   readonly tasks: Int32Array;
-  readonly unfailed: Int32Array;
+  readonly solved: Int32Array;
   private readonly lost: Int32Array;
+  /** For each variant, of its squeezed gaps. */
+  private readonly totals: Float64Array;
+  private readonly rounds: number;
   private readonly unit: number;
   /** A gap past this is squeezed. */
   private readonly usualGap: number;
@@ -59,7 +65,7 @@ export class CostModel {
     const costs = valued.map(({ cost }) => cost);
     this.isByRatio = costs.every((cost) => cost * Math.sign(costs[0]) > 0);
     this.unit = unitOf(costs, this.isByRatio);
-    const logOf = (cost: number): number => Math.asinh(cost / this.unit);
+    const logOf = (cost: number): number => Math.asinh(finite(cost / this.unit));
     const marks = new Map<number, number>();
     for (const [round, own] of groupBy(valued, ({ round }) => round))
       marks.set(round, quantile(ascending(own.map(({ cost }) => logOf(cost))), MARK));
@@ -77,14 +83,17 @@ export class CostModel {
       ({ variant, round }, at): Observation => ({ point: variant, block: round, value: squeezed[at] / this.deviation }),
     );
 
-    [this.tasks, this.unfailed, this.lost] = range(3).map(() => new Int32Array(points.length));
-    const solvable = new Set(outcomes.flatMap(({ round, hasFailed }) => (hasFailed ? [] : round)));
+    [this.tasks, this.solved, this.lost] = range(3).map(() => new Int32Array(points.length));
+    this.totals = new Float64Array(points.length);
+    this.rounds = new Set(outcomes.map(({ round }) => round)).size;
+    const solvable = new Set(outcomes.flatMap(({ round, end }) => (end === "solved" ? round : [])));
     const interest = points.map(() => INTEREST_IN_UNTRIED);
-    for (const [at, { variant, round, hasFailed }] of outcomes.entries()) {
+    for (const [at, { variant, round, end }] of outcomes.entries()) {
       if (this.tasks[variant]++ === 0) interest[variant] = 0;
       interest[variant] += Math.exp(-Math.max(squeezed[at], 0)) * this.tasks[variant];
-      if (!hasFailed) this.unfailed[variant]++;
-      else if (solvable.has(round)) this.lost[variant]++;
+      if (end === "solved") this.solved[variant]++;
+      if (end === "failed" && solvable.has(round)) this.lost[variant]++;
+      this.totals[variant] += squeezed[at];
     }
     this.posterior = new Posterior(learner.learn(observations, points, steps), points, observations, interest);
     this.offset = mean(observations.map(({ point, value }) => value - this.posterior.mean.of(point)));
@@ -93,7 +102,9 @@ export class CostModel {
 
   /** On a typical instance, for a value of the posterior. */
   costAt(value: number): number {
-    return this.unit * Math.sinh(this.level + this.usualGap * Math.sinh((value + this.offset) * this.deviation));
+    return finite(
+      this.unit * Math.sinh(this.level + this.usualGap * Math.sinh((value + this.offset) * this.deviation)),
+    );
   }
 
   estimateOf(variant: number): number {
@@ -102,10 +113,17 @@ export class CostModel {
 
   /** The variants that may be chosen, from the best. As in a ranking, a failure weighs more than the objective. */
   ranking(wrong: { has(variant: number): boolean }): number[] {
-    const { posterior, tasks, unfailed, lost } = this;
+    const { posterior, tasks, solved, lost, totals } = this;
     const scores = range(tasks.length).map((at) => posterior.mean.of(at) + (FAILURE_WEIGHT * lost[at]) / tasks[at]);
-    return range(tasks.length)
-      .filter((variant) => unfailed[variant] > 0 && !wrong.has(variant))
+    const ranked = range(tasks.length)
+      .filter((variant) => solved[variant] > 0 && !wrong.has(variant))
       .sort((a, b) => scores[a] - scores[b]);
+    // Those that have had every round need no model to be set against each other.
+    const isWhole = (variant: number): boolean => tasks[variant] === this.rounds;
+    const whole = ranked
+      .filter(isWhole)
+      .reverse()
+      .sort((a, b) => lost[b] - lost[a] || totals[b] - totals[a]);
+    return ranked.map((variant) => (isWhole(variant) ? (whole.pop() as number) : variant));
   }
 }

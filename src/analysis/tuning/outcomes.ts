@@ -13,13 +13,18 @@ export const START = 0;
 /** A time below the clock's resolution reads as 0. */
 const SHORTEST_MS = 1e-4;
 
-/** One task of the search. A round is an instance with a seed. */
-export interface Outcome {
-  variant: number;
-  round: number;
+export interface Cost {
   /** Lower is better. Null where a failure leaves none. */
   cost: number | null;
-  hasFailed: boolean;
+  end: "solved" | "capped" | "failed";
+}
+
+const FAILED: Cost = { cost: null, end: "failed" };
+
+/** One task of the search. A round is an instance with a seed. */
+export interface Outcome extends Cost {
+  variant: number;
+  round: number;
 }
 
 export const tuningOf = ({ start }: RunRecord): Tuning => start.tuning as Tuning;
@@ -44,32 +49,25 @@ export function searchResultsOf(record: RunRecord): Result[] {
 export const signOf = (record: RunRecord): number => (objectiveOf(record)?.direction === "max" ? -1 : 1);
 
 /** Undefined where the instance or the checker is at fault. A task that gave no value of the objective has failed. */
-export function costOf(record: RunRecord, result: Result): Pick<Outcome, "cost" | "hasFailed"> | undefined {
+export function costOf(record: RunRecord, result: Result): Cost | undefined {
   const [{ verdict, solveMs = 0, notes }, objective] = [result, objectiveOf(record)];
   if (!isSuccess(verdict) && !isSolverFault(verdict)) return undefined;
-  if (notes?.capMs !== undefined) return { cost: penaltyMs(notes.capMs), hasFailed: false };
+  if (notes?.capMs !== undefined) return { cost: penaltyMs(notes.capMs), end: "capped" };
   if (!objective) {
-    const hasFailed = isFailure(result);
-    return { cost: hasFailed ? penaltyMs(record.plan.limits.timeoutMs) : Math.max(solveMs, SHORTEST_MS), hasFailed };
+    if (isFailure(result)) return { cost: penaltyMs(record.plan.limits.timeoutMs), end: "failed" };
+    return { cost: Math.max(solveMs, SHORTEST_MS), end: "solved" };
   }
   const value = isSuccess(verdict) ? record.units.comparable(result, objective.name) : null;
-  return { cost: value === null ? null : signOf(record) * value, hasFailed: value === null };
+  return value === null ? FAILED : { cost: signOf(record) * value, end: "solved" };
 }
 
-export function outcomesOf(record: RunRecord, results: Result[]): Outcome[] {
+/** Every task of a `wrong` setting has failed, which warns the model off its neighbours. */
+export function outcomesOf(record: RunRecord, results: Result[], wrong: { has(variant: number): boolean }): Outcome[] {
   const rounds = new Map<string, number>();
   return results.flatMap((result) => {
-    const own = costOf(record, result);
-    const round = getOrAdd(rounds, `${result.instance} ${result.seed}`, () => rounds.size);
-    return own ? { variant: result.variant, round, cost: own.cost, hasFailed: own.hasFailed } : [];
+    const { instance, variant, seed } = result;
+    const own = wrong.has(variant) ? FAILED : costOf(record, result);
+    const round = getOrAdd(rounds, `${instance} ${seed}`, () => rounds.size);
+    return own ? { variant, round, cost: own.cost, end: own.end } : [];
   });
-}
-
-/** For each variant that has given a wrong answer, in the search or in the test, one such task. */
-export function wrongAnswersOf({ results }: RunRecord): Map<number, Result> {
-  const wrong = new Map<number, Result>();
-  results.forEachNoted((result) => {
-    if (result.verdict === "WA") getOrAdd(wrong, result.variant, () => result);
-  });
-  return wrong;
 }

@@ -1,15 +1,17 @@
 // All that the record of a search shows.
 import { groupBy } from "../../core/lists.ts";
 import { createRandom } from "../../core/random.ts";
-import { isFailure, type Result } from "../../core/result.ts";
+import type { Result } from "../../core/result.ts";
 import { valuesOf } from "../../core/space/space.ts";
 import { isSuccess } from "../../core/verdict.ts";
+import type { WrongAnswer } from "../../record/entries.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { KernelLearner } from "../../stats/regression/learning.ts";
 import { type Effect, effectsOf } from "./effects.ts";
 import { type FinalTest, finalistsOf, finalTestOf } from "./final-test.ts";
 import { CostModel, pointOf } from "./model.ts";
-import { outcomesOf, START, searchResultsOf, signOf, tuningOf, wrongAnswersOf } from "./outcomes.ts";
+import { type Cost, costOf, outcomesOf, START, searchResultsOf, signOf, tuningOf } from "./outcomes.ts";
+import { type Trap, WrongAnswers } from "./wrong-answers.ts";
 
 const LEARNING_STEPS = 120;
 
@@ -17,7 +19,7 @@ export interface Trial {
   variant: number;
   tasks: number;
   solved: number;
-  /** Of the objective on a typical training instance. Null for a setting that has only failed. */
+  /** Of the objective on a typical training instance. Null for a setting that was wrong, or has solved nothing. */
   estimate: number | null;
 }
 
@@ -30,8 +32,10 @@ export interface TuningFindings {
   course: { tasks: number; variant: number; estimate: number }[];
   /** Their costs are values of the objective. */
   effects: Effect[];
-  /** For each setting that gave a wrong answer, one such task. */
-  wrong: Result[];
+  /** One for each setting that gave any. */
+  wrong: WrongAnswer[];
+  /** An instance on which every setting was wrong. */
+  suspect: number | undefined;
   /** Where the search has no result of any use: one of them. */
   hopeless: Result | undefined;
   /** One for each finalist, once the run is finished. */
@@ -41,23 +45,22 @@ export interface TuningFindings {
 }
 
 /** The last finalist, or else the start, as far as they pass. */
-function choose(
-  record: RunRecord,
-  tests: FinalTest[],
-  ranked: number[],
-  wrong: Map<number, Result>,
-): number | undefined {
-  const last = tests.at(-1);
-  if (!last) return record.leads.findLast(({ variant }) => !wrong.has(variant))?.variant ?? ranked[0];
-  if (!last.fault && last.conclusion !== "worse" && !wrong.has(last.variant)) return last.variant;
-  const isSound = last.fault?.kind !== "results disagree" && !wrong.has(START) && !finalTestOf(record, START).fault;
-  return isSound ? START : undefined;
+function choose(record: RunRecord, tests: FinalTest[], ranked: number[], wrong: WrongAnswers): number | undefined {
+  if (!record.finished) return record.leads.findLast(({ variant }) => !wrong.has(variant))?.variant ?? ranked[0];
+  const [finalist, test] = [finalistsOf(record).at(-1)?.variant, tests.at(-1)];
+  if (finalist === undefined) return undefined;
+  const isStartSound = !finalTestOf(record, START, wrong).fault;
+  if (!test?.fault && !wrong.has(finalist) && !(test?.conclusion === "worse" && isStartSound)) return finalist;
+  return isStartSound ? START : undefined;
 }
 
 export function tuningFindingsOf(record: RunRecord): TuningFindings {
-  const [{ space, test }, { leads }, sign] = [tuningOf(record), record, signOf(record)];
-  const [results, wrong] = [searchResultsOf(record), wrongAnswersOf(record)];
-  const outcomes = outcomesOf(record, results);
+  const { space } = tuningOf(record);
+  const { leads } = record;
+  const sign = signOf(record);
+  const results = searchResultsOf(record);
+  const wrong = new WrongAnswers(record);
+  const outcomes = outcomesOf(record, results, wrong);
   const settings = record.variants.map(({ params = {} }) => valuesOf(space, params));
   const learner = new KernelLearner(space.parameters.length, createRandom(1));
   const model = new CostModel(
@@ -67,8 +70,8 @@ export function tuningFindingsOf(record: RunRecord): TuningFindings {
     LEARNING_STEPS,
   );
   const ranked = model.ranking(wrong);
-  const isTested = record.finished && test.length > 0;
-  const tests = isTested ? finalistsOf(record).map(({ variant }) => finalTestOf(record, variant)) : [];
+  const finalists = record.finished ? finalistsOf(record) : [];
+  const tests = finalists.map(({ variant }) => finalTestOf(record, variant, wrong)).filter(({ tasks }) => tasks > 0);
   const chosen = choose(record, tests, ranked, wrong);
 
   const estimateOf = (variant: number): number => sign * model.estimateOf(variant);
@@ -78,18 +81,18 @@ export function tuningFindingsOf(record: RunRecord): TuningFindings {
       variant,
       tasks: own.length,
       solved: own.filter(({ verdict }) => isSuccess(verdict)).length,
-      estimate: model.unfailed[variant] > 0 ? estimateOf(variant) : null,
+      estimate: model.solved[variant] > 0 ? estimateOf(variant) : null,
     }),
   );
   const changes = leads.filter(({ variant }, at) => variant !== leads[at - 1]?.variant || at === leads.length - 1);
   const best = [chosen ?? [], ranked].flat().map((variant) => settings[variant]);
   const effects = ranked.length > 1 ? effectsOf(space, model, best) : [];
+  const ends = results.map((result) => costOf(record, result)?.end ?? "failed");
+  const countOf = (wanted: Cost["end"]): number => ends.filter((end) => end === wanted).length;
+  const isFatal = ({ instance, caught }: Trap): boolean =>
+    caught > 2 && !results.some((own) => own.instance === instance && isSuccess(own.verdict));
   return {
-    spent: {
-      tasks: results.length,
-      failed: results.filter(isFailure).length,
-      capped: results.filter(({ notes }) => notes?.capMs !== undefined).length,
-    },
+    spent: { tasks: results.length, failed: countOf("failed"), capped: countOf("capped") },
     trials: trials.sort((a, b) => (places.get(a.variant) ?? ranked.length) - (places.get(b.variant) ?? ranked.length)),
     course: changes.map(({ tasks, variant }) => ({ tasks, variant, estimate: estimateOf(variant) })),
     effects: effects.map((effect) => ({
@@ -101,8 +104,9 @@ export function tuningFindingsOf(record: RunRecord): TuningFindings {
         high: sign * high,
       })),
     })),
-    wrong: [...wrong.values()],
-    hopeless: outcomes.some(({ hasFailed }) => !hasFailed) ? undefined : (results[0] ?? record.results.all()[0]),
+    wrong: [...wrong.all.values()],
+    suspect: wrong.traps.find(isFatal)?.instance,
+    hopeless: countOf("solved") > 0 ? undefined : (results[0] ?? record.results.all()[0]),
     tests,
     chosen,
   };

@@ -47,7 +47,8 @@ export function describePlan(plan: Plan, solvers: SolverSpec[]): Needs {
 /** What a worker announces. */
 export function describeOffer({ plan, solvers, variantOf }: Offer): Needs {
   const offers = describePlan(plan, solvers);
-  return { ...offers, solvers: offers.solvers.map((own) => ({ ...own, isOpen: variantOf && own.params && true })) };
+  if (!variantOf) return offers;
+  return { ...offers, solvers: offers.solvers.map((own) => (own.params ? { ...own, isOpen: true } : own)) };
 }
 
 /** With the variants that an order asks for, as far as they lie in the worker's own space. */
@@ -126,14 +127,15 @@ export function mismatchOf(offers: Needs, needs: Needs): string | undefined {
   if (oracle && !allOf(offers).some(({ fingerprint }) => fingerprint === oracle.fingerprint))
     return offers.oracle?.label === oracle.label ? differs("the oracle") : `was not started with the run's --oracle`;
   const offered = new Set(offers.solvers.map(keyOf));
-  const open = offers.solvers.flatMap(({ isOpen, variantOf }) => (isOpen && variantOf) || []);
+  const open = offers.solvers.filter(({ isOpen }) => isOpen);
   const missing = needs.solvers.find(
-    (need) => !offered.has(keyOf(need)) && !open.some((own) => own === need.variantOf),
+    (need) => !offered.has(keyOf(need)) && !open.some((own) => own.variantOf === need.variantOf),
   );
   if (!missing) return unknownFileName(allOf(offers), allOf(needs)) ?? unknownPattern(offers.patterns, needs.patterns);
   const namesake = offers.solvers.some(({ label }) => label === missing.label);
   if (namesake) return differs(`the solver ${missing.label}`);
-  const hasSolver = missing.params && offers.solvers.some(({ variantOf }) => variantOf === missing.variantOf);
+  const hasSolver =
+    missing.params && offers.solvers.some(({ label, variantOf = label }) => variantOf === missing.variantOf);
   return `was not started with the solver ${missing.label}${hasSolver ? ": its --param or --space lacks those values" : ""}`;
 }
 

@@ -27,9 +27,16 @@ export type CsvCell = string | number | boolean | Exact | null | undefined;
 export const numberOrText = (text: unknown): CsvCell =>
   typeof text !== "string" ? null : isDecimal(text) ? new Exact(text) : text;
 
-/** A column makes way for a user's own of that name. Spreadsheets ignore the case. */
-export const freeName = (name: string, taken: string[]): string =>
-  taken.some((own) => own.toLowerCase() === name) ? freeName(`${name}_`, taken) : name;
+/** Users' names for columns, with `_` after each that is taken. Spreadsheets ignore the case. */
+export function freeNames(names: string[], own: readonly string[]): string[] {
+  const taken = new Set(own.map((name) => name.toLowerCase()));
+  return names.map((name) => {
+    let free = name;
+    while (taken.has(free.toLowerCase())) free += "_";
+    taken.add(free.toLowerCase());
+    return free;
+  });
+}
 
 /** The times of a bulk run are few and small, so their text is kept. */
 const SMALL: string[] = new Array(2000).fill(undefined);

@@ -4,9 +4,10 @@ import { RESULT_COLUMN, SEED_COLUMN, STANDING_COLUMNS } from "../../core/column-
 import { metricOf, type Result } from "../../core/result.ts";
 import { VERDICTS } from "../../core/verdict.ts";
 import type { RunRecord } from "../../record/record.ts";
-import { type CsvCell, csvCell, csvLines, csvNumber, exact, freeName, numberOrText } from "./cells.ts";
+import { type CsvCell, csvCell, csvLines, csvNumber, exact, freeNames, numberOrText } from "./cells.ts";
 
 export const RESULTS_FILE = "results.csv";
+const PHASE_COLUMN = "phase";
 
 /** For about 500 rows. */
 export const instancesAtOnce = ({ variants, seeds }: RunRecord): number =>
@@ -17,20 +18,21 @@ type Column = [name: string, read: (result: Result) => CsvCell];
 /** Those after the last, which only some runs have. */
 function furtherColumnsOf(record: RunRecord): Column[] {
   const [{ plan, variants }, phaseOf] = [record, phasesOf(record)];
-  const columns = (plan.params ?? []).map(
-    (name): Column => [name, ({ variant }) => numberOrText(variants[variant]?.params?.[name])],
+  const [metrics, parameters] = [metricsOf(record), plan.params ?? []];
+  // Only a search lets a name through that is taken.
+  const taken = phaseOf ? [...STANDING_COLUMNS, SEED_COLUMN, RESULT_COLUMN, PHASE_COLUMN] : [];
+  const names = freeNames([...metrics, ...parameters], taken);
+  const columns = parameters.map(
+    (name, at): Column => [
+      names[metrics.length + at],
+      ({ variant }) => numberOrText(variants[variant]?.params?.[name]),
+    ],
   );
   if (plan.seeds || phaseOf) columns.push([SEED_COLUMN, ({ seed }) => seed]);
   if (plan.patterns?.result !== undefined) columns.push([RESULT_COLUMN, ({ notes }) => numberOrText(notes?.result)]);
-  for (const name of metricsOf(record)) columns.push([name, (result) => exact(record.units.shown(result, name))]);
-  if (phaseOf)
-    columns.push([
-      freeName(
-        "phase",
-        columns.map(([name]) => name),
-      ),
-      phaseOf,
-    ]);
+  for (const [at, name] of metrics.entries())
+    columns.push([names[at], (result) => exact(record.units.shown(result, name))]);
+  if (phaseOf) columns.push([PHASE_COLUMN, phaseOf]);
   return columns;
 }
 

@@ -2,7 +2,7 @@
 import { START } from "../../analysis/tuning/outcomes.ts";
 import type { TuningFindings } from "../../analysis/tuning/tuning.ts";
 import type { RunRecord } from "../../record/record.ts";
-import { csvLines, exact, freeName, numberOrText } from "./cells.ts";
+import { csvLines, exact, freeNames, numberOrText } from "./cells.ts";
 
 const COLUMNS = ["tasks", "solved", "estimate", "status", "solver"];
 
@@ -25,5 +25,5 @@ export function trialsCsv(record: RunRecord, tuning: TuningFindings): string {
     const shown = exact(estimate && Number(estimate.toPrecision(6)));
     return [...names.map((name) => numberOrText(params?.[name])), tasks, solved, shown, statusOf(variant), label];
   });
-  return csvLines([[...names, ...COLUMNS.map((name) => freeName(name, names))], ...rows]);
+  return csvLines([[...freeNames(names, COLUMNS), ...COLUMNS], ...rows]);
 }

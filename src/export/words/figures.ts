@@ -47,8 +47,14 @@ export function formatValue(value: number | null = null): string {
 }
 
 /** In percent. */
-export const formatShare = (share: number | null = null): string =>
-  share === null ? "" : `${grouped(Number((100 * share).toPrecision(Math.abs(share) < 0.01 ? 2 : 3)))}%`;
+const LARGEST_SHARE = 10_000;
+
+export function formatShare(share: number | null = null): string {
+  if (share === null) return "";
+  if (Math.abs(share) > LARGEST_SHARE)
+    return `${share > 0 ? "over" : "under"} ${formatShare(Math.sign(share) * LARGEST_SHARE)}`;
+  return `${grouped(Number((100 * share).toPrecision(Math.abs(share) < 0.01 ? 2 : 3)))}%`;
+}
 
 /** With all their digits, where six are the same. */
 export function valuesToldApart(a: number | null, b: number | null): string[] {

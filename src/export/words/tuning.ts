@@ -40,7 +40,7 @@ function ofTest({ record, tuning }: Search, test: FinalTestSummary): string[] {
   const [measure, amount, interval] = [measureOf(record), amountIn(test, gain), `95% interval ${intervalIn(test)}`];
   const unseen = `${counted(instances, "instance")} that the search never saw`;
   const counts = `${grouped(solved)} of ${counted(tasks, "task")} in the final test, and the start ${grouped(startSolved)}`;
-  const unsolved = solved < tasks && `It solved ${counts}.`;
+  const unsolved = Math.min(solved, startSolved) < tasks && `It solved ${counts}.`;
   if (conclusion === "failed") return ["Keep the start: the best setting of the search failed the final test."];
   if (conclusion === "solves more") return [`The best setting solves more than the start: ${counts}.`];
   if (conclusion === "better")
@@ -48,9 +48,10 @@ function ofTest({ record, tuning }: Search, test: FinalTestSummary): string[] {
       `The best setting improves ${measure} by ${amount} over the start (${interval}), on ${unseen}.`,
       unsolved,
     );
+  const advice = tuning.chosen === START ? "Keep the start:" : "The start gave a wrong answer, though";
   if (conclusion === "worse")
     return [
-      `Keep the start: the best setting of the search is worse on ${unseen}, where its gain in ${measure} is ${amount} (${interval}).`,
+      `${advice} the best setting of the search is worse on ${unseen}, where its gain in ${measure} is ${amount} (${interval}).`,
     ];
   if (ciLow === null)
     return said(
@@ -60,7 +61,8 @@ function ofTest({ record, tuning }: Search, test: FinalTestSummary): string[] {
   const margin = tuning.tests.at(-1)?.margin ?? 0;
   return said(
     `The best setting cannot be told apart from the start: on ${unseen}, its gain in ${measure} is ${amount} (${interval}).`,
-    ciLow > 0 && `A gain below ${formatShare(margin)} is within the noise of measuring.`,
+    ciLow > 0 && ciLow <= margin && `A gain below ${formatShare(margin)} is within the noise of measuring.`,
+    ciLow > margin && `The ${counted(tasks, "pair")} of tasks are too few, or too mixed, to rule out luck.`,
     unsolved,
   );
 }
@@ -93,7 +95,7 @@ function answerOf(search: Search): string[] {
     return [
       tests.length > 0
         ? "No setting passed the final test."
-        : "No setting can be chosen: each has failed, or has given a wrong answer.",
+        : "No setting can be chosen: those that were checked have failed, or have given a wrong answer.",
     ];
   if (found.test) return ofTest(search, found.test);
   if (chosen === START)
@@ -101,7 +103,7 @@ function answerOf(search: Search): string[] {
       `Keep the start: the search found no better setting${tests.length > 1 ? " that passed the final test" : ""}.`,
     ];
   return said(
-    "The gain of the best setting is unconfirmed, since there are no test instances.",
+    "The gain of the best setting is unconfirmed, since there is no valid test instance.",
     ofTraining(search),
     "For a final test, give --test, or ten or more instances.",
   );
@@ -111,7 +113,7 @@ function ofEffort({ search: { tasks, settings, failed, stoppedEarly } }: TuneFin
   return `${said(
     `The search tried ${counted(settings, "setting")} in ${counted(tasks, "task")}`,
     failed > 0 && `${grouped(failed)} failed`,
-    stoppedEarly > 0 && `${counted(stoppedEarly, "was", "were")} stopped when they could no longer win`,
+    stoppedEarly > 0 && `${counted(stoppedEarly, "was", "were")} stopped as too slow to win`,
   ).join("; ")}.`;
 }
 
@@ -137,11 +139,11 @@ function parameterTable({ record, found: { best, start, parameters } }: Search):
   };
 }
 
-function testTable({ record, tuning: { tests } }: Search, test: FinalTestSummary): Table {
+function testTable({ record, tuning: { tests, chosen } }: Search, test: FinalTestSummary): Table {
   const format = objectiveOf(record) ? formatValue : formatTime;
   const rows = [
     {
-      name: tests.at(-1)?.fault || test.conclusion === "worse" ? "finalist" : "best",
+      name: tests.at(-1)?.variant === chosen ? "best" : "finalist",
       solved: test.solved,
       mean: test.mean,
     },
@@ -206,8 +208,11 @@ export function searchWordsOf(search: Search): SearchWords {
       ? "The start"
       : "The best setting";
   const setting = found.best && `${which} is ${shortened(settingInWords(found.best.params), LONGEST_SETTING)}.`;
+  const doubt =
+    tuning.suspect !== undefined &&
+    `Every setting that ran on ${record.instances[tuning.suspect]} was wrong there, so check that instance and its reference answer.`;
   return {
-    sentences: said(...answerOf(search), setting ?? false, ofEffort(found)),
+    sentences: said(...answerOf(search), doubt, setting ?? false, ofEffort(found)),
     tables: [parameterTable(search), ...(found.test ? [testTable(search, found.test)] : [])],
     lists: listsOf(search),
   };

@@ -58,7 +58,9 @@ function limitsMatter(
   answerBytes: () => number,
 ): boolean {
   const metTime =
-    verdict === "TLE" ? now.timeoutMs > before.timeoutMs : solveMs >= Math.min(before.timeoutMs, now.timeoutMs);
+    verdict === "TLE" && notes.capMs === undefined
+      ? now.timeoutMs > before.timeoutMs
+      : (notes.capMs ?? solveMs) >= Math.min(before.timeoutMs, now.timeoutMs);
   if (before.timeoutMs !== now.timeoutMs && metTime) return true;
   if (kind === "builtin") return false;
   // The stack's size follows the limit, and a solver that overflows it ends in no exit code.
@@ -82,6 +84,9 @@ export function changeOfTask(
   if (flagsMatter(result, old, current)) return "the program's flags changed";
   if (!isSameProblem(result, before, now)) return "problem or checker changed";
   if (current.kind === "module" && (before.profile || now.profile)) return "profiling changes the times";
+  const isSameObjective =
+    before.objective?.name === now.objective?.name && before.objective?.direction === now.objective?.direction;
+  if (result.notes?.capMs !== undefined && !isSameObjective) return "stopped early for another objective";
   const isUnmeasured =
     now.needed !== undefined && now.needed !== before.needed && metricOf(result, now.needed) === null;
   if (current.kind === "module" && isUnmeasured && isSuccess(result.verdict)) return `${now.needed} was not measured`;

@@ -3,7 +3,7 @@
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { getOrAdd } from "../../core/lists.ts";
-import { NO_VARIANT } from "../../core/result.ts";
+import { NO_VARIANT, type Result } from "../../core/result.ts";
 import { seedsOf, type VariantSpec } from "../../engine/protocol.ts";
 import { JOURNAL_FILE } from "../../journal/format.ts";
 import { followMove } from "../../journal/moved.ts";
@@ -95,6 +95,11 @@ export class History {
       answersUntil: this.answersUntil[invocation],
       isLast: invocation === this.records.length - 1,
     };
+  }
+
+  /** The latest results of the tasks that are not in the new run. */
+  setAside(): [RunRecord, Result][] {
+    return [...this.others.values()].map(([at, row]) => [this.records[at], this.records[at].results.read(row)]);
   }
 
   /** All that a later resumption could still want, beside the results that the new invocation takes over. */

@@ -6,11 +6,11 @@ import { isSuccess, SCORE, STANDING_METRICS } from "../../core/verdict.ts";
 import { counted, said, someOf } from "../../core/words.ts";
 import { type Item, type Plan, takesProblem } from "../../engine/protocol.ts";
 import type { Workload } from "../../plan/workload.ts";
-import type { Lead, Reuse } from "../../record/entries.ts";
+import type { Course, Reuse } from "../../record/entries.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { ResultTable } from "../../record/result-table.ts";
+import { courseKept } from "./course.ts";
 import { History } from "./history.ts";
-import { leadsKept } from "./leads.ts";
 import { markOwnOutputs } from "./own-outputs.ts";
 import { Review } from "./review.ts";
 
@@ -24,7 +24,7 @@ export interface Resumption {
   /** The instances with a failure, whether that still holds or not. */
   failed: Set<number>;
   reuse: Reuse;
-  leads: Lead[];
+  course: Course | undefined;
   commandLines: string[][];
   warnings: string[];
   /** The first invocation's, so that reused and new answers share one tree. */
@@ -104,7 +104,7 @@ export function planResumption(folder: string, workload: Workload, keepsAnswers:
     oracleKept,
     failed,
     reuse,
-    leads: leadsKept(history.records.at(-1), workload, reuse),
+    course: workload.tuning && courseKept(history, workload, reuse),
     commandLines: history.commandLines,
     warnings: [
       ...(history.damage

@@ -57,13 +57,17 @@ export class Proposals {
     return this.variants.get(JSON.stringify(values));
   }
 
-  get leader(): number {
-    return this.ranked[0] ?? START;
+  get leader(): number | undefined {
+    return this.ranked[0];
+  }
+
+  reject(variant: number): void {
+    this.ranked = this.ranked.filter((other) => other !== variant);
   }
 
   learnFrom(outcomes: Outcome[], wrong: { has(variant: number): boolean }): void {
     const untried = range(PROBES.far + PROBES.near).flatMap((at) => {
-      const values = at < PROBES.far ? this.anywhere() : this.moves.neighbour(this.settings[this.leader]);
+      const values = at < PROBES.far ? this.anywhere() : this.moves.neighbour(this.settings[this.leader ?? START]);
       return values && this.variantWith(values) === undefined ? [pointOf(this.space, values)] : [];
     });
     const steps = outcomes.length > 2 * this.results + 10 ? STEPS.catchingUp : STEPS.usual;
@@ -87,13 +91,13 @@ export class Proposals {
     if (spent >= RACE_FROM && !this.isRacing) {
       this.isRacing = true;
       // The model's own best guess joins the race.
-      return moves.downhill(settings[this.leader], posterior.mean, 5 * steps);
+      return moves.downhill(settings[ranked[0]], posterior.mean, 5 * steps);
     }
     if (this.isRacing) return settings[byHeight(surface, ranked.slice(0, RACERS))[random.int(0, 1)]];
     if (random.next() < STRAY_CHANCE * (1 - spent)) return this.anywhere();
     const [from] = byHeight(surface, [
       ...ranked.slice(0, STARTS),
-      ...posterior.pivots.filter((at) => model.unfailed[at] > 0),
+      ...posterior.pivots.filter((at) => model.solved[at] > 0),
     ]);
     const lowest = moves.downhill(settings[from], surface, steps);
     // Where there are few settings, the leader would else run alone, and be compared with nothing.

@@ -14,8 +14,8 @@ export interface Round {
 interface OpenRound extends Round {
   /** Those that have been sent to it. */
   variants: Set<number>;
-  /** Of its solved tasks. */
-  logTimes: number[];
+  /** Of the variants that solved it. */
+  logTimes: Map<number, number>;
   results: number;
 }
 
@@ -30,7 +30,7 @@ const MOST_UNCAPPED = 3;
 
 /** It gives a cap, or else nothing has solved it, and so any setting can still win there. */
 const isReadyForTiming = ({ logTimes, results, variants }: OpenRound): boolean =>
-  logTimes.length > 0 || (results > 0 && variants.size < MOST_UNCAPPED);
+  logTimes.size > 0 || (results > 0 && variants.size < MOST_UNCAPPED);
 
 /** For an instance's turns, from 0 up. With `listed` seeds, it has only as many turns. */
 export function seedOf(searchSeed: number, listed: number[] | undefined, place: number, turn: number): number {
@@ -56,7 +56,7 @@ export class Rounds {
       instance,
       seed,
       variants: new Set<number>(),
-      logTimes: [],
+      logTimes: new Map<number, number>(),
       results: 0,
     }));
     if (!round.variants.has(variant)) this.tasks++;
@@ -67,7 +67,17 @@ export class Rounds {
   take({ instance, seed = 0, variant, verdict, solveMs = 0, notes }: Result): void {
     const round = this.enter({ instance, seed }, variant);
     round.results++;
-    if (isSuccess(verdict)) round.logTimes.push(Math.log1p(Math.max(solveMs, notes?.metrics?.cpu_ms ?? 0)));
+    if (isSuccess(verdict)) round.logTimes.set(variant, Math.log1p(Math.max(solveMs, notes?.metrics?.cpu_ms ?? 0)));
+  }
+
+  /** A setting that is quick by being wrong must not cap the others. */
+  forgetTimesOf(variant: number): void {
+    for (const { logTimes } of this.open.values()) logTimes.delete(variant);
+  }
+
+  /** Whether the variant has been sent there, or need not be. */
+  has({ instance, seed }: Round, variant: number): boolean {
+    return this.unusable.has(instance) || this.open.get(`${instance} ${seed}`)?.variants.has(variant) === true;
   }
 
   drop(instance: number): void {
@@ -110,7 +120,7 @@ export class Rounds {
   /** When a task in it can no longer win, by the round's lower quartile. */
   capOf({ instance, seed }: Round): number | undefined {
     const times = this.open.get(`${instance} ${seed}`)?.logTimes;
-    if (!times?.length) return undefined;
-    return Math.ceil(CAP.timesGood * Math.expm1(quantile(ascending(times), 0.25)) + CAP.slackMs);
+    if (!times?.size) return undefined;
+    return Math.ceil(CAP.timesGood * Math.expm1(quantile(ascending([...times.values()]), 0.25)) + CAP.slackMs);
   }
 }

@@ -1,82 +1,56 @@
 // Spends a search's budget, task by task.
-import { objectiveOf } from "../../analysis/ranking.ts";
-import {
-  costOf,
-  outcomesOf,
-  START,
-  searchResultsOf,
-  testsIn,
-  tuningOf,
-  wrongAnswersOf,
-} from "../../analysis/tuning/outcomes.ts";
-import { range } from "../../core/lists.ts";
-import { createRandom, deriveSeed } from "../../core/random.ts";
-import type { Result } from "../../core/result.ts";
-import type { Value } from "../../core/space/expression.ts";
-import { settingOf, valuesOf } from "../../core/space/space.ts";
-import { type Item, solverOf } from "../../engine/protocol.ts";
-import type { Tuning } from "../../record/entries.ts";
-import type { RunRecord } from "../../record/record.ts";
+
+import { START, tuningOf } from "../../analysis/tuning/outcomes.ts";
+import type { Budget } from "../../core/option-values.ts";
+import type { Progress } from "../../core/progress.ts";
+import type { Item } from "../../engine/protocol.ts";
 import { oneByOne } from "../driver.ts";
 import type { Run } from "../run.ts";
-import { Proposals } from "./proposals.ts";
-import { type Round, Rounds } from "./rounds.ts";
+import { Picker } from "./picker.ts";
 
-/** If so many tasks fail before any is solved, the search stops. */
-export const MOST_FIRST_FAILURES = 20;
+/** If so many tasks of an invocation fail before any is solved, the search stops. */
+const MOST_FIRST_FAILURES = 20;
 
 /** The model is fitted again when the results have grown by this factor, so that all fits take linear time. */
 const REFIT_AFTER = 1.06;
 
-/** A setting gets one more task for each so many that have run, which keeps a long search's variants few. */
-const TASKS_PER_REPEAT = 2000;
-
 /** Beside longer tasks, the wait for the next is too short to be worth a queue. */
 const LONGEST_QUEUED_MS = 2000;
 
-const MOST_PROPOSALS = 200;
-
-export const listedSeedsOf = ({ plan, seeds }: RunRecord): number[] | undefined =>
-  plan.seeds ? (seeds as number[]) : undefined;
+/** To check finalists where other settings were wrong. */
+const MOST_TASKS_PAST_BUDGET = 40;
 
 export class Search {
-  /** How many tasks have their results. */
-  done = 0;
-  private readonly tuning: Tuning;
-  private readonly proposals: Proposals;
-  private readonly rounds: Rounds;
+  private readonly picker: Picker;
+  private readonly budget: Budget;
   private readonly running = new Set<Promise<void>>();
   /** By `performance.now()`, as if the earlier invocations had only just run. */
   private readonly began: number;
   private fittedAt = 0;
-  private hasSolved = false;
   private lastTaskMs = 0;
-  private repeat = { variant: START, left: 0 };
+  private pastBudget = 0;
   private failure: { error: unknown } | undefined;
 
   constructor(private readonly run: Run) {
-    const { record } = run;
-    const [results, isTest] = [searchResultsOf(record), testsIn(record)];
-    this.tuning = tuningOf(record);
-    const { space, seed } = this.tuning;
-    const training = range(record.instances.length).filter((instance) => !isTest({ instance }));
-    this.rounds = new Rounds(createRandom(seed).shuffle(training), seed, listedSeedsOf(record));
-    this.proposals = new Proposals(space, createRandom(deriveSeed(seed, results.length)));
-    this.began = performance.now() - (record.leads.at(-1)?.ms ?? 0);
-    for (const { params = {} } of record.variants) this.proposals.add(valuesOf(space, params));
-    for (const instance of training) if (record.isInvalid(instance)) this.rounds.drop(instance);
-    for (const result of results) this.take(result);
+    this.picker = new Picker(run);
+    this.budget = tuningOf(run.record).budget;
+    this.began = performance.now() - (run.record.leads.at(-1)?.ms ?? 0);
+  }
+
+  /** How many tasks have their results. */
+  get done(): number {
+    return this.picker.done;
   }
 
   /** Resolves when no task is under way. */
   async spendBudget(): Promise<void> {
-    const { running, run } = this;
+    const { running, picker } = this;
     const before = this.done;
-    while (!run.driver.signal?.aborted && !this.failure) {
-      const isOpen = this.spent < 1 && (this.hasSolved || this.done + running.size < MOST_FIRST_FAILURES);
+    while (!this.isAborted && !this.failure) {
+      const isOpen = this.spent < 1 && (picker.hasSolved || this.done - before + running.size < MOST_FIRST_FAILURES);
       if (isOpen && this.done >= Math.max(this.fittedAt * REFIT_AFTER, this.fittedAt + 1)) this.fit();
       this.showProgress();
-      const item = isOpen && running.size < this.room ? await this.nextItem() : undefined;
+      const item = isOpen && running.size < this.room ? await picker.next(this.spent) : undefined;
       if (item) this.send(item);
       else if (running.size > 0) await Promise.race(running);
       else break;
@@ -85,16 +59,26 @@ export class Search {
     if (this.done > before) this.fit();
   }
 
-  /** From the best. */
-  candidates(): number[] {
-    if (this.fittedAt < this.done) this.learn();
-    const wrong = wrongAnswersOf(this.run.record);
-    return this.proposals.ranked.filter((variant) => !wrong.has(variant));
+  /** The best setting, but for the `earlier` ones, that is right where others were wrong. */
+  async nextFinalist(earlier: number[]): Promise<number | undefined> {
+    if (this.fittedAt === 0) this.picker.learn();
+    this.fittedAt = this.done;
+    // Under --result, the others are held against it.
+    await this.isRight(START);
+    for (const variant of this.picker.proposals.ranked) {
+      if (this.pastBudget >= MOST_TASKS_PAST_BUDGET && this.picker.trapAheadOf(variant)) continue;
+      if (!earlier.includes(variant) && (await this.isRight(variant))) return variant;
+    }
+    return undefined;
+  }
+
+  private get isAborted(): boolean {
+    return this.run.driver.signal?.aborted === true;
   }
 
   /** With the tasks under way, as a share of the budget. */
   private get spent(): number {
-    const { tasks, ms } = this.tuning.budget;
+    const { tasks, ms } = this.budget;
     return tasks === undefined ? (performance.now() - this.began) / ms : (this.done + this.running.size) / tasks;
   }
 
@@ -104,99 +88,53 @@ export class Search {
     return jobs > 1 && this.lastTaskMs < LONGEST_QUEUED_MS ? 2 * jobs : jobs;
   }
 
-  private take(result: Result): void {
-    this.done++;
-    this.rounds.take(result);
-    this.hasSolved ||= costOf(this.run.record, result)?.hasFailed === false;
-  }
-
-  private learn(): void {
-    const { record } = this.run;
-    this.proposals.learnFrom(outcomesOf(record, searchResultsOf(record)), wrongAnswersOf(record));
-    this.fittedAt = this.done;
+  private async isRight(variant: number): Promise<boolean> {
+    for (let item = this.picker.trapFor(variant); item && !this.isAborted; item = this.picker.trapFor(variant)) {
+      this.pastBudget++;
+      await this.solve(item);
+    }
+    return !this.isAborted && !this.picker.wrong.has(variant);
   }
 
   private fit(): void {
-    this.learn();
-    const {
-      ranked: [variant],
-      model,
-    } = this.proposals;
+    this.picker.learn();
+    this.fittedAt = this.done;
+    const { leader, model } = this.picker.proposals;
     // Until the start has its result, nothing has beaten it.
-    if (variant !== undefined && model?.tasks[START])
-      this.run.append({ type: "lead", variant, tasks: this.done, ms: performance.now() - this.began });
+    if (leader !== undefined && model?.tasks[START])
+      this.run.append({ type: "lead", variant: leader, tasks: this.done, ms: performance.now() - this.began });
   }
 
   private showProgress(): void {
-    const { model, ranked, leader } = this.proposals;
-    const { tasks, ms } = this.tuning.budget;
-    const start = model?.isByRatio && model.unfailed[START] > 0 ? model.estimateOf(START) : undefined;
-    const gain = model && start ? (start - model.estimateOf(leader)) / Math.abs(start) : null;
-    const best = ranked.length > 0 ? { params: { ...this.run.record.variants[leader].params }, gain } : undefined;
+    const { tasks, ms } = this.budget;
     const total = tasks ?? Math.ceil(ms / 1000);
     const done = Math.min(tasks === undefined ? Math.floor(this.spent * total) : this.done, total);
-    this.run.driver.onProgress?.({ unit: tasks === undefined ? "seconds" : "tasks", done, total, best });
+    this.run.driver.onProgress?.({ unit: tasks === undefined ? "seconds" : "tasks", done, total, best: this.best });
   }
 
-  private async variantWith(values: Value[]): Promise<number> {
-    const { run, proposals, tuning } = this;
-    const known = proposals.variantWith(values);
-    if (known !== undefined) return known;
-    await run.addVariant(solverOf(run.record.variants[START]), settingOf(tuning.space, values));
-    return proposals.add(values);
+  private get best(): Progress["best"] {
+    const { model, leader } = this.picker.proposals;
+    if (!model || leader === undefined) return undefined;
+    const start = model.isByRatio && model.solved[START] > 0 && model.estimateOf(START);
+    const gain = start ? (start - model.estimateOf(leader)) / Math.abs(start) : null;
+    return { params: { ...this.run.record.variants[leader].params }, gain };
   }
 
-  /** Undefined when every setting that comes to mind has had every round. */
-  private async nextItem(): Promise<Item | undefined> {
-    const { rounds, proposals, spent } = this;
-    const objective = objectiveOf(this.run.record);
-    const isTimed = !objective || (objective.name === "cpu_ms" && objective.direction === "min");
-    const fresh = rounds.wantsAnother ? rounds.another() : undefined;
-    const first = !rounds.hasMet(START) && (fresh ?? rounds.emptiestFor(START) ?? rounds.another());
-    if (first) return this.itemFor(START, first);
-    // The first task of a round has no cap, so it should be a quick one.
-    if (fresh && isTimed) return this.itemFor(proposals.leader, fresh);
-    for (let tries = 0; tries < MOST_PROPOSALS; tries++) {
-      if (this.repeat.left-- <= 0 || tries > 0) {
-        const variant = await this.variantWith(tries < 10 ? proposals.next(spent) : proposals.anywhere());
-        this.repeat = { variant, left: Math.floor(this.done / TASKS_PER_REPEAT) };
-      }
-      const { variant } = this.repeat;
-      const open = fresh ?? rounds.emptiestFor(variant, isTimed);
-      if (open) return this.itemFor(variant, open, isTimed && variant !== proposals.leader);
-      const next = isTimed && this.hasSolved && rounds.another();
-      if (next) return this.itemFor(proposals.leader, next);
-      const any = rounds.emptiestFor(variant) ?? rounds.another();
-      if (any) return this.itemFor(variant, any);
-    }
-    return undefined;
-  }
-
-  private itemFor(variant: number, round: Round, mayCap = false): Item {
-    const { workload, record } = this.run;
-    const spec = record.variants[variant];
-    // With --grace, a limit asks for an answer.
-    const capMs = mayCap && !(spec.kind === "program" && spec.settings?.graceMs) ? this.rounds.capOf(round) : undefined;
-    this.rounds.enter(round, variant);
-    const item = { ...workload.itemFor(round.instance), variants: [variant], seed: round.seed };
-    return capMs !== undefined && capMs < record.plan.limits.timeoutMs ? { ...item, capMs } : item;
+  private async solve(item: Item): Promise<void> {
+    const { instance, seed, variants: [variant] = [] } = item;
+    await this.run.solve({ next: oneByOne([item]) });
+    const result = this.run.record.results.get({ instance, variant, seed });
+    if (result) this.picker.take(result);
+    else this.picker.drop(instance);
+    this.lastTaskMs = result?.solveMs ?? this.lastTaskMs;
   }
 
   private send(item: Item): void {
-    const { run, running } = this;
-    const { instance, seed, variants: [variant] = [] } = item;
-    const task = run
-      .solve({ next: oneByOne([item]) })
-      .then(() => {
-        const result = run.record.results.get({ instance, variant, seed });
-        if (result) this.take(result);
-        else this.rounds.drop(instance);
-        this.lastTaskMs = result?.solveMs ?? this.lastTaskMs;
-      })
+    const task = this.solve(item)
       .catch((error) => {
         this.failure ??= { error };
       })
-      .then(() => void running.delete(task));
-    running.add(task);
+      .then(() => void this.running.delete(task));
+    this.running.add(task);
   }
 }

@@ -6,8 +6,9 @@ import { createRandom, deriveSeed } from "../../core/random.ts";
 import type { Item } from "../../engine/protocol.ts";
 import { oneByOne } from "../driver.ts";
 import type { Run } from "../run.ts";
+import { listedSeedsOf } from "./picker.ts";
 import { seedOf } from "./rounds.ts";
-import { listedSeedsOf, Search } from "./search.ts";
+import { Search } from "./search.ts";
 
 /** One that fails the test makes way for the next. */
 const MOST_FINALISTS = 3;
@@ -15,10 +16,17 @@ const MOST_FINALISTS = 3;
 /** Where there are few test instances, they get more seeds, until the test is this share of the search. */
 const [TEST_SHARE, MOST_SEEDS] = [0.1, 10];
 
+/** It takes five to rule out luck. */
+const FEWEST_PAIRS = 8;
+
 function testItems({ record, workload }: Run, finalist: number, searched: number): Item[] {
   const [{ test, seed: searchSeed }, listed] = [tuningOf(record), listedSeedsOf(record)];
   const fitting = Math.floor((TEST_SHARE * searched) / 2 / test.length);
-  const turns = Math.min(Math.max(fitting, 1), listed?.length ?? MOST_SEEDS, MOST_SEEDS);
+  const turns = Math.min(
+    Math.max(fitting, Math.ceil(FEWEST_PAIRS / test.length)),
+    listed?.length ?? MOST_SEEDS,
+    MOST_SEEDS,
+  );
   return range(turns).flatMap((turn) =>
     test.flatMap((instance, place) => {
       const seed = seedOf(deriveSeed(searchSeed), listed, place, turn);
@@ -36,10 +44,10 @@ export async function searchAndTest(run: Run): Promise<void> {
   const { record, driver } = run;
   const search = new Search(run);
   await search.spendBudget();
-  const finalists = finalistsOf(record).flatMap(({ variant, tasks }) => (tasks === search.done ? variant : []));
+  const finalists = finalistsOf(record).map(({ variant }) => variant);
   for (let at = 0; at < MOST_FINALISTS && !driver.signal?.aborted; at++) {
     if (at === finalists.length) {
-      const variant = search.candidates().find((own) => !finalists.includes(own));
+      const variant = await search.nextFinalist(finalists);
       if (variant === undefined) return;
       finalists.push(variant);
       run.append({ type: "lead", variant, tasks: search.done, ms: record.leads.at(-1)?.ms ?? 0, isFinal: true });

@@ -72,8 +72,8 @@ export class Posterior {
 
   /** One step of a Cholesky factorisation, at the point with most left to explain. */
   private addPivot(interest: number[]): void {
-    const { features, unexplained, points, kernel } = this;
-    const [column, { pivots }] = [this.pivots.length, this];
+    const { features, unexplained, points, kernel, pivots } = this;
+    const column = pivots.length;
     let pivot = -1;
     for (let point = 0, most = -1; point < points.length; point++) {
       if (unexplained[point] === 0 || unexplained[point] * interest[point] <= most) continue;
