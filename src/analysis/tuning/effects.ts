@@ -6,9 +6,9 @@ import { boundsOf, isChoice, type Space, sharesOf, textOfValue, valueAt, valuesA
 import { variance } from "../../stats/describe.ts";
 import { type CostModel, pointOf } from "./model.ts";
 
-const [STEPS, DRAWS] = [16, 100];
+const [STEPS, DRAWS] = [16, 200];
 /** In standard deviations. It is high, since the largest of many differences is tested. */
-const SURE = 3.5;
+const SURE = 3;
 /** Of the largest effect. Without noise, the model is sure even of its own small errors. */
 const NEGLIGIBLE = 0.05;
 

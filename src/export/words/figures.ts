@@ -46,9 +46,9 @@ export function formatValue(value: number | null = null): string {
     : `${Number(value.toPrecision(6))}`;
 }
 
-/** In percent. */
 const LARGEST_SHARE = 10_000;
 
+/** In percent. */
 export function formatShare(share: number | null = null): string {
   if (share === null) return "";
   if (Math.abs(share) > LARGEST_SHARE)

@@ -41,6 +41,17 @@ export class Moves {
     return valuesAt(space, shares, kept) ?? valuesAt(space, shares);
   }
 
+  /** With one parameter at the far end of its range, or at another choice. Undefined where that cannot be. */
+  farAlong(values: Value[], index: number): Value[] | undefined {
+    if (values[index] === undefined) return undefined;
+    const { space, random } = this;
+    const shares = sharesOf(space, values).map((share) => share ?? random.next());
+    const parameter = space.parameters[index];
+    const count = isChoice(parameter) ? parameter.values.length : 0;
+    shares[index] = count > 0 ? (shares[index] + random.int(1, count - 1) / count) % 1 : Number(shares[index] < 0.5);
+    return valuesAt(space, shares, values.with(index, undefined));
+  }
+
   /** Of so many neighbours. Undefined where none of them is another setting. */
   lowestBeside(from: Value[], surface: Surface, tries: number): Value[] | undefined {
     return this.walk(from, surface, tries, false);

@@ -17,6 +17,11 @@ const RANDOM_UNTIL = 0.3;
 
 /** The chance of a random setting later on. It falls to 0 with the budget that is left. */
 const STRAY_CHANCE = 0.12;
+/**
+ * The chance of the leader with one parameter moved far, which grows to this. Without such checks, the search would
+ * cling to a lucky value of a parameter that does nothing, and report that it matters.
+ */
+const CHECK_CHANCE = 0.25;
 /** The settings that a descent may start from, besides the model's pivots, and those that race in the end. */
 const [STARTS, RACERS] = [30, 6];
 /** Untried settings among the model's points, which let it doubt what lies near the leader and far from it. */
@@ -35,6 +40,7 @@ export class Proposals {
   private readonly learner: KernelLearner;
   private readonly moves: Moves;
   private results = 0;
+  private checks = 0;
   private isRacing = false;
 
   constructor(
@@ -95,6 +101,8 @@ export class Proposals {
     }
     if (this.isRacing) return settings[byHeight(surface, ranked.slice(0, RACERS))[random.int(0, 1)]];
     if (random.next() < STRAY_CHANCE * (1 - spent)) return this.anywhere();
+    const far = random.next() < CHECK_CHANCE * spent && moves.farAlong(settings[ranked[0]], this.checks++ % axes);
+    if (far) return far;
     const [from] = byHeight(surface, [
       ...ranked.slice(0, STARTS),
       ...posterior.pivots.filter((at) => model.solved[at] > 0),

@@ -10,7 +10,7 @@ import type { TuneSummary } from "../../../src/export/types.ts";
 import { meanLog } from "../../../src/stats/speedup.ts";
 import { DATA, freshOut, run, solvepool } from "../measure.ts";
 
-/** The method was developed on the first three, and first met the others when it was done. */
+/** The method was developed on the first three. Nothing in it is fitted to the others. */
 export const TARGETS = ["anneal", "walk", "bowl", "colour", "evolve", "dispatch", "switches"];
 
 const fileOf = (name: string): string => fileURLToPath(new URL(name, import.meta.url));
