@@ -5,7 +5,6 @@ import { metricOf, NO_VARIANT } from "../core/result.ts";
 import { isSolverFault, isSuccess, SCORE, STANDING_METRICS } from "../core/verdict.ts";
 import type { TaskName } from "../engine/task-files.ts";
 import type { RunRecord } from "../record/record.ts";
-import { penaltyMs } from "../stats/describe.ts";
 import type { NoWinner, Standing } from "../stats/ranking.ts";
 import { rankSolvers, ratioToBest, Tally } from "../stats/ranking.ts";
 import { NOISE_MARGIN } from "../stats/speedup.ts";
@@ -59,7 +58,7 @@ function tallyResults(record: RunRecord, stops: Stops, standings: Standings): Ma
   const tallies = new Map<string, Map<number, Tally>>();
   const [newProblem, newTally] = [() => new Map<number, Tally>(), () => new Tally(record.instanceCount)];
   record.forEachReported((result) => {
-    const { instance, variant, problem, verdict, solveMs = 0 } = result;
+    const { instance, variant, problem, verdict } = result;
     if (variant === NO_VARIANT) return;
     const tally = getOrAdd(getOrAdd(tallies, problem, newProblem), variant, newTally);
     const isSolved = isSuccess(verdict);
@@ -67,7 +66,7 @@ function tallyResults(record: RunRecord, stops: Stops, standings: Standings): Ma
     if (verdict === "WA") tally.wrong++;
     if (!isSolved && !isSolverFault(verdict)) return;
     tally.timed[instance]++;
-    tally.par2Ms[instance] += isSolved ? solveMs : penaltyMs(record.plan.limits.timeoutMs);
+    tally.par2Ms[instance] += isSolved ? record.rankedMs(result) : record.penaltyMs;
     if (isSolved) tally.solved[instance]++;
     if (!isSolved || !objective || !values) return;
     if (metricOf(result, objective.name) === null) standings.withoutValue.push(record.nameOf(result));

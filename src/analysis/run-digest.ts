@@ -58,11 +58,11 @@ function instancesOf(record: RunRecord): Instances {
     digests[instance] = results.notesOf(row)?.digest ?? digests[instance];
   }
   // Once for each folder, since resolving a path takes longer than reading its result.
-  let [group, prefix] = ["", ""];
+  let [folder, prefix] = [undefined as string | undefined, ""];
   const names = paths.map((path, instance) => {
     const name = basename(path);
-    if (record.groupOf(instance) !== group)
-      [group, prefix] = [record.groupOf(instance), record.keyOf(instance, root).slice(0, -name.length)];
+    if (path.slice(0, -name.length) !== folder)
+      [folder, prefix] = [path.slice(0, -name.length), record.keyOf(instance, root).slice(0, -name.length)];
     return prefix + name;
   });
   return { paths, names, places: [root, relative(plan.cwd, root)], bytes, digests, modified };
@@ -96,7 +96,7 @@ export function digestOf(folder: string, record: RunRecord): RunDigest {
     unit: objective ? units.of(objective.name) : "",
     settings: {
       processor: (end?.workers[0] ?? start.machine).cpu,
-      "time limit": `${plan.limits.timeoutMs}`,
+      "time limit": `${plan.limits.timeoutMs} ${plan.limits.cpuLimitMs}`,
       checker: plan.checker?.fingerprint ?? (plan.problem.kind === "builtin" ? "" : plan.problem.fingerprint),
     },
   };

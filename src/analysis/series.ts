@@ -6,7 +6,7 @@ import { NO_VARIANT } from "../core/result.ts";
 import type { Columns } from "../core/result-columns.ts";
 import { isSolverFault, isSuccess, STANDING_METRICS, VERDICTS, type Verdict } from "../core/verdict.ts";
 import type { RunRecord } from "../record/record.ts";
-import { ascending, mean, medianOfCounts, penaltyMs, quantile, variance } from "../stats/describe.ts";
+import { ascending, mean, medianOfCounts, quantile, variance } from "../stats/describe.ts";
 import { metricsOf } from "./task-results.ts";
 import type { MetricStatistics, Statistics } from "./types.ts";
 
@@ -40,6 +40,7 @@ export function verdictsOf(buckets: Bucket[]): Record<Verdict, number> {
 export class Slice {
   // Several reports ask for these, and each takes a pass over the times.
   private sorted: Float64Array | undefined;
+  private ranked: Float64Array | undefined;
   private ofTimes: MetricStatistics | undefined;
   private sizes: [number | undefined, Slice][] | undefined;
   private groups: [string, Slice][] | undefined;
@@ -62,6 +63,16 @@ export class Slice {
     new BigUint64Array(sorted.buffer).sort();
     this.sorted = sorted;
     return sorted;
+  }
+
+  /** Likewise the times by which they are ranked. */
+  get rankedTimes(): Float64Array {
+    const { record } = this;
+    if (record.plan.limits.cpuLimitMs === undefined) return this.times;
+    this.ranked ??= ascending(
+      this.buckets.flatMap(({ rows }) => rows.map((row) => record.rankedMs(record.reported(row)))),
+    );
+    return this.ranked;
   }
 
   get verdicts(): Record<Verdict, number> {
@@ -109,7 +120,8 @@ export class Slice {
     const faults = sum(VERDICTS.filter(isSolverFault).map((verdict) => verdicts[verdict]));
     this.ofTimes ??= describe(this.times);
     const { count, total, mean, stddev, min, median, p95, p99, max } = this.ofTimes;
-    const penalties = faults * penaltyMs(this.record.plan.limits.timeoutMs);
+    const penalties = faults * this.record.penaltyMs;
+    const rankedTotal = this.rankedTimes === this.times ? (total ?? 0) : sum(this.rankedTimes);
     const ofMetrics = metrics.map((name) => [name, describe(ascending(this.valuesOf(name)))]);
     return {
       instances: sum(Object.values(verdicts)),
@@ -127,7 +139,7 @@ export class Slice {
         p99Ms: p99,
         maxMs: max,
       },
-      par2Ms: count + faults > 0 ? ((total ?? 0) + penalties) / (count + faults) : null,
+      par2Ms: count + faults > 0 ? (rankedTotal + penalties) / (count + faults) : null,
       ...(metrics.length > 0 && { metrics: Object.fromEntries(ofMetrics) }),
     };
   }

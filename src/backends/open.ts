@@ -42,11 +42,17 @@ export function fittingJobs(wanted: number, onNotice?: (message: string) => void
 
 export const defaultJobs = (onNotice?: (message: string) => void): number => fittingJobs(usableCores(), onNotice);
 
-/** As many as leave each task that many cores. */
-export function jobsWithCores(cores: number): number {
+/** As many as are wanted, and as leave each task that many cores. */
+export function jobsWithCores(cores: number, wanted?: number, onNotice?: (message: string) => void): number {
   if (!Number.isInteger(cores) || cores < 1)
     throw new SolvepoolError(`cores must be a whole number from 1 up, not ${cores}`);
-  return fittingJobs(Math.floor(usableCores() / cores));
+  if (wanted !== undefined) requireJobs(wanted);
+  const all = usableCores();
+  const most = Math.max(Math.floor(all / cores), 1);
+  if (cores > all) onNotice?.(`a task cannot have ${cores} cores, since there ${all === 1 ? "is one" : `are ${all}`}`);
+  if (wanted === undefined) return fittingJobs(most, onNotice);
+  if (wanted > most) onNotice?.(`--cores ${cores} leaves room for ${counted(most, "job")}, not ${wanted}`);
+  return Math.min(wanted, most);
 }
 
 export function requireJobs(jobs: number): void {

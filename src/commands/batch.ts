@@ -74,7 +74,8 @@ function requestOf(
   last: RunStart | undefined,
 ): { request: Request; jobs?: number } {
   const [given, { cores, onNotice }] = [workOf(options), options];
-  const jobs = options.jobs ?? (cores === undefined || schedule.repeats ? undefined : jobsWithCores(cores));
+  const wanted = options.jobs ?? (schedule.repeats && cores !== undefined ? defaultOf("jobs", "bench") : undefined);
+  const jobs = cores === undefined || options.redis !== undefined ? wanted : jobsWithCores(cores, wanted, onNotice);
   // Labels follow the order of the parameters, and answers are found again by their labels.
   const place = (name: string): number => [...Object.keys(last?.request.params ?? {}), name].indexOf(name);
   given.params &&= Object.fromEntries(Object.entries(given.params).sort(([a], [b]) => place(a) - place(b)));

@@ -19,7 +19,7 @@ function requireSoundSolver(given: unknown): void {
 }
 
 /** Later checks know more of these, and say it better. */
-const CHECKED_LATER = ["jobs", "cores", "timeoutMs", "memoryBytes", "outputBytes", "redis"];
+const CHECKED_LATER = ["jobs", "cores", "timeoutMs", "cpuLimitMs", "memoryBytes", "outputBytes", "redis"];
 
 /** `ownKeys` are those that are no flags. An option that is null is left out. */
 export function soundOptions<Options>(call: string, command: CommandName, given: Options, ownKeys: string[]): Options {

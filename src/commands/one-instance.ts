@@ -71,9 +71,10 @@ function detailsFor(
   return checker.reference === "unused" && !variants.some(takesPath) ? {} : detailsOf(path, problem);
 }
 
-function inspected(spec: VariantSpec, { timeoutMs }: OptionsOf<"solve">): VariantSpec {
+function inspected(spec: VariantSpec, { timeoutMs, cpuLimitMs }: OptionsOf<"solve">): VariantSpec {
   if (spec.kind !== "module") throw new SolvepoolError(`--inspect is for a JS or TS module, and ${spec.label} is none`);
-  if (timeoutMs !== undefined) throw new SolvepoolError("--inspect has no time limit, so it takes no --timeout");
+  if ((timeoutMs ?? cpuLimitMs) !== undefined)
+    throw new SolvepoolError(`--inspect has no time limit, so it takes no ${timeoutMs ? "--timeout" : "--cpu-limit"}`);
   return { ...spec, inspect: true };
 }
 

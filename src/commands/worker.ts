@@ -17,13 +17,9 @@ export interface WorkerOptions extends OptionsOf<"worker"> {
 
 /** Serves runs until the signal fires, with the built-ins and whatever the options name. */
 export async function runWorker(options: WorkerOptions): Promise<void> {
-  const {
-    redis,
-    signal,
-    onNotice,
-    cores,
-    jobs = cores === undefined ? defaultJobs(onNotice) : jobsWithCores(cores),
-  } = options;
+  const { redis, signal, onNotice, cores } = options;
+  const jobs =
+    cores === undefined ? (options.jobs ?? defaultJobs(onNotice)) : jobsWithCores(cores, options.jobs, onNotice);
   const request = { ...options, cwd: process.cwd() };
   requireJobs(jobs);
   const planned = await makePlan(request, [], { isOffer: true });

@@ -41,3 +41,7 @@ function foldersOf(files: string[]): FolderOf[] {
 export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder + sep);
 }
+
+/** The first group that took part in the match. */
+export const capturedIn = (path: string, pattern: RegExp): string | undefined =>
+  pattern.exec(path)?.find((part, at) => at > 0 && part !== undefined);

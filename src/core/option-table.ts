@@ -299,12 +299,26 @@ export const OPTIONS = {
     group: "Instances",
     help: on(MEASURING, "what it captures is the instance's n (default: from its header, or its first integer)"),
   },
+  group: {
+    flag: "--group <regex>",
+    type: PATTERN,
+    scope: "work",
+    group: "Instances",
+    help: on(RUNS, "what it captures in an instance's path is the instance's group (default: its folder)"),
+  },
   timeoutMs: {
     flag: "--timeout <time>",
     type: DURATION,
     scope: "limit",
     help: on(LIMITED, "wall time per task"),
     defaults: on(LIMITED, "10s"),
+  },
+  cpuLimitMs: {
+    flag: "--cpu-limit <time>",
+    type: DURATION,
+    scope: "limit",
+    group: "Limits",
+    help: on(LIMITED, "processor time per task, of all threads and descendants; --timeout then defaults to twice this"),
   },
   memoryBytes: {
     flag: "--memory <size>",
@@ -579,7 +593,7 @@ export const OPTIONS = {
     type: COUNT,
     scope: "invocation",
     group: "Limits",
-    help: on([...RUNS, "stress", "worker"], "the cores that a task uses; --jobs defaults to all cores divided by this"),
+    help: on([...RUNS, "stress", "worker"], "the cores that a task uses; --jobs is at most all cores divided by this"),
   },
   redis: {
     flag: "--redis [url]",

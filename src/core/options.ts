@@ -33,7 +33,7 @@ export type OptionsOf<Name extends CommandName, In extends Scope = "invocation">
   solvers?: SolverChoice[];
 };
 
-export type Limits = Required<Values<"run", "limit">>;
+export type Limits = Required<Omit<Values<"run", "limit">, "cpuLimitMs">> & { cpuLimitMs?: number };
 
 /** What a run is asked to do. The journal stores it, so that a bare `--resume` can repeat it. */
 export interface Request extends OptionsOf<"run" | "bench" | "tune", never> {
@@ -75,8 +75,6 @@ export function defaultOf<Key extends keyof Table>(
   const { type, defaults }: Option = OPTIONS[key];
   return type.parse(`${defaults?.[command]}`) as ValueOf<Key>;
 }
-
-export const LIMIT_NAMES = optionsOf(["run"], "limit").map(([key]) => key as keyof Limits);
 
 const WORK: Scope[] = ["work", "limit", "program", "tokens"];
 
@@ -123,13 +121,21 @@ export function requireValid(options: object, among: [string, Option][]): void {
 }
 
 export function limitsOf(options: Partial<Limits>): Limits {
-  const limits = LIMIT_NAMES.map((name) => {
-    const value = options[name] ?? defaultOf(name, "run");
-    if (value > 0 && Number.isFinite(value)) return [name, value];
-    throw new SolvepoolError(`${name} must be a positive number, not ${value}`);
-  });
-  return Object.fromEntries(limits);
+  const { cpuLimitMs } = options;
+  const limits = {
+    ...(cpuLimitMs !== undefined && { cpuLimitMs }),
+    timeoutMs: options.timeoutMs ?? (cpuLimitMs === undefined ? defaultOf("timeoutMs", "run") : 2 * cpuLimitMs),
+    memoryBytes: options.memoryBytes ?? defaultOf("memoryBytes", "run"),
+    outputBytes: options.outputBytes ?? defaultOf("outputBytes", "run"),
+  };
+  for (const [name, value] of Object.entries(limits))
+    if (!(value > 0 && Number.isFinite(value)))
+      throw new SolvepoolError(`${name} must be a positive number, not ${value}`);
+  return limits;
 }
+
+/** The one that solvers are ranked under. */
+export const timeLimitOf = ({ cpuLimitMs, timeoutMs }: Limits): number => cpuLimitMs ?? timeoutMs;
 
 /** The part of the options that says what is to be done. */
 export function workOf({ paths, solvers, ...others }: Omit<Request, "cwd">): Omit<Request, "cwd"> {

@@ -6,7 +6,7 @@ import { formatDuration, formatSize, GIB, MIB } from "../core/units.ts";
 import type { Picture } from "../core/verdict.ts";
 import { lastWords } from "./logs.ts";
 
-export type LimitKind = "time" | "memory" | "output";
+export type LimitKind = "time" | "processor time" | "memory" | "output";
 
 export interface Failure {
   /** The part exceeded that limit, crashed, left no answer, or says that the instance is invalid or infeasible. */
@@ -35,7 +35,6 @@ export function logLimit({ outputBytes }: Limits): number {
 /** A tight limit for solvers must not fail the code that judges them. */
 export function judgeLimits(limits: Limits, least: Partial<Limits> = {}): Limits {
   return {
-    ...limits,
     timeoutMs: Math.max(limits.timeoutMs, least.timeoutMs ?? 5000),
     memoryBytes: Math.max(limits.memoryBytes, least.memoryBytes ?? 0, 2 * GIB),
     outputBytes: Math.max(limits.outputBytes, 256 * MIB),
@@ -51,15 +50,15 @@ export function limitExceeded(kind: LimitKind | "starvation", limits: Limits, st
     const { detail } = limitExceeded("time", limits);
     return { kind: "time", starved: true, detail: `${detail}, but waited for a core for most of its time` };
   }
-  const amount =
-    kind === "time"
-      ? formatDuration(limits.timeoutMs)
-      : formatSize(kind === "memory" ? limits.memoryBytes : limits.outputBytes);
-  return { kind, detail: withStderr(`exceeded the ${kind} limit of ${amount}`, stderr) };
+  const { timeoutMs, cpuLimitMs = 0, memoryBytes, outputBytes } = limits;
+  const amount = { time: timeoutMs, "processor time": cpuLimitMs, memory: memoryBytes, output: outputBytes }[kind];
+  const format = kind.endsWith("time") ? formatDuration : formatSize;
+  return { kind, detail: withStderr(`exceeded the ${kind} limit of ${format(amount)}`, stderr) };
 }
 
 export function unansweredStop(limits: Limits): Failure {
-  return { kind: "time", detail: `${limitExceeded("time", limits).detail}, and gave no answer when told to stop` };
+  const limit = limits.cpuLimitMs === undefined ? limitExceeded("time", limits).detail : "met a time limit";
+  return { kind: "time", detail: `${limit}, and gave no answer when told to stop` };
 }
 
 interface Ending {

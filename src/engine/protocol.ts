@@ -187,6 +187,8 @@ export interface Plan {
   inputBytes?: number;
   decompress?: boolean;
   patterns?: Patterns;
+  /** What it captures in an instance's path is the instance's group. */
+  group?: string;
   objective?: Objective;
   /** `cpu_ms` or `peak_kb`, where every task must have it, even if that takes a module longer. */
   needed?: string;

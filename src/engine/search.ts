@@ -19,7 +19,7 @@ const compiled = new Map<string, RegExp>();
 let guard: { script: Script; context: { work?: () => unknown } } | undefined;
 
 /** Only a script's time limit can stop a regular expression. */
-function withPatience<T>(pattern: string, work: () => T): T {
+export function withPatience<T>(pattern: string, work: () => T): T {
   guard ??= { script: new Script("work()"), context: createContext({}) };
   guard.context.work = work;
   try {

@@ -184,7 +184,10 @@ class Tasks {
     if (answer && !settled && checker.reference === "optional" && !this.reference) note({ referenceMissing: true });
     if (rules.wasStarved(solver, output, limits)) note({ starved: true });
     if (output.isCutOff) note({ cutOff: true });
-    if (output.cores && (result.verdict === "TLE" || this.context.hasSecondTry === false))
+    if (
+      output.cores &&
+      (result.verdict === "TLE" ? rules.metWallLimit(result, output, limits) : this.context.hasSecondTry === false)
+    )
       note({ cores: output.cores });
     if (solver.takesPath && this.context.companions)
       note({ companionDigest: checksumOfFiles(this.context.companions) });

@@ -27,7 +27,7 @@ export function ofValidator(failure: Failure): Finding {
 /** Whether only its waits for a core took the solver past the time limit. That is no fault of its own. */
 export function wasStarved({ graceMs = 0 }: Solver, output: SolverOutput, { timeoutMs }: Limits): boolean {
   const { failure, solveMs = 0, waitedMs = 0 } = output;
-  if (failure?.kind === "time") return failure.starved === true;
+  if (failure?.kind === "time" || failure?.kind === "processor time") return failure.starved === true;
   return solveMs > timeoutMs + graceMs && solveMs - waitedMs <= timeoutMs + graceMs;
 }
 
@@ -35,9 +35,13 @@ export function wasStarved({ graceMs = 0 }: Solver, output: SolverOutput, { time
 export function ofSolver(solver: Solver, output: SolverOutput, limits: Limits): Finding | undefined {
   const { failure, solveMs = 0, waitedMs = 0 } = output;
   const late = solveMs - waitedMs > limits.timeoutMs + (solver.graceMs ?? 0);
-  if (late && (!failure || failure.kind === "crash")) return found("TLE", limitExceeded("time", limits));
+  // One with a grace has been told to stop at that limit, and may then use more.
+  const { cpuLimitMs } = limits;
+  const overused = cpuLimitMs !== undefined && !solver.graceMs && (output.metrics?.cpu_ms ?? 0) > cpuLimitMs;
+  if ((late || overused) && (!failure || failure.kind === "crash"))
+    return found("TLE", limitExceeded(overused ? "processor time" : "time", limits));
   if (!failure) return undefined;
-  if (failure.kind === "time") return found("TLE", failure);
+  if (failure.kind === "time" || failure.kind === "processor time") return found("TLE", failure);
   if (failure.kind === "no answer") return found("WA", failure);
   if (failure.kind === "output") return found("OLE", failure);
   if (failure.kind === "memory" || OUT_OF_MEMORY.test(failure.stderr ?? "")) return found("MLE", failure);
@@ -45,6 +49,12 @@ export function ofSolver(solver: Solver, output: SolverOutput, limits: Limits): 
   return solver.proves
     ? found("INFEASIBLE", failure)
     : { verdict: "RTE", detail: `it gave the instance up as infeasible: ${failure.detail}` };
+}
+
+/** Whether more cores might have changed the verdict. They take nothing off the processor time. */
+export function metWallLimit({ verdict }: Result, { failure, metrics }: SolverOutput, limits: Limits): boolean {
+  const { cpuLimitMs = Number.POSITIVE_INFINITY } = limits;
+  return verdict === "TLE" && failure?.kind !== "processor time" && (metrics?.cpu_ms ?? 0) <= cpuLimitMs;
 }
 
 /** For a task that had a cap. Meeting that is no timeout, and is not worth a second try. */

@@ -80,6 +80,7 @@ export function viewOf(folder: string, analysis: Analysis): RunView {
     resumed: start.resumed ?? null,
     warnings: warningsOf(analysis, disagreements.examples[0]),
     ...(ranking && { ranking }),
+    ...(plan.limits.cpuLimitMs !== undefined && { isRankedByCpu: true }),
     ...(plan.patterns?.result !== undefined && { disagreements }),
     ...(benchmark && findingsOf(benchmark)),
     ...found,

@@ -38,6 +38,7 @@ export function runFile({ start, end, finished, variants, seeds, instances }: Ru
     invalidScore: plan.scoring?.invalid,
     failFast: start.failFast,
     patterns: plan.patterns,
+    group: plan.group,
     objective: plan.objective,
     tuning: tuning && { budget: tuning.budget, seed: tuning.seed, test: tuning.test.map((at) => instances[at]) },
     startedAt: start.startedAt,

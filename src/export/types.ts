@@ -135,6 +135,8 @@ export interface TuneFindings {
 /** What a command knows of its run when the reports are written. */
 export interface Report extends RunSummary, Partial<BenchFindings>, Partial<TuneFindings> {
   conclusion: string;
+  /** Under `--cpu-limit`, PAR-2 and the ranking go by processor time. */
+  isRankedByCpu?: true;
   /** In a run with failures and several groups. */
   groups?: GroupOutcomes[];
   /** By label, the files of solvers that have one name, as `a/index.ts` and `b/index.ts` do. */

@@ -62,6 +62,18 @@ function impliedDirection(
   return checker.protocol === "score" ? outline?.objective : checker.protocol === "kattis" ? direction : "max";
 }
 
+/** `lacking` is why there is no launcher. */
+export function requireMeasurable({ limits, profile }: Plan, solvers: SolverSpec[], lacking?: string): void {
+  const has = (kind: SolverSpec["kind"]): boolean => solvers.some((spec) => spec.kind === kind);
+  const [cause] = said(
+    has("builtin") && "a built-in solver has no process of its own to measure; use --timeout",
+    has("program") && lacking !== undefined && `it takes the measures of the launcher, and ${lacking}`,
+    process.platform !== "linux" && "measuring processor time needs Linux",
+    profile && "--profile adds to the processor time",
+  );
+  if (limits.cpuLimitMs !== undefined && cause) throw new SolvepoolError(`--cpu-limit cannot be held: ${cause}`);
+}
+
 export function chooseObjective(
   { minimize, maximize, best, bestColumn }: Request,
   plan: Plan,

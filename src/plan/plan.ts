@@ -21,7 +21,7 @@ import type { ChosenProblem } from "./chosen-problem.ts";
 import type { WatchedPart } from "./code-watch.ts";
 import type { Remarks } from "./fingerprint.ts";
 import { reviewJudging, tokenOptionsOf } from "./judging.ts";
-import { chooseObjective, patternsOf, requireFreeNames, scoringOf } from "./measures.ts";
+import { chooseObjective, patternsOf, requireFreeNames, requireMeasurable, scoringOf } from "./measures.ts";
 import { chooseProblem } from "./problem.ts";
 import type { Revisions } from "./revisions/revisions.ts";
 import { chooseVariants } from "./solvers.ts";
@@ -45,9 +45,9 @@ export interface Planned {
   unbuilt: RunStart["unbuilt"];
 }
 
-const CHECKED_OPTIONS = (["inputBytes", "result", "size", "metrics", "params", "seeds", "invalidScore"] as const).map(
-  (key): [string, Option] => [key, OPTIONS[key]],
-);
+const CHECKED_OPTIONS = (
+  ["inputBytes", "result", "size", "group", "metrics", "params", "seeds", "invalidScore"] as const
+).map((key): [string, Option] => [key, OPTIONS[key]]);
 
 export interface Circumstances {
   /** For each option that a batch file gave, its place there. */
@@ -136,6 +136,7 @@ export async function makePlan(
     scoring: scoringOf(request, { checker, problem: problem.spec }),
     decompress: request.decompress || undefined,
     patterns: patternsOf(request),
+    group: request.group,
     params: sweep.names.length > 0 ? sweep.names : undefined,
     seeds: seeds?.count,
     firstSeed: seeds?.first,
@@ -153,8 +154,11 @@ export async function makePlan(
     return withoutRemarks(isBuilt ? { ...spec, localStamp: `${spec.localStamp ?? ""}+${buildStamp}` } : spec);
   };
   const objective = chooseObjective(request, plan, solvers, problem, lacking);
+  requireMeasurable(plan, solvers, lacking);
+  const needed =
+    STANDING_METRICS.find((name) => name === objective?.name) ?? (limits.cpuLimitMs ? "cpu_ms" : undefined);
   return {
-    plan: { ...plan, objective, needed: STANDING_METRICS.find((name) => name === objective?.name) },
+    plan: { ...plan, objective, needed },
     variants: solvers.map(planned),
     unbuilt: unbuilt.length > 0 ? unbuilt : undefined,
     async variantOf(solver, values) {

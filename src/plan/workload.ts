@@ -181,6 +181,7 @@ async function workloadOf(
       found.warnings,
       known?.warnings ?? [],
       heldOut?.warnings ?? [],
+      plan.group === undefined ? [] : (await import("./groups.ts")).groupWarnings(plan.group, instances),
       oracleOf(plan) && references.size >= instances.length
         ? "every instance has a reference answer, so the oracle is not asked"
         : [],

@@ -1,11 +1,12 @@
 import { relative, resolve } from "node:path";
-import { FolderOf } from "../core/common-folder.ts";
-import type { Request } from "../core/options.ts";
+import { capturedIn, FolderOf } from "../core/common-folder.ts";
+import { type Request, timeLimitOf } from "../core/options.ts";
 import { NO_VARIANT, type Result, type Task } from "../core/result.ts";
 import { columnsOver, packResults, type ResultBatch, unpackResults } from "../core/result-columns.ts";
 import { isSuccess } from "../core/verdict.ts";
 import { type Plan, seedsOf, takesProblem, type VariantSpec } from "../engine/protocol.ts";
 import { TaskFiles, type TaskName } from "../engine/task-files.ts";
+import { penaltyMs } from "../stats/describe.ts";
 import type { Entry, Lead, RunEnd, RunStart } from "./entries.ts";
 import { ResultTable } from "./result-table.ts";
 import { Samples } from "./samples.ts";
@@ -30,6 +31,7 @@ export class RunRecord {
   private medians: Float64Array | undefined;
   private knownUnits: Units | undefined;
   private readonly groups: string[] = [];
+  private readonly groupPattern: RegExp | undefined;
   private lastFolder = new FolderOf("");
 
   constructor(
@@ -42,6 +44,7 @@ export class RunRecord {
     this.instances = instances;
     this.variants = [...variants];
     this.seeds = seedsOf(start.plan);
+    this.groupPattern = start.plan.group === undefined ? undefined : new RegExp(start.plan.group);
     this.leads = [...(start.tuning?.leads ?? [])];
     this.results = results ?? new ResultTable(instances.length);
   }
@@ -101,7 +104,7 @@ export class RunRecord {
     while (groups.length <= instance) {
       const path = instances[groups.length] ?? "";
       if (!this.lastFolder.holds(path)) this.lastFolder = new FolderOf(path);
-      groups.push(this.lastFolder.name);
+      groups.push((this.groupPattern && capturedIn(path, this.groupPattern)) || this.lastFolder.name);
     }
     return groups[instance];
   }
@@ -127,6 +130,16 @@ export class RunRecord {
     this.medians = columns.solveMs.slice();
     for (const row of this.results.order) this.medians[row] = this.reported(row).solveMs ?? Number.NaN;
     return this.medians;
+  }
+
+  /** The time by which a solved task is ranked: under `--cpu-limit`, its processor time. */
+  rankedMs({ solveMs = 0, notes }: Pick<Result, "solveMs" | "notes">): number {
+    return this.plan.limits.cpuLimitMs === undefined ? solveMs : (notes?.metrics?.cpu_ms ?? solveMs);
+  }
+
+  /** What a failure counts as in PAR-2. */
+  get penaltyMs(): number {
+    return penaltyMs(timeLimitOf(this.plan.limits));
   }
 
   forEachReported(visit: (result: Result) => void): void {

@@ -38,7 +38,11 @@ const INSTANCES = Object.fromEntries(
 
 /** What the run and the workers both say, what only the run says, and the verdicts that must come of it. */
 const CASES = [
-  ["--label f --cmd ./files --input-file in.txt --output-file out.txt", "run d --ok-exit 10 --private-dir", "AC WA"],
+  [
+    "--label f --cmd ./files --input-file in.txt --output-file out.txt",
+    "run d --ok-exit 10 --private-dir --cpu-limit 20s --group (\\d)\\.in",
+    "AC WA",
+  ],
   ["--cmd ./patient", "run d --timeout 500ms --grace 5s --no-answers --exclude 6.in", "AC"],
   ["--cmd ./hungry", "run d bare/big.in --memory 64MB --output-limit 1MB --input-limit 1KB", "AC INVALID MLE OLE"],
   [

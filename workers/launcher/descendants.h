@@ -78,6 +78,21 @@ static void find_descendants(void) {
   }
 }
 
+// With the threads that have ended and the children that were reaped, which a sample of the threads may never see.
+// A parent is read before its children, so one that is reaped meanwhile does not count twice.
+static double cpu_ms_of_descendants(void) {
+  double ticks = 0;
+  for (int at = 0; at < process_count; at++) {
+    FILE *file = open_proc(processes[at], 0, "stat");
+    char line[1024], *fields = file && fgets(line, sizeof line, file) ? strrchr(line, ')') : NULL;
+    double own[4];
+    const char *format = ") %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %lf %lf %lf %lf";
+    if (fields && sscanf(fields, format, own, own + 1, own + 2, own + 3) == 4) ticks += own[0] + own[1] + own[2] + own[3];
+    if (file) fclose(file);
+  }
+  return 1e3 * ticks / sysconf(_SC_CLK_TCK);
+}
+
 static double total_of(const char *name, const char *field) {
   double bytes = 0;
   for (int at = 0; at < process_count; at++) {

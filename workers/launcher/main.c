@@ -156,6 +156,10 @@ static int has_too_long_an_answer(void) {
   return *given.answer && stat(given.answer, &file) == 0 && file.st_size > request.answer_bytes;
 }
 
+static int has_used_its_cpu(void) {
+  return request.cpu_limit_ms > 0 && MAX(seen.running_ms, reply.cpu_ms + cpu_ms_of_descendants()) > request.cpu_limit_ms;
+}
+
 // The time in which the program had a core, or wanted none.
 static double own_ms(double wall_ms) { return MAX(MAX(seen.running_ms, reply.cpu_ms), wall_ms - seen.waiting_ms - seen.paused_ms); }
 
@@ -211,7 +215,11 @@ static enum outcome watch(pid_t program, double started) {
     double slack = seen.stack_bytes >= 0.9 * request.memory_bytes ? 1.1 : 1;
     if (seen.peak_bytes > slack * request.memory_bytes) return OVER_MEMORY;
     if (has_too_long_an_answer()) return OVER_OUTPUT;
-    if (reply.wall_ms >= limit_ms && own_ms(reply.wall_ms) >= limit_ms) {
+    if (!reply.told_to_stop && has_used_its_cpu()) {
+      if (request.grace_ms == 0) return OVER_CPU;
+      limit_ms = reply.wall_ms + request.grace_ms;
+      tell_to_stop(program);
+    } else if (reply.wall_ms >= limit_ms && own_ms(reply.wall_ms) >= limit_ms) {
       if (reply.told_to_stop || request.grace_ms == 0) return OVER_TIME;
       limit_ms += request.grace_ms;
       tell_to_stop(program);

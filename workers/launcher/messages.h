@@ -6,10 +6,11 @@ struct request {
   double strings_bytes, words, variables;
   double start_by_ms; // On the monotonic clock. A request that is reached later is declined.
   double timeout_ms, grace_ms, most_waited_ms;
+  double cpu_limit_ms; // 0 for none.
   double memory_bytes, stack_bytes, stdout_bytes, stderr_bytes, answer_bytes;
 };
 
-enum outcome { ENDED, DECLINED, OVER_TIME, STARVED, OVER_MEMORY, OVER_OUTPUT, CANNOT_START, CANNOT_SPILL };
+enum outcome { ENDED, DECLINED, OVER_TIME, OVER_CPU, STARVED, OVER_MEMORY, OVER_OUTPUT, CANNOT_START, CANNOT_SPILL };
 
 // Followed by stdout, unless that went to the spill file, and by the head and the tail of stderr.
 struct reply {

@@ -50,12 +50,12 @@ export const signOf = (record: RunRecord): number => (objectiveOf(record)?.direc
 
 /** Undefined where the instance or the checker is at fault. A task that gave no value of the objective has failed. */
 export function costOf(record: RunRecord, result: Result): Cost | undefined {
-  const [{ verdict, solveMs = 0, notes }, objective] = [result, objectiveOf(record)];
+  const [{ verdict, notes }, objective] = [result, objectiveOf(record)];
   if (!isSuccess(verdict) && !isSolverFault(verdict)) return undefined;
   if (notes?.capMs !== undefined) return { cost: penaltyMs(notes.capMs), end: "capped" };
   if (!objective) {
-    if (isFailure(result)) return { cost: penaltyMs(record.plan.limits.timeoutMs), end: "failed" };
-    return { cost: Math.max(solveMs, SHORTEST_MS), end: "solved" };
+    if (isFailure(result)) return { cost: record.penaltyMs, end: "failed" };
+    return { cost: Math.max(record.rankedMs(result), SHORTEST_MS), end: "solved" };
   }
   const value = isSuccess(verdict) ? record.units.comparable(result, objective.name) : null;
   return value === null ? FAILED : { cost: signOf(record) * value, end: "solved" };

@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { attempt } from "../../core/errors.ts";
 import { isFileName } from "../../core/option-values.ts";
-import { LIMIT_NAMES, type ProgramSettings, type TokenOptions } from "../../core/options.ts";
+import type { Limits, ProgramSettings, TokenOptions } from "../../core/options.ts";
 import type { Notes, RunNotes } from "../../core/result.ts";
 import { isSuccess, LARGEST_PICTURE, STANDING_METRICS, VERDICTS } from "../../core/verdict.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
@@ -32,6 +32,15 @@ const programSettingsSchema = z.strictObject({
   outputFile: fileName,
   graceMs: z.number().positive().optional(),
 } satisfies ShapeOf<ProgramSettings>);
+
+const limit = z.number().positive();
+
+const limitsSchema = z.strictObject({
+  timeoutMs: limit,
+  cpuLimitMs: limit.optional(),
+  memoryBytes: limit,
+  outputBytes: limit,
+} satisfies ShapeOf<Limits>);
 
 const solverSchema = named.extend({
   builtin: z.boolean(),
@@ -110,7 +119,7 @@ export const orderSchema = envelopeSchema
     needs: needsSchema,
     /** The run's index for each of the solvers that it needs. */
     variants: z.array(index),
-    limits: z.record(z.enum(LIMIT_NAMES), z.number().positive()),
+    limits: limitsSchema,
     returnAnswers: z.boolean(),
     returnLogs: z.boolean(),
     settings: settingsSchema,

@@ -173,7 +173,8 @@ async function searchAll(options: StressOptions): Promise<StressReport> {
   const seed = options.seed ?? Math.floor(Math.random() * 1e9);
   requireSound(options);
   if (out !== undefined) requireRoomForFailure(out);
-  const backend = await openPool(options.jobs ?? jobsWithCores(options.cores ?? 1));
+  const { cores, jobs } = options;
+  const backend = await openPool(cores === undefined ? (jobs ?? jobsWithCores(1)) : jobsWithCores(cores, jobs));
   try {
     const given = options.problem;
     const problem = input

@@ -21,7 +21,7 @@ import { cutLog, lastWords, readLog } from "../logs.ts";
 import { moduleHostArguments } from "../package-files.ts";
 import { RAISE_STACK } from "../processes/launch.ts";
 import { CHANNEL_FD, openNamelessFile, REPLIES_FD, Replies } from "../processes/mailbox.ts";
-import { bytesOf, descendantsOf, residentBytes, threadsOf } from "../processes/proc.ts";
+import { bytesOf, cpuMsOf, descendantsOf, residentBytes, threadsOf } from "../processes/proc.ts";
 import { HAS_PROCESS_GROUPS, killGroup, scratchPath, startSupervised } from "../processes/supervisor.ts";
 import { CLOCK_OFFSET_MS, coresWanted, LOOK_MS, Watch } from "../processes/watch.ts";
 import type { ModuleSource, Overrun } from "../protocol.ts";
@@ -86,6 +86,7 @@ export class HostProcess {
   /** Of the first pending call. */
   private watch: Watch | undefined;
   private since = 0;
+  private cpuBefore = 0;
   private baseline: number | undefined;
 
   /** Its first call must be `load`. */
@@ -198,6 +199,14 @@ export class HostProcess {
     if (residentBytes(descendants, room) > room) this.stopAt("memory", limits);
     else if (fstatSync(this.log).size > logLimit(limits)) this.fail((log) => loggedTooMuch(limits, log));
     else if (overrun) this.stopAt(overrun, limits);
+    else if (limits.cpuLimitMs !== undefined) this.holdToCpuLimit(limits, [pid, ...descendants], first, transferMs);
+  }
+
+  /** This stops a call that goes on. One that ends is judged by the host's own, exact figure. */
+  private holdToCpuLimit(limits: Limits, pids: number[], isFirstLook: boolean, allowanceMs: number): void {
+    const cpuMs = cpuMsOf(pids);
+    if (isFirstLook) this.cpuBefore = cpuMs;
+    if (cpuMs - this.cpuBefore > (limits.cpuLimitMs as number) + allowanceMs) this.stopAt("processor time", limits);
   }
 
   private readReplies(): void {

@@ -116,8 +116,8 @@ export function createHandlers(): Handlers {
       // The profiler has a thread of its own, whose time would count.
       if (!isRepeat && profileAs === undefined) usage ??= new Usage();
       const meter = isRepeat ? undefined : usage;
-      meter?.begin();
-      const finish = (own: Timed): Done<"solve"> => solved(own, outputBytes, meter?.end(own.solveMs, needsUsage));
+      meter?.begin(needsUsage);
+      const finish = (own: Timed): Done<"solve"> => solved(own, outputBytes, meter?.end(own.solveMs));
       const timed = timeCalls(
         variant ? (each) => solve(each, { ...variant, params: { ...variant.params } }) : solve,
         inputs,

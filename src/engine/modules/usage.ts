@@ -1,7 +1,7 @@
 // `cpu_ms` and `peak_kb` of one task in a process that serves many. A figure that may not be the task's own is left out.
 import { textOf } from "../../core/files.ts";
 import type { Metrics } from "../../core/verdict.ts";
-import { ownPeakBytes, statFieldsOf } from "../processes/proc.ts";
+import { cpuMsOfDescendants, ownPeakBytes, statFieldsOf } from "../processes/proc.ts";
 
 /** Looking at /proc takes about 50 µs. So after a process's first tasks, a shorter one than this is not measured. */
 const [FIRST_TASKS, SHORTEST_MS] = [64, 1];
@@ -21,6 +21,7 @@ export class Usage {
   private peakBefore: number | undefined = this.baseline;
   private ended = childrenNow().ended;
   private cpuBefore = process.cpuUsage();
+  private descendantsBefore: number | undefined;
   private tasks = 0;
 
   /** A dry run, so that compiling this code is no part of the first task. */
@@ -30,20 +31,28 @@ export class Usage {
     this.tasks = 0;
   }
 
-  begin(): void {
+  /** Where it `isNeeded`, the processor time of descendants is added, though the system counts that only roughly. */
+  begin(isNeeded = false): void {
+    this.descendantsBefore = isNeeded ? cpuMsOfDescendants(process.pid) : undefined;
     this.cpuBefore = process.cpuUsage();
   }
 
-  end(tookMs: number, isNeeded = false): Metrics | undefined {
-    const { peakBefore, baseline, ended } = this;
+  end(tookMs: number): Metrics | undefined {
+    const { peakBefore, baseline, ended, descendantsBefore } = this;
+    const isNeeded = descendantsBefore !== undefined;
     this.peakBefore = undefined;
     if (++this.tasks > FIRST_TASKS && tookMs < SHORTEST_MS && !isNeeded) return undefined;
     const { user, system } = process.cpuUsage(this.cpuBefore);
     const [peak, children] = [ownPeakBytes(), childrenNow()];
     [this.peakBefore, this.ended] = [peak, children.ended];
-    // Neither figure would count what another process did for it.
-    if (peak === 0 || children.ended !== ended || children.living !== "") return undefined;
+    const cpuMs = (user + system) / 1000;
+    if (peak === 0) return undefined;
+    // Neither figure counts what another process did for it.
+    if (children.ended !== ended || children.living !== "")
+      return isNeeded
+        ? { cpu_ms: cpuMs + Math.max(cpuMsOfDescendants(process.pid) - descendantsBefore, 0) }
+        : undefined;
     const isOwn = peakBefore !== undefined && peakBefore - baseline <= MOST_INHERITED * peak;
-    return { cpu_ms: (user + system) / 1000, ...(isOwn && { peak_kb: peak / 1024 }) };
+    return { cpu_ms: cpuMs, ...(isOwn && { peak_kb: peak / 1024 }) };
   }
 }

@@ -7,7 +7,7 @@ import { Socket } from "node:net";
 import { devNull } from "node:os";
 import { performance } from "node:perf_hooks";
 import type { Readable } from "node:stream";
-import { tryTo } from "../../core/errors.ts";
+import { SolvepoolError, tryTo } from "../../core/errors.ts";
 import { within } from "../../core/promises.ts";
 import { logLimit } from "../failures.ts";
 import { cutLog, LOG_END_BYTES } from "../logs.ts";
@@ -163,6 +163,11 @@ export class DirectRunner implements Runner {
   private last: Promise<unknown> = Promise.resolve();
 
   run(launch: Launch): Promise<Exit | undefined> {
+    // Only a remote worker gets this far.
+    if (launch.limits.cpuLimitMs !== undefined)
+      throw new SolvepoolError(
+        "--cpu-limit cannot be held here: measuring processor time needs Linux and a C compiler",
+      );
     const isLate = (): boolean => performance.now() > (launch.startBy ?? Number.POSITIVE_INFINITY);
     const exit = this.last.then(() => (isLate() ? undefined : new DirectRun(launch).finish()));
     this.last = exit.catch(() => {});

@@ -13,7 +13,17 @@ import { scratchPath, signalAll, startChild } from "./supervisor.ts";
 import { CLOCK_OFFSET_MS, mostWaitedMs } from "./watch.ts";
 
 // These follow workers/launcher/messages.h.
-const OUTCOMES = ["ended", "declined", "time", "starvation", "memory", "output", "not started", "not kept"] as const;
+const OUTCOMES = [
+  "ended",
+  "declined",
+  "time",
+  "processor time",
+  "starvation",
+  "memory",
+  "output",
+  "not started",
+  "not kept",
+] as const;
 const REPLY_FIELDS = 17;
 const REPLY_BYTES = 8 * REPLY_FIELDS;
 
@@ -34,6 +44,7 @@ function encodeRequest(launch: Launch): Buffer {
     limits.timeoutMs,
     launch.graceMs ?? 0,
     mostWaitedMs(limits.timeoutMs, launch.hasSecondTry),
+    limits.cpuLimitMs ?? 0,
     limits.memoryBytes,
     stackBytesFor(limits),
     stdoutLimit(launch),

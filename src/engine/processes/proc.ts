@@ -25,6 +25,17 @@ export const ownPeakBytes = (): number => bytesOf([process.pid], "VmHWM");
 export const statFieldsOf = (path: string | number): string[] =>
   read(`${path}/stat`).split(") ").at(-1)?.split(" ") ?? [];
 
+/** On every machine that Node runs on. */
+const TICK_MS = 10;
+
+const ticksIn = (pid: number, first: number): number => sum(statFieldsOf(pid).slice(first, 15).map(Number));
+
+/** Of the processes and the children that they have reaped. */
+export const cpuMsOf = (pids: number[]): number => TICK_MS * sum(pids.map((pid) => ticksIn(pid, 11)));
+
+/** Whether they have ended or not. */
+export const cpuMsOfDescendants = (pid: number): number => TICK_MS * ticksIn(pid, 13) + cpuMsOf(descendantsOf(pid));
+
 const FORKED_WITHOUT_EXEC = 0x40;
 
 /** Between vfork and exec, a child's memory is that of its parent, which cannot be woken meanwhile. */

@@ -47,7 +47,7 @@ function rowsOf(solvers: SolverSummary[], standings: RankingRow[]): Row[] {
 }
 
 /** The times come first, and then what the solvers are ranked by. */
-function solverTable({ solvers, ranking, solverFiles }: Report): Table {
+function solverTable({ solvers, ranking, solverFiles, isRankedByCpu }: Report): Table {
   const ofSummary = ([heading, cellOf]: columns.Column<SolverSummary>): columns.Column<Row> => [
     heading,
     ({ summary }) => (summary ? cellOf(summary) : ""),
@@ -88,7 +88,7 @@ function solverTable({ solvers, ranking, solverFiles }: Report): Table {
     ...table,
     notes: said(
       isPartial && `Median, p95, max, total and any mean ${columns.SOLVED_ONLY}.`,
-      hasPar2 && columns.ABOUT_PAR_2,
+      hasPar2 && columns.aboutPar2({ isRankedByCpu }),
       objective !== null && columns.ABOUT_RELATIVE,
       ranking?.meansDiffer && columns.MEANS_DIFFER,
     ),

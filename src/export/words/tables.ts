@@ -74,7 +74,10 @@ export const TIME_COLUMNS = (["median", "p95", "max", "total"] as const).map(
 );
 
 export const SOLVED_ONLY = "cover only the tasks that each solver solved";
-export const ABOUT_PAR_2 = "PAR-2 is the mean time, with a failure as twice the time limit.";
+export const aboutPar2 = ({ isRankedByCpu }: { isRankedByCpu?: boolean }): string =>
+  isRankedByCpu
+    ? "PAR-2 is the mean processor time, with a failure as twice the limit on that."
+    : "PAR-2 is the mean time, with a failure as twice the time limit.";
 export const ABOUT_RELATIVE = "Relative is a task's value as a share of the best one known, averaged over all tasks.";
 export const MEANS_DIFFER = "The means are over different tasks, so only relative compares the solvers fairly.";
 

@@ -44,13 +44,13 @@ export function limitWarnings(pack: Package, given: Partial<Limits>): string[] {
   const limits = limitsOf(given);
   const warnings = stated.flatMap(([kind, key, value, flagFor]) => {
     const format = kind === "time" ? formatDuration : formatSize;
-    if (value === undefined || value === limits[key]) return [];
+    if (value === undefined || value === limits[key] || (kind === "time" && value === limits.cpuLimitMs)) return [];
     return `the package's ${kind} limit is ${format(value)}, and this run has ${format(limits[key])}; to apply it, give ${flagFor(value)}`;
   });
   const isDerived =
     Object.keys(mapOf(pack.settings.limits)).some((key) => key.startsWith("time_")) ||
     namesIn(pack, join(pack.folder, "submissions/accepted")).length > 0;
-  if (isDerived && stated[0][2] === undefined && given.timeoutMs === undefined) {
+  if (isDerived && stated[0][2] === undefined && (given.timeoutMs ?? given.cpuLimitMs) === undefined) {
     warnings.push(
       "a judge derives the time limit from the package's accepted submissions; give the contest's with --timeout",
     );

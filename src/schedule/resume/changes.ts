@@ -62,6 +62,10 @@ function limitsMatter(
       ? now.timeoutMs > before.timeoutMs
       : (notes.capMs ?? solveMs) >= Math.min(before.timeoutMs, now.timeoutMs);
   if (before.timeoutMs !== now.timeoutMs && metTime) return true;
+  const [oldCpu, newCpu] = [before, now].map(({ cpuLimitMs = Number.POSITIVE_INFINITY }) => cpuLimitMs);
+  const usedMs = notes.metrics?.cpu_ms ?? (verdict === "TLE" ? 0 : Number.POSITIVE_INFINITY);
+  const metCpu = verdict === "TLE" && notes.capMs === undefined ? newCpu > oldCpu : usedMs >= Math.min(oldCpu, newCpu);
+  if (oldCpu !== newCpu && metCpu) return true;
   if (kind === "builtin") return false;
   // The stack's size follows the limit, and a solver that overflows it ends in no exit code.
   const metMemory = verdict === "MLE" || (verdict === "RTE" && notes.exitCode === undefined);

@@ -30,7 +30,8 @@ function describeMachine({ host, cpu, cores, memoryBytes, os, node }: Machine): 
 }
 
 function settingsOf({ start, end }: RunRecord, { repeats, epochs = 0 }: Report): PageData["settings"] {
-  const { timeoutMs, memoryBytes, outputBytes } = start.plan.limits;
+  const { timeoutMs, cpuLimitMs, memoryBytes, outputBytes } = start.plan.limits;
+  const cpu = cpuLimitMs === undefined ? "" : `${formatDuration(cpuLimitMs)} of processor time, `;
   const lineOf = (words: string[]): string => shortened(words.join(" "), 1000);
   const settings = {
     command: lineOf(start.commandLine),
@@ -40,7 +41,7 @@ function settingsOf({ start, end }: RunRecord, { repeats, epochs = 0 }: Report):
     machine: describeMachine(start.machine),
     workers: shortened(end?.workers.map(describeMachine).join("\n") ?? "", 10_000),
     jobs: String(start.jobs ?? ""),
-    limits: `${formatDuration(timeoutMs)}, ${formatSize(memoryBytes)} of memory, ${formatSize(outputBytes)} of output`,
+    limits: `${cpu}${formatDuration(timeoutMs)}, ${formatSize(memoryBytes)} of memory, ${formatSize(outputBytes)} of output`,
     timing: repeats === undefined ? "no repeats" : `${counted(repeats, "repeat")} in ${counted(epochs, "epoch")}`,
     solvepool: start.version,
   };
@@ -102,6 +103,7 @@ export function pageDataOf(run: RunView): PageData {
     ),
     verdicts: report.verdicts,
     ranking: ranking && { ...ranking, rows: leading(ranking.rows) },
+    isRankedByCpu: report.isRankedByCpu,
     isRankingSaid: conclusion.ranking.length > 0,
     root: rootOf(record),
     metrics: summarisedMetrics(record),

@@ -133,6 +133,7 @@ export interface PageData {
   solverFiles: Record<string, string>;
   verdicts: Record<Verdict, number>;
   ranking?: Ranking;
+  isRankedByCpu?: true;
   /** Whether the heading has its sentence. */
   isRankingSaid: boolean;
   /** A long folder that all instances are in, with its final slash. Their names are shown without it. */

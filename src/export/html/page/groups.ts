@@ -3,7 +3,7 @@
 import { groupBy } from "../../../core/lists.ts";
 import { listed } from "../../../core/words.ts";
 import { formatInterval, formatSpeedup, formatTime, formatValue, groupNamer } from "../../words/figures.ts";
-import { ABOUT_PAR_2, SOLVED_ONLY } from "../../words/tables.ts";
+import { aboutPar2, SOLVED_ONLY } from "../../words/tables.ts";
 import { chartCard, distributionChart, speedupCard } from "./charts.ts";
 import type { GroupRow, PageData, ProblemData } from "./data.ts";
 import { badge, type Child, card, element, folded, name, note } from "./dom.ts";
@@ -32,7 +32,8 @@ function reversalsCard({ groups, solvers }: ProblemData, nameOf: (group: number)
   );
 }
 
-export function groupCards(own: ProblemData, { comparisons, ranking }: PageData, looks: Looks): Child[] {
+export function groupCards(own: ProblemData, data: PageData, looks: Looks): Child[] {
+  const { comparisons, ranking } = data;
   const { names, rows, charted } = own.groups;
   const short = groupNamer(names);
   const nameOf = (group: number): string => short(names[group]);
@@ -63,7 +64,8 @@ export function groupCards(own: ProblemData, { comparisons, ranking }: PageData,
     card(
       "The figures",
       note(
-        rows.some(({ solved, tasks }) => solved < tasks) && `The columns after PAR-2 ${SOLVED_ONLY}. ${ABOUT_PAR_2}`,
+        rows.some(({ solved, tasks }) => solved < tasks) &&
+          `The columns after PAR-2 ${SOLVED_ONLY}. ${aboutPar2(data)}`,
       ),
       sortableTable(rows, columns, textFilter("Filter by group or solver", textOf)),
     ),

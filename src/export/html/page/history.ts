@@ -4,7 +4,7 @@ import { groupBy } from "../../../core/lists.ts";
 import { said } from "../../../core/words.ts";
 import { formatTime } from "../../words/figures.ts";
 import { ABOUT_HISTORY, commitOf, historyColumns, whenOf } from "../../words/history-columns.ts";
-import { ABOUT_PAR_2, ABOUT_RELATIVE } from "../../words/tables.ts";
+import { ABOUT_RELATIVE, aboutPar2 } from "../../words/tables.ts";
 import type { HistoryData } from "./data.ts";
 import { type Child, card, name, note, section } from "./dom.ts";
 import { looksOf } from "./palette.ts";
@@ -51,7 +51,7 @@ function chartsOf({ rows, objective }: RunSet): Child[] {
       (value) => `${Number(value.toPrecision(5))}`,
       (row) => row.relative,
     ),
-    chart("Time", `${ABOUT_PAR_2} ${drift}`, "PAR-2", formatTime, (row) => row.par2Ms),
+    chart("Time", `${aboutPar2({})} ${drift}`, "PAR-2", formatTime, (row) => row.par2Ms),
     note(lines.length > charted.length && `The charts show the ${SOLVERS_CHARTED} solvers with most runs.`),
   ];
 }

@@ -47,9 +47,9 @@ const CONCLUSION: columns.Column<{ conclusion: string | null }, Child> = [
 ];
 
 export function verdictsSection(data: PageData): HTMLElement {
-  const { SOLVED, TIME_COLUMNS, PAR_2, SOLVED_ONLY, ABOUT_PAR_2 } = columns;
+  const { SOLVED, TIME_COLUMNS, PAR_2, SOLVED_ONLY, aboutPar2 } = columns;
   const figures = solverTable(data, data.solvers, [SOLVED, ["verdicts", verdictCounts], ...TIME_COLUMNS, PAR_2]);
-  const remarks = [note(`Median, p95, max and total ${SOLVED_ONLY}. ${ABOUT_PAR_2}`), note(data.solversNote)];
+  const remarks = [note(`Median, p95, max and total ${SOLVED_ONLY}. ${aboutPar2(data)}`), note(data.solversNote)];
   return section("verdicts", "Verdicts", card("", figures, ...remarks));
 }
 
@@ -66,7 +66,7 @@ export function rankingSection(data: PageData): HTMLElement | undefined {
   const remarks = said(
     objective ? columns.ABOUT_RELATIVE : data.comparisons.length > 0 && bySpeedup,
     meansDiffer && columns.MEANS_DIFFER,
-    columns.ABOUT_PAR_2,
+    columns.aboutPar2(data),
   );
   const figures = card("", ranks, note(remarks.join(" ")), note(data.solversNote));
   return section("ranking", "Ranking", !data.isRankingSaid && element("p", conclusion), figures);
