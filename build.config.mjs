@@ -156,6 +156,15 @@ await buildWithNotices("dist/page/main.js", {
   target: "es2022",
 });
 
+await buildWithNotices("dist/figures.cjs", {
+  ...quickToStart,
+  entryPoints: ["src/export/figures/figures.ts"],
+  outExtension: { ".js": ".cjs" },
+  packages: "bundle",
+  external: ["canvas"],
+  minify: true,
+});
+
 // A run needs under half of the command's bytecode, and the rest would cost it time and memory. If this fails, all stays.
 const scratch = mkdtempSync(join(tmpdir(), "solvepool-build-"));
 spawnSync(process.execPath, ["workers/store-bytecode.cjs", "run", "batches/samples", "--out", scratch], {

@@ -13,7 +13,8 @@ import { groupOutcomesOf } from "./groups.ts";
 import { type Observations, observationsOf } from "./observations.ts";
 import { type Standings, standingsOf } from "./ranking.ts";
 import { excusedVariants, type GateFinding, gateFindingsOf } from "./run-gates.ts";
-import { type Series, SeriesGatherer, summarisedMetrics, verdictsOf } from "./series.ts";
+import { type Growth, growthOfSingleTimes } from "./scaling.ts";
+import { byProblem, type Series, SeriesGatherer, summarisedMetrics, verdictsOf } from "./series.ts";
 import { Stops } from "./stops.ts";
 import { taskDescriber } from "./task-results.ts";
 import { testsIn } from "./tuning/outcomes.ts";
@@ -35,6 +36,7 @@ export interface Analysis {
   observations: Observations;
   standings?: Standings;
   benchmark?: Benchmark;
+  growth?: Growth[];
   groups?: GroupOutcomes[];
   /** With `--against`: each solver against each of its revisions. */
   changes?: Change[];
@@ -92,6 +94,10 @@ export function analyse(record: RunRecord, all = new SeriesGatherer(record).seri
     solvers: series.map(({ problem, solver, slice }) => ({ problem, solver, ...slice.statistics(metrics) })),
     observations: observationsOf(record, stops),
     standings: tuning ? undefined : standingsOf(record, series, disagreements.byProblem, stops, benchmark?.races),
+    growth: tuning
+      ? undefined
+      : (benchmark?.races.flatMap(({ growth }) => growth) ??
+        growthOfSingleTimes([...byProblem(series).values()].flat())),
     groups: failures.length > 0 && !tuning ? groupOutcomesOf(record, series, stops) : undefined,
   };
 }

@@ -1,5 +1,4 @@
 // The best value of the objective on each instance, and what is odd about the values.
-import { converted, isTimeUnit } from "../core/numbers.ts";
 import { isSuccess, SCORE } from "../core/verdict.ts";
 import type { TaskName } from "../engine/task-files.ts";
 import type { RunRecord } from "../record/record.ts";
@@ -13,24 +12,22 @@ export interface BestValuesFound {
   beaten: string[];
   /** How many known values cannot be given in the objective's unit. */
   unconverted: number;
+  /** How many known values are zero, from which there is no gap in percent. */
+  zeros: number;
   /** Whether a value is zero or negative. */
   hasUnusualValues: boolean;
 }
 
-/** Only a time needs its unit: `784 km` is what a solver means by 784. */
-function knownValues({ start, units }: RunRecord, name: string): [instance: number, value: number][] {
-  const [unit, isMixed] = [units.of(name), (units.columns.get(name)?.printed.length ?? 0) > 1];
-  return (start.best ?? []).flatMap(([instance, value, own = ""]) => {
-    if (unit === undefined) return [];
-    const isAsMeant = own === "" ? !isMixed : unit === "" && !isTimeUnit(own);
-    const known = isAsMeant ? value : converted(value, own, unit);
-    return known === undefined ? [] : [[instance, known]];
+function knownValues({ start, known, units }: RunRecord): [instance: number, value: number][] {
+  return (start.best ?? []).flatMap(([instance]) => {
+    const value = known?.of(instance, units);
+    return value === undefined ? [] : [[instance, value]];
   });
 }
 
 export function bestValuesOf(record: RunRecord, { name, direction }: NonNullable<RankedBy>): BestValuesFound {
   const best = new Float64Array(record.instanceCount).fill(Number.NaN);
-  const known = knownValues(record, name);
+  const known = knownValues(record);
   for (const [instance, value] of known) best[instance] = value;
   let hasUnusualValues = known.some(([, value]) => value <= 0);
   record.results.forEachNoted((result) => {
@@ -43,6 +40,7 @@ export function bestValuesOf(record: RunRecord, { name, direction }: NonNullable
   return {
     ...{ best, hasUnusualValues },
     beaten: known.flatMap(([instance, value]) => (best[instance] === value ? [] : record.instances[instance])),
+    zeros: known.filter(([, value]) => value === 0).length,
     unconverted: (record.start.best?.length ?? 0) - known.length,
   };
 }

@@ -22,6 +22,8 @@ export interface HistoryRow {
   /** Of the objective. `relative` is to the best of the set, and a task without a value counts as 0. */
   mean: number | null;
   relative: number | null;
+  /** Its figures cover only the tasks that it has done so far. */
+  underWay?: true;
 }
 
 export type Difference = "problem" | "instances" | "contents" | "objective" | "unit";
@@ -113,6 +115,7 @@ function setOf({ runs, unverified }: Gathered): RunSet {
       ...{ problem, solver, tasks, solved, medianMs, totalMs, par2Ms },
       mean: values.length > 0 ? mean(values) : null,
       relative: best.length > 0 ? sum(ratios) / tasks : null,
+      ...(run.isUnderWay && { underWay: true }),
     };
   };
   const names = Object.keys(settings) as (keyof typeof settings)[];

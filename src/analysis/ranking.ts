@@ -1,10 +1,13 @@
 // A run's ranking, from its results.
 
+import { GAP, TIME } from "../core/column-names.ts";
 import { getOrAdd } from "../core/lists.ts";
+import { timeLimitOf } from "../core/options.ts";
 import { metricOf, NO_VARIANT } from "../core/result.ts";
 import { isSolverFault, isSuccess, SCORE, STANDING_METRICS } from "../core/verdict.ts";
 import type { TaskName } from "../engine/task-files.ts";
 import type { RunRecord } from "../record/record.ts";
+import { shiftMs } from "../stats/describe.ts";
 import type { NoWinner, Standing } from "../stats/ranking.ts";
 import { rankSolvers, ratioToBest, Tally } from "../stats/ranking.ts";
 import { NOISE_MARGIN } from "../stats/speedup.ts";
@@ -52,11 +55,19 @@ export function objectiveOf({ plan: { objective }, results }: RunRecord): Ranked
   return { name: objective.name, direction: objective.direction };
 }
 
+/** The one figure of an instance that solvers are compared by: the objective, or else the time that PAR-2 counts. */
+export function rankedMeasureOf(record: RunRecord): NonNullable<RankedBy> {
+  return objectiveOf(record) ?? { name: record.isRankedByCpu ? "cpu_ms" : TIME, direction: "min" };
+}
+
+export const shiftOf = ({ plan }: RunRecord): number => shiftMs(timeLimitOf(plan.limits));
+
 /** By problem, and then by variant. */
 function tallyResults(record: RunRecord, stops: Stops, standings: Standings): Map<string, Map<number, Tally>> {
   const { objective, values } = standings;
   const tallies = new Map<string, Map<number, Tally>>();
   const [newProblem, newTally] = [() => new Map<number, Tally>(), () => new Tally(record.instanceCount)];
+  const [shift, { hasGaps, penaltyMs }] = [shiftOf(record), record];
   record.forEachReported((result) => {
     const { instance, variant, problem, verdict } = result;
     if (variant === NO_VARIANT) return;
@@ -66,7 +77,9 @@ function tallyResults(record: RunRecord, stops: Stops, standings: Standings): Ma
     if (verdict === "WA") tally.wrong++;
     if (!isSolved && !isSolverFault(verdict)) return;
     tally.timed[instance]++;
-    tally.par2Ms[instance] += isSolved ? record.rankedMs(result) : record.penaltyMs;
+    const ms = isSolved ? record.rankedMs(result) : penaltyMs;
+    tally.par2Ms[instance] += ms;
+    tally.shiftedLogs[instance] += Math.log1p(ms / shift);
     if (isSolved) tally.solved[instance]++;
     if (!isSolved || !objective || !values) return;
     if (metricOf(result, objective.name) === null) standings.withoutValue.push(record.nameOf(result));
@@ -75,6 +88,10 @@ function tallyResults(record: RunRecord, stops: Stops, standings: Standings): Ma
     tally.valued[instance]++;
     tally.values[instance] += value;
     tally.ratios[instance] += ratioToBest(value, values.best[instance]);
+    const gap = hasGaps ? record.measured(result, GAP) : null;
+    if (gap === null) return;
+    tally.gapped[instance]++;
+    tally.gaps[instance] += gap;
   });
   // They lower what is solved, but are no evidence in the test.
   const tallyOf = new Map([...tallies.values()].flatMap((own) => [...own]));
@@ -110,6 +127,8 @@ function contestOf(
   const standings = rankSolvers(tallies, {
     direction: objective?.direction,
     margin: objective ? margin : Math.log1p(margin),
+    shiftMs: shiftOf(record),
+    hasGaps: record.hasGaps,
     timing,
   });
   const noWinner = disputes > 0 ? "results disagree" : whyNoWinner(record, standings, objective);

@@ -37,6 +37,7 @@ export interface SolverDigest {
 export interface RunDigest {
   folder: string;
   start: Pick<RunRecord["start"], "startedAt" | "command" | "git">;
+  isUnderWay: boolean;
   problem: string;
   objective: RankedBy;
   /** Of the objective. Undefined where the run's own cannot be converted. */
@@ -90,7 +91,7 @@ export function digestOf(folder: string, record: RunRecord): RunDigest {
     };
   });
   return {
-    ...{ folder, objective, solvers, instances: instancesOf(record) },
+    ...{ folder, objective, solvers, isUnderWay: record.isUnderWay, instances: instancesOf(record) },
     start: { startedAt: start.startedAt, command: start.command, git: start.git },
     problem: [...new Set(solvers.map(({ problem }) => problem))].sort().join(", "),
     unit: objective ? units.of(objective.name) : "",

@@ -1,12 +1,12 @@
 // How each solver's time grows with n. Groups differ in their constants, so sizes are compared only within a group.
 
-import { groupBy } from "../core/lists.ts";
+import { groupBy, sum } from "../core/lists.ts";
 import type { Result } from "../core/result.ts";
 import type { RunRecord } from "../record/record.ts";
 import { mean } from "../stats/describe.ts";
 import type { Estimate } from "../stats/intervals.ts";
 import { fitExponent, type NoFit, overtakingSize, type SizedTime, whyNoFit } from "../stats/scaling.ts";
-import type { Series } from "./series.ts";
+import type { Series, Slice } from "./series.ts";
 
 interface Curves {
   pooled: SizedTime[];
@@ -58,19 +58,48 @@ function overtakings(own: Curves, rival: Curves, name: string): Growth["overtaki
   return places.flatMap(({ group, n }) => (n === undefined ? [] : { rival: name, n, group }));
 }
 
+function growthAlong({ problem, solver }: Series, { pooled, byGroup }: Curves, isPartial: boolean): Growth {
+  const fitting = [...byGroup.values()].filter((curve) => !whyNoFit(curve));
+  const isPooled = fitting.length === 0;
+  return {
+    ...{ problem, solver, isPooled, isPartial, sizes: pooled.map(({ n }) => n), overtakings: [] },
+    fit: fitExponent(...(isPooled ? [pooled] : fitting)),
+    groupsLeftOut: isPooled ? 0 : byGroup.size - fitting.length,
+  };
+}
+
 export function growthOf(record: RunRecord, entrants: Entrant[]): Growth[] {
   const curves = entrants.map((entrant) => curvesOf(record, entrant));
-  return entrants.map(({ problem, solver, disqualified, results, timed }, at) => {
-    const { pooled, byGroup } = curves[at];
-    const fitting = [...byGroup.values()].filter((curve) => !whyNoFit(curve));
-    const isPooled = fitting.length === 0;
-    const fit = disqualified ? "disqualified" : fitExponent(...(isPooled ? [pooled] : fitting));
+  return entrants.map((entrant, at) => {
+    const own = growthAlong(entrant, curves[at], entrant.timed.length < entrant.results.length);
+    const fit = entrant.disqualified ? "disqualified" : own.fit;
     const rivals = typeof fit === "string" ? [] : [...entrants.keys()].filter((other) => other !== at);
     return {
-      ...{ problem, solver, fit, isPooled, sizes: pooled.map(({ n }) => n) },
-      groupsLeftOut: isPooled ? 0 : byGroup.size - fitting.length,
-      isPartial: timed.length < results.length,
+      ...own,
+      fit,
       overtakings: rivals.flatMap((other) => overtakings(curves[at], curves[other], entrants[other].solver)),
     };
+  });
+}
+
+/** Logarithms cannot take 0. */
+const SHORTEST_MS = 1e-6;
+
+const curveThrough = (slice: Slice): SizedTime[] =>
+  slice
+    .timedSizes()
+    .map(([n, { times }]) => ({ n, logMs: mean(times.map((ms) => Math.log(Math.max(ms, SHORTEST_MS)))) }));
+
+/** Of a plain run, where any solver has the sizes for it. Single times are no evidence that one overtakes another. */
+export function growthOfSingleTimes(series: Series[]): Growth[] | undefined {
+  if (series.every(({ slice }) => whyNoFit(slice.timedSizes().map(([n]) => ({ n }))))) return undefined;
+  return series.map((own) => {
+    const { slice } = own;
+    const groups = slice.byGroup().filter(([, part]) => part.timedSizes().length > 0);
+    const curves = {
+      pooled: curveThrough(slice),
+      byGroup: new Map(groups.map(([group, part]) => [group, curveThrough(part)])),
+    };
+    return growthAlong(own, curves, slice.times.length < sum(Object.values(slice.verdicts)));
   });
 }

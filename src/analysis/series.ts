@@ -1,5 +1,6 @@
 // Results gathered by problem and variant, and within those by size and by group.
 
+import { GAP } from "../core/column-names.ts";
 import { groupBy, sum } from "../core/lists.ts";
 import { naturalOrder } from "../core/natural-order.ts";
 import { NO_VARIANT } from "../core/result.ts";
@@ -68,7 +69,7 @@ export class Slice {
   /** Likewise the times by which they are ranked. */
   get rankedTimes(): Float64Array {
     const { record } = this;
-    if (record.plan.limits.cpuLimitMs === undefined) return this.times;
+    if (!record.isRankedByCpu) return this.times;
     this.ranked ??= ascending(
       this.buckets.flatMap(({ rows }) => rows.map((row) => record.rankedMs(record.reported(row)))),
     );
@@ -81,10 +82,16 @@ export class Slice {
 
   /** Of the successful results that have it. */
   valuesOf(metric: string): number[] {
-    const { results, units } = this.record;
+    const { record } = this;
     return this.buckets.flatMap(({ rows }) =>
-      rows.flatMap((row) => units.comparable({ notes: results.notesOf(row) }, metric) ?? []),
+      rows.flatMap((row) => record.measured(record.results.read(row), metric) ?? []),
     );
+  }
+
+  /** Undefined without a task that has a gap to a best known value. */
+  get meanGap(): number | undefined {
+    const gaps = this.record.hasGaps ? this.valuesOf(GAP) : [];
+    return gaps.length > 0 ? mean(gaps) : undefined;
   }
 
   /** The rows of the slowest successes. */
@@ -105,6 +112,11 @@ export class Slice {
   bySize(): [number | undefined, Slice][] {
     this.sizes ??= this.splitBy(({ n }) => n).sort(([a = Number.MAX_VALUE], [b = Number.MAX_VALUE]) => a - b);
     return this.sizes;
+  }
+
+  /** Those that a logarithmic axis can hold, and at which a task was solved. */
+  timedSizes(): [number, Slice][] {
+    return this.bySize().filter((part): part is [number, Slice] => (part[0] ?? 0) > 0 && part[1].times.length > 0);
   }
 
   byGroup(): [string, Slice][] {
@@ -148,7 +160,11 @@ export class Slice {
 /** The metrics that get statistics. */
 export function summarisedMetrics(record: RunRecord): string[] {
   const objective = record.plan.objective?.name ?? "";
-  return [...metricsOf(record), ...(STANDING_METRICS.includes(objective) ? [objective] : [])];
+  return [
+    ...metricsOf(record),
+    ...(STANDING_METRICS.includes(objective) ? [objective] : []),
+    ...(record.hasGaps ? [GAP] : []),
+  ];
 }
 
 export interface Series {

@@ -34,7 +34,7 @@ export function taskDescriber(record: RunRecord, asPrinted = false): (result: Re
       notes = {},
     } = result;
     const [name, params] = [record.nameOf(result), record.variants[result.variant]?.params];
-    const metrics = asPrinted ? Object.entries(notes.metrics ?? {}) : record.units.metricsOf(result);
+    const metrics = asPrinted ? Object.entries(notes.metrics ?? {}) : record.metricsOf(result);
     const others = metrics.filter(([metric]) => !STANDING_METRICS.includes(metric));
     return {
       instance: name.instance,

@@ -1,7 +1,9 @@
-// Progress on stderr, for terminals only.
+// Progress on stderr: a bar on a terminal, and in a file a plain line now and then.
 
+import { fstatSync } from "node:fs";
 import { createRequire } from "node:module";
 import type { SingleBar } from "cli-progress";
+import { attempt } from "../core/errors.ts";
 import type { Progress } from "../core/progress.ts";
 import { formatDuration, threeDigits } from "../core/units.ts";
 import { grouped, printable, said, settingInWords } from "../core/words.ts";
@@ -10,31 +12,49 @@ import { printError } from "./console.ts";
 
 const CLEAR_LINE = "\r\x1b[K";
 const STATUS_INTERVAL_MS = 100;
+/** The pauses between plain lines double from the one to the other. */
+const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [5000, 60_000];
+
+interface Phase {
+  unit: string;
+  start: number;
+  done: number;
+}
+
+function statusOf({ unit, done, total, failed, best }: Progress, phase: Phase): string {
+  const perMs = (done - phase.done) / (performance.now() - phase.start);
+  const left = formatDuration(Math.ceil((total - done) / perMs / 1000) * 1000 || 1000);
+  return said(
+    `${grouped(done)}/${grouped(total)} ${unit}`,
+    failed !== undefined && `${grouped(failed)} failed`,
+    !best && perMs > 0 && `${grouped(Number(threeDigits(perMs * 1000)))}/s`,
+    perMs > 0 && `${left} left`,
+    best &&
+      `best so far${best.gain ? ` (about ${formatShare(best.gain)} better)` : ""}: ${printable(settingInWords(best.params))}`,
+  ).join(" · ");
+}
 
 export class ProgressDisplay {
-  private readonly enabled: boolean;
+  private readonly medium: "terminal" | "file" | undefined;
+  private readonly startedAt = Date.now();
   private bar: SingleBar | undefined;
-  private phase = { unit: "", start: 0, done: 0 };
+  private phase: Phase = { unit: "", start: 0, done: 0 };
   private latestStatus = (): string => "";
-  private statusTimer: NodeJS.Timeout | undefined;
+  private timer: NodeJS.Timeout | undefined;
+  private pauseMs = FIRST_PAUSE_MS;
 
   constructor(quiet: boolean | undefined) {
-    this.enabled = !quiet && process.stderr.isTTY === true;
+    if (quiet) return;
+    if (process.stderr.isTTY) this.medium = "terminal";
+    else if (attempt(() => fstatSync(2).isFile())) this.medium = "file";
   }
 
-  count({ unit, done, total, best }: Progress): void {
-    if (!this.enabled) return;
+  count(progress: Progress): void {
+    const { unit, done, total } = progress;
     if (unit !== this.phase.unit) this.phase = { unit, start: performance.now(), done };
-    const perMs = (done - this.phase.done) / (performance.now() - this.phase.start);
-    const left = formatDuration(Math.ceil((total - done) / perMs / 1000) * 1000 || 1000);
-    const status = said(
-      `${grouped(done)}/${grouped(total)} ${unit}`,
-      !best && perMs > 0 && `${grouped(Number(threeDigits(perMs * 1000)))}/s`,
-      perMs > 0 && `${left} left`,
-      best &&
-        `best so far${best.gain ? ` (about ${formatShare(best.gain)} better)` : ""}: ${printable(settingInWords(best.params))}`,
-    );
-    const payload = { status: status.join(" · ") };
+    if (this.medium === "file") this.status(() => statusOf(progress, this.phase));
+    if (this.medium !== "terminal") return;
+    const payload = { status: statusOf(progress, this.phase) };
     if (!this.bar) {
       const { SingleBar, Presets } = createRequire(import.meta.url)("cli-progress") as typeof import("cli-progress");
       const options = {
@@ -54,23 +74,34 @@ export class ProgressDisplay {
   /** For work with no known end. */
   status(text: () => string): void {
     this.latestStatus = text;
-    if (!this.enabled || this.statusTimer) return;
-    const draw = (): boolean =>
-      process.stderr.write(CLEAR_LINE + printable(this.latestStatus()).slice(0, (process.stderr.columns || 80) - 1));
-    draw();
-    this.statusTimer = setInterval(draw, STATUS_INTERVAL_MS).unref();
+    if (!this.medium || this.timer) return;
+    if (this.medium === "file") this.writeLineLater();
+    else {
+      const draw = (): boolean =>
+        process.stderr.write(CLEAR_LINE + printable(this.latestStatus()).slice(0, (process.stderr.columns || 80) - 1));
+      draw();
+      this.timer = setInterval(draw, STATUS_INTERVAL_MS).unref();
+    }
   }
 
   notice(message: string): void {
-    this.clear();
+    if (this.medium === "terminal") this.clear();
     printError(message);
   }
 
   clear(): void {
-    clearInterval(this.statusTimer);
-    this.statusTimer = undefined;
+    clearInterval(this.timer);
+    this.timer = undefined;
     this.bar?.stop();
     this.bar = undefined;
-    if (this.enabled) process.stderr.write(CLEAR_LINE);
+    if (this.medium === "terminal") process.stderr.write(CLEAR_LINE);
+  }
+
+  private writeLineLater(): void {
+    this.timer = setTimeout(() => {
+      printError(`after ${formatDuration(Date.now() - this.startedAt)}: ${this.latestStatus()}`);
+      this.pauseMs = Math.min(2 * this.pauseMs, LONGEST_PAUSE_MS);
+      this.writeLineLater();
+    }, this.pauseMs).unref();
   }
 }

@@ -1,18 +1,26 @@
-import { EXIT, printResult } from "./console.ts";
+import { printable } from "../core/words.ts";
+import { EXIT, printResult, printWarnings } from "./console.ts";
 import type { CommandDefinition, Flags } from "./flags.ts";
 
-async function rebuild({ json, export: exports }: Flags<"report">, [folder]: string[]): Promise<void> {
-  const run = (await import("../commands/reports.ts")).rebuildReports(folder, exports);
+async function rebuild({ json, export: exports, figures }: Flags<"report">, [folder]: string[]): Promise<void> {
+  const { exporterTo, findingsOfRun } = await import("../commands/exports.ts");
+  const writeExports = exporterTo(exports);
+  const writeFigures =
+    figures === undefined ? undefined : (await import("../commands/figures.ts")).figureWriterTo(figures);
+  const run = (await import("../commands/reports.ts")).rebuildReports(folder);
+  writeExports(findingsOfRun(run));
+  const { written, warnings = [] } = writeFigures?.(run) ?? {};
   const { runText } = await import("../export/terminal/run.ts");
-  printResult(run.report, json, () => runText(run));
+  printResult(run.report, json, () => runText(run) + (written ? `\n${printable(written)}\n` : ""));
+  printWarnings(warnings);
   const hasFailed = run.tuning ? run.tuning.chosen === undefined : run.failures.length > 0;
   process.exitCode = run.record.damage || hasFailed ? EXIT.found : EXIT.fine;
 }
 
 export const report: CommandDefinition<"report"> = {
   name: "report",
-  description: "rebuild the reports from a run's journal",
+  description: "rebuild a run's reports, also while it is under way",
   operands: [["<folder>", "a run folder"]],
-  examples: ["report reports/today"],
+  examples: ["report reports/today", "report reports/today --export table.tex --figures figures"],
   act: rebuild,
 };

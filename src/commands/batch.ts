@@ -9,6 +9,7 @@ import { withoutPassword } from "../backends/redis/url.ts";
 import { attempt, SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
 import { defaultOf, type OptionsOf, overriddenRequest, type Request, workOf } from "../core/options.ts";
+import type { Progress } from "../core/progress.ts";
 import { unpackResults } from "../core/result-columns.ts";
 import { counted, listed } from "../core/words.ts";
 import type { RunView } from "../export/report.ts";
@@ -110,7 +111,11 @@ export async function runAndReport(
   options: Pick<BatchOptions, "signal" | "onProgress" | "onResult"> = {},
 ): Promise<RunView> {
   const profiling = workload.plan.profile && (await import("./profiles.ts"));
-  const run = new Run(folder, workload, new Driver(backend, options), opening);
+  const onProgress = (progress: Progress): void => {
+    const failed = run.record.results.failures;
+    options.onProgress?.(failed > 0 ? { ...progress, failed } : progress);
+  };
+  const run: Run = new Run(folder, workload, new Driver(backend, { signal: options.signal, onProgress }), opening);
   const headStart = opening.schedule.repeats || workload.tuning ? undefined : headStartOn(folder, run.record);
   const describe = taskDescriber(run.record, true);
   run.onResults = (batch) => {
@@ -122,7 +127,7 @@ export async function runAndReport(
     backend.close().catch(() => {});
     run.end(finished, backend.workers, profiling?.writeProfiles(folder, run.record));
     if (finished && run.record.results.size === 0) throw nothingToSolve(folder, run.record);
-    return writeReports(folder, run.record, headStart);
+    return writeReports(folder, run.record, { headStart });
   };
   try {
     writeWhole(join(folder, RUN_FILE), runFile(run.record));

@@ -45,7 +45,9 @@ function readDigest(folder: string): RunDigest | string {
     const record = readRun(folder);
     if (record.start.tuning) return "it was made by tune, whose settings ran on different instances";
     if (record.damage) return `its journal is damaged: ${record.damage}`;
-    return record.finished ? digestOf(folder, record) : "the run is unfinished";
+    if (!record.finished && !record.isUnderWay) return "the run is unfinished";
+    const hasBegun = record.results.size > 0 && record.instances.length >= record.instanceCount;
+    return record.finished || hasBegun ? digestOf(folder, record) : "the run has only just begun";
   } catch (error) {
     if (error instanceof SolvepoolError) return error.message.split("\n")[0];
     throw error;

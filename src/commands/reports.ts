@@ -8,44 +8,51 @@ import type { TaskResult } from "../analysis/types.ts";
 import { tryTo } from "../core/errors.ts";
 import { textOf } from "../core/files.ts";
 import { RESULTS_FILE } from "../export/csv/results.ts";
-import { rankingCsv } from "../export/csv/tables.ts";
-import { BEST_FILE, EXPORTERS, SEARCH_EXPORTERS } from "../export/index.ts";
+import { BEGINNINGS, BEST_FILE, EXPORTERS, SEARCH_EXPORTERS } from "../export/index.ts";
 import { type RunView, viewOf } from "../export/report.ts";
 import type { RunSummary } from "../export/types.ts";
-import { JOURNAL_FILE } from "../journal/format.ts";
-import { lockFolder } from "../journal/lock.ts";
-import { readRun } from "../journal/read.ts";
-import { writeWhole } from "../journal/whole-file.ts";
-import type { RunRecord } from "../record/record.ts";
-import { exporterTo, findingsOfRun } from "./exports.ts";
+import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
+import { isInUse, lockFolder } from "../journal/lock.ts";
+import { readLast, readRun } from "../journal/read.ts";
+import { draftOf, writeWhole } from "../journal/whole-file.ts";
+import { RunRecord } from "../record/record.ts";
 import type { HeadStart } from "./head-start.ts";
 
-export function writeReports(folder: string, record: RunRecord, headStart?: HeadStart): RunView {
+/** A guest writes beside the folder's owner, and leaves that its drafts and run.json. */
+export function writeReports(
+  folder: string,
+  record: RunRecord,
+  { headStart, isGuest }: { headStart?: HeadStart; isGuest?: boolean } = {},
+): RunView {
   const series = headStart?.finish();
   const run = viewOf(folder, analyse(record, series));
-  // An earlier invocation may have had these.
-  const ranking = join(folder, "ranking.csv");
-  if (!run.standings && textOf(ranking).startsWith(rankingCsv({ rows: [] }).trim()))
-    tryTo(`remove ${ranking}`, () => rmSync(ranking));
   const best = join(folder, BEST_FILE);
   if (run.report.best === null) tryTo(`remove ${best}`, () => rmSync(best, { force: true }));
   for (const [name, exporter] of Object.entries({ ...SEARCH_EXPORTERS, ...EXPORTERS })) {
-    const contents = series && name === RESULTS_FILE ? undefined : exporter(run);
-    if (contents !== undefined) writeWhole(join(folder, name), contents);
+    if ((series && name === RESULTS_FILE) || (isGuest && name === RUN_FILE)) continue;
+    const [path, contents] = [join(folder, name), exporter(run)];
+    if (contents !== undefined) writeWhole(path, contents, draftOf(path, isGuest ? `.${process.pid}` : ""));
+    else if (name in BEGINNINGS && textOf(path).startsWith(BEGINNINGS[name]))
+      tryTo(`remove ${path}`, () => rmSync(path));
   }
   return run;
 }
 
-export function rebuildReports(folder: string, exports?: string[]): RunView {
-  const writeExports = exporterTo(exports);
+function writeAsGuest(folder: string): RunView {
+  const run = writeReports(folder, readRun(folder), { isGuest: true });
+  const latest = run.record.end ? undefined : readLast(folder, false);
+  // A run that has ended meanwhile may have written its own reports before these.
+  return latest instanceof RunRecord && latest.end ? writeAsGuest(folder) : run;
+}
+
+export function rebuildReports(folder: string): RunView {
   // A folder that holds no run is left untouched, and `readRun` says so.
-  const unlock = existsSync(join(folder, JOURNAL_FILE)) ? lockFolder(folder) : undefined;
+  if (!existsSync(join(folder, JOURNAL_FILE)) || isInUse(folder)) return writeAsGuest(folder);
+  const unlock = lockFolder(folder);
   try {
-    const run = writeReports(folder, readRun(folder));
-    writeExports(findingsOfRun(run));
-    return run;
+    return writeReports(folder, readRun(folder, false));
   } finally {
-    unlock?.();
+    unlock();
   }
 }
 

@@ -5,3 +5,9 @@ export const STANDING_COLUMNS = [
 ];
 
 export const [SEED_COLUMN, RESULT_COLUMN] = ["seed", "result"];
+
+/** Of a result against the best known value. */
+export const GAP = "gap_pct";
+
+/** The name of that measure, which no metric can have. */
+export const TIME = "solve_ms";

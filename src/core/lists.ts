@@ -39,3 +39,9 @@ export function* everFinerSlices<T>(items: readonly T[]): Generator<T[]> {
   for (let size = Math.ceil(items.length / 2); size > 1; size = Math.ceil(size / 2)) yield* slices(items, size);
   yield* slices(items, 1);
 }
+
+/** At most so many indexes of a list, at even steps from its first to its last. */
+export function evenSteps(length: number, most: number): number[] {
+  const count = Math.min(length, most);
+  return range(count).map((step) => Math.round((step * (length - 1)) / Math.max(count - 1, 1)));
+}

@@ -558,7 +558,17 @@ export const OPTIONS = {
     scope: "work",
     mayBePath: true,
     group: "Output",
-    help: on([...RUNS, "compare", "history", "report"], "repeatable: a summary as .md, or JUnit as .xml"),
+    help: on(
+      [...RUNS, "compare", "history", "report"],
+      "repeatable: a summary as .md, JUnit as .xml, or LaTeX tables as .tex",
+    ),
+  },
+  figures: {
+    flag: "--figures <folder>",
+    type: TEXT,
+    scope: "invocation",
+    group: "Output",
+    help: { report: "write the plots there, as SVG files" },
   },
   out: {
     flag: "--out <folder>",

@@ -4,6 +4,8 @@ export interface Progress {
   done: number;
   /** Infinite where the work has no known end. */
   total: number;
+  /** How many of the run's tasks have failed so far, where any has. */
+  failed?: number;
   /** In a search: the best setting so far, and by what share it seems to beat the start, where that can be said. */
   best?: { params: Record<string, string>; gain: number | null };
 }

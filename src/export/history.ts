@@ -29,7 +29,8 @@ const DIFFERENCES: Record<Difference, string> = {
 
 function conclusionOf([{ runs, rows }, ...others]: RunSet[], leftOut: number): string {
   const [{ objective, instances }] = runs;
-  const top = rows.reduce((best, row) => ((row.relative ?? 0) > (best.relative ?? 0) ? row : best), rows[0]);
+  const whole = rows.filter(({ underWay }) => !underWay);
+  const top = whole.reduce((best, row) => ((row.relative ?? 0) > (best.relative ?? 0) ? row : best), whole[0]);
   const apart = others.flatMap((set) => set.runs).length;
   return said(
     `${counted(runs.length, "run")} on ${counted(instances.names.length, "instance")}.`,
@@ -43,8 +44,11 @@ function conclusionOf([{ runs, rows }, ...others]: RunSet[], leftOut: number): s
 }
 
 export function historyReportOf(sets: RunSet[], leftOut: HistoryReport["leftOut"]): HistoryReport {
-  const cautions = sets.flatMap(({ unverified, unlike }) =>
+  const cautions = sets.flatMap(({ runs, unverified, unlike }) =>
     said(
+      ...runs.map(
+        ({ folder, isUnderWay }) => isUnderWay && `${folder} is under way, so its figures cover only the tasks so far`,
+      ),
       unverified &&
         `instances such as ${unverified} were written again between the runs, and no digest tells whether they changed`,
       unlike.length > 0 && `runs that are set against each other differ in their ${listed(unlike)}`,
@@ -102,12 +106,13 @@ export function summaryOfHistory(report: HistoryReport): Summary {
 export function casesOfHistory({ sets, leftOut }: HistoryReport): Case[] {
   const runs = sets.flatMap(({ rows }) => rows);
   return [
-    ...runs.map(({ solver, run, problem, solved, tasks, totalMs }): Case => {
-      const message = `${grouped(solved)} of ${counted(tasks, "task")} solved`;
+    ...runs.map(({ solver, run, problem, solved, tasks, totalMs, underWay }): Case => {
+      const message = `${grouped(solved)} of ${counted(tasks, "task")} solved${underWay ? " so far; the run is under way" : ""}`;
       return {
         suite: solver,
         name: `${run} (${problem})`,
         ms: totalMs ?? 0,
+        ...(underWay && { outcome: "skipped", message }),
         ...(solved < tasks && { outcome: "failure", message }),
       };
     }),
@@ -130,10 +135,11 @@ function historyCsv({ sets }: HistoryReport): string {
       objective: objective?.name,
       mean: computed(row.mean),
       relative: computed(row.relative),
+      underWay: row.underWay ?? false,
     })),
   );
   return csvOf(
-    FIELDS,
+    [...FIELDS, ...(rows.some(({ underWay }) => underWay) ? (["underWay"] as const) : [])],
     rows.sort((a, b) => Date.parse(a.startedAt) - Date.parse(b.startedAt)),
   );
 }

@@ -2,6 +2,7 @@
 
 import { jsonText } from "../core/words.ts";
 import type { Contents } from "../journal/whole-file.ts";
+import { byInstanceCsv } from "./csv/by-instance.ts";
 import { RESULTS_FILE, resultsCsv } from "./csv/results.ts";
 import { comparisonCsv, rankingCsv, samplesCsv, scalingCsv, statisticsCsv } from "./csv/tables.ts";
 import { trialsCsv } from "./csv/trials.ts";
@@ -24,6 +25,7 @@ export const EXPORTERS: Record<string, Exporter> = {
   "summary.csv": (run) => statisticsCsv(run),
   "by-size.csv": (run) => statisticsCsv(run, "n"),
   "by-group.csv": (run) => statisticsCsv(run, "group"),
+  "by-instance.csv": byInstanceCsv,
   "ranking.csv": ({ report }) => report.ranking && rankingCsv(report.ranking),
   "comparison.csv": ({ report }) => report.comparisons && comparisonCsv(report.comparisons),
   "scaling.csv": ({ report }) => report.scaling && scalingCsv(report.scaling),
@@ -31,4 +33,11 @@ export const EXPORTERS: Record<string, Exporter> = {
   "report.html": page,
   // Last, so that a run which says it is finished has all its reports.
   "run.json": ({ record }) => runFile(record),
+};
+
+/** How the files start that an earlier invocation may have had, and a later one lacks. Any other is the user's. */
+export const BEGINNINGS: Record<string, string> = {
+  "by-instance.csv": "instance,",
+  "ranking.csv": "problem,solver,rank,",
+  "scaling.csv": "problem,solver,sizes,",
 };

@@ -28,7 +28,6 @@ function findingsOf({ epochs, repeats, races }: Benchmark): BenchFindings {
     ...{ epochs, repeats },
     comparisons: races.flatMap(({ comparisons }) => comparisons),
     leads: races.flatMap(({ lead }) => lead),
-    scaling: races.flatMap(({ growth }) => growth.map(scalingOf)),
   };
 }
 
@@ -80,9 +79,10 @@ export function viewOf(folder: string, analysis: Analysis): RunView {
     resumed: start.resumed ?? null,
     warnings: warningsOf(analysis, disagreements.examples[0]),
     ...(ranking && { ranking }),
-    ...(plan.limits.cpuLimitMs !== undefined && { isRankedByCpu: true }),
+    ...(record.isRankedByCpu && { isRankedByCpu: true }),
     ...(plan.patterns?.result !== undefined && { disagreements }),
     ...(benchmark && findingsOf(benchmark)),
+    ...(analysis.growth && { scaling: analysis.growth.map(scalingOf) }),
     ...found,
     ...(groups && { groups }),
     ...(changes && { changes: changes.map((change) => revisionChangeOf(record, change)) }),

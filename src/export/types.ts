@@ -67,6 +67,8 @@ export interface RunSummary {
   ranking?: Ranking;
   /** With `result`: the instances without a reference answer on which results differ, and the first ten. */
   disagreements?: { count: number; examples: Disagreement[] };
+  /** Where the sizes allow an exponent. */
+  scaling?: Scaling[];
   /** With `against`, and with `commits`. */
   changes?: RevisionChange[];
   commits?: CommitRow[];
@@ -95,7 +97,6 @@ export interface BenchFindings {
   comparisons: Comparison[];
   /** For each problem, the fastest solver with the runner-up as its baseline. */
   leads: Comparison[];
-  scaling: Scaling[];
 }
 
 /** The last finalist of a search against the start, on the same unseen instances and seeds. */
@@ -144,6 +145,7 @@ export interface Report extends RunSummary, Partial<BenchFindings>, Partial<Tune
 }
 
 export interface BenchSummary extends RunSummary, BenchFindings {
+  scaling: Scaling[];
   conclusion: string;
 }
 

@@ -45,17 +45,25 @@ export function markFolder(folder: string): { name: string; remove(): void } {
   return { name, remove };
 }
 
+/** Each with its process in words, where that lives. */
+function marksIn(folder: string): { name: string; user?: string }[] {
+  return readdirSync(folder).flatMap((name) => {
+    const [, pid, tick, host] = LOCK_NAME.exec(name) ?? [];
+    if (pid === undefined) return [];
+    const lastBeat = statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    const lives = host === ownHost() ? isRunning(Number(pid), tick) : Date.now() - lastBeat < SILENCE_MS;
+    return { name, user: lives ? `process ${pid} on ${host}` : undefined };
+  });
+}
+
+/** This changes nothing in the folder. */
+export const isInUse = (folder: string): boolean => marksIn(folder).some(({ user }) => user);
+
 /** A living process that has marked the folder, in words. The marks of dead ones are removed. */
 export function userOf(folder: string, ownMark?: string): string | undefined {
-  for (const name of readdirSync(folder)) {
-    const [, pid, tick, host] = LOCK_NAME.exec(name) ?? [];
-    if (pid === undefined || name === ownMark) continue;
-    const lastBeat = statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    if (host === ownHost() ? isRunning(Number(pid), tick) : Date.now() - lastBeat < SILENCE_MS)
-      return `process ${pid} on ${host}`;
-    rmSync(join(folder, name), { force: true });
-  }
-  return undefined;
+  const marks = marksIn(folder).filter(({ name }) => name !== ownMark);
+  for (const { name, user } of marks) if (!user) rmSync(join(folder, name), { force: true });
+  return marks.find(({ user }) => user)?.user;
 }
 
 export class FolderInUse extends SolvepoolError {}

@@ -10,6 +10,7 @@ import { counted, shellLine } from "../core/words.ts";
 import { RunRecord } from "../record/record.ts";
 import { FORMAT_VERSION, JOURNAL_FILE, type Line, RUN_FILE, type StartLine } from "./format.ts";
 import { wholeLines } from "./lines.ts";
+import { isInUse } from "./lock.ts";
 import { sealOf } from "./seal.ts";
 import { LAST_FORMAT_IN_ROWS, OlderInvocation, UnsealedLines } from "./upgrade.ts";
 
@@ -109,8 +110,10 @@ export function readLast(folder: string, withResults: boolean): RunRecord | Solv
   return last?.start.answersUntil !== undefined || (!last && lacksLastStart) ? lostRun(folder) : last;
 }
 
-export function readRun(folder: string): RunRecord {
+export function readRun(folder: string, wasInUse = attempt(() => isInUse(folder)) === true): RunRecord {
   const last = readLast(folder, true);
-  if (last instanceof RunRecord) return last;
-  throw last ?? new SolvepoolError(`${folder} is not a run folder: it has no run in ${JOURNAL_FILE}`);
+  if (!(last instanceof RunRecord))
+    throw last ?? new SolvepoolError(`${folder} is not a run folder: it has no run in ${JOURNAL_FILE}`);
+  last.isUnderWay = wasInUse && !last.end;
+  return last;
 }

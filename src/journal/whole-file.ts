@@ -4,11 +4,10 @@ import { tryTo } from "../core/errors.ts";
 
 export type Contents = string | Uint8Array | Iterable<string | Uint8Array>;
 
-export const draftOf = (path: string): string => join(dirname(path), `.${basename(path)}.draft`);
+export const draftOf = (path: string, writer = ""): string => join(dirname(path), `.${basename(path)}${writer}.draft`);
 
 /** The file appears whole or not at all, whenever the process dies or the disk fills. */
-export function writeWhole(path: string, contents: Contents): void {
-  const draft = draftOf(path);
+export function writeWhole(path: string, contents: Contents, draft = draftOf(path)): void {
   const writing = <T>(step: () => T): T => tryTo(`write ${path}`, step);
   const file = writing(() => openSync(draft, "w"));
   try {

@@ -1,4 +1,5 @@
 import { relative, resolve } from "node:path";
+import { GAP, TIME } from "../core/column-names.ts";
 import { capturedIn, FolderOf } from "../core/common-folder.ts";
 import { type Request, timeLimitOf } from "../core/options.ts";
 import { NO_VARIANT, type Result, type Task } from "../core/result.ts";
@@ -8,6 +9,7 @@ import { type Plan, seedsOf, takesProblem, type VariantSpec } from "../engine/pr
 import { TaskFiles, type TaskName } from "../engine/task-files.ts";
 import { penaltyMs } from "../stats/describe.ts";
 import type { Entry, Lead, RunEnd, RunStart } from "./entries.ts";
+import { KnownValues, type Measured } from "./known-values.ts";
 import { ResultTable } from "./result-table.ts";
 import { Samples } from "./samples.ts";
 import { Units } from "./units.ts";
@@ -25,9 +27,13 @@ export class RunRecord {
   /** See the entry `remembers`. */
   readonly remembering = new Map<number, number>();
   readonly leads: Lead[];
+  /** With `--best`. */
+  readonly known: KnownValues | undefined;
   end: RunEnd | undefined;
   /** What is wrong with the journal that this was read from. */
   damage: string | undefined;
+  /** The process that writes that journal is still at work. */
+  isUnderWay = false;
   private medians: Float64Array | undefined;
   private knownUnits: Units | undefined;
   private readonly groups: string[] = [];
@@ -46,11 +52,16 @@ export class RunRecord {
     this.seeds = seedsOf(start.plan);
     this.groupPattern = start.plan.group === undefined ? undefined : new RegExp(start.plan.group);
     this.leads = [...(start.tuning?.leads ?? [])];
+    this.known = start.best && start.plan.objective && new KnownValues(start.best, start.plan.objective);
     this.results = results ?? new ResultTable(instances.length);
   }
 
   get finished(): boolean {
     return this.end?.finished === true && this.damage === undefined;
+  }
+
+  get isRankedByCpu(): boolean {
+    return this.plan.limits.cpuLimitMs !== undefined;
   }
 
   /** The options that were in force, with those of batch files. */
@@ -70,6 +81,27 @@ export class RunRecord {
   get units(): Units {
     this.knownUnits ??= new Units(this.results);
     return this.knownUnits;
+  }
+
+  /** A metric or a parameter of the user's that has the gap's name keeps it. */
+  get hasGaps(): boolean {
+    const { patterns, params } = this.plan;
+    const isTaken = Object.hasOwn(patterns?.metrics ?? {}, GAP) || this.results.metricNames.has(GAP);
+    return this.known !== undefined && !isTaken && !params?.includes(GAP);
+  }
+
+  /** The time, the gap or a metric, for statistics. */
+  measured(result: Measured & Pick<Result, "solveMs">, measure: string): number | null {
+    if (measure === TIME) return result.solveMs ?? null;
+    return measure === GAP && this.known && this.hasGaps
+      ? this.known.gapOf(result, this.units)
+      : this.units.comparable(result, measure);
+  }
+
+  /** What a result's `metrics` show. */
+  metricsOf(result: Result): [string, number][] {
+    const gap = this.hasGaps ? this.measured(result, GAP) : null;
+    return gap === null ? this.units.metricsOf(result) : [...this.units.metricsOf(result), [GAP, gap]];
   }
 
   apply(entry: Entry): void {
@@ -134,7 +166,7 @@ export class RunRecord {
 
   /** The time by which a solved task is ranked: under `--cpu-limit`, its processor time. */
   rankedMs({ solveMs = 0, notes }: Pick<Result, "solveMs" | "notes">): number {
-    return this.plan.limits.cpuLimitMs === undefined ? solveMs : (notes?.metrics?.cpu_ms ?? solveMs);
+    return this.isRankedByCpu ? (notes?.metrics?.cpu_ms ?? solveMs) : solveMs;
   }
 
   /** What a failure counts as in PAR-2. */

@@ -1,4 +1,4 @@
-import type { Notes, Result, Task } from "../core/result.ts";
+import { isFailure, type Notes, type Result, type Task } from "../core/result.ts";
 import {
   COLUMN_NAMES,
   type Columns,
@@ -23,6 +23,7 @@ export class ResultTable {
   size = 0;
   /** How many rows later ones have replaced. Their instance is -1. */
   replaced = 0;
+  failures = 0;
   readonly metricNames = new Set<string>();
   readonly namesWithUnits = new Set<string>();
   /** For the passes that are too hot for `read`. `columns` is replaced as the table grows. */
@@ -134,6 +135,7 @@ export class ResultTable {
     for (const name in notes.values) if (notes.values[name].unit) this.namesWithUnits.add(name);
     const isCrowded = notes.picture !== undefined && ++this.pictures > MOST_PICTURES;
     this.notes.set(row, isCrowded ? { ...notes, picture: undefined } : notes);
+    if (isFailure(this.read(row))) this.failures++;
   }
 
   /** Makes room for more rows, and returns the first of them. */
@@ -177,6 +179,7 @@ export class ResultTable {
     if (replaced < 0) this.size++;
     else {
       this.replaced++;
+      if (this.notes.has(replaced) && isFailure(this.read(replaced))) this.failures--;
       columns.instance[replaced] = -1;
       this.notes.delete(replaced);
     }

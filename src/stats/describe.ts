@@ -48,3 +48,6 @@ export function medianOfCounts(counts: Map<number, number>): number {
 
 /** What PAR-2 counts for a task that the solver failed. */
 export const penaltyMs = (timeoutMs: number): number => 2 * timeoutMs;
+
+/** The shift of the shifted geometric mean. A fixed second would hide all between solvers that take milliseconds. */
+export const shiftMs = (timeoutMs: number): number => timeoutMs / 1000;

@@ -1,7 +1,9 @@
 // Ranks solvers over the instances that they share, and says which are surely worse than the first.
+
 import { range, sum } from "../core/lists.ts";
 import type { Direction } from "../core/verdict.ts";
 import { type Doubt, doubtAbout, type Leads } from "./evidence.ts";
+import { twoSidedChance } from "./signed-rank.ts";
 import type { Conclusion } from "./speedup.ts";
 
 /** A solver's tasks, added up for each instance: there is one for each seed. */
@@ -12,18 +14,36 @@ export class Tally {
   readonly valued: Uint32Array;
   readonly values: Float64Array;
   readonly ratios: Float64Array;
+  /** Over those that have a gap to a best known value. */
+  readonly gapped: Uint32Array;
+  readonly gaps: Float64Array;
   /** Over the tasks that are solved or the solver's fault. */
   readonly timed: Uint32Array;
   readonly par2Ms: Float64Array;
+  /** Of ln(1 + time / shift). */
+  readonly shiftedLogs: Float64Array;
   wrong = 0;
 
   constructor(instances: number) {
-    [this.tasks, this.solved, this.valued, this.timed] = range(4).map(() => new Uint32Array(instances));
-    [this.values, this.ratios, this.par2Ms] = range(3).map(() => new Float64Array(instances));
+    [this.tasks, this.solved, this.valued, this.gapped, this.timed] = range(5).map(() => new Uint32Array(instances));
+    [this.values, this.ratios, this.gaps, this.par2Ms, this.shiftedLogs] = range(5).map(
+      () => new Float64Array(instances),
+    );
   }
 }
 
-const COLUMNS = ["tasks", "solved", "valued", "values", "ratios", "timed", "par2Ms"] as const;
+const COLUMNS = [
+  "tasks",
+  "solved",
+  "valued",
+  "values",
+  "ratios",
+  "timed",
+  "par2Ms",
+  "shiftedLogs",
+  "gapped",
+  "gaps",
+] as const;
 
 export interface Standing {
   rank: number | null;
@@ -37,6 +57,12 @@ export interface Standing {
   conclusion: "best" | "worse" | "inconclusive" | null;
   /** What the conclusion alone does not say. The first is `undecided` while any other is `inconclusive` or equal. */
   reason?: Doubt | "undecided" | "wrong answers" | NoWinner;
+  /** The shifted geometric mean of the times that PAR-2 counts. */
+  sgmMs: number | null;
+  /** Of the signed-rank test against the first: two-sided, with no margin, and not corrected for the other solvers. */
+  pValue: number | null;
+  /** With best known values: the mean gap of the solved tasks. */
+  gapPct?: number | null;
 }
 
 export type NoWinner = "results disagree" | "nothing solved" | "units differ" | "no values" | "no right solver";
@@ -46,6 +72,8 @@ export interface Contest {
   direction?: Direction;
   /** A smaller share is no evidence, as with times. */
   margin: number;
+  shiftMs: number;
+  hasGaps?: boolean;
   /** A benchmark's speed-ups over one baseline, which decide between solvers that solved as many. */
   timing?: { speedups: (number | null)[]; conclude(leader: number, other: number): Conclusion | undefined };
 }
@@ -70,12 +98,16 @@ const meanOf = (total: number, count: number): number =>
 
 function totalsOf(
   tally: Tally,
-  { direction }: Contest,
-): Pick<Standing, "tasks" | "solved" | "par2Ms" | "mean" | "relative"> {
-  const [tasks, solved, valued, values, ratios, timed, par2Ms] = COLUMNS.map((column) => sum(tally[column]));
+  { direction, shiftMs, hasGaps }: Contest,
+): Pick<Standing, "tasks" | "solved" | "par2Ms" | "mean" | "relative" | "sgmMs" | "gapPct"> {
+  const [tasks, solved, valued, values, ratios, timed, par2Ms, shiftedLogs, gapped, gaps] = COLUMNS.map((column) =>
+    sum(tally[column]),
+  );
   const mean = direction && valued > 0 ? meanOf(values, valued) : null;
   const relative = direction && tasks > 0 ? rounded(ratios / tasks) : null;
-  return { tasks, solved, par2Ms: share(par2Ms, timed), mean, relative };
+  const sgmMs = timed > 0 ? shiftMs * Math.expm1(shiftedLogs / timed) : null;
+  const gap = hasGaps && { gapPct: gapped > 0 ? rounded(gaps / gapped) : null };
+  return { tasks, solved, par2Ms: share(par2Ms, timed), mean, relative, sgmMs, ...gap };
 }
 
 /** Lower is better, by the first figure that differs. */
@@ -136,12 +168,12 @@ function leadsOf(leader: Tally, other: Tally, contest: Contest): Leads {
 }
 
 /** Undefined where the other is surely worse. A wrong answer needs no test. */
-function doubtOf(tallies: Tally[], leader: number, other: number, contest: Contest): Doubt | undefined {
+function doubtOf(tallies: Tally[], leader: number, other: number, leads: Leads, contest: Contest): Doubt | undefined {
   const [first, own] = [tallies[leader], tallies[other]];
   if (own.wrong > 0 && first.wrong === 0) return undefined;
   const timed = sum(first.solved) === sum(own.solved) ? contest.timing?.conclude(leader, other) : undefined;
   if (timed) return timed === "faster" ? undefined : timed === "tie" ? "within the margin" : "noisy timings";
-  return doubtAbout(leadsOf(first, own, contest), tallies.length, contest.margin);
+  return doubtAbout(leads, tallies.length, contest.margin);
 }
 
 /** A standing for each tally, and then one for the virtual best. Solvers that are equal in all share a rank. */
@@ -168,9 +200,14 @@ export function rankSolvers(tallies: Tally[], contest: Contest): Standing[] {
       place > 0 && orderOf(figures[solver], figures[order[place - 1]]) === 0 ? ranks[order[place - 1]] : place + 1;
   }
   const { only, bestOn, virtual } = compareByInstance(tallies, contest);
-  const doubts = tallies.map((_, solver) =>
-    ranks[solver] === 1 ? undefined : doubtOf(tallies, order[0], solver, contest),
-  );
+  const tests = tallies.map((own, solver) => {
+    const leads = solver === order[0] ? undefined : leadsOf(tallies[order[0]], own, contest);
+    return {
+      doubt: leads && ranks[solver] > 1 ? doubtOf(tallies, order[0], solver, leads, contest) : undefined,
+      pValue: leads?.shared ? twoSidedChance(leads.measured) : null,
+    };
+  });
+  const doubts = tests.map(({ doubt }) => doubt);
   const isOpen = doubts.some(Boolean) || ranks[order[1]] === 1;
   const conclusionOf = (solver: number): Pick<Standing, "conclusion" | "reason"> => {
     const flaw = tallies[solver].wrong > 0 ? "wrong answers" : undefined;
@@ -184,7 +221,8 @@ export function rankSolvers(tallies: Tally[], contest: Contest): Standing[] {
       onlySolver: only[solver],
       bestOn: bestOn[solver],
       ...conclusionOf(solver),
+      pValue: tests[solver].pValue,
     })),
-    { rank: null, ...totalsOf(virtual, contest), onlySolver: null, bestOn: null, conclusion: null },
+    { rank: null, ...totalsOf(virtual, contest), onlySolver: null, bestOn: null, conclusion: null, pValue: null },
   ];
 }

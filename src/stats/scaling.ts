@@ -13,7 +13,7 @@ export const LEAST_SPREAD = 3;
 
 export type NoFit = "too few sizes" | "too close";
 
-export function whyNoFit(points: SizedTime[]): NoFit | undefined {
+export function whyNoFit(points: Pick<SizedTime, "n">[]): NoFit | undefined {
   if (points.length < FEWEST_SIZES) return "too few sizes";
   return points[points.length - 1].n < LEAST_SPREAD * points[0].n ? "too close" : undefined;
 }

@@ -26,22 +26,42 @@ function countedTail(ranks: number[], observed: number): number {
   return chances.subarray(observed).reduce((tail, chance) => tail + chance, 0);
 }
 
-/** Never below the true tail, and close to it far out, where it matters. */
+const SLICES = 400;
+
+/** The chance of a standard normal value above z, by Craig's integral, which keeps its digits far out. */
 function normalTail(z: number): number {
-  return z <= 0 ? 1 : Math.min(Math.exp((-z * z) / 2) / (z * Math.sqrt(2 * Math.PI)), 1);
+  let total = 0;
+  for (let slice = 0.5; slice < SLICES; slice++)
+    total += Math.exp((-z * z) / (2 * Math.sin((slice / SLICES) * (Math.PI / 2)) ** 2));
+  return z < 0 ? 1 - total / (2 * SLICES) : total / (2 * SLICES);
 }
 
-/** The chance that equals would differ at least this much in the positive direction. Zeros say nothing. */
-export function signedRankChance(differences: number[]): number {
+/** `tail` gives the chance of at least that sum of ranks. Zeros say nothing. */
+function rankSums(differences: number[]): { positive: number; negative: number; tail(observed: number): number } {
   const sorted = differences.filter((difference) => difference !== 0).sort((a, b) => Math.abs(a) - Math.abs(b));
   const ranks = doubledRanks(sorted.map(Math.abs));
-  let [observed, total, squares] = [0, 0, 0];
+  let [positive, total, squares] = [0, 0, 0];
   for (const [index, rank] of ranks.entries()) {
-    if (sorted[index] > 0) observed += rank;
+    if (sorted[index] > 0) positive += rank;
     total += rank;
     squares += rank * rank;
   }
-  if (ranks.length <= MOST_COUNTED) return countedTail(ranks, observed);
   // Where all ranks are equal, the sum moves in steps of one rank.
-  return normalTail((observed - total / 2 - ranks[0] / 2) / Math.sqrt(squares / 4));
+  const tail = (observed: number): number =>
+    ranks.length <= MOST_COUNTED
+      ? countedTail(ranks, observed)
+      : normalTail((observed - total / 2 - ranks[0] / 2) / Math.sqrt(squares / 4));
+  return { positive, negative: total - positive, tail };
+}
+
+/** The chance that equals would differ at least this much in the positive direction. */
+export function signedRankChance(differences: number[]): number {
+  const { positive, tail } = rankSums(differences);
+  return tail(positive);
+}
+
+/** Likewise in either direction. */
+export function twoSidedChance(differences: number[]): number {
+  const { positive, negative, tail } = rankSums(differences);
+  return Math.min(2 * tail(Math.max(positive, negative)), 1);
 }

@@ -6,6 +6,7 @@ import { SolvepoolError } from "../../core/errors.ts";
 import { NO_VARIANT, type Result, type Task } from "../../core/result.ts";
 import { isSuccess } from "../../core/verdict.ts";
 import { shortened, someOf } from "../../core/words.ts";
+import { stateOf } from "../../export/words/figures.ts";
 import { namesakesOf } from "../../export/words/labels.ts";
 import type { RunRecord } from "../../record/record.ts";
 
@@ -73,7 +74,7 @@ export function chooseTask(
   const disputed = disagreements.flatMap((tasks) => tasks.find(isMeant) ?? []);
   if (!instances) return { result: disputed[0], fitting: disputed.length };
   const [first] = instances;
-  let cause = record.finished ? "it was passed over" : "the run is unfinished";
+  let cause = record.finished ? "it was passed over" : `the run is ${stateOf(record)}`;
   if (new Stops(record).firstFailures.size > 0) cause = "--fail-fast stopped the solver before it";
   throw new SolvepoolError(`${record.instances[first]} has no result: ${cause}`);
 }

@@ -1,6 +1,6 @@
 // results.csv: a row for each task. A bulk run has millions, so they are written straight from the record's columns.
 import { metricsOf, phasesOf } from "../../analysis/task-results.ts";
-import { RESULT_COLUMN, SEED_COLUMN, STANDING_COLUMNS } from "../../core/column-names.ts";
+import { GAP, RESULT_COLUMN, SEED_COLUMN, STANDING_COLUMNS } from "../../core/column-names.ts";
 import { metricOf, type Result } from "../../core/result.ts";
 import { VERDICTS } from "../../core/verdict.ts";
 import type { RunRecord } from "../../record/record.ts";
@@ -33,6 +33,7 @@ function furtherColumnsOf(record: RunRecord): Column[] {
   for (const [at, name] of metrics.entries())
     columns.push([names[at], (result) => exact(record.units.shown(result, name))]);
   if (phaseOf) columns.push([PHASE_COLUMN, phaseOf]);
+  if (record.hasGaps) columns.push([GAP, (result) => exact(record.measured(result, GAP))]);
   return columns;
 }
 

@@ -59,22 +59,17 @@ export function statisticsCsv({ record, series }: RunView, by?: "n" | "group"): 
 }
 
 export function rankingCsv({ rows }: Pick<Ranking, "rows">): string {
+  const ifAny = <Field extends "reason" | "gapPct">(field: Field): Field[] =>
+    rows.some((row) => row[field] !== undefined) ? [field] : [];
   return tableOf(
     [
-      "problem",
-      "solver",
-      "rank",
-      "tasks",
-      "solved",
-      "onlySolver",
-      "par2Ms",
-      "mean",
-      "relative",
-      "bestOn",
-      "conclusion",
-      ...(rows.some(({ reason }) => reason) ? (["reason"] as const) : []),
+      ...(["problem", "solver", "rank", "tasks", "solved", "onlySolver", "par2Ms", "mean", "relative"] as const),
+      ...(["bestOn", "conclusion", ...ifAny("reason"), "sgmMs", "pValue", ...ifAny("gapPct")] as const),
     ],
-    rows.map((row) => ({ ...row, reason: row.reason, mean: exact(row.mean), relative: exact(row.relative) })),
+    rows.map(({ reason, mean, relative, pValue, gapPct, ...row }) => ({
+      ...{ ...row, reason, mean: exact(mean), relative: exact(relative), gapPct: exact(gapPct) },
+      pValue: exact(pValue && Number(pValue.toPrecision(6))),
+    })),
   );
 }
 

@@ -6,7 +6,7 @@ import { ALL_GROUPS, type Comparison } from "../../analysis/types.ts";
 import { formatDuration } from "../../core/units.ts";
 import { counted, grouped, listed, said, someOf } from "../../core/words.ts";
 import { changeSentences } from "./changes.ts";
-import { against, formatTime, labelWithFile, notAccepted } from "./figures.ts";
+import { against, formatTime, labelWithFile, notAccepted, stateOf } from "./figures.ts";
 import { type RankingSentence, wholeSentence } from "./ranking.ts";
 
 export interface Conclusion {
@@ -31,7 +31,7 @@ function ofVerdicts({ record, verdicts }: Analysis): string {
         ? "; no answer could be checked"
         : `; ${grouped(accepted)} accepted, and ${grouped(unchecked)} could not be checked`;
   const share = `${grouped(count)} of ${counted(size, "task")} ${outcome}`;
-  if (!finished) return `The run is unfinished: ${share} so far${others}${checked}.`;
+  if (!finished) return `The run is ${stateOf(record)}: ${share} so far${others}${checked}.`;
   const all = `${size === 1 ? "The one task" : `All ${counted(size, "task")}`} ${outcome}`;
   return `${count === size ? all : share}${time}${others}${checked}.`;
 }

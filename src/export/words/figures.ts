@@ -33,6 +33,9 @@ export function taskLabel({ instance, solver, seed }: { instance: string; solver
   return solver ? `${instance} (${solver}${seed === undefined ? "" : `, seed ${seed}`})` : instance;
 }
 
+/** Of a run that is not finished. */
+export const stateOf = ({ isUnderWay }: { isUnderWay: boolean }): string => (isUnderWay ? "under way" : "unfinished");
+
 /** A label with its file, where `files` has one for it. */
 export function labelWithFile(label: string, files: Record<string, string> = {}): string {
   return Object.hasOwn(files, label) ? `${label} (${files[label]})` : label;
@@ -55,6 +58,10 @@ export function formatShare(share: number | null = null): string {
     return `${share > 0 ? "over" : "under"} ${formatShare(Math.sign(share) * LARGEST_SHARE)}`;
   return `${grouped(Number((100 * share).toPrecision(Math.abs(share) < 0.01 ? 2 : 3)))}%`;
 }
+
+/** `gap` is in percent. */
+export const formatGap = (gap: number | null = null): string =>
+  gap === null ? "" : Math.abs(gap) >= 0.1 && Math.abs(gap) < 100 ? `${gap.toFixed(2)}%` : formatShare(gap / 100);
 
 /** With all their digits, where six are the same. */
 export function valuesToldApart(a: number | null, b: number | null): string[] {

@@ -15,7 +15,7 @@ export function historyColumns({ objective, rows }: HistorySet): Column<HistoryR
   const hasFailures = rows.some(({ solved, tasks }) => solved < tasks);
   return [
     ["when", whenOf],
-    ["run", ({ run }) => run],
+    ["run", ({ run, underWay }) => (underWay ? `${run} (under way)` : run)],
     ["commit", commitOf],
     problemColumn(rows),
     SOLVER,

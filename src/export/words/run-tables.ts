@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import { ALL_GROUPS, type Comparison, type RankingRow, type SolverSummary } from "../../analysis/types.ts";
+import { GAP } from "../../core/column-names.ts";
 import { groupBy, sum } from "../../core/lists.ts";
 import { naturalOrder } from "../../core/natural-order.ts";
 import { isGivenUp, isSuccess, VERDICTS } from "../../core/verdict.ts";
@@ -9,7 +10,6 @@ import { counted, grouped, listed, said, shortened } from "../../core/words.ts";
 import type { RunView } from "../report.ts";
 import type { Report } from "../types.ts";
 import {
-  formatExponent,
   formatTime,
   formatValue,
   groupNamer,
@@ -19,6 +19,7 @@ import {
   shortLabel,
   taskLabel,
 } from "./figures.ts";
+import { scalingTable } from "./scaling.ts";
 import * as columns from "./tables.ts";
 import { type Table, tableOf } from "./tables.ts";
 
@@ -62,8 +63,11 @@ function solverTable({ solvers, ranking, solverFiles, isRankedByCpu }: Report): 
     own[0],
     (row) => ofStanding(ranked)[1](row) || ofSummary(own)[1](row),
   ];
+  const hasGaps = ranking?.rows[0]?.gapPct !== undefined;
   const means = Object.keys(solvers[0]?.metrics ?? {}).flatMap((name): columns.Column<SolverSummary>[] =>
-    name === objective?.name ? [] : [[`>mean ${name}`, ({ metrics }) => formatValue(metrics?.[name].mean)]],
+    name === objective?.name || (name === GAP && hasGaps)
+      ? []
+      : [[`>mean ${name}`, ({ metrics }) => formatValue(metrics?.[name].mean)]],
   );
   const isPartial = solvers.some(
     ({ medianMs, instances, verdicts }) => medianMs !== null && verdicts.AC + verdicts.UNCHECKED < instances,
@@ -90,6 +94,7 @@ function solverTable({ solvers, ranking, solverFiles, isRankedByCpu }: Report): 
       isPartial && `Median, p95, max, total and any mean ${columns.SOLVED_ONLY}.`,
       hasPar2 && columns.aboutPar2({ isRankedByCpu }),
       objective !== null && columns.ABOUT_RELATIVE,
+      hasGaps && columns.ABOUT_GAP,
       ranking?.meansDiffer && columns.MEANS_DIFFER,
     ),
   };
@@ -112,23 +117,12 @@ export function comparisonTable(comparisons: Comparison[], partial = false, file
   ]);
 }
 
-function benchTables({
-  comparisons = [],
-  scaling = [],
-  repeats = 0,
-  epochs = 0,
-  verdicts,
-  solverFiles,
-}: Report): Table[] {
+function speedupTable({ comparisons = [], repeats = 0, epochs = 0, verdicts, solverFiles }: Report): Table {
   const rivals = comparisons.filter(({ solver, baseline }) => solver !== baseline);
   const baselines = listed([...new Set(rivals.map(({ baseline }) => labelWithFile(baseline, solverFiles)))]);
   const caption = `Against ${baselines}, from ${counted(repeats, "repeat")} in ${counted(epochs, "epoch")}:`;
   const isPartial = VERDICTS.some((verdict) => isGivenUp(verdict) && verdicts[verdict] > 0);
-  const fitted = scaling.filter(({ sizes }) => sizes > 1);
-  return [
-    { caption, ...comparisonTable(rivals, isPartial, solverFiles) },
-    tableOf(fitted, [PROBLEM, columns.SOLVER, ["time grows as", formatExponent], ["note", ({ note }) => note]]),
-  ];
+  return { caption, ...comparisonTable(rivals, isPartial, solverFiles) };
 }
 
 export const failureLine = (task: Report["failures"][0]): string =>
@@ -170,7 +164,7 @@ function profileTables({ profiles = [], out }: Report): Table[] {
 
 export const runTables = (run: RunView): Table[] => [...resultTables(run), ...profileTables(run.report)];
 
-function resultTables({ report, conclusion, record }: RunView): Table[] {
+function resultTables({ report, conclusion, record, series }: RunView): Table[] {
   const leading = leadingRows(report, SOLVERS_SHOWN);
   if (report.commits) {
     const builtins = record.variants.flatMap(({ revision, label }) => (revision ? [] : label));
@@ -185,8 +179,18 @@ function resultTables({ report, conclusion, record }: RunView): Table[] {
       : undefined;
   const main = solverTable({ ...report, solvers, ranking });
   if (hidden > 0) main.notes?.push(`… and ${grouped(hidden)} more in ${ranking ? "ranking" : "summary"}.csv`);
+  const growing = groupBy(
+    leading(report.scaling).filter(({ sizes }) => sizes > 1),
+    ({ problem }) => problem,
+  );
   return [
     main,
-    ...benchTables({ ...report, comparisons: leading(report.comparisons), scaling: leading(report.scaling) }),
+    speedupTable({ ...report, comparisons: leading(report.comparisons) }),
+    ...[...growing].map(([problem, rows]) =>
+      scalingTable(
+        rows,
+        series.filter((own) => own.problem === problem),
+      ),
+    ),
   ];
 }

@@ -1,9 +1,15 @@
 import type { Growth } from "../../analysis/scaling.ts";
-import { counted, said } from "../../core/words.ts";
+import type { Series } from "../../analysis/series.ts";
+import { evenSteps } from "../../core/lists.ts";
+import { counted, grouped, said } from "../../core/words.ts";
+import { quantile } from "../../stats/describe.ts";
 import { FEWEST_SIZES, LEAST_SPREAD } from "../../stats/scaling.ts";
 import type { Scaling } from "../types.ts";
+import { formatExponent, formatTime } from "./figures.ts";
+import { type Column, SOLVER, type Table, tableOf } from "./tables.ts";
 
 const OVERTAKINGS_NAMED = 6;
+const SIZES_SHOWN = 5;
 
 function noteOn({ fit, sizes, isPooled, groupsLeftOut, isPartial, overtakings }: Growth): string {
   if (fit === "disqualified") return fit;
@@ -26,4 +32,29 @@ export function scalingOf(growth: Growth): Scaling {
   const { problem, solver, sizes, fit } = growth;
   const { value: exponent = null, interval: [ciLow = null, ciHigh = null] = [] } = typeof fit === "string" ? {} : fit;
   return { problem, solver, sizes: sizes.length, exponent, ciLow, ciHigh, note: noteOn(growth) };
+}
+
+/** Of one problem. */
+export function scalingTable(rows: Scaling[], series: Series[]): Table {
+  const bySize = new Map(series.map(({ solver, slice }) => [solver, new Map(slice.timedSizes())]));
+  const sizes = [...new Set(rows.flatMap(({ solver }) => [...(bySize.get(solver)?.keys() ?? [])]))].sort(
+    (a, b) => a - b,
+  );
+  const medianAt = (n: number): Column<Scaling> => [
+    `>n = ${grouped(n)}`,
+    ({ solver }) => {
+      const times = bySize.get(solver)?.get(n)?.times;
+      return times ? formatTime(quantile(times, 0.5)) : "";
+    },
+  ];
+  return {
+    caption: `Median time by n, on ${rows[0].problem}:`,
+    ...tableOf(rows, [
+      SOLVER,
+      ...evenSteps(sizes.length, SIZES_SHOWN).map((at) => medianAt(sizes[at])),
+      ["time grows as", formatExponent],
+      ["note", ({ note }) => note],
+    ]),
+    notes: said(sizes.length > SIZES_SHOWN && `by-size.csv has all ${grouped(sizes.length)} sizes.`),
+  };
 }

@@ -3,7 +3,7 @@
 import type { Comparison, RankedBy, RankingRow, SolverSummary } from "../../analysis/types.ts";
 import { grouped, shortened } from "../../core/words.ts";
 import type { CommitRow } from "../types.ts";
-import { formatInterval, formatSpeedup, formatTime, formatValue, shortLabel } from "./figures.ts";
+import { formatGap, formatInterval, formatSpeedup, formatTime, formatValue, shortLabel } from "./figures.ts";
 
 /** A heading that starts with ">" makes its column right-aligned. A column without any cell is left out. */
 export type Column<Row, Cell = string> = [heading: string, cellOf: (row: Row) => Cell];
@@ -20,6 +20,9 @@ export interface Table {
   caption?: string;
   headings: string[];
   rows: string[][];
+  /** For a paper: which cells are the best, and how many columns name a row. */
+  best?: boolean[][];
+  keys?: number;
   notes?: string[];
 }
 
@@ -48,6 +51,7 @@ export const rankingColumns = (objective: RankedBy): Column<RankingRow>[] => [
   [">only it", ({ onlySolver }) => `${onlySolver ?? ""}`],
   PAR_2,
   [`>mean ${objective?.name}`, ({ mean }) => formatValue(mean)],
+  [">gap", ({ gapPct }) => formatGap(gapPct)],
   [">relative", ({ relative }) => relative?.toFixed(4) ?? ""],
   [">best on", ({ bestOn }) => `${bestOn ?? ""}`],
 ];
@@ -79,6 +83,7 @@ export const aboutPar2 = ({ isRankedByCpu }: { isRankedByCpu?: boolean }): strin
     ? "PAR-2 is the mean processor time, with a failure as twice the limit on that."
     : "PAR-2 is the mean time, with a failure as twice the time limit.";
 export const ABOUT_RELATIVE = "Relative is a task's value as a share of the best one known, averaged over all tasks.";
+export const ABOUT_GAP = "The gap is how much worse a solved task is than the listed best value, on average.";
 export const MEANS_DIFFER = "The means are over different tasks, so only relative compares the solvers fairly.";
 
 export const SPEEDUP_COLUMNS: Column<Comparison>[] = [

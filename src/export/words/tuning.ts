@@ -8,7 +8,7 @@ import type { RunRecord } from "../../record/record.ts";
 import { replayOf } from "../replay.ts";
 import { failureInWords } from "../tune-findings.ts";
 import type { FinalTestSummary, TuneFindings } from "../types.ts";
-import { formatShare, formatTime, formatValue } from "./figures.ts";
+import { formatShare, formatTime, formatValue, stateOf } from "./figures.ts";
 import { type List, outOf, type Table, tableOf } from "./tables.ts";
 
 const [PARAMETERS_SHOWN, REJECTED_SHOWN, LONGEST_SETTING] = [30, 5, 1000];
@@ -82,8 +82,11 @@ function answerOf(search: Search): string[] {
   const { record, tuning, found } = search;
   const { chosen, hopeless, tests, spent } = tuning;
   if (!record.finished) {
-    if (chosen === undefined) return ["The search is unfinished, and has no setting to offer yet."];
-    return said("The search is unfinished, so the gain of its best setting is unconfirmed.", ofTraining(search));
+    if (chosen === undefined) return [`The search is ${stateOf(record)}, and has no setting to offer yet.`];
+    return said(
+      `The search is ${stateOf(record)}, so the gain of its best setting is unconfirmed.`,
+      ofTraining(search),
+    );
   }
   if (hopeless)
     return [

@@ -1,7 +1,9 @@
 // The warnings about results, scores, metrics and best known values.
+
 import type { Analysis } from "../../analysis/analyse.ts";
 import type { SuspectScore } from "../../analysis/best-values.ts";
 import type { Quoted } from "../../analysis/observations.ts";
+import { GAP } from "../../core/column-names.ts";
 import { SCORE, STANDING_METRICS } from "../../core/verdict.ts";
 import { counted, listed, quoted, quotedLine, said, someOf } from "../../core/words.ts";
 import type { RunRecord } from "../../record/record.ts";
@@ -51,7 +53,7 @@ function ofReading({ record, observations: { unread, rounded } }: Analysis): str
 function ofObjective({ record, standings }: Analysis): string[] {
   const { objective, values, suspectScore, withoutValue = [] } = standings ?? {};
   if (!objective || !values) return [];
-  const [{ name }, { beaten, unconverted, hasUnusualValues }, [lacking]] = [objective, values, withoutValue];
+  const [{ name }, { beaten, unconverted, zeros, hasUnusualValues }, [lacking]] = [objective, values, withoutValue];
   const unit = record.units.of(name);
   return said(
     beaten.length > 0 &&
@@ -59,6 +61,10 @@ function ofObjective({ record, standings }: Analysis): string[] {
     unconverted > 0 &&
       unit !== undefined &&
       `${counted(unconverted, "best known value is", "best known values are")} left out: ${name} has ${unit ? `the unit ${unit}` : "no unit"}, and they have none that converts to it`,
+    record.known && !record.hasGaps && `no gaps to the best known values are given, since ${GAP} is a name of your own`,
+    record.hasGaps &&
+      zeros > 0 &&
+      `the best known ${name} is 0 on ${counted(zeros, "instance")}, where a task that misses it has no ${GAP}`,
     suspectScore && suspectScoreWarning(suspectScore),
     hasUnusualValues &&
       `${name} is zero or negative in places: for "relative", negative values compare by size, and a value counts 0 where it or a different best is zero, or their signs differ`,

@@ -1,8 +1,12 @@
-// Time against n, and instances solved against time.
+// Time against n, the cactus plot and the performance profile.
 
+import { cellOf, columnsOf, instancesIn } from "../../../analysis/by-instance.ts";
+import { rankedMeasureOf } from "../../../analysis/ranking.ts";
 import type { Series, Slice } from "../../../analysis/series.ts";
-import { range } from "../../../core/lists.ts";
+import { evenSteps } from "../../../core/lists.ts";
+import type { RunRecord } from "../../../record/record.ts";
 import { median, quantile } from "../../../stats/describe.ts";
+import { ratiosToBestSolver } from "../../../stats/profile.ts";
 import type { Curves, ProblemData } from "../page/data.ts";
 import { rounded } from "./room.ts";
 
@@ -10,11 +14,8 @@ const MOST_POINTS = 120;
 const POINTS_IN_ALL = 3000;
 const MOST_LINES = 8;
 
-const sizesOf = (slice: Slice): [number | undefined, Slice][] =>
-  slice.bySize().filter(([n = 0, { times }]) => n > 0 && times.length > 0);
-
 function sizeCurve(slice: Slice, line: number, most: number, notes: Set<string>): Curves["sizes"] {
-  let parts = sizesOf(slice);
+  let parts: [number | undefined, Slice][] = slice.timedSizes();
   if (parts.length > most) {
     const [smallest = 1, largest = 1] = [parts[0][0], parts[parts.length - 1][0]];
     const step = Math.log(largest / smallest) / (most - 1);
@@ -25,6 +26,7 @@ function sizeCurve(slice: Slice, line: number, most: number, notes: Set<string>)
   const points = parts.map(([, part]) => ({
     n: median(part.buckets.map(({ n = 0 }) => n)),
     ms: rounded(quantile(part.times, 0.5)),
+    gap: part.meanGap,
     line,
   }));
   return points.sort((a, b) => a.n - b.n);
@@ -33,9 +35,9 @@ function sizeCurve(slice: Slice, line: number, most: number, notes: Set<string>)
 /** Groups differ in their constants, so one line through groups with different sizes would show a false slope. */
 function sizeCurves(slice: Slice, most: number, notes: Set<string>): Curves["sizes"] {
   const groups = slice.byGroup().map(([, part]) => part);
-  const count = sizesOf(slice).length;
-  if (count <= 1 || groups.every((part) => sizesOf(part).length === count)) return sizeCurve(slice, 0, most, notes);
-  if (groups.length > MOST_LINES || groups.every((part) => sizesOf(part).length <= 1)) {
+  const count = slice.timedSizes().length;
+  if (count <= 1 || groups.every((part) => part.timedSizes().length === count)) return sizeCurve(slice, 0, most, notes);
+  if (groups.length > MOST_LINES || groups.every((part) => part.timedSizes().length <= 1)) {
     notes.add("Groups with different sizes are pooled, so their differences look like growth.");
     return sizeCurve(slice, 0, most, notes);
   }
@@ -43,16 +45,45 @@ function sizeCurves(slice: Slice, most: number, notes: Set<string>): Curves["siz
   return groups.flatMap((part, line) => sizeCurve(part, line, Math.max(Math.floor(most / groups.length), 3), notes));
 }
 
-export function curvesOf(series: Series[]): Pick<ProblemData, "curves" | "curvesNote"> {
+/** For each series. An unfinished run counts only the instances that every solver has had. */
+function profilesOf(record: RunRecord, series: Series[], most: number): Curves["profile"][] {
+  if (series.length < 2) return [];
+  const { name, direction } = rankedMeasureOf(record);
+  const columns = columnsOf(record, series, [name]);
+  const instances = instancesIn(columns).filter((at) => record.finished || record.isSettled(at));
+  const values = columns.map((column) =>
+    new Float64Array(instances).map((at) => {
+      const cell = cellOf(column, at);
+      return typeof cell === "number" ? cell : Number.NaN;
+    }),
+  );
+  return ratiosToBestSolver(values, direction).map((ratios) => {
+    // How often it is the best is where its curve starts, so that is exact.
+    const wins = ratios.lastIndexOf(1) + 1;
+    const ranks = evenSteps(ratios.length - wins, most).map((rank) => wins + rank);
+    return [
+      { ratio: 1, share: wins / Math.max(instances.length, 1) },
+      ...ranks.map((rank) => ({ ratio: Number(ratios[rank].toPrecision(7)), share: (rank + 1) / instances.length })),
+    ];
+  });
+}
+
+/** `rivals` are all of the problem's solvers, of which the page has room for `series`. */
+export function curvesOf(
+  record: RunRecord,
+  series: Series[],
+  rivals: Series[],
+): Pick<ProblemData, "curves" | "curvesNote"> {
   const notes = new Set<string>();
   const most = Math.min(Math.ceil(POINTS_IN_ALL / series.length), MOST_POINTS);
-  const curves = series.flatMap(({ solver, slice }) => {
-    const { times } = slice;
-    const points = Math.min(times.length, most);
-    if (points < times.length) notes.add(`Each curve of solved instances is drawn through ${most} of its points.`);
-    const ranks = range(points).map((point) => Math.round((point * (times.length - 1)) / Math.max(points - 1, 1)));
-    const cactus = ranks.map((rank) => ({ ms: rounded(times[rank]), solved: rank + 1 }));
-    return points === 0 ? [] : { solver, sizes: sizeCurves(slice, most, notes), cactus };
+  const profiles = profilesOf(record, rivals, most);
+  const curves = series.flatMap((own) => {
+    const { solver, slice } = own;
+    const times = slice.rankedTimes;
+    if (most < times.length) notes.add(`Each curve of solved instances is drawn through ${most} of its points.`);
+    const cactus = evenSteps(times.length, most).map((rank) => ({ ms: rounded(times[rank]), solved: rank + 1 }));
+    const profile = profiles[rivals.indexOf(own)] ?? [];
+    return times.length === 0 ? [] : { solver, sizes: sizeCurves(slice, most, notes), cactus, profile };
   });
   return { curves, curvesNote: [...notes].join(" ") || undefined };
 }

@@ -1,13 +1,23 @@
 // Each solver's values on each instance, so that the page can set any two against each other. Of a large run it keeps
 // the instances on which each solver gains most over each other, each kind of failure, and an even sample.
 
+import {
+  cellOf,
+  columnsOf,
+  type InstanceCell,
+  type InstanceColumn,
+  instancesIn,
+  SOLVED,
+} from "../../../analysis/by-instance.ts";
+import { rankedMeasureOf } from "../../../analysis/ranking.ts";
 import { type Series, summarisedMetrics } from "../../../analysis/series.ts";
+import { GAP, TIME } from "../../../core/column-names.ts";
 import { range } from "../../../core/lists.ts";
-import { type Direction, isSuccess, STANDING_METRICS, VERDICTS } from "../../../core/verdict.ts";
+import { type Direction, STANDING_METRICS, VERDICTS } from "../../../core/verdict.ts";
 import { grouped, said } from "../../../core/words.ts";
 import type { RunRecord } from "../../../record/record.ts";
 import type { Ranking } from "../../types.ts";
-import { type Duel, type DuelCell, type Measure, TIME } from "../page/data.ts";
+import type { Duel, Measure } from "../page/data.ts";
 import { bytesOf, fitting, rounded } from "./room.ts";
 
 const MOST_INSTANCES = 2000;
@@ -16,43 +26,12 @@ const BYTES_OF_A_CELL = 9;
 /** Where instances are left out, each pair of solvers needs room for its extremes. */
 const MOST_SOLVERS_IN_SAMPLE = 16;
 
-/** For each instance. */
-interface Column {
-  /** 0 without a result, -1 when solved, and else 1 + the index of the first failure's verdict. */
-  outcomes: Int8Array;
-  /** For each measure, the mean over the seeds. NaN where a seed has none. */
-  values: Float64Array[];
-}
-
-function columnsOf(record: RunRecord, series: Series[], measures: string[]): Column[] {
-  const instances = record.instanceCount;
-  const columns = series.map(() => ({
-    outcomes: new Int8Array(instances),
-    counts: new Uint32Array(instances),
-    values: measures.map(() => new Float64Array(instances)),
-  }));
-  const columnOf = new Map(series.map(({ variant }, at) => [variant, columns[at]]));
-  record.forEachReported((result) => {
-    const { instance, problem, verdict } = result;
-    const column = problem === series[0].problem ? columnOf.get(result.variant) : undefined;
-    if (!column || column.outcomes[instance] > 0) return;
-    column.outcomes[instance] = isSuccess(verdict) ? -1 : 1 + VERDICTS.indexOf(verdict);
-    const count = ++column.counts[instance];
-    for (let at = 0; at < measures.length; at++) {
-      const value =
-        (measures[at] === TIME ? result.solveMs : record.units.comparable(result, measures[at])) ?? Number.NaN;
-      column.values[at][instance] += (value - column.values[at][instance]) / count;
-    }
-  });
-  return columns;
-}
-
 /** On how many instances the first has the lower value, and on which by the largest share. */
-function compareValues(a: Column, b: Column, measure: number): { lower: number; widest: number } {
+function compareValues(a: InstanceColumn, b: InstanceColumn, measure: number): { lower: number; widest: number } {
   const [own, other] = [a.values[measure], b.values[measure]];
   let [lower, widest, widestGap] = [0, -1, Number.NEGATIVE_INFINITY];
   for (let at = 0; at < own.length; at++) {
-    if (a.outcomes[at] !== -1 || b.outcomes[at] !== -1) continue;
+    if (a.outcomes[at] !== SOLVED || b.outcomes[at] !== SOLVED) continue;
     if (own[at] < other[at]) lower++;
     const gap = (other[at] - own[at]) / (Math.abs(other[at]) + Math.abs(own[at]));
     if (gap > widestGap) [widest, widestGap] = [at, gap];
@@ -61,11 +40,11 @@ function compareValues(a: Column, b: Column, measure: number): { lower: number; 
 }
 
 /** How many instances only the first solved, and one of them for each verdict of the second. */
-function compareOutcomes(a: Column, b: Column): { count: number; examples: number[] } {
+function compareOutcomes(a: InstanceColumn, b: InstanceColumn): { count: number; examples: number[] } {
   const examples: number[] = [];
   let count = 0;
   for (let at = 0; at < a.outcomes.length; at++) {
-    if (a.outcomes[at] !== -1 || b.outcomes[at] <= 0) continue;
+    if (a.outcomes[at] !== SOLVED || b.outcomes[at] <= 0) continue;
     examples[b.outcomes[at]] ??= at;
     count++;
   }
@@ -74,7 +53,7 @@ function compareOutcomes(a: Column, b: Column): { count: number; examples: numbe
 
 function directionOf(name: string, objective: Ranking["objective"] | undefined): Direction | undefined {
   if (name === objective?.name) return objective.direction;
-  return name === TIME || STANDING_METRICS.includes(name) ? "min" : undefined;
+  return [TIME, GAP, ...STANDING_METRICS].includes(name) ? "min" : undefined;
 }
 
 /** `ranked` are one problem's solvers, the best first. */
@@ -86,31 +65,31 @@ export function duelOf(
 ): Duel | undefined {
   if (ranked.length < 2) return undefined;
   const measured = STANDING_METRICS.filter((name) => record.results.metricNames.has(name));
-  const known = [...new Set([objective?.name ?? TIME, TIME, ...summarisedMetrics(record), ...measured])];
+  const known = [...new Set([rankedMeasureOf(record).name, TIME, ...summarisedMetrics(record), ...measured])];
   const names = known.slice(0, MOST_MEASURES);
   const fitsWhole =
     record.instanceCount <= MOST_INSTANCES &&
     record.instanceCount * ranked.length * names.length * BYTES_OF_A_CELL < bytes / 2;
   const series = fitsWhole ? ranked : ranked.slice(0, MOST_SOLVERS_IN_SAMPLE);
   const columns = columnsOf(record, series, names);
-  const forPairs = <T>(compare: (a: Column, b: Column) => T, none: T): T[][] =>
+  const forPairs = <T>(compare: (a: InstanceColumn, b: InstanceColumn) => T, none: T): T[][] =>
     columns.map((a) => columns.map((b) => (a === b ? none : compare(a, b))));
   const outcomes = forPairs(compareOutcomes, { count: 0, examples: [] });
   const values = names.map((_, measure) => forPairs((a, b) => compareValues(a, b, measure), { lower: 0, widest: -1 }));
 
-  const all = range(record.instanceCount).filter((at) => columns.some((column) => column.outcomes[at] !== 0));
+  const all = instancesIn(columns);
   const failures = columns.flatMap((column) => VERDICTS.map((_, verdict) => column.outcomes.indexOf(1 + verdict)));
   const notable = [
     ...outcomes.flat().flatMap(({ examples }) => examples),
     ...values.flat(2).map(({ widest }) => widest),
     ...failures,
   ];
-  const cellsOf = (at: number): DuelCell[][] =>
+  const cellsOf = (at: number): InstanceCell[][] =>
     names.map((name, measure) =>
-      columns.map(({ outcomes: { [at]: outcome }, values: { [measure]: own } }) => {
-        if (outcome > 0) return VERDICTS[outcome - 1];
-        if (outcome === 0 || Number.isNaN(own[at])) return null;
-        return name === TIME ? rounded(own[at]) : Number.isInteger(own[at]) ? own[at] : Number(own[at].toPrecision(15));
+      columns.map((column) => {
+        const cell = cellOf(column, at, measure);
+        if (typeof cell !== "number") return cell;
+        return name === TIME ? rounded(cell) : Number.isInteger(cell) ? cell : Number(cell.toPrecision(15));
       }),
     );
   const sizeOf = (at: number): number => bytesOf([record.instances[at], cellsOf(at)]);

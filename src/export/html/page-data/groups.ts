@@ -18,7 +18,7 @@ const MOST_GROUPS = 200;
 const MOST_LANES = 260;
 const FEWEST_CHARTED = 3;
 
-interface Figures extends Pick<GroupRow, "solved" | "tasks" | "par2Ms" | "mean"> {
+interface Figures extends Pick<GroupRow, "solved" | "tasks" | "par2Ms" | "mean" | "gap"> {
   slice: Slice;
   /** In a benchmark. */
   row: Comparison | undefined;
@@ -34,6 +34,7 @@ function figuresOf(slice: Slice, objective: string | undefined, row: Comparison 
     tasks: instances,
     par2Ms,
     mean: values.length > 0 ? mean(values) : null,
+    gap: slice.meanGap,
   };
 }
 
@@ -44,6 +45,7 @@ function leadMeasure({ ranking, epochs }: Report): (a: Figures, b: Figures) => n
   return (a, b) => {
     const more = a.solved / a.tasks - b.solved / b.tasks;
     if (more !== 0) return more > 0 ? 100 + more : 0;
+    if (a.gap !== undefined && b.gap !== undefined) return Math.min(Math.max((b.gap - a.gap) / 100, 0), 99);
     if (ranking?.objective) {
       const [own, other] = [a.mean ?? Number.NaN, b.mean ?? Number.NaN];
       return Math.max((sign * (own - other)) / (Math.abs(own) + Math.abs(other)), 0) || 0;

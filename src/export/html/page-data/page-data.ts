@@ -56,7 +56,7 @@ function rootOf({ instances }: RunRecord): string {
   return instances.length > 1 && root.length > SHORT_ROOT ? root : "";
 }
 
-function problemsOf(record: RunRecord, series: Series[], report: Report): ProblemData[] {
+function problemsOf({ record, series: all, report }: RunView, series: Series[]): ProblemData[] {
   const { ranking } = report;
   const problems = [...byProblem(series)];
   return problems.map(([problem, own]) => {
@@ -68,10 +68,11 @@ function problemsOf(record: RunRecord, series: Series[], report: Report): Proble
     return {
       problem,
       solvers: own.map(({ solver }) => solver),
-      ...curvesOf(own),
+      ranked: ranked.map(({ solver }) => solver),
+      ...curvesOf(record, own, byProblem(all).get(problem) ?? []),
       groups: groupsOf(own, order, report, BYTES.groups / problems.length),
       duel: duelOf(record, ranked, ranking?.objective, BYTES.duel / problems.length),
-      sweeps: sweepsOf(record, problem, ranking, BYTES.sweeps / problems.length),
+      sweeps: sweepsOf(record, problem, report, BYTES.sweeps / problems.length),
     };
   });
 }
@@ -118,7 +119,7 @@ export function pageDataOf(run: RunView): PageData {
       BYTES.commits,
     ),
     scaling: leading(report.scaling),
-    problems: tuning ? [] : problemsOf(record, leading(series), report),
+    problems: tuning ? [] : problemsOf(run, leading(series)),
     search: searchDataOf(run, BYTES.search),
     ...chooseFailures(record, rowOf),
     ...chooseRows(record, series, rowOf),

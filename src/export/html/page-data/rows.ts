@@ -40,7 +40,7 @@ export function rowMaker(folder: string, record: RunRecord): RowMaker {
       solveMs,
       detail: shortened(notes?.detail ?? "", LONGEST_DETAIL),
       result: notes?.result && shortened(notes.result, LONGEST_DETAIL),
-      metrics: notes?.metrics && Object.fromEntries(record.units.metricsOf(result)),
+      metrics: notes?.metrics && Object.fromEntries(record.metricsOf(result)),
       files: files.length > 0 ? Object.fromEntries(files) : undefined,
     };
   };

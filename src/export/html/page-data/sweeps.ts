@@ -1,10 +1,11 @@
-// The objective, or else PAR-2, against each parameter that was swept.
+// What the ranking goes by, against each parameter that was swept.
 
+import { ALL_GROUPS } from "../../../analysis/types.ts";
 import { groupBy } from "../../../core/lists.ts";
 import { grouped, shortened } from "../../../core/words.ts";
 import { withValuesNamed } from "../../../plan/variants.ts";
 import type { RunRecord } from "../../../record/record.ts";
-import type { Ranking } from "../../types.ts";
+import type { Report } from "../../types.ts";
 import type { Sweep, SweepPoint } from "../page/data.ts";
 import { fitting, inTurns } from "./room.ts";
 
@@ -13,18 +14,25 @@ const MOST_LINES = 12;
 export function sweepsOf(
   { plan: { params = [] }, variants }: RunRecord,
   problem: string,
-  ranking: Ranking | undefined,
+  { ranking, comparisons }: Report,
   bytes: number,
 ): Sweep[] {
   const specs = new Map(variants.map((spec) => [spec.label, spec]));
   const rows = ranking?.rows.filter((row) => row.problem === problem) ?? [];
+  const measure = ranking?.objective ? "relative" : comparisons ? "speed-up" : "PAR-2";
+  const speedups = new Map(
+    comparisons?.flatMap((row) =>
+      row.problem === problem && row.group === ALL_GROUPS ? [[row.solver, row.speedup]] : [],
+    ),
+  );
   return params.flatMap((parameter) => {
     const values = [...new Set(variants.flatMap((spec) => spec.params?.[parameter] ?? []))];
-    const all = rows.flatMap(({ solver, mean, par2Ms, solved, tasks }): SweepPoint[] => {
+    const all = rows.flatMap(({ solver, relative, par2Ms, gapPct, solved, tasks }): SweepPoint[] => {
       const { params: { [parameter]: value, ...others } = {}, variantOf = solver } = specs.get(solver) ?? {};
       if (value === undefined) return [];
       const line = shortened(withValuesNamed({ label: variantOf }, others).label, 200);
-      return [{ solver: line, value, figure: ranking?.objective ? mean : par2Ms, solved, tasks }];
+      const figure = { relative, "speed-up": speedups.get(solver) ?? null, "PAR-2": par2Ms }[measure];
+      return [{ solver: line, value, figure, gap: gapPct, solved, tasks }];
     });
     // The rows are by rank, so a line's place is that of its best point.
     const lines = [...groupBy(all, ({ solver }) => solver).values()];
@@ -34,6 +42,7 @@ export function sweepsOf(
     if (values.length < 2 || points.length === 0) return [];
     return {
       parameter,
+      measure,
       values: values.filter((value) => shown.has(value)),
       points,
       note: points.length < all.length ? note : undefined,

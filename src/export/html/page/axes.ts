@@ -29,6 +29,12 @@ export function curveFrame(width: number): Frame {
   return { width, height: 280, marginLeft: 58, marginRight: 20, marginTop: 26, marginBottom: 42, style: STYLE };
 }
 
+/** With room on the left for the widest of these values. */
+export const frameFor = (width: number, values: number[], text: (value: number) => string): Frame => ({
+  ...curveFrame(width),
+  marginLeft: 18 + 7 * Math.max(6, ...values.map((value) => text(value).length)),
+});
+
 /** A band for each group, under its name, and in it a lane for each solver. */
 export function laneFrame(
   rows: { group: string; solver: string }[],

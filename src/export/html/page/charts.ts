@@ -2,15 +2,24 @@ import * as Plot from "@observablehq/plot";
 import type { Comparison } from "../../../analysis/types.ts";
 import { groupBy } from "../../../core/lists.ts";
 import { formatDuration } from "../../../core/units.ts";
-import { grouped, shortened } from "../../../core/words.ts";
+import { shortened } from "../../../core/words.ts";
 import { NOISE_MARGIN } from "../../../stats/speedup.ts";
-import { formatInterval, formatSpeedup } from "../../words/figures.ts";
-import { curveFrame, laneFrame, logAxis } from "./axes.ts";
-import type { Curves } from "./data.ts";
+import { formatGap, formatInterval, formatSpeedup, formatValue } from "../../words/figures.ts";
+import { laneFrame, linearAxis, logAxis } from "./axes.ts";
 import { type Child, card, note, responsive } from "./dom.ts";
 import { type Look, type Looks, legend } from "./palette.ts";
 
 const IN_LANE = { fy: "group", y: "solver" };
+
+/** What an axis or a column holds. */
+export interface Figure {
+  label: string;
+  text(value?: number | null): string;
+  /** For the round values of an axis, where `text` would pad them. */
+  tick?(value: number): string;
+}
+
+export const GAP_FIGURE = { label: "mean gap", text: formatGap, tick: (gap: number): string => `${formatValue(gap)}%` };
 
 /** Logarithmic axes cannot show 0. */
 export const visible = (ms: number): number => Math.max(ms, 1e-5);
@@ -21,9 +30,34 @@ export function dots<Point extends Look>(points: Point[], options: Plot.DotOptio
   return shapes.map(([symbol, own]) => Plot.dot(own, { fill: "paint", ...options, symbol }));
 }
 
+/** A mark for each kind of dashes. */
+export function lines<Point extends Look>(points: Point[], options: Plot.LineOptions): Plot.Markish {
+  const kinds = [...groupBy(points, ({ dashes }) => dashes)];
+  return kinds.map(([strokeDasharray, own]) => Plot.line(own, { stroke: "paint", ...options, strokeDasharray }));
+}
+
 /** One for a whole chart, so that only the nearest point speaks. */
 export const tips = (points: { title: string }[], place: Plot.TipOptions): Plot.Markish =>
   Plot.tip(points, Plot.pointer({ ...place, title: "title" }));
+
+/** A chart that the page and a figure can both hold. */
+export interface Chart {
+  title: string;
+  remark: string;
+  /** Those that its legend names. */
+  solvers: string[];
+  draw(looks: Looks, width: number): Plot.PlotOptions;
+}
+
+export const cardOf = ({ title, remark, solvers, draw }: Chart, looks: Looks, ...more: Child[]): HTMLElement =>
+  chartCard(
+    title,
+    remark,
+    solvers.map((solver) => ({ solver })),
+    looks,
+    (width) => draw(looks, width),
+    ...more,
+  );
 
 /** `draw` gets the width, whenever that changes. */
 export function chartCard(
@@ -31,7 +65,7 @@ export function chartCard(
   remark: string,
   rows: { solver: string }[],
   looks: Looks,
-  draw: (width: number) => Element,
+  draw: (width: number) => Plot.PlotOptions,
   ...more: Child[]
 ): HTMLElement {
   return card(title, note(remark), legend(rows, looks), responsive(title, draw), ...more);
@@ -49,7 +83,7 @@ export function speedupCard(title: string, rows: Speedup[], baseline: string, lo
   return chartCard(title, remark, rows, looks, (width) => speedupChart(rows, baseline, looks, width));
 }
 
-function speedupChart(comparisons: Speedup[], baseline: string, looks: Looks, width: number): Element {
+function speedupChart(comparisons: Speedup[], baseline: string, looks: Looks, width: number): Plot.PlotOptions {
   const rows = comparisons.map((row) => {
     const title = `${row.solver}: ${formatSpeedup(row.speedup)}\n${formatInterval(row)}\n${row.conclusion}`;
     return { ...row, title, ...looks(row.solver) };
@@ -67,10 +101,10 @@ function speedupChart(comparisons: Speedup[], baseline: string, looks: Looks, wi
     names,
     tips(rows, { ...IN_LANE, x: "speedup" }),
   ];
-  return Plot.plot({ ...frame, x: x.scale, marks });
+  return { ...frame, x: x.scale, marks };
 }
 
-export function distributionChart(lanes: (Lane & { ms: number[] })[], looks: Looks, width: number): Element {
+export function distributionChart(lanes: (Lane & { ms: number[] })[], looks: Looks, width: number): Plot.PlotOptions {
   const rows = lanes.map(({ solver, group, ms }) => {
     const [p5, p25, median, p75, p95] = ms.map(visible);
     const title = `${solver}: ${formatDuration(median)}\n${group}`;
@@ -87,53 +121,22 @@ export function distributionChart(lanes: (Lane & { ms: number[] })[], looks: Loo
     names,
     tips(rows, { ...IN_LANE, x: "median" }),
   ];
-  return Plot.plot({ ...frame, x: x.scale, marks });
+  return { ...frame, x: x.scale, marks };
 }
 
-export function scalingChart(curves: Curves[], looks: Looks, width: number): Element {
-  const points = curves.flatMap(({ solver, sizes }) =>
-    sizes.map(({ n, ms, line }) => {
-      const title = `${solver}\nn = ${n}: ${formatDuration(ms)}`;
-      return { line: `${line} ${solver}`, n, ms: visible(ms), title, ...looks(solver) };
-    }),
-  );
-  const frame = curveFrame(width);
-  const [sizes, times] = [points.map(({ n }) => n), points.map(({ ms }) => ms)];
-  const x = logAxis("x", sizes, frame, "n", grouped);
-  const y = logAxis("y", times, frame, "median time", formatDuration);
+export function gapChart(lanes: (Lane & { gap: number })[], looks: Looks, width: number): Plot.PlotOptions {
+  const rows = lanes.map((lane) => ({
+    ...{ ...lane, ...looks(lane.solver) },
+    title: `${lane.solver}: ${formatGap(lane.gap)}\n${lane.group}`,
+  }));
+  const { frame, names } = laneFrame(rows, width);
+  const x = linearAxis("x", [0, ...rows.map(({ gap }) => gap)], frame, GAP_FIGURE.label, GAP_FIGURE.tick);
   const marks = [
     x.marks,
-    y.marks,
-    Plot.line(points, { x: "n", y: "ms", z: "line", stroke: "paint" }),
-    dots(points, { x: "n", y: "ms", r: 3.5 }),
-    tips(points, { x: "n", y: "ms" }),
+    Plot.ruleY(rows, { ...IN_LANE, x1: 0, x2: "gap", stroke: "paint" }),
+    dots(rows, { ...IN_LANE, x: "gap", r: 4 }),
+    names,
+    tips(rows, { ...IN_LANE, x: "gap" }),
   ];
-  return Plot.plot({ ...frame, x: x.scale, y: y.scale, marks });
-}
-
-export function cactusChart(curves: Curves[], looks: Looks, width: number): Element {
-  const points = curves.flatMap(({ solver, cactus }) =>
-    [{ ms: cactus[0].ms, solved: 0 }, ...cactus].map(({ ms, solved }) => {
-      const title = `${solver}\n${grouped(solved)} within ${formatDuration(ms)}`;
-      return { solver, ms: visible(ms), solved, title, ...looks(solver) };
-    }),
-  );
-  const frame = curveFrame(width);
-  const times = points.map(({ ms }) => ms);
-  const x = logAxis("x", times, frame, "time", formatDuration);
-  const tickFormat = (count: number): string => (Number.isInteger(count) ? grouped(count) : "");
-  const ends = points.filter(({ solver }, at) => points[at + 1]?.solver !== solver);
-  const steps = { x: "ms", y: "solved", z: "solver", stroke: "paint", strokeWidth: 2, curve: "step-after" } as const;
-  const marks = [
-    x.marks,
-    Plot.line(points, steps),
-    curves.length > 6 ? dots(ends, { x: "ms", y: "solved", r: 4 }) : [],
-    tips(points, { x: "ms", y: "solved" }),
-  ];
-  return Plot.plot({
-    ...frame,
-    x: x.scale,
-    y: { label: "tasks solved", labelArrow: false, grid: true, ticks: 5, tickFormat },
-    marks,
-  });
+  return { ...frame, x: x.scale, marks };
 }

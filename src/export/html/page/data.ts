@@ -1,5 +1,6 @@
 // What the page is drawn from. It is embedded in the page as JSON. A `note` says what was left out of its part.
 
+import type { InstanceCell } from "../../../analysis/by-instance.ts";
 import type { Effect } from "../../../analysis/tuning/effects.ts";
 import type { Trial } from "../../../analysis/tuning/tuning.ts";
 import type { Comparison, RankedBy, SolverSummary, TaskResult } from "../../../analysis/types.ts";
@@ -20,10 +21,12 @@ export type FailureCard = PageRow & { picture?: Picture; others: string[]; other
 
 export interface Curves {
   solver: string;
-  /** The median time at each size. Only the points of one `line` are joined. */
-  sizes: { n: number; ms: number; line: number }[];
+  /** The median time and the mean gap at each size. Only the points of one `line` are joined. */
+  sizes: { n: number; ms: number; gap?: number; line: number }[];
   /** How many instances took at most each time. */
   cactus: { ms: number; solved: number }[];
+  /** On what share of the instances it is within each ratio of the best solver. Empty where it has no rival. */
+  profile: { ratio: number; share: number }[];
 }
 
 export interface GroupRow {
@@ -35,6 +38,8 @@ export interface GroupRow {
   par2Ms: number | null;
   /** The objective's mean. */
   mean: number | null;
+  /** The mean gap to the best known values. */
+  gap?: number;
   /** The 5th, 25th, 50th, 75th and 95th percentile, where any task was solved. */
   ms: number[];
   comparison?: Pick<Comparison, "speedup" | "ciLow" | "ciHigh" | "conclusion">;
@@ -50,18 +55,12 @@ export interface Groups {
   note?: string;
 }
 
-/** A solver's value on an instance, the verdict of its failure, or null where it has neither. */
-export type DuelCell = number | Verdict | null;
-
-/** The name of that measure, which no metric can have. */
-export const TIME = "solve_ms";
-
 export interface Measure {
   name: string;
   /** Missing where nobody has said which way is better. */
   direction?: Direction;
   /** By solver, and then by instance. */
-  cells: DuelCell[][];
+  cells: InstanceCell[][];
   /** For two solvers, on how many of all the instances the first has the lower value. */
   lower: number[][];
 }
@@ -81,12 +80,15 @@ export interface SweepPoint {
   solver: string;
   value: string;
   figure: number | null;
+  gap?: number | null;
   solved: number;
   tasks: number;
 }
 
 export interface Sweep {
   parameter: string;
+  /** What the ranking goes by. */
+  measure: "relative" | "speed-up" | "PAR-2";
   /** In the order in which they were given. */
   values: string[];
   points: SweepPoint[];
@@ -96,6 +98,8 @@ export interface Sweep {
 export interface ProblemData {
   problem: string;
   solvers: string[];
+  /** The same, by rank. */
+  ranked: string[];
   curves: Curves[];
   curvesNote?: string;
   groups: Groups;

@@ -1,4 +1,5 @@
 // Elements are built from nodes and never from markup, so users' text stays text.
+import { type PlotOptions, plot } from "@observablehq/plot";
 import type { Column } from "../../words/tables.ts";
 
 export type Child = Node | string | false | undefined;
@@ -70,13 +71,13 @@ export function folded(summary: string, content: () => Node): HTMLElement {
 }
 
 /** Draws again whenever its width changes. `label` is for those who cannot see it. */
-export function responsive(label: string, draw: (width: number) => Element): HTMLElement {
+export function responsive(label: string, draw: (width: number) => PlotOptions): HTMLElement {
   const frame = Object.assign(element("div.chart"), { role: "img", ariaLabel: label });
   let drawnAt = 0;
   new ResizeObserver(() => {
     if (frame.clientWidth === drawnAt || frame.clientWidth === 0) return;
     drawnAt = frame.clientWidth;
-    requestAnimationFrame(() => frame.replaceChildren(draw(drawnAt)));
+    requestAnimationFrame(() => frame.replaceChildren(plot(draw(drawnAt))));
   }).observe(frame);
   return frame;
 }

@@ -1,18 +1,21 @@
 // One solver against another, a point for each instance. An unsolved one lies on the edge where its solver is worst.
 import * as Plot from "@observablehq/plot";
+import type { InstanceCell } from "../../../analysis/by-instance.ts";
+import { TIME } from "../../../core/column-names.ts";
 import type { Direction } from "../../../core/verdict.ts";
-import { curveFrame, fittingAxis } from "./axes.ts";
-import { tips } from "./charts.ts";
-import type { DuelCell } from "./data.ts";
+import { formatTime, formatValue } from "../../words/figures.ts";
+import { fittingAxis, frameFor } from "./axes.ts";
+import { type Chart, tips } from "./charts.ts";
+import type { Duel, Measure } from "./data.ts";
 import { distinctLabels } from "./labels.ts";
 
-export interface DuelPoint {
-  cells: [first: DuelCell, second: DuelCell];
+interface DuelPoint {
+  cells: [first: InstanceCell, second: InstanceCell];
   title: string;
   paint: string;
 }
 
-export interface DuelAxes {
+interface DuelAxes {
   solvers: string[];
   direction: Direction | undefined;
   text(value: number): string;
@@ -21,13 +24,13 @@ export interface DuelAxes {
 /** How far outside the values the edge lies, as a share of their range. */
 const EDGE = 0.05;
 
-export function duelChart(all: DuelPoint[], { solvers, direction, text }: DuelAxes, room: number): Element {
+function scatter(all: DuelPoint[], { solvers, direction, text }: DuelAxes, room: number): Plot.PlotOptions {
   const shown = all.filter(({ cells }) => !cells.includes(null));
   const numbers = shown.flatMap(({ cells }) => cells.filter((cell) => typeof cell === "number"));
   const values = numbers.length > 0 ? numbers : [1];
   const width = Math.min(room, 560);
-  const marginLeft = 18 + 7 * Math.max(text(Math.min(...values)).length, text(Math.max(...values)).length, 6);
-  const frame = { ...curveFrame(width), marginLeft, height: width - marginLeft + 48 };
+  const wide = frameFor(width, [Math.min(...values), Math.max(...values)], text);
+  const frame = { ...wide, height: width - wide.marginLeft + 48 };
   const labels = distinctLabels(solvers, Math.floor(width / 8));
   const [x, y] = (["x", "y"] as const).map((side, at) => fittingAxis(side, values, frame, labels[at], text));
   const [low, high] = x.scale.domain;
@@ -69,5 +72,34 @@ export function duelChart(all: DuelPoint[], { solvers, direction, text }: DuelAx
     ),
     tips(points, place),
   ];
-  return Plot.plot({ ...frame, x: { ...x.scale, domain }, y: { ...y.scale, domain }, marks });
+  return { ...frame, x: { ...x.scale, domain }, y: { ...y.scale, domain }, marks };
+}
+
+export const isNumber = (cell: InstanceCell): cell is number => typeof cell === "number";
+
+export const textOf = ({ name }: Measure): ((value: number) => string) =>
+  name === TIME || name === "cpu_ms" ? formatTime : formatValue;
+
+/** Positive where the first is ahead. Without a direction, that is higher. */
+function leadOf([first, second]: DuelPoint["cells"], direction: Direction | undefined): number {
+  if (!isNumber(first) || !isNumber(second)) return Number(isNumber(first)) - Number(isNumber(second));
+  return direction === "min" ? second - first : first - second;
+}
+
+/** `pair` are indexes into the duel's solvers. */
+export function duelChart(duel: Duel, measure: Measure, pair: number[]): Chart {
+  const [{ direction }, text, solvers] = [measure, textOf(measure), pair.map((solver) => duel.solvers[solver])];
+  return {
+    ...{ title: `${solvers[0]} against ${solvers[1]}`, remark: "", solvers: [] },
+    draw(looks, width) {
+      const points = duel.instances.map((instance, at): DuelPoint => {
+        const cells: DuelPoint["cells"] = [measure.cells[pair[0]][at], measure.cells[pair[1]][at]];
+        const lead = leadOf(cells, direction);
+        const figures = cells.map((cell, side) => `${solvers[side]}: ${isNumber(cell) ? text(cell) : cell}`);
+        const paint = lead === 0 ? "#8a909c" : looks(solvers[lead > 0 ? 0 : 1]).paint;
+        return { cells, title: [instance, ...figures].join("\n"), paint };
+      });
+      return scatter(points, { solvers, direction, text }, width);
+    },
+  };
 }

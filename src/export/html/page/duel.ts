@@ -1,9 +1,12 @@
 // Where one solver beats another: the reader chooses the two, and the measure.
+
+import type { InstanceCell } from "../../../analysis/by-instance.ts";
+import { TIME } from "../../../core/column-names.ts";
 import { counted, grouped } from "../../../core/words.ts";
-import { formatRatio, formatTime, formatValue } from "../../words/figures.ts";
-import { type Duel, type DuelCell, type Measure, TIME } from "./data.ts";
+import { formatRatio } from "../../words/figures.ts";
+import type { Duel, Measure } from "./data.ts";
 import { type Child, card, choice, element, instanceName, note, responsive } from "./dom.ts";
-import { duelChart } from "./duel-chart.ts";
+import { duelChart, isNumber, textOf } from "./duel-chart.ts";
 import { distinctLabels } from "./labels.ts";
 import { type Looks, solverName } from "./palette.ts";
 import { verdictBadge } from "./results-table.ts";
@@ -11,12 +14,10 @@ import { type Column, sortableTable, textFilter } from "./sortable.ts";
 
 interface Row {
   instance: string;
-  cells: [DuelCell, DuelCell];
+  cells: [InstanceCell, InstanceCell];
   /** Above 1, the first solver is ahead. It is infinite, or 0, where only one of them solved the instance. */
   ratio: number | null;
 }
-
-const isNumber = (cell: DuelCell): cell is number => typeof cell === "number";
 
 /** Without a direction, "ahead" is higher. Negative values compare by size, and there is no ratio across zero or with it. */
 function ratioOf([first, second]: Row["cells"], isLowerAhead: boolean): number | null {
@@ -50,28 +51,17 @@ function view(duel: Duel, measure: Measure, pair: number[], looks: Looks, root: 
   if (pair[0] === pair[1]) return [element("p", "Choose two different solvers.")];
   const solvers = pair.map((solver) => duel.solvers[solver]);
   const isLowerAhead = measure.direction === "min";
-  const text = measure.name === TIME ? formatTime : formatValue;
+  const text = textOf(measure);
   const rows = duel.instances.map((instance, at): Row => {
     const cells: Row["cells"] = [measure.cells[pair[0]][at], measure.cells[pair[1]][at]];
     return { instance, cells, ratio: ratioOf(cells, isLowerAhead) };
-  });
-  const points = rows.map(({ instance, cells, ratio }) => {
-    const [first, second] = cells;
-    const lead =
-      isNumber(first) && isNumber(second) ? (isLowerAhead ? second - first : first - second) : (ratio ?? 1) - 1;
-    const figures = cells.map((cell, side) => `${solvers[side]}: ${isNumber(cell) ? text(cell) : cell}`);
-    return {
-      cells,
-      title: [instance, ...figures].join("\n"),
-      paint: lead === 0 ? "#8a909c" : looks(solvers[lead > 0 ? 0 : 1]).paint,
-    };
   });
   const labels = distinctLabels(solvers, 32);
   const sideColumn = (side: number): Column<Row> => [
     `>${labels[side]}`,
     ({ cells: { [side]: cell } }) => (isNumber(cell) ? cell : null),
     ({ cells: { [side]: cell } }) =>
-      isNumber(cell) ? text(cell) : (cell ?? undefined) && verdictBadge(cell as Exclude<DuelCell, number | null>),
+      isNumber(cell) ? text(cell) : (cell ?? undefined) && verdictBadge(cell as Exclude<InstanceCell, number | null>),
   ];
   const columns: Column<Row>[] = [
     ["instance", ({ instance }) => instance, ({ instance }) => instanceName(instance, root)],
@@ -81,13 +71,13 @@ function view(duel: Duel, measure: Measure, pair: number[], looks: Looks, root: 
   ];
   const filter = textFilter("Filter by name", ({ instance }: Row) => instance);
   const valueless = rows.filter(({ cells }) => cells.includes(null)).length;
-  const draw = (width: number): Element => duelChart(points, { solvers, direction: measure.direction, text }, width);
+  const { title, draw } = duelChart(duel, measure, pair);
   return [
     ...summaryOf(duel, measure, pair, looks),
     note(`A point has the colour of the solver that is ${leadWord(measure)}. A ratio above 1 means that the first is.`),
     valueless > 0 && note(`The chart leaves out ${counted(valueless, "instance")} on which one of them has no value.`),
     note(duel.note),
-    responsive(`${solvers[0]} against ${solvers[1]}; the table has the figures`, draw),
+    responsive(`${title}; the table has the figures`, (width) => draw(looks, width)),
     sortableTable(rows, columns, filter, ">ratio"),
   ];
 }

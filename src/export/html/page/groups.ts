@@ -3,8 +3,8 @@
 import { groupBy } from "../../../core/lists.ts";
 import { listed } from "../../../core/words.ts";
 import { formatInterval, formatSpeedup, formatTime, formatValue, groupNamer } from "../../words/figures.ts";
-import { aboutPar2, SOLVED_ONLY } from "../../words/tables.ts";
-import { chartCard, distributionChart, speedupCard } from "./charts.ts";
+import { ABOUT_GAP, aboutPar2, SOLVED_ONLY } from "../../words/tables.ts";
+import { chartCard, distributionChart, GAP_FIGURE, gapChart, speedupCard } from "./charts.ts";
 import type { GroupRow, PageData, ProblemData } from "./data.ts";
 import { badge, type Child, card, element, folded, name, note } from "./dom.ts";
 import { type Looks, solverName } from "./palette.ts";
@@ -43,6 +43,7 @@ export function groupCards(own: ProblemData, data: PageData, looks: Looks): Chil
     SOLVED,
     numberColumn("PAR-2", ({ par2Ms }) => par2Ms, formatTime),
     numberColumn(`mean ${ranking?.objective?.name}`, ({ mean }) => mean, formatValue),
+    numberColumn(GAP_FIGURE.label, ({ gap }) => gap, GAP_FIGURE.text),
     numberColumn("p5", ({ ms }) => ms[0], formatTime),
     numberColumn("median", ({ ms }) => ms[2], formatTime),
     numberColumn("p95", ({ ms }) => ms[4], formatTime),
@@ -56,6 +57,7 @@ export function groupCards(own: ProblemData, data: PageData, looks: Looks): Chil
     .map((row) => ({ ...row, group: names[row.group], solver: own.solvers[row.solver] }));
   const timed = lanes.filter(({ ms }) => ms.length > 0);
   const compared = lanes.flatMap(({ comparison, ...lane }) => (comparison?.speedup ? { ...lane, ...comparison } : []));
+  const gaps = lanes.flatMap(({ gap, ...lane }) => (gap === undefined ? [] : { ...lane, gap }));
   const baseline = comparisons.find(({ problem }) => problem === own.problem)?.baseline ?? "";
   const boxes = "The median, the middle half, and the 5th to 95th percentile of the solved tasks.";
   return [
@@ -72,6 +74,7 @@ export function groupCards(own: ProblemData, data: PageData, looks: Looks): Chil
     element(
       "div.columns",
       names.length > 1 && compared.length > 0 && speedupCard("Speed-up by group", compared, baseline, looks),
+      gaps.length > 0 && chartCard("Gap by group", ABOUT_GAP, gaps, looks, (width) => gapChart(gaps, looks, width)),
       timed.length > 0 &&
         chartCard("Time by group", boxes, timed, looks, (width) => distributionChart(timed, looks, width)),
     ),

@@ -1,9 +1,10 @@
 // The sections of a run's page.
 
-import { formatExponent, formatTime } from "../../words/figures.ts";
-import { cactusChart, chartCard, scalingChart } from "./charts.ts";
+import { formatExponent, formatShare, formatTime, formatValue } from "../../words/figures.ts";
+import { type Chart, cardOf, GAP_FIGURE } from "./charts.ts";
 import { commitsSection } from "./commits.ts";
-import type { PageData, ProblemData } from "./data.ts";
+import { cactusChart, profileChart, sizeChart, timeLabel } from "./curve-charts.ts";
+import type { Curves, PageData, ProblemData } from "./data.ts";
 import { type Child, card, element, name, note, section } from "./dom.ts";
 import { duelCard } from "./duel.ts";
 import { failureCard } from "./failures.ts";
@@ -12,23 +13,21 @@ import { looksFor, metricsSection, rankingSection, solverTable, speedupsSection,
 import { type Looks, solverName } from "./palette.ts";
 import { resultsTable } from "./results-table.ts";
 import { searchSections } from "./search.ts";
-import { chartFigures, numberColumn } from "./sortable.ts";
-import { sweepCard } from "./sweep.ts";
+import { type Column, chartFigures, numberColumn } from "./sortable.ts";
+import { sweepCards } from "./sweep.ts";
 
 function timeCards(data: PageData, { problem, curves, curvesNote }: ProblemData, looks: Looks): Child[] {
   if (curves.length === 0) return [];
   const scaling = data.scaling.filter((row) => row.problem === problem);
-  const sizes = curves.flatMap(({ solver, sizes: own }) => own.map(({ n, ms }) => ({ solver, count: n, ms })));
-  const steps = curves.flatMap(({ solver, cactus }) => cactus.map(({ solved, ms }) => ({ solver, count: solved, ms })));
-  const curveCard = (title: string, remark: string, chart: typeof cactusChart, count: string, points: typeof steps) => {
-    const figures = chartFigures(points, [
-      ["solver", ({ solver }) => solver, ({ solver }) => solverName(solver, looks)],
-      [`>${count}`, (point) => point.count],
-      numberColumn("time", ({ ms }) => ms, formatTime),
-    ]);
-    return chartCard(title, remark, curves, looks, (width) => chart(curves, looks, width), figures);
+  const curveCard = <Point>(
+    chart: Chart | undefined,
+    pointsOf: (own: Curves) => Point[],
+    ...columns: Column<Point>[]
+  ): Child => {
+    const points = curves.flatMap((own) => pointsOf(own).map((point) => ({ ...point, solver: own.solver })));
+    const solver: Column<{ solver: string }> = ["solver", (row) => row.solver, (row) => solverName(row.solver, looks)];
+    return chart && cardOf(chart, looks, chartFigures(points, [solver, ...columns]));
   };
-  const medians = "Medians of the solved tasks. Both axes are logarithmic, so a slope is an exponent.";
   const fits = solverTable(data, scaling, [
     ["time grows as (95% interval)", formatExponent],
     ["note", (row) => row.note && name(row.note)],
@@ -37,8 +36,30 @@ function timeCards(data: PageData, { problem, curves, curvesNote }: ProblemData,
     note(curvesNote),
     element(
       "div.columns",
-      sizes.length > 0 && curveCard("Time against n", medians, scalingChart, "n", sizes),
-      curveCard("Solved within a time", "Higher and further left is better.", cactusChart, "solved", steps),
+      curveCard<Curves["sizes"][0]>(
+        sizeChart(curves, "ms"),
+        ({ sizes }) => sizes,
+        [">n", ({ n }) => n],
+        numberColumn("time", ({ ms }) => ms, formatTime),
+      ),
+      curveCard<Curves["sizes"][0]>(
+        sizeChart(curves, "gap"),
+        ({ sizes }) => sizes,
+        [">n", ({ n }) => n],
+        numberColumn(GAP_FIGURE.label, ({ gap }) => gap, GAP_FIGURE.text),
+      ),
+      curveCard<Curves["cactus"][0]>(
+        cactusChart(curves, data),
+        ({ cactus }) => cactus,
+        [">solved", ({ solved }) => solved],
+        numberColumn(timeLabel(data), ({ ms }) => ms, formatTime),
+      ),
+      curveCard<Curves["profile"][0]>(
+        profileChart(curves, data),
+        ({ profile }) => profile,
+        numberColumn("factor", ({ ratio }) => ratio, formatValue),
+        numberColumn("share", ({ share }) => share, formatShare),
+      ),
     ),
     scaling.some((row) => row.sizes > 1) && card("", fits),
   ];
@@ -67,7 +88,7 @@ export function runSections(data: PageData): HTMLElement[] {
     commitsSection(data),
     rankingSection(data),
     ...sectionsOf(data, "parameters", "Parameters", ({ sweeps }) => [
-      sweeps.length > 0 && element("div.columns", ...sweeps.map((sweep) => sweepCard(sweep, data.ranking?.objective))),
+      sweeps.length > 0 && element("div.columns", ...sweeps.flatMap(sweepCards)),
     ]),
     speedupsSection(data),
     !data.search && verdictsSection(data),

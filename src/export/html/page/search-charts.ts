@@ -1,29 +1,28 @@
 // The charts of a search. Their values are the model's estimates for a typical training instance.
 import * as Plot from "@observablehq/plot";
 import { grouped } from "../../../core/words.ts";
-import { formatValue } from "../../words/figures.ts";
-import { curveFrame, type Frame, fittingAxis, linearAxis, logAxis } from "./axes.ts";
-import { tips } from "./charts.ts";
+import { formatTime, formatValue } from "../../words/figures.ts";
+import { fittingAxis, frameFor, linearAxis, logAxis } from "./axes.ts";
+import { type Chart, type Figure, tips } from "./charts.ts";
 import type { SearchData } from "./data.ts";
 import { distinctLabels } from "./labels.ts";
 import { looksOf } from "./palette.ts";
-import type { Figure } from "./sweep.ts";
 
 const { paint } = looksOf([])("");
 
-const frameFor = (width: number, values: number[], { text }: Figure): Frame => ({
-  ...curveFrame(width),
-  marginLeft: 18 + 7 * Math.max(6, ...values.map((value) => text(value).length)),
+export const estimateOf = ({ objective }: SearchData): Figure => ({
+  label: `estimated ${objective?.name ?? "time"}`,
+  text: objective ? formatValue : formatTime,
 });
 
-export function courseChart({ course, start }: SearchData, figure: Figure, width: number): Element {
+export function courseChart({ course, start }: SearchData, figure: Figure, width: number): Plot.PlotOptions {
   const points = course.map((point) => ({
     ...point,
     title: `after ${grouped(point.tasks)} tasks: ${figure.text(point.estimate)}\n${point.setting}`,
   }));
   const starts = start === null ? [] : [start];
   const values = [...starts, ...course.map(({ estimate }) => estimate)];
-  const frame = frameFor(width, values, figure);
+  const frame = frameFor(width, values, figure.text);
   const y = fittingAxis("y", values, frame, figure.label, figure.text);
   const place = { x: "tasks", y: "estimate" };
   const marks = [
@@ -36,22 +35,22 @@ export function courseChart({ course, start }: SearchData, figure: Figure, width
   ];
   const tickFormat = (count: number): string => (Number.isInteger(count) ? grouped(count) : "");
   const x = { label: "tasks spent", labelArrow: false, zero: true, ticks: width / 90, tickFormat };
-  return Plot.plot({ ...frame, x, y: y.scale, marks });
+  return { ...frame, x, y: y.scale, marks };
 }
 
 /** `span` has the values that the y axis must hold. */
-export function parameterChart(
+function parameterChart(
   { name, scale, best, curve }: SearchData["parameters"][0],
   span: number[],
   figure: Figure,
   width: number,
-): Element {
+): Plot.PlotOptions {
   const points = curve.map((point, index) => ({
     ...point,
     at: scale === "point" ? index : Number(point.value),
     title: `${name} = ${point.value}: ${figure.text(point.cost)}`,
   }));
-  const frame = { ...frameFor(width, span, figure), height: 220 };
+  const frame = { ...frameFor(width, span, figure.text), height: 220 };
   const y = fittingAxis("y", span, frame, figure.label, figure.text);
   const places = points.map(({ at }) => at);
   const names = distinctLabels(
@@ -83,5 +82,18 @@ export function parameterChart(
     Plot.dot(points.filter(isBest), { ...place, r: 7, stroke: "currentColor" }),
     tips(points, place),
   ];
-  return Plot.plot({ ...frame, x: x.scale, y: y.scale, marks });
+  return { ...frame, x: x.scale, y: y.scale, marks };
+}
+
+export function parameterCharts(search: SearchData): Chart[] {
+  const [{ parameters }, figure] = [search, estimateOf(search)];
+  const costsOf = (own: SearchData["parameters"][0]): number[] => own.curve.map(({ cost }) => cost);
+  // On an axis of its own, an effect that is only noise would look as large as any.
+  const least = parameters.findLast(({ matters }) => matters) ?? parameters[0];
+  return parameters.map((own) => {
+    const bands = least.matters ? [] : own.curve.flatMap(({ low, high }) => [low, high]);
+    const span = [...costsOf(own), ...(own.matters ? [] : costsOf(least)), ...bands];
+    const title = `${figure.label} against ${own.name}`;
+    return { title, remark: "", solvers: [], draw: (_, width) => parameterChart(own, span, figure, width) };
+  });
 }

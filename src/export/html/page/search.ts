@@ -1,13 +1,14 @@
 // The sections of a search.
 
 import { grouped } from "../../../core/words.ts";
-import { formatShare, formatTime, formatValue } from "../../words/figures.ts";
+import { formatShare } from "../../words/figures.ts";
 import type { Column, List, Table } from "../../words/tables.ts";
+import { cardOf, type Figure } from "./charts.ts";
 import type { SearchData } from "./data.ts";
 import { badge, type Child, card, element, name, note, responsive, section, table } from "./dom.ts";
-import { courseChart, parameterChart } from "./search-charts.ts";
+import { looksOf } from "./palette.ts";
+import { courseChart, estimateOf, parameterCharts } from "./search-charts.ts";
 import { numberColumn, SOLVED, sortableTable, textFilter } from "./sortable.ts";
-import type { Figure } from "./sweep.ts";
 
 function tableCard({ caption = "", headings, rows, notes = [] }: Table): Child {
   const columns = headings.map((heading, at): Column<string[], Child> => [heading, (row) => name(row[at])]);
@@ -47,22 +48,8 @@ function mattersCard({ parameters, parametersNote }: SearchData): HTMLElement {
   return card("Which parameters matter", note(remark), effects, note(parametersNote));
 }
 
-function parametersSection(search: SearchData, figure: Figure, better: string): HTMLElement | false {
-  const { parameters } = search;
-  const costsOf = (own: SearchData["parameters"][0]): number[] => own.curve.map(({ cost }) => cost);
-  // On an axis of its own, an effect that is only noise would look as large as any.
-  const least = parameters.findLast(({ matters }) => matters) ?? parameters[0];
-  const cards = parameters.map((own) => {
-    const bands = least.matters ? [] : own.curve.flatMap(({ low, high }) => [low, high]);
-    const [title, span] = [
-      `${figure.label} against ${own.name}`,
-      [...costsOf(own), ...(own.matters ? [] : costsOf(least)), ...bands],
-    ];
-    return card(
-      title,
-      responsive(title, (width) => parameterChart(own, span, figure, width)),
-    );
-  });
+function parametersSection(search: SearchData, better: string): HTMLElement | false {
+  const cards = parameterCharts(search).map((chart) => cardOf(chart, looksOf([])));
   const remark = `${better} Each chart moves one parameter, and keeps the others as in the best setting, which has a ring. The band is the 95% range of the difference from the best value.`;
   return (
     cards.length > 0 &&
@@ -91,13 +78,13 @@ function trialsSection({ trials, trialsNote }: SearchData, figure: Figure): HTML
 
 export function searchSections(search: SearchData): (HTMLElement | false)[] {
   const { objective, tables, lists } = search;
-  const figure = { label: `estimated ${objective?.name ?? "time"}`, text: objective ? formatValue : formatTime };
+  const figure = estimateOf(search);
   const better = `${objective?.direction === "max" ? "Higher" : "Lower"} is better.`;
   const cards = [...tables.toReversed().map(tableCard), ...lists.toReversed().map(listCard)];
   return [
     cards.some(Boolean) && section("result", "The result", ...cards),
     courseSection(search, figure, better),
-    parametersSection(search, figure, better),
+    parametersSection(search, better),
     trialsSection(search, figure),
   ];
 }

@@ -1,29 +1,30 @@
-// The objective, or else PAR-2, against a parameter.
+// What the ranking goes by, and the gap, against a parameter.
 
-import * as Plot from "@observablehq/plot";
+import type * as Plot from "@observablehq/plot";
 import { isDecimal } from "../../../core/numbers.ts";
 import { said } from "../../../core/words.ts";
-import type { Ranking } from "../../types.ts";
-import { formatTime, formatValue } from "../../words/figures.ts";
-import { curveFrame, fittingAxis } from "./axes.ts";
-import { chartCard, dots, tips } from "./charts.ts";
+import { formatRatio, formatTime, formatValue } from "../../words/figures.ts";
+import { ABOUT_RELATIVE } from "../../words/tables.ts";
+import { fittingAxis, frameFor } from "./axes.ts";
+import { type Chart, cardOf, dots, type Figure, GAP_FIGURE, lines, tips } from "./charts.ts";
 import type { Sweep, SweepPoint } from "./data.ts";
 import { name } from "./dom.ts";
 import { distinctLabels } from "./labels.ts";
 import { type Looks, looksOf } from "./palette.ts";
 import { type Column, chartFigures, numberColumn, SOLVED } from "./sortable.ts";
 
-export interface Figure {
-  label: string;
-  text(value?: number | null): string;
-}
+const MEASURES: Record<Sweep["measure"], Figure & { remark: string }> = {
+  relative: { label: "relative", text: formatValue, remark: `${ABOUT_RELATIVE} Higher is better.` },
+  "speed-up": { label: "speed-up", text: formatRatio, remark: "Higher is better." },
+  "PAR-2": { label: "PAR-2", text: formatTime, remark: "Lower is better." },
+};
 
 function sweepChart(
   { parameter, values, points: all }: Sweep,
-  { label, text }: Figure,
+  { label, text, tick = text }: Figure,
   looks: Looks,
   width: number,
-): Element {
+): Plot.PlotOptions {
   const isNumeric = values.every(isDecimal);
   const points = all
     .flatMap(({ figure, ...point }) => (figure === null ? [] : { ...point, figure, ...looks(point.solver) }))
@@ -34,11 +35,8 @@ function sweepChart(
     }))
     .sort((a, b) => a.at - b.at);
   const figures = points.length > 0 ? points.map(({ figure }) => figure) : [1];
-  const frame = {
-    ...curveFrame(width),
-    marginLeft: 18 + 7 * Math.max(6, ...figures.map((figure) => text(figure).length)),
-  };
-  const y = fittingAxis("y", figures, frame, label, text);
+  const frame = frameFor(width, figures, (figure) => text(Number(figure.toPrecision(4))));
+  const y = fittingAxis("y", figures, frame, label, tick);
   const names = distinctLabels(values, Math.max(Math.floor(width / 8 / values.length), 6));
   const x = isNumeric
     ? fittingAxis("x", values.map(Number), frame, parameter, formatValue)
@@ -56,32 +54,41 @@ function sweepChart(
   const marks = [
     x.marks,
     y.marks,
-    Plot.line(points, { ...place, z: "solver", stroke: "paint" }),
+    lines(points, { ...place, z: "solver" }),
     dots(points, { ...place, r: 4, stroke: "paint", fill: fillOf }),
     tips(points, place),
   ];
-  return Plot.plot({ ...frame, x: x.scale, y: y.scale, marks });
+  return { ...frame, x: x.scale, y: y.scale, marks };
 }
 
-export function sweepCard(sweep: Sweep, objective: Ranking["objective"] | undefined): HTMLElement {
-  const { parameter, values, points } = sweep;
-  const figure = objective
-    ? { label: `mean ${objective.name}`, text: formatValue }
-    : { label: "PAR-2", text: formatTime };
-  const looks = looksOf([...new Set(points.map(({ solver }) => solver))]);
-  const columns: Column<SweepPoint>[] = [
-    ["solver", ({ solver }) => solver, ({ solver }) => name(solver)],
-    [`>${parameter}`, ({ value }) => (values.every(isDecimal) ? Number(value) : value), ({ value }) => name(value)],
-    numberColumn(figure.label, (point) => point.figure, figure.text),
-    SOLVED,
+export function sweepCharts(sweep: Sweep): (Chart & { figure: Figure; points: SweepPoint[] })[] {
+  const gaps = sweep.points.map((point) => ({ ...point, figure: point.gap ?? null }));
+  const gapRemark = "The solved tasks against the listed best values. Lower is better.";
+  const views = [
+    { figure: MEASURES[sweep.measure], points: sweep.points },
+    ...(gaps.some(({ figure }) => figure !== null)
+      ? [{ figure: { ...GAP_FIGURE, remark: gapRemark }, points: gaps }]
+      : []),
   ];
-  const remarks = said(
-    `${objective?.direction === "max" ? "Higher" : "Lower"} is better.`,
-    points.some(({ solved, tasks }) => solved < tasks) &&
-      `A hollow point did not solve every task${objective ? ", and its mean covers only those that it did" : ""}.`,
-    sweep.note,
-  );
-  const draw = (width: number): Element => sweepChart(sweep, figure, looks, width);
-  const figures = chartFigures(points, columns, `>${parameter}`);
-  return chartCard(`${figure.label} against ${parameter}`, remarks.join(" "), points, looks, draw, figures);
+  const hollow = gaps.some(({ solved, tasks }) => solved < tasks) && "A hollow point did not solve every task.";
+  return views.map(({ figure, points }) => ({
+    ...{ figure, points, title: `${figure.label} against ${sweep.parameter}` },
+    remark: said(figure.remark, hollow, sweep.note).join(" "),
+    solvers: [...new Set(points.map(({ solver }) => solver))],
+    draw: (looks, width) => sweepChart({ ...sweep, points }, figure, looks, width),
+  }));
+}
+
+export function sweepCards(sweep: Sweep): HTMLElement[] {
+  const { parameter, values } = sweep;
+  const isNumeric = values.every(isDecimal);
+  return sweepCharts(sweep).map(({ figure, points, ...chart }) => {
+    const columns: Column<SweepPoint>[] = [
+      ["solver", ({ solver }) => solver, ({ solver }) => name(solver)],
+      [`>${parameter}`, ({ value }) => (isNumeric ? Number(value) : value), ({ value }) => name(value)],
+      numberColumn(figure.label, (point) => point.figure, figure.text),
+      SOLVED,
+    ];
+    return cardOf(chart, looksOf(chart.solvers), chartFigures(points, columns, `>${parameter}`));
+  });
 }

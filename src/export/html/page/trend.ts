@@ -29,7 +29,7 @@ export interface Trend {
 
 const TICK_WIDTH = 84;
 
-function trendChart({ labels, places, points: all, format }: Trend, looks: Looks, width: number): Element {
+function trendChart({ labels, places, points: all, format }: Trend, looks: Looks, width: number): Plot.PlotOptions {
   const points = all.flatMap((point) => (point.value === null ? [] : { ...point, ...looks(point.solver) }));
   const frame = { ...curveFrame(width), marginRight: 34 };
   const ends = points.flatMap(({ value, low, high }) => [value, low ?? value, high ?? value] as number[]);
@@ -46,7 +46,7 @@ function trendChart({ labels, places, points: all, format }: Trend, looks: Looks
     dots(points, { x: "at", y: "value", r: places.length > 100 ? 1.5 : 3.5 }),
     tips(points, { x: "at", y: "value" }),
   ];
-  return Plot.plot({ ...frame, x: { domain: [-0.5, places.length - 0.5] }, y: y.scale, marks });
+  return { ...frame, x: { domain: [-0.5, places.length - 0.5] }, y: y.scale, marks };
 }
 
 /** Nothing where no point has a value. */

@@ -1,0 +1,92 @@
+// Which charts of the page make each file of `--figures`. This is bundled apart, with its libraries.
+import { TIME } from "../../core/column-names.ts";
+import { grouped, said } from "../../core/words.ts";
+import type { Chart } from "../html/page/charts.ts";
+import { cactusChart, profileChart, sizeChart, timeLabel } from "../html/page/curve-charts.ts";
+import type { Curves, PageData, ProblemData } from "../html/page/data.ts";
+import { duelChart } from "../html/page/duel-chart.ts";
+import { PRINTED } from "../html/page/palette.ts";
+import { parameterCharts } from "../html/page/search-charts.ts";
+import { sweepCharts } from "../html/page/sweep.ts";
+import { type Panel, svgOf } from "./svg.ts";
+
+export interface FigureFile {
+  name: string;
+  /** Missing where the run has no data for it. */
+  svg?: string;
+  /** What it is limited to. */
+  omissions: string[];
+}
+
+type Part = Panel & { omission?: string | false };
+
+const leadingOf = (solvers: string[]): string[] => solvers.slice(0, PRINTED.length);
+
+/** A solver has the same look in each of these. */
+function curvePanels({ ranked, curves }: ProblemData, chartsOf: (curves: Curves[]) => (Chart | undefined)[]): Part[] {
+  const solvers = leadingOf(ranked);
+  const charts = chartsOf(solvers.flatMap((solver) => curves.filter((own) => own.solver === solver)));
+  const omission = ranked.length > solvers.length && `only the first ${solvers.length} solvers of the ranking`;
+  return charts.flatMap((chart) => (chart ? { chart, solvers, headings: [], omission } : []));
+}
+
+function scatterPanels({ duel }: ProblemData, data: PageData): Part[] {
+  if (!duel) return [];
+  const [measure] = duel.measures;
+  const omission =
+    duel.instances.length < duel.total &&
+    `${grouped(duel.instances.length)} of ${grouped(duel.total)} instances, with the extremes`;
+  const name = measure.name === TIME || !data.ranking?.objective ? timeLabel(data) : measure.name;
+  return [
+    {
+      chart: duelChart(duel, measure, [0, 1]),
+      solvers: duel.solvers,
+      headings: [`${name} on each instance`],
+      omission,
+    },
+  ];
+}
+
+const sweepPanels = ({ sweeps }: ProblemData): Part[] =>
+  sweeps.flatMap((sweep) => {
+    const all = [...new Set(sweep.points.map(({ solver }) => solver))];
+    const solvers = leadingOf(all);
+    const points = sweep.points.filter(({ solver }) => solvers.includes(solver));
+    const omission = (sweep.note !== undefined || all.length > solvers.length) && "only the variants on the best lines";
+    return sweepCharts({ ...sweep, points }).map((chart) => ({ chart, solvers, headings: [], omission }));
+  });
+
+const hasSizes = (curves: Curves[]): boolean =>
+  new Set(curves.flatMap(({ sizes }) => sizes.map(({ n }) => n))).size > 1;
+
+const FIGURES: [name: string, panelsOf: (own: ProblemData, data: PageData) => Part[]][] = [
+  ["cactus.svg", (own, data) => curvePanels(own, (curves) => [cactusChart(curves, data)])],
+  ["profile.svg", (own, data) => curvePanels(own, (curves) => [profileChart(curves, data)])],
+  ["scatter.svg", scatterPanels],
+  [
+    "scaling.svg",
+    (own) =>
+      curvePanels(own, (curves) => (hasSizes(curves) ? [sizeChart(curves, "ms"), sizeChart(curves, "gap")] : [])),
+  ],
+  ["parameters.svg", sweepPanels],
+];
+
+export function figuresOf(data: PageData): FigureFile[] {
+  const { problems, search } = data;
+  return FIGURES.map(([name, panelsOf]) => {
+    const parts = problems.flatMap((own) =>
+      panelsOf(own, data).map((part) => ({
+        ...part,
+        headings: said(problems.length > 1 && own.problem, ...part.headings, part.omission),
+      })),
+    );
+    const isOfSearch = search && panelsOf === sweepPanels;
+    if (isOfSearch) parts.push(...parameterCharts(search).map((chart) => ({ chart, solvers: [], headings: [] })));
+    const isCut = isOfSearch && search.parametersNote !== undefined;
+    const omissions = said(
+      ...new Set(parts.map(({ omission }) => omission)),
+      isCut && "only the parameters that matter most",
+    );
+    return { name, svg: parts.length > 0 ? svgOf(parts) : undefined, omissions };
+  });
+}
