@@ -30,6 +30,8 @@ export interface Growth {
   /** No group has enough sizes by itself. */
   isPooled: boolean;
   groupsLeftOut: number;
+  /** The results in the groups that are not left out. */
+  slice: Slice;
   /** Some of its tasks were not timed. */
   isPartial: boolean;
   overtakings: { rival: string; n: number; group?: string }[];
@@ -58,13 +60,16 @@ function overtakings(own: Curves, rival: Curves, name: string): Growth["overtaki
   return places.flatMap(({ group, n }) => (n === undefined ? [] : { rival: name, n, group }));
 }
 
-function growthAlong({ problem, solver }: Series, { pooled, byGroup }: Curves, isPartial: boolean): Growth {
+function growthAlong({ problem, solver, slice }: Series, { pooled, byGroup }: Curves, isPartial: boolean): Growth {
   const fitting = [...byGroup.values()].filter((curve) => !whyNoFit(curve));
   const isPooled = fitting.length === 0;
+  const isFitted = (group: string): boolean => isPooled || !whyNoFit(byGroup.get(group) ?? []);
+  const parts = new Map(slice.splitBy(({ group }) => isFitted(group)));
   return {
     ...{ problem, solver, isPooled, isPartial, sizes: pooled.map(({ n }) => n), overtakings: [] },
     fit: fitExponent(...(isPooled ? [pooled] : fitting)),
     groupsLeftOut: isPooled ? 0 : byGroup.size - fitting.length,
+    slice: parts.get(true) ?? slice,
   };
 }
 

@@ -1,9 +1,9 @@
 // Which charts of the page make each file of `--figures`. This is bundled apart, with its libraries.
-import { TIME } from "../../core/column-names.ts";
+import { GAP } from "../../core/column-names.ts";
 import { grouped, said } from "../../core/words.ts";
 import type { Chart } from "../html/page/charts.ts";
 import { cactusChart, profileChart, sizeChart, timeLabel } from "../html/page/curve-charts.ts";
-import type { Curves, PageData, ProblemData } from "../html/page/data.ts";
+import type { Curves, Measure, PageData, ProblemData } from "../html/page/data.ts";
 import { duelChart } from "../html/page/duel-chart.ts";
 import { PRINTED } from "../html/page/palette.ts";
 import { parameterCharts } from "../html/page/search-charts.ts";
@@ -32,19 +32,17 @@ function curvePanels({ ranked, curves }: ProblemData, chartsOf: (curves: Curves[
 
 function scatterPanels({ duel }: ProblemData, data: PageData): Part[] {
   if (!duel) return [];
-  const [measure] = duel.measures;
+  const valued = ({ cells: [first, second] }: Measure): number =>
+    first.filter((cell, at) => cell !== null && second[at] !== null).length;
+  // Raw values of instances that differ in size all lie on the diagonal.
+  const [ranked] = duel.measures;
+  const measure = duel.measures.find((own) => own.name === GAP && valued(own) === valued(ranked)) ?? ranked;
+  const isSample = duel.instances.length < duel.total;
   const omission =
-    duel.instances.length < duel.total &&
-    `${grouped(duel.instances.length)} of ${grouped(duel.total)} instances, with the extremes`;
-  const name = measure.name === TIME || !data.ranking?.objective ? timeLabel(data) : measure.name;
-  return [
-    {
-      chart: duelChart(duel, measure, [0, 1]),
-      solvers: duel.solvers,
-      headings: [`${name} on each instance`],
-      omission,
-    },
-  ];
+    valued(measure) < duel.total &&
+    `${grouped(valued(measure))} of ${grouped(duel.total)} instances, ${isSample ? "with the extremes" : "where both have a value"}`;
+  const heading = `${data.ranking?.objective ? measure.name : timeLabel(data)} on each instance`;
+  return [{ chart: duelChart(duel, measure, [0, 1]), solvers: duel.solvers, headings: [heading], omission }];
 }
 
 const sweepPanels = ({ sweeps }: ProblemData): Part[] =>
@@ -56,18 +54,19 @@ const sweepPanels = ({ sweeps }: ProblemData): Part[] =>
     return sweepCharts({ ...sweep, points }).map((chart) => ({ chart, solvers, headings: [], omission }));
   });
 
-const hasSizes = (curves: Curves[]): boolean =>
-  new Set(curves.flatMap(({ sizes }) => sizes.map(({ n }) => n))).size > 1;
+function scalingPanels(own: ProblemData): Part[] {
+  const points = own.curves.flatMap(({ sizes }) => sizes);
+  if (points.every(({ n }) => n === points[0].n)) return [];
+  const headings = said(points.some(({ line }) => line > 0) && "a line for each solver in each group");
+  const parts = curvePanels(own, (curves) => [sizeChart(curves, "ms"), sizeChart(curves, "gap")]);
+  return parts.map((part) => ({ ...part, headings }));
+}
 
 const FIGURES: [name: string, panelsOf: (own: ProblemData, data: PageData) => Part[]][] = [
   ["cactus.svg", (own, data) => curvePanels(own, (curves) => [cactusChart(curves, data)])],
   ["profile.svg", (own, data) => curvePanels(own, (curves) => [profileChart(curves, data)])],
   ["scatter.svg", scatterPanels],
-  [
-    "scaling.svg",
-    (own) =>
-      curvePanels(own, (curves) => (hasSizes(curves) ? [sizeChart(curves, "ms"), sizeChart(curves, "gap")] : [])),
-  ],
+  ["scaling.svg", scalingPanels],
   ["parameters.svg", sweepPanels],
 ];
 

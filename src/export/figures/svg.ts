@@ -8,6 +8,7 @@ import { type Looks, PRINTED } from "../html/page/palette.ts";
 
 const WIDTH = 360;
 const [LINE_HEIGHT, CHARACTER_WIDTH, SAMPLE_WIDTH] = [17, 7, 44];
+const BETWEEN_PANELS = 14;
 const [INK, PAPER] = ["#000", "#fff"];
 
 export interface Panel {
@@ -68,17 +69,19 @@ function cleanTexts(node: Node): void {
 export function svgOf(panels: Panel[]): string {
   const document = new DOMParser().parseFromString("<svg/>", "image/svg+xml") as unknown as Document;
   let height = 0;
-  const groups = panels.flatMap(partsOf).map(({ marks = [], style: _style, ...options }) => {
-    const still = (marks as unknown[]).flat(Number.POSITIVE_INFINITY).filter((mark) => !(mark instanceof Plot.Tip));
-    const drawn = Plot.plot({ ...options, document, marks: still as Plot.Markish[] });
-    cleanTexts(drawn);
-    const shapes = [...drawn.children]
-      .filter(({ localName }) => localName !== "style")
-      .map(({ outerHTML }) => outerHTML);
-    const group = `<g transform="translate(0,${height})">${shapes.join("\n")}</g>`;
-    height += options.height ?? 0;
-    return group;
-  });
+  const groups = panels
+    .flatMap((panel, at) => [...(at > 0 ? [{ ...stripOf(0, []), height: BETWEEN_PANELS }] : []), ...partsOf(panel)])
+    .map(({ marks = [], style: _style, ...options }) => {
+      const still = (marks as unknown[]).flat(Number.POSITIVE_INFINITY).filter((mark) => !(mark instanceof Plot.Tip));
+      const drawn = Plot.plot({ ...options, document, marks: still as Plot.Markish[] });
+      cleanTexts(drawn);
+      const shapes = [...drawn.children]
+        .filter(({ localName }) => localName !== "style")
+        .map(({ outerHTML }) => outerHTML);
+      const group = `<g transform="translate(0,${height})">${shapes.join("\n")}</g>`;
+      height += options.height ?? 0;
+      return group;
+    });
   // Programs that convert figures know little of style sheets. More digits than these only make a file larger.
   const body = groups.join("\n").replace(/ [\w-]+="[^"<>]*"(?=[^<]*>)/g, (attribute) =>
     attribute

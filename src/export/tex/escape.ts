@@ -34,18 +34,26 @@ const ACCENTS: Record<string, string> = {
   ...{ "\u0308": '"', "\u030a": "r", "\u030b": "H", "\u030c": "v", "\u0327": "c" },
 };
 
-/** What the standard fonts lack is given by its code, as in [U+4E2D]. */
-function spelled(character: string): string {
+/** Undefined for one that the standard fonts lack. */
+function commandFor(character: string): string | undefined {
   if (Object.hasOwn(SYMBOLS, character)) return SYMBOLS[character];
   if (character <= "~") return character;
   const [letter, mark, more] = character.normalize("NFD");
-  if (/[a-z]/i.test(letter) && ACCENTS[mark] && !more) return `\\${ACCENTS[mark]}{${letter}}`;
-  return `{[}U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}]`;
+  return /[a-z]/i.test(letter) && ACCENTS[mark] && !more ? `\\${ACCENTS[mark]}{${letter}}` : undefined;
 }
+
+const codeOf = (character: string): string =>
+  `[U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}]`;
+
+/** The text as it will be read: what the fonts lack is given by its code, as in [U+4E2D]. */
+export const asPrinted = (text: string): string =>
+  printable(text)
+    .normalize("NFC")
+    .replace(/[^ -~]/gu, (own) => (commandFor(own) ? own : codeOf(own)));
 
 /** A pair such as `--` would else be set as one sign. */
 export const escapeTex = (text: string): string =>
-  [...printable(text).normalize("NFC")]
-    .map(spelled)
+  [...asPrinted(text)]
+    .map(commandFor)
     .join("")
     .replace(/([-',])(?=\1)/g, "$1{}");

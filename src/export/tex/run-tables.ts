@@ -1,4 +1,5 @@
 // The tables of a run that a paper needs: the ranking, and the solvers side by side in each group and on each instance.
+
 import { cellOf, columnsOf, instancesIn } from "../../analysis/by-instance.ts";
 import { objectiveOf, rankedMeasureOf, shiftOf } from "../../analysis/ranking.ts";
 import { byProblem, type Series, type Slice } from "../../analysis/series.ts";
@@ -12,11 +13,12 @@ import { isBetter } from "../../stats/ranking.ts";
 import { distinctLabels } from "../html/page/labels.ts";
 import type { RunView } from "../report.ts";
 import { formatGap, formatTime, formatValue, groupNamer, labelWithFile } from "../words/figures.ts";
-import { runTables } from "../words/run-tables.ts";
+import { commitTables, solverTable, speedupTable } from "../words/run-tables.ts";
 import type { Table } from "../words/tables.ts";
 import * as words from "../words/tables.ts";
+import { asPrinted } from "./escape.ts";
 
-const [MOST_ROWS, MOST_SOLVERS, LONGEST_NAME] = [5000, 24, 60];
+const [MOST_ROWS, MOST_SOLVERS, LONGEST_NAME] = [5000, 24, 48];
 
 /** A text, and the figure by which it may be the best. */
 type Cell = [text: string, figure?: number | null];
@@ -35,7 +37,7 @@ const formatChance = (chance: number | null): string =>
 
 const namesOf = ({ report }: RunView, rows: { solver: string }[]): string[] =>
   distinctLabels(
-    rows.map(({ solver }) => labelWithFile(solver, report.solverFiles)),
+    rows.map(({ solver }) => asPrinted(labelWithFile(solver, report.solverFiles))),
     LONGEST_NAME,
   );
 
@@ -105,7 +107,7 @@ interface SideBySide {
 
 function sideBySide(run: RunView, series: Series[], { kind, caption, direction, rows, total }: SideBySide): Table {
   const shortName = groupNamer(rows.map(([name]) => name));
-  const names = rows.map(([name]) => shortName(name));
+  const names = rows.map(([name]) => asPrinted(shortName(name)));
   return {
     caption,
     headings: [kind, ...namesOf(run, series).map((name) => `>${name}`)],
@@ -177,7 +179,6 @@ export function paperTables(run: RunView): Table[] {
   const { record, report, search } = run;
   if (search) return search.tables;
   const problems = byProblem(run.series);
-  const [main, ...others] = runTables(run);
   const own = [...problems].map(([problem, all]) => {
     const where = problems.size > 1 ? ` of ${problem}` : "";
     const ranking = report.ranking?.rows.filter((row) => row.problem === problem) ?? [];
@@ -190,11 +191,12 @@ export function paperTables(run: RunView): Table[] {
       for (const { notes } of details) notes?.push(`Only the first ${MOST_SOLVERS} solvers of the ranking are shown.`);
     return { ranking: ranking.length > 0 ? [rankingTable(run, ranking, where)] : [], details };
   });
-  const isAllRanked = !report.commits && own.every(({ ranking }) => ranking.length > 0);
+  const isAllRanked = own.every(({ ranking }) => ranking.length > 0);
   const tables = [
     ...own.flatMap(({ ranking }) => ranking),
-    ...(isAllRanked ? [] : [{ caption: "The solvers.", ...main }]),
-    ...others,
+    ...(isAllRanked ? [] : [{ caption: "The solvers.", ...solverTable(report) }]),
+    speedupTable(report),
+    ...commitTables(report),
     ...own.flatMap(({ details }) => details),
   ];
   const caveat = said(!record.finished && "The run is not finished.");

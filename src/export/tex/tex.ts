@@ -1,12 +1,12 @@
 // Tables as LaTeX, which compiles alone and can also be taken into a paper by \input.
 import { range } from "../../core/lists.ts";
-import { said, shortened } from "../../core/words.ts";
+import { printable, said, shortened } from "../../core/words.ts";
 import type { Summary } from "../summary.ts";
 import type { Table } from "../words/tables.ts";
-import { escapeTex } from "./escape.ts";
+import { asPrinted, escapeTex } from "./escape.ts";
 
-/** In characters, with a gap after each column. */
-const [PAGE_WIDTH, GAP] = [96, 2.5];
+/** In the width of a digit, with a gap after each column. */
+const [PAGE_WIDTH, GAP] = [103, 2.6];
 const MOST_FLOATING_ROWS = 40;
 /** LaTeX holds only so many tables back for later pages. */
 const MOST_FLOATS = 12;
@@ -24,10 +24,16 @@ const OPENING = String.raw`% Written by solvepool. Compile this file as it is, o
 
 const nameOf = (heading: string): string => heading.replace(/^>/, "");
 
+function widthOf(given: string): number {
+  const text = asPrinted(given);
+  const count = (kind: RegExp): number => text.match(kind)?.length ?? 0;
+  return text.length + 0.7 * count(/[A-Zmw#%&+<=>@]|[^ -~]/g) - 0.3 * count(/[ .,:;()[\]fijl]/g);
+}
+
 /** The columns of each part of a table that is too wide for a page. Each part repeats those that name a row. */
 function partsOf({ headings, rows, keys = 1 }: Table): number[][] {
   const widths = headings.map(
-    (heading, at) => GAP + rows.reduce((most, row) => Math.max(most, row[at].length), nameOf(heading).length),
+    (heading, at) => GAP + rows.reduce((most, row) => Math.max(most, widthOf(row[at])), widthOf(nameOf(heading))),
   );
   const parts = [range(keys)];
   for (let at = keys; at < headings.length; at++) {
@@ -100,7 +106,7 @@ function tableTexts(table: Table): string[] {
 /** The conclusion and the warnings are comments, for the author. */
 export function tex({ conclusion, tables, warnings }: Summary): string {
   const comments = [...conclusion, ...warnings.map((warning) => `Warning: ${warning}`)].map(
-    (line) => `% ${escapeTex(shortened(line, LONGEST_NOTE))}`,
+    (line) => `% ${printable(shortened(line, LONGEST_NOTE))}`,
   );
   const texts = tables.filter(({ rows }) => rows.length > 0).flatMap(tableTexts);
   const paged = texts.map((text, at) => (at > 0 && at % MOST_FLOATS === 0 ? `\\clearpage\n${text}` : text));

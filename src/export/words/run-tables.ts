@@ -48,7 +48,7 @@ function rowsOf(solvers: SolverSummary[], standings: RankingRow[]): Row[] {
 }
 
 /** The times come first, and then what the solvers are ranked by. */
-function solverTable({ solvers, ranking, solverFiles, isRankedByCpu }: Report): Table {
+export function solverTable({ solvers, ranking, solverFiles, isRankedByCpu }: Report): Table {
   const ofSummary = ([heading, cellOf]: columns.Column<SolverSummary>): columns.Column<Row> => [
     heading,
     ({ summary }) => (summary ? cellOf(summary) : ""),
@@ -117,7 +117,7 @@ export function comparisonTable(comparisons: Comparison[], partial = false, file
   ]);
 }
 
-function speedupTable({ comparisons = [], repeats = 0, epochs = 0, verdicts, solverFiles }: Report): Table {
+export function speedupTable({ comparisons = [], repeats = 0, epochs = 0, verdicts, solverFiles }: Report): Table {
   const rivals = comparisons.filter(({ solver, baseline }) => solver !== baseline);
   const baselines = listed([...new Set(rivals.map(({ baseline }) => labelWithFile(baseline, solverFiles)))]);
   const caption = `Against ${baselines}, from ${counted(repeats, "repeat")} in ${counted(epochs, "epoch")}:`;
@@ -134,7 +134,7 @@ export function failureLines({ failures, verdicts }: Report): string[] {
   return total > lines.length ? [...lines, `… and ${grouped(total - lines.length)} more in results.csv`] : lines;
 }
 
-function commitTables({ commits = [], ranking }: Report): Table[] {
+export function commitTables({ commits = [], ranking }: Report): Table[] {
   return [...groupBy(commits, ({ solver }) => solver)].map(([solver, rows]) => ({
     caption: `${solver} at each commit:`,
     ...tableOf(rows, columns.commitColumns(ranking?.objective?.name)),
@@ -164,7 +164,7 @@ function profileTables({ profiles = [], out }: Report): Table[] {
 
 export const runTables = (run: RunView): Table[] => [...resultTables(run), ...profileTables(run.report)];
 
-function resultTables({ report, conclusion, record, series }: RunView): Table[] {
+function resultTables({ report, conclusion, record, growth }: RunView): Table[] {
   const leading = leadingRows(report, SOLVERS_SHOWN);
   if (report.commits) {
     const builtins = record.variants.flatMap(({ revision, label }) => (revision ? [] : label));
@@ -180,17 +180,12 @@ function resultTables({ report, conclusion, record, series }: RunView): Table[] 
   const main = solverTable({ ...report, solvers, ranking });
   if (hidden > 0) main.notes?.push(`… and ${grouped(hidden)} more in ${ranking ? "ranking" : "summary"}.csv`);
   const growing = groupBy(
-    leading(report.scaling).filter(({ sizes }) => sizes > 1),
+    leading(growth).filter(({ sizes }) => sizes.length > 1),
     ({ problem }) => problem,
   );
   return [
     main,
     speedupTable({ ...report, comparisons: leading(report.comparisons) }),
-    ...[...growing].map(([problem, rows]) =>
-      scalingTable(
-        rows,
-        series.filter((own) => own.problem === problem),
-      ),
-    ),
+    ...[...growing.values()].map(scalingTable),
   ];
 }

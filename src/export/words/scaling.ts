@@ -1,5 +1,4 @@
 import type { Growth } from "../../analysis/scaling.ts";
-import type { Series } from "../../analysis/series.ts";
 import { evenSteps } from "../../core/lists.ts";
 import { counted, grouped, said } from "../../core/words.ts";
 import { quantile } from "../../stats/describe.ts";
@@ -35,8 +34,9 @@ export function scalingOf(growth: Growth): Scaling {
 }
 
 /** Of one problem. */
-export function scalingTable(rows: Scaling[], series: Series[]): Table {
-  const bySize = new Map(series.map(({ solver, slice }) => [solver, new Map(slice.timedSizes())]));
+export function scalingTable(growth: Growth[]): Table {
+  const rows = growth.map(scalingOf);
+  const bySize = new Map(growth.map(({ solver, slice }) => [solver, new Map(slice.timedSizes())]));
   const sizes = [...new Set(rows.flatMap(({ solver }) => [...(bySize.get(solver)?.keys() ?? [])]))].sort(
     (a, b) => a - b,
   );
@@ -55,6 +55,6 @@ export function scalingTable(rows: Scaling[], series: Series[]): Table {
       ["time grows as", formatExponent],
       ["note", ({ note }) => note],
     ]),
-    notes: said(sizes.length > SIZES_SHOWN && `by-size.csv has all ${grouped(sizes.length)} sizes.`),
+    notes: said(sizes.length > SIZES_SHOWN && "by-size.csv has the other sizes too."),
   };
 }
