@@ -53,7 +53,7 @@ export class Changes {
     const solved = pairs.filter((pair) => pair.every(({ result }) => isSuccess(result.verdict)));
     const objective = compareObjectives(record, record, pairs);
     const otherAnswers =
-      objective || record.plan.patterns?.result !== undefined
+      objective || record.readsResults
         ? otherResultsIn(record, pairs)
         : solved.filter(([a, b]) => a.result.notes?.answerDigest !== b.result.notes?.answerDigest);
     return {

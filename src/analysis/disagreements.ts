@@ -57,8 +57,7 @@ export const isConfirmed = ({ checker }: Plan, { verdict, notes }: Result): bool
 export function findDisagreements(record: RunRecord, mostExamples = EXAMPLES): Disagreements {
   const { plan, results } = record;
   const [compared, byProblem, examples] = [new Set<number>(), new Map<string, number>(), [] as Result[][]];
-  if (plan.patterns?.result === undefined)
-    return { count: 0, byProblem, examples, compared: 0, answers: differingAnswers(record) };
+  if (!record.readsResults) return { count: 0, byProblem, examples, compared: 0, answers: differingAnswers(record) };
   const agree = resultsAgree(plan);
   let [distinct, differing]: Result[][] = [[], []];
   results.forEachNoted((result) => {

@@ -6,11 +6,11 @@ import type { RunRecord } from "../record/record.ts";
 import type { TaskResult } from "./types.ts";
 
 /** The metrics that have a column after the last: the run's own, and a score that a checker gives. */
-export function metricsOf({ plan, results }: RunRecord): string[] {
-  const { patterns, objective, checker } = plan;
+export function metricsOf({ plan, results, namedMetrics }: RunRecord): string[] {
+  const { objective, checker } = plan;
   const scores = checker?.protocol === "score" || (objective?.name === SCORE && (!objective.ifScored || !checker));
   const given = [...results.metricNames].filter((name) => !STANDING_METRICS.includes(name)).sort();
-  return [...new Set([...Object.keys(patterns?.metrics ?? {}), ...(scores ? [SCORE] : []), ...given])];
+  return [...new Set([...namedMetrics, ...(scores ? [SCORE] : []), ...given])];
 }
 
 /** Undefined for a run that is no search. */

@@ -2,20 +2,28 @@
 import { SolvepoolError } from "../core/errors.ts";
 import { requireKnownKeys } from "../core/keys.ts";
 import type { CommandName } from "../core/option-table.ts";
-import { batchKeyOf, optionsOf, requireNoneRefused, requireValid } from "../core/options.ts";
+import {
+  batchKeyOf,
+  entryOptionsOf,
+  OWN_MEASURE_OPTIONS,
+  optionsOf,
+  requireNoneRefused,
+  requireValid,
+} from "../core/options.ts";
 
-function requireSoundSolver(given: unknown): void {
+function requireSoundSolver(given: unknown, command: CommandName): void {
   const choice: Record<string, unknown> = typeof given === "object" ? { ...given } : { solver: given };
   const names = [choice.solver, choice.cmd].filter((name) => name !== undefined);
   if (typeof names[0] === "function")
     throw new SolvepoolError(
       "solvers: a function cannot be sent to another process; give the path of a module that exports it as its default",
     );
-  requireKnownKeys("a solver", choice, [...optionsOf(["run"], "solver", "program").map(([key]) => key), "cwd"]);
+  requireKnownKeys("a solver", choice, [...entryOptionsOf(command).map(([key]) => key), "cwd"]);
   if (names.length !== 1 || [names[0], choice.label ?? "", choice.cwd ?? ""].some((text) => typeof text !== "string"))
     throw new SolvepoolError(
       "solvers: each must be a string, { solver, label? } or { cmd, label?, cwd? }, made of strings",
     );
+  requireValid(choice, OWN_MEASURE_OPTIONS);
 }
 
 /** Later checks know more of these, and say it better. */
@@ -47,7 +55,7 @@ export function soundOptions<Options>(call: string, command: CommandName, given:
   if (!Array.isArray(paths) || paths.some((path) => typeof path !== "string"))
     throw new SolvepoolError("paths: it must be a list of strings");
   if (!Array.isArray(solvers)) throw new SolvepoolError("solvers: it must be a list");
-  solvers.forEach(requireSoundSolver);
+  for (const solver of solvers) requireSoundSolver(solver, command);
   for (const key of [
     "problem",
     "oracle",

@@ -21,7 +21,12 @@ export type ProgramSettings = Values<"run", "program">;
 
 export type TokenOptions = Values<"run", "tokens">;
 
-type SolverSettings = Omit<Values<"run", "solver">, "solver" | "cmd"> & ProgramSettings;
+/** An entry in `solvers` can have these of its own too. */
+const OWN_MEASURES = ["result", "metrics", "params"] as const;
+
+export type OwnMeasures = Pick<Values<"run", "work">, (typeof OWN_MEASURES)[number]>;
+
+type SolverSettings = Omit<Values<"run", "solver">, "solver" | "cmd"> & ProgramSettings & OwnMeasures;
 
 /** A string is what `--solver` takes. `cwd` is where a command runs. */
 export type SolverChoice = string | (({ solver: string } | { cmd: string; cwd?: string }) & SolverSettings);
@@ -104,6 +109,24 @@ export function requireNoneRefused(command: CommandName, options: object): void 
 export const TOKEN_OPTIONS = optionsOf(["run"], "tokens");
 
 export const PROGRAM_OPTIONS = optionsOf(["run"], "program");
+
+export const OWN_MEASURE_OPTIONS = OWN_MEASURES.map((key): [string, Option] => [key, OPTIONS[key]]);
+
+/** The keys of an entry in `solvers`. */
+export const entryOptionsOf = (command: CommandName): [key: string, option: Option][] => [
+  ...optionsOf(["run"], "solver", "program"),
+  ...OWN_MEASURE_OPTIONS.filter(([, { help }]) => command in help),
+];
+
+/** What names the solver again. Each of its variants holds this, and has no room for the values of all. */
+export function withoutMeasures<Choice extends OwnMeasures>({
+  result: _,
+  metrics: __,
+  params: ___,
+  ...choice
+}: Choice): Choice {
+  return choice as Choice;
+}
 
 /** The library's values have not been through a flag, and get its checks here. */
 export function requireValid(options: object, among: [string, Option][]): void {

@@ -7,7 +7,16 @@ import { judgeLimits } from "./failures.ts";
 import type { Oracle, Pipeline, ProblemParts, Solver } from "./parts.ts";
 import { builtinParts } from "./problems/builtin.ts";
 import { genericParts } from "./problems/generic.ts";
-import { type Chunk, kattisFlagsOf, oracleOf, type Plan, readsOutput, type SolverSpec } from "./protocol.ts";
+import {
+  type Chunk,
+  kattisFlagsOf,
+  oracleOf,
+  type Plan,
+  patternsFor,
+  readsOutput,
+  type SolverPatterns,
+  type SolverSpec,
+} from "./protocol.ts";
 import type { Slot } from "./slot.ts";
 import { type Announcer, builtinSolver } from "./solvers/builtin.ts";
 
@@ -40,7 +49,7 @@ const solvers = new Map<string, Promise<Solver>>();
 
 async function openSolver(spec: SolverSpec, plan: Plan, announcer?: Announcer): Promise<Solver> {
   if (spec.kind === "builtin") return builtinSolver(spec.problem, spec.name, announcer);
-  return getOrAdd(solvers, JSON.stringify([spec, readsOutput(plan), plan.needed, plan.profile]), async () =>
+  return getOrAdd(solvers, JSON.stringify([spec, readsOutput(plan, spec), plan.needed, plan.profile]), async () =>
     spec.kind === "module"
       ? (await import("./solvers/module.ts")).moduleSolver(spec, plan)
       : (await import("./solvers/program.ts")).programSolver(spec, plan),
@@ -58,7 +67,9 @@ export async function openPipeline(plan: Plan, variants: Chunk["variants"], slot
   const identity = JSON.stringify([plan.problem, plan.checker, plan.tokens, plan.scoring, plan.generator]);
   const problem = await getOrAdd(problems, identity, () => openProblem(plan));
   const own = new Map<number, Solver>();
+  const patternsOf = new Map<number, SolverPatterns | undefined>();
   for (const [index, spec] of variants) {
+    if (spec.patterns) patternsOf.set(index, patternsFor(plan, spec));
     const announcer = slot && { enter: (position: number) => slot.enter(position, index), leave: () => slot.leave() };
     own.set(index, await openSolver(spec, plan, announcer));
   }
@@ -69,6 +80,7 @@ export async function openPipeline(plan: Plan, variants: Chunk["variants"], slot
     scoring: plan.scoring,
     limits: plan.limits,
     patterns: plan.patterns,
+    ownPatterns: patternsOf.size > 0 ? patternsOf : undefined,
     // Last, since a copy that starts with a spread changes its shape later, and V8 then compiles its users again.
     ...problem,
   };

@@ -6,7 +6,7 @@ import type { Awaitable } from "../core/steps.ts";
 import type { Judgement, Metrics, Picture } from "../core/verdict.ts";
 import type { Failure } from "./failures.ts";
 import type { Logs } from "./logs.ts";
-import type { Content, Earlier, Patterns, Recipe, Scoring } from "./protocol.ts";
+import type { Content, Earlier, Patterns, Recipe, Scoring, SolverPatterns } from "./protocol.ts";
 
 export interface Instance {
   problem: string;
@@ -138,5 +138,7 @@ export interface Pipeline extends ProblemParts {
   tokens?: TokenOptions;
   scoring?: Scoring;
   patterns?: Patterns;
+  /** Of the variants that have others, by index. */
+  ownPatterns?: Map<number, SolverPatterns | undefined>;
   limits: Limits;
 }

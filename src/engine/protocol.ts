@@ -35,8 +35,12 @@ export interface Fingerprinted {
   fingerprint: string;
   /** Of what this machine adds to the source, such as the program found on its PATH. */
   localStamp?: string;
-  /** What its compiler or interpreter says of itself, which can change behind one path, as with rustup. */
+  /** A digest of what its compiler or interpreter says of itself, which can change behind one path, as with rustup. */
   toolVersion?: string;
+  /** The first line of that. */
+  toolName?: string;
+  /** The compiler with its flags, after any variables that it takes. */
+  compiler?: string[];
   /** The other files that its command names, as in `--with=a.cfg` or `s{seed}.cfg`. */
   namedFiles?: NamedFile[];
 }
@@ -109,8 +113,7 @@ export const PARAMS_PLACEHOLDER = "{params}";
 export const SIZE_PLACEHOLDER = "{n}";
 
 export type SolverSpec = Fingerprinted &
-  Named &
-  (
+  Named & { /** Those that hold for it alone. */ patterns?: OwnPatterns } & (
     | { kind: "builtin"; problem: BuiltinId; name: string }
     | ({ kind: "module" /** One of a problem module's solvers. */; member?: string } & ModuleSource)
     | {
@@ -149,6 +152,30 @@ export interface Patterns {
   size?: string;
   metrics?: Record<string, Sources>;
 }
+
+export type OwnPatterns = Omit<Patterns, "size">;
+
+/** For one solver. A reference answer may be in the words of the others, so `reference` has the run's expressions too. */
+export type SolverPatterns = Patterns & { reference?: Sources };
+
+export function patternsFor(
+  { patterns }: Pick<Plan, "patterns">,
+  solver?: Pick<SolverSpec, "patterns">,
+): SolverPatterns | undefined {
+  const own = solver?.patterns;
+  if (!own) return patterns;
+  return {
+    size: patterns?.size,
+    result: own.result ?? patterns?.result,
+    metrics: (own.metrics ?? patterns?.metrics) && { ...patterns?.metrics, ...own.metrics },
+    reference: own.result && [own.result, patterns?.result ?? []].flat(),
+  };
+}
+
+/** The metrics that any solver of a run is searched for. */
+export const metricsNamedIn = (parts: { patterns?: OwnPatterns }[]): string[] => [
+  ...new Set(parts.flatMap(({ patterns }) => Object.keys(patterns?.metrics ?? {}))),
+];
 
 export const sameSources = (a: Sources | undefined, b: Sources | undefined): boolean =>
   JSON.stringify([a].flat()) === JSON.stringify([b].flat());
@@ -365,11 +392,17 @@ export function answersOnStdout(solver: SolverSpec): boolean {
   return solver.kind !== "program" || solver.settings?.outputFile === undefined;
 }
 
-/** Whether anything is looked for in what solvers print. */
-export function readsOutput({ patterns }: Plan): boolean {
+/** Whether anything is looked for in what the solver prints. */
+export function readsOutput(plan: Plan, solver: SolverSpec): boolean {
+  const patterns = patternsFor(plan, solver);
   return patterns?.result !== undefined || patterns?.metrics !== undefined;
 }
 
 export function takesProblem(solver: SolverSpec, problem: string): boolean {
   return solver.kind !== "builtin" || solver.problem === problem;
+}
+
+/** The file that is started or loaded. */
+export function fileOf(part: SolverSpec | CheckerSpec): string | undefined {
+  return "command" in part ? part.command.words[0] : "path" in part ? part.path : undefined;
 }

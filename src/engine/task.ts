@@ -10,7 +10,7 @@ import { digestsOf, paysForDigests } from "./input-digests.ts";
 import type { Logs } from "./logs.ts";
 import { cutLog } from "./logs.ts";
 import type { Instance, Oracle, Pipeline, SolveContext, Solver, SolverOutput, Validation } from "./parts.ts";
-import { type Content, type Item, type OracleReply, stampOf } from "./protocol.ts";
+import { type Content, type Item, type OracleReply, type SolverPatterns, stampOf } from "./protocol.ts";
 import { notesOf, type Reading, readOutput, readSize, resultOfReference } from "./reading.ts";
 import { findingOf, withFilesOf } from "./solvers/earlier.ts";
 import { readCompanions } from "./sources/read.ts";
@@ -156,7 +156,8 @@ class Tasks {
 
   /** Undefined when the solver declined. */
   private *runTask(instance: Instance, index: number, early: SolverOutput | undefined): Steps<Outcome | undefined> {
-    const { solvers, limits, provesQuickly, checker, draw, patterns } = this.pipeline;
+    const { solvers, limits, provesQuickly, checker, draw, ownPatterns } = this.pipeline;
+    const patterns: SolverPatterns | undefined = ownPatterns?.get(index) ?? this.pipeline.patterns;
     const solver = solvers.get(index) as Solver;
     let proof = provesQuickly && !solver.proves ? yield* this.proveInfeasible(instance) : undefined;
     const output = proof ? { answers: [] } : (early ?? (yield* this.solve(solver, instance, this.context)));
@@ -164,10 +165,10 @@ class Tasks {
     // While the checker has them, another instance may come to the solver, which then writes over its answers.
     const answers = checker.queue && !solver.queue ? output.answers.map((own) => new Uint8Array(own)) : output.answers;
     const reading = !proof && (patterns || output.reported) ? readOutput(patterns ?? {}, output) : undefined;
-    const settled = proof ?? this.withoutChecker(solver, output, reading);
+    const settled = proof ?? this.withoutChecker(solver, output, patterns, reading);
     const judged = settled
       ? this.settledAs(settled, solver, output, answers)
-      : yield* this.check(instance, answers, reading?.result);
+      : yield* this.check(instance, answers, reading?.result, patterns);
     const late = output.isCutOff && rules.ofCutOff(judged.finding, reading, limits);
     const { finding, checkMs, answer, cause }: Assessment = late ? { finding: late } : judged;
     if (!output.earlier?.stands && rules.needsFeasibility(solver, finding))
@@ -210,8 +211,13 @@ class Tasks {
   }
 
   /** The verdict, where the checker is not needed for it. */
-  private withoutChecker(solver: Solver, output: SolverOutput, reading: Reading | undefined): Finding | undefined {
-    const { limits, patterns } = this.pipeline;
+  private withoutChecker(
+    solver: Solver,
+    output: SolverOutput,
+    patterns: SolverPatterns | undefined,
+    reading: Reading | undefined,
+  ): Finding | undefined {
+    const { limits } = this.pipeline;
     if (reading?.trouble) return rules.ofSearch(reading.trouble);
     if (this.asked?.fault) return this.asked.fault;
     if (output.earlier?.stands) return findingOf(output.earlier.result);
@@ -228,13 +234,19 @@ class Tasks {
   }
 
   /** Checks each answer, up to the first that is not accepted. A `result` is what is compared in its place. */
-  private *check(instance: Instance, answers: Uint8Array[], result?: string): Steps<Assessment> {
-    const { checker, patterns } = this.pipeline;
+  private *check(
+    instance: Instance,
+    answers: Uint8Array[],
+    result?: string,
+    patterns?: SolverPatterns,
+  ): Steps<Assessment> {
+    const { checker } = this.pipeline;
     const { reference } = this;
     if (checker.reference === "required" && !reference) {
       return { finding: rules.withoutReference(this.test.reference), answer: answers[0] };
     }
-    const source = checker.reference === "required" && result !== undefined ? patterns?.result : undefined;
+    const source =
+      checker.reference === "required" && result !== undefined ? (patterns?.reference ?? patterns?.result) : undefined;
     const context = {
       reference: source && reference ? resultOfReference(reference, source) : reference,
       testGroup: this.test.item.testGroup,

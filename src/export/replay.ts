@@ -6,7 +6,7 @@ import { isFile } from "../core/files.ts";
 import { PROGRAM_OPTIONS, type Request, replayWords, type SolverChoice } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
 import { asPath, shellLine } from "../core/words.ts";
-import { SEED_PLACEHOLDER, type SolverSpec } from "../engine/protocol.ts";
+import { patternsFor, SEED_PLACEHOLDER, type SolverPatterns, type SolverSpec } from "../engine/protocol.ts";
 import { isBuiltinId } from "../problems/index.ts";
 import type { RunRecord } from "../record/record.ts";
 
@@ -41,9 +41,15 @@ function paramsOf({ params: own = {} }: SolverSpec, names: string[], cmd: string
   return Object.fromEntries(taken.map((name) => [name, [Object.hasOwn(own, name) ? own[name] : ""]]));
 }
 
+/** The flags for what a solver's own entry gave. */
+function measuresIn({ result = [], reference = result, metrics = {} }: SolverPatterns = {}): Partial<Request> {
+  const named = Object.entries(metrics).map(([name, sources]) => [name, [sources].flat().map((own) => own || true)]);
+  return { result: [reference].flat(), metrics: Object.fromEntries(named) };
+}
+
 /** `seed` goes into a program's command, and `changes` replace the run's options. */
 function commandFor(
-  { request, plan }: RunRecord,
+  { request, plan, start }: RunRecord,
   spec: SolverSpec,
   paths: string[],
   changes: Partial<Request>,
@@ -60,7 +66,11 @@ function commandFor(
     home === cwd
       ? line
       : line?.replace(/[\w./+-]+/g, (word) => (isFile(resolve(home, word)) ? resolve(home, word) : word));
-  const params = paramsOf(spec, plan.params ?? [], "cmd" in choice ? choice.cmd : undefined);
+  const params = paramsOf(
+    spec,
+    (start.tuning && plan.params) ?? Object.keys(spec.params ?? {}),
+    "cmd" in choice ? choice.cmd : undefined,
+  );
   const isInFile = spec.kind === "program" || (spec.kind === "module" && spec.member === undefined);
   const own =
     "cmd" in choice
@@ -68,6 +78,7 @@ function commandFor(
       : { solver: isInFile ? from(choice.solver) : choice.solver };
   const words = replayWords({
     ...{ ...request, ...LEFT_OUT, ...(spec.kind === "program" ? spec.settings : {}) },
+    ...(spec.patterns && measuresIn(patternsFor(plan, spec))),
     against: spec.revision && [spec.revision.commit],
     problem: isPath(request.problem) ? from(request.problem) : request.problem,
     checker: rebased(request.checker, request.checkerCwd),

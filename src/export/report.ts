@@ -43,7 +43,7 @@ function disagreementsOf({ record, disagreements }: Analysis): Disagreement[] {
 
 export function viewOf(folder: string, analysis: Analysis): RunView {
   const { record, ok, verdicts, solvers, failures, standings, benchmark, groups, changes, commits, tuning } = analysis;
-  const { start, end, plan, finished } = record;
+  const { start, end, finished } = record;
   const solverFiles = namesakesOf(record);
   const ranked = standings ? rankingSentences(standings, finished, solverFiles) : [];
   const found = tuning && tuneFindingsOf(record, tuning);
@@ -80,7 +80,7 @@ export function viewOf(folder: string, analysis: Analysis): RunView {
     warnings: warningsOf(analysis, disagreements.examples[0]),
     ...(ranking && { ranking }),
     ...(record.isRankedByCpu && { isRankedByCpu: true }),
-    ...(plan.patterns?.result !== undefined && { disagreements }),
+    ...(record.readsResults && { disagreements }),
     ...(benchmark && findingsOf(benchmark)),
     ...(analysis.growth && { scaling: analysis.growth.map(scalingOf) }),
     ...found,

@@ -1,6 +1,7 @@
 import { jsonText } from "../core/words.ts";
 import { oracleOf } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
+import { provenanceOf, sourcesOf } from "./provenance.ts";
 
 /** run.json: how the run was made, for people and their scripts. solvepool itself reads only the journal. */
 export function runFile({ start, end, finished, variants, seeds, instances }: RunRecord): string {
@@ -19,7 +20,9 @@ export function runFile({ start, end, finished, variants, seeds, instances }: Ru
     jobs: start.jobs ?? null,
     limits: { ...plan.limits, inputBytes: plan.inputBytes },
     problem: { id: plan.problem.id ?? null, fingerprint: plan.problem.fingerprint },
-    checker: plan.checker ? { protocol: plan.checker.protocol, fingerprint: plan.checker.fingerprint } : null,
+    checker: plan.checker
+      ? { protocol: plan.checker.protocol, fingerprint: plan.checker.fingerprint, ...provenanceOf(start, plan.checker) }
+      : null,
     // Of a search, only the start.
     solvers: (tuning ? variants.slice(0, 1) : variants).flatMap((spec) => {
       const { label, kind, fingerprint, params, revision } = spec;
@@ -31,9 +34,17 @@ export function runFile({ start, end, finished, variants, seeds, instances }: Ru
         seed,
         commit: revision?.commit,
         ...(spec.kind === "program" && spec.settings),
+        patterns: spec.patterns,
+        ...provenanceOf(start, spec),
       }));
     }),
-    oracle: oracle && { label: oracle.label, kind: oracle.kind, fingerprint: oracle.fingerprint },
+    oracle: oracle && {
+      label: oracle.label,
+      kind: oracle.kind,
+      fingerprint: oracle.fingerprint,
+      ...provenanceOf(start, oracle),
+    },
+    sources: sourcesOf(start),
     ...plan.tokens,
     invalidScore: plan.scoring?.invalid,
     failFast: start.failFast,

@@ -6,7 +6,14 @@ import { getNodeValue, type ParseError, parseTree, printParseErrorCode } from "j
 import { z } from "zod";
 import { attempt, blaming, messageOf, SolvepoolError, tryTo } from "../core/errors.ts";
 import type { Option } from "../core/option-table.ts";
-import { batchKeyOf, defaultOf, optionsOf, type Request, type SolverChoice, WORK_OPTIONS } from "../core/options.ts";
+import {
+  batchKeyOf,
+  defaultOf,
+  entryOptionsOf,
+  type Request,
+  type SolverChoice,
+  WORK_OPTIONS,
+} from "../core/options.ts";
 import { decodeSavedText } from "../core/saved-encoding.ts";
 import { MIB } from "../core/units.ts";
 import { readHead } from "../engine/sources/file.ts";
@@ -45,7 +52,7 @@ function valueSchema({ type }: Option): z.ZodType {
   });
 }
 
-const SOLVER_OPTIONS = optionsOf(["run"], "solver", "program");
+const SOLVER_OPTIONS = entryOptionsOf("run");
 
 function shapeOf(options: [string, Option][]): Record<never, z.ZodType> {
   return Object.fromEntries(options.map(([, option]) => [batchKeyOf(option), valueSchema(option).optional()]));

@@ -5,6 +5,7 @@ import { BuildError, causeOf, SolvepoolError } from "../core/errors.ts";
 import { addressesHint } from "../core/process-limits.ts";
 import { said, shellLine, shortened } from "../core/words.ts";
 import { killGroup, scratchPath, signalAll, startSupervised } from "../engine/processes/supervisor.ts";
+import type { Fingerprinted } from "../engine/protocol.ts";
 import { digest } from "./fingerprint.ts";
 
 export interface Build {
@@ -78,8 +79,11 @@ export async function runBuildLine(line: string, cwd: string, env: object, abort
   );
 }
 
-/** A digest of what a tool says when it is asked for its version. Undefined where it says nothing. */
-export async function versionOf(words: string[], cwd: string, env: object): Promise<string | undefined> {
+export type Version = Pick<Fingerprinted, "toolVersion" | "toolName">;
+
+/** What a tool says when it is asked for its version. */
+export async function versionOf(words: string[], cwd: string, env: object): Promise<Version> {
   const { ok, stdout, stderr } = await tryBuildStep(words, cwd, { ...env, LC_ALL: "C" });
-  return ok ? digest(stdout || stderr) : undefined;
+  const said = stdout || stderr;
+  return ok ? { toolVersion: digest(said), toolName: said.trim().split("\n")[0].slice(0, 200) } : {};
 }

@@ -12,15 +12,17 @@ import {
   type ProgramSettings,
   requireValid,
   type SolverChoice,
+  withoutMeasures,
 } from "../core/options.ts";
 import { atMost } from "../core/promises.ts";
 import { counted, listed } from "../core/words.ts";
-import type { Revision, SolverSpec } from "../engine/protocol.ts";
+import type { OwnPatterns, Revision, SolverSpec } from "../engine/protocol.ts";
 import { BUILTIN_IDS, BUILTINS, lackOfKernels } from "../problems/index.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 import type { Use } from "./commands.ts";
 import type { Remarks } from "./fingerprint.ts";
-import type { Sweep, Values } from "./variants.ts";
+import { patternsOf } from "./measures.ts";
+import type { Sweep, Swept, Values } from "./variants.ts";
 
 /** The solvers that come with the problem: a list for each problem, its default first. */
 export function ownSolvers({ spec, outline }: ChosenProblem): SolverSpec[][] {
@@ -47,12 +49,11 @@ export function ownSolvers({ spec, outline }: ChosenProblem): SolverSpec[][] {
 export type Chosen = SolverSpec & Remarks;
 
 /** A solver before the sweep. */
-export interface Candidate {
+export interface Candidate extends Swept {
   label: string;
   problem?: string;
   revision?: Revision;
-  /** The parameters that it takes. */
-  takes: string[];
+  patterns?: OwnPatterns;
   warnings?: string[];
   withValues(values: Values): Promise<Chosen> | Chosen;
 }
@@ -123,8 +124,11 @@ export function flagsIn(settings: ProgramSettings): string[] {
   return PROGRAM_OPTIONS.filter(([key]) => key in set).map(([, option]) => flagOf(option));
 }
 
-export async function candidatesOf(given: SolverChoice, problem: ChosenProblem, shared: Shared): Promise<Candidate[]> {
-  const choice = typeof given === "string" ? { solver: given } : given;
+async function candidatesNamedBy(
+  choice: Exclude<SolverChoice, string>,
+  problem: ChosenProblem,
+  shared: Shared,
+): Promise<Omit<Candidate, "sweep">[]> {
   if (choice.label?.trim() === "") throw new SolvepoolError("a label cannot be empty");
   const settings = settingsOf(overridden<ProgramSettings>(shared, choice));
   if ("cmd" in choice) {
@@ -166,6 +170,19 @@ export async function candidatesOf(given: SolverChoice, problem: ChosenProblem, 
       takes: solver.kind === "module" ? shared.sweep.names : [],
       withValues: () => (solver.kind === "program" ? { ...solver, choice, settings } : solver),
     };
+  });
+}
+
+export async function candidatesOf(given: SolverChoice, problem: ChosenProblem, shared: Shared): Promise<Candidate[]> {
+  const choice = typeof given === "string" ? { solver: given } : given;
+  const [sweep, patterns] = [shared.sweep.with(choice.params), patternsOf(choice)];
+  return (await candidatesNamedBy(withoutMeasures(choice), problem, { ...shared, sweep })).map((own) => {
+    const unused = Object.keys(choice.params ?? {}).find((name) => !own.takes.includes(name));
+    if (unused)
+      throw new SolvepoolError(
+        `${own.label} does not take its parameter ${unused}: give a module, or put {${unused}} in a cmd`,
+      );
+    return { ...own, sweep, patterns };
   });
 }
 

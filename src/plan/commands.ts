@@ -8,7 +8,7 @@ import { getOrAdd } from "../core/lists.ts";
 import { wordLine } from "../core/words.ts";
 import { type Command, PARAMS_PLACEHOLDER, rewritten } from "../engine/protocol.ts";
 import { readHead } from "../engine/sources/file.ts";
-import { versionOf } from "./build-step.ts";
+import { type Version, versionOf } from "./build-step.ts";
 import { programFromSources, variablesFor } from "./compile.ts";
 import { type Code, digest, fingerprintOf, noteCode } from "./fingerprint.ts";
 import { isSourceFile } from "./languages.ts";
@@ -76,7 +76,7 @@ const KNOWN_TOOL = /^((python|pypy)[\d.]*|node|java|ruby|perl|php|julia|cargo|go
 class Shared {
   readonly code: Code = {};
   private readonly fingerprints = new Map<string, Promise<string>>();
-  private readonly versions = new Map<string, Promise<string | undefined>>();
+  private readonly versions = new Map<string, Promise<Version>>();
   private readonly builds = new Map<string, Promise<Program>>();
 
   fingerprintOf(path: string, pythonPath: string[] = []): Promise<string> {
@@ -92,7 +92,7 @@ class Shared {
   }
 
   /** Only a known tool is asked, since any other program might take the question for work. */
-  versionOf(program: string, cwd: string, env: Command["env"]): Promise<string | undefined> | undefined {
+  versionOf(program: string, cwd: string, env: Command["env"]): Promise<Version> | undefined {
     const own = Object.entries(env).filter(([name]) => /^PATH$|_(VERSION|TOOLCHAIN)$/.test(name));
     if (!KNOWN_TOOL.test(basename(program))) return undefined;
     const words = [program, basename(program) === "go" ? "version" : "--version"];
@@ -132,7 +132,7 @@ async function resolveCommand({ words, env, cwd }: Command, ownNames: unknown[],
       ...(await digestsOf({ words: operands, env, cwd }, ownNames, shared)),
     ),
     localStamp: isPath(first) ? undefined : stampOfProgram(program),
-    toolVersion: isPath(first) ? undefined : await shared.versionOf(program, cwd, env),
+    ...(!isPath(first) && (await shared.versionOf(program, cwd, env))),
     code,
   };
 }

@@ -87,9 +87,9 @@ export async function programFromSources(
     if (syntaxCheck) await runBuildStep([...tool, ...syntaxCheck, main], cwd, main, env);
     const failureHint = onlineJudgeHint(language, Object.keys(code), env);
     const command = { words: [...tool, main], env: {}, cwd, runtime };
-    return { command, fingerprint, localStamp, toolVersion: await asking, code, failureHint };
+    return { command, fingerprint, localStamp, ...(await asking), code, failureHint };
   }
-  const toolVersion = await asking;
+  const { toolVersion, toolName } = (await asking) ?? {};
   const variables = buildVariables.map((name) => env[name] ?? "");
   // Only a flag or a variable of the user's can make the working directory matter.
   const from = Object.values(env).some(Boolean) ? cwd : "";
@@ -115,7 +115,8 @@ export async function programFromSources(
       flagged.length > 0 ? digest(localStamp, ...flagged) : localStamp,
       others.filter((path) => !own.includes(path)),
     ),
-    toolVersion,
+    ...{ toolVersion, toolName },
+    compiler: [...buildVariables.flatMap((name) => (env[name] ? `${name}=${env[name]}` : [])), ...tool],
     sources: { ...code, ...Object.fromEntries(own.map((path) => [path, { stamp: "", content: digestFile(path) }])) },
     failureHint: onlineJudgeHint(language, [...Object.keys(code), ...own], env),
   };

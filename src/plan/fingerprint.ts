@@ -2,7 +2,7 @@
 // same source has the same fingerprint on every machine.
 import { readFileSync, statSync } from "node:fs";
 import { sha256 } from "../core/digest.ts";
-import { causeOf, SolvepoolError } from "../core/errors.ts";
+import { attempt, causeOf, SolvepoolError } from "../core/errors.ts";
 import { MIB } from "../core/units.ts";
 import { isSurelyCode, sourcesOf } from "./sources.ts";
 
@@ -32,6 +32,14 @@ export function stampOfFile(path: string): string {
 
 export function digestFile(path: string): string {
   return digest(statSync(path).size > LARGEST_HASHED ? stampOfFile(path) : readFileSync(path));
+}
+
+/** By path, as `sha256sum` prints them. A file that is too large, or may only be run, has none. */
+export function sha256OfEach(paths: string[]): Record<string, string> {
+  const sumOf = (path: string): string | undefined =>
+    statSync(path).size > LARGEST_HASHED ? undefined : sha256().update(readFileSync(path)).digest("hex");
+  const sums = [...new Set(paths)].map((path) => [path, attempt(() => sumOf(path))]);
+  return Object.fromEntries(sums.filter(([, sum]) => sum));
 }
 
 /** Unlike a modification time, it cannot be set back. */

@@ -5,12 +5,20 @@ import { SolvepoolError } from "../core/errors.ts";
 import type { Request } from "../core/options.ts";
 import { type Direction, SCORE, STANDING_METRICS } from "../core/verdict.ts";
 import { listed, said } from "../core/words.ts";
-import type { Objective, Patterns, Plan, Scoring, SolverSpec, Sources } from "../engine/protocol.ts";
+import {
+  metricsNamedIn,
+  type Objective,
+  type Patterns,
+  type Plan,
+  type Scoring,
+  type SolverSpec,
+  type Sources,
+} from "../engine/protocol.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 
 /** Spreadsheets and databases ignore the case of a column's name. */
 export function requireFreeNames(
-  { metrics = {} }: Request,
+  metrics: string[],
   parameters: { name: string; place?: string }[],
   placeOfMetrics?: string,
 ): void {
@@ -21,7 +29,7 @@ export function requireFreeNames(
     if (taken.has(name.toLowerCase())) throw new SolvepoolError(said(place, cause).join(": "));
     taken.add(name.toLowerCase());
   };
-  for (const name of Object.keys(metrics)) if (name !== SCORE) claim("metric", name, placeOfMetrics);
+  for (const name of new Set(metrics)) if (name !== SCORE) claim("metric", name, placeOfMetrics);
   for (const { name, place } of parameters) claim("parameter", name, place);
 }
 
@@ -31,7 +39,11 @@ function sourcesOf(given: string | true | (string | true)[]): Sources {
   return sources.length === 1 ? sources[0] : sources;
 }
 
-export function patternsOf({ result: results = [], size, metrics = {} }: Request): Patterns | undefined {
+export function patternsOf({
+  result: results = [],
+  size,
+  metrics = {},
+}: Pick<Request, "result" | "size" | "metrics">): Patterns | undefined {
   const sources = Object.entries(metrics).map(([name, given]) => [name, sourcesOf(given)]);
   const result = results.length > 0 ? sourcesOf(results) : undefined;
   if (result === undefined && size === undefined && sources.length === 0) return undefined;
@@ -96,7 +108,7 @@ export function chooseObjective(
     kind === "program" ? plan.launcher !== undefined : kind === "module" && process.platform === "linux",
   );
   const hasOwnSolvers = solvers.some(({ kind }) => kind !== "builtin");
-  const metrics = hasOwnSolvers ? Object.keys(plan.patterns?.metrics ?? {}) : [];
+  const metrics = hasOwnSolvers ? metricsNamedIn([plan, ...solvers]) : [];
   const known = [...new Set([...(mayScore(plan) ? [SCORE] : []), ...metrics, ...(isMeasured ? STANDING_METRICS : [])])];
   if (known.includes(name)) return { name, direction: minimize === undefined ? "max" : "min" };
   let advice = `if a solver of yours prints or returns it, add --metric ${name}`;

@@ -105,12 +105,18 @@ export async function makePlan(
 
   const seeds = request.seeds === undefined ? undefined : seedRangeOf(request.seeds);
   const { sweep, space } = await chooseSweep(request, seeds, { isOffer, isSearch });
-  const parameters = space?.parameters ?? sweep.names.map((name) => ({ name, place: places?.get("params") }));
+  const entries = (request.solvers ?? []).filter((own) => typeof own === "object");
+  const ownNames = (key: "params" | "metrics"): string[] => entries.flatMap((own) => Object.keys(own[key] ?? {}));
+  const names = [...new Set([...sweep.names, ...ownNames("params")])];
+  const parameters =
+    space?.parameters ??
+    names.map((name) => ({ name, place: places?.get(sweep.names.includes(name) ? "params" : "solvers") }));
   // The command that a search ends in spells `{params}` out, so it never names those parameters.
   const isNamed = ({ name }: { name: string }): boolean =>
     !space ||
     !request.solvers?.every((own) => typeof own === "object" && "cmd" in own && !own.cmd.includes(`{${name}}`));
-  requireFreeNames(request, parameters.filter(isNamed), places?.get("metrics"));
+  const metrics = [...Object.keys(request.metrics ?? {}), ...ownNames("metrics")];
+  requireFreeNames(metrics, parameters.filter(isNamed), places?.get(request.metrics ? "metrics" : "solvers"));
   const under = <T>(key: string, step: Promise<T>): Promise<T> => blaming(places?.get(key), step);
   const problem = await under("problem", chooseProblem(request.problem, cwd));
   const helpers = (request.checker ?? request.oracle ?? request.gen) !== undefined && (await import("./helpers.ts"));
@@ -137,7 +143,7 @@ export async function makePlan(
     decompress: request.decompress || undefined,
     patterns: patternsOf(request),
     group: request.group,
-    params: sweep.names.length > 0 ? sweep.names : undefined,
+    params: names.length > 0 ? names : undefined,
     seeds: seeds?.count,
     firstSeed: seeds?.first,
     profile: request.profile || undefined,

@@ -1,7 +1,7 @@
 // A run's variants: each solver, at each of its revisions, with each combination of its parameters.
 
 import { getOrAdd } from "../core/lists.ts";
-import type { SolverChoice } from "../core/options.ts";
+import { type SolverChoice, withoutMeasures } from "../core/options.ts";
 import { asVariantSpec, type VariantSpec } from "../engine/protocol.ts";
 import type { Unbuilt } from "../record/entries.ts";
 import { buildAll, type Candidate, type Shared } from "./candidates.ts";
@@ -40,7 +40,7 @@ function labelled({ label: wanted, today, earlier }: Lineage, labels: Labels): [
   const solver = labels.claim(wanted, today?.problem);
   const [candidates, unbuilt]: [Candidate[], Unbuilt[]] = [[], []];
   for (const { candidate, reason = "", ...own } of earlier) {
-    const revision = { ...own.revision, solver };
+    const revision = { ...own.revision, solver, choice: withoutMeasures(own.revision.choice) };
     if (!candidate) unbuilt.push({ ...revision, reason });
     else candidates.push({ ...candidate, revision, label: labels.claim(`${solver}@${revision.name}`, undefined) });
   }
@@ -61,27 +61,29 @@ export async function chooseVariants(
   const named = lineages.map((lineage) => labelled(lineage, labels));
   const candidates = named.flatMap(([own]) => own);
   sweep.requireSound(
-    candidates.map(({ takes }) => takes),
+    candidates,
     candidates.flatMap(({ warnings = [] }) => warnings),
   );
   const known = new Map<string, VariantSpec & Remarks>();
   const variantOf = async (candidate: Candidate, given: Values): Promise<VariantSpec & Remarks> => {
-    const { label, revision, takes, withValues } = candidate;
+    const { label, revision, patterns, takes, withValues } = candidate;
     const values = Object.fromEntries(
       takes.filter((name) => Object.hasOwn(given, name)).map((name) => [name, given[name]]),
     );
-    const variant = asVariantSpec(withValuesNamed({ ...(await withValues(values)), label, revision }, values));
+    const variant = asVariantSpec(
+      withValuesNamed({ ...(await withValues(values)), label, revision, patterns }, values),
+    );
     return getOrAdd(known, variant.key, () =>
       variant.params ? { ...variant, label: labels.claim(variant.label, undefined) } : variant,
     );
   };
   for (const candidate of candidates)
-    for (const values of sweep.combinations(candidate.takes)) await variantOf(candidate, values);
+    for (const values of candidate.sweep.combinations(candidate.takes)) await variantOf(candidate, values);
   return {
     variants: [...known.values()],
     unbuilt: named.flatMap(([, own]) => own),
     variantOf(solver, values) {
-      const candidate = candidates.find(({ label, takes }) => label === solver && sweep.admits(takes, values));
+      const candidate = candidates.find((own) => own.label === solver && own.sweep.admits(own.takes, values));
       return candidate && variantOf(candidate, values);
     },
   };

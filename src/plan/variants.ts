@@ -24,6 +24,12 @@ export interface Seeds {
   count: number;
 }
 
+export interface Swept {
+  sweep: Sweep;
+  /** The parameters that the solver takes. */
+  takes: string[];
+}
+
 export const asLiteral = (text: string): string => text.replaceAll("{", `{${LITERAL}`);
 
 /** Replaces the names that `values` has. */
@@ -37,10 +43,15 @@ export class Sweep {
   private readonly values: Map<string, string[]>;
 
   constructor(
-    params: ParameterValues = {},
+    private readonly params: ParameterValues = {},
     private readonly seeds?: Seeds,
   ) {
     this.values = new Map(Object.entries(params).map(([name, values]) => [name, valuesOfParameter(name, values)]));
+  }
+
+  /** For a solver whose entry has parameters of its own. */
+  with(own: ParameterValues | undefined): Sweep {
+    return own ? new Sweep({ ...this.params, ...own }, this.seeds) : this;
   }
 
   get names(): string[] {
@@ -72,14 +83,14 @@ export class Sweep {
     return `${takes.toSorted()}` === `${Object.keys(values).sort()}`;
   }
 
-  /** `taken` has each solver's parameters, and `remarks` may show a misspelt one. */
-  requireSound(taken: string[][], remarks: string[]): void {
-    const unused = this.names.find((name) => !taken.some((names) => names.includes(name)));
+  /** `remarks` may show a misspelt parameter. */
+  requireSound(solvers: Swept[], remarks: string[]): void {
+    const unused = this.names.find((name) => !solvers.some(({ takes }) => takes.includes(name)));
     if (unused)
       throw new SolvepoolError(
         [`no solver takes the parameter ${unused}: put {${unused}} in a --cmd`, ...remarks].join("\n"),
       );
-    const variants = sum(taken.map((names) => this.countOf(names)));
+    const variants = sum(solvers.map(({ sweep, takes }) => sweep.countOf(takes)));
     if (variants > MOST_VARIANTS) {
       throw new SolvepoolError(
         `the sweep has ${grouped(variants)} variants, over the limit of ${grouped(MOST_VARIANTS)}`,
@@ -118,9 +129,10 @@ export class Sweep {
     const names = solvers.filter(isAmiss).map(solverOf);
     if (this.seeds !== undefined && solvers.some(({ kind }) => kind === "builtin")) names.push("a built-in solver");
     const labels = listed([...new Set(names)]);
-    const [name, values] = [...this.values].find(([, own]) => own.some(looksLikeRange)) ?? [];
+    const [name, value] =
+      solvers.flatMap(({ params = {} }) => Object.entries(params)).find(([, own]) => looksLikeRange(own)) ?? [];
     return said(
-      values && `the solver gets ${name}=${values.find(looksLikeRange)} as that text; only tune reads ranges`,
+      value && `the solver gets ${name}=${value} as that text; only tune reads ranges`,
       labels !== "" &&
         (this.seeds === undefined
           ? `without --seeds, ${SEED_PLACEHOLDER} stays as it is in ${labels}`

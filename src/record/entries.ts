@@ -101,6 +101,8 @@ export interface RunStart {
   keptNoUnits?: true;
   /** The files of code, each with its digest, and with its solver's label unless all tasks rest on it. */
   sources?: { path: string; digest: string; solver?: string }[];
+  /** Of those files and of the programs, by path. */
+  sha256?: Record<string, string>;
   /** Where the working directory is in a repository. */
   git?: GitState;
   /** With `--commits`. The other commits are among the variants. */

@@ -5,7 +5,7 @@ import { type Request, timeLimitOf } from "../core/options.ts";
 import { NO_VARIANT, type Result, type Task } from "../core/result.ts";
 import { columnsOver, packResults, type ResultBatch, unpackResults } from "../core/result-columns.ts";
 import { isSuccess } from "../core/verdict.ts";
-import { type Plan, seedsOf, takesProblem, type VariantSpec } from "../engine/protocol.ts";
+import { metricsNamedIn, type Plan, seedsOf, takesProblem, type VariantSpec } from "../engine/protocol.ts";
 import { TaskFiles, type TaskName } from "../engine/task-files.ts";
 import { penaltyMs } from "../stats/describe.ts";
 import type { Entry, Lead, RunEnd, RunStart } from "./entries.ts";
@@ -27,6 +27,9 @@ export class RunRecord {
   /** See the entry `remembers`. */
   readonly remembering = new Map<number, number>();
   readonly leads: Lead[];
+  /** The metrics that any solver is searched for, and whether any is for a result. */
+  readonly namedMetrics: string[];
+  readonly readsResults: boolean;
   /** With `--best`. */
   readonly known: KnownValues | undefined;
   end: RunEnd | undefined;
@@ -52,6 +55,8 @@ export class RunRecord {
     this.seeds = seedsOf(start.plan);
     this.groupPattern = start.plan.group === undefined ? undefined : new RegExp(start.plan.group);
     this.leads = [...(start.tuning?.leads ?? [])];
+    this.namedMetrics = metricsNamedIn([start.plan, ...variants]);
+    this.readsResults = [start.plan, ...variants].some(({ patterns }) => patterns?.result !== undefined);
     this.known = start.best && start.plan.objective && new KnownValues(start.best, start.plan.objective);
     this.results = results ?? new ResultTable(instances.length);
   }
@@ -85,8 +90,8 @@ export class RunRecord {
 
   /** A metric or a parameter of the user's that has the gap's name keeps it. */
   get hasGaps(): boolean {
-    const { patterns, params } = this.plan;
-    const isTaken = Object.hasOwn(patterns?.metrics ?? {}, GAP) || this.results.metricNames.has(GAP);
+    const { params } = this.plan;
+    const isTaken = this.namedMetrics.includes(GAP) || this.results.metricNames.has(GAP);
     return this.known !== undefined && !isTaken && !params?.includes(GAP);
   }
 

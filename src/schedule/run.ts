@@ -9,11 +9,20 @@ import type { CommandName } from "../core/option-table.ts";
 import { NO_VARIANT, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
 import { packResults, type ResultBatch, rowsIn, unpackResults } from "../core/result-columns.ts";
 import { listed } from "../core/words.ts";
-import { type Chunk, type ChunkSettings, type Item, oracleOf, solverOf, takesProblem } from "../engine/protocol.ts";
+import {
+  type Chunk,
+  type ChunkSettings,
+  fileOf,
+  type Item,
+  oracleOf,
+  solverOf,
+  takesProblem,
+} from "../engine/protocol.ts";
 import { FORMAT_VERSION } from "../journal/format.ts";
 import { Journal } from "../journal/write.ts";
 import { CodeWatch, type Edit } from "../plan/code-watch.ts";
 import { notePassedOver } from "../plan/discover/discover.ts";
+import { sha256OfEach } from "../plan/fingerprint.ts";
 import type { Values } from "../plan/variants.ts";
 import type { Workload } from "../plan/workload.ts";
 import type { Entry, PassedOver, Profile, RunStart } from "../record/entries.ts";
@@ -43,6 +52,11 @@ export interface Opening extends Pick<RunStart, "commandLine" | "jobs" | "reques
 /** The part of a work that is a schedule's to give. */
 export type Tasks<Own extends Item = Item> = Omit<Work<Own>, "settings" | "variants" | "take" | "leads"> &
   Partial<Pick<Work<Own>, "take">> & { settings?: ChunkSettings };
+
+const filesOf = ({ plan, variants, sources = [] }: Workload): string[] => [
+  ...[...variants, plan.checker, oracleOf(plan)].flatMap((part) => (part && fileOf(part)) ?? []),
+  ...sources.map(({ path }) => path),
+];
 
 export class Run {
   readonly record: RunRecord;
@@ -81,6 +95,7 @@ export class Run {
       ...given,
       earlierCommandLines: earlier?.commandLines,
       sources: workload.sources,
+      sha256: sha256OfEach(filesOf(workload)),
       version: VERSION,
       startedAt: startedAt.toISOString(),
       machine: thisMachine(),

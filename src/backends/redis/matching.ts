@@ -11,6 +11,7 @@ import {
   type ProblemSpec,
   type SolverSpec,
   type Sources,
+  solverOf,
 } from "../../engine/protocol.ts";
 import { isBuiltinId } from "../../problems/index.ts";
 import type { Needs, Order } from "./messages.ts";
@@ -26,9 +27,9 @@ export interface Offer {
 }
 
 function describeSolver(solver: SolverSpec): Solver {
-  const { label, fingerprint, variantOf, params } = solver;
+  const { label, fingerprint, variantOf, params, patterns } = solver;
   const settings = solver.kind === "program" ? solver.settings : undefined;
-  return { label, fingerprint, builtin: solver.kind === "builtin", settings, variantOf, params };
+  return { label, fingerprint, builtin: solver.kind === "builtin", settings, variantOf, params, patterns };
 }
 
 export function describePlan(plan: Plan, solvers: SolverSpec[]): Needs {
@@ -69,6 +70,12 @@ function allOf({ solvers, oracle }: Needs): Solver[] {
 function keyOf({ builtin, fingerprint, label }: Solver): string {
   return JSON.stringify(builtin ? [fingerprint] : [fingerprint, label]);
 }
+
+/** A worker's `--param` goes to all its modules, of which a run may give each only some. */
+const hasMoreValues = (own: Solver | SolverSpec, need: Solver): boolean =>
+  own.fingerprint === need.fingerprint &&
+  solverOf(own) === solverOf(need) &&
+  Object.entries(need.params ?? {}).every(([name, value]) => own.params?.[name] === value);
 
 function needsNoCode({ kind, id, fingerprint }: Needs["problem"]): boolean {
   return kind === "builtin"
@@ -129,9 +136,15 @@ export function mismatchOf(offers: Needs, needs: Needs): string | undefined {
   const offered = new Set(offers.solvers.map(keyOf));
   const open = offers.solvers.filter(({ isOpen }) => isOpen);
   const missing = needs.solvers.find(
-    (need) => !offered.has(keyOf(need)) && !open.some((own) => own.variantOf === need.variantOf),
+    (need) =>
+      !offered.has(keyOf(need)) &&
+      !open.some((own) => own.variantOf === need.variantOf) &&
+      !offers.solvers.some((own) => hasMoreValues(own, need)),
   );
-  if (!missing) return unknownFileName(allOf(offers), allOf(needs)) ?? unknownPattern(offers.patterns, needs.patterns);
+  if (!missing) {
+    const patterns = [needs, ...needs.solvers].map((own) => unknownPattern(offers.patterns, own.patterns));
+    return unknownFileName(allOf(offers), allOf(needs)) ?? patterns.find(Boolean);
+  }
   const namesake = offers.solvers.some(({ label }) => label === missing.label);
   if (namesake) return differs(`the solver ${missing.label}`);
   const hasSolver =
@@ -152,8 +165,13 @@ export function partsFor(
   { needs, limits, variants }: Order,
 ): Pick<Chunk, "plan" | "variants"> {
   const offers = new Map(solvers.map((own) => [keyOf(describeSolver(own)), own]));
-  const asNeeded = (own: SolverSpec, { settings }: Solver): SolverSpec =>
-    own.kind === "program" ? { ...own, settings } : own;
+  const asNeeded = (own: SolverSpec, { settings, patterns }: Solver): SolverSpec =>
+    own.kind === "program" ? { ...own, patterns, settings } : { ...own, patterns };
+  const offerOf = (need: Solver): SolverSpec =>
+    offers.get(keyOf(need)) ?? {
+      ...(solvers.find((own) => hasMoreValues(own, need)) as SolverSpec),
+      params: need.params,
+    };
   const oracle = [oracleOf(plan), ...solvers].find((own) => own?.fingerprint === needs.oracle?.fingerprint);
   return {
     plan: {
@@ -168,8 +186,6 @@ export function partsFor(
       problem: problemFor(plan.problem, needs.problem),
       checker: needs.checker && plan.checker && { ...plan.checker, privateDir: needs.checker.privateDir },
     },
-    variants: new Map(
-      needs.solvers.map((need, at) => [variants[at], asNeeded(offers.get(keyOf(need)) as SolverSpec, need)]),
-    ),
+    variants: new Map(needs.solvers.map((need, at) => [variants[at], asNeeded(offerOf(need), need)])),
   };
 }

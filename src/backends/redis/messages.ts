@@ -7,7 +7,7 @@ import type { Limits, ProgramSettings, TokenOptions } from "../../core/options.t
 import type { Notes, RunNotes } from "../../core/result.ts";
 import { isSuccess, LARGEST_PICTURE, STANDING_METRICS, VERDICTS } from "../../core/verdict.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
-import type { ChunkSettings, Patterns, Scoring } from "../../engine/protocol.ts";
+import type { ChunkSettings, OwnPatterns, Patterns, Scoring } from "../../engine/protocol.ts";
 import { packedSchema } from "./packed.ts";
 
 const index = z.int().nonnegative();
@@ -42,9 +42,15 @@ const limitsSchema = z.strictObject({
   outputBytes: limit,
 } satisfies ShapeOf<Limits>);
 
+const ownPatterns = {
+  result: sources.optional(),
+  metrics: z.record(name, sources).optional(),
+} satisfies ShapeOf<OwnPatterns>;
+
 const solverSchema = named.extend({
   builtin: z.boolean(),
   settings: programSettingsSchema.optional(),
+  patterns: z.strictObject(ownPatterns).optional(),
   variantOf: name.optional(),
   params: z.record(name, name).optional(),
   /** In a worker's offer: it can make that solver's other variants too. */
@@ -61,13 +67,7 @@ const needsSchema = z.object({
   tokens: z
     .strictObject({ tolerance: amount.optional(), ignoreCase: flag, matchLines: flag } satisfies ShapeOf<TokenOptions>)
     .optional(),
-  patterns: z
-    .strictObject({
-      result: sources.optional(),
-      size: name.optional(),
-      metrics: z.record(name, sources).optional(),
-    } satisfies ShapeOf<Patterns>)
-    .optional(),
+  patterns: z.strictObject({ ...ownPatterns, size: name.optional() } satisfies ShapeOf<Patterns>).optional(),
   scoring: z.strictObject({ invalid: z.number().optional(), isCost: flag } satisfies ShapeOf<Scoring>).optional(),
   decompress: flag,
   needed: z.enum(STANDING_METRICS).optional(),

@@ -8,7 +8,7 @@ import { formatSize } from "../../core/units.ts";
 import { type TokenRules, tokenRulesOf } from "../../engine/checkers/token-rules.ts";
 import { firstDifference, unmarked } from "../../engine/checkers/tokens.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
-import { comparesTokens, kattisFlagsOf, oracleOf, stampOf } from "../../engine/protocol.ts";
+import { comparesTokens, kattisFlagsOf, oracleOf, patternsFor, stampOf } from "../../engine/protocol.ts";
 import { readContent, readHead } from "../../engine/sources/file.ts";
 import { isUnchanged, readFile } from "../../engine/sources/read.ts";
 import type { TaskFiles } from "../../engine/task-files.ts";
@@ -135,13 +135,13 @@ export class TaskView {
   }
 
   private answerSections(answer: Text | undefined, reference: Text | undefined): Section[] {
-    const { plan } = this.record;
+    const { plan, variants } = this.record;
     const kind = this.result.notes?.oracleMs === undefined ? "Reference answer" : "The oracle's answer";
     const title = (name: string, { path, bytes }: Text): string => `${name} (${formatSize(bytes.length)}): ${path}`;
     const alone = (name: string, text: Text | undefined, cut = firstLines): Section[] =>
       text ? [{ heading: title(name, text), lines: cut(unmarked(text.bytes), LINES, this.width) }] : [];
     // With `--result` only that part is compared, and it mostly comes last.
-    if (plan.patterns?.result !== undefined)
+    if (patternsFor(plan, variants[this.result.variant])?.result !== undefined)
       return [...alone("Answer", answer, lastLines), ...alone(kind, reference, lastLines)];
     const difference = answer && reference && firstDifference(answer.bytes, reference.bytes, this.rules());
     if (!difference) return [...alone("Answer", answer), ...alone(kind, reference)];

@@ -78,6 +78,6 @@ export function moduleSolver(spec: SolverSpec & { kind: "module" }, plan: Plan):
   const open = (): ModuleProcess => new ModuleProcess(spec, member === undefined ? "solver" : "problem", plan.cwd);
   const host = getOrAdd(hosts, JSON.stringify([solverOf(spec), path, translations, fingerprint, member]), open);
   const measures = { needsUsage: plan.needed !== undefined, profileAs: plan.profile && spec.label };
-  const solver = hostedSolver(host, { member, params, wholeLog: readsOutput(plan), ...measures });
+  const solver = hostedSolver(host, { member, params, wholeLog: readsOutput(plan, spec), ...measures });
   return plan.needed === "peak_kb" ? withFreshProcesses(solver) : solver;
 }

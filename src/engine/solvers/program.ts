@@ -40,7 +40,7 @@ function mayBeScript(word: string): boolean {
 
 export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan): Solver {
   const { settings = {}, params } = spec;
-  const isRead = readsOutput(plan);
+  const isRead = readsOutput(plan, spec);
   const { okExit = [0], inputFile, outputFile, graceMs } = settings;
   const isPrivate = hasPrivateFolder(settings);
   const isGivenPath = takesPath(spec);

@@ -29,7 +29,7 @@ function furtherColumnsOf(record: RunRecord): Column[] {
     ],
   );
   if (plan.seeds || phaseOf) columns.push([SEED_COLUMN, ({ seed }) => seed]);
-  if (plan.patterns?.result !== undefined) columns.push([RESULT_COLUMN, ({ notes }) => numberOrText(notes?.result)]);
+  if (record.readsResults) columns.push([RESULT_COLUMN, ({ notes }) => numberOrText(notes?.result)]);
   for (const [at, name] of metrics.entries())
     columns.push([names[at], (result) => exact(record.units.shown(result, name))]);
   if (phaseOf) columns.push([PHASE_COLUMN, phaseOf]);

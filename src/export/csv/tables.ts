@@ -26,7 +26,7 @@ export function tableOf<Field extends string>(fields: readonly Field[], rows: Re
 /** For each series, or for each of its sizes or groups. */
 export function statisticsCsv({ record, series }: RunView, by?: "n" | "group"): string {
   const metrics = summarisedMetrics(record);
-  const last = record.plan.patterns?.result === undefined ? [] : (["UNSOLVED"] as const);
+  const last = record.readsResults ? (["UNSOLVED"] as const) : [];
   const heading = [
     ...["problem", "solver", ...(by ? [by] : []), "instances"],
     ...[...COUNTED, ...FIGURES.map(columnName), ...last].map((name) => name.toLowerCase()),

@@ -27,8 +27,7 @@ function example(record: RunRecord, { task, quote }: Quoted): string {
 }
 
 function ofReading({ record, observations: { unread, rounded } }: Analysis): string[] {
-  const declared = Object.keys(record.plan.patterns?.metrics ?? {});
-  const missing = declared.filter((name) => !record.results.metricNames.has(name) && !unread.has(name));
+  const missing = record.namedMetrics.filter((name) => !record.results.metricNames.has(name) && !unread.has(name));
   return said(
     missing.length > 0 && record.results.size > 0 && `no output had a match for the metric ${listed(missing)}`,
     ...[...unread].map(
@@ -75,9 +74,9 @@ function ofObjective({ record, standings }: Analysis): string[] {
 
 /** `disagreement` is the first. */
 export function valueWarnings(analysis: Analysis, disagreement: Disagreement | undefined): string[] {
-  const { plan, results } = analysis.record;
+  const { plan, results, namedMetrics } = analysis.record;
   const { ownScores, returnedMetrics } = analysis.observations;
-  const unused = [...returnedMetrics].filter((name) => !Object.hasOwn(plan.patterns?.metrics ?? {}, name));
+  const unused = [...returnedMetrics].filter((name) => !namedMetrics.includes(name));
   const objective = plan.objective?.name;
   const claims = disagreement?.results
     .slice(0, EXAMPLES)

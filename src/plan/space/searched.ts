@@ -3,7 +3,7 @@ import { attempt, SolvepoolError } from "../../core/errors.ts";
 import type { Request } from "../../core/options.ts";
 import { isChoice, isInSpace, type Setting, type Space } from "../../core/space/space.ts";
 import { PARAMS_PLACEHOLDER } from "../../engine/protocol.ts";
-import { MOST_VARIANTS, type Seeds, Sweep, type Values } from "../variants.ts";
+import { MOST_VARIANTS, type Seeds, Sweep, type Swept, type Values } from "../variants.ts";
 import { readSpace, slipsIn } from "./space.ts";
 import { chooseStart } from "./start.ts";
 
@@ -50,8 +50,8 @@ export class SearchedSpace extends Sweep {
     return isInSpace(this.space, values) || (super.admits(takes, values) && takes.every(isListed));
   }
 
-  override requireSound(taken: string[][], remarks: string[]): void {
-    const unused = this.space.parameters.find(({ name }) => !taken.some((names) => names.includes(name)));
+  override requireSound(solvers: Swept[], remarks: string[]): void {
+    const unused = this.space.parameters.find(({ name }) => !solvers.some(({ takes }) => takes.includes(name)));
     if (!unused) return;
     const advice = `give a module, or a --cmd with ${PARAMS_PLACEHOLDER} or {${unused.name}} in it`;
     throw new SolvepoolError(

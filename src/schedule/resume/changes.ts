@@ -8,6 +8,8 @@ import {
   oracleOf,
   type Patterns,
   type Plan,
+  patternsFor,
+  type SolverPatterns,
   type SolverSpec,
   sameSources,
 } from "../../engine/protocol.ts";
@@ -107,8 +109,14 @@ export function oracleChanged(before: Plan, now: Plan): boolean {
   return differs(old, current) || settingsOf(old) !== settingsOf(current);
 }
 
+/** A plan as one of its solvers meets it. */
+export type SolverPlan = Plan & { patterns?: SolverPatterns };
+
+export const planFor = (plan: Plan, solver: SolverSpec | undefined): SolverPlan =>
+  solver?.patterns ? { ...plan, patterns: patternsFor(plan, solver) } : plan;
+
 /** Why the same answer might not get the same verdict. */
-export function changeOfJudge({ notes }: Result, before: Plan, now: Plan): string | undefined {
+export function changeOfJudge({ notes }: Result, before: SolverPlan, now: SolverPlan): string | undefined {
   if (differs(before.problem, now.problem)) return "problem or checker changed";
   const [old, current] = [before, now].map(
     ({ checker }) => `${checker?.protocol} ${checker?.privateDir} ${checker?.scoredGroups?.length}`,
@@ -117,7 +125,10 @@ export function changeOfJudge({ notes }: Result, before: Plan, now: Plan): strin
   if (JSON.stringify(before.tokens) !== JSON.stringify(now.tokens)) return "comparison changed";
   if (notes?.referenceStamp === undefined && oracleChanged(before, now)) return "oracle changed";
   if (JSON.stringify(before.scoring) !== JSON.stringify(now.scoring)) return "the meaning of scores changed";
-  return sameSources(before.patterns?.result, now.patterns?.result) ? undefined : "--result changed";
+  const isReadAlike = (["result", "reference"] as const).every((key) =>
+    sameSources(before.patterns?.[key], now.patterns?.[key]),
+  );
+  return isReadAlike ? undefined : "--result changed";
 }
 
 /** The new patterns that differ. A checker's score hides the solver's own, which is needed where that checker goes. */

@@ -4,7 +4,7 @@ import { sum } from "../../core/lists.ts";
 import { NO_VARIANT, type Result, UNKNOWN_PROBLEM } from "../../core/result.ts";
 import { isSuccess, SCORE, STANDING_METRICS } from "../../core/verdict.ts";
 import { counted, said, someOf } from "../../core/words.ts";
-import { type Item, type Plan, takesProblem } from "../../engine/protocol.ts";
+import { type Item, patternsFor, takesProblem } from "../../engine/protocol.ts";
 import type { Workload } from "../../plan/workload.ts";
 import type { Course, Reuse } from "../../record/entries.ts";
 import type { RunRecord } from "../../record/record.ts";
@@ -32,7 +32,8 @@ export interface Resumption {
 }
 
 /** Less the metrics that the run no longer has. */
-function withMetricsOf({ patterns }: Plan, result: Result): Result {
+function withMetricsOf({ plan, variants }: Workload, result: Result): Result {
+  const patterns = patternsFor(plan, variants[result.variant]);
   const { metrics, ownScore, values } = result.notes ?? {};
   const isWanted = (name: string): boolean =>
     STANDING_METRICS.includes(name) || (name === SCORE && !ownScore) || Object.hasOwn(patterns?.metrics ?? {}, name);
@@ -86,7 +87,7 @@ export function planResumption(folder: string, workload: Workload, keepsAnswers:
       toJudge.push({ ...itemFor(instance), variants: [variant], seed, earlier });
       if (reason === undefined) readAgain++;
       else judgedAgain[reason] = (judgedAgain[reason] ?? 0) + 1;
-    } else if (reason === undefined) reusable.put(withMetricsOf(plan, review.inputs.restamped(result)));
+    } else if (reason === undefined) reusable.put(withMetricsOf(workload, review.inputs.restamped(result)));
     else {
       const superseded =
         variant === NO_VARIANT &&

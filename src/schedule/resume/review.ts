@@ -9,8 +9,15 @@ import { TaskFiles } from "../../engine/task-files.ts";
 import { GIVEN_UP } from "../../engine/verdict-rules.ts";
 import { mayScore } from "../../plan/measures.ts";
 import type { Workload } from "../../plan/workload.ts";
-import type { RunStart } from "../../record/entries.ts";
-import { changedPatterns, changeOfJudge, changeOfTask, differs, isSameProblem, oracleChanged } from "./changes.ts";
+import {
+  changedPatterns,
+  changeOfJudge,
+  changeOfTask,
+  differs,
+  isSameProblem,
+  oracleChanged,
+  planFor,
+} from "./changes.ts";
 import type { Origin } from "./history.ts";
 import { Inputs } from "./inputs.ts";
 import { StoredFiles } from "./stored-files.ts";
@@ -87,21 +94,27 @@ export class Review {
   }
 
   /** Why the same output might now be read or judged otherwise, and how much of the result holds meanwhile. */
-  private changeOfJudging(result: Result, start: RunStart): Omit<Earlier, "result" | "files"> & { reason?: string } {
-    const { plan } = this.workload;
+  private changeOfJudging(
+    result: Result,
+    { start, variant }: Origin,
+  ): Omit<Earlier, "result" | "files"> & { reason?: string } {
+    const [before, plan] = [
+      planFor(start.plan, variant),
+      planFor(this.workload.plan, this.workload.variants[result.variant]),
+    ];
     const { verdict, notes = {} } = result;
     const reference = this.inputs.referenceOf(result.instance);
     const gaveUp = start.keptNoUnits && verdict !== "UNSOLVED" && GIVEN_UP.test(notes.result ?? "");
-    const resultChanged = gaveUp || !sameSources(start.plan.patterns?.result, plan.patterns?.result);
+    const resultChanged = gaveUp || !sameSources(before.patterns?.result, plan.patterns?.result);
     const change =
-      changeOfJudge(result, start.plan, plan) ??
+      changeOfJudge(result, before, plan) ??
       (this.inputs.hasSameReference(result) ? undefined : "reference answer changed") ??
       this.troubleOf(result) ??
       said(
         start.keptOnlyAnswers && result.answered && mayScore(plan) && "scores were not kept",
         gaveUp && "the solver had given up",
       )[0];
-    const changed = changedPatterns(result, start.plan, plan);
+    const changed = changedPatterns(result, before, plan);
     const restsOnResult = verdict === "UNSOLVED" || notes.exitCode !== undefined;
     const stands = restsOnResult ? !resultChanged : !change || !gaveAnswer(result);
     const needsOracle = !stands || (change !== undefined && oracleOf(plan) !== undefined && reference === undefined);
@@ -120,12 +133,13 @@ export class Review {
     return { reason, stands, needsOracle, changed };
   }
 
-  private judging(result: Result, { start }: Origin): Objection | undefined {
-    const { plan, variants } = this.workload;
+  private judging(result: Result, origin: Origin): Objection | undefined {
+    const [{ start }, { plan, variants }] = [origin, this.workload];
     const { verdict, notes = {} } = result;
-    const { reason, ...holding } = this.changeOfJudging(result, start);
+    const { reason, ...holding } = this.changeOfJudging(result, origin);
     // An older release read them without their units.
-    const metrics = start.keptNoUnits && (notes.metrics ?? notes.values) && plan.patterns?.metrics;
+    const metrics =
+      start.keptNoUnits && (notes.metrics ?? notes.values) && planFor(plan, variants[result.variant]).patterns?.metrics;
     if (!reason && !metrics) return undefined;
     // Whether a solver that was cut off had answered at all is the judge's to say.
     if (verdict === "INFEASIBLE" || verdict === "INVALID" || notes.cutOff) return reason ? { reason } : undefined;

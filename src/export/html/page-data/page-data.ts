@@ -2,12 +2,10 @@
 
 import { byProblem, type Series, summarisedMetrics, verdictsOf } from "../../../analysis/series.ts";
 import { ALL_GROUPS, type Comparison } from "../../../analysis/types.ts";
-import type { Machine } from "../../../core/machine.ts";
-import { formatDuration, formatSize, MIB } from "../../../core/units.ts";
-import { counted, grouped, listed, shortened } from "../../../core/words.ts";
+import { MIB } from "../../../core/units.ts";
+import { grouped, listed, shortened } from "../../../core/words.ts";
 import type { RunRecord } from "../../../record/record.ts";
 import type { RunView } from "../../report.ts";
-import type { Report } from "../../types.ts";
 import { leadingRows, notAccepted } from "../../words/figures.ts";
 import type { PageData, ProblemData } from "../page/data.ts";
 import { curvesOf } from "./curves.ts";
@@ -16,6 +14,7 @@ import { groupsOf } from "./groups.ts";
 import { fitting } from "./room.ts";
 import { chooseFailures, chooseRows, rowMaker } from "./rows.ts";
 import { searchDataOf } from "./search.ts";
+import { settingsOf } from "./settings.ts";
 import { sweepsOf } from "./sweeps.ts";
 
 const MOST_SOLVERS = 100;
@@ -24,29 +23,6 @@ const SHORT_ROOT = 20;
 
 /** For all of a run's problems together. */
 const BYTES = { duel: 1.25 * MIB, groups: 0.6 * MIB, sweeps: 0.2 * MIB, commits: 0.3 * MIB, search: MIB };
-
-function describeMachine({ host, cpu, cores, memoryBytes, os, node }: Machine): string {
-  return `${host}: ${cores} × ${cpu}, ${formatSize(memoryBytes)}, ${os}, Node ${node}`;
-}
-
-function settingsOf({ start, end }: RunRecord, { repeats, epochs = 0 }: Report): PageData["settings"] {
-  const { timeoutMs, cpuLimitMs, memoryBytes, outputBytes } = start.plan.limits;
-  const cpu = cpuLimitMs === undefined ? "" : `${formatDuration(cpuLimitMs)} of processor time, `;
-  const lineOf = (words: string[]): string => shortened(words.join(" "), 1000);
-  const settings = {
-    command: lineOf(start.commandLine),
-    "earlier commands": shortened(start.earlierCommandLines?.map(lineOf).join("\n") ?? "", 10_000),
-    started: start.startedAt,
-    commit: start.git ? `${start.git.commit}${start.git.dirty ? ", with changes" : ""}` : "",
-    machine: describeMachine(start.machine),
-    workers: shortened(end?.workers.map(describeMachine).join("\n") ?? "", 10_000),
-    jobs: String(start.jobs ?? ""),
-    limits: `${cpu}${formatDuration(timeoutMs)}, ${formatSize(memoryBytes)} of memory, ${formatSize(outputBytes)} of output`,
-    timing: repeats === undefined ? "no repeats" : `${counted(repeats, "repeat")} in ${counted(epochs, "epoch")}`,
-    solvepool: start.version,
-  };
-  return Object.entries(settings).filter(([, value]) => value !== "");
-}
 
 /** Instances are in order, so the first and the last share no more than all do. */
 function rootOf({ instances }: RunRecord): string {
