@@ -12,7 +12,7 @@ import { BEGINNINGS, BEST_FILE, EXPORTERS, SEARCH_EXPORTERS } from "../export/in
 import { type RunView, viewOf } from "../export/report.ts";
 import type { RunSummary } from "../export/types.ts";
 import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
-import { isInUse, lockFolder } from "../journal/lock.ts";
+import { lockFolder, mayBeInUse } from "../journal/lock.ts";
 import { readLast, readRun } from "../journal/read.ts";
 import { draftOf, writeWhole } from "../journal/whole-file.ts";
 import { RunRecord } from "../record/record.ts";
@@ -47,7 +47,7 @@ function writeAsGuest(folder: string): RunView {
 
 export function rebuildReports(folder: string): RunView {
   // A folder that holds no run is left untouched, and `readRun` says so.
-  if (!existsSync(join(folder, JOURNAL_FILE)) || isInUse(folder)) return writeAsGuest(folder);
+  if (!existsSync(join(folder, JOURNAL_FILE)) || mayBeInUse(folder)) return writeAsGuest(folder);
   const unlock = lockFolder(folder);
   try {
     return writeReports(folder, readRun(folder, false));

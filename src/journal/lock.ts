@@ -37,7 +37,10 @@ export function markFolder(folder: string): { name: string; remove(): void } {
   const name = `.lock_${process.pid}_${startTick(process.pid)}_${Math.floor(Math.random() * 2 ** 32).toString(16)}_${ownHost()}`;
   const path = join(folder, name);
   tryTo(`write to ${folder}`, () => writeFileSync(path, ""));
-  const heartbeat = setInterval(() => utimes(path, new Date(), new Date(), () => {}), HEARTBEAT_MS).unref();
+  // In whole seconds, which tells a beat from the time at which the folder was copied.
+  const beat = (second = Math.floor(Date.now() / 1000)): void => utimes(path, second, second, () => {});
+  const heartbeat = setInterval(beat, HEARTBEAT_MS).unref();
+  beat();
   const remove = (): void => {
     clearInterval(heartbeat);
     rmSync(path, { force: true });
@@ -46,18 +49,21 @@ export function markFolder(folder: string): { name: string; remove(): void } {
 }
 
 /** Each with its process in words, where that lives. */
-function marksIn(folder: string): { name: string; user?: string }[] {
+function marksIn(folder: string): { name: string; user?: string; isSure?: boolean }[] {
   return readdirSync(folder).flatMap((name) => {
     const [, pid, tick, host] = LOCK_NAME.exec(name) ?? [];
     if (pid === undefined) return [];
     const lastBeat = statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
     const lives = host === ownHost() ? isRunning(Number(pid), tick) : Date.now() - lastBeat < SILENCE_MS;
-    return { name, user: lives ? `process ${pid} on ${host}` : undefined };
+    return lives
+      ? { name, user: `process ${pid} on ${host}`, isSure: host === ownHost() || lastBeat % 1000 === 0 }
+      : { name };
   });
 }
 
-/** This changes nothing in the folder. */
-export const isInUse = (folder: string): boolean => marksIn(folder).some(({ user }) => user);
+/** These change nothing in the folder. The mark of another host may be only a fresh copy of an old one. */
+export const mayBeInUse = (folder: string): boolean => marksIn(folder).some(({ user }) => user);
+export const isInUse = (folder: string): boolean => marksIn(folder).some(({ isSure }) => isSure);
 
 /** A living process that has marked the folder, in words. The marks of dead ones are removed. */
 export function userOf(folder: string, ownMark?: string): string | undefined {

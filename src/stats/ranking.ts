@@ -106,7 +106,7 @@ function totalsOf(
   const mean = direction && valued > 0 ? meanOf(values, valued) : null;
   const relative = direction && tasks > 0 ? rounded(ratios / tasks) : null;
   const sgmMs = timed > 0 ? shiftMs * Math.expm1(shiftedLogs / timed) : null;
-  const gap = hasGaps && { gapPct: gapped > 0 ? rounded(gaps / gapped) : null };
+  const gap = hasGaps && { gapPct: gapped > 0 ? Number((gaps / gapped).toPrecision(10)) : null };
   return { tasks, solved, par2Ms: share(par2Ms, timed), mean, relative, sgmMs, ...gap };
 }
 

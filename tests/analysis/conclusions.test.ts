@@ -1,40 +1,12 @@
 // What a run and a comparison conclude, and in which words, from records with known figures.
+
 import { expect, test } from "vitest";
-import { analyse } from "../../src/analysis/analyse.ts";
 import { compareRuns } from "../../src/analysis/compare.ts";
 import { obstacleTo } from "../../src/analysis/gates.ts";
-import { range } from "../../src/core/lists.ts";
-import { packResults } from "../../src/core/result-columns.ts";
 import { comparisonCsv, rankingCsv } from "../../src/export/csv/tables.ts";
 import { pageDataOf } from "../../src/export/html/page-data/page-data.ts";
-import { viewOf } from "../../src/export/report.ts";
-import { runText } from "../../src/export/terminal/run.ts";
 import { comparisonReportOf } from "../../src/export/words/comparison.ts";
-import { madeUpRecord, resultWith } from "../support/runs.ts";
-
-const numbered = (count: number, folder = "d") => range(count).map((at) => `${folder}/${at}.in`);
-
-/** `resultOf` gives a task's fields, or null for a task without a result. */
-function recordOf(instances: string[], labels: string[], resultOf, start = {}, plan = {}) {
-  const record = madeUpRecord(instances, labels, start, plan);
-  const results = instances.flatMap((_, instance) =>
-    labels.flatMap((_, variant) => {
-      const fields = resultOf(instance, variant);
-      return fields ? resultWith({ instance, variant, notes: {}, ...fields }) : [];
-    }),
-  );
-  record.apply({ type: "results", ...packResults(results) });
-  for (const epoch of range(start.command === "bench" ? 6 : 0)) {
-    const samples = results.map(({ instance, variant, solveMs }) => [instance, variant, epoch, 1e6 * solveMs, null, 0]);
-    record.apply({ type: "epoch", samples, probeMs: 1 });
-  }
-  return record;
-}
-
-function viewFor(...given: Parameters<typeof recordOf>) {
-  const view = viewOf("o", analyse(recordOf(...given)));
-  return { ...view, text: runText(view), warnings: view.report.warnings.join("\n") };
-}
+import { numbered, recordOf, viewFor } from "../support/views.ts";
 
 const lowest = (name: string) => ({ objective: { name, direction: "min" } });
 const printed = (value: number, unit?: string, name = "t") => ({
@@ -64,7 +36,7 @@ test.each([
   expect(view.text).toMatch(
     isWrong ? / a .* best\n.* b .* wrong\n/ : new RegExp(` a .* undecided\\n.* b .* inconclusive +${reason}\\n`),
   );
-  expect(rankingCsv(ranking).split("\n")[2].endsWith(`,${reason}`)).toBe(true);
+  expect(rankingCsv(ranking).split("\n")[2].includes(`,${reason},`)).toBe(true);
   expect(pageDataOf(view).ranking).toEqual(ranking);
 });
 

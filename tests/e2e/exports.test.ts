@@ -80,7 +80,7 @@ test("a gate gives the exit code and a case, and a revision's own failure is ski
 test("an unknown extension and a place that cannot be written are refused before any solver runs", async () => {
   const box = new Sandbox({ ...echoTests(1), "folder.md/x": "" });
   for (const [file, message] of [
-    ["a.pdf", "its extension must be .md or .xml"],
+    ["a.pdf", "its extension must be .md, .xml or .tex"],
     ["d/1.in/a.md", "cannot write d/1.in/a.md"],
     ["folder.md", "it is a folder"],
   ]) {

@@ -61,7 +61,8 @@ test("a sweep's page leads with the ranking, and has its metrics", async (contex
   ]);
   await page.click("#parameters-0 summary");
   await page.waitForSelector("#parameters-0 tbody");
-  expect(await cells("#parameters-0 tbody td")).toEqual(["s", "2 <b>", "17", "4/4", "s", "3", "18", "4/4"]);
+  // The best is 12, so the first has (12/12 + 12/22) / 2, and the second (12/13 + 12/23) / 2.
+  expect(await cells("#parameters-0 tbody td")).toEqual(["s", "2 <b>", "0.772727", "4/4", "s", "3", "0.722408", "4/4"]);
   expect(await page.locator('#parameters-0 [aria-label="dot"] > *').count()).toBe(2);
   expect([await page.evaluate(() => document.documentElement.scrollWidth <= 380), problems]).toEqual([true, []]);
 });
@@ -93,8 +94,8 @@ test("a benchmark's page draws its charts, sorts and filters, offline and withou
     .evaluateAll((charts) =>
       charts.map((chart) => chart.querySelectorAll('[aria-label="dot"] circle, [aria-label="line"] path').length),
     );
-  // The speed-up, head to head, time against n, the cactus, and the two charts by group.
-  expect(marks).toEqual([1, 7, 8, 2, 2, 4]);
+  // The speed-up, head to head, time against n, the cactus, the profile, and the two charts by group.
+  expect(marks).toEqual([1, 7, 8, 4, 4, 2, 4]);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(380);
 
   const column = (index: number) => page.locator(`#results tbody td:nth-child(${index})`).allTextContents();

@@ -86,12 +86,13 @@ test("a ranking by score has the values that are worked out here", async () => {
   );
   expect(rows.slice(3, 6).map(({ score }) => score)).toEqual(["50", "40", ""]);
   // The bests are 10, 40, 8 and 50. a has 1 + 0.8 + 0 + 0.5, b has 0.5 + 1 + 1 + 0.125, and c has 1 + 0 + 0 + 0.25.
+  // Against the listed 45 and 50, b has the gaps -11.1% and 700%, a 11.1% and 100%, and c 300%.
   const table = box.csv(`${out}/ranking.csv`);
-  expect(table.map(({ par2_ms: _, ...row }) => Object.values(row).join())).toEqual([
-    "generic,b,1,4,4,1,117,0.65625,2,best,undecided",
-    "generic,a,2,4,3,0,53.33333333333,0.575,2,inconclusive,too few instances",
-    "generic,c,3,4,2,0,105,0.3125,1,inconclusive,too few instances",
-    "generic,(virtual best),,4,4,,39.5,0.875,,,",
+  expect(table.map(({ par2_ms, sgm_ms, ...row }) => Object.values(row).join())).toEqual([
+    "generic,b,1,4,4,1,117,0.65625,2,best,undecided,,344.4444444",
+    "generic,a,2,4,3,0,53.33333333333,0.575,2,inconclusive,too few instances,1,55.55555556",
+    "generic,c,3,4,2,0,105,0.3125,1,inconclusive,too few instances,0.5,300",
+    "generic,(virtual best),,4,4,,39.5,0.875,,,,,44.44444444",
   ]);
   expect(Math.round(Number(table[2].par2_ms) / 1000)).toBe(10);
   const sentence =

@@ -73,14 +73,14 @@ const CASES = [
 ];
 
 const wordsOf = (line: string) => line.split(" ").map((word) => word.replaceAll("~", " "));
-const MEASURED = /_ms$|^(peak_kb\w*|host|speedup|ci_low|ci_high|exponent|note|conclusion|rank|best_on)$/;
+const MEASURED = /_ms$|^(peak_kb\w*|host|speedup|ci_low|ci_high|exponent|note|conclusion|rank|best_on|p_value)$/;
 
 function contentsOf(box: Sandbox, out: string) {
   const byMemory = JSON.parse(box.read(`${out}/run.json`)).objective?.name === "peak_kb";
   const contentOf = (name: string) => {
     if (name.startsWith("logs/") && name.endsWith(".stdout")) return box.read(`${out}/${name}`).slice(0, 100);
     if (name.includes("/")) return box.read(`${out}/${name}`);
-    if (!name.endsWith(".csv")) return "there";
+    if (!name.endsWith(".csv") || ["by-instance.csv", "scaling.csv"].includes(name)) return "there";
     const isMeasured = (key: string) => MEASURED.test(key) || (byMemory && ["mean", "relative"].includes(key));
     const rows = box.csv(`${out}/${name}`).map((row) =>
       Object.entries(row)
@@ -111,6 +111,25 @@ soakAfter(2, CASES)("%s, %s", async ([shared, own, verdicts], context) => {
 
   await box.cli(`${own.split(" ")[0]} --resume --redis ${url} --out remote`);
   expect(contentsOf(box, "remote")).toEqual(contentsOf(box, "local"));
+});
+
+test("a solver's own result, metrics and params hold on workers too", async (context) => {
+  const { box, url, worker } = await cluster(context);
+  const modules = {
+    "a.mjs": 'export default (n, { params }) => "s " + n + "k = " + Object.keys(params).length + params.v;',
+    "b.mjs": 'export default (n, { params }) => "r " + n + "k = " + Object.keys(params).length + params.w;',
+  };
+  const solvers = [
+    { solver: "a.mjs", result: "^s (\\d)", metrics: { k: true }, params: { v: [1, 2] } },
+    { solver: "b.mjs", result: "^r (\\d)", params: { w: [3] } },
+  ];
+  box.write({ ...INSTANCES, ...modules, "b.json": JSON.stringify({ paths: ["d"], problem: "generic", solvers }) });
+  box.write({ "w/a.mjs": modules["a.mjs"], "w/b.mjs": modules["b.mjs"] });
+  const offer = "--problem generic --solver a.mjs --solver b.mjs --param v=1,2 --param w=3 --metric k";
+  await worker(wordsOf(`${offer} --result ^s~(\\d) --result ^r~(\\d)`));
+  await box.cli(`run b.json --redis ${url} --out remote`);
+  const rows = box.csv("remote/results.csv").map(({ solver, verdict, k }) => `${solver} ${verdict} ${k}`);
+  expect([...new Set(rows)]).toEqual(["a[v=1] AC 11", "a[v=2] AC 12", "b[w=3] AC "]);
 });
 
 test("those cases use every flag that says what is to be done", () => {

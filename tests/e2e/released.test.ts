@@ -52,7 +52,7 @@ test.each(["mixed", "own", "bench"])("report rebuilds every column, cell and fie
 
   expect(await json(box, `report runs/${run}`)).toMatchObject({ code: run === "bench" ? 0 : 1, ...printed(box, run) });
   expect(tables).toHaveLength(run === "bench" ? 7 : 4);
-  expect(tables.map((name) => lessReasons(box.read(name)))).toEqual(before.map(corrected));
+  expect(tables.map((name) => lessAdded(box.read(name)))).toEqual(before.map(corrected));
   expect(JSON.parse(box.read(`runs/${run}/run.json`))).toMatchObject(runFile);
   expect(box.has(`runs/${run}/report.html`)).toBe(true);
 });
@@ -173,8 +173,11 @@ test("a program written against the library still compiles and runs", async () =
   });
 });
 
-/** The column that ranking.csv has gained. */
-const lessReasons = (csv: string) => (/^.*,reason\n/.test(csv) ? csv.replace(/,[^,\n]*$/gm, "") : csv);
+/** Less the columns that later releases have added after the last. */
+function lessAdded(csv: string) {
+  const [added] = /(,(reason|sgm_ms|p_value|gap_pct\w*))*$/.exec(csv.split("\n")[0]);
+  return csv.replace(new RegExp(`(,[^,\\n]*){${added.split(",").length - 1}}$`, "gm"), "");
+}
 
 /** A wrong solver, and one that a benchmark showed to be slower, were once `inconclusive`. */
 const corrected = (csv: string) => csv.replace(/^(generic,(?:zero|loop),2,.*),inconclusive$/m, "$1,worse");
@@ -208,7 +211,7 @@ test.each([
   const before = tables.map((name) => box.read(name));
   for (const name of tables) rmSync(box.path(name));
   expect(await json(box, `report runs/${run}`)).toMatchObject({ code: 1, finished: true });
-  expect(tables.map((name) => lessReasons(box.read(name)))).toEqual(before.map(corrected));
+  expect(tables.map((name) => lessAdded(box.read(name)))).toEqual(before.map(corrected));
   expect((await json(box, `run --resume --out runs/${run} ${flags}`)).resumed).toEqual({ reused, redone: {} });
 });
 
@@ -223,7 +226,7 @@ test.each([
   const [before, runFile] = [tables.map((name) => box.read(name)), JSON.parse(box.read(`runs/${run}/run.json`))];
   for (const name of [...tables, `runs/${run}/run.json`]) rmSync(box.path(name));
   expect(await json(box, `report runs/${run}`)).toMatchObject(asWordedNow(printed(box, run)));
-  expect(tables.map((name) => lessReasons(box.read(name)))).toEqual(before.map(corrected));
+  expect(tables.map((name) => lessAdded(box.read(name)))).toEqual(before.map(corrected));
   expect(JSON.parse(box.read(`runs/${run}/run.json`))).toMatchObject(runFile);
 
   const was = outcomes(box, run);

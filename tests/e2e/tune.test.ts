@@ -56,7 +56,9 @@ test("the same seed with one job gives the same search", async () => {
   await box.cli(tuning("--budget 25 --jobs 1 --seed 5 --out a"));
   const first = callsIn(box);
   await box.cli(tuning("--budget 25 --jobs 1 --seed 5 --out b"));
-  expect(callsIn(box)).toEqual([...first, ...first]);
+  const second = callsIn(box).slice(first.length);
+  // The final test's tasks are all known beforehand, and may pass each other.
+  expect([second.slice(0, 25), second.toSorted()]).toEqual([first.slice(0, 25), first.toSorted()]);
 });
 
 test.for(["SIGINT", "SIGKILL"])("after %s, and with a larger budget, --resume repeats no task", async (signal) => {

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { range } from "../../src/core/lists.ts";
 import { createRandom } from "../../src/core/random.ts";
 import { rankSolvers, ratioToBest, Tally } from "../../src/stats/ranking.ts";
-import { signedRankChance } from "../../src/stats/signed-rank.ts";
+import { signedRankChance, twoSidedChance } from "../../src/stats/signed-rank.ts";
 
 test("the signed-rank chance is the share of all sign patterns that lean as far", () => {
   fc.assert(
@@ -26,6 +26,19 @@ test("beyond the counted sizes the chance errs a little on the safe side", () =>
   const chance = signedRankChance(range(100).map((throwNumber) => (throwNumber < 65 ? 1 : -1)));
   expect(chance / 0.00176).toBeGreaterThan(1);
   expect(chance / 0.00176).toBeLessThan(1.3);
+});
+
+test("the two-sided chance is twice the smaller tail, and keeps its digits far out", () => {
+  // Of the 32 sign patterns, those with the negative ranks {}, {1} and {2} lean as far.
+  expect([twoSidedChance([1, -2, 3, 4, 5]), twoSidedChance([-1, 2, -3, -4, -5]), twoSidedChance([0])]).toEqual([
+    6 / 32,
+    6 / 32,
+    1,
+  ]);
+  // With equal ranks, z is (heads - 50.5) / 5. The normal tails above 0.5 and 9.5 are 0.3085375 and 1.049452e-21.
+  const withHeads = (heads) => twoSidedChance(range(100).map((at) => (at < heads ? 1 : -1)));
+  expect(withHeads(53) / 2).toBeCloseTo(0.3085375, 6);
+  expect(withHeads(98) / 2 / 1.049452e-21).toBeCloseTo(1, 5);
 });
 
 test("a ratio to the best lies from 0 to 1, whatever the signs", () => {

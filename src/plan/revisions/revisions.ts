@@ -139,7 +139,6 @@ export class Revisions {
       changes,
       isBuilt: setting.isBuilt,
       keepsLast,
-      sweep: setting.shared.sweep,
       at,
     });
     const last = kept[kept.length - 1];

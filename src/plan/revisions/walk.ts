@@ -5,7 +5,6 @@ import { basename, dirname, relative } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
 import { digest } from "../fingerprint.ts";
 import { isBuildFile, isNamedAsCode } from "../sources.ts";
-import type { Sweep } from "../variants.ts";
 import type { Copy } from "./copy.ts";
 import { type Earlier, filesOf } from "./lineage.ts";
 
@@ -21,7 +20,6 @@ export interface Walk {
   isBuilt: boolean;
   /** A gate must see the end of the range, whatever is known of it. */
   keepsLast: boolean;
-  sweep: Sweep;
   /** Builds the solver at that place in the range, once. */
   at(place: number): Promise<Built>;
 }
@@ -35,13 +33,13 @@ interface Reach {
 }
 
 /** Undefined for one that does not build, and for a command that names no file. */
-async function reachOf({ candidate, copy }: Built, sweep: Sweep): Promise<Reach | undefined> {
+async function reachOf({ candidate, copy }: Built): Promise<Reach | undefined> {
   if (!candidate || !copy) return undefined;
-  const specs = await Promise.all(sweep.combinations(candidate.takes).map(candidate.withValues));
+  const specs = await Promise.all(candidate.sweep.combinations(candidate.takes).map(candidate.withValues));
   const code = [...new Set(specs.flatMap(filesOf))].filter((path) => isWithin(copy.root, path)).sort();
   if (code.length === 0) return undefined;
   const commands = specs.flatMap((spec) => (spec.kind === "program" ? [spec.command.words, spec.command.env] : []));
-  const words = copy.withoutOwnPaths(JSON.stringify([commands, sweep.combinations(candidate.takes)]));
+  const words = copy.withoutOwnPaths(JSON.stringify([commands, candidate.sweep.combinations(candidate.takes)]));
   const texts = [...code.map((path) => readFileSync(path)), Buffer.from(words)];
   const [files, isSaid] = [
     code.map((path) => relative(copy.root, path)),
@@ -64,9 +62,9 @@ async function reachOf({ candidate, copy }: Built, sweep: Sweep): Promise<Reach 
   };
 }
 
-export async function commitsThatChanged({ changes, isBuilt, keepsLast, sweep, at }: Walk): Promise<Earlier[]> {
+export async function commitsThatChanged({ changes, isBuilt, keepsLast, at }: Walk): Promise<Earlier[]> {
   const kept = [await at(0)];
-  let reach = await reachOf(kept[0], sweep);
+  let reach = await reachOf(kept[0]);
   const isWanted = (place: number): boolean =>
     (keepsLast && place === changes.length - 1) ||
     (isBuilt && changes[place].some((path) => isNamedAsCode(path) || isBuildFile(path)));
@@ -80,7 +78,7 @@ export async function commitsThatChanged({ changes, isBuilt, keepsLast, sweep, a
   for (const place of places) {
     if (!mayChange(place)) continue;
     const [before, built] = [reach, await at(place)];
-    reach = await reachOf(built, sweep);
+    reach = await reachOf(built);
     const hasOtherData = changes[place].some((path) => before?.mentions(path) && !before.holds(path));
     if (!before || before.fingerprint !== reach?.fingerprint || hasOtherData || isWanted(place)) kept.push(built);
   }
