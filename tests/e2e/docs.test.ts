@@ -52,7 +52,7 @@ test("the commands of experiments.md work as they stand", { tags: "soak" }, asyn
   for (const k of range(8)) {
     const cities = range(40 + k).map((city) => `${city + 1} ${random.int(0, 999)} ${random.int(0, 999)}\n`);
     box.write({
-      [`cnf/${k}.cnf.xz`]: execFileSync("xz", { input: pigeonhole(3 + (k >> 1), 2 + ((k + 1) >> 1)) }),
+      [`cnf/ph${k}.cnf.xz`]: execFileSync("xz", { input: pigeonhole(3 + (k >> 1), 2 + ((k + 1) >> 1)) }),
       [`tsp/${k}.tsp`]: `DIMENSION : ${cities.length}\nNODE_COORD_SECTION\n${cities.join("")}EOF\n`,
       [`nets/${k}.max`]: "p max 2 1\nn 1 s\nn 2 t\na 1 2 7\n",
     });
@@ -64,6 +64,8 @@ test("the commands of experiments.md work as they stand", { tags: "soak" }, asyn
   expect([code, stderr]).toEqual([0, ""]);
   expect(stdout.match(/^(Reused|anneal\S* (wins|leads|and)|new\.cpp wins|8 tasks paired).*/gm)).toEqual([
     "Reused 0 results; judged again 16 (metrics changed)",
+    "Reused 16 results",
+    "Reused 16 results",
     expect.stringMatching(/^anneal\[moves=1e5] wins over anneal\[moves=1e3]: .*; 8 instances are enough to tell\.$/),
     "Reused 48 results",
     expect.stringMatching(/^anneal\[moves=1e[45]] (wins|leads|and .* tie)/),
