@@ -86,6 +86,9 @@ export function analyse(record: RunRecord, all = new SeriesGatherer(record).seri
   const tuning = start.tuning && tuningFindingsOf(record);
   const series = tuning ? new SeriesGatherer(record, testsIn(record)).series() : all;
   const benchmark = start.command === "bench" ? benchmarkOf(record, series) : undefined;
+  const growth =
+    benchmark?.races.flatMap((race) => race.growth) ??
+    [...byProblem(tuning ? [] : series).values()].flatMap(growthOfSingleTimes);
   return {
     ...{ record, series, failures, disagreements, benchmark, tuning },
     ...compared,
@@ -94,10 +97,7 @@ export function analyse(record: RunRecord, all = new SeriesGatherer(record).seri
     solvers: series.map(({ problem, solver, slice }) => ({ problem, solver, ...slice.statistics(metrics) })),
     observations: observationsOf(record, stops),
     standings: tuning ? undefined : standingsOf(record, series, disagreements.byProblem, stops, benchmark?.races),
-    growth: tuning
-      ? undefined
-      : (benchmark?.races.flatMap(({ growth }) => growth) ??
-        growthOfSingleTimes([...byProblem(series).values()].flat())),
+    growth: benchmark || growth.length > 0 ? growth : undefined,
     groups: failures.length > 0 && !tuning ? groupOutcomesOf(record, series, stops) : undefined,
   };
 }

@@ -95,9 +95,9 @@ const curveThrough = (slice: Slice): SizedTime[] =>
     .timedSizes()
     .map(([n, { times }]) => ({ n, logMs: mean(times.map((ms) => Math.log(Math.max(ms, SHORTEST_MS)))) }));
 
-/** Of a plain run, where any solver has the sizes for it. Single times are no evidence that one overtakes another. */
-export function growthOfSingleTimes(series: Series[]): Growth[] | undefined {
-  if (series.every(({ slice }) => whyNoFit(slice.timedSizes().map(([n]) => ({ n }))))) return undefined;
+/** Of one problem in a plain run, if any solver has the sizes. Single times are no evidence that one overtakes another. */
+export function growthOfSingleTimes(series: Series[]): Growth[] {
+  if (series.every(({ slice }) => whyNoFit(slice.timedSizes().map(([n]) => ({ n }))))) return [];
   return series.map((own) => {
     const { slice } = own;
     const groups = slice.byGroup().filter(([, part]) => part.timedSizes().length > 0);

@@ -4,7 +4,7 @@ import { grouped, said } from "../../core/words.ts";
 import type { Chart } from "../html/page/charts.ts";
 import { cactusChart, profileChart, sizeChart, timeLabel } from "../html/page/curve-charts.ts";
 import type { Curves, Measure, PageData, ProblemData } from "../html/page/data.ts";
-import { duelChart } from "../html/page/duel-chart.ts";
+import { duelChart, isNumber } from "../html/page/duel-chart.ts";
 import { PRINTED } from "../html/page/palette.ts";
 import { parameterCharts } from "../html/page/search-charts.ts";
 import { sweepCharts } from "../html/page/sweep.ts";
@@ -17,6 +17,9 @@ export interface FigureFile {
   /** What it is limited to. */
   omissions: string[];
 }
+
+/** These keep a file under 1 MB. */
+const [MOST_SWEEP_POINTS, MOST_PARAMETERS] = [1500, 24];
 
 type Part = Panel & { omission?: string | false };
 
@@ -31,7 +34,7 @@ function curvePanels({ ranked, curves }: ProblemData, chartsOf: (curves: Curves[
 }
 
 function scatterPanels({ duel }: ProblemData, data: PageData): Part[] {
-  if (!duel) return [];
+  if (!duel?.measures[0].cells.slice(0, 2).flat().some(isNumber)) return [];
   const valued = ({ cells: [first, second] }: Measure): number =>
     first.filter((cell, at) => cell !== null && second[at] !== null).length;
   // Raw values of instances that differ in size all lie on the diagonal.
@@ -49,8 +52,11 @@ const sweepPanels = ({ sweeps }: ProblemData): Part[] =>
   sweeps.flatMap((sweep) => {
     const all = [...new Set(sweep.points.map(({ solver }) => solver))];
     const solvers = leadingOf(all);
-    const points = sweep.points.filter(({ solver }) => solvers.includes(solver));
-    const omission = (sweep.note !== undefined || all.length > solvers.length) && "only the variants on the best lines";
+    const points = sweep.points
+      .filter(({ solver }) => solvers.includes(solver))
+      .slice(0, MOST_SWEEP_POINTS / sweeps.length);
+    const omission =
+      (sweep.note !== undefined || points.length < sweep.points.length) && "only the best variants of the best lines";
     return sweepCharts({ ...sweep, points }).map((chart) => ({ chart, solvers, headings: [], omission }));
   });
 
@@ -80,8 +86,13 @@ export function figuresOf(data: PageData): FigureFile[] {
       })),
     );
     const isOfSearch = search && panelsOf === sweepPanels;
-    if (isOfSearch) parts.push(...parameterCharts(search).map((chart) => ({ chart, solvers: [], headings: [] })));
-    const isCut = isOfSearch && search.parametersNote !== undefined;
+    if (isOfSearch)
+      parts.push(
+        ...parameterCharts(search)
+          .slice(0, MOST_PARAMETERS)
+          .map((chart) => ({ chart, solvers: [], headings: [] })),
+      );
+    const isCut = isOfSearch && (search.parametersNote !== undefined || search.parameters.length > MOST_PARAMETERS);
     const omissions = said(
       ...new Set(parts.map(({ omission }) => omission)),
       isCut && "only the parameters that matter most",

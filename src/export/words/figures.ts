@@ -97,7 +97,8 @@ export function formatInterval({ ciLow, ciHigh }: Pick<Comparison, "ciLow" | "ci
 }
 
 export function formatExponent({ exponent, ciLow, ciHigh }: Scaling): string {
-  return exponent === null ? "" : `n^${exponent.toFixed(2)} (${ciLow?.toFixed(2)} to ${ciHigh?.toFixed(2)})`;
+  const [value, low, high] = [exponent, ciLow, ciHigh].map((own) => own?.toFixed(2).replace("-0.00", "0.00"));
+  return exponent === null ? "" : `n^${value} (${low} to ${high})`;
 }
 
 export function notAccepted(verdicts: Record<Verdict, number>): string[] {

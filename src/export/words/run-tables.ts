@@ -179,8 +179,9 @@ function resultTables({ report, conclusion, record, growth }: RunView): Table[] 
       : undefined;
   const main = solverTable({ ...report, solvers, ranking });
   if (hidden > 0) main.notes?.push(`… and ${grouped(hidden)} more in ${ranking ? "ranking" : "summary"}.csv`);
+  // A sweep is about its parameters, and leaves its growth to scaling.csv and the page.
   const growing = groupBy(
-    leading(growth).filter(({ sizes }) => sizes.length > 1),
+    leading(record.plan.params && !report.comparisons ? [] : growth).filter(({ sizes }) => sizes.length > 1),
     ({ problem }) => problem,
   );
   return [
