@@ -5,8 +5,9 @@ import { tuningOf } from "../analysis/tuning/outcomes.ts";
 import { isFile } from "../core/files.ts";
 import { PROGRAM_OPTIONS, type Request, replayWords, type SolverChoice } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
-import { asPath, shellLine } from "../core/words.ts";
+import { asPath, printable, shellLine } from "../core/words.ts";
 import { patternsFor, SEED_PLACEHOLDER, type SolverPatterns, type SolverSpec } from "../engine/protocol.ts";
+import type { TaskName } from "../engine/task-files.ts";
 import { isBuiltinId } from "../problems/index.ts";
 import type { RunRecord } from "../record/record.ts";
 
@@ -113,4 +114,16 @@ export function commandWithSetting(record: RunRecord, variant: number): string {
   const root = relative(record.plan.cwd, resolve(record.plan.cwd, record.start.answersRoot)) || ".";
   const changes = { exclude, minimize, maximize, seeds: takesSeed ? seeds : undefined };
   return commandFor(record, spec, paths.length > MOST_PATHS ? [root] : paths, changes);
+}
+
+/** `show` needs no more than the folder, which is all that it gets where a name cannot be printed as it is. */
+export function showCommand(folder: string, task?: TaskName, hasRivals = false): string {
+  const { instance, solver = "", seed } = task ?? {};
+  const which =
+    solver !== "" && (hasRivals || seed !== undefined)
+      ? ["--solver", seed === undefined ? solver : `${solver}@${seed}`]
+      : [];
+  const names = instance === undefined ? [] : [asPath(instance), ...which];
+  const isPlain = names.every((name) => printable(name) === name && name.length <= 200);
+  return shellLine(["solvepool", "show", asPath(folder), ...(isPlain ? names : [])]);
 }

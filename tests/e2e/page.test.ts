@@ -1,34 +1,9 @@
 import { readFileSync, statSync } from "node:fs";
-import { pathToFileURL } from "node:url";
-import { chromium, type Page } from "playwright-core";
-import { expect, onTestFinished, type TestContext, test } from "vitest";
-import { writeReports } from "../../src/commands/reports.ts";
+import { expect, test } from "vitest";
 import { range } from "../../src/core/lists.ts";
+import { madeUp, open, rowsOf } from "../support/pages.ts";
 import { WRONG_SOLVERS } from "../support/paths.ts";
-import { madeUpRecord } from "../support/runs.ts";
-import { echoTests, locate, needs, Sandbox } from "../support/sandbox.ts";
-
-/** `problems` collects errors, dialogs and requests for anything but the page. */
-async function open(context: TestContext, file: string, width = 1200) {
-  needs(context, "chromium");
-  const browser = await chromium.launch({
-    executablePath: locate("chromium"),
-    args: ["--disable-background-networking"],
-  });
-  onTestFinished(() => browser.close());
-  const page = await browser.newPage({ viewport: { width, height: 900 } });
-  const url = pathToFileURL(file).href;
-  const problems: string[] = [];
-  page.on("console", (message) => ["error", "warning"].includes(message.type()) && problems.push(message.text()));
-  page.on("pageerror", (error) => problems.push(error.message));
-  page.on("dialog", (dialog) => problems.push(dialog.message()));
-  page.on("request", (request) => request.url() !== url && problems.push(request.url()));
-  await page.goto(url);
-  await page.waitForFunction(() =>
-    [...document.querySelectorAll(".chart")].every((chart) => chart.querySelector("svg")),
-  );
-  return { page, problems };
-}
+import { echoTests, needs, Sandbox } from "../support/sandbox.ts";
 
 test("a sweep's page leads with the ranking, and has its metrics", async (context) => {
   const box = new Sandbox({ "d/1.in": "1", "d/2.in": "2" });
@@ -63,7 +38,7 @@ test("a sweep's page leads with the ranking, and has its metrics", async (contex
   await page.waitForSelector("#parameters-0 tbody");
   // The best is 12, so the first has (12/12 + 12/22) / 2, and the second (12/13 + 12/23) / 2.
   expect(await cells("#parameters-0 tbody td")).toEqual(["s", "2 <b>", "0.772727", "4/4", "s", "3", "0.722408", "4/4"]);
-  expect(await page.locator('#parameters-0 [aria-label="dot"] > *').count()).toBe(2);
+  expect(await page.locator('#parameters-0 [aria-label="dot"] > :not([aria-label])').count()).toBe(2);
   expect([await page.evaluate(() => document.documentElement.scrollWidth <= 380), problems]).toEqual([true, []]);
 });
 
@@ -140,36 +115,6 @@ test("a failure shows its reason and its cells, and users' text stays text", asy
   expect([await page.locator("img").count(), problems]).toEqual([0, []]);
 });
 
-type Task = { verdict?: string; ms?: number; detail?: string; score?: number };
-
-/** The reports of a made-up run, with known times. */
-async function madeUp(paths: string[], solvers: string[], taskOf: (instance: number, solver: number) => Task) {
-  const box = new Sandbox({ "out1/.keep": "" });
-  const record = madeUpRecord(paths, solvers);
-  for (const instance of paths.keys()) {
-    for (const variant of solvers.keys()) {
-      const { verdict = "AC", ms = 1, detail, score } = taskOf(instance, variant);
-      const notes = verdict === "AC" && !score ? undefined : { detail, metrics: score && { score } };
-      record.results.put({
-        instance,
-        variant,
-        problem: "generic",
-        n: 1 + (instance % 300),
-        verdict,
-        solveMs: ms,
-        notes,
-      });
-    }
-  }
-  writeReports(box.path("out1"), record);
-  return box.path("out1/report.html");
-}
-
-const rowsOf = (page: Page, section: string) =>
-  page
-    .locator(`${section} tbody tr`)
-    .evaluateAll((rows) => rows.map((row) => [...row.children].map((cell) => cell.textContent)));
-
 test("any two solvers can be set against each other, by any measure, with the keyboard alone", async (context) => {
   const times = [
     [1, 1, 1, 1],
@@ -214,13 +159,13 @@ test("any two solvers can be set against each other, by any measure, with the ke
   ]);
 });
 
-test("a task links to its answer and its log, whatever its name", async (context) => {
-  const box = new Sandbox({ "d/a #1%?.in": "5", "d/a #1%?.ans": "6", "a.sh": "cat; echo why >&2" });
+test("a task links to its instance, its answer and its log, whatever its name", async (context) => {
+  const box = new Sandbox({ "d/a #1%?.in": "4", "d/a #1%?.ans": "6", "a.sh": "printf 5; echo why >&2" });
   const { out } = await box.run("d --problem generic", "--cmd", "sh a.sh");
   const { page } = await open(context, box.path(`${out}/report.html`));
   for (const place of [".failure", "#results"]) {
     const links = await page.locator(`${place} a`).evaluateAll((all) => all.map((link) => link.href));
-    expect(links.map((link) => readFileSync(new URL(link), "utf8"))).toEqual(["5", "why\n"]);
+    expect(links.map((link) => readFileSync(new URL(link), "utf8"))).toEqual(["4", "5", "why\n"]);
   }
 });
 
@@ -230,14 +175,14 @@ test("a large run keeps its slowest task, every verdict, and the one instance on
     ["a", "b"],
     (instance, solver) => {
       if (solver === 1 && instance >= 19_998) return { verdict: "TLE", detail: "exceeded the time limit of 10 s" };
-      if (solver === 1 && instance < 1752) return { verdict: "WA", detail: "x".repeat(900) };
+      if (solver === 1 && instance < 3752) return { verdict: "WA", detail: "x".repeat(900) };
       return { ms: solver === 0 && instance === 12_345 ? 900 : 1 + solver };
     },
   );
   const { page, problems } = await open(context, file);
   expect((await rowsOf(page, "#duel-0"))[0]).toEqual(["d/12345-each-software.in", "900 ms", "2 ms", "0.00222×"]);
   expect(await page.textContent("#duel-0")).toMatch(
-    /a is faster on 18,245 of 20,000 instances, and alone solves 1,754 more.*Of 20,000 instances, 2,000 are shown/,
+    /a is faster on 16,245 of 20,000 instances, and alone solves 3,754 more.*Of 20,000 instances, 2,000 are shown/,
   );
   expect(await page.locator(".failure .badge").allTextContents()).toContain("TLE");
 
@@ -253,7 +198,7 @@ test("a large run keeps its slowest task, every verdict, and the one instance on
   expect(await page.textContent("#results [role=status]")).toBe("2 of 2 rows");
   await page.selectOption("#results select[name=verdict]", "WA");
   expect([await page.textContent("#results [role=status]"), problems]).toEqual([
-    expect.stringContaining("; the run has 1,752"),
+    expect.stringContaining("; the run has 3,752"),
     [],
   ]);
 });

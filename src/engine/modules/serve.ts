@@ -29,7 +29,7 @@ function usersFrames({ stack }: Error): string[] {
   return frames.filter((frame) => !frame.includes(ownFolder) && !/node:|data:|node_modules/.test(frame));
 }
 
-function describe(error: unknown, longestMessage = 1000): string {
+function describe(error: unknown, longestMessage = 2000): string {
   if (!(error instanceof Error)) return `threw ${shortened(inspect(error), 300)}`;
   if (error.name === "SolvepoolError") return error.message;
   const [origin] = usersFrames(error);
@@ -38,13 +38,13 @@ function describe(error: unknown, longestMessage = 1000): string {
 
 function traceOf(error: unknown): string {
   const frames = error instanceof Error ? usersFrames(error) : [];
-  return frames.length > 0 ? `${[shortened(`${error}`, 1000), ...frames].join("\n")}\n` : "";
+  return frames.length > 0 ? `${[shortened(`${error}`, 16_000), ...frames].join("\n")}\n` : "";
 }
 
 function failureFrom(error: unknown): Failure {
   if (ranOutOfMemory(error)) return { kind: "memory", detail: `ran out of memory: ${describe(error)}` };
   const { kind, detail } = error instanceof Error ? failureOf(error) : { kind: "crash" as const, detail: "" };
-  return { kind, detail: kind === "crash" ? describe(error) : shortened(detail, 1000) };
+  return { kind, detail: kind === "crash" ? describe(error) : shortened(detail, 2000) };
 }
 
 /** Node's own report ends in the stack, and only the end of a log is quoted. A module may have a handler of its own. */

@@ -6,7 +6,6 @@ import { said, shortened, someOf } from "../../core/words.ts";
 import { packageFile } from "../../engine/package-files.ts";
 import { solverOf } from "../../engine/protocol.ts";
 import type { Contents } from "../../journal/whole-file.ts";
-import type { RunRecord } from "../../record/record.ts";
 import type { RunView } from "../report.ts";
 import { sentencesOf } from "../words/conclusion.ts";
 import type { HistoryData, PageData } from "./page/data.ts";
@@ -20,11 +19,15 @@ function escapeHtml(text: string): string {
 }
 
 /** What tells one run from the next, and first what differs most often: a tab shows only the start. */
-function titleOf(folder: string, { start, variants }: RunRecord): string {
-  const solvers = someOf([...new Set(variants.map((spec) => shortened(solverOf(spec), 30)))], 4);
+function titleOf({ record: { start, variants }, report, series }: RunView): string {
+  const ran = series.flatMap(({ variant }) => variants[variant] ?? []);
+  const solvers = someOf(
+    [...new Set((ran.length > 0 ? ran : variants).map((spec) => shortened(solverOf(spec), 30)))],
+    4,
+  );
   const instances = basename(start.answersRoot);
   const time = `${start.startedAt.slice(0, 16).replace("T", " ")} UTC`;
-  return `${basename(resolve(folder))} · ${solvers} on ${instances} · solvepool ${start.command}, ${time}`;
+  return `${basename(resolve(report.out))} · ${solvers} on ${instances} · solvepool ${start.command}, ${time}`;
 }
 
 /** The heading says what a change has done, or who won, or else how the run went. */
@@ -61,5 +64,4 @@ export function pageOf(title: string, [first, ...others]: string[], data: PageDa
   ];
 }
 
-export const page = (run: RunView): Contents =>
-  pageOf(titleOf(run.report.out, run.record), sentencesFor(run), pageDataOf(run));
+export const page = (run: RunView): Contents => pageOf(titleOf(run), sentencesFor(run), pageDataOf(run));

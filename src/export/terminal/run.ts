@@ -2,7 +2,8 @@
 
 import { join } from "node:path";
 import type { GroupOutcomes } from "../../analysis/types.ts";
-import { asPath, counted, grouped, listed, printable, said, shellLine, someOf } from "../../core/words.ts";
+import { counted, grouped, listed, said, someOf } from "../../core/words.ts";
+import { showCommand } from "../replay.ts";
 import type { RunView } from "../report.ts";
 import type { Report } from "../types.ts";
 import { groupNamer, leadingRows, shortLabel } from "../words/figures.ts";
@@ -35,16 +36,9 @@ function groupLines({ solvers }: Report, outcomes: GroupOutcomes[]): string[] {
   });
 }
 
-/** `show` needs no more than the folder, which is all that it gets where a name cannot be printed as it is. */
 function showLines({ out, failures: [first], solvers, disagreements }: Report): string[] {
-  if (!first)
-    return disagreements?.count
-      ? ["To look at the first disagreement:", shellLine(["solvepool", "show", asPath(out)])]
-      : [];
-  const solver = solvers.length > 1 && first.solver !== "" ? ["--solver", first.solver] : [];
-  const names = [asPath(first.instance), ...solver];
-  const isPlain = names.every((name) => printable(name) === name && name.length <= 200);
-  return ["To look at the first failure:", shellLine(["solvepool", "show", asPath(out), ...(isPlain ? names : [])])];
+  if (first) return ["To look at the first failure:", showCommand(out, first, solvers.length > 1)];
+  return disagreements?.count ? ["To look at the first disagreement:", showCommand(out)] : [];
 }
 
 function noteLines({ resumed, passedOver, warnings }: Report): string[] {

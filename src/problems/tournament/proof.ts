@@ -6,6 +6,9 @@ import { counted, named } from "../../core/words.ts";
 import { gridRows, gridStart } from "../clean-grid.ts";
 import { drawGrid } from "../picture.ts";
 
+/** A longer list would hide the reason. */
+const TEAMS_NAMED_FIRST = 10;
+
 const SURE_POINTS = new Uint8Array(256);
 for (const [points, symbol] of Buffer.from("LlwW").entries()) SURE_POINTS[symbol] = points;
 
@@ -47,7 +50,10 @@ export function overfullTeams(input: Uint8Array, totals: number[], teams: number
     teams.length === 1
       ? `already has ${counted(decided, "point")}`
       : `must share ${counted(decided + 3 * games, "point")} (${sources})`;
-  const error = new InfeasibleInstanceError(`${named("team", numbers)} ${claim} but may have only ${allowed}`);
+  const [who, reason] = [named("team", numbers), `${claim} but may have only ${allowed}`];
+  const error = new InfeasibleInstanceError(
+    teams.length > TEAMS_NAMED_FIRST ? `${teams.length} teams ${reason}: ${who}` : `${who} ${reason}`,
+  );
   if (n > LARGEST_PICTURE) return error;
   const marks = teams.flatMap((team) => teams.map((other): Cell => [team, other]));
   return withPicture(error, drawGrid("instance", gridRows(input), marks));

@@ -14,29 +14,39 @@ import { type Series, summarisedMetrics } from "../../../analysis/series.ts";
 import { GAP, TIME } from "../../../core/column-names.ts";
 import { range } from "../../../core/lists.ts";
 import { type Direction, STANDING_METRICS, VERDICTS } from "../../../core/verdict.ts";
-import { grouped, said } from "../../../core/words.ts";
+import { counted, grouped, said } from "../../../core/words.ts";
 import type { RunRecord } from "../../../record/record.ts";
 import type { Ranking } from "../../types.ts";
 import type { Duel, Measure } from "../page/data.ts";
-import { bytesOf, fitting, rounded } from "./room.ts";
+import { bytesOf, fitting, inTurns } from "./room.ts";
 
 const MOST_INSTANCES = 2000;
+/** For each pair and measure, either way, and for all of them together. */
+const [MOST_WIDEST, WIDEST_IN_ALL] = [48, 4500];
 const MOST_MEASURES = 8;
 const BYTES_OF_A_CELL = 9;
 /** Where instances are left out, each pair of solvers needs room for its extremes. */
 const MOST_SOLVERS_IN_SAMPLE = 16;
 
-/** On how many instances the first has the lower value, and on which by the largest share. */
-function compareValues(a: InstanceColumn, b: InstanceColumn, measure: number): { lower: number; widest: number } {
+/** On how many instances the first has the lower value, and on which by the largest shares. */
+function compareValues(
+  a: InstanceColumn,
+  b: InstanceColumn,
+  measure: number,
+  depth: number,
+): { lower: number; widest: number[] } {
   const [own, other] = [a.values[measure], b.values[measure]];
-  let [lower, widest, widestGap] = [0, -1, Number.NEGATIVE_INFINITY];
+  const widest: { at: number; gap: number }[] = [];
+  let [lower, least] = [0, Number.NEGATIVE_INFINITY];
   for (let at = 0; at < own.length; at++) {
     if (a.outcomes[at] !== SOLVED || b.outcomes[at] !== SOLVED) continue;
     if (own[at] < other[at]) lower++;
     const gap = (other[at] - own[at]) / (Math.abs(other[at]) + Math.abs(own[at]));
-    if (gap > widestGap) [widest, widestGap] = [at, gap];
+    if (!(gap > least)) continue;
+    widest.splice(widest.findLastIndex((wider) => wider.gap >= gap) + 1, 0, { at, gap });
+    if (widest.length > depth) least = widest.splice(depth)[0].gap;
   }
-  return { lower, widest };
+  return { lower, widest: widest.map(({ at }) => at) };
 }
 
 /** How many instances only the first solved, and one of them for each verdict of the second. */
@@ -75,21 +85,25 @@ export function duelOf(
   const forPairs = <T>(compare: (a: InstanceColumn, b: InstanceColumn) => T, none: T): T[][] =>
     columns.map((a) => columns.map((b) => (a === b ? none : compare(a, b))));
   const outcomes = forPairs(compareOutcomes, { count: 0, examples: [] });
-  const values = names.map((_, measure) => forPairs((a, b) => compareValues(a, b, measure), { lower: 0, widest: -1 }));
+  const lists = names.length * series.length * (series.length - 1);
+  const depth = fitsWhole ? 1 : Math.max(Math.min(Math.floor(WIDEST_IN_ALL / lists), MOST_WIDEST), 1);
+  const values = names.map((_, measure) =>
+    forPairs((a, b) => compareValues(a, b, measure, depth), { lower: 0, widest: [] }),
+  );
 
   const all = instancesIn(columns);
   const failures = columns.flatMap((column) => VERDICTS.map((_, verdict) => column.outcomes.indexOf(1 + verdict)));
   const notable = [
     ...outcomes.flat().flatMap(({ examples }) => examples),
-    ...values.flat(2).map(({ widest }) => widest),
     ...failures,
+    ...inTurns(values.flat(2).map(({ widest }) => widest)),
   ];
   const cellsOf = (at: number): InstanceCell[][] =>
     names.map((name, measure) =>
       columns.map((column) => {
         const cell = cellOf(column, at, measure);
         if (typeof cell !== "number") return cell;
-        return name === TIME ? rounded(cell) : Number.isInteger(cell) ? cell : Number(cell.toPrecision(15));
+        return Number.isInteger(cell) ? cell : Number(cell.toPrecision(name === TIME ? 6 : 15));
       }),
     );
   const sizeOf = (at: number): number => bytesOf([record.instances[at], cellsOf(at)]);
@@ -98,13 +112,16 @@ export function duelOf(
   let stride = Math.ceil(all.length * 0.618);
   while (greatestDivisor(stride, all.length) > 1) stride++;
   const spread = range(Math.min(all.length, MOST_INSTANCES)).map((step) => all[(step * stride) % all.length]);
-  const wanted = [...new Set([...needed, ...spread])].slice(0, Math.max(MOST_INSTANCES, needed.size));
+  const wanted = [...new Set([...needed, ...spread])].slice(
+    0,
+    Math.max(MOST_INSTANCES, needed.size + MOST_INSTANCES / 4),
+  );
   const kept = fitting(wanted, bytes, sizeOf).sort((a, b) => a - b);
   const cells = kept.map(cellsOf);
   const choice =
     kept.length < needed.size
       ? "only some of the widest gaps and failures"
-      : "each pair's widest gaps either way, each kind of failure, and an even sample";
+      : `each pair's ${counted(depth, "widest gap")} either way, each kind of failure, and an even sample`;
   const notes = said(
     record.plan.seeds !== undefined &&
       "A value is the mean over the seeds, and one failed seed leaves the instance unsolved.",

@@ -1,5 +1,7 @@
 // Chooses and aggregates what the page shows, so that its size does not grow with the run's.
 
+import { existsSync } from "node:fs";
+import { relative, resolve } from "node:path";
 import { byProblem, type Series, summarisedMetrics, verdictsOf } from "../../../analysis/series.ts";
 import { ALL_GROUPS, type Comparison } from "../../../analysis/types.ts";
 import { MIB } from "../../../core/units.ts";
@@ -32,7 +34,13 @@ function rootOf({ instances }: RunRecord): string {
   return instances.length > 1 && root.length > SHORT_ROOT ? root : "";
 }
 
-function problemsOf({ record, series: all, report }: RunView, series: Series[]): ProblemData[] {
+/** Where that folder is gone, the run folder has most likely moved with it. */
+function homeOf(folder: string, { plan: { cwd }, start }: RunRecord): string {
+  return relative(existsSync(cwd) ? resolve(folder) : (start.folder ?? resolve(folder)), cwd) || ".";
+}
+
+function problemsOf(run: RunView, series: Series[]): ProblemData[] {
+  const { record, series: all, report } = run;
   const { ranking } = report;
   const problems = [...byProblem(series)];
   return problems.map(([problem, own]) => {
@@ -48,7 +56,7 @@ function problemsOf({ record, series: all, report }: RunView, series: Series[]):
       ...curvesOf(record, own, byProblem(all).get(problem) ?? []),
       groups: groupsOf(own, order, report, BYTES.groups / problems.length),
       duel: duelOf(record, ranked, ranking?.objective, BYTES.duel / problems.length),
-      sweeps: sweepsOf(record, problem, report, BYTES.sweeps / problems.length),
+      sweeps: sweepsOf(run, problem, BYTES.sweeps / problems.length),
     };
   });
 }
@@ -83,6 +91,7 @@ export function pageDataOf(run: RunView): PageData {
     isRankedByCpu: report.isRankedByCpu,
     isRankingSaid: conclusion.ranking.length > 0,
     root: rootOf(record),
+    home: homeOf(report.out, record),
     metrics: summarisedMetrics(record),
     comparisons: overall(report.comparisons),
     leads: overall(report.leads),
@@ -97,7 +106,7 @@ export function pageDataOf(run: RunView): PageData {
     scaling: leading(report.scaling),
     problems: tuning ? [] : problemsOf(run, leading(series)),
     search: searchDataOf(run, BYTES.search),
-    ...chooseFailures(record, rowOf),
+    ...chooseFailures(report.out, record, rowOf),
     ...chooseRows(record, series, rowOf),
     settings: settingsOf(record, report),
   };

@@ -10,6 +10,7 @@ import { isSuccess, type Verdict } from "../../../core/verdict.ts";
 import { counted, grouped, shortened } from "../../../core/words.ts";
 import { LOG_STREAMS } from "../../../engine/logs.ts";
 import type { RunRecord } from "../../../record/record.ts";
+import { showCommand } from "../../replay.ts";
 import type { FailureCard, PageData, PageRow } from "../page/data.ts";
 import { fitting, inTurns } from "./room.ts";
 
@@ -18,7 +19,10 @@ const MOST_ROW_BYTES = 1.25 * MIB;
 const MOST_CARDS = 12;
 const MOST_KINDS = 200;
 const OTHERS_NAMED = 4;
-const LONGEST_DETAIL = 700;
+/** Where there is room, and where there is none. */
+const [LONGEST_DETAIL, SHORT_DETAIL] = [20_000, 200];
+/** Each solver has so many rows of each of its verdicts before failures fill the rest. */
+const ROWS_FOR_ALL = 3;
 
 export type RowMaker = (result: Result) => PageRow;
 
@@ -39,7 +43,7 @@ export function rowMaker(folder: string, record: RunRecord): RowMaker {
       n,
       solveMs,
       detail: shortened(notes?.detail ?? "", LONGEST_DETAIL),
-      result: notes?.result && shortened(notes.result, LONGEST_DETAIL),
+      result: notes?.result && shortened(notes.result, SHORT_DETAIL),
       metrics: notes?.metrics && Object.fromEntries(record.metricsOf(result)),
       files: files.length > 0 ? Object.fromEntries(files) : undefined,
     };
@@ -49,7 +53,7 @@ export function rowMaker(folder: string, record: RunRecord): RowMaker {
 /** For each solver and verdict: its slowest task, and then the next slowest successes or the first failures. */
 function candidatesOf(record: RunRecord, series: Series[]): Result[][] {
   const { results } = record;
-  const quota = Math.ceil(MOST_ROWS / 2 / series.length);
+  const quota = Math.ceil(MOST_ROWS / series.length);
   const lists: Result[][] = [];
   for (const { slice } of series) {
     const slowest = slice.slowest(quota).map((row) => record.reported(row));
@@ -64,12 +68,13 @@ function candidatesOf(record: RunRecord, series: Series[]): Result[][] {
     }
   }
   const failures = new Map<string, Result[]>();
+  let count = 0;
   results.forEachNoted((result) => {
     if (isSuccess(result.verdict)) return;
     const own = getOrAdd(failures, `${result.variant} ${result.verdict} ${result.problem}`, () => []);
     if (own.length > 0 && (result.solveMs ?? 0) > (own[0].solveMs ?? 0)) own.unshift(result);
     else own.push(result);
-    own.length = Math.min(own.length, quota + 1);
+    if (++count > MOST_ROWS && own.length > quota + 1) own.pop();
   });
   return [...failures.values(), ...lists].filter(({ length }) => length > 0);
 }
@@ -91,27 +96,43 @@ export function chooseRows(record: RunRecord, series: Series[], rowOf: RowMaker)
       ([{ verdict }]) => verdict,
     ).values(),
   ]);
-  const chosen = inTurns(ordered).slice(0, MOST_ROWS);
-  const kept = fitting(chosen.map(rowOf), MOST_ROW_BYTES);
+  const rest = (isSolved: boolean): Result[] =>
+    inTurns(ordered.flatMap((own) => (isSuccess(own[0].verdict) === isSolved ? [own.slice(ROWS_FOR_ALL)] : [])));
+  const chosen = [...inTurns(ordered.map((own) => own.slice(0, ROWS_FOR_ALL))), ...rest(false), ...rest(true)].slice(
+    0,
+    MOST_ROWS,
+  );
+  const whole = chosen.map(rowOf);
+  const isCrowded = fitting(whole, MOST_ROW_BYTES).length < whole.length;
+  const kept = fitting(
+    isCrowded ? whole.map((row) => ({ ...row, detail: shortened(row.detail, SHORT_DETAIL) })) : whole,
+    MOST_ROW_BYTES,
+  );
+  const isCut = kept.some(({ detail }, at) => detail !== whole[at].detail);
   const inOrder = (a: Result, b: Result): number =>
     Number(isSuccess(a.verdict)) - Number(isSuccess(b.verdict)) ||
     a.instance - b.instance ||
     a.variant - b.variant ||
     (a.seed ?? 0) - (b.seed ?? 0);
   const rows = [...kept.keys()].sort((a, b) => inOrder(chosen[a], chosen[b])).map((at) => kept[at]);
-  if (rows.length === results.size) return { rows };
+  if (rows.length === results.size)
+    return { rows, rowsNote: isCut ? "Long reasons are cut; results.csv has them whole." : undefined };
   const what =
     rows.length >= lists.length && !phaseOf
-      ? "each solver's slowest, and some with each of its verdicts"
+      ? "each solver's slowest with each verdict, then the failures, and then the next slowest"
       : "some with each verdict, but not of every solver";
   return {
     rows,
-    rowsNote: `The table holds ${grouped(rows.length)} of ${grouped(results.size)} results: ${what}. results.csv has them all.`,
+    rowsNote: `The table holds ${grouped(rows.length)} of ${grouped(results.size)} results: ${what}. results.csv has them all${isCut ? ", and the long reasons whole" : ""}.`,
   };
 }
 
 /** One card for what several solvers have in common. Each verdict, solver and kind of reason comes before any comes twice. */
-export function chooseFailures(record: RunRecord, rowOf: RowMaker): Pick<PageData, "failures" | "failuresNote"> {
+export function chooseFailures(
+  folder: string,
+  record: RunRecord,
+  rowOf: RowMaker,
+): Pick<PageData, "failures" | "failuresNote"> {
   type Card = { result: Result; others: number[] };
   const kinds = new Map<Verdict, Map<string, Card[]>>();
   const ofInstance = new Map<string, Card>();
@@ -145,6 +166,7 @@ export function chooseFailures(record: RunRecord, rowOf: RowMaker): Pick<PageDat
       picture: result.notes?.picture,
       others: labels.slice(0, OTHERS_NAMED),
       otherCount: labels.length,
+      command: showCommand(folder, record.nameOf(result), record.variants.length > 1),
     };
   });
   const note = `These are ${cards.length} of ${counted(distinct, "distinct failure")}, with every verdict among them. results.csv has them all.`;

@@ -17,7 +17,7 @@ export type PageRow = Pick<
 };
 
 /** `others` are the solvers that failed on the instance in the same words. */
-export type FailureCard = PageRow & { picture?: Picture; others: string[]; otherCount: number };
+export type FailureCard = PageRow & { picture?: Picture; others: string[]; otherCount: number; command: string };
 
 export interface Curves {
   solver: string;
@@ -80,6 +80,9 @@ export interface SweepPoint {
   solver: string;
   value: string;
   figure: number | null;
+  /** The ends of its bar. */
+  spread?: number[];
+  isWinner?: boolean;
   gap?: number | null;
   solved: number;
   tasks: number;
@@ -142,6 +145,8 @@ export interface PageData {
   isRankingSaid: boolean;
   /** A long folder that all instances are in, with its final slash. Their names are shown without it. */
   root: string;
+  /** From the page to the folder that their paths start from. */
+  home: string;
   metrics: string[];
   /** Over all groups. */
   comparisons: Comparison[];

@@ -1,6 +1,8 @@
 // Elements are built from nodes and never from markup, so users' text stays text.
+
 import { type PlotOptions, plot } from "@observablehq/plot";
 import type { Column } from "../../words/tables.ts";
+import { remembered } from "./address.ts";
 
 export type Child = Node | string | false | undefined;
 
@@ -37,8 +39,35 @@ export function name(text: string): HTMLElement {
   return node;
 }
 
-export function instanceName(path: string, root: string): HTMLElement {
-  return Object.assign(name(path.startsWith(root) ? path.slice(root.length) : path), { title: path });
+/** Where the instances are. See `PageData`. */
+export interface Whereabouts {
+  root: string;
+  home: string;
+}
+
+export const linkTo = (path: string, content: Child): HTMLElement =>
+  Object.assign(element("a", content), { href: path.split("/").map(encodeURIComponent).join("/"), title: path });
+
+export function instanceLink(path: string, { root, home }: Whereabouts): HTMLElement {
+  const link = linkTo(
+    path.startsWith("/") ? path : `${home}/${path}`,
+    name(path.startsWith(root) ? path.slice(root.length) : path),
+  );
+  return Object.assign(link, { title: path, className: "instance" });
+}
+
+const LONGEST_UNFOLDED = 300;
+
+/** A long one shows its first lines, and the rest on request. */
+export function detail(text: string): HTMLElement {
+  const whole = element("div.detail", text);
+  if (text.length <= LONGEST_UNFOLDED) return whole;
+  const toggle = element("button.unfold", "Show all");
+  whole.classList.add("folded");
+  toggle.onclick = () => {
+    toggle.textContent = whole.classList.toggle("folded") ? "Show all" : "Show less";
+  };
+  return element("div", whole, toggle);
 }
 
 /** On a phone, each cell shows its heading itself. */
@@ -57,9 +86,17 @@ export function table<Row>(rows: Row[], all: Column<Row, Child>[]): HTMLElement 
   return element("div.scroll", element("table.plain", element("thead", head), element("tbody", ...body)));
 }
 
-export function choice(label: string, options: string[][]): { field: HTMLElement; select: HTMLSelectElement } {
+/** The address holds it under the key and the label. */
+export function choice(
+  key: string,
+  label: string,
+  options: string[][],
+  first = 0,
+): { field: HTMLElement; select: HTMLSelectElement } {
   const select = element<HTMLSelectElement>("select", ...options.map(([value, text]) => new Option(text, value)));
   select.name = label;
+  select.selectedIndex = first;
+  remembered(`${key}.${label}`, select);
   return { field: element("label", element("span.muted", label), select), select };
 }
 

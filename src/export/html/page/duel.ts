@@ -5,12 +5,12 @@ import { TIME } from "../../../core/column-names.ts";
 import { counted, grouped } from "../../../core/words.ts";
 import { formatRatio } from "../../words/figures.ts";
 import type { Duel, Measure } from "./data.ts";
-import { type Child, card, choice, element, instanceName, note, responsive } from "./dom.ts";
+import { type Child, card, choice, element, instanceLink, note, responsive, type Whereabouts } from "./dom.ts";
 import { duelChart, isNumber, textOf } from "./duel-chart.ts";
 import { distinctLabels } from "./labels.ts";
 import { type Looks, solverName } from "./palette.ts";
 import { verdictBadge } from "./results-table.ts";
-import { type Column, sortableTable, textFilter } from "./sortable.ts";
+import { type Column, type Filter, sortableTable, textFilter } from "./sortable.ts";
 
 interface Row {
   instance: string;
@@ -47,7 +47,14 @@ function summaryOf({ solvers, onlySolved, total }: Duel, measure: Measure, pair:
   });
 }
 
-function view(duel: Duel, measure: Measure, pair: number[], looks: Looks, root: string): Child[] {
+function view(
+  duel: Duel,
+  measure: Measure,
+  pair: number[],
+  looks: Looks,
+  whereabouts: Whereabouts,
+  filter: Filter<Row>,
+): Child[] {
   if (pair[0] === pair[1]) return [element("p", "Choose two different solvers.")];
   const solvers = pair.map((solver) => duel.solvers[solver]);
   const isLowerAhead = measure.direction === "min";
@@ -64,12 +71,11 @@ function view(duel: Duel, measure: Measure, pair: number[], looks: Looks, root: 
       isNumber(cell) ? text(cell) : (cell ?? undefined) && verdictBadge(cell as Exclude<InstanceCell, number | null>),
   ];
   const columns: Column<Row>[] = [
-    ["instance", ({ instance }) => instance, ({ instance }) => instanceName(instance, root)],
+    ["instance", ({ instance }) => instance, ({ instance }) => instanceLink(instance, whereabouts)],
     sideColumn(0),
     sideColumn(1),
     [">ratio", ({ ratio }) => ratio, ({ ratio }) => formatGap(ratio)],
   ];
-  const filter = textFilter("Filter by name", ({ instance }: Row) => instance);
   const valueless = rows.filter(({ cells }) => cells.includes(null)).length;
   const { title, draw } = duelChart(duel, measure, pair);
   return [
@@ -82,15 +88,21 @@ function view(duel: Duel, measure: Measure, pair: number[], looks: Looks, root: 
   ];
 }
 
-export function duelCard(duel: Duel, looks: Looks, root: string): HTMLElement {
+export function duelCard(duel: Duel, looks: Looks, whereabouts: Whereabouts, key: string): HTMLElement {
   const labels = distinctLabels(duel.solvers, 60).map((label, at) => [`${at}`, label]);
   const measures = duel.measures.map(({ name: own }, at) => [`${at}`, own === TIME ? "time" : own]);
-  const choices = [choice("first", labels), choice("second", labels), choice("measure", measures)];
-  choices[1].select.value = "1";
+  const choices = [choice(key, "first", labels), choice(key, "second", labels, 1), choice(key, "measure", measures)];
+  const leftOut = duel.total - duel.instances.length;
+  const filter: Filter<Row> = {
+    ...textFilter("Filter by name", ({ instance }: Row) => instance, key),
+    remark: () => (leftOut > 0 ? `; results.csv also has the ${counted(leftOut, "instance")} left out here` : ""),
+  };
   const body = element("div");
   const render = (): void => {
     const [first, second, measure] = choices.map(({ select }) => Number(select.value));
-    body.replaceChildren(element("div", ...view(duel, duel.measures[measure], [first, second], looks, root)));
+    body.replaceChildren(
+      element("div", ...view(duel, duel.measures[measure], [first, second], looks, whereabouts, filter)),
+    );
   };
   render();
   const controls = Object.assign(element("div.controls", ...choices.map(({ field }) => field)), { onchange: render });

@@ -1,7 +1,7 @@
 import type { Picture } from "../../../core/verdict.ts";
 import { listed } from "../../../core/words.ts";
 import type { FailureCard } from "./data.ts";
-import { element, instanceName } from "./dom.ts";
+import { detail, element, instanceLink, note, type Whereabouts } from "./dom.ts";
 import { fileLinks, verdictBadge } from "./results-table.ts";
 
 function drawPicture({ caption, rows, marks }: Picture): HTMLElement {
@@ -16,16 +16,20 @@ function drawPicture({ caption, rows, marks }: Picture): HTMLElement {
   return element("figure", grid, element("figcaption.muted", `the ${caption}`));
 }
 
-export function failureCard(card: FailureCard, root: string): HTMLElement {
-  const { verdict, instance, solver, seed, others, otherCount, detail, picture } = card;
+export function failureCard(card: FailureCard, whereabouts: Whereabouts): HTMLElement {
+  const { verdict, instance, solver, seed, others, otherCount, picture, files, command } = card;
   const more = otherCount > others.length ? [`${otherCount - others.length} more`] : [];
   const solvers = listed([seed === undefined ? solver : `${solver} (seed ${seed})`, ...others, ...more]);
   return element(
     "article.card.failure",
-    element("p", verdictBadge(verdict), " ", element("strong", instanceName(instance, root))),
+    element("p", verdictBadge(verdict), " ", element("strong", instanceLink(instance, whereabouts))),
     solver && element("p.muted", solvers),
-    element("p.detail", detail),
+    detail(card.detail),
     picture && drawPicture(picture),
     fileLinks(card),
+    verdict === "WA" &&
+      !files?.answer &&
+      note("The run kept no answer, as with bench or --no-answers. This prints a command that gives it again:"),
+    element("pre.command", command),
   );
 }

@@ -32,7 +32,7 @@ function reversalsCard({ groups, solvers }: ProblemData, nameOf: (group: number)
   );
 }
 
-export function groupCards(own: ProblemData, data: PageData, looks: Looks): Child[] {
+export function groupCards(own: ProblemData, data: PageData, looks: Looks, key: string): Child[] {
   const { comparisons, ranking } = data;
   const { names, rows, charted } = own.groups;
   const short = groupNamer(names);
@@ -69,7 +69,7 @@ export function groupCards(own: ProblemData, data: PageData, looks: Looks): Chil
         rows.some(({ solved, tasks }) => solved < tasks) &&
           `The columns after PAR-2 ${SOLVED_ONLY}. ${aboutPar2(data)}`,
       ),
-      sortableTable(rows, columns, textFilter("Filter by group or solver", textOf)),
+      sortableTable(rows, columns, textFilter("Filter by group or solver", textOf, key)),
     ),
     element(
       "div.columns",

@@ -1,11 +1,12 @@
 import { sum } from "../../../core/lists.ts";
 import { VERDICT_NAMES, VERDICTS, type Verdict } from "../../../core/verdict.ts";
-import { grouped, said, shortened } from "../../../core/words.ts";
+import { counted, grouped, said, shortened } from "../../../core/words.ts";
 import { formatTime, formatValue } from "../../words/figures.ts";
 import type { PageData, PageRow } from "./data.ts";
-import { badge, type Child, choice, element, instanceName, name } from "./dom.ts";
+import { badge, type Child, choice, detail, element, instanceLink, linkTo, name } from "./dom.ts";
 import { type Column, type Filter, numberColumn, searchBox, sortableTable } from "./sortable.ts";
 
+const KEY = "results";
 const ANY = ["", "any"];
 
 export function verdictBadge(verdict: Verdict, text: string = verdict): HTMLElement {
@@ -13,17 +14,15 @@ export function verdictBadge(verdict: Verdict, text: string = verdict): HTMLElem
 }
 
 export function fileLinks({ files }: PageRow): Child {
-  const links = Object.entries(files ?? {}).map(([kind, path]) =>
-    Object.assign(element("a", kind), { href: path.split("/").map(encodeURIComponent).join("/"), title: path }),
-  );
+  const links = Object.entries(files ?? {}).map(([kind, path]) => linkTo(path, kind));
   return files && element("span.files", ...links);
 }
 
-function columnsFor({ metrics, root }: PageData): Column<PageRow>[] {
+function columnsFor({ metrics, ...whereabouts }: PageData): Column<PageRow>[] {
   const metricColumn = (metric: string): Column<PageRow> =>
     numberColumn(metric, ({ metrics: own = {} }) => (Object.hasOwn(own, metric) ? own[metric] : null), formatValue);
   return [
-    ["instance", (row) => row.instance, (row) => instanceName(row.instance, root)],
+    ["instance", (row) => row.instance, (row) => instanceLink(row.instance, whereabouts)],
     ["problem", (row) => row.problem],
     ["solver", (row) => row.solver, (row) => row.solver && name(row.solver)],
     [">seed", (row) => row.seed],
@@ -32,17 +31,17 @@ function columnsFor({ metrics, root }: PageData): Column<PageRow>[] {
     numberColumn("time", (row) => row.solveMs, formatTime),
     ["result", (row) => row.result, (row) => row.result && name(row.result)],
     ...metrics.map(metricColumn),
-    ["detail", (row) => row.detail || null, (row) => row.detail && element("div.detail", row.detail)],
+    ["detail", (row) => row.detail || null, (row) => row.detail && detail(row.detail)],
     ["files", (row) => row.files && Object.keys(row.files).join(), fileLinks],
   ];
 }
 
 function filterFor({ rows, verdicts: counts, solvers: summaries }: PageData): Filter<PageRow> {
-  const { box, words } = searchBox("Filter by name or reason");
+  const { box, words } = searchBox("Filter by name or reason", KEY);
   const present = VERDICTS.filter((verdict) => counts[verdict] > 0);
   const named = present.map((own) => [own, `${own}: ${VERDICT_NAMES[own]} (${grouped(counts[own])})`]);
   const labels = said(...new Set(rows.map(({ solver }) => solver))).map((label) => [label, shortened(label, 120)]);
-  const [verdicts, solvers] = [choice("verdict", [ANY, ...named]), choice("solver", [ANY, ...labels])];
+  const [verdicts, solvers] = [choice(KEY, "verdict", [ANY, ...named]), choice(KEY, "solver", [ANY, ...labels])];
   const fits = (row: PageRow, word: string): boolean => {
     // AC is no part of "each".
     if (VERDICTS.some((verdict) => verdict.toLowerCase() === word)) return row.verdict.toLowerCase() === word;
@@ -52,6 +51,7 @@ function filterFor({ rows, verdicts: counts, solvers: summaries }: PageData): Fi
   };
   const [verdict, solver] = [verdicts.select, solvers.select];
   return {
+    key: KEY,
     controls: [box, verdicts.field, ...(labels.length > 1 ? [solvers.field] : [])],
     accepts: (row) =>
       ["", row.verdict].includes(verdict.value) &&
@@ -62,7 +62,9 @@ function filterFor({ rows, verdicts: counts, solvers: summaries }: PageData): Fi
         ? summaries.filter((row) => row.solver === solver.value).map((row) => row.verdicts)
         : [counts];
       const inRun = sum(own.flatMap((each) => (verdict.value ? each[verdict.value as Verdict] : Object.values(each))));
-      return box.value === "" && inRun > matching ? `; the run has ${grouped(inRun)}` : "";
+      if (box.value === "") return inRun > matching ? `; the run has ${grouped(inRun)}, all in results.csv` : "";
+      const leftOut = sum(Object.values(counts)) - rows.length;
+      return leftOut > 0 ? `; results.csv also has the ${counted(leftOut, "task")} that this table leaves out` : "";
     },
   };
 }

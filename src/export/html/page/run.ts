@@ -70,10 +70,10 @@ function sectionsOf(
   data: PageData,
   id: string,
   title: string,
-  cardsOf: (own: ProblemData, looks: Looks) => Child[],
+  cardsOf: (own: ProblemData, looks: Looks, key: string) => Child[],
 ): HTMLElement[] {
   return data.problems.flatMap((own, index) => {
-    const cards = cardsOf(own, looksFor(data, own.problem)).filter(Boolean);
+    const cards = cardsOf(own, looksFor(data, own.problem), `${id}-${index}`).filter(Boolean);
     return cards.length === 0
       ? []
       : section(`${id}-${index}`, data.problems.length > 1 ? `${title}: ${own.problem}` : title, ...cards);
@@ -81,7 +81,7 @@ function sectionsOf(
 }
 
 export function runSections(data: PageData): HTMLElement[] {
-  const failures = data.failures.map((failure) => failureCard(failure, data.root));
+  const failures = data.failures.map((failure) => failureCard(failure, data));
   const settings = data.settings.flatMap(([key, value]) => [element("dt", key), element("dd", value)]);
   return [
     ...(data.search ? searchSections(data.search) : []),
@@ -93,10 +93,10 @@ export function runSections(data: PageData): HTMLElement[] {
     speedupsSection(data),
     !data.search && verdictsSection(data),
     failures.length > 0 && section("failures", "Failures", note(data.failuresNote), element("div.cards", ...failures)),
-    ...sectionsOf(data, "duel", "Head to head", ({ duel }, looks) => [duel && duelCard(duel, looks, data.root)]),
+    ...sectionsOf(data, "duel", "Head to head", ({ duel }, looks, key) => [duel && duelCard(duel, looks, data, key)]),
     !data.search && metricsSection(data),
     ...sectionsOf(data, "times", "Times", (own, looks) => timeCards(data, own, looks)),
-    ...sectionsOf(data, "groups", "Groups", (own, looks) => groupCards(own, data, looks)),
+    ...sectionsOf(data, "groups", "Groups", (own, looks, key) => groupCards(own, data, looks, key)),
     section("results", "Results", note(data.rowsNote), card("", resultsTable(data))),
     section("settings", "Machine and settings", element("dl.card", ...settings)),
   ].filter((part) => typeof part === "object");

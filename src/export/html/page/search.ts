@@ -61,6 +61,7 @@ function trialsSection({ trials, trialsNote }: SearchData, figure: Figure): HTML
   const filter = textFilter(
     "Filter by value or status",
     ({ setting, status }: SearchData["trials"][0]) => `${setting} ${status}`,
+    "trials",
   );
   const rows = sortableTable(
     trials,

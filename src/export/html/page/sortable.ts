@@ -1,7 +1,9 @@
 // A table that sorts, filters and shows its rows a few at a time.
+
 import { naturalOrder } from "../../../core/natural-order.ts";
 import { counted, grouped } from "../../../core/words.ts";
 import { outOf } from "../../words/tables.ts";
+import { recalled, remember, remembered } from "./address.ts";
 import { type Child, cell, element, folded } from "./dom.ts";
 
 const ROWS_AT_A_TIME = 15;
@@ -12,6 +14,8 @@ type Value = string | number | null | undefined;
 export type Column<Row> = [heading: string, read: (row: Row) => Value, show?: (row: Row) => Child];
 
 export interface Filter<Row> {
+  /** Under this, the address holds the table's text, order and length. */
+  key?: string;
   /** Their fields. Any input to one filters again. */
   controls: HTMLElement[];
   accepts(row: Row): boolean;
@@ -31,18 +35,18 @@ function ordering<Row>(read: Column<Row>[1], direction: number): (a: Row, b: Row
   };
 }
 
-export function searchBox(placeholder: string): { box: HTMLInputElement; words(): string[] } {
+export function searchBox(placeholder: string, key?: string): { box: HTMLInputElement; words(): string[] } {
   const box = Object.assign(element<HTMLInputElement>("input"), {
     type: "search",
     placeholder,
     ariaLabel: placeholder,
   });
-  return { box, words: () => box.value.toLowerCase().split(/\s+/) };
+  return { box: remembered(key, box), words: () => box.value.toLowerCase().split(/\s+/) };
 }
 
-export function textFilter<Row>(placeholder: string, textOf: (row: Row) => string): Filter<Row> {
-  const { box, words } = searchBox(placeholder);
-  return { controls: [box], accepts: (row) => words().every((word) => textOf(row).toLowerCase().includes(word)) };
+export function textFilter<Row>(placeholder: string, textOf: (row: Row) => string, key?: string): Filter<Row> {
+  const { box, words } = searchBox(placeholder, key);
+  return { key, controls: [box], accepts: (row) => words().every((word) => textOf(row).toLowerCase().includes(word)) };
 }
 
 /** `sortedBy` is the heading of the column that sorts it at first. */
@@ -54,7 +58,8 @@ export function sortableTable<Row>(
 ): HTMLElement {
   const columns = allColumns.filter(([, read]) => allRows.some((row) => (read(row) ?? "") !== ""));
   let rows = allRows;
-  let limit = ROWS_AT_A_TIME;
+  const [sortKey, limitKey] = ["sort", "rows"].map((part) => filter.key && `${filter.key}.${part}`);
+  let limit = Math.max(Number(recalled(limitKey)) || 0, ROWS_AT_A_TIME);
   const count = Object.assign(element("span.muted"), { role: "status" });
   const body = element("tbody");
   const more = element("button.more", "Show more");
@@ -66,27 +71,37 @@ export function sortableTable<Row>(
     count.textContent = `${grouped(body.children.length)} of ${counted(matching.length, "row")}${filter.remark?.(matching.length) ?? ""}`;
     more.hidden = matching.length <= limit;
   };
-  const headings = columns.map(([heading, read]) => {
-    const header = cell("th", heading, element("button", heading.replace(/^>/, "")));
+  const headings = columns.map(([heading]) => cell("th", heading, element("button", heading.replace(/^>/, ""))));
+  const sortBy = (at: number, ascending: boolean): void => {
+    for (const other of headings) other.ariaSort = null;
+    headings[at].ariaSort = ascending ? "ascending" : "descending";
+    rows = allRows.toSorted(ordering(columns[at][1], ascending ? 1 : -1));
+  };
+  for (const [at, header] of headings.entries()) {
     header.onclick = () => {
       const ascending = header.ariaSort !== "ascending";
-      for (const other of headings) other.ariaSort = null;
-      header.ariaSort = ascending ? "ascending" : "descending";
-      rows = allRows.toSorted(ordering(read, ascending ? 1 : -1));
+      sortBy(at, ascending);
+      remember(sortKey, `${ascending ? "" : "-"}${at + 1}`);
       render();
     };
-    return header;
-  });
+  }
+  const showUpTo = (count: number): void => {
+    limit = count;
+    remember(limitKey, count > ROWS_AT_A_TIME ? `${count}` : undefined);
+    render();
+  };
   more.onclick = () => {
     const firstNew = limit;
-    limit *= 4;
-    render();
+    showUpTo(4 * limit);
     // The button may be gone, and the keyboard would else start again at the top.
     Object.assign(body.children[firstNew] as HTMLElement, { tabIndex: -1 }).focus({ preventScroll: true });
   };
-  const controls = Object.assign(element("div.controls", ...filter.controls, count), { oninput: render });
+  // Laying out a thousand rows for each key would make typing slow.
+  const oninput = (): void => showUpTo(ROWS_AT_A_TIME);
+  const controls = Object.assign(element("div.controls", ...filter.controls, count), { oninput });
+  const order = Number(recalled(sortKey) ?? 1 + columns.findIndex(([heading]) => heading === sortedBy));
+  if (columns[Math.abs(order) - 1]) sortBy(Math.abs(order) - 1, order > 0);
   render();
-  headings[columns.findIndex(([heading]) => heading === sortedBy)]?.click();
   const whole = element("table", element("thead", element("tr", ...headings)), body);
   return element("div", controls, element("div.scroll", whole), more);
 }

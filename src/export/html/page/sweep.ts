@@ -1,6 +1,6 @@
 // What the ranking goes by, and the gap, against a parameter.
 
-import type * as Plot from "@observablehq/plot";
+import * as Plot from "@observablehq/plot";
 import { isDecimal } from "../../../core/numbers.ts";
 import { said } from "../../../core/words.ts";
 import { formatRatio, formatTime, formatValue } from "../../words/figures.ts";
@@ -14,9 +14,18 @@ import { type Looks, looksOf } from "./palette.ts";
 import { type Column, chartFigures, numberColumn, SOLVED } from "./sortable.ts";
 
 const MEASURES: Record<Sweep["measure"], Figure & { remark: string }> = {
-  relative: { label: "relative", text: formatValue, remark: `${ABOUT_RELATIVE} Higher is better.` },
-  "speed-up": { label: "speed-up", text: formatRatio, remark: "Higher is better." },
-  "PAR-2": { label: "PAR-2", text: formatTime, remark: "Lower is better." },
+  relative: {
+    label: "relative",
+    text: formatValue,
+    remark: `${ABOUT_RELATIVE} Higher is better. A bar spans the middle half of the instances.`,
+  },
+  "speed-up": { label: "speed-up", text: formatRatio, remark: "Higher is better. A bar is the 95% interval." },
+  "PAR-2": {
+    label: "PAR-2",
+    text: formatTime,
+    remark:
+      "Lower is better. A bar spans the middle half of the instances, each scaled by the first variant's time on it.",
+  },
 };
 
 function sweepChart(
@@ -34,7 +43,7 @@ function sweepChart(
       title: `${point.solver}\n${parameter} = ${point.value}: ${text(point.figure)}\n${point.solved} of ${point.tasks} solved`,
     }))
     .sort((a, b) => a.at - b.at);
-  const figures = points.length > 0 ? points.map(({ figure }) => figure) : [1];
+  const figures = points.length > 0 ? points.flatMap(({ figure, spread = [] }) => [figure, ...spread]) : [1];
   const frame = frameFor(width, figures, (figure) => text(Number(figure.toPrecision(4))));
   const y = fittingAxis("y", figures, frame, label, tick);
   const names = distinctLabels(values, Math.max(Math.floor(width / 8 / values.length), 6));
@@ -54,6 +63,21 @@ function sweepChart(
   const marks = [
     x.marks,
     y.marks,
+    Plot.ruleX(
+      points.filter(({ spread }) => spread),
+      {
+        x: "at",
+        y1: ({ spread }) => spread[0],
+        y2: ({ spread }) => spread[1],
+        stroke: "paint",
+        strokeOpacity: 0.3,
+        strokeWidth: 6,
+      },
+    ),
+    Plot.dot(
+      points.filter(({ isWinner }) => isWinner),
+      { ...place, r: 9, stroke: "currentColor", ariaLabel: () => "first in the ranking" },
+    ),
     lines(points, { ...place, z: "solver" }),
     dots(points, { ...place, r: 4, stroke: "paint", fill: fillOf }),
     tips(points, place),
@@ -62,7 +86,7 @@ function sweepChart(
 }
 
 export function sweepCharts(sweep: Sweep): (Chart & { figure: Figure; points: SweepPoint[] })[] {
-  const gaps = sweep.points.map((point) => ({ ...point, figure: point.gap ?? null }));
+  const gaps = sweep.points.map((point) => ({ ...point, figure: point.gap ?? null, spread: undefined }));
   const gapRemark = "The solved tasks against the listed best values. Lower is better.";
   const views = [
     { figure: MEASURES[sweep.measure], points: sweep.points },
@@ -73,7 +97,12 @@ export function sweepCharts(sweep: Sweep): (Chart & { figure: Figure; points: Sw
   const hollow = gaps.some(({ solved, tasks }) => solved < tasks) && "A hollow point did not solve every task.";
   return views.map(({ figure, points }) => ({
     ...{ figure, points, title: `${figure.label} against ${sweep.parameter}` },
-    remark: said(figure.remark, hollow, sweep.note).join(" "),
+    remark: said(
+      figure.remark,
+      points.some(({ isWinner }) => isWinner) && "The first of the ranking has a ring.",
+      hollow,
+      sweep.note,
+    ).join(" "),
     solvers: [...new Set(points.map(({ solver }) => solver))],
     draw: (looks, width) => sweepChart({ ...sweep, points }, figure, looks, width),
   }));
