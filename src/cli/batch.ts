@@ -5,8 +5,8 @@ import { withoutPassword } from "../backends/redis/url.ts";
 import type { BatchOptions } from "../commands/batch.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { REDIS_VARIABLE } from "../core/option-table.ts";
-import { shellLine } from "../core/words.ts";
-import { EXIT, interruption, printError, printResult, unlessInterrupted } from "./console.ts";
+import { ownCommand } from "../core/remedy.ts";
+import { EXIT, interruption, printError, printResult, printWarnings, unlessInterrupted } from "./console.ts";
 import { type CommandDefinition, type Flags, redisUrlOf } from "./flags.ts";
 
 type BatchCommand = "run" | "bench" | "tune";
@@ -14,11 +14,20 @@ type BatchCommand = "run" | "bench" | "tune";
 function resumeHint(command: BatchCommand, folder: string, redis: string | undefined): string {
   const secret = redis !== undefined && withoutPassword(redis) !== redis;
   const remote = redis === undefined ? [] : redis === "" || secret ? ["--redis"] : ["--redis", redis];
-  const line = shellLine(["solvepool", command, "--resume", "--out", resolve(folder), ...remote]);
+  const line = ownCommand([command, "--resume", "--out", resolve(folder), ...remote]);
   return `to go on${secret ? `, with the URL in ${REDIS_VARIABLE}` : ""}, run:\n${line}`;
 }
 
 async function executeAndPrint(command: BatchCommand, flags: Flags<BatchCommand>, paths: string[]): Promise<void> {
+  const afterCmd = process.argv.filter(
+    (word, at) => process.argv[at - 2] === "--cmd" && paths.includes(word) && /\.(py|[cm]?[jt]s|sh|rb|jar)$/.test(word),
+  );
+  printWarnings(
+    afterCmd.map(
+      (word) =>
+        `${word} is taken for an instance; if it belongs to the --cmd before it, put both in one pair of quotes`,
+    ),
+  );
   const redis = flags.redis === undefined ? undefined : redisUrlOf(flags.redis);
   const { signal, onPlanned } = interruption();
   const [{ executeBatch, BrokenOff }, { SCHEDULES }, { runText }, { ProgressDisplay }] = await Promise.all([
@@ -60,11 +69,11 @@ export const run: CommandDefinition<"run"> = {
   description: "solve, check and report on every instance",
   operands: [PATHS],
   examples: [
-    "run data --out reports/today",
-    "run 'data/**/big-*.in' --solver all --timeout 2s",
-    "run data --problem rooks --solver ./mine.cpp",
-    "run tests --problem generic --cmd 'python3 solve.py'",
+    "run tests --problem generic --solver solve.ts",
+    "run tests --problem generic --cmd 'python3 solve.py' --timeout 2s",
     "run tests --problem generic --solver solve.ts --watch",
+    "run data --problem rooks --solver mine.cpp --out reports/today",
+    "run 'data/**/big-*.in' --solver all",
     "run --resume --out reports/today",
   ],
   act: (flags, paths) => executeAndPrint("run", flags, paths),
@@ -75,8 +84,9 @@ export const bench: CommandDefinition<"bench"> = {
   description: "time solvers against each other, with every answer checked",
   operands: [PATHS],
   examples: [
-    "bench data --solver all",
     "bench tests --problem generic --solver solve.ts --against HEAD",
+    "bench tests --problem generic --solver old.ts --solver new.cpp",
+    "bench data --solver all",
     "bench tests --problem generic --build make --cmd ./solver --against main --fail-slower 10%",
     "bench tests --problem generic --solver sol.cpp --commits v1.0..HEAD",
     "bench batches/flow-n100.json",

@@ -11,6 +11,11 @@ export function printError(message: string): void {
   process.stderr.write(`solvepool: ${printableLines(message)}\n`);
 }
 
+/** It follows an error. */
+export function printAdvice(command: string): void {
+  process.stderr.write(`Try:\n${command}\n`);
+}
+
 /** A reader that has seen enough, such as `head`, and a terminal that has hung up, do not stop the work. */
 export function guardStreams(): void {
   // Node aborts when it cannot restore the settings of a terminal, but leaves a closed one alone.

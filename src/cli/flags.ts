@@ -1,12 +1,15 @@
 // Gives a command its flags from the table of options, and reads them back.
 
 import { existsSync } from "node:fs";
-import { type Command, Option as Flag } from "commander";
-import { messageOf, SolvepoolError } from "../core/errors.ts";
+import { type Command, Option as Flag, Help } from "commander";
+import { attempt, messageOf, SolvepoolError } from "../core/errors.ts";
 import { type CommandName, HELP_GROUPS, type Option, REDIS_VARIABLE } from "../core/option-table.ts";
 import { PATTERN, TEXT } from "../core/option-values.ts";
 import { flagOf, type OptionsOf, optionsOf, refusalsOf } from "../core/options.ts";
+import { mendable, withRemedy } from "../core/remedy.ts";
+import { said } from "../core/words.ts";
 import { printWarnings } from "./console.ts";
+import { briefHelp } from "./help.ts";
 
 export type Flags<Name extends CommandName> = OptionsOf<Name, "invocation" | "display">;
 
@@ -28,13 +31,25 @@ function parse(option: Option, text: string, before: unknown): unknown {
   try {
     return option.type.parse(text, before);
   } catch (error) {
-    throw new SolvepoolError(`${flagOf(option)}: ${messageOf(error)}`);
+    const withUnit = ["s", "MB", "%"]
+      .map((unit) => text + unit)
+      .find((own) => attempt(() => option.type.parse(own, before)));
+    const remedy =
+      withUnit && /^[\d.]+$/.test(text) ? { drop: [flagOf(option), text], put: [flagOf(option), withUnit] } : undefined;
+    throw mendable(`${flagOf(option)}: ${messageOf(error)}`, remedy);
   }
 }
 
 export function addCommand<Name extends CommandName>(program: Command, definition: CommandDefinition<Name>): void {
   const { name, description, operands = [], examples, hint, act } = definition;
-  const command = program.command(name).description(description).addHelpText("after", exampleLines(examples));
+  const command = program.command(name).description(description);
+  // `help COMMAND` has all of it, and `--help` what fits a screen.
+  const isBrief = (): boolean => process.argv[2] !== "help";
+  command.addHelpText("after", () => exampleLines(isBrief() ? examples.slice(0, 2) : examples));
+  command.configureHelp({
+    formatHelp: (own, helper) =>
+      isBrief() ? briefHelp(own, helper) : Help.prototype.formatHelp.call(helper, own, helper),
+  });
   if (hint) command.showHelpAfterError(`(${hint})`);
   for (const [syntax, help] of operands) command.argument(syntax, help);
 
@@ -45,7 +60,13 @@ export function addCommand<Name extends CommandName>(program: Command, definitio
   const requireSolverAfter = (keys: string[]): void => {
     const [setting] = optionsOf([name]).filter(([key]) => keys.includes(key) && key in nextSolver);
     if (!setting) return;
-    throw new SolvepoolError(`${flagOf(setting[1])} ${nextSolver[setting[0]]} must come before a --solver or --cmd`);
+    const label = [flagOf(setting[1]), `${nextSolver[setting[0]]}`];
+    const [[kind, last] = []] = Object.entries(solvers.at(-1) ?? {});
+    const own = [`--${kind}`, `${last}`];
+    throw mendable(`${label.join(" ")} must come before a --solver or --cmd`, {
+      drop: [...own, ...label],
+      put: [...label, ...own],
+    });
   };
 
   const placeOf = ({ group, everydayIn }: Option): number =>
@@ -74,8 +95,8 @@ export function addCommand<Name extends CommandName>(program: Command, definitio
   }
   for (const [, option, error] of refusalsOf(name)) {
     const flag = new Flag(option.flag).hideHelp();
-    command.addOption(flag).on(`option:${flag.name()}`, () => {
-      throw error();
+    command.addOption(flag).on(`option:${flag.name()}`, (text?: string) => {
+      throw withRemedy(error(), { drop: said(flagOf(option), text) });
     });
   }
   command.action(() => {

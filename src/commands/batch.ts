@@ -10,6 +10,7 @@ import { attempt, SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
 import { defaultOf, type OptionsOf, overriddenRequest, type Request, workOf } from "../core/options.ts";
 import type { Progress } from "../core/progress.ts";
+import { mendable } from "../core/remedy.ts";
 import { unpackResults } from "../core/result-columns.ts";
 import { counted, listed } from "../core/words.ts";
 import type { RunView } from "../export/report.ts";
@@ -54,13 +55,15 @@ export class BrokenOff extends SolvepoolError {
 /** The invocation that `resume` goes on with, without its results. */
 function lastInvocation(command: string, { out, resume = false, paths, problem }: BatchOptions): RunRecord | undefined {
   if (resume && out === undefined)
-    throw new SolvepoolError("--resume needs --out, the folder of the run to go on with");
+    throw mendable("--resume needs --out, the folder of the run to go on with", { put: ["--out"], find: "run" });
   if (out !== undefined) requireUnused(out, resume, { isSearch: command === "tune" });
   if (!resume || out === undefined) return undefined;
   const last = readLast(out, false);
   if (last instanceof RunRecord) {
     if (last.start.command !== command)
-      throw new SolvepoolError(`${out} was made by ${last.start.command}; resume it with that command`);
+      throw mendable(`${out} was made by ${last.start.command}; resume it with that command`, {
+        command: last.start.command,
+      });
     followMove(last, out);
     return last;
   }

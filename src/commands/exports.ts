@@ -4,6 +4,7 @@ import { accessSync, constants, mkdirSync } from "node:fs";
 import { dirname, extname, resolve } from "node:path";
 import { SolvepoolError, tryTo } from "../core/errors.ts";
 import { isFolder } from "../core/files.ts";
+import { mendable } from "../core/remedy.ts";
 import { listed } from "../core/words.ts";
 import { type Case, casesOfRun, junit } from "../export/junit.ts";
 import { markdown } from "../export/markdown.ts";
@@ -45,7 +46,10 @@ export function exporterTo(files: string[] = [], cwd = "."): (findings: Findings
   const targets = files.map((file) => {
     const format = FORMATS.get(extname(file).toLowerCase());
     if (format) return { file, path: resolve(cwd, file), format };
-    throw new SolvepoolError(`--export ${file}: its extension must be ${listed([...FORMATS.keys()], "or")}`);
+    throw mendable(`--export ${file}: its extension must be ${listed([...FORMATS.keys()], "or")}`, {
+      drop: [file],
+      put: [`${file.slice(0, file.length - extname(file).length)}.md`],
+    });
   });
   for (const { file, path } of targets) {
     if (isFolder(path)) throw new SolvepoolError(`cannot write ${file}: it is a folder`);

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf, SolvepoolError, tryTo } from "../core/errors.ts";
+import { mendable } from "../core/remedy.ts";
 import { EXPORTERS, SEARCH_EXPORTERS } from "../export/index.ts";
 import { FAILURE_ANSWER_FILE, FAILURE_FILE, JOURNAL_FILE } from "../journal/format.ts";
 import { lockFolder } from "../journal/lock.ts";
@@ -24,14 +25,15 @@ function createDefaultFolder(): string {
   }
 }
 
-export function requireUnused(
-  folder: string,
-  resume: boolean,
-  { advice = "add --resume to go on with it, or ", isSearch = false } = {},
-): void {
+export function requireUnused(folder: string, resume: boolean, { resumes = true, isSearch = false } = {}): void {
   const names = existsSync(folder) ? tryTo(`use ${folder} as the run folder`, () => readdirSync(folder)) : [];
   if (names.includes(JOURNAL_FILE)) {
-    if (!resume) throw new SolvepoolError(`${folder} already holds a run; ${advice}choose another --out`);
+    const advice = resumes ? "add --resume to go on with it, or " : "";
+    if (!resume)
+      throw mendable(
+        `${folder} already holds a run; ${advice}choose another --out`,
+        resumes ? { put: ["--resume"] } : { drop: ["--out", folder] },
+      );
     return;
   }
   const clash = names.find((name) => OWN_NAMES.includes(name) || (isSearch && Object.hasOwn(SEARCH_EXPORTERS, name)));

@@ -110,6 +110,8 @@ export function tryTo<T>(action: string, operation: () => T): T {
 export function blaming<T>(place: string | undefined, step: Promise<T>): Promise<T> {
   return step.catch((error) => {
     if (!place || !(error instanceof SolvepoolError)) throw error;
-    throw new (error instanceof BuildError ? BuildError : SolvepoolError)(`${place}: ${error.message}`);
+    throw new (error instanceof BuildError ? BuildError : SolvepoolError)(`${place}: ${error.message}`, {
+      cause: error,
+    });
   });
 }

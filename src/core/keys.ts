@@ -18,7 +18,7 @@ function editDistance(a: string, b: string): number {
   return row[b.length];
 }
 
-function nearestTo(key: string, known: readonly string[], otherNames: Record<string, string>): string[] {
+export function nearestTo(key: string, known: readonly string[], otherNames: Record<string, string> = {}): string[] {
   const alike = known.filter((name) => startsWith(name, key) || startsWith(key, name));
   if (alike.length > 0) return alike;
   const names = [...known, ...Object.keys(otherNames)];

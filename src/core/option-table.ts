@@ -108,6 +108,7 @@ export const OPTIONS = {
     flag: "--label <name>",
     type: TEXT,
     scope: "solver",
+    group: "Output",
     help: on(SOLVING, "names the --solver or --cmd that follows"),
   },
   solver: {

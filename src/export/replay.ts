@@ -4,6 +4,7 @@ import { isAbsolute, relative, resolve } from "node:path";
 import { tuningOf } from "../analysis/tuning/outcomes.ts";
 import { isFile } from "../core/files.ts";
 import { PROGRAM_OPTIONS, type Request, replayWords, type SolverChoice } from "../core/options.ts";
+import { ownCommand } from "../core/remedy.ts";
 import type { Result } from "../core/result.ts";
 import { asPath, printable, shellLine } from "../core/words.ts";
 import { patternsFor, SEED_PLACEHOLDER, type SolverPatterns, type SolverSpec } from "../engine/protocol.ts";
@@ -89,7 +90,7 @@ function commandFor(
     ...(spec.kind !== "program" && plan.oracle === undefined && NO_PROGRAM_FLAGS),
     ...changes,
   });
-  const line = shellLine(["solvepool", "run", ...paths.map((path) => asPath(from(path))), ...words]);
+  const line = ownCommand(["run", ...paths.map((path) => asPath(from(path))), ...words]);
   return cwd === process.cwd() ? line : `(cd ${shellLine([cwd])} && ${line})`;
 }
 
@@ -125,5 +126,5 @@ export function showCommand(folder: string, task?: TaskName, hasRivals = false):
       : [];
   const names = instance === undefined ? [] : [asPath(instance), ...which];
   const isPlain = names.every((name) => printable(name) === name && name.length <= 200);
-  return shellLine(["solvepool", "show", asPath(folder), ...(isPlain ? names : [])]);
+  return ownCommand(["show", asPath(folder), ...(isPlain ? names : [])]);
 }

@@ -4,6 +4,8 @@ import { existsSync } from "node:fs";
 import { parse, resolve } from "node:path";
 import { BUILTINS_FINGERPRINT } from "../core/build.generated.ts";
 import { BuildError, SolvepoolError } from "../core/errors.ts";
+import { textOf } from "../core/files.ts";
+import { nearestTo } from "../core/keys.ts";
 import { usableCores } from "../core/machine.ts";
 import {
   flagOf,
@@ -15,7 +17,8 @@ import {
   withoutMeasures,
 } from "../core/options.ts";
 import { atMost } from "../core/promises.ts";
-import { counted, listed } from "../core/words.ts";
+import { mendable, type Remedy, withRemedy } from "../core/remedy.ts";
+import { counted, listed, wordLine } from "../core/words.ts";
 import type { OwnPatterns, Revision, SolverSpec } from "../engine/protocol.ts";
 import { BUILTIN_IDS, BUILTINS, lackOfKernels } from "../problems/index.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
@@ -68,12 +71,22 @@ export interface Shared extends ProgramSettings {
   env?: Record<string, string>;
 }
 
+const asCommand = (name: string, line: string): Remedy => ({ drop: ["--solver", name], put: ["--cmd", line] });
+
 async function solverInFile(name: string, { cwd, env = {} }: Shared): Promise<Chosen> {
   const path = resolve(cwd, name);
   const label = parse(path).name;
   const { MODULE_EXTENSION } = await import("./sources.ts");
   if (MODULE_EXTENSION.test(path)) {
-    const { source, fingerprint, code } = await (await import("./modules.ts")).inspectModule(path, "solver", cwd);
+    const { source, fingerprint, code } = await (await import("./modules.ts"))
+      .inspectModule(path, "solver", cwd)
+      .catch((error) => {
+        // A script that reads its input itself.
+        const runner = /ts$/.test(path) ? ["npx", "tsx"] : ["node"];
+        throw /\bexports?\b/.test(textOf(path))
+          ? error
+          : withRemedy(error, asCommand(name, wordLine([...runner, name])));
+      });
     return { kind: "module", label, ...source, fingerprint, code };
   }
   const { isSourceFile, LANGUAGES } = await import("./languages.ts");
@@ -83,7 +96,10 @@ async function solverInFile(name: string, { cwd, env = {} }: Shared): Promise<Ch
     return { kind: "program", label, ...built, command: { ...command, env } };
   }
   const extensions = listed(Object.keys(LANGUAGES), "or");
-  throw new SolvepoolError(`${name} is no JS or TS module and no ${extensions} file; run a program with --cmd`);
+  throw mendable(
+    `${name} is no JS or TS module and no ${extensions} file; run a program with --cmd`,
+    asCommand(name, wordLine(name.endsWith(".sh") ? ["sh", name] : [name.includes("/") ? name : `./${name}`])),
+  );
 }
 
 /** Empty for a name that is none of the problem's solvers. */
@@ -92,7 +108,9 @@ export function ownSolversNamed(name: string, problem: ChosenProblem): SolverSpe
   const all = own.flat();
   if (name === "default" || name === "all") {
     if (all.length === 0)
-      throw new SolvepoolError(`${problem.spec.id} has no solver of its own: give --solver or --cmd`);
+      throw mendable(`${problem.spec.id} has no solver of its own: give --solver or --cmd`, {
+        drop: name === "all" ? ["--solver", name] : [],
+      });
     return name === "all" ? all : own.map(([first]) => first);
   }
   return all.filter(({ label }) => label === name);
@@ -103,11 +121,18 @@ async function solversNamed(name: string, problem: ChosenProblem, shared: Shared
   if (matching.length > 0) return matching;
   if (name !== "" && existsSync(resolve(shared.cwd, name))) return [await solverInFile(name, shared)];
   if (name.includes("*")) throw new SolvepoolError(`--solver takes one file, not ${name}; repeat the flag for each`);
-  if (/[./\\]/.test(name)) throw new SolvepoolError(`cannot read the solver ${name}: no such file`);
+  const [meant] = nearestTo(
+    name,
+    all.map(({ label }) => label),
+  );
+  const remedy: Remedy = name.includes(" ")
+    ? asCommand(name, name)
+    : { drop: ["--solver", name], ...(meant ? { put: ["--solver", meant] } : { put: ["--solver"], find: "solver" }) };
+  if (/[./\\]/.test(name)) throw mendable(`cannot read the solver ${name}: no such file`, remedy);
   const known = all.length > 0 ? `; there are ${listed(all.map(({ label }) => label))}` : "";
   const lack = problem.spec.kind === "builtin" && lackOfKernels();
   const where = problem.spec.id ? ` for ${problem.spec.id}` : "";
-  throw new SolvepoolError(`there is no solver ${name}${where}${known}${lack ? `; ${lack}` : ""}`);
+  throw mendable(`there is no solver ${name}${where}${known}${lack ? `; ${lack}` : ""}`, remedy);
 }
 
 /** Undefined where all is as by default, so that a flag which changes nothing leaves results reusable. */
@@ -157,7 +182,15 @@ async function candidatesNamedBy(
     };
     // Now, so that it is built beside the others.
     const first = await withValues(shared.sweep.firstOf(takes));
-    return [{ label, takes, warnings: first.warnings, withValues: takes.length > 0 ? withValues : () => first }];
+    return [
+      {
+        label,
+        takes,
+        line: choice.cmd,
+        warnings: first.warnings,
+        withValues: takes.length > 0 ? withValues : () => first,
+      },
+    ];
   }
   return (await solversNamed(choice.solver, problem, shared)).map((solver) => {
     const label = choice.label ?? solver.label;
@@ -202,5 +235,5 @@ export async function buildAll(
   const causes = [...new Set(errors.map(({ message }) => message))];
   const heading = causes.length > 1 ? [`${counted(causes.length, "solver")} cannot be used.`] : [];
   const Refusal = errors.every((error) => error instanceof BuildError) ? BuildError : SolvepoolError;
-  throw new Refusal([...heading, ...causes].join("\n\n"));
+  throw new Refusal([...heading, ...causes].join("\n\n"), { cause: errors[0] });
 }

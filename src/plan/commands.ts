@@ -5,6 +5,7 @@ import { toText } from "../core/bytes.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
 import { getOrAdd } from "../core/lists.ts";
+import { mendable, type Remedy } from "../core/remedy.ts";
 import { wordLine } from "../core/words.ts";
 import { type Command, PARAMS_PLACEHOLDER, rewritten } from "../engine/protocol.ts";
 import { readHead } from "../engine/sources/file.ts";
@@ -14,11 +15,13 @@ import { type Code, digest, fingerprintOf, noteCode } from "./fingerprint.ts";
 import { isSourceFile } from "./languages.ts";
 import { namedFileFinder } from "./named-files.ts";
 import { findProgram, isExecutable, isPath, type Program, splitWords, stampOfProgram } from "./programs.ts";
-import { codeNamedIn, pythonPathOf } from "./sources.ts";
+import { codeNamedIn, MODULE_EXTENSION, pythonPathOf } from "./sources.ts";
 import { asLiteral, filledIn, type Values } from "./variants.ts";
 
+const inShell = (line: string): string => `sh -c '${line.replaceAll("'", "'\\''")}'`;
+
 function noShell(operator: string, line: string): string {
-  return `commands run without a shell, so ${operator} has no effect; use sh -c '${line.replaceAll("'", "'\\''")}'`;
+  return `commands run without a shell, so ${operator} has no effect; use ${inShell(line)}`;
 }
 
 function operatorWarnings(line: string): string[] {
@@ -48,7 +51,7 @@ export async function splitCommand(line: string, cwd: string): Promise<Command> 
   if (words.length === 0) throw new SolvepoolError(`the command "${line}" names no program`);
   const operator = words.find((word) => /^(\|\|?|&&|[<>]|>>)$/.test(word) && line.split(/\s+/).includes(word));
   if (operator && !/["'\\]/.test(line)) {
-    throw new SolvepoolError(noShell(operator, line));
+    throw mendable(noShell(operator, line), { drop: [line], put: [inShell(line)] });
   }
   return { words, env, cwd };
 }
@@ -58,6 +61,14 @@ function whyNotRunnable(program: string, cwd: string): string {
   if (!isExecutable(resolve(cwd, program)) && extname(program) !== "")
     return "the file is not executable; name its interpreter first, or give a module to --solver";
   return isPath(program) ? "the file is not executable" : `it is not on the PATH; for the file here write ./${program}`;
+}
+
+function wayToRun(words: string[], cwd: string): Remedy | undefined {
+  const [program, line] = [words[0], wordLine(words)];
+  if (!isFile(resolve(cwd, program))) return undefined;
+  if (MODULE_EXTENSION.test(program)) return { drop: ["--cmd", line], put: ["--solver", program] };
+  if (isExecutable(resolve(cwd, program))) return { drop: [line], put: [`./${line}`] };
+  return program.endsWith(".sh") ? { drop: [line], put: [`sh ${line}`] } : undefined;
 }
 
 function requireInterpreter(script: string, cwd: string): void {
@@ -119,7 +130,7 @@ function digestsOf(command: Command, ownNames: unknown[], shared: Shared): Promi
 async function resolveCommand({ words, env, cwd }: Command, ownNames: unknown[], shared: Shared): Promise<Program> {
   const [first, ...operands] = words;
   const program = findProgram(first, cwd, env.PATH);
-  if (!program) throw new SolvepoolError(`cannot run ${first}: ${whyNotRunnable(first, cwd)}`);
+  if (!program) throw mendable(`cannot run ${first}: ${whyNotRunnable(first, cwd)}`, wayToRun(words, cwd));
   requireInterpreter(program, cwd);
   const { code } = shared;
   if (isPath(first)) noteCode(program, code);

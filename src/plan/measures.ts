@@ -1,8 +1,9 @@
 // What a run reads from its solvers' output, and what it ranks them by.
 
-import { RESULT_COLUMN, SEED_COLUMN, STANDING_COLUMNS } from "../core/column-names.ts";
+import { RESULT_COLUMN, SEED_COLUMN, STANDING_COLUMNS, TIME } from "../core/column-names.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import type { Request } from "../core/options.ts";
+import { mendable } from "../core/remedy.ts";
 import { type Direction, SCORE, STANDING_METRICS } from "../core/verdict.ts";
 import { listed, said } from "../core/words.ts";
 import {
@@ -118,8 +119,9 @@ export function chooseObjective(
       ? `it is measured by the launcher, and ${lacking}`
       : "it is measured for programs and modules on Linux, and a built-in solver has no process of its own";
   }
-  if (name === "solve_ms") advice = "without an objective, solvers are ranked by time";
-  throw new SolvepoolError(
+  if (name === TIME) advice = "without an objective, solvers are ranked by time";
+  throw mendable(
     `nothing yields the objective ${name}: ${advice}${known.length > 0 ? `. This run has ${listed(known)}` : ""}`,
+    hasOwnSolvers && ![TIME, ...STANDING_METRICS].includes(name) ? { put: ["--metric", name] } : undefined,
   );
 }

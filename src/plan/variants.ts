@@ -3,6 +3,7 @@
 import { SolvepoolError } from "../core/errors.ts";
 import { range, sum } from "../core/lists.ts";
 import { looksLikeRange, type ParameterValues, valuesOfParameter } from "../core/option-values.ts";
+import { mendable, type Remedy } from "../core/remedy.ts";
 import { grouped, listed, said } from "../core/words.ts";
 import {
   LITERAL,
@@ -28,6 +29,13 @@ export interface Swept {
   sweep: Sweep;
   /** The parameters that the solver takes. */
   takes: string[];
+  /** Of a `--cmd`. */
+  line?: string;
+}
+
+export function passing(name: string, solvers: Swept[]): Remedy | undefined {
+  const line = solvers.find((own) => own.line)?.line;
+  return line === undefined ? undefined : { drop: [line], put: [`${line} {${name}}`] };
 }
 
 export const asLiteral = (text: string): string => text.replaceAll("{", `{${LITERAL}`);
@@ -87,8 +95,9 @@ export class Sweep {
   requireSound(solvers: Swept[], remarks: string[]): void {
     const unused = this.names.find((name) => !solvers.some(({ takes }) => takes.includes(name)));
     if (unused)
-      throw new SolvepoolError(
+      throw mendable(
         [`no solver takes the parameter ${unused}: put {${unused}} in a --cmd`, ...remarks].join("\n"),
+        passing(unused, solvers),
       );
     const variants = sum(solvers.map(({ sweep, takes }) => sweep.countOf(takes)));
     if (variants > MOST_VARIANTS) {

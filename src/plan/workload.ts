@@ -6,7 +6,8 @@ import type { CommandName } from "../core/option-table.ts";
 import { budgetOf } from "../core/option-values.ts";
 import { defaultOf, hasRevisions, overridden, overriddenRequest, type Request, replayWords } from "../core/options.ts";
 import type { Following } from "../core/progress.ts";
-import { asPath, counted, listed, said, shellLine } from "../core/words.ts";
+import { mendable, ownCommand } from "../core/remedy.ts";
+import { asPath, counted, listed, said } from "../core/words.ts";
 import { type Item, oracleOf, solverOf, takesPath, type VariantSpec } from "../engine/protocol.ts";
 import { labelAmong } from "../problems/index.ts";
 import type { BestValues, Course, Tuning } from "../record/entries.ts";
@@ -85,12 +86,12 @@ function noInstances(
   const notes = said(count > 0 && `passed over ${counted(count, "file")}, such as ${listed(examples)}`, ...warnings);
   const message = [`no instance found in ${listed(paths.slice(0, 5))}`, ...notes].join(": ");
   const [[extension] = []] = [...kindsPassedOver].sort(([, a], [, b]) => b - a);
-  if (extension === undefined) return new SolvepoolError(message);
+  if (extension === undefined) return mendable(message, { drop: paths, find: "instances" });
   const include = [extension ? `*${extension}` : "+([^./])"];
   const words = replayWords({ ...request, problem: request.problem ?? "generic", include }, command);
   const lacking = request.problem === undefined && !request.solvers?.length ? " --solver FILE" : "";
   return new SolvepoolError(
-    `${message}\nIf those are the instances, name them with --include:\n${shellLine(["solvepool", command, ...paths.map(asPath), ...words])}${lacking}`,
+    `${message}\nIf those are the instances, name them with --include:\n${ownCommand([command, ...paths.map(asPath), ...words])}${lacking}`,
   );
 }
 
@@ -129,7 +130,7 @@ async function workloadOf(
   }
   const { packageFolder } = problem;
   const paths = packageFolder ? packagePaths(request.paths ?? [], cwd, packageFolder) : (request.paths ?? []);
-  if (paths.length === 0) throw new SolvepoolError("name at least one file, folder, glob or batch file with instances");
+  if (paths.length === 0) throw mendable("name at least one file, folder, glob or batch file with instances", {});
   const places = placesIn(problem);
   const discoverIn = (own: string[]): Discovery =>
     discover(own, request, plan.problem.kind === "builtin", places?.isHidden);

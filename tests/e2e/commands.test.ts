@@ -104,11 +104,21 @@ test("the library imports nothing heavy, runs a batch, and stops on a signal", a
   expect(JSON.parse(stdout)).toEqual([[], 23, 23, true, false, 1, true]);
 });
 
-test.each(["run", "bench", "stress", "solve", "check", "worker"])(
-  "the everyday flags of %s fit 24 lines of 80",
-  async (command) => {
-    const lines = (await new Sandbox().cli([command, "--help"])).stdout.split("\n");
-    const end = lines.findIndex((line) => line.includes("--help"));
-    expect([end > 0 && end < 24, lines.slice(0, end).filter((line) => line.length > 80)]).toEqual([true, []]);
-  },
-);
+test.each([
+  ["run", 24],
+  ["stress", 24],
+  ["solve", 24],
+  ["check", 24],
+  ["worker", 24],
+  ["bench", 26],
+  ["tune", 38],
+])("all of %s --help fits %i lines, and names every flag that help explains", async (command, most) => {
+  const box = new Sandbox();
+  const [brief, whole] = [(await box.cli([command, "--help"])).stdout, (await box.cli(["help", command])).stdout];
+  const [flags] = brief.split("Examples:");
+  expect([brief.split("\n").length - 1 <= most, flags.split("\n").filter((line) => line.length > 80)]).toEqual([
+    true,
+    [],
+  ]);
+  expect(flags.split(/\s+/)).toEqual(expect.arrayContaining(whole.match(/(?<=^ {2})--[\w-]+/gm)));
+});

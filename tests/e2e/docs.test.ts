@@ -1,13 +1,17 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import glob from "fast-glob";
 import { expect, type TestContext, test } from "vitest";
 import { parse } from "yaml";
 import { range } from "../../src/core/lists.ts";
+import { OPTIONS } from "../../src/core/option-table.ts";
+import { flagOf } from "../../src/core/options.ts";
 import { createRandom } from "../../src/core/random.ts";
 import { pigeonhole } from "../support/formulas.ts";
 import { CLI, ROOT } from "../support/paths.ts";
 import { echoTests, needs, Sandbox } from "../support/sandbox.ts";
+import { followTutorial } from "../support/tutorial.ts";
 
 function blocksOf(page: string, language: string): string[] {
   const text = readFileSync(join(ROOT, "docs", page), "utf8");
@@ -26,12 +30,53 @@ function projectOf(page: string, installed = false): Sandbox {
 async function expectToWork(page: string, output: RegExp, context: TestContext) {
   needs(context, "g++");
   const script = [`solvepool() { "${process.execPath}" "${CLI}" "$@"; }`, ...blocksOf(page, "sh")].join("\n");
-  expect(await projectOf(page).spawn(["sh", "-ec", script]).done).toEqual({
+  const box = projectOf(page).write({ "mine.cpp": readFileSync(join(ROOT, "tests/fixtures/rooks.cpp")) });
+  expect(await box.spawn(["sh", "-ec", script]).done).toEqual({
     code: 0,
     stdout: expect.stringMatching(output),
     stderr: "",
   });
 }
+
+const TOOL = {
+  "tool/package.json": '{ "name": "solvepool", "version": "1.0.0", "bin": "run.sh" }',
+  "tool/run.sh": `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"`,
+};
+
+test("the tutorial works as it stands, with the output that it and the README show", {
+  timeout: 300_000,
+}, (context) => {
+  needs(context, "git");
+  const box = new Sandbox({ "project/.keep": "" }).write(TOOL, 0o755);
+  const env = { npm_config_offline: "true", XDG_CACHE_HOME: box.path("cache") };
+  expect(followTutorial(box.path("project"), box.path("tool"), env)).toBe(8);
+});
+
+test("the reference names every flag, and every link in the docs leads somewhere", () => {
+  const textOf = (page: string) => readFileSync(join(ROOT, page), "utf8");
+  const named = textOf("docs/reference.md").match(/--[\w-]+/g);
+  expect(
+    Object.values(OPTIONS)
+      .map(flagOf)
+      .filter((flag) => !named.includes(flag)),
+  ).toEqual([]);
+  const anchorsOf = (page: string) =>
+    textOf(page)
+      .match(/(?<=^#+ ).*/gm)
+      .map((heading) =>
+        heading
+          .toLowerCase()
+          .replace(/[^\w -]/g, "")
+          .replaceAll(" ", "-"),
+      );
+  const broken = glob.sync(["README.md", "{docs,src}/**/*.md"], { cwd: ROOT }).flatMap((page) =>
+    [...textOf(page).matchAll(/]\(([\w./-]*)(?:#([\w-]+))?\)/g)].flatMap(([link, path, anchor]) => {
+      const target = path ? join(dirname(page), path) : page;
+      return existsSync(join(ROOT, target)) && (!anchor || anchorsOf(target).includes(anchor)) ? [] : `${page} ${link}`;
+    }),
+  );
+  expect(broken).toEqual([]);
+});
 
 test("the commands of your-code.md work as they stand", (context) =>
   expectToWork("your-code.md", /All 10 tasks.*All 30 tasks.*All 6 tasks.*No failure found/s, context));
@@ -43,18 +88,16 @@ test("the commands of benchmarking.md work as they stand", { tags: "soak" }, (co
 test("the commands of experiments.md work as they stand", { tags: "soak" }, async (context) => {
   needs(context, "g++", "python3", "cadical", "picosat", "xz");
   const random = createRandom(1);
-  const flowSolver = (ms: number) => `#include <cstdio>\nint main() { puts("flow value: 7\\nflow_ms = ${ms}"); }`;
   const box = new Sandbox({
     "length.py": blocksOf("experiments.md", "python")[0],
     "anneal.cpp": readFileSync(join(ROOT, "tests/fixtures/anneal.cpp")),
-    ...{ "optima.txt": "0 : 1000\n", "old.cpp": flowSolver(3), "new.cpp": flowSolver(1.5) },
+    "optima.txt": "0 : 1000\n",
   });
   for (const k of range(8)) {
     const cities = range(40 + k).map((city) => `${city + 1} ${random.int(0, 999)} ${random.int(0, 999)}\n`);
     box.write({
       [`cnf/ph${k}.cnf.xz`]: execFileSync("xz", { input: pigeonhole(3 + (k >> 1), 2 + ((k + 1) >> 1)) }),
       [`tsp/${k}.tsp`]: `DIMENSION : ${cities.length}\nNODE_COORD_SECTION\n${cities.join("")}EOF\n`,
-      [`nets/${k}.max`]: "p max 2 1\nn 1 s\nn 2 t\na 1 2 7\n",
     });
   }
   const script = [`solvepool() { "${process.execPath}" "${CLI}" "$@"; }`, ...blocksOf("experiments.md", "sh")].join(
@@ -62,15 +105,12 @@ test("the commands of experiments.md work as they stand", { tags: "soak" }, asyn
   );
   const { code, stdout, stderr } = await box.spawn(["sh", "-ec", script]).done;
   expect([code, stderr]).toEqual([0, ""]);
-  expect(stdout.match(/^(Reused|anneal\S* (wins|leads|and)|new\.cpp wins|8 tasks paired).*/gm)).toEqual([
+  expect(stdout.match(/^(Reused|anneal\S* (wins|leads|and)).*/gm)).toEqual([
     "Reused 0 results; judged again 16 (metrics changed)",
-    "Reused 16 results",
-    "Reused 16 results",
     expect.stringMatching(/^anneal\[moves=1e5] wins over anneal\[moves=1e3]: .*; 8 instances are enough to tell\.$/),
     "Reused 48 results",
     expect.stringMatching(/^anneal\[moves=1e[45]] (wins|leads|and .* tie)/),
-    "new.cpp wins over old.cpp: it reaches 100.0% against 50.0% of the best flow_ms (mean 1.5 against 3); 8 instances are enough to tell.",
-    expect.stringMatching(/^8 tasks paired; the score of anneal is [\d.]+% better\.$/),
+    "Reused 0 results; judged again 16 (metrics changed)",
   ]);
   expect(box.csv("sat/results.csv").map(({ result }) => result)).toEqual(
     range(16).map((row) => (row & 2 ? "SATISFIABLE" : "UNSATISFIABLE")),
@@ -78,16 +118,11 @@ test("the commands of experiments.md work as they stand", { tags: "soak" }, asyn
 });
 
 test("the commands of tuning.md work as they stand", { tags: "soak" }, async () => {
-  const [box, random] = [projectOf("tuning.md"), createRandom(1)];
-  for (const k of range(20)) {
-    const list = range(20_000).map(() => random.int(0, 999_999));
-    box.write({ [`lists/${k}.in`]: list.join(" "), [`lists/${k}.ans`]: list.toSorted((a, b) => a - b).join(" ") });
-    box.write({ [`${k < 15 ? "train" : "test"}/${k}.in`]: `${k}` });
-  }
+  const box = new Sandbox(Object.fromEntries(range(20).map((k) => [`${k < 15 ? "train" : "test"}/${k}.in`, `${k}`])));
   box.write({ "anneal.txt": blocksOf("tuning.md", "text")[0], anneal: "#!/bin/sh\necho cost = $3" }, 0o755);
   expect(await box.shell(`set -e; ${blocksOf("tuning.md", "sh").join("\n")}`)).toEqual({
     code: 0,
-    stdout: expect.stringMatching(/improves time.*improves cost.*is moves=10\d cooling=geometric.*in 150 tasks/s),
+    stdout: expect.stringMatching(/improves cost.*is moves=10\d cooling=geometric.*in 150 tasks/s),
     stderr: "",
   });
 });
@@ -105,9 +140,8 @@ async function runWorkflow(proposed: string) {
   const box = new Sandbox({
     ...echoTests(2),
     "package.json": '{ "devDependencies": { "solvepool": "file:tool" } }',
-    "tool/package.json": '{ "name": "solvepool", "version": "1.0.0", "bin": "run.sh" }',
     Makefile: "solver: solver.sh\n\tinstall solver.sh solver\n",
-  }).write({ "tool/run.sh": `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"` }, 0o755);
+  }).write(TOOL, 0o755);
   await box.shell("mv d tests && npm install --package-lock-only --offline");
   box.commit({ "solver.sh": "#!/bin/sh\nsleep 0.2; cat" });
   box.git("checkout", "--quiet", "-b", "proposal");

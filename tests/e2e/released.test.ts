@@ -128,7 +128,7 @@ test("every key of a version 1 batch file still counts", async () => {
 test.each(["0.1.0", "0.2.0"])("every command keeps its flags of %s", async (release) => {
   const box = project(release);
   for (const [command, flags] of Object.entries<string[]>(printed(box, "flags"))) {
-    const { stdout } = await box.cli([command, "--help"]);
+    const { stdout } = await box.cli(["help", command]);
     expect([command, flags.filter((flag) => !stdout.includes(`  ${flag}  `))]).toEqual([command, []]);
   }
 });

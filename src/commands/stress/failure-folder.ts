@@ -8,7 +8,7 @@ import { claimFolder, requireUnused } from "../run-folder.ts";
 
 /** Before the hunt, so that no find is lost to a folder that cannot take it. */
 export function requireRoomForFailure(out: string): void {
-  requireUnused(out, false, { advice: "" });
+  requireUnused(out, false, { resumes: false });
   tryTo(`create the folder ${out}`, () => mkdirSync(out, { recursive: true }));
 }
 

@@ -7,7 +7,8 @@ import { SolvepoolError, tryTo } from "../../core/errors.ts";
 import { isFile, isFolder } from "../../core/files.ts";
 import { sum } from "../../core/lists.ts";
 import { defaultOf, replayWords } from "../../core/options.ts";
-import { asPath, counted, listed, said, shellLine } from "../../core/words.ts";
+import { ownCommand } from "../../core/remedy.ts";
+import { asPath, counted, listed, said } from "../../core/words.ts";
 import { closeProblem, openProblem } from "../../engine/open.ts";
 import type { Generator, ProblemParts } from "../../engine/parts.ts";
 import { oracleOf, type Plan, takesProblem } from "../../engine/protocol.ts";
@@ -139,7 +140,7 @@ function replayOf(failure: Counterexample, problem: string | undefined, options:
   // A package's test has its flags only where it stands. Elsewhere, a saved answer makes the oracle needless.
   const isInPlace = problem !== undefined && isFolder(problem) && isFile(file);
   const again = { ...options, problem, oracle: isInPlace || failure.rightAnswer === null ? options.oracle : undefined };
-  return shellLine(["solvepool", "run", asPath(isInPlace ? file : failure.file), ...replayWords(again)]);
+  return ownCommand(["run", asPath(isInPlace ? file : failure.file), ...replayWords(again)]);
 }
 
 function requireSound({ input, gen, families, maxN, problem }: StressOptions): void {

@@ -4,11 +4,12 @@ import { type Dirent, readdirSync, realpathSync, type Stats } from "node:fs";
 import { basename, posix, relative, resolve, sep } from "node:path";
 import { archiveSuffixOf, innerName } from "../../core/archives.ts";
 import { commonFolder } from "../../core/common-folder.ts";
-import { causeOf, codeOf, requireNoShortage, SolvepoolError, whyNotFound } from "../../core/errors.ts";
+import { causeOf, codeOf, requireNoShortage, whyNotFound } from "../../core/errors.ts";
 import { statOf } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import { naturalOrder, sortNaturally } from "../../core/natural-order.ts";
 import type { Request } from "../../core/options.ts";
+import { mendable } from "../../core/remedy.ts";
 import { FAILURE_FILE, JOURNAL_FILE, RUN_FILE } from "../../journal/format.ts";
 import type { PassedOver } from "../../record/entries.ts";
 import { hasAnswerExtension, hasInstanceExtension, hasPlainExtension } from "./answer-names.ts";
@@ -217,7 +218,7 @@ class Search {
   }
 
   private expand(pattern: string): void {
-    if (!isGlob(pattern)) throw new SolvepoolError(`${pattern}: ${whyNotFound(pattern)}`);
+    if (!isGlob(pattern)) throw mendable(`${pattern}: ${whyNotFound(pattern)}`, { drop: [pattern], find: "instances" });
     // The leading folders that exist are taken literally, whatever characters they hold.
     const steps = pattern.split("/");
     let root = "";
@@ -228,7 +229,10 @@ class Search {
         this.noteUnreadable(relative(this.cwd, folder), error);
     });
     if (matches.length === 0)
-      throw new SolvepoolError([`${pattern} matches no file`, ...this.found.warnings].join(": "));
+      throw mendable([`${pattern} matches no file`, ...this.found.warnings].join(": "), {
+        drop: [pattern],
+        find: "instances",
+      });
     root = asPrefix(posix.normalize(root));
     const namesExtension = /\.\w+$/.test(pattern);
     const runFolders = new Map<string, boolean>();

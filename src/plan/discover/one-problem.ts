@@ -1,6 +1,6 @@
 // A user's solver is for one problem, so without `--problem` its instances must all be of the same one. A sample of
 // them is looked at first, since opening every file costs as much as a quick solver. The results show the rest.
-import { SolvepoolError } from "../../core/errors.ts";
+import { mendable } from "../../core/remedy.ts";
 import { NO_VARIANT } from "../../core/result.ts";
 import { type ResultBatch, unpackResults } from "../../core/result-columns.ts";
 import { listed } from "../../core/words.ts";
@@ -40,6 +40,8 @@ export class OneProblem {
   private requireOne(): void {
     if (this.examples.size < 2) return;
     const mix = listed([...this.examples].map(([problem, path]) => `${problem} (${path})`));
-    throw new SolvepoolError(`the instances mix ${mix}; say with --problem which one your solver is for`);
+    throw mendable(`the instances mix ${mix}; say with --problem which one your solver is for`, {
+      put: ["--problem", [...this.examples.keys()][0]],
+    });
   }
 }

@@ -1,4 +1,5 @@
 // Where no `--problem` is given: files are a built-in problem's, or else a Kattis package's, or else nobody's.
+
 import { dirname, join, relative, resolve } from "node:path";
 import { archiveSuffixOf } from "../../core/archives.ts";
 import { isWithin } from "../../core/common-folder.ts";
@@ -6,6 +7,7 @@ import { SolvepoolError } from "../../core/errors.ts";
 import { isFile, nearest } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import type { Request } from "../../core/options.ts";
+import { mendable } from "../../core/remedy.ts";
 import { listed } from "../../core/words.ts";
 import { below, readHead } from "../../engine/sources/file.ts";
 import { BUILTIN_IDS, startsLikeBuiltin, tryRecognise } from "../../problems/index.ts";
@@ -49,5 +51,5 @@ export function packageOfFiles(paths: string[], found: Discovery, request: Reque
   const isOneFile = paths.length === 1 && isFile(resolve(cwd, paths[0]));
   if (packages.length > 0 || isOneFile || instances.length === 0 || instances.some(isPacked)) return packages[0];
   const advice = "add --problem generic, which compares answers with reference answers";
-  throw new SolvepoolError(`no file in ${listed(paths.slice(0, 3))} is of ${listed(BUILTIN_IDS, "or")}; ${advice}`);
+  throw mendable(`no file in ${listed(paths.slice(0, 3))} is of ${listed(BUILTIN_IDS, "or")}; ${advice}`, {});
 }

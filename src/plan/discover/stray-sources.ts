@@ -1,6 +1,6 @@
 import { basename, extname, posix } from "node:path";
-import { SolvepoolError } from "../../core/errors.ts";
 import type { Request } from "../../core/options.ts";
+import { mendable } from "../../core/remedy.ts";
 import type { Discovery } from "./discover.ts";
 import { matcherOf } from "./file-rules.ts";
 
@@ -21,8 +21,9 @@ export async function requireNoSources(
   const taken = new Set(found.instances.filter((path) => isSolverFile(path) && !found.references.has(path)));
   const source = named.find((path) => taken.has(posix.normalize(path)));
   if (source === undefined) return;
-  throw new SolvepoolError(
+  throw mendable(
     `${source} is a source file, and would run as an instance; each solver needs its own --solver, even after a wildcard. ` +
       `If it is an instance, add --include '*${extname(source)}'`,
+    { drop: [source], put: ["--solver", source] },
   );
 }

@@ -5,6 +5,7 @@ import { relative, resolve } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
 import { BuildError, SolvepoolError } from "../../core/errors.ts";
 import { isFile } from "../../core/files.ts";
+import { mendable } from "../../core/remedy.ts";
 import { said } from "../../core/words.ts";
 import type { Command, Revision } from "../../engine/protocol.ts";
 import { type Candidate, type Chosen, candidatesOf, ownSolversNamed, type Shared } from "../candidates.ts";
@@ -77,10 +78,11 @@ async function requireCode(paths: string[], copy: Copy, setting: Setting): Promi
   if (isBuilt) throw new SolvepoolError(`the revision lacks ${file}, and --build does not make it there`);
   const isUntracked =
     existsSync(lacking) && (await repository.tracked([relative(copy.root, `${copy.pathOf(lacking)}`)])).length === 0;
-  throw new SolvepoolError(
+  throw mendable(
     isUntracked
       ? `git does not track ${file}, so the revision lacks it; commit it, or give the --build that makes it`
       : `the revision lacks ${file}; choose a later one, from which the file has this name`,
+    isUntracked ? { commit: true } : undefined,
   );
 }
 

@@ -1,8 +1,10 @@
 // What git says of a repository. Nothing here writes to it.
+
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { attempt, SolvepoolError } from "../../core/errors.ts";
+import { mendable } from "../../core/remedy.ts";
 import { grouped, quotedLine, said } from "../../core/words.ts";
 import { scratchPath } from "../../engine/processes/supervisor.ts";
 import { type BuildOutput, tryBuildStep } from "../build-step.ts";
@@ -40,8 +42,9 @@ export class Repository {
   static async around(folder: string): Promise<Repository> {
     const { ok, stdout, stderr } = await tryGit(folder, ["rev-parse", "--show-toplevel"], { LC_ALL: "C" });
     if (ok) return new Repository(realpathSync(stdout.replace(/\n$/, "")));
-    throw new SolvepoolError(
+    throw mendable(
       stderr.includes("not a git repository") ? `${folder} is in no git repository` : stderr.replace(/^fatal: /, ""),
+      { commit: true },
     );
   }
 
@@ -51,7 +54,10 @@ export class Repository {
     const commit = object && (await this.hashOf(`${object}^{commit}`));
     if (commit) return { ...(await this.log(["-1", commit]))[0], name };
     const advice = (await this.isShallow()) && "this clone is shallow, and git fetch --unshallow brings the rest";
-    throw new SolvepoolError(said(`git knows no revision ${quotedLine(name)}`, advice).join("; "));
+    throw mendable(
+      said(`git knows no revision ${quotedLine(name)}`, advice).join("; "),
+      name === "HEAD" ? { commit: true } : advice ? undefined : { drop: [name], put: ["HEAD"] },
+    );
   }
 
   /** A, and the commits of A..B on B's first-parent line. `isStraight` says that this line passes through A. */

@@ -169,7 +169,7 @@ export class Revisions {
         if (!(error instanceof SolvepoolError)) throw error;
         if (error instanceof BuildError && this.request.commits !== undefined)
           return { revision, reason: error.message };
-        throw new SolvepoolError(`at ${commit.name}: ${error.message}`);
+        throw new SolvepoolError(`at ${commit.name}: ${error.message}`, { cause: error });
       } finally {
         progress.done++;
       }

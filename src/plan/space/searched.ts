@@ -1,9 +1,11 @@
 // The variants of a search. There is one at first, and any other setting of the space can join it.
-import { attempt, SolvepoolError } from "../../core/errors.ts";
+
+import { attempt } from "../../core/errors.ts";
 import type { Request } from "../../core/options.ts";
+import { mendable } from "../../core/remedy.ts";
 import { isChoice, isInSpace, type Setting, type Space } from "../../core/space/space.ts";
 import { PARAMS_PLACEHOLDER } from "../../engine/protocol.ts";
-import { MOST_VARIANTS, type Seeds, Sweep, type Swept, type Values } from "../variants.ts";
+import { MOST_VARIANTS, passing, type Seeds, Sweep, type Swept, type Values } from "../variants.ts";
 import { readSpace, slipsIn } from "./space.ts";
 import { chooseStart } from "./start.ts";
 
@@ -54,8 +56,9 @@ export class SearchedSpace extends Sweep {
     const unused = this.space.parameters.find(({ name }) => !solvers.some(({ takes }) => takes.includes(name)));
     if (!unused) return;
     const advice = `give a module, or a --cmd with ${PARAMS_PLACEHOLDER} or {${unused.name}} in it`;
-    throw new SolvepoolError(
+    throw mendable(
       [`${unused.place}: the solver never gets ${unused.name}; ${advice}`, ...remarks].join("\n"),
+      passing(unused.name, solvers),
     );
   }
 

@@ -1,9 +1,11 @@
 // From `--space` and `--param` to a space that a search can trust.
+
 import { SolvepoolError } from "../../core/errors.ts";
 import { range } from "../../core/lists.ts";
 import { numberIn } from "../../core/numbers.ts";
 import { looksLikeRange, RANGE, valuesOfParameter } from "../../core/option-values.ts";
 import type { Request } from "../../core/options.ts";
+import { mendable } from "../../core/remedy.ts";
 import { type Expression, parametersIn } from "../../core/space/expression.ts";
 import { type Choice, isChoice, type Parameter, type Range, type Space } from "../../core/space/space.ts";
 import { grouped, quoted } from "../../core/words.ts";
@@ -63,7 +65,9 @@ export function readSpace({ space: file, params = {}, cwd }: Request): Space {
   const own = file === undefined ? undefined : readIraceFile(file, cwd, Object.keys(params));
   const parameters = [...(own?.parameters ?? []), ...given];
   if (parameters.length === 0)
-    throw new SolvepoolError("there is nothing to tune: give ranges such as --param width=1..500, or --space FILE");
+    throw mendable("there is nothing to tune: give ranges such as --param width=1..500, or --space FILE", {
+      put: ["--param", "width=1..500"],
+    });
   if (parameters.length > MOST_PARAMETERS)
     throw new SolvepoolError(
       `there are ${grouped(parameters.length)} parameters, over the limit of ${MOST_PARAMETERS}`,

@@ -1,8 +1,10 @@
 // The setting that a search starts from: what `--start` gives, and for the rest the middle of each range and the first of
 // each choice.
+
 import { SolvepoolError } from "../../core/errors.ts";
 import type { Request } from "../../core/options.ts";
 import { createRandom } from "../../core/random.ts";
+import { mendable } from "../../core/remedy.ts";
 import type { Value } from "../../core/space/expression.ts";
 import {
   boundsOf,
@@ -131,7 +133,10 @@ export async function chooseStart(
       idle.length > 0 && `the solver does not get ${listed(idle)} from --start: a condition leaves that out`;
     return { start, warnings: said(warning, unused) };
   }
-  throw new SolvepoolError(
+  const only = Object.entries(start)[0].join("=");
+  const asRange = only.replace(/(?<=\d)(-|:|\.\.\.)(?=\d)/, "..");
+  throw mendable(
     `${space.parameters[0].place}: there is nothing to tune, since the only setting is ${settingInWords(start)}`,
+    { drop: [only], put: [asRange] },
   );
 }

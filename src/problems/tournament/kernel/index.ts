@@ -1,5 +1,5 @@
 // The tournament solver in AssemblyScript, compiled to WebAssembly SIMD by the build. O(n²) but for the repair.
-// docs/flow-solver.md shows why it is right.
+// ../README.md shows why it is right.
 //
 // Hot loops test at their end, and copy globals to locals: V8 otherwise rebuilds every constant vector, and loads
 // every global again, in each round.
