@@ -3,7 +3,7 @@
 import { GAP, TIME } from "../core/column-names.ts";
 import { getOrAdd } from "../core/lists.ts";
 import { timeLimitOf } from "../core/options.ts";
-import { metricOf, NO_VARIANT } from "../core/result.ts";
+import { metricOf, NO_VARIANT, type Result } from "../core/result.ts";
 import { isSolverFault, isSuccess, SCORE, STANDING_METRICS } from "../core/verdict.ts";
 import type { TaskName } from "../engine/task-files.ts";
 import type { RunRecord } from "../record/record.ts";
@@ -38,6 +38,8 @@ export interface ProblemRanking {
 
 export interface Standings {
   objective: RankedBy;
+  /** Of a benchmark that is ranked by its wall times. */
+  isBySpeedup: boolean;
   contests: ProblemRanking[];
   /** Whether the run has several problems, ranked or not. */
   isMixed: boolean;
@@ -62,8 +64,27 @@ export function rankedMeasureOf(record: RunRecord): NonNullable<RankedBy> {
 
 export const shiftOf = ({ plan }: RunRecord): number => shiftMs(timeLimitOf(plan.limits));
 
+/** In an unfinished run, the tasks that every solver so far has had. Whoever ran first would else have solved more. */
+function sharedTasks(
+  { finished, start, results }: RunRecord,
+  entrants: Map<string, Series[]>,
+): ((result: Result) => boolean) | undefined {
+  const isShared = ({ instance, seed, problem }: Result): boolean =>
+    entrants.get(problem)?.every(({ variant }) => results.has({ instance, variant, seed })) ?? false;
+  if (finished || start.failFast) return undefined;
+  const known = new Map<string, boolean>();
+  const test = (result: Result): boolean =>
+    getOrAdd(known, `${result.instance} ${result.seed}`, () => isShared(result));
+  return results.order.some((row) => test(results.read(row))) ? test : undefined;
+}
+
 /** By problem, and then by variant. */
-function tallyResults(record: RunRecord, stops: Stops, standings: Standings): Map<string, Map<number, Tally>> {
+function tallyResults(
+  record: RunRecord,
+  stops: Stops,
+  standings: Standings,
+  counts?: (result: Result) => boolean,
+): Map<string, Map<number, Tally>> {
   const { objective, values } = standings;
   const tallies = new Map<string, Map<number, Tally>>();
   const [newProblem, newTally] = [() => new Map<number, Tally>(), () => new Tally(record.instanceCount)];
@@ -72,9 +93,10 @@ function tallyResults(record: RunRecord, stops: Stops, standings: Standings): Ma
     const { instance, variant, problem, verdict } = result;
     if (variant === NO_VARIANT) return;
     const tally = getOrAdd(getOrAdd(tallies, problem, newProblem), variant, newTally);
+    if (verdict === "WA") tally.wrong++;
+    if (counts && !counts(result)) return;
     const isSolved = isSuccess(verdict);
     tally.tasks[instance]++;
-    if (verdict === "WA") tally.wrong++;
     if (!isSolved && !isSolverFault(verdict)) return;
     tally.timed[instance]++;
     const ms = isSolved ? record.rankedMs(result) : penaltyMs;
@@ -162,17 +184,18 @@ export function standingsOf(
   const entrants = byProblem(series);
   const contested = [...entrants].filter(([, own]) => objective || own.length > 1);
   if (contested.length === 0) return undefined;
-  const timeMargin = record.samples.epochs > 0 ? NOISE_MARGIN : MARGIN_OF_SINGLE_TIMES;
+  const isBySpeedup = !objective && !record.isRankedByCpu && record.start.command === "bench";
+  const timeMargin = isBySpeedup && record.samples.epochs > 0 ? NOISE_MARGIN : MARGIN_OF_SINGLE_TIMES;
   const all: Standings = {
-    ...{ objective, contests: [], isMixed: entrants.size > 1, withoutValue: [] },
+    ...{ objective, isBySpeedup, contests: [], isMixed: entrants.size > 1, withoutValue: [] },
     margin: objective ? Number(STANDING_METRICS.includes(objective.name)) * NOISE_MARGIN : timeMargin,
     values: objective ? bestValuesOf(record, objective) : undefined,
     suspectScore: suspectScoreIn(record, objective),
   };
-  const tallies = tallyResults(record, stops, all);
+  const tallies = tallyResults(record, stops, all, sharedTasks(record, entrants));
   all.contests = contested.map(([problem, own]) => {
     const ownTallies = own.map(({ variant }) => tallies.get(problem)?.get(variant) as Tally);
-    const race = objective ? undefined : races.find((other) => other.problem === problem);
+    const race = !isBySpeedup ? undefined : races.find((other) => other.problem === problem);
     return contestOf(record, own, ownTallies, all, disputed.get(problem) ?? 0, race);
   });
   return all;

@@ -1,10 +1,11 @@
 // `compare`: two run folders, and what the gates hold against the new one.
 
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { compareRuns } from "../analysis/compare.ts";
 import { gatesOf, obstacleTo, regressionsOf } from "../analysis/gates.ts";
 import { SolvepoolError, tryTo } from "../core/errors.ts";
+import { makeFolder } from "../core/files.ts";
 import type { OptionsOf } from "../core/options.ts";
 import { jsonText, withSeed } from "../core/words.ts";
 import { comparisonCsv } from "../export/csv/tables.ts";
@@ -52,7 +53,7 @@ export function compareFolders(oldFolder: string, newFolder: string, options: Op
   const obstacle = regressions.length > 0 || !gates ? undefined : obstacleTo(gates, differences);
   const report = { ...comparison, regressions, undecided: obstacle && obstacleInWords(obstacle, comparison) };
   if (out !== undefined) {
-    tryTo(`create the folder ${out}`, () => mkdirSync(out, { recursive: true }));
+    tryTo(`create the folder ${out}`, () => makeFolder(out));
     writeWhole(join(out, "comparison.csv"), comparisonCsv(comparison.comparisons));
     writeWhole(join(out, "comparison.json"), jsonText({ format: 1, ...report }));
   }

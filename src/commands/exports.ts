@@ -1,9 +1,9 @@
 // `--export`: a file's extension chooses its format.
 
-import { accessSync, constants, mkdirSync } from "node:fs";
+import { accessSync, constants } from "node:fs";
 import { dirname, extname, resolve } from "node:path";
 import { SolvepoolError, tryTo } from "../core/errors.ts";
-import { isFolder } from "../core/files.ts";
+import { isFolder, makeFolder } from "../core/files.ts";
 import { mendable } from "../core/remedy.ts";
 import { listed } from "../core/words.ts";
 import { type Case, casesOfRun, junit } from "../export/junit.ts";
@@ -36,7 +36,7 @@ export const findingsOfRun = (run: RunView): Findings => ({
 
 export function requireWritable(folder: string, what: string): void {
   tryTo(`write ${what}`, () => {
-    mkdirSync(folder, { recursive: true });
+    makeFolder(folder);
     accessSync(folder, constants.W_OK);
   });
 }

@@ -1,11 +1,11 @@
 // `history`: run folders, oldest first.
 
-import { mkdirSync, readdirSync, realpathSync } from "node:fs";
+import { readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { historyOf } from "../analysis/history.ts";
 import { digestOf, type RunDigest } from "../analysis/run-digest.ts";
 import { messageOf, SolvepoolError, tryTo } from "../core/errors.ts";
-import { isFolder } from "../core/files.ts";
+import { isFolder, makeFolder } from "../core/files.ts";
 import { sortNaturally } from "../core/natural-order.ts";
 import type { OptionsOf } from "../core/options.ts";
 import type { Following } from "../core/progress.ts";
@@ -78,7 +78,7 @@ export function readHistory(
   if (out !== undefined) {
     if (sets[0].best.length === 0)
       report.warnings.push("best.csv has no values, since the first set of runs has none of an objective");
-    tryTo(`create the folder ${out}`, () => mkdirSync(out, { recursive: true }));
+    tryTo(`create the folder ${out}`, () => makeFolder(out));
     for (const [name, contents] of Object.entries(historyFiles(report, sets))) writeWhole(join(out, name), contents);
   }
   writeExports({ summary: () => summaryOfHistory(report), cases: () => casesOfHistory(report) });

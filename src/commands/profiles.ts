@@ -1,9 +1,11 @@
 // `--profile`: from what the modules' processes have stored to a file for each variant.
-import { mkdirSync, readdirSync } from "node:fs";
+
+import { readdirSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { CallTree } from "../analysis/call-tree.ts";
 import { attempt, tryTo } from "../core/errors.ts";
+import { makeFolder } from "../core/files.ts";
 import { PROFILE_PREFIX, type Sampled, type StackFrame } from "../engine/modules/messages.ts";
 import { profilePath } from "../engine/task-files.ts";
 import { wholeLines } from "../journal/lines.ts";
@@ -33,7 +35,7 @@ export function writeProfiles(runFolder: string, { variants, plan }: RunRecord):
   return modules.map(({ label: solver, cwd = plan.cwd }) => {
     const [tree, file] = [trees.get(solver) as CallTree, profilePath(solver)];
     const path = join(runFolder, file);
-    tryTo(`write ${path}`, () => mkdirSync(dirname(path), { recursive: true }));
+    tryTo(`write ${path}`, () => makeFolder(dirname(path)));
     writeWhole(path, JSON.stringify(tree.asCpuProfile()));
     const functions = tree
       .functions()

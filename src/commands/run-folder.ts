@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf, SolvepoolError, tryTo } from "../core/errors.ts";
+import { makeFolder } from "../core/files.ts";
 import { mendable } from "../core/remedy.ts";
 import { EXPORTERS, SEARCH_EXPORTERS } from "../export/index.ts";
 import { FAILURE_ANSWER_FILE, FAILURE_FILE, JOURNAL_FILE } from "../journal/format.ts";
@@ -13,7 +14,7 @@ function createDefaultFolder(): string {
   const now = new Date();
   const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString();
   const stem = join("reports", local.slice(0, 19).replace("T", "_").replaceAll(":", "-"));
-  mkdirSync("reports", { recursive: true });
+  makeFolder("reports");
   for (let copy = 1; ; copy++) {
     const folder = copy === 1 ? stem : `${stem}_${copy}`;
     try {
@@ -43,7 +44,7 @@ export function requireUnused(folder: string, resume: boolean, { resumes = true,
 
 export function claimFolder(out: string | undefined, resume: boolean): { folder: string; unlock: () => void } {
   const folder = out ?? tryTo("create a folder under reports", createDefaultFolder);
-  tryTo(`create the folder ${folder}`, () => mkdirSync(folder, { recursive: true }));
+  tryTo(`create the folder ${folder}`, () => makeFolder(folder));
   const unlock = lockFolder(folder);
   try {
     requireUnused(folder, resume);

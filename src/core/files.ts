@@ -1,4 +1,4 @@
-import { closeSync, existsSync, openSync, readFileSync, type Stats, statSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync, type Stats, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { attempt } from "./errors.ts";
 
@@ -27,3 +27,13 @@ export const statOf = (path: string): Stats | undefined => attempt(() => statSyn
 export const isFile = (path: string): boolean => statOf(path)?.isFile() ?? false;
 
 export const isFolder = (path: string): boolean => statOf(path)?.isDirectory() ?? false;
+
+/** With those above it. Node's own way never ends where a folder cannot have others, as in /proc. */
+export function makeFolder(path: string): void {
+  if (!existsSync(dirname(path))) makeFolder(dirname(path));
+  try {
+    mkdirSync(path);
+  } catch (error) {
+    if (!isFolder(path)) throw error;
+  }
+}

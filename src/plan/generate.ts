@@ -1,8 +1,10 @@
 // Generated instances on disk.
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { sameBytes } from "../core/bytes.ts";
 import { SolvepoolError, tryTo } from "../core/errors.ts";
+import { makeFolder } from "../core/files.ts";
 import { deriveSeed } from "../core/random.ts";
 import { listed } from "../core/words.ts";
 import { openProblem } from "../engine/open.ts";
@@ -75,7 +77,7 @@ export async function* generateInstances(request: GenerateRequest, cwd: string):
 export function saveInstance(folder: string, { name, bytes }: Generated): string {
   const path = join(folder, name);
   tryTo(`write ${path}`, () => {
-    if (!existsSync(folder)) mkdirSync(folder, { recursive: true });
+    if (!existsSync(folder)) makeFolder(folder);
     if (!existsSync(path) || !sameBytes(readFileSync(path), bytes)) writeFileSync(path, bytes);
   });
   return path;

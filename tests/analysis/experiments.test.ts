@@ -1,10 +1,13 @@
 // The figures of a paper, worked out from their definitions.
+
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
+import { analyse } from "../../src/analysis/analyse.ts";
 import { pageDataOf } from "../../src/export/html/page-data/page-data.ts";
 import { EXPORTERS } from "../../src/export/index.ts";
+import { paperTables } from "../../src/export/tex/run-tables.ts";
 import { gapPercent } from "../../src/record/known-values.ts";
-import { numbered, viewFor } from "../support/views.ts";
+import { numbered, recordOf, viewFor } from "../support/views.ts";
 
 const textOf = (view, name: string) => [...(EXPORTERS[name](view) ?? [])].join("");
 const csvOf = (view, name: string) => parse(textOf(view, name), { columns: true });
@@ -122,4 +125,37 @@ test("a plain run over several sizes has time by n and the exponent, from the gr
   expect(Number(csvOf(view, "scaling.csv")[0].exponent)).toBe(2);
   const two = viewFor(numbered(2), ["a"], square);
   expect([EXPORTERS["scaling.csv"](two), two.text.includes("grows")]).toEqual([undefined, false]);
+});
+
+test("under --cpu-limit, a benchmark too is ranked by processor time, and says that its speed-ups are not", () => {
+  const used = (_, variant) => ({ solveMs: variant ? 30 : 10, notes: { metrics: { cpu_ms: variant ? 1 : 10 } } });
+  const { report } = viewFor(
+    numbered(8),
+    ["burns", "naps"],
+    used,
+    { command: "bench" },
+    { limits: { ...LIMITS, cpuLimitMs: 1000 } },
+  );
+  expect(report.conclusion).toMatch(/^In wall time: .*burns is 3.00× as fast.* naps wins over burns/);
+});
+
+test("an unfinished run is ranked on the tasks that all have had, so running first is no lead", () => {
+  const record = recordOf(numbered(3), ["slow", "fast"], (at, variant) =>
+    at === 2 && variant ? null : { solveMs: 8 - 3 * variant },
+  );
+  record.end = undefined;
+  expect(
+    analyse(record)
+      .standings.contests[0].rows.map(({ solver, tasks }) => `${solver} ${tasks}`)
+      .slice(0, 2),
+  ).toEqual(["fast 2", "slow 2"]);
+});
+
+test("long names that end alike stay apart in LaTeX", () => {
+  const paths = ["a", "b"].map((folder) => `d/${folder}/${"x".repeat(60)}.in`);
+  expect(
+    paperTables(viewFor(paths, ["s"], () => ({})))
+      .at(-1)
+      .rows.map(([name]) => name[0]),
+  ).toEqual(["a", "b"]);
 });

@@ -82,6 +82,7 @@ test("an unknown extension and a place that cannot be written are refused before
   for (const [file, message] of [
     ["a.pdf", "its extension must be .md, .xml or .tex"],
     ["d/1.in/a.md", "cannot write d/1.in/a.md"],
+    ["/proc/none/a.tex", "cannot write /proc/none/a.tex"],
     ["folder.md", "it is a folder"],
   ]) {
     const { code, stderr, out } = await box.run(`d --problem generic --cmd cat --export ${file}`);

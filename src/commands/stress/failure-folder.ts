@@ -1,6 +1,6 @@
-import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { tryTo } from "../../core/errors.ts";
+import { makeFolder } from "../../core/files.ts";
 import { jsonText } from "../../core/words.ts";
 import { FAILURE_ANSWER_FILE, FAILURE_FILE, FORMAT_VERSION, RUN_FILE } from "../../journal/format.ts";
 import { writeWhole } from "../../journal/whole-file.ts";
@@ -9,7 +9,7 @@ import { claimFolder, requireUnused } from "../run-folder.ts";
 /** Before the hunt, so that no find is lost to a folder that cannot take it. */
 export function requireRoomForFailure(out: string): void {
   requireUnused(out, false, { resumes: false });
-  tryTo(`create the folder ${out}`, () => mkdirSync(out, { recursive: true }));
+  tryTo(`create the folder ${out}`, () => makeFolder(out));
 }
 
 /** Returns the saved instance. The run file beside it keeps later runs from taking it for one of theirs. */

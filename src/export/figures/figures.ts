@@ -39,7 +39,7 @@ function scatterPanels({ duel }: ProblemData, data: PageData): Part[] {
     first.filter((cell, at) => cell !== null && second[at] !== null).length;
   // Raw values of instances that differ in size all lie on the diagonal.
   const [ranked] = duel.measures;
-  const measure = duel.measures.find((own) => own.name === GAP && valued(own) === valued(ranked)) ?? ranked;
+  const measure = duel.measures.find((own) => own.name === GAP && 2 * valued(own) > valued(ranked)) ?? ranked;
   const isSample = duel.instances.length < duel.total;
   const omission =
     valued(measure) < duel.total &&
@@ -57,7 +57,10 @@ const sweepPanels = ({ sweeps }: ProblemData): Part[] =>
       .slice(0, MOST_SWEEP_POINTS / sweeps.length);
     const omission =
       (sweep.note !== undefined || points.length < sweep.points.length) && "only the best variants of the best lines";
-    return sweepCharts({ ...sweep, points }).map((chart) => ({ chart, solvers, headings: [], omission }));
+    const headings = said(
+      points.some(({ solved, tasks }) => solved < tasks) && "a hollow point did not solve every task",
+    );
+    return sweepCharts({ ...sweep, points }).map((chart) => ({ chart, solvers, headings, omission }));
   });
 
 function scalingPanels(own: ProblemData): Part[] {

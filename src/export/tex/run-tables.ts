@@ -5,6 +5,7 @@ import { objectiveOf, rankedMeasureOf, shiftOf } from "../../analysis/ranking.ts
 import { byProblem, type Series, type Slice } from "../../analysis/series.ts";
 import type { RankingRow } from "../../analysis/types.ts";
 import { GAP } from "../../core/column-names.ts";
+import { groupBy } from "../../core/lists.ts";
 import { naturalOrder } from "../../core/natural-order.ts";
 import type { Direction } from "../../core/verdict.ts";
 import { grouped, said } from "../../core/words.ts";
@@ -107,14 +108,14 @@ interface SideBySide {
 
 function sideBySide(run: RunView, series: Series[], { kind, caption, direction, rows, total }: SideBySide): Table {
   const shortName = groupNamer(rows.map(([name]) => name));
-  const names = rows.map(([name]) => asPrinted(shortName(name)));
+  const whole = rows.map(([name]) => asPrinted(shortName(name)));
+  const ends = whole.map((name) => (name.length > LONGEST_NAME ? `…${name.slice(1 - LONGEST_NAME)}` : name));
+  const alike = groupBy(ends, (end) => end);
+  const names = ends.map((end, at) => (alike.get(end)?.length === 1 ? end : whole[at]));
   return {
     caption,
     headings: [kind, ...namesOf(run, series).map((name) => `>${name}`)],
-    rows: rows.map(([, cells], at) => [
-      names[at].length > LONGEST_NAME ? `…${names[at].slice(1 - LONGEST_NAME)}` : names[at],
-      ...cells.map(([text]) => text),
-    ]),
+    rows: rows.map(([, cells], at) => [names[at], ...cells.map(([text]) => text)]),
     best: rows.map(([, cells]) => [false, ...bestOf(cells, direction)]),
     notes: said(
       rows.length < total && `Only the first ${grouped(rows.length)} of ${grouped(total)} ${kind}s are shown.`,

@@ -111,6 +111,7 @@ function standingOf(
   const partial = record.start.allowTimeouts === true;
   const races = benchmark.races.map((race) => ofRace(analysis, race, partial, files));
   const opening = record.finished && races.length > 0 ? races : [ofVerdicts(analysis), ...races];
-  if (standings?.objective) opening[0] = `In time alone: ${opening[0]}`;
-  return { opening, ranking: partial || standings?.objective ? ranking : [] };
+  const isRankedOtherwise = standings?.isBySpeedup === false;
+  if (isRankedOtherwise) opening[0] = `In ${standings.objective ? "time alone" : "wall time"}: ${opening[0]}`;
+  return { opening, ranking: partial || isRankedOtherwise ? ranking : [] };
 }

@@ -39,9 +39,9 @@ function figuresOf(slice: Slice, objective: string | undefined, row: Comparison 
 }
 
 /** By how much the first leads the second, or 0. Solving more outweighs the rest. */
-function leadMeasure({ ranking, epochs }: Report): (a: Figures, b: Figures) => number {
+function leadMeasure({ ranking, epochs, isRankedByCpu }: Report): (a: Figures, b: Figures) => number {
   const sign = ranking?.objective?.direction === "max" ? 1 : -1;
-  const margin = Math.log1p(epochs ? NOISE_MARGIN : MARGIN_OF_SINGLE_TIMES);
+  const margin = Math.log1p(epochs && !isRankedByCpu ? NOISE_MARGIN : MARGIN_OF_SINGLE_TIMES);
   return (a, b) => {
     const more = a.solved / a.tasks - b.solved / b.tasks;
     if (more !== 0) return more > 0 ? 100 + more : 0;
@@ -51,7 +51,9 @@ function leadMeasure({ ranking, epochs }: Report): (a: Figures, b: Figures) => n
       return Math.max((sign * (own - other)) / (Math.abs(own) + Math.abs(other)), 0) || 0;
     }
     const lead = Math.log(
-      a.row?.speedup && b.row?.speedup ? a.row.speedup / b.row.speedup : (b.par2Ms ?? 0) / (a.par2Ms ?? 0),
+      a.row?.speedup && b.row?.speedup && !isRankedByCpu
+        ? a.row.speedup / b.row.speedup
+        : (b.par2Ms ?? 0) / (a.par2Ms ?? 0),
     );
     return lead > margin ? Math.min(lead, 99) : 0;
   };

@@ -44,7 +44,7 @@ export function sweepsOf(run: RunView, problem: string, bytes: number): Sweep[] 
   ] = [run.record, run.report];
   const specs = new Map(variants.map((spec) => [spec.label, spec]));
   const rows = ranking?.rows.filter((row) => row.problem === problem) ?? [];
-  const measure = ranking?.objective ? "relative" : comparisons ? "speed-up" : "PAR-2";
+  const measure = ranking?.objective ? "relative" : run.standings?.isBySpeedup ? "speed-up" : "PAR-2";
   if (params.length === 0 || rows.length === 0) return [];
   const overall = comparisons?.filter((row) => row.problem === problem && row.group === ALL_GROUPS) ?? [];
   const speedups = new Map(overall.map((row) => [row.solver, row.speedup]));

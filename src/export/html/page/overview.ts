@@ -64,7 +64,7 @@ export function rankingSection(data: PageData): HTMLElement | undefined {
   const bySpeedup =
     "Solvers that solved as many are ranked by their speed-ups, in which all instances weigh the same. In PAR-2, the slowest weigh most.";
   const remarks = said(
-    objective ? columns.ABOUT_RELATIVE : data.comparisons.length > 0 && bySpeedup,
+    objective ? columns.ABOUT_RELATIVE : data.comparisons.length > 0 && !data.isRankedByCpu && bySpeedup,
     rows[0].gapPct !== undefined && columns.ABOUT_GAP,
     meansDiffer && columns.MEANS_DIFFER,
     columns.aboutPar2(data),
