@@ -13,7 +13,7 @@ import type { FinalTestSummary, TuneFindings } from "./types.ts";
 
 const LONGEST_DETAIL = 300;
 
-export const settingIn = ({ variants }: RunRecord, variant: number): Record<string, string> => ({
+const settingIn = ({ variants }: RunRecord, variant: number): Record<string, string> => ({
   ...variants[variant].params,
 });
 

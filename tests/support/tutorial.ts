@@ -15,6 +15,7 @@ const lessFigures = (text: string) =>
   text
     .replace(/reports\/\d{4}[\d_-]+/g, "reports/#")
     .replace(/-?[\d.,]+( (µs|ms|s)\b|×|%| repeats| epochs| settings)|(?<=bits(=| +))\d+/g, "#")
+    .replace(/, [\d.]+ MB$/gm, "")
     .replace(/ +/g, " ");
 
 /** A line of "…" stands for any others. A busy machine may add warnings. */

@@ -1,4 +1,5 @@
-// What a change to the code has done, along commits or against a revision, and what the gates make of it.
+// What a change to the code has done, along commits or against a revision.
+
 import type { Analysis } from "../../analysis/analyse.ts";
 import { type Change, hasOtherAnswers } from "../../analysis/changes.ts";
 import type { CommitLine, CommitPoint } from "../../analysis/commits.ts";
@@ -8,9 +9,10 @@ import { isSuccess } from "../../core/verdict.ts";
 import { counted, listed, quotedLine, said, someOf } from "../../core/words.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { NOISE_MARGIN } from "../../stats/speedup.ts";
-import type { CommitRow, RevisionChange, RunSummary } from "../types.ts";
-import { changeInWords, obstacleInWords, regressionClauses, regressionSentence, whyUntimed } from "./comparison.ts";
-import { formatInterval, formatRatio } from "./figures.ts";
+import type { CommitRow, RevisionChange } from "../types.ts";
+import { changeInWords } from "./comparison.ts";
+import { formatInterval, formatRatio, solvedIn } from "./figures.ts";
+import { gateSentence } from "./gates.ts";
 
 const COMMITS_NAMED = 20;
 
@@ -103,7 +105,7 @@ export function commitRowsOf({ record, solvers }: Analysis, { solver, points, ov
     return {
       ...{ solver, commit: revision.commit, shortHash: revision.name, subject: revision.subject, buildError: reason },
       tasks: own?.instances ?? 0,
-      solved: own ? own.verdicts.AC + own.verdicts.UNCHECKED : 0,
+      solved: own ? solvedIn(own.verdicts) : 0,
       medianMs: own?.medianMs ?? null,
       ...ratioOf(speed),
       mean: own?.metrics?.[overall?.objective?.name ?? ""]?.mean ?? null,
@@ -132,49 +134,6 @@ function commitSentences(record: RunRecord, { solver, points, overall, resolutio
         ? `A commit that changed its speed by under ${Math.ceil(100 * (resolution - 1))}% may go unnamed.`
         : "The repeats are too few or too noisy to be sure of naming even a commit that halved its speed."),
   );
-}
-
-/** Undefined without a gate. `undecided` is said only of a run that has nothing else against it. */
-export function gateOutcomeOf({
-  commits = [],
-  record,
-  gates,
-  ok,
-}: Analysis): Pick<RunSummary, "regressions" | "undecided"> | undefined {
-  if (!gates) return undefined;
-  const regressions = gates.flatMap(({ change, regressions: found }) =>
-    regressionClauses(found, change.objective).map((clause) =>
-      gates.length > 1 && /^\d/.test(clause) ? `${clause} (${record.labelOf(change.current)})` : clause,
-    ),
-  );
-  for (const { solver, points } of commits) {
-    const { reason, revision } = points[points.length - 1];
-    if (reason !== undefined) regressions.push(`${solver} does not build at ${revision.name}`);
-  }
-  if (regressions.length > 0 || !ok) return { regressions };
-  const doubted = gates.find(({ obstacle }) => obstacle);
-  if (!doubted?.obstacle)
-    return { regressions, undecided: gates.length === 0 ? "the gate has no two solvers to compare" : undefined };
-  const { obstacle, untimed, change } = doubted;
-  const facts = { untimed: untimed.map(whyUntimed), objective: change.objective };
-  return { regressions, undecided: obstacleInWords(obstacle, facts, "give it more --time, or a quieter machine") };
-}
-
-function gateSentence(analysis: Analysis): string | undefined {
-  const outcome = gateOutcomeOf(analysis);
-  if (!outcome) return undefined;
-  const { regressions = [], undecided } = outcome;
-  if (regressions.length > 0) return regressionSentence(regressions);
-  if (undecided) return `The gate is undecided: ${undecided}.`;
-  if (!analysis.ok)
-    return `The gate does not pass: the run ${analysis.record.finished ? "has failures" : "is unfinished"}.`;
-  const [reason] = (analysis.gates ?? []).flatMap(({ hasNothingToBeat, change: { old, current } }) =>
-    said(
-      hasNothingToBeat &&
-        (old === current ? "no earlier commit builds" : `${analysis.record.labelOf(old)} solved no task`),
-    ),
-  );
-  return reason ? `The gate passes on verdicts alone, since ${reason}.` : "The gate passes.";
 }
 
 /** The answer to "did my change help?", where that was asked. */

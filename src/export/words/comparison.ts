@@ -35,7 +35,7 @@ export function changeInWords(objective: ObjectiveChange, row: ObjectiveRow): st
   return `${threeDigits(100 * Math.abs(row.change))}% ${words[sign > 0 ? 0 : 1]}`;
 }
 
-export const objectiveClause = (objective: ObjectiveChange, row: ObjectiveRow): string =>
+const objectiveClause = (objective: ObjectiveChange, row: ObjectiveRow): string =>
   `the ${objective.name} of ${row.solver} is ${changeInWords(objective, row)}`;
 
 export function whyUntimed({ cause, run, solver, fault }: Untimed): string {

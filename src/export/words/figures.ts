@@ -89,6 +89,14 @@ export function leadingRows(
   return (rows = []) => rows.filter(({ solver }) => !hidden.has(solver));
 }
 
+/** Those of one problem, whose rows of the ranking these are. */
+export function byRank<Row extends { solver: string }>(rows: Row[], ranking: { solver: string }[]): Row[] {
+  const places = new Map(ranking.map(({ solver }, place) => [solver, place]));
+  return rows.toSorted((a, b) => (places.get(a.solver) ?? 0) - (places.get(b.solver) ?? 0));
+}
+
+export const solvedIn = ({ AC, UNCHECKED }: Record<Verdict, number>): number => AC + UNCHECKED;
+
 export function formatInterval({ ciLow, ciHigh }: Pick<Comparison, "ciLow" | "ciHigh">): string {
   if (ciLow === null || ciHigh === null) return "";
   return ciLow < SMALLEST_SPEEDUP && ciHigh < 1

@@ -4,7 +4,7 @@ import { groupBy } from "../../core/lists.ts";
 import { type SolverSpec, solverOf } from "../../engine/protocol.ts";
 import type { RunRecord } from "../../record/record.ts";
 
-function fileOf(spec: SolverSpec): string | undefined {
+function namedFileOf(spec: SolverSpec): string | undefined {
   if (spec.kind === "module") return spec.member === undefined ? spec.path : undefined;
   return spec.kind === "program" && spec.choice && "solver" in spec.choice ? spec.choice.solver : undefined;
 }
@@ -12,7 +12,7 @@ function fileOf(spec: SolverSpec): string | undefined {
 /** By label, the files of solvers that are told apart only by a number, as `index` and `index-2` are. */
 export function namesakesOf({ variants, plan: { cwd } }: RunRecord): Record<string, string> {
   const named = variants.flatMap((spec) => {
-    const file = fileOf(spec);
+    const file = namedFileOf(spec);
     const stem = parse(file ?? "").name;
     const isNamedForIt = file && [solverOf(spec), solverOf(spec).replace(/-\d+$/, "")].includes(stem);
     return isNamedForIt ? { label: spec.label, stem, file: relative(cwd, resolve(cwd, file)) } : [];

@@ -17,6 +17,7 @@ import {
   leadingRows,
   notAccepted,
   shortLabel,
+  solvedIn,
   taskLabel,
 } from "./figures.ts";
 import { scalingTable } from "./scaling.ts";
@@ -70,7 +71,7 @@ export function solverTable({ solvers, ranking, solverFiles, isRankedByCpu }: Re
       : [[`>mean ${name}`, ({ metrics }) => formatValue(metrics?.[name].mean)]],
   );
   const isPartial = solvers.some(
-    ({ medianMs, instances, verdicts }) => medianMs !== null && verdicts.AC + verdicts.UNCHECKED < instances,
+    ({ medianMs, instances, verdicts }) => medianMs !== null && solvedIn(verdicts) < instances,
   );
   const hasPar2 =
     ranking !== undefined || solvers.some(({ par2Ms, meanMs }) => par2Ms !== null && (isPartial || meanMs === null));

@@ -3,7 +3,7 @@
 import type { Comparison, RankedBy, RankingRow, SolverSummary } from "../../analysis/types.ts";
 import { grouped, shortened } from "../../core/words.ts";
 import type { CommitRow } from "../types.ts";
-import { formatGap, formatInterval, formatSpeedup, formatTime, formatValue, shortLabel } from "./figures.ts";
+import { formatGap, formatInterval, formatSpeedup, formatTime, formatValue, shortLabel, solvedIn } from "./figures.ts";
 
 /** A heading that starts with ">" makes its column right-aligned. A column without any cell is left out. */
 export type Column<Row, Cell = string> = [heading: string, cellOf: (row: Row) => Cell];
@@ -69,7 +69,7 @@ export const REASON: Column<RankingRow> = [
 
 export const SOLVED: Column<SolverSummary> = [
   ">solved",
-  ({ verdicts, instances }) => outOf(verdicts.AC + verdicts.UNCHECKED, instances),
+  ({ verdicts, instances }) => outOf(solvedIn(verdicts), instances),
 ];
 export const PAR_2: Column<{ par2Ms: number | null }> = [">PAR-2", ({ par2Ms }) => formatTime(par2Ms)];
 

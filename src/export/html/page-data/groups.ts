@@ -10,6 +10,7 @@ import { counted, grouped, said } from "../../../core/words.ts";
 import { mean, quantile } from "../../../stats/describe.ts";
 import { NOISE_MARGIN } from "../../../stats/speedup.ts";
 import type { Report } from "../../types.ts";
+import { solvedIn } from "../../words/figures.ts";
 import type { GroupRow, Groups } from "../page/data.ts";
 import { bytesOf, fitting, inTurns, rounded } from "./room.ts";
 
@@ -30,7 +31,7 @@ function figuresOf(slice: Slice, objective: string | undefined, row: Comparison 
   return {
     slice,
     row,
-    solved: verdicts.AC + verdicts.UNCHECKED,
+    solved: solvedIn(verdicts),
     tasks: instances,
     par2Ms,
     mean: values.length > 0 ? mean(values) : null,

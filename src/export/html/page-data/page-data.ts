@@ -8,7 +8,7 @@ import { MIB } from "../../../core/units.ts";
 import { grouped, listed, shortened } from "../../../core/words.ts";
 import type { RunRecord } from "../../../record/record.ts";
 import type { RunView } from "../../report.ts";
-import { leadingRows, notAccepted } from "../../words/figures.ts";
+import { byRank, leadingRows, notAccepted } from "../../words/figures.ts";
 import type { PageData, ProblemData } from "../page/data.ts";
 import { curvesOf } from "./curves.ts";
 import { duelOf } from "./duel.ts";
@@ -44,11 +44,8 @@ function problemsOf(run: RunView, series: Series[]): ProblemData[] {
   const { ranking } = report;
   const problems = [...byProblem(series)];
   return problems.map(([problem, own]) => {
-    const places = new Map(
-      ranking?.rows.flatMap((row, place) => (row.problem === problem ? [[row.solver, place]] : [])),
-    );
-    const ranked = own.toSorted((a, b) => (places.get(a.solver) ?? 0) - (places.get(b.solver) ?? 0));
-    const order = own.map(({ solver }) => places.get(solver) ?? 0);
+    const ranked = byRank(own, ranking?.rows.filter((row) => row.problem === problem) ?? []);
+    const order = own.map((series) => ranked.indexOf(series));
     return {
       problem,
       solvers: own.map(({ solver }) => solver),

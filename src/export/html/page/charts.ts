@@ -1,15 +1,9 @@
+// What all charts are made of.
 import * as Plot from "@observablehq/plot";
-import type { Comparison } from "../../../analysis/types.ts";
 import { groupBy } from "../../../core/lists.ts";
-import { formatDuration } from "../../../core/units.ts";
-import { shortened } from "../../../core/words.ts";
-import { NOISE_MARGIN } from "../../../stats/speedup.ts";
-import { formatGap, formatInterval, formatSpeedup, formatValue } from "../../words/figures.ts";
-import { laneFrame, linearAxis, logAxis } from "./axes.ts";
+import { formatGap, formatValue } from "../../words/figures.ts";
 import { type Child, card, note, responsive } from "./dom.ts";
 import { type Look, type Looks, legend } from "./palette.ts";
-
-const IN_LANE = { fy: "group", y: "solver" };
 
 /** What an axis or a column holds. */
 export interface Figure {
@@ -49,94 +43,13 @@ export interface Chart {
   draw(looks: Looks, width: number): Plot.PlotOptions;
 }
 
+export const solversIn = (rows: { solver: string }[]): string[] => [...new Set(rows.map(({ solver }) => solver))];
+
 export const cardOf = ({ title, remark, solvers, draw }: Chart, looks: Looks, ...more: Child[]): HTMLElement =>
-  chartCard(
+  card(
     title,
-    remark,
-    solvers.map((solver) => ({ solver })),
-    looks,
-    (width) => draw(looks, width),
+    note(remark),
+    legend(solvers, looks),
+    responsive(title, (width) => draw(looks, width)),
     ...more,
   );
-
-/** `draw` gets the width, whenever that changes. */
-export function chartCard(
-  title: string,
-  remark: string,
-  rows: { solver: string }[],
-  looks: Looks,
-  draw: (width: number) => Plot.PlotOptions,
-  ...more: Child[]
-): HTMLElement {
-  return card(title, note(remark), legend(rows, looks), responsive(title, draw), ...more);
-}
-
-export interface Lane {
-  group: string;
-  solver: string;
-}
-
-type Speedup = Lane & Pick<Comparison, "speedup" | "ciLow" | "ciHigh" | "conclusion">;
-
-export function speedupCard(title: string, rows: Speedup[], baseline: string, looks: Looks): HTMLElement {
-  const remark = "Geometric means with 95% intervals. The grey band is the noise margin.";
-  return chartCard(title, remark, rows, looks, (width) => speedupChart(rows, baseline, looks, width));
-}
-
-function speedupChart(comparisons: Speedup[], baseline: string, looks: Looks, width: number): Plot.PlotOptions {
-  const rows = comparisons.map((row) => {
-    const title = `${row.solver}: ${formatSpeedup(row.speedup)}\n${formatInterval(row)}\n${row.conclusion}`;
-    return { ...row, title, ...looks(row.solver) };
-  });
-  const { frame, names } = laneFrame(rows, width);
-  const ends = rows.flatMap(({ speedup, ciLow, ciHigh }) => [speedup, ciLow, ciHigh].filter((end) => end !== null));
-  const label = `speed-up over ${shortened(baseline, 30)}`;
-  const x = logAxis("x", [1, ...ends], frame, label, (ratio) => `${ratio}×`);
-  const marks = [
-    x.marks,
-    Plot.rectX([0], { x1: 1 / (1 + NOISE_MARGIN), x2: 1 + NOISE_MARGIN, fill: "currentColor", fillOpacity: 0.12 }),
-    Plot.ruleX([1], { strokeOpacity: 0.6 }),
-    Plot.ruleY(rows, { ...IN_LANE, x1: "ciLow", x2: "ciHigh", stroke: "paint", strokeWidth: 2 }),
-    dots(rows, { ...IN_LANE, x: "speedup", r: 4 }),
-    names,
-    tips(rows, { ...IN_LANE, x: "speedup" }),
-  ];
-  return { ...frame, x: x.scale, marks };
-}
-
-export function distributionChart(lanes: (Lane & { ms: number[] })[], looks: Looks, width: number): Plot.PlotOptions {
-  const rows = lanes.map(({ solver, group, ms }) => {
-    const [p5, p25, median, p75, p95] = ms.map(visible);
-    const title = `${solver}: ${formatDuration(median)}\n${group}`;
-    return { solver, group, p5, p25, median, p75, p95, title, ...looks(solver) };
-  });
-  const { frame, names } = laneFrame(rows, width);
-  const ends = rows.flatMap(({ p5, p95 }) => [p5, p95]);
-  const x = logAxis("x", ends, frame, "time", formatDuration);
-  const marks = [
-    x.marks,
-    Plot.ruleY(rows, { ...IN_LANE, x1: "p5", x2: "p95", stroke: "paint" }),
-    Plot.ruleY(rows, { ...IN_LANE, x1: "p25", x2: "p75", stroke: "paint", strokeWidth: 8, strokeOpacity: 0.5 }),
-    dots(rows, { ...IN_LANE, x: "median", r: 4 }),
-    names,
-    tips(rows, { ...IN_LANE, x: "median" }),
-  ];
-  return { ...frame, x: x.scale, marks };
-}
-
-export function gapChart(lanes: (Lane & { gap: number })[], looks: Looks, width: number): Plot.PlotOptions {
-  const rows = lanes.map((lane) => ({
-    ...{ ...lane, ...looks(lane.solver) },
-    title: `${lane.solver}: ${formatGap(lane.gap)}\n${lane.group}`,
-  }));
-  const { frame, names } = laneFrame(rows, width);
-  const x = linearAxis("x", [0, ...rows.map(({ gap }) => gap)], frame, GAP_FIGURE.label, GAP_FIGURE.tick);
-  const marks = [
-    x.marks,
-    Plot.ruleY(rows, { ...IN_LANE, x1: 0, x2: "gap", stroke: "paint" }),
-    dots(rows, { ...IN_LANE, x: "gap", r: 4 }),
-    names,
-    tips(rows, { ...IN_LANE, x: "gap" }),
-  ];
-  return { ...frame, x: x.scale, marks };
-}

@@ -3,12 +3,10 @@ import { formatDuration } from "../../../core/units.ts";
 import { grouped } from "../../../core/words.ts";
 import { formatGap, formatShare, formatValue } from "../../words/figures.ts";
 import { curveFrame, frameFor, linearAxis, logAxis } from "./axes.ts";
-import { type Chart, dots, GAP_FIGURE, lines, tips, visible } from "./charts.ts";
+import { type Chart, dots, GAP_FIGURE, lines, solversIn, tips, visible } from "./charts.ts";
 import type { Curves, PageData } from "./data.ts";
 
 const STEPS = { z: "solver", strokeWidth: 2, curve: "step-after" } as const;
-
-const solversIn = (points: { solver: string }[]): string[] => [...new Set(points.map(({ solver }) => solver))];
 
 const endsOf = <Point extends { solver: string }>(points: Point[]): Point[] =>
   points.filter(({ solver }, at) => points[at + 1]?.solver !== solver);

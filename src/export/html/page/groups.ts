@@ -3,10 +3,11 @@
 import { groupBy } from "../../../core/lists.ts";
 import { listed } from "../../../core/words.ts";
 import { formatInterval, formatSpeedup, formatTime, formatValue, groupNamer } from "../../words/figures.ts";
-import { ABOUT_GAP, aboutPar2, SOLVED_ONLY } from "../../words/tables.ts";
-import { chartCard, distributionChart, GAP_FIGURE, gapChart, speedupCard } from "./charts.ts";
+import { aboutPar2, SOLVED_ONLY } from "../../words/tables.ts";
+import { cardOf, GAP_FIGURE } from "./charts.ts";
 import type { GroupRow, PageData, ProblemData } from "./data.ts";
 import { badge, type Child, card, element, folded, name, note } from "./dom.ts";
+import { gapChart, speedupChart, timeChart } from "./lane-charts.ts";
 import { type Looks, solverName } from "./palette.ts";
 import { type Column, numberColumn, SOLVED, sortableTable, textFilter } from "./sortable.ts";
 
@@ -55,11 +56,13 @@ export function groupCards(own: ProblemData, data: PageData, looks: Looks, key: 
   const lanes = rows
     .filter(({ group }) => charted.includes(group))
     .map((row) => ({ ...row, group: names[row.group], solver: own.solvers[row.solver] }));
-  const timed = lanes.filter(({ ms }) => ms.length > 0);
   const compared = lanes.flatMap(({ comparison, ...lane }) => (comparison?.speedup ? { ...lane, ...comparison } : []));
-  const gaps = lanes.flatMap(({ gap, ...lane }) => (gap === undefined ? [] : { ...lane, gap }));
   const baseline = comparisons.find(({ problem }) => problem === own.problem)?.baseline ?? "";
-  const boxes = "The median, the middle half, and the 5th to 95th percentile of the solved tasks.";
+  const charts = [
+    speedupChart("Speed-up by group", names.length > 1 ? compared : [], baseline),
+    gapChart(lanes),
+    timeChart(lanes),
+  ];
   return [
     note(own.groups.note),
     reversalsCard(own, nameOf, looks),
@@ -71,12 +74,6 @@ export function groupCards(own: ProblemData, data: PageData, looks: Looks, key: 
       ),
       sortableTable(rows, columns, textFilter("Filter by group or solver", textOf, key)),
     ),
-    element(
-      "div.columns",
-      names.length > 1 && compared.length > 0 && speedupCard("Speed-up by group", compared, baseline, looks),
-      gaps.length > 0 && chartCard("Gap by group", ABOUT_GAP, gaps, looks, (width) => gapChart(gaps, looks, width)),
-      timed.length > 0 &&
-        chartCard("Time by group", boxes, timed, looks, (width) => distributionChart(timed, looks, width)),
-    ),
+    element("div.columns", ...charts.map((chart) => chart && cardOf(chart, looks))),
   ];
 }

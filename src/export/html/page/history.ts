@@ -65,7 +65,7 @@ const FIGURES: Record<string, (row: HistoryRow) => number | null> = {
   ">relative": ({ relative }) => relative,
 };
 
-function tableOf(set: RunSet): HTMLElement {
+function tableOf(set: RunSet, key: string): HTMLElement {
   const columns = historyColumns(set).map(([heading, textOf]): Column<HistoryRow> => {
     if (heading.startsWith(">")) return [heading, FIGURES[heading] ?? (({ mean }) => mean), textOf];
     return [heading, textOf, (row) => (["run", "solver"].includes(heading) ? name(textOf(row)) : textOf(row))];
@@ -73,6 +73,7 @@ function tableOf(set: RunSet): HTMLElement {
   const filter = textFilter(
     "Filter by run, commit or solver",
     (row: HistoryRow) => `${row.run} ${row.commit} ${row.solver}`,
+    key,
   );
   return sortableTable(set.rows.toReversed(), columns, filter);
 }
@@ -84,7 +85,7 @@ export function historySections({ sets }: HistoryData): HTMLElement[] {
       set.title,
       note(set.note),
       ...(set.runs > 1 ? chartsOf(set) : []),
-      card("", tableOf(set), note(`The latest run comes first. ${ABOUT_HISTORY}`)),
+      card("", tableOf(set, `set-${at + 1}`), note(`The latest run comes first. ${ABOUT_HISTORY}`)),
     ),
   );
 }

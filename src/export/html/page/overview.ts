@@ -6,9 +6,10 @@ import { VERDICTS } from "../../../core/verdict.ts";
 import { grouped, said } from "../../../core/words.ts";
 import { against, formatValue } from "../../words/figures.ts";
 import * as columns from "../../words/tables.ts";
-import { speedupCard } from "./charts.ts";
+import { cardOf } from "./charts.ts";
 import type { PageData } from "./data.ts";
 import { badge, type Child, card, element, name, note, section, table } from "./dom.ts";
+import { speedupChart } from "./lane-charts.ts";
 import { type Looks, looksOf, solverName } from "./palette.ts";
 import { verdictBadge } from "./results-table.ts";
 
@@ -96,9 +97,10 @@ export function speedupsSection(data: PageData): HTMLElement | undefined {
     ["baseline", ({ baseline }) => name(baseline)],
   ]);
   const timed = rivals.filter(({ speedup }) => speedup !== null);
-  const charts = [...groupBy(timed, ({ problem }) => problem)].map(([problem, own]) =>
-    speedupCard(problem, own, own[0].baseline, looksFor(data, problem)),
-  );
+  const charts = [...groupBy(timed, ({ problem }) => problem)].map(([problem, own]) => {
+    const chart = speedupChart(problem, own, own[0].baseline);
+    return chart && cardOf(chart, looksFor(data, problem));
+  });
   const leads = data.leads.map((lead) => element("p", `The fastest against the runner-up: ${against(lead)}.`));
   return section("speedups", "Speed-ups", ...leads, card("", summary, note(data.solversNote)), ...charts);
 }

@@ -51,7 +51,6 @@ export function solverName(solver: string, looks: Looks): HTMLElement {
   return element("span.solver", solver && swatch, solver && name(solver));
 }
 
-export function legend(rows: { solver: string }[], looks: Looks): HTMLElement | false {
-  const solvers = new Set(rows.map(({ solver }) => solver));
-  return solvers.size > 0 && element("p.legend", ...[...solvers].map((solver) => solverName(solver, looks)));
+export function legend(solvers: string[], looks: Looks): HTMLElement | false {
+  return solvers.length > 0 && element("p.legend", ...solvers.map((solver) => solverName(solver, looks)));
 }

@@ -6,7 +6,7 @@ import { said } from "../../../core/words.ts";
 import { formatRatio, formatTime, formatValue } from "../../words/figures.ts";
 import { ABOUT_RELATIVE } from "../../words/tables.ts";
 import { fittingAxis, frameFor } from "./axes.ts";
-import { type Chart, cardOf, dots, type Figure, GAP_FIGURE, lines, tips } from "./charts.ts";
+import { type Chart, cardOf, dots, type Figure, GAP_FIGURE, lines, solversIn, tips } from "./charts.ts";
 import type { Sweep, SweepPoint } from "./data.ts";
 import { name } from "./dom.ts";
 import { distinctLabels } from "./labels.ts";
@@ -103,7 +103,7 @@ export function sweepCharts(sweep: Sweep): (Chart & { figure: Figure; points: Sw
       hollow,
       sweep.note,
     ).join(" "),
-    solvers: [...new Set(points.map(({ solver }) => solver))],
+    solvers: solversIn(points),
     draw: (looks, width) => sweepChart({ ...sweep, points }, figure, looks, width),
   }));
 }

@@ -2,7 +2,7 @@
 import * as Plot from "@observablehq/plot";
 import { range } from "../../../core/lists.ts";
 import { curveFrame, fittingAxis } from "./axes.ts";
-import { chartCard, dots, tips } from "./charts.ts";
+import { cardOf, dots, solversIn, tips } from "./charts.ts";
 import type { Child } from "./dom.ts";
 import type { Looks } from "./palette.ts";
 
@@ -53,5 +53,8 @@ function trendChart({ labels, places, points: all, format }: Trend, looks: Looks
 export function trendCard(trend: Trend, looks: Looks): Child {
   const { title, remark, points } = trend;
   const valued = points.filter(({ value }) => value !== null);
-  return valued.length > 0 && chartCard(title, remark, valued, looks, (width) => trendChart(trend, looks, width));
+  return (
+    valued.length > 0 &&
+    cardOf({ title, remark, solvers: solversIn(valued), draw: (...operands) => trendChart(trend, ...operands) }, looks)
+  );
 }

@@ -1,0 +1,106 @@
+// The hunt in one problem: from a file of the user's, or among generated instances.
+import { once } from "node:events";
+import { SolvepoolError } from "../../core/errors.ts";
+import { counted, said } from "../../core/words.ts";
+import type { Generator, ProblemParts } from "../../engine/parts.ts";
+import type { Plan } from "../../engine/protocol.ts";
+import type { ChosenProblem } from "../../plan/chosen-problem.ts";
+import { chooseFamilies, generatorOf } from "../../plan/generate.ts";
+import { checkGenerator, takesSize } from "../../schedule/stress/generator-check.ts";
+import type { Space } from "../../schedule/stress/recipes.ts";
+import type { Catch, Stress } from "../../schedule/stress/stress.ts";
+import { detailsOf, nameOf, type Operand } from "../one-instance.ts";
+import type { StressOptions as Given } from "../run-options.ts";
+import type { StressReport } from "./report.ts";
+
+type Input = Operand & { name: string };
+
+export interface StressRequest extends Given {
+  onStatus?(status: () => string): void;
+  onPlanned?(): void;
+}
+
+export interface StressOptions extends StressRequest {
+  /** The `file`, read. */
+  input?: Input;
+  signal: AbortSignal;
+}
+
+const SIZES_FOR_A_PROGRAM = { min: 1, max: 100 };
+
+/** The search in one problem. */
+interface Search {
+  stress: Stress;
+  target: ChosenProblem;
+  options: StressOptions;
+  report: StressReport;
+}
+
+export async function searchFile(
+  { stress, target, options, report }: Search,
+  input: Input,
+): Promise<Catch | undefined> {
+  const outcome = await stress.fromInstance(input.bytes, { ...detailsOf(input.path, target), name: nameOf(input) });
+  if (!Array.isArray(outcome)) return outcome;
+  const unusable = outcome.find(({ verdict }) => verdict === "INVALID" || verdict === "INFEASIBLE");
+  if (unusable)
+    throw new SolvepoolError(
+      `${input.name} is ${unusable.verdict}, so no solver is to blame: ${unusable.notes?.detail}`,
+    );
+  if (outcome.length === 0 && !options.signal.aborted)
+    throw new SolvepoolError(`${input.name} is no instance of the solver's problem`);
+  if (outcome.some(({ verdict }) => verdict === "UNCHECKED")) {
+    throw new SolvepoolError(
+      `${input.name} has neither a checker nor a reference answer, and the solver does not crash on it; see --oracle`,
+    );
+  }
+  report.tried.push({ problem: `${target.spec.id}`, instances: 1, sizes: { [outcome[0]?.n ?? 0]: 1 } });
+  return undefined;
+}
+
+function spaceOf(target: ChosenProblem, { generator }: Plan, { maxN, families }: StressOptions, seed: number): Space {
+  const own = target.spec.kind === "builtin" ? generatorOf(target).sizes : target.outline?.sizes;
+  const { min, max } = generator ? (own ?? SIZES_FOR_A_PROGRAM) : generatorOf(target).sizes;
+  if ((maxN ?? max) < min) throw new SolvepoolError(`--max-n must be at least ${min} for ${target.spec.id}`);
+  if (generator && !takesSize(generator)) return { families: [], sizes: { min: 0, max: 0 }, seed };
+  if (generator) return { families: [], sizes: { min, max: maxN ?? max }, seed };
+  return {
+    families: chooseFamilies(target, families ?? ["all"]),
+    sizes: { min, max: Math.min(maxN ?? max, max) },
+    seed,
+  };
+}
+
+export async function searchGenerated(search: Search, plan: Plan, parts: ProblemParts): Promise<Catch | undefined> {
+  const { stress, target, options, report } = search;
+  const { signal } = options;
+  const problem = `${target.spec.id}`;
+  const space = spaceOf(target, plan, options, report.seed);
+  const { max } = space.sizes;
+  const checking =
+    plan.generator && !signal.aborted && checkGenerator(plan.generator, parts.generator as Generator, space);
+  if (checking) report.warnings.push(...(await Promise.race([checking, once(signal, "abort").then(() => [])])));
+  const caught = await stress.fromGenerated(space);
+  const { tally } = stress;
+  report.tried.push({ problem, instances: tally.instances, sizes: Object.fromEntries(tally.sizes) });
+  if (!caught && tally.instances === 0 && !signal.aborted) {
+    throw new SolvepoolError(
+      `no instance of ${problem} was tried: all that were generated are invalid, infeasible or out of bounds`,
+    );
+  }
+  const largest = [...tally.sizes.keys()].reduce((most, n) => Math.max(most, n), 0);
+  const warnings = said(
+    !caught &&
+      !signal.aborted &&
+      largest < space.sizes.max &&
+      `only sizes up to n = ${largest} were tried, and the largest is ${space.sizes.max}; more --time reaches further`,
+    space.sizes.max < max && `the oracle got slow, so {n} was kept to ${space.sizes.max}; --max-n sets another bound`,
+    tally.unusable > 0 && `${tally.unusable} generated instances were invalid, infeasible or out of bounds`,
+    tally.unchecked > 0 &&
+      `${counted(tally.unchecked, "instance")} had no reference answer, which an --oracle would give; ` +
+        "unless a checker can do without, only crashes and exceeded limits can be found there",
+    tally.objection && `some accepted answers have ${tally.objection}, which the contest's judge rejects`,
+  );
+  report.warnings.push(...warnings);
+  return caught;
+}
