@@ -14,7 +14,7 @@ import { BUILTINS, requireSize } from "../problems/index.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 import { makePlan } from "./plan.ts";
 
-export interface GenerateRequest {
+interface GenerateRequest {
   problem: string;
   /** Default: the problem's first. "all" stands for every one. */
   families?: string[];

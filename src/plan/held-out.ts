@@ -15,7 +15,7 @@ const [ONE_IN, FEWEST_TO_SPLIT] = [5, 10];
 const SHORTEST_COPY = 64;
 
 /** Paths. */
-export interface Sides {
+interface Sides {
   training: string[];
   test: string[];
 }

@@ -12,7 +12,7 @@ import type { ModuleSource } from "../engine/protocol.ts";
 import { type Code, fingerprintOf } from "./fingerprint.ts";
 import { noteTranslations } from "./translation-folders.ts";
 
-export interface Inspected {
+interface Inspected {
   source: ModuleSource;
   outline: ProblemOutline;
   fingerprint: string;

@@ -27,7 +27,7 @@ class Labels {
   }
 }
 
-export interface ChosenVariants {
+interface ChosenVariants {
   /** Each solver with every combination of its parameters. */
   variants: (VariantSpec & Remarks)[];
   unbuilt: Unbuilt[];

@@ -42,7 +42,7 @@ export interface Workload
   release(): Promise<void>;
 }
 
-export interface Occasion extends Following {
+interface Occasion extends Following {
   command?: CommandName;
   /** The invocation that is resumed, without its results. */
   earlier?: RunRecord;

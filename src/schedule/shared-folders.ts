@@ -10,8 +10,7 @@ import type { ProgramSettings } from "../core/options.ts";
 import { isFailure } from "../core/result.ts";
 import { isSolverFault } from "../core/verdict.ts";
 import { PROTOCOLS, type Protocol } from "../engine/checkers/protocols.ts";
-import type { Command } from "../engine/protocol.ts";
-import { hasPrivateFolder, type SolverSpec } from "../engine/protocol.ts";
+import { type Command, hasPrivateFolder, type SolverSpec } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
 
 const MOST_ENTRIES = 5000;

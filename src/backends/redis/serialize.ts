@@ -9,8 +9,7 @@ import { LOG_STREAMS } from "../../engine/logs.ts";
 import { type Chunk, type Content, type Item, oracleOf, type SolverSpec, takesProblem } from "../../engine/protocol.ts";
 import { below, readContent } from "../../engine/sources/file.ts";
 import { isRecipe } from "../../engine/sources/read.ts";
-import type { TaskName } from "../../engine/task-files.ts";
-import { TaskFiles } from "../../engine/task-files.ts";
+import { TaskFiles, type TaskName } from "../../engine/task-files.ts";
 import type { ChunkReply } from "../backend.ts";
 import { describePlan } from "./matching.ts";
 import type { Done, Order } from "./messages.ts";
@@ -19,7 +18,7 @@ import { pack, TooLargeToSend, unpack } from "./packed.ts";
 /** A chunk takes no further item past this many bytes, and hands the others back. */
 const CHUNK_BYTES = 8 * MIB;
 
-export type OrderBody = Omit<Order, "run" | "sitting" | "chunk">;
+type OrderBody = Omit<Order, "run" | "sitting" | "chunk">;
 
 /** An item that is too large goes as a refusal, which gives it its one row. */
 export async function packChunk(chunk: Chunk): Promise<OrderBody> {

@@ -20,7 +20,7 @@ import { Replies } from "./replies.ts";
 import { type DoneBody, packOutcome, unpackChunk } from "./serialize.ts";
 import { withoutPassword } from "./url.ts";
 
-export interface Service {
+interface Service {
   url: string;
   offered: Offer;
   /** The files of that code which were written since then, and whether each differs from its fingerprint. */

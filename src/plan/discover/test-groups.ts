@@ -36,7 +36,7 @@ function testGroupFinder(packageFolder: string): (path: string) => string | unde
 }
 
 /** Both take absolute paths. */
-export interface PackagePlaces {
+interface PackagePlaces {
   /** Whose flags apply: the test's own, or else its group's. */
   testGroupOf(path: string): string | undefined;
   /** Whether it is in the package's data, and yet no test. */

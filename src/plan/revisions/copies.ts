@@ -26,7 +26,7 @@ import {
 import type { Commit, Repository } from "./repository.ts";
 
 /** `--build`, and the folder that it runs in. */
-export interface BuildLine {
+interface BuildLine {
   line: string;
   cwd: string;
   signal: AbortSignal | undefined;

@@ -43,7 +43,7 @@ export interface Setting {
 }
 
 /** The files that a choice names, in the working tree. Those that are no code may be its output. */
-export async function filesNamedBy(
+async function filesNamedBy(
   choice: Choice,
   { problem, shared }: Setting,
 ): Promise<{ code: string[]; others: string[] }> {

@@ -20,7 +20,7 @@ export interface Commit {
 }
 
 /** A commit's folders from its root, those of its submodules included. */
-export interface Tree {
+interface Tree {
   folders: string[];
   submodules: { path: string; repository: Repository; commit: string }[];
 }

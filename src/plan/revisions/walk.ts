@@ -13,7 +13,7 @@ const DOCUMENT = /\.(md|rst|adoc)$|(^|\/)(README|LICENSE|CHANGELOG|\.gitignore)[
 
 export type Built = Earlier & { copy?: Copy };
 
-export interface Walk {
+interface Walk {
   /** For each commit, the paths that differ from the one before. */
   changes: string[][];
   /** With `--build`, any file may have gone into the program, and any code into a library that it loads. */

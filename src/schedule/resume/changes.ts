@@ -110,7 +110,7 @@ export function oracleChanged(before: Plan, now: Plan): boolean {
 }
 
 /** A plan as one of its solvers meets it. */
-export type SolverPlan = Plan & { patterns?: SolverPatterns };
+type SolverPlan = Plan & { patterns?: SolverPatterns };
 
 export const planFor = (plan: Plan, solver: SolverSpec | undefined): SolverPlan =>
   solver?.patterns ? { ...plan, patterns: patternsFor(plan, solver) } : plan;

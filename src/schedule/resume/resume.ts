@@ -14,7 +14,7 @@ import { History } from "./history.ts";
 import { markOwnOutputs } from "./own-outputs.ts";
 import { Review } from "./review.ts";
 
-export interface Resumption {
+interface Resumption {
   reusable: ResultTable;
   /** The other results, which a later command may want. */
   carried: RunRecord[];

@@ -23,7 +23,7 @@ import { Inputs } from "./inputs.ts";
 import { StoredFiles } from "./stored-files.ts";
 import { gaveAnswer, lackOf } from "./stored-output.ts";
 
-export interface Objection {
+interface Objection {
   /** Missing where the result is only to be read again, and still counts as reused. */
   reason?: string;
   /** With it, the solver need not run. */

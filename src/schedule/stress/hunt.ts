@@ -55,7 +55,7 @@ function runGenerated(
   });
 }
 
-export interface Hunt {
+interface Hunt {
   space: Space;
   from: number;
   /** After it no instance is begun. Those under way are waited for, since one of them may be hanging. */
