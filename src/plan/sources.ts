@@ -32,6 +32,8 @@ export function isSurelyCode(path: string): boolean {
   return isNamedAsCode(path) || /^(#!|.ELF)/.test(toText(readHead(path, 4)));
 }
 
+export const isSystemProgram = (path: string): boolean => /^(\/usr(\/local)?)?\/s?bin\//.test(path);
+
 /** The code that a line of shell names, as a path or as a Python module, from any of these folders. */
 export function codeNamedIn(script: string, folders: string[]): string[] {
   const paths = (script.match(/[\w./+-]+/g) ?? []).flatMap((word) => [word, word.replace(/^\/+/, "")]);
@@ -39,7 +41,7 @@ export function codeNamedIn(script: string, folders: string[]): string[] {
   const names = [...paths, ...modules.flatMap((name) => [`${name}.py`, `${name}/__main__.py`])];
   const candidates = folders.flatMap((folder) => names.map((name) => resolve(folder, name)));
   // The system's own programs differ from machine to machine.
-  return candidates.filter((path) => !/^(\/usr(\/local)?)?\/s?bin\//.test(path) && isCode(path));
+  return candidates.filter((path) => !isSystemProgram(path) && isCode(path));
 }
 
 /** What says how code is built, or where its imports lead. */
@@ -76,8 +78,8 @@ async function bundledWith(entry: string): Promise<string[]> {
           },
         },
       ],
-      // Only the walk matters here. A module that is really broken says so when it is loaded.
     })
+    // Only the walk matters here. A module that is really broken says so when it is loaded.
     .catch(() => {});
   return [...sources];
 }

@@ -34,7 +34,6 @@ export class Queues {
   async clear(run: string): Promise<void> {
     for (const worker of [undefined, ...(await this.queueOwners())]) {
       const queue = this.queueOf(worker);
-      const { name } = queue;
       if (worker !== undefined && (await this.redis.exists(heartbeatKey(worker))) === 0) {
         await queue.obliterate({ force: true });
         continue;
@@ -42,10 +41,10 @@ export class Queues {
       const jobIds = await queue.getRanges(["wait", "active"]);
       for (const jobId of jobIds.filter((id) => id.startsWith(`${run}-`))) {
         if ((await queue.remove(jobId)) === 1) continue;
-        await this.redis.eval(EMPTY_IF_THERE, 1, `${PREFIX}:${name}:${jobId}`);
+        await this.redis.eval(EMPTY_IF_THERE, 1, `${this.keyOf(worker)}:${jobId}`);
       }
       // Nobody reads the events, and they name the run's jobs.
-      await this.redis.del(`${PREFIX}:${name}:events`);
+      await this.redis.del(`${this.keyOf(worker)}:events`);
     }
   }
 

@@ -6,6 +6,7 @@ import { attempt } from "../../core/errors.ts";
 import { getOrAdd, groupBy } from "../../core/lists.ts";
 import type { Item } from "../../engine/protocol.ts";
 import { hasAnswerExtension } from "./answer-names.ts";
+import { splitPath } from "./discover.ts";
 
 const stemOf = (name: string): string => innerName(name).replace(/(?<=.)\.[^.]*$/, "");
 
@@ -20,8 +21,7 @@ export function companionFinder(cwd: string): (instance: string, reference?: str
     return groupBy(names.sort(), stemOf);
   };
   return (instance, reference) => {
-    const nameStart = instance.lastIndexOf("/") + 1;
-    const [prefix, own] = [instance.slice(0, nameStart), instance.slice(nameStart)];
+    const [prefix, own] = splitPath(instance);
     const byStem = getOrAdd(folders, prefix, () => list(prefix));
     const stems = new Set([stemOf(own), innerName(own)]);
     const names = [...stems]

@@ -46,7 +46,7 @@ function isRunFolder(names: string[]): boolean {
   return names.includes(JOURNAL_FILE) || (names.includes(RUN_FILE) && names.includes(FAILURE_FILE));
 }
 
-function splitPath(path: string): [prefix: string, name: string] {
+export function splitPath(path: string): [prefix: string, name: string] {
   const nameStart = path.lastIndexOf("/") + 1;
   return [path.slice(0, nameStart), path.slice(nameStart)];
 }
@@ -256,9 +256,8 @@ function withoutRepeats(cwd: string, paths: string[]): string[] {
   const realFolders = new Map<string, string>();
   const firstByIdentity = new Map<string, string>();
   for (const path of paths) {
-    const folder = getOrAdd(realFolders, splitPath(path)[0], () =>
-      realpathSync.native(resolve(cwd, splitPath(path)[0])),
-    );
+    const [prefix] = splitPath(path);
+    const folder = getOrAdd(realFolders, prefix, () => realpathSync.native(resolve(cwd, prefix)));
     getOrAdd(firstByIdentity, `${folder}/${basename(path)}`, () => path);
   }
   return [...firstByIdentity.values()];

@@ -14,7 +14,7 @@ import { splitCommand } from "../commands.ts";
 import { digest } from "../fingerprint.ts";
 import { chooseProblem } from "../problem.ts";
 import { isPath } from "../programs.ts";
-import { codeNamedIn, isSurelyCode, pythonPathOf } from "../sources.ts";
+import { codeNamedIn, isSurelyCode, isSystemProgram, pythonPathOf } from "../sources.ts";
 import type { Copy } from "./copy.ts";
 import type { Commit, Repository } from "./repository.ts";
 
@@ -70,7 +70,7 @@ async function requireCode(paths: string[], copy: Copy, setting: Setting): Promi
   const { repository, shared, isBuilt } = setting;
   const own = paths.filter((path) => copy.pathOf(path) !== undefined);
   // The system's own programs only start what the working directory holds.
-  const outside = own.length === 0 && paths.find((path) => !/^(\/usr(\/local)?)?\/s?bin\//.test(path));
+  const outside = own.length === 0 && paths.find((path) => !isSystemProgram(path));
   if (outside) throw new SolvepoolError(`git does not track ${outside}: it is outside ${repository.root}`);
   const lacking = own.find((path) => !existsSync(`${copy.pathOf(path)}`));
   if (lacking === undefined) return;

@@ -35,16 +35,15 @@ interface Reach {
 /** Undefined for one that does not build, and for a command that names no file. */
 async function reachOf({ candidate, copy }: Built): Promise<Reach | undefined> {
   if (!candidate || !copy) return undefined;
-  const specs = await Promise.all(candidate.sweep.combinations(candidate.takes).map(candidate.withValues));
+  const combinations = candidate.sweep.combinations(candidate.takes);
+  const specs = await Promise.all(combinations.map(candidate.withValues));
   const code = [...new Set(specs.flatMap(filesOf))].filter((path) => isWithin(copy.root, path)).sort();
   if (code.length === 0) return undefined;
   const commands = specs.flatMap((spec) => (spec.kind === "program" ? [spec.command.words, spec.command.env] : []));
-  const words = copy.withoutOwnPaths(JSON.stringify([commands, candidate.sweep.combinations(candidate.takes)]));
+  const words = copy.withoutOwnPaths(JSON.stringify([commands, combinations]));
   const texts = [...code.map((path) => readFileSync(path)), Buffer.from(words)];
-  const [files, isSaid] = [
-    code.map((path) => relative(copy.root, path)),
-    (name: string): boolean => texts.some((text) => text.includes(name)),
-  ];
+  const files = code.map((path) => relative(copy.root, path));
+  const isSaid = (name: string): boolean => texts.some((text) => text.includes(name));
   // Python may have found it anywhere on its path.
   const statements = texts.flatMap(
     (text, at) => (/\.py3?$/.test(code[at]) && `${text}`.match(/^\s*(from|import)\s.*/gm)) || [],

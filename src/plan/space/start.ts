@@ -75,7 +75,11 @@ function defaultsAround({ parameters, order }: Space, given: Value[]): { values:
 }
 
 /** Allowed settings, from draws that change ever more of the defaults. */
-function* allowedNear(space: Space, defaults: Value[], given: Value[]): Generator<Value[]> {
+function* allowedNear(
+  space: Space,
+  defaults: Value[],
+  given = defaults.map((): Value => undefined),
+): Generator<Value[]> {
   const [random, draws] = [createRandom(1), MOST_DRAWS / Math.max(given.length, 10)];
   for (let draw = 1; draw <= draws; draw++) {
     const kept = given.map((own, index) => own ?? (random.next() > draw / 2000 ? defaults[index] : undefined));
@@ -96,11 +100,7 @@ function firstAllowed(space: Space, given: Value[]): { values: Value[]; warning?
     if (given.every((own, index) => own === undefined || defaults[index] === undefined || values[index] === own))
       return { values, warning: `the search starts from ${settingInWords(settingOf(space, values))}, since ${cause}` };
   }
-  const [any] = allowedNear(
-    space,
-    defaults,
-    given.map(() => undefined),
-  );
+  const [any] = allowedNear(space, defaults);
   if (any) throw fault ?? new SolvepoolError(`--start is outside the space: ${cause}`);
   throw fault ?? new SolvepoolError(`${rule?.place}: all settings are forbidden, as far as random draws can tell`);
 }
@@ -121,11 +121,7 @@ export async function chooseStart(
   const { values, warning } = firstAllowed(space, given);
   const start = settingOf(space, values);
   const idle = Object.keys(texts).filter((name) => !Object.hasOwn(start, name));
-  for (const other of allowedNear(
-    space,
-    values,
-    given.map(() => undefined),
-  )) {
+  for (const other of allowedNear(space, values)) {
     if (other.every((value, index) => value === values[index])) continue;
     // As they were written, since a solver may tell 1.0 from 1.
     for (const name of Object.keys(start)) if (Object.hasOwn(texts, name)) start[name] = texts[name];

@@ -28,6 +28,8 @@ const CAP = { timesGood: 4, slackMs: 50 };
 /** Each costs the whole time limit where the instance is too hard for every setting. */
 const MOST_UNCAPPED = 3;
 
+const keyOf = ({ instance, seed }: Round): string => `${instance} ${seed}`;
+
 /** It gives a cap, or else nothing has solved it, and so any setting can still win there. */
 const isReadyForTiming = ({ logTimes, results, variants }: OpenRound): boolean =>
   logTimes.size > 0 || (results > 0 && variants.size < MOST_UNCAPPED);
@@ -52,7 +54,7 @@ export class Rounds {
 
   /** Notes a task that is sent, or was in an earlier invocation. */
   enter({ instance, seed }: Round, variant: number): OpenRound {
-    const round = getOrAdd(this.open, `${instance} ${seed}`, () => ({
+    const round = getOrAdd(this.open, keyOf({ instance, seed }), () => ({
       instance,
       seed,
       variants: new Set<number>(),
@@ -76,8 +78,8 @@ export class Rounds {
   }
 
   /** Whether the variant has been sent there, or need not be. */
-  has({ instance, seed }: Round, variant: number): boolean {
-    return this.unusable.has(instance) || this.open.get(`${instance} ${seed}`)?.variants.has(variant) === true;
+  has(round: Round, variant: number): boolean {
+    return this.unusable.has(round.instance) || this.open.get(keyOf(round))?.variants.has(variant) === true;
   }
 
   drop(instance: number): void {
@@ -101,8 +103,8 @@ export class Rounds {
     const end = instances.length * (listed?.length ?? Number.POSITIVE_INFINITY);
     for (; this.offered < end && unusable.size < instances.length; this.offered++) {
       const [place, turn] = [this.offered % instances.length, Math.floor(this.offered / instances.length)];
-      const [instance, seed] = [instances[place], seedOf(this.searchSeed, listed, place, turn)];
-      if (!unusable.has(instance) && !this.open.has(`${instance} ${seed}`)) return { instance, seed };
+      const round = { instance: instances[place], seed: seedOf(this.searchSeed, listed, place, turn) };
+      if (!unusable.has(round.instance) && !this.open.has(keyOf(round))) return round;
     }
     return undefined;
   }
@@ -118,8 +120,8 @@ export class Rounds {
   }
 
   /** When a task in it can no longer win, by the round's lower quartile. */
-  capOf({ instance, seed }: Round): number | undefined {
-    const times = this.open.get(`${instance} ${seed}`)?.logTimes;
+  capOf(round: Round): number | undefined {
+    const times = this.open.get(keyOf(round))?.logTimes;
     if (!times?.size) return undefined;
     return Math.ceil(CAP.timesGood * Math.expm1(quantile(ascending([...times.values()]), 0.25)) + CAP.slackMs);
   }
