@@ -47,19 +47,9 @@ async function orderOf(chunk: Chunk): Promise<OrderBody> {
     });
   const hasPrograms = [...variants.values(), oracleOf(plan)].some((solver) => solver?.kind === "program");
   const items: Order["items"] = [];
-  for (const {
-    instance,
-    source,
-    reference,
-    companions,
-    oracle,
-    testGroup,
-    variants: own,
-    seed,
-    capMs,
-    calls,
-  } of given) {
+  for (const item of given) {
     if (bytes > CHUNK_BYTES && !settings.timing) break;
+    const { instance, source, reference, companions, oracle, testGroup, variants: own, seed, capMs, calls } = item;
     items.push({
       instance,
       file: indexOf(source),

@@ -5,7 +5,6 @@ import { archiveSuffixOf } from "../../core/archives.ts";
 import { isWithin } from "../../core/common-folder.ts";
 import { SolvepoolError } from "../../core/errors.ts";
 import { isFile, nearest } from "../../core/files.ts";
-import { getOrAdd } from "../../core/lists.ts";
 import type { Request } from "../../core/options.ts";
 import { mendable } from "../../core/remedy.ts";
 import { listed } from "../../core/words.ts";
@@ -22,15 +21,15 @@ function isBuiltin(bytes: Uint8Array): boolean {
 }
 
 /** The package whose data folder holds that folder, as `--problem` would name it. */
-function packageAbove(folder: string, cwd: string): string | null {
+function packageAbove(folder: string, cwd: string): string | undefined {
   const root = dirname(nearest("problem.yaml", folder) ?? "");
-  if (!isWithin(join(root, "data"), folder)) return null;
+  if (!isWithin(join(root, "data"), folder)) return undefined;
   // A bare name might be that of a built-in problem.
   return relative(cwd, root).replace(/^[^/.]*$/, "./$&");
 }
 
 export function packageOfFile({ path, bytes }: { path: string; bytes: Uint8Array }): string | undefined {
-  return isBuiltin(bytes) ? undefined : (packageAbove(dirname(resolve(path)), process.cwd()) ?? undefined);
+  return isBuiltin(bytes) ? undefined : packageAbove(dirname(resolve(path)), process.cwd());
 }
 
 /** The package that is meant, if one is. Files that are nobody's are refused, unless one alone is named. */
@@ -40,11 +39,8 @@ export function packageOfFiles(paths: string[], found: Discovery, request: Reque
   const isPacked = (path: string): boolean => decompress === true && archiveSuffixOf(path) !== undefined;
   if (found.instances.some((path) => !isPacked(path) && isBuiltin(readHead(below(cwd, path))))) return undefined;
   const { instances } = found.instances.length > 0 ? found : discover(paths, request, false);
-  const known = new Map<string, string | null>();
-  for (const folder of instances.map((path) => dirname(resolve(cwd, path)))) {
-    getOrAdd(known, folder, () => packageAbove(folder, cwd));
-  }
-  const packages = [...new Set(known.values())].filter((folder) => folder !== null);
+  const folders = new Set(instances.map((path) => dirname(resolve(cwd, path))));
+  const packages = [...new Set([...folders].flatMap((folder) => packageAbove(folder, cwd) ?? []))];
   if (packages.length > 1) {
     throw new SolvepoolError(`${listed(packages.slice(0, 2))} are different Kattis packages; run one at a time`);
   }

@@ -9,7 +9,7 @@ import { usableCores } from "../../core/machine.ts";
 import type { Request, SolverChoice } from "../../core/options.ts";
 import type { Following } from "../../core/progress.ts";
 import { atMost } from "../../core/promises.ts";
-import { counted, said } from "../../core/words.ts";
+import { counted } from "../../core/words.ts";
 import { buildAll, ownSolversNamed, type Shared } from "../candidates.ts";
 import type { ChosenProblem } from "../chosen-problem.ts";
 import { Copies } from "./copies.ts";
@@ -135,22 +135,15 @@ export class Revisions {
     const built = new Map<number, Promise<Built>>();
     const at = (place: number): Promise<Built> => getOrAdd(built, place, () => this.build(place, choice, setting));
     const keepsLast = (this.request.failSlower ?? this.request.failWorse) !== undefined;
-    const kept = await commitsThatChanged({
-      changes,
-      isBuilt: setting.isBuilt,
-      keepsLast,
-      at,
-    });
+    const kept = await commitsThatChanged({ changes, isBuilt: setting.isBuilt, keepsLast, at });
     const last = kept[kept.length - 1];
     if (kept.every(({ candidate }) => !candidate))
       throw new SolvepoolError(`${label} builds at no commit of the range. At ${last.revision.name}: ${last.reason}`);
     const leftOut = this.commits.length - kept.length;
-    this.remarks.push(
-      ...said(
-        leftOut > 0 &&
-          `${counted(leftOut, "commit is", "commits are")} left out, which changed neither the code of ${label} nor a file that it names`,
-      ),
-    );
+    if (leftOut > 0)
+      this.remarks.push(
+        `${counted(leftOut, "commit is", "commits are")} left out, which changed neither the code of ${label} nor a file that it names`,
+      );
     return kept;
   }
 

@@ -97,10 +97,8 @@ class Epochs {
     };
     // Anew in each epoch, so that the machine's drift between two waves favours nobody.
     for (const wave of wavesOf(this.run.record.variants, (modules) => this.random.shuffle(modules))) {
-      const [generation, lanes] = [
-        randomUUID(),
-        this.lanes.map((all) => all.filter(({ variant }) => wave.has(variant))),
-      ];
+      const generation = randomUUID();
+      const lanes = this.lanes.map((all) => all.filter(({ variant }) => wave.has(variant)));
       await Promise.all(lanes.map((tasks, lane) => runLane(tasks, lane, generation)));
     }
     if (!isRecorded || this.run.driver.signal?.aborted || this.wasEdited(began)) return;

@@ -107,18 +107,14 @@ export function planResumption(folder: string, workload: Workload, keepsAnswers:
     reuse,
     course: workload.tuning && courseKept(history, workload, reuse),
     commandLines: history.commandLines,
-    warnings: [
-      ...(history.damage
-        ? [`the journal was damaged: ${history.damage}; tasks whose results were lost ran again`]
-        : []),
-      ...(history.move ? [history.move] : []),
+    warnings: said(
+      history.damage && `the journal was damaged: ${history.damage}; tasks whose results were lost ran again`,
+      history.move,
       ...doubts,
       ...leftOutWarnings(history.leftOut),
-      ...said(
-        review.unread > 0 &&
-          `${counted(review.unread, "result keeps", "results keep")} the metrics that an older release read without their units, since the output was not kept`,
-      ),
-    ],
+      review.unread > 0 &&
+        `${counted(review.unread, "result keeps", "results keep")} the metrics that an older release read without their units, since the output was not kept`,
+    ),
     answersRoot,
   };
 }

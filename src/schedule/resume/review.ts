@@ -98,10 +98,8 @@ export class Review {
     result: Result,
     { start, variant }: Origin,
   ): Omit<Earlier, "result" | "files"> & { reason?: string } {
-    const [before, plan] = [
-      planFor(start.plan, variant),
-      planFor(this.workload.plan, this.workload.variants[result.variant]),
-    ];
+    const before = planFor(start.plan, variant);
+    const plan = planFor(this.workload.plan, this.workload.variants[result.variant]);
     const { verdict, notes = {} } = result;
     const reference = this.inputs.referenceOf(result.instance);
     const gaveUp = start.keptNoUnits && verdict !== "UNSOLVED" && GIVEN_UP.test(notes.result ?? "");
