@@ -149,6 +149,45 @@ export function flagsIn(settings: ProgramSettings): string[] {
   return PROGRAM_OPTIONS.filter(([key]) => key in set).map(([, option]) => flagOf(option));
 }
 
+async function commandCandidate(
+  choice: Extract<SolverChoice, { cmd: string }>,
+  settings: ProgramSettings | undefined,
+  shared: Shared,
+): Promise<Omit<Candidate, "sweep">> {
+  const { programsFromLine, spelledOut } = await import("./commands.ts");
+  const cwd = resolve(shared.cwd, choice.cwd ?? ".");
+  const programWith = await programsFromLine(choice.cmd, cwd, {
+    ownNames: [settings?.inputFile, settings?.outputFile],
+    seeds: shared.sweep.seedList,
+    // A missing --seeds has a warning of its own.
+    fills: shared.isOracle ? [] : ["seed"],
+    adapt: shared.adapt,
+  });
+  const label = choice.label ?? choice.cmd.trim();
+  const takes = shared.sweep.namesIn(choice.cmd);
+  // An inactive parameter is empty.
+  const blanks = Object.fromEntries(takes.map((name) => [name, ""]));
+  const withValues = async (values: Values): Promise<Chosen> => {
+    const switches = shared.sweep.hasSwitchesIn(choice.cmd) ? shared.sweep.switchesOf(values) : undefined;
+    return {
+      kind: "program",
+      label,
+      choice: switches ? { ...choice, cmd: await spelledOut(choice.cmd, switches) } : choice,
+      ...(await programWith({ ...blanks, ...values }, switches)),
+      settings,
+    };
+  };
+  // Now, so that it is built beside the others.
+  const first = await withValues(shared.sweep.firstOf(takes));
+  return {
+    label,
+    takes,
+    line: choice.cmd,
+    warnings: first.warnings,
+    withValues: takes.length > 0 ? withValues : () => first,
+  };
+}
+
 async function candidatesNamedBy(
   choice: Exclude<SolverChoice, string>,
   problem: ChosenProblem,
@@ -156,42 +195,7 @@ async function candidatesNamedBy(
 ): Promise<Omit<Candidate, "sweep">[]> {
   if (choice.label?.trim() === "") throw new SolvepoolError("a label cannot be empty");
   const settings = settingsOf(overridden<ProgramSettings>(shared, choice));
-  if ("cmd" in choice) {
-    const { programsFromLine, spelledOut } = await import("./commands.ts");
-    const cwd = resolve(shared.cwd, choice.cwd ?? ".");
-    const programWith = await programsFromLine(choice.cmd, cwd, {
-      ownNames: [settings?.inputFile, settings?.outputFile],
-      seeds: shared.sweep.seedList,
-      // A missing --seeds has a warning of its own.
-      fills: shared.isOracle ? [] : ["seed"],
-      adapt: shared.adapt,
-    });
-    const label = choice.label ?? choice.cmd.trim();
-    const takes = shared.sweep.namesIn(choice.cmd);
-    // An inactive parameter is empty.
-    const blanks = Object.fromEntries(takes.map((name) => [name, ""]));
-    const withValues = async (values: Values): Promise<Chosen> => {
-      const switches = shared.sweep.hasSwitchesIn(choice.cmd) ? shared.sweep.switchesOf(values) : undefined;
-      return {
-        kind: "program",
-        label,
-        choice: switches ? { ...choice, cmd: await spelledOut(choice.cmd, switches) } : choice,
-        ...(await programWith({ ...blanks, ...values }, switches)),
-        settings,
-      };
-    };
-    // Now, so that it is built beside the others.
-    const first = await withValues(shared.sweep.firstOf(takes));
-    return [
-      {
-        label,
-        takes,
-        line: choice.cmd,
-        warnings: first.warnings,
-        withValues: takes.length > 0 ? withValues : () => first,
-      },
-    ];
-  }
+  if ("cmd" in choice) return [await commandCandidate(choice, settings, shared)];
   return (await solversNamed(choice.solver, problem, shared)).map((solver) => {
     const label = choice.label ?? solver.label;
     if (solver.kind !== "program" && flagsIn(choice).length > 0) {

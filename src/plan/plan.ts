@@ -85,12 +85,34 @@ async function chooseSweep(
   seeds: Seeds | undefined,
   { isOffer, isSearch }: Circumstances,
 ): Promise<{ sweep: Sweep; space?: Space }> {
-  const listed = new Sweep(request.params, seeds);
-  if (!isSearch && !isOffer) return { sweep: listed };
+  const given = new Sweep(request.params, seeds);
+  if (!isSearch && !isOffer) return { sweep: given };
   const { SearchedSpace } = await import("./space/searched.ts");
-  if (!isSearch && !SearchedSpace.isNeededFor(request, listed)) return { sweep: listed };
+  if (!isSearch && !SearchedSpace.isNeededFor(request, given)) return { sweep: given };
   const sweep = await SearchedSpace.of(request, seeds);
   return { sweep, space: sweep.space };
+}
+
+/** Refuses a parameter or a metric that has the name of another column. */
+function parameterNamesOf(
+  request: Request,
+  sweep: Sweep,
+  space: Space | undefined,
+  places: Circumstances["places"],
+): string[] {
+  const entries = (request.solvers ?? []).filter((own) => typeof own === "object");
+  const ownNames = (key: "params" | "metrics"): string[] => entries.flatMap((own) => Object.keys(own[key] ?? {}));
+  const names = [...new Set([...sweep.names, ...ownNames("params")])];
+  const parameters =
+    space?.parameters ??
+    names.map((name) => ({ name, place: places?.get(sweep.names.includes(name) ? "params" : "solvers") }));
+  // The command that a search ends in spells `{params}` out, so it never names those parameters.
+  const isNamed = ({ name }: { name: string }): boolean =>
+    !space ||
+    !request.solvers?.every((own) => typeof own === "object" && "cmd" in own && !own.cmd.includes(`{${name}}`));
+  const metrics = [...Object.keys(request.metrics ?? {}), ...ownNames("metrics")];
+  requireFreeNames(metrics, parameters.filter(isNamed), places?.get(request.metrics ? "metrics" : "solvers"));
+  return names;
 }
 
 /** Finds, compiles and loads all that a request names. Whatever is wrong with it fails here, once. */
@@ -105,18 +127,7 @@ export async function makePlan(
 
   const seeds = request.seeds === undefined ? undefined : seedRangeOf(request.seeds);
   const { sweep, space } = await chooseSweep(request, seeds, { isOffer, isSearch });
-  const entries = (request.solvers ?? []).filter((own) => typeof own === "object");
-  const ownNames = (key: "params" | "metrics"): string[] => entries.flatMap((own) => Object.keys(own[key] ?? {}));
-  const names = [...new Set([...sweep.names, ...ownNames("params")])];
-  const parameters =
-    space?.parameters ??
-    names.map((name) => ({ name, place: places?.get(sweep.names.includes(name) ? "params" : "solvers") }));
-  // The command that a search ends in spells `{params}` out, so it never names those parameters.
-  const isNamed = ({ name }: { name: string }): boolean =>
-    !space ||
-    !request.solvers?.every((own) => typeof own === "object" && "cmd" in own && !own.cmd.includes(`{${name}}`));
-  const metrics = [...Object.keys(request.metrics ?? {}), ...ownNames("metrics")];
-  requireFreeNames(metrics, parameters.filter(isNamed), places?.get(request.metrics ? "metrics" : "solvers"));
+  const names = parameterNamesOf(request, sweep, space, places);
   const under = <T>(key: string, step: Promise<T>): Promise<T> => blaming(places?.get(key), step);
   const problem = await under("problem", chooseProblem(request.problem, cwd));
   const helpers = (request.checker ?? request.oracle ?? request.gen) !== undefined && (await import("./helpers.ts"));

@@ -105,6 +105,18 @@ async function restoreAdded({ variants, variantOf, space }: Planned, earlier: Va
   }
 }
 
+function chooseBaseline(request: Request, variants: VariantSpec[], place: string | undefined): string | undefined {
+  const labels = [...new Set(variants.map(({ label }) => label))];
+  const baseline = request.baseline
+    ? labelAmong(labels, request.baseline)
+    : variants.find(({ revision }) => revision)?.label;
+  if (baseline !== undefined && !labels.includes(baseline)) {
+    const cause = `the baseline ${request.baseline} is none of the solvers, which are ${listed(labels)}`;
+    throw new SolvepoolError(said(place, cause).join(": "));
+  }
+  return baseline;
+}
+
 async function workloadOf(
   request: Request,
   origin: Map<string, string>,
@@ -118,16 +130,9 @@ async function workloadOf(
   const recognised = early && packageOfFiles(request.paths ?? [], early, request);
   request.problem ??= recognised;
   const planned = await makePlan(request, ["default"], { places: origin, isSearch: command === "tune", ...built });
-  const { plan, variants, variantOf, problem, warnings, timingWarnings, sweepWarnings, watched, sources } = planned;
+  const { plan, variants, variantOf, space, problem, watched, sources, unbuilt } = planned;
   await restoreAdded(planned, earlier?.variants);
-  const labels = [...new Set(variants.map(({ label }) => label))];
-  const baseline = request.baseline
-    ? labelAmong(labels, request.baseline)
-    : variants.find(({ revision }) => revision)?.label;
-  if (baseline !== undefined && !labels.includes(baseline)) {
-    const cause = `the baseline ${request.baseline} is none of the solvers, which are ${listed(labels)}`;
-    throw new SolvepoolError(said(origin.get("baseline"), cause).join(": "));
-  }
+  const baseline = chooseBaseline(request, variants, origin.get("baseline"));
   const { packageFolder } = problem;
   const paths = packageFolder ? packagePaths(request.paths ?? [], cwd, packageFolder) : (request.paths ?? []);
   if (paths.length === 0) throw mendable("name at least one file, folder, glob or batch file with instances", {});
@@ -148,12 +153,9 @@ async function workloadOf(
     throw noInstances(own, side, request, command);
   };
   const sides = testPaths.length > 0 ? { training: instancesIn(paths), test: instancesIn(testPaths) } : undefined;
-  const { space } = planned;
   const heldOut = space && (await import("./held-out.ts")).holdOut(instances, cwd, sides, earlier);
-  const [budget, seed] = [
-    budgetOf(request.budget ?? defaultOf("budget", "tune")),
-    request.seed ?? defaultOf("seed", "tune"),
-  ];
+  const budget = budgetOf(request.budget ?? defaultOf("budget", "tune"));
+  const seed = request.seed ?? defaultOf("seed", "tune");
   const wanted = { column: request.bestColumn?.toString(), objective: plan.objective?.name };
   const known =
     request.best === undefined
@@ -175,9 +177,9 @@ async function workloadOf(
   return {
     ...found,
     warnings: [
-      warnings,
-      timingWarnings,
-      sweepWarnings,
+      planned.warnings,
+      planned.timingWarnings,
+      planned.sweepWarnings,
       problem.scoringWarning ?? [],
       found.warnings,
       known?.warnings ?? [],
@@ -192,8 +194,7 @@ async function workloadOf(
     request,
     settled: origin.size > 0 || recognised ? { ...request, paths: undefined, solvers: undefined } : undefined,
     baseline,
-    ...{ plan, variants, variantOf, watched, sources, oneProblem, itemFor, discoverAgain },
-    unbuilt: planned.unbuilt,
+    ...{ plan, variants, variantOf, watched, sources, unbuilt, oneProblem, itemFor, discoverAgain },
   };
 }
 

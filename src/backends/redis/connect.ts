@@ -81,6 +81,32 @@ function explained(reason: string): string {
   return cause ? `${cause} (Redis says: ${reason.split(/[.,]/)[0].slice(0, 80)})` : reason;
 }
 
+async function infoOf(url: string): Promise<string> {
+  const probe = new Redis(url, {
+    ...tlsOf(url),
+    lazyConnect: true,
+    enableReadyCheck: false,
+    retryStrategy: () => null,
+    maxRetriesPerRequest: 0,
+    disconnectTimeout: 100,
+  });
+  let cause: unknown;
+  probe.on("error", (error) => (cause ??= error));
+  try {
+    const info = await within(
+      CONNECT_TIMEOUT_MS,
+      probe.connect().then(() => probe.info()),
+    );
+    if (cause) throw cause;
+    return info;
+  } catch (error) {
+    const reason = messageOf(cause ?? error) || String((cause as { code?: string }).code);
+    throw new SolvepoolError(`cannot use Redis at ${withoutPassword(url)}: ${explained(reason)}`);
+  } finally {
+    probe.disconnect();
+  }
+}
+
 /** Fails quickly on a server that cannot be reached, that may drop jobs, or that spreads keys over several. */
 export async function requireUsable(url: string): Promise<void> {
   if (!isRedisUrl(url)) {
@@ -94,29 +120,7 @@ export async function requireUsable(url: string): Promise<void> {
       "the Redis URL has a keyPrefix, which the queue cannot work with; remove it, and keep runs apart by a database, as in redis://host/2",
     );
   }
-  const probe = new Redis(url, {
-    ...tlsOf(url),
-    lazyConnect: true,
-    enableReadyCheck: false,
-    retryStrategy: () => null,
-    maxRetriesPerRequest: 0,
-    disconnectTimeout: 100,
-  });
-  let cause: unknown;
-  probe.on("error", (error) => (cause ??= error));
-  let info: string;
-  try {
-    info = await within(
-      CONNECT_TIMEOUT_MS,
-      probe.connect().then(() => probe.info()),
-    );
-    if (cause) throw cause;
-  } catch (error) {
-    const reason = messageOf(cause ?? error) || String((cause as { code?: string }).code);
-    throw new SolvepoolError(`cannot use Redis at ${withoutPassword(url)}: ${explained(reason)}`);
-  } finally {
-    probe.disconnect();
-  }
+  const info = await infoOf(url);
   if (/^(cluster_enabled:1|redis_mode:(cluster|sentinel))/m.test(info)) {
     const mode = info.includes("redis_mode:sentinel") ? "sentinel" : "cluster";
     throw new SolvepoolError(
