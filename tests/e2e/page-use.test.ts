@@ -140,7 +140,7 @@ test("a wrong answer in a benchmark says why it has no file, and has a command t
 
 test("on a phone, links and buttons are large enough to hit, and a verdict has its solver's name", async (context) => {
   const box = new Sandbox(echoTests(2));
-  const { out } = await box.run("d --problem generic --cmd cat --label one --cmd", "echo 1");
+  const { out } = await box.run("d --problem generic --cmd cat --label one --cmd", "echo 0");
   const { page } = await open(context, box.path(`${out}/report.html`), 390);
   const sides = await page
     .locator("a, button, select, input, summary")
@@ -152,6 +152,7 @@ test("on a phone, links and buttons are large enough to hit, and a verdict has i
   expect([sides.length > 20, Math.min(...sides)]).toEqual([true, 44]);
   const heading = await page
     .locator("#duel-0 td:has(.badge)")
+    .first()
     .evaluate((own) => getComputedStyle(own, "::before").content);
   expect(heading).toContain("one");
 });

@@ -6,6 +6,7 @@ import { type Chart, dots, lines } from "../html/page/charts.ts";
 import { distinctLabels } from "../html/page/labels.ts";
 import { type Looks, PRINTED } from "../html/page/palette.ts";
 
+/** In a column of 8.5 cm, text of 12 pixels then has 8 points. */
 const WIDTH = 360;
 const [LINE_HEIGHT, CHARACTER_WIDTH, SAMPLE_WIDTH] = [17, 7, 44];
 const BETWEEN_PANELS = 14;

@@ -11,7 +11,7 @@ import { courseChart, estimateOf, parameterCharts } from "./search-charts.ts";
 import { numberColumn, SOLVED, sortableTable, textFilter } from "./sortable.ts";
 
 function tableCard({ caption = "", headings, rows, notes = [] }: Table): Child {
-  const columns = headings.map((heading, at): Column<string[], Child> => [heading, (row) => name(row[at])]);
+  const columns = headings.map((heading, at): Column<string[], Child> => [heading, (row) => row[at] && name(row[at])]);
   return rows.length > 0 && card(caption.replace(/:$/, ""), table(rows, columns), ...notes.map(note));
 }
 
