@@ -14,6 +14,7 @@ import { JOURNAL_FILE } from "../journal/format.ts";
 import { discover } from "../plan/discover/discover.ts";
 import { packageOfFiles } from "../plan/discover/problem-of-files.ts";
 import { isSolverFile } from "../plan/languages.ts";
+import { withRangeMended } from "../plan/space/space.ts";
 
 const SOLVING = ["run", "bench", "tune"];
 const RUN_FOLDERS: Record<string, number> = { show: 1, report: 1, compare: 2 };
@@ -62,13 +63,16 @@ function needsProblem(paths: string[]): boolean {
 function completed(given: string[]): { words: string[]; lacksTests?: boolean } {
   const has = (...flags: string[]): boolean => flags.some((flag) => given.includes(flag));
   if (!SOLVING.includes(given[0]) || operandsIn(given).some((path) => path.endsWith(".json"))) return { words: given };
-  const source = has("--solver", "--cmd") ? undefined : operandsIn(given).find(isSolverFile);
-  const words = given.flatMap((word) => (word === source ? ["--solver", word] : word));
+  const sources = has("--cmd", "--include") ? [] : operandsIn(given).filter(isSolverFile);
+  const words = given.flatMap((word, at) => {
+    if (sources.includes(word) && !WITH_VALUES.has(given[at - 1])) return ["--solver", word];
+    return given[0] === "tune" && given[at - 1] === "--param" ? withRangeMended(word) : word;
+  });
   if (operandsIn(words).length === 0 && has("--resume")) return { words };
   const [found] = operandsIn(words).length === 0 ? candidatesFor("instances") : operandsIn(words);
   if (operandsIn(words).length === 0) words.splice(1, 0, asPath(found ?? "tests"));
   if (!has("--problem") && (found === undefined || needsProblem(operandsIn(words)))) words.push("--problem", "generic");
-  if (words[words.indexOf("--problem") + 1] === "generic" && !source && !has("--solver", "--cmd"))
+  if (words[words.indexOf("--problem") + 1] === "generic" && !words.includes("--solver") && !has("--cmd"))
     words.push("--solver", asPath(candidatesFor("solver")[0] ?? "solve.ts"));
   return { words, lacksTests: found === undefined };
 }
@@ -86,7 +90,7 @@ function committing(words: string[]): string[] {
 
 /** Undefined where nothing would change, as when the cause is in a batch file. */
 export function commandAfter(
-  { drop = [], put = [], find, command, commit }: Remedy,
+  { drop = [], put = [], find, command, before, commit }: Remedy,
   given: string[],
 ): string | undefined {
   const words = given.flatMap((word) => /^(--[\w-]+)=(.*)$/s.exec(word)?.slice(1) ?? word);
@@ -94,11 +98,13 @@ export function commandAfter(
     drop.length === 0
       ? words.length
       : words.findIndex((_, from) => drop.every((word, step) => words[from + step] === word));
+  if (find === "run" && words[0] === "compare" && operandsIn(words).every(isSolverFile))
+    return commandAfter({ command: "run" }, words);
   const [found] = find ? candidatesFor(find, drop.at(-1)).filter((path) => !words.includes(path)) : [];
   if (at < 0 || (find && find !== "instances" && found === undefined)) return undefined;
   const [first, ...rest] = words.toSpliced(at, drop.length, ...put, ...said(found && asPath(found)));
   const mended = completed([command ?? first, ...rest]);
-  const steps = said(mended.lacksTests && FIRST_TEST, ...(commit ? committing(words) : []));
+  const steps = said(before, mended.lacksTests && FIRST_TEST, ...(commit ? committing(words) : []));
   if (steps.length === 0 && `${mended.words}` === `${words}`) return undefined;
   return [...steps, ownCommand(mended.words.map(withoutPassword))].join(" && ");
 }
@@ -107,11 +113,12 @@ export function commandAfter(
 export function commandAfterMisuse(code: string, words: string[], examples: Map<string, string[]>): string | undefined {
   const [name, ...rest] = words;
   if (code === "commander.unknownCommand") {
-    const [meant] = nearestTo(name, [...examples.keys()]);
-    return commandAfter(
-      { drop: [name], put: existsSync(name) ? ["run", name] : [meant ?? "help"] },
-      meant || existsSync(name) ? words : [name],
+    const hasPaths = rest.some((word) => existsSync(word));
+    const [meant = hasPaths ? "run" : undefined] = nearestTo(name, [...examples.keys()]).filter(
+      (own) => own !== "list" || !hasPaths,
     );
+    if (existsSync(name) && !isFolder(rest[0] ?? "")) return commandAfter({ drop: [name], put: ["run", name] }, words);
+    return meant ? commandAfter({ command: meant }, words) : ownCommand(["help"]);
   }
   if (!examples.has(name)) return undefined;
   const flags = optionsOf([name as CommandName]).map(([, option]) => flagOf(option));
@@ -125,6 +132,8 @@ export function commandAfterMisuse(code: string, words: string[], examples: Map<
       ? commandAfter({ drop: [unknown], put: [`--${meant}`] }, words)
       : ownCommand(["help", name]);
   }
+  // Its value is the user's to give.
+  if (code === "commander.optionMissingArgument") return ownCommand(["help", name]);
   if (code === "commander.missingArgument" && name === "history") return commandAfter({ put: ["."] }, words);
   const wanted = code === "commander.missingArgument" ? RUN_FOLDERS[name] - operandsIn(words).length : 0;
   const runs =

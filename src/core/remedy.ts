@@ -10,6 +10,8 @@ export interface Remedy {
   /** What is to be looked for, in the place of `drop` and after `put`. */
   find?: "instances" | "solver" | "run";
   command?: string;
+  /** A line of shell that must run first. */
+  before?: string;
   /** The solvers must first be committed. */
   commit?: true;
 }

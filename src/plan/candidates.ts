@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { parse, resolve } from "node:path";
 import { BUILTINS_FINGERPRINT } from "../core/build.generated.ts";
 import { BuildError, SolvepoolError } from "../core/errors.ts";
-import { textOf } from "../core/files.ts";
+import { nearest, textOf } from "../core/files.ts";
 import { nearestTo } from "../core/keys.ts";
 import { usableCores } from "../core/machine.ts";
 import {
@@ -18,7 +18,7 @@ import {
 } from "../core/options.ts";
 import { atMost } from "../core/promises.ts";
 import { mendable, type Remedy, withRemedy } from "../core/remedy.ts";
-import { counted, listed, wordLine } from "../core/words.ts";
+import { counted, listed, shellLine, wordLine } from "../core/words.ts";
 import type { OwnPatterns, Revision, SolverSpec } from "../engine/protocol.ts";
 import { BUILTIN_IDS, BUILTINS, lackOfKernels } from "../problems/index.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
@@ -73,6 +73,18 @@ export interface Shared extends ProgramSettings {
 
 const asCommand = (name: string, line: string): Remedy => ({ drop: ["--solver", name], put: ["--cmd", line] });
 
+/** For a module that does not load: it may lack only its default export, or be a script that reads its input itself. */
+function wayToLoad(name: string, cwd: string): Remedy | undefined {
+  const text = textOf(resolve(cwd, name));
+  const [, named] = /^export (?:async )?(?:function|const) (?!solveBytes\b)(\w+)/m.exec(text) ?? [];
+  if (named && !/\b(default|solveBytes)\b/.test(text))
+    return { before: `printf '\\nexport default ${named};\\n' >> ${shellLine([name])}` };
+  if (/\bexports?\b/.test(text)) return undefined;
+  if (!name.endsWith("ts")) return asCommand(name, wordLine(["node", name]));
+  const before = nearest("node_modules/tsx", cwd) ? undefined : "npm install --save-dev tsx";
+  return { ...asCommand(name, wordLine(["node", "--import", "tsx", name])), before };
+}
+
 async function solverInFile(name: string, { cwd, env = {} }: Shared): Promise<Chosen> {
   const path = resolve(cwd, name);
   const label = parse(path).name;
@@ -81,11 +93,7 @@ async function solverInFile(name: string, { cwd, env = {} }: Shared): Promise<Ch
     const { source, fingerprint, code } = await (await import("./modules.ts"))
       .inspectModule(path, "solver", cwd)
       .catch((error) => {
-        // A script that reads its input itself.
-        const runner = /ts$/.test(path) ? ["npx", "tsx"] : ["node"];
-        throw /\bexports?\b/.test(textOf(path))
-          ? error
-          : withRemedy(error, asCommand(name, wordLine([...runner, name])));
+        throw withRemedy(error, wayToLoad(name, cwd));
       });
     return { kind: "module", label, ...source, fingerprint, code };
   }
@@ -125,9 +133,11 @@ async function solversNamed(name: string, problem: ChosenProblem, shared: Shared
     name,
     all.map(({ label }) => label),
   );
-  const remedy: Remedy = name.includes(" ")
-    ? asCommand(name, name)
-    : { drop: ["--solver", name], ...(meant ? { put: ["--solver", meant] } : { put: ["--solver"], find: "solver" }) };
+  const remedy: Remedy = name.includes(",")
+    ? { drop: ["--solver", name], put: name.split(",").flatMap((own) => ["--solver", own]) }
+    : name.includes(" ")
+      ? asCommand(name, name)
+      : { drop: ["--solver", name], ...(meant ? { put: ["--solver", meant] } : { put: ["--solver"], find: "solver" }) };
   if (/[./\\]/.test(name)) throw mendable(`cannot read the solver ${name}: no such file`, remedy);
   const known = all.length > 0 ? `; there are ${listed(all.map(({ label }) => label))}` : "";
   const lack = problem.spec.kind === "builtin" && lackOfKernels();
@@ -182,7 +192,7 @@ async function commandCandidate(
   return {
     label,
     takes,
-    line: choice.cmd,
+    program: ["--cmd", choice.cmd],
     warnings: first.warnings,
     withValues: takes.length > 0 ? withValues : () => first,
   };
@@ -204,6 +214,7 @@ async function candidatesNamedBy(
     return {
       label,
       problem: solver.kind === "builtin" ? solver.problem : undefined,
+      program: solver.kind === "program" ? ["--solver", choice.solver] : undefined,
       takes: solver.kind === "module" ? shared.sweep.names : [],
       withValues: () => (solver.kind === "program" ? { ...solver, choice, settings } : solver),
     };

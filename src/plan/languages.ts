@@ -116,6 +116,7 @@ export const LANGUAGES: Record<string, Language | undefined> = {
     ],
     version: "version",
     compile: compileGo,
+    // Go grows a stack by copying it to one twice as large, so recursion gets only a part of the limit.
     runtime: { env: { GOMEMLIMIT: "{heap}KiB" } },
     onlineJudge: "ONLINE_JUDGE=1",
   },

@@ -29,14 +29,18 @@ export interface Swept {
   sweep: Sweep;
   /** The parameters that the solver takes. */
   takes: string[];
-  /** Of a `--cmd`. */
-  line?: string;
+  /** What names it, where it is a program. */
+  program?: ["--cmd" | "--solver", string];
 }
 
-export function passing(name: string, solvers: Swept[]): Remedy | undefined {
-  const line = solvers.find((own) => own.line)?.line;
-  return line === undefined ? undefined : { drop: [line], put: [`${line} {${name}}`] };
+export function passing(names: string[], solvers: Swept[]): Remedy | undefined {
+  const program = solvers.find((own) => own.program)?.program;
+  return program && { drop: program, put: ["--cmd", [program[1], ...names.map((name) => `{${name}}`)].join(" ")] };
 }
+
+/** The names that no solver takes. */
+export const untakenAmong = (names: string[], solvers: Swept[]): string[] =>
+  names.filter((name) => !solvers.some(({ takes }) => takes.includes(name)));
 
 export const asLiteral = (text: string): string => text.replaceAll("{", `{${LITERAL}`);
 
@@ -93,11 +97,12 @@ export class Sweep {
 
   /** `remarks` may show a misspelt parameter. */
   requireSound(solvers: Swept[], remarks: string[]): void {
-    const unused = this.names.find((name) => !solvers.some(({ takes }) => takes.includes(name)));
+    const untaken = untakenAmong(this.names, solvers);
+    const [unused] = untaken;
     if (unused)
       throw mendable(
         [`no solver takes the parameter ${unused}: put {${unused}} in a --cmd`, ...remarks].join("\n"),
-        passing(unused, solvers),
+        passing(untaken, solvers),
       );
     const variants = sum(solvers.map(({ sweep, takes }) => sweep.countOf(takes)));
     if (variants > MOST_VARIANTS) {

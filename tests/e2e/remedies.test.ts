@@ -39,6 +39,11 @@ test.each([
   [`run ${G} --cmd 'cat | sort'`, "sh -c"],
   [`run ${G} --cmd 'sh -c cat' --param k=1,2`, "'sh -c cat {k}'"],
   [`tune ${OWN} --param k=1-9 --budget 20`, "k=1..9"],
+  [`tune ${OWN} --param k=1-9 --param t=0.5:0.9 --budget 20`, "k=1..9 --param t=0.5..0.9"],
+  [`run ${G} --solver solve.ts,solve.ts`, "--solver solve.ts --solver solve.ts"],
+  ["test d solve.ts", "run d --solver solve.ts"],
+  ["compare solve.ts solve.ts", "run d --solver solve.ts --solver solve.ts"],
+  [`run ${OWN} --minimize`, "help run"],
   ["solve d/1.in --solver solve.ts", "--problem generic"],
   ["gen rooks", "gen "],
 ])("%s", (line, wanted) => expectMended(new Sandbox({ ...echoTests(2), ...SOLVE }), line, wanted));
@@ -48,9 +53,17 @@ test.each([
   ["--solver 'sh s.sh'", "--cmd 'sh s.sh'"],
   ["--solver s.sh", "--cmd 'sh s.sh'"],
   ["--cmd s.sh", "--cmd 'sh s.sh'"],
+  ["--solver named.mjs", "export default echo;"],
+  ["--solver s.py --param a=1 --param b=2", "--cmd 's.py {a} {b}'"],
   ["--cmd program", "--cmd ./program"],
-])("a program as %s", (words, wanted) => {
-  const box = new Sandbox({ ...echoTests(1), "s.js": "console.log(1);", "s.sh": "cat" });
+])("a solver as %s", (words, wanted) => {
+  const box = new Sandbox({
+    ...echoTests(1),
+    "s.js": "console.log(1);",
+    "s.sh": "cat",
+    "s.py": "print(1)",
+    "named.mjs": "export const echo = (input) => input;",
+  });
   return expectMended(box.write({ program: "#!/bin/sh\ncat" }, 0o755), `run ${G} ${words}`, wanted);
 });
 
@@ -90,4 +103,11 @@ test("through npx, the commands to paste have npx too", async () => {
 test("a script after a --cmd without quotes gets a warning", async () => {
   const box = new Sandbox({ ...echoTests(1), "s.sh": "cat" });
   expect((await box.run(`${G} --cmd sh s.sh`)).stderr).toContain("s.sh is taken for an instance");
+});
+
+test("a range with a dash beside a true one gets a warning", async () => {
+  const { warnings } = await new Sandbox({ ...echoTests(1), ...SOLVE }).json(
+    `tune ${OWN} --param k=1..9 --param t=1-5 --budget 20`,
+  );
+  expect(warnings).toContain("--param t: the solver always gets the text 1-5; a range has two dots, as in 1..9");
 });

@@ -25,6 +25,7 @@ import { withoutPassword } from "./url.ts";
 
 const TICK_MS = 1000;
 const MOST_LOSSES = 10;
+/** Redis copies a message several times besides: twelve instances of 20 MB took it 170 MB, or 198 with answers as large. */
 const MOST_BYTES_IN_REDIS = 64 * MIB;
 
 interface Pending {

@@ -29,7 +29,9 @@ function example(record: RunRecord, { task, quote }: Quoted): string {
 function ofReading({ record, observations: { unread, rounded } }: Analysis): string[] {
   const missing = record.namedMetrics.filter((name) => !record.results.metricNames.has(name) && !unread.has(name));
   return said(
-    missing.length > 0 && record.results.size > 0 && `no output had a match for the metric ${listed(missing)}`,
+    missing.length > 0 &&
+      record.results.size > 0 &&
+      `no output had a match for the metric ${listed(missing)}; a bare name takes a line such as "${missing[0]} = 12", and --metric '${missing[0]}=Total: (\\S+)' one such as "Total: 12"`,
     ...[...unread].map(
       ([name, own]) =>
         `the metric ${name} is left empty in ${counted(own.count, "task")} that printed no number that can be read whole, ${example(record, own)}`,

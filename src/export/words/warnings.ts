@@ -92,7 +92,7 @@ function ofUnchecked({ record, series, verdicts, disagreements: { count, compare
     one &&
       other &&
       `the solvers' answers differ${exactly} on ${counted(answers.count, "instance")} where nothing checks them, such as those of ` +
-        `${record.labelOf(one.variant)} and ${record.labelOf(other.variant)} on ${instances[one.instance]}; if only one answer is right, a solver is wrong`,
+        `${record.labelOf(one.variant)} and ${record.labelOf(other.variant)} on ${instances[one.instance]}; if only one answer is right, a solver is wrong. If they differ in quality, rank them by what they print, as with --metric cost --minimize cost`,
     verdicts.UNCHECKED > 0 &&
       `${counted(verdicts.UNCHECKED, "answer")} had neither a checker nor a reference answer${comfort}; ` +
         "put reference answers such as 1.ans beside 1.in, or give --oracle or --checker",

@@ -24,6 +24,6 @@ export async function requireNoSources(
   throw mendable(
     `${source} is a source file, and would run as an instance; each solver needs its own --solver, even after a wildcard. ` +
       `If it is an instance, add --include '*${extname(source)}'`,
-    { drop: [source], put: ["--solver", source] },
+    {},
   );
 }

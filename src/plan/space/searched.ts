@@ -5,7 +5,7 @@ import type { Request } from "../../core/options.ts";
 import { mendable } from "../../core/remedy.ts";
 import { isChoice, isInSpace, type Setting, type Space } from "../../core/space/space.ts";
 import { PARAMS_PLACEHOLDER } from "../../engine/protocol.ts";
-import { MOST_VARIANTS, passing, type Seeds, Sweep, type Swept, type Values } from "../variants.ts";
+import { MOST_VARIANTS, passing, type Seeds, Sweep, type Swept, untakenAmong, type Values } from "../variants.ts";
 import { readSpace, slipsIn } from "./space.ts";
 import { chooseStart } from "./start.ts";
 
@@ -53,12 +53,13 @@ export class SearchedSpace extends Sweep {
   }
 
   override requireSound(solvers: Swept[], remarks: string[]): void {
-    const unused = this.space.parameters.find(({ name }) => !solvers.some(({ takes }) => takes.includes(name)));
+    const untaken = untakenAmong(this.names, solvers);
+    const unused = this.space.parameters.find(({ name }) => name === untaken[0]);
     if (!unused) return;
     const advice = `give a module, or a --cmd with ${PARAMS_PLACEHOLDER} or {${unused.name}} in it`;
     throw mendable(
       [`${unused.place}: the solver never gets ${unused.name}; ${advice}`, ...remarks].join("\n"),
-      passing(unused.name, solvers),
+      passing(untaken, solvers),
     );
   }
 

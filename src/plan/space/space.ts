@@ -85,7 +85,11 @@ export function readSpace({ space: file, params = {}, cwd }: Request): Space {
 export const placeOf = ({ place, name, prefix }: Parameter): string =>
   prefix === undefined ? place : `${place}: ${name}`;
 
-/** What R allows, and is seldom meant. */
+/** `k=1-9` and `k=1:9` are most likely `k=1..9`. */
+export const withRangeMended = (word: string): string =>
+  word.replace(/=(-?\d[\d.]*?)(?:-|:|\.\.\.)(-?\d[\d.]*(?::log)?)$/, "=$1..$2");
+
+/** What is allowed, and is seldom meant. */
 export function slipsIn({ parameters, forbidden }: Space): string[] {
   const slipsOf = (expression: Expression, place: string): string[] => {
     if (typeof expression !== "object" || "parameter" in expression) return [];
@@ -103,6 +107,11 @@ export function slipsIn({ parameters, forbidden }: Space): string[] {
     );
   };
   return [
+    ...parameters.flatMap((own) =>
+      isChoice(own) && own.values.length === 1 && withRangeMended(`=${own.values[0]}`) !== `=${own.values[0]}`
+        ? `${own.place}: the solver always gets the text ${own.values[0]}; a range has two dots, as in 1..9`
+        : [],
+    ),
     ...parameters.flatMap(({ condition = true, place }) => slipsOf(condition, place)),
     ...forbidden.flatMap(({ rule, place }) => slipsOf(rule, place)),
   ];

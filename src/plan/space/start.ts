@@ -129,10 +129,8 @@ export async function chooseStart(
       idle.length > 0 && `the solver does not get ${listed(idle)} from --start: a condition leaves that out`;
     return { start, warnings: said(warning, unused) };
   }
-  const only = Object.entries(start)[0].join("=");
-  const asRange = only.replace(/(?<=\d)(-|:|\.\.\.)(?=\d)/, "..");
   throw mendable(
     `${space.parameters[0].place}: there is nothing to tune, since the only setting is ${settingInWords(start)}`,
-    { drop: [only], put: [asRange] },
+    {},
   );
 }

@@ -8,6 +8,7 @@ import { defaultOf } from "../../core/options.ts";
 import { createRandom, type Random } from "../../core/random.ts";
 import { keyOfTask, type Result, type Task } from "../../core/result.ts";
 import { packResults, unpackResults } from "../../core/result-columns.ts";
+import { formatDuration } from "../../core/units.ts";
 import { isSuccess } from "../../core/verdict.ts";
 import type { ChunkSettings, Item } from "../../engine/protocol.ts";
 import { disqualifies, ofRepeat } from "../../engine/verdict-rules.ts";
@@ -27,6 +28,7 @@ const MOST_EPOCHS = 40;
 const EPOCHS_FOR_FIXED_REPEATS = 8;
 /** The first run's times are cold. Where a round is this cheap, an unrecorded epoch corrects them. */
 const PILOT_BELOW_MS = 1000;
+const NOTABLE_OVERRUN_MS = 10_000;
 const RETRIED_FAILURES = 4;
 const RETRIES = 8;
 const BUSY_SHARE = 0.1;
@@ -210,7 +212,7 @@ class Epochs {
   }
 }
 
-async function runEpochs(epochs: Epochs, { driver, record, workload }: Run): Promise<void> {
+async function runEpochs(epochs: Epochs, { driver, record, workload, warnings }: Run): Promise<void> {
   const { repeat, timeMs = defaultOf("timeMs", "bench") } = workload.request;
   const isGoing = (): boolean => !driver.signal?.aborted && epochs.tasks.length > 0;
   const start = performance.now();
@@ -220,6 +222,10 @@ async function runEpochs(epochs: Epochs, { driver, record, workload }: Run): Pro
   for (let epoch = 0; epoch < most && isGoing(); epoch++) {
     const spent = performance.now() - start;
     const affordable = epoch === 0 ? most : Math.max(Math.ceil((epoch * timeMs) / spent), FEWEST_EPOCHS);
+    if (repeat === undefined && epoch === FEWEST_EPOCHS && spent > timeMs + NOTABLE_OVERRUN_MS)
+      warnings.push(
+        `the repeats took ${formatDuration(spent)}, since ${FEWEST_EPOCHS} epochs run whatever --time says; fewer instances are quicker`,
+      );
     if (repeat === undefined && (epoch >= affordable || hasSteadied(record, epochs.tasks))) return;
     driver.onProgress?.({
       unit: "epochs",

@@ -1,4 +1,5 @@
 // The order of work in an epoch: each solver's warm-up, then rounds in which every task runs once, shuffled.
+// That interleaves the solvers, and keeps the branch predictor from learning an instance.
 
 import { groupBy, range, sum } from "../../core/lists.ts";
 import type { Random } from "../../core/random.ts";
