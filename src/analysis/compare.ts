@@ -9,8 +9,7 @@ import { type SuspectScore, suspectScoreIn } from "./best-values.ts";
 import { compareObjectives, type ObjectiveChange } from "./compare-objective.ts";
 import { compareTimes, logProbeTimes, type TimeChange, type Untimed, whyUntimed } from "./compare-times.ts";
 import { findDisagreements, resultsAgree } from "./disagreements.ts";
-import type { Pair, Pairing } from "./pairing.ts";
-import { type NamedResult, pairRuns } from "./pairing.ts";
+import { type NamedResult, type Pair, type Pairing, pairRuns } from "./pairing.ts";
 import { objectiveOf } from "./ranking.ts";
 import type { Comparison } from "./types.ts";
 

@@ -7,8 +7,7 @@ import type { Drifting } from "../stats/drift.ts";
 import type { Differences, Gone, VerdictChange } from "./compare.ts";
 import { type ObjectiveRow, worsening } from "./compare-objective.ts";
 import type { TimeChange } from "./compare-times.ts";
-import type { Comparison } from "./types.ts";
-import { ALL_GROUPS } from "./types.ts";
+import { ALL_GROUPS, type Comparison } from "./types.ts";
 
 /** At least one is set. */
 export interface Gates {

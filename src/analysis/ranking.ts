@@ -8,15 +8,13 @@ import { isSolverFault, isSuccess, SCORE, STANDING_METRICS } from "../core/verdi
 import type { TaskName } from "../engine/task-files.ts";
 import type { RunRecord } from "../record/record.ts";
 import { shiftMs } from "../stats/describe.ts";
-import type { NoWinner, Standing } from "../stats/ranking.ts";
-import { rankSolvers, ratioToBest, Tally } from "../stats/ranking.ts";
+import { type NoWinner, rankSolvers, ratioToBest, type Standing, Tally } from "../stats/ranking.ts";
 import { NOISE_MARGIN } from "../stats/speedup.ts";
 import { duelIn, type Race } from "./benchmark.ts";
 import { type BestValuesFound, bestValuesOf, type SuspectScore, suspectScoreIn } from "./best-values.ts";
 import { byProblem, type Series } from "./series.ts";
 import type { Stops } from "./stops.ts";
-import type { Comparison } from "./types.ts";
-import { type RankedBy, type RankingRow, VIRTUAL_BEST } from "./types.ts";
+import { type Comparison, type RankedBy, type RankingRow, VIRTUAL_BEST } from "./types.ts";
 
 /** A run times each task once, and an instance's first solver meets colder caches than the next. */
 export const MARGIN_OF_SINGLE_TIMES = 0.1;

@@ -1,8 +1,6 @@
 // The one reader of numbers, for metrics, scores and best known values. A value is read whole, or not at all.
 
-export const DECIMAL_SOURCE = String.raw`[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?`;
-
-const DECIMAL = new RegExp(`^${DECIMAL_SOURCE}$`);
+const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$/;
 
 export function isDecimal(text: string): boolean {
   return DECIMAL.test(text);

@@ -16,8 +16,7 @@ import {
 import type { Exit, Launch } from "../processes/launch.ts";
 import { relocated } from "../processes/relocate.ts";
 import { coresWanted } from "../processes/watch.ts";
-import type { FolderEntry } from "../processes/workspace.ts";
-import { Workspace } from "../processes/workspace.ts";
+import { type FolderEntry, Workspace } from "../processes/workspace.ts";
 import {
   type Command,
   type Content,
