@@ -39,14 +39,12 @@ export interface Observations {
 export function observationsOf(record: RunRecord, stops: Stops): Observations {
   const seen: Observations = {
     ...{ badReferences: new Set(), withoutReference: new Set(), edited: new Map(), objections: new Map() },
-    ...{
-      failed: new Set(),
-      unread: new Map(),
-      rounded: new Map(),
-      returnedMetrics: new Set(),
-      ownScores: 0,
-      stopped: new Map(),
-    },
+    failed: new Set(),
+    unread: new Map(),
+    rounded: new Map(),
+    returnedMetrics: new Set(),
+    ownScores: 0,
+    stopped: new Map(),
     cores: new Map(),
     unpacking: new Map(),
     starved: { retried: 0, forgiven: 0, stopped: 0 },

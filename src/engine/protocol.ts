@@ -115,13 +115,18 @@ export const SIZE_PLACEHOLDER = "{n}";
 export type SolverSpec = Fingerprinted &
   Named & { /** Those that hold for it alone. */ patterns?: OwnPatterns } & (
     | { kind: "builtin"; problem: BuiltinId; name: string }
-    | ({ kind: "module" /** One of a problem module's solvers. */; member?: string } & ModuleSource)
+    | ({
+        kind: "module";
+        /** One of a problem module's solvers. */
+        member?: string;
+      } & ModuleSource)
     | {
         kind: "program";
         command: Command;
         /** What asks for it again. */
         choice?: Exclude<SolverChoice, string>;
-        settings?: ProgramSettings /** What to say if it fails. */;
+        settings?: ProgramSettings;
+        /** What to say if it fails. */
         failureHint?: string;
       }
   );

@@ -128,6 +128,7 @@ export function notesOf(output: SolverOutput, reading: Reading | undefined, find
     ownScore: Object.hasOwn(own, SCORE) && finding.metrics?.[SCORE] === undefined ? true : undefined,
     exitCode: output.failure?.exitCode,
     values: Object.keys(values).length > 0 ? values : undefined,
-    ...{ result, returned },
+    result,
+    returned,
   };
 }

@@ -144,13 +144,11 @@ export function outsideChecker(spec: CheckerSpec, plan: Plan): Checker {
         const { words, env } = withinLimits(command, limits);
         const cwd = moved ? workspace.folder("checking", moved.links) : command.cwd;
         const exit = (await runner.run({
-          ...{
-            env: moved ? { ...env, PWD: cwd } : env,
-            cwd,
-            limits,
-            stdin: stdin && given[stdin],
-            spill: workspace.path("stdout"),
-          },
+          env: moved ? { ...env, PWD: cwd } : env,
+          cwd,
+          limits,
+          stdin: stdin && given[stdin],
+          spill: workspace.path("stdout"),
           logSpill: rules.scores === "printed" ? workspace.path("stderr") : undefined,
           words: [...words, ...operands.flatMap((operand) => given[operand])],
         })) as Exit;

@@ -166,14 +166,12 @@ export class Launcher implements Runner {
     this.close();
     const nothing = new Uint8Array(0);
     guilty?.resolve({
-      ...{
-        exitCode: null,
-        signal: signalCode ?? "SIGTERM",
-        toldToStop: false,
-        wroteWhenTold: false,
-        stdout: nothing,
-        stderr: nothing,
-      },
+      exitCode: null,
+      signal: signalCode ?? "SIGTERM",
+      toldToStop: false,
+      wroteWhenTold: false,
+      stdout: nothing,
+      stderr: nothing,
       ...{ wallMs: 0, waitedMs: 0, wantedMs: 0, peakBytes: 0, stackBytes: 0, heapBytes: 0 },
     });
     for (const { launch, resolve, reject } of others) this.run(launch).then(resolve, reject);

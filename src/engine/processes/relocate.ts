@@ -48,7 +48,8 @@ export function relocated(command: Command, ownNames: (string | undefined)[] = [
     ? words.findIndex((word, at) => at > 0 && !word.startsWith("-"))
     : -1;
   return {
-    ...{ ...command, env: variables },
+    ...command,
+    env: variables,
     words: words.map((word, at) =>
       at === module ? word : at === scriptAt && isThere(word) ? absolute(word) : moved(word),
     ),
