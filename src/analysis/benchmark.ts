@@ -7,7 +7,7 @@ import { disqualifies } from "../engine/verdict-rules.ts";
 import type { RunRecord } from "../record/record.ts";
 import { variance } from "../stats/describe.ts";
 import { conclude, logSpeedup, NOISE_MARGIN } from "../stats/speedup.ts";
-import { pairUp, ratioOf, withGroups } from "./comparisons.ts";
+import { countInstances, pairUp, ratioOf, withGroups } from "./comparisons.ts";
 import { type Entrant, type Growth, growthOf } from "./scaling.ts";
 import { byProblem, type Series } from "./series.ts";
 import { ALL_GROUPS, type Comparison } from "./types.ts";
@@ -38,8 +38,6 @@ export interface Benchmark {
   repeats: number;
   races: Race[];
 }
-
-const countInstances = (tasks: Result[]): number => new Set(tasks.map(({ instance }) => instance)).size;
 
 function compareWith(record: RunRecord, baseline: Entrant, entrant: Entrant, byGroup = true): Comparison[] {
   const { samples } = record;

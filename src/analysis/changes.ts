@@ -1,15 +1,14 @@
 // One variant against another of the same run, task by task: what a change to the code has done.
 import { groupBy } from "../core/lists.ts";
 import type { Result } from "../core/result.ts";
-import { isSuccess } from "../core/verdict.ts";
 import { solverOf, type VariantSpec } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
 import { conclude, logSpeedup } from "../stats/speedup.ts";
 import { changedVerdictsIn, otherResultsIn, type VerdictChange } from "./compare.ts";
 import { compareObjectives, type ObjectiveChange } from "./compare-objective.ts";
 import type { TimeChange } from "./compare-times.ts";
-import { ratioOf, withGroups } from "./comparisons.ts";
-import type { NamedResult, Pair } from "./pairing.ts";
+import { countInstances, ratioOf, withGroups } from "./comparisons.ts";
+import { bothSolved, type NamedResult, type Pair } from "./pairing.ts";
 
 export interface Change {
   /** Indexes of variants. */
@@ -50,7 +49,7 @@ export class Changes {
       const other = before.get(keyOf(task));
       return other ? [[{ ...other, solver: task.solver }, task]] : [];
     });
-    const solved = pairs.filter((pair) => pair.every(({ result }) => isSuccess(result.verdict)));
+    const solved = pairs.filter(bothSolved);
     const objective = compareObjectives(record, record, pairs);
     const otherAnswers =
       objective || record.readsResults
@@ -73,8 +72,7 @@ export class Changes {
       const [old, current] = [0, 1].map((side) => own.map((pair) => pair[side].result));
       const estimate = logSpeedup(record.samples.logTimes(old), record.samples.logTimes(current));
       const [baseline, solver] = [old, current].map(([{ variant }]) => record.labelOf(variant));
-      const instances = new Set(current.map(({ instance }) => instance)).size;
-      const names = { problem: current[0].problem, group, solver, baseline, instances };
+      const names = { problem: current[0].problem, group, solver, baseline, instances: countInstances(current) };
       return {
         row: { ...names, ...ratioOf(estimate), conclusion: conclude(estimate) },
         // The two took turns, so no drift lies between them.

@@ -2,11 +2,11 @@
 
 import { groupBy } from "../core/lists.ts";
 import { metricOf } from "../core/result.ts";
-import { type Direction, isSuccess, SCORE } from "../core/verdict.ts";
+import { type Direction, SCORE } from "../core/verdict.ts";
 import type { RunRecord } from "../record/record.ts";
 import { type ColumnUnit, commonUnit } from "../record/units.ts";
 import { mean } from "../stats/describe.ts";
-import type { NamedResult, Pair } from "./pairing.ts";
+import { bothSolved, type NamedResult, type Pair } from "./pairing.ts";
 import { objectiveOf } from "./ranking.ts";
 
 export interface ObjectiveChange {
@@ -51,7 +51,7 @@ export function compareObjectives(old: RunRecord, current: RunRecord, pairs: Pai
     if (isShare) return metricOf(result, objective.name);
     return units.unit === undefined ? null : [old, current][side].units.comparable(result, objective.name, units.unit);
   };
-  const solved = pairs.filter((pair) => pair.every(({ result }) => isSuccess(result.verdict)));
+  const solved = pairs.filter(bothSolved);
   const rows = [...groupBy(solved, ([, { solver }]) => solver)].map(([solver, own]) => {
     const values = own.map((pair) => pair.map(valueIn));
     const both = values.filter((pair): pair is number[] => !pair.includes(null));

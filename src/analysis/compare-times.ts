@@ -7,8 +7,8 @@ import type { Samples } from "../record/samples.ts";
 import { type Drifting, speedupAcross } from "../stats/drift.ts";
 import { estimateMean } from "../stats/intervals.ts";
 import { conclude, meanLog } from "../stats/speedup.ts";
-import { ratioOf, withGroups } from "./comparisons.ts";
-import type { NamedResult, Pair } from "./pairing.ts";
+import { countInstances, ratioOf, withGroups } from "./comparisons.ts";
+import { bothSolved, type NamedResult, type Pair } from "./pairing.ts";
 import type { Comparison } from "./types.ts";
 
 /** Why the times of a solver that both runs have cannot be compared, or those of any. */
@@ -74,7 +74,7 @@ export function compareTimes(old: RunRecord, current: RunRecord, pairs: Pair[], 
     return withGroups(tasks, ([, task]) => current.groupOf(task.result.instance)).map(
       ([group, members]): TimeChange => {
         const timed = members.filter((pair) => pair.every(wasTimed));
-        const instances = new Set(timed.map(([{ instance }]) => instance)).size;
+        const instances = countInstances(timed.map(([task]) => task));
         const names = { problem: result.problem, group, solver, baseline: solver, instances };
         if (disqualified || instances === 0)
           return {
@@ -113,8 +113,6 @@ export function whyUntimed(old: RunRecord, current: RunRecord, pairs: Pair[]): U
       );
       if (untimed) return { ...untimed, run, solver };
     }
-    return own.some((pair) => pair.every(({ result }) => isSuccess(result.verdict)))
-      ? []
-      : { cause: "nothing shared", solver };
+    return own.some(bothSolved) ? [] : { cause: "nothing shared", solver };
   });
 }

@@ -9,6 +9,9 @@ export function ratioOf(estimate: Estimate | undefined): Pick<Comparison, "speed
   return { speedup: estimate ? Math.exp(estimate.value) : null, ciLow, ciHigh };
 }
 
+export const countInstances = (tasks: { instance: number | string }[]): number =>
+  new Set(tasks.map(({ instance }) => instance)).size;
+
 /** All the items, then each group's. */
 export function withGroups<T>(items: T[], groupOf: (item: T) => string): [string, T[]][] {
   return [[ALL_GROUPS, items], ...groupBy(items, groupOf)];

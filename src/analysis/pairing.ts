@@ -4,6 +4,7 @@ import { relative, resolve } from "node:path";
 import { commonFolder } from "../core/common-folder.ts";
 import { groupBy } from "../core/lists.ts";
 import { NO_VARIANT, type Result } from "../core/result.ts";
+import { isSuccess } from "../core/verdict.ts";
 import type { TaskName } from "../engine/task-files.ts";
 import { labelAmong } from "../problems/index.ts";
 import type { RunRecord } from "../record/record.ts";
@@ -12,6 +13,8 @@ import type { RunRecord } from "../record/record.ts";
 export type NamedResult = TaskName & { result: Result };
 
 export type Pair = [old: NamedResult, current: NamedResult];
+
+export const bothSolved = (pair: Pair): boolean => pair.every(({ result }) => isSuccess(result.verdict));
 
 /** A run that was killed at its start, or whose journal is damaged, does not name all its instances. */
 function rootOf({ instances, start, plan, damage }: RunRecord): string {

@@ -6,6 +6,7 @@ import type { RunRecord } from "../record/record.ts";
 import { mean } from "../stats/describe.ts";
 import type { Estimate } from "../stats/intervals.ts";
 import { fitExponent, type NoFit, overtakingSize, type SizedTime, whyNoFit } from "../stats/scaling.ts";
+import { meanLog } from "../stats/speedup.ts";
 import type { Series, Slice } from "./series.ts";
 
 interface Curves {
@@ -87,13 +88,8 @@ export function growthOf(record: RunRecord, entrants: Entrant[]): Growth[] {
   });
 }
 
-/** Logarithms cannot take 0. */
-const SHORTEST_MS = 1e-6;
-
 const curveThrough = (slice: Slice): SizedTime[] =>
-  slice
-    .timedSizes()
-    .map(([n, { times }]) => ({ n, logMs: mean(times.map((ms) => Math.log(Math.max(ms, SHORTEST_MS)))) }));
+  slice.timedSizes().map(([n, { times }]) => ({ n, logMs: meanLog(times) }));
 
 /** Of one problem in a plain run, if any solver has the sizes. Single times are no evidence that one overtakes another. */
 export function growthOfSingleTimes(series: Series[]): Growth[] {

@@ -14,7 +14,7 @@ export function logSpeedup(baseline: number[], solver: number[]): Estimate {
   return estimateMean(solver.map((time, epoch) => baseline[epoch] - time));
 }
 
-export function meanLog(times: number[]): number {
+export function meanLog(times: number[] | Float64Array): number {
   // A time below the clock's resolution reads as 0.
   return mean(times.map((ms) => Math.log(Math.max(ms, 1e-6))));
 }
