@@ -5,7 +5,7 @@ import { readdirSync, rmSync, statSync, utimes, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { codeOf, SolvepoolError, tryTo } from "../core/errors.ts";
-import { textOf } from "../core/files.ts";
+import { statFieldsOf } from "../engine/processes/proc.ts";
 
 const HEARTBEAT_MS = 5000;
 /** A process on another host cannot be looked up, so its lock holds while its heartbeat does. */
@@ -16,8 +16,7 @@ const LOCK_NAME = /^\.lock_(\d+)_(\d*)_[\da-f]+_(.*)$/;
 
 /** Tells a process from a later one with its id. Empty where unknown; "0" for one that only awaits reaping. */
 function startTick(pid: number): string {
-  const stat = textOf(`/proc/${pid}/stat`);
-  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  const fields = statFieldsOf(pid);
   return fields[0] === "Z" ? "0" : (fields[19] ?? "");
 }
 
