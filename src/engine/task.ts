@@ -13,7 +13,7 @@ import { type Content, type Item, type OracleReply, type SolverPatterns, stampOf
 import { notesOf, type Reading, readOutput, readSize, resultOfReference } from "./reading.ts";
 import { findingOf, withFilesOf } from "./solvers/earlier.ts";
 import { readCompanions } from "./sources/read.ts";
-import type { Turns } from "./turns.ts";
+import { isTooLate, type Turns } from "./turns.ts";
 import * as rules from "./verdict-rules.ts";
 
 /** An item with its files read. */
@@ -147,7 +147,7 @@ class Tasks {
     const { turns } = this.test;
     const turn = turns?.take(solver.queue);
     if (turn) yield turn;
-    const declined = turn && performance.now() > (context.startBy ?? Number.POSITIVE_INFINITY);
+    const declined = turn && isTooLate(context.startBy);
     const output = declined ? { answers: [], declined } : yield* waitFor(solver.solve(instance, context));
     turns?.give();
     return output;

@@ -1,4 +1,8 @@
+import { performance } from "node:perf_hooks";
 import type { Queue } from "./parts.ts";
+
+/** Whether a request whose turn comes now is to be declined. */
+export const isTooLate = (startBy = Number.POSITIVE_INFINITY): boolean => performance.now() > startBy;
 
 /** Keeps a thread to one solver at a time: requests go to one queue, until that is empty. */
 export class Turns {

@@ -3,6 +3,7 @@ import type { Limits } from "../../core/options.ts";
 import { type Failure, judgeLimits } from "../failures.ts";
 import type { Queue, SolveContext } from "../parts.ts";
 import { MOST_MODULES, type ModuleSource } from "../protocol.ts";
+import { isTooLate } from "../turns.ts";
 import { type Call, type Exchange, HostProcess } from "./host-process.ts";
 import type { Operation, Operations, ProblemOutline, Role } from "./messages.ts";
 
@@ -94,7 +95,7 @@ export class ModuleProcess implements Queue {
     const { running } = this;
     if (running?.loaded && running.host.alive && running.memoryBytes >= call.limits.memoryBytes)
       running.host.send(call);
-    else if (performance.now() > (call.startBy ?? Number.POSITIVE_INFINITY)) call.settle({ blobs: [], fresh: true });
+    else if (isTooLate(call.startBy)) call.settle({ blobs: [], fresh: true });
     else if (this.waiting.push(call) === 1) queueMicrotask(() => this.loadForWaiting());
   }
 

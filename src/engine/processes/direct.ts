@@ -11,6 +11,7 @@ import { SolvepoolError, tryTo } from "../../core/errors.ts";
 import { within } from "../../core/promises.ts";
 import { logLimit } from "../failures.ts";
 import { cutLog, LOG_END_BYTES } from "../logs.ts";
+import { isTooLate } from "../turns.ts";
 import { cannotStart, type Exit, type Launch, RAISE_STACK, type Runner, stackBytesFor, stdoutLimit } from "./launch.ts";
 import { bytesOf, descendantsOf, groupOf, residentBytes, threadsOf } from "./proc.ts";
 import { HAS_PROCESS_GROUPS, killGroup, scratchPath, signalAll, startSupervised } from "./supervisor.ts";
@@ -168,8 +169,7 @@ export class DirectRunner implements Runner {
       throw new SolvepoolError(
         "--cpu-limit cannot be held here: measuring processor time needs Linux and a C compiler",
       );
-    const isLate = (): boolean => performance.now() > (launch.startBy ?? Number.POSITIVE_INFINITY);
-    const exit = this.last.then(() => (isLate() ? undefined : new DirectRun(launch).finish()));
+    const exit = this.last.then(() => (isTooLate(launch.startBy) ? undefined : new DirectRun(launch).finish()));
     this.last = exit.catch(() => {});
     return exit;
   }

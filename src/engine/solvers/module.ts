@@ -7,6 +7,7 @@ import type { SolveRequest } from "../modules/messages.ts";
 import { ModuleProcess } from "../modules/module-process.ts";
 import type { Solver, SolverOutput } from "../parts.ts";
 import { type Plan, readsOutput, type SolverSpec, solverOf } from "../protocol.ts";
+import { isTooLate } from "../turns.ts";
 
 /** Without a member: the module's one solver, or its problem's default. */
 type Choice = Pick<SolveRequest, "member" | "wholeLog" | "needsUsage" | "profileAs"> & { params?: Variant["params"] };
@@ -59,7 +60,7 @@ function withFreshProcesses(solver: Solver): Solver {
     solve(instance, context) {
       const solveAlone = (): Awaitable<SolverOutput> => {
         if (context.calls !== undefined) return solver.solve(instance, context);
-        if (performance.now() > (context.startBy ?? Number.POSITIVE_INFINITY)) return { answers: [], declined: true };
+        if (isTooLate(context.startBy)) return { answers: [], declined: true };
         solver.close?.();
         return solver.solve(instance, { ...context, startBy: undefined });
       };
