@@ -123,7 +123,7 @@ export class RunRecord {
   }
 
   /** An instance's key is its path from a folder, however the path was spelled, and whatever other instances there are. */
-  keyOf(instance: number, from = this.plan.cwd): string {
+  keyOf(instance: number, from: string): string {
     return relative(from, resolve(this.plan.cwd, this.instances[instance]));
   }
 
