@@ -1,4 +1,4 @@
-import { Command } from "commander";
+import { Command, Help } from "commander";
 import { expect, test } from "vitest";
 import { addCommand } from "../../src/cli/flags.ts";
 import type { Option } from "../../src/core/option-table.ts";
@@ -25,7 +25,7 @@ async function parsed(name: "run" | "bench", words: string[]) {
   const program = new Command().exitOverride();
   addCommand(program, { name, description: "", examples: [], act: async (given) => void Object.assign(flags, given) });
   await program.parseAsync([name, ...words], { from: "user" });
-  return { flags, help: program.commands[0].helpInformation() };
+  return { flags, help: new Help().formatHelp(program.commands[0], new Help()) };
 }
 
 test.each(optionsOf(["run", "bench"], "work", "limit"))(
