@@ -1,7 +1,8 @@
 // A place where chunks run.
 
 import type { Machine } from "../core/machine.ts";
-import type { Chunk, ChunkOutcome, Plan, SolverSpec } from "../engine/protocol.ts";
+import type { Chunk, ChunkOutcome } from "../engine/items.ts";
+import type { Plan, SolverSpec } from "../engine/protocol.ts";
 
 export interface ChunkReply extends ChunkOutcome {
   /** After timed repeats: the time of the speed probe, in the same thread. */

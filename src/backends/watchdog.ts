@@ -1,5 +1,5 @@
+import type { Chunk, Overrun } from "../engine/items.ts";
 import { SHORTEST_PAUSE_MS, Watch } from "../engine/processes/watch.ts";
-import type { Chunk, Overrun } from "../engine/protocol.ts";
 import type { Slot, SlotReading } from "../engine/slot.ts";
 
 /** Watches a chunk's slot, and calls `onOverrun` once a single task has held it for longer than the limit. */

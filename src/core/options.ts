@@ -166,6 +166,9 @@ export function workOf({ paths, solvers, ...others }: Omit<Request, "cwd">): Omi
   return { paths, solvers, ...Object.fromEntries(work) };
 }
 
+export const asChoice = (given: SolverChoice): Exclude<SolverChoice, string> =>
+  typeof given === "string" ? { solver: given } : given;
+
 /** The flags that ask `run` for the same work. */
 export function replayWords(options: OptionsOf<"run">, command: CommandName = "run"): string[] {
   const wordsOf = (values: object, key: string, option: Option): string[] => {
@@ -173,7 +176,7 @@ export function replayWords(options: OptionsOf<"run">, command: CommandName = "r
     return value === undefined ? [] : option.type.words(flagOf(option), value);
   };
   const solverWords = (options.solvers ?? [])
-    .map((choice) => (typeof choice === "string" ? { solver: choice } : choice))
+    .map(asChoice)
     .flatMap((choice) => optionsOf(["run"], "solver").flatMap((entry) => wordsOf(choice, ...entry)));
   return [...optionsOf([command], ...WORK).flatMap((entry) => wordsOf(options, ...entry)), ...solverWords];
 }

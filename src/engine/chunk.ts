@@ -10,19 +10,10 @@ import { type Awaitable, runSteps } from "../core/steps.ts";
 import { MIB } from "../core/units.ts";
 import { isSolverFault, isSuccess } from "../core/verdict.ts";
 import { limitExceeded } from "./failures.ts";
+import type { Chunk, ChunkOutcome, Content, Item, OracleReply, Overrun } from "./items.ts";
 import { openPipeline } from "./open.ts";
 import type { Pipeline, SolveContext, Solver } from "./parts.ts";
-import {
-  answersOnStdout,
-  type Chunk,
-  type ChunkOutcome,
-  type Content,
-  type Item,
-  type OracleReply,
-  type Overrun,
-  type Plan,
-  type SolverSpec,
-} from "./protocol.ts";
+import { answersOnStdout, type Plan, type SolverSpec } from "./protocol.ts";
 import type { Slot } from "./slot.ts";
 import { earlierSolver } from "./solvers/earlier.ts";
 import { generate, isRecipe, readCompanions, readFile } from "./sources/read.ts";

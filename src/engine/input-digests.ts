@@ -1,7 +1,7 @@
 // A digest lets `--resume` and `compare` know an instance by its contents. A quick task cannot pay for one.
 import { checksumOf } from "../core/digest.ts";
 import type { Notes } from "../core/result.ts";
-import type { Content } from "./protocol.ts";
+import type { Content } from "./items.ts";
 
 const MOST_SHARE = 0.02;
 /** Noting one at all, and reading the bytes for it. */

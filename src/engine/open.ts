@@ -4,11 +4,11 @@ import { getOrAdd } from "../core/lists.ts";
 import type { Limits } from "../core/options.ts";
 import { tokenChecker } from "./checkers/tokens.ts";
 import { judgeLimits } from "./failures.ts";
+import type { Chunk } from "./items.ts";
 import type { Oracle, Pipeline, ProblemParts, Solver } from "./parts.ts";
 import { builtinParts } from "./problems/builtin.ts";
 import { genericParts } from "./problems/generic.ts";
 import {
-  type Chunk,
   kattisFlagsOf,
   oracleOf,
   type Plan,

@@ -5,8 +5,9 @@ import type { Limits, TokenOptions } from "../core/options.ts";
 import type { Awaitable } from "../core/steps.ts";
 import type { Judgement, Metrics, Picture } from "../core/verdict.ts";
 import type { Failure } from "./failures.ts";
+import type { Content, Earlier, Recipe } from "./items.ts";
 import type { Logs } from "./logs.ts";
-import type { Content, Earlier, Patterns, Recipe, Scoring, SolverPatterns } from "./protocol.ts";
+import type { Patterns, Scoring, SolverPatterns } from "./protocol.ts";
 
 export interface Instance {
   problem: string;

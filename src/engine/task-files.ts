@@ -9,8 +9,9 @@ import { tryTo } from "../core/errors.ts";
 import { withFile } from "../core/files.ts";
 import { getOrAdd } from "../core/lists.ts";
 import type { Result } from "../core/result.ts";
+import type { AnswerFolder } from "./items.ts";
 import { LOG_STREAMS, type LogStream, type Logs } from "./logs.ts";
-import type { AnswerFolder, Fingerprinted } from "./protocol.ts";
+import type { Fingerprinted } from "./protocol.ts";
 import { writeAll } from "./sources/file.ts";
 
 /** A task as its files are named: by its instance's path, its variant's label and its seed. */

@@ -7,9 +7,10 @@ import { type Awaitable, runSteps, type Steps, waitFor } from "../core/steps.ts"
 import { type Finding, isSuccess } from "../core/verdict.ts";
 import { digestOfTokens } from "./checkers/tokens.ts";
 import { digestsOf, paysForDigests } from "./input-digests.ts";
+import { type Content, type Item, type OracleReply, stampOf } from "./items.ts";
 import { cutLog, type Logs } from "./logs.ts";
 import type { Instance, Oracle, Pipeline, SolveContext, Solver, SolverOutput, Validation } from "./parts.ts";
-import { type Content, type Item, type OracleReply, type SolverPatterns, stampOf } from "./protocol.ts";
+import type { SolverPatterns } from "./protocol.ts";
 import { notesOf, type Reading, readOutput, readSize, resultOfReference } from "./reading.ts";
 import { findingOf, withFilesOf } from "./solvers/earlier.ts";
 import { readCompanions } from "./sources/read.ts";

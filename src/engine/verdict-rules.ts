@@ -6,8 +6,9 @@ import type { Notes, Result } from "../core/result.ts";
 import { formatDuration } from "../core/units.ts";
 import { type Finding, isGivenUp, isSolverFault, isSuccess, SCORE, type Verdict } from "../core/verdict.ts";
 import { type Failure, limitExceeded, OUT_OF_MEMORY, unansweredStop } from "./failures.ts";
+import type { Content } from "./items.ts";
 import type { CheckerOutput, Oracle, Solver, SolverOutput } from "./parts.ts";
-import type { Content, Scoring } from "./protocol.ts";
+import type { Scoring } from "./protocol.ts";
 import type { Reading } from "./reading.ts";
 
 const found = (verdict: Verdict, { detail, picture }: Failure): Finding => ({ verdict, detail, picture });

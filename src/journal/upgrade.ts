@@ -3,7 +3,7 @@
 
 import { createRequire } from "node:module";
 import type { ZodType } from "zod";
-import type { Request } from "../core/options.ts";
+import { asChoice, type Request } from "../core/options.ts";
 import { NO_VARIANT, type Notes, type Result, type Task } from "../core/result.ts";
 import { packResults } from "../core/result-columns.ts";
 import { VERDICTS, type Verdict } from "../core/verdict.ts";
@@ -56,7 +56,7 @@ function notesOf({ cpuMs, peakKb, unreadMetrics, ...notes }: OldNotes, problem: 
 /** Release 0.1.0 kept no choice with a program, so the request is searched for it. */
 function withChoice(spec: SolverSpec, { solvers = [] }: Request): SolverSpec {
   if (spec.kind !== "program" || spec.choice) return spec;
-  const choices = solvers.map((choice) => (typeof choice === "string" ? { solver: choice } : choice));
+  const choices = solvers.map(asChoice);
   const labelOf = (choice: (typeof choices)[number]): string =>
     choice.label ?? ("cmd" in choice ? choice.cmd.trim() : choice.solver.replace(/^.*\/|\.\w+$/g, ""));
   const { words, env, cwd } = spec.command;

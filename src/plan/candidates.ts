@@ -8,6 +8,7 @@ import { nearest, textOf } from "../core/files.ts";
 import { nearestTo } from "../core/keys.ts";
 import { usableCores } from "../core/machine.ts";
 import {
+  asChoice,
   flagOf,
   overridden,
   PROGRAM_OPTIONS,
@@ -222,7 +223,7 @@ async function candidatesNamedBy(
 }
 
 export async function candidatesOf(given: SolverChoice, problem: ChosenProblem, shared: Shared): Promise<Candidate[]> {
-  const choice = typeof given === "string" ? { solver: given } : given;
+  const choice = asChoice(given);
   const [sweep, patterns] = [shared.sweep.with(choice.params), patternsOf(choice)];
   return (await candidatesNamedBy(withoutMeasures(choice), problem, { ...shared, sweep })).map((own) => {
     const unused = Object.keys(choice.params ?? {}).find((name) => !own.takes.includes(name));

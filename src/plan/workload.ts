@@ -8,7 +8,8 @@ import { defaultOf, hasRevisions, overridden, overriddenRequest, type Request, r
 import type { Following } from "../core/progress.ts";
 import { mendable, ownCommand } from "../core/remedy.ts";
 import { asPath, counted, listed, said } from "../core/words.ts";
-import { type Item, oracleOf, solverOf, takesPath, type VariantSpec } from "../engine/protocol.ts";
+import type { Item } from "../engine/items.ts";
+import { oracleOf, solverOf, takesPath, type VariantSpec } from "../engine/protocol.ts";
 import { labelAmong } from "../problems/index.ts";
 import type { BestValues, Course, Tuning } from "../record/entries.ts";
 import type { RunRecord } from "../record/record.ts";

@@ -3,7 +3,8 @@
 
 import type { Backend, ChunkReply } from "../backends/backend.ts";
 import type { Progress } from "../core/progress.ts";
-import type { Chunk, Item, Leftover, SolverSpec } from "../engine/protocol.ts";
+import type { Chunk, Item, Leftover } from "../engine/items.ts";
+import type { SolverSpec } from "../engine/protocol.ts";
 
 const LARGEST_CHUNK = 1024;
 /** A remote backend's capacity grows when workers join, which no chunk announces. */

@@ -4,7 +4,7 @@ import { Stops } from "../analysis/stops.ts";
 import { groupBy, range } from "../core/lists.ts";
 import { createRandom, deriveSeed } from "../core/random.ts";
 import { unpackResults } from "../core/result-columns.ts";
-import type { Item } from "../engine/protocol.ts";
+import type { Item } from "../engine/items.ts";
 import type { RunRecord } from "../record/record.ts";
 import { oneByOne } from "./driver.ts";
 import type { Run, Tasks } from "./run.ts";

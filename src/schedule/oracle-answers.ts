@@ -2,7 +2,8 @@
 import { rmSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Result } from "../core/result.ts";
-import type { Fingerprinted, Item } from "../engine/protocol.ts";
+import type { Item } from "../engine/items.ts";
+import type { Fingerprinted } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
 import type { Reply } from "./driver.ts";
 

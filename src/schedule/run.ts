@@ -9,15 +9,8 @@ import type { CommandName } from "../core/option-table.ts";
 import { NO_VARIANT, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
 import { packResults, type ResultBatch, rowsIn, unpackResults } from "../core/result-columns.ts";
 import { listed } from "../core/words.ts";
-import {
-  type Chunk,
-  type ChunkSettings,
-  fileOf,
-  type Item,
-  oracleOf,
-  solverOf,
-  takesProblem,
-} from "../engine/protocol.ts";
+import type { Chunk, ChunkSettings, Item } from "../engine/items.ts";
+import { fileOf, oracleOf, solverOf, takesProblem } from "../engine/protocol.ts";
 import { FORMAT_VERSION } from "../journal/format.ts";
 import { Journal } from "../journal/write.ts";
 import { CodeWatch, type Edit } from "../plan/code-watch.ts";

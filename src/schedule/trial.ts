@@ -1,7 +1,8 @@
 // The smallest schedule: one solver on one instance that is in memory.
 import type { Result } from "../core/result.ts";
 import { unpackResults } from "../core/result-columns.ts";
-import type { Item, Plan, SolverSpec } from "../engine/protocol.ts";
+import type { Item } from "../engine/items.ts";
+import type { Plan, SolverSpec } from "../engine/protocol.ts";
 import { type Driver, oneByOne, type Reply } from "./driver.ts";
 
 export interface Trial {

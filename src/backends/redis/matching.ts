@@ -3,8 +3,8 @@
 import { VERSION } from "../../core/build.generated.ts";
 import { OPTIONS } from "../../core/option-table.ts";
 import { flagOf } from "../../core/options.ts";
+import type { Chunk } from "../../engine/items.ts";
 import {
-  type Chunk,
   oracleOf,
   type Patterns,
   type Plan,

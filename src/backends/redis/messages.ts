@@ -6,8 +6,9 @@ import { isFileName } from "../../core/option-values.ts";
 import type { Limits, ProgramSettings, TokenOptions } from "../../core/options.ts";
 import type { Notes, RunNotes } from "../../core/result.ts";
 import { isSuccess, LARGEST_PICTURE, STANDING_METRICS, VERDICTS } from "../../core/verdict.ts";
+import type { ChunkSettings } from "../../engine/items.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
-import type { ChunkSettings, OwnPatterns, Patterns, Scoring } from "../../engine/protocol.ts";
+import type { OwnPatterns, Patterns, Scoring } from "../../engine/protocol.ts";
 import { packedSchema } from "./packed.ts";
 
 const index = z.int().nonnegative();

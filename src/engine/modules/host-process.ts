@@ -17,6 +17,7 @@ import {
   OUT_OF_MEMORY,
   withStderr,
 } from "../failures.ts";
+import type { Overrun } from "../items.ts";
 import { cutLog, lastWords, readLog } from "../logs.ts";
 import { moduleHostArguments } from "../package-files.ts";
 import { RAISE_STACK } from "../processes/launch.ts";
@@ -24,7 +25,7 @@ import { CHANNEL_FD, openNamelessFile, REPLIES_FD, Replies } from "../processes/
 import { bytesOf, cpuMsOf, descendantsOf, residentBytes, threadsOf } from "../processes/proc.ts";
 import { HAS_PROCESS_GROUPS, killGroup, scratchPath, startSupervised } from "../processes/supervisor.ts";
 import { CLOCK_OFFSET_MS, coresWanted, LOOK_MS, Watch } from "../processes/watch.ts";
-import type { ModuleSource, Overrun } from "../protocol.ts";
+import type { ModuleSource } from "../protocol.ts";
 import { type Frame, Framing, frameLength, takeFrom } from "./frames.ts";
 import type { Operation, ReplyHead, RequestHead } from "./messages.ts";
 

@@ -2,7 +2,8 @@
 import type { Variant } from "../../core/problem.ts";
 import type { Direction, Judgement, Metrics } from "../../core/verdict.ts";
 import type { Failure } from "../failures.ts";
-import type { ModuleSource, Recipe } from "../protocol.ts";
+import type { Recipe } from "../items.ts";
+import type { ModuleSource } from "../protocol.ts";
 
 /** The file behind the host's stdout and stderr. */
 export const LOG_FD = 5;

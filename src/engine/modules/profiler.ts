@@ -31,7 +31,7 @@ function inSource(frame: Runtime.CallFrame): Runtime.CallFrame {
   return { ...frame, url: source, lineNumber: entry.originalLine, columnNumber: entry.originalColumn };
 }
 
-/** Only what the user's code does and calls, and the garbage collector. */
+/** Only what the user's code does and calls, and the garbage collector. V8 may count a small function as its caller. */
 function usersPart({ nodes, samples = [], timeDeltas = [] }: Cdp.Profile): Omit<Sampled, "label"> {
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const [places, kept] = [new Map<number, number>(), [] as Sampled["nodes"]];

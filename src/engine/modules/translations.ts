@@ -138,7 +138,10 @@ export class Translations {
     return parts.every((names) => names !== undefined) ? parts.flat() : undefined;
   }
 
-  /** What a task requires or imports later would else be translated in its time. A string that looks so does no harm. */
+  /**
+   * What a task requires or imports later would else be translated in its time, as a computed name still is. A string
+   * that only looks like such a call does no harm.
+   */
   private prepareCalled(text: string, from: string): void {
     for (const [, call, specifier] of text.matchAll(/(require|\.import)\("([^"\\]+)"/g)) {
       if (isBuiltin(specifier)) continue;

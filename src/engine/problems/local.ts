@@ -5,8 +5,8 @@ import { defaultAmong, type Problem } from "../../core/problem.ts";
 import { createRandom } from "../../core/random.ts";
 import { tokenChecker } from "../checkers/tokens.ts";
 import { failureOf } from "../failures.ts";
+import type { Recipe } from "../items.ts";
 import type { Checker, Instance, ProblemParts, Validation } from "../parts.ts";
-import type { Recipe } from "../protocol.ts";
 import { localSolver } from "../solvers/local.ts";
 
 export function instanceOf({ id, size, inBounds }: Problem, input: Uint8Array): Instance {

@@ -2,7 +2,7 @@
 // time: the wall time less its waits for a core, or its processor time where that is more.
 
 import { performance } from "node:perf_hooks";
-import type { Overrun } from "../protocol.ts";
+import type { Overrun } from "../items.ts";
 import { timesOf } from "./proc.ts";
 
 /** How often a running solver is looked at. */

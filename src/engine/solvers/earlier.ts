@@ -4,9 +4,9 @@ import { SolvepoolError } from "../../core/errors.ts";
 import type { Result } from "../../core/result.ts";
 import { type Finding, SCORE, STANDING_METRICS } from "../../core/verdict.ts";
 import { crashed, type Failure, withOkExitNote } from "../failures.ts";
+import type { Earlier } from "../items.ts";
 import { lastWords } from "../logs.ts";
 import type { Solver } from "../parts.ts";
-import type { Earlier } from "../protocol.ts";
 import { readContent } from "../sources/file.ts";
 
 function read(path: string | undefined): Uint8Array | undefined {

@@ -3,6 +3,7 @@
 import { basename } from "node:path";
 import { getOrAdd } from "../../core/lists.ts";
 import { type Failure, unansweredStop, withOkExitNote } from "../failures.ts";
+import type { Content } from "../items.ts";
 import type { SolveContext, Solver, SolverOutput } from "../parts.ts";
 import {
   endedBy,
@@ -19,7 +20,6 @@ import { coresWanted } from "../processes/watch.ts";
 import { type FolderEntry, Workspace } from "../processes/workspace.ts";
 import {
   type Command,
-  type Content,
   hasPrivateFolder,
   INPUT_PLACEHOLDER,
   LITERAL,

@@ -5,7 +5,10 @@ import type { SolverOutput } from "../parts.ts";
 /** A thread's first instance is solved over and over, while V8 optimises the solver. */
 const WARM_UP = { calls: 100, leastMs: 5, mostMs: 150 };
 
-/** The code around the solver is interpreted at first, which matters only to a quick call. */
+/**
+ * The code around the solver is interpreted at first, which matters only to a quick call. The second call finds its
+ * instance in the cache, so later tasks can read up to a fifth slower than these.
+ */
 const COLD = { tasks: 400, belowMs: 0.05 };
 
 /** A call is suspect at this many times the recent ones of its size. Neither cause changes a long one much. */

@@ -3,8 +3,8 @@ import { createRequire } from "node:module";
 import { type ArchiveSuffix, UNPACKERS } from "../../core/archives.ts";
 import { causeOf, codeOf, SolvepoolError } from "../../core/errors.ts";
 import { MIB, threeDigits } from "../../core/units.ts";
+import type { Content } from "../items.ts";
 import { lastWords } from "../logs.ts";
-import type { Content } from "../protocol.ts";
 
 function tooLarge(limit: number): Content {
   return { refusal: `it unpacks to more than the limit of ${threeDigits(limit / MIB)} MiB; see --input-limit` };

@@ -6,7 +6,7 @@ import { statOf, withFile } from "../../core/files.ts";
 import { defaultOf } from "../../core/options.ts";
 import { GIB, MIB, threeDigits } from "../../core/units.ts";
 import { grouped } from "../../core/words.ts";
-import { type Content, stampOf } from "../protocol.ts";
+import { type Content, stampOf } from "../items.ts";
 
 export const LARGEST_FILE = defaultOf("inputBytes", "run");
 

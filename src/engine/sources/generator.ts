@@ -1,15 +1,9 @@
 // A generator that is a program: its stdout is the instance.
 import type { Limits } from "../../core/options.ts";
+import type { Recipe } from "../items.ts";
 import type { Generator } from "../parts.ts";
 import { runnerFor } from "../processes/execute.ts";
-import {
-  type GeneratorSpec,
-  type Plan,
-  type Recipe,
-  rewritten,
-  SEED_PLACEHOLDER,
-  SIZE_PLACEHOLDER,
-} from "../protocol.ts";
+import { type GeneratorSpec, type Plan, rewritten, SEED_PLACEHOLDER, SIZE_PLACEHOLDER } from "../protocol.ts";
 import { programSolver } from "../solvers/program.ts";
 import { LARGEST_FILE } from "./file.ts";
 

@@ -4,8 +4,9 @@ import { archiveSuffixOf, innerName } from "../../core/archives.ts";
 import type { ReusedBuffer } from "../../core/bytes.ts";
 import { checksumOf } from "../../core/digest.ts";
 import { SolvepoolError } from "../../core/errors.ts";
+import type { Content, Item, Recipe } from "../items.ts";
 import type { ProblemParts, SolveContext } from "../parts.ts";
-import type { Content, Item, Plan, Recipe } from "../protocol.ts";
+import type { Plan } from "../protocol.ts";
 import { unpack } from "./archive.ts";
 import { below, LARGEST_FILE, readContent, stampOfFileAt } from "./file.ts";
 

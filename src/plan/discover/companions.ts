@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { innerName } from "../../core/archives.ts";
 import { attempt } from "../../core/errors.ts";
 import { getOrAdd, groupBy } from "../../core/lists.ts";
-import type { Item } from "../../engine/protocol.ts";
+import type { Item } from "../../engine/items.ts";
 import { hasAnswerExtension } from "./answer-names.ts";
 import { splitPath } from "./discover.ts";
 

@@ -6,7 +6,7 @@ import { BuildError, blaming, SolvepoolError } from "../../core/errors.ts";
 import { isFolder, nearest } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import { usableCores } from "../../core/machine.ts";
-import type { Request, SolverChoice } from "../../core/options.ts";
+import { asChoice, type Request, type SolverChoice } from "../../core/options.ts";
 import type { Following } from "../../core/progress.ts";
 import { atMost } from "../../core/promises.ts";
 import { counted } from "../../core/words.ts";
@@ -22,7 +22,7 @@ function singleChoices(
   given: SolverChoice,
   problem: ChosenProblem,
 ): { choice: Choice; label: string; isOwn: boolean }[] {
-  const choice = typeof given === "string" ? { solver: given } : given;
+  const choice = asChoice(given);
   if ("cmd" in choice) return [{ choice, label: choice.label ?? choice.cmd.trim(), isOwn: true }];
   const named = ownSolversNamed(choice.solver, problem);
   if (named.length === 0) return [{ choice, label: choice.label ?? parse(choice.solver).name, isOwn: true }];
@@ -35,7 +35,7 @@ function singleChoices(
 }
 
 function firstSolversFolder({ cwd, solvers: [first = "."] = [] }: Request): string {
-  const choice = typeof first === "string" ? { solver: first } : first;
+  const choice = asChoice(first);
   const folder = resolve(cwd, "cmd" in choice ? (choice.cwd ?? ".") : dirname(choice.solver));
   return isFolder(folder) ? folder : cwd;
 }

@@ -10,7 +10,7 @@ import { keyOfTask, type Result, type Task } from "../../core/result.ts";
 import { packResults, unpackResults } from "../../core/result-columns.ts";
 import { formatDuration } from "../../core/units.ts";
 import { isSuccess } from "../../core/verdict.ts";
-import type { ChunkSettings, Item } from "../../engine/protocol.ts";
+import type { ChunkSettings, Item } from "../../engine/items.ts";
 import { disqualifies, ofRepeat } from "../../engine/verdict-rules.ts";
 import type { Sample } from "../../record/entries.ts";
 import { median } from "../../stats/describe.ts";

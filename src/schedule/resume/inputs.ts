@@ -2,7 +2,8 @@
 import { archiveSuffixOf } from "../../core/archives.ts";
 import { checksumOfFiles } from "../../core/digest.ts";
 import type { Result } from "../../core/result.ts";
-import { type Plan, stampOf, takesPath } from "../../engine/protocol.ts";
+import { stampOf } from "../../engine/items.ts";
+import { type Plan, takesPath } from "../../engine/protocol.ts";
 import { below, LARGEST_FILE, stampOfFileAt } from "../../engine/sources/file.ts";
 import { isUnchanged, readCompanions } from "../../engine/sources/read.ts";
 import type { Workload } from "../../plan/workload.ts";

@@ -1,14 +1,9 @@
 // Tries a user's generator before the hunt: where its sizes start, and whether its seed decides what it prints.
 import { sameBytes } from "../../core/bytes.ts";
 import { SolvepoolError } from "../../core/errors.ts";
+import type { Content, Recipe } from "../../engine/items.ts";
 import type { Generator } from "../../engine/parts.ts";
-import {
-  type Content,
-  type GeneratorSpec,
-  type Recipe,
-  SEED_PLACEHOLDER,
-  SIZE_PLACEHOLDER,
-} from "../../engine/protocol.ts";
+import { type GeneratorSpec, SEED_PLACEHOLDER, SIZE_PLACEHOLDER } from "../../engine/protocol.ts";
 import { withRecipe } from "../../engine/sources/generator.ts";
 import { recipeAt, type Space } from "./recipes.ts";
 

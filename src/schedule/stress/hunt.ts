@@ -2,7 +2,7 @@
 import type { Result } from "../../core/result.ts";
 import { unpackResults } from "../../core/result-columns.ts";
 import { isSolverFault } from "../../core/verdict.ts";
-import type { Recipe } from "../../engine/protocol.ts";
+import type { Recipe } from "../../engine/items.ts";
 import { type Setup, type Trial, trialIn } from "../trial.ts";
 import { recipeAt, type Space } from "./recipes.ts";
 

@@ -1,5 +1,5 @@
 import { createRandom, deriveSeed } from "../../core/random.ts";
-import type { Recipe } from "../../engine/protocol.ts";
+import type { Recipe } from "../../engine/items.ts";
 
 export interface Space {
   /** None where a program generates. */

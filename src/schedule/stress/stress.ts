@@ -2,8 +2,8 @@
 
 import type { Result } from "../../core/result.ts";
 import { counted } from "../../core/words.ts";
+import type { Recipe } from "../../engine/items.ts";
 import type { ProblemParts } from "../../engine/parts.ts";
-import type { Recipe } from "../../engine/protocol.ts";
 import { runTrial, type Setup, type Trial, type TrialDetails } from "../trial.ts";
 import { generatorFailure } from "./generator-check.ts";
 import { type Find, hunt, huntShorter, isCatch, isUsable } from "./hunt.ts";

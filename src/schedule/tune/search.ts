@@ -3,7 +3,7 @@
 import { START, tuningOf } from "../../analysis/tuning/outcomes.ts";
 import type { Budget } from "../../core/option-values.ts";
 import type { Progress } from "../../core/progress.ts";
-import type { Item } from "../../engine/protocol.ts";
+import type { Item } from "../../engine/items.ts";
 import { oneByOne } from "../driver.ts";
 import type { Run } from "../run.ts";
 import { Picker } from "./picker.ts";

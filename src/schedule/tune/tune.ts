@@ -3,7 +3,7 @@ import { finalistsOf, finalTestOf } from "../../analysis/tuning/final-test.ts";
 import { START, tuningOf } from "../../analysis/tuning/outcomes.ts";
 import { range } from "../../core/lists.ts";
 import { createRandom, deriveSeed } from "../../core/random.ts";
-import type { Item } from "../../engine/protocol.ts";
+import type { Item } from "../../engine/items.ts";
 import { oneByOne } from "../driver.ts";
 import type { Run } from "../run.ts";
 import { listedSeedsOf } from "./picker.ts";
