@@ -81,12 +81,12 @@ test.each([
   ],
   ["samples sols/a.mjs", "sols/a.mjs is a source file"],
   ["samples --solver sols/*.mjs", "repeat the flag"],
-])("run %s is refused in one line", async (words, message) => {
+])("run %s is refused in one line, and at most a command to try", async (words, message) => {
   const sols = { "sols/a.mjs": "export default (x) => x;", "sols/b.mjs": "export default (x) => x;" };
   const box = new Sandbox({ ...echoTests(20), ...sols, "words/in1.txt": "a b", "words/out1.txt": "b" }).withSamples();
   const { code, stdout, stderr, out } = await box.run(words);
   expect([code, stdout, stderr, box.has(out)]).toEqual([2, "", expect.stringContaining(message), false]);
-  expect(stderr.trim()).not.toContain("\n");
+  expect(stderr).toMatch(/^.+\n(Try:\nsolvepool .+\n)?$/);
 });
 
 test("a source file is still an instance for a command, or where --include names it", async () => {

@@ -51,7 +51,7 @@ test("a long reason comes first, and all of it is within reach", async (context)
   });
   const infeasible = await open(context, box.path(`${(await box.run("d")).out}/report.html`));
   expect(await infeasible.page.textContent(".failure .detail")).toMatch(
-    /^\d+ teams must share .* may have only \d+: teams 1, .* and \d+$/,
+    /^\d+ teams must share .* may have only [\d,]+: teams 1, .* and \d+$/,
   );
 
   const { out } = await box.run("e --problem generic --solver long.mjs");

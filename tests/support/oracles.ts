@@ -49,7 +49,9 @@ export function reachableTotals(upper: string, n: number): Set<string> {
 export function tournamentProofHolds(proof: string, rows: string[], totals: number[]): boolean {
   const n = rows.length;
   if (proof.startsWith("the totals add up")) return totals.reduce((a, b) => a + b) !== (3 * n * (n - 1)) / 2;
-  const teams = (/^teams? ([\d, and]+)/.exec(proof)?.[1].match(/\d+/g) ?? []).map((number) => Number(number) - 1);
+  const teams = (/(?:^|: )teams? ([\d, and]+)/.exec(proof)?.[1].match(/\d+/g) ?? []).map(
+    (number) => Number(number) - 1,
+  );
   if (proof.includes("at most")) return totals[teams[0]] > 3 * (n - 1);
   if (proof.includes("fewer than 0")) return totals[teams[0]] < 0;
   const earned = totalsOf(rows);

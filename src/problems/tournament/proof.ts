@@ -2,7 +2,7 @@
 import { InfeasibleInstanceError, withPicture } from "../../core/errors.ts";
 import { sum } from "../../core/lists.ts";
 import { type Cell, LARGEST_PICTURE } from "../../core/verdict.ts";
-import { counted, named } from "../../core/words.ts";
+import { counted, grouped, named } from "../../core/words.ts";
 import { gridRows, gridStart } from "../clean-grid.ts";
 import { drawGrid } from "../picture.ts";
 
@@ -45,12 +45,12 @@ export function overfullTeams(input: Uint8Array, totals: number[], teams: number
   if (decided + 3 * games <= allowed) return new Error("the solver's proof of infeasibility does not hold");
 
   const numbers = teams.map((team) => team + 1);
-  const sources = `${decided} from decided games, ${3 * games} from ${counted(games, "open game")} among them`;
+  const sources = `${grouped(decided)} from decided games, ${grouped(3 * games)} from ${counted(games, "open game")} among them`;
   const claim =
     teams.length === 1
       ? `already has ${counted(decided, "point")}`
       : `must share ${counted(decided + 3 * games, "point")} (${sources})`;
-  const [who, reason] = [named("team", numbers), `${claim} but may have only ${allowed}`];
+  const [who, reason] = [named("team", numbers), `${claim} but may have only ${grouped(allowed)}`];
   const error = new InfeasibleInstanceError(
     teams.length > TEAMS_NAMED_FIRST ? `${teams.length} teams ${reason}: ${who}` : `${who} ${reason}`,
   );

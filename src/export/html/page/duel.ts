@@ -66,7 +66,7 @@ function view(
   const labels = distinctLabels(solvers, 32);
   const sideColumn = (side: number): Column<Row> => [
     `>${labels[side]}`,
-    ({ cells: { [side]: cell } }) => (isNumber(cell) ? cell : cell && Number.POSITIVE_INFINITY),
+    ({ cells }) => cells[side],
     ({ cells: { [side]: cell } }) =>
       isNumber(cell) ? text(cell) : (cell ?? undefined) && verdictBadge(cell as Exclude<InstanceCell, number | null>),
   ];

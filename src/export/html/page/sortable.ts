@@ -23,11 +23,13 @@ export interface Filter<Row> {
   remark?(matching: number): string;
 }
 
-/** Empty cells come last, either way round. */
+const kindOf = (value: Value): number => (typeof value === "number" ? 0 : typeof value === "string" ? 1 : 2);
+
+/** Numbers come first, then text such as a verdict, and empty cells last, either way round. */
 function ordering<Row>(read: Column<Row>[1], direction: number): (a: Row, b: Row) => number {
   return (one, other) => {
     const [a, b] = [read(one) ?? null, read(other) ?? null];
-    if (a === null || b === null) return Number(a === null) - Number(b === null);
+    if (a === null || kindOf(a) !== kindOf(b)) return kindOf(a) - kindOf(b);
     return (
       direction *
       (typeof a === "number" && typeof b === "number" ? Number(a > b) - Number(a < b) : naturalOrder(`${a}`, `${b}`))
