@@ -1,12 +1,12 @@
 // Answers and logs mirror the instances' tree: answers/<solver>/<path below the root>.out, and likewise
 // logs/….stderr. Distinct tasks get distinct paths, and none leaves the run folder.
 
-import { constants, existsSync, mkdirSync, rmSync } from "node:fs";
+import { constants, existsSync, rmSync } from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
 import { FolderOf } from "../core/common-folder.ts";
 import { sha256 } from "../core/digest.ts";
 import { tryTo } from "../core/errors.ts";
-import { withFile } from "../core/files.ts";
+import { makeFolder, withFile } from "../core/files.ts";
 import { getOrAdd } from "../core/lists.ts";
 import type { Result } from "../core/result.ts";
 import type { AnswerFolder } from "./items.ts";
@@ -120,7 +120,7 @@ export class TaskFiles {
     } catch {
       // Mostly its folder is missing. Any other cause shows again.
       tryTo(`write ${path}`, () => {
-        mkdirSync(dirname(path), { recursive: true });
+        makeFolder(dirname(path));
         writeNew(path, content);
       });
     }

@@ -1,14 +1,15 @@
-import { accessSync, constants, mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { accessSync, constants, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join, relative, sep } from "node:path";
 import { isWithin } from "../core/common-folder.ts";
 import { tryTo } from "../core/errors.ts";
+import { makeFolder } from "../core/files.ts";
 
 let fallback: string | undefined;
 
 export function isWritable(folder: string): boolean {
   try {
-    mkdirSync(folder, { recursive: true });
+    makeFolder(folder);
     accessSync(folder, constants.W_OK);
     return true;
   } catch {

@@ -1,10 +1,11 @@
 // `--profile` and `--inspect`, in the module's process.
-import { appendFileSync, mkdirSync } from "node:fs";
+import { appendFileSync } from "node:fs";
 import type { Profiler as Cdp, Runtime, Session } from "node:inspector";
 import { createRequire, findSourceMap, type SourceMapping } from "node:module";
 import { dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { attempt } from "../../core/errors.ts";
+import { makeFolder } from "../../core/files.ts";
 import { PROFILE_PREFIX, type Sampled } from "./messages.ts";
 
 const SAMPLE_EVERY_US = 250;
@@ -80,7 +81,7 @@ export class Profiler {
     this.session?.post("Profiler.stop", (_, reply) => {
       sampled = reply && { label, ...usersPart(reply.profile) };
     });
-    mkdirSync(folder, { recursive: true });
+    makeFolder(folder);
     if (sampled) appendFileSync(join(folder, PROFILE_PREFIX + process.pid), `${JSON.stringify(sampled)}\n`);
   }
 }

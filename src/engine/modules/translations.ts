@@ -1,13 +1,14 @@
 // The files that Node cannot load as they are, translated, in a folder that a run's module hosts share. The first host
-// that needs a file translates it, so the others start as quickly as for plain JavaScript.
+// that needs a file translates it, so the others start as quickly as for plain JavaScript. They go one by one: a bundle
+// would turn their constants into variables, and Node's loader hooks would add a thread to every process.
 
-import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
 import { createRequire, isBuiltin } from "node:module";
 import { basename, dirname, extname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { parse, type StaticImport } from "es-module-lexer/js";
 import { attempt, SolvepoolError } from "../../core/errors.ts";
-import { isFile } from "../../core/files.ts";
+import { isFile, makeFolder } from "../../core/files.ts";
 import { deriveSeed } from "../../core/random.ts";
 import { packageFile } from "../package-files.ts";
 import { isEsModuleByName, isForNodeAlone, isUsers, loadsAsItIs, TYPESCRIPT } from "./file-kinds.ts";
@@ -179,7 +180,7 @@ export class Translations {
 
   /** Whole or not at all, while another host may be doing the same. */
   private write(file: string, text: string): void {
-    mkdirSync(this.folder, { recursive: true });
+    makeFolder(this.folder);
     writeFileSync(`${file}.${process.pid}`, text);
     renameSync(`${file}.${process.pid}`, file);
   }

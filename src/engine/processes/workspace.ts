@@ -2,7 +2,7 @@
 
 import { constants, ftruncateSync, lstatSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { tryTo } from "../../core/errors.ts";
-import { withFile } from "../../core/files.ts";
+import { makeFolder, withFile } from "../../core/files.ts";
 import { writeAll } from "../sources/file.ts";
 import { scratchPath } from "./supervisor.ts";
 
@@ -59,7 +59,7 @@ export class Workspace {
 
   private move(): void {
     this.root = scratchPath(`${++made}`);
-    tryTo(`create ${this.root}`, () => mkdirSync(this.root, { recursive: true }));
+    tryTo(`create ${this.root}`, () => makeFolder(this.root));
   }
 
   /** The last program may have locked, replaced or removed what it was given. Then a fresh folder takes over. */

@@ -1,11 +1,11 @@
 // The copies of revisions. Each is made where it stays, since a build may hold its own path. Several runs may share one,
 // and those that none uses are dropped, the longest unused first.
 
-import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { attempt, tryTo } from "../../core/errors.ts";
-import { statOf, textOf } from "../../core/files.ts";
+import { makeFolder, statOf, textOf } from "../../core/files.ts";
 import { sum } from "../../core/lists.ts";
 import { GIB } from "../../core/units.ts";
 import { FolderInUse, lockFolder, markFolder, userOf } from "../../journal/lock.ts";
@@ -19,7 +19,7 @@ const [TREE, READY, SIZE, USERS] = ["tree", "ready", "size", "users"];
 
 async function lockWhenFree(entry: string): Promise<() => void> {
   for (;;) {
-    tryTo(`create ${entry}`, () => mkdirSync(join(entry, USERS), { recursive: true }));
+    tryTo(`create ${entry}`, () => makeFolder(join(entry, USERS)));
     try {
       return lockFolder(entry);
     } catch (error) {

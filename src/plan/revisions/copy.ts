@@ -1,9 +1,10 @@
 // A revision's copy of the working tree, and what paths and commands mean there.
 
-import { existsSync, mkdirSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
 import { attempt } from "../../core/errors.ts";
+import { makeFolder } from "../../core/files.ts";
 import { type Command, rewritten } from "../../engine/protocol.ts";
 
 /** Those by which a compiler or an interpreter finds files, or that decide what it makes of them. */
@@ -60,7 +61,7 @@ export class Copy {
   /** The folder may be younger than the revision. One outside the working tree stays as it is. */
   workingFolder(folder: string): string {
     const own = this.pathOf(realpathSync(folder)) ?? folder;
-    mkdirSync(own, { recursive: true });
+    makeFolder(own);
     return own;
   }
 

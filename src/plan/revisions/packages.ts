@@ -1,9 +1,9 @@
 // A revision uses the working tree's installed packages.
-import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, realpathSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, lstatSync, readdirSync, realpathSync, symlinkSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
 import { attempt } from "../../core/errors.ts";
-import { isFile, isFolder, nearest, textOf } from "../../core/files.ts";
+import { isFile, isFolder, makeFolder, nearest, textOf } from "../../core/files.ts";
 
 export const LOCK_FILES = [
   ...["package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock"],
@@ -64,7 +64,7 @@ export const isPackage = ([path]: Link): boolean => path.split(sep).slice(0, -1)
 export function addLinks(copy: string, links: Link[], copied: Link[]): void {
   for (const link of links) {
     const [path, target] = [join(copy, link[0]), resolve(copy, link[1])];
-    mkdirSync(dirname(path), { recursive: true });
+    makeFolder(dirname(path));
     if (existsSync(path)) continue;
     if (copied.includes(link) && isFolder(target)) cpSync(realpathSync(target), path, { recursive: true });
     else attempt(() => symlinkSync(target, path));

@@ -1,9 +1,10 @@
 // What git says of a repository. Nothing here writes to it.
 
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { attempt, SolvepoolError } from "../../core/errors.ts";
+import { makeFolder } from "../../core/files.ts";
 import { mendable } from "../../core/remedy.ts";
 import { grouped, quotedLine, said } from "../../core/words.ts";
 import { scratchPath } from "../../engine/processes/supervisor.ts";
@@ -117,7 +118,7 @@ export class Repository {
   /** As a checkout would. `git archive` leaves files out, and `git worktree` writes to the repository. */
   async unpack(commit: string, folder: string): Promise<void> {
     const env = { GIT_INDEX_FILE: scratchPath(randomUUID()) };
-    mkdirSync(folder, { recursive: true });
+    makeFolder(folder);
     try {
       for (const words of [
         ["read-tree", commit],
