@@ -18,16 +18,17 @@ function resumeHint(command: BatchCommand, folder: string, redis: string | undef
   return `to go on${secret ? `, with the URL in ${REDIS_VARIABLE}` : ""}, run:\n${line}`;
 }
 
-async function executeAndPrint(command: BatchCommand, flags: Flags<BatchCommand>, paths: string[]): Promise<void> {
-  const afterCmd = process.argv.filter(
+function unquotedScriptWarnings(paths: string[]): string[] {
+  const scripts = process.argv.filter(
     (word, at) => process.argv[at - 2] === "--cmd" && paths.includes(word) && /\.(py|[cm]?[jt]s|sh|rb|jar)$/.test(word),
   );
-  printWarnings(
-    afterCmd.map(
-      (word) =>
-        `${word} is taken for an instance; if it belongs to the --cmd before it, put both in one pair of quotes`,
-    ),
+  return scripts.map(
+    (word) => `${word} is taken for an instance; if it belongs to the --cmd before it, put both in one pair of quotes`,
   );
+}
+
+async function executeAndPrint(command: BatchCommand, flags: Flags<BatchCommand>, paths: string[]): Promise<void> {
+  printWarnings(unquotedScriptWarnings(paths));
   const redis = flags.redis === undefined ? undefined : redisUrlOf(flags.redis);
   const { signal, onPlanned } = interruption();
   const [{ executeBatch, BrokenOff }, { SCHEDULES }, { runText }, { ProgressDisplay }] = await Promise.all([

@@ -54,6 +54,8 @@ const WITH_VALUES = new Set(
 const operandsIn = (words: string[]): string[] =>
   words.filter((word, at) => at > 0 && !word.startsWith("-") && !WITH_VALUES.has(words[at - 1]));
 
+const wordAfter = (flag: string, words: string[]): string => words[words.indexOf(flag) + 1];
+
 function needsProblem(paths: string[]): boolean {
   const request = { cwd: process.cwd() };
   return !attempt(() => [packageOfFiles(paths, discover(paths, request, true), request)]);
@@ -68,11 +70,12 @@ function completed(given: string[]): { words: string[]; lacksTests?: boolean } {
     if (sources.includes(word) && !WITH_VALUES.has(given[at - 1])) return ["--solver", word];
     return given[0] === "tune" && given[at - 1] === "--param" ? withRangeMended(word) : word;
   });
-  if (operandsIn(words).length === 0 && has("--resume")) return { words };
-  const [found] = operandsIn(words).length === 0 ? candidatesFor("instances") : operandsIn(words);
-  if (operandsIn(words).length === 0) words.splice(1, 0, asPath(found ?? "tests"));
+  const paths = operandsIn(words);
+  if (paths.length === 0 && has("--resume")) return { words };
+  const [found] = paths.length === 0 ? candidatesFor("instances") : paths;
+  if (paths.length === 0) words.splice(1, 0, asPath(found ?? "tests"));
   if (!has("--problem") && (found === undefined || needsProblem(operandsIn(words)))) words.push("--problem", "generic");
-  if (words[words.indexOf("--problem") + 1] === "generic" && !words.includes("--solver") && !has("--cmd"))
+  if (wordAfter("--problem", words) === "generic" && !words.includes("--solver") && !has("--cmd"))
     words.push("--solver", asPath(candidatesFor("solver")[0] ?? "solve.ts"));
   return { words, lacksTests: found === undefined };
 }
@@ -80,7 +83,7 @@ function completed(given: string[]): { words: string[]; lacksTests?: boolean } {
 function committing(words: string[]): string[] {
   const named = words.flatMap((word, at) => (["--solver", "--cmd"].includes(words[at - 1]) ? word.split(" ") : []));
   const files = named.filter((word) => isFile(word) && extname(word) !== "");
-  if (files.length === 0 || words[words.indexOf("--against") + 1] !== "HEAD") return [];
+  if (files.length === 0 || wordAfter("--against", words) !== "HEAD") return [];
   return said(
     !nearest(".git", process.cwd()) && "git init",
     shellLine(["git", "add", ...files.map(asPath)]),

@@ -4,8 +4,6 @@ import { existsSync } from "node:fs";
 import { parse, resolve } from "node:path";
 import { BUILTINS_FINGERPRINT } from "../core/build.generated.ts";
 import { BuildError, SolvepoolError } from "../core/errors.ts";
-import { nearest, textOf } from "../core/files.ts";
-import { nearestTo } from "../core/keys.ts";
 import { usableCores } from "../core/machine.ts";
 import {
   asChoice,
@@ -18,14 +16,15 @@ import {
   withoutMeasures,
 } from "../core/options.ts";
 import { atMost } from "../core/promises.ts";
-import { mendable, type Remedy, withRemedy } from "../core/remedy.ts";
-import { counted, listed, shellLine, wordLine } from "../core/words.ts";
+import { mendable, withRemedy } from "../core/remedy.ts";
+import { counted, listed } from "../core/words.ts";
 import type { OwnPatterns, Revision, SolverSpec } from "../engine/protocol.ts";
 import { BUILTIN_IDS, BUILTINS, lackOfKernels } from "../problems/index.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 import type { Use } from "./commands.ts";
 import type { Remarks } from "./fingerprint.ts";
 import { patternsOf } from "./measures.ts";
+import { wayToLoad, wayToName, wayToStart } from "./solver-remedies.ts";
 import type { Sweep, Swept, Values } from "./variants.ts";
 
 /** The solvers that come with the problem: a list for each problem, its default first. */
@@ -72,20 +71,6 @@ export interface Shared extends ProgramSettings {
   env?: Record<string, string>;
 }
 
-const asCommand = (name: string, line: string): Remedy => ({ drop: ["--solver", name], put: ["--cmd", line] });
-
-/** For a module that does not load: it may lack only its default export, or be a script that reads its input itself. */
-function wayToLoad(name: string, cwd: string): Remedy | undefined {
-  const text = textOf(resolve(cwd, name));
-  const [, named] = /^export (?:async )?(?:function|const) (?!solveBytes\b)(\w+)/m.exec(text) ?? [];
-  if (named && !/\b(default|solveBytes)\b/.test(text))
-    return { before: `printf '\\nexport default ${named};\\n' >> ${shellLine([name])}` };
-  if (/\bexports?\b/.test(text)) return undefined;
-  if (!name.endsWith("ts")) return asCommand(name, wordLine(["node", name]));
-  const before = nearest("node_modules/tsx", cwd) ? undefined : "npm install --save-dev tsx";
-  return { ...asCommand(name, wordLine(["node", "--import", "tsx", name])), before };
-}
-
 async function solverInFile(name: string, { cwd, env = {} }: Shared): Promise<Chosen> {
   const path = resolve(cwd, name);
   const label = parse(path).name;
@@ -105,10 +90,7 @@ async function solverInFile(name: string, { cwd, env = {} }: Shared): Promise<Ch
     return { kind: "program", label, ...built, command: { ...command, env } };
   }
   const extensions = listed(Object.keys(LANGUAGES), "or");
-  throw mendable(
-    `${name} is no JS or TS module and no ${extensions} file; run a program with --cmd`,
-    asCommand(name, wordLine(name.endsWith(".sh") ? ["sh", name] : [name.includes("/") ? name : `./${name}`])),
-  );
+  throw mendable(`${name} is no JS or TS module and no ${extensions} file; run a program with --cmd`, wayToStart(name));
 }
 
 /** Empty for a name that is none of the problem's solvers. */
@@ -130,17 +112,10 @@ async function solversNamed(name: string, problem: ChosenProblem, shared: Shared
   if (matching.length > 0) return matching;
   if (name !== "" && existsSync(resolve(shared.cwd, name))) return [await solverInFile(name, shared)];
   if (name.includes("*")) throw new SolvepoolError(`--solver takes one file, not ${name}; repeat the flag for each`);
-  const [meant] = nearestTo(
-    name,
-    all.map(({ label }) => label),
-  );
-  const remedy: Remedy = name.includes(",")
-    ? { drop: ["--solver", name], put: name.split(",").flatMap((own) => ["--solver", own]) }
-    : name.includes(" ")
-      ? asCommand(name, name)
-      : { drop: ["--solver", name], ...(meant ? { put: ["--solver", meant] } : { put: ["--solver"], find: "solver" }) };
+  const labels = all.map(({ label }) => label);
+  const remedy = wayToName(name, labels);
   if (/[./\\]/.test(name)) throw mendable(`cannot read the solver ${name}: no such file`, remedy);
-  const known = all.length > 0 ? `; there are ${listed(all.map(({ label }) => label))}` : "";
+  const known = all.length > 0 ? `; there are ${listed(labels)}` : "";
   const lack = problem.spec.kind === "builtin" && lackOfKernels();
   const where = problem.spec.id ? ` for ${problem.spec.id}` : "";
   throw mendable(`there is no solver ${name}${where}${known}${lack ? `; ${lack}` : ""}`, remedy);

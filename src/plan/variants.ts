@@ -3,7 +3,7 @@
 import { SolvepoolError } from "../core/errors.ts";
 import { range, sum } from "../core/lists.ts";
 import { looksLikeRange, type ParameterValues, valuesOfParameter } from "../core/option-values.ts";
-import { mendable, type Remedy } from "../core/remedy.ts";
+import { mendable } from "../core/remedy.ts";
 import { grouped, listed, said } from "../core/words.ts";
 import {
   LITERAL,
@@ -13,6 +13,7 @@ import {
   type SolverSpec,
   solverOf,
 } from "../engine/protocol.ts";
+import { wayToPass } from "./solver-remedies.ts";
 
 export const MOST_VARIANTS = 10_000;
 /** Variants times seeds. */
@@ -31,11 +32,6 @@ export interface Swept {
   takes: string[];
   /** What names it, where it is a program. */
   program?: ["--cmd" | "--solver", string];
-}
-
-export function passing(names: string[], solvers: Swept[]): Remedy | undefined {
-  const program = solvers.find((own) => own.program)?.program;
-  return program && { drop: program, put: ["--cmd", [program[1], ...names.map((name) => `{${name}}`)].join(" ")] };
 }
 
 /** The names that no solver takes. */
@@ -102,7 +98,7 @@ export class Sweep {
     if (unused)
       throw mendable(
         [`no solver takes the parameter ${unused}: put {${unused}} in a --cmd`, ...remarks].join("\n"),
-        passing(untaken, solvers),
+        wayToPass(untaken, solvers),
       );
     const variants = sum(solvers.map(({ sweep, takes }) => sweep.countOf(takes)));
     if (variants > MOST_VARIANTS) {

@@ -5,7 +5,8 @@ import type { Request } from "../../core/options.ts";
 import { mendable } from "../../core/remedy.ts";
 import { isChoice, isInSpace, type Setting, type Space } from "../../core/space/space.ts";
 import { PARAMS_PLACEHOLDER } from "../../engine/protocol.ts";
-import { MOST_VARIANTS, passing, type Seeds, Sweep, type Swept, untakenAmong, type Values } from "../variants.ts";
+import { wayToPass } from "../solver-remedies.ts";
+import { MOST_VARIANTS, type Seeds, Sweep, type Swept, untakenAmong, type Values } from "../variants.ts";
 import { readSpace, slipsIn } from "./space.ts";
 import { chooseStart } from "./start.ts";
 
@@ -59,7 +60,7 @@ export class SearchedSpace extends Sweep {
     const advice = `give a module, or a --cmd with ${PARAMS_PLACEHOLDER} or {${unused.name}} in it`;
     throw mendable(
       [`${unused.place}: the solver never gets ${unused.name}; ${advice}`, ...remarks].join("\n"),
-      passing(untaken, solvers),
+      wayToPass(untaken, solvers),
     );
   }
 
