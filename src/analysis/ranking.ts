@@ -67,9 +67,9 @@ function sharedTasks(
   { finished, start, results }: RunRecord,
   entrants: Map<string, Series[]>,
 ): ((result: Result) => boolean) | undefined {
+  if (finished || start.failFast) return undefined;
   const isShared = ({ instance, seed, problem }: Result): boolean =>
     entrants.get(problem)?.every(({ variant }) => results.has({ instance, variant, seed })) ?? false;
-  if (finished || start.failFast) return undefined;
   const known = new Map<string, boolean>();
   const test = (result: Result): boolean =>
     getOrAdd(known, `${result.instance} ${result.seed}`, () => isShared(result));
@@ -193,7 +193,7 @@ export function standingsOf(
   const tallies = tallyResults(record, stops, all, sharedTasks(record, entrants));
   all.contests = contested.map(([problem, own]) => {
     const ownTallies = own.map(({ variant }) => tallies.get(problem)?.get(variant) as Tally);
-    const race = !isBySpeedup ? undefined : races.find((other) => other.problem === problem);
+    const race = isBySpeedup ? races.find((other) => other.problem === problem) : undefined;
     return contestOf(record, own, ownTallies, all, disputed.get(problem) ?? 0, race);
   });
   return all;

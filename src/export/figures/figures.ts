@@ -1,7 +1,7 @@
 // Which charts of the page make each file of `--figures`. This is bundled apart, with its libraries.
 import { GAP } from "../../core/column-names.ts";
 import { grouped, said } from "../../core/words.ts";
-import type { Chart } from "../html/page/charts.ts";
+import { type Chart, solversIn } from "../html/page/charts.ts";
 import { cactusChart, profileChart, sizeChart, timeLabel } from "../html/page/curve-charts.ts";
 import type { Curves, Measure, PageData, ProblemData } from "../html/page/data.ts";
 import { duelChart, isNumber } from "../html/page/duel-chart.ts";
@@ -50,8 +50,7 @@ function scatterPanels({ duel }: ProblemData, data: PageData): Part[] {
 
 const sweepPanels = ({ sweeps }: ProblemData): Part[] =>
   sweeps.flatMap((sweep) => {
-    const all = [...new Set(sweep.points.map(({ solver }) => solver))];
-    const solvers = leadingOf(all);
+    const solvers = leadingOf(solversIn(sweep.points));
     const points = sweep.points
       .filter(({ solver }) => solvers.includes(solver))
       .slice(0, MOST_SWEEP_POINTS / sweeps.length);

@@ -45,7 +45,8 @@ function problemsOf(run: RunView, series: Series[]): ProblemData[] {
   const problems = [...byProblem(series)];
   return problems.map(([problem, own]) => {
     const ranked = byRank(own, ranking?.rows.filter((row) => row.problem === problem) ?? []);
-    const order = own.map((series) => ranked.indexOf(series));
+    const places = new Map(ranked.map((series, place) => [series, place]));
+    const order = own.map((series) => places.get(series) as number);
     return {
       problem,
       solvers: own.map(({ solver }) => solver),

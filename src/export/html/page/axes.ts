@@ -2,6 +2,7 @@
 import * as Plot from "@observablehq/plot";
 import { range } from "../../../core/lists.ts";
 import { groupNamer } from "../../words/figures.ts";
+import { solversIn } from "./charts.ts";
 import { distinctLabels } from "./labels.ts";
 
 const STYLE = { fontSize: "12px", fontFamily: "inherit", background: "transparent" };
@@ -41,7 +42,7 @@ export function laneFrame(
   width: number,
 ): { frame: Frame; names: Plot.Markish } {
   const groups = [...new Set(rows.map(({ group }) => group))];
-  const solvers = [...new Set(rows.map(({ solver }) => solver))];
+  const solvers = solversIn(rows);
   const labels = distinctLabels(groups.map(groupNamer(groups)), Math.floor((width - 40) / CHARACTER_WIDTH));
   const band = solvers.length * (solvers.length > 6 ? NARROW_LANE : LANE) + 6;
   const height = 46 + groups.length * (band + NAME_HEIGHT);
