@@ -11,12 +11,12 @@ import { createRandom } from "../../src/core/random.ts";
 import { pigeonhole } from "../support/formulas.ts";
 import { CLI, ROOT } from "../support/paths.ts";
 import { echoTests, needs, Sandbox } from "../support/sandbox.ts";
-import { followTutorial } from "../support/tutorial.ts";
+import { blocksIn, followTutorial } from "../support/tutorial.ts";
 
-function blocksOf(page: string, language: string): string[] {
-  const text = readFileSync(join(ROOT, "docs", page), "utf8");
-  return [...text.matchAll(new RegExp(`^\`\`\`(?:${language})\\n(.*?)^\`\`\``, "gms"))].map(([, code]) => code);
-}
+const blocksOf = (page: string, languages: string): string[] =>
+  blocksIn(`docs/${page}`).flatMap(({ language, text }) => (languages.split("|").includes(language) ? [text] : []));
+
+const scriptOf = (page: string): string => `set -e; ${blocksOf(page, "sh").join("\n")}`;
 
 /** A project with each source file that the page shows. */
 function projectOf(page: string, installed = false): Sandbox {
@@ -29,9 +29,8 @@ function projectOf(page: string, installed = false): Sandbox {
 
 async function expectToWork(page: string, output: RegExp, context: TestContext) {
   needs(context, "g++");
-  const script = [`solvepool() { "${process.execPath}" "${CLI}" "$@"; }`, ...blocksOf(page, "sh")].join("\n");
   const box = projectOf(page).write({ "mine.cpp": readFileSync(join(ROOT, "tests/fixtures/rooks.cpp")) });
-  expect(await box.spawn(["sh", "-ec", script]).done).toEqual({
+  expect(await box.shell(scriptOf(page))).toEqual({
     code: 0,
     stdout: expect.stringMatching(output),
     stderr: "",
@@ -100,10 +99,7 @@ test("the commands of experiments.md work as they stand", { tags: "soak" }, asyn
       [`tsp/${k}.tsp`]: `DIMENSION : ${cities.length}\nNODE_COORD_SECTION\n${cities.join("")}EOF\n`,
     });
   }
-  const script = [`solvepool() { "${process.execPath}" "${CLI}" "$@"; }`, ...blocksOf("experiments.md", "sh")].join(
-    "\n",
-  );
-  const { code, stdout, stderr } = await box.spawn(["sh", "-ec", script]).done;
+  const { code, stdout, stderr } = await box.shell(scriptOf("experiments.md"));
   expect([code, stderr]).toEqual([0, ""]);
   expect(stdout.match(/^(Reused|anneal\S* (wins|leads|and)).*/gm)).toEqual([
     "Reused 0 results; judged again 16 (metrics changed)",
@@ -120,7 +116,7 @@ test("the commands of experiments.md work as they stand", { tags: "soak" }, asyn
 test("the commands of tuning.md work as they stand", { tags: "soak" }, async () => {
   const box = new Sandbox(Object.fromEntries(range(20).map((k) => [`${k < 15 ? "train" : "test"}/${k}.in`, `${k}`])));
   box.write({ "anneal.txt": blocksOf("tuning.md", "text")[0], anneal: "#!/bin/sh\necho cost = $3" }, 0o755);
-  expect(await box.shell(`set -e; ${blocksOf("tuning.md", "sh").join("\n")}`)).toEqual({
+  expect(await box.shell(scriptOf("tuning.md"))).toEqual({
     code: 0,
     stdout: expect.stringMatching(/improves cost.*is moves=10\d cooling=geometric.*in 150 tasks/s),
     stderr: "",

@@ -1,12 +1,15 @@
 // A newcomer's mistakes. Each error ends in a command, and that command works.
 import { split } from "shlex";
 import { expect, test } from "vitest";
+import { GIT_AUTHOR } from "../support/git.ts";
 import { echoTests, needs, Sandbox } from "../support/sandbox.ts";
 
 const SOLVE = { "solve.ts": "export default (input: string) => input;" };
 const G = "d --problem generic";
 const OWN = `${G} --solver solve.ts`;
-const AUTHOR = "export GIT_AUTHOR_NAME=test GIT_COMMITTER_NAME=test EMAIL=test@example.com";
+const AUTHOR = Object.entries(GIT_AUTHOR)
+  .map(([name, value]) => `export ${name}=${value}`)
+  .join("; ");
 
 async function expectMended(box: Sandbox, line: string, wanted: string) {
   const { code, stderr } = await box.cli(split(line));

@@ -3,6 +3,9 @@ import { execFileSync } from "node:child_process";
 const WHO = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
 const SETTINGS = [...WHO, "-c", "commit.gpgSign=false", "-c", "protocol.file.allow=always"];
 
+/** For a line of shell that commits. */
+export const GIT_AUTHOR = { GIT_AUTHOR_NAME: "test", GIT_COMMITTER_NAME: "test", EMAIL: "test@example.com" };
+
 /** With none of the user's own settings. */
 export function gitIn(folder: string, ...words: string[]): string {
   const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };

@@ -203,7 +203,7 @@ export class Sandbox {
     return this.spawn(["sh", "-c", `solvepool() { "${process.execPath}" "${CLI}" "$@"; }; ${script}`]).done;
   }
 
-  /** The command, in a process of its own. */
+  /** The command, in a process of its own, as a test of signals needs, or one of what the end of a process clears. */
   start(words: Words, options?: StartOptions): Started {
     return this.spawn([process.execPath, CLI, ...commandLineOf(words)], options);
   }

@@ -3,9 +3,10 @@ import { match } from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { GIT_AUTHOR } from "./git.ts";
 import { ROOT } from "./paths.ts";
 
-function blocksIn(page: string): { language: string; text: string }[] {
+export function blocksIn(page: string): { language: string; text: string }[] {
   const blocks = readFileSync(join(ROOT, page), "utf8").matchAll(/^```(\w+)\n(.*?)^```/gms);
   return [...blocks].map(([, language, text]) => ({ language, text }));
 }
@@ -27,8 +28,7 @@ function requireShown(shown: string, real: string): void {
 
 /** `source` is what npm installs. Returns how many outputs were held to the real ones. */
 export function followTutorial(folder: string, source: string, env = {}): number {
-  const author = { GIT_AUTHOR_NAME: "test", GIT_COMMITTER_NAME: "test", EMAIL: "test@example.com" };
-  const options = { cwd: folder, env: { ...process.env, ...author, ...env, SOLVEPOOL: source }, encoding: "utf8" };
+  const options = { cwd: folder, env: { ...process.env, ...GIT_AUTHOR, ...env, SOLVEPOOL: source }, encoding: "utf8" };
   const outputs = new Map<string, string>();
   let [command, held] = ["", 0];
   const hold = (shown: string) => {
