@@ -126,7 +126,10 @@ export class Run {
     this.record.apply(entry);
   }
 
-  /** The index of that variant of one of the run's solvers. One that is new joins the run, and stays on `--resume`. */
+  /**
+   * The index of that variant of one of the run's solvers. One that is new joins the run, and stays on `--resume`.
+   * A remote worker must have those values among its own, or within its space.
+   */
   async addVariant(solver: string, values: Values): Promise<number> {
     const [{ variants }, indexOfKey] = [this.record, this.indexOfKey];
     const variant = await this.workload.variantOf(solver, values);
@@ -139,7 +142,7 @@ export class Run {
     return variants.length - 1;
   }
 
-  /** Runs the tasks, and records their results before `take` gets them. */
+  /** Runs the tasks, and records their results before `take` gets them. Several calls may overlap. */
   solve(tasks: Tasks, driver = this.driver): Promise<void> {
     const { oracle, record } = this;
     return driver.run({

@@ -1,5 +1,6 @@
 // The remote backend. Redis may lose a job and BullMQ may deliver one twice, so the truth is kept here: a chunk is
 // pending until its first reply, is posted again whenever its job is gone, and later replies are ignored.
+// Replies travel in a list of the run's own, since BullMQ trims its events.
 
 import { createHash, randomBytes } from "node:crypto";
 import { hostname } from "node:os";

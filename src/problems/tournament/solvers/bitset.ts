@@ -3,7 +3,8 @@ import { LARGEST_TABLE, parseSeason, type Season, settle } from "../parse.ts";
 import { overfullTeams, requirePlausibleTotals } from "../proof.ts";
 import { PointFlow } from "./point-flow.ts";
 
-// Hunger starts within ±9n and moves by at most 3 a game. This offset keeps it a valid index.
+// Hunger starts within ±9n and moves by at most 3 a game, and the search looks a few places further. This offset keeps
+// it a valid index.
 const OFFSET = 12 * LARGEST_TABLE + 8;
 
 /** How many opponents have each hunger. All zero between turns. */
