@@ -1,0 +1,2 @@
+#!/bin/sh
+echo "Score = $(cat "$2")"
