@@ -45,10 +45,7 @@ export function compareObjectives(old: RunRecord, current: RunRecord, pairs: Pai
       run.results.metricNames.has(objective.name) ? (run.units.columns.get(objective.name)?.printed ?? "") : [],
     ),
   );
-  // An older release dropped the unit. That leaves a time open, but not a percentage.
-  const isShare = [old, current].some(({ start }) => start.keptNoUnits) && `${units.printed}` === ",%";
   const valueIn = ({ result }: NamedResult, side: number): number | null => {
-    if (isShare) return metricOf(result, objective.name);
     return units.unit === undefined ? null : [old, current][side].units.comparable(result, objective.name, units.unit);
   };
   const solved = pairs.filter(bothSolved);
@@ -68,7 +65,7 @@ export function compareObjectives(old: RunRecord, current: RunRecord, pairs: Pai
       change: meanOf(([before, after]) => changeOf(before, after)),
     };
   });
-  return { ...objective, ...(units.printed.length > 1 && !isShare && { units }), rows };
+  return { ...objective, ...(units.printed.length > 1 && { units }), rows };
 }
 
 /** As a share. Negative where it got better. */

@@ -6,7 +6,6 @@ import { groupBy } from "../core/lists.ts";
 import { NO_VARIANT, type Result } from "../core/result.ts";
 import { isSuccess } from "../core/verdict.ts";
 import type { TaskName } from "../engine/task-files.ts";
-import { labelAmong } from "../problems/index.ts";
 import type { RunRecord } from "../record/record.ts";
 
 /** Its instance is named from the deepest folder that holds all those of both runs. */
@@ -43,14 +42,10 @@ function basesOf(runs: RunRecord[]): string[] {
 
 const keyOf = (instance: string, solver: string, seed?: number): string => `${solver}\0${instance}\0${seed}`;
 
-function tasksOf(record: RunRecord, base: string, current: RunRecord): Map<string, NamedResult> {
-  const [own, currentLabels] = [record, current].map(({ variants }) => variants.map(({ label }) => label));
-  const labels = own
-    .map((label) => labelAmong(currentLabels, label))
-    .map((label, at) => (label !== own[at] && own.includes(label) ? own[at] : label));
+function tasksOf(record: RunRecord, base: string): Map<string, NamedResult> {
   const tasks = new Map<string, NamedResult>();
   record.forEachReported((result) => {
-    const [instance, solver, { seed }] = [record.keyOf(result.instance, base), labels[result.variant] ?? "", result];
+    const [instance, solver, { seed }] = [record.keyOf(result.instance, base), record.labelOf(result.variant), result];
     tasks.set(keyOf(instance, solver, seed), { instance, solver, seed, result });
   });
   return tasks;
@@ -85,7 +80,7 @@ function contentChanges(pairs: Pair[]): Pick<Pairing, "changed" | "unverified"> 
 /** An invalid instance's one result stands in for each of its tasks in the other run. */
 export function pairRuns(old: RunRecord, current: RunRecord): Pairing {
   const bases = basesOf([old, current]);
-  const [before, after] = [old, current].map((record, side) => tasksOf(record, bases[side], current));
+  const [before, after] = [old, current].map((record, side) => tasksOf(record, bases[side]));
   const named: Pair[] = [];
   for (const task of before.values()) {
     const other = after.get(keyOf(task.instance, task.solver, task.seed)) ?? after.get(keyOf(task.instance, ""));

@@ -460,10 +460,7 @@ export const OPTIONS = {
     type: switchTo(false),
     scope: "work",
     group: "Output",
-    help: {
-      ...on(["run", "tune"], "keep no answer files, and only the logs of failed tasks"),
-      bench: "has no effect: a benchmark keeps none",
-    },
+    help: on(["run", "tune"], "keep no answer files, and only the logs of failed tasks"),
   },
   baseline: {
     flag: "--baseline <label>",

@@ -16,7 +16,7 @@ export interface Variant {
 type Answer = string | { answer: string; metrics?: Record<string, number> };
 
 /** The default export of a module that solves instances. */
-export type ModuleSolver = (input: string, variant?: Variant) => Answer | Promise<Answer>;
+export type ModuleSolver = (input: string, variant: Variant) => Answer | Promise<Answer>;
 
 /** Every member is optional, and all of them are synchronous. `Data` is what instances and answers arrive as. */
 export interface ProblemDefinition<Data extends string | Uint8Array = string> {
@@ -40,7 +40,7 @@ export interface ProblemDefinition<Data extends string | Uint8Array = string> {
   /** The first is the default. A solver throws `InfeasibleInstanceError` when there is no solution. */
   solvers?: Record<
     string,
-    (input: Data, variant?: Variant) => Data | { answer: Data; metrics?: Record<string, number> }
+    (input: Data, variant: Variant) => Data | { answer: Data; metrics?: Record<string, number> }
   >;
   /** Generators of valid, solvable instances. The first is the default. */
   families?: Record<string, (n: number, random: Random) => string | Uint8Array>;
@@ -191,7 +191,7 @@ export function defineProblem<Data extends string | Uint8Array>(
     solvers: mapEntries(
       definition.solvers,
       (solve) => (input, variant) =>
-        answerBytes(variant ? solve(read(input), variant) : solve(read(input))) as Uint8Array,
+        answerBytes(variant ? solve(read(input), variant as Variant) : solve(read(input))) as Uint8Array,
     ),
     families: mapEntries(definition.families, (family) => (n, random) => returnedBytes(family(n, random), "generator")),
     sizes: definition.sizes ?? { min: 1, max: 100 },

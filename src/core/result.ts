@@ -52,8 +52,8 @@ export interface InputNotes {
 /** What the coordinator knows of how the task was run and kept. */
 export interface RunNotes {
   host?: string;
-  /** Whether the run folder has logs of the task. */
-  logged?: true;
+  /** True where the run folder has logs of the task, and false where whatever it printed was thrown away. */
+  logged?: boolean;
   /** Whether the run folder has the oracle's answer. */
   oracleKept?: true;
   /** It was starved of a core, and this is the result of its second try. */

@@ -6,9 +6,10 @@ import type { ZodType } from "zod";
 import { asChoice, type Request } from "../core/options.ts";
 import { NO_VARIANT, type Notes, type Result, type Task } from "../core/result.ts";
 import { packResults } from "../core/result-columns.ts";
-import { VERDICTS, type Verdict } from "../core/verdict.ts";
+import { isSuccess, VERDICTS, type Verdict } from "../core/verdict.ts";
 import { counted, shellLine } from "../core/words.ts";
 import { asVariantSpec, type SolverSpec, type VariantSpec } from "../engine/protocol.ts";
+import { GIVEN_UP } from "../engine/verdict-rules.ts";
 import type { Entry, RunStart, Sample } from "../record/entries.ts";
 import { RunRecord } from "../record/record.ts";
 
@@ -71,6 +72,7 @@ export class OlderInvocation {
   readonly record: RunRecord;
   /** What each old index stands for. */
   readonly solvers: Omit<Task, "instance">[] = [];
+  private readonly isFirstRelease: boolean;
 
   constructor(line: object) {
     const { format, run } = line as OldStart;
@@ -80,14 +82,11 @@ export class OlderInvocation {
       if ((seed ?? 1) === 1) variants.push(asVariantSpec(withChoice(spec, run.request)));
       this.solvers.push({ variant: variants.length - 1, seed });
     }
-    const keptOnlyAnswers = run.version === FIRST_RELEASE || undefined;
-    const start = {
-      ...run,
-      format,
-      keptOnlyAnswers,
-      keptNoUnits: true as const,
-      plan: { ...plan, seeds: solvers.at(-1)?.seed },
-    };
+    this.isFirstRelease = run.version === FIRST_RELEASE;
+    const start = { ...run, format, plan: { ...plan, seeds: solvers.at(-1)?.seed } };
+    // The first release dropped a checker's scores. To `--resume` that is another checker, so the answers are judged again.
+    const judge = plan.checker ?? (plan.problem.kind === "module" && plan.problem.hasChecker && plan.problem);
+    if (this.isFirstRelease && judge) judge.localStamp = FIRST_RELEASE;
     this.record = new RunRecord(start, variants);
   }
 
@@ -107,15 +106,19 @@ export class OlderInvocation {
   private readonly resultOf = (row: OldRow): Result => {
     const [instance, solver, problem, n, bytes, modified, inBounds, verdict, solveNs, checkNs, answered, notes] = row;
     const { variant, seed } = this.solvers[solver] ?? { variant: NO_VARIANT };
+    const upgraded = notes ? notesOf(notes, problem, verdict) : undefined;
+    const mayHavePrinted = this.isFirstRelease && (this.record.variants[variant]?.kind ?? "builtin") !== "builtin";
+    const gaveUp = isSuccess(verdict) && GIVEN_UP.test(notes?.result ?? "");
     return {
-      ...{ instance, variant, seed, problem, verdict, answered },
+      ...{ instance, variant, seed, problem, answered },
+      verdict: gaveUp ? "UNSOLVED" : verdict,
       n: n ?? undefined,
       bytes: bytes ?? undefined,
       modified: modified ?? undefined,
       inBounds: inBounds ?? undefined,
       solveMs: solveNs === null ? undefined : solveNs / 1e6,
       checkMs: checkNs === null ? undefined : checkNs / 1e6,
-      notes: notes ? notesOf(notes, problem, verdict) : undefined,
+      notes: mayHavePrinted ? { ...upgraded, logged: false } : upgraded,
     };
   };
 }

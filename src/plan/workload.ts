@@ -10,7 +10,6 @@ import { mendable, ownCommand } from "../core/remedy.ts";
 import { asPath, counted, listed, said } from "../core/words.ts";
 import type { Item } from "../engine/items.ts";
 import { oracleOf, solverOf, takesPath, type VariantSpec } from "../engine/protocol.ts";
-import { labelAmong } from "../problems/index.ts";
 import type { BestValues, Course, Tuning } from "../record/entries.ts";
 import type { RunRecord } from "../record/record.ts";
 import { archiveWarnings, requireUnpackers } from "./discover/archives.ts";
@@ -108,9 +107,7 @@ async function restoreAdded({ variants, variantOf, space }: Planned, earlier: Va
 
 function chooseBaseline(request: Request, variants: VariantSpec[], place: string | undefined): string | undefined {
   const labels = [...new Set(variants.map(({ label }) => label))];
-  const baseline = request.baseline
-    ? labelAmong(labels, request.baseline)
-    : variants.find(({ revision }) => revision)?.label;
+  const baseline = request.baseline || variants.find(({ revision }) => revision)?.label;
   if (baseline !== undefined && !labels.includes(baseline)) {
     const cause = `the baseline ${request.baseline} is none of the solvers, which are ${listed(labels)}`;
     throw new SolvepoolError(said(place, cause).join(": "));

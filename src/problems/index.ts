@@ -25,15 +25,6 @@ export const LARGEST_N: Record<BuiltinId, number> = {
   painter: LARGEST_FLOOR,
 };
 
-/** Older commands and run folders know a default solver by the name of the one before it. */
-const SUCCESSORS = new Map([["scan", "simd-scan"]]);
-
-/** The label itself, unless only its successor is among these. */
-export function labelAmong(labels: string[], label: string): string {
-  const successor = SUCCESSORS.get(label);
-  return successor && !labels.includes(label) && labels.includes(successor) ? successor : label;
-}
-
 export function isBuiltinId(id: string): id is BuiltinId {
   return Object.hasOwn(BUILTINS, id);
 }

@@ -95,10 +95,6 @@ export interface RunStart {
   answersRoot: string;
   /** Only where the invocation is carried over for the sake of some results: when its last answer was written. */
   answersUntil?: number;
-  /** It kept neither logs nor scores. */
-  keptOnlyAnswers?: true;
-  /** It read numbers without their units, and sometimes in part. */
-  keptNoUnits?: true;
   /** The files of code, each with its digest, and with its solver's label unless all tasks rest on it. */
   sources?: { path: string; digest: string; solver?: string }[];
   /** Of those files and of the programs, by path. */

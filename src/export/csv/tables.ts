@@ -7,9 +7,6 @@ import type { RunView } from "../report.ts";
 import type { Ranking, Scaling } from "../types.ts";
 import { type CsvCell, computed, csvLines, exact, ratio } from "./cells.ts";
 
-/** UNSOLVED has a column after the last, in the runs that can have it. */
-const COUNTED = VERDICTS.filter((verdict) => verdict !== "UNSOLVED");
-
 const FIGURES = [
   ...["nMin", "nMedian", "nMax", "totalMs", "meanMs", "stddevMs"],
   ...["minMs", "medianMs", "p95Ms", "p99Ms", "maxMs", "par2Ms"],
@@ -26,19 +23,17 @@ export function tableOf<Field extends string>(fields: readonly Field[], rows: Re
 /** For each series, or for each of its sizes or groups. */
 export function statisticsCsv({ record, series }: RunView, by?: "n" | "group"): string {
   const metrics = summarisedMetrics(record);
-  const last = record.readsResults ? (["UNSOLVED"] as const) : [];
   const heading = [
     ...["problem", "solver", ...(by ? [by] : []), "instances"],
-    ...[...COUNTED, ...FIGURES.map(columnName), ...last].map((name) => name.toLowerCase()),
+    ...[...VERDICTS, ...FIGURES.map(columnName)].map((name) => name.toLowerCase()),
     ...metrics.flatMap((name) => METRIC_FIGURES.map((figure) => `${name}_${figure}`)),
   ];
   const cellsOf = (slice: Slice): CsvCell[] => {
     const stats = slice.statistics(metrics);
     return [
       stats.instances,
-      ...COUNTED.map((verdict) => stats.verdicts[verdict]),
+      ...VERDICTS.map((verdict) => stats.verdicts[verdict]),
       ...FIGURES.map((figure) => stats[figure]),
-      ...last.map((verdict) => stats.verdicts[verdict]),
       ...metrics.flatMap((name) =>
         METRIC_FIGURES.map((figure) =>
           (figure === "min" || figure === "max" ? exact : computed)(stats.metrics?.[name][figure]),
@@ -59,12 +54,11 @@ export function statisticsCsv({ record, series }: RunView, by?: "n" | "group"): 
 }
 
 export function rankingCsv({ rows }: Pick<Ranking, "rows">): string {
-  const ifAny = <Field extends "reason" | "gapPct">(field: Field): Field[] =>
-    rows.some((row) => row[field] !== undefined) ? [field] : [];
+  const gap = rows.some(({ gapPct }) => gapPct !== undefined) ? (["gapPct"] as const) : [];
   return tableOf(
     [
       ...(["problem", "solver", "rank", "tasks", "solved", "onlySolver", "par2Ms", "mean", "relative"] as const),
-      ...(["bestOn", "conclusion", ...ifAny("reason"), "sgmMs", "pValue", ...ifAny("gapPct")] as const),
+      ...(["bestOn", "conclusion", "reason", "sgmMs", "pValue", ...gap] as const),
     ],
     rows.map(({ reason, mean, relative, pValue, gapPct, ...row }) => ({
       ...{ ...row, reason, mean: exact(mean), relative: exact(relative), gapPct: exact(gapPct) },

@@ -24,11 +24,6 @@ export function markOwnOutputs({ records, lastSpan: [from, until] }: History, wo
     if (old?.isOutput || (old ? wasWritten && file.seed === undefined : wasWritten || size === 0)) file.isOutput = true;
     if (file.isOutput && old && !old.isOutput) doubtful.add(relative(workload.plan.cwd, file.path));
   }
-  // An older release noted none. Those that have not changed since are the ones that it used.
-  const unchanged = ({ path }: NamedFile): boolean => (statOf(path)?.mtimeMs ?? 0) <= until;
-  const current = new Map(partsOf(workload).map(({ fingerprint, namedFiles }) => [fingerprint, namedFiles]));
-  for (const part of records.filter(({ start }) => start.keptNoUnits).flatMap(partsOf))
-    part.namedFiles ??= current.get(part.fingerprint)?.filter(unchanged);
   return [...doubtful].map(
     (path) =>
       `${path} changed while the run was under way, and is taken for its output; if it is an input, start a new run`,

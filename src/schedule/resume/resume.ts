@@ -70,7 +70,6 @@ export function planResumption(folder: string, workload: Workload, keepsAnswers:
   const toJudge: Item[] = [];
   const [redone, judgedAgain]: Record<string, number>[] = [{}, {}];
   const [oracleKept, failed] = [new Set<number>(), new Set<number>()];
-  let readAgain = 0;
   for (const row of latest.order) {
     const result = latest.read(row);
     const { instance, variant, seed, problem } = result;
@@ -84,10 +83,9 @@ export function planResumption(folder: string, workload: Workload, keepsAnswers:
     else if (result.notes?.oracleKept) result.notes = { ...result.notes, oracleKept: undefined };
     const { reason, earlier } = review.of(result, origin) ?? {};
     if (!origin.isLast && origin.variant && (earlier || reason === undefined)) review.stored.removeStrays(result);
-    if (earlier) {
+    if (earlier && reason) {
       toJudge.push({ ...itemFor(instance), variants: [variant], seed, earlier });
-      if (reason === undefined) readAgain++;
-      else judgedAgain[reason] = (judgedAgain[reason] ?? 0) + 1;
+      judgedAgain[reason] = (judgedAgain[reason] ?? 0) + 1;
     } else if (reason === undefined) reusable.put(withMetricsOf(workload, review.inputs.restamped(result)));
     else {
       const superseded =
@@ -98,7 +96,7 @@ export function planResumption(folder: string, workload: Workload, keepsAnswers:
       if (!superseded) redone[reason] = (redone[reason] ?? 0) + 1;
     }
   }
-  const reuse = { reused: reusable.size + readAgain, redone, ...(toJudge.length > readAgain && { judgedAgain }) };
+  const reuse = { reused: reusable.size, redone, ...(toJudge.length > 0 && { judgedAgain }) };
   return {
     reusable,
     carried: history.carried(reusable),
@@ -113,8 +111,6 @@ export function planResumption(folder: string, workload: Workload, keepsAnswers:
       history.move,
       ...doubts,
       ...leftOutWarnings(history.leftOut),
-      review.unread > 0 &&
-        `${counted(review.unread, "result keeps", "results keep")} the metrics that an older release read without their units, since the output was not kept`,
     ),
     answersRoot,
   };

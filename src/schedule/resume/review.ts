@@ -3,12 +3,9 @@
 import { resolve } from "node:path";
 import { statOf } from "../../core/files.ts";
 import type { Result } from "../../core/result.ts";
-import { said } from "../../core/words.ts";
 import type { Earlier } from "../../engine/items.ts";
 import { answersOnStdout, oracleOf, sameSources, solverOf } from "../../engine/protocol.ts";
 import { TaskFiles } from "../../engine/task-files.ts";
-import { GIVEN_UP } from "../../engine/verdict-rules.ts";
-import { mayScore } from "../../plan/measures.ts";
 import type { Workload } from "../../plan/workload.ts";
 import {
   changedPatterns,
@@ -25,8 +22,7 @@ import { StoredFiles } from "./stored-files.ts";
 import { gaveAnswer, lackOf } from "./stored-output.ts";
 
 interface Objection {
-  /** Missing where the result is only to be read again, and still counts as reused. */
-  reason?: string;
+  reason: string;
   /** With it, the solver need not run. */
   earlier?: Earlier;
 }
@@ -34,8 +30,6 @@ interface Objection {
 export class Review {
   readonly inputs: Inputs;
   readonly stored: StoredFiles;
-  /** How many results of an older release keep metrics that could not be read again. */
-  unread = 0;
   private readonly files: TaskFiles;
 
   constructor(
@@ -103,16 +97,11 @@ export class Review {
     const plan = planFor(this.workload.plan, this.workload.variants[result.variant]);
     const { verdict, notes = {} } = result;
     const reference = this.inputs.referenceOf(result.instance);
-    const gaveUp = start.keptNoUnits && verdict !== "UNSOLVED" && GIVEN_UP.test(notes.result ?? "");
-    const resultChanged = gaveUp || !sameSources(before.patterns?.result, plan.patterns?.result);
+    const resultChanged = !sameSources(before.patterns?.result, plan.patterns?.result);
     const change =
       changeOfJudge(result, before, plan) ??
       (this.inputs.hasSameReference(result) ? undefined : "reference answer changed") ??
-      this.troubleOf(result) ??
-      said(
-        start.keptOnlyAnswers && result.answered && mayScore(plan) && "scores were not kept",
-        gaveUp && "the solver had given up",
-      )[0];
+      this.troubleOf(result);
     const changed = changedPatterns(result, before, plan);
     const restsOnResult = verdict === "UNSOLVED" || notes.exitCode !== undefined;
     const stands = restsOnResult ? !resultChanged : !change || !gaveAnswer(result);
@@ -133,23 +122,12 @@ export class Review {
   }
 
   private judging(result: Result, origin: Origin): Objection | undefined {
-    const [{ start }, { plan, variants }] = [origin, this.workload];
-    const { verdict, notes = {} } = result;
     const { reason, ...holding } = this.changeOfJudging(result, origin);
-    // An older release read them without their units.
-    const metrics =
-      start.keptNoUnits && (notes.metrics ?? notes.values) && planFor(plan, variants[result.variant]).patterns?.metrics;
-    if (!reason && !metrics) return undefined;
+    if (!reason) return undefined;
     // Whether a solver that was cut off had answered at all is the judge's to say.
-    if (verdict === "INFEASIBLE" || verdict === "INVALID" || notes.cutOff) return reason ? { reason } : undefined;
+    if (result.verdict === "INFEASIBLE" || result.verdict === "INVALID" || result.notes?.cutOff) return { reason };
     const earlier = { result, ...holding, files: this.stored.pathsOf(result) };
-    const lackIn = (wanted: Earlier): string | undefined =>
-      lackOf(wanted, answersOnStdout(variants[result.variant]), !start.keptOnlyAnswers);
-    const reread = metrics && { ...earlier, changed: { ...holding.changed, metrics } };
-    if (reread && !lackIn(reread)) return { reason, earlier: reread };
-    const lack = reason && lackIn(earlier);
-    if (lack) return { reason: `${reason}, and ${lack}` };
-    if (reread) this.unread++;
-    return reason ? { reason, earlier } : undefined;
+    const lack = lackOf(earlier, answersOnStdout(this.workload.variants[result.variant]));
+    return lack ? { reason: `${reason}, and ${lack}` } : { reason, earlier };
   }
 }

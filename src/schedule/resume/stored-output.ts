@@ -42,15 +42,15 @@ function settles([pattern]: Pattern[], streams: Stored[]): boolean {
 }
 
 /** Why the solver has to run again, if it has to. `keptLogs` is whether its release kept any. */
-export function lackOf(earlier: Earlier, answerIsStdout: boolean, keptLogs: boolean): string | undefined {
+export function lackOf(earlier: Earlier, answerIsStdout: boolean): string | undefined {
   const { result, stands, files } = earlier;
   const patterns = wantedSearches(earlier);
   if (stands && patterns.length === 0) return undefined;
   if (gaveAnswer(result) && !result.answered) return "its answer was not kept";
-  const logsAreGone = !keptLogs || (result.notes?.logged && !files.stdout && !files.stderr);
+  const logsAreGone = result.notes?.logged !== undefined && !files.stdout && !files.stderr;
   const log = (path: string | undefined): Stored => ({
     path,
-    isCut: path ? statSync(path).size > 2 * LOG_END_BYTES : logsAreGone === true,
+    isCut: path ? statSync(path).size > 2 * LOG_END_BYTES : logsAreGone,
   });
   const answer = { path: files.answer, isCut: false };
   const stdout = files.answer && answerIsStdout ? answer : log(files.stdout);
