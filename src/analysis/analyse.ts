@@ -1,18 +1,17 @@
 // All that one run's record shows.
 
-import { hasRevisions } from "../core/options.ts";
 import { isFailure, type Result } from "../core/result.ts";
 import { isGivenUp, isSolverFault, isSuccess, type Verdict } from "../core/verdict.ts";
+import type { Revision } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
 import { type Benchmark, benchmarkOf } from "./benchmark.ts";
-import { type Change, Changes, linesOfRevisions } from "./changes.ts";
-import { type CommitLine, commitLinesOf } from "./commits.ts";
+import type { Change, Changes } from "./changes.ts";
+import { type CommitLine, commitLinesOf, linesOfRevisions } from "./commits.ts";
 import { type Disagreements, findDisagreements } from "./disagreements.ts";
-import { gatesOf } from "./gates.ts";
+import { changesWithin, type GatedChange, gatedWithin, gatesOf } from "./gates.ts";
 import { groupOutcomesOf } from "./groups.ts";
 import { type Observations, observationsOf } from "./observations.ts";
 import { type Standings, standingsOf } from "./ranking.ts";
-import { excusedVariants, type GateFinding, gateFindingsOf } from "./run-gates.ts";
 import { type Growth, growthOfSingleTimes } from "./scaling.ts";
 import { byProblem, type Series, SeriesGatherer, summarisedMetrics, verdictsOf } from "./series.ts";
 import { Stops } from "./stops.ts";
@@ -39,16 +38,17 @@ export interface Analysis {
   growth?: Growth[];
   groups?: GroupOutcomes[];
   /** With `--against`: each solver against each of its revisions. */
-  changes?: Change[];
+  changes?: (Change & { revision: Revision })[];
   commits?: CommitLine[];
-  gates?: GateFinding[];
+  gates?: GatedChange[];
   /** Of a search, whose `series` and `solvers` cover only the final test. */
   tuning?: TuningFindings;
 }
 
 /** Whether a result keeps the run from being in order. */
 export function failureTest(record: RunRecord): (result: Result) => boolean {
-  const excused = excusedVariants(record);
+  // Under a gate, the revisions are only compared with, and their failures are none of the run's.
+  const excused = new Set(gatesOf(record.request) ? linesOfRevisions(record).flatMap((line) => line.slice(0, -1)) : []);
   return ({ verdict, variant }) =>
     !isSuccess(verdict) &&
     !record.start.tuning &&
@@ -56,17 +56,16 @@ export function failureTest(record: RunRecord): (result: Result) => boolean {
     !(excused.has(variant) && isSolverFault(verdict));
 }
 
-function comparedVariants(record: RunRecord): Pick<Analysis, "changes" | "commits" | "gates"> {
-  const { request } = record;
-  const gates = gatesOf(request);
-  if (!gates && !hasRevisions(request)) return {};
-  const changes = new Changes(record);
-  const withToday = (line: number[]): Change[] =>
-    line.slice(0, -1).map((old) => changes.between(old, line[line.length - 1]));
+function comparedVariants(changes: Changes): Pick<Analysis, "changes" | "commits" | "gates"> {
+  const { request, variants } = changes.record;
+  const withToday = (line: number[]): NonNullable<Analysis["changes"]> =>
+    line
+      .slice(0, -1)
+      .map((old) => ({ ...changes.between(old, line[line.length - 1]), revision: variants[old].revision as Revision }));
   return {
-    changes: request.against?.length ? linesOfRevisions(record).flatMap(withToday) : undefined,
-    commits: request.commits === undefined ? undefined : commitLinesOf(record, changes),
-    gates: gates && gateFindingsOf(record, changes, gates),
+    changes: request.against?.length ? linesOfRevisions(changes.record).flatMap(withToday) : undefined,
+    commits: request.commits === undefined ? undefined : commitLinesOf(changes),
+    gates: gatedWithin(changes),
   };
 }
 
@@ -75,7 +74,7 @@ export function analyse(record: RunRecord, all = new SeriesGatherer(record).seri
   const [stops, disagreements] = [new Stops(record), findDisagreements(record)];
   const [describe, metrics] = [taskDescriber(record), summarisedMetrics(record)];
   const failures: TaskResult[] = [];
-  const [compared, counts] = [comparedVariants(record), failureTest(record)];
+  const [changes, counts] = [changesWithin(record), failureTest(record)];
   let ok = record.finished && disagreements.count === 0;
   results.forEachNoted((result) => {
     if (!isFailure(result)) return;
@@ -85,18 +84,18 @@ export function analyse(record: RunRecord, all = new SeriesGatherer(record).seri
   // The settings of a search have run on different instances, so no statistic of those tasks compares them.
   const tuning = start.tuning && tuningFindingsOf(record);
   const series = tuning ? new SeriesGatherer(record, testsIn(record)).series() : all;
-  const benchmark = start.command === "bench" ? benchmarkOf(record, series) : undefined;
+  const benchmark = start.command === "bench" ? benchmarkOf(changes, series) : undefined;
   const growth =
     benchmark?.races.flatMap((race) => race.growth) ??
     [...byProblem(tuning ? [] : series).values()].flatMap(growthOfSingleTimes);
   return {
     ...{ record, series, failures, disagreements, benchmark, tuning },
-    ...compared,
+    ...comparedVariants(changes),
     ok: tuning ? record.finished && tuning.chosen !== undefined : ok,
     verdicts: verdictsOf(all.flatMap(({ slice }) => slice.buckets)),
     solvers: series.map(({ problem, solver, slice }) => ({ problem, solver, ...slice.statistics(metrics) })),
     observations: observationsOf(record, stops),
-    standings: tuning ? undefined : standingsOf(record, series, disagreements.byProblem, stops, benchmark?.races),
+    standings: tuning ? undefined : standingsOf(changes, series, disagreements.byProblem, stops, benchmark?.races),
     growth: benchmark || growth.length > 0 ? growth : undefined,
     groups: failures.length > 0 && !tuning ? groupOutcomesOf(record, series, stops) : undefined,
   };

@@ -1,13 +1,12 @@
 // What a benchmark's samples say: speed-ups, scaling, and what to be wary of.
 
 import { groupBy, sum } from "../core/lists.ts";
-import type { Result } from "../core/result.ts";
 import { isSuccess } from "../core/verdict.ts";
 import { disqualifies } from "../engine/verdict-rules.ts";
-import type { RunRecord } from "../record/record.ts";
 import { variance } from "../stats/describe.ts";
-import { conclude, logSpeedup, NOISE_MARGIN } from "../stats/speedup.ts";
-import { countInstances, pairUp, ratioOf, withGroups } from "./comparisons.ts";
+import { NOISE_MARGIN } from "../stats/intervals.ts";
+import type { Change, Changes } from "./changes.ts";
+import { type Contrast, speedupIn } from "./contrast.ts";
 import { type Entrant, type Growth, growthOf } from "./scaling.ts";
 import { byProblem, type Series } from "./series.ts";
 import { ALL_GROUPS, type Comparison } from "./types.ts";
@@ -39,81 +38,74 @@ export interface Benchmark {
   races: Race[];
 }
 
-function compareWith(record: RunRecord, baseline: Entrant, entrant: Entrant, byGroup = true): Comparison[] {
-  const { samples } = record;
-  const timed = new Set(entrant.timed);
-  const parts = withGroups(entrant.results, ({ instance }) => record.groupOf(instance));
-  return parts.slice(0, byGroup ? undefined : 1).map(([group, tasks]): Comparison => {
-    const names = { problem: entrant.problem, group, solver: entrant.solver, baseline: baseline.solver };
-    if (entrant.disqualified)
-      return { ...names, instances: countInstances(tasks), ...ratioOf(undefined), conclusion: "disqualified" };
-    const [theirs, own] = pairUp(
-      baseline.timed,
-      tasks.filter((task) => timed.has(task)),
-    );
-    const instances = countInstances(own);
-    if (instances === 0) return { ...names, instances, ...ratioOf(undefined), conclusion: "inconclusive" };
-    if (entrant === baseline) return { ...names, instances, ...ratioOf({ value: 0 }), conclusion: "tie" };
-    const estimate = logSpeedup(samples.logTimes(theirs), samples.logTimes(own));
-    return { ...names, instances, ...ratioOf(estimate), conclusion: conclude(estimate) };
+const SPEEDS = { better: "faster", worse: "slower", tie: "tie", inconclusive: "inconclusive" } as const;
+
+export const speedConclusion = (time: Contrast | undefined): Comparison["conclusion"] =>
+  SPEEDS[time?.conclusion ?? "inconclusive"];
+
+/** A change's rows of comparison.csv: over all groups, and then in each of these. */
+export function comparisonsIn(
+  change: Change,
+  problem: string,
+  groups: string[],
+  isDisqualified: boolean,
+): Comparison[] {
+  const { solver, baseline, time, timeByGroup } = change;
+  const rowOf = (group: string, contrast?: Contrast): Comparison => ({
+    ...{ problem, group, solver, baseline, instances: contrast?.instances ?? 0 },
+    ...speedupIn(isDisqualified ? undefined : contrast),
+    conclusion: isDisqualified ? "disqualified" : speedConclusion(contrast),
+  });
+  return [rowOf(ALL_GROUPS, time), ...groups.map((group) => rowOf(group, timeByGroup.get(group)))];
+}
+
+function compareWith(changes: Changes, baseline: Entrant, entrant: Entrant): Comparison[] {
+  const { problem, variant, results, disqualified } = entrant;
+  const change = changes.between(baseline.variant, variant, (task) => task.problem === problem);
+  const byGroup = groupBy(results, ({ instance }) => changes.record.groupOf(instance));
+  return comparisonsIn(change, problem, [...byGroup.keys()], disqualified).map((row) => {
+    const instances = new Set((byGroup.get(row.group) ?? results).map(({ instance }) => instance)).size;
+    if (disqualified) return { ...row, instances };
+    return entrant === baseline && row.speedup ? { ...row, ciLow: null, ciHigh: null, conclusion: "tie" } : row;
   });
 }
 
-/** Speed-ups over the baseline give the order. */
-function leadOf(record: RunRecord, entrants: Entrant[], comparisons: Comparison[]): Comparison[] {
-  const speedups = new Map(
-    comparisons.flatMap(({ group, solver, speedup }) => (group === ALL_GROUPS && speedup ? [[solver, speedup]] : [])),
-  );
-  const [first, second] = entrants
-    .filter(({ solver }) => speedups.has(solver))
-    .sort((a, b) => (speedups.get(b.solver) ?? 0) - (speedups.get(a.solver) ?? 0));
-  return second ? compareWith(record, second, first) : [];
-}
-
-/** One solver against another, over all groups. Undefined unless both were timed on the same instances. */
-export function duelIn(
-  record: RunRecord,
-  { entrants }: Race,
-  solver: string,
-  baseline: string,
-): Comparison | undefined {
-  const [own, other] = [solver, baseline].map((name) => entrants.find((entrant) => entrant.solver === name));
-  const row = own && other && !other.disqualified ? compareWith(record, other, own, false)[0] : undefined;
-  return row?.speedup ? row : undefined;
-}
-
-function leastTotalOf(record: RunRecord, entrants: Entrant[], lead: Comparison | undefined): Race["leastTotal"] {
-  const leader = entrants.find(({ solver }) => solver === lead?.solver);
-  const totalOf = (tasks: Result[]): number => sum(tasks.map((task) => record.samples.medianMs(task) ?? 0));
+function leastTotalOf({ record: { samples } }: Changes, entrants: Entrant[], leader: Entrant): Race["leastTotal"] {
+  const totalOf = (tasks: Entrant["timed"], variant: number): number =>
+    sum(tasks.map((task) => samples.medianMs({ ...task, variant }) ?? 0));
   return entrants
-    .flatMap(({ solver, timed, disqualified }) => {
-      const [ms, leadersMs] = pairUp(disqualified ? [] : timed, leader?.timed ?? []).map(totalOf);
+    .flatMap(({ solver, variant, timed }) => {
+      const shared = timed.filter((task) => samples.isComplete({ ...task, variant: leader.variant }));
+      const [ms, leadersMs] = [totalOf(shared, variant), totalOf(shared, leader.variant)];
       return ms * (1 + NOISE_MARGIN) < leadersMs ? { solver, ms, leadersMs } : [];
     })
     .sort((a, b) => a.ms / a.leadersMs - b.ms / b.leadersMs)[0];
 }
 
-function raceOf(record: RunRecord, problem: string, entrants: Entrant[]): Race {
-  const wanted = entrants.find(({ solver }) => solver === record.start.baseline) ?? entrants[0];
+function raceOf(changes: Changes, problem: string, entrants: Entrant[]): Race {
+  const { start, variants, samples } = changes.record;
+  const wanted = entrants.find(({ solver }) => solver === start.baseline) ?? entrants[0];
   const baseline = [wanted, ...entrants].find(({ disqualified }) => !disqualified) ?? wanted;
-  const comparisons = entrants.flatMap((entrant) => compareWith(record, baseline, entrant));
+  const rows = new Map(entrants.map((entrant) => [entrant, compareWith(changes, baseline, entrant)]));
+  const speedupOf = (entrant: Entrant): number => rows.get(entrant)?.[0].speedup ?? 0;
   const timed = entrants.filter((entrant) => !entrant.disqualified && entrant.timed.length > 0);
-  const programs = timed.filter(({ variant }) => record.variants[variant].kind === "program");
-  const lead = leadOf(record, entrants, comparisons);
+  const [first, second] = timed.filter(speedupOf).sort((a, b) => speedupOf(b) - speedupOf(a));
+  const programs = timed.filter(({ variant }) => variants[variant].kind === "program");
   return {
-    ...{ problem, entrants, wanted, baseline, comparisons, lead },
-    leastTotal: leastTotalOf(record, entrants, lead[0]),
-    growth: growthOf(record, entrants),
+    ...{ problem, entrants, wanted, baseline, comparisons: [...rows.values()].flat() },
+    lead: second ? compareWith(changes, second, first) : [],
+    leastTotal: second && leastTotalOf(changes, timed, first),
+    growth: growthOf(changes, entrants),
     noisy: timed
-      .map(({ solver, timed: tasks }) => ({ solver, swing: Math.sqrt(variance(record.samples.logTimes(tasks))) }))
+      .map(({ solver, timed: tasks }) => ({ solver, swing: Math.sqrt(variance(samples.logTimes(tasks))) }))
       .filter(({ swing }) => swing > NOISY),
     programsAmongCalls: programs.length < timed.length ? programs.map(({ solver }) => solver) : [],
   };
 }
 
-export function benchmarkOf(record: RunRecord, series: Series[]): Benchmark {
-  const { samples, start } = record;
-  const resultsOf = groupBy(record.results.all(), ({ variant, problem }) => `${variant} ${problem}`);
+export function benchmarkOf(changes: Changes, series: Series[]): Benchmark {
+  const { samples, start, results: all } = changes.record;
+  const resultsOf = groupBy(all.all(), ({ variant, problem }) => `${variant} ${problem}`);
   const enter = (own: Series): Entrant => {
     const results = resultsOf.get(`${own.variant} ${own.problem}`) ?? [];
     const disqualified = results.some(({ verdict }) => disqualifies(verdict, start.allowTimeouts));
@@ -123,6 +115,6 @@ export function benchmarkOf(record: RunRecord, series: Series[]): Benchmark {
   return {
     epochs: samples.epochs,
     repeats: new Set(samples.rows.flatMap((rows) => rows.map(([, , round]) => round))).size,
-    races: [...byProblem(series)].map(([problem, own]) => raceOf(record, problem, own.map(enter))),
+    races: [...byProblem(series)].map(([problem, own]) => raceOf(changes, problem, own.map(enter))),
   };
 }

@@ -1,93 +1,128 @@
-// One variant against another of the same run, task by task: what a change to the code has done.
+// A new side against an old one, task by task: the verdicts that changed, and a contrast in each measure.
 import { groupBy } from "../core/lists.ts";
-import type { Result } from "../core/result.ts";
-import { solverOf, type VariantSpec } from "../engine/protocol.ts";
+import { metricOf, type Result } from "../core/result.ts";
+import { isSuccess } from "../core/verdict.ts";
+import type { Plan } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
-import { conclude, logSpeedup } from "../stats/speedup.ts";
-import { changedVerdictsIn, otherResultsIn, type VerdictChange } from "./compare.ts";
-import { compareObjectives, type ObjectiveChange } from "./compare-objective.ts";
-import type { TimeChange } from "./compare-times.ts";
-import { countInstances, ratioOf, withGroups } from "./comparisons.ts";
-import { bothSolved, type NamedResult, type Pair } from "./pairing.ts";
+import { mean } from "../stats/describe.ts";
+import { RISK } from "../stats/intervals.ts";
+import { addReading, type Contrast, contrastOf, type Readings } from "./contrast.ts";
+import { answersDiffer } from "./disagreements.ts";
+import { type Measure, objectiveMeasure, REPEATED_TIME, SINGLE_TIME, SOLVED } from "./measures.ts";
+import type { Flaw } from "./types.ts";
+import { isStarved } from "./waits.ts";
+
+export type Pair = [old: Result, current: Result];
 
 export interface Change {
-  /** Indexes of variants. */
-  old: number;
-  current: number;
-  /** The tasks that both ran, and those of them that both solved. */
-  pairs: Pair[];
-  solved: Pair[];
-  changedVerdicts: VerdictChange[];
-  /** Over all groups, and then in each of several. Empty unless both were timed on some task. */
-  times: TimeChange[];
-  objective?: ObjectiveChange;
-  /** How many tasks have another result or answer, where nothing has checked it. */
-  uncheckedChanges: number;
+  /** The labels of the new side and of the old. */
+  solver: string;
+  baseline: string;
+  /** How many tasks both sides ran. */
+  tasks: number;
+  changedVerdicts: Pair[];
+  /** How many tasks both solved: with different answers that nothing confirms, and with a value on the old side alone. */
+  otherAnswers: number;
+  lostValues: number;
+  solved: Contrast;
+  /** These cover the tasks that both solved. */
+  time: Contrast;
+  timeByGroup: Map<string, Contrast>;
+  objective?: Contrast;
 }
 
-/** With an objective, answers are meant to differ. */
-export const hasOtherAnswers = ({ objective, uncheckedChanges }: Change): boolean => !objective && uncheckedChanges > 0;
+/** The risk of each interval. Under a gate, many share the usual one. */
+export type Risks = Record<"time" | "group" | "others", number>;
 
-/** Compares any two variants of a record. */
+export const sameRisk = (risk = RISK): Risks => ({ time: risk, group: risk, others: risk });
+
+/** What gives a run's verdicts and scores. A built-in problem's rules are the same in every release. */
+export const judgeOf = ({ checker, problem, tokens, scoring }: Plan): string =>
+  JSON.stringify([
+    checker?.protocol,
+    checker?.fingerprint,
+    problem.kind === "module" && problem.fingerprint,
+    tokens ?? {},
+    scoring ?? {},
+  ]);
+
+export const machineDrift = (old: RunRecord, current: RunRecord): number =>
+  mean(current.samples.probeMs.map(Math.log)) - mean(old.samples.probeMs.map(Math.log));
+
+/** `records` has the run of each side, which may be the same. `time` takes the place of the usual measure of time. */
+export function changeIn(
+  records: RunRecord[],
+  names: Pick<Change, "solver" | "baseline">,
+  pairs: Pair[],
+  { risks = sameRisk(), time = records.every(({ samples }) => samples.epochs > 0) ? REPEATED_TIME : SINGLE_TIME } = {},
+): Change {
+  const [[oldRun, run], objective] = [records, objectiveMeasure(records)];
+  const solved = pairs.filter((pair) => pair.every(({ verdict }) => isSuccess(verdict)));
+  const sides = (tasks: Pair[]): Result[][] => [0, 1].map((side) => tasks.map((pair) => pair[side]));
+  const otherAnswers = solved.filter(answersDiffer(run)).length;
+  const disputed = otherAnswers > 0 && !objective?.judgesAnswers ? "answers differ" : undefined;
+  const flaw: Flaw | undefined = disputed ?? (sides(solved).some(isStarved) ? "starved" : undefined);
+  const separate = oldRun === run ? undefined : { drift: Number.NaN };
+
+  const contrast = (measure: Measure, tasks: Pair[], risk: number, more?: Partial<Readings>): Contrast => {
+    const readings: Readings = { instances: [], values: [[], []], separate, flaw, ...more };
+    for (const [before, after] of tasks) {
+      const [old, current] = [measure.read(oldRun, before), measure.read(run, after)];
+      if (old !== null && current !== null) addReading(readings, after.instance, old, current);
+    }
+    return contrastOf(measure, readings, risk);
+  };
+  // Repeats take turns and are timed without their waits, so a starved benchmark is only noisier.
+  const timeOf = (tasks: Pair[], risk: number): Contrast => {
+    if (time !== REPEATED_TIME || tasks.length === 0) return contrast(time, tasks, risk);
+    const [old, current] = sides(tasks).map((results, side) => records[side].samples.logTimes(results));
+    const remembers = tasks[0].map(({ variant }, side) => records[side].remembering.has(variant));
+    const faster = Number(mean(current) < mean(old));
+    return contrast(time, tasks, risk, {
+      epochs: [old, current],
+      separate: separate && { drift: machineDrift(oldRun, run) },
+      flaw: disputed ?? (remembers[faster] && !remembers[1 - faster] ? "remembers" : undefined),
+    });
+  };
+  const isTimed = (pair: Pair): boolean => pair.every((task, side) => records[side].samples.isComplete(task));
+  const timed = time === REPEATED_TIME ? solved.filter(isTimed) : solved;
+  const groups = groupBy(time === REPEATED_TIME || separate ? timed : [], ([, { instance }]) => run.groupOf(instance));
+  const isOtherJudge = judgeOf(oldRun.plan) !== judgeOf(run.plan);
+  const hasValue = (result: Result): boolean => metricOf(result, objective?.name ?? "") !== null;
+  return {
+    ...{ ...names, tasks: pairs.length, otherAnswers },
+    changedVerdicts: pairs.filter(([old, current]) => old.verdict !== current.verdict),
+    lostValues: solved.filter(([old, current]) => hasValue(old) && !hasValue(current)).length,
+    solved: contrast(SOLVED, pairs, risks.others, { flaw: undefined }),
+    time: timeOf(timed, risks.time),
+    timeByGroup: new Map(
+      [...groups].map(([group, tasks]) => [group, timeOf(tasks, groups.size > 1 ? risks.group : risks.time)]),
+    ),
+    objective: objective && contrast(objective, solved, risks.others, isOtherJudge ? { flaw: "checkers differ" } : {}),
+  };
+}
+
+/** Compares the variants of one run. */
 export class Changes {
-  private readonly results: Map<number, NamedResult[]>;
+  constructor(
+    readonly record: RunRecord,
+    readonly risks = sameRisk(),
+  ) {}
 
-  constructor(private readonly record: RunRecord) {
-    const named = record.results.all().map((result) => ({ ...record.nameOf(result), result }));
-    this.results = groupBy(named, ({ result }) => result.variant);
-  }
-
-  resultsOf(variant: number): Result[] {
-    return this.results.get(variant)?.map(({ result }) => result) ?? [];
-  }
-
-  between(old: number, current: number): Change {
-    const { record, results } = this;
-    const keyOf = ({ result }: NamedResult): string => `${result.instance} ${result.seed}`;
-    const before = new Map(results.get(old)?.map((task) => [keyOf(task), task]));
-    const pairs = (results.get(current) ?? []).flatMap((task): Pair[] => {
-      const other = before.get(keyOf(task));
-      return other ? [[{ ...other, solver: task.solver }, task]] : [];
-    });
-    const solved = pairs.filter(bothSolved);
-    const objective = compareObjectives(record, record, pairs);
-    const otherAnswers =
-      objective || record.readsResults
-        ? otherResultsIn(record, pairs)
-        : solved.filter(([a, b]) => a.result.notes?.answerDigest !== b.result.notes?.answerDigest);
-    return {
-      ...{ old, current, pairs, solved, objective },
-      changedVerdicts: changedVerdictsIn(pairs),
-      times: this.timesOf(solved),
-      uncheckedChanges: otherAnswers.filter(([, { result }]) => result.verdict === "UNCHECKED").length,
-    };
-  }
-
-  private timesOf(solved: Pair[]): TimeChange[] {
-    const { record } = this;
-    const timed = timedPairs(record, solved);
-    if (timed.length === 0) return [];
-    const parts = withGroups(timed, ([{ result }]) => record.groupOf(result.instance));
-    return parts.slice(0, parts.length > 2 ? undefined : 1).map(([group, own]) => {
-      const [old, current] = [0, 1].map((side) => own.map((pair) => pair[side].result));
-      const estimate = logSpeedup(record.samples.logTimes(old), record.samples.logTimes(current));
-      const [baseline, solver] = [old, current].map(([{ variant }]) => record.labelOf(variant));
-      const names = { problem: current[0].problem, group, solver, baseline, instances: countInstances(current) };
-      return {
-        row: { ...names, ...ratioOf(estimate), conclusion: conclude(estimate) },
-        // The two took turns, so no drift lies between them.
-        drifting: { estimate, atLeast: estimate.interval?.[0] ?? Number.NEGATIVE_INFINITY, ifAllDrift: estimate.value },
-      };
+  /** Over the tasks that both have run, or those of them that `keeps` takes. */
+  between(old: number, current: number, keeps: (task: Result) => boolean = () => true, time?: Measure): Change {
+    const { record, risks } = this;
+    const pairs: Pair[] = [];
+    for (let instance = 0; instance < record.instances.length; instance++) {
+      for (const seed of record.seeds) {
+        const after = record.results.get({ instance, variant: current, seed });
+        const before = after && keeps(after) && record.results.get({ instance, variant: old, seed });
+        if (before) pairs.push([before, after]);
+      }
+    }
+    return changeIn([record, record], { solver: record.labelOf(current), baseline: record.labelOf(old) }, pairs, {
+      risks,
+      time,
     });
   }
-}
-
-export const timedPairs = ({ samples }: RunRecord, solved: Pair[]): Pair[] =>
-  solved.filter((pair) => pair.every(({ result }) => samples.isComplete(result)));
-
-/** For each solver that has revisions, and each setting of its parameters: those variants, and last the working tree's. */
-export function linesOfRevisions({ variants }: RunRecord): number[][] {
-  const keyOf = (spec: VariantSpec): string => JSON.stringify([spec.revision?.solver ?? solverOf(spec), spec.params]);
-  const lines = groupBy(variants.keys(), (variant) => keyOf(variants[variant]));
-  return [...lines.values()].filter(([first]) => variants[first].revision);
 }

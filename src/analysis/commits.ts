@@ -1,22 +1,23 @@
 // `--commits`: each solver along its commits, and those at which its speed, its objective or its verdicts changed.
-import { isTimeUnit } from "../core/numbers.ts";
-import { isSuccess, STANDING_METRICS } from "../core/verdict.ts";
-import { type Revision, solverOf } from "../engine/protocol.ts";
+import { groupBy } from "../core/lists.ts";
+import { type Revision, solverOf, type VariantSpec } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
-import { around, type Estimate } from "../stats/intervals.ts";
-import { levelsOf, stepsIn } from "../stats/steps.ts";
-import { type Change, type Changes, linesOfRevisions, timedPairs } from "./changes.ts";
+import { NOISE_MARGIN } from "../stats/intervals.ts";
+import { stepsIn } from "../stats/steps.ts";
+import type { Change, Changes } from "./changes.ts";
+import { type Contrast, sureSign } from "./contrast.ts";
 
 export interface CommitPoint {
   revision: Revision;
   /** Missing where it does not build, and `reason` says why. */
   variant?: number;
   reason?: string;
+  isMissing?: boolean;
   /** Against the last commit before it that builds. */
   change?: Change;
-  /** Logarithms of speed-ups: over the first commit that was timed, and at this commit where it made a step. */
-  speed?: Estimate;
-  step?: Estimate;
+  /** Its time against that of the first commit that was timed, and against the last before it where it made a step. */
+  speed?: Contrast;
+  step?: Contrast;
   changesObjective?: boolean;
 }
 
@@ -30,88 +31,51 @@ export interface CommitLine {
   resolution?: number;
 }
 
-interface TimedPoint {
-  point: CommitPoint;
-  values: number[];
+/** For each solver that has revisions, and each setting of its parameters: those variants, and last the working tree's. */
+export function linesOfRevisions({ variants }: RunRecord): number[][] {
+  const keyOf = (spec: VariantSpec): string => JSON.stringify([spec.revision?.solver ?? solverOf(spec), spec.params]);
+  const lines = groupBy(variants.keys(), (variant) => keyOf(variants[variant]));
+  return [...lines.values()].filter(([first]) => variants[first].revision);
 }
 
-/**
- * The logarithm of each point's time in each epoch. A point is set against the last one that shares tasks with it, so a
- * commit that solves fewer is still placed.
- */
-function timesAlong(record: RunRecord, changes: Changes, points: CommitPoint[]): TimedPoint[] {
-  const rows: TimedPoint[] = [];
-  for (const point of points) {
-    const { variant = 0 } = point;
-    const last = rows.at(-1);
-    const pairs = timedPairs(record, changes.between(last?.point.variant ?? variant, variant).solved);
-    if (pairs.length === 0) continue;
-    const [before, own] = [0, 1].map((side) => record.samples.logTimes(pairs.map((pair) => pair[side].result)));
-    rows.push({ point, values: own.map((value, epoch) => value - (last ? before[epoch] - last.values[epoch] : 0)) });
+/** Each commit is set against the last that shares timed tasks with it, so one that solves fewer is still placed. */
+function noteSpeeds(changes: Changes, points: (CommitPoint & { variant: number })[]): number | undefined {
+  const timed: { point: (typeof points)[0]; time: Contrast; logTimes: number[] }[] = [];
+  for (const point of changes.record.samples.epochs > 1 ? points : []) {
+    const last = timed.at(-1);
+    const { time } = changes.between((last?.point ?? point).variant, point.variant);
+    if (time.tasks === 0) continue;
+    timed.push({ point, time, logTimes: time.trials.map((log, epoch) => log + (last?.logTimes[epoch] ?? 0)) });
+    point.speed = changes.between(timed[0].point.variant, point.variant).time;
   }
-  return rows;
-}
-
-function noteSpeeds(record: RunRecord, changes: Changes, points: CommitPoint[]): number | undefined {
-  if (record.samples.epochs < 2) return undefined;
-  const rows = timesAlong(record, changes, points);
-  if (rows.length < 2) return undefined;
-  const levels = levelsOf(rows.map(({ values }) => values));
-  const { values, error, freedom } = levels;
-  const { steps, smallest } = stepsIn(levels);
-  for (const [place, { point }] of rows.entries()) {
-    point.speed = place === 0 ? { value: 0 } : around(values[0] - values[place], Math.SQRT2 * error, freedom);
-    point.step = steps.get(place);
+  if (timed.length < 2) return undefined;
+  const { steps, smallest } = stepsIn(timed.map(({ logTimes }) => logTimes));
+  for (const [place, sign] of steps) {
+    const { point, time } = timed[place];
+    if (!time.flaw && sign * time.estimate > Math.log1p(NOISE_MARGIN)) point.step = time;
   }
   return Math.exp(smallest);
 }
 
-/** One that is measured differs in every run, so only a step counts, with the tasks as its trials. */
-function noteObjectives(record: RunRecord, points: CommitPoint[]): void {
-  const name = points.find(({ change }) => change?.objective)?.change?.objective?.name;
-  if (name === undefined) return;
-  if (!STANDING_METRICS.includes(name) && !isTimeUnit(record.units.of(name) ?? "")) {
-    for (const point of points) {
-      const [row] = point.change?.objective?.rows ?? [];
-      point.changesObjective = Boolean(row?.change || row?.lostValues);
-    }
-    return;
-  }
-  const valuesOf = points.map(({ variant = 0 }) =>
-    record.instances.flatMap((_, instance) =>
-      record.seeds.map((seed) => {
-        const result = record.results.get({ instance, variant, seed });
-        return Math.log((result && isSuccess(result.verdict) && record.units.comparable(result, name)) || 0);
-      }),
-    ),
-  );
-  const valued = [...points.keys()].filter((at) => valuesOf[at].some(Number.isFinite));
-  const shared = [...valuesOf[0].keys()].filter((task) => valued.every((at) => Number.isFinite(valuesOf[at][task])));
-  const table = valued.map((at) => shared.map((task) => valuesOf[at][task]));
-  if (table.length < 2 || table[0].length < 2) return;
-  for (const place of stepsIn(levelsOf(table)).steps.keys()) points[valued[place]].changesObjective = true;
-}
-
-export function commitLinesOf(record: RunRecord, changes: Changes): CommitLine[] {
-  return linesOfRevisions(record).map((line) => {
-    const built = line.map(
-      (variant, at): CommitPoint => ({
-        variant,
-        revision: record.variants[variant].revision as Revision,
-        change: at > 0 ? changes.between(line[at - 1], variant) : undefined,
-      }),
-    );
-    const first = record.variants[line[0]];
-    const { solver } = built[0].revision;
-    const unbuilt = (record.start.unbuilt ?? []).filter((own) => own.solver === solver);
-    noteObjectives(record, built);
+export function commitLinesOf(changes: Changes): CommitLine[] {
+  const { variants, start } = changes.record;
+  return linesOfRevisions(changes.record).map((line) => {
+    const built = line.map((variant, at) => {
+      const change = at > 0 ? changes.between(line[at - 1], variant) : undefined;
+      // Any of the commits could be named by chance, so they share the risk.
+      const changesObjective = sureSign(change?.objective, line.length - 1) !== 0 || Boolean(change?.lostValues);
+      return { variant, revision: variants[variant].revision as Revision, change, changesObjective };
+    });
+    const [first, { solver }] = [variants[line[0]], built[0].revision];
+    const unbuilt = (start.unbuilt ?? []).filter((revision) => revision.solver === solver);
     return {
       solver: solver + first.label.slice(solverOf(first).length),
-      points: [...built, ...unbuilt.map((revision) => ({ revision, reason: revision.reason }))].sort(
-        (a, b) => a.revision.place - b.revision.place,
-      ),
+      points: [
+        ...built,
+        ...unbuilt.map((revision) => ({ revision, reason: revision.reason, isMissing: revision.isMissing })),
+      ].sort((a, b) => a.revision.place - b.revision.place),
       overall: line.length > 1 ? changes.between(line[0], line[line.length - 1]) : undefined,
-      resolution: noteSpeeds(record, changes, built),
+      resolution: noteSpeeds(changes, built),
     };
   });
 }

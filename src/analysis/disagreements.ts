@@ -54,6 +54,16 @@ export function resultsAgree(plan: Plan): (a: Result, b: Result) => boolean {
 export const isConfirmed = ({ checker }: Plan, { verdict, notes }: Result): boolean =>
   verdict === "AC" && notes?.referenceStamp !== undefined && checker?.protocol !== "score";
 
+/** Whether two solved tasks of an instance say different things, and no reference answer confirms the second. */
+export function answersDiffer({ plan }: RunRecord): (pair: Result[]) => boolean {
+  const agree = resultsAgree(plan);
+  return ([a, b]) => {
+    if (a.notes?.result !== undefined && b.notes?.result !== undefined) return !isConfirmed(plan, b) && !agree(a, b);
+    const [one, other] = [a.notes?.answerDigest, b.notes?.answerDigest];
+    return one !== undefined && other !== undefined && one !== other;
+  };
+}
+
 export function findDisagreements(record: RunRecord, mostExamples = EXAMPLES): Disagreements {
   const { plan, results } = record;
   const [compared, byProblem, examples] = [new Set<number>(), new Map<string, number>(), [] as Result[][]];

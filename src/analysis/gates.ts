@@ -1,109 +1,103 @@
-// What a gate holds against the new side of a comparison, whether that is of two runs or within one.
-
+// One rule for every gate: it passes when the whole interval is within the threshold, fails when the whole interval is
+// past it, and is else undecided. So code past the threshold passes at most 1 time in 40, and equal code fails no more often.
 import { percentOf } from "../core/option-values.ts";
-import type { Request } from "../core/options.ts";
+import { hasRevisions, type Request } from "../core/options.ts";
 import { isGivenUp, isSolverFault, isSuccess } from "../core/verdict.ts";
-import type { Drifting } from "../stats/drift.ts";
-import type { Differences, Gone, VerdictChange } from "./compare.ts";
-import { type ObjectiveRow, worsening } from "./compare-objective.ts";
-import type { TimeChange } from "./compare-times.ts";
-import { ALL_GROUPS, type Comparison } from "./types.ts";
+import { takesProblem } from "../engine/protocol.ts";
+import type { RunRecord } from "../record/record.ts";
+import { RISK } from "../stats/intervals.ts";
+import { type Change, Changes, type Pair, type Risks } from "./changes.ts";
+import { linesOfRevisions } from "./commits.ts";
+import { type Contrast, gainIn } from "./contrast.ts";
 
-/** At least one is set. */
-export interface Gates {
-  failSlowerPercent?: number;
-  failWorsePercent?: number;
-}
+/** Thresholds, as shares. At least one is set. */
+export type Gates = Partial<Record<"failSlower" | "failWorse", number>>;
 
-export function gatesOf({ failSlower, failWorse }: Pick<Request, "failSlower" | "failWorse">): Gates | undefined {
-  const [failSlowerPercent, failWorsePercent] = [failSlower, failWorse].map((own) =>
-    own === undefined ? undefined : percentOf(own),
+export function gatesOf(options: Pick<Request, keyof Gates>): Gates | undefined {
+  const given = (["failSlower", "failWorse"] as const).flatMap((key) =>
+    options[key] === undefined ? [] : [[key, percentOf(options[key]) / 100]],
   );
-  return (failSlower ?? failWorse) === undefined ? undefined : { failSlowerPercent, failWorsePercent };
+  return given.length > 0 ? Object.fromEntries(given) : undefined;
 }
 
-/** What a gate looks at. */
-export type Compared = Omit<Differences, "paired" | "onlyInOld" | "onlyInNew" | "cautions">;
+/**
+ * A benchmark asks its gate after these epochs, and at its end. Each look is a chance to err, so each gets a share of
+ * the risk. Neighbouring looks mostly err together, which leaves room for the last.
+ */
+export const LOOKS = [3, 6, 12, 24, 48, 96];
 
-export interface Regressions {
-  lostAc: VerdictChange[];
-  unsolved: VerdictChange[];
-  /** They had only given up before. */
-  broken: VerdictChange[];
-  newFailures: Differences["newFailures"];
-  /** The rows whose whole interval is past the threshold. */
-  slower: Comparison[];
-  lostValues: ObjectiveRow[];
-  worse: ObjectiveRow[];
+/** The usual risk, shared among all that a gate holds to a threshold: its changes, their measures and the groups. */
+export function risksUnder({ failSlower, failWorse }: Gates, run: RunRecord, changes: number, looks = 1): Risks {
+  const groups = new Set(run.instances.map((_, instance) => run.groupOf(instance))).size;
+  const measures = (failSlower === undefined ? 0 : groups > 1 ? 2 : 1) + (failWorse === undefined ? 0 : 1);
+  const risk = RISK / Math.max(changes, 1) / measures;
+  return { time: risk / looks, group: risk / looks / groups, others: risk };
 }
 
-/** Why a gate that found nothing cannot pass the run either. */
-export type Obstacle =
-  | { cause: "damaged" | "untimed" | "unfinished" | "other results" | "no objective" | "units" | "no values" }
-  | { cause: "gone"; gone: Gone }
-  | { cause: "seems slower" | "machine faster" | "too noisy" | "remembers"; row: Comparison };
+/** One contrast against its threshold. */
+export interface Ruling {
+  gate: keyof Gates;
+  threshold: number;
+  /** Missing where the run has no objective. */
+  contrast: Contrast | undefined;
+  group?: string;
+  outcome: "within" | "past" | "undecided";
+}
 
-const MOST_GONE = 0.1;
-/** Timings that cannot rule out this factor beyond the threshold are no evidence. */
-const WIDEST_DOUBT = 2;
+function rule(gate: keyof Gates, threshold: number, contrast: Contrast | undefined, group?: string): Ruling {
+  const ruling = { gate, threshold, contrast, group };
+  if (!contrast?.measure.direction || contrast.flaw) return { ...ruling, outcome: "undecided" };
+  const [{ value, ciLow, ciHigh }, allowed] = [gainIn(contrast), -threshold * contrast.scale];
+  if (ciHigh !== null && ciHigh < allowed) return { ...ruling, outcome: "past" };
+  // A group has fewer instances, so its interval is wider. It stands in the way only while its estimate is past.
+  const worst = group === undefined ? ciLow : value;
+  return { ...ruling, outcome: worst !== null && worst >= allowed ? "within" : "undecided" };
+}
 
-export function regressionsOf(differences: Compared, gates: Gates): Regressions {
-  const { changedVerdicts, newFailures, benchmarks, comparisons, objective } = differences;
-  const { failSlowerPercent: slower, failWorsePercent: worse } = gates;
-  const others = changedVerdicts.filter(({ old }) => slower === undefined || old !== "AC");
-  const rows = worse === undefined ? [] : (objective?.rows ?? []);
+/** From the worst: a fault, giving up, an answer, an accepted one. */
+const standingOf = ({ verdict }: Pair[0]): number =>
+  verdict === "AC" ? 3 : isSuccess(verdict) ? 2 : isGivenUp(verdict) || !isSolverFault(verdict) ? 1 : 0;
+
+export interface GatedChange {
+  change: Change;
+  worseVerdicts: Pair[];
+  /** The first is over all groups. */
+  rulings: Ruling[];
+}
+
+export function gated(change: Change, { failSlower, failWorse }: Gates): GatedChange {
+  const times = [[undefined, change.time] as const, ...(change.timeByGroup.size > 1 ? change.timeByGroup : [])];
   return {
-    lostAc: changedVerdicts.filter(({ old }) => slower !== undefined && old === "AC"),
-    unsolved: others.filter((change) => isSuccess(change.old) && !isSuccess(change.new)),
-    broken: others.filter((change) => isGivenUp(change.old) && isSolverFault(change.new) && !isGivenUp(change.new)),
-    newFailures,
-    slower: comparisons.filter(
-      ({ conclusion, ciHigh }) =>
-        slower !== undefined && benchmarks && conclusion === "slower" && (ciHigh ?? 1) < 1 / (1 + slower / 100),
-    ),
-    lostValues: rows.filter(({ lostValues }) => lostValues > 0),
-    worse: rows.filter((row) => objective && worsening(objective, row) > (worse ?? 0) / 100),
+    change,
+    worseVerdicts: change.changedVerdicts.filter(([old, current]) => standingOf(current) < standingOf(old)),
+    rulings: [
+      ...(failSlower === undefined ? [] : times.map(([group, time]) => rule("failSlower", failSlower, time, group))),
+      ...(failWorse === undefined ? [] : [rule("failWorse", failWorse, change.objective)]),
+    ],
   };
 }
 
-/** For rows of which none is shown to be past the threshold. */
-export function doubtAboutTimes(times: TimeChange[], percent: number): Obstacle | undefined {
-  const edge = -Math.log1p(percent / 100);
-  const doubts: [Extract<Obstacle, { row: unknown }>["cause"], (drifting: Drifting, row: Comparison) => boolean][] = [
-    ["seems slower", ({ estimate }) => estimate.value < edge],
-    ["machine faster", ({ ifAllDrift }) => ifAllDrift < edge],
-    ["too noisy", ({ atLeast }, { group }) => group === ALL_GROUPS && atLeast < edge - Math.log(WIDEST_DOUBT)],
-  ];
-  for (const [cause, applies] of doubts) {
-    const doubted = times.find(({ drifting, row }) => drifting && applies(drifting, row));
-    if (doubted) return { cause, row: doubted.row };
-  }
-  return undefined;
+/** Within a run, each solver is held against its own first revision, or else against the baseline. */
+export function gatedPairs(record: RunRecord): [old: number, current: number][] {
+  const { variants, start, request } = record;
+  const baseline = Math.max(variants.map(({ label }) => label).indexOf(start.baseline ?? ""), 0);
+  const baselineFor = (problem: string): number =>
+    takesProblem(variants[baseline], problem) ? baseline : variants.findIndex((spec) => takesProblem(spec, problem));
+  const pairs = hasRevisions(request)
+    ? linesOfRevisions(record).map((line) => [line[0], line[line.length - 1]])
+    : variants.map((spec, variant) => [spec.kind === "builtin" ? baselineFor(spec.problem) : baseline, variant]);
+  return pairs.filter((pair): pair is [number, number] => pair[0] !== pair[1]);
 }
 
-function obstacleToObjective(objective: Differences["objective"]): Obstacle | undefined {
-  if (!objective?.direction) return { cause: "no objective" };
-  if (objective.units && objective.units.unit === undefined) return { cause: "units" };
-  return objective.rows.length === 0 || objective.rows.some(({ tasks }) => tasks === 0)
-    ? { cause: "no values" }
-    : undefined;
+/** All the intervals of a run have its gate's risks, so that a change has one figure in every output. */
+export function changesWithin(record: RunRecord): Changes {
+  const gates = gatesOf(record.request);
+  const looks = record.request.repeat === undefined ? LOOKS.length : 1;
+  return new Changes(record, gates && risksUnder(gates, record, gatedPairs(record).length, looks));
 }
 
-export function obstacleTo(
-  { failSlowerPercent: slower, failWorsePercent: worse }: Gates,
-  { untimed, finished, damaged, objective, evidence }: Compared,
-): Obstacle | undefined {
-  const { times, gone, remembering, disagreesMore } = evidence;
-  if (damaged) return { cause: "damaged" };
-  if (slower !== undefined && untimed.length > 0) return { cause: "untimed" };
-  if (!finished) return { cause: "unfinished" };
-  if (gone.solvers.length > 0 || gone.groups.length > 0 || gone.share > MOST_GONE) return { cause: "gone", gone };
-  // A better objective may well come with another result.
-  if (disagreesMore || (worse === undefined && evidence.hasUncheckedChanges)) return { cause: "other results" };
-  const unearned = times.find(({ row }) => row.conclusion === "faster" && remembering.includes(row.solver));
-  if (slower !== undefined && unearned) return { cause: "remembers", row: unearned.row };
-  return (
-    (worse === undefined ? undefined : obstacleToObjective(objective)) ??
-    (slower === undefined ? undefined : doubtAboutTimes(times, slower))
-  );
+/** Undefined without a gate. */
+export function gatedWithin(changes: Changes): GatedChange[] | undefined {
+  const gates = gatesOf(changes.record.request);
+  return gates && gatedPairs(changes.record).map(([old, current]) => gated(changes.between(old, current), gates));
 }

@@ -3,6 +3,7 @@ import { sum } from "../core/lists.ts";
 import { converted } from "../core/numbers.ts";
 import { mean } from "../stats/describe.ts";
 import { isBetter, ratioToBest } from "../stats/ranking.ts";
+import { addReading, type Contrast, contrastOf, type Readings } from "./contrast.ts";
 import type { Instances, RunDigest, SolverDigest } from "./run-digest.ts";
 
 /** A row of history.csv: one solver in one run. */
@@ -24,6 +25,8 @@ export interface HistoryRow {
   relative: number | null;
   /** Its figures cover only the tasks that it has done so far. */
   underWay?: true;
+  /** Its tasks waited for a core for much of their time. */
+  starved?: true;
 }
 
 export type Difference = "problem" | "instances" | "contents" | "objective" | "unit";
@@ -47,6 +50,8 @@ export interface RunSet {
   unverified?: string;
   /** The settings that are not the same in all. */
   unlike: string[];
+  /** Among the whole runs that were not starved: the row closest to the best values, and its contrast with the next. */
+  top?: { row: HistoryRow; duel?: { old: HistoryRow; current: HistoryRow; contrast: Contrast } };
 }
 
 /** A set while it grows. Its instances have every digest that one of its runs knows. */
@@ -90,6 +95,27 @@ function gather(runs: RunDigest[]): Gathered[] {
   return sets;
 }
 
+/** A row with what it was made of. Its values are in the set's unit. */
+interface Entry extends Pick<SolverDigest, "values" | "instances" | "seeds"> {
+  row: HistoryRow;
+}
+
+function topOf(entries: Entry[], { measure }: RunDigest): RunSet["top"] {
+  const [first, second] = entries
+    .filter(({ row }) => row.relative && !row.underWay && !row.starved)
+    .sort((a, b) => Number(b.row.relative) - Number(a.row.relative));
+  if (!second || !measure) return first && { row: first.row };
+  const [old, current] = entries.filter((entry) => entry === first || entry === second);
+  const before = new Map(old.values.map((value, at) => [`${old.instances[at]} ${old.seeds[at]}`, value]));
+  const separate = old.row.run === current.row.run ? undefined : { drift: Number.NaN };
+  const readings: Readings = { instances: [], values: [[], []], separate };
+  for (const [at, instance] of current.instances.entries()) {
+    const value = before.get(`${instance} ${current.seeds[at]}`);
+    if (value !== undefined) addReading(readings, instance, value, current.values[at]);
+  }
+  return { row: first.row, duel: { old: old.row, current: current.row, contrast: contrastOf(measure, readings) } };
+}
+
 function setOf({ runs, unverified }: Gathered): RunSet {
   const [{ objective, unit = "", settings }, { paths }] = [runs[0], runs[runs.length - 1].instances];
   const valuesOf = (run: RunDigest, { values }: SolverDigest): number[] =>
@@ -116,13 +142,17 @@ function setOf({ runs, unverified }: Gathered): RunSet {
       mean: values.length > 0 ? mean(values) : null,
       relative: best.length > 0 ? sum(ratios) / tasks : null,
       ...(run.isUnderWay && { underWay: true }),
+      ...(run.isStarved && { starved: true }),
     };
   };
   const names = Object.keys(settings) as (keyof typeof settings)[];
+  const unlike = names.filter((name) => runs.some((run) => run.settings[name] !== settings[name]));
+  const entries = runs.flatMap((run) =>
+    run.solvers.map((own) => ({ ...own, values: valuesOf(run, own), row: rowOf(run, own) })),
+  );
   return {
-    ...{ runs, unit, unverified, best: best.filter(Boolean) },
-    rows: runs.flatMap((run) => run.solvers.map((own) => rowOf(run, own))),
-    unlike: names.filter((name) => runs.some((run) => run.settings[name] !== settings[name])),
+    ...{ runs, unit, unverified, unlike, best: best.filter(Boolean), rows: entries.map(({ row }) => row) },
+    top: unlike.includes("checker") ? undefined : topOf(entries, runs[0]),
   };
 }
 

@@ -4,16 +4,13 @@ import { relative, resolve } from "node:path";
 import { commonFolder } from "../core/common-folder.ts";
 import { groupBy } from "../core/lists.ts";
 import { NO_VARIANT, type Result } from "../core/result.ts";
-import { isSuccess } from "../core/verdict.ts";
 import type { TaskName } from "../engine/task-files.ts";
 import type { RunRecord } from "../record/record.ts";
 
 /** Its instance is named from the deepest folder that holds all those of both runs. */
 export type NamedResult = TaskName & { result: Result };
 
-export type Pair = [old: NamedResult, current: NamedResult];
-
-export const bothSolved = (pair: Pair): boolean => pair.every(({ result }) => isSuccess(result.verdict));
+type Pair = [old: NamedResult, current: NamedResult];
 
 /** A run that was killed at its start, or whose journal is damaged, does not name all its instances. */
 function rootOf({ instances, start, plan, damage }: RunRecord): string {

@@ -1,37 +1,47 @@
 // A run's ranking, from its results.
 
-import { GAP, TIME } from "../core/column-names.ts";
-import { getOrAdd } from "../core/lists.ts";
+import { GAP } from "../core/column-names.ts";
+import { getOrAdd, sum } from "../core/lists.ts";
 import { timeLimitOf } from "../core/options.ts";
 import { metricOf, NO_VARIANT, type Result } from "../core/result.ts";
-import { isSolverFault, isSuccess, SCORE, STANDING_METRICS } from "../core/verdict.ts";
+import { isSolverFault, isSuccess } from "../core/verdict.ts";
 import type { TaskName } from "../engine/task-files.ts";
 import type { RunRecord } from "../record/record.ts";
 import { shiftMs } from "../stats/describe.ts";
-import { type NoWinner, rankSolvers, ratioToBest, type Standing, Tally } from "../stats/ranking.ts";
-import { NOISE_MARGIN } from "../stats/speedup.ts";
-import { duelIn, type Race } from "./benchmark.ts";
+import { rankSolvers, ratioToBest, type Standing, Tally } from "../stats/ranking.ts";
+import type { Race } from "./benchmark.ts";
 import { type BestValuesFound, bestValuesOf, type SuspectScore, suspectScoreIn } from "./best-values.ts";
+import type { Changes } from "./changes.ts";
+import { type Contrast, gainSign, sureSign } from "./contrast.ts";
+import { objectiveOf, SINGLE_TIME } from "./measures.ts";
 import { byProblem, type Series } from "./series.ts";
 import type { Stops } from "./stops.ts";
-import { type Comparison, type RankedBy, type RankingRow, VIRTUAL_BEST } from "./types.ts";
+import { type NoWinner, type RankedBy, type RankingRow, VIRTUAL_BEST } from "./types.ts";
 
-/** A run times each task once, and an instance's first solver meets colder caches than the next. */
-export const MARGIN_OF_SINGLE_TIMES = 0.1;
+/** A solver against the first of a ranking, in the measure that they are ranked by. */
+export interface Duel extends Pick<RankingRow, "conclusion" | "reason" | "pValue"> {
+  /** Its old side is the baseline or the earlier solver, as in every other output. */
+  contrast: Contrast;
+  isFirstNew: boolean;
+  /** Those that both ran. */
+  instances: number;
+  /** How many trials favour the solver, and how many the first. */
+  won: number;
+  lost: number;
+}
 
 /** The ranking of one problem. */
 export interface ProblemRanking {
   problem: string;
   /** By rank, and then the virtual best. */
   rows: RankingRow[];
-  /** How many instances are evidence, and on how many the results differ. */
-  instances: number;
+  /** On how many instances the results differ. */
   disputes: number;
   noWinner?: NoWinner;
   /** Whether the means are over different tasks. */
   meansDiffer: boolean;
-  /** In a benchmark that is ranked by its speed-ups: the first against the second. */
-  lead?: Comparison;
+  /** By label, for each solver but the first. */
+  duels: Map<string, Duel>;
 }
 
 export interface Standings {
@@ -41,23 +51,11 @@ export interface Standings {
   contests: ProblemRanking[];
   /** Whether the run has several problems, ranked or not. */
   isMixed: boolean;
-  /** A smaller lead is no evidence. */
-  margin: number;
   /** With an objective. */
   values?: BestValuesFound;
   suspectScore?: SuspectScore;
   /** The solved tasks that have no value. */
   withoutValue: TaskName[];
-}
-
-export function objectiveOf({ plan: { objective }, results }: RunRecord): RankedBy {
-  if (!objective || (objective.ifScored && !results.metricNames.has(SCORE))) return null;
-  return { name: objective.name, direction: objective.direction };
-}
-
-/** The one figure of an instance that solvers are compared by: the objective, or else the time that PAR-2 counts. */
-export function rankedMeasureOf(record: RunRecord): NonNullable<RankedBy> {
-  return objectiveOf(record) ?? { name: record.isRankedByCpu ? "cpu_ms" : TIME, direction: "min" };
 }
 
 export const shiftOf = ({ plan }: RunRecord): number => shiftMs(timeLimitOf(plan.limits));
@@ -113,7 +111,7 @@ function tallyResults(
     tally.gapped[instance]++;
     tally.gaps[instance] += gap;
   });
-  // They lower what is solved, but are no evidence in the test.
+  // They lower what is solved, but are no evidence in a contrast.
   const tallyOf = new Map([...tallies.values()].flatMap((own) => [...own]));
   stops.forEachLeftOut(({ instance, variant }) => {
     const tally = tallyOf.get(variant);
@@ -130,63 +128,114 @@ function whyNoWinner(record: RunRecord, standings: Standing[], objective: Ranked
   return objective ? "no values" : "no right solver";
 }
 
-function contestOf(
-  record: RunRecord,
-  own: Series[],
-  tallies: Tally[],
-  { objective, margin }: Standings,
-  disputes: number,
-  race: Race | undefined,
-): ProblemRanking {
-  const [{ problem }] = own;
-  const timing = race && {
-    speedups: own.map(({ solver }) => race.comparisons.find((row) => row.solver === solver)?.speedup ?? null),
-    conclude: (leader: number, other: number) =>
-      duelIn(record, race, own[leader].solver, own[other].solver)?.conclusion,
-  };
-  const standings = rankSolvers(tallies, {
-    direction: objective?.direction,
-    margin: objective ? margin : Math.log1p(margin),
-    shiftMs: shiftOf(record),
-    hasGaps: record.hasGaps,
-    timing,
-  });
-  const noWinner = disputes > 0 ? "results disagree" : whyNoWinner(record, standings, objective);
-  const rows = standings
-    .map((standing, at): RankingRow => {
-      const reason: Standing["reason"] = tallies[at]?.wrong > 0 ? "wrong answers" : noWinner;
-      const open = noWinner && standing.conclusion && { conclusion: "inconclusive" as const, reason };
-      return { problem, solver: own[at]?.solver ?? VIRTUAL_BEST, ...standing, ...open };
-    })
-    .sort((a, b) => (a.rank ?? Number.MAX_VALUE) - (b.rank ?? Number.MAX_VALUE));
-  const instances = tallies[0].tasks.filter(
-    (_, instance) => tallies.filter(({ timed }) => timed[instance] > 0).length >= Math.min(own.length, 2),
-  ).length;
-  const valued = tallies.map((tally) => tally.valued).filter((counts) => objective && counts.some(Boolean));
+/** The first was picked from all the solvers, so all their `pairs` share the risk. */
+function duelOf(changes: Changes, first: Series, other: Series, pairs: number, { objective }: Standings): Duel {
+  const { start, isRankedByCpu } = changes.record;
+  const isFirstNew =
+    first.solver !== start.baseline && (other.solver === start.baseline || other.variant < first.variant);
+  const [old, current] = isFirstNew ? [other, first] : [first, other];
+  const keeps = ({ problem }: Result): boolean => problem === first.problem;
+  const change = changes.between(old.variant, current.variant, keeps, isRankedByCpu ? SINGLE_TIME : undefined);
+  const contrast = (objective && change.objective) || change.time;
+  const [toFirst, solveAlike] = [
+    isFirstNew ? 1 : -1,
+    change.solved.conclusion === "tie" || change.solved.estimate === 0,
+  ];
+  const [bySolved, byMeasure] = [change.solved, contrast].map(
+    (own) => toFirst * sureSign(own, solveAlike ? pairs : 2 * pairs),
+  );
+  const lead = contrast.trials.map((trial) => Math.sign(toFirst * gainSign(contrast) * trial));
+  const [won, lost] = [-1, 1].map((sign) => lead.filter((own) => own === sign).length);
+  const isOutvoted = -sum(lead) > 2 * Math.sqrt(won + lost) && contrast.conclusion !== "tie";
+  // Without an objective, solving more comes before any speed.
+  const disagree = (objective || bySolved <= 0) && (bySolved < 0 || byMeasure < 0 || isOutvoted);
+  const doubt = contrast.reason === "nothing in common" && !solveAlike ? change.solved : contrast;
+  const reason =
+    contrast.flaw ??
+    (disagree ? "measures disagree" : bySolved + byMeasure > 0 ? undefined : (doubt.reason ?? "too many rivals"));
+  const pValue = contrast.tasks > 0 ? contrast.pValue : null;
   return {
-    ...{ problem, rows, instances, disputes, noWinner },
-    meansDiffer: valued.some((counts) => counts.some((count, instance) => count !== valued[0][instance])),
-    lead: race && duelIn(record, race, rows[0].solver, rows[1].solver),
+    contrast,
+    isFirstNew,
+    instances: change.solved.instances,
+    won,
+    lost,
+    pValue,
+    conclusion: reason ? "inconclusive" : "worse",
+    reason,
   };
+}
+
+function contestOf(
+  changes: Changes,
+  entrants: Series[],
+  tallies: Tally[],
+  all: Standings,
+  disputes: number,
+  race?: Race,
+): ProblemRanking {
+  const [{ record }, [{ problem }], { objective }] = [changes, entrants, all];
+  const standings = rankSolvers(tallies, {
+    ...{ direction: objective?.direction, shiftMs: shiftOf(record), hasGaps: record.hasGaps },
+    speedups:
+      race && entrants.map(({ solver }) => race.comparisons.find((row) => row.solver === solver)?.speedup ?? null),
+  });
+  const order = [...entrants.keys()].sort((a, b) => Number(standings[a].rank) - Number(standings[b].rank));
+  const [[first, ...others], pairs] = [order, (order.length * (order.length - 1)) / 2];
+  const duels = new Map(
+    others.map((at) => [entrants[at].solver, duelOf(changes, entrants[first], entrants[at], pairs, all)]),
+  );
+  const [differ, starved] = (["answers differ", "starved"] as const).map((flaw) =>
+    [...duels.values()].some(({ reason }) => reason === flaw) ? flaw : undefined,
+  );
+  const unranked = disputes > 0 ? "results disagree" : differ;
+  const noWinner = unranked ?? whyNoWinner(record, standings, objective) ?? starved;
+  const judged = (at: number): Pick<RankingRow, "conclusion" | "reason"> => {
+    const isWrong = tallies[at].wrong > 0;
+    if (noWinner) return { conclusion: "inconclusive", reason: isWrong ? "wrong answers" : noWinner };
+    if (standings[at].rank === 1) {
+      const isOpen = others.some((other) => standings[other].rank === 1 || judged(other).conclusion !== "worse");
+      return { conclusion: "best", reason: isWrong ? "wrong answers" : isOpen ? "undecided" : undefined };
+    }
+    // A wrong answer needs no test.
+    const { conclusion, reason } = duels.get(entrants[at].solver) as Duel;
+    return isWrong
+      ? { conclusion: tallies[first].wrong > 0 ? conclusion : "worse", reason: "wrong answers" }
+      : { conclusion, reason };
+  };
+  const rows = order.map((at): RankingRow => {
+    const { solver } = entrants[at];
+    return {
+      problem,
+      solver,
+      ...standings[at],
+      ...(unranked && { rank: null }),
+      ...judged(at),
+      pValue: duels.get(solver)?.pValue ?? null,
+    };
+  });
+  rows.push({ problem, solver: VIRTUAL_BEST, ...standings[entrants.length], conclusion: null, pValue: null });
+  const valued = tallies.map((tally) => tally.valued).filter((counts) => objective && counts.some(Boolean));
+  const meansDiffer = valued.some((counts) => counts.some((count, instance) => count !== valued[0][instance]));
+  return { problem, rows, duels, disputes, noWinner, meansDiffer };
 }
 
 /** `disputed` has, for each problem, the number of instances on which its solvers' results differ. */
 export function standingsOf(
-  record: RunRecord,
+  changes: Changes,
   series: Series[],
   disputed: Map<string, number>,
   stops: Stops,
   races: Race[] = [],
 ): Standings | undefined {
+  const { record } = changes;
   const objective = objectiveOf(record);
   const entrants = byProblem(series);
   const contested = [...entrants].filter(([, own]) => objective || own.length > 1);
   if (contested.length === 0) return undefined;
   const isBySpeedup = !objective && !record.isRankedByCpu && record.start.command === "bench";
-  const timeMargin = isBySpeedup && record.samples.epochs > 0 ? NOISE_MARGIN : MARGIN_OF_SINGLE_TIMES;
   const all: Standings = {
     ...{ objective, isBySpeedup, contests: [], isMixed: entrants.size > 1, withoutValue: [] },
-    margin: objective ? Number(STANDING_METRICS.includes(objective.name)) * NOISE_MARGIN : timeMargin,
     values: objective ? bestValuesOf(record, objective) : undefined,
     suspectScore: suspectScoreIn(record, objective),
   };
@@ -194,7 +243,7 @@ export function standingsOf(
   all.contests = contested.map(([problem, own]) => {
     const ownTallies = own.map(({ variant }) => tallies.get(problem)?.get(variant) as Tally);
     const race = isBySpeedup ? races.find((other) => other.problem === problem) : undefined;
-    return contestOf(record, own, ownTallies, all, disputed.get(problem) ?? 0, race);
+    return contestOf(changes, own, ownTallies, all, disputed.get(problem) ?? 0, race);
   });
   return all;
 }

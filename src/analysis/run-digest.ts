@@ -2,10 +2,12 @@
 import { basename, relative } from "node:path";
 import { commonFolder } from "../core/common-folder.ts";
 import type { RunRecord } from "../record/record.ts";
-import { objectiveOf } from "./ranking.ts";
+import { judgeOf } from "./changes.ts";
+import { type Measure, objectiveMeasure, objectiveOf } from "./measures.ts";
 import { byProblem, SeriesGatherer } from "./series.ts";
 import { Stops } from "./stops.ts";
 import type { RankedBy } from "./types.ts";
+import { starvedTasksIn } from "./waits.ts";
 
 export interface Instances {
   /** As the run had them, and from the folder that holds them all. */
@@ -29,15 +31,19 @@ export interface SolverDigest {
   medianMs: number | null;
   totalMs: number | null;
   par2Ms: number | null;
-  /** The objective of each solved task that has one, with its instance. */
+  /** The objective of each solved task that has one, with its instance and its seed. */
   values: number[];
   instances: number[];
+  seeds: number[];
 }
 
 export interface RunDigest {
   folder: string;
   start: Pick<RunRecord["start"], "startedAt" | "command" | "git">;
   isUnderWay: boolean;
+  isStarved: boolean;
+  /** Of the objective. */
+  measure: Measure | undefined;
   problem: string;
   objective: RankedBy;
   /** Of the objective. Undefined where the run's own cannot be converted. */
@@ -77,28 +83,31 @@ export function digestOf(folder: string, record: RunRecord): RunDigest {
   const solvers = [...byProblem(new SeriesGatherer(record).series()).values()].flat().map((series): SolverDigest => {
     const { problem, solver, variant, slice } = series;
     const { instances: tasks, verdicts, medianMs, totalMs, par2Ms } = slice.statistics();
-    const [values, instances]: number[][] = [[], []];
+    const [values, instances, seeds]: number[][] = [[], [], []];
     for (const row of objective ? slice.buckets.flatMap(({ rows }) => rows) : []) {
       const value = units.comparable({ notes: results.notesOf(row) }, `${objective?.name}`);
       if (value === null) continue;
       values.push(value);
       instances.push(results.columns.instance[row]);
+      seeds.push(results.columns.seed[row]);
     }
     return {
       ...{ problem, solver, commit: record.variants[variant].revision?.commit },
       ...{ tasks: tasks + (leftOut.get(variant) ?? 0), solved: verdicts.AC + verdicts.UNCHECKED },
-      ...{ medianMs, totalMs, par2Ms, values, instances },
+      ...{ medianMs, totalMs, par2Ms, values, instances, seeds },
     };
   });
   return {
     ...{ folder, objective, solvers, isUnderWay: record.isUnderWay, instances: instancesOf(record) },
+    isStarved: starvedTasksIn(record).length > 0,
+    measure: objectiveMeasure([record]),
     start: { startedAt: start.startedAt, command: start.command, git: start.git },
     problem: [...new Set(solvers.map(({ problem }) => problem))].sort().join(", "),
     unit: objective ? units.of(objective.name) : "",
     settings: {
       processor: (end?.workers[0] ?? start.machine).cpu,
       "time limit": `${plan.limits.timeoutMs} ${plan.limits.cpuLimitMs}`,
-      checker: plan.checker?.fingerprint ?? (plan.problem.kind === "builtin" ? "" : plan.problem.fingerprint),
+      checker: judgeOf(plan),
     },
   };
 }

@@ -3,10 +3,11 @@
 import { groupBy, sum } from "../core/lists.ts";
 import type { Result } from "../core/result.ts";
 import type { RunRecord } from "../record/record.ts";
-import { mean } from "../stats/describe.ts";
+import { mean, meanLog } from "../stats/describe.ts";
 import type { Estimate } from "../stats/intervals.ts";
-import { fitExponent, type NoFit, overtakingSize, type SizedTime, whyNoFit } from "../stats/scaling.ts";
-import { meanLog } from "../stats/speedup.ts";
+import { crossingOf, fitExponent, type NoFit, type SizedTime, whyNoFit } from "../stats/scaling.ts";
+import type { Changes } from "./changes.ts";
+import { sureSign } from "./contrast.ts";
 import type { Series, Slice } from "./series.ts";
 
 interface Curves {
@@ -49,16 +50,26 @@ function curvesOf(record: RunRecord, { timed, disqualified }: Entrant): Curves {
 }
 
 /** Where every group has every size, or none has several, one curve says it all. */
-function overtakings(own: Curves, rival: Curves, name: string): Growth["overtakings"] {
+function overtakings(
+  changes: Changes,
+  [entrant, own]: [Entrant, Curves],
+  [rival, other]: [Entrant, Curves],
+): Growth["overtakings"] {
   const lengths = [...own.byGroup.values()].map(({ length }) => length);
   const isPooled = lengths.every((length) => length === own.pooled.length) || lengths.every((length) => length === 1);
-  const places = isPooled
-    ? [{ group: undefined, n: overtakingSize(own.pooled, rival.pooled) }]
-    : [...own.byGroup].map(([group, curve]) => ({
-        group,
-        n: overtakingSize(curve, rival.byGroup.get(group) ?? []),
-      }));
-  return places.flatMap(({ group, n }) => (n === undefined ? [] : { rival: name, n, group }));
+  const curves: [string | undefined, SizedTime[]][] = isPooled ? [[undefined, own.pooled]] : [...own.byGroup];
+  return curves.flatMap(([group, curve]) => {
+    const crossing = crossingOf(curve, group === undefined ? other.pooled : (other.byGroup.get(group) ?? []));
+    const signAt = (size: number): number => {
+      const keeps = ({ n, problem, instance }: Result): boolean =>
+        n === size &&
+        problem === entrant.problem &&
+        (group === undefined || changes.record.groupOf(instance) === group);
+      return sureSign(changes.between(rival.variant, entrant.variant, keeps).time, curves.length * curve.length);
+    };
+    const isShown = crossing && signAt(crossing.behindAt) < 0 && signAt(crossing.aheadAt) > 0;
+    return isShown ? { rival: rival.solver, n: crossing.n, group } : [];
+  });
 }
 
 function growthAlong({ problem, solver, slice }: Series, { pooled, byGroup }: Curves, isPartial: boolean): Growth {
@@ -74,8 +85,8 @@ function growthAlong({ problem, solver, slice }: Series, { pooled, byGroup }: Cu
   };
 }
 
-export function growthOf(record: RunRecord, entrants: Entrant[]): Growth[] {
-  const curves = entrants.map((entrant) => curvesOf(record, entrant));
+export function growthOf(changes: Changes, entrants: Entrant[]): Growth[] {
+  const curves = entrants.map((entrant) => curvesOf(changes.record, entrant));
   return entrants.map((entrant, at) => {
     const own = growthAlong(entrant, curves[at], entrant.timed.length < entrant.results.length);
     const fit = entrant.disqualified ? "disqualified" : own.fit;
@@ -83,7 +94,9 @@ export function growthOf(record: RunRecord, entrants: Entrant[]): Growth[] {
     return {
       ...own,
       fit,
-      overtakings: rivals.flatMap((other) => overtakings(curves[at], curves[other], entrants[other].solver)),
+      overtakings: rivals.flatMap((other) =>
+        overtakings(changes, [entrant, curves[at]], [entrants[other], curves[other]]),
+      ),
     };
   });
 }

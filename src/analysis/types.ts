@@ -1,6 +1,5 @@
 import type { Direction, Verdict } from "../core/verdict.ts";
 import type { Standing } from "../stats/ranking.ts";
-import type { Conclusion } from "../stats/speedup.ts";
 
 /** A row of results.csv. What was not measured is null. */
 export interface TaskResult {
@@ -66,7 +65,28 @@ export const VIRTUAL_BEST = "(virtual best)";
 export interface RankingRow extends Standing {
   problem: string;
   solver: string;
+  conclusion: "best" | "worse" | "inconclusive" | null;
+  /** What the conclusion alone does not say. The first is `undecided` while any other is `inconclusive` or equal. */
+  reason?: Doubt | NoWinner | "measures disagree" | "too many rivals" | "undecided" | "wrong answers";
+  /** Of the contrast with the first: two-sided, with no margin, and not corrected for the other solvers. */
+  pValue: number | null;
 }
+
+/** Why a contrast proves nothing, whatever its interval. */
+export type Flaw = "answers differ" | "checkers differ" | "starved" | "remembers";
+
+/** Why a contrast shows neither side to be better. */
+export type Doubt =
+  Flaw | "nothing in common" | "too few instances" | "noisy timings" | "mixed results" | "within the margin";
+
+export type NoWinner =
+  | "results disagree"
+  | "answers differ"
+  | "starved"
+  | "nothing solved"
+  | "units differ"
+  | "no values"
+  | "no right solver";
 
 /** A row of summary.csv. */
 export interface SolverSummary extends Statistics {
@@ -86,7 +106,7 @@ export interface Comparison {
   speedup: number | null;
   ciLow: number | null;
   ciHigh: number | null;
-  conclusion: Conclusion;
+  conclusion: "faster" | "slower" | "tie" | "inconclusive" | "disqualified";
 }
 
 /** A group is undecided where no task is the solver's fault, but some were not run, not checked or not judged. */

@@ -6,7 +6,6 @@ import { addressSpace } from "../core/process-limits.ts";
 import { unpackResults } from "../core/result-columns.ts";
 import type { Chunk, Item, Overrun } from "../engine/items.ts";
 import { poolThreadFile } from "../engine/package-files.ts";
-import { SHORTEST_PAUSE_MS } from "../engine/processes/watch.ts";
 import { Slot, type SlotReading } from "../engine/slot.ts";
 import type { Backend, ChunkReply } from "./backend.ts";
 import { Closing, POOL_CLOSED } from "./closing.ts";
@@ -32,12 +31,16 @@ function withTimeout(items: Item[], { position, variant }: SlotReading, reason: 
   return items.with(position, { ...items[position], timedOut: { ...items[position].timedOut, [variant]: reason } });
 }
 
-/** Only a built-in solver stands still with this process. */
-function mayHoldPause({ variants, items }: Chunk, { results }: ChunkReply): boolean {
+/**
+ * Whether a task's time may hold a pause that this process saw. The launcher leaves a program's pauses out by itself. A
+ * module stands still only if the whole job is suspended, and its processor time then falls short of its time.
+ */
+function mayHoldPause({ variants, items }: Chunk, { results }: ChunkReply, pausedMs: number): boolean {
   const calls = items.reduce((most, item) => Math.max(most, item.calls ?? 1), 1);
-  return unpackResults(results).some(
-    ({ variant, solveMs = 0 }) => variants.get(variant)?.kind === "builtin" && calls * solveMs > SHORTEST_PAUSE_MS / 2,
-  );
+  return unpackResults(results).some(({ variant, solveMs = 0, notes }) => {
+    const idleMs = calls * solveMs - (notes?.metrics?.cpu_ms ?? 0);
+    return variants.get(variant)?.kind !== "program" && idleMs > pausedMs / 2;
+  });
 }
 
 export class PoolBackend implements Backend {
@@ -132,7 +135,8 @@ export class PoolBackend implements Backend {
       // Its solvers may have been killed by the closing.
       if (this.closed) throw new SolvepoolError(POOL_CLOSED);
       if ("failure" in reply) throw new SolvepoolError(reply.failure);
-      if (!(forgivesPause && watchdog.sawPause() && mayHoldPause(chunk, reply))) return reply;
+      const pausedMs = forgivesPause ? watchdog.longestPauseMs() : 0;
+      if (pausedMs === 0 || !mayHoldPause(chunk, reply, pausedMs)) return reply;
     } catch (error) {
       if (!marked || this.closed) throw error;
     } finally {

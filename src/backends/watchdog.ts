@@ -6,7 +6,7 @@ import type { Slot, SlotReading } from "../engine/slot.ts";
 export class Watchdog {
   private readonly timer: NodeJS.Timeout;
   private lastLook = performance.now();
-  private paused = false;
+  private pausedMs = 0;
 
   constructor(slot: Slot, chunk: Chunk, onOverrun: (task: SlotReading, reason: Overrun) => void) {
     const { timeoutMs } = chunk.plan.limits;
@@ -26,10 +26,10 @@ export class Watchdog {
     this.timer = setInterval(look, Math.min(Math.max(timeoutMs / 10, 5), 100));
   }
 
-  /** Whether the whole process seems to have stood still, as after Ctrl-Z, which spoils a task's measured time. */
-  sawPause(): boolean {
+  /** For how long the whole process seems to have stood still, as after Ctrl-Z, which spoils a task's measured time. */
+  longestPauseMs(): number {
     this.notePause();
-    return this.paused;
+    return this.pausedMs;
   }
 
   stop(): void {
@@ -39,7 +39,7 @@ export class Watchdog {
   private notePause(): boolean {
     const elapsedMs = performance.now() - this.lastLook;
     this.lastLook += elapsedMs;
-    this.paused ||= elapsedMs > SHORTEST_PAUSE_MS;
+    if (elapsedMs > SHORTEST_PAUSE_MS) this.pausedMs = Math.max(this.pausedMs, elapsedMs);
     return elapsedMs > SHORTEST_PAUSE_MS;
   }
 }

@@ -17,7 +17,7 @@ export const compare: CommandDefinition<"compare"> = {
     const report = (await import("../commands/compare.ts")).compareFolders(oldFolder, newFolder, flags);
     const { summaryOfComparison } = await import("../export/summary.ts");
     const { summaryText } = await import("../export/terminal/summary.ts");
-    printResult(report, flags.json, () => summaryText(summaryOfComparison({ ...report, undecided: undefined })));
+    printResult(report, flags.json, () => summaryText(summaryOfComparison(report)));
     if (report.regressions.length > 0) process.exitCode = EXIT.found;
     else if (report.undecided) throw new SolvepoolError(report.undecided);
   },

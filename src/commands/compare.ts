@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { compareRuns } from "../analysis/compare.ts";
-import { gatesOf, obstacleTo, regressionsOf } from "../analysis/gates.ts";
+import { gatesOf } from "../analysis/gates.ts";
 import { SolvepoolError, tryTo } from "../core/errors.ts";
 import { makeFolder } from "../core/files.ts";
 import type { OptionsOf } from "../core/options.ts";
@@ -11,8 +11,8 @@ import { jsonText, withSeed } from "../core/words.ts";
 import { comparisonCsv } from "../export/csv/tables.ts";
 import { casesOf } from "../export/junit.ts";
 import { summaryOfComparison } from "../export/summary.ts";
-import type { GatedComparison } from "../export/words/comparison.ts";
-import { comparisonReportOf, obstacleInWords, regressionClauses } from "../export/words/comparison.ts";
+import type { GatedComparison } from "../export/types.ts";
+import { comparisonReportOf } from "../export/words/comparison.ts";
 import { JOURNAL_FILE } from "../journal/format.ts";
 import { readRun } from "../journal/read.ts";
 import { writeWhole } from "../journal/whole-file.ts";
@@ -33,28 +33,24 @@ export function compareFolders(oldFolder: string, newFolder: string, options: Op
       throw new SolvepoolError(`the run in ${folder} is unfinished, and has no result yet`);
     return record;
   });
-  const differences = compareRuns(old, current);
-  const comparison = comparisonReportOf(old, current, differences);
-  const [changed] = differences.cautions.changed;
-  if (comparison.paired === 0 && changed !== undefined)
+  const differences = compareRuns(old, current, gates);
+  const report = comparisonReportOf(differences, gates);
+  const [changed] = differences.changed;
+  if (report.paired === 0 && changed !== undefined)
     throw new SolvepoolError(
       `the runs share no task: their instances have changed in between, such as ${changed}, and are not paired`,
     );
-  if (comparison.paired === 0) {
-    const [before, after] = [comparison.onlyInOld, comparison.onlyInNew].map(([task]) =>
+  if (report.paired === 0) {
+    const [before, after] = [report.onlyInOld, report.onlyInNew].map(([task]) =>
       task ? `${task.instance} by ${withSeed(task.solver, task.seed)}` : "nothing",
     );
-    const seedsDiffer = comparison.onlyInOld[0]?.seed !== comparison.onlyInNew[0]?.seed;
+    const seedsDiffer = report.onlyInOld[0]?.seed !== report.onlyInNew[0]?.seed;
     const advice = seedsDiffer ? "both need the same --seeds, or neither" : "--label can give solvers one name";
     throw new SolvepoolError(`the runs share no task: the old has ${before}, the new ${after}; ${advice}`);
   }
-  const found = gates && regressionsOf(differences, gates);
-  const regressions = found ? regressionClauses(found, comparison.objective) : [];
-  const obstacle = regressions.length > 0 || !gates ? undefined : obstacleTo(gates, differences);
-  const report = { ...comparison, regressions, undecided: obstacle && obstacleInWords(obstacle, comparison) };
   if (out !== undefined) {
     tryTo(`create the folder ${out}`, () => makeFolder(out));
-    writeWhole(join(out, "comparison.csv"), comparisonCsv(comparison.comparisons));
+    writeWhole(join(out, "comparison.csv"), comparisonCsv(report.comparisons));
     writeWhole(join(out, "comparison.json"), jsonText({ format: 1, ...report }));
   }
   writeExports({ summary: () => summaryOfComparison(report), cases: () => casesOf(current, gates && report) });

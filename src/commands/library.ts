@@ -1,8 +1,7 @@
 // The library's asynchronous calls. Each gives what its command prints with `--json`, and loads its code when it is called.
 import type { TaskResult } from "../analysis/types.ts";
 import { SolvepoolError } from "../core/errors.ts";
-import type { BenchSummary, RunSummary, TuneSummary } from "../export/types.ts";
-import type { GatedComparison } from "../export/words/comparison.ts";
+import type { BenchSummary, GatedComparison, RunSummary, TuneSummary } from "../export/types.ts";
 import { soundOptions } from "./library-options.ts";
 import type { BenchOptions, CompareOptions, RunOptions, StressOptions, TuneOptions } from "./run-options.ts";
 import type { StressReport } from "./stress/report.ts";

@@ -190,8 +190,7 @@ export function defineProblem<Data extends string | Uint8Array>(
     inBounds: inBounds && ((input) => inBounds(read(input))),
     solvers: mapEntries(
       definition.solvers,
-      (solve) => (input, variant) =>
-        answerBytes(variant ? solve(read(input), variant as Variant) : solve(read(input))) as Uint8Array,
+      (solve) => (input, variant) => answerBytes(solve(read(input), variant as Variant)) as Uint8Array,
     ),
     families: mapEntries(definition.families, (family) => (n, random) => returnedBytes(family(n, random), "generator")),
     sizes: definition.sizes ?? { min: 1, max: 100 },

@@ -74,7 +74,7 @@ export interface Notes extends Partial<Omit<Finding, "verdict">>, OutputNotes, I
   cutOff?: true;
   /** It was stopped at this time, before the limit, since it could no longer win. */
   capMs?: number;
-  /** Of a timed repeat: how much of its time it waited for a core. */
+  /** How long it waited for a core or was suspended, which is no part of its time. Only a repeat notes a short wait. */
   waitedMs?: number;
 }
 

@@ -25,6 +25,9 @@ import { notesUnderCap } from "./verdict-rules.ts";
 /** After this long a chunk hands back its rest: results reach the journal, and idle threads get a share. */
 const HAND_BACK_MS = 100;
 
+/** A shorter wait for a core is within what any scheduler costs, and starves no task. */
+const NOTABLE_WAIT_MS = 10;
+
 /** No further item is begun while those under way have this much. */
 const MOST_BYTES_AHEAD = 2 * MIB;
 
@@ -181,6 +184,7 @@ class ChunkRun {
       position,
       memory: lane.answer,
       startBy: this.startBy(position),
+      timesOnce: this.chunk.timesOnce,
       hasSecondTry: this.chunk.try === "first" && !capMs,
     };
     const test = {
@@ -227,7 +231,7 @@ class ChunkRun {
       return;
     }
     if (chunk.try === "second") result.notes = { ...result.notes, secondTry: true };
-    if (chunk.timing && waitedMs > 0) result.notes = { ...result.notes, waitedMs };
+    if (waitedMs > (chunk.timing ? 0 : NOTABLE_WAIT_MS)) result.notes = { ...result.notes, waitedMs };
     const row = this.results.push(result) - 1;
     const isFailure = !isSuccess(verdict);
     const kept = chunk.answers || isFailure ? logs : undefined;

@@ -94,6 +94,8 @@ export interface ChunkSettings {
   stopAtFault?: boolean;
   /** The run has several variants, whose unchecked answers are worth a digest however long they are. */
   hasRivals?: boolean;
+  /** A built-in is ranked beside solvers that are called once, and so is not called again for a better time. */
+  timesOnce?: boolean;
   /** Other items wait for the oracle's answer, so it is handed back before any solver runs. */
   oracleFirst?: boolean;
 }

@@ -60,6 +60,8 @@ export interface SolveContext {
   startBy?: number;
   /** Whether the task gets another try, alone, if it is starved of a core. */
   hasSecondTry?: boolean;
+  /** See `Chunk`. */
+  timesOnce?: boolean;
 }
 
 /** A process that works through requests in order. Parts with the same queue never run at the same time. */

@@ -175,7 +175,7 @@ class Tasks {
       proof = yield* this.proveInfeasible(instance);
 
     const result = this.resultOf(instance, index, proof ?? finding);
-    result.solveMs = output.solveMs;
+    result.solveMs = output.solveMs && output.solveMs - (output.waitedMs ?? 0);
     result.checkMs = checkMs;
     const note = (notes: Notes): void => {
       result.notes = { ...result.notes, ...notes };

@@ -1,5 +1,5 @@
 // A history in words, and its files.
-import type { Difference, RunSet } from "../analysis/history.ts";
+import type { Difference, HistoryRow, RunSet } from "../analysis/history.ts";
 import { isTimeUnit } from "../core/numbers.ts";
 import { MIB } from "../core/units.ts";
 import { counted, grouped, listed, said, someOf } from "../core/words.ts";
@@ -11,6 +11,7 @@ import { fitting } from "./html/page-data/room.ts";
 import type { Case } from "./junit.ts";
 import type { Summary } from "./summary.ts";
 import type { HistoryReport, HistorySet } from "./types.ts";
+import { contrastClause } from "./words/contrast.ts";
 import { ABOUT_HISTORY, historyColumns } from "./words/history-columns.ts";
 import { ABOUT_RELATIVE, type Table, tableOf } from "./words/tables.ts";
 
@@ -27,16 +28,23 @@ const DIFFERENCES: Record<Difference, string> = {
   unit: "an objective in another unit",
 };
 
-function conclusionOf([{ runs, rows }, ...others]: RunSet[], leftOut: number): string {
+const nameOf = ({ solver, run }: HistoryRow): string => `${solver} in ${run}`;
+
+function conclusionOf([{ runs, top, unlike }, ...others]: RunSet[], leftOut: number): string {
   const [{ objective, instances }] = runs;
-  const whole = rows.filter(({ underWay }) => !underWay);
-  const top = whole.reduce((best, row) => ((row.relative ?? 0) > (best.relative ?? 0) ? row : best), whole[0]);
+  const starved = runs.filter(({ isStarved }) => isStarved).length;
+  const { old, current, contrast } = top?.duel ?? {};
   const apart = others.flatMap((set) => set.runs).length;
   return said(
     `${counted(runs.length, "run")} on ${counted(instances.names.length, "instance")}.`,
-    objective !== null &&
-      Boolean(top?.relative) &&
-      `The closest to the best ${objective.name} is ${top.solver} in ${top.run}, with ${(100 * (top.relative ?? 0)).toFixed(2)}%.`,
+    objective !== null && unlike.includes("checker") && "Their checkers differ, so none is named the best.",
+    top && `The closest to the best ${objective?.name} is ${nameOf(top.row)}.`,
+    old &&
+      current &&
+      Boolean(contrast?.tasks) &&
+      `Against ${nameOf(old)}, ${nameOf(current)} ${contrastClause(contrast)}.`,
+    starved > 0 &&
+      `${counted(starved, "run was", "runs were")} starved of a core, and no conclusion rests on ${starved > 1 ? "them" : "it"}.`,
     apart > 0 &&
       `${counted(apart, "other run is", "other runs are")} set apart, for ${listed([...new Set(others.map(({ difference = "contents" }) => DIFFERENCES[difference]))], "or")}.`,
     leftOut > 0 && `${counted(leftOut, "folder is", "folders are")} left out.`,
@@ -124,7 +132,7 @@ export function casesOfHistory({ sets, leftOut }: HistoryReport): Case[] {
 
 const FIELDS = [
   ...["run", "startedAt", "command", "commit", "dirty", "set", "problem", "solver", "tasks", "solved"],
-  ...["medianMs", "totalMs", "par2Ms", "objective", "mean", "relative"],
+  ...["medianMs", "totalMs", "par2Ms", "objective", "mean", "relative", "starved"],
 ] as const;
 
 function historyCsv({ sets }: HistoryReport): string {
@@ -136,6 +144,7 @@ function historyCsv({ sets }: HistoryReport): string {
       mean: computed(row.mean),
       relative: computed(row.relative),
       underWay: row.underWay ?? false,
+      starved: row.starved ?? false,
     })),
   );
   return csvOf(

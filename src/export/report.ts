@@ -86,7 +86,7 @@ export function viewOf(folder: string, analysis: Analysis): RunView {
     ...(analysis.growth && { scaling: analysis.growth.map(scalingOf) }),
     ...found,
     ...(groups && { groups }),
-    ...(changes && { changes: changes.map((change) => revisionChangeOf(record, change)) }),
+    ...(changes && { changes: changes.map(revisionChangeOf) }),
     ...(commits && { commits: commits.flatMap((line) => commitRowsOf(analysis, line)) }),
     ...(end?.profiles && { profiles: end.profiles }),
     ...gate,

@@ -1,11 +1,10 @@
 // What a command found, in short and in no format yet. The terminal and Markdown lay it out.
-import type { VerdictChange } from "../analysis/compare.ts";
 import { grouped, said, shortened } from "../core/words.ts";
 import type { TaskName } from "../engine/task-files.ts";
 import type { RunView } from "./report.ts";
-import { changeInWords, comparisonSentence, type GatedComparison } from "./words/comparison.ts";
+import type { GatedComparison, ObjectiveFigure } from "./types.ts";
 import { sentencesOf } from "./words/conclusion.ts";
-import { taskLabel, valuesToldApart } from "./words/figures.ts";
+import { formatShare, formatValue, taskLabel, valuesToldApart } from "./words/figures.ts";
 import { comparisonTable, failureLines, runTables } from "./words/run-tables.ts";
 import { type List, SOLVER, type Table, tableOf } from "./words/tables.ts";
 
@@ -33,10 +32,13 @@ function listOf<T extends TaskName>(heading: string, tasks: T[], remark: (task: 
   return { heading: `${heading}: ${grouped(tasks.length)}`, items: said(...items, more) };
 }
 
-const changeOf = (task: VerdictChange): string => `: ${task.old} → ${task.new} ${shortened(task.detail, 120)}`;
+const changeOf = (task: GatedComparison["changedVerdicts"][0]): string =>
+  `: ${task.old} → ${task.new} ${shortened(task.detail, 120)}`;
 
 export function summaryOfComparison(report: GatedComparison): Summary {
-  const { onlyInOld, onlyInNew, changedVerdicts, objective, undecided, warnings } = report;
+  const { onlyInOld, onlyInNew, changedVerdicts, objective, conclusion, warnings } = report;
+  const amount = ({ isShare }: ObjectiveFigure, value: number | null): string =>
+    `${value && value > 0 ? "+" : ""}${(isShare ? formatShare : formatValue)(value)}`;
   const objectives =
     objective &&
     tableOf(objective.rows, [
@@ -44,10 +46,12 @@ export function summaryOfComparison(report: GatedComparison): Summary {
       [">tasks", ({ tasks }) => grouped(tasks)],
       [`>old mean ${objective.name}`, ({ oldMean, newMean }) => valuesToldApart(oldMean, newMean)[0]],
       [`>new mean ${objective.name}`, ({ oldMean, newMean }) => valuesToldApart(oldMean, newMean)[1]],
-      ["on the average task", (row) => changeInWords(objective, row)],
+      [">on the average instance", (row) => amount(row, row.change)],
+      ["95% interval", (row) => (row.ciLow === null ? "" : `${amount(row, row.ciLow)} to ${amount(row, row.ciHigh)}`)],
+      ["conclusion", (row) => row.conclusion ?? ""],
     ]);
   return {
-    conclusion: said(comparisonSentence(report), undecided && `The gate is undecided: ${undecided}.`),
+    conclusion: [conclusion],
     tables: [
       ...(objectives ? [objectives] : []),
       { caption: "The new run against the old:", ...comparisonTable(report.comparisons) },

@@ -1,5 +1,6 @@
 // What a search has found, as `--json` and the library give it.
 
+import { gainIn } from "../analysis/contrast.ts";
 import type { FinalTest } from "../analysis/tuning/final-test.ts";
 import { START, tuningOf } from "../analysis/tuning/outcomes.ts";
 import type { TuningFindings } from "../analysis/tuning/tuning.ts";
@@ -29,9 +30,9 @@ function wrongInWords({ path, detail = "", results }: WrongAnswer): string {
 }
 
 function rejectedIn(record: RunRecord, { wrong, tests }: TuningFindings): TuneFindings["rejected"] {
-  const failed = tests.flatMap(({ variant, fault, own, start, tasks }) => {
+  const failed = tests.flatMap(({ variant, fault, solved: [start, own], tasks }) => {
     if (!fault?.task) return [];
-    const counts = `it solved ${own.solved} of ${tasks} tasks in the final test, and the start ${start.solved}`;
+    const counts = `it solved ${own} of ${tasks} tasks in the final test, and the start ${start}`;
     const reason = `${counts}; ${failureInWords(record, fault.task)}`;
     return { params: settingIn(record, variant), reason, command: replayOf(record, fault.task) };
   });
@@ -44,14 +45,20 @@ function rejectedIn(record: RunRecord, { wrong, tests }: TuningFindings): TuneFi
 }
 
 function summaryOfTest(record: RunRecord, test: FinalTest): FinalTestSummary {
-  const { variant, instances, tasks, own, start, gain, isShare, conclusion, fault } = test;
+  const {
+    variant,
+    tasks,
+    solved: [startSolved, solved],
+    contrast,
+    conclusion,
+    fault,
+  } = test;
+  const [startMean = null, mean = null] = contrast.tasks > 0 ? contrast.levels : [];
+  const { value: gain, ...interval } = gainIn(contrast);
   return {
     params: settingIn(record, variant),
-    ...{ instances, tasks, solved: own.solved, startSolved: start.solved, mean: own.mean, startMean: start.mean },
-    gain: gain?.value ?? null,
-    gainIsShare: isShare,
-    ciLow: gain?.interval?.[0] ?? null,
-    ciHigh: gain?.interval?.[1] ?? null,
+    ...{ instances: contrast.instances, tasks, solved, startSolved, mean, startMean },
+    ...{ gain, gainIsShare: contrast.sign !== 0, ...interval },
     conclusion: fault ? "failed" : conclusion,
   };
 }

@@ -2,7 +2,7 @@
 
 import type { HistoryRow } from "../analysis/history.ts";
 import type { Comparison, GroupOutcomes, RankedBy, RankingRow, SolverSummary, TaskResult } from "../analysis/types.ts";
-import type { Verdict } from "../core/verdict.ts";
+import type { Direction, Verdict } from "../core/verdict.ts";
 import type { Profile } from "../record/entries.ts";
 
 export interface Ranking {
@@ -19,13 +19,59 @@ export interface Disagreement {
   results: { solver: string; result: string }[];
 }
 
+/** How an objective changed on the average instance, with its interval. Positive is higher. */
+export interface ObjectiveFigure extends Pick<Comparison, "ciLow" | "ciHigh"> {
+  change: number | null;
+  /** Of the old value. Where values reach or cross zero, the figures are differences. */
+  isShare: boolean;
+  /** Null where the objective has no direction. */
+  conclusion: "better" | "worse" | "tie" | "inconclusive" | null;
+}
+
+type NamedTask = Pick<TaskResult, "instance" | "solver" | "seed">;
+
+/** What `compare --json` prints. */
+export interface GatedComparison {
+  conclusion: string;
+  /** Whether both runs are benchmarks with enough epochs, so that their times can be trusted. */
+  benchmarks: boolean;
+  /** Of the new run. */
+  finished: boolean;
+  /** Whether either journal is. */
+  damaged: boolean;
+  paired: number;
+  changedVerdicts: (NamedTask & { old: Verdict; new: Verdict; detail: string })[];
+  onlyInOld: NamedTask[];
+  onlyInNew: NamedTask[];
+  newSolvers: string[];
+  /** Those of `onlyInNew` that failed. */
+  newFailures: (NamedTask & { verdict: Verdict })[];
+  /** Why times cannot be compared. */
+  untimed: string[];
+  comparisons: Comparison[];
+  /** Where the runs have an objective or scores. `lostValues` counts the tasks with a value in the old run alone. */
+  objective?: {
+    name: string;
+    direction: Direction | null;
+    rows: (ObjectiveFigure & { solver: string; tasks: number; lostValues: number } & Record<
+        "oldMean" | "newMean",
+        number | null
+      >)[];
+  };
+  warnings: string[];
+  regressions: string[];
+  /** Why a gate that found no regression cannot pass the run either. */
+  undecided?: string;
+}
+
 /** A solver against one of its revisions. Speeds need a benchmark. */
 export interface RevisionChange extends Pick<Comparison, "solver" | "baseline" | "speedup" | "ciLow" | "ciHigh"> {
   commit: string;
   conclusion: Comparison["conclusion"] | null;
   newlySolved: number;
   newlyFailed: number;
-  /** The mean change of the objective, as a share of the revision's value. */
+  objective?: ObjectiveFigure;
+  /** Its change, where that is a share. */
   objectiveChange: number | null;
 }
 

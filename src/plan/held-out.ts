@@ -3,16 +3,16 @@ import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { attempt, SolvepoolError } from "../core/errors.ts";
 import { statOf } from "../core/files.ts";
-import { groupBy, range } from "../core/lists.ts";
+import { getOrAdd, groupBy, range } from "../core/lists.ts";
 import { createRandom } from "../core/random.ts";
-import { counted, said } from "../core/words.ts";
+import { said } from "../core/words.ts";
 import type { RunRecord } from "../record/record.ts";
 import { digestFile } from "./fingerprint.ts";
 
-const [ONE_IN, FEWEST_TO_SPLIT] = [5, 10];
+const ONE_IN = 5;
 
-/** Two files that are shorter can be equal by chance. */
-const SHORTEST_COPY = 64;
+/** An interval needs three test instances, and the search gets at least as many. */
+const FEWEST_TESTS = 3;
 
 /** Paths. */
 interface Sides {
@@ -23,22 +23,21 @@ interface Sides {
 const realPathOf = (cwd: string, path: string): string =>
   attempt(() => realpathSync.native(resolve(cwd, path))) ?? resolve(cwd, path);
 
-/** One of each five in a row, so that every group and size has its share. */
-function everyFifth(instances: number[]): number[] {
-  const random = createRandom(0);
-  return range(Math.floor(instances.length / ONE_IN)).map((at) => instances[ONE_IN * at + random.int(0, ONE_IN - 1)]);
+/** One of each stretch of five, or of fewer where that would give too few, so that every group and size has its share. */
+function spreadOver(instances: number[], count: number): number[] {
+  const [random, stretch] = [createRandom(0), Math.min(Math.floor(instances.length / count), ONE_IN)];
+  return range(count).map((at) => instances[stretch * at + random.int(0, stretch - 1)]);
 }
 
-/** The test instances whose bytes are those of a training instance, each with that one. */
-function copiesAmong({ training, test }: Sides, cwd: string): { paths: string[]; size: number }[] {
-  const sizeOf = (path: string): number => statOf(resolve(cwd, path))?.size ?? -1;
-  const digestOf = (path: string): string => attempt(() => digestFile(resolve(cwd, path))) ?? path;
-  const bySize = groupBy(training, sizeOf);
-  return [...groupBy(test, sizeOf)].flatMap(([size, own]) => {
-    const known = new Map(bySize.get(size)?.map((path) => [digestOf(path), path]));
-    const pairs = known.size > 0 ? own.map((path) => [path, known.get(digestOf(path))]) : [];
-    return pairs.flatMap(([path, twin]) => (path && twin ? { paths: [path, twin], size } : []));
-  });
+/** For each instance, the first that has the same bytes. */
+function originalsOf(paths: string[]): number[] {
+  const originals = range(paths.length);
+  for (const sameSize of groupBy(originals, (at) => statOf(paths[at])?.size).values()) {
+    const digestOf = (at: number): string => attempt(() => digestFile(paths[at])) ?? paths[at];
+    for (const copies of sameSize.length > 1 ? groupBy(sameSize, digestOf).values() : [])
+      for (const copy of copies) originals[copy] = copies[0];
+  }
+  return originals;
 }
 
 /** Indexes into `instances`. On `--resume`, those of the `earlier` invocation keep their sides. */
@@ -47,7 +46,7 @@ export function holdOut(
   cwd: string,
   given: Sides | undefined,
   earlier: RunRecord | undefined,
-): { test: number[]; warnings: string[] } {
+): { test: number[]; copies: number[]; warnings: string[] } {
   const real = (path: string): string => realPathOf(cwd, path);
   const wereTest = new Set(earlier?.start.tuning?.test);
   const wasTest = new Map<string, boolean>();
@@ -67,28 +66,30 @@ export function holdOut(
   }
 
   const [named, paths] = [new Set(given?.test.map(real)), instances.map(real)];
-  const those = (fits: (path: string) => boolean | undefined): number[] =>
-    range(paths.length).filter((at) => fits(paths[at]));
-  const fresh = instances.length >= FEWEST_TO_SPLIT ? everyFifth(those((path) => !wasTest.has(path))) : [];
-  const test = new Set(given ? those((path) => named.has(path)) : [...those((path) => wasTest.get(path)), ...fresh]);
-  if (test.size === instances.length)
+  const originals = originalsOf(paths);
+  const those = (fits: (path: string, at: number) => boolean | undefined): number[] =>
+    range(paths.length).filter((at) => fits(paths[at], at));
+  const kept = those((path) => (given ? named.has(path) : wasTest.get(path)));
+  const known = new Set(those((path) => wasTest.has(path)).map((at) => originals[at]));
+  const fresh = given ? [] : those((_, at) => originals[at] === at && !known.has(at));
+  const fewest = known.size === 0 && fresh.length >= 2 * FEWEST_TESTS ? FEWEST_TESTS : 0;
+  const picked = spreadOver(fresh, Math.max(Math.floor(fresh.length / ONE_IN), fewest));
+  // A new copy goes where its original is.
+  const contents = new Set([...kept, ...picked].map((at) => originals[at]));
+  const test = given ? kept : those((path, at) => wasTest.get(path) ?? contents.has(originals[at]));
+  if (test.length === instances.length)
     throw new SolvepoolError("every instance is kept for the final test, so none is left for the search");
 
-  const sides = {
-    test: instances.filter((_, at) => test.has(at)),
-    training: instances.filter((_, at) => !test.has(at)),
-  };
-  const copies = copiesAmong(sides, cwd);
-  const copy = given && copies.find(({ size }) => size >= SHORTEST_COPY);
-  if (copy)
-    throw new SolvepoolError(
-      `--test: ${copy.paths[0]} is a copy of the training instance ${copy.paths[1]}; the final test needs instances that the search never sees`,
-    );
-  return {
-    test: [...test].sort((a, b) => a - b),
-    warnings: said(
-      copies.length > 0 &&
-        `${counted(copies.length, "test instance is", "test instances are")} the same as a training instance, such as ${copies[0].paths.join(" and ")}, so the final test may flatter the chosen setting`,
-    ),
-  };
+  const isTest = new Set(test);
+  const firstWith = new Map(those((_, at) => !isTest.has(at)).map((at) => [originals[at], at]));
+  const copies = test.filter((at) => getOrAdd(firstWith, originals[at], () => at) !== at);
+  for (const copy of given ? copies : []) {
+    const twin = firstWith.get(originals[copy]) as number;
+    if (!isTest.has(twin))
+      throw new SolvepoolError(
+        `--test: ${instances[copy]} is a copy of the training instance ${instances[twin]}; the final test needs instances that the search never sees`,
+      );
+  }
+  const tooFew = `a final test needs ${FEWEST_TESTS} instances that the search never sees, and without one tune offers the start; give them with --test, or give ${2 * FEWEST_TESTS} different instances`;
+  return { test, copies, warnings: said(test.length - copies.length < FEWEST_TESTS && tooFew) };
 }

@@ -188,7 +188,7 @@ async function workloadOf(
         : [],
     ].flat(),
     best: known?.best,
-    tuning: heldOut && { space, budget, seed, test: heldOut.test, paths },
+    tuning: heldOut && { space, budget, seed, test: heldOut.test, copies: heldOut.copies, paths },
     request,
     settled: origin.size > 0 || recognised ? { ...request, paths: undefined, solvers: undefined } : undefined,
     baseline,

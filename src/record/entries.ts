@@ -28,8 +28,8 @@ export interface GitState {
   dirty: boolean;
 }
 
-/** A commit at which a solver does not build. */
-export type Unbuilt = Revision & { reason: string };
+/** A commit at which a solver does not build, or is missing since it is newer. */
+export type Unbuilt = Revision & { reason: string; isMissing?: true };
 
 /** The best setting at some point of a search. */
 export interface Lead {
@@ -59,6 +59,8 @@ export interface Tuning {
   seed: number;
   /** The instances that are kept for the final test. */
   test: number[];
+  /** Those of them that have the contents of another instance, and do not run. */
+  copies?: number[];
   /** What named the others. */
   paths: string[];
   /** Those of earlier invocations. */
@@ -101,7 +103,7 @@ export interface RunStart {
   sha256?: Record<string, string>;
   /** Where the working directory is in a repository. */
   git?: GitState;
-  /** With `--commits`. The other commits are among the variants. */
+  /** The other revisions are among the variants. */
   unbuilt?: Unbuilt[];
   baseline?: string;
   allowTimeouts?: boolean;

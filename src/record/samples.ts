@@ -1,8 +1,10 @@
 import { getOrAdd, range } from "../core/lists.ts";
 import { keyOfTask, type Task } from "../core/result.ts";
-import { median } from "../stats/describe.ts";
-import { meanLog } from "../stats/speedup.ts";
+import { meanLog, median } from "../stats/describe.ts";
 import type { Sample } from "./entries.ts";
+
+/** A repeat's time, less its waits for a core. */
+export const sampleMs = ([, , , ns, , waitedNs = 0]: Sample): number => (ns - waitedNs) / 1e6;
 
 /** A benchmark's timed repeats. */
 export class Samples {
@@ -16,34 +18,12 @@ export class Samples {
     return this.rows.length;
   }
 
-  /** Older releases did not measure them. */
-  get hasWaits(): boolean {
-    return this.rows[0]?.[0]?.[5] !== undefined;
-  }
-
-  /** The same repeats, less the time in which each waited for a core. */
-  withoutWaits(): Samples {
-    const own = new Samples();
-    for (const [epoch, rows] of this.rows.entries()) {
-      own.addEpoch(
-        rows.map(([instance, variant, round, ns, seed, waitedNs = 0]) => [
-          instance,
-          variant,
-          round,
-          ns - waitedNs,
-          seed,
-        ]),
-        this.probeMs[epoch],
-      );
-    }
-    return own;
-  }
-
   addEpoch(rows: Sample[], probeMs: number): void {
-    for (const [instance, variant, , ns, seed] of rows) {
+    for (const sample of rows) {
+      const [instance, variant, , , seed] = sample;
       const epochs = getOrAdd(this.times, keyOfTask({ instance, variant, seed: seed ?? undefined }), () => []);
       while (epochs.length <= this.epochs) epochs.push([]);
-      epochs[this.epochs].push(ns / 1e6);
+      epochs[this.epochs].push(sampleMs(sample));
     }
     this.rows.push(rows);
     this.probeMs.push(probeMs);

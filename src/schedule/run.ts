@@ -152,7 +152,9 @@ export class Run {
         ...this.places,
         try: "first",
         isShared: driver.jobs > 1,
-        digestsAll: this.repeats,
+        // A gate must know that two runs had the same instances.
+        digestsAll: this.repeats || record.plan.objective !== undefined,
+        timesOnce: record.variants.some(({ kind }) => kind !== "builtin"),
         hasRivals: record.variants.length > 1,
         oracleFirst: record.isSweep,
         ...tasks.settings,

@@ -8,6 +8,11 @@ export function mean(values: Numbers): number {
   return total / values.length;
 }
 
+/** The shortest time that counts. One below the clock's resolution reads as 0, which has no logarithm. */
+export const SHORTEST_MS = 1e-6;
+
+export const meanLog = (times: Numbers): number => mean(times.map((ms) => Math.log(Math.max(ms, SHORTEST_MS))));
+
 /** The sample variance, with n − 1 below the line. */
 export function variance(values: Numbers): number {
   const centre = mean(values);

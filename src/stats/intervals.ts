@@ -1,11 +1,20 @@
-// 95% confidence intervals by Student's t.
+// Confidence intervals by Student's t.
 import { mean, variance } from "./describe.ts";
+
+/** The chance that an interval misses the truth, on either side. */
+export const RISK = 0.05;
+
+/** A ratio of repeated times between 1 / 1.03 and 1.03 counts as no difference. */
+export const NOISE_MARGIN = 0.03;
 
 export interface Estimate {
   value: number;
-  /** Missing when there is too little data for one. */
-  interval?: [low: number, high: number];
+  /** Its standard error, with that error's degrees of freedom. */
+  error: number;
+  freedom: number;
 }
+
+export type Interval = [low: number, high: number];
 
 /** P(|T| < t), by the finite series that whole degrees of freedom allow. */
 function centralProbability(t: number, freedom: number): number {
@@ -23,46 +32,36 @@ function centralProbability(t: number, freedom: number): number {
 /** Beyond this the critical value changes only in its fourth digit. */
 const MOST_FREEDOM = 2000;
 
-const RISK = 0.05;
+const wholeFreedom = (freedom: number): number => Math.min(Math.max(Math.floor(freedom), 1), MOST_FREEDOM);
 
-/** `risk` is the share of both tails together, and no more than the usual one. */
 export function criticalT(freedom: number, risk = RISK): number {
-  const whole = Math.min(Math.max(Math.floor(freedom), 1), MOST_FREEDOM);
-  let [low, high] = [1.9, 13 * (RISK / risk)];
-  while (high - low > 1e-7) {
+  let [low, high] = [0, 1 / risk];
+  while (high - low > 1e-7 * high) {
     const middle = (low + high) / 2;
-    if (centralProbability(middle, whole) < 1 - risk) low = middle;
+    if (centralProbability(middle, wholeFreedom(freedom)) < 1 - risk) low = middle;
     else high = middle;
   }
   return high;
 }
 
-export function around(value: number, standardError: number, freedom: number): Estimate {
-  const margin = criticalT(freedom) * standardError;
-  return { value, interval: [value - margin, value + margin] };
+export function intervalAround({ value, error, freedom }: Estimate, risk = RISK): Interval {
+  const reach = criticalT(freedom, risk) * error;
+  return [value - reach, value + reach];
 }
 
-export function estimateMean(values: number[]): Estimate {
-  if (values.length < 2) return { value: mean(values) };
-  return around(mean(values), Math.sqrt(variance(values) / values.length), values.length - 1);
-}
+/** The two-sided p-value of a true value of zero. */
+export const chanceOfZero = ({ value, error, freedom }: Estimate): number =>
+  value === 0 ? 1 : Math.max(1 - centralProbability(Math.abs(value) / error, wholeFreedom(freedom)), 0);
 
-/** Welch's interval for mean(a) − mean(b), from independent samples. */
-export function estimateDifference(a: number[], b: number[]): Estimate {
-  const value = mean(a) - mean(b);
-  if (a.length < 2 || b.length < 2) return { value };
-  const [ofA, ofB] = [variance(a) / a.length, variance(b) / b.length];
-  const freedom = (ofA + ofB) ** 2 / (ofA ** 2 / (a.length - 1) + ofB ** 2 / (b.length - 1));
-  return around(value, Math.sqrt(ofA + ofB), freedom || 1);
-}
+export const estimateMean = (values: number[]): Estimate => ({
+  value: mean(values),
+  error: Math.sqrt(variance(values) / values.length),
+  freedom: values.length - 1,
+});
 
-/** The first estimate, with an interval that also covers the second's. */
-export function covering(first: Estimate, second: Estimate): Estimate {
-  if (!first.interval || !second.interval) return { value: first.value };
-  const ends = [...first.interval, ...second.interval];
-  return { value: first.value, interval: [Math.min(...ends), Math.max(...ends)] };
-}
-
-export function halfWidth({ interval }: Estimate): number {
-  return interval ? (interval[1] - interval[0]) / 2 : Number.POSITIVE_INFINITY;
+/** Welch's estimate of the second less the first, from independent samples. */
+export function estimateDifference(a: Estimate, b: Estimate): Estimate {
+  const error = Math.hypot(a.error, b.error);
+  const freedom = error ** 4 / (a.error ** 4 / a.freedom + b.error ** 4 / b.freedom);
+  return { value: b.value - a.value, error, freedom: freedom || Math.min(a.freedom, b.freedom) };
 }

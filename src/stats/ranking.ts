@@ -1,10 +1,7 @@
-// Ranks solvers over the instances that they share, and says which are surely worse than the first.
+// Puts solvers in order, with the totals that a ranking shows. Whether the order is sure is for contrasts to say.
 
 import { range, sum } from "../core/lists.ts";
 import type { Direction } from "../core/verdict.ts";
-import { type Doubt, doubtAbout, type Leads } from "./evidence.ts";
-import { twoSidedChance } from "./signed-rank.ts";
-import type { Conclusion } from "./speedup.ts";
 
 /** A solver's tasks, added up for each instance: there is one for each seed. */
 export class Tally {
@@ -54,28 +51,19 @@ export interface Standing {
   mean: number | null;
   relative: number | null;
   bestOn: number | null;
-  conclusion: "best" | "worse" | "inconclusive" | null;
-  /** What the conclusion alone does not say. The first is `undecided` while any other is `inconclusive` or equal. */
-  reason?: Doubt | "undecided" | "wrong answers" | NoWinner;
   /** The shifted geometric mean of the times that PAR-2 counts. */
   sgmMs: number | null;
-  /** Of the signed-rank test against the first: two-sided, with no margin, and not corrected for the other solvers. */
-  pValue: number | null;
   /** With best known values: the mean gap of the solved tasks. */
   gapPct?: number | null;
 }
 
-export type NoWinner = "results disagree" | "nothing solved" | "units differ" | "no values" | "no right solver";
-
 export interface Contest {
   /** Missing where time decides. */
   direction?: Direction;
-  /** A smaller share is no evidence, as with times. */
-  margin: number;
   shiftMs: number;
   hasGaps?: boolean;
   /** A benchmark's speed-ups over one baseline, which decide between solvers that solved as many. */
-  timing?: { speedups: (number | null)[]; conclude(leader: number, other: number): Conclusion | undefined };
+  speedups?: (number | null)[];
 }
 
 export const isBetter = (a: number, b: number, direction: Direction): boolean => (direction === "min" ? a < b : a > b);
@@ -146,36 +134,6 @@ function compareByInstance(tallies: Tally[], contest: Contest): { only: number[]
   return { only, bestOn, virtual };
 }
 
-function leadsOf(leader: Tally, other: Tally, contest: Contest): Leads {
-  const { direction } = contest;
-  const leads: Leads = { shared: 0, measured: [], solved: [] };
-  const logMs = ({ par2Ms, timed }: Tally, at: number): number => Math.log(Math.max(par2Ms[at] / timed[at], 1e-6));
-  for (let at = 0; at < leader.tasks.length; at++) {
-    if (leader.timed[at] === 0 || other.timed[at] === 0) continue;
-    leads.shared++;
-    const [ahead, behind] = [leader, other].map((tally) =>
-      direction ? rounded(tally.ratios[at] / tally.tasks[at]) : -logMs(tally, at),
-    );
-    if (ahead !== behind && leader.solved[at] + other.solved[at] > 0) leads.measured.push(ahead - behind);
-    // Beside a best of zero all ratios are 0, and the values still tell who did better.
-    const [own, theirs] =
-      direction && ahead === behind ? [leader, other].map((tally) => figuresOn(tally, at, contest)) : [];
-    if (own && theirs && orderOf(theirs, own) !== 0) leads.measured.push(orderOf(theirs, own) * Number.EPSILON);
-    const more = leader.solved[at] / leader.tasks[at] - other.solved[at] / other.tasks[at];
-    if (more !== 0) leads.solved.push(more);
-  }
-  return leads;
-}
-
-/** Undefined where the other is surely worse. A wrong answer needs no test. */
-function doubtOf(tallies: Tally[], leader: number, other: number, leads: Leads, contest: Contest): Doubt | undefined {
-  const [first, own] = [tallies[leader], tallies[other]];
-  if (own.wrong > 0 && first.wrong === 0) return undefined;
-  const timed = sum(first.solved) === sum(own.solved) ? contest.timing?.conclude(leader, other) : undefined;
-  if (timed) return timed === "faster" ? undefined : timed === "tie" ? "within the margin" : "noisy timings";
-  return doubtAbout(leads, tallies.length, contest.margin);
-}
-
 /** A standing for each tally, and then one for the virtual best. Solvers that are equal in all share a rank. */
 export function rankSolvers(tallies: Tally[], contest: Contest): Standing[] {
   const totals = tallies.map((tally) => totalsOf(tally, contest));
@@ -189,7 +147,7 @@ export function rankSolvers(tallies: Tally[], contest: Contest): Standing[] {
       : [
           Number(tallies[solver].wrong > 0),
           -solved,
-          -(contest.timing?.speedups[solver] ?? 0),
+          -(contest.speedups?.[solver] ?? 0),
           par2Ms ?? Number.POSITIVE_INFINITY,
         ],
   );
@@ -200,29 +158,8 @@ export function rankSolvers(tallies: Tally[], contest: Contest): Standing[] {
       place > 0 && orderOf(figures[solver], figures[order[place - 1]]) === 0 ? ranks[order[place - 1]] : place + 1;
   }
   const { only, bestOn, virtual } = compareByInstance(tallies, contest);
-  const tests = tallies.map((own, solver) => {
-    const leads = solver === order[0] ? undefined : leadsOf(tallies[order[0]], own, contest);
-    return {
-      doubt: leads && ranks[solver] > 1 ? doubtOf(tallies, order[0], solver, leads, contest) : undefined,
-      pValue: leads?.shared ? twoSidedChance(leads.measured) : null,
-    };
-  });
-  const doubts = tests.map(({ doubt }) => doubt);
-  const isOpen = doubts.some(Boolean) || ranks[order[1]] === 1;
-  const conclusionOf = (solver: number): Pick<Standing, "conclusion" | "reason"> => {
-    const flaw = tallies[solver].wrong > 0 ? "wrong answers" : undefined;
-    if (ranks[solver] === 1) return { conclusion: "best", reason: flaw ?? (isOpen ? "undecided" : undefined) };
-    return { conclusion: doubts[solver] ? "inconclusive" : "worse", reason: flaw ?? doubts[solver] };
-  };
   return [
-    ...totals.map((own, solver) => ({
-      rank: ranks[solver],
-      ...own,
-      onlySolver: only[solver],
-      bestOn: bestOn[solver],
-      ...conclusionOf(solver),
-      pValue: tests[solver].pValue,
-    })),
-    { rank: null, ...totalsOf(virtual, contest), onlySolver: null, bestOn: null, conclusion: null, pValue: null },
+    ...totals.map((own, solver) => ({ rank: ranks[solver], ...own, onlySolver: only[solver], bestOn: bestOn[solver] })),
+    { rank: null, ...totalsOf(virtual, contest), onlySolver: null, bestOn: null },
   ];
 }

@@ -1,6 +1,5 @@
-import type { Estimate } from "./intervals.ts";
+import { type Estimate, NOISE_MARGIN } from "./intervals.ts";
 import { sharedSlope } from "./slope.ts";
-import { NOISE_MARGIN } from "./speedup.ts";
 
 /** One for each size, in ascending order. */
 export interface SizedTime {
@@ -28,16 +27,26 @@ export function fitExponent(...curves: SizedTime[][]): Estimate | NoFit {
   return sharedSlope(curves.map((points) => [points.map(({ n }) => Math.log(n)), points.map(({ logMs }) => logMs)]));
 }
 
-/**
- * The size from which `solver` is faster than `rival`, if it is clearly slower at some size and clearly faster at
- * the largest. Interpolated between measured sizes, never extrapolated.
- */
-export function overtakingSize(solver: SizedTime[], rival: SizedTime[]): number | undefined {
+export interface Crossing {
+  /** Interpolated between measured sizes, never extrapolated. */
+  n: number;
+  /** The size at which the solver is furthest behind, and the largest, at which it is ahead. */
+  behindAt: number;
+  aheadAt: number;
+}
+
+/** Where `solver` seems to overtake `rival` for good. Whether it does is for contrasts at those two sizes to say. */
+export function crossingOf(solver: SizedTime[], rival: SizedTime[]): Crossing | undefined {
   const rivalAt = new Map(rival.map(({ n, logMs }) => [n, logMs]));
   const leads = solver.flatMap(({ n, logMs }) => (rivalAt.has(n) ? [{ n, lead: (rivalAt.get(n) ?? 0) - logMs }] : []));
-  const clear = 2 * Math.log1p(NOISE_MARGIN);
-  if (!leads.some(({ lead }) => lead < -clear) || leads[leads.length - 1].lead < clear) return undefined;
+  const [worst, largest, margin] = [
+    leads.toSorted((a, b) => a.lead - b.lead)[0],
+    leads.at(-1),
+    Math.log1p(NOISE_MARGIN),
+  ];
+  if (!largest || worst.lead > -margin || largest.lead < margin) return undefined;
   const last = leads.findLastIndex(({ lead }) => lead < 0);
   const [behind, ahead] = [leads[last], leads[last + 1]];
-  return behind.n * (ahead.n / behind.n) ** (behind.lead / (behind.lead - ahead.lead));
+  const n = behind.n * (ahead.n / behind.n) ** (behind.lead / (behind.lead - ahead.lead));
+  return { n, behindAt: worst.n, aheadAt: largest.n };
 }

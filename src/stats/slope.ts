@@ -1,8 +1,8 @@
 import { sum } from "../core/lists.ts";
 import { mean } from "./describe.ts";
-import { around, type Estimate } from "./intervals.ts";
+import type { Estimate } from "./intervals.ts";
 
-export const centred = (values: number[], centre = mean(values)): number[] => values.map((value) => value - centre);
+const centred = (values: number[], centre = mean(values)): number[] => values.map((value) => value - centre);
 
 /** By least squares. The lines share the slope, and each has a height of its own. */
 export function sharedSlope(lines: [xs: number[], ys: number[]][]): Estimate {
@@ -12,5 +12,5 @@ export function sharedSlope(lines: [xs: number[], ys: number[]][]): Estimate {
   const slope = sum(xs.map((x, i) => x * ys[i])) / spread;
   const residual = sum(xs.map((x, i) => (ys[i] - slope * x) ** 2));
   const freedom = xs.length - lines.length - 1;
-  return around(slope, Math.sqrt(residual / freedom / spread), freedom);
+  return { value: slope, error: Math.sqrt(residual / freedom / spread), freedom };
 }

@@ -1,8 +1,7 @@
 // Where a level changes along a line of noisy measurements, as the speed does along commits.
 import { range, sum } from "../core/lists.ts";
 import { mean, median, variance } from "./describe.ts";
-import { around, criticalT, type Estimate } from "./intervals.ts";
-import { conclude, NOISE_MARGIN } from "./speedup.ts";
+import { criticalT, NOISE_MARGIN } from "./intervals.ts";
 
 /** The chance that any place of a line is named where the level is the same. */
 const RISK = 0.02;
@@ -11,7 +10,7 @@ const PER_MEDIAN_DEVIATION = 1.4826;
 /** Fewer places say too little of how neighbours differ by themselves. */
 const FEWEST_FOR_SCATTER = 8;
 
-export interface Levels {
+interface Levels {
   /** For each place. */
   values: number[];
   /** The standard error of each of them, and its degrees of freedom. */
@@ -25,7 +24,7 @@ export interface Levels {
  * `table` has a row for each place, with a value for each of at least two epochs. What an epoch does to all places is
  * taken out, and the rest of the noise is pooled, so a few epochs are enough where there are many places.
  */
-export function levelsOf(table: number[][]): Levels {
+function levelsOf(table: number[][]): Levels {
   const [means, epochs] = [table.map(mean), table[0].length];
   const shifts = range(epochs).map((epoch) => median(table.map((row, place) => row[epoch] - means[place])));
   const rows = table.map((row) => row.map((value, epoch) => value - shifts[epoch]));
@@ -60,14 +59,12 @@ function bestStretches(values: number[], price: number): number[] {
 }
 
 /**
- * By place, the level before less the level after, with its 95% interval. A step counts where it clears the noise margin
+ * The places at which the level steps, with 1 for up and -1 for down. A step counts where it clears the noise margin
  * with the risk shared among all places, and where half of it lies between the two neighbours, so that no single place
  * is blamed for a slow slide. A step of a single place counts from `smallest`.
  */
-export function stepsIn({ values, error, freedom, ownErrors }: Levels): {
-  steps: Map<number, Estimate>;
-  smallest: number;
-} {
+export function stepsIn(table: number[][]): { steps: Map<number, number>; smallest: number } {
+  const { values, error, freedom, ownErrors } = levelsOf(table);
   const sure = criticalT(freedom, RISK / (values.length - 1));
   const starts = bestStretches(values, (sure * error) ** 2 + 1e-12);
   const errorOf = (stretch: number): number => {
@@ -76,13 +73,11 @@ export function stepsIn({ values, error, freedom, ownErrors }: Levels): {
     const isSpike = end - start === 1 && start > 0 && end < values.length;
     return isSpike ? Math.max(error, ownErrors[start]) : error / Math.sqrt(end - start);
   };
-  const steps = new Map<number, Estimate>();
+  const [steps, margin] = [new Map<number, number>(), Math.log1p(NOISE_MARGIN)];
   for (const [at, place] of [...starts.entries()].slice(1)) {
-    const [before, after] = [values.slice(starts[at - 1], place), values.slice(place, starts[at + 1])];
-    const [value, own] = [mean(before) - mean(after), Math.hypot(errorOf(at - 1), errorOf(at))];
-    const conclusion = conclude({ value, interval: [value - sure * own, value + sure * own] });
-    const isSudden = (values[place - 1] - values[place]) / value >= 0.5;
-    if ((conclusion === "faster" || conclusion === "slower") && isSudden) steps.set(place, around(value, own, freedom));
+    const rise = mean(values.slice(place, starts[at + 1])) - mean(values.slice(starts[at - 1], place));
+    const isSure = Math.abs(rise) > margin + sure * Math.hypot(errorOf(at - 1), errorOf(at));
+    if (isSure && (values[place] - values[place - 1]) / rise >= 0.5) steps.set(place, Math.sign(rise));
   }
-  return { steps, smallest: Math.log1p(NOISE_MARGIN) + sure * error * Math.SQRT2 };
+  return { steps, smallest: margin + sure * error * Math.SQRT2 };
 }

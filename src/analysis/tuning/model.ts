@@ -58,6 +58,8 @@ export class CostModel {
   private readonly deviation: number;
   private readonly offset: number;
   private readonly level: number;
+  /** The least and the largest gap that was measured. */
+  private readonly reach: [number, number];
 
   /** `points` are the variants', and perhaps more. The learner takes so many steps before its kernel is used. */
   constructor(points: Point[], outcomes: Outcome[], learner: KernelLearner, steps: number) {
@@ -73,6 +75,7 @@ export class CostModel {
     // Smaller ones are errors of rounding.
     const gaps = ascending(valued.map(({ round, cost }) => gapOf(round, cost)).filter((gap) => gap > 1e-12));
     this.usualGap = gaps.length > 0 ? SQUEEZED_FROM * quantile(gaps, 0.5) : 1;
+    this.reach = [valued.reduce((least, { round, cost }) => Math.min(least, gapOf(round, cost)), 0), gaps.at(-1) ?? 0];
     // A failure is clearly worse than any result.
     const failure = Math.asinh((gaps.at(-1) ?? 0) / this.usualGap) + 1;
     const squeezed = outcomes.map(({ round, cost }) =>
@@ -100,11 +103,10 @@ export class CostModel {
     this.level = mean([...marks.values()]);
   }
 
-  /** On a typical instance, for a value of the posterior. */
+  /** On a typical instance, for a value of the posterior. Undoing the squeeze magnifies errors, so it stays within what was measured. */
   costAt(value: number): number {
-    return finite(
-      this.unit * Math.sinh(this.level + this.usualGap * Math.sinh((value + this.offset) * this.deviation)),
-    );
+    const gap = this.usualGap * Math.sinh((value + this.offset) * this.deviation);
+    return finite(this.unit * Math.sinh(this.level + Math.min(Math.max(gap, this.reach[0]), this.reach[1])));
   }
 
   estimateOf(variant: number): number {

@@ -5,7 +5,7 @@ import { isSolverFault, isSuccess } from "../../core/verdict.ts";
 import type { Tuning } from "../../record/entries.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { penaltyMs } from "../../stats/describe.ts";
-import { objectiveOf } from "../ranking.ts";
+import { objectiveOf } from "../measures.ts";
 
 /** The variant that a search starts from. */
 export const START = 0;
@@ -32,6 +32,12 @@ export const tuningOf = ({ start }: RunRecord): Tuning => start.tuning as Tuning
 export function testsIn(record: RunRecord): (task: { instance: number }) => boolean {
   const test = new Set(record.start.tuning?.test);
   return ({ instance }) => test.has(instance);
+}
+
+/** The test instances that are evidence: one of each content. */
+export function unseenIn(record: RunRecord): number[] {
+  const copies = new Set(tuningOf(record).copies);
+  return tuningOf(record).test.filter((instance) => !copies.has(instance));
 }
 
 /** In the order in which they came. */

@@ -44,13 +44,14 @@ export interface TuningFindings {
   chosen: number | undefined;
 }
 
-/** The last finalist, or else the start, as far as they pass. */
+/** The start, unless the final test shows a gain over it, or the start itself is wrong or solves nothing there. */
 function choose(record: RunRecord, tests: FinalTest[], ranked: number[], wrong: WrongAnswers): number | undefined {
   if (!record.finished) return record.leads.findLast(({ variant }) => !wrong.has(variant))?.variant ?? ranked[0];
   const [finalist, test] = [finalistsOf(record).at(-1)?.variant, tests.at(-1)];
   if (finalist === undefined) return undefined;
-  const isStartSound = !finalTestOf(record, START, wrong).fault;
-  if (!test?.fault && !wrong.has(finalist) && !(test?.conclusion === "worse" && isStartSound)) return finalist;
+  const isStartSound = !finalTestOf(record, START, wrong).fault && (test !== undefined || ranked.includes(START));
+  const showsGain = test?.conclusion === "better" || test?.conclusion === "solves more";
+  if (!test?.fault && !wrong.has(finalist) && (showsGain || !isStartSound)) return finalist;
   return isStartSound ? START : undefined;
 }
 

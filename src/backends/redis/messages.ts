@@ -93,6 +93,7 @@ const settingsSchema = z.strictObject({
   digestsAll: flag,
   stopAtFault: flag,
   hasRivals: flag,
+  timesOnce: flag,
   oracleFirst: flag,
 } satisfies ShapeOf<ChunkSettings>);
 

@@ -77,11 +77,11 @@ export class Watch {
   }
 }
 
-const STALE_MS = 10;
-/** The waits may be taken off the times of repeats, so one from before the call must not count. */
-const STALE_IN_REPEATS_MS = 0.5;
+/** How old the last reading of this thread's waits may be before a call: any call, and one that is likely to be long. */
+const STALE_MS = { usual: 10, close: 0.5 };
 
 let own = { waitingMs: 0, readAt: Number.NEGATIVE_INFINITY };
+let wasLong = true;
 
 // Both uses come through here, since V8 drops compiled code when it first takes a branch.
 function readOwnWaitsIf(due: boolean): void {
@@ -90,14 +90,22 @@ function readOwnWaitsIf(due: boolean): void {
 
 /** Before a call in this thread. The last reading serves for a while, so that quick calls cost no system call. */
 export function noteOwnWaits(isRepeat = false): void {
-  readOwnWaitsIf(performance.now() - own.readAt > (isRepeat ? STALE_IN_REPEATS_MS : STALE_MS));
+  readOwnWaitsIf(performance.now() - own.readAt > (isRepeat || wasLong ? STALE_MS.close : STALE_MS.usual));
 }
 
-/** After that call: for how many whole milliseconds of it this thread waited for a core. */
+/** The same, for solvers so quick that even a look at the clock would count. */
+export function noteOwnWaitsAfterLongCall(): void {
+  if (wasLong) noteOwnWaits();
+}
+
+/** After that call: for how long this thread surely waited for a core during it. */
 export function ownWaitedMs(tookMs: number): number {
-  const before = own.waitingMs;
-  readOwnWaitsIf(tookMs >= SHORTEST_STARVED_MS);
-  return Math.min(Math.round(own.waitingMs - before), Math.floor(tookMs));
+  const before = own;
+  wasLong = tookMs >= SHORTEST_STARVED_MS;
+  readOwnWaitsIf(wasLong);
+  // The two readings also span some time outside the call, all of which may have been waiting.
+  const outsideMs = own.readAt - before.readAt - tookMs;
+  return wasLong ? Math.max(own.waitingMs - before.waitingMs - outsideMs, 0) : 0;
 }
 
 /** From `performance.now()` to the clock that all processes share. */

@@ -4,7 +4,7 @@ import { createRandom } from "../../core/random.ts";
 import { BUILTINS, type BuiltinId, guessProblem, NOT_CLEAN } from "../../problems/index.ts";
 import type { SolveContext, Solver, SolverOutput } from "../parts.ts";
 import { instanceOf } from "../problems/local.ts";
-import { noteOwnWaits, ownWaitedMs } from "../processes/watch.ts";
+import { noteOwnWaits, noteOwnWaitsAfterLongCall, ownWaitedMs } from "../processes/watch.ts";
 import { callSolver } from "./local.ts";
 import { Retiming } from "./retiming.ts";
 
@@ -23,13 +23,14 @@ export function builtinSolver(id: BuiltinId, name: string, announcer?: Announcer
   // Once for each chunk. Before each call, it would slow a batch of the quickest solvers by a twentieth.
   if (announcer) noteOwnWaits();
   const announced = (input: Uint8Array, calls: number, position: number): SolverOutput => {
+    noteOwnWaitsAfterLongCall();
     announcer?.enter(position);
     const output = callSolver(solve, input, calls);
     announcer?.leave();
     output.waitedMs = ownWaitedMs(calls * (output.solveMs ?? 0)) / calls;
     return output;
   };
-  const call = (input: Uint8Array, { calls, position = 0 }: SolveContext): SolverOutput => {
+  const call = (input: Uint8Array, { calls, position = 0, timesOnce }: SolveContext): SolverOutput => {
     if (!announcer) return callSolver(solve, input, calls ?? 1);
     let retiming = retimings.get(solve);
     if (!retiming) {
@@ -39,7 +40,9 @@ export function builtinSolver(id: BuiltinId, name: string, announcer?: Announcer
       solve(defaultAmong(problem.families)?.(problem.sizes.min, createRandom(1)) ?? input);
     }
     if (calls) noteOwnWaits(true);
-    return calls ? announced(input, calls, position) : retiming.time(input.length, () => announced(input, 1, position));
+    return calls || timesOnce
+      ? announced(input, calls ?? 1, position)
+      : retiming.time(input.length, () => announced(input, 1, position));
   };
   return {
     problem: id,

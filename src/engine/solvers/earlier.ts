@@ -77,6 +77,7 @@ export function withFilesOf({ result: before, stands }: Earlier, result: Result)
     "host",
     "secondTry",
     "starved",
+    "waitedMs",
     "cores",
     "cutOff",
     ...(stands ? OF_THE_VERDICT : []),

@@ -37,12 +37,14 @@ export class Retiming {
     const size = Math.clz32(bytes);
     const recentMs = this.recentMs[size];
     let shortestMs = output.solveMs;
+    let { waitedMs } = output;
     let spentMs = shortestMs;
     for (let repeats = 0; this.wantsRepeat(repeats, spentMs, shortestMs, recentMs); repeats++) {
       output = call();
       if (output.solveMs === undefined) return output;
       const isConfirmed = this.tasks > 0 && output.solveMs >= CONFIRMING * shortestMs;
       spentMs += output.solveMs + OVERHEAD_MS;
+      if (output.solveMs < shortestMs) waitedMs = output.waitedMs;
       shortestMs = Math.min(shortestMs, output.solveMs);
       if (isConfirmed && shortestMs > SUSPECT.factor * recentMs) this.allowanceMs -= shortestMs;
     }
@@ -52,6 +54,7 @@ export class Retiming {
     const countedMs = Math.min(shortestMs, SUSPECT.factor * recentMs);
     this.recentMs[size] = recentMs > 0 ? (3 * recentMs + countedMs) / 4 : shortestMs;
     output.solveMs = shortestMs;
+    output.waitedMs = waitedMs;
     return output;
   }
 

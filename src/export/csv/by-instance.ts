@@ -1,7 +1,7 @@
 // by-instance.csv: the solvers side by side.
 import type { Analysis } from "../../analysis/analyse.ts";
 import { cellOf, columnsOf, type InstanceCell } from "../../analysis/by-instance.ts";
-import { objectiveOf, rankedMeasureOf } from "../../analysis/ranking.ts";
+import { objectiveOf, rankedMeasureOf } from "../../analysis/measures.ts";
 import { byProblem } from "../../analysis/series.ts";
 import { groupBy } from "../../core/lists.ts";
 import { computed, csvCell, csvLines, freeNames } from "./cells.ts";

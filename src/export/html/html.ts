@@ -34,7 +34,11 @@ function titleOf({ record: { start, variants }, report, series }: RunView): stri
 function sentencesFor({ conclusion, standings }: RunView): string[] {
   const [winner] = standings?.isMixed || conclusion.changes.length > 0 ? [] : conclusion.ranking;
   return winner
-    ? said(winner.claim, winner.reason && `It ${winner.reason}`, ...conclusion.opening)
+    ? said(
+        winner.claim,
+        winner.reason?.replace(/^./, (letter) => letter.toUpperCase()),
+        ...conclusion.opening,
+      )
     : sentencesOf(conclusion);
 }
 

@@ -1,4 +1,5 @@
-import { objectiveOf, shiftOf } from "../../analysis/ranking.ts";
+import { objectiveOf } from "../../analysis/measures.ts";
+import { shiftOf } from "../../analysis/ranking.ts";
 import type { RankingRow } from "../../analysis/types.ts";
 import type { Direction } from "../../core/verdict.ts";
 import { grouped, said } from "../../core/words.ts";
@@ -62,7 +63,7 @@ export function rankingTable(run: RunView, all: RankingRow[], where: string): Ta
       words.aboutPar2(record),
       `SGM is the geometric mean of those times, shifted by ${formatTime(shiftOf(record))}.`,
       rows.length > 2 &&
-        "The value p is that of a two-sided signed-rank test against the first, not corrected for several tests.",
+        "The value p is that of a two-sided paired t-test against the first, on the tasks that both solved, not corrected for several tests.",
     ),
   };
 }

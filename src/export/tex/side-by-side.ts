@@ -1,7 +1,7 @@
 // A column for each solver, and a row for each group or instance.
 
 import { cellOf, columnsOf, instancesIn } from "../../analysis/by-instance.ts";
-import { objectiveOf, rankedMeasureOf } from "../../analysis/ranking.ts";
+import { objectiveOf, rankedMeasureOf } from "../../analysis/measures.ts";
 import type { Series, Slice } from "../../analysis/series.ts";
 import { GAP } from "../../core/column-names.ts";
 import { groupBy } from "../../core/lists.ts";

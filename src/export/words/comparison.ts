@@ -1,57 +1,30 @@
 // Two runs side by side, with the words for what differs and for what a gate finds.
 
-import type { Differences, Gone } from "../../analysis/compare.ts";
-import { type ObjectiveChange, type ObjectiveRow, worsening } from "../../analysis/compare-objective.ts";
-import type { Untimed } from "../../analysis/compare-times.ts";
-import type { Obstacle, Regressions } from "../../analysis/gates.ts";
-import { ALL_GROUPS } from "../../analysis/types.ts";
-import { threeDigits } from "../../core/units.ts";
+import { suspectScoreIn } from "../../analysis/best-values.ts";
+import { judgeOf, machineDrift } from "../../analysis/changes.ts";
+import type { Differences } from "../../analysis/compare.ts";
+import { findDisagreements } from "../../analysis/disagreements.ts";
+import { type Gates, gated } from "../../analysis/gates.ts";
+import { objectiveOf } from "../../analysis/measures.ts";
+import type { NamedResult } from "../../analysis/pairing.ts";
+import { starvedTasksIn } from "../../analysis/waits.ts";
 import { isGivenUp } from "../../core/verdict.ts";
-import { counted, grouped, listed, said, someOf } from "../../core/words.ts";
+import { counted, grouped, said, someOf } from "../../core/words.ts";
+import type { TaskName } from "../../engine/task-files.ts";
+import { disqualifies } from "../../engine/verdict-rules.ts";
 import type { RunRecord } from "../../record/record.ts";
-import { formatRatio } from "./figures.ts";
-import { suspectScoreWarning, unitsInWords } from "./value-warnings.ts";
+import type { GatedComparison } from "../types.ts";
+import { objectiveFigureOf } from "./changes.ts";
+import { contrastClause, FLAWS } from "./contrast.ts";
+import { formatRatio, taskLabel } from "./figures.ts";
+import { gateSentence, outcomeOf } from "./gates.ts";
+import { suspectScoreWarning } from "./value-warnings.ts";
 import { damageWarnings } from "./warnings.ts";
 
 const CLAUSES = 10;
+const NOTABLE_DRIFT = 0.05;
 
-export interface ComparisonReport extends Omit<Differences, "untimed" | "cautions" | "evidence"> {
-  untimed: string[];
-  warnings: string[];
-}
-
-/** What `compare --json` prints. */
-export interface GatedComparison extends ComparisonReport {
-  regressions: string[];
-  /** Why a gate that found no regression cannot pass the run either. */
-  undecided?: string;
-}
-
-export function changeInWords(objective: ObjectiveChange, row: ObjectiveRow): string {
-  if (!row.change) return row.change === null ? "" : "the same";
-  const [sign, words] = objective.direction
-    ? [worsening(objective, row), ["worse", "better"]]
-    : [row.change, ["higher", "lower"]];
-  return `${threeDigits(100 * Math.abs(row.change))}% ${words[sign > 0 ? 0 : 1]}`;
-}
-
-const objectiveClause = (objective: ObjectiveChange, row: ObjectiveRow): string =>
-  `the ${objective.name} of ${row.solver} is ${changeInWords(objective, row)}`;
-
-export function whyUntimed({ cause, run, solver, fault }: Untimed): string {
-  if (cause === "no benchmark") return `times are judged only in two bench folders, and the ${run} one is from run`;
-  if (cause === "unfinished") return "the new benchmark is unfinished";
-  if (cause === "nothing shared") return `${solver} solved no instance on both sides`;
-  if (cause === "too few repeats" && !run) return "an interval needs at least 2 repeats";
-  if (cause === "not both") return `${solver} and its baseline were not both timed, as happens after a failure`;
-  const advice = fault && isGivenUp(fault.verdict) ? "; with --allow-timeouts, bench times the rest" : "";
-  const reasons = {
-    disqualified: `it is disqualified by ${fault?.verdict} on ${fault?.instance}${advice}`,
-    "nothing solved": "it solved no instance",
-    "too few repeats": "an interval needs at least 2 repeats",
-  };
-  return `${solver} was not timed in the ${run} benchmark: ${reasons[cause]}`;
-}
+const nameOf = ({ instance, solver, seed }: TaskName): TaskName => ({ instance, solver, seed });
 
 function settingsOf({ start, plan, end }: RunRecord): Record<string, string> {
   const machines = end?.workers.length ? end.workers : [start.machine];
@@ -69,99 +42,137 @@ function settingsOf({ start, plan, end }: RunRecord): Record<string, string> {
   };
 }
 
-export function comparisonReportOf(old: RunRecord, current: RunRecord, given: Differences): ComparisonReport {
-  const { cautions, evidence: _, ...differences } = given;
-  const { otherResults, changed, unverified, drift, suspectScore } = cautions;
-  const { objective } = given;
+function warningsOf({ old, current, changes, changed, unverified }: Differences, areBenchmarks: boolean): string[] {
   const [before, after] = [old, current].map(settingsOf);
-  const runs = Object.entries({ old, new: current });
-  const warnings = said(
+  const drift = areBenchmarks ? machineDrift(old, current) : 0;
+  const suspectScore = suspectScoreIn(current, objectiveOf(current) ?? objectiveOf(old), old);
+  return said(
     ...Object.keys(before).map(
       (name) => before[name] !== after[name] && `the ${name} differ: ${before[name]}, then ${after[name]}`,
     ),
-    ...runs.flatMap(([name, run]) =>
-      run.finished ? [] : [`the ${name} run is unfinished`, ...damageWarnings(run, `the ${name} run's`)],
+    ...Object.entries({ old, new: current }).flatMap(([name, run]) => [
+      !run.finished && `the ${name} run is unfinished`,
+      ...damageWarnings(run, `the ${name} run's`),
+      starvedTasksIn(run).length > 0 && `the ${name} run was starved of a core`,
+      ...[...run.remembering.keys()].map(
+        (variant) => `${run.labelOf(variant)} seems to remember its answers in the ${name} run`,
+      ),
+    ]),
+    ...changes.map(
+      ({ solver, otherAnswers, objective }) =>
+        otherAnswers > 0 &&
+        !objective?.measure.judgesAnswers &&
+        `${solver} answers ${counted(otherAnswers, "unchecked task")} differently`,
     ),
-    otherResults.length > 0 &&
-      `the result differs in ${counted(otherResults.length, "solved task")}, such as ${otherResults[0]}`,
     changed.length > 0 &&
       `${counted(changed.length, "instance has", "instances have")} changed between the runs, such as ${changed[0]}, and ${changed.length > 1 ? "are" : "is"} not paired`,
     unverified.length > 0 &&
       `${counted(unverified.length, "instance is a copy or was", "instances are copies or were")} written again, such as ${unverified[0]}, and no digest tells whether the contents changed`,
-    objective?.units &&
-      `${objective.name} was printed in different units (${unitsInWords(objective.units)}), ${objective.units.unit ? "and is compared in ms" : "which cannot be converted"}`,
+    changes[0]?.objective &&
+      changes[0].objective.measure.unit === undefined &&
+      `${changes[0].objective.measure.name} was printed in different units, which cannot be converted`,
     suspectScore && `in the new run, ${suspectScoreWarning(suspectScore)}`,
-    !given.benchmarks && "without repeats in both runs, drift cannot be measured, and only a factor over 2 counts",
-    drift !== undefined && `the machine itself ran ${formatRatio(drift)} as fast in the new run`,
-    ...runs.flatMap(([name, run]) =>
-      [...run.remembering.keys()].map(
-        (variant) => `${run.labelOf(variant)} seems to remember its answers in the ${name} run`,
-      ),
-    ),
+    !areBenchmarks && "without repeats in both runs, drift cannot be measured, and only a factor over 2 counts",
+    Math.abs(drift) > NOTABLE_DRIFT && `the machine itself ran ${formatRatio(Math.exp(-drift))} as fast in the new run`,
   );
-  return { ...differences, untimed: given.untimed.map(whyUntimed), warnings };
 }
 
-export function regressionClauses(regressions: Regressions, objective: ObjectiveChange | undefined): string[] {
-  const { lostAc, unsolved, broken, newFailures, slower, lostValues, worse } = regressions;
-  const [first] = newFailures;
+/** Why times cannot be compared. */
+function whyUntimed({ old, current, pairs }: Differences): string[] {
+  return Object.entries({ new: current, old }).flatMap(([name, { start }]) => {
+    if (start.command !== "bench") return `times are judged only in two bench folders, and the ${name} one is from run`;
+    const tasks = pairs.map((pair) => pair[Number(name === "new")]);
+    const fault = tasks.find(({ result }) => disqualifies(result.verdict, start.allowTimeouts));
+    if (!fault) return [];
+    const advice = isGivenUp(fault.result.verdict) ? "; with --allow-timeouts, bench times the rest" : "";
+    return `${fault.solver} was not timed in the ${name} benchmark: it is disqualified by ${fault.result.verdict} on ${fault.instance}${advice}`;
+  });
+}
+
+/** Why a gate that finds no regression cannot pass the new run either. `unpaired` leaves out the new solvers. */
+function obstacleIn({ old, current, unverified }: Differences, unpaired: NamedResult[]): string | undefined {
   return said(
-    lostAc.length > 0 && `${counted(lostAc.length, "task")} lost AC`,
-    unsolved.length > 0 && `${counted(unsolved.length, "task is", "tasks are")} no longer solved`,
-    broken.length > 0 && `${counted(broken.length, "task")} went from ${broken[0].old} to ${broken[0].new} or the like`,
-    first &&
-      `${counted(newFailures.length, "task")} that only the new run has failed, such as ${first.instance} by ${first.solver} with ${first.verdict}`,
-    ...slower.map(({ solver, group }) => `${solver} is slower on ${group}`),
-    ...lostValues.map((row) => `${row.solver} gave no ${objective?.name} on ${counted(row.lostValues, "task")}`),
-    ...worse.map((row) => objective && objectiveClause(objective, row)),
+    ...Object.entries({ old, new: current }).map(
+      ([name, { finished, damage }]) =>
+        !finished && `the ${name} run is ${damage ? "damaged" : "unfinished"}; --resume completes it`,
+    ),
+    unpaired.length > 0 &&
+      `${counted(unpaired.length, "task is", "tasks are")} not the same in both runs, such as ${taskLabel(unpaired[0])}; run both on the same instances, solvers and seeds`,
+    unverified.length > 0 && `nothing shows that ${unverified[0]} is the same in both runs; run both again`,
+    findDisagreements(current).count > findDisagreements(old).count &&
+      "more results disagree than before; reference answers or --oracle would tell which are right",
+  )[0];
+}
+
+export function comparisonReportOf(differences: Differences, gates?: Gates): GatedComparison {
+  const {
+    old,
+    current,
+    pairs,
+    unpaired: [onlyInOld, onlyInNew],
+    changes,
+    comparisons,
+  } = differences;
+  const [benchmarks, untimed] = [[old, current].every(({ samples }) => samples.epochs > 1), whyUntimed(differences)];
+  const newSolvers = current.variants.flatMap(({ label }) =>
+    old.variants.some((own) => own.label === label) ? [] : label,
   );
-}
-
-function goneInWords({ solvers, groups, share }: Gone): string {
-  if (solvers.length > 0) return `the solver ${someOf(solvers)}`;
-  return groups.length > 0 ? `the group ${someOf(groups)}` : `${threeDigits(100 * share)}% of the tasks`;
-}
-
-export function obstacleInWords(
-  obstacle: Obstacle,
-  { untimed, objective }: Pick<ComparisonReport, "untimed" | "objective">,
-  remedy = "repeat both benchmarks on one machine, with more --time",
-): string {
-  if (obstacle.cause === "gone")
-    return `nothing newly fails, but the gate cannot judge what is missing or changed in the new run: ${goneInWords(obstacle.gone)}`;
-  if ("row" in obstacle) {
-    const { solver, group, speedup } = obstacle.row;
-    const subject = `${solver}${group === ALL_GROUPS ? "" : ` on ${group}`}`;
-    if (obstacle.cause === "remembers")
-      return `--fail-slower cannot judge: ${subject} seems to remember its answers now, so its repeats say nothing of its speed`;
-    const doubts = {
-      "seems slower": `${subject} takes ${formatRatio(1 / (speedup ?? 1))} as long, which is past the threshold, but noise or drift may explain that`,
-      "machine faster": `the machine itself was faster in the new run, which may hide a slowdown of ${subject}`,
-      "too noisy": `the timings of ${subject} are too noisy to rule a slowdown out`,
-    };
-    return `--fail-slower cannot judge: ${doubts[obstacle.cause]}; ${remedy}`;
-  }
+  const newFailures = onlyInNew.filter(
+    ({ result: { verdict } }) => verdict === "JE" || disqualifies(verdict, current.start.allowTimeouts),
+  );
+  const failed = newFailures
+    .slice(0, 1)
+    .map(
+      (task) =>
+        `${counted(newFailures.length, "task")} that only the new run has failed, such as ${taskLabel(task)} with ${task.result.verdict}`,
+    );
+  const unpaired = [...onlyInOld, ...onlyInNew.filter(({ solver }) => !newSolvers.includes(solver))];
+  const obstacle = obstacleIn(differences, unpaired) ?? (gates?.failSlower === undefined ? undefined : untimed[0]);
+  const isOtherJudge = judgeOf(old.plan) !== judgeOf(current.plan);
+  const outcome =
+    gates &&
+    (isOtherJudge
+      ? { regressions: [], undecided: FLAWS["checkers differ"].join("; ") }
+      : outcomeOf(
+          changes.map((change) => gated(change, gates)),
+          "repeat both benchmarks with more --time, or use --against",
+          failed,
+          obstacle,
+        ));
+  const scored = changes.flatMap(({ solver, lostValues, objective }) =>
+    objective ? { solver, lostValues, objective } : [],
+  );
+  const summary = [
+    `${counted(pairs.length, "task")} paired${onlyInOld.length > 0 ? `, and ${grouped(onlyInOld.length)} of the old run left unjudged` : ""}`,
+    ...said(
+      newSolvers.length > 0 && `${someOf(newSolvers)} ${newSolvers.length > 1 ? "are" : "is"} new, and only checked`,
+    ),
+    ...scored
+      .slice(0, CLAUSES)
+      .flatMap(({ solver, objective }) => (objective.tasks > 0 ? `${solver} ${contrastClause(objective)}` : [])),
+  ];
   return {
-    damaged: "nothing newly fails, but a journal is damaged",
-    untimed: `nothing newly fails, but --fail-slower cannot judge: ${untimed[0]}`,
-    "other results":
-      "nothing newly fails, but results differ that did not before; reference answers or --oracle would tell which are right",
-    unfinished: "nothing newly fails so far, but the new run is unfinished",
-    "no objective":
-      "--fail-worse needs an objective, the same in both runs; --resume with --minimize or --maximize gives one",
-    units: `--fail-worse cannot judge: the units of ${objective?.name} differ, and cannot be converted; if an older release made a run, --resume reads its units`,
-    "no values": `--fail-worse cannot judge a solver that has no task with a value of ${objective?.name} in both runs`,
-  }[obstacle.cause];
+    conclusion: said(`${summary.join("; ")}.`, outcome && gateSentence(outcome)).join(" "),
+    ...{ benchmarks, finished: current.finished, damaged: Boolean(old.damage ?? current.damage), paired: pairs.length },
+    changedVerdicts: pairs.flatMap(([a, b]) =>
+      a.result.verdict === b.result.verdict
+        ? []
+        : {
+            ...nameOf(a.solver ? a : b),
+            old: a.result.verdict,
+            new: b.result.verdict,
+            detail: b.result.notes?.detail ?? "",
+          },
+    ),
+    ...{ onlyInOld: onlyInOld.map(nameOf), onlyInNew: onlyInNew.map(nameOf), newSolvers, untimed, comparisons },
+    newFailures: newFailures.map((task) => ({ ...nameOf(task), verdict: task.result.verdict })),
+    objective: scored[0] && {
+      ...{ name: scored[0].objective.measure.name, direction: scored[0].objective.measure.direction },
+      rows: scored.map(({ objective, ...row }) => {
+        const [oldMean = null, newMean = null] = objective.tasks > 0 ? objective.means : [];
+        return { ...row, tasks: objective.tasks, oldMean, newMean, ...objectiveFigureOf(objective) };
+      }),
+    },
+    ...{ warnings: warningsOf(differences, benchmarks), regressions: [], ...outcome },
+  };
 }
-
-/** The one sentence of a comparison. */
-export function comparisonSentence({ paired, onlyInOld, objective, regressions }: GatedComparison): string {
-  if (regressions.length > 0) return regressionSentence(regressions);
-  const unjudged = onlyInOld.length > 0 ? `, and ${grouped(onlyInOld.length)} of the old run left unjudged` : "";
-  const changes =
-    objective?.rows.filter(({ change }) => change !== null).map((row) => objectiveClause(objective, row)) ?? [];
-  return `${[`${counted(paired, "task")} paired${unjudged}`, ...changes.slice(0, CLAUSES)].join("; ")}.`;
-}
-
-export const regressionSentence = (regressions: string[]): string =>
-  `Regression: ${listed(regressions.slice(0, CLAUSES))}.`;

@@ -103,11 +103,12 @@ function standingOf(
   ranking: RankingSentence[],
   files: Record<string, string>,
 ): Omit<Conclusion, "changes"> {
-  const { record, benchmark, standings, disagreements, changes, commits } = analysis;
+  const { record, benchmark, standings, changes, commits } = analysis;
   // The changes say who is faster, unless there are other solvers too.
   if (commits || (benchmark && changes?.length === record.variants.length - 1))
     return { opening: [ofVerdicts(analysis)], ranking: !commits && standings?.objective ? ranking : [] };
-  if (!benchmark || (standings && disagreements.count > 0)) return { opening: [ofVerdicts(analysis)], ranking };
+  if (!benchmark || standings?.contests.some(({ rows }) => rows[0].rank === null))
+    return { opening: [ofVerdicts(analysis)], ranking };
   const partial = record.start.allowTimeouts === true;
   const races = benchmark.races.map((race) => ofRace(analysis, race, partial, files));
   const opening = record.finished && races.length > 0 ? races : [ofVerdicts(analysis), ...races];

@@ -1,6 +1,6 @@
 // Figures and phrases that are shared by the terminal and the page.
 
-import { ALL_GROUPS, type Comparison } from "../../analysis/types.ts";
+import { ALL_GROUPS, type Comparison, VIRTUAL_BEST } from "../../analysis/types.ts";
 import { groupBy } from "../../core/lists.ts";
 import { formatDuration, threeDigits } from "../../core/units.ts";
 import { isSuccess, VERDICTS, type Verdict } from "../../core/verdict.ts";
@@ -68,22 +68,12 @@ export function valuesToldApart(a: number | null, b: number | null): string[] {
   return a !== b && formatValue(a) === formatValue(b) ? [`${a}`, `${b}`] : [formatValue(a), formatValue(b)];
 }
 
-/** With as many decimals as it takes for the two to differ. */
-export function toldApart(
-  a: number | null,
-  b: number | null,
-  format: (value: number, decimals: number) => string,
-): string[] {
-  const decimals = [1, 2, 3, 4, 5, 6].find((count) => format(a ?? 0, count) !== format(b ?? 0, count)) ?? 1;
-  return [format(a ?? 0, decimals), format(b ?? 0, decimals)];
-}
-
 /** Keeps the rows whose solver is among the first of its problem's ranking, or in none. */
 export function leadingRows(
   { ranking }: RunSummary,
   most: number,
 ): <Row extends { solver: string }>(rows?: Row[]) => Row[] {
-  const ranked = ranking?.rows.filter(({ rank }) => rank !== null) ?? [];
+  const ranked = ranking?.rows.filter(({ solver }) => solver !== VIRTUAL_BEST) ?? [];
   const trailing = [...groupBy(ranked, ({ problem }) => problem).values()].flatMap((rows) => rows.slice(most));
   const hidden = new Set(trailing.map(({ solver }) => solver));
   return (rows = []) => rows.filter(({ solver }) => !hidden.has(solver));

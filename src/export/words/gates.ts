@@ -1,48 +1,103 @@
-// What the gates make of a run.
+// What a gate holds against a change, or else what keeps it from deciding.
 import type { Analysis } from "../../analysis/analyse.ts";
-import { said } from "../../core/words.ts";
+import { gainIn } from "../../analysis/contrast.ts";
+import type { GatedChange, Ruling } from "../../analysis/gates.ts";
+import { isSuccess } from "../../core/verdict.ts";
+import { counted, listed, said } from "../../core/words.ts";
 import type { RunSummary } from "../types.ts";
-import { obstacleInWords, regressionClauses, regressionSentence, whyUntimed } from "./comparison.ts";
+import { contrastClause, FLAWS, sizeIn } from "./contrast.ts";
+import { formatShare } from "./figures.ts";
 
-/** Undefined without a gate. `undecided` is said only of a run that has nothing else against it. */
-export function gateOutcomeOf({
-  commits = [],
-  record,
-  gates,
-  ok,
-}: Analysis): Pick<RunSummary, "regressions" | "undecided"> | undefined {
-  if (!gates) return undefined;
-  const regressions = gates.flatMap(({ change, regressions: found }) =>
-    regressionClauses(found, change.objective).map((clause) =>
-      gates.length > 1 && /^\d/.test(clause) ? `${clause} (${record.labelOf(change.current)})` : clause,
-    ),
+export type GateOutcome = Required<Pick<RunSummary, "regressions">> & Pick<RunSummary, "undecided">;
+
+const CLAUSES = 10;
+
+const FLAGS = { failSlower: "--fail-slower", failWorse: "--fail-worse" };
+
+const subjectOf = (solver: string, { group }: Ruling): string =>
+  group === undefined ? solver : `${solver} on ${group}`;
+
+function regressionsIn({ change, worseVerdicts, rulings }: GatedChange): string[] {
+  const { solver, lostValues, objective } = change;
+  const unsolved = worseVerdicts.filter(([old, current]) => isSuccess(old.verdict) && !isSuccess(current.verdict));
+  const others = worseVerdicts.filter(([old, current]) => !isSuccess(old.verdict) || isSuccess(current.verdict));
+  return said(
+    unsolved.length > 0 && `${solver} no longer solves ${counted(unsolved.length, "task")}`,
+    others.length > 0 &&
+      `${solver} has a worse verdict on ${counted(others.length, "task")}, such as ${others[0][1].verdict} for ${others[0][0].verdict}`,
+    lostValues > 0 &&
+      rulings.some(({ gate }) => gate === "failWorse") &&
+      `${solver} gives no ${objective?.measure.name} on ${counted(lostValues, "task")}`,
+    ...rulings.map((ruling) => {
+      const { outcome, contrast, threshold } = ruling;
+      if (outcome !== "past" || !contrast) return undefined;
+      const subject = subjectOf(solver, ruling);
+      const [beyond, name] = [`${subject} is past the threshold of ${formatShare(threshold)}`, contrast.measure.name];
+      // A threshold may be below the margin of noise, within which the clause would name no change.
+      return contrast.conclusion === "worse" ? `${subject} ${contrastClause(contrast)}` : `${beyond} in ${name}`;
+    }),
   );
-  for (const { solver, points } of commits) {
-    const { reason, revision } = points[points.length - 1];
-    if (reason !== undefined) regressions.push(`${solver} does not build at ${revision.name}`);
-  }
-  if (regressions.length > 0 || !ok) return { regressions };
-  const doubted = gates.find(({ obstacle }) => obstacle);
-  if (!doubted?.obstacle)
-    return { regressions, undecided: gates.length === 0 ? "the gate has no two solvers to compare" : undefined };
-  const { obstacle, untimed, change } = doubted;
-  const facts = { untimed: untimed.map(whyUntimed), objective: change.objective };
-  return { regressions, undecided: obstacleInWords(obstacle, facts, "give it more --time, or a quieter machine") };
 }
 
-export function gateSentence(analysis: Analysis): string | undefined {
-  const outcome = gateOutcomeOf(analysis);
-  if (!outcome) return undefined;
-  const { regressions = [], undecided } = outcome;
-  if (regressions.length > 0) return regressionSentence(regressions);
-  if (undecided) return `The gate is undecided: ${undecided}.`;
-  if (!analysis.ok)
-    return `The gate does not pass: the run ${analysis.record.finished ? "has failures" : "is unfinished"}.`;
-  const [reason] = (analysis.gates ?? []).flatMap(({ hasNothingToBeat, change: { old, current } }) =>
-    said(
-      hasNothingToBeat &&
-        (old === current ? "no earlier commit builds" : `${analysis.record.labelOf(old)} solved no task`),
-    ),
+/** `moreTime` says how a benchmark gets narrower intervals. */
+function whyUndecided({ change: { solver, baseline } }: GatedChange, ruling: Ruling, moreTime: string): string {
+  const { gate, contrast, threshold } = ruling;
+  const opening = `${FLAGS[gate]} cannot judge ${subjectOf(solver, ruling)}`;
+  if (!contrast?.measure.direction)
+    return "--fail-worse needs an objective, the same on both sides; --resume with --minimize or --maximize gives one";
+  const { measure, flaw, tasks, instances, scale } = contrast;
+  const [{ ciLow }, isTime] = [gainIn(contrast), gate === "failSlower"];
+  if (measure.unit === undefined) return `${opening}: the units of ${measure.name} differ; print it in one unit`;
+  if (tasks === 0)
+    return `${opening}: no task has a ${isTime ? "time" : measure.name} on both sides, so there is nothing to compare; see why ${baseline === solver ? "one run" : baseline} has none`;
+  if (flaw) return `${opening}, since ${FLAWS[flaw].join("; ")}`;
+  if (ciLow === null)
+    return `${opening}: ${isTime ? `an interval needs more repeats; ${moreTime}` : `${counted(instances, "instance is", "instances are")} too few for an interval; add more`}`;
+  const remedy = isTime
+    ? moreTime
+    : measure.drifts
+      ? "compare both sides in one run, on more instances"
+      : "add instances, or --seeds for a random solver";
+  const loss = `${isTime ? "a slowdown" : `a loss in ${measure.name}`} of ${sizeIn(contrast, ciLow)}`;
+  return `${opening}: the interval allows ${loss}, and the threshold is ${sizeIn(contrast, threshold * scale)}; ${remedy}`;
+}
+
+/** `found` and `obstacle` are what else speaks against the new side, and against judging it. */
+export function outcomeOf(gated: GatedChange[], moreTime: string, found: string[], obstacle?: string): GateOutcome {
+  const regressions = [...gated.flatMap(regressionsIn), ...found];
+  const [undecided] = said(
+    obstacle,
+    gated.length === 0 && "the gate has nothing to compare; it needs a solver that both sides have",
+    ...gated.flatMap((own) => [
+      ...own.rulings.map((ruling) => ruling.outcome === "undecided" && whyUndecided(own, ruling, moreTime)),
+      own.change.otherAnswers > 0 &&
+        own.rulings.every(({ gate }) => gate === "failSlower") &&
+        `--fail-slower cannot judge ${own.change.solver}, since ${FLAWS["answers differ"].join("; ")}, or add --fail-worse`,
+    ]),
   );
-  return reason ? `The gate passes on verdicts alone, since ${reason}.` : "The gate passes.";
+  return regressions.length > 0 ? { regressions } : { regressions, undecided };
+}
+
+export function gateSentence({ regressions, undecided }: GateOutcome): string {
+  if (regressions.length > 0) return `Regression: ${listed(regressions.slice(0, CLAUSES))}.`;
+  return undecided ? `The gate is undecided: ${undecided}.` : "The gate passes.";
+}
+
+/** Of a run, and undefined without a gate. A run that has failures is not called undecided. */
+export function gateOutcomeOf({ commits = [], gates, ok, record }: Analysis): GateOutcome | undefined {
+  if (!gates) return undefined;
+  const broken = commits.flatMap(({ solver, points }) =>
+    points
+      .slice(-1)
+      .flatMap(({ reason, revision }) => (reason === undefined ? [] : `${solver} does not build at ${revision.name}`)),
+  );
+  const alone = commits.find(({ overall, points }) => !overall && !points[0].isMissing);
+  const moreTime = `give it ${record.request.repeat === undefined ? "more --time" : "a higher --repeat"}, or a quieter machine`;
+  const outcome = outcomeOf(
+    gates,
+    moreTime,
+    broken,
+    alone && `${alone.solver} builds at no earlier commit; choose a range from one that builds`,
+  );
+  return ok ? outcome : { regressions: outcome.regressions };
 }

@@ -15,7 +15,7 @@ export function historyColumns({ objective, rows }: HistorySet): Column<HistoryR
   const hasFailures = rows.some(({ solved, tasks }) => solved < tasks);
   return [
     ["when", whenOf],
-    ["run", ({ run, underWay }) => (underWay ? `${run} (under way)` : run)],
+    ["run", ({ run, underWay, starved }) => `${run}${underWay ? " (under way)" : ""}${starved ? " (starved)" : ""}`],
     ["commit", commitOf],
     problemColumn(rows),
     SOLVER,

@@ -2,6 +2,7 @@ import type { Growth } from "../../analysis/scaling.ts";
 import { evenSteps } from "../../core/lists.ts";
 import { counted, grouped, said } from "../../core/words.ts";
 import { quantile } from "../../stats/describe.ts";
+import { type Estimate, intervalAround } from "../../stats/intervals.ts";
 import { FEWEST_SIZES, LEAST_SPREAD } from "../../stats/scaling.ts";
 import type { Scaling } from "../types.ts";
 import { formatExponent, formatTime } from "./figures.ts";
@@ -10,12 +11,15 @@ import { type Column, SOLVER, type Table, tableOf } from "./tables.ts";
 const OVERTAKINGS_NAMED = 6;
 const SIZES_SHOWN = 5;
 
+const showsGrowth = (fit: Estimate): boolean => intervalAround(fit)[0] > 0;
+
 function noteOn({ fit, sizes, isPooled, groupsLeftOut, isPartial, overtakings }: Growth): string {
   if (fit === "disqualified") return fit;
   if (fit === "too few sizes") return `${fit}: ${counted(sizes.length, "size")}, and a fit needs ${FEWEST_SIZES}`;
   if (fit === "too close")
     return `the sizes are too close: ${sizes[0]} to ${sizes.at(-1)}, and a fit needs a factor of ${LEAST_SPREAD}`;
   const notes = said(
+    !showsGrowth(fit) && "no growth is shown",
     isPooled && "no group has enough sizes, so groups are pooled, and their differences count as growth",
     groupsLeftOut > 0 && `leaves out ${counted(groupsLeftOut, "group")} with too few sizes`,
     isPartial && "covers only the instances that it solved",
@@ -29,7 +33,8 @@ function noteOn({ fit, sizes, isPooled, groupsLeftOut, isPartial, overtakings }:
 
 export function scalingOf(growth: Growth): Scaling {
   const { problem, solver, sizes, fit } = growth;
-  const { value: exponent = null, interval: [ciLow = null, ciHigh = null] = [] } = typeof fit === "string" ? {} : fit;
+  const [exponent = null, ciLow = null, ciHigh = null] =
+    typeof fit !== "string" && showsGrowth(fit) ? [fit.value, ...intervalAround(fit)] : [];
   return { problem, solver, sizes: sizes.length, exponent, ciLow, ciHigh, note: noteOn(growth) };
 }
 

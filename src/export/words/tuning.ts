@@ -1,6 +1,7 @@
 // What a search comes to. A gain is stated as a fact only from the final test.
 
-import { objectiveOf } from "../../analysis/ranking.ts";
+import { objectiveOf } from "../../analysis/measures.ts";
+import { type FinalTest, finalistsOf } from "../../analysis/tuning/final-test.ts";
 import { START, signOf, tuningOf } from "../../analysis/tuning/outcomes.ts";
 import type { TuningFindings } from "../../analysis/tuning/tuning.ts";
 import { counted, grouped, said, settingInWords, shortened } from "../../core/words.ts";
@@ -8,6 +9,7 @@ import type { RunRecord } from "../../record/record.ts";
 import { replayOf } from "../replay.ts";
 import { failureInWords } from "../tune-findings.ts";
 import type { FinalTestSummary, TuneFindings } from "../types.ts";
+import { FLAWS } from "./contrast.ts";
 import { formatShare, formatTime, formatValue, stateOf } from "./figures.ts";
 import { type List, outOf, type Table, tableOf } from "./tables.ts";
 
@@ -36,7 +38,7 @@ const intervalIn = (test: FinalTestSummary): string =>
   test.ciLow === null ? "" : `${amountIn(test, test.ciLow)} to ${amountIn(test, test.ciHigh)}`;
 
 function ofTest({ record, tuning }: Search, test: FinalTestSummary): string[] {
-  const { conclusion, gain, instances, solved, startSolved, tasks, ciLow } = test;
+  const { conclusion, gain, instances, solved, startSolved, tasks, ciLow, params } = test;
   const [measure, amount, interval] = [measureOf(record), amountIn(test, gain), `95% interval ${intervalIn(test)}`];
   const unseen = `${counted(instances, "instance")} that the search never saw`;
   const counts = `${grouped(solved)} of ${counted(tasks, "task")} in the final test, and the start ${grouped(startSolved)}`;
@@ -48,21 +50,23 @@ function ofTest({ record, tuning }: Search, test: FinalTestSummary): string[] {
       `The best setting improves ${measure} by ${amount} over the start (${interval}), on ${unseen}.`,
       unsolved,
     );
-  const advice = tuning.chosen === START ? "Keep the start:" : "The start gave a wrong answer, though";
-  if (conclusion === "worse")
-    return [
-      `${advice} the best setting of the search is worse on ${unseen}, where its gain in ${measure} is ${amount} (${interval}).`,
-    ];
+  const advice = tuning.chosen === START ? "Keep the start:" : "The start failed, though";
+  const subject = `the best setting of the search, ${shortened(settingInWords(params), LONGEST_SETTING)},`;
+  const {
+    flaw,
+    reason,
+    measure: { margin },
+  } = (tuning.tests.at(-1) as FinalTest).contrast;
+  if (flaw) return [`${advice} ${subject} cannot be judged, since ${FLAWS[flaw].join("; ")}.`];
   if (ciLow === null)
     return said(
-      `The gain is unconfirmed: an interval takes two test instances with a ${measure} for both settings.`,
+      `${advice} ${subject} is unconfirmed, since an interval takes three test instances with a ${measure} for both.`,
       unsolved,
     );
-  const margin = tuning.tests.at(-1)?.margin ?? 0;
   return said(
-    `The best setting cannot be told apart from the start: on ${unseen}, its gain in ${measure} is ${amount} (${interval}).`,
-    ciLow > 0 && ciLow <= margin && `A gain below ${formatShare(margin)} is within the noise of measuring.`,
-    ciLow > margin && `The ${counted(tasks, "pair")} of tasks are too few, or too mixed, to rule out luck.`,
+    `${advice} ${subject} ${conclusion === "worse" ? "is worse" : "shows no sure gain"} on ${unseen}, where its gain in ${measure} is ${amount} (${interval}).`,
+    reason === "within the margin" && `A gain below ${formatShare(margin)} is within the noise of measuring.`,
+    reason === "mixed results" && "To tell, --resume with more instances in --test.",
     unsolved,
   );
 }
@@ -101,15 +105,16 @@ function answerOf(search: Search): string[] {
         : "No setting can be chosen: those that were checked have failed, or have given a wrong answer.",
     ];
   if (found.test) return ofTest(search, found.test);
-  if (chosen === START)
+  const finalist = finalistsOf(record).at(-1)?.variant ?? START;
+  if (finalist === START)
     return [
       `Keep the start: the search found no better setting${tests.length > 1 ? " that passed the final test" : ""}.`,
     ];
-  return said(
-    "The gain of the best setting is unconfirmed, since there is no valid test instance.",
-    ofTraining(search),
-    "For a final test, give --test, or ten or more instances.",
-  );
+  const setting = shortened(settingInWords(record.variants[finalist].params ?? {}), LONGEST_SETTING);
+  return [
+    `${chosen === START ? "Keep the start:" : "The start failed, though"} the best setting of the search, ${setting}, is unconfirmed, since there is no valid test instance.`,
+    "To test it, --resume with three new instances in --test.",
+  ];
 }
 
 function ofEffort({ search: { tasks, settings, failed, stoppedEarly } }: TuneFindings): string {
@@ -161,11 +166,7 @@ function testTable({ record, tuning: { tests, chosen } }: Search, test: FinalTes
       [">gain", (row) => (row === rows[0] ? amountIn(test, test.gain) : "")],
       ["95% interval", (row) => (row === rows[0] ? intervalIn(test) : "")],
     ]),
-    notes: said(
-      !objectiveOf(record) &&
-        Math.min(test.solved, test.startSolved) < test.tasks &&
-        "A failure counts as twice the time limit.",
-    ),
+    notes: said(Math.min(test.solved, test.startSolved) < test.tasks && "The means cover the tasks that both solved."),
   };
 }
 

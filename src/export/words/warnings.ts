@@ -2,12 +2,14 @@
 
 import type { Analysis } from "../../analysis/analyse.ts";
 import type { Race } from "../../analysis/benchmark.ts";
+import { starvedTasksIn, waitedShare } from "../../analysis/waits.ts";
 import { type Result, UNKNOWN_PROBLEM } from "../../core/result.ts";
 import { isSolverFault } from "../../core/verdict.ts";
 import { counted, listed, said, someOf } from "../../core/words.ts";
 import type { SolverSpec } from "../../engine/protocol.ts";
 import type { RunRecord } from "../../record/record.ts";
 import type { Disagreement } from "../types.ts";
+import { FLAWS } from "./contrast.ts";
 import { formatRatio } from "./figures.ts";
 import { valueWarnings } from "./value-warnings.ts";
 
@@ -31,6 +33,7 @@ export function damageWarnings({ damage }: RunRecord, whose = "the"): string[] {
 function ofResults({ record, observations }: Analysis): string[] {
   const { badReferences, withoutReference, edited, starved, objections, failed, cores, unpacking } = observations;
   const [[unpacked, remark] = []] = unpacking;
+  const starvedTasks = starvedTasksIn(record);
   const some = (instances: Iterable<number>, count = 1): string =>
     listed([...instances].slice(0, count).map((instance) => record.instances[instance]));
   // A search has a variant for nearly every task.
@@ -44,6 +47,8 @@ function ofResults({ record, observations }: Analysis): string[] {
       ([path, count]) =>
         `${path} was edited during the run, so ${counted(count, "result")} may be another version's; --resume redoes them`,
     ),
+    starvedTasks.length > 0 &&
+      `the run was starved: ${someOf([...new Set(starvedTasks.map(({ variant }) => record.labelOf(variant)))])} waited for a core for ${Math.round(100 * waitedShare(starvedTasks))}% of the time, so no conclusion rests on those tasks; ${FLAWS.starved[1]}`,
     starved.retried > 0 &&
       `${counted(starved.retried, "task was", "tasks were")} starved of a core and tried again alone; fewer --jobs avoid that`,
     ...[...cores]

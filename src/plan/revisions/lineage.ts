@@ -22,10 +22,13 @@ export type Choice = Revision["choice"];
 
 /** With a `reason` in place of the candidate where it does not build. */
 export interface Earlier {
-  revision: Omit<Revision, "solver">;
+  revision: Omit<Revision, "solver"> & { isMissing?: true };
   candidate?: Candidate;
   reason?: string;
 }
+
+/** The commit is from before the solver was written. */
+export class MissingSolverError extends SolvepoolError {}
 
 export interface Lineage {
   label: string;
@@ -75,15 +78,13 @@ async function requireCode(paths: string[], copy: Copy, setting: Setting): Promi
   const lacking = own.find((path) => !existsSync(`${copy.pathOf(path)}`));
   if (lacking === undefined) return;
   const file = relative(shared.cwd, lacking);
-  if (isBuilt) throw new SolvepoolError(`the revision lacks ${file}, and --build does not make it there`);
+  if (isBuilt) throw new MissingSolverError(`the revision lacks ${file}, and --build does not make it there`);
   const isUntracked =
     existsSync(lacking) && (await repository.tracked([relative(copy.root, `${copy.pathOf(lacking)}`)])).length === 0;
-  throw mendable(
-    isUntracked
-      ? `git does not track ${file}, so the revision lacks it; commit it, or give the --build that makes it`
-      : `the revision lacks ${file}; choose a later one, from which the file has this name`,
-    isUntracked ? { commit: true } : undefined,
-  );
+  if (!isUntracked)
+    throw new MissingSolverError(`the revision lacks ${file}; choose a later one, from which the file has this name`);
+  const cause = `git does not track ${file}, so the revision lacks it; commit it, or give the --build that makes it`;
+  throw mendable(cause, { commit: true });
 }
 
 async function candidateIn(copy: Copy, choice: Choice, { problem, shared }: Setting): Promise<Candidate> {
@@ -100,6 +101,8 @@ async function candidateIn(copy: Copy, choice: Choice, { problem, shared }: Sett
   }
   // Only its solver is the revision's. Today's problem checks the answers.
   const earlier = await chooseProblem(copy.pathOf(problem.spec.path), here.cwd);
+  if (ownSolversNamed(choice.solver, earlier).length === 0)
+    throw new MissingSolverError(`the revision's problem has no solver ${choice.solver}`);
   return (await candidatesOf(choice, earlier, here))[0];
 }
 
@@ -112,7 +115,7 @@ export async function solverAt(commit: Commit, copy: Copy, choice: Choice, setti
   const { code, others } = await filesNamedBy(choice, setting);
   await requireCode(code, copy, setting);
   const candidate = await candidateIn(copy, choice, setting).catch((error) => {
-    if (!(error instanceof SolvepoolError)) throw error;
+    if (!(error instanceof SolvepoolError) || error instanceof MissingSolverError) throw error;
     throw new (error instanceof BuildError ? BuildError : SolvepoolError)(copy.withoutOwnPaths(error.message));
   });
   const named = (path: string): string => relative(shared.cwd, path);

@@ -13,7 +13,7 @@ import { counted } from "../../core/words.ts";
 import { buildAll, ownSolversNamed, type Shared } from "../candidates.ts";
 import type { ChosenProblem } from "../chosen-problem.ts";
 import { Copies } from "./copies.ts";
-import { type Choice, type Earlier, type Lineage, type Setting, solverAt } from "./lineage.ts";
+import { type Choice, type Earlier, type Lineage, MissingSolverError, type Setting, solverAt } from "./lineage.ts";
 import { type Commit, Repository } from "./repository.ts";
 import { type Built, commitsThatChanged } from "./walk.ts";
 
@@ -113,7 +113,13 @@ export class Revisions {
         : Promise.all(this.commits.map((_, place) => this.build(place, choice, setting))));
       return [{ label, today: candidates[0], earlier }];
     });
-    return (await Promise.all(lineages)).flat();
+    const all = (await Promise.all(lineages)).flat();
+    // A solver that a revision lacks is new. But a revision that lacks them all is compared with nothing.
+    for (const [place, { name }] of isRange ? [] : this.commits.entries()) {
+      const there = all.flatMap(({ earlier }) => earlier[place] ?? []);
+      if (there.every(({ candidate }) => !candidate)) throw new SolvepoolError(`at ${name}: ${there[0].reason}`);
+    }
+    return all;
   }
 
   /** Until then, no other run drops the copies from the cache. */
@@ -160,6 +166,8 @@ export class Revisions {
         return { revision, copy, candidate: await solverAt(commit, copy, choice, setting) };
       } catch (error) {
         if (!(error instanceof SolvepoolError)) throw error;
+        if (error instanceof MissingSolverError)
+          return { revision: { ...revision, isMissing: true }, reason: error.message };
         if (error instanceof BuildError && this.request.commits !== undefined)
           return { revision, reason: error.message };
         throw new SolvepoolError(`at ${commit.name}: ${error.message}`, { cause: error });

@@ -1,7 +1,9 @@
 // The schedule of `bench`. It runs every task, and then repeats the successful ones in epochs, each on fresh threads
-// and processes, until the estimates are steady or the time is spent.
+// and processes, until the gate can decide, the estimates are steady, or the time is spent.
 
 import { randomUUID } from "node:crypto";
+import { gatesOf } from "../../analysis/gates.ts";
+import { STARVED_SHARE } from "../../analysis/waits.ts";
 import { SolvepoolError } from "../../core/errors.ts";
 import { getOrAdd, groupBy, range } from "../../core/lists.ts";
 import { defaultOf } from "../../core/options.ts";
@@ -19,19 +21,20 @@ import { everyTask } from "../every-task.ts";
 import type { Run } from "../run.ts";
 import { wavesOf } from "../waves.ts";
 import { gainOfModule, gainOfProgram, probeOf } from "./remembering.ts";
-import { hasSteadied } from "./steadiness.ts";
 import { type BenchTask, roundMs, roundsPerEpoch, type Step, splitIntoLanes, stepsOfEpoch } from "./steps.ts";
+import { hasDecided, hasSteadied } from "./stopping.ts";
 
 /** Run even when the time is spent: fewer give no useful interval. */
 const FEWEST_EPOCHS = 3;
 const MOST_EPOCHS = 40;
+/** An undecided gate goes on for as long as `--time` lets it, up to this. */
+const MOST_GATED_EPOCHS = 192;
 const EPOCHS_FOR_FIXED_REPEATS = 8;
 /** The first run's times are cold. Where a round is this cheap, an unrecorded epoch corrects them. */
 const PILOT_BELOW_MS = 1000;
 const NOTABLE_OVERRUN_MS = 10_000;
 const RETRIED_FAILURES = 4;
 const RETRIES = 8;
-const BUSY_SHARE = 0.1;
 
 /** `step` is an index. */
 type StepItem = Item & { step: number };
@@ -88,7 +91,7 @@ class Epochs {
         this.total.solveMs += calls * solveMs;
         if (round === undefined || !isSuccess(verdict)) continue;
         const [ns, waitedNs] = [solveMs, notes?.waitedMs ?? 0].map((ms) => Math.round(ms * 1e6));
-        samples.push([task.instance, task.variant, round, ns, task.seed, waitedNs]);
+        samples.push([task.instance, task.variant, round, ns + waitedNs, task.seed, waitedNs]);
         getOrAdd(times, task, () => []).push(result);
       }
       for (const [task, results] of times) {
@@ -128,13 +131,13 @@ class Epochs {
   }
 
   get warnings(): string[] {
-    const share = this.total.waitedMs / this.total.solveMs;
-    const busy = `the machine was busy: the solvers waited for a core for ${Math.round(100 * share)}% of their time, which makes the times too long`;
+    const share = this.total.waitedMs / (this.total.solveMs + this.total.waitedMs);
+    const starved = `the repeats were starved: they waited for a core for ${Math.round(100 * share)}% of their time, which is left out of their times`;
     return [
       ...[...this.edited].map(
         (path) => `${path} was edited during the benchmark, and the repeats that may have run it are left out`,
       ),
-      ...(share > BUSY_SHARE ? [busy] : []),
+      ...(share > STARVED_SHARE ? [starved] : []),
     ];
   }
 
@@ -218,7 +221,10 @@ async function runEpochs(epochs: Epochs, { driver, record, workload, warnings }:
   const start = performance.now();
   if (isGoing() && roundMs(epochs.tasks) < PILOT_BELOW_MS) await epochs.runEpoch(1, false);
 
-  const most = repeat === undefined ? MOST_EPOCHS : Math.min(repeat, EPOCHS_FOR_FIXED_REPEATS);
+  const isGated = gatesOf(record.request) !== undefined;
+  const isDone = (): boolean => (isGated ? hasDecided(record) : hasSteadied(record, epochs.tasks));
+  const most =
+    repeat === undefined ? (isGated ? MOST_GATED_EPOCHS : MOST_EPOCHS) : Math.min(repeat, EPOCHS_FOR_FIXED_REPEATS);
   for (let epoch = 0; epoch < most && isGoing(); epoch++) {
     const spent = performance.now() - start;
     const affordable = epoch === 0 ? most : Math.max(Math.ceil((epoch * timeMs) / spent), FEWEST_EPOCHS);
@@ -226,7 +232,7 @@ async function runEpochs(epochs: Epochs, { driver, record, workload, warnings }:
       warnings.push(
         `the repeats took ${formatDuration(spent)}, since ${FEWEST_EPOCHS} epochs run whatever --time says; fewer instances are quicker`,
       );
-    if (repeat === undefined && (epoch >= affordable || hasSteadied(record, epochs.tasks))) return;
+    if (repeat === undefined && (epoch >= affordable || isDone())) return;
     driver.onProgress?.({
       unit: "epochs",
       done: epoch,

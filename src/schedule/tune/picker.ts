@@ -1,5 +1,5 @@
 // Picks a search's next task: first what it owes, and else a proposed setting, in a round where it can be compared.
-import { objectiveOf } from "../../analysis/ranking.ts";
+import { objectiveOf } from "../../analysis/measures.ts";
 import { costOf, outcomesOf, START, searchResultsOf, testsIn, tuningOf } from "../../analysis/tuning/outcomes.ts";
 import { WrongAnswers } from "../../analysis/tuning/wrong-answers.ts";
 import { range } from "../../core/lists.ts";
@@ -29,7 +29,7 @@ export class Picker {
   /** How many tasks have their results. */
   done = 0;
   hasSolved = false;
-  private readonly rounds: Rounds;
+  readonly rounds: Rounds;
   private repeat = { variant: START, left: 0 };
 
   constructor(private readonly run: Run) {
@@ -97,8 +97,9 @@ export class Picker {
 
   private count(result: Result): void {
     this.done++;
-    this.rounds.take(result);
-    this.hasSolved ||= costOf(this.run.record, result)?.end === "solved";
+    const cost = costOf(this.run.record, result);
+    this.rounds.take(result, cost?.end === "solved" ? cost.cost : null);
+    this.hasSolved ||= cost?.end === "solved";
   }
 
   /** Where time is sought, the first task of a round has no cap, so it should be a quick one. */

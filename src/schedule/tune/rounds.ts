@@ -28,6 +28,9 @@ const CAP = { timesGood: 4, slackMs: 50 };
 /** Each costs the whole time limit where the instance is too hard for every setting. */
 const MOST_UNCAPPED = 3;
 
+/** After so many repeats of a setting on an instance that all gave the same value, the solver counts as deterministic. */
+const REPEATS_TO_BE_SURE = 12;
+
 const keyOf = ({ instance, seed }: Round): string => `${instance} ${seed}`;
 
 /** It gives a cap, or else nothing has solved it, and so any setting can still win there. */
@@ -42,6 +45,10 @@ export function seedOf(searchSeed: number, listed: number[] | undefined, place: 
 export class Rounds {
   private readonly open = new Map<string, OpenRound>();
   private readonly unusable = new Set<number>();
+  /** By instance and variant: the first value, or null while there is none. */
+  private readonly values = new Map<string, number | null>();
+  private sameRepeats = 0;
+  private hasVaried = false;
   private tasks = 0;
   private offered = 0;
 
@@ -63,13 +70,23 @@ export class Rounds {
     }));
     if (!round.variants.has(variant)) this.tasks++;
     round.variants.add(variant);
+    getOrAdd(this.values, `${instance} ${variant}`, () => null);
     return round;
   }
 
-  take({ instance, seed = 0, variant, verdict, solveMs = 0, notes }: Result): void {
+  /** `value` is that of a solved task. */
+  take({ instance, seed = 0, variant, verdict, solveMs = 0, notes }: Result, value: number | null): void {
     const round = this.enter({ instance, seed }, variant);
+    const first = this.values.get(`${instance} ${variant}`) ?? null;
+    if (first === null) this.values.set(`${instance} ${variant}`, value);
+    else if (first === value) this.sameRepeats++;
+    else this.hasVaried = true;
     round.results++;
     if (isSuccess(verdict)) round.logTimes.set(variant, Math.log1p(Math.max(solveMs, notes?.metrics?.cpu_ms ?? 0)));
+  }
+
+  get repeatsCanDiffer(): boolean {
+    return this.hasVaried || this.sameRepeats < REPEATS_TO_BE_SURE;
   }
 
   /** A setting that is quick by being wrong must not cap the others. */
@@ -100,7 +117,7 @@ export class Rounds {
   /** Undefined where there is none left. */
   another(): Round | undefined {
     const { instances, listed, unusable } = this;
-    const end = instances.length * (listed?.length ?? Number.POSITIVE_INFINITY);
+    const end = instances.length * (this.repeatsCanDiffer ? (listed?.length ?? Number.POSITIVE_INFINITY) : 1);
     for (; this.offered < end && unusable.size < instances.length; this.offered++) {
       const [place, turn] = [this.offered % instances.length, Math.floor(this.offered / instances.length)];
       const round = { instance: instances[place], seed: seedOf(this.searchSeed, listed, place, turn) };
@@ -114,7 +131,10 @@ export class Rounds {
     let best: OpenRound | undefined;
     for (const round of this.open.values()) {
       if ((best && round.variants.size >= best.variants.size) || (timed && !isReadyForTiming(round))) continue;
-      if (!round.variants.has(variant) && !this.unusable.has(round.instance)) best = round;
+      const isRepeat = this.repeatsCanDiffer
+        ? round.variants.has(variant)
+        : this.values.has(`${round.instance} ${variant}`);
+      if (!isRepeat && !this.unusable.has(round.instance)) best = round;
     }
     return best;
   }

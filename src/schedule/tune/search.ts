@@ -42,6 +42,10 @@ export class Search {
     return this.picker.done;
   }
 
+  get repeatsCanDiffer(): boolean {
+    return this.picker.rounds.repeatsCanDiffer;
+  }
+
   /** Resolves when no task is under way. */
   async spendBudget(): Promise<void> {
     const { running, picker } = this;

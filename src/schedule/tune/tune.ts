@@ -1,6 +1,6 @@
 // The schedule of `tune`: a search on the training instances, and then its best setting against the start on the others.
 import { finalistsOf, finalTestOf } from "../../analysis/tuning/final-test.ts";
-import { START, tuningOf } from "../../analysis/tuning/outcomes.ts";
+import { START, tuningOf, unseenIn } from "../../analysis/tuning/outcomes.ts";
 import { range } from "../../core/lists.ts";
 import { createRandom, deriveSeed } from "../../core/random.ts";
 import type { Item } from "../../engine/items.ts";
@@ -16,16 +16,16 @@ const MOST_FINALISTS = 3;
 /** Where there are few test instances, they get more seeds, until the test is this share of the search. */
 const [TEST_SHARE, MOST_SEEDS] = [0.1, 10];
 
-/** It takes five to rule out luck. */
+/** However short the search, so that the noise of single tasks does not hide a gain. */
 const FEWEST_PAIRS = 8;
 
-function testItems({ record, workload }: Run, finalist: number, searched: number): Item[] {
-  const [{ test, seed: searchSeed }, listed] = [tuningOf(record), listedSeedsOf(record)];
-  const fitting = Math.floor((TEST_SHARE * searched) / 2 / test.length);
+function testItems({ record, workload }: Run, finalist: number, search: Search): Item[] {
+  const [test, searchSeed, listed] = [unseenIn(record), tuningOf(record).seed, listedSeedsOf(record)];
+  const fitting = Math.floor((TEST_SHARE * search.done) / 2 / test.length);
   const turns = Math.min(
     Math.max(fitting, Math.ceil(FEWEST_PAIRS / test.length)),
     listed?.length ?? MOST_SEEDS,
-    MOST_SEEDS,
+    search.repeatsCanDiffer ? MOST_SEEDS : 1,
   );
   return range(turns).flatMap((turn) =>
     test.flatMap((instance, place) => {
@@ -52,8 +52,8 @@ export async function searchAndTest(run: Run): Promise<void> {
       finalists.push(variant);
       run.append({ type: "lead", variant, tasks: search.done, ms: record.leads.at(-1)?.ms ?? 0, isFinal: true });
     }
-    if (tuningOf(record).test.length === 0) return;
-    const items = testItems(run, finalists[at], search.done);
+    if (unseenIn(record).length === 0) return;
+    const items = testItems(run, finalists[at], search);
     await run.solve({ next: oneByOne(items), count: { unit: "rounds of the final test", total: items.length } });
     if (!finalTestOf(record, finalists[at]).fault) return;
   }

@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { sha256 } from "../../../src/core/digest.ts";
 import { range } from "../../../src/core/lists.ts";
 import type { TuneSummary } from "../../../src/export/types.ts";
-import { meanLog } from "../../../src/stats/speedup.ts";
+import { meanLog } from "../../../src/stats/describe.ts";
 import { DATA, freshOut, run, solvepool } from "../measure.ts";
 
 /** The method was developed on the first three. Nothing in it is fitted to the others. */

@@ -1,7 +1,7 @@
 // Time against n, the cactus plot and the performance profile.
 
 import { cellOf, columnsOf, instancesIn } from "../../../analysis/by-instance.ts";
-import { rankedMeasureOf } from "../../../analysis/ranking.ts";
+import { rankedMeasureOf } from "../../../analysis/measures.ts";
 import type { Series, Slice } from "../../../analysis/series.ts";
 import { evenSteps } from "../../../core/lists.ts";
 import type { RunRecord } from "../../../record/record.ts";

@@ -9,7 +9,7 @@ import {
   instancesIn,
   SOLVED,
 } from "../../../analysis/by-instance.ts";
-import { rankedMeasureOf } from "../../../analysis/ranking.ts";
+import { rankedMeasureOf } from "../../../analysis/measures.ts";
 import { type Series, summarisedMetrics } from "../../../analysis/series.ts";
 import { GAP, TIME } from "../../../core/column-names.ts";
 import { range } from "../../../core/lists.ts";

@@ -1,6 +1,6 @@
 // Each solver in each group. Where there are too many groups, those that reverse the order or hold a failure stay.
 
-import { MARGIN_OF_SINGLE_TIMES } from "../../../analysis/ranking.ts";
+import { MARGIN_OF_SINGLE_TIMES } from "../../../analysis/measures.ts";
 import type { Series, Slice } from "../../../analysis/series.ts";
 import type { Comparison } from "../../../analysis/types.ts";
 import { getOrAdd, groupBy } from "../../../core/lists.ts";
@@ -8,7 +8,7 @@ import { naturalOrder } from "../../../core/natural-order.ts";
 import { isSuccess, VERDICTS } from "../../../core/verdict.ts";
 import { counted, grouped, said } from "../../../core/words.ts";
 import { mean, quantile } from "../../../stats/describe.ts";
-import { NOISE_MARGIN } from "../../../stats/speedup.ts";
+import { NOISE_MARGIN } from "../../../stats/intervals.ts";
 import type { Report } from "../../types.ts";
 import { solvedIn } from "../../words/figures.ts";
 import type { GroupRow, Groups } from "../page/data.ts";

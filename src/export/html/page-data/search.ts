@@ -1,5 +1,5 @@
 // What the page shows of a search.
-import { objectiveOf } from "../../../analysis/ranking.ts";
+import { objectiveOf } from "../../../analysis/measures.ts";
 import { START, tuningOf } from "../../../analysis/tuning/outcomes.ts";
 import { isChoice } from "../../../core/space/space.ts";
 import { grouped, settingInWords, shortened } from "../../../core/words.ts";

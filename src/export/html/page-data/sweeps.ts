@@ -1,7 +1,7 @@
 // What the ranking goes by, against each parameter that was swept.
 
 import { cellOf, columnsOf, type InstanceCell, instancesIn } from "../../../analysis/by-instance.ts";
-import { rankedMeasureOf } from "../../../analysis/ranking.ts";
+import { rankedMeasureOf } from "../../../analysis/measures.ts";
 import { byProblem } from "../../../analysis/series.ts";
 import { ALL_GROUPS, type RankingRow } from "../../../analysis/types.ts";
 import { groupBy } from "../../../core/lists.ts";

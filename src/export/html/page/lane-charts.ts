@@ -3,7 +3,7 @@ import * as Plot from "@observablehq/plot";
 import type { Comparison } from "../../../analysis/types.ts";
 import { formatDuration } from "../../../core/units.ts";
 import { shortened } from "../../../core/words.ts";
-import { NOISE_MARGIN } from "../../../stats/speedup.ts";
+import { NOISE_MARGIN } from "../../../stats/intervals.ts";
 import { formatGap, formatInterval, formatSpeedup } from "../../words/figures.ts";
 import { ABOUT_GAP } from "../../words/tables.ts";
 import { laneFrame, linearAxis, logAxis } from "./axes.ts";

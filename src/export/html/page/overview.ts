@@ -1,6 +1,6 @@
 // The sections that have a row for each solver.
 
-import type { SolverSummary } from "../../../analysis/types.ts";
+import { type SolverSummary, VIRTUAL_BEST } from "../../../analysis/types.ts";
 import { groupBy } from "../../../core/lists.ts";
 import { VERDICTS } from "../../../core/verdict.ts";
 import { grouped, said } from "../../../core/words.ts";
@@ -23,8 +23,8 @@ export function solverTable<Row extends { problem: string; solver: string; rank?
   rows: Row[],
   figures: columns.Column<Row, Child>[],
 ): HTMLElement {
-  const nameOf = ({ problem, solver, rank }: Row): Child =>
-    rank === null ? element("span.solver", solver) : solver && solverName(solver, looksFor(data, problem));
+  const nameOf = ({ problem, solver }: Row): Child =>
+    solver === VIRTUAL_BEST ? element("span.solver", solver) : solver && solverName(solver, looksFor(data, problem));
   const fileOf = ({ solver }: Row): Child =>
     Object.hasOwn(data.solverFiles, solver) ? name(data.solverFiles[solver]) : "";
   return table(rows, [

@@ -1,0 +1,154 @@
+// The one way to compare two sides in a measure. Rankings, gates, commits, histories and final tests only read these.
+//
+// The estimate is the mean of the logarithms of new over old, or of the differences where values reach or cross zero.
+// So swapping the sides only turns it round. Its interval is Student's t over independent trials:
+// - Paired instances. An instance is a trial, whatever its seeds, since a solver that ignores them only repeats itself.
+// - Paired epochs. An epoch has fresh threads and processes, and pairing within it cancels the machine's drift.
+// - Separate runs. Their epochs do not pair, and the interval grows by the drift that may lie between them.
+import { mean, median } from "../stats/describe.ts";
+import * as t from "../stats/intervals.ts";
+import type { Measure } from "./measures.ts";
+import type { Doubt, Flaw } from "./types.ts";
+
+type Both<T> = [old: T, current: T];
+
+/** What was measured on both sides. */
+export interface Readings {
+  /** One entry for each task. */
+  instances: number[];
+  values: Both<number[]>;
+  /** In a benchmark: for each epoch, the mean logarithm of those tasks' times. */
+  epochs?: Both<number[]>;
+  /** Between two runs: the logarithm of how much longer a fixed workload took in the second, or else NaN. */
+  separate?: { drift: number };
+  flaw?: Flaw;
+}
+
+export function addReading({ instances, values }: Readings, instance: number, old: number, current: number): void {
+  instances.push(instance);
+  values[0].push(old);
+  values[1].push(current);
+}
+
+export interface Contrast {
+  measure: Measure;
+  tasks: number;
+  instances: number;
+  /** The sign of all the values where the contrast is one of ratios, and 0 where it is one of differences. */
+  sign: number;
+  /** Of each side: its plain mean, and the mean that the estimate is of, which for ratios is geometric. */
+  means: Both<number>;
+  levels: Both<number>;
+  /** What a threshold in percent is a share of: 1 for ratios, and else the old side's median size. */
+  scale: number;
+  /** Each trial's log ratio or difference, their mean, and its interval. NaN and undefined where there are too few. */
+  trials: number[];
+  estimate: number;
+  interval: t.Interval | undefined;
+  /** The chance that equal sides would differ this much. */
+  pValue: number;
+  /** Of the new side. Without a direction, higher counts as better. */
+  conclusion: "better" | "worse" | "tie" | "inconclusive";
+  reason?: Doubt;
+  flaw?: Flaw;
+}
+
+/** Identical plain runs can differ in time by this factor, and have no fixed workload that shows it. */
+const UNMEASURED_DRIFT = Math.log(2);
+
+/** The means of the tasks of each instance. */
+function byInstance(instances: number[], values: number[]): number[] {
+  const [totals, counts]: number[][] = [[], []];
+  for (const [task, instance] of instances.entries()) {
+    totals[instance] = (totals[instance] ?? 0) + values[task];
+    counts[instance] = (counts[instance] ?? 0) + 1;
+  }
+  return totals.flatMap((total, instance) => total / counts[instance]);
+}
+
+/** A task with the same value on both sides has the ratio 1, also at zero. */
+function signOfRatios([old, current]: Both<number[]>): number {
+  const sign = Math.sign(old.find(Boolean) ?? current.find(Boolean) ?? 1);
+  const hasRatio = (value: number, task: number): boolean => Math.min(sign * value, sign * current[task]) > 0;
+  return old.every((value, task) => hasRatio(value, task) || (value === 0 && current[task] === 0)) ? sign : 0;
+}
+
+/** 1 where a higher estimate is a gain, and -1 where it is a loss. */
+export const gainSign = ({ measure, sign }: Pick<Contrast, "measure" | "sign">): number =>
+  (measure.direction === "min" ? -1 : 1) * (sign || 1);
+
+export function contrastOf(measure: Measure, readings: Readings, risk = t.RISK): Contrast {
+  const { instances, values, epochs, separate, flaw } = readings;
+  const sign = signOfRatios(values);
+  const scaled = (side: number[]): number[] => (sign ? side.map((value) => Math.log(sign * value || 1)) : side);
+  const [old, current] = epochs ?? values.map((side) => byInstance(instances, scaled(side)));
+  const isPaired = !(epochs && separate);
+  const trials = isPaired ? current.map((value, trial) => value - old[trial]) : [];
+  const estimate = isPaired
+    ? t.estimateMean(trials)
+    : t.estimateDifference(t.estimateMean(old), t.estimateMean(current));
+
+  // Where values are few, equal sides can differ alike on every instance, with a chance of up to 1/4 for each. Student's
+  // interval would then have no width, so it takes enough instances to rule that out.
+  const leastChance = Math.min(old.length, current.length) < 2 ? 1 : epochs ? 0 : 2 * 4 ** -old.length;
+  const interval = leastChance <= risk ? t.intervalAround(estimate, risk) : undefined;
+  if (interval && separate && measure.drifts) {
+    // A solver may feel none of the fixed workload's drift, or all of it.
+    const { drift } = separate;
+    interval[0] -= Number.isFinite(drift) ? Math.max(drift, 0) : UNMEASURED_DRIFT;
+    interval[1] += Number.isFinite(drift) ? Math.max(-drift, 0) : UNMEASURED_DRIFT;
+  }
+
+  const edge = sign ? Math.log1p(measure.margin) : 0;
+  const [least, most] = interval?.map((end) => gainSign({ measure, sign }) * end).sort((a, b) => a - b) ?? [];
+  const shown = least > edge ? "better" : most < -edge ? "worse" : least >= -edge && most <= edge ? "tie" : undefined;
+  const whyNotShown = (): Doubt => {
+    if (instances.length === 0) return "nothing in common";
+    if (!interval && !epochs) return "too few instances";
+    if (edge > 0 && (shown === "tie" || least > 0 || most < 0)) return "within the margin";
+    return epochs ? "noisy timings" : "mixed results";
+  };
+  return {
+    ...{ measure, sign, trials, interval, flaw, estimate: estimate.value },
+    ...{ tasks: instances.length, instances: new Set(instances).size },
+    means: [mean(values[0]), mean(values[1])],
+    levels: [old, current].map((side) => (sign ? sign * Math.exp(mean(side)) : mean(side))) as Both<number>,
+    scale: sign ? 1 : median(values[0].map(Math.abs)),
+    pValue: Math.max(t.chanceOfZero(estimate) || 0, leastChance),
+    conclusion: (!flaw && shown) || "inconclusive",
+    reason: flaw ?? (shown === "better" || shown === "worse" ? undefined : whyNotShown()),
+  };
+}
+
+/** 1 where the new side is surely better, -1 where it is surely worse, and else 0. So many `tests` share the risk. */
+export function sureSign(contrast: Contrast | undefined, tests = 1): number {
+  if (!contrast || contrast.pValue * tests > t.RISK) return 0;
+  return Number(contrast.conclusion === "better") - Number(contrast.conclusion === "worse");
+}
+
+/** A contrast's figure as users read it: a share of the old value, or a difference. Null where there is none. */
+export interface Figure {
+  value: number | null;
+  ciLow: number | null;
+  ciHigh: number | null;
+}
+
+function figureBy({ tasks, estimate, interval }: Contrast, convert: (estimate: number) => number): Figure {
+  // Rounded, so that a change of exactly a threshold is not past it.
+  const shown = (value: number): number => Number(convert(value).toPrecision(12)) || 0;
+  const [ciLow = null, ciHigh = null] = interval?.map(shown).sort((a, b) => a - b) ?? [];
+  return { value: tasks > 0 ? shown(estimate) : null, ciLow, ciHigh };
+}
+
+/** Positive where the new side's values are higher. */
+export const riseIn = (contrast: Contrast, factor = 1): Figure =>
+  figureBy(contrast, (value) => factor * (contrast.sign ? contrast.sign * Math.expm1(value) : value));
+
+/** Positive where the new side is better. */
+export const gainIn = (contrast: Contrast): Figure => riseIn(contrast, contrast.measure.direction === "min" ? -1 : 1);
+
+/** The old time over the new. */
+export function speedupIn(contrast: Contrast | undefined): Omit<Figure, "value"> & { speedup: number | null } {
+  const { value = null, ciLow = null, ciHigh = null } = contrast ? figureBy(contrast, (log) => Math.exp(-log)) : {};
+  return { speedup: value, ciLow, ciHigh };
+}

@@ -1,0 +1,51 @@
+// When a benchmark has had enough epochs: once its gate can decide, or else once its intervals are narrow.
+import { Changes } from "../../analysis/changes.ts";
+import { changesWithin, gatedWithin, LOOKS } from "../../analysis/gates.ts";
+import { groupBy, range } from "../../core/lists.ts";
+import type { Task } from "../../core/result.ts";
+import type { RunRecord } from "../../record/record.ts";
+import { estimateMean, intervalAround } from "../../stats/intervals.ts";
+
+const STEADY_HALF_WIDTH = 0.015;
+const FEWEST_STEADY = 6;
+/** Stopping at the first narrow interval favours those that are narrow by luck, which then miss the truth too often. */
+const IN_A_ROW = 5;
+
+/** `trials` has a logarithm for each epoch. */
+export const isSteady = (trials: number[]): boolean =>
+  range(IN_A_ROW).every((back) => {
+    const count = trials.length - back;
+    return (
+      count >= FEWEST_STEADY &&
+      intervalAround({ ...estimateMean(trials.slice(0, count)), value: 0 })[1] <= STEADY_HALF_WIDTH
+    );
+  });
+
+/** Each variant's speed-up over the baseline, overall and in each group, or else a lone variant's time. */
+export function hasSteadied(record: RunRecord, tasks: Task[]): boolean {
+  const { samples, results, start } = record;
+  if (samples.epochs < FEWEST_STEADY + IN_A_ROW - 1) return false;
+  const complete = tasks.filter((task) => samples.isComplete(task));
+  return [...groupBy(complete, ({ instance }) => results.problemOf(instance))].every(([problem, timed]) => {
+    const variants = [...new Set(timed.map(({ variant }) => variant))].sort((a, b) => a - b);
+    if (variants.length === 1) return isSteady(samples.logTimes(timed));
+    const baseline = variants.find((variant) => record.labelOf(variant) === start.baseline) ?? variants[0];
+    return variants.every((variant) => {
+      const { time, timeByGroup } = new Changes(record).between(baseline, variant, (task) => task.problem === problem);
+      return [time, ...timeByGroup.values()].every(({ tasks, trials }) => tasks === 0 || isSteady(trials));
+    });
+  });
+}
+
+/** Whether the gate has found a regression, or more epochs could decide nothing. It is asked only at its looks. */
+export function hasDecided(record: RunRecord): boolean {
+  if (!LOOKS.includes(record.samples.epochs)) return false;
+  const gated = gatedWithin(changesWithin(record)) ?? [];
+  const rulings = gated.flatMap(({ rulings }) => rulings);
+  if (gated.some(({ worseVerdicts }) => worseVerdicts.length > 0) || rulings.some(({ outcome }) => outcome === "past"))
+    return true;
+  return !rulings.some(
+    ({ gate, outcome, contrast }) =>
+      gate === "failSlower" && outcome === "undecided" && contrast?.tasks && !contrast.flaw,
+  );
+}
