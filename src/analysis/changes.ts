@@ -62,31 +62,36 @@ export function changeIn(
   const otherAnswers = solved.filter(answersDiffer(run)).length;
   const disputed = otherAnswers > 0 && !objective?.judgesAnswers ? "answers differ" : undefined;
   const flaw: Flaw | undefined = disputed ?? (sides(solved).some(isStarved) ? "starved" : undefined);
-  const separate = oldRun === run ? undefined : { drift: Number.NaN };
+  const isSeparate = oldRun !== run;
 
   const contrast = (measure: Measure, tasks: Pair[], risk: number, more?: Partial<Readings>): Contrast => {
-    const readings: Readings = { instances: [], values: [[], []], separate, flaw, ...more };
+    const readings: Readings = { instances: [], values: [[], []], isSeparate, flaw, ...more };
     for (const [before, after] of tasks) {
       const [old, current] = [measure.read(oldRun, before), measure.read(run, after)];
       if (old !== null && current !== null) addReading(readings, after.instance, old, current);
     }
     return contrastOf(measure, readings, risk);
   };
-  // Repeats take turns and are timed without their waits, so a starved benchmark is only noisier.
   const timeOf = (tasks: Pair[], risk: number): Contrast => {
     if (time !== REPEATED_TIME || tasks.length === 0) return contrast(time, tasks, risk);
-    const [old, current] = sides(tasks).map((results, side) => records[side].samples.logTimes(results));
+    const [[old, current], onClock] = [false, true].map((withWaits) =>
+      sides(tasks).map((results, side) => records[side].samples.logTimes(results, withWaits)),
+    );
+    // A conclusion must hold with the waits for a core and without them, so none rests on starved repeats.
+    const waits = mean(current) - mean(old) - mean(onClock[1]) + mean(onClock[0]);
     const remembers = tasks[0].map(({ variant }, side) => records[side].remembering.has(variant));
     const faster = Number(mean(current) < mean(old));
     return contrast(time, tasks, risk, {
       epochs: [old, current],
-      separate: separate && { drift: machineDrift(oldRun, run) },
+      biases: [waits, machineDrift(oldRun, run) || 0],
       flaw: disputed ?? (remembers[faster] && !remembers[1 - faster] ? "remembers" : undefined),
     });
   };
   const isTimed = (pair: Pair): boolean => pair.every((task, side) => records[side].samples.isComplete(task));
   const timed = time === REPEATED_TIME ? solved.filter(isTimed) : solved;
-  const groups = groupBy(time === REPEATED_TIME || separate ? timed : [], ([, { instance }]) => run.groupOf(instance));
+  const groups = groupBy(time === REPEATED_TIME || isSeparate ? timed : [], ([, { instance }]) =>
+    run.groupOf(instance),
+  );
   const isOtherJudge = judgeOf(oldRun.plan) !== judgeOf(run.plan);
   const hasValue = (result: Result): boolean => metricOf(result, objective?.name ?? "") !== null;
   return {

@@ -19,8 +19,10 @@ export interface Readings {
   values: Both<number[]>;
   /** In a benchmark: for each epoch, the mean logarithm of those tasks' times. */
   epochs?: Both<number[]>;
-  /** Between two runs: the logarithm of how much longer a fixed workload took in the second, or else NaN. */
-  separate?: { drift: number };
+  /** The sides are from two runs. */
+  isSeparate?: boolean;
+  /** Amounts that may or may not be part of the estimate, such as the machine's drift. The interval covers both cases. */
+  biases?: number[];
   flaw?: Flaw;
 }
 
@@ -78,11 +80,12 @@ export const gainSign = ({ measure, sign }: Pick<Contrast, "measure" | "sign">):
   (measure.direction === "min" ? -1 : 1) * (sign || 1);
 
 export function contrastOf(measure: Measure, readings: Readings, risk = t.RISK): Contrast {
-  const { instances, values, epochs, separate, flaw } = readings;
+  const { instances, values, epochs, isSeparate, flaw } = readings;
+  const { biases = isSeparate && measure.drifts ? [UNMEASURED_DRIFT, -UNMEASURED_DRIFT] : [] } = readings;
   const sign = signOfRatios(values);
   const scaled = (side: number[]): number[] => (sign ? side.map((value) => Math.log(sign * value || 1)) : side);
   const [old, current] = epochs ?? values.map((side) => byInstance(instances, scaled(side)));
-  const isPaired = !(epochs && separate);
+  const isPaired = !(epochs && isSeparate);
   const trials = isPaired ? current.map((value, trial) => value - old[trial]) : [];
   const estimate = isPaired
     ? t.estimateMean(trials)
@@ -92,12 +95,7 @@ export function contrastOf(measure: Measure, readings: Readings, risk = t.RISK):
   // interval would then have no width, so it takes enough instances to rule that out.
   const leastChance = Math.min(old.length, current.length) < 2 ? 1 : epochs ? 0 : 2 * 4 ** -old.length;
   const interval = leastChance <= risk ? t.intervalAround(estimate, risk) : undefined;
-  if (interval && separate && measure.drifts) {
-    // A solver may feel none of the fixed workload's drift, or all of it.
-    const { drift } = separate;
-    interval[0] -= Number.isFinite(drift) ? Math.max(drift, 0) : UNMEASURED_DRIFT;
-    interval[1] += Number.isFinite(drift) ? Math.max(-drift, 0) : UNMEASURED_DRIFT;
-  }
+  if (interval) for (const bias of biases) interval[Number(bias < 0)] -= bias;
 
   const edge = sign ? Math.log1p(measure.margin) : 0;
   const [least, most] = interval?.map((end) => gainSign({ measure, sign }) * end).sort((a, b) => a - b) ?? [];

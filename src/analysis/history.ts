@@ -107,8 +107,7 @@ function topOf(entries: Entry[], { measure }: RunDigest): RunSet["top"] {
   if (!second || !measure) return first && { row: first.row };
   const [old, current] = entries.filter((entry) => entry === first || entry === second);
   const before = new Map(old.values.map((value, at) => [`${old.instances[at]} ${old.seeds[at]}`, value]));
-  const separate = old.row.run === current.row.run ? undefined : { drift: Number.NaN };
-  const readings: Readings = { instances: [], values: [[], []], separate };
+  const readings: Readings = { instances: [], values: [[], []], isSeparate: old.row.run !== current.row.run };
   for (const [at, instance] of current.instances.entries()) {
     const value = before.get(`${instance} ${current.seeds[at]}`);
     if (value !== undefined) addReading(readings, instance, value, current.values[at]);

@@ -4,7 +4,7 @@ import { groupBy, sum } from "../core/lists.ts";
 import type { Result } from "../core/result.ts";
 import type { RunRecord } from "../record/record.ts";
 
-export const STARVED_SHARE = 0.2;
+export const STARVED_SHARE = 0.25;
 /** In all. Less may be one hiccup among a few quick tasks. */
 const STARVED_FROM_MS = 200;
 

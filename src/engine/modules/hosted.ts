@@ -68,7 +68,7 @@ function inputsFor(input: Uint8Array, calls: number, takesText: boolean): Uint8A
 
 function solved({ answers, solveMs }: Timed, outputBytes: number, usage: Metrics | undefined): Done<"solve"> {
   const calls = answers.length;
-  const times: Frame["times"] = [solveMs, ownWaitedMs(calls * solveMs) / calls];
+  const times: Frame["times"] = [solveMs, ownWaitedMs(calls * solveMs, true) / calls];
   const distinct: Uint8Array[] = [];
   for (let call = 0; call < calls; call++) {
     if (answers[call].length > outputBytes) return { ...done({ tooLong: true }), times };

@@ -80,12 +80,14 @@ export class Watch {
 /** How old the last reading of this thread's waits may be before a call: any call, and one that is likely to be long. */
 const STALE_MS = { usual: 10, close: 0.5 };
 
-let own = { waitingMs: 0, readAt: Number.NEGATIVE_INFINITY };
+let own = { waitingMs: 0, cpuMs: 0, readAt: Number.NEGATIVE_INFINITY };
 let wasLong = true;
 
 // Both uses come through here, since V8 drops compiled code when it first takes a branch.
 function readOwnWaitsIf(due: boolean): void {
-  if (due) own = { waitingMs: timesOf("thread-self").waitingMs, readAt: performance.now() };
+  if (!due) return;
+  const { user, system } = process.cpuUsage();
+  own = { waitingMs: timesOf("thread-self").waitingMs, cpuMs: (user + system) / 1000, readAt: performance.now() };
 }
 
 /** Before a call in this thread. The last reading serves for a while, so that quick calls cost no system call. */
@@ -98,14 +100,18 @@ export function noteOwnWaitsAfterLongCall(): void {
   if (wasLong) noteOwnWaits();
 }
 
-/** After that call: for how long this thread surely waited for a core during it. */
-export function ownWaitedMs(tookMs: number): number {
+/**
+ * After that call: for how long this thread surely waited for a core during it. A solver that `ownsProcess` may have
+ * waited for its own threads, such as the garbage collector's, so its time is never less than the process's.
+ */
+export function ownWaitedMs(tookMs: number, ownsProcess = false): number {
   const before = own;
   wasLong = tookMs >= SHORTEST_STARVED_MS;
   readOwnWaitsIf(wasLong);
   // The two readings also span some time outside the call, all of which may have been waiting.
   const outsideMs = own.readAt - before.readAt - tookMs;
-  return wasLong ? Math.max(own.waitingMs - before.waitingMs - outsideMs, 0) : 0;
+  const mostMs = ownsProcess ? tookMs - (own.cpuMs - before.cpuMs) : tookMs;
+  return wasLong ? Math.max(Math.min(own.waitingMs - before.waitingMs - outsideMs, mostMs), 0) : 0;
 }
 
 /** From `performance.now()` to the clock that all processes share. */

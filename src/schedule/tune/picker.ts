@@ -1,6 +1,15 @@
 // Picks a search's next task: first what it owes, and else a proposed setting, in a round where it can be compared.
 import { objectiveOf } from "../../analysis/measures.ts";
-import { costOf, outcomesOf, START, searchResultsOf, testsIn, tuningOf } from "../../analysis/tuning/outcomes.ts";
+import { withWinnerFirst } from "../../analysis/tuning/head-to-head.ts";
+import {
+  costOf,
+  type Outcome,
+  outcomesOf,
+  START,
+  searchResultsOf,
+  testsIn,
+  tuningOf,
+} from "../../analysis/tuning/outcomes.ts";
 import { WrongAnswers } from "../../analysis/tuning/wrong-answers.ts";
 import { range } from "../../core/lists.ts";
 import { createRandom, deriveSeed } from "../../core/random.ts";
@@ -61,8 +70,11 @@ export class Picker {
   }
 
   learn(): void {
-    const { record } = this.run;
-    this.proposals.learnFrom(outcomesOf(record, searchResultsOf(record), this.wrong), this.wrong);
+    this.proposals.learnFrom(this.outcomes, this.wrong);
+  }
+
+  finalRanking(): number[] {
+    return withWinnerFirst(this.proposals.ranked, this.outcomes);
   }
 
   /** Where others were wrong, and the variant has yet to run. */
@@ -88,6 +100,10 @@ export class Picker {
       if (item) return item;
     }
     return undefined;
+  }
+
+  private get outcomes(): Outcome[] {
+    return outcomesOf(this.run.record, searchResultsOf(this.run.record), this.wrong);
   }
 
   private get seeksTime(): boolean {

@@ -69,7 +69,7 @@ export class Search {
     this.fittedAt = this.done;
     // Under --result, the others are held against it.
     await this.isRight(START);
-    for (const variant of this.picker.proposals.ranked) {
+    for (const variant of this.picker.finalRanking()) {
       if (this.pastBudget >= MOST_TASKS_PAST_BUDGET && this.picker.trapAheadOf(variant)) continue;
       if (!earlier.includes(variant) && (await this.isRight(variant))) return variant;
     }
