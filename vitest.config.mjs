@@ -6,7 +6,10 @@ export default defineConfig({
     chaiConfig: { truncateThreshold: 1500 },
     include: ["tests/**/*.test.ts"],
     setupFiles: ["tests/support/setup.ts"],
-    tags: [{ name: "soak", description: "Long waits, large data or many repeats. `npm run test:soak` runs them." }],
+    tags: [
+      { name: "integration", description: "Outside programs and real waits. `npm run test:integration` runs them." },
+      { name: "soak", description: "Long waits, large data or many repeats. `npm run test:soak` runs them." },
+    ],
     // Many tests mostly wait for a process.
     maxWorkers: Math.min(2 * availableParallelism(), 16),
     isolate: false,

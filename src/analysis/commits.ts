@@ -5,7 +5,7 @@ import type { RunRecord } from "../record/record.ts";
 import { NOISE_MARGIN } from "../stats/intervals.ts";
 import { stepsIn } from "../stats/steps.ts";
 import type { Change, Changes } from "./changes.ts";
-import { type Contrast, sureSign } from "./contrast.ts";
+import { type Contrast, isUnchanged, sureSign } from "./contrast.ts";
 
 export interface CommitPoint {
   revision: Revision;
@@ -60,12 +60,16 @@ function noteSpeeds(changes: Changes, points: (CommitPoint & { variant: number }
 export function commitLinesOf(changes: Changes): CommitLine[] {
   const { variants, start } = changes.record;
   return linesOfRevisions(changes.record).map((line) => {
-    const built = line.map((variant, at) => {
-      const change = at > 0 ? changes.between(line[at - 1], variant) : undefined;
-      // Any of the commits could be named by chance, so they share the risk.
-      const changesObjective = sureSign(change?.objective, line.length - 1) !== 0 || Boolean(change?.lostValues);
-      return { variant, revision: variants[variant].revision as Revision, change, changesObjective };
-    });
+    const steps = line.map((variant, at) => (at > 0 ? changes.between(line[at - 1], variant) : undefined));
+    // A solver that gave the same values at two commits does not vary by itself. Else any commit could be named by chance.
+    const isSame = ({ objective }: Change): boolean => !objective?.tasks || isUnchanged(objective);
+    const isExact = steps.some((change) => change?.objective && isUnchanged(change.objective));
+    const built = steps.map((change, at) => ({
+      ...{ variant: line[at], revision: variants[line[at]].revision as Revision, change },
+      changesObjective:
+        change &&
+        (change.lostValues > 0 || (isExact ? !isSame(change) : sureSign(change.objective, line.length - 1) !== 0)),
+    }));
     const [first, { solver }] = [variants[line[0]], built[0].revision];
     const unbuilt = (start.unbuilt ?? []).filter((revision) => revision.solver === solver);
     return {

@@ -118,6 +118,9 @@ export function contrastOf(measure: Measure, readings: Readings, risk = t.RISK):
   };
 }
 
+export const isUnchanged = ({ tasks, trials, means }: Contrast): boolean =>
+  tasks > 0 && means[0] === means[1] && trials.every((trial) => trial === 0);
+
 /** 1 where the new side is surely better, -1 where it is surely worse, and else 0. So many `tests` share the risk. */
 export function sureSign(contrast: Contrast | undefined, tests = 1): number {
   if (!contrast || contrast.pValue * tests > t.RISK) return 0;
@@ -132,15 +135,18 @@ export interface Figure {
 }
 
 function figureBy({ tasks, estimate, interval }: Contrast, convert: (estimate: number) => number): Figure {
-  // Rounded, so that a change of exactly a threshold is not past it.
-  const shown = (value: number): number => Number(convert(value).toPrecision(12)) || 0;
-  const [ciLow = null, ciHigh = null] = interval?.map(shown).sort((a, b) => a - b) ?? [];
-  return { value: tasks > 0 ? shown(estimate) : null, ciLow, ciHigh };
+  const [ciLow = null, ciHigh = null] = interval?.map(convert).sort((a, b) => a - b) ?? [];
+  return { value: tasks > 0 ? convert(estimate) : null, ciLow, ciHigh };
 }
 
-/** Positive where the new side's values are higher. */
-export const riseIn = (contrast: Contrast, factor = 1): Figure =>
-  figureBy(contrast, (value) => factor * (contrast.sign ? contrast.sign * Math.expm1(value) : value));
+/** Positive where the new side's values are higher. Rounded, so that a change of exactly a threshold is not past it. */
+export function riseIn(contrast: Contrast, factor = 1): Figure {
+  const { sign } = contrast;
+  return figureBy(
+    contrast,
+    (value) => Number((factor * (sign ? sign * Math.expm1(value) : value)).toPrecision(12)) || 0,
+  );
+}
 
 /** Positive where the new side is better. */
 export const gainIn = (contrast: Contrast): Figure => riseIn(contrast, contrast.measure.direction === "min" ? -1 : 1);

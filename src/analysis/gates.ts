@@ -20,10 +20,7 @@ export function gatesOf(options: Pick<Request, keyof Gates>): Gates | undefined 
   return given.length > 0 ? Object.fromEntries(given) : undefined;
 }
 
-/**
- * A benchmark asks its gate after these epochs, and at its end. Each look is a chance to err, so each gets a share of
- * the risk. Neighbouring looks mostly err together, which leaves room for the last.
- */
+/** A benchmark asks its gate after these epochs, and at its end. Each look is a chance to err, and gets a share of the risk. */
 export const LOOKS = [3, 6, 12, 24, 48, 96];
 
 /** The usual risk, shared among all that a gate holds to a threshold: its changes, their measures and the groups. */
@@ -92,7 +89,7 @@ export function gatedPairs(record: RunRecord): [old: number, current: number][] 
 /** All the intervals of a run have its gate's risks, so that a change has one figure in every output. */
 export function changesWithin(record: RunRecord): Changes {
   const gates = gatesOf(record.request);
-  const looks = record.request.repeat === undefined ? LOOKS.length : 1;
+  const looks = record.request.repeat === undefined ? LOOKS.length + 1 : 1;
   return new Changes(record, gates && risksUnder(gates, record, gatedPairs(record).length, looks));
 }
 

@@ -1,6 +1,5 @@
 // What two sides can be compared in. Time, processor time, memory, a metric and a score are all measures.
 import { TIME } from "../core/column-names.ts";
-import { isTimeUnit } from "../core/numbers.ts";
 import type { Result } from "../core/result.ts";
 import { type Direction, isSolverFault, isSuccess, SCORE, STANDING_METRICS } from "../core/verdict.ts";
 import type { RunRecord } from "../record/record.ts";
@@ -20,7 +19,7 @@ export interface Measure {
   direction: Direction | null;
   /** A smaller share is within the noise of measuring. */
   margin: number;
-  /** Whether it tells a good answer from a bad one, as neither time nor memory does. */
+  /** Whether it tells a good answer from a bad one, as the time and memory that we measure do not. */
   judgesAnswers?: boolean;
   /** Whether it follows the machine's speed, which drifts from run to run. */
   drifts?: boolean;
@@ -63,7 +62,7 @@ export function objectiveMeasure(records: RunRecord[]): Measure | undefined {
   return {
     ...{ name, unit, margin: isMeasured ? NOISE_MARGIN : 0, drifts: name === "cpu_ms" },
     direction: given.every((other) => other.name === name && other.direction === direction) ? direction : null,
-    judgesAnswers: !isMeasured && !isTimeUnit(unit ?? ""),
+    judgesAnswers: !isMeasured,
     read: ({ units }, result) => (unit === undefined ? null : units.comparable(result, name, unit)),
   };
 }

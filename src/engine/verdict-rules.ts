@@ -72,7 +72,7 @@ export function ofOracle({ solver, limits }: Oracle, output: SolverOutput): Find
 }
 
 /** How SAT, SMT and pseudo-Boolean solvers and theorem provers say that they gave up. */
-export const GIVEN_UP = /^(unknown|indeterminate|indet|unsupported|timeout|memout|gaveup|resourceout)$/i;
+const GIVEN_UP = /^(unknown|indeterminate|indet|unsupported|timeout|memout|gaveup|resourceout)$/i;
 
 /** With `--result`. `fault` is what `ofSolver` found. Giving up is no crash, though its exit code is seldom listed. */
 export function ofResult(

@@ -9,7 +9,7 @@ import { packResults } from "../core/result-columns.ts";
 import { isSuccess, VERDICTS, type Verdict } from "../core/verdict.ts";
 import { counted, shellLine } from "../core/words.ts";
 import { asVariantSpec, type SolverSpec, type VariantSpec } from "../engine/protocol.ts";
-import { GIVEN_UP } from "../engine/verdict-rules.ts";
+import { ofResult } from "../engine/verdict-rules.ts";
 import type { Entry, RunStart, Sample } from "../record/entries.ts";
 import { RunRecord } from "../record/record.ts";
 
@@ -108,10 +108,10 @@ export class OlderInvocation {
     const { variant, seed } = this.solvers[solver] ?? { variant: NO_VARIANT };
     const upgraded = notes ? notesOf(notes, problem, verdict) : undefined;
     const mayHavePrinted = this.isFirstRelease && (this.record.variants[variant]?.kind ?? "builtin") !== "builtin";
-    const gaveUp = isSuccess(verdict) && GIVEN_UP.test(notes?.result ?? "");
+    const gaveUp = isSuccess(verdict) && notes?.result ? ofResult(notes.result, undefined) : undefined;
     return {
       ...{ instance, variant, seed, problem, answered },
-      verdict: gaveUp ? "UNSOLVED" : verdict,
+      verdict: gaveUp?.verdict ?? verdict,
       n: n ?? undefined,
       bytes: bytes ?? undefined,
       modified: modified ?? undefined,

@@ -72,8 +72,8 @@ export function holdOut(
   const kept = those((path) => (given ? named.has(path) : wasTest.get(path)));
   const known = new Set(those((path) => wasTest.has(path)).map((at) => originals[at]));
   const fresh = given ? [] : those((_, at) => originals[at] === at && !known.has(at));
-  const fewest = known.size === 0 && fresh.length >= 2 * FEWEST_TESTS ? FEWEST_TESTS : 0;
-  const picked = spreadOver(fresh, Math.max(Math.floor(fresh.length / ONE_IN), fewest));
+  const wanted = Math.max(Math.floor(fresh.length / ONE_IN), FEWEST_TESTS - kept.length);
+  const picked = known.size + fresh.length < 2 * FEWEST_TESTS ? [] : spreadOver(fresh, Math.min(wanted, fresh.length));
   // A new copy goes where its original is.
   const contents = new Set([...kept, ...picked].map((at) => originals[at]));
   const test = given ? kept : those((path, at) => wasTest.get(path) ?? contents.has(originals[at]));

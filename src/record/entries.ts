@@ -139,10 +139,11 @@ export type Sample = [
   instance: number,
   variant: number,
   round: number,
-  solveNs: number,
+  ns: number,
   seed?: number | null,
-  /** The part of its time in which it waited for a core. */
-  waitedNs?: number,
+  /** Its waits for a core: those that are part of its time, as in a stored benchmark they may be, and those left out. */
+  countedWaitNs?: number,
+  leftOutWaitNs?: number,
 ];
 
 export type Entry =

@@ -3,13 +3,15 @@ import { keyOfTask, type Task } from "../core/result.ts";
 import { meanLog, median } from "../stats/describe.ts";
 import type { Sample } from "./entries.ts";
 
-/** A repeat's time, less its waits for a core. */
-export const sampleMs = ([, , , ns, , waitedNs = 0]: Sample): number => (ns - waitedNs) / 1e6;
+const msOf = ([, , , ns]: Sample): number => ns / 1e6;
+
+/** With the waits for a core that its time leaves out, and without those that it counts. */
+const otherMsOf = ([, , , ns, , counted = 0, leftOut = 0]: Sample): number => (ns - counted + leftOut) / 1e6;
 
 interface EpochOfTask {
   times: number[];
-  /** Of those times, and of the same with their waits. */
-  medians: [withoutWaits: number, withWaits: number];
+  /** Of those times, and of the same with their waits taken the other way. */
+  medians: number[];
 }
 
 /** A benchmark's timed repeats. */
@@ -28,10 +30,10 @@ export class Samples {
     const keyOf = ([instance, variant, , , seed]: Sample): string =>
       keyOfTask({ instance, variant, seed: seed ?? undefined });
     for (const [key, samples] of groupBy(rows, keyOf)) {
-      const times = samples.map(sampleMs);
+      const times = samples.map(msOf);
       getOrAdd(this.byTask, key, () => []).push({
         times,
-        medians: [median(times), median(samples.map(([, , , ns]) => ns / 1e6))],
+        medians: [median(times), median(samples.map(otherMsOf))],
       });
     }
     this.rows.push(rows);

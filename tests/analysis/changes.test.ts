@@ -38,7 +38,7 @@ function reportOf(
   return viewOf("o", analyse(record)).report;
 }
 
-const GATE = { against: ["A"], failSlower: "10%" };
+const GATE = { against: ["A"], failSlower: "10%", repeat: 5 };
 const codeOf = ({ ok, undecided }) => (ok ? 0 : undecided ? 2 : 1);
 const slowed =
   (factor, noise = 0) =>
@@ -59,7 +59,7 @@ test.each([
   ["a wrong answer on both sides", { timeOf: slowed(1), resultOf: failing(["s", "s@A"], 1) }, 1],
   ["a wrong answer of the revision alone", { timeOf: slowed(1), resultOf: failing(["s@A"], 1) }, 0],
   ["a slowdown that comes with the fix", { timeOf: slowed(2), resultOf: failing(["s@A"], 1) }, 1],
-  ["a revision that solved nothing", { timeOf: slowed(2), resultOf: failing(["s@A"], 6, "RTE") }, 0],
+  ["a revision that solved nothing", { timeOf: slowed(2), resultOf: failing(["s@A"], 6, "RTE") }, 2],
   ["a checker that failed on the revision", { timeOf: slowed(1), resultOf: failing(["s@A"], 1, "JE") }, 1],
   [
     "other answers that nothing checks",
@@ -70,15 +70,21 @@ test.each([
   expect(codeOf(reportOf(["s@A", "s"], GATE, making))).toBe(code);
 });
 
-test("a gate that could compare only verdicts says so", () => {
-  const { conclusion } = reportOf(["s@A", "s"], GATE, { timeOf: slowed(1), resultOf: failing(["s@A"], 6) });
-  expect(conclusion).toContain("The gate passes on verdicts alone, since s@A solved no task.");
+test("a gate with nothing to compare says so, and a solver that the revision lacks is only checked", () => {
+  const { undecided } = reportOf(["s@A", "s"], GATE, { timeOf: slowed(1), resultOf: failing(["s@A"], 6) });
+  expect(undecided).toContain("there is nothing to compare; see why s@A has none");
+  const making = { timeOf: (label) => (label === "b" ? 9 : 1), unbuilt: [{ solver: "b", name: "A", isMissing: true }] };
+  const added = reportOf(["s@A", "s", "b"], GATE, making);
+  expect([codeOf(added), added.conclusion]).toEqual([0, expect.stringContaining("Against A, b is new")]);
+  expect(codeOf(reportOf(["s@A", "s", "b"], GATE, { ...making, resultOf: failing(["b"], 1) }))).toBe(1);
 });
 
 test("each solver is held against its own first revision, or else against the baseline", () => {
   const times = { "a@A": 1, "a@B": 0.5, a: 1, "b@A": 5, "b@B": 9, b: 7 };
   const timeOf = (label) => times[label];
-  expect(reportOf(Object.keys(times), GATE, { timeOf }).regressions).toEqual(["b is slower on (all)"]);
+  expect(reportOf(Object.keys(times), GATE, { timeOf }).regressions).toEqual([
+    "b takes 1.40× as long (1.40× to 1.40×)",
+  ]);
   expect(codeOf(reportOf(["a", "b"], { failSlower: "10%" }, { timeOf }))).toBe(1);
   expect(codeOf(reportOf(["b", "a"], { failSlower: "10%" }, { timeOf }))).toBe(0);
 });
@@ -140,7 +146,7 @@ test("a gate over commits fails where the last does not build, and not for an ea
     );
   expect([gated(0.5).regressions, gated(2).regressions]).toEqual([[], ["s does not build at x"]]);
   const alone = reportOf(["s@0"], { commits: "a..b", failSlower: 10 }, { timeOf: () => 1 });
-  expect(alone.conclusion).toContain("The gate passes on verdicts alone, since no earlier commit builds.");
+  expect(alone.undecided).toContain("s builds at no earlier commit");
 });
 
 test("a commit that solves fewer tasks is not taken for faster", () => {
@@ -149,12 +155,26 @@ test("a commit that solves fewer tasks is not taken for faster", () => {
   expect(commits.map(({ changed }) => `${changed}`)).toEqual(["", "", "verdicts", "verdicts", ""]);
 });
 
-test("any change of a score is named, and of a measured objective only a step", () => {
+test("any change of a score that repeats is named, and of one that varies only a sure one", () => {
   const costOf = (label, instance) => (instance + 1) * (Number(label.slice(2)) < 20 ? 100 : 150);
   const named = (name, own) => namedIn(reportOf(COMMITS, { commits: "a..b" }, costing(name, own)));
   expect(
     named("cost", (label, instance) => costOf(label, instance) + Number(label === "s@30" && instance === 0)),
   ).toEqual([20, 30]);
   const random = createRandom(1);
-  expect(named("cpu_ms", (label, instance) => costOf(label, instance) * (1 + random.int(0, 100) / 1000))).toEqual([20]);
+  for (const name of ["cpu_ms", "cost"])
+    expect(named(name, (label, instance) => costOf(label, instance) * (1 + random.int(0, 100) / 1000))).toEqual([20]);
+});
+
+test("a commit has one figure, in its remark, its row and the benchmark's comparisons", () => {
+  const timeOf = (_, epoch, at) => (at > 0 ? 1.3 + at / 1000 : 1) + 0.01 * ((epoch + at) % 3);
+  const { commits, comparisons } = reportOf(COMMITS.slice(0, 9), { commits: "a..b" }, { timeOf });
+  const { speedup, ciLow, ciHigh } = comparisons.find(({ solver }) => solver === "s@1");
+  const [figure, low, high] = [speedup, ciHigh, ciLow].map((value) => (1 / value).toFixed(2));
+  expect(commits[1]).toMatchObject({
+    speedup,
+    ciLow,
+    ciHigh,
+    remark: `takes ${figure}× as long (${low}× to ${high}×)`,
+  });
 });

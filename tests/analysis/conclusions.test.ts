@@ -1,14 +1,12 @@
 // What a run and a comparison conclude, and in which words, from records with known figures.
 
 import { expect, test } from "vitest";
-import { compareRuns } from "../../src/analysis/compare.ts";
-import { obstacleTo } from "../../src/analysis/gates.ts";
+import { range } from "../../src/core/lists.ts";
+import { createRandom } from "../../src/core/random.ts";
 import { comparisonCsv, rankingCsv } from "../../src/export/csv/tables.ts";
 import { pageDataOf } from "../../src/export/html/page-data/page-data.ts";
-import { comparisonReportOf } from "../../src/export/words/comparison.ts";
-import { numbered, recordOf, viewFor } from "../support/views.ts";
+import { compared, lowest, normal, numbered, recordOf, viewFor } from "../support/views.ts";
 
-const lowest = (name: string) => ({ objective: { name, direction: "min" } });
 const printed = (value: number, unit?: string, name = "t") => ({
   notes: { metrics: { [name]: value }, values: { [name]: { unit } } },
 });
@@ -18,9 +16,9 @@ test.each([
     "within the margin",
     3000,
     (at) => ({ solveMs: 1.08 + (at % 7) / 300 }),
-    "its usual lead is within the margin of 10%",
+    "the lead over b is within the margin of 10%",
   ],
-  ["too few instances", 3, () => ({ solveMs: 5 }), "3 instances are not enough to tell"],
+  ["too few instances", 2, () => ({ solveMs: 5 }), "2 instances are not enough to tell"],
   ["mixed results", 41, (at) => ({ solveMs: at % 2 ? 0.5 : 2 }), "the results are mixed"],
   ["wrong answers", 3, () => ({ verdict: "WA" }), "b gives wrong answers"],
 ])("the reason %s is the same in the terminal, the page, ranking.csv and JSON", (reason, count, second, words) => {
@@ -44,7 +42,7 @@ test("solvers with no instance in common are not compared", () => {
   const { text } = viewFor(numbered(20), ["a", "b"], (at, variant) =>
     at % 2 === variant ? { solveMs: 1 + variant } : null,
   );
-  expect(text).toContain("no instance in common with b, so nothing can be compared");
+  expect(text).toContain("no instance has a figure for both a and b");
 });
 
 test("times in different units are ranked in milliseconds, and so are the best known values", () => {
@@ -80,8 +78,16 @@ test.each(["MB", undefined])("values in seconds and in %s are not ranked", (unit
 });
 
 test("long integers that differ in their last digit are told apart", () => {
-  const { report } = viewFor(numbered(1), ["a", "b"], (_, variant) => printed(2 ** 53 - variant), {}, lowest("t"));
-  expect(report.conclusion).toMatch(/b leads a.*9,007,199,254,740,991 against 9,007,199,254,740,992/);
+  const { report, text } = viewFor(
+    numbered(1),
+    ["a", "b"],
+    (_, variant) => printed(2 ** 53 - variant),
+    {},
+    lowest("t"),
+  );
+  expect(text).toMatch(
+    / b .*9,007,199,254,740,991.* a .*9,007,199,254,740,992.*b leads a: against a, b shows no sure/s,
+  );
   expect(rankingCsv(report.ranking)).toContain(",9007199254740992,");
 });
 
@@ -96,7 +102,7 @@ test("a score of 0 that beats positive ones gets a warning, in a run and against
   expect(viewFor(...scored((at) => 5 * at)).warnings).toContain("add --invalid-score 0");
   expect(viewFor(...scored((at) => 5 * at, { scoring: { invalid: -1 } })).warnings).not.toContain("--invalid-score");
   const runs = [5, 0].map((score) => recordOf(...scored(() => score)));
-  expect(comparisonReportOf(...runs, compareRuns(...runs)).warnings.join()).toContain("--invalid-score 0");
+  expect(compared(...runs).warnings.join()).toContain("--invalid-score 0");
 });
 
 test("results agree within the tolerance", () => {
@@ -144,31 +150,69 @@ test("a large slowdown is written as one, and keeps its digits", () => {
 const benchmark = (instances: string[], labels = ["a"], resultOf = () => ({})) =>
   recordOf(instances, labels, resultOf, { command: "bench" });
 
+test("one table has the times and then the ranking, and says what its columns cover", () => {
+  const { text } = viewFor(numbered(3), ["cat", "quitter"], (at, variant) =>
+    variant && at > 0 ? { verdict: "TLE" } : {},
+  );
+  expect(text).toMatch(
+    /^problem +rank +solver +solved +n +median .* PAR-2 .*\n.*cat +3\/3 .*undecided\n.*quitter +1\/3 .* 13.3 s .*2 TLE +inconclusive +too few instances\n.*virtual best.*\n.*cover only the tasks that each solver solved.\nPAR-2 is the mean/,
+  );
+});
+
+const sized = (groups) =>
+  Object.entries(groups).flatMap(([group, sizes]) => sizes.map((n) => ({ path: `d/${group}/${n}.in`, n })));
+
+/** `msOf` gets a file, a variant and an epoch. */
+const sizedBenchmark = (files, labels, msOf) =>
+  viewFor(
+    files.map(({ path }) => path),
+    labels,
+    (at) => ({ n: files[at].n }),
+    { command: "bench" },
+    {},
+    { repeatMs: ({ instance, variant }, epoch) => msOf(files[instance], variant, epoch) },
+  );
+
 test.each([
-  ["a tenth of the tasks", numbered(18), undefined, undefined],
-  ["over a tenth", numbered(17), undefined, "gone"],
-  ["a solver", numbered(20), ["b", "c", "d", "e", "f", "g", "h", "i", "j", "k"], "gone"],
-])("a gate without %s", (_, instances, labels, cause) => {
-  const differences = compareRuns(benchmark(numbered(20), ["a", ...(labels ?? [])]), benchmark(instances, labels));
-  expect(obstacleTo({ failSlowerPercent: 10 }, differences)?.cause).toBe(cause);
+  [{ cheap: [10, 20, 40], dear: [100, 200, 400] }, 1, ""],
+  [{ cheap: [10, 20, 40], dear: [400] }, 1, "leaves out 1 group with too few sizes"],
+  [{ cheap: [10, 20], dear: [100, 200] }, 1.917, expect.stringContaining("groups are pooled")],
+])("a linear solver on %j grows with the exponent %d", (groups, exponent, note) => {
+  const { report } = sizedBenchmark(sized(groups), ["a"], ({ path, n }) => n * (path.includes("dear") ? 10 : 1));
+  expect(report.scaling).toMatchObject([{ exponent: expect.closeTo(exponent, 3), note }]);
 });
 
-test("neither gate passes a run that lacks a group", () => {
-  const differences = compareRuns(benchmark([...numbered(20), "e/1.in"]), benchmark(numbered(20)));
-  for (const gate of [{ failSlowerPercent: 10 }, { failWorsePercent: 1 }])
-    expect(obstacleTo(gate, differences)).toMatchObject({ gone: { groups: ["e"] } });
+test.each([
+  ["fall", [5, 4, 3, 2]],
+  ["waver", [1, 3, 1, 2]],
+])("times that %s with n are no growth", (_, times) => {
+  const { report, text } = viewFor(numbered(4), ["a"], (at) => ({ n: 2 ** at, solveMs: times[at] }));
+  expect([report.scaling, text.includes("n^")]).toMatchObject([
+    [{ exponent: null, note: "no growth is shown" }],
+    false,
+  ]);
 });
 
-test("no gate passes results that newly differ, or a speed-up that may come of remembering", () => {
-  const saying = (result) => benchmark(numbered(1), ["a"], () => ({ verdict: "UNCHECKED", notes: { result } }));
-  expect(obstacleTo({ failSlowerPercent: 10 }, compareRuns(saying("SAT"), saying("UNSAT")))).toEqual({
-    cause: "other results",
-  });
-  const quick = benchmark(numbered(1), ["a"], () => ({ solveMs: 0.01 }));
-  quick.apply({ type: "remembers", variant: 0, gain: 100 });
-  expect(obstacleTo({ failSlowerPercent: 10 }, compareRuns(benchmark(numbered(1)), quick))).toMatchObject({
-    cause: "remembers",
-  });
+test("a solver overtakes another only where the repeats show it behind, and then ahead", () => {
+  const [files, random] = [sized({ a: [10, 30, 100] }), createRandom(1)];
+  const notesOf = (msOf) =>
+    sizedBenchmark(files, ["a", "b"], (...given) => msOf(...given) * Math.exp(0.1 * normal(random)))
+      .report.scaling.map(({ note }) => note)
+      .join();
+  expect(notesOf(({ n }, variant) => (variant ? 50 * n : n * n))).toMatch(/^,overtakes a at n ≈ [45]\d$/);
+  expect(range(100).filter(() => notesOf(({ n }) => n).includes("overtakes"))).toEqual([]);
+});
+
+test("the winner is set against the runner-up, and a group that reverses them is named", () => {
+  const files = sized({ a: [1, 2], b: [1, 2], c: [1, 2] });
+  const { report } = sizedBenchmark(
+    files,
+    ["old", "good", "best"],
+    ({ path }, variant) => [100, 8, path.includes("/c/") ? 16 : 2][variant],
+  );
+  expect(report.conclusion.replace(/ \(.*?\)/g, "")).toBe(
+    "On generic, best is 2.00× as fast as the runner-up good; best is 25× as fast as the baseline old; but good is faster than best in 1 of 3 groups, most in d/c.",
+  );
 });
 
 test("a word after one solver's value does not stand in the way of a ranking", () => {
@@ -188,17 +232,21 @@ test("an instance that has changed does not pair, and one that nothing vouches f
     benchmark(numbered(4), ["a"], () => ({ notes: { digest: 1 } })),
     benchmark(numbered(4), ["a"], (at) => after[at]),
   ];
-  expect(compareRuns(...runs)).toMatchObject({
+  expect(compared(...runs)).toMatchObject({
     paired: 2,
-    cautions: { changed: ["0.in", "1.in"], unverified: ["2.in"] },
+    warnings: [
+      expect.stringMatching(/^2 instances have changed .* 0.in/),
+      expect.stringMatching(/^1 instance is a copy .* 2.in/),
+    ],
   });
 });
 
 test("two runs' objectives are compared in one unit, or not at all", () => {
   const against = (...value) =>
-    compareRuns(
-      ...[[900, "ms"], value].map((own) => recordOf(numbered(1), ["a"], () => printed(...own), {}, lowest("t"))),
+    compared(
+      ...[[900, "ms"], value].map((own) => recordOf(numbered(3), ["a"], () => printed(...own), {}, lowest("t"))),
+      { failWorse: "1%" },
     );
   expect(against(1.8, "s").objective.rows).toMatchObject([{ oldMean: 900, newMean: 1800, change: 1 }]);
-  expect(obstacleTo({ failWorsePercent: 1 }, against(1, "MB"))).toEqual({ cause: "units" });
+  expect(against(1, "MB").undecided).toContain("the units of t differ");
 });

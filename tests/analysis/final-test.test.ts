@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { gainIn } from "../../src/analysis/contrast.ts";
 import { finalTestOf } from "../../src/analysis/tuning/final-test.ts";
 import { range } from "../../src/core/lists.ts";
 import { packResults } from "../../src/core/result-columns.ts";
@@ -23,7 +24,14 @@ function finalTest(rows, { direction = "min", seeds = 1 } = {}) {
     ),
   );
   record.apply({ type: "results", ...packResults(results) });
-  return finalTestOf(record, 1);
+  const final = finalTestOf(record, 1);
+  return {
+    ...final,
+    ...final.contrast,
+    conclusion: final.conclusion,
+    gain: gainIn(final.contrast),
+    isShare: final.contrast.sign !== 0,
+  };
 }
 
 const times = (count, row) => range(count).map(() => row);
@@ -33,9 +41,12 @@ test("the gain is that of the geometric means, with Student's interval on the in
   const reach = 2 ** (4.302653 / Math.sqrt(3));
   const rows = [20, 400, 8000].map((start, at) => [start, 10 ** (at + 1)]);
   expect(finalTest(rows)).toMatchObject({
-    gain: { value: expect.closeTo(0.75), interval: [expect.closeTo(1 - reach / 4), expect.closeTo(1 - 1 / reach / 4)] },
-    own: { mean: expect.closeTo(100) },
-    start: { mean: expect.closeTo(400) },
+    gain: {
+      value: expect.closeTo(0.75),
+      ciLow: expect.closeTo(1 - reach / 4),
+      ciHigh: expect.closeTo(1 - 1 / reach / 4),
+    },
+    levels: [expect.closeTo(400), expect.closeTo(100)],
     conclusion: "inconclusive",
   });
 });
@@ -47,7 +58,7 @@ test.for([
   ["a cost that reaches zero", times(5, [4, 0]), "min", 4, false, "better"],
   ["the same cost", times(5, [7, 7]), "min", 0, true, "inconclusive"],
   ["a time within the noise of measuring", times(9, [100, 98]), null, 0.02, true, "inconclusive"],
-  ["four pairs, which may all be luck", times(4, [11, 10]), "min", 1 / 11, true, "inconclusive"],
+  ["two pairs, which may both be luck", times(2, [11, 10]), "min", 1 / 11, true, "inconclusive"],
   ["a single instance", [[10, 1]], "min", 0.9, true, "inconclusive"],
 ])("%s", ([, rows, direction, gain, isShare, conclusion]) => {
   expect(finalTest(rows, { direction })).toMatchObject({ gain: { value: expect.closeTo(gain) }, isShare, conclusion });

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { historyOf } from "../../src/analysis/history.ts";
 import { digestOf } from "../../src/analysis/run-digest.ts";
 import { packResults } from "../../src/core/result-columns.ts";
+import { historyReportOf } from "../../src/export/history.ts";
 import { madeUpRecord, resultWith } from "../support/runs.ts";
 
 /** A null cost is a failure. */
@@ -38,6 +39,15 @@ test("each run is relative to the best of all, where a failure counts as 0 and s
     { instance: "/d/0.in", value: 10, run: "day2" },
     { value: 50, run: "day3" },
   ]);
+});
+
+test("no conclusion rests on a starved run, or on runs with different checkers", () => {
+  const runs = [runOf(1, [10, 10, 10]), runOf(2, [20, 20, 20]), runOf(3, [5, 5, 5], { notes: { waitedMs: 300 } })];
+  const { conclusion, sets } = historyReportOf(historyOf(runs), []);
+  expect(conclusion).toMatch(/best cost is s in day1\. Against s in day1, s in day2 .* 100% worse.* 1 run was starved/);
+  expect(sets[0].rows.map(({ starved }) => starved)).toEqual([undefined, undefined, true]);
+  runs[1].settings.checker = "another";
+  expect(historyReportOf(historyOf(runs), []).conclusion).not.toContain("closest");
 });
 
 test("times are converted to one unit", () => {

@@ -50,7 +50,9 @@ test("a benchmark's figures follow from its samples", async () => {
   expect(box.read("o/comparison.csv")).toBe(before);
 });
 
-test("wrong and flaky solvers are disqualified, and a process beside a call gets a warning", async () => {
+test("wrong and flaky solvers are disqualified, and a process beside a call gets a warning", {
+  tags: "integration",
+}, async () => {
   const box = new Sandbox({
     "flaky.mjs": `import solve from ${RIGHT}; let calls = 0; export default (input) => (++calls === 10 ? "" : solve(input));`,
   }).withSamples();
@@ -79,7 +81,7 @@ test("wrong and flaky solvers are disqualified, and a process beside a call gets
   expect(box.csv("o/scaling.csv")[1].note).toContain("too few sizes");
 });
 
-test("repeats are spread over fresh processes, and rotate through the instances", async () => {
+test("repeats are spread over fresh processes, and rotate through the instances", { tags: "integration" }, async () => {
   const source = `import solve from ${RIGHT}; import { appendFileSync } from "node:fs"; export default (input) => (appendFileSync("pids", process.pid + "\\n"), solve(input));`;
   const box = new Sandbox({ "mine.mjs": source }).withSamples();
   await box.cli("bench samples/rooks --solver mine.mjs --repeat 4 --out o");

@@ -81,7 +81,7 @@ test("the stored bytecode fits this Node, and the command also runs without it",
   expect((await box.spawn([process.execPath, "dist/cli.cjs", "run", "samples", "--out", "o"]).done).code).toBe(0);
 });
 
-test("the command runs from source", async () => {
+test("the command runs from source", { tags: "integration" }, async () => {
   const box = new Sandbox().withSamples();
   const words = ["run", "samples/rooks", "--solver", "scan", "--solver", `${ROOT}/tests/fixtures/rooks.mjs`];
   const { stdout } = await box.spawn([`${ROOT}/node_modules/.bin/tsx`, `${ROOT}/src/cli/main.ts`, ...words]).done;

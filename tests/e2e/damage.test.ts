@@ -40,7 +40,7 @@ test("a gate does not pass a damaged benchmark", async () => {
   box.write({ "old/journal.ndjson": box.read(JOURNAL).replace(/.*"epoch".*\n/, "") });
   expect(await json(box, "compare old o --fail-slower 900%")).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining("a journal is damaged"),
+    stderr: expect.stringContaining("the old run is damaged"),
   });
 });
 
@@ -61,7 +61,7 @@ test.each([
     "a later start lacks a key",
     (text) => text + text.replace('"solvers":[{"kind"', '"solvems":[{"kind"').replace('"limits"', '"limbts"'),
   ],
-])("a journal of release 0.1.0 is known to be damaged when %s", async (_, damage) => {
+])("a journal of release 0.1.0 is known to be damaged when %s", { tags: "integration" }, async (_, damage) => {
   const box = new Sandbox();
   cpSync(join(ROOT, "tests/released/0.1.0"), box.root, { recursive: true });
   const before = box

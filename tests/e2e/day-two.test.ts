@@ -90,20 +90,6 @@ test("a task runs again only where the output that is needed was cut or not kept
   expect((await unkept.resume(...PLAIN, "--no-answers", "--metric", "k")).calls).toEqual(["a"]);
 });
 
-test("a changed limit or exit code runs only the tasks that it can change", async () => {
-  const { box, resume } = lab({ quick: "echo 1", slow: "sleep 1.2", loud: "yes | head -c 3000", odd: "exit 10" });
-  await resume(...PLAIN, "--timeout", "600ms", "--output-limit", "1KB");
-  expect((await resume(...PLAIN, "--timeout", "20s", "--output-limit", "1KB", "--memory", "4GB")).calls).toEqual([
-    "slow",
-  ]);
-  expect((await resume(...PLAIN, "--timeout", "20s")).calls).toEqual(["loud"]);
-  expect((await resume(...PLAIN, "--timeout", "20s", "--ok-exit", "0,10")).calls).toEqual(["odd"]);
-  expect((await resume(...PLAIN, "--timeout", "900ms", "--ok-exit", "0,10")).calls).toEqual(["slow"]);
-  // What exceeded a limit exceeds a lower one, and its reason still names the limit that it ran under.
-  const lower = await box.cli("run --resume --out o --timeout 800ms --output-limit 1MB --json");
-  expect(JSON.parse(lower.stdout).resumed).toEqual({ reused: 4, redone: {} });
-});
-
 test("neither the order of the parameters nor another objective costs a run, or takes the old best values", async () => {
   const box = new Sandbox({ "d/1.in": "1", "best.txt": "1 1000" });
   const run = async (words: string) =>

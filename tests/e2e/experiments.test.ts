@@ -9,7 +9,9 @@ import { echoTests, locate, needs, Sandbox, until } from "../support/sandbox.ts"
 const sh = (script: string) => `#!/bin/sh\n${script}\n`;
 const sha256Of = (path: string) => createHash("sha256").update(readFileSync(path)).digest("hex");
 
-test("report, show and history work on a run that is under way, whose log gets a line now and then", async () => {
+test("report, show and history work on a run that is under way, whose log gets a line now and then", {
+  tags: "integration",
+}, async () => {
   const script = sh("read n; [ $n = 2 ] && exit 1; [ $n = 3 ] && while [ ! -e go ]; do sleep 0.05; done; echo $n");
   const box = new Sandbox(echoTests(3)).write({ s: script }, 0o755);
   const line = `exec "${process.execPath}" "${CLI}" run d --problem generic --cmd ./s --timeout 100s --jobs 1 --out o 2> log`;

@@ -42,7 +42,9 @@ test("a JUnit reader gets each task once, with labels and output as text", async
   expect(box.read("again.xml")).toBe(box.read("new/j.xml"));
 });
 
-test("a gate gives the exit code and a case, and a revision's own failure is skipped", async (context) => {
+test("a gate gives the exit code and a case, and a revision's own failure is skipped", {
+  tags: "integration",
+}, async (context) => {
   needs(context, "git");
   const solver = (ms: number, wrongOn = 0) => `#!/bin/sh\nsleep ${ms / 1000}; sed s/${wrongOn}//`;
   const box = new Sandbox(echoTests(2));
@@ -62,12 +64,15 @@ test("a gate gives the exit code and a case, and a revision's own failure is ski
     ["(solvepool)", "gate"],
   ]);
   box.write({ s: solver(1, 1) });
-  expect(await gate("--repeat 2 --fail-slower 10%")).toMatchObject({ code: 1, regressions: ["1 task lost AC"] });
+  expect(await gate("--repeat 2 --fail-slower 10%")).toMatchObject({
+    code: 1,
+    regressions: ["s no longer solves 1 task"],
+  });
   expect((await casesIn(box, "j.xml", context)).at(-1)).toEqual([
     "(solvepool)",
     "gate",
     "Failure",
-    expect.stringContaining("1 task lost AC"),
+    expect.stringContaining("s no longer solves 1 task"),
   ]);
   box.write({ s: solver(1) });
   expect(await gate("--repeat 2 --metric k --minimize k --fail-worse 1%")).toMatchObject({
@@ -92,7 +97,7 @@ test("an unknown extension and a place that cannot be written are refused before
 
 test("history sets other runs apart, names what it cannot use, and writes a list that --best reads", async (context) => {
   needs(context, "git");
-  const box = new Sandbox({ "d/1.in": "10", "d/-2.in": "20", "e/1.in": "5" });
+  const box = new Sandbox({ "d/1.in": "10", "d/-2.in": "20", "d/3.in": "15", "e/1.in": "5" });
   box.commit();
   const run = (folder: string, factor: number, out: string, ...more: string[]) =>
     box.json([
@@ -122,7 +127,7 @@ test("history sets other runs apart, names what it cannot use, and writes a list
       set: "1",
       commit: box.git("rev-parse", "HEAD"),
       dirty: "false",
-      solved: "2",
+      solved: "3",
       mean: "30",
       relative: "0.5",
     },
@@ -137,12 +142,12 @@ test("history sets other runs apart, names what it cannot use, and writes a list
   expect(box.read("h.md")).toMatch(/Set apart, for other instances.*reports\/killed: the run is unfinished/s);
   expect(await casesIn(box, "h.xml", context)).toHaveLength(6);
   await box.cli("compare reports/deep/a reports/z --fail-worse 1% --export c.md --export c.xml");
-  expect(box.read("c.md")).toMatch(/^Regression: the t of s is 100% worse\./);
+  expect(box.read("c.md")).toMatch(/Regression: s has a t that is 100% worse/);
   expect((await casesIn(box, "c.xml", context)).at(-1)).toEqual([
     "(solvepool)",
     "gate",
     "Failure",
-    "the t of s is 100% worse",
+    "s has a t that is 100% worse (100% to 100%)",
   ]);
   expect(await box.cli("history d")).toMatchObject({ code: 2, stderr: "solvepool: no finished run is in d\n" });
 });
@@ -153,7 +158,9 @@ test("history reads the folders of every release", async () => {
   const { sets, leftOut } = await box.json("history released --out progress");
   const runs = new Set(sets.flatMap(({ rows }) => rows.map(({ run }) => run.replace(/released.|runs./g, ""))));
   expect([...runs].sort().join(" ")).toBe(
-    "0.1.0/bench 0.1.0/mixed 0.1.0/own 0.2.0/judged 0.2.0/sweep 77e55d8/bench 77e55d8/idle 77e55d8/measured 77e55d8/oracle 77e55d8/sweep",
+    "0.1.0/bench 0.1.0/mixed 0.1.0/own 0.2.0/judged 0.2.0/sweep 77e55d8/bench 77e55d8/idle 77e55d8/measured 77e55d8/oracle 77e55d8/sweep c0af886/against c0af886/commits c0af886/sweep",
   );
-  expect(leftOut.map(({ folder }) => folder)).toEqual(["released/0.1.0/runs/killed", "released/77e55d8/runs/killed"]);
+  expect(leftOut.map(({ folder }) => folder.replace(/released.|runs./g, "")).join(" ")).toBe(
+    "0.1.0/killed 77e55d8/killed c0af886/killed c0af886/tuned",
+  );
 });

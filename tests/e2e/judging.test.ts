@@ -50,7 +50,9 @@ test.each([
   }
 });
 
-test("the comparison is a batch file key and a library option, and counts in --resume", async () => {
+test("the comparison is a batch file key and a library option, and counts in --resume", {
+  tags: "integration",
+}, async () => {
   const batch = { paths: ["../d"], problem: "generic", solvers: [{ cmd: "cat" }], tolerance: 1e-6, ignoreCase: true };
   const box = new Sandbox({ ...NEAR, "b/batch.json": JSON.stringify(batch) });
   expect((await box.run("b/batch.json")).verdicts).toEqual(["AC", "AC", "AC"]);

@@ -138,17 +138,21 @@ test.for([
   ["g++", "v.c++", "int main() { return {{yes}}; }"],
   ["g++", "v.C", "class A {}; int main() { return 42; }"],
   ["python3", "v.py3", "raise SystemExit({{yes}})"],
-])("a validator is built by %s from %s, with the package's constants", async ([tool, name, source], context) => {
-  needs(context, tool);
-  const box = packageWith({
-    "problem.yaml": `${CURRENT}constants:\n  yes: 42`,
-    [`output_validator/${name}`]: source,
-    "output_validator/-old.cpp": "}",
-  });
-  expect([(await judged(box)).verdicts, box.read(`p/output_validator/${name}`)]).toEqual(["AC AC", source]);
-  box.write({ "p/problem.yaml": `${CURRENT}constants:\n  yes: 43` });
-  expect((await judged(box)).verdicts).toBe(source.includes("yes") ? "WA WA" : "AC AC");
-});
+])(
+  "a validator is built by %s from %s, with the package's constants",
+  { tags: "integration" },
+  async ([tool, name, source], context) => {
+    needs(context, tool);
+    const box = packageWith({
+      "problem.yaml": `${CURRENT}constants:\n  yes: 42`,
+      [`output_validator/${name}`]: source,
+      "output_validator/-old.cpp": "}",
+    });
+    expect([(await judged(box)).verdicts, box.read(`p/output_validator/${name}`)]).toEqual(["AC AC", source]);
+    box.write({ "p/problem.yaml": `${CURRENT}constants:\n  yes: 43` });
+    expect((await judged(box)).verdicts).toBe(source.includes("yes") ? "WA WA" : "AC AC");
+  },
+);
 
 test.each([
   [

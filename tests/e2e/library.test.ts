@@ -33,7 +33,7 @@ test("bench, compare and readRun give what their commands print", async (context
   expect(rows).toMatchObject([...expected, ...expected]);
 });
 
-test("stress finds what its command finds, and a signal ends each long call", async () => {
+test("stress finds what its command finds, and a signal ends each long call", { tags: "integration" }, async () => {
   const box = new Sandbox().withSamples();
   const solver = `${WRONG_SOLVERS}/rooks-from-left.mjs`;
   const [found, hunt, timed] = await evaluate(

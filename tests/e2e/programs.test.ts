@@ -97,7 +97,7 @@ describe.each(RUNNERS)("with %s", (_, env) => {
     ]);
   });
 
-  test("--grace judges the answer of a program that stops when it is told to", async () => {
+  test("--grace judges the answer of a program that stops when it is told to", { tags: "integration" }, async () => {
     const box = new Sandbox({
       ...echoTests(1),
       "anytime.sh": "trap 'sleep 0.2; echo 1; exit 0' TERM; while :; do sleep 0.05; done",
@@ -116,7 +116,9 @@ describe.each(RUNNERS)("with %s", (_, env) => {
     expect((await run(box, "--timeout 500ms", "sh anytime.sh")).verdicts).toEqual(["TLE"]);
   });
 
-  test("logs keep the head and the tail of stderr, and the stdout of a task that crashed or was stopped", async () => {
+  test("logs keep the head and the tail of stderr, and the stdout of a task that crashed or was stopped", {
+    tags: "integration",
+  }, async () => {
     const box = new Sandbox({
       ...echoTests(5),
       "s.sh": `read n; case $n in
@@ -235,7 +237,7 @@ test("a batch file gives one solver flags of its own, and they count in --resume
   expect([(await resume()).ok, box.has("o/logs/sat/1.in.stderr")]).toEqual([true, false]);
 });
 
-test("bench, solve, stress and the library take the flags too", async () => {
+test("bench, solve, stress and the library take the flags too", { tags: "integration" }, async () => {
   const box = new Sandbox({ ...echoTests(1), "s.sh": "cp a b; exit 10" });
   const flags = [
     "--problem",

@@ -26,14 +26,13 @@ function project(release = "0.1.0"): Sandbox {
  * must keep its value.
  */
 const JUDGED =
-  /^(conclusion|reason|warnings|remark|note|changed|regressions|undecided|untimed|p_?value|ci_?(low|high)|objectiveChange|change|estimate|effect|matters|status|best|test)$/i;
-
-/** A benchmark of c0af886 stored its waits for a core, which its reports still counted as time. */
-const TIMED = /(^|_|[a-z])(ms|Ms)$|^(speedup|exponent|best_?on)$/i;
+  /^(conclusion|reason|warnings|remark|note|changed|regressions|undecided|untimed|p_?value|ci_?(low|high)|objectiveChange|change|exponent|estimate|effect|matters|status|best|test)$/i;
 
 const PRESENT = { asymmetricMatch: (value) => value !== undefined };
 
-function factsOf(value, isLoose = (name: string) => JUDGED.test(name)) {
+const judgedOr = (other?: string) => (name: string) => JUDGED.test(name) || name === other;
+
+function factsOf(value, isLoose = judgedOr()) {
   if (Array.isArray(value)) return value.map((item) => factsOf(item, isLoose));
   if (typeof value !== "object" || value === null) return value;
   const fields = Object.entries(value).filter(([name]) => name !== "reason");
@@ -62,18 +61,18 @@ test.each([
   const tables = readdirSync(box.path(`runs/${run}`)).flatMap((name) =>
     name.endsWith(".csv") ? `runs/${run}/${name}` : [],
   );
-  const [before, runFile] = [tables.map((name) => box.csv(name)), JSON.parse(box.read(`runs/${run}/run.json`))];
+  // A search lists its chosen setting first.
+  const rowsOf = (name: string) => box.csv(name).sort((a, b) => (name.endsWith("trials.csv") ? a.k - b.k : 0));
+  const [before, runFile] = [tables.map(rowsOf), JSON.parse(box.read(`runs/${run}/run.json`))];
   for (const name of [...tables, `runs/${run}/run.json`]) rmSync(box.path(name));
-  const hasWaits = release === "c0af886" && runFile.command === "bench";
-  const isDisputed = run === "measured";
-  const isLoose = (name: string) =>
-    JUDGED.test(name) || (hasWaits && TIMED.test(name)) || (isDisputed && name === "rank");
+  // Results that disagree had a rank, and a commit's speed-up had an estimate of its own.
+  const isLoose = judgedOr({ measured: "rank", commits: "speedup" }[run]);
 
   const report = await json(box, `report runs/${run}`);
   expect(report).toMatchObject({ code: report.ok ? 0 : 1, finished: true });
   if (release !== "0.2.0") expect(report).toMatchObject(factsOf(printed(box, run), isLoose));
   expect(tables.length).toBeGreaterThanOrEqual(4);
-  expect(tables.map((name) => box.csv(name))).toMatchObject(factsOf(before, isLoose));
+  expect(tables.map(rowsOf)).toMatchObject(factsOf(before, isLoose));
   expect(JSON.parse(box.read(`runs/${run}/run.json`))).toMatchObject(runFile);
   expect(box.has(`runs/${run}/report.html`)).toBe(true);
 });
@@ -101,7 +100,7 @@ test("--resume reuses every result of a user's solvers, with its measurements", 
 test.each([
   ["run", "mixed", 12],
   ["bench", "bench", 6],
-])("%s --resume accounts for every result of the %s run", async (command, run, count) => {
+])("%s --resume accounts for every result of the %s run", { tags: "integration" }, async (command, run, count) => {
   const box = project();
   const before = outcomes(box, run);
   const { reused, redone } = (await json(box, `${command} --resume --out runs/${run}`)).resumed;
@@ -110,7 +109,7 @@ test.each([
   expect(outcomes(box, run).filter(([, solver]) => solver !== "simd-scan")).toEqual(before);
 });
 
-test("compare pairs a released run with itself and with a new one", async () => {
+test("compare pairs a released run with itself and with a new one", { tags: "integration" }, async () => {
   const box = project();
   expect(await json(box, "compare runs/bench runs/bench")).toMatchObject(factsOf(printed(box, "compare")));
   await box.cli("bench boards --solver scan --solver naive --repeat 3 --out timed");
@@ -204,7 +203,7 @@ test.each([
   ["measured", "run", 12, {}],
   ["bench", "bench --repeat 2", 20, {}],
   ["oracle", "run", 8, { judgedAgain: { "oracle had failed": 2 } }],
-])("the %s run of 77e55d8 is resumed and compared", async (run, command, reused, others) => {
+])("the %s run of 77e55d8 is resumed and compared", { tags: "integration" }, async (run, command, reused, others) => {
   const box = project("77e55d8");
   const was = outcomes(box, run);
   cpSync(box.path(`runs/${run}`), box.path("old"), { recursive: true });
@@ -238,7 +237,9 @@ test("the killed run of 77e55d8 goes on, with the results that it had left out t
 test("the killed run of c0af886 is reported, compared and resumed", async () => {
   const box = project("c0af886");
   expect(await json(box, "report runs/killed")).toMatchObject(factsOf(printed(box, "killed")));
-  expect(await json(box, "compare runs/killed runs/sweep")).toMatchObject(factsOf(printed(box, "compare")));
+  // Its speed-ups counted each seed as an instance.
+  const comparison = factsOf(printed(box, "compare"), judgedOr("speedup"));
+  expect(await json(box, "compare runs/killed runs/sweep")).toMatchObject(comparison);
   const resumed = await json(box, "run --resume --out runs/killed");
   expect(resumed).toMatchObject({ finished: true, results: 48, resumed: { reused: 34, redone: {} } });
 });

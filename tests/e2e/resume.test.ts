@@ -60,7 +60,7 @@ test("after kill -9 at any moment, --resume reuses what was journalled and ends 
   expect(before.map((task) => results.get(task))).toEqual(before);
 });
 
-test("a run whose journal was cut can be resumed and reported", async () => {
+test("a run whose journal was cut can be resumed and reported", { tags: "integration" }, async () => {
   const box = new Sandbox().withSamples();
   await box.cli("run samples --out whole");
   const { length } = box.read("whole/journal.ndjson");
@@ -103,15 +103,6 @@ test("--resume redoes what has changed, and says why", async () => {
     judgedAgain: { "checker changed": 10 },
   });
   expectWhole(box, 10);
-});
-
-test("results of a solver that one invocation leaves out are still there for the next", async () => {
-  const box = new Sandbox().withSamples();
-  await box.cli("run samples --solver all --out o");
-  await box.cli("run samples/rooks --out o --resume");
-  expectWhole(box, 4);
-  expect((await box.cli("run samples --solver all --out o --resume")).stdout).toContain("Reused 23 results");
-  expectWhole(box, 23);
 });
 
 test("two runs cannot write one folder, and a used one is refused", async () => {

@@ -75,14 +75,18 @@ const LANGUAGES: [main: string, tool: string, files: (word: string) => Record<st
   ],
 ];
 
-test.for(LANGUAGES)("a revision of %s has its own imports and data", async ([main, tool, filesWith], context) => {
-  needs(context, "git", tool);
-  const box = new Sandbox(TEST);
-  box.commit({ ...filesWith("old"), "data.txt": "A" });
-  box.write({ ...filesWith("new"), "data.txt": "B" });
-  const run = await box.run(`${GENERIC} --label s --solver ${main} --against HEAD`);
-  expect([run.stderr, said(run)]).toEqual(["", { "s@HEAD": "oldAA", s: "newBB" }]);
-});
+test.for(LANGUAGES)(
+  "a revision of %s has its own imports and data",
+  { tags: "integration" },
+  async ([main, tool, filesWith], context) => {
+    needs(context, "git", tool);
+    const box = new Sandbox(TEST);
+    box.commit({ ...filesWith("old"), "data.txt": "A" });
+    box.write({ ...filesWith("new"), "data.txt": "B" });
+    const run = await box.run(`${GENERIC} --label s --solver ${main} --against HEAD`);
+    expect([run.stderr, said(run)]).toEqual(["", { "s@HEAD": "oldAA", s: "newBB" }]);
+  },
+);
 
 test("the first revision is the baseline, a built-in has none, and the instances are today's", async (context) => {
   needs(context, "git");
@@ -235,7 +239,6 @@ test("bad input is refused by name before any solver runs", async (context) => {
   await expectRefusal("--solver late.mjs --against HEAD:d", 'git knows no revision "HEAD:d"');
   await expectRefusal("--solver late.mjs --against HEAD~1", "at HEAD~1: the revision lacks late.mjs");
   await expectRefusal("--against HEAD~1 --cmd", "the revision lacks late.mjs", "node late.mjs");
-  await expectRefusal("--solver late.mjs --commits HEAD~1..HEAD", "the revision lacks late.mjs");
   await expectRefusal("--solver untracked.mjs --against HEAD", "git does not track untracked.mjs");
   await expectRefusal("--cmd ./program --against HEAD", "git does not track program");
   await expectRefusal(`--solver ${outside} --against HEAD`, `git does not track ${outside}`);
@@ -418,9 +421,27 @@ test.for(REACHES)("--commits sees a change through %s", async ([, solver, files,
   ]);
 });
 
+test("a solver that the base lacks is checked, and named as new", async (context) => {
+  needs(context, "git");
+  const solver = "export default (x) => ({ answer: x, metrics: { k: 5 } });";
+  const box = new Sandbox(echoTests(3));
+  box.commit({ "a.mjs": solver });
+  box.commit({ "b.mjs": solver });
+  const words = `run ${GENERIC} --solver a.mjs --solver b.mjs --metric k --minimize k --fail-worse 1%`;
+  expect(await box.json(`${words} --against HEAD^`)).toMatchObject({
+    code: 0,
+    verdicts: { AC: 9 },
+    conclusion: expect.stringContaining("b is new"),
+  });
+  expect(await box.json(`${words} --commits HEAD^..HEAD`)).toMatchObject({
+    code: 0,
+    conclusion: expect.stringContaining("b is not there yet"),
+  });
+});
+
 test("a gate runs the last commit whatever it changed, and with --build any source counts, also for --resume", async (context) => {
   needs(context, "git");
-  const box = new Sandbox({ ...TEST, "s.sh": "sh l*" });
+  const box = new Sandbox({ ...TEST, "d/2.in": "2", "d/3.in": "3", "s.sh": "sh l*" });
   const first = box.commit({ "lib.sh": "echo k = 1" });
   box.commit({ "lib.sh": "echo k = 2" });
   const run = (words: string) =>
@@ -428,12 +449,13 @@ test("a gate runs the last commit whatever it changed, and with --build any sour
   expect((await run(`--commits ${first}.. --fail-worse 1%`)).code).toBe(1);
   expect((await run(`--commits ${first}.. --build true`)).commits).toHaveLength(2);
   await run("--build true --out out");
-  expect((await box.json("run --resume --out out")).resumed.reused).toBe(1);
+  expect((await box.json("run --resume --out out")).resumed.reused).toBe(3);
   expect((await box.write({ "lib.sh": "echo k = 3" }).json("run --resume --out out")).resumed.reused).toBe(0);
 });
 
 test.for(["python3 -m pkg", "PYTHONPATH=src python3 -m pkg"])(
   "the imports of %s are its code",
+  { tags: "integration" },
   async (line, context) => {
     needs(context, "git", "python3");
     const [box, root] = [new Sandbox(TEST), line.includes("src") ? "src/" : ""];

@@ -8,7 +8,7 @@ import { infeasibleSeason } from "../support/seasons.ts";
 
 const BOARD = "2\nW.\n..\n";
 const STATS =
-  "instances,ac,wa,tle,mle,ole,rte,invalid,infeasible,unchecked,je,n_min,n_median,n_max,total_ms,mean_ms,stddev_ms,min_ms,median_ms,p95_ms,p99_ms,max_ms,par2_ms";
+  "instances,ac,wa,tle,mle,ole,rte,invalid,infeasible,unchecked,je,unsolved,n_min,n_median,n_max,total_ms,mean_ms,stddev_ms,min_ms,median_ms,p95_ms,p99_ms,max_ms,par2_ms";
 
 test("a mixed folder is solved, checked and reported", async () => {
   const box = new Sandbox().withSamples();
@@ -81,7 +81,7 @@ test("a bad file is one row, however many solvers run, and the rest goes on", as
   expect(new Set(rows.map((row) => row.instance)).size).toBe(28);
 });
 
-test("a built-in solver past the timeout is stopped, alone", async () => {
+test("a built-in solver past the timeout is stopped, alone", { tags: "integration" }, async () => {
   const box = new Sandbox({ "d/50.in": generate({ problem: "tournament", n: 900 }) });
   for (let i = 0; i < 100; i++)
     if (i !== 50) box.write({ [`d/${i}.in`]: generate({ problem: "tournament", n: 5, seed: i }) });
@@ -173,7 +173,7 @@ test("a built-in solver that runs out of time on an infeasible instance is not b
   expect((await box.run("1.in --solver edmonds-karp --timeout 200ms")).verdicts).toEqual(["INFEASIBLE"]);
 });
 
-test("time that the process stands still does not count against a solver", async () => {
+test("time that the process stands still does not count against a solver", { tags: "integration" }, async () => {
   const box = new Sandbox();
   await box.cli("gen tournament --n 50 --count 20 --out d");
   const { child, done } = box.start("run d --solver edmonds-karp --jobs 1 --timeout 3s --out o");

@@ -66,7 +66,7 @@ test("a failure that does not repeat is reported as such", async () => {
   });
 });
 
-test("a solver that is only slow is not taken for hung", async () => {
+test("a solver that is only slow is not taken for hung", { tags: "integration" }, async () => {
   const box = new Sandbox({
     "slow.mjs": `import solve from ${RIGHT}; export default (input) => new Promise((go) => setTimeout(() => go(solve(input)), 400));`,
   });

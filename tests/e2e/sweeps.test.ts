@@ -53,7 +53,9 @@ test.each(RUNNERS)("with %s, a metric is found anywhere in long output, and keep
   });
 });
 
-test("a regular expression that backtracks without end costs its task, and no more", async () => {
+test("a regular expression that backtracks without end costs its task, and no more", {
+  tags: "integration",
+}, async () => {
   const { rows } = await new Sandbox({ "d/1.in": "a".repeat(60), "d/2.in": "ab" }).run(
     "d --problem generic --cmd cat --result (a+)+b",
   );

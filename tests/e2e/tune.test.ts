@@ -61,28 +61,39 @@ test("the same seed with one job gives the same search", async () => {
   expect([second.slice(0, 25), second.toSorted()]).toEqual([first.slice(0, 25), first.toSorted()]);
 });
 
-test.for(["SIGINT", "SIGKILL"])("after %s, and with a larger budget, --resume repeats no task", async (signal) => {
-  const box = project().write({ hold: "", calls: "" });
-  const { child, done } = box.start(tuning("--budget 30 --jobs 1 --out o"));
-  await until("a task is held", () => callsIn(box).length > 12);
-  child.kill(signal);
-  const { code, stdout } = await done;
-  if (signal === "SIGINT") {
-    expect([code, JSON.parse(box.read("o/best.json")).params.mode]).toEqual([130, "fast"]);
-    expect(stdout).toMatch(/is unfinished, so the gain .* is unconfirmed.*The best setting so far is mode=fast/s);
-  }
-  // The task that was held has no result.
-  box.write({ calls: `${callsIn(box).slice(0, 12).join("\n")}\n` });
-  rmSync(box.path("hold"));
-  expect(await box.json("tune --resume --out o")).toMatchObject({ code: 0, resumed: { reused: 12 } });
-  expect(await box.json("tune --resume --out o --budget 50")).toMatchObject({ code: 0, search: { tasks: 50 } });
-  const calls = callsIn(box);
-  expect((await box.json("tune --resume --out o")).test.conclusion).toBe("better");
-  expect([callsIn(box), [...new Set(calls)], searched(box).length]).toEqual([calls, calls, 50]);
-});
+test.for(["SIGINT", "SIGKILL"])(
+  "after %s, and with a larger budget, --resume repeats no task",
+  { tags: "integration" },
+  async (signal) => {
+    const box = project().write({ hold: "", calls: "" });
+    const { child, done } = box.start(tuning("--budget 30 --jobs 1 --out o"));
+    await until("a task is held", () => callsIn(box).length > 12);
+    child.kill(signal);
+    const { code, stdout } = await done;
+    if (signal === "SIGINT") {
+      expect([code, JSON.parse(box.read("o/best.json")).params.mode]).toEqual([130, "fast"]);
+      expect(stdout).toMatch(/is unfinished, so the gain .* is unconfirmed.*The best setting so far is mode=fast/s);
+    }
+    // The task that was held has no result.
+    box.write({ calls: `${callsIn(box).slice(0, 12).join("\n")}\n` });
+    rmSync(box.path("hold"));
+    expect(await box.json("tune --resume --out o")).toMatchObject({ code: 0, resumed: { reused: 12 } });
+    expect(await box.json("tune --resume --out o --budget 50")).toMatchObject({ code: 0, search: { tasks: 50 } });
+    const calls = callsIn(box);
+    expect((await box.json("tune --resume --out o")).test.conclusion).toBe("better");
+    expect([callsIn(box), [...new Set(calls)], searched(box).length]).toEqual([calls, calls, 50]);
+  },
+);
 
 test("a wrong answer on an earlier --test still counts, while the solver is the same", async () => {
-  const box = project().write({ ...{ "a/1.in": "77\n", "a/1.ans": "77\n", "b/1.in": "88\n", "b/1.ans": "88\n" } });
+  const box = project();
+  for (const [name, n] of [
+    ["a/1", 77],
+    ["b/1", 87],
+    ["b/2", 88],
+    ["b/3", 89],
+  ])
+    box.write({ [`${name}.in`]: `${n}\n`, [`${name}.ans`]: `${n}\n` });
   box.write({ s: '#!/bin/sh\nread n; [ $n$1 = 771 ] && n=0; echo $n; echo "c = $1" >&2' });
   const words = "tune d --problem generic --metric c --minimize c --param k=3,2,1 --budget 12 --test a --out o --cmd";
   await box.cli([...words.split(" "), "./s {k}"]);
@@ -99,7 +110,9 @@ test("a parameter in {params} may have any name, and its column makes way", asyn
   expect(box.csv("o/trials.csv")[0]).toMatchObject({ tasks: expect.stringMatching(/^\d$/), tasks_: "x" });
 });
 
-test("a module is tuned for time within a budget of time, and slow tasks are stopped", async () => {
+test("a module is tuned for time within a budget of time, and slow tasks are stopped", {
+  tags: "integration",
+}, async () => {
   const box = new Sandbox({
     ...echoTests(10),
     "m.ts": `export default async (input: string, { params, seed }) => {
@@ -120,7 +133,7 @@ test("a module is tuned for time within a budget of time, and slow tasks are sto
 test("the library and a batch file tune a checker's score, on the instances of --test", async () => {
   const box = new Sandbox({
     ...echoTests(4),
-    ...{ "t/1.in": "11", "t/2.in": "12" },
+    ...{ "t/1.in": "11", "t/2.in": "12", "t/3.in": "13" },
     "b/t.json": JSON.stringify({
       ...{ version: 1, paths: ["../d"], test: ["../t"], problem: "generic", solvers: [{ cmd: "echo {k}" }] },
       ...{ checker: "score:../judge", maximize: "score", params: { k: "1..9" }, start: { k: 2 }, budget: 40 },
@@ -136,7 +149,7 @@ test("the library and a batch file tune a checker's score, on the instances of -
   expect(summary).toMatchObject({
     ok: true,
     best: { params: { k: "7" } },
-    test: { instances: 2, mean: expect.closeTo(50) },
+    test: { instances: 3, mean: expect.closeTo(50) },
   });
   expect(seen.findLast(({ unit }) => unit === "tasks")).toMatchObject({
     done: 40,
@@ -148,7 +161,9 @@ test("the library and a batch file tune a checker's score, on the instances of -
   expect(refusal).toContain("--fail-fast is for run and bench");
 });
 
-test("a remote worker serves a search, with the settings of its own space alone", async (context) => {
+test("a remote worker serves a search, with the settings of its own space alone", {
+  tags: "integration",
+}, async (context) => {
   const { box, url, worker } = await cluster(context);
   project(box).write({ "w/p.txt": SPACE }).write({ "w/s": PROGRAM }, 0o755);
   await worker(OFFER);

@@ -9,10 +9,23 @@ function folderOf(count: number) {
   return { paths, box: new Sandbox(Object.fromEntries(paths.map((path) => [path, path.padEnd(70)]))) };
 }
 
-test("one of each five instances is kept for the test, where there are ten or more", () => {
+test("one of each five instances is kept for the test, and at least three of six or more", () => {
   const { paths, box } = folderOf(23);
   const testOf = (count) => holdOut(paths.slice(0, count), box.root, undefined, undefined).test;
-  expect([9, 10, 23].map((count) => testOf(count).map((at) => Math.floor(at / 5)))).toEqual([[], [0, 1], [0, 1, 2, 3]]);
+  expect([5, 6, 14].map((count) => testOf(count).length)).toEqual([0, 3, 3]);
+  expect(testOf(23).map((at) => Math.floor(at / 5))).toEqual([0, 1, 2, 3]);
+});
+
+test("copies of an instance are all on one side, and only one of them is evidence", () => {
+  const paths = range(30).map((at) => `${at}.in`);
+  const splitOf = (kinds) =>
+    holdOut(paths, new Sandbox(Object.fromEntries(paths.map((path, at) => [path, `${at % kinds}`]))).root);
+  const { test: held, copies } = splitOf(10);
+  expect([held, copies]).toEqual([
+    [0, 10, 20].flatMap((shift) => held.slice(0, 3).map((at) => at + shift)),
+    held.slice(3),
+  ]);
+  expect(splitOf(1)).toEqual({ test: [], copies: [], warnings: [expect.stringContaining("tune offers the start")] });
 });
 
 test("an instance that a search has seen never joins its test", () => {
@@ -31,5 +44,5 @@ test("a test instance is refused if it is a training instance, under any name", 
   const split = (path) => () => holdOut([...training, path], box.root, { training, test: [path] }, undefined);
   expect(split("link.in")).toThrow("--test: link.in is also a training instance");
   expect(split("copy.in")).toThrow("--test: copy.in is a copy of the training instance 1.in");
-  expect(split("same.in")()).toEqual({ test: [3], warnings: [expect.stringContaining("same.in and short.in")] });
+  expect(split("same.in")).toThrow("--test: same.in is a copy of the training instance short.in");
 });

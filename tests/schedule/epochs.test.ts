@@ -22,6 +22,23 @@ test("each epoch is timed on fresh threads, and the conclusion follows from its 
   expect(report.conclusion).toContain("b is 4.00× as fast as a");
 });
 
+test.each([
+  ["passes", 10, 0, 3],
+  ["fails", 20, 0, 3],
+  ["passes a noisy solver", 10, 0.3, 96],
+  ["stays undecided", 11, 0.3, 192],
+])("a benchmark goes on just until its gate %s", async (_, ms, noise, epochs) => {
+  const signs = new Map();
+  const { report } = await bench(
+    (_, variant, { timing }) => {
+      if (!signs.has(timing?.generation)) signs.set(timing?.generation, (-1) ** signs.size);
+      return { solveMs: 100 * (variant ? ms * Math.exp(noise * signs.get(timing?.generation)) : 10) };
+    },
+    { timeMs: 1e6, failSlower: "10%" },
+  );
+  expect([report.epochs, report.ok]).toEqual([epochs, ms === 10]);
+});
+
 test("steady times end it early, and wavering ones do not", async () => {
   const steady = await bench((_, variant) => ({ solveMs: [40, 10][variant] }), { timeMs: 1e6 });
   const levels = new Map<unknown, number>();
@@ -80,7 +97,7 @@ test("an instance that changes meanwhile ends it", async () => {
 
 // At 35 ms, the first warm-up reaches under half of the instances, so the first repeats are not yet quick.
 test.each([10, 35])(
-  "a variant that takes %i ms, but not on what it has seen, is named and still compared",
+  "a variant that takes %i ms, but not on what it has seen, is named, timed and not called faster",
   async (ms) => {
     const seen = new Set<string>();
     const { report } = await bench(
@@ -92,6 +109,7 @@ test.each([10, 35])(
       },
       { repeat: 24 },
     );
-    expect(report.conclusion).toMatch(/b is 20× as fast as a .*; b seems to remember its answers\.$/);
+    expect(report.conclusion).toMatch(/; b seems to remember its answers\.$/);
+    expect(report.comparisons[2]).toMatchObject({ speedup: expect.closeTo(20), conclusion: "inconclusive" });
   },
 );

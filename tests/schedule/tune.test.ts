@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { tuningFindingsOf } from "../../src/analysis/tuning/tuning.ts";
 import { range } from "../../src/core/lists.ts";
 import { costing, noiseOf, searchWith } from "../support/searches.ts";
 
@@ -87,7 +88,7 @@ test("an instance on which every setting is wrong is named, and none is chosen",
 test("a right setting is chosen over a start that is cheaper and wrong", async () => {
   const solver = (setting, { instance }) => (setting.k === "0" && instance < 40 ? { verdict: "WA" } : slope(setting));
   const { best, said } = await searchWith({ k: "0,2,1" }, solver, { tasks: 30 });
-  expect([best.params, said]).toEqual([{ k: "1" }, expect.stringMatching(/^The start gave a wrong answer/)]);
+  expect([best.params, said]).toEqual([{ k: "1" }, expect.stringMatching(/^The start failed, though/)]);
 });
 
 test("a setting that is quick by being wrong stops no other, and one that only hangs is not chosen", async () => {
@@ -162,7 +163,55 @@ test("what helps only on the training instances is no gain", async () => {
   expect([best.params, said]).toEqual([start, expect.stringMatching(/^Keep the start: .* is worse on 10 instances/)]);
 });
 
-test("without test instances the gain is unconfirmed", async () => {
-  const { test: final, said } = await searchWith(K, slope, { tasks: 30, tests: 0 });
-  expect([final, said]).toEqual([null, expect.stringMatching(/^The gain of the best setting is unconfirmed/)]);
+test.for([0, 2])("with %i test instances the gain is unconfirmed, and the start is offered", async (tests) => {
+  const { best, start, said } = await searchWith(K, slope, { tasks: 30, tests });
+  expect([best.params, said]).toEqual([start, expect.stringMatching(/^Keep the start: .* k=0, is unconfirmed/)]);
+});
+
+test("a gain that the final test cannot tell from luck is not offered", async () => {
+  const solver = ({ k }, { instance }) =>
+    costing(k === "a" ? 100 : instance < 40 ? 95 : 99 * 1.2 ** ((-1) ** instance));
+  const { best, test: final, said } = await searchWith({ k: "a,b" }, solver, { tasks: 20 });
+  expect([best.params, final.gain > 0, said]).toEqual([
+    { k: "a" },
+    true,
+    expect.stringContaining("k=b, shows no sure gain"),
+  ]);
+});
+
+test.for([
+  ["never varies", () => 0, 120, 140],
+  ["varies with its seed", (seed) => seed % 3, 400, 400],
+])("a solver that %s gets repeats only while they can differ", async ([, extra, fewest, most]) => {
+  const { search } = await searchWith({ k: "3,1,2" }, ({ k }, { seed }) => costing(10 + Number(k) + extra(seed)), {
+    tasks: 400,
+  });
+  expect([search.tasks >= fewest, search.tasks <= most]).toEqual([true, true]);
+});
+
+test("without noise, no setting that won on the same tasks is passed over", async () => {
+  const solver = ({ k }, { instance }) => costing(1000 * (instance + 5) - (k - 40) ** 2);
+  const searches = range(6).map((seed) => searchWith({ k: "1..200" }, solver, { tasks: 100, seed, direction: "max" }));
+  for (const { record, test: final } of await Promise.all(searches)) {
+    const roundsOf = (k) =>
+      record.results
+        .all()
+        .flatMap(({ variant, instance, seed }) =>
+          record.variants[variant].params.k === k ? `${instance} ${seed}` : [],
+        );
+    const [chosen, peak] = [roundsOf(final.params.k), roundsOf("40")];
+    expect(final.params.k === "40" || !peak.some((round) => chosen.includes(round))).toBe(true);
+  }
+});
+
+test("estimates and effects stay within what was measured", async () => {
+  const costOf = ({ a, b }) => 100 + (a - 17) ** 2 + (b - 3) ** 2;
+  const { record, parameters } = await searchWith({ a: "1..50", b: "1..9" }, (setting) => costing(costOf(setting)), {
+    tasks: 200,
+  });
+  const offBy = tuningFindingsOf(record).trials.map(({ variant, estimate }) =>
+    Math.abs(Math.log(estimate / costOf(record.variants[variant].params))),
+  );
+  expect(Math.max(...offBy)).toBeLessThan(0.2);
+  expect(parameters[0]).toMatchObject({ name: "a", effect: expect.toSatisfy((effect) => effect > 8 && effect < 12) });
 });

@@ -14,6 +14,8 @@ import { Run } from "../../src/schedule/run.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { thisThread } from "./this-thread.ts";
 
+const MACHINE = thisMachine();
+
 export const NOTHING = {
   returned: [],
   oracleReplies: [],
@@ -120,7 +122,7 @@ export function madeUpRecord(instances: string[], labels: string[], start = {}, 
   const { request, variants, passedOver, ...workload } = madeUpWorkload(instances, labels, {}, plan);
   const record = new RunRecord(
     {
-      ...{ command: "run", version: "0", commandLine: [], startedAt: new Date().toISOString(), machine: thisMachine() },
+      ...{ command: "run", version: "0", commandLine: [], startedAt: new Date().toISOString(), machine: MACHINE },
       ...{
         request,
         plan: workload.plan,

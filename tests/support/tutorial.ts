@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { GIT_AUTHOR } from "./git.ts";
-import { ROOT } from "./paths.ts";
+import { CLI, ROOT } from "./paths.ts";
 
 export function blocksIn(page: string): { language: string; text: string }[] {
   const blocks = readFileSync(join(ROOT, page), "utf8").matchAll(/^```(\w+)\n(.*?)^```/gms);
@@ -53,3 +53,9 @@ export function followTutorial(folder: string, source: string, env = {}): number
   }
   return held;
 }
+
+/** A package named solvepool that runs this checkout, and installs at once. */
+export const TOOL = {
+  "tool/package.json": '{ "name": "solvepool", "version": "1.0.0", "bin": "run.sh" }',
+  "tool/run.sh": `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"`,
+};

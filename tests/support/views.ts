@@ -1,15 +1,24 @@
 // Runs with known figures, as the exporters get them.
 import { analyse } from "../../src/analysis/analyse.ts";
+import { compareRuns } from "../../src/analysis/compare.ts";
+import { gatesOf } from "../../src/analysis/gates.ts";
 import { range } from "../../src/core/lists.ts";
 import { packResults } from "../../src/core/result-columns.ts";
+import { isSuccess } from "../../src/core/verdict.ts";
 import { viewOf } from "../../src/export/report.ts";
 import { runText } from "../../src/export/terminal/run.ts";
+import { comparisonReportOf } from "../../src/export/words/comparison.ts";
 import { madeUpRecord, resultWith } from "./runs.ts";
 
 export const numbered = (count: number, folder = "d") => range(count).map((at) => `${folder}/${at}.in`);
 
-/** `resultOf` gives a task's fields, or null for a task without a result. */
-export function recordOf(instances: string[], labels: string[], resultOf, start = {}, plan = {}) {
+export const normal = (random) => Math.sqrt(-2 * Math.log(1 - random.next())) * Math.cos(2 * Math.PI * random.next());
+
+export const lowest = (name: string) => ({ objective: { name, direction: "min" } });
+
+/** `resultOf` gives a task's fields, or null for a task without a result. A benchmark gets `epochs`, with times by `repeatMs`. */
+export function recordOf(instances: string[], labels: string[], resultOf, start = {}, plan = {}, timing = {}) {
+  const { epochs = 6, repeatMs = ({ solveMs }) => solveMs, probeMs = () => 1 } = timing;
   const record = madeUpRecord(instances, labels, start, plan);
   const results = instances.flatMap((_, instance) =>
     labels.flatMap((_, variant) => {
@@ -18,9 +27,14 @@ export function recordOf(instances: string[], labels: string[], resultOf, start 
     }),
   );
   record.apply({ type: "results", ...packResults(results) });
-  for (const epoch of range(start.command === "bench" ? 6 : 0)) {
-    const samples = results.map(({ instance, variant, solveMs }) => [instance, variant, epoch, 1e6 * solveMs, null, 0]);
-    record.apply({ type: "epoch", samples, probeMs: 1 });
+  for (const epoch of range(start.command === "bench" ? epochs : 0)) {
+    const samples = results
+      .filter(({ verdict }) => isSuccess(verdict))
+      .map((result) => {
+        const [ms, waitedMs = 0] = [repeatMs(result, epoch)].flat();
+        return [result.instance, result.variant, epoch, 1e6 * ms, null, 0, 1e6 * waitedMs];
+      });
+    record.apply({ type: "epoch", samples, probeMs: probeMs(epoch) });
   }
   return record;
 }
@@ -28,4 +42,14 @@ export function recordOf(instances: string[], labels: string[], resultOf, start 
 export function viewFor(...given: Parameters<typeof recordOf>) {
   const view = viewOf("o", analyse(recordOf(...given)));
   return { ...view, text: runText(view), warnings: view.report.warnings.join("\n") };
+}
+
+export const exitCodeOf = ({ regressions, undecided, ok = true }) =>
+  undecided ? 2 : regressions.length > 0 || !ok ? 1 : 0;
+
+/** What `compare --json` prints, with its exit code. */
+export function compared(old, current, options = {}) {
+  const gates = gatesOf(options);
+  const report = comparisonReportOf(compareRuns(old, current, gates), gates);
+  return { ...report, code: exitCodeOf(report) };
 }

@@ -3,10 +3,11 @@
 // Costs are taken as ratios, and each is measured from the good ones of its round, which removes the instance's scale.
 // Large gaps are then squeezed: a few dreadful settings would else hide the small differences among the good ones.
 
-import { groupBy, range } from "../../core/lists.ts";
+import { getOrAdd, groupBy, range } from "../../core/lists.ts";
 import type { Value } from "../../core/space/expression.ts";
 import { type Shares, type Space, sharesOf } from "../../core/space/space.ts";
 import { ascending, mean, quantile, variance } from "../../stats/describe.ts";
+import type { Interval } from "../../stats/intervals.ts";
 import { FAR, type Observation, type Point } from "../../stats/regression/kernel.ts";
 import type { KernelLearner } from "../../stats/regression/learning.ts";
 import { Posterior } from "../../stats/regression/posterior.ts";
@@ -58,8 +59,11 @@ export class CostModel {
   private readonly deviation: number;
   private readonly offset: number;
   private readonly level: number;
-  /** The least and the largest gap that was measured. */
-  private readonly reach: [number, number];
+  /** The gaps that were measured, for each variant. */
+  private readonly gapsByVariant = new Map<number, number[]>();
+  /** The least and the largest of all, and their standard deviation within one variant. */
+  private readonly reach: Interval;
+  private readonly noise: number;
 
   /** `points` are the variants', and perhaps more. The learner takes so many steps before its kernel is used. */
   constructor(points: Point[], outcomes: Outcome[], learner: KernelLearner, steps: number) {
@@ -75,7 +79,11 @@ export class CostModel {
     // Smaller ones are errors of rounding.
     const gaps = ascending(valued.map(({ round, cost }) => gapOf(round, cost)).filter((gap) => gap > 1e-12));
     this.usualGap = gaps.length > 0 ? SQUEEZED_FROM * quantile(gaps, 0.5) : 1;
+    for (const { variant, round, cost } of valued)
+      getOrAdd(this.gapsByVariant, variant, () => []).push(gapOf(round, cost));
     this.reach = [valued.reduce((least, { round, cost }) => Math.min(least, gapOf(round, cost)), 0), gaps.at(-1) ?? 0];
+    const repeated = [...this.gapsByVariant.values()].filter(({ length }) => length > 1);
+    this.noise = repeated.length > 0 ? Math.sqrt(mean(repeated.map(variance))) : Number.POSITIVE_INFINITY;
     // A failure is clearly worse than any result.
     const failure = Math.asinh((gaps.at(-1) ?? 0) / this.usualGap) + 1;
     const squeezed = outcomes.map(({ round, cost }) =>
@@ -103,14 +111,21 @@ export class CostModel {
     this.level = mean([...marks.values()]);
   }
 
-  /** On a typical instance, for a value of the posterior. Undoing the squeeze magnifies errors, so it stays within what was measured. */
-  costAt(value: number): number {
+  /**
+   * On a typical instance, for a value of the posterior. Undoing the squeeze magnifies the model's errors, so the gap is
+   * kept within what was measured.
+   */
+  costAt(value: number, [least, most] = this.reach): number {
     const gap = this.usualGap * Math.sinh((value + this.offset) * this.deviation);
-    return finite(this.unit * Math.sinh(this.level + Math.min(Math.max(gap, this.reach[0]), this.reach[1])));
+    return finite(this.unit * Math.sinh(this.level + Math.min(Math.max(gap, least), most)));
   }
 
+  /** Within two standard errors of the variant's own tasks. */
   estimateOf(variant: number): number {
-    return this.costAt(this.posterior.mean.of(variant));
+    const gaps = this.gapsByVariant.get(variant);
+    const near = (side: number): number => mean(gaps ?? []) + (2 * side * this.noise) / Math.sqrt(gaps?.length ?? 1);
+    const bounds: Interval = gaps ? [Math.max(near(-1), this.reach[0]), Math.min(near(1), this.reach[1])] : this.reach;
+    return this.costAt(this.posterior.mean.of(variant), bounds);
   }
 
   /** The variants that may be chosen, from the best. As in a ranking, a failure weighs more than the objective. */

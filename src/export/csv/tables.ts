@@ -3,7 +3,6 @@ import { type Slice, summarisedMetrics } from "../../analysis/series.ts";
 import type { Comparison } from "../../analysis/types.ts";
 import { VERDICTS } from "../../core/verdict.ts";
 import type { RunRecord } from "../../record/record.ts";
-import { sampleMs } from "../../record/samples.ts";
 import type { RunView } from "../report.ts";
 import type { Ranking, Scaling } from "../types.ts";
 import { type CsvCell, computed, csvLines, exact, ratio } from "./cells.ts";
@@ -83,10 +82,9 @@ export function* samplesCsv(record: RunRecord): Generator<string> {
   const width = record.plan.seeds ? 5 : 4;
   yield csvLines([["instance", "solver", "round", "solve_ms", "seed"].slice(0, width)]);
   for (const samples of record.samples.rows) {
-    const rows = samples.map((sample) => {
-      const [instance, variant, round, , seed] = sample;
-      return [record.instances[instance], record.labelOf(variant), round, sampleMs(sample), seed].slice(0, width);
-    });
+    const rows = samples.map(([instance, variant, round, ns, seed]) =>
+      [record.instances[instance], record.labelOf(variant), round, ns / 1e6, seed].slice(0, width),
+    );
     yield csvLines(rows);
   }
 }

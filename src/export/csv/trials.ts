@@ -8,10 +8,14 @@ const COLUMNS = ["tasks", "solved", "estimate", "status", "solver"];
 
 export function statusesIn({ chosen, wrong, tests }: TuningFindings): (variant: number) => string {
   const statuses = new Map<number | undefined, string>([
-    [START, "start"],
     ...tests.map(
-      ({ variant, fault }) => [variant, fault ? "failed the final test" : "worse in the final test"] as const,
+      ({ variant, fault, conclusion }) =>
+        [
+          variant,
+          fault ? "failed the final test" : `${conclusion === "worse" ? "worse" : "no sure gain"} in the final test`,
+        ] as const,
     ),
+    [START, tests.some(({ variant, fault }) => variant === START && fault) ? "failed the final test" : "start"],
     ...wrong.map(({ variant }) => [variant, "wrong answer"] as const),
     [chosen, "best"],
   ]);

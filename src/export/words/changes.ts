@@ -85,7 +85,7 @@ function remarkOn({ reason, isMissing, change, step, changesObjective }: CommitP
       ? `takes ${formatRatio(Math.exp(step.estimate))} as long`
       : `is ${formatRatio(Math.exp(-step.estimate))} as fast`);
   const sure = step?.reason === undefined ? contrastClause(step) : `${speed}, as the commits around it confirm`;
-  return listed(said(sure, ...(change ? outcomeClauses(change, changesObjective) : [])));
+  return listed(said(sure, ...(change ? outcomeClauses(change, changesObjective === true) : [])));
 }
 
 export function commitRowsOf({ record, solvers }: Analysis, { solver, points, overall }: CommitLine): CommitRow[] {

@@ -1,5 +1,5 @@
 // A contrast in words. Every sentence about a change takes its figure from here.
-import { type Contrast, gainIn, speedupIn } from "../../analysis/contrast.ts";
+import { type Contrast, gainIn, isUnchanged, speedupIn } from "../../analysis/contrast.ts";
 import type { Flaw } from "../../analysis/types.ts";
 import { TIME } from "../../core/column-names.ts";
 import { counted } from "../../core/words.ts";
@@ -38,7 +38,7 @@ function objectiveClause(contrast: Contrast): string {
     return sign ? `${sizeIn(contrast, gain)} ${word}` : `${word} by ${sizeIn(contrast, gain)}`;
   };
   const unsure = `shows no sure change in ${measure.name} (${amount(value ?? 0)}`;
-  if (contrast.trials.every((trial) => trial === 0)) return `has the same ${measure.name}`;
+  if (isUnchanged(contrast)) return `has the same ${measure.name}`;
   if (ciLow === null || ciHigh === null) return `${unsure}, on only ${counted(instances, "instance")})`;
   if (conclusion === "tie" || conclusion === "inconclusive")
     return `${unsure}, in an interval from ${amount(ciLow)} to ${amount(ciHigh)})`;

@@ -91,7 +91,7 @@ class Epochs {
         this.total.solveMs += calls * solveMs;
         if (round === undefined || !isSuccess(verdict)) continue;
         const [ns, waitedNs] = [solveMs, notes?.waitedMs ?? 0].map((ms) => Math.round(ms * 1e6));
-        samples.push([task.instance, task.variant, round, ns + waitedNs, task.seed, waitedNs]);
+        samples.push([task.instance, task.variant, round, ns, task.seed, 0, waitedNs]);
         getOrAdd(times, task, () => []).push(result);
       }
       for (const [task, results] of times) {

@@ -1,3 +1,4 @@
+/** @module-tag integration */
 import { availableParallelism } from "node:os";
 import { expect, test } from "vitest";
 import { echoTests, needs, Sandbox } from "../support/sandbox.ts";

@@ -1,3 +1,4 @@
+/** @module-tag integration */
 // What every schedule gets from the driver and the record, on both backends.
 import { rmSync } from "node:fs";
 import { buildSync } from "esbuild";

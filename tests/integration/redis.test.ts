@@ -1,3 +1,4 @@
+/** @module-tag integration */
 import { execFileSync } from "node:child_process";
 import { appendFileSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { hostname } from "node:os";

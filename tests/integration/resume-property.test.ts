@@ -1,3 +1,4 @@
+/** @module-tag integration */
 // A resumed run equals a fresh one, whatever was edited, changed or killed before it.
 import { cpSync, readdirSync, rmSync, statSync } from "node:fs";
 import fc from "fast-check";

@@ -1,3 +1,4 @@
+/** @module-tag integration */
 // Each kind of page in a real Firefox. Chromium's tests have the details.
 import { pathToFileURL } from "node:url";
 import { launch } from "puppeteer-core";

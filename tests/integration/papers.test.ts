@@ -1,3 +1,4 @@
+/** @module-tag integration */
 // LaTeX tables and SVG figures, through a real TeX and a real XML parser.
 import { readdirSync, statSync } from "node:fs";
 import { expect, test } from "vitest";

@@ -1,3 +1,4 @@
+/** @module-tag integration */
 import { readFileSync, statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { range } from "../../src/core/lists.ts";
@@ -272,7 +273,7 @@ test.for([1, 4, 200])(
 test("the page of --commits has a plot and a row for each commit, and history's page its runs", async (context) => {
   needs(context, "git");
   const subject = '</script><img src=x onerror="alert(1)">';
-  const box = new Sandbox({ "d/1.in": "1" });
+  const box = new Sandbox({ "d/1.in": "1", "d/2.in": "1", "d/3.in": "1" });
   const first = box.commit({ "s.py": "print('k = 4')" });
   box.commit({ "s.py": "print(" });
   box.commit({ "s.py": "print('k = 2')" }, subject);

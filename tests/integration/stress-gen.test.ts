@@ -1,3 +1,4 @@
+/** @module-tag integration */
 // `stress` with the user's own generator and oracle.
 
 import { expect, test } from "vitest";

@@ -1,3 +1,4 @@
+/** @module-tag integration */
 // With every flag, two remote workers leave the run folder that a local run leaves.
 import { readdirSync, statSync } from "node:fs";
 import { gzipSync } from "node:zlib";

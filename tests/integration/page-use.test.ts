@@ -1,3 +1,4 @@
+/** @module-tag integration */
 // Finding one's way on the page: its address, its links, and what it does with more than it has room for.
 import { expect, test } from "vitest";
 import { range } from "../../src/core/lists.ts";

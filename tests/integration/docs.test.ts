@@ -1,17 +1,15 @@
+/** @module-tag integration */
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
-import { dirname, join } from "node:path";
-import glob from "fast-glob";
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { expect, type TestContext, test } from "vitest";
 import { parse } from "yaml";
 import { range } from "../../src/core/lists.ts";
-import { OPTIONS } from "../../src/core/option-table.ts";
-import { flagOf } from "../../src/core/options.ts";
 import { createRandom } from "../../src/core/random.ts";
 import { pigeonhole } from "../support/formulas.ts";
-import { CLI, ROOT } from "../support/paths.ts";
+import { ROOT } from "../support/paths.ts";
 import { echoTests, needs, Sandbox } from "../support/sandbox.ts";
-import { blocksIn, followTutorial } from "../support/tutorial.ts";
+import { blocksIn, TOOL } from "../support/tutorial.ts";
 
 const blocksOf = (page: string, languages: string): string[] =>
   blocksIn(`docs/${page}`).flatMap(({ language, text }) => (languages.split("|").includes(language) ? [text] : []));
@@ -36,46 +34,6 @@ async function expectToWork(page: string, output: RegExp, context: TestContext) 
     stderr: "",
   });
 }
-
-const TOOL = {
-  "tool/package.json": '{ "name": "solvepool", "version": "1.0.0", "bin": "run.sh" }',
-  "tool/run.sh": `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"`,
-};
-
-test("the tutorial works as it stands, with the output that it and the README show", {
-  timeout: 300_000,
-}, (context) => {
-  needs(context, "git");
-  const box = new Sandbox({ "project/.keep": "" }).write(TOOL, 0o755);
-  const env = { npm_config_offline: "true", XDG_CACHE_HOME: box.path("cache") };
-  expect(followTutorial(box.path("project"), box.path("tool"), env)).toBe(8);
-});
-
-test("the reference names every flag, and every link in the docs leads somewhere", () => {
-  const textOf = (page: string) => readFileSync(join(ROOT, page), "utf8");
-  const named = textOf("docs/reference.md").match(/--[\w-]+/g);
-  expect(
-    Object.values(OPTIONS)
-      .map(flagOf)
-      .filter((flag) => !named.includes(flag)),
-  ).toEqual([]);
-  const anchorsOf = (page: string) =>
-    textOf(page)
-      .match(/(?<=^#+ ).*/gm)
-      .map((heading) =>
-        heading
-          .toLowerCase()
-          .replace(/[^\w -]/g, "")
-          .replaceAll(" ", "-"),
-      );
-  const broken = glob.sync(["README.md", "{docs,src}/**/*.md"], { cwd: ROOT }).flatMap((page) =>
-    [...textOf(page).matchAll(/]\(([\w./-]*)(?:#([\w-]+))?\)/g)].flatMap(([link, path, anchor]) => {
-      const target = path ? join(dirname(page), path) : page;
-      return existsSync(join(ROOT, target)) && (!anchor || anchorsOf(target).includes(anchor)) ? [] : `${page} ${link}`;
-    }),
-  );
-  expect(broken).toEqual([]);
-});
 
 test("the commands of your-code.md work as they stand", (context) =>
   expectToWork("your-code.md", /All 10 tasks.*All 30 tasks.*All 6 tasks.*No failure found/s, context));
@@ -156,6 +114,10 @@ test("the workflow of changes.md passes a faster solver, and fails a wrong one",
   needs(context, "git", "make");
   expect(await Promise.all(["sleep 0.05; cat", "echo 1"].map(runWorkflow))).toEqual([
     { codes: [0, 0, 0], summary: expect.stringMatching(/as fast .*The gate passes\./s), hasJunit: true },
-    { codes: [0, 1, 0], summary: expect.stringContaining("Regression: 1 task lost AC."), hasJunit: true },
+    {
+      codes: [0, 1, 0],
+      summary: expect.stringContaining("Regression: ./solver no longer solves 1 task."),
+      hasJunit: true,
+    },
   ]);
 });

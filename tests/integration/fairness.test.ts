@@ -1,3 +1,4 @@
+/** @module-tag integration */
 // What the machine, a neighbour or an editor did is never a solver's fault.
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -130,7 +131,40 @@ test("bench says so when it shares its core", async (context) => {
     CLI,
     ...`bench ${GENERIC} --solver s.c --repeat 3`.split(" "),
   ]).done;
-  expect(stdout).toMatch(/the machine was busy: the solvers waited for a core for \d\d% of their time/);
+  expect(stdout).toMatch(/the repeats were starved: they waited for a core for \d\d% of their time/);
+});
+
+test.for(["s.c", "s.mjs"])(
+  "waits for a core are no part of the time of %s, and the run says that it was starved",
+  async (solver, context) => {
+    needs(context, "gcc", "taskset");
+    const box = new Sandbox({ ...echoTests(3), ...BURNERS });
+    for (let loop = 0; loop < 3; loop++) box.spawn([...onOneCore(), "sh", "-c", "while :; do :; done"]);
+    const words = `run ${GENERIC} --solver ${solver} --jobs 1 --out o`.split(" ");
+    expect((await box.spawn([...onOneCore(), process.execPath, CLI, ...words]).done).stdout).toContain(
+      "the run was starved",
+    );
+    const ratios = box.csv("o/results.csv").map(({ solve_ms, cpu_ms }) => solve_ms / cpu_ms);
+    expect(ratios).toEqual([0, 1, 2].map(() => expect.closeTo(1, 0)));
+  },
+);
+
+test.for([
+  ["--cmd", "sh s.sh"],
+  ["--solver", "s.mjs"],
+])("a job that is suspended as a whole does not count that for %s", async (solver) => {
+  const box = new Sandbox({
+    ...echoTests(1),
+    "s.sh": "echo $$ $PPID > begun; sleep 0.3; sleep 0.3; cat",
+    "s.mjs": `import { writeFileSync } from "node:fs";
+      export default (x) => { writeFileSync("begun", process.pid + "\\n"); for (const end = performance.now() + 600; performance.now() < end; ); return x; };`,
+  });
+  const { child, done } = box.start([...`run ${GENERIC} --jobs 1 --out o`.split(" "), ...solver]);
+  await until("the solver runs", () => box.has("begun") && box.read("begun").endsWith("\n"));
+  const pids = `${child.pid} ${box.read("begun").trim()}`;
+  await box.shell(`kill -STOP ${pids}; sleep 4; kill -CONT ${pids}`);
+  await done;
+  expect(box.csv("o/results.csv")).toMatchObject([{ verdict: "AC", solve_ms: expect.toSatisfy((ms) => ms < 3000) }]);
 });
 
 test("a built-in's task is timed again after Ctrl-Z", { tags: "soak" }, async () => {

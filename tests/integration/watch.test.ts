@@ -1,3 +1,4 @@
+/** @module-tag integration */
 import { readdirSync, renameSync } from "node:fs";
 import { expect, test } from "vitest";
 import { echoTests, needs, processesWith, Sandbox, until } from "../support/sandbox.ts";

@@ -1,3 +1,4 @@
+/** @module-tag integration */
 // Source files are built and run as their own tools would have it.
 import { expect, test } from "vitest";
 import { needs, runWithOneJob, Sandbox } from "../support/sandbox.ts";

@@ -1,22 +1,19 @@
 import { expect, test } from "vitest";
-import { range } from "../../src/core/lists.ts";
-import { hasSteadied } from "../../src/schedule/bench/steadiness.ts";
-import { madeUpRecord } from "../support/runs.ts";
+import { hasSteadied } from "../../src/schedule/bench/stopping.ts";
+import { recordOf } from "../support/views.ts";
 
 /** Three solvers on two groups of one instance. `swingOf` is the share by which a time is off, in turns up and down. */
 function steadyAfter(epochs: number, baseline: string, swingOf: (instance: number, solver: number) => number): boolean {
-  const record = madeUpRecord(["x/1.in", "y/1.in"], ["a", "b", "c"], { baseline });
-  const tasks = range(6).map((task) => ({ instance: task % 2, variant: task >> 1 }));
-  for (const epoch of range(epochs)) {
-    const samples = tasks.map(({ instance, variant }) => [
-      instance,
-      variant,
-      epoch,
-      1e6 * Math.exp((-1) ** epoch * swingOf(instance, variant)),
-    ]);
-    record.apply({ type: "epoch", samples, probeMs: 1 });
-  }
-  return hasSteadied(record, tasks);
+  const repeatMs = ({ instance, variant }, epoch) => Math.exp((-1) ** epoch * swingOf(instance, variant));
+  const record = recordOf(
+    ["x/1.in", "y/1.in"],
+    ["a", "b", "c"],
+    () => ({}),
+    { command: "bench", baseline },
+    {},
+    { epochs, repeatMs },
+  );
+  return hasSteadied(record, record.results.all());
 }
 
 test("a benchmark is steady once its intervals have stayed narrow", () => {

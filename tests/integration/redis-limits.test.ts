@@ -1,3 +1,4 @@
+/** @module-tag integration */
 // A Redis that cannot do what is asked of it ends the run with the cause.
 import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";

@@ -1,3 +1,4 @@
+/** @module-tag integration */
 import { randomInt } from "node:crypto";
 import { expect, test } from "vitest";
 import { CASES } from "../support/paths.ts";

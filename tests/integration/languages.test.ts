@@ -1,3 +1,4 @@
+/** @module-tag integration */
 // Building source files.
 import { randomInt } from "node:crypto";
 import { expect, test } from "vitest";

@@ -1,0 +1,33 @@
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import glob from "fast-glob";
+import { expect, test } from "vitest";
+import { OPTIONS } from "../src/core/option-table.ts";
+import { flagOf } from "../src/core/options.ts";
+import { ROOT } from "./support/paths.ts";
+
+test("the reference names every flag, and every link in the docs leads somewhere", () => {
+  const textOf = (page: string) => readFileSync(join(ROOT, page), "utf8");
+  const named = textOf("docs/reference.md").match(/--[\w-]+/g);
+  expect(
+    Object.values(OPTIONS)
+      .map(flagOf)
+      .filter((flag) => !named.includes(flag)),
+  ).toEqual([]);
+  const anchorsOf = (page: string) =>
+    textOf(page)
+      .match(/(?<=^#+ ).*/gm)
+      .map((heading) =>
+        heading
+          .toLowerCase()
+          .replace(/[^\w -]/g, "")
+          .replaceAll(" ", "-"),
+      );
+  const broken = glob.sync(["*.md", "{docs,src}/**/*.md"], { cwd: ROOT }).flatMap((page) =>
+    [...textOf(page).matchAll(/]\(([\w./-]*)(?:#([\w-]+))?\)/g)].flatMap(([link, path, anchor]) => {
+      const target = path ? join(dirname(page), path) : page;
+      return existsSync(join(ROOT, target)) && (!anchor || anchorsOf(target).includes(anchor)) ? [] : `${page} ${link}`;
+    }),
+  );
+  expect(broken).toEqual([]);
+});
