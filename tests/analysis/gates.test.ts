@@ -115,7 +115,9 @@ test("an interval that allows more than the threshold does not pass, wherever it
   const request = { failSlower: "1%", repeat: 6 };
   const { report } = viewFor(numbered(3), ["a", "b"], () => ({}), { ...BENCH, request }, {}, { repeatMs });
   expect(report.comparisons[2]).toMatchObject({ ciLow: expect.closeTo(0.944, 3), ciHigh: expect.closeTo(1.251, 3) });
-  expect(report.undecided).toContain("allows a slowdown of 5.88%, and the threshold is 1%; give it a higher --repeat");
+  expect(report.undecided).toContain(
+    "allows a slowdown of 5.88%, and the threshold is 1%; give it a --time in place of --repeat",
+  );
 });
 
 test.each([

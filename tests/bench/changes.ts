@@ -1,4 +1,4 @@
-// usage: npm run bench:changes [-- gate | commits | history | watch]...
+// usage: npm run bench:changes [-- gate | edge | scores | commits | history | watch]...
 // How far the answers to "did my change help?" can be trusted, and how long they take. Every figure is from the command.
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
@@ -44,6 +44,45 @@ function project(name: string, instances = 6) {
 
 const ROUNDS = Number(process.env.ROUNDS ?? 20);
 
+/** How often the command ends with 0, 1 and 2. */
+function exitCodes(what: string, rounds: number, command: () => { status: number | null }): number[] {
+  const began = performance.now();
+  const codes = range(rounds).map(() => command().status);
+  const counts = [0, 1, 2].map((code) => codes.filter((own) => own === code).length);
+  const seconds = ((performance.now() - began) / 1000 / rounds).toFixed(1);
+  console.log(`${what}: exit codes 0, 1 and 2 in ${counts.join(", ")} of ${rounds}, after ${seconds} s on average`);
+  return counts;
+}
+
+/** Equal code is just at a threshold of 0%, where the gate is most likely to err in either direction. */
+function edge() {
+  for (const [file, sourceFor] of Object.entries(SOURCES)) {
+    const { root, write, command } = project("edge");
+    write(file, sourceFor(10));
+    commitAll(root, "first");
+    const words = `bench tests --problem generic --solver ${file} --against HEAD --fail-slower 0% --time 4s`;
+    const [passes, fails] = exitCodes(`${file} at the threshold`, 2 * ROUNDS, () => command(words));
+    target("it passes, or else fails", (100 * Math.max(passes, fails)) / (2 * ROUNDS), "at most", 2.5, "%");
+  }
+}
+
+/** A cost that is random by 5%, as it is and just past the threshold. */
+function scores() {
+  const { root, write, command } = project("scores");
+  const solver = (factor: number) =>
+    `export default (n) => ({ answer: n, metrics: { cost: ${factor} * n * (0.95 + 0.1 * Math.random()) } });`;
+  write("s.mjs", solver(1));
+  commitAll(root, "first");
+  const words =
+    "run tests --problem generic --solver s.mjs --metric cost --minimize cost --against HEAD --fail-worse 1%";
+  for (const factor of [1, 1.012]) {
+    write("s.mjs", solver(factor));
+    const [passes, fails] = exitCodes(`${factor}× the cost`, 10 * ROUNDS, () => command(`${words} --jobs 1`));
+    const [what, count] = factor === 1 ? ["equal code fails", fails] : ["worse code passes", passes];
+    target(what, (10 * count) / ROUNDS, "at most", 2.5, "%");
+  }
+}
+
 /** With one busy loop beside it. `TIME` gives the benchmarks another budget than the default. */
 function gate() {
   const loop = spawn("sh", ["-c", "while :; do :; done"], { stdio: "ignore" });
@@ -58,9 +97,7 @@ function gate() {
       ]) {
         write(file, sourceFor(work));
         const words = `bench tests --problem generic --solver ${file} --against HEAD --fail-slower 10% --time ${process.env.TIME ?? "20s"}`;
-        const codes = range(rounds).map(() => command(words).status);
-        const counts = [0, 1, 2].map((code) => codes.filter((own) => own === code).length);
-        console.log(`${file} with ${work / 10}× the work: exit codes 0, 1 and 2 in ${counts.join(", ")} of ${rounds}`);
+        const counts = exitCodes(`${file} with ${work / 10}× the work`, rounds, () => command(words));
         if (work === 10) target("equal code passes", (100 * counts[0]) / rounds, "at least", 95, "%");
         else target("30% slower code passes", counts[0], "at most", 0, " times");
       }
@@ -137,5 +174,5 @@ async function watch() {
 }
 
 requirePackages({ gcc: "command -v gcc", git: "command -v git" });
-const PARTS = { gate, commits, history, watch };
+const PARTS = { gate, edge, scores, commits, history, watch };
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)) await PARTS[name]();

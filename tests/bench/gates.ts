@@ -1,12 +1,12 @@
 // usage: npm run bench:gates [-- ROUNDS]
-// How often `compare --fail-slower 10%` passes equal code, and code that is 30% slower. The noise is that of real
-// benchmarks beside busy loops. Each is compared with every other, as it is and with its times multiplied by 1.3.
+// How often `compare --fail-slower 10%` fails equal code, and passes slower code. The noise is that of real benchmarks
+// beside busy loops. Each is compared with every other, as it is and with its times multiplied by 1.101 and by 1.3.
 import { spawn } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { compareRuns } from "../../src/analysis/compare.ts";
-import { doubtAboutTimes, regressionsOf } from "../../src/analysis/gates.ts";
+import { gated } from "../../src/analysis/gates.ts";
 import { groupBy, range } from "../../src/core/lists.ts";
 import { readRun } from "../../src/journal/read.ts";
 import { Samples } from "../../src/record/samples.ts";
@@ -50,14 +50,7 @@ function slowed(folder: string, factor: number) {
   const [record, samples] = [readRun(folder), new Samples()];
   for (const [epoch, rows] of record.samples.rows.entries()) {
     samples.addEpoch(
-      rows.map(([instance, variant, round, ns, seed, waited]) => [
-        instance,
-        variant,
-        round,
-        factor * ns,
-        seed,
-        factor * waited,
-      ]),
+      rows.map((sample) => sample.map((field, at) => (at === 3 || at > 4 ? factor * field : field))),
       record.samples.probeMs[epoch],
     );
   }
@@ -67,25 +60,26 @@ function slowed(folder: string, factor: number) {
 const loads = [...new Set([0, 1, availableParallelism()])];
 const runs = range(Number(process.argv[2] ?? 8)).flatMap((round) => loads.map((busy) => benchmark(round, busy)));
 
-for (const factor of [1, 1.3]) {
+const GATE = { failSlower: 0.1 };
+
+for (const factor of [1, 1.101, 1.3]) {
   const [before, after] = [1, factor].map((own) => runs.map(({ folder }) => slowed(folder, own)));
   // Each solver by itself, as a gate mostly has one.
   const outcomes = before.flatMap((old, i) =>
     after.flatMap((current, j) => {
       if (i === j) return [];
-      const differences = compareRuns(old, current);
-      const { slower } = regressionsOf(differences, { failSlowerPercent: 10 });
-      return [...groupBy(differences.evidence.times, ({ row }) => row.solver)].map(([solver, times]) => ({
-        load: runs[i].busy === runs[j].busy ? "the same load" : "another load",
-        code: slower.some((row) => row.solver === solver) ? 1 : doubtAboutTimes(times, 10) ? 2 : 0,
+      const load = runs[i].busy === runs[j].busy ? "the same load" : "another load";
+      return compareRuns(old, current).changes.map((change) => ({
+        load,
+        code: ["within", "past", "undecided"].indexOf(gated(change, GATE).rulings[0].outcome),
       }));
     }),
   );
   for (const [load, own] of groupBy(outcomes, (outcome) => outcome.load)) {
     const counts = [0, 1, 2].map((code) => own.filter((outcome) => outcome.code === code).length);
     console.log(`${factor}× the time, under ${load}: exit codes 0, 1 and 2 in ${counts.join(", ")} of ${own.length}`);
-    const passed = (100 * counts[0]) / own.length;
-    if (factor === 1) target("equal code passes", passed, "at least", 95, "%");
-    else target("30% slower code passes", passed, "at most", 1, "%");
+    const [passed, failed] = counts.map((count) => (100 * count) / own.length);
+    if (factor === 1) target("equal code fails", failed, "at most", 2.5, "%");
+    else target("slower code passes", passed, "at most", factor === 1.3 ? 1 : 2.5, "%");
   }
 }

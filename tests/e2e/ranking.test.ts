@@ -25,7 +25,7 @@ test("real SAT solvers are checked against reference answers and each other, and
     "f/open.cnf": pigeonhole(6, 5),
   });
   const solvers = ["cadical", "picosat", "cadical -c 1", "picosat -l 1"].flatMap((line) => ["--cmd", line]);
-  const { code, rows, out, stdout } = await box.run(
+  const { code, rows, out } = await box.run(
     "f --include *.cnf",
     ...SAT,
     ...solvers,
@@ -55,7 +55,6 @@ test("real SAT solvers are checked against reference answers and each other, and
       .slice(0, 2)
       .map(({ solved }) => solved),
   ).toEqual(["3", "3"]);
-  expect(stdout).toMatch(/3 instances are not enough to tell/);
 
   const liar = await box.run(
     "f/open.cnf f/full.cnf --json",

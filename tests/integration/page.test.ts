@@ -274,10 +274,10 @@ test("the page of --commits has a plot and a row for each commit, and history's 
   needs(context, "git");
   const subject = '</script><img src=x onerror="alert(1)">';
   const box = new Sandbox({ "d/1.in": "1", "d/2.in": "1", "d/3.in": "1" });
-  const first = box.commit({ "s.py": "print('k = 4')" });
-  box.commit({ "s.py": "print(" });
-  box.commit({ "s.py": "print('k = 2')" }, subject);
-  const words = "d --problem generic --metric k --minimize k --solver s.py";
+  const first = box.commit({ "s.mjs": 'export default () => "k = 4";' });
+  box.commit({ "s.mjs": "export default (" });
+  box.commit({ "s.mjs": 'export default () => "k = 2";' }, subject);
+  const words = "d --problem generic --metric k --minimize k --solver s.mjs";
   await box.cli(`bench ${words} --commits ${first}..HEAD --repeat 2 --out reports/a`);
   const { page, problems } = await open(context, box.path("reports/a/report.html"), 390);
   expect(await page.locator("#commits h3").allTextContents()).toEqual(["Speed, with 95% intervals", "Mean k", "s"]);

@@ -92,7 +92,7 @@ export function gateOutcomeOf({ commits = [], gates, ok, record }: Analysis): Ga
       .flatMap(({ reason, revision }) => (reason === undefined ? [] : `${solver} does not build at ${revision.name}`)),
   );
   const alone = commits.find(({ overall, points }) => !overall && !points[0].isMissing);
-  const moreTime = `give it ${record.request.repeat === undefined ? "more --time" : "a higher --repeat"}, or a quieter machine`;
+  const moreTime = `give it ${record.request.repeat === undefined ? "more --time" : "a --time in place of --repeat"}, or a quieter machine`;
   const outcome = outcomeOf(
     gates,
     moreTime,
