@@ -1,4 +1,5 @@
 // The best value of the objective on each instance, and what is odd about the values.
+import { metricOf } from "../core/result.ts";
 import { isSuccess, SCORE } from "../core/verdict.ts";
 import type { TaskName } from "../engine/task-files.ts";
 import type { RunRecord } from "../record/record.ts";
@@ -16,6 +17,8 @@ export interface BestValuesFound {
   zeros: number;
   /** Whether a value is zero or negative. */
   hasUnusualValues: boolean;
+  /** The solved tasks that have no value. */
+  withoutValue: TaskName[];
 }
 
 function knownValues({ start, known, units }: RunRecord): [instance: number, value: number][] {
@@ -30,15 +33,18 @@ export function bestValuesOf(record: RunRecord, { name, direction }: NonNullable
   const known = knownValues(record);
   for (const [instance, value] of known) best[instance] = value;
   let hasUnusualValues = known.some(([, value]) => value <= 0);
-  record.results.forEachNoted((result) => {
-    const value = isSuccess(result.verdict) ? record.units.comparable(result, name) : null;
+  const withoutValue: TaskName[] = [];
+  record.forEachReported((result) => {
+    if (!isSuccess(result.verdict)) return;
+    if (metricOf(result, name) === null) withoutValue.push(record.nameOf(result));
+    const value = record.units.comparable(result, name);
     if (value === null) return;
     hasUnusualValues ||= value <= 0;
     if (Number.isNaN(best[result.instance]) || isBetter(value, best[result.instance], direction))
       best[result.instance] = value;
   });
   return {
-    ...{ best, hasUnusualValues },
+    ...{ best, hasUnusualValues, withoutValue },
     beaten: known.flatMap(([instance, value]) => (best[instance] === value ? [] : record.instances[instance])),
     zeros: known.filter(([, value]) => value === 0).length,
     unconverted: (record.start.best?.length ?? 0) - known.length,

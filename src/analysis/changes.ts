@@ -34,7 +34,7 @@ export interface Change {
 /** The risk of each interval. Under a gate, many share the usual one. */
 export type Risks = Record<"time" | "group" | "others", number>;
 
-export const sameRisk = (risk = RISK): Risks => ({ time: risk, group: risk, others: risk });
+const USUAL_RISKS: Risks = { time: RISK, group: RISK, others: RISK };
 
 /** What gives a run's verdicts and scores. A built-in problem's rules are the same in every release. */
 export const judgeOf = ({ checker, problem, tokens, scoring }: Plan): string =>
@@ -54,7 +54,7 @@ export function changeIn(
   records: RunRecord[],
   names: Pick<Change, "solver" | "baseline">,
   pairs: Pair[],
-  { risks = sameRisk(), time = records.every(({ samples }) => samples.epochs > 0) ? REPEATED_TIME : SINGLE_TIME } = {},
+  { risks = USUAL_RISKS, time = records.every(({ samples }) => samples.epochs > 0) ? REPEATED_TIME : SINGLE_TIME } = {},
 ): Change {
   const [[oldRun, run], objective] = [records, objectiveMeasure(records)];
   const solved = pairs.filter((pair) => pair.every(({ verdict }) => isSuccess(verdict)));
@@ -111,7 +111,7 @@ export function changeIn(
 export class Changes {
   constructor(
     readonly record: RunRecord,
-    readonly risks = sameRisk(),
+    readonly risks = USUAL_RISKS,
   ) {}
 
   /** Over the tasks that both have run, or those of them that `keeps` takes. */

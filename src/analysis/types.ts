@@ -1,5 +1,4 @@
 import type { Direction, Verdict } from "../core/verdict.ts";
-import type { Standing } from "../stats/ranking.ts";
 
 /** A row of results.csv. What was not measured is null. */
 export interface TaskResult {
@@ -61,8 +60,18 @@ export type RankedBy = { name: string; direction: Direction } | null;
 
 export const VIRTUAL_BEST = "(virtual best)";
 
+export interface Totals extends Record<"onlySolver" | "bestOn" | "par2Ms" | "mean" | "relative", number | null> {
+  tasks: number;
+  solved: number;
+  /** The shifted geometric mean of the times that PAR-2 counts. */
+  sgmMs: number | null;
+  /** With best known values: the mean gap of the solved tasks. */
+  gapPct?: number | null;
+}
+
 /** A row of ranking.csv. */
-export interface RankingRow extends Standing {
+export interface RankingRow extends Totals {
+  rank: number | null;
   problem: string;
   solver: string;
   conclusion: "best" | "worse" | "inconclusive" | null;

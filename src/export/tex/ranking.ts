@@ -1,5 +1,5 @@
 import { objectiveOf } from "../../analysis/measures.ts";
-import { shiftOf } from "../../analysis/ranking.ts";
+import { shiftOf } from "../../analysis/totals.ts";
 import type { RankingRow } from "../../analysis/types.ts";
 import type { Direction } from "../../core/verdict.ts";
 import { grouped, said } from "../../core/words.ts";

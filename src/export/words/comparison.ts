@@ -105,14 +105,8 @@ function obstacleIn({ old, current, unverified }: Differences, unpaired: NamedRe
 }
 
 export function comparisonReportOf(differences: Differences, gates?: Gates): GatedComparison {
-  const {
-    old,
-    current,
-    pairs,
-    unpaired: [onlyInOld, onlyInNew],
-    changes,
-    comparisons,
-  } = differences;
+  const { old, current, pairs, changes, comparisons } = differences;
+  const [onlyInOld, onlyInNew] = differences.unpaired;
   const [benchmarks, untimed] = [[old, current].every(({ samples }) => samples.epochs > 1), whyUntimed(differences)];
   const newSolvers = current.variants.flatMap(({ label }) =>
     old.variants.some((own) => own.label === label) ? [] : label,
@@ -120,25 +114,24 @@ export function comparisonReportOf(differences: Differences, gates?: Gates): Gat
   const newFailures = onlyInNew.filter(
     ({ result: { verdict } }) => verdict === "JE" || disqualifies(verdict, current.start.allowTimeouts),
   );
-  const failed = newFailures
-    .slice(0, 1)
-    .map(
-      (task) =>
-        `${counted(newFailures.length, "task")} that only the new run has failed, such as ${taskLabel(task)} with ${task.result.verdict}`,
-    );
+  const [first] = newFailures;
+  const failed =
+    first &&
+    `${counted(newFailures.length, "task")} that only the new run has failed, such as ${taskLabel(first)} with ${first.result.verdict}`;
   const unpaired = [...onlyInOld, ...onlyInNew.filter(({ solver }) => !newSolvers.includes(solver))];
   const obstacle = obstacleIn(differences, unpaired) ?? (gates?.failSlower === undefined ? undefined : untimed[0]);
-  const isOtherJudge = judgeOf(old.plan) !== judgeOf(current.plan);
-  const outcome =
+  const moreTime = "repeat both benchmarks with more --time, or use --against";
+  let outcome =
     gates &&
-    (isOtherJudge
-      ? { regressions: [], undecided: FLAWS["checkers differ"].join("; ") }
-      : outcomeOf(
-          changes.map((change) => gated(change, gates)),
-          "repeat both benchmarks with more --time, or use --against",
-          failed,
-          obstacle,
-        ));
+    outcomeOf(
+      changes.map((change) => gated(change, gates)),
+      moreTime,
+      said(failed),
+      obstacle,
+    );
+  // Another checker may explain any difference, a worse verdict too.
+  if (gates && judgeOf(old.plan) !== judgeOf(current.plan))
+    outcome = { regressions: [], undecided: FLAWS["checkers differ"].join("; ") };
   const scored = changes.flatMap(({ solver, lostValues, objective }) =>
     objective ? { solver, lostValues, objective } : [],
   );

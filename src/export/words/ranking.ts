@@ -54,7 +54,7 @@ function evidenceOf(first: Row, others: Row[]): string[] {
   if (others.every(isWrong) && !first.reason)
     return [`${namesOf(others)} ${others.length > 1 ? "give" : "gives"} wrong answers`];
   const open = others.filter(({ conclusion }) => conclusion !== "worse");
-  return [...groupBy(open, ({ duel }) => duel.reason)].map(([reason, rows]) => {
+  return [...groupBy(open, ({ duel }) => duel.doubt)].map(([reason, rows]) => {
     const [{ contrast, instances, won, lost }, names] = [rows[0].duel, namesOf(rows)];
     const from = others.length > 1 ? ` it from ${names}` : "";
     if (reason === "nothing in common") return `no instance has a figure for both ${first.solver} and ${names}`;

@@ -52,9 +52,10 @@ function ofReading({ record, observations: { unread, rounded } }: Analysis): str
 }
 
 function ofObjective({ record, standings }: Analysis): string[] {
-  const { objective, values, suspectScore, withoutValue = [] } = standings ?? {};
+  const { objective, values, suspectScore } = standings ?? {};
   if (!objective || !values) return [];
-  const [{ name }, { beaten, unconverted, zeros, hasUnusualValues }, [lacking]] = [objective, values, withoutValue];
+  const { beaten, unconverted, zeros, hasUnusualValues, withoutValue } = values;
+  const [{ name }, [lacking]] = [objective, withoutValue];
   const unit = record.units.of(name);
   return said(
     beaten.length > 0 &&
