@@ -1,34 +1,44 @@
 // The model smooths, so it can prefer a neighbour of a sharp peak. Where results have no noise, they need no model.
 import { groupBy, sum } from "../../core/lists.ts";
+import { mean } from "../../stats/describe.ts";
 import type { Outcome } from "./outcomes.ts";
 
-/** So many repeated meetings of two settings must all have ended like their first. */
-const FEWEST_REMATCHES = 2;
+const LOOKED_AT = 100;
 
 /**
- * `ranked` has the variants from the best. If the leader's order against each other one is the same in all the rounds
- * that they share, whichever beat it by most takes its place, and is then looked at likewise.
+ * Results count as free of noise once the best settings have had so many rematches, counted from both sides, and none
+ * ended unlike the first meeting. With noise, about one in three does.
  */
+const FEWEST_REMATCHES = 20;
+
+interface Meeting {
+  rival: number;
+  /** By how much the rival was better, in each round that both had. */
+  leads: number[];
+}
+
+const isMixed = ({ leads }: Meeting): boolean => leads.some((lead) => lead > 0) && leads.some((lead) => lead < 0);
+
+/** `ranked` has the variants from the best. Without noise, whichever beat the leader by most takes its place, and so on. */
 export function withWinnerFirst(ranked: number[], outcomes: Outcome[]): number[] {
   const byVariant = groupBy(outcomes, ({ variant }) => variant);
-  const costOf = ({ end, cost }: Outcome): number => (end === "solved" ? (cost as number) : Number.MAX_VALUE);
-  const leaders = ranked.slice(0, 1);
-  for (let rematches = 0; leaders.length > 0; ) {
-    const costs = new Map(byVariant.get(leaders[0])?.map((outcome) => [outcome.round, costOf(outcome)]));
-    const meetings = ranked.flatMap((variant) => {
-      const shared = (byVariant.get(variant) ?? []).filter(({ round }) => costs.has(round));
-      const leads = shared.map((outcome) => (costs.get(outcome.round) as number) - costOf(outcome));
-      return leads.length > 0 && variant !== leaders[0] ? { variant, leads, lead: sum(leads) / leads.length } : [];
+  const sound = ranked.filter((variant) => byVariant.get(variant)?.every(({ end }) => end === "solved"));
+  const meetingsOf = (variant: number): Meeting[] => {
+    const costs = new Map(byVariant.get(variant)?.map(({ round, cost }) => [round, cost]));
+    return sound.flatMap((rival) => {
+      const shared = (byVariant.get(rival) ?? []).filter(({ round }) => (costs.get(round) ?? null) !== null);
+      const leads = shared.map(({ round, cost }) => Number(costs.get(round)) - Number(cost));
+      return leads.length > 0 && rival !== variant ? { rival, leads } : [];
     });
-    rematches += sum(meetings.map(({ leads }) => leads.length - 1));
-    const isMixed = meetings.some(({ leads }) => leads.some((lead) => lead > 0) && leads.some((lead) => lead < 0));
-    const hasFailed = (variant: number): boolean =>
-      Boolean(byVariant.get(variant)?.some(({ end }) => end === "failed"));
-    const [winner] = meetings
-      .filter(({ variant, lead }) => lead > 0 && !leaders.includes(variant) && !hasFailed(variant))
-      .sort((a, b) => b.lead - a.lead);
-    if (!winner || isMixed || rematches < FEWEST_REMATCHES) break;
-    leaders.unshift(winner.variant);
+  };
+  const meetings = sound.slice(0, LOOKED_AT).flatMap(meetingsOf);
+  if (meetings.some(isMixed) || sum(meetings.map(({ leads }) => leads.length - 1)) < FEWEST_REMATCHES) return ranked;
+  const leaders = ranked.slice(0, 1);
+  for (;;) {
+    const [winner] = meetingsOf(leaders[0])
+      .filter(({ rival, leads }) => leads.every((lead) => lead > 0) && !leaders.includes(rival))
+      .sort((a, b) => mean(b.leads) - mean(a.leads));
+    if (!winner) return [...new Set([...leaders, ...ranked])];
+    leaders.unshift(winner.rival);
   }
-  return [...new Set([...leaders, ...ranked])];
 }
