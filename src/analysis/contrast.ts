@@ -14,7 +14,7 @@ type Both<T> = [old: T, current: T];
 
 /** What was measured on both sides. */
 export interface Readings {
-  /** One entry for each task. */
+  /** One entry for each task. The tasks of an instance stand together. */
   instances: number[];
   values: Both<number[]>;
   /** In a benchmark: for each epoch, the mean logarithm of those tasks' times. */
@@ -60,12 +60,15 @@ const UNMEASURED_DRIFT = Math.log(2);
 
 /** The means of the tasks of each instance. */
 function byInstance(instances: number[], values: number[]): number[] {
-  const [totals, counts]: number[][] = [[], []];
-  for (const [task, instance] of instances.entries()) {
-    totals[instance] = (totals[instance] ?? 0) + values[task];
-    counts[instance] = (counts[instance] ?? 0) + 1;
+  const means: number[] = [];
+  for (let [first, task, total] = [0, 0, 0]; task < values.length; task++) {
+    total += values[task];
+    if (instances[task + 1] === instances[task]) continue;
+    means.push(total / (task + 1 - first));
+    first = task + 1;
+    total = 0;
   }
-  return totals.flatMap((total, instance) => total / counts[instance]);
+  return means;
 }
 
 /** A task with the same value on both sides has the ratio 1, also at zero. */
@@ -108,7 +111,10 @@ export function contrastOf(measure: Measure, readings: Readings, risk = t.RISK):
   };
   return {
     ...{ measure, sign, trials, interval, flaw, estimate: estimate.value },
-    ...{ tasks: instances.length, instances: new Set(instances).size },
+    ...{
+      tasks: instances.length,
+      instances: instances.filter((instance, task) => instance !== instances[task - 1]).length,
+    },
     means: [mean(values[0]), mean(values[1])],
     levels: [old, current].map((side) => (sign ? sign * Math.exp(mean(side)) : mean(side))) as Both<number>,
     scale: sign ? 1 : median(values[0].map(Math.abs)),

@@ -84,7 +84,8 @@ export function digestOf(folder: string, record: RunRecord): RunDigest {
     const { problem, solver, variant, slice } = series;
     const { instances: tasks, verdicts, medianMs, totalMs, par2Ms } = slice.statistics();
     const [values, instances, seeds]: number[][] = [[], [], []];
-    for (const row of objective ? slice.buckets.flatMap(({ rows }) => rows) : []) {
+    const rows = objective ? slice.buckets.flatMap((bucket) => bucket.rows) : [];
+    for (const row of rows.sort((a, b) => results.columns.instance[a] - results.columns.instance[b])) {
       const value = units.comparable({ notes: results.notesOf(row) }, `${objective?.name}`);
       if (value === null) continue;
       values.push(value);

@@ -20,7 +20,9 @@ test("swapping the sides only turns a contrast round", () => {
   const value = fc.oneof(fc.integer({ min: 1, max: 9 }), fc.integer({ min: 1, max: 1e6 }));
   const log = fc.integer({ min: -50, max: 50 }).map((steps) => steps / 100);
   const given = fc.record({
-    tasks: fc.array(fc.tuple(fc.nat(11), value, value), { maxLength: 20 }),
+    tasks: fc
+      .array(fc.tuple(fc.nat(11), value, value), { maxLength: 20 })
+      .map((tasks) => tasks.sort(([a], [b]) => a - b)),
     // The values are positive, reach zero, cross it, or are negative.
     shift: fc.constantFrom(0, 0, 1, 5, 2e6),
     factor: fc.constantFrom(1, 1, 3),
