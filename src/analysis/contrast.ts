@@ -55,8 +55,11 @@ export interface Contrast {
   flaw?: Flaw;
 }
 
-/** Identical plain runs can differ in time by this factor, and have no fixed workload that shows it. */
-const UNMEASURED_DRIFT = Math.log(2);
+/**
+ * How far the times of equal code may drift from one run to the next, beyond what their own noise shows. Benchmarks also
+ * time a fixed workload, which shows most of it.
+ */
+const UNSEEN_DRIFT = { plain: Math.log(2), benchmark: Math.log1p(t.NOISE_MARGIN) };
 
 /** The means of the tasks of each instance. */
 function byInstance(instances: number[], values: number[]): number[] {
@@ -84,7 +87,8 @@ export const gainSign = ({ measure, sign }: Pick<Contrast, "measure" | "sign">):
 
 export function contrastOf(measure: Measure, readings: Readings, risk = t.RISK): Contrast {
   const { instances, values, epochs, isSeparate, flaw } = readings;
-  const { biases = isSeparate && measure.drifts ? [UNMEASURED_DRIFT, -UNMEASURED_DRIFT] : [] } = readings;
+  const drift = isSeparate && measure.drifts ? UNSEEN_DRIFT[epochs ? "benchmark" : "plain"] : 0;
+  const biases = [drift, -drift, ...(readings.biases ?? [])];
   const sign = signOfRatios(values);
   const scaled = (side: number[]): number[] => (sign ? side.map((value) => Math.log(sign * value || 1)) : side);
   const [old, current] = epochs ?? values.map((side) => byInstance(instances, scaled(side)));

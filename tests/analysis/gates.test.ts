@@ -99,7 +99,8 @@ test("no gate passes unchecked results that differ, or a speed-up that may come 
 
 test.each([
   [1, 1, "tie", 0],
-  [1.07, 1, "slower", 0],
+  [1.09, 1, "slower", 2],
+  [1.065, 1, "slower", 0],
   [1.3, 1, "slower", 1],
   [1, 1.3, "inconclusive", 2],
   [1.3, 1 / 1.3, "inconclusive", 2],
