@@ -101,8 +101,10 @@ export function contrastOf(measure: Measure, readings: Readings, risk = t.RISK):
   // Where values are few, equal sides can differ alike on every instance, with a chance of up to 1/4 for each. Student's
   // interval would then have no width, so it takes enough instances to rule that out.
   const leastChance = Math.min(old.length, current.length) < 2 ? 1 : epochs ? 0 : 2 * 4 ** -old.length;
-  const interval = leastChance <= risk ? t.intervalAround(estimate, risk) : undefined;
-  if (interval) for (const bias of biases) interval[Number(bias < 0)] -= bias;
+  const interval =
+    leastChance <= risk && Number.isFinite(estimate.error) ? t.intervalAround(estimate, risk) : undefined;
+  const size = sign ? 1 : Math.max(Math.abs(mean(old)), Math.abs(mean(current)));
+  if (interval) for (const bias of biases) interval[Number(bias < 0)] -= bias * size;
 
   const edge = sign ? Math.log1p(measure.margin) : 0;
   const [least, most] = interval?.map((end) => gainSign({ measure, sign }) * end).sort((a, b) => a - b) ?? [];
@@ -114,11 +116,8 @@ export function contrastOf(measure: Measure, readings: Readings, risk = t.RISK):
     return epochs ? "noisy timings" : "mixed results";
   };
   return {
-    ...{ measure, sign, trials, interval, flaw, estimate: estimate.value },
-    ...{
-      tasks: instances.length,
-      instances: instances.filter((instance, task) => instance !== instances[task - 1]).length,
-    },
+    ...{ measure, sign, trials, interval, flaw, estimate: estimate.value, tasks: instances.length },
+    instances: instances.filter((instance, task) => instance !== instances[task - 1]).length,
     means: [mean(values[0]), mean(values[1])],
     levels: [old, current].map((side) => (sign ? sign * Math.exp(mean(side)) : mean(side))) as Both<number>,
     scale: sign ? 1 : median(values[0].map(Math.abs)),

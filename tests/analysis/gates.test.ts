@@ -23,6 +23,7 @@ test.each([
   ["the same costs", [5, 6, 7], [5, 6, 7], 0, "The gate passes."],
   ["a loss of just the threshold", [100, 200, 300], [101, 202, 303], 0, "1% worse"],
   ["a loss past it", [100, 200, 300], [102, 204, 306], 1, "Regression: s has a cost that is 2% worse (2% to 2%)."],
+  ["a cost whose square overflows", [0, 5, 5], [1e308, 5, 5], 2, "cannot judge"],
   ["two instances", [100, 200], [100, 200], 2, "2 instances are too few for an interval; add more"],
   ["swapped costs", [100, 200, 5], [200, 100, 5], 2, "add instances, or --seeds"],
   [
