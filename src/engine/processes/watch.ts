@@ -83,7 +83,7 @@ const STALE_MS = { usual: 10, close: 0.5 };
 let own = { waitingMs: 0, cpuMs: 0, readAt: Number.NEGATIVE_INFINITY };
 let wasLong = true;
 
-// Both uses come through here, since V8 drops compiled code when it first takes a branch.
+// All uses come through here, since V8 drops compiled code when it first takes a branch.
 function readOwnWaitsIf(due: boolean): void {
   if (!due) return;
   const { user, system } = process.cpuUsage();
@@ -97,12 +97,12 @@ export function noteOwnWaits(isRepeat = false): void {
 
 /** The same, for solvers so quick that even a look at the clock would count. */
 export function noteOwnWaitsAfterLongCall(): void {
-  if (wasLong) noteOwnWaits();
+  readOwnWaitsIf(wasLong);
 }
 
 /**
- * After that call: for how long this thread surely waited for a core during it. A solver that `ownsProcess` may have
- * waited for its own threads, such as the garbage collector's, so its time is never less than the process's.
+ * After that call: for how many whole milliseconds of it this thread surely waited for a core. A solver that `ownsProcess`
+ * may have waited for its own threads, such as the garbage collector's, so its time is never less than the process's.
  */
 export function ownWaitedMs(tookMs: number, ownsProcess = false): number {
   const before = own;
@@ -111,7 +111,7 @@ export function ownWaitedMs(tookMs: number, ownsProcess = false): number {
   // The two readings also span some time outside the call, all of which may have been waiting.
   const outsideMs = own.readAt - before.readAt - tookMs;
   const mostMs = ownsProcess ? tookMs - (own.cpuMs - before.cpuMs) : tookMs;
-  return wasLong ? Math.max(Math.min(own.waitingMs - before.waitingMs - outsideMs, mostMs), 0) : 0;
+  return Math.floor(Math.max(Math.min(own.waitingMs - before.waitingMs - outsideMs, mostMs), 0)) * Number(wasLong);
 }
 
 /** From `performance.now()` to the clock that all processes share. */
