@@ -75,7 +75,7 @@ export function gated(change: Change, { failSlower, failWorse }: Gates): GatedCh
 }
 
 /** Within a run, each solver is held against its own first revision, or else against the baseline. */
-export function gatedPairs(record: RunRecord): [old: number, current: number][] {
+function gatedPairs(record: RunRecord): [old: number, current: number][] {
   const { variants, start, request } = record;
   const baseline = Math.max(variants.map(({ label }) => label).indexOf(start.baseline ?? ""), 0);
   const baselineFor = (problem: string): number =>

@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
+import { builtinSolver } from "../../src/engine/solvers/builtin.ts";
 import { Retiming } from "../../src/engine/solvers/retiming.ts";
+import { follow, madeUpWorkload, scripted } from "../support/runs.ts";
+import { Sandbox } from "../support/sandbox.ts";
 
 /** One task whose calls take these times, the last of them from then on. */
 function timed(retiming, times, bytes = 10_000) {
@@ -52,4 +55,16 @@ test("where every tenth instance is slow, repeats cost a small share", () => {
     spentMs += timed(retiming, [ms]).calls * ms;
   }
   expect(spentMs / ownMs).toBeLessThan(1.03);
+});
+
+test("beside a solver of the user's, a built-in is called once too", async () => {
+  const backend = scripted();
+  await follow(new Sandbox(), madeUpWorkload(["1.in"], ["mine"]), { backend });
+  const callsWith = (timesOnce) => {
+    let calls = 0;
+    const solver = builtinSolver("rooks", "naive", { enter: () => calls++, leave() {} });
+    solver.solve({ input: Buffer.from("2\nW.\n..\n") }, { timesOnce });
+    return calls;
+  };
+  expect([callsWith(backend.chunks[0].timesOnce), callsWith(false) > 1]).toEqual([1, true]);
 });

@@ -61,7 +61,7 @@ test("the commands of experiments.md work as they stand", { tags: "soak" }, asyn
   expect([code, stderr]).toEqual([0, ""]);
   expect(stdout.match(/^(Reused|anneal\S* (wins|leads|and)).*/gm)).toEqual([
     "Reused 0 results; judged again 16 (metrics changed)",
-    expect.stringMatching(/^anneal\[moves=1e5] wins over anneal\[moves=1e3]: .*; 8 instances are enough to tell\.$/),
+    expect.stringMatching(/^anneal\[moves=1e5] wins over anneal\[moves=1e3]: .* has a score that is \S+ better \(/),
     "Reused 48 results",
     expect.stringMatching(/^anneal\[moves=1e[45]] (wins|leads|and .* tie)/),
     "Reused 0 results; judged again 16 (metrics changed)",

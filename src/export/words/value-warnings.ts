@@ -12,7 +12,7 @@ import type { Disagreement } from "../types.ts";
 
 const EXAMPLES = 3;
 
-export const unitsInWords = ({ printed }: ColumnUnit): string => someOf(printed.map((unit) => unit || "no unit"));
+const unitsInWords = ({ printed }: ColumnUnit): string => someOf(printed.map((unit) => unit || "no unit"));
 
 export function suspectScoreWarning({ count, score, instance, solver }: SuspectScore): string {
   return (
