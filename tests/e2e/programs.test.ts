@@ -27,8 +27,9 @@ describe.each(RUNNERS)("with %s", (_, env) => {
   });
 
   test("output that a child writes just after the program's end is part of the answer", async () => {
-    const box = new Sandbox({ ...echoTests(8), "s.sh": "exec > >(sleep 0.05; tee -a /dev/null); read n; echo $n" });
+    const box = new Sandbox({ ...echoTests(8), "s.sh": "exec > >(sleep 0.1; tee -a /dev/null); read n; echo $n" });
     const { rows } = await run(box, "", "bash s.sh");
+    // Where the script waits for a core while its child sleeps, that much of the sleep is left out of its time.
     expect(rows.filter((row) => row.verdict !== "AC" || Number(row.solve_ms) < 50)).toEqual([]);
     expect(rows).toHaveLength(8);
   });
