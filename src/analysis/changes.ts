@@ -8,7 +8,7 @@ import { mean } from "../stats/describe.ts";
 import { RISK } from "../stats/intervals.ts";
 import { addReading, type Contrast, contrastOf, type Readings } from "./contrast.ts";
 import { answersDiffer } from "./disagreements.ts";
-import { type Measure, objectiveMeasure, REPEATED_TIME, SINGLE_TIME, SOLVED } from "./measures.ts";
+import { objectiveMeasure, REPEATED_TIME, type ReadableMeasure, SINGLE_TIME, SOLVED } from "./measures.ts";
 import type { Flaw } from "./types.ts";
 import { isStarved } from "./waits.ts";
 
@@ -30,6 +30,9 @@ export interface Change {
   timeByGroup: Map<string, Contrast>;
   objective?: Contrast;
 }
+
+/** Whether answers differ that no objective judges. */
+export const hasOtherAnswers = ({ time }: Change): boolean => time.flaw === "answers differ";
 
 /** The risk of each interval. Under a gate, many share the usual one. */
 export type Risks = Record<"time" | "group" | "others", number>;
@@ -64,7 +67,7 @@ export function changeIn(
   const flaw: Flaw | undefined = disputed ?? (sides(solved).some(isStarved) ? "starved" : undefined);
   const isSeparate = oldRun !== run;
 
-  const contrast = (measure: Measure, tasks: Pair[], risk: number, more?: Partial<Readings>): Contrast => {
+  const contrast = (measure: ReadableMeasure, tasks: Pair[], risk: number, more?: Partial<Readings>): Contrast => {
     const readings: Readings = { instances: [], values: [[], []], isSeparate, flaw, ...more };
     for (const [before, after] of tasks) {
       const [old, current] = [measure.read(oldRun, before), measure.read(run, after)];
@@ -115,7 +118,7 @@ export class Changes {
   ) {}
 
   /** Over the tasks that both have run, or those of them that `keeps` takes. */
-  between(old: number, current: number, keeps: (task: Result) => boolean = () => true, time?: Measure): Change {
+  between(old: number, current: number, keeps: (task: Result) => boolean = () => true, time?: ReadableMeasure): Change {
     const { record, risks } = this;
     const pairs: Pair[] = [];
     for (let instance = 0; instance < record.instances.length; instance++) {

@@ -23,6 +23,9 @@ export interface Measure {
   judgesAnswers?: boolean;
   /** Whether it follows the machine's speed, which drifts from run to run. */
   drifts?: boolean;
+}
+
+export interface ReadableMeasure extends Measure {
   read(record: RunRecord, result: Result): number | null;
 }
 
@@ -37,22 +40,22 @@ export function rankedMeasureOf(record: RunRecord): NonNullable<RankedBy> {
 }
 
 /** A task that the instance or the checker spoiled says nothing. */
-export const SOLVED: Measure = {
+export const SOLVED: ReadableMeasure = {
   ...{ name: "solved", unit: "", direction: "max", margin: 0 },
   read: (_, { verdict }) => (isSuccess(verdict) ? 1 : isSolverFault(verdict) ? 0 : null),
 };
 
 /** One time for each task. Under `--cpu-limit` it is processor time. */
-export const SINGLE_TIME: Measure = {
+export const SINGLE_TIME: ReadableMeasure = {
   ...{ name: TIME, unit: "ms", direction: "min", margin: MARGIN_OF_SINGLE_TIMES, drifts: true },
   read: (record, result) => Math.max(record.rankedMs(result), SHORTEST_MS),
 };
 
 /** The wall time of a benchmark's repeats. */
-export const REPEATED_TIME: Measure = { ...SINGLE_TIME, margin: NOISE_MARGIN };
+export const REPEATED_TIME: ReadableMeasure = { ...SINGLE_TIME, margin: NOISE_MARGIN };
 
 /** The objective of one run or of two, or else their score. */
-export function objectiveMeasure(records: RunRecord[]): Measure | undefined {
+export function objectiveMeasure(records: RunRecord[]): ReadableMeasure | undefined {
   const given = records.flatMap((record) => objectiveOf(record) ?? []);
   const having = (name: string): RunRecord[] => records.filter(({ results }) => results.metricNames.has(name));
   if (given.length === 0 && having(SCORE).length === 0) return undefined;

@@ -75,6 +75,14 @@ function instancesOf(record: RunRecord): Instances {
   return { paths, names, places: [root, relative(plan.cwd, root)], bytes, digests, modified };
 }
 
+/** A measure's `read` would keep the whole record in memory. */
+function measureWithoutReader(record: RunRecord): Measure | undefined {
+  const readable = objectiveMeasure([record]);
+  if (!readable) return undefined;
+  const { read: _, ...measure } = readable;
+  return measure;
+}
+
 export function digestOf(folder: string, record: RunRecord): RunDigest {
   const { start, plan, results, units, end } = record;
   const objective = objectiveOf(record);
@@ -101,7 +109,7 @@ export function digestOf(folder: string, record: RunRecord): RunDigest {
   return {
     ...{ folder, objective, solvers, isUnderWay: record.isUnderWay, instances: instancesOf(record) },
     isStarved: starvedTasksIn(record).length > 0,
-    measure: objectiveMeasure([record]),
+    measure: measureWithoutReader(record),
     start: { startedAt: start.startedAt, command: start.command, git: start.git },
     problem: [...new Set(solvers.map(({ problem }) => problem))].sort().join(", "),
     unit: objective ? units.of(objective.name) : "",

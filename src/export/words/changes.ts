@@ -2,7 +2,7 @@
 
 import type { Analysis } from "../../analysis/analyse.ts";
 import { speedConclusion } from "../../analysis/benchmark.ts";
-import type { Change } from "../../analysis/changes.ts";
+import { type Change, hasOtherAnswers } from "../../analysis/changes.ts";
 import type { CommitLine, CommitPoint } from "../../analysis/commits.ts";
 import { type Contrast, riseIn, speedupIn } from "../../analysis/contrast.ts";
 import { REPEATED_TIME } from "../../analysis/measures.ts";
@@ -19,10 +19,6 @@ const countsOf = ({ changedVerdicts }: Change): Pick<RevisionChange, "newlySolve
   newlySolved: changedVerdicts.filter(([old, current]) => !isSuccess(old.verdict) && isSuccess(current.verdict)).length,
   newlyFailed: changedVerdicts.filter(([old, current]) => isSuccess(old.verdict) && !isSuccess(current.verdict)).length,
 });
-
-/** With an objective that judges them, answers are meant to differ. */
-const hasOtherAnswers = ({ otherAnswers, objective }: Change): boolean =>
-  otherAnswers > 0 && !objective?.measure.judgesAnswers;
 
 /** Single times are too rough to be the answer to a change. */
 const repeatedTimeOf = ({ time }: Change): Contrast | undefined =>

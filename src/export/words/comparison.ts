@@ -1,7 +1,7 @@
 // Two runs side by side, with the words for what differs and for what a gate finds.
 
 import { suspectScoreIn } from "../../analysis/best-values.ts";
-import { judgeOf, machineDrift } from "../../analysis/changes.ts";
+import { hasOtherAnswers, judgeOf, machineDrift } from "../../analysis/changes.ts";
 import type { Differences } from "../../analysis/compare.ts";
 import { findDisagreements } from "../../analysis/disagreements.ts";
 import { type Gates, gated } from "../../analysis/gates.ts";
@@ -58,12 +58,9 @@ function warningsOf({ old, current, changes, changed, unverified }: Differences,
         (variant) => `${run.labelOf(variant)} seems to remember its answers in the ${name} run`,
       ),
     ]),
-    ...changes.map(
-      ({ solver, otherAnswers, objective }) =>
-        otherAnswers > 0 &&
-        !objective?.measure.judgesAnswers &&
-        `${solver} answers ${counted(otherAnswers, "unchecked task")} differently`,
-    ),
+    ...changes
+      .filter(hasOtherAnswers)
+      .map(({ solver, otherAnswers }) => `${solver} answers ${counted(otherAnswers, "unchecked task")} differently`),
     changed.length > 0 &&
       `${counted(changed.length, "instance has", "instances have")} changed between the runs, such as ${changed[0]}, and ${changed.length > 1 ? "are" : "is"} not paired`,
     unverified.length > 0 &&

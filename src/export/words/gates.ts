@@ -2,6 +2,8 @@
 import type { Analysis } from "../../analysis/analyse.ts";
 import { gainIn } from "../../analysis/contrast.ts";
 import type { GatedChange, Ruling } from "../../analysis/gates.ts";
+import { OPTIONS } from "../../core/option-table.ts";
+import { flagOf } from "../../core/options.ts";
 import { isSuccess } from "../../core/verdict.ts";
 import { counted, listed, said } from "../../core/words.ts";
 import type { RunSummary } from "../types.ts";
@@ -11,8 +13,6 @@ import { formatShare } from "./figures.ts";
 export type GateOutcome = Required<Pick<RunSummary, "regressions">> & Pick<RunSummary, "undecided">;
 
 const CLAUSES = 10;
-
-const FLAGS = { failSlower: "--fail-slower", failWorse: "--fail-worse" };
 
 const subjectOf = (solver: string, { group }: Ruling): string =>
   group === undefined ? solver : `${solver} on ${group}`;
@@ -42,7 +42,7 @@ function regressionsIn({ change, worseVerdicts, rulings }: GatedChange): string[
 /** `moreTime` says how a benchmark gets narrower intervals. */
 function whyUndecided({ change: { solver, baseline } }: GatedChange, ruling: Ruling, moreTime: string): string {
   const { gate, contrast, threshold } = ruling;
-  const opening = `${FLAGS[gate]} cannot judge ${subjectOf(solver, ruling)}`;
+  const opening = `${flagOf(OPTIONS[gate])} cannot judge ${subjectOf(solver, ruling)}`;
   if (!contrast?.measure.direction)
     return "--fail-worse needs an objective, the same on both sides; --resume with --minimize or --maximize gives one";
   const { measure, flaw, tasks, instances, scale } = contrast;

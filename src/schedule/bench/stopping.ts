@@ -31,6 +31,7 @@ export function hasSteadied(record: RunRecord, tasks: Task[]): boolean {
     if (variants.length === 1) return isSteady(samples.logTimes(timed));
     const baseline = variants.find((variant) => record.labelOf(variant) === start.baseline) ?? variants[0];
     return variants.every((variant) => {
+      if (variant === baseline) return true;
       const { time, timeByGroup } = new Changes(record).between(baseline, variant, (task) => task.problem === problem);
       return [time, ...timeByGroup.values()].every(({ tasks, trials }) => tasks === 0 || isSteady(trials));
     });

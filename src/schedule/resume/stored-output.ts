@@ -41,7 +41,7 @@ function settles([pattern]: Pattern[], streams: Stored[]): boolean {
   return true;
 }
 
-/** Why the solver has to run again, if it has to. `keptLogs` is whether its release kept any. */
+/** Why the solver has to run again, if it has to. */
 export function lackOf(earlier: Earlier, answerIsStdout: boolean): string | undefined {
   const { result, stands, files } = earlier;
   const patterns = wantedSearches(earlier);
