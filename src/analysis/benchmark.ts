@@ -3,7 +3,6 @@
 import { groupBy, sum } from "../core/lists.ts";
 import { isSuccess } from "../core/verdict.ts";
 import { disqualifies } from "../engine/verdict-rules.ts";
-import { variance } from "../stats/describe.ts";
 import { NOISE_MARGIN } from "../stats/intervals.ts";
 import type { Change, Changes } from "./changes.ts";
 import { type Contrast, speedupIn } from "./contrast.ts";
@@ -11,15 +10,11 @@ import { type Entrant, type Growth, growthOf } from "./scaling.ts";
 import { byProblem, type Series } from "./series.ts";
 import { ALL_GROUPS, type Comparison } from "./types.ts";
 
-/** The standard deviation of a solver's log time between epochs, above which the machine counts as noisy. */
-const NOISY = 0.1;
-
 /** The benchmark of one problem. */
 export interface Race {
   problem: string;
   entrants: Entrant[];
-  /** The baseline that was asked for, and the one that is used. They differ where the first is disqualified. */
-  wanted: Entrant;
+  /** The one that was asked for, unless that is disqualified. */
   baseline: Entrant;
   comparisons: Comparison[];
   /** The fastest against the next, and then in each group. */
@@ -27,7 +22,6 @@ export interface Race {
   /** A solver that takes less time in all than the fastest, on the tasks that both solved. */
   leastTotal?: { solver: string; ms: number; leadersMs: number };
   growth: Growth[];
-  noisy: { solver: string; swing: number }[];
   /** The programs, where they are timed against calls in a process. */
   programsAmongCalls: string[];
 }
@@ -83,7 +77,7 @@ function leastTotalOf({ record: { samples } }: Changes, entrants: Entrant[], lea
 }
 
 function raceOf(changes: Changes, problem: string, entrants: Entrant[]): Race {
-  const { start, variants, samples } = changes.record;
+  const { start, variants } = changes.record;
   const wanted = entrants.find(({ solver }) => solver === start.baseline) ?? entrants[0];
   const baseline = [wanted, ...entrants].find(({ disqualified }) => !disqualified) ?? wanted;
   const rows = new Map(entrants.map((entrant) => [entrant, compareWith(changes, baseline, entrant)]));
@@ -92,13 +86,10 @@ function raceOf(changes: Changes, problem: string, entrants: Entrant[]): Race {
   const [first, second] = timed.filter(speedupOf).sort((a, b) => speedupOf(b) - speedupOf(a));
   const programs = timed.filter(({ variant }) => variants[variant].kind === "program");
   return {
-    ...{ problem, entrants, wanted, baseline, comparisons: [...rows.values()].flat() },
+    ...{ problem, entrants, baseline, comparisons: [...rows.values()].flat() },
     lead: second ? compareWith(changes, second, first) : [],
     leastTotal: second && leastTotalOf(changes, timed, first),
     growth: growthOf(changes, entrants),
-    noisy: timed
-      .map(({ solver, timed: tasks }) => ({ solver, swing: Math.sqrt(variance(samples.logTimes(tasks))) }))
-      .filter(({ swing }) => swing > NOISY),
     programsAmongCalls: programs.length < timed.length ? programs.map(({ solver }) => solver) : [],
   };
 }

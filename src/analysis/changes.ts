@@ -46,7 +46,8 @@ export const judgeOf = ({ checker, problem, tokens, scoring }: Plan): string =>
     checker?.fingerprint,
     problem.kind === "module" && problem.fingerprint,
     tokens ?? {},
-    scoring ?? {},
+    // Whether 0 is a rejection changes no other score, and shows in the verdicts.
+    { ...scoring, invalid: scoring?.invalid || undefined },
   ]);
 
 export const machineDrift = (old: RunRecord, current: RunRecord): number =>
@@ -83,11 +84,10 @@ export function changeIn(
     // A conclusion must hold with the waits for a core and without them, so none rests on starved repeats.
     const waits = mean(current) - mean(old) - mean(onClock[1]) + mean(onClock[0]);
     const remembers = tasks[0].map(({ variant }, side) => records[side].remembering.has(variant));
-    const faster = Number(mean(current) < mean(old));
     return contrast(time, tasks, risk, {
       epochs: [old, current],
       biases: [waits, machineDrift(oldRun, run) || 0],
-      flaw: disputed ?? (remembers[faster] && !remembers[1 - faster] ? "remembers" : undefined),
+      flaw: disputed ?? (remembers.includes(true) ? "remembers" : undefined),
     });
   };
   const isTimed = (pair: Pair): boolean => pair.every((task, side) => records[side].samples.isComplete(task));

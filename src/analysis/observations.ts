@@ -1,8 +1,9 @@
 // What the results show that their verdicts do not. Instances and variants are indexes.
 
 import { getOrAdd } from "../core/lists.ts";
-import { isFailure, metricOf, type Task } from "../core/result.ts";
+import { isFailure, metricOf, type Result, type Task } from "../core/result.ts";
 import { isSolverFault } from "../core/verdict.ts";
+import { solverOf } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
 import type { Stops } from "./stops.ts";
 
@@ -18,19 +19,16 @@ export interface Observations {
   withoutReference: Set<number>;
   /** For each file of code that was edited, how many results may be another version's. */
   edited: Map<string, number>;
-  starved: { retried: number; forgiven: number; stopped: number };
+  /** How many tasks got `TLE` while they were starved of a core. */
+  starved: number;
   /** For each variant, the accepted answers that the contest's judge would reject. */
   objections: Map<number, { objection: string; instances: number[] }>;
   /** For each variant that wanted several cores and met the time limit: the most that it wanted. */
   cores: Map<number, number>;
-  /** For each instance, what unpacking has left out. */
-  unpacking: Map<number, string>;
   /** The variants that were at fault. */
   failed: Set<number>;
-  /** For each metric, the tasks whose value could not be read, and those whose value was rounded. */
+  /** For each metric, the tasks whose value could not be read. */
   unread: Map<string, Quoted>;
-  rounded: Map<string, Quoted>;
-  returnedMetrics: Set<string>;
   ownScores: number;
   /** For each variant that `--fail-fast` stopped: how many tasks it lacks, after which instance. */
   stopped: Map<number, { count: number; after: number }>;
@@ -41,13 +39,10 @@ export function observationsOf(record: RunRecord, stops: Stops): Observations {
     ...{ badReferences: new Set(), withoutReference: new Set(), edited: new Map(), objections: new Map() },
     failed: new Set(),
     unread: new Map(),
-    rounded: new Map(),
-    returnedMetrics: new Set(),
     ownScores: 0,
     stopped: new Map(),
     cores: new Map(),
-    unpacking: new Map(),
-    starved: { retried: 0, forgiven: 0, stopped: 0 },
+    starved: 0,
   };
   record.results.forEachNoted((task) => {
     const { instance, variant, verdict, notes } = task;
@@ -57,19 +52,28 @@ export function observationsOf(record: RunRecord, stops: Stops): Observations {
     if (notes.referenceMissing) seen.withoutReference.add(instance);
     if (edited) seen.edited.set(edited, (seen.edited.get(edited) ?? 0) + 1);
     if (notes.cores) seen.cores.set(variant, Math.max(notes.cores, seen.cores.get(variant) ?? 0));
-    if (notes.unpacking) seen.unpacking.set(instance, notes.unpacking);
-    if (notes.secondTry) seen.starved.retried++;
-    if (notes.starved) seen.starved[verdict === "TLE" ? "stopped" : "forgiven"]++;
+    if (notes.starved && verdict === "TLE") seen.starved++;
     if (isSolverFault(verdict) && isFailure(task)) seen.failed.add(variant);
     for (const [name, { quote }] of Object.entries(notes.values ?? {})) {
-      const kind = metricOf(task, name) === null ? seen.unread : seen.rounded;
-      if (quote !== undefined) getOrAdd(kind, name, () => ({ count: 0, task, quote })).count++;
+      if (quote !== undefined && metricOf(task, name) === null)
+        getOrAdd(seen.unread, name, () => ({ count: 0, task, quote })).count++;
     }
-    for (const name in notes.returned) seen.returnedMetrics.add(name);
     if (notes.ownScore) seen.ownScores++;
   });
   stops.forEachLeftOut(({ variant }) => {
     getOrAdd(seen.stopped, variant, () => ({ count: 0, after: stops.firstFailures.get(variant) ?? 0 })).count++;
   });
   return seen;
+}
+
+/** For each module that keeps state or is random, by its label: a task that shows it, and best a failure. */
+export function modulesWithState({ results, variants }: RunRecord): Map<string, Result> {
+  const found = new Map<string, Result>();
+  const note = (result: Result): void => {
+    const first = result.notes?.keepsState;
+    const solver = first && solverOf(variants[result.variant]);
+    if (solver && (!found.has(solver) || first !== result.verdict)) found.set(solver, result);
+  };
+  if (variants.some(({ kind }) => kind === "module")) results.forEachNoted(note);
+  return found;
 }

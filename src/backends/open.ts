@@ -33,42 +33,22 @@ function roomForThreads(): { jobs: number; limit: string } {
   return room;
 }
 
-/** As many of them as the limits of this process allow. */
-export function fittingJobs(wanted: number, onNotice?: (message: string) => void): number {
-  const { jobs, limit } = roomForThreads();
-  if (jobs >= 1 && jobs < wanted) onNotice?.(`${limit} leaves room for ${counted(jobs, "job")}, not ${wanted}`);
-  return Math.max(Math.min(wanted, jobs), 1);
-}
-
-export const defaultJobs = (onNotice?: (message: string) => void): number => fittingJobs(usableCores(), onNotice);
-
 /** As many as are wanted, and as leave each task that many cores. */
-export function jobsWithCores(cores: number, wanted?: number, onNotice?: (message: string) => void): number {
-  if (!Number.isInteger(cores) || cores < 1)
-    throw new SolvepoolError(`cores must be a whole number from 1 up, not ${cores}`);
-  if (wanted !== undefined) requireJobs(wanted);
-  const all = usableCores();
-  const most = Math.max(Math.floor(all / cores), 1);
-  if (cores > all) onNotice?.(`a task cannot have ${cores} cores, since there ${all === 1 ? "is one" : `are ${all}`}`);
-  if (wanted === undefined) return fittingJobs(most, onNotice);
-  if (wanted > most) onNotice?.(`--cores ${cores} leaves room for ${counted(most, "job")}, not ${wanted}`);
-  return Math.min(wanted, most);
+export function jobsWithCores(cores = 1, wanted = Number.POSITIVE_INFINITY): number {
+  return Math.min(wanted, Math.max(Math.floor(usableCores() / cores), 1));
 }
 
 export function requireJobs(jobs: number): void {
-  if (!Number.isInteger(jobs) || jobs < 1 || jobs > MOST_JOBS) {
-    throw new SolvepoolError(
-      `jobs must be a whole number from 1 to ${MOST_JOBS}, not ${typeof jobs === "string" ? `the text "${jobs}"` : jobs}`,
-    );
-  }
+  if (jobs > MOST_JOBS) throw new SolvepoolError(`jobs must be a whole number from 1 to ${MOST_JOBS}, not ${jobs}`);
 }
 
 export async function openPool(jobs: number): Promise<Backend> {
   requireJobs(jobs);
   const { jobs: most, limit } = roomForThreads();
-  if (most < 1) throw new SolvepoolError(`${limit} leaves no room for a thread; raise it`);
   if (most < jobs)
-    throw new SolvepoolError(`${limit} leaves room for ${counted(most, "job")}; raise it, or lower --jobs`);
+    throw new SolvepoolError(
+      `${limit} leaves room for ${counted(Math.max(most, 0), "job")}; raise it, or lower --jobs`,
+    );
   return new (await import("./pool.ts")).PoolBackend(jobs);
 }
 

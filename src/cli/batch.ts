@@ -5,8 +5,8 @@ import { withoutPassword } from "../backends/redis/url.ts";
 import type { BatchOptions } from "../commands/batch.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { REDIS_VARIABLE } from "../core/option-table.ts";
-import { ownCommand } from "../core/remedy.ts";
-import { EXIT, interruption, printError, printResult, printWarnings, unlessInterrupted } from "./console.ts";
+import { ownCommand } from "../core/own-command.ts";
+import { EXIT, interruption, printError, printResult, unlessInterrupted } from "./console.ts";
 import { type CommandDefinition, type Flags, redisUrlOf } from "./flags.ts";
 
 type BatchCommand = "run" | "bench" | "tune";
@@ -18,17 +18,18 @@ function resumeHint(command: BatchCommand, folder: string, redis: string | undef
   return `to go on${secret ? `, with the URL in ${REDIS_VARIABLE}` : ""}, run:\n${line}`;
 }
 
-function unquotedScriptWarnings(paths: string[]): string[] {
-  const scripts = process.argv.filter(
+function requireQuotedCommand(paths: string[]): void {
+  const script = process.argv.find(
     (word, at) => process.argv[at - 2] === "--cmd" && paths.includes(word) && /\.(py|[cm]?[jt]s|sh|rb|jar)$/.test(word),
   );
-  return scripts.map(
-    (word) => `${word} is taken for an instance; if it belongs to the --cmd before it, put both in one pair of quotes`,
-  );
+  if (script)
+    throw new SolvepoolError(
+      `${script} would be an instance; if it belongs to the --cmd before it, put both in one pair of quotes, and else name it before that flag`,
+    );
 }
 
 async function executeAndPrint(command: BatchCommand, flags: Flags<BatchCommand>, paths: string[]): Promise<void> {
-  printWarnings(unquotedScriptWarnings(paths));
+  requireQuotedCommand(paths);
   const redis = flags.redis === undefined ? undefined : redisUrlOf(flags.redis);
   const { signal, onPlanned } = interruption();
   const [{ executeBatch, BrokenOff }, { SCHEDULES }, { runText }, { ProgressDisplay }] = await Promise.all([
@@ -70,9 +71,9 @@ export const run: CommandDefinition<"run"> = {
   description: "solve, check and report on every instance",
   operands: [PATHS],
   examples: [
-    "run tests --problem generic --solver solve.ts",
-    "run tests --problem generic --cmd 'python3 solve.py' --timeout 2s",
-    "run tests --problem generic --solver solve.ts --watch",
+    "run tests --solver solve.ts",
+    "run tests --cmd 'python3 solve.py' --timeout 2s",
+    "run tests --solver solve.ts --watch",
     "run data --problem rooks --solver mine.cpp --out reports/today",
     "run 'data/**/big-*.in' --solver all",
     "run --resume --out reports/today",
@@ -85,11 +86,11 @@ export const bench: CommandDefinition<"bench"> = {
   description: "time solvers against each other, with every answer checked",
   operands: [PATHS],
   examples: [
-    "bench tests --problem generic --solver solve.ts --against HEAD",
-    "bench tests --problem generic --solver old.ts --solver new.cpp",
+    "bench tests --solver solve.ts --against HEAD",
+    "bench tests --solver old.ts --solver new.cpp",
     "bench data --solver all",
-    "bench tests --problem generic --build make --cmd ./solver --against main --fail-slower 10%",
-    "bench tests --problem generic --solver sol.cpp --commits v1.0..HEAD",
+    "bench tests --build make --cmd ./solver --against main --fail-slower 10%",
+    "bench tests --solver sol.cpp --commits v1.0..HEAD",
     "bench batches/flow-n100.json",
   ],
   act: (flags, paths) => executeAndPrint("bench", flags, paths),
@@ -100,8 +101,8 @@ export const tune: CommandDefinition<"tune"> = {
   description: "find a solver's best parameters, and test them on unseen instances",
   operands: [PATHS],
   examples: [
-    "tune tests --problem generic --solver beam.ts --param width=1..500:log --param order=near,far --budget 10min",
-    "tune train --problem generic --cmd 'anneal.cpp {seed} {params}' --space anneal.txt --metric cost --minimize cost --test test",
+    "tune tests --solver beam.ts --param width=1..500:log --param order=near,far --budget 10min",
+    "tune train --cmd 'anneal.cpp {seed} {params}' --space anneal.txt --metric cost --minimize cost --test test",
     "tune --resume --out reports/today --budget 3000",
   ],
   act: (flags, paths) => executeAndPrint("tune", flags, paths),

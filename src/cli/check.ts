@@ -1,11 +1,10 @@
-import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Operand } from "../commands/one-instance.ts";
-import { readOperand } from "../commands/operands.ts";
-import { SolvepoolError, tryTo } from "../core/errors.ts";
+import { type Operand, readOperand } from "../commands/operands.ts";
+import { SolvepoolError } from "../core/errors.ts";
 import { isSuccess, SCORE } from "../core/verdict.ts";
 import { printable } from "../core/words.ts";
 import { PROTOCOLS } from "../engine/checkers/protocols.ts";
+import { writeWhole } from "../journal/output-files.ts";
 import { EXIT, printResult, printWarnings } from "./console.ts";
 import type { CommandDefinition, Flags } from "./flags.ts";
 
@@ -13,7 +12,7 @@ async function checkFiles(flags: Flags<"check">, [input, second, feedback]: stri
   const asValidator = feedback !== undefined;
   const [output, options] = asValidator ? ["-", { ...flags, reference: second }] : [second, flags];
   if (input === "-" && output === "-") throw new SolvepoolError("only one of the files can be standard input");
-  const read = (path: string): Promise<Operand> => readOperand(path, flags.inputBytes);
+  const read = (path: string): Promise<Operand> => readOperand(path, flags);
   const { checkOne } = await import("../commands/one-instance.ts");
   const { result, warnings } = await checkOne(await read(input), await read(output), options, read);
   const { verdict } = result;
@@ -29,10 +28,8 @@ async function checkFiles(flags: Flags<"check">, [input, second, feedback]: stri
   process.exitCode = isSuccess(verdict) ? EXIT.fine : EXIT.found;
   if (!asValidator) return;
   const { accepts, rejects, messageFiles, scoreFile } = PROTOCOLS.kattis;
-  const messagePath = join(feedback, messageFiles[0]);
-  tryTo(`write ${messagePath}`, () => writeFileSync(messagePath, detail && `${detail}\n`));
-  const scorePath = join(feedback, scoreFile);
-  if (score !== undefined) tryTo(`write ${scorePath}`, () => writeFileSync(scorePath, `${score}\n`));
+  writeWhole(join(feedback, messageFiles[0]), detail && `${detail}\n`);
+  if (score !== undefined) writeWhole(join(feedback, scoreFile), `${score}\n`);
   process.exitCode = verdict === "AC" ? accepts : verdict === "WA" ? rejects[0] : EXIT.unable;
 }
 

@@ -11,11 +11,6 @@ export function printError(message: string): void {
   process.stderr.write(`solvepool: ${printableLines(message)}\n`);
 }
 
-/** It follows an error. */
-export function printAdvice(command: string): void {
-  process.stderr.write(`Try:\n${command}\n`);
-}
-
 /** A reader that has seen enough, such as `head`, and a terminal that has hung up, do not stop the work. */
 export function guardStreams(): void {
   // Node aborts when it cannot restore the settings of a terminal, but leaves a closed one alone.
@@ -50,9 +45,11 @@ export function interruption(): { signal: AbortSignal; onPlanned(): void } {
     firstAt ||= Date.now();
     controller.abort();
   };
+  for (const name of ["SIGINT", "SIGTERM", "SIGUSR1", "SIGUSR2"]) process.on(name, interrupt);
+  // Node undoes what nohup asks for. But nohup also takes the output off the terminal, and then no hang-up concerns us.
+  const hasTerminal = isatty(1) || isatty(2);
   // A hang-up comes from the terminal and again from the shell, and asks for no haste.
-  const hangUp = (): void => void (controller.signal.aborted || interrupt());
-  process.on("SIGINT", interrupt).on("SIGTERM", interrupt).on("SIGHUP", hangUp);
+  process.on("SIGHUP", () => hasTerminal && !controller.signal.aborted && interrupt());
   const onPlanned = (): void => {
     planned = true;
   };

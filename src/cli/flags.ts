@@ -2,13 +2,10 @@
 
 import { existsSync } from "node:fs";
 import { type Command, Option as Flag, Help } from "commander";
-import { attempt, messageOf, SolvepoolError } from "../core/errors.ts";
+import { messageOf, SolvepoolError } from "../core/errors.ts";
 import { type CommandName, HELP_GROUPS, type Option, REDIS_VARIABLE } from "../core/option-table.ts";
-import { PATTERN, TEXT } from "../core/option-values.ts";
+import { COMMAND, PATTERN, TEXT } from "../core/option-values.ts";
 import { flagOf, type OptionsOf, optionsOf, refusalsOf } from "../core/options.ts";
-import { mendable, withRemedy } from "../core/remedy.ts";
-import { said } from "../core/words.ts";
-import { printWarnings } from "./console.ts";
 import { briefHelp } from "./help.ts";
 
 export type Flags<Name extends CommandName> = OptionsOf<Name, "invocation" | "display">;
@@ -31,12 +28,7 @@ function parse(option: Option, text: string, before: unknown): unknown {
   try {
     return option.type.parse(text, before);
   } catch (error) {
-    const withUnit = ["s", "MB", "%"]
-      .map((unit) => text + unit)
-      .find((own) => attempt(() => option.type.parse(own, before)));
-    const remedy =
-      withUnit && /^[\d.]+$/.test(text) ? { drop: [flagOf(option), text], put: [flagOf(option), withUnit] } : undefined;
-    throw mendable(`${flagOf(option)}: ${messageOf(error)}`, remedy);
+    throw new SolvepoolError(`${flagOf(option)}: ${messageOf(error)}`);
   }
 }
 
@@ -59,14 +51,8 @@ export function addCommand<Name extends CommandName>(program: Command, definitio
   let nextSolver: Record<string, unknown> = {};
   const requireSolverAfter = (keys: string[]): void => {
     const [setting] = optionsOf([name]).filter(([key]) => keys.includes(key) && key in nextSolver);
-    if (!setting) return;
-    const label = [flagOf(setting[1]), `${nextSolver[setting[0]]}`];
-    const [[kind, last] = []] = Object.entries(solvers.at(-1) ?? {});
-    const own = [`--${kind}`, `${last}`];
-    throw mendable(`${label.join(" ")} must come before a --solver or --cmd`, {
-      drop: [...own, ...label],
-      put: [...label, ...own],
-    });
+    if (setting)
+      throw new SolvepoolError(`${flagOf(setting[1])} ${nextSolver[setting[0]]} must come before a --solver or --cmd`);
   };
 
   const placeOf = ({ group, everydayIn }: Option): number =>
@@ -81,22 +67,25 @@ export function addCommand<Name extends CommandName>(program: Command, definitio
       const target = option.scope === "solver" ? nextSolver : values;
       const before = target[key];
       target[key] = parse(option, text ?? "", before);
-      if (
-        (option.type === TEXT || option.type === PATTERN) &&
-        key !== "redis" &&
-        before !== undefined &&
-        before !== target[key]
-      )
-        printWarnings([`${flagOf(option)} takes one value, so ${before} is left out and ${target[key]} counts`]);
+      // Two checkers or two objectives would seem to count both.
+      const takesOne =
+        option.scope === "work" && key !== "problem" && [TEXT, PATTERN, COMMAND].some((type) => type === option.type);
+      if (takesOne && before !== undefined && before !== target[key])
+        throw new SolvepoolError(`${flagOf(option)} takes one value, and is given both ${before} and ${target[key]}`);
       if (key !== "solver" && key !== "cmd") return;
       solvers.push(nextSolver);
       nextSolver = {};
     });
+    if (!option.opposite) continue;
+    const opposite = new Flag(option.opposite).hideHelp();
+    command.addOption(opposite).on(`option:${opposite.name()}`, () => {
+      values[key] = !option.type.parse("");
+    });
   }
   for (const [, option, error] of refusalsOf(name)) {
     const flag = new Flag(option.flag).hideHelp();
-    command.addOption(flag).on(`option:${flag.name()}`, (text?: string) => {
-      throw withRemedy(error(), { drop: said(flagOf(option), text) });
+    command.addOption(flag).on(`option:${flag.name()}`, () => {
+      throw error();
     });
   }
   command.action(() => {

@@ -13,10 +13,13 @@ export function briefHelp(command: Command, helper: Help): string {
   ];
   const width = Math.max(...items.map(([term]) => term.length));
   const names = all.filter((option) => !everyday.includes(option)).map(({ long }) => long);
-  const more = `More flags, which \`solvepool help ${command.name()}\` explains:\n${helper.boxWrap(names.join(" "), WIDTH - 2).replace(/^/gm, "  ")}\n`;
+  const more = helper.boxWrap(
+    `More flags, which \`solvepool help ${command.name()}\` explains: ${names.join(" ")}`,
+    WIDTH,
+  );
   return [
     `Usage: ${helper.commandUsage(command)}\n${command.description()}`,
     `${items.map(([term, text]) => helper.formatItem(term, width, text, helper)).join("\n")}\n`,
-    ...(names.length > 0 ? [more] : []),
+    ...(names.length > 0 ? [`${more}\n`] : []),
   ].join("\n");
 }

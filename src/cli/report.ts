@@ -2,13 +2,14 @@ import { printable } from "../core/words.ts";
 import { EXIT, printResult, printWarnings } from "./console.ts";
 import type { CommandDefinition, Flags } from "./flags.ts";
 
-async function rebuild({ json, export: exports, figures }: Flags<"report">, [folder]: string[]): Promise<void> {
-  const { exporterTo, findingsOfRun } = await import("../commands/exports.ts");
-  const writeExports = exporterTo(exports);
+async function rebuild({ json, export: files, figures }: Flags<"report">, [folder]: string[]): Promise<void> {
+  const { Exports, findingsOfRun, inputsOf } = await import("../commands/exports.ts");
+  const exports = new Exports(files);
   const writeFigures =
     figures === undefined ? undefined : (await import("../commands/figures.ts")).figureWriterTo(figures);
   const run = (await import("../commands/reports.ts")).rebuildReports(folder);
-  writeExports(findingsOfRun(run));
+  exports.spare(() => inputsOf(run.record, run.record.request));
+  exports.write(findingsOfRun(run));
   const { written, warnings = [] } = writeFigures?.(run) ?? {};
   const { runText } = await import("../export/terminal/run.ts");
   printResult(run.report, json, () => runText(run) + (written ? `\n${printable(written)}\n` : ""));

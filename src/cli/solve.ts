@@ -1,9 +1,7 @@
 import { readOperand } from "../commands/operands.ts";
 import { SolvepoolError } from "../core/errors.ts";
-import { ownCommand } from "../core/remedy.ts";
-import { UNKNOWN_PROBLEM } from "../core/result.ts";
 import { isSuccess } from "../core/verdict.ts";
-import { EXIT, printAdvice, printError, printWarnings } from "./console.ts";
+import { EXIT, printError, printWarnings } from "./console.ts";
 import type { CommandDefinition } from "./flags.ts";
 
 export const solve: CommandDefinition<"solve"> = {
@@ -16,13 +14,11 @@ export const solve: CommandDefinition<"solve"> = {
     if (solvers.length > 1 || solvers.some((choice) => (choice as { solver?: string }).solver === "all"))
       throw new SolvepoolError("solve takes one solver");
     const { solveOne } = await import("../commands/one-instance.ts");
-    const { result, answer, warnings } = await solveOne(await readOperand(file, flags.inputBytes), flags);
+    const { result, answer, warnings } = await solveOne(await readOperand(file, flags), flags);
     if (answer) process.stdout.write(answer);
     printWarnings(warnings);
     if (isSuccess(result.verdict)) return;
-    const isStrange = result.problem === UNKNOWN_PROBLEM && flags.problem === undefined && solvers.length > 0;
     printError(`${file === "-" ? "standard input" : file}: ${result.verdict}: ${result.notes?.detail ?? ""}`);
-    if (isStrange) printAdvice(ownCommand([...process.argv.slice(2), "--problem", "generic"]));
     process.exitCode = EXIT.found;
   },
 };

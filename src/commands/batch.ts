@@ -4,35 +4,35 @@ import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { taskDescriber } from "../analysis/task-results.ts";
 import type { Backend } from "../backends/backend.ts";
-import { defaultJobs, fittingJobs, jobsWithCores, openPool, openRedis, requireJobs } from "../backends/open.ts";
+import { jobsWithCores, openPool, openRedis, requireJobs } from "../backends/open.ts";
 import { withoutPassword } from "../backends/redis/url.ts";
 import { attempt, SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
+import { usableCores } from "../core/machine.ts";
 import { defaultOf, type OptionsOf, overriddenRequest, type Request, workOf } from "../core/options.ts";
 import type { Progress } from "../core/progress.ts";
-import { mendable } from "../core/remedy.ts";
 import { unpackResults } from "../core/result-columns.ts";
 import { counted, listed } from "../core/words.ts";
 import type { RunView } from "../export/report.ts";
 import { runFile } from "../export/run-file.ts";
 import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
 import { followMove } from "../journal/moved.ts";
+import { writeWhole } from "../journal/output-files.ts";
 import { readLast } from "../journal/read.ts";
-import { writeWhole } from "../journal/whole-file.ts";
 import { gitStateOf } from "../plan/git-state.ts";
 import { mayBeBatchFile, prepare, type Workload } from "../plan/workload.ts";
 import type { RunStart } from "../record/entries.ts";
 import { RunRecord } from "../record/record.ts";
 import { Driver } from "../schedule/driver.ts";
 import { type Opening, Run, type Schedule } from "../schedule/run.ts";
-import { exporterTo, findingsOfRun } from "./exports.ts";
+import { Exports, findingsOfRun, inputsOf } from "./exports.ts";
 import { headStartOn } from "./head-start.ts";
 import { writeReports } from "./reports.ts";
 import { requireSoundRequest, requireSoundWorkload } from "./requirements.ts";
 import { claimFolder, requireUnused } from "./run-folder.ts";
 import type { RunOptions } from "./run-options.ts";
 
-export interface BatchOptions extends RunOptions, OptionsOf<"bench" | "tune"> {
+export interface BatchOptions extends Omit<RunOptions, "answers">, OptionsOf<"bench" | "tune"> {
   commandLine?: string[];
   onNotice?(message: string): void;
   failuresFirst?: boolean;
@@ -55,15 +55,13 @@ export class BrokenOff extends SolvepoolError {
 /** The invocation that `resume` goes on with, without its results. */
 function lastInvocation(command: string, { out, resume = false, paths, problem }: BatchOptions): RunRecord | undefined {
   if (resume && out === undefined)
-    throw mendable("--resume needs --out, the folder of the run to go on with", { put: ["--out"], find: "run" });
+    throw new SolvepoolError("--resume needs --out, the folder of the run to go on with");
   if (out !== undefined) requireUnused(out, resume, { isSearch: command === "tune" });
   if (!resume || out === undefined) return undefined;
   const last = readLast(out, false);
   if (last instanceof RunRecord) {
     if (last.start.command !== command)
-      throw mendable(`${out} was made by ${last.start.command}; resume it with that command`, {
-        command: last.start.command,
-      });
+      throw new SolvepoolError(`${out} was made by ${last.start.command}; resume it with that command`);
     followMove(last, out);
     return last;
   }
@@ -77,16 +75,16 @@ function requestOf(
   options: BatchOptions,
   last: RunStart | undefined,
 ): { request: Request; jobs?: number } {
-  const [given, { cores, onNotice }] = [workOf(options), options];
+  const [given, { cores }] = [workOf(options), options];
   const wanted = options.jobs ?? (schedule.repeats && cores !== undefined ? defaultOf("jobs", "bench") : undefined);
-  const jobs = cores === undefined || options.redis !== undefined ? wanted : jobsWithCores(cores, wanted, onNotice);
+  const jobs = cores === undefined || options.redis !== undefined ? wanted : jobsWithCores(cores, wanted);
   // Labels follow the order of the parameters, and answers are found again by their labels.
   const place = (name: string): number => [...Object.keys(last?.request.params ?? {}), name].indexOf(name);
   given.params &&= Object.fromEntries(Object.entries(given.params).sort(([a], [b]) => place(a) - place(b)));
   if (!last || given.paths?.length) return { request: { ...given, cwd: process.cwd() }, jobs };
   return {
     request: overriddenRequest(last.request, given),
-    jobs: jobs ?? (last.jobs && fittingJobs(last.jobs, onNotice)),
+    jobs: jobs ?? last.jobs,
   };
 }
 
@@ -101,7 +99,7 @@ function nothingToSolve(folder: string, { start, plan, variants }: RunRecord): S
 /** Always on this machine, which has the stored answers. */
 async function judgeAgain(run: Run): Promise<void> {
   if (run.record.start.jobs !== undefined) return run.judgeAgain(run.driver);
-  const pool = await openPool(defaultJobs());
+  const pool = await openPool(usableCores());
   await run.judgeAgain(new Driver(pool, run.driver)).finally(() => pool.close());
 }
 
@@ -165,7 +163,7 @@ async function runInFolder(
 /** A run of a few named files has no work for more threads than that, and each one delays the start. */
 function threadsFor({ paths = [], cwd, params, seeds, space }: Request, jobs: number): number {
   if (params || seeds || space) return jobs;
-  const isInstance = (path: string): boolean => !mayBeBatchFile(path) && isFile(resolve(cwd, path));
+  const isInstance = (path: string): boolean => !mayBeBatchFile(path, cwd) && isFile(resolve(cwd, path));
   return paths.length > 0 && paths.length < jobs && paths.every(isInstance) ? paths.length : jobs;
 }
 
@@ -173,7 +171,7 @@ export async function executeBatch(schedule: Schedule, options: BatchOptions): P
   const startedAt = new Date();
   const { redis, resume = false, onNotice } = options;
   const last = lastInvocation(schedule.name, options);
-  const { request, jobs = schedule.repeats ? defaultOf("jobs", "bench") : defaultJobs(onNotice) } = requestOf(
+  const { request, jobs = schedule.repeats ? defaultOf("jobs", "bench") : usableCores() } = requestOf(
     schedule,
     options,
     last?.start,
@@ -185,14 +183,11 @@ export async function executeBatch(schedule: Schedule, options: BatchOptions): P
   // First, so that threads start up while the instances are being found.
   let backend = redis === undefined ? await openPool(threadsFor(request, jobs)) : undefined;
   let workload: Workload | undefined;
-  let writeExports: ((run: RunView) => void) | undefined;
+  let exports: Exports | undefined;
   const onRequest = async (whole: Request): Promise<void> => {
     requireSoundRequest(whole, schedule, redis !== undefined);
     await options.onRequest?.(whole);
-    if (whole.export?.length) {
-      const write = exporterTo(whole.export, whole.cwd);
-      writeExports = (run) => write(findingsOfRun(run));
-    }
+    exports = new Exports(whole.export, whole.cwd);
     backend ??= await openRedis(`${redis}`, onNotice);
   };
   try {
@@ -205,6 +200,8 @@ export async function executeBatch(schedule: Schedule, options: BatchOptions): P
       onProgress,
     });
     requireSoundWorkload(workload);
+    const planned = workload;
+    exports?.spare(() => inputsOf(planned, planned.request, planned.references.values()));
     options.onPlanned?.(workload);
     const commandLine = (options.commandLine ?? []).map(withoutPassword);
     const opening = {
@@ -215,7 +212,7 @@ export async function executeBatch(schedule: Schedule, options: BatchOptions): P
       failuresFirst: options.failuresFirst,
     };
     const run = await runInFolder(workload, backend as Backend, { ...opening, schedule, resume, startedAt }, options);
-    writeExports?.(run);
+    exports?.write(findingsOfRun(run));
     return run;
   } finally {
     await backend?.close();

@@ -4,8 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { compareRuns } from "../analysis/compare.ts";
 import { gatesOf } from "../analysis/gates.ts";
-import { SolvepoolError, tryTo } from "../core/errors.ts";
-import { makeFolder } from "../core/files.ts";
+import { SolvepoolError } from "../core/errors.ts";
 import type { OptionsOf } from "../core/options.ts";
 import { jsonText, withSeed } from "../core/words.ts";
 import { comparisonCsv } from "../export/csv/tables.ts";
@@ -14,12 +13,12 @@ import { summaryOfComparison } from "../export/summary.ts";
 import type { GatedComparison } from "../export/types.ts";
 import { comparisonReportOf } from "../export/words/comparison.ts";
 import { JOURNAL_FILE } from "../journal/format.ts";
+import { requireReplaceable, writeWhole } from "../journal/output-files.ts";
 import { readRun } from "../journal/read.ts";
-import { writeWhole } from "../journal/whole-file.ts";
-import { exporterTo } from "./exports.ts";
+import { Exports, inputsOf } from "./exports.ts";
 
 export function compareFolders(oldFolder: string, newFolder: string, options: OptionsOf<"compare">): GatedComparison {
-  const [{ out }, gates, writeExports] = [options, gatesOf(options), exporterTo(options.export)];
+  const [{ out }, gates, exports] = [options, gatesOf(options), new Exports(options.export)];
   if (out !== undefined && existsSync(join(out, JOURNAL_FILE))) {
     throw new SolvepoolError(`${out} already holds a run; choose another --out`);
   }
@@ -31,6 +30,7 @@ export function compareFolders(oldFolder: string, newFolder: string, options: Op
       );
     if (record.results.size === 0)
       throw new SolvepoolError(`the run in ${folder} is unfinished, and has no result yet`);
+    exports.spare(() => inputsOf(record, record.request));
     return record;
   });
   const differences = compareRuns(old, current, gates);
@@ -49,10 +49,10 @@ export function compareFolders(oldFolder: string, newFolder: string, options: Op
     throw new SolvepoolError(`the runs share no task: the old has ${before}, the new ${after}; ${advice}`);
   }
   if (out !== undefined) {
-    tryTo(`create the folder ${out}`, () => makeFolder(out));
+    requireReplaceable(out, ["comparison.csv", "comparison.json"]);
     writeWhole(join(out, "comparison.csv"), comparisonCsv(report.comparisons));
     writeWhole(join(out, "comparison.json"), jsonText({ format: 1, ...report }));
   }
-  writeExports({ summary: () => summaryOfComparison(report), cases: () => casesOf(current, gates && report) });
+  exports.write({ summary: () => summaryOfComparison(report), cases: () => casesOf(current, gates && report) });
   return report;
 }

@@ -1,18 +1,18 @@
 // `--export`: a file's extension chooses its format.
 
-import { accessSync, constants } from "node:fs";
 import { dirname, extname, resolve } from "node:path";
-import { SolvepoolError, tryTo } from "../core/errors.ts";
-import { isFolder, makeFolder } from "../core/files.ts";
-import { mendable } from "../core/remedy.ts";
-import { listed } from "../core/words.ts";
+import { SolvepoolError } from "../core/errors.ts";
+import type { Request } from "../core/options.ts";
+import { listed, said } from "../core/words.ts";
+import { oracleOf } from "../engine/protocol.ts";
 import { type Case, casesOfRun, junit } from "../export/junit.ts";
 import { markdown } from "../export/markdown.ts";
 import type { RunView } from "../export/report.ts";
 import { type Summary, summaryOfRun } from "../export/summary.ts";
 import { paperTables } from "../export/tex/run-tables.ts";
 import { tex } from "../export/tex/tex.ts";
-import { type Contents, writeWhole } from "../journal/whole-file.ts";
+import { type Contents, requireNoInput, requireReplaceable, writeWhole } from "../journal/output-files.ts";
+import type { RunRecord } from "../record/record.ts";
 
 /** What a command has found, in each form that a format may ask for. */
 export interface Findings {
@@ -34,28 +34,41 @@ export const findingsOfRun = (run: RunView): Findings => ({
   paper: () => ({ ...summaryOfRun(run), tables: paperTables(run) }),
 });
 
-export function requireWritable(folder: string, what: string): void {
-  tryTo(`write ${what}`, () => {
-    makeFolder(folder);
-    accessSync(folder, constants.W_OK);
-  });
+/** The files that a run reads, as absolute paths. */
+export function inputsOf(
+  { plan, variants, instances }: Pick<RunRecord, "plan" | "variants" | "instances">,
+  request: Request,
+  references: Iterable<string> = [],
+): string[] {
+  const named = [...variants, plan.checker, oracleOf(plan)].flatMap((part) => [
+    ...(part && "command" in part ? part.command.words.map((word) => resolve(part.command.cwd, word)) : []),
+    ...(part?.namedFiles ?? []).map(({ path }) => path),
+  ]);
+  const lists = [...(request.paths ?? []), ...(request.test ?? [])].map((path) => path.replace(/^@/, ""));
+  const all = [...instances, ...references, ...named, ...lists, ...said(request.best, request.space)];
+  return all.map((path) => resolve(plan.cwd, path));
 }
 
-/** Refuses at once what would fail after the work, and gives the function that writes the files then. */
-export function exporterTo(files: string[] = [], cwd = "."): (findings: Findings) => void {
-  const targets = files.map((file) => {
-    const format = FORMATS.get(extname(file).toLowerCase());
-    if (format) return { file, path: resolve(cwd, file), format };
-    throw mendable(`--export ${file}: its extension must be ${listed([...FORMATS.keys()], "or")}`, {
-      drop: [file],
-      put: [`${file.slice(0, file.length - extname(file).length)}.md`],
+/** `--export`. It refuses at once what would fail after the work. */
+export class Exports {
+  private readonly targets: { path: string; format(findings: Findings): Contents }[];
+
+  constructor(files: string[] = [], cwd = ".") {
+    this.targets = files.map((file) => {
+      const format = FORMATS.get(extname(file).toLowerCase());
+      if (format) return { path: resolve(cwd, file), format };
+      throw new SolvepoolError(`--export ${file}: its extension must be ${listed([...FORMATS.keys()], "or")}`);
     });
-  });
-  for (const { file, path } of targets) {
-    if (isFolder(path)) throw new SolvepoolError(`cannot write ${file}: it is a folder`);
-    requireWritable(dirname(path), file);
+    for (const { path } of this.targets) requireReplaceable(dirname(path), []);
+    this.spare(() => []);
   }
-  return (findings) => {
-    for (const { path, format } of targets) writeWhole(path, format(findings));
-  };
+
+  /** Refuses to write over any of these. */
+  spare(inputs: () => string[]): void {
+    for (const { path } of this.targets) requireNoInput(path, inputs);
+  }
+
+  write(findings: Findings): void {
+    for (const { path, format } of this.targets) writeWhole(path, format(findings));
+  }
 }

@@ -1,33 +1,33 @@
 // `--figures`: the plots of a run's page, each as a file.
+
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { isFile } from "../core/files.ts";
 import { listed, said } from "../core/words.ts";
 import { packageFile } from "../engine/package-files.ts";
 import { pageDataOf } from "../export/html/page-data/page-data.ts";
 import type { RunView } from "../export/report.ts";
-import { writeWhole } from "../journal/whole-file.ts";
-import { requireWritable } from "./exports.ts";
+import { removeIfOwn, requireReplaceable, writeWhole } from "../journal/output-files.ts";
 
 /** Refuses at once a folder that cannot be written. The function that it gives says what it has done. */
 export function figureWriterTo(folder: string): (run: RunView) => { written: string; warnings: string[] } {
-  requireWritable(folder, `to ${folder}`);
+  requireReplaceable(folder, []);
   return (run) => {
     const bundle = packageFile("dist/figures.cjs");
     const { figuresOf } = createRequire(import.meta.url)(bundle) as typeof import("../export/figures/figures.ts");
     const figures = figuresOf(pageDataOf(run));
-    for (const { name, svg } of figures) if (svg !== undefined) writeWhole(join(folder, name), svg);
     const [made, lacking] = [true, false].map((isMade) => figures.filter(({ svg }) => isMade === (svg !== undefined)));
     const namesOf = (some: typeof figures): string[] => some.map(({ name }) => name);
+    requireReplaceable(folder, namesOf(made));
+    for (const { name, svg } of figures) {
+      if (svg === undefined) removeIfOwn(join(folder, name));
+      else writeWhole(join(folder, name), svg);
+    }
     return {
       written: said(
         made.length > 0 && `Wrote ${listed(namesOf(made))} to ${folder}.`,
         lacking.length > 0 && `The run has no data for ${listed(namesOf(lacking), "or")}.`,
       ).join(" "),
-      warnings: said(
-        ...made.flatMap(({ name, omissions }) => omissions.map((omission) => `${name} shows ${omission}`)),
-        ...namesOf(lacking).map((name) => isFile(join(folder, name)) && `${join(folder, name)} is not of this run`),
-      ),
+      warnings: made.flatMap(({ name, omissions }) => omissions.map((omission) => `${name} shows ${omission}`)),
     };
   };
 }

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { historyOf } from "../analysis/history.ts";
 import { digestOf, type RunDigest } from "../analysis/run-digest.ts";
 import { messageOf, SolvepoolError, tryTo } from "../core/errors.ts";
-import { isFolder, makeFolder } from "../core/files.ts";
+import { isFolder } from "../core/files.ts";
 import { sortNaturally } from "../core/natural-order.ts";
 import type { OptionsOf } from "../core/options.ts";
 import type { Following } from "../core/progress.ts";
@@ -13,9 +13,10 @@ import { listed, said } from "../core/words.ts";
 import { casesOfHistory, historyFiles, historyReportOf, summaryOfHistory } from "../export/history.ts";
 import type { HistoryReport } from "../export/types.ts";
 import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
+import { requireReplaceable, writeWhole } from "../journal/output-files.ts";
 import { readRun } from "../journal/read.ts";
-import { writeWhole } from "../journal/whole-file.ts";
-import { exporterTo } from "./exports.ts";
+import type { RunRecord } from "../record/record.ts";
+import { Exports, inputsOf } from "./exports.ts";
 
 type LeftOut = HistoryReport["leftOut"];
 
@@ -40,32 +41,34 @@ function runFoldersIn(folder: string, seen: Set<string>, leftOut: LeftOut): stri
 }
 
 /** Or else why it is left out. */
-function readDigest(folder: string): RunDigest | string {
+function readDigest(folder: string, exports: Exports): RunDigest | string {
+  let record: RunRecord;
   try {
-    const record = readRun(folder);
-    if (record.start.tuning) return "it was made by tune, whose settings ran on different instances";
-    if (record.damage) return `its journal is damaged: ${record.damage}`;
-    if (!record.finished && !record.isUnderWay) return "the run is unfinished";
-    const hasBegun = record.results.size > 0 && record.instances.length >= record.instanceCount;
-    return record.finished || hasBegun ? digestOf(folder, record) : "the run has only just begun";
+    record = readRun(folder);
   } catch (error) {
     if (error instanceof SolvepoolError) return error.message.split("\n")[0];
     throw error;
   }
+  exports.spare(() => inputsOf(record, record.request));
+  if (record.start.tuning) return "it was made by tune, whose settings ran on different instances";
+  if (record.damage) return `its journal is damaged: ${record.damage}`;
+  if (!record.finished && !record.isUnderWay) return "the run is unfinished";
+  const hasBegun = record.results.size > 0 && record.instances.length >= record.instanceCount;
+  return record.finished || hasBegun ? digestOf(folder, record) : "the run has only just begun";
 }
 
 export function readHistory(
   folders: string[],
-  { out, export: exports }: OptionsOf<"history">,
+  { out, export: files }: OptionsOf<"history">,
   onProgress?: Following["onProgress"],
 ): HistoryReport {
   for (const folder of folders) if (!isFolder(folder)) throw new SolvepoolError(`there is no folder ${folder}`);
-  const writeExports = exporterTo(exports);
+  const exports = new Exports(files);
   const [seen, leftOut, digests] = [new Set<string>(), [] as LeftOut, [] as RunDigest[]];
   const found = folders.flatMap((folder) => runFoldersIn(folder, seen, leftOut));
   for (const [done, folder] of found.entries()) {
     onProgress?.({ unit: "runs", done, total: found.length });
-    const digest = readDigest(folder);
+    const digest = readDigest(folder, exports);
     if (typeof digest === "string") leftOut.push({ folder, reason: digest });
     else digests.push(digest);
   }
@@ -76,11 +79,10 @@ export function readHistory(
   const sets = historyOf(digests);
   const report = historyReportOf(sets, leftOut);
   if (out !== undefined) {
-    if (sets[0].best.length === 0)
-      report.warnings.push("best.csv has no values, since the first set of runs has none of an objective");
-    tryTo(`create the folder ${out}`, () => makeFolder(out));
-    for (const [name, contents] of Object.entries(historyFiles(report, sets))) writeWhole(join(out, name), contents);
+    const written = historyFiles(report, sets);
+    requireReplaceable(out, Object.keys(written));
+    for (const [name, contents] of Object.entries(written)) writeWhole(join(out, name), contents);
   }
-  writeExports({ summary: () => summaryOfHistory(report), cases: () => casesOfHistory(report) });
+  exports.write({ summary: () => summaryOfHistory(report), cases: () => casesOfHistory(report) });
   return report;
 }

@@ -1,17 +1,28 @@
 // The library's asynchronous calls. Each gives what its command prints with `--json`, and loads its code when it is called.
+
 import type { TaskResult } from "../analysis/types.ts";
 import { SolvepoolError } from "../core/errors.ts";
+import type { CommandName } from "../core/option-table.ts";
 import type { BenchSummary, GatedComparison, RunSummary, TuneSummary } from "../export/types.ts";
-import { soundOptions } from "./library-options.ts";
+import type { BatchOptions } from "./batch.ts";
 import type { BenchOptions, CompareOptions, RunOptions, StressOptions, TuneOptions } from "./run-options.ts";
 import type { StressReport } from "./stress/report.ts";
 
 const LONG_CALL = ["solvers", "signal", "onProgress"];
 
+async function soundOptions<Options>(
+  call: string,
+  command: CommandName,
+  given: Options,
+  keys: string[],
+): Promise<Options> {
+  return (await import("../plan/option-schema.ts")).parseCall(call, command, given, keys);
+}
+
 async function batch(call: string, command: "run" | "bench" | "tune", options: RunOptions): Promise<RunSummary> {
-  const sound = soundOptions(call, command, options, ["paths", ...LONG_CALL, "onResult"]);
+  const sound = await soundOptions(call, command, options, ["paths", ...LONG_CALL, "onResult"]);
   const [{ executeBatch }, { SCHEDULES }] = await Promise.all([import("./batch.ts"), import("../schedule/index.ts")]);
-  return (await executeBatch(SCHEDULES[command], sound)).report;
+  return (await executeBatch(SCHEDULES[command], sound as BatchOptions)).report;
 }
 
 function requireFolders(call: string, ...folders: unknown[]): void {
@@ -33,13 +44,13 @@ export const tune = (options: TuneOptions): Promise<TuneSummary> =>
 /** What `solvepool compare` does. A gate has passed where there are no `regressions`, and nothing is `undecided`. */
 export async function compare(oldDir: string, newDir: string, options: CompareOptions = {}): Promise<GatedComparison> {
   requireFolders("compare", oldDir, newDir);
-  const sound = soundOptions("compare", "compare", options, []);
+  const sound = await soundOptions("compare", "compare", options, []);
   return (await import("./compare.ts")).compareFolders(oldDir, newDir, sound);
 }
 
 /** What `solvepool stress` does. */
 export async function stress(options: StressOptions): Promise<StressReport> {
-  const sound = soundOptions("stress", "stress", options, [...LONG_CALL, "file"]);
+  const sound = await soundOptions("stress", "stress", options, [...LONG_CALL, "file"]);
   return (await import("./stress/stress.ts")).runStress(sound);
 }
 

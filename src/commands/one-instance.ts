@@ -1,9 +1,11 @@
 // `solve` and `check`: a single task, on an instance that is in memory.
 
 import { statSync } from "node:fs";
-import { basename, dirname, resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { openPool } from "../backends/open.ts";
+import { innerName } from "../core/archives.ts";
 import { SolvepoolError } from "../core/errors.ts";
+import { statOf } from "../core/files.ts";
 import type { OptionsOf, Request } from "../core/options.ts";
 import type { Content, Item } from "../engine/items.ts";
 import { closePipeline, openPipeline } from "../engine/open.ts";
@@ -11,48 +13,49 @@ import type { Pipeline } from "../engine/parts.ts";
 import type { Plan, VariantSpec } from "../engine/protocol.ts";
 import { takesPath } from "../engine/protocol.ts";
 import { storedAnswer } from "../engine/solvers/local.ts";
-import { readContent } from "../engine/sources/file.ts";
 import { type Details, type Outcome, runTask } from "../engine/task.ts";
 import { failureHints, referenceWarnings } from "../export/words/warnings.ts";
 import type { ChosenProblem } from "../plan/chosen-problem.ts";
-import { companionFinder } from "../plan/discover/companions.ts";
-import { packageOfFile } from "../plan/discover/problem-of-files.ts";
-import { References } from "../plan/discover/references.ts";
+import { companionFinder, testFilesOf } from "../plan/discover/companions.ts";
+import { problemOfFile } from "../plan/discover/problem-of-files.ts";
+import { References, requireAgreement } from "../plan/discover/references.ts";
 import { placesIn } from "../plan/discover/test-groups.ts";
 import { makePlan, type Planned } from "../plan/plan.ts";
 import { Driver } from "../schedule/driver.ts";
 import { runTrial } from "../schedule/trial.ts";
-
-export interface Operand {
-  /** `/dev/stdin` for standard input. */
-  path: string;
-  bytes: Uint8Array;
-}
+import { type FileOptions, type Operand, readNamedFile } from "./operands.ts";
 
 type Concluded = Outcome & { warnings: string[] };
 
 /** Undefined for standard input and pipes. */
-export function nameOf({ path }: Operand): string | undefined {
-  return /^\/(dev\/(stdin|fd\/)|proc\/)/.test(path) ? undefined : basename(path);
+export function nameOf({ path, isUnpacked }: Operand): string | undefined {
+  return /^\/(dev\/(stdin|fd\/)|proc\/)/.test(path) ? undefined : basename(isUnpacked ? innerName(path) : path);
 }
 
-/** With the package that the file is in, as `run` would have it. */
+/** With the problem that `run` would take the file for. */
 export function requestFor(instance: Operand, options: Omit<Request, "cwd">): Request {
-  return { ...options, problem: options.problem ?? packageOfFile(instance), cwd: process.cwd() };
+  return { ...options, problem: options.problem ?? problemOfFile(instance, options), cwd: process.cwd() };
 }
 
-/** The reference answer, the group and the companions that `run` would find for the file. */
+/** The reference answer, the group and the companions that `run` would find. An answer is no evidence for itself. */
 export function detailsOf(
   file: string,
   problem: ChosenProblem,
+  isOutput: (path: string) => boolean = () => false,
 ): { reference?: string } & Pick<Item, "testGroup" | "companions"> {
   const [path, places] = [resolve(file), placesIn(problem)];
-  const reference = new References("").pairingIn(`${dirname(path)}/`).referenceOf(basename(path));
+  const answers = new References({ cwd: "" }).answersTo(path).filter((other) => !isOutput(other));
+  if (problem.spec.kind !== "builtin") requireAgreement(answers, "");
+  const [reference] = answers;
   return {
     reference,
     testGroup: places?.testGroupOf(path),
-    companions: places ? undefined : companionFinder("")(path, reference),
+    companions: places ? testFilesOf(path, "") : companionFinder("")(path, reference),
   };
+}
+
+export function readReferenceFile(path: string | undefined, options: FileOptions): Content | undefined {
+  return path === undefined ? undefined : readNamedFile(path, options);
 }
 
 async function runHere(pipeline: Pipeline, { bytes }: Operand, details: Details): Promise<Outcome | undefined> {
@@ -68,8 +71,9 @@ function detailsFor(
   { checker }: Pipeline,
   { path }: Operand,
   { problem, variants }: Planned,
+  isOutput: (path: string) => boolean,
 ): ReturnType<typeof detailsOf> {
-  return checker.reference === "unused" && !variants.some(takesPath) ? {} : detailsOf(path, problem);
+  return checker.reference === "unused" && !variants.some(takesPath) ? {} : detailsOf(path, problem, isOutput);
 }
 
 function inspected(spec: VariantSpec, { timeoutMs, cpuLimitMs }: OptionsOf<"solve">): VariantSpec {
@@ -84,10 +88,9 @@ export async function solveOne(instance: Operand, options: OptionsOf<"solve">): 
   const plan: Plan = { ...planned.plan, oracle: planned.plan.oracle ?? "default" };
   const variants = options.inspect ? [inspected(planned.variants[0], options)] : planned.variants;
   const pipeline = await openPipeline(plan, new Map(variants.entries()));
-  const { reference: paired, ...others } = detailsFor(pipeline, instance, planned);
-  const reference = paired === undefined ? undefined : readContent(paired, plan.inputBytes);
   // In `solve 1.in > 1.out`, the shell has just made an empty file that looks like the reference answer.
-  const details = { reference: reference?.size === 0 ? undefined : reference, ...others, name: nameOf(instance) };
+  const { reference: paired, ...others } = detailsFor(pipeline, instance, planned, (path) => statOf(path)?.size === 0);
+  const details = { reference: readReferenceFile(paired, options), ...others, name: nameOf(instance) };
   // Only a thread of its own can stop a built-in solver. It takes long to start, so a plain `solve` has no time limit.
   const isBuiltin = variants[0].kind === "builtin";
   const limits = isBuiltin || options.inspect ? { ...plan.limits, timeoutMs: Number.POSITIVE_INFINITY } : plan.limits;
@@ -119,13 +122,10 @@ export async function checkOne(
     ...(await openPipeline(planned.plan, new Map())),
     solvers: new Map([[0, storedAnswer(answer.bytes)]]),
   };
-  const { reference: paired, testGroup } = detailsFor(pipeline, instance, planned);
-  let reference: Content | undefined;
-  if (options.reference !== undefined && pipeline.checker.reference !== "unused") {
-    reference = await readReference(options.reference);
-    // An answer is no evidence for itself.
-  } else if (paired !== undefined && !sameFile(paired, answer.path))
-    reference = readContent(paired, options.inputBytes);
+  const named = pipeline.checker.reference === "unused" ? undefined : options.reference;
+  const isOutput = (path: string): boolean => named !== undefined || sameFile(path, answer.path);
+  const { reference: paired, testGroup } = detailsFor(pipeline, instance, planned, isOutput);
+  const reference = named === undefined ? readReferenceFile(paired, options) : await readReference(named);
   const outcome = (await runHere(pipeline, instance, { reference, testGroup })) as Outcome;
   return { ...outcome, warnings: [...planned.warnings, ...referenceWarnings(outcome.result)] };
 }

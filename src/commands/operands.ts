@@ -1,7 +1,16 @@
 import { createReadStream, statSync } from "node:fs";
 import { SolvepoolError, tryTo } from "../core/errors.ts";
-import { LARGEST_FILE, readContent, tooLarge } from "../engine/sources/file.ts";
-import type { Operand } from "./one-instance.ts";
+import type { Request } from "../core/options.ts";
+import type { Content } from "../engine/items.ts";
+import { LARGEST_FILE, tooLarge } from "../engine/sources/file.ts";
+import { readFile } from "../engine/sources/read.ts";
+
+export interface Operand {
+  /** `/dev/stdin` for standard input. */
+  path: string;
+  bytes: Uint8Array;
+  isUnpacked?: boolean;
+}
 
 async function readStream(stream: AsyncIterable<Buffer>, name: string, limit: number): Promise<Uint8Array> {
   const parts: Buffer[] = [];
@@ -14,15 +23,21 @@ async function readStream(stream: AsyncIterable<Buffer>, name: string, limit: nu
   return Buffer.concat(parts);
 }
 
+export type FileOptions = Pick<Request, "inputBytes" | "decompress">;
+
+export const readNamedFile = (path: string, { inputBytes, decompress = true }: FileOptions): Content =>
+  readFile(path, undefined, { cwd: ".", inputBytes, decompress });
+
 /** A file, a pipe, or standard input for "-". */
-export async function readOperand(path: string, limit = LARGEST_FILE): Promise<Operand> {
+export async function readOperand(path: string, options: FileOptions): Promise<Operand> {
+  const { inputBytes: limit = LARGEST_FILE } = options;
   if (path === "-" || path === "/dev/stdin") {
     return { path: "/dev/stdin", bytes: await readStream(process.stdin, "standard input", limit) };
   }
   const stats = tryTo(`read ${path}`, () => statSync(path));
   if (!stats.isFile() && !stats.isDirectory())
     return { path, bytes: await readStream(createReadStream(path), path, limit) };
-  const content = readContent(path, limit);
-  if (content.bytes) return { path, bytes: content.bytes };
+  const content = readNamedFile(path, options);
+  if (content.bytes) return { path, bytes: content.bytes, isUnpacked: content.packedBytes !== undefined };
   throw new SolvepoolError(`${path}: ${content.refusal}`);
 }

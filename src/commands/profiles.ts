@@ -9,7 +9,7 @@ import { makeFolder } from "../core/files.ts";
 import { PROFILE_PREFIX, type Sampled, type StackFrame } from "../engine/modules/messages.ts";
 import { profilePath } from "../engine/task-files.ts";
 import { wholeLines } from "../journal/lines.ts";
-import { writeWhole } from "../journal/whole-file.ts";
+import { writeWhole } from "../journal/output-files.ts";
 import type { Profile } from "../record/entries.ts";
 import type { RunRecord } from "../record/record.ts";
 

@@ -1,22 +1,23 @@
 // Every report of a run, from its record alone.
 
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { analyse } from "../analysis/analyse.ts";
 import { taskDescriber } from "../analysis/task-results.ts";
 import type { TaskResult } from "../analysis/types.ts";
-import { tryTo } from "../core/errors.ts";
-import { textOf } from "../core/files.ts";
 import { RESULTS_FILE } from "../export/csv/results.ts";
-import { BEGINNINGS, BEST_FILE, EXPORTERS, SEARCH_EXPORTERS } from "../export/index.ts";
+import { EXPORTERS, SEARCH_EXPORTERS } from "../export/index.ts";
 import { type RunView, viewOf } from "../export/report.ts";
 import type { RunSummary } from "../export/types.ts";
 import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
 import { lockFolder, mayBeInUse } from "../journal/lock.ts";
+import { removeIfOwn, requireReplaceable, writeWhole } from "../journal/output-files.ts";
 import { readLast, readRun } from "../journal/read.ts";
-import { draftOf, writeWhole } from "../journal/whole-file.ts";
 import { RunRecord } from "../record/record.ts";
 import type { HeadStart } from "./head-start.ts";
+
+/** Every run writes these, and its folder had none of them before. So they are its own, whatever has become of them. */
+const STANDING_FILES = [RESULTS_FILE, "summary.csv", "by-size.csv", "by-group.csv", "report.html", RUN_FILE];
 
 /** A guest writes beside the folder's owner, and leaves that its drafts and run.json. */
 export function writeReports(
@@ -26,14 +27,14 @@ export function writeReports(
 ): RunView {
   const series = headStart?.finish();
   const run = viewOf(folder, analyse(record, series));
-  const best = join(folder, BEST_FILE);
-  if (run.report.best === null) tryTo(`remove ${best}`, () => rmSync(best, { force: true }));
-  for (const [name, exporter] of Object.entries({ ...SEARCH_EXPORTERS, ...EXPORTERS })) {
+  for (const [name, exporter] of Object.entries({ ...(record.start.tuning && SEARCH_EXPORTERS), ...EXPORTERS })) {
     if ((series && name === RESULTS_FILE) || (isGuest && name === RUN_FILE)) continue;
     const [path, contents] = [join(folder, name), exporter(run)];
-    if (contents !== undefined) writeWhole(path, contents, draftOf(path, isGuest ? `.${process.pid}` : ""));
-    else if (name in BEGINNINGS && textOf(path).startsWith(BEGINNINGS[name]))
-      tryTo(`remove ${path}`, () => rmSync(path));
+    if (contents === undefined) removeIfOwn(path);
+    else {
+      if (!STANDING_FILES.includes(name)) requireReplaceable(folder, [name]);
+      writeWhole(path, contents, isGuest ? `.${process.pid}` : "");
+    }
   }
   return run;
 }

@@ -3,13 +3,10 @@
 import { SolvepoolError } from "../core/errors.ts";
 import { type CommandName, OPTIONS } from "../core/option-table.ts";
 import { flagOf, hasRevisions, type Request, requireNoneRefused } from "../core/options.ts";
-import { mendable } from "../core/remedy.ts";
 import { formatSize } from "../core/units.ts";
 import { LARGEST_FILE } from "../engine/sources/file.ts";
 import type { Workload } from "../plan/workload.ts";
 import type { Schedule } from "../schedule/run.ts";
-
-const AGAINST_HEAD = ["--against", "HEAD"];
 
 function requireFitForWorkers(request: Request): void {
   const isSet = (key: keyof Request): boolean => [request[key]].flat().some(Boolean);
@@ -31,12 +28,8 @@ export function requireSoundRequest(request: Request, { name, repeats }: Schedul
     throw new SolvepoolError("tune takes no params in the entry of its solver; put them beside solvers");
   if (isRemote) requireFitForWorkers(request);
   if (request.failSlower !== undefined && !repeats)
-    throw mendable("--fail-slower needs bench, since a single time for each task is no evidence", {
-      command: "bench",
-      put: hasRevisions(request) || (request.solvers?.length ?? 0) > 1 ? [] : AGAINST_HEAD,
-    });
-  if (request.profile && repeats)
-    throw mendable("--profile needs run, since profiling changes the times", { command: "run" });
+    throw new SolvepoolError("--fail-slower needs bench, since a single time for each task is no evidence");
+  if (request.profile && repeats) throw new SolvepoolError("--profile needs run, since profiling changes the times");
   if (request.failSlower !== undefined && request.repeat === 1)
     throw new SolvepoolError("--fail-slower needs at least 2 repeats, for an interval");
 }
@@ -44,9 +37,9 @@ export function requireSoundRequest(request: Request, { name, repeats }: Schedul
 export function requireSoundWorkload({ request, plan, variants }: Workload): void {
   const gate = (["failSlower", "failWorse"] as const).find((key) => request[key] !== undefined);
   if (gate && variants.length < 2 && !hasRevisions(request))
-    throw mendable(`${flagOf(OPTIONS[gate])} needs something to compare with: give --against, or a second solver`, {
-      put: AGAINST_HEAD,
-    });
+    throw new SolvepoolError(
+      `${flagOf(OPTIONS[gate])} needs something to compare with: give --against HEAD, or a second solver`,
+    );
   if (request.failWorse !== undefined && !plan.objective)
     throw new SolvepoolError("--fail-worse needs an objective: give --minimize or --maximize");
   if (request.profile && plan.needed !== undefined)

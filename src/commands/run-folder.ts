@@ -1,13 +1,10 @@
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf, SolvepoolError, tryTo } from "../core/errors.ts";
-import { makeFolder } from "../core/files.ts";
-import { mendable } from "../core/remedy.ts";
-import { EXPORTERS, SEARCH_EXPORTERS } from "../export/index.ts";
-import { FAILURE_ANSWER_FILE, FAILURE_FILE, JOURNAL_FILE } from "../journal/format.ts";
+import { isFile, makeFolder, statOf } from "../core/files.ts";
+import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
 import { lockFolder } from "../journal/lock.ts";
-
-const OWN_NAMES = [...Object.keys(EXPORTERS), "answers", FAILURE_FILE, FAILURE_ANSWER_FILE];
+import { isOwnFile, RUN_FOLDER_NAMES, SEARCH_FILES } from "../journal/output-files.ts";
 
 /** A new folder under reports/, named for the time. */
 function createDefaultFolder(): string {
@@ -28,16 +25,15 @@ function createDefaultFolder(): string {
 
 export function requireUnused(folder: string, resume: boolean, { resumes = true, isSearch = false } = {}): void {
   const names = existsSync(folder) ? tryTo(`use ${folder} as the run folder`, () => readdirSync(folder)) : [];
-  if (names.includes(JOURNAL_FILE)) {
+  const isOwn = (name: string): boolean => isOwnFile(join(folder, name));
+  const journal = join(folder, JOURNAL_FILE);
+  if (isFile(journal) && (isOwn(RUN_FILE) || (isOwn(JOURNAL_FILE) && statOf(journal)?.size))) {
+    if (resume) return;
     const advice = resumes ? "add --resume to go on with it, or " : "";
-    if (!resume)
-      throw mendable(
-        `${folder} already holds a run; ${advice}choose another --out`,
-        resumes ? { put: ["--resume"] } : { drop: ["--out", folder] },
-      );
-    return;
+    throw new SolvepoolError(`${folder} already holds a run; ${advice}choose another --out`);
   }
-  const clash = names.find((name) => OWN_NAMES.includes(name) || (isSearch && Object.hasOwn(SEARCH_EXPORTERS, name)));
+  const isWritten = (name: string): boolean => RUN_FOLDER_NAMES.has(name) && (isSearch || !(name in SEARCH_FILES));
+  const clash = names.find((name) => isWritten(name) && !(name === JOURNAL_FILE && isOwn(name)));
   if (clash)
     throw new SolvepoolError(`${folder} already holds ${clash}, which would be overwritten; choose another --out`);
 }

@@ -7,15 +7,17 @@ import type { Following } from "../core/progress.ts";
 interface Batch extends Following {
   /** Files, folders, globs and batch files. */
   paths?: string[];
+  /** `false` is `--no-answers`, and a pattern is `--answers`. */
+  answers?: boolean | string;
   /** Called for each new result as it arrives, in no fixed order. */
   onResult?(result: TaskResult): void;
 }
 
-export interface RunOptions extends OptionsOf<"run">, Batch {}
+export interface RunOptions extends Omit<OptionsOf<"run">, "answers">, Batch {}
 
 export interface BenchOptions extends OptionsOf<"bench">, Batch {}
 
-export interface TuneOptions extends OptionsOf<"tune">, Batch {}
+export interface TuneOptions extends Omit<OptionsOf<"tune">, "answers">, Batch {}
 
 export interface CompareOptions extends Omit<OptionsOf<"compare">, "solvers"> {}
 

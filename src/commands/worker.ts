@@ -1,10 +1,9 @@
-import { defaultJobs, jobsWithCores, openPool, requireJobs } from "../backends/open.ts";
+import { jobsWithCores, openPool, requireJobs } from "../backends/open.ts";
 import { serveQueue } from "../backends/redis/worker.ts";
+import { usableCores } from "../core/machine.ts";
 import type { OptionsOf } from "../core/options.ts";
-import { listed } from "../core/words.ts";
-import { flagsIn, ownSolvers } from "../plan/candidates.ts";
+import { ownSolvers } from "../plan/candidates.ts";
 import { CodeWatch } from "../plan/code-watch.ts";
-import { tokenFlagsIn } from "../plan/judging.ts";
 import { makePlan } from "../plan/plan.ts";
 import { chooseProblem } from "../plan/problem.ts";
 
@@ -18,16 +17,13 @@ export interface WorkerOptions extends OptionsOf<"worker"> {
 /** Serves runs until the signal fires, with the built-ins and whatever the options name. */
 export async function runWorker(options: WorkerOptions): Promise<void> {
   const { redis, signal, onNotice, cores } = options;
-  const jobs =
-    cores === undefined ? (options.jobs ?? defaultJobs(onNotice)) : jobsWithCores(cores, options.jobs, onNotice);
+  const jobs = cores === undefined ? (options.jobs ?? usableCores()) : jobsWithCores(cores, options.jobs);
   const request = { ...options, cwd: process.cwd() };
   requireJobs(jobs);
   const planned = await makePlan(request, [], { isOffer: true });
   const { plan, variants, problem, warnings, timingWarnings, watched } = planned;
   options.onPlanned();
   for (const warning of [...warnings, ...timingWarnings]) onNotice(warning);
-  const unused = [...flagsIn({ ...options, inputFile: undefined, outputFile: undefined }), ...tokenFlagsIn(options)];
-  if (unused.length > 0) onNotice(`each run gives its own ${listed(unused)}, so this worker's have no effect`);
   const code = new CodeWatch(watched);
   const builtins = ownSolvers(await chooseProblem(undefined, request.cwd)).flat();
   const solvers = [...variants, ...ownSolvers(problem).flat(), ...builtins];

@@ -115,3 +115,12 @@ export function blaming<T>(place: string | undefined, step: Promise<T>): Promise
     });
   });
 }
+
+/** `blaming`, for a step that is synchronous. */
+export function at<T>(place: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof SolvepoolError ? new SolvepoolError(`${place}: ${error.message}`) : error;
+  }
+}

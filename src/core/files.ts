@@ -1,6 +1,8 @@
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, type Stats, statSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { attempt } from "./errors.ts";
+import { dirname, join, resolve } from "node:path";
+import { attempt, tryTo } from "./errors.ts";
+import { decodeSavedText } from "./saved-encoding.ts";
+import { MIB } from "./units.ts";
 
 export function withFile<T>(path: string, flags: number | string, use: (file: number) => T): T {
   const file = openSync(path, flags);
@@ -36,4 +38,16 @@ export function makeFolder(path: string): void {
   } catch (error) {
     if (!isFolder(path)) throw error;
   }
+}
+
+/** A list or a table that a user has saved, as text. `kind` names it in an error. */
+export function readSavedFile(path: string, cwd: string, kind: string, mostBytes = 64 * MIB): string {
+  return tryTo(`read the ${kind} ${path}`, () => {
+    const stats = statSync(resolve(cwd, path));
+    if (!stats.isFile()) throw new Error("it is not a regular file");
+    if (stats.size > mostBytes) throw new Error(`it has over ${mostBytes / MIB} MiB`);
+    const text = decodeSavedText(readFileSync(resolve(cwd, path)));
+    if (text.includes("\0")) throw new Error("it has a zero byte; save it as UTF-8");
+    return text;
+  });
 }

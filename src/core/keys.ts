@@ -1,8 +1,12 @@
-// An option that the library passed over in silence would look as if it had taken effect.
+// The nearest spelling of a name that is not known.
 
-import { SolvepoolError } from "./errors.ts";
+import { readdirSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
+import { attempt, SolvepoolError } from "./errors.ts";
 import { range } from "./lists.ts";
 import { listed, quoted } from "./words.ts";
+
+const MOST_NEIGHBOURS = 1000;
 
 const startsWith = (text: string, start: string): boolean => text.toLowerCase().startsWith(start.toLowerCase());
 
@@ -18,7 +22,7 @@ function editDistance(a: string, b: string): number {
   return row[b.length];
 }
 
-export function nearestTo(key: string, known: readonly string[], otherNames: Record<string, string> = {}): string[] {
+function nearestTo(key: string, known: readonly string[], otherNames: Record<string, string> = {}): string[] {
   const alike = known.filter((name) => startsWith(name, key) || startsWith(key, name));
   if (alike.length > 0) return alike;
   const names = [...known, ...Object.keys(otherNames)];
@@ -31,7 +35,19 @@ export function nearestTo(key: string, known: readonly string[], otherNames: Rec
   ];
 }
 
-/** `otherNames` are what each key is called elsewhere, as in a flag. */
+/** Ends the message about a name that is not known. Empty where none of the known ones is near. */
+export function didYouMean(name: string, known: readonly string[]): string {
+  const meant = nearestTo(name, known).slice(0, 3);
+  return meant.length > 0 ? `; did you mean ${listed(meant, "or")}?` : "";
+}
+
+/** `didYouMean`, for a path that leads nowhere. */
+export function didYouMeanPath(path: string, cwd: string): string {
+  const names = attempt(() => readdirSync(resolve(cwd, dirname(path)))) ?? [];
+  return didYouMean(basename(path), names.length > MOST_NEIGHBOURS ? [] : names);
+}
+
+/** An option that was passed over would look as if it had taken effect. `otherNames` are what keys are called elsewhere. */
 export function requireKnownKeys(
   owner: string,
   given: object,

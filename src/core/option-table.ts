@@ -1,17 +1,19 @@
 // Every option, declared once. Its key here is its name in the library. Its flag, help, default, batch file key,
 // replay words and type all follow from its entry.
 import {
+  ANSWER_PATTERN,
   BUDGET,
   COLUMN,
+  COMMAND,
   COUNT,
   DURATION,
   EXIT_CODE,
   FILE_NAME,
   INPUT_SIZE,
   INTEGER,
+  INVALID_SCORE,
   listOf,
   METRICS,
-  NUMBER,
   PARAMETERS,
   PATTERN,
   PATTERNS,
@@ -57,6 +59,8 @@ export const HELP_GROUPS = [
 export interface Option {
   flag: string;
   type: ValueType<unknown>;
+  /** For a switch: the flag that sets it back, over a batch file or a resumed run. */
+  opposite?: string;
   /** The commands that take the option, each with its line of help. */
   help: Partial<Record<CommandName, string>>;
   /** As the flag would spell them. */
@@ -113,7 +117,7 @@ export const OPTIONS = {
   },
   solver: {
     flag: "--solver <solver>",
-    type: TEXT,
+    type: COMMAND,
     scope: "solver",
     help: {
       ...on(SOLVING, "a source file, module, built-in or all; repeatable"),
@@ -124,7 +128,7 @@ export const OPTIONS = {
   },
   cmd: {
     flag: "--cmd <words>",
-    type: TEXT,
+    type: COMMAND,
     scope: "solver",
     help: {
       ...on(SOLVING, "a command that reads stdin or file {}; repeatable"),
@@ -134,7 +138,7 @@ export const OPTIONS = {
   },
   gen: {
     flag: "--gen <words>",
-    type: TEXT,
+    type: COMMAND,
     scope: "work",
     help: { stress: "prints an instance; may take {seed} and {n}" },
   },
@@ -187,7 +191,7 @@ export const OPTIONS = {
   },
   build: {
     flag: "--build <command>",
-    type: TEXT,
+    type: COMMAND,
     scope: "work",
     group: "Revisions and gates",
     everydayIn: ["tune"],
@@ -238,7 +242,7 @@ export const OPTIONS = {
   },
   oracle: {
     flag: "--oracle <solver>",
-    type: TEXT,
+    type: COMMAND,
     scope: "work",
     group: "Judging",
     everydayIn: ["stress"],
@@ -246,17 +250,20 @@ export const OPTIONS = {
   },
   checker: {
     flag: "--checker <protocol:words>",
-    type: TEXT,
+    type: COMMAND,
     scope: "work",
     group: "Judging",
     help: on(JUDGING, "an outside checker: kattis:…, testlib:… or score:…"),
   },
   invalidScore: {
     flag: "--invalid-score <score>",
-    type: NUMBER,
+    type: INVALID_SCORE,
     scope: "work",
     group: "Judging",
-    help: on([...LIMITED, "check"], "this score of the checker's means a wrong answer"),
+    help: on(
+      [...LIMITED, "check"],
+      "this score or objective means a wrong answer, or none (default: 0, where the score of a score: checker is minimised)",
+    ),
   },
   result: {
     flag: "--result <regex>",
@@ -286,12 +293,24 @@ export const OPTIONS = {
     group: "Instances",
     help: on(RUNS, "repeatable: files that match do not count"),
   },
-  decompress: {
-    flag: "--decompress",
-    type: switchTo(true),
+  references: {
+    flag: "--answers <pattern>",
+    batchKey: "references",
+    type: ANSWER_PATTERN,
     scope: "work",
     group: "Instances",
-    help: on(RUNS, ".gz, .xz, .bz2 and .zst files count as the file inside"),
+    help: on(RUNS, "where an instance's reference answer is, such as '{dir}/{stem}.res'"),
+  },
+  decompress: {
+    flag: "--no-decompress",
+    opposite: "--decompress",
+    type: switchTo(false),
+    scope: "work",
+    group: "Instances",
+    help: on(
+      [...LIMITED, "check"],
+      "solvers get .gz, .xz, .bz2 and .zst files as they are, and not the file inside; --decompress undoes it",
+    ),
   },
   size: {
     flag: "--size <regex>",
@@ -433,7 +452,7 @@ export const OPTIONS = {
     help: {
       ...on(
         [...SWEEPS, "worker"],
-        "repeatable: {name} in a command takes each of the values, which have commas between them; \\, is a comma in a value",
+        "repeatable: {name} in a command takes each of the values, such as 1,2,5 or 1..50; \\, is a comma in a value",
       ),
       tune: "repeatable: a range such as k=1..50, t=0.01..10:log, or a choice such as order=near,far",
     },

@@ -1,6 +1,8 @@
 // The kinds of value that options take: how each is read from a flag or a batch file, and written as a flag again.
+
 import { attempt, messageOf, SolvepoolError } from "./errors.ts";
 import { numberIn } from "./numbers.ts";
+import { requireNoSecret } from "./secrets.ts";
 import { GIB, parseDuration, parseSize } from "./units.ts";
 import { quoted, settingInWords } from "./words.ts";
 
@@ -46,6 +48,10 @@ export function isFileName(text: string): boolean {
 }
 
 export const TEXT = scalar("string", (text) => text);
+export const COMMAND = scalar("string", (text) => {
+  requireNoSecret(text);
+  return text;
+});
 export const INTEGER = scalar("integer", parseInteger);
 export const COUNT = scalar("integer", parseCount);
 export const DURATION = scalar("string", parseDuration, "ms");
@@ -63,11 +69,17 @@ export const TOLERANCE = scalar("number", (text) => {
   if (tolerance >= 0) return tolerance;
   throw new SolvepoolError(`${quoted(text)} is no number from 0 up, such as 1e-6`);
 });
-export const NUMBER = scalar("number", (text) => {
-  const value = numberIn(text);
+export const INVALID_SCORE = scalar<number | "none">("number", (text) => {
+  const value = text === "none" ? text : numberIn(text);
   if (value !== undefined) return value;
-  throw new SolvepoolError(`${quoted(text)} is not a number`);
+  throw new SolvepoolError(`${quoted(text)} is neither a number nor none`);
 });
+
+export const ANSWER_PATTERN = restricted(
+  TEXT,
+  (text) => /\{(stem|name)}/.test(text) && !/\{(?!(dir|stem|name)})/.test(text),
+  "must have {stem} or {name}, and may have {dir}, as in '{dir}/{stem}.res'",
+);
 
 /** A heading, or a number from 1. */
 export const COLUMN = scalar<string | number>("number", (text) => text);
@@ -192,6 +204,7 @@ export function valuesOfParameter(name: string, given: ParameterValues[string]):
 export const PARAMETERS: ValueType<ParameterValues> = {
   json: "object",
   parse(text, before = {}) {
+    requireNoSecret(text);
     const [name, values = ""] = splitNamed(text);
     const earlier = Object.hasOwn(before, name) ? valuesOfParameter(name, before[name]) : [];
     return { ...before, [name]: [...earlier, ...valuesOfParameter(name, values)] };

@@ -110,7 +110,7 @@ export const TOKEN_OPTIONS = optionsOf(["run"], "tokens");
 
 export const PROGRAM_OPTIONS = optionsOf(["run"], "program");
 
-export const OWN_MEASURE_OPTIONS = OWN_MEASURES.map((key): [string, Option] => [key, OPTIONS[key]]);
+const OWN_MEASURE_OPTIONS = OWN_MEASURES.map((key): [string, Option] => [key, OPTIONS[key]]);
 
 /** The keys of an entry in `solvers`. */
 export const entryOptionsOf = (command: CommandName): [key: string, option: Option][] => [
@@ -126,21 +126,6 @@ export function withoutMeasures<Choice extends OwnMeasures>({
   ...choice
 }: Choice): Choice {
   return choice as Choice;
-}
-
-/** The library's values have not been through a flag, and get its checks here. */
-export function requireValid(options: object, among: [string, Option][]): void {
-  for (const [key, { type }] of among) {
-    const value = (options as Record<string, unknown>)[key];
-    try {
-      if (type.json === "object" && value !== undefined && !isRecord(value))
-        throw new SolvepoolError("it must be an object");
-      for (const word of value === undefined ? [] : type.words("", value)) if (word !== "") type.parse(word);
-      if (value === "") type.parse(value);
-    } catch (error) {
-      throw new SolvepoolError(`${key}: ${error instanceof SolvepoolError ? error.message : "it must be a list"}`);
-    }
-  }
 }
 
 export function limitsOf(options: Partial<Limits>): Limits {

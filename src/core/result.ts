@@ -14,6 +14,8 @@ export interface Task {
   seed?: number;
 }
 
+export type SeededVariant = Omit<Task, "instance">;
+
 export const keyOfTask = ({ instance, variant, seed }: Task): string => `${instance} ${variant} ${seed}`;
 
 /** What was read from the solver's output. */
@@ -39,8 +41,6 @@ export interface InputNotes {
   referenceDigest?: number;
   /** Of the files that the solver found beside the instance. */
   companionDigest?: number;
-  /** What unpacking the instance or its reference answer has left out. */
-  unpacking?: string;
   reference?: "ok" | "bad";
   referenceStamp?: string;
   /** The checker may need a reference answer, and judged without one. */
@@ -60,6 +60,8 @@ export interface RunNotes {
   secondTry?: true;
   /** A file of its code that was edited while it ran. */
   edited?: string;
+  /** The verdict that it had, before a proven optimum made it `WA`. */
+  overruled?: Verdict;
   /** Its repeats gave different verdicts, and this is the worse one. */
   varies?: true;
 }
@@ -72,6 +74,10 @@ export interface Notes extends Partial<Omit<Finding, "verdict">>, OutputNotes, I
   cores?: number;
   /** SIGTERM ended it at the time limit, and it wrote nothing in reply. */
   cutOff?: true;
+  /** Of a module: no other task had run in its process. */
+  freshProcess?: true;
+  /** The module has given some task another result in a used process than in a fresh one. It is this task's first verdict. */
+  keepsState?: Verdict;
   /** It was stopped at this time, before the limit, since it could no longer win. */
   capMs?: number;
   /** How long it waited for a core or was suspended, which is no part of its time. Only a repeat notes a short wait. */

@@ -53,7 +53,7 @@ export type Metrics = Record<string, number>;
 /** What there is to know of a printed value, besides its number. */
 export interface ValueNote {
   unit?: string;
-  /** Its line, where it could not be read, or had to be rounded. */
+  /** Its line, where it could not be read. */
   quote?: string;
 }
 

@@ -86,7 +86,6 @@ class ChunkRun {
     passedOver: [],
     rest: [],
     starved: [],
-    waitedMs: 0,
   };
   private turns: Turns | undefined;
   private next = 0;
@@ -181,10 +180,12 @@ class ChunkRun {
       seed: item.seed,
       path: plan.decompress && path ? innerName(path) : path,
       companions: item.companions && readCompanions(item.companions, plan),
+      testGroup: item.testGroup,
       position,
       memory: lane.answer,
       startBy: this.startBy(position),
       timesOnce: this.chunk.timesOnce,
+      isAlone: this.chunk.isAlone,
       hasSecondTry: this.chunk.try === "first" && !capMs,
     };
     const test = {
@@ -235,7 +236,6 @@ class ChunkRun {
     const row = this.results.push(result) - 1;
     const isFailure = !isSuccess(verdict);
     const kept = chunk.answers || isFailure ? logs : undefined;
-    outcome.waitedMs += waitedMs;
     this.isStopped ||= isFailure && this.stopsAtFault && isSolverFault(verdict);
     if (isFailure && isRecipe(source) && content.bytes)
       outcome.returned.push({ row, input: copyOf(content.bytes), answer: copyOf(answer) });

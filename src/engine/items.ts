@@ -16,7 +16,7 @@ export interface Recipe {
 }
 
 /** A file's bytes, or the reason why it has none. `modified` is in microseconds. See `Notes` for the rest. */
-export type Content = { size?: number; modified?: number; packedBytes?: number; unpacking?: string } & (
+export type Content = { size?: number; modified?: number; packedBytes?: number } & (
   | { bytes: Uint8Array; refusal?: undefined }
   | { bytes?: undefined; refusal: string; generatorFailure?: Failure["kind"] }
 );
@@ -96,6 +96,8 @@ export interface ChunkSettings {
   hasRivals?: boolean;
   /** A built-in is ranked beside solvers that are called once, and so is not called again for a better time. */
   timesOnce?: boolean;
+  /** Each task of a module gets a fresh process. */
+  isAlone?: boolean;
   /** Other items wait for the oracle's answer, so it is handed back before any solver runs. */
   oracleFirst?: boolean;
 }
@@ -136,6 +138,4 @@ export interface ChunkOutcome {
   /** What is to have a second try. */
   starved: Leftover[];
   busyMs: number;
-  /** How long the solvers waited for a core, in all. */
-  waitedMs: number;
 }

@@ -9,6 +9,7 @@ import type { Oracle, Pipeline, ProblemParts, Solver } from "./parts.ts";
 import { builtinParts } from "./problems/builtin.ts";
 import { genericParts } from "./problems/generic.ts";
 import {
+  hasTestFiles,
   kattisFlagsOf,
   oracleOf,
   type Plan,
@@ -49,10 +50,20 @@ const solvers = new Map<string, Promise<Solver>>();
 
 async function openSolver(spec: SolverSpec, plan: Plan, announcer?: Announcer): Promise<Solver> {
   if (spec.kind === "builtin") return builtinSolver(spec.problem, spec.name, announcer);
-  return getOrAdd(solvers, JSON.stringify([spec, readsOutput(plan, spec), plan.needed, plan.profile]), async () =>
-    spec.kind === "module"
-      ? (await import("./solvers/module.ts")).moduleSolver(spec, plan)
-      : (await import("./solvers/program.ts")).programSolver(spec, plan),
+  return getOrAdd(
+    solvers,
+    JSON.stringify([
+      spec,
+      readsOutput(plan, spec),
+      plan.needed,
+      plan.profile,
+      plan.problem.fingerprint,
+      hasTestFiles(plan),
+    ]),
+    async () =>
+      spec.kind === "module"
+        ? (await import("./solvers/module.ts")).moduleSolver(spec, plan)
+        : (await import("./solvers/program.ts")).programSolver(spec, plan),
   );
 }
 

@@ -1,5 +1,6 @@
 // The replaceable parts of a task: source → validator → solver → checker. A part reports what happened, and
 // verdict-rules.ts says what that means.
+
 import type { ReusedBuffer } from "../core/bytes.ts";
 import type { Limits, TokenOptions } from "../core/options.ts";
 import type { Awaitable } from "../core/steps.ts";
@@ -8,6 +9,7 @@ import type { Failure } from "./failures.ts";
 import type { Content, Earlier, Recipe } from "./items.ts";
 import type { Logs } from "./logs.ts";
 import type { Patterns, Scoring, SolverPatterns } from "./protocol.ts";
+import type { StateCheck } from "./state-check.ts";
 
 export interface Instance {
   problem: string;
@@ -31,6 +33,8 @@ export interface SolverOutput {
   /** See `cores` and `cutOff` in `Notes`. */
   cores?: number;
   isCutOff?: boolean;
+  /** Of a module: whether another task had run in its process. */
+  isUsedProcess?: boolean;
   /** What was measured, and what the solver says of itself. */
   metrics?: Metrics;
   reported?: Metrics;
@@ -52,6 +56,8 @@ export interface SolveContext {
   path?: string;
   /** The files that go beside it. */
   companions?: { name: string; content: Uint8Array }[];
+  /** See `Item`. */
+  testGroup?: string;
   /** Of the item in its chunk. */
   position?: number;
   /** Where the answer may go. */
@@ -62,6 +68,7 @@ export interface SolveContext {
   hasSecondTry?: boolean;
   /** See `Chunk`. */
   timesOnce?: boolean;
+  isAlone?: boolean;
 }
 
 /** A process that works through requests in order. Parts with the same queue never run at the same time. */
@@ -79,8 +86,9 @@ export interface Solver {
   queue?: Queue;
   /** How long it may take past the time limit. */
   graceMs?: number;
-  /** Whether it gets the instance as a file, with its companions. */
-  takesPath?: boolean;
+  getsCompanions?: boolean;
+  /** Of a module. */
+  stateCheck?: StateCheck;
   solve(instance: Instance, context: SolveContext): Awaitable<SolverOutput>;
   /** For a solver that validates as it parses. Undefined unless the bytes are a clean instance of its problem. */
   solveIfClean?(bytes: Uint8Array, context: SolveContext): { instance: Instance; output: SolverOutput } | undefined;

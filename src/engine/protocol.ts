@@ -41,8 +41,8 @@ export interface Fingerprinted {
   namedFiles?: NamedFile[];
 }
 
-/** How many modules a schedule may use side by side. */
-export const MOST_MODULES = 40;
+/** How many processes of modules a schedule may use side by side in a thread. */
+export const MOST_MODULES = 16;
 
 export interface ModuleSource {
   path: string;
@@ -59,7 +59,15 @@ export type ProblemSpec = Fingerprinted &
   (
     | { kind: "builtin"; id?: BuiltinId }
     | ({ kind: "module"; id: string; hasChecker: boolean; needsReference: boolean } & ModuleSource)
-    | { kind: "generic"; id: string; kattisFlags?: Record<string, string[]> }
+    | {
+        kind: "generic";
+        id: string;
+        /** Of a Kattis package, by test group: its validator's flags, and a solver's arguments. */
+        kattisFlags?: Record<string, string[]>;
+        kattisArgs?: Record<string, string[]>;
+        /** A program finds its item's companions in its working directory. */
+        hasTestFiles?: true;
+      }
   );
 
 export interface CheckerSpec extends Fingerprinted {
@@ -185,6 +193,8 @@ export const sameSources = (a: Sources | undefined, b: Sources | undefined): boo
 export interface Scoring {
   /** The score of a rejected answer. */
   invalid?: number;
+  /** The objective, where that is a metric, to which `invalid` then applies. */
+  metric?: string;
   /** testlib's points are minimised, so none is no rejection. */
   isCost?: boolean;
 }
@@ -257,6 +267,11 @@ export function comparesTokens({ problem, checker }: Plan): boolean {
 
 export const takesPath = (solver: SolverSpec | undefined): boolean =>
   solver?.kind === "program" && solver.command.words.slice(1).some((word) => word.includes(INPUT_PLACEHOLDER));
+
+export const kattisArgsOf = ({ problem }: Plan): Record<string, string[]> | undefined =>
+  problem.kind === "generic" ? problem.kattisArgs : undefined;
+
+export const hasTestFiles = ({ problem }: Plan): boolean => problem.kind === "generic" && problem.hasTestFiles === true;
 
 export function answersOnStdout(solver: SolverSpec): boolean {
   return solver.kind !== "program" || solver.settings?.outputFile === undefined;

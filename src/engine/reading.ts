@@ -47,7 +47,7 @@ export function readValue(match: Match): { value?: number; note?: ValueNote } {
   // After the unit, only another time can belong to it.
   const whole = goesOn ? text + after.replace(/^(\s*\S+)\s+[\d.]+(?![\d.]|\s*(s|min|ms)\b).*/, "$1") : text;
   const quantity = isCut(match) ? undefined : readQuantity(whole);
-  const [unit, quote] = [quantity?.unit || undefined, !quantity || quantity.isRounded ? line : undefined];
+  const [unit, quote] = [quantity?.unit || undefined, quantity ? undefined : line];
   return { value: quantity?.value, note: (unit ?? quote) === undefined ? undefined : { unit, quote } };
 }
 

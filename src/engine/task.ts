@@ -1,6 +1,7 @@
 // The way of an instance through a pipeline, to one result for each solver. Every command and the library come here.
 
 import { performance } from "node:perf_hooks";
+import { sameBytes } from "../core/bytes.ts";
 import { checksumOfFiles } from "../core/digest.ts";
 import { NO_VARIANT, type Notes, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
 import { type Awaitable, runSteps, type Steps, waitFor } from "../core/steps.ts";
@@ -14,6 +15,7 @@ import type { SolverPatterns } from "./protocol.ts";
 import { notesOf, type Reading, readOutput, readSize, resultOfReference } from "./reading.ts";
 import { findingOf, withFilesOf } from "./solvers/earlier.ts";
 import { readCompanions } from "./sources/read.ts";
+import { type StateCheck, showsState } from "./state-check.ts";
 import { isTooLate, type Turns } from "./turns.ts";
 import * as rules from "./verdict-rules.ts";
 
@@ -43,6 +45,7 @@ export interface Outcome {
   cause?: unknown;
   logs?: Logs;
   waitedMs?: number;
+  isUsedProcess?: boolean;
 }
 
 export interface Listener {
@@ -53,6 +56,8 @@ export interface Listener {
 }
 
 type Assessment = Pick<Outcome, "answer" | "cause"> & { finding: Finding; checkMs?: number };
+
+const EMPTY = new Uint8Array(0);
 
 class Tasks {
   private readonly context: SolveContext;
@@ -95,9 +100,25 @@ class Tasks {
       if (turn > 0 && !oracle && listener.wantsPause()) return takers.slice(turn);
       const outcome = yield* this.runTask(instance, takers[turn], turn === 0 ? early?.output : undefined);
       if (!outcome) return takers.slice(turn);
-      listener.onOutcome(outcome);
+      const check = solvers.get(takers[turn])?.stateCheck;
+      listener.onOutcome(check ? yield* this.asIfAlone(instance, outcome, check) : outcome);
     }
     return [];
+  }
+
+  /** A module's outcome, or else the one in a fresh process, where that differs. */
+  private *asIfAlone(instance: Instance, first: Outcome, check: StateCheck): Steps<Outcome> {
+    let outcome = first;
+    if (check.isDue(first.isUsedProcess, first.result, this.context.calls !== undefined)) {
+      const context = { ...this.context, isAlone: true, startBy: undefined };
+      const fresh = (yield* this.runTask(instance, first.result.variant, undefined, context)) as Outcome;
+      check.keepsState ||= showsState(first, fresh);
+      if (check.keepsState || !isSuccess(first.result.verdict)) outcome = fresh;
+    }
+    if (outcome.isUsedProcess) return outcome;
+    const keepsState = check.keepsState ? first.result.verdict : undefined;
+    outcome.result.notes = { ...outcome.result.notes, freshProcess: true, keepsState };
+    return outcome;
   }
 
   /** Where the first solver validates as it parses, a clean file is read only once. */
@@ -132,9 +153,17 @@ class Tasks {
   private *askOracle(oracle: Oracle, instance: Instance, listener: Listener): Steps<boolean> {
     const { solver, limits, mayFail } = oracle;
     if ((solver.problem ?? instance.problem) !== instance.problem) return true;
-    const { path, startBy } = this.context;
-    const output = yield* this.solve(solver, instance, { limits, path, startBy });
+    const { path, startBy, companions, testGroup } = this.context;
+    let output = yield* this.solve(solver, instance, { limits, path, startBy, companions, testGroup });
     if (output.declined) return false;
+    if (
+      solver.stateCheck &&
+      (solver.stateCheck.isDue(output.isUsedProcess) || (output.isUsedProcess && output.failure))
+    ) {
+      const [used = EMPTY] = output.answers;
+      output = yield* this.solve(solver, instance, { limits, isAlone: true });
+      solver.stateCheck.keepsState ||= !sameBytes(used, output.answers[0] ?? EMPTY);
+    }
     const fault = rules.ofOracle(oracle, output);
     this.reference = fault ? undefined : new Uint8Array(output.answers[0]);
     this.context.startBy = undefined;
@@ -155,12 +184,17 @@ class Tasks {
   }
 
   /** Undefined when the solver declined. */
-  private *runTask(instance: Instance, index: number, early: SolverOutput | undefined): Steps<Outcome | undefined> {
-    const { solvers, limits, provesQuickly, checker, draw, ownPatterns } = this.pipeline;
+  private *runTask(
+    instance: Instance,
+    index: number,
+    early: SolverOutput | undefined,
+    context = this.context,
+  ): Steps<Outcome | undefined> {
+    const { solvers, limits, provesQuickly, checker, draw, ownPatterns, scoring } = this.pipeline;
     const patterns: SolverPatterns | undefined = ownPatterns?.get(index) ?? this.pipeline.patterns;
     const solver = solvers.get(index) as Solver;
     let proof = provesQuickly && !solver.proves ? yield* this.proveInfeasible(instance) : undefined;
-    const output = proof ? { answers: [] } : (early ?? (yield* this.solve(solver, instance, this.context)));
+    const output = proof ? { answers: [] } : (early ?? (yield* this.solve(solver, instance, context)));
     if (output.declined) return undefined;
     // While the checker has them, another instance may come to the solver, which then writes over its answers.
     const answers = checker.queue && !solver.queue ? output.answers.map((own) => new Uint8Array(own)) : output.answers;
@@ -170,7 +204,8 @@ class Tasks {
       ? this.settledAs(settled, solver, output, answers)
       : yield* this.check(instance, answers, reading?.result, patterns);
     const late = output.isCutOff && rules.ofCutOff(judged.finding, reading, limits);
-    const { finding, checkMs, answer, cause }: Assessment = late ? { finding: late } : judged;
+    const { finding: checked, checkMs, answer, cause }: Assessment = late ? { finding: late } : judged;
+    const finding = scoring?.metric ? rules.ofScore(checked, reading?.metrics, scoring.metric, scoring) : checked;
     if (!output.earlier?.stands && rules.needsFeasibility(solver, finding))
       proof = yield* this.proveInfeasible(instance);
 
@@ -190,7 +225,7 @@ class Tasks {
       (result.verdict === "TLE" ? rules.metWallLimit(result, output, limits) : this.context.hasSecondTry === false)
     )
       note({ cores: output.cores });
-    if (solver.takesPath && this.context.companions)
+    if (solver.getsCompanions && this.context.companions)
       note({ companionDigest: checksumOfFiles(this.context.companions) });
     const { content, reference, digestsAll } = this.test;
     if (
@@ -207,7 +242,7 @@ class Tasks {
     if (output.earlier) return { result: withFilesOf(output.earlier, result) };
     // What it printed is then a log.
     const logs = late ? { ...output.logs, stdout: cutLog(answers[0]) } : output.logs;
-    return { result, answer, cause, logs, waitedMs: output.waitedMs };
+    return { result, answer, cause, logs, waitedMs: output.waitedMs, isUsedProcess: output.isUsedProcess };
   }
 
   /** The verdict, where the checker is not needed for it. */
@@ -283,7 +318,6 @@ class Tasks {
   private *noteReference(instance: Instance, reference: Content): Steps<Notes> {
     if (this.referenceNotes) return this.referenceNotes;
     this.referenceNotes = { referenceStamp: stampOf(reference) };
-    if (reference.unpacking) this.referenceNotes.unpacking = `its reference answer: ${reference.unpacking}`;
     if (this.test.checkReference && this.pipeline.checker.reference !== "required") {
       const assessment = reference.bytes ? yield* this.check(instance, [reference.bytes]) : undefined;
       this.referenceNotes.reference = rules.ofReference(assessment?.finding);
@@ -310,10 +344,7 @@ class Tasks {
       solveMs: undefined,
       checkMs: undefined,
       answered: false,
-      notes:
-        content.packedBytes === undefined
-          ? notes
-          : { ...notes, packedBytes: content.packedBytes, unpacking: content.unpacking },
+      notes: content.packedBytes === undefined ? notes : { ...notes, packedBytes: content.packedBytes },
     };
   }
 }
@@ -331,6 +362,7 @@ export function runTask(pipeline: Pipeline, bytes: Uint8Array, details: Details 
   const context = {
     limits: pipeline.limits,
     path,
+    testGroup,
     companions: details.companions && readCompanions(details.companions, { cwd: "." }),
   };
   const variants = [...pipeline.solvers.keys()];

@@ -4,7 +4,16 @@ import { toText } from "../core/bytes.ts";
 import type { Limits } from "../core/options.ts";
 import type { Notes, Result } from "../core/result.ts";
 import { formatDuration } from "../core/units.ts";
-import { type Finding, isGivenUp, isSolverFault, isSuccess, SCORE, type Verdict } from "../core/verdict.ts";
+import {
+  type Finding,
+  isGivenUp,
+  isSolverFault,
+  isSuccess,
+  type Metrics,
+  SCORE,
+  type Verdict,
+} from "../core/verdict.ts";
+import { said } from "../core/words.ts";
 import { type Failure, limitExceeded, OUT_OF_MEMORY, unansweredStop } from "./failures.ts";
 import type { Content } from "./items.ts";
 import type { CheckerOutput, Oracle, Solver, SolverOutput } from "./parts.ts";
@@ -106,9 +115,37 @@ export function withoutReference(reference: Content | undefined): Finding {
 }
 
 export function ofChecker(output: CheckerOutput, scoring?: Scoring): Finding {
-  if ("failure" in output) return ofJudgeFailure("checker", output.failure);
-  if (scoring?.invalid === undefined || output.metrics?.[SCORE] !== scoring.invalid) return output;
-  return { ...output, verdict: "WA", detail: output.detail || `the score ${scoring.invalid} means a rejected answer` };
+  return "failure" in output
+    ? ofJudgeFailure("checker", output.failure)
+    : ofScore(output, output.metrics, SCORE, scoring);
+}
+
+/** `metrics` are the checker's or the solver's, and `name` is the one of them that `--invalid-score` is about. */
+export function ofScore(finding: Finding, metrics: Metrics | undefined, name: string, scoring?: Scoring): Finding {
+  const invalid = scoring?.invalid;
+  if (invalid === undefined || metrics?.[name] !== invalid || !isSuccess(finding.verdict)) return finding;
+  const reason = `a ${name} of ${invalid} means a rejected answer, unless --invalid-score is none`;
+  return { ...finding, verdict: "WA", detail: said(finding.detail, reason).join("; ") };
+}
+
+/** How far a printed value may stray from an optimum, as a share of it. Programs often print six digits. */
+const OPTIMUM_TOLERANCE = 1e-5;
+
+/**
+ * No answer beats a proven optimum, so the answer or the list is wrong. `gain` is by how much the result is better than
+ * `optimum`. A verdict that an earlier list has changed is given back first.
+ */
+export function ofOptimum(given: Result, optimum: number | undefined, gain: number): Result {
+  const { overruled, ...notes } = given.notes ?? {};
+  const result = overruled ? { ...given, verdict: overruled, notes: { ...notes, detail: undefined } } : given;
+  if (
+    optimum === undefined ||
+    !isSuccess(result.verdict) ||
+    !(gain > OPTIMUM_TOLERANCE * Math.max(Math.abs(optimum), 0.1))
+  )
+    return result;
+  const detail = `it beats the proven optimum ${optimum} of --best, so the answer or that list is wrong`;
+  return { ...result, verdict: "WA", notes: { ...result.notes, detail, overruled: result.verdict } };
 }
 
 /**

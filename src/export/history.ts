@@ -3,7 +3,7 @@ import type { Difference, HistoryRow, RunSet } from "../analysis/history.ts";
 import { isTimeUnit } from "../core/numbers.ts";
 import { MIB } from "../core/units.ts";
 import { counted, grouped, listed, said, someOf } from "../core/words.ts";
-import type { Contents } from "../journal/whole-file.ts";
+import type { Contents } from "../journal/output-files.ts";
 import { computed, csvLines, exact } from "./csv/cells.ts";
 import { tableOf as csvOf } from "./csv/tables.ts";
 import { pageOf } from "./html/html.ts";

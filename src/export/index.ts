@@ -1,7 +1,7 @@
 // The files of a run folder, each with its exporter. They are written in this order.
 
 import { jsonText } from "../core/words.ts";
-import type { Contents } from "../journal/whole-file.ts";
+import type { Contents } from "../journal/output-files.ts";
 import { byInstanceCsv } from "./csv/by-instance.ts";
 import { RESULTS_FILE, resultsCsv } from "./csv/results.ts";
 import { comparisonCsv, rankingCsv, samplesCsv, scalingCsv, statisticsCsv } from "./csv/tables.ts";
@@ -13,11 +13,9 @@ import { runFile } from "./run-file.ts";
 /** Undefined where the run has nothing for that file. */
 export type Exporter = (run: RunView) => Contents | undefined;
 
-export const BEST_FILE = "best.json";
-
 export const SEARCH_EXPORTERS: Record<string, Exporter> = {
   "trials.csv": ({ record, tuning }) => tuning && trialsCsv(record, tuning),
-  [BEST_FILE]: ({ report }) => (report.best ? jsonText(report.best) : undefined),
+  "best.json": ({ report }) => (report.best ? jsonText(report.best) : undefined),
 };
 
 export const EXPORTERS: Record<string, Exporter> = {
@@ -33,11 +31,4 @@ export const EXPORTERS: Record<string, Exporter> = {
   "report.html": page,
   // Last, so that a run which says it is finished has all its reports.
   "run.json": ({ record }) => runFile(record),
-};
-
-/** How the files start that an earlier invocation may have had, and a later one lacks. Any other is the user's. */
-export const BEGINNINGS: Record<string, string> = {
-  "by-instance.csv": "instance,",
-  "ranking.csv": "problem,solver,rank,",
-  "scaling.csv": "problem,solver,sizes,",
 };

@@ -4,7 +4,7 @@ import { isAbsolute, relative, resolve } from "node:path";
 import { tuningOf } from "../analysis/tuning/outcomes.ts";
 import { isFile } from "../core/files.ts";
 import { PROGRAM_OPTIONS, type Request, replayWords, type SolverChoice } from "../core/options.ts";
-import { ownCommand } from "../core/remedy.ts";
+import { ownCommand } from "../core/own-command.ts";
 import type { Result } from "../core/result.ts";
 import { asPath, printable, shellLine } from "../core/words.ts";
 import { patternsFor, SEED_PLACEHOLDER, type SolverPatterns, type SolverSpec } from "../engine/protocol.ts";

@@ -5,7 +5,6 @@ import { join } from "node:path";
 import { attempt, SolvepoolError } from "../core/errors.ts";
 import { textOf } from "../core/files.ts";
 import { getOrAdd } from "../core/lists.ts";
-import { mendable } from "../core/remedy.ts";
 import { fromStored } from "../core/result-columns.ts";
 import { counted, shellLine } from "../core/words.ts";
 import { RunRecord } from "../record/record.ts";
@@ -114,10 +113,7 @@ export function readLast(folder: string, withResults: boolean): RunRecord | Solv
 export function readRun(folder: string, wasInUse = attempt(() => isInUse(folder)) === true): RunRecord {
   const last = readLast(folder, true);
   if (!(last instanceof RunRecord))
-    throw (
-      last ??
-      mendable(`${folder} is not a run folder: it has no run in ${JOURNAL_FILE}`, { drop: [folder], find: "run" })
-    );
+    throw last ?? new SolvepoolError(`${folder} is not a run folder: it has no run in ${JOURNAL_FILE}`);
   last.isUnderWay = wasInUse && !last.end;
   return last;
 }

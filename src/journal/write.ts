@@ -1,12 +1,12 @@
-import { closeSync, existsSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, fsyncSync } from "node:fs";
 import { join } from "node:path";
 import { tryTo } from "../core/errors.ts";
 import { columnsOver, packResults, type ResultBatch, toStored } from "../core/result-columns.ts";
 import type { Entry } from "../record/entries.ts";
 import type { RunRecord } from "../record/record.ts";
 import { FORMAT_VERSION, JOURNAL_FILE, type Line } from "./format.ts";
+import { Draft } from "./output-files.ts";
 import { sealed } from "./seal.ts";
-import { draftOf } from "./whole-file.ts";
 
 const PATHS_PER_LINE = 2000;
 const ROWS_PER_LINE = 1000;
@@ -16,8 +16,7 @@ const ROWS_PER_LINE = 1000;
  * earlier journal is replaced in one step, once the new one holds all that is still of use.
  */
 export class Journal {
-  private readonly path: string;
-  private readonly file: number;
+  private readonly draft: Draft;
   private readonly seal = { invocation: 0, number: 0 };
   private instances: string[] = [];
   /** How many of them the file names. */
@@ -28,19 +27,14 @@ export class Journal {
   /** The last of the records is the one that goes on. */
   constructor(folder: string, records: RunRecord[]) {
     const path = join(folder, JOURNAL_FILE);
-    const draft = existsSync(path) ? draftOf(path) : undefined;
-    this.path = path;
-    this.file = tryTo(`write ${path}`, () => openSync(draft ?? path, "w"));
+    const isFirst = !existsSync(path);
+    this.draft = new Draft(path);
     try {
       for (const record of records) this.begin(record);
-      if (!draft) return;
-      tryTo(`write ${path}`, () => {
-        fsyncSync(this.file);
-        renameSync(draft, path);
-      });
+      if (!isFirst) tryTo(`write ${path}`, () => fsyncSync(this.draft.file));
+      this.draft.publish();
     } catch (error) {
       this.close();
-      rmSync(draft ?? path, { force: true });
       throw error;
     }
   }
@@ -54,7 +48,7 @@ export class Journal {
   }
 
   close(): void {
-    closeSync(this.file);
+    this.draft.close();
   }
 
   private begin({ start: run, variants, instances, results }: RunRecord): void {
@@ -93,7 +87,7 @@ export class Journal {
     const line = sealed(json, this.seal);
     const bytes = this.torn ? Buffer.concat([Buffer.from("\n"), line]) : line;
     this.torn = true;
-    tryTo(`write ${this.path}`, () => writeFileSync(this.file, bytes));
+    this.draft.add(bytes);
     this.torn = false;
     this.seal.number++;
   }

@@ -17,6 +17,7 @@ import { dirname, join } from "node:path";
 import { attempt, SolvepoolError, tryTo } from "../core/errors.ts";
 import { isFile, isFolder } from "../core/files.ts";
 import { scratchPath } from "../engine/processes/supervisor.ts";
+import { useInCache } from "./cache.ts";
 import { digest, digestFile, stampOfFile } from "./fingerprint.ts";
 
 export interface Built {
@@ -39,7 +40,7 @@ function stateOf(path: string): string {
 }
 
 function targetOf(list: string, identity: string, read: string[]): string {
-  return join(dirname(list), digest(identity, ...read.map(stateOf)) + EXTENSION);
+  return useInCache(join(dirname(list), digest(identity, ...read.map(stateOf)) + EXTENSION));
 }
 
 function lookUp(list: string, identity: string): Built | undefined {
@@ -90,7 +91,7 @@ const underWay = new Map<string, Promise<Built>>();
 
 /** `command` is all that decides which files are read, and `identity` all else that decides the target. */
 export async function buildOnce(cache: string, command: string[], identity: string, compile: Compile): Promise<Built> {
-  const list = join(cache, `${digest(...command)}.json`);
+  const list = useInCache(join(cache, `${digest(...command)}.json`));
   const key = list + identity;
   const known = attempt(() => lookUp(list, identity)) ?? underWay.get(key);
   if (known) return known;

@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { parse, resolve } from "node:path";
 import { BUILTINS_FINGERPRINT } from "../core/build.generated.ts";
 import { BuildError, SolvepoolError } from "../core/errors.ts";
+import { didYouMean, didYouMeanPath } from "../core/keys.ts";
 import { usableCores } from "../core/machine.ts";
 import {
   asChoice,
@@ -11,12 +12,10 @@ import {
   overridden,
   PROGRAM_OPTIONS,
   type ProgramSettings,
-  requireValid,
   type SolverChoice,
   withoutMeasures,
 } from "../core/options.ts";
 import { atMost } from "../core/promises.ts";
-import { mendable, withRemedy } from "../core/remedy.ts";
 import { counted, listed } from "../core/words.ts";
 import type { OwnPatterns, Revision, SolverSpec } from "../engine/protocol.ts";
 import { BUILTIN_IDS, BUILTINS, lackOfKernels } from "../problems/index.ts";
@@ -24,7 +23,6 @@ import type { ChosenProblem } from "./chosen-problem.ts";
 import type { Use } from "./commands.ts";
 import type { Remarks } from "./fingerprint.ts";
 import { patternsOf } from "./measures.ts";
-import { wayToLoad, wayToName, wayToStart } from "./solver-remedies.ts";
 import type { Sweep, Swept, Values } from "./variants.ts";
 
 /** The solvers that come with the problem: a list for each problem, its default first. */
@@ -57,7 +55,6 @@ export interface Candidate extends Swept {
   problem?: string;
   revision?: Revision;
   patterns?: OwnPatterns;
-  warnings?: string[];
   withValues(values: Values): Promise<Chosen> | Chosen;
 }
 
@@ -65,7 +62,6 @@ export interface Candidate extends Swept {
 export interface Shared extends ProgramSettings {
   cwd: string;
   sweep: Sweep;
-  isOracle?: boolean;
   /** In a revision's copy: see `Use`, and the variables that differ there. */
   adapt?: Use["adapt"];
   env?: Record<string, string>;
@@ -79,7 +75,10 @@ async function solverInFile(name: string, { cwd, env = {} }: Shared): Promise<Ch
     const { source, fingerprint, code } = await (await import("./modules.ts"))
       .inspectModule(path, "solver", cwd)
       .catch((error) => {
-        throw withRemedy(error, wayToLoad(name, cwd));
+        const isScript = error instanceof BuildError && error.message.includes("exports no solver");
+        throw isScript
+          ? new BuildError(`${error.message}; a script that reads stdin goes in --cmd 'node ${name}'`)
+          : error;
       });
     return { kind: "module", label, ...source, fingerprint, code };
   }
@@ -90,7 +89,7 @@ async function solverInFile(name: string, { cwd, env = {} }: Shared): Promise<Ch
     return { kind: "program", label, ...built, command: { ...command, env } };
   }
   const extensions = listed(Object.keys(LANGUAGES), "or");
-  throw mendable(`${name} is no JS or TS module and no ${extensions} file; run a program with --cmd`, wayToStart(name));
+  throw new SolvepoolError(`${name} is no JS or TS module and no ${extensions} file; run a program with --cmd`);
 }
 
 /** Empty for a name that is none of the problem's solvers. */
@@ -99,9 +98,7 @@ export function ownSolversNamed(name: string, problem: ChosenProblem): SolverSpe
   const all = own.flat();
   if (name === "default" || name === "all") {
     if (all.length === 0)
-      throw mendable(`${problem.spec.id} has no solver of its own: give --solver or --cmd`, {
-        drop: name === "all" ? ["--solver", name] : [],
-      });
+      throw new SolvepoolError(`${problem.spec.id} has no solver of its own: give --solver or --cmd`);
     return name === "all" ? all : own.map(([first]) => first);
   }
   return all.filter(({ label }) => label === name);
@@ -111,19 +108,20 @@ async function solversNamed(name: string, problem: ChosenProblem, shared: Shared
   const [matching, all] = [ownSolversNamed(name, problem), ownSolvers(problem).flat()];
   if (matching.length > 0) return matching;
   if (name !== "" && existsSync(resolve(shared.cwd, name))) return [await solverInFile(name, shared)];
-  if (name.includes("*")) throw new SolvepoolError(`--solver takes one file, not ${name}; repeat the flag for each`);
+  if (/[*,]/.test(name)) throw new SolvepoolError(`--solver takes one file, not ${name}; repeat the flag for each`);
   const labels = all.map(({ label }) => label);
-  const remedy = wayToName(name, labels);
-  if (/[./\\]/.test(name)) throw mendable(`cannot read the solver ${name}: no such file`, remedy);
+  const hint = name.includes(" ")
+    ? "; a command goes in --cmd"
+    : didYouMean(name, labels) || didYouMeanPath(name, shared.cwd);
+  if (/[./\\]/.test(name)) throw new SolvepoolError(`cannot read the solver ${name}: no such file${hint}`);
   const known = all.length > 0 ? `; there are ${listed(labels)}` : "";
   const lack = problem.spec.kind === "builtin" && lackOfKernels();
   const where = problem.spec.id ? ` for ${problem.spec.id}` : "";
-  throw mendable(`there is no solver ${name}${where}${known}${lack ? `; ${lack}` : ""}`, remedy);
+  throw new SolvepoolError(`there is no solver ${name}${where}${known}${lack ? `; ${lack}` : ""}${hint}`);
 }
 
 /** Undefined where all is as by default, so that a flag which changes nothing leaves results reusable. */
 function settingsOf(given: ProgramSettings): ProgramSettings | undefined {
-  requireValid(given, PROGRAM_OPTIONS);
   const okExit = [...new Set(given.okExit)].sort((a, b) => a - b);
   const values = { ...given, okExit: okExit.some((code) => code !== 0) ? okExit : undefined };
   const set = PROGRAM_OPTIONS.map(([key]) => [key, values[key as keyof ProgramSettings]]).filter(([, value]) => value);
@@ -145,8 +143,7 @@ async function commandCandidate(
   const programWith = await programsFromLine(choice.cmd, cwd, {
     ownNames: [settings?.inputFile, settings?.outputFile],
     seeds: shared.sweep.seedList,
-    // A missing --seeds has a warning of its own.
-    fills: shared.isOracle ? [] : ["seed"],
+    fills: shared.sweep.fillsSeeds ? ["seed"] : [],
     adapt: shared.adapt,
   });
   const label = choice.label ?? choice.cmd.trim();
@@ -168,8 +165,6 @@ async function commandCandidate(
   return {
     label,
     takes,
-    program: ["--cmd", choice.cmd],
-    warnings: first.warnings,
     withValues: takes.length > 0 ? withValues : () => first,
   };
 }
@@ -190,7 +185,6 @@ async function candidatesNamedBy(
     return {
       label,
       problem: solver.kind === "builtin" ? solver.problem : undefined,
-      program: solver.kind === "program" ? ["--solver", choice.solver] : undefined,
       takes: solver.kind === "module" ? shared.sweep.names : [],
       withValues: () => (solver.kind === "program" ? { ...solver, choice, settings } : solver),
     };

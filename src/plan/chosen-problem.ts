@@ -1,7 +1,7 @@
 import type { Limits } from "../core/options.ts";
 import type { Direction } from "../core/verdict.ts";
 import type { ProblemOutline } from "../engine/modules/messages.ts";
-import type { CheckerSpec, ProblemSpec } from "../engine/protocol.ts";
+import type { CheckerSpec, ProblemSpec, SolverSpec } from "../engine/protocol.ts";
 import type { Remarks } from "./fingerprint.ts";
 
 export interface ChosenProblem extends Remarks {
@@ -14,8 +14,10 @@ export interface ChosenProblem extends Remarks {
   direction?: Direction;
   /** For a command that reports scores. */
   scoringWarning?: string;
-  /** About the limits that it states for solvers. */
-  limitWarnings?(given: Partial<Limits>): string[];
+  /** Those that it states for solvers. Flags come first. */
+  limits?: Partial<Limits>;
+  derivesTimeLimit?: boolean;
+  obstacleTo?(solver: SolverSpec): string | undefined;
   /** Whether a file under its data folder, by its path from there, is a test. */
   isTest?(path: string): boolean;
 }

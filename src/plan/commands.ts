@@ -4,8 +4,9 @@ import { basename, extname, resolve } from "node:path";
 import { toText } from "../core/bytes.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
+import { didYouMean } from "../core/keys.ts";
 import { getOrAdd } from "../core/lists.ts";
-import { mendable, type Remedy } from "../core/remedy.ts";
+import { requireNoSecret } from "../core/secrets.ts";
 import { wordLine } from "../core/words.ts";
 import { type Command, PARAMS_PLACEHOLDER, rewritten } from "../engine/protocol.ts";
 import { readHead } from "../engine/sources/file.ts";
@@ -15,29 +16,29 @@ import { type Code, digest, fingerprintOf, noteCode } from "./fingerprint.ts";
 import { isSourceFile } from "./languages.ts";
 import { namedFileFinder } from "./named-files.ts";
 import { findProgram, isExecutable, isPath, type Program, splitWords, stampOfProgram } from "./programs.ts";
-import { codeNamedIn, MODULE_EXTENSION, pythonPathOf } from "./sources.ts";
+import { codeNamedIn, pythonPathOf } from "./sources.ts";
 import { asLiteral, filledIn, type Values } from "./variants.ts";
 
 const inShell = (line: string): string => `sh -c '${line.replaceAll("'", "'\\''")}'`;
 
-function noShell(operator: string, line: string): string {
-  return `commands run without a shell, so ${operator} has no effect; use ${inShell(line)}`;
-}
-
-function operatorWarnings(line: string): string[] {
+function requireNoOperator(line: string): void {
   const unquoted = line.replace(/\\.|'[^']*'|"(\\.|[^"\\])*"/gs, "_");
   const operator = /\d?>&\d|&>|\d?>>?|<|\|\|?|&&|;|(?<!\S)&|&(?!\S)/.exec(unquoted)?.[0];
-  return operator ? [`${noShell(operator, line)}, or quote it if it is meant for the program`] : [];
+  if (operator)
+    throw new SolvepoolError(
+      `commands run without a shell, so ${operator} has no effect; use ${inShell(line)}, or quote it if it is meant for the program`,
+    );
 }
 
-/** A shell's `${name}`, awk's `{print}` and Python's `f"{name}"` are meant to stay. */
-function placeholderWarnings(line: string, parameters: string[], fills: string[]): string[] {
+/** A shell's `${name}`, awk's `{print}` and Python's `f"{name}"` are no placeholders. */
+function requireFilled(line: string, filled: string[]): void {
   const plain = line.replace(/\bf(\\?["']).*?\1/g, "");
   const names = [...plain.matchAll(/(?<!\$)\{([A-Za-z][\w.-]*)}/g)].map(([, name]) => name);
-  const left = new Set(names.filter((name) => ![...parameters, ...fills, "print", "next", "exit"].includes(name)));
-  return [...left].map(
-    (name) =>
-      `{${name}} stays as it is in ${line.trim()}: only --param ${name}=… fills it in, and only in a solver's --cmd`,
+  const left = names.find((name) => ![...filled, "print", "next", "exit"].includes(name));
+  if (left === undefined) return;
+  const flag = left === "seed" ? "--seeds" : `--param ${left}=…`;
+  throw new SolvepoolError(
+    `nothing fills {${left}} in ${line.trim()}; ${flag} fills it in a solver's --cmd, and braces that are meant for the program need a blank inside, as in { ${left} }${didYouMean(left, filled)}`,
   );
 }
 
@@ -49,10 +50,6 @@ export async function splitCommand(line: string, cwd: string): Promise<Command> 
     env[name] = value.join("=");
   }
   if (words.length === 0) throw new SolvepoolError(`the command "${line}" names no program`);
-  const operator = words.find((word) => /^(\|\|?|&&|[<>]|>>)$/.test(word) && line.split(/\s+/).includes(word));
-  if (operator && !/["'\\]/.test(line)) {
-    throw mendable(noShell(operator, line), { drop: [line], put: [inShell(line)] });
-  }
   return { words, env, cwd };
 }
 
@@ -61,14 +58,6 @@ function whyNotRunnable(program: string, cwd: string): string {
   if (!isExecutable(resolve(cwd, program)) && extname(program) !== "")
     return "the file is not executable; name its interpreter first, or give a module to --solver";
   return isPath(program) ? "the file is not executable" : `it is not on the PATH; for the file here write ./${program}`;
-}
-
-function wayToRun(words: string[], cwd: string): Remedy | undefined {
-  const [program, line] = [words[0], wordLine(words)];
-  if (!isFile(resolve(cwd, program))) return undefined;
-  if (MODULE_EXTENSION.test(program)) return { drop: ["--cmd", line], put: ["--solver", program] };
-  if (isExecutable(resolve(cwd, program))) return { drop: [line], put: [`./${line}`] };
-  return program.endsWith(".sh") ? { drop: [line], put: [`sh ${line}`] } : undefined;
 }
 
 function requireInterpreter(script: string, cwd: string): void {
@@ -130,7 +119,7 @@ function digestsOf(command: Command, ownNames: unknown[], shared: Shared): Promi
 async function resolveCommand({ words, env, cwd }: Command, ownNames: unknown[], shared: Shared): Promise<Program> {
   const [first, ...operands] = words;
   const program = findProgram(first, cwd, env.PATH);
-  if (!program) throw mendable(`cannot run ${first}: ${whyNotRunnable(first, cwd)}`, wayToRun(words, cwd));
+  if (!program) throw new SolvepoolError(`cannot run ${first}: ${whyNotRunnable(first, cwd)}`);
   requireInterpreter(program, cwd);
   const { code } = shared;
   if (isPath(first)) noteCode(program, code);
@@ -203,20 +192,16 @@ export async function programsFromLine(
 ): Promise<(values: Values, switches?: string[]) => Promise<Program>> {
   const template = await splitCommand(line, cwd);
   const shared = new Shared();
-  const warnings = operatorWarnings(line);
+  requireNoOperator(line);
   const namedFilesOf = namedFileFinder(cwd, ownNames, seeds);
   return async (values, switches) => {
     const whole = switches ? withSwitches(template, switches.map(asLiteral)) : template;
     const command = adapt(rewritten(whole, (word) => filledIn(word, values)));
+    requireFilled(line, [...Object.keys(values), ...fills, ...(switches ? ["params"] : [])]);
+    // A parameter's value may be one.
+    requireNoSecret(wordLine([...Object.entries(command.env).map((entry) => entry.join("=")), ...command.words]));
     const program = await (isToBuild(command) ? buildCommand : resolveCommand)(command, ownNames, shared);
-    return {
-      ...program,
-      namedFiles: await namedFilesOf(command),
-      warnings: [
-        ...warnings,
-        ...placeholderWarnings(line, Object.keys(values), switches ? [...fills, "params"] : fills),
-      ],
-    };
+    return { ...program, namedFiles: await namedFilesOf(command) };
   };
 }
 

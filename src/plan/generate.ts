@@ -1,15 +1,17 @@
 // Generated instances on disk.
 
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { join, parse } from "node:path";
 import { sameBytes } from "../core/bytes.ts";
-import { SolvepoolError, tryTo } from "../core/errors.ts";
-import { makeFolder } from "../core/files.ts";
+import { checksumOf } from "../core/digest.ts";
+import { blaming, SolvepoolError, tryTo } from "../core/errors.ts";
+import { textOf } from "../core/files.ts";
 import { deriveSeed } from "../core/random.ts";
 import { listed } from "../core/words.ts";
 import type { Recipe } from "../engine/items.ts";
 import { openProblem } from "../engine/open.ts";
 import { generateFrom } from "../engine/sources/read.ts";
+import { requireReplaceable, writeWhole } from "../journal/output-files.ts";
 import { BUILTINS, requireSize } from "../problems/index.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 import { makePlan } from "./plan.ts";
@@ -73,12 +75,50 @@ export async function* generateInstances(request: GenerateRequest, cwd: string):
   }
 }
 
-/** A file that is already right is left alone, so that its results stay valid for `--resume`. */
-export function saveInstance(folder: string, { name, bytes }: Generated): string {
+/**
+ * A file that is already right is left alone, so that its results stay valid for `--resume`. Another is replaced only if
+ * `isOwn` knows its bytes.
+ */
+export function saveInstance(
+  folder: string,
+  { name, bytes }: Generated,
+  isOwn?: (bytes: Uint8Array) => boolean,
+): string {
   const path = join(folder, name);
-  tryTo(`write ${path}`, () => {
-    if (!existsSync(folder)) makeFolder(folder);
-    if (!existsSync(path) || !sameBytes(readFileSync(path), bytes)) writeFileSync(path, bytes);
-  });
+  const earlier = existsSync(path) ? tryTo(`read ${path}`, () => readFileSync(path)) : undefined;
+  if (earlier && sameBytes(earlier, bytes)) return path;
+  if (earlier && !isOwn?.(earlier))
+    throw new SolvepoolError(`${path} differs from the instance that would take its place; move it away first`);
+  if (!existsSync(folder)) requireReplaceable(folder, []);
+  writeWhole(path, bytes, `.${process.pid}`);
   return path;
+}
+
+/** In a batch file's folder of instances: the digest of each that was written, so that a new generator may replace it. */
+const DIGESTS_FILE = ".digests";
+
+/** Returns the paths. */
+export async function generateForBatch(
+  requests: GenerateRequest[],
+  root: string,
+  cwd: string,
+  batchFile: string,
+): Promise<string[]> {
+  const [list, paths] = [join(root, DIGESTS_FILE), [] as string[]];
+  const digests = new Set(textOf(list).split("\n"));
+  const known = digests.size;
+  const generate = async (request: GenerateRequest): Promise<void> => {
+    for await (const instance of generateInstances(request, cwd)) {
+      const folder = join(root, parse(request.problem).name, instance.family);
+      paths.push(saveInstance(folder, instance, (bytes) => digests.has(`${checksumOf(bytes)}`)));
+      digests.add(`${checksumOf(instance.bytes)}`);
+    }
+  };
+  try {
+    for (const [index, request] of requests.entries())
+      await blaming(`${batchFile}: generate[${index}]`, generate(request));
+  } finally {
+    if (digests.size > known) writeWhole(list, [...digests].join("\n"), `.${process.pid}`);
+  }
+  return paths;
 }

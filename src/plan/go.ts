@@ -3,7 +3,7 @@
 import { basename, dirname, join } from "node:path";
 import { isFile } from "../core/files.ts";
 import { type Build, doesNotCompile, runBuildStep } from "./build-step.ts";
-import { cacheFolder } from "./cache.ts";
+import { cacheFolder, useInCache } from "./cache.ts";
 import { digest, digestFile } from "./fingerprint.ts";
 import { sourcesOf } from "./sources.ts";
 
@@ -17,7 +17,7 @@ export async function compileGo({ tool: [go, ...flags], sources, target, env }: 
   if (/^[_.]|_test\.go$/.test(basename(sources[0]))) {
     throw doesNotCompile(sources[0], "Go builds no file whose name starts with _ or . or ends in _test.go");
   }
-  const variables: Build["env"] = { ...env, GOCACHE: process.env.GOCACHE || join(cacheFolder(), "go") };
+  const variables: Build["env"] = { ...env, GOCACHE: process.env.GOCACHE || useInCache(join(cacheFolder(), "go")) };
   // In the source's folder, where Go finds its go.mod.
   const step = (words: string[]): Promise<string> =>
     runBuildStep([go, ...words, ...sources], dirname(sources[0]), sources[0], variables);

@@ -35,7 +35,7 @@ export async function chooseOracle(request: Request, problem: ChosenProblem): Ch
   if (name === undefined) return undefined;
   const isOwn = ["default", "all", ...ownSolvers(problem).flat().map(solverOf)].includes(name);
   const isSolver = isOwn || (isSolverFile(name) && (isFile(resolve(cwd, name)) || !/\s/.test(name)));
-  const shared = { ...request, cwd, okExit: [0, ...(request.okExit ?? [])], sweep: new Sweep(), isOracle: true };
+  const shared = { ...request, cwd, okExit: [0, ...(request.okExit ?? [])], sweep: new Sweep() };
   const { variants } = await blaming("--oracle", chooseVariants([isSolver ? name : { cmd: name }], problem, shared));
   if (variants.length === 1) return variants[0];
   throw new SolvepoolError(`--oracle takes one solver, and ${name} stands for several; name one, or its --problem`);

@@ -1,9 +1,8 @@
 // What a run reads from its solvers' output, and what it ranks them by.
 
-import { RESULT_COLUMN, SEED_COLUMN, STANDING_COLUMNS, TIME } from "../core/column-names.ts";
+import { GAP, RESULT_COLUMN, SEED_COLUMN, STANDING_COLUMNS, TIME } from "../core/column-names.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import type { Request } from "../core/options.ts";
-import { mendable } from "../core/remedy.ts";
 import { type Direction, SCORE, STANDING_METRICS } from "../core/verdict.ts";
 import { listed, said } from "../core/words.ts";
 import {
@@ -53,13 +52,21 @@ export function patternsOf({
 
 /** Undefined where all is as by default. */
 export function scoringOf(
-  { invalidScore, minimize }: Request,
-  plan: Pick<Plan, "checker" | "problem">,
+  { invalidScore }: Request,
+  plan: Plan,
+  objective: Objective | undefined,
 ): Scoring | undefined {
-  if (invalidScore !== undefined && !mayScore(plan))
-    throw new SolvepoolError("--invalid-score needs a checker that gives scores, such as --checker score:COMMAND");
-  const isCost = (minimize === SCORE && plan.checker?.protocol === "testlib") || undefined;
-  return invalidScore === undefined && !isCost ? undefined : { invalid: invalidScore, isCost };
+  const { name = SCORE, direction } = objective ?? {};
+  const isMetric = name === SCORE ? !mayScore(plan) && objective !== undefined : !STANDING_METRICS.includes(name);
+  if (invalidScore !== undefined && !isMetric && !mayScore(plan))
+    throw new SolvepoolError("--invalid-score needs a checker that gives scores, or a metric as the objective");
+  const minimises = (protocol: string): boolean =>
+    name === SCORE && direction === "min" && plan.checker?.protocol === protocol;
+  // Scorers give 0 to an answer that breaks the rules, and it would then beat all others.
+  const invalid = invalidScore === "none" ? undefined : (invalidScore ?? (minimises("score") ? 0 : undefined));
+  const isCost = minimises("testlib") || undefined;
+  const metric = isMetric && invalid !== undefined ? name : undefined;
+  return invalid === undefined && !isCost ? undefined : { invalid, isCost, metric };
 }
 
 /** Whether a checker of the run can give a score. */
@@ -109,6 +116,8 @@ export function chooseObjective(
     kind === "program" ? plan.launcher !== undefined : kind === "module" && process.platform === "linux",
   );
   const hasOwnSolvers = solvers.some(({ kind }) => kind !== "builtin");
+  if (best !== undefined && [...metricsNamedIn([plan, ...solvers]), ...(plan.params ?? [])].includes(GAP))
+    throw new SolvepoolError(`--best gives the column ${GAP}, so a metric or a parameter needs another name`);
   const metrics = hasOwnSolvers ? metricsNamedIn([plan, ...solvers]) : [];
   const known = [...new Set([...(mayScore(plan) ? [SCORE] : []), ...metrics, ...(isMeasured ? STANDING_METRICS : [])])];
   if (known.includes(name)) return { name, direction: minimize === undefined ? "max" : "min" };
@@ -120,8 +129,7 @@ export function chooseObjective(
       : "it is measured for programs and modules on Linux, and a built-in solver has no process of its own";
   }
   if (name === TIME) advice = "without an objective, solvers are ranked by time";
-  throw mendable(
+  throw new SolvepoolError(
     `nothing yields the objective ${name}: ${advice}${known.length > 0 ? `. This run has ${listed(known)}` : ""}`,
-    hasOwnSolvers && ![TIME, ...STANDING_METRICS].includes(name) ? { put: ["--metric", name] } : undefined,
   );
 }

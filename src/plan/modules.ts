@@ -1,6 +1,7 @@
 // Loads a module once before the run starts, which shows what it offers and leaves its translation for the run.
 
 import { randomUUID } from "node:crypto";
+import { rmSync } from "node:fs";
 import { BuildError } from "../core/errors.ts";
 import { statOf } from "../core/files.ts";
 import { limitsOf } from "../core/options.ts";
@@ -10,7 +11,7 @@ import { ModuleProcess } from "../engine/modules/module-process.ts";
 import { scratchPath } from "../engine/processes/supervisor.ts";
 import type { ModuleSource } from "../engine/protocol.ts";
 import { type Code, fingerprintOf } from "./fingerprint.ts";
-import { noteTranslations } from "./translation-folders.ts";
+import { onRelease } from "./holdings.ts";
 
 interface Inspected {
   source: ModuleSource;
@@ -22,7 +23,7 @@ interface Inspected {
 export async function inspectModule(path: string, role: Role, cwd: string, tries = 3): Promise<Inspected> {
   const code: Code = {};
   const source = { path, translations: scratchPath(randomUUID()) };
-  noteTranslations(source.translations);
+  onRelease(() => rmSync(source.translations, { recursive: true, force: true }));
   const [host, began] = [new ModuleProcess(source, role, cwd), Date.now()];
   const loading = host.load(limitsOf({}));
   const [fingerprint, outline] = await Promise.all([fingerprintOf(path, code), loading]).finally(() => host.stop());

@@ -1,18 +1,10 @@
 import { blaming, SolvepoolError } from "../core/errors.ts";
 import { groupBy } from "../core/lists.ts";
-import { OPTIONS, type Option } from "../core/option-table.ts";
 import { seedRangeOf } from "../core/option-values.ts";
-import {
-  limitsOf,
-  PROGRAM_OPTIONS,
-  type Request,
-  requireValid,
-  type SolverChoice,
-  TOKEN_OPTIONS,
-} from "../core/options.ts";
+import { limitsOf, type Request, type SolverChoice } from "../core/options.ts";
 import type { Space } from "../core/space/space.ts";
 import { STANDING_METRICS } from "../core/verdict.ts";
-import { listed } from "../core/words.ts";
+import { listed, said } from "../core/words.ts";
 import { type Plan, type SolverSpec, solverOf, type VariantSpec } from "../engine/protocol.ts";
 import { lackOfKernels } from "../problems/index.ts";
 import type { RunStart } from "../record/entries.ts";
@@ -20,7 +12,7 @@ import { flagsIn } from "./candidates.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 import type { WatchedPart } from "./code-watch.ts";
 import type { Remarks } from "./fingerprint.ts";
-import { reviewJudging, tokenOptionsOf } from "./judging.ts";
+import { requireComparisonForFlags, tokenOptionsOf } from "./judging.ts";
 import { chooseObjective, patternsOf, requireFreeNames, requireMeasurable, scoringOf } from "./measures.ts";
 import { chooseProblem } from "./problem.ts";
 import type { Revisions } from "./revisions/revisions.ts";
@@ -38,16 +30,10 @@ export interface Planned {
   warnings: string[];
   /** For a command that reports times. */
   timingWarnings: string[];
-  /** For a command that has seeds. */
-  sweepWarnings: string[];
   watched: WatchedPart[];
   sources: RunStart["sources"];
   unbuilt: RunStart["unbuilt"];
 }
-
-const CHECKED_OPTIONS = (
-  ["inputBytes", "result", "size", "group", "metrics", "params", "seeds", "invalidScore"] as const
-).map((key): [string, Option] => [key, OPTIONS[key]]);
 
 export interface Circumstances {
   /** For each option that a batch file gave, its place there. */
@@ -69,15 +55,10 @@ function filesOf({ code, sources }: Remarks = {}, solver?: string): NonNullable<
   return Object.entries({ ...code, ...sources }).map(([path, { content }]) => ({ path, digest: content, solver }));
 }
 
-/** The flags for programs do nothing to another solver. */
-function unusedFlagWarnings(request: Request, solvers: SolverSpec[]): string[] {
+function requireProgramForFlags(request: Request, solvers: SolverSpec[]): void {
   const flags = listed(flagsIn(request.checker === undefined ? request : { ...request, privateDir: undefined }));
-  if (flags === "") return [];
-  if (!solvers.some(({ kind }) => kind === "program")) {
+  if (flags !== "" && !solvers.some(({ kind }) => kind === "program"))
     throw new SolvepoolError(`only a program can take ${flags}: give one with --cmd, or a source file with --solver`);
-  }
-  const modules = [...new Set(solvers.filter(({ kind }) => kind === "module").map(solverOf))];
-  return modules.length > 0 ? [`only a program can take ${flags}, so nothing changes for ${listed(modules)}`] : [];
 }
 
 async function chooseSweep(
@@ -85,7 +66,7 @@ async function chooseSweep(
   seeds: Seeds | undefined,
   { isOffer, isSearch }: Circumstances,
 ): Promise<{ sweep: Sweep; space?: Space }> {
-  const given = new Sweep(request.params, seeds);
+  const given = new Sweep(request.params, seeds, isOffer || seeds !== undefined);
   if (!isSearch && !isOffer) return { sweep: given };
   const { SearchedSpace } = await import("./space/searched.ts");
   if (!isSearch && !SearchedSpace.isNeededFor(request, given)) return { sweep: given };
@@ -122,14 +103,14 @@ export async function makePlan(
   { places, isOffer, isSearch, revisions, buildStamp }: Circumstances = {},
 ): Promise<Planned> {
   const { cwd } = request;
-  const limits = limitsOf(request);
-  requireValid(request, [...CHECKED_OPTIONS, ...PROGRAM_OPTIONS, ...TOKEN_OPTIONS]);
-
   const seeds = request.seeds === undefined ? undefined : seedRangeOf(request.seeds);
   const { sweep, space } = await chooseSweep(request, seeds, { isOffer, isSearch });
   const names = parameterNamesOf(request, sweep, space, places);
   const under = <T>(key: string, step: Promise<T>): Promise<T> => blaming(places?.get(key), step);
   const problem = await under("problem", chooseProblem(request.problem, cwd));
+  const { cpuLimitMs, timeoutMs = cpuLimitMs === undefined ? problem.limits?.timeoutMs : undefined } = request;
+  const { memoryBytes = problem.limits?.memoryBytes, outputBytes = problem.limits?.outputBytes } = request;
+  const limits = limitsOf({ cpuLimitMs, timeoutMs, memoryBytes, outputBytes });
   const helpers = (request.checker ?? request.oracle ?? request.gen) !== undefined && (await import("./helpers.ts"));
   const checker = helpers ? await under("checker", helpers.chooseChecker(request, problem)) : problem.checker;
   const choices = request.solvers?.length ? request.solvers : defaultSolvers;
@@ -139,6 +120,8 @@ export async function makePlan(
     helpers ? under("oracle", helpers.chooseOracle(request, problem)) : undefined,
     helpers ? helpers.chooseGenerator(request) : undefined,
   ]);
+  const obstacle = solvers.map((solver) => problem.obstacleTo?.(solver)).find(Boolean);
+  if (obstacle) throw new SolvepoolError(obstacle);
   const hasPrograms = solvers.some(({ kind }) => kind === "program");
   const hasBuiltins = solvers.some(({ kind }) => kind === "builtin");
   const needsLauncher = hasPrograms || checker || generator || oracle?.kind === "program";
@@ -150,8 +133,6 @@ export async function makePlan(
     oracle: oracle && withoutRemarks(oracle),
     generator: generator && withoutRemarks(generator),
     tokens: tokenOptionsOf(request),
-    scoring: scoringOf(request, { checker, problem: problem.spec }),
-    decompress: request.decompress || undefined,
     patterns: patternsOf(request),
     group: request.group,
     params: names.length > 0 ? names : undefined,
@@ -172,10 +153,13 @@ export async function makePlan(
   };
   const objective = chooseObjective(request, plan, solvers, problem, lacking);
   requireMeasurable(plan, solvers, lacking);
+  requireProgramForFlags(request, oracle ? [...solvers, oracle] : solvers);
+  if (!isOffer) requireComparisonForFlags(plan, request);
+  const lacksTimeLimit = problem.derivesTimeLimit && !isOffer && solvers.length > 0 && !(timeoutMs ?? cpuLimitMs);
   const needed =
     STANDING_METRICS.find((name) => name === objective?.name) ?? (limits.cpuLimitMs ? "cpu_ms" : undefined);
   return {
-    plan: { ...plan, objective, needed },
+    plan: { ...plan, objective, scoring: scoringOf(request, plan, objective), needed },
     variants: solvers.map(planned),
     unbuilt: unbuilt.length > 0 ? unbuilt : undefined,
     async variantOf(solver, values) {
@@ -183,14 +167,15 @@ export async function makePlan(
       return variant && planned(variant);
     },
     space,
-    sweepWarnings: sweep.warningsAbout(solvers),
     problem,
     warnings: [
       ...new Set([...solvers, checker, oracle, generator, problem].flatMap((part) => part?.warnings ?? [])),
       ...(revisions?.warnings ?? []),
-      ...unusedFlagWarnings(request, oracle ? [...solvers, oracle] : solvers),
-      ...(isOffer ? [] : reviewJudging(plan, request)),
-      ...(isOffer || solvers.length === 0 ? [] : (problem.limitWarnings?.(request) ?? [])),
+      ...sweep.warnings,
+      ...said(
+        lacksTimeLimit &&
+          "a judge derives the time limit from the package's accepted submissions; give the contest's with --timeout",
+      ),
     ],
     timingWarnings: [hasPrograms && lacking ? slower : [], (hasBuiltins && lackOfKernels()) || []].flat(),
     sources: [problem, checker, oracle]

@@ -3,8 +3,8 @@
 import { statSync } from "node:fs";
 import { parse, resolve } from "node:path";
 import { BUILTINS_FINGERPRINT } from "../core/build.generated.ts";
-import { nearestTo } from "../core/keys.ts";
-import { mendable } from "../core/remedy.ts";
+import { SolvepoolError } from "../core/errors.ts";
+import { didYouMean } from "../core/keys.ts";
 import { listed } from "../core/words.ts";
 import { BUILTIN_IDS, isBuiltinId } from "../problems/index.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
@@ -17,11 +17,8 @@ export async function chooseProblem(name: string | undefined, cwd: string): Prom
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) {
     const choices = listed([...BUILTIN_IDS, "generic", "a module", "a Kattis package folder"], "or");
-    const [meant = "generic"] = nearestTo(name, [...BUILTIN_IDS, "generic"]);
-    throw mendable(`there is no problem or file ${name}; --problem takes ${choices}`, {
-      drop: ["--problem", name],
-      put: ["--problem", meant],
-    });
+    const meant = didYouMean(name, [...BUILTIN_IDS, "generic"]);
+    throw new SolvepoolError(`there is no problem or file ${name}; --problem takes ${choices}${meant}`);
   }
   if (stats.isDirectory()) return (await import("./kattis/package.ts")).loadKattisPackage(path, cwd);
   const { source, outline, fingerprint, code } = await (await import("./modules.ts")).inspectModule(

@@ -60,10 +60,7 @@ export async function chooseVariants(
   const labels = new Labels();
   const named = lineages.map((lineage) => labelled(lineage, labels));
   const candidates = named.flatMap(([own]) => own);
-  sweep.requireSound(
-    candidates,
-    candidates.flatMap(({ warnings = [] }) => warnings),
-  );
+  sweep.requireSound(candidates);
   const known = new Map<string, VariantSpec & Remarks>();
   const variantOf = async (candidate: Candidate, given: Values): Promise<VariantSpec & Remarks> => {
     const { label, revision, patterns, takes, withValues } = candidate;

@@ -1,19 +1,10 @@
 // A sweep: each solver with every combination of the parameters that it takes.
 
 import { SolvepoolError } from "../core/errors.ts";
-import { range, sum } from "../core/lists.ts";
+import { getOrAdd, range, sum } from "../core/lists.ts";
 import { looksLikeRange, type ParameterValues, valuesOfParameter } from "../core/option-values.ts";
-import { mendable } from "../core/remedy.ts";
-import { grouped, listed, said } from "../core/words.ts";
-import {
-  LITERAL,
-  type Named,
-  PARAMS_PLACEHOLDER,
-  SEED_PLACEHOLDER,
-  type SolverSpec,
-  solverOf,
-} from "../engine/protocol.ts";
-import { wayToPass } from "./solver-remedies.ts";
+import { grouped } from "../core/words.ts";
+import { LITERAL, type Named, PARAMS_PLACEHOLDER } from "../engine/protocol.ts";
 
 export const MOST_VARIANTS = 10_000;
 /** Variants times seeds. */
@@ -30,8 +21,6 @@ export interface Swept {
   sweep: Sweep;
   /** The parameters that the solver takes. */
   takes: string[];
-  /** What names it, where it is a program. */
-  program?: ["--cmd" | "--solver", string];
 }
 
 /** The names that no solver takes. */
@@ -47,23 +36,35 @@ export function filledIn(word: string, values: Values): string {
   );
 }
 
-export class Sweep {
-  private readonly values: Map<string, string[]>;
+/** A range of integers stands for each of them. Any other value stands for itself. */
+function expanded(name: string, value: string): string[] {
+  if (!looksLikeRange(value)) return [value];
+  const [first, last] = /^(-?\d+)\s*\.\.\s*(-?\d+)$/.exec(value)?.slice(1).map(Number) ?? [];
+  if (first <= last && last - first < MOST_VARIANTS) return range(last - first + 1).map((step) => `${first + step}`);
+  throw new SolvepoolError(
+    `--param ${name}=${value}: a sweep takes a rising range of up to ${grouped(MOST_VARIANTS)} integers, such as 1..50; list other values with commas, or search the range with tune`,
+  );
+}
 
+export class Sweep {
+  /** What is allowed, and is seldom meant. */
+  readonly warnings: string[] = [];
+  private readonly values = new Map<string, string[]>();
+
+  /** A search and a worker fill `{seed}` in even without `seeds`. */
   constructor(
     private readonly params: ParameterValues = {},
     private readonly seeds?: Seeds,
-  ) {
-    this.values = new Map(Object.entries(params).map(([name, values]) => [name, valuesOfParameter(name, values)]));
-  }
+    readonly fillsSeeds = seeds !== undefined,
+  ) {}
 
   /** For a solver whose entry has parameters of its own. */
   with(own: ParameterValues | undefined): Sweep {
-    return own ? new Sweep({ ...this.params, ...own }, this.seeds) : this;
+    return own ? new Sweep({ ...this.params, ...own }, this.seeds, this.fillsSeeds) : this;
   }
 
   get names(): string[] {
-    return [...this.values.keys()];
+    return Object.keys(this.params);
   }
 
   /** No more than a sound sweep can have. */
@@ -91,15 +92,9 @@ export class Sweep {
     return `${takes.toSorted()}` === `${Object.keys(values).sort()}`;
   }
 
-  /** `remarks` may show a misspelt parameter. */
-  requireSound(solvers: Swept[], remarks: string[]): void {
-    const untaken = untakenAmong(this.names, solvers);
-    const [unused] = untaken;
-    if (unused)
-      throw mendable(
-        [`no solver takes the parameter ${unused}: put {${unused}} in a --cmd`, ...remarks].join("\n"),
-        wayToPass(untaken, solvers),
-      );
+  requireSound(solvers: Swept[]): void {
+    const [unused] = untakenAmong(this.names, solvers);
+    if (unused) throw new SolvepoolError(`no solver takes the parameter ${unused}: put {${unused}} in a --cmd`);
     const variants = sum(solvers.map(({ sweep, takes }) => sweep.countOf(takes)));
     if (variants > MOST_VARIANTS) {
       throw new SolvepoolError(
@@ -130,28 +125,10 @@ export class Sweep {
     );
   }
 
-  warningsAbout(solvers: SolverSpec[]): string[] {
-    const hasSeed = (spec: SolverSpec): boolean =>
-      spec.kind === "program" &&
-      [...spec.command.words, ...Object.values(spec.command.env)].some((word) => word.includes(SEED_PLACEHOLDER));
-    const isAmiss = (spec: SolverSpec): boolean =>
-      this.seeds === undefined ? hasSeed(spec) : spec.kind === "program" && !hasSeed(spec);
-    const names = solvers.filter(isAmiss).map(solverOf);
-    if (this.seeds !== undefined && solvers.some(({ kind }) => kind === "builtin")) names.push("a built-in solver");
-    const labels = listed([...new Set(names)]);
-    const [name, value] =
-      solvers.flatMap(({ params = {} }) => Object.entries(params)).find(([, own]) => looksLikeRange(own)) ?? [];
-    return said(
-      value && `the solver gets ${name}=${value} as that text; only tune reads ranges`,
-      labels !== "" &&
-        (this.seeds === undefined
-          ? `without --seeds, ${SEED_PLACEHOLDER} stays as it is in ${labels}`
-          : `there is no ${SEED_PLACEHOLDER} in ${labels}, so each seed only repeats the same task`),
-    );
-  }
-
-  protected valuesOf(name: string): string[] {
-    return this.values.get(name) ?? [];
+  private valuesOf(name: string): string[] {
+    return getOrAdd(this.values, name, () => [
+      ...new Set(valuesOfParameter(name, this.params[name]).flatMap((value) => expanded(name, value))),
+    ]);
   }
 }
 

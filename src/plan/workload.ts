@@ -1,28 +1,29 @@
 // From a request to a plan and its instances, before anything is written to the run folder.
 
 import { resolve } from "node:path";
+import { type ArchiveSuffix, archiveSuffixOf, UNPACKERS } from "../core/archives.ts";
+import { capturedIn } from "../core/common-folder.ts";
 import { SolvepoolError } from "../core/errors.ts";
+import { isFile } from "../core/files.ts";
+import { groupBy } from "../core/lists.ts";
 import type { CommandName } from "../core/option-table.ts";
 import { budgetOf } from "../core/option-values.ts";
-import { defaultOf, hasRevisions, overridden, overriddenRequest, type Request, replayWords } from "../core/options.ts";
+import { defaultOf, hasRevisions, overridden, overriddenRequest, type Request } from "../core/options.ts";
 import type { Following } from "../core/progress.ts";
-import { mendable, ownCommand } from "../core/remedy.ts";
-import { asPath, counted, listed, said } from "../core/words.ts";
+import { counted, listed, said, shellLine } from "../core/words.ts";
 import type { Item } from "../engine/items.ts";
-import { oracleOf, solverOf, takesPath, type VariantSpec } from "../engine/protocol.ts";
+import { hasTestFiles, oracleOf, solverOf, takesPath, type VariantSpec } from "../engine/protocol.ts";
 import type { BestValues, Course, Tuning } from "../record/entries.ts";
 import type { RunRecord } from "../record/record.ts";
-import { archiveWarnings, requireUnpackers } from "./discover/archives.ts";
-import { companionFinder } from "./discover/companions.ts";
+import { companionFinder, testFilesOf } from "./discover/companions.ts";
 import { type Discovery, discover } from "./discover/discover.ts";
-import { OneProblem } from "./discover/one-problem.ts";
-import { packageOfFiles } from "./discover/problem-of-files.ts";
-import { rivalWarnings } from "./discover/rival-answers.ts";
-import { requireNoSources } from "./discover/stray-sources.ts";
+import { problemOfFiles } from "./discover/problem-of-files.ts";
+import { requireAgreement } from "./discover/references.ts";
 import { packagePaths, placesIn } from "./discover/test-groups.ts";
+import { holdResources } from "./holdings.ts";
+import { readsReference } from "./judging.ts";
 import { type Circumstances, makePlan, type Planned } from "./plan.ts";
 import type { Revisions } from "./revisions/revisions.ts";
-import { holdTranslations } from "./translation-folders.ts";
 
 export interface Workload
   extends Discovery,
@@ -32,9 +33,9 @@ export interface Workload
   /** See `RunStart`. */
   settled: Partial<Request> | undefined;
   baseline: string | undefined;
+  warnings: string[];
   best: BestValues | undefined;
   tuning: Omit<Tuning, keyof Course> | undefined;
-  oneProblem: OneProblem | undefined;
   itemFor(instance: number): Item;
   /** The instances as they are now. */
   discoverAgain(): Discovery;
@@ -50,14 +51,17 @@ interface Occasion extends Following {
   onRequest?(request: Request): void | Promise<void>;
 }
 
-export const mayBeBatchFile = (path: string): boolean => /^[^*?]*\.json$/i.test(path);
+/** As opposed to a glob or a list of paths. */
+export const mayBeBatchFile = (path: string, cwd = "."): boolean =>
+  /\.json$/i.test(path) && (!/^@|[*?[{(]/.test(path) || isFile(resolve(cwd, path)));
 
 async function withBatchFiles(given: Request): Promise<{ request: Request; origin: Map<string, string> }> {
   let settings: Partial<Request> = {};
   let paths: string[] = [];
   const origin = new Map<string, string>();
   for (const path of given.paths ?? []) {
-    const batch = mayBeBatchFile(path) && (await (await import("./batch-file.ts")).loadBatchFile(path, given));
+    const batch =
+      mayBeBatchFile(path, given.cwd) && (await (await import("./batch-file.ts")).loadBatchFile(path, given));
     if (!batch) {
       paths.push(path);
       continue;
@@ -75,24 +79,35 @@ async function withBatchFiles(given: Request): Promise<{ request: Request; origi
   return { request: { ...overriddenRequest(settings as Request, given), paths }, origin };
 }
 
-/** With the command that would take the commonest kind of the files that were passed over. */
-function noInstances(
-  paths: string[],
-  { passedOver, kindsPassedOver, warnings }: Discovery,
-  request: Request,
-  command: CommandName,
-): SolvepoolError {
-  const { count, examples } = passedOver;
-  const notes = said(count > 0 && `passed over ${counted(count, "file")}, such as ${listed(examples)}`, ...warnings);
-  const message = [`no instance found in ${listed(paths.slice(0, 5))}`, ...notes].join(": ");
-  const [[extension] = []] = [...kindsPassedOver].sort(([, a], [, b]) => b - a);
-  if (extension === undefined) return mendable(message, { drop: paths, find: "instances" });
-  const include = [extension ? `*${extension}` : "+([^./])"];
-  const words = replayWords({ ...request, problem: request.problem ?? "generic", include }, command);
-  const lacking = request.problem === undefined && !request.solvers?.length ? " --solver FILE" : "";
+function noInstances(paths: string[], { passedOver: { count, examples }, kindsPassedOver }: Discovery): SolvepoolError {
+  const flags = [...kindsPassedOver].slice(0, 3).map((kind) => shellLine(["--include", kind]));
   return new SolvepoolError(
-    `${message}\nIf those are the instances, name them with --include:\n${ownCommand([command, ...paths.map(asPath), ...words])}${lacking}`,
+    said(
+      `no instance found in ${listed(paths.slice(0, 5))}`,
+      count > 0 && `passed over ${counted(count, "file")}, such as ${listed(examples)}`,
+      flags.length > 0 && `say which are instances, as with ${listed(flags, "or")}`,
+    ).join("; "),
   );
+}
+
+/** Whether any of the files is to be unpacked. Refuses one whose tool is missing. */
+async function hasArchives({ instances, references }: Discovery, { cwd, decompress }: Request): Promise<boolean> {
+  const all = decompress === false ? [] : [...instances, ...references.values()];
+  const archives = all.filter((path) => !path.endsWith(".in") && archiveSuffixOf(path));
+  for (const [suffix, [path]] of groupBy(archives, (archive) => archiveSuffixOf(archive) as ArchiveSuffix)) {
+    const [program] = UNPACKERS[suffix] ?? [];
+    if (program && !(await import("./programs.ts")).findProgram(program, cwd))
+      throw new SolvepoolError(`cannot unpack ${path}: ${program} is not on the PATH`);
+  }
+  return archives.length > 0;
+}
+
+/** The record finds each instance's group itself, and trusts that the expression ends. */
+async function requireGroups(source: string, instances: string[]): Promise<void> {
+  const { withPatience } = await import("../engine/search.ts");
+  const pattern = new RegExp(source);
+  if (withPatience(source, () => instances.filter((path) => capturedIn(path, pattern))).length === 0)
+    throw new SolvepoolError(`--group captures nothing in any path, such as ${instances[0]}`);
 }
 
 /** Those that a schedule had added join again, with today's code, where their solver is still in the run. */
@@ -124,8 +139,7 @@ async function workloadOf(
   const { cwd } = request;
   const early =
     request.problem === undefined && request.paths?.length ? discover(request.paths, request, true) : undefined;
-  if (early) await requireNoSources(request, early);
-  const recognised = early && packageOfFiles(request.paths ?? [], early, request);
+  const recognised = early && problemOfFiles(request.paths ?? [], early, request);
   request.problem ??= recognised;
   const planned = await makePlan(request, ["default"], { places: origin, isSearch: command === "tune", ...built });
   const { plan, variants, variantOf, space, problem, watched, sources, unbuilt } = planned;
@@ -133,22 +147,24 @@ async function workloadOf(
   const baseline = chooseBaseline(request, variants, origin.get("baseline"));
   const { packageFolder } = problem;
   const paths = packageFolder ? packagePaths(request.paths ?? [], cwd, packageFolder) : (request.paths ?? []);
-  if (paths.length === 0) throw mendable("name at least one file, folder, glob or batch file with instances", {});
+  if (paths.length === 0) throw new SolvepoolError("name at least one file, folder, glob or batch file with instances");
   const places = placesIn(problem);
   const discoverIn = (own: string[]): Discovery =>
     discover(own, request, plan.problem.kind === "builtin", places?.isHidden);
   const { test: testPaths = [] } = request;
   const discoverAgain = (): Discovery => discoverIn([...paths, ...testPaths]);
-  const found = (!recognised && testPaths.length === 0 && early) || discoverAgain();
-  if (!early) await requireNoSources(request, found);
+  const found = (plan.problem.kind === "builtin" && testPaths.length === 0 && early) || discoverAgain();
   const { instances, references } = found;
-  found.warnings.push(...archiveWarnings(request, found), ...rivalWarnings(found, cwd));
-  if (instances.length === 0) throw noInstances(paths, found, request, command);
-  if (plan.decompress) await requireUnpackers(found, cwd);
+  if (instances.length === 0) throw noInstances(paths, found);
+  plan.decompress = (await hasArchives(found, request)) || undefined;
+  if (request.references !== undefined && references.size === 0)
+    throw new SolvepoolError(`--answers ${request.references} fits no instance, such as ${instances[0]}`);
+  if (readsReference(plan)) for (const answers of found.rivals) requireAgreement(answers, cwd);
+  if (plan.group !== undefined) await requireGroups(plan.group, instances);
   const instancesIn = (own: string[]): string[] => {
     const side = discoverIn(own);
     if (side.instances.length > 0) return side.instances;
-    throw noInstances(own, side, request, command);
+    throw noInstances(own, side);
   };
   const sides = testPaths.length > 0 ? { training: instancesIn(paths), test: instancesIn(testPaths) } : undefined;
   const heldOut = space && (await import("./held-out.ts")).holdOut(instances, cwd, sides, earlier);
@@ -159,11 +175,11 @@ async function workloadOf(
     request.best === undefined
       ? undefined
       : (await import("./best/values.ts")).readBestValues(request.best, instances, cwd, wanted);
-  const mayMix = plan.problem.id === undefined && variants.some(({ kind }) => kind !== "builtin");
-  const oneProblem = mayMix ? new OneProblem(instances, cwd) : undefined;
 
-  // Those of a package's test are for the judges.
-  const companionsOf = !places && [...variants, oracleOf(plan)].some(takesPath) && companionFinder(cwd);
+  // The files beside a package's test are for the judges.
+  const companionsOf = places
+    ? hasTestFiles(plan) && ((path: string) => testFilesOf(path, cwd))
+    : [...variants, oracleOf(plan)].some(takesPath) && companionFinder(cwd);
   const itemFor = (instance: number): Item => {
     const source = instances[instance];
     const item: Item = { instance, source };
@@ -177,27 +193,21 @@ async function workloadOf(
     warnings: [
       planned.warnings,
       planned.timingWarnings,
-      planned.sweepWarnings,
       problem.scoringWarning ?? [],
-      found.warnings,
       known?.warnings ?? [],
       heldOut?.warnings ?? [],
-      plan.group === undefined ? [] : (await import("./groups.ts")).groupWarnings(plan.group, instances),
-      oracleOf(plan) && references.size >= instances.length
-        ? "every instance has a reference answer, so the oracle is not asked"
-        : [],
     ].flat(),
     best: known?.best,
     tuning: heldOut && { space, budget, seed, test: heldOut.test, copies: heldOut.copies, paths },
     request,
     settled: origin.size > 0 || recognised ? { ...request, paths: undefined, solvers: undefined } : undefined,
     baseline,
-    ...{ plan, variants, variantOf, watched, sources, unbuilt, oneProblem, itemFor, discoverAgain },
+    ...{ plan, variants, variantOf, watched, sources, unbuilt, itemFor, discoverAgain },
   };
 }
 
 export async function prepare(given: Request, occasion: Occasion = {}): Promise<Workload> {
-  const letGo = holdTranslations();
+  const letGo = holdResources();
   let revisions: Revisions | undefined;
   const release = async (): Promise<void> => {
     await revisions?.release();

@@ -1,7 +1,10 @@
 // The values of `--best`, and how far results are from them.
+
 import { converted, isTimeUnit } from "../core/numbers.ts";
 import type { Result } from "../core/result.ts";
+import { metricOf } from "../core/result.ts";
 import { type Direction, isSuccess } from "../core/verdict.ts";
+import { ofOptimum } from "../engine/verdict-rules.ts";
 import type { BestValues } from "./entries.ts";
 import type { Units } from "./units.ts";
 
@@ -24,7 +27,7 @@ export class KnownValues {
     this.listed = new Map(values.map((entry) => [entry[0], entry]));
   }
 
-  /** In the objective's unit. Only a time needs its own: `784 km` is what a solver means by 784. */
+  /** In the objective's unit. Only a time needs its own: `784 MB` is what a solver means by 784. */
   of(instance: number, units: Units): number | undefined {
     const [{ name }, [, value, own = ""] = []] = [this.objective, this.listed.get(instance)];
     const unit = units.of(name);
@@ -32,6 +35,18 @@ export class KnownValues {
     const isMixed = (units.columns.get(name)?.printed.length ?? 0) > 1;
     const isAsMeant = own === "" ? !isMixed : unit === "" && !isTimeUnit(own);
     return isAsMeant ? value : converted(value, own, unit);
+  }
+
+  /** The result, as a proven optimum leaves its verdict. A value is compared in the unit that it was printed in. */
+  judged(result: Result): Result {
+    const [{ name, direction }, [, listed, unit = "", isProven] = []] = [
+      this.objective,
+      this.listed.get(result.instance),
+    ];
+    const printed = result.notes?.values?.[name]?.unit ?? "";
+    const optimum = isProven && listed !== undefined ? converted(listed, unit || printed, printed || unit) : undefined;
+    const rise = (metricOf(result, name) ?? Number.NaN) - (optimum ?? Number.NaN);
+    return ofOptimum(result, optimum, direction === "min" ? -rise : rise);
   }
 
   gapOf(result: Measured, units: Units): number | null {

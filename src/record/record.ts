@@ -2,7 +2,7 @@ import { relative, resolve } from "node:path";
 import { GAP, TIME } from "../core/column-names.ts";
 import { capturedIn, FolderOf } from "../core/common-folder.ts";
 import { type Request, timeLimitOf } from "../core/options.ts";
-import { NO_VARIANT, type Result, type Task } from "../core/result.ts";
+import { NO_VARIANT, type Result, type SeededVariant, type Task } from "../core/result.ts";
 import { columnsOver, packResults, type ResultBatch, unpackResults } from "../core/result-columns.ts";
 import { isSuccess } from "../core/verdict.ts";
 import { metricsNamedIn, type Plan, seedsOf, takesProblem, type VariantSpec } from "../engine/protocol.ts";
@@ -199,16 +199,19 @@ export class RunRecord {
     return true;
   }
 
-  /** The instance's tasks that have no result. Until one has shown its problem, every variant counts. */
-  openTasksOf(instance: number): Task[] {
+  /** Those of the tasks that have no result on the instance. Until one has shown its problem, every variant counts. */
+  openTasksOf(instance: number, among: SeededVariant[] = this.seededVariants): Task[] {
     const problem = this.results.problemOf(instance);
-    const open: Task[] = [];
-    for (const [variant, spec] of this.isInvalid(instance) ? [] : this.variants.entries()) {
-      if (problem !== undefined && !takesProblem(spec, problem)) continue;
-      for (const seed of this.seeds)
-        if (!this.results.has({ instance, variant, seed })) open.push({ instance, variant, seed });
-    }
-    return open;
+    return (this.isInvalid(instance) ? [] : among)
+      .map((seeded) => ({ ...seeded, instance }))
+      .filter(
+        (task) =>
+          (problem === undefined || takesProblem(this.variants[task.variant], problem)) && !this.results.has(task),
+      );
+  }
+
+  get seededVariants(): SeededVariant[] {
+    return this.seeds.flatMap((seed) => this.variants.map((_, variant) => ({ variant, seed })));
   }
 
   /** A result goes with the damaged line that named its instance or its variant. */

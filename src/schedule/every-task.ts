@@ -1,10 +1,13 @@
 // The schedule of `run`: each task that has no result yet, once.
 
+import { modulesWithState } from "../analysis/observations.ts";
 import { Stops } from "../analysis/stops.ts";
 import { groupBy, range } from "../core/lists.ts";
 import { createRandom, deriveSeed } from "../core/random.ts";
+import { NO_VARIANT, type SeededVariant } from "../core/result.ts";
 import { unpackResults } from "../core/result-columns.ts";
 import type { Item } from "../engine/items.ts";
+import { solverOf } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
 import { oneByOne } from "./driver.ts";
 import type { Run, Tasks } from "./run.ts";
@@ -14,8 +17,12 @@ import { wavesOf } from "./waves.ts";
  * For each seed: the built-ins, then the user's variants in an order of their own. Whoever always ran first would always
  * meet cold caches, and enough instances would then show it to be worse.
  */
-function* turnsOn(record: RunRecord, instance: number, wave: Set<number>): Generator<Pick<Item, "variants" | "seed">> {
-  const open = record.openTasksOf(instance).filter(({ variant }) => wave.has(variant));
+function* turnsOn(
+  record: RunRecord,
+  instance: number,
+  wave: SeededVariant[],
+): Generator<Pick<Item, "variants" | "seed">> {
+  const open = record.openTasksOf(instance, wave);
   for (const [seed, tasks] of groupBy(open, (task) => task.seed)) {
     const variants = tasks.map(({ variant }) => variant);
     const builtins = variants.filter((variant) => record.variants[variant].kind === "builtin");
@@ -30,7 +37,10 @@ function* turnsOn(record: RunRecord, instance: number, wave: Set<number>): Gener
   }
 }
 
-function openItems({ record, urgent, workload: { itemFor } }: Run, wave: Set<number>): Pick<Tasks, "next" | "count"> {
+function openItems(
+  { record, urgent, workload: { itemFor } }: Run,
+  wave: SeededVariant[],
+): Pick<Tasks, "next" | "count"> {
   const { length } = record.instances;
   const unit = record.isSweep ? "tasks" : "instances";
   const hasRivals = record.variants.filter(({ kind }) => kind !== "builtin").length > 1;
@@ -67,8 +77,22 @@ function stoppingAtFaults(record: RunRecord): Partial<Tasks> {
   };
 }
 
+/** The tasks that shared a process before their module was seen to keep state. */
+function itemsFromUsedProcesses({ record, workload }: Run): Item[] {
+  const keepers = modulesWithState(record);
+  return (keepers.size > 0 ? record.results.all() : [])
+    .filter(
+      ({ variant, notes }) =>
+        variant !== NO_VARIANT && keepers.has(solverOf(record.variants[variant])) && !notes?.freshProcess,
+    )
+    .map(({ instance, variant, seed }) => ({ ...workload.itemFor(instance), variants: [variant], seed }));
+}
+
 export async function everyTask(run: Run): Promise<void> {
   const { record } = run;
-  for (const wave of wavesOf(record.variants))
+  for (const wave of wavesOf(record))
     await run.solve({ ...openItems(run, wave), ...(record.start.failFast && stoppingAtFaults(record)) });
+  const items = itemsFromUsedProcesses(run);
+  const count = { unit: "tasks in fresh processes", total: items.length };
+  if (items.length > 0) await run.solve({ next: oneByOne(items), count, settings: { isAlone: true } });
 }

@@ -157,6 +157,8 @@ export class Run {
         timesOnce: record.variants.some(({ kind }) => kind !== "builtin"),
         hasRivals: record.variants.length > 1,
         oracleFirst: record.isSweep,
+        // A setting that has had more tasks must not be warmer than a new one, or remember an instance.
+        isAlone: record.start.tuning !== undefined,
         ...tasks.settings,
       },
       leads: oracle && ((item) => oracle.asks(item)),
@@ -209,7 +211,6 @@ export class Run {
 
   private keep({ results: given, passedOver, items, sentAt }: Reply): ResultBatch {
     const { record } = this;
-    this.workload.oneProblem?.review(given);
     for (const position of passedOver) {
       const { instance, variants = record.variants } = items[position];
       // Else its own variant may be one that the schedule has left out.
@@ -217,7 +218,13 @@ export class Run {
     }
     const edits = this.code.editedSince(sentAt);
     const isPlain = given.notes.length === 0 && edits.length === 0;
-    const results = isPlain ? given : packResults(unpackResults(given).filter((result) => this.admit(result, edits)));
+    const results = isPlain
+      ? given
+      : packResults(
+          unpackResults(given)
+            .filter((result) => this.admit(result, edits))
+            .map((result) => record.known?.judged(result) ?? result),
+        );
     if (rowsIn(results) > 0) this.append({ type: "results", ...results });
     this.onResults?.(results);
     return results;

@@ -1,14 +1,21 @@
-// Each module has a process of its own in each thread, and 200 commits of one would not fit in memory together.
-import { range } from "../core/lists.ts";
-import { MOST_MODULES, solverOf, type VariantSpec } from "../engine/protocol.ts";
+// A module has a process for each variant and seed in each thread, and a sweep of them would not fit in memory together.
 
-/** The variants, in as few sets as keep to that many modules. `arrange` gives the modules their order. */
-export function wavesOf(variants: VariantSpec[], arrange = (modules: string[]): string[] => modules): Set<number>[] {
-  const all = [...new Set(variants.filter(({ kind }) => kind === "module").map(solverOf))];
-  const count = Math.max(Math.ceil(all.length / MOST_MODULES), 1);
-  const modules = count > 1 ? arrange(all) : all;
-  const waves = range(count).map(() => new Set<number>());
-  for (const [variant, spec] of variants.entries())
-    waves[Math.max(modules.indexOf(solverOf(spec)), 0) % count].add(variant);
-  return waves;
+import { range } from "../core/lists.ts";
+import type { SeededVariant } from "../core/result.ts";
+import { MOST_MODULES } from "../engine/protocol.ts";
+import type { RunRecord } from "../record/record.ts";
+
+/** All variants with all seeds, in as few sets as keep to that many processes. `arrange` gives the modules their order. */
+export function wavesOf(
+  { variants, seededVariants: all }: RunRecord,
+  arrange = (modules: SeededVariant[]): SeededVariant[] => modules,
+): SeededVariant[][] {
+  const isModule = ({ variant }: SeededVariant): boolean => variants[variant].kind === "module";
+  const count = Math.ceil(all.filter(isModule).length / MOST_MODULES);
+  if (count <= 1) return [all];
+  const modules = arrange(all.filter(isModule));
+  const waves = range(count).map((wave) =>
+    modules.slice(...[wave, wave + 1].map((end) => Math.ceil((end * modules.length) / count))),
+  );
+  return waves.with(0, [...all.filter((seeded) => !isModule(seeded)), ...waves[0]]);
 }

@@ -22,7 +22,9 @@ function tlsOf(url: string): Pick<RedisOptions, "tls"> {
 }
 
 function isRedisUrl(url: string): boolean {
-  return /^rediss?:\/\//.test(url) && URL.canParse(url) && attempt(() => decodeURIComponent(url)) !== undefined;
+  // After a bare "/", "?" or "#" in a password, a part of that password would pass for the host.
+  const isWellFormed = /^rediss?:\/\/[^/?#]*([/?#][^@]*)?$/.test(url) && URL.canParse(url);
+  return isWellFormed && attempt(() => decodeURIComponent(url)) !== undefined;
 }
 
 /** Reconnects for ever, and holds commands back meanwhile. */

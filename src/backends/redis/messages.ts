@@ -69,7 +69,9 @@ const needsSchema = z.object({
     .strictObject({ tolerance: amount.optional(), ignoreCase: flag, matchLines: flag } satisfies ShapeOf<TokenOptions>)
     .optional(),
   patterns: z.strictObject({ ...ownPatterns, size: name.optional() } satisfies ShapeOf<Patterns>).optional(),
-  scoring: z.strictObject({ invalid: z.number().optional(), isCost: flag } satisfies ShapeOf<Scoring>).optional(),
+  scoring: z
+    .strictObject({ invalid: z.number().optional(), isCost: flag, metric: name.optional() } satisfies ShapeOf<Scoring>)
+    .optional(),
   decompress: flag,
   needed: z.enum(STANDING_METRICS).optional(),
 });
@@ -94,6 +96,7 @@ const settingsSchema = z.strictObject({
   stopAtFault: flag,
   hasRivals: flag,
   timesOnce: flag,
+  isAlone: flag,
   oracleFirst: flag,
 } satisfies ShapeOf<ChunkSettings>);
 
@@ -170,10 +173,11 @@ const notesSchema = z.strictObject({
   digest: index.optional(),
   referenceDigest: index.optional(),
   companionDigest: index.optional(),
-  unpacking: name.optional(),
   cores: index.optional(),
   capMs: amount.optional(),
   cutOff: z.literal(true).optional(),
+  freshProcess: z.literal(true).optional(),
+  keepsState: z.enum(VERDICTS).optional(),
   reference: z.enum(["ok", "bad"]).optional(),
   referenceStamp: name.optional(),
   referenceMissing: z.literal(true).optional(),
@@ -206,7 +210,6 @@ const doneSchema = replyBase
     rest: leftoversSchema,
     starved: leftoversSchema,
     busyMs: amount,
-    waitedMs: amount,
     probeMs: amount.optional(),
   })
   .refine(({ files, contents }) => files.length === contents.lengths.length, "a file belongs to no task");

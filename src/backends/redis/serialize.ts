@@ -161,7 +161,7 @@ function requireGivenTasks(items: Item[], { variants }: Chunk, results: Result[]
 
 /** `sent` is how many of the chunk's items went out. */
 export async function unpackOutcome(done: Done, chunk: Chunk, sent: number): Promise<ChunkReply> {
-  const { passedOver, starved, busyMs, waitedMs, probeMs, machine } = done;
+  const { passedOver, starved, busyMs, probeMs, machine } = done;
   const items = chunk.items.slice(0, sent);
   const results = unpackResults(fromStored(done.results));
   requireGivenTasks(items, chunk, results, done);
@@ -195,7 +195,7 @@ export async function unpackOutcome(done: Done, chunk: Chunk, sent: number): Pro
   }
   const unsent = range(chunk.items.length - sent).map((at) => ({ position: sent + at }));
   return {
-    ...{ oracleReplies, passedOver, starved, busyMs, waitedMs, probeMs },
+    ...{ oracleReplies, passedOver, starved, busyMs, probeMs },
     results: packResults(results),
     returned: [],
     rest: [...done.rest, ...unsent],

@@ -112,9 +112,7 @@ export class TaskView {
       return kept;
     }
     if (referenceStamp === undefined) return undefined;
-    const nameStart = this.instance.lastIndexOf("/") + 1;
-    const pairing = new References(plan.cwd, plan.decompress).pairingIn(this.instance.slice(0, nameStart));
-    const path = pairing.referenceOf(this.instance.slice(nameStart));
+    const [path] = new References({ ...this.record.request, cwd: plan.cwd }).answersTo(this.instance);
     const content = path === undefined ? undefined : readFile(path, undefined, plan);
     if (!content) return void remarks.push("The reference answer is no longer there.");
     if (!content.bytes) return void remarks.push(`The reference answer ${path} is unusable: ${content.refusal}.`);

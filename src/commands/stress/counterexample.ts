@@ -3,12 +3,12 @@
 import { toText } from "../../core/bytes.ts";
 import type { Result } from "../../core/result.ts";
 import { comparesTokens } from "../../engine/protocol.ts";
-import { readContent } from "../../engine/sources/file.ts";
 import { withRecipe } from "../../engine/sources/generator.ts";
 import { ownSolvers } from "../../plan/candidates.ts";
 import type { ChosenProblem } from "../../plan/chosen-problem.ts";
 import type { Catch } from "../../schedule/stress/stress.ts";
 import { runTrial, type Setup } from "../../schedule/trial.ts";
+import { readReferenceFile } from "../one-instance.ts";
 import type { Counterexample } from "./report.ts";
 
 const RIGHT_ANSWER_MS = 3000;
@@ -23,7 +23,7 @@ export async function referenceFor(
   pairedWithStart: string | undefined,
 ): Promise<Uint8Array | undefined> {
   const paired = best.input === found.input ? pairedWithStart : undefined;
-  const content = paired === undefined ? undefined : readContent(paired, plan.inputBytes);
+  const content = readReferenceFile(paired, plan);
   if (content?.bytes) return content.bytes;
   if (best.oracleAnswer || isOracles(best.result)) return best.oracleAnswer;
   const variants = ownSolvers(target).flat().slice(0, 1);

@@ -3,7 +3,7 @@ import { tryTo } from "../../core/errors.ts";
 import { makeFolder } from "../../core/files.ts";
 import { jsonText } from "../../core/words.ts";
 import { FAILURE_ANSWER_FILE, FAILURE_FILE, FORMAT_VERSION, RUN_FILE } from "../../journal/format.ts";
-import { writeWhole } from "../../journal/whole-file.ts";
+import { writeWhole } from "../../journal/output-files.ts";
 import { claimFolder, requireUnused } from "../run-folder.ts";
 
 /** Before the hunt, so that no find is lost to a folder that cannot take it. */

@@ -1,15 +1,18 @@
 // The hunt in one problem: from a file of the user's, or among generated instances.
+
 import { once } from "node:events";
 import { SolvepoolError } from "../../core/errors.ts";
 import { counted, said } from "../../core/words.ts";
 import type { Generator, ProblemParts } from "../../engine/parts.ts";
 import type { Plan } from "../../engine/protocol.ts";
+import { stateWarning } from "../../export/words/warnings.ts";
 import type { ChosenProblem } from "../../plan/chosen-problem.ts";
 import { chooseFamilies, generatorOf } from "../../plan/generate.ts";
 import { checkGenerator, takesSize } from "../../schedule/stress/generator-check.ts";
 import type { Space } from "../../schedule/stress/recipes.ts";
 import type { Catch, Stress } from "../../schedule/stress/stress.ts";
-import { detailsOf, nameOf, type Operand } from "../one-instance.ts";
+import { detailsOf, nameOf } from "../one-instance.ts";
+import type { Operand } from "../operands.ts";
 import type { StressOptions as Given } from "../run-options.ts";
 import type { StressReport } from "./report.ts";
 
@@ -76,10 +79,9 @@ export async function searchGenerated(search: Search, plan: Plan, parts: Problem
   const { signal } = options;
   const problem = `${target.spec.id}`;
   const space = spaceOf(target, plan, options, report.seed);
-  const { max } = space.sizes;
   const checking =
     plan.generator && !signal.aborted && checkGenerator(plan.generator, parts.generator as Generator, space);
-  if (checking) report.warnings.push(...(await Promise.race([checking, once(signal, "abort").then(() => [])])));
+  if (checking) await Promise.race([checking, once(signal, "abort")]);
   const caught = await stress.fromGenerated(space);
   const { tally } = stress;
   report.tried.push({ problem, instances: tally.instances, sizes: Object.fromEntries(tally.sizes) });
@@ -94,11 +96,11 @@ export async function searchGenerated(search: Search, plan: Plan, parts: Problem
       !signal.aborted &&
       largest < space.sizes.max &&
       `only sizes up to n = ${largest} were tried, and the largest is ${space.sizes.max}; more --time reaches further`,
-    space.sizes.max < max && `the oracle got slow, so {n} was kept to ${space.sizes.max}; --max-n sets another bound`,
     tally.unusable > 0 && `${tally.unusable} generated instances were invalid, infeasible or out of bounds`,
     tally.unchecked > 0 &&
       `${counted(tally.unchecked, "instance")} had no reference answer, which an --oracle would give; ` +
         "unless a checker can do without, only crashes and exceeded limits can be found there",
+    tally.changedAlone && stateWarning("the solver", tally.changedAlone, "an instance"),
     tally.objection && `some accepted answers have ${tally.objection}, which the contest's judge rejects`,
   );
   report.warnings.push(...warnings);

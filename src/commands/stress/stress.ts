@@ -5,16 +5,17 @@ import { toText } from "../../core/bytes.ts";
 import { SolvepoolError, tryTo } from "../../core/errors.ts";
 import { isFile, isFolder } from "../../core/files.ts";
 import { sum } from "../../core/lists.ts";
+import { usableCores } from "../../core/machine.ts";
 import { defaultOf, replayWords } from "../../core/options.ts";
-import { ownCommand } from "../../core/remedy.ts";
+import { ownCommand } from "../../core/own-command.ts";
 import { asPath, listed } from "../../core/words.ts";
 import { closeProblem, openProblem } from "../../engine/open.ts";
 import { oracleOf, type Plan, takesProblem } from "../../engine/protocol.ts";
 import { failureHints } from "../../export/words/warnings.ts";
 import type { ChosenProblem } from "../../plan/chosen-problem.ts";
+import { holdResources } from "../../plan/holdings.ts";
 import { isSolverFile } from "../../plan/languages.ts";
 import { makePlan, type Planned } from "../../plan/plan.ts";
-import { holdTranslations } from "../../plan/translation-folders.ts";
 import { BUILTIN_IDS, recogniseProblem } from "../../problems/index.ts";
 import { Driver } from "../../schedule/driver.ts";
 import { takesSize } from "../../schedule/stress/generator-check.ts";
@@ -66,13 +67,13 @@ function requireSound({ input, gen, families, maxN, problem }: StressOptions): v
 }
 
 export async function runStress(request: StressRequest): Promise<StressReport> {
-  const { file, gen, inputBytes, signal = new AbortController().signal } = request;
+  const { file, gen, signal = new AbortController().signal } = request;
   if (file !== undefined && gen !== undefined)
     throw new SolvepoolError(
       `give --gen or a file to start from, such as ${file}, not both; the words of --gen go in quotes`,
     );
-  const input = file === undefined ? undefined : { ...(await readOperand(file, inputBytes)), name: file };
-  const letGo = holdTranslations();
+  const input = file === undefined ? undefined : { ...(await readOperand(file, request)), name: file };
+  const letGo = holdResources();
   return searchAll({ ...request, input, signal }).finally(letGo);
 }
 
@@ -82,12 +83,10 @@ async function searchAll(options: StressOptions): Promise<StressReport> {
   requireSound(options);
   if (out !== undefined) requireRoomForFailure(out);
   const { cores, jobs } = options;
-  const backend = await openPool(cores === undefined ? (jobs ?? jobsWithCores(1)) : jobsWithCores(cores, jobs));
+  const backend = await openPool(cores === undefined ? (jobs ?? usableCores()) : jobsWithCores(cores, jobs));
   try {
     const given = options.problem;
-    const problem = input
-      ? requestFor(input, { problem: given }).problem
-      : (given ?? (gen === undefined ? undefined : "generic"));
+    const problem = input ? requestFor(input, options).problem : (given ?? (gen === undefined ? undefined : "generic"));
     const driver = new Driver(backend);
     const planned = await makePlan({ ...options, problem, cwd: process.cwd() }, ["default"]);
     const targets = targetsOf(planned, input);

@@ -50,10 +50,12 @@ const decidedBy =
     return operands.includes(undefined) ? undefined : !deciding;
   };
 
-/** A half goes to the even neighbour. */
+/** As in R 4: to the nearer neighbour as doubles have it, and else to the even one. */
 function round(value: number, decimals = 0): number {
-  const scaled = value * 10 ** decimals;
-  return (Math.abs(scaled % 1) === 0.5 ? 2 * Math.round(scaled / 2) : Math.round(scaled)) / 10 ** decimals;
+  const scale = 10 ** decimals;
+  const [down, up] = [Math.floor(value * scale), Math.ceil(value * scale)];
+  const [below, above] = [value - down / scale, up / scale - value];
+  return (below < above || (below === above && down % 2 === 0) ? down : up) / scale;
 }
 
 export const FUNCTIONS: Record<string, Operation> = {

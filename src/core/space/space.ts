@@ -45,9 +45,8 @@ export function boundsOf(parameter: Parameter, values: readonly Value[]): number
   const low = evaluate(parameter.low, values);
   const high = evaluate(parameter.high, values);
   if (low === undefined || high === undefined) return undefined;
-  return parameter.kind === "integer"
-    ? [Math.ceil(Number(low)), Math.floor(Number(high))]
-    : [Number(low), Number(high)];
+  // irace truncates both ends.
+  return [low, high].map((end) => (parameter.kind === "integer" ? Math.trunc(Number(end)) : Number(end)));
 }
 
 const DIGITS = 4;

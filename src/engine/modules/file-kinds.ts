@@ -8,6 +8,9 @@ import { isWithin } from "../../core/common-folder.ts";
 import { attempt } from "../../core/errors.ts";
 import { nearest, textOf } from "../../core/files.ts";
 
+/** From 20.19 and 22.12, Node can require an ES module, and knows one by its syntax. */
+export const REQUIRES_ES_MODULES = (process.features as { require_module?: boolean }).require_module === true;
+
 const JAVASCRIPT = /\.[cm]?js$/;
 export const TYPESCRIPT = /\.([cm]?ts|[jt]sx)$/;
 
@@ -26,6 +29,12 @@ export function isEsModuleByName(path: string): boolean {
   const manifest = nearest("package.json", dirname(path)) ?? "";
   // A project's own says nothing of its packages.
   return !path.slice(dirname(manifest).length).includes("node_modules") && manifestAt(manifest).type === "module";
+}
+
+/** For a file that Node loads as it is. */
+export function isEsModule(path: string): boolean {
+  const hasModuleSyntax = (): boolean => attempt(() => parse(readFileSync(path, "utf8"))[3]) === true;
+  return isEsModuleByName(path) || (REQUIRES_ES_MODULES && path.endsWith(".js") && hasModuleSyntax());
 }
 
 export const isForNodeAlone = (specifier: string): boolean =>

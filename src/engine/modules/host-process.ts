@@ -28,6 +28,7 @@ import { CLOCK_OFFSET_MS, coresWanted, LOOK_MS, Watch } from "../processes/watch
 import type { ModuleSource } from "../protocol.ts";
 import { type Frame, Framing, frameLength, takeFrom } from "./frames.ts";
 import type { Operation, ReplyHead, RequestHead } from "./messages.ts";
+import { isLongTask } from "./messages.ts";
 
 export interface Call {
   operation: Operation;
@@ -73,6 +74,8 @@ function hostWords(memoryBytes: number): string[] {
 
 export class HostProcess {
   alive = true;
+  /** When its first pending call began, or else its last one ended. */
+  busyAt = 0;
   private readonly child: ChildProcess;
   private readonly channel: Socket | undefined;
   private readonly replies = new Replies(frameLength);
@@ -86,7 +89,6 @@ export class HostProcess {
   private timer: NodeJS.Timeout | undefined;
   /** Of the first pending call. */
   private watch: Watch | undefined;
-  private since = 0;
   private cpuBefore = 0;
   private baseline: number | undefined;
 
@@ -108,7 +110,7 @@ export class HostProcess {
 
   send(call: Call): void {
     const { operation, request, blobs, limits, startBy = Number.POSITIVE_INFINITY } = call;
-    if (this.pending.push(call) === 1) this.since = performance.now();
+    if (this.pending.push(call) === 1) this.busyAt = performance.now();
     const { head } = this;
     if (head?.operation !== operation || head.request !== request || head.memoryBytes !== limits.memoryBytes)
       this.head = { operation, request, memoryBytes: limits.memoryBytes };
@@ -191,7 +193,7 @@ export class HostProcess {
     const descendants = descendantsOf(pid);
     const threads = [pid, ...descendants].flatMap(threadsOf);
     const first = this.watch === undefined;
-    this.watch ??= new Watch(this.since, threads);
+    this.watch ??= new Watch(this.busyAt, threads);
     if (!first) this.watch.look(threads);
     const bytes = blobs.reduce((total, blob) => total + blob.length, this.replies.unfinishedBytes);
     const transferMs = TRANSFER_ALLOWANCE_MS + bytes / TRANSFER_BYTES_PER_MS;
@@ -217,7 +219,7 @@ export class HostProcess {
     } catch {
       this.fail(() => misused(REPLIES_FD));
     }
-    if (replies.length > 0) this.since = performance.now();
+    if (replies.length > 0) this.busyAt = performance.now();
     if (this.alive && this.pending.length === 0) this.replies.tidy();
   }
 
@@ -232,7 +234,8 @@ export class HostProcess {
     }
     // From now on, memory beyond what Node and the loaded module take counts against the limit.
     if (operation === "load") this.baseline = bytesOf([this.child.pid ?? 0], "VmHWM");
-    this.pending.shift();
+    const { request } = this.pending.shift() as Call;
+    const endsAfter = operation === "solve" && isLongTask(request, times[0]);
     this.watch = undefined;
     const told =
       failure?.kind === "crash" ? { ...failure, detail: withStderr(failure.detail, lastWords(log)) } : failure;
@@ -246,6 +249,7 @@ export class HostProcess {
       isCut: (log?.length ?? 0) !== logged,
       fresh: ++this.answered <= 2,
     });
+    if (endsAfter) this.stop();
   }
 }
 

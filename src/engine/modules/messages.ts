@@ -8,6 +8,8 @@ import type { ModuleSource } from "../protocol.ts";
 /** The file behind the host's stdout and stderr. */
 export const LOG_FD = 5;
 
+export const LONG_TASK_MS = 1000;
+
 export type Role = "solver" | "problem";
 
 export interface ProblemOutline {
@@ -35,6 +37,10 @@ export interface SolveRequest {
   /** The label under which the call is profiled. */
   profileAs?: string;
 }
+
+/** After so long a task, a fresh process costs next to nothing, so the next task gets one. A profile has to be stored first. */
+export const isLongTask = (request: Partial<SolveRequest>, ms: number): boolean =>
+  ms >= LONG_TASK_MS && request.profileAs === undefined;
 
 /** Each operation's request and reply. Instances and answers travel beside them, as blobs. */
 export interface Operations {

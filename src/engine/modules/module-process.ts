@@ -14,15 +14,18 @@ export interface Response<Name extends Operation> extends Exchange {
 
 const LOAD_TIMEOUT_MS = 30_000;
 
-/** A run's problem and its oracle may be modules too. */
-const MOST_HOSTS = MOST_MODULES + 2;
+export const SOLVER_QUEUE_DEPTH = 128;
 
-/** This thread's, oldest first. */
+/** A run's problem and its oracle may be modules too, and a task may run again in a process of its own. */
+const MOST_HOSTS = MOST_MODULES + 3;
+
+/** This thread's. */
 let hosts: HostProcess[] = [];
 
 function makeRoomFor(host: HostProcess): void {
   hosts = hosts.filter(({ alive }) => alive);
-  if (hosts.length >= MOST_HOSTS) hosts.find(({ isIdle }) => isIdle)?.stop();
+  const idle = hosts.length < MOST_HOSTS ? [] : hosts.filter(({ isIdle }) => isIdle);
+  idle.sort((a, b) => a.busyAt - b.busyAt)[0]?.stop();
   hosts.push(host);
 }
 
@@ -38,7 +41,7 @@ export class ModuleProcess implements Queue {
     private readonly role: Role,
     private readonly cwd: string,
   ) {
-    this.depth = role === "solver" ? 128 : 8;
+    this.depth = role === "solver" ? SOLVER_QUEUE_DEPTH : 8;
   }
 
   get isRunning(): boolean {

@@ -1,4 +1,5 @@
 // The module host's loop.
+
 import { performance } from "node:perf_hooks";
 import { fileURLToPath } from "node:url";
 import { inspect } from "node:util";
@@ -11,6 +12,7 @@ import { CLOCK_OFFSET_MS } from "../processes/watch.ts";
 import { crash, receive, reply } from "./channel.ts";
 import { createHandlers } from "./hosted.ts";
 import type { RequestHead } from "./messages.ts";
+import { isLongTask } from "./messages.ts";
 
 /** A shorter call cannot touch enough memory to be worth a look. */
 const SHORTEST_WATCHED_MS = 2;
@@ -91,7 +93,8 @@ export function serve(): void {
     const tookTooMuch = performance.now() - start > SHORTEST_WATCHED_MS && ownPeakBytes() - baseline > memoryBytes;
     const detail = tookTooMuch && `exceeded the memory limit of ${formatSize(memoryBytes)}`;
     reply(detail ? failed({ kind: "memory", detail }) : response, "wholeLog" in request && request.wholeLog === true);
-    if (!tookTooMuch && response.head.failure?.kind !== "memory") begin();
+    const isSpent = operation === "solve" && isLongTask(request, response.times[0]);
+    if (!tookTooMuch && !isSpent && response.head.failure?.kind !== "memory") begin();
     // The next task gets a fresh process, so this one only waits to be killed.
     else for (;;) receive();
   };

@@ -1,10 +1,12 @@
 // What esbuild is asked about a user's module: where an import leads, and one file as plain JavaScript. Each file
 // stays a file, since in a bundle constants become variables, and a solver would run slower.
+
 import { createRequire } from "node:module";
 import { dirname, resolve } from "node:path";
 import { parse } from "es-module-lexer/js";
 import type { BuildOptions, Message } from "esbuild";
 import { messageOf, SolvepoolError } from "../../core/errors.ts";
+import { REQUIRES_ES_MODULES } from "./file-kinds.ts";
 
 /** The global function that gives a translated file what Node would have given the file itself. */
 export const CONTEXT_OF = "__solvepoolContextOf";
@@ -52,7 +54,7 @@ export function findImported(specifier: string, from: string, request: Request):
       resolveExtensions: [
         ...new Set([...(/tsx?$/.test(from) ? TYPESCRIPT : []), ...JAVASCRIPT, ...TYPESCRIPT, ".no-such-file"]),
       ],
-      ...{ conditions: ["node-addons"], mainFields: ["main"] },
+      ...{ conditions: ["node-addons", ...(REQUIRES_ES_MODULES ? ["module-sync"] : [])], mainFields: ["main"] },
     });
     return resolve(dirname(from), metafile.inputs["<stdin>"].imports[0].path);
   } catch {

@@ -11,7 +11,7 @@ import { attempt, SolvepoolError } from "../../core/errors.ts";
 import { isFile, makeFolder } from "../../core/files.ts";
 import { deriveSeed } from "../../core/random.ts";
 import { packageFile } from "../package-files.ts";
-import { isEsModuleByName, isForNodeAlone, isUsers, loadsAsItIs, TYPESCRIPT } from "./file-kinds.ts";
+import { isEsModule, isEsModuleByName, isForNodeAlone, isUsers, loadsAsItIs, TYPESCRIPT } from "./file-kinds.ts";
 import { forCommonJs, forTypes, namesIn } from "./stand-ins.ts";
 import { asCommonJs, asEsModule, findImported, type Request } from "./translate.ts";
 
@@ -77,7 +77,7 @@ export class Translations {
         code: "ERR_MODULE_NOT_FOUND",
       });
     const query = /\?.*/s.exec(specifier)?.[0] ?? "";
-    if (this.loadsAsItIs(path)) return isEsModuleByName(path) ? { url: pathToFileURL(path).href + query } : { path };
+    if (this.loadsAsItIs(path)) return isEsModule(path) ? { url: pathToFileURL(path).href + query } : { path };
     const text = this.esModule(path);
     if (text === undefined) return { path };
     const file = this.fileFor(["esm", path], `-${basename(path).slice(-50)}.mjs`);

@@ -31,7 +31,7 @@ function failureOf({ result, files }: Earlier): Failure | undefined {
 }
 
 export function earlierSolver(
-  { problem, proves, takesPath }: Solver,
+  { problem, proves, getsCompanions }: Solver,
   earlier: Earlier,
   answerIsStdout: boolean,
 ): Solver {
@@ -39,7 +39,7 @@ export function earlierSolver(
   return {
     problem,
     proves,
-    takesPath,
+    getsCompanions,
     // It was within its time, or keeps its verdict.
     graceMs: Number.POSITIVE_INFINITY,
     solve() {
@@ -80,6 +80,8 @@ export function withFilesOf({ result: before, stands }: Earlier, result: Result)
     "waitedMs",
     "cores",
     "cutOff",
+    "freshProcess",
+    "keepsState",
     ...(stands ? OF_THE_VERDICT : []),
   ]);
   const notes = { ...result.notes, ...kept };

@@ -2,6 +2,7 @@
 
 import { basename } from "node:path";
 import { getOrAdd } from "../../core/lists.ts";
+import { flagsOfGroup } from "../checkers/token-rules.ts";
 import { type Failure, unansweredStop, withOkExitNote } from "../failures.ts";
 import type { Content } from "../items.ts";
 import type { SolveContext, Solver, SolverOutput } from "../parts.ts";
@@ -21,7 +22,9 @@ import { type FolderEntry, Workspace } from "../processes/workspace.ts";
 import {
   type Command,
   hasPrivateFolder,
+  hasTestFiles,
   INPUT_PLACEHOLDER,
+  kattisArgsOf,
   LITERAL,
   type Plan,
   readsOutput,
@@ -41,7 +44,8 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
   const { settings = {}, params } = spec;
   const isRead = readsOutput(plan, spec);
   const { okExit = [0], inputFile, outputFile, graceMs } = settings;
-  const isPrivate = hasPrivateFolder(settings);
+  const [testArgs, getsTestFiles] = [kattisArgsOf(plan), hasTestFiles(plan)];
+  const isPrivate = hasPrivateFolder(settings) || getsTestFiles;
   const isGivenPath = takesPath(spec);
   const commands = new Map<number | undefined, Command>();
   const commandFor = (seed: number | undefined): Command & { links?: FolderEntry[] } =>
@@ -57,8 +61,10 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
     const { words, env, cwd } = withinLimits(command, limits);
     const launch: Launch = { words, env, cwd, limits, graceMs, hasSecondTry, startBy, stdin: undefined, spill: "" };
     if (isPrivate) {
+      const testFiles = (getsTestFiles && context.companions) || [];
       launch.cwd = workspace.folder("private", [
-        ...(command.links ?? []),
+        ...(command.links ?? []).filter((link) => !testFiles.some(({ name }) => name === link.name)),
+        ...testFiles,
         ...(inputFile === undefined ? [] : [{ name: inputFile, content }]),
       ]);
       launch.env = { ...launch.env, PWD: launch.cwd };
@@ -74,6 +80,7 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
       const copy = `${workspace.folder("named", files)}/${files[0].name}`;
       launch.words = launch.words.map((word, at) => (at === 0 ? word : word.split(INPUT_PLACEHOLDER).join(copy)));
     } else if (inputFile === undefined) launch.stdin = workspace.file("stdin", content);
+    if (testArgs) launch.words = [...launch.words, ...flagsOfGroup(testArgs, context.testGroup)];
     launch.spill = workspace.path("stdout");
     if (isRead) launch.logSpill = workspace.path("stderr");
     return params ? { ...launch, ...rewritten(launch, (word) => word.replaceAll(LITERAL, "")) } : launch;
@@ -94,7 +101,7 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
   return {
     queue: PROGRAM_QUEUE,
     graceMs,
-    takesPath: isGivenPath,
+    getsCompanions: isGivenPath || getsTestFiles,
     solve: ({ input }, context) =>
       Workspace.during(async (workspace): Promise<SolverOutput> => {
         const launch = launchOf(input, context, workspace);

@@ -1,7 +1,8 @@
 // A compressed file, unpacked in memory and never past the limit on an instance's size.
+
 import { createRequire } from "node:module";
 import { type ArchiveSuffix, UNPACKERS } from "../../core/archives.ts";
-import { causeOf, codeOf, SolvepoolError } from "../../core/errors.ts";
+import { causeOf, codeOf, messageOf, SolvepoolError } from "../../core/errors.ts";
 import { MIB, threeDigits } from "../../core/units.ts";
 import type { Content } from "../items.ts";
 import { lastWords } from "../logs.ts";
@@ -17,8 +18,7 @@ const builtin = (name: string) => createRequire(import.meta.url)(name);
 
 const firstLine = (stderr: Uint8Array): string => lastWords(stderr).trim().split("\n")[0];
 
-/** Undefined unless the data is whole, with nothing but zeros after it. */
-function gunzip(packed: Uint8Array, limit: number): Content | undefined {
+function gunzip(packed: Uint8Array, limit: number): Content {
   const { gunzipSync }: typeof import("node:zlib") = builtin("node:zlib");
   const options = { info: true, maxOutputLength: limit, chunkSize: Math.min(Math.max(4 * packed.length, 1024), MIB) };
   try {
@@ -26,27 +26,23 @@ function gunzip(packed: Uint8Array, limit: number): Content | undefined {
       buffer: Buffer;
       engine: { bytesWritten: number };
     };
-    return packed.subarray(engine.bytesWritten).some(Boolean) ? undefined : { bytes: buffer };
+    return packed.subarray(engine.bytesWritten).some(Boolean)
+      ? damaged("other bytes follow its data")
+      : { bytes: buffer };
   } catch (error) {
-    return codeOf(error) === "ERR_BUFFER_TOO_LARGE" ? tooLarge(limit) : undefined;
+    return codeOf(error) === "ERR_BUFFER_TOO_LARGE" ? tooLarge(limit) : damaged(messageOf(error));
   }
 }
 
 function unpackWith([program, ...words]: string[], packed: Uint8Array, limit: number): Content {
   const { spawnSync }: typeof import("node:child_process") = builtin("node:child_process");
-  const { error, status, signal, stdout, stderr } = spawnSync(program, words, {
-    input: packed,
-    maxBuffer: limit,
-    killSignal: "SIGKILL",
-  });
+  // Detached, so that a signal for the run's process group does not end it.
+  const options = { input: packed, maxBuffer: limit, killSignal: "SIGKILL", detached: true } as const;
+  const { error, status, signal, stdout, stderr } = spawnSync(program, words, options);
   if (codeOf(error) === "ENOBUFS") return tooLarge(limit);
-  // gzip exits with 2 after a warning. One that stops at trailing bytes may close its input early.
-  const isUnpacked = status === 0 || (program === "gzip" && status === 2);
-  if (isUnpacked && (!error || codeOf(error) === "EPIPE"))
-    return { bytes: stdout, unpacking: firstLine(stderr) || undefined };
+  // A complaint, as of trailing bytes, means that something was left out.
+  if (status === 0 && !error && stderr.length === 0) return { bytes: stdout };
   if (status !== null) return damaged(firstLine(stderr) || `${program} exits with ${status}`);
-  if (program === "gzip" && codeOf(error) === "ENOENT")
-    return damaged("it is no whole gzip stream, and no gzip is there to say more");
   // That says nothing about the file.
   throw new SolvepoolError(signal ? `${program} was killed by ${signal}` : `cannot run ${program}: ${causeOf(error)}`);
 }
@@ -55,11 +51,8 @@ export function unpack(content: Content, suffix: ArchiveSuffix, limit: number): 
   if (!content.bytes) return content;
   const words = UNPACKERS[suffix];
   let unpacked = damaged("it is empty");
-  // zlib is quicker than a process, and gzip decides where anything is amiss.
   if (content.bytes.length > 0)
-    unpacked =
-      (words ? undefined : gunzip(content.bytes, limit)) ??
-      unpackWith(words ?? ["gzip", "--decompress", "--stdout"], content.bytes, limit);
+    unpacked = words ? unpackWith(words, content.bytes, limit) : gunzip(content.bytes, limit);
   const size = unpacked.bytes?.length;
   return { size, modified: content.modified, packedBytes: content.bytes.length, ...unpacked };
 }

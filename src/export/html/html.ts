@@ -5,7 +5,7 @@ import { basename, resolve } from "node:path";
 import { said, shortened, someOf } from "../../core/words.ts";
 import { packageFile } from "../../engine/package-files.ts";
 import { solverOf } from "../../engine/protocol.ts";
-import type { Contents } from "../../journal/whole-file.ts";
+import type { Contents } from "../../journal/output-files.ts";
 import type { RunView } from "../report.ts";
 import { sentencesOf } from "../words/conclusion.ts";
 import type { HistoryData, PageData } from "./page/data.ts";

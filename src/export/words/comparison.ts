@@ -1,11 +1,9 @@
 // Two runs side by side, with the words for what differs and for what a gate finds.
 
-import { suspectScoreIn } from "../../analysis/best-values.ts";
-import { hasOtherAnswers, judgeOf, machineDrift } from "../../analysis/changes.ts";
+import { hasOtherAnswers, judgeOf } from "../../analysis/changes.ts";
 import type { Differences } from "../../analysis/compare.ts";
 import { findDisagreements } from "../../analysis/disagreements.ts";
 import { type Gates, gated } from "../../analysis/gates.ts";
-import { objectiveOf } from "../../analysis/measures.ts";
 import type { NamedResult } from "../../analysis/pairing.ts";
 import { starvedTasksIn } from "../../analysis/waits.ts";
 import { isGivenUp } from "../../core/verdict.ts";
@@ -16,13 +14,11 @@ import type { RunRecord } from "../../record/record.ts";
 import type { GatedComparison } from "../types.ts";
 import { objectiveFigureOf } from "./changes.ts";
 import { contrastClause, FLAWS } from "./contrast.ts";
-import { formatRatio, taskLabel } from "./figures.ts";
+import { taskLabel } from "./figures.ts";
 import { gateSentence, outcomeOf } from "./gates.ts";
-import { suspectScoreWarning } from "./value-warnings.ts";
 import { damageWarnings } from "./warnings.ts";
 
 const CLAUSES = 10;
-const NOTABLE_DRIFT = 0.05;
 
 const nameOf = ({ instance, solver, seed }: TaskName): TaskName => ({ instance, solver, seed });
 
@@ -42,10 +38,8 @@ function settingsOf({ start, plan, end }: RunRecord): Record<string, string> {
   };
 }
 
-function warningsOf({ old, current, changes, changed, unverified }: Differences, areBenchmarks: boolean): string[] {
+function warningsOf({ old, current, changes, changed, unverified }: Differences): string[] {
   const [before, after] = [old, current].map(settingsOf);
-  const drift = areBenchmarks ? machineDrift(old, current) : 0;
-  const suspectScore = suspectScoreIn(current, objectiveOf(current) ?? objectiveOf(old), old);
   return said(
     ...Object.keys(before).map(
       (name) => before[name] !== after[name] && `the ${name} differ: ${before[name]}, then ${after[name]}`,
@@ -54,9 +48,6 @@ function warningsOf({ old, current, changes, changed, unverified }: Differences,
       !run.finished && `the ${name} run is unfinished`,
       ...damageWarnings(run, `the ${name} run's`),
       starvedTasksIn(run).length > 0 && `the ${name} run was starved of a core`,
-      ...[...run.remembering.keys()].map(
-        (variant) => `${run.labelOf(variant)} seems to remember its answers in the ${name} run`,
-      ),
     ]),
     ...changes
       .filter(hasOtherAnswers)
@@ -68,9 +59,6 @@ function warningsOf({ old, current, changes, changed, unverified }: Differences,
     changes[0]?.objective &&
       changes[0].objective.measure.unit === undefined &&
       `${changes[0].objective.measure.name} was printed in different units, which cannot be converted`,
-    suspectScore && `in the new run, ${suspectScoreWarning(suspectScore)}`,
-    !areBenchmarks && "without repeats in both runs, drift cannot be measured, and only a factor over 2 counts",
-    Math.abs(drift) > NOTABLE_DRIFT && `the machine itself ran ${formatRatio(Math.exp(-drift))} as fast in the new run`,
   );
 }
 
@@ -163,6 +151,6 @@ export function comparisonReportOf(differences: Differences, gates?: Gates): Gat
         return { ...row, tasks: objective.tasks, oldMean, newMean, ...objectiveFigureOf(objective) };
       }),
     },
-    ...{ warnings: warningsOf(differences, benchmarks), regressions: [], ...outcome },
+    ...{ warnings: warningsOf(differences), regressions: [], ...outcome },
   };
 }

@@ -13,7 +13,7 @@ export const FLAWS: Record<Flaw, [cause: string, remedy: string]> = {
     "--resume the old one with the new checker, or use --against",
   ],
   starved: ["the tasks were starved of a core", "run them again with fewer --jobs, or on a quieter machine"],
-  remembers: ["the quicker side seems to remember its answers", "make it solve every instance afresh"],
+  remembers: ["a solver seems to remember its answers", "make it solve every instance afresh"],
 };
 
 function speedClause(contrast: Contrast): string {

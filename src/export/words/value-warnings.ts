@@ -3,7 +3,6 @@
 import type { Analysis } from "../../analysis/analyse.ts";
 import type { SuspectScore } from "../../analysis/best-values.ts";
 import type { Quoted } from "../../analysis/observations.ts";
-import { GAP } from "../../core/column-names.ts";
 import { SCORE, STANDING_METRICS } from "../../core/verdict.ts";
 import { counted, listed, quoted, quotedLine, said, someOf } from "../../core/words.ts";
 import type { RunRecord } from "../../record/record.ts";
@@ -14,7 +13,7 @@ const EXAMPLES = 3;
 
 const unitsInWords = ({ printed }: ColumnUnit): string => someOf(printed.map((unit) => unit || "no unit"));
 
-export function suspectScoreWarning({ count, score, instance, solver }: SuspectScore): string {
+function suspectScoreWarning({ count, score, instance, solver }: SuspectScore): string {
   return (
     `${counted(count, "accepted answer")} with no positive score, such as ${score} by ${solver} on ${instance}, would beat all that have one; ` +
     `if the scorer means a rejection by that, add --invalid-score ${score}`
@@ -26,7 +25,7 @@ function example(record: RunRecord, { task, quote }: Quoted): string {
   return `such as ${quote === "" ? "that" : quotedLine(quote)} by ${solver} on ${instance}`;
 }
 
-function ofReading({ record, observations: { unread, rounded } }: Analysis): string[] {
+function ofReading({ record, observations: { unread } }: Analysis): string[] {
   const missing = record.namedMetrics.filter((name) => !record.results.metricNames.has(name) && !unread.has(name));
   return said(
     missing.length > 0 &&
@@ -36,25 +35,18 @@ function ofReading({ record, observations: { unread, rounded } }: Analysis): str
       ([name, own]) =>
         `the metric ${name} is left empty in ${counted(own.count, "task")} that printed no number that can be read whole, ${example(record, own)}`,
     ),
-    ...[...rounded].map(
-      ([name, own]) =>
-        `${name} has more digits than a double holds in ${counted(own.count, "task")}, ${example(record, own)}; it is rounded, so values that differ may tie`,
+    ...[...record.units.columns].map(
+      ([name, column]) =>
+        column.unit === undefined &&
+        `${name} was printed in different units (${unitsInWords(column)}), which cannot be converted, so it has no statistics and is not ranked`,
     ),
-    ...[...record.units.columns].map(([name, column]) => {
-      const outcome = column.unit
-        ? "so all its values are given in milliseconds (ms)"
-        : "which cannot be converted, so it has no statistics and is not ranked";
-      return (
-        column.printed.length > 1 && `${name} was printed in different units (${unitsInWords(column)}), ${outcome}`
-      );
-    }),
   );
 }
 
 function ofObjective({ record, standings }: Analysis): string[] {
   const { objective, values, suspectScore } = standings ?? {};
   if (!objective || !values) return [];
-  const { beaten, unconverted, zeros, hasUnusualValues, withoutValue } = values;
+  const { beaten, unconverted, withoutValue } = values;
   const [{ name }, [lacking]] = [objective, withoutValue];
   const unit = record.units.of(name);
   return said(
@@ -63,13 +55,7 @@ function ofObjective({ record, standings }: Analysis): string[] {
     unconverted > 0 &&
       unit !== undefined &&
       `${counted(unconverted, "best known value is", "best known values are")} left out: ${name} has ${unit ? `the unit ${unit}` : "no unit"}, and they have none that converts to it`,
-    record.known && !record.hasGaps && `no gaps to the best known values are given, since ${GAP} is a name of your own`,
-    record.hasGaps &&
-      zeros > 0 &&
-      `the best known ${name} is 0 on ${counted(zeros, "instance")}, where a task that misses it has no ${GAP}`,
     suspectScore && suspectScoreWarning(suspectScore),
-    hasUnusualValues &&
-      `${name} is zero or negative in places: for "relative", negative values compare by size, and a value counts 0 where it or a different best is zero, or their signs differ`,
     lacking &&
       `${counted(withoutValue.length, "solved task")} gave no ${name}, such as ${lacking.instance} by ${lacking.solver}, and each counts 0 in "relative"`,
   );
@@ -77,26 +63,22 @@ function ofObjective({ record, standings }: Analysis): string[] {
 
 /** `disagreement` is the first. */
 export function valueWarnings(analysis: Analysis, disagreement: Disagreement | undefined): string[] {
-  const { plan, results, namedMetrics } = analysis.record;
-  const { ownScores, returnedMetrics } = analysis.observations;
-  const unused = [...returnedMetrics].filter((name) => !namedMetrics.includes(name));
+  const { plan, results } = analysis.record;
+  const { ownScores } = analysis.observations;
   const objective = plan.objective?.name;
+  const isUnchecked = objective !== undefined && ![SCORE, ...STANDING_METRICS].includes(objective);
   const claims = disagreement?.results
     .slice(0, EXAMPLES)
     .map(({ solver, result }) => `${solver} says ${quoted(result)}`);
   return said(
     claims &&
       `the results disagree on ${counted(analysis.disagreements.count, "instance")}, such as ${disagreement?.instance}, where ${listed(claims)}`,
-    ownScores > 0 &&
-      `${counted(ownScores, "score is", "scores are")} the solver's own word, and UNCHECKED; a checker such as score:COMMAND would check them`,
-    objective &&
-      ![SCORE, ...STANDING_METRICS].includes(objective) &&
-      `${objective} is the solvers' own word, which nothing has checked`,
+    (ownScores > 0 || isUnchecked) &&
+      `${isUnchecked ? objective : SCORE} is the solvers' own word, which nothing has checked; a checker such as score:COMMAND would`,
     !objective &&
       results.metricNames.has(SCORE) &&
       "the scores are not ranked; say which way is better with --minimize score or --maximize score",
     ...ofReading(analysis),
-    unused.length > 0 && `a module returned ${listed(unused.slice(0, 10))}, which only --metric NAME makes a column`,
     ...ofObjective(analysis),
   );
 }

@@ -2,15 +2,15 @@
 
 import type { Analysis } from "../../analysis/analyse.ts";
 import type { Race } from "../../analysis/benchmark.ts";
+import { modulesWithState } from "../../analysis/observations.ts";
 import { starvedTasksIn, waitedShare } from "../../analysis/waits.ts";
-import { type Result, UNKNOWN_PROBLEM } from "../../core/result.ts";
+import type { Result } from "../../core/result.ts";
 import { isSolverFault } from "../../core/verdict.ts";
 import { counted, listed, said, someOf } from "../../core/words.ts";
 import type { SolverSpec } from "../../engine/protocol.ts";
 import type { RunRecord } from "../../record/record.ts";
 import type { Disagreement } from "../types.ts";
 import { FLAWS } from "./contrast.ts";
-import { formatRatio } from "./figures.ts";
 import { valueWarnings } from "./value-warnings.ts";
 
 const EXAMPLES = 3;
@@ -30,9 +30,20 @@ export function damageWarnings({ damage }: RunRecord, whose = "the"): string[] {
   return said(damage && `${whose} journal is damaged: ${damage}, so results may be missing; --resume mends that`);
 }
 
+export function stateWarning(
+  solver: string,
+  { verdict, notes: { keepsState = verdict } = {} }: Result,
+  instance: string,
+): string {
+  const sign =
+    keepsState === verdict
+      ? "gives other results in a process that it has used before"
+      : `got ${keepsState} on ${instance} in a process that it had used before, and ${verdict} in a fresh one`;
+  return `${solver} ${sign}, so it keeps state or is random, and each task got a fresh process; it stays warm if it keeps nothing between tasks, and takes its random numbers from --seeds`;
+}
+
 function ofResults({ record, observations }: Analysis): string[] {
-  const { badReferences, withoutReference, edited, starved, objections, failed, cores, unpacking } = observations;
-  const [[unpacked, remark] = []] = unpacking;
+  const { badReferences, withoutReference, edited, starved, objections, failed, cores } = observations;
   const starvedTasks = starvedTasksIn(record);
   const some = (instances: Iterable<number>, count = 1): string =>
     listed([...instances].slice(0, count).map((instance) => record.instances[instance]));
@@ -49,20 +60,16 @@ function ofResults({ record, observations }: Analysis): string[] {
     ),
     starvedTasks.length > 0 &&
       `the run was starved: ${someOf([...new Set(starvedTasks.map(({ variant }) => record.labelOf(variant)))])} waited for a core for ${Math.round(100 * waitedShare(starvedTasks))}% of the time, so no conclusion rests on those tasks; ${FLAWS.starved[1]}`,
-    starved.retried > 0 &&
-      `${counted(starved.retried, "task was", "tasks were")} starved of a core and tried again alone; fewer --jobs avoid that`,
+    ...[...modulesWithState(record)].map(([solver, task]) =>
+      stateWarning(solver, task, record.instances[task.instance]),
+    ),
     ...[...cores]
       .slice(0, EXAMPLES)
       .map(
         ([variant, count]) =>
           `${record.labelOf(variant)} would keep about ${count} cores busy, and met the time limit; --cores ${count} leaves each task that many, if the machine has them`,
       ),
-    unpacked !== undefined &&
-      `unpacking gave a warning for ${counted(unpacking.size, "instance")}, such as ${record.instances[unpacked]}: ${remark}`,
-    starved.forgiven > 0 &&
-      `${counted(starved.forgiven, "task")} exceeded the time limit only by waiting for a core, which was not held against the solver`,
-    starved.stopped > 0 &&
-      `the machine was too busy to judge ${counted(starved.stopped, "task")} that got TLE; --resume redoes them`,
+    starved > 0 && `the machine was too busy to judge ${counted(starved, "task")} that got TLE; --resume redoes them`,
     ...few(objections).map(
       ([variant, { objection, instances }]) =>
         `${record.labelOf(variant)} has ${objection} in ${counted(instances.length, "accepted answer")}, such as that to ${some(instances)}; the contest's judge rejects those`,
@@ -84,7 +91,7 @@ function ofStops({ record, standings, observations: { stopped } }: Analysis): st
   );
 }
 
-function ofUnchecked({ record, series, verdicts, disagreements: { count, compared, answers } }: Analysis): string[] {
+function ofUnchecked({ record, verdicts, disagreements: { count, compared, answers } }: Analysis): string[] {
   const { plan, instances } = record;
   const [one, other] = answers.example ?? [];
   const exactly = plan.tokens?.tolerance === undefined ? "" : " (without the tolerance)";
@@ -92,7 +99,6 @@ function ofUnchecked({ record, series, verdicts, disagreements: { count, compare
     compared > 0 && count === 0
       ? `, but the results agree on the ${counted(compared, "instance")} that several solvers solved`
       : "";
-  const unknown = series.find(({ problem }) => problem === UNKNOWN_PROBLEM)?.slice.verdicts.INVALID ?? 0;
   return said(
     one &&
       other &&
@@ -101,41 +107,19 @@ function ofUnchecked({ record, series, verdicts, disagreements: { count, compare
     verdicts.UNCHECKED > 0 &&
       `${counted(verdicts.UNCHECKED, "answer")} had neither a checker nor a reference answer${comfort}; ` +
         "put reference answers such as 1.ans beside 1.in, or give --oracle or --checker",
-    plan.problem.id === undefined &&
-      2 * unknown > record.instanceCount &&
-      `${series.length === 1 ? "no file is" : "few files are"} of a built-in problem; for others, --problem takes generic, a module or a Kattis package`,
   );
 }
 
-function ofRace({ remembering }: RunRecord, { entrants, wanted, baseline, noisy, programsAmongCalls }: Race): string[] {
-  const swings = noisy.map(({ solver, swing }) => `${solver} ±${Math.round(100 * swing)}%`);
-  return said(
-    baseline !== wanted && `the baseline ${wanted.solver} is disqualified, so ${baseline.solver} takes its place`,
-    swings.length > 0 &&
-      `timings are noisy from epoch to epoch (${swings.length > 5 ? someOf(swings) : swings.join(", ")}); is the machine busy?`,
+const ofRace = ({ programsAmongCalls }: Race): string[] =>
+  said(
     programsAmongCalls.length > 0 &&
       `a whole process is compared with an in-process call: the time of ${listed(programsAmongCalls)} includes starting up, reading and writing`,
-    ...entrants.flatMap(({ solver, variant, results }) => {
-      const [gain, flaky] = [remembering.get(variant), results.filter(({ notes }) => notes?.varies).length];
-      return [
-        gain !== undefined &&
-          `${solver} seems to remember its answers: an instance that it has seen is ${formatRatio(gain)} as fast as a new one. ` +
-            "If it does, its repeats say nothing of its speed",
-        flaky > 0 && `${solver}: the verdict varies between repeats, on ${counted(flaky, "instance")}`,
-      ];
-    }),
   );
-}
 
-function ofProfiles({ record: { end, variants }, solvers }: Analysis): string[] {
-  if (!end?.profiles) return [];
-  const others = variants.filter(({ kind }) => kind !== "module").map(({ label }) => label);
-  const empty = end.profiles.filter(({ sampledMs }) => sampledMs === 0).map(({ solver }) => solver);
-  const isCut = solvers.some(({ verdicts: { TLE, MLE, RTE } }) => TLE + MLE + RTE > 0);
+function ofProfiles({ record: { end }, solvers }: Analysis): string[] {
   return said(
-    others.length > 0 && `--profile is for JS and TS modules, so there is no profile of ${someOf(others)}`,
-    empty.length > 0 && `the profile of ${someOf(empty)} is empty: no task that ended took long enough for a sample`,
-    isCut &&
+    end?.profiles &&
+      solvers.some(({ verdicts: { TLE, MLE, RTE } }) => TLE + MLE + RTE > 0) &&
       "a task whose process was stopped or died is missing from its profile; a higher --timeout lets a slow one end",
   );
 }
@@ -152,6 +136,6 @@ export function warningsOf(analysis: Analysis, disagreement: Disagreement | unde
     ofStops(analysis),
     ofProfiles(analysis),
     ofUnchecked(analysis),
-    ...(benchmark?.races.map((race) => ofRace(record, race)) ?? []),
+    ...(benchmark?.races.map(ofRace) ?? []),
   ].flat();
 }

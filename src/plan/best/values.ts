@@ -1,19 +1,22 @@
 // `--best`: a table with a row for each instance, which holds its name and its best known value.
 
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
+import { parse } from "csv-parse/sync";
 import { innerName } from "../../core/archives.ts";
-import { SolvepoolError } from "../../core/errors.ts";
+import { at, attempt, SolvepoolError } from "../../core/errors.ts";
+import { readSavedFile } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
-import { readQuantity } from "../../core/numbers.ts";
-import { decodeSavedText } from "../../core/saved-encoding.ts";
-import { MIB } from "../../core/units.ts";
+import { belongsToNumber, isDecimal, readQuantity } from "../../core/numbers.ts";
 import { counted, grouped, quotedLine, said } from "../../core/words.ts";
-import { readContent } from "../../engine/sources/file.ts";
 import type { BestValues } from "../../record/entries.ts";
-import { namedRows, valueColumn, type Wanted } from "./columns.ts";
-import { BLANK, type Row, type Table, tablesIn } from "./tables.ts";
+import { namedRows, type Row, valueColumn, type Wanted } from "./columns.ts";
 
-const LARGEST_LIST = 64 * MIB;
+/** The comma comes last, since it may also stand inside a number. */
+const DELIMITERS = ["\t", ";", ","];
+
+/** MIPLIB's, at the start of a line. */
+const MARK = /^\s*=[a-z ]+=/;
+
 /** The path and each of its tails, the longest first. */
 function tailsOf(path: string): string[] {
   const steps = path.split("/");
@@ -30,82 +33,94 @@ function instancesByName(instances: string[], cwd: string): Map<string, number[]
   return named;
 }
 
-interface Entry {
-  name: string;
-  line: number;
-  written: string;
+function csvRows(text: string, delimiter: string): Row[] {
+  const asRow = (cells: string[], { lines }: { lines: number }): Row => ({
+    line: lines,
+    cells: cells.map((cell) => cell.trim()),
+  });
+  const options = {
+    delimiter,
+    relax_column_count: true,
+    relax_quotes: true,
+    ltrim: delimiter !== "\t",
+    on_record: asRow as never,
+  };
+  return attempt(() => parse(text, options) as unknown as Row[]) ?? [];
+}
+
+/** A name and a value, with blanks, a colon, `=` or a bar between them. A name, or a number with its unit, may take several words. */
+function wordRow(text: string, index: number, isName: (text: string) => boolean): Row {
+  const words = text
+    .replace(/\s[(#].*/, "")
+    .split(/[\s|=]+|:(?![\\/])/)
+    .filter(Boolean)
+    .map((word) => word.replace(/^["']|["']$/g, ""));
+  const last = words
+    .slice(0, -1)
+    .slice(0, 10)
+    .findLastIndex((_, end) => isName(words.slice(0, end + 1).join(" ")));
+  const cells = last > 0 ? [words.splice(0, last + 1).join(" ")] : [];
+  for (const word of words)
+    cells.push(belongsToNumber(word) && isDecimal(cells.at(-1) ?? "") ? `${cells.pop()} ${word}` : word);
+  return { line: index + 1, cells };
 }
 
 /** Where spreadsheets write 784,5 for 784.5, one such value shows that 1,784 is no thousand, and that 1.784 may be. */
-function withDecimalPoints(entries: Entry[], { separator }: Table): Entry[] {
-  const isSure = ({ written }: Entry): boolean =>
-    /^-?\d+,\d+$/.test(written) && !/^-?[1-9]\d{0,2},\d{3}$/.test(written);
-  if (!"\t;|,".includes(separator) || !entries.some(isSure)) return entries;
-  const swapped = (text: string): string => text.replace(/[.,]/g, (mark) => (mark === "," ? "." : ","));
-  return entries.map((entry) => ({ ...entry, written: swapped(entry.written) }));
-}
+const hasDecimalComma = (written: string): boolean =>
+  /^-?\d+,\d+$/.test(written) && !/^-?[1-9]\d{0,2},\d{3}$/.test(written);
 
-/** The separator is the one by which most rows name an instance. The lines that lack it may have another. */
-function entriesIn(text: string, isName: (text: string) => boolean, wanted: Wanted): Entry[] {
-  let [tables, entries] = [tablesIn(text, isName), [] as Entry[]];
-  for (;;) {
-    const [most] = tables
-      .map((table) => ({ table, ...namedRows(table, isName) }))
-      .sort((a, b) => b.rows.length - a.rows.length);
-    if (!most?.rows.length) return entries.sort((a, b) => a.line - b.line);
-    const { table, column, rows } = most;
-    const { column: values = column + 1, width = Number.POSITIVE_INFINITY } = valueColumn(
-      table,
-      column,
-      rows[0],
-      wanted,
-    );
-    const entryOf = ({ line, cells }: Row): Entry => {
-      // More cells than headings: a comma in a number was not quoted.
-      const isSplit = cells.slice(width).some((cell) => /^\d/.test(cell));
-      return { name: cells[column], line, written: isSplit ? "?" : (cells[values] ?? "") };
-    };
-    // MIPLIB's lists have bounds too.
-    const stating = rows.filter(({ cells }) => !/^=(?!(opt|best)=)\w+=$/.test(cells[0]));
-    entries = entries.concat(withDecimalPoints(stating.map(entryOf), table));
-    const taken = new Set((table.separator === BLANK ? rows : table.rows).map(({ line }) => line));
-    tables = tables.map((own) => ({ ...own, rows: own.rows.filter(({ line }) => !taken.has(line)) }));
-  }
-}
-
-export function parseBestValues(
-  given: string,
-  instances: string[],
-  cwd: string,
-  wanted: Wanted = {},
-): { best: BestValues; warnings: string[] } {
-  const [named, text] = [instancesByName(instances, cwd), given.replace(/\r\n?/g, "\n")];
+export function parseBestValues(text: string, instances: string[], cwd: string, wanted: Wanted = {}): BestValues {
+  const [named, lines] = [instancesByName(instances, cwd), text.split(/\r\n?|\n/)];
   // A folder that the instances are not in is left out.
   const meantBy = (name: string): number[] =>
     named.get(tailsOf(name.replaceAll("\\", "/")).find((tail) => named.has(tail)) ?? "") ?? [];
-  const values = new Map<number, BestValues[number]>();
-  const [unclear, unread, rounded, repeated]: Entry[][] = [[], [], [], []];
-  for (const entry of entriesIn(text, (name) => meantBy(name).length > 0, wanted)) {
-    const [[instance, other], quantity] = [meantBy(entry.name), readQuantity(entry.written)];
-    if (other !== undefined) unclear.push(entry);
-    else if (quantity) {
-      const { value, unit, isRounded } = quantity;
-      if (isRounded) rounded.push(entry);
-      if ((values.get(instance)?.[1] ?? value) !== value) repeated.push(entry);
-      values.set(instance, unit ? [instance, value, unit] : [instance, value]);
-    } else if (entry.written !== "") unread.push(entry);
-  }
-  const about = ([first, ...others]: Entry[], remark: string): string | undefined =>
-    first &&
-    `line ${first.line}, ${quotedLine(text.split("\n", first.line)[first.line - 1])}, ${remark}` +
-      (others.length > 0 ? `; ${counted(others.length, "other line is", "other lines are")} alike` : "");
-  const warnings = said(
-    about(unclear, "has a name that would fit several instances; add the folder"),
-    about(unread, "has no plain number as its value, and is left out"),
-    about(rounded, "has more digits than a double holds, and is rounded"),
-    about(repeated, "gives an instance a second value, which counts"),
+  const isName = (name: string): boolean => meantBy(name).length > 0;
+  // MIPLIB's other marks give a bound, or no value.
+  const stating = lines.map((line) =>
+    MARK.test(line) && !/=(opt|best)=/.test(line) ? "" : line.replace(MARK, "").trim(),
   );
-  return { best: [...values.values()], warnings };
+  const tables = [
+    ...DELIMITERS.filter((delimiter) => text.includes(delimiter)).map((delimiter) => ({
+      delimiter,
+      all: csvRows(lines.map((line, index) => (MARK.test(line) ? stating[index] : line)).join("\n"), delimiter),
+    })),
+    { delimiter: undefined, all: stating.map((line, index) => wordRow(line, index, isName)) },
+  ].map((table) => ({ ...table, ...namedRows(table.all, isName) }));
+  const [{ delimiter, all, column, rows }] = tables.toSorted((a, b) => b.rows.length - a.rows.length);
+  if (rows.length === 0) return [];
+
+  const refusal = ({ line }: Row, cause: string): SolvepoolError =>
+    new SolvepoolError(`line ${line}, ${quotedLine(lines[line - 1])}, ${cause}`);
+  const unsplit = new Set(all.filter(({ cells }) => cells.length < 2).map(({ line }) => line));
+  const stray = tables.flatMap((table) => table.rows).find(({ line }) => line > rows[0].line && unsplit.has(line));
+  if (stray) throw refusal(stray, "is laid out otherwise than the other lines");
+  const { values = column + 1, width, isProven } = valueColumn(all, delimiter, column, rows[0], wanted);
+  const swapsMarks = delimiter !== undefined && rows.some(({ cells }) => hasDecimalComma(cells[values] ?? ""));
+  const best = new Map<number, BestValues[number]>();
+  for (const row of rows) {
+    const { [column]: name, [values]: written = "" } = row.cells;
+    if (!/\d/.test(written)) continue;
+    const quantity = readQuantity(
+      swapsMarks ? written.replace(/[.,]/g, (mark) => (mark === "," ? "." : ",")) : written,
+    );
+    // With more cells than headings, a comma in a number was not quoted.
+    if (!quantity || (delimiter === "," && row.cells.slice(width).some((cell) => /^\d/.test(cell))))
+      throw refusal(row, "has no plain number as its value; write one such as 1784.5, or leave it empty");
+    const meant = meantBy(name);
+    if (new Set(meant.map((instance) => dirname(instances[instance]))).size > 1)
+      throw refusal(row, "has a name that fits instances in several folders; add the folder");
+    const { value, unit } = quantity;
+    for (const instance of meant) {
+      const [, earlier = value, , wasProven] = best.get(instance) ?? [];
+      if (earlier !== value) throw refusal(row, `gives a second value to an instance that has ${earlier}; keep one`);
+      const isOptimum = isProven || wasProven || /^\s*=opt=/.test(lines[row.line - 1]);
+      best.set(
+        instance,
+        isOptimum ? [instance, value, unit, true] : unit ? [instance, value, unit] : [instance, value],
+      );
+    }
+  }
+  return [...best.values()];
 }
 
 export function readBestValues(
@@ -114,15 +129,10 @@ export function readBestValues(
   cwd: string,
   wanted: Wanted,
 ): { best: BestValues; warnings: string[] } {
-  const { bytes, size = 0, refusal } = readContent(resolve(cwd, path), LARGEST_LIST);
-  try {
-    if (!bytes) throw new SolvepoolError(size > LARGEST_LIST ? "a list of best values can have 64 MiB" : refusal);
-    const { best, warnings } = parseBestValues(decodeSavedText(bytes), instances, cwd, wanted);
-    const known = new Set(best.map(([instance]) => instance));
-    const example = instances.find((_, instance) => !known.has(instance));
-    const lacking = `${path} has no value for ${grouped(instances.length - known.size)} of ${counted(instances.length, "instance")}, such as ${example}`;
-    return { best, warnings: said(...warnings.map((warning) => `${path}: ${warning}`), example && lacking) };
-  } catch (error) {
-    throw error instanceof SolvepoolError ? new SolvepoolError(`${path}: ${error.message}`) : error;
-  }
+  const text = readSavedFile(path, cwd, "list of best values");
+  const best = at(path, () => parseBestValues(text, instances, cwd, wanted));
+  const known = new Set(best.map(([instance]) => instance));
+  const example = instances.find((_, instance) => !known.has(instance));
+  const lacking = `${path} has no value for ${grouped(instances.length - known.size)} of ${counted(instances.length, "instance")}, such as ${example}`;
+  return { best, warnings: said(example && lacking) };
 }

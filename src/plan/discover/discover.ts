@@ -1,21 +1,33 @@
-// From the paths that a user names to instances in natural order, each with its reference answer.
+// Which of the listed files are instances. Their names decide, and all files of one kind go together.
 
-import { type Dirent, readdirSync, realpathSync, type Stats } from "node:fs";
-import { basename, posix, relative, resolve, sep } from "node:path";
-import { archiveSuffixOf, innerName } from "../../core/archives.ts";
+import { realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import { archiveSuffixOf } from "../../core/archives.ts";
 import { commonFolder } from "../../core/common-folder.ts";
-import { causeOf, codeOf, requireNoShortage, whyNotFound } from "../../core/errors.ts";
-import { statOf } from "../../core/files.ts";
-import { getOrAdd } from "../../core/lists.ts";
-import { naturalOrder, sortNaturally } from "../../core/natural-order.ts";
+import { SolvepoolError } from "../../core/errors.ts";
+import { getOrAdd, sum } from "../../core/lists.ts";
+import { naturalOrder } from "../../core/natural-order.ts";
 import type { Request } from "../../core/options.ts";
-import { mendable } from "../../core/remedy.ts";
-import { FAILURE_FILE, JOURNAL_FILE, RUN_FILE } from "../../journal/format.ts";
+import { asChoice } from "../../core/options.ts";
+import { said } from "../../core/words.ts";
+import { below, readHead } from "../../engine/sources/file.ts";
+import { readFile } from "../../engine/sources/read.ts";
+import { startsLikeBuiltin } from "../../problems/index.ts";
 import type { PassedOver } from "../../record/entries.ts";
-import { hasAnswerExtension, hasInstanceExtension, hasPlainExtension } from "./answer-names.ts";
-import { type Matcher, matcherOf, startsLikeInstance } from "./file-rules.ts";
-import { isGlob, matchesOf } from "./glob.ts";
-import { type Pairing, References } from "./references.ts";
+import { type Matcher, matcherOf } from "./glob.ts";
+import { type Files, Listing } from "./listing.ts";
+import {
+  hasAnswerExtension,
+  hasFormatExtension,
+  hasInputExtension,
+  hasPlainExtension,
+  isAnswerFolderName,
+  isAnswerName,
+  isDocument,
+  isSource,
+  kindOf,
+} from "./names.ts";
+import { References, splitPath } from "./references.ts";
 
 export interface Discovery {
   /** As reached from the working directory, with forward slashes. */
@@ -24,241 +36,164 @@ export interface Discovery {
   root: string;
   /** By instance path. */
   references: Map<string, string>;
-  /** Some reference answers, each with another file that could have been taken for it. */
-  rivals: [taken: string, other: string][];
+  /** For each instance that several reference answers fit, all of those. */
+  rivals: string[][];
   passedOver: PassedOver;
-  /** For each extension, how many of those were passed over only for their names. */
-  kindsPassedOver: Map<string, number>;
-  /** An example of each. */
-  archiveTaken?: string;
-  archivePassedOver?: string;
-  warnings: string[];
+  /** Of the files that were passed over only for their names, each kind as a glob. */
+  kindsPassedOver: Set<string>;
 }
 
 const EXAMPLES = 3;
-const RIVALS_KEPT = 100;
 
 export function notePassedOver(passedOver: PassedOver, path: string): void {
   if (passedOver.count++ < EXAMPLES) passedOver.examples.push(path);
 }
 
-function isRunFolder(names: string[]): boolean {
-  return names.includes(JOURNAL_FILE) || (names.includes(RUN_FILE) && names.includes(FAILURE_FILE));
-}
-
-export function splitPath(path: string): [prefix: string, name: string] {
-  const nameStart = path.lastIndexOf("/") + 1;
-  return [path.slice(0, nameStart), path.slice(nameStart)];
-}
-
-const asPrefix = (folder: string): string => (folder === "." || folder === "./" ? "" : folder.replace(/\/?$/, "/"));
+/** A `candidate` is an instance if its kind is. */
+type Role = "instance" | "candidate" | "answer" | "asked answer" | "other" | "left out";
 
 class Search {
   readonly found: Discovery = {
-    instances: [],
-    root: "",
-    references: new Map(),
-    rivals: [],
-    passedOver: { count: 0, examples: [] },
-    kindsPassedOver: new Map(),
-    warnings: [],
+    ...{ instances: [], root: "", references: new Map(), rivals: [] },
+    ...{ passedOver: { count: 0, examples: [] }, kindsPassedOver: new Set() },
   };
   /** The prefixes of the instances. */
   readonly folders: string[] = [];
-  private readonly cwd: string;
-  private readonly decompress: boolean;
+  readonly listing: Listing;
   private readonly include: Matcher | undefined;
   private readonly exclude: Matcher | undefined;
   private readonly references: References;
-  private readonly visited = new Set<string>();
-  /** Walked last, so that a folder which can also be reached directly keeps its own name. */
-  private readonly linkedFolders: [prefix: string, root: string][] = [];
-  /** Answers that were named, or that `--include` matches. A wildcard catches them by accident. */
-  private readonly askedFor: string[] = [];
-  /** The answers that were met, where those may be more than the instances account for. */
-  private readonly answers: string[] = [];
-  private lastPrefix: string | undefined;
+  private readonly runsCommands: boolean;
+  /** The run's lists and tables. */
+  private readonly otherInputs: string[];
 
   constructor(
-    { cwd, include, exclude, decompress = false }: Request,
+    paths: string[],
+    private readonly request: Request,
     private readonly builtin: boolean,
     private readonly isHidden?: (path: string) => boolean,
   ) {
-    this.cwd = cwd;
-    this.decompress = decompress;
+    const { cwd, include, exclude, decompress = true, best, space, solvers = [] } = request;
+    this.runsCommands = solvers.length > 0 && solvers.every((choice) => "cmd" in asChoice(choice));
+    const lists = paths.flatMap((path) => (path.startsWith("@") ? path.slice(1) : []));
+    this.otherInputs = said(best, space, ...lists).map((path) => resolve(cwd, path));
     this.include = matcherOf(include, decompress);
     this.exclude = matcherOf(exclude, decompress);
-    this.references = new References(cwd, decompress);
+    this.references = new References(request);
+    this.listing = new Listing(paths, cwd, this.references, this.exclude);
   }
 
-  /** Returns whether the instances came out in order, and each only once. */
-  search(paths: string[]): boolean {
-    let orderly = paths.length === 1;
-    for (const given of paths) {
-      const path = posix.normalize(given.replaceAll(sep, "/"));
-      const stats = given === "" ? undefined : this.stat(path);
-      if (stats?.isDirectory()) this.walk(asPrefix(path), asPrefix(path));
-      else if (stats) this.takeNamed(path);
-      else {
-        this.expand(given);
-        orderly = false;
+  search(): void {
+    const { found, listing, references } = this;
+    const all = listing.parts.flat();
+    // First, since an answer may be listed before its instance.
+    for (const { prefix } of all) references.answersIn(prefix);
+    const answers: [files: Files, name: string, role: Role][] = [];
+    for (const part of listing.parts) {
+      const roles = part.map((files) => files.names.map((name) => this.roleOf(files, name)));
+      const kinds = this.kindsIn(part, roles);
+      for (const [index, files] of part.entries()) {
+        for (let place = 0; place < files.names.length; place++) {
+          const [name, role] = [files.names[place], roles[index][place]];
+          const kind = role === "candidate" || role === "other" ? kindOf(references.plainName(name)) : undefined;
+          if (role === "instance" || (role === "candidate" && kinds.has(`${kind}`))) this.take(files.prefix, name);
+          else if (role.endsWith("answer")) answers.push([files, name, role]);
+          else if (!(name.endsWith(".yaml") && this.isHidden?.(resolve(this.request.cwd, files.prefix + name)))) {
+            notePassedOver(found.passedOver, files.prefix + name);
+            if (kind) found.kindsPassedOver.add(kind);
+          }
+        }
       }
     }
-    for (const [prefix, root] of this.linkedFolders) this.walk(prefix, root);
-    this.settleAnswers();
-    return orderly && this.linkedFolders.length === 0;
-  }
-
-  /** Answers run only where they are all that was asked for. One that nothing pairs with may be misjudged, and is named. */
-  private settleAnswers(): void {
-    const { instances, references, passedOver } = this.found;
-    if (instances.length === 0) for (const path of this.askedFor) this.take(...splitPath(path));
-    const accounted = new Set(this.answers.length > 0 ? [...references.values(), ...instances] : []);
-    for (const path of this.answers) if (!accounted.has(path)) notePassedOver(passedOver, path);
-  }
-
-  private setAside(path: string, name: string, isAskedFor: boolean): void {
-    if (isAskedFor) this.askedFor.push(path);
-    if (!hasAnswerExtension(innerName(name))) this.answers.push(path);
-  }
-
-  private stat(path: string): Stats | undefined {
-    return statOf(resolve(this.cwd, path));
-  }
-
-  private take(prefix: string, name: string, reference?: string, pairing?: Pairing, path = prefix + name): void {
-    if (!name.endsWith(".in") && archiveSuffixOf(name)) this.found.archiveTaken ??= path;
-    if (prefix !== this.lastPrefix) this.folders.push(prefix);
-    this.lastPrefix = prefix;
-    this.found.instances.push(path);
-    if (reference === undefined) return;
-    this.found.references.set(path, reference);
-    const rival =
-      this.found.rivals.length < RIVALS_KEPT && !reference.endsWith(".ans") && pairing?.referenceOf(name, reference);
-    if (rival) this.found.rivals.push([reference, rival]);
-  }
-
-  private takeNamed(path: string): void {
-    const [prefix, name] = splitPath(path);
-    const pairing = this.references.pairingIn(prefix);
-    if (this.exclude?.(name, path, path)) notePassedOver(this.found.passedOver, path);
-    else if (pairing.isAnswer(name)) this.setAside(path, name, true);
-    else this.take(prefix, name, pairing.referenceOf(name), pairing);
-  }
-
-  private consider(prefix: string, name: string, root: string, pairing: Pairing, wanted = false): void {
-    const path = prefix + name;
-    const inner = this.include || this.exclude ? path.slice(root.length) : path;
-    if (pairing.isAnswer(name)) {
-      this.setAside(path, name, (this.include?.(name, inner, path) ?? false) && !this.exclude?.(name, inner, path));
-      return;
-    }
-    const reference = pairing.referenceOf(name);
-    const plain = this.decompress ? innerName(name) : name;
-    const counts = this.include
-      ? this.include(name, inner, path)
-      : !this.isHidden?.(resolve(this.cwd, path)) &&
-        (wanted ||
-          hasInstanceExtension(plain) ||
-          (hasPlainExtension(plain) &&
-            (reference !== undefined || plain !== name || startsLikeInstance(this.cwd, path, this.builtin))));
-    if (counts && !this.exclude?.(name, inner, path)) this.take(prefix, name, reference, pairing, path);
-    else if (!(name.endsWith(".yaml") && this.isHidden?.(resolve(this.cwd, path)))) {
-      notePassedOver(this.found.passedOver, path);
-      const { kindsPassedOver: kinds } = this.found;
-      if (!counts) kinds.set(posix.extname(plain), (kinds.get(posix.extname(plain)) ?? 0) + 1);
-      if (!counts && archiveSuffixOf(name)) this.found.archivePassedOver ??= path;
+    // Answers run only where they are all that was asked for.
+    const [runsAnswers, used] = [
+      found.instances.length === 0,
+      new Set(answers.length > 0 ? found.references.values() : []),
+    ];
+    for (const [{ prefix }, name, role] of answers) {
+      if (runsAnswers && role === "asked answer") this.take(prefix, name);
+      else if (!used.has(prefix + name) && !hasAnswerExtension(references.plainName(name)))
+        notePassedOver(found.passedOver, prefix + name);
     }
   }
 
-  private list(prefix: string): Dirent[] {
-    try {
-      const folder = realpathSync.native(resolve(this.cwd, prefix));
-      if (this.visited.has(folder)) return [];
-      this.visited.add(folder);
-      return readdirSync(folder, { withFileTypes: true });
-    } catch (error) {
-      this.noteUnreadable(prefix, error);
-      return [];
-    }
-  }
-
-  private noteUnreadable(folder: string, error: unknown): void {
-    const action = `read the folder ${folder || "."}`;
-    requireNoShortage(action, error);
-    this.found.warnings.push(`cannot ${action}: ${causeOf(error)}`);
-  }
-
-  /** The names in a folder that are not hidden, in order, and the folders among them. */
-  private read(prefix: string): { names: string[]; folders: Map<string, Dirent> } {
-    const names: string[] = [];
-    const folders = new Map<string, Dirent>();
-    for (const entry of this.list(prefix)) {
-      if (entry.name[0] === ".") continue;
-      names.push(entry.name);
-      if (entry.isFile()) continue;
-      if (entry.isDirectory() || this.stat(prefix + entry.name)?.isDirectory()) folders.set(entry.name, entry);
-    }
-    return { names: sortNaturally(names), folders };
-  }
-
-  private walk(prefix: string, root: string): void {
-    const { names, folders } = this.read(prefix);
-    if (names.length === 0 || (prefix !== root && isRunFolder(names))) return;
-    const files = folders.size > 0 ? names.filter((name) => !folders.has(name)) : names;
-    const pairing = this.references.pairingIn(prefix, { files, folders: [...folders.keys()] });
-    for (const name of names) {
-      const entry = folders.size > 0 ? folders.get(name) : undefined;
-      if (!entry) this.consider(prefix, name, root, pairing);
-      else if (name !== "node_modules" && !this.exclude?.(name, (prefix + name).slice(root.length), prefix + name)) {
-        if (entry.isDirectory()) this.walk(`${prefix}${name}/`, root);
-        else this.linkedFolders.push([`${prefix}${name}/`, root]);
-      }
-    }
-  }
-
-  private expand(pattern: string): void {
-    if (!isGlob(pattern)) throw mendable(`${pattern}: ${whyNotFound(pattern)}`, { drop: [pattern], find: "instances" });
-    // The leading folders that exist are taken literally, whatever characters they hold.
-    const steps = pattern.split("/");
-    let root = "";
-    while (steps.length > 1 && this.stat(`${root}${steps[0]}/`)?.isDirectory()) root += `${steps.shift()}/`;
-    const matches = matchesOf(steps.join("/"), resolve(this.cwd, root), (folder, error) => {
-      // A pattern may name a folder that is not there.
-      if (!["ENOENT", "ENOTDIR"].includes(`${codeOf(error)}`) || folder.includes("\ufffd"))
-        this.noteUnreadable(relative(this.cwd, folder), error);
-    });
-    if (matches.length === 0)
-      throw mendable([`${pattern} matches no file`, ...this.found.warnings].join(": "), {
-        drop: [pattern],
-        find: "instances",
-      });
-    root = asPrefix(posix.normalize(root));
-    const namesExtension = /\.\w+$/.test(pattern);
-    const runFolders = new Map<string, boolean>();
-    const inRunFolder = (folder: string): boolean =>
-      folder !== "." &&
-      getOrAdd(
-        runFolders,
-        folder,
-        () => !!this.stat(`${root}${folder}/${JOURNAL_FILE}`) || inRunFolder(posix.dirname(folder)),
+  private roleOf({ prefix, root, chosenBy }: Files, file: string): Role {
+    const { include, exclude, isHidden, references, request } = this;
+    const name = references.plainName(file);
+    const matches = (matcher: Matcher | undefined): boolean =>
+      matcher?.(file, (prefix + file).slice(root.length), prefix + file) === true;
+    const isAsked = (chosenBy === "name" || matches(include)) && !matches(exclude);
+    const hasInputName = hasInputExtension(name);
+    const isAnswered = !hasInputName && references.answersIn(prefix).has(file);
+    if (!hasInputName && (isAnswered ? /^output/i.test(name) : this.isAnswer(prefix, file, root)))
+      return isAsked ? "asked answer" : "answer";
+    // A shell makes `--solver sols/*.py` one solver and many paths. A `--cmd` may well take sources as its instances.
+    if (isAsked && !hasInputName && !isAnswered && isSource(name) && !matches(include) && !this.runsCommands)
+      throw new SolvepoolError(
+        `${prefix + file} is a source file, and would run as an instance; each solver needs its own --solver, even after a wildcard. If it is an instance, add --include '${kindOf(name)}'`,
       );
-    for (const match of matches) {
-      const [prefix, name] = splitPath(root + match);
-      if (inRunFolder(posix.dirname(match))) continue;
-      if (this.stat(root + match)?.isDirectory()) this.walk(`${root}${match}/`, root);
-      else this.consider(prefix, name, root, this.references.pairingIn(prefix), namesExtension);
-    }
+    if (isAsked) return "instance";
+    if (include || matches(exclude) || isHidden?.(resolve(request.cwd, prefix + file))) return "left out";
+    if (hasInputName) return "instance";
+    if (this.otherInputs.length > 0 && this.otherInputs.includes(resolve(request.cwd, prefix + file)))
+      return "left out";
+    if (chosenBy) return "instance";
+    return isDocument(name) ? "other" : isAnswered && hasPlainExtension(name) ? "instance" : "candidate";
   }
+
+  private isAnswer(prefix: string, file: string, root: string): boolean {
+    const { claimed } = this.references;
+    if (isAnswerName(this.references.plainName(file)) || claimed.has(prefix + file) || claimed.has(prefix)) return true;
+    return prefix.slice(root.length).split("/").some(isAnswerFolderName);
+  }
+
+  /** The kinds of the sure instances, and of the known formats. Where there is no sure one, also that of most files. */
+  private kindsIn(part: Files[], roles: Role[][]): Set<string> {
+    const [kinds, counts] = [new Set<string>(), new Map<string, number>()];
+    if (!roles.some((some) => some.includes("candidate"))) return kinds;
+    const formats = new Set<string>();
+    for (const [index, { prefix, names }] of part.entries()) {
+      for (const [place, file] of names.entries()) {
+        const [name, role] = [this.references.plainName(file), roles[index][place]];
+        const kind = kindOf(name);
+        if (role === "instance") kinds.add(kind);
+        if (role !== "candidate" || kinds.has(kind)) continue;
+        counts.set(kind, (counts.get(kind) ?? 0) + 1);
+        if (!this.builtin && hasFormatExtension(name)) formats.add(kind);
+        if (this.builtin && hasPlainExtension(name) && startsLikeBuiltin(headOf(prefix + file, this.request)))
+          kinds.add(kind);
+      }
+    }
+    const half = sum(counts.values()) / 2;
+    const commonest = kinds.size > 0 ? [] : [...counts].flatMap(([kind, count]) => (count > half ? kind : []));
+    return new Set([...kinds, ...formats, ...commonest]);
+  }
+
+  private take(prefix: string, name: string): void {
+    const { found, folders } = this;
+    if (folders.at(-1) !== prefix) folders.push(prefix);
+    const [path, answers] = [prefix + name, this.references.answersIn(prefix).get(name)];
+    found.instances.push(path);
+    if (answers) found.references.set(path, answers[0]);
+    if (answers && answers.length > 1) found.rivals.push(answers);
+  }
+}
+
+const HEAD_BYTES = 4096;
+
+/** The start of an instance, unpacked. */
+export function headOf(path: string, { cwd, decompress = true, inputBytes }: Request): Uint8Array {
+  if (!decompress || !archiveSuffixOf(path)) return readHead(below(cwd, path), HEAD_BYTES);
+  return readFile(path, undefined, { cwd, decompress, inputBytes }).bytes?.subarray(0, HEAD_BYTES) ?? new Uint8Array(0);
 }
 
 function withoutRepeats(cwd: string, paths: string[]): string[] {
   const realFolders = new Map<string, string>();
   const firstByIdentity = new Map<string, string>();
   for (const path of paths) {
-    const [prefix] = splitPath(path);
+    const [prefix, name] = splitPath(path);
     const folder = getOrAdd(realFolders, prefix, () => realpathSync.native(resolve(cwd, prefix)));
-    getOrAdd(firstByIdentity, `${folder}/${basename(path)}`, () => path);
+    getOrAdd(firstByIdentity, `${folder}/${name}`, () => path);
   }
   return [...firstByIdentity.values()];
 }
@@ -270,11 +205,11 @@ export function discover(
   builtin: boolean,
   isHidden?: (path: string) => boolean,
 ): Discovery {
-  const search = new Search(request, builtin, isHidden);
-  const { found } = search;
-  const orderly = search.search(paths);
-  if (!orderly) found.instances = withoutRepeats(request.cwd, found.instances).sort(naturalOrder);
+  const search = new Search(paths, request, builtin, isHidden);
+  search.search();
+  const { found, listing, folders } = search;
+  if (!listing.isOrderly) found.instances = withoutRepeats(request.cwd, found.instances).sort(naturalOrder);
   // A folder's prefix stands for all its files, unless some of those were dropped again.
-  found.root = commonFolder(request.cwd, orderly ? search.folders : found.instances);
+  found.root = commonFolder(request.cwd, listing.isOrderly ? folders : found.instances);
   return found;
 }

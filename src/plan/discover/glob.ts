@@ -1,8 +1,36 @@
 import { readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import type { FileSystemAdapter } from "fast-glob";
+import { innerName } from "../../core/archives.ts";
 import { naturalOrder } from "../../core/natural-order.ts";
-import { hideBreaks, restoreBreaks } from "./file-rules.ts";
+
+/** Tests a file by its name, by its path below the folder that was named, and by its whole path. */
+export type Matcher = (name: string, inner: string, path: string) => boolean;
+
+const LINE_BREAKS = "\n\r\u2028\u2029";
+/** Noncharacters, which no name is meant to hold. */
+const STAND_INS = "\ufdd0\ufdd1\ufdd2\ufdd3";
+
+function swapper(from: string, to: string): (text: string) => string {
+  const any = new RegExp(`[${from}]`, "g");
+  return (text) => text.replace(any, (character) => to[from.indexOf(character)]);
+}
+
+/** The wildcards of the glob libraries do not match a line break, so they are shown names without any. */
+const hideBreaks = swapper(LINE_BREAKS, STAND_INS);
+const restoreBreaks = swapper(STAND_INS, LINE_BREAKS);
+
+export function matcherOf(globs: string[] | undefined, decompress = false): Matcher | undefined {
+  if (!globs?.length) return undefined;
+  const picomatch = createRequire(import.meta.url)("picomatch") as typeof import("picomatch");
+  const matches = picomatch(
+    globs.map((glob) => hideBreaks(glob).replace(/\/+$/, "")),
+    { dot: true },
+  );
+  const fits = (path: string): boolean =>
+    matches(hideBreaks(path)) || (decompress && matches(hideBreaks(innerName(path))));
+  return (name, inner, path) => fits(name) || fits(inner) || fits(path);
+}
 
 // Links are followed by hand: fast-glob either drops linked files or loses itself in loops.
 const OPTIONS = { onlyFiles: false, followSymbolicLinks: false, suppressErrors: true } as const;

@@ -1,18 +1,22 @@
-// Where no `--problem` is given: files are a built-in problem's, or else a Kattis package's, or else nobody's.
+// Where no `--problem` is given: files are a built-in problem's, or else a Kattis package's, or else generic.
 
 import { dirname, join, relative, resolve } from "node:path";
 import { archiveSuffixOf } from "../../core/archives.ts";
 import { isWithin } from "../../core/common-folder.ts";
 import { SolvepoolError } from "../../core/errors.ts";
 import { isFile, nearest } from "../../core/files.ts";
+import { getOrAdd } from "../../core/lists.ts";
 import type { Request } from "../../core/options.ts";
-import { mendable } from "../../core/remedy.ts";
+import { asChoice } from "../../core/options.ts";
 import { listed } from "../../core/words.ts";
-import { below, readHead } from "../../engine/sources/file.ts";
-import { BUILTIN_IDS, startsLikeBuiltin, tryRecognise } from "../../problems/index.ts";
-import { type Discovery, discover } from "./discover.ts";
+import { BUILTIN_IDS, BUILTINS, startsLikeBuiltin, tryRecognise } from "../../problems/index.ts";
+import { guessProblem } from "../../problems/recognise.ts";
+import { type Discovery, discover, headOf } from "./discover.ts";
+import { splitPath } from "./references.ts";
 
 const HEAD_BYTES = 4096;
+/** Opening every file costs as much as a quick solver, and unpacking one may cost more. */
+const [FILES_SAMPLED, ARCHIVES_SAMPLED] = [2000, 3];
 
 /** A damaged one counts too. */
 function isBuiltin(bytes: Uint8Array): boolean {
@@ -28,24 +32,54 @@ function packageAbove(folder: string, cwd: string): string | undefined {
   return relative(cwd, root).replace(/^[^/.]*$/, "./$&");
 }
 
-export function packageOfFile({ path, bytes }: { path: string; bytes: Uint8Array }): string | undefined {
-  return isBuiltin(bytes) ? undefined : packageAbove(dirname(resolve(path)), process.cwd());
+/** Whether the request names a solver that is not built in. */
+function hasUsersSolver({ solvers = [] }: Pick<Request, "solvers">): boolean {
+  const builtins = ["default", "all", ...Object.values(BUILTINS).flatMap((problem) => [...problem.solvers.keys()])];
+  return solvers.map(asChoice).some((choice) => "cmd" in choice || !builtins.includes(choice.solver));
 }
 
-/** The package that is meant, if one is. Files that are nobody's are refused, unless one alone is named. */
-export function packageOfFiles(paths: string[], found: Discovery, request: Request): string | undefined {
-  const { cwd, decompress } = request;
-  // The first file mostly settles it. What an archive holds shows only in the run.
-  const isPacked = (path: string): boolean => decompress === true && archiveSuffixOf(path) !== undefined;
-  if (found.instances.some((path) => !isPacked(path) && isBuiltin(readHead(below(cwd, path))))) return undefined;
+/** What `--problem` would say. Undefined for a built-in problem. */
+export function problemOfFile(
+  { path, bytes }: { path: string; bytes: Uint8Array },
+  request: Pick<Request, "solvers">,
+): string | undefined {
+  if (isBuiltin(bytes)) return undefined;
+  return packageAbove(dirname(resolve(path)), process.cwd()) ?? (hasUsersSolver(request) ? "generic" : undefined);
+}
+
+/** A user's solver is for one problem. The built-in solvers find each file's themselves. */
+function builtinAmong(paths: string[], request: Request): { id?: string } | undefined {
+  const most = paths.some((path) => !path.endsWith(".in") && archiveSuffixOf(path)) ? ARCHIVES_SAMPLED : FILES_SAMPLED;
+  const [examples, needsOne] = [new Map<string, string>(), hasUsersSolver(request)];
+  let isAny = false;
+  for (let place = 0; Math.round(place) < paths.length; place += Math.max((paths.length - 1) / (most - 1), 1)) {
+    const head = headOf(paths[Math.round(place)], request);
+    if (examples.has(`${guessProblem(head)}`) || !isBuiltin(head)) continue;
+    if (!needsOne) return {};
+    const problem = tryRecognise(head);
+    if (problem) getOrAdd(examples, problem, () => `${problem} (${paths[Math.round(place)]})`);
+    isAny = true;
+  }
+  if (examples.size < 2) return isAny ? { id: [...examples.keys()][0] } : undefined;
+  throw new SolvepoolError(
+    `the instances mix ${listed([...examples.values()])}; say with --problem which one your solver is for`,
+  );
+}
+
+/** Like `problemOfFile`. Without a solver, files of no known problem are refused, unless one alone is named. */
+export function problemOfFiles(paths: string[], found: Discovery, request: Request): string | undefined {
+  const { cwd } = request;
+  const builtin = builtinAmong(found.instances, request);
+  if (builtin) return builtin.id;
   const { instances } = found.instances.length > 0 ? found : discover(paths, request, false);
-  const folders = new Set(instances.map((path) => dirname(resolve(cwd, path))));
-  const packages = [...new Set([...folders].flatMap((folder) => packageAbove(folder, cwd) ?? []))];
+  const folders = new Set(instances.map((path) => splitPath(path)[0]));
+  const packages = [...new Set([...folders].flatMap((folder) => packageAbove(resolve(cwd, folder), cwd) ?? []))];
   if (packages.length > 1) {
     throw new SolvepoolError(`${listed(packages.slice(0, 2))} are different Kattis packages; run one at a time`);
   }
-  const isOneFile = paths.length === 1 && isFile(resolve(cwd, paths[0]));
-  if (packages.length > 0 || isOneFile || instances.length === 0 || instances.some(isPacked)) return packages[0];
-  const advice = "add --problem generic, which compares answers with reference answers";
-  throw mendable(`no file in ${listed(paths.slice(0, 3))} is of ${listed(BUILTIN_IDS, "or")}; ${advice}`, {});
+  if (packages.length > 0 || hasUsersSolver(request)) return packages[0] ?? "generic";
+  if (instances.length === 0 || (paths.length === 1 && isFile(resolve(cwd, paths[0])))) return undefined;
+  throw new SolvepoolError(
+    `no file in ${listed(paths.slice(0, 3))} is of ${listed(BUILTIN_IDS, "or")}; give a solver for them with --solver or --cmd`,
+  );
 }

@@ -1,171 +1,176 @@
-// Pairs instances with their reference answers, from folder listings alone. answer-names.ts has the rule.
+// Pairs instances with their reference answers, from folder listings alone. An answer is named like its instance, and
+// marked by an extension (1.in, 1.ans), by its folder (in/1.txt, out/1.txt) or by a word (in1.txt, out1.txt).
 
 import { readdirSync } from "node:fs";
-import { basename, join, posix, resolve, sep } from "node:path";
+import { extname, join, posix, resolve, sep } from "node:path";
 import { innerName } from "../../core/archives.ts";
-import { attempt } from "../../core/errors.ts";
+import { attempt, SolvepoolError } from "../../core/errors.ts";
 import { isFolder } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
-import * as names from "./answer-names.ts";
+import type { Request } from "../../core/options.ts";
+import { digestOfTokens } from "../../engine/checkers/tokens.ts";
+import { readFile } from "../../engine/sources/read.ts";
+import {
+  ANSWER_WORD,
+  hasAnswerExtension,
+  hasInputExtension,
+  hasPlainExtension,
+  INPUT_WORD,
+  isAnswerFolderName,
+  isAnswerName,
+  isDocument,
+  MARK,
+  withoutExtension,
+} from "./names.ts";
 
-export interface Pairing {
-  /** With `besides`, the best of the others. */
-  referenceOf(name: string, besides?: string): string | undefined;
-  isAnswer(name: string): boolean;
-}
-
-type Answers = Map<string, { path: string; cost: number }[]>;
+type Layout = Pick<Request, "cwd" | "decompress" | "references">;
 
 interface Listing {
   files: string[];
   folders: string[];
 }
 
-/** A folder whose path differs from another's only by the mark. */
-interface Twin {
-  prefix: string;
-  cost: number;
+/** A file that may be an answer. `mark` is its folder's word, if any, and then its own extension or word. */
+interface Answer {
+  path: string;
+  mark: string;
 }
 
-function cheapest(answers: Answers, name: string, excluded: (string | undefined)[]): string | undefined {
-  let [best, lowest]: [string | undefined, number] = [undefined, Number.POSITIVE_INFINITY];
-  for (const { key, cost } of names.keysOfInstance(name)) {
-    for (const answer of answers.get(key) ?? []) {
-      if (answer.cost + cost < lowest && !excluded.includes(answer.path))
-        [best, lowest] = [answer.path, answer.cost + cost];
-    }
-  }
-  return best;
+export function splitPath(path: string): [prefix: string, name: string] {
+  const nameStart = path.lastIndexOf("/") + 1;
+  return [path.slice(0, nameStart), path.slice(nameStart)];
 }
 
-/** Whether one of the files, as an instance, has a key. They are gone through only if that is asked. */
-function claimsOf(files: () => string[]): (key: string) => boolean {
-  let keys: Set<string> | undefined;
-  return (key) => {
-    keys ??= new Set(
-      files().flatMap((name) =>
-        names.isAnswerName(innerName(name)) ? [] : names.keysOfInstance(name).map((own) => own.key),
-      ),
-    );
-    return keys.has(key);
-  };
+const mayBeSolversOutput = ({ mark }: Answer): boolean => /^(?!expected)\w*(out|sol|ok)/i.test(mark);
+
+/** Beside the setter's `1.ans`, a `1.out` is a solver's output. */
+function pathsOf(answers: Answer[]): string[] {
+  const hasSetters = answers.length > 1 && answers.some(({ mark }) => /^a/i.test(mark));
+  const [outputs, others] = [true, false].map((is) => answers.filter((answer) => mayBeSolversOutput(answer) === is));
+  return [...new Set([...others, ...(hasSetters ? [] : outputs)].map(({ path }) => path))];
 }
 
+/** A prefix is a folder with its final slash, or empty. */
 export class References {
-  private readonly pairings = new Map<string, Pairing>();
+  /** The files and the folders that hold answers to the instances of the folders paired so far. */
+  readonly claimed = new Set<string>();
+  private readonly pairings = new Map<string, Map<string, string[]>>();
   private readonly listings = new Map<string, Listing>();
 
-  constructor(
-    private readonly cwd: string,
-    private readonly decompress = false,
-  ) {}
+  constructor(private readonly layout: Layout) {}
 
-  /** `prefix` is a folder with its final slash, or empty. `listing` spares listing it again. */
-  pairingIn(prefix: string, listing?: Listing): Pairing {
-    return getOrAdd(this.pairings, prefix, () => this.pair(prefix, listing ?? this.list(prefix)));
+  /** For each file that has any, all the answers that fit it. `listing` spares listing the folder again. */
+  answersIn(prefix: string, listing?: Listing): Map<string, string[]> {
+    const { references: pattern } = this.layout;
+    return getOrAdd(this.pairings, prefix, () => {
+      if (listing) this.listings.set(prefix, listing);
+      return pattern === undefined ? this.pairByMarks(prefix) : this.pairByPattern(prefix, pattern);
+    });
   }
 
-  private pair(prefix: string, { files, folders }: Listing): Pairing {
-    const isClaimed = claimsOf(() => files);
-    const answers: Answers = new Map();
-    const add = (folder: string, file: string, keys: names.Key[], more = 0): void => {
-      const packed = this.plain(file) === file ? 0 : 0.5;
-      for (const { key, cost } of keys)
-        getOrAdd(answers, key, () => []).push({ path: folder + file, cost: cost + more + packed });
-    };
-    const twins = [...this.twinsOf(prefix, "answers"), ...this.looseAnswerFolders(prefix, folders)];
-    const inTwins = new Set<string>();
-    for (const twin of twins) {
-      const { files: theirs } = this.list(twin.prefix);
-      const isAnsweredThere = this.answeredAmong(theirs);
-      for (const file of theirs) {
-        const name = this.plain(file);
-        if (names.hasInstanceExtension(name) || isAnsweredThere(name)) continue;
-        inTwins.add(name);
-        add(twin.prefix, file, [...names.keysOfAnswer(name, isClaimed), ...names.keysInAnswerFolder(name)], twin.cost);
+  /** For a single file, as `run` would pair it. */
+  answersTo(path: string): string[] {
+    const [prefix, name] = splitPath(path);
+    return this.answersIn(prefix).get(name) ?? [];
+  }
+
+  plainName(file: string): string {
+    return this.layout.decompress === false || file.endsWith(".in") ? file : innerName(file);
+  }
+
+  private pairByPattern(prefix: string, pattern: string): Map<string, string[]> {
+    const [pairs, known] = [new Map<string, string[]>(), new Map<string, Map<string, string>>()];
+    for (const file of this.list(prefix).files) {
+      const parts: Record<string, string> = {
+        dir: prefix || ".",
+        name: innerName(file),
+        stem: withoutExtension(innerName(file)),
+      };
+      const [folder, wanted] = splitPath(posix.normalize(pattern.replace(/\{(\w+)}/g, (_, part) => parts[part])));
+      const byName = () =>
+        new Map(
+          this.list(folder).files.flatMap((other) => [
+            [this.plainName(other), other],
+            [other, other],
+          ]),
+        );
+      const found = getOrAdd(known, folder, byName).get(wanted);
+      if (found === undefined || folder + found === prefix + file) continue;
+      pairs.set(file, [folder + found]);
+      this.claimed.add(folder + found);
+    }
+    return pairs;
+  }
+
+  private pairByMarks(prefix: string): Map<string, string[]> {
+    const [byName, worded] = [new Map<string, Answer[]>(), [] as (Answer & { name: string })[]];
+    for (const [folder, folderMark] of [[prefix, ""], ...this.answerFoldersOf(prefix)]) {
+      if (folder !== prefix) this.claimed.add(folder);
+      for (const file of this.list(folder).files) {
+        const name = this.plainName(file);
+        if (hasInputExtension(name)) continue;
+        const [stem, isMarked] = [withoutExtension(name), hasAnswerExtension(name)];
+        const answer = { path: folder + file, mark: folderMark + (isMarked ? name.slice(stem.length + 1) : "") };
+        const isAnswerKind = isMarked || hasPlainExtension(name);
+        if (isMarked || folderMark) getOrAdd(byName, isAnswerKind ? stem : name, () => []).push(answer);
+        // A bare "sol" is somebody's program.
+        const [word] = (!isDocument(name) && !/^sol[^.]*$/i.test(name) && ANSWER_WORD.exec(stem)) || [];
+        if (word) worded.push({ path: answer.path, mark: folderMark + word, name });
       }
     }
-    const isAnswered = this.answeredAmong(files);
-    const answersHere = new Set<string>();
-    for (const file of files) {
-      const name = this.plain(file);
-      if (!names.mayBeMarkedAsAnswer(name) || isAnswered(name) || (inTwins.has(name) && !names.isAnswerName(name)))
-        continue;
-      const keys = names.keysOfAnswer(name, isClaimed);
-      add(prefix, file, keys);
-      if (names.isAnswerName(name) || keys.some(({ key }) => isClaimed(key))) answersHere.add(file);
-    }
-    const answersElsewhere = this.answeringElsewhere(prefix);
-    return {
-      referenceOf: (file, besides) =>
-        answers.size > 0 ? cheapest(answers, file, [prefix + file, besides]) : undefined,
-      isAnswer(file) {
-        if (answersHere.has(file) || !answersElsewhere) return answersHere.has(file);
+    const fitting = new Map<string, Answer[]>();
+    const pair = (index: Map<string, Answer[]>, keysOf: (file: string, name: string) => string[]): void => {
+      for (const file of index.size > 0 ? this.list(prefix).files : []) {
         const name = innerName(file);
-        return !names.hasInstanceExtension(name) && !isAnswered(name) && answersElsewhere(name);
-      },
+        if (hasAnswerExtension(name)) continue;
+        for (const key of new Set(keysOf(file, name)))
+          for (const answer of index.get(key) ?? []) {
+            getOrAdd(fitting, file, () => []).push(answer);
+            this.claimed.add(answer.path);
+          }
+      }
     };
+    pair(byName, (file, name) => [withoutExtension(name), name, file]);
+    // In `knock-out.in` and `knock-out.ans`, the word is a part of the name.
+    const byWord = new Map<string, Answer[]>();
+    for (const { name, ...answer } of worded) {
+      const [folder, file] = splitPath(answer.path);
+      if (this.claimed.has(answer.path) || (folder === prefix && fitting.has(file) && !isAnswerName(name))) continue;
+      const marked = withoutExtension(name).replace(ANSWER_WORD, MARK);
+      const keys = hasAnswerExtension(name) ? [marked] : [marked, marked.replace(/[-_. ]\/|\/[-_. ]?/, "")];
+      for (const key of keys) getOrAdd(byWord, key, () => []).push(answer);
+    }
+    pair(byWord, (_, name) => [withoutExtension(name), withoutExtension(name).replace(INPUT_WORD, MARK)]);
+    return new Map(
+      [...fitting].map(([file, answers]) => [file, answers.length > 1 ? pathsOf(answers) : [answers[0].path]]),
+    );
   }
 
-  private looseAnswerFolders(prefix: string, folders: string[]): Twin[] {
-    const parent = posix.join(prefix, "../");
-    const beside = names.isTestFolder(basename(resolve(this.cwd, prefix))) ? this.list(parent).folders : [];
-    const paths = [...folders.map((name) => prefix + name), ...beside.map((name) => posix.join(parent, name))];
-    return paths
-      .filter((path) => names.isBareAnswerFolder(basename(path)) && !names.mayBeOwnOutput(basename(path)))
-      .map((path) => ({ prefix: `${path}/`, cost: 4 * names.LESS_USUAL }));
-  }
-
-  /** For a folder that is marked: whether a file of it belongs to the instances of another. */
-  private answeringElsewhere(prefix: string): ((name: string) => boolean) | undefined {
-    if (this.twinsOf(prefix, "input").length > 0) return () => true;
-    if (!names.isBareAnswerFolder(basename(resolve(this.cwd, prefix)))) return undefined;
-    const parent = posix.join(prefix, "../");
-    const others = (): string[] => [
-      parent,
-      ...this.list(parent)
-        .folders.filter(names.isTestFolder)
-        .map((name) => `${parent}${name}/`),
+  /** Each with its word: `out/small/` for `in/small/`, and `answers/` inside the folder or beside `tests/`. */
+  private answerFoldersOf(prefix: string): [prefix: string, mark: string][] {
+    const steps = resolve(this.layout.cwd, prefix).split(sep);
+    const marked = steps.findLastIndex((step) => INPUT_WORD.test(step));
+    const within = (parent: string, fits: (name: string) => boolean, below: string[] = []): [string, string][] =>
+      this.list(parent)
+        .folders.filter((name) => ANSWER_WORD.test(name) && fits(name))
+        .map((name) => [`${posix.join(parent, name, ...below)}/`, `${ANSWER_WORD.exec(name)?.[0]}`]);
+    const isTwin = (name: string): boolean =>
+      name.replace(ANSWER_WORD, MARK) === steps[marked].replace(INPUT_WORD, MARK);
+    // With no mark on the instances' side, `out` may as well hold a solver's own work.
+    const isSetters = (name: string): boolean => isAnswerFolderName(name) && !/^(out|std|sol)/i.test(name);
+    return [
+      ...(marked < 0
+        ? []
+        : within(posix.join(prefix, "../".repeat(steps.length - marked)), isTwin, steps.slice(marked + 1))),
+      ...within(prefix, isSetters),
+      ...(/^(tests?|cases|data)$/i.test(`${steps.at(-1)}`) ? within(posix.join(prefix, "../"), isSetters) : []),
     ];
-    const isClaimed = claimsOf(() => others().flatMap((folder) => this.list(folder).files));
-    return (name) => names.keysInAnswerFolder(name).some(({ key }) => isClaimed(key));
-  }
-
-  private plain(file: string): string {
-    return this.decompress ? innerName(file) : file;
-  }
-
-  /** A file that has an answer of its own, as `out.txt` has in `out.ans`, is none itself. */
-  private answeredAmong(files: string[]): (name: string) => boolean {
-    let stems: Set<string> | undefined;
-    return (name) => {
-      if (names.hasAnswerExtension(name) || /^output/i.test(name)) return false;
-      stems ??= new Set(
-        files.flatMap((file) => (names.hasAnswerExtension(this.plain(file)) ? posix.parse(this.plain(file)).name : [])),
-      );
-      return stems.has(name) || stems.has(posix.parse(name).name);
-    };
-  }
-
-  /** By the last step of the path that is marked the other way, so that `in/small/` finds `out/small/`. */
-  private twinsOf(prefix: string, wanted: "input" | "answers"): Twin[] {
-    const steps = resolve(this.cwd, prefix).split(sep);
-    const at = steps.findLastIndex(wanted === "answers" ? names.isInputFolder : names.isAnswerFolder);
-    if (at < 0) return [];
-    const below = steps.slice(at + 1);
-    const parent = posix.join(prefix, "../".repeat(below.length + 1));
-    return this.list(parent).folders.flatMap((other) => {
-      const cost = wanted === "answers" ? names.costOfFolders(steps[at], other) : names.costOfFolders(other, steps[at]);
-      const twin = `${posix.join(parent, other, ...below)}/`;
-      if (cost === undefined || this.list(twin).files.length === 0) return [];
-      return { prefix: twin, cost: cost + (below.length > 0 ? names.LESS_USUAL : 0) };
-    });
   }
 
   private list(prefix: string): Listing {
     return getOrAdd(this.listings, prefix, () => {
       const listing: Listing = { files: [], folders: [] };
-      const folder = resolve(this.cwd, prefix);
+      const folder = resolve(this.layout.cwd, prefix);
       // A folder that cannot be listed has no answers.
       for (const entry of attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
         const holdsMore = entry.isSymbolicLink() ? isFolder(join(folder, entry.name)) : entry.isDirectory();
@@ -174,4 +179,17 @@ export class References {
       return listing;
     });
   }
+}
+
+/** The answers that fit one instance must have the same tokens. */
+export function requireAgreement([first, ...others]: string[], cwd: string): void {
+  const digestOf = (path: string): number | undefined => {
+    const { bytes } = readFile(path, undefined, { cwd, decompress: true });
+    return bytes && digestOfTokens(bytes);
+  };
+  const rival = others.find((other) => digestOf(other) !== digestOf(first));
+  if (rival)
+    throw new SolvepoolError(
+      `${first} and ${rival} differ, and either could be the reference answer; move one away, or say which in run's --answers, such as '{dir}/{stem}${extname(first)}'`,
+    );
 }

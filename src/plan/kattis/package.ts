@@ -1,42 +1,22 @@
 // A Kattis problem package, in the legacy format or the newer one.
 
 import { basename, join, posix } from "node:path";
-import { messageOf, SolvepoolError } from "../../core/errors.ts";
+import { at, SolvepoolError } from "../../core/errors.ts";
 import { isFolder } from "../../core/files.ts";
 import { MIB } from "../../core/units.ts";
+import { said } from "../../core/words.ts";
 import { parseKattisFlags } from "../../engine/checkers/token-rules.ts";
 import type { ChosenProblem } from "../chosen-problem.ts";
 import { digest } from "../fingerprint.ts";
+import { derivesTimeLimit, limitIn, obstacleTo, requireApplicable, scoringWarning, solverLimitsOf } from "./rules.ts";
 import { mapOf, openPackage, type Package, wordsOf } from "./settings.ts";
 import { isTest, readTestData, type TestData } from "./test-data.ts";
-import { limitIn, limitWarnings, scoringWarning, unappliedWarnings } from "./unapplied.ts";
 import { buildValidator, findValidator } from "./validator.ts";
 
 const UNSUPPORTED_TYPES = ["interactive", "multi-pass", "submit-answer"];
 
 /** The format's usual default. */
 const VALIDATION_MS = 60_000;
-
-/** Flags that the default validator lacks are refused, but not where they may be meant for an unused one, or for one test. */
-function withoutStrayFlags(folder: string, { flags }: TestData, hasUnusedValidator: boolean): string[] {
-  const warnings = new Set<string>();
-  for (const [place, given] of Object.entries(flags)) {
-    const kept: string[] = [];
-    for (let at = 0; at < given.length; ) {
-      const flag = given.slice(at, at + (/^float_\w*tolerance$/.test(given[at]) ? 2 : 1));
-      at += flag.length;
-      try {
-        parseKattisFlags(flag);
-        kept.push(...flag);
-      } catch (error) {
-        if (!hasUnusedValidator && !place.endsWith(".in")) throw new SolvepoolError(`${folder}: ${messageOf(error)}`);
-        warnings.add(`a flag of the package is left out: ${messageOf(error)}`);
-      }
-    }
-    flags[place] = kept;
-  }
-  return [...warnings].slice(0, 5);
-}
 
 /**
  * The groups in which the validator must score what it accepts. In the newer format, a test with a maximum gets all of
@@ -66,18 +46,22 @@ export async function loadKattisPackage(folder: string, cwd: string): Promise<Ch
 
   const data = readTestData(pack);
   const { path, unused } = findValidator(pack);
-  const dropped = path ? [] : withoutStrayFlags(folder, data, unused !== undefined);
+  requireApplicable(pack, data);
+  const passedBy = `the package's ${unused} is not used, since problem.yaml does not say "validation: custom"`;
+  for (const flags of path ? [] : Object.values(data.flags))
+    at(said(folder, unused && passedBy).join(": "), () => parseKattisFlags(flags));
   const limits = {
     timeoutMs: limitIn(pack, "validation_time", 1000) ?? VALIDATION_MS,
     memoryBytes: limitIn(pack, "validation_memory", MIB),
   };
-  const passedBy = `the package's ${unused} is not used, since problem.yaml does not say "validation: custom"`;
   return {
     spec: {
       kind: "generic",
       id: basename(folder),
       kattisFlags: data.flags,
-      fingerprint: digest(JSON.stringify(data.flags)),
+      kattisArgs: data.args,
+      hasTestFiles: data.hasFiles || undefined,
+      fingerprint: digest(JSON.stringify(data.flags), ...(data.args ? [JSON.stringify(data.args)] : [])),
     },
     checker: path
       ? {
@@ -89,9 +73,11 @@ export async function loadKattisPackage(folder: string, cwd: string): Promise<Ch
       : undefined,
     packageFolder: folder,
     direction: mapOf(scoring ?? grading).objective === "min" ? "min" : "max",
-    warnings: [...(unused ? [passedBy] : []), ...dropped, ...unappliedWarnings(pack, data)],
+    warnings: said(unused && passedBy),
     scoringWarning: scoringWarning(pack, data),
-    limitWarnings: (given) => limitWarnings(pack, given),
+    limits: solverLimitsOf(pack),
+    derivesTimeLimit: derivesTimeLimit(pack),
+    obstacleTo: (solver) => obstacleTo(solver, pack, data, cwd),
     isTest: (inner) => isTest(pack, inner),
   };
 }

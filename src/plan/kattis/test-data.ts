@@ -1,6 +1,7 @@
 // What a package's data folder says besides its tests.
+
 import { join } from "node:path";
-import { messageOf } from "../../core/errors.ts";
+import { SolvepoolError } from "../../core/errors.ts";
 import { isFolder } from "../../core/files.ts";
 import { isMap, isVisible, namesIn, type Package, readSettings, type Settings, wordsOf } from "./settings.ts";
 
@@ -9,10 +10,10 @@ export interface TestData {
   flags: Record<string, string[]>;
   /** Each file of settings, by its path in the package. */
   stated: [path: string, settings: Settings][];
-  /** The folders of files that a solver is to find. */
-  fileFolders: string[];
-  /** Why a test's own settings are missing. */
-  unread: string[];
+  /** By the same keys: a solver's arguments. Undefined where no test has any. */
+  args?: Record<string, string[]>;
+  /** Whether a test has a folder of files that a solver is to find. */
+  hasFiles: boolean;
 }
 
 const GROUP_FILES = ["testdata.yaml", "test_group.yaml"];
@@ -33,34 +34,44 @@ export function isTest(pack: Package, path: string): boolean {
   return path.endsWith(".in") && steps.every((step) => isVisible(pack, step) && !step.endsWith(".files"));
 }
 
-/** A test or a group without flags of its own has those of the group above. The package's own always come first. */
+/** What a group hands down, and a test or a group below it may replace. */
+type Inherited = Record<"flags" | "args", string[]>;
+
+/** The package's own flags always come first. */
 export function readTestData(pack: Package): TestData {
-  const data: TestData = { flags: {}, stated: [], fileFolders: [], unread: [] };
+  const [data, args]: [TestData, Record<string, string[]>] = [{ flags: {}, stated: [], hasFiles: false }, {}];
   const packageFlags = flagsIn({ output_validator_flags: pack.settings.validator_flags }) ?? [];
-  const visit = (steps: string[], inherited: string[]): void => {
+  const visit = (steps: string[], fromAbove: Inherited): void => {
     const folder = join(pack.folder, "data", ...steps);
     const names = new Set(namesIn(pack, folder));
-    const read = (name: string): string[] | undefined => {
-      if (!names.has(name)) return undefined;
+    const withFile = (inherited: Inherited, name: string): Inherited => {
+      if (!names.has(name)) return inherited;
       const settings = readSettings(pack, join(folder, name));
-      if (!FOR_VALIDATORS.test(steps[0] ?? "")) data.stated.push([["data", ...steps, name].join("/"), settings]);
-      return flagsIn(settings);
+      data.stated.push([["data", ...steps, name].join("/"), settings]);
+      return {
+        flags: flagsIn(settings) ?? inherited.flags,
+        args: "args" in settings ? wordsOf(settings.args) : inherited.args,
+      };
     };
-    const own = GROUP_FILES.map(read).findLast(Boolean) ?? inherited;
-    data.flags[steps.join("/")] = [...packageFlags, ...own];
+    const note = (key: string, stated: Inherited): void => {
+      [data.flags[key], args[key]] = [[...packageFlags, ...stated.flags], stated.args];
+    };
+    const group = GROUP_FILES.reduce(withFile, fromAbove);
+    note(steps.join("/"), group);
     for (const name of names) {
+      const path = join(folder, name);
       if (name.endsWith(".in")) {
-        try {
-          const flags = read(name.replace(/in$/, "yaml"));
-          if (flags) data.flags[[...steps, name].join("/")] = [...packageFlags, ...flags];
-        } catch (error) {
-          data.unread.push(messageOf(error).split("\n")[0]);
-        }
-      } else if (name.endsWith(".ans") || steps.length >= DEEPEST || !isFolder(join(folder, name))) continue;
-      else if (name.endsWith(".files")) data.fileFolders.push(["data", ...steps, name].join("/"));
-      else visit([...steps, name], own);
+        const test = withFile(group, name.replace(/in$/, "yaml"));
+        if (test.flags !== group.flags || test.args !== group.args) note([...steps, name].join("/"), test);
+      } else if (name.endsWith(".ans") || steps.length >= DEEPEST || !isFolder(path)) continue;
+      else if (name.endsWith(".files")) {
+        data.hasFiles = true;
+        const inner = namesIn(pack, path).find((other) => isFolder(join(path, other)));
+        if (inner)
+          throw new SolvepoolError(`${join(path, inner)}: solvepool gives a solver a test's files, and no folders`);
+      } else if (steps.length > 0 || !FOR_VALIDATORS.test(name)) visit([...steps, name], group);
     }
   };
-  visit([], []);
-  return data;
+  visit([], { flags: [], args: [] });
+  return Object.values(args).some((words) => words.length > 0) ? { ...data, args } : data;
 }

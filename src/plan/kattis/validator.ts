@@ -1,4 +1,5 @@
 // Finds and builds a package's output validator. The package stays as it was, so some are built in a copy.
+
 import { randomUUID } from "node:crypto";
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
@@ -6,7 +7,7 @@ import { SolvepoolError, tryTo } from "../../core/errors.ts";
 import { isFile, isFolder, textOf } from "../../core/files.ts";
 import { publish } from "../build-cache.ts";
 import { runBuildStep } from "../build-step.ts";
-import { cacheFolder } from "../cache.ts";
+import { cacheFolder, useInCache } from "../cache.ts";
 import { programFromSources } from "../compile.ts";
 import { digest, fingerprintOf } from "../fingerprint.ts";
 import { isSourceFile } from "../languages.ts";
@@ -38,9 +39,9 @@ async function copyOf(
   fingerprint: string,
   build?: (copy: string) => Promise<unknown>,
 ): Promise<string> {
-  const pointer = join(cacheFolder(), `validator-${fingerprint}.path`);
-  if (textOf(pointer) !== "" && isFolder(dirname(textOf(pointer)))) return textOf(pointer);
-  const copy = join(cacheFolder(), `validator-${randomUUID()}`, basename(path));
+  const pointer = useInCache(join(cacheFolder(), `validator-${fingerprint}.path`));
+  if (textOf(pointer) !== "" && isFolder(dirname(useInCache(textOf(pointer))))) return textOf(pointer);
+  const copy = useInCache(join(cacheFolder(), `validator-${randomUUID()}`, basename(path)));
   try {
     tryTo(`copy ${path}`, () => {
       cpSync(path, copy, { recursive: true, dereference: true });

@@ -7,12 +7,12 @@ import { textOf } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import { said, someOf } from "../../core/words.ts";
 import { runBuildLine } from "../build-step.ts";
-import { revisionsFolder } from "../cache.ts";
+import { revisionsFolder, useInCache } from "../cache.ts";
 import { digest } from "../fingerprint.ts";
 import { GIT_VARIABLES } from "../git-state.ts";
 import { LANGUAGES } from "../languages.ts";
 import { findProgram, stampOfProgram } from "../programs.ts";
-import { trimCache, useEntry } from "./cache.ts";
+import { useEntry } from "./cache.ts";
 import { Copy, toolVariables } from "./copy.ts";
 import {
   addLinks,
@@ -86,7 +86,6 @@ export class Copies {
   async release(): Promise<void> {
     await Promise.allSettled(this.copies.values());
     for (const release of this.releases.splice(0)) release();
-    trimCache(revisionsFolder());
   }
 
   private async make({ name, commit }: Commit): Promise<Copy> {
@@ -99,7 +98,7 @@ export class Copies {
     const locks = this.lockFiles.map((file) => textOf(join(root, file)));
     const contents = [root, commit, ...submodules.map(({ path }) => path), ...links.flat()];
     const key = digest(...contents, ...(build ? [...circumstancesOf(build), ...locks] : []));
-    const { tree, release } = await useEntry(join(revisionsFolder(), key), async (folder) => {
+    const { tree, release } = await useEntry(useInCache(join(revisionsFolder(), key)), async (folder) => {
       await repository.unpack(commit, folder);
       for (const own of submodules) await own.repository.unpack(own.commit, join(folder, own.path));
       if (build) await this.buildIn(folder, build, links);

@@ -5,7 +5,6 @@ import { relative, resolve } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
 import { BuildError, SolvepoolError } from "../../core/errors.ts";
 import { isFile } from "../../core/files.ts";
-import { mendable } from "../../core/remedy.ts";
 import { said } from "../../core/words.ts";
 import type { Command, Revision } from "../../engine/protocol.ts";
 import { type Candidate, type Chosen, candidatesOf, ownSolversNamed, type Shared } from "../candidates.ts";
@@ -84,7 +83,7 @@ async function requireCode(paths: string[], copy: Copy, setting: Setting): Promi
   if (!isUntracked)
     throw new MissingSolverError(`the revision lacks ${file}; choose a later one, from which the file has this name`);
   const cause = `git does not track ${file}, so the revision lacks it; commit it, or give the --build that makes it`;
-  throw mendable(cause, { commit: true });
+  throw new SolvepoolError(cause);
 }
 
 async function candidateIn(copy: Copy, choice: Choice, { problem, shared }: Setting): Promise<Candidate> {

@@ -5,7 +5,6 @@ import { existsSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { attempt, SolvepoolError } from "../../core/errors.ts";
 import { makeFolder } from "../../core/files.ts";
-import { mendable } from "../../core/remedy.ts";
 import { grouped, quotedLine, said } from "../../core/words.ts";
 import { scratchPath } from "../../engine/processes/supervisor.ts";
 import { type BuildOutput, tryBuildStep } from "../build-step.ts";
@@ -43,10 +42,8 @@ export class Repository {
   static async around(folder: string): Promise<Repository> {
     const { ok, stdout, stderr } = await tryGit(folder, ["rev-parse", "--show-toplevel"], { LC_ALL: "C" });
     if (ok) return new Repository(realpathSync(stdout.replace(/\n$/, "")));
-    throw mendable(
-      stderr.includes("not a git repository") ? `${folder} is in no git repository` : stderr.replace(/^fatal: /, ""),
-      { commit: true },
-    );
+    const outside = `${folder} is in no git repository; run git init, and commit the solver`;
+    throw new SolvepoolError(stderr.includes("not a git repository") ? outside : stderr.replace(/^fatal: /, ""));
   }
 
   async commitNamed(name: string): Promise<Commit> {
@@ -54,11 +51,9 @@ export class Repository {
     const object = name.startsWith("-") ? undefined : await this.hashOf(name);
     const commit = object && (await this.hashOf(`${object}^{commit}`));
     if (commit) return { ...(await this.log(["-1", commit]))[0], name };
-    const advice = (await this.isShallow()) && "this clone is shallow, and git fetch --unshallow brings the rest";
-    throw mendable(
-      said(`git knows no revision ${quotedLine(name)}`, advice).join("; "),
-      name === "HEAD" ? { commit: true } : advice ? undefined : { drop: [name], put: ["HEAD"] },
-    );
+    const shallow = (await this.isShallow()) && "this clone is shallow, and git fetch --unshallow brings the rest";
+    const advice = name === "HEAD" ? "commit the solver first" : shallow;
+    throw new SolvepoolError(said(`git knows no revision ${quotedLine(name)}`, advice).join("; "));
   }
 
   /** A, and the commits of A..B on B's first-parent line. `isStraight` says that this line passes through A. */

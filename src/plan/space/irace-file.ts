@@ -1,10 +1,10 @@
 // A parameter file in irace's format: lines of `name "switch" type (domain) | condition`, and then perhaps the sections
 // [forbidden] and [global].
-import { readFileSync, statSync } from "node:fs";
-import { resolve } from "node:path";
-import { SolvepoolError, tryTo } from "../../core/errors.ts";
+
+import { split } from "shlex";
+import { at, SolvepoolError, tryTo } from "../../core/errors.ts";
+import { readSavedFile } from "../../core/files.ts";
 import { numberIn } from "../../core/numbers.ts";
-import { decodeSavedText } from "../../core/saved-encoding.ts";
 import type { Choice, Parameter, Range, Space } from "../../core/space/space.ts";
 import { MIB } from "../../core/units.ts";
 import { quoted, quotedLine } from "../../core/words.ts";
@@ -18,13 +18,8 @@ interface Line {
   place: string;
 }
 
-export function at<T>(place: string, read: () => T): T {
-  try {
-    return read();
-  } catch (error) {
-    throw error instanceof SolvepoolError ? new SolvepoolError(`${place}: ${error.message}`) : error;
-  }
-}
+export const shellWords = (text: string): string[] =>
+  tryTo(`split ${quoted(text)} as a shell would`, () => split(text));
 
 const unquoted = (text: string): string => text.replace(/^(["'])(.*)\1$/s, "$2");
 
@@ -91,6 +86,8 @@ function parameterOf({ text, place }: Line, names: string[], decimals: number): 
     const domain = /^[co]$/.test(type)
       ? choiceOf(type === "c" ? "choice" : "ordered", items)
       : rangeOf(type, items, names, decimals);
+    // Now, so that no setting turns out unusable in the middle of a search.
+    for (const value of "values" in domain ? domain.values : [""]) shellWords(unquoted(prefix) + value);
     const condition = rest.startsWith("|") ? readExpression(rest.slice(1), names) : undefined;
     return { name, prefix: unquoted(prefix), ...domain, condition, place };
   });
@@ -103,16 +100,12 @@ function digitsIn({ text }: Line): number {
 }
 
 function sectionsOf(path: string, cwd: string): Record<"parameters" | "forbidden" | "global", Line[]> {
-  const whole = tryTo(`read the parameter file ${path}`, () => {
-    if (statSync(resolve(cwd, path)).size > LARGEST_FILE) throw new Error(`it has over ${LARGEST_FILE / MIB} MiB`);
-    return decodeSavedText(readFileSync(resolve(cwd, path)));
-  });
+  const whole = readSavedFile(path, cwd, "parameter file", LARGEST_FILE);
   const sections: ReturnType<typeof sectionsOf> = { parameters: [], forbidden: [], global: [] };
   let section = sections.parameters;
   for (const [index, line] of whole.split(/\r\n?|\n/).entries()) {
     const [text, place] = [line.trim(), `${path}, line ${index + 1}`];
     const heading = /^\[(forbidden|global)]\s*(#.*)?$/.exec(text)?.[1];
-    if (text.includes("\0")) throw new SolvepoolError(`${place}: it has a zero byte`);
     if (heading) section = sections[heading as "forbidden" | "global"];
     else if (text.startsWith("["))
       throw new SolvepoolError(`${place}: the sections are [forbidden] and [global], not ${quoted(text)}`);

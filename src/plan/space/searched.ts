@@ -1,12 +1,11 @@
 // The variants of a search. There is one at first, and any other setting of the space can join it.
 
-import { attempt } from "../../core/errors.ts";
+import { at, attempt, SolvepoolError } from "../../core/errors.ts";
 import type { Request } from "../../core/options.ts";
-import { mendable } from "../../core/remedy.ts";
 import { isChoice, isInSpace, type Setting, type Space } from "../../core/space/space.ts";
 import { PARAMS_PLACEHOLDER } from "../../engine/protocol.ts";
-import { wayToPass } from "../solver-remedies.ts";
 import { MOST_VARIANTS, type Seeds, Sweep, type Swept, untakenAmong, type Values } from "../variants.ts";
+import { shellWords } from "./irace-file.ts";
 import { readSpace, slipsIn } from "./space.ts";
 import { chooseStart } from "./start.ts";
 
@@ -14,16 +13,16 @@ export class SearchedSpace extends Sweep {
   private constructor(
     readonly space: Space,
     private readonly start: Setting,
-    private readonly warnings: string[],
-    ...sweep: ConstructorParameters<typeof Sweep>
+    request: Request,
+    seeds?: Seeds,
   ) {
-    super(...sweep);
+    super(request.params, seeds, true);
+    this.warnings.push(...slipsIn(space));
   }
 
   static async of(request: Request, seeds?: Seeds): Promise<SearchedSpace> {
     const space = readSpace(request);
-    const { start, warnings } = await chooseStart(space, request.start);
-    return new SearchedSpace(space, start, [...slipsIn(space), ...warnings], request.params, seeds);
+    return new SearchedSpace(space, await chooseStart(space, request.start), request, seeds);
   }
 
   /** A worker makes variants when they are asked for, where it cannot list them all. */
@@ -37,31 +36,26 @@ export class SearchedSpace extends Sweep {
     return this.space.parameters.map(({ name }) => name);
   }
 
-  /** irace joins a switch to its value, and its shell then splits them at spaces. */
+  /** irace joins a switch to its value, and hands both to a shell. */
   override switchesOf(values: Values): string[] {
-    return this.space.parameters.flatMap(({ name, prefix }) => {
+    return this.space.parameters.flatMap(({ name, prefix, place }) => {
       if (!Object.hasOwn(values, name)) return [];
       return prefix === undefined
         ? super.switchesOf({ [name]: values[name] })
-        : ((prefix + values[name]).match(/\S+/g) ?? []);
+        : at(place, () => shellWords(prefix + values[name]));
     });
   }
 
-  /** To a worker that serves a sweep, `1..5` is also just that text. */
-  override admits(takes: string[], values: Values): boolean {
-    const isListed = (name: string): boolean => this.valuesOf(name).includes(values[name]);
-    return isInSpace(this.space, values) || (super.admits(takes, values) && takes.every(isListed));
+  override admits(_takes: string[], values: Values): boolean {
+    return isInSpace(this.space, values);
   }
 
-  override requireSound(solvers: Swept[], remarks: string[]): void {
+  override requireSound(solvers: Swept[]): void {
     const untaken = untakenAmong(this.names, solvers);
     const unused = this.space.parameters.find(({ name }) => name === untaken[0]);
     if (!unused) return;
     const advice = `give a module, or a --cmd with ${PARAMS_PLACEHOLDER} or {${unused.name}} in it`;
-    throw mendable(
-      [`${unused.place}: the solver never gets ${unused.name}; ${advice}`, ...remarks].join("\n"),
-      wayToPass(untaken, solvers),
-    );
+    throw new SolvepoolError(`${unused.place}: the solver never gets ${unused.name}; ${advice}`);
   }
 
   override firstOf(names: string[]): Values {
@@ -70,9 +64,5 @@ export class SearchedSpace extends Sweep {
 
   override combinations(names: string[]): Values[] {
     return [this.firstOf(names)];
-  }
-
-  override warningsAbout(): string[] {
-    return this.warnings;
   }
 }

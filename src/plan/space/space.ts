@@ -1,20 +1,21 @@
 // From `--space` and `--param` to a space that a search can trust.
 
-import { SolvepoolError } from "../../core/errors.ts";
+import { at, SolvepoolError } from "../../core/errors.ts";
 import { range } from "../../core/lists.ts";
 import { numberIn } from "../../core/numbers.ts";
 import { looksLikeRange, RANGE, valuesOfParameter } from "../../core/option-values.ts";
 import type { Request } from "../../core/options.ts";
-import { mendable } from "../../core/remedy.ts";
 import { type Expression, parametersIn } from "../../core/space/expression.ts";
 import { type Choice, isChoice, type Parameter, type Range, type Space } from "../../core/space/space.ts";
 import { grouped, quoted } from "../../core/words.ts";
-import { at, readIraceFile } from "./irace-file.ts";
+import { readIraceFile } from "./irace-file.ts";
 
 const MOST_PARAMETERS = 500;
 
 function domainOf(values: string[]): Choice | Range {
   const text = values.find(looksLikeRange);
+  if (values.length === 1 && /^-?\d[\d.]*[-:]-?\d[\d.]*(:log)?$/.test(values[0]))
+    throw new SolvepoolError(`a range has two dots, as in 1..9; to pass the text ${values[0]}, put it in the command`);
   if (text === undefined) return { kind: "choice", values };
   const [, first, last, suffix] = RANGE.exec(text) ?? [];
   const [low, high] = [numberIn(first), numberIn(last)];
@@ -65,9 +66,7 @@ export function readSpace({ space: file, params = {}, cwd }: Request): Space {
   const own = file === undefined ? undefined : readIraceFile(file, cwd, Object.keys(params));
   const parameters = [...(own?.parameters ?? []), ...given];
   if (parameters.length === 0)
-    throw mendable("there is nothing to tune: give ranges such as --param width=1..500, or --space FILE", {
-      put: ["--param", "width=1..500"],
-    });
+    throw new SolvepoolError("there is nothing to tune: give ranges such as --param width=1..500, or --space FILE");
   if (parameters.length > MOST_PARAMETERS)
     throw new SolvepoolError(
       `there are ${grouped(parameters.length)} parameters, over the limit of ${MOST_PARAMETERS}`,
@@ -85,18 +84,24 @@ export function readSpace({ space: file, params = {}, cwd }: Request): Space {
 export const placeOf = ({ place, name, prefix }: Parameter): string =>
   prefix === undefined ? place : `${place}: ${name}`;
 
-/** `k=1-9` and `k=1:9` are most likely `k=1..9`. */
-export const withRangeMended = (word: string): string =>
-  word.replace(/=(-?\d[\d.]*?)(?:-|:|\.\.\.)(-?\d[\d.]*(?::log)?)$/, "=$1..$2");
-
-/** What is allowed, and is seldom meant. */
+/** What R allows in a condition, and is seldom meant. What R would stop at is refused. */
 export function slipsIn({ parameters, forbidden }: Space): string[] {
+  const choiceIn = (expression: Expression): (Parameter & Choice) | undefined => {
+    const parameter = typeof expression === "object" && "parameter" in expression && parameters[expression.parameter];
+    return parameter && isChoice(parameter) ? parameter : undefined;
+  };
   const slipsOf = (expression: Expression, place: string): string[] => {
+    const bare = choiceIn(expression);
+    if (bare)
+      throw new SolvepoolError(
+        `${place}: ${bare.name} is a choice, which is text and no truth value; compare it, as in ${bare.name} == ${quoted(bare.values[0])}`,
+      );
     if (typeof expression !== "object" || "parameter" in expression) return [];
     const { call, operands } = expression;
+    if (/^[|&!]$/.test(call)) return operands.flatMap((operand) => slipsOf(operand, place));
     const [first, ...others] = operands;
-    const own = typeof first === "object" && "parameter" in first ? parameters[first.parameter] : undefined;
-    if (!own || !isChoice(own)) return operands.flatMap((operand) => slipsOf(operand, place));
+    const own = choiceIn(first);
+    if (!own) return [];
     if (/^[<>]/.test(call))
       return [
         `${place}: ${own.name} is a choice, so ${call} compares it as text; as.numeric(${own.name}) is its number`,
@@ -107,11 +112,6 @@ export function slipsIn({ parameters, forbidden }: Space): string[] {
     );
   };
   return [
-    ...parameters.flatMap((own) =>
-      isChoice(own) && own.values.length === 1 && withRangeMended(`=${own.values[0]}`) !== `=${own.values[0]}`
-        ? `${own.place}: the solver always gets the text ${own.values[0]}; a range has two dots, as in 1..9`
-        : [],
-    ),
     ...parameters.flatMap(({ condition = true, place }) => slipsOf(condition, place)),
     ...forbidden.flatMap(({ rule, place }) => slipsOf(rule, place)),
   ];

@@ -4,7 +4,6 @@
 import { SolvepoolError } from "../../core/errors.ts";
 import type { Request } from "../../core/options.ts";
 import { createRandom } from "../../core/random.ts";
-import { mendable } from "../../core/remedy.ts";
 import type { Value } from "../../core/space/expression.ts";
 import {
   boundsOf,
@@ -18,7 +17,7 @@ import {
   valueAt,
   valuesAt,
 } from "../../core/space/space.ts";
-import { listed, quoted, said, settingInWords, someOf } from "../../core/words.ts";
+import { quoted, settingInWords, someOf } from "../../core/words.ts";
 import { splitWords } from "../programs.ts";
 import { placeOf } from "./space.ts";
 
@@ -90,25 +89,22 @@ function* allowedNear(
   }
 }
 
-function firstAllowed(space: Space, given: Value[]): { values: Value[]; warning?: string } {
+function firstAllowed(space: Space, given: Value[]): Value[] {
   const { values: defaults, fault } = defaultsAround(space, given);
   const rule = ruleAgainst(space, defaults);
-  if (!fault && !rule) return { values: defaults };
+  if (!fault && !rule) return defaults;
   const cause = fault?.message ?? `${rule?.place} forbids ${settingInWords(settingOf(space, defaults))}`;
   for (const values of allowedNear(space, defaults, given)) {
     // To make a given value inactive is no way to allow it.
     if (given.every((own, index) => own === undefined || defaults[index] === undefined || values[index] === own))
-      return { values, warning: `the search starts from ${settingInWords(settingOf(space, values))}, since ${cause}` };
+      return values;
   }
   const [any] = allowedNear(space, defaults);
   if (any) throw fault ?? new SolvepoolError(`--start is outside the space: ${cause}`);
   throw fault ?? new SolvepoolError(`${rule?.place}: all settings are forbidden, as far as random draws can tell`);
 }
 
-export async function chooseStart(
-  space: Space,
-  option: Request["start"],
-): Promise<{ start: Setting; warnings: string[] }> {
+export async function chooseStart(space: Space, option: Request["start"]): Promise<Setting> {
   const texts = await readStart(space, option);
   const given = space.parameters.map((parameter) => {
     if (!Object.hasOwn(texts, parameter.name)) return undefined;
@@ -118,19 +114,15 @@ export async function chooseStart(
     if (value !== undefined && !(Number(value) < Number(ends[0]) || Number(value) > Number(ends[1]))) return value;
     throw outside(parameter, texts[parameter.name], ends);
   });
-  const { values, warning } = firstAllowed(space, given);
+  const values = firstAllowed(space, given);
   const start = settingOf(space, values);
-  const idle = Object.keys(texts).filter((name) => !Object.hasOwn(start, name));
   for (const other of allowedNear(space, values)) {
     if (other.every((value, index) => value === values[index])) continue;
     // As they were written, since a solver may tell 1.0 from 1.
     for (const name of Object.keys(start)) if (Object.hasOwn(texts, name)) start[name] = texts[name];
-    const unused =
-      idle.length > 0 && `the solver does not get ${listed(idle)} from --start: a condition leaves that out`;
-    return { start, warnings: said(warning, unused) };
+    return start;
   }
-  throw mendable(
+  throw new SolvepoolError(
     `${space.parameters[0].place}: there is nothing to tune, since the only setting is ${settingInWords(start)}`,
-    {},
   );
 }

@@ -3,14 +3,13 @@
 
 import { randomUUID } from "node:crypto";
 import { gatesOf } from "../../analysis/gates.ts";
-import { STARVED_SHARE } from "../../analysis/waits.ts";
+import { modulesWithState } from "../../analysis/observations.ts";
 import { SolvepoolError } from "../../core/errors.ts";
 import { getOrAdd, groupBy, range } from "../../core/lists.ts";
 import { defaultOf } from "../../core/options.ts";
 import { createRandom, type Random } from "../../core/random.ts";
 import { keyOfTask, type Result, type Task } from "../../core/result.ts";
 import { packResults, unpackResults } from "../../core/result-columns.ts";
-import { formatDuration } from "../../core/units.ts";
 import { isSuccess } from "../../core/verdict.ts";
 import type { ChunkSettings, Item } from "../../engine/items.ts";
 import { disqualifies, ofRepeat } from "../../engine/verdict-rules.ts";
@@ -20,8 +19,16 @@ import { oneByOne, type Reply } from "../driver.ts";
 import { everyTask } from "../every-task.ts";
 import type { Run } from "../run.ts";
 import { wavesOf } from "../waves.ts";
-import { gainOfModule, gainOfProgram, probeOf } from "./remembering.ts";
-import { type BenchTask, roundMs, roundsPerEpoch, type Step, splitIntoLanes, stepsOfEpoch } from "./steps.ts";
+import { gainOfModule, gainOverFirstRuns, probeOf } from "./remembering.ts";
+import {
+  type BenchTask,
+  roundMs,
+  roundsPerEpoch,
+  type Step,
+  splitIntoLanes,
+  stepsOfEpoch,
+  warmedTogether,
+} from "./steps.ts";
 import { hasDecided, hasSteadied } from "./stopping.ts";
 
 /** Run even when the time is spent: fewer give no useful interval. */
@@ -32,7 +39,9 @@ const MOST_GATED_EPOCHS = 192;
 const EPOCHS_FOR_FIXED_REPEATS = 8;
 /** The first run's times are cold. Where a round is this cheap, an unrecorded epoch corrects them. */
 const PILOT_BELOW_MS = 1000;
-const NOTABLE_OVERRUN_MS = 10_000;
+const [PROBES, COLD_RUNS] = [3, 5];
+const REMEMBERS =
+  "is much quicker on an instance that it has seen, so every repeat of a module got a fresh process; solve each instance afresh to be timed warm";
 const RETRIED_FAILURES = 4;
 const RETRIES = 8;
 
@@ -44,15 +53,17 @@ class Epochs {
   private readonly lanes: BenchTask[][];
   /** Such a variant is timed no further. */
   private readonly disqualified = new Set<number>();
-  /** Those that have had the closer look for remembering. */
-  private readonly examined = new Set<number>();
+  /** The modules that have been run cold again. */
+  private readonly cleared = new Set<number>();
   private readonly edited = new Set<string>();
-  private readonly total = { solveMs: 0, waitedMs: 0 };
+  /** A module keeps state or remembers. Then every repeat of every module gets a fresh process, so all are timed alike. */
+  private isAlone: boolean;
   private roundsDone = 0;
 
   constructor(private readonly run: Run) {
     const results = run.record.results.all();
     this.random = createRandom(run.workload.request.seed ?? defaultOf("seed", "bench"));
+    this.isAlone = modulesWithState(run.record).size > 0;
     for (const result of results) this.noteVerdict(result);
     const tasks = results.filter(({ verdict }) => isSuccess(verdict)).map((result) => this.benchTaskOf(result));
     this.lanes = splitIntoLanes(tasks, run.driver.jobs);
@@ -80,15 +91,16 @@ class Epochs {
 
   async runEpoch(rounds: number, isRecorded: boolean): Promise<void> {
     const roundNumbers = range(rounds).map((round) => this.roundsDone + round + 1);
-    const began = performance.now();
+    const [began, wasAlone] = [performance.now(), this.isAlone];
     const [samples, probes]: [Sample[], number[]] = [[], []];
     const runLane = async (all: BenchTask[], lane: number, generation: string): Promise<void> => {
       const tasks = all.filter((task) => this.isTimed(task));
-      const steps = stepsOfEpoch(tasks, roundNumbers, this.random);
+      const steps = stepsOfEpoch(tasks, roundNumbers, this.random).filter(
+        ({ task, round }) => round !== undefined || !this.startsAfresh(task),
+      );
       const times = new Map<BenchTask, Result[]>();
-      for (const [{ task, round, calls }, result] of await this.runSteps(steps, { generation, lane }, probes)) {
+      for (const [{ task, round }, result] of await this.runSteps(steps, { timing: { generation, lane } }, probes)) {
         const { solveMs = 0, verdict, notes } = result;
-        this.total.solveMs += calls * solveMs;
         if (round === undefined || !isSuccess(verdict)) continue;
         const [ns, waitedNs] = [solveMs, notes?.waitedMs ?? 0].map((ms) => Math.round(ms * 1e6));
         samples.push([task.instance, task.variant, round, ns, task.seed, 0, waitedNs]);
@@ -101,44 +113,72 @@ class Epochs {
       if (isRecorded) this.noteHosts([...times.values()].map((results) => results[results.length - 1]));
     };
     // Anew in each epoch, so that the machine's drift between two waves favours nobody.
-    for (const wave of wavesOf(this.run.record.variants, (modules) => this.random.shuffle(modules))) {
+    for (const wave of wavesOf(this.run.record, (modules) => this.random.shuffle(modules))) {
       const generation = randomUUID();
-      const lanes = this.lanes.map((all) => all.filter(({ variant }) => wave.has(variant)));
+      const keys = new Set(wave.map(warmedTogether));
+      const lanes = this.lanes.map((all) => all.filter((task) => keys.has(warmedTogether(task))));
       await Promise.all(lanes.map((tasks, lane) => runLane(tasks, lane, generation)));
     }
-    if (!isRecorded || this.run.driver.signal?.aborted || this.wasEdited(began)) return;
+    if (!isRecorded || this.run.driver.signal?.aborted || this.wasEdited(began) || this.isAlone !== wasAlone) return;
     this.roundsDone += rounds;
     this.run.append({ type: "epoch", samples, probeMs: median(probes) });
   }
 
-  /** The latest times show who is worth a closer look. */
-  async noteRemembering(): Promise<void> {
-    const { variants } = this.run.record;
-    for (const tasks of groupBy(this.tasks, ({ variant }) => variant).values()) {
-      const [{ variant, seed }] = tasks;
-      if (this.examined.has(variant)) continue;
-      const own = tasks.filter((task) => task.seed === seed);
-      const steps = variants[variant].kind === "module" ? probeOf(own) : [];
-      // A module's variants share a process, and what it remembers.
-      const stepMs = (await this.runSteps(steps, { generation: randomUUID(), lane: 0 })).map(
-        ([, { solveMs = 0 }]) => solveMs,
-      );
-      const isProbed = steps.length > 0 && stepMs.length === steps.length;
-      const gain = own[0].isProgram ? gainOfProgram(own) : isProbed && gainOfModule(steps, stepMs);
-      if (gain || steps.length > 0) this.examined.add(variant);
+  /** Before the repeats. A gain must show in each of a few fresh processes, since a single time is noisy. */
+  async probeModules(): Promise<void> {
+    const modules = this.tasks.filter(({ variant }) => this.run.record.variants[variant].kind === "module");
+    let suspects = [...groupBy(modules, ({ variant }) => variant).values()].map((tasks) =>
+      probeOf(tasks.filter(({ seed }) => seed === tasks[0].seed)),
+    );
+    for (let probe = 1; probe <= PROBES && !this.isAlone; probe++) {
+      const [generation, probed] = [randomUUID(), suspects];
+      suspects = [];
+      for (const steps of probed) {
+        const ran = await this.runSteps(steps, { timing: { generation, lane: 0 } });
+        const gain =
+          ran.length === steps.length &&
+          gainOfModule(
+            steps,
+            ran.map(([, { solveMs = 0 }]) => solveMs),
+          );
+        if (gain) suspects.push(steps);
+        if (gain && probe === PROBES)
+          this.run.warnings.push(`${this.run.record.labelOf(steps[0].task.variant)} ${REMEMBERS}`);
+      }
+    }
+    this.isAlone ||= suspects.length > 0;
+  }
+
+  /** After an epoch. Answers that are kept in a file outlast a fresh process, so nothing can time such a solver. */
+  async noteAnswersInFiles(): Promise<void> {
+    const { variants, remembering } = this.run.record;
+    for (const [variant, all] of groupBy(this.tasks, (task) => task.variant)) {
+      const tasks = all.filter(({ seed }) => seed === all[0].seed);
+      if (variants[variant].kind === "builtin" || remembering.has(variant) || this.cleared.has(variant)) continue;
+      let gain = gainOverFirstRuns(tasks);
+      if (gain && variants[variant].kind === "module") {
+        // A module's first runs were cold, and so must these be.
+        const steps = tasks.slice(0, COLD_RUNS).map((task) => ({ task, calls: 1 }));
+        const ran = await this.runSteps(steps, { isAlone: true });
+        gain = gainOverFirstRuns(ran.map(([{ task }, { solveMs = 0 }]) => ({ ...task, solveMs })));
+        this.cleared.add(variant);
+      }
       if (gain) this.run.append({ type: "remembers", variant, gain });
     }
   }
 
+  get roundsPerEpoch(): number {
+    return this.isAlone ? 1 : roundsPerEpoch(this.tasks);
+  }
+
   get warnings(): string[] {
-    const share = this.total.waitedMs / (this.total.solveMs + this.total.waitedMs);
-    const starved = `the repeats were starved: they waited for a core for ${Math.round(100 * share)}% of their time, which is left out of their times`;
-    return [
-      ...[...this.edited].map(
-        (path) => `${path} was edited during the benchmark, and the repeats that may have run it are left out`,
-      ),
-      ...(share > STARVED_SHARE ? [starved] : []),
-    ];
+    return [...this.edited].map(
+      (path) => `${path} was edited during the benchmark, and the repeats that may have run it are left out`,
+    );
+  }
+
+  private startsAfresh({ variant }: Task): boolean {
+    return this.isAlone && this.run.record.variants[variant].kind === "module";
   }
 
   private benchTaskOf({ instance, variant, seed, bytes = 0, solveMs = 0, checkMs = 0 }: Result): BenchTask {
@@ -165,7 +205,7 @@ class Epochs {
   /** A fault ends a timed chunk, and the rest goes on without that task: a solver that begins to hang costs one time limit. */
   private async runSteps(
     steps: Step[],
-    timing?: ChunkSettings["timing"],
+    { timing, isAlone = this.isAlone }: ChunkSettings = {},
     probes: number[] = [],
   ): Promise<[Step, Result][]> {
     const { run } = this;
@@ -173,19 +213,18 @@ class Epochs {
     const itemOf = ({ task: { instance, variant, seed }, calls }: Step, step: number): StepItem => {
       return { ...run.workload.itemFor(instance), variants: [variant], seed, calls, step };
     };
-    const take = ({ results, items, rest, sentAt, waitedMs, probeMs }: Reply<StepItem>): void => {
+    const take = ({ results, items, rest, sentAt, probeMs }: Reply<StepItem>): void => {
       if (this.wasEdited(sentAt)) return;
       const repeats = unpackResults(results);
       for (const [at, { step }] of items.slice(0, items.length - rest.length).entries()) {
         this.review(steps[step].task, repeats[at]);
         ran.push([steps[step], repeats[at]]);
       }
-      this.total.waitedMs += timing ? waitedMs : 0;
       probes.push(probeMs ?? Number.NaN);
     };
     const revise = (item: StepItem): StepItem | undefined =>
       !timing || this.isTimed(steps[item.step].task) ? item : undefined;
-    await run.repeat({ settings: { timing }, next: oneByOne(steps.map(itemOf)), revise, take });
+    await run.repeat({ settings: { timing, isAlone }, next: oneByOne(steps.map(itemOf)), revise, take });
     return ran;
   }
 
@@ -195,7 +234,14 @@ class Epochs {
     const first = record.results.get(task) as Result;
     if (!repeat || keyOfTask(repeat) !== keyOfTask(task) || repeat.modified !== first.modified)
       throw new SolvepoolError(`${record.instances[task.instance]} changed during the benchmark`);
-    const varied = ofRepeat(first, repeat);
+    if (repeat.notes?.keepsState && !this.isAlone) {
+      this.isAlone = true;
+      this.run.append({
+        type: "results",
+        ...packResults([{ ...first, notes: { ...first.notes, keepsState: repeat.notes.keepsState } }]),
+      });
+    }
+    const varied = ofRepeat(first, record.known?.judged(repeat) ?? repeat);
     if (!varied) return;
     this.run.append({ type: "results", ...packResults([varied]) });
     this.noteVerdict(varied);
@@ -215,7 +261,7 @@ class Epochs {
   }
 }
 
-async function runEpochs(epochs: Epochs, { driver, record, workload, warnings }: Run): Promise<void> {
+async function runEpochs(epochs: Epochs, { driver, record, workload }: Run): Promise<void> {
   const { repeat, timeMs = defaultOf("timeMs", "bench") } = workload.request;
   const isGoing = (): boolean => !driver.signal?.aborted && epochs.tasks.length > 0;
   const start = performance.now();
@@ -228,21 +274,14 @@ async function runEpochs(epochs: Epochs, { driver, record, workload, warnings }:
   for (let epoch = 0; epoch < most && isGoing(); epoch++) {
     const spent = performance.now() - start;
     const affordable = epoch === 0 ? most : Math.max(Math.ceil((epoch * timeMs) / spent), FEWEST_EPOCHS);
-    if (repeat === undefined && epoch === FEWEST_EPOCHS && spent > timeMs + NOTABLE_OVERRUN_MS)
-      warnings.push(
-        `the repeats took ${formatDuration(spent)}, since ${FEWEST_EPOCHS} epochs run whatever --time says; fewer instances are quicker`,
-      );
     if (repeat === undefined && (epoch >= affordable || isDone())) return;
     driver.onProgress?.({
       unit: "epochs",
       done: epoch,
       total: repeat === undefined ? Math.min(affordable, most) : most,
     });
-    await epochs.runEpoch(
-      repeat === undefined ? roundsPerEpoch(epochs.tasks) : Math.ceil((repeat - epoch) / most),
-      true,
-    );
-    await epochs.noteRemembering();
+    await epochs.runEpoch(repeat === undefined ? epochs.roundsPerEpoch : Math.ceil((repeat - epoch) / most), true);
+    await epochs.noteAnswersInFiles();
   }
 }
 
@@ -250,6 +289,7 @@ export async function timedEpochs(run: Run): Promise<void> {
   await everyTask(run);
   const epochs = new Epochs(run);
   await epochs.retryFailures();
+  await epochs.probeModules();
   await runEpochs(epochs, run);
   run.warnings.push(...epochs.warnings);
 }

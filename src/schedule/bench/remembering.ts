@@ -1,18 +1,20 @@
-// A solver that remembers its answers does no work in a repeat, so its repeats say nothing of its speed. Times
-// can only suggest that, so it gets a warning and no more.
+// A solver that remembers its answers does no work in a repeat, so its repeats say nothing of its speed. This finds
+// one by its times: it is much quicker on an instance that it has seen than on a new one.
+import { LONG_TASK_MS } from "../../engine/modules/messages.ts";
 import { median } from "../../stats/describe.ts";
 import type { BenchTask, Step } from "./steps.ts";
 
-/** Caches and the branch predictor gain an honest solver less on an instance that it has just seen. */
-const SUSPECT = 3;
-const LEAST_SAVED_MS = 0.003;
-/** Where the first call is also that of the whole module, compiling accounts for a lot. */
-const SUSPECT_ALONE = 30;
-/** A program starts afresh each time, and only a file can hold its answers. */
-const SUSPECT_PROGRAM = 5;
-const LEAST_SAVED_BY_START_MS = 5;
-const FEWEST_FOR_PROGRAM = 3;
+/** A gain, and the time that it must save. Caches and the branch predictor gain an honest solver less than each. */
+type Bound = [gain: number, savedMs: number];
 
+const WARM: Bound[] = [
+  [3, 0.003],
+  [1.3, 1],
+];
+/** Where a first call includes compiling, or loading the program. */
+const COLD: Bound[] = [[5, 5]];
+
+const FEWEST_FIRST_RUNS = 3;
 const MOST_PROBED = 15;
 const PROBE_MS = 200;
 const WARM_UP_MS = 60;
@@ -22,25 +24,29 @@ const CALLS = 3;
 /** An instance's first time, and a later one. */
 type Times = [first: number, again: number];
 
-function gainOf(times: Times[], leastSavedMs: number): number {
-  return median(times.map(([first, again]) => (first - again < leastSavedMs ? 1 : first / Math.max(again, 1e-5))));
+/** Undefined where it is within the bounds on most instances. */
+function gainIn(times: Times[], bounds: Bound[]): number | undefined {
+  const gains = times.map(([first, again]) =>
+    bounds.some(([gain, savedMs]) => first >= gain * again && first - again >= savedMs)
+      ? first / Math.max(again, 1e-5)
+      : 1,
+  );
+  return 2 * gains.filter((gain) => gain > 1).length > gains.length ? median(gains) : undefined;
 }
 
-const openingTimes = (tasks: BenchTask[]): Times[] => tasks.map(({ openingMs, solveMs }) => [openingMs, solveMs]);
-
-/** By how much the repeats of a program are quicker than its first runs, where that is past explaining. */
-export function gainOfProgram(tasks: BenchTask[]): number | undefined {
-  const gain = gainOf(openingTimes(tasks), LEAST_SAVED_BY_START_MS);
-  return tasks.length >= FEWEST_FOR_PROGRAM && gain >= SUSPECT_PROGRAM ? gain : undefined;
+/** Of the latest times over those of the run that opened the benchmark. */
+export function gainOverFirstRuns(tasks: BenchTask[]): number | undefined {
+  const times = tasks.map(({ openingMs, solveMs }): Times => [openingMs, solveMs]);
+  return tasks.length >= FEWEST_FIRST_RUNS ? gainIn(times, COLD) : undefined;
 }
 
 /** For a fresh process: a module is warmed up on one instance, and then gets each of the others a few times in a row. */
 export function probeOf(tasks: BenchTask[]): Step[] {
-  if (gainOf(openingTimes(tasks), LEAST_SAVED_MS) < SUSPECT) return [];
-  const [warming, ...others] = tasks;
+  // A long task is the last of its process.
+  const [warming, ...others] = tasks.filter(({ openingMs }) => openingMs < LONG_TASK_MS);
   const again = (task: BenchTask, count: number, round?: number): Step[] =>
     new Array(count).fill({ task, round, calls: 1 });
-  if (others.length === 0) return again(warming, CALLS, 0);
+  if (others.length === 0) return warming ? again(warming, CALLS, 0) : [];
   const affordable = Math.ceil(PROBE_MS / median(others.map(({ openingMs }) => openingMs)));
   const stride = Math.ceil(others.length / Math.min(affordable, MOST_PROBED));
   return [
@@ -55,7 +61,5 @@ export function gainOfModule(steps: Step[], stepMs: number[]): number | undefine
   const times: Times[] = [];
   for (let at = 0; at + CALLS <= probed.length; at += CALLS)
     times.push([probed[at], Math.min(...probed.slice(at + 1, at + CALLS))]);
-  const isAlone = steps[0].round !== undefined;
-  const gain = gainOf(times, isAlone ? LEAST_SAVED_BY_START_MS : LEAST_SAVED_MS);
-  return gain >= (isAlone ? SUSPECT_ALONE : SUSPECT) ? gain : undefined;
+  return gainIn(times, steps[0]?.round === undefined ? WARM : COLD);
 }

@@ -3,7 +3,7 @@
 
 import { groupBy, range, sum } from "../../core/lists.ts";
 import type { Random } from "../../core/random.ts";
-import type { Task } from "../../core/result.ts";
+import type { SeededVariant, Task } from "../../core/result.ts";
 import { MIB } from "../../core/units.ts";
 
 export interface BenchTask extends Task {
@@ -48,8 +48,8 @@ function callsByTask(tasks: BenchTask[]): Map<BenchTask, number> {
   return calls;
 }
 
-/** A seed may take a solver along other paths. */
-const warmedTogether = ({ variant, seed }: Task): string => `${variant} ${seed}`;
+/** A module has a process for each variant and seed. */
+export const warmedTogether = ({ variant, seed }: SeededVariant): string => `${variant} ${seed}`;
 
 function costMs({ solveMs, checkMs }: BenchTask, calls = 1): number {
   return calls * (solveMs + checkMs) + OVERHEAD_MS;

@@ -1,9 +1,11 @@
 // What has changed between two plans, for one result. Each reason is worded for the run's summary.
+
 import type { Limits } from "../../core/options.ts";
 import { metricOf, type Result } from "../../core/result.ts";
 import { isSuccess, SCORE } from "../../core/verdict.ts";
 import {
   type Fingerprinted,
+  kattisArgsOf,
   type NamedFile,
   oracleOf,
   type Patterns,
@@ -89,6 +91,7 @@ export function changeOfTask(
   if (differs(old, current, result.seed)) return "solver changed";
   if (flagsMatter(result, old, current)) return "the program's flags changed";
   if (!isSameProblem(result, before, now)) return "problem or checker changed";
+  if (JSON.stringify(kattisArgsOf(before)) !== JSON.stringify(kattisArgsOf(now))) return "the package's args changed";
   if (current.kind === "module" && (before.profile || now.profile)) return "profiling changes the times";
   const isSameObjective =
     before.objective?.name === now.objective?.name && before.objective?.direction === now.objective?.direction;

@@ -1,9 +1,10 @@
 // Whether the files that a result rests on are still what they were.
+
 import { archiveSuffixOf } from "../../core/archives.ts";
 import { checksumOfFiles } from "../../core/digest.ts";
 import type { Result } from "../../core/result.ts";
 import { stampOf } from "../../engine/items.ts";
-import { type Plan, takesPath } from "../../engine/protocol.ts";
+import { hasTestFiles, type Plan, takesPath } from "../../engine/protocol.ts";
 import { below, LARGEST_FILE, stampOfFileAt } from "../../engine/sources/file.ts";
 import { isUnchanged, readCompanions } from "../../engine/sources/read.ts";
 import type { Workload } from "../../plan/workload.ts";
@@ -27,7 +28,7 @@ export class Inputs {
       bytes === undefined ? old !== current : bytes > Math.min(old, current) && bytes <= Math.max(old, current);
     if (crossesLimit) return "limits changed";
     if (!this.isSame(instance, path, stamp, notes?.digest)) return "instance changed";
-    if (!takesPath(variants[variant])) return undefined;
+    if (!takesPath(variants[variant]) && !hasTestFiles(plan) && !hasTestFiles(before)) return undefined;
     const companions = this.once(instance, "", () =>
       checksumOfFiles(readCompanions(itemFor(instance).companions ?? [], plan)),
     );

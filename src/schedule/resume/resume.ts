@@ -6,8 +6,10 @@ import { isSuccess, SCORE, STANDING_METRICS } from "../../core/verdict.ts";
 import { counted, said, someOf } from "../../core/words.ts";
 import type { Item } from "../../engine/items.ts";
 import { patternsFor, takesProblem } from "../../engine/protocol.ts";
+import { ofOptimum } from "../../engine/verdict-rules.ts";
 import type { Workload } from "../../plan/workload.ts";
 import type { Course, Reuse } from "../../record/entries.ts";
+import { KnownValues } from "../../record/known-values.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { ResultTable } from "../../record/result-table.ts";
 import { courseKept } from "./course.ts";
@@ -67,11 +69,12 @@ export function planResumption(folder: string, workload: Workload, keepsAnswers:
   const doubts = markOwnOutputs(history, workload);
   const review = new Review(folder, workload, keepsAnswers, answersRoot);
   const reusable = new ResultTable(instances.length);
+  const known = workload.best && plan.objective && new KnownValues(workload.best, plan.objective);
   const toJudge: Item[] = [];
   const [redone, judgedAgain]: Record<string, number>[] = [{}, {}];
   const [oracleKept, failed] = [new Set<number>(), new Set<number>()];
   for (const row of latest.order) {
-    const result = latest.read(row);
+    const result = ofOptimum(latest.read(row), undefined, 0);
     const { instance, variant, seed, problem } = result;
     if (problem !== UNKNOWN_PROBLEM && !variants.some((spec) => takesProblem(spec, problem))) continue;
     // An instance that is invalid now has no tasks, whatever it had before.
@@ -86,8 +89,10 @@ export function planResumption(folder: string, workload: Workload, keepsAnswers:
     if (earlier && reason) {
       toJudge.push({ ...itemFor(instance), variants: [variant], seed, earlier });
       judgedAgain[reason] = (judgedAgain[reason] ?? 0) + 1;
-    } else if (reason === undefined) reusable.put(withMetricsOf(workload, review.inputs.restamped(result)));
-    else {
+    } else if (reason === undefined) {
+      const reused = withMetricsOf(workload, review.inputs.restamped(result));
+      reusable.put(known?.judged(reused) ?? reused);
+    } else {
       const superseded =
         variant === NO_VARIANT &&
         variants.some((_, other) =>
@@ -106,12 +111,7 @@ export function planResumption(folder: string, workload: Workload, keepsAnswers:
     reuse,
     course: workload.tuning && courseKept(history, workload, reuse),
     commandLines: history.commandLines,
-    warnings: said(
-      history.damage && `the journal was damaged: ${history.damage}; tasks whose results were lost ran again`,
-      history.move,
-      ...doubts,
-      ...leftOutWarnings(history.leftOut),
-    ),
+    warnings: said(history.move, ...doubts, ...leftOutWarnings(history.leftOut)),
     answersRoot,
   };
 }

@@ -19,8 +19,8 @@ export function generatorFailure({ label }: GeneratorSpec, recipe: Recipe, detai
   return new SolvepoolError(`the generator failed, as ${withRecipe(label, recipe)}: ${detail}`);
 }
 
-/** Raises the smallest size of `space` where it must, and returns warnings. */
-export async function checkGenerator(spec: GeneratorSpec, generator: Generator, space: Space): Promise<string[]> {
+/** Raises the smallest size of `space` where it must. */
+export async function checkGenerator(spec: GeneratorSpec, generator: Generator, space: Space): Promise<void> {
   const { sizes } = space;
   const generate = async (recipe: Recipe): Promise<Content> => (await generator.generate(recipe)) as Content;
   const make = async (recipe: Recipe): Promise<Uint8Array> => {
@@ -28,7 +28,6 @@ export async function checkGenerator(spec: GeneratorSpec, generator: Generator, 
     if (content.bytes) return content.bytes;
     throw generatorFailure(spec, recipe, content.refusal);
   };
-  const warnings: string[] = [];
   const first = recipeAt(space, 0);
   const opening = await generate(first);
   for (let content = opening; !opening.bytes && !content.bytes; ) {
@@ -37,7 +36,6 @@ export async function checkGenerator(spec: GeneratorSpec, generator: Generator, 
       throw generatorFailure(spec, first, opening.refusal);
     content = await generate({ ...first, n: ++sizes.min });
   }
-  if (sizes.min > first.n) warnings.push(`the generator fails for n below ${sizes.min}, so sizes start there`);
 
   const probe = { ...first, n: Math.max(Math.min(PROBED_SIZE, sizes.max), sizes.min) };
   const instance = await make(probe);
@@ -47,12 +45,11 @@ export async function checkGenerator(spec: GeneratorSpec, generator: Generator, 
   }
   if (!varies && instance.length === 0)
     throw new SolvepoolError("the generator printed nothing; its stdout must be the instance");
-  const cause = spec.label.includes(SEED_PLACEHOLDER)
-    ? "the generator ignores its seed"
-    : `--gen has no ${SEED_PLACEHOLDER}`;
-  if (!varies) warnings.push(`${cause}: ${SEEDS_PROBED + 1} seeds gave the same instance, so little is tried`);
-  else if (!sameBytes(instance, await make(probe))) {
-    warnings.push(`${cause}: one seed gave different instances, so only the saved file repeats a failure`);
-  }
-  return warnings;
+  // Without a seed, its sizes still give different instances.
+  const hasSeed = spec.label.includes(SEED_PLACEHOLDER);
+  if (varies || (takesSize(spec) && !hasSeed)) return;
+  const cause = hasSeed ? "the generator ignores its seed" : `--gen has no ${SEED_PLACEHOLDER}`;
+  throw new SolvepoolError(
+    `${cause}: ${SEEDS_PROBED + 1} seeds gave the same instance; make it depend on ${SEED_PLACEHOLDER}, as in --gen 'gen.py ${SEED_PLACEHOLDER}'`,
+  );
 }

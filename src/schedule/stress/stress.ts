@@ -50,6 +50,8 @@ export interface Tally {
   unchecked: number;
   /** What the contest's own judge would reject in an accepted answer. */
   objection?: string;
+  /** A task that had another verdict in a used process. */
+  changedAlone?: Result;
 }
 
 const unshrunk = (found: Trial, stop: Stop): Catch => ({ found, best: found, steps: 0, stop });
@@ -70,6 +72,7 @@ export class Stress {
     const hasTime = (): boolean => performance.now() < endsAt;
     const onResult = (result: Result, recipe: Recipe): void => {
       this.tally.objection ??= result.notes?.objection;
+      if ((result.notes?.keepsState ?? result.verdict) !== result.verdict) this.tally.changedAlone ??= result;
       if (result.variant > 0) return;
       this.count(result, recipe);
       if (endsAt === Number.POSITIVE_INFINITY) endsAt = performance.now() + timeMs;

@@ -1,0 +1,45 @@
+// What a file's name says of it. The names are those of the files inside any archives.
+
+const INPUT_EXTENSION = /\.(inp?|input)$/i;
+const ANSWER_EXTENSION = /\.(ans|out|a|answer|expected|output|sol|ok)$/i;
+const PLAIN_EXTENSION = /\.(txt|dat)$/i;
+const ANY_EXTENSION = /(?<=.)\.[a-z]\w*$/i;
+/** Those of the public benchmark sets. */
+const FORMAT_EXTENSION = /\.(w?cnf|q?dimacs|opb|smt2|mps|lp|a?tsp|vrp|max|col|clq|gr|fzn)$/i;
+const DOCUMENT =
+  /^(readme|licen[cs]e|copying|credits?|notes|notice|changelog|makefile|cmakelists|requirements)\b|\.(md|rst|pdf|html?|tex|(nd)?json|ya?ml|toml|ini|lock|[ct]sv|log|err|png|jpe?g|svg|zip|tar|bak|o|exe|class|jar|sh|h(pp)?)$/i;
+const SOURCE_EXTENSION = /\.(c(pp|c|xx|\+\+)?|rs|go|java|py3?|[cm]?[jt]s)$/i;
+
+export const INPUT_WORD = /inputs?|(?<![a-z])(?:std)?inp?(?![a-z])/i;
+export const ANSWER_WORD =
+  /(?:expected[-_. ]?)?outputs?|answers?|expected|correct|solutions?|(?<![a-z])(?:ans|(?:std)?out|sol)(?![a-z])/i;
+
+/** Stands where the word for input or answer was. No name holds it. */
+export const MARK = "/";
+
+export const hasInputExtension = (name: string): boolean => name.endsWith(".in") || INPUT_EXTENSION.test(name);
+export const hasAnswerExtension = (name: string): boolean => ANSWER_EXTENSION.test(name);
+export const hasFormatExtension = (name: string): boolean => FORMAT_EXTENSION.test(name);
+export const hasPlainExtension = (name: string): boolean => PLAIN_EXTENSION.test(name) || !ANY_EXTENSION.test(name);
+export const isSource = (name: string): boolean => SOURCE_EXTENSION.test(name);
+export const isDocument = (name: string): boolean =>
+  !hasInputExtension(name) && (DOCUMENT.test(name) || isSource(name));
+
+export const withoutExtension = (name: string): string => name.replace(ANY_EXTENSION, "");
+
+/** Files of one kind are taken together. Without an extension, only numbered names such as `01` are of one kind. */
+export function kindOf(name: string): string {
+  if (name.endsWith(".in")) return "*.in";
+  const [extension] = ANY_EXTENSION.exec(name) ?? [];
+  return extension ? `*${extension.toLowerCase()}` : /\d/.test(name) ? "*[0-9]*" : name;
+}
+
+/** Whether the name alone settles it. Another, such as `knock-out.txt`, is an answer only beside its instance. */
+export function isAnswerName(name: string): boolean {
+  if (hasInputExtension(name)) return false;
+  if (hasAnswerExtension(name) || /^output/i.test(name)) return true;
+  return ANSWER_WORD.test(name) && !/[a-z]/i.test(name.replace(PLAIN_EXTENSION, "").replace(ANSWER_WORD, ""));
+}
+
+/** Such as `out` or `answers`. */
+export const isAnswerFolderName = (name: string): boolean => name !== "" && name.replace(ANSWER_WORD, "") === "";
