@@ -18,7 +18,7 @@ import { tokenChecker } from "../src/engine/checkers/tokens.ts";
 import { check, generate, InfeasibleInstanceError, InvalidInstanceError, solve } from "../src/index.ts";
 import { readRun } from "../src/journal/read.ts";
 import { loadBatchFile } from "../src/plan/batch-file.ts";
-import { parseBestValues } from "../src/plan/best/values.ts";
+import { parseBestValues } from "../src/plan/best-values.ts";
 import { prepare } from "../src/plan/workload.ts";
 import { BUILTINS } from "../src/problems/index.ts";
 import { planResumption } from "../src/schedule/resume/resume.ts";
@@ -134,9 +134,9 @@ test("best-known values are finite, and belong to instances", LONG, () => {
     fc.property(damages, (some) => {
       let best = [];
       try {
-        ({ best } = parseBestValues(`${damaged(whole, some)}`, instances, "/"));
+        best = parseBestValues(`${damaged(whole, some)}`, instances, "/");
       } catch (error) {
-        expect(error.message).toContain("--best-column");
+        expect(error.message).toMatch(/--best-column|^line \d+, /);
       }
       expect(best.filter(([instance, value]) => !instances[instance] || !Number.isFinite(value))).toEqual([]);
     }),

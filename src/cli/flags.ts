@@ -77,7 +77,9 @@ export function addCommand<Name extends CommandName>(program: Command, definitio
       nextSolver = {};
     });
     if (!option.opposite) continue;
-    const opposite = new Flag(option.opposite).hideHelp();
+    const opposite = new Flag(option.opposite, `undoes ${flagOf(option)}`).helpGroup(
+      `${HELP_GROUPS[placeOf(option)]}:`,
+    );
     command.addOption(opposite).on(`option:${opposite.name()}`, () => {
       values[key] = !option.type.parse("");
     });

@@ -2,9 +2,10 @@ import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf, SolvepoolError, tryTo } from "../core/errors.ts";
 import { isFile, makeFolder, statOf } from "../core/files.ts";
-import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
+import { jsonText } from "../core/words.ts";
+import { FAILURE_ANSWER_FILE, FAILURE_FILE, FORMAT_VERSION, JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
 import { lockFolder } from "../journal/lock.ts";
-import { isOwnFile, RUN_FOLDER_NAMES, SEARCH_FILES } from "../journal/output-files.ts";
+import { isOwnFile, RUN_FOLDER_NAMES, SEARCH_FILES, writeWhole } from "../journal/output-files.ts";
 
 /** A new folder under reports/, named for the time. */
 function createDefaultFolder(): string {
@@ -49,4 +50,22 @@ export function claimFolder(out: string | undefined, resume: boolean): { folder:
     throw error;
   }
   return { folder, unlock };
+}
+
+/** For `stress`. Returns the saved instance. The run file beside it keeps later runs from taking it for one of theirs. */
+export function saveFailure(
+  input: Uint8Array,
+  reference: Uint8Array | undefined,
+  out: string | undefined,
+  seed: number,
+): string {
+  const { folder, unlock } = claimFolder(out, false);
+  try {
+    writeWhole(join(folder, FAILURE_FILE), input);
+    if (reference) writeWhole(join(folder, FAILURE_ANSWER_FILE), reference);
+    writeWhole(join(folder, RUN_FILE), jsonText({ format: FORMAT_VERSION, command: "stress", seed }));
+    return join(folder, FAILURE_FILE);
+  } finally {
+    unlock();
+  }
 }

@@ -307,10 +307,7 @@ export const OPTIONS = {
     type: switchTo(false),
     scope: "work",
     group: "Instances",
-    help: on(
-      [...LIMITED, "check"],
-      "solvers get .gz, .xz, .bz2 and .zst files as they are, and not the file inside; --decompress undoes it",
-    ),
+    help: on([...LIMITED, "check"], "solvers get .gz, .xz, .bz2 and .zst files as they are, and not the file inside"),
   },
   size: {
     flag: "--size <regex>",

@@ -130,16 +130,12 @@ export function withoutMeasures<Choice extends OwnMeasures>({
 
 export function limitsOf(options: Partial<Limits>): Limits {
   const { cpuLimitMs } = options;
-  const limits = {
+  return {
     ...(cpuLimitMs !== undefined && { cpuLimitMs }),
     timeoutMs: options.timeoutMs ?? (cpuLimitMs === undefined ? defaultOf("timeoutMs", "run") : 2 * cpuLimitMs),
     memoryBytes: options.memoryBytes ?? defaultOf("memoryBytes", "run"),
     outputBytes: options.outputBytes ?? defaultOf("outputBytes", "run"),
   };
-  for (const [name, value] of Object.entries(limits))
-    if (!(value > 0 && Number.isFinite(value)))
-      throw new SolvepoolError(`${name} must be a positive number, not ${value}`);
-  return limits;
 }
 
 /** The one that solvers are ranked under. */

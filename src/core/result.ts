@@ -56,8 +56,6 @@ export interface RunNotes {
   logged?: boolean;
   /** Whether the run folder has the oracle's answer. */
   oracleKept?: true;
-  /** It was starved of a core, and this is the result of its second try. */
-  secondTry?: true;
   /** A file of its code that was edited while it ran. */
   edited?: string;
   /** The verdict that it had, before a proven optimum made it `WA`. */

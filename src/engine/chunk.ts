@@ -185,7 +185,7 @@ class ChunkRun {
       memory: lane.answer,
       startBy: this.startBy(position),
       timesOnce: this.chunk.timesOnce,
-      isAlone: this.chunk.isAlone,
+      process: item.process,
       hasSecondTry: this.chunk.try === "first" && !capMs,
     };
     const test = {
@@ -231,7 +231,6 @@ class ChunkRun {
       outcome.starved.push({ position, variants: [variant] });
       return;
     }
-    if (chunk.try === "second") result.notes = { ...result.notes, secondTry: true };
     if (waitedMs > (chunk.timing ? 0 : NOTABLE_WAIT_MS)) result.notes = { ...result.notes, waitedMs };
     const row = this.results.push(result) - 1;
     const isFailure = !isSuccess(verdict);

@@ -64,6 +64,8 @@ export interface Item {
   capMs?: number;
   /** How many calls to time together, for a solver that is too quick for the clock. */
   calls?: number;
+  /** What a module's process must be: new, or one that has not seen the instance, or that and warm too. */
+  process?: "fresh" | "unseen" | "warm";
   /** Variants that had to be stopped on this instance, and are not to run again. */
   timedOut?: Record<number, Overrun>;
   /** Its one task is only to be judged again. */
@@ -96,8 +98,6 @@ export interface ChunkSettings {
   hasRivals?: boolean;
   /** A built-in is ranked beside solvers that are called once, and so is not called again for a better time. */
   timesOnce?: boolean;
-  /** Each task of a module gets a fresh process. */
-  isAlone?: boolean;
   /** Other items wait for the oracle's answer, so it is handed back before any solver runs. */
   oracleFirst?: boolean;
 }

@@ -6,7 +6,7 @@ import type { Limits, TokenOptions } from "../core/options.ts";
 import type { Awaitable } from "../core/steps.ts";
 import type { Judgement, Metrics, Picture } from "../core/verdict.ts";
 import type { Failure } from "./failures.ts";
-import type { Content, Earlier, Recipe } from "./items.ts";
+import type { Content, Earlier, Item, Recipe } from "./items.ts";
 import type { Logs } from "./logs.ts";
 import type { Patterns, Scoring, SolverPatterns } from "./protocol.ts";
 import type { StateCheck } from "./state-check.ts";
@@ -58,6 +58,7 @@ export interface SolveContext {
   companions?: { name: string; content: Uint8Array }[];
   /** See `Item`. */
   testGroup?: string;
+  process?: Item["process"];
   /** Of the item in its chunk. */
   position?: number;
   /** Where the answer may go. */
@@ -68,7 +69,6 @@ export interface SolveContext {
   hasSecondTry?: boolean;
   /** See `Chunk`. */
   timesOnce?: boolean;
-  isAlone?: boolean;
 }
 
 /** A process that works through requests in order. Parts with the same queue never run at the same time. */

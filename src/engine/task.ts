@@ -109,8 +109,10 @@ class Tasks {
   /** A module's outcome, or else the one in a fresh process, where that differs. */
   private *asIfAlone(instance: Instance, first: Outcome, check: StateCheck): Steps<Outcome> {
     let outcome = first;
-    if (check.isDue(first.isUsedProcess, first.result, this.context.calls !== undefined)) {
-      const context = { ...this.context, isAlone: true, startBy: undefined };
+    // A search stops many tasks early, and a cold process would be no quicker.
+    const isCapped = this.context.process === "warm" && first.result.verdict === "TLE";
+    if (!isCapped && check.isDue(first.isUsedProcess, first.result, this.context.calls !== undefined)) {
+      const context: SolveContext = { ...this.context, process: "fresh", startBy: undefined };
       const fresh = (yield* this.runTask(instance, first.result.variant, undefined, context)) as Outcome;
       check.keepsState ||= showsState(first, fresh);
       if (check.keepsState || !isSuccess(first.result.verdict)) outcome = fresh;
@@ -161,7 +163,7 @@ class Tasks {
       (solver.stateCheck.isDue(output.isUsedProcess) || (output.isUsedProcess && output.failure))
     ) {
       const [used = EMPTY] = output.answers;
-      output = yield* this.solve(solver, instance, { limits, isAlone: true });
+      output = yield* this.solve(solver, instance, { limits, process: "fresh" });
       solver.stateCheck.keepsState ||= !sameBytes(used, output.answers[0] ?? EMPTY);
     }
     const fault = rules.ofOracle(oracle, output);

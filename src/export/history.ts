@@ -2,7 +2,7 @@
 import type { Difference, HistoryRow, RunSet } from "../analysis/history.ts";
 import { isTimeUnit } from "../core/numbers.ts";
 import { MIB } from "../core/units.ts";
-import { counted, grouped, listed, said, someOf } from "../core/words.ts";
+import { counted, grouped, listed, said } from "../core/words.ts";
 import type { Contents } from "../journal/output-files.ts";
 import { computed, csvLines, exact } from "./csv/cells.ts";
 import { tableOf as csvOf } from "./csv/tables.ts";
@@ -46,7 +46,7 @@ function conclusionOf([{ runs, top, unlike }, ...others]: RunSet[], leftOut: num
     starved > 0 &&
       `${counted(starved, "run was", "runs were")} starved of a core, and no conclusion rests on ${starved > 1 ? "them" : "it"}.`,
     apart > 0 &&
-      `${counted(apart, "other run is", "other runs are")} set apart, for ${listed([...new Set(others.map(({ difference = "contents" }) => DIFFERENCES[difference]))], "or")}.`,
+      `${counted(apart, "other run is", "other runs are")} set apart, for ${listed([...new Set(others.map(({ difference = "contents" }) => DIFFERENCES[difference]))], "or")}${others.length < SETS_SHOWN ? "" : "; history.csv has them all"}.`,
     leftOut > 0 && `${counted(leftOut, "folder is", "folders are")} left out.`,
   ).join(" ");
 }
@@ -84,11 +84,6 @@ const leftOutLines = ({ leftOut }: HistoryReport): string[] =>
     leftOut.length > FOLDERS_NAMED && `… and ${grouped(leftOut.length - FOLDERS_NAMED)} more; --json lists them all`,
   );
 
-function otherSetsWarning(sets: HistorySet[], shown: number): string[] {
-  const runs = sets.slice(shown).flatMap(({ rows }) => [...new Set(rows.map(({ run }) => run))]);
-  return said(runs.length > 0 && `also set apart, and only in history.csv and --json: ${someOf(runs)}`);
-}
-
 export function summaryOfHistory(report: HistoryReport): Summary {
   const { sets } = report;
   const tables = sets.slice(0, SETS_SHOWN).map((set, at): Table => {
@@ -106,7 +101,7 @@ export function summaryOfHistory(report: HistoryReport): Summary {
   });
   return {
     ...{ conclusion: [report.conclusion], tables, lists: [{ heading: "Left out", items: leftOutLines(report) }] },
-    warnings: [...report.warnings, ...otherSetsWarning(sets, SETS_SHOWN)],
+    warnings: report.warnings,
   };
 }
 
@@ -172,11 +167,7 @@ function historyPage(report: HistoryReport): Contents {
       rows.length < set.rows.length ? `The latest ${grouped(rows.length)} rows; history.csv has all.` : undefined;
     return { ...set, rows, title: titleOf(set), note };
   });
-  const warnings = [
-    ...leftOutLines(report).map((line) => `left out: ${line}`),
-    ...report.warnings,
-    ...otherSetsWarning(report.sets, SETS_ON_PAGE),
-  ];
+  const warnings = [...leftOutLines(report).map((line) => `left out: ${line}`), ...report.warnings];
   return pageOf("solvepool history", report.conclusion.split(/(?<=^[^.]*\.) /), { warnings, sets });
 }
 

@@ -2,21 +2,12 @@
 // kept under a digest of the command, so that the next run can tell without the compiler whether the target holds.
 
 import { randomUUID } from "node:crypto";
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { attempt, SolvepoolError, tryTo } from "../core/errors.ts";
 import { isFile, isFolder } from "../core/files.ts";
 import { scratchPath } from "../engine/processes/supervisor.ts";
+import { writeWhole } from "../journal/output-files.ts";
 import { useInCache } from "./cache.ts";
 import { digest, digestFile, stampOfFile } from "./fingerprint.ts";
 
@@ -50,16 +41,14 @@ function lookUp(list: string, identity: string): Built | undefined {
 }
 
 /** Whole or not at all, while another run may be doing the same. */
-export function publish(path: string, write: (draft: string) => void): void {
-  const draft = `${path}-${randomUUID()}`;
-  tryTo(`write ${path}`, () => {
-    try {
-      write(draft);
-      if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) renameSync(draft, path);
-    } finally {
-      rmSync(draft, { recursive: true, force: true });
-    }
-  });
+function publish(made: string, target: string): void {
+  const draft = `${target}-${randomUUID()}`;
+  try {
+    cpSync(made, draft, { recursive: true });
+    if (!isFolder(target)) renameSync(draft, target);
+  } finally {
+    rmSync(draft, { recursive: true, force: true });
+  }
 }
 
 async function build(list: string, identity: string, compile: Compile): Promise<Built> {
@@ -78,8 +67,8 @@ async function build(list: string, identity: string, compile: Compile): Promise<
       });
       if (changed && tries === MOST_TRIES) throw new SolvepoolError(`${changed} keeps changing while it is compiled`);
       if (changed) continue;
-      publish(target, (draft) => cpSync(made, draft, { recursive: true }));
-      publish(list, (draft) => writeFileSync(draft, JSON.stringify(read)));
+      tryTo(`write ${target}`, () => publish(made, target));
+      writeWhole(list, JSON.stringify(read), randomUUID());
       return { target, read };
     } finally {
       rmSync(folder, { recursive: true, force: true });

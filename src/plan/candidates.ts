@@ -143,7 +143,7 @@ async function commandCandidate(
   const programWith = await programsFromLine(choice.cmd, cwd, {
     ownNames: [settings?.inputFile, settings?.outputFile],
     seeds: shared.sweep.seedList,
-    fills: shared.sweep.fillsSeeds ? ["seed"] : [],
+    fills: [...shared.sweep.names, ...(shared.sweep.fillsSeeds ? ["seed"] : [])],
     adapt: shared.adapt,
   });
   const label = choice.label ?? choice.cmd.trim();

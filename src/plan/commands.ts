@@ -197,7 +197,7 @@ export async function programsFromLine(
   return async (values, switches) => {
     const whole = switches ? withSwitches(template, switches.map(asLiteral)) : template;
     const command = adapt(rewritten(whole, (word) => filledIn(word, values)));
-    requireFilled(line, [...Object.keys(values), ...fills, ...(switches ? ["params"] : [])]);
+    requireFilled(line, [...fills, ...(switches ? ["params"] : [])]);
     // A parameter's value may be one.
     requireNoSecret(wordLine([...Object.entries(command.env).map((entry) => entry.join("=")), ...command.words]));
     const program = await (isToBuild(command) ? buildCommand : resolveCommand)(command, ownNames, shared);

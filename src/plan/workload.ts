@@ -1,7 +1,7 @@
 // From a request to a plan and its instances, before anything is written to the run folder.
 
 import { resolve } from "node:path";
-import { type ArchiveSuffix, archiveSuffixOf, UNPACKERS } from "../core/archives.ts";
+import { archiveSuffixOf } from "../core/archives.ts";
 import { capturedIn } from "../core/common-folder.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
@@ -10,13 +10,14 @@ import type { CommandName } from "../core/option-table.ts";
 import { budgetOf } from "../core/option-values.ts";
 import { defaultOf, hasRevisions, overridden, overriddenRequest, type Request } from "../core/options.ts";
 import type { Following } from "../core/progress.ts";
+import { MIB } from "../core/units.ts";
 import { counted, listed, said, shellLine } from "../core/words.ts";
 import type { Item } from "../engine/items.ts";
 import { hasTestFiles, oracleOf, solverOf, takesPath, type VariantSpec } from "../engine/protocol.ts";
 import type { BestValues, Course, Tuning } from "../record/entries.ts";
 import type { RunRecord } from "../record/record.ts";
 import { companionFinder, testFilesOf } from "./discover/companions.ts";
-import { type Discovery, discover } from "./discover/discover.ts";
+import { type Discovery, discover, headOf } from "./discover/discover.ts";
 import { problemOfFiles } from "./discover/problem-of-files.ts";
 import { requireAgreement } from "./discover/references.ts";
 import { packagePaths, placesIn } from "./discover/test-groups.ts";
@@ -90,15 +91,11 @@ function noInstances(paths: string[], { passedOver: { count, examples }, kindsPa
   );
 }
 
-/** Whether any of the files is to be unpacked. Refuses one whose tool is missing. */
-async function hasArchives({ instances, references }: Discovery, { cwd, decompress }: Request): Promise<boolean> {
-  const all = decompress === false ? [] : [...instances, ...references.values()];
+/** Whether any of the files is to be unpacked. One of each kind is tried, so that a missing tool shows now. */
+function hasArchives({ instances, references }: Discovery, request: Request): boolean {
+  const all = request.decompress === false ? [] : [...instances, ...references.values()];
   const archives = all.filter((path) => !path.endsWith(".in") && archiveSuffixOf(path));
-  for (const [suffix, [path]] of groupBy(archives, (archive) => archiveSuffixOf(archive) as ArchiveSuffix)) {
-    const [program] = UNPACKERS[suffix] ?? [];
-    if (program && !(await import("./programs.ts")).findProgram(program, cwd))
-      throw new SolvepoolError(`cannot unpack ${path}: ${program} is not on the PATH`);
-  }
+  for (const [path] of groupBy(archives, archiveSuffixOf).values()) headOf(path, { ...request, inputBytes: MIB });
   return archives.length > 0;
 }
 
@@ -139,10 +136,11 @@ async function workloadOf(
   const { cwd } = request;
   const early =
     request.problem === undefined && request.paths?.length ? discover(request.paths, request, true) : undefined;
-  const recognised = early && problemOfFiles(request.paths ?? [], early, request);
+  const { problem: recognised, refusal } = early ? problemOfFiles(request.paths ?? [], early, request) : {};
   request.problem ??= recognised;
   const planned = await makePlan(request, ["default"], { places: origin, isSearch: command === "tune", ...built });
   const { plan, variants, variantOf, space, problem, watched, sources, unbuilt } = planned;
+  if (refusal) throw new SolvepoolError(refusal);
   await restoreAdded(planned, earlier?.variants);
   const baseline = chooseBaseline(request, variants, origin.get("baseline"));
   const { packageFolder } = problem;
@@ -156,7 +154,7 @@ async function workloadOf(
   const found = (plan.problem.kind === "builtin" && testPaths.length === 0 && early) || discoverAgain();
   const { instances, references } = found;
   if (instances.length === 0) throw noInstances(paths, found);
-  plan.decompress = (await hasArchives(found, request)) || undefined;
+  plan.decompress = hasArchives(found, request) || undefined;
   if (request.references !== undefined && references.size === 0)
     throw new SolvepoolError(`--answers ${request.references} fits no instance, such as ${instances[0]}`);
   if (readsReference(plan)) for (const answers of found.rivals) requireAgreement(answers, cwd);
@@ -174,7 +172,7 @@ async function workloadOf(
   const known =
     request.best === undefined
       ? undefined
-      : (await import("./best/values.ts")).readBestValues(request.best, instances, cwd, wanted);
+      : (await import("./best-values.ts")).readBestValues(request.best, instances, cwd, wanted);
 
   // The files beside a package's test are for the judges.
   const companionsOf = places
@@ -186,6 +184,7 @@ async function workloadOf(
     if (references.size > 0) item.reference = references.get(source);
     if (companionsOf) item.companions = companionsOf(source, references.get(source));
     if (places) item.testGroup = places.testGroupOf(resolve(cwd, source));
+    if (space) item.process = plan.objective && !plan.needed ? "unseen" : "warm";
     return item;
   };
   return {

@@ -12,7 +12,7 @@ export interface PassedOver {
   examples: string[];
 }
 
-export type BestValues = [instance: number, value: number, unit?: string, isProvenOptimum?: true][];
+export type BestValues = [instance: number, value: number, unit?: string, isProvenOptimum?: boolean][];
 
 export interface Reuse {
   reused: number;

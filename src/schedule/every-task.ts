@@ -85,7 +85,12 @@ function itemsFromUsedProcesses({ record, workload }: Run): Item[] {
       ({ variant, notes }) =>
         variant !== NO_VARIANT && keepers.has(solverOf(record.variants[variant])) && !notes?.freshProcess,
     )
-    .map(({ instance, variant, seed }) => ({ ...workload.itemFor(instance), variants: [variant], seed }));
+    .map(({ instance, variant, seed }) => ({
+      ...workload.itemFor(instance),
+      variants: [variant],
+      seed,
+      process: "fresh",
+    }));
 }
 
 export async function everyTask(run: Run): Promise<void> {
@@ -94,5 +99,5 @@ export async function everyTask(run: Run): Promise<void> {
     await run.solve({ ...openItems(run, wave), ...(record.start.failFast && stoppingAtFaults(record)) });
   const items = itemsFromUsedProcesses(run);
   const count = { unit: "tasks in fresh processes", total: items.length };
-  if (items.length > 0) await run.solve({ next: oneByOne(items), count, settings: { isAlone: true } });
+  if (items.length > 0) await run.solve({ next: oneByOne(items), count });
 }

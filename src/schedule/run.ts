@@ -157,8 +157,6 @@ export class Run {
         timesOnce: record.variants.some(({ kind }) => kind !== "builtin"),
         hasRivals: record.variants.length > 1,
         oracleFirst: record.isSweep,
-        // A setting that has had more tasks must not be warmer than a new one, or remember an instance.
-        isAlone: record.start.tuning !== undefined,
         ...tasks.settings,
       },
       leads: oracle && ((item) => oracle.asks(item)),

@@ -109,10 +109,9 @@ test("tables and plots by group and size have the gap, which the largest instanc
   expect(view.text).toMatch(/ b .* 5\.00% /);
 });
 
-test("a metric of the user's keeps the name gap_pct, and the run says that it gives no gaps", () => {
+test("in a stored run, a metric of the user's keeps the name gap_pct", () => {
   const view = costly({ gap_pct: 3 });
   expect(new Set(csvOf(view, "results.csv").map(({ gap_pct }) => gap_pct))).toEqual(new Set(["3"]));
-  expect(view.warnings).toContain("no gaps to the best known values are given");
 });
 
 test("a plain run over several sizes has time by n and the exponent, from the groups that have the sizes", () => {

@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { attempt } from "../../src/core/errors.ts";
 import { readQuantity } from "../../src/core/numbers.ts";
 import { readOutput } from "../../src/engine/reading.ts";
-import { parseBestValues } from "../../src/plan/best/values.ts";
+import { parseBestValues } from "../../src/plan/best-values.ts";
 
 test.each([
   ["12", 12, ""],
@@ -10,20 +11,20 @@ test.each([
   ["1.5ms,", 1.5, "ms"],
   ["2 Seconds", 2, "s"],
   ["-3e2%", -300, "%"],
-  ["12 nodes", 12, "node"],
+  ["12 nodes", 12, ""],
   ["12 (optimal)", 12, ""],
   ["12 after 3 restarts", 12, ""],
   ["12, steps = 4", 12, ""],
   ["12 steps=4", 12, ""],
   ["12 *", 12, ""],
-  ["12 optimal", 12, ""],
+  ["12 heuristic", 12, ""],
   ["12, 3 moves", 12, ""],
   ["12 steps 4", 12, ""],
   ["1.5 ± 0.1", 1.5, ""],
   ["2 (s)", 2, "s"],
   ["900 ms: done", 900, "ms"],
 ])("%j is %d %s", (text, value, unit) => {
-  expect(readQuantity(text)).toEqual({ value, unit, isRounded: false });
+  expect(readQuantity(text)).toEqual({ value, unit });
 });
 
 test.each([
@@ -51,11 +52,6 @@ test.each([
   "3-4",
   "1½",
 ])("%j is not read", (text) => expect(readQuantity(text)).toBeUndefined());
-
-test("a double's digits are kept, and more are noticed", () => {
-  expect(readQuantity("9007199254740992")).toMatchObject({ value: 2 ** 53, isRounded: false });
-  expect(readQuantity("1234567890123456789").isRounded).toBe(true);
-});
 
 const digits = (least: number, most: number) =>
   fc.string({ unit: fc.constantFrom(..."0123456789"), minLength: least, maxLength: most });
@@ -94,7 +90,7 @@ test("a number is never read in part: not alone, not as a metric, and not as a b
       const values = [
         readQuantity(text + ending)?.value,
         ...["", "t = (.*)"].map((source) => readOutput({ metrics: { t: source } }, output).metrics.t),
-        parseBestValues(`name;best\na;${text}\n`, ["a.in"], "/").best[0]?.[1],
+        attempt(() => parseBestValues(`name;best\na;${text}\n`, ["a.in"], "/")[0][1]),
       ];
       for (const value of values) if (value !== undefined) expect(Math.abs(value)).toBe(Math.abs(meant));
       if (text === `${meant}`) expect(values.map((value) => value + 0)).toEqual(new Array(4).fill(meant + 0));

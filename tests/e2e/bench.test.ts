@@ -54,7 +54,8 @@ test("wrong and flaky solvers are disqualified, and a process beside a call gets
   tags: "integration",
 }, async () => {
   const box = new Sandbox({
-    "flaky.mjs": `import solve from ${RIGHT}; let calls = 0; export default (input) => (++calls === 10 ? "" : solve(input));`,
+    "flaky.mjs": `import solve from ${RIGHT}; import fs from "node:fs";
+      export default (input) => (fs.appendFileSync("calls", "."), fs.statSync("calls").size >= 10 ? "" : solve(input));`,
   }).withSamples();
   const solvers = [
     "--solver",
@@ -77,7 +78,7 @@ test("wrong and flaky solvers are disqualified, and a process beside a call gets
     rows.flaky.speedup,
     rows.cat.baseline,
   ]).toEqual([1, "disqualified", "disqualified", "", "scan"]);
-  expect(stdout).toMatch(/whole process.*flaky: the verdict varies between repeats/s);
+  expect(stdout).toMatch(/the verdict varies between repeats.*whole process/s);
   expect(box.csv("o/scaling.csv")[1].note).toContain("too few sizes");
 });
 

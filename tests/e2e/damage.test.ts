@@ -30,7 +30,7 @@ test.each([
   expect(await json(box, "report o")).toMatchObject({ code: 1, ...DAMAGED });
   expect((await box.cli("show o")).stderr).toContain("the journal is damaged");
   const resumed = await json(box, "run --resume --out o");
-  expect(resumed).toMatchObject({ code: 1, finished: true, verdicts: { AC: 2, WA: 1 }, warnings: DAMAGED.warnings });
+  expect(resumed).toMatchObject({ code: 1, finished: true, verdicts: { AC: 2, WA: 1 }, warnings: [] });
   expect((await json(box, "compare whole o")).changedVerdicts).toEqual([]);
 });
 
@@ -50,7 +50,7 @@ test("where both copies of the start are lost, the error gives the command", asy
   box.write({ [JOURNAL]: box.read(JOURNAL).replaceAll('"format"', '"formal"') });
   for (const words of ["report o", "run --resume --out o"])
     expect(await box.cli(words)).toMatchObject({ code: 2, stderr: expect.stringContaining(`solvepool ${RUN}`) });
-  expect(await json(box, `${RUN} --resume`)).toMatchObject({ code: 0, results: 2, warnings: DAMAGED.warnings });
+  expect(await json(box, `${RUN} --resume`)).toMatchObject({ code: 0, results: 2, warnings: [] });
 });
 
 test.each([

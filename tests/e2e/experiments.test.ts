@@ -73,12 +73,10 @@ test("run.json and the page give each program's path and digest, its compiler, a
 
 test("--group takes the group from the path, and can be changed without running again", async () => {
   const box = new Sandbox({ "d/ph4.in": "1", "d/ph6.in": "1", "d/e/add4.in": "1", "d/7.in": "1" });
-  const { out, stdout } = await box.run("d --problem generic --cmd cat --group /([a-z]+)[^/]*$");
+  const { out } = await box.run("d --problem generic --cmd cat --group /([a-z]+)[^/]*$");
   const groups = () => box.csv(`${out}/by-group.csv`).map(({ group, instances }) => `${group} ${instances}`);
-  expect([groups(), stdout]).toEqual([
-    ["add 1", "d 1", "ph 2"],
-    expect.stringContaining("nothing in 1 path, such as d/7.in"),
-  ]);
+  expect(groups()).toEqual(["add 1", "d 1", "ph 2"]);
+  expect((await box.run("d --cmd cat --group (zz)")).stderr).toContain("--group captures nothing");
   expect((await box.json(`run --resume --out ${out} --group (\\d)\\.in`)).resumed).toEqual({ reused: 4, redone: {} });
   expect(groups()).toEqual(["4 2", "6 1", "7 1"]);
 });
@@ -112,7 +110,7 @@ test("result, metrics and params in a solver's entry hold for it alone, also in 
   expect(resumed).toEqual({ reused: 1, redone: {}, judgedAgain: { "--result changed": 2 } });
   expect(rows()).toEqual(["a[v=1] AC 1 11", "b[v=2,w=x] AC 1 5", "b[v=3,w=x] AC 1 5"]);
 
-  const refused = await batchWith({ params: { z: [1] } }).cli("run b.json --out p");
+  const refused = await batchWith({ params: { w: [1], z: [1] } }).cli("run b.json --out p");
   expect([refused.code, refused.stderr]).toEqual([
     2,
     expect.stringMatching(/b\.json: solvers: b does not take its parameter z/),

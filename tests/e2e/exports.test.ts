@@ -86,8 +86,8 @@ test("an unknown extension and a place that cannot be written are refused before
   const box = new Sandbox({ ...echoTests(1), "folder.md/x": "" });
   for (const [file, message] of [
     ["a.pdf", "its extension must be .md, .xml or .tex"],
-    ["d/1.in/a.md", "cannot write d/1.in/a.md"],
-    ["/proc/none/a.tex", "cannot write /proc/none/a.tex"],
+    ["d/1.in/a.md", "d/1.in: a file is in the way"],
+    ["/proc/none/a.tex", "cannot write to /proc/none"],
     ["folder.md", "it is a folder"],
   ]) {
     const { code, stderr, out } = await box.run(`d --problem generic --cmd cat --export ${file}`);

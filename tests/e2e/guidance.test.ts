@@ -8,13 +8,9 @@ runWithOneJob();
 const GENERIC = "d --problem generic";
 const lastLine = (text: string) => text.trim().split("\n").at(-1);
 
-test.each([
-  ["d/a.tsp", "d/b.tsp"],
-  ["d/a", "d/sub/b"],
-])("where no instance is found, the command that takes %s follows", async (...names) => {
-  const box = new Sandbox({ ...Object.fromEntries(names.map((name) => [name, "NAME"])), "d/sub/notes.md": "" });
-  const { stderr } = await box.run(`${GENERIC} --cmd cat`);
-  expect((await box.shell(lastLine(stderr))).stdout).toContain("All 2 tasks solved");
+test("where no kind of file is the commonest, the error names the flag for each", async () => {
+  const box = new Sandbox({ "d/a.cor": "1", "d/a.tim": "2", "d/notes.md": "" });
+  expect((await box.run("d --cmd cat")).stderr).toContain("--include '*.cor', --include '*.tim'");
 });
 
 test("solvers of one name are shown with their folders, and keep their labels", async () => {

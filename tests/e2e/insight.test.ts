@@ -29,7 +29,6 @@ test("--profile names the hot function at its source line, for each variant and 
   const [, { functions, file, sampledMs }] = report.profiles;
   expect(functions).toContainEqual(expect.objectContaining({ name: "hot", place: "lib/hot.ts:5" }));
   expect(sampledMs).toBeGreaterThan(300);
-  expect(report.warnings).toContainEqual(expect.stringContaining("no profile of cat"));
   const { nodes, samples, timeDeltas } = JSON.parse(box.read(`o/${file}`));
   const ids = new Set(nodes.map(({ id }) => id));
   expect([samples.every((id) => ids.has(id)), timeDeltas.length]).toEqual([true, samples.length]);

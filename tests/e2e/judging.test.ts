@@ -72,23 +72,19 @@ test.each([
   [`${GENERIC} --cmd cat --tolerance tight`, '--tolerance: "tight" is no number'],
   [`${GENERIC} --cmd cat --oracle gone.cpp`, "--oracle: cannot read the solver gone.cpp"],
   ["samples --oracle all", "--oracle takes one solver"],
-  [
-    "d --cmd cat",
-    "solvepool: no file in d is of tournament, rooks or painter; add --problem generic, which compares answers with reference answers\n",
-  ],
-  ["words", "add --problem generic"],
+  ["words", "give a solver for them"],
   [
     `${GENERIC} --solver sols/a.mjs sols/b.mjs`,
     "sols/b.mjs is a source file, and would run as an instance; each solver needs its own --solver",
   ],
   ["samples sols/a.mjs", "sols/a.mjs is a source file"],
   ["samples --solver sols/*.mjs", "repeat the flag"],
-])("run %s is refused in one line, and at most a command to try", async (words, message) => {
+])("run %s is refused in one line", async (words, message) => {
   const sols = { "sols/a.mjs": "export default (x) => x;", "sols/b.mjs": "export default (x) => x;" };
   const box = new Sandbox({ ...echoTests(20), ...sols, "words/in1.txt": "a b", "words/out1.txt": "b" }).withSamples();
   const { code, stdout, stderr, out } = await box.run(words);
   expect([code, stdout, stderr, box.has(out)]).toEqual([2, "", expect.stringContaining(message), false]);
-  expect(stderr).toMatch(/^.+\n(Try:\nsolvepool .+\n)?$/);
+  expect(stderr).toMatch(/^.+\n$/);
 });
 
 test("a source file is still an instance for a command, or where --include names it", async () => {
@@ -125,10 +121,6 @@ test("an oracle can be a module or a built-in, and stands in for check and solve
   await box.cli("gen rooks --n 5 --out r");
   box.write({ "same.sh": 'cmp -s "$2" "$3"' });
   expect((await box.run("r --oracle naive", "--checker", "testlib:sh same.sh")).verdicts).toEqual(["AC"]);
-  expect((await box.run("r --oracle naive")).stdout).toContain("--oracle has no effect");
-  expect((await box.run("d/4.in --problem generic --cmd cat --oracle twice.mjs")).stdout).toContain(
-    "the oracle is not asked",
-  );
 });
 
 test("an oracle's failure is JE, even where the solver fails too, and --resume mends it", async () => {
@@ -257,7 +249,7 @@ test.each([
   ]);
 });
 
-test("an old output that hides another answer gets a warning", async () => {
+test("two reference answers that differ are refused, until --answers says which counts", async () => {
   const box = new Sandbox({
     "d/1.in": "1",
     "d/1.out": "1",
@@ -266,9 +258,10 @@ test("an old output that hides another answer gets a warning", async () => {
     "d/2.out": "2",
     "d/2.ok": "3",
   });
-  expect((await json(box, `run ${GENERIC} --cmd cat`)).warnings).toEqual([
-    expect.stringContaining("d/2.out is taken as a reference answer, and not d/2.ok, which differs"),
-  ]);
+  expect((await box.run("d --cmd cat")).stderr).toMatch(/d\/2\.o\w+ and d\/2\.o\w+ differ/);
+  box.write({ "b.json": '{ "paths": ["d"], "answers": "{dir}/{stem}.out" }' });
+  for (const words of ["b.json", "d --answers {dir}/{stem}.out --no-answers"])
+    expect((await box.run(`${words} --cmd cat`)).verdicts).toEqual(["AC", "AC"]);
 });
 
 test("painter takes both words on one line, and an idle stroke gets a warning", async () => {

@@ -155,26 +155,54 @@ test.for([
 );
 
 test.each([
-  [
-    { "problem.yaml": `${CURRENT}limits:\n  time_limit: 1.0` },
-    "time limit is 1 s, and this run has 10 s; to apply it, give --timeout 1s",
-  ],
-  [{ ".timelimit": "2.5\n" }, "give --timeout 2.5s"],
-  [{ "domjudge-problem.ini": "timelimit='3'\n" }, "give --timeout 3s"],
-  [{ "problem.yaml": "limits:\n  time_multiplier: 3" }, "derives the time limit"],
-  [{ "problem.yaml": "limits:\n  memory: 64" }, "give --memory 64MB"],
-  [{ "problem.yaml": "limits:\n  output: 8" }, "give --output-limit 8MB"],
-  [{ "problem.yaml": "limits:\n  code: 1" }, "does not apply the package's limits.code"],
-  [{ "problem.yaml": "validator_flag: case_sensitive" }, "does not apply the package's validator_flag"],
+  [{ "problem.yaml": `${CURRENT}limits:\n  time_limit: 1` }, "p", { timeoutMs: 1000 }],
+  [{ "problem.yaml": `${CURRENT}limits:\n  time_limit: 1` }, "p --timeout 3s", { timeoutMs: 3000 }],
+  [{ ".timelimit": "2.5\n" }, "p", { timeoutMs: 2500 }],
+  [{ "domjudge-problem.ini": "timelimit='3'\n" }, "p", { timeoutMs: 3000 }],
+  [{ "problem.yaml": "limits:\n  memory: 64\n  output: 8" }, "p", { memoryBytes: 2 ** 26, outputBytes: 2 ** 23 }],
+])("the limits of %j are applied to %s", async (files, words, limits) => {
+  const box = packageWith(files);
+  const { out } = await box.run(`${words} --cmd cat`);
+  expect(JSON.parse(box.read(`${out}/run.json`)).limits).toMatchObject(limits);
+});
+
+test("a program gets its test's args and files, and runs again when they change", async () => {
+  const box = packageWith({
+    "problem.yaml": CURRENT,
+    "data/secret/2.yaml": "args: [k.txt]",
+    "data/secret/2.files/k.txt": "2",
+  });
+  const verdicts = async (files = {}) => {
+    await box.write(files).cli("run p --cmd cat --out o --resume");
+    return box.csv("o/results.csv").map(({ verdict }) => verdict);
+  };
+  expect(await verdicts()).toEqual(["AC", "AC"]);
+  expect(await verdicts({ "p/data/secret/2.files/k.txt": "3" })).toEqual(["AC", "WA"]);
+  expect(await verdicts({ "p/data/secret/2.yaml": "args: [gone]" })).toEqual(["AC", "RTE"]);
+});
+
+test.each([
+  [{ "problem.yaml": "validator_flag: case_sensitive" }, "cannot apply validator_flag"],
   [{ "problem.yaml": "validation:\n  interactive: true" }, "validation.interactive"],
-  [{ "problem.yaml": `${CURRENT}languages: [cpp]` }, "only the languages cpp"],
-  [{ "data/secret/2.yaml": "args: [--fast]" }, "args, as in data/secret/2.yaml, are not passed"],
-  [{ "data/secret/2.yaml": "hint: [" }, "a test's own settings are left out"],
+  [{ "problem.yaml": "limits:\n  memory: 1GB" }, "must be a positive number"],
+  [{ "problem.yaml": "limits:\n  code: 0.01" }, "over its limit on code"],
+  [{ "problem.yaml": `${CURRENT}languages: [cpp]` }, "allows only cpp"],
+  [{ "data/secret/2.yaml": "args: [--fast]" }, "only a program can take"],
+  [{ "data/secret/2.yaml": "hint: [" }, "2.yaml"],
   [{ "data/secret/2.yaml": "output_validator_args: [loose]" }, 'has no flag "loose"'],
-  [{ "data/secret/2.files/more.in": "1" }, "files in data/secret/2.files/"],
+  [{ "problem.yaml": "validator_flags: strict", "output_validators/v/run": ECHO_FLAGS }, "validation: custom"],
+  [{ "include/cpp/lib.h": "" }, "include/"],
+  [{ "static_validator/run": "" }, "static_validator/"],
+])("a package with %j is refused for a module", async (files, cause) => {
+  const { code, stderr } = await packageWith(files)
+    .write({ "s.mjs": "export default (x) => x;" })
+    .run("p --solver s.mjs");
+  expect([code, stderr]).toEqual([2, expect.stringContaining(cause)]);
+});
+
+test.each([
+  [{ "problem.yaml": "limits:\n  time_multiplier: 3" }, "derives the time limit"],
   [{ "data/secret/testdata.yaml": "grader_flags: accept_if_any_accepted" }, "grader"],
-  [{ "include/cpp/lib.h": "" }, "include/ is not added"],
-  [{ "static_validator/run": "" }, "static_validator/ is not run"],
   [
     { "output_validators/v/run": ECHO_FLAGS },
     'output_validators/ is not used, since problem.yaml does not say "validation: custom"',
@@ -193,17 +221,6 @@ test("a limit that the run has too gets no warning, and the user's tolerance goe
     "data/sample/1.ans": "YES",
   });
   expect(await judged(box, "p --timeout 2s --tolerance 0.01")).toMatchObject({ verdicts: "AC AC", warnings: [] });
-});
-
-test("flags that were meant for an unused validator do not stop the run", async () => {
-  const box = packageWith({
-    "problem.yaml": "validator_flags: strict float_tolerance 0.01",
-    "output_validators/v/run": ECHO_FLAGS,
-  });
-  expect(await judged(box)).toMatchObject({
-    verdicts: "AC AC",
-    warnings: [expect.anything(), expect.stringContaining('"strict"')],
-  });
 });
 
 test("stress judges by the secret tests' flags, and replays a test where it stands", async () => {

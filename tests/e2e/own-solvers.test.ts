@@ -250,7 +250,7 @@ test("a source is compiled once, and again when a header that it includes change
   });
   const run = () => box.cli("run d --problem generic --solver mine.c", { env: { XDG_CACHE_HOME: box.path("cache") } });
   const cached = () =>
-    readdirSync(box.path("cache/solvepool")).map((name) => statSync(box.path(`cache/solvepool/${name}`)).mtimeMs);
+    readdirSync(box.path("cache/solvepool")).map((name) => statSync(box.path(`cache/solvepool/${name}`)).ino);
   expect((await run()).code).toBe(1);
   const first = cached();
   await run();
@@ -279,8 +279,8 @@ test.for([
 });
 
 test("a command is split like a shell line, run without a shell, and labelled uniquely", async () => {
-  const box = doubling({ "d/1.ans": "a b $HOME; 21" });
-  const command = `WORDS='a b' sh -c 'echo "$WORDS" "$0"; cat "$1"' $HOME; {}`;
+  const box = doubling({ "d/1.ans": "a b $HOME 21" });
+  const command = `WORDS='a b' sh -c 'echo "$WORDS" "$0"; cat "$1"' $HOME {}`;
   const { rows } = await box.run(
     "d --problem generic",
     "--label",

@@ -170,18 +170,13 @@ test("with --private-dir, a named scratch file that exists here gets a warning, 
   expect((await box.run(`${GENERIC} --private-dir`, "--cmd", "python3 -m pkg")).verdicts).toEqual(["AC"]);
 });
 
-test.each(["<in.txt", "2>&1", ">o", "|sort", "a;", "x&&y", "&"])(
-  "%s is passed on as a word, with a warning unless it is quoted",
-  async (word) => {
-    const box = new Sandbox({ "d/1.in": "", "d/1.ans": word });
-    const [bare, quoted] = await Promise.all(
-      [word, `'${word}'`].map((own) => box.run(GENERIC, "--cmd", `echo ${own}`)),
-    );
-    expect([bare.verdicts, quoted.verdicts]).toEqual([["AC"], ["AC"]]);
-    expect(bare.stdout).toContain(`use sh -c 'echo ${word}'`);
-    expect(quoted.stdout).not.toContain("Warning");
-  },
-);
+test.each(["<in.txt", "2>&1", ">o", "|sort", "a;", "x&&y", "&"])("%s is refused unless it is quoted", async (word) => {
+  const box = new Sandbox({ "d/1.in": "", "d/1.ans": word });
+  const [bare, quoted] = await Promise.all([word, `'${word}'`].map((own) => box.run(GENERIC, "--cmd", `echo ${own}`)));
+  expect([bare.verdicts, quoted.verdicts]).toEqual([[], ["AC"]]);
+  expect(bare.stderr).toContain(`use sh -c 'echo ${word}'`);
+  expect(quoted.stdout).not.toContain("Warning");
+});
 
 test("--input-limit raises the limit on an instance's size, and --resume redoes only what that changes", async () => {
   const box = new Sandbox({ ...echoTests(1), "d/1.ans": "2", "d/big.in": "", "d/big.ans": `${2 ** 28 + 1}` });

@@ -100,14 +100,13 @@ test("a scorer rejects by its exit code, and fails by printing no score", async 
     "d/3.in": "1,234\n",
     "d/4.in": "5\nBest Score = 9",
   });
-  const { rows, stdout } = await box.run("d --cmd cat --maximize score", ...SCORED);
+  const { rows } = await box.run("d --cmd cat --maximize score", ...SCORED);
   expect(rows.map(({ verdict, score, detail }) => [verdict, score, detail])).toEqual([
     ["AC", "-1e-9", ""],
     ["WA", "", "empty"],
     ["JE", "", 'the checker failed: its score is no plain number: "Score = 1,234"'],
     ["AC", "5", "Best Score = 9"],
   ]);
-  expect(stdout).toContain("score is zero or negative");
 });
 
 test("testlib's points are scores, of which 0 is no success", async () => {
@@ -150,7 +149,7 @@ test.each([
   box.write({ "p/output_validators/v/run": '#!/bin/sh\ncat > "$3/score.txt"; exit 42' }, 0o755);
   const { rows, out, stdout } = await box.run("--problem p", ...lineSolvers("low", "high"));
   expect([rows.map(({ score }) => score), box.csv(`${out}/ranking.csv`)[0].solver]).toEqual([["1.4", "94.7"], winner]);
-  expect(stdout).toContain("the package's own grader is not applied");
+  expect(stdout).toContain("the package's grader is not applied");
 });
 
 test("a problem's check gives scores, and compare gates on them", async () => {
@@ -197,7 +196,7 @@ test("a solver's own score is unchecked, and a checker's takes its place", async
   const boastful = ["--cmd", "sh -c 'cat; echo score = 99 >&2'", "--metric", "score", "--maximize", "score"];
   const own = await box.run("d --problem generic", ...boastful);
   expect([own.rows[0].verdict, own.rows[0].score]).toEqual(["UNCHECKED", "99"]);
-  expect(own.stdout).toContain("1 score is the solver's own word, and UNCHECKED");
+  expect(own.stdout).toContain("score is the solvers' own word");
   const checked = await box.run("d", ...SCORED, ...boastful);
   expect([checked.rows[0].verdict, checked.rows[0].score, checked.stdout.includes("own word")]).toEqual([
     "AC",
@@ -224,7 +223,7 @@ test("with --allow-timeouts, a benchmark compares over the instances that both s
     "--repeat",
     "3",
   ];
-  const strict = await box.cli([...bench, "--out", "strict"]);
+  const strict = await box.cli([...bench, "--seeds", "1", "--out", "strict"]);
   expect([strict.code, box.csv("strict/comparison.csv")[2].conclusion]).toEqual([1, "disqualified"]);
   const { code, stdout } = await box.cli([...bench, "--allow-timeouts", "--seeds", "2", "--out", "o"]);
   const [, , slow] = box.csv("o/comparison.csv");
@@ -297,18 +296,33 @@ test.each([
   expect(`${rows[0].verdict} ${rows[0].score ?? ""} ${rows[0].detail}`.slice(0, expected.length)).toBe(expected);
 });
 
-test("a scorer's last score counts even if it is none, and --invalid-score makes one a rejection", async () => {
+test("a scorer's last score counts even if it is none, and a minimised 0 is a rejection", async () => {
   const box = new Sandbox({
     "d/1.in": "echo Score = 0.5; echo Score = nan",
     "d/2.in": "echo too long; echo Score = 0",
     "c.sh": 'sh "$2"',
   });
-  const { rows } = await box.run(
-    "d --problem generic --cmd cat --minimize score --invalid-score 0 --checker",
-    "score:sh c.sh",
-  );
-  expect(rows).toMatchObject([
+  const run = (flags: string) => box.run(`d --cmd cat ${flags} --checker`, "score:sh c.sh");
+  expect((await run("--minimize score")).rows).toMatchObject([
     { verdict: "JE", score: "" },
-    { verdict: "WA", detail: "too long" },
+    { verdict: "WA", detail: expect.stringMatching(/^too long; .*--invalid-score/) },
   ]);
+  for (const flags of ["--minimize score --invalid-score none", "--maximize score"])
+    expect((await run(flags)).verdicts).toEqual(["JE", "AC"]);
+});
+
+test("--invalid-score applies to a metric that is the objective, and a proven optimum is never beaten", async () => {
+  const box = new Sandbox({
+    "d/a.in": "cost = 0",
+    "d/b.in": "cost = 5",
+    "1.solu": "=opt= b 9",
+    "2.solu": "=best= b 9",
+  });
+  const verdicts = async (flags: string) => {
+    await box.cli(`run d --cmd cat --metric cost --minimize cost --out o --resume ${flags}`);
+    return box.csv("o/results.csv").map(({ verdict }) => verdict);
+  };
+  expect(await verdicts("--invalid-score 0")).toEqual(["WA", "UNCHECKED"]);
+  expect(await verdicts("--best 1.solu")).toEqual(["UNCHECKED", "WA"]);
+  expect(await verdicts("--best 2.solu")).toEqual(["UNCHECKED", "UNCHECKED"]);
 });

@@ -95,9 +95,9 @@ test("the first revision is the baseline, a built-in has none, and the instances
   box.commit({ "s.sh": "echo 2" });
   box.write({ "d/1.in": "1\n.\n" });
   const words = `bench d --problem rooks --solver scan --against ${first} --against HEAD --repeat 1 --out o --label s --cmd`;
-  const { solvers, changes, warnings } = await box.json([...words.split(" "), "sh s.sh"]);
+  const { solvers, changes, comparisons } = await box.json([...words.split(" "), "sh s.sh"]);
   expect(solvers.map(({ solver }) => solver)).toEqual(["scan", `s@${first}`, "s@HEAD", "s"]);
-  expect(warnings).toContain(`the baseline s@${first} is disqualified, so scan takes its place`);
+  expect(comparisons[0].baseline).toBe("scan");
   expect(changes).toMatchObject([{ baseline: `s@${first}` }, { baseline: "s@HEAD", solver: "s" }]);
   expect(JSON.parse(box.read("o/run.json")).git).toEqual({ commit: box.git("rev-parse", "HEAD"), dirty: false });
 });

@@ -57,10 +57,9 @@ test("when nothing is found it says what it tried", async () => {
 });
 
 test("a failure that does not repeat is reported as such", async () => {
-  const box = new Sandbox({
-    "flaky.mjs": `import solve from ${RIGHT}; let calls = 0; export default (input) => (++calls === 20 ? "" : solve(input));`,
-  });
-  expect((await stress(box, "--problem rooks --solver flaky.mjs --jobs 1")).failure).toMatchObject({
+  const box = new Sandbox({ "flaky.sh": 'echo >> calls; [ "$(wc -l < calls)" = 3 ] || cat' });
+  const words = ["stress", "--gen", "echo {seed}", "--oracle", "cat", "--cmd", "sh flaky.sh", "--jobs", "1"];
+  expect((await box.json(words)).failure).toMatchObject({
     verdict: "WA",
     shrinking: "not repeatable",
   });

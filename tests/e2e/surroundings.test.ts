@@ -50,16 +50,13 @@ test.each([
   expect([new Set(verdicts), box.has("scratch")]).toEqual([new Set(["AC"]), false]);
 });
 
-test("a name in braces that nothing fills in gets a warning", async () => {
+test("a name in braces that nothing fills in is refused", async () => {
   const box = new Sandbox({ "d/1.in": "1" });
-  const { stdout } = await box.run(
-    `${GENERIC} --param a=1 --oracle`,
-    "echo {beta}",
-    "--cmd",
-    "echo {a} {alpha} '{print}' '$" + "{x}'",
-  );
-  expect([...stdout.matchAll(/Warning: (\S+) stays as it is/g)].map(([, name]) => name)).toEqual(["{alpha}", "{beta}"]);
-  expect((await box.run(`${GENERIC} --param alfa=1 --cmd`, "echo {alpha}")).stderr).toMatch(/alfa.*\n\{alpha} stays/);
+  const errorOf = async (flags: string, ...more: string[]) => (await box.run(`d ${flags}`, ...more)).stderr;
+  expect(await errorOf("--param a=1 --cmd", "echo {a} '{print}' '$" + "{x}'")).toBe("");
+  expect(await errorOf("--param alpa=1 --cmd", "echo {alpha}")).toMatch(/nothing fills \{alpha}.*did you mean alpa/);
+  expect(await errorOf("--cmd", "echo {seed}")).toContain("--seeds fills it");
+  expect(await errorOf("--seeds 1 --cmd cat --oracle", "echo {seed}")).toContain("nothing fills {seed}");
 });
 
 test("a copy of the instances is known by its digests, and every command of the run is kept", async () => {
@@ -82,7 +79,7 @@ test("a copy of the instances is known by its digests, and every command of the 
   expect(box.read("o/report.html")).toMatch(/earlier commands","solvepool run [^"]*--no-answers/);
 });
 
-test("bytes after the data of an archive are left out with a warning, as gzip and bzip2 do", async (context) => {
+test("an archive with other bytes than zeros after its data is invalid", async (context) => {
   needs(context, "gzip", "bzip2");
   const [gz, bz2] = [gzipSync("1\n"), execFileSync("bzip2", { input: "1\n" })];
   const tails = {
@@ -94,9 +91,7 @@ test("bytes after the data of an archive are left out with a warning, as gzip an
   const box = new Sandbox();
   for (const [name, parts] of Object.entries(tails))
     box.write({ [`d/${name}`]: Buffer.concat(parts.map((part) => Buffer.from(part))), [`d/${name[0]}.ans`]: "1" });
-  const { verdicts, stdout } = await box.run(`${GENERIC} --decompress --cmd cat`);
-  expect(verdicts).toEqual(["AC", "AC", "AC", "AC"]);
-  expect(stdout).toMatch(/warning for 3 instances, such as d\/1\.in\.gz: .*trailing garbage/);
+  expect((await box.run("d --cmd cat")).verdicts).toEqual(["INVALID", "INVALID", "INVALID", "AC"]);
 });
 
 const C =
@@ -139,11 +134,11 @@ describe.each(RUNNERS)("with %s", (_, env) => {
     expect((await built(context, source, "--memory 64MB --timeout 30s")).verdicts).toEqual(["MLE"]);
   });
 
-  test("a solver with several threads that meets the time limit is tried again alone, and --cores is named", async (context) => {
+  test("a solver with several threads that meets the time limit is told of --cores", async (context) => {
     const source =
       "void *spin(void *x) { for (;;); }\nint main() { pthread_t t; for (int i = 0; i < 3; i++) pthread_create(&t, 0, spin, 0); spin(0); }";
     const { stdout } = await built(context, source, "--timeout 200ms --jobs 2");
-    expect(stdout).toMatch(/tried again alone.*would keep about \d cores busy.*--cores \d/s);
+    expect(stdout).toMatch(/would keep about \d cores busy.*--cores \d/s);
   });
 });
 

@@ -24,11 +24,15 @@ test.each([
   [["--maximize", "score"], "nothing yields the objective score"],
   [["--metric", "m", "--minimize", "m", "--maximize", "m"], "not both"],
   [["--best", "d/1.in"], "--best needs an objective"],
-  [["--metric", "m", "--minimize", "m", "--best", "gone.txt"], "gone.txt: the file cannot be read"],
+  [["--metric", "m", "--minimize", "m", "--best", "gone.txt"], "gone.txt: no such file"],
   [["--param", `a=${hundred}`, "--param", `b=${hundred}`], "10,201 variants, over the limit of 10,000"],
 ])("%j is refused before any solver runs", async (flags, cause) => {
   const box = new Sandbox(echoTests(1));
-  const { code, stderr, out } = await box.run("d --problem generic --cmd", "touch ran {a} {b}", ...flags);
+  const { code, stderr, out } = await box.run(
+    "d --problem generic --cmd",
+    `touch ran${flags.includes(`b=${hundred}`) ? " {a} {b}" : ""}`,
+    ...flags,
+  );
   expect([code, stderr, box.has("ran"), box.has(out)]).toEqual([2, expect.stringContaining(cause), false, false]);
 });
 
@@ -70,11 +74,11 @@ test("a value stays one word, and nothing in it is taken for a placeholder", asy
   const box = new Sandbox({ "d/1.in": "1" });
   const { rows, out } = await box.run(
     "d --problem generic --private-dir --seeds 1 --param w=7 --cmd cat --label p",
-    ...["--cmd", "printf [%s] {v} x{v}{w} {other} {seed}", "--param", `v=${values.join()}`],
+    ...["--cmd", "printf [%s] {v} x{v}{w} {seed}", "--param", `v=${values.join()}`],
   );
   expect(rows.map(({ answer }) => box.read(`${out}/${answer}`))).toEqual([
     "1",
-    ...values.map((value) => `[${value}][x${value}7][{other}][1]`),
+    ...values.map((value) => `[${value}][x${value}7][1]`),
   ]);
   expect(rows.map(({ solver, v }) => [solver, v])).toEqual([
     ["cat", ""],
@@ -93,7 +97,6 @@ test("a module gets its variant only in a sweep, and may return metrics", async 
   const answers = ({ rows, out }) => rows.map(({ answer }) => JSON.parse(box.read(`${out}/${answer}`)));
   const plain = await box.run("d --problem generic --solver m.mjs");
   expect([answers(plain), Object.keys(plain.rows[0]).at(-1)]).toEqual([[[]], "detail"]);
-  expect(plain.stdout).toContain("a module returned steps and spare, which only --metric NAME makes a column");
   const swept = await box.run(
     `d --problem generic --solver m.mjs --metric steps --metric logged --seeds 2 --param k=${range(20).join()}`,
   );
@@ -132,12 +135,8 @@ test("compressed files count as the file inside, and a bad one is one row", asyn
       "INVALID,,,the archive is damaged",
     ]),
   );
-  expect((await box.run("d --problem generic --cmd cat")).stderr).toContain(
-    "with --decompress, it counts as the file inside",
-  );
-  expect((await box.run("d/gz/a.in.gz --problem generic --cmd cat")).stdout).toContain(
-    "--decompress unpacks such files",
-  );
+  expect((await box.run("d/gz/a.in.gz --no-decompress --cmd cat")).rows[0].bytes).not.toBe("14");
+  expect((await box.cli("solve d/gz/a.in.gz --cmd cat")).stdout).toHaveLength(14);
   const missing = await box.runWith({ PATH: "/nowhere" }, "d/xz --decompress");
   expect([missing.code, missing.stderr]).toEqual([2, "solvepool: cannot unpack d/xz/a.in.xz: xz is not on the PATH\n"]);
 });
@@ -150,14 +149,8 @@ test("an instance of any extension finds its reference answer, and --size its n"
     "d/y.ans": "9",
     "d/z.cnf.gz": gzipSync("4"),
     "d/z.cnf.gz.ans": "4",
-    "d/z.ans": "5",
   });
-  const { rows } = await box.run(
-    "d --problem generic --include *.max --include *.cnf --decompress --cmd",
-    "cut -c1",
-    "--size",
-    "nodes: (\\d+)",
-  );
+  const { rows } = await box.run("d --cmd", "cut -c1", "--size", "nodes: (\\d+)");
   expect(rows.map(({ verdict, n }) => `${verdict} ${n}`)).toEqual(["AC 12", "WA 3", "AC "]);
 });
 

@@ -204,9 +204,7 @@ test("a parameter that the solver never gets is refused, and so are tune's flags
     (await box.cli([words[0], "d", "--problem", "generic", ...words.slice(1)])).stderr;
   expect(await refusal("tune", "--cmd", "./s {mode}", "--space", "p.txt")).toContain("line 2: the solver never gets k");
   expect(await refusal("run", "--cmd", "./s", "--space", "p.txt")).toContain("--space is for tune");
-  expect((await box.run("d/1.in --problem generic --param k=1..9 --cmd", "echo {k}")).stdout).toContain(
-    "the solver gets k=1..9 as that text; only tune reads ranges",
-  );
+  expect((await box.run("d/1.in --param k=1..3,7 --cmd", "echo {k}")).rows.map(({ k }) => k)).toEqual([..."1237"]);
 });
 
 test("progress shows the budget spent and the best so far", async (context) => {

@@ -10,7 +10,6 @@ test.each([
   ["", "A.B = 7\n", 7, undefined],
   ["", "a.b = 1\nA.B = 7\n", 1, undefined],
   ["", "a.b = 0.5\na.b = nan\n", undefined, { quote: "a.b = nan" }],
-  ["", "a.b = 1234567890123456789\n", 1234567890123456800, { quote: "a.b = 1234567890123456789" }],
   ["took ([\\d.]+)", "took 1.5s\n", 1.5, { unit: "s" }],
   ["took (\\d+)", "took 1.5\n", undefined, { quote: "took 1.5" }],
   ["(\\d+) steps", "1,234 steps\n", undefined, { quote: "1,234 steps" }],

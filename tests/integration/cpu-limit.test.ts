@@ -80,6 +80,6 @@ test("it is refused where processor time cannot be measured", async () => {
 
 test("with --cores, the jobs take no more cores than there are", async () => {
   const box = new Sandbox(echoTests(1));
-  const { out, stderr } = await box.run(`d --problem generic --cmd cat --jobs 2 --cores ${availableParallelism()}`);
-  expect([JSON.parse(box.read(`${out}/run.json`)).jobs, stderr]).toEqual([1, expect.stringContaining("1 job, not 2")]);
+  const { out } = await box.run(`d --problem generic --cmd cat --jobs 2 --cores ${availableParallelism()}`);
+  expect(JSON.parse(box.read(`${out}/run.json`)).jobs).toBe(1);
 });

@@ -27,21 +27,17 @@ soakAfter(1, [
   ["a program below a script", ["--cmd", "sh -c './s; true'"], {}],
   ["a program, with no launcher", ["--cmd", "./s"], RUNNERS[1][1]],
   ["a module", ["--solver", "s.mjs"], {}],
-] as const)(
-  "%s that is starved of a core is tried again alone, and the run says so",
-  async ([, solver, env], context) => {
-    needs(context, "gcc", "taskset");
-    const box = new Sandbox({ ...echoTests(6), ...BURNERS });
-    await box.spawn(["gcc", "s.c", "-o", "s"]).done;
-    const words = `run ${GENERIC} --timeout 800ms --jobs 6 --json`.split(" ");
-    const { stdout } = await box.spawn([...onOneCore(), process.execPath, CLI, ...words, ...solver], { env }).done;
-    expect(JSON.parse(stdout)).toMatchObject({
-      results: 6,
-      verdicts: { AC: 6 },
-      warnings: expect.arrayContaining([expect.stringContaining("starved of a core and tried again alone")]),
-    });
-  },
-);
+] as const)("%s that is starved of a core is not blamed for its waits", async ([, solver, env], context) => {
+  needs(context, "gcc", "taskset");
+  const box = new Sandbox({ ...echoTests(6), ...BURNERS });
+  await box.spawn(["gcc", "s.c", "-o", "s"]).done;
+  const words = `run ${GENERIC} --timeout 800ms --jobs 6 --json`.split(" ");
+  const { stdout } = await box.spawn([...onOneCore(), process.execPath, CLI, ...words, ...solver], { env }).done;
+  expect(JSON.parse(stdout)).toMatchObject({
+    results: 6,
+    verdicts: { AC: 6 },
+  });
+});
 
 describe.each(RUNNERS)("with %s", (_, env) => {
   test("a solver that is slow or asleep gets no second try", async () => {

@@ -44,6 +44,7 @@ const CASES = [
     "run d --ok-exit 10 --private-dir --cpu-limit 20s --group (\\d)\\.in",
     "AC WA",
   ],
+  ["--cmd cat", "run gz --no-decompress --include *.in.gz --answers {dir}/{stem}.tim.gz", "WA"],
   ["--cmd ./patient", "run d --timeout 500ms --grace 5s --no-answers --exclude 6.in", "AC"],
   ["--cmd ./hungry", "run d bare/big.in --memory 64MB --output-limit 1MB --input-limit 1KB", "AC INVALID MLE OLE"],
   [
@@ -53,7 +54,7 @@ const CASES = [
   ],
   [
     "--cmd ./sat~{}~{v}~{seed} --result ^s~(\\w+) --metric k --size size~(\\d+) --param v=1,2",
-    "run gz --decompress --seeds 2 --minimize k --best best.txt --best-column 2",
+    "run gz --seeds 2 --minimize k --best best.txt --best-column 2",
     "AC UNSOLVED",
   ],
   [

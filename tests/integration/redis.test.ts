@@ -111,8 +111,9 @@ test("a benchmark keeps all solvers of an instance on one worker", async (contex
   await Promise.all([worker(solvers), worker(solvers)]);
   expect((await box.cli(`bench d ${solvers} --repeat 3 --redis ${url} --out o`)).code).toBe(0);
   expect(box.csv("o/samples.csv")).toHaveLength(24);
-  // Before the repeats come the eight calls of the ordinary run.
-  expect(new Set(calls().slice(8)).size).toBe(4);
+  // The ordinary run and the look for remembered answers come before the repeats.
+  const repeats = calls().slice(-Math.floor(calls().length / 2));
+  expect(new Set(repeats).size).toBe(4);
 });
 
 test("a worker runs only what its own command line names", async (context) => {

@@ -137,12 +137,9 @@ test("a solver that hangs is caught, with the oracle's answer", async () => {
 test.each([
   ["sh gen.sh 1", "--gen has no {seed}: 21 seeds gave the same instance"],
   ["sh gen.sh 1 9 {seed}", "the generator ignores its seed: 21 seeds gave the same instance"],
-  ["sh random.sh {seed}", "the generator ignores its seed: one seed gave different instances"],
-])("%s gets a warning", async (gen, warning) => {
-  const box = new Sandbox({ ...FILES, "random.sh": "echo $$" });
-  expect((await stress(box, gen, { solver: "sh brute.sh", more: "--time 200ms" })).warnings).toEqual([
-    expect.stringContaining(warning),
-  ]);
+])("%s is refused", async (gen, cause) => {
+  const { code, stderr } = await new Sandbox(FILES).cli(["stress", "--gen", gen, "--cmd", "sh brute.sh"]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining(cause)]);
 });
 
 test("the failure of a generator that cannot repeat it is the one that is saved", async () => {
@@ -158,7 +155,7 @@ test("the failure of a generator that cannot repeat it is the one that is saved"
 });
 
 test("a program's instances of a built-in problem are checked and shrunk as that problem's", async () => {
-  const box = new Sandbox({ "board.sh": "printf '4\\nW...\\n....\\n....\\n....\\n'" });
+  const box = new Sandbox({ "board.sh": "echo title $1.; printf '4\\nW...\\n....\\n....\\n....\\n'" });
   const { stdout } = await box.cli([
     "stress",
     "--problem",

@@ -4,15 +4,15 @@ import { expect, test } from "vitest";
 import { range } from "../../src/core/lists.ts";
 import { naturalOrder, sortNaturally } from "../../src/core/natural-order.ts";
 import { discover } from "../../src/plan/discover/discover.ts";
+import { requireAgreement } from "../../src/plan/discover/references.ts";
 import { Sandbox } from "../support/sandbox.ts";
-import { runsFor, sampled } from "../support/soak.ts";
 
 const BOARD = "2\nW.\n..\n";
 
 const boards = (...paths: string[]) => new Sandbox(Object.fromEntries(paths.map((path) => [path, BOARD])));
 const find = (box: Sandbox, paths: string[], more = {}) => discover(paths, { cwd: box.root, ...more }, true);
 
-test("instances are told from notes, answers, hidden files and run folders", () => {
+test("instances are told from notes, answers, hidden files and what a run has written", () => {
   const box = boards(
     "d/10.in",
     "d/2.IN",
@@ -21,14 +21,15 @@ test("instances are told from notes, answers, hidden files and run folders", () 
     "d/c",
     "d/.e.in",
     "d/.git/f.in",
-    "d/old/x.in",
+    "d/old/answers/x.in",
+    "d/old/y.in",
     "d/old/journal.ndjson",
     "d/2.ans",
     "d/g.md",
   );
   box.write({ "d/notes.txt": "3\napples\n", "d/Makefile": "all:\n", "d/blob": Buffer.from([127, 69, 0, 0]) });
   const { instances, references, passedOver } = find(box, ["d"]);
-  expect(instances).toEqual(["d/2.IN", "d/10.in", "d/a.inp", "d/b.txt", "d/c"]);
+  expect(instances).toEqual(["d/2.IN", "d/10.in", "d/a.inp", "d/b.txt", "d/c", "d/old/y.in"]);
   expect([...references]).toEqual([["d/2.IN", "d/2.ans"]]);
   expect(passedOver.count).toBe(4);
 });
@@ -99,32 +100,51 @@ test("a name with a mark is an instance where its twin answers it, and an unmark
   ]);
 });
 
-sampled("the five usual layouts pair as they always did, whatever else lies around", (share) => {
-  const usualAnswersOf = (path: string) => {
-    const [folder, name] = path.split("/");
-    const stem = name.replace(/\.(in|txt)$/, "");
-    const names = ["ans", "out", "a"].flatMap((extension) => [`${stem}.${extension}`, `${name}.${extension}`]);
-    if (name.startsWith("input") && !name.endsWith(".in")) names.push(name.replace("input", "output"));
-    return [folder, folder.replace("in", "out")].flatMap((place) => names.map((own) => `${place}/${own}`));
-  };
-  const pathOf = (folders: string[], stems: string[], extensions: string[]) =>
-    fc.tuple(...[folders, stems, extensions].map((parts) => fc.constantFrom(...parts))).map((parts) => parts.join(""));
-  const instance = pathOf(["in/", "input/"], ["1", "input1"], ["", ".in", ".txt"]);
-  const other = pathOf(
-    ["in/", "input/", "out/", "output/", "ans/"],
-    ["1", "input1", "output1", "ans1", "1_out"],
-    ["", ".txt", ".dat", ".ans", ".out", ".a", ".sol", ".in.out", ".txt.a"],
-  );
-  fc.assert(
-    fc.property(instance, fc.array(other, { minLength: 5, maxLength: 30 }), fc.nat(), (path, others, choice) => {
-      const usual = usualAnswersOf(path);
-      const files = [...others, usual[choice % usual.length]];
-      const found = discover(["."], { cwd: boards(path, ...files).root }, true);
-      expect(found.references.get(path)).toBe(usual.find((answer) => files.includes(answer)));
-      expect(found.instances.filter((own) => [...found.references.values()].includes(own))).toEqual([]);
-    }),
-    runsFor(share),
-  );
+test.each([
+  [["a.cnf", "b.cnf.xz", "c.wcnf", "CREDIT.md", "LICENSE", "list.txt"], 3],
+  [["a.grid", "b.grid", "optima.txt", "solve.py"], 2],
+  [["a.txt", "b.txt", "z/c.txt", "a.ans", "x.log"], 3],
+  [["01", "02", "01.a", "sol"], 2],
+  [["a.cor", "a.tim"], 0],
+])("of %j, the first %i are instances, whatever they hold, and the rest are counted", (names, count) => {
+  const box = new Sandbox(Object.fromEntries(names.map((name) => [`d/${name}`, "# words"])));
+  const { instances, references, passedOver } = discover(["d"], { cwd: box.root }, false);
+  expect(instances).toEqual(names.slice(0, count).map((name) => `d/${name}`));
+  expect(passedOver.count).toBe(names.length - count - references.size);
+});
+
+test("answers that fit one instance must agree, but an .out beside an .ans is a solver's", () => {
+  const box = new Sandbox({
+    "t/1.in": "",
+    "t/1.out": "7",
+    "t/1.expected": "2",
+    "t/2.in": "",
+    "t/2.ans": "4",
+    "t/2.out": "7",
+  });
+  const { rivals, references } = find(box, ["t"]);
+  expect([rivals, references.get("t/2.in")]).toEqual([[["t/1.expected", "t/1.out"]], "t/2.ans"]);
+  expect(() => requireAgreement(rivals[0], box.root)).toThrow("t/1.expected and t/1.out differ");
+  expect(() => requireAgreement(rivals[0], box.write({ "t/1.out": " 2\r\n" }).root)).not.toThrow();
+});
+
+test.each([
+  ["{dir}/{stem}.res", "t/a.res"],
+  ["right/{name}", "right/a.txt"],
+  ["{dir}/../t/{stem}.res", "t/a.res.gz"],
+])("--answers %s finds %s, and nothing else", (references, answer) => {
+  const found = find(boards("t/a.txt", "t/a.ans", answer), ["."], { references });
+  expect([found.instances, [...found.references.values()]]).toEqual([["t/a.txt"], [answer]]);
+});
+
+test("a list of paths starts from its folder, and may be saved as people do", () => {
+  const box = boards("sets/a #1.in", "d/2.in", "d/3.in", "d/4.in", "e/5.in");
+  box.write({
+    "sets/s.txt": '\ufeff# small\r\na #1.in\r\n\r\n ../d/2.in  # hard\r\n"..\\d\\3.in"\r\n../e\r\n',
+    "bad.txt": "d\ngone",
+  });
+  expect(find(box, ["@sets/s.txt"]).instances).toEqual(["d/2.in", "d/3.in", "e/5.in", "sets/a #1.in"]);
+  expect(() => find(box, ["@bad.txt"])).toThrow("bad.txt, line 2: gone: no such file");
 });
 
 test.each(["a (1)", "c{x,y}", "i+(j)", "[z]", "!n"])("the folder %s is taken literally", (folder) => {

@@ -149,15 +149,21 @@ test.for([
 });
 
 test("what is allowed and seldom meant gets a warning", async () => {
-  const file = `${A}b "" c (2, 10) | a > 5\nc "" c (x, y) | b < 5 | b == "z"\n[forbidden]\na == 5`;
-  expect((await open(file)).warningsAbout()).toEqual([
+  expect((await open(`${A}b "" c (2, 10) | a > 5\nc "" c (x, y) | b < 5 | b == "z"`)).warnings).toEqual([
     "p.txt, line 3: b is a choice, so < compares it as text; as.numeric(b) is its number",
     'p.txt, line 3: b is never "z"',
-    expect.stringMatching(/^the search starts from a=\d.*, since p.txt, line 5 forbids a=5$/),
   ]);
-  expect((await open(SEARCH, { start: { kind: "plain", depth: 2 } })).warningsAbout()).toEqual([
-    "the solver does not get depth from --start: a condition leaves that out",
-  ]);
+});
+
+test.each(["flag", "!flag", "a > 1 & flag"])("a choice is no truth value in %s", async (condition) => {
+  await expect(open(`${A}flag "" c (FALSE, TRUE)\nk "" i (1, 9) | ${condition}`)).rejects.toThrow("no truth value");
+});
+
+test("quotes, the ends of ranges and rounding are as in irace and R", async () => {
+  const file = `${A}s "--s " c ("'f(a, b)'", x)\nb "" i ("a/2", 9)\nr "" r (0, 1)\nc "" i (1, 9) | round(r, 1) == 0.1`;
+  const space = await open(file, { start: "a=5 b=2 r=0.15 c=3" });
+  expect(space.firstOf(["b", "c"])).toEqual({ b: "2", c: "3" });
+  expect(space.switchesOf({ s: "'f(a, b)'" })).toEqual(["--s", "f(a, b)"]);
 });
 
 test("a damaged file is read or refused, and breaks nothing", () => {

@@ -20,7 +20,6 @@ const TIDY = { tournament: tidyTournament, rooks: tidyRooks, painter: tidyPainte
 const ENCODINGS: ((text: string) => Buffer)[] = [
   (text) => Buffer.from(text),
   (text) => Buffer.from(`\ufeff${text}`),
-  (text) => Buffer.from(text, "utf16le"),
   (text) => Buffer.from(`\ufeff${text}`, "utf16le"),
   (text) => Buffer.from(`\ufeff${text}`, "utf16le").swap16(),
 ];

@@ -17,8 +17,8 @@ async function bench(outcomeOf: Parameters<typeof scripted>[0], request: object 
 test("each epoch is timed on fresh threads, and the conclusion follows from its times", async () => {
   const { backend, report } = await bench((_, variant) => ({ solveMs: [40, 10][variant] }));
   const generations = new Set(backend.chunks.flatMap(({ timing }) => timing?.generation ?? []));
-  // One more is the pilot, which is not recorded.
-  expect([report.epochs, generations.size]).toEqual([8, 9]);
+  // Two more are the look for remembered answers and the pilot, which are not recorded.
+  expect([report.epochs, generations.size]).toEqual([8, 10]);
   expect(report.conclusion).toContain("b is 4.00× as fast as a");
 });
 
@@ -95,21 +95,32 @@ test("an instance that changes meanwhile ends it", async () => {
   await expect(changing).rejects.toThrow("/d/4.in changed during the benchmark");
 });
 
-// At 35 ms, the first warm-up reaches under half of the instances, so the first repeats are not yet quick.
-test.each([10, 35])(
-  "a variant that takes %i ms, but not on what it has seen, is named, timed and not called faster",
-  async (ms) => {
+test.each([
+  [10, 20],
+  [35, 20],
+  [35, 1.5],
+])(
+  "a module that takes %i ms, and is %d times as quick on what it has seen, is timed in fresh processes",
+  async (ms, gain) => {
     const seen = new Set<string>();
-    const { report } = await bench(
-      ({ instance }, variant, { timing }) => {
-        const key = `${timing?.generation} ${instance}`;
-        const isSeen = variant === 1 && seen.has(key);
-        if (variant === 1) seen.add(key);
-        return { solveMs: isSeen ? ms / 20 : ms };
-      },
-      { repeat: 24 },
-    );
-    expect(report.conclusion).toMatch(/; b seems to remember its answers\.$/);
-    expect(report.comparisons[2]).toMatchObject({ speedup: expect.closeTo(20), conclusion: "inconclusive" });
+    const { report } = await bench(({ instance, process }, variant, { timing }) => {
+      const key = `${timing?.generation} ${instance}`;
+      const isSeen = variant === 1 && !process && seen.has(key);
+      if (variant === 1) seen.add(key);
+      return { solveMs: isSeen ? ms / gain : ms };
+    });
+    expect(report.warnings).toContainEqual(expect.stringMatching(/^b is much quicker on an instance that it has seen/));
+    expect(report.comparisons[2]).toMatchObject({ speedup: expect.closeTo(1), conclusion: "tie" });
   },
 );
+
+test("a solver whose answers outlast its process is named, and not called faster", async () => {
+  const seen = new Set<number>();
+  const { report } = await bench(({ instance }, variant) => {
+    const isSeen = variant === 1 && seen.has(instance);
+    if (variant === 1) seen.add(instance);
+    return { solveMs: isSeen ? 1 : 20 };
+  });
+  expect(report.conclusion).toMatch(/; b seems to remember its answers\.$/);
+  expect(report.comparisons[2]).toMatchObject({ speedup: expect.closeTo(20), conclusion: "inconclusive" });
+});

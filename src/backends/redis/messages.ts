@@ -96,7 +96,6 @@ const settingsSchema = z.strictObject({
   stopAtFault: flag,
   hasRivals: flag,
   timesOnce: flag,
-  isAlone: flag,
   oracleFirst: flag,
 } satisfies ShapeOf<ChunkSettings>);
 
@@ -144,6 +143,7 @@ export const orderSchema = envelopeSchema
           variants: z.array(index).optional(),
           seed: z.int32().nonnegative().optional(),
           capMs: z.number().positive().optional(),
+          process: z.enum(["fresh", "unseen", "warm"]).optional(),
           calls: z.int().min(1).max(1000).optional(),
         }),
       )
@@ -183,10 +183,9 @@ const notesSchema = z.strictObject({
   referenceMissing: z.literal(true).optional(),
   oracleMs: amount.optional(),
   answerDigest: z.int().optional(),
-  secondTry: z.literal(true).optional(),
   starved: z.literal(true).optional(),
   waitedMs: amount.optional(),
-} satisfies ShapeOf<Omit<Notes, Exclude<keyof RunNotes, "secondTry">>>);
+} satisfies ShapeOf<Omit<Notes, keyof RunNotes>>);
 
 const machineSchema = z.object({ host: name, cpu: name, cores: index, memoryBytes: amount, os: name, node: name });
 

@@ -50,16 +50,14 @@ async function orderOf(chunk: Chunk): Promise<OrderBody> {
   const items: Order["items"] = [];
   for (const item of given) {
     if (bytes > CHUNK_BYTES && !settings.timing) break;
-    const { instance, source, reference, companions, oracle, testGroup, variants: own, seed, capMs, calls } = item;
+    const { source, reference, companions, timedOut: _, earlier: __, ...asItIs } = item;
     items.push({
-      instance,
+      ...asItIs,
       file: indexOf(source),
       name: (hasPrograms || plan.decompress) && typeof source === "string" ? basename(source) : undefined,
-      reference: reference === undefined ? undefined : indexOf(reference, !oracle),
+      reference: reference === undefined ? undefined : indexOf(reference, !item.oracle),
       referenceName: plan.decompress && typeof reference === "string" ? basename(reference) : undefined,
       companions: companions?.map(({ name, source: path }) => ({ name, file: indexOf(path) })),
-      variants: own,
-      ...{ oracle, testGroup, seed, capMs, calls },
     });
   }
   return {

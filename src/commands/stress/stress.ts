@@ -12,6 +12,7 @@ import { asPath, listed } from "../../core/words.ts";
 import { closeProblem, openProblem } from "../../engine/open.ts";
 import { oracleOf, type Plan, takesProblem } from "../../engine/protocol.ts";
 import { failureHints } from "../../export/words/warnings.ts";
+import { requireReplaceable } from "../../journal/output-files.ts";
 import type { ChosenProblem } from "../../plan/chosen-problem.ts";
 import { holdResources } from "../../plan/holdings.ts";
 import { isSolverFile } from "../../plan/languages.ts";
@@ -22,8 +23,8 @@ import { takesSize } from "../../schedule/stress/generator-check.ts";
 import { Stress } from "../../schedule/stress/stress.ts";
 import { detailsOf, requestFor } from "../one-instance.ts";
 import { readOperand } from "../operands.ts";
+import { requireUnused, saveFailure } from "../run-folder.ts";
 import { checkerWarnings, counterexampleOf, referenceFor } from "./counterexample.ts";
-import { requireRoomForFailure, saveFailure } from "./failure-folder.ts";
 import type { Counterexample, StressReport } from "./report.ts";
 import { type StressOptions, type StressRequest, searchFile, searchGenerated } from "./search.ts";
 
@@ -81,7 +82,9 @@ async function searchAll(options: StressOptions): Promise<StressReport> {
   const { out, input, gen, signal, onStatus = () => {}, timeMs = defaultOf("timeMs", "stress") } = options;
   const seed = options.seed ?? Math.floor(Math.random() * 1e9);
   requireSound(options);
-  if (out !== undefined) requireRoomForFailure(out);
+  // Before the hunt, so that no find is lost to a folder that cannot take it.
+  if (out !== undefined) requireUnused(out, false, { resumes: false });
+  if (out !== undefined) requireReplaceable(out, []);
   const { cores, jobs } = options;
   const backend = await openPool(cores === undefined ? (jobs ?? usableCores()) : jobsWithCores(cores, jobs));
   try {

@@ -40,7 +40,7 @@ export interface SolveRequest {
 
 /** After so long a task, a fresh process costs next to nothing, so the next task gets one. A profile has to be stored first. */
 export const isLongTask = (request: Partial<SolveRequest>, ms: number): boolean =>
-  ms >= LONG_TASK_MS && request.profileAs === undefined;
+  ms >= LONG_TASK_MS && !request.isRepeat && request.profileAs === undefined;
 
 /** Each operation's request and reply. Instances and answers travel beside them, as blobs. */
 export interface Operations {

@@ -14,8 +14,6 @@ export interface Response<Name extends Operation> extends Exchange {
 
 const LOAD_TIMEOUT_MS = 30_000;
 
-export const SOLVER_QUEUE_DEPTH = 128;
-
 /** A run's problem and its oracle may be modules too, and a task may run again in a process of its own. */
 const MOST_HOSTS = MOST_MODULES + 3;
 
@@ -41,7 +39,7 @@ export class ModuleProcess implements Queue {
     private readonly role: Role,
     private readonly cwd: string,
   ) {
-    this.depth = role === "solver" ? SOLVER_QUEUE_DEPTH : 8;
+    this.depth = role === "solver" ? 128 : 8;
   }
 
   get isRunning(): boolean {

@@ -61,7 +61,6 @@ export class Profiler {
   /** It goes on between tasks, since starting it takes longer than many a task. */
   follow(label: string): void {
     if (label === this.label) return;
-    this.flush();
     if (!this.session) {
       this.session = new (inspector().Session)();
       this.session.connect();

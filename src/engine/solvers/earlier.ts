@@ -75,7 +75,6 @@ export function withFilesOf({ result: before, stands }: Earlier, result: Result)
   const kept = only(before.notes, [
     "logged",
     "host",
-    "secondTry",
     "starved",
     "waitedMs",
     "cores",

@@ -1,35 +1,28 @@
+import { checksumOf } from "../../core/digest.ts";
 import { getOrAdd } from "../../core/lists.ts";
-import type { Variant } from "../../core/problem.ts";
 import type { Awaitable } from "../../core/steps.ts";
 import { judgeLimits, limitExceeded } from "../failures.ts";
 import { cutLog } from "../logs.ts";
 import type { SolveRequest } from "../modules/messages.ts";
-import { ModuleProcess, SOLVER_QUEUE_DEPTH } from "../modules/module-process.ts";
+import { ModuleProcess } from "../modules/module-process.ts";
 import type { Instance, SolveContext, Solver, SolverOutput } from "../parts.ts";
 import { type Plan, readsOutput, type SolverSpec } from "../protocol.ts";
 import { StateCheck } from "../state-check.ts";
 import { isTooLate } from "../turns.ts";
 
 /** Without a member: the module's one solver, or its problem's default. */
-type Choice = Pick<SolveRequest, "member" | "wholeLog" | "needsUsage" | "profileAs"> & { params?: Variant["params"] };
+type Choice = Omit<SolveRequest, "calls" | "outputBytes" | "isRepeat">;
 
-export function hostedSolver(host: ModuleProcess, { params, ...choice }: Choice = {}): Solver {
-  const requestFor = (calls: number | undefined, outputBytes: number, seed?: number) => {
-    const variant = params || seed !== undefined ? { params: params ?? {}, seed } : undefined;
-    return { ...choice, variant, calls: calls ?? 1, outputBytes, isRepeat: calls !== undefined };
-  };
+export function hostedSolver(host: ModuleProcess, choice: Choice = {}): Solver {
   // The same object while it holds, which spares sending it again.
-  let request = requestFor(0, 0);
+  let request: SolveRequest | undefined;
   return {
     queue: host,
     solve({ input }, context) {
-      const { limits, calls, seed } = context;
-      if (
-        (request.isRepeat ? request.calls : undefined) !== calls ||
-        request.outputBytes !== limits.outputBytes ||
-        request.variant?.seed !== seed
-      )
-        request = requestFor(calls, limits.outputBytes, seed);
+      const { limits, calls = 1 } = context;
+      const isRepeat = context.calls !== undefined;
+      if (request?.calls !== calls || request.isRepeat !== isRepeat || request.outputBytes !== limits.outputBytes)
+        request = { ...choice, calls, isRepeat, outputBytes: limits.outputBytes };
       return host
         .call("solve", request, [input], context)
         .then(({ reply, failure, times, blobs, log, isCut, cores, fresh }) => ({
@@ -55,52 +48,84 @@ export function hostedSolver(host: ModuleProcess, { params, ...choice }: Choice 
 
 const stateChecks = new Map<string, StateCheck>();
 
-/** A process serves one variant with one seed. */
+const WARM_UP_MS = 60;
+
+/** The last two instances that this thread has had in a search, so that one is always another than the task's. */
+let recent: Instance[] = [];
+
+/** A call that fails or takes long leaves no warm process, and the task then gets a fresh one. */
+async function warmUp(solver: Solver, instance: Instance, { limits }: SolveContext): Promise<void> {
+  for (let end = Number.POSITIVE_INFINITY; performance.now() < end; ) {
+    const { failure, solveMs = 0 } = await solver.solve(instance, { limits: { ...limits, timeoutMs: 4 * WARM_UP_MS } });
+    if (failure) return solver.close?.();
+    end = Math.min(end, performance.now() - solveMs + WARM_UP_MS);
+  }
+}
+
+/** A process serves one variant, and outside a search only one seed. */
 export function moduleSolver(spec: SolverSpec & { kind: "module" }, plan: Plan): Solver {
-  const { path, translations, fingerprint, member, params } = spec;
-  const stateCheck = getOrAdd(
-    stateChecks,
-    JSON.stringify([path, translations, fingerprint, member]),
-    () => new StateCheck(),
-  );
-  const choice = {
-    member,
-    params,
-    wholeLog: readsOutput(plan, spec),
-    needsUsage: plan.needed !== undefined,
-    profileAs: plan.profile && spec.label,
-  };
-  const role = member === undefined ? "solver" : "problem";
-  const open = (): Solver => hostedSolver(new ModuleProcess(spec, role, plan.cwd), choice);
+  const { path, translations, member, params } = spec;
+  const stateCheck = getOrAdd(stateChecks, `${translations} ${path} ${member}`, () => new StateCheck());
+  const newHost = (): ModuleProcess => new ModuleProcess(spec, member === undefined ? "solver" : "problem", plan.cwd);
+  const solverIn = (host: ModuleProcess, seed: number | undefined): Solver =>
+    hostedSolver(host, {
+      ...{ member, wholeLog: readsOutput(plan, spec), needsUsage: plan.needed !== undefined },
+      variant: params || seed !== undefined ? { params: params ?? {}, seed } : undefined,
+      profileAs: plan.profile && spec.label,
+    });
   const bySeed = new Map<number | undefined, Solver>();
-  // Only one of its processes works at a time, as a thread has one core. Calls to the same one may be queued.
-  let last: { solver?: Solver; turn?: Promise<unknown>; output?: Promise<unknown> } = {};
-  const inTurn = (solver: Solver, solve: () => Awaitable<SolverOutput>): Awaitable<SolverOutput> => {
-    if (solver !== last.solver) last = { solver, turn: last.output };
-    const current = last;
-    const output = Promise.resolve(current.turn ? current.turn.then(solve) : solve());
-    current.output = output;
-    return output;
-  };
-  const solveAlone = async (solver: Solver, instance: Instance, context: SolveContext): Promise<SolverOutput> => {
-    if (isTooLate(context.startBy)) return { answers: [], declined: true };
+  const search = { host: newHost(), seen: new Set<number>() };
+
+  async function solveAlone(instance: Instance, context: SolveContext): Promise<SolverOutput> {
+    const solver = solverIn(newHost(), context.seed);
     try {
-      const output = await solver.solve(instance, { ...context, startBy: undefined, calls: context.calls && 1 });
+      const output = await solver.solve(instance, { ...context, calls: context.calls && 1 });
       if (plan.profile) await solver.flush?.(context.limits);
       return output;
     } finally {
       solver.close?.();
     }
-  };
+  }
+
+  /** No process may remember the instance. Where time counts, a new setting must be as warm as one with many tasks. */
+  async function solveInSearch(instance: Instance, context: SolveContext): Promise<SolverOutput> {
+    const [{ host, seen }, checksum] = [search, checksumOf(instance.input)];
+    const [solver, other] = [solverIn(host, context.seed), recent.find(({ input }) => checksumOf(input) !== checksum)];
+    recent = [{ ...instance, input: Buffer.from(instance.input) }, ...(other ? [other] : [])];
+    if (seen.has(checksum) || !host.isRunning) {
+      host.stop();
+      seen.clear();
+      if (other && context.process === "warm") await warmUp(solver, other, context);
+      if (other && host.isRunning) seen.add(checksumOf(other.input));
+    }
+    seen.add(checksum);
+    return solver.solve(instance, context);
+  }
+
+  // Only one of its processes works at a time, as a thread has one core. Calls to the same `solver` may be queued.
+  let last: { solver?: Solver; turn?: Promise<unknown>; output?: Promise<unknown> } = {};
+  function inTurn(solver: Solver | undefined, solve: () => Awaitable<SolverOutput>): Promise<SolverOutput> {
+    if (!solver || solver !== last.solver) last = { solver, turn: last.output };
+    const output = Promise.resolve(last.turn ? last.turn.then(solve) : solve());
+    last.output = output;
+    return output;
+  }
+
   return {
-    queue: { depth: SOLVER_QUEUE_DEPTH },
+    queue: search.host,
     stateCheck,
     solve(instance, context) {
       // A process never gives back all the memory that it has used, so only a fresh one shows what a task needs.
-      const isAlone =
-        context.isAlone || stateCheck.keepsState || (plan.needed === "peak_kb" && context.calls === undefined);
-      const solver = isAlone ? open() : getOrAdd(bySeed, context.seed, open);
-      return inTurn(solver, () => (isAlone ? solveAlone(solver, instance, context) : solver.solve(instance, context)));
+      const needsPeak = plan.needed === "peak_kb" && context.calls === undefined;
+      const isAlone = context.process === "fresh" || stateCheck.keepsState || needsPeak;
+      if (!isAlone && !context.process) {
+        const solver = getOrAdd(bySeed, context.seed, () => solverIn(newHost(), context.seed));
+        return inTurn(solver, () => solver.solve(instance, context));
+      }
+      return inTurn(undefined, () => {
+        if (isTooLate(context.startBy)) return { answers: [], declined: true };
+        return (isAlone ? solveAlone : solveInSearch)(instance, { ...context, startBy: undefined });
+      });
     },
     async flush(limits) {
       for (const solver of bySeed.values()) await solver.flush?.(limits);

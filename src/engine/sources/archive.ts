@@ -43,7 +43,8 @@ function unpackWith([program, ...words]: string[], packed: Uint8Array, limit: nu
   // A complaint, as of trailing bytes, means that something was left out.
   if (status === 0 && !error && stderr.length === 0) return { bytes: stdout };
   if (status !== null) return damaged(firstLine(stderr) || `${program} exits with ${status}`);
-  // That says nothing about the file.
+  // These say nothing about the file.
+  if (codeOf(error) === "ENOENT") throw new SolvepoolError(`${program} is not on the PATH`);
   throw new SolvepoolError(signal ? `${program} was killed by ${signal}` : `cannot run ${program}: ${causeOf(error)}`);
 }
 

@@ -4,7 +4,7 @@ import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { archiveSuffixOf } from "../../core/archives.ts";
 import { commonFolder } from "../../core/common-folder.ts";
-import { SolvepoolError } from "../../core/errors.ts";
+import { at, SolvepoolError } from "../../core/errors.ts";
 import { getOrAdd, sum } from "../../core/lists.ts";
 import { naturalOrder } from "../../core/natural-order.ts";
 import type { Request } from "../../core/options.ts";
@@ -184,7 +184,8 @@ const HEAD_BYTES = 4096;
 /** The start of an instance, unpacked. */
 export function headOf(path: string, { cwd, decompress = true, inputBytes }: Request): Uint8Array {
   if (!decompress || !archiveSuffixOf(path)) return readHead(below(cwd, path), HEAD_BYTES);
-  return readFile(path, undefined, { cwd, decompress, inputBytes }).bytes?.subarray(0, HEAD_BYTES) ?? new Uint8Array(0);
+  const { bytes } = at(`cannot unpack ${path}`, () => readFile(path, undefined, { cwd, decompress, inputBytes }));
+  return bytes?.subarray(0, HEAD_BYTES) ?? new Uint8Array(0);
 }
 
 function withoutRepeats(cwd: string, paths: string[]): string[] {

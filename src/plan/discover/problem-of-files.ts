@@ -9,8 +9,7 @@ import { getOrAdd } from "../../core/lists.ts";
 import type { Request } from "../../core/options.ts";
 import { asChoice } from "../../core/options.ts";
 import { listed } from "../../core/words.ts";
-import { BUILTIN_IDS, BUILTINS, startsLikeBuiltin, tryRecognise } from "../../problems/index.ts";
-import { guessProblem } from "../../problems/recognise.ts";
+import { BUILTIN_IDS, BUILTINS, guessProblem, startsLikeBuiltin, tryRecognise } from "../../problems/index.ts";
 import { type Discovery, discover, headOf } from "./discover.ts";
 import { splitPath } from "./references.ts";
 
@@ -47,8 +46,14 @@ export function problemOfFile(
   return packageAbove(dirname(resolve(path)), process.cwd()) ?? (hasUsersSolver(request) ? "generic" : undefined);
 }
 
+interface Recognised {
+  problem?: string;
+  /** For once the solvers are known to be sound, since a misspelt one would get it too. */
+  refusal?: string;
+}
+
 /** A user's solver is for one problem. The built-in solvers find each file's themselves. */
-function builtinAmong(paths: string[], request: Request): { id?: string } | undefined {
+function builtinAmong(paths: string[], request: Request): Recognised | undefined {
   const most = paths.some((path) => !path.endsWith(".in") && archiveSuffixOf(path)) ? ARCHIVES_SAMPLED : FILES_SAMPLED;
   const [examples, needsOne] = [new Map<string, string>(), hasUsersSolver(request)];
   let isAny = false;
@@ -60,25 +65,25 @@ function builtinAmong(paths: string[], request: Request): { id?: string } | unde
     if (problem) getOrAdd(examples, problem, () => `${problem} (${paths[Math.round(place)]})`);
     isAny = true;
   }
-  if (examples.size < 2) return isAny ? { id: [...examples.keys()][0] } : undefined;
-  throw new SolvepoolError(
-    `the instances mix ${listed([...examples.values()])}; say with --problem which one your solver is for`,
-  );
+  if (examples.size < 2) return isAny ? { problem: [...examples.keys()][0] } : undefined;
+  return {
+    refusal: `the instances mix ${listed([...examples.values()])}; say with --problem which one your solver is for`,
+  };
 }
 
 /** Like `problemOfFile`. Without a solver, files of no known problem are refused, unless one alone is named. */
-export function problemOfFiles(paths: string[], found: Discovery, request: Request): string | undefined {
+export function problemOfFiles(paths: string[], found: Discovery, request: Request): Recognised {
   const { cwd } = request;
   const builtin = builtinAmong(found.instances, request);
-  if (builtin) return builtin.id;
+  if (builtin) return builtin;
   const { instances } = found.instances.length > 0 ? found : discover(paths, request, false);
   const folders = new Set(instances.map((path) => splitPath(path)[0]));
   const packages = [...new Set([...folders].flatMap((folder) => packageAbove(resolve(cwd, folder), cwd) ?? []))];
   if (packages.length > 1) {
     throw new SolvepoolError(`${listed(packages.slice(0, 2))} are different Kattis packages; run one at a time`);
   }
-  if (packages.length > 0 || hasUsersSolver(request)) return packages[0] ?? "generic";
-  if (instances.length === 0 || (paths.length === 1 && isFile(resolve(cwd, paths[0])))) return undefined;
+  if (packages.length > 0 || hasUsersSolver(request)) return { problem: packages[0] ?? "generic" };
+  if (instances.length === 0 || (paths.length === 1 && isFile(resolve(cwd, paths[0])))) return {};
   throw new SolvepoolError(
     `no file in ${listed(paths.slice(0, 3))} is of ${listed(BUILTIN_IDS, "or")}; give a solver for them with --solver or --cmd`,
   );

@@ -5,7 +5,7 @@ import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:f
 import { basename, dirname, join } from "node:path";
 import { SolvepoolError, tryTo } from "../../core/errors.ts";
 import { isFile, isFolder, textOf } from "../../core/files.ts";
-import { publish } from "../build-cache.ts";
+import { writeWhole } from "../../journal/output-files.ts";
 import { runBuildStep } from "../build-step.ts";
 import { cacheFolder, useInCache } from "../cache.ts";
 import { programFromSources } from "../compile.ts";
@@ -48,7 +48,7 @@ async function copyOf(
       for (const file of filesOf(copy)) if (usesConstants(pack, [file])) replaceFile(file, filledIn(pack, file));
     });
     await build?.(copy);
-    publish(pointer, (draft) => writeFileSync(draft, copy));
+    writeWhole(pointer, copy, randomUUID());
     return copy;
   } catch (error) {
     rmSync(dirname(copy), { recursive: true, force: true });

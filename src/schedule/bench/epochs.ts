@@ -4,14 +4,17 @@
 import { randomUUID } from "node:crypto";
 import { gatesOf } from "../../analysis/gates.ts";
 import { modulesWithState } from "../../analysis/observations.ts";
+import { STARVED_SHARE } from "../../analysis/waits.ts";
 import { SolvepoolError } from "../../core/errors.ts";
-import { getOrAdd, groupBy, range } from "../../core/lists.ts";
+import { getOrAdd, groupBy, range, sum } from "../../core/lists.ts";
 import { defaultOf } from "../../core/options.ts";
 import { createRandom, type Random } from "../../core/random.ts";
 import { keyOfTask, type Result, type Task } from "../../core/result.ts";
 import { packResults, unpackResults } from "../../core/result-columns.ts";
 import { isSuccess } from "../../core/verdict.ts";
+import { said } from "../../core/words.ts";
 import type { ChunkSettings, Item } from "../../engine/items.ts";
+import { LONG_TASK_MS } from "../../engine/modules/messages.ts";
 import { disqualifies, ofRepeat } from "../../engine/verdict-rules.ts";
 import type { Sample } from "../../record/entries.ts";
 import { median } from "../../stats/describe.ts";
@@ -99,7 +102,7 @@ class Epochs {
         ({ task, round }) => round !== undefined || !this.startsAfresh(task),
       );
       const times = new Map<BenchTask, Result[]>();
-      for (const [{ task, round }, result] of await this.runSteps(steps, { timing: { generation, lane } }, probes)) {
+      for (const [{ task, round }, result] of await this.runSteps(steps, { generation, lane }, probes)) {
         const { solveMs = 0, verdict, notes } = result;
         if (round === undefined || !isSuccess(verdict)) continue;
         const [ns, waitedNs] = [solveMs, notes?.waitedMs ?? 0].map((ms) => Math.round(ms * 1e6));
@@ -134,13 +137,8 @@ class Epochs {
       const [generation, probed] = [randomUUID(), suspects];
       suspects = [];
       for (const steps of probed) {
-        const ran = await this.runSteps(steps, { timing: { generation, lane: 0 } });
-        const gain =
-          ran.length === steps.length &&
-          gainOfModule(
-            steps,
-            ran.map(([, { solveMs = 0 }]) => solveMs),
-          );
+        const ran = await this.runSteps(steps, { generation, lane: 0 });
+        const gain = ran.length === steps.length && gainOfModule(ran);
         if (gain) suspects.push(steps);
         if (gain && probe === PROBES)
           this.run.warnings.push(`${this.run.record.labelOf(steps[0].task.variant)} ${REMEMBERS}`);
@@ -158,8 +156,7 @@ class Epochs {
       let gain = gainOverFirstRuns(tasks);
       if (gain && variants[variant].kind === "module") {
         // A module's first runs were cold, and so must these be.
-        const steps = tasks.slice(0, COLD_RUNS).map((task) => ({ task, calls: 1 }));
-        const ran = await this.runSteps(steps, { isAlone: true });
+        const ran = await this.runSteps(tasks.slice(0, COLD_RUNS).map((task) => ({ task, calls: 1, isAlone: true })));
         gain = gainOverFirstRuns(ran.map(([{ task }, { solveMs = 0 }]) => ({ ...task, solveMs })));
         this.cleared.add(variant);
       }
@@ -172,13 +169,21 @@ class Epochs {
   }
 
   get warnings(): string[] {
-    return [...this.edited].map(
-      (path) => `${path} was edited during the benchmark, and the repeats that may have run it are left out`,
+    const rows = this.run.record.samples.rows.flat();
+    const waitedNs = sum(rows.map((row) => row[6] ?? 0));
+    const share = waitedNs / (waitedNs + sum(rows.map((row) => row[3])));
+    return said(
+      ...[...this.edited].map(
+        (path) => `${path} was edited during the benchmark, and the repeats that may have run it are left out`,
+      ),
+      share > STARVED_SHARE &&
+        `the repeats were starved: they waited for a core for ${Math.round(100 * share)}% of their time, which widens the intervals; use a quieter machine`,
     );
   }
 
-  private startsAfresh({ variant }: Task): boolean {
-    return this.isAlone && this.run.record.variants[variant].kind === "module";
+  /** A long task needs no warm code, and has nothing to remember in a fresh process. */
+  private startsAfresh({ variant, openingMs }: BenchTask): boolean {
+    return this.run.record.variants[variant].kind === "module" && (this.isAlone || openingMs >= LONG_TASK_MS);
   }
 
   private benchTaskOf({ instance, variant, seed, bytes = 0, solveMs = 0, checkMs = 0 }: Result): BenchTask {
@@ -205,13 +210,20 @@ class Epochs {
   /** A fault ends a timed chunk, and the rest goes on without that task: a solver that begins to hang costs one time limit. */
   private async runSteps(
     steps: Step[],
-    { timing, isAlone = this.isAlone }: ChunkSettings = {},
+    timing?: ChunkSettings["timing"],
     probes: number[] = [],
   ): Promise<[Step, Result][]> {
     const { run } = this;
     const ran: [Step, Result][] = [];
-    const itemOf = ({ task: { instance, variant, seed }, calls }: Step, step: number): StepItem => {
-      return { ...run.workload.itemFor(instance), variants: [variant], seed, calls, step };
+    const itemOf = ({ task, calls, isAlone = this.startsAfresh(task) }: Step, step: number): StepItem => {
+      return {
+        ...run.workload.itemFor(task.instance),
+        variants: [task.variant],
+        seed: task.seed,
+        calls,
+        process: isAlone ? "fresh" : undefined,
+        step,
+      };
     };
     const take = ({ results, items, rest, sentAt, probeMs }: Reply<StepItem>): void => {
       if (this.wasEdited(sentAt)) return;
@@ -224,7 +236,7 @@ class Epochs {
     };
     const revise = (item: StepItem): StepItem | undefined =>
       !timing || this.isTimed(steps[item.step].task) ? item : undefined;
-    await run.repeat({ settings: { timing, isAlone }, next: oneByOne(steps.map(itemOf)), revise, take });
+    await run.repeat({ settings: { timing }, next: oneByOne(steps.map(itemOf)), revise, take });
     return ran;
   }
 

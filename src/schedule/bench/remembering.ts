@@ -1,5 +1,6 @@
 // A solver that remembers its answers does no work in a repeat, so its repeats say nothing of its speed. This finds
 // one by its times: it is much quicker on an instance that it has seen than on a new one.
+import type { Result } from "../../core/result.ts";
 import { LONG_TASK_MS } from "../../engine/modules/messages.ts";
 import { median } from "../../stats/describe.ts";
 import type { BenchTask, Step } from "./steps.ts";
@@ -42,7 +43,7 @@ export function gainOverFirstRuns(tasks: BenchTask[]): number | undefined {
 
 /** For a fresh process: a module is warmed up on one instance, and then gets each of the others a few times in a row. */
 export function probeOf(tasks: BenchTask[]): Step[] {
-  // A long task is the last of its process.
+  // A long task has a process of its own anyway.
   const [warming, ...others] = tasks.filter(({ openingMs }) => openingMs < LONG_TASK_MS);
   const again = (task: BenchTask, count: number, round?: number): Step[] =>
     new Array(count).fill({ task, round, calls: 1 });
@@ -56,10 +57,10 @@ export function probeOf(tasks: BenchTask[]): Step[] {
 }
 
 /** From the times of a probe's steps. */
-export function gainOfModule(steps: Step[], stepMs: number[]): number | undefined {
-  const probed = stepMs.filter((_, at) => steps[at].round !== undefined);
+export function gainOfModule(ran: [Step, Result][]): number | undefined {
+  const probed = ran.flatMap(([{ round }, { solveMs = 0 }]) => (round === undefined ? [] : solveMs));
   const times: Times[] = [];
   for (let at = 0; at + CALLS <= probed.length; at += CALLS)
     times.push([probed[at], Math.min(...probed.slice(at + 1, at + CALLS))]);
-  return gainIn(times, steps[0]?.round === undefined ? WARM : COLD);
+  return gainIn(times, probed.length < ran.length ? WARM : COLD);
 }

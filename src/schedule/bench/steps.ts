@@ -21,6 +21,7 @@ export interface Step {
   /** Missing in the warm-up. */
   round?: number;
   calls: number;
+  isAlone?: boolean;
 }
 
 /** Reading the instance, and the trip to a child process. */

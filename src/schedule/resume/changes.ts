@@ -127,7 +127,10 @@ export function changeOfJudge({ notes }: Result, before: SolverPlan, now: Solver
   if (differs(before.checker, now.checker) || old !== current) return "checker changed";
   if (JSON.stringify(before.tokens) !== JSON.stringify(now.tokens)) return "comparison changed";
   if (notes?.referenceStamp === undefined && oracleChanged(before, now)) return "oracle changed";
-  if (JSON.stringify(before.scoring) !== JSON.stringify(now.scoring)) return "the meaning of scores changed";
+  const [was, is] = [before, now].map(({ scoring: { invalid, metric = SCORE, isCost } = {} }) => {
+    return `${isCost} ${invalid !== undefined && notes?.metrics?.[metric] === invalid}`;
+  });
+  if (was !== is) return "the meaning of scores changed";
   const isReadAlike = (["result", "reference"] as const).every((key) =>
     sameSources(before.patterns?.[key], now.patterns?.[key]),
   );
