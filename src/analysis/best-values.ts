@@ -1,6 +1,6 @@
 // The best value of the objective on each instance, and what is odd about the values.
 import { metricOf } from "../core/result.ts";
-import { isSuccess, SCORE } from "../core/verdict.ts";
+import { isSuccess } from "../core/verdict.ts";
 import type { TaskName } from "../engine/task-files.ts";
 import type { RunRecord } from "../record/record.ts";
 import { isBetter } from "../stats/ranking.ts";
@@ -42,30 +42,4 @@ export function bestValuesOf(record: RunRecord, { name, direction }: NonNullable
     beaten: known.flatMap(([instance, value]) => (best[instance] === value ? [] : record.instances[instance])),
     unconverted: (record.start.best?.length ?? 0) - known.length,
   };
-}
-
-/** Some scorers give -1 to a broken answer, which then wins where the lowest score does. */
-export interface SuspectScore extends TaskName {
-  score: number;
-  count: number;
-}
-
-/** The first accepted answer without a positive score, where the run has a positive one. */
-export function suspectScoreIn(
-  record: RunRecord,
-  objective: { name: string; direction: string | null } | null,
-): SuspectScore | undefined {
-  if (objective?.name !== SCORE || objective.direction !== "min" || record.request.invalidScore !== undefined)
-    return undefined;
-  let suspect: SuspectScore | undefined;
-  let hasPositive = record.start.best?.some(([, value]) => value > 0) ?? false;
-  record.results.forEachNoted((result) => {
-    const score = result.verdict === "AC" && !result.notes.ownScore ? result.notes.metrics?.[SCORE] : undefined;
-    if (score === undefined) return;
-    hasPositive ||= score > 0;
-    if (score > 0) return;
-    suspect ??= { ...record.nameOf(result), score, count: 0 };
-    suspect.count++;
-  });
-  return hasPositive ? suspect : undefined;
 }

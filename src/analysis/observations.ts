@@ -1,8 +1,8 @@
 // What the results show that their verdicts do not. Instances and variants are indexes.
 
 import { getOrAdd } from "../core/lists.ts";
-import { isFailure, metricOf, type Result, type Task } from "../core/result.ts";
-import { isSolverFault } from "../core/verdict.ts";
+import { metricOf, type Result, type Task } from "../core/result.ts";
+import { SCORE } from "../core/verdict.ts";
 import { solverOf } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
 import type { Stops } from "./stops.ts";
@@ -25,11 +25,11 @@ export interface Observations {
   objections: Map<number, { objection: string; instances: number[] }>;
   /** For each variant that wanted several cores and met the time limit: the most that it wanted. */
   cores: Map<number, number>;
-  /** The variants that were at fault. */
-  failed: Set<number>;
   /** For each metric, the tasks whose value could not be read. */
   unread: Map<string, Quoted>;
   ownScores: number;
+  /** For each sign, the first accepted answer whose checked score has it. */
+  scored: Map<number, Result>;
   /** For each variant that `--fail-fast` stopped: how many tasks it lacks, after which instance. */
   stopped: Map<number, { count: number; after: number }>;
 }
@@ -37,12 +37,8 @@ export interface Observations {
 export function observationsOf(record: RunRecord, stops: Stops): Observations {
   const seen: Observations = {
     ...{ badReferences: new Set(), withoutReference: new Set(), edited: new Map(), objections: new Map() },
-    failed: new Set(),
     unread: new Map(),
-    ownScores: 0,
-    stopped: new Map(),
-    cores: new Map(),
-    starved: 0,
+    ...{ ownScores: 0, scored: new Map(), stopped: new Map(), cores: new Map(), starved: 0 },
   };
   record.results.forEachNoted((task) => {
     const { instance, variant, verdict, notes } = task;
@@ -53,12 +49,13 @@ export function observationsOf(record: RunRecord, stops: Stops): Observations {
     if (edited) seen.edited.set(edited, (seen.edited.get(edited) ?? 0) + 1);
     if (notes.cores) seen.cores.set(variant, Math.max(notes.cores, seen.cores.get(variant) ?? 0));
     if (notes.starved && verdict === "TLE") seen.starved++;
-    if (isSolverFault(verdict) && isFailure(task)) seen.failed.add(variant);
     for (const [name, { quote }] of Object.entries(notes.values ?? {})) {
       if (quote !== undefined && metricOf(task, name) === null)
         getOrAdd(seen.unread, name, () => ({ count: 0, task, quote })).count++;
     }
     if (notes.ownScore) seen.ownScores++;
+    else if (verdict === "AC" && notes.metrics?.[SCORE])
+      getOrAdd(seen.scored, Math.sign(notes.metrics[SCORE]), () => task);
   });
   stops.forEachLeftOut(({ variant }) => {
     getOrAdd(seen.stopped, variant, () => ({ count: 0, after: stops.firstFailures.get(variant) ?? 0 })).count++;

@@ -3,7 +3,7 @@
 import type { Result } from "../core/result.ts";
 import { orderOf } from "../stats/ranking.ts";
 import type { Race } from "./benchmark.ts";
-import { type BestValuesFound, bestValuesOf, type SuspectScore, suspectScoreIn } from "./best-values.ts";
+import { type BestValuesFound, bestValuesOf } from "./best-values.ts";
 import type { Changes } from "./changes.ts";
 import { type Contrast, gainSign, sureSign } from "./contrast.ts";
 import { objectiveOf, SINGLE_TIME } from "./measures.ts";
@@ -48,7 +48,6 @@ export interface Standings {
   isMixed: boolean;
   /** With an objective. */
   values?: BestValuesFound;
-  suspectScore?: SuspectScore;
 }
 
 /** The first was picked from all the solvers, so all their `pairs` share the risk. */
@@ -158,7 +157,6 @@ export function standingsOf(
   const all: Standings = {
     ...{ objective, isBySpeedup, contests: [], isMixed: entrants.size > 1 },
     values: objective ? bestValuesOf(record, objective) : undefined,
-    suspectScore: suspectScoreIn(record, objective),
   };
   all.contests = contested.map(([problem, own]) => {
     const race = isBySpeedup ? races.find((other) => other.problem === problem) : undefined;

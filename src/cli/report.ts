@@ -1,5 +1,5 @@
 import { printable } from "../core/words.ts";
-import { EXIT, printResult, printWarnings } from "./console.ts";
+import { EXIT, printResult } from "./console.ts";
 import type { CommandDefinition, Flags } from "./flags.ts";
 
 async function rebuild({ json, export: files, figures }: Flags<"report">, [folder]: string[]): Promise<void> {
@@ -10,10 +10,9 @@ async function rebuild({ json, export: files, figures }: Flags<"report">, [folde
   const run = (await import("../commands/reports.ts")).rebuildReports(folder);
   exports.spare(() => inputsOf(run.record, run.record.request));
   exports.write(findingsOfRun(run));
-  const { written, warnings = [] } = writeFigures?.(run) ?? {};
+  const written = writeFigures?.(run);
   const { runText } = await import("../export/terminal/run.ts");
   printResult(run.report, json, () => runText(run) + (written ? `\n${printable(written)}\n` : ""));
-  printWarnings(warnings);
   const hasFailed = run.tuning ? run.tuning.chosen === undefined : run.failures.length > 0;
   process.exitCode = run.record.damage || hasFailed ? EXIT.found : EXIT.fine;
 }

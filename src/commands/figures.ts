@@ -9,7 +9,7 @@ import type { RunView } from "../export/report.ts";
 import { removeIfOwn, requireReplaceable, writeWhole } from "../journal/output-files.ts";
 
 /** Refuses at once a folder that cannot be written. The function that it gives says what it has done. */
-export function figureWriterTo(folder: string): (run: RunView) => { written: string; warnings: string[] } {
+export function figureWriterTo(folder: string): (run: RunView) => string {
   requireReplaceable(folder, []);
   return (run) => {
     const bundle = packageFile("dist/figures.cjs");
@@ -22,12 +22,9 @@ export function figureWriterTo(folder: string): (run: RunView) => { written: str
       if (svg === undefined) removeIfOwn(join(folder, name));
       else writeWhole(join(folder, name), svg);
     }
-    return {
-      written: said(
-        made.length > 0 && `Wrote ${listed(namesOf(made))} to ${folder}.`,
-        lacking.length > 0 && `The run has no data for ${listed(namesOf(lacking), "or")}.`,
-      ).join(" "),
-      warnings: made.flatMap(({ name, omissions }) => omissions.map((omission) => `${name} shows ${omission}`)),
-    };
+    return said(
+      made.length > 0 && `Wrote ${listed(namesOf(made))} to ${folder}.`,
+      lacking.length > 0 && `The run has no data for ${listed(namesOf(lacking), "or")}.`,
+    ).join(" ");
   };
 }

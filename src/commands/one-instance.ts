@@ -14,7 +14,7 @@ import type { Plan, VariantSpec } from "../engine/protocol.ts";
 import { takesPath } from "../engine/protocol.ts";
 import { storedAnswer } from "../engine/solvers/local.ts";
 import { type Details, type Outcome, runTask } from "../engine/task.ts";
-import { failureHints, referenceWarnings } from "../export/words/warnings.ts";
+import { referenceWarnings } from "../export/words/warnings.ts";
 import type { ChosenProblem } from "../plan/chosen-problem.ts";
 import { companionFinder, testFilesOf } from "../plan/discover/companions.ts";
 import { problemOfFile } from "../plan/discover/problem-of-files.ts";
@@ -55,7 +55,7 @@ export function detailsOf(
 }
 
 export function readReferenceFile(path: string | undefined, options: FileOptions): Content | undefined {
-  return path === undefined ? undefined : readNamedFile(path, options);
+  return path === undefined ? undefined : readNamedFile(path, { ...options, decompress: true });
 }
 
 async function runHere(pipeline: Pipeline, { bytes }: Operand, details: Details): Promise<Outcome | undefined> {
@@ -101,7 +101,7 @@ export async function solveOne(instance: Operand, options: OptionsOf<"solve">): 
   if (!outcome) throw new SolvepoolError("the instance belongs to another problem than the solver");
   return {
     ...outcome,
-    warnings: [...planned.warnings, ...failureHints(variants, outcome.result), ...referenceWarnings(outcome.result)],
+    warnings: [...planned.warnings, ...referenceWarnings(outcome.result)],
   };
 }
 

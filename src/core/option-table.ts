@@ -110,7 +110,7 @@ export const OPTIONS = {
   },
   label: {
     flag: "--label <name>",
-    type: TEXT,
+    type: COMMAND,
     scope: "solver",
     group: "Output",
     help: on(SOLVING, "names the --solver or --cmd that follows"),

@@ -2,35 +2,34 @@
 import { SolvepoolError } from "./errors.ts";
 
 const SECRET_NAME =
-  "(?:token|secret|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|secret|license)[_-]?key|[_-](?:pass|pwd|pat|auth))";
+  "(?:token|secret|passw(?:or)?d|passphrase|credentials?|authorization|(?:api|access|private|secret|license)[_-]?key|_(?:pass|pwd|pat))";
+/** These have other uses too, so the value must also look generated. */
+const DOUBTFUL_NAME = "(?:key|pass|pwd|auth)";
 
-/** A variable, a placeholder, a flag and a small number are no secrets. */
-const LITERAL_VALUE = String.raw`\\?["']?(?![$\`-]|\{[\w.-]+}|\d{1,3}(?!\w))[^\s"';\\]`;
+/** A variable, a placeholder, a flag and a value of up to four characters are no secrets. */
+const LITERAL_VALUE = String.raw`\\?["']?(?![$\`-]|\{[\w.-]+})[^\s"';\\]{5}`;
+const GENERATED_VALUE = String.raw`\\?["']?(?=[\w-]*\d)(?=[\d-]*[a-z])\w[\w-]{7,}(?![\w./-])`;
+
+/** As in `NAME=value`, `"name": "value"`, `Header: Bearer value` and `--name value`. */
+const ASSIGNS = String.raw`(?:=|\\?["']?:\s*(?:(?:bearer|basic|token)\s+|(?!\s|bearer|basic|token)))`;
+const named = (name: string, value: string): RegExp =>
+  new RegExp(String.raw`(?<![\w./-])([\w.-]{0,60}${name})(?:${ASSIGNS}|(?<=(?<!\w)-[\w-]{1,80})\s+)${value}`, "i");
 
 /** Each with what it finds, in words. The group is a name that is safe to show. */
 const SIGNS: [RegExp, string][] = [
-  [new RegExp(String.raw`(?<![\w.-])([\w.-]{0,60}${SECRET_NAME})=${LITERAL_VALUE}`, "i"), "the value of"],
-  [new RegExp(String.raw`(?<![^\s"'])(--?[\w-]{0,60}${SECRET_NAME})\s+${LITERAL_VALUE}`, "i"), "the value of"],
-  [
-    new RegExp(
-      String.raw`\b(authorization|[\w-]{0,60}(?:token|api-key)):\s*(?:(?:bearer|basic|token)\s+|(?!\s|bearer|basic|token))${LITERAL_VALUE}`,
-      "i",
-    ),
-    "the header",
-  ],
+  [named(SECRET_NAME, LITERAL_VALUE), "the value of"],
+  [named(DOUBTFUL_NAME, GENERATED_VALUE), "the value of"],
+  [new RegExp(String.raw`\s(-u|--user)[ =]["']?[^\s:]+:${GENERATED_VALUE}`, "i"), "the password of"],
   [/:\/\/[^\s:/@]*:(?!\$|\d+(?:[/\s]|$))\S+@/, "the password in a URL"],
   [/\b(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|xox[abp]-|sk-|AKIA)(?=[\w-]*\d)[\w-]{16,}/, "an access token"],
 ];
 
-const SHORTEST_SECRET = 8;
-
 /** The shell has put in the value of a variable that is named like a secret. */
 function variableIn(text: string): string | undefined {
-  const isSecret = new RegExp(`${SECRET_NAME}$`, "i");
-  return Object.keys(process.env).find((name) => {
-    const value = isSecret.test(name) && process.env[name];
-    return value && value.length >= SHORTEST_SECRET && !value.startsWith("/") && text.includes(value);
-  });
+  const isSecret = new RegExp(`${SECRET_NAME}=(?!/).{8}|_${DOUBTFUL_NAME}=(?!/).{16}`, "i");
+  return Object.entries(process.env).find(
+    ([name, value = ""]) => text.includes(value) && isSecret.test(`${name}=${value.replaceAll("=", " ")}`),
+  )?.[0];
 }
 
 export function requireNoSecret(text: string): void {

@@ -16,7 +16,7 @@ import type { Pipeline, SolveContext, Solver } from "./parts.ts";
 import { answersOnStdout, type Plan, type SolverSpec } from "./protocol.ts";
 import type { Slot } from "./slot.ts";
 import { earlierSolver } from "./solvers/earlier.ts";
-import { generate, isRecipe, readCompanions, readFile } from "./sources/read.ts";
+import { generate, isRecipe, readCompanions, readFile, unpacking } from "./sources/read.ts";
 import { type Outcome, runTasks } from "./task.ts";
 import { TaskFiles } from "./task-files.ts";
 import { Turns } from "./turns.ts";
@@ -154,7 +154,7 @@ class ChunkRun {
       const reference =
         paired === undefined
           ? undefined
-          : readFile(paired, referenceName, oracle ? unlimited(plan) : plan, lane.reference);
+          : readFile(paired, referenceName, oracle ? unlimited(plan) : unpacking(plan), lane.reference);
 
       const size = content.bytes?.length ?? 0;
       this.bytesAhead += size;

@@ -66,6 +66,8 @@ export interface Item {
   calls?: number;
   /** What a module's process must be: new, or one that has not seen the instance, or that and warm too. */
   process?: "fresh" | "unseen" | "warm";
+  /** The run's last instance, which meets the most that a module may have kept. */
+  isLast?: boolean;
   /** Variants that had to be stopped on this instance, and are not to run again. */
   timedOut?: Record<number, Overrun>;
   /** Its one task is only to be judged again. */

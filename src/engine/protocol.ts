@@ -130,8 +130,6 @@ export type SolverSpec = Fingerprinted &
         /** What asks for it again. */
         choice?: Exclude<SolverChoice, string>;
         settings?: ProgramSettings;
-        /** What to say if it fails. */
-        failureHint?: string;
       }
   );
 

@@ -2,6 +2,7 @@
 // result. So a task that fails in a used process runs again in a fresh one, and so does a sample of the others. Once the
 // two results differ, the module keeps state or is random, and each of its tasks gets a fresh process.
 import { sameBytes } from "../core/bytes.ts";
+import type { Limits } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
 import { isSolverFault, STANDING_METRICS } from "../core/verdict.ts";
 
@@ -15,18 +16,27 @@ const isSampled = (count: number): boolean => count <= FIRST_SAMPLED || Number.i
 /** One for each solver in a thread, whatever its parameters. */
 export class StateCheck {
   keepsState = false;
+  private plain = 0;
   private others = 0;
   private failures = 0;
 
   /** Whether a task is to run again in a fresh process. Without a result, it is the oracle's. */
-  isDue(isUsedProcess: boolean | undefined, result?: Result, isRepeat = false): boolean {
+  isDue(
+    isUsedProcess: boolean | undefined,
+    { limits, calls }: { limits: Limits; calls?: number },
+    result?: Result,
+    isLast = false,
+  ): boolean {
     const hasFailed = result !== undefined && isSolverFault(result.verdict);
     if (hasFailed) this.failures++;
     if (!isUsedProcess || this.keepsState) return isUsedProcess === true;
     if (hasFailed) return this.failures <= MOST_FAILURES || isSampled(this.failures);
-    // An accepted answer is right however it came about. It is in doubt only beside failures, or with figures.
-    const isBeyondDoubt = result?.verdict === "AC" && this.failures === 0 && figuresOf(result).length === 0;
-    return !isRepeat && !isBeyondDoubt && isSampled(++this.others);
+    if (calls !== undefined || isLast) return calls === undefined;
+    // An accepted answer is right however it came about, so a thinner sample will do: the 16th, the 256th and so on.
+    const isPlain = result?.verdict === "AC" && this.failures === 0 && figuresOf(result).length === 0;
+    if (isPlain && (result.solveMs ?? 0) < limits.timeoutMs / 10)
+      return ++this.plain > 1 && Number.isInteger(Math.log2(this.plain) / 4);
+    return isSampled(++this.others);
   }
 }
 
@@ -35,12 +45,15 @@ const figuresOf = ({ notes }: Result): [string, number][] =>
 
 const metLimit = ({ verdict }: Result): boolean => verdict === "TLE" || verdict === "MLE";
 
-/** A task near a limit may meet it only once, so that shows nothing. */
-export function showsState(...[used, fresh]: { result: Result; answer?: Uint8Array }[]): boolean {
+type Try = { result: Result; answer?: Uint8Array };
+
+/** A task near a limit may meet it only once, so that shows nothing, unless it first took less than `farMs`. */
+export function showsState(used: Try, fresh: Try, farMs: number): boolean {
   const [before, after] = [used, fresh].map(({ result }) =>
     JSON.stringify([result.verdict, result.notes?.result, figuresOf(result)]),
   );
   const isUnchecked = used.result.verdict === "UNCHECKED" && used.result.notes?.result === undefined;
   const answersDiffer = isUnchecked && used.answer && fresh.answer && !sameBytes(used.answer, fresh.answer);
-  return !metLimit(used.result) && !metLimit(fresh.result) && (before !== after || answersDiffer === true);
+  const wasFar = fresh.result.verdict === "TLE" && !fresh.result.notes?.starved && Number(used.result.solveMs) < farMs;
+  return !metLimit(used.result) && (wasFar || !metLimit(fresh.result)) && (before !== after || answersDiffer === true);
 }

@@ -21,7 +21,7 @@ import * as rules from "./verdict-rules.ts";
 
 /** An item with its files read. */
 export interface TestCase {
-  item: Pick<Item, "instance" | "testGroup" | "oracle">;
+  item: Pick<Item, "instance" | "testGroup" | "oracle" | "isLast">;
   variants: number[];
   context: SolveContext;
   oracleFirst?: boolean;
@@ -111,10 +111,10 @@ class Tasks {
     let outcome = first;
     // A search stops many tasks early, and a cold process would be no quicker.
     const isCapped = this.context.process === "warm" && first.result.verdict === "TLE";
-    if (!isCapped && check.isDue(first.isUsedProcess, first.result, this.context.calls !== undefined)) {
+    if (!isCapped && check.isDue(first.isUsedProcess, this.context, first.result, this.test.item.isLast)) {
       const context: SolveContext = { ...this.context, process: "fresh", startBy: undefined };
       const fresh = (yield* this.runTask(instance, first.result.variant, undefined, context)) as Outcome;
-      check.keepsState ||= showsState(first, fresh);
+      check.keepsState ||= showsState(first, fresh, this.context.process ? 0 : context.limits.timeoutMs / 2);
       if (check.keepsState || !isSuccess(first.result.verdict)) outcome = fresh;
     }
     if (outcome.isUsedProcess) return outcome;
@@ -160,7 +160,7 @@ class Tasks {
     if (output.declined) return false;
     if (
       solver.stateCheck &&
-      (solver.stateCheck.isDue(output.isUsedProcess) || (output.isUsedProcess && output.failure))
+      (solver.stateCheck.isDue(output.isUsedProcess, { limits }) || (output.isUsedProcess && output.failure))
     ) {
       const [used = EMPTY] = output.answers;
       output = yield* this.solve(solver, instance, { limits, process: "fresh" });

@@ -1,5 +1,7 @@
 // A history in words, and its files.
+
 import type { Difference, HistoryRow, RunSet } from "../analysis/history.ts";
+import { checksumOf } from "../core/digest.ts";
 import { isTimeUnit } from "../core/numbers.ts";
 import { MIB } from "../core/units.ts";
 import { counted, grouped, listed, said } from "../core/words.ts";
@@ -160,7 +162,7 @@ function bestCsv({ best, unit }: RunSet): string {
   return csvLines([["instance", "best", "run", "solver"], ...rows]);
 }
 
-function historyPage(report: HistoryReport): Contents {
+function historyPage(report: HistoryReport, bestChecksum: number): Contents {
   const sets = report.sets.slice(0, SETS_ON_PAGE).map((set, at) => {
     const rows = fitting(set.rows.toReversed(), (at === 0 ? 3 : 0.05) * MIB).toReversed();
     const note =
@@ -168,11 +170,11 @@ function historyPage(report: HistoryReport): Contents {
     return { ...set, rows, title: titleOf(set), note };
   });
   const warnings = [...leftOutLines(report).map((line) => `left out: ${line}`), ...report.warnings];
-  return pageOf("solvepool history", report.conclusion.split(/(?<=^[^.]*\.) /), { warnings, sets });
+  return pageOf("solvepool history", report.conclusion.split(/(?<=^[^.]*\.) /), { bestChecksum, warnings, sets });
 }
 
 export const historyFiles = (report: HistoryReport, [main]: RunSet[]): Record<string, Contents> => ({
   "history.csv": historyCsv(report),
-  "history.html": historyPage(report),
+  "history.html": historyPage(report, checksumOf(Buffer.from(bestCsv(main)))),
   "best.csv": bestCsv(main),
 });

@@ -9,6 +9,7 @@ import {
   fchmodSync,
   lstatSync,
   openSync,
+  readFileSync,
   readlinkSync,
   realpathSync,
   renameSync,
@@ -17,6 +18,7 @@ import {
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { toText } from "../core/bytes.ts";
+import { checksumOf } from "../core/digest.ts";
 import { attempt, SolvepoolError, tryTo } from "../core/errors.ts";
 import { isFile, makeFolder, statOf } from "../core/files.ts";
 import { readHead } from "../engine/sources/file.ts";
@@ -64,7 +66,12 @@ const HEAD_BYTES = 1 << 20;
 
 export function isOwnFile(path: string): boolean {
   const opening = path.endsWith(".svg") ? FIGURE : OWN_FILES[basename(path)];
-  return isFile(path) && opening?.test(toText(readHead(path, HEAD_BYTES))) === true;
+  if (!isFile(path) || !opening?.test(toText(readHead(path, HEAD_BYTES)))) return false;
+  // People add published values to a best.csv, which is then theirs. The page beside it knows what was written.
+  const page =
+    basename(path) === "best.csv" && attempt(() => readFileSync(join(dirname(path), "history.html"), "utf8"));
+  const [, written] = /"bestChecksum":(\d+)/.exec(page || "") ?? [];
+  return written === undefined || Number(written) === checksumOf(readFileSync(path));
 }
 
 export const inTheWay = (path: string): SolvepoolError =>

@@ -26,7 +26,7 @@ const MOST_COLUMNS = 200;
 // Headings, in lower case and without punctuation.
 const NAME = /^((instance|problem|file|test|case|input)(name|id)?|name|id)s?$/;
 const KIND = "(value|solution|score|cost|objective|obj|result)";
-const SIZE = /^(n|m|size|dim|dimension|nodes|vertices|cities|customers|variables|index|no|year)$/;
+const OTHER = /^(n|m|size|dim|dimension|nodes|vertices|cities|customers|variables|index|no|year|(run)?time|seconds)$/;
 
 const plain = (heading = ""): string => heading.toLowerCase().replace(/\(.*\)|[^\p{L}\d]/gu, "");
 const isComment = (cells: string[]): boolean => /^(#|\/\/)/.test(cells.find(Boolean) ?? "");
@@ -100,8 +100,9 @@ function valueColumn(headings: string[], body: Rows, names: number, { column, ob
   const headed = [best, `${KIND}|${plain(objective) || KIND}`].map((words) =>
     others.filter((other) => new RegExp(`^(${words})$`).test(plain(headings[other]))),
   );
-  const [only = names + 1, ...rivals] = headed.find(({ length }) => length > 0) ?? numeric;
-  if (rivals.length === 0 && !SIZE.test(plain(headings[only]))) return only;
+  const fitting = headed.find(({ length }) => length > 0);
+  const [only = names + 1, ...rivals] = fitting ?? numeric;
+  if (rivals.length === 0 && (fitting || !OTHER.test(plain(headings[only])))) return only;
   const choices = [only, ...rivals].map(
     (other) => `${other + 1}${headings[other] ? ` (${quoted(headings[other])})` : ""}`,
   );
@@ -146,7 +147,7 @@ export function parseBestValues(text: string, instances: string[], cwd: string, 
   const best = new Map<number, BestValues[number]>();
   for (const line of lines) {
     const [cell = "", meant] = [rows[line][values], meantBy(rows[line][names])];
-    if (!/\d/.test(cell)) continue;
+    if (!/\p{N}/u.test(cell)) continue;
     const quantity = readQuantity(swapsMarks ? cell.replace(/[.,]/g, (mark) => (mark === "," ? "." : ",")) : cell);
     // With more cells than headings, a comma in a number was not quoted.
     const isSplit = delimiter === "," && heading !== undefined && /^\d/.test(rows[line][headings.length] ?? "");

@@ -2,9 +2,7 @@
 // no run is using are dropped, the longest unused first.
 
 import {
-  accessSync,
   appendFileSync,
-  constants,
   existsSync,
   lstatSync,
   mkdtempSync,
@@ -23,19 +21,12 @@ import { makeFolder, statOf, textOf } from "../core/files.ts";
 import { sum } from "../core/lists.ts";
 import { GIB } from "../core/units.ts";
 import { livingMarks, markFolder } from "../journal/lock.ts";
+import { requireReplaceable } from "../journal/output-files.ts";
 import { onRelease } from "./holdings.ts";
 
 let fallback: string | undefined;
 
-export function isWritable(folder: string): boolean {
-  try {
-    makeFolder(folder);
-    accessSync(folder, constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
+export const isWritable = (folder: string): boolean => attempt(() => [requireReplaceable(folder, [])]) !== undefined;
 
 /** It has a fresh name: in a folder with a known one, another user could plant programs. */
 function temporaryCache(): string {

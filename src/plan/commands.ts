@@ -38,7 +38,7 @@ function requireFilled(line: string, filled: string[]): void {
   if (left === undefined) return;
   const flag = left === "seed" ? "--seeds" : `--param ${left}=…`;
   throw new SolvepoolError(
-    `nothing fills {${left}} in ${line.trim()}; ${flag} fills it in a solver's --cmd, and braces that are meant for the program need a blank inside, as in { ${left} }${didYouMean(left, filled)}`,
+    `nothing fills {${left}} in ${line.trim()}; ${flag} fills it in a solver's --cmd, {} is the instance's path, and braces that are meant for the program need a blank inside, as in { ${left} }${didYouMean(left, filled)}`,
   );
 }
 

@@ -1,9 +1,10 @@
 // Source files to programs.
 
-import { readFileSync, realpathSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { dirname, sep } from "node:path";
-import { SolvepoolError } from "../core/errors.ts";
+import { at, SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
+import { requireNoSecret } from "../core/secrets.ts";
 import { listed, shortened } from "../core/words.ts";
 import { packageFile } from "../engine/package-files.ts";
 import { LITERAL } from "../engine/protocol.ts";
@@ -51,16 +52,6 @@ export function variablesFor(source: string, own: Variables): Variables {
   );
 }
 
-/** It is not defined for all, since some solvers use it the other way round. */
-function onlineJudgeHint({ onlineJudge }: Language, files: string[], env: Variables): string | undefined {
-  const [name] = onlineJudge.split("=");
-  const given = Object.entries({ [name]: process.env[name], ...env });
-  if (given.some(([key, value]) => value && `${key}=${value}`.includes("ONLINE_JUDGE"))) return undefined;
-  return files.some((path) => readFileSync(path).includes("ONLINE_JUDGE"))
-    ? `its source mentions ONLINE_JUDGE, which is not defined; to define it, put ${onlineJudge} before the command`
-    : undefined;
-}
-
 function extended(stamp: string, files: string[]): string {
   return files.length === 0 ? stamp : digest(stamp, ...files.map(digestFile).sort());
 }
@@ -77,6 +68,8 @@ export async function programFromSources(
   if (!language) throw new SolvepoolError(`${main} is in no language that solvepool can build`);
   const { compile, runtime, syntaxCheck, buildVariables = [], version = "--version" } = language;
   const { program, tool } = await findTool(language, main, cwd, env);
+  const compiler = [...buildVariables.flatMap((name) => (env[name] ? `${name}=${env[name]}` : [])), ...tool];
+  at(`the flags for ${main}`, () => requireNoSecret(compiler.join(" ")));
   // Go takes no flag before its command, and chooses its version by the module.
   const [words, folder] = main.endsWith(".go") ? [[program[0]], dirname(main)] : [program, cwd];
   const asking = asksVersion ? versionOf([...words, version], folder, env) : undefined;
@@ -85,9 +78,8 @@ export async function programFromSources(
   const localStamp = digest(stampOfProgram(tool[0]), ...tool);
   if (!compile) {
     if (syntaxCheck) await runBuildStep([...tool, ...syntaxCheck, main], cwd, main, env);
-    const failureHint = onlineJudgeHint(language, Object.keys(code), env);
     const command = { words: [...tool, main], env: {}, cwd, runtime };
-    return { command, fingerprint, localStamp, ...(await asking), code, failureHint };
+    return { command, fingerprint, localStamp, ...(await asking), code };
   }
   const { toolVersion, toolName } = (await asking) ?? {};
   const variables = buildVariables.map((name) => env[name] ?? "");
@@ -115,10 +107,8 @@ export async function programFromSources(
       flagged.length > 0 ? digest(localStamp, ...flagged) : localStamp,
       others.filter((path) => !own.includes(path)),
     ),
-    ...{ toolVersion, toolName },
-    compiler: [...buildVariables.flatMap((name) => (env[name] ? `${name}=${env[name]}` : [])), ...tool],
+    ...{ toolVersion, toolName, compiler },
     sources: { ...code, ...Object.fromEntries(own.map((path) => [path, { stamp: "", content: digestFile(path) }])) },
-    failureHint: onlineJudgeHint(language, [...Object.keys(code), ...own], env),
   };
 }
 

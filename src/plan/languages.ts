@@ -31,8 +31,6 @@ export interface Language {
   /** What runs the target, where that is no program itself. */
   words?(target: string, tool: string, env: Build["env"]): string[];
   runtime?: Command["runtime"];
-  /** The variable that defines ONLINE_JUDGE. */
-  onlineJudge: string;
 }
 
 function likeC(variable: string, tools: string[], flags: Language["flags"], libraries: string[] = []): Language {
@@ -58,7 +56,6 @@ function likeC(variable: string, tools: string[], flags: Language["flags"], libr
       const read = [...prerequisites(said, cwd), ...(trace.length > 0 ? linked(said, cwd) : [])];
       return [...read, ...rivals(read, [...tool, ...own], cwd, env)];
     },
-    onlineJudge: `${variable}='${tools[0]} -DONLINE_JUDGE'`,
   };
 }
 
@@ -74,7 +71,6 @@ const PYTHON: Language = {
     "-c",
     "import sys; sys.tracebacklimit = 0; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')",
   ],
-  onlineJudge: "ONLINE_JUDGE=1",
 };
 
 const PYTHON_2: Language = { ...PYTHON, variable: "PYTHON2", tools: ["python2", "python2.7", "pypy2"] };
@@ -99,7 +95,6 @@ export const LANGUAGES: Record<string, Language | undefined> = {
       await runBuildStep([...tool, `--emit=link,dep-info=${target}.d`, ...sources, "-o", target], cwd, sources[0], env);
       return prerequisites(readFileSync(`${target}.d`, "utf8"), cwd);
     },
-    onlineJudge: "RUSTC='rustc --cfg ONLINE_JUDGE'",
   },
   ".go": {
     variable: "GO",
@@ -118,7 +113,6 @@ export const LANGUAGES: Record<string, Language | undefined> = {
     compile: compileGo,
     // Go grows a stack by copying it to one twice as large, so recursion gets only a part of the limit.
     runtime: { env: { GOMEMLIMIT: "{heap}KiB" } },
-    onlineJudge: "ONLINE_JUDGE=1",
   },
   ".java": {
     variable: "JAVAC",
@@ -135,7 +129,6 @@ export const LANGUAGES: Record<string, Language | undefined> = {
         ...["file", "stdout", "stderr"].map((stream) => `-D${stream}.encoding=UTF-8`),
       ],
     },
-    onlineJudge: "JAVA_TOOL_OPTIONS=-DONLINE_JUDGE=true",
   },
   ".py": PYTHON,
   ".py3": PYTHON,

@@ -8,7 +8,6 @@ import { digest, type Remarks, stampOfFile } from "./fingerprint.ts";
 
 export interface Program extends Fingerprinted, Remarks {
   command: Command;
-  failureHint?: string;
 }
 
 export function isExecutable(path: string): boolean {

@@ -36,11 +36,12 @@ export function filledIn(word: string, values: Values): string {
   );
 }
 
-/** A range of integers stands for each of them. Any other value stands for itself. */
+/** A range of integers stands for each of them, and `01..10` keeps its zeros. Any other value stands for itself. */
 function expanded(name: string, value: string): string[] {
   if (!looksLikeRange(value)) return [value];
   const [first, last] = /^(-?\d+)\s*\.\.\s*(-?\d+)$/.exec(value)?.slice(1).map(Number) ?? [];
-  if (first <= last && last - first < MOST_VARIANTS) return range(last - first + 1).map((step) => `${first + step}`);
+  if (first <= last && last - first < MOST_VARIANTS)
+    return range(last - first + 1).map((step) => `${first + step}`.padStart(/^0\d+/.exec(value)?.[0].length ?? 0, "0"));
   throw new SolvepoolError(
     `--param ${name}=${value}: a sweep takes a rising range of up to ${grouped(MOST_VARIANTS)} integers, such as 1..50; list other values with commas, or search the range with tune`,
   );

@@ -52,6 +52,9 @@ interface Occasion extends Following {
   onRequest?(request: Request): void | Promise<void>;
 }
 
+/** For so few, one more process for a module would take as long as the run. */
+const FEW_INSTANCES = 8;
+
 /** As opposed to a glob or a list of paths. */
 export const mayBeBatchFile = (path: string, cwd = "."): boolean =>
   /\.json$/i.test(path) && (!/^@|[*?[{(]/.test(path) || isFile(resolve(cwd, path)));
@@ -93,10 +96,11 @@ function noInstances(paths: string[], { passedOver: { count, examples }, kindsPa
 
 /** Whether any of the files is to be unpacked. One of each kind is tried, so that a missing tool shows now. */
 function hasArchives({ instances, references }: Discovery, request: Request): boolean {
-  const all = request.decompress === false ? [] : [...instances, ...references.values()];
+  const all = [...(request.decompress === false ? [] : instances), ...references.values()];
   const archives = all.filter((path) => !path.endsWith(".in") && archiveSuffixOf(path));
-  for (const [path] of groupBy(archives, archiveSuffixOf).values()) headOf(path, { ...request, inputBytes: MIB });
-  return archives.length > 0;
+  const trying = { ...request, decompress: true, inputBytes: MIB };
+  for (const [path] of groupBy(archives, archiveSuffixOf).values()) headOf(path, trying);
+  return archives.length > 0 && request.decompress !== false;
 }
 
 /** The record finds each instance's group itself, and trusts that the expression ends. */
@@ -185,6 +189,7 @@ async function workloadOf(
     if (companionsOf) item.companions = companionsOf(source, references.get(source));
     if (places) item.testGroup = places.testGroupOf(resolve(cwd, source));
     if (space) item.process = plan.objective && !plan.needed ? "unseen" : "warm";
+    else if (instance === instances.length - 1 && instance >= FEW_INSTANCES) item.isLast = true;
     return item;
   };
   return {

@@ -11,6 +11,10 @@ test.each([
   "git clone https://me:hun/ter2@host/r",
   "./s https://host/?token=hunter2",
   "curl -H 'Authorization: Bearer hunter2' host",
+  "OPENAI_KEY=hunter2hunter2 ./s",
+  `./s '{"api_key": "hunter2"}'`,
+  "./s -u bob:hunter2hunter2",
+  "./s 'Server=x;Pwd=hunter2hunter2'",
   "./s ghp_hunter2hunter2hunter2",
 ])("%s is refused, and not repeated", (command) => {
   expect(() => requireNoSecret(command)).toThrow(/^(?!.*ter2).*environment/);
@@ -20,6 +24,7 @@ test.each([
   "MAX_TOKENS=4096 TOKEN_FILE=t.txt ./s --tokenizer bpe --max-token 50",
   `sh -c 'API_TOKEN=$T ./s --token "$T" -H "Authorization: Bearer $T"'`,
   "./s --token {t} --password-file p --secret --key 12345 http://host:8080/a@b",
+  "MAX_TOKEN=4096 ./s --pass inline --eos-token END --auth none --no-password t --key key1234.pem",
   "./s data/secret/1.in task-1234567890123456",
 ])("%s has no secret", (command) => {
   expect(() => requireNoSecret(command)).not.toThrow();

@@ -32,13 +32,27 @@ test("a task that passes only after another fails, and a figure is the task's ow
   expect(rows.map(({ cost }) => cost)).toEqual([..."12345678"]);
 });
 
+test("so does a late task, and one that is in time only with what others have built", async () => {
+  const late = "let tail; export default (text) => (text < 9 && (tail = ''), text.trim() + tail);";
+  expect((await withModule(late, echoTests(10)).run("d --solver s.mjs")).verdicts.slice(7)).toEqual(["AC", "WA", "WA"]);
+  const table = `let built = 0;
+    export default (text) => {
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100 * (text - built));
+      return String((built = Number(text)));
+    };`;
+  expect((await withModule(table).run("d --solver s.mjs --timeout 450ms")).verdicts.slice(4)).toEqual(["TLE", "TLE"]);
+});
+
 test("a process serves one variant with one seed, and an ordinary module keeps it", async () => {
-  const box = withModule(`import { appendFileSync } from "node:fs";
-    export default (text, { params, seed }) => (appendFileSync("calls", \`\${process.pid} \${params.k} \${seed}\\n\`), text);`);
+  const box = withModule(
+    `import { appendFileSync } from "node:fs";
+    export default (text, { params, seed }) => (appendFileSync("calls", \`\${process.pid} \${params.k} \${seed}\\n\`), text);`,
+    echoTests(3),
+  );
   await box.run("d --solver s.mjs --param k=1,2 --seeds 2");
   const calls = box.read("calls").trim().split("\n");
   expect([calls.length, new Set(calls).size, new Set(calls.map((call) => call.split(" ")[0])).size]).toEqual([
-    24, 4, 4,
+    12, 4, 4,
   ]);
 });
 

@@ -86,6 +86,11 @@ test("a value stays one word, and nothing in it is taken for a placeholder", asy
   ]);
 });
 
+test("a range gives each integer, with its zeros", async () => {
+  const { rows } = await new Sandbox(echoTests(1)).run("d --param k=-1..0,09..10 --cmd", "echo {k}");
+  expect(rows.map(({ solver }) => /k=(.*)]/.exec(solver)?.[1])).toEqual(["-1", "0", "09", "10"]);
+});
+
 test("a module gets its variant only in a sweep, and may return metrics", async () => {
   const box = new Sandbox({
     "d/1.in": "1",
@@ -136,6 +141,8 @@ test("compressed files count as the file inside, and a bad one is one row", asyn
     ]),
   );
   expect((await box.run("d/gz/a.in.gz --no-decompress --cmd cat")).rows[0].bytes).not.toBe("14");
+  const packed = await box.run("d/gz --exclude bomb* --exclude cut* --no-decompress --cmd", "echo a.in");
+  expect(packed.verdicts).toEqual(["AC"]);
   expect((await box.cli("solve d/gz/a.in.gz --cmd cat")).stdout).toHaveLength(14);
   const missing = await box.runWith({ PATH: "/nowhere" }, "d/xz --decompress");
   expect([missing.code, missing.stderr]).toEqual([2, "solvepool: cannot unpack d/xz/a.in.xz: xz is not on the PATH\n"]);

@@ -24,6 +24,17 @@ test.each([
   ]);
 });
 
+test("a best.csv that the user has added to is the user's", async () => {
+  const box = project();
+  await box.cli(`${RUN} --out o`);
+  await box.cli("history o --out h");
+  box.write({ "h/best.csv": `${box.read("h/best.csv")}other,17,paper,\n` });
+  expect([(await box.cli("history o --out h")).code, box.read("h/best.csv")]).toEqual([
+    2,
+    expect.stringContaining("17"),
+  ]);
+});
+
 test("an export goes through a link and keeps a file's mode, and never replaces an input", async () => {
   const box = project().write({ "real.md": "old" });
   symlinkSync("real.md", box.path("link.md"));

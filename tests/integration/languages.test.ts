@@ -214,20 +214,6 @@ test("every solver that does not compile is named at once, with its compiler's m
   );
 });
 
-test("a failing solver whose source mentions ONLINE_JUDGE gets told how to define it", async (context) => {
-  needs(context, "g++");
-  const source =
-    '#include <cstdio>\nint main() {\n#ifndef ONLINE_JUDGE\nfreopen("in.txt", "r", stdin);\n#endif\nint n = 0; scanf("%d", &n); printf("%d", n); }';
-  const box = new Sandbox({ ...echoTests(1), "s.cpp": source });
-  const { verdicts, stdout } = await box.run(`${GENERIC} --solver s.cpp`);
-  const [, name, value] = /put (\w+)='(.*)' before/.exec(stdout) ?? [];
-  expect([verdicts, (await box.runWith({ [name]: value }, `${GENERIC} --solver s.cpp`)).verdicts]).toEqual([
-    ["WA"],
-    ["AC"],
-  ]);
-  expect((await box.write({ "in.txt": "1" }).run(`${GENERIC} --solver s.cpp`)).stdout).not.toContain("ONLINE_JUDGE");
-});
-
 test.each(["run d", "stress"])("SIGTERM during a long compile ends %s, and the compiler with it", async (command) => {
   const seconds = `300.${randomInt(1e9)}`;
   const box = new Sandbox({ ...echoTests(1), "s.cpp": "" }).write({ slow: `#!/bin/sh\nsleep ${seconds}; true` }, 0o755);

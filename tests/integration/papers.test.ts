@@ -94,9 +94,9 @@ test("the figures of 100,000 tasks stay under 1 MB, and say what they leave out"
     range(10).map((at) => `s${at}`),
     task,
   );
-  const { warnings } = figureWriterTo(box.root)(view);
+  figureWriterTo(box.root)(view);
   const sizes = readdirSync(box.root).map((name) => statSync(box.path(name)).size);
   expect([sizes.length, Math.max(...sizes) < 1e6]).toEqual([4, true]);
-  expect(warnings).toContain("cactus.svg shows only the first 8 solvers of the ranking");
+  expect(box.read("cactus.svg")).toContain("only the first 8 solvers of the ranking");
   expect(box.read("scatter.svg")).toContain("2,000 of 10,000 instances");
 });

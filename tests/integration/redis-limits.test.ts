@@ -48,6 +48,7 @@ test("cluster mode and a password that is not UTF-8 are refused by name", async 
     for (const [address, cause] of [
       [url, "is in cluster mode"],
       [url.replace("//", "//:%E9@"), "percent-encoded as UTF-8"],
+      [url.replace("//", "//:a@localhost:1/b@"), "percent-encoded as UTF-8"],
     ])
       expect(await box.cli(`${command} --redis ${address}`)).toMatchObject({
         code: 2,

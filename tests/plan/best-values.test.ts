@@ -51,7 +51,7 @@ test.each([
   expect(() => read(text)).toThrow(new RegExp(`^line 2, .*${cause}`));
 });
 
-test.each(["a,31,784", "a 31 784", "name,n\na,31", "name,lower,upper\na,700,784"])(
+test.each(["a,31,784", "a 31 784", "name,n\na,31", "name,time\na,31", "name,lower,upper\na,700,784"])(
   "%j leaves the column open",
   (text) => {
     expect(() => read(text)).toThrow("--best-column");

@@ -46,6 +46,7 @@ test.each([
   ["Input/in1.txt", "Expected/out1.txt"],
   ["t/in1.txt", "t/ans1.txt"],
   ["t/in1", "t/out1"],
+  ["t/I.1", "t/O.1"],
   ["t/1.in", "t/1.sol"],
   ["t/1.input", "t/1.expected"],
   ["t/big.in.txt", "t/big.out.txt"],

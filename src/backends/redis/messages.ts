@@ -144,6 +144,7 @@ export const orderSchema = envelopeSchema
           seed: z.int32().nonnegative().optional(),
           capMs: z.number().positive().optional(),
           process: z.enum(["fresh", "unseen", "warm"]).optional(),
+          isLast: flag,
           calls: z.int().min(1).max(1000).optional(),
         }),
       )

@@ -1,6 +1,7 @@
 // A chunk on its way to a worker and back: paths become bytes going out, and answers become files coming home.
 
 import { basename } from "node:path";
+import { archiveSuffixOf } from "../../core/archives.ts";
 import { getOrAdd, range } from "../../core/lists.ts";
 import { keyOfTask, NO_VARIANT, type Result, type Task } from "../../core/result.ts";
 import { fromStored, packResults, toStored, unpackResults } from "../../core/result-columns.ts";
@@ -56,7 +57,7 @@ async function orderOf(chunk: Chunk): Promise<OrderBody> {
       file: indexOf(source),
       name: (hasPrograms || plan.decompress) && typeof source === "string" ? basename(source) : undefined,
       reference: reference === undefined ? undefined : indexOf(reference, !item.oracle),
-      referenceName: plan.decompress && typeof reference === "string" ? basename(reference) : undefined,
+      referenceName: typeof reference === "string" && archiveSuffixOf(reference) ? basename(reference) : undefined,
       companions: companions?.map(({ name, source: path }) => ({ name, file: indexOf(path) })),
     });
   }

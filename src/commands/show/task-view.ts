@@ -11,7 +11,7 @@ import { stampOf } from "../../engine/items.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
 import { comparesTokens, kattisFlagsOf, oracleOf, patternsFor } from "../../engine/protocol.ts";
 import { readContent, readHead } from "../../engine/sources/file.ts";
-import { isUnchanged, readFile } from "../../engine/sources/read.ts";
+import { isUnchanged, readFile, unpacking } from "../../engine/sources/read.ts";
 import type { TaskFiles } from "../../engine/task-files.ts";
 import { References } from "../../plan/discover/references.ts";
 import type { RunRecord } from "../../record/record.ts";
@@ -113,10 +113,10 @@ export class TaskView {
     }
     if (referenceStamp === undefined) return undefined;
     const [path] = new References({ ...this.record.request, cwd: plan.cwd }).answersTo(this.instance);
-    const content = path === undefined ? undefined : readFile(path, undefined, plan);
+    const content = path === undefined ? undefined : readFile(path, undefined, unpacking(plan));
     if (!content) return void remarks.push("The reference answer is no longer there.");
     if (!content.bytes) return void remarks.push(`The reference answer ${path} is unusable: ${content.refusal}.`);
-    if (!isUnchanged(`${path}`, plan, referenceStamp, referenceDigest))
+    if (!isUnchanged(`${path}`, unpacking(plan), referenceStamp, referenceDigest))
       remarks.push("The reference answer has changed since the run, and is shown as it is now.");
     return { path: `${path}`, bytes: content.bytes };
   }

@@ -11,7 +11,6 @@ import { ownCommand } from "../../core/own-command.ts";
 import { asPath, listed } from "../../core/words.ts";
 import { closeProblem, openProblem } from "../../engine/open.ts";
 import { oracleOf, type Plan, takesProblem } from "../../engine/protocol.ts";
-import { failureHints } from "../../export/words/warnings.ts";
 import { requireReplaceable } from "../../journal/output-files.ts";
 import type { ChosenProblem } from "../../plan/chosen-problem.ts";
 import { holdResources } from "../../plan/holdings.ts";
@@ -122,10 +121,7 @@ async function searchAll(options: StressOptions): Promise<StressReport> {
       tell();
       if (!caught) continue;
       const reference = await referenceFor(caught, setup, target, input && detailsOf(input.path, target).reference);
-      report.warnings.push(
-        ...failureHints(variants, caught.best.result),
-        ...(await checkerWarnings(caught, reference, setup)),
-      );
+      report.warnings.push(...(await checkerWarnings(caught, reference, setup)));
       report.failure = counterexampleOf(caught, setup, reference, saveFailure(caught.best.input, reference, out, seed));
       report.replay = replayOf(report.failure, problem, options);
       break;

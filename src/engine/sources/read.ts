@@ -44,6 +44,9 @@ export function readFile(
   return suffix ? unpack(content, suffix, plan.inputBytes ?? LARGEST_FILE) : content;
 }
 
+/** For a reference answer, which no solver gets, and so is unpacked under `--no-decompress` too. */
+export const unpacking = ({ cwd, inputBytes }: Reading): Reading => ({ cwd, inputBytes, decompress: true });
+
 /** Less those that cannot be read, which a solver that needs them then says. */
 export function readCompanions(
   companions: NonNullable<Item["companions"]>,

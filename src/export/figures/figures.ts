@@ -14,8 +14,6 @@ export interface FigureFile {
   name: string;
   /** Missing where the run has no data for it. */
   svg?: string;
-  /** What it is limited to. */
-  omissions: string[];
 }
 
 /** These keep a file under 1 MB. */
@@ -88,17 +86,13 @@ export function figuresOf(data: PageData): FigureFile[] {
       })),
     );
     const isOfSearch = search && panelsOf === sweepPanels;
+    const isCut = isOfSearch && (search.parametersNote !== undefined || search.parameters.length > MOST_PARAMETERS);
     if (isOfSearch)
       parts.push(
         ...parameterCharts(search)
           .slice(0, MOST_PARAMETERS)
-          .map((chart) => ({ chart, solvers: [], headings: [] })),
+          .map((chart, at) => ({ chart, solvers: [], headings: said(isCut && at === 0 && "the main parameters") })),
       );
-    const isCut = isOfSearch && (search.parametersNote !== undefined || search.parameters.length > MOST_PARAMETERS);
-    const omissions = said(
-      ...new Set(parts.map(({ omission }) => omission)),
-      isCut && "only the parameters that matter most",
-    );
-    return { name, svg: parts.length > 0 ? svgOf(parts) : undefined, omissions };
+    return { name, svg: parts.length > 0 ? svgOf(parts) : undefined };
   });
 }

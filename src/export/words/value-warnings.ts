@@ -1,8 +1,8 @@
 // The warnings about results, scores, metrics and best known values.
 
 import type { Analysis } from "../../analysis/analyse.ts";
-import type { SuspectScore } from "../../analysis/best-values.ts";
 import type { Quoted } from "../../analysis/observations.ts";
+import { metricOf } from "../../core/result.ts";
 import { SCORE, STANDING_METRICS } from "../../core/verdict.ts";
 import { counted, listed, quoted, quotedLine, said, someOf } from "../../core/words.ts";
 import type { RunRecord } from "../../record/record.ts";
@@ -12,13 +12,6 @@ import type { Disagreement } from "../types.ts";
 const EXAMPLES = 3;
 
 const unitsInWords = ({ printed }: ColumnUnit): string => someOf(printed.map((unit) => unit || "no unit"));
-
-function suspectScoreWarning({ count, score, instance, solver }: SuspectScore): string {
-  return (
-    `${counted(count, "accepted answer")} with no positive score, such as ${score} by ${solver} on ${instance}, would beat all that have one; ` +
-    `if the scorer means a rejection by that, add --invalid-score ${score}`
-  );
-}
 
 function example(record: RunRecord, { task, quote }: Quoted): string {
   const { instance, solver } = record.nameOf(task);
@@ -43,19 +36,23 @@ function ofReading({ record, observations: { unread } }: Analysis): string[] {
   );
 }
 
-function ofObjective({ record, standings }: Analysis): string[] {
-  const { objective, values, suspectScore } = standings ?? {};
+function ofObjective({ record, standings, observations: { scored } }: Analysis): string[] {
+  const { objective, values } = standings ?? {};
   if (!objective || !values) return [];
   const { beaten, unconverted, withoutValue } = values;
   const [{ name }, [lacking]] = [objective, withoutValue];
   const unit = record.units.of(name);
+  // Some scorers give -1 to a broken answer, which then wins where the lowest score does.
+  const isOpen = name === SCORE && objective.direction === "min" && record.request.invalidScore === undefined;
+  const odd = isOpen && (scored.has(1) || record.start.best?.some(([, value]) => value > 0)) && scored.get(-1);
   return said(
     beaten.length > 0 &&
       `the run beat the best known ${name} on ${counted(beaten.length, "instance")}, such as ${listed(beaten.slice(0, EXAMPLES))}`,
     unconverted > 0 &&
       unit !== undefined &&
       `${counted(unconverted, "best known value is", "best known values are")} left out: ${name} has ${unit ? `the unit ${unit}` : "no unit"}, and they have none that converts to it`,
-    suspectScore && suspectScoreWarning(suspectScore),
+    odd &&
+      `a negative score, such as that of ${record.labelOf(odd.variant)} on ${record.instances[odd.instance]}, beats all positive ones; if the scorer means a rejection by it, add --invalid-score ${metricOf(odd, SCORE)}`,
     lacking &&
       `${counted(withoutValue.length, "solved task")} gave no ${name}, such as ${lacking.instance} by ${lacking.solver}, and each counts 0 in "relative"`,
   );

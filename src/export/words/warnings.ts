@@ -5,9 +5,7 @@ import type { Race } from "../../analysis/benchmark.ts";
 import { modulesWithState } from "../../analysis/observations.ts";
 import { starvedTasksIn, waitedShare } from "../../analysis/waits.ts";
 import type { Result } from "../../core/result.ts";
-import { isSolverFault } from "../../core/verdict.ts";
 import { counted, listed, said, someOf } from "../../core/words.ts";
-import type { SolverSpec } from "../../engine/protocol.ts";
 import type { RunRecord } from "../../record/record.ts";
 import type { Disagreement } from "../types.ts";
 import { FLAWS } from "./contrast.ts";
@@ -16,12 +14,6 @@ import { valueWarnings } from "./value-warnings.ts";
 const EXAMPLES = 3;
 
 const REFERENCE_MISSING = "the checker got no reference answer; if it reads one, its verdict means nothing";
-
-const hintOn = (spec: SolverSpec): string | undefined =>
-  spec.kind === "program" && spec.failureHint ? `${spec.label} failed, and ${spec.failureHint}` : undefined;
-
-export const failureHints = (variants: SolverSpec[], { variant, verdict }: Result): string[] =>
-  said(isSolverFault(verdict) && hintOn(variants[variant]));
 
 /** Of a single task. */
 export const referenceWarnings = ({ notes }: Result): string[] => said(notes?.referenceMissing && REFERENCE_MISSING);
@@ -39,16 +31,14 @@ export function stateWarning(
     keepsState === verdict
       ? "gives other results in a process that it has used before"
       : `got ${keepsState} on ${instance} in a process that it had used before, and ${verdict} in a fresh one`;
-  return `${solver} ${sign}, so it keeps state or is random, and each task got a fresh process; it stays warm if it keeps nothing between tasks, and takes its random numbers from --seeds`;
+  return `${solver} ${sign}, so it keeps state or is random, and each task got a fresh process; it stays warm if it keeps nothing between tasks, reports no clock reading, and takes its random numbers from --seeds`;
 }
 
 function ofResults({ record, observations }: Analysis): string[] {
-  const { badReferences, withoutReference, edited, starved, objections, failed, cores } = observations;
+  const { badReferences, withoutReference, edited, starved, objections, cores } = observations;
   const starvedTasks = starvedTasksIn(record);
   const some = (instances: Iterable<number>, count = 1): string =>
     listed([...instances].slice(0, count).map((instance) => record.instances[instance]));
-  // A search has a variant for nearly every task.
-  const few = <T>(all: Iterable<T>): T[] => [...all].slice(0, record.start.tuning ? 1 : undefined);
   return said(
     badReferences.size > 0 &&
       `the checker rejects ${counted(badReferences.size, "reference answer")}, such as that of ${some(badReferences, EXAMPLES)}`,
@@ -70,11 +60,13 @@ function ofResults({ record, observations }: Analysis): string[] {
           `${record.labelOf(variant)} would keep about ${count} cores busy, and met the time limit; --cores ${count} leaves each task that many, if the machine has them`,
       ),
     starved > 0 && `the machine was too busy to judge ${counted(starved, "task")} that got TLE; --resume redoes them`,
-    ...few(objections).map(
-      ([variant, { objection, instances }]) =>
-        `${record.labelOf(variant)} has ${objection} in ${counted(instances.length, "accepted answer")}, such as that to ${some(instances)}; the contest's judge rejects those`,
-    ),
-    ...few(failed).map((variant) => hintOn(record.variants[variant])),
+    // A search has a variant for nearly every task.
+    ...[...objections]
+      .slice(0, record.start.tuning ? 1 : undefined)
+      .map(
+        ([variant, { objection, instances }]) =>
+          `${record.labelOf(variant)} has ${objection} in ${counted(instances.length, "accepted answer")}, such as that to ${some(instances)}; the contest's judge rejects those`,
+      ),
   );
 }
 
@@ -83,12 +75,8 @@ function ofStops({ record, standings, observations: { stopped } }: Analysis): st
     ([variant, { count, after }]) =>
       `${counted(count, "task")} of ${record.labelOf(variant)} after ${record.instances[after]}`,
   );
-  if (parts.length > EXAMPLES)
-    parts.splice(EXAMPLES, parts.length, `those of ${counted(parts.length - EXAMPLES, "other solver")}`);
-  return said(
-    parts.length > 0 &&
-      `--fail-fast left out ${listed(parts)}${standings ? "; in the ranking they count as unsolved" : ""}`,
-  );
+  const inRanking = standings ? "; in the ranking they count as unsolved" : "";
+  return said(parts.length > 0 && `--fail-fast left out ${someOf(parts, EXAMPLES + 1)}${inRanking}`);
 }
 
 function ofUnchecked({ record, verdicts, disagreements: { count, compared, answers } }: Analysis): string[] {

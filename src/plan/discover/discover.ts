@@ -2,7 +2,7 @@
 
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import { archiveSuffixOf } from "../../core/archives.ts";
+import { archiveSuffixOf, innerName } from "../../core/archives.ts";
 import { commonFolder } from "../../core/common-folder.ts";
 import { at, SolvepoolError } from "../../core/errors.ts";
 import { getOrAdd, sum } from "../../core/lists.ts";
@@ -73,12 +73,12 @@ class Search {
     private readonly builtin: boolean,
     private readonly isHidden?: (path: string) => boolean,
   ) {
-    const { cwd, include, exclude, decompress = true, best, space, solvers = [] } = request;
+    const { cwd, include, exclude, best, space, solvers = [] } = request;
     this.runsCommands = solvers.length > 0 && solvers.every((choice) => "cmd" in asChoice(choice));
     const lists = paths.flatMap((path) => (path.startsWith("@") ? path.slice(1) : []));
     this.otherInputs = said(best, space, ...lists).map((path) => resolve(cwd, path));
-    this.include = matcherOf(include, decompress);
-    this.exclude = matcherOf(exclude, decompress);
+    this.include = matcherOf(include);
+    this.exclude = matcherOf(exclude);
     this.references = new References(request);
     this.listing = new Listing(paths, cwd, this.references, this.exclude);
   }
@@ -95,7 +95,7 @@ class Search {
       for (const [index, files] of part.entries()) {
         for (let place = 0; place < files.names.length; place++) {
           const [name, role] = [files.names[place], roles[index][place]];
-          const kind = role === "candidate" || role === "other" ? kindOf(references.plainName(name)) : undefined;
+          const kind = role === "candidate" || role === "other" ? kindOf(innerName(name)) : undefined;
           if (role === "instance" || (role === "candidate" && kinds.has(`${kind}`))) this.take(files.prefix, name);
           else if (role.endsWith("answer")) answers.push([files, name, role]);
           else if (!(name.endsWith(".yaml") && this.isHidden?.(resolve(this.request.cwd, files.prefix + name)))) {
@@ -112,14 +112,14 @@ class Search {
     ];
     for (const [{ prefix }, name, role] of answers) {
       if (runsAnswers && role === "asked answer") this.take(prefix, name);
-      else if (!used.has(prefix + name) && !hasAnswerExtension(references.plainName(name)))
+      else if (!used.has(prefix + name) && !hasAnswerExtension(innerName(name)))
         notePassedOver(found.passedOver, prefix + name);
     }
   }
 
   private roleOf({ prefix, root, chosenBy }: Files, file: string): Role {
     const { include, exclude, isHidden, references, request } = this;
-    const name = references.plainName(file);
+    const name = innerName(file);
     const matches = (matcher: Matcher | undefined): boolean =>
       matcher?.(file, (prefix + file).slice(root.length), prefix + file) === true;
     const isAsked = (chosenBy === "name" || matches(include)) && !matches(exclude);
@@ -143,7 +143,7 @@ class Search {
 
   private isAnswer(prefix: string, file: string, root: string): boolean {
     const { claimed } = this.references;
-    if (isAnswerName(this.references.plainName(file)) || claimed.has(prefix + file) || claimed.has(prefix)) return true;
+    if (isAnswerName(innerName(file)) || claimed.has(prefix + file) || claimed.has(prefix)) return true;
     return prefix.slice(root.length).split("/").some(isAnswerFolderName);
   }
 
@@ -154,7 +154,7 @@ class Search {
     const formats = new Set<string>();
     for (const [index, { prefix, names }] of part.entries()) {
       for (const [place, file] of names.entries()) {
-        const [name, role] = [this.references.plainName(file), roles[index][place]];
+        const [name, role] = [innerName(file), roles[index][place]];
         const kind = kindOf(name);
         if (role === "instance") kinds.add(kind);
         if (role !== "candidate" || kinds.has(kind)) continue;

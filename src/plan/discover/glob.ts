@@ -20,15 +20,14 @@ function swapper(from: string, to: string): (text: string) => string {
 const hideBreaks = swapper(LINE_BREAKS, STAND_INS);
 const restoreBreaks = swapper(STAND_INS, LINE_BREAKS);
 
-export function matcherOf(globs: string[] | undefined, decompress = false): Matcher | undefined {
+export function matcherOf(globs: string[] | undefined): Matcher | undefined {
   if (!globs?.length) return undefined;
   const picomatch = createRequire(import.meta.url)("picomatch") as typeof import("picomatch");
   const matches = picomatch(
     globs.map((glob) => hideBreaks(glob).replace(/\/+$/, "")),
     { dot: true },
   );
-  const fits = (path: string): boolean =>
-    matches(hideBreaks(path)) || (decompress && matches(hideBreaks(innerName(path))));
+  const fits = (path: string): boolean => matches(hideBreaks(path)) || matches(hideBreaks(innerName(path)));
   return (name, inner, path) => fits(name) || fits(inner) || fits(path);
 }
 

@@ -10,9 +10,9 @@ const DOCUMENT =
   /^(readme|licen[cs]e|copying|credits?|notes|notice|changelog|makefile|cmakelists|requirements)\b|\.(md|rst|pdf|html?|tex|(nd)?json|ya?ml|toml|ini|lock|[ct]sv|log|err|png|jpe?g|svg|zip|tar|bak|o|exe|class|jar|sh|h(pp)?)$/i;
 const SOURCE_EXTENSION = /\.(c(pp|c|xx|\+\+)?|rs|go|java|py3?|[cm]?[jt]s)$/i;
 
-export const INPUT_WORD = /inputs?|(?<![a-z])(?:std)?inp?(?![a-z])/i;
+export const INPUT_WORD = /inputs?|(?<![a-z])(?:std)?inp?(?![a-z])|^i(?=\.\d+$)/i;
 export const ANSWER_WORD =
-  /(?:expected[-_. ]?)?outputs?|answers?|expected|correct|solutions?|(?<![a-z])(?:ans|(?:std)?out|sol)(?![a-z])/i;
+  /(?:expected[-_. ]?)?outputs?|answers?|expected|correct|solutions?|(?<![a-z])(?:ans|(?:std)?out|sol)(?![a-z])|^o(?=\.\d+$)/i;
 
 /** Stands where the word for input or answer was. No name holds it. */
 export const MARK = "/";

@@ -23,7 +23,7 @@ import {
   withoutExtension,
 } from "./names.ts";
 
-type Layout = Pick<Request, "cwd" | "decompress" | "references">;
+type Layout = Pick<Request, "cwd" | "references">;
 
 interface Listing {
   files: string[];
@@ -41,13 +41,11 @@ export function splitPath(path: string): [prefix: string, name: string] {
   return [path.slice(0, nameStart), path.slice(nameStart)];
 }
 
-const mayBeSolversOutput = ({ mark }: Answer): boolean => /^(?!expected)\w*(out|sol|ok)/i.test(mark);
-
 /** Beside the setter's `1.ans`, a `1.out` is a solver's output. */
 function pathsOf(answers: Answer[]): string[] {
-  const hasSetters = answers.length > 1 && answers.some(({ mark }) => /^a/i.test(mark));
-  const [outputs, others] = [true, false].map((is) => answers.filter((answer) => mayBeSolversOutput(answer) === is));
-  return [...new Set([...others, ...(hasSetters ? [] : outputs)].map(({ path }) => path))];
+  const hasSetters = answers.some(({ mark }) => /^a/i.test(mark));
+  const rivals = answers.filter(({ mark }) => !hasSetters || !/^(?!a|expected)\w*out/i.test(mark));
+  return [...new Set(rivals.map(({ path }) => path))];
 }
 
 /** A prefix is a folder with its final slash, or empty. */
@@ -74,10 +72,6 @@ export class References {
     return this.answersIn(prefix).get(name) ?? [];
   }
 
-  plainName(file: string): string {
-    return this.layout.decompress === false || file.endsWith(".in") ? file : innerName(file);
-  }
-
   private pairByPattern(prefix: string, pattern: string): Map<string, string[]> {
     const [pairs, known] = [new Map<string, string[]>(), new Map<string, Map<string, string>>()];
     for (const file of this.list(prefix).files) {
@@ -90,7 +84,7 @@ export class References {
       const byName = () =>
         new Map(
           this.list(folder).files.flatMap((other) => [
-            [this.plainName(other), other],
+            [innerName(other), other],
             [other, other],
           ]),
         );
@@ -107,7 +101,7 @@ export class References {
     for (const [folder, folderMark] of [[prefix, ""], ...this.answerFoldersOf(prefix)]) {
       if (folder !== prefix) this.claimed.add(folder);
       for (const file of this.list(folder).files) {
-        const name = this.plainName(file);
+        const name = innerName(file);
         if (hasInputExtension(name)) continue;
         const [stem, isMarked] = [withoutExtension(name), hasAnswerExtension(name)];
         const answer = { path: folder + file, mark: folderMark + (isMarked ? name.slice(stem.length + 1) : "") };

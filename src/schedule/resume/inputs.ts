@@ -6,7 +6,7 @@ import type { Result } from "../../core/result.ts";
 import { stampOf } from "../../engine/items.ts";
 import { hasTestFiles, type Plan, takesPath } from "../../engine/protocol.ts";
 import { below, LARGEST_FILE, stampOfFileAt } from "../../engine/sources/file.ts";
-import { isUnchanged, readCompanions } from "../../engine/sources/read.ts";
+import { isUnchanged, readCompanions, unpacking } from "../../engine/sources/read.ts";
 import type { Workload } from "../../plan/workload.ts";
 
 export class Inputs {
@@ -63,7 +63,12 @@ export class Inputs {
 
   private isSame(instance: number, path: string, stamp: string, digest: number | undefined): boolean {
     return this.once(instance, `${stamp} ${digest} ${path}`, () =>
-      isUnchanged(path, this.workload.plan, stamp, digest),
+      isUnchanged(
+        path,
+        path === this.referenceOf(instance) ? unpacking(this.workload.plan) : this.workload.plan,
+        stamp,
+        digest,
+      ),
     );
   }
 

@@ -162,6 +162,8 @@ export interface PageData {
 }
 
 export interface HistoryData {
+  /** Of the `best.csv` beside the page. */
+  bestChecksum: number;
   warnings: string[];
   sets: (HistorySet & { title: string; note?: string })[];
 }
