@@ -158,13 +158,11 @@ class Tasks {
     const { path, startBy, companions, testGroup } = this.context;
     let output = yield* this.solve(solver, instance, { limits, path, startBy, companions, testGroup });
     if (output.declined) return false;
-    if (
-      solver.stateCheck &&
-      (solver.stateCheck.isDue(output.isUsedProcess, { limits }) || (output.isUsedProcess && output.failure))
-    ) {
+    const { stateCheck } = solver;
+    if (stateCheck && output.isUsedProcess && (stateCheck.isDue(true, { limits }) || output.failure)) {
       const [used = EMPTY] = output.answers;
       output = yield* this.solve(solver, instance, { limits, process: "fresh" });
-      solver.stateCheck.keepsState ||= !sameBytes(used, output.answers[0] ?? EMPTY);
+      stateCheck.keepsState ||= !sameBytes(used, output.answers[0] ?? EMPTY);
     }
     const fault = rules.ofOracle(oracle, output);
     this.reference = fault ? undefined : new Uint8Array(output.answers[0]);

@@ -137,13 +137,9 @@ export function parseBestValues(text: string, instances: string[], cwd: string, 
     cells?.filter(Boolean).length > 1 && !cells.some((cell) => isDecimal(cell));
   const above = rows[heading ?? -1] ?? (delimiter ? rows.slice(0, lines[0]).findLast(isText) : undefined) ?? [];
   const headings = delimiter || above.length === rows[lines[0]].length ? above : [];
-  const values = valueColumn(
-    headings,
-    lines.map((line) => rows[line]),
-    names,
-    wanted,
-  );
-  const swapsMarks = delimiter !== undefined && lines.some((line) => hasDecimalComma(rows[line][values]));
+  const body = lines.map((line) => rows[line]);
+  const values = valueColumn(headings, body, names, wanted);
+  const swapsMarks = delimiter !== undefined && body.some((cells) => hasDecimalComma(cells[values]));
   const best = new Map<number, BestValues[number]>();
   for (const line of lines) {
     const [cell = "", meant] = [rows[line][values], meantBy(rows[line][names])];

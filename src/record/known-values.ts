@@ -1,8 +1,7 @@
 // The values of `--best`, and how far results are from them.
 
 import { converted, isTimeUnit } from "../core/numbers.ts";
-import type { Result } from "../core/result.ts";
-import { metricOf } from "../core/result.ts";
+import { metricOf, type Result } from "../core/result.ts";
 import { type Direction, isSuccess } from "../core/verdict.ts";
 import { ofOptimum } from "../engine/verdict-rules.ts";
 import type { BestValues } from "./entries.ts";
@@ -39,10 +38,8 @@ export class KnownValues {
 
   /** The result, as a proven optimum leaves its verdict. A value is compared in the unit that it was printed in. */
   judged(result: Result): Result {
-    const [{ name, direction }, [, listed, unit = "", isProven] = []] = [
-      this.objective,
-      this.listed.get(result.instance),
-    ];
+    const { name, direction } = this.objective;
+    const [, listed, unit = "", isProven] = this.listed.get(result.instance) ?? [];
     const printed = result.notes?.values?.[name]?.unit ?? "";
     const optimum = isProven && listed !== undefined ? converted(listed, unit || printed, printed || unit) : undefined;
     const rise = (metricOf(result, name) ?? Number.NaN) - (optimum ?? Number.NaN);

@@ -123,7 +123,8 @@ describe.each(RUNNERS)("with %s", (_, env) => {
     const box = new Sandbox({
       ...echoTests(1),
       "s.sh": "timeout 20 sh inner.sh; true",
-      "inner.sh": "trap 'echo 1; exit' TERM; while :; do sleep 0.02; done",
+      // `timeout` passes its own signal on, so the script may get two.
+      "inner.sh": `trap 'trap "" TERM; echo 1; exit' TERM; while :; do sleep 0.02; done`,
     });
     expect((await box.runWith(env, `${GENERIC} --timeout 300ms --grace 5s --cmd`, "sh s.sh")).verdicts).toEqual(["AC"]);
   });

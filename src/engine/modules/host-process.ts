@@ -27,8 +27,7 @@ import { HAS_PROCESS_GROUPS, killGroup, scratchPath, startSupervised } from "../
 import { CLOCK_OFFSET_MS, coresWanted, LOOK_MS, Watch } from "../processes/watch.ts";
 import type { ModuleSource } from "../protocol.ts";
 import { type Frame, Framing, frameLength, takeFrom } from "./frames.ts";
-import type { Operation, ReplyHead, RequestHead } from "./messages.ts";
-import { isLongTask } from "./messages.ts";
+import { isLongTask, type Operation, type ReplyHead, type RequestHead } from "./messages.ts";
 
 export interface Call {
   operation: Operation;

@@ -11,8 +11,7 @@ import { ownPeakBytes } from "../processes/proc.ts";
 import { CLOCK_OFFSET_MS } from "../processes/watch.ts";
 import { crash, receive, reply } from "./channel.ts";
 import { createHandlers } from "./hosted.ts";
-import type { RequestHead } from "./messages.ts";
-import { isLongTask } from "./messages.ts";
+import { isLongTask, type RequestHead } from "./messages.ts";
 
 /** A shorter call cannot touch enough memory to be worth a look. */
 const SHORTEST_WATCHED_MS = 2;

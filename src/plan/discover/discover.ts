@@ -7,8 +7,7 @@ import { commonFolder } from "../../core/common-folder.ts";
 import { at, SolvepoolError } from "../../core/errors.ts";
 import { getOrAdd, sum } from "../../core/lists.ts";
 import { naturalOrder } from "../../core/natural-order.ts";
-import type { Request } from "../../core/options.ts";
-import { asChoice } from "../../core/options.ts";
+import { asChoice, type Request } from "../../core/options.ts";
 import { said } from "../../core/words.ts";
 import { below, readHead } from "../../engine/sources/file.ts";
 import { readFile } from "../../engine/sources/read.ts";
@@ -106,10 +105,8 @@ class Search {
       }
     }
     // Answers run only where they are all that was asked for.
-    const [runsAnswers, used] = [
-      found.instances.length === 0,
-      new Set(answers.length > 0 ? found.references.values() : []),
-    ];
+    const runsAnswers = found.instances.length === 0;
+    const used = new Set(answers.length > 0 ? found.references.values() : []);
     for (const [{ prefix }, name, role] of answers) {
       if (runsAnswers && role === "asked answer") this.take(prefix, name);
       else if (!used.has(prefix + name) && !hasAnswerExtension(innerName(name)))

@@ -43,6 +43,7 @@ export function splitPath(path: string): [prefix: string, name: string] {
 
 /** Beside the setter's `1.ans`, a `1.out` is a solver's output. */
 function pathsOf(answers: Answer[]): string[] {
+  if (answers.length === 1) return [answers[0].path];
   const hasSetters = answers.some(({ mark }) => /^a/i.test(mark));
   const rivals = answers.filter(({ mark }) => !hasSetters || !/^(?!a|expected)\w*out/i.test(mark));
   return [...new Set(rivals.map(({ path }) => path))];
@@ -135,9 +136,7 @@ export class References {
       for (const key of keys) getOrAdd(byWord, key, () => []).push(answer);
     }
     pair(byWord, (_, name) => [withoutExtension(name), withoutExtension(name).replace(INPUT_WORD, MARK)]);
-    return new Map(
-      [...fitting].map(([file, answers]) => [file, answers.length > 1 ? pathsOf(answers) : [answers[0].path]]),
-    );
+    return new Map([...fitting].map(([file, answers]) => [file, pathsOf(answers)]));
   }
 
   /** Each with its word: `out/small/` for `in/small/`, and `answers/` inside the folder or beside `tests/`. */

@@ -18,7 +18,9 @@ export async function shrink(
   // Also ends the circles of a user's shrinker whose neighbours are not all smaller.
   const seen = new Set([digest(start.input)]);
   const improve = async ({ input, result }: Trial): Promise<Trial | undefined> => {
-    for await (const neighbour of problem.shrinker?.(input) ?? []) {
+    // A generator may print an instance in another form than the clean one, which a shrinker needs.
+    const clean = await problem.validator(input, setup.plan.limits);
+    for await (const neighbour of problem.shrinker?.("input" in clean ? clean.input : input) ?? []) {
       if (setup.signal?.aborted) return undefined;
       const identity = digest(neighbour);
       if (seen.has(identity)) continue;
