@@ -18,17 +18,17 @@ const HEAVY = `import solve from ${RIGHT}; const heavy = (input) => Array.from({
 const REMEMBERING = `${HEAVY} const known = new Map(); export default (input) => known.get(input) ?? known.set(input, heavy(input)).get(input);`;
 
 test.for([8, 1])(
-  "a module that remembers its answers to %i instances is named, and still timed",
+  "a module that remembers its answers to %i instances is named, and timed afresh",
   { tags: "soak" },
   async (count) => {
     const box = new Sandbox({ "honest.mjs": `${HEAVY} export default heavy;`, "memo.mjs": REMEMBERING });
     await box.cli(`gen rooks --n 200 --count ${count} --out d`);
     const report = await json(box, "bench d --solver memo.mjs --solver honest.mjs --repeat 3 --out o");
-    expect(report.conclusion).toMatch(
-      /memo cannot be told apart from honest .*; memo seems to remember its answers\.$/,
+    expect(Math.abs(Math.log(report.comparisons.find(({ solver }) => solver === "honest").speedup))).toBeLessThan(
+      Math.log(2),
     );
     expect(report.warnings).toContainEqual(
-      expect.stringMatching(/^memo seems to remember .* say nothing of its speed$/),
+      expect.stringMatching(/^memo is much quicker on an instance that it has seen/),
     );
     expect((await json(box, "report o")).warnings).toEqual(report.warnings);
   },
@@ -46,7 +46,7 @@ test("so is a program that keeps them in files, but not a module that builds a t
     ...`bench ${GENERIC} --solver table.mjs --repeat 3 --label memo --cmd`.split(" "),
     "sh memo.sh",
   ]);
-  expect(stdout.match(/Warning: \S+ seems to remember/g)).toEqual(["Warning: memo seems to remember"]);
+  expect(stdout.match(/\S+ (seems? to remember|is much quicker)/g)).toEqual(["memo seems to remember"]);
 });
 
 test.each([
@@ -103,6 +103,6 @@ test.for(["off,on", "on,off"])(
     });
     await box.cli("gen rooks --n 200 --count 8 --out d");
     const { stdout } = await box.cli(`bench d --solver s.mjs --param cache=${values} --repeat 3`);
-    expect(stdout.match(/Warning: \S+ seems to remember/g)).toEqual(["Warning: s[cache=on] seems to remember"]);
+    expect(stdout.match(/Warning: \S+ is much quicker/g)).toEqual(["Warning: s[cache=on] is much quicker"]);
   },
 );

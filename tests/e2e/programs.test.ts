@@ -295,14 +295,14 @@ test("a source file as a command's first word is built, unless it runs by its #!
   expect((await box.run(`${GENERIC} --cmd true --checker testlib:./check.c`)).verdicts).toEqual(["AC"]);
 });
 
-test("a stray instance of another problem in a large folder stops the run, and --problem goes on from there", {
+test("a stray instance of another problem in a large folder is passed over, and counted", {
   tags: "soak",
 }, async () => {
   const box = new Sandbox({ "d/1b.in": "2\nSS\nSS\n", "m.mjs": 'export default () => "W";' });
   box.write(Object.fromEntries(Array.from({ length: 6000 }, (_, n) => [`d/${n + 1}.in`, "1\nW\n"])));
   expect(await box.cli("run d --solver m.mjs --no-answers --out o")).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining("painter (d/1b.in)"),
+    code: 0,
+    stdout: expect.stringContaining("Passed over 1 file: d/1b.in"),
   });
   const summary = JSON.parse((await box.cli("run --resume --out o --problem rooks --json")).stdout);
   expect(summary).toMatchObject({ ok: true, results: 6000, resumed: { redone: {} } });

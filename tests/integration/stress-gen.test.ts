@@ -75,15 +75,12 @@ test("{n} grows from the smallest that the generator takes", { tags: "soak" }, a
     "two.sh": '[ $2 -ge 2 ] && sh gen.sh "$@"',
     "sol.sh": `read digits; echo $((\${#digits} % 7))`,
   });
-  const { failure, warnings, tried } = await stress(box, "sh two.sh {seed} {n}");
+  const { failure, tried } = await stress(box, "sh two.sh {seed} {n}");
   expect([failure.instance, failure.generated.command]).toEqual([
     expect.stringMatching(/^\d{7}\n$/),
     `sh two.sh ${failure.generated.seed} 7`,
   ]);
-  expect([warnings, Object.keys(tried[0].sizes)[0]]).toEqual([
-    ["the generator fails for n below 2, so sizes start there"],
-    "2",
-  ]);
+  expect(Object.keys(tried[0].sizes)[0]).toBe("2");
   expect(await stress(box, "sh two.sh {seed} {n}", { more: "--max-n 6 --time 1s" })).toMatchObject({
     code: 0,
     failure: null,
@@ -95,12 +92,12 @@ test("{n} stops growing where the oracle gets slow", { tags: "soak" }, async () 
     ...FILES,
     "slow.sh": `read digits; [ \${#digits} -ge 6 ] && sleep 1; [ \${#digits} -ge 20 ] && sleep 100; echo \${#digits}`,
   });
-  expect(
-    await stress(box, "sh gen.sh {seed} {n}", { oracle: "sh slow.sh", solver: "sh brute.sh", more: "--time 6s" }),
-  ).toMatchObject({
-    code: 0,
-    warnings: [expect.stringContaining("the oracle got slow, so {n} was kept to")],
+  const { code, tried } = await stress(box, "sh gen.sh {seed} {n}", {
+    oracle: "sh slow.sh",
+    solver: "sh brute.sh",
+    more: "--time 6s",
   });
+  expect([code, Number(Object.keys(tried[0].sizes).at(-1)) < 20, tried[0].instances > 100]).toEqual([0, true, true]);
 });
 
 // Each passes the first seeds, and the hunt's own time is over before a hang is.
