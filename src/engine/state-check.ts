@@ -6,17 +6,17 @@ import type { Limits } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
 import { isSolverFault, STANDING_METRICS } from "../core/verdict.ts";
 
-/** These first tasks are all in the sample. After them it takes the 16th, the 64th and so on. */
 const FIRST_SAMPLED = 4;
 /** A solver that has failed so often, and alike in a fresh process, is simply wrong. Its further failures are sampled. */
 const MOST_FAILURES = 100;
 
-const isSampled = (count: number): boolean => count <= FIRST_SAMPLED || Number.isInteger(Math.log2(count) / 2);
+/** The first few, and then each power of `base`, which is one of 2. */
+const isSampled = (count: number, base = 4): boolean =>
+  count <= FIRST_SAMPLED || Math.log2(count) % Math.log2(base) === 0;
 
 /** One for each solver in a thread, whatever its parameters. */
 export class StateCheck {
   keepsState = false;
-  private plain = 0;
   private others = 0;
   private failures = 0;
 
@@ -32,11 +32,11 @@ export class StateCheck {
     if (!isUsedProcess || this.keepsState) return isUsedProcess === true;
     if (hasFailed) return this.failures <= MOST_FAILURES || isSampled(this.failures);
     if (calls !== undefined || isLast) return calls === undefined;
-    // An accepted answer is right however it came about, so a thinner sample will do: the 16th, the 256th and so on.
-    const isPlain = result?.verdict === "AC" && this.failures === 0 && figuresOf(result).length === 0;
-    if (isPlain && (result.solveMs ?? 0) < limits.timeoutMs / 10)
-      return ++this.plain > 1 && Number.isInteger(Math.log2(this.plain) / 4);
-    return isSampled(++this.others);
+    const count = ++this.others;
+    const isQuick = result !== undefined && (result.solveMs ?? 0) < limits.timeoutMs / 10;
+    if (!isQuick || this.failures > 0 || figuresOf(result).length > 0) return isSampled(count);
+    // An accepted answer is right however it came about, so a short run of those needs no further process.
+    return isSampled(count, 16) && (count > FIRST_SAMPLED || result.verdict !== "AC");
   }
 }
 
