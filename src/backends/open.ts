@@ -33,9 +33,9 @@ function roomForThreads(): { jobs: number; limit: string } {
   return room;
 }
 
-/** As many as are wanted, and as leave each task that many cores. */
-export function jobsWithCores(cores = 1, wanted = Number.POSITIVE_INFINITY): number {
-  return Math.min(wanted, Math.max(Math.floor(usableCores() / cores), 1));
+/** As many as are wanted, or one for each core. With `cores`, no more than leave each task that many. */
+export function jobsWithCores(cores: number | undefined, wanted = usableCores()): number {
+  return cores === undefined ? wanted : Math.min(wanted, Math.max(Math.floor(usableCores() / cores), 1));
 }
 
 export function requireJobs(jobs: number): void {

@@ -11,7 +11,7 @@ import type { RunView } from "../export/report.ts";
 import { type Summary, summaryOfRun } from "../export/summary.ts";
 import { paperTables } from "../export/tex/run-tables.ts";
 import { tex } from "../export/tex/tex.ts";
-import { type Contents, requireNoInput, requireReplaceable, writeWhole } from "../journal/output-files.ts";
+import { type Contents, requireNoInput, requireWritable, writeWhole } from "../journal/output-files.ts";
 import type { RunRecord } from "../record/record.ts";
 
 /** What a command has found, in each form that a format may ask for. */
@@ -59,7 +59,7 @@ export class Exports {
       if (format) return { path: resolve(cwd, file), format };
       throw new SolvepoolError(`--export ${file}: its extension must be ${listed([...FORMATS.keys()], "or")}`);
     });
-    for (const { path } of this.targets) requireReplaceable(dirname(path), []);
+    for (const { path } of this.targets) requireWritable(dirname(path));
     this.spare(() => []);
   }
 

@@ -6,11 +6,11 @@ import { listed, said } from "../core/words.ts";
 import { packageFile } from "../engine/package-files.ts";
 import { pageDataOf } from "../export/html/page-data/page-data.ts";
 import type { RunView } from "../export/report.ts";
-import { removeIfOwn, requireReplaceable, writeWhole } from "../journal/output-files.ts";
+import { removeIfOwn, requireReplaceable, requireWritable, writeWhole } from "../journal/output-files.ts";
 
 /** Refuses at once a folder that cannot be written. The function that it gives says what it has done. */
 export function figureWriterTo(folder: string): (run: RunView) => string {
-  requireReplaceable(folder, []);
+  requireWritable(folder);
   return (run) => {
     const bundle = packageFile("dist/figures.cjs");
     const { figuresOf } = createRequire(import.meta.url)(bundle) as typeof import("../export/figures/figures.ts");

@@ -1,11 +1,10 @@
 // `solve` and `check`: a single task, on an instance that is in memory.
 
-import { statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { openPool } from "../backends/open.ts";
 import { innerName } from "../core/archives.ts";
 import { SolvepoolError } from "../core/errors.ts";
-import { statOf } from "../core/files.ts";
+import { isSameFile, statOf } from "../core/files.ts";
 import type { OptionsOf, Request } from "../core/options.ts";
 import type { Content, Item } from "../engine/items.ts";
 import { closePipeline, openPipeline } from "../engine/open.ts";
@@ -104,11 +103,6 @@ export async function solveOne(instance: Operand, options: OptionsOf<"solve">): 
   };
 }
 
-function sameFile(...paths: string[]): boolean {
-  const [a, b] = paths.map((path) => statSync(path, { throwIfNoEntry: false }));
-  return a !== undefined && a.dev === b?.dev && a.ino === b.ino;
-}
-
 /** `readReference` gives the reference answer that the user named. */
 export async function checkOne(
   instance: Operand,
@@ -122,7 +116,7 @@ export async function checkOne(
     solvers: new Map([[0, storedAnswer(answer.bytes)]]),
   };
   const named = pipeline.checker.reference === "unused" ? undefined : options.reference;
-  const isOutput = (path: string): boolean => named !== undefined || sameFile(path, answer.path);
+  const isOutput = (path: string): boolean => named !== undefined || isSameFile(statOf(path), statOf(answer.path));
   const { reference: paired, testGroup } = detailsFor(pipeline, instance, planned, isOutput);
   const reference = named === undefined ? readReferenceFile(paired, options) : await readReference(named);
   const outcome = (await runHere(pipeline, instance, { reference, testGroup })) as Outcome;

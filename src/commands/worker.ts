@@ -1,6 +1,5 @@
 import { jobsWithCores, openPool, requireJobs } from "../backends/open.ts";
 import { serveQueue } from "../backends/redis/worker.ts";
-import { usableCores } from "../core/machine.ts";
 import type { OptionsOf } from "../core/options.ts";
 import { ownSolvers } from "../plan/candidates.ts";
 import { CodeWatch } from "../plan/code-watch.ts";
@@ -17,7 +16,7 @@ export interface WorkerOptions extends OptionsOf<"worker"> {
 /** Serves runs until the signal fires, with the built-ins and whatever the options name. */
 export async function runWorker(options: WorkerOptions): Promise<void> {
   const { redis, signal, onNotice, cores } = options;
-  const jobs = cores === undefined ? (options.jobs ?? usableCores()) : jobsWithCores(cores, options.jobs);
+  const jobs = jobsWithCores(cores, options.jobs);
   const request = { ...options, cwd: process.cwd() };
   requireJobs(jobs);
   const planned = await makePlan(request, [], { isOffer: true });

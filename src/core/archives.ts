@@ -9,6 +9,8 @@ export const UNPACKERS = {
 export type ArchiveSuffix = keyof typeof UNPACKERS;
 
 export function archiveSuffixOf(name: string): ArchiveSuffix | undefined {
+  // Most names end so, and a large folder asks several times for each.
+  if (name.endsWith(".in")) return undefined;
   return /(?<=[^/])\.(gz|xz|bz2|zst)$/i.exec(name)?.[0].toLowerCase() as ArchiveSuffix | undefined;
 }
 

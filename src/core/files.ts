@@ -40,6 +40,10 @@ export function makeFolder(path: string): void {
   }
 }
 
+/** By identity, so that no link or spelling hides it. */
+export const isSameFile = (a: Stats | undefined, b: Stats | undefined): boolean =>
+  a !== undefined && a.dev === b?.dev && a.ino === b.ino;
+
 /** A list or a table that a user has saved, as text. `kind` names it in an error. */
 export function readSavedFile(path: string, cwd: string, kind: string, mostBytes = 64 * MIB): string {
   return tryTo(`read the ${kind} ${path}`, () => {

@@ -131,19 +131,17 @@ export function ofScore(finding: Finding, metrics: Metrics | undefined, name: st
 /** How far a printed value may stray from an optimum, as a share of it. Programs often print six digits. */
 const OPTIMUM_TOLERANCE = 1e-5;
 
-/**
- * No answer beats a proven optimum, so the answer or the list is wrong. `gain` is by how much the result is better than
- * `optimum`. A verdict that an earlier list has changed is given back first.
- */
-export function ofOptimum(given: Result, optimum: number | undefined, gain: number): Result {
-  const { overruled, ...notes } = given.notes ?? {};
-  const result = overruled ? { ...given, verdict: overruled, notes: { ...notes, detail: undefined } } : given;
-  if (
-    optimum === undefined ||
-    !isSuccess(result.verdict) ||
-    !(gain > OPTIMUM_TOLERANCE * Math.max(Math.abs(optimum), 0.1))
-  )
-    return result;
+/** With the verdict that it had before `ofOptimum`, since the list may have changed. */
+export function beforeOptimum(result: Result): Result {
+  if (!result.notes?.overruled) return result;
+  const { overruled, ...notes } = result.notes;
+  return { ...result, verdict: overruled, notes: { ...notes, detail: undefined } };
+}
+
+/** No answer beats a proven optimum, so the answer or the list is wrong. `gain` is by how much the result is better. */
+export function ofOptimum(result: Result, optimum: number, gain: number): Result {
+  const beatsIt = gain > OPTIMUM_TOLERANCE * Math.max(Math.abs(optimum), 0.1);
+  if (!beatsIt || !isSuccess(result.verdict)) return result;
   const detail = `it beats the proven optimum ${optimum} of --best, so the answer or that list is wrong`;
   return { ...result, verdict: "WA", notes: { ...result.notes, detail, overruled: result.verdict } };
 }

@@ -173,8 +173,7 @@ function historyPage(report: HistoryReport, bestChecksum: number): Contents {
   return pageOf("solvepool history", report.conclusion.split(/(?<=^[^.]*\.) /), { bestChecksum, warnings, sets });
 }
 
-export const historyFiles = (report: HistoryReport, [main]: RunSet[]): Record<string, Contents> => ({
-  "history.csv": historyCsv(report),
-  "history.html": historyPage(report, checksumOf(Buffer.from(bestCsv(main)))),
-  "best.csv": bestCsv(main),
-});
+export function historyFiles(report: HistoryReport, [main]: RunSet[]): Record<string, Contents> {
+  const best = Buffer.from(bestCsv(main));
+  return { "history.csv": historyCsv(report), "history.html": historyPage(report, checksumOf(best)), "best.csv": best };
+}

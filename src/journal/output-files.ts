@@ -20,7 +20,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { toText } from "../core/bytes.ts";
 import { checksumOf } from "../core/digest.ts";
 import { attempt, SolvepoolError, tryTo } from "../core/errors.ts";
-import { isFile, makeFolder, statOf } from "../core/files.ts";
+import { isFile, isSameFile, makeFolder, statOf } from "../core/files.ts";
 import { readHead } from "../engine/sources/file.ts";
 import { FAILURE_ANSWER_FILE, FAILURE_FILE, JOURNAL_FILE, RUN_FILE } from "./format.ts";
 
@@ -32,7 +32,7 @@ const FIGURE =
   /^<svg xmlns="[^"]*" width="360" height="[\d.]+" viewBox="[^"]*" fill="[^"]*" font-family="Helvetica, Arial/;
 
 /** How each file that a run writes begins, in every release. */
-export const RUN_FILES: Record<string, RegExp> = {
+const RUN_FILES: Record<string, RegExp> = {
   // A damaged one may have lost its first line.
   [JOURNAL_FILE]: /^\{"type":"start","format":|,"seal":"\d+\.\d+\.|^$/,
   [RUN_FILE]: /^\{\r?\n {2}"format": \d+,\r?\n {2}"command": /,
@@ -74,30 +74,29 @@ export function isOwnFile(path: string): boolean {
   return written === undefined || Number(written) === checksumOf(readFileSync(path));
 }
 
-export const inTheWay = (path: string): SolvepoolError =>
-  new SolvepoolError(
-    `${path} is not solvepool's own, and would be overwritten; move it away, or choose another folder`,
-  );
-
-/** For files whose names are solvepool's choice. Creates the folder. */
-export function requireReplaceable(folder: string, names: string[]): void {
-  const foreign = names.map((name) => join(folder, name)).find((path) => existsSync(path) && !isOwnFile(path));
-  if (foreign) throw inTheWay(foreign);
+/** Creates the folder. */
+export function requireWritable(folder: string): void {
   tryTo(`write to ${folder}`, () => {
     makeFolder(folder);
     accessSync(folder, constants.W_OK);
   });
 }
 
-/** For a file that the user has named. `inputs` are compared by identity, so that no link or spelling hides one. */
+/** For files whose names are solvepool's choice. Creates the folder. */
+export function requireReplaceable(folder: string, names: string[]): void {
+  const foreign = names.map((name) => join(folder, name)).find((path) => existsSync(path) && !isOwnFile(path));
+  if (foreign)
+    throw new SolvepoolError(
+      `${foreign} is not solvepool's own, and would be overwritten; move it away, or choose another folder`,
+    );
+  requireWritable(folder);
+}
+
+/** For a file that the user has named. */
 export function requireNoInput(path: string, inputs: () => string[]): void {
   const target = statOf(path);
-  const isTarget = (input: string): boolean => {
-    const stats = statOf(input);
-    return stats?.ino === target?.ino && stats?.dev === target?.dev;
-  };
   if (target?.isDirectory()) throw new SolvepoolError(`cannot write ${path}: it is a folder`);
-  if (target && inputs().some(isTarget))
+  if (target && inputs().some((input) => isSameFile(target, statOf(input))))
     throw new SolvepoolError(`${path} is an input of the run, and would be overwritten; choose another name`);
 }
 

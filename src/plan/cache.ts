@@ -21,12 +21,19 @@ import { makeFolder, statOf, textOf } from "../core/files.ts";
 import { sum } from "../core/lists.ts";
 import { GIB } from "../core/units.ts";
 import { livingMarks, markFolder } from "../journal/lock.ts";
-import { requireReplaceable } from "../journal/output-files.ts";
+import { requireWritable } from "../journal/output-files.ts";
 import { onRelease } from "./holdings.ts";
 
 let fallback: string | undefined;
 
-export const isWritable = (folder: string): boolean => attempt(() => [requireReplaceable(folder, [])]) !== undefined;
+export function isWritable(folder: string): boolean {
+  try {
+    requireWritable(folder);
+    return true;
+  } catch {
+    return false;
+  }
+}
 
 /** It has a fresh name: in a folder with a known one, another user could plant programs. */
 function temporaryCache(): string {

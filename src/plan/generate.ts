@@ -11,7 +11,7 @@ import { listed } from "../core/words.ts";
 import type { Recipe } from "../engine/items.ts";
 import { openProblem } from "../engine/open.ts";
 import { generateFrom } from "../engine/sources/read.ts";
-import { requireReplaceable, writeWhole } from "../journal/output-files.ts";
+import { requireWritable, writeWhole } from "../journal/output-files.ts";
 import { BUILTINS, requireSize } from "../problems/index.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 import { makePlan } from "./plan.ts";
@@ -89,7 +89,7 @@ export function saveInstance(
   if (earlier && sameBytes(earlier, bytes)) return path;
   if (earlier && !isOwn?.(earlier))
     throw new SolvepoolError(`${path} differs from the instance that would take its place; move it away first`);
-  if (!existsSync(folder)) requireReplaceable(folder, []);
+  if (!existsSync(folder)) requireWritable(folder);
   writeWhole(path, bytes, `.${process.pid}`);
   return path;
 }

@@ -12,7 +12,7 @@ export function tokenOptionsOf({ tolerance, ignoreCase, matchLines }: TokenOptio
   return { tolerance, ignoreCase: ignoreCase || undefined, matchLines: matchLines || undefined };
 }
 
-export function tokenFlagsIn(options: TokenOptions): string[] {
+function tokenFlagsIn(options: TokenOptions): string[] {
   const set = tokenOptionsOf(options) ?? {};
   return TOKEN_OPTIONS.filter(([key]) => set[key as keyof TokenOptions] !== undefined).map(([, own]) => flagOf(own));
 }

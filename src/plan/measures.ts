@@ -70,7 +70,7 @@ export function scoringOf(
 }
 
 /** Whether a checker of the run can give a score. */
-export function mayScore({ checker, problem }: Pick<Plan, "checker" | "problem">): boolean {
+function mayScore({ checker, problem }: Pick<Plan, "checker" | "problem">): boolean {
   return checker !== undefined || (problem.kind === "module" && problem.hasChecker);
 }
 

@@ -97,7 +97,7 @@ function noInstances(paths: string[], { passedOver: { count, examples }, kindsPa
 /** Whether any of the files is to be unpacked. One of each kind is tried, so that a missing tool shows now. */
 function hasArchives({ instances, references }: Discovery, request: Request): boolean {
   const all = [...(request.decompress === false ? [] : instances), ...references.values()];
-  const archives = all.filter((path) => !path.endsWith(".in") && archiveSuffixOf(path));
+  const archives = all.filter(archiveSuffixOf);
   const trying = { ...request, decompress: true, inputBytes: MIB };
   for (const [path] of groupBy(archives, archiveSuffixOf).values()) headOf(path, trying);
   return archives.length > 0 && request.decompress !== false;

@@ -42,7 +42,8 @@ export class KnownValues {
     const [, listed, unit = "", isProven] = this.listed.get(result.instance) ?? [];
     const printed = result.notes?.values?.[name]?.unit ?? "";
     const optimum = isProven && listed !== undefined ? converted(listed, unit || printed, printed || unit) : undefined;
-    const rise = (metricOf(result, name) ?? Number.NaN) - (optimum ?? Number.NaN);
+    if (optimum === undefined) return result;
+    const rise = (metricOf(result, name) ?? Number.NaN) - optimum;
     return ofOptimum(result, optimum, direction === "min" ? -rise : rise);
   }
 

@@ -25,7 +25,7 @@ export class RunRecord {
   readonly results: ResultTable;
   readonly samples = new Samples();
   /** See the entry `remembers`. */
-  readonly remembering = new Map<number, number>();
+  readonly remembering = new Set<number>();
   readonly leads: Lead[];
   /** The metrics that any solver is searched for, and whether any is for a result. */
   readonly namedMetrics: string[];
@@ -117,7 +117,7 @@ export class RunRecord {
     } else if (entry.type === "variant" && entry.index === this.variants.length) this.variants.push(entry.variant);
     else if (entry.type === "results") this.results.append(this.withoutOrphans(entry));
     else if (entry.type === "epoch") this.samples.addEpoch(entry.samples, entry.probeMs);
-    else if (entry.type === "remembers") this.remembering.set(entry.variant, entry.gain);
+    else if (entry.type === "remembers") this.remembering.add(entry.variant);
     else if (entry.type === "lead" && entry.variant < this.variants.length) this.leads.push(entry);
     else if (entry.type === "end") this.end = entry;
   }

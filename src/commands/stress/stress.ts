@@ -5,13 +5,12 @@ import { toText } from "../../core/bytes.ts";
 import { SolvepoolError, tryTo } from "../../core/errors.ts";
 import { isFile, isFolder } from "../../core/files.ts";
 import { sum } from "../../core/lists.ts";
-import { usableCores } from "../../core/machine.ts";
 import { defaultOf, replayWords } from "../../core/options.ts";
 import { ownCommand } from "../../core/own-command.ts";
 import { asPath, listed } from "../../core/words.ts";
 import { closeProblem, openProblem } from "../../engine/open.ts";
 import { oracleOf, type Plan, takesProblem } from "../../engine/protocol.ts";
-import { requireReplaceable } from "../../journal/output-files.ts";
+import { requireWritable } from "../../journal/output-files.ts";
 import type { ChosenProblem } from "../../plan/chosen-problem.ts";
 import { holdResources } from "../../plan/holdings.ts";
 import { isSolverFile } from "../../plan/languages.ts";
@@ -83,9 +82,8 @@ async function searchAll(options: StressOptions): Promise<StressReport> {
   requireSound(options);
   // Before the hunt, so that no find is lost to a folder that cannot take it.
   if (out !== undefined) requireUnused(out, false, { resumes: false });
-  if (out !== undefined) requireReplaceable(out, []);
-  const { cores, jobs } = options;
-  const backend = await openPool(cores === undefined ? (jobs ?? usableCores()) : jobsWithCores(cores, jobs));
+  if (out !== undefined) requireWritable(out);
+  const backend = await openPool(jobsWithCores(options.cores, options.jobs));
   try {
     const given = options.problem;
     const problem = input ? requestFor(input, options).problem : (given ?? (gen === undefined ? undefined : "generic"));

@@ -10,7 +10,7 @@ import type { Plan } from "../protocol.ts";
 import { unpack } from "./archive.ts";
 import { below, LARGEST_FILE, readContent, stampOfFileAt } from "./file.ts";
 
-type Reading = Pick<Plan, "cwd" | "inputBytes" | "decompress">;
+export type Reading = Pick<Plan, "cwd" | "inputBytes" | "decompress">;
 
 /** Undefined where the generator's turn came after `startBy`. */
 export async function generate(

@@ -176,7 +176,7 @@ class Search {
   }
 }
 
-const HEAD_BYTES = 4096;
+export const HEAD_BYTES = 4096;
 
 /** The start of an instance, unpacked. */
 export function headOf(path: string, { cwd, decompress = true, inputBytes }: Request): Uint8Array {

@@ -9,10 +9,9 @@ import { getOrAdd } from "../../core/lists.ts";
 import { asChoice, type Request } from "../../core/options.ts";
 import { listed } from "../../core/words.ts";
 import { BUILTIN_IDS, BUILTINS, guessProblem, startsLikeBuiltin, tryRecognise } from "../../problems/index.ts";
-import { type Discovery, discover, headOf } from "./discover.ts";
+import { type Discovery, discover, HEAD_BYTES, headOf } from "./discover.ts";
 import { splitPath } from "./references.ts";
 
-const HEAD_BYTES = 4096;
 /** Opening every file costs as much as a quick solver, and unpacking one may cost more. */
 const [FILES_SAMPLED, ARCHIVES_SAMPLED] = [2000, 3];
 
@@ -53,7 +52,7 @@ interface Recognised {
 
 /** A user's solver is for one problem. The built-in solvers find each file's themselves. */
 function builtinAmong(paths: string[], request: Request): Recognised | undefined {
-  const most = paths.some((path) => !path.endsWith(".in") && archiveSuffixOf(path)) ? ARCHIVES_SAMPLED : FILES_SAMPLED;
+  const most = paths.some(archiveSuffixOf) ? ARCHIVES_SAMPLED : FILES_SAMPLED;
   const [examples, needsOne] = [new Map<string, string>(), hasUsersSolver(request)];
   let isAny = false;
   for (let place = 0; Math.round(place) < paths.length; place += Math.max((paths.length - 1) / (most - 1), 1)) {

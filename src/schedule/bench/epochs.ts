@@ -22,7 +22,7 @@ import { oneByOne, type Reply } from "../driver.ts";
 import { everyTask } from "../every-task.ts";
 import type { Run } from "../run.ts";
 import { wavesOf } from "../waves.ts";
-import { gainOfModule, gainOverFirstRuns, probeOf } from "./remembering.ts";
+import { firstSeedOfEach, gainOfModule, gainOverFirstRuns, probeOf } from "./remembering.ts";
 import {
   type BenchTask,
   roundMs,
@@ -129,9 +129,9 @@ class Epochs {
 
   /** Before the repeats. A gain must show in each of a few fresh processes, since a single time is noisy. */
   async probeModules(): Promise<void> {
-    const modules = this.tasks.filter(({ variant }) => this.run.record.variants[variant].kind === "module");
-    let suspects = [...groupBy(modules, ({ variant }) => variant).values()].map((tasks) =>
-      probeOf(tasks.filter(({ seed }) => seed === tasks[0].seed)),
+    const { variants } = this.run.record;
+    let suspects = firstSeedOfEach(this.tasks.filter(({ variant }) => variants[variant].kind === "module")).map(
+      probeOf,
     );
     for (let probe = 1; probe <= PROBES && !this.isAlone; probe++) {
       const [generation, probed] = [randomUUID(), suspects];
@@ -150,8 +150,8 @@ class Epochs {
   /** After an epoch. Answers that are kept in a file outlast a fresh process, so nothing can time such a solver. */
   async noteAnswersInFiles(): Promise<void> {
     const { variants, remembering } = this.run.record;
-    for (const [variant, all] of groupBy(this.tasks, (task) => task.variant)) {
-      const tasks = all.filter(({ seed }) => seed === all[0].seed);
+    for (const tasks of firstSeedOfEach(this.tasks)) {
+      const [{ variant }] = tasks;
       if (variants[variant].kind === "builtin" || remembering.has(variant) || this.cleared.has(variant)) continue;
       let gain = gainOverFirstRuns(tasks);
       if (gain && variants[variant].kind === "module") {

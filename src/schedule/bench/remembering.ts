@@ -1,5 +1,6 @@
 // A solver that remembers its answers does no work in a repeat, so its repeats say nothing of its speed. This finds
 // one by its times: it is much quicker on an instance that it has seen than on a new one.
+import { groupBy } from "../../core/lists.ts";
 import type { Result } from "../../core/result.ts";
 import { LONG_TASK_MS } from "../../engine/modules/messages.ts";
 import { median } from "../../stats/describe.ts";
@@ -34,6 +35,10 @@ function gainIn(times: Times[], bounds: Bound[]): number | undefined {
   );
   return 2 * gains.filter((gain) => gain > 1).length > gains.length ? median(gains) : undefined;
 }
+
+/** For each variant, its tasks with one seed, so that no instance comes twice. */
+export const firstSeedOfEach = (tasks: BenchTask[]): BenchTask[][] =>
+  [...groupBy(tasks, ({ variant }) => variant).values()].map((own) => own.filter(({ seed }) => seed === own[0].seed));
 
 /** Of the latest times over those of the run that opened the benchmark. */
 export function gainOverFirstRuns(tasks: BenchTask[]): number | undefined {

@@ -6,7 +6,7 @@ import type { Result } from "../../core/result.ts";
 import { stampOf } from "../../engine/items.ts";
 import { hasTestFiles, type Plan, takesPath } from "../../engine/protocol.ts";
 import { below, LARGEST_FILE, stampOfFileAt } from "../../engine/sources/file.ts";
-import { isUnchanged, readCompanions, unpacking } from "../../engine/sources/read.ts";
+import { isUnchanged, type Reading, readCompanions, unpacking } from "../../engine/sources/read.ts";
 import type { Workload } from "../../plan/workload.ts";
 
 export class Inputs {
@@ -27,7 +27,7 @@ export class Inputs {
     const crossesLimit =
       bytes === undefined ? old !== current : bytes > Math.min(old, current) && bytes <= Math.max(old, current);
     if (crossesLimit) return "limits changed";
-    if (!this.isSame(instance, path, stamp, notes?.digest)) return "instance changed";
+    if (!this.isSame(instance, path, plan, stamp, notes?.digest)) return "instance changed";
     if (!takesPath(variants[variant]) && !hasTestFiles(plan) && !hasTestFiles(before)) return undefined;
     const companions = this.once(instance, "", () =>
       checksumOfFiles(readCompanions(itemFor(instance).companions ?? [], plan)),
@@ -39,7 +39,7 @@ export class Inputs {
     const path = this.referenceOf(instance);
     return path === undefined || referenceStamp === undefined
       ? path === referenceStamp
-      : this.isSame(instance, path, referenceStamp, referenceDigest);
+      : this.isSame(instance, path, unpacking(this.workload.plan), referenceStamp, referenceDigest);
   }
 
   referenceOf(instance: number): string | undefined {
@@ -61,15 +61,8 @@ export class Inputs {
     };
   }
 
-  private isSame(instance: number, path: string, stamp: string, digest: number | undefined): boolean {
-    return this.once(instance, `${stamp} ${digest} ${path}`, () =>
-      isUnchanged(
-        path,
-        path === this.referenceOf(instance) ? unpacking(this.workload.plan) : this.workload.plan,
-        stamp,
-        digest,
-      ),
-    );
+  private isSame(instance: number, path: string, reading: Reading, stamp: string, digest: number | undefined): boolean {
+    return this.once(instance, `${stamp} ${digest} ${path}`, () => isUnchanged(path, reading, stamp, digest));
   }
 
   private once<T>(instance: number, key: string, find: () => T): T {

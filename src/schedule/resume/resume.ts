@@ -6,7 +6,7 @@ import { isSuccess, SCORE, STANDING_METRICS } from "../../core/verdict.ts";
 import { counted, said, someOf } from "../../core/words.ts";
 import type { Item } from "../../engine/items.ts";
 import { patternsFor, takesProblem } from "../../engine/protocol.ts";
-import { ofOptimum } from "../../engine/verdict-rules.ts";
+import { beforeOptimum } from "../../engine/verdict-rules.ts";
 import type { Workload } from "../../plan/workload.ts";
 import type { Course, Reuse } from "../../record/entries.ts";
 import { KnownValues } from "../../record/known-values.ts";
@@ -74,7 +74,7 @@ export function planResumption(folder: string, workload: Workload, keepsAnswers:
   const [redone, judgedAgain]: Record<string, number>[] = [{}, {}];
   const [oracleKept, failed] = [new Set<number>(), new Set<number>()];
   for (const row of latest.order) {
-    const result = ofOptimum(latest.read(row), undefined, 0);
+    const result = beforeOptimum(latest.read(row));
     const { instance, variant, seed, problem } = result;
     if (problem !== UNKNOWN_PROBLEM && !variants.some((spec) => takesProblem(spec, problem))) continue;
     // An instance that is invalid now has no tasks, whatever it had before.
