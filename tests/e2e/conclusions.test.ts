@@ -49,27 +49,39 @@ test("so is a program that keeps them in files, but not a module that builds a t
   expect(stdout.match(/\S+ (seems? to remember|is much quicker)/g)).toEqual(["memo seems to remember"]);
 });
 
-test.each([
-  ["", { code: 1, verdicts: { AC: 19, TLE: 1 }, conclusion: expect.stringContaining("hang is disqualified") }],
-  [
-    " --allow-timeouts",
-    { code: 0, verdicts: { AC: 19, TLE: 1 }, conclusion: expect.not.stringContaining("disqualified") },
-  ],
-])(
-  "a module that begins to hang on one instance costs one time limit in bench%s",
-  { tags: "integration" },
-  async (flag, expected) => {
-    const source = `import { appendFileSync, statSync } from "node:fs";
+/** Each begins to hang on one instance in a repeat, and notes every hang. The module begins in a used process. */
+const BEGINS_TO_HANG = {
+  "hang.sh": `read n; [ $n = 7 ] && printf x >> calls
+    [ $n = 7 ] && [ $(wc -c < calls) -gt 4 ] && { echo fresh >> hangs; while :; do :; done; }; echo $n`,
+  "hang.mjs": `import { appendFileSync, existsSync, statSync } from "node:fs";
+    let served = 0;
     export default (x) => {
       ${NAP}
+      const isUsed = served++ > 0;
       if (x == 7) appendFileSync("calls", "x");
-      if (x == 7 && statSync("calls").size > 4) { appendFileSync("hangs", "x"); for (;;); }
+      if (x == 7 && statSync("calls").size > 4 && (isUsed || existsSync("hangs"))) {
+        appendFileSync("hangs", isUsed ? "used\\n" : "fresh\\n");
+        for (;;);
+      }
       return x;
-    };`;
-    const box = new Sandbox({ ...echoTests(10), "hang.mjs": source });
-    const report = await json(box, `bench ${GENERIC} --solver hang.mjs --cmd cat --repeat 4 --timeout 500ms${flag}`);
-    expect(report).toMatchObject({ ...expected, epochs: 4 });
-    expect(box.read("hangs")).toBe("x");
+    };`,
+};
+
+test.each([
+  [["--cmd", "sh hang.sh"], "fresh\n", 1],
+  [["--solver", "hang.mjs"], "used\nfresh\n", 1],
+  [["--solver", "hang.mjs", "--allow-timeouts"], "used\nfresh\n", 0],
+])(
+  "in bench %j, a solver that begins to hang is timed no further once it has hung in a fresh process",
+  { tags: "integration" },
+  async (words, hangs, exitCode) => {
+    const box = new Sandbox({ ...echoTests(10), ...BEGINS_TO_HANG });
+    const flags = "--cmd cat --repeat 4 --timeout 500ms --json".split(" ");
+    const { code, stdout } = await box.cli(["bench", "d", "--label", "hang", ...words, ...flags]);
+    const report = JSON.parse(stdout);
+    expect({ code, ...report }).toMatchObject({ code: exitCode, verdicts: { AC: 19, TLE: 1 }, epochs: 4 });
+    expect(report.conclusion.includes("hang is disqualified")).toBe(exitCode === 1);
+    expect(box.read("hangs")).toBe(hangs);
   },
 );
 

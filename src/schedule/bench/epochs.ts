@@ -207,7 +207,7 @@ class Epochs {
     return edits.length > 0;
   }
 
-  /** A fault ends a timed chunk, and the rest goes on without that task: a solver that begins to hang costs one time limit. */
+  /** A fault ends a timed chunk, and the rest goes on without that task, so a hang is not repeated in every round. */
   private async runSteps(
     steps: Step[],
     timing?: ChunkSettings["timing"],
