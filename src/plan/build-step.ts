@@ -31,6 +31,7 @@ export async function tryBuildStep(
   env?: object,
   abort?: AbortSignal,
 ): Promise<BuildOutput> {
+  if (abort?.aborted) return { ok: false, stdout: "", stderr: "interrupted" };
   const child = startSupervised(words, {
     cwd,
     env: { ...process.env, TMPDIR: scratchPath(""), ...env },

@@ -66,6 +66,7 @@ test("a wrong option is an error that names the nearest one, or the cause", asyn
     'readRun("nowhere")': "nowhere is not a run folder",
     'bench({ against: null, failSlower: null, build: "sleep 600", signal: AbortSignal.timeout(1000) })':
       "interrupted during --build",
+    'bench({ build: "sleep 600", signal: AbortSignal.abort() })': "interrupted during --build",
     "runBatch({ watch: true })": "watch is for the command alone",
   };
   const messages = await evaluate(
