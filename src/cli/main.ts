@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import { VERSION } from "../core/build.generated.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import type { CommandName } from "../core/option-table.ts";
+import { withoutSecrets } from "../core/secrets.ts";
 import { bench, run, tune } from "./batch.ts";
 import { check } from "./check.ts";
 import { compare } from "./compare.ts";
@@ -21,6 +22,7 @@ const program = new Command("solvepool")
   .description("Solve folders of instances on all cores, check every answer, compare solvers.")
   .version(VERSION)
   .exitOverride()
+  .configureOutput({ outputError: (message, write) => write(withoutSecrets(message, process.argv)) })
   .showHelpAfterError("(solvepool help lists the commands, and solvepool help COMMAND the flags of one)")
   .helpCommand("help [command]", "a command's flags and examples")
   .configureHelp({ subcommandTerm: (command) => command.name() })
@@ -53,7 +55,7 @@ for (const definition of COMMANDS) addCommand(program, definition);
 
 function fail(error: unknown): void {
   const isUsage = error instanceof CommanderError;
-  if (!isUsage) printError(explain(error));
+  if (!isUsage) printError(withoutSecrets(explain(error), process.argv));
   process.exitCode = isUsage && error.exitCode === 0 ? EXIT.fine : EXIT.unable;
 }
 

@@ -32,11 +32,20 @@ function variableIn(text: string): string | undefined {
   )?.[0];
 }
 
-export function requireNoSecret(text: string): void {
+function secretIn(text: string): string | undefined {
   const [pattern, kind] = SIGNS.find(([sign]) => sign.test(text)) ?? [];
-  const variable = pattern ? undefined : variableIn(text);
-  if (!pattern && !variable) return;
-  const found = pattern ? `${kind} ${pattern.exec(text)?.[1] ?? ""}`.trim() : `the value of $${variable}`;
+  if (pattern) return `${kind} ${pattern.exec(text)?.[1] ?? ""}`.trim();
+  const variable = variableIn(text);
+  return variable && `the value of $${variable}`;
+}
+
+/** Where a command lacks its quotes, its words are taken for flags and paths, which an error then repeats. */
+export const withoutSecrets = (message: string, words: string[]): string =>
+  words.filter(secretIn).reduce((text, word) => text.replaceAll(word, "<secret>"), message);
+
+export function requireNoSecret(text: string): void {
+  const found = secretIn(text);
+  if (!found) return;
   throw new SolvepoolError(
     `${found} looks like a secret, and commands are kept in the run folder and its reports; export it in the environment, which programs inherit, or hand it on with sh -c 'program "$NAME"'`,
   );

@@ -92,3 +92,11 @@ test("peak_kb is refused for a built-in solver with the true reason", async () =
   const { stderr } = await new Sandbox().withSamples().run("samples --minimize peak_kb");
   expect(stderr).toContain("a built-in solver has no process of its own");
 });
+
+test.each(["API_TOKEN=hunter2", "--api-key=hunter2"])(
+  "no error repeats %s, where a command lacks its quotes",
+  async (word) => {
+    const { code, stdout, stderr } = await new Sandbox(echoTests(1)).cli(["run", "d", "--cmd", "cat", word]);
+    expect([code, stdout + stderr]).toEqual([2, expect.stringMatching(/^(?!.*ter2).*<secret>/s)]);
+  },
+);
