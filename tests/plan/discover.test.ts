@@ -76,7 +76,7 @@ test("no answer runs: not a second one, an orphan, or that of an excluded instan
       ["t/ans1.txt", "t/x.ans"],
     ]);
   }
-  expect(find(box, ["t"]).passedOver.examples).toEqual(["t/out1.txt", "t/out7.txt"]);
+  expect(find(box, ["t"]).passedOver).toEqual({ count: 4, examples: ["t/out1.txt", "t/out7.txt", "t/x.out"] });
   expect(find(box, ["t"], { include: ["*.out"] }).instances).toEqual(["t/x.out", "t/y.out"]);
 });
 

@@ -16,7 +16,6 @@ import type { PassedOver } from "../../record/entries.ts";
 import { type Matcher, matcherOf } from "./glob.ts";
 import { type Files, Listing } from "./listing.ts";
 import {
-  hasAnswerExtension,
   hasFormatExtension,
   hasInputExtension,
   hasPlainExtension,
@@ -109,8 +108,7 @@ class Search {
     const used = new Set(answers.length > 0 ? found.references.values() : []);
     for (const [{ prefix }, name, role] of answers) {
       if (runsAnswers && role === "asked answer") this.take(prefix, name);
-      else if (!used.has(prefix + name) && !hasAnswerExtension(innerName(name)))
-        notePassedOver(found.passedOver, prefix + name);
+      else if (!used.has(prefix + name)) notePassedOver(found.passedOver, prefix + name);
     }
   }
 
