@@ -15,7 +15,7 @@ import type { SolverPatterns } from "./protocol.ts";
 import { notesOf, type Reading, readOutput, readSize, resultOfReference } from "./reading.ts";
 import { findingOf, withFilesOf } from "./solvers/earlier.ts";
 import { readCompanions } from "./sources/read.ts";
-import { type StateCheck, showsState } from "./state-check.ts";
+import type { StateCheck } from "./state-check.ts";
 import { isTooLate, type Turns } from "./turns.ts";
 import * as rules from "./verdict-rules.ts";
 
@@ -106,21 +106,11 @@ class Tasks {
     return [];
   }
 
-  /** A module's outcome, or else the one in a fresh process, where that differs. */
-  private *asIfAlone(instance: Instance, first: Outcome, check: StateCheck): Steps<Outcome> {
-    let outcome = first;
-    // A search stops many tasks early, and a cold process would be no quicker.
-    const isCapped = this.context.process === "warm" && first.result.verdict === "TLE";
-    if (!isCapped && check.isDue(first.isUsedProcess, this.context, first.result, this.test.item.isLast)) {
-      const context: SolveContext = { ...this.context, process: "fresh", startBy: undefined };
-      const fresh = (yield* this.runTask(instance, first.result.variant, undefined, context)) as Outcome;
-      check.keepsState ||= showsState(first, fresh, this.context.process ? 0 : context.limits.timeoutMs / 2);
-      if (check.keepsState || !isSuccess(first.result.verdict)) outcome = fresh;
-    }
-    if (outcome.isUsedProcess) return outcome;
-    const keepsState = check.keepsState ? first.result.verdict : undefined;
-    outcome.result.notes = { ...outcome.result.notes, freshProcess: true, keepsState };
-    return outcome;
+  private asIfAlone(instance: Instance, first: Outcome, check: StateCheck): Steps<Outcome> {
+    return check.asIfAlone(first, this.context, this.test.item.isLast === true, () => {
+      const fresh: SolveContext = { ...this.context, process: "fresh", startBy: undefined };
+      return this.runTask(instance, first.result.variant, undefined, fresh) as Steps<Outcome>;
+    });
   }
 
   /** Where the first solver validates as it parses, a clean file is read only once. */
@@ -159,7 +149,7 @@ class Tasks {
     let output = yield* this.solve(solver, instance, { limits, path, startBy, companions, testGroup });
     if (output.declined) return false;
     const { stateCheck } = solver;
-    if (stateCheck && output.isUsedProcess && (stateCheck.isDue(true, { limits }) || output.failure)) {
+    if (stateCheck && output.isUsedProcess && (stateCheck.isDue({ limits }) || output.failure)) {
       const [used = EMPTY] = output.answers;
       output = yield* this.solve(solver, instance, { limits, process: "fresh" });
       stateCheck.keepsState ||= !sameBytes(used, output.answers[0] ?? EMPTY);
