@@ -58,7 +58,11 @@ export function changeIn(
   records: RunRecord[],
   names: Pick<Change, "solver" | "baseline">,
   pairs: Pair[],
-  { risks = USUAL_RISKS, time = records.every(({ samples }) => samples.epochs > 0) ? REPEATED_TIME : SINGLE_TIME } = {},
+  {
+    risks = USUAL_RISKS,
+    time = records.every(({ samples }) => samples.epochs > 0) ? REPEATED_TIME : SINGLE_TIME,
+    mayRemember = false,
+  } = {},
 ): Change {
   const [[oldRun, run], objective] = [records, objectiveMeasure(records)];
   const solved = pairs.filter((pair) => pair.every(({ verdict }) => isSuccess(verdict)));
@@ -69,7 +73,7 @@ export function changeIn(
   const isSeparate = oldRun !== run;
 
   const contrast = (measure: ReadableMeasure, tasks: Pair[], risk: number, more?: Partial<Readings>): Contrast => {
-    const readings: Readings = { instances: [], values: [[], []], isSeparate, flaw, ...more };
+    const readings: Readings = { instances: [], values: [[], []], isSeparate, mayRemember, flaw, ...more };
     for (const [before, after] of tasks) {
       const [old, current] = [measure.read(oldRun, before), measure.read(run, after)];
       if (old !== null && current !== null) addReading(readings, after.instance, old, current);

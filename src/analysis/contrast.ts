@@ -23,6 +23,8 @@ export interface Readings {
   isSeparate?: boolean;
   /** Amounts that may or may not be part of the estimate, such as the machine's drift. The interval covers both cases. */
   biases?: number[];
+  /** An instance's first task ran before its others, which may gain from what a solver has kept. */
+  mayRemember?: boolean;
   flaw?: Flaw;
 }
 
@@ -81,12 +83,24 @@ function signOfRatios([old, current]: Both<number[]>): number {
   return old.every((value, task) => hasRatio(value, task) || (value === 0 && current[task] === 0)) ? sign : 0;
 }
 
+/** Higher than the usual risk, so that a lead which is sure enough to count is sure enough to be explained. */
+const REPEATS_RISK = 0.1;
+
+/** Whether the first task of each instance shows under a quarter of the estimate, and chance does not explain that. */
+function restsOnRepeats(instances: number[], [old, current]: number[][], trials: number[]): boolean {
+  const firsts = instances.flatMap((instance, task) =>
+    instance === instances[task - 1] ? [] : current[task] - old[task],
+  );
+  const excess = t.estimateMean(trials.map((trial, at) => trial - firsts[at]));
+  return excess.value / mean(trials) > 0.75 && t.chanceOfZero(excess) < REPEATS_RISK;
+}
+
 /** 1 where a higher estimate is a gain, and -1 where it is a loss. */
 export const gainSign = ({ measure, sign }: Pick<Contrast, "measure" | "sign">): number =>
   (measure.direction === "min" ? -1 : 1) * (sign || 1);
 
 export function contrastOf(measure: Measure, readings: Readings, risk = t.RISK): Contrast {
-  const { instances, values, epochs, isSeparate, flaw } = readings;
+  const { instances, values, epochs, isSeparate, mayRemember } = readings;
   const drift = isSeparate && measure.drifts ? UNSEEN_DRIFT[epochs ? "benchmark" : "plain"] : 0;
   const biases = [drift, -drift, ...(readings.biases ?? [])];
   const sign = signOfRatios(values);
@@ -109,6 +123,8 @@ export function contrastOf(measure: Measure, readings: Readings, risk = t.RISK):
   const edge = sign ? Math.log1p(measure.margin) : 0;
   const [least, most] = interval?.map((end) => gainSign({ measure, sign }) * end).sort((a, b) => a - b) ?? [];
   const shown = least > edge ? "better" : most < -edge ? "worse" : least >= -edge && most <= edge ? "tie" : undefined;
+  const remembers = mayRemember && shown === "better" && restsOnRepeats(instances, values.map(scaled), trials);
+  const flaw = readings.flaw ?? (remembers ? "remembers" : undefined);
   const whyNotShown = (): Doubt => {
     if (instances.length === 0) return "nothing in common";
     if (!interval && !epochs) return "too few instances";

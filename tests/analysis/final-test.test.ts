@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { gainIn } from "../../src/analysis/contrast.ts";
 import { finalTestOf } from "../../src/analysis/tuning/final-test.ts";
+import { testSeedOf } from "../../src/analysis/tuning/seeds.ts";
 import { range } from "../../src/core/lists.ts";
 import { packResults } from "../../src/core/result-columns.ts";
 import { madeUpRecord, resultWith } from "../support/runs.ts";
@@ -13,16 +14,16 @@ function finalTest(rows, { direction = "min", seeds = 1 } = {}) {
   const record = madeUpRecord(
     instances.map(String),
     ["start", "own"],
-    { tuning: { test: instances, leads: [] } },
+    { tuning: { test: instances, leads: [], seed: 1 } },
     plan,
   );
   const fieldsOf = (value) =>
     typeof value === "string" ? { verdict: value, notes: {} } : direction ? costing(value) : { solveMs: value };
-  const results = rows.flatMap((row, at) =>
-    row.map((value, variant) =>
-      resultWith({ instance: Math.floor(at / seeds), seed: at % seeds, variant, ...fieldsOf(value) }),
-    ),
-  );
+  const results = rows.flatMap((row, at) => {
+    const instance = Math.floor(at / seeds);
+    const seed = testSeedOf(record, instance, at % seeds);
+    return row.map((value, variant) => resultWith({ instance, seed, variant, ...fieldsOf(value) }));
+  });
   record.apply({ type: "results", ...packResults(results) });
   const final = finalTestOf(record, 1);
   return {
@@ -66,6 +67,30 @@ test.for([
 
 test("more seeds on one instance are no more evidence", () => {
   expect(finalTest(times(10, [10, 5]), { seeds: 10 })).toMatchObject({ instances: 1, conclusion: "inconclusive" });
+});
+
+test("a gain that only the repeats of an instance show is put down to remembering", () => {
+  const rows = (first) => [30, 50, 70].flatMap((ms) => [[ms, first * ms], ...times(2, [ms, ms / 100 + 0.1])]);
+  for (const direction of [null, "min"]) {
+    expect(finalTest(rows(1), { direction, seeds: 3 })).toMatchObject({
+      conclusion: "inconclusive",
+      flaw: "remembers",
+    });
+    expect(finalTest(rows(0.02), { direction, seeds: 3 })).toMatchObject({ conclusion: "better", flaw: undefined });
+  }
+});
+
+test.for([
+  [0.1, 0.99],
+  [0.3, 0.6],
+  [0.6, 0.2],
+])("an honest gain of 0.3 with noise of %d is seldom put down to remembering", ([noise, power]) => {
+  const finals = range(400).map((trial) => {
+    const rows = range(25).map((at) => [0, 1].map((side) => Math.exp(noise * noiseOf(trial, at, side) - 0.3 * side)));
+    return finalTest(rows, { seeds: 5 });
+  });
+  expect(finals.filter(({ flaw }) => flaw).length / 400).toBeLessThanOrEqual(0.04);
+  expect(finals.filter(({ conclusion }) => conclusion === "better").length / 400).toBeGreaterThan(power);
 });
 
 test.for([

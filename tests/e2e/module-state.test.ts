@@ -43,6 +43,13 @@ test("so does a late task, and one that is in time only with what others have bu
   expect((await withModule(table).run("d --solver s.mjs --timeout 450ms")).verdicts.slice(4)).toEqual(["TLE", "TLE"]);
 });
 
+test("a hang in a used process alone is state too", async () => {
+  const hangs = `let calls = 0;
+    export default (text) => (Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1e6 * calls++), text);`;
+  const { verdicts, stdout } = await withModule(hangs).run("d --solver s.mjs --timeout 1s");
+  expect([new Set(verdicts), stdout]).toEqual([new Set(["AC"]), expect.stringContaining("keeps state or is random")]);
+});
+
 test("a process serves one variant with one seed, and an ordinary module keeps it", async () => {
   const box = withModule(
     `import { appendFileSync } from "node:fs";
@@ -84,6 +91,17 @@ test("a search by time never times an instance that the process has seen", async
   );
   await box.cli("tune d --solver s.mjs --param k=1,2 --budget 10 --out o");
   expect(Math.min(...box.csv("o/results.csv").map(({ solve_ms }) => Number(solve_ms)))).toBeGreaterThan(5);
+});
+
+test("answers that a setting keeps in files win no search, resumed or not", async () => {
+  const box = new Sandbox({
+    ...echoTests(6),
+    "s.sh": "read n; [ -e $1$n ] || sleep 0.1; [ $1 = off ] || : > $1$n; echo $n",
+  });
+  for (const words of [["d", "--cmd", "sh s.sh {cache}", "--param", "cache=off,on", "--budget", "12"], ["--resume"]]) {
+    await box.cli(["tune", ...words, "--out", "o"]);
+    expect(JSON.parse(box.read("o/best.json")).params).toEqual({ cache: "off" });
+  }
 });
 
 test("in a search, no figure rests on an earlier task", async () => {

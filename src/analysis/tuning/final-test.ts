@@ -1,4 +1,5 @@
 // The final test: a finalist against the start, on the same unseen instances and seeds.
+
 import type { Result } from "../../core/result.ts";
 import type { Lead } from "../../record/entries.ts";
 import type { RunRecord } from "../../record/record.ts";
@@ -7,6 +8,7 @@ import { changeIn, type Pair } from "../changes.ts";
 import { type Contrast, sureSign } from "../contrast.ts";
 import { objectiveOf, SINGLE_TIME } from "../measures.ts";
 import { costOf, START, unseenIn } from "./outcomes.ts";
+import { testSeedOf } from "./seeds.ts";
 import { WrongAnswers } from "./wrong-answers.ts";
 
 export interface FinalTest {
@@ -21,16 +23,20 @@ export interface FinalTest {
   fault?: { kind: "wrong answer" | "nothing solved" | "solves fewer"; task?: Result };
 }
 
-/** The settings of one solver take turns in its process, so their single times have no more bias than repeats. */
+/** The two settings take turns on each instance, so their single times have no more bias than repeats. */
 const TIME = { ...SINGLE_TIME, margin: NOISE_MARGIN };
 
 export function finalTestOf(record: RunRecord, variant: number, wrong = new WrongAnswers(record)): FinalTest {
   const { results } = record;
   const pairs = unseenIn(record)
-    .flatMap((instance) => results.rowsOf(instance).map((row) => results.read(row)))
+    .flatMap((instance, place) => {
+      const firstSeed = testSeedOf(record, place, 0);
+      const tasks = results.rowsOf(instance).map((row) => results.read(row));
+      return tasks.sort((a, b) => Number(b.seed === firstSeed) - Number(a.seed === firstSeed));
+    })
     .map((task) => [task.variant === variant && results.get({ ...task, variant: START }), task])
     .filter((pair): pair is Pair => pair.every((task) => task && costOf(record, task)));
-  const change = changeIn([record, record], { solver: "", baseline: "" }, pairs, { time: TIME });
+  const change = changeIn([record, record], { solver: "", baseline: "" }, pairs, { time: TIME, mayRemember: true });
   const contrast = (objectiveOf(record) && change.objective) || change.time;
   const failed = (task: Result): boolean => costOf(record, task)?.end !== "solved";
   const [start, finalist] = [0, 1].map((side) => pairs.filter((pair) => !failed(pair[side])).length);

@@ -1,4 +1,5 @@
 // Picks a search's next task: first what it owes, and else a proposed setting, in a round where it can be compared.
+
 import { objectiveOf } from "../../analysis/measures.ts";
 import { withWinnerFirst } from "../../analysis/tuning/head-to-head.ts";
 import {
@@ -10,6 +11,7 @@ import {
   testsIn,
   tuningOf,
 } from "../../analysis/tuning/outcomes.ts";
+import { listedSeedsOf } from "../../analysis/tuning/seeds.ts";
 import { WrongAnswers } from "../../analysis/tuning/wrong-answers.ts";
 import { range } from "../../core/lists.ts";
 import { createRandom, deriveSeed } from "../../core/random.ts";
@@ -18,7 +20,6 @@ import type { Value } from "../../core/space/expression.ts";
 import { settingOf, valuesOf } from "../../core/space/space.ts";
 import type { Item } from "../../engine/items.ts";
 import { solverOf } from "../../engine/protocol.ts";
-import type { RunRecord } from "../../record/record.ts";
 import type { Run } from "../run.ts";
 import { Proposals } from "./proposals.ts";
 import { type Round, Rounds } from "./rounds.ts";
@@ -28,9 +29,6 @@ const TASKS_PER_REPEAT = 2000;
 
 /** For one task. Those after the model's are random. */
 const MOST_PROPOSALS = { byModel: 10, inAll: 200 };
-
-export const listedSeedsOf = ({ plan, seeds }: RunRecord): number[] | undefined =>
-  plan.seeds ? (seeds as number[]) : undefined;
 
 export class Picker {
   readonly proposals: Proposals;

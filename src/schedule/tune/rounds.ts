@@ -1,7 +1,7 @@
 // Where a setting runs next. A round is an instance with a seed, and settings are compared only within rounds. Few of
 // them give many comparisons, and many keep the search from fitting single instances, so their number grows slowly.
+import { seedOf } from "../../analysis/tuning/seeds.ts";
 import { getOrAdd } from "../../core/lists.ts";
-import { deriveSeed } from "../../core/random.ts";
 import type { Result } from "../../core/result.ts";
 import { isSuccess } from "../../core/verdict.ts";
 import { ascending, quantile } from "../../stats/describe.ts";
@@ -36,11 +36,6 @@ const keyOf = ({ instance, seed }: Round): string => `${instance} ${seed}`;
 /** It gives a cap, or else nothing has solved it, and so any setting can still win there. */
 const isReadyForTiming = ({ logTimes, results, variants }: OpenRound): boolean =>
   logTimes.size > 0 || (results > 0 && variants.size < MOST_UNCAPPED);
-
-/** For an instance's turns, from 0 up. With `listed` seeds, it has only as many turns. */
-export function seedOf(searchSeed: number, listed: number[] | undefined, place: number, turn: number): number {
-  return listed ? listed[(place + turn) % listed.length] : 1 + (deriveSeed(searchSeed, place, turn) % 999_999);
-}
 
 export class Rounds {
   private readonly open = new Map<string, OpenRound>();

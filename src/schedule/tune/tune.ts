@@ -1,13 +1,12 @@
 // The schedule of `tune`: a search on the training instances, and then its best setting against the start on the others.
+
 import { finalistsOf, finalTestOf } from "../../analysis/tuning/final-test.ts";
-import { START, tuningOf, unseenIn } from "../../analysis/tuning/outcomes.ts";
+import { START, unseenIn } from "../../analysis/tuning/outcomes.ts";
+import { listedSeedsOf, testSeedOf } from "../../analysis/tuning/seeds.ts";
 import { range } from "../../core/lists.ts";
-import { createRandom, deriveSeed } from "../../core/random.ts";
 import type { Item } from "../../engine/items.ts";
 import { oneByOne } from "../driver.ts";
 import type { Run } from "../run.ts";
-import { listedSeedsOf } from "./picker.ts";
-import { seedOf } from "./rounds.ts";
 import { Search } from "./search.ts";
 
 /** One that fails the test makes way for the next. */
@@ -19,22 +18,23 @@ const [TEST_SHARE, MOST_SEEDS] = [0.1, 10];
 /** However short the search, so that the noise of single tasks does not hide a gain. */
 const FEWEST_PAIRS = 8;
 
-function testItems({ record, workload }: Run, finalist: number, search: Search): Item[] {
-  const [test, searchSeed, listed] = [unseenIn(record), tuningOf(record).seed, listedSeedsOf(record)];
+/** For each turn. */
+function testItems({ record, workload }: Run, finalist: number, search: Search): Item[][] {
+  const test = unseenIn(record);
   const fitting = Math.floor((TEST_SHARE * search.done) / 2 / test.length);
   const turns = Math.min(
     Math.max(fitting, Math.ceil(FEWEST_PAIRS / test.length)),
-    listed?.length ?? MOST_SEEDS,
+    listedSeedsOf(record)?.length ?? MOST_SEEDS,
     search.repeatsCanDiffer ? MOST_SEEDS : 1,
   );
-  return range(turns).flatMap((turn) =>
+  return range(turns).map((turn) =>
     test.flatMap((instance, place) => {
-      const seed = seedOf(deriveSeed(searchSeed), listed, place, turn);
+      const seed = testSeedOf(record, place, turn);
       const open = [...new Set([START, finalist])].filter(
         (variant) => !record.results.has({ instance, variant, seed }),
       );
-      // Whichever always ran first would always meet cold caches.
-      const variants = createRandom(deriveSeed(searchSeed, place, turn)).shuffle(open);
+      // Whichever always ran first would always meet cold caches, and the other would find what it has kept.
+      const variants = (place + turn) % 2 ? open : open.reverse();
       return open.length > 0 && !record.isInvalid(instance) ? { ...workload.itemFor(instance), variants, seed } : [];
     }),
   );
@@ -53,8 +53,10 @@ export async function searchAndTest(run: Run): Promise<void> {
       run.append({ type: "lead", variant, tasks: search.done, ms: record.leads.at(-1)?.ms ?? 0, isFinal: true });
     }
     if (unseenIn(record).length === 0) return;
-    const items = testItems(run, finalists[at], search);
-    await run.solve({ next: oneByOne(items), count: { unit: "rounds of the final test", total: items.length } });
+    // The first turn ends before the others begin, so that it shows the settings on instances that are new to them.
+    const [first, ...later] = testItems(run, finalists[at], search);
+    for (const items of [first, later.flat()])
+      await run.solve({ next: oneByOne(items), count: { unit: "rounds of the final test", total: items.length } });
     if (!finalTestOf(record, finalists[at]).fault) return;
   }
 }
