@@ -22,7 +22,7 @@ import { oneByOne, type Reply } from "../driver.ts";
 import { everyTask } from "../every-task.ts";
 import type { Run } from "../run.ts";
 import { wavesOf } from "../waves.ts";
-import { firstSeedOfEach, gainOfModule, gainOverFirstRuns, probeOf } from "./remembering.ts";
+import { Remembering } from "./remembering.ts";
 import {
   type BenchTask,
   roundMs,
@@ -42,9 +42,6 @@ const MOST_GATED_EPOCHS = 192;
 const EPOCHS_FOR_FIXED_REPEATS = 8;
 /** The first run's times are cold. Where a round is this cheap, an unrecorded epoch corrects them. */
 const PILOT_BELOW_MS = 1000;
-const [PROBES, COLD_RUNS] = [3, 5];
-const REMEMBERS =
-  "is much quicker on an instance that it has seen, so every repeat of a module got a fresh process; solve each instance afresh to be timed warm";
 const RETRIED_FAILURES = 4;
 const RETRIES = 8;
 
@@ -56,8 +53,7 @@ class Epochs {
   private readonly lanes: BenchTask[][];
   /** Such a variant is timed no further. */
   private readonly disqualified = new Set<number>();
-  /** The modules that have been run cold again. */
-  private readonly cleared = new Set<number>();
+  readonly remembering: Remembering;
   private readonly edited = new Set<string>();
   /** A module keeps state or remembers. Then every repeat of every module gets a fresh process, so all are timed alike. */
   private isAlone: boolean;
@@ -70,6 +66,7 @@ class Epochs {
     for (const result of results) this.noteVerdict(result);
     const tasks = results.filter(({ verdict }) => isSuccess(verdict)).map((result) => this.benchTaskOf(result));
     this.lanes = splitIntoLanes(tasks, run.driver.jobs);
+    this.remembering = new Remembering(run, (steps, timing) => this.runSteps(steps, timing));
   }
 
   get tasks(): BenchTask[] {
@@ -127,41 +124,8 @@ class Epochs {
     this.run.append({ type: "epoch", samples, probeMs: median(probes) });
   }
 
-  /** Before the repeats. A gain must show in each of a few fresh processes, since a single time is noisy. */
   async probeModules(): Promise<void> {
-    const { variants } = this.run.record;
-    let suspects = firstSeedOfEach(this.tasks.filter(({ variant }) => variants[variant].kind === "module")).map(
-      probeOf,
-    );
-    for (let probe = 1; probe <= PROBES && !this.isAlone; probe++) {
-      const [generation, probed] = [randomUUID(), suspects];
-      suspects = [];
-      for (const steps of probed) {
-        const ran = await this.runSteps(steps, { generation, lane: 0 });
-        const gain = ran.length === steps.length && gainOfModule(ran);
-        if (gain) suspects.push(steps);
-        if (gain && probe === PROBES)
-          this.run.warnings.push(`${this.run.record.labelOf(steps[0].task.variant)} ${REMEMBERS}`);
-      }
-    }
-    this.isAlone ||= suspects.length > 0;
-  }
-
-  /** After an epoch. Answers that are kept in a file outlast a fresh process, so nothing can time such a solver. */
-  async noteAnswersInFiles(): Promise<void> {
-    const { variants, remembering } = this.run.record;
-    for (const tasks of firstSeedOfEach(this.tasks)) {
-      const [{ variant }] = tasks;
-      if (variants[variant].kind === "builtin" || remembering.has(variant) || this.cleared.has(variant)) continue;
-      let gain = gainOverFirstRuns(tasks);
-      if (gain && variants[variant].kind === "module") {
-        // A module's first runs were cold, and so must these be.
-        const ran = await this.runSteps(tasks.slice(0, COLD_RUNS).map((task) => ({ task, calls: 1, isAlone: true })));
-        gain = gainOverFirstRuns(ran.map(([{ task }, { solveMs = 0 }]) => ({ ...task, solveMs })));
-        this.cleared.add(variant);
-      }
-      if (gain) this.run.append({ type: "remembers", variant, gain });
-    }
+    if (!this.isAlone && (await this.remembering.probeModules(this.tasks))) this.isAlone = true;
   }
 
   get roundsPerEpoch(): number {
@@ -293,7 +257,7 @@ async function runEpochs(epochs: Epochs, { driver, record, workload }: Run): Pro
       total: repeat === undefined ? Math.min(affordable, most) : most,
     });
     await epochs.runEpoch(repeat === undefined ? epochs.roundsPerEpoch : Math.ceil((repeat - epoch) / most), true);
-    await epochs.noteAnswersInFiles();
+    await epochs.remembering.noteAnswersInFiles(epochs.tasks);
   }
 }
 
