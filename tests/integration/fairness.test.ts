@@ -22,6 +22,11 @@ function onOneCore(): string[] {
   return ["taskset", "-c", `${core}`];
 }
 
+/** Linux may share a core between process sessions first. A solver has its own, and so must each loop that is to match it. */
+function crowdTheCore(box: Sandbox, loops: number): void {
+  for (let loop = 0; loop < loops; loop++) box.spawn(["setsid", ...onOneCore(), "sh", "-c", "while :; do :; done"]);
+}
+
 soakAfter(1, [
   ["a program", ["--cmd", "./s"], {}],
   ["a program below a script", ["--cmd", "sh -c './s; true'"], {}],
@@ -119,9 +124,9 @@ test("a built-in's answers stay its own while they wait for an outside checker",
 });
 
 test("bench says so when it shares its core", async (context) => {
-  needs(context, "gcc", "taskset");
+  needs(context, "gcc", "taskset", "setsid");
   const box = new Sandbox({ ...echoTests(1), "s.c": BURNERS["s.c"].replace("300000", "50000") });
-  for (let loop = 0; loop < 2; loop++) box.spawn([...onOneCore(), "sh", "-c", "while :; do :; done"]);
+  crowdTheCore(box, 2);
   const { stdout } = await box.spawn([
     ...onOneCore(),
     process.execPath,
@@ -134,9 +139,9 @@ test("bench says so when it shares its core", async (context) => {
 test.for(["s.c", "s.mjs"])(
   "waits for a core are no part of the time of %s, and the run says that it was starved",
   async (solver, context) => {
-    needs(context, "gcc", "taskset");
+    needs(context, "gcc", "taskset", "setsid");
     const box = new Sandbox({ ...echoTests(3), ...BURNERS });
-    for (let loop = 0; loop < 3; loop++) box.spawn([...onOneCore(), "sh", "-c", "while :; do :; done"]);
+    crowdTheCore(box, 3);
     const words = `run ${GENERIC} --solver ${solver} --jobs 1 --out o`.split(" ");
     expect((await box.spawn([...onOneCore(), process.execPath, CLI, ...words]).done).stdout).toContain(
       "the run was starved",
