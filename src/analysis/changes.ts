@@ -1,13 +1,14 @@
 // A new side against an old one, task by task: the verdicts that changed, and a contrast in each measure.
+
 import { groupBy } from "../core/lists.ts";
 import { metricOf, type Result } from "../core/result.ts";
 import { isSuccess } from "../core/verdict.ts";
-import type { Plan } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
 import { mean } from "../stats/describe.ts";
 import { RISK } from "../stats/intervals.ts";
 import { addReading, type Contrast, contrastOf, type Readings } from "./contrast.ts";
 import { answersDiffer } from "./disagreements.ts";
+import { haveSameJudge } from "./judges.ts";
 import { objectiveMeasure, REPEATED_TIME, type ReadableMeasure, SINGLE_TIME, SOLVED } from "./measures.ts";
 import type { Flaw } from "./types.ts";
 import { isStarved } from "./waits.ts";
@@ -38,17 +39,6 @@ export const hasOtherAnswers = ({ time }: Change): boolean => time.flaw === "ans
 export type Risks = Record<"time" | "group" | "others", number>;
 
 const USUAL_RISKS: Risks = { time: RISK, group: RISK, others: RISK };
-
-/** What gives a run's verdicts and scores. A built-in problem's rules are the same in every release. */
-export const judgeOf = ({ checker, problem, tokens, scoring }: Plan): string =>
-  JSON.stringify([
-    checker?.protocol,
-    checker?.fingerprint,
-    problem.kind === "module" && problem.fingerprint,
-    tokens ?? {},
-    // Whether 0 is a rejection changes no other score, and shows in the verdicts.
-    { ...scoring, invalid: scoring?.invalid || undefined },
-  ]);
 
 export const machineDrift = (old: RunRecord, current: RunRecord): number =>
   mean(current.samples.probeMs.map(Math.log)) - mean(old.samples.probeMs.map(Math.log));
@@ -99,7 +89,7 @@ export function changeIn(
   const groups = groupBy(time === REPEATED_TIME || isSeparate ? timed : [], ([, { instance }]) =>
     run.groupOf(instance),
   );
-  const isOtherJudge = judgeOf(oldRun.plan) !== judgeOf(run.plan);
+  const isOtherJudge = !haveSameJudge(oldRun, run);
   const hasValue = (result: Result): boolean => metricOf(result, objective?.name ?? "") !== null;
   return {
     ...{ ...names, tasks: pairs.length, otherAnswers },

@@ -35,7 +35,11 @@ export interface CommitLine {
 export function linesOfRevisions({ variants }: RunRecord): number[][] {
   const keyOf = (spec: VariantSpec): string => JSON.stringify([spec.revision?.solver ?? solverOf(spec), spec.params]);
   const lines = groupBy(variants.keys(), (variant) => keyOf(variants[variant]));
-  return [...lines.values()].filter(([first]) => variants[first].revision);
+  // A commit may have joined the run after a later one.
+  const placeOf = (variant: number): number => variants[variant].revision?.place ?? Number.MAX_SAFE_INTEGER;
+  return [...lines.values()]
+    .filter(([first]) => variants[first].revision)
+    .map((line) => line.sort((a, b) => placeOf(a) - placeOf(b)));
 }
 
 /** Each commit is set against the last that shares timed tasks with it, so one that solves fewer is still placed. */

@@ -16,9 +16,6 @@ export interface Quoted {
 
 export interface Observations {
   badReferences: Set<number>;
-  withoutReference: Set<number>;
-  /** For each file of code that was edited, how many results may be another version's. */
-  edited: Map<string, number>;
   /** How many tasks got `TLE` while they were starved of a core. */
   starved: number;
   /** For each variant, the accepted answers that the contest's judge would reject. */
@@ -36,17 +33,15 @@ export interface Observations {
 
 export function observationsOf(record: RunRecord, stops: Stops): Observations {
   const seen: Observations = {
-    ...{ badReferences: new Set(), withoutReference: new Set(), edited: new Map(), objections: new Map() },
+    ...{ badReferences: new Set(), objections: new Map() },
     unread: new Map(),
     ...{ ownScores: 0, scored: new Map(), stopped: new Map(), cores: new Map(), starved: 0 },
   };
   record.results.forEachNoted((task) => {
     const { instance, variant, verdict, notes } = task;
-    const { objection, edited } = notes;
+    const { objection } = notes;
     if (objection) getOrAdd(seen.objections, variant, () => ({ objection, instances: [] })).instances.push(instance);
     if (notes.reference === "bad") seen.badReferences.add(instance);
-    if (notes.referenceMissing) seen.withoutReference.add(instance);
-    if (edited) seen.edited.set(edited, (seen.edited.get(edited) ?? 0) + 1);
     if (notes.cores) seen.cores.set(variant, Math.max(notes.cores, seen.cores.get(variant) ?? 0));
     if (notes.starved && verdict === "TLE") seen.starved++;
     for (const [name, { quote }] of Object.entries(notes.values ?? {})) {

@@ -1,8 +1,9 @@
 // What a history needs of one run. A thousand whole records would not fit in memory.
+
 import { basename, relative } from "node:path";
 import { commonFolder } from "../core/common-folder.ts";
 import type { RunRecord } from "../record/record.ts";
-import { judgeOf } from "./changes.ts";
+import { type Judge, judgeOf } from "./judges.ts";
 import { type Measure, objectiveMeasure, objectiveOf } from "./measures.ts";
 import { byProblem, SeriesGatherer } from "./series.ts";
 import { Stops } from "./stops.ts";
@@ -51,7 +52,8 @@ export interface RunDigest {
   instances: Instances;
   solvers: SolverDigest[];
   /** What makes times or values less alike where it differs. */
-  settings: Record<"processor" | "time limit" | "checker", string>;
+  settings: Record<"processor" | "time limit", string>;
+  judge: Judge;
 }
 
 function instancesOf(record: RunRecord): Instances {
@@ -116,7 +118,7 @@ export function digestOf(folder: string, record: RunRecord): RunDigest {
     settings: {
       processor: (end?.workers[0] ?? start.machine).cpu,
       "time limit": `${plan.limits.timeoutMs} ${plan.limits.cpuLimitMs}`,
-      checker: judgeOf(plan),
     },
+    judge: judgeOf(record),
   };
 }

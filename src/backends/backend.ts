@@ -17,8 +17,11 @@ export interface Backend {
   /** The other machines that have run chunks. */
   readonly workers?: Machine[];
   run(chunk: Chunk): Promise<ChunkReply>;
-  /** Says which run the chunks are for, so that a killed one's leavings are cleared, and unfit workers are known early. */
-  claim?(folder: string, plan: Plan, variants: SolverSpec[]): Promise<void>;
+  /**
+   * Says which run the chunks are for, so that a killed one's leavings are cleared, and unfit workers are known early.
+   * `stateOf` gives the version of a file that the run is about.
+   */
+  claim?(folder: string, plan: Plan, variants: SolverSpec[], stateOf: (path: string) => string): Promise<void>;
   /** Stops whatever is still running. May be called again, to wait for that. */
   close(): Promise<void>;
 }

@@ -16,15 +16,17 @@ import { counted, listed } from "../core/words.ts";
 import type { RunView } from "../export/report.ts";
 import { runFile } from "../export/run-file.ts";
 import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
-import { followMove } from "../journal/moved.ts";
 import { writeWhole } from "../journal/output-files.ts";
+import { followProject } from "../journal/project.ts";
 import { readLast } from "../journal/read.ts";
 import { gitStateOf } from "../plan/git-state.ts";
+import { FileChanged } from "../plan/read-set.ts";
 import { mayBeBatchFile, prepare, type Workload } from "../plan/workload.ts";
 import type { RunStart } from "../record/entries.ts";
 import { RunRecord } from "../record/record.ts";
 import { Driver } from "../schedule/driver.ts";
 import { type Opening, Run, type Schedule } from "../schedule/run.ts";
+import { CannotObserve } from "../schedule/task-reads.ts";
 import { Exports, findingsOfRun, inputsOf } from "./exports.ts";
 import { headStartOn } from "./head-start.ts";
 import { writeReports } from "./reports.ts";
@@ -53,7 +55,9 @@ export class BrokenOff extends SolvepoolError {
 }
 
 /** The invocation that `resume` goes on with, without its results. */
-function lastInvocation(command: string, { out, resume = false, paths, problem }: BatchOptions): RunRecord | undefined {
+function lastInvocation(command: string, options: BatchOptions): RunRecord | undefined {
+  const { out, resume = false, paths, problem, assumeSame } = options;
+  if (assumeSame?.length && !resume) throw new SolvepoolError("--assume-same needs --resume");
   if (resume && out === undefined)
     throw new SolvepoolError("--resume needs --out, the folder of the run to go on with");
   if (out !== undefined) requireUnused(out, resume, { isSearch: command === "tune" });
@@ -62,7 +66,7 @@ function lastInvocation(command: string, { out, resume = false, paths, problem }
   if (last instanceof RunRecord) {
     if (last.start.command !== command)
       throw new SolvepoolError(`${out} was made by ${last.start.command}; resume it with that command`);
-    followMove(last, out);
+    followProject(last, out, Boolean(paths?.length));
     return last;
   }
   if (paths?.length || (!last && problem !== undefined)) return undefined;
@@ -134,6 +138,7 @@ export async function runAndReport(
     writeWhole(join(folder, RUN_FILE), runFile(run.record));
     if (run.toJudge.length > 0) await judgeAgain(run);
     await opening.schedule.follow(run);
+    run.reads.lookAtTree(true);
   } catch (error) {
     // What stopped the run, such as a full disk, may well stop its reports too.
     attempt(() => conclude(false));
@@ -150,7 +155,7 @@ async function runInFolder(
 ): Promise<RunView> {
   const { folder, unlock } = claimFolder(options.out, opening.resume);
   try {
-    await backend.claim?.(folder, workload.plan, workload.variants);
+    await backend.claim?.(folder, workload.plan, workload.variants, (path) => workload.recorder.versionOf(path));
     return await runAndReport(folder, workload, backend, opening, options);
   } catch (error) {
     const resumable = error instanceof SolvepoolError && isFile(join(folder, JOURNAL_FILE));
@@ -167,7 +172,7 @@ function threadsFor({ paths = [], cwd, params, seeds, space }: Request, jobs: nu
   return paths.length > 0 && paths.length < jobs && paths.every(isInstance) ? paths.length : jobs;
 }
 
-export async function executeBatch(schedule: Schedule, options: BatchOptions): Promise<RunView> {
+async function tryBatch(schedule: Schedule, options: BatchOptions, changed: string[]): Promise<RunView> {
   const startedAt = new Date();
   const { redis, resume = false, onNotice } = options;
   const last = lastInvocation(schedule.name, options);
@@ -194,6 +199,7 @@ export async function executeBatch(schedule: Schedule, options: BatchOptions): P
     const { signal, onProgress } = options;
     workload = await prepare(request, {
       earlier: last,
+      assumeSame: options.assumeSame,
       command: schedule.name,
       onRequest,
       signal,
@@ -210,6 +216,8 @@ export async function executeBatch(schedule: Schedule, options: BatchOptions): P
       request,
       git: await git,
       failuresFirst: options.failuresFirst,
+      isAskedHere: Boolean(options.paths?.length),
+      changed,
     };
     const run = await runInFolder(workload, backend as Backend, { ...opening, schedule, resume, startedAt }, options);
     exports?.write(findingsOfRun(run));
@@ -217,5 +225,36 @@ export async function executeBatch(schedule: Schedule, options: BatchOptions): P
   } finally {
     await backend?.close();
     await workload?.release();
+  }
+}
+
+const MOST_RESTARTS = 4;
+
+/** Where a file changes under the run, it starts again as `--resume` would, so its results are of one version. */
+export async function executeBatch(schedule: Schedule, given: BatchOptions): Promise<RunView> {
+  let [options, isObserved] = [given, true];
+  const changed: string[] = [];
+  const onPlanned = (workload: Workload): void => {
+    isObserved = workload.plan.observer !== undefined;
+    given.onPlanned?.(workload);
+  };
+  for (let restarts = 0; ; restarts++) {
+    try {
+      return await tryBatch(schedule, { ...options, onPlanned }, changed);
+    } catch (error) {
+      const cause = error instanceof BrokenOff ? error.cause : error;
+      if (!(cause instanceof FileChanged || cause instanceof CannotObserve) || given.signal?.aborted) throw error;
+      if (restarts === MOST_RESTARTS) {
+        (error as Error).message +=
+          `, again and again; if that does not matter, resume with --assume-same and its name`;
+        throw error;
+      }
+      if (error instanceof BrokenOff) options = { ...options, out: error.folder, resume: true };
+      if (cause instanceof CannotObserve) (await import("../plan/observer.ts")).giveUpObserving();
+      else changed.push(...cause.paths);
+      // Only the observer can tell an edit from a scratch file that tasks share.
+      if (!isObserved) options = { ...options, jobs: 1 };
+      given.onNotice?.(`${cause.message}, so the run starts again${isObserved ? "" : ", with one task at a time"}`);
+    }
   }
 }

@@ -15,6 +15,8 @@ import { comparisonReportOf } from "../export/words/comparison.ts";
 import { JOURNAL_FILE } from "../journal/format.ts";
 import { requireReplaceable, writeWhole } from "../journal/output-files.ts";
 import { readRun } from "../journal/read.ts";
+import { matchOlderJudge } from "../journal/upgrade.ts";
+import { stateOf } from "../plan/read-set.ts";
 import { Exports, inputsOf } from "./exports.ts";
 
 export function compareFolders(oldFolder: string, newFolder: string, options: OptionsOf<"compare">): GatedComparison {
@@ -33,6 +35,7 @@ export function compareFolders(oldFolder: string, newFolder: string, options: Op
     exports.spare(() => inputsOf(record, record.request));
     return record;
   });
+  matchOlderJudge([old, current], stateOf);
   const differences = compareRuns(old, current, gates);
   const report = comparisonReportOf(differences, gates);
   const [changed] = differences.changed;

@@ -12,7 +12,6 @@ import type { Pipeline } from "../engine/parts.ts";
 import { type Plan, takesPath, type VariantSpec } from "../engine/protocol.ts";
 import { storedAnswer } from "../engine/solvers/local.ts";
 import { type Details, type Outcome, runTask } from "../engine/task.ts";
-import { referenceWarnings } from "../export/words/warnings.ts";
 import type { ChosenProblem } from "../plan/chosen-problem.ts";
 import { companionFinder, testFilesOf } from "../plan/discover/companions.ts";
 import { problemOfFile } from "../plan/discover/problem-of-files.ts";
@@ -99,7 +98,7 @@ export async function solveOne(instance: Operand, options: OptionsOf<"solve">): 
   if (!outcome) throw new SolvepoolError("the instance belongs to another problem than the solver");
   return {
     ...outcome,
-    warnings: [...planned.warnings, ...referenceWarnings(outcome.result)],
+    warnings: planned.warnings,
   };
 }
 
@@ -120,5 +119,5 @@ export async function checkOne(
   const { reference: paired, testGroup } = detailsFor(pipeline, instance, planned, isOutput);
   const reference = named === undefined ? readReferenceFile(paired, options) : await readReference(named);
   const outcome = (await runHere(pipeline, instance, { reference, testGroup })) as Outcome;
-  return { ...outcome, warnings: [...planned.warnings, ...referenceWarnings(outcome.result)] };
+  return { ...outcome, warnings: planned.warnings };
 }

@@ -1,9 +1,28 @@
 import type { Hash } from "node:crypto";
+import { readFileSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
+import { MIB } from "./units.ts";
 
 /** Most runs hash nothing, and loading the module would add a twentieth to a short one. */
-export function sha256(): Hash {
-  return (createRequire(import.meta.url)("node:crypto") as typeof import("node:crypto")).createHash("sha256");
+export const loadCrypto = (): typeof import("node:crypto") => createRequire(import.meta.url)("node:crypto");
+
+export const sha256 = (): Hash => loadCrypto().createHash("sha256");
+
+const LARGEST_READ_WHOLE = 256 * MIB;
+
+export function digest(...parts: (string | Uint8Array)[]): string {
+  const hash = sha256();
+  for (const part of parts) hash.update(`${part.length}:`).update(part);
+  return hash.digest("hex").slice(0, 16);
+}
+
+export function stampOfFile(path: string): string {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats ? `${stats.size} ${stats.mtimeMs}` : "";
+}
+
+export function digestFile(path: string): string {
+  return digest(statSync(path).size > LARGEST_READ_WHOLE ? stampOfFile(path) : readFileSync(path));
 }
 
 let zlib: (typeof import("node:zlib") & { crc32?(bytes: Uint8Array): number }) | undefined;

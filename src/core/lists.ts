@@ -45,3 +45,8 @@ export function evenSteps(length: number, most: number): number[] {
   const count = Math.min(length, most);
   return range(count).map((step) => Math.round((step * (length - 1)) / Math.max(count - 1, 1)));
 }
+
+export function without<T>(items: T[], others: Iterable<T>): T[] {
+  const left = new Set(others);
+  return items.filter((item) => !left.has(item));
+}

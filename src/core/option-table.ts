@@ -255,6 +255,13 @@ export const OPTIONS = {
     group: "Judging",
     help: on(JUDGING, "an outside checker: kattis:…, testlib:… or score:…"),
   },
+  checkerReference: {
+    flag: "--no-reference",
+    type: switchTo(false),
+    scope: "work",
+    group: "Judging",
+    help: on(JUDGING, "the checker makes no use of the reference answer, so it may be missing"),
+  },
   invalidScore: {
     flag: "--invalid-score <score>",
     type: INVALID_SCORE,
@@ -601,6 +608,12 @@ export const OPTIONS = {
     type: switchTo(true),
     scope: "invocation",
     help: on(RUNS, "go on with the run in --out, reusing its results"),
+  },
+  assumeSame: {
+    flag: "--assume-same <name>",
+    type: listOf(TEXT),
+    scope: "invocation",
+    help: on(RUNS, "repeatable, with --resume: a change to this file or variable does not count"),
   },
   jobs: {
     flag: "--jobs <count>",

@@ -43,11 +43,13 @@ export interface InputNotes {
   companionDigest?: number;
   reference?: "ok" | "bad";
   referenceStamp?: string;
-  /** The checker may need a reference answer, and judged without one. */
-  referenceMissing?: true;
   /** Where the oracle gave the reference answer: how long it took, or 0 where it had answered before. */
   oracleMs?: number;
 }
+
+export const READERS = ["solver", "checker", "oracle", "problem"] as const;
+
+export type Reader = (typeof READERS)[number];
 
 /** What the coordinator knows of how the task was run and kept. */
 export interface RunNotes {
@@ -56,8 +58,8 @@ export interface RunNotes {
   logged?: boolean;
   /** Whether the run folder has the oracle's answer. */
   oracleKept?: true;
-  /** A file of its code that was edited while it ran. */
-  edited?: string;
+  /** What each part read for this task, beside what it was built or loaded from, as ranges of the run's files. */
+  read?: Partial<Record<Reader, string>>;
   /** The verdict that it had, before a proven optimum made it `WA`. */
   overruled?: Verdict;
   /** Its repeats gave different verdicts, and this is the worse one. */

@@ -24,6 +24,9 @@ const SIGNS: [RegExp, string][] = [
   [/\b(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|xox[abp]-|sk-|AKIA)(?=[\w-]*\d)[\w-]{16,}/, "an access token"],
 ];
 
+export const isSecretName = (name: string): boolean =>
+  new RegExp(`(${SECRET_NAME}|_${DOUBTFUL_NAME})$`, "i").test(name);
+
 /** The shell has put in the value of a variable that is named like a secret. */
 function variableIn(text: string): string | undefined {
   const isSecret = new RegExp(`${SECRET_NAME}=(?!/).{8}|_${DOUBTFUL_NAME}=(?!/).{16}`, "i");

@@ -3,14 +3,16 @@
 import { performance } from "node:perf_hooks";
 import { innerName } from "../core/archives.ts";
 import { ReusedBuffer } from "../core/bytes.ts";
-import { range } from "../core/lists.ts";
-import { NO_VARIANT, type Result } from "../core/result.ts";
+import { getOrAdd, range } from "../core/lists.ts";
+import { NO_VARIANT, READERS, type Reader, type Result } from "../core/result.ts";
 import { packResults } from "../core/result-columns.ts";
 import { type Awaitable, runSteps } from "../core/steps.ts";
 import { MIB } from "../core/units.ts";
 import { isSolverFault, isSuccess } from "../core/verdict.ts";
 import { limitExceeded } from "./failures.ts";
-import type { Chunk, ChunkOutcome, Content, Item, OracleReply, Overrun } from "./items.ts";
+import type { Chunk, ChunkOutcome, Content, Item, OracleReply, Overrun, ReadsOfRows } from "./items.ts";
+import { holdingClaims, interruptionOfThread } from "./observing/observed.ts";
+import type { Reads } from "./observing/reads.ts";
 import { openPipeline } from "./open.ts";
 import type { Pipeline, SolveContext, Solver } from "./parts.ts";
 import { answersOnStdout, type Plan, type SolverSpec } from "./protocol.ts";
@@ -80,13 +82,14 @@ class ChunkRun {
   private readonly digestUpTo: number | undefined;
   private readonly stopsAtFault: boolean;
   private readonly results: Result[] = [];
-  private readonly outcome: Omit<ChunkOutcome, "results" | "busyMs"> = {
+  private readonly outcome: Omit<ChunkOutcome, "results" | "reads" | "busyMs"> = {
     returned: [],
     oracleReplies: [],
     passedOver: [],
     rest: [],
     starved: [],
   };
+  private readonly reads = new Map<Reads, ReadsOfRows[]>();
   private turns: Turns | undefined;
   private next = 0;
   private isStopped = false;
@@ -125,7 +128,10 @@ class ChunkRun {
     if (this.failure) throw this.failure.error;
     for (const solver of plan.profile ? solvers : []) await solver.flush?.(plan.limits);
     for (; this.next < items.length; this.next++) this.handBack(this.next);
-    return { ...outcome, results: packResults(this.results), busyMs: performance.now() - this.start };
+    const { clash, isHidden } = interruptionOfThread() ?? {};
+    if (clash !== undefined || isHidden) outcome.interruption = { clash, isHidden };
+    const reads = [...this.reads.values()].flat();
+    return { ...outcome, results: packResults(this.results), reads, busyMs: performance.now() - this.start };
   }
 
   private handBack(position: number, variants?: number[]): void {
@@ -173,6 +179,7 @@ class ChunkRun {
     const path = typeof source === "string" ? source : item.name;
     let isTaken = false;
     let hasFailed = false;
+    let lost: number[] | undefined;
     let oracleReply: OracleReply | undefined;
     const context: SolveContext = {
       limits: pipeline.limits,
@@ -202,16 +209,27 @@ class ChunkRun {
     };
     const steps = runTasks(pipeline, test, {
       wantsPause: this.wantsPause,
-      onOracle: (reply) => {
+      onOracle: (reply, reads) => {
+        if (interruptionOfThread()) return;
         oracleReply = reply;
+        this.noteReads("oracle", reads, item.instance);
       },
       onOutcome: (done) => {
         isTaken = true;
+        if (interruptionOfThread()) {
+          const { variant } = done.result;
+          lost = variant === NO_VARIANT ? test.variants : [...(lost ?? []), variant];
+          this.isStopped = true;
+          return;
+        }
         hasFailed ||= !isSuccess(done.result.verdict);
         this.take(done, position, content);
       },
     });
-    const finish = (variants: number[]): void => {
+    const finish = (left: number[]): void => {
+      // Where there are no second tries, a task is sent again until the other has let go of the file.
+      const variants = lost && !this.chunk.try ? [...lost, ...left] : left;
+      if (lost && this.chunk.try) outcome.starved.push({ position, variants: lost });
       if (oracleReply && (hasFailed || !isRecipe(source))) outcome.oracleReplies.push([item.instance, oracleReply]);
       // An item that is untouched goes back as it came. One of another shape would make V8 compile this path again.
       if (variants.length > 0) this.handBack(position, isTaken || oracleReply ? variants : undefined);
@@ -221,7 +239,15 @@ class ChunkRun {
     return left instanceof Promise ? left.then(finish) : finish(left);
   }
 
-  private take({ result, answer, logs, waitedMs = 0 }: Outcome, position: number, content: Content): void {
+  private noteReads(reader: Reader, reads: Reads | undefined, row: number): void {
+    if (!reads) return;
+    const known = getOrAdd(this.reads, reads, () => []);
+    const same = known.find((other) => other.reader === reader);
+    if (same) same.rows.push(row);
+    else known.push({ reader, reads, rows: [row] });
+  }
+
+  private take({ result, answer, logs, reads, waitedMs = 0 }: Outcome, position: number, content: Content): void {
     const { chunk, outcome } = this;
     const { source, earlier, capMs } = chunk.items[position];
     if (capMs) result.notes = notesUnderCap(result, capMs);
@@ -233,6 +259,7 @@ class ChunkRun {
     }
     if (waitedMs > (chunk.timing ? 0 : NOTABLE_WAIT_MS)) result.notes = { ...result.notes, waitedMs };
     const row = this.results.push(result) - 1;
+    if (chunk.plan.observer) for (const reader of READERS) this.noteReads(reader, reads?.[reader], row);
     const isFailure = !isSuccess(verdict);
     const kept = chunk.answers || isFailure ? logs : undefined;
     this.isStopped ||= isFailure && this.stopsAtFault && isSolverFault(verdict);
@@ -249,6 +276,14 @@ class ChunkRun {
   }
 }
 
-export async function runChunk(chunk: Chunk, slot: Slot): Promise<ChunkOutcome> {
-  return new ChunkRun(chunk, await openPipeline(chunk.plan, chunk.variants, slot)).run();
+/** Timed repeats are not observed. Their tasks have been, and have shown that the checker has all that it needs. */
+function unobserved(plan: Plan): Plan {
+  return { ...plan, observer: undefined, checker: plan.checker && { ...plan.checker, ignoresReference: true } };
+}
+
+export async function runChunk(given: Chunk, slot: Slot): Promise<ChunkOutcome> {
+  const chunk = given.timing && given.plan.observer ? { ...given, plan: unobserved(given.plan) } : given;
+  const { plan, variants } = chunk;
+  const run = async (): Promise<ChunkOutcome> => new ChunkRun(chunk, await openPipeline(plan, variants, slot)).run();
+  return plan.observer ? holdingClaims(plan.observer, run) : run();
 }

@@ -1,4 +1,4 @@
-// A digest lets `--resume` and `compare` know an instance by its contents. A quick task cannot pay for one.
+// A digest lets `--resume` and `compare` know an instance by its contents. A quick built-in cannot pay for one.
 import { checksumOf } from "../core/digest.ts";
 import type { Notes } from "../core/result.ts";
 import type { Content } from "./items.ts";

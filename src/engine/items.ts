@@ -1,10 +1,11 @@
 // A chunk of items, and its outcome. All of it is plain data, since it passes between threads and machines.
 
-import type { Result } from "../core/result.ts";
+import type { Reader, Result } from "../core/result.ts";
 import type { ResultBatch } from "../core/result-columns.ts";
 import type { Finding } from "../core/verdict.ts";
 import type { Failure } from "./failures.ts";
 import type { Logs } from "./logs.ts";
+import type { Reads } from "./observing/reads.ts";
 import type { Patterns, Plan, SolverSpec } from "./protocol.ts";
 
 export interface Recipe {
@@ -128,8 +129,18 @@ export interface Returned extends Logs {
   input?: Uint8Array;
 }
 
+/** What a part read for the results in these rows. For the oracle, they are the instances that it was asked. */
+export interface ReadsOfRows {
+  reader: Reader;
+  reads: Reads;
+  rows: number[];
+}
+
 export interface ChunkOutcome {
   results: ResultBatch;
+  reads: ReadsOfRows[];
+  /** Why the observer killed a process. The tasks that were then under way are to run again. */
+  interruption?: Pick<Reads, "clash" | "isHidden">;
   returned: Returned[];
   /** For each instance on which the oracle was asked. Of generated ones, only where something failed. */
   oracleReplies: [instance: number, reply: OracleReply][];
@@ -137,7 +148,7 @@ export interface ChunkOutcome {
   passedOver: number[];
   /** What was left when the chunk had run for long enough. */
   rest: Leftover[];
-  /** What is to have a second try. */
+  /** What is to have a second try, alone. */
   starved: Leftover[];
   busyMs: number;
 }

@@ -21,10 +21,11 @@ import {
 import type { Slot } from "./slot.ts";
 import { type Announcer, builtinSolver } from "./solvers/builtin.ts";
 
-async function ownParts({ problem, cwd }: Plan): Promise<ProblemParts> {
+async function ownParts(plan: Plan): Promise<ProblemParts> {
+  const { problem } = plan;
   if (problem.kind === "builtin") return builtinParts(problem.id);
   if (problem.kind === "generic") return genericParts(problem.id);
-  return (await import("./problems/module.ts")).moduleParts(problem, cwd);
+  return (await import("./problems/module.ts")).moduleParts(problem, plan);
 }
 
 const helperLimits = (plan: Plan): Limits => judgeLimits(plan.fullLimits ?? plan.limits);
@@ -57,6 +58,7 @@ async function openSolver(spec: SolverSpec, plan: Plan, announcer?: Announcer): 
       readsOutput(plan, spec),
       plan.needed,
       plan.profile,
+      plan.observer,
       plan.problem.fingerprint,
       hasTestFiles(plan),
     ]),
@@ -75,7 +77,14 @@ async function openOracle(plan: Plan, { defaultSolver }: ProblemParts): Promise<
 
 /** Without a slot, nothing can stop a built-in solver. */
 export async function openPipeline(plan: Plan, variants: Chunk["variants"], slot?: Slot): Promise<Pipeline> {
-  const identity = JSON.stringify([plan.problem, plan.checker, plan.tokens, plan.scoring, plan.generator]);
+  const identity = JSON.stringify([
+    plan.problem,
+    plan.checker,
+    plan.tokens,
+    plan.scoring,
+    plan.generator,
+    plan.observer,
+  ]);
   const problem = await getOrAdd(problems, identity, () => openProblem(plan));
   const own = new Map<number, Solver>();
   const patternsOf = new Map<number, SolverPatterns | undefined>();

@@ -8,6 +8,7 @@ import type { Judgement, Metrics, Picture } from "../core/verdict.ts";
 import type { Failure } from "./failures.ts";
 import type { Content, Earlier, Item, Recipe } from "./items.ts";
 import type { Logs } from "./logs.ts";
+import type { Reads } from "./observing/reads.ts";
 import type { Patterns, Scoring, SolverPatterns } from "./protocol.ts";
 import type { StateCheck } from "./state-check.ts";
 
@@ -41,6 +42,7 @@ export interface SolverOutput {
   logs?: Logs;
   /** All that it printed, in the order in which that is searched. Default: its answer. */
   printed?: () => Uint8Array[];
+  reads?: Reads;
   /** Where it did not run now. */
   earlier?: Earlier;
   /** Its turn came after `startBy`, so it did not run. */
@@ -104,10 +106,10 @@ export interface CheckContext {
 }
 
 /** A checker with a queue gives `checkMs` itself, since the wait for its turn is no part of that. */
-export type CheckerOutput = (Judgement & { checkMs?: number }) | { failure: Failure };
+export type CheckerOutput = ((Judgement & { checkMs?: number }) | { failure: Failure }) & { reads?: Reads };
 
 export interface Checker {
-  /** `optional` is a user's checker, of which nobody can tell whether it reads the reference answer. */
+  /** `optional` is a user's checker, which may do without the reference answer. */
   reference: "required" | "optional" | "unused";
   queue?: Queue;
   check(instance: Instance, answer: Uint8Array, context: CheckContext): Awaitable<CheckerOutput>;
@@ -138,6 +140,8 @@ export interface ProblemParts {
   generator?: Generator;
   shrinker?(input: Uint8Array): Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
   draw?(input: Uint8Array): Picture | undefined;
+  /** What a problem's module has read so far. */
+  reads?(): Reads | undefined;
   close?(): void;
 }
 

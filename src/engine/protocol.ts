@@ -17,28 +17,31 @@ export interface Command {
 /** The word of a command that stands for the instance's path. */
 export const INPUT_PLACEHOLDER = "{}";
 
-export interface NamedFile {
-  path: string;
-  digest: string;
-  /** The only one for which it is named. */
-  seed?: number;
-  /** The run itself writes it. */
-  isOutput?: true;
-}
-
+/** What tells one version of a solver, a checker or a problem from another, beside what its tasks are seen to read. */
 export interface Fingerprinted {
-  /** Of the source, so it is equal on every machine. */
+  /** Of its command and the file that it starts from, so it is equal on every machine. */
   fingerprint: string;
-  /** Of what this machine adds to the source, such as the program found on its PATH. */
-  localStamp?: string;
-  /** A digest of what its compiler or interpreter says of itself, which can change behind one path, as with rustup. */
+  /** Of its command, its folder and its compiler's flags, without any file's content. A built-in has none. */
+  commandDigest?: string;
+  /** The file that it starts from, unless that is found on the PATH. */
+  source?: string;
+  /** What it read while it was built or loaded, as ranges of the run's files. */
+  read?: string;
+  /** Of the file that is started or loaded, as `sha256sum` prints it. */
+  sha256?: string;
+  /** Where nothing is observed, these show another compiler or interpreter behind the same path, and another header. */
   toolVersion?: string;
-  /** The first line of that. */
+  builtDigest?: string;
+  /** The first line of what its compiler or interpreter says of itself. */
   toolName?: string;
   /** The compiler with its flags, after any variables that it takes. */
   compiler?: string[];
-  /** The other files that its command names, as in `--with=a.cfg` or `s{seed}.cfg`. */
-  namedFiles?: NamedFile[];
+}
+
+export interface Observer {
+  launcher: string;
+  /** The folder in which tasks claim files. It is in the scratch folder of the thread that planned the run. */
+  claims: string;
 }
 
 /** How many processes of modules a schedule may use side by side in a thread. */
@@ -79,6 +82,8 @@ export interface CheckerSpec extends Fingerprinted {
   scoredGroups?: string[];
   /** `--private-dir`. */
   privateDir?: boolean;
+  /** `--no-reference`. */
+  ignoresReference?: boolean;
 }
 
 export interface GeneratorSpec extends Fingerprinted {
@@ -208,6 +213,8 @@ export interface Objective {
 export interface Plan {
   /** What relative paths start from. */
   cwd: string;
+  /** The folder that holds the user's own files. Stored paths start from it, so it can be moved. */
+  project: string;
   problem: ProblemSpec;
   checker?: CheckerSpec;
   /** What answers where a reference answer is missing. The problem's default solver may fail to, and that is no error. */
@@ -237,6 +244,8 @@ export interface Plan {
   firstSeed?: number;
   /** The compiled launcher, where there is one. */
   launcher?: string;
+  /** Missing where the system does not let files be observed, and where only built-ins run. */
+  observer?: Observer;
 }
 
 export function rewritten(command: Command, rewrite: (word: string) => string): Command {
@@ -258,6 +267,14 @@ export const seedsOf = ({ seeds, firstSeed = 1 }: Plan): (number | undefined)[] 
 export function oracleOf({ oracle }: Plan): SolverSpec | undefined {
   return oracle === "default" ? undefined : oracle;
 }
+
+/** All that may be the user's code. */
+export const partsOf = (plan: Plan, solvers: Iterable<SolverSpec>): (ProblemSpec | CheckerSpec | SolverSpec)[] =>
+  [plan.problem, plan.checker, oracleOf(plan), ...solvers].filter((part) => part !== undefined);
+
+/** Whether it is a program or a module, and so has files of its own. */
+export const hasCode = (part: object | undefined): boolean =>
+  part !== undefined && ("command" in part || "path" in part);
 
 export function comparesTokens({ problem, checker }: Plan): boolean {
   return !checker && (problem.kind === "generic" || (problem.kind === "module" && !problem.hasChecker));
@@ -286,6 +303,6 @@ export function takesProblem(solver: SolverSpec, problem: string): boolean {
 }
 
 /** The file that is started or loaded. */
-export function fileOf(part: SolverSpec | CheckerSpec): string | undefined {
+export function fileOf(part: ProblemSpec | SolverSpec | CheckerSpec): string | undefined {
   return "command" in part ? part.command.words[0] : "path" in part ? part.path : undefined;
 }

@@ -1,11 +1,13 @@
 // A module's process serves many tasks, so that its code is warm. What one task leaves there must not change another's
 // result. So a task that fails in a used process runs again in a fresh one, and so does a sample of the others. Once the
 // two results differ, the module keeps state or is random, and each of its tasks gets a fresh process.
+
 import { sameBytes } from "../core/bytes.ts";
 import type { Limits } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
 import type { Steps } from "../core/steps.ts";
 import { isSolverFault, isSuccess, STANDING_METRICS } from "../core/verdict.ts";
+import { interruptionOfThread } from "./observing/observed.ts";
 
 const FIRST_SAMPLED = 4;
 /** A solver that has failed so often, and in a fresh process too, is simply wrong. Its further failures are sampled. */
@@ -45,6 +47,8 @@ export class StateCheck {
     let kept = first;
     if (first.isUsedProcess && !isCapped && this.isDue(task, first.result, isLast)) {
       const fresh = yield* tryFresh();
+      // A try that the observer has killed says nothing of the module.
+      if (interruptionOfThread()) return first;
       if (hasFailed && !isSolverFault(fresh.result.verdict)) this.failures = 1;
       this.keepsState ||= showsState(first, fresh, task.process ? 0 : task.limits.timeoutMs / 2);
       if (this.keepsState || !isSuccess(first.result.verdict)) kept = fresh;

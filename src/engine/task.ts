@@ -3,13 +3,15 @@
 import { performance } from "node:perf_hooks";
 import { sameBytes } from "../core/bytes.ts";
 import { checksumOfFiles } from "../core/digest.ts";
-import { NO_VARIANT, type Notes, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
+import { NO_VARIANT, type Notes, type Reader, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
 import { type Awaitable, runSteps, type Steps, waitFor } from "../core/steps.ts";
 import { type Finding, isSuccess } from "../core/verdict.ts";
 import { digestOfTokens } from "./checkers/tokens.ts";
 import { digestsOf, paysForDigests } from "./input-digests.ts";
 import { type Content, type Item, type OracleReply, stampOf } from "./items.ts";
 import { cutLog, type Logs } from "./logs.ts";
+import { interruptionOfThread } from "./observing/observed.ts";
+import type { Reads } from "./observing/reads.ts";
 import type { Instance, Oracle, Pipeline, SolveContext, Solver, SolverOutput, Validation } from "./parts.ts";
 import type { SolverPatterns } from "./protocol.ts";
 import { notesOf, type Reading, readOutput, readSize, resultOfReference } from "./reading.ts";
@@ -46,11 +48,12 @@ export interface Outcome {
   logs?: Logs;
   waitedMs?: number;
   isUsedProcess?: boolean;
+  reads?: Partial<Record<Reader, Reads>>;
 }
 
 export interface Listener {
   onOutcome(outcome: Outcome): void;
-  onOracle?(reply: OracleReply): void;
+  onOracle?(reply: OracleReply, reads: Reads | undefined): void;
   /** Asked between two solvers. */
   wantsPause(): boolean;
 }
@@ -65,6 +68,8 @@ class Tasks {
   private feasibility: { proof: Finding | undefined } | undefined;
   private referenceNotes: Notes | undefined;
   private digests: Notes | undefined;
+  /** Of the latest check. */
+  private checkerReads: Reads | undefined;
   /** Where the oracle was asked, now or before. */
   private asked: { ms: number; fault: Finding | undefined } | undefined;
 
@@ -88,7 +93,7 @@ class Tasks {
     if ("failure" in instance) {
       const finding = rules.ofValidator(instance.failure);
       const result = this.resultOf({ problem: instance.problem }, NO_VARIANT, finding);
-      listener.onOutcome({ result, cause: instance.failure.cause });
+      listener.onOutcome({ result, cause: instance.failure.cause, reads: { problem: this.pipeline.reads?.() } });
       return [];
     }
     const sizePattern = this.pipeline.patterns?.size;
@@ -152,14 +157,14 @@ class Tasks {
     if (stateCheck && output.isUsedProcess && (stateCheck.isDue({ limits }) || output.failure)) {
       const [used = EMPTY] = output.answers;
       output = yield* this.solve(solver, instance, { limits, process: "fresh" });
-      stateCheck.keepsState ||= !sameBytes(used, output.answers[0] ?? EMPTY);
+      stateCheck.keepsState ||= !interruptionOfThread() && !sameBytes(used, output.answers[0] ?? EMPTY);
     }
     const fault = rules.ofOracle(oracle, output);
     this.reference = fault ? undefined : new Uint8Array(output.answers[0]);
     this.context.startBy = undefined;
     this.asked = { ms: output.solveMs ?? 0, fault: mayFail ? undefined : fault };
-    if (this.reference) listener.onOracle?.({ answer: this.reference });
-    else if (this.asked.fault) listener.onOracle?.({ fault: this.asked.fault });
+    if (this.reference) listener.onOracle?.({ answer: this.reference }, output.reads);
+    else if (this.asked.fault) listener.onOracle?.({ fault: this.asked.fault }, output.reads);
     return true;
   }
 
@@ -207,7 +212,6 @@ class Tasks {
     };
     if (draw && !isSuccess(result.verdict) && !result.notes?.picture) note({ picture: draw(instance.input) });
     if (reading || output.metrics || finding.metrics || output.failure) note(notesOf(output, reading, finding));
-    if (answer && !settled && checker.reference === "optional" && !this.reference) note({ referenceMissing: true });
     if (rules.wasStarved(solver, output, limits)) note({ starved: true });
     if (output.isCutOff) note({ cutOff: true });
     if (
@@ -220,6 +224,8 @@ class Tasks {
     const { content, reference, digestsAll } = this.test;
     if (
       digestsAll ||
+      solver.queue ||
+      output.earlier ||
       paysForDigests(output.solveMs ?? (finding.verdict === "TLE" ? limits.timeoutMs : 0), content, reference)
     ) {
       this.digests ??= digestsOf(content, this.asked ? undefined : reference);
@@ -229,10 +235,11 @@ class Tasks {
     else if (reference) note(yield* this.noteReference(instance, reference));
     if (answer && result.verdict === "UNCHECKED" && answer.length <= (this.test.digestUpTo ?? -1))
       note({ answerDigest: digestOfTokens(answer, this.pipeline.tokens) });
-    if (output.earlier) return { result: withFilesOf(output.earlier, result) };
+    const reads = { solver: output.reads, checker: this.checkerReads, problem: this.pipeline.reads?.() };
+    if (output.earlier) return { result: withFilesOf(output.earlier, result), reads };
     // What it printed is then a log.
     const logs = late ? { ...output.logs, stdout: cutLog(answers[0]) } : output.logs;
-    return { result, answer, cause, logs, waitedMs: output.waitedMs, isUsedProcess: output.isUsedProcess };
+    return { result, answer, cause, logs, reads, waitedMs: output.waitedMs, isUsedProcess: output.isUsedProcess };
   }
 
   /** The verdict, where the checker is not needed for it. */
@@ -285,6 +292,7 @@ class Tasks {
       // Not through `waitFor`, whose cost would count as the checker's.
       const output = pending instanceof Promise ? yield* waitFor(pending) : pending;
       const checkMs = ("checkMs" in output ? output.checkMs : undefined) ?? performance.now() - start;
+      this.checkerReads = output.reads;
       const finding = rules.ofChecker(output, this.pipeline.scoring);
       if (isSuccess(finding.verdict) && call + 1 < answers.length) continue;
       return { finding, checkMs, answer: answers[call], cause: "failure" in output ? output.failure.cause : undefined };

@@ -1,10 +1,11 @@
 import { jsonText } from "../core/words.ts";
 import { oracleOf } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
-import { provenanceOf, sourcesOf } from "./provenance.ts";
+import { programsOf, provenanceOf, sourcesOf } from "./provenance.ts";
 
 /** run.json: how the run was made, for people and their scripts. solvepool itself reads only the journal. */
-export function runFile({ start, end, finished, variants, seeds, instances }: RunRecord): string {
+export function runFile(record: RunRecord): string {
+  const { start, end, finished, variants, seeds, instances } = record;
   const { plan, tuning } = start;
   const oracle = oracleOf(plan);
   const description = {
@@ -21,7 +22,7 @@ export function runFile({ start, end, finished, variants, seeds, instances }: Ru
     limits: { ...plan.limits, inputBytes: plan.inputBytes },
     problem: { id: plan.problem.id ?? null, fingerprint: plan.problem.fingerprint },
     checker: plan.checker
-      ? { protocol: plan.checker.protocol, fingerprint: plan.checker.fingerprint, ...provenanceOf(start, plan.checker) }
+      ? { protocol: plan.checker.protocol, fingerprint: plan.checker.fingerprint, ...provenanceOf(plan.checker) }
       : null,
     // Of a search, only the start.
     solvers: (tuning ? variants.slice(0, 1) : variants).flatMap((spec) => {
@@ -35,16 +36,20 @@ export function runFile({ start, end, finished, variants, seeds, instances }: Ru
         commit: revision?.commit,
         ...(spec.kind === "program" && spec.settings),
         patterns: spec.patterns,
-        ...provenanceOf(start, spec),
+        ...provenanceOf(spec),
       }));
     }),
     oracle: oracle && {
       label: oracle.label,
       kind: oracle.kind,
       fingerprint: oracle.fingerprint,
-      ...provenanceOf(start, oracle),
+      ...provenanceOf(oracle),
     },
-    sources: sourcesOf(start),
+    programs: programsOf(record),
+    sources: sourcesOf(record),
+    observed: start.environment && plan.observer !== undefined,
+    assumedSame: start.assumedSame,
+    noReference: plan.checker?.ignoresReference,
     ...plan.tokens,
     invalidScore: plan.scoring?.invalid,
     failFast: start.failFast,

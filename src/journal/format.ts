@@ -4,7 +4,7 @@ import type { StoredBatch } from "../core/result-columns.ts";
 import type { VariantSpec } from "../engine/protocol.ts";
 import type { Entry, RunStart } from "../record/entries.ts";
 
-export const FORMAT_VERSION = 3;
+export const FORMAT_VERSION = 4;
 export const JOURNAL_FILE = "journal.ndjson";
 export const RUN_FILE = "run.json";
 export const FAILURE_FILE = "failure.in";
@@ -21,5 +21,5 @@ export interface StartLine {
   variants: VariantSpec[];
 }
 
-/** One line of the journal, less its seal. */
+/** One line of the journal, less its seal. A line of files has the project's with paths that start from it. */
 export type Line = StartLine | Exclude<Entry, { type: "results" }> | ({ type: "results" } & StoredBatch);

@@ -1,18 +1,19 @@
 // From the lines of a journal to its invocations. What cannot be trusted is left out, and noted in the record.
 
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { attempt, SolvepoolError } from "../core/errors.ts";
 import { textOf } from "../core/files.ts";
 import { getOrAdd } from "../core/lists.ts";
 import { fromStored } from "../core/result-columns.ts";
 import { counted, shellLine } from "../core/words.ts";
+import type { Entry } from "../record/entries.ts";
 import { RunRecord } from "../record/record.ts";
 import { FORMAT_VERSION, JOURNAL_FILE, type Line, RUN_FILE, type StartLine } from "./format.ts";
 import { wholeLines } from "./lines.ts";
 import { isInUse } from "./lock.ts";
 import { sealOf } from "./seal.ts";
-import { LAST_FORMAT_IN_ROWS, OlderInvocation, UnsealedLines } from "./upgrade.ts";
+import { LAST_FORMAT_IN_ROWS, noteOlderDoubts, OlderInvocation, UnsealedLines, upgradeStart } from "./upgrade.ts";
 
 const parseJson = (text: string): unknown => attempt(() => JSON.parse(text)) ?? undefined;
 
@@ -24,11 +25,13 @@ interface Invocation {
 function begin(start: StartLine): Invocation {
   if (start.format <= LAST_FORMAT_IN_ROWS) return new OlderInvocation(start);
   const record = new RunRecord(start.run, start.variants);
-  return {
-    record,
-    apply: (line: Exclude<Line, StartLine>) =>
-      record.apply(line.type === "results" ? { type: "results", ...fromStored(line) } : line),
+  if (start.format < FORMAT_VERSION) upgradeStart(record);
+  const entryOf = (line: Exclude<Line, StartLine>): Entry => {
+    if (line.type === "results") return { type: "results", ...fromStored(line) };
+    if (line.type !== "files") return line;
+    return { ...line, files: line.files.map(([path, state]) => [resolve(record.plan.project, path), state]) };
   };
+  return { record, apply: (line: Exclude<Line, StartLine>) => record.apply(entryOf(line)) };
 }
 
 /** Takes the lines of one invocation in the order of their numbers, and each once. */
@@ -85,6 +88,7 @@ export function readInvocations(folder: string, withResults = true): Invocations
   const own = [...sealed].sort(([a], [b]) => a - b).map(([, lines]) => lines.finish());
   const older = unsealed.finish(withResults);
   const records = [...own, ...older].filter((record) => record !== undefined);
+  records.forEach(noteOlderDoubts);
   const last = records.at(-1);
   // What was only carried over is no run.
   const lacksLastStart =

@@ -1,8 +1,10 @@
 import { existsSync, fsyncSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
+import { isWithin } from "../core/common-folder.ts";
 import { tryTo } from "../core/errors.ts";
 import { columnsOver, packResults, type ResultBatch, toStored } from "../core/result-columns.ts";
 import type { Entry } from "../record/entries.ts";
+import type { FileNews } from "../record/file-table.ts";
 import type { RunRecord } from "../record/record.ts";
 import { FORMAT_VERSION, JOURNAL_FILE, type Line } from "./format.ts";
 import { Draft } from "./output-files.ts";
@@ -19,6 +21,8 @@ export class Journal {
   private readonly draft: Draft;
   private readonly seal = { invocation: 0, number: 0 };
   private instances: string[] = [];
+  private project = "";
+  private newFiles = (): FileNews | undefined => undefined;
   /** How many of them the file names. */
   private named = 0;
   /** Whether the file ends in a line that a full disk cut short. */
@@ -39,8 +43,11 @@ export class Journal {
     }
   }
 
+  /** The files that have joined the record's table go first, since the entry may name them. */
   append(entry: Entry): void {
+    this.writeNewFiles();
     if (entry.type === "results") this.writeResults(entry);
+    else if (entry.type === "files") this.writeFiles(entry);
     else {
       this.nameInstancesUpTo(Number.POSITIVE_INFINITY);
       this.write(entry);
@@ -51,15 +58,27 @@ export class Journal {
     this.draft.close();
   }
 
-  private begin({ start: run, variants, instances, results }: RunRecord): void {
+  private begin({ start: run, variants, instances, results, files }: RunRecord): void {
     this.seal.invocation = Math.max(Date.parse(run.startedAt), this.seal.invocation + 1);
     [this.seal.number, this.instances, this.named] = [0, instances, 0];
     for (const type of ["start", "spare"] as const) this.write({ type, format: FORMAT_VERSION, run, variants });
+    [this.project, this.newFiles] = [run.plan.project, files.reader()];
+    this.writeNewFiles();
     this.nameInstancesUpTo(run.resumed ? Number.POSITIVE_INFINITY : 0);
     for (let first = 0; first < results.size; first += ROWS_PER_LINE) {
       const rows = results.order.slice(first, first + ROWS_PER_LINE);
       this.writeResults(packResults(rows.map((row) => results.read(row))));
     }
+  }
+
+  private writeNewFiles(): void {
+    const news = this.newFiles();
+    if (news) this.writeFiles(news);
+  }
+
+  private writeFiles(news: FileNews): void {
+    const stored = (path: string): string => (isWithin(this.project, path) ? relative(this.project, path) : path);
+    this.write({ type: "files", ...news, files: news.files.map(([path, state]) => [stored(path), state]) });
   }
 
   private writeResults(batch: ResultBatch): void {

@@ -1,90 +1,105 @@
-// Compiles once. A target is kept under a digest of every file that the compiler read, and a list of those files is
-// kept under a digest of the command, so that the next run can tell without the compiler whether the target holds.
+// Builds once. A small file under a digest of the command says where the build is, what it holds, and what it was made
+// from. The build is used again while all of that is true.
 
 import { randomUUID } from "node:crypto";
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { attempt, SolvepoolError, tryTo } from "../core/errors.ts";
-import { isFile, isFolder } from "../core/files.ts";
+import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { digest } from "../core/digest.ts";
+import { attempt, tryTo } from "../core/errors.ts";
+import { isFolder } from "../core/files.ts";
+import { stampOfPath } from "../engine/observing/reads.ts";
 import { scratchPath } from "../engine/processes/supervisor.ts";
 import { writeWhole } from "../journal/output-files.ts";
 import { useInCache } from "./cache.ts";
-import { digest, digestFile, stampOfFile } from "./fingerprint.ts";
+import { planningListeners, type Trace } from "./observer.ts";
+import { type ReadSet, stateOf } from "./read-set.ts";
 
 export interface Built {
+  /** A file or a folder in the cache, and a digest of all that it holds. */
   target: string;
-  read: string[];
+  content: string;
+  reads: ReadSet;
 }
 
-/** Makes the target, and returns the files that it was made from. */
-type Compile = (target: string) => Promise<string[]>;
-
-const EXTENSION = process.platform === "win32" ? ".exe" : "";
-const MOST_TRIES = 3;
-
-export const isSystemFile = (path: string): boolean => /^(\/usr\/include|(\/usr)?\/lib\w*)\//.test(path);
-
-/** That of a folder is the names in it. */
-function stateOf(path: string): string {
-  if (isFile(path)) return isSystemFile(path) ? stampOfFile(path) : digestFile(path);
-  return isFolder(path) ? `${attempt(() => readdirSync(path).sort())}` : "";
+export interface Recipe {
+  cache: string;
+  /** All that decides the build, but for the files that it reads. */
+  command: string[];
+  sources: string[];
+  trace: Trace;
+  /** Whether a build that was not observed can be taken to rest on its sources alone. Else it is made for every run. */
+  isSelfContained?: boolean;
+  /** Returns the target. */
+  make(): Promise<string>;
 }
 
-function targetOf(list: string, identity: string, read: string[]): string {
-  return useInCache(join(dirname(list), digest(identity, ...read.map(stateOf)) + EXTENSION));
+/** A file's stamp spares reading it again. */
+type Stored = Omit<Built, "reads"> & Omit<ReadSet, "files"> & { files: [path: string, state: string, stamp: string][] };
+
+function contentOf(target: string): string {
+  const names = isFolder(target) ? readdirSync(target, { recursive: true, encoding: "utf8" }).sort() : [""];
+  return digest(
+    ...names.filter((name) => !name.includes("__pycache__")).flatMap((name) => [name, stateOf(join(target, name))]),
+  );
 }
 
-function lookUp(list: string, identity: string): Built | undefined {
-  const read: string[] = JSON.parse(readFileSync(list, "utf8"));
-  const target = targetOf(list, identity, read);
-  return existsSync(target) ? { target, read } : undefined;
+function lookUp(entry: string): Built | undefined {
+  const { target, content, files, ...others }: Stored = JSON.parse(readFileSync(entry, "utf8"));
+  const holds = ([path, state, stamp]: Stored["files"][number]): boolean =>
+    (stamp.includes(":") && stampOfPath(path) === stamp) || stateOf(path) === state;
+  if (!files.every(holds) || contentOf(useInCache(target)) !== content) return undefined;
+  const reads = { ...others, files: new Map(files.map(([path, state]) => [path, state])) };
+  for (const listener of planningListeners) listener(reads);
+  return { target, content, reads };
 }
 
-/** Whole or not at all, while another run may be doing the same. */
-function publish(made: string, target: string): void {
-  const draft = `${target}-${randomUUID()}`;
-  try {
-    cpSync(made, draft, { recursive: true });
-    if (!isFolder(target)) renameSync(draft, target);
-  } finally {
-    rmSync(draft, { recursive: true, force: true });
-  }
-}
-
-async function build(list: string, identity: string, compile: Compile): Promise<Built> {
-  for (let tries = 1; ; tries++) {
-    const folder = scratchPath(randomUUID());
-    tryTo(`create ${folder}`, () => mkdirSync(folder));
-    try {
-      const began = Date.now();
-      const made = join(folder, `target${EXTENSION}`);
-      const read = [...new Set(await compile(made))];
-      const target = targetOf(list, identity, read);
-      // The compiler may have read such a file before the change. A time yet to come is only another machine's clock.
-      const changed = read.find((path) => {
-        const changedAt = isFile(path) ? Math.floor(statSync(path).ctimeMs) : 0;
-        return changedAt > began && changedAt <= Date.now();
-      });
-      if (changed && tries === MOST_TRIES) throw new SolvepoolError(`${changed} keeps changing while it is compiled`);
-      if (changed) continue;
-      tryTo(`write ${target}`, () => publish(made, target));
-      writeWhole(list, JSON.stringify(read), randomUUID());
-      return { target, read };
-    } finally {
-      rmSync(folder, { recursive: true, force: true });
-    }
-  }
+async function build(entry: string, { sources, trace, isSelfContained, make }: Recipe): Promise<Built> {
+  const [target, reads] = await trace.of(sources, make);
+  const content = contentOf(target);
+  // The stamp first, so that it cannot be that of a later version.
+  const files = [...reads.files].map(([path, state]) => {
+    const stamp = stampOfPath(path);
+    return [path, state, stateOf(path, stamp) === state ? stamp : ""];
+  });
+  if (reads.isWhole || isSelfContained)
+    writeWhole(entry, JSON.stringify({ ...reads, target, content, files }), randomUUID());
+  return { target, content, reads };
 }
 
 const underWay = new Map<string, Promise<Built>>();
 
-/** `command` is all that decides which files are read, and `identity` all else that decides the target. */
-export async function buildOnce(cache: string, command: string[], identity: string, compile: Compile): Promise<Built> {
-  const list = useInCache(join(cache, `${digest(...command)}.json`));
-  const key = list + identity;
-  const known = attempt(() => lookUp(list, identity)) ?? underWay.get(key);
+export async function buildOnce(recipe: Recipe): Promise<Built> {
+  const { cache, command, sources } = recipe;
+  // With the sources' states, so that going back to an earlier version finds its build.
+  const key = digest(...command, ...sources.flatMap((path) => [path, stateOf(path)]));
+  const entry = useInCache(join(cache, `${key}.json`));
+  const known = attempt(() => lookUp(entry)) ?? underWay.get(entry);
   if (known) return known;
-  const building = build(list, identity, compile).finally(() => underWay.delete(key));
-  underWay.set(key, building);
+  const building = build(entry, recipe).finally(() => underWay.delete(entry));
+  underWay.set(entry, building);
   return building;
+}
+
+const EXTENSION = process.platform === "win32" ? ".exe" : "";
+
+/** Keeps what `compile` makes under a digest of itself, whole or not at all, while another run may be doing the same. */
+export async function compileInto(cache: string, compile: (target: string) => Promise<void>): Promise<string> {
+  const folder = scratchPath(randomUUID());
+  const [made, draft] = [join(folder, `target${EXTENSION}`), join(cache, randomUUID())];
+  tryTo(`create ${folder}`, () => mkdirSync(folder));
+  try {
+    await compile(made);
+    const content = contentOf(made);
+    const target = useInCache(join(cache, content + EXTENSION));
+    if (contentOf(target) === content) return target;
+    tryTo(`write ${target}`, () => {
+      cpSync(made, draft, { recursive: true });
+      if (contentOf(target) === content) return;
+      if (isFolder(target)) rmSync(target, { recursive: true });
+      renameSync(draft, target);
+    });
+    return target;
+  } finally {
+    for (const path of [folder, draft]) rmSync(path, { recursive: true, force: true });
+  }
 }

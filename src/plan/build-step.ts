@@ -1,14 +1,24 @@
 // Runs a compiler or a build script, which ends with solvepool however that ends, and so do its temporary files.
 
 import { once } from "node:events";
+import { digest } from "../core/digest.ts";
 import { BuildError, causeOf, SolvepoolError } from "../core/errors.ts";
 import { addressesHint } from "../core/process-limits.ts";
 import { said, shellLine, shortened } from "../core/words.ts";
+import { ObservedProcess } from "../engine/observing/observed.ts";
 import { killGroup, scratchPath, signalAll, startSupervised } from "../engine/processes/supervisor.ts";
 import type { Fingerprinted } from "../engine/protocol.ts";
-import { digest } from "./fingerprint.ts";
+import type { Trace } from "./observer.ts";
 
-export interface Build {
+/** How a step runs. With a trace, it is observed where that can be done. */
+export interface Step {
+  cwd: string;
+  env?: object;
+  trace?: Trace;
+  abort?: AbortSignal;
+}
+
+export interface Build extends Step {
   /** The compiler, with the user's own flags and then the language's. */
   tool: string[];
   /** The language's variables, as the command or the environment has them. */
@@ -16,7 +26,6 @@ export interface Build {
   sources: string[];
   /** The file or folder to make. */
   target: string;
-  cwd: string;
 }
 
 export interface BuildOutput {
@@ -25,18 +34,13 @@ export interface BuildOutput {
   stderr: string;
 }
 
-export async function tryBuildStep(
-  words: string[],
-  cwd: string,
-  env?: object,
-  abort?: AbortSignal,
-): Promise<BuildOutput> {
+export async function tryBuildStep(words: string[], step: Step): Promise<BuildOutput> {
+  const { cwd, env, trace, abort } = step;
   if (abort?.aborted) return { ok: false, stdout: "", stderr: "interrupted" };
-  const child = startSupervised(words, {
-    cwd,
-    env: { ...process.env, TMPDIR: scratchPath(""), ...env },
-    stdio: ["ignore", "pipe", "pipe"],
-  });
+  const stdio = ["ignore" as const, "pipe" as const, "pipe" as const];
+  const options = { cwd, env: { ...process.env, TMPDIR: scratchPath(""), ...env }, stdio };
+  const observed = trace?.observer && new ObservedProcess(trace.observer, words, options);
+  const child = observed?.child ?? startSupervised(words, options);
   // So that make can remove what it has half made.
   const stop = (): void => signalAll(child.pid ? [-child.pid] : [], "SIGTERM");
   abort?.addEventListener("abort", stop);
@@ -48,6 +52,7 @@ export async function tryBuildStep(
   }
   try {
     const [exitCode, signal] = await once(child, "close");
+    if (trace?.add(observed?.reads) === false) return await tryBuildStep(words, step);
     const silence = `${words[0]} ended with ${signal ?? `exit code ${exitCode}`}`;
     return exitCode === 0 ? { ok: true, ...output } : { ok: false, ...output, stderr: output.stderr.trim() || silence };
   } catch (error) {
@@ -55,6 +60,7 @@ export async function tryBuildStep(
   } finally {
     abort?.removeEventListener("abort", stop);
     killGroup(child);
+    observed?.close();
   }
 }
 
@@ -62,18 +68,16 @@ export function doesNotCompile(subject: string, message: string): BuildError {
   return new BuildError(`${subject} does not compile:\n${shortened(message.trim(), 4000)}${addressesHint()}`);
 }
 
-/** Returns its stdout. */
-export async function runBuildStep(words: string[], cwd: string, subject: string, env?: object): Promise<string> {
-  const { ok, stdout, stderr } = await tryBuildStep(words, cwd, env);
-  if (ok) return stdout;
-  throw doesNotCompile(subject, stderr);
+export async function runBuildStep(words: string[], step: Step, subject: string): Promise<void> {
+  const { ok, stderr } = await tryBuildStep(words, step);
+  if (!ok) throw doesNotCompile(subject, stderr);
 }
 
 /** `--build`. Build tools print the cause first, and compilers may go on for pages. */
-export async function runBuildLine(line: string, cwd: string, env: object, abort?: AbortSignal): Promise<void> {
-  const { ok, stdout, stderr } = await tryBuildStep(["/bin/sh", "-c", `exec 2>&1; ${line}`], cwd, env, abort);
+export async function runBuildLine(line: string, step: Step): Promise<void> {
+  const { ok, stdout, stderr } = await tryBuildStep(["/bin/sh", "-c", `exec 2>&1; ${line}`], step);
   if (ok) return;
-  if (abort?.aborted) throw new SolvepoolError("interrupted during --build");
+  if (step.abort?.aborted) throw new SolvepoolError("interrupted during --build");
   const output = stdout.trim().length > 4000 ? `${stdout.slice(0, 2000)}\n…\n${stdout.slice(-2000)}` : stdout;
   throw new BuildError(
     said(`--build ${shellLine([line])} ${stderr.replace("/bin/sh ", "")}`, output.trim()).join(":\n"),
@@ -84,7 +88,7 @@ export type Version = Pick<Fingerprinted, "toolVersion" | "toolName">;
 
 /** What a tool says when it is asked for its version. */
 export async function versionOf(words: string[], cwd: string, env: object): Promise<Version> {
-  const { ok, stdout, stderr } = await tryBuildStep(words, cwd, { ...env, LC_ALL: "C" });
+  const { ok, stdout, stderr } = await tryBuildStep(words, { cwd, env: { ...env, LC_ALL: "C" } });
   const said = stdout || stderr;
   return ok ? { toolVersion: digest(said), toolName: said.trim().split("\n")[0].slice(0, 200) } : {};
 }

@@ -42,21 +42,30 @@ function temporaryCache(): string {
   return folder;
 }
 
+let lastFolder: string | undefined;
+
 /** Where compiled programs are kept. */
 export function cacheFolder(): string {
   const folder = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "solvepool");
-  if (isWritable(folder)) return folder;
-  fallback ??= temporaryCache();
-  return fallback;
+  const isUsable = isWritable(folder) && attempt(() => makeFolder(folder) ?? true);
+  if (!isUsable) fallback ??= temporaryCache();
+  lastFolder = realpathSync(isUsable ? folder : (fallback as string));
+  return lastFolder;
 }
 
 /** It has a folder for each copy of a git revision. */
-export const revisionsFolder = (): string => join(realpathSync(cacheFolder()), "revisions");
+export const revisionsFolder = (): string => join(cacheFolder(), "revisions");
 
 /** What is built from a revision's copy is kept with that copy, and goes with it. */
 export function cacheFolderFor(source: string): string {
   const revisions = revisionsFolder();
   return isWithin(revisions, source) ? join(revisions, relative(revisions, source).split(sep)[0]) : cacheFolder();
+}
+
+/** What solvepool has made of other files, which count in its place. A revision's copy stands for itself. */
+export function isBuildProduct(path: string): boolean {
+  const cache = lastFolder ?? cacheFolder();
+  return isWithin(cache, path) && !/^\/revisions\/[^/]+\/tree\//.test(path.slice(cache.length));
 }
 
 const MOST_BYTES = 2 * GIB;
@@ -69,7 +78,7 @@ let hasGrown = false;
 
 /** The entry of the cache that holds the path, from the cache's folder. */
 function entryOf(path: string, cache: string): string {
-  const steps = relative(isWithin(cache, path) ? cache : realpathSync(cache), path).split(sep);
+  const steps = relative(cache, path).split(sep);
   return steps.slice(0, steps[0] === "revisions" ? 2 : 1).join(sep);
 }
 

@@ -21,12 +21,12 @@ import type { OwnPatterns, Revision, SolverSpec } from "../engine/protocol.ts";
 import { BUILTIN_IDS, BUILTINS, lackOfKernels } from "../problems/index.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 import type { Use } from "./commands.ts";
-import type { Remarks } from "./fingerprint.ts";
 import { patternsOf } from "./measures.ts";
+import type { Remarks } from "./read-set.ts";
 import type { Sweep, Swept, Values } from "./variants.ts";
 
 /** The solvers that come with the problem: a list for each problem, its default first. */
-export function ownSolvers({ spec, outline }: ChosenProblem): SolverSpec[][] {
+export function ownSolvers({ spec, outline, reads }: ChosenProblem): Chosen[][] {
   if (spec.kind === "generic") return [];
   if (spec.kind === "module") {
     const { path, translations, fingerprint } = spec;
@@ -34,7 +34,7 @@ export function ownSolvers({ spec, outline }: ChosenProblem): SolverSpec[][] {
       (outline?.solvers ?? []).map((member) => ({
         kind: "module",
         label: member,
-        ...{ path, translations },
+        ...{ path, translations, source: path, reads, asked: [path, member] },
         member,
         fingerprint: `${fingerprint}:${member}`,
       })),
@@ -70,9 +70,9 @@ export interface Shared extends ProgramSettings {
 async function solverInFile(name: string, { cwd, env = {} }: Shared): Promise<Chosen> {
   const path = resolve(cwd, name);
   const label = parse(path).name;
-  const { MODULE_EXTENSION } = await import("./sources.ts");
+  const { isSourceFile, LANGUAGES, MODULE_EXTENSION } = await import("./languages.ts");
   if (MODULE_EXTENSION.test(path)) {
-    const { source, fingerprint, code } = await (await import("./modules.ts"))
+    const { module, identity, remarks } = await (await import("./modules.ts"))
       .inspectModule(path, "solver", cwd)
       .catch((error) => {
         const isScript = error instanceof BuildError && error.message.includes("exports no solver");
@@ -80,9 +80,8 @@ async function solverInFile(name: string, { cwd, env = {} }: Shared): Promise<Ch
           ? new BuildError(`${error.message}; a script that reads stdin goes in --cmd 'node ${name}'`)
           : error;
       });
-    return { kind: "module", label, ...source, fingerprint, code };
+    return { kind: "module", label, ...module, ...identity, ...remarks };
   }
-  const { isSourceFile, LANGUAGES } = await import("./languages.ts");
   const { programFromSources, variablesFor } = await import("./compile.ts");
   if (isSourceFile(path)) {
     const { command, ...built } = await programFromSources([path], cwd, variablesFor(path, env));
@@ -141,8 +140,6 @@ async function commandCandidate(
   const { programsFromLine, spelledOut } = await import("./commands.ts");
   const cwd = resolve(shared.cwd, choice.cwd ?? ".");
   const programWith = await programsFromLine(choice.cmd, cwd, {
-    ownNames: [settings?.inputFile, settings?.outputFile],
-    seeds: shared.sweep.seedList,
     fills: [...shared.sweep.names, ...(shared.sweep.fillsSeeds ? ["seed"] : [])],
     adapt: shared.adapt,
   });

@@ -2,7 +2,7 @@ import type { Limits } from "../core/options.ts";
 import type { Direction } from "../core/verdict.ts";
 import type { ProblemOutline } from "../engine/modules/messages.ts";
 import type { CheckerSpec, ProblemSpec, SolverSpec } from "../engine/protocol.ts";
-import type { Remarks } from "./fingerprint.ts";
+import type { Remarks } from "./read-set.ts";
 
 export interface ChosenProblem extends Remarks {
   spec: ProblemSpec;

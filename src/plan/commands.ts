@@ -2,6 +2,7 @@
 
 import { basename, extname, resolve } from "node:path";
 import { toText } from "../core/bytes.ts";
+import { digest } from "../core/digest.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
 import { didYouMean } from "../core/keys.ts";
@@ -12,11 +13,10 @@ import { type Command, PARAMS_PLACEHOLDER, rewritten } from "../engine/protocol.
 import { readHead } from "../engine/sources/file.ts";
 import { type Version, versionOf } from "./build-step.ts";
 import { programFromSources, variablesFor } from "./compile.ts";
-import { type Code, digest, fingerprintOf, noteCode } from "./fingerprint.ts";
+import { fingerprintOf } from "./fingerprint.ts";
 import { isSourceFile } from "./languages.ts";
-import { namedFileFinder } from "./named-files.ts";
-import { findProgram, isExecutable, isPath, type Program, splitWords, stampOfProgram } from "./programs.ts";
-import { codeNamedIn, pythonPathOf } from "./sources.ts";
+import { findProgram, isExecutable, isPath, splitWords } from "./programs.ts";
+import { onPath, type Program, readSetOf } from "./read-set.ts";
 import { asLiteral, filledIn, type Values } from "./variants.ts";
 
 const inShell = (line: string): string => `sh -c '${line.replaceAll("'", "'\\''")}'`;
@@ -72,18 +72,10 @@ function requireInterpreter(script: string, cwd: string): void {
 /** A version manager puts another of these behind the same path. */
 const KNOWN_TOOL = /^((python|pypy)[\d.]*|node|java|ruby|perl|php|julia|cargo|go)$/;
 
-/** What the variants of a command share, so that each file is read and each source is built only once. */
+/** What the variants of a command share, so that each source is built and each tool is asked only once. */
 class Shared {
-  readonly code: Code = {};
-  private readonly fingerprints = new Map<string, Promise<string>>();
   private readonly versions = new Map<string, Promise<Version>>();
   private readonly builds = new Map<string, Promise<Program>>();
-
-  fingerprintOf(path: string, pythonPath: string[] = []): Promise<string> {
-    return getOrAdd(this.fingerprints, [path, ...pythonPath].join("\0"), () =>
-      fingerprintOf(path, this.code, pythonPath),
-    );
-  }
 
   build(source: string, cwd: string, own: Command["env"]): Promise<Program> {
     const path = resolve(cwd, source);
@@ -102,56 +94,30 @@ class Shared {
   }
 }
 
-/** An operand that names a file stands for its content, and so does code that is named inside one. */
-function digestsOf(command: Command, ownNames: unknown[], shared: Shared): Promise<string[]> {
-  const [{ words, cwd }, pythonPath] = [command, pythonPathOf(command)];
-  const parts = words.map((word) => {
-    const path = resolve(cwd, word);
-    return isFile(path) && !ownNames.includes(word.replace(/^\.\//, ""))
-      ? shared.fingerprintOf(path, pythonPath)
-      : word;
-  });
-  // As in sh -c "./solve | tail -1".
-  const inside = [...new Set(codeNamedIn(words.join(" "), [cwd, ...pythonPath]))];
-  return Promise.all([...parts, ...inside.map((path) => shared.fingerprintOf(path, pythonPath))]);
-}
-
-async function resolveCommand({ words, env, cwd }: Command, ownNames: unknown[], shared: Shared): Promise<Program> {
+async function resolveCommand({ words, env, cwd }: Command, shared: Shared): Promise<Program> {
   const [first, ...operands] = words;
   const program = findProgram(first, cwd, env.PATH);
   if (!program) throw new SolvepoolError(`cannot run ${first}: ${whyNotRunnable(first, cwd)}`);
   requireInterpreter(program, cwd);
-  const { code } = shared;
-  if (isPath(first)) noteCode(program, code);
-  const own = isPath(first) ? await shared.fingerprintOf(program) : first;
+  const source = isPath(first) ? program : undefined;
+  const isOnPath = !source && findProgram(first, "/") === program;
   return {
     command: { words: [program, ...operands], env, cwd },
-    fingerprint: digest(
-      JSON.stringify(env),
-      own,
-      ...(await digestsOf({ words: operands, env, cwd }, ownNames, shared)),
-    ),
-    localStamp: isPath(first) ? undefined : stampOfProgram(program),
-    ...(!isPath(first) && (await shared.versionOf(program, cwd, env))),
-    code,
+    fingerprint: digest(JSON.stringify(env), source ? fingerprintOf(source) : first, ...operands),
+    source,
+    asked: [isOnPath ? first : program, ...operands],
+    reads: readSetOf([isOnPath ? onPath(first) : program]),
+    ...(!source && (await shared.versionOf(program, cwd, env))),
   };
 }
 
-async function buildCommand(
-  { words: [source, ...operands], env, cwd }: Command,
-  ownNames: unknown[],
-  shared: Shared,
-): Promise<Program> {
-  const { code, command, ...built } = await shared.build(source, cwd, env);
+async function buildCommand({ words: [source, ...operands], env, cwd }: Command, shared: Shared): Promise<Program> {
+  const { command, asked = [], ...built } = await shared.build(source, cwd, env);
   return {
     ...built,
     command: { ...command, words: [...command.words, ...operands], env },
-    fingerprint: digest(
-      built.fingerprint,
-      JSON.stringify(env),
-      ...(await digestsOf({ words: operands, env, cwd }, ownNames, shared)),
-    ),
-    code: Object.assign(shared.code, code),
+    fingerprint: digest(built.fingerprint, JSON.stringify(env), ...operands),
+    asked: [...asked, ...operands],
   };
 }
 
@@ -163,9 +129,6 @@ function isToBuild({ words: [first], env, cwd }: Command): boolean {
 }
 
 export interface Use {
-  /** Files in each task's private folder. */
-  ownNames?: unknown[];
-  seeds?: number[];
   /** The names in braces that are filled in later. */
   fills?: string[];
   /** Gives the command that is to run in its place, once its values are filled in. */
@@ -188,20 +151,18 @@ export async function spelledOut(line: string, switches: string[]): Promise<stri
 export async function programsFromLine(
   line: string,
   cwd: string,
-  { ownNames = [], seeds = [], fills = [], adapt = (command) => command }: Use = {},
+  { fills = [], adapt = (command) => command }: Use = {},
 ): Promise<(values: Values, switches?: string[]) => Promise<Program>> {
   const template = await splitCommand(line, cwd);
   const shared = new Shared();
   requireNoOperator(line);
-  const namedFilesOf = namedFileFinder(cwd, ownNames, seeds);
   return async (values, switches) => {
     const whole = switches ? withSwitches(template, switches.map(asLiteral)) : template;
     const command = adapt(rewritten(whole, (word) => filledIn(word, values)));
     requireFilled(line, [...fills, ...(switches ? ["params"] : [])]);
     // A parameter's value may be one.
     requireNoSecret(wordLine([...Object.entries(command.env).map((entry) => entry.join("=")), ...command.words]));
-    const program = await (isToBuild(command) ? buildCommand : resolveCommand)(command, ownNames, shared);
-    return { ...program, namedFiles: await namedFilesOf(command) };
+    return (isToBuild(command) ? buildCommand : resolveCommand)(command, shared);
   };
 }
 

@@ -1,20 +1,22 @@
 // Source files to programs.
 
-import { realpathSync } from "node:fs";
-import { dirname, sep } from "node:path";
+import { readdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { digest } from "../core/digest.ts";
 import { at, SolvepoolError } from "../core/errors.ts";
-import { isFile } from "../core/files.ts";
 import { requireNoSecret } from "../core/secrets.ts";
 import { listed, shortened } from "../core/words.ts";
 import { packageFile } from "../engine/package-files.ts";
 import { LITERAL } from "../engine/protocol.ts";
-import { buildOnce, isSystemFile } from "./build-cache.ts";
+import { buildOnce, compileInto } from "./build-cache.ts";
 import { type Build, runBuildStep, versionOf } from "./build-step.ts";
-import { cacheFolderFor } from "./cache.ts";
-import { type Code, digest, digestFile, fingerprintOf } from "./fingerprint.ts";
-import { type Language, languageOf, variablesOf } from "./languages.ts";
-import { findProgram, type Program, splitWords, stampOfProgram } from "./programs.ts";
-import { pythonPathOf } from "./sources.ts";
+import { cacheFolder, cacheFolderFor } from "./cache.ts";
+import { countedVariables } from "./environment.ts";
+import { fingerprintOf } from "./fingerprint.ts";
+import { LANGUAGES, type Language, languageOf, variablesOf } from "./languages.ts";
+import { observerFor, Trace } from "./observer.ts";
+import { findProgram, splitWords } from "./programs.ts";
+import { onPath, type Program } from "./read-set.ts";
 
 class MissingTool extends SolvepoolError {}
 
@@ -52,8 +54,9 @@ export function variablesFor(source: string, own: Variables): Variables {
   );
 }
 
-function extended(stamp: string, files: string[]): string {
-  return files.length === 0 ? stamp : digest(stamp, ...files.map(digestFile).sort());
+/** For a step of planning. */
+export async function newTrace(): Promise<Trace> {
+  return new Trace(await observerFor("planning", (await buildLauncher()).launcher));
 }
 
 /** The first source decides the language, and is the one that an interpreter runs. */
@@ -61,68 +64,54 @@ export async function programFromSources(
   sources: string[],
   cwd: string,
   env = variablesFor(sources[0], {}),
-  asksVersion = true,
 ): Promise<Program> {
   const [main] = sources;
   const language = languageOf(main);
   if (!language) throw new SolvepoolError(`${main} is in no language that solvepool can build`);
-  const { compile, runtime, syntaxCheck, buildVariables = [], version = "--version" } = language;
+  const { compile, runtime, syntaxCheck = [], buildVariables = [], version = "--version" } = language;
   const { program, tool } = await findTool(language, main, cwd, env);
   const compiler = [...buildVariables.flatMap((name) => (env[name] ? `${name}=${env[name]}` : [])), ...tool];
   at(`the flags for ${main}`, () => requireNoSecret(compiler.join(" ")));
   // Go takes no flag before its command, and chooses its version by the module.
   const [words, folder] = main.endsWith(".go") ? [[program[0]], dirname(main)] : [program, cwd];
-  const asking = asksVersion ? versionOf([...words, version], folder, env) : undefined;
-  const [code, pythonPath]: [Code, string[]] = [{}, pythonPathOf({ words: [], env, cwd })];
-  const fingerprint = digest(...(await Promise.all(sources.map((source) => fingerprintOf(source, code, pythonPath)))));
-  const localStamp = digest(stampOfProgram(tool[0]), ...tool);
+  const asking = versionOf([...words, version], folder, env);
+  const fingerprint = digest(...sources.map(fingerprintOf));
+  // The tool's own place is in the read set, and may differ between logins.
+  const asked = [basename(tool[0]), ...tool.slice(1), ...sources];
+  const known = [...sources, findProgram(asked[0], cwd) === tool[0] ? onPath(asked[0]) : tool[0]];
   if (!compile) {
-    if (syntaxCheck) await runBuildStep([...tool, ...syntaxCheck, main], cwd, main, env);
+    // What the check reads is not what a task does, so it is not observed.
+    const check = (): Promise<void> => runBuildStep([...tool, ...syntaxCheck, main], { cwd, env }, main);
+    const [, reads] = await new Trace(undefined).of(known, check);
     const command = { words: [...tool, main], env: {}, cwd, runtime };
-    return { command, fingerprint, localStamp, ...(await asking), code };
+    return { command, fingerprint, source: main, asked, reads, ...(await asking) };
   }
-  const { toolVersion, toolName } = (await asking) ?? {};
-  const variables = buildVariables.map((name) => env[name] ?? "");
-  // Only a flag or a variable of the user's can make the working directory matter.
-  const from = Object.values(env).some(Boolean) ? cwd : "";
-  const { target, read } = await buildOnce(
-    cacheFolderFor(main),
-    [localStamp, from, ...variables, ...sources],
-    digest(fingerprint, localStamp, toolVersion ?? "", ...variables),
-    async (draft) => [...sources, ...(await compile({ tool, sources, target: draft, cwd, env }))],
-  );
-  const found = read.filter((path) => !isSystemFile(path) && isFile(path)).map((path) => realpathSync(path));
-  const others = [...new Set(found)].filter((path) => !(path in code));
-  // A search path shows in the files that were read, and these in none.
-  const flagged = buildVariables
-    .filter((name) => env[name] && !name.endsWith("PATH"))
-    .map((name) => `${name}=${env[name]}`);
-  // The project's own files are the same on every machine, and a library's elsewhere may not be.
-  const roots = [cwd, dirname(main)].map((folder) => realpathSync(folder) + sep);
-  const own = others.filter((path) => roots.some((root) => path.startsWith(root)));
+  const [cache, trace] = [cacheFolderFor(main), await newTrace()];
+  const { target, content, reads } = await buildOnce({
+    ...{ cache, trace, sources: known },
+    command: [...asked, cwd, JSON.stringify([env, countedVariables()])],
+    make: () => compileInto(cache, (draft) => compile({ tool, sources, target: draft, cwd, env, trace })),
+  });
   return {
     command: { words: language.words?.(target, tool[0], env) ?? [target], env: {}, cwd, runtime },
-    fingerprint: extended(fingerprint, own),
-    localStamp: extended(
-      flagged.length > 0 ? digest(localStamp, ...flagged) : localStamp,
-      others.filter((path) => !own.includes(path)),
-    ),
-    ...{ toolVersion, toolName, compiler },
-    sources: { ...code, ...Object.fromEntries(own.map((path) => [path, { stamp: "", content: digestFile(path) }])) },
+    ...{ fingerprint, source: main, asked, reads, compiler, ...(await asking) },
+    builtDigest: reads.isWhole ? undefined : content,
   };
 }
 
-export async function buildLauncher(cwd: string): Promise<{ launcher?: string; lacking?: string }> {
+export async function buildLauncher(): Promise<{ launcher?: string; lacking?: string }> {
   if (process.platform !== "linux") return { lacking: "measuring them needs Linux" };
+  const cwd = packageFile("workers/launcher");
+  const [main, cache, language] = [join(cwd, "main.c"), cacheFolder(), LANGUAGES[".c"] as Language];
   try {
     // The user's flags are meant for solvers.
-    const { command } = await programFromSources(
-      [packageFile("workers/launcher/main.c")],
-      cwd,
-      { CC: process.env.CC ?? "" },
-      false,
-    );
-    return { launcher: command.words[0] };
+    const { tool } = await findTool(language, main, process.cwd(), { CC: process.env.CC ?? "" });
+    const { target } = await buildOnce({
+      ...{ cache, command: tool, trace: new Trace(undefined), isSelfContained: true },
+      sources: readdirSync(cwd).map((name) => join(cwd, name)),
+      make: () => compileInto(cache, (draft) => runBuildStep([...tool, "-pthread", main, "-o", draft], { cwd }, main)),
+    });
+    return { launcher: target };
   } catch (error) {
     if (!(error instanceof SolvepoolError)) throw error;
     const cause = error instanceof MissingTool ? "none was found" : shortened(error.message, 300);

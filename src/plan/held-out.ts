@@ -1,13 +1,14 @@
 // The instances that a search never sees, so that its final test is honest.
+
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
+import { digestFile } from "../core/digest.ts";
 import { attempt, SolvepoolError } from "../core/errors.ts";
 import { statOf } from "../core/files.ts";
 import { getOrAdd, groupBy, range } from "../core/lists.ts";
 import { createRandom } from "../core/random.ts";
 import { said } from "../core/words.ts";
 import type { RunRecord } from "../record/record.ts";
-import { digestFile } from "./fingerprint.ts";
 
 const ONE_IN = 5;
 

@@ -10,8 +10,8 @@ import { type CheckerSpec, type GeneratorSpec, type SolverSpec, solverOf } from 
 import { ownSolvers } from "./candidates.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 import { programFromLine } from "./commands.ts";
-import type { Remarks } from "./fingerprint.ts";
 import { isSolverFile } from "./languages.ts";
+import type { Remarks } from "./read-set.ts";
 import { chooseVariants } from "./solvers.ts";
 import { Sweep } from "./variants.ts";
 

@@ -35,39 +35,28 @@ function mainClassOf(target: string, file: string): string | undefined {
   return chosen?.replaceAll(sep, ".");
 }
 
-export async function compileJava({ tool, sources, target, cwd, env }: Build): Promise<string[]> {
+export async function compileJava(build: Build): Promise<void> {
+  const { tool, sources, target, env } = build;
   const [main, ...others] = sources;
   const text = decodeSavedText(readFileSync(main));
   const packageSteps = /^\s*package\s+([\w.]+)\s*;/m.exec(text)?.[1].split(".") ?? [];
   const sourcePath = [dirname(main), resolve(dirname(main), ...packageSteps.map(() => ".."))].join(delimiter);
-  const flags = [
-    "-verbose",
-    "-J-Duser.language=en",
-    "-sourcepath",
-    sourcePath,
-    "-cp",
-    classPath(target, env),
-    "-d",
-    target,
-  ];
+  const flags = ["-J-Duser.language=en", "-sourcepath", sourcePath, "-cp", classPath(target, env), "-d", target];
   mkdirSync(target);
   const compileAs = async (name: string): Promise<{ ok: boolean; stderr: string; copy: string }> => {
     const copy = join(dirname(target), name);
     writeFileSync(copy, text);
-    return { ...(await tryBuildStep([...tool, ...flags, copy, ...others], cwd, env)), copy };
+    return { ...(await tryBuildStep([...tool, ...flags, copy, ...others], build)), copy };
   };
   let output = await compileAs(basename(main));
   const rightName = /is public, should be declared in a file named (\S+\.java)/.exec(output.stderr)?.[1];
   if (rightName) output = await compileAs(rightName);
   const { ok, stderr, copy } = output;
-  if (!ok) throw doesNotCompile(main, stderr.replace(/^\[.*\n?/gm, "").replaceAll(copy, main));
+  if (!ok) throw doesNotCompile(main, stderr.replaceAll(copy, main));
 
   const mainClass = mainClassOf(target, copy) ?? others.map((file) => mainClassOf(target, file)).find(Boolean);
   if (!mainClass) throw new SolvepoolError(`${main} has no class with a main method`);
   writeFileSync(join(target, ENTRY_FILE), mainClass);
-  const parsed = stderr.matchAll(/^\[parsing started DirectoryFileObject\[(.*):(.*)]]$/gm);
-  const libraries = (env.CLASSPATH ?? "").split(delimiter).filter((path) => path.endsWith(".jar"));
-  return [...[...parsed].map(([, folder, name]) => join(folder, name)), ...libraries.map((path) => resolve(cwd, path))];
 }
 
 /** With the `java` that belongs to the compiler. */

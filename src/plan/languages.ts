@@ -1,16 +1,13 @@
 // The languages that `--solver`, `--cmd` and `--checker` build, by file extension.
 
-import { readFileSync } from "node:fs";
 import { extname } from "node:path";
 import { toText } from "../core/bytes.ts";
 import type { Command } from "../engine/protocol.ts";
 import { readHead } from "../engine/sources/file.ts";
 import { type Build, runBuildStep } from "./build-step.ts";
-import { C_SEARCH_PATHS, linked, prerequisites, rivals } from "./files-read.ts";
 import { compileGo } from "./go.ts";
 import { compileJava, javaWords } from "./java.ts";
 import { splitWords } from "./programs.ts";
-import { MODULE_EXTENSION } from "./sources.ts";
 
 export interface Language {
   /** The environment variable that names another tool. */
@@ -24,8 +21,8 @@ export interface Language {
   buildVariables?: string[];
   /** The operand that makes its tool say its version. */
   version?: string;
-  /** Returns the files that the compiler says it read. Missing for an interpreted language. */
-  compile?(build: Build): Promise<string[]>;
+  /** Missing for an interpreted language. */
+  compile?(build: Build): Promise<void>;
   /** For an interpreted language: the operands that make its tool check a file's syntax. */
   syntaxCheck?: string[];
   /** What runs the target, where that is no program itself. */
@@ -37,24 +34,16 @@ function likeC(variable: string, tools: string[], flags: Language["flags"], libr
   return {
     ...{ variable, tools, flags },
     flagVariables: [variable === "CC" ? "CFLAGS" : "CXXFLAGS", "CPPFLAGS", "LDFLAGS"],
-    buildVariables: [...C_SEARCH_PATHS, "LDLIBS"],
-    async compile({ tool, sources, target, cwd, env }) {
-      const own = await splitWords(env.LDLIBS ?? "");
-      // Only the user's own flags can bring a library in.
-      const trace = own.length > 0 || tool.slice(1).some((word) => !/^-(O|std=)/.test(word)) ? ["-Wl,-t"] : [];
-      const compile = (inputs: string[]): Promise<string> =>
-        runBuildStep(
-          [...tool, "-MD", "-MF", "-", ...trace, ...inputs, "-o", target, ...own, ...libraries],
-          cwd,
-          sources[0],
-          env,
-        );
+    buildVariables: ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LDLIBS"],
+    async compile(build) {
+      const { tool, sources, target, env } = build;
+      const linked = [...(await splitWords(env.LDLIBS ?? "")), ...libraries];
+      const compile = (inputs: string[]): Promise<void> =>
+        runBuildStep([...tool, ...inputs, "-o", target, ...linked], build, sources[0]);
       // Judges compile a C file among C++ as C++. One that is declared `extern "C"` has to be C.
       const asNamed = sources.flatMap((source) => (source.endsWith(".c") ? ["-x", "c", source, "-x", "none"] : source));
       const isMixed = variable === "CXX" && asNamed.length > sources.length;
-      const said = await (isMixed ? compile(sources).catch(() => compile(asNamed)) : compile(sources));
-      const read = [...prerequisites(said, cwd), ...(trace.length > 0 ? linked(said, cwd) : [])];
-      return [...read, ...rivals(read, [...tool, ...own], cwd, env)];
+      await (isMixed ? compile(sources).catch(() => compile(asNamed)) : compile(sources));
     },
   };
 }
@@ -91,10 +80,7 @@ export const LANGUAGES: Record<string, Language | undefined> = {
       ["--crate-name=solver", /^--crate-name/],
     ],
     buildVariables: ["RUSTUP_TOOLCHAIN"],
-    async compile({ tool, sources, target, cwd, env }) {
-      await runBuildStep([...tool, `--emit=link,dep-info=${target}.d`, ...sources, "-o", target], cwd, sources[0], env);
-      return prerequisites(readFileSync(`${target}.d`, "utf8"), cwd);
-    },
+    compile: (build) => runBuildStep([...build.tool, ...build.sources, "-o", build.target], build, build.sources[0]),
   },
   ".go": {
     variable: "GO",
@@ -151,7 +137,14 @@ export function isSourceFile(path: string): boolean {
   return LANGUAGES[extname(path)] !== undefined;
 }
 
+export const MODULE_EXTENSION = /\.([cm]?[jt]s|[jt]sx)$/;
+
 /** Whether `--solver` takes a file of that name. */
 export function isSolverFile(path: string): boolean {
   return isSourceFile(path) || MODULE_EXTENSION.test(path);
+}
+
+/** By its name or its first bytes, since on some file systems every file has the run bit. */
+export function isCode(path: string): boolean {
+  return isSolverFile(path) || /\.(ba)?sh$/.test(path) || /^(#!|.ELF)/.test(toText(readHead(path, 4)));
 }

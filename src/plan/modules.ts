@@ -3,33 +3,42 @@
 import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { BuildError } from "../core/errors.ts";
-import { statOf } from "../core/files.ts";
 import { limitsOf } from "../core/options.ts";
 import { addressesHint } from "../core/process-limits.ts";
 import type { ProblemOutline, Role } from "../engine/modules/messages.ts";
 import { ModuleProcess } from "../engine/modules/module-process.ts";
 import { scratchPath } from "../engine/processes/supervisor.ts";
-import type { ModuleSource } from "../engine/protocol.ts";
-import { type Code, fingerprintOf } from "./fingerprint.ts";
+import type { Fingerprinted, ModuleSource } from "../engine/protocol.ts";
+import { newTrace } from "./compile.ts";
+import { fingerprintOf } from "./fingerprint.ts";
 import { onRelease } from "./holdings.ts";
+import type { Trace } from "./observer.ts";
+import type { Remarks } from "./read-set.ts";
 
 interface Inspected {
-  source: ModuleSource;
+  module: ModuleSource;
   outline: ProblemOutline;
-  fingerprint: string;
-  code: Code;
+  identity: Fingerprinted;
+  remarks: Remarks;
 }
 
-export async function inspectModule(path: string, role: Role, cwd: string, tries = 3): Promise<Inspected> {
-  const code: Code = {};
-  const source = { path, translations: scratchPath(randomUUID()) };
-  onRelease(() => rmSync(source.translations, { recursive: true, force: true }));
-  const [host, began] = [new ModuleProcess(source, role, cwd), Date.now()];
-  const loading = host.load(limitsOf({}));
-  const [fingerprint, outline] = await Promise.all([fingerprintOf(path, code), loading]).finally(() => host.stop());
-  // The two may have read different versions.
-  if (tries > 1 && Object.keys(code).some((file) => (statOf(file)?.ctimeMs ?? 0) > began))
-    return inspectModule(path, role, cwd, tries - 1);
+async function load(
+  path: string,
+  role: Role,
+  cwd: string,
+  trace: Trace,
+): Promise<Pick<Inspected, "module" | "outline">> {
+  const module = { path, translations: scratchPath(randomUUID()) };
+  onRelease(() => rmSync(module.translations, { recursive: true, force: true }));
+  const host = new ModuleProcess(module, role, { cwd, observer: trace.observer });
+  const outline = await host.load(limitsOf({})).finally(() => host.stop());
+  if (!trace.add(host.reads)) return load(path, role, cwd, trace);
   if ("detail" in outline) throw new BuildError(outline.detail + addressesHint());
-  return { source, outline, fingerprint, code };
+  return { module, outline };
+}
+
+export async function inspectModule(path: string, role: Role, cwd: string): Promise<Inspected> {
+  const trace = await newTrace();
+  const [loaded, reads] = await trace.of([path], () => load(path, role, cwd, trace));
+  return { ...loaded, identity: { fingerprint: fingerprintOf(path), source: path }, remarks: { reads, asked: [path] } };
 }

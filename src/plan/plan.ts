@@ -1,22 +1,35 @@
+import { digest } from "../core/digest.ts";
 import { blaming, SolvepoolError } from "../core/errors.ts";
-import { groupBy } from "../core/lists.ts";
 import { seedRangeOf } from "../core/option-values.ts";
 import { limitsOf, type Request, type SolverChoice } from "../core/options.ts";
 import type { Space } from "../core/space/space.ts";
 import { STANDING_METRICS } from "../core/verdict.ts";
 import { listed, said } from "../core/words.ts";
-import { type Plan, type SolverSpec, solverOf, type VariantSpec } from "../engine/protocol.ts";
+import {
+  type Command,
+  type Fingerprinted,
+  hasCode,
+  type Plan,
+  type Revision,
+  type SolverSpec,
+  type VariantSpec,
+} from "../engine/protocol.ts";
+import { projectOf } from "../journal/project.ts";
 import { lackOfKernels } from "../problems/index.ts";
-import type { RunStart } from "../record/entries.ts";
+import type { RunStart, Unbuilt } from "../record/entries.ts";
+import { sha256In } from "../record/file-table.ts";
+import type { Assumptions } from "./assumptions.ts";
+import { isBuildProduct } from "./cache.ts";
 import { flagsIn } from "./candidates.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
-import type { WatchedPart } from "./code-watch.ts";
-import type { Remarks } from "./fingerprint.ts";
 import { requireComparisonForFlags, tokenOptionsOf } from "./judging.ts";
 import { chooseObjective, patternsOf, requireFreeNames, requireMeasurable, scoringOf } from "./measures.ts";
 import { chooseProblem } from "./problem.ts";
+import { ReadRecorder } from "./read-recorder.ts";
+import type { Remarks } from "./read-set.ts";
+import { readSetOf, stateOf } from "./read-set.ts";
 import type { Revisions } from "./revisions/revisions.ts";
-import { chooseVariants } from "./solvers.ts";
+import { chooseVariants, type ReadBy } from "./solvers.ts";
 import { type Seeds, Sweep, type Values } from "./variants.ts";
 
 export interface Planned {
@@ -30,8 +43,12 @@ export interface Planned {
   warnings: string[];
   /** For a command that reports times. */
   timingWarnings: string[];
-  watched: WatchedPart[];
-  sources: RunStart["sources"];
+  /** It has what each part was built or loaded from. */
+  recorder: ReadRecorder;
+  /** For a part that is not among the variants. */
+  recorded<Spec extends Fingerprinted>(part: Spec & Remarks): Spec;
+  /** `--commits`: those that turn out to count, given the files that the tasks of each revision have read. */
+  moreRevisions(readBy: ReadBy): Promise<{ variants: VariantSpec[]; unbuilt: Unbuilt[] }>;
   unbuilt: RunStart["unbuilt"];
 }
 
@@ -43,16 +60,26 @@ export interface Circumstances {
   /** Parameters have ranges, and there is one variant at first. */
   isSearch?: boolean;
   revisions?: Revisions;
-  /** Of what `--build` was run on. */
-  buildStamp?: string;
+  /** Where the run that is resumed has one. */
+  project?: string;
+  assumptions?: Assumptions;
 }
 
-function withoutRemarks<Spec extends Remarks>({ code: _, sources: __, warnings: ___, ...spec }: Spec): Spec {
-  return spec as Spec;
-}
-
-function filesOf({ code, sources }: Remarks = {}, solver?: string): NonNullable<RunStart["sources"]> {
-  return Object.entries({ ...code, ...sources }).map(([path, { content }]) => ({ path, digest: content, solver }));
+/** Puts what the part has read into the run's files. */
+function recordedIn<Spec extends Fingerprinted>(recorder: ReadRecorder, project: string, part: Spec & Remarks): Spec {
+  const { reads, asked, warnings: _, ...spec } = part;
+  if (!reads || !asked) return spec as Spec;
+  const { command, path } = part as { command?: Command; path?: string };
+  const file = command?.words[0] ?? (path as string);
+  // The paths of a revision lead into its copy, and so tell it from any other.
+  const all = JSON.stringify([asked, command?.cwd, command?.env, (part as { revision?: Revision }).revision?.commit]);
+  if (isBuildProduct(file)) recorder.add(readSetOf([file]));
+  return {
+    ...(spec as Spec),
+    commandDigest: digest(all.replaceAll(JSON.stringify(project).slice(1, -1), "")),
+    read: recorder.addPlanned(reads),
+    sha256: sha256In(stateOf(file)),
+  };
 }
 
 function requireProgramForFlags(request: Request, solvers: SolverSpec[]): void {
@@ -100,7 +127,7 @@ function parameterNamesOf(
 export async function makePlan(
   request: Request & { gen?: string },
   defaultSolvers: SolverChoice[],
-  { places, isOffer, isSearch, revisions, buildStamp }: Circumstances = {},
+  { places, isOffer, isSearch, revisions, project = projectOf(request), assumptions }: Circumstances = {},
 ): Promise<Planned> {
   const { cwd } = request;
   const seeds = request.seeds === undefined ? undefined : seedRangeOf(request.seeds);
@@ -115,7 +142,7 @@ export async function makePlan(
   const checker = helpers ? await under("checker", helpers.chooseChecker(request, problem)) : problem.checker;
   const choices = request.solvers?.length ? request.solvers : defaultSolvers;
   // Side by side, since each may need a compiler.
-  const [{ variants: solvers, variantOf, unbuilt }, oracle, generator] = await Promise.all([
+  const [{ variants: solvers, variantOf, unbuilt, moreRevisions }, oracle, generator] = await Promise.all([
     under("solvers", chooseVariants(choices, problem, { ...request, sweep }, revisions)),
     helpers ? under("oracle", helpers.chooseOracle(request, problem)) : undefined,
     helpers ? helpers.chooseGenerator(request) : undefined,
@@ -124,14 +151,22 @@ export async function makePlan(
   if (obstacle) throw new SolvepoolError(obstacle);
   const hasPrograms = solvers.some(({ kind }) => kind === "program");
   const hasBuiltins = solvers.some(({ kind }) => kind === "builtin");
-  const needsLauncher = hasPrograms || checker || generator || oracle?.kind === "program";
-  const { launcher, lacking } = needsLauncher ? await (await import("./compile.ts")).buildLauncher(cwd) : {};
+  const needsLauncher = [...solvers, problem.spec, checker, generator, oracle].some(hasCode);
+  const { launcher, lacking } = needsLauncher ? await (await import("./compile.ts")).buildLauncher() : {};
+  const observer = launcher ? await (await import("./observer.ts")).observerFor("tasks", launcher) : undefined;
+  const recorder = new ReadRecorder({ cwd, project }, assumptions);
+  const recorded: Planned["recorded"] = (part) => recordedIn(recorder, project, part);
   const slower = `cpu_ms and peak_kb are empty, and solve_ms includes a few ms of starting the process: ${lacking}`;
   const plan: Plan = {
-    ...{ cwd, problem: problem.spec, limits, inputBytes: request.inputBytes, launcher },
-    checker: checker && { ...withoutRemarks(checker), privateDir: request.privateDir || undefined },
-    oracle: oracle && withoutRemarks(oracle),
-    generator: generator && withoutRemarks(generator),
+    ...{ cwd, project, limits, inputBytes: request.inputBytes, launcher, observer },
+    problem: recorded({ ...problem.spec, reads: problem.reads, asked: problem.asked }),
+    checker: checker && {
+      ...recorded(checker),
+      privateDir: request.privateDir || undefined,
+      ignoresReference: request.checkerReference === false || undefined,
+    },
+    oracle: oracle && recorded(oracle),
+    generator: generator && recorded(generator),
     tokens: tokenOptionsOf(request),
     patterns: patternsOf(request),
     group: request.group,
@@ -140,32 +175,29 @@ export async function makePlan(
     firstSeed: seeds?.first,
     profile: request.profile || undefined,
   };
-  // A revision's files are the cache's, and nobody edits them.
-  const current = [
-    ...groupBy(
-      solvers.filter(({ revision }) => !revision),
-      solverOf,
-    ),
-  ];
-  const planned = (spec: VariantSpec & Remarks): VariantSpec => {
-    const isBuilt = buildStamp !== undefined && spec.kind !== "builtin" && !spec.revision;
-    return withoutRemarks(isBuilt ? { ...spec, localStamp: `${spec.localStamp ?? ""}+${buildStamp}` } : spec);
-  };
   const objective = chooseObjective(request, plan, solvers, problem, lacking);
   requireMeasurable(plan, solvers, lacking);
   requireProgramForFlags(request, oracle ? [...solvers, oracle] : solvers);
+  if (request.checkerReference === false && !checker)
+    throw new SolvepoolError("only a --checker, or a package's validator, can take --no-reference");
   if (!isOffer) requireComparisonForFlags(plan, request);
   const lacksTimeLimit = problem.derivesTimeLimit && !isOffer && solvers.length > 0 && !(timeoutMs ?? cpuLimitMs);
   const needed =
     STANDING_METRICS.find((name) => name === objective?.name) ?? (limits.cpuLimitMs ? "cpu_ms" : undefined);
   return {
     plan: { ...plan, objective, scoring: scoringOf(request, plan, objective), needed },
-    variants: solvers.map(planned),
+    variants: solvers.map(recorded),
     unbuilt: unbuilt.length > 0 ? unbuilt : undefined,
     async variantOf(solver, values) {
       const variant = await variantOf(solver, values);
-      return variant && planned(variant);
+      return variant && recorded(variant);
     },
+    async moreRevisions(readBy) {
+      const more = await moreRevisions(readBy);
+      return { ...more, variants: more.variants.map(recorded) };
+    },
+    recorder,
+    recorded,
     space,
     problem,
     warnings: [
@@ -178,19 +210,5 @@ export async function makePlan(
       ),
     ],
     timingWarnings: [hasPrograms && lacking ? slower : [], (hasBuiltins && lackOfKernels()) || []].flat(),
-    sources: [problem, checker, oracle]
-      .flatMap((part) => filesOf(part))
-      .concat(...current.map(([solver, [first]]) => filesOf(first, solver))),
-    watched: [
-      { code: problem.code ?? {}, staysLoaded: true },
-      { code: checker?.code ?? {}, staysLoaded: false },
-      { code: oracle?.code ?? {}, staysLoaded: oracle?.kind === "module" },
-      // A solver's variants share their code.
-      ...current.map(([solver, [{ code = {}, kind }]]) => ({
-        solver,
-        code,
-        staysLoaded: kind === "module",
-      })),
-    ],
   };
 }

@@ -21,12 +21,9 @@ export async function chooseProblem(name: string | undefined, cwd: string): Prom
     throw new SolvepoolError(`there is no problem or file ${name}; --problem takes ${choices}${meant}`);
   }
   if (stats.isDirectory()) return (await import("./kattis/package.ts")).loadKattisPackage(path, cwd);
-  const { source, outline, fingerprint, code } = await (await import("./modules.ts")).inspectModule(
-    path,
-    "problem",
-    cwd,
-  );
+  const { inspectModule } = await import("./modules.ts");
+  const { module, outline, identity, remarks } = await inspectModule(path, "problem", cwd);
   const { hasChecker, needsReference } = outline;
   const id = outline.id || parse(path).name;
-  return { spec: { kind: "module", id, ...source, hasChecker, needsReference, fingerprint }, outline, code };
+  return { spec: { kind: "module", id, ...module, hasChecker, needsReference, ...identity }, outline, ...remarks };
 }

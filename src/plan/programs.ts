@@ -1,14 +1,12 @@
 // Programs on this machine.
+
 import { accessSync, constants } from "node:fs";
 import { delimiter, resolve } from "node:path";
+import { digest, stampOfFile } from "../core/digest.ts";
 import { messageOf, SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
-import type { Command, Fingerprinted } from "../engine/protocol.ts";
-import { digest, type Remarks, stampOfFile } from "./fingerprint.ts";
-
-export interface Program extends Fingerprinted, Remarks {
-  command: Command;
-}
+import type { Command } from "../engine/protocol.ts";
+import { LITERAL } from "../engine/protocol.ts";
 
 export function isExecutable(path: string): boolean {
   try {
@@ -19,12 +17,23 @@ export function isExecutable(path: string): boolean {
   }
 }
 
+export const isSystemProgram = (path: string): boolean => /^(\/usr(\/local)?)?\/s?bin\//.test(path);
+
 export const isPath = (program: string): boolean => /[\\/]/.test(program);
 
 export function findProgram(program: string, cwd: string, searchPath = process.env.PATH ?? ""): string | undefined {
   const folders = isPath(program) ? [""] : searchPath.split(delimiter);
   const names = process.platform === "win32" ? [program, `${program}.exe`] : [program];
   return folders.flatMap((folder) => names.map((name) => resolve(cwd, folder, name))).find(isExecutable);
+}
+
+/** The files and programs that a command's words name, also inside one, as in `--with=a.cfg` or a line of shell. */
+export function filesNamedIn({ words, env, cwd }: Command): string[] {
+  const texts = [...words, ...Object.values(env)].map((word) => word.replaceAll(LITERAL, ""));
+  const names = new Set(texts.flatMap((text) => [text, ...text.split(/[\s=@:,;<>|&"'()]+/)]));
+  return [...names].flatMap((name) =>
+    isFile(resolve(cwd, name)) ? resolve(cwd, name) : (findProgram(name, cwd, env.PATH) ?? []),
+  );
 }
 
 export function stampOfProgram(path: string): string {

@@ -69,11 +69,6 @@ export class Sweep {
   }
 
   /** No more than a sound sweep can have. */
-  get seedList(): number[] {
-    const { first = 1, count = 0 } = this.seeds ?? {};
-    return count > MOST_TASKS_PER_INSTANCE ? [] : range(count).map((at) => first + at);
-  }
-
   /** A parameter may have that name itself. */
   hasSwitchesIn(line: string): boolean {
     return line.includes(PARAMS_PLACEHOLDER) && this.names.length > 0 && !this.names.includes("params");

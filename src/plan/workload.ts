@@ -2,7 +2,7 @@
 
 import { resolve } from "node:path";
 import { archiveSuffixOf } from "../core/archives.ts";
-import { capturedIn } from "../core/common-folder.ts";
+import { capturedIn, isWithin } from "../core/common-folder.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
 import { groupBy } from "../core/lists.ts";
@@ -13,9 +13,11 @@ import type { Following } from "../core/progress.ts";
 import { MIB } from "../core/units.ts";
 import { counted, listed, said, shellLine } from "../core/words.ts";
 import type { Item } from "../engine/items.ts";
-import { hasTestFiles, oracleOf, solverOf, takesPath, type VariantSpec } from "../engine/protocol.ts";
+import { hasCode, hasTestFiles, oracleOf, partsOf, solverOf, takesPath, type VariantSpec } from "../engine/protocol.ts";
 import type { BestValues, Course, Tuning } from "../record/entries.ts";
 import type { RunRecord } from "../record/record.ts";
+import { Assumptions } from "./assumptions.ts";
+import type { Step } from "./build-step.ts";
 import { companionFinder, testFilesOf } from "./discover/companions.ts";
 import { type Discovery, discover, headOf } from "./discover/discover.ts";
 import { problemOfFiles } from "./discover/problem-of-files.ts";
@@ -23,12 +25,16 @@ import { requireAgreement } from "./discover/references.ts";
 import { packagePaths, placesIn } from "./discover/test-groups.ts";
 import { holdResources } from "./holdings.ts";
 import { readsReference } from "./judging.ts";
-import { type Circumstances, makePlan, type Planned } from "./plan.ts";
+import { makePlan, type Planned } from "./plan.ts";
 import type { Revisions } from "./revisions/revisions.ts";
 
 export interface Workload
   extends Discovery,
-    Pick<Planned, "plan" | "variants" | "variantOf" | "watched" | "sources" | "unbuilt"> {
+    Pick<Planned, "plan" | "variants" | "variantOf" | "recorder" | "moreRevisions" | "unbuilt"> {
+  assumptions: Assumptions;
+  /** For a run with code of the user's. */
+  trees: typeof import("./project-tree.ts") | undefined;
+  revisions: Revisions | undefined;
   /** With its batch files read in. */
   request: Request;
   /** See `RunStart`. */
@@ -48,6 +54,7 @@ interface Occasion extends Following {
   command?: CommandName;
   /** The invocation that is resumed, without its results. */
   earlier?: RunRecord;
+  assumeSame?: string[];
   /** Gets the request with its batch files read in, before anything is built. */
   onRequest?(request: Request): void | Promise<void>;
 }
@@ -134,16 +141,19 @@ function chooseBaseline(request: Request, variants: VariantSpec[], place: string
 async function workloadOf(
   request: Request,
   origin: Map<string, string>,
-  built: Pick<Circumstances, "revisions" | "buildStamp">,
-  { earlier, command = "run" }: Occasion,
+  revisions: Revisions | undefined,
+  { earlier, assumeSame, command = "run" }: Occasion,
 ): Promise<Omit<Workload, "release">> {
   const { cwd } = request;
   const early =
     request.problem === undefined && request.paths?.length ? discover(request.paths, request, true) : undefined;
   const { problem: recognised, refusal } = early ? problemOfFiles(request.paths ?? [], early, request) : {};
   request.problem ??= recognised;
-  const planned = await makePlan(request, ["default"], { places: origin, isSearch: command === "tune", ...built });
-  const { plan, variants, variantOf, space, problem, watched, sources, unbuilt } = planned;
+  const assumptions = new Assumptions(assumeSame);
+  const project = earlier && isWithin(earlier.plan.project, cwd) ? earlier.plan.project : undefined;
+  const circumstances = { places: origin, isSearch: command === "tune", revisions, project, assumptions };
+  const planned = await makePlan(request, ["default"], circumstances);
+  const { plan, variants, variantOf, space, problem, recorder, moreRevisions, unbuilt } = planned;
   if (refusal) throw new SolvepoolError(refusal);
   await restoreAdded(planned, earlier?.variants);
   const baseline = chooseBaseline(request, variants, origin.get("baseline"));
@@ -206,8 +216,21 @@ async function workloadOf(
     request,
     settled: origin.size > 0 || recognised ? { ...request, paths: undefined, solvers: undefined } : undefined,
     baseline,
-    ...{ plan, variants, variantOf, watched, sources, unbuilt, itemFor, discoverAgain },
+    trees: partsOf(plan, variants).some(hasCode) ? await import("./project-tree.ts") : undefined,
+    ...{ plan, variants, variantOf, recorder, moreRevisions, revisions, assumptions, unbuilt, itemFor, discoverAgain },
   };
+}
+
+/** Results rest on what it makes, so it is observed only for whoever follows its sources. */
+async function runUsersBuild(line: string, step: Step): Promise<void> {
+  const [{ runBuildLine }, { newTrace }, { planningListeners }] = await Promise.all([
+    import("./build-step.ts"),
+    import("./compile.ts"),
+    import("./observer.ts"),
+  ]);
+  if (planningListeners.size === 0) return runBuildLine(line, step);
+  const trace = await newTrace();
+  await trace.of([], () => runBuildLine(line, { ...step, trace }));
 }
 
 export async function prepare(given: Request, occasion: Occasion = {}): Promise<Workload> {
@@ -224,9 +247,8 @@ export async function prepare(given: Request, occasion: Occasion = {}): Promise<
     // First, since a build may take long, and a misspelt revision should not wait for it.
     if (hasRevisions(request))
       revisions = await (await import("./revisions/revisions.ts")).Revisions.open(request, occasion);
-    const buildStamp = build && (await (await import("./build-sources.ts")).buildStampOf(request));
-    if (build) await (await import("./build-step.ts")).runBuildLine(build, buildCwd, {}, occasion.signal);
-    return { ...(await workloadOf(request, origin, { revisions, buildStamp }, occasion)), release };
+    if (build) await runUsersBuild(build, { cwd: buildCwd, abort: occasion.signal });
+    return { ...(await workloadOf(request, origin, revisions, occasion)), release };
   } catch (error) {
     await release();
     throw error;

@@ -6,6 +6,7 @@ import type { Request } from "../core/options.ts";
 import type { ResultBatch } from "../core/result-columns.ts";
 import type { Space } from "../core/space/space.ts";
 import type { Plan, Revision, VariantSpec } from "../engine/protocol.ts";
+import type { FileNews } from "./file-table.ts";
 
 export interface PassedOver {
   count: number;
@@ -72,6 +73,12 @@ export interface Tuning {
 /** What a search takes over from earlier invocations, besides their results. */
 export type Course = Pick<Tuning, "leads" | "wrongElsewhere">;
 
+/** The digests of the variables that programs inherit, by name. */
+export interface Environment {
+  salt: string;
+  digests: Record<string, string>;
+}
+
 export interface RunStart {
   /** That of the release which made the invocation. */
   format: number;
@@ -97,10 +104,12 @@ export interface RunStart {
   answersRoot: string;
   /** Only where the invocation is carried over for the sake of some results: when its last answer was written. */
   answersUntil?: number;
-  /** The files of code, each with its digest, and with its solver's label unless all tasks rest on it. */
-  sources?: { path: string; digest: string; solver?: string }[];
-  /** Of those files and of the programs, by path. */
-  sha256?: Record<string, string>;
+  /** By `Date.now()`. An instance that was written later may not be the one that a result is about. */
+  readFrom?: number;
+  /** Missing where only built-ins run, and on remote workers. */
+  environment?: Environment;
+  /** `--assume-same`, of this invocation and those before it. */
+  assumedSame?: string[];
   /** Where the working directory is in a repository. */
   git?: GitState;
   /** The other revisions are among the variants. */
@@ -151,7 +160,9 @@ export type Entry =
   | { type: "variant"; index: number; variant: VariantSpec }
   | ({ type: "results" } & ResultBatch)
   | { type: "epoch"; samples: Sample[]; probeMs: number }
-  // It answers an instance that it has seen `gain` times as fast as a new one.
-  | { type: "remembers"; variant: number; gain: number }
+  | ({ type: "files" } & FileNews)
+  | { type: "unbuilt"; revision: Unbuilt }
+  // It answers an instance that it has seen much faster than a new one.
+  | { type: "remembers"; variant: number }
   | ({ type: "lead" } & Lead)
   | ({ type: "end" } & RunEnd);

@@ -1,14 +1,32 @@
 import { relative, resolve } from "node:path";
 import { GAP, TIME } from "../core/column-names.ts";
 import { capturedIn, FolderOf } from "../core/common-folder.ts";
+import { getOrAdd } from "../core/lists.ts";
 import { type Request, timeLimitOf } from "../core/options.ts";
-import { NO_VARIANT, type Result, type SeededVariant, type Task } from "../core/result.ts";
+import {
+  NO_VARIANT,
+  type Notes,
+  READERS,
+  type Reader,
+  type Result,
+  type SeededVariant,
+  type Task,
+} from "../core/result.ts";
 import { columnsOver, packResults, type ResultBatch, unpackResults } from "../core/result-columns.ts";
 import { isSuccess } from "../core/verdict.ts";
-import { metricsNamedIn, type Plan, seedsOf, takesProblem, type VariantSpec } from "../engine/protocol.ts";
+import {
+  metricsNamedIn,
+  oracleOf,
+  type Plan,
+  seedsOf,
+  solverOf,
+  takesProblem,
+  type VariantSpec,
+} from "../engine/protocol.ts";
 import { TaskFiles, type TaskName } from "../engine/task-files.ts";
 import { penaltyMs } from "../stats/describe.ts";
 import type { Entry, Lead, RunEnd, RunStart } from "./entries.ts";
+import { FileTable } from "./file-table.ts";
 import { KnownValues, type Measured } from "./known-values.ts";
 import { ResultTable } from "./result-table.ts";
 import { Samples } from "./samples.ts";
@@ -48,6 +66,7 @@ export class RunRecord {
     variants: VariantSpec[],
     instances: string[] = [],
     results?: ResultTable,
+    readonly files = new FileTable(),
   ) {
     this.plan = start.plan;
     this.instances = instances;
@@ -116,6 +135,8 @@ export class RunRecord {
       for (let at = 0; at < entry.paths.length; at++) this.instances[entry.first + at] = entry.paths[at];
     } else if (entry.type === "variant" && entry.index === this.variants.length) this.variants.push(entry.variant);
     else if (entry.type === "results") this.results.append(this.withoutOrphans(entry));
+    else if (entry.type === "files") this.files.apply(entry);
+    else if (entry.type === "unbuilt") this.start.unbuilt = [...(this.start.unbuilt ?? []), entry.revision];
     else if (entry.type === "epoch") this.samples.addEpoch(entry.samples, entry.probeMs);
     else if (entry.type === "remembers") this.remembering.add(entry.variant);
     else if (entry.type === "lead" && entry.variant < this.variants.length) this.leads.push(entry);
@@ -212,6 +233,26 @@ export class RunRecord {
 
   get seededVariants(): SeededVariant[] {
     return this.seeds.flatMap((seed) => this.variants.map((_, variant) => ({ variant, seed })));
+  }
+
+  /** The files that the results rest on, as sets of `files`: for each solver by its label, and for the other readers. */
+  readSets(): { reader: Reader; solver?: string; sets: Set<string> }[] {
+    const all = new Map<string, ReturnType<RunRecord["readSets"]>[number]>();
+    const add = (reader: Reader, variant: number, set: string | undefined): void => {
+      const solver = reader === "solver" ? solverOf(this.variants[variant]) : undefined;
+      if (set) getOrAdd(all, `${reader} ${solver}`, () => ({ reader, solver, sets: new Set<string>() })).sets.add(set);
+    };
+    const { problem, checker } = this.plan;
+    for (const [reader, part] of Object.entries({ problem, checker, oracle: oracleOf(this.plan) }))
+      add(reader as Reader, NO_VARIANT, part?.read);
+    for (const [variant, { read }] of this.variants.entries()) add("solver", variant, read);
+    const seen = new Map<number, Notes["read"]>();
+    this.results.forEachNoted(({ variant, notes: { read } }) => {
+      if (!read || seen.get(variant) === read) return;
+      seen.set(variant, read);
+      for (const reader of READERS) if (read[reader]) add(reader, variant, read[reader]);
+    });
+    return [...all.values()];
   }
 
   /** A result goes with the damaged line that named its instance or its variant. */

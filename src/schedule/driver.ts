@@ -1,5 +1,6 @@
 // The one loop that feeds a backend. It sizes chunks to the pace of the work, sends again what is handed back, keeps
-// an item waiting for one that it needs, gives starved tasks a second try, and stops on a signal.
+// an item waiting for one that it needs, gives a second try, alone, to tasks that were starved or met at a file,
+// and stops on a signal.
 
 import type { Backend, ChunkReply } from "../backends/backend.ts";
 import type { Progress } from "../core/progress.ts";
@@ -102,7 +103,7 @@ export class Driver {
       ...work,
       settings: { ...work.settings, try: "second" },
       next: oneByOne(starved as Own[]),
-      count: { unit: "starved tasks", total: starved.length },
+      count: { unit: "tasks that run alone", total: starved.length },
       pace: "alone",
     });
   }

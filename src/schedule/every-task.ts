@@ -95,8 +95,10 @@ function itemsFromUsedProcesses({ record, workload }: Run): Item[] {
 
 export async function everyTask(run: Run): Promise<void> {
   const { record } = run;
-  for (const wave of wavesOf(record))
-    await run.solve({ ...openItems(run, wave), ...(record.start.failFast && stoppingAtFaults(record)) });
+  do {
+    for (const wave of wavesOf(record))
+      await run.solve({ ...openItems(run, wave), ...(record.start.failFast && stoppingAtFaults(record)) });
+  } while (await run.addRevisions());
   const items = itemsFromUsedProcesses(run);
   const count = { unit: "tasks in fresh processes", total: items.length };
   if (items.length > 0) await run.solve({ next: oneByOne(items), count });

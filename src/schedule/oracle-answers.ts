@@ -41,7 +41,7 @@ export class OracleAnswers {
     return this.wants(item) ? { ...item, ...this.known.get(item.instance) } : item;
   }
 
-  take({ oracleReplies, items, rest }: Reply): void {
+  take({ oracleReplies, items, rest, interruption }: Reply): void {
     const files = this.record.filesIn(this.home);
     for (const [instance, reply] of oracleReplies) {
       if (this.known.has(instance)) continue;
@@ -53,13 +53,15 @@ export class OracleAnswers {
         "answer" in reply ? { reference: files.located(path), oracle: "answered" } : { oracle: reply.fault },
       );
     }
+    if (interruption) return;
     const unfinished = new Set(rest.map(({ instance }) => instance));
     for (const item of items) if (this.asks(item) && !unfinished.has(item.instance)) this.known.set(item.instance, {});
   }
 
-  /** Notes in a result that the answer which it was judged by is in the run folder. */
-  mark({ instance, notes }: Result): void {
+  /** Notes in a result what the oracle read for it, and that the answer which it was judged by is in the run folder. */
+  mark({ instance, notes }: Result, read: string | undefined): void {
     if (notes?.oracleMs !== undefined && this.kept.has(instance)) notes.oracleKept = true;
+    if (notes && read) notes.read = { ...notes.read, oracle: read };
   }
 
   close(): void {

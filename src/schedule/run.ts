@@ -8,14 +8,14 @@ import { type Machine, thisMachine } from "../core/machine.ts";
 import type { CommandName } from "../core/option-table.ts";
 import { NO_VARIANT, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
 import { packResults, type ResultBatch, rowsIn, unpackResults } from "../core/result-columns.ts";
-import { listed } from "../core/words.ts";
+import { listed, said } from "../core/words.ts";
 import type { Chunk, ChunkSettings, Item } from "../engine/items.ts";
-import { fileOf, oracleOf, solverOf, takesProblem } from "../engine/protocol.ts";
+import { oracleOf, solverOf, takesProblem } from "../engine/protocol.ts";
 import { FORMAT_VERSION } from "../journal/format.ts";
 import { Journal } from "../journal/write.ts";
-import { CodeWatch, type Edit } from "../plan/code-watch.ts";
 import { notePassedOver } from "../plan/discover/discover.ts";
-import { sha256OfEach } from "../plan/fingerprint.ts";
+import { environmentOf } from "../plan/environment.ts";
+import { nameOfRead } from "../plan/read-set.ts";
 import type { Values } from "../plan/variants.ts";
 import type { Workload } from "../plan/workload.ts";
 import type { Entry, PassedOver, Profile, RunStart } from "../record/entries.ts";
@@ -23,7 +23,7 @@ import { RunRecord } from "../record/record.ts";
 import { type Driver, oneByOne, type Reply, type Work } from "./driver.ts";
 import { OracleAnswers } from "./oracle-answers.ts";
 import { planResumption } from "./resume/resume.ts";
-import { sharedFolderWarnings } from "./shared-folders.ts";
+import { TaskReads } from "./task-reads.ts";
 
 /** Reads a run's record, and says which tasks come next. */
 export interface Schedule {
@@ -40,20 +40,19 @@ export interface Opening extends Pick<RunStart, "commandLine" | "jobs" | "reques
   /** The instances on which the last invocation failed run first. */
   failuresFirst?: boolean;
   startedAt: Date;
+  /** The command names its instances, and so is meant from the working directory. */
+  isAskedHere?: boolean;
+  /** The files whose change has ended a try before this one. */
+  changed?: string[];
 }
 
 /** The part of a work that is a schedule's to give. */
 export type Tasks<Own extends Item = Item> = Omit<Work<Own>, "settings" | "variants" | "take" | "leads"> &
   Partial<Pick<Work<Own>, "take">> & { settings?: ChunkSettings };
 
-const filesOf = ({ plan, variants, sources = [] }: Workload): string[] => [
-  ...[...variants, plan.checker, oracleOf(plan)].flatMap((part) => (part && fileOf(part)) ?? []),
-  ...sources.map(({ path }) => path),
-];
-
 export class Run {
   readonly record: RunRecord;
-  readonly code: CodeWatch;
+  readonly reads: TaskReads;
   /** What the reports are to say, beyond what the results show. */
   readonly warnings: string[] = [];
   /** Tasks whose stored output is to be judged before any other runs. */
@@ -67,7 +66,8 @@ export class Run {
   private readonly places: Pick<Chunk, "answers" | "logs">;
   private readonly repeats: boolean | undefined;
   private readonly indexOfKey = new Map<string, number>();
-  private readonly openedAt = Date.now();
+  /** A file that tasks have met each other at. */
+  private clash: string | undefined;
   private readonly otherProblems: PassedOver = { count: 0, examples: [] };
   /** The instances that have no tasks. A sweep meets each of them many times. */
   private readonly withoutTasks = new Set<number>();
@@ -79,16 +79,18 @@ export class Run {
     opening: Opening,
   ) {
     const { plan, variants, instances, request } = workload;
-    const { schedule, resume, startedAt, failuresFirst, ...given } = opening;
+    const { schedule, resume, startedAt, failuresFirst, changed = [], isAskedHere = false, ...given } = opening;
+    const readFrom = Date.now();
     const keepsAnswers = !schedule.repeats && request.answers !== false;
-    const earlier = resume ? planResumption(folder, workload, keepsAnswers) : undefined;
+    const earlier = resume ? planResumption(folder, workload, keepsAnswers, isAskedHere) : undefined;
     const start: RunStart = {
       format: FORMAT_VERSION,
       command: schedule.name,
       ...given,
       earlierCommandLines: earlier?.commandLines,
-      sources: workload.sources,
-      sha256: sha256OfEach(filesOf(workload)),
+      readFrom,
+      environment: workload.trees && given.jobs !== undefined ? environmentOf(plan.project) : undefined,
+      assumedSame: earlier?.assumedSame,
       version: VERSION,
       startedAt: startedAt.toISOString(),
       machine: thisMachine(),
@@ -107,18 +109,19 @@ export class Run {
       tuning: workload.tuning && { ...workload.tuning, leads: [], ...earlier?.course },
       warnings: [...workload.warnings, ...(earlier?.warnings ?? [])],
     };
-    this.record = new RunRecord(start, variants, instances, earlier?.reusable);
+    this.record = new RunRecord(start, variants, instances, earlier?.reusable, workload.recorder.table);
     this.journal = new Journal(folder, [...(earlier?.carried ?? []), this.record]);
     this.repeats = schedule.repeats;
     this.toJudge = earlier?.toJudge ?? [];
     this.urgent = (failuresFirst && earlier?.failed) || new Set();
     const files = { runFolder: resolve(folder), root: start.answersRoot, isResumed: earlier !== undefined };
     this.places = { logs: files, answers: keepsAnswers ? files : undefined };
-    const [oracle, kept] = [oracleOf(plan), earlier?.oracleKept ?? new Set<number>()];
+    const [oracle, ofOracle] = [oracleOf(plan), earlier?.oracleKept ?? new Map()];
     // Those of a benchmark spare the oracle when it is resumed.
-    this.oracle = oracle && new OracleAnswers(this.record, oracle, folder, kept, schedule.repeats ?? keepsAnswers);
-    // Remote workers run their own copies of the code.
-    this.code = new CodeWatch(start.jobs === undefined ? [] : workload.watched);
+    const keepsMore = schedule.repeats ?? keepsAnswers;
+    this.oracle = oracle && new OracleAnswers(this.record, oracle, folder, new Set(ofOracle.keys()), keepsMore);
+    const writing = { isAlone: given.jobs === 1, changed };
+    this.reads = new TaskReads(this.record, workload, (entry) => this.append(entry), { folder, writing, ofOracle });
   }
 
   append(entry: Entry): void {
@@ -142,6 +145,21 @@ export class Run {
     return variants.length - 1;
   }
 
+  /** `--commits`: adds those that changed a file which tasks have now read. False where there are none. */
+  async addRevisions(): Promise<boolean> {
+    const { record, workload } = this;
+    if (!workload.revisions || this.driver.signal?.aborted) return false;
+    const sets = record.readSets();
+    const { variants, unbuilt } = await workload.moreRevisions((solver, commit) => {
+      const own = record.variants.find(({ revision }) => revision?.solver === solver && revision.commit === commit);
+      const read = sets.flatMap((other) => (own && other.solver === solverOf(own) ? [...other.sets] : []));
+      return record.plan.observer && record.files.versionsIn(...read).map(([path]) => path);
+    });
+    for (const variant of variants) this.append({ type: "variant", index: record.variants.length, variant });
+    for (const revision of unbuilt) this.append({ type: "unbuilt", revision });
+    return variants.length > 0;
+  }
+
   /** Runs the tasks, and records their results before `take` gets them. Several calls may overlap. */
   solve(tasks: Tasks, driver = this.driver): Promise<void> {
     const { oracle, record } = this;
@@ -161,6 +179,8 @@ export class Run {
       },
       leads: oracle && ((item) => oracle.asks(item)),
       take: (reply) => {
+        this.reads.note(reply);
+        this.clash ??= reply.interruption?.clash;
         oracle?.take(reply);
         const results = this.keep(reply);
         tasks.take?.({ ...reply, results });
@@ -191,7 +211,10 @@ export class Run {
     const wallMs = Date.now() - Date.parse(record.start.startedAt);
     try {
       this.oracle?.close();
-      const warnings = [...this.warnings, ...sharedFolderWarnings(record, this.openedAt)];
+      const shared =
+        this.clash && `tasks write to the same ${nameOfRead(this.clash)}, so some of them ran one at a time`;
+      const advice = "; with a file for each, as under --private-dir, they run side by side";
+      const warnings = said(...this.warnings, ...(this.workload.revisions?.leftOut ?? []), shared && shared + advice);
       this.append({ type: "end", finished, wallMs, otherProblems, workers, warnings, profiles });
     } finally {
       this.journal.close();
@@ -207,20 +230,19 @@ export class Run {
     return { ...tasks, variants: record.variants, revise: oracle ? revise : tasks.revise };
   }
 
-  private keep({ results: given, passedOver, items, sentAt }: Reply): ResultBatch {
+  private keep({ results: given, passedOver, items }: Reply): ResultBatch {
     const { record } = this;
     for (const position of passedOver) {
       const { instance, variants = record.variants } = items[position];
       // Else its own variant may be one that the schedule has left out.
       if (variants.length === record.variants.length) this.passOver(instance);
     }
-    const edits = this.code.editedSince(sentAt);
-    const isPlain = given.notes.length === 0 && edits.length === 0;
+    const isPlain = given.notes.length === 0;
     const results = isPlain
       ? given
       : packResults(
           unpackResults(given)
-            .filter((result) => this.admit(result, edits))
+            .filter((result) => this.admit(result))
             .map((result) => record.known?.judged(result) ?? result),
         );
     if (rowsIn(results) > 0) this.append({ type: "results", ...results });
@@ -229,13 +251,10 @@ export class Run {
   }
 
   /** Adds what only the coordinator knows. False for a result that is not to be kept. */
-  private admit(result: Result, edits: Edit[]): boolean {
+  private admit(result: Result): boolean {
     const { plan, variants } = this.record;
     const { instance, variant, problem } = result;
-    const own = variant === NO_VARIANT ? undefined : solverOf(variants[variant]);
-    const edit = edits.find(({ solver = own }) => solver === own);
-    if (edit) result.notes = { ...result.notes, edited: edit.path };
-    this.oracle?.mark(result);
+    this.oracle?.mark(result, this.reads.ofOracle.get(instance));
     if (variant !== NO_VARIANT) return true;
     const isTaken = (plan.problem.id ?? problem) === problem && variants.some((spec) => takesProblem(spec, problem));
     if (problem !== UNKNOWN_PROBLEM && !isTaken) this.passOver(instance);

@@ -1,15 +1,23 @@
 // Runs programs one after the other, holds them to their limits and measures them, which Node cannot do for a child.
 // It lives as long as the thread at the other end of descriptor 3, and nothing that it started outlives it.
 // Linux only, and compiled on first use.
+//
+//   launcher                                  runs what descriptor 3 asks for
+//   launcher CLAIMS CLAIMANT                  and observes it
+//   launcher CLAIMS CLAIMANT LOG WORDS...     runs and observes that one program, with its events on descriptor LOG
 #define _GNU_SOURCE
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
+#include <stddef.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -19,12 +27,19 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
+#include <sys/xattr.h>
 #include <time.h>
 #include <unistd.h>
+#if __has_include(<linux/seccomp.h>)
+#include <linux/audit.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#endif
 
 #include "messages.h"
 
 #include "descendants.h"
+#include "observer.h"
 #include "streams.h"
 
 // These are also in src/engine/processes/watch.ts, for where there is no launcher.
@@ -115,6 +130,7 @@ static pid_t start(double *started) {
   int output[2] = {-1, -1}, errors[2] = {-1, -1}, input = open(given.input, O_RDONLY | O_CLOEXEC);
   pid_t program = -1;
   start_error = 0;
+  begin_task();
   if (input >= 0 && pipe2(output, O_CLOEXEC) == 0 && pipe2(errors, O_CLOEXEC) == 0) {
     fcntl(output[0], F_SETFL, O_NONBLOCK);
     fcntl(errors[0], F_SETFL, O_NONBLOCK);
@@ -204,7 +220,7 @@ static enum outcome watch(pid_t program, double started) {
     leaving |= watched[3].revents;
     if (ending == CLD_EXITED && !leaving) linger(started, MAX(limit_ms, reply.wall_ms + LOOK_MS));
     // A wrapper script dies of SIGTERM at once, while the solver below it is still writing its answer.
-    if (leaving || (ending && !(reply.told_to_stop && ending == CLD_KILLED && out.pipe >= 0))) return ENDED;
+    if (leaving || must_stop_task() || (ending && !(reply.told_to_stop && ending == CLD_KILLED && out.pipe >= 0))) return ENDED;
     if (out.error) return CANNOT_SPILL;
     if (has_too_much_output()) return OVER_OUTPUT;
     if (reply.wall_ms < look_at_ms) continue;
@@ -271,30 +287,63 @@ static void send_reply(void) {
   reply.peak_bytes = seen.peak_bytes, reply.stack_bytes = seen.stack_bytes, reply.heap_bytes = seen.heap_bytes;
   reply.stdout_bytes = out.bytes, reply.stdout_sent = out.bytes > LARGEST_SENT_STDOUT ? 0 : out.bytes;
   reply.stderr_bytes = err.bytes, reply.stderr_sent = finish_stderr();
-  struct iovec parts[] = {{&reply, sizeof reply}, {out.start, reply.stdout_sent}, {err.kept, reply.stderr_sent}};
-  for (int at = 0; at < 3;) {
-    ssize_t sent = writev(REPLIES, parts + at, 3 - at);
+  struct iovec parts[] = {{&reply, sizeof reply}, {out.start, reply.stdout_sent}, {err.kept, reply.stderr_sent}, end_task()};
+  reply.events_sent = parts[3].iov_len = reply.outcome == DECLINED ? 0 : parts[3].iov_len;
+  for (int at = 0; at < 4;) {
+    ssize_t sent = writev(REPLIES, parts + at, 4 - at);
     if (sent < 0) exit(dprintf(CONTROL, "%d", errno) < 0);
-    for (; at < 3 && (size_t)sent >= parts[at].iov_len; at++) sent -= parts[at].iov_len;
-    if (at < 3) parts[at].iov_base = (char *)parts[at].iov_base + sent, parts[at].iov_len -= sent;
+    for (; at < 4 && (size_t)sent >= parts[at].iov_len; at++) sent -= parts[at].iov_len;
+    if (at < 4) parts[at].iov_base = (char *)parts[at].iov_base + sent, parts[at].iov_len -= sent;
   }
   owes_bell = 1;
 }
 
-int main(void) {
+// The program has the launcher's descriptors, and the launcher ends as the program did.
+static int run_one(char **words) {
+  pid_t program = fork();
+  if (program == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    sigprocmask(SIG_SETMASK, &original_mask, NULL);
+    execvp(words[0], words);
+    _exit((dprintf(2, "cannot start %s: %s", words[0], strerror(errno)), 127));
+  }
+  if (program < 0) return perror("cannot start a process"), 126;
+  for (struct signalfd_siginfo signal = {0}; signal.ssi_signo != STOP_SIGNAL;) {
+    siginfo_t ended = {0};
+    if (waitid(P_PID, program, &ended, WEXITED | WNOHANG | WNOWAIT) < 0 || ended.si_pid != 0) break;
+    while (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && ended.si_pid && ended.si_pid != program)
+      reap(ended.si_pid, 0, NULL), ended.si_pid = 0;
+    if (read(signals, &signal, sizeof signal) < 0 && errno != EINTR) break;
+  }
+  end_all(program);
+  if (!reply.signal) return reply.exit_code;
+  sigset_t ending;
+  sigemptyset(&ending);
+  sigaddset(&ending, reply.signal);
+  setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+  sigprocmask(SIG_UNBLOCK, &ending, NULL);
+  return raise(reply.signal), 128 + reply.signal;
+}
+
+int main(int count, char **words) {
   sigset_t handled;
   sigemptyset(&handled);
   sigaddset(&handled, SIGCHLD);
   sigaddset(&handled, SIGTERM);
+  sigaddset(&handled, STOP_SIGNAL);
   // A write then fails, and does not kill us before we have killed the program.
   sigaddset(&handled, SIGPIPE);
   sigaddset(&handled, SIGXFSZ);
   sigprocmask(SIG_BLOCK, &handled, &original_mask);
   signals = signalfd(-1, &handled, SFD_CLOEXEC);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  int log = count > 4 ? atoi(words[3]) : -1;
+  fcntl(log, F_SETFD, FD_CLOEXEC);
+  if (count > 2 && !start_observing(words[1], words[2], log)) return perror("cannot observe"), 126;
+  if (count > 4) return run_one(words + 4);
   fcntl(CONTROL, F_SETFD, FD_CLOEXEC);
   fcntl(REPLIES, F_SETFD, FD_CLOEXEC);
   fcntl(CONTROL, F_SETFL, 0);
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
   out.pipe = out.file = err.pipe = err.file = -1;
   for (;;) {
     receive_request();

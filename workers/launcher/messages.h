@@ -12,11 +12,11 @@ struct request {
 
 enum outcome { ENDED, DECLINED, OVER_TIME, OVER_CPU, STARVED, OVER_MEMORY, OVER_OUTPUT, CANNOT_START, CANNOT_SPILL };
 
-// Followed by stdout, unless that went to the spill file, and by the head and the tail of stderr.
+// Followed by stdout, unless that went to the spill file, by the head and the tail of stderr, and by the events.
 struct reply {
   double outcome, error, exit_code, signal, told_to_stop;
   double wall_ms, cpu_ms, waited_ms, peak_bytes, stack_bytes, heap_bytes;
-  double stdout_bytes, stderr_bytes, stdout_bytes_when_told, wanted_ms, stdout_sent, stderr_sent;
+  double stdout_bytes, stderr_bytes, stdout_bytes_when_told, wanted_ms, stdout_sent, stderr_sent, events_sent;
 };
 
 enum { LARGEST_SENT_STDOUT = 64 * 1024, LOG_END_BYTES = 16 * 1024 };

@@ -21,6 +21,7 @@ import { readLiveWorkers } from "./live-workers.ts";
 import { describePlan } from "./matching.ts";
 import { type Done, type Needs, type Order, parseMessage, type Reply, replySchema } from "./messages.ts";
 import { type Posting, Queues } from "./queues.ts";
+import { mismatchOfReads } from "./read-files.ts";
 import { unlessDropped, wordsOfRedis } from "./refusals.ts";
 import { packChunk, unpackOutcome } from "./serialize.ts";
 import { withoutPassword } from "./url.ts";
@@ -32,6 +33,7 @@ const MOST_BYTES_IN_REDIS = 64 * MIB;
 
 interface Pending {
   order: Order;
+  chunk: Chunk;
   worker: string | undefined;
   /** Missing while the job is being posted. */
   posting?: Posting;
@@ -58,6 +60,7 @@ export class RedisBackend implements Backend {
   private runId: string | undefined;
   private needs: Needs | undefined;
   private readonly eligible: EligibleWorkers;
+  private stateOf = (_path: string): string => "";
   private chunks = 0;
   private failure: SolvepoolError | undefined;
   private closed: Promise<void> | undefined;
@@ -86,7 +89,8 @@ export class RedisBackend implements Backend {
     return [...this.served.values()];
   }
 
-  async claim(folder: string, plan: Plan, variants: SolverSpec[]): Promise<void> {
+  async claim(folder: string, plan: Plan, variants: SolverSpec[], stateOf: (path: string) => string): Promise<void> {
+    this.stateOf = stateOf;
     this.needs = describePlan(plan, variants);
     const run = createHash("sha256")
       .update(`${hostname()} ${resolve(folder)}`)
@@ -114,7 +118,7 @@ export class RedisBackend implements Backend {
       chunk: ++this.chunks,
     };
     const worker = this.lanes.get(chunk.timing?.lane);
-    const done = await this.budget.during(order.contents.base64.length, () => this.exchange(order, worker));
+    const done = await this.budget.during(order.contents.base64.length, () => this.exchange(order, chunk, worker));
     if (chunk.timing) this.lanes.set(chunk.timing.lane, done.worker);
     this.served.set(done.worker, done.machine);
     try {
@@ -161,10 +165,10 @@ export class RedisBackend implements Backend {
     if (this.needs && this.pending.size > 0) this.eligible.review(this.needs);
   }
 
-  private exchange(order: Order, worker: string | undefined): Promise<Done> {
+  private exchange(order: Order, chunk: Chunk, worker: string | undefined): Promise<Done> {
     return new Promise((resolve, reject) => {
       if (this.failure) throw this.failure;
-      const pending = { order, worker, missed: false, losses: 0, resolve, reject };
+      const pending = { order, chunk, worker, missed: false, losses: 0, resolve, reject };
       this.pending.set(order.chunk, pending);
       this.reviewWorkers();
       void this.post(pending);
@@ -218,16 +222,16 @@ export class RedisBackend implements Backend {
   private async settle(reply: Reply): Promise<void> {
     const pending = reply.sitting === this.lease ? this.pending.get(reply.chunk) : undefined;
     if (!pending) return;
-    if (reply.outcome === "done") {
+    const objection =
+      reply.outcome === "done"
+        ? mismatchOfReads(reply, pending.chunk, this.stateOf)
+        : `${reply.outcome === "failed" ? "failed: " : ""}${reply.reason}`;
+    if (objection === undefined) {
       this.pending.delete(reply.chunk);
-      return pending.resolve(reply);
+      return pending.resolve(reply as Done);
     }
     pending.losses = 0;
-    this.eligible.exclude(
-      reply.worker,
-      reply.machine.host,
-      `${reply.outcome === "failed" ? "failed: " : ""}${reply.reason}`,
-    );
+    this.eligible.exclude(reply.worker, reply.machine.host, objection);
     this.eligible.update(await readLiveWorkers(this.redis));
     this.reviewWorkers();
     const { fit } = this.eligible;

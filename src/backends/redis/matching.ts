@@ -38,7 +38,12 @@ export function describePlan(plan: Plan, solvers: SolverSpec[]): Needs {
   return {
     version: VERSION,
     problem: { kind: problem.kind, id: problem.id, fingerprint: problem.fingerprint },
-    checker: checker && { label: checker.protocol, fingerprint: checker.fingerprint, privateDir: checker.privateDir },
+    checker: checker && {
+      label: checker.protocol,
+      fingerprint: checker.fingerprint,
+      privateDir: checker.privateDir,
+      ignoresReference: checker.ignoresReference,
+    },
     solvers: solvers.map(describeSolver),
     oracle: oracle && describeSolver(oracle),
     ...{ tokens, scoring, patterns, decompress, needed },
@@ -184,7 +189,12 @@ export function partsFor(
       decompress: needs.decompress,
       needed: needs.needed,
       problem: problemFor(plan.problem, needs.problem),
-      checker: needs.checker && plan.checker && { ...plan.checker, privateDir: needs.checker.privateDir },
+      checker: needs.checker &&
+        plan.checker && {
+          ...plan.checker,
+          privateDir: needs.checker.privateDir,
+          ignoresReference: needs.checker.ignoresReference,
+        },
     },
     variants: new Map(needs.solvers.map((need, at) => [variants[at], asNeeded(offerOf(need), need)])),
   };

@@ -1,10 +1,11 @@
-// What travels through Redis. Both sides validate all of it, and none of it is code, a command or a path.
+// What travels through Redis. Both sides validate all of it, and nothing that a worker gets is code, a command or a path.
 
 import { z } from "zod";
 import { attempt } from "../../core/errors.ts";
 import { isFileName } from "../../core/option-values.ts";
 import type { Limits, ProgramSettings, TokenOptions } from "../../core/options.ts";
 import type { Notes, RunNotes } from "../../core/result.ts";
+import { READERS } from "../../core/result.ts";
 import { isSuccess, LARGEST_PICTURE, STANDING_METRICS, VERDICTS } from "../../core/verdict.ts";
 import type { ChunkSettings } from "../../engine/items.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
@@ -62,7 +63,7 @@ const solverSchema = named.extend({
 const needsSchema = z.object({
   version: name,
   problem: z.object({ kind: z.enum(["builtin", "module", "generic"]), id: name.optional(), fingerprint: name }),
-  checker: named.extend({ privateDir: flag }).optional(),
+  checker: named.extend({ privateDir: flag, ignoresReference: flag }).optional(),
   solvers: z.array(solverSchema).min(1),
   oracle: solverSchema.optional(),
   tokens: z
@@ -181,7 +182,6 @@ const notesSchema = z.strictObject({
   keepsState: z.enum(VERDICTS).optional(),
   reference: z.enum(["ok", "bad"]).optional(),
   referenceStamp: name.optional(),
-  referenceMissing: z.literal(true).optional(),
   oracleMs: amount.optional(),
   answerDigest: z.int().optional(),
   starved: z.literal(true).optional(),
@@ -193,6 +193,9 @@ const machineSchema = z.object({ host: name, cpu: name, cores: index, memoryByte
 const replyBase = envelopeSchema.extend({ worker: id, machine: machineSchema });
 
 const leftoversSchema = z.array(z.object({ position: index, variants: z.array(index).optional() }));
+
+/** See read-files.ts. */
+const filesReadSchema = z.array(z.tuple([index, name, name]));
 
 const doneSchema = replyBase
   .extend({
@@ -206,6 +209,12 @@ const doneSchema = replyBase
     files: z.array(z.tuple([index, z.enum(["answer", "oracle", ...LOG_STREAMS])])),
     contents: packedSchema,
     oracleFaults: z.array(z.tuple([index, oracleFaultSchema])),
+    planned: filesReadSchema,
+    reads: z.array(
+      z.object({ reader: z.enum(READERS), rows: z.array(index), files: filesReadSchema, overwrites: z.boolean() }),
+    ),
+    /** The name of a file at which two of its tasks met. */
+    clash: name.optional(),
     passedOver: z.array(index),
     rest: leftoversSchema,
     starved: leftoversSchema,

@@ -16,6 +16,7 @@ import type { ChunkReply } from "../backend.ts";
 import { describePlan } from "./matching.ts";
 import type { Done, Order } from "./messages.ts";
 import { pack, TooLargeToSend, unpack } from "./packed.ts";
+import { unpackReads } from "./read-files.ts";
 
 /** A chunk takes no further item past this many bytes, and hands the others back. */
 const CHUNK_BYTES = 8 * MIB;
@@ -99,7 +100,8 @@ export async function unpackChunk(order: Order, parts: Pick<Chunk, "plan" | "var
 
 export type DoneBody = Omit<Done, "run" | "sitting" | "chunk" | "worker" | "machine">;
 
-export async function packOutcome({ results, returned, oracleReplies, ...others }: ChunkReply): Promise<DoneBody> {
+export async function packOutcome(reply: ChunkReply, read: Pick<Done, "planned" | "reads">): Promise<DoneBody> {
+  const { results, returned, oracleReplies, interruption, ...others } = reply;
   const files: [Done["files"][number], Uint8Array][] = [];
   const oracleFaults: Done["oracleFaults"] = [];
   for (const { row, answer, ...logs } of returned) {
@@ -112,6 +114,8 @@ export async function packOutcome({ results, returned, oracleReplies, ...others 
   }
   return {
     ...others,
+    ...read,
+    clash: interruption?.clash && basename(interruption.clash),
     outcome: "done",
     results: toStored(results),
     oracleFaults,
@@ -196,6 +200,8 @@ export async function unpackOutcome(done: Done, chunk: Chunk, sent: number): Pro
   return {
     ...{ oracleReplies, passedOver, starved, busyMs, probeMs },
     results: packResults(results),
+    reads: unpackReads(done, chunk),
+    interruption: done.clash === undefined ? undefined : { clash: done.clash },
     returned: [],
     rest: [...done.rest, ...unsent],
   };

@@ -8,13 +8,15 @@ import { Queue, Worker } from "bullmq";
 import { messageOf, SolvepoolError } from "../../core/errors.ts";
 import { thisMachine } from "../../core/machine.ts";
 import { counted, listed, shortened } from "../../core/words.ts";
+import type { Chunk } from "../../engine/items.ts";
 import { solverOf } from "../../engine/protocol.ts";
-import type { Backend } from "../backend.ts";
+import type { Backend, ChunkReply } from "../backend.ts";
 import { connect, ifPossible, reportOutages, requireUsable } from "./connect.ts";
 import { leaseKey, ownQueue, PREFIX, SHARED_QUEUE } from "./keys.ts";
 import { announce, withdraw } from "./live-workers.ts";
 import { describeOffer, mismatchOf, type Offer, offerFor, partsFor } from "./matching.ts";
 import { envelopeSchema, type Needs, type Order, orderSchema } from "./messages.ts";
+import { packReads, type WorkerReads } from "./read-files.ts";
 import { isRefusal, wordsOfRedis } from "./refusals.ts";
 import { Replies } from "./replies.ts";
 import { type DoneBody, packOutcome, unpackChunk } from "./serialize.ts";
@@ -23,8 +25,8 @@ import { withoutPassword } from "./url.ts";
 interface Service {
   url: string;
   offered: Offer;
-  /** The files of that code which were written since then, and whether each differs from its fingerprint. */
-  editedSince(time: number): { path: string; differs: boolean }[];
+  /** What the chunk's tasks have read. It is the name of a file where that has changed since the worker first read it. */
+  readsOf(chunk: Chunk, reply: ChunkReply): WorkerReads | string;
   pool: Backend;
   jobs: number;
   signal: AbortSignal;
@@ -45,7 +47,11 @@ const LOCKS = {
   maxStalledCount: 1_000_000,
 };
 
-async function carryOut(data: unknown, offers: Needs, { offered, pool }: Service): Promise<DoneBody | Objection> {
+async function carryOut(
+  data: unknown,
+  offers: Needs,
+  service: Service,
+): Promise<DoneBody | Objection | { edited: string }> {
   const parsed = orderSchema.safeParse(data);
   if (!parsed.success) {
     const [{ path, message }] = parsed.error.issues;
@@ -55,12 +61,15 @@ async function carryOut(data: unknown, offers: Needs, { offered, pool }: Service
       reason: `runs solvepool ${offers.version} and cannot read the job of version ${version} (${path.join(".")}: ${message})`,
     };
   }
-  const order = parsed.data;
+  const [order, { offered, pool }] = [parsed.data, service];
   try {
     const offer = offered.variantOf ? await offerFor(offered, order.needs) : offered;
     const mismatch = mismatchOf(offer === offered ? offers : describeOffer(offer), order.needs);
     if (mismatch) return { outcome: "mismatch", reason: mismatch };
-    return await packOutcome(await pool.run(await unpackChunk(order, partsFor(offer, order))));
+    const chunk = await unpackChunk(order, partsFor(offer, order));
+    const reply = await pool.run(chunk);
+    const reads = service.readsOf(chunk, reply);
+    return typeof reads === "string" ? { edited: reads } : await packOutcome(reply, packReads(reads, chunk));
   } catch (error) {
     return { outcome: "failed", reason: messageOf(error) };
   }
@@ -102,13 +111,11 @@ export async function serveQueue(service: Service): Promise<void> {
     if (!envelope) return noteOnce("dropped a job that is not solvepool's");
     const { run, sitting: lease } = envelope;
     if ((await redis.get(leaseKey(run))) !== lease) return;
-    const began = performance.now();
     const body = await carryOut(data, offers, service);
-    const edits = service.editedSince(began);
-    edited ??= edits.find(({ differs }) => differs)?.path;
+    if ("edited" in body) edited ??= body.edited;
     if (edited) leaving.abort();
     // With no reply, the coordinator finds the job gone and sends it again.
-    if (leaving.signal.aborted || edits.length > 0) return;
+    if (leaving.signal.aborted || "edited" in body) return;
     if (body.outcome !== "done")
       noteOnce(`turned a chunk down: this worker ${body.outcome === "failed" ? "failed: " : ""}${body.reason}`);
     try {

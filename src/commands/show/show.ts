@@ -1,19 +1,21 @@
 // One task of a run.
-import { join, relative } from "node:path";
+
+import { join } from "node:path";
 import { findDisagreements, resultOf } from "../../analysis/disagreements.ts";
 import { taskDescriber } from "../../analysis/task-results.ts";
 import type { TaskResult } from "../../analysis/types.ts";
-import { attempt, SolvepoolError } from "../../core/errors.ts";
+import { SolvepoolError } from "../../core/errors.ts";
 import { isFile } from "../../core/files.ts";
 import type { Result } from "../../core/result.ts";
-import { quotedLine, withSeed } from "../../core/words.ts";
-import { solverOf } from "../../engine/protocol.ts";
+import { quotedLine, said, someOf, withSeed } from "../../core/words.ts";
+import { partsOf } from "../../engine/protocol.ts";
 import { replayOf } from "../../export/replay.ts";
 import { damageWarnings } from "../../export/words/warnings.ts";
 import { FAILURE_FILE, JOURNAL_FILE } from "../../journal/format.ts";
-import { followMove } from "../../journal/moved.ts";
+import { followProject } from "../../journal/project.ts";
 import { readRun } from "../../journal/read.ts";
-import { digestFile } from "../../plan/fingerprint.ts";
+import { nameOfRead, stateOf } from "../../plan/read-set.ts";
+import { sha256In } from "../../record/file-table.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { chooseTask } from "./choose.ts";
 import { type Section, TaskView } from "./task-view.ts";
@@ -29,11 +31,17 @@ export interface Shown {
   replay: string | null;
 }
 
-function editWarnings({ start, variants, plan }: RunRecord, { variant }: Result): string[] {
-  const own = variants[variant] && solverOf(variants[variant]);
-  return (start.sources ?? [])
-    .filter(({ path, digest, solver = own }) => solver === own && attempt(() => digestFile(path)) !== digest)
-    .map(({ path }) => `${relative(plan.cwd, path)} has changed since the run, so the replay may end otherwise`);
+function editWarnings({ files, variants, plan }: RunRecord, { variant, notes }: Result): string[] {
+  const planned = partsOf(plan, variants.slice(variant, variant + 1)).map(({ read }) => read);
+  const changed = files
+    .versionsIn(...planned, ...Object.values(notes?.read ?? {}))
+    .flatMap(([path, state]) =>
+      sha256In(state) && sha256In(stateOf(path)) !== sha256In(state) ? nameOfRead(path) : [],
+    );
+  return said(
+    changed.length > 0 &&
+      `${someOf(changed)} ${changed.length > 1 ? "have" : "has"} changed since the run, so the replay may end otherwise`,
+  );
 }
 
 function disagreementSections(record: RunRecord, { instance }: Result, examples: Result[][]): Section[] {
@@ -49,7 +57,7 @@ export function showTask(folder: string, wanted: { instance?: string; solver?: s
     throw new SolvepoolError(`${folder} holds a failure that stress saved, and no run; its replay command makes one`);
   }
   const record = readRun(folder);
-  followMove(record, folder);
+  followProject(record, folder);
   const { examples } = findDisagreements(record, Number.POSITIVE_INFINITY);
   const { result, fitting } = chooseTask(record, wanted, examples);
   return {

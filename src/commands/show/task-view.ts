@@ -72,7 +72,10 @@ export class TaskView {
     const section = { heading: `Instance (${formatSize(unpacked?.length ?? stats.size)}):`, lines };
     const isSame =
       modified === undefined ||
-      isUnchanged(path, plan, stampOf({ size, modified, packedBytes: notes?.packedBytes }), notes?.digest);
+      isUnchanged(path, plan, {
+        stamp: stampOf({ size, modified, packedBytes: notes?.packedBytes }),
+        digest: notes?.digest,
+      });
     return isSame
       ? [section]
       : [sentence("The instance has changed since the run, and is shown as it is now."), section];
@@ -116,7 +119,7 @@ export class TaskView {
     const content = path === undefined ? undefined : readFile(path, undefined, unpacking(plan));
     if (!content) return void remarks.push("The reference answer is no longer there.");
     if (!content.bytes) return void remarks.push(`The reference answer ${path} is unusable: ${content.refusal}.`);
-    if (!isUnchanged(`${path}`, unpacking(plan), referenceStamp, referenceDigest))
+    if (!isUnchanged(`${path}`, unpacking(plan), { stamp: referenceStamp, digest: referenceDigest }))
       remarks.push("The reference answer has changed since the run, and is shown as it is now.");
     return { path: `${path}`, bytes: content.bytes };
   }

@@ -1,153 +1,136 @@
-// The files that a watched run rests on. They are looked at in turns, which needs nothing of the file system, and to which
-// an editor that saves by renaming is like any other.
+// The files that a watched run rests on: its read sets and its instances. They are looked at in turns, which needs
+// nothing of the file system, and to which an editor that saves by renaming is like any other.
+
 import { readdirSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { resolve } from "node:path";
+import { isWithin } from "../../core/common-folder.ts";
 import { attempt } from "../../core/errors.ts";
-import { isFile, nearest, statOf } from "../../core/files.ts";
-import type { Request } from "../../core/options.ts";
-import { oracleOf } from "../../engine/protocol.ts";
-import { buildSourcesOf } from "../../plan/build-sources.ts";
+import { isFile } from "../../core/files.ts";
+import { said } from "../../core/words.ts";
+import { isListing, stampOfPath } from "../../engine/observing/reads.ts";
+import { partsOf } from "../../engine/protocol.ts";
+import { isBuildProduct } from "../../plan/cache.ts";
+import { newTrace } from "../../plan/compile.ts";
 import type { Discovery } from "../../plan/discover/discover.ts";
-import { changeStampOf, digestFile } from "../../plan/fingerprint.ts";
-import { codeNamedIn, isBuildFile, isNamedAsCode, sourcesOf } from "../../plan/sources.ts";
+import { isCode } from "../../plan/languages.ts";
+import { filesNamedIn } from "../../plan/programs.ts";
+import { treeBelow } from "../../plan/project-tree.ts";
+import { FOLDER, type ReadSet, readSetOf, stateOf, WHOLE_TREE } from "../../plan/read-set.ts";
 import { mayBeBatchFile, type Workload } from "../../plan/workload.ts";
+import { FileTable, sha256In } from "../../record/file-table.ts";
 
-const contentOf = (path: string): string | undefined => attempt(() => digestFile(path));
+/** For each path, what it was. */
+type Known = Map<string, string | undefined>;
 
-const NEAR_DEPTH = 3;
-
-const stamped = (paths: string[]): Map<string, string> => new Map(paths.map((path) => [path, changeStampOf(path)]));
-
-const firstDifference = (before: Map<string, string>, now: Map<string, string>): string | undefined =>
+const firstDifference = (before: Known, now: Known): string | undefined =>
   [...before.keys(), ...now.keys()].find((path) => before.get(path) !== now.get(path));
 
-const stampsOf = (cwd: string, { instances, references }: Discovery): Map<string, string> =>
-  stamped([...instances, ...references.values()].map((path) => resolve(cwd, path)));
+const namesIn = (folder: string): string =>
+  `${attempt(() => readdirSync(folder).filter((name) => !name.startsWith(".")))}`;
 
-function codeBelow(folder: string, depth: number): string[] {
-  return (attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []).flatMap((entry) => {
-    const path = join(folder, entry.name);
-    if (/^(\.|node_modules$)/.test(entry.name)) return [];
-    if (entry.isDirectory()) return depth > 0 ? codeBelow(path, depth - 1) : [];
-    return isNamedAsCode(path) || isBuildFile(path) ? path : [];
-  });
-}
-
-/** What its commands name, whether that is read or written. */
-function dataOf({ plan, variants, request, instances, itemFor }: Workload): string[] {
-  const parts = [...variants.filter(({ revision }) => !revision), oracleOf(plan), plan.checker];
-  const named = parts.flatMap((part) => [
-    ...(part && "command" in part ? part.command.words.slice(1).map((word) => resolve(part.command.cwd, word)) : []),
-    ...(part?.namedFiles ?? []).map(({ path }) => path),
-  ]);
-  const beside = instances.flatMap((_, instance) =>
+function stampsOfInputs(workload: Workload, { instances, references }: Discovery): Known {
+  const { plan, request, itemFor } = workload;
+  const beside = workload.instances.flatMap((_, instance) =>
     (itemFor(instance).companions ?? []).map(({ source }) => `${source}`),
   );
-  const settings = parts.flatMap((part) =>
-    part && "path" in part ? (nearest("tsconfig.json", dirname(part.path)) ?? []) : [],
+  const paths = [...instances, ...references.values(), ...beside, ...said(request.best)].map((path) =>
+    resolve(plan.cwd, path),
   );
-  return [...named, ...settings, ...beside, request.best ?? ""].map((path) => resolve(plan.cwd, path)).filter(isFile);
+  return new Map(paths.map((path) => [path, stampOfPath(path)]));
 }
 
 export class Followed {
-  /** Each with its content as it was read. The stamp only spares reading it again. */
-  private code = new Map<string, { stamp: string; content: string | undefined }>();
-  /** What goes into `--build`, which no plan knows. */
-  private buildFiles: string[] = [];
-  private request: Request | undefined;
+  /** Each with its state as it was read. A change to one of these ends a round. */
+  private files: Known = new Map();
+  /** What this round's planning has read. */
+  private planned: Known = new Map();
+  private listed: string[] = [];
+  /** After a failed build, the names in the folders that it searched, since a new file may mend it. */
+  private folders: Known = new Map();
+  private inputs: Known = new Map();
   private workload: Workload | undefined;
-  private instances = new Map<string, string>();
-  private data = new Map<string, string>();
-  /** Data that has changed during a round. The first time may be an edit, and from then on it is taken for output. */
-  private readonly written = new Set<string>();
-  /** After a failed build, all code that lies near, since a new file may mend it. */
-  private near: Map<string, string> | undefined;
+  private project = process.cwd();
 
   get size(): number {
-    return this.code.size + this.instances.size + this.data.size;
+    return (
+      [...this.files].filter(([path, state]) => sha256In(state) && isWithin(this.project, path)).length +
+      this.inputs.size
+    );
   }
 
   /** Before each round. From now on, only a later change counts. */
   begin(paths: string[]): void {
     const batchFiles = paths.filter((path) => mayBeBatchFile(path) && isFile(path)).map((path) => resolve(path));
-    this.noteCode([...this.code.keys(), ...batchFiles]);
+    this.files = readSetOf([...this.files.keys()]).files;
+    [this.planned, this.listed, this.folders] = [readSetOf(batchFiles).files, [], new Map()];
   }
 
-  /** False where the sources of its `--build` cannot be known. */
-  async noteRequest(request: Request): Promise<boolean> {
-    this.request = request;
-    if (request.build === undefined) return true;
-    this.buildFiles = await buildSourcesOf(request);
-    this.noteCode(this.buildFiles);
-    return this.buildFiles.length > 0;
-  }
+  readonly noteRead = ({ files, listed }: Pick<ReadSet, "files" | "listed">): void => {
+    for (const [path, state] of files) if (state !== FOLDER) this.planned.set(path, state);
+    this.listed.push(...listed);
+  };
 
+  /** What the tasks read before, and the code that their commands name, must be able to end a task that hangs. */
   notePlan(workload: Workload): void {
-    const kept = new Set(this.buildFiles);
-    this.code = new Map([...this.code].filter(([path]) => kept.has(path) || mayBeBatchFile(path)));
-    for (const { path, digest } of workload.sources ?? []) this.code.set(path, { stamp: "", content: digest });
-    [this.workload, this.instances] = [workload, stampsOf(workload.plan.cwd, workload)];
-    this.data = stamped(dataOf(workload));
+    const { plan, variants } = workload;
+    const named = partsOf(plan, variants).flatMap((part) => ("command" in part ? filesNamedIn(part.command) : []));
+    const code = [...this.files.keys(), ...named].filter((path) => isCode(path) && !isBuildProduct(path));
+    // A compiler that finds one file by listing a folder does not rest on the others.
+    const built = [...this.planned].filter(([path]) => !isListing(path) || workload.request.build !== undefined);
+    this.files = new Map([...readSetOf(code).files, ...built]);
+    [this.workload, this.project, this.inputs] = [workload, plan.project, stampsOfInputs(workload, workload)];
   }
 
-  noteEnd(): void {
-    this.near = undefined;
-    for (const [path, stamp] of this.data) {
-      if (this.written.has(path)) this.data.set(path, changeStampOf(path));
-      else if (changeStampOf(path) !== stamp) this.written.add(path);
+  /** A round that was cut short has not shown all that is read, so what was followed stays. */
+  async noteEnd(isFinished: boolean): Promise<void> {
+    const { files, outputs } = this.workload?.recorder.table ?? new FileTable();
+    if (isFinished) this.files = new Map([...this.files].filter(([path]) => this.planned.has(path)));
+    for (const [number, [path, state] = WHOLE_TREE] of files.entries()) {
+      if (outputs.has(number)) this.files.delete(path);
+      else if (path !== WHOLE_TREE[0]) this.files.set(path, state);
     }
+    await this.noteUnobserved();
   }
 
-  /** What broke may be a file that no plan has had yet, or one that is still missing. */
-  async noteFailure(since: number): Promise<void> {
-    const { cwd = ".", solvers = [], problem, checker, oracle, build } = this.request ?? {};
-    const lines = solvers.map((own) => (typeof own === "string" ? own : "cmd" in own ? own.cmd : own.solver));
-    const folders = [cwd, ...solvers.flatMap((own) => (typeof own === "object" && "cwd" in own && own.cwd) || [])];
-    const entries = [
-      ...[...lines, problem ?? ""].map((name) => resolve(cwd, name)).filter(isFile),
-      ...codeNamedIn([...lines, checker, oracle].join(" "), folders),
-    ];
-    const sources = await Promise.all(entries.map((entry) => sourcesOf(entry).catch(() => [])));
-    const fresh = sources.flat().filter((path) => !this.code.has(path));
-    // Without a build, nothing but an edit can have touched a file since the round began.
-    const isUnread = (path: string): boolean => build === undefined && (statOf(path)?.ctimeMs ?? 0) > since;
-    this.noteCode(
-      build === undefined ? fresh : [...this.code.keys(), ...fresh].filter((path) => !this.buildFiles.includes(path)),
+  async noteFailure(): Promise<void> {
+    this.files = new Map([...readSetOf([...this.files.keys()]).files, ...this.planned]);
+    this.folders = new Map(
+      this.listed.filter((path) => isWithin(this.project, path)).map((path) => [path, namesIn(path)]),
     );
-    for (const path of fresh.filter(isUnread)) this.code.set(path, { stamp: "", content: "" });
-    this.data = stamped([...this.data.keys()]);
-    this.near = this.codeNear();
-    const found = attempt(() => this.workload?.discoverAgain());
-    this.instances = found ? stampsOf(cwd, found) : new Map();
+    this.inputs = this.inputsNow();
+    await this.noteUnobserved();
   }
 
+  /** Among the project's own files, which are few. */
   changedCode(): string | undefined {
-    for (const [path, known] of this.code) {
-      const stamp = changeStampOf(path);
-      if (stamp !== known.stamp && contentOf(path) !== known.content) return path;
-      known.stamp = stamp;
-    }
-    return undefined;
+    return this.changedFile((path) => isWithin(this.project, path));
   }
 
   /** This takes as long as finding the instances did. */
   changedData(): string | undefined {
-    const { workload, instances, data, near } = this;
-    const now =
-      (workload && attempt(() => stampsOf(workload.plan.cwd, workload.discoverAgain()))) ?? new Map<string, string>();
     return (
-      firstDifference(instances, now) ??
-      [...data].find(([path, stamp]) => changeStampOf(path) !== stamp)?.[0] ??
-      (near && firstDifference(near, this.codeNear()))
+      firstDifference(this.inputs, this.inputsNow()) ??
+      this.changedFile((path) => !isWithin(this.project, path)) ??
+      [...this.folders].find(([path, names]) => namesIn(path) !== names)?.[0]
     );
   }
 
-  private codeNear(): Map<string, string> {
-    const folders = new Set([...this.code.keys()].map(dirname));
-    return stamped([...folders].flatMap((folder) => codeBelow(folder, NEAR_DEPTH)));
+  /** Then any file counts, as it is now that the tasks have written theirs. */
+  private async noteUnobserved(): Promise<void> {
+    if (this.workload ? this.workload.plan.observer || !this.workload.trees : (await newTrace()).observer) return;
+    const { files, folders } = treeBelow([process.cwd()]);
+    const now = readSetOf([...this.files.keys(), ...files]).files;
+    this.files = new Map([...now, ...[...this.files].filter(([path]) => isCode(path))]);
+    this.folders = new Map(folders.map((path) => [path, namesIn(path)]));
   }
 
-  private noteCode(paths: string[]): void {
-    for (const path of paths) this.code.set(path, { stamp: changeStampOf(path), content: contentOf(path) });
+  private inputsNow(): Known {
+    const { workload } = this;
+    return (workload && attempt(() => stampsOfInputs(workload, workload.discoverAgain()))) ?? new Map();
+  }
+
+  private changedFile(isWanted: (path: string) => boolean): string | undefined {
+    for (const [path, state] of this.files) if (isWanted(path) && stateOf(path) !== state) return path;
+    return undefined;
   }
 }

@@ -3,9 +3,11 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { BuildError, SolvepoolError } from "../../core/errors.ts";
+import { stampOfPath } from "../../engine/observing/reads.ts";
 import { killSupervised } from "../../engine/processes/supervisor.ts";
 import type { RunView } from "../../export/report.ts";
-import { changeStampOf } from "../../plan/fingerprint.ts";
+import { planningListeners } from "../../plan/observer.ts";
+import { fileAt } from "../../plan/read-set.ts";
 import { SCHEDULES } from "../../schedule/index.ts";
 import { type BatchOptions, BrokenOff, executeBatch } from "../batch.ts";
 import { Followed } from "./followed.ts";
@@ -40,23 +42,24 @@ async function firstFound(
 
 async function untilSaved(path: string): Promise<void> {
   const deadline = performance.now() + MISSING_MS;
-  for (let stamp = ""; (stamp !== changeStampOf(path) || !existsSync(path)) && performance.now() < deadline; ) {
-    stamp = changeStampOf(path);
+  for (let stamp = ""; (stamp !== stampOfPath(path) || !existsSync(path)) && performance.now() < deadline; ) {
+    stamp = stampOfPath(path);
     await sleep(STILL_MS);
   }
 }
 
 /** Goes on until the signal fires. A mistake in the command itself ends it at once. */
 export async function watchBatch(options: WatchOptions): Promise<void> {
-  const { signal, onRound, onChange, onNotice } = options;
+  const { signal, onRound, onChange } = options;
   if (options.redis !== undefined)
     throw new SolvepoolError(
       "--watch does not work with --redis: a worker runs only the code that it was started with",
     );
   const followed = new Followed();
+  planningListeners.add(followed.noteRead);
   let { out, resume } = options;
   for (let isFirst = true; !signal.aborted; isFirst = false) {
-    const [round, began] = [new AbortController(), Date.now()];
+    const round = new AbortController();
     const end = (): void => round.abort();
     signal.addEventListener("abort", end);
     const change = (look: () => string | undefined, everyMs: number): Promise<string | undefined> =>
@@ -67,12 +70,10 @@ export async function watchBatch(options: WatchOptions): Promise<void> {
       const run = await executeBatch(SCHEDULES.run, {
         ...{ ...options, out, resume, signal: round.signal, failuresFirst: true },
         async onRequest(request) {
-          if (!(await followed.noteRequest(request)) && isFirst)
-            onNotice?.("git tracks no source here, so --watch follows the program, and not what --build makes it from");
           // A build changes what is followed, and is best left to end. A module may hang while it loads.
           if (request.build || isFirst) return;
           round.signal.addEventListener("abort", killSupervised);
-          codeChange = change(() => followed.changedCode(), LOOK_MS.code);
+          codeChange ??= change(() => followed.changedCode(), LOOK_MS.code);
         },
         onPlanned(workload) {
           options.onPlanned?.(workload);
@@ -82,7 +83,7 @@ export async function watchBatch(options: WatchOptions): Promise<void> {
         },
       });
       [out, resume] = [run.report.out, true];
-      followed.noteEnd();
+      await followed.noteEnd(run.report.finished);
       if (run.report.finished || signal.aborted) onRound(run, followed.size);
     } catch (error) {
       if (!(error instanceof (isFirst ? BuildError : SolvepoolError))) {
@@ -91,7 +92,7 @@ export async function watchBatch(options: WatchOptions): Promise<void> {
       }
       if (error instanceof BrokenOff) [out, resume] = [error.folder, true];
       const wasCutShort = round.signal.aborted;
-      await followed.noteFailure(began);
+      await followed.noteFailure();
       if (!wasCutShort) onRound(error, followed.size);
     }
     codeChange ??= change(() => followed.changedCode(), LOOK_MS.code);
@@ -100,6 +101,6 @@ export async function watchBatch(options: WatchOptions): Promise<void> {
     const path = changes[0] ?? changes[1];
     if (path === undefined) return;
     await untilSaved(path);
-    onChange(path);
+    onChange(fileAt(path));
   }
 }

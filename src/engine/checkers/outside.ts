@@ -8,6 +8,7 @@ import { acceptedWith, type Judgement, SCORE, withScore, wrongAnswer } from "../
 import { quotedLine } from "../../core/words.ts";
 import { crashed, judgeLimits } from "../failures.ts";
 import { LAST_WORDS_BYTES } from "../logs.ts";
+import { NO_REFERENCE_FILE } from "../observing/reads.ts";
 import type { Checker, CheckerOutput } from "../parts.ts";
 import { failureOfRun, PROGRAM_QUEUE, readStream, runnerFor, stdoutAsLog, withinLimits } from "../processes/execute.ts";
 import type { Exit } from "../processes/launch.ts";
@@ -120,6 +121,11 @@ function judgementOf(
   );
 }
 
+const withoutReference = (need: string): CheckerOutput =>
+  ownFailure(
+    `it ${need} the reference answer, and there is none; add one or an --oracle, or give --no-reference if the checker makes no use of it`,
+  );
+
 export function outsideChecker(spec: CheckerSpec, plan: Plan): Checker {
   const rules: Protocol = PROTOCOLS[spec.protocol];
   const moved = rules.hasOwnFolder || spec.privateDir ? relocated(spec.command) : undefined;
@@ -133,10 +139,12 @@ export function outsideChecker(spec: CheckerSpec, plan: Plan): Checker {
     queue: PROGRAM_QUEUE,
     check: ({ input }, answer, { reference, testGroup, limits: solversLimits }) =>
       Workspace.during(async (workspace): Promise<CheckerOutput> => {
+        const lacksReference = !reference && operands.includes("reference") && !spec.ignoresReference;
+        if (lacksReference && !plan.observer) return withoutReference("may need");
         const given = {
           input: workspace.file("checked.in", input),
           output: workspace.file("checked.out", answer),
-          reference: workspace.file("checked.ans", reference ?? new Uint8Array(0)),
+          reference: workspace.file(lacksReference ? NO_REFERENCE_FILE : "checked.ans", reference ?? new Uint8Array(0)),
           feedback: operands.includes("feedback") ? `${workspace.folder("feedback")}/` : "",
           flags: kattisFlags ? flagsOfGroup(kattisFlags, testGroup) : [],
         };
@@ -152,8 +160,10 @@ export function outsideChecker(spec: CheckerSpec, plan: Plan): Checker {
           logSpill: rules.scores === "printed" ? workspace.path("stderr") : undefined,
           words: [...words, ...operands.flatMap((operand) => given[operand])],
         })) as Exit;
+        const { reads } = exit;
+        if (reads?.needsReference) return { ...withoutReference("opens"), reads };
         const failure = failureOfRun(exit, limits, true, command);
-        if (failure) return { failure };
+        if (failure) return { failure, reads };
 
         const judged = judgementOf(
           exit,
@@ -162,11 +172,10 @@ export function outsideChecker(spec: CheckerSpec, plan: Plan): Checker {
           plan.scoring ?? {},
           scoredGroups.has(testGroup ?? "secret"),
         );
-        if (!("failure" in judged)) return { ...judged, checkMs: exit.wallMs };
+        if (!("failure" in judged)) return { ...judged, checkMs: exit.wallMs, reads };
         const missesFile = moved && /no such file|not found/i.test(toText(exit.stderr));
-        return missesFile
-          ? ownFailure(`${judged.failure.detail}; it runs in an empty folder, so name its files in its command`)
-          : judged;
+        const hint = "it runs in an empty folder, so name its files in its command";
+        return { ...(missesFile ? ownFailure(`${judged.failure.detail}; ${hint}`) : judged), reads };
       }),
     close: () => runner.close(),
   };

@@ -19,13 +19,15 @@ import {
 } from "../failures.ts";
 import type { Overrun } from "../items.ts";
 import { cutLog, lastWords, readLog } from "../logs.ts";
+import { ObservedProcess } from "../observing/observed.ts";
+import type { Reads } from "../observing/reads.ts";
 import { moduleHostArguments } from "../package-files.ts";
 import { RAISE_STACK } from "../processes/launch.ts";
 import { CHANNEL_FD, openNamelessFile, REPLIES_FD, Replies } from "../processes/mailbox.ts";
 import { bytesOf, cpuMsOf, descendantsOf, residentBytes, threadsOf } from "../processes/proc.ts";
 import { HAS_PROCESS_GROUPS, killGroup, scratchPath, startSupervised } from "../processes/supervisor.ts";
 import { CLOCK_OFFSET_MS, coresWanted, LOOK_MS, Watch } from "../processes/watch.ts";
-import type { ModuleSource } from "../protocol.ts";
+import type { ModuleSource, Plan } from "../protocol.ts";
 import { type Frame, Framing, frameLength, takeFrom } from "./frames.ts";
 import { isLongTask, type Operation, type ReplyHead, type RequestHead } from "./messages.ts";
 
@@ -50,6 +52,8 @@ export interface Exchange extends ReplyHead {
   cores?: number;
   /** Whether no other call has used the host. */
   fresh: boolean;
+  /** All that the host has read since it began, since a module may keep any of it. */
+  reads?: Reads;
 }
 
 /** For the bytes to travel; the module's own time is measured inside the host. */
@@ -76,6 +80,7 @@ export class HostProcess {
   /** When its first pending call began, or else its last one ended. */
   busyAt = 0;
   private readonly child: ChildProcess;
+  private readonly observed: ObservedProcess | undefined;
   private readonly channel: Socket | undefined;
   private readonly replies = new Replies(frameLength);
   /** Its stdout and stderr. */
@@ -92,11 +97,13 @@ export class HostProcess {
   private baseline: number | undefined;
 
   /** Its first call must be `load`. */
-  constructor(source: ModuleSource, plansCwd: string, memoryBytes: number) {
-    const [cwd, env] = [source.cwd ?? plansCwd, source.env && { ...process.env, ...source.env }];
+  constructor(source: ModuleSource, plan: Pick<Plan, "cwd" | "observer">, memoryBytes: number) {
+    const [cwd, env] = [source.cwd ?? plan.cwd, source.env && { ...process.env, ...source.env }];
     const output = source.inspect ? STDERR_FD : this.log;
     const stdio = ["ignore" as const, output, output, "pipe" as const, this.replies.file, this.log];
-    this.child = startSupervised(hostWords(memoryBytes), { cwd, env, stdio }, () => this.stop());
+    const words = hostWords(memoryBytes);
+    this.observed = plan.observer && new ObservedProcess(plan.observer, words, { cwd, env, stdio });
+    this.child = this.observed?.child ?? startSupervised(words, { cwd, env, stdio });
     this.channel = this.child.stdio?.[CHANNEL_FD] as Socket | undefined;
     this.channel?.on("data", (data) => this.hear(toText(data).trim())).on("error", () => {});
     this.child.on("error", (error) => this.breakOff(`cannot start Node: ${causeOf(error)}`));
@@ -127,7 +134,14 @@ export class HostProcess {
     this.channel?.destroy();
     this.replies.close();
     closeSync(this.log);
+    this.observed?.close();
     for (const call of this.pending.splice(0)) call.settle();
+  }
+
+  /** The host, and then all that it has started. */
+  private processes(): number[] {
+    const { pid = 0 } = this.child;
+    return this.observed ? descendantsOf(pid) : [pid, ...descendantsOf(pid)];
   }
 
   private flush(): void {
@@ -153,7 +167,7 @@ export class HostProcess {
     if (!this.alive) return;
     const log = knownLog ?? readLog(this.log, fstatSync(this.log).size);
     const [guilty, fresh] = [this.pending.shift(), this.answered <= 1];
-    const others = this.pending.splice(0);
+    const [others, reads] = [this.pending.splice(0), this.observed?.reads];
     this.stop();
     guilty?.settle({
       failure: failureFor(log),
@@ -161,6 +175,7 @@ export class HostProcess {
       log,
       isCut: true,
       fresh,
+      reads,
       cores: this.watch && coresWanted(this.watch),
     });
     for (const call of others) call.settle();
@@ -188,8 +203,7 @@ export class HostProcess {
       return;
     }
     const { limits, blobs, hasSecondTry } = call;
-    const { pid = 0 } = this.child;
-    const descendants = descendantsOf(pid);
+    const [pid = 0, ...descendants] = this.processes();
     const threads = [pid, ...descendants].flatMap(threadsOf);
     const first = this.watch === undefined;
     this.watch ??= new Watch(this.busyAt, threads);
@@ -213,8 +227,9 @@ export class HostProcess {
 
   private readReplies(): void {
     const replies = this.alive ? this.replies.read() : [];
+    const reads = replies.length > 0 ? this.observed?.reads : undefined;
     try {
-      for (const reply of replies) if (this.alive) this.take(this.framing.decode(takeFrom(reply)));
+      for (const reply of replies) if (this.alive) this.take(this.framing.decode(takeFrom(reply)), reads);
     } catch {
       this.fail(() => misused(REPLIES_FD));
     }
@@ -222,7 +237,7 @@ export class HostProcess {
     if (this.alive && this.pending.length === 0) this.replies.tidy();
   }
 
-  private take({ head, times, blobs }: Frame): void {
+  private take({ head, times, blobs }: Frame, reads: Reads | undefined): void {
     const { reply, failure, trace, logged = 0 } = head as ReplyHead;
     const { limits, operation, settle } = this.pending[0];
     const log = logged > 0 ? blobs.pop() : undefined;
@@ -232,7 +247,7 @@ export class HostProcess {
       return;
     }
     // From now on, memory beyond what Node and the loaded module take counts against the limit.
-    if (operation === "load") this.baseline = bytesOf([this.child.pid ?? 0], "VmHWM");
+    if (operation === "load") this.baseline = bytesOf(this.processes().slice(0, 1), "VmHWM");
     const { request } = this.pending.shift() as Call;
     const endsAfter = operation === "solve" && isLongTask(request, times[0]);
     this.watch = undefined;
@@ -247,6 +262,7 @@ export class HostProcess {
       log: whole,
       isCut: (log?.length ?? 0) !== logged,
       fresh: ++this.answered <= 2,
+      reads,
     });
     if (endsAfter) this.stop();
   }

@@ -1,8 +1,10 @@
 // A user's module in a long-lived child process, which is replaced whenever it dies or has to be stopped.
+
 import type { Limits } from "../../core/options.ts";
 import { type Failure, judgeLimits } from "../failures.ts";
+import type { Reads } from "../observing/reads.ts";
 import type { Queue, SolveContext } from "../parts.ts";
-import { MOST_MODULES, type ModuleSource } from "../protocol.ts";
+import { MOST_MODULES, type ModuleSource, type Plan } from "../protocol.ts";
 import { isTooLate } from "../turns.ts";
 import { type Call, type Exchange, HostProcess } from "./host-process.ts";
 import type { Operation, Operations, ProblemOutline, Role } from "./messages.ts";
@@ -33,11 +35,13 @@ export class ModuleProcess implements Queue {
   private running: { host: HostProcess; memoryBytes: number; loaded: boolean } | undefined;
   /** The calls that wait for a host to load. */
   private waiting: Call[] = [];
+  /** What the host that answered last had read by then. */
+  reads: Reads | undefined;
 
   constructor(
     private readonly source: ModuleSource,
     private readonly role: Role,
-    private readonly cwd: string,
+    private readonly plan: Pick<Plan, "cwd" | "observer">,
   ) {
     this.depth = role === "solver" ? 128 : 8;
   }
@@ -48,7 +52,7 @@ export class ModuleProcess implements Queue {
 
   /** Loading is timed and limited apart from any task. */
   async load(limits: Limits): Promise<ProblemOutline | Failure> {
-    const host = new HostProcess(this.source, this.cwd, limits.memoryBytes);
+    const host = new HostProcess(this.source, this.plan, limits.memoryBytes);
     makeRoomFor(host);
     const running = { host, memoryBytes: limits.memoryBytes, loaded: false };
     const before = this.running;
@@ -61,6 +65,7 @@ export class ModuleProcess implements Queue {
       }),
     );
     running.loaded = true;
+    this.reads = exchange?.reads;
     if (exchange?.reply) return (exchange.reply as { outline: ProblemOutline }).outline;
     host.stop();
     return {
@@ -77,6 +82,7 @@ export class ModuleProcess implements Queue {
   ): Promise<Response<Name>> {
     return new Promise((resolve, reject) => {
       const settle = (exchange?: Exchange): void => {
+        this.reads = exchange?.reads ?? this.reads;
         if (!exchange) this.send(call);
         // What earlier tasks left behind must not fail this one.
         else if (exchange.failure?.kind === "memory" && !exchange.fresh) this.send({ ...call, startBy: undefined });
@@ -106,7 +112,8 @@ export class ModuleProcess implements Queue {
       const loaded = await this.load(limits);
       const calls = this.waiting.splice(0);
       // It loaded before the run began, so a failure now is one more fault of the module.
-      if ("detail" in loaded) calls.shift()?.settle({ failure: { ...loaded, kind: "crash" }, blobs: [], fresh: true });
+      if ("detail" in loaded)
+        calls.shift()?.settle({ failure: { ...loaded, kind: "crash" }, blobs: [], fresh: true, reads: this.reads });
       for (const call of calls) this.send(call);
     } catch (error) {
       for (const { reject } of this.waiting.splice(0)) reject(error);

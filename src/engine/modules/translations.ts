@@ -2,7 +2,7 @@
 // that needs a file translates it, so the others start as quickly as for plain JavaScript. They go one by one: a bundle
 // would turn their constants into variables, and Node's loader hooks would add a thread to every process.
 
-import { existsSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { createRequire, isBuiltin } from "node:module";
 import { basename, dirname, extname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -10,6 +10,7 @@ import { parse, type StaticImport } from "es-module-lexer/js";
 import { attempt, SolvepoolError } from "../../core/errors.ts";
 import { isFile, makeFolder } from "../../core/files.ts";
 import { deriveSeed } from "../../core/random.ts";
+import { SOURCE_LINK } from "../observing/reads.ts";
 import { packageFile } from "../package-files.ts";
 import { isEsModule, isEsModuleByName, isForNodeAlone, isUsers, loadsAsItIs, TYPESCRIPT } from "./file-kinds.ts";
 import { forCommonJs, forTypes, namesIn } from "./stand-ins.ts";
@@ -41,11 +42,12 @@ export class Translations {
   }
 
   commonJs(path: string): string {
-    return this.kept(["cjs", path], () => {
+    const translate = (): string => {
       const text = asCommonJs(path);
       this.prepareCalled(text, path);
       return text;
-    });
+    };
+    return this.kept(["cjs", path], translate, path);
   }
 
   loadsAsItIs(path: string): boolean {
@@ -81,7 +83,7 @@ export class Translations {
     const text = this.esModule(path);
     if (text === undefined) return { path };
     const file = this.fileFor(["esm", path], `-${basename(path).slice(-50)}.mjs`);
-    if (!linked.has(path)) this.write(file, this.linkAll(text, path, linked.add(path)));
+    if (!linked.has(path)) this.write(file, this.linkAll(text, path, linked.add(path)), path);
     return { url: pathToFileURL(file).href + query };
   }
 
@@ -170,17 +172,18 @@ export class Translations {
     return join(this.folder, halves.join("") + ending);
   }
 
-  private kept(key: string[], make: () => string): string {
-    const file = this.fileFor(key);
+  private kept(key: string[], make: () => string, source?: string): string {
+    const file = this.fileFor(key, source && ".js");
     if (existsSync(file)) return readFileSync(file, "utf8");
     const text = make();
-    this.write(file, text);
+    this.write(file, text, source);
     return text;
   }
 
   /** Whole or not at all, while another host may be doing the same. */
-  private write(file: string, text: string): void {
+  private write(file: string, text: string, source?: string): void {
     makeFolder(this.folder);
+    if (source) attempt(() => symlinkSync(source, file + SOURCE_LINK));
     writeFileSync(`${file}.${process.pid}`, text);
     renameSync(`${file}.${process.pid}`, file);
   }

@@ -1,16 +1,17 @@
 // A user's problem module, reached through the child process that hosts it.
+
 import { SolvepoolError } from "../../core/errors.ts";
 import { limitsOf } from "../../core/options.ts";
 import { tokenChecker } from "../checkers/tokens.ts";
 import { type Failure, judgeLimits } from "../failures.ts";
 import { ModuleProcess } from "../modules/module-process.ts";
 import type { Checker, ProblemParts } from "../parts.ts";
-import type { ProblemSpec } from "../protocol.ts";
+import type { Plan, ProblemSpec } from "../protocol.ts";
 import { hostedSolver } from "../solvers/module.ts";
 
-export function moduleParts(spec: ProblemSpec & { kind: "module" }, cwd: string): ProblemParts {
+export function moduleParts(spec: ProblemSpec & { kind: "module" }, plan: Plan): ProblemParts {
   const { id, path, hasChecker, needsReference } = spec;
-  const host = new ModuleProcess(spec, "problem", cwd);
+  const host = new ModuleProcess(spec, "problem", plan);
   const checker: Checker = {
     reference: needsReference ? "optional" : "unused",
     queue: host,
@@ -43,6 +44,7 @@ export function moduleParts(spec: ProblemSpec & { kind: "module" }, cwd: string)
         yield blobs[0];
       }
     },
+    reads: () => host.reads,
     close: () => host.stop(),
   };
 }

@@ -17,11 +17,13 @@ import { Launcher } from "./launcher.ts";
 
 export const PROGRAM_QUEUE: Queue = { depth: 16 };
 
-const runners = new Map<string | undefined, Runner>();
+const runners = new Map<string, Runner>();
 
 /** The same for all of a thread's programs, which therefore run one after the other. */
-export function runnerFor({ launcher }: Plan): Runner {
-  return getOrAdd(runners, launcher, () => (launcher ? new Launcher(launcher) : new DirectRunner()));
+export function runnerFor({ launcher, observer }: Plan): Runner {
+  return getOrAdd(runners, `${launcher} ${observer?.claims}`, () =>
+    launcher ? new Launcher(launcher, observer) : new DirectRunner(),
+  );
 }
 
 /** What a runtime takes besides the program's heap. */

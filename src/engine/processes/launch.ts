@@ -1,9 +1,11 @@
 // A program's run, as it is asked for and as it ended. launcher.ts and direct.ts each carry one out.
+
 import { totalmem } from "node:os";
 import { causeOf, SolvepoolError } from "../../core/errors.ts";
 import type { Limits } from "../../core/options.ts";
 import { MIB } from "../../core/units.ts";
 import { type LimitKind, logLimit } from "../failures.ts";
+import type { Reads } from "../observing/reads.ts";
 import type { Command } from "../protocol.ts";
 
 export interface Launch extends Command {
@@ -46,6 +48,8 @@ export interface Exit {
   stderr: Uint8Array;
   /** Where it was cut, and all of it was asked for. */
   wholeStderr?: Stream;
+  /** Missing where it was not observed. */
+  reads?: Reads;
 }
 
 export interface Runner {

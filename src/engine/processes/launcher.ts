@@ -1,4 +1,5 @@
 // Runs programs through workers/launcher, which starts the next one without waiting for this thread.
+
 import type { ChildProcess } from "node:child_process";
 import type { Socket } from "node:net";
 import { constants, devNull } from "node:os";
@@ -6,6 +7,8 @@ import { getSystemErrorName } from "node:util";
 import { causeOf, SolvepoolError } from "../../core/errors.ts";
 import { logLimit } from "../failures.ts";
 import { cutLog } from "../logs.ts";
+import { observerWords, readsOfTask } from "../observing/observed.ts";
+import type { Observer } from "../protocol.ts";
 import { cannotStart, type Exit, type Launch, type Runner, stackBytesFor, stdoutLimit } from "./launch.ts";
 import { CHANNEL_FD, Replies } from "./mailbox.ts";
 import { membersOfSession } from "./proc.ts";
@@ -24,7 +27,7 @@ const OUTCOMES = [
   "not started",
   "not kept",
 ] as const;
-const REPLY_FIELDS = 17;
+const REPLY_FIELDS = 18;
 const REPLY_BYTES = 8 * REPLY_FIELDS;
 
 function encodeRequest(launch: Launch): Buffer {
@@ -64,7 +67,7 @@ const fieldBytes = new Uint8Array(fields.buffer);
 function replyLength(bytes: Buffer, start: number, end: number): number {
   if (end - start < REPLY_BYTES) return Number.POSITIVE_INFINITY;
   bytes.copy(fieldBytes, 0, start, start + REPLY_BYTES);
-  return REPLY_BYTES + fields[REPLY_FIELDS - 2] + fields[REPLY_FIELDS - 1];
+  return REPLY_BYTES + fields[REPLY_FIELDS - 3] + fields[REPLY_FIELDS - 2] + fields[REPLY_FIELDS - 1];
 }
 
 function systemError(errno: number): Error {
@@ -76,11 +79,13 @@ function signalName(number: number): string {
   return Object.entries(constants.signals).find(([, value]) => value === number)?.[0] ?? `signal ${number}`;
 }
 
-function decodeReply(reply: Buffer, { words, spill, logSpill }: Launch): Exit | undefined {
+function decodeReply(reply: Buffer, { words, cwd, spill, logSpill }: Launch, observer?: Observer): Exit | undefined {
   reply.copy(fieldBytes);
   const outcome = OUTCOMES[fields[0]];
   const [errno, signal, stdoutBytes, stdoutEnd] = [fields[1], fields[3], fields[11], REPLY_BYTES + fields[15]];
+  const stderrEnd = stdoutEnd + fields[16];
   if (outcome === "declined") return undefined;
+  const reads = observer && readsOfTask(reply.toString("utf8", stderrEnd), observer, cwd);
   if (outcome === "not started") throw cannotStart(words[0], systemError(errno));
   if (outcome === "not kept") throw cannotKeep(errno);
   return {
@@ -97,7 +102,8 @@ function decodeReply(reply: Buffer, { words, spill, logSpill }: Launch): Exit | 
     stackBytes: fields[9],
     heapBytes: fields[10],
     stdout: fields[15] === stdoutBytes ? reply.subarray(REPLY_BYTES, stdoutEnd) : { spill, size: stdoutBytes },
-    stderr: cutLog(reply.subarray(stdoutEnd), fields[12]),
+    stderr: cutLog(reply.subarray(stdoutEnd, stderrEnd), fields[12]),
+    reads,
     wholeStderr: logSpill && fields[12] > fields[16] ? { spill: logSpill, size: fields[12] } : undefined,
   };
 }
@@ -117,7 +123,10 @@ export class Launcher implements Runner {
   private unsent: Buffer[] = [];
   private running: { socket: Socket; replies: Replies } | undefined;
 
-  constructor(private readonly path: string) {}
+  constructor(
+    private readonly path: string,
+    private readonly observer?: Observer,
+  ) {}
 
   run(launch: Launch): Promise<Exit | undefined> {
     return new Promise((resolve, reject) => {
@@ -144,7 +153,9 @@ export class Launcher implements Runner {
   private start(): { socket: Socket; replies: Replies } {
     const replies = new Replies(replyLength);
     const stdio = ["ignore", "ignore", "ignore", "pipe", replies.file] as const;
-    const child = startChild([this.path], { stdio: [...stdio] }, () => this.close());
+    const child = startChild(this.observer ? observerWords(this.observer) : [this.path], { stdio: [...stdio] }, () =>
+      this.close(),
+    );
     child.on("error", (error) => this.close(cannotStart(this.path, error)));
     const socket = child.stdio?.[CHANNEL_FD] as Socket | undefined;
     if (!socket) throw cannotStart(this.path, { code: "EMFILE" });
@@ -181,7 +192,7 @@ export class Launcher implements Runner {
     for (const reply of this.running?.replies.read() ?? []) {
       const { launch, resolve, reject } = this.pending.shift() as Pending;
       try {
-        resolve(decodeReply(reply, launch));
+        resolve(decodeReply(reply, launch, this.observer));
       } catch (error) {
         reject(error);
       }

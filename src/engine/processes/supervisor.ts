@@ -3,7 +3,7 @@
 // named to it and removes the thread's scratch folder.
 
 import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
-import { mkdtempSync } from "node:fs";
+import { mkdtempSync, realpathSync } from "node:fs";
 import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -45,7 +45,9 @@ export function startChild([program, ...operands]: string[], options: SpawnOptio
 
 function start(): NonNullable<typeof running> {
   requireOpen();
-  const scratch = tryTo(`create a folder in ${tmpdir()}`, () => mkdtempSync(join(tmpdir(), "solvepool-")));
+  const scratch = tryTo(`create a folder in ${tmpdir()}`, () =>
+    realpathSync(mkdtempSync(join(tmpdir(), "solvepool-"))),
+  );
   if (!HAS_PROCESS_GROUPS) return { scratch };
   const words = ["/bin/sh", "-c", SCRIPT, "solvepool-supervisor", scratch];
   const shell = startChild(words, { stdio: ["pipe", "ignore", "ignore"] }, () => shell.stdin?.end());
@@ -59,11 +61,15 @@ function announce(): void {
   running?.shell?.stdin?.write(`${[...groups].join(" ")}\n`);
 }
 
-/** For any other child. `killGroup` ends it, unless it needs more than that. */
-export function startSupervised(words: string[], options: SpawnOptions, end?: () => void): ChildProcess {
+/** The signals at which some children end all that they have started, and then themselves. */
+const ownEndings = new WeakMap<ChildProcess, NodeJS.Signals>();
+
+/** For any other child, which `killGroup` ends. */
+export function startSupervised(words: string[], options: SpawnOptions, ending?: NodeJS.Signals): ChildProcess {
   running ??= start();
-  const child = startChild(words, options, end ?? (() => killGroup(child)));
+  const child = startChild(words, options, () => killGroup(child));
   if (child.pid !== undefined) groups.add(child.pid);
+  if (ending) ownEndings.set(child, ending);
   announce();
   return child;
 }
@@ -74,9 +80,13 @@ export function signalAll(targets: number[], signal: NodeJS.Signals): void {
 }
 
 /** Kills a supervised child with all its descendants. */
-export function killGroup({ pid }: ChildProcess): void {
+export function killGroup(child: ChildProcess): void {
+  const { pid } = child;
   if (pid === undefined || !groups.delete(pid)) return;
-  signalAll([HAS_PROCESS_GROUPS ? -pid : pid, ...descendantsOf(pid)], "SIGKILL");
+  // Such a child reaps its descendants, which in a container nobody else may do.
+  const ending = children.has(child) && ownEndings.get(child);
+  signalAll([...(ending ? [] : [HAS_PROCESS_GROUPS ? -pid : pid]), ...descendantsOf(pid)], "SIGKILL");
+  if (ending) signalAll([pid], ending);
   announce();
 }
 

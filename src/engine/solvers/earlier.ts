@@ -15,7 +15,7 @@ function read(path: string | undefined): Uint8Array | undefined {
   throw new SolvepoolError(`${path}: ${content.refusal}`);
 }
 
-const OF_THE_VERDICT = ["referenceMissing", "oracleMs", "oracleKept", "answerDigest", "varies"] as const;
+const OF_THE_VERDICT = ["oracleMs", "oracleKept", "answerDigest", "varies"] as const;
 
 function only<T extends object>(all: T | undefined, names: (keyof T)[]): T | undefined {
   const entries = names.flatMap((name) => (all?.[name] === undefined ? [] : [[name, all[name]]]));
@@ -83,6 +83,7 @@ export function withFilesOf({ result: before, stands }: Earlier, result: Result)
     "keepsState",
     ...(stands ? OF_THE_VERDICT : []),
   ]);
-  const notes = { ...result.notes, ...kept };
+  const read = only(before.notes?.read, stands ? ["solver", "checker", "problem"] : ["solver"]);
+  const notes = { ...result.notes, ...kept, ...(read && { read }) };
   return { ...result, answered: before.answered, notes: Object.keys(notes).length > 0 ? notes : undefined };
 }

@@ -25,7 +25,8 @@ export function hostedSolver(host: ModuleProcess, choice: Choice = {}): Solver {
         request = { ...choice, calls, isRepeat, outputBytes: limits.outputBytes };
       return host
         .call("solve", request, [input], context)
-        .then(({ reply, failure, times, blobs, log, isCut, cores, fresh }) => ({
+        .then(({ reply, failure, times, blobs, log, isCut, cores, fresh, reads }) => ({
+          reads,
           answers: blobs,
           failure: reply?.tooLong ? limitExceeded("output", limits) : failure,
           solveMs: reply && times?.[0],
@@ -66,7 +67,7 @@ async function warmUp(solver: Solver, instance: Instance, { limits }: SolveConte
 export function moduleSolver(spec: SolverSpec & { kind: "module" }, plan: Plan): Solver {
   const { path, translations, member, params } = spec;
   const stateCheck = getOrAdd(stateChecks, `${translations} ${path} ${member}`, () => new StateCheck());
-  const newHost = (): ModuleProcess => new ModuleProcess(spec, member === undefined ? "solver" : "problem", plan.cwd);
+  const newHost = (): ModuleProcess => new ModuleProcess(spec, member === undefined ? "solver" : "problem", plan);
   const solverIn = (host: ModuleProcess, seed: number | undefined): Solver =>
     hostedSolver(host, {
       ...{ member, wholeLog: readsOutput(plan, spec), needsUsage: plan.needed !== undefined },

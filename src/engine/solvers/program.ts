@@ -107,14 +107,24 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
         const launch = launchOf(input, context, workspace);
         const exit = await runner.run(launch);
         if (!exit) return { answers: [], declined: true };
-        const { wallMs: solveMs, waitedMs, cpuMs, peakBytes, stderr } = exit;
+        const { wallMs: solveMs, waitedMs, cpuMs, peakBytes, stderr, reads } = exit;
         const metrics = cpuMs === undefined ? undefined : { cpu_ms: cpuMs, peak_kb: Math.round(peakBytes / 1024) };
         const answer = answerOf(exit, launch, context);
         const [answers, failure] = answer instanceof Uint8Array ? [[answer]] : [[], answer];
         const answeredOnStdout = !failure && outputFile === undefined;
         const logs = { stderr, stdout: answeredOnStdout ? undefined : stdoutAsLog(exit) };
         const isCutOff = answeredOnStdout && exit.toldToStop && !exit.wroteWhenTold && endedBy(exit, "SIGTERM");
-        const output = { answers, failure, solveMs, waitedMs, metrics, logs, isCutOff, cores: coresWanted(exit) };
+        const output = {
+          answers,
+          failure,
+          solveMs,
+          waitedMs,
+          metrics,
+          logs,
+          isCutOff,
+          reads,
+          cores: coresWanted(exit),
+        };
         if (!isRead) return output;
         // Now, since the next task gets the workspace.
         const log = readStream(exit.wholeStderr ?? stderr);

@@ -4,6 +4,7 @@ import { archiveSuffixOf, innerName } from "../../core/archives.ts";
 import type { ReusedBuffer } from "../../core/bytes.ts";
 import { checksumOf } from "../../core/digest.ts";
 import { SolvepoolError } from "../../core/errors.ts";
+import { statOf } from "../../core/files.ts";
 import type { Content, Item, Recipe } from "../items.ts";
 import type { ProblemParts, SolveContext } from "../parts.ts";
 import type { Plan } from "../protocol.ts";
@@ -58,12 +59,20 @@ export function readCompanions(
   });
 }
 
-/** Whether the file is what it was at that stamp. A digest knows a copy, and an edit that kept the file's time. */
-export function isUnchanged(path: string, plan: Reading, stamp: string, digest: number | undefined): boolean {
-  const now = stampOfFileAt(below(plan.cwd, path));
-  const isPacked = plan.decompress && archiveSuffixOf(path);
+/** What a result knows of a file. It was read after `since`, by `Date.now()`. */
+export interface KnownFile {
+  stamp: string;
+  digest: number | undefined;
+  since?: number;
+}
+
+/** A digest knows a copy. An edit that kept the file's size and time shows in the time of its last change. */
+export function isUnchanged(path: string, plan: Reading, { stamp, digest, since }: KnownFile): boolean {
+  const whole = below(plan.cwd, path);
+  const now = stampOfFileAt(whole);
+  const isUntouched = now === stamp && (since === undefined || Math.floor(statOf(whole)?.ctimeMs ?? 0) <= since);
   // Unpacking may take longer than the task did.
-  if (digest === undefined || (isPacked && now === stamp)) return now === stamp;
+  if (digest === undefined || (isUntouched && plan.decompress && archiveSuffixOf(path))) return isUntouched;
   const { bytes } = readFile(path, undefined, plan);
   return bytes !== undefined && now.split(":")[0] === stamp.split(":")[0] && checksumOf(bytes) === digest;
 }

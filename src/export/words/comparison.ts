@@ -1,9 +1,10 @@
 // Two runs side by side, with the words for what differs and for what a gate finds.
 
-import { hasOtherAnswers, judgeOf } from "../../analysis/changes.ts";
+import { hasOtherAnswers } from "../../analysis/changes.ts";
 import type { Differences } from "../../analysis/compare.ts";
 import { findDisagreements } from "../../analysis/disagreements.ts";
 import { type Gates, gated } from "../../analysis/gates.ts";
+import { haveSameJudge } from "../../analysis/judges.ts";
 import type { NamedResult } from "../../analysis/pairing.ts";
 import { starvedTasksIn } from "../../analysis/waits.ts";
 import { isGivenUp } from "../../core/verdict.ts";
@@ -33,7 +34,6 @@ function settingsOf({ start, plan, end }: RunRecord): Record<string, string> {
     commands: start.command,
     jobs: String(start.jobs ?? "remote"),
     limits: JSON.stringify(plan.limits),
-    checkers: plan.checker?.fingerprint ?? "the problem's own",
     objectives: objective && !objective.ifScored ? `${objective.direction} ${objective.name}` : "the problem's own",
   };
 }
@@ -44,6 +44,7 @@ function warningsOf({ old, current, changes, changed, unverified }: Differences)
     ...Object.keys(before).map(
       (name) => before[name] !== after[name] && `the ${name} differ: ${before[name]}, then ${after[name]}`,
     ),
+    !haveSameJudge(old, current) && "the checkers differ",
     ...Object.entries({ old, new: current }).flatMap(([name, run]) => [
       !run.finished && `the ${name} run is unfinished`,
       ...damageWarnings(run, `the ${name} run's`),
@@ -115,7 +116,7 @@ export function comparisonReportOf(differences: Differences, gates?: Gates): Gat
       obstacle,
     );
   // Another checker may explain any difference, a worse verdict too.
-  if (gates && judgeOf(old.plan) !== judgeOf(current.plan))
+  if (gates && !haveSameJudge(old, current))
     outcome = { regressions: [], undecided: FLAWS["checkers differ"].join("; ") };
   const scored = changes.flatMap(({ solver, lostValues, objective }) =>
     objective ? { solver, lostValues, objective } : [],

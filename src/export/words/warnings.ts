@@ -13,11 +13,6 @@ import { valueWarnings } from "./value-warnings.ts";
 
 const EXAMPLES = 3;
 
-const REFERENCE_MISSING = "the checker got no reference answer; if it reads one, its verdict means nothing";
-
-/** Of a single task. */
-export const referenceWarnings = ({ notes }: Result): string[] => said(notes?.referenceMissing && REFERENCE_MISSING);
-
 export function damageWarnings({ damage }: RunRecord, whose = "the"): string[] {
   return said(damage && `${whose} journal is damaged: ${damage}, so results may be missing; --resume mends that`);
 }
@@ -35,19 +30,13 @@ export function stateWarning(
 }
 
 function ofResults({ record, observations }: Analysis): string[] {
-  const { badReferences, withoutReference, edited, starved, objections, cores } = observations;
+  const { badReferences, starved, objections, cores } = observations;
   const starvedTasks = starvedTasksIn(record);
   const some = (instances: Iterable<number>, count = 1): string =>
     listed([...instances].slice(0, count).map((instance) => record.instances[instance]));
   return said(
     badReferences.size > 0 &&
       `the checker rejects ${counted(badReferences.size, "reference answer")}, such as that of ${some(badReferences, EXAMPLES)}`,
-    withoutReference.size > 0 &&
-      `on ${counted(withoutReference.size, "instance")}, such as ${some(withoutReference)}, ${REFERENCE_MISSING}`,
-    ...[...edited].map(
-      ([path, count]) =>
-        `${path} was edited during the run, so ${counted(count, "result")} may be another version's; --resume redoes them`,
-    ),
     starvedTasks.length > 0 &&
       `the run was starved: ${someOf([...new Set(starvedTasks.map(({ variant }) => record.labelOf(variant)))])} waited for a core for ${Math.round(100 * waitedShare(starvedTasks))}% of the time, so no conclusion rests on those tasks; ${FLAWS.starved[1]}`,
     ...[...modulesWithState(record)].map(([solver, task]) =>

@@ -1,13 +1,13 @@
 // A Kattis problem package, in the legacy format or the newer one.
 
 import { basename, join, posix } from "node:path";
+import { digest } from "../../core/digest.ts";
 import { at, SolvepoolError } from "../../core/errors.ts";
 import { isFolder } from "../../core/files.ts";
 import { MIB } from "../../core/units.ts";
 import { said } from "../../core/words.ts";
 import { parseKattisFlags } from "../../engine/checkers/token-rules.ts";
 import type { ChosenProblem } from "../chosen-problem.ts";
-import { digest } from "../fingerprint.ts";
 import { derivesTimeLimit, limitIn, obstacleTo, requireApplicable, scoringWarning, solverLimitsOf } from "./rules.ts";
 import { mapOf, openPackage, type Package, wordsOf } from "./settings.ts";
 import { isTest, readTestData, type TestData } from "./test-data.ts";

@@ -3,15 +3,18 @@
 import { randomUUID } from "node:crypto";
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { digest } from "../../core/digest.ts";
 import { SolvepoolError, tryTo } from "../../core/errors.ts";
 import { isFile, isFolder, textOf } from "../../core/files.ts";
-import { writeWhole } from "../../journal/output-files.ts";
+import type { Built } from "../build-cache.ts";
+import { buildOnce } from "../build-cache.ts";
 import { runBuildStep } from "../build-step.ts";
 import { cacheFolder, useInCache } from "../cache.ts";
-import { programFromSources } from "../compile.ts";
-import { digest, fingerprintOf } from "../fingerprint.ts";
+import { newTrace, programFromSources } from "../compile.ts";
+import { countedVariables } from "../environment.ts";
+import { fingerprintOf } from "../fingerprint.ts";
 import { isSourceFile } from "../languages.ts";
-import type { Program } from "../programs.ts";
+import type { Program } from "../read-set.ts";
 import { namesIn, type Package, withConstants, wordsOf } from "./settings.ts";
 
 function filesOf(path: string): string[] {
@@ -32,28 +35,25 @@ function usesConstants(pack: Package, files: string[]): boolean {
   return "constants" in pack.settings && files.some((file) => !filledIn(pack, file).equals(readFileSync(file)));
 }
 
-/** A build script may record where it ran, so a copy is never moved. A small file in the cache says where it is. */
-async function copyOf(
-  pack: Package,
-  path: string,
-  fingerprint: string,
-  build?: (copy: string) => Promise<unknown>,
-): Promise<string> {
-  const pointer = useInCache(join(cacheFolder(), `validator-${fingerprint}.path`));
-  if (textOf(pointer) !== "" && isFolder(dirname(useInCache(textOf(pointer))))) return textOf(pointer);
-  const copy = useInCache(join(cacheFolder(), `validator-${randomUUID()}`, basename(path)));
-  try {
-    tryTo(`copy ${path}`, () => {
-      cpSync(path, copy, { recursive: true, dereference: true });
-      for (const file of filesOf(copy)) if (usesConstants(pack, [file])) replaceFile(file, filledIn(pack, file));
-    });
-    await build?.(copy);
-    writeWhole(pointer, copy, randomUUID());
-    return copy;
-  } catch (error) {
-    rmSync(dirname(copy), { recursive: true, force: true });
-    throw error;
-  }
+/** A build script may record where it ran, so a copy is never moved. */
+async function copyOf(pack: Package, path: string, constants: string[], script?: string): Promise<Built> {
+  const trace = await newTrace();
+  const make = async (): Promise<string> => {
+    const copy = useInCache(join(cacheFolder(), `validator-${randomUUID()}`, basename(path)));
+    try {
+      tryTo(`copy ${path}`, () => {
+        cpSync(path, copy, { recursive: true, dereference: true });
+        for (const file of filesOf(copy)) if (usesConstants(pack, [file])) replaceFile(file, filledIn(pack, file));
+      });
+      if (script) await runBuildStep(["sh", "-c", script], { cwd: copy, trace }, path);
+      return copy;
+    } catch (error) {
+      rmSync(dirname(copy), { recursive: true, force: true });
+      throw error;
+    }
+  };
+  const command = [...constants, JSON.stringify(countedVariables())];
+  return buildOnce({ cache: cacheFolder(), command, sources: filesOf(path), trace, isSelfContained: true, make });
 }
 
 /** The copy of a read-only file is read-only too. */
@@ -97,10 +97,13 @@ export async function buildValidator(pack: Package, path: string, cwd: string): 
   const files = filesOf(path);
   const constants = usesConstants(pack, files) ? [JSON.stringify(pack.settings.constants)] : [];
   if (!isScripted && constants.length === 0) return buildFromSources(pack, path, cwd);
-  const fingerprint = digest(...(await Promise.all(files.map((file) => fingerprintOf(file)))), ...constants);
-  if (!isScripted) return buildFromSources(pack, await copyOf(pack, path, fingerprint), cwd);
-  const built = await copyOf(pack, path, fingerprint, (copy) => runBuildStep(["sh", "-c", BUILD_SCRIPT], copy, path));
-  return { command: { words: [join(built, "run")], env: {}, cwd }, fingerprint };
+  const fingerprint = digest(...files.map(fingerprintOf), ...constants);
+  const { target, reads } = await copyOf(pack, path, constants, isScripted ? BUILD_SCRIPT : undefined);
+  const identity = { source: undefined, asked: [path, ...constants] };
+  if (isScripted) return { command: { words: [join(target, "run")], env: {}, cwd }, fingerprint, ...identity, reads };
+  const built = await buildFromSources(pack, target, cwd);
+  const { files: others = [], programs = [] } = built.reads ?? {};
+  return { ...built, ...identity, reads: { ...reads, programs, files: new Map([...others, ...reads.files]) } };
 }
 
 /** `unused` is one that the format passes by. */

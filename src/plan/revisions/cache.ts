@@ -3,12 +3,12 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { stampOfFile } from "../../core/digest.ts";
 import { attempt, tryTo } from "../../core/errors.ts";
 import { makeFolder, textOf } from "../../core/files.ts";
 import { FolderInUse, livingMarks, lockFolder, markFolder } from "../../journal/lock.ts";
 import { writeWhole } from "../../journal/output-files.ts";
 import { SIZE_FILE } from "../cache.ts";
-import { stampOfFile } from "../fingerprint.ts";
 
 /** In an entry. `READY` lists its files, and is written last. `USERS` has the marks of runs. */
 const [TREE, READY, USERS] = ["tree", "ready", "users"];

@@ -2,16 +2,20 @@
 
 import { readlinkSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { isWithin } from "../../core/common-folder.ts";
+import { digest } from "../../core/digest.ts";
 import { attempt, SolvepoolError } from "../../core/errors.ts";
 import { textOf } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import { said, someOf } from "../../core/words.ts";
+import { writeWhole } from "../../journal/output-files.ts";
 import { runBuildLine } from "../build-step.ts";
 import { revisionsFolder, useInCache } from "../cache.ts";
-import { digest } from "../fingerprint.ts";
+import { newTrace } from "../compile.ts";
 import { GIT_VARIABLES } from "../git-state.ts";
 import { LANGUAGES } from "../languages.ts";
 import { findProgram, stampOfProgram } from "../programs.ts";
+import { readSetOf } from "../read-set.ts";
 import { useEntry } from "./cache.ts";
 import { Copy, toolVariables } from "./copy.ts";
 import {
@@ -44,6 +48,9 @@ function circumstancesOf({ line, cwd }: BuildLine): string[] {
     ...[...new Set(tools)].flatMap((name) => findProgram(name, cwd) ?? []).map(stampOfProgram),
   ];
 }
+
+/** Beside a copy's tree. */
+const BUILD_READS = "build-reads.json";
 
 export class Copies {
   private readonly copies = new Map<string, Promise<Copy>>();
@@ -114,7 +121,8 @@ export class Copies {
       if (own !== locks[at] && (own !== "" || tracked.includes(file)))
         getOrAdd(this.otherLocks, file, () => []).push(name);
     }
-    return new Copy(root, tree);
+    const stored = attempt(() => JSON.parse(textOf(join(tree, "..", BUILD_READS))));
+    return new Copy(root, tree, build && { ...readSetOf([]), ...stored, files: new Map(stored?.files) });
   }
 
   /** A build that writes to installed packages must not do so through a link. The working tree's has shown which. */
@@ -131,7 +139,11 @@ export class Copies {
     const home = copy.workingFolder(cwd);
     // A build that asks git must not find a repository above the cache.
     const env = { ...copy.envIn(home, true), ...GIT_VARIABLES, GIT_CEILING_DIRECTORIES: dirname(folder) };
-    const failure = await runBuildLine(copy.withOwnPaths(line, true), home, env, signal).catch((error: Error) => error);
+    const trace = await newTrace();
+    const step = { cwd: home, env, trace, abort: signal };
+    const failure = await runBuildLine(copy.withOwnPaths(line, true), step).catch((error: Error) => error);
+    const { files, ...reads } = trace.take((path) => isWithin(folder, path));
+    writeWhole(join(folder, "..", BUILD_READS), JSON.stringify({ ...reads, files: [...files] }));
     const [harmed] = linksWrittenSince(links, began);
     if (harmed)
       throw new SolvepoolError(

@@ -6,6 +6,7 @@ import { isWithin } from "../../core/common-folder.ts";
 import { attempt } from "../../core/errors.ts";
 import { makeFolder } from "../../core/files.ts";
 import { type Command, rewritten } from "../../engine/protocol.ts";
+import type { ReadSet } from "../read-set.ts";
 
 /** Those by which a compiler or an interpreter finds files, or that decide what it makes of them. */
 const TOOL_VARIABLE = /PATH$|(?<!^M|^MAKE)FLAGS$|^(CC|CXX|RUSTC|GO|JAVAC|PYTHON|LDLIBS|PERL5LIB|RUBYLIB|NODE_ENV)$/;
@@ -38,6 +39,8 @@ export class Copy {
     /** The working tree's root, and the copy's. */
     private readonly original: string,
     readonly root: string,
+    /** What `--build` read in it. */
+    readonly built?: ReadSet,
   ) {
     this.spellings = spellingsOf(original);
   }

@@ -1,21 +1,20 @@
 // One of the user's solvers, as it was at a commit.
 
-import { existsSync } from "node:fs";
-import { relative, resolve } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { basename, relative, resolve } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
-import { BuildError, SolvepoolError } from "../../core/errors.ts";
-import { isFile } from "../../core/files.ts";
+import { attempt, BuildError, SolvepoolError } from "../../core/errors.ts";
 import { said } from "../../core/words.ts";
 import type { Command, Revision } from "../../engine/protocol.ts";
-import { type Candidate, type Chosen, candidatesOf, ownSolversNamed, type Shared } from "../candidates.ts";
+import { sha256In } from "../../record/file-table.ts";
+import { type Candidate, candidatesOf, ownSolversNamed, type Shared } from "../candidates.ts";
 import type { ChosenProblem } from "../chosen-problem.ts";
 import { splitCommand } from "../commands.ts";
-import { digest } from "../fingerprint.ts";
+import { isCode } from "../languages.ts";
 import { chooseProblem } from "../problem.ts";
-import { isPath } from "../programs.ts";
-import { codeNamedIn, isSurelyCode, isSystemProgram, pythonPathOf } from "../sources.ts";
+import { filesNamedIn, findProgram, isPath, isSystemProgram } from "../programs.ts";
 import type { Copy } from "./copy.ts";
-import type { Commit, Repository } from "./repository.ts";
+import type { Repository } from "./repository.ts";
 
 export type Choice = Revision["choice"];
 
@@ -34,6 +33,8 @@ export interface Lineage {
   /** Missing where only its commits run. */
   today?: Candidate;
   earlier: Earlier[];
+  /** With `--commits`. */
+  walk?: { further(readBy: (commit: string) => string[] | undefined): Promise<Earlier[]> };
 }
 
 /** What a solver is chosen in. */
@@ -56,15 +57,9 @@ async function filesNamedBy(
   const cwd = resolve(shared.cwd, choice.cwd ?? ".");
   const command = await splitCommand(choice.cmd, cwd);
   const { words } = command;
-  const files = words.map((word) => resolve(cwd, word.replace(/^[^=/]*=/, ""))).filter(isFile);
+  const files = filesNamedIn(command).filter((path) => findProgram(basename(path), cwd) !== path);
   const program = isPath(words[0]) && !words[0].includes("{") ? [resolve(cwd, words[0])] : [];
-  const code = [
-    ...new Set([
-      ...program,
-      ...files.filter(isSurelyCode),
-      ...codeNamedIn(words.join(" "), [cwd, ...pythonPathOf(command)]),
-    ]),
-  ];
+  const code = [...new Set([...program, ...files.filter(isCode)])];
   return { code, others: files.filter((path) => !code.includes(path)) };
 }
 
@@ -105,11 +100,8 @@ async function candidateIn(copy: Copy, choice: Choice, { problem, shared }: Sett
   return (await candidatesOf(choice, earlier, here))[0];
 }
 
-/** The files of code that it is known to consist of. */
-export const filesOf = ({ code, sources }: Chosen): string[] => Object.keys({ ...code, ...sources });
-
 /** Rejects with a BuildError where it does not compile or load. */
-export async function solverAt(commit: Commit, copy: Copy, choice: Choice, setting: Setting): Promise<Candidate> {
+export async function solverAt(copy: Copy, choice: Choice, setting: Setting): Promise<Candidate> {
   const { repository, shared } = setting;
   const { code, others } = await filesNamedBy(choice, setting);
   await requireCode(code, copy, setting);
@@ -124,10 +116,12 @@ export async function solverAt(commit: Commit, copy: Copy, choice: Choice, setti
   const withValues: Candidate["withValues"] = async (values) => {
     const own = await candidate.withValues(values);
     // As through an absolute #include or link.
-    const strays = filesOf(own).filter(
-      (path) =>
-        isWithin(repository.root, path) && !isWithin(copy.root, path) && !/\/(node_modules|\.?venv)\//.test(path),
-    );
+    const strays = [...(own.reads?.files ?? [])]
+      .flatMap(([path, state]) => (sha256In(state) ? (attempt(() => realpathSync(path)) ?? []) : []))
+      .filter(
+        (path) =>
+          isWithin(repository.root, path) && !isWithin(copy.root, path) && !/\/(node_modules|\.?venv)\//.test(path),
+      );
     const warnings = [
       ...strays.map(
         (path) => `a revision of ${own.label} uses the working tree's ${named(path)}, by its absolute path`,
@@ -141,8 +135,6 @@ export async function solverAt(commit: Commit, copy: Copy, choice: Choice, setti
     return {
       ...own,
       ...(own.kind === "module" && { cwd: home, env: copy.envIn(home) }),
-      // Its data may differ too, which no fingerprint shows.
-      localStamp: digest(own.localStamp ?? "", commit.commit),
       warnings: [...(own.warnings ?? []), ...warnings],
     };
   };

@@ -32,7 +32,7 @@ const OWN_INDEX = [
 ].flatMap((setting) => ["-c", setting]);
 
 const tryGit = (folder: string, words: string[], env?: object): Promise<BuildOutput> =>
-  tryBuildStep(["git", ...words], folder, { ...GIT_VARIABLES, ...env });
+  tryBuildStep(["git", ...words], { cwd: folder, env: { ...GIT_VARIABLES, ...env } });
 
 const entriesOf = (output: string): string[] => output.split("\0").filter(Boolean);
 

@@ -4,18 +4,19 @@ import { realpathSync } from "node:fs";
 import { dirname, parse, resolve } from "node:path";
 import { BuildError, blaming, SolvepoolError } from "../../core/errors.ts";
 import { isFolder, nearest } from "../../core/files.ts";
-import { getOrAdd } from "../../core/lists.ts";
 import { usableCores } from "../../core/machine.ts";
 import { asChoice, type Request, type SolverChoice } from "../../core/options.ts";
 import type { Following } from "../../core/progress.ts";
 import { atMost } from "../../core/promises.ts";
 import { counted } from "../../core/words.ts";
+import type { RunRecord } from "../../record/record.ts";
 import { buildAll, ownSolversNamed, type Shared } from "../candidates.ts";
 import type { ChosenProblem } from "../chosen-problem.ts";
+import { newTrace } from "../compile.ts";
 import { Copies } from "./copies.ts";
-import { type Choice, type Earlier, type Lineage, MissingSolverError, type Setting, solverAt } from "./lineage.ts";
+import { type Choice, type Lineage, MissingSolverError, type Setting, solverAt } from "./lineage.ts";
 import { type Commit, Repository } from "./repository.ts";
-import { type Built, commitsThatChanged } from "./walk.ts";
+import { type Built, Walk } from "./walk.ts";
 
 /** With one solver in each. Only a built-in has no revisions. */
 function singleChoices(
@@ -40,9 +41,13 @@ function firstSolversFolder({ cwd, solvers: [first = "."] = [] }: Request): stri
   return isFolder(folder) ? folder : cwd;
 }
 
+/** `earlier` is the invocation that is resumed. */
+type Occasion = Following & { earlier?: RunRecord };
+
 export class Revisions {
   private readonly copies: Copies;
   private readonly remarks: string[] = [];
+  private readonly walks: [solver: string, walk: Walk][] = [];
   private readonly inTurn = atMost(usableCores());
   private readonly progress = { unit: "revisions", done: 0, total: 0 };
   private isReleased = false;
@@ -51,7 +56,7 @@ export class Revisions {
     private readonly repository: Repository,
     private readonly commits: Commit[],
     private readonly request: Request,
-    private readonly listener: Following,
+    private readonly listener: Occasion,
     home: string,
   ) {
     const { cwd, build, buildCwd = cwd } = request;
@@ -63,7 +68,7 @@ export class Revisions {
   }
 
   /** Finds the commits, and builds nothing yet. */
-  static async open(request: Request, listener: Following): Promise<Revisions> {
+  static async open(request: Request, listener: Occasion): Promise<Revisions> {
     const { against = [], commits: range, cwd } = request;
     if (against.length > 0 && range !== undefined) throw new SolvepoolError("give --against or --commits, not both");
     const find = async (): Promise<Revisions> => {
@@ -88,6 +93,15 @@ export class Revisions {
     return [...this.remarks, ...this.copies.warnings];
   }
 
+  /** Once the tasks have run. */
+  get leftOut(): string[] {
+    return this.walks.flatMap(([solver, { leftOut }]) =>
+      leftOut > 0
+        ? `${counted(leftOut, "commit is", "commits are")} left out, which changed nothing that ${solver} reads`
+        : [],
+    );
+  }
+
   async lineagesOf(given: SolverChoice[], problem: ChosenProblem, shared: Shared): Promise<Lineage[]> {
     const { repository, request } = this;
     const isRange = request.commits !== undefined;
@@ -108,9 +122,8 @@ export class Revisions {
       const { choice, label, isOwn } = solver;
       const candidates = today[current.indexOf(solver)] ?? [];
       if (!isOwn) return candidates.map((own) => ({ label: own.label, today: own, earlier: [] }));
-      const earlier = await (changes
-        ? this.alongRange(label, choice, setting, changes)
-        : Promise.all(this.commits.map((_, place) => this.build(place, choice, setting))));
+      if (changes) return [await this.alongRange(label, choice, setting, changes)];
+      const earlier = await Promise.all(this.commits.map((_, place) => this.build(place, choice, setting)));
       return [{ label, today: candidates[0], earlier }];
     });
     const all = (await Promise.all(lineages)).flat();
@@ -137,20 +150,24 @@ export class Revisions {
     );
   }
 
-  private async alongRange(label: string, choice: Choice, setting: Setting, changes: string[][]): Promise<Earlier[]> {
-    const built = new Map<number, Promise<Built>>();
-    const at = (place: number): Promise<Built> => getOrAdd(built, place, () => this.build(place, choice, setting));
-    const keepsLast = (this.request.failSlower ?? this.request.failWorse) !== undefined;
-    const kept = await commitsThatChanged({ changes, isBuilt: setting.isBuilt, keepsLast, at });
-    const last = kept[kept.length - 1];
-    if (kept.every(({ candidate }) => !candidate))
+  private async alongRange(label: string, choice: Choice, setting: Setting, changes: string[][]): Promise<Lineage> {
+    const { request, commits, listener } = this;
+    // A gate must see the end of the range, and a resumed run keeps the commits that it has found to count.
+    const isGated = (request.failSlower ?? request.failWorse) !== undefined;
+    const before = listener.earlier?.variants.flatMap(({ revision }) =>
+      revision?.solver === label ? revision.commit : [],
+    );
+    const wanted = [...commits.keys()].filter(
+      (place) => (isGated && place === commits.length - 1) || before?.includes(commits[place].commit),
+    );
+    const walk = new Walk(changes, new Set(wanted), (place) => this.build(place, choice, setting));
+    const { observer } = await newTrace();
+    const earlier = await walk.further(() => observer && []);
+    const last = earlier[earlier.length - 1];
+    if (earlier.every(({ candidate }) => !candidate))
       throw new SolvepoolError(`${label} builds at no commit of the range. At ${last.revision.name}: ${last.reason}`);
-    const leftOut = this.commits.length - kept.length;
-    if (leftOut > 0)
-      this.remarks.push(
-        `${counted(leftOut, "commit is", "commits are")} left out, which changed neither the code of ${label} nor a file that it names`,
-      );
-    return kept;
+    this.walks.push([label, walk]);
+    return { label, earlier, walk };
   }
 
   private build(place: number, choice: Choice, setting: Setting): Promise<Built> {
@@ -163,7 +180,7 @@ export class Revisions {
       listener.onProgress?.({ ...progress });
       try {
         const copy = await this.copies.of(commit);
-        return { revision, copy, candidate: await solverAt(commit, copy, choice, setting) };
+        return { revision, copy, candidate: await solverAt(copy, choice, setting) };
       } catch (error) {
         if (!(error instanceof SolvepoolError)) throw error;
         if (error instanceof MissingSolverError)

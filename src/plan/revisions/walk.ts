@@ -1,85 +1,109 @@
-// `--commits`: which commits of a range changed a solver. Where that cannot be known, a commit counts.
+// `--commits`: which commits of a range count for a solver. One is left out only if it changed nothing in the read set
+// of the one before. That set is whole only once the tasks have run, so the walk is made again after each round.
 
-import { readFileSync } from "node:fs";
-import { basename, dirname, relative } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
-import { digest } from "../fingerprint.ts";
-import { isBuildFile, isNamedAsCode } from "../sources.ts";
+import { attempt } from "../../core/errors.ts";
+import { getOrAdd } from "../../core/lists.ts";
+import { isListing, listingOf } from "../../engine/observing/reads.ts";
+import { filesNamedIn } from "../programs.ts";
 import type { Copy } from "./copy.ts";
-import { type Earlier, filesOf } from "./lineage.ts";
-
-/** Debug information holds the path of its copy, so even these would give another program. */
-const DOCUMENT = /\.(md|rst|adoc)$|(^|\/)(README|LICENSE|CHANGELOG|\.gitignore)[^/]*$/;
+import type { Earlier } from "./lineage.ts";
 
 export type Built = Earlier & { copy?: Copy };
 
-interface Walk {
-  /** For each commit, the paths that differ from the one before. */
-  changes: string[][];
-  /** With `--build`, any file may have gone into the program, and any code into a library that it loads. */
-  isBuilt: boolean;
-  /** A gate must see the end of the range, whatever is known of it. */
-  keepsLast: boolean;
-  /** Builds the solver at that place in the range, once. */
-  at(place: number): Promise<Built>;
-}
-
-/** What a solver is known to rest on. Paths start from the root. */
+/** With paths from the root of a copy. */
 interface Reach {
-  fingerprint: string;
-  holds(path: string): boolean;
-  /** Whether its code or its command has the name of that file, or of the folder of that data. */
-  mentions(path: string): boolean;
+  root: string;
+  /** What it was built or loaded from, and the folders that were searched for that. */
+  planned: Set<string>;
+  listed: Set<string>;
+  /** With what its tasks read, and the folders above each, since a link or a submodule changes as a whole. */
+  all: Set<string>;
 }
 
-/** Undefined for one that does not build, and for a command that names no file. */
-async function reachOf({ candidate, copy }: Built): Promise<Reach | undefined> {
-  if (!candidate || !copy) return undefined;
-  const combinations = candidate.sweep.combinations(candidate.takes);
-  const specs = await Promise.all(combinations.map(candidate.withValues));
-  const code = [...new Set(specs.flatMap(filesOf))].filter((path) => isWithin(copy.root, path)).sort();
-  if (code.length === 0) return undefined;
-  const commands = specs.flatMap((spec) => (spec.kind === "program" ? [spec.command.words, spec.command.env] : []));
-  const words = copy.withoutOwnPaths(JSON.stringify([commands, combinations]));
-  const texts = [...code.map((path) => readFileSync(path)), Buffer.from(words)];
-  const files = code.map((path) => relative(copy.root, path));
-  const isSaid = (name: string): boolean => texts.some((text) => text.includes(name));
-  // Python may have found it anywhere on its path.
-  const statements = texts.flatMap(
-    (text, at) => (/\.py3?$/.test(code[at]) && `${text}`.match(/^\s*(from|import)\s.*/gm)) || [],
-  );
-  const imported = new Set(statements.flatMap((line) => line.match(/\w+/g) ?? []));
-  return {
-    // A solver's own holds its command, and so the path of its copy.
-    fingerprint: digest(...files, ...texts.slice(0, -1)),
-    // A submodule changes as a whole.
-    holds: (path) => files.some((file) => isWithin(path, file)),
-    mentions: (path) =>
-      isSaid(basename(path, ".json")) ||
-      (path.endsWith(".py") && imported.has(basename(path, ".py"))) ||
-      (!isNamedAsCode(path) && path.includes("/") && [...`/"'`].some((end) => isSaid(basename(dirname(path)) + end))),
-  };
+/** Undefined where that is not known. */
+async function reachOf({ candidate, copy }: Built, byTasks: string[] | undefined): Promise<Reach | undefined> {
+  if (!candidate || !copy || !byTasks || copy.built?.isWhole === false) return undefined;
+  const specs = await Promise.all(candidate.sweep.combinations(candidate.takes).map(candidate.withValues));
+  const sets = [...specs.map(({ reads }) => reads), copy.built].filter((set) => set !== undefined);
+  const inCopy = (paths: string[]): string[] =>
+    paths.flatMap((path) => (isWithin(copy.root, path) && !isListing(path) ? relative(copy.root, path) : []));
+  const planned = sets.flatMap(({ files }) => [...files.keys()]);
+  // So that most commits are known before any task has run.
+  const named = specs.flatMap((spec) => (spec.kind === "program" ? filesNamedIn(spec.command) : []));
+  const read = [...planned, ...named, ...byTasks].flatMap((path) => [path, attempt(() => realpathSync(path)) ?? path]);
+  const paths = [...inCopy(read), ...byTasks.filter(isListing).map((path) => relative(copy.root, path))];
+  const all = paths.flatMap((path) => path.split("/").map((_, last, steps) => steps.slice(0, last + 1).join("/")));
+  const listed = inCopy(sets.flatMap((set) => set.listed));
+  return { root: copy.root, planned: new Set(inCopy(planned)), listed: new Set(listed), all: new Set(all) };
 }
 
-export async function commitsThatChanged({ changes, isBuilt, keepsLast, at }: Walk): Promise<Earlier[]> {
-  const kept = [await at(0)];
-  let reach = await reachOf(kept[0]);
-  const isWanted = (place: number): boolean =>
-    (keepsLast && place === changes.length - 1) ||
-    (isBuilt && changes[place].some((path) => isNamedAsCode(path) || isBuildFile(path)));
-  const mayChange = (place: number): boolean =>
-    (isBuilt && changes[place].some((path) => !DOCUMENT.test(path))) ||
-    isWanted(place) ||
-    changes[place].some((path) => !reach || reach.holds(path) || reach.mentions(path) || isBuildFile(path));
-  const places = [...changes.keys()].slice(1);
-  // What the first commit's solver rests on is a good guess, so those are built side by side.
-  for (const place of places.filter(mayChange)) at(place).catch(() => {});
-  for (const place of places) {
-    if (!mayChange(place)) continue;
-    const [before, built] = [reach, await at(place)];
-    reach = await reachOf(built);
-    const hasOtherData = changes[place].some((path) => before?.mentions(path) && !before.holds(path));
-    if (!before || before.fingerprint !== reach?.fingerprint || hasOtherData || isWanted(place)) kept.push(built);
+/** A new file may be below a folder that was looked for in vain. */
+function touches(path: string, { root, all }: Reach): boolean {
+  const isBelowMissing = (inner: string): boolean =>
+    inner !== "." && (all.has(inner) ? !existsSync(join(root, inner)) : isBelowMissing(dirname(inner)));
+  return all.has(path) || all.has(listingOf(path).replace(/^\.\//, "")) || isBelowMissing(dirname(path));
+}
+
+/** The build did not read it, but might now that it is there. */
+function mayBeFound(path: string, { root, listed }: Reach): boolean {
+  const isNew = (inner: string): boolean => !existsSync(join(root, inner));
+  let top = path;
+  while (dirname(top) !== "." && isNew(dirname(top))) top = dirname(top);
+  return isNew(top) && listed.has(dirname(top).replace(/^\.$/, ""));
+}
+
+export class Walk {
+  private readonly built = new Map<number, Promise<Built>>();
+  private readonly kept = new Set<number>();
+
+  constructor(
+    /** For each commit, the paths that differ from the one before. */
+    private readonly changes: string[][],
+    /** The places in the range that count in any case. */
+    private readonly wanted: Set<number>,
+    private readonly build: (place: number) => Promise<Built>,
+  ) {}
+
+  get leftOut(): number {
+    return this.changes.length - this.kept.size;
   }
-  return kept;
+
+  /** The commits that count and have not been given before. `readBy` gives what a commit's tasks have read so far. */
+  async further(readBy: (commit: string) => string[] | undefined): Promise<Earlier[]> {
+    const found: Built[] = [];
+    let reach: Reach | undefined;
+    let byTasks: string[] | undefined;
+    for (const [place, paths] of this.changes.entries()) {
+      const isKnown = this.kept.has(place);
+      const counts = isKnown || this.counts(place, reach);
+      if (!counts && !paths.some((path) => mayBeFound(path, reach as Reach))) continue;
+      const built = await this.at(place);
+      // Until its own tasks have run, it is taken to read what the one before it did.
+      const moved: string[] | undefined = byTasks?.map((path) =>
+        reach && built.copy ? path.replace(reach.root, built.copy.root) : path,
+      );
+      const own: string[] | undefined =
+        isKnown || place === 0 ? readBy(built.revision.commit) : (moved ?? readBy(built.revision.commit));
+      const next = await reachOf(built, own);
+      if (!counts && next && [...next.planned].every((path) => reach?.planned.has(path))) continue;
+      [reach, byTasks] = [next, own];
+      this.kept.add(place);
+      if (!isKnown) found.push(built);
+      // What the first commit rests on is a good guess, so those are built side by side.
+      if (place === 0)
+        for (const later of this.changes.keys()) if (this.counts(later, reach)) this.at(later).catch(() => {});
+    }
+    return found;
+  }
+
+  private counts(place: number, reach: Reach | undefined): boolean {
+    return !reach || this.wanted.has(place) || this.changes[place].some((path) => touches(path, reach));
+  }
+
+  private at(place: number): Promise<Built> {
+    return getOrAdd(this.built, place, () => this.build(place));
+  }
 }

@@ -54,7 +54,6 @@ class Epochs {
   /** Such a variant is timed no further. */
   private readonly disqualified = new Set<number>();
   readonly remembering: Remembering;
-  private readonly edited = new Set<string>();
   /** A module keeps state or remembers. Then every repeat of every module gets a fresh process, so all are timed alike. */
   private isAlone: boolean;
   private roundsDone = 0;
@@ -65,7 +64,9 @@ class Epochs {
     this.isAlone = modulesWithState(run.record).size > 0;
     for (const result of results) this.noteVerdict(result);
     const tasks = results.filter(({ verdict }) => isSuccess(verdict)).map((result) => this.benchTaskOf(result));
-    this.lanes = splitIntoLanes(tasks, run.driver.jobs);
+    // Repeats are not observed, so nothing would keep two of them from one scratch file.
+    this.lanes = splitIntoLanes(tasks, run.record.files.overwritten ? 1 : run.driver.jobs);
+    run.reads.wereTouchedSince(0);
     this.remembering = new Remembering(run, (steps, timing) => this.runSteps(steps, timing));
   }
 
@@ -119,7 +120,13 @@ class Epochs {
       const lanes = this.lanes.map((all) => all.filter((task) => keys.has(warmedTogether(task))));
       await Promise.all(lanes.map((tasks, lane) => runLane(tasks, lane, generation)));
     }
-    if (!isRecorded || this.run.driver.signal?.aborted || this.wasEdited(began) || this.isAlone !== wasAlone) return;
+    if (
+      !isRecorded ||
+      this.run.driver.signal?.aborted ||
+      this.run.reads.wereTouchedSince(began) ||
+      this.isAlone !== wasAlone
+    )
+      return;
     this.roundsDone += rounds;
     this.run.append({ type: "epoch", samples, probeMs: median(probes) });
   }
@@ -137,9 +144,6 @@ class Epochs {
     const waitedNs = sum(rows.map((row) => row[6] ?? 0));
     const share = waitedNs / (waitedNs + sum(rows.map((row) => row[3])));
     return said(
-      ...[...this.edited].map(
-        (path) => `${path} was edited during the benchmark, and the repeats that may have run it are left out`,
-      ),
       share > STARVED_SHARE &&
         `the repeats were starved: they waited for a core for ${Math.round(100 * share)}% of their time, which widens the intervals; use a quieter machine`,
     );
@@ -165,12 +169,6 @@ class Epochs {
     return !this.disqualified.has(task.variant) && isSuccess((this.run.record.results.get(task) as Result).verdict);
   }
 
-  private wasEdited(since: number): boolean {
-    const edits = this.run.code.editedSince(since);
-    for (const { path } of edits) this.edited.add(path);
-    return edits.length > 0;
-  }
-
   /** A fault ends a timed chunk, and the rest goes on without that task, so a hang is not repeated in every round. */
   private async runSteps(
     steps: Step[],
@@ -190,7 +188,7 @@ class Epochs {
       };
     };
     const take = ({ results, items, rest, sentAt, probeMs }: Reply<StepItem>): void => {
-      if (this.wasEdited(sentAt)) return;
+      if (run.reads.wereTouchedSince(sentAt)) return;
       const repeats = unpackResults(results);
       for (const [at, { step }] of items.slice(0, items.length - rest.length).entries()) {
         this.review(steps[step].task, repeats[at]);

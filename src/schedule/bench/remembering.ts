@@ -116,7 +116,7 @@ export class Remembering {
         gain = gainOverFirstRuns(ran.map(([{ task }, { solveMs = 0 }]) => ({ ...task, solveMs })));
         this.cleared.add(variant);
       }
-      if (gain) this.run.append({ type: "remembers", variant, gain });
+      if (gain) this.run.append({ type: "remembers", variant });
     }
   }
 }

@@ -4,9 +4,7 @@ import type { Limits } from "../../core/options.ts";
 import { metricOf, type Result } from "../../core/result.ts";
 import { isSuccess, SCORE } from "../../core/verdict.ts";
 import {
-  type Fingerprinted,
   kattisArgsOf,
-  type NamedFile,
   oracleOf,
   type Patterns,
   type Plan,
@@ -15,30 +13,8 @@ import {
   type SolverSpec,
   sameSources,
 } from "../../engine/protocol.ts";
+import type { ChangedParts } from "./reads.ts";
 import { gaveAnswer } from "./stored-output.ts";
-
-function namedFilesDiffer(before: NamedFile[] = [], now: NamedFile[] = [], seed?: number): boolean {
-  // This is asked several times for each result, and most commands name none.
-  if (before.length + now.length === 0) return false;
-  const outputs = new Set(now.flatMap(({ path, isOutput }) => (isOutput ? path : [])));
-  const digestsOf = (files: NamedFile[]): string =>
-    files
-      .flatMap((file) => ((file.seed ?? seed) === seed && !file.isOutput && !outputs.has(file.path) ? file.digest : []))
-      .join();
-  return digestsOf(before) !== digestsOf(now);
-}
-
-/** `b` is the later one. */
-export function differs(a: Fingerprinted | undefined, b: Fingerprinted | undefined, seed?: number): boolean {
-  // An older release did not ask for it.
-  const isOtherTool = a?.toolVersion !== undefined && b?.toolVersion !== undefined && a.toolVersion !== b.toolVersion;
-  return (
-    a?.fingerprint !== b?.fingerprint ||
-    a?.localStamp !== b?.localStamp ||
-    isOtherTool ||
-    namedFilesDiffer(a?.namedFiles, b?.namedFiles, seed)
-  );
-}
 
 /** An exit code of a normal end matters only to a task that may have ended in it. */
 function flagsMatter(result: Result, old: SolverSpec, current: SolverSpec): boolean {
@@ -80,7 +56,7 @@ function limitsMatter(
   return now.outputBytes < before.outputBytes && verdict !== "TLE" && answerBytes() > now.outputBytes;
 }
 
-/** Why the solver would not do the same again. `answerBytes` is infinite where that is not known. */
+/** Why the same solver would not do the same again. `answerBytes` is infinite where that is not known. */
 export function changeOfTask(
   result: Result,
   before: Plan,
@@ -88,9 +64,8 @@ export function changeOfTask(
   [old, current]: SolverSpec[],
   answerBytes: () => number,
 ): string | undefined {
-  if (differs(old, current, result.seed)) return "solver changed";
   if (flagsMatter(result, old, current)) return "the program's flags changed";
-  if (!isSameProblem(result, before, now)) return "problem or checker changed";
+  if (!isSameProblem(result, before, now)) return "problem changed";
   if (JSON.stringify(kattisArgsOf(before)) !== JSON.stringify(kattisArgsOf(now))) return "the package's args changed";
   if (current.kind === "module" && (before.profile || now.profile)) return "profiling changes the times";
   const isSameObjective =
@@ -106,10 +81,11 @@ export function isSameProblem({ problem }: Result, before: Plan, now: Plan): boo
   return (before.problem.id ?? problem) === (now.problem.id ?? problem);
 }
 
-export function oracleChanged(before: Plan, now: Plan): boolean {
-  const [old, current] = [before, now].map(oracleOf);
-  const settingsOf = (oracle?: SolverSpec): string => JSON.stringify(oracle?.kind === "program" && oracle.settings);
-  return differs(old, current) || settingsOf(old) !== settingsOf(current);
+export function changeOfOracle(changes: ChangedParts, before: Plan, now: Plan): string | undefined {
+  const [old, current] = [before, now]
+    .map(oracleOf)
+    .map((oracle) => JSON.stringify(oracle?.kind === "program" && oracle.settings));
+  return changes.oracle ?? (old === current ? undefined : "oracle changed");
 }
 
 /** A plan as one of its solvers meets it. */
@@ -119,14 +95,22 @@ export const planFor = (plan: Plan, solver: SolverSpec | undefined): SolverPlan 
   solver?.patterns ? { ...plan, patterns: patternsFor(plan, solver) } : plan;
 
 /** Why the same answer might not get the same verdict. */
-export function changeOfJudge({ notes }: Result, before: SolverPlan, now: SolverPlan): string | undefined {
-  if (differs(before.problem, now.problem)) return "problem or checker changed";
-  const [old, current] = [before, now].map(
-    ({ checker }) => `${checker?.protocol} ${checker?.privateDir} ${checker?.scoredGroups?.length}`,
-  );
-  if (differs(before.checker, now.checker) || old !== current) return "checker changed";
+export function changeOfJudge(
+  { notes }: Result,
+  changes: ChangedParts,
+  before: SolverPlan,
+  now: SolverPlan,
+): string | undefined {
+  if (changes.problem ?? changes.checker) return changes.problem ?? changes.checker;
+  const hadReference = notes?.referenceStamp !== undefined || notes?.oracleMs !== undefined;
+  const [old, current] = [before, now].map(({ checker }) => {
+    const { protocol, privateDir, scoredGroups, ignoresReference } = checker ?? {};
+    return `${protocol} ${privateDir} ${scoredGroups?.length} ${hadReference || ignoresReference}`;
+  });
+  if (old !== current) return "checker changed";
   if (JSON.stringify(before.tokens) !== JSON.stringify(now.tokens)) return "comparison changed";
-  if (notes?.referenceStamp === undefined && oracleChanged(before, now)) return "oracle changed";
+  const oracle = notes?.referenceStamp === undefined && changeOfOracle(changes, before, now);
+  if (oracle) return oracle;
   const [was, is] = [before, now].map(({ scoring: { invalid, metric = SCORE, isCost } = {} }) => {
     return `${isCost} ${invalid !== undefined && notes?.metrics?.[metric] === invalid}`;
   });
@@ -138,13 +122,12 @@ export function changeOfJudge({ notes }: Result, before: SolverPlan, now: Solver
 }
 
 /** The new patterns that differ. A checker's score hides the solver's own, which is needed where that checker goes. */
-export function changedPatterns({ notes }: Result, before: Plan, now: Plan): Patterns {
+export function changedPatterns({ notes }: Result, changes: ChangedParts, before: Plan, now: Plan): Patterns {
   // That search was given up half way.
   if (notes?.blame === "search") return now.patterns ?? {};
   const { result, size, metrics = {} } = now.patterns ?? {};
   const old = new Map(Object.entries(before.patterns?.metrics ?? {}));
-  if (notes?.metrics?.[SCORE] !== undefined && !notes.ownScore && differs(before.checker, now.checker))
-    old.delete(SCORE);
+  if (notes?.metrics?.[SCORE] !== undefined && !notes.ownScore && changes.checker) old.delete(SCORE);
   const changed = Object.entries(metrics).filter(([name, source]) => !sameSources(old.get(name), source));
   return {
     result: sameSources(result, before.patterns?.result) ? undefined : result,

@@ -6,16 +6,18 @@ import { getOrAdd } from "../../core/lists.ts";
 import { NO_VARIANT, type Result } from "../../core/result.ts";
 import { seedsOf, type VariantSpec } from "../../engine/protocol.ts";
 import { JOURNAL_FILE } from "../../journal/format.ts";
-import { followMove } from "../../journal/moved.ts";
+import { followProject } from "../../journal/project.ts";
 import { readInvocations } from "../../journal/read.ts";
+import { vouchForOlder } from "../../journal/upgrade.ts";
+import { stateOf } from "../../plan/read-set.ts";
 import type { Workload } from "../../plan/workload.ts";
 import type { RunStart } from "../../record/entries.ts";
 import { RunRecord } from "../../record/record.ts";
 import { ResultTable } from "../../record/result-table.ts";
-import { followCopy } from "./copied.ts";
 
 /** Where a result is from. */
 export interface Origin {
+  record: RunRecord;
   start: RunStart;
   variant: VariantSpec | undefined;
   /** An answer file that was written later is not this result's. */
@@ -52,7 +54,7 @@ export class History {
   private readonly others = new Map<string, [invocation: number, row: number]>();
   private readonly answersUntil: number[];
 
-  constructor(folder: string, workload: Workload) {
+  constructor(folder: string, workload: Workload, isAskedHere: boolean) {
     const { records, lacksLastStart } = readInvocations(folder);
     const { plan, instances } = workload;
     const instanceOf = new Map<string, number>();
@@ -61,8 +63,16 @@ export class History {
     this.latest = new ResultTable(instances.length);
     this.damage =
       records.findLast(({ damage }) => damage)?.damage ?? (lacksLastStart ? "its last command is lost" : undefined);
-    const moves = records.map((record) => followMove(record, folder));
-    this.move = followCopy(records, workload) ?? moves.at(-1);
+    this.move = records.map((record) => followProject(record, folder, isAskedHere)).at(-1);
+    const { variants, recorder, assumptions } = workload;
+    const today = {
+      plan,
+      variants,
+      files: recorder.table,
+      stateOf,
+      isAssumed: (path: string) => assumptions.coversFile(path),
+    };
+    for (const record of records) vouchForOlder(record, today);
     for (const invocation of records.keys()) this.add(invocation, workload, instanceOf);
     this.answersUntil = records.map((record, at) => {
       const next = records[at + 1];
@@ -79,17 +89,14 @@ export class History {
     return [...new Map(all.map((words) => [words.join("\0"), words])).values()].filter(({ length }) => length > 0);
   }
 
-  /** When the last invocation was under way. */
-  get lastSpan(): [from: number, until: number] {
-    return [Date.parse(this.records.at(-1)?.start.startedAt ?? ""), this.answersUntil[this.records.length - 1]];
-  }
-
   /** Of a row of `latest`. */
   originOf(row: number): Origin {
     const invocation = this.invocationOf[row];
-    const { start, variants, results } = this.records[invocation];
+    const record = this.records[invocation];
+    const { start, variants, results } = record;
     const variant = variants[results.read(this.rowOf[row]).variant];
     return {
+      record,
       start,
       variant,
       answersUntil: this.answersUntil[invocation],
@@ -108,7 +115,7 @@ export class History {
     for (const [invocation, row] of this.others.values()) wanted[invocation].push(row);
     for (const row of this.latest.order)
       if (!reused.has(this.latest.read(row))) wanted[this.invocationOf[row]].push(this.rowOf[row]);
-    return this.records.flatMap(({ start, variants, instances, results }, invocation) => {
+    return this.records.flatMap(({ start, variants, instances, results, files }, invocation) => {
       const [kept, indexes] = [new ResultTable(), new Map<string, number>()];
       for (const result of wanted[invocation].map((row) => results.read(row)))
         kept.put({ ...result, instance: getOrAdd(indexes, instances[result.instance], () => indexes.size) });
@@ -117,10 +124,9 @@ export class History {
         answersUntil: this.answersUntil[invocation],
         best: undefined,
         tuning: undefined,
-        sources: undefined,
         earlierCommandLines: undefined,
       };
-      return kept.size > 0 ? new RunRecord({ ...start, ...changes }, variants, [...indexes.keys()], kept) : [];
+      return kept.size > 0 ? new RunRecord({ ...start, ...changes }, variants, [...indexes.keys()], kept, files) : [];
     });
   }
 

@@ -4,20 +4,13 @@ import { resolve } from "node:path";
 import { statOf } from "../../core/files.ts";
 import type { Result } from "../../core/result.ts";
 import type { Earlier } from "../../engine/items.ts";
-import { answersOnStdout, oracleOf, sameSources, solverOf } from "../../engine/protocol.ts";
+import { answersOnStdout, oracleOf, sameSources } from "../../engine/protocol.ts";
 import { TaskFiles } from "../../engine/task-files.ts";
 import type { Workload } from "../../plan/workload.ts";
-import {
-  changedPatterns,
-  changeOfJudge,
-  changeOfTask,
-  differs,
-  isSameProblem,
-  oracleChanged,
-  planFor,
-} from "./changes.ts";
+import { changedPatterns, changeOfJudge, changeOfOracle, changeOfTask, isSameProblem, planFor } from "./changes.ts";
 import type { Origin } from "./history.ts";
 import { Inputs } from "./inputs.ts";
+import type { ChangedParts } from "./reads.ts";
 import { StoredFiles } from "./stored-files.ts";
 import { gaveAnswer, lackOf } from "./stored-output.ts";
 
@@ -44,54 +37,46 @@ export class Review {
   }
 
   /** Undefined for a result that is still true. */
-  of(result: Result, origin: Origin): Objection | undefined {
-    const reason = this.whyRunAgain(result, origin);
+  of(result: Result, origin: Origin, changes: ChangedParts): Objection | undefined {
+    const reason = this.whyRunAgain(result, origin, changes);
     if (reason) return { reason };
-    return origin.variant && this.judging(result, origin);
+    return origin.variant && this.judging(result, origin, changes);
   }
 
-  hasOracleAnswer(result: Result, { start, answersUntil }: Origin): boolean {
+  hasOracleAnswer(result: Result, { start, answersUntil }: Origin, changes: ChangedParts): boolean {
     const { plan, instances } = this.workload;
-    const { oracleKept, edited } = result.notes ?? {};
     const oracle = oracleOf(plan);
-    if (!oracle || !oracleKept || edited || oracleChanged(start.plan, plan)) return false;
+    if (!oracle || !result.notes?.oracleKept || changeOfOracle(changes, start.plan, plan)) return false;
     const stored = statOf(this.files.located(this.files.oraclePath(instances[result.instance], oracle)));
-    return stored !== undefined && stored.mtimeMs <= answersUntil && !this.inputs.changeOfInstance(result, start.plan);
+    return stored !== undefined && stored.mtimeMs <= answersUntil && !this.inputs.changeOfInstance(result, start);
   }
 
-  private whyRunAgain(result: Result, origin: Origin): string | undefined {
+  private whyRunAgain(result: Result, origin: Origin, changes: ChangedParts): string | undefined {
     const { plan, variants } = this.workload;
-    const [before, { variant }] = [origin.start.plan, origin];
+    const { start, variant } = origin;
     if (!variant) {
-      const isSame = isSameProblem(result, before, plan) && !differs(before.problem, plan.problem);
-      return isSame
-        ? (this.inputs.changeOfInstance(result, before) ?? this.troubleOf(result))
-        : "problem or checker changed";
+      if (!isSameProblem(result, start.plan, plan)) return "problem changed";
+      return changes.problem ?? this.inputs.changeOfInstance(result, start) ?? this.troubleOf(result);
     }
     const answerBytes = (): number => this.stored.answerOf(result)?.size ?? Number.POSITIVE_INFINITY;
     const change =
-      changeOfTask(result, before, plan, [variant, variants[result.variant]], answerBytes) ??
-      this.inputs.changeOfInstance(result, before);
+      changes.solver ??
+      changeOfTask(result, start.plan, plan, [variant, variants[result.variant]], answerBytes) ??
+      this.inputs.changeOfInstance(result, start);
     if (change) return change;
-    if (result.notes?.edited && !this.onlyJudgeWasEdited(result)) return "code was edited during the run";
     if (result.notes?.starved && result.verdict === "TLE") return "starved of a core";
     return this.stored.whyLacking(result, origin);
   }
 
   private troubleOf({ notes, verdict }: Result): string | undefined {
-    if (notes?.edited) return "code was edited during the run";
     return verdict === "JE" ? `${notes?.blame === "oracle" ? "oracle" : "checker"} had failed` : undefined;
-  }
-
-  private onlyJudgeWasEdited({ variant, notes }: Result): boolean {
-    const parts = this.workload.watched.filter(({ code }) => Object.hasOwn(code, `${notes?.edited}`));
-    return parts.length > 0 && parts.every((part) => part.solver !== solverOf(this.workload.variants[variant]));
   }
 
   /** Why the same output might now be read or judged otherwise, and how much of the result holds meanwhile. */
   private changeOfJudging(
     result: Result,
     { start, variant }: Origin,
+    changes: ChangedParts,
   ): Omit<Earlier, "result" | "files"> & { reason?: string } {
     const before = planFor(start.plan, variant);
     const plan = planFor(this.workload.plan, this.workload.variants[result.variant]);
@@ -99,10 +84,10 @@ export class Review {
     const reference = this.inputs.referenceOf(result.instance);
     const resultChanged = !sameSources(before.patterns?.result, plan.patterns?.result);
     const change =
-      changeOfJudge(result, before, plan) ??
-      (this.inputs.hasSameReference(result) ? undefined : "reference answer changed") ??
+      changeOfJudge(result, changes, before, plan) ??
+      (this.inputs.hasSameReference(result, start) ? undefined : "reference answer changed") ??
       this.troubleOf(result);
-    const changed = changedPatterns(result, before, plan);
+    const changed = changedPatterns(result, changes, before, plan);
     const restsOnResult = verdict === "UNSOLVED" || notes.exitCode !== undefined;
     const stands = restsOnResult ? !resultChanged : !change || !gaveAnswer(result);
     const needsOracle = !stands || (change !== undefined && oracleOf(plan) !== undefined && reference === undefined);
@@ -112,7 +97,7 @@ export class Review {
       reference !== undefined ||
       notes.referenceStamp !== undefined ||
       resultChanged ||
-      differs(start.plan.problem, plan.problem);
+      changes.problem !== undefined;
     const reason =
       ((concerns || notes.cutOff) && change) ||
       (changed.metrics && "metrics changed") ||
@@ -121,8 +106,8 @@ export class Review {
     return { reason, stands, needsOracle, changed };
   }
 
-  private judging(result: Result, origin: Origin): Objection | undefined {
-    const { reason, ...holding } = this.changeOfJudging(result, origin);
+  private judging(result: Result, origin: Origin, changes: ChangedParts): Objection | undefined {
+    const { reason, ...holding } = this.changeOfJudging(result, origin, changes);
     if (!reason) return undefined;
     // Whether a solver that was cut off had answered at all is the judge's to say.
     if (result.verdict === "INFEASIBLE" || result.verdict === "INVALID" || result.notes?.cutOff) return { reason };

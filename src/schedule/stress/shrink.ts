@@ -1,5 +1,5 @@
+import { digest } from "../../core/digest.ts";
 import type { ProblemParts } from "../../engine/parts.ts";
-import { digest } from "../../plan/fingerprint.ts";
 import { runTrial, type Setup, type Trial } from "../trial.ts";
 
 export interface Shrinking {

@@ -103,7 +103,7 @@ export class Stress {
     // Of a program's instances, only the n that it was given is known to be a size.
     const n = setting.plan.generator ? recipe.n || undefined : (result.n ?? recipe.n);
     if (n !== undefined) tally.sizes.set(n, (tally.sizes.get(n) ?? 0) + 1);
-    if (result.verdict === "UNCHECKED" || result.notes?.referenceMissing) tally.unchecked++;
+    if (result.verdict === "UNCHECKED") tally.unchecked++;
     tally.instances++;
   }
 

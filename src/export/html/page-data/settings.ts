@@ -14,7 +14,7 @@ function describeMachine({ host, cpu, cores, memoryBytes, os, node }: Machine): 
   return `${host}: ${cores} × ${cpu}, ${formatSize(memoryBytes)}, ${os}, Node ${node}`;
 }
 
-function programsOf({ start, plan, variants }: RunRecord): string[] {
+function programsOf({ plan, variants }: RunRecord): string[] {
   const oracle = oracleOf(plan);
   const parts = [
     ...variants.map((spec) => [solverOf(spec), spec] as const),
@@ -22,7 +22,7 @@ function programsOf({ start, plan, variants }: RunRecord): string[] {
     ...(oracle ? [["the oracle", oracle] as const] : []),
   ];
   const texts = parts.map(([name, part]) => {
-    const { path, sha256, compiler, toolVersion } = provenanceOf(start, part);
+    const { path, sha256, compiler, toolVersion } = provenanceOf(part);
     const commit = "revision" in part && part.revision?.commit;
     const facts = [
       sha256 && `SHA-256 ${sha256}`,
@@ -42,7 +42,7 @@ function someOfAll(texts: string[], between: string): string {
 
 export function settingsOf(record: RunRecord, { repeats, epochs = 0 }: Report): PageData["settings"] {
   const { start, end } = record;
-  const sources = sourcesOf(start).flatMap(({ path, sha256 }) => (sha256 ? `${sha256}  ${path}` : []));
+  const sources = sourcesOf(record).flatMap(({ path, sha256 }) => (sha256 ? `${sha256}  ${path}` : []));
   const { timeoutMs, cpuLimitMs, memoryBytes, outputBytes } = start.plan.limits;
   const cpu = cpuLimitMs === undefined ? "" : `${formatDuration(cpuLimitMs)} of processor time, `;
   const lineOf = (words: string[]): string => shortened(words.join(" "), 1000);

@@ -1,0 +1,113 @@
+// From the events of workers/launcher/observer.h to what a process read and wrote.
+import { readlinkSync, realpathSync } from "node:fs";
+import { basename, dirname, normalize } from "node:path";
+import { toText } from "../../core/bytes.ts";
+import { isWithin } from "../../core/common-folder.ts";
+import { attempt } from "../../core/errors.ts";
+import { isOwnCode } from "../package-files.ts";
+import { scratchPath } from "../processes/supervisor.ts";
+import { readHead } from "../sources/file.ts";
+import { listingOf, NO_REFERENCE_FILE, type Reads, SOURCE_LINK, STAMPS, stampOfPath } from "./reads.ts";
+
+const [ASKS, READS, STARTS, LISTS, UPDATES, OVERWRITES, ADDS, CLASHES, HIDES] = "srxluwac!";
+
+/** The system rewrites these when any package is installed, a user is added or the network changes. */
+const BOOKKEEPING = /^\/etc\/(ld\.so\.cache|passwd|group|hosts|resolv\.conf)$/;
+
+/** `..` leads out of where a link points, and not out of the link's folder. Undefined where that is missing. */
+function plainPath(path: string): string | undefined {
+  if (!/\/\.{0,2}(\/|$)/.test(path)) return path;
+  const end = `${path}/`.lastIndexOf("/../") + 3;
+  const folder = end < 3 ? "" : attempt(() => realpathSync.native(path.slice(0, end)));
+  return folder === undefined ? folder : normalize(end < 3 ? path : folder + path.slice(end)).replace(/(?<=.)\/$/, "");
+}
+
+const interpreters = new Map<string, string | undefined>();
+
+/** The kernel opens the program of a `#!` line itself, so no event names it. */
+function interpreterOf(path: string, stamp: string): string | undefined {
+  const key = stamp + path;
+  if (!interpreters.has(key)) interpreters.set(key, /^#![ \t]*(\/[^ \t\n]+)/.exec(toText(readHead(path, 256)))?.[1]);
+  return interpreters.get(key);
+}
+
+/** Gathers the events of one task, or of a module's process since it began. */
+export class Events {
+  private readonly files = new Map<string, string>();
+  private readonly programs = new Set<string>();
+  private readonly opened = new Map<string, string>();
+  private readonly listed = new Set<string>();
+  private readonly written = new Set<string>();
+  /** Opened for writing, as a database is, and perhaps left unchanged. */
+  private readonly updated = new Map<string, string>();
+  private readonly marks: Omit<Reads, "files" | "programs" | "written"> = {};
+  private readonly scratch = scratchPath("");
+
+  /** `planning` is the scratch folder of the thread that planned the run, and `cwd` is the process's own. */
+  constructor(
+    private readonly planning: string,
+    private readonly cwd: string,
+  ) {}
+
+  add(events: string): this {
+    for (const event of events.split("\0")) {
+      const space = event.indexOf(" ");
+      const [kind, stamp, given] = [event[0], event.slice(1, space), event.slice(space + 1)];
+      if (kind === HIDES) this.marks.isHidden = true;
+      const path = given && plainPath(given);
+      if (!path) continue;
+      if (kind === CLASHES) this.marks.clash = path;
+      else if (isWithin(this.scratch, path) || isWithin(this.planning, path)) this.addScratch(kind, stamp, path);
+      else if (!BOOKKEEPING.test(path) && !isOwnCode(path)) this.addFile(kind, stamp, path);
+    }
+    return this;
+  }
+
+  get reads(): Reads {
+    const { written, marks } = this;
+    for (const [path, stamp] of this.updated)
+      this.addFile(stampOfPath(path) === stamp ? READS : OVERWRITES, stamp, path);
+    const files = new Map([...this.files, ...this.listings()]);
+    for (const path of written) files.delete(path);
+    const programs = [...this.programs].filter((path) => files.has(path));
+    return { files, programs, listed: [...this.listed], written: [...written], ...marks };
+  }
+
+  /**
+   * A folder's names count for the kinds of file that were read from it. Python lists each folder that it imports from,
+   * and would else depend on every file that is put beside a script.
+   */
+  private listings(): [string, string][] {
+    if (this.listed.size === 0) return [];
+    const python = [...this.files.keys()].filter((path) => /\.(py3?|so)$/.test(path));
+    const passedOver = new Set([...python, ...this.programs, ...this.written].map(dirname));
+    const counts = (folder: string): boolean => this.listed.has(folder) && !passedOver.has(folder);
+    return [...this.opened.keys()].flatMap((path) => (counts(dirname(path)) ? [[listingOf(path), STAMPS.none]] : []));
+  }
+
+  /** Solvepool's own files are no input, but a private folder has links to the user's, and a translation has a source. */
+  private addScratch(kind: string, stamp: string, path: string): void {
+    if (kind === READS && basename(path) === NO_REFERENCE_FILE) this.marks.needsReference = true;
+    const isPrivate = isWithin(this.cwd, path) && isWithin(this.scratch, this.cwd);
+    const real = isPrivate && stamp !== STAMPS.missing ? attempt(() => realpathSync.native(path)) : undefined;
+    if (real && !isWithin(this.scratch, real)) this.addFile(kind, stamp, real);
+    const source = kind === READS && path.endsWith("js") && attempt(() => readlinkSync(path + SOURCE_LINK));
+    if (source && !this.files.has(source)) this.files.set(source, STAMPS.copy);
+  }
+
+  private addFile(kind: string, stamp: string, path: string): void {
+    if (kind === LISTS) this.listed.add(path);
+    else if (kind === UPDATES) this.updated.set(path, this.updated.get(path) ?? stamp);
+    else if (kind === OVERWRITES || kind === ADDS) this.written.add(path);
+    if (kind === OVERWRITES) this.marks.overwritten ??= path;
+    if (kind !== ASKS && kind !== READS && kind !== STARTS) return;
+    // A task may wait for a file to appear, and then rests on the file.
+    this.files.set(path, (this.opened.get(path) ?? stamp) === stamp ? stamp : STAMPS.mixed);
+    if (kind === ASKS || stamp === STAMPS.missing) return;
+    this.opened.set(path, this.files.get(path) as string);
+    if (kind !== STARTS || this.programs.has(path)) return;
+    this.programs.add(path);
+    const interpreter = interpreterOf(path, stamp);
+    if (interpreter) this.addFile(STARTS, stampOfPath(interpreter), interpreter);
+  }
+}

@@ -1,0 +1,79 @@
+// Starts processes under the launcher's observer, and keeps this thread's part of the claims on files.
+import type { ChildProcess, SpawnOptions } from "node:child_process";
+import { closeSync, fstatSync, readdirSync, readlinkSync, readSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { threadId } from "node:worker_threads";
+import { attempt } from "../../core/errors.ts";
+import { openNamelessFile } from "../processes/mailbox.ts";
+import { startSupervised } from "../processes/supervisor.ts";
+import type { Observer } from "../protocol.ts";
+import { Events } from "./events.ts";
+import type { Reads } from "./reads.ts";
+
+/** The processes of one thread take turns, so they may share files. */
+export const observerWords = ({ launcher, claims }: Observer): string[] => [launcher, claims, `${threadId}`];
+
+/** Undefined outside a chunk, where no task can be run again. */
+let chunk: { interruption?: Reads } | undefined;
+
+/** What was seen of a process that the observer killed during this thread's chunk. No result counts from then on. */
+export const interruptionOfThread = (): Reads | undefined => chunk?.interruption;
+
+function noted(reads: Reads): Reads {
+  if (chunk && (reads.clash !== undefined || reads.isHidden)) chunk.interruption ??= reads;
+  return reads;
+}
+
+/** The files that a chunk's tasks overwrite are this thread's until the chunk ends. */
+export async function holdingClaims<T>({ claims }: Observer, runChunk: () => Promise<T>): Promise<T> {
+  chunk = {};
+  try {
+    return await runChunk();
+  } finally {
+    chunk = undefined;
+    for (const path of (attempt(() => readdirSync(claims)) ?? []).map((name) => join(claims, name)))
+      if (attempt(() => readlinkSync(path))?.endsWith(` ${threadId}`)) rmSync(path, { force: true });
+  }
+}
+
+const MOST_KNOWN = 8;
+/** Most tasks of a program have the same events. They share one object, which a chunk's outcome then holds once. */
+const known = new Map<string, Reads>();
+
+/** Of a task that the launcher ran. */
+export function readsOfTask(events: string, { claims }: Observer, cwd: string): Reads {
+  const reads = known.get(events) ?? new Events(dirname(claims), cwd).add(events).reads;
+  if (known.size > MOST_KNOWN) known.clear();
+  known.set(events, reads);
+  return noted(reads);
+}
+
+/** A process that has an observer of its own as its parent, which ends as it does, and takes all that it started along. */
+export class ObservedProcess {
+  readonly child: ChildProcess;
+  private readonly log = openNamelessFile();
+  private readonly events: Events;
+  private offset = 0;
+  private latest: Reads | undefined;
+
+  constructor(observer: Observer, words: string[], options: SpawnOptions & { cwd: string; stdio: unknown[] }) {
+    const stdio = [...options.stdio, this.log] as SpawnOptions["stdio"];
+    const all = [...observerWords(observer), `${options.stdio.length}`, ...words];
+    this.events = new Events(dirname(observer.claims), options.cwd);
+    this.child = startSupervised(all, { ...options, stdio }, "SIGUSR1");
+  }
+
+  /** All that it has read so far. It is the same object while there is nothing new. */
+  get reads(): Reads {
+    const bytes = Buffer.allocUnsafe(fstatSync(this.log).size - this.offset);
+    const whole = bytes.subarray(0, bytes.length && readSync(this.log, bytes, 0, bytes.length, this.offset));
+    const length = whole.lastIndexOf(0) + 1;
+    this.offset += length;
+    if (length > 0 || !this.latest) this.latest = noted(this.events.add(whole.toString("utf8", 0, length)).reads);
+    return this.latest;
+  }
+
+  close(): void {
+    closeSync(this.log);
+  }
+}

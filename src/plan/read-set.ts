@@ -1,0 +1,121 @@
+// A read set is the files that a solver, a checker or a build opened, started or asked about, each with its state.
+// Results and builds are reused while every state is the same.
+
+import { readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { basename, delimiter, dirname, join, relative } from "node:path";
+import { digest } from "../core/digest.ts";
+import { attempt, SolvepoolError } from "../core/errors.ts";
+import { GIB } from "../core/units.ts";
+import { isListing, listingOf, type Reads, STAMPS, stampOfPath } from "../engine/observing/reads.ts";
+import type { Command, Fingerprinted } from "../engine/protocol.ts";
+import { type FileVersion, MISSING } from "../record/file-table.ts";
+import { sha256OfFile } from "./fingerprint.ts";
+import { findProgram } from "./programs.ts";
+
+export interface ReadSet {
+  files: Map<string, string>;
+  programs: string[];
+  /** The folders whose names were read, where a new file may lead a build to others. */
+  listed: string[];
+  /** Whether it was observed. Else it has only the files that the command names. */
+  isWhole: boolean;
+}
+
+/** What planning finds out about a part, beside what goes into the plan. */
+export interface Remarks {
+  reads?: ReadSet;
+  /** Its command, with its source in place of what was built. See `commandDigest`. */
+  asked?: string[];
+  warnings?: string[];
+}
+
+export interface Program extends Fingerprinted, Remarks {
+  command: Command;
+}
+
+export const FOLDER = "folder";
+
+/** In this folder of no file system, a name stands for the program that the PATH leads to. */
+const ON_PATH = "/$PATH";
+
+/** It is in a task's read set where nothing was observed, and stands for any file that is added to the tree. */
+export const WHOLE_TREE: FileVersion = ["/**", "whole"];
+
+export const onPath = (name: string): string => `${ON_PATH}/${name}`;
+
+/** The file that a path of a read set stands for now. */
+export const fileAt = (path: string): string => (dirname(path) === ON_PATH && findProgram(basename(path), "/")) || path;
+
+/** For a message. */
+export function nameOfRead(path: string): string {
+  const name = relative(".", path);
+  return dirname(path) === ON_PATH ? basename(path) : name.startsWith("../../") ? path : name || ".";
+}
+
+/** A file was seen in two versions, so what rests on it has to start again. */
+export class FileChanged extends SolvepoolError {
+  constructor(readonly paths: string[]) {
+    super(`${nameOfRead(paths[0])} changed while it was in use`);
+  }
+}
+
+/** A larger file is known by its stamp. */
+const LARGEST_HASHED = 2 * GIB;
+/** A file can change again within one tick of the clock, and then keeps its stamp. */
+const TICK_MS = 20;
+
+const states = new Map<string, string>();
+
+function stateOfFile(path: string, stamp: string): string {
+  const { size, mode, ctimeMs } = statSync(path);
+  const sum = size > LARGEST_HASHED ? undefined : attempt(() => sha256OfFile(path, size));
+  const state = (sum ?? `stamp ${stamp}`) + (mode & 0o100 ? "x" : "");
+  if (Math.abs(Date.now() - ctimeMs) > TICK_MS && stampOfPath(path) === stamp) states.set(`${stamp} ${path}`, state);
+  return state;
+}
+
+function stateOfListing(path: string): string {
+  const names = (attempt(() => readdirSync(dirname(path))) ?? []).sort();
+  return `names ${digest(...names.filter((name) => listingOf(join(dirname(path), name)) === path))}`;
+}
+
+/** `stamp` is the file's own, as it is now. */
+export function stateOf(given: string, stamp?: string): string {
+  if (isListing(given)) return stateOfListing(given);
+  const path = fileAt(given);
+  const now = (path === given && stamp) || stampOfPath(path);
+  if (now === STAMPS.missing) return MISSING;
+  if (now === STAMPS.folder) return attempt(() => `link ${readlinkSync(path)}`) ?? FOLDER;
+  return states.get(`${now} ${path}`) ?? attempt(() => stateOfFile(path, now)) ?? MISSING;
+}
+
+/** Of files that are known to be read. */
+export function readSetOf(paths: string[]): ReadSet {
+  return { files: new Map(paths.map((path) => [path, stateOf(path)])), programs: [], listed: [], isWhole: false };
+}
+
+/** The states that the files had when they were read. It throws where one has another by now. */
+export function settled(reads: Reads, counts: (path: string, stamp: string) => boolean): ReadSet {
+  const [files, programs] = [new Map<string, string>(), new Set(reads.programs)];
+  const searched = new Set(process.env.PATH?.split(delimiter).map((folder) => folder.replace(/\/+$/, "")));
+  for (const [path, stamp] of reads.files) {
+    if (!counts(path, stamp)) continue;
+    const now = stampOfPath(path);
+    const state = stateOf(path, now);
+    const isSame = [now, STAMPS.none, STAMPS.copy].includes(stamp) || states.get(`${stamp} ${path}`) === state;
+    if (!isSame) throw new FileChanged([path]);
+    // The PATH differs between logins, so what counts is the program that it leads to.
+    const isSearched = searched.has(dirname(path)) && (state === MISSING || programs.has(path));
+    const name = isSearched ? onPath(basename(path)) : undefined;
+    if (name && !files.has(name)) files.set(name, stateOf(name));
+    const real = name && state !== MISSING && fileAt(name) === path ? realpathSync.native(path) : path;
+    if (programs.delete(path)) programs.add(real);
+    files.set(real, state);
+  }
+  return {
+    files,
+    programs: [...programs].filter((path) => files.has(path)),
+    listed: reads.listed ?? [],
+    isWhole: true,
+  };
+}

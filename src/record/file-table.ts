@@ -1,0 +1,104 @@
+// The files that an invocation's solvers, checkers and compilers read, each once and in one version. A set of them is
+// a text of ranges, such as "0-41,57". Files are numbered as they are first seen, so those that every task reads again
+// are one range, however many they are.
+import { getOrAdd } from "../core/lists.ts";
+
+/** A file's state is its SHA-256, with an "x" if it may be started. Anything else has a word for a state. */
+export type FileVersion = [path: string, state: string];
+
+export const MISSING = "missing";
+
+/** Of a file that a stored run names without its SHA-256. */
+export const UNKNOWN = "unknown";
+
+/** For a file whose line of the journal is damaged. It is never as it was. */
+const LOST: FileVersion = ["/a file that the journal has lost", "lost"];
+
+export const sha256In = (state: string | undefined): string | undefined => /^[\da-f]{64}/.exec(state ?? "")?.[0];
+
+/** What has joined a table. The numbers are those of files. */
+export interface FileNews {
+  first: number;
+  files: FileVersion[];
+  programs: number[];
+  outputs: number[];
+  overwritten?: string;
+}
+
+export function rangesOf(numbers: Iterable<number>): string {
+  const sorted = Int32Array.from(new Set(numbers)).sort();
+  const ranges: string[] = [];
+  for (let first = 0, last = 0; first < sorted.length; first = ++last) {
+    while (sorted[last + 1] === sorted[last] + 1) last++;
+    ranges.push(first === last ? `${sorted[first]}` : `${sorted[first]}-${sorted[last]}`);
+  }
+  return ranges.join();
+}
+
+export function numbersIn(...sets: (string | undefined)[]): number[] {
+  const numbers: number[] = [];
+  for (const range of sets.flatMap((set) => (set ? set.split(",") : []))) {
+    const [first, last = first] = range.split("-").map(Number);
+    for (let number = first; number <= last; number++) numbers.push(number);
+  }
+  return numbers;
+}
+
+export class FileTable {
+  /** With absolute paths. That of a damaged journal has gaps. */
+  readonly files: (FileVersion | undefined)[] = [];
+  /** Those that were started. */
+  readonly programs = new Set<number>();
+  /** Those that a task went on to write, which are no input after all. */
+  readonly outputs = new Set<number>();
+  /** A file that some task overwrote, outside its private folder. */
+  overwritten: string | undefined;
+  private readonly numbers = new Map<string, number>();
+
+  numberOf(path: string): number | undefined {
+    return this.numbers.get(path);
+  }
+
+  stateOf(path: string): string | undefined {
+    return this.files[this.numbers.get(path) ?? -1]?.[1];
+  }
+
+  /** A file that it has already keeps its state. */
+  add(path: string, state: string): number {
+    return getOrAdd(this.numbers, path, () => this.files.push([path, state]) - 1);
+  }
+
+  /** Less the outputs. */
+  versionsIn(...sets: (string | undefined)[]): FileVersion[] {
+    const numbers = [...new Set(numbersIn(...sets))].filter((number) => !this.outputs.has(number));
+    return numbers.map((number) => this.files[number] ?? LOST);
+  }
+
+  apply({ first, files, programs, outputs, overwritten }: FileNews): void {
+    for (const [at, file] of files.entries()) {
+      this.files[first + at] = file;
+      this.numbers.set(file[0], first + at);
+    }
+    for (const number of programs) this.programs.add(number);
+    for (const number of outputs) this.outputs.add(number);
+    this.overwritten ??= overwritten;
+  }
+
+  /** Each call of the reader gives what is new since the last, if anything is. */
+  reader(): () => FileNews | undefined {
+    let told = [0, 0, 0, 0];
+    return () => {
+      const [first, programs, outputs] = told;
+      const now = [this.files.length, this.programs.size, this.outputs.size, this.overwritten ? 1 : 0];
+      if (`${now}` === `${told}`) return undefined;
+      told = now;
+      return {
+        first,
+        files: Array.from(this.files.slice(first), (file) => file ?? LOST),
+        programs: [...this.programs].slice(programs),
+        outputs: [...this.outputs].slice(outputs),
+        overwritten: this.overwritten,
+      };
+    };
+  }
+}

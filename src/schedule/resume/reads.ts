@@ -1,0 +1,128 @@
+// Whether an earlier result's solver, checker, oracle and problem are what they were: their commands, the variables that
+// they inherit, and the files that they read.
+
+import { isWithin } from "../../core/common-folder.ts";
+import { getOrAdd, without } from "../../core/lists.ts";
+import { type Notes, READERS, type Reader, type Result } from "../../core/result.ts";
+import { said } from "../../core/words.ts";
+import { type Fingerprinted, hasCode, oracleOf, type Plan } from "../../engine/protocol.ts";
+import { changedVariables } from "../../plan/environment.ts";
+import { nameOfRead, WHOLE_TREE } from "../../plan/read-set.ts";
+import type { Workload } from "../../plan/workload.ts";
+import { rangesOf, sha256In } from "../../record/file-table.ts";
+import type { RunRecord } from "../../record/record.ts";
+import { treeOfRun } from "../task-reads.ts";
+import type { Origin } from "./history.ts";
+
+/** For each part that has changed, the reason. */
+export type ChangedParts = Partial<Record<Reader, string>>;
+
+type Part = (Fingerprinted & { command?: { env: object } }) | undefined;
+
+/** The name of what has changed, which is empty for a command. Else the read set in the new run's numbers. */
+type Finding = { changed: string } | { changed?: undefined; set: string };
+
+const partsFor = (plan: Plan, solver: Part): Record<Reader, Part> => ({
+  solver,
+  checker: plan.checker,
+  oracle: oracleOf(plan),
+  problem: plan.problem,
+});
+
+/** A stored run may lack either. */
+const areOther = (a: string | undefined, b: string | undefined): boolean =>
+  a !== undefined && b !== undefined && a !== b;
+
+export class ReadReview {
+  private readonly findings = new Map<RunRecord, Map<string, Finding>>();
+  private readonly variables = new Map<RunRecord, string[]>();
+  private readonly states = new Map<string, string>();
+  private tree: string[] | undefined;
+
+  constructor(
+    private readonly workload: Workload,
+    private readonly folder: string,
+  ) {}
+
+  /** `read` is what the result goes on with, for the parts that have not changed. */
+  of(
+    { variant, notes }: Result,
+    origin: Pick<Origin, "record" | "variant">,
+  ): { changes: ChangedParts; read: Notes["read"] } {
+    const { record } = origin;
+    const before = partsFor(record.plan, origin.variant);
+    const now = partsFor(this.workload.plan, this.workload.variants[variant]);
+    const known = getOrAdd(this.findings, record, () => new Map());
+    const changes: ChangedParts = {};
+    let read: Notes["read"];
+    for (const reader of READERS) {
+      const set = notes?.read?.[reader];
+      const finding: Finding = getOrAdd(known, `${reader === "solver" ? variant : reader} ${set}`, () =>
+        this.find(record, before[reader], now[reader], set),
+      );
+      if (finding.changed !== undefined) changes[reader] = said(`${reader} changed`, finding.changed).join(": ");
+      else if (finding.set !== "") read = { ...read, [reader]: finding.set };
+    }
+    return { changes, read };
+  }
+
+  private find(record: RunRecord, old: Part, now: Part, set: string | undefined): Finding {
+    if ((old?.commandDigest ?? old?.fingerprint) !== (now?.commandDigest ?? now?.fingerprint)) return { changed: "" };
+    if (!old || !now || !hasCode(now)) return { set: "" };
+    const { plan, recorder, assumptions } = this.workload;
+    const variable = this.variablesChangedSince(record).find((name) => !Object.hasOwn(now.command?.env ?? {}, name));
+    if (variable !== undefined) return { changed: `$${variable}` };
+    // A module's command does not hold its working directory, from which its tasks may have opened files.
+    if (set && record.plan.cwd !== plan.cwd && !now.command) return { changed: "its working directory" };
+    const planned = new Map(recorder.table.versionsIn(now.read));
+    // A build that was observed again shows what it needs of the system, and a compiler's own cache comes and goes.
+    const isRenewed = (path: string): boolean =>
+      plan.observer !== undefined && !isWithin(plan.project, path) && !planned.has(path);
+    const byTask = record.files.versionsIn(set);
+    const versions = [...record.files.versionsIn(old.read).filter(([path]) => !isRenewed(path)), ...byTask];
+    const paths = new Set(versions.map(([path]) => path));
+    const added = [...planned].filter(([path, state]) => sha256In(state) && isWithin(plan.project, path));
+    const changed = [
+      ...versions.flatMap(([path, state]) =>
+        path === WHOLE_TREE[0] ? (state === WHOLE_TREE[1] ? [] : state) : this.stateOf(path) === state ? [] : path,
+      ),
+      ...without([...added.map(([path]) => path), ...(paths.has(WHOLE_TREE[0]) ? this.treeFiles() : [])], paths),
+    ].filter((path) => !assumptions.coversFile(path));
+    const first = changed.find((path) => isWithin(plan.project, path)) ?? changed[0];
+    if (first !== undefined) return { changed: first && nameOfRead(first) };
+    const isOtherBuild = areOther(old.toolVersion, now.toolVersion) || areOther(old.builtDigest, now.builtDigest);
+    if (isOtherBuild && assumptions.names.length === 0) return { changed: "its compiler or interpreter, or a header" };
+    return { set: this.carried(record, without([...paths], planned.keys())) };
+  }
+
+  /** Into the new run's table, with today's states. */
+  private carried({ files }: RunRecord, paths: string[]): string {
+    const { table } = this.workload.recorder;
+    table.overwritten ??= files.overwritten;
+    const numbers = paths.map((path) => {
+      const number = table.add(path, path === WHOLE_TREE[0] ? WHOLE_TREE[1] : this.stateOf(path));
+      if (files.programs.has(files.numberOf(path) ?? -1)) table.programs.add(number);
+      return number;
+    });
+    return rangesOf(
+      paths.includes(WHOLE_TREE[0])
+        ? numbers.concat(this.treeFiles().map((path) => table.add(path, this.stateOf(path))))
+        : numbers,
+    );
+  }
+
+  private variablesChangedSince(record: RunRecord): string[] {
+    const [{ environment }, { plan, assumptions }] = [record.start, this.workload];
+    const changed = (): string[] => (environment ? changedVariables(environment, plan.project) : []);
+    return getOrAdd(this.variables, record, () => changed().filter((name) => !assumptions.coversVariable(name)));
+  }
+
+  private stateOf(path: string): string {
+    return getOrAdd(this.states, path, () => this.workload.recorder.versionOf(path));
+  }
+
+  private treeFiles(): string[] {
+    this.tree ??= treeOfRun(this.workload, this.folder).files;
+    return this.tree;
+  }
+}

@@ -1,0 +1,279 @@
+// Sees every file that the launcher's descendants open, start or ask about, through seccomp's user notification. The
+// kernel holds each such call until a thread of the launcher has noted it, and then carries it out unchanged. The
+// launcher has to be their ancestor, or most systems would not let it read the path from their memory.
+//
+// An event is a kind, the file's stamp, a space, the path and a zero. src/engine/observing/events.ts reads them.
+//
+// A task claims a file before it overwrites it, in a folder that all launchers of a run share. A task that comes to
+// another's file is killed before it can touch it, so the first one's result stays right.
+
+enum { STOP_SIGNAL = SIGUSR1 };
+
+#if defined(SYS_openat2) && defined(SECCOMP_USER_NOTIF_FLAG_CONTINUE) && (defined(__x86_64__) || defined(__aarch64__))
+
+enum kind {
+  ASKS = 's', READS = 'r', STARTS = 'x', LISTS = 'l', UPDATES = 'u', OVERWRITES = 'w', ADDS = 'a',
+  CLASHES = 'c', HIDES = '!',
+  OPENS = 'o', // The flags of the call tell which kind it is.
+};
+
+// `path` is an argument's index. With `has_folder`, the one before it is the folder that the path starts from.
+static const struct call { int number; enum kind kind; int has_folder, path, other_path; } calls[] = {
+    {SYS_openat, OPENS, 1, 1}, {SYS_openat2, OPENS, 1, 1}, {SYS_execve, STARTS, 0, 0}, {SYS_execveat, STARTS, 1, 1},
+    {SYS_newfstatat, ASKS, 1, 1}, {SYS_statx, ASKS, 1, 1}, {SYS_faccessat, ASKS, 1, 1}, {439 /* faccessat2 */, ASKS, 1, 1},
+    {SYS_readlinkat, ASKS, 1, 1}, {SYS_mkdirat, ADDS, 1, 1}, {SYS_unlinkat, OVERWRITES, 1, 1},
+    {SYS_renameat, OVERWRITES, 1, 1, 3}, {SYS_renameat2, OVERWRITES, 1, 1, 3}, {SYS_truncate, OVERWRITES, 0, 0},
+    {SYS_linkat, OVERWRITES, 1, 3}, {SYS_symlinkat, OVERWRITES, 1, 2}, {SYS_mknodat, OVERWRITES, 1, 1},
+#ifdef __x86_64__
+    {SYS_open, OPENS, 0, 0}, {SYS_creat, OVERWRITES, 0, 0}, {SYS_stat, ASKS, 0, 0}, {SYS_lstat, ASKS, 0, 0},
+    {SYS_access, ASKS, 0, 0}, {SYS_readlink, ASKS, 0, 0}, {SYS_mkdir, ADDS, 0, 0}, {SYS_rmdir, ADDS, 0, 0},
+    {SYS_unlink, OVERWRITES, 0, 0}, {SYS_rename, OVERWRITES, 0, 0, 1}, {SYS_link, OVERWRITES, 0, 1},
+    {SYS_symlink, OVERWRITES, 0, 1},
+#define OWN_ARCHITECTURE AUDIT_ARCH_X86_64
+#else
+#define OWN_ARCHITECTURE AUDIT_ARCH_AARCH64
+#endif
+};
+enum { CALL_COUNT = sizeof calls / sizeof *calls, REMEMBERED_EVENTS = 1 << 16 };
+
+static struct {
+  pthread_mutex_t lock;
+  pid_t launcher;
+  int listener, claims, lacks_privileges;
+  _Atomic int is_stopping;
+  // Where events are written at once, or -1 where they wait in `events` for the end of the task.
+  int log;
+  const char *claimant;
+  char *events;
+  size_t bytes, room;
+  uint64_t task, remembered[REMEMBERED_EVENTS];
+} observer = {PTHREAD_MUTEX_INITIALIZER};
+
+static uint64_t hash_of(const char *text, uint64_t salt) {
+  uint64_t hash = 0xcbf29ce484222325 + salt;
+  while (*text) hash = (hash ^ (unsigned char)*text++) * 0x100000001b3;
+  return hash;
+}
+
+static void note(enum kind kind, const char *stamp, const char *path) {
+  char event[2 * PATH_MAX + 80];
+  size_t length = stpcpy(stpcpy(stpcpy(stpcpy(event, (char[]){kind, 0}), stamp), " "), path) + 1 - event;
+  // A task that opens a file in a loop must not fill the memory.
+  uint64_t hash = hash_of(event, observer.task), *slot = &observer.remembered[(hash >> 32) % REMEMBERED_EVENTS];
+  if (*slot == hash) return;
+  *slot = hash;
+  if (observer.log >= 0) {
+    if (write(observer.log, event, length) != (ssize_t)length) _exit(126);
+    return;
+  }
+  if (observer.bytes + length > observer.room) observer.room = 2 * (observer.bytes + length);
+  if (!(observer.events = realloc(observer.events, observer.room))) _exit(126);
+  observer.bytes = (char *)mempcpy(observer.events + observer.bytes, event, length) - observer.events;
+}
+
+// The task's result will not count. The main thread ends it, and until then no call of it goes through.
+static void stop_task(enum kind reason, const char *path) {
+  note(reason, "", path);
+  observer.is_stopping = 1;
+  kill(observer.launcher, STOP_SIGNAL);
+}
+
+// The folder is made with the time zero, which its first claim changes.
+static int has_claims(void) {
+  struct stat folder;
+  return fstat(observer.claims, &folder) == 0 && folder.st_mtime != 0;
+}
+
+// Equal for all spellings of a path, whether its file exists yet or not.
+static uint64_t hash_of_place(char *path) {
+  char real[2 * PATH_MAX + 2], *name = strrchr(path, '/');
+  if (realpath(path, real)) return hash_of(real, 0);
+  *name = 0;
+  int has_folder = realpath(path, real) != NULL;
+  *name = '/';
+  return hash_of(has_folder && strlen(name) <= PATH_MAX ? strcat(real, name) : path, 0);
+}
+
+static int is_running(pid_t process) {
+  char path[40];
+  snprintf(path, sizeof path, "/proc/%d/cwd", process);
+  return readlink(path, (char[1]){0}, 1) > 0;
+}
+
+// A claim is a link to "LAUNCHER CLAIMANT". Its thread removes it after the chunk, and it lapses with its launcher.
+static int is_claimed_by_another(char *path, int takes_it) {
+  char name[24], own[64], holder[64];
+  snprintf(name, sizeof name, "%016llx", (unsigned long long)hash_of_place(path));
+  snprintf(own, sizeof own, "%d %s", observer.launcher, observer.claimant);
+  for (;;) {
+    if (takes_it && (symlinkat(own, observer.claims, name) == 0 || errno != EEXIST)) return 0;
+    if (readlinkat(observer.claims, name, memset(holder, 0, sizeof holder), sizeof holder - 1) < 0) {
+      if (!takes_it || errno != ENOENT) return 0;
+    } else if (is_running(atoi(holder))) return strcmp(strchr(holder, ' '), strchr(own, ' ')) != 0;
+    else if (unlinkat(observer.claims, name, 0) < 0 && errno != ENOENT) return 0;
+  }
+}
+
+static int starts_with(const char *path, const char *start) { return strncmp(path, start, strlen(start)) == 0; }
+
+// Python's compiled files stand for their sources, which it asks about.
+static int is_no_input(const char *path) {
+  return starts_with(path, "/proc/") || starts_with(path, "/sys/") || strstr(path, "/__pycache__") ||
+         (starts_with(path, "/dev/") && !starts_with(path, "/dev/shm/"));
+}
+
+static void note_file(enum kind kind, char *path) {
+  struct stat file;
+  char stamp[72] = "-";
+  int exists = stat(path, &file) == 0;
+  if (exists && S_ISDIR(file.st_mode)) return note(kind == READS ? LISTS : kind == ASKS ? ASKS : ADDS, "d", path);
+  if (exists && !S_ISREG(file.st_mode)) return;
+  if (exists) {
+    snprintf(stamp, sizeof stamp, "%llu:%lld:%lld", (unsigned long long)file.st_ino, (long long)file.st_size,
+             file.st_ctim.tv_sec * 1000000000LL + file.st_ctim.tv_nsec);
+  }
+  if (kind == UPDATES && exists && access(path, W_OK) < 0) kind = READS;
+  // Under the filter, such a program would start without the privileges that it needs.
+  if (kind == STARTS && exists && observer.lacks_privileges &&
+      (file.st_mode & (S_ISUID | S_ISGID) || getxattr(path, "security.capability", NULL, 0) > 0))
+    return stop_task(HIDES, path);
+  int takes_it = kind == UPDATES || kind == OVERWRITES;
+  if ((takes_it || (kind != ASKS && exists && has_claims())) && is_claimed_by_another(path, takes_it))
+    return stop_task(CLASHES, path);
+  note(kind, stamp, path);
+}
+
+static int copy_from(pid_t process, uint64_t address, void *into, size_t bytes) {
+  struct iovec here = {into, bytes}, there = {(void *)address, bytes};
+  ssize_t count = process_vm_readv(process, &here, 1, &there, 1, 0);
+  if (count < 0 && errno == EPERM) stop_task(HIDES, "");
+  return count > 0;
+}
+
+static void note_argument(const struct seccomp_notif *made, const struct call *call, enum kind kind, int argument) {
+  char whole[2 * PATH_MAX + 2], *path = whole + PATH_MAX + 1, link[48];
+  // Most paths are short, and the page after one may be missing.
+  size_t short_bytes = MIN(256, 4096 - made->data.args[argument] % 4096);
+  if (!copy_from(made->pid, made->data.args[argument], path, short_bytes)) return;
+  if (!memchr(path, 0, short_bytes) && !copy_from(made->pid, made->data.args[argument], memset(path, 0, PATH_MAX + 1), PATH_MAX)) return;
+  if (*path == 0) return;
+  if (*path != '/') {
+    int folder = call->has_folder ? (int)made->data.args[argument - 1] : AT_FDCWD;
+    snprintf(link, sizeof link, folder == AT_FDCWD ? "/proc/%d/cwd" : "/proc/%d/fd/%d", made->pid, folder);
+    ssize_t length = readlink(link, whole, PATH_MAX);
+    if (length <= 0 || *whole != '/') return;
+    path[-1] = '/';
+    path = memmove(path - 1 - length, whole, length);
+  }
+  if (!is_no_input(path)) note_file(kind, path);
+}
+
+static enum kind kind_of_opening(const struct seccomp_notif *made, const struct call *call) {
+  uint64_t flags = made->data.args[call->path + 1];
+  if (call->number == SYS_openat2) copy_from(made->pid, flags, &flags, sizeof flags);
+  if (flags & O_PATH) return ASKS;
+  if ((flags & O_ACCMODE) == O_RDONLY) return flags & O_CREAT ? ADDS : READS;
+  return flags & O_TRUNC ? OVERWRITES : flags & O_APPEND ? ADDS : UPDATES;
+}
+
+// A signal breaks a held call off, unless its handler asks for calls to start again. That of a shell for the end of a
+// background job does not, and the shell would take the file for missing.
+static void restart_after_children(const struct seccomp_notif *made) {
+  uint64_t flags, address = made->data.args[1] + sizeof(void *);
+  if (!made->data.args[1] || !copy_from(made->pid, address, &flags, sizeof flags)) return;
+  flags |= SA_RESTART;
+  process_vm_writev(made->pid, &(struct iovec){&flags, sizeof flags}, 1, &(struct iovec){(void *)address, sizeof flags}, 1, 0);
+}
+
+static void note_call(const struct seccomp_notif *made) {
+  if (made->data.arch != OWN_ARCHITECTURE) return stop_task(HIDES, "");
+  if (made->data.nr == SYS_rt_sigaction) return restart_after_children(made);
+  const struct call *call = calls;
+  while (call->number != made->data.nr) call++;
+  enum kind kind = call->kind == OPENS ? kind_of_opening(made, call) : call->kind;
+  note_argument(made, call, kind, call->path);
+  if (call->other_path) note_argument(made, call, kind, call->other_path);
+}
+
+static void *answer_calls(void *unused) {
+  // The main thread holds the lock until there is a listener.
+  pthread_mutex_lock(&observer.lock);
+  pthread_mutex_unlock(&observer.lock);
+  for (;;) {
+    struct seccomp_notif made = {0};
+    if (ioctl(observer.listener, SECCOMP_IOCTL_NOTIF_RECV, &made) < 0) {
+      if (errno == EINTR || errno == ENOENT) continue;
+      _exit(126);
+    }
+    struct seccomp_notif_resp answer = {.id = made.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
+    if ((pid_t)made.pid != observer.launcher) {
+      pthread_mutex_lock(&observer.lock);
+      if (!observer.is_stopping) note_call(&made);
+      if (observer.is_stopping) kill(made.pid, SIGKILL), answer.flags = 0, answer.error = -EBUSY;
+      pthread_mutex_unlock(&observer.lock);
+    }
+    if (ioctl(observer.listener, SECCOMP_IOCTL_NOTIF_SEND, &answer) < 0 && errno == EINVAL) _exit(126);
+  }
+}
+
+static int install_filter(void) {
+#define LOAD(field) (struct sock_filter) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
+#define JUMP(test, value, yes, no) (struct sock_filter) BPF_JUMP(BPF_JMP | test | BPF_K, value, yes, no)
+  enum { FIRST_CALL = 12, ALLOW = FIRST_CALL + CALL_COUNT, NOTIFY };
+  struct sock_filter rules[NOTIFY + 1] = {
+      LOAD(arch), JUMP(BPF_JEQ, OWN_ARCHITECTURE, 0, NOTIFY - 2), LOAD(nr),
+      // The C library asks about an open file with these two calls and an empty path, which is no news.
+      JUMP(BPF_JEQ, SYS_newfstatat, 0, 2), LOAD(args[3]), JUMP(BPF_JSET, AT_EMPTY_PATH, ALLOW - 6, NOTIFY - 6),
+      JUMP(BPF_JEQ, SYS_statx, 0, 2), LOAD(args[2]), JUMP(BPF_JSET, AT_EMPTY_PATH, ALLOW - 9, NOTIFY - 9),
+      JUMP(BPF_JEQ, SYS_rt_sigaction, 0, 2), LOAD(args[0]), JUMP(BPF_JEQ, SIGCHLD, NOTIFY - 12, ALLOW - 12),
+      [ALLOW] = BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW), [NOTIFY] = BPF_STMT(BPF_RET, SECCOMP_RET_USER_NOTIF)};
+  for (int at = FIRST_CALL; at < ALLOW; at++) rules[at] = JUMP(BPF_JEQ, calls[at - FIRST_CALL].number, NOTIFY - at - 1, 0);
+  struct sock_fprog filter = {NOTIFY + 1, rules};
+  // From Linux 5.19, a call that is being noted is not broken off by a signal.
+  enum { WAIT_KILLABLE = 1 << 5 };
+  for (int flags = SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW | WAIT_KILLABLE;;) {
+    int listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &filter);
+    if (listener >= 0) return listener;
+    if (errno == EINVAL && flags & WAIT_KILLABLE) flags &= ~WAIT_KILLABLE;
+    else if (errno != EACCES || observer.lacks_privileges++ || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0) return -1;
+  }
+}
+
+// Returns whether the system allows it. From then on, all that the calling thread starts is observed.
+static int start_observing(const char *claims, const char *claimant, int log) {
+  pthread_t thread;
+  pthread_attr_t small_stack;
+  observer.launcher = getpid(), observer.claimant = claimant, observer.log = log;
+  if ((observer.claims = open(claims, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0) return 0;
+  pthread_attr_init(&small_stack);
+  pthread_attr_setstacksize(&small_stack, 256 * 1024);
+  pthread_mutex_lock(&observer.lock);
+  // The thread starts before the filter, so that its own calls are not held.
+  if (pthread_create(&thread, &small_stack, answer_calls, NULL) != 0 || (observer.listener = install_filter()) < 0) return 0;
+  // From Linux 6.6, the two sides take turns on one core, which is several times quicker.
+  ioctl(observer.listener, _IOW('!', 4, __u64), 1);
+  return pthread_mutex_unlock(&observer.lock) == 0;
+}
+
+static void begin_task(void) {
+  pthread_mutex_lock(&observer.lock);
+  observer.bytes = observer.is_stopping = 0, observer.task += 0x9e3779b97f4a7c15;
+  pthread_mutex_unlock(&observer.lock);
+}
+
+static int must_stop_task(void) { return observer.is_stopping; }
+
+// Nothing is noted from now until the next task begins, so the events stay where they are.
+static struct iovec end_task(void) {
+  pthread_mutex_lock(&observer.lock);
+  observer.is_stopping = 1;
+  pthread_mutex_unlock(&observer.lock);
+  return (struct iovec){observer.events, observer.bytes};
+}
+
+#else
+static int start_observing(const char *claims, const char *claimant, int log) { return 0; }
+static void begin_task(void) {}
+static int must_stop_task(void) { return 0; }
+static struct iovec end_task(void) { return (struct iovec){0}; }
+#endif
