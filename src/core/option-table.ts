@@ -613,6 +613,7 @@ export const OPTIONS = {
     flag: "--assume-same <name>",
     type: listOf(TEXT),
     scope: "invocation",
+    group: "Output",
     help: on(RUNS, "repeatable, with --resume: a change to this file or variable does not count"),
   },
   jobs: {

@@ -21,8 +21,8 @@ export const INPUT_PLACEHOLDER = "{}";
 export interface Fingerprinted {
   /** Of its command and the file that it starts from, so it is equal on every machine. */
   fingerprint: string;
-  /** Of its command, its folder and its compiler's flags, without any file's content. A built-in has none. */
-  commandDigest?: string;
+  /** Its command as it was asked for: with its compiler's flags and its source in place of what was built. */
+  asked?: string[];
   /** The file that it starts from, unless that is found on the PATH. */
   source?: string;
   /** What it read while it was built or loaded, as ranges of the run's files. */
@@ -273,8 +273,7 @@ export const partsOf = (plan: Plan, solvers: Iterable<SolverSpec>): (ProblemSpec
   [plan.problem, plan.checker, oracleOf(plan), ...solvers].filter((part) => part !== undefined);
 
 /** Whether it is a program or a module, and so has files of its own. */
-export const hasCode = (part: object | undefined): boolean =>
-  part !== undefined && ("command" in part || "path" in part);
+export const hasCode = (part: object | undefined): boolean => part !== undefined && fileOf(part) !== undefined;
 
 export function comparesTokens({ problem, checker }: Plan): boolean {
   return !checker && (problem.kind === "generic" || (problem.kind === "module" && !problem.hasChecker));
@@ -303,6 +302,7 @@ export function takesProblem(solver: SolverSpec, problem: string): boolean {
 }
 
 /** The file that is started or loaded. */
-export function fileOf(part: ProblemSpec | SolverSpec | CheckerSpec): string | undefined {
-  return "command" in part ? part.command.words[0] : "path" in part ? part.path : undefined;
+export function fileOf(part: object): string | undefined {
+  const { command, path } = part as { command?: Command; path?: string };
+  return command?.words[0] ?? path;
 }

@@ -1,7 +1,7 @@
 // The project is the folder that holds the user's own files. A run belongs to it, and goes along when it is moved.
 
 import { existsSync, realpathSync } from "node:fs";
-import { dirname, relative, resolve, sep } from "node:path";
+import { basename, dirname, relative, resolve } from "node:path";
 import { isWithin } from "../core/common-folder.ts";
 import { nearest } from "../core/files.ts";
 import type { Request } from "../core/options.ts";
@@ -16,35 +16,33 @@ export function projectOf({ cwd, ...request }: Request): string {
   return repository ? dirname(repository) : resolve(cwd, ways.sort().at(-1) ?? ".");
 }
 
-/** The folder above `path` from which `inner` leads to it. */
-function folderHolding(inner: string, path: string): string | undefined {
-  const folder = resolve(path, ...inner.split(sep).map((step) => step && ".."));
-  return !inner.startsWith("..") && resolve(folder, inner) === path ? folder : undefined;
+type Move = [from: string, to: string];
+
+/** From a folder that was there and is here, up to the one that was moved, and no further than the project. */
+function moveOf([from, to]: Move, project: string): Move {
+  const isInner = from !== project && basename(from) === basename(to) && from !== to;
+  return isInner ? moveOf([dirname(from), dirname(to)], project) : [from, to];
 }
 
 const WITNESSES = 50;
 
-/** Where the run folder or the working directory is as it was in the project, and some of the run's files are too. */
-function placeOf(
+/** The run folder or the working directory shows a move, which counts if some of the run's files have arrived. */
+function findMove(
   { start, plan, instances, files }: RunRecord,
   folder: string,
   isAskedHere: boolean,
-): string | undefined {
+): Move | undefined {
   const { project, cwd } = plan;
   const isElsewhere = !existsSync(project) || (isAskedHere && !isWithin(project, process.cwd()));
-  const places = [
-    folderHolding(relative(project, start.folder ?? folder), folder),
-    isElsewhere ? folderHolding(relative(project, cwd), process.cwd()) : undefined,
+  const moves: Move[] = [
+    [dirname(start.folder ?? folder), dirname(folder)],
+    [cwd, isElsewhere ? process.cwd() : cwd],
   ];
-  const witnesses = [
-    ...instances.slice(0, WITNESSES),
-    ...files.files.flatMap((file) => (sha256In(file?.[1]) && file?.[0]) || []),
-  ]
-    .map((path) => relative(project, resolve(cwd, path)))
-    .filter((path) => !path.startsWith(".."));
-  return places.find(
-    (place) => place && place !== project && witnesses.some((path) => existsSync(resolve(place, path))),
-  );
+  const read = files.files.flatMap((file) => (file && sha256In(file[1]) ? file[0] : []));
+  const witnesses = [...instances.slice(0, WITNESSES), ...read].map((path) => resolve(cwd, path));
+  const hasArrived = ([from, to]: Move): boolean =>
+    from !== to && witnesses.some((path) => isWithin(from, path) && existsSync(to + path.slice(from.length)));
+  return moves.map((move) => moveOf(move, project)).find(hasArrived);
 }
 
 /**
@@ -52,20 +50,27 @@ function placeOf(
  * whole command was given in the working directory.
  */
 export function followProject(record: RunRecord, folder: string, isAskedHere = false): string | undefined {
-  const from = record.plan.project;
-  const to = placeOf(record, realpathSync(folder), isAskedHere);
-  if (to === undefined) return undefined;
-  const inText = new RegExp(`(?<![\\w./-])${from.replace(/[^\w/]/g, "\\$&")}(?![^/\\s'":;,])`, "g");
-  const seen = new Set<object>();
+  const move = findMove(record, realpathSync(folder), isAskedHere);
+  if (!move) return undefined;
+  const { start, plan, variants, instances, files } = record;
+  // From a working directory that has stayed, relative paths lead into the project too.
+  const spellings = isWithin(move[0], plan.cwd) ? [move] : [move, move.map((path) => relative(plan.cwd, path))];
+  const swaps = spellings.map(([from, to]) => {
+    const pattern = new RegExp(`(?<![\\w./-])${from.replace(/[^\w/]/g, "\\$&")}(?![^/\\s'":;,])`, "g");
+    return (text: string): string => text.replace(pattern, () => to);
+  });
+  const moved = (text: string): string => swaps.reduce((sofar, swap) => swap(sofar), text);
+  const seen = new Set<object>([start.commandLine, start.earlierCommandLines ?? []]);
   const rewrite = (value: object): void => {
     for (const [key, inner] of seen.has(value) ? [] : Object.entries(value)) {
-      if (typeof inner === "string") Object.assign(value, { [key]: inner.replace(inText, () => to) });
-      else if (inner && typeof inner === "object" && !/^(earlierC|c)ommandLines?$/.test(key)) rewrite(inner);
+      if (typeof inner === "string" && inner.includes("/")) Object.assign(value, { [key]: moved(inner) });
+      else if (inner && typeof inner === "object") rewrite(inner);
     }
     seen.add(value);
   };
-  rewrite([record.start, record.variants, record.instances, record.files.files]);
+  rewrite([start, variants, instances]);
+  files.rename(moved);
   // A command's label may have been a path.
-  for (const variant of record.variants) variant.key = asVariantSpec(variant).key;
-  return `the run was made in ${from}, and its files are now taken from ${to}`;
+  for (const variant of variants) variant.key = asVariantSpec(variant).key;
+  return `the run was made in ${move[0]}, and its files are now taken from ${move[1]}`;
 }

@@ -219,11 +219,11 @@ export function vouchForOlder(record: RunRecord, today: Today): void {
     ...variants.map((spec): [Part, Part?] => [spec, byKey.get(spec.key)]),
   ];
   for (const [old, now] of pairs) {
-    if (!old || !now || !hasCode(now) || old.commandDigest !== undefined) continue;
+    if (!old || !now || !hasCode(now) || old.asked !== undefined) continue;
     const { paths, holds } = evidenceOf(old, now, listsOfImports(old, record, now, today));
-    const [was, is] = [old, now].map((part) => "revision" in part && part.revision?.commit);
+    const [was, is] = [old, now].map((part) => ("revision" in part ? part.revision?.commit : undefined));
     if (was !== is || !(was || holds || paths.some(today.isAssumed))) continue;
-    old.commandDigest = now.commandDigest;
+    old.asked = now.asked;
     old.read = setOf([
       ...today.files.versionsIn(now.read),
       ...paths.map((path): FileVersion => [path, today.stateOf(path)]),

@@ -72,7 +72,7 @@ async function solverInFile(name: string, { cwd, env = {} }: Shared): Promise<Ch
   const label = parse(path).name;
   const { isSourceFile, LANGUAGES, MODULE_EXTENSION } = await import("./languages.ts");
   if (MODULE_EXTENSION.test(path)) {
-    const { module, identity, remarks } = await (await import("./modules.ts"))
+    const { module, identity, reads } = await (await import("./modules.ts"))
       .inspectModule(path, "solver", cwd)
       .catch((error) => {
         const isScript = error instanceof BuildError && error.message.includes("exports no solver");
@@ -80,7 +80,7 @@ async function solverInFile(name: string, { cwd, env = {} }: Shared): Promise<Ch
           ? new BuildError(`${error.message}; a script that reads stdin goes in --cmd 'node ${name}'`)
           : error;
       });
-    return { kind: "module", label, ...module, ...identity, ...remarks };
+    return { kind: "module", label, ...module, ...identity, reads };
   }
   const { programFromSources, variablesFor } = await import("./compile.ts");
   if (isSourceFile(path)) {

@@ -13,13 +13,13 @@ import { newTrace } from "./compile.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import { onRelease } from "./holdings.ts";
 import type { Trace } from "./observer.ts";
-import type { Remarks } from "./read-set.ts";
+import type { ReadSet } from "./read-set.ts";
 
 interface Inspected {
   module: ModuleSource;
   outline: ProblemOutline;
   identity: Fingerprinted;
-  remarks: Remarks;
+  reads: ReadSet;
 }
 
 async function load(
@@ -40,5 +40,5 @@ async function load(
 export async function inspectModule(path: string, role: Role, cwd: string): Promise<Inspected> {
   const trace = await newTrace();
   const [loaded, reads] = await trace.of([path], () => load(path, role, cwd, trace));
-  return { ...loaded, identity: { fingerprint: fingerprintOf(path), source: path }, remarks: { reads, asked: [path] } };
+  return { ...loaded, identity: { fingerprint: fingerprintOf(path), source: path, asked: [path] }, reads };
 }

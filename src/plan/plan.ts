@@ -1,4 +1,3 @@
-import { digest } from "../core/digest.ts";
 import { blaming, SolvepoolError } from "../core/errors.ts";
 import { seedRangeOf } from "../core/option-values.ts";
 import { limitsOf, type Request, type SolverChoice } from "../core/options.ts";
@@ -6,11 +5,10 @@ import type { Space } from "../core/space/space.ts";
 import { STANDING_METRICS } from "../core/verdict.ts";
 import { listed, said } from "../core/words.ts";
 import {
-  type Command,
   type Fingerprinted,
+  fileOf,
   hasCode,
   type Plan,
-  type Revision,
   type SolverSpec,
   type VariantSpec,
 } from "../engine/protocol.ts";
@@ -60,26 +58,16 @@ export interface Circumstances {
   /** Parameters have ranges, and there is one variant at first. */
   isSearch?: boolean;
   revisions?: Revisions;
-  /** Where the run that is resumed has one. */
-  project?: string;
   assumptions?: Assumptions;
 }
 
 /** Puts what the part has read into the run's files. */
-function recordedIn<Spec extends Fingerprinted>(recorder: ReadRecorder, project: string, part: Spec & Remarks): Spec {
-  const { reads, asked, warnings: _, ...spec } = part;
-  if (!reads || !asked) return spec as Spec;
-  const { command, path } = part as { command?: Command; path?: string };
-  const file = command?.words[0] ?? (path as string);
-  // The paths of a revision lead into its copy, and so tell it from any other.
-  const all = JSON.stringify([asked, command?.cwd, command?.env, (part as { revision?: Revision }).revision?.commit]);
+function recordedIn<Spec extends Fingerprinted>(recorder: ReadRecorder, part: Spec & Remarks): Spec {
+  const { reads, warnings: _, ...spec } = part;
+  const file = fileOf(spec);
+  if (!reads || file === undefined) return spec as Spec;
   if (isBuildProduct(file)) recorder.add(readSetOf([file]));
-  return {
-    ...(spec as Spec),
-    commandDigest: digest(all.replaceAll(JSON.stringify(project).slice(1, -1), "")),
-    read: recorder.addPlanned(reads),
-    sha256: sha256In(stateOf(file)),
-  };
+  return { ...(spec as Spec), read: recorder.addPlanned(reads), sha256: sha256In(stateOf(file)) };
 }
 
 function requireProgramForFlags(request: Request, solvers: SolverSpec[]): void {
@@ -127,9 +115,9 @@ function parameterNamesOf(
 export async function makePlan(
   request: Request & { gen?: string },
   defaultSolvers: SolverChoice[],
-  { places, isOffer, isSearch, revisions, project = projectOf(request), assumptions }: Circumstances = {},
+  { places, isOffer, isSearch, revisions, assumptions }: Circumstances = {},
 ): Promise<Planned> {
-  const { cwd } = request;
+  const [{ cwd }, project] = [request, projectOf(request)];
   const seeds = request.seeds === undefined ? undefined : seedRangeOf(request.seeds);
   const { sweep, space } = await chooseSweep(request, seeds, { isOffer, isSearch });
   const names = parameterNamesOf(request, sweep, space, places);
@@ -155,11 +143,11 @@ export async function makePlan(
   const { launcher, lacking } = needsLauncher ? await (await import("./compile.ts")).buildLauncher() : {};
   const observer = launcher ? await (await import("./observer.ts")).observerFor("tasks", launcher) : undefined;
   const recorder = new ReadRecorder({ cwd, project }, assumptions);
-  const recorded: Planned["recorded"] = (part) => recordedIn(recorder, project, part);
+  const recorded: Planned["recorded"] = (part) => recordedIn(recorder, part);
   const slower = `cpu_ms and peak_kb are empty, and solve_ms includes a few ms of starting the process: ${lacking}`;
   const plan: Plan = {
     ...{ cwd, project, limits, inputBytes: request.inputBytes, launcher, observer },
-    problem: recorded({ ...problem.spec, reads: problem.reads, asked: problem.asked }),
+    problem: recorded({ ...problem.spec, reads: problem.reads }),
     checker: checker && {
       ...recorded(checker),
       privateDir: request.privateDir || undefined,

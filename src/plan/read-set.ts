@@ -24,8 +24,6 @@ export interface ReadSet {
 /** What planning finds out about a part, beside what goes into the plan. */
 export interface Remarks {
   reads?: ReadSet;
-  /** Its command, with its source in place of what was built. See `commandDigest`. */
-  asked?: string[];
   warnings?: string[];
 }
 

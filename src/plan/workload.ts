@@ -2,7 +2,7 @@
 
 import { resolve } from "node:path";
 import { archiveSuffixOf } from "../core/archives.ts";
-import { capturedIn, isWithin } from "../core/common-folder.ts";
+import { capturedIn } from "../core/common-folder.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
 import { groupBy } from "../core/lists.ts";
@@ -150,8 +150,7 @@ async function workloadOf(
   const { problem: recognised, refusal } = early ? problemOfFiles(request.paths ?? [], early, request) : {};
   request.problem ??= recognised;
   const assumptions = new Assumptions(assumeSame);
-  const project = earlier && isWithin(earlier.plan.project, cwd) ? earlier.plan.project : undefined;
-  const circumstances = { places: origin, isSearch: command === "tune", revisions, project, assumptions };
+  const circumstances = { places: origin, isSearch: command === "tune", revisions, assumptions };
   const planned = await makePlan(request, ["default"], circumstances);
   const { plan, variants, variantOf, space, problem, recorder, moreRevisions, unbuilt } = planned;
   if (refusal) throw new SolvepoolError(refusal);

@@ -84,6 +84,12 @@ export class FileTable {
     this.overwritten ??= overwritten;
   }
 
+  rename(moved: (path: string) => string): void {
+    const files = Array.from(this.files, (file = LOST): FileVersion => [moved(file[0]), file[1]]);
+    this.numbers.clear();
+    this.apply({ first: 0, files, programs: [], outputs: [] });
+  }
+
   /** Each call of the reader gives what is new since the last, if anything is. */
   reader(): () => FileNews | undefined {
     let told = [0, 0, 0, 0];

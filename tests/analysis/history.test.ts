@@ -46,7 +46,7 @@ test("no conclusion rests on a starved run, or on runs with different checkers",
   const { conclusion, sets } = historyReportOf(historyOf(runs), []);
   expect(conclusion).toMatch(/best cost is s in day1\. Against s in day1, s in day2 .* 100% worse.* 1 run was starved/);
   expect(sets[0].rows.map(({ starved }) => starved)).toEqual([undefined, undefined, true]);
-  runs[1].settings.checker = "another";
+  runs[1].judge.rules = "another";
   expect(historyReportOf(historyOf(runs), []).conclusion).not.toContain("closest");
 });
 

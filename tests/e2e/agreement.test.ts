@@ -76,16 +76,18 @@ test("an answer is not its own reference answer", async () => {
   expect((await box.cli("solve 1.in --problem generic --cmd cat")).code).toBe(0);
 });
 
-test("a checker that gets no reference answer keeps working, with a warning that says so", async () => {
+test("a checker that opens a missing reference answer gives JE, unless it makes no use of it", async () => {
   const box = new Sandbox({ "d/1.in": "1\n", "empty.out": "", "same.sh": 'cmp "$2" "$3"', ...SUMS });
   const judged = ["--problem", "generic", "--checker", "testlib:sh same.sh"];
-  const warning = "the checker got no reference answer";
-  const run = await box.run("d --cmd true", ...judged);
-  expect([run.verdicts, run.stdout + run.stderr]).toEqual([["AC"], expect.stringContaining(warning)]);
-  expect((await box.cli(["check", "d/1.in", "empty.out", ...judged])).stderr).toContain(warning);
-  expect((await box.cli(["solve", "d/1.in", "--cmd", "true", ...judged])).stderr).toContain(warning);
-  const paired = await box.run("t --cmd true", ...judged);
-  expect([paired.verdicts, paired.stdout + paired.stderr]).toEqual([["WA"], expect.not.stringContaining(warning)]);
+  const refusal = /JE.*opens the reference answer, and there is none.*--no-reference/;
+  expect((await box.run("d --cmd true", ...judged)).stdout).toMatch(refusal);
+  expect((await box.cli(["check", "d/1.in", "empty.out", ...judged])).stdout).toMatch(refusal);
+  expect((await box.cli(["solve", "d/1.in", "--cmd", "true", ...judged])).stderr).toMatch(refusal);
+  expect((await box.run("t --cmd true", ...judged)).verdicts).toEqual(["WA"]);
+  expect((await box.run("d --cmd true --problem generic --checker testlib:true")).verdicts).toEqual(["AC"]);
+  const resumed = async (...flags: string[]) =>
+    (await box.json(["run", "d", "--cmd", "true", ...judged, "--resume", "--out", "o", ...flags])).verdicts;
+  expect([await resumed("--no-reference"), await resumed()]).toMatchObject([{ AC: 1 }, { JE: 1 }]);
 });
 
 test.each([

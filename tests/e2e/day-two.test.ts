@@ -62,7 +62,7 @@ test("a changed checker, reference answer, metric, result or objective works fro
   const scored = ["--checker", "score:sh score.sh"];
   expect((await step(...scored)).rows.map(({ score }) => score)).toEqual(["5", "6", "", ""]);
   box.write({ "w/score.sh": "echo oops" });
-  expect((await step(...scored)).note).toBe("Reused 2 results; judged again 2 (checker changed)");
+  expect((await step(...scored)).note).toBe("Reused 2 results; judged again 2 (checker changed: score.sh)");
   box.write({ "w/score.sh": 'echo Score = 1$(cat "$2")' });
   expect((await step(...scored, ...steps)).rows[0]).toMatchObject({ verdict: "AC", score: "15", steps: "7" });
   expect((await step(...scored)).note).toBe("Reused 4 results");
@@ -119,7 +119,7 @@ test("a new value or more seeds runs only what is new, and what is left out is n
     ["1 1\n", "1 2\n", "3 1\n", "3 2\n"],
   ]);
   expect(JSON.parse(box.read("o/run.json"))).toMatchObject({
-    format: 3,
+    format: 4,
     solvers: { 3: { params: { v: "3" }, seed: 2 } },
   });
 });

@@ -137,7 +137,7 @@ test("an oracle's failure is JE, even where the solver fails too, and --resume m
   scripts(box, { brute: DOUBLE });
   expect((await json(box, "run --resume --out o")).resumed).toMatchObject({
     reused: 1,
-    judgedAgain: { "oracle changed": 2 },
+    judgedAgain: { "oracle changed: brute": 2 },
   });
   expect([box.csv("o/results.csv").map(({ verdict }) => verdict), callsOf(box, "a")]).toEqual([
     ["AC", "AC", "RTE", "AC"],

@@ -275,7 +275,7 @@ test.for([
   const run = () => box.cli(["run", "d", "--problem", "generic", ...words, "--out", "o", "--resume"]);
   expect((await run()).code).toBe(1);
   box.write({ "helper.py": "answer = 42" });
-  expect(await run()).toMatchObject({ code: 0, stdout: expect.stringContaining("1 (solver changed)") });
+  expect(await run()).toMatchObject({ code: 0, stdout: expect.stringContaining("1 (solver changed: helper.py)") });
 });
 
 test("a command is split like a shell line, run without a shell, and labelled uniquely", async () => {

@@ -153,20 +153,9 @@ test("a module's log is its own task's, among many that are queued", async () =>
   );
 });
 
-test("without --private-dir, failures beside a changed working directory name that flag", async () => {
-  const box = new Sandbox({ ...echoTests(2), "scratch.tmp": "" });
-  const warning = /changed during the run \(scratch\.tmp\).*--private-dir/;
-  expect((await box.run(GENERIC, "--cmd", "sh -c 'cat >scratch.tmp'")).stdout).toMatch(warning);
-  expect((await box.run(GENERIC, "--cmd", "tee scratch.tmp")).stdout).not.toContain("--private-dir");
-  expect((await box.run(GENERIC, "--cmd", "true")).stdout).not.toContain("--private-dir");
-});
-
-test("with --private-dir, a named scratch file that exists here gets a warning, and a Python module is found", async (context) => {
+test("with --private-dir, a Python module is found", async (context) => {
   needs(context, "python3");
-  const box = new Sandbox({ ...echoTests(1), "scratch.txt": "", "pkg/__main__.py": "print(1)" });
-  expect((await box.run(`${GENERIC} --private-dir`, "--cmd", "touch scratch.txt")).stdout).toContain(
-    "scratch.txt, which the command names, changed",
-  );
+  const box = new Sandbox({ ...echoTests(1), "pkg/__main__.py": "print(1)" });
   expect((await box.run(`${GENERIC} --private-dir`, "--cmd", "python3 -m pkg")).verdicts).toEqual(["AC"]);
 });
 

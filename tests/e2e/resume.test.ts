@@ -95,7 +95,7 @@ test("--resume redoes what has changed, and says why", async () => {
     judgedAgain: { "reference answer changed": 2 },
   });
   appendFileSync(box.path("helper.mjs"), "// edited\n");
-  expect(await resume()).toEqual({ reused: 5, redone: { "solver changed": 5 } });
+  expect(await resume()).toEqual({ reused: 5, redone: { "solver changed: helper.mjs": 5 } });
   expect(await resume("--timeout 5s")).toEqual({ reused: 10, redone: {} });
   expect(await resume("--timeout 5s --checker testlib:true")).toEqual({
     reused: 0,
@@ -157,7 +157,7 @@ test("a journal that cannot grow is a clear error, and the folder can be resumed
 });
 
 test("a journal of a later format is refused, not misread", async () => {
-  const box = new Sandbox({ "o/journal.ndjson": '{"type":"start","format":4}\n' });
+  const box = new Sandbox({ "o/journal.ndjson": '{"type":"start","format":5}\n' });
   expect(await box.cli("report o")).toMatchObject({ code: 2, stderr: expect.stringContaining("newer solvepool") });
 });
 

@@ -50,7 +50,7 @@ test("a mixed folder is solved, checked and reported", async () => {
     3,
   );
   expect(JSON.parse(box.read(`${out}/run.json`))).toMatchObject({
-    format: 3,
+    format: 4,
     finished: true,
     limits: { timeoutMs: 10_000 },
   });

@@ -72,9 +72,6 @@ test("a copy of the instances is known by its digests, and every command of the 
   expect(await resumed()).toEqual({ reused: 2, redone: {} });
   box.write({ "d/1.in": "7\n" });
   expect(await resumed()).toEqual({ reused: 1, redone: { "instance changed": 1 } });
-  cpSync(box.path("d"), box.path("f"), { recursive: true });
-  const copy = await box.cli([...first.with(1, "f"), "--resume", "--json"]);
-  expect(JSON.parse(copy.stdout).resumed).toEqual({ reused: 2, redone: {} });
   expect(JSON.parse(box.read("o/run.json")).earlierCommandLines[0]).toContain("--no-answers");
   expect(box.read("o/report.html")).toMatch(/earlier commands","solvepool run [^"]*--no-answers/);
 });

@@ -7,6 +7,8 @@ import type { Result } from "../../src/core/result.ts";
 import { packResults } from "../../src/core/result-columns.ts";
 import type { Chunk, Item } from "../../src/engine/items.ts";
 import { asVariantSpec } from "../../src/engine/protocol.ts";
+import { Assumptions } from "../../src/plan/assumptions.ts";
+import { ReadRecorder } from "../../src/plan/read-recorder.ts";
 import { RunRecord } from "../../src/record/record.ts";
 import { Driver } from "../../src/schedule/driver.ts";
 import { SCHEDULES } from "../../src/schedule/index.ts";
@@ -17,6 +19,7 @@ import { thisThread } from "./this-thread.ts";
 const MACHINE = thisMachine();
 
 export const NOTHING = {
+  reads: [],
   returned: [],
   oracleReplies: [],
   passedOver: [],
@@ -88,11 +91,19 @@ export function madeUpWorkload(instances: string[], labels: string[], request = 
   return {
     instances,
     request: { cwd: "/", ...request },
-    plan: { cwd: "/", problem: { kind: "generic", id: "generic", fingerprint: "" }, limits: limitsOf({}), ...plan },
+    plan: {
+      cwd: "/",
+      project: "/",
+      problem: { kind: "generic", id: "generic", fingerprint: "" },
+      limits: limitsOf({}),
+      ...plan,
+    },
     variants: labels.map((label) => variantOf(label)),
     variantOf: async (label, params) => variantOf(label, params),
     itemFor: (instance: number): Item => ({ instance, source: instances[instance] }),
-    ...{ root: "/", references: new Map(), passedOver: { count: 0, examples: [] }, warnings: [], watched: [] },
+    ...{ root: "/", references: new Map(), passedOver: { count: 0, examples: [] }, warnings: [] },
+    recorder: new ReadRecorder({ cwd: "/", project: "/" }),
+    assumptions: new Assumptions(),
   };
 }
 

@@ -5,7 +5,14 @@ import { isWithin } from "../../core/common-folder.ts";
 import { getOrAdd, without } from "../../core/lists.ts";
 import { type Notes, READERS, type Reader, type Result } from "../../core/result.ts";
 import { said } from "../../core/words.ts";
-import { type Fingerprinted, hasCode, oracleOf, type Plan } from "../../engine/protocol.ts";
+import {
+  type Command,
+  type Fingerprinted,
+  hasCode,
+  oracleOf,
+  type Plan,
+  type Revision,
+} from "../../engine/protocol.ts";
 import { changedVariables } from "../../plan/environment.ts";
 import { nameOfRead, WHOLE_TREE } from "../../plan/read-set.ts";
 import type { Workload } from "../../plan/workload.ts";
@@ -17,7 +24,7 @@ import type { Origin } from "./history.ts";
 /** For each part that has changed, the reason. */
 export type ChangedParts = Partial<Record<Reader, string>>;
 
-type Part = (Fingerprinted & { command?: { env: object } }) | undefined;
+type Part = (Fingerprinted & { command?: Command; revision?: Revision }) | undefined;
 
 /** The name of what has changed, which is empty for a command. Else the read set in the new run's numbers. */
 type Finding = { changed: string } | { changed?: undefined; set: string };
@@ -28,6 +35,10 @@ const partsFor = (plan: Plan, solver: Part): Record<Reader, Part> => ({
   oracle: oracleOf(plan),
   problem: plan.problem,
 });
+
+/** All that decides what runs, but for the content of files. A built-in has its fingerprint alone. */
+const commandOf = (part: Part): string =>
+  JSON.stringify([part?.asked ?? part?.fingerprint, part?.command?.cwd, part?.command?.env, part?.revision?.commit]);
 
 /** A stored run may lack either. */
 const areOther = (a: string | undefined, b: string | undefined): boolean =>
@@ -67,7 +78,7 @@ export class ReadReview {
   }
 
   private find(record: RunRecord, old: Part, now: Part, set: string | undefined): Finding {
-    if ((old?.commandDigest ?? old?.fingerprint) !== (now?.commandDigest ?? now?.fingerprint)) return { changed: "" };
+    if (commandOf(old) !== commandOf(now)) return { changed: "" };
     if (!old || !now || !hasCode(now)) return { set: "" };
     const { plan, recorder, assumptions } = this.workload;
     const variable = this.variablesChangedSince(record).find((name) => !Object.hasOwn(now.command?.env ?? {}, name));
