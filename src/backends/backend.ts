@@ -1,12 +1,13 @@
 // A place where chunks run.
 
 import type { Machine } from "../core/machine.ts";
-import type { Chunk, ChunkOutcome } from "../engine/items.ts";
+import type { Chunk, ChunkOutcome, RemoteProgram } from "../engine/items.ts";
 import type { Plan, SolverSpec } from "../engine/protocol.ts";
 
 export interface ChunkReply extends ChunkOutcome {
   /** After timed repeats: the time of the speed probe, in the same thread. */
   probeMs?: number;
+  remotePrograms?: RemoteProgram[];
 }
 
 export interface Backend {

@@ -5,8 +5,9 @@ import { serveQueue } from "../backends/redis/worker.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { without } from "../core/lists.ts";
 import type { OptionsOf } from "../core/options.ts";
+import { columnsOver } from "../core/result-columns.ts";
 import type { Chunk } from "../engine/items.ts";
-import { hasCode, partsOf } from "../engine/protocol.ts";
+import { hasCode, partsOf, type SolverSpec, solverOf } from "../engine/protocol.ts";
 import { ownSolvers } from "../plan/candidates.ts";
 import { isCode } from "../plan/languages.ts";
 import { makePlan, type Planned } from "../plan/plan.ts";
@@ -32,7 +33,7 @@ function readerOf({ plan, variants, recorder }: Planned): (chunk: Chunk, reply: 
   const unobserved = rangesOf(recorder.add(readSetOf(code)));
   /** What timed repeats read again. */
   const seen = new Set([unobserved]);
-  return (chunk, { reads, interruption }) => {
+  return (chunk, { reads, results, interruption }) => {
     if (interruption?.isHidden)
       throw new SolvepoolError(
         "a program gains privileges or is of another architecture, so its files cannot be observed",
@@ -46,8 +47,20 @@ function readerOf({ plan, variants, recorder }: Planned): (chunk: Chunk, reply: 
         const files = table.versionsIn(rangesOf(without(numbers, numbersIn(...planned))));
         return { ...others, files, overwrites: own.overwritten !== undefined };
       });
+      const { variant } = columnsOver(results.cells);
+      const programs = reads.flatMap(({ reader, rows, reads: own }) => {
+        const users =
+          reader === "solver" ? rows.map((row) => solverOf(chunk.variants.get(variant[row]) as SolverSpec)) : [reader];
+        return [...new Set(users)].flatMap((user) =>
+          own.programs.map((path) => ({ path, sha256: sha256In(recorder.versionOf(path)), user })),
+        );
+      });
       if (chunk.timing || !plan.observer) recorder.wereTouched([...seen]);
-      return { planned: table.versionsIn(...planned, unobserved).filter(([, state]) => sha256In(state)), byTasks };
+      return {
+        planned: table.versionsIn(...planned, unobserved).filter(([, state]) => sha256In(state)),
+        byTasks,
+        programs,
+      };
     } catch (error) {
       if (error instanceof FileChanged) return nameOfRead(error.paths[0]);
       throw error;

@@ -136,6 +136,15 @@ export interface ReadsOfRows {
   rows: number[];
 }
 
+/** One that a task started on a remote worker. */
+export interface RemoteProgram {
+  host: string;
+  path: string;
+  sha256?: string;
+  /** A solver's label, or the name of another part. */
+  user: string;
+}
+
 export interface ChunkOutcome {
   results: ResultBatch;
   reads: ReadsOfRows[];

@@ -3,7 +3,7 @@
 import { isWithin } from "../core/common-folder.ts";
 import { getOrAdd } from "../core/lists.ts";
 import { shellLine } from "../core/words.ts";
-import { type CheckerSpec, fileOf, oracleOf, type SolverSpec, solverOf } from "../engine/protocol.ts";
+import { type CheckerSpec, fileOf, partsOf, type SolverSpec, solverOf } from "../engine/protocol.ts";
 import { numbersIn, sha256In, UNKNOWN } from "../record/file-table.ts";
 import type { RunRecord } from "../record/record.ts";
 
@@ -35,24 +35,39 @@ export function sourcesOf(record: RunRecord): { path: string; sha256?: string; s
   return sources.slice(0, MOST_SOURCES);
 }
 
-/** All that was started, also behind a wrapper or for a build. `usedBy` has solvers' labels, and the other parts' names. */
-export function programsOf(record: RunRecord): { path: string; sha256?: string; usedBy: string[] }[] {
-  const { files, plan, variants } = record;
-  const programs = new Map<string, { path: string; sha256?: string; usedBy: string[] }>();
-  const add = (path: string, sha256: string | undefined, user: string): void => {
-    const { usedBy } = getOrAdd(programs, path, () => ({ path, sha256, usedBy: [] as string[] }));
+interface StartedProgram {
+  path: string;
+  sha256?: string;
+  /** Of a remote worker. */
+  host?: string;
+  /** Solvers' labels, and the names of the other parts. */
+  usedBy: string[];
+}
+
+/** All that was started, also behind a wrapper or for a build. */
+export function programsOf(record: RunRecord): StartedProgram[] {
+  const { files, plan, variants, start, end } = record;
+  const programs = new Map<string, StartedProgram>();
+  const add = (program: Omit<StartedProgram, "usedBy">, user: string): void => {
+    const { usedBy } = getOrAdd(
+      programs,
+      `${program.host} ${program.path}`,
+      (): StartedProgram => ({ ...program, usedBy: [] }),
+    );
     if (!usedBy.includes(user)) usedBy.push(user);
   };
-  const parts = [
-    ...variants.map((spec) => [solverOf(spec), spec] as const),
-    ["checker", plan.checker] as const,
-    ["oracle", oracleOf(plan)] as const,
-  ];
+  for (const { user, ...program } of end?.remotePrograms ?? []) add(program, user);
+  if (start.jobs === undefined) return [...programs.values()];
   // A build is not among the files, where its sources stand for it.
-  for (const [user, part] of parts) if (part && "command" in part) add(part.command.words[0], part.sha256, user);
-  for (const { reader, solver, sets } of record.readSets()) {
-    const started = numbersIn(...sets).flatMap((number) => (files.programs.has(number) && [files.files[number]]) || []);
-    for (const file of started) if (file) add(file[0], sha256In(file[1]), solver ?? reader);
+  for (const part of partsOf(plan, variants)) {
+    const user = part === plan.checker ? "checker" : part === plan.oracle ? "oracle" : solverOf(part as SolverSpec);
+    if ("command" in part) add({ path: part.command.words[0], sha256: part.sha256 }, user);
+  }
+  for (const { reader, solver = reader, sets } of record.readSets()) {
+    for (const number of numbersIn(...sets).filter((other) => files.programs.has(other))) {
+      const [path, state] = files.files[number] ?? [];
+      if (path) add({ path, sha256: sha256In(state) }, solver);
+    }
   }
   return [...programs.values()];
 }

@@ -56,7 +56,7 @@ export function variablesFor(source: string, own: Variables): Variables {
 
 /** For a step of planning. */
 export async function newTrace(): Promise<Trace> {
-  return new Trace(await observerFor("planning", (await buildLauncher()).launcher));
+  return new Trace(await observerFor((await buildLauncher()).launcher));
 }
 
 /** The first source decides the language, and is the one that an interpreter runs. */

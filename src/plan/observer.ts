@@ -1,11 +1,10 @@
 // Whether this machine lets files be observed, and what the steps of planning are seen to read.
+
 import { once } from "node:events";
-import { utimesSync } from "node:fs";
-import { makeFolder } from "../core/files.ts";
 import { getOrAdd } from "../core/lists.ts";
-import { ObservedProcess } from "../engine/observing/observed.ts";
+import { claimsFolder, ObservedProcess } from "../engine/observing/observed.ts";
 import type { Reads } from "../engine/observing/reads.ts";
-import { killGroup, scratchPath } from "../engine/processes/supervisor.ts";
+import { killGroup } from "../engine/processes/supervisor.ts";
 import type { Observer } from "../engine/protocol.ts";
 import { isBuildProduct } from "./cache.ts";
 import { FileChanged, type ReadSet, readSetOf, settled } from "./read-set.ts";
@@ -17,18 +16,6 @@ let isGivenUp = false;
 /** For the rest of this process, after a program that cannot run under the observer. */
 export function giveUpObserving(): void {
   isGivenUp = true;
-}
-
-const folders = new Map<string, string>();
-
-/** Planning has claims of its own, so that no task can cost a build. */
-function claimsFolder(user: "planning" | "tasks"): string {
-  return getOrAdd(folders, user, () => {
-    const folder = scratchPath(`claims-of-${user}`);
-    makeFolder(folder);
-    utimesSync(folder, 0, 0);
-    return folder;
-  });
 }
 
 async function seesFiles(observer: Observer): Promise<boolean> {
@@ -43,10 +30,10 @@ async function seesFiles(observer: Observer): Promise<boolean> {
   return exitCode === 0 && programs.length > 0 && !isHidden;
 }
 
-export async function observerFor(user: "planning" | "tasks", launcher?: string): Promise<Observer | undefined> {
+export async function observerFor(launcher: string | undefined): Promise<Observer | undefined> {
   if (launcher === undefined || isGivenUp) return undefined;
-  const isAllowed = await getOrAdd(probes, launcher, () => seesFiles({ launcher, claims: claimsFolder("planning") }));
-  return isAllowed ? { launcher, claims: claimsFolder(user) } : undefined;
+  const observer = { launcher, claims: claimsFolder() };
+  return (await getOrAdd(probes, launcher, () => seesFiles(observer))) ? observer : undefined;
 }
 
 /** For `--watch`, which must also know what a step read that then failed. */

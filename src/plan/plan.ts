@@ -141,8 +141,8 @@ export async function makePlan(
   const hasBuiltins = solvers.some(({ kind }) => kind === "builtin");
   const needsLauncher = [...solvers, problem.spec, checker, generator, oracle].some(hasCode);
   const { launcher, lacking } = needsLauncher ? await (await import("./compile.ts")).buildLauncher() : {};
-  const observer = launcher ? await (await import("./observer.ts")).observerFor("tasks", launcher) : undefined;
-  const recorder = new ReadRecorder({ cwd, project }, assumptions);
+  const observer = launcher ? await (await import("./observer.ts")).observerFor(launcher) : undefined;
+  const recorder = new ReadRecorder({ cwd, project, observer }, assumptions);
   const recorded: Planned["recorded"] = (part) => recordedIn(recorder, part);
   const slower = `cpu_ms and peak_kb are empty, and solve_ms includes a few ms of starting the process: ${lacking}`;
   const plan: Plan = {

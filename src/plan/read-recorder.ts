@@ -1,7 +1,10 @@
 // Puts what an invocation's parts read into its table of files. The table has one version of each file, so a second
 // version ends the invocation, before any result that rests on it is recorded.
+
 import { isWithin } from "../core/common-folder.ts";
+import { writtenByTasks } from "../engine/observing/observed.ts";
 import { isListing, type Reads, STAMPS, stampOfPath } from "../engine/observing/reads.ts";
+import type { Plan } from "../engine/protocol.ts";
 import { FileTable, rangesOf } from "../record/file-table.ts";
 import type { Assumptions } from "./assumptions.ts";
 import { isBuildProduct } from "./cache.ts";
@@ -17,7 +20,7 @@ export class ReadRecorder {
   private readonly stamps = new Map<string, string>();
 
   constructor(
-    private readonly place: { cwd: string; project: string },
+    private readonly place: Pick<Plan, "cwd" | "project" | "observer">,
     private readonly assumptions?: Assumptions,
   ) {}
 
@@ -29,7 +32,7 @@ export class ReadRecorder {
   }
 
   /** Before the reads of the same reply. */
-  addWrites({ written, overwritten }: Reads): void {
+  addWrites({ written, overwritten }: Pick<Reads, "written" | "overwritten">): void {
     for (const path of written) {
       const number = this.table.numberOf(path);
       this.outputs.add(path);
@@ -47,7 +50,14 @@ export class ReadRecorder {
       if (isTaken) numbers.push(this.table.add(path, this.versionOf(path)));
       return !isTaken;
     };
-    return this.add(settled(reads, isChecked)).concat(numbers);
+    try {
+      return this.add(settled(reads, isChecked)).concat(numbers);
+    } catch (error) {
+      if (!(error instanceof FileChanged) || !this.place.observer) throw error;
+      this.addWrites({ written: writtenByTasks(this.place.observer) });
+      if (!this.outputs.has(error.paths[0])) throw error;
+      return this.addReads(reads);
+    }
   }
 
   add({ files, programs }: Pick<ReadSet, "files" | "programs">, isWanted = (_: string): boolean => true): number[] {

@@ -5,6 +5,7 @@ import type { Budget } from "../core/option-values.ts";
 import type { Request } from "../core/options.ts";
 import type { ResultBatch } from "../core/result-columns.ts";
 import type { Space } from "../core/space/space.ts";
+import type { RemoteProgram } from "../engine/items.ts";
 import type { Plan, Revision, VariantSpec } from "../engine/protocol.ts";
 import type { FileNews } from "./file-table.ts";
 
@@ -140,6 +141,7 @@ export interface RunEnd {
   /** Instances of a problem that no variant of the run takes. */
   otherProblems: PassedOver;
   workers: Machine[];
+  remotePrograms?: RemoteProgram[];
   warnings?: string[];
   profiles?: Profile[];
 }

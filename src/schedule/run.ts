@@ -9,7 +9,7 @@ import type { CommandName } from "../core/option-table.ts";
 import { NO_VARIANT, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
 import { packResults, type ResultBatch, rowsIn, unpackResults } from "../core/result-columns.ts";
 import { listed, said } from "../core/words.ts";
-import type { Chunk, ChunkSettings, Item } from "../engine/items.ts";
+import type { Chunk, ChunkSettings, Item, RemoteProgram } from "../engine/items.ts";
 import { oracleOf, solverOf, takesProblem } from "../engine/protocol.ts";
 import { FORMAT_VERSION } from "../journal/format.ts";
 import { Journal } from "../journal/write.ts";
@@ -68,6 +68,7 @@ export class Run {
   private readonly indexOfKey = new Map<string, number>();
   /** A file that tasks have met each other at. */
   private clash: string | undefined;
+  private readonly remotePrograms = new Map<string, RemoteProgram>();
   private readonly otherProblems: PassedOver = { count: 0, examples: [] };
   /** The instances that have no tasks. A sweep meets each of them many times. */
   private readonly withoutTasks = new Set<number>();
@@ -181,6 +182,7 @@ export class Run {
       take: (reply) => {
         this.reads.note(reply);
         this.clash ??= reply.interruption?.clash;
+        for (const program of reply.remotePrograms ?? []) this.remotePrograms.set(JSON.stringify(program), program);
         oracle?.take(reply);
         const results = this.keep(reply);
         tasks.take?.({ ...reply, results });
@@ -215,7 +217,8 @@ export class Run {
         this.clash && `tasks write to the same ${nameOfRead(this.clash)}, so some of them ran one at a time`;
       const advice = "; with a file for each, as under --private-dir, they run side by side";
       const warnings = said(...this.warnings, ...(this.workload.revisions?.leftOut ?? []), shared && shared + advice);
-      this.append({ type: "end", finished, wallMs, otherProblems, workers, warnings, profiles });
+      const remotePrograms = this.remotePrograms.size > 0 ? [...this.remotePrograms.values()] : undefined;
+      this.append({ type: "end", finished, wallMs, otherProblems, workers, remotePrograms, warnings, profiles });
     } finally {
       this.journal.close();
     }

@@ -6,6 +6,7 @@ import { coordinator } from "./coordinator.ts";
 import { flow, growth } from "./flow.ts";
 import { chosenParts, DATA, requirePackages } from "./measure.ts";
 import { modules } from "./modules.ts";
+import { observing } from "./observing.ts";
 import { remote } from "./remote.ts";
 import { failures, own, programs, stress } from "./solvers.ts";
 import { worst } from "./worst-tables.ts";
@@ -26,6 +27,7 @@ const PARTS: Record<string, [measure: () => unknown, ...packages: (keyof typeof 
   timings: [timings],
   programs: [programs, "g++", "hyperfine"],
   own: [own, "g++"],
+  observing: [observing, "g++"],
   modules: [modules],
   failures: [failures, "g++", "time"],
   stress: [stress, "g++"],

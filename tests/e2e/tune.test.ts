@@ -77,7 +77,10 @@ test.for(["SIGINT", "SIGKILL"])(
     // The task that was held has no result.
     box.write({ calls: `${callsIn(box).slice(0, 12).join("\n")}\n` });
     rmSync(box.path("hold"));
-    expect(await box.json("tune --resume --out o")).toMatchObject({ code: 0, resumed: { reused: 12 } });
+    expect(await box.json("tune --resume --out o --assume-same hold")).toMatchObject({
+      code: 0,
+      resumed: { reused: 12 },
+    });
     expect(await box.json("tune --resume --out o --budget 50")).toMatchObject({ code: 0, search: { tasks: 50 } });
     const calls = callsIn(box);
     expect((await box.json("tune --resume --out o")).test.conclusion).toBe("better");

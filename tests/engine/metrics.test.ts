@@ -22,7 +22,10 @@ test("numbers that a solver and a checker name reach the reports, through Redis'
     limits: workload.plan.limits,
   };
   const outcome = await runTask(pipeline, Buffer.from("1"));
-  const body = await packOutcome({ ...NOTHING, results: packResults([outcome.result]) }, { planned: [], reads: [] });
+  const body = await packOutcome(
+    { ...NOTHING, results: packResults([outcome.result]) },
+    { planned: [], programs: [], reads: [] },
+  );
   const sent = JSON.stringify({ ...body, run: "a", sitting: "b", chunk: 0, worker: "c", machine: thisMachine() });
   const reply = replySchema.parse(JSON.parse(sent));
   if (reply.outcome !== "done") throw new Error(reply.reason);

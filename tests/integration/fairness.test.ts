@@ -190,57 +190,43 @@ test("a built-in's task is timed again after Ctrl-Z", { tags: "soak" }, async ()
 /** On the third instance it says so, and waits. */
 const WAITS = 'read n; echo >>"$1"; if [ $n = 3 ]; then touch waiting; while [ ! -e go ]; do sleep 0.05; done; fi';
 
-test("results from while a script was edited get a warning, and are not reused", async () => {
-  const right = `${WAITS}; echo $n\n`;
-  const box = new Sandbox({ ...echoTests(5), "s.sh": right });
-  const words = [
+test("a script that is edited under a run starts it again, and only that solver's results are redone", async () => {
+  const box = new Sandbox({ ...echoTests(5), "s.sh": `${WAITS}; echo $n\n` });
+  const { done } = box.start([
     "run",
-    ...GENERIC.split(" "),
-    "--cmd",
+    ...`${GENERIC} --jobs 1 --out o --json --cmd cat --cmd`.split(" "),
     "sh s.sh /dev/null",
-    "--jobs",
-    "1",
-    "--out",
-    "o",
-    "--resume",
-    "--json",
-  ];
-  const { done } = box.start(words);
+  ]);
   await until("it waits", () => box.has("waiting") && box.journalled("o") > 0);
   box.write({ "s.sh": `${WAITS}; echo 00\n`, go: "" });
-  const edited = JSON.parse((await done).stdout);
-  expect([edited.finished, edited.verdicts.WA, edited.warnings[0]]).toEqual([
+  const { stdout, stderr } = await done;
+  const { finished, verdicts, resumed } = JSON.parse(stdout);
+  expect([finished, verdicts.AC, verdicts.WA, Object.keys(resumed.redone)]).toEqual([
     true,
-    2,
-    expect.stringContaining("s.sh was edited during the run"),
+    5,
+    5,
+    ["solver changed: s.sh"],
   ]);
-
-  const resumed = JSON.parse((await box.write({ "s.sh": right }).cli(words)).stdout);
-  expect(resumed).toMatchObject({
-    ok: true,
-    warnings: [],
-    resumed: { redone: { "code was edited during the run": expect.any(Number) } },
-  });
-  expect(resumed.resumed.reused).toBeGreaterThan(0);
+  expect([resumed.reused > 0, stderr]).toEqual([true, expect.stringMatching(/s\.sh changed .* starts again/)]);
 });
 
 test("a log that the command names is not taken for edited code", async () => {
   const box = new Sandbox({ ...echoTests(2), "s.sh": `${WAITS}; echo $n` }).write({ "run.log": "" }, 0o755);
   const { code, stdout } = await box.run(GENERIC, "--cmd", "sh s.sh run.log");
-  expect([code, stdout.includes("edited")]).toEqual([0, false]);
+  expect([code, stdout.includes("Reused")]).toEqual([0, false]);
 });
 
-test("bench leaves out the repeats of an edited script", async () => {
+test("bench keeps no repeat from before an edit", async () => {
   const box = new Sandbox({ ...echoTests(1), "s.sh": "cat" });
   const { done } = box.start(["bench", ...GENERIC.split(" "), "--cmd", "sh s.sh", "--repeat", "8", "--out", "o"]);
   await until(
     "an epoch is over",
     () => box.has("o/journal.ndjson") && box.read("o/journal.ndjson").includes('"epoch"'),
   );
-  box.write({ "s.sh": "sleep 0.5; cat" });
-  expect((await done).stdout).toContain("s.sh was edited during the benchmark");
+  box.write({ "s.sh": "sleep 0.2; cat" });
+  expect((await done).stdout).toContain("redid 1 (solver changed: s.sh)");
   const times = box.csv("o/samples.csv").map((row) => Number(row.solve_ms));
-  expect([times.length > 0, times.filter((ms) => ms >= 500)]).toEqual([true, []]);
+  expect([times.length > 0, times.filter((ms) => ms < 200)]).toEqual([true, []]);
 });
 
 test("the library gathers no children, dead or alive, and no open files", { tags: "soak" }, async () => {
@@ -259,8 +245,8 @@ test("the library gathers no children, dead or alive, and no open files", { tags
       console.log(JSON.stringify(counts));`,
   });
   const counts = JSON.parse((await box.spawn([process.execPath, "main.mjs"]).done).stdout);
-  // The two that stay are the main thread's supervisor and esbuild.
-  expect(counts).toEqual(new Array(6).fill([2, counts[0][1]]));
+  // The one that stays is the main thread's supervisor.
+  expect(counts).toEqual(new Array(6).fill([1, counts[0][1]]));
 });
 
 test("an abort that meets the threads while they read and write leaves no file open", { tags: "soak" }, async () => {

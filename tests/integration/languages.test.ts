@@ -76,7 +76,9 @@ test.for<[string, string, string, (answer: number) => Record<string, string>, Re
   expect((await resume()).verdicts.AC).toBe(1);
   expect((await resume()).resumed.reused).toBe(1);
   box.write(files(2));
-  expect(await resume()).toMatchObject({ verdicts: { WA: 1 }, resumed: { redone: { "solver changed": 1 } } });
+  const { verdicts, resumed } = await resume();
+  const edited = Object.keys(files(2)).filter((name) => files(1)[name] !== files(2)[name]);
+  expect([verdicts.WA, resumed.redone]).toEqual([1, { [`solver changed: ${edited}`]: 1 }]);
 });
 
 test.for(["k.o", "-L. -Wl,--whole-archive -lk -Wl,--no-whole-archive"])(
@@ -101,7 +103,7 @@ test.for([
   const box = new Sandbox({ ...echoTests(1), [name]: source });
   box.write(
     {
-      "bin/tool": `#!/bin/sh\ncase "$*" in list*) ;; *${name}*) echo >>${box.path("builds")};; esac\nexec ${tool} "$@"`,
+      "bin/tool": `#!/bin/sh\ncase "$*" in *${name}*) echo >>${box.path("builds")};; esac\nexec ${tool} "$@"`,
     },
     0o755,
   );

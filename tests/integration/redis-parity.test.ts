@@ -22,6 +22,7 @@ const CODE = {
   sat: sh(
     'read n < "$1"; cat "$(echo "$1" | sed s/in$/tim/)" >&2 || exit 1; [ $n = 4 ] && n=UNKNOWN; echo "s $n"; echo "k = $2$3" >&2',
   ),
+  differs: sh('! cmp -s "$2" "$3"'),
   scorer: sh('read n < "$2"; echo "Score = $((n * 10))"; [ $n != 5 ]'),
   "variant.mjs": "export default (n, { params }) => ({ answer: n, metrics: { k: params.v * n } });",
 };
@@ -45,6 +46,7 @@ const CASES = [
     "AC WA",
   ],
   ["--cmd cat", "run gz --no-decompress --include *.in.gz --answers {dir}/{stem}.tim.gz", "WA"],
+  ["--cmd cat --checker testlib:./differs", "run bare --include *.dat --no-reference", "AC"],
   ["--cmd ./patient", "run d --timeout 500ms --grace 5s --no-answers --exclude 6.in", "AC"],
   ["--cmd ./hungry", "run d bare/big.in --memory 64MB --output-limit 1MB --input-limit 1KB", "AC INVALID MLE OLE"],
   [
@@ -92,9 +94,8 @@ function contentsOf(box: Sandbox, out: string) {
     return rows.map(String).sort();
   };
   const names = readdirSync(box.path(out), { recursive: true, encoding: "utf8" });
-  const { commandLine, earlierCommandLines, workers, jobs, startedAt, wallMs, ...settings } = JSON.parse(
-    box.read(`${out}/run.json`),
-  );
+  const { commandLine, earlierCommandLines, workers, jobs, startedAt, wallMs, programs, observed, ...settings } =
+    JSON.parse(box.read(`${out}/run.json`));
   const files = names.filter((name) => statSync(box.path(`${out}/${name}`)).isFile());
   return { settings, ...Object.fromEntries(files.map((name) => [name, contentOf(name)])) };
 }

@@ -376,3 +376,22 @@ test.for([
   const { code, stderr } = await new Sandbox().withSamples().run(`samples --redis redis://127.0.0.1:${port}${query}`);
   expect([code, stderr]).toEqual([2, expect.stringMatching(new RegExp(`^solvepool: [^\\n]*${cause}[^\\n]*\\n$`))]);
 });
+
+test("a worker is matched by what its solver reads in the project, and by nothing else there", async (context) => {
+  const { box, url, worker } = await cluster(context);
+  const script = "read n; echo $((n * $(cat data/k))) | tee -a log.txt";
+  box.write({ "d/1.in": "1", "d/1.ans": "2", "s.sh": script, "data/k": "2", "w/s.sh": script, "w/data/k": "3" });
+  box.write({ "v/s.sh": script, "v/data/k": "2", "v/README.md": "its own", "v/log.txt": "its own" });
+  const offer = ["--problem", "generic", "--cmd", "sh s.sh log.txt"];
+  const resume = () => box.json(["run", "d", ...offer, "--redis", url, "--out", "o", "--resume"]);
+  await worker(offer);
+  expect(await resume()).toMatchObject({ code: 2, stderr: expect.stringContaining("has another version of data/k") });
+  const fitting = box.start(["worker", "--redis", url, ...offer], { cwd: "v" });
+  await until("the worker is up", () => fitting.output.stderr.includes("serving"));
+  expect(await resume()).toMatchObject({ code: 0, verdicts: { AC: 1 } });
+  expect(JSON.parse(box.read("o/run.json")).programs).toContainEqual(
+    expect.objectContaining({ path: expect.stringMatching(/\/tee$/), host: hostname(), usedBy: ["sh s.sh log.txt"] }),
+  );
+  box.write({ "data/k": "3" });
+  expect(await resume()).toMatchObject({ verdicts: { WA: 1 }, resumed: { redone: { "solver changed: data/k": 1 } } });
+});

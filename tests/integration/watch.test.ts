@@ -1,5 +1,6 @@
 /** @module-tag integration */
-import { readdirSync, renameSync } from "node:fs";
+import { readdirSync, renameSync, symlinkSync } from "node:fs";
+import { basename } from "node:path";
 import { expect, test } from "vitest";
 import { echoTests, needs, processesWith, Sandbox, until } from "../support/sandbox.ts";
 
@@ -49,7 +50,9 @@ test("it follows imports, instances and saves by renaming, runs failures first, 
     /UNCHECKED d\/deep\/6\.in.*Reused 10 results/s,
   );
   expect(readdirSync(box.path("reports"))).toHaveLength(1);
-  expect(readdirSync(box.path("tmp"), { recursive: true }).length).toBeLessThan(4);
+  // Nothing of any round, but the scratch folder with the claims that all share.
+  const kept = readdirSync(box.path("tmp"), { recursive: true, encoding: "utf8" }).map((path) => basename(path));
+  expect(kept.filter((name) => !name.startsWith("solvepool-")).sort()).toEqual([".keep", "claims", "written"]);
   child.kill("SIGINT");
   expect((await done).code).toBe(130);
   await until("all is gone", () => processesWith(box.root).length + readdirSync(box.path("tmp")).length === 1);
@@ -100,4 +103,18 @@ test("a mistake in the command ends it", async () => {
   const { code, stderr } = await new Sandbox(echoTests(1)).start("run d --problem generic --solver nope.ts --watch")
     .done;
   expect([code, stderr]).toEqual([2, expect.stringContaining("nope.ts")]);
+});
+
+test("it follows a data file, and a link that is pointed elsewhere", async () => {
+  const box = new Sandbox({
+    ...echoTests(2),
+    "s.sh": 'read n; echo $((n * $(cat "now/$(echo k).txt")))',
+    "a/k.txt": "1",
+    "b/k.txt": "1",
+  });
+  symlinkSync("a", box.path("now"));
+  const { after } = await watching(box, "--cmd", "sh s.sh");
+  expect(await after(() => box.write({ "a/k.txt": "2" }))).toMatch(/now\/k\.txt changed.*0 of 2 tasks/s);
+  symlinkSync("b", box.path("next"));
+  expect(await after(() => renameSync(box.path("next"), box.path("now")))).toContain("All 2 tasks accepted");
 });

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { test } from "vitest";
+import { type TestContext, test } from "vitest";
 
 /** Like `test.for`, where the cases are costly and alike. Those after the first `count` are soak tests. */
 export function soakAfter(count: number, cases) {
@@ -10,9 +10,9 @@ export function soakAfter(count: number, cases) {
 }
 
 /** A test of many cases: a fifth of them in every run, and all as a soak test. `share` scales a count. */
-export function sampled(name: string, body: (share: number) => unknown): void {
-  test(name, () => body(0.2));
-  test(`${name}, in full`, { tags: "soak", timeout: 3_600_000 }, () => body(1));
+export function sampled(name: string, body: (share: number, context: TestContext) => unknown): void {
+  test(name, (context) => body(0.2, context));
+  test(`${name}, in full`, { tags: "soak", timeout: 3_600_000 }, (context) => body(1, context));
 }
 
 export const runsFor = (share: number) => ({ numRuns: Math.ceil(share * fc.readConfigureGlobal().numRuns) });

@@ -5,7 +5,8 @@
 // An event is a kind, the file's stamp, a space, the path and a zero. src/engine/observing/events.ts reads them.
 //
 // A task claims a file before it overwrites it, in a folder that all launchers of a run share. A task that comes to
-// another's file is killed before it can touch it, so the first one's result stays right.
+// another's file is killed before it can touch it, so the first one's result stays right. A launcher without a
+// claimant's name takes no part in that.
 
 enum { STOP_SIGNAL = SIGUSR1 };
 
@@ -40,6 +41,8 @@ static struct {
   pthread_mutex_t lock;
   pid_t launcher;
   int listener, claims, lacks_privileges;
+  // Has the paths that any task writes, for a coordinator that finds a file changed before that task has ended.
+  int written;
   _Atomic int is_stopping;
   // Where events are written at once, or -1 where they wait in `events` for the end of the task.
   int log;
@@ -62,6 +65,8 @@ static void note(enum kind kind, const char *stamp, const char *path) {
   uint64_t hash = hash_of(event, observer.task), *slot = &observer.remembered[(hash >> 32) % REMEMBERED_EVENTS];
   if (*slot == hash) return;
   *slot = hash;
+  int writes = kind == UPDATES || kind == OVERWRITES || kind == ADDS;
+  if (writes && *observer.claimant && write(observer.written, path, strlen(path) + 1) < 0) observer.written = -1;
   if (observer.log >= 0) {
     if (write(observer.log, event, length) != (ssize_t)length) _exit(126);
     return;
@@ -116,10 +121,10 @@ static int is_claimed_by_another(char *path, int takes_it) {
 
 static int starts_with(const char *path, const char *start) { return strncmp(path, start, strlen(start)) == 0; }
 
-// Python's compiled files stand for their sources, which it asks about.
+// Python's compiled files stand for their sources, which it asks about. Each Java process looks into the others' counters.
 static int is_no_input(const char *path) {
   return starts_with(path, "/proc/") || starts_with(path, "/sys/") || strstr(path, "/__pycache__") ||
-         (starts_with(path, "/dev/") && !starts_with(path, "/dev/shm/"));
+         strstr(path, "/hsperfdata_") || (starts_with(path, "/dev/") && !starts_with(path, "/dev/shm/"));
 }
 
 static void note_file(enum kind kind, char *path) {
@@ -138,7 +143,7 @@ static void note_file(enum kind kind, char *path) {
       (file.st_mode & (S_ISUID | S_ISGID) || getxattr(path, "security.capability", NULL, 0) > 0))
     return stop_task(HIDES, path);
   int takes_it = kind == UPDATES || kind == OVERWRITES;
-  if ((takes_it || (kind != ASKS && exists && has_claims())) && is_claimed_by_another(path, takes_it))
+  if (*observer.claimant && (takes_it || (kind != ASKS && exists && has_claims())) && is_claimed_by_another(path, takes_it))
     return stop_task(CLASHES, path);
   note(kind, stamp, path);
 }
@@ -245,6 +250,7 @@ static int start_observing(const char *claims, const char *claimant, int log) {
   pthread_attr_t small_stack;
   observer.launcher = getpid(), observer.claimant = claimant, observer.log = log;
   if ((observer.claims = open(claims, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0) return 0;
+  if ((observer.written = openat(observer.claims, "written", O_WRONLY | O_APPEND | O_CLOEXEC)) < 0) return 0;
   pthread_attr_init(&small_stack);
   pthread_attr_setstacksize(&small_stack, 256 * 1024);
   pthread_mutex_lock(&observer.lock);

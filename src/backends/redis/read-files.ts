@@ -13,6 +13,7 @@ type Parts = Pick<Chunk, "plan" | "variants">;
 export interface WorkerReads {
   /** What the chunk's parts were built or loaded from. */
   planned: [path: string, state: string][];
+  programs: Done["programs"];
   byTasks: (Omit<ChunkOutcome["reads"][number], "reads"> & {
     files: [path: string, state: string][];
     overwrites: boolean;
@@ -25,7 +26,10 @@ function anchorsOf({ plan, variants }: Parts): (string | undefined)[] {
   return [...homes.map((home) => (/^(\/usr(\/local)?)?\/s?bin$/.test(`${home}`) ? undefined : home)), plan.project];
 }
 
-export function packReads({ planned, byTasks }: WorkerReads, parts: Parts): Pick<Done, "planned" | "reads"> {
+export function packReads(
+  { planned, programs, byTasks }: WorkerReads,
+  parts: Parts,
+): Pick<Done, "planned" | "reads" | "programs"> {
   const anchors = anchorsOf(parts);
   const named = (files: WorkerReads["planned"]): Done["planned"] =>
     files.flatMap(([path, state]): Done["planned"] => {
@@ -33,6 +37,7 @@ export function packReads({ planned, byTasks }: WorkerReads, parts: Parts): Pick
       return anchor < 0 ? [] : [[anchor, relative(`${anchors[anchor]}`, path), state]];
     });
   return {
+    programs,
     planned: named(planned),
     reads: byTasks.map(({ files, ...others }) => ({ ...others, files: named(files) })),
   };

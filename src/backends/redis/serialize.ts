@@ -100,7 +100,10 @@ export async function unpackChunk(order: Order, parts: Pick<Chunk, "plan" | "var
 
 export type DoneBody = Omit<Done, "run" | "sitting" | "chunk" | "worker" | "machine">;
 
-export async function packOutcome(reply: ChunkReply, read: Pick<Done, "planned" | "reads">): Promise<DoneBody> {
+export async function packOutcome(
+  reply: ChunkReply,
+  read: Pick<Done, "planned" | "reads" | "programs">,
+): Promise<DoneBody> {
   const { results, returned, oracleReplies, interruption, ...others } = reply;
   const files: [Done["files"][number], Uint8Array][] = [];
   const oracleFaults: Done["oracleFaults"] = [];
@@ -201,6 +204,7 @@ export async function unpackOutcome(done: Done, chunk: Chunk, sent: number): Pro
     ...{ oracleReplies, passedOver, starved, busyMs, probeMs },
     results: packResults(results),
     reads: unpackReads(done, chunk),
+    remotePrograms: done.programs.map((program) => ({ ...program, host: machine.host })),
     interruption: done.clash === undefined ? undefined : { clash: done.clash },
     returned: [],
     rest: [...done.rest, ...unsent],

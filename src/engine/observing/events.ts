@@ -14,8 +14,10 @@ const [ASKS, READS, STARTS, LISTS, UPDATES, OVERWRITES, ADDS, CLASHES, HIDES] = 
 /** The system rewrites these when any package is installed, a user is added or the network changes. */
 const BOOKKEEPING = /^\/etc\/(ld\.so\.cache|passwd|group|hosts|resolv\.conf)$/;
 
+const IMPORTED = /\.(py3?|so|[cm]?[jt]sx?)$|\/(package|tsconfig)\.json$/;
+
 /** `..` leads out of where a link points, and not out of the link's folder. Undefined where that is missing. */
-function plainPath(path: string): string | undefined {
+export function plainPath(path: string): string | undefined {
   if (!/\/\.{0,2}(\/|$)/.test(path)) return path;
   const end = `${path}/`.lastIndexOf("/../") + 3;
   const folder = end < 3 ? "" : attempt(() => realpathSync.native(path.slice(0, end)));
@@ -74,13 +76,15 @@ export class Events {
   }
 
   /**
-   * A folder's names count for the kinds of file that were read from it. Python lists each folder that it imports from,
-   * and would else depend on every file that is put beside a script.
+   * A folder's names count for the kinds of file that were read from it, unless code was. Python and esbuild list each
+   * folder that they import from, and a solver would else rest on every file that is put beside it.
    */
   private listings(): [string, string][] {
     if (this.listed.size === 0) return [];
-    const python = [...this.files.keys()].filter((path) => /\.(py3?|so)$/.test(path));
-    const passedOver = new Set([...python, ...this.programs, ...this.written].map(dirname));
+    const code = [...this.files].flatMap(([path, stamp]) =>
+      stamp !== STAMPS.missing && IMPORTED.test(path) ? path : [],
+    );
+    const passedOver = new Set([...code, ...this.programs, ...this.written].map(dirname));
     const counts = (folder: string): boolean => this.listed.has(folder) && !passedOver.has(folder);
     return [...this.opened.keys()].flatMap((path) => (counts(dirname(path)) ? [[listingOf(path), STAMPS.none]] : []));
   }

@@ -1,17 +1,39 @@
 // Starts processes under the launcher's observer, and keeps this thread's part of the claims on files.
+
 import type { ChildProcess, SpawnOptions } from "node:child_process";
-import { closeSync, fstatSync, readdirSync, readlinkSync, readSync, rmSync } from "node:fs";
+import { closeSync, fstatSync, readdirSync, readlinkSync, readSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { threadId } from "node:worker_threads";
-import { attempt } from "../../core/errors.ts";
+import { attempt, tryTo } from "../../core/errors.ts";
+import { isFolder, makeFolder, textOf } from "../../core/files.ts";
 import { openNamelessFile } from "../processes/mailbox.ts";
-import { startSupervised } from "../processes/supervisor.ts";
+import { scratchPath, startSupervised } from "../processes/supervisor.ts";
 import type { Observer } from "../protocol.ts";
-import { Events } from "./events.ts";
+import { Events, plainPath } from "./events.ts";
 import type { Reads } from "./reads.ts";
 
-/** The processes of one thread take turns, so they may share files. */
-export const observerWords = ({ launcher, claims }: Observer): string[] => [launcher, claims, `${threadId}`];
+/** The processes of one thread take turns, so they may share files. Those of the main thread are no tasks, and claim none. */
+export const observerWords = ({ launcher, claims }: Observer): string[] => [launcher, claims, `${threadId || ""}`];
+
+const WRITTEN = "written";
+
+/** Makes this process's folder of claims, as observer.h expects it. */
+export function claimsFolder(): string {
+  const folder = scratchPath("claims");
+  if (isFolder(folder)) return folder;
+  tryTo(`create ${folder}`, () => {
+    makeFolder(folder);
+    writeFileSync(join(folder, WRITTEN), "");
+    utimesSync(folder, 0, 0);
+  });
+  return folder;
+}
+
+/** Also by the tasks that are still under way. */
+export const writtenByTasks = ({ claims }: Observer): string[] =>
+  textOf(join(claims, WRITTEN))
+    .split("\0")
+    .flatMap((path) => plainPath(path) || []);
 
 /** Undefined outside a chunk, where no task can be run again. */
 let chunk: { interruption?: Reads } | undefined;

@@ -2,6 +2,7 @@
 // they inherit, and the files that they read.
 
 import { isWithin } from "../../core/common-folder.ts";
+import { isFile } from "../../core/files.ts";
 import { getOrAdd, without } from "../../core/lists.ts";
 import { type Notes, READERS, type Reader, type Result } from "../../core/result.ts";
 import { said } from "../../core/words.ts";
@@ -99,7 +100,8 @@ export class ReadReview {
       ),
       ...without([...added.map(([path]) => path), ...(paths.has(WHOLE_TREE[0]) ? this.treeFiles() : [])], paths),
     ].filter((path) => !assumptions.coversFile(path));
-    const first = changed.find((path) => isWithin(plan.project, path)) ?? changed[0];
+    const own = changed.filter((path) => isWithin(plan.project, path));
+    const first = own.find(isFile) ?? own[0] ?? changed[0];
     if (first !== undefined) return { changed: first && nameOfRead(first) };
     const isOtherBuild = areOther(old.toolVersion, now.toolVersion) || areOther(old.builtDigest, now.builtDigest);
     if (isOtherBuild && assumptions.names.length === 0) return { changed: "its compiler or interpreter, or a header" };

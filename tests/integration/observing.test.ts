@@ -1,0 +1,131 @@
+/** @module-tag integration */
+// The observer at its limits, and runs on a system that refuses it.
+import { statSync } from "node:fs";
+import { expect, test } from "vitest";
+import { doublingProject, SHARES_SCRATCH, unobservable } from "../support/observed.ts";
+import { needs, until } from "../support/sandbox.ts";
+
+const RUN = "run d --problem generic --out o --resume --json".split(" ");
+const printed = async ({ done }) => JSON.parse((await done).stdout);
+
+test("a solver opens 100,000 files, and the journal has them once", async (context) => {
+  needs(context, "gcc");
+  const source = `#include <stdio.h>
+    int main() { int n; char name[30]; for (int i = 0; i < 100000; i++) { sprintf(name, "many/%d", i); FILE *f = fopen(name, "r"); if (f) fclose(f); }
+      scanf("%d", &n); printf("%d", 2 * n); }`;
+  const box = doublingProject({ "s.c": source }, 1);
+  await box.spawn(["sh", "-c", "mkdir many; cd many; seq 0 99999 | xargs touch"], { cwd: "p" }).done;
+  const resume = () => printed(box.start([...RUN, "--solver", "s.c", "--timeout", "100s"], { cwd: "p" }));
+  await resume();
+  const before = statSync(box.path("p/o/journal.ndjson")).size;
+  for (const n of [2, 3, 4]) box.write({ [`p/d/${n}.in`]: `${n}`, [`p/d/${n}.ans`]: `${2 * n}` });
+  expect(await resume()).toMatchObject({ verdicts: { AC: 4 }, resumed: { reused: 1 } });
+  expect(statSync(box.path("p/o/journal.ndjson")).size - before).toBeLessThan(5000);
+  box.write({ "p/many/77777": "edited" });
+  expect((await box.cli("show o d/1.in", { cwd: "p" })).stderr).toContain("many/77777 has changed");
+});
+
+test("a benchmark's repeats are not observed, and those that share a scratch file take turns", async () => {
+  const box = doublingProject({}, 4);
+  const own = (await box.spawn(["grep", "Seccomp_filters", "/proc/self/status"]).done).stdout;
+  box.write({ "p/s.sh": `grep Seccomp_filters /proc/self/status >> ../filters; ${SHARES_SCRATCH}` });
+  const { verdicts } = await box.json(
+    "bench d --problem generic --jobs 2 --repeat 2 --cmd".split(" ").concat("sh s.sh"),
+    { cwd: "p" },
+  );
+  const lines = box.read("filters").split(/(?<=\n)/);
+  expect([verdicts.AC, lines[0] === own, lines.slice(-8)]).toEqual([4, false, new Array(8).fill(own)]);
+});
+
+test("a file that changes under every try ends the run, which names the way on", async () => {
+  const box = doublingProject({ "s.sh": "cat clock >&2; sleep 0.1; awk '{ print 2 * $1 }'", clock: "" });
+  const ticking = setInterval(() => box.write({ "p/clock": `${performance.now()}` }), 20);
+  const run = (...more: string[]) => box.cli([...RUN, "--cmd", "sh s.sh", ...more], { cwd: "p" });
+  const [refused, assumed] = [await run(), await run("--assume-same", "clock")];
+  clearInterval(ticking);
+  expect([refused.code, refused.stderr, assumed.code]).toEqual([
+    2,
+    expect.stringMatching(/clock changed.*--assume-same/),
+    0,
+  ]);
+});
+
+test("unobserved, any file of the project counts, and so does a program that the command names", async (context) => {
+  needs(context, "gcc");
+  const files = {
+    "s.c": '#include "../k.h"\nint main() { int n; scanf("%d", &n); printf("%d", K * n); }',
+    "../k.h": "#include <stdio.h>\n#define K 2",
+  };
+  const box = doublingProject({
+    ...files,
+    "../bin/mine": "#!/bin/sh\nread n; echo $((n * $(cat deep/k)))",
+    "deep/k": "2",
+  });
+  const [start, env] = [unobservable(box), { PATH: `${box.path("bin")}:${process.env.PATH}` }];
+  const resume = async () => {
+    const { resumed, verdicts } = await printed(start([...RUN, "--solver", "s.c", "--cmd", "timeout 9 mine"], { env }));
+    return [verdicts.AC, resumed?.reused];
+  };
+  expect([await resume(), await resume(), JSON.parse(box.read("p/o/run.json")).observed]).toEqual([
+    [4, undefined],
+    [4, 4],
+    false,
+  ]);
+  for (const [edit, outcome] of [
+    [{ "p/d/3.in": "3", "p/d/3.ans": "6", "p/.git/HEAD": "" }, [6, 4]],
+    [{ "k.h": "#include <stdio.h>\n#define K 3" }, [3, 3]],
+    [{ "p/deep/k": "3" }, [0, 0]],
+    [{ "p/deep/new": "" }, [0, 0]],
+    [{ "bin/mine": "#!/bin/sh\nread n; echo $((2 * n))" }, [3, 0]],
+  ]) {
+    box.write(edit);
+    expect([edit, await resume()]).toEqual([edit, outcome]);
+  }
+});
+
+test.for([
+  ["stays", SHARES_SCRATCH],
+  ["is removed", `${SHARES_SCRATCH}; rm scratch.tmp`],
+])("unobserved, tasks that share a scratch file which %s get right results", async ([, script], context) => {
+  needs(context, "gcc");
+  const box = doublingProject({ "s.sh": script }, 6);
+  expect((await printed(unobservable(box)([...RUN, "--jobs", "3", "--cmd", "sh s.sh"]))).verdicts.AC).toBe(6);
+});
+
+test("unobserved, an edit under the run leaves one version's results, and a missing reference answer gives JE", async (context) => {
+  needs(context, "gcc");
+  const script = (k: number) =>
+    `read n; [ $n = 3 ] && touch ../began && until [ -e ../go ]; do sleep 0.02; done; echo $((${k} * n))`;
+  const box = doublingProject({ "s.sh": script(3), "bare/1.in": "1" }, 4);
+  const start = unobservable(box);
+  const running = start([...RUN, "--jobs", "1", "--cmd", "sh s.sh"]);
+  await until("it waits", () => box.has("began") && box.journalled("p/o") > 0);
+  box.write({ "p/s.sh": script(2), go: "" });
+  expect((await printed(running)).verdicts.AC).toBe(4);
+  const checked = async (...more: string[]) =>
+    (await printed(start("run bare --problem generic --cmd cat --checker testlib:true --json".split(" ").concat(more))))
+      .verdicts;
+  expect([await checked(), await checked("--no-reference")]).toMatchObject([{ JE: 1 }, { AC: 1 }]);
+});
+
+test.for([
+  ["observed", false, ["first", "guilty", "innocent"]],
+  ["unobserved", true, ["first", "docs", "guilty", "more docs", "innocent"]],
+])("%s, --commits keeps the commit that changed a file whose name is computed", async ([, isDenied, kept], context) => {
+  needs(context, "gcc", "git");
+  const box = doublingProject({ "s.sh": "read n; echo $((n * $(cat k$((1)))))", k1: "2" });
+  const first = box.commit({}, "first");
+  for (const [subject, name, text] of [
+    ["docs", "README.md", "a"],
+    ["guilty", "k1", "3"],
+    ["more docs", "README.md", "b"],
+    ["innocent", "s.sh", `${box.read("p/s.sh")} # a comment`],
+  ])
+    box.commit({ [`p/${name}`]: text }, subject);
+  const words = [...RUN, "--cmd", "sh s.sh", "--commits", `${first}..HEAD`];
+  const run = () => (isDenied ? unobservable(box)(words) : box.start(words, { cwd: "p" }));
+  const { commits } = await printed(run());
+  expect(commits.map(({ subject }) => subject)).toEqual(kept);
+  expect(commits.filter(({ changed }) => changed.length > 0).map(({ subject }) => subject)).toEqual(["guilty"]);
+  expect((await printed(run())).resumed).toEqual({ reused: 2 * kept.length, redone: {} });
+});

@@ -1,0 +1,26 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { FileTable, numbersIn, rangesOf } from "../../src/record/file-table.ts";
+
+test("a set of files is the same after it has been written as ranges", () => {
+  fc.assert(
+    fc.property(fc.array(fc.nat(40)), (numbers) => {
+      expect(numbersIn(rangesOf(numbers))).toEqual([...new Set(numbers)].sort((a, b) => a - b));
+    }),
+  );
+  expect(rangesOf([7, 0, 2, 1, 9, 10])).toBe("0-2,7,9-10");
+});
+
+test("a table is rebuilt from its news, and a file whose news is lost is like no file", () => {
+  const [table, whole, damaged] = [new FileTable(), new FileTable(), new FileTable()];
+  const next = table.reader();
+  table.programs.add(table.add("/a", "one"));
+  const first = next();
+  table.add("/b", "two");
+  table.outputs.add(table.add("/c", "three"));
+  const second = next();
+  for (const news of [first, second]) whole.apply(news);
+  damaged.apply(second);
+  expect([whole, next()]).toEqual([table, undefined]);
+  expect(damaged.versionsIn("0-2").map(([, state]) => state)).toEqual(["lost", "two"]);
+});

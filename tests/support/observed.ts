@@ -1,0 +1,23 @@
+// Projects whose solvers rest on other files, for runs that are observed and for those that cannot be.
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { CLI, ROOT } from "./paths.ts";
+import { Sandbox } from "./sandbox.ts";
+
+/** The project is in `p`. Each instance holds its number, and its answer is twice that. */
+export function doublingProject(files: Record<string, string>, instances = 2): Sandbox {
+  const box = new Sandbox();
+  for (let n = 1; n <= instances; n++) box.write({ [`p/d/${n}.in`]: `${n}\n`, [`p/d/${n}.ans`]: `${2 * n}\n` });
+  for (const [name, text] of Object.entries(files))
+    box.write({ [join("p", name)]: text }, text.startsWith("#!") ? 0o755 : 0o644);
+  return box;
+}
+
+export const SHARES_SCRATCH = "cat > scratch.tmp; sleep 0.1; echo $((2 * $(cat scratch.tmp)))";
+
+/** The command, under a filter that refuses it the observer. */
+export function unobservable(box: Sandbox) {
+  execFileSync("gcc", [`${ROOT}/tests/fixtures/unobservable.c`, "-o", box.path("unobservable")]);
+  return (words: string[], options = {}) =>
+    box.spawn([box.path("unobservable"), process.execPath, CLI, ...words], { cwd: "p", ...options });
+}
