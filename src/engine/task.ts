@@ -224,7 +224,6 @@ class Tasks {
     const { content, reference, digestsAll } = this.test;
     if (
       digestsAll ||
-      solver.queue ||
       output.earlier ||
       paysForDigests(output.solveMs ?? (finding.verdict === "TLE" ? limits.timeoutMs : 0), content, reference)
     ) {

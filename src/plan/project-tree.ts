@@ -49,7 +49,7 @@ export function treeOf(plan: Plan, solvers: SolverSpec[], excluded: Set<string>)
   const roots = partsOf(plan, solvers).flatMap((part) => {
     const named = "command" in part ? filesNamedIn(part.command) : [];
     // A script finds its neighbours by its own path.
-    const scripts = [part.source ?? [], named.filter((path) => extname(path) !== "" && isCode(path))].flat();
+    const scripts = [part.source ?? [], named].flat().filter((path) => extname(path) !== "" && isCode(path));
     const homes = scripts.filter((path) => !isSystemProgram(path)).map(dirname);
     return [
       ...named.filter((path) => !isBuildProduct(path)),

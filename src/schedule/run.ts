@@ -50,6 +50,8 @@ export interface Opening extends Pick<RunStart, "commandLine" | "jobs" | "reques
 export type Tasks<Own extends Item = Item> = Omit<Work<Own>, "settings" | "variants" | "take" | "leads"> &
   Partial<Pick<Work<Own>, "take">> & { settings?: ChunkSettings };
 
+const MOST_TASKS_OF_SMALL_RUN = 500;
+
 export class Run {
   readonly record: RunRecord;
   readonly reads: TaskReads;
@@ -125,6 +127,14 @@ export class Run {
     this.reads = new TaskReads(this.record, workload, (entry) => this.append(entry), { folder, writing, ofOracle });
   }
 
+  /** Digests for all of its tasks then add no time that anyone sees, and let a copy of the project keep their results. */
+  private get isSmall(): boolean {
+    const { instances, variants, seeds } = this.record;
+    return (
+      this.workload.trees !== undefined && instances.length * variants.length * seeds.length <= MOST_TASKS_OF_SMALL_RUN
+    );
+  }
+
   append(entry: Entry): void {
     this.journal.append(entry);
     this.record.apply(entry);
@@ -172,7 +182,7 @@ export class Run {
         try: "first",
         isShared: driver.jobs > 1,
         // A gate must know that two runs had the same instances.
-        digestsAll: this.repeats || record.plan.objective !== undefined,
+        digestsAll: this.repeats || record.plan.objective !== undefined || this.isSmall,
         timesOnce: record.variants.some(({ kind }) => kind !== "builtin"),
         hasRivals: record.variants.length > 1,
         oracleFirst: record.isSweep,

@@ -34,7 +34,7 @@ export function observing(): void {
     console.log(`${what}: observed ${formatDuration(ms.observed)}, unobserved ${formatDuration(ms.unobserved)}`);
     target(`${what}, observed against unobserved`, ms.observed / ms.unobserved, "at most", most);
   };
-  const [many, few] = [4000, 4].map((count) => dataset("painter", 9, count, ["full"]));
+  const [many, few] = [4000, 4].map((count) => join(DATA, dataset("painter", 9, count, ["full"])));
   compare("a task of 1 ms", 1.1, ({ solvers }) => solvers[0].medianMs, "run", many, "--no-answers");
   compare("a run of 4,000 such tasks", 1.1, ({ wallMs }) => wallMs, "run", many, "--no-answers");
   // Nothing but the noise between two runs.

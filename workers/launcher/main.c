@@ -119,18 +119,21 @@ static pid_t fork_and_run(int input, int output, int errors) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   setrlimit(RLIMIT_STACK, &stack);
   sigprocmask(SIG_SETMASK, &original_mask, NULL);
-  if (dup2(input, 0) >= 0 && dup2(output, 1) >= 0 && dup2(errors, 2) >= 0 && chdir(given.folder) == 0)
+  if (dup2(input, 0) >= 0 && dup2(output, 1) >= 0 && dup2(errors, 2) >= 0 && chdir(given.folder) == 0) {
+    if (*given.words[0] == '/' && !must_stop_task()) own_call(SYS_execve, given.words[0], given.words, given.environment, 0);
+    // This also finds a program on the PATH, and gives a script without #! to the shell.
     execvpe(given.words[0], given.words, given.environment);
+  }
   start_error = errno;
   _exit(127);
 }
 
 // Returns 0, with `start_error` set, if there is no process.
 static pid_t start(double *started) {
-  int output[2] = {-1, -1}, errors[2] = {-1, -1}, input = open(given.input, O_RDONLY | O_CLOEXEC);
+  int output[2] = {-1, -1}, errors[2] = {-1, -1}, input = own_call(SYS_openat, AT_FDCWD, given.input, O_RDONLY | O_CLOEXEC, 0);
   pid_t program = -1;
   start_error = 0;
-  begin_task();
+  begin_task(given.words[0]);
   if (input >= 0 && pipe2(output, O_CLOEXEC) == 0 && pipe2(errors, O_CLOEXEC) == 0) {
     fcntl(output[0], F_SETFL, O_NONBLOCK);
     fcntl(errors[0], F_SETFL, O_NONBLOCK);

@@ -10,6 +10,11 @@
 
 enum { STOP_SIGNAL = SIGUSR1 };
 
+// A held call costs a short task over 1% of its time. So the launcher marks those that it makes for every task, in
+// their unused last argument, and the filter lets them pass.
+enum { OWN_CALL = 0x501fe001 };
+#define own_call(number, a, b, c, d) syscall(number, a, b, c, d, 0L, (long)OWN_CALL)
+
 #if defined(SYS_openat2) && defined(SECCOMP_USER_NOTIF_FLAG_CONTINUE) && (defined(__x86_64__) || defined(__aarch64__))
 
 enum kind {
@@ -127,10 +132,16 @@ static int is_no_input(const char *path) {
          strstr(path, "/hsperfdata_") || (starts_with(path, "/dev/") && !starts_with(path, "/dev/shm/"));
 }
 
+// The loader opens these for every program, and no task writes them. The coordinator looks at them once for a chunk.
+static int is_system_library(const char *path) {
+  return starts_with(path, "/etc/ld.so.") || ((starts_with(path, "/lib") || starts_with(path, "/usr/lib")) && strstr(path, ".so."));
+}
+
 static void note_file(enum kind kind, char *path) {
+  if ((kind == READS || kind == ASKS) && is_system_library(path)) return note(kind, "", path);
   struct stat file;
   char stamp[72] = "-";
-  int exists = stat(path, &file) == 0;
+  int exists = own_call(SYS_newfstatat, AT_FDCWD, path, &file, 0) == 0;
   if (exists && S_ISDIR(file.st_mode)) return note(kind == READS ? LISTS : kind == ASKS ? ASKS : ADDS, "d", path);
   if (exists && !S_ISREG(file.st_mode)) return;
   if (exists) {
@@ -224,16 +235,18 @@ static void *answer_calls(void *unused) {
 static int install_filter(void) {
 #define LOAD(field) (struct sock_filter) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
 #define JUMP(test, value, yes, no) (struct sock_filter) BPF_JUMP(BPF_JMP | test | BPF_K, value, yes, no)
-  enum { FIRST_CALL = 12, ALLOW = FIRST_CALL + CALL_COUNT, NOTIFY };
-  struct sock_filter rules[NOTIFY + 1] = {
+  enum { FIRST_CALL = 12, ALLOW = FIRST_CALL + CALL_COUNT, NOTIFY, RULE_COUNT = NOTIFY + 4 };
+  struct sock_filter rules[RULE_COUNT] = {
       LOAD(arch), JUMP(BPF_JEQ, OWN_ARCHITECTURE, 0, NOTIFY - 2), LOAD(nr),
       // The C library asks about an open file with these two calls and an empty path, which is no news.
       JUMP(BPF_JEQ, SYS_newfstatat, 0, 2), LOAD(args[3]), JUMP(BPF_JSET, AT_EMPTY_PATH, ALLOW - 6, NOTIFY - 6),
       JUMP(BPF_JEQ, SYS_statx, 0, 2), LOAD(args[2]), JUMP(BPF_JSET, AT_EMPTY_PATH, ALLOW - 9, NOTIFY - 9),
       JUMP(BPF_JEQ, SYS_rt_sigaction, 0, 2), LOAD(args[0]), JUMP(BPF_JEQ, SIGCHLD, NOTIFY - 12, ALLOW - 12),
-      [ALLOW] = BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW), [NOTIFY] = BPF_STMT(BPF_RET, SECCOMP_RET_USER_NOTIF)};
+      [ALLOW] = BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW),
+      [NOTIFY] = LOAD(args[5]), JUMP(BPF_JEQ, OWN_CALL, 0, 1),
+      BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW), BPF_STMT(BPF_RET, SECCOMP_RET_USER_NOTIF)};
   for (int at = FIRST_CALL; at < ALLOW; at++) rules[at] = JUMP(BPF_JEQ, calls[at - FIRST_CALL].number, NOTIFY - at - 1, 0);
-  struct sock_fprog filter = {NOTIFY + 1, rules};
+  struct sock_fprog filter = {RULE_COUNT, rules};
   // From Linux 5.19, a call that is being noted is not broken off by a signal.
   enum { WAIT_KILLABLE = 1 << 5 };
   for (int flags = SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW | WAIT_KILLABLE;;) {
@@ -261,9 +274,11 @@ static int start_observing(const char *claims, const char *claimant, int log) {
   return pthread_mutex_unlock(&observer.lock) == 0;
 }
 
-static void begin_task(void) {
+// `program` is a whole path, which the launcher then starts with a call of its own.
+static void begin_task(char *program) {
   pthread_mutex_lock(&observer.lock);
   observer.bytes = observer.is_stopping = 0, observer.task += 0x9e3779b97f4a7c15;
+  if (observer.launcher && *program == '/') note_file(STARTS, program);
   pthread_mutex_unlock(&observer.lock);
 }
 
@@ -279,7 +294,7 @@ static struct iovec end_task(void) {
 
 #else
 static int start_observing(const char *claims, const char *claimant, int log) { return 0; }
-static void begin_task(void) {}
+static void begin_task(char *program) {}
 static int must_stop_task(void) { return 0; }
 static struct iovec end_task(void) { return (struct iovec){0}; }
 #endif

@@ -29,7 +29,7 @@ export const STAMPS = {
   folder: "d",
   /** A copy was read in the file's place: its translation, or the file of a remote worker. */
   copy: "c",
-  /** Of a listing, which has no time of its own. */
+  /** Of a listing, which has no time of its own, and of a library of the system. */
   none: "",
   /** The file was opened in two versions. */
   mixed: "?",
