@@ -10,7 +10,7 @@ import type { CommandDefinition, Flags } from "./flags.ts";
 
 async function checkFiles(flags: Flags<"check">, [input, second, feedback]: string[]): Promise<void> {
   const asValidator = feedback !== undefined;
-  const [output, options] = asValidator ? ["-", { ...flags, reference: second }] : [second, flags];
+  const [output, options] = asValidator ? ["-", { ...flags, referenceFile: second }] : [second, flags];
   if (input === "-" && output === "-") throw new SolvepoolError("only one of the files can be standard input");
   const read = (path: string): Promise<Operand> => readOperand(path, flags);
   const { checkOne } = await import("../commands/one-instance.ts");

@@ -114,7 +114,7 @@ export async function checkOne(
     ...(await openPipeline(planned.plan, new Map())),
     solvers: new Map([[0, storedAnswer(answer.bytes)]]),
   };
-  const named = pipeline.checker.reference === "unused" ? undefined : options.reference;
+  const named = pipeline.checker.reference === "unused" ? undefined : options.referenceFile;
   const isOutput = (path: string): boolean => named !== undefined || isSameFile(statOf(path), statOf(answer.path));
   const { reference: paired, testGroup } = detailsFor(pipeline, instance, planned, isOutput);
   const reference = named === undefined ? readReferenceFile(paired, options) : await readReference(named);

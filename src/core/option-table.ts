@@ -255,7 +255,7 @@ export const OPTIONS = {
     group: "Judging",
     help: on(JUDGING, "an outside checker: kattis:…, testlib:… or score:…"),
   },
-  checkerReference: {
+  reference: {
     flag: "--no-reference",
     type: switchTo(false),
     scope: "work",
@@ -279,7 +279,7 @@ export const OPTIONS = {
     group: "Measuring",
     help: on(JUDGING, "repeatable: what it captures in the output is judged, as in '^s (\\w+)'"),
   },
-  reference: {
+  referenceFile: {
     flag: "--reference <file>",
     type: TEXT,
     scope: "work",

@@ -11,7 +11,7 @@ import { MIB } from "../core/units.ts";
 import { isSolverFault, isSuccess } from "../core/verdict.ts";
 import { limitExceeded } from "./failures.ts";
 import type { Chunk, ChunkOutcome, Content, Item, OracleReply, Overrun, ReadsOfRows } from "./items.ts";
-import { holdingClaims, interruptionOfThread } from "./observing/observed.ts";
+import { clashOfThread, holdingClaims } from "./observing/observed.ts";
 import type { Reads } from "./observing/reads.ts";
 import { openPipeline } from "./open.ts";
 import type { Pipeline, SolveContext, Solver } from "./parts.ts";
@@ -128,10 +128,14 @@ class ChunkRun {
     if (this.failure) throw this.failure.error;
     for (const solver of plan.profile ? solvers : []) await solver.flush?.(plan.limits);
     for (; this.next < items.length; this.next++) this.handBack(this.next);
-    const { clash, isHidden } = interruptionOfThread() ?? {};
-    if (clash !== undefined || isHidden) outcome.interruption = { clash, isHidden };
     const reads = [...this.reads.values()].flat();
-    return { ...outcome, results: packResults(this.results), reads, busyMs: performance.now() - this.start };
+    return {
+      ...outcome,
+      results: packResults(this.results),
+      reads,
+      clash: clashOfThread(),
+      busyMs: performance.now() - this.start,
+    };
   }
 
   private handBack(position: number, variants?: number[]): void {
@@ -210,13 +214,13 @@ class ChunkRun {
     const steps = runTasks(pipeline, test, {
       wantsPause: this.wantsPause,
       onOracle: (reply, reads) => {
-        if (interruptionOfThread()) return;
+        if (clashOfThread()) return;
         oracleReply = reply;
         this.noteReads("oracle", reads, item.instance);
       },
       onOutcome: (done) => {
         isTaken = true;
-        if (interruptionOfThread()) {
+        if (clashOfThread()) {
           const { variant } = done.result;
           lost = variant === NO_VARIANT ? test.variants : [...(lost ?? []), variant];
           this.isStopped = true;

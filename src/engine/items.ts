@@ -148,8 +148,8 @@ export interface RemoteProgram {
 export interface ChunkOutcome {
   results: ResultBatch;
   reads: ReadsOfRows[];
-  /** Why the observer killed a process. The tasks that were then under way are to run again. */
-  interruption?: Pick<Reads, "clash" | "isHidden">;
+  /** A file at which a task met another thread's. The tasks that were then under way are to run again. */
+  clash?: string;
   returned: Returned[];
   /** For each instance on which the oracle was asked. Of generated ones, only where something failed. */
   oracleReplies: [instance: number, reply: OracleReply][];

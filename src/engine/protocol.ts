@@ -29,7 +29,7 @@ export interface Fingerprinted {
   read?: string;
   /** Of the file that is started or loaded, as `sha256sum` prints it. */
   sha256?: string;
-  /** Where nothing is observed, these show another compiler or interpreter behind the same path, and another header. */
+  /** Digests that show another Node, and where nothing is observed another tool behind one path, or another header. */
   toolVersion?: string;
   builtDigest?: string;
   /** The first line of what its compiler or interpreter says of itself. */

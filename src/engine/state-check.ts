@@ -7,7 +7,7 @@ import type { Limits } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
 import type { Steps } from "../core/steps.ts";
 import { isSolverFault, isSuccess, STANDING_METRICS } from "../core/verdict.ts";
-import { interruptionOfThread } from "./observing/observed.ts";
+import { clashOfThread } from "./observing/observed.ts";
 
 const FIRST_SAMPLED = 4;
 /** A solver that has failed so often, and in a fresh process too, is simply wrong. Its further failures are sampled. */
@@ -48,7 +48,7 @@ export class StateCheck {
     if (first.isUsedProcess && !isCapped && this.isDue(task, first.result, isLast)) {
       const fresh = yield* tryFresh();
       // A try that the observer has killed says nothing of the module.
-      if (interruptionOfThread()) return first;
+      if (clashOfThread()) return first;
       if (hasFailed && !isSolverFault(fresh.result.verdict)) this.failures = 1;
       this.keepsState ||= showsState(first, fresh, task.process ? 0 : task.limits.timeoutMs / 2);
       if (this.keepsState || !isSuccess(first.result.verdict)) kept = fresh;

@@ -10,7 +10,7 @@ import { digestOfTokens } from "./checkers/tokens.ts";
 import { digestsOf, paysForDigests } from "./input-digests.ts";
 import { type Content, type Item, type OracleReply, stampOf } from "./items.ts";
 import { cutLog, type Logs } from "./logs.ts";
-import { interruptionOfThread } from "./observing/observed.ts";
+import { clashOfThread } from "./observing/observed.ts";
 import type { Reads } from "./observing/reads.ts";
 import type { Instance, Oracle, Pipeline, SolveContext, Solver, SolverOutput, Validation } from "./parts.ts";
 import type { SolverPatterns } from "./protocol.ts";
@@ -157,7 +157,7 @@ class Tasks {
     if (stateCheck && output.isUsedProcess && (stateCheck.isDue({ limits }) || output.failure)) {
       const [used = EMPTY] = output.answers;
       output = yield* this.solve(solver, instance, { limits, process: "fresh" });
-      stateCheck.keepsState ||= !interruptionOfThread() && !sameBytes(used, output.answers[0] ?? EMPTY);
+      stateCheck.keepsState ||= !clashOfThread() && !sameBytes(used, output.answers[0] ?? EMPTY);
     }
     const fault = rules.ofOracle(oracle, output);
     this.reference = fault ? undefined : new Uint8Array(output.answers[0]);

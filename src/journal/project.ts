@@ -18,10 +18,11 @@ export function projectOf({ cwd, ...request }: Request): string {
 
 type Move = [from: string, to: string];
 
-/** From a folder that was there and is here, up to the one that was moved, and no further than the project. */
+/** From a folder that was there and is here, up to the one that was moved. What is left around the project has stayed. */
 function moveOf([from, to]: Move, project: string): Move {
-  const isInner = from !== project && basename(from) === basename(to) && from !== to;
-  return isInner ? moveOf([dirname(from), dirname(to)], project) : [from, to];
+  const [above, aboveNow] = [dirname(from), dirname(to)];
+  const isInner = from !== to && basename(from) === basename(to) && (isWithin(project, above) || !existsSync(above));
+  return isInner ? moveOf([above, aboveNow], project) : [from, to];
 }
 
 const WITNESSES = 50;

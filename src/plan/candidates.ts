@@ -29,12 +29,12 @@ import type { Sweep, Swept, Values } from "./variants.ts";
 export function ownSolvers({ spec, outline, reads }: ChosenProblem): Chosen[][] {
   if (spec.kind === "generic") return [];
   if (spec.kind === "module") {
-    const { path, translations, fingerprint } = spec;
+    const { path, translations, fingerprint, toolVersion } = spec;
     return [
       (outline?.solvers ?? []).map((member) => ({
         kind: "module",
         label: member,
-        ...{ path, translations, source: path, reads, asked: [path, member] },
+        ...{ path, translations, source: path, toolVersion, reads, asked: [path, member] },
         member,
         fingerprint: `${fingerprint}:${member}`,
       })),

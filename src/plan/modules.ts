@@ -32,7 +32,7 @@ async function load(
   onRelease(() => rmSync(module.translations, { recursive: true, force: true }));
   const host = new ModuleProcess(module, role, { cwd, observer: trace.observer });
   const outline = await host.load(limitsOf({})).finally(() => host.stop());
-  if (!trace.add(host.reads)) return load(path, role, cwd, trace);
+  trace.add(host.reads);
   if ("detail" in outline) throw new BuildError(outline.detail + addressesHint());
   return { module, outline };
 }
@@ -40,5 +40,9 @@ async function load(
 export async function inspectModule(path: string, role: Role, cwd: string): Promise<Inspected> {
   const trace = await newTrace();
   const [loaded, reads] = await trace.of([path], () => load(path, role, cwd, trace));
-  return { ...loaded, identity: { fingerprint: fingerprintOf(path), source: path, asked: [path] }, reads };
+  return {
+    ...loaded,
+    identity: { fingerprint: fingerprintOf(path), source: path, asked: [path], toolVersion: process.version },
+    reads,
+  };
 }

@@ -47,7 +47,7 @@ export class Trace {
 
   constructor(public observer: Observer | undefined) {}
 
-  /** False where the step was killed since it cannot be observed, and is to run again. */
+  /** False where the step was killed since it cannot be observed. */
   add(reads: Reads | undefined): boolean {
     if (reads?.isHidden) {
       giveUpObserving();

@@ -151,7 +151,7 @@ export async function makePlan(
     checker: checker && {
       ...recorded(checker),
       privateDir: request.privateDir || undefined,
-      ignoresReference: request.checkerReference === false || undefined,
+      ignoresReference: request.reference === false || undefined,
     },
     oracle: oracle && recorded(oracle),
     generator: generator && recorded(generator),
@@ -166,7 +166,7 @@ export async function makePlan(
   const objective = chooseObjective(request, plan, solvers, problem, lacking);
   requireMeasurable(plan, solvers, lacking);
   requireProgramForFlags(request, oracle ? [...solvers, oracle] : solvers);
-  if (request.checkerReference === false && !checker)
+  if (request.reference === false && !checker)
     throw new SolvepoolError("only a --checker, or a package's validator, can take --no-reference");
   if (!isOffer) requireComparisonForFlags(plan, request);
   const lacksTimeLimit = problem.derivesTimeLimit && !isOffer && solvers.length > 0 && !(timeoutMs ?? cpuLimitMs);

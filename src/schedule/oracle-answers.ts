@@ -41,7 +41,7 @@ export class OracleAnswers {
     return this.wants(item) ? { ...item, ...this.known.get(item.instance) } : item;
   }
 
-  take({ oracleReplies, items, rest, interruption }: Reply): void {
+  take({ oracleReplies, items, rest, clash }: Reply): void {
     const files = this.record.filesIn(this.home);
     for (const [instance, reply] of oracleReplies) {
       if (this.known.has(instance)) continue;
@@ -53,7 +53,7 @@ export class OracleAnswers {
         "answer" in reply ? { reference: files.located(path), oracle: "answered" } : { oracle: reply.fault },
       );
     }
-    if (interruption) return;
+    if (clash) return;
     const unfinished = new Set(rest.map(({ instance }) => instance));
     for (const item of items) if (this.asks(item) && !unfinished.has(item.instance)) this.known.set(item.instance, {});
   }

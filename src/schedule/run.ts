@@ -191,7 +191,7 @@ export class Run {
       leads: oracle && ((item) => oracle.asks(item)),
       take: (reply) => {
         this.reads.note(reply);
-        this.clash ??= reply.interruption?.clash;
+        this.clash ??= reply.clash;
         for (const program of reply.remotePrograms ?? []) this.remotePrograms.set(JSON.stringify(program), program);
         oracle?.take(reply);
         const results = this.keep(reply);

@@ -17,7 +17,7 @@ import type { Reply } from "./driver.ts";
 /** A program that cannot run under the observer. The run goes on without that. */
 export class CannotObserve extends SolvepoolError {
   constructor() {
-    super("a program cannot be observed");
+    super("a program gains privileges or is of another architecture, and cannot be observed");
   }
 }
 
@@ -58,8 +58,8 @@ export class TaskReads {
   }
 
   /** Changes the reply's notes. It throws where a file has changed, and the results are then not to be kept. */
-  note({ results, reads, interruption, oracleReplies }: Reply): void {
-    if (interruption?.isHidden) throw new CannotObserve();
+  note({ results, reads, oracleReplies }: Reply): void {
+    if (reads.some((seen) => seen.reads.isHidden)) throw new CannotObserve();
     const { recorder } = this.workload;
     for (const seen of reads) recorder.addWrites(seen.reads);
     const { variant } = columnsOver(results.cells);

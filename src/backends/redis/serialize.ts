@@ -104,7 +104,7 @@ export async function packOutcome(
   reply: ChunkReply,
   read: Pick<Done, "planned" | "reads" | "programs">,
 ): Promise<DoneBody> {
-  const { results, returned, oracleReplies, interruption, ...others } = reply;
+  const { results, returned, oracleReplies, clash, ...others } = reply;
   const files: [Done["files"][number], Uint8Array][] = [];
   const oracleFaults: Done["oracleFaults"] = [];
   for (const { row, answer, ...logs } of returned) {
@@ -118,7 +118,7 @@ export async function packOutcome(
   return {
     ...others,
     ...read,
-    clash: interruption?.clash && basename(interruption.clash),
+    clash: clash && basename(clash),
     outcome: "done",
     results: toStored(results),
     oracleFaults,
@@ -205,7 +205,7 @@ export async function unpackOutcome(done: Done, chunk: Chunk, sent: number): Pro
     results: packResults(results),
     reads: unpackReads(done, chunk),
     remotePrograms: done.programs.map((program) => ({ ...program, host: machine.host })),
-    interruption: done.clash === undefined ? undefined : { clash: done.clash },
+    clash: done.clash,
     returned: [],
     rest: [...done.rest, ...unsent],
   };

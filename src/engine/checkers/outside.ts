@@ -161,6 +161,7 @@ export function outsideChecker(spec: CheckerSpec, plan: Plan): Checker {
           words: [...words, ...operands.flatMap((operand) => given[operand])],
         })) as Exit;
         const { reads } = exit;
+        if (lacksReference && reads?.isHidden) return { ...withoutReference("may need"), reads };
         if (reads?.needsReference) return { ...withoutReference("opens"), reads };
         const failure = failureOfRun(exit, limits, true, command);
         if (failure) return { failure, reads };

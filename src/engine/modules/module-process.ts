@@ -35,7 +35,7 @@ export class ModuleProcess implements Queue {
   private running: { host: HostProcess; memoryBytes: number; loaded: boolean } | undefined;
   /** The calls that wait for a host to load. */
   private waiting: Call[] = [];
-  /** What the host that answered last had read by then. */
+  /** What the host that answered last had read by then. After one that cannot be observed, no other is. */
   reads: Reads | undefined;
 
   constructor(
@@ -52,7 +52,11 @@ export class ModuleProcess implements Queue {
 
   /** Loading is timed and limited apart from any task. */
   async load(limits: Limits): Promise<ProblemOutline | Failure> {
-    const host = new HostProcess(this.source, this.plan, limits.memoryBytes);
+    const host = new HostProcess(
+      this.source,
+      this.reads?.isHidden ? { cwd: this.plan.cwd } : this.plan,
+      limits.memoryBytes,
+    );
     makeRoomFor(host);
     const running = { host, memoryBytes: limits.memoryBytes, loaded: false };
     const before = this.running;
@@ -65,7 +69,8 @@ export class ModuleProcess implements Queue {
       }),
     );
     running.loaded = true;
-    this.reads = exchange?.reads;
+    this.reads = exchange?.reads ?? this.reads;
+    if (exchange?.reads?.isHidden) return this.load(limits);
     if (exchange?.reply) return (exchange.reply as { outline: ProblemOutline }).outline;
     host.stop();
     return {
@@ -83,10 +88,10 @@ export class ModuleProcess implements Queue {
     return new Promise((resolve, reject) => {
       const settle = (exchange?: Exchange): void => {
         this.reads = exchange?.reads ?? this.reads;
-        if (!exchange) this.send(call);
+        if (!exchange || exchange.reads?.isHidden) this.send(call);
         // What earlier tasks left behind must not fail this one.
         else if (exchange.failure?.kind === "memory" && !exchange.fresh) this.send({ ...call, startBy: undefined });
-        else resolve(exchange as Response<Name>);
+        else resolve((exchange.reads || !this.reads ? exchange : { ...exchange, reads: this.reads }) as Response<Name>);
       };
       const call: Call = { operation, request, blobs, limits, startBy, hasSecondTry, settle, reject };
       this.send(call);

@@ -6,6 +6,7 @@ import { dirname, join } from "node:path";
 import { threadId } from "node:worker_threads";
 import { attempt, tryTo } from "../../core/errors.ts";
 import { isFolder, makeFolder, textOf } from "../../core/files.ts";
+import { getOrAdd } from "../../core/lists.ts";
 import { openNamelessFile } from "../processes/mailbox.ts";
 import { scratchPath, startSupervised } from "../processes/supervisor.ts";
 import type { Observer } from "../protocol.ts";
@@ -36,13 +37,13 @@ export const writtenByTasks = ({ claims }: Observer): string[] =>
     .flatMap((path) => plainPath(path) || []);
 
 /** Undefined outside a chunk, where no task can be run again. */
-let chunk: { interruption?: Reads } | undefined;
+let chunk: { clash?: string } | undefined;
 
-/** What was seen of a process that the observer killed during this thread's chunk. No result counts from then on. */
-export const interruptionOfThread = (): Reads | undefined => chunk?.interruption;
+/** The file at which the observer killed a process during this thread's chunk. No result counts from then on. */
+export const clashOfThread = (): string | undefined => chunk?.clash;
 
 function noted(reads: Reads): Reads {
-  if (chunk && (reads.clash !== undefined || reads.isHidden)) chunk.interruption ??= reads;
+  if (chunk) chunk.clash ??= reads.clash;
   return reads;
 }
 
@@ -58,16 +59,19 @@ export async function holdingClaims<T>({ claims }: Observer, runChunk: () => Pro
   }
 }
 
-const MOST_KNOWN = 8;
-/** Most tasks of a program have the same events. They share one object, which a chunk's outcome then holds once. */
+const MOST_KNOWN = 16;
+/** Most tasks of a program read the same. They share one object, which a chunk's outcome then holds once. */
 const known = new Map<string, Reads>();
 
 /** Of a task that the launcher ran. */
 export function readsOfTask(events: string, { claims }: Observer, cwd: string): Reads {
-  const reads = known.get(events) ?? new Events(dirname(claims), cwd).add(events).reads;
   if (known.size > MOST_KNOWN) known.clear();
-  known.set(events, reads);
-  return noted(reads);
+  const read = (): Reads => {
+    const reads = new Events(dirname(claims), cwd).add(events).reads;
+    // The events may differ in the task's own files alone.
+    return getOrAdd(known, JSON.stringify({ ...reads, files: [...reads.files] }), () => reads);
+  };
+  return noted(getOrAdd(known, events, read));
 }
 
 /** A process that has an observer of its own as its parent, which ends as it does, and takes all that it started along. */

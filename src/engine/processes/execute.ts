@@ -8,8 +8,9 @@ import type { Limits } from "../../core/options.ts";
 import { formatSize, GIB, MIB } from "../../core/units.ts";
 import { crashed, type Failure, limitExceeded, withStderr } from "../failures.ts";
 import { cutLog, lastWords, readLog } from "../logs.ts";
+import type { Reads } from "../observing/reads.ts";
 import type { Queue } from "../parts.ts";
-import type { Command, Plan } from "../protocol.ts";
+import type { Command, Observer, Plan } from "../protocol.ts";
 import { readWhole } from "../sources/file.ts";
 import { DirectRunner } from "./direct.ts";
 import { type Exit, type Runner, type Stream, stackBytesFor } from "./launch.ts";
@@ -19,10 +20,28 @@ export const PROGRAM_QUEUE: Queue = { depth: 16 };
 
 const runners = new Map<string, Runner>();
 
+/** Once a program has turned out not to run under the observer, all run without it, and their reads say so. */
+function observing(launcher: string, observer: Observer): Runner {
+  const [observed, plain] = [new Launcher(launcher, observer), new Launcher(launcher)];
+  let hidden: Reads | undefined;
+  return {
+    async run(launch) {
+      const first = hidden ? undefined : await observed.run(launch);
+      if (first?.reads?.isHidden) hidden = first.reads;
+      else if (first || !hidden) return first;
+      const exit = await plain.run(launch);
+      return exit && { ...exit, reads: hidden };
+    },
+    close() {
+      for (const runner of [observed, plain]) runner.close();
+    },
+  };
+}
+
 /** The same for all of a thread's programs, which therefore run one after the other. */
 export function runnerFor({ launcher, observer }: Plan): Runner {
   return getOrAdd(runners, `${launcher} ${observer?.claims}`, () =>
-    launcher ? new Launcher(launcher, observer) : new DirectRunner(),
+    launcher === undefined ? new DirectRunner() : observer ? observing(launcher, observer) : new Launcher(launcher),
   );
 }
 
