@@ -157,7 +157,13 @@ function codeInside(operands: string[], cwd: string): string[] {
   const isCode = (path: string): boolean =>
     /\.([cm]?[jt]s|[jt]sx|rs|[ch](c|h|pp|xx)?|py3?|sh|bash|rb|pl|jar|class|wasm)$/.test(path) ||
     (statSync(path).mode & 0o111) !== 0;
-  const paths = (operands.join(" ").match(/[\w./+-]+/g) ?? []).map((word) => resolve(cwd, word));
+  const line = operands.join(" ");
+  const modules = [...line.matchAll(/-m\s+([\w.]+)/g)].map(([, name]) => name.replaceAll(".", "/"));
+  const names = [
+    ...(line.match(/[\w./+-]+/g) ?? []),
+    ...modules.flatMap((name) => [`${name}.py`, `${name}/__main__.py`]),
+  ];
+  const paths = names.map((name) => resolve(cwd, name));
   return [...new Set(paths)].filter(
     (path) => isFile(path) && isCode(path) && !/^(\/usr(\/local)?)?\/s?bin\//.test(path),
   );
@@ -175,7 +181,9 @@ function evidenceOf(old: Part & OldPart, now: Part, lists: string[][]): { paths:
   const isSameCode = (others: string[]): boolean =>
     attempt(() => olderFingerprints(now, named, others).includes(old.fingerprint)) === true;
   const others = old.fingerprint === now.fingerprint ? [] : [[], ...lists].find(isSameCode);
-  const isSameData = inWords.every((file) => attempt(() => digest(digestFile(file.path))) === file.digest);
+  const isSameData = inWords.every(
+    (file) => named.includes(file.path) || attempt(() => digest(digestFile(file.path))) === file.digest,
+  );
   const paths = [...named, ...(others ?? lists.flat()), ...inWords.map(({ path }) => path)];
   return { paths, holds: others !== undefined && isSameTool && isSameData };
 }

@@ -55,8 +55,8 @@ export function variablesFor(source: string, own: Variables): Variables {
 }
 
 /** For a step of planning. */
-export async function newTrace(): Promise<Trace> {
-  return new Trace(await observerFor((await buildLauncher()).launcher));
+export async function newTrace(isCompiler = false): Promise<Trace> {
+  return new Trace(await observerFor((await buildLauncher()).launcher), isCompiler);
 }
 
 /** The first source decides the language, and is the one that an interpreter runs. */
@@ -86,7 +86,7 @@ export async function programFromSources(
     const command = { words: [...tool, main], env: {}, cwd, runtime };
     return { command, fingerprint, source: main, asked, reads, ...(await asking) };
   }
-  const [cache, trace] = [cacheFolderFor(main), await newTrace()];
+  const [cache, trace] = [cacheFolderFor(main), await newTrace(true)];
   const { target, content, reads } = await buildOnce({
     ...{ cache, trace, sources: known },
     command: [...asked, cwd, JSON.stringify([env, countedVariables()])],

@@ -45,7 +45,11 @@ const MOST_TRIES = 3;
 export class Trace {
   private readonly steps: Reads[] = [];
 
-  constructor(public observer: Observer | undefined) {}
+  /** A compiler opens all that it needs, and javac asks about every file beside a source. `make` rests on what it asks. */
+  constructor(
+    public observer: Observer | undefined,
+    private readonly isCompiler = false,
+  ) {}
 
   /** False where the step was killed since it cannot be observed. */
   add(reads: Reads | undefined): boolean {
@@ -59,8 +63,10 @@ export class Trace {
   /** What the steps have read since the last call, and not written. It throws where a file has changed under them. */
   take(counts = (path: string): boolean => !isBuildProduct(path), known: string[] = []): ReadSet {
     const steps = this.steps.splice(0);
-    const written = new Set(steps.flatMap((step) => step.written));
-    const sets = steps.map((step) => settled(step, (path) => !written.has(path) && counts(path)));
+    const leftOut = new Set(
+      steps.flatMap(({ written, entries = [] }) => (this.isCompiler ? [...written, ...entries] : written)),
+    );
+    const sets = steps.map((step) => settled(step, (path) => !leftOut.has(path) && counts(path)));
     const files = new Map([...sets, readSetOf(known)].flatMap((set) => [...set.files]));
     const [programs, listed] = (["programs", "listed"] as const).map((key) => sets.flatMap((set) => set[key]));
     for (const listener of planningListeners) listener({ files, listed });

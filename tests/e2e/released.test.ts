@@ -260,3 +260,13 @@ test("the runs of c0af886 have their history, and its benchmarks keep their find
   const { commits } = await json(box, "report runs/commits");
   expect(commits.map(({ changed }) => changed)).toEqual(printed(box, "commits").commits.map(({ changed }) => changed));
 });
+
+test("a released run whose solver was edited is redone, unless --assume-same vouches for it, and then rests on today's file", async () => {
+  const [edited, assumed] = [project("c0af886"), project("c0af886")];
+  const edit = (box: Sandbox) => box.write({ "walk.sh": `${box.read("walk.sh")}# edited\n` });
+  const resume = async (box: Sandbox, flags = "") =>
+    (await json(edit(box), `run --resume --out runs/killed${flags}`)).resumed;
+  expect(await resume(edited)).toEqual({ reused: 0, redone: { "solver changed": 34 } });
+  expect(await resume(assumed, " --assume-same walk.sh")).toEqual({ reused: 34, redone: {} });
+  expect(await resume(assumed)).toEqual({ reused: 0, redone: { "solver changed: walk.sh": 48 } });
+});

@@ -225,3 +225,34 @@ test.each(["run d", "stress"])("SIGTERM during a long compile ends %s, and the c
   expect((await done).code).toBe(130);
   await until("the compiler is gone", () => processesWith(seconds).length === 0, 5000);
 });
+
+test.for([
+  ["gcc", "c", (name) => `#include <stdio.h>\nint main() { puts("1"); } // ${name}`],
+  ["javac", "java", (name) => `class ${name} { public static void main(String[] a) { System.out.print(1); } }`],
+  ["go", "go", (name) => `package main\nimport "fmt"\nfunc main() { fmt.Print(1) } // ${name}`],
+])(
+  "with %s, an edit to one solver redoes it alone, also where the others are built again",
+  async ([tool, ending, sourceOf], context) => {
+    needs(context, tool);
+    const box = new Sandbox({
+      ...echoTests(1),
+      [`A.${ending}`]: sourceOf("A"),
+      [`B.${ending}`]: sourceOf("B"),
+      "README.md": "",
+    });
+    const resume = (...more: string[]) =>
+      box.json([...`run ${GENERIC} --solver A.${ending} --solver B.${ending} --out o --resume`.split(" "), ...more], {
+        env: more.length > 0 ? { NEW: "1" } : {},
+      });
+    await resume();
+    box.write({
+      [`B.${ending}`]: `${sourceOf("B")}\n// edited`,
+      [`C.${ending}`]: sourceOf("C"),
+      "README.md": "edited",
+    });
+    expect((await resume("--assume-same", "NEW")).resumed).toEqual({
+      reused: 1,
+      redone: { [`solver changed: B.${ending}`]: 1 },
+    });
+  },
+);

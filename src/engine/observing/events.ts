@@ -72,7 +72,10 @@ export class Events {
     const files = new Map([...this.files, ...this.listings()]);
     for (const path of written) files.delete(path);
     const programs = [...this.programs].filter((path) => files.has(path));
-    return { files, programs, listed: [...this.listed], written: [...written], ...marks };
+    const isEntry = ([path, stamp]: [string, string]): boolean =>
+      stamp !== STAMPS.missing && !this.opened.has(path) && this.listed.has(dirname(path));
+    const entries = this.listed.size > 0 ? [...this.files].filter(isEntry).map(([path]) => path) : [];
+    return { files, programs, entries, listed: [...this.listed], written: [...written], ...marks };
   }
 
   /**

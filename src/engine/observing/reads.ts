@@ -10,6 +10,8 @@ export interface Reads {
   programs: string[];
   /** The folders whose names it read. */
   listed?: string[];
+  /** Those of the files that were only asked about, in such a folder. */
+  entries?: string[];
   written: string[];
   /** One of the written files, if any, that was not only added to. */
   overwritten?: string;
