@@ -30,7 +30,7 @@ export function judgeOf(record: RunRecord): Judge {
     record.start.environment === undefined ||
     Boolean(checker?.command.words.some((word) => word.includes(basename(path))));
   const files = record.files
-    .versionsIn(...sets)
+    .inputsIn(sets)
     .filter(([path, state]) => isWithin(project, path) && named(path) && (sha256In(state) || state === MISSING))
     .map(([path, state]): [string, string] => [relative(project, path), sha256In(state) ?? state]);
   return { rules, files: new Map(files) };

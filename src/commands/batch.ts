@@ -233,7 +233,7 @@ const MOST_RESTARTS = 4;
 /** Where a file changes under the run, it starts again as `--resume` would, so its results are of one version. */
 export async function executeBatch(schedule: Schedule, given: BatchOptions): Promise<RunView> {
   let [options, isObserved] = [given, true];
-  const changed: string[] = [];
+  let changed: string[] = [];
   const onPlanned = (workload: Workload): void => {
     isObserved = workload.plan.observer !== undefined;
     given.onPlanned?.(workload);
@@ -251,7 +251,7 @@ export async function executeBatch(schedule: Schedule, given: BatchOptions): Pro
       }
       if (error instanceof BrokenOff) options = { ...options, out: error.folder, resume: true };
       if (cause instanceof CannotObserve) (await import("../plan/observer.ts")).giveUpObserving();
-      else changed.push(...cause.paths);
+      else changed = changed.concat(cause.paths);
       // Only the observer can tell an edit from a scratch file that tasks share.
       if (!isObserved) options = { ...options, jobs: 1 };
       given.onNotice?.(`${cause.message}, so the run starts again${isObserved ? "" : ", with one task at a time"}`);

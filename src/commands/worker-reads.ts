@@ -41,11 +41,11 @@ export function readsOfWorker(planned: Planned): (chunk: Chunk, reply: ChunkRepl
     const byTasks = reply.reads.map(({ reads, ...others }) => {
       const numbers = recorder.addReads(reads);
       seen.add(rangesOf(numbers));
-      const files = recorder.table.versionsIn(rangesOf(without(numbers, numbersIn(...built))));
+      const files = recorder.table.inputsIn(rangesOf(without(numbers, numbersIn(built))));
       return { ...others, files, overwrites: reads.overwritten !== undefined };
     });
     if (chunk.timing || unobserved !== undefined) recorder.wereTouched([...seen]);
-    const files = recorder.table.versionsIn(...built, unobserved).filter(([, state]) => sha256In(state));
+    const files = recorder.table.versionsIn([...built, unobserved]).filter(([, state]) => sha256In(state));
     return { planned: files, byTasks, programs: programsIn(chunk, reply, planned) };
   }
 

@@ -11,7 +11,7 @@ import { MIB } from "../core/units.ts";
 import { isSolverFault, isSuccess } from "../core/verdict.ts";
 import { limitExceeded } from "./failures.ts";
 import type { Chunk, ChunkOutcome, Content, Item, OracleReply, Overrun, ReadsOfRows } from "./items.ts";
-import { clashOfThread, holdingClaims } from "./observing/observed.ts";
+import { clashOfThread, holdingClaims, overwritesFiles } from "./observing/observed.ts";
 import type { Reads } from "./observing/reads.ts";
 import { openPipeline } from "./open.ts";
 import type { Pipeline, SolveContext, Solver } from "./parts.ts";
@@ -117,7 +117,9 @@ class ChunkRun {
     const { outcome } = this;
     const depths = [...solvers, checker].flatMap(({ queue }) => queue?.depth ?? []);
     // Unpacking would compete with the solver before it for a core.
-    const isOneByOne = this.stopsAtFault || plan.decompress || depths.length === 0;
+    // And a checker may read a file that the solver has left, which its next task would overwrite.
+    const leavesFiles = checker.queue !== undefined && overwritesFiles();
+    const isOneByOne = this.stopsAtFault || plan.decompress || leavesFiles || depths.length === 0;
     const count = isOneByOne ? 1 : Math.min(...depths, items.length);
     if (count > 1 && solvers.some(({ queue }) => queue !== solvers[0].queue)) this.turns = new Turns();
     const fail = (error: unknown): void => {

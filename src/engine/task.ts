@@ -58,7 +58,7 @@ export interface Listener {
   wantsPause(): boolean;
 }
 
-type Assessment = Pick<Outcome, "answer" | "cause"> & { finding: Finding; checkMs?: number };
+type Assessment = Pick<Outcome, "answer" | "cause"> & { finding: Finding; checkMs?: number; reads?: Reads };
 
 const EMPTY = new Uint8Array(0);
 
@@ -68,8 +68,6 @@ class Tasks {
   private feasibility: { proof: Finding | undefined } | undefined;
   private referenceNotes: Notes | undefined;
   private digests: Notes | undefined;
-  /** Of the latest check. */
-  private checkerReads: Reads | undefined;
   /** Where the oracle was asked, now or before. */
   private asked: { ms: number; fault: Finding | undefined } | undefined;
 
@@ -198,6 +196,7 @@ class Tasks {
     const judged = settled
       ? this.settledAs(settled, solver, output, answers)
       : yield* this.check(instance, answers, reading?.result, patterns);
+    const reads = { solver: output.reads, checker: judged.reads, problem: this.pipeline.reads?.() };
     const late = output.isCutOff && rules.ofCutOff(judged.finding, reading, limits);
     const { finding: checked, checkMs, answer, cause }: Assessment = late ? { finding: late } : judged;
     const finding = scoring?.metric ? rules.ofScore(checked, reading?.metrics, scoring.metric, scoring) : checked;
@@ -234,7 +233,6 @@ class Tasks {
     else if (reference) note(yield* this.noteReference(instance, reference));
     if (answer && result.verdict === "UNCHECKED" && answer.length <= (this.test.digestUpTo ?? -1))
       note({ answerDigest: digestOfTokens(answer, this.pipeline.tokens) });
-    const reads = { solver: output.reads, checker: this.checkerReads, problem: this.pipeline.reads?.() };
     if (output.earlier) return { result: withFilesOf(output.earlier, result), reads };
     // What it printed is then a log.
     const logs = late ? { ...output.logs, stdout: cutLog(answers[0]) } : output.logs;
@@ -291,10 +289,10 @@ class Tasks {
       // Not through `waitFor`, whose cost would count as the checker's.
       const output = pending instanceof Promise ? yield* waitFor(pending) : pending;
       const checkMs = ("checkMs" in output ? output.checkMs : undefined) ?? performance.now() - start;
-      this.checkerReads = output.reads;
       const finding = rules.ofChecker(output, this.pipeline.scoring);
       if (isSuccess(finding.verdict) && call + 1 < answers.length) continue;
-      return { finding, checkMs, answer: answers[call], cause: "failure" in output ? output.failure.cause : undefined };
+      const cause = "failure" in output ? output.failure.cause : undefined;
+      return { finding, checkMs, answer: answers[call], cause, reads: output.reads };
     }
   }
 

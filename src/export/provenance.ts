@@ -28,7 +28,7 @@ const MOST_SOURCES = 1000;
 export function sourcesOf(record: RunRecord): { path: string; sha256?: string; solver?: string }[] {
   const sources = record.readSets().flatMap(({ solver, sets }) =>
     record.files
-      .versionsIn(...sets)
+      .inputsIn(sets)
       .filter(([path, state]) => isWithin(record.plan.project, path) && (sha256In(state) || state === UNKNOWN))
       .map(([path, state]) => ({ path, sha256: sha256In(state), solver })),
   );
@@ -64,7 +64,7 @@ export function programsOf(record: RunRecord): StartedProgram[] {
     if ("command" in part) add({ path: part.command.words[0], sha256: part.sha256 }, user);
   }
   for (const { reader, solver = reader, sets } of record.readSets()) {
-    for (const number of numbersIn(...sets).filter((other) => files.programs.has(other))) {
+    for (const number of numbersIn(sets).filter((other) => files.programs.has(other))) {
       const [path, state] = files.files[number] ?? [];
       if (path) add({ path, sha256: sha256In(state) }, solver);
     }

@@ -12,6 +12,8 @@ import { FileChanged, FOLDER, type ReadSet, settled, stateOf } from "./read-set.
 
 export class ReadRecorder {
   readonly table = new FileTable();
+  /** It changes all the time, and a task that looks through the project comes across it. */
+  runFolder: string | undefined;
   /** The builds that tasks run. Their sources are recorded in their place. */
   private readonly products = new Map<string, string>();
   /** What any task wrote is no input of the others. */
@@ -45,7 +47,7 @@ export class ReadRecorder {
   addReads(reads: Reads): number[] {
     const numbers: number[] = [];
     const isChecked = (path: string, stamp: string): boolean => {
-      if (this.outputs.has(path)) return false;
+      if (this.outputs.has(path) || (this.runFolder && isWithin(this.runFolder, path))) return false;
       const isTaken = stamp === STAMPS.copy || this.mayChange(path);
       if (isTaken) numbers.push(this.table.add(path, this.versionOf(path)));
       return !isTaken;
@@ -53,9 +55,9 @@ export class ReadRecorder {
     try {
       return this.add(settled(reads, isChecked)).concat(numbers);
     } catch (error) {
-      if (!(error instanceof FileChanged) || !this.place.observer) throw error;
-      this.addWrites({ written: writtenByTasks(this.place.observer) });
-      if (!this.outputs.has(error.paths[0])) throw error;
+      const { observer } = this.place;
+      if (!(error instanceof FileChanged && observer && writtenByTasks(observer).includes(error.paths[0]))) throw error;
+      this.addWrites({ written: error.paths });
       return this.addReads(reads);
     }
   }
@@ -86,7 +88,7 @@ export class ReadRecorder {
    * have been another for a while. It throws where one is another now.
    */
   wereTouched(sets: (string | undefined)[]): boolean {
-    const paths = [...this.table.versionsIn(...sets).map(([path]) => path), ...this.products.keys()];
+    const paths = [...this.table.versionsIn(sets).map(([path]) => path), ...this.products.keys()];
     let isTouched = false;
     for (const path of paths.filter((other) => !this.mayChange(other))) {
       const [before, now] = [this.stamps.get(path), stampOfPath(path)];

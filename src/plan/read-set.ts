@@ -65,8 +65,9 @@ const TICK_MS = 20;
 const states = new Map<string, string>();
 
 function stateOfFile(path: string, stamp: string): string {
-  const { size, mode, ctimeMs } = statSync(path);
-  const sum = size > LARGEST_HASHED ? undefined : attempt(() => sha256OfFile(path, size));
+  const stats = statSync(path);
+  const { size, mode, ctimeMs } = stats;
+  const sum = size > LARGEST_HASHED || !stats.isFile() ? undefined : attempt(() => sha256OfFile(path, size));
   const state = (sum ?? `stamp ${stamp}`) + (mode & 0o100 ? "x" : "");
   if (Math.abs(Date.now() - ctimeMs) > TICK_MS && stampOfPath(path) === stamp) states.set(`${stamp} ${path}`, state);
   return state;
@@ -80,6 +81,8 @@ function stateOfListing(path: string): string {
 /** `stamp` is the file's own, as it is now. */
 export function stateOf(given: string, stamp?: string): string {
   if (isListing(given)) return stateOfListing(given);
+  // A name that is no UTF-8 cannot be looked up again, so no later run takes the file for the same.
+  if (given.includes("\ufffd")) return `unknown to ${process.pid} at ${performance.timeOrigin}`;
   const path = fileAt(given);
   const now = (path === given && stamp) || stampOfPath(path);
   if (now === STAMPS.missing) return MISSING;
@@ -100,7 +103,10 @@ export function settled(reads: Reads, counts: (path: string, stamp: string) => b
     if (!counts(path, stamp)) continue;
     const now = stampOfPath(path);
     const state = stateOf(path, now);
-    const isSame = [now, STAMPS.none, STAMPS.copy].includes(stamp) || states.get(`${stamp} ${path}`) === state;
+    const isSame =
+      [now, STAMPS.none, STAMPS.copy].includes(stamp) ||
+      states.get(`${stamp} ${path}`) === state ||
+      path.includes("\ufffd");
     if (!isSame) throw new FileChanged([path]);
     // The PATH differs between logins, so what counts is the program that it leads to.
     const isSearched = searched.has(dirname(path)) && (state === MISSING || programs.has(path));

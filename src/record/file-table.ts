@@ -35,12 +35,18 @@ export function rangesOf(numbers: Iterable<number>): string {
   return ranges.join();
 }
 
-export function numbersIn(...sets: (string | undefined)[]): number[] {
+/** One set, or any number of them. */
+type Sets = string | undefined | Iterable<string | undefined>;
+
+/** In order, and each once. */
+export function numbersIn(sets: Sets): number[] {
+  const all = typeof sets === "string" ? [sets] : [...(sets ?? [])];
+  const ranges = [...new Set(all.flatMap((set) => (set ? set.split(",") : [])))].map((range) =>
+    range.split("-").map(Number),
+  );
   const numbers: number[] = [];
-  for (const range of sets.flatMap((set) => (set ? set.split(",") : []))) {
-    const [first, last = first] = range.split("-").map(Number);
-    for (let number = first; number <= last; number++) numbers.push(number);
-  }
+  for (const [first, last = first] of ranges.sort(([a], [b]) => a - b))
+    for (let number = Math.max(first, (numbers.at(-1) ?? -1) + 1); number <= last; number++) numbers.push(number);
   return numbers;
 }
 
@@ -68,10 +74,13 @@ export class FileTable {
     return getOrAdd(this.numbers, path, () => this.files.push([path, state]) - 1);
   }
 
+  versionsIn(sets: Sets): FileVersion[] {
+    return numbersIn(sets).map((number) => this.files[number] ?? LOST);
+  }
+
   /** Less the outputs. */
-  versionsIn(...sets: (string | undefined)[]): FileVersion[] {
-    const numbers = [...new Set(numbersIn(...sets))].filter((number) => !this.outputs.has(number));
-    return numbers.map((number) => this.files[number] ?? LOST);
+  inputsIn(sets: Sets): FileVersion[] {
+    return this.versionsIn(sets).filter(([path]) => !this.outputs.has(this.numberOf(path) ?? -1));
   }
 
   apply({ first, files, programs, outputs, overwritten }: FileNews): void {

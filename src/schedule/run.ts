@@ -164,7 +164,7 @@ export class Run {
     const { variants, unbuilt } = await workload.moreRevisions((solver, commit) => {
       const own = record.variants.find(({ revision }) => revision?.solver === solver && revision.commit === commit);
       const read = sets.flatMap((other) => (own && other.solver === solverOf(own) ? [...other.sets] : []));
-      return record.plan.observer && record.files.versionsIn(...read).map(([path]) => path);
+      return record.plan.observer && record.files.versionsIn(read).map(([path]) => path);
     });
     for (const variant of variants) this.append({ type: "variant", index: record.variants.length, variant });
     for (const revision of unbuilt) this.append({ type: "unbuilt", revision });

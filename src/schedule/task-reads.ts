@@ -1,6 +1,7 @@
 // Notes in each result what its task has read, after making sure that this is the one version that the run knows.
 
 import { resolve } from "node:path";
+import { isWithin } from "../core/common-folder.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { getOrAdd, without } from "../core/lists.ts";
 import type { Notes, Reader } from "../core/result.ts";
@@ -50,6 +51,7 @@ export class TaskReads {
   ) {
     const { plan, trees, recorder } = workload;
     this.ofOracle = ofOracle;
+    if (!isWithin(`${record.start.folder}`, plan.cwd)) recorder.runFolder = record.start.folder;
     if (plan.observer || !trees || record.start.jobs === undefined) return;
     const tree = treeOfRun(workload, folder);
     const watch = new trees.TreeWatch(tree, writing);

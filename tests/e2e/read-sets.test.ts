@@ -27,6 +27,13 @@ test.for([
     "x",
     "parts/*.txt",
   ],
+  ["a file that it locks", { "s.sh": `k=$(flock k cat k); ${TIMES}`, k: "2" }, "k", "3"],
+  [
+    "a file beside those that change by themselves",
+    { "s.sh": `cat /etc/mtab o/journal.ndjson >/dev/null; . ./k; ${TIMES}`, k: "k=2" },
+    "k",
+    "k=3",
+  ],
   [
     "a program behind a wrapper",
     { "s.sh": "timeout 9 bin/inner", "bin/inner": `#!/bin/sh\nk=2; ${TIMES}` },
@@ -166,6 +173,13 @@ test("an instance that was edited with its size and time kept is another, also f
 test.for([
   ["programs", "--cmd", "sh s.sh"],
   ["modules", "--solver", "s.mjs"],
+  [
+    "a solver and its checker",
+    "--cmd",
+    "sh -c 'read n; echo $((2 * n)) > scratch.tmp'",
+    "--checker",
+    `testlib:sh -c 'cmp scratch.tmp "$2"'`,
+  ],
   ["checkers", "--cmd", "awk '{ print 2 * $1 }'", "--checker", "testlib:sh check.sh"],
 ])("%s that share a scratch file get right results, and the file is no input", async ([, ...words]) => {
   const box = doublingProject(

@@ -8,6 +8,7 @@ test("a set of files is the same after it has been written as ranges", () => {
       expect(numbersIn(rangesOf(numbers))).toEqual([...new Set(numbers)].sort((a, b) => a - b));
     }),
   );
+  expect(numbersIn(["4-6", undefined, "0,3-5"])).toEqual([0, 3, 4, 5, 6]);
   expect(rangesOf([7, 0, 2, 1, 9, 10])).toBe("0-2,7,9-10");
 });
 
@@ -22,5 +23,5 @@ test("a table is rebuilt from its news, and a file whose news is lost is like no
   for (const news of [first, second]) whole.apply(news);
   damaged.apply(second);
   expect([whole, next()]).toEqual([table, undefined]);
-  expect(damaged.versionsIn("0-2").map(([, state]) => state)).toEqual(["lost", "two"]);
+  expect(damaged.inputsIn("0-2").map(([, state]) => state)).toEqual(["lost", "two"]);
 });

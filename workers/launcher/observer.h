@@ -20,7 +20,8 @@ enum { OWN_CALL = 0x501fe001 };
 enum kind {
   ASKS = 's', READS = 'r', STARTS = 'x', LISTS = 'l', UPDATES = 'u', OVERWRITES = 'w', ADDS = 'a',
   CLASHES = 'c', HIDES = '!',
-  OPENS = 'o', // The flags of the call tell which kind it is.
+  OPENS = 'o',   // The flags of the call tell which kind it is.
+  ENSURES = 'e', // Reads a file, or makes it where it is missing, as flock does.
 };
 
 // `path` is an argument's index. With `has_folder`, the one before it is the folder that the path starts from.
@@ -45,6 +46,7 @@ enum { CALL_COUNT = sizeof calls / sizeof *calls, REMEMBERED_EVENTS = 1 << 16 };
 static struct {
   pthread_mutex_t lock;
   pid_t launcher;
+  dev_t proc;
   int listener, claims, lacks_privileges;
   // Has the paths that any task writes, for a coordinator that finds a file changed before that task has ended.
   int written;
@@ -70,7 +72,7 @@ static void note(enum kind kind, const char *stamp, const char *path) {
   uint64_t hash = hash_of(event, observer.task), *slot = &observer.remembered[(hash >> 32) % REMEMBERED_EVENTS];
   if (*slot == hash) return;
   *slot = hash;
-  int writes = kind == UPDATES || kind == OVERWRITES || kind == ADDS;
+  int writes = kind == OVERWRITES || kind == ADDS;
   if (writes && *observer.claimant && write(observer.written, path, strlen(path) + 1) < 0) observer.written = -1;
   if (observer.log >= 0) {
     if (write(observer.log, event, length) != (ssize_t)length) _exit(126);
@@ -142,6 +144,9 @@ static void note_file(enum kind kind, char *path) {
   struct stat file;
   char stamp[72] = "-";
   int exists = own_call(SYS_newfstatat, AT_FDCWD, path, &file, 0) == 0;
+  if (kind == ENSURES) kind = exists ? READS : ADDS;
+  // Through a link, as /etc/mtab is.
+  if (exists && file.st_dev == observer.proc) return;
   if (exists && S_ISDIR(file.st_mode)) return note(kind == READS ? LISTS : kind == ASKS ? ASKS : ADDS, "d", path);
   if (exists && !S_ISREG(file.st_mode)) return;
   if (exists) {
@@ -188,7 +193,7 @@ static enum kind kind_of_opening(const struct seccomp_notif *made, const struct 
   uint64_t flags = made->data.args[call->path + 1];
   if (call->number == SYS_openat2) copy_from(made->pid, flags, &flags, sizeof flags);
   if (flags & O_PATH) return ASKS;
-  if ((flags & O_ACCMODE) == O_RDONLY) return flags & O_CREAT ? ADDS : READS;
+  if ((flags & O_ACCMODE) == O_RDONLY) return flags & O_CREAT ? ENSURES : READS;
   return flags & O_TRUNC ? OVERWRITES : flags & O_APPEND ? ADDS : UPDATES;
 }
 
@@ -222,8 +227,9 @@ static void *answer_calls(void *unused) {
       _exit(126);
     }
     struct seccomp_notif_resp answer = {.id = made.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
-    if ((pid_t)made.pid != observer.launcher) {
-      pthread_mutex_lock(&observer.lock);
+    // The main thread has the lock only between tasks, and may wait for this thread meanwhile. Any other call is then
+    // the last one of a process that has been killed.
+    if ((pid_t)made.pid != observer.launcher && pthread_mutex_trylock(&observer.lock) == 0) {
       if (!observer.is_stopping) note_call(&made);
       if (observer.is_stopping) kill(made.pid, SIGKILL), answer.flags = 0, answer.error = -EBUSY;
       pthread_mutex_unlock(&observer.lock);
@@ -261,7 +267,9 @@ static int install_filter(void) {
 static int start_observing(const char *claims, const char *claimant, int log) {
   pthread_t thread;
   pthread_attr_t small_stack;
-  observer.launcher = getpid(), observer.claimant = claimant, observer.log = log;
+  struct stat proc;
+  if (stat("/proc/self", &proc) < 0) return 0;
+  observer.proc = proc.st_dev, observer.launcher = getpid(), observer.claimant = claimant, observer.log = log;
   if ((observer.claims = open(claims, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0) return 0;
   if ((observer.written = openat(observer.claims, "written", O_WRONLY | O_APPEND | O_CLOEXEC)) < 0) return 0;
   pthread_attr_init(&small_stack);

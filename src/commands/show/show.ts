@@ -34,7 +34,7 @@ export interface Shown {
 function editWarnings({ files, variants, plan }: RunRecord, { variant, notes }: Result): string[] {
   const planned = partsOf(plan, variants.slice(variant, variant + 1)).map(({ read }) => read);
   const changed = files
-    .versionsIn(...planned, ...Object.values(notes?.read ?? {}))
+    .inputsIn([...planned, ...Object.values(notes?.read ?? {})])
     .flatMap(([path, state]) =>
       sha256In(state) && sha256In(stateOf(path)) !== sha256In(state) ? nameOfRead(path) : [],
     );

@@ -42,7 +42,13 @@ let chunk: { clash?: string } | undefined;
 /** The file at which the observer killed a process during this thread's chunk. No result counts from then on. */
 export const clashOfThread = (): string | undefined => chunk?.clash;
 
+let hasOverwritten = false;
+
+/** Whether any process of this thread has overwritten a file of the user's. */
+export const overwritesFiles = (): boolean => hasOverwritten;
+
 function noted(reads: Reads): Reads {
+  hasOverwritten ||= reads.overwritten !== undefined;
   if (chunk) chunk.clash ??= reads.clash;
   return reads;
 }

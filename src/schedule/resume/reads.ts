@@ -17,7 +17,7 @@ import {
 import { changedVariables } from "../../plan/environment.ts";
 import { nameOfRead, WHOLE_TREE } from "../../plan/read-set.ts";
 import type { Workload } from "../../plan/workload.ts";
-import { rangesOf, sha256In } from "../../record/file-table.ts";
+import { type FileVersion, rangesOf, sha256In } from "../../record/file-table.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { treeOfRun } from "../task-reads.ts";
 import type { Origin } from "./history.ts";
@@ -48,7 +48,7 @@ const areOther = (a: string | undefined, b: string | undefined): boolean =>
 export class ReadReview {
   private readonly findings = new Map<RunRecord, Map<string, Finding>>();
   private readonly variables = new Map<RunRecord, string[]>();
-  private readonly states = new Map<string, string>();
+  private readonly states = new Map([WHOLE_TREE]);
   private tree: string[] | undefined;
 
   constructor(
@@ -88,40 +88,41 @@ export class ReadReview {
     if (set && record.plan.cwd !== plan.cwd && !now.command) return { changed: "its working directory" };
     const planned = new Map(recorder.table.versionsIn(now.read));
     // A build that was observed again shows what it needs of the system, and a compiler's own cache comes and goes.
-    const isRenewed = (path: string): boolean =>
-      plan.observer !== undefined && !isWithin(plan.project, path) && !planned.has(path);
-    const byTask = record.files.versionsIn(set);
-    const versions = [...record.files.versionsIn(old.read).filter(([path]) => !isRenewed(path)), ...byTask];
-    const paths = new Set(versions.map(([path]) => path));
-    const added = [...planned].filter(([path, state]) => sha256In(state) && isWithin(plan.project, path));
-    const changed = [
-      ...versions.flatMap(([path, state]) =>
-        path === WHOLE_TREE[0] ? (state === WHOLE_TREE[1] ? [] : state) : this.stateOf(path) === state ? [] : path,
-      ),
-      ...without([...added.map(([path]) => path), ...(paths.has(WHOLE_TREE[0]) ? this.treeFiles() : [])], paths),
-    ].filter((path) => !assumptions.coversFile(path));
+    const stillCounts = ([path]: FileVersion): boolean =>
+      !plan.observer || isWithin(plan.project, path) || planned.has(path);
+    const versions = new Map([...record.files.versionsIn(old.read).filter(stillCounts), ...record.files.inputsIn(set)]);
+    const differing = this.differing(versions, planned);
+    const changed = differing.filter((path) => !assumptions.coversFile(path));
     const own = changed.filter((path) => isWithin(plan.project, path));
-    const first = own.find(isFile) ?? own[0] ?? changed[0];
-    if (first !== undefined) return { changed: first && nameOfRead(first) };
-    const isOtherBuild = areOther(old.toolVersion, now.toolVersion) || areOther(old.builtDigest, now.builtDigest);
-    if (isOtherBuild && assumptions.names.length === 0) return { changed: "its compiler or interpreter, or a header" };
-    return { set: this.carried(record, without([...paths], planned.keys())) };
+    if (changed.length > 0) return { changed: nameOfRead(own.find(isFile) ?? own[0] ?? changed[0]) };
+    if (differing.length === 0 && areOther(old.toolVersion, now.toolVersion))
+      return { changed: "its compiler or interpreter" };
+    if (assumptions.names.length === 0 && areOther(old.builtDigest, now.builtDigest)) return { changed: "its build" };
+    return { set: this.carried(record, without([...versions.keys()], planned.keys())) };
+  }
+
+  /** The files that have another state, and those that a build reads, or a tree has, only today. */
+  private differing(versions: Map<string, string>, planned: Map<string, string>): string[] {
+    const tree = versions.get(WHOLE_TREE[0]);
+    // It has the name of the file that changed under the tasks.
+    if (tree !== undefined && tree !== WHOLE_TREE[1]) return [tree, WHOLE_TREE[0]];
+    const built = [...planned].flatMap(([path, state]) =>
+      sha256In(state) && isWithin(this.workload.plan.project, path) ? path : [],
+    );
+    const edited = [...versions].flatMap(([path, state]) => (this.stateOf(path) === state ? [] : path));
+    return [...edited, ...without([...built, ...(tree ? this.treeFiles() : [])], versions.keys())];
   }
 
   /** Into the new run's table, with today's states. */
   private carried({ files }: RunRecord, paths: string[]): string {
     const { table } = this.workload.recorder;
     table.overwritten ??= files.overwritten;
-    const numbers = paths.map((path) => {
-      const number = table.add(path, path === WHOLE_TREE[0] ? WHOLE_TREE[1] : this.stateOf(path));
+    const numbers = [...paths, ...(paths.includes(WHOLE_TREE[0]) ? this.treeFiles() : [])].map((path) => {
+      const number = table.add(path, this.stateOf(path));
       if (files.programs.has(files.numberOf(path) ?? -1)) table.programs.add(number);
       return number;
     });
-    return rangesOf(
-      paths.includes(WHOLE_TREE[0])
-        ? numbers.concat(this.treeFiles().map((path) => table.add(path, this.stateOf(path))))
-        : numbers,
-    );
+    return rangesOf(numbers);
   }
 
   private variablesChangedSince(record: RunRecord): string[] {
