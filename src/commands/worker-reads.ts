@@ -39,7 +39,7 @@ export function readsOfWorker(planned: Planned): (chunk: Chunk, reply: ChunkRepl
     if (reply.reads.some(({ reads }) => reads.isHidden)) takeTree();
     for (const { reads } of reply.reads) recorder.addWrites(reads);
     const byTasks = reply.reads.map(({ reads, ...others }) => {
-      const numbers = recorder.addReads(reads);
+      const numbers = recorder.addReads(reads, others.reader);
       seen.add(rangesOf(numbers));
       const files = recorder.table.inputsIn(rangesOf(without(numbers, numbersIn(built))));
       return { ...others, files, overwrites: reads.overwritten !== undefined };

@@ -222,7 +222,8 @@ class ChunkRun {
       },
       onOutcome: (done) => {
         isTaken = true;
-        if (clashOfThread()) {
+        const hasMet = this.chunk.try === "first" && done.reads?.solver?.meets && !isSuccess(done.result.verdict);
+        if (clashOfThread() || hasMet) {
           const { variant } = done.result;
           lost = variant === NO_VARIANT ? test.variants : [...(lost ?? []), variant];
           this.isStopped = true;

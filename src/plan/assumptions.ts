@@ -1,9 +1,10 @@
 // `--assume-same`: the files, folders and variables whose changes do not count.
+
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { isWithin } from "../core/common-folder.ts";
 import { attempt } from "../core/errors.ts";
-import { listingOf } from "../engine/observing/reads.ts";
+import { isInListing } from "../engine/observing/reads.ts";
 import { fileAt, onPath } from "./read-set.ts";
 
 export class Assumptions {
@@ -22,7 +23,7 @@ export class Assumptions {
   coversFile(path: string): boolean {
     if (this.paths.length === 0) return false;
     const places = [path, attempt(() => realpathSync(fileAt(path))) ?? path];
-    return this.paths.some((own) => places.some((place) => isWithin(own, place)) || listingOf(own) === path);
+    return this.paths.some((own) => places.some((place) => isWithin(own, place)) || isInListing(path, own));
   }
 
   coversVariable(name: string): boolean {

@@ -2,6 +2,7 @@
 // version ends the invocation, before any result that rests on it is recorded.
 
 import { isWithin } from "../core/common-folder.ts";
+import type { Reader } from "../core/result.ts";
 import { writtenByTasks } from "../engine/observing/observed.ts";
 import { isListing, type Reads, STAMPS, stampOfPath } from "../engine/observing/reads.ts";
 import type { Plan } from "../engine/protocol.ts";
@@ -16,8 +17,10 @@ export class ReadRecorder {
   runFolder: string | undefined;
   /** The builds that tasks run. Their sources are recorded in their place. */
   private readonly products = new Map<string, string>();
-  /** What any task wrote is no input of the others. */
+  /** What tasks have written may change under the run. It is still an input of the others, as a table made once is. */
   private readonly outputs = new Set<string>();
+  /** The files whose change has ended a try before this one. */
+  changedBefore = new Set<string>();
   private readonly planned = new WeakMap<ReadSet, string>();
   private readonly stamps = new Map<string, string>();
 
@@ -34,23 +37,33 @@ export class ReadRecorder {
   }
 
   /** Before the reads of the same reply. */
-  addWrites({ written, overwritten }: Pick<Reads, "written" | "overwritten">): void {
+  addWrites({ written, updated = [], overwritten }: Pick<Reads, "written" | "updated" | "overwritten">): void {
+    // Nothing shows whether the task changed such a file, or the user did. Only a task does so in every try.
+    const doubtful = updated.filter(
+      (path) => isWithin(this.place.project, path) && !this.changedBefore.has(path) && !this.mayChange(path),
+    );
+    if (doubtful.some((path) => this.table.stateOf(path) !== undefined)) throw new FileChanged(doubtful);
     for (const path of written) {
       const number = this.table.numberOf(path);
       this.outputs.add(path);
-      if (number !== undefined) this.table.outputs.add(number);
+      if (number !== undefined && this.table.stateOf(path) !== stateOf(path)) this.table.outputs.add(number);
     }
     this.table.overwritten ??= overwritten;
   }
 
   /** Of a task. Returns the numbers of its files. One that was not read itself, or may change, keeps its first state. */
-  addReads(reads: Reads): number[] {
+  addReads(reads: Reads, reader: Reader): number[] {
     const numbers: number[] = [];
     const isChecked = (path: string, stamp: string): boolean => {
-      if (this.outputs.has(path) || (this.runFolder && isWithin(this.runFolder, path))) return false;
-      const isTaken = stamp === STAMPS.copy || this.mayChange(path);
-      if (isTaken) numbers.push(this.table.add(path, this.versionOf(path)));
-      return !isTaken;
+      if (this.runFolder && isWithin(this.runFolder, path)) return false;
+      if (this.outputs.has(path)) {
+        const isStill = stamp.includes(":") && stamp === stampOfPath(path) && !isBuildProduct(path);
+        // What a solver leaves for its checker belongs to its answer.
+        if (isStill && reader === "solver") numbers.push(this.table.addVersion(path, stateOf(path)));
+      } else if (stamp === STAMPS.copy || this.mayChange(path))
+        numbers.push(this.table.add(path, this.versionOf(path)));
+      else return true;
+      return false;
     };
     try {
       return this.add(settled(reads, isChecked)).concat(numbers);
@@ -58,7 +71,7 @@ export class ReadRecorder {
       const { observer } = this.place;
       if (!(error instanceof FileChanged && observer && writtenByTasks(observer).includes(error.paths[0]))) throw error;
       this.addWrites({ written: error.paths });
-      return this.addReads(reads);
+      return this.addReads(reads, reader);
     }
   }
 

@@ -2,11 +2,12 @@
 // Results and builds are reused while every state is the same.
 
 import { readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
-import { basename, delimiter, dirname, join, relative } from "node:path";
+import { basename, delimiter, dirname, relative } from "node:path";
 import { digest } from "../core/digest.ts";
 import { attempt, SolvepoolError } from "../core/errors.ts";
+import { isFolder } from "../core/files.ts";
 import { GIB } from "../core/units.ts";
-import { isListing, listingOf, type Reads, STAMPS, stampOfPath } from "../engine/observing/reads.ts";
+import { isListing, listingFilter, type Reads, STAMPS, stampOfPath } from "../engine/observing/reads.ts";
 import type { Command, Fingerprinted } from "../engine/protocol.ts";
 import { type FileVersion, MISSING } from "../record/file-table.ts";
 import { sha256OfFile } from "./fingerprint.ts";
@@ -45,15 +46,17 @@ export const onPath = (name: string): string => `${ON_PATH}/${name}`;
 export const fileAt = (path: string): string => (dirname(path) === ON_PATH && findProgram(basename(path), "/")) || path;
 
 /** For a message. */
-export function nameOfRead(path: string): string {
-  const name = relative(".", path);
-  return dirname(path) === ON_PATH ? basename(path) : name.startsWith("../../") ? path : name || ".";
+export function nameOfRead(given: string): string {
+  const path = isListing(given) ? dirname(given) : given;
+  const name = relative(".", path).startsWith("../../") ? path : relative(".", path) || ".";
+  if (isListing(given) || isFolder(path)) return `the names in ${name}/`;
+  return dirname(path) === ON_PATH ? basename(path) : name;
 }
 
 /** A file was seen in two versions, so what rests on it has to start again. */
 export class FileChanged extends SolvepoolError {
   constructor(readonly paths: string[]) {
-    super(`${nameOfRead(paths[0])} changed while it was in use`);
+    super(`${nameOfRead(paths[0])} changed while in use`);
   }
 }
 
@@ -75,7 +78,7 @@ function stateOfFile(path: string, stamp: string): string {
 
 function stateOfListing(path: string): string {
   const names = (attempt(() => readdirSync(dirname(path))) ?? []).sort();
-  return `names ${digest(...names.filter((name) => listingOf(join(dirname(path), name)) === path))}`;
+  return `names ${digest(...names.filter(listingFilter(path)).filter((name) => name !== "__pycache__"))}`;
 }
 
 /** `stamp` is the file's own, as it is now. */

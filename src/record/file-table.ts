@@ -1,4 +1,4 @@
-// The files that an invocation's solvers, checkers and compilers read, each once and in one version. A set of them is
+// The files that an invocation's solvers, checkers and compilers read, each once. A set of them is
 // a text of ranges, such as "0-41,57". Files are numbered as they are first seen, so those that every task reads again
 // are one range, however many they are.
 import { getOrAdd } from "../core/lists.ts";
@@ -55,7 +55,7 @@ export class FileTable {
   readonly files: (FileVersion | undefined)[] = [];
   /** Those that were started. */
   readonly programs = new Set<number>();
-  /** Those that a task went on to write, which are no input after all. */
+  /** The versions that a task went on to write over, which are no input after all. */
   readonly outputs = new Set<number>();
   /** A file that some task overwrote, outside its private folder. */
   overwritten: string | undefined;
@@ -74,13 +74,19 @@ export class FileTable {
     return getOrAdd(this.numbers, path, () => this.files.push([path, state]) - 1);
   }
 
+  /** For a file that tasks write. From now on, its path stands for this version. */
+  addVersion(path: string, state: string): number {
+    if (this.stateOf(path) !== state || this.outputs.has(this.numbers.get(path) ?? -1)) this.numbers.delete(path);
+    return this.add(path, state);
+  }
+
   versionsIn(sets: Sets): FileVersion[] {
     return numbersIn(sets).map((number) => this.files[number] ?? LOST);
   }
 
   /** Less the outputs. */
   inputsIn(sets: Sets): FileVersion[] {
-    return this.versionsIn(sets).filter(([path]) => !this.outputs.has(this.numberOf(path) ?? -1));
+    return numbersIn(sets).flatMap((number) => (this.outputs.has(number) ? [] : [this.files[number] ?? LOST]));
   }
 
   apply({ first, files, programs, outputs, overwritten }: FileNews): void {

@@ -50,6 +50,7 @@ interface Feed {
   /** Handed back, or done waiting. The next is at the end. */
   again: Item[];
   starved: Item[];
+  hasClashed?: boolean;
   chunkSize: number;
   /** Counts of items. */
   done: number;
@@ -96,19 +97,20 @@ export class Driver {
    * Resolves when all is done, or at once on a signal. Chunks then in flight are left to the backend's `close`. Works
    * may overlap, and the earlier is served first.
    */
-  async run<Own extends Item>(work: Work<Own>): Promise<void> {
-    const starved = await this.feed(work as unknown as Work);
+  async run<Own extends Item>(work: Work<Own>, isRetried = false): Promise<void> {
+    const { starved, hasClashed } = await this.feed(work as unknown as Work);
     if (starved.length === 0) return;
-    await this.run({
+    const again = {
       ...work,
-      settings: { ...work.settings, try: "second" },
       next: oneByOne(starved as Own[]),
-      count: { unit: "tasks that run alone", total: starved.length },
-      pace: "alone",
-    });
+      count: { unit: "tasks tried again", total: starved.length },
+    };
+    // The file may have been written only once, as a build is, and then they can still run side by side.
+    if (hasClashed && !isRetried) await this.run(again, true);
+    else await this.run({ ...again, settings: { ...work.settings, try: "second" }, pace: "alone" }, true);
   }
 
-  private feed(work: Work): Promise<Item[]> {
+  private feed(work: Work): Promise<Feed> {
     return new Promise((resolve, reject) => {
       const timer = setInterval(() => this.fill(), CAPACITY_CHECK_MS);
       const stop = (): void => feed.end();
@@ -120,7 +122,7 @@ export class Driver {
           work.signal?.removeEventListener("abort", stop);
           if (this.feeds.size === 0) this.signal?.removeEventListener("abort", this.endAll);
           if (failure) reject(failure.error);
-          else resolve(feed.starved);
+          else resolve(feed);
         },
       };
       if (this.signal?.aborted || work.signal?.aborted) return stop();
@@ -207,6 +209,7 @@ export class Driver {
     const fitting = Math.floor((this.backend.chunkMs * done) / Math.max(reply.busyMs, 0.01));
     feed.chunkSize = Math.max(1, Math.min(fitting, 4 * Math.max(feed.chunkSize, items.length), LARGEST_CHUNK));
     feed.done += done;
+    feed.hasClashed ||= reply.clash !== undefined;
     for (const item of rest.toReversed()) feed.again.push(item);
     for (const item of leftOf(items, reply.starved)) feed.starved.push({ ...item, timedOut: undefined });
     work.take({ ...reply, items, rest, sentAt });

@@ -68,8 +68,8 @@ export class Run {
   private readonly places: Pick<Chunk, "answers" | "logs">;
   private readonly repeats: boolean | undefined;
   private readonly indexOfKey = new Map<string, number>();
-  /** A file that tasks have met each other at. */
-  private clash: string | undefined;
+  /** The files at which tasks have met each other. */
+  private readonly clashes: string[] = [];
   private readonly remotePrograms = new Map<string, RemoteProgram>();
   private readonly otherProblems: PassedOver = { count: 0, examples: [] };
   /** The instances that have no tasks. A sweep meets each of them many times. */
@@ -191,7 +191,7 @@ export class Run {
       leads: oracle && ((item) => oracle.asks(item)),
       take: (reply) => {
         this.reads.note(reply);
-        this.clash ??= reply.clash;
+        if (reply.clash !== undefined) this.clashes.push(reply.clash);
         for (const program of reply.remotePrograms ?? []) this.remotePrograms.set(JSON.stringify(program), program);
         oracle?.take(reply);
         const results = this.keep(reply);
@@ -223,8 +223,8 @@ export class Run {
     const wallMs = Date.now() - Date.parse(record.start.startedAt);
     try {
       this.oracle?.close();
-      const shared =
-        this.clash && `tasks write to the same ${nameOfRead(this.clash)}, so some of them ran one at a time`;
+      const clash = this.clashes[this.driver.jobs];
+      const shared = clash && `tasks write to the same ${nameOfRead(clash)}, so some of them took turns`;
       const advice = "; with a file for each, as under --private-dir, they run side by side";
       const warnings = said(...this.warnings, ...(this.workload.revisions?.leftOut ?? []), shared && shared + advice);
       const remotePrograms = this.remotePrograms.size > 0 ? [...this.remotePrograms.values()] : undefined;

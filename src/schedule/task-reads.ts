@@ -18,7 +18,7 @@ import type { Reply } from "./driver.ts";
 /** A program that cannot run under the observer. The run goes on without that. */
 export class CannotObserve extends SolvepoolError {
   constructor() {
-    super("a program gains privileges or is of another architecture, and cannot be observed");
+    super("a program is setuid or 32-bit, or has a repeating timer, and cannot be observed");
   }
 }
 
@@ -51,6 +51,7 @@ export class TaskReads {
   ) {
     const { plan, trees, recorder } = workload;
     this.ofOracle = ofOracle;
+    recorder.changedBefore = new Set(writing.changed);
     if (!isWithin(`${record.start.folder}`, plan.cwd)) recorder.runFolder = record.start.folder;
     if (plan.observer || !trees || record.start.jobs === undefined) return;
     const tree = treeOfRun(workload, folder);
@@ -67,7 +68,7 @@ export class TaskReads {
     const { variant } = columnsOver(results.cells);
     const sets = new Map<number, NonNullable<Notes["read"]>>();
     for (const { reader, reads: seen, rows } of reads) {
-      const [numbers, beyond] = [recorder.addReads(seen), new Map<string | undefined, string>()];
+      const [numbers, beyond] = [recorder.addReads(seen, reader), new Map<string | undefined, string>()];
       for (const row of rows) {
         const planned = this.partOf(reader, variant[row])?.read;
         const set = getOrAdd(beyond, planned, () => rangesOf(without(numbers, numbersIn(planned))));

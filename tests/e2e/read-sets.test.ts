@@ -25,7 +25,14 @@ test.for([
     { "s.sh": `k=$(cat parts/*.txt | wc -c); ${TIMES}`, "parts/a.txt": "xx" },
     "parts/b.txt",
     "x",
-    "parts/*.txt",
+    "the names in parts/",
+  ],
+  [
+    "an empty folder",
+    { "s.sh": `k=$((2 + $(ls conf | wc -l))); ${TIMES}`, "conf/.keep": "" },
+    "conf/a",
+    "",
+    "the names in conf/",
   ],
   ["a file that it locks", { "s.sh": `k=$(flock k cat k); ${TIMES}`, k: "2" }, "k", "3"],
   [
@@ -89,6 +96,31 @@ test("Python's source counts where only its compiled file is opened, and that fi
   expect(await resume({ env })).toMatchObject({ reused: 3 });
   box.write({ "p/k.py": "k = 30" });
   expect(await resume({ env })).toMatchObject({ redone: { "solver changed: k.py": 3 } });
+});
+
+test("a module that Python looked for in vain counts", async (context) => {
+  needs(context, SYSTEM_PYTHON);
+  const box = doublingProject({
+    "s.py": "try:\n  from tuned import k\nexcept ImportError:\n  k = 2\nb = int(input()); print(k * b)",
+  });
+  const resume = resuming(box, "--cmd", `${SYSTEM_PYTHON} s.py`);
+  await resume();
+  box.write({ "p/b.py": "", "p/notes.txt": "" });
+  expect(await resume()).toMatchObject({ reused: 2 });
+  box.write({ "p/tuned.py": "k = 3" });
+  expect(await resume()).toMatchObject({ reused: 0, accepted: 0 });
+});
+
+test("a table that one task makes counts for those that only read it", async () => {
+  const box = doublingProject(
+    { "s.sh": `[ -f table ] || cat source > table; k=$(cat table); ${TIMES}`, source: "2" },
+    4,
+  );
+  const resume = resuming(box, "--cmd", "sh s.sh");
+  await resume();
+  expect(await resume()).toMatchObject({ reused: 4 });
+  rmSync(box.write({ "p/source": "3" }).path("p/table"));
+  expect(await resume()).toMatchObject({ reused: 0, accepted: 0 });
 });
 
 test("only the tasks that read a file run again, and a checker's or an oracle's file only has answers judged again", async () => {
@@ -173,6 +205,11 @@ test("an instance that was edited with its size and time kept is another, also f
 test.for([
   ["programs", "--cmd", "sh s.sh"],
   ["modules", "--solver", "s.mjs"],
+  [
+    "programs that make a folder",
+    "--cmd",
+    `sh -c 'set -e; mkdir work; cd work; . ../s.sh; cd ..; rm -r work; : > scratch.tmp'`,
+  ],
   [
     "a solver and its checker",
     "--cmd",

@@ -3,7 +3,7 @@
 import { statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { doublingProject, SHARES_SCRATCH, unobservable } from "../support/observed.ts";
-import { needs, until } from "../support/sandbox.ts";
+import { needs, SYSTEM_PYTHON, until } from "../support/sandbox.ts";
 
 const RUN = "run d --problem generic --out o --resume --json".split(" ");
 const printed = async ({ done }) => JSON.parse((await done).stdout);
@@ -128,4 +128,30 @@ test.for([
   expect(commits.map(({ subject }) => subject)).toEqual(kept);
   expect(commits.filter(({ changed }) => changed.length > 0).map(({ subject }) => subject)).toEqual(["guilty"]);
   expect((await printed(run())).resumed).toEqual({ reused: 2 * kept.length, redone: {} });
+});
+
+test("a program with a repeating timer runs unobserved, where no call is broken off", async (context) => {
+  needs(context, SYSTEM_PYTHON);
+  const script = `import os, signal
+signal.signal(signal.SIGALRM, lambda *_: None); signal.setitimer(signal.ITIMER_REAL, 0.001, 0.001)
+print(2 * int(input()) * all(os.path.exists("s.py") for _ in range(20000))); signal.setitimer(signal.ITIMER_REAL, 0)`;
+  const box = doublingProject({ "s.py": script });
+  const { verdicts } = await printed(box.start([...RUN, "--cmd", `${SYSTEM_PYTHON} s.py`], { cwd: "p" }));
+  expect([verdicts.AC, JSON.parse(box.read("p/o/run.json")).observed]).toEqual([2, false]);
+});
+
+test("tasks that read one SQLite database run side by side, and an update under them leaves one version's results", async (context) => {
+  needs(context, SYSTEM_PYTHON);
+  const connect = 'import os, sqlite3, time; db = sqlite3.connect("k.db")';
+  const waits =
+    'n = int(input()); k = db.execute("select k from t").fetchone()[0]\nif n == 6: open("../began", "a")\nwhile n == 6 and not os.path.exists("../go"): time.sleep(0.02)';
+  const box = doublingProject({ "s.py": `${connect}\n${waits}\nprint(k * n)` }, 6);
+  const sql = (text: string) =>
+    box.spawn([SYSTEM_PYTHON, "-c", `${connect}; db.executescript("${text}")`], { cwd: "p" }).done;
+  await sql("create table t (k); insert into t values (3)");
+  const running = box.start([...RUN, "--jobs", "2", "--cmd", `${SYSTEM_PYTHON} s.py`], { cwd: "p" });
+  await until("the last task waits", () => box.has("began") && box.journalled("p/o") > 0);
+  await sql("update t set k = 2");
+  box.write({ go: "" });
+  expect(await printed(running)).toMatchObject({ verdicts: { AC: 6 }, warnings: [] });
 });

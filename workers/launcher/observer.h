@@ -19,7 +19,7 @@ enum { OWN_CALL = 0x501fe001 };
 
 enum kind {
   ASKS = 's', READS = 'r', STARTS = 'x', LISTS = 'l', UPDATES = 'u', OVERWRITES = 'w', ADDS = 'a',
-  CLASHES = 'c', HIDES = '!',
+  MAKES_FOLDER = 'm', MEETS = 'f', CLASHES = 'c', HIDES = '!',
   OPENS = 'o',   // The flags of the call tell which kind it is.
   ENSURES = 'e', // Reads a file, or makes it where it is missing, as flock does.
 };
@@ -28,12 +28,13 @@ enum kind {
 static const struct call { int number; enum kind kind; int has_folder, path, other_path; } calls[] = {
     {SYS_openat, OPENS, 1, 1}, {SYS_openat2, OPENS, 1, 1}, {SYS_execve, STARTS, 0, 0}, {SYS_execveat, STARTS, 1, 1},
     {SYS_newfstatat, ASKS, 1, 1}, {SYS_statx, ASKS, 1, 1}, {SYS_faccessat, ASKS, 1, 1}, {439 /* faccessat2 */, ASKS, 1, 1},
-    {SYS_readlinkat, ASKS, 1, 1}, {SYS_mkdirat, ADDS, 1, 1}, {SYS_unlinkat, OVERWRITES, 1, 1},
+    {SYS_readlinkat, ASKS, 1, 1}, {SYS_mkdirat, MAKES_FOLDER, 1, 1}, {SYS_unlinkat, OVERWRITES, 1, 1},
     {SYS_renameat, OVERWRITES, 1, 1, 3}, {SYS_renameat2, OVERWRITES, 1, 1, 3}, {SYS_truncate, OVERWRITES, 0, 0},
     {SYS_linkat, OVERWRITES, 1, 3}, {SYS_symlinkat, OVERWRITES, 1, 2}, {SYS_mknodat, OVERWRITES, 1, 1},
+    {SYS_setitimer},
 #ifdef __x86_64__
     {SYS_open, OPENS, 0, 0}, {SYS_creat, OVERWRITES, 0, 0}, {SYS_stat, ASKS, 0, 0}, {SYS_lstat, ASKS, 0, 0},
-    {SYS_access, ASKS, 0, 0}, {SYS_readlink, ASKS, 0, 0}, {SYS_mkdir, ADDS, 0, 0}, {SYS_rmdir, ADDS, 0, 0},
+    {SYS_access, ASKS, 0, 0}, {SYS_readlink, ASKS, 0, 0}, {SYS_mkdir, MAKES_FOLDER, 0, 0}, {SYS_rmdir, OVERWRITES, 0, 0},
     {SYS_unlink, OVERWRITES, 0, 0}, {SYS_rename, OVERWRITES, 0, 0, 1}, {SYS_link, OVERWRITES, 0, 1},
     {SYS_symlink, OVERWRITES, 0, 1},
 #define OWN_ARCHITECTURE AUDIT_ARCH_X86_64
@@ -45,6 +46,7 @@ enum { CALL_COUNT = sizeof calls / sizeof *calls, REMEMBERED_EVENTS = 1 << 16 };
 
 static struct {
   pthread_mutex_t lock;
+  sem_t has_listener;
   pid_t launcher;
   dev_t proc;
   int listener, claims, lacks_privileges;
@@ -54,6 +56,8 @@ static struct {
   // Where events are written at once, or -1 where they wait in `events` for the end of the task.
   int log;
   const char *claimant;
+  // The scratch folder that has the claims. Nothing in it is the user's.
+  char planning[PATH_MAX];
   char *events;
   size_t bytes, room;
   uint64_t task, remembered[REMEMBERED_EVENTS];
@@ -139,29 +143,44 @@ static int is_system_library(const char *path) {
   return starts_with(path, "/etc/ld.so.") || ((starts_with(path, "/lib") || starts_with(path, "/usr/lib")) && strstr(path, ".so."));
 }
 
+// SQLite opens a database for writing only to read it, and keeps those who do write apart by itself.
+static int is_database(const char *path) {
+  char start[16] = "";
+  int file = open(path, O_RDONLY | O_CLOEXEC);
+  int is_one = read(file, start, sizeof start) == sizeof start && memcmp(start, "SQLite format 3", sizeof start) == 0;
+  return close(file), is_one;
+}
+
+// Returns whether the task may go on.
+static int claim(enum kind kind, char *path, int exists) {
+  if (!*observer.claimant || kind == ASKS || starts_with(path, observer.planning)) return 1;
+  int takes_it = kind == OVERWRITES || (kind == MAKES_FOLDER && !exists) || (kind == UPDATES && !(exists && is_database(path)));
+  if (!(takes_it || (exists && has_claims())) || !is_claimed_by_another(path, takes_it)) return 1;
+  // Many tasks make one folder for files of their own. That is a clash only for one that then fails.
+  if (kind == MAKES_FOLDER) return note(MEETS, "", path), 1;
+  return stop_task(CLASHES, path), 0;
+}
+
 static void note_file(enum kind kind, char *path) {
   if ((kind == READS || kind == ASKS) && is_system_library(path)) return note(kind, "", path);
   struct stat file;
   char stamp[72] = "-";
   int exists = own_call(SYS_newfstatat, AT_FDCWD, path, &file, 0) == 0;
+  int is_folder = exists && S_ISDIR(file.st_mode);
+  // A file of /proc may be behind a link, as /etc/mtab is.
+  if (exists && (file.st_dev == observer.proc || !(is_folder || S_ISREG(file.st_mode)))) return;
   if (kind == ENSURES) kind = exists ? READS : ADDS;
-  // Through a link, as /etc/mtab is.
-  if (exists && file.st_dev == observer.proc) return;
-  if (exists && S_ISDIR(file.st_mode)) return note(kind == READS ? LISTS : kind == ASKS ? ASKS : ADDS, "d", path);
-  if (exists && !S_ISREG(file.st_mode)) return;
-  if (exists) {
-    snprintf(stamp, sizeof stamp, "%llu:%lld:%lld", (unsigned long long)file.st_ino, (long long)file.st_size,
-             file.st_ctim.tv_sec * 1000000000LL + file.st_ctim.tv_nsec);
-  }
   if (kind == UPDATES && exists && access(path, W_OK) < 0) kind = READS;
+  if (is_folder && kind != MAKES_FOLDER && kind != OVERWRITES) return note(kind == READS ? LISTS : ASKS, "d", path);
   // Under the filter, such a program would start without the privileges that it needs.
   if (kind == STARTS && exists && observer.lacks_privileges &&
       (file.st_mode & (S_ISUID | S_ISGID) || getxattr(path, "security.capability", NULL, 0) > 0))
     return stop_task(HIDES, path);
-  int takes_it = kind == UPDATES || kind == OVERWRITES;
-  if (*observer.claimant && (takes_it || (kind != ASKS && exists && has_claims())) && is_claimed_by_another(path, takes_it))
-    return stop_task(CLASHES, path);
-  note(kind, stamp, path);
+  if (exists) {
+    snprintf(stamp, sizeof stamp, "%llu:%lld:%lld", (unsigned long long)file.st_ino, (long long)file.st_size,
+             file.st_ctim.tv_sec * 1000000000LL + file.st_ctim.tv_nsec);
+  }
+  if (claim(kind, path, exists)) note(kind == MAKES_FOLDER ? ADDS : kind, stamp, path);
 }
 
 static int copy_from(pid_t process, uint64_t address, void *into, size_t bytes) {
@@ -206,9 +225,17 @@ static void restart_after_children(const struct seccomp_notif *made) {
   process_vm_writev(made->pid, &(struct iovec){&flags, sizeof flags}, 1, &(struct iovec){(void *)address, sizeof flags}, 1, 0);
 }
 
+// A timer that keeps firing would break calls off too, and its handler may be meant to.
+static void refuse_repeating_timer(const struct seccomp_notif *made) {
+  struct itimerval timer;
+  if (made->data.args[1] && copy_from(made->pid, made->data.args[1], &timer, sizeof timer) && timerisset(&timer.it_interval))
+    stop_task(HIDES, "");
+}
+
 static void note_call(const struct seccomp_notif *made) {
   if (made->data.arch != OWN_ARCHITECTURE) return stop_task(HIDES, "");
   if (made->data.nr == SYS_rt_sigaction) return restart_after_children(made);
+  if (made->data.nr == SYS_setitimer) return refuse_repeating_timer(made);
   const struct call *call = calls;
   while (call->number != made->data.nr) call++;
   enum kind kind = call->kind == OPENS ? kind_of_opening(made, call) : call->kind;
@@ -217,9 +244,7 @@ static void note_call(const struct seccomp_notif *made) {
 }
 
 static void *answer_calls(void *unused) {
-  // The main thread holds the lock until there is a listener.
-  pthread_mutex_lock(&observer.lock);
-  pthread_mutex_unlock(&observer.lock);
+  while (sem_wait(&observer.has_listener) < 0) continue;
   for (;;) {
     struct seccomp_notif made = {0};
     if (ioctl(observer.listener, SECCOMP_IOCTL_NOTIF_RECV, &made) < 0) {
@@ -272,14 +297,15 @@ static int start_observing(const char *claims, const char *claimant, int log) {
   observer.proc = proc.st_dev, observer.launcher = getpid(), observer.claimant = claimant, observer.log = log;
   if ((observer.claims = open(claims, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0) return 0;
   if ((observer.written = openat(observer.claims, "written", O_WRONLY | O_APPEND | O_CLOEXEC)) < 0) return 0;
+  snprintf(observer.planning, sizeof observer.planning, "%.*s", (int)(strrchr(claims, '/') + 1 - claims), claims);
   pthread_attr_init(&small_stack);
   pthread_attr_setstacksize(&small_stack, 256 * 1024);
-  pthread_mutex_lock(&observer.lock);
+  sem_init(&observer.has_listener, 0, 0);
   // The thread starts before the filter, so that its own calls are not held.
   if (pthread_create(&thread, &small_stack, answer_calls, NULL) != 0 || (observer.listener = install_filter()) < 0) return 0;
   // From Linux 6.6, the two sides take turns on one core, which is several times quicker.
   ioctl(observer.listener, _IOW('!', 4, __u64), 1);
-  return pthread_mutex_unlock(&observer.lock) == 0;
+  return sem_post(&observer.has_listener) == 0;
 }
 
 // `program` is a whole path, which the launcher then starts with a call of its own.

@@ -195,7 +195,7 @@ const replyBase = envelopeSchema.extend({ worker: id, machine: machineSchema });
 const leftoversSchema = z.array(z.object({ position: index, variants: z.array(index).optional() }));
 
 /** See read-files.ts. */
-const filesReadSchema = z.array(z.tuple([index, name, name]));
+const filesReadSchema = z.array(z.tuple([index, z.string(), name]));
 
 const doneSchema = replyBase
   .extend({

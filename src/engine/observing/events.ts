@@ -1,20 +1,21 @@
 // From the events of workers/launcher/observer.h to what a process read and wrote.
+
 import { readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, normalize } from "node:path";
 import { toText } from "../../core/bytes.ts";
 import { isWithin } from "../../core/common-folder.ts";
 import { attempt } from "../../core/errors.ts";
+import { without } from "../../core/lists.ts";
 import { isOwnCode } from "../package-files.ts";
 import { scratchPath } from "../processes/supervisor.ts";
 import { readHead } from "../sources/file.ts";
-import { listingOf, NO_REFERENCE_FILE, type Reads, SOURCE_LINK, STAMPS, stampOfPath } from "./reads.ts";
+import { listingsIn } from "./listings.ts";
+import { NO_REFERENCE_FILE, type Reads, SOURCE_LINK, STAMPS, stampOfPath } from "./reads.ts";
 
-const [ASKS, READS, STARTS, LISTS, UPDATES, OVERWRITES, ADDS, CLASHES, HIDES] = "srxluwac!";
+const [ASKS, READS, STARTS, LISTS, UPDATES, OVERWRITES, ADDS, MEETS, CLASHES, HIDES] = "srxluwafc!";
 
 /** The system rewrites these when any package is installed, a user is added or the network changes. */
 const BOOKKEEPING = /^\/etc\/(ld\.so\.cache|passwd|group|hosts|resolv\.conf)$/;
-
-const IMPORTED = /\.(py3?|so|[cm]?[jt]sx?)$|\/(package|tsconfig)\.json$/;
 
 /** `..` leads out of where a link points, and not out of the link's folder. Undefined where that is missing. */
 export function plainPath(path: string): string | undefined {
@@ -44,6 +45,7 @@ export class Events {
   private readonly updated = new Map<string, string>();
   private readonly marks: Omit<Reads, "files" | "programs" | "written"> = {};
   private readonly scratch = scratchPath("");
+  private hasTranslated = false;
 
   /** `planning` is the scratch folder of the thread that planned the run, and `cwd` is the process's own. */
   constructor(
@@ -59,37 +61,38 @@ export class Events {
       const path = given && plainPath(given);
       if (!path) continue;
       if (kind === CLASHES) this.marks.clash = path;
+      else if (kind === MEETS) this.marks.meets = true;
       else if (isWithin(this.scratch, path) || isWithin(this.planning, path)) this.addScratch(kind, stamp, path);
-      else if (!BOOKKEEPING.test(path) && !isOwnCode(path)) this.addFile(kind, stamp, path);
+      else if (isOwnCode(path)) this.hasTranslated ||= kind === STARTS;
+      else if (!BOOKKEEPING.test(path)) this.addFile(kind, stamp, path);
     }
     return this;
   }
 
   get reads(): Reads {
-    const { written, marks } = this;
-    for (const [path, stamp] of this.updated)
-      this.addFile(stampOfPath(path) === stamp ? READS : OVERWRITES, stamp, path);
-    const files = new Map([...this.files, ...this.listings()]);
-    for (const path of written) files.delete(path);
+    const { written, marks, listed, opened, cwd, hasTranslated } = this;
+    const updated: string[] = [];
+    for (const [path, stamp] of this.updated) {
+      const isSame = stampOfPath(path) === stamp;
+      if (!isSame && stamp !== STAMPS.missing && !written.has(path)) updated.push(path);
+      this.addFile(isSame ? READS : OVERWRITES, stamp, path);
+    }
+    const files = new Map([...this.files].filter(([path]) => !written.has(path)));
     const programs = [...this.programs].filter((path) => files.has(path));
-    const isEntry = ([path, stamp]: [string, string]): boolean =>
-      stamp !== STAMPS.missing && !this.opened.has(path) && this.listed.has(dirname(path));
-    const entries = this.listed.size > 0 ? [...this.files].filter(isEntry).map(([path]) => path) : [];
-    return { files, programs, entries, listed: [...this.listed], written: [...written], ...marks };
-  }
-
-  /**
-   * A folder's names count for the kinds of file that were read from it, unless code was. Python and esbuild list each
-   * folder that they import from, and a solver would else rest on every file that is put beside it.
-   */
-  private listings(): [string, string][] {
-    if (this.listed.size === 0) return [];
-    const code = [...this.files].flatMap(([path, stamp]) =>
-      stamp !== STAMPS.missing && IMPORTED.test(path) ? path : [],
-    );
-    const passedOver = new Set([...code, ...this.programs, ...this.written].map(dirname));
-    const counts = (folder: string): boolean => this.listed.has(folder) && !passedOver.has(folder);
-    return [...this.opened.keys()].flatMap((path) => (counts(dirname(path)) ? [[listingOf(path), STAMPS.none]] : []));
+    const reads = { files, programs, written: [...written], updated, ...marks };
+    if (listed.size === 0) return reads;
+    const found = [...files].filter(([, stamp]) => stamp !== STAMPS.missing && stamp !== STAMPS.folder);
+    const folders = without([...listed], [...written].map(dirname));
+    for (const path of listingsIn({
+      cwd,
+      folders,
+      found,
+      opened: without([...opened.keys()], programs),
+      hasTranslated,
+    }))
+      files.set(path, STAMPS.none);
+    const entries = found.flatMap(([path]) => (!opened.has(path) && listed.has(dirname(path)) ? path : []));
+    return { ...reads, entries, listed: [...listed] };
   }
 
   /** Solvepool's own files are no input, but a private folder has links to the user's, and a translation has a source. */

@@ -13,12 +13,16 @@ export interface Reads {
   /** Those of the files that were only asked about, in such a folder. */
   entries?: string[];
   written: string[];
+  /** Those of them that were there before, and have changed while it had them open for writing. */
+  updated?: string[];
   /** One of the written files, if any, that was not only added to. */
   overwritten?: string;
   /** It opened the empty file that stands for a missing reference answer. */
   needsReference?: true;
   /** It was killed when it came to this file, which another task had overwritten and was still using. */
   clash?: string;
+  /** It tried to make a folder that another task had made and was still using. */
+  meets?: true;
   /** It was killed because it cannot be observed, as a program that gains privileges cannot. */
   isHidden?: true;
 }
@@ -44,10 +48,24 @@ export function stampOfPath(path: string): string {
   return stats.isDirectory() ? STAMPS.folder : `${stats.ino}:${stats.size}:${stats.ctimeNs}`;
 }
 
-/** A path such as `/data/*.txt`, which stands for the names in the file's folder that have its extension. */
-export const listingOf = (file: string): string => `${dirname(file)}/*${extname(file)}`;
+/**
+ * A listing is a path that stands for some of the names in a folder. It ends in `*` for all, in `*.txt` for those with
+ * an extension, in `*.` for those with none, or in `*{a,b}` for Python's modules of those names.
+ */
+export const isListing = (path: string): boolean => /^\*(\.[^.]*|\{[\w,]*})?$/.test(basename(path));
 
-export const isListing = (path: string): boolean => /^\*(\.[^.]*)?$/.test(basename(path));
+export const listingOf = (file: string): string => `${dirname(file)}/*${extname(file) || "."}`;
+
+/** The test of whether a name in the listing's folder is one of its own. */
+export function listingFilter(listing: string): (name: string) => boolean {
+  const filter = basename(listing).slice(1);
+  const words = new Set(filter.slice(1, -1).split(","));
+  if (filter.startsWith("{")) return (name) => words.has(name.replace(/(\.pyc?|\..*so)$/, ""));
+  return (name) => filter === "" || (extname(name) || ".") === filter;
+}
+
+export const isInListing = (listing: string, file: string): boolean =>
+  isListing(listing) && dirname(listing) === dirname(file) && listingFilter(listing)(basename(file));
 
 /** Beside a translation, a link of this ending leads to its source. */
 export const SOURCE_LINK = ".source";

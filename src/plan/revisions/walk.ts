@@ -6,7 +6,7 @@ import { dirname, join, relative } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
 import { attempt } from "../../core/errors.ts";
 import { getOrAdd } from "../../core/lists.ts";
-import { isListing, listingOf } from "../../engine/observing/reads.ts";
+import { isInListing, isListing } from "../../engine/observing/reads.ts";
 import { filesNamedIn } from "../programs.ts";
 import type { Copy } from "./copy.ts";
 import type { Earlier } from "./lineage.ts";
@@ -21,6 +21,8 @@ interface Reach {
   listed: Set<string>;
   /** With what its tasks read, and the folders above each, since a link or a submodule changes as a whole. */
   all: Set<string>;
+  /** Absolute, and of the tasks alone. */
+  listings: string[];
 }
 
 /** Undefined where that is not known. */
@@ -34,25 +36,35 @@ async function reachOf({ candidate, copy }: Built, byTasks: string[] | undefined
   // So that most commits are known before any task has run.
   const named = specs.flatMap((spec) => (spec.kind === "program" ? filesNamedIn(spec.command) : []));
   const read = [...planned, ...named, ...byTasks].flatMap((path) => [path, attempt(() => realpathSync(path)) ?? path]);
-  const paths = [...inCopy(read), ...byTasks.filter(isListing).map((path) => relative(copy.root, path))];
-  const all = paths.flatMap((path) => path.split("/").map((_, last, steps) => steps.slice(0, last + 1).join("/")));
+  const all = inCopy(read).flatMap((path) =>
+    path.split("/").map((_, last, steps) => steps.slice(0, last + 1).join("/")),
+  );
   const listed = inCopy(sets.flatMap((set) => set.listed));
-  return { root: copy.root, planned: new Set(inCopy(planned)), listed: new Set(listed), all: new Set(all) };
+  return {
+    root: copy.root,
+    planned: new Set(inCopy(planned)),
+    listed: new Set(listed),
+    all: new Set(all),
+    listings: byTasks.filter(isListing),
+  };
 }
 
-/** A new file may be below a folder that was looked for in vain. */
-function touches(path: string, { root, all }: Reach): boolean {
-  const isBelowMissing = (inner: string): boolean =>
-    inner !== "." && (all.has(inner) ? !existsSync(join(root, inner)) : isBelowMissing(dirname(inner)));
-  return all.has(path) || all.has(listingOf(path).replace(/^\.\//, "")) || isBelowMissing(dirname(path));
+/** Where the commit adds the path: that, or the topmost folder that comes with it. */
+function addedWith(path: string, root: string): string | undefined {
+  if (existsSync(join(root, path))) return undefined;
+  return addedWith(dirname(path), root) ?? path;
+}
+
+function touches(path: string, { root, all, listings }: Reach): boolean {
+  const added = addedWith(path, root);
+  const isListed = (name: string): boolean => listings.some((listing) => isInListing(listing, join(root, name)));
+  return all.has(path) || isListed(added ?? path) || (added !== undefined && all.has(added));
 }
 
 /** The build did not read it, but might now that it is there. */
 function mayBeFound(path: string, { root, listed }: Reach): boolean {
-  const isNew = (inner: string): boolean => !existsSync(join(root, inner));
-  let top = path;
-  while (dirname(top) !== "." && isNew(dirname(top))) top = dirname(top);
-  return isNew(top) && listed.has(dirname(top).replace(/^\.$/, ""));
+  const added = addedWith(path, root);
+  return added !== undefined && listed.has(dirname(added).replace(/^\.$/, ""));
 }
 
 export class Walk {

@@ -31,9 +31,10 @@ const COPIED_AFTER_MS = 2000;
 const COPYING_MS = 60_000;
 
 /** An answer is written before its result is journalled. */
-function lastWriteOf(folder: string, { start, end }: RunRecord): number {
+function lastWriteOf(folder: string, { start, end }: RunRecord, hasMoved: boolean): number {
   const { mtimeMs } = statSync(join(folder, JOURNAL_FILE));
-  const isCopy = end !== undefined && mtimeMs > Date.parse(start.startedAt) + end.wallMs + COPIED_AFTER_MS;
+  const isLater = end !== undefined && mtimeMs > Date.parse(start.startedAt) + end.wallMs + COPIED_AFTER_MS;
+  const isCopy = hasMoved || isLater;
   return mtimeMs + (isCopy ? COPYING_MS : 0);
 }
 
@@ -76,7 +77,10 @@ export class History {
     for (const invocation of records.keys()) this.add(invocation, workload, instanceOf);
     this.answersUntil = records.map((record, at) => {
       const next = records[at + 1];
-      return record.start.answersUntil ?? (next ? Date.parse(next.start.startedAt) : lastWriteOf(folder, record));
+      return (
+        record.start.answersUntil ??
+        (next ? Date.parse(next.start.startedAt) : lastWriteOf(folder, record, this.move !== undefined))
+      );
     });
   }
 
