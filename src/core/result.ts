@@ -58,7 +58,7 @@ export interface RunNotes {
   logged?: boolean;
   /** Whether the run folder has the oracle's answer. */
   oracleKept?: true;
-  /** What each part read for this task, beside what it was built or loaded from, as ranges of the run's files. */
+  /** What each part read for this task, beside what it was loaded from, as ranges of the run's files. */
   read?: Partial<Record<Reader, string>>;
   /** The verdict that it had, before a proven optimum made it `WA`. */
   overruled?: Verdict;

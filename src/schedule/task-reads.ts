@@ -70,7 +70,9 @@ export class TaskReads {
     for (const { reader, reads: seen, rows } of reads) {
       const [numbers, beyond] = [recorder.addReads(seen, reader), new Map<string | undefined, string>()];
       for (const row of rows) {
-        const planned = this.partOf(reader, variant[row])?.read;
+        // A module's process has read its files once, so most of its results need no notes.
+        const part = this.partOf(reader, variant[row]);
+        const planned = part && "path" in part ? part.read : undefined;
         const set = getOrAdd(beyond, planned, () => rangesOf(without(numbers, numbersIn(planned))));
         if (set !== "" && reader === "oracle") this.ofOracle.set(row, set);
         else if (set !== "") sets.set(row, { ...sets.get(row), [reader]: set });

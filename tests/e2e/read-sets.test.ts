@@ -218,22 +218,26 @@ test.for([
     `testlib:sh -c 'cmp scratch.tmp "$2"'`,
   ],
   ["checkers", "--cmd", "awk '{ print 2 * $1 }'", "--checker", "testlib:sh check.sh"],
-])("%s that share a scratch file get right results, and the file is no input", async ([, ...words]) => {
-  const box = doublingProject(
-    {
-      "s.sh": SHARES_SCRATCH,
-      "check.sh": 'cp "$2" scratch.tmp; sleep 0.1; cmp scratch.tmp "$3"',
-      "s.mjs": `import fs from "node:fs"; import { setTimeout } from "node:timers/promises";
+])(
+  "%s that share a scratch file get right results, and the file is no input",
+  { tags: "integration" },
+  async ([, ...words]) => {
+    const box = doublingProject(
+      {
+        "s.sh": SHARES_SCRATCH,
+        "check.sh": 'cp "$2" scratch.tmp; sleep 0.1; cmp scratch.tmp "$3"',
+        "s.mjs": `import fs from "node:fs"; import { setTimeout } from "node:timers/promises";
         export default async (n) => { fs.writeFileSync("scratch.tmp", n); await setTimeout(100); return String(2 * fs.readFileSync("scratch.tmp")); };`,
-    },
-    6,
-  );
-  const resume = resuming(box, "--jobs", "3", ...words);
-  expect((await resume()).accepted).toBe(6);
-  expect(box.read("p/o/report.html")).not.toContain("keeps state");
-  rmSync(box.path("p/scratch.tmp"));
-  expect(await resume()).toMatchObject({ reused: 6 });
-});
+      },
+      6,
+    );
+    const resume = resuming(box, "--jobs", "3", ...words);
+    expect((await resume()).accepted).toBe(6);
+    expect(box.read("p/o/report.html")).not.toContain("keeps state");
+    rmSync(box.path("p/scratch.tmp"));
+    expect(await resume()).toMatchObject({ reused: 6 });
+  },
+);
 
 test("tasks that add to one log, or have a file each, run side by side and once", async () => {
   const meet =
@@ -245,7 +249,7 @@ test("tasks that add to one log, or have a file each, run side by side and once"
   ]);
 });
 
-test("a shell whose background jobs end meanwhile still finds its files", async () => {
+test("a shell whose background jobs end meanwhile still finds its files", { tags: "integration" }, async () => {
   const asks = "k=2; for i in $(seq 300); do true & true & for j in 1 2 3 4 5 6; do [ -f s.sh ] || k=0; done; done";
   expect((await resuming(doublingProject({ "s.sh": `${asks}; ${TIMES}` }), "--cmd", "sh s.sh")()).accepted).toBe(2);
 });
@@ -263,7 +267,7 @@ test("run.json has the programs that ran, also behind a wrapper and a #! line", 
   expect(programs).toEqual(programs.map(({ path }) => ({ path, sha256: sumOf(path), usedBy: ["s"] })));
 });
 
-test("a damaged build is made again, and its results stand", async (context) => {
+test("a damaged build is made again, and its results stand", { tags: "integration" }, async (context) => {
   needs(context, "gcc");
   const box = doublingProject({
     "s.c": '#include <stdio.h>\nint main() { int n; scanf("%d", &n); printf("%d", 2 * n); }',

@@ -226,7 +226,7 @@ test("bench keeps no repeat from before an edit", async () => {
   box.write({ "s.sh": "sleep 0.2; cat" });
   expect((await done).stdout).toContain("redid 1 (solver changed: s.sh)");
   const times = box.csv("o/samples.csv").map((row) => Number(row.solve_ms));
-  expect([times.length > 0, times.filter((ms) => ms < 200)]).toEqual([true, []]);
+  expect([times.length > 0, times.filter((ms) => ms < 100)]).toEqual([true, []]);
 });
 
 test("the library gathers no children, dead or alive, and no open files", { tags: "soak" }, async () => {
