@@ -3,19 +3,13 @@
 import { accessSync, constants } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import { digest, stampOfFile } from "../core/digest.ts";
-import { messageOf, SolvepoolError } from "../core/errors.ts";
+import { attempt, messageOf, SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
 import type { Command } from "../engine/protocol.ts";
 import { LITERAL } from "../engine/protocol.ts";
 
-export function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return isFile(path);
-  } catch {
-    return false;
-  }
-}
+export const isExecutable = (path: string): boolean =>
+  isFile(path) && attempt(() => accessSync(path, constants.X_OK) ?? true) === true;
 
 export const isSystemProgram = (path: string): boolean => /^(\/usr(\/local)?)?\/s?bin\//.test(path);
 
