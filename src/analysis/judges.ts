@@ -1,5 +1,5 @@
 // Whether two runs were judged alike.
-import { basename, relative } from "node:path";
+import { relative, resolve } from "node:path";
 import { isWithin } from "../core/common-folder.ts";
 import { MISSING, sha256In } from "../record/file-table.ts";
 import type { RunRecord } from "../record/record.ts";
@@ -7,7 +7,7 @@ import type { RunRecord } from "../record/record.ts";
 /** What gives a run's verdicts and scores. A built-in problem's rules are the same in every release. */
 export interface Judge {
   rules: string;
-  /** What the checker and the problem read in the project. Two runs need not have led them to the same files. */
+  /** The project's files that the checker and the problem read, and the checker's operands. Two runs may have only some in common. */
   files: Map<string, string>;
 }
 
@@ -24,14 +24,14 @@ export function judgeOf(record: RunRecord): Judge {
   const sets = record
     .readSets()
     .flatMap(({ reader, sets }) => (reader === "checker" || reader === "problem" ? [...sets] : []));
-  // Where nothing was observed, the read set has the solvers too, and only what the checker's words name is its own.
-  const named = (path: string): boolean =>
-    observer !== undefined ||
-    record.start.environment === undefined ||
-    Boolean(checker?.command.words.some((word) => word.includes(basename(path))));
+  const { words = [], cwd = project } = checker?.command ?? {};
+  const operands = words.slice(1).map((word) => resolve(cwd, word));
+  // Where nothing was observed, the read set has the solvers too.
+  const isOwnSet = observer !== undefined || record.start.environment === undefined;
+  const counts = (path: string): boolean => operands.includes(path) || (isOwnSet && isWithin(project, path));
   const files = record.files
     .inputsIn(sets)
-    .filter(([path, state]) => isWithin(project, path) && named(path) && (sha256In(state) || state === MISSING))
+    .filter(([path, state]) => counts(path) && (sha256In(state) || state === MISSING))
     .map(([path, state]): [string, string] => [relative(project, path), sha256In(state) ?? state]);
   return { rules, files: new Map(files) };
 }

@@ -34,3 +34,21 @@ test("runs are paired below their common folders, with changed verdicts and unma
     stderr: expect.stringContaining("bench folders"),
   });
 });
+
+test("two runs have the same checker while it reads the same, in the project or as its operand", async () => {
+  const box = new Sandbox({ "p/d/1.in": "1", "check.sh": ". ./rule.sh", "p/rule.sh": "exit 0" });
+  const run = (out: string) =>
+    box.cli(
+      [..."run d --problem generic --cmd cat --out".split(" "), out, "--checker", `testlib:sh ${box.path("check.sh")}`],
+      { cwd: "p" },
+    );
+  const differ = async (edit: Record<string, string>, old: string, out: string) => {
+    box.write(edit);
+    await run(out);
+    return (await box.json(`compare p/${old} p/${out}`)).warnings.includes("the checkers differ");
+  };
+  await run("a");
+  expect(await differ({ "p/README.md": "" }, "a", "b")).toBe(false);
+  expect(await differ({ "p/rule.sh": "true" }, "b", "c")).toBe(true);
+  expect(await differ({ "check.sh": ". ./rule.sh # edited" }, "c", "e")).toBe(true);
+});

@@ -66,7 +66,10 @@ export class Followed {
   }
 
   readonly noteRead = ({ files, listed }: Pick<ReadSet, "files" | "listed">): void => {
-    for (const [path, state] of files) if (state !== FOLDER) this.planned.set(path, state);
+    // A build that looks through the project comes across the run folder, which changes in every round.
+    const { runFolder } = this.workload?.recorder ?? {};
+    for (const [path, state] of files)
+      if (state !== FOLDER && !(runFolder && isWithin(runFolder, path))) this.planned.set(path, state);
     this.listed.push(...listed);
   };
 
