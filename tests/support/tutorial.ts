@@ -23,7 +23,7 @@ const lessFigures = (text: string) =>
 function requireShown(shown: string, real: string): void {
   const parts = lessFigures(shown).split(/^…\n/m);
   const pattern = parts.map((part) => part.replace(/[.*+?^${}()|[\]\\]/g, "\\$&")).join("(?:.*\\n)*");
-  match(lessFigures(real.replace(/(^Warning: .*busy.*\n)+\n/gm, "")), new RegExp(`^${pattern}$`));
+  match(lessFigures(real.replace(/(^Warning: .*(busy|starved).*\n)+\n/gm, "")), new RegExp(`^${pattern}$`));
 }
 
 /** `source` is what npm installs. Returns how many outputs were held to the real ones. */
