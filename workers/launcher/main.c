@@ -38,6 +38,12 @@
 #include <linux/seccomp.h>
 #endif
 
+static double now_ms(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1e3 + time.tv_nsec / 1e6;
+}
+
 #include "messages.h"
 
 #include "descendants.h"
@@ -57,12 +63,6 @@ static struct {
 static int signals, leaving, owes_bell;
 static sigset_t original_mask;
 static volatile int start_error;
-
-static double now_ms(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1e3 + time.tv_nsec / 1e6;
-}
 
 static void ring(void) {
   if (owes_bell && write(CONTROL, "\n", 1) < 0) leaving = 1;

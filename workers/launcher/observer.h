@@ -116,16 +116,16 @@ static int is_running(pid_t process) {
   return readlink(path, (char[1]){0}, 1) > 0;
 }
 
-// A claim is a link to "LAUNCHER CLAIMANT". Its thread removes it after the chunk, and it lapses with its launcher.
+// A claim is a link to "LAUNCHER TIME CLAIMANT". Its thread removes it after the chunk, and it lapses with its launcher.
 static int is_claimed_by_another(char *path, int takes_it) {
   char name[24], own[64], holder[64];
   snprintf(name, sizeof name, "%016llx", (unsigned long long)hash_of_place(path));
-  snprintf(own, sizeof own, "%d %s", observer.launcher, observer.claimant);
+  snprintf(own, sizeof own, "%d %.3f %s", observer.launcher, now_ms(), observer.claimant);
   for (;;) {
     if (takes_it && (symlinkat(own, observer.claims, name) == 0 || errno != EEXIST)) return 0;
     if (readlinkat(observer.claims, name, memset(holder, 0, sizeof holder), sizeof holder - 1) < 0) {
       if (!takes_it || errno != ENOENT) return 0;
-    } else if (is_running(atoi(holder))) return strcmp(strchr(holder, ' '), strchr(own, ' ')) != 0;
+    } else if (is_running(atoi(holder))) return strcmp(strrchr(holder, ' '), strrchr(own, ' ')) != 0;
     else if (unlinkat(observer.claims, name, 0) < 0 && errno != ENOENT) return 0;
   }
 }
@@ -157,7 +157,7 @@ static int claim(enum kind kind, char *path, int exists) {
   int takes_it = kind == OVERWRITES || (kind == MAKES_FOLDER && !exists) || (kind == UPDATES && !(exists && is_database(path)));
   if (!(takes_it || (exists && has_claims())) || !is_claimed_by_another(path, takes_it)) return 1;
   // Many tasks make one folder for files of their own. That is a clash only for one that then fails.
-  if (kind == MAKES_FOLDER) return note(MEETS, "", path), 1;
+  if (kind == MAKES_FOLDER && exists) return note(MEETS, "", path), 1;
   return stop_task(CLASHES, path), 0;
 }
 

@@ -53,6 +53,15 @@ function noted(reads: Reads): Reads {
   return reads;
 }
 
+/** The latest first, or another task could get its scratch folder and then be killed at a file in it. */
+function releaseClaims(folder: string): void {
+  const claims = (attempt(() => readdirSync(folder)) ?? []).flatMap((name) => {
+    const [, time, claimant] = attempt(() => readlinkSync(join(folder, name)))?.split(" ") ?? [];
+    return claimant === `${threadId}` ? { name, time: Number(time) } : [];
+  });
+  for (const { name } of claims.sort((a, b) => b.time - a.time)) rmSync(join(folder, name), { force: true });
+}
+
 /** The files that a chunk's tasks overwrite are this thread's until the chunk ends. */
 export async function holdingClaims<T>({ claims }: Observer, runChunk: () => Promise<T>): Promise<T> {
   chunk = {};
@@ -60,8 +69,7 @@ export async function holdingClaims<T>({ claims }: Observer, runChunk: () => Pro
     return await runChunk();
   } finally {
     chunk = undefined;
-    for (const path of (attempt(() => readdirSync(claims)) ?? []).map((name) => join(claims, name)))
-      if (attempt(() => readlinkSync(path))?.endsWith(` ${threadId}`)) rmSync(path, { force: true });
+    releaseClaims(claims);
   }
 }
 
