@@ -55,3 +55,5 @@ export function readSavedFile(path: string, cwd: string, kind: string, mostBytes
     return text;
   });
 }
+
+export const isSystemProgram = (path: string): boolean => /^(\/usr(\/local)?)?\/s?bin\//.test(path);

@@ -9,7 +9,7 @@ import type { ZodType } from "zod";
 import { isWithin } from "../core/common-folder.ts";
 import { digest, digestFile, stampOfFile } from "../core/digest.ts";
 import { attempt } from "../core/errors.ts";
-import { isFile } from "../core/files.ts";
+import { isFile, isSystemProgram } from "../core/files.ts";
 import { without } from "../core/lists.ts";
 import { asChoice, type Request } from "../core/options.ts";
 import { NO_VARIANT, type Notes, type Result, type Task } from "../core/result.ts";
@@ -164,9 +164,7 @@ function codeInside(operands: string[], cwd: string): string[] {
     ...modules.flatMap((name) => [`${name}.py`, `${name}/__main__.py`]),
   ];
   const paths = names.map((name) => resolve(cwd, name));
-  return [...new Set(paths)].filter(
-    (path) => isFile(path) && isCode(path) && !/^(\/usr(\/local)?)?\/s?bin\//.test(path),
-  );
+  return [...new Set(paths)].filter((path) => isFile(path) && isCode(path) && !isSystemProgram(path));
 }
 
 /** The files on which the old part is known to rest, and whether today's is made of the same. */

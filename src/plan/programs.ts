@@ -11,8 +11,6 @@ import { LITERAL } from "../engine/protocol.ts";
 export const isExecutable = (path: string): boolean =>
   isFile(path) && attempt(() => accessSync(path, constants.X_OK) ?? true) === true;
 
-export const isSystemProgram = (path: string): boolean => /^(\/usr(\/local)?)?\/s?bin\//.test(path);
-
 export const isPath = (program: string): boolean => /[\\/]/.test(program);
 
 export function findProgram(program: string, cwd: string, searchPath = process.env.PATH ?? ""): string | undefined {

@@ -4,7 +4,7 @@
 import { fstatSync, readdirSync, realpathSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import { attempt, SolvepoolError } from "../core/errors.ts";
-import { isSameFile, statOf } from "../core/files.ts";
+import { isSameFile, isSystemProgram, statOf } from "../core/files.ts";
 import { grouped } from "../core/words.ts";
 import { listingOf } from "../engine/observing/reads.ts";
 import { scratchPath } from "../engine/processes/supervisor.ts";
@@ -12,7 +12,7 @@ import { type Plan, partsOf, type SolverSpec } from "../engine/protocol.ts";
 import { JOURNAL_FILE } from "../journal/format.ts";
 import { cacheFolder, isBuildProduct } from "./cache.ts";
 import { isCode } from "./languages.ts";
-import { filesNamedIn, isSystemProgram } from "./programs.ts";
+import { filesNamedIn } from "./programs.ts";
 
 const MOST_FILES = 200_000;
 

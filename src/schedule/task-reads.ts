@@ -96,11 +96,13 @@ export class TaskReads {
     const { record, workload } = this;
     this.lookAtTree();
     if (record.start.jobs === undefined || this.unobserved) return false;
-    // What was compiled is not read again.
-    const compiled = new Set(
-      partsOf(record.plan, record.variants).flatMap(({ compiler, read }) => (compiler && read) || []),
-    );
-    this.readAgain ??= record.readSets().flatMap(({ sets }) => [...sets].filter((set) => !compiled.has(set)));
+    if (!this.readAgain) {
+      // What was compiled is not read again.
+      const compiled = new Set(
+        partsOf(record.plan, record.variants).flatMap(({ compiler, read }) => (compiler && read) || []),
+      );
+      this.readAgain = record.readSets().flatMap(({ sets }) => [...sets].filter((set) => !compiled.has(set)));
+    }
     if (workload.recorder.wereTouched(this.readAgain)) this.touchedAt = performance.now();
     return this.touchedAt >= time;
   }

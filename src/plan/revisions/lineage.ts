@@ -4,6 +4,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, relative, resolve } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
 import { attempt, BuildError, SolvepoolError } from "../../core/errors.ts";
+import { isSystemProgram } from "../../core/files.ts";
 import { said } from "../../core/words.ts";
 import type { Command, Revision } from "../../engine/protocol.ts";
 import { sha256In } from "../../record/file-table.ts";
@@ -12,7 +13,7 @@ import type { ChosenProblem } from "../chosen-problem.ts";
 import { splitCommand } from "../commands.ts";
 import { isCode } from "../languages.ts";
 import { chooseProblem } from "../problem.ts";
-import { filesNamedIn, findProgram, isPath, isSystemProgram } from "../programs.ts";
+import { filesNamedIn, findProgram, isPath } from "../programs.ts";
 import type { Copy } from "./copy.ts";
 import type { Repository } from "./repository.ts";
 
