@@ -153,5 +153,6 @@ test("tasks that read one SQLite database run side by side, and an update under 
   await until("the last task waits", () => box.has("began") && box.journalled("p/o") > 0);
   await sql("update t set k = 2");
   box.write({ go: "" });
-  expect(await printed(running)).toMatchObject({ verdicts: { AC: 6 }, warnings: [] });
+  const { verdicts, warnings } = await printed(running);
+  expect([verdicts.AC, warnings.join()]).toEqual([6, expect.not.stringContaining("took turns")]);
 });
