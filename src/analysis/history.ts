@@ -5,7 +5,7 @@ import { converted } from "../core/numbers.ts";
 import { mean } from "../stats/describe.ts";
 import { isBetter, ratioToBest } from "../stats/ranking.ts";
 import { addReading, type Contrast, contrastOf, type Readings } from "./contrast.ts";
-import { isSameJudge } from "./judges.ts";
+import { areSameJudges } from "./judges.ts";
 import type { Instances, RunDigest, SolverDigest } from "./run-digest.ts";
 
 /** A row of history.csv: one solver in one run. */
@@ -148,7 +148,7 @@ function setOf({ runs, unverified }: Gathered): RunSet {
   };
   const names = Object.keys(settings) as (keyof typeof settings)[];
   const unlike: string[] = names.filter((name) => runs.some((run) => run.settings[name] !== settings[name]));
-  if (runs.some((run) => runs.some((other) => !isSameJudge(run.judge, other.judge)))) unlike.push("checker");
+  if (!areSameJudges(runs.map(({ judge }) => judge))) unlike.push("checker");
   const entries = runs.flatMap((run) =>
     run.solvers.map((own) => ({ ...own, values: valuesOf(run, own), row: rowOf(run, own) })),
   );

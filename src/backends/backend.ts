@@ -7,6 +7,8 @@ import type { Plan, SolverSpec } from "../engine/protocol.ts";
 export interface ChunkReply extends ChunkOutcome {
   /** After timed repeats: the time of the speed probe, in the same thread. */
   probeMs?: number;
+  /** From a worker that cannot observe files. */
+  isUnobserved?: boolean;
   remotePrograms?: RemoteProgram[];
 }
 

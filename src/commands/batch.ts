@@ -33,6 +33,7 @@ import { writeReports } from "./reports.ts";
 import { requireSoundRequest, requireSoundWorkload } from "./requirements.ts";
 import { claimFolder, requireUnused } from "./run-folder.ts";
 import type { RunOptions } from "./run-options.ts";
+import { isUnobserved, safeJobs } from "./unobserved-jobs.ts";
 
 export interface BatchOptions extends Omit<RunOptions, "answers">, OptionsOf<"bench" | "tune"> {
   commandLine?: string[];
@@ -78,17 +79,19 @@ function requestOf(
   schedule: Schedule,
   options: BatchOptions,
   last: RunStart | undefined,
-): { request: Request; jobs?: number } {
+): { request: Request; jobs?: number; areJobsGiven?: boolean } {
   const [given, { cores }] = [workOf(options), options];
   const wanted = options.jobs ?? (schedule.repeats && cores !== undefined ? defaultOf("jobs", "bench") : undefined);
   const jobs = cores === undefined || options.redis !== undefined ? wanted : jobsWithCores(cores, wanted);
   // Labels follow the order of the parameters, and answers are found again by their labels.
   const place = (name: string): number => [...Object.keys(last?.request.params ?? {}), name].indexOf(name);
   given.params &&= Object.fromEntries(Object.entries(given.params).sort(([a], [b]) => place(a) - place(b)));
-  if (!last || given.paths?.length) return { request: { ...given, cwd: process.cwd() }, jobs };
+  const areJobsGiven = options.jobs !== undefined;
+  if (!last || given.paths?.length) return { request: { ...given, cwd: process.cwd() }, jobs, areJobsGiven };
   return {
     request: overriddenRequest(last.request, given),
     jobs: jobs ?? last.jobs,
+    areJobsGiven: jobs === undefined ? last.areJobsGiven : areJobsGiven,
   };
 }
 
@@ -103,7 +106,7 @@ function nothingToSolve(folder: string, { start, plan, variants }: RunRecord): S
 /** Always on this machine, which has the stored answers. */
 async function judgeAgain(run: Run): Promise<void> {
   if (run.record.start.jobs !== undefined) return run.judgeAgain(run.driver);
-  const pool = await openPool(usableCores());
+  const pool = await openPool(safeJobs(run.workload, usableCores()));
   await run.judgeAgain(new Driver(pool, run.driver)).finally(() => pool.close());
 }
 
@@ -120,7 +123,10 @@ export async function runAndReport(
     const failed = run.record.results.failures;
     options.onProgress?.(failed > 0 ? { ...progress, failed } : progress);
   };
-  const run: Run = new Run(folder, workload, new Driver(backend, { signal: options.signal, onProgress }), opening);
+  // No task may be waiting in the pool, or its changes of files would be taken for those of the one before.
+  const isAlone = opening.jobs === 1 && isUnobserved(workload);
+  const driver = new Driver(backend, { signal: options.signal, onProgress, isAlone });
+  const run: Run = new Run(folder, workload, driver, opening);
   const headStart = opening.schedule.repeats || workload.tuning ? undefined : headStartOn(folder, run.record);
   const describe = taskDescriber(run.record, true);
   run.onResults = (batch) => {
@@ -138,7 +144,7 @@ export async function runAndReport(
     writeWhole(join(folder, RUN_FILE), runFile(run.record));
     if (run.toJudge.length > 0) await judgeAgain(run);
     await opening.schedule.follow(run);
-    run.reads.lookAtTree(true);
+    run.reads.tree.look();
   } catch (error) {
     // What stopped the run, such as a full disk, may well stop its reports too.
     attempt(() => conclude(false));
@@ -172,15 +178,12 @@ function threadsFor({ paths = [], cwd, params, seeds, space }: Request, jobs: nu
   return paths.length > 0 && paths.length < jobs && paths.every(isInstance) ? paths.length : jobs;
 }
 
-async function tryBatch(schedule: Schedule, options: BatchOptions, changed: string[]): Promise<RunView> {
+async function tryBatch(schedule: Schedule, options: BatchOptions, changes: FileChanged[]): Promise<RunView> {
   const startedAt = new Date();
   const { redis, resume = false, onNotice } = options;
   const last = lastInvocation(schedule.name, options);
-  const { request, jobs = schedule.repeats ? defaultOf("jobs", "bench") : usableCores() } = requestOf(
-    schedule,
-    options,
-    last?.start,
-  );
+  const { request, areJobsGiven, jobs: wanted } = requestOf(schedule, options, last?.start);
+  const jobs = wanted ?? (schedule.repeats ? defaultOf("jobs", "bench") : usableCores());
   requireJobs(jobs);
   if (redis !== undefined && options.cores !== undefined)
     throw new SolvepoolError("with --redis, give --cores to each worker");
@@ -210,14 +213,16 @@ async function tryBatch(schedule: Schedule, options: BatchOptions, changed: stri
     exports?.spare(() => inputsOf(planned, planned.request, planned.references.values()));
     options.onPlanned?.(workload);
     const commandLine = (options.commandLine ?? []).map(withoutPassword);
+    const localJobs = (): number => (areJobsGiven ? jobs : safeJobs(planned, jobs, changes[0] ? undefined : onNotice));
     const opening = {
       commandLine,
-      jobs: redis === undefined ? jobs : undefined,
+      jobs: redis === undefined ? localJobs() : undefined,
+      areJobsGiven,
       request,
       git: await git,
       failuresFirst: options.failuresFirst,
       isAskedHere: Boolean(options.paths?.length),
-      changed,
+      changes,
     };
     const run = await runInFolder(workload, backend as Backend, { ...opening, schedule, resume, startedAt }, options);
     exports?.write(findingsOfRun(run));
@@ -232,15 +237,16 @@ const MOST_RESTARTS = 4;
 
 /** Where a file changes under the run, it starts again as `--resume` would, so its results are of one version. */
 export async function executeBatch(schedule: Schedule, given: BatchOptions): Promise<RunView> {
-  let [options, isObserved] = [given, true];
-  let changed: string[] = [];
+  let [options, takesTurns] = [given, false];
+  const changes: FileChanged[] = [];
   const onPlanned = (workload: Workload): void => {
-    isObserved = workload.plan.observer !== undefined;
+    // Only the observer can tell an edit from a scratch file that tasks share.
+    takesTurns = given.redis === undefined && isUnobserved(workload);
     given.onPlanned?.(workload);
   };
   for (let restarts = 0; ; restarts++) {
     try {
-      return await tryBatch(schedule, { ...options, onPlanned }, changed);
+      return await tryBatch(schedule, { ...options, onPlanned }, changes);
     } catch (error) {
       const cause = error instanceof BrokenOff ? error.cause : error;
       if (!(cause instanceof FileChanged || cause instanceof CannotObserve) || given.signal?.aborted) throw error;
@@ -251,10 +257,9 @@ export async function executeBatch(schedule: Schedule, given: BatchOptions): Pro
       }
       if (error instanceof BrokenOff) options = { ...options, out: error.folder, resume: true };
       if (cause instanceof CannotObserve) (await import("../plan/observer.ts")).giveUpObserving();
-      else changed = changed.concat(cause.paths);
-      // Only the observer can tell an edit from a scratch file that tasks share.
-      if (!isObserved) options = { ...options, jobs: 1 };
-      given.onNotice?.(`${cause.message}, so the run starts again${isObserved ? "" : ", with one task at a time"}`);
+      else changes.push(cause);
+      if (takesTurns) options = { ...options, jobs: 1 };
+      given.onNotice?.(`${cause.message}, so the run starts again${takesTurns ? ", with one task at a time" : ""}`);
     }
   }
 }

@@ -1,15 +1,18 @@
 // What a worker tells a coordinator of the files that a chunk's tasks have read.
 import type { ChunkReply } from "../backends/backend.ts";
 import type { WorkerReads } from "../backends/redis/read-files.ts";
-import { without } from "../core/lists.ts";
+import { statOf } from "../core/files.ts";
+import { groupBy, without } from "../core/lists.ts";
 import { columnsOver } from "../core/result-columns.ts";
 import type { Chunk } from "../engine/items.ts";
-import { hasCode, partsOf, type SolverSpec, solverOf } from "../engine/protocol.ts";
+import { listingOf } from "../engine/observing/reads.ts";
+import { partsOf, type SolverSpec, solverOf } from "../engine/protocol.ts";
 import { isCode } from "../plan/languages.ts";
 import type { Planned } from "../plan/plan.ts";
 import { treeOf } from "../plan/project-tree.ts";
-import { FileChanged, nameOfRead, readSetOf } from "../plan/read-set.ts";
-import { numbersIn, rangesOf, sha256In } from "../record/file-table.ts";
+import { FileChanged, nameOfRead, readSetOf, stateOf } from "../plan/read-set.ts";
+import { type FileVersion, numbersIn, rangesOf, sha256In } from "../record/file-table.ts";
+import { isUnobserved } from "./unobserved-jobs.ts";
 
 function programsIn(chunk: Chunk, { reads, results }: ChunkReply, { recorder }: Planned): WorkerReads["programs"] {
   const { variant } = columnsOver(results.cells);
@@ -21,37 +24,62 @@ function programsIn(chunk: Chunk, { reads, results }: ChunkReply, { recorder }: 
   );
 }
 
+/** Of one extension in one folder. More are taken for instances, which a worker has no other way to know. */
+const MOST_DATA_FILES = 100;
+
+/** What a worker's tasks can have read, where that is not observed. */
+class WorkerTree {
+  /** As a read set. */
+  readonly code: string;
+  private data: string[];
+  private hasRun = false;
+
+  constructor({ plan, variants, recorder }: Planned) {
+    const { files } = treeOf(plan, variants, new Set())();
+    const code = files.filter(isCode);
+    const kinds = [...groupBy(without(files, code), listingOf).values()];
+    this.code = rangesOf(recorder.add(readSetOf(code)));
+    this.data = kinds.flatMap((own) => (own.length > MOST_DATA_FILES ? [] : own));
+  }
+
+  /** Less the files that changed during the first chunk, which are the tasks' logs and scratch files. */
+  dataAfter(began: number): FileVersion[] {
+    if (!this.hasRun) this.data = this.data.filter((path) => Number(statOf(path)?.ctimeMs) < began);
+    this.hasRun = true;
+    return this.data.map((path) => [path, stateOf(path)]);
+  }
+}
+
 /** The function gives the name of a file where that has changed since the worker first read it. */
-export function readsOfWorker(planned: Planned): (chunk: Chunk, reply: ChunkReply) => WorkerReads | string {
-  const { plan, variants, recorder } = planned;
+export function readsOfWorker(
+  planned: Planned,
+): (chunk: Chunk, reply: ChunkReply, began: number) => WorkerReads | string {
+  const { recorder } = planned;
   /** What timed repeats read again. */
   const seen = new Set<string>();
-  /** Where nothing is observed. A worker cannot tell data from its instances and its logs, so this is only code. */
-  let unobserved: string | undefined;
-  const takeTree = (): void => {
-    unobserved ??= rangesOf(recorder.add(readSetOf(treeOf(plan, variants, new Set()).files.filter(isCode))));
-    seen.add(unobserved);
-  };
-  if (!plan.observer && partsOf(plan, variants).some(hasCode)) takeTree();
+  let tree = isUnobserved(planned) ? new WorkerTree(planned) : undefined;
 
-  function describe(chunk: Chunk, reply: ChunkReply): WorkerReads {
+  function describe(chunk: Chunk, reply: ChunkReply, began: number): WorkerReads {
     const built = partsOf(chunk.plan, chunk.variants.values()).map(({ read }) => read);
-    if (reply.reads.some(({ reads }) => reads.isHidden)) takeTree();
-    for (const { reads } of reply.reads) recorder.addWrites(reads);
+    if (reply.reads.some(({ reads }) => reads.isHidden)) tree ??= new WorkerTree(planned);
+    for (const { reads, reader } of reply.reads) recorder.addWrites(reads, reader);
     const byTasks = reply.reads.map(({ reads, ...others }) => {
       const numbers = recorder.addReads(reads, others.reader);
       seen.add(rangesOf(numbers));
-      const files = recorder.table.inputsIn(rangesOf(without(numbers, numbersIn(built))));
+      // What a task has made here, the coordinator need not have.
+      const files = recorder.table
+        .inputsIn(rangesOf(without(numbers, numbersIn(built))))
+        .filter(([path]) => !recorder.isOutput(path));
       return { ...others, files, overwrites: reads.overwritten !== undefined };
     });
-    if (chunk.timing || unobserved !== undefined) recorder.wereTouched([...seen]);
-    const files = recorder.table.versionsIn([...built, unobserved]).filter(([, state]) => sha256In(state));
-    return { planned: files, byTasks, programs: programsIn(chunk, reply, planned) };
+    if (chunk.timing || tree) recorder.wereTouched([...seen, tree?.code]);
+    const files = recorder.table.versionsIn([...built, tree?.code]).filter(([, state]) => sha256In(state));
+    return { planned: files, data: tree?.dataAfter(began), byTasks, programs: programsIn(chunk, reply, planned) };
   }
 
-  return (chunk, reply) => {
+  return (chunk, reply, began) => {
     try {
-      return describe(chunk, reply);
+      return describe(chunk, reply, began);
     } catch (error) {
       if (error instanceof FileChanged) return nameOfRead(error.paths[0]);
       throw error;

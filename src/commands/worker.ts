@@ -4,6 +4,7 @@ import type { OptionsOf } from "../core/options.ts";
 import { ownSolvers } from "../plan/candidates.ts";
 import { makePlan } from "../plan/plan.ts";
 import { chooseProblem } from "../plan/problem.ts";
+import { safeJobs } from "./unobserved-jobs.ts";
 import { readsOfWorker } from "./worker-reads.ts";
 
 export interface WorkerOptions extends OptionsOf<"worker"> {
@@ -16,9 +17,9 @@ export interface WorkerOptions extends OptionsOf<"worker"> {
 /** Serves runs until the signal fires, with the built-ins and whatever the options name. */
 export async function runWorker(options: WorkerOptions): Promise<void> {
   const { redis, signal, onNotice, cores } = options;
-  const jobs = jobsWithCores(cores, options.jobs);
+  const wanted = jobsWithCores(cores, options.jobs);
   const request = { ...options, cwd: process.cwd() };
-  requireJobs(jobs);
+  requireJobs(wanted);
   const planned = await makePlan(request, [], { isOffer: true });
   const { plan, variants, problem, warnings, timingWarnings, recorded } = planned;
   options.onPlanned();
@@ -26,6 +27,7 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
   const builtins = ownSolvers(await chooseProblem(undefined, request.cwd)).flat();
   const solvers = [...variants, ...ownSolvers(problem).flat().map(recorded), ...builtins];
   const offered = { plan, solvers, variantOf: planned.space && planned.variantOf };
+  const jobs = options.jobs === undefined ? safeJobs(planned, wanted, onNotice) : wanted;
   const pool = await openPool(jobs);
   try {
     await serveQueue({

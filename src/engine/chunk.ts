@@ -118,7 +118,7 @@ class ChunkRun {
     const depths = [...solvers, checker].flatMap(({ queue }) => queue?.depth ?? []);
     // Unpacking would compete with the solver before it for a core.
     // And a checker may read a file that the solver has left, which its next task would overwrite.
-    const leavesFiles = checker.queue !== undefined && overwritesFiles();
+    const leavesFiles = checker.queue !== undefined && (!plan.observer || overwritesFiles());
     const isOneByOne = this.stopsAtFault || plan.decompress || leavesFiles || depths.length === 0;
     const count = isOneByOne ? 1 : Math.min(...depths, items.length);
     if (count > 1 && solvers.some(({ queue }) => queue !== solvers[0].queue)) this.turns = new Turns();

@@ -42,6 +42,8 @@ export interface Observer {
   launcher: string;
   /** The folder in which tasks claim files. It is in the scratch folder of the thread that planned the run. */
   claims: string;
+  /** Each write to a file is seen too. That slows writing, so it waits until a change has left a doubt. */
+  seesWrites?: boolean;
 }
 
 /** How many processes of modules a schedule may use side by side in a thread. */

@@ -56,13 +56,13 @@ function lookUp(entry: string): Built | undefined {
 async function build(entry: string, { sources, trace, isSelfContained, make }: Recipe): Promise<Built> {
   const [target, reads] = await trace.of(sources, make);
   const content = contentOf(target);
+  if (!reads.isWhole && !isSelfContained) return { target, content, reads };
   // The stamp first, so that it cannot be that of a later version.
   const files = [...reads.files].map(([path, state]) => {
     const stamp = stampOfPath(path);
     return [path, state, stateOf(path, stamp) === state ? stamp : ""];
   });
-  if (reads.isWhole || isSelfContained)
-    writeWhole(entry, JSON.stringify({ ...reads, target, content, files }), randomUUID());
+  writeWhole(entry, JSON.stringify({ ...reads, target, content, files }), randomUUID());
   return { target, content, reads };
 }
 

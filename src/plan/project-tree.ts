@@ -6,20 +6,17 @@ import { dirname, extname, join } from "node:path";
 import { attempt, SolvepoolError } from "../core/errors.ts";
 import { isSameFile, isSystemProgram, statOf } from "../core/files.ts";
 import { grouped } from "../core/words.ts";
-import { listingOf } from "../engine/observing/reads.ts";
 import { scratchPath } from "../engine/processes/supervisor.ts";
 import { type Plan, partsOf, type SolverSpec } from "../engine/protocol.ts";
 import { JOURNAL_FILE } from "../journal/format.ts";
 import { cacheFolder, isBuildProduct } from "./cache.ts";
 import { isCode } from "./languages.ts";
 import { filesNamedIn } from "./programs.ts";
+import type { Tree } from "./tree-watch.ts";
+
+export { TreeWatch } from "./tree-watch.ts";
 
 const MOST_FILES = 200_000;
-
-export interface Tree {
-  files: string[];
-  folders: string[];
-}
 
 /** It follows links. `excluded` are absolute paths. */
 export function treeBelow(roots: string[], excluded: Set<string> = new Set()): Tree {
@@ -45,7 +42,8 @@ export function treeBelow(roots: string[], excluded: Set<string> = new Set()): T
   return tree;
 }
 
-export function treeOf(plan: Plan, solvers: SolverSpec[], excluded: Set<string>): Tree {
+/** The function gives the tree as it is then. */
+export function treeOf(plan: Plan, solvers: SolverSpec[], excluded: Set<string>): () => Tree {
   const roots = partsOf(plan, solvers).flatMap((part) => {
     const named = "command" in part ? filesNamedIn(part.command) : [];
     // A script finds its neighbours by its own path.
@@ -57,39 +55,8 @@ export function treeOf(plan: Plan, solvers: SolverSpec[], excluded: Set<string>)
       "command" in part ? part.command.cwd : ("cwd" in part && part.cwd) || plan.cwd,
     ];
   });
-  const { files, folders } = treeBelow([...new Set(roots)], excluded);
-  return { files: [...new Set(files)], folders };
-}
-
-/** What is known from the tries before, of a run in which tasks write into the tree. */
-export interface Writing {
-  /** One task runs at a time, so a scratch file that comes and goes does no harm. */
-  isAlone: boolean;
-  /** The files that changed then. */
-  changed: string[];
-}
-
-/** Python's first task makes a folder for what it compiles. */
-const hasOnlyNewCache = (folder: string): boolean =>
-  Math.abs(Number(statOf(join(folder, "__pycache__"))?.birthtimeMs) - Number(statOf(folder)?.ctimeMs)) < 1;
-
-/** Tells what has changed in a tree, without knowing whether a task or the user did that. */
-export class TreeWatch {
-  private readonly stamps: [path: string, stamp: string][];
-
-  constructor({ files, folders }: Tree, { isAlone, changed }: Writing) {
-    // A file that changes in every try is output, and so are its like.
-    const kinds = new Set(changed.filter((path) => !isCode(path)).map(listingOf));
-    const inputs = files.filter((path) => !kinds.has(listingOf(path)) || isCode(path));
-    this.stamps = [...inputs, ...(isAlone ? [] : folders)].map((path) => [path, this.stampOf(path)]);
-  }
-
-  changes(): string[] {
-    return this.stamps.flatMap(([path, stamp]) => (this.stampOf(path) === stamp || hasOnlyNewCache(path) ? [] : path));
-  }
-
-  private stampOf(path: string): string {
-    const { ino, size, ctimeMs } = statOf(path) ?? {};
-    return `${ino} ${size} ${ctimeMs}`;
-  }
+  return () => {
+    const { files, folders } = treeBelow([...new Set(roots)], excluded);
+    return { files: [...new Set(files)], folders };
+  };
 }

@@ -1,12 +1,13 @@
-// Puts what an invocation's parts read into its table of files. The table has one version of each file, so a second
-// version ends the invocation, before any result that rests on it is recorded.
+// Puts what an invocation's parts read into its table of files. Only tasks may change such a file. Any other change ends
+// the invocation, before a result that rests on the second version is recorded.
 
 import { isWithin } from "../core/common-folder.ts";
+import { isFile } from "../core/files.ts";
 import type { Reader } from "../core/result.ts";
-import { writtenByTasks } from "../engine/observing/observed.ts";
 import { isListing, type Reads, STAMPS, stampOfPath } from "../engine/observing/reads.ts";
+import { WriteLog } from "../engine/observing/write-log.ts";
 import type { Plan } from "../engine/protocol.ts";
-import { FileTable, rangesOf } from "../record/file-table.ts";
+import { FileTable, rangesOf, UNKNOWN } from "../record/file-table.ts";
 import type { Assumptions } from "./assumptions.ts";
 import { isBuildProduct } from "./cache.ts";
 import { FileChanged, FOLDER, type ReadSet, settled, stateOf } from "./read-set.ts";
@@ -17,17 +18,20 @@ export class ReadRecorder {
   runFolder: string | undefined;
   /** The builds that tasks run. Their sources are recorded in their place. */
   private readonly products = new Map<string, string>();
-  /** What tasks have written may change under the run. It is still an input of the others, as a table made once is. */
-  private readonly outputs = new Set<string>();
-  /** The files whose change has ended a try before this one. */
-  changedBefore = new Set<string>();
+  /** What tasks have written, and by which part. It is still an input of other tasks, as a table made once is. */
+  private readonly outputs = new Map<string, Reader | undefined>();
+  /** Those that changed while a task had them open for reading and writing. */
+  private readonly updated = new Set<string>();
+  private readonly writes: WriteLog | undefined;
   private readonly planned = new WeakMap<ReadSet, string>();
   private readonly stamps = new Map<string, string>();
 
   constructor(
     private readonly place: Pick<Plan, "cwd" | "project" | "observer">,
     private readonly assumptions?: Assumptions,
-  ) {}
+  ) {
+    this.writes = place.observer && new WriteLog(place.observer);
+  }
 
   /** Of a build or a module's loading. A later run sees anew what those find in a folder, so no listing is kept. */
   addPlanned(set: ReadSet): string {
@@ -37,16 +41,17 @@ export class ReadRecorder {
   }
 
   /** Before the reads of the same reply. */
-  addWrites({ written, updated = [], overwritten }: Pick<Reads, "written" | "updated" | "overwritten">): void {
-    // Nothing shows whether the task changed such a file, or the user did. Only a task does so in every try.
-    const doubtful = updated.filter(
-      (path) => isWithin(this.place.project, path) && !this.changedBefore.has(path) && !this.mayChange(path),
-    );
-    if (doubtful.some((path) => this.table.stateOf(path) !== undefined)) throw new FileChanged(doubtful);
+  addWrites(
+    { written, updated = [], overwritten }: Pick<Reads, "written" | "updated" | "overwritten">,
+    writer?: Reader,
+  ): void {
+    for (const path of updated) {
+      this.updated.add(path);
+      if (this.hasChanged(path)) this.requireWriter(path);
+    }
     for (const path of written) {
-      const number = this.table.numberOf(path);
-      this.outputs.add(path);
-      if (number !== undefined && this.table.stateOf(path) !== stateOf(path)) this.table.outputs.add(number);
+      this.outputs.set(path, writer);
+      if (this.hasChanged(path)) this.table.outputs.add(this.table.numberOf(path) as number);
     }
     this.table.overwritten ??= overwritten;
   }
@@ -56,21 +61,22 @@ export class ReadRecorder {
     const numbers: number[] = [];
     const isChecked = (path: string, stamp: string): boolean => {
       if (this.runFolder && isWithin(this.runFolder, path)) return false;
-      if (this.outputs.has(path)) {
-        const isStill = stamp.includes(":") && stamp === stampOfPath(path) && !isBuildProduct(path);
-        // What a solver leaves for its checker belongs to its answer.
-        if (isStill && reader === "solver") numbers.push(this.table.addVersion(path, stateOf(path)));
-      } else if (stamp === STAMPS.copy || this.mayChange(path))
-        numbers.push(this.table.add(path, this.versionOf(path)));
+      if (this.outputs.has(path)) numbers.push(...this.addOutputRead(path, stamp, reader, reads));
+      else if (stamp === STAMPS.copy || this.mayChange(path)) numbers.push(this.table.add(path, this.versionOf(path)));
       else return true;
       return false;
     };
     try {
-      return this.add(settled(reads, isChecked)).concat(numbers);
+      const made = (reads.made ?? []).filter((path) => this.table.numberOf(path) !== undefined || isFile(path));
+      return this.add(settled(reads, isChecked)).concat(
+        numbers,
+        made.map((path) => this.table.addOutput(path)),
+      );
     } catch (error) {
-      const { observer } = this.place;
-      if (!(error instanceof FileChanged && observer && writtenByTasks(observer).includes(error.paths[0]))) throw error;
-      this.addWrites({ written: error.paths });
+      if (!(error instanceof FileChanged)) throw error;
+      const [path] = error.paths;
+      if (this.outputs.has(path) || !this.writes?.hasWritten(path)) throw this.changeOf(path);
+      this.addWrites({ written: [path] });
       return this.addReads(reads, reader);
     }
   }
@@ -89,6 +95,10 @@ export class ReadRecorder {
     for (const number of programs.map((path) => this.table.numberOf(path)))
       if (number !== undefined) this.table.programs.add(number);
     return numbers;
+  }
+
+  isOutput(path: string): boolean {
+    return this.outputs.has(path);
   }
 
   /** The state that this invocation knows the file in, or else the one that it has now. */
@@ -110,6 +120,41 @@ export class ReadRecorder {
       if (stateOf(path, now) !== this.versionOf(path)) throw new FileChanged([path]);
     }
     return isTouched;
+  }
+
+  /** For a task that has only read what another one wrote. */
+  private addOutputRead(path: string, stamp: string, reader: Reader, { programs }: Reads): number[] {
+    // What a solver leaves for its checker belongs to its answer.
+    if (isBuildProduct(path) || (reader !== "solver" && reader !== this.outputs.get(path))) return [];
+    if (this.updated.has(path) || this.hasChanged(path)) this.requireWriter(path);
+    const isStill = stamp.includes(":") && stamp === stampOfPath(path);
+    if (!isStill) return isFile(path) ? [this.table.addOutput(path)] : [];
+    if (this.hasChanged(path)) this.addWrites({ written: [path] }, this.outputs.get(path));
+    if (this.table.inputStateOf(path) === undefined) this.writes?.noteFinished(path);
+    const number = this.table.addVersion(path, stateOf(path));
+    if (programs.includes(path)) this.table.programs.add(number);
+    return [number];
+  }
+
+  /** Since tasks have come to rest on it. */
+  private hasChanged(path: string): boolean {
+    const state = this.table.inputStateOf(path);
+    return state !== undefined && state !== stateOf(path);
+  }
+
+  /** It throws unless a task was seen to write the file. */
+  private requireWriter(path: string): void {
+    const { place, writes, assumptions } = this;
+    // Tools keep their locks and counters outside the project, and change them through shared memory too.
+    const isTools = !isWithin(place.project, path) && writes?.mayHaveWritten(path);
+    if (isTools || assumptions?.coversFile(path) || writes?.hasWritten(path)) return;
+    // A task that had it open meanwhile may have read either version.
+    if (this.updated.has(path)) this.table.addVersion(path, UNKNOWN);
+    throw this.changeOf(path);
+  }
+
+  private changeOf(path: string): FileChanged {
+    return new FileChanged([path], this.writes?.mayHaveWritten(path));
   }
 
   private mayChange(path: string): boolean {

@@ -9,7 +9,7 @@ import { isFolder } from "../core/files.ts";
 import { GIB } from "../core/units.ts";
 import { isListing, listingFilter, type Reads, STAMPS, stampOfPath } from "../engine/observing/reads.ts";
 import type { Command, Fingerprinted } from "../engine/protocol.ts";
-import { type FileVersion, MISSING } from "../record/file-table.ts";
+import { MISSING } from "../record/file-table.ts";
 import { sha256OfFile } from "./fingerprint.ts";
 import { findProgram } from "./programs.ts";
 
@@ -37,9 +37,6 @@ export const FOLDER = "folder";
 /** In this folder of no file system, a name stands for the program that the PATH leads to. */
 const ON_PATH = "/$PATH";
 
-/** It is in a task's read set where nothing was observed, and stands for any file that is added to the tree. */
-export const WHOLE_TREE: FileVersion = ["/**", "whole"];
-
 export const onPath = (name: string): string => `${ON_PATH}/${name}`;
 
 /** The file that a path of a read set stands for now. */
@@ -55,7 +52,11 @@ export function nameOfRead(given: string): string {
 
 /** A file was seen in two versions, so what rests on it has to start again. */
 export class FileChanged extends SolvepoolError {
-  constructor(readonly paths: string[]) {
+  /** With `isInDoubt`, a task may have made the change, and only seeing each write would tell. */
+  constructor(
+    readonly paths: string[],
+    readonly isInDoubt = false,
+  ) {
     super(`${nameOfRead(paths[0])} changed while in use`);
   }
 }

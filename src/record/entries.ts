@@ -93,6 +93,8 @@ export interface RunStart {
   machine: Machine;
   /** Missing for a run on remote workers. */
   jobs?: number;
+  /** The user chose them, and so vouches that unobserved tasks can run side by side. */
+  areJobsGiven?: boolean;
   /** The options as they were given, so that a bare `--resume` can repeat them. */
   request: Request;
   /** Where batch files or a package add to them: the options that were in force, less the paths and the solvers. */

@@ -11,6 +11,9 @@ export const MISSING = "missing";
 /** Of a file that a stored run names without its SHA-256. */
 export const UNKNOWN = "unknown";
 
+/** It is in a task's read set where nothing was observed, and stands for any file that is added to the tree. */
+export const WHOLE_TREE: FileVersion = ["/**", "whole"];
+
 /** For a file whose line of the journal is damaged. It is never as it was. */
 const LOST: FileVersion = ["/a file that the journal has lost", "lost"];
 
@@ -55,7 +58,7 @@ export class FileTable {
   readonly files: (FileVersion | undefined)[] = [];
   /** Those that were started. */
   readonly programs = new Set<number>();
-  /** The versions that a task went on to write over, which are no input after all. */
+  /** The versions that a task has made, or went on to write over. They are no input themselves. */
   readonly outputs = new Set<number>();
   /** A file that some task overwrote, outside its private folder. */
   overwritten: string | undefined;
@@ -74,19 +77,32 @@ export class FileTable {
     return getOrAdd(this.numbers, path, () => this.files.push([path, state]) - 1);
   }
 
+  /** The state that tasks rest on. Undefined where it lacks the file, or a task has written over that since. */
+  inputStateOf(path: string): string | undefined {
+    return this.outputs.has(this.numbers.get(path) ?? -1) ? undefined : this.stateOf(path);
+  }
+
   /** For a file that tasks write. From now on, its path stands for this version. */
   addVersion(path: string, state: string): number {
-    if (this.stateOf(path) !== state || this.outputs.has(this.numbers.get(path) ?? -1)) this.numbers.delete(path);
+    if (this.inputStateOf(path) !== state) this.numbers.delete(path);
     return this.add(path, state);
+  }
+
+  /** For the task that has made the file, which is not hashed unless another task reads it. */
+  addOutput(path: string): number {
+    if (!this.numbers.has(path)) this.outputs.add(this.add(path, "written"));
+    return this.numbers.get(path) as number;
   }
 
   versionsIn(sets: Sets): FileVersion[] {
     return numbersIn(sets).map((number) => this.files[number] ?? LOST);
   }
 
-  /** Less the outputs. */
+  /** An output stands for the version that tasks have last read of it, if any. So a table's maker goes with its users. */
   inputsIn(sets: Sets): FileVersion[] {
-    return numbersIn(sets).flatMap((number) => (this.outputs.has(number) ? [] : [this.files[number] ?? LOST]));
+    const latest = (number: number): number => this.numbers.get(this.files[number]?.[0] ?? "") ?? number;
+    const numbers = new Set(numbersIn(sets).map((number) => (this.outputs.has(number) ? latest(number) : number)));
+    return [...numbers].flatMap((number) => (this.outputs.has(number) ? [] : [this.files[number] ?? LOST]));
   }
 
   apply({ first, files, programs, outputs, overwritten }: FileNews): void {

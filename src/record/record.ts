@@ -3,15 +3,7 @@ import { GAP, TIME } from "../core/column-names.ts";
 import { capturedIn, FolderOf } from "../core/common-folder.ts";
 import { getOrAdd } from "../core/lists.ts";
 import { type Request, timeLimitOf } from "../core/options.ts";
-import {
-  NO_VARIANT,
-  type Notes,
-  READERS,
-  type Reader,
-  type Result,
-  type SeededVariant,
-  type Task,
-} from "../core/result.ts";
+import { NO_VARIANT, READERS, type Reader, type Result, type SeededVariant, type Task } from "../core/result.ts";
 import { columnsOver, packResults, type ResultBatch, unpackResults } from "../core/result-columns.ts";
 import { isSuccess } from "../core/verdict.ts";
 import {
@@ -246,11 +238,8 @@ export class RunRecord {
     for (const [reader, part] of Object.entries({ problem, checker, oracle: oracleOf(this.plan) }))
       add(reader as Reader, NO_VARIANT, part?.read);
     for (const [variant, { read }] of this.variants.entries()) add("solver", variant, read);
-    const seen = new Map<number, Notes["read"]>();
     this.results.forEachNoted(({ variant, notes: { read } }) => {
-      if (!read || seen.get(variant) === read) return;
-      seen.set(variant, read);
-      for (const reader of READERS) if (read[reader]) add(reader, variant, read[reader]);
+      if (read) for (const reader of READERS) add(reader, variant, read[reader]);
     });
     return [...all.values()];
   }

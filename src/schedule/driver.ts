@@ -11,7 +11,7 @@ const LARGEST_CHUNK = 1024;
 /** A remote backend's capacity grows when workers join, which no chunk announces. */
 const CAPACITY_CHECK_MS = 200;
 
-export interface Reply<Own extends Item = Item> extends Omit<ChunkReply, "rest" | "starved"> {
+export interface Reply<Own extends Item = Item> extends Omit<ChunkReply, "rest"> {
   /** As they were sent, and those of them that will be sent again. */
   items: Own[];
   rest: Own[];
@@ -75,6 +75,8 @@ function variantsOf(items: Item[], all: readonly SolverSpec[]): Chunk["variants"
 export class Driver {
   readonly signal: AbortSignal | undefined;
   readonly onProgress: ((progress: Progress) => void) | undefined;
+  /** Every work has the pace `alone`. */
+  readonly isAlone: boolean;
   private readonly feeds = new Set<Feed>();
   /** For each instance whose leading item is in flight, those that wait for it. */
   private readonly followers = new Map<number, [Feed, Item][]>();
@@ -82,15 +84,16 @@ export class Driver {
 
   constructor(
     private readonly backend: Backend,
-    { signal, onProgress }: Partial<Pick<Driver, "signal" | "onProgress">> = {},
+    { signal, onProgress, isAlone = false }: Partial<Pick<Driver, "signal" | "onProgress" | "isAlone">> = {},
   ) {
     this.signal = signal;
     this.onProgress = onProgress;
+    this.isAlone = isAlone;
   }
 
   /** How many chunks run at once. */
   get jobs(): number {
-    return Math.ceil(this.backend.capacity / 2);
+    return this.isAlone ? 1 : Math.ceil(this.backend.capacity / 2);
   }
 
   /**
@@ -141,7 +144,8 @@ export class Driver {
 
   private get capacity(): number {
     const paces = [...this.feeds].map(({ work }) => work.pace);
-    return paces.includes("alone") ? 1 : paces.includes("unqueued") ? this.jobs : this.backend.capacity;
+    if (this.isAlone || paces.includes("alone")) return 1;
+    return paces.includes("unqueued") ? this.jobs : this.backend.capacity;
   }
 
   private fill(): void {

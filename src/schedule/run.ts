@@ -15,7 +15,7 @@ import { FORMAT_VERSION } from "../journal/format.ts";
 import { Journal } from "../journal/write.ts";
 import { notePassedOver } from "../plan/discover/discover.ts";
 import { environmentOf } from "../plan/environment.ts";
-import { nameOfRead } from "../plan/read-set.ts";
+import { type FileChanged, nameOfRead } from "../plan/read-set.ts";
 import type { Values } from "../plan/variants.ts";
 import type { Workload } from "../plan/workload.ts";
 import type { Entry, PassedOver, Profile, RunStart } from "../record/entries.ts";
@@ -24,6 +24,7 @@ import { type Driver, oneByOne, type Reply, type Work } from "./driver.ts";
 import { OracleAnswers } from "./oracle-answers.ts";
 import { planResumption } from "./resume/resume.ts";
 import { TaskReads } from "./task-reads.ts";
+import { TreeReads } from "./tree-reads.ts";
 
 /** Reads a run's record, and says which tasks come next. */
 export interface Schedule {
@@ -34,7 +35,7 @@ export interface Schedule {
   follow(run: Run): Promise<void>;
 }
 
-export interface Opening extends Pick<RunStart, "commandLine" | "jobs" | "request" | "git"> {
+export interface Opening extends Pick<RunStart, "commandLine" | "jobs" | "areJobsGiven" | "request" | "git"> {
   schedule: Schedule;
   resume: boolean;
   /** The instances on which the last invocation failed run first. */
@@ -42,8 +43,8 @@ export interface Opening extends Pick<RunStart, "commandLine" | "jobs" | "reques
   startedAt: Date;
   /** The command names its instances, and so is meant from the working directory. */
   isAskedHere?: boolean;
-  /** The files whose change has ended a try before this one. */
-  changed?: string[];
+  /** Those that have ended the tries before this one. */
+  changes?: FileChanged[];
 }
 
 /** The part of a work that is a schedule's to give. */
@@ -82,7 +83,7 @@ export class Run {
     opening: Opening,
   ) {
     const { plan, variants, instances, request } = workload;
-    const { schedule, resume, startedAt, failuresFirst, changed = [], isAskedHere = false, ...given } = opening;
+    const { schedule, resume, startedAt, failuresFirst, changes = [], isAskedHere = false, ...given } = opening;
     const readFrom = Date.now();
     const keepsAnswers = !schedule.repeats && request.answers !== false;
     const earlier = resume ? planResumption(folder, workload, keepsAnswers, isAskedHere) : undefined;
@@ -123,8 +124,10 @@ export class Run {
     // Those of a benchmark spare the oracle when it is resumed.
     const keepsMore = schedule.repeats ?? keepsAnswers;
     this.oracle = oracle && new OracleAnswers(this.record, oracle, folder, new Set(ofOracle.keys()), keepsMore);
-    const writing = { isAlone: given.jobs === 1, changed };
-    this.reads = new TaskReads(this.record, workload, (entry) => this.append(entry), { folder, writing, ofOracle });
+    if (plan.observer && changes.some(({ isInDoubt }) => isInDoubt)) plan.observer.seesWrites = true;
+    const changed = changes.flatMap(({ paths }) => paths);
+    const tree = new TreeReads(this.record, workload, (entry) => this.append(entry), { folder, changed });
+    this.reads = new TaskReads(this.record, workload, tree, ofOracle);
   }
 
   /** Digests for all of its tasks then add no time that anyone sees, and let a copy of the project keep their results. */
@@ -206,6 +209,7 @@ export class Run {
       ...this.workFor(tasks),
       settings: { plan: this.record.plan, ...tasks.settings },
       take: (reply) => {
+        this.reads.tree.look(reply);
         this.oracle?.take(reply);
         tasks.take?.(reply);
       },

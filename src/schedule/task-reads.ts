@@ -1,19 +1,16 @@
 // Notes in each result what its task has read, after making sure that this is the one version that the run knows.
 
-import { resolve } from "node:path";
 import { isWithin } from "../core/common-folder.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { getOrAdd, without } from "../core/lists.ts";
 import type { Notes, Reader } from "../core/result.ts";
 import { columnsOver, type ResultBatch } from "../core/result-columns.ts";
 import { type Fingerprinted, hasCode, oracleOf, partsOf } from "../engine/protocol.ts";
-import type { Tree, TreeWatch, Writing } from "../plan/project-tree.ts";
-import { FileChanged, readSetOf, WHOLE_TREE } from "../plan/read-set.ts";
 import type { Workload } from "../plan/workload.ts";
-import type { Entry } from "../record/entries.ts";
 import { numbersIn, rangesOf } from "../record/file-table.ts";
 import type { RunRecord } from "../record/record.ts";
 import type { Reply } from "./driver.ts";
+import type { TreeReads } from "./tree-reads.ts";
 
 /** A program that cannot run under the observer. The run goes on without that. */
 export class CannotObserve extends SolvepoolError {
@@ -22,49 +19,26 @@ export class CannotObserve extends SolvepoolError {
   }
 }
 
-/** Looking at a tree takes at most this share of the time. */
-const MOST_BUSY = 0.05;
-
-/** What the tasks can have read, where that is not observed. */
-export function treeOfRun({ plan, variants, instances, references, request, trees }: Workload, folder: string): Tree {
-  const excluded = [...instances, ...references.values(), ...(request.export ?? []), resolve(folder)];
-  return (
-    trees?.treeOf(plan, variants, new Set(excluded.map((path) => resolve(plan.cwd, path)))) ?? {
-      files: [],
-      folders: [],
-    }
-  );
-}
-
 export class TaskReads {
-  /** By instance. */
-  readonly ofOracle: Map<number, string | undefined>;
-  private readonly unobserved: { set: string; watch: TreeWatch; dueAt: number } | undefined;
   private readAgain: string[] | undefined;
   private touchedAt = -1;
 
   constructor(
     private readonly record: RunRecord,
     private readonly workload: Workload,
-    private readonly append: (entry: Entry) => void,
-    { folder, writing, ofOracle }: { folder: string; writing: Writing; ofOracle: TaskReads["ofOracle"] },
+    readonly tree: TreeReads,
+    /** By instance. */
+    readonly ofOracle: Map<number, string | undefined>,
   ) {
-    const { plan, trees, recorder } = workload;
-    this.ofOracle = ofOracle;
-    recorder.changedBefore = new Set(writing.changed);
-    if (!isWithin(`${record.start.folder}`, plan.cwd)) recorder.runFolder = record.start.folder;
-    if (plan.observer || !trees || record.start.jobs === undefined) return;
-    const tree = treeOfRun(workload, folder);
-    const watch = new trees.TreeWatch(tree, writing);
-    const numbers = [recorder.table.add(...WHOLE_TREE), ...recorder.add(readSetOf(tree.files))];
-    this.unobserved = { set: rangesOf(numbers), watch, dueAt: 0 };
+    if (!isWithin(`${record.start.folder}`, workload.plan.cwd)) workload.recorder.runFolder = record.start.folder;
   }
 
   /** Changes the reply's notes. It throws where a file has changed, and the results are then not to be kept. */
-  note({ results, reads, oracleReplies }: Reply): void {
+  note(reply: Reply): void {
+    const { results, reads, oracleReplies } = reply;
     if (reads.some((seen) => seen.reads.isHidden)) throw new CannotObserve();
     const { recorder } = this.workload;
-    for (const seen of reads) recorder.addWrites(seen.reads);
+    for (const seen of reads) recorder.addWrites(seen.reads, seen.reader);
     const { variant } = columnsOver(results.cells);
     const sets = new Map<number, NonNullable<Notes["read"]>>();
     for (const { reader, reads: seen, rows } of reads) {
@@ -78,14 +52,14 @@ export class TaskReads {
         else if (set !== "") sets.set(row, { ...sets.get(row), [reader]: set });
       }
     }
-    if (this.unobserved) {
-      this.lookAtTree();
-      for (const [instance] of oracleReplies) this.ofOracle.set(instance, this.unobserved.set);
+    this.tree.look(reply);
+    if (this.tree.isWatched || reply.isUnobserved) {
+      for (const [instance] of oracleReplies) this.ofOracle.set(instance, this.tree.set);
       for (const [row, own] of variant.entries()) {
         const readers = (["solver", "checker", "problem"] as const).filter((reader) =>
           hasCode(this.partOf(reader, own)),
         );
-        sets.set(row, Object.fromEntries(readers.map((reader) => [reader, this.unobserved?.set])));
+        sets.set(row, Object.fromEntries(readers.map((reader) => [reader, this.tree.set])));
       }
     }
     addToNotes(results, sets);
@@ -94,8 +68,7 @@ export class TaskReads {
   /** For repeats, which are not observed. Whether a file that they read again may have been another since then. */
   wereTouchedSince(time: number): boolean {
     const { record, workload } = this;
-    this.lookAtTree();
-    if (record.start.jobs === undefined || this.unobserved) return false;
+    if (record.start.jobs === undefined || this.tree.isWatched) return false;
     if (!this.readAgain) {
       // What was compiled is not read again.
       const compiled = new Set(
@@ -105,19 +78,6 @@ export class TaskReads {
     }
     if (workload.recorder.wereTouched(this.readAgain)) this.touchedAt = performance.now();
     return this.touchedAt >= time;
-  }
-
-  /** Where nothing is observed, any task so far may have read either version, or another task's scratch file. */
-  lookAtTree(isDue = false): void {
-    const { unobserved, workload } = this;
-    const began = performance.now();
-    if (!unobserved || (began < unobserved.dueAt && !isDue)) return;
-    const paths = unobserved.watch.changes().filter((path) => !workload.assumptions.coversFile(path));
-    unobserved.dueAt = began + (performance.now() - began) / MOST_BUSY;
-    if (paths.length === 0) return;
-    const first = workload.recorder.table.add(...WHOLE_TREE);
-    this.append({ type: "files", first, files: [[WHOLE_TREE[0], paths[0]]], programs: [], outputs: [] });
-    throw new FileChanged(paths);
   }
 
   private partOf(reader: Reader, variant: number): Fingerprinted | undefined {

@@ -45,10 +45,12 @@ test("two runs have the same checker while it reads the same, in the project or 
   const differ = async (edit: Record<string, string>, old: string, out: string) => {
     box.write(edit);
     await run(out);
-    return (await box.json(`compare p/${old} p/${out}`)).warnings.includes("the checkers differ");
+    return (await box.json(`compare p/${old} p/${out}`)).warnings.filter((text) => text.includes("checkers"));
   };
   await run("a");
-  expect(await differ({ "p/README.md": "" }, "a", "b")).toBe(false);
-  expect(await differ({ "p/rule.sh": "true" }, "b", "c")).toBe(true);
-  expect(await differ({ "check.sh": ". ./rule.sh # edited" }, "c", "e")).toBe(true);
+  expect(await differ({ "p/README.md": "" }, "a", "b")).toEqual([]);
+  expect(await differ({ "p/rule.sh": "true" }, "b", "c")).toEqual(["the checkers differ in rule.sh"]);
+  expect(await differ({ "check.sh": ". ./rule.sh # edited" }, "c", "e")).toEqual([
+    "the checkers differ in ../check.sh",
+  ]);
 });

@@ -111,7 +111,7 @@ test("a module that Python looked for in vain counts", async (context) => {
   expect(await resume()).toMatchObject({ reused: 0, accepted: 0 });
 });
 
-test("a table that one task makes counts for those that only read it", async () => {
+test("a table that one task makes counts for those that only read it, and then for that one too", async () => {
   const box = doublingProject(
     { "s.sh": `[ -f table ] || cat source > table; k=$(cat table); ${TIMES}`, source: "2" },
     4,
@@ -119,8 +119,10 @@ test("a table that one task makes counts for those that only read it", async () 
   const resume = resuming(box, "--cmd", "sh s.sh");
   await resume();
   expect(await resume()).toMatchObject({ reused: 4 });
-  rmSync(box.write({ "p/source": "3" }).path("p/table"));
-  expect(await resume()).toMatchObject({ reused: 0, accepted: 0 });
+  box.write({ "p/table": "3" });
+  expect(await resume()).toMatchObject({ accepted: 0, redone: { "solver changed: table": 4 } });
+  rmSync(box.path("p/table"));
+  expect(await resume()).toMatchObject({ reused: 0, accepted: 4 });
 });
 
 test("only the tasks that read a file run again, and a checker's or an oracle's file only has answers judged again", async () => {

@@ -1,12 +1,11 @@
 /** @module-tag integration */
-// The observer at its limits, and runs on a system that refuses it.
+// The observer at its limits.
 import { statSync } from "node:fs";
 import { expect, test } from "vitest";
-import { doublingProject, SHARES_SCRATCH, unobservable } from "../support/observed.ts";
+import { doublingProject, editing, PAUSE, printed, SHARES_SCRATCH, unobservable } from "../support/observed.ts";
 import { needs, SYSTEM_PYTHON, until } from "../support/sandbox.ts";
 
 const RUN = "run d --problem generic --out o --resume --json".split(" ");
-const printed = async ({ done }) => JSON.parse((await done).stdout);
 
 test("a solver opens 100,000 files, and the journal has them once", async (context) => {
   needs(context, "gcc");
@@ -48,64 +47,6 @@ test("a file that changes under every try ends the run, which names the way on",
     expect.stringMatching(/clock changed.*--assume-same/),
     0,
   ]);
-});
-
-test("unobserved, any file of the project counts, and so does a program that the command names", async (context) => {
-  needs(context, "gcc");
-  const files = {
-    "s.c": '#include "../k.h"\nint main() { int n; scanf("%d", &n); printf("%d", K * n); }',
-    "../k.h": "#include <stdio.h>\n#define K 2",
-  };
-  const box = doublingProject({
-    ...files,
-    "../bin/mine": "#!/bin/sh\nread n; echo $((n * $(cat deep/k)))",
-    "deep/k": "2",
-  });
-  const [start, env] = [unobservable(box), { PATH: `${box.path("bin")}:${process.env.PATH}` }];
-  const resume = async () => {
-    const { resumed, verdicts } = await printed(start([...RUN, "--solver", "s.c", "--cmd", "timeout 9 mine"], { env }));
-    return [verdicts.AC, resumed?.reused];
-  };
-  expect([await resume(), await resume(), JSON.parse(box.read("p/o/run.json")).observed]).toEqual([
-    [4, undefined],
-    [4, 4],
-    false,
-  ]);
-  for (const [edit, outcome] of [
-    [{ "p/d/3.in": "3", "p/d/3.ans": "6", "p/.git/HEAD": "" }, [6, 4]],
-    [{ "k.h": "#include <stdio.h>\n#define K 3" }, [3, 3]],
-    [{ "p/deep/k": "3" }, [0, 0]],
-    [{ "p/deep/new": "" }, [0, 0]],
-    [{ "bin/mine": "#!/bin/sh\nread n; echo $((2 * n))" }, [3, 0]],
-  ]) {
-    box.write(edit);
-    expect([edit, await resume()]).toEqual([edit, outcome]);
-  }
-});
-
-test.for([
-  ["stays", SHARES_SCRATCH],
-  ["is removed", `${SHARES_SCRATCH}; rm scratch.tmp`],
-])("unobserved, tasks that share a scratch file which %s get right results", async ([, script], context) => {
-  needs(context, "gcc");
-  const box = doublingProject({ "s.sh": script }, 6);
-  expect((await printed(unobservable(box)([...RUN, "--jobs", "3", "--cmd", "sh s.sh"]))).verdicts.AC).toBe(6);
-});
-
-test("unobserved, an edit under the run leaves one version's results, and a missing reference answer gives JE", async (context) => {
-  needs(context, "gcc");
-  const script = (k: number) =>
-    `read n; [ $n = 3 ] && touch ../began && until [ -e ../go ]; do sleep 0.02; done; echo $((${k} * n))`;
-  const box = doublingProject({ "s.sh": script(3), "bare/1.in": "1" }, 4);
-  const start = unobservable(box);
-  const running = start([...RUN, "--jobs", "1", "--cmd", "sh s.sh"]);
-  await until("it waits", () => box.has("began") && box.journalled("p/o") > 0);
-  box.write({ "p/s.sh": script(2), go: "" });
-  expect((await printed(running)).verdicts.AC).toBe(4);
-  const checked = async (...more: string[]) =>
-    (await printed(start("run bare --problem generic --cmd cat --checker testlib:true --json".split(" ").concat(more))))
-      .verdicts;
-  expect([await checked(), await checked("--no-reference")]).toMatchObject([{ JE: 1 }, { AC: 1 }]);
 });
 
 test.for([
@@ -155,4 +96,38 @@ test("tasks that read one SQLite database run side by side, and an update under 
   box.write({ go: "" });
   const { verdicts, warnings } = await printed(running);
   expect([verdicts.AC, warnings.join()]).toEqual([6, expect.not.stringContaining("took turns")]);
+});
+
+const OPEN_FOR_BOTH = "read n; read k <> k";
+
+test.for([
+  ["a table that a task has made", "read n; [ -f table ] || cat k > table; read k < table", [[5, { "p/table": "2" }]]],
+  ["a file that is open for writing, during the first task", OPEN_FOR_BOTH, [[1, { "p/k": "2" }]]],
+  [
+    "a file that is open for writing, twice",
+    OPEN_FOR_BOTH,
+    [
+      [3, { "p/k": "4" }],
+      [3, { "p/k": "2" }],
+    ],
+  ],
+])("an edit to %s leaves one version's results", async ([, start, edits]) => {
+  const box = doublingProject({ "s.sh": `${start}; ${PAUSE}; sleep 0.1; echo $((k * n))`, k: "3" }, 6);
+  const running = box.start([...RUN, "--jobs", "1", "--cmd", "sh s.sh"], { cwd: "p" });
+  expect(await editing(box, running, edits)).toMatchObject({ verdicts: { AC: 6 }, editsLeft: 0 });
+});
+
+test.for([
+  ["a file", 'with open("best", "r+") as best:\n  best.read()\n  if n % 3 == 0: best.write("better")', 1],
+  [
+    "a database",
+    'db = sqlite3.connect("best"); db.execute("pragma user_version")\nif n % 3 == 0: db.execute(f"pragma user_version = {n}")',
+    0,
+  ],
+])("tasks may update %s now and then", async ([, update, restarts], context) => {
+  needs(context, SYSTEM_PYTHON);
+  const box = doublingProject({ "s.py": `import sqlite3\nn = int(input())\n${update}\nprint(2 * n)`, best: "" }, 30);
+  const { stdout, stderr } = await box.cli([...RUN, "--jobs", "1", "--cmd", `${SYSTEM_PYTHON} s.py`], { cwd: "p" });
+  expect(JSON.parse(stdout).verdicts.AC).toBe(30);
+  expect(stderr.split("starts again").length - 1).toBeLessThanOrEqual(restarts);
 });

@@ -6,6 +6,7 @@ import { gzipSync } from "node:zlib";
 import { Queue } from "bullmq";
 import { expect, test } from "vitest";
 import { cluster } from "../support/cluster.ts";
+import { unobservable } from "../support/observed.ts";
 import { CASES } from "../support/paths.ts";
 import { freePort, startRedis, stop } from "../support/redis.ts";
 import { echoTests, needs, Sandbox, until } from "../support/sandbox.ts";
@@ -394,4 +395,31 @@ test("a worker is matched by what its solver reads in the project, and by nothin
   );
   box.write({ "data/k": "3" });
   expect(await resume()).toMatchObject({ verdicts: { WA: 1 }, resumed: { redone: { "solver changed: data/k": 1 } } });
+});
+
+test("a worker that cannot observe is matched by the files that both have, and any edit redoes its results", async (context) => {
+  needs(context, "gcc");
+  const { box, url } = await cluster(context);
+  const script = "read n; echo $((n * $(cat k))) | tee -a log.txt";
+  box.write({ "p/d/1.in": "1", "p/d/1.ans": "2", "p/s.sh": script, "p/k": "2", "p/log.txt": "" });
+  box.write({ "v/s.sh": script, "v/k": "2", "v/README.md": "its own", "v/log.txt": "its own" });
+  const offer = ["--problem", "generic", "--cmd", "sh s.sh"];
+  const resume = () => box.json(["run", "d", ...offer, "--redis", url, "--out", "o", "--resume"], { cwd: "p" });
+  const worker = unobservable(box)(["worker", "--redis", url, ...offer], { cwd: "v" });
+  await until("the worker is up", () => worker.output.stderr.includes("serving"));
+  expect([await resume(), await resume()]).toMatchObject([{ verdicts: { AC: 1 } }, { resumed: { reused: 1 } }]);
+  box.write({ "p/k": "3", "v/k": "3" });
+  expect(await resume()).toMatchObject({ verdicts: { WA: 1 }, resumed: { redone: { "solver changed: k": 1 } } });
+  box.write({ "p/k": "2" });
+  expect(await resume()).toMatchObject({ code: 2, stderr: expect.stringContaining("has another version of k") });
+});
+
+test("a table that a worker's task makes need not be the coordinator's", async (context) => {
+  const { box, url, worker } = await cluster(context);
+  const script = "read n; [ -f table ] || echo 2 > table; echo $((n * $(cat table)))";
+  box.write({ "s.sh": script, "w/s.sh": script });
+  for (const n of [1, 2, 3, 4]) box.write({ [`d/${n}.in`]: `${n}`, [`d/${n}.ans`]: `${2 * n}` });
+  const offer = ["--problem", "generic", "--cmd", "sh s.sh"];
+  await worker(offer);
+  expect(await box.json(["run", "d", ...offer, "--redis", url])).toMatchObject({ code: 0, verdicts: { AC: 4 } });
 });

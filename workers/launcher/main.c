@@ -2,9 +2,9 @@
 // It lives as long as the thread at the other end of descriptor 3, and nothing that it started outlives it.
 // Linux only, and compiled on first use.
 //
-//   launcher                                  runs what descriptor 3 asks for
-//   launcher CLAIMS CLAIMANT                  and observes it
-//   launcher CLAIMS CLAIMANT LOG WORDS...     runs and observes that one program, with its events on descriptor LOG
+//   launcher                                       runs what descriptor 3 asks for
+//   launcher CLAIMS CLAIMANT WRITES                and observes it, with each write to a file if WRITES is 1
+//   launcher CLAIMS CLAIMANT WRITES LOG WORDS...   runs and observes that one program, with its events on descriptor LOG
 #define _GNU_SOURCE
 #include <dirent.h>
 #include <errno.h>
@@ -342,10 +342,10 @@ int main(int count, char **words) {
   sigprocmask(SIG_BLOCK, &handled, &original_mask);
   signals = signalfd(-1, &handled, SFD_CLOEXEC);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  int log = count > 4 ? atoi(words[3]) : -1;
+  int log = count > 5 ? atoi(words[4]) : -1;
   fcntl(log, F_SETFD, FD_CLOEXEC);
-  if (count > 2 && !start_observing(words[1], words[2], log)) return perror("cannot observe"), 126;
-  if (count > 4) return run_one(words + 4);
+  if (count > 3 && !start_observing(words[1], words[2], atoi(words[3]), log)) return perror("cannot observe"), 126;
+  if (count > 5) return run_one(words + 5);
   fcntl(CONTROL, F_SETFD, FD_CLOEXEC);
   fcntl(REPLIES, F_SETFD, FD_CLOEXEC);
   fcntl(CONTROL, F_SETFL, 0);

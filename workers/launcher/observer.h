@@ -22,6 +22,7 @@ enum kind {
   MAKES_FOLDER = 'm', MEETS = 'f', CLASHES = 'c', HIDES = '!',
   OPENS = 'o',   // The flags of the call tell which kind it is.
   ENSURES = 'e', // Reads a file, or makes it where it is missing, as flock does.
+  WRITES = 'd',  // To a descriptor. These calls are many, and are held only where the coordinator asks for it.
 };
 
 // `path` is an argument's index. With `has_folder`, the one before it is the folder that the path starts from.
@@ -31,6 +32,7 @@ static const struct call { int number; enum kind kind; int has_folder, path, oth
     {SYS_readlinkat, ASKS, 1, 1}, {SYS_mkdirat, MAKES_FOLDER, 1, 1}, {SYS_unlinkat, OVERWRITES, 1, 1},
     {SYS_renameat, OVERWRITES, 1, 1, 3}, {SYS_renameat2, OVERWRITES, 1, 1, 3}, {SYS_truncate, OVERWRITES, 0, 0},
     {SYS_linkat, OVERWRITES, 1, 3}, {SYS_symlinkat, OVERWRITES, 1, 2}, {SYS_mknodat, OVERWRITES, 1, 1},
+    {SYS_write, WRITES}, {SYS_writev, WRITES}, {SYS_pwrite64, WRITES}, {SYS_pwritev, WRITES}, {SYS_ftruncate, WRITES},
     {SYS_setitimer},
 #ifdef __x86_64__
     {SYS_open, OPENS, 0, 0}, {SYS_creat, OVERWRITES, 0, 0}, {SYS_stat, ASKS, 0, 0}, {SYS_lstat, ASKS, 0, 0},
@@ -50,7 +52,7 @@ static struct {
   pid_t launcher;
   dev_t proc;
   int listener, claims, lacks_privileges;
-  // Has the paths that any task writes, for a coordinator that finds a file changed before that task has ended.
+  // Has the events of all tasks that may change a file, for a coordinator that finds it changed before they have ended.
   int written;
   _Atomic int is_stopping;
   // Where events are written at once, or -1 where they wait in `events` for the end of the task.
@@ -76,8 +78,8 @@ static void note(enum kind kind, const char *stamp, const char *path) {
   uint64_t hash = hash_of(event, observer.task), *slot = &observer.remembered[(hash >> 32) % REMEMBERED_EVENTS];
   if (*slot == hash) return;
   *slot = hash;
-  int writes = kind == OVERWRITES || kind == ADDS;
-  if (writes && *observer.claimant && write(observer.written, path, strlen(path) + 1) < 0) observer.written = -1;
+  int may_write = kind == OVERWRITES || kind == ADDS || kind == UPDATES;
+  if (may_write && *observer.claimant && write(observer.written, event, length) < 0) observer.written = -1;
   if (observer.log >= 0) {
     if (write(observer.log, event, length) != (ssize_t)length) _exit(126);
     return;
@@ -213,7 +215,14 @@ static enum kind kind_of_opening(const struct seccomp_notif *made, const struct 
   if (call->number == SYS_openat2) copy_from(made->pid, flags, &flags, sizeof flags);
   if (flags & O_PATH) return ASKS;
   if ((flags & O_ACCMODE) == O_RDONLY) return flags & O_CREAT ? ENSURES : READS;
-  return flags & O_TRUNC ? OVERWRITES : flags & O_APPEND ? ADDS : UPDATES;
+  if (flags & O_APPEND && !(flags & O_TRUNC)) return ADDS;
+  return flags & O_TRUNC || (flags & O_ACCMODE) == O_WRONLY ? OVERWRITES : UPDATES;
+}
+
+static void note_descriptor(const struct seccomp_notif *made) {
+  char link[48], path[PATH_MAX + 1] = "";
+  snprintf(link, sizeof link, "/proc/%d/fd/%d", made->pid, (int)made->data.args[0]);
+  if (readlink(link, path, PATH_MAX) > 0 && *path == '/' && !is_no_input(path)) note(ADDS, "", path);
 }
 
 // A signal breaks a held call off, unless its handler asks for calls to start again. That of a shell for the end of a
@@ -238,6 +247,7 @@ static void note_call(const struct seccomp_notif *made) {
   if (made->data.nr == SYS_setitimer) return refuse_repeating_timer(made);
   const struct call *call = calls;
   while (call->number != made->data.nr) call++;
+  if (call->kind == WRITES) return note_descriptor(made);
   enum kind kind = call->kind == OPENS ? kind_of_opening(made, call) : call->kind;
   note_argument(made, call, kind, call->path);
   if (call->other_path) note_argument(made, call, kind, call->other_path);
@@ -263,10 +273,10 @@ static void *answer_calls(void *unused) {
   }
 }
 
-static int install_filter(void) {
+static int install_filter(int sees_writes) {
 #define LOAD(field) (struct sock_filter) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
 #define JUMP(test, value, yes, no) (struct sock_filter) BPF_JUMP(BPF_JMP | test | BPF_K, value, yes, no)
-  enum { FIRST_CALL = 12, ALLOW = FIRST_CALL + CALL_COUNT, NOTIFY, RULE_COUNT = NOTIFY + 4 };
+  enum { FIRST_CALL = 12, ALLOW = FIRST_CALL + CALL_COUNT, WRITE, NOTIFY = WRITE + 2, RULE_COUNT = NOTIFY + 4 };
   struct sock_filter rules[RULE_COUNT] = {
       LOAD(arch), JUMP(BPF_JEQ, OWN_ARCHITECTURE, 0, NOTIFY - 2), LOAD(nr),
       // The C library asks about an open file with these two calls and an empty path, which is no news.
@@ -274,9 +284,13 @@ static int install_filter(void) {
       JUMP(BPF_JEQ, SYS_statx, 0, 2), LOAD(args[2]), JUMP(BPF_JSET, AT_EMPTY_PATH, ALLOW - 9, NOTIFY - 9),
       JUMP(BPF_JEQ, SYS_rt_sigaction, 0, 2), LOAD(args[0]), JUMP(BPF_JEQ, SIGCHLD, NOTIFY - 12, ALLOW - 12),
       [ALLOW] = BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW),
+      [WRITE] = LOAD(args[0]), JUMP(BPF_JGT, STDERR_FILENO, 0, 2),
       [NOTIFY] = LOAD(args[5]), JUMP(BPF_JEQ, OWN_CALL, 0, 1),
       BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW), BPF_STMT(BPF_RET, SECCOMP_RET_USER_NOTIF)};
-  for (int at = FIRST_CALL; at < ALLOW; at++) rules[at] = JUMP(BPF_JEQ, calls[at - FIRST_CALL].number, NOTIFY - at - 1, 0);
+  for (int at = FIRST_CALL; at < ALLOW; at++) {
+    const struct call *call = &calls[at - FIRST_CALL];
+    rules[at] = JUMP(BPF_JEQ, call->number, (call->kind != WRITES ? NOTIFY : sees_writes ? WRITE : ALLOW) - at - 1, 0);
+  }
   struct sock_fprog filter = {RULE_COUNT, rules};
   // From Linux 5.19, a call that is being noted is not broken off by a signal.
   enum { WAIT_KILLABLE = 1 << 5 };
@@ -289,7 +303,7 @@ static int install_filter(void) {
 }
 
 // Returns whether the system allows it. From then on, all that the calling thread starts is observed.
-static int start_observing(const char *claims, const char *claimant, int log) {
+static int start_observing(const char *claims, const char *claimant, int sees_writes, int log) {
   pthread_t thread;
   pthread_attr_t small_stack;
   struct stat proc;
@@ -302,7 +316,7 @@ static int start_observing(const char *claims, const char *claimant, int log) {
   pthread_attr_setstacksize(&small_stack, 256 * 1024);
   sem_init(&observer.has_listener, 0, 0);
   // The thread starts before the filter, so that its own calls are not held.
-  if (pthread_create(&thread, &small_stack, answer_calls, NULL) != 0 || (observer.listener = install_filter()) < 0) return 0;
+  if (pthread_create(&thread, &small_stack, answer_calls, NULL) != 0 || (observer.listener = install_filter(sees_writes)) < 0) return 0;
   // From Linux 6.6, the two sides take turns on one core, which is several times quicker.
   ioctl(observer.listener, _IOW('!', 4, __u64), 1);
   return sem_post(&observer.has_listener) == 0;
@@ -327,7 +341,7 @@ static struct iovec end_task(void) {
 }
 
 #else
-static int start_observing(const char *claims, const char *claimant, int log) { return 0; }
+static int start_observing(const char *claims, const char *claimant, int sees_writes, int log) { return 0; }
 static void begin_task(char *program) {}
 static int must_stop_task(void) { return 0; }
 static struct iovec end_task(void) { return (struct iovec){0}; }

@@ -210,6 +210,7 @@ const doneSchema = replyBase
     contents: packedSchema,
     oracleFaults: z.array(z.tuple([index, oracleFaultSchema])),
     planned: filesReadSchema,
+    data: filesReadSchema.optional(),
     programs: z.array(z.object({ path: name, sha256: name.optional(), user: name })),
     reads: z.array(
       z.object({ reader: z.enum(READERS), rows: z.array(index), files: filesReadSchema, overwrites: z.boolean() }),

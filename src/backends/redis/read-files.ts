@@ -13,6 +13,8 @@ type Parts = Pick<Chunk, "plan" | "variants">;
 export interface WorkerReads {
   /** What the chunk's parts were built or loaded from. */
   planned: [path: string, state: string][];
+  /** Only where it cannot observe files: the other files that it has. They count where the coordinator has them too. */
+  data?: [path: string, state: string][];
   programs: Done["programs"];
   byTasks: (Omit<ChunkOutcome["reads"][number], "reads"> & {
     files: [path: string, state: string][];
@@ -27,9 +29,9 @@ function anchorsOf({ plan, variants }: Parts): (string | undefined)[] {
 }
 
 export function packReads(
-  { planned, programs, byTasks }: WorkerReads,
+  { planned, data, programs, byTasks }: WorkerReads,
   parts: Parts,
-): Pick<Done, "planned" | "reads" | "programs"> {
+): Pick<Done, "planned" | "data" | "reads" | "programs"> {
   const anchors = anchorsOf(parts);
   const named = (files: WorkerReads["planned"]): Done["planned"] =>
     files.flatMap(([path, state]): Done["planned"] => {
@@ -39,6 +41,7 @@ export function packReads(
   return {
     programs,
     planned: named(planned),
+    data: data && named(data),
     reads: byTasks.map(({ files, ...others }) => ({ ...others, files: named(files) })),
   };
 }
@@ -57,7 +60,8 @@ const contentIn = (state: string): string => (/^([\da-f]{64}|names )/.test(state
 
 /** Why the worker's results do not count, as words that follow its name. */
 export function mismatchOfReads(done: Done, parts: Parts, stateOf: (path: string) => string): string | undefined {
-  const all = located([...done.planned, ...done.reads.flatMap(({ files }) => files)], parts);
+  const data = located(done.data ?? [], parts).filter(([own]) => contentIn(stateOf(own)) !== "none");
+  const all = [...located([...done.planned, ...done.reads.flatMap(({ files }) => files)], parts), ...data];
   const [path, state] = all.find(([own, its]) => contentIn(stateOf(own)) !== contentIn(its)) ?? [];
   if (path === undefined) return undefined;
   const name = relative(parts.plan.cwd, path);

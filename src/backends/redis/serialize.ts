@@ -102,7 +102,7 @@ export type DoneBody = Omit<Done, "run" | "sitting" | "chunk" | "worker" | "mach
 
 export async function packOutcome(
   reply: ChunkReply,
-  read: Pick<Done, "planned" | "reads" | "programs">,
+  read: Pick<Done, "planned" | "data" | "reads" | "programs">,
 ): Promise<DoneBody> {
   const { results, returned, oracleReplies, clash, ...others } = reply;
   const files: [Done["files"][number], Uint8Array][] = [];
@@ -204,6 +204,7 @@ export async function unpackOutcome(done: Done, chunk: Chunk, sent: number): Pro
     ...{ oracleReplies, passedOver, starved, busyMs, probeMs },
     results: packResults(results),
     reads: unpackReads(done, chunk),
+    isUnobserved: done.data !== undefined,
     remotePrograms: done.programs.map((program) => ({ ...program, host: machine.host })),
     clash: done.clash,
     returned: [],

@@ -25,8 +25,8 @@ import { withoutPassword } from "./url.ts";
 interface Service {
   url: string;
   offered: Offer;
-  /** What the chunk's tasks have read. It is the name of a file where that has changed since the worker first read it. */
-  readsOf(chunk: Chunk, reply: ChunkReply): WorkerReads | string;
+  /** What the chunk's tasks have read since that time. It is the name of a file where that has changed since the worker first read it. */
+  readsOf(chunk: Chunk, reply: ChunkReply, began: number): WorkerReads | string;
   pool: Backend;
   jobs: number;
   signal: AbortSignal;
@@ -67,8 +67,9 @@ async function carryOut(
     const mismatch = mismatchOf(offer === offered ? offers : describeOffer(offer), order.needs);
     if (mismatch) return { outcome: "mismatch", reason: mismatch };
     const chunk = await unpackChunk(order, partsFor(offer, order));
+    const began = Date.now();
     const reply = await pool.run(chunk);
-    const reads = service.readsOf(chunk, reply);
+    const reads = service.readsOf(chunk, reply, began);
     return typeof reads === "string" ? { edited: reads } : await packOutcome(reply, packReads(reads, chunk));
   } catch (error) {
     return { outcome: "failed", reason: messageOf(error) };

@@ -22,6 +22,7 @@ import { Stress } from "../../schedule/stress/stress.ts";
 import { detailsOf, requestFor } from "../one-instance.ts";
 import { readOperand } from "../operands.ts";
 import { requireUnused, saveFailure } from "../run-folder.ts";
+import { safeJobs } from "../unobserved-jobs.ts";
 import { checkerWarnings, counterexampleOf, referenceFor } from "./counterexample.ts";
 import type { Counterexample, StressReport } from "./report.ts";
 import { type StressOptions, type StressRequest, searchFile, searchGenerated } from "./search.ts";
@@ -83,14 +84,16 @@ async function searchAll(options: StressOptions): Promise<StressReport> {
   // Before the hunt, so that no find is lost to a folder that cannot take it.
   if (out !== undefined) requireUnused(out, false, { resumes: false });
   if (out !== undefined) requireWritable(out);
-  const backend = await openPool(jobsWithCores(options.cores, options.jobs));
+  const jobs = jobsWithCores(options.cores, options.jobs);
+  const backend = await openPool(jobs);
   try {
     const given = options.problem;
     const problem = input ? requestFor(input, options).problem : (given ?? (gen === undefined ? undefined : "generic"));
-    const driver = new Driver(backend);
     const planned = await makePlan({ ...options, problem, cwd: process.cwd() }, ["default"]);
     const targets = targetsOf(planned, input);
     const report: StressReport = { seed, tried: [], failure: null, warnings: planned.warnings, replay: null };
+    const isAlone = options.jobs === undefined && safeJobs(planned, jobs, (text) => report.warnings.push(text)) < jobs;
+    const driver = new Driver(backend, { isAlone });
     options.onPlanned?.();
     for (const target of targets) {
       const plan: Plan = { ...planned.plan, oracle: oracleOf(planned.plan) ?? "default", problem: target.spec };

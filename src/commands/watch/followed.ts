@@ -15,9 +15,9 @@ import type { Discovery } from "../../plan/discover/discover.ts";
 import { isCode } from "../../plan/languages.ts";
 import { filesNamedIn } from "../../plan/programs.ts";
 import { treeBelow } from "../../plan/project-tree.ts";
-import { FOLDER, type ReadSet, readSetOf, stateOf, WHOLE_TREE } from "../../plan/read-set.ts";
+import { FOLDER, type ReadSet, readSetOf, stateOf } from "../../plan/read-set.ts";
 import { mayBeBatchFile, type Workload } from "../../plan/workload.ts";
-import { FileTable, sha256In } from "../../record/file-table.ts";
+import { FileTable, sha256In, WHOLE_TREE } from "../../record/file-table.ts";
 
 /** For each path, what it was. */
 type Known = Map<string, string | undefined>;

@@ -1,6 +1,6 @@
 // From the events of workers/launcher/observer.h to what a process read and wrote.
 
-import { readlinkSync, realpathSync } from "node:fs";
+import { fstatSync, readlinkSync, readSync, realpathSync } from "node:fs";
 import { basename, dirname, normalize } from "node:path";
 import { toText } from "../../core/bytes.ts";
 import { isWithin } from "../../core/common-folder.ts";
@@ -12,17 +12,32 @@ import { readHead } from "../sources/file.ts";
 import { listingsIn } from "./listings.ts";
 import { NO_REFERENCE_FILE, type Reads, SOURCE_LINK, STAMPS, stampOfPath } from "./reads.ts";
 
-const [ASKS, READS, STARTS, LISTS, UPDATES, OVERWRITES, ADDS, MEETS, CLASHES, HIDES] = "srxluwafc!";
+export const [ASKS, READS, STARTS, LISTS, UPDATES, OVERWRITES, ADDS, MEETS, CLASHES, HIDES] = "srxluwafc!";
 
 /** The system rewrites these when any package is installed, a user is added or the network changes. */
 const BOOKKEEPING = /^\/etc\/(ld\.so\.cache|passwd|group|hosts|resolv\.conf)$/;
 
 /** `..` leads out of where a link points, and not out of the link's folder. Undefined where that is missing. */
-export function plainPath(path: string): string | undefined {
+function plainPath(path: string): string | undefined {
   if (!/\/\.{0,2}(\/|$)/.test(path)) return path;
   const end = `${path}/`.lastIndexOf("/../") + 3;
   const folder = end < 3 ? "" : attempt(() => realpathSync.native(path.slice(0, end)));
   return folder === undefined ? folder : normalize(end < 3 ? path : folder + path.slice(end)).replace(/(?<=.)\/$/, "");
+}
+
+/** The path is empty where an event has none, or its folder is missing. */
+export function eventsIn(text: string): [kind: string, stamp: string, path: string][] {
+  return text.split("\0").map((event) => {
+    const space = event.indexOf(" ");
+    return [event[0], event.slice(1, space), plainPath(event.slice(space + 1)) ?? ""];
+  });
+}
+
+/** The whole events that a log has from that offset on. */
+export function eventsAfter(log: number, offset: number): Buffer {
+  const bytes = Buffer.allocUnsafe(fstatSync(log).size - offset);
+  const read = bytes.subarray(0, bytes.length && readSync(log, bytes, 0, bytes.length, offset));
+  return read.subarray(0, read.lastIndexOf(0) + 1);
 }
 
 const interpreters = new Map<string, string | undefined>();
@@ -54,11 +69,8 @@ export class Events {
   ) {}
 
   add(events: string): this {
-    for (const event of events.split("\0")) {
-      const space = event.indexOf(" ");
-      const [kind, stamp, given] = [event[0], event.slice(1, space), event.slice(space + 1)];
+    for (const [kind, stamp, path] of eventsIn(events)) {
       if (kind === HIDES) this.marks.isHidden = true;
-      const path = given && plainPath(given);
       if (!path) continue;
       if (kind === CLASHES) this.marks.clash = path;
       else if (kind === MEETS) this.marks.meets = true;
@@ -79,7 +91,8 @@ export class Events {
     }
     const files = new Map([...this.files].filter(([path]) => !written.has(path)));
     const programs = [...this.programs].filter((path) => files.has(path));
-    const reads = { files, programs, written: [...written], updated, ...marks };
+    const made = [...written].filter((path) => this.files.has(path) || this.updated.has(path));
+    const reads = { files, programs, written: [...written], made, updated, ...marks };
     if (listed.size === 0) return reads;
     const found = [...files].filter(([, stamp]) => stamp !== STAMPS.missing && stamp !== STAMPS.folder);
     const folders = without([...listed], [...written].map(dirname));

@@ -1,22 +1,26 @@
 // Starts processes under the launcher's observer, and keeps this thread's part of the claims on files.
 
 import type { ChildProcess, SpawnOptions } from "node:child_process";
-import { closeSync, fstatSync, readdirSync, readlinkSync, readSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { closeSync, readdirSync, readlinkSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { threadId } from "node:worker_threads";
 import { attempt, tryTo } from "../../core/errors.ts";
-import { isFolder, makeFolder, textOf } from "../../core/files.ts";
+import { isFolder, makeFolder } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import { openNamelessFile } from "../processes/mailbox.ts";
 import { scratchPath, startSupervised } from "../processes/supervisor.ts";
 import type { Observer } from "../protocol.ts";
-import { Events, plainPath } from "./events.ts";
+import { Events, eventsAfter } from "./events.ts";
 import type { Reads } from "./reads.ts";
+import { WRITE_LOG } from "./write-log.ts";
 
 /** The processes of one thread take turns, so they may share files. Those of the main thread are no tasks, and claim none. */
-export const observerWords = ({ launcher, claims }: Observer): string[] => [launcher, claims, `${threadId || ""}`];
-
-const WRITTEN = "written";
+export const observerWords = ({ launcher, claims, seesWrites }: Observer): string[] => [
+  launcher,
+  claims,
+  `${threadId || ""}`,
+  seesWrites ? "1" : "0",
+];
 
 /** Makes this process's folder of claims, as observer.h expects it. */
 export function claimsFolder(): string {
@@ -24,17 +28,11 @@ export function claimsFolder(): string {
   if (isFolder(folder)) return folder;
   tryTo(`create ${folder}`, () => {
     makeFolder(folder);
-    writeFileSync(join(folder, WRITTEN), "");
+    writeFileSync(join(folder, WRITE_LOG), "");
     utimesSync(folder, 0, 0);
   });
   return folder;
 }
-
-/** Also by the tasks that are still under way. */
-export const writtenByTasks = ({ claims }: Observer): string[] =>
-  textOf(join(claims, WRITTEN))
-    .split("\0")
-    .flatMap((path) => plainPath(path) || []);
 
 /** Undefined outside a chunk, where no task can be run again. */
 let chunk: { clash?: string } | undefined;
@@ -105,11 +103,9 @@ export class ObservedProcess {
 
   /** All that it has read so far. It is the same object while there is nothing new. */
   get reads(): Reads {
-    const bytes = Buffer.allocUnsafe(fstatSync(this.log).size - this.offset);
-    const whole = bytes.subarray(0, bytes.length && readSync(this.log, bytes, 0, bytes.length, this.offset));
-    const length = whole.lastIndexOf(0) + 1;
-    this.offset += length;
-    if (length > 0 || !this.latest) this.latest = noted(this.events.add(whole.toString("utf8", 0, length)).reads);
+    const news = eventsAfter(this.log, this.offset);
+    this.offset += news.length;
+    if (news.length > 0 || !this.latest) this.latest = noted(this.events.add(news.toString()).reads);
     return this.latest;
   }
 

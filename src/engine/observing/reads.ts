@@ -13,7 +13,9 @@ export interface Reads {
   /** Those of the files that were only asked about, in such a folder. */
   entries?: string[];
   written: string[];
-  /** Those of them that were there before, and have changed while it had them open for writing. */
+  /** Those of them that it also looked for or read. */
+  made?: string[];
+  /** Those of them that it was not seen to write. They have changed while it had them open for reading and writing. */
   updated?: string[];
   /** One of the written files, if any, that was not only added to. */
   overwritten?: string;

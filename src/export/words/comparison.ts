@@ -4,7 +4,7 @@ import { hasOtherAnswers } from "../../analysis/changes.ts";
 import type { Differences } from "../../analysis/compare.ts";
 import { findDisagreements } from "../../analysis/disagreements.ts";
 import { type Gates, gated } from "../../analysis/gates.ts";
-import { haveSameJudge } from "../../analysis/judges.ts";
+import { differingFile, haveSameJudge, judgeOf } from "../../analysis/judges.ts";
 import type { NamedResult } from "../../analysis/pairing.ts";
 import { starvedTasksIn } from "../../analysis/waits.ts";
 import { isGivenUp } from "../../core/verdict.ts";
@@ -44,7 +44,8 @@ function warningsOf({ old, current, changes, changed, unverified }: Differences)
     ...Object.keys(before).map(
       (name) => before[name] !== after[name] && `the ${name} differ: ${before[name]}, then ${after[name]}`,
     ),
-    !haveSameJudge(old, current) && "the checkers differ",
+    !haveSameJudge(old, current) &&
+      said("the checkers differ", differingFile(judgeOf(old), judgeOf(current))).join(" in "),
     ...Object.entries({ old, new: current }).flatMap(([name, run]) => [
       !run.finished && `the ${name} run is unfinished`,
       ...damageWarnings(run, `the ${name} run's`),

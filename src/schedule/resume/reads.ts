@@ -15,11 +15,11 @@ import {
   type Revision,
 } from "../../engine/protocol.ts";
 import { changedVariables } from "../../plan/environment.ts";
-import { nameOfRead, WHOLE_TREE } from "../../plan/read-set.ts";
+import { nameOfRead } from "../../plan/read-set.ts";
 import type { Workload } from "../../plan/workload.ts";
-import { type FileVersion, rangesOf, sha256In } from "../../record/file-table.ts";
+import { type FileVersion, rangesOf, sha256In, WHOLE_TREE } from "../../record/file-table.ts";
 import type { RunRecord } from "../../record/record.ts";
-import { treeOfRun } from "../task-reads.ts";
+import { treeOfRun } from "../tree-reads.ts";
 import type { Origin } from "./history.ts";
 
 /** For each part that has changed, the reason. */
@@ -136,7 +136,7 @@ export class ReadReview {
   }
 
   private treeFiles(): string[] {
-    this.tree ??= treeOfRun(this.workload, this.folder).files;
+    this.tree ??= treeOfRun(this.workload, this.folder)().files;
     return this.tree;
   }
 }

@@ -1,0 +1,21 @@
+// Only the observer keeps tasks from each other's scratch files. Without it, they run one at a time by default.
+
+import { hasCode, partsOf } from "../engine/protocol.ts";
+import type { Planned } from "../plan/plan.ts";
+
+export const isUnobserved = ({ plan, variants }: Pick<Planned, "plan" | "variants">): boolean =>
+  !plan.observer && partsOf(plan, variants).some(hasCode);
+
+/** In place of a number of jobs that the user did not choose. */
+export function safeJobs(
+  planned: Pick<Planned, "plan" | "variants">,
+  jobs: number,
+  onNotice?: (message: string) => void,
+): number {
+  if (jobs === 1 || !isUnobserved(planned)) return jobs;
+  const cause = planned.plan.launcher ? "" : " without Linux and a C compiler";
+  onNotice?.(
+    `files cannot be observed${cause}, so one task runs at a time; if tasks share no scratch file, give --jobs ${jobs}`,
+  );
+  return 1;
+}
