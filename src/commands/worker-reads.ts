@@ -69,7 +69,7 @@ export function readsOfWorker(
       // What a task has made here, the coordinator need not have.
       const files = recorder.table
         .inputsIn(rangesOf(without(numbers, numbersIn(built))))
-        .filter(([path]) => !recorder.isOutput(path));
+        .filter(([path]) => !recorder.isWritten(path));
       return { ...others, files, overwrites: reads.overwritten !== undefined };
     });
     if (chunk.timing || tree) recorder.wereTouched([...seen, tree?.code]);

@@ -97,7 +97,7 @@ export class ReadRecorder {
     return numbers;
   }
 
-  isOutput(path: string): boolean {
+  isWritten(path: string): boolean {
     return this.outputs.has(path);
   }
 

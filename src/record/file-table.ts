@@ -77,9 +77,14 @@ export class FileTable {
     return getOrAdd(this.numbers, path, () => this.files.push([path, state]) - 1);
   }
 
+  /** A task has written it, and none has only read it since. */
+  isOutput(path: string): boolean {
+    return this.outputs.has(this.numbers.get(path) ?? -1);
+  }
+
   /** The state that tasks rest on. Undefined where it lacks the file, or a task has written over that since. */
   inputStateOf(path: string): string | undefined {
-    return this.outputs.has(this.numbers.get(path) ?? -1) ? undefined : this.stateOf(path);
+    return this.isOutput(path) ? undefined : this.stateOf(path);
   }
 
   /** For a file that tasks write. From now on, its path stands for this version. */

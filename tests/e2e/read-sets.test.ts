@@ -34,6 +34,16 @@ test.for([
     "",
     "the names in conf/",
   ],
+  ["a file that it opens for appending in vain", { "s.sh": `: >> k; k=$(cat k); ${TIMES}`, k: "2" }, "k", "3"],
+  [
+    "a file that it reads where it might append",
+    {
+      "s.mjs": 'import fs from "node:fs"; export default (n) => String(fs.readFileSync("k", { flag: "a+" }) * n);',
+      k: "2",
+    },
+    "k",
+    "3",
+  ],
   ["a file that it locks", { "s.sh": `k=$(flock k cat k); ${TIMES}`, k: "2" }, "k", "3"],
   [
     "a file beside those that change by themselves",
@@ -123,6 +133,16 @@ test("a table that one task makes counts for those that only read it, and then f
   expect(await resume()).toMatchObject({ accepted: 0, redone: { "solver changed: table": 4 } });
   rmSync(box.path("p/table"));
   expect(await resume()).toMatchObject({ reused: 0, accepted: 4 });
+});
+
+test("a log that a module opens while it loads is no input", async () => {
+  const module = 'import fs from "node:fs"; const log = fs.openSync("log", "a+");';
+  const box = doublingProject({
+    "s.mjs": `${module} export default (n) => (fs.writeSync(log, n), String(2 * n));`,
+    log: "",
+  });
+  const resume = resuming(box, "--solver", "s.mjs");
+  expect([await resume(), await resume()]).toMatchObject([{ accepted: 2, stderr: "" }, { reused: 2 }]);
 });
 
 test("only the tasks that read a file run again, and a checker's or an oracle's file only has answers judged again", async () => {

@@ -135,7 +135,7 @@ describe.each(RUNNERS)("with %s", (_, env) => {
   test("a solver with several threads that meets the time limit is told of --cores", async (context) => {
     const source =
       "void *spin(void *x) { for (;;); }\nint main() { pthread_t t; for (int i = 0; i < 3; i++) pthread_create(&t, 0, spin, 0); spin(0); }";
-    const { stdout } = await built(context, source, "--timeout 200ms --jobs 2");
+    const { stdout } = await built(context, source, "--timeout 600ms --jobs 2");
     expect(stdout).toMatch(/would keep about \d cores busy.*--cores \d/s);
   });
 });

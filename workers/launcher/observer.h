@@ -22,6 +22,7 @@ enum kind {
   MAKES_FOLDER = 'm', MEETS = 'f', CLASHES = 'c', HIDES = '!',
   OPENS = 'o',   // The flags of the call tell which kind it is.
   ENSURES = 'e', // Reads a file, or makes it where it is missing, as flock does.
+  READS_AND_ADDS = 'b',
   WRITES = 'd',  // To a descriptor. These calls are many, and are held only where the coordinator asks for it.
 };
 
@@ -164,6 +165,7 @@ static int claim(enum kind kind, char *path, int exists) {
 }
 
 static void note_file(enum kind kind, char *path) {
+  if (kind == READS_AND_ADDS) note_file(READS, path), kind = ADDS;
   if ((kind == READS || kind == ASKS) && is_system_library(path)) return note(kind, "", path);
   struct stat file;
   char stamp[72] = "-";
@@ -215,8 +217,8 @@ static enum kind kind_of_opening(const struct seccomp_notif *made, const struct 
   if (call->number == SYS_openat2) copy_from(made->pid, flags, &flags, sizeof flags);
   if (flags & O_PATH) return ASKS;
   if ((flags & O_ACCMODE) == O_RDONLY) return flags & O_CREAT ? ENSURES : READS;
-  if (flags & O_APPEND && !(flags & O_TRUNC)) return ADDS;
-  return flags & O_TRUNC || (flags & O_ACCMODE) == O_WRONLY ? OVERWRITES : UPDATES;
+  if (flags & O_TRUNC) return OVERWRITES;
+  return !(flags & O_APPEND) ? UPDATES : (flags & O_ACCMODE) == O_RDWR ? READS_AND_ADDS : ADDS;
 }
 
 static void note_descriptor(const struct seccomp_notif *made) {

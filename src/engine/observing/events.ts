@@ -58,6 +58,8 @@ export class Events {
   private readonly written = new Set<string>();
   /** Opened for writing, as a database is, and perhaps left unchanged. */
   private readonly updated = new Map<string, string>();
+  /** Likewise for appending, which is also a way to make sure that a file exists. */
+  private readonly added = new Map<string, string>();
   private readonly marks: Omit<Reads, "files" | "programs" | "written"> = {};
   private readonly scratch = scratchPath("");
   private hasTranslated = false;
@@ -82,13 +84,15 @@ export class Events {
   }
 
   get reads(): Reads {
-    const { written, marks, listed, opened, cwd, hasTranslated } = this;
+    const { marks, listed, opened, cwd, hasTranslated } = this;
     const updated: string[] = [];
     for (const [path, stamp] of this.updated) {
       const isSame = stampOfPath(path) === stamp;
-      if (!isSame && stamp !== STAMPS.missing && !written.has(path)) updated.push(path);
+      if (!isSame && stamp !== STAMPS.missing && !this.written.has(path) && !this.added.has(path)) updated.push(path);
       this.addFile(isSame ? READS : OVERWRITES, stamp, path);
     }
+    const added = [...this.added].filter(([path, stamp]) => !opened.has(path) || stampOfPath(path) !== stamp);
+    const written = new Set([...this.written, ...added.map(([path]) => path)]);
     const files = new Map([...this.files].filter(([path]) => !written.has(path)));
     const programs = [...this.programs].filter((path) => files.has(path));
     const made = [...written].filter((path) => this.files.has(path) || this.updated.has(path));
@@ -121,7 +125,8 @@ export class Events {
   private addFile(kind: string, stamp: string, path: string): void {
     if (kind === LISTS) this.listed.add(path);
     else if (kind === UPDATES) this.updated.set(path, this.updated.get(path) ?? stamp);
-    else if (kind === OVERWRITES || kind === ADDS) this.written.add(path);
+    else if (kind === ADDS) this.added.set(path, this.added.get(path) ?? stamp);
+    else if (kind === OVERWRITES) this.written.add(path);
     if (kind === OVERWRITES) this.marks.overwritten ??= path;
     if (kind !== ASKS && kind !== READS && kind !== STARTS) return;
     // A task may wait for a file to appear, and then rests on the file.

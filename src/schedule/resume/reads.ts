@@ -86,11 +86,13 @@ export class ReadReview {
     if (variable !== undefined) return { changed: `$${variable}` };
     // A module's command does not hold its working directory, from which its tasks may have opened files.
     if (set && record.plan.cwd !== plan.cwd && !now.command) return { changed: "its working directory" };
-    const planned = new Map(recorder.table.versionsIn(now.read));
+    // A module may open its log while it loads, and write to it only in its tasks.
+    const isInput = ([path]: FileVersion): boolean => !record.files.isOutput(path);
+    const planned = new Map(recorder.table.versionsIn(now.read).filter(isInput));
     // A build that was observed again shows what it needs of the system, and a compiler's own cache comes and goes.
     const stillCounts = ([path]: FileVersion): boolean =>
       !plan.observer || isWithin(plan.project, path) || planned.has(path);
-    const versions = new Map([...record.files.versionsIn(old.read).filter(stillCounts), ...record.files.inputsIn(set)]);
+    const versions = new Map([...record.files.inputsIn(old.read).filter(stillCounts), ...record.files.inputsIn(set)]);
     const differing = this.differing(versions, planned);
     const changed = differing.filter((path) => !assumptions.coversFile(path));
     const own = changed.filter((path) => isWithin(plan.project, path));
