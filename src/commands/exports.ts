@@ -4,7 +4,6 @@ import { dirname, extname, resolve } from "node:path";
 import { SolvepoolError } from "../core/errors.ts";
 import type { Request } from "../core/options.ts";
 import { listed, said } from "../core/words.ts";
-import { partsOf } from "../engine/protocol.ts";
 import { type Case, casesOfRun, junit } from "../export/junit.ts";
 import { markdown } from "../export/markdown.ts";
 import type { RunView } from "../export/report.ts";
@@ -12,7 +11,7 @@ import { type Summary, summaryOfRun } from "../export/summary.ts";
 import { paperTables } from "../export/tex/run-tables.ts";
 import { tex } from "../export/tex/tex.ts";
 import { type Contents, requireNoInput, requireWritable, writeWhole } from "../journal/output-files.ts";
-import { filesNamedIn } from "../plan/programs.ts";
+import { filesNamedBy } from "../plan/programs.ts";
 import type { RunRecord } from "../record/record.ts";
 
 /** What a command has found, in each form that a format may ask for. */
@@ -41,7 +40,7 @@ export function inputsOf(
   request: Request,
   references: Iterable<string> = [],
 ): string[] {
-  const named = partsOf(plan, variants).flatMap((part) => ("command" in part ? filesNamedIn(part.command) : []));
+  const named = filesNamedBy(plan, variants);
   const lists = [...(request.paths ?? []), ...(request.test ?? [])].map((path) => path.replace(/^@/, ""));
   const all = [...instances, ...references, ...named, ...lists, ...said(request.best, request.space)];
   return all.map((path) => resolve(plan.cwd, path));

@@ -5,8 +5,7 @@ import { delimiter, resolve } from "node:path";
 import { digest, stampOfFile } from "../core/digest.ts";
 import { attempt, messageOf, SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
-import type { Command } from "../engine/protocol.ts";
-import { LITERAL } from "../engine/protocol.ts";
+import { type Command, LITERAL, type Plan, partsOf, type SolverSpec } from "../engine/protocol.ts";
 
 export const isExecutable = (path: string): boolean =>
   isFile(path) && attempt(() => accessSync(path, constants.X_OK) ?? true) === true;
@@ -27,6 +26,9 @@ export function filesNamedIn({ words, env, cwd }: Command): string[] {
     isFile(resolve(cwd, name)) ? resolve(cwd, name) : (findProgram(name, cwd, env.PATH) ?? []),
   );
 }
+
+export const filesNamedBy = (plan: Plan, solvers: SolverSpec[]): string[] =>
+  partsOf(plan, solvers).flatMap((part) => ("command" in part ? filesNamedIn(part.command) : []));
 
 export function stampOfProgram(path: string): string {
   return digest(path, stampOfFile(path));

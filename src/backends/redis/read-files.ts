@@ -2,6 +2,7 @@
 // and the coordinator compares them. The system's files differ between machines, and are left out.
 import { dirname, relative, resolve } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
+import { isSystemProgram } from "../../core/files.ts";
 import type { Chunk, ChunkOutcome } from "../../engine/items.ts";
 import { STAMPS } from "../../engine/observing/reads.ts";
 import { partsOf } from "../../engine/protocol.ts";
@@ -24,8 +25,8 @@ export interface WorkerReads {
 
 /** A file is named from the folder of a part's source, which may be elsewhere on a worker, or else from the project. */
 function anchorsOf({ plan, variants }: Parts): (string | undefined)[] {
-  const homes = partsOf(plan, variants.values()).map(({ source }) => source && dirname(source));
-  return [...homes.map((home) => (/^(\/usr(\/local)?)?\/s?bin$/.test(`${home}`) ? undefined : home)), plan.project];
+  const sources = partsOf(plan, variants.values()).map(({ source }) => source);
+  return [...sources.map((path) => (path && !isSystemProgram(path) ? dirname(path) : undefined)), plan.project];
 }
 
 export function packReads(

@@ -8,12 +8,11 @@ import { attempt } from "../../core/errors.ts";
 import { isFile } from "../../core/files.ts";
 import { said } from "../../core/words.ts";
 import { isListing, stampOfPath } from "../../engine/observing/reads.ts";
-import { partsOf } from "../../engine/protocol.ts";
 import { isBuildProduct } from "../../plan/cache.ts";
 import { newTrace } from "../../plan/compile.ts";
 import type { Discovery } from "../../plan/discover/discover.ts";
 import { isCode } from "../../plan/languages.ts";
-import { filesNamedIn } from "../../plan/programs.ts";
+import { filesNamedBy } from "../../plan/programs.ts";
 import { treeBelow } from "../../plan/project-tree.ts";
 import { FOLDER, type ReadSet, readSetOf, stateOf } from "../../plan/read-set.ts";
 import { mayBeBatchFile, type Workload } from "../../plan/workload.ts";
@@ -76,7 +75,7 @@ export class Followed {
   /** What the tasks read before, and the code that their commands name, must be able to end a task that hangs. */
   notePlan(workload: Workload): void {
     const { plan, variants } = workload;
-    const named = partsOf(plan, variants).flatMap((part) => ("command" in part ? filesNamedIn(part.command) : []));
+    const named = filesNamedBy(plan, variants);
     const code = [...this.files.keys(), ...named].filter((path) => isCode(path) && !isBuildProduct(path));
     // A compiler that finds one file by listing a folder does not rest on the others.
     const built = [...this.planned].filter(([path]) => !isListing(path) || workload.request.build !== undefined);
