@@ -20,7 +20,7 @@ import { writeWhole } from "../journal/output-files.ts";
 import { followProject } from "../journal/project.ts";
 import { readLast } from "../journal/read.ts";
 import { gitStateOf } from "../plan/git-state.ts";
-import { FileChanged } from "../plan/read-set.ts";
+import { FileChanged, type Lesson } from "../plan/read-set.ts";
 import { mayBeBatchFile, prepare, type Workload } from "../plan/workload.ts";
 import type { RunStart } from "../record/entries.ts";
 import { RunRecord } from "../record/record.ts";
@@ -144,7 +144,7 @@ export async function runAndReport(
     writeWhole(join(folder, RUN_FILE), runFile(run.record));
     if (run.toJudge.length > 0) await judgeAgain(run);
     await opening.schedule.follow(run);
-    run.reads.tree.look();
+    if (!options.signal?.aborted) run.reads.tree.look();
   } catch (error) {
     // What stopped the run, such as a full disk, may well stop its reports too.
     attempt(() => conclude(false));
@@ -178,7 +178,7 @@ function threadsFor({ paths = [], cwd, params, seeds, space }: Request, jobs: nu
   return paths.length > 0 && paths.length < jobs && paths.every(isInstance) ? paths.length : jobs;
 }
 
-async function tryBatch(schedule: Schedule, options: BatchOptions, changes: FileChanged[]): Promise<RunView> {
+async function tryBatch(schedule: Schedule, options: BatchOptions, lessons: Lesson[]): Promise<RunView> {
   const startedAt = new Date();
   const { redis, resume = false, onNotice } = options;
   const last = lastInvocation(schedule.name, options);
@@ -213,7 +213,7 @@ async function tryBatch(schedule: Schedule, options: BatchOptions, changes: File
     exports?.spare(() => inputsOf(planned, planned.request, planned.references.values()));
     options.onPlanned?.(workload);
     const commandLine = (options.commandLine ?? []).map(withoutPassword);
-    const localJobs = (): number => (areJobsGiven ? jobs : safeJobs(planned, jobs, changes[0] ? undefined : onNotice));
+    const localJobs = (): number => (areJobsGiven ? jobs : safeJobs(planned, jobs, lessons[0] ? undefined : onNotice));
     const opening = {
       commandLine,
       jobs: redis === undefined ? localJobs() : undefined,
@@ -222,7 +222,7 @@ async function tryBatch(schedule: Schedule, options: BatchOptions, changes: File
       git: await git,
       failuresFirst: options.failuresFirst,
       isAskedHere: Boolean(options.paths?.length),
-      changes,
+      lessons,
     };
     const run = await runInFolder(workload, backend as Backend, { ...opening, schedule, resume, startedAt }, options);
     exports?.write(findingsOfRun(run));
@@ -238,7 +238,7 @@ const MOST_RESTARTS = 4;
 /** Where a file changes under the run, it starts again as `--resume` would, so its results are of one version. */
 export async function executeBatch(schedule: Schedule, given: BatchOptions): Promise<RunView> {
   let [options, takesTurns] = [given, false];
-  const changes: FileChanged[] = [];
+  const lessons: Lesson[] = [];
   const onPlanned = (workload: Workload): void => {
     // Only the observer can tell an edit from a scratch file that tasks share.
     takesTurns = given.redis === undefined && isUnobserved(workload);
@@ -246,20 +246,21 @@ export async function executeBatch(schedule: Schedule, given: BatchOptions): Pro
   };
   for (let restarts = 0; ; restarts++) {
     try {
-      return await tryBatch(schedule, { ...options, onPlanned }, changes);
+      return await tryBatch(schedule, { ...options, onPlanned }, lessons);
     } catch (error) {
       const cause = error instanceof BrokenOff ? error.cause : error;
       if (!(cause instanceof FileChanged || cause instanceof CannotObserve) || given.signal?.aborted) throw error;
       if (restarts === MOST_RESTARTS) {
         (error as Error).message +=
-          `, again and again; if that does not matter, resume with --assume-same and its name`;
+          `, again and again; if your solver writes it, or it does not matter, resume with --assume-same and its name or its folder`;
         throw error;
       }
       if (error instanceof BrokenOff) options = { ...options, out: error.folder, resume: true };
       if (cause instanceof CannotObserve) (await import("../plan/observer.ts")).giveUpObserving();
-      else changes.push(cause);
+      else lessons.push(cause.lesson);
+      const alone = takesTurns && Number(options.jobs) > 1 ? ", with one task at a time" : "";
       if (takesTurns) options = { ...options, jobs: 1 };
-      given.onNotice?.(`${cause.message}, so the run starts again${takesTurns ? ", with one task at a time" : ""}`);
+      given.onNotice?.(`${cause.message}, so the run starts again${alone}`);
     }
   }
 }

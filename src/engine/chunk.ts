@@ -222,7 +222,8 @@ class ChunkRun {
       },
       onOutcome: (done) => {
         isTaken = true;
-        const hasMet = this.chunk.try === "first" && done.reads?.solver?.meets && !isSuccess(done.result.verdict);
+        const mayRetry = this.chunk.try === "first" && !isSuccess(done.result.verdict);
+        const hasMet = mayRetry && READERS.some((reader) => done.reads?.[reader]?.meets);
         if (clashOfThread() || hasMet) {
           const { variant } = done.result;
           lost = variant === NO_VARIANT ? test.variants : [...(lost ?? []), variant];

@@ -22,6 +22,8 @@ export class ReadRecorder {
   private readonly outputs = new Map<string, Reader | undefined>();
   /** Those that changed while a task had them open for reading and writing. */
   private readonly updated = new Set<string>();
+  /** Those of the project that a task has read, and then written. */
+  private readonly revised = new Set<string>();
   private readonly writes: WriteLog | undefined;
   private readonly planned = new WeakMap<ReadSet, string>();
   private readonly stamps = new Map<string, string>();
@@ -66,6 +68,7 @@ export class ReadRecorder {
       else return true;
       return false;
     };
+    for (const path of reads.revised ?? []) if (isWithin(this.place.project, path)) this.revised.add(path);
     try {
       const made = (reads.made ?? []).filter((path) => this.table.numberOf(path) !== undefined || isFile(path));
       return this.add(settled(reads, isChecked)).concat(
@@ -95,6 +98,11 @@ export class ReadRecorder {
     for (const number of programs.map((path) => this.table.numberOf(path)))
       if (number !== undefined) this.table.programs.add(number);
     return numbers;
+  }
+
+  /** After the last task. Those that have read a file and then written it rest on it as it is now, so a later edit counts. */
+  noteEnd(): void {
+    for (const path of this.revised) if (isFile(path)) this.table.addVersion(path, stateOf(path));
   }
 
   isWritten(path: string): boolean {
@@ -154,7 +162,7 @@ export class ReadRecorder {
   }
 
   private changeOf(path: string): FileChanged {
-    return new FileChanged([path], this.writes?.mayHaveWritten(path));
+    return new FileChanged([path], { seesWrites: this.writes?.mayHaveWritten(path) });
   }
 
   private mayChange(path: string): boolean {

@@ -9,7 +9,7 @@ import { isFolder } from "../core/files.ts";
 import { GIB } from "../core/units.ts";
 import { isListing, listingFilter, type Reads, STAMPS, stampOfPath } from "../engine/observing/reads.ts";
 import type { Command, Fingerprinted } from "../engine/protocol.ts";
-import { MISSING } from "../record/file-table.ts";
+import { MISSING, WHOLE_TREE } from "../record/file-table.ts";
 import { sha256OfFile } from "./fingerprint.ts";
 import { findProgram } from "./programs.ts";
 
@@ -44,18 +44,26 @@ export const fileAt = (path: string): string => (dirname(path) === ON_PATH && fi
 
 /** For a message. */
 export function nameOfRead(given: string): string {
+  if (given === WHOLE_TREE[0]) return "a file of the project";
   const path = isListing(given) ? dirname(given) : given;
   const name = relative(".", path).startsWith("../../") ? path : relative(".", path) || ".";
   if (isListing(given) || isFolder(path)) return `the names in ${name}/`;
   return dirname(path) === ON_PATH ? basename(path) : name;
 }
 
+/** What the next try needs, to tell whether tasks make such changes themselves. */
+export interface Lesson {
+  /** A task had the file open for reading and writing, so only seeing each write would tell. */
+  seesWrites?: boolean;
+  /** Where nothing is observed: the kinds of the files, as a `TreeWatch` names them. */
+  kinds?: string[];
+}
+
 /** A file was seen in two versions, so what rests on it has to start again. */
 export class FileChanged extends SolvepoolError {
-  /** With `isInDoubt`, a task may have made the change, and only seeing each write would tell. */
   constructor(
     readonly paths: string[],
-    readonly isInDoubt = false,
+    readonly lesson: Lesson = {},
   ) {
     super(`${nameOfRead(paths[0])} changed while in use`);
   }

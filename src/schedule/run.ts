@@ -15,7 +15,7 @@ import { FORMAT_VERSION } from "../journal/format.ts";
 import { Journal } from "../journal/write.ts";
 import { notePassedOver } from "../plan/discover/discover.ts";
 import { environmentOf } from "../plan/environment.ts";
-import { type FileChanged, nameOfRead } from "../plan/read-set.ts";
+import { type Lesson, nameOfRead } from "../plan/read-set.ts";
 import type { Values } from "../plan/variants.ts";
 import type { Workload } from "../plan/workload.ts";
 import type { Entry, PassedOver, Profile, RunStart } from "../record/entries.ts";
@@ -43,8 +43,8 @@ export interface Opening extends Pick<RunStart, "commandLine" | "jobs" | "areJob
   startedAt: Date;
   /** The command names its instances, and so is meant from the working directory. */
   isAskedHere?: boolean;
-  /** Those that have ended the tries before this one. */
-  changes?: FileChanged[];
+  /** Of the changes that have ended the tries before this one. */
+  lessons?: Lesson[];
 }
 
 /** The part of a work that is a schedule's to give. */
@@ -83,7 +83,7 @@ export class Run {
     opening: Opening,
   ) {
     const { plan, variants, instances, request } = workload;
-    const { schedule, resume, startedAt, failuresFirst, changes = [], isAskedHere = false, ...given } = opening;
+    const { schedule, resume, startedAt, failuresFirst, lessons = [], isAskedHere = false, ...given } = opening;
     const readFrom = Date.now();
     const keepsAnswers = !schedule.repeats && request.answers !== false;
     const earlier = resume ? planResumption(folder, workload, keepsAnswers, isAskedHere) : undefined;
@@ -124,9 +124,9 @@ export class Run {
     // Those of a benchmark spare the oracle when it is resumed.
     const keepsMore = schedule.repeats ?? keepsAnswers;
     this.oracle = oracle && new OracleAnswers(this.record, oracle, folder, new Set(ofOracle.keys()), keepsMore);
-    if (plan.observer && changes.some(({ isInDoubt }) => isInDoubt)) plan.observer.seesWrites = true;
-    const changed = changes.flatMap(({ paths }) => paths);
-    const tree = new TreeReads(this.record, workload, (entry) => this.append(entry), { folder, changed });
+    if (plan.observer && lessons.some(({ seesWrites }) => seesWrites)) plan.observer.seesWrites = true;
+    const kinds = lessons.flatMap((lesson) => lesson.kinds ?? []);
+    const tree = new TreeReads(this.record, workload, (entry) => this.append(entry), { folder, kinds });
     this.reads = new TaskReads(this.record, workload, tree, ofOracle);
   }
 
@@ -227,6 +227,7 @@ export class Run {
     const wallMs = Date.now() - Date.parse(record.start.startedAt);
     try {
       this.oracle?.close();
+      if (finished) this.workload.recorder.noteEnd();
       const clash = this.clashes[this.driver.jobs];
       const shared = clash && `tasks write to the same ${nameOfRead(clash)}, so some of them took turns`;
       const advice = "; with a file for each, as under --private-dir, they run side by side";

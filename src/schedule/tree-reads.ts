@@ -5,7 +5,7 @@ import { NO_VARIANT } from "../core/result.ts";
 import { unpackResults } from "../core/result-columns.ts";
 import { isSuccess } from "../core/verdict.ts";
 import { solverOf } from "../engine/protocol.ts";
-import { FileChanged, readSetOf } from "../plan/read-set.ts";
+import { readSetOf } from "../plan/read-set.ts";
 import type { Tree, TreeWatch } from "../plan/tree-watch.ts";
 import type { Workload } from "../plan/workload.ts";
 import type { Entry } from "../record/entries.ts";
@@ -32,18 +32,19 @@ export class TreeReads {
   private known: string | undefined;
   private lookDueAt = 0;
 
-  /** `changed` are the files whose change has ended a try before this one. */
+  /** `kinds` are those of the files whose change has ended a try before this one. */
   constructor(
     private readonly record: RunRecord,
     private readonly workload: Workload,
     private readonly append: (entry: Entry) => void,
-    { folder, changed }: { folder: string; changed: string[] },
+    { folder, kinds }: { folder: string; kinds: string[] },
   ) {
-    const { plan, trees, instances } = workload;
+    const { plan, trees, instances, assumptions } = workload;
     const { jobs } = record.start;
     this.folder = folder;
     if (plan.observer || !trees || jobs === undefined) return;
-    this.watch = new trees.TreeWatch(treeOfRun(workload, folder), { isAlone: jobs === 1, changed, instances });
+    const isAssumed = (path: string): boolean => assumptions.coversFile(path);
+    this.watch = new trees.TreeWatch(treeOfRun(workload, folder), { isAlone: jobs === 1, kinds, instances, isAssumed });
     this.known = this.add([...this.watch.files]);
   }
 
@@ -65,12 +66,12 @@ export class TreeReads {
     if (reply) this.noteTasks(watch, reply);
     const began = performance.now();
     if (reply && began < this.lookDueAt) return;
-    const paths = watch.changes().filter((path) => !workload.assumptions.coversFile(path));
+    const change = watch.look(!reply);
     this.lookDueAt = began + (performance.now() - began) / MOST_BUSY;
-    if (paths.length === 0) return;
+    if (!change) return;
     const first = workload.recorder.table.add(...WHOLE_TREE);
-    this.append({ type: "files", first, files: [[WHOLE_TREE[0], paths[0]]], programs: [], outputs: [] });
-    throw new FileChanged(paths);
+    this.append({ type: "files", first, files: [[WHOLE_TREE[0], change.paths[0]]], programs: [], outputs: [] });
+    throw change;
   }
 
   private noteTasks(watch: TreeWatch, { results, starved, oracleReplies }: Reply): void {

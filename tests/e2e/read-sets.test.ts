@@ -44,6 +44,8 @@ test.for([
     "k",
     "3",
   ],
+  ["a file that it reads and saves again", { "s.sh": `k=$(cat k); echo $k > k; ${TIMES}`, k: "2" }, "k", "3"],
+  ["a file that it touches", { "s.sh": `touch k; k=$(cat k); ${TIMES}`, k: "2" }, "k", "3"],
   ["a file that it locks", { "s.sh": `k=$(flock k cat k); ${TIMES}`, k: "2" }, "k", "3"],
   [
     "a file beside those that change by themselves",
@@ -260,6 +262,12 @@ test.for([
     expect(await resume()).toMatchObject({ reused: 6 });
   },
 );
+
+test("a task that fails after it has found another's unfinished file runs again", { tags: "integration" }, async () => {
+  const builds = "if [ ! -e s ]; then echo 'read n; echo $((2 * n))' > s; sleep 1; chmod +x s; fi";
+  const box = doublingProject({ "s.sh": `read n; [ $n = 1 ] || sleep 0.3; ${builds}; [ -x s ] && echo $n | sh s` }, 3);
+  expect((await resuming(box, "--jobs", "3", "--cmd", "sh s.sh")()).accepted).toBe(3);
+});
 
 test("tasks that add to one log, or have a file each, run side by side and once", async () => {
   const meet =

@@ -104,6 +104,14 @@ test.for([
   ],
   ["an edit beside a log", "echo >> log.txt", [[3, { "p/k.txt": "2" }]]],
   ["an edit beside each task's own file", "echo > out$n.txt", [[3, { "p/k.txt": "2" }]]],
+  [
+    "two new files",
+    "",
+    [
+      [2, { "p/notes.txt": "" }],
+      [3, { "p/other.txt": "2" }],
+    ],
+  ],
   ["a new file", "", [[3, { "p/other.txt": "2" }]]],
 ])("after %s, the results are one version's", async ([, writes, edits], context) => {
   needs(context, "gcc");
@@ -127,6 +135,28 @@ test.for([
   const box = doublingProject({ "s.sh": "read n; sleep 0.11; echo $((2 * n))" }, 6);
   const { finished, verdicts } = await printed(unobservable(box)([command, ...RUN.slice(1), ...words]));
   expect([finished, verdicts.AC]).toEqual([true, accepted]);
+});
+
+test.for([
+  [
+    "has a cache of one file for each instance",
+    "mkdir -p cache; f=cache/$(echo $n | md5sum | tr 0-9 g-p | cut -c1-9); [ -f $f ] || : > $f",
+  ],
+  ["writes a file with the instance's name", 'mkdir -p "out/$1"; echo > "out/$1/solution_$1.txt"'],
+  ["writes code for each task", "echo true > model.sh"],
+  ["writes to a .log now and then", "[ $n = 2 ] && echo >> warnings.log"],
+])("a solver that %s comes to its end, also in a second run", async ([, writes], context) => {
+  needs(context, "gcc");
+  const box = doublingProject(
+    { "s.sh": `read n; sleep 0.11; set -- $(basename $1 .in); ${writes}; echo $((2 * n))` },
+    0,
+  );
+  for (const [n, name] of ["one", "two", "three", "four", "five", "six", "seven"].entries())
+    box.write({ [`p/d/${name}.in`]: `${n}`, [`p/d/${name}.ans`]: `${2 * n}` });
+  const start = unobservable(box);
+  const run = async (out: string) =>
+    (await start([...RUN, "--out", out, "--cmd", "sh -c 'sh s.sh {} < {}'"]).done).code;
+  expect([await run("a"), await run("b")]).toEqual([0, 0]);
 });
 
 test("a file that only some tasks change ends the run, which names the way on", async (context) => {

@@ -156,11 +156,12 @@ static int is_database(const char *path) {
 
 // Returns whether the task may go on.
 static int claim(enum kind kind, char *path, int exists) {
-  if (!*observer.claimant || kind == ASKS || starts_with(path, observer.planning)) return 1;
+  if (!*observer.claimant || starts_with(path, observer.planning)) return 1;
   int takes_it = kind == OVERWRITES || (kind == MAKES_FOLDER && !exists) || (kind == UPDATES && !(exists && is_database(path)));
-  if (!(takes_it || (exists && has_claims())) || !is_claimed_by_another(path, takes_it)) return 1;
-  // Many tasks make one folder for files of their own. That is a clash only for one that then fails.
-  if (kind == MAKES_FOLDER && exists) return note(MEETS, "", path), 1;
+  if (!(takes_it || has_claims()) || !is_claimed_by_another(path, takes_it)) return 1;
+  // Many tasks make one folder for files of their own, or wait for each other's. That is a clash only for one that then
+  // fails, as make does when it finds a program that another task is still linking.
+  if (!takes_it && (kind == MAKES_FOLDER || kind == ASKS || !exists)) return note(MEETS, "", path), 1;
   return stop_task(CLASHES, path), 0;
 }
 

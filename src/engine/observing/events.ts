@@ -60,6 +60,8 @@ export class Events {
   private readonly updated = new Map<string, string>();
   /** Likewise for appending, which is also a way to make sure that a file exists. */
   private readonly added = new Map<string, string>();
+  /** What they held could be read before the first write. */
+  private readonly readFirst = new Set<string>();
   private readonly marks: Omit<Reads, "files" | "programs" | "written"> = {};
   private readonly scratch = scratchPath("");
   private hasTranslated = false;
@@ -96,7 +98,8 @@ export class Events {
     const files = new Map([...this.files].filter(([path]) => !written.has(path)));
     const programs = [...this.programs].filter((path) => files.has(path));
     const made = [...written].filter((path) => this.files.has(path) || this.updated.has(path));
-    const reads = { files, programs, written: [...written], made, updated, ...marks };
+    const revised = made.filter((path) => this.readFirst.has(path));
+    const reads = { files, programs, written: [...written], made, revised, updated, ...marks };
     if (listed.size === 0) return reads;
     const found = [...files].filter(([, stamp]) => stamp !== STAMPS.missing && stamp !== STAMPS.folder);
     const folders = without([...listed], [...written].map(dirname));
@@ -123,6 +126,8 @@ export class Events {
   }
 
   private addFile(kind: string, stamp: string, path: string): void {
+    const isFirst = !this.written.has(path) && !this.added.has(path) && !this.updated.has(path);
+    if ((kind === UPDATES || kind === READS) && stamp !== STAMPS.missing && isFirst) this.readFirst.add(path);
     if (kind === LISTS) this.listed.add(path);
     else if (kind === UPDATES) this.updated.set(path, this.updated.get(path) ?? stamp);
     else if (kind === ADDS) this.added.set(path, this.added.get(path) ?? stamp);

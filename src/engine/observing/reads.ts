@@ -15,6 +15,8 @@ export interface Reads {
   written: string[];
   /** Those of them that it also looked for or read. */
   made?: string[];
+  /** Those of them that were there, and that it opened for reading before it wrote. */
+  revised?: string[];
   /** Those of them that it was not seen to write. They have changed while it had them open for reading and writing. */
   updated?: string[];
   /** One of the written files, if any, that was not only added to. */
@@ -23,7 +25,7 @@ export interface Reads {
   needsReference?: true;
   /** It was killed when it came to this file, which another task had overwritten and was still using. */
   clash?: string;
-  /** It tried to make a folder that another task had made and was still using. */
+  /** It asked about a file or a folder that another task had written and was still using. */
   meets?: true;
   /** It was killed because it cannot be observed, as a program that gains privileges cannot. */
   isHidden?: true;
