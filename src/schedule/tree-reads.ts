@@ -16,6 +16,8 @@ import type { Reply } from "./driver.ts";
 /** Looking at a tree takes at most this share of the time. */
 const MOST_BUSY = 0.05;
 
+const SEVERAL_TASKS = 3;
+
 /** What the tasks can have read, where that is not observed. */
 export function treeOfRun(
   { plan, variants, instances, references, request, trees }: Workload,
@@ -75,7 +77,10 @@ export class TreeReads {
   }
 
   private noteTasks(watch: TreeWatch, { results, starved, oracleReplies }: Reply): void {
-    const solverAt = (variant: number): string => solverOf(this.record.variants[variant]);
+    const { variants: specs, instances, start } = this.record;
+    // A variant may write what its siblings do not, but it takes several tasks of its own to show that.
+    const hasSeveral = !start.tuning && instances.length >= SEVERAL_TASKS;
+    const solverAt = (variant: number): string => (hasSeveral ? specs[variant].label : solverOf(specs[variant]));
     for (const { variant, verdict } of unpackResults(results))
       if (variant !== NO_VARIANT) watch.noteTask(solverAt(variant), isSuccess(verdict));
     for (const { variants = [] } of starved) for (const variant of variants) watch.noteTask(solverAt(variant), false);

@@ -123,6 +123,7 @@ test.for([
 
 test.for([
   ["run", "one of two solvers keeps a log", ["--cmd", "sh -c 'echo >> log; . ./s.sh'", "--cmd", "sh s.sh"], 12],
+  ["run", "one variant keeps a log", ["--cmd", "sh -c '[ {k} = a ] && echo >> log; . ./s.sh'", "--param", "k=a,b"], 12],
   ["bench", "a solver keeps a log", ["--cmd", "sh -c 'echo >> log; . ./s.sh'", "--repeat", "2"], 6],
   [
     "run",
