@@ -1,5 +1,6 @@
 // What it costs to observe files: the same command, beside itself on a system that refuses the observer.
 import { mkdirSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { formatDuration } from "../../src/core/units.ts";
 import { ROOT } from "../support/paths.ts";
@@ -35,8 +36,10 @@ export function observing(): void {
     target(`${what}, observed against unobserved`, ms.observed / ms.unobserved, "at most", most);
   };
   const [many, few] = [4000, 4].map((count) => join(DATA, dataset("painter", 9, count, ["full"])));
-  compare("a task of 1 ms", 1.1, ({ solvers }) => solvers[0].medianMs, "run", many, "--no-answers");
-  compare("a run of 4,000 such tasks", 1.1, ({ wallMs }) => wallMs, "run", many, "--no-answers");
+  // Without the observer, the default is one job.
+  const batch = ["run", many, "--no-answers", "--jobs", `${availableParallelism()}`];
+  compare("a task of 1 ms", 1.1, ({ solvers }) => solvers[0].medianMs, ...batch);
+  compare("a run of 4,000 such tasks", 1.1, ({ wallMs }) => wallMs, ...batch);
   // Nothing but the noise between two runs.
   compare("a repeat in bench", 1.02, ({ solvers }) => solvers[0].medianMs, "bench", few, "--repeat", "200");
 }
