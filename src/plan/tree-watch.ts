@@ -35,6 +35,7 @@ interface Setting {
   isAssumed(path: string): boolean;
 }
 
+/** No task rests on a log. Side by side, though, tasks may each write one and read their figures from it. */
 const LOG = /\.log(\.\d+)?$/;
 
 /** Code and caches are output only if they have changed at this many looks. */
@@ -129,9 +130,8 @@ export class TreeWatch {
     this.stamps = new Map(this.treeNow().files.map((path) => [path, stampOfPath(path)]));
     // A file that has come and gone is no change.
     const paths = [...new Set([...this.files, ...this.stamps.keys()])];
-    return paths.filter(
-      (path) => this.stamps.get(path) !== before.get(path) && !LOG.test(path) && !this.isAssumed(path),
-    );
+    const counts = (path: string): boolean => !(this.isAlone && LOG.test(path)) && !this.isAssumed(path);
+    return paths.filter((path) => this.stamps.get(path) !== before.get(path) && counts(path));
   }
 
   private outputOf(path: string): Output | undefined {

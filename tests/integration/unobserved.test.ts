@@ -42,10 +42,11 @@ test("any file of the project counts, and so does a program that the command nam
 
 test.for([
   ["stays", SHARES_SCRATCH],
+  ["is a log from before", SHARES_SCRATCH.replaceAll("scratch.tmp", "old.log")],
   ["is removed", `${SHARES_SCRATCH}; rm scratch.tmp`],
 ])("tasks that share a scratch file which %s get right results", async ([, script], context) => {
   needs(context, "gcc");
-  const box = doublingProject({ "s.sh": script }, 6);
+  const box = doublingProject({ "s.sh": script, "old.log": "" }, 6);
   expect((await printed(unobservable(box)([...RUN, "--jobs", "3", "--cmd", "sh s.sh"]))).verdicts.AC).toBe(6);
 });
 
