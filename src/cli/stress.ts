@@ -6,7 +6,14 @@ async function stressAndPrint(flags: Flags<"stress">, [file]: (string | undefine
   const { runStress } = await import("../commands/stress/stress.ts");
   const { formatStress } = await import("./stress-text.ts");
   const display = new (await import("./progress.ts")).ProgressDisplay(flags.quiet);
-  const running = runStress({ ...flags, file, signal, onPlanned, onStatus: (status) => display.status(status) });
+  const running = runStress({
+    ...flags,
+    file,
+    signal,
+    onPlanned,
+    onStatus: (status) => display.status(status),
+    onNotice: (message) => display.notice(message),
+  });
   const report = await unlessInterrupted(
     signal,
     running.finally(() => display.clear()),

@@ -20,6 +20,7 @@ type Input = Operand & { name: string };
 
 export interface StressRequest extends Given {
   onStatus?(status: () => string): void;
+  onNotice?(message: string): void;
   onPlanned?(): void;
 }
 

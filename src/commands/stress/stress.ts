@@ -92,7 +92,7 @@ async function searchAll(options: StressOptions): Promise<StressReport> {
     const planned = await makePlan({ ...options, problem, cwd: process.cwd() }, ["default"]);
     const targets = targetsOf(planned, input);
     const report: StressReport = { seed, tried: [], failure: null, warnings: planned.warnings, replay: null };
-    const isAlone = options.jobs === undefined && safeJobs(planned, jobs, (text) => report.warnings.push(text)) < jobs;
+    const isAlone = options.jobs === undefined && safeJobs(planned, jobs, options.onNotice) < jobs;
     const driver = new Driver(backend, { isAlone });
     options.onPlanned?.();
     for (const target of targets) {
