@@ -81,7 +81,7 @@ export function readsOfWorker(
     try {
       return describe(chunk, reply, began);
     } catch (error) {
-      if (error instanceof FileChanged) return nameOfRead(error.paths[0]);
+      if (error instanceof FileChanged) return nameOfRead(error.path);
       throw error;
     }
   };

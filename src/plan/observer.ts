@@ -80,7 +80,7 @@ export class Trace {
       const [outcome] = await Promise.allSettled([run()]);
       try {
         const reads = this.take(undefined, known);
-        for (const [path, state] of before.files) if (reads.files.get(path) !== state) throw new FileChanged([path]);
+        for (const [path, state] of before.files) if (reads.files.get(path) !== state) throw new FileChanged(path);
         if (outcome.status === "rejected") throw outcome.reason;
         return [outcome.value, reads];
       } catch (error) {

@@ -77,7 +77,7 @@ export class ReadRecorder {
       );
     } catch (error) {
       if (!(error instanceof FileChanged)) throw error;
-      const [path] = error.paths;
+      const { path } = error;
       if (this.outputs.has(path) || !this.writes?.hasWritten(path)) throw this.changeOf(path);
       this.addWrites({ written: [path] });
       return this.addReads(reads, reader);
@@ -93,7 +93,7 @@ export class ReadRecorder {
       const isProduct = isBuildProduct(path);
       if (!isProduct) numbers.push(this.table.add(path, state));
       else if (!this.products.has(path)) this.products.set(path, state);
-      if (this.versionOf(path) !== state && !this.mayChange(path)) throw new FileChanged([path]);
+      if (this.versionOf(path) !== state && !this.mayChange(path)) throw new FileChanged(path);
     }
     for (const number of programs.map((path) => this.table.numberOf(path)))
       if (number !== undefined) this.table.programs.add(number);
@@ -125,7 +125,7 @@ export class ReadRecorder {
       const [before, now] = [this.stamps.get(path), stampOfPath(path)];
       this.stamps.set(path, now);
       isTouched ||= before !== undefined && before !== now;
-      if (stateOf(path, now) !== this.versionOf(path)) throw new FileChanged([path]);
+      if (stateOf(path, now) !== this.versionOf(path)) throw new FileChanged(path);
     }
     return isTouched;
   }
@@ -162,7 +162,7 @@ export class ReadRecorder {
   }
 
   private changeOf(path: string): FileChanged {
-    return new FileChanged([path], { seesWrites: this.writes?.mayHaveWritten(path) });
+    return new FileChanged(path, { seesWrites: this.writes?.mayHaveWritten(path) });
   }
 
   private mayChange(path: string): boolean {

@@ -62,10 +62,10 @@ export interface Lesson {
 /** A file was seen in two versions, so what rests on it has to start again. */
 export class FileChanged extends SolvepoolError {
   constructor(
-    readonly paths: string[],
+    readonly path: string,
     readonly lesson: Lesson = {},
   ) {
-    super(`${nameOfRead(paths[0])} changed while in use`);
+    super(`${nameOfRead(path)} changed while in use`);
   }
 }
 
@@ -119,7 +119,7 @@ export function settled(reads: Reads, counts: (path: string, stamp: string) => b
       [now, STAMPS.none, STAMPS.copy].includes(stamp) ||
       states.get(`${stamp} ${path}`) === state ||
       path.includes("\ufffd");
-    if (!isSame) throw new FileChanged([path]);
+    if (!isSame) throw new FileChanged(path);
     // The PATH differs between logins, so what counts is the program that it leads to.
     const isSearched = searched.has(dirname(path)) && (state === MISSING || programs.has(path));
     const name = isSearched ? onPath(basename(path)) : undefined;

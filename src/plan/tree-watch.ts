@@ -101,7 +101,7 @@ export class TreeWatch {
         if (isIrregular ? isRare || !mayBeCache : isRare && isCode(path)) paths.push(path);
       }
     const kinds = paths.flatMap((path) => [this.kindOf(path), ...(this.files.has(path) ? [] : [newKind(path)])]);
-    return paths.length > 0 ? new FileChanged(paths, { kinds }) : undefined;
+    return paths.length > 0 ? new FileChanged(paths[0], { kinds }) : undefined;
   }
 
   /** The others are noted with their kind. */

@@ -16,6 +16,7 @@ import type { Reply } from "./driver.ts";
 /** Looking at a tree takes at most this share of the time. */
 const MOST_BUSY = 0.05;
 
+/** A variant may write what its siblings do not, but it takes this many tasks of its own to show that. */
 const SEVERAL_TASKS = 3;
 
 /** What the tasks can have read, where that is not observed. */
@@ -72,13 +73,12 @@ export class TreeReads {
     this.lookDueAt = began + (performance.now() - began) / MOST_BUSY;
     if (!change) return;
     const first = workload.recorder.table.add(...WHOLE_TREE);
-    this.append({ type: "files", first, files: [[WHOLE_TREE[0], change.paths[0]]], programs: [], outputs: [] });
+    this.append({ type: "files", first, files: [[WHOLE_TREE[0], change.path]], programs: [], outputs: [] });
     throw change;
   }
 
   private noteTasks(watch: TreeWatch, { results, starved, oracleReplies }: Reply): void {
     const { variants: specs, instances, start } = this.record;
-    // A variant may write what its siblings do not, but it takes several tasks of its own to show that.
     const hasSeveral = !start.tuning && instances.length >= SEVERAL_TASKS;
     const solverAt = (variant: number): string => (hasSeveral ? specs[variant].label : solverOf(specs[variant]));
     for (const { variant, verdict } of unpackResults(results))
