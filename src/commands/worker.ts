@@ -4,7 +4,7 @@ import type { OptionsOf } from "../core/options.ts";
 import { ownSolvers } from "../plan/candidates.ts";
 import { makePlan } from "../plan/plan.ts";
 import { chooseProblem } from "../plan/problem.ts";
-import { safeJobs } from "./unobserved-jobs.ts";
+import { safeJobs, safePool } from "./unobserved-jobs.ts";
 import { readsOfWorker } from "./worker-reads.ts";
 
 export interface WorkerOptions extends OptionsOf<"worker"> {
@@ -34,7 +34,7 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
       url: redis,
       offered,
       readsOf: readsOfWorker(planned),
-      pool,
+      pool: options.jobs === undefined ? safePool(pool, jobs, onNotice) : pool,
       jobs,
       signal,
       onNotice,

@@ -2,7 +2,15 @@
 // The observer at its limits.
 import { statSync } from "node:fs";
 import { expect, test } from "vitest";
-import { doublingProject, editing, PAUSE, printed, SHARES_SCRATCH, unobservable } from "../support/observed.ts";
+import {
+  doublingProject,
+  editing,
+  HIDES_SCRATCH,
+  PAUSE,
+  printed,
+  SHARES_SCRATCH,
+  unobservable,
+} from "../support/observed.ts";
 import { needs, SYSTEM_PYTHON, until } from "../support/sandbox.ts";
 
 const RUN = "run d --problem generic --out o --resume --json".split(" ");
@@ -130,4 +138,12 @@ test.for([
   const { stdout, stderr } = await box.cli([...RUN, "--jobs", "1", "--cmd", `${SYSTEM_PYTHON} s.py`], { cwd: "p" });
   expect(JSON.parse(stdout).verdicts.AC).toBe(30);
   expect(stderr.split("starts again").length - 1).toBeLessThanOrEqual(restarts);
+});
+
+test("stress blames no program for the scratch file that it shares unobserved", async (context) => {
+  needs(context, SYSTEM_PYTHON);
+  const box = doublingProject({ "s.py": HIDES_SCRATCH, "right.sh": "read n; echo $((2 * n))" }, 0);
+  const words = ["stress", "--gen", "echo {seed}", "--seed", "1", "--oracle", "sh right.sh", "--time", "4s"];
+  const { code, failure, tried } = await box.json([...words, "--cmd", `${SYSTEM_PYTHON} s.py`], { cwd: "p" });
+  expect([code, failure, tried[0].instances > 0]).toEqual([0, null, true]);
 });

@@ -6,10 +6,10 @@ import { gzipSync } from "node:zlib";
 import { Queue } from "bullmq";
 import { expect, test } from "vitest";
 import { cluster } from "../support/cluster.ts";
-import { unobservable } from "../support/observed.ts";
+import { HIDES_SCRATCH, unobservable } from "../support/observed.ts";
 import { CASES } from "../support/paths.ts";
 import { freePort, startRedis, stop } from "../support/redis.ts";
-import { echoTests, needs, Sandbox, until } from "../support/sandbox.ts";
+import { echoTests, needs, Sandbox, SYSTEM_PYTHON, until } from "../support/sandbox.ts";
 
 test("a remote run's folder is a local one's, with hosts, and nothing of it stays in Redis", async (context) => {
   const { box, url, worker, runKeys } = await cluster(context);
@@ -422,4 +422,15 @@ test("a table that a worker's task makes need not be the coordinator's", async (
   const offer = ["--problem", "generic", "--cmd", "sh s.sh"];
   await worker(offer);
   expect(await box.json(["run", "d", ...offer, "--redis", url])).toMatchObject({ code: 0, verdicts: { AC: 4 } });
+});
+
+test("tasks take turns on a worker once their program turns out not to run under the observer", async (context) => {
+  needs(context, SYSTEM_PYTHON);
+  const { box, url } = await cluster(context);
+  box.write({ "s.py": HIDES_SCRATCH, "v/s.py": HIDES_SCRATCH });
+  for (let n = 1; n <= 8; n++) box.write({ [`d/${n}.in`]: `${n}`, [`d/${n}.ans`]: `${2 * n}` });
+  const offer = ["--problem", "generic", "--cmd", `${SYSTEM_PYTHON} s.py`];
+  const worker = box.start(["worker", "--redis", url, ...offer], { cwd: "v" });
+  await until("the worker is up", () => worker.output.stderr.includes("serving"));
+  expect(await box.json(["run", "d", ...offer, "--redis", url])).toMatchObject({ code: 0, verdicts: { AC: 8 } });
 });

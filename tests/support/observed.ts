@@ -15,6 +15,11 @@ export function doublingProject(files: Record<string, string>, instances = 2): S
 
 export const SHARES_SCRATCH = "cat > scratch.tmp; sleep 0.1; echo $((2 * $(cat scratch.tmp)))";
 
+/** Python whose repeating timer makes the observer give up. It doubles its input through a scratch file. */
+export const HIDES_SCRATCH = `import signal, time
+signal.signal(signal.SIGALRM, lambda *_: None); signal.setitimer(signal.ITIMER_REAL, 60, 60)
+open("scratch", "w").write(input()); time.sleep(0.2); print(2 * int(open("scratch").read()))`;
+
 export const printed = async ({ done }) => JSON.parse((await done).stdout);
 
 /** The command, under a filter that refuses it the observer. */

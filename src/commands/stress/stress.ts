@@ -22,7 +22,7 @@ import { Stress } from "../../schedule/stress/stress.ts";
 import { detailsOf, requestFor } from "../one-instance.ts";
 import { readOperand } from "../operands.ts";
 import { requireUnused, saveFailure } from "../run-folder.ts";
-import { safeJobs } from "../unobserved-jobs.ts";
+import { safeJobs, safePool } from "../unobserved-jobs.ts";
 import { checkerWarnings, counterexampleOf, referenceFor } from "./counterexample.ts";
 import type { Counterexample, StressReport } from "./report.ts";
 import { type StressOptions, type StressRequest, searchFile, searchGenerated } from "./search.ts";
@@ -93,7 +93,9 @@ async function searchAll(options: StressOptions): Promise<StressReport> {
     const targets = targetsOf(planned, input);
     const report: StressReport = { seed, tried: [], failure: null, warnings: planned.warnings, replay: null };
     const isAlone = options.jobs === undefined && safeJobs(planned, jobs, options.onNotice) < jobs;
-    const driver = new Driver(backend, { isAlone });
+    const driver = new Driver(options.jobs === undefined ? safePool(backend, jobs, options.onNotice) : backend, {
+      isAlone,
+    });
     options.onPlanned?.();
     for (const target of targets) {
       const plan: Plan = { ...planned.plan, oracle: oracleOf(planned.plan) ?? "default", problem: target.spec };

@@ -42,11 +42,11 @@ export const clashOfThread = (): string | undefined => chunk?.clash;
 
 let hasOverwritten = false;
 
-/** Whether any process of this thread has overwritten a file of the user's. */
+/** Whether any process of this thread has overwritten a file of the user's, or may have done so unseen. */
 export const overwritesFiles = (): boolean => hasOverwritten;
 
 function noted(reads: Reads): Reads {
-  hasOverwritten ||= reads.overwritten !== undefined;
+  hasOverwritten ||= reads.overwritten !== undefined || reads.isHidden === true;
   if (chunk) chunk.clash ??= reads.clash;
   return reads;
 }
