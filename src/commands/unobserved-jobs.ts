@@ -1,6 +1,7 @@
 // Only the observer keeps tasks from each other's scratch files. Without it, they run one at a time by default.
 
-import type { Backend, ChunkReply } from "../backends/backend.ts";
+import type { Backend } from "../backends/backend.ts";
+import { takingTurnsWhenHidden } from "../backends/taking-turns.ts";
 import { hasCode, partsOf } from "../engine/protocol.ts";
 import type { Planned } from "../plan/plan.ts";
 
@@ -22,26 +23,9 @@ export function safeJobs(
   return 1;
 }
 
-/**
- * For a command that cannot start again, as a run does. Once a program turns out not to run under the observer, chunks
- * take turns, and those that were under way run again.
- */
+/** Likewise, where it shows only later that a program cannot be observed. */
 export function safePool(pool: Backend, jobs: number, onNotice?: (message: string) => void): Backend {
-  if (jobs === 1) return pool;
-  const underWay = new Set<Promise<ChunkReply>>();
-  let lastTurn: Promise<unknown> | undefined;
-  const run: Backend["run"] = async (chunk) => {
-    if (!lastTurn) {
-      const running = pool.run(chunk);
-      underWay.add(running);
-      const reply = await running.finally(() => underWay.delete(running));
-      if (!lastTurn && !reply.reads.some(({ reads }) => reads.isHidden)) return reply;
-      if (!lastTurn) onNotice?.(oneAtATime(" for one of the programs", jobs));
-      lastTurn ??= Promise.allSettled(underWay);
-    }
-    const turn = lastTurn.then(() => pool.run(chunk));
-    lastTurn = Promise.allSettled([turn]);
-    return turn;
-  };
-  return { capacity: pool.capacity, chunkMs: pool.chunkMs, run, close: () => pool.close() };
+  return jobs === 1
+    ? pool
+    : takingTurnsWhenHidden(pool, () => onNotice?.(oneAtATime(" for one of the programs", jobs)));
 }
