@@ -3,6 +3,8 @@
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
+import { threadsOf } from "../../src/engine/processes/proc.ts";
+import { LOOK_MS, Watch } from "../../src/engine/processes/watch.ts";
 import { CLI, LIBRARY } from "../support/paths.ts";
 import { echoTests, needs, RUNNERS, Sandbox, until } from "../support/sandbox.ts";
 import { soakAfter } from "../support/soak.ts";
@@ -150,6 +152,52 @@ test.for(["s.c", "s.mjs"])(
     expect(ratios).toEqual([0, 1, 2].map(() => expect.closeTo(1, 0)));
   },
 );
+
+describe("a solver that never sleeps is not stopped for its time in the middle of a long wait for a core", () => {
+  // With the lowest priority, for its session too, it waits for some hundred milliseconds at a time.
+  const YIELDING = {
+    "s.sh": "echo 19 > /proc/self/autogroup; echo ready; while :; do :; done",
+  };
+  const yielding = () => ["setsid", "-w", ...onOneCore(), "nice", "-n", "19", "sh", "s.sh"];
+
+  test("by the launcher", async (context) => {
+    needs(context, "gcc", "taskset", "setsid");
+    const box = new Sandbox({ ...echoTests(1), ...YIELDING });
+    crowdTheCore(box, 2);
+    const { rows } = await box.run(`${GENERIC} --timeout 200ms --jobs 1 --cmd`, yielding().join(" "));
+    expect(rows).toMatchObject([{ verdict: "TLE", detail: expect.stringContaining("for a core") }]);
+  });
+
+  test("by a thread", async (context) => {
+    needs(context, "taskset", "setsid");
+    const box = new Sandbox(YIELDING);
+    const { child, output } = box.spawn(yielding());
+    await until("it is ready", () => output.stdout);
+    crowdTheCore(box, 2);
+    const threads = threadsOf(child.pid);
+    const watch = new Watch(performance.now(), threads);
+    do watch.look(await sleep(LOOK_MS, threads));
+    while (!watch.overrun(200));
+    expect(watch.overrun(200)).toBe("starvation");
+  });
+});
+
+test("the observer's waits for a core are no part of a program's time, and its sleep is", async (context) => {
+  needs(context, "gcc", "taskset", "setsid");
+  const box = new Sandbox({
+    "d/1.in": "3000 0",
+    "d/2.in": "0 500",
+    "s.c": `#include <stdio.h>\n#include <unistd.h>
+      int main() { int calls, ms; scanf("%d %d", &calls, &ms); while (calls--) access("missing", F_OK); usleep(1000 * ms); }`,
+  });
+  await box.spawn(["gcc", "s.c", "-o", "s"]).done;
+  crowdTheCore(box, 8);
+  await box.spawn([...onOneCore(), process.execPath, CLI, ...`run ${GENERIC} --cmd ./s --jobs 1 --out o`.split(" ")])
+    .done;
+  const [calling, sleeping] = box.csv("o/results.csv");
+  expect(calling.solve_ms / calling.cpu_ms).toBeLessThan(6);
+  expect(Number(sleeping.solve_ms)).toBeGreaterThan(350);
+});
 
 test.for([
   ["--cmd", "sh s.sh"],

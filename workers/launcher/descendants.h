@@ -1,10 +1,12 @@
 // What /proc says of all that the launcher has started. As a subreaper it is the ancestor even of a daemon.
 
-enum { MOST_PROCESSES = 4096, THREAD_SLOTS = 4096, SLOTS_TRIED = 16 };
+enum { MOST_PROCESSES = 4096, THREAD_SLOTS = 4096, SLOTS_TRIED = 16, STAT_BYTES = 1024 };
 
 // The highest and the sums of one run.
 static struct usage {
-  double peak_bytes, stack_bytes, heap_bytes, running_ms, waiting_ms, paused_ms; } seen;
+  double peak_bytes, stack_bytes, heap_bytes, running_ms, waiting_ms, paused_ms;
+  int wants_core; // At the last look, a thread was running or waiting for a core.
+} seen;
 
 // Each with one of its threads, which still tells its memory once the main thread has ended.
 static pid_t processes[MOST_PROCESSES], last_threads[MOST_PROCESSES];
@@ -14,7 +16,7 @@ static FILE *open_proc(pid_t process, pid_t thread, const char *name) {
   char path[80];
   if (thread) snprintf(path, sizeof path, "/proc/%d/task/%d/%s", process, thread, name);
   else snprintf(path, sizeof path, "/proc/%d/%s", process, name);
-  return fopen(path, "re");
+  return fdopen(open_unobserved(path), "r");
 }
 
 static double bytes_in(pid_t process, const char *name, const char *field) {
@@ -25,6 +27,19 @@ static double bytes_in(pid_t process, const char *name, const char *field) {
   }
   if (file) fclose(file);
   return 1024 * kb;
+}
+
+// Reads the file into `line`, and returns what follows the thread's name.
+static char *stat_fields(pid_t process, pid_t thread, char line[STAT_BYTES]) {
+  FILE *file = open_proc(process, thread, "stat");
+  char *fields = file && fgets(line, STAT_BYTES, file) ? strrchr(line, ')') : NULL;
+  if (file) fclose(file);
+  return fields ? fields + 2 : "";
+}
+
+static int wants_core(pid_t process, pid_t thread) {
+  char line[STAT_BYTES];
+  return *stat_fields(process, thread, line) == 'R';
 }
 
 // Adds what the thread has run, and waited for a core, since it was last seen.
@@ -57,16 +72,18 @@ static void add_children(pid_t process, pid_t thread) {
 
 static void find_descendants(void) {
   process_count = 0;
+  seen.wants_core = observer_thread() && wants_core(getpid(), observer_thread());
   add_children(getpid(), getpid());
   for (int at = 0; at < process_count; at++) {
     char path[40];
     snprintf(path, sizeof path, "/proc/%d/task", processes[at]);
-    DIR *threads = opendir(path);
+    DIR *threads = fdopendir(open_unobserved(path));
     int first_child = process_count;
     last_threads[at] = processes[at];
     for (struct dirent *entry; threads && (entry = readdir(threads));) {
       pid_t thread = atoi(entry->d_name);
       if (thread) add_times(processes[at], thread), add_children(processes[at], thread), last_threads[at] = thread;
+      if (thread && !seen.wants_core) seen.wants_core = wants_core(processes[at], thread);
     }
     if (threads) closedir(threads);
     // Between vfork and exec, a child's memory is its parent's.
@@ -83,12 +100,11 @@ static void find_descendants(void) {
 static double cpu_ms_of_descendants(void) {
   double ticks = 0;
   for (int at = 0; at < process_count; at++) {
-    FILE *file = open_proc(processes[at], 0, "stat");
-    char line[1024], *fields = file && fgets(line, sizeof line, file) ? strrchr(line, ')') : NULL;
+    char line[STAT_BYTES];
     double own[4];
-    const char *format = ") %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %lf %lf %lf %lf";
-    if (fields && sscanf(fields, format, own, own + 1, own + 2, own + 3) == 4) ticks += own[0] + own[1] + own[2] + own[3];
-    if (file) fclose(file);
+    const char *format = "%*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %lf %lf %lf %lf";
+    if (sscanf(stat_fields(processes[at], 0, line), format, own, own + 1, own + 2, own + 3) == 4)
+      ticks += own[0] + own[1] + own[2] + own[3];
   }
   return 1e3 * ticks / sysconf(_SC_CLK_TCK);
 }

@@ -46,9 +46,11 @@ static double now_ms(void) {
 
 #include "messages.h"
 
-#include "descendants.h"
 #include "observer.h"
+
+#include "descendants.h"
 #include "streams.h"
+#include "waits.h"
 
 // These are also in src/engine/processes/watch.ts, for where there is no launcher.
 enum { LOOK_MS = 15, SHORTEST_PAUSE_MS = 400, SHORTEST_STARVED_MS = 2, LINGER_MS = 500 };
@@ -132,13 +134,14 @@ static pid_t fork_and_run(int input, int output, int errors) {
 
 // Returns 0, with `start_error` set, if there is no process.
 static pid_t start(double *started) {
-  int output[2] = {-1, -1}, errors[2] = {-1, -1}, input = own_call(SYS_openat, AT_FDCWD, given.input, O_RDONLY | O_CLOEXEC, 0);
+  int output[2] = {-1, -1}, errors[2] = {-1, -1}, input = open_unobserved(given.input);
   pid_t program = -1;
   start_error = 0;
   begin_task(given.words[0]);
   if (input >= 0 && pipe2(output, O_CLOEXEC) == 0 && pipe2(errors, O_CLOEXEC) == 0) {
     fcntl(output[0], F_SETFL, O_NONBLOCK);
     fcntl(errors[0], F_SETFL, O_NONBLOCK);
+    begin_waits();
     *started = now_ms();
     program = fork_and_run(input, output[1], errors[1]);
   }
@@ -174,15 +177,13 @@ static int has_too_much_output(void) { return out.bytes > request.stdout_bytes |
 
 static int has_too_long_an_answer(void) {
   struct stat file;
-  return *given.answer && stat(given.answer, &file) == 0 && file.st_size > request.answer_bytes;
+  int answer = *given.answer ? own_call(SYS_openat, AT_FDCWD, given.answer, O_PATH | O_CLOEXEC, 0) : -1;
+  int is_too_long = answer >= 0 && fstat(answer, &file) == 0 && file.st_size > request.answer_bytes;
+  close_once(&answer);
+  return is_too_long;
 }
 
-static int has_used_its_cpu(void) {
-  return request.cpu_limit_ms > 0 && MAX(seen.running_ms, reply.cpu_ms + cpu_ms_of_descendants()) > request.cpu_limit_ms;
-}
-
-// The time in which the program had a core, or wanted none.
-static double own_ms(double wall_ms) { return MAX(MAX(seen.running_ms, reply.cpu_ms), wall_ms - seen.waiting_ms - seen.paused_ms); }
+static double cpu_ms_so_far(void) { return MAX(seen.running_ms, reply.cpu_ms + cpu_ms_of_descendants()); }
 
 // A program may leave its last output to a child, as with `exec > >(tee log)`. A daemon may hold the pipe for ever.
 static void linger(double started, double limit_ms) {
@@ -232,23 +233,24 @@ static enum outcome watch(pid_t program, double started) {
 
     ring();
     look_at_descendants();
+    count_waits(reply.wall_ms);
+    double surely_own_ms = reply.wall_ms < limit_ms ? reply.wall_ms : own_ms(reply.wall_ms - waits.unsure_ms, cpu_ms_so_far());
     // Endless recursion is left to meet the stack's own limit, which is just ahead.
     double slack = seen.stack_bytes >= 0.9 * request.memory_bytes ? 1.1 : 1;
     if (seen.peak_bytes > slack * request.memory_bytes) return OVER_MEMORY;
     if (has_too_long_an_answer()) return OVER_OUTPUT;
-    if (!reply.told_to_stop && has_used_its_cpu()) {
+    if (!reply.told_to_stop && request.cpu_limit_ms > 0 && cpu_ms_so_far() > request.cpu_limit_ms) {
       if (request.grace_ms == 0) return OVER_CPU;
       limit_ms = reply.wall_ms + request.grace_ms;
       tell_to_stop(program);
-    } else if (reply.wall_ms >= limit_ms && own_ms(reply.wall_ms) >= limit_ms) {
+    } else if (surely_own_ms >= limit_ms) {
       if (reply.told_to_stop || request.grace_ms == 0) return OVER_TIME;
       limit_ms += request.grace_ms;
       tell_to_stop(program);
     } else if (reply.wall_ms >= limit_ms + request.most_waited_ms) return STARVED;
     // Looking must not take more than a tenth of a core.
     double pause_ms = MAX(LOOK_MS, 10 * MIN(now_ms() - started - reply.wall_ms, 20));
-    double left_ms = limit_ms - (reply.wall_ms < limit_ms ? reply.wall_ms : own_ms(reply.wall_ms));
-    look_at_ms = reply.wall_ms + MIN(pause_ms, left_ms);
+    look_at_ms = reply.wall_ms + MIN(pause_ms, limit_ms - surely_own_ms);
   }
 }
 
@@ -274,7 +276,8 @@ static enum outcome run(void) {
   pid_t program = start(&started);
   if (!program) return CANNOT_START;
   enum outcome outcome = watch(program, started);
-  if (reply.wall_ms > SHORTEST_STARVED_MS) add_times(program, program);
+  seen.wants_core = 0;
+  if (reply.wall_ms > SHORTEST_STARVED_MS) add_times(program, program), count_waits(reply.wall_ms);
   end_all(program);
   if (leaving) exit(0);
   while (!has_too_much_output() && (read_stdout() | read_stderr())) continue;
@@ -288,7 +291,7 @@ static void send_reply(void) {
   // The system adds up no time for the children of a process that ignores SIGCHLD, so the samples have to do.
   reply.cpu_ms = MAX(reply.cpu_ms, seen.running_ms);
   reply.wanted_ms = seen.running_ms + seen.waiting_ms;
-  reply.waited_ms = MAX(reply.wall_ms - own_ms(reply.wall_ms), 0);
+  reply.waited_ms = MAX(reply.wall_ms - own_ms(reply.wall_ms, reply.cpu_ms), 0);
   reply.peak_bytes = seen.peak_bytes, reply.stack_bytes = seen.stack_bytes, reply.heap_bytes = seen.heap_bytes;
   reply.stdout_bytes = out.bytes, reply.stdout_sent = out.bytes > LARGEST_SENT_STDOUT ? 0 : out.bytes;
   reply.stderr_bytes = err.bytes, reply.stderr_sent = finish_stderr();
@@ -353,7 +356,7 @@ int main(int count, char **words) {
   for (;;) {
     receive_request();
     reply = (struct reply){0};
-    seen = (struct usage){0};
+    seen = (struct usage){0}, waits = (struct waits){0};
     out.bytes = err.bytes = out.error = 0;
     reply.outcome = now_ms() > request.start_by_ms ? DECLINED : run();
     close_once(&out.pipe), close_once(&out.file), close_once(&err.pipe), close_once(&err.file);

@@ -15,6 +15,8 @@ enum { STOP_SIGNAL = SIGUSR1 };
 enum { OWN_CALL = 0x501fe001 };
 #define own_call(number, a, b, c, d) syscall(number, a, b, c, d, 0L, (long)OWN_CALL)
 
+static int open_unobserved(const char *path) { return own_call(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC, 0); }
+
 #if defined(SYS_openat2) && defined(SECCOMP_USER_NOTIF_FLAG_CONTINUE) && (defined(__x86_64__) || defined(__aarch64__))
 
 enum kind {
@@ -51,6 +53,9 @@ static struct {
   pthread_mutex_t lock;
   sem_t has_listener;
   pid_t launcher;
+  // The thread that answers the calls, and its schedstat in /proc.
+  _Atomic pid_t thread;
+  _Atomic int times;
   dev_t proc;
   int listener, claims, lacks_privileges;
   // Has the events of all tasks that may change a file, for a coordinator that finds it changed before they have ended.
@@ -257,6 +262,8 @@ static void note_call(const struct seccomp_notif *made) {
 }
 
 static void *answer_calls(void *unused) {
+  observer.times = open_unobserved("/proc/thread-self/schedstat");
+  observer.thread = syscall(SYS_gettid);
   while (sem_wait(&observer.has_listener) < 0) continue;
   for (;;) {
     struct seccomp_notif made = {0};
@@ -335,6 +342,15 @@ static void begin_task(char *program) {
 
 static int must_stop_task(void) { return observer.is_stopping; }
 
+static pid_t observer_thread(void) { return observer.thread; }
+
+// How long that thread has waited for a core since it began.
+static double observer_waiting_ms(void) {
+  char text[80] = "";
+  char *second = observer.thread && pread(observer.times, text, sizeof text - 1, 0) > 0 ? strchr(text, ' ') : NULL;
+  return second ? atof(second) / 1e6 : 0;
+}
+
 // Nothing is noted from now until the next task begins, so the events stay where they are.
 static struct iovec end_task(void) {
   pthread_mutex_lock(&observer.lock);
@@ -347,5 +363,7 @@ static struct iovec end_task(void) {
 static int start_observing(const char *claims, const char *claimant, int sees_writes, int log) { return 0; }
 static void begin_task(char *program) {}
 static int must_stop_task(void) { return 0; }
+static pid_t observer_thread(void) { return 0; }
+static double observer_waiting_ms(void) { return 0; }
 static struct iovec end_task(void) { return (struct iovec){0}; }
 #endif

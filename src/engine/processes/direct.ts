@@ -33,17 +33,28 @@ function openPipe(name: string): { reader: Readable; writer: number } {
   });
 }
 
-function start({ words, env, cwd, stdin, limits }: Launch): { child: ChildProcess; streams: Readable[] } {
+interface Started {
+  child: ChildProcess;
+  streams: Readable[];
+  watch: Watch;
+}
+
+function start({ words, env, cwd, stdin, limits }: Launch): Started {
   const pipes = HAS_PROCESS_GROUPS ? ["stdout", "stderr"].map(openPipe) : undefined;
   const files = [openSync(stdin ?? devNull, "r"), ...(pipes?.map(({ writer }) => writer) ?? [])];
   const shell = ["/bin/sh", "-c", `${RAISE_STACK}; exec "$@"`, `${Math.floor(stackBytesFor(limits) / 1024)}`];
+  // Not earlier, since making the pipes can take longer than a task.
+  const watch = new Watch(performance.now());
   try {
     const child = startSupervised(pipes ? [...shell, ...words] : words, {
       cwd,
       env: { ...process.env, ...env },
       stdio: pipes ? files : [...files, "pipe", "pipe"],
     });
-    return { child, streams: pipes?.map(({ reader }) => reader) ?? ([child.stdout, child.stderr] as Readable[]) };
+    // Once Node has reaped a quick program, nothing tells how long it waited to start.
+    watch.look(threadsOf(child.pid ?? 0));
+    const streams = pipes?.map(({ reader }) => reader) ?? ([child.stdout, child.stderr] as Readable[]);
+    return { child, streams, watch };
   } finally {
     for (const file of files) closeSync(file);
   }
@@ -52,7 +63,7 @@ function start({ words, env, cwd, stdin, limits }: Launch): { child: ChildProces
 class DirectRun {
   private readonly child: ChildProcess;
   private readonly streams: Readable[];
-  private readonly watch = new Watch(performance.now());
+  private readonly watch: Watch;
   private readonly seen = { peakBytes: 0, stackBytes: 0, heapBytes: 0, toldToStop: false, wroteWhenTold: false };
   private readonly stdout: Buffer[] = [];
   private readonly wholeStderr: Buffer[] = [];
@@ -61,7 +72,7 @@ class DirectRun {
   private stoppedFor: Exit["stoppedFor"];
 
   constructor(private readonly launch: Launch) {
-    ({ child: this.child, streams: this.streams } = start(launch));
+    ({ child: this.child, streams: this.streams, watch: this.watch } = start(launch));
     this.streams[0].on("data", (data: Buffer) => {
       this.sizes.stdout += data.length;
       this.seen.wroteWhenTold = this.seen.toldToStop;
@@ -80,14 +91,14 @@ class DirectRun {
   async finish(): Promise<Exit> {
     const { child, watch, seen, streams } = this;
     const closed = streams.map((stream) => once(stream, "close").catch(() => {}));
-    const timer = setInterval(() => this.look(), LOOK_MS);
+    const stopLooking = this.keepLooking();
     try {
       const [exitCode, signal] = await once(child, "exit").catch((error) => {
         throw cannotStart(this.launch.words[0], error);
       });
       // A wrapper script dies of SIGTERM at once, while the solver below it is still writing its answer.
       if (seen.toldToStop && signal && !this.stoppedFor) await closed[0];
-      clearInterval(timer);
+      stopLooking();
       watch.look([]);
       if (!signal && !this.stoppedFor) await this.linger(closed[0]);
       killGroup(child);
@@ -100,9 +111,21 @@ class DirectRun {
         wholeStderr: this.launch.logSpill ? Buffer.concat(this.wholeStderr) : undefined,
       };
     } finally {
-      clearInterval(timer);
+      stopLooking();
       for (const stream of streams) stream.destroy();
     }
+  }
+
+  /** A look comes after Node has read the pipes, so that earlier output never passes for a reply to SIGTERM. */
+  private keepLooking(): () => void {
+    let due: NodeJS.Immediate | undefined;
+    const timer = setInterval(() => {
+      due = setImmediate(() => this.look());
+    }, LOOK_MS);
+    return () => {
+      clearInterval(timer);
+      clearImmediate(due);
+    };
   }
 
   private async linger(closed: Promise<unknown>): Promise<void> {

@@ -79,3 +79,6 @@ export function timesOf(thread: string): { runningMs: number; waitingMs: number 
   const [running, waiting = 0] = read(`${thread}/schedstat`).split(" ").map(Number);
   return { runningMs: running / 1e6, waitingMs: waiting / 1e6 };
 }
+
+/** Whether a thread is running, or waiting for a core. */
+export const wantsCore = (thread: string): boolean => statFieldsOf(thread)[0] === "R";

@@ -3,7 +3,7 @@
 
 import { performance } from "node:perf_hooks";
 import type { Overrun } from "../items.ts";
-import { timesOf } from "./proc.ts";
+import { timesOf, wantsCore } from "./proc.ts";
 
 /** How often a running solver is looked at. */
 export const LOOK_MS = 15;
@@ -35,6 +35,10 @@ export class Watch {
   private runningMs = 0;
   private waitingMs = 0;
   private pausedMs = 0;
+  /** Linux adds a wait to a thread's figure only once it is over. This is what the looks have shown of it so far. */
+  private openWaitMs = 0;
+  /** While the task wants a core: the gap between two looks in which it last ran or woke. Its wait began in there. */
+  private unsureMs: number | undefined;
 
   /** What the `older` threads have done so far is no part of the task. */
   constructor(
@@ -46,7 +50,7 @@ export class Watch {
   }
 
   get waitedMs(): number {
-    return Math.max(Math.min(this.waitingMs + this.pausedMs, this.wallMs - this.runningMs), 0);
+    return Math.max(Math.min(this.waitingMs + this.openWaitMs + this.pausedMs, this.wallMs - this.runningMs), 0);
   }
 
   get ownMs(): number {
@@ -60,7 +64,8 @@ export class Watch {
 
   /** `extraMs` is what the task may take past its limit. */
   overrun(timeoutMs: number, hasSecondTry?: boolean, extraMs = 0): Overrun | undefined {
-    if (this.ownMs > timeoutMs + extraMs) return "time";
+    const surelyOwnMs = Math.max(this.ownMs - (this.unsureMs ?? 0), Math.min(this.runningMs, this.wallMs));
+    if (surelyOwnMs > timeoutMs + extraMs) return "time";
     return this.wallMs > timeoutMs + extraMs + mostWaitedMs(timeoutMs, hasSecondTry) ? "starvation" : undefined;
   }
 
@@ -68,12 +73,23 @@ export class Watch {
     const gapMs = performance.now() - this.start - this.wallMs;
     this.wallMs += gapMs;
     if (gapMs > SHORTEST_PAUSE_MS) this.pausedMs += gapMs;
+    let [ranMs, waitedMs] = [0, 0];
     for (const thread of threads) {
       const [before, now] = [this.times.get(thread), timesOf(thread)];
-      this.runningMs += Math.max(now.runningMs - (before?.runningMs ?? 0), 0);
-      this.waitingMs += Math.max(now.waitingMs - (before?.waitingMs ?? 0), 0);
+      ranMs += Math.max(now.runningMs - (before?.runningMs ?? 0), 0);
+      waitedMs += Math.max(now.waitingMs - (before?.waitingMs ?? 0), 0);
       this.times.set(thread, now);
     }
+    const isWanting = threads.some(wantsCore);
+    if (isWanting && this.unsureMs !== undefined && ranMs + waitedMs === 0) {
+      this.openWaitMs += gapMs;
+      return;
+    }
+    this.runningMs += ranMs;
+    // A thread that has ended since takes its figure along.
+    this.waitingMs += Math.max(waitedMs, this.openWaitMs);
+    this.openWaitMs = 0;
+    this.unsureMs = isWanting ? gapMs : undefined;
   }
 }
 
