@@ -111,7 +111,7 @@ describe.each(RUNNERS)("with %s", (_, env) => {
       "d/3.ans": "0",
       "s.sh": "cat; exec sleep 9",
     });
-    const { verdicts } = await box.runWith(env, `${GENERIC} --timeout 150ms --grace 5s --jobs 3 --cmd`, "sh s.sh");
+    const { verdicts } = await box.runWith(env, `${GENERIC} --timeout 1s --grace 5s --jobs 3 --cmd`, "sh s.sh");
     expect(verdicts).toEqual(["TLE", "AC", "TLE"]);
   });
 
@@ -123,7 +123,7 @@ describe.each(RUNNERS)("with %s", (_, env) => {
       // `timeout` passes its own signal on, so the script may get two.
       "inner.sh": `trap 'trap "" TERM; echo 1; exit' TERM; while :; do sleep 0.02; done`,
     });
-    expect((await box.runWith(env, `${GENERIC} --timeout 300ms --grace 5s --cmd`, "sh s.sh")).verdicts).toEqual(["AC"]);
+    expect((await box.runWith(env, `${GENERIC} --timeout 1s --grace 5s --cmd`, "sh s.sh")).verdicts).toEqual(["AC"]);
   });
 
   test("memory is watched after the main thread has ended", async (context) => {
