@@ -92,7 +92,9 @@ test("a module has cpu_ms and peak_kb where they are the task's own, and always 
   expect(Number(asleep.cpu_ms)).toSatisfy((ms) => ms > 0 && ms < 100);
   expect(Number(working.cpu_ms)).toBeGreaterThanOrEqual(100);
   expect((large.peak_kb - asleep.peak_kb) / 1024).toSatisfy((mb) => mb > 190 && mb < 230);
-  expect([small.peak_kb, spawning.cpu_ms]).toEqual(["", ""]);
+  // Where the large task took over a second, the small one has a fresh process, and so a figure of its own.
+  expect(small.peak_kb).toSatisfy((kb) => kb === "" || Math.abs(kb - asleep.peak_kb) < 15 * 1024);
+  expect(spawning.cpu_ms).toBe("");
   await box.cli(`run --resume --out ${out} --minimize peak_kb`);
   expect(Math.abs(box.csv(`${out}/results.csv`)[3].peak_kb - asleep.peak_kb)).toBeLessThan(15 * 1024);
 });

@@ -52,8 +52,10 @@ test("when nothing is found it says what it tried", async () => {
   const { code, stdout } = await new Sandbox().cli("stress --solver all --time 1500ms --seed 1 --max-n 30");
   expect(code).toBe(0);
   expect(stdout).toMatch(
-    /tournament: tried [\d,]+ instances: [\d,]+ with n = 2–.*rooks: .*painter: .*No failure found/s,
+    /tournament: tried [\d,]+ instances: [\d,]+ with n = 2\b.*rooks: .*painter: .*No failure found/s,
   );
+  // On a busy machine, the first problem may not get past its smallest size.
+  expect(stdout).toMatch(/with n = \d+–\d+/);
 });
 
 test("a failure that does not repeat is reported as such", async () => {
