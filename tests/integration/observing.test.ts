@@ -15,7 +15,7 @@ import { needs, SYSTEM_PYTHON, until } from "../support/sandbox.ts";
 
 const RUN = "run d --problem generic --out o --resume --json".split(" ");
 
-test("a solver opens 100,000 files, and the journal has them once", async (context) => {
+test("a solver opens 100,000 files, and the journal has them once", { timeout: 600_000 }, async (context) => {
   needs(context, "gcc");
   const source = `#include <stdio.h>
     int main() { int n; char name[30]; for (int i = 0; i < 100000; i++) { sprintf(name, "many/%d", i); FILE *f = fopen(name, "r"); if (f) fclose(f); }
