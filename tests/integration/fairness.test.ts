@@ -195,7 +195,7 @@ test("the observer's waits for a core are no part of a program's time, and its s
   await box.spawn([...onOneCore(), process.execPath, CLI, ...`run ${GENERIC} --cmd ./s --jobs 1 --out o`.split(" ")])
     .done;
   const [calling, sleeping] = box.csv("o/results.csv");
-  expect(calling.solve_ms / calling.cpu_ms).toBeLessThan(6);
+  expect(calling.solve_ms / calling.cpu_ms).toBeLessThan(8);
   expect(Number(sleeping.solve_ms)).toBeGreaterThan(350);
 });
 

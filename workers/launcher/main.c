@@ -356,7 +356,7 @@ int main(int count, char **words) {
   for (;;) {
     receive_request();
     reply = (struct reply){0};
-    seen = (struct usage){0}, waits = (struct waits){0};
+    seen = (struct usage){0};
     out.bytes = err.bytes = out.error = 0;
     reply.outcome = now_ms() > request.start_by_ms ? DECLINED : run();
     close_once(&out.pipe), close_once(&out.file), close_once(&err.pipe), close_once(&err.file);

@@ -28,7 +28,7 @@ static void count_waits(double wall_ms) {
   waits.unsure_ms = seen.wants_core ? now.wall_ms - last.wall_ms : 0;
 }
 
-// The time in which the program had a core, or wanted none. The observer also waits while the program has its core.
+// The time in which the program had a core, or wanted none. The observer may wait while the program runs or waits too.
 static double own_ms(double wall_ms, double cpu_ms) {
-  return MAX(cpu_ms, wall_ms - waits.over_ms - waits.open_ms - MAX(waits.observer_ms - cpu_ms, 0) - seen.paused_ms);
+  return MAX(cpu_ms, wall_ms - MAX(waits.over_ms, waits.observer_ms - cpu_ms) - waits.open_ms - seen.paused_ms);
 }
