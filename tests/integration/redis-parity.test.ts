@@ -71,7 +71,7 @@ const CASES = [
   ],
   [
     "--cmd cat --solver variant.mjs --param v=1",
-    "bench d --repeat 2 --build true --minimize peak_kb --fail-slower 100000% --fail-worse 100000% --export gate.md",
+    "bench d --repeat 6 --build true --minimize peak_kb --fail-slower 100000% --fail-worse 100000% --export gate.md",
     "AC",
   ],
 ];
