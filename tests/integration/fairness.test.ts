@@ -1,12 +1,13 @@
 /** @module-tag integration */
 // What the machine, a neighbour or an editor did is never a solver's fault.
+import { randomInt } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { threadsOf } from "../../src/engine/processes/proc.ts";
 import { LOOK_MS, Watch } from "../../src/engine/processes/watch.ts";
 import { CLI, LIBRARY } from "../support/paths.ts";
-import { echoTests, needs, RUNNERS, Sandbox, until } from "../support/sandbox.ts";
+import { echoTests, needs, processesWith, RUNNERS, Sandbox, until } from "../support/sandbox.ts";
 import { soakAfter } from "../support/soak.ts";
 
 const GENERIC = "d --problem generic";
@@ -44,6 +45,22 @@ soakAfter(1, [
     results: 6,
     verdicts: { AC: 6 },
   });
+});
+
+test.for([
+  ["a solver", ["--cmd", "sh kill.sh"]],
+  ["a build", ["--build", ". ./kill.sh", "--cmd", "cat"]],
+] as const)("%s ends with a run that is killed just as it starts", async ([, words], context) => {
+  needs(context, "taskset", "setsid");
+  const seconds = `300.${randomInt(1e9)}`;
+  const box = new Sandbox({ ...echoTests(1), "kill.sh": `kill -9 $PPID; exec sleep ${seconds}` });
+  // The run then waits for the core while its child is already running.
+  crowdTheCore(box, 1);
+  const run = [...onOneCore(), process.execPath, CLI, "run", ...GENERIC.split(" "), ...words];
+  for (let attempt = 0; attempt < 3; attempt++) {
+    expect((await box.spawn(run, { env: RUNNERS[1][1] }).done).code).toBe(null);
+  }
+  await until("the child is gone", () => processesWith(seconds).length === 0, 10_000);
 });
 
 describe.each(RUNNERS)("with %s", (_, env) => {

@@ -22,7 +22,7 @@ import { cutLog, lastWords, readLog } from "../logs.ts";
 import { ObservedProcess } from "../observing/observed.ts";
 import type { Reads } from "../observing/reads.ts";
 import { moduleHostArguments } from "../package-files.ts";
-import { RAISE_STACK } from "../processes/launch.ts";
+import { raiseStack } from "../processes/launch.ts";
 import { CHANNEL_FD, openNamelessFile, REPLIES_FD, Replies } from "../processes/mailbox.ts";
 import { bytesOf, cpuMsOf, descendantsOf, residentBytes, threadsOf } from "../processes/proc.ts";
 import { HAS_PROCESS_GROUPS, killGroup, scratchPath, startSupervised } from "../processes/supervisor.ts";
@@ -63,7 +63,7 @@ const STDERR_FD = 2;
 const LARGEST_STACK = 256 * MIB;
 
 /** V8 must stop short of the system's limit, so that deep recursion ends in an error that names the stack. */
-const WITH_DEEP_STACK = `${RAISE_STACK}; kb=$(ulimit -s); node=$1; shift; exec "$node" --stack-size=$((kb - kb / 16)) "$@"`;
+const WITH_DEEP_STACK = 'kb=$(ulimit -s); exec "$0" --stack-size=$((kb - kb / 16)) "$@"';
 
 function hostWords(memoryBytes: number): string[] {
   const node = [
@@ -71,8 +71,8 @@ function hostWords(memoryBytes: number): string[] {
     `--max-old-space-size=${Math.ceil(memoryBytes / MIB) + 32}`,
     ...moduleHostArguments(),
   ];
-  const stackKb = Math.floor(Math.max(Math.min(0.75 * memoryBytes, LARGEST_STACK), 8 * MIB) / 1024);
-  return HAS_PROCESS_GROUPS ? ["/bin/sh", "-c", WITH_DEEP_STACK, `${stackKb}`, ...node] : node;
+  const stackBytes = Math.max(Math.min(0.75 * memoryBytes, LARGEST_STACK), 8 * MIB);
+  return HAS_PROCESS_GROUPS ? ["/bin/sh", "-c", `${raiseStack(stackBytes)}; ${WITH_DEEP_STACK}`, ...node] : node;
 }
 
 export class HostProcess {

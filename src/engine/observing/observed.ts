@@ -1,6 +1,6 @@
 // Starts processes under the launcher's observer, and keeps this thread's part of the claims on files.
 
-import type { ChildProcess, SpawnOptions } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { closeSync, readdirSync, readlinkSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { threadId } from "node:worker_threads";
@@ -8,7 +8,7 @@ import { attempt, tryTo } from "../../core/errors.ts";
 import { isFolder, makeFolder } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import { openNamelessFile } from "../processes/mailbox.ts";
-import { scratchPath, startSupervised } from "../processes/supervisor.ts";
+import { type Supervision, scratchPath, startSupervised } from "../processes/supervisor.ts";
 import type { Observer } from "../protocol.ts";
 import { Events, eventsAfter } from "./events.ts";
 import type { Reads } from "./reads.ts";
@@ -94,11 +94,11 @@ export class ObservedProcess {
   private offset = 0;
   private latest: Reads | undefined;
 
-  constructor(observer: Observer, words: string[], options: SpawnOptions & { cwd: string; stdio: unknown[] }) {
-    const stdio = [...options.stdio, this.log] as SpawnOptions["stdio"];
+  constructor(observer: Observer, words: string[], options: Supervision & { cwd: string }) {
+    const stdio = [...options.stdio, this.log];
     const all = [...observerWords(observer), `${options.stdio.length}`, ...words];
     this.events = new Events(dirname(observer.claims), options.cwd);
-    this.child = startSupervised(all, { ...options, stdio }, "SIGUSR1");
+    this.child = startSupervised(all, { ...options, stdio, ending: "SIGUSR1" });
   }
 
   /** All that it has read so far. It is the same object while there is nothing new. */

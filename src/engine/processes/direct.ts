@@ -12,7 +12,7 @@ import { within } from "../../core/promises.ts";
 import { logLimit } from "../failures.ts";
 import { cutLog, LOG_END_BYTES } from "../logs.ts";
 import { isTooLate } from "../turns.ts";
-import { cannotStart, type Exit, type Launch, RAISE_STACK, type Runner, stackBytesFor, stdoutLimit } from "./launch.ts";
+import { cannotStart, type Exit, type Launch, type Runner, raiseStack, stackBytesFor, stdoutLimit } from "./launch.ts";
 import { bytesOf, descendantsOf, groupOf, residentBytes, threadsOf } from "./proc.ts";
 import { HAS_PROCESS_GROUPS, killGroup, scratchPath, signalAll, startSupervised } from "./supervisor.ts";
 import { LINGER_MS, LOOK_MS, Watch } from "./watch.ts";
@@ -42,14 +42,14 @@ interface Started {
 function start({ words, env, cwd, stdin, limits }: Launch): Started {
   const pipes = HAS_PROCESS_GROUPS ? ["stdout", "stderr"].map(openPipe) : undefined;
   const files = [openSync(stdin ?? devNull, "r"), ...(pipes?.map(({ writer }) => writer) ?? [])];
-  const shell = ["/bin/sh", "-c", `${RAISE_STACK}; exec "$@"`, `${Math.floor(stackBytesFor(limits) / 1024)}`];
   // Not earlier, since making the pipes can take longer than a task.
   const watch = new Watch(performance.now());
   try {
-    const child = startSupervised(pipes ? [...shell, ...words] : words, {
+    const child = startSupervised(words, {
       cwd,
       env: { ...process.env, ...env },
       stdio: pipes ? files : [...files, "pipe", "pipe"],
+      setUp: raiseStack(stackBytesFor(limits)),
     });
     // Once Node has reaped a quick program, nothing tells how long it waited to start.
     watch.look(threadsOf(child.pid ?? 0));

@@ -71,8 +71,9 @@ export function stdoutLimit({ answerFile, limits }: Launch): number {
   return answerFile ? logLimit(limits) : limits.outputBytes;
 }
 
-/** The start of a shell script that sets its stack limit to `$0` KB, or else as high as it may. */
-export const RAISE_STACK = 'ulimit -S -s "$0" 2>/dev/null || ulimit -S -s "$(ulimit -H -s)"';
+/** The start of a shell script that sets its stack limit, or else raises it as high as it may. */
+export const raiseStack = (bytes: number): string =>
+  `ulimit -S -s ${Math.floor(bytes / 1024)} 2>/dev/null || ulimit -S -s "$(ulimit -H -s)"`;
 
 export function cannotStart(program: string, error: unknown): SolvepoolError {
   return new SolvepoolError(`cannot start ${program}: ${causeOf(error)}`);

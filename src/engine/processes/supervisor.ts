@@ -2,7 +2,7 @@
 // So each thread has a supervisor: a shell that waits for its pipe to close, then kills the process groups last
 // named to it and removes the thread's scratch folder.
 
-import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
+import { type ChildProcess, type SpawnOptions, type StdioOptions, spawn } from "node:child_process";
 import { mkdtempSync, realpathSync } from "node:fs";
 import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
@@ -16,7 +16,7 @@ export const HAS_PROCESS_GROUPS = process.platform !== "win32";
 // Each group's leader also leads a session, which finds the descendants that have made groups of their own.
 const SCRIPT = `
   scratch=$1
-  while read -r line; do groups=$line; done
+  while read -r line; do case $line in +*) groups="$groups \${line#+}";; *) groups=$line;; esac; done
   for group in $groups; do kill -9 "-$group"; done
   [ -n "$groups" ] && for file in /proc/[0-9]*/stat; do
     read -r stat <"$file" || continue
@@ -64,12 +64,33 @@ function announce(): void {
 /** The signals at which some children end all that they have started, and then themselves. */
 const ownEndings = new WeakMap<ChildProcess, NodeJS.Signals>();
 
+export interface Supervision extends SpawnOptions {
+  stdio: Exclude<StdioOptions, string>;
+  ending?: NodeJS.Signals;
+  /** Shell commands that come before the program, where there is a shell. */
+  setUp?: string;
+}
+
+/** A child names itself to the supervisor before its program starts, since this thread may be killed before it can. */
+function selfAnnouncing(words: string[], { stdio, setUp }: Supervision): [string[], StdioOptions] {
+  if (!HAS_PROCESS_GROUPS) return [words, stdio];
+  const pipe = running?.shell?.stdin?.writable ? running.shell.stdin : "ignore";
+  const fd = stdio.length;
+  const announcement = `trap "" PIPE; echo "+$$" 2>/dev/null >&${fd}; trap - PIPE`;
+  const script = `${announcement}; ${setUp ?? ":"}; exec "$@" ${fd}>&-`;
+  return [
+    ["/bin/sh", "-c", script, "sh", ...words],
+    [...stdio, pipe],
+  ];
+}
+
 /** For any other child, which `killGroup` ends. */
-export function startSupervised(words: string[], options: SpawnOptions, ending?: NodeJS.Signals): ChildProcess {
+export function startSupervised(words: string[], options: Supervision): ChildProcess {
   running ??= start();
-  const child = startChild(words, options, () => killGroup(child));
+  const [command, stdio] = selfAnnouncing(words, options);
+  const child = startChild(command, { ...options, stdio }, () => killGroup(child));
   if (child.pid !== undefined) groups.add(child.pid);
-  if (ending) ownEndings.set(child, ending);
+  if (options.ending) ownEndings.set(child, options.ending);
   announce();
   return child;
 }
