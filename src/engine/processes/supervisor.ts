@@ -1,6 +1,6 @@
 // Whatever a thread starts must end with it, even when the thread is stopped or the process is killed outright.
-// So each thread has a supervisor: a shell that waits for its pipe to close, then kills the process groups last
-// named to it and removes the thread's scratch folder.
+// So each thread has a supervisor: a shell that waits for its pipe to close, then kills the process groups named
+// to it and removes the thread's scratch folder. A line "+PID" adds a group, and any other line lists all that are left.
 
 import { type ChildProcess, type SpawnOptions, type StdioOptions, spawn } from "node:child_process";
 import { mkdtempSync, realpathSync } from "node:fs";
@@ -57,10 +57,6 @@ function start(): NonNullable<typeof running> {
   return { scratch, shell };
 }
 
-function announce(): void {
-  running?.shell?.stdin?.write(`${[...groups].join(" ")}\n`);
-}
-
 /** The signals at which some children end all that they have started, and then themselves. */
 const ownEndings = new WeakMap<ChildProcess, NodeJS.Signals>();
 
@@ -91,7 +87,6 @@ export function startSupervised(words: string[], options: Supervision): ChildPro
   const child = startChild(command, { ...options, stdio }, () => killGroup(child));
   if (child.pid !== undefined) groups.add(child.pid);
   if (options.ending) ownEndings.set(child, options.ending);
-  announce();
   return child;
 }
 
@@ -108,7 +103,7 @@ export function killGroup(child: ChildProcess): void {
   const ending = children.has(child) && ownEndings.get(child);
   signalAll([...(ending ? [] : [HAS_PROCESS_GROUPS ? -pid : pid]), ...descendantsOf(pid)], "SIGKILL");
   if (ending) signalAll([pid], ending);
-  announce();
+  running?.shell?.stdin?.write(`${[...groups].join(" ")}\n`);
 }
 
 /** Whoever waits for one of them sees it fail. */
