@@ -187,7 +187,7 @@ async function tryBatch(schedule: Schedule, options: BatchOptions, lessons: Less
   requireJobs(jobs);
   if (redis !== undefined && options.cores !== undefined)
     throw new SolvepoolError("with --redis, give --cores to each worker");
-  const git = gitStateOf(request.cwd);
+  const gitState = gitStateOf(request.cwd);
   // First, so that threads start up while the instances are being found.
   let backend = redis === undefined ? await openPool(threadsFor(request, jobs)) : undefined;
   let workload: Workload | undefined;
@@ -214,12 +214,14 @@ async function tryBatch(schedule: Schedule, options: BatchOptions, lessons: Less
     options.onPlanned?.(workload);
     const commandLine = (options.commandLine ?? []).map(withoutPassword);
     const localJobs = (): number => (areJobsGiven ? jobs : safeJobs(planned, jobs, lessons[0] ? undefined : onNotice));
+    const { git, warning } = await gitState;
+    if (warning) workload.warnings.push(warning);
     const opening = {
       commandLine,
       jobs: redis === undefined ? localJobs() : undefined,
       areJobsGiven,
       request,
-      git: await git,
+      git,
       failuresFirst: options.failuresFirst,
       isAskedHere: Boolean(options.paths?.length),
       lessons,

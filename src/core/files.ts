@@ -1,4 +1,17 @@
-import { closeSync, existsSync, mkdirSync, openSync, readFileSync, type Stats, statSync } from "node:fs";
+import {
+  chmodSync,
+  closeSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  rmdirSync,
+  type Stats,
+  statSync,
+  unlinkSync,
+} from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { attempt, tryTo } from "./errors.ts";
 import { decodeSavedText } from "./saved-encoding.ts";
@@ -38,6 +51,17 @@ export function makeFolder(path: string): void {
   } catch (error) {
     if (!isFolder(path)) throw error;
   }
+}
+
+/** A file, a link or a folder, if it is there. A build may have made a folder read-only, or given a name any bytes. */
+export function removeTree(path: string | Buffer): void {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (stats && !stats.isDirectory()) unlinkSync(path);
+  if (!stats?.isDirectory()) return;
+  chmodSync(path, 0o700);
+  for (const name of readdirSync(path, "buffer"))
+    removeTree(Buffer.concat([Buffer.from(path), Buffer.from("/"), name]));
+  rmdirSync(path);
 }
 
 /** By identity, so that no link or spelling hides it. */

@@ -1,6 +1,7 @@
 // Runs a compiler or a build script, which ends with solvepool however that ends, and so do its temporary files.
 
 import { once } from "node:events";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { digest } from "../core/digest.ts";
 import { BuildError, causeOf, SolvepoolError } from "../core/errors.ts";
 import { addressesHint } from "../core/process-limits.ts";
@@ -34,6 +35,9 @@ export interface BuildOutput {
   stderr: string;
 }
 
+/** How long a step's output is awaited after its end. A daemon that it has left may hold the pipes for ever. */
+const DRAIN_MS = 200;
+
 export async function tryBuildStep(words: string[], step: Step): Promise<BuildOutput> {
   const { cwd, env, trace, abort } = step;
   if (abort?.aborted) return { ok: false, stdout: "", stderr: "interrupted" };
@@ -47,11 +51,14 @@ export async function tryBuildStep(words: string[], step: Step): Promise<BuildOu
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"] as const) {
     child[name]?.setEncoding("utf8").on("data", (text) => {
-      if (output[name].length < 2 ** 24) output[name] += text;
+      if (output[name].length < 2 ** 28) output[name] += text;
     });
   }
   try {
-    const [exitCode, signal] = await once(child, "close");
+    const closed = new Promise((resolve) => child.on("close", resolve));
+    const [exitCode, signal] = await once(child, "exit");
+    killGroup(child);
+    await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false }).then(() => setImmediate())]);
     if (trace?.add(observed?.reads) === false) return await tryBuildStep(words, step);
     const silence = `${words[0]} ended with ${signal ?? `exit code ${exitCode}`}`;
     return exitCode === 0 ? { ok: true, ...output } : { ok: false, ...output, stderr: output.stderr.trim() || silence };
@@ -60,6 +67,7 @@ export async function tryBuildStep(words: string[], step: Step): Promise<BuildOu
   } finally {
     abort?.removeEventListener("abort", stop);
     killGroup(child);
+    for (const stream of [child.stdout, child.stderr]) stream?.destroy();
     observed?.close();
   }
 }

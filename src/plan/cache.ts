@@ -5,21 +5,21 @@ import {
   appendFileSync,
   existsSync,
   lstatSync,
-  mkdtempSync,
+  mkdirSync,
   readdirSync,
   realpathSync,
   renameSync,
-  rmSync,
   utimesSync,
   writeFileSync,
 } from "node:fs";
-import { homedir, tmpdir } from "node:os";
+import { homedir } from "node:os";
 import { join, relative, sep } from "node:path";
 import { isWithin } from "../core/common-folder.ts";
 import { attempt, tryTo } from "../core/errors.ts";
-import { makeFolder, statOf, textOf } from "../core/files.ts";
+import { makeFolder, removeTree, statOf, textOf } from "../core/files.ts";
 import { sum } from "../core/lists.ts";
 import { GIB } from "../core/units.ts";
+import { temporaryCachePath } from "../engine/processes/supervisor.ts";
 import { livingMarks, markFolder } from "../journal/lock.ts";
 import { requireWritable } from "../journal/output-files.ts";
 import { onRelease } from "./holdings.ts";
@@ -37,8 +37,9 @@ export function isWritable(folder: string): boolean {
 
 /** It has a fresh name: in a folder with a known one, another user could plant programs. */
 function temporaryCache(): string {
-  const folder = tryTo(`create a cache folder in ${tmpdir()}`, () => mkdtempSync(join(tmpdir(), "solvepool-cache-")));
-  process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
+  const folder = temporaryCachePath();
+  tryTo(`create ${folder}`, () => mkdirSync(folder, 0o700));
+  process.once("exit", () => attempt(() => removeTree(folder)));
   return folder;
 }
 
@@ -46,8 +47,9 @@ let lastFolder: string | undefined;
 
 /** Where compiled programs are kept. */
 export function cacheFolder(): string {
-  const folder = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "solvepool");
-  const isUsable = isWritable(folder) && attempt(() => makeFolder(folder) ?? true);
+  const home = process.env.XDG_CACHE_HOME || (homedir() && join(homedir(), ".cache"));
+  const folder = join(home, "solvepool");
+  const isUsable = home !== "" && isWritable(folder) && attempt(() => makeFolder(folder) ?? true);
   if (!isUsable) fallback ??= temporaryCache();
   lastFolder = realpathSync(isUsable ? folder : (fallback as string));
   return lastFolder;
@@ -113,7 +115,9 @@ export function useInCache(path: string): string {
 /** On the disk. Links lead into the user's packages, and are not followed. */
 function bytesBelow(path: string): number {
   const stats = lstatSync(path);
-  const inner = stats.isDirectory() ? readdirSync(path).map((name) => bytesBelow(join(path, name))) : [];
+  const inner = stats.isDirectory()
+    ? readdirSync(path).map((name) => attempt(() => bytesBelow(join(path, name))) ?? 0)
+    : [];
   return Math.max(512 * stats.blocks, 512) + sum(inner);
 }
 
@@ -152,7 +156,7 @@ export function trimCache(cache: string, mostBytes = MOST_BYTES): void {
       attempt(() => {
         // A kill must leave nothing that looks whole.
         renameSync(path, `${path}-${process.pid}`);
-        rmSync(`${path}-${process.pid}`, { recursive: true, force: true });
+        removeTree(`${path}-${process.pid}`);
       });
   }
 }

@@ -13,13 +13,18 @@ export const GIT_VARIABLES = {
 
 const STATUS = "status --porcelain=v2 --branch --no-ahead-behind --no-renames --untracked-files=no".split(" ");
 
-/** Undefined outside a repository, before its first commit, and without git. */
-export async function gitStateOf(cwd: string): Promise<GitState | undefined> {
-  if (!nearest(".git", cwd)) return undefined;
+/** Empty outside a repository, before its first commit, and without git. Where git refuses, `warning` has its reason. */
+export async function gitStateOf(cwd: string): Promise<{ git?: GitState; warning?: string }> {
+  if (!nearest(".git", cwd)) return {};
   // A long list of changes is cut short, and its start says enough.
-  const status = await new Promise<string>((resolve) =>
-    execFile("git", STATUS, { cwd, env: { ...process.env, ...GIT_VARIABLES } }, (_, stdout) => resolve(stdout)),
-  ).catch(() => "");
+  const [status, complaint] = await new Promise<string[]>((resolve) =>
+    execFile("git", STATUS, { cwd, env: { ...process.env, ...GIT_VARIABLES } }, (_, ...output) => resolve(output)),
+  ).catch(() => ["", ""]);
   const commit = /^# branch\.oid ([\da-f]+)$/m.exec(status)?.[1];
-  return commit === undefined ? undefined : { commit, dirty: /^[12u] /m.test(status) };
+  if (commit !== undefined) return { git: { commit, dirty: /^[12u] /m.test(status) } };
+  const reason = complaint
+    .trim()
+    .replace(/^fatal: /, "")
+    .replace(/\s+/g, " ");
+  return status === "" && reason !== "" ? { warning: `no commit is recorded, since git says: ${reason}` } : {};
 }

@@ -6,7 +6,7 @@ import { type ChildProcess, type SpawnOptions, type StdioOptions, spawn } from "
 import { mkdtempSync, realpathSync } from "node:fs";
 import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { attempt, SolvepoolError, tryTo } from "../../core/errors.ts";
 import { descendantsOf } from "./proc.ts";
 
@@ -23,7 +23,7 @@ const SCRIPT = `
     set -- \${stat##*) }
     case " $groups " in *" $4 "*) kill -9 "\${stat%% *}";; esac
   done
-  rm -rf "$scratch"`;
+  rm -rf "$scratch" "$scratch.cache" || { chmod -R u+rwX "$scratch" "$scratch.cache"; rm -rf "$scratch" "$scratch.cache"; }`;
 
 const groups = new Set<number>();
 /** The children that are not reaped yet, each with the way to end it. */
@@ -129,3 +129,6 @@ export function scratchPath(name: string): string {
   running ??= start();
   return join(running.scratch, name);
 }
+
+/** For a cache that is to go with the scratch folder. It lies beside that, since files within it count as nobody's input. */
+export const temporaryCachePath = (): string => `${dirname(scratchPath("name"))}.cache`;
