@@ -1,6 +1,7 @@
 // Whether two runs were judged alike.
 import { dirname, extname, relative, resolve } from "node:path";
 import { isWithin } from "../core/common-folder.ts";
+import { originalOf } from "../core/copy-paths.ts";
 import type { Command, Fingerprinted } from "../engine/protocol.ts";
 import { MISSING, sha256In, WHOLE_TREE } from "../record/file-table.ts";
 import type { RunRecord } from "../record/record.ts";
@@ -50,10 +51,11 @@ export function judgeOf(record: RunRecord): Judge {
     .flatMap(({ reader, sets }) => (reader === "checker" || reader === "problem" ? [...sets] : []));
   const [read, named] = [record.files.inputsIn(sets), checker ? namedBy(checker) : []];
   const isOwn = read.some(([path]) => path === WHOLE_TREE[0]) ? mayBeImported(record) : () => true;
-  const counts = (path: string): boolean => named.includes(path) || (isWithin(project, path) && isOwn(path));
+  const counts = (path: string): boolean =>
+    named.includes(path) || (isWithin(project, originalOf(path)) && isOwn(path));
   const files = read
     .filter(([path, state]) => counts(path) && (sha256In(state) || state === MISSING))
-    .map(([path, state]): [string, string] => [relative(project, path), sha256In(state) ?? state]);
+    .map(([path, state]): [string, string] => [relative(project, originalOf(path)), sha256In(state) ?? state]);
   return { rules, files: new Map(files) };
 }
 

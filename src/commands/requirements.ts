@@ -26,6 +26,7 @@ export function requireSoundRequest(request: Request, { name, repeats }: Schedul
     throw new SolvepoolError("tune takes one solver; to choose among several, make that a parameter of one command");
   if (name === "tune" && request.solvers?.some((own) => typeof own === "object" && own.params))
     throw new SolvepoolError("tune takes no params in the entry of its solver; put them beside solvers");
+  if (request.keep?.length && !hasRevisions(request)) throw new SolvepoolError("--keep needs --against or --commits");
   if (isRemote) requireFitForWorkers(request);
   if (request.failSlower !== undefined && !repeats)
     throw new SolvepoolError("--fail-slower needs bench, since a single time for each task is no evidence");

@@ -16,7 +16,10 @@ export class InfeasibleInstanceError extends SolvepoolError {
 }
 
 /** A user's code does not compile or load. An edit may mend that. */
-export class BuildError extends SolvepoolError {}
+export class BuildError extends SolvepoolError {
+  /** What the step had read or looked for by then, each with its state. */
+  files: [path: string, state: string][] = [];
+}
 
 // Kept beside the errors so that pictures stay out of their public types.
 const pictures = new WeakMap<object, Picture | undefined>();

@@ -196,9 +196,17 @@ export const OPTIONS = {
     group: "Revisions and gates",
     everydayIn: ["tune"],
     help: {
-      ...on(SWEEPS, "a line of shell that runs first, here and in each revision's copy"),
+      ...on(SWEEPS, "a line of shell that runs first; with revisions, it runs in a copy for each side"),
       tune: "a line of shell that runs first",
     },
+  },
+  keep: {
+    flag: "--keep <path>",
+    type: listOf(TEXT),
+    scope: "work",
+    group: "Revisions and gates",
+    mayBePath: true,
+    help: on(SWEEPS, "repeatable: give every revision today's version of this file or folder"),
   },
   watch: {
     flag: "--watch",

@@ -1,6 +1,7 @@
 // Which files a run's programs were, and what built them.
 
 import { isWithin } from "../core/common-folder.ts";
+import { originalOf } from "../core/copy-paths.ts";
 import { getOrAdd } from "../core/lists.ts";
 import { shellLine } from "../core/words.ts";
 import { type CheckerSpec, fileOf, partsOf, type SolverSpec, solverOf } from "../engine/protocol.ts";
@@ -29,7 +30,9 @@ export function sourcesOf(record: RunRecord): { path: string; sha256?: string; s
   const sources = record.readSets().flatMap(({ solver, sets }) =>
     record.files
       .inputsIn(sets)
-      .filter(([path, state]) => isWithin(record.plan.project, path) && (sha256In(state) || state === UNKNOWN))
+      .filter(
+        ([path, state]) => isWithin(record.plan.project, originalOf(path)) && (sha256In(state) || state === UNKNOWN),
+      )
       .map(([path, state]) => ({ path, sha256: sha256In(state), solver })),
   );
   return sources.slice(0, MOST_SOURCES);

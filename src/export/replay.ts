@@ -82,6 +82,7 @@ function commandFor(
     ...{ ...request, ...LEFT_OUT, ...(spec.kind === "program" ? spec.settings : {}) },
     ...(spec.patterns && measuresIn(patternsFor(plan, spec))),
     against: spec.revision && [spec.revision.commit],
+    keep: spec.revision && request.keep?.map(from),
     problem: isPath(request.problem) ? from(request.problem) : request.problem,
     checker: rebased(request.checker, request.checkerCwd),
     oracle: rebased(request.oracle, request.oracleCwd),

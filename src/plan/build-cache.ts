@@ -7,12 +7,11 @@ import { join } from "node:path";
 import { digest } from "../core/digest.ts";
 import { attempt, tryTo } from "../core/errors.ts";
 import { isFolder } from "../core/files.ts";
-import { stampOfPath } from "../engine/observing/reads.ts";
 import { scratchPath } from "../engine/processes/supervisor.ts";
 import { writeWhole } from "../journal/output-files.ts";
 import { useInCache } from "./cache.ts";
 import { planningListeners, type Trace } from "./observer.ts";
-import { type ReadSet, stateOf } from "./read-set.ts";
+import { isUnchanged, type ReadSet, type StampedFile, stamped, stateOf } from "./read-set.ts";
 
 export interface Built {
   /** A file or a folder in the cache, and a digest of all that it holds. */
@@ -33,8 +32,7 @@ export interface Recipe {
   make(): Promise<string>;
 }
 
-/** A file's stamp spares reading it again. */
-type Stored = Omit<Built, "reads"> & Omit<ReadSet, "files"> & { files: [path: string, state: string, stamp: string][] };
+type Stored = Omit<Built, "reads"> & Omit<ReadSet, "files"> & { files: StampedFile[] };
 
 function contentOf(target: string): string {
   const names = isFolder(target) ? readdirSync(target, { recursive: true, encoding: "utf8" }).sort() : [""];
@@ -45,9 +43,7 @@ function contentOf(target: string): string {
 
 function lookUp(entry: string): Built | undefined {
   const { target, content, files, ...others }: Stored = JSON.parse(readFileSync(entry, "utf8"));
-  const holds = ([path, state, stamp]: Stored["files"][number]): boolean =>
-    (stamp.includes(":") && stampOfPath(path) === stamp) || stateOf(path) === state;
-  if (!files.every(holds) || contentOf(useInCache(target)) !== content) return undefined;
+  if (!files.every(isUnchanged) || contentOf(useInCache(target)) !== content) return undefined;
   const reads = { ...others, files: new Map(files.map(([path, state]) => [path, state])) };
   for (const listener of planningListeners) listener(reads);
   return { target, content, reads };
@@ -57,11 +53,7 @@ async function build(entry: string, { sources, trace, isSelfContained, make }: R
   const [target, reads] = await trace.of(sources, make);
   const content = contentOf(target);
   if (!reads.isWhole && !isSelfContained) return { target, content, reads };
-  // The stamp first, so that it cannot be that of a later version.
-  const files = [...reads.files].map(([path, state]) => {
-    const stamp = stampOfPath(path);
-    return [path, state, stateOf(path, stamp) === state ? stamp : ""];
-  });
+  const files = [...reads.files].map(stamped);
   writeWhole(entry, JSON.stringify({ ...reads, target, content, files }), randomUUID());
   return { target, content, reads };
 }

@@ -7,15 +7,21 @@ import { BuildError, causeOf, SolvepoolError } from "../core/errors.ts";
 import { addressesHint } from "../core/process-limits.ts";
 import { said, shellLine, shortened } from "../core/words.ts";
 import { ObservedProcess } from "../engine/observing/observed.ts";
+import type { Reads } from "../engine/observing/reads.ts";
 import { killGroup, scratchPath, signalAll, startSupervised } from "../engine/processes/supervisor.ts";
-import type { Fingerprinted } from "../engine/protocol.ts";
-import type { Trace } from "./observer.ts";
+import type { Fingerprinted, Observer } from "../engine/protocol.ts";
+
+export interface Tracer {
+  observer: Observer | undefined;
+  /** After the step. False where it has to run again. */
+  add(reads: Reads | undefined, observed?: ObservedProcess): boolean;
+}
 
 /** How a step runs. With a trace, it is observed where that can be done. */
 export interface Step {
   cwd: string;
   env?: object;
-  trace?: Trace;
+  trace?: Tracer;
   abort?: AbortSignal;
 }
 
@@ -59,7 +65,7 @@ export async function tryBuildStep(words: string[], step: Step): Promise<BuildOu
     const [exitCode, signal] = await once(child, "exit");
     killGroup(child);
     await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false }).then(() => setImmediate())]);
-    if (trace?.add(observed?.reads) === false) return await tryBuildStep(words, step);
+    if (trace?.add(observed?.reads, observed) === false) return await tryBuildStep(words, step);
     const silence = `${words[0]} ended with ${signal ?? `exit code ${exitCode}`}`;
     return exitCode === 0 ? { ok: true, ...output } : { ok: false, ...output, stderr: output.stderr.trim() || silence };
   } catch (error) {

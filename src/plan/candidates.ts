@@ -73,7 +73,7 @@ async function solverInFile(name: string, { cwd, env = {} }: Shared): Promise<Ch
   const { isSourceFile, LANGUAGES, MODULE_EXTENSION } = await import("./languages.ts");
   if (MODULE_EXTENSION.test(path)) {
     const { module, identity, reads } = await (await import("./modules.ts"))
-      .inspectModule(path, "solver", cwd)
+      .inspectModule(path, "solver", { cwd, env })
       .catch((error) => {
         const isScript = error instanceof BuildError && error.message.includes("exports no solver");
         throw isScript

@@ -22,24 +22,27 @@ interface Inspected {
   reads: ReadSet;
 }
 
+/** `env` has the variables that differ there. */
+type Place = { cwd: string; env?: Record<string, string> };
+
 async function load(
   path: string,
   role: Role,
-  cwd: string,
+  { cwd, env }: Place,
   trace: Trace,
 ): Promise<Pick<Inspected, "module" | "outline">> {
   const module = { path, translations: scratchPath(randomUUID()) };
   onRelease(() => rmSync(module.translations, { recursive: true, force: true }));
-  const host = new ModuleProcess(module, role, { cwd, observer: trace.observer });
+  const host = new ModuleProcess({ ...module, env }, role, { cwd, observer: trace.observer });
   const outline = await host.load(limitsOf({})).finally(() => host.stop());
   trace.add(host.reads);
   if ("detail" in outline) throw new BuildError(outline.detail + addressesHint());
   return { module, outline };
 }
 
-export async function inspectModule(path: string, role: Role, cwd: string): Promise<Inspected> {
+export async function inspectModule(path: string, role: Role, place: Place): Promise<Inspected> {
   const trace = await newTrace();
-  const [loaded, reads] = await trace.of([path], () => load(path, role, cwd, trace));
+  const [loaded, reads] = await trace.of([path], () => load(path, role, place, trace));
   return {
     ...loaded,
     identity: { fingerprint: fingerprintOf(path), source: path, asked: [path], toolVersion: process.version },

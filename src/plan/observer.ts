@@ -1,6 +1,7 @@
 // Whether this machine lets files be observed, and what the steps of planning are seen to read.
 
 import { once } from "node:events";
+import { BuildError } from "../core/errors.ts";
 import { getOrAdd } from "../core/lists.ts";
 import { claimsFolder, ObservedProcess } from "../engine/observing/observed.ts";
 import type { Reads } from "../engine/observing/reads.ts";
@@ -81,8 +82,9 @@ export class Trace {
       try {
         const reads = this.take(undefined, known);
         for (const [path, state] of before.files) if (reads.files.get(path) !== state) throw new FileChanged(path);
-        if (outcome.status === "rejected") throw outcome.reason;
-        return [outcome.value, reads];
+        if (outcome.status === "fulfilled") return [outcome.value, reads];
+        if (outcome.reason instanceof BuildError) outcome.reason.files = [...reads.files];
+        throw outcome.reason;
       } catch (error) {
         if (!(error instanceof FileChanged) || tries === MOST_TRIES) throw error;
       }

@@ -22,7 +22,7 @@ export async function chooseProblem(name: string | undefined, cwd: string): Prom
   }
   if (stats.isDirectory()) return (await import("./kattis/package.ts")).loadKattisPackage(path, cwd);
   const { inspectModule } = await import("./modules.ts");
-  const { module, outline, identity, reads } = await inspectModule(path, "problem", cwd);
+  const { module, outline, identity, reads } = await inspectModule(path, "problem", { cwd });
   const { hasChecker, needsReference } = outline;
   const id = outline.id || parse(path).name;
   return { spec: { kind: "module", id, ...module, hasChecker, needsReference, ...identity }, outline, reads };

@@ -3,13 +3,14 @@
 
 import { readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, delimiter, dirname, relative } from "node:path";
+import { originalOf } from "../core/copy-paths.ts";
 import { digest } from "../core/digest.ts";
 import { attempt, SolvepoolError } from "../core/errors.ts";
 import { isFolder } from "../core/files.ts";
 import { GIB } from "../core/units.ts";
 import { isListing, listingFilter, type Reads, STAMPS, stampOfPath } from "../engine/observing/reads.ts";
 import type { Command, Fingerprinted } from "../engine/protocol.ts";
-import { MISSING, WHOLE_TREE } from "../record/file-table.ts";
+import { type FileVersion, MISSING, WHOLE_TREE } from "../record/file-table.ts";
 import { sha256OfFile } from "./fingerprint.ts";
 import { findProgram } from "./programs.ts";
 
@@ -45,7 +46,7 @@ export const fileAt = (path: string): string => (dirname(path) === ON_PATH && fi
 /** For a message. */
 export function nameOfRead(given: string): string {
   if (given === WHOLE_TREE[0]) return "a file of the project";
-  const path = isListing(given) ? dirname(given) : given;
+  const path = originalOf(isListing(given) ? dirname(given) : given);
   const name = relative(".", path).startsWith("../../") ? path : relative(".", path) || ".";
   if (isListing(given) || isFolder(path)) return `the names in ${name}/`;
   return dirname(path) === ON_PATH ? basename(path) : name;
@@ -101,6 +102,18 @@ export function stateOf(given: string, stamp?: string): string {
   if (now === STAMPS.folder) return attempt(() => `link ${readlinkSync(path)}`) ?? FOLDER;
   return states.get(`${now} ${path}`) ?? attempt(() => stateOfFile(path, now)) ?? MISSING;
 }
+
+/** As a cache keeps a file of a read set. The stamp spares reading it again. */
+export type StampedFile = [path: string, state: string, stamp: string];
+
+export function stamped([path, state]: FileVersion): StampedFile {
+  // The stamp first, so that it cannot be that of a later version.
+  const stamp = stampOfPath(path);
+  return [path, state, stateOf(path, stamp) === state ? stamp : ""];
+}
+
+export const isUnchanged = ([path, state, stamp]: StampedFile): boolean =>
+  (stamp.includes(":") && stampOfPath(path) === stamp) || stateOf(path) === state;
 
 /** Of files that are known to be read. */
 export function readSetOf(paths: string[]): ReadSet {

@@ -151,7 +151,7 @@ async function workloadOf(
   request.problem ??= recognised;
   const assumptions = new Assumptions(assumeSame);
   const circumstances = { places: origin, isSearch: command === "tune", revisions, assumptions };
-  const planned = await makePlan(request, ["default"], circumstances);
+  const planned = await makePlan((await revisions?.withBuiltHelpers(request)) ?? request, ["default"], circumstances);
   const { plan, variants, variantOf, space, problem, recorder, moreRevisions, unbuilt } = planned;
   if (refusal) throw new SolvepoolError(refusal);
   await restoreAdded(planned, earlier?.variants);
@@ -243,10 +243,9 @@ export async function prepare(given: Request, occasion: Occasion = {}): Promise<
     const { request, origin } = await withBatchFiles(given);
     await occasion.onRequest?.(request);
     const { cwd, build, buildCwd = cwd } = request;
-    // First, since a build may take long, and a misspelt revision should not wait for it.
     if (hasRevisions(request))
       revisions = await (await import("./revisions/revisions.ts")).Revisions.open(request, occasion);
-    if (build) await runUsersBuild(build, { cwd: buildCwd, abort: occasion.signal });
+    else if (build) await runUsersBuild(build, { cwd: buildCwd, abort: occasion.signal });
     return { ...(await workloadOf(request, origin, revisions, occasion)), release };
   } catch (error) {
     await release();

@@ -23,6 +23,7 @@ import { RunRecord } from "../record/record.ts";
 import { type Driver, oneByOne, type Reply, type Work } from "./driver.ts";
 import { OracleAnswers } from "./oracle-answers.ts";
 import { planResumption } from "./resume/resume.ts";
+import { SideReads } from "./side-reads.ts";
 import { TaskReads } from "./task-reads.ts";
 import { TreeReads } from "./tree-reads.ts";
 
@@ -66,6 +67,7 @@ export class Run {
   onResults: ((batch: ResultBatch) => void) | undefined;
   private readonly journal: Journal;
   private readonly oracle: OracleAnswers | undefined;
+  private readonly sides: SideReads | undefined;
   private readonly places: Pick<Chunk, "answers" | "logs">;
   private readonly repeats: boolean | undefined;
   private readonly indexOfKey = new Map<string, number>();
@@ -128,6 +130,7 @@ export class Run {
     const kinds = lessons.flatMap((lesson) => lesson.kinds ?? []);
     const tree = new TreeReads(this.record, workload, (entry) => this.append(entry), { folder, kinds });
     this.reads = new TaskReads(this.record, workload, tree, ofOracle);
+    this.sides = workload.revisions && new SideReads(this.record, workload, workload.revisions);
   }
 
   /** Digests for all of its tasks then add no time that anyone sees, and let a copy of the project keep their results. */
@@ -159,10 +162,11 @@ export class Run {
     return variants.length - 1;
   }
 
-  /** `--commits`: adds those that changed a file which tasks have now read. False where there are none. */
+  /** After a round of tasks. With `--commits`, adds those that changed a file which was now read. False for none. */
   async addRevisions(): Promise<boolean> {
     const { record, workload } = this;
     if (!workload.revisions || this.driver.signal?.aborted) return false;
+    this.sides?.checkAll();
     const sets = record.readSets();
     const { variants, unbuilt } = await workload.moreRevisions((solver, commit) => {
       const own = record.variants.find(({ revision }) => revision?.solver === solver && revision.commit === commit);
@@ -194,6 +198,7 @@ export class Run {
       leads: oracle && ((item) => oracle.asks(item)),
       take: (reply) => {
         this.reads.note(reply);
+        this.sides?.checkNew(reply.results);
         if (reply.clash !== undefined) this.clashes.push(reply.clash);
         for (const program of reply.remotePrograms ?? []) this.remotePrograms.set(JSON.stringify(program), program);
         oracle?.take(reply);

@@ -7,6 +7,9 @@
 // A task claims a file before it overwrites it, in a folder that all launchers of a run share. A task that comes to
 // another's file is killed before it can touch it, so the first one's result stays right. A launcher without a
 // claimant's name takes no part in that.
+//
+// A build in a copy of a repository has links to the user's installed packages. It is killed in the same way before it
+// changes anything in one of the folders that SOLVEPOOL_GUARDED lists, each with a slash and a line end after it.
 
 enum { STOP_SIGNAL = SIGUSR1 };
 
@@ -63,7 +66,7 @@ static struct {
   _Atomic int is_stopping;
   // Where events are written at once, or -1 where they wait in `events` for the end of the task.
   int log;
-  const char *claimant;
+  const char *claimant, *guarded;
   // The scratch folder that has the claims. Nothing in it is the user's.
   char planning[PATH_MAX];
   char *events;
@@ -82,7 +85,8 @@ static void note(enum kind kind, const char *stamp, const char *path) {
   size_t length = stpcpy(stpcpy(stpcpy(stpcpy(event, (char[]){kind, 0}), stamp), " "), path) + 1 - event;
   // A task that opens a file in a loop must not fill the memory.
   uint64_t hash = hash_of(event, observer.task), *slot = &observer.remembered[(hash >> 32) % REMEMBERED_EVENTS];
-  if (*slot == hash) return;
+  // A build's log keeps every start, which shows what was asked about before it.
+  if (*slot == hash && (kind != STARTS || *observer.claimant)) return;
   *slot = hash;
   int may_write = kind == OVERWRITES || kind == ADDS || kind == UPDATES;
   if (may_write && *observer.claimant && write(observer.written, event, length) < 0) observer.written = -1;
@@ -108,14 +112,14 @@ static int has_claims(void) {
   return fstat(observer.claims, &folder) == 0 && folder.st_mtime != 0;
 }
 
-// Equal for all spellings of a path, whether its file exists yet or not.
-static uint64_t hash_of_place(char *path) {
-  char real[2 * PATH_MAX + 2], *name = strrchr(path, '/');
-  if (realpath(path, real)) return hash_of(real, 0);
+// Equal for all spellings of a path, whether its file exists yet or not. `real` has room for twice PATH_MAX.
+static char *place_of(char *path, int follows_link, char *real) {
+  char *name = strrchr(path, '/');
+  if (follows_link && realpath(path, real)) return real;
   *name = 0;
   int has_folder = realpath(path, real) != NULL;
   *name = '/';
-  return hash_of(has_folder && strlen(name) <= PATH_MAX ? strcat(real, name) : path, 0);
+  return has_folder && strlen(name) <= PATH_MAX ? strcat(real, name) : path;
 }
 
 static int is_running(pid_t process) {
@@ -126,8 +130,8 @@ static int is_running(pid_t process) {
 
 // A claim is a link to "LAUNCHER TIME CLAIMANT". Its thread removes it after the chunk, and it lapses with its launcher.
 static int is_claimed_by_another(char *path, int takes_it) {
-  char name[24], own[64], holder[64];
-  snprintf(name, sizeof name, "%016llx", (unsigned long long)hash_of_place(path));
+  char name[24], own[64], holder[64], real[2 * PATH_MAX + 2];
+  snprintf(name, sizeof name, "%016llx", (unsigned long long)hash_of(place_of(path, 1, real), 0));
   snprintf(own, sizeof own, "%d %.3f %s", observer.launcher, now_ms(), observer.claimant);
   for (;;) {
     if (takes_it && (symlinkat(own, observer.claims, name) == 0 || errno != EEXIST)) return 0;
@@ -193,6 +197,16 @@ static void note_file(enum kind kind, char *path) {
   if (claim(kind, path, exists)) note(kind == MAKES_FOLDER ? ADDS : kind, stamp, path);
 }
 
+// Returns whether the build may go on. Removing or renaming a link changes nothing behind it.
+static int spares_guarded(enum kind kind, char *path, int follows_link) {
+  if (!observer.guarded || kind == ASKS || kind == READS || kind == STARTS) return 1;
+  if ((kind == MAKES_FOLDER || kind == ENSURES) && access(path, F_OK) == 0) return 1;
+  char real[2 * PATH_MAX + 2], *place = place_of(path, follows_link, real);
+  for (const char *folder = observer.guarded, *end; (end = strchr(folder, '\n')); folder = end + 1)
+    if (strncmp(place, folder, end - folder) == 0) return stop_task(CLASHES, place), 0;
+  return 1;
+}
+
 static int copy_from(pid_t process, uint64_t address, void *into, size_t bytes) {
   struct iovec here = {into, bytes}, there = {(void *)address, bytes};
   ssize_t count = process_vm_readv(process, &here, 1, &there, 1, 0);
@@ -215,7 +229,7 @@ static void note_argument(const struct seccomp_notif *made, const struct call *c
     path[-1] = '/';
     path = memmove(path - 1 - length, whole, length);
   }
-  if (!is_no_input(path)) note_file(kind, path);
+  if (!is_no_input(path) && spares_guarded(kind, path, call->kind == OPENS)) note_file(kind, path);
 }
 
 static enum kind kind_of_opening(const struct seccomp_notif *made, const struct call *call) {
@@ -319,6 +333,7 @@ static int start_observing(const char *claims, const char *claimant, int sees_wr
   struct stat proc;
   if (stat("/proc/self", &proc) < 0) return 0;
   observer.proc = proc.st_dev, observer.launcher = getpid(), observer.claimant = claimant, observer.log = log;
+  observer.guarded = *claimant ? NULL : getenv("SOLVEPOOL_GUARDED");
   if ((observer.claims = open(claims, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0) return 0;
   if ((observer.written = openat(observer.claims, "written", O_WRONLY | O_APPEND | O_CLOEXEC)) < 0) return 0;
   snprintf(observer.planning, sizeof observer.planning, "%.*s", (int)(strrchr(claims, '/') + 1 - claims), claims);

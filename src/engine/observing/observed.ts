@@ -11,6 +11,7 @@ import { openNamelessFile } from "../processes/mailbox.ts";
 import { type Supervision, scratchPath, startSupervised } from "../processes/supervisor.ts";
 import type { Observer } from "../protocol.ts";
 import { Events, eventsAfter } from "./events.ts";
+import { type Openings, openingsIn } from "./openings.ts";
 import type { Reads } from "./reads.ts";
 import { WRITE_LOG } from "./write-log.ts";
 
@@ -107,6 +108,10 @@ export class ObservedProcess {
     this.offset += news.length;
     if (news.length > 0 || !this.latest) this.latest = noted(this.events.add(news.toString()).reads);
     return this.latest;
+  }
+
+  get openings(): Openings {
+    return openingsIn(eventsAfter(this.log, 0).toString());
   }
 
   close(): void {

@@ -1,83 +1,92 @@
-// A revision's copy of the working tree, and what paths and commands mean there.
+// One side's copy of the working tree, and what paths and commands mean there.
 
 import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
+import { originalOf } from "../../core/copy-paths.ts";
 import { attempt } from "../../core/errors.ts";
 import { makeFolder } from "../../core/files.ts";
 import { type Command, rewritten } from "../../engine/protocol.ts";
-import type { ReadSet } from "../read-set.ts";
-
-/** Those by which a compiler or an interpreter finds files, or that decide what it makes of them. */
-const TOOL_VARIABLE = /PATH$|(?<!^M|^MAKE)FLAGS$|^(CC|CXX|RUSTC|GO|JAVAC|PYTHON|LDLIBS|PERL5LIB|RUBYLIB|NODE_ENV)$/;
-
-export const toolVariables = (): [name: string, value: string][] =>
-  Object.entries(process.env).flatMap(([name, value = ""]) => (TOOL_VARIABLE.test(name) ? [[name, value]] : []));
 
 /** The file may be missing. Where it is itself a link, that is not followed, since a revision has its own. */
-function withRealFolder(path: string): string {
+export function withRealFolder(path: string): string {
   const folder = dirname(path);
   return folder === path
     ? path
     : join(existsSync(folder) ? realpathSync(folder) : withRealFolder(folder), basename(path));
 }
 
+/** The path itself first, and the root last. */
+export const ancestorsOf = (path: string): string[] =>
+  dirname(path) === path ? [path] : [path, ...ancestorsOf(dirname(path))];
+
 /** The user's own places, which no revision has a version of. */
 const STAYING = /^(HOME|TMPDIR|OLDPWD|PWD|_|XDG_\w+)$/;
 
-/** A shell's paths start from `$PWD`, which may lead through a link. */
-function spellingsOf(root: string): string[] {
-  const { PWD = root } = process.env;
-  const ancestors = PWD.split("/").map((_, last, steps) => steps.slice(0, last + 1).join("/"));
-  return [...new Set([root, ...ancestors.filter((path) => path !== "" && attempt(() => realpathSync(path)) === root)])];
+/** Finds the paths into that folder in a text. A shell's paths start from `$PWD`, which may lead through a link. */
+function pathsInto(root: string): RegExp {
+  const aliases = ancestorsOf(process.env.PWD ?? root).filter((path) => attempt(() => realpathSync(path)) === root);
+  const spellings = [root, ...aliases].map((path) => path.replace(/[^\w/]/g, "\\$&"));
+  return new RegExp(`(?<=(?<![\\w./-])(?:-\\w+|//)?)(?:${spellings.join("|")})(/[^\\s:;,'"]*|(?![^\\s:;,'"]))`, "g");
 }
 
 export class Copy {
-  private readonly spellings: string[];
+  /** The repository's root here. */
+  readonly root: string;
+  private readonly paths: RegExp;
 
   constructor(
-    /** The working tree's root, and the copy's. */
-    private readonly original: string,
-    readonly root: string,
-    /** What `--build` read in it. */
-    readonly built?: ReadSet,
+    /** The working tree's root. */
+    readonly original: string,
+    /** It stands for the root of the file system, so what a build puts beside the repository is this side's too. */
+    readonly folder: string,
+    /** `--keep`, as absolute paths. */
+    private readonly kept: string[],
   ) {
-    this.spellings = spellingsOf(original);
+    [this.root, this.paths] = [folder + original, pathsInto(original)];
+  }
+
+  /** For a path here or in the working tree. */
+  isKept(path: string): boolean {
+    return this.kept.some((kept) => isWithin(kept, originalOf(path)));
   }
 
   /** The inherited variables that lead into the working tree, as they are for a command that runs in `cwd` here. */
   envIn(cwd: string, isWriting = false): Record<string, string> {
     const changed = Object.entries(process.env).flatMap(([name, value = ""]) => {
-      const isPath = TOOL_VARIABLE.test(name) || this.spellings.some((root) => value.startsWith(root));
-      const own = isPath && !STAYING.test(name) ? this.withOwnPaths(value, isWriting && !name.endsWith("PATH")) : value;
-      return own === value ? [] : [[name, own]];
+      const moved = STAYING.test(name) ? value : this.withOwnPaths(value, isWriting && !/PATH$|OPTIONS$/.test(name));
+      return moved === value ? [] : [[name, moved]];
     });
     return { ...Object.fromEntries(changed.sort()), PWD: cwd };
   }
 
-  /** Where a path of the working tree would be. Undefined for one outside it. */
+  /** Where a path of the working tree would be. Undefined for one outside it, unless this side has its own. */
   pathOf(given: string): string | undefined {
-    const path = [given, withRealFolder(given)].find((own) => isWithin(this.original, own));
-    return path && join(this.root, relative(this.original, path));
+    const path = originalOf(given);
+    const inner = [path, withRealFolder(path)].find((other) => isWithin(this.original, other));
+    if (inner) return this.folder + inner;
+    return existsSync(this.folder + path) && !ancestorsOf(this.original).includes(path)
+      ? this.folder + path
+      : undefined;
   }
 
   /** The folder may be younger than the revision. One outside the working tree stays as it is. */
   workingFolder(folder: string): string {
-    const own = this.pathOf(realpathSync(folder)) ?? folder;
-    makeFolder(own);
-    return own;
+    const place = this.pathOf(realpathSync(folder)) ?? folder;
+    makeFolder(place);
+    return place;
   }
 
   /** For a command that was written for `cwd`, and is to run in the copy of that. */
   adapted(command: Command, cwd: string): Command {
     const moved = (word: string): string => {
       const [, key = "", name] = /^([^=/]*=|@)?(.*)$/s.exec(word) ?? [];
-      const own = this.pathOf(resolve(cwd, name));
+      const place = this.pathOf(resolve(cwd, name));
       // A relative path that leaves the working tree would leave the copy for another place.
-      if (own === undefined && name.startsWith("../") && existsSync(resolve(cwd, name)))
+      if (place === undefined && name.startsWith("../") && existsSync(resolve(cwd, name)))
         return key + resolve(cwd, name);
       const isLeaving = isAbsolute(name) || name.startsWith("../");
-      return own !== undefined && isLeaving && existsSync(own) ? key + own : this.withOwnPaths(word);
+      return place !== undefined && isLeaving && existsSync(place) ? key + place : this.withOwnPaths(word);
     };
     const { words, env } = rewritten(command, moved);
     return { ...command, words, env: { ...this.envIn(command.cwd), ...env } };
@@ -85,14 +94,12 @@ export class Copy {
 
   /** For a message, which is to name the user's files. */
   withoutOwnPaths(text: string): string {
-    return text.replaceAll(`${this.root}/`, "");
+    return text.replaceAll(`${this.root}/`, "").replaceAll(this.folder, "");
   }
 
-  /** What the revision lacks, such as data that git ignores, stays the working tree's, unless it may be written to. */
+  /** What the copy lacks, such as data that git ignores, stays the working tree's, unless it may be written to. */
   withOwnPaths(text: string, isWriting = false): string {
-    const literal = (path: string): string => path.replace(/[^\w/]/g, "\\$&");
-    const paths = new RegExp(`(?:${this.spellings.map(literal).join("|")})(/[^\\s:;,'"]*|(?![^\\s:;,'"]))`, "g");
-    return text.replace(paths, (whole, inner) =>
+    return text.replace(this.paths, (whole, inner) =>
       isWriting || existsSync(this.root + inner) ? this.root + inner : whole,
     );
   }

@@ -1,21 +1,22 @@
-// One of the user's solvers, as it was at a commit.
+// One of the user's solvers, as a copy has it.
 
-import { existsSync, realpathSync } from "node:fs";
-import { basename, relative, resolve } from "node:path";
-import { isWithin } from "../../core/common-folder.ts";
-import { attempt, BuildError, SolvepoolError } from "../../core/errors.ts";
-import { isSystemProgram } from "../../core/files.ts";
-import { said } from "../../core/words.ts";
+import { existsSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import { originalOf } from "../../core/copy-paths.ts";
+import { BuildError, SolvepoolError } from "../../core/errors.ts";
+import { shellLine } from "../../core/words.ts";
 import type { Command, Revision } from "../../engine/protocol.ts";
-import { sha256In } from "../../record/file-table.ts";
-import { type Candidate, candidatesOf, ownSolversNamed, type Shared } from "../candidates.ts";
+import { type Candidate, type Chosen, candidatesOf, ownSolversNamed, type Shared } from "../candidates.ts";
 import type { ChosenProblem } from "../chosen-problem.ts";
 import { splitCommand } from "../commands.ts";
+import { newTrace } from "../compile.ts";
 import { isCode } from "../languages.ts";
 import { chooseProblem } from "../problem.ts";
 import { filesNamedIn, findProgram, isPath } from "../programs.ts";
+import { readSetOf } from "../read-set.ts";
+import type { Ground, Side } from "./copies.ts";
 import type { Copy } from "./copy.ts";
-import type { Repository } from "./repository.ts";
+import type { Proof } from "./proof.ts";
 
 export type Choice = Revision["choice"];
 
@@ -40,49 +41,44 @@ export interface Lineage {
 
 /** What a solver is chosen in. */
 export interface Setting {
-  repository: Repository;
+  ground: Ground;
+  proof: Proof;
   problem: ChosenProblem;
   shared: Shared;
-  isBuilt: boolean;
 }
 
-/** The files that a choice names, in the working tree. Those that are no code may be its output. */
-async function filesNamedBy(
-  choice: Choice,
-  { problem, shared }: Setting,
-): Promise<{ code: string[]; others: string[] }> {
+/** In the working tree. Other files that a command names may be its output. */
+async function codeNamedBy(choice: Choice, { problem, shared }: Setting): Promise<string[]> {
   if (!("cmd" in choice)) {
     const [own] = ownSolversNamed(choice.solver, problem);
-    return { code: [own?.kind === "module" ? own.path : resolve(shared.cwd, choice.solver)], others: [] };
+    return [own?.kind === "module" ? originalOf(own.path) : resolve(shared.cwd, choice.solver)];
   }
   const cwd = resolve(shared.cwd, choice.cwd ?? ".");
   const command = await splitCommand(choice.cmd, cwd);
-  const { words } = command;
-  const files = filesNamedIn(command).filter((path) => findProgram(basename(path), cwd) !== path);
-  const program = isPath(words[0]) && !words[0].includes("{") ? [resolve(cwd, words[0])] : [];
-  const code = [...new Set([...program, ...files.filter(isCode)])];
-  return { code, others: files.filter((path) => !code.includes(path)) };
+  const [first] = command.words;
+  const files = filesNamedIn(command).filter((path) => findProgram(basename(path), cwd) !== path && isCode(path));
+  return isPath(first) && !first.includes("{") ? [resolve(cwd, first), ...files] : files;
 }
 
-async function requireCode(paths: string[], copy: Copy, setting: Setting): Promise<void> {
-  const { repository, shared, isBuilt } = setting;
-  const own = paths.filter((path) => copy.pathOf(path) !== undefined);
-  // The system's own programs only start what the working directory holds.
-  const outside = own.length === 0 && paths.find((path) => !isSystemProgram(path));
-  if (outside) throw new SolvepoolError(`git does not track ${outside}: it is outside ${repository.root}`);
-  const lacking = own.find((path) => !existsSync(`${copy.pathOf(path)}`));
+async function requireCode(choice: Choice, copy: Copy, setting: Setting): Promise<void> {
+  const [{ tree, build }, paths] = [setting.ground, await codeNamedBy(choice, setting)];
+  if (!("cmd" in choice) && !copy.pathOf(paths[0]))
+    throw new SolvepoolError(`git does not track ${paths[0]}: it is outside ${copy.original}`);
+  const lacking = paths.find((path) => !existsSync(copy.pathOf(path) ?? "/"));
   if (lacking === undefined) return;
-  const file = relative(shared.cwd, lacking);
-  if (isBuilt) throw new MissingSolverError(`the revision lacks ${file}, and --build does not make it there`);
-  const isUntracked =
-    existsSync(lacking) && (await repository.tracked([relative(copy.root, `${copy.pathOf(lacking)}`)])).length === 0;
-  if (!isUntracked)
-    throw new MissingSolverError(`the revision lacks ${file}; choose a later one, from which the file has this name`);
-  const cause = `git does not track ${file}, so the revision lacks it; commit it, or give the --build that makes it`;
-  throw new SolvepoolError(cause);
+  const file = setting.proof.nameOf(lacking);
+  const keep = existsSync(lacking) ? `; ${shellLine(["--keep", file])} gives it today's` : "";
+  if (build) throw new MissingSolverError(`the copy lacks ${file}, and --build does not make it there${keep}`);
+  if (!keep || tree.tracked.has(originalOf(`${copy.pathOf(lacking)}`)))
+    throw new MissingSolverError(
+      `the revision lacks ${file}; choose a later one, from which the file has this name${keep}`,
+    );
+  throw new SolvepoolError(
+    `git does not track ${file}, so the revision lacks it; commit it, or give the --build that makes it${keep}`,
+  );
 }
 
-async function candidateIn(copy: Copy, choice: Choice, { problem, shared }: Setting): Promise<Candidate> {
+async function candidateIn(copy: Copy, choice: Choice, problem: ChosenProblem, shared: Shared): Promise<Candidate> {
   const home = copy.workingFolder(shared.cwd);
   const here = { ...shared, cwd: home, env: copy.envIn(home) };
   if ("cmd" in choice) {
@@ -101,43 +97,22 @@ async function candidateIn(copy: Copy, choice: Choice, { problem, shared }: Sett
   return (await candidatesOf(choice, earlier, here))[0];
 }
 
-/** Rejects with a BuildError where it does not compile or load. */
-export async function solverAt(copy: Copy, choice: Choice, setting: Setting): Promise<Candidate> {
-  const { repository, shared } = setting;
-  const { code, others } = await filesNamedBy(choice, setting);
-  await requireCode(code, copy, setting);
-  const candidate = await candidateIn(copy, choice, setting).catch((error) => {
-    if (!(error instanceof SolvepoolError) || error instanceof MissingSolverError) throw error;
-    throw new (error instanceof BuildError ? BuildError : SolvepoolError)(copy.withoutOwnPaths(error.message));
+/** Rejects with a BuildError where it does not compile or load. `subject` names it on that side. */
+export async function solverOn(side: Side, choice: Choice, subject: string, setting: Setting): Promise<Candidate> {
+  const [{ copy }, { proof, problem, shared }] = [side, setting];
+  await requireCode(choice, copy, setting);
+  const candidate = await candidateIn(copy, choice, problem, shared).catch((error) => {
+    if (error instanceof SolvepoolError) error.message = copy.withoutOwnPaths(error.message);
+    throw error instanceof BuildError ? proof.explained(copy, error, side) : error;
   });
-  const named = (path: string): string => relative(shared.cwd, path);
-  const lacking = others.filter((path) => !existsSync(copy.pathOf(path) ?? path));
-  const home = copy.workingFolder(shared.cwd);
-  const namesNothing = code.every((path) => copy.pathOf(path) === undefined);
-  const withValues: Candidate["withValues"] = async (values) => {
-    const own = await candidate.withValues(values);
-    // As through an absolute #include or link.
-    const strays = [...(own.reads?.files ?? [])]
-      .flatMap(([path, state]) => (sha256In(state) ? (attempt(() => realpathSync(path)) ?? []) : []))
-      .filter(
-        (path) =>
-          isWithin(repository.root, path) && !isWithin(copy.root, path) && !/\/(node_modules|\.?venv)\//.test(path),
-      );
-    const warnings = [
-      ...strays.map(
-        (path) => `a revision of ${own.label} uses the working tree's ${named(path)}, by its absolute path`,
-      ),
-      ...said(
-        namesNothing &&
-          `${own.label} names no file of the repository; its revisions differ only in what it finds from the working directory`,
-      ),
-      ...lacking.map((path) => `${own.label} names ${named(path)}, which a revision of it lacks`),
-    ];
-    return {
-      ...own,
-      ...(own.kind === "module" && { cwd: home, env: copy.envIn(home) }),
-      warnings: [...(own.warnings ?? []), ...warnings],
-    };
+  const [home, { observer }] = [copy.workingFolder(shared.cwd), await newTrace()];
+  const withValues = async (values: Record<string, string>): Promise<Chosen> => {
+    const spec = await candidate.withValues(values);
+    const named = spec.kind === "program" && !observer ? readSetOf(filesNamedIn(spec.command)).files : [];
+    const hasOwn = proof.check(side, subject, [...(spec.reads?.files ?? []), ...named]);
+    if (!observer) proof.requireFitUnobserved(side, subject, hasOwn, spec.compiler !== undefined);
+    if (spec.kind === "module") return { ...spec, cwd: home, env: copy.envIn(home) };
+    return spec.kind === "program" ? { ...spec, choice } : spec;
   };
   return { ...candidate, withValues };
 }

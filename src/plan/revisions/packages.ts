@@ -1,82 +1,96 @@
-// A revision uses the working tree's installed packages.
-import { cpSync, existsSync, lstatSync, readdirSync, realpathSync, symlinkSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+// A copy shares the working tree's installed packages, by a link to each. `npm ci` in a build would empty the user's
+// own folder through a link to that.
+
+import { constants, cpSync, existsSync, readdirSync, realpathSync, symlinkSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
 import { attempt } from "../../core/errors.ts";
-import { isFile, isFolder, makeFolder, nearest, textOf } from "../../core/files.ts";
+import { isFile, isFolder, textOf } from "../../core/files.ts";
+import { ancestorsOf, type Copy } from "./copy.ts";
+import { makePlainFolder } from "./files.ts";
 
-export const LOCK_FILES = [
-  ...["package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock"],
-  ...["uv.lock", "poetry.lock", "Pipfile.lock", "requirements.txt"],
-];
+const WITH_PIP = "python3 -m venv .venv && .venv/bin/pip install";
 
-const NODE_MODULES = "node_modules";
+/** For each, the line that installs what it lists. The last of a kind counts only in a folder without the others. */
+const LOCK_FILES = {
+  node: {
+    ...{ "package-lock.json": "npm ci", "npm-shrinkwrap.json": "npm ci", "pnpm-lock.yaml": "pnpm install" },
+    ...{ "yarn.lock": "yarn install", "bun.lock": "bun install", "package.json": "npm install" },
+  },
+  python: {
+    ...{ "uv.lock": "uv sync", "poetry.lock": "poetry install", "Pipfile.lock": "pipenv sync" },
+    ...{ "requirements.txt": `${WITH_PIP} -r requirements.txt`, "pyproject.toml": `${WITH_PIP} .` },
+  },
+};
 
-/** `path` starts from a copy's root. A relative `target` lies in that copy. */
-export type Link = [path: string, target: string];
+export const LOCK_NAMES = Object.values(LOCK_FILES).flatMap(Object.keys);
 
-const namesIn = (folder: string): string[] => attempt(() => readdirSync(folder)) ?? [];
+const isOfNode = (path: string): boolean => /\/node_modules(\/|$)/.test(path);
 
-/**
- * A link for each package, since `npm ci` in a build would empty the user's own folder through a link to that. A package
- * of the repository itself, as in a workspace, is the revision's.
- */
-function packageLinks(root: string, folder: string): Link[] {
-  return namesIn(join(root, folder)).flatMap((name): Link[] => {
-    const path = join(folder, name);
-    if (name.startsWith("@") || name === ".bin") return packageLinks(root, path);
-    const real = name.startsWith(".") ? undefined : attempt(() => realpathSync(join(root, path)));
-    if (real === undefined) return [];
-    const isOwn = isWithin(root, real) && !relative(root, real).split(sep).includes(NODE_MODULES);
-    return [[path, isOwn ? relative(root, real) || "." : join(root, path)]];
+/** The lock files that decide that installed file or folder in the copy. `cwd` is where the solvers run. */
+function locksFor(copy: Copy, installed: string, cwd: string): [lock: string, line: string][] {
+  const lines = Object.entries(LOCK_FILES[isOfNode(installed) ? "node" : "python"]);
+  const folders = new Set([installed.replace(/\/node_modules\/.*/, ""), cwd].flatMap(ancestorsOf));
+  return [...folders].flatMap((folder) => {
+    const found = lines.filter(([name]) => isWithin(copy.original, folder) && isFile(join(copy.folder, folder, name)));
+    return (found.length > 1 ? found.filter((line) => line !== lines.at(-1)) : found).map(
+      ([name, line]): [string, string] => [join(folder, name), line],
+    );
   });
 }
 
-const environmentsIn = (root: string, folder: string): string[] =>
-  [".venv", "venv", "env"].map((name) => join(folder, name)).filter((path) => isFile(join(root, path, "pyvenv.cfg")));
-
-/** For what is installed in one folder of the working tree. */
-export function linksFor(root: string, folder: string): Link[] {
-  const above = folder === "" && nearest(NODE_MODULES, dirname(root));
-  return [
-    ...(above ? [[join("..", NODE_MODULES), above] satisfies Link] : []),
-    ...(isFolder(join(root, folder, NODE_MODULES)) ? packageLinks(root, join(folder, NODE_MODULES)) : []),
-    ...environmentsIn(root, folder).map((path): Link => [path, join(root, path)]),
-  ];
+/** Of a package.json, only what it depends on. */
+function listedIn(lock: string): string {
+  const manifest = basename(lock) === "package.json" && attempt(() => Object.entries(JSON.parse(textOf(lock))));
+  return manifest ? JSON.stringify(manifest.filter(([key]) => /dependencies$/i.test(key))) : textOf(lock);
 }
 
-/** Caches aside. */
-function wasWrittenSince(path: string, time: number): boolean {
-  const stats = lstatSync(path, { throwIfNoEntry: false });
-  if (!stats?.isDirectory()) return (stats?.ctimeMs ?? 0) > time;
-  return namesIn(path).some((name) => !/^(__pycache__|\.cache)$/.test(name) && wasWrittenSince(join(path, name), time));
+/** The first that is another in the working tree, and the line that installs it. */
+export function differingLock(copy: Copy, installed: string, cwd: string): [lock: string, line: string] | undefined {
+  const locks = locksFor(copy, installed, cwd);
+  const lock = locks.find(([path]) => listedIn(path) !== listedIn(copy.folder + path))?.[0];
+  return lock ? [lock, installLineFor(copy, installed, cwd)] : undefined;
 }
 
-/** Those that lead to something installed which has changed since then. */
-export const linksWrittenSince = (links: Link[], time: number): Link[] =>
-  links.filter(
-    ([, target]) => isAbsolute(target) && wasWrittenSince(attempt(() => realpathSync(target)) ?? target, time),
-  );
+/** A `--build` that would install that file in the copy. */
+export function installLineFor(copy: Copy, installed: string, cwd: string): string {
+  return locksFor(copy, installed, cwd).at(-1)?.[1] ?? (isOfNode(installed) ? "npm install" : `${WITH_PIP} .`);
+}
 
-export const isPackage = ([path]: Link): boolean => path.split(sep).slice(0, -1).includes(NODE_MODULES);
+/** Those that lie directly in one of these folders. */
+export function packageFoldersIn(folders: Iterable<string>, root: string): string[] {
+  return [...folders].flatMap((folder) => [
+    ...[join(folder, "node_modules")].filter(isFolder),
+    ...[".venv", "venv", "env"]
+      .map((name) => join(folder, name))
+      .filter((path) => isWithin(root, path) && isFile(join(path, "pyvenv.cfg"))),
+  ]);
+}
 
-/** What the revision has itself stays. Those of `copied` get a copy in place of a link. */
-export function addLinks(copy: string, links: Link[], copied: Link[]): void {
-  for (const link of links) {
-    const [path, target] = [join(copy, link[0]), resolve(copy, link[1])];
-    makeFolder(dirname(path));
-    if (existsSync(path)) continue;
-    if (copied.includes(link) && isFolder(target)) cpSync(realpathSync(target), path, { recursive: true });
-    else attempt(() => symlinkSync(target, path));
+/** The folders that hold packages, or their commands. Installers take no link for one. */
+const HOLDER = /\/(node_modules(\/(@[^/]+|\.bin))?|(\.?venv|env)(\/(bin|include|lib(\/[^/]+(\/site-packages)?)?))?)$/;
+
+export const entriesOf = (path: string): string[] =>
+  HOLDER.test(path) && isFolder(path) ? readdirSync(path).flatMap((name) => entriesOf(join(path, name))) : [path];
+
+/** What the revision has itself stays. A package of the repository, as in a workspace, is the copy's. */
+export function linkPackages(copy: Copy, folder: string, cwd: string): void {
+  const hasOtherLock = differingLock(copy, folder, cwd) !== undefined;
+  for (const path of entriesOf(folder)) {
+    const [place, real] = [copy.folder + path, attempt(() => realpathSync(path))];
+    if (real === undefined || existsSync(place)) continue;
+    // A package manager's record of what it has installed. The folders among these are caches.
+    const isRecord = dirname(path) === folder && basename(path).startsWith(".");
+    const isOwn = isWithin(copy.original, real) && !isOfNode(real) && isOfNode(path);
+    makePlainFolder(dirname(place));
+    if (!isRecord) attempt(() => symlinkSync(isOwn ? copy.folder + real : path, place));
+    else if (isFile(path) && !hasOtherLock) cpSync(real, place);
   }
 }
 
-/** Whether Python's environment in that folder leads back into the working tree, as after `pip install -e`. */
-export function hasEditableInstall(root: string, folder: string): boolean {
-  const sites = environmentsIn(root, folder).flatMap((path) =>
-    namesIn(join(root, path, "lib")).map((version) => join(root, path, "lib", version, "site-packages")),
-  );
-  return sites.some((site) =>
-    namesIn(site).some((name) => /\.pth$|^__editable__.*\.py$/.test(name) && textOf(join(site, name)).includes(root)),
-  );
+/** For a build that writes to them. A Python environment cannot be moved, so there the build must make its own. */
+export function copyPackages(copy: Copy, folder: string, cwd: string): void {
+  if (!isOfNode(folder) || differingLock(copy, folder, cwd)) return;
+  const options = { recursive: true, force: false, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE };
+  cpSync(realpathSync(folder), copy.folder + folder, options);
 }

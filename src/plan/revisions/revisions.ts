@@ -1,20 +1,31 @@
 // `--against` and `--commits`: the user's solvers as they were at other commits. A revision is a variant like any other.
 
-import { realpathSync } from "node:fs";
-import { dirname, parse, resolve } from "node:path";
-import { BuildError, blaming, SolvepoolError } from "../../core/errors.ts";
-import { isFolder, nearest } from "../../core/files.ts";
+import { lstatSync, realpathSync } from "node:fs";
+import { dirname, join, parse, resolve } from "node:path";
+import { isWithin } from "../../core/common-folder.ts";
+import { originalOf } from "../../core/copy-paths.ts";
+import { attempt, BuildError, blaming, SolvepoolError, tryTo } from "../../core/errors.ts";
+import { isFile, isFolder, nearest } from "../../core/files.ts";
 import { usableCores } from "../../core/machine.ts";
 import { asChoice, type Request, type SolverChoice } from "../../core/options.ts";
 import type { Following } from "../../core/progress.ts";
 import { atMost } from "../../core/promises.ts";
 import { counted } from "../../core/words.ts";
+import { JOURNAL_FILE } from "../../journal/format.ts";
+import { isBuiltinId } from "../../problems/index.ts";
 import type { RunRecord } from "../../record/record.ts";
+import { cacheFolder } from "../cache.ts";
 import { buildAll, ownSolversNamed, type Shared } from "../candidates.ts";
 import type { ChosenProblem } from "../chosen-problem.ts";
 import { newTrace } from "../compile.ts";
-import { Copies } from "./copies.ts";
-import { type Choice, type Lineage, MissingSolverError, type Setting, solverAt } from "./lineage.ts";
+import { discover } from "../discover/discover.ts";
+import { planningListeners } from "../observer.ts";
+import { filesNamedIn } from "../programs.ts";
+import { readSetOf } from "../read-set.ts";
+import { Copies, type Ground, type Side } from "./copies.ts";
+import { ancestorsOf, withRealFolder } from "./copy.ts";
+import { type Choice, type Lineage, MissingSolverError, type Setting, solverOn } from "./lineage.ts";
+import { isProgramPart, Proof } from "./proof.ts";
 import { type Commit, Repository } from "./repository.ts";
 import { type Built, Walk } from "./walk.ts";
 
@@ -41,35 +52,40 @@ function firstSolversFolder({ cwd, solvers: [first = "."] = [] }: Request): stri
   return isFolder(folder) ? folder : cwd;
 }
 
+function keptPaths({ keep = [], cwd }: Request, root: string): string[] {
+  return keep.map((given) => {
+    const path = withRealFolder(resolve(cwd, given));
+    tryTo(`keep ${given}`, () => lstatSync(path));
+    if (isWithin(path, root)) throw new SolvepoolError(`--keep ${given} would give every side the whole working tree`);
+    return path;
+  });
+}
+
 /** `earlier` is the invocation that is resumed. */
 type Occasion = Following & { earlier?: RunRecord };
 
 export class Revisions {
-  private readonly copies: Copies;
-  private readonly remarks: string[] = [];
+  readonly copies: Copies;
+  readonly proof: Proof;
+  readonly warnings: string[] = [];
   private readonly walks: [solver: string, walk: Walk][] = [];
   private readonly inTurn = atMost(usableCores());
   private readonly progress = { unit: "revisions", done: 0, total: 0 };
   private isReleased = false;
 
   private constructor(
-    private readonly repository: Repository,
+    private readonly ground: Ground,
     private readonly commits: Commit[],
     private readonly request: Request,
     private readonly listener: Occasion,
-    home: string,
   ) {
-    const { cwd, build, buildCwd = cwd } = request;
-    this.copies = new Copies(
-      repository,
-      realpathSync(home),
-      build ? { line: build, cwd: buildCwd, signal: listener.signal } : undefined,
-    );
+    this.copies = new Copies(ground);
+    this.proof = new Proof(ground, this.copies);
   }
 
   /** Finds the commits, and builds nothing yet. */
   static async open(request: Request, listener: Occasion): Promise<Revisions> {
-    const { against = [], commits: range, cwd } = request;
+    const { against = [], commits: range, cwd, build: line, buildCwd = cwd } = request;
     if (against.length > 0 && range !== undefined) throw new SolvepoolError("give --against or --commits, not both");
     const find = async (): Promise<Revisions> => {
       // A batch file may be started from anywhere.
@@ -79,18 +95,19 @@ export class Revisions {
         range === undefined
           ? { commits: await Promise.all([...new Set(against)].map((name) => repository.commitNamed(name))) }
           : await repository.range(range);
-      const revisions = new Revisions(repository, commits, request, listener, home);
+      const ground = {
+        ...{ repository, tree: await repository.workingTree(), cwd: realpathSync(home) },
+        kept: keptPaths(request, repository.root),
+        build: line ? { line, cwd: buildCwd, signal: listener.signal } : undefined,
+      };
+      const revisions = new Revisions(ground, commits, request, listener);
       if (!isStraight)
-        revisions.remarks.push(
+        revisions.warnings.push(
           `${commits[0].name} is not the parent of ${commits[1].name}, so what differs between them may come from other commits`,
         );
       return revisions;
     };
     return blaming(range === undefined ? "--against" : "--commits", find());
-  }
-
-  get warnings(): string[] {
-    return [...this.remarks, ...this.copies.warnings];
   }
 
   /** Once the tasks have run. */
@@ -102,29 +119,48 @@ export class Revisions {
     );
   }
 
+  /** `--build` may make the checker, the oracle or the problem. Each comes from today's copy, if that has all it names. */
+  async withBuiltHelpers<Given extends Request>(request: Given): Promise<Given> {
+    const { cwd, checker, oracle, problem = "" } = request;
+    const isModule = isFile(resolve(cwd, problem));
+    if (!this.ground.build || !(checker || oracle || isModule)) return request;
+    const { copy } = await this.today();
+    const inCopy = (line: string | undefined, home = cwd): [string | undefined, string] => {
+      const [moved, place] = [line && copy.withOwnPaths(line), copy.workingFolder(home)];
+      const countIn = (folder: string, text = ""): number =>
+        filesNamedIn({ words: [text], env: {}, cwd: folder }).length;
+      return countIn(place, moved) >= countIn(home, line) ? [moved, place] : [line, home];
+    };
+    const module = copy.pathOf(resolve(cwd, problem)) ?? "";
+    const built = { ...request, problem: isFile(module) && !isBuiltinId(problem) ? module : request.problem };
+    [built.checker, built.checkerCwd] = inCopy(checker, request.checkerCwd);
+    [built.oracle, built.oracleCwd] = inCopy(oracle, request.oracleCwd);
+    return built;
+  }
+
   async lineagesOf(given: SolverChoice[], problem: ChosenProblem, shared: Shared): Promise<Lineage[]> {
-    const { repository, request } = this;
+    const { ground, proof, request } = this;
     const isRange = request.commits !== undefined;
     const solvers = given.flatMap((choice) => singleChoices(choice, problem));
     if (!solvers.some(({ isOwn }) => isOwn))
       throw new SolvepoolError(
         `${isRange ? "--commits" : "--against"} needs a solver of yours, from --solver or --cmd; a built-in has no revisions`,
       );
-    const current = solvers.filter(({ isOwn }) => !isOwn || !isRange);
+    const current = solvers.filter(({ isOwn }) => !isOwn || !(isRange || ground.build));
     const today = await buildAll(
       current.map(({ choice }) => choice),
       problem,
       shared,
     );
-    const setting = { repository, problem, shared, isBuilt: Boolean(request.build) };
+    const setting = { ground, proof, problem, shared };
     const changes = isRange ? await this.changes() : undefined;
     const lineages = solvers.map(async (solver): Promise<Lineage[]> => {
       const { choice, label, isOwn } = solver;
       const candidates = today[current.indexOf(solver)] ?? [];
       if (!isOwn) return candidates.map((own) => ({ label: own.label, today: own, earlier: [] }));
       if (changes) return [await this.alongRange(label, choice, setting, changes)];
-      const earlier = await Promise.all(this.commits.map((_, place) => this.build(place, choice, setting)));
-      return [{ label, today: candidates[0], earlier }];
+      const earlier = await Promise.all(this.commits.map((_, place) => this.build(place, label, choice, setting)));
+      return [{ label, today: candidates[0] ?? (await solverOn(await this.today(), choice, label, setting)), earlier }];
     });
     const all = (await Promise.all(lineages)).flat();
     // A solver that a revision lacks is new. But a revision that lacks them all is compared with nothing.
@@ -141,12 +177,47 @@ export class Revisions {
     return this.copies.release();
   }
 
+  private async sideOf(wanted: Parameters<Copies["of"]>[0]): Promise<Side> {
+    const side = await this.copies.of(wanted, (copy, error) => this.proof.explained(copy, error));
+    this.proof.check(side, "--build", side.trail?.outside.map(([path, state]) => [path, state]) ?? []);
+    return side;
+  }
+
+  /** It has the untracked files too, but for instances, output, and what the build makes at the first revision. */
+  private async today(): Promise<Side> {
+    const { request, commits, copies, ground } = this;
+    const first = await blaming(`at ${commits[0].name}`, this.sideOf(commits[0])).catch((error) => {
+      if (!(error instanceof BuildError) || request.commits === undefined) throw error;
+    });
+    const found = attempt(() => discover(request.paths ?? [], request, false));
+    const given = [...(found?.instances ?? []), ...(found?.references.values() ?? []), ...(request.export ?? [])];
+    const leftOut = new Set([
+      ...given.map((path) => resolve(request.cwd, path)),
+      ...(first?.made.map(originalOf) ?? []),
+      ...copies.packages,
+      cacheFolder(),
+    ]);
+    for (const path of ground.tree.untracked)
+      if (path.endsWith(`/${JOURNAL_FILE}`) && !isWithin(dirname(path), ground.cwd)) leftOut.add(dirname(path));
+    const untracked = [...ground.tree.untracked].filter(
+      (path) => !ancestorsOf(path).some((other) => leftOut.has(other)),
+    );
+    // `--watch` follows what the copy is made from.
+    const sources = [...ground.tree.tracked, ...untracked.filter(isProgramPart), ...ground.kept];
+    for (const listener of planningListeners) listener(readSetOf(sources.filter((path) => !leftOut.has(path))));
+    return this.sideOf({ untracked });
+  }
+
+  /** For each commit, the paths from the root that differ from the one before. */
   private async changes(): Promise<string[][]> {
-    const { commits, repository } = this;
+    const { commits, ground } = this;
+    const words = ["diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none"];
+    const isKept = (name: string): boolean =>
+      ground.kept.some((path) => isWithin(path, join(ground.repository.root, name)));
+    const between = async (old: Commit, { commit }: Commit): Promise<string[]> =>
+      (await ground.repository.git(...words, old.commit, commit)).filter((name) => !isKept(name));
     return Promise.all(
-      commits.map(({ commit }, place) =>
-        place === 0 ? [] : this.inTurn(() => repository.changedBetween(commits[place - 1].commit, commit)),
-      ),
+      commits.map((commit, place) => (place === 0 ? [] : this.inTurn(() => between(commits[place - 1], commit)))),
     );
   }
 
@@ -160,7 +231,7 @@ export class Revisions {
     const wanted = [...commits.keys()].filter(
       (place) => (isGated && place === commits.length - 1) || before?.includes(commits[place].commit),
     );
-    const walk = new Walk(changes, new Set(wanted), (place) => this.build(place, choice, setting));
+    const walk = new Walk(changes, new Set(wanted), (place) => this.build(place, label, choice, setting));
     const { observer } = await newTrace();
     const earlier = await walk.further(() => observer && []);
     const last = earlier[earlier.length - 1];
@@ -170,7 +241,7 @@ export class Revisions {
     return { label, earlier, walk };
   }
 
-  private build(place: number, choice: Choice, setting: Setting): Promise<Built> {
+  private build(place: number, label: string, choice: Choice, setting: Setting): Promise<Built> {
     const { progress, listener } = this;
     const commit = this.commits[place];
     const revision = { ...commit, place, choice };
@@ -179,8 +250,8 @@ export class Revisions {
       if (this.isReleased || listener.signal?.aborted) throw new SolvepoolError("interrupted while building revisions");
       listener.onProgress?.({ ...progress });
       try {
-        const copy = await this.copies.of(commit);
-        return { revision, copy, candidate: await solverAt(copy, choice, setting) };
+        const side = await this.sideOf(commit);
+        return { revision, side, candidate: await solverOn(side, choice, `${label}@${commit.name}`, setting) };
       } catch (error) {
         if (!(error instanceof SolvepoolError)) throw error;
         if (error instanceof MissingSolverError)

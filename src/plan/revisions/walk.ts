@@ -2,16 +2,17 @@
 // of the one before. That set is whole only once the tasks have run, so the walk is made again after each round.
 
 import { existsSync, realpathSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
 import { attempt } from "../../core/errors.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import { isInListing, isListing } from "../../engine/observing/reads.ts";
 import { filesNamedIn } from "../programs.ts";
-import type { Copy } from "./copy.ts";
+import type { Side } from "./copies.ts";
 import type { Earlier } from "./lineage.ts";
+import { LOCK_NAMES } from "./packages.ts";
 
-export type Built = Earlier & { copy?: Copy };
+export type Built = Earlier & { side?: Side };
 
 /** With paths from the root of a copy. */
 interface Reach {
@@ -23,29 +24,32 @@ interface Reach {
   all: Set<string>;
   /** Absolute, and of the tasks alone. */
   listings: string[];
+  usesPackages: boolean;
 }
 
 /** Undefined where that is not known. */
-async function reachOf({ candidate, copy }: Built, byTasks: string[] | undefined): Promise<Reach | undefined> {
-  if (!candidate || !copy || !byTasks || copy.built?.isWhole === false) return undefined;
+async function reachOf({ candidate, side }: Built, byTasks: string[] | undefined): Promise<Reach | undefined> {
+  if (!candidate || !side || !byTasks || side.trail?.isObserved === false) return undefined;
+  const { copy, trail } = side;
   const specs = await Promise.all(candidate.sweep.combinations(candidate.takes).map(candidate.withValues));
-  const sets = [...specs.map(({ reads }) => reads), copy.built].filter((set) => set !== undefined);
+  const sets = specs.flatMap(({ reads }) => reads ?? []);
   const inCopy = (paths: string[]): string[] =>
     paths.flatMap((path) => (isWithin(copy.root, path) && !isListing(path) ? relative(copy.root, path) : []));
-  const planned = sets.flatMap(({ files }) => [...files.keys()]);
+  const planned = [...sets.flatMap(({ files }) => [...files.keys()]), ...(trail?.inside ?? [])];
   // So that most commits are known before any task has run.
   const named = specs.flatMap((spec) => (spec.kind === "program" ? filesNamedIn(spec.command) : []));
   const read = [...planned, ...named, ...byTasks].flatMap((path) => [path, attempt(() => realpathSync(path)) ?? path]);
   const all = inCopy(read).flatMap((path) =>
     path.split("/").map((_, last, steps) => steps.slice(0, last + 1).join("/")),
   );
-  const listed = inCopy(sets.flatMap((set) => set.listed));
+  const listed = inCopy([...sets, trail].flatMap((set) => set?.listed ?? []));
   return {
     root: copy.root,
     planned: new Set(inCopy(planned)),
     listed: new Set(listed),
     all: new Set(all),
     listings: byTasks.filter(isListing),
+    usesPackages: read.some((path) => /\/(node_modules|site-packages|dist-packages)\/[^_]/.test(path)),
   };
 }
 
@@ -55,7 +59,8 @@ function addedWith(path: string, root: string): string | undefined {
   return addedWith(dirname(path), root) ?? path;
 }
 
-function touches(path: string, { root, all, listings }: Reach): boolean {
+function touches(path: string, { root, all, listings, usesPackages }: Reach): boolean {
+  if (usesPackages && LOCK_NAMES.includes(basename(path))) return true;
   const added = addedWith(path, root);
   const isListed = (name: string): boolean => listings.some((listing) => isInListing(listing, join(root, name)));
   return all.has(path) || isListed(added ?? path) || (added !== undefined && all.has(added));
@@ -95,7 +100,7 @@ export class Walk {
       const built = await this.at(place);
       // Until its own tasks have run, it is taken to read what the one before it did.
       const moved: string[] | undefined = byTasks?.map((path) =>
-        reach && built.copy ? path.replace(reach.root, built.copy.root) : path,
+        reach && built.side ? path.replace(reach.root, built.side.copy.root) : path,
       );
       const own: string[] | undefined =
         isKnown || place === 0 ? readBy(built.revision.commit) : (moved ?? readBy(built.revision.commit));

@@ -2,6 +2,7 @@
 // they inherit, and the files that they read.
 
 import { isWithin } from "../../core/common-folder.ts";
+import { copyFolderOf, originalOf } from "../../core/copy-paths.ts";
 import { isFile } from "../../core/files.ts";
 import { getOrAdd, without } from "../../core/lists.ts";
 import { type Notes, READERS, type Reader, type Result } from "../../core/result.ts";
@@ -36,6 +37,9 @@ const partsFor = (plan: Plan, solver: Part): Record<Reader, Part> => ({
   oracle: oracleOf(plan),
   problem: plan.problem,
 });
+
+/** The copy of the working tree that a part is in. Another run may have that side's in another place. */
+const copyOf = (part: Part): string => copyFolderOf(part?.source) ?? copyFolderOf(part?.command?.cwd) ?? "";
 
 /** All that decides what runs, but for the content of files. A built-in has its fingerprint alone. */
 const commandOf = (part: Part): string =>
@@ -79,7 +83,9 @@ export class ReadReview {
   }
 
   private find(record: RunRecord, old: Part, now: Part, set: string | undefined): Finding {
-    if (commandOf(old) !== commandOf(now)) return { changed: "" };
+    const moved = (text: string): string =>
+      copyOf(old) && copyOf(now) ? text.split(copyOf(old)).join(copyOf(now)) : text;
+    if (moved(commandOf(old)) !== commandOf(now)) return { changed: "" };
     if (!old || !now || !hasCode(now)) return { set: "" };
     const { plan, recorder, assumptions } = this.workload;
     const variable = this.variablesChangedSince(record).find((name) => !Object.hasOwn(now.command?.env ?? {}, name));
@@ -91,11 +97,13 @@ export class ReadReview {
     const planned = new Map(recorder.table.versionsIn(now.read).filter(isInput));
     // A build that was observed again shows what it needs of the system, and a compiler's own cache comes and goes.
     const stillCounts = ([path]: FileVersion): boolean =>
-      !plan.observer || isWithin(plan.project, path) || planned.has(path);
-    const versions = new Map([...record.files.inputsIn(old.read).filter(stillCounts), ...record.files.inputsIn(set)]);
+      !plan.observer || isWithin(plan.project, originalOf(path)) || planned.has(path);
+    const inputsIn = (own: string | undefined): FileVersion[] =>
+      record.files.inputsIn(own).map(([path, state]) => [moved(path), moved(state)]);
+    const versions = new Map([...inputsIn(old.read).filter(stillCounts), ...inputsIn(set)]);
     const differing = this.differing(versions, planned);
-    const changed = differing.filter((path) => !assumptions.coversFile(path));
-    const own = changed.filter((path) => isWithin(plan.project, path));
+    const changed = differing.filter((path) => !assumptions.coversFile(originalOf(path)));
+    const own = changed.filter((path) => isWithin(plan.project, originalOf(path)));
     if (changed.length > 0) return { changed: nameOfRead(own.find(isFile) ?? own[0] ?? changed[0]) };
     if (differing.length === 0 && areOther(old.toolVersion, now.toolVersion))
       return { changed: "its compiler or interpreter" };
@@ -109,7 +117,7 @@ export class ReadReview {
     // It has the name of the file that changed under the tasks.
     if (tree !== undefined && tree !== WHOLE_TREE[1]) return [tree, WHOLE_TREE[0]];
     const built = [...planned].flatMap(([path, state]) =>
-      sha256In(state) && isWithin(this.workload.plan.project, path) ? path : [],
+      sha256In(state) && isWithin(this.workload.plan.project, originalOf(path)) ? path : [],
     );
     const edited = [...versions].flatMap(([path, state]) => (this.stateOf(path) === state ? [] : path));
     return [...edited, ...without([...built, ...(tree ? this.treeFiles() : [])], versions.keys())];
