@@ -3,7 +3,7 @@
 import { resolve } from "node:path";
 import { withoutPassword } from "../backends/redis/url.ts";
 import type { BatchOptions } from "../commands/batch.ts";
-import { SolvepoolError } from "../core/errors.ts";
+import { SolvepoolError, WrongSideError } from "../core/errors.ts";
 import { REDIS_VARIABLE } from "../core/option-table.ts";
 import { ownCommand } from "../core/own-command.ts";
 import { EXIT, interruption, printError, printResult, unlessInterrupted } from "./console.ts";
@@ -58,7 +58,7 @@ async function executeAndPrint(command: BatchCommand, flags: Flags<BatchCommand>
     else if (report.undecided) throw new SolvepoolError(report.undecided);
     process.exitCode = report.ok ? EXIT.fine : report.finished ? EXIT.found : EXIT.interrupted;
   } catch (error) {
-    if (error instanceof BrokenOff)
+    if (error instanceof BrokenOff && !(error.cause instanceof WrongSideError))
       error.message += `\nWhat was finished is kept; ${resumeHint(command, error.folder, flags.redis)}`;
     throw error;
   }

@@ -142,6 +142,7 @@ export async function runAndReport(
   };
   try {
     writeWhole(join(folder, RUN_FILE), runFile(run.record));
+    await run.checkSides();
     if (run.toJudge.length > 0) await judgeAgain(run);
     await opening.schedule.follow(run);
     if (!options.signal?.aborted) run.reads.tree.look();

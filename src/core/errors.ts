@@ -21,6 +21,9 @@ export class BuildError extends SolvepoolError {
   files: [path: string, state: string][] = [];
 }
 
+/** A side of a comparison cannot be had as the code that it claims to be. The same command would only end so again. */
+export class WrongSideError extends SolvepoolError {}
+
 // Kept beside the errors so that pictures stay out of their public types.
 const pictures = new WeakMap<object, Picture | undefined>();
 

@@ -148,3 +148,7 @@ export function isSolverFile(path: string): boolean {
 export function isCode(path: string): boolean {
   return isSolverFile(path) || /\.(ba)?sh$/.test(path) || /^(#!|.ELF)/.test(toText(readHead(path, 4)));
 }
+
+/** Code, or what code is built or loaded from. */
+export const isPartOfProgram = (path: string): boolean =>
+  /\.(h|hh|hpp|a|o|jar|class|wasm|rb|pl|lua)$/.test(path) || isCode(path);

@@ -1,20 +1,20 @@
 // Failures that say nothing about the code that was being built or run.
 
 import { statfsSync } from "node:fs";
-import { attempt, SolvepoolError } from "../core/errors.ts";
+import { attempt } from "../core/errors.ts";
 import { MIB } from "../core/units.ts";
 import { scratchPath } from "../engine/processes/supervisor.ts";
 
 /** As the C library, Node and compilers word them. */
 const SIGNS: [cause: string, sign: RegExp][] = [
-  ["a disk is full", /No space left on device|Disk quota exceeded|\b(ENOSPC|EDQUOT)\b|the disk is full/i],
-  ["a disk is broken", /Input\/output error|Stale file handle/],
+  ["a disk was full", /No space left on device|Disk quota exceeded|\b(ENOSPC|EDQUOT)\b|the disk is full/i],
+  ["a disk failed", /Input\/output error|Stale file handle/],
   [
     "memory or processes ran out",
     /Cannot allocate memory|virtual memory exhausted|Killed signal|^Killed$|\bSIGKILL\b|exit code 137|[fF]ork: (retry|Resource temporarily)|Cannot fork/m,
   ],
   [
-    "the network cannot be reached",
+    "the network failed",
     /Could not resolve host|Temporary failure in name resolution|Network is unreachable|\b(EAI_AGAIN|ENOTFOUND|ETIMEDOUT|ECONNRESET)\b/,
   ],
 ];
@@ -32,9 +32,9 @@ function isFull(folder: string): boolean {
 }
 
 /** For the output of a step that failed in that folder. A task may well use up its own memory, so there only disks count. */
-export function requireSoundMachine(output: string, folder: string, isTask = false): void {
+export function machineFaultIn(output: string, folder: string, isTask = false): string | undefined {
   const full = isTask ? undefined : [folder, scratchPath("")].find(isFull);
-  const cause =
-    SIGNS.slice(0, isTask ? 2 : undefined).find(([, sign]) => sign.test(output))?.[0] ?? (full && "a disk is full");
-  if (cause) throw new SolvepoolError(`${cause}, which is no fault of the code; the copy is in ${folder}\n${output}`);
+  const [cause] = SIGNS.slice(0, isTask ? 2 : undefined).find(([, sign]) => sign.test(output)) ?? [];
+  const fault = full ? `the disk of ${full} is full` : cause && `${cause} for the copy in ${folder}`;
+  return fault && `${fault}, which is no fault of the code`;
 }

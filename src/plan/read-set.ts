@@ -73,7 +73,7 @@ export class FileChanged extends SolvepoolError {
 /** A larger file is known by its stamp. */
 const LARGEST_HASHED = 2 * GIB;
 /** A file can change again within one tick of the clock, and then keeps its stamp. */
-const TICK_MS = 20;
+export const TICK_MS = 20;
 
 const states = new Map<string, string>();
 

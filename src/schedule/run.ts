@@ -23,7 +23,7 @@ import { RunRecord } from "../record/record.ts";
 import { type Driver, oneByOne, type Reply, type Work } from "./driver.ts";
 import { OracleAnswers } from "./oracle-answers.ts";
 import { planResumption } from "./resume/resume.ts";
-import { SideReads } from "./side-reads.ts";
+import type { SideReads } from "./side-reads.ts";
 import { TaskReads } from "./task-reads.ts";
 import { TreeReads } from "./tree-reads.ts";
 
@@ -67,7 +67,7 @@ export class Run {
   onResults: ((batch: ResultBatch) => void) | undefined;
   private readonly journal: Journal;
   private readonly oracle: OracleAnswers | undefined;
-  private readonly sides: SideReads | undefined;
+  private sides: SideReads | undefined;
   private readonly places: Pick<Chunk, "answers" | "logs">;
   private readonly repeats: boolean | undefined;
   private readonly indexOfKey = new Map<string, number>();
@@ -130,7 +130,6 @@ export class Run {
     const kinds = lessons.flatMap((lesson) => lesson.kinds ?? []);
     const tree = new TreeReads(this.record, workload, (entry) => this.append(entry), { folder, kinds });
     this.reads = new TaskReads(this.record, workload, tree, ofOracle);
-    this.sides = workload.revisions && new SideReads(this.record, workload, workload.revisions);
   }
 
   /** Digests for all of its tasks then add no time that anyone sees, and let a copy of the project keep their results. */
@@ -139,6 +138,13 @@ export class Run {
     return (
       this.workload.trees !== undefined && instances.length * variants.length * seeds.length <= MOST_TASKS_OF_SMALL_RUN
     );
+  }
+
+  /** Before the first task. A run without revisions never loads their code. */
+  async checkSides(): Promise<void> {
+    const { record, workload } = this;
+    if (!workload.revisions) return;
+    this.sides = new (await import("./side-reads.ts")).SideReads(record, workload, workload.revisions.copies.made);
   }
 
   append(entry: Entry): void {

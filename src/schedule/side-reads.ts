@@ -2,15 +2,18 @@
 
 import { resolve } from "node:path";
 import { copyFolderOf, originalOf } from "../core/copy-paths.ts";
-import { SolvepoolError } from "../core/errors.ts";
+import { SolvepoolError, WrongSideError } from "../core/errors.ts";
+import { statOf } from "../core/files.ts";
 import { getOrAdd } from "../core/lists.ts";
 import { isFailure, NO_VARIANT, type Result } from "../core/result.ts";
 import { type ResultBatch, unpackResults } from "../core/result-columns.ts";
-import { solverOf } from "../engine/protocol.ts";
-import { requireSoundMachine } from "../plan/machine-faults.ts";
-import type { Side } from "../plan/revisions/copies.ts";
-import type { Revisions } from "../plan/revisions/revisions.ts";
+import { fileOf, solverOf } from "../engine/protocol.ts";
+import { machineFaultIn } from "../plan/machine-faults.ts";
+import { ancestorsOf, type Copy, realOf } from "../plan/revisions/copy.ts";
+import { calledMissing, lackAmong, missedAmong } from "../plan/revisions/failures.ts";
+import { readsOwnCode } from "../plan/revisions/proof.ts";
 import type { Workload } from "../plan/workload.ts";
+import { sha256In } from "../record/file-table.ts";
 import type { RunRecord } from "../record/record.ts";
 
 /** A long run is not left to end before it is refused. */
@@ -26,57 +29,83 @@ export class SideReads {
   constructor(
     private readonly record: RunRecord,
     private readonly workload: Workload,
-    private readonly revisions: Revisions,
+    /** By commit, and today's under undefined. */
+    private readonly copies: Map<string | undefined, Copy>,
   ) {}
 
   /** Before the results are kept. */
   checkNew(batch: ResultBatch): void {
-    for (const result of unpackResults(batch)) this.check(result);
+    for (const result of unpackResults(batch)) this.check(result, false);
     this.requireOwnCode(MOST_TASKS_WITHOUT_OWN);
   }
 
-  /** After a round: with the results that were reused, and against all builds so far. */
+  /** After a round: with the results that were reused, and against all builds and tasks so far. */
   checkAll(): void {
     this.checked.clear();
-    this.record.forEachReported((result) => this.check(result));
+    this.record.forEachReported((result) => this.check(result, true));
     this.requireOwnCode(1);
   }
 
-  private check(result: Result): void {
-    const { variants, files, plan } = this.record;
-    const [{ variant, notes }, { copies, proof }] = [result, this.revisions];
+  private check(result: Result, isRoundOver: boolean): void {
+    const [{ variants, files, plan }, { variant, notes }] = [this.record, result];
     if (variant === NO_VARIANT) return;
-    const [spec, today] = [variants[variant], copies.sides.get(undefined)];
-    const side = spec.kind === "builtin" ? undefined : copies.sides.get(spec.revision?.commit);
+    const [spec, today] = [variants[variant], this.copies.get(undefined)];
     if (today && result.verdict === "JE" && copyFolderOf(plan.checker?.command.cwd))
-      this.requireNoLack(today, "the checker", result, notes?.read?.checker);
-    if (!side) return;
+      this.requireOwnFailure(today, "the checker", result, notes?.read?.checker);
+    const copy = spec.kind !== "builtin" && this.copies.get(spec.revision?.commit);
+    if (!copy) return;
     const [solver, set] = [solverOf(spec), notes?.read?.solver];
-    // Where nothing is observed, a read set is the whole tree, and the command was checked in its place.
-    const check = (): boolean =>
-      !plan.observer || proof.check(side, solver, files.versionsIn([spec.read, set]), (path) => this.isInput(path));
-    const hasOwn = getOrAdd(this.checked, `${variant} ${set}`, check);
-    if (isFailure(result)) this.requireNoLack(side, solver, result, set);
+    const hasOwn = getOrAdd(this.checked, `${variant} ${set}`, () => {
+      // Where nothing is observed, a read set is the whole tree, and the command was checked in its place.
+      if (!plan.observer) return true;
+      const context = { copies: [...this.copies.values()], isInput: (path: string) => this.isInput(path) };
+      if (isRoundOver) this.requireSameIgnoredFiles(copy, solver, [spec.read, set]);
+      return readsOwnCode(copy, solver, files.versionsIn([spec.read, set]), context);
+    });
+    if (isFailure(result)) this.requireOwnFailure(copy, solver, result, set);
     this.withoutOwn.set(solver, hasOwn ? -Infinity : (this.withoutOwn.get(solver) ?? 0) + 1);
   }
 
-  private requireNoLack({ copy }: Side, subject: string, { instance, notes }: Result, set: string | undefined): void {
-    const { recorder } = this.workload;
+  /** A file that tasks make themselves is no lack. One of today's side may be running still. */
+  private lackAmong(copy: Copy, paths: string[]): string | undefined {
+    const [{ recorder }, { readFrom = 0 }] = [this.workload, this.record.start];
+    const isMade = (path: string): boolean =>
+      ancestorsOf(path).some((above) => recorder.isWritten(above) && copyFolderOf(above)) ||
+      Number(statOf(originalOf(path))?.ctimeMs) >= readFrom;
+    return lackAmong(
+      copy,
+      paths.filter((path) => !isMade(path)),
+    );
+  }
+
+  private requireOwnFailure(copy: Copy, subject: string, { instance, notes }: Result, set: string | undefined): void {
     const [failed, output] = [`${subject} failed on ${this.record.instances[instance]}`, notes?.detail ?? ""];
-    requireSoundMachine(`${failed}: ${output}`, copy.folder, true);
-    const files = this.record.files.inputsIn(set).filter(([path]) => !recorder.isWritten(originalOf(path)));
-    const lack = this.revisions.proof.lackIn(copy, files, output, false);
-    if (lack) throw new SolvepoolError(`${failed}: ${lack}`);
+    const fault = machineFaultIn(output, copy.folder, true);
+    if (fault) throw new SolvepoolError(`${failed}: ${output}\n${fault}`);
+    const files = this.record.files.inputsIn(set);
+    const lack = this.lackAmong(copy, [...calledMissing(copy, output, files), ...missedAmong(files)]);
+    if (lack) throw new WrongSideError(`${failed}: ${lack}`);
+  }
+
+  /** A revision may go on without a file that today's side reads, and is then measured with a handicap. */
+  private requireSameIgnoredFiles(copy: Copy, solver: string, sets: (string | undefined)[]): void {
+    const isReadToday = (path: string): boolean =>
+      sha256In(this.record.files.inputStateOf(path)) !== undefined && !copy.ground.tree.untracked.has(path);
+    const missed = missedAmong(this.record.files.inputsIn(sets));
+    const lack = this.lackAmong(
+      copy,
+      missed.filter((path) => isReadToday(originalOf(path))),
+    );
+    if (lack) throw new WrongSideError(`${solver} looked in vain for a file that today's side reads: ${lack}`);
   }
 
   private requireOwnCode(tasks: number): void {
     const [solver] = [...this.withoutOwn].find(([, count]) => count >= tasks) ?? [];
     const spec = this.record.variants.find((other) => solverOf(other) === solver);
-    if (spec?.kind !== "program" && spec?.kind !== "module") return;
-    const started = originalOf(spec.kind === "program" ? spec.command.words[0] : spec.path);
-    throw new SolvepoolError(
-      `${solver} starts ${started} and reads nothing of its own copy, so all sides would be the same code; name the repository's own program by a relative path, with a --build that makes it there`,
-    );
+    if (spec)
+      throw new WrongSideError(
+        `${solver} starts ${originalOf(`${fileOf(spec)}`)} and reads nothing of its own copy, so all sides are the same code; name the repository's program by a relative path, with a --build that makes it in each copy if need be`,
+      );
   }
 
   /** Instances and the files beside them are today's for every side. */
@@ -86,7 +115,9 @@ export class SideReads {
       const { source, reference, companions = [] } = itemFor(instance);
       return [source, reference, ...companions.map((companion) => companion.source)];
     };
-    this.inputs ??= new Set([...instances.keys()].flatMap(sourcesOf).map((source) => resolve(plan.cwd, `${source}`)));
-    return this.inputs.has(path);
+    this.inputs ??= new Set(
+      [...instances.keys()].flatMap(sourcesOf).map((source) => realOf(resolve(plan.cwd, `${source}`))),
+    );
+    return this.inputs.has(realOf(path));
   }
 }

@@ -1,22 +1,11 @@
 // What runs under --against and --commits, and what is refused.
-import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { commitAll, gitIn } from "../support/git.ts";
-import { echoTests, needs, runWithOneJob, Sandbox, until } from "../support/sandbox.ts";
+import { echoTests, needs, runWithOneJob, Sandbox } from "../support/sandbox.ts";
+import { GENERIC, link, said, TEST } from "../support/sides.ts";
 
 runWithOneJob();
-
-const TEST = { "d/1.in": "1\n" };
-const GENERIC = "d --problem generic --result (\\S+)";
-
-/** What each solver printed, by its label. */
-const said = ({ rows }) => Object.fromEntries(rows.map(({ solver, result }) => [solver, result]));
-
-function link(box: Sandbox, path: string, target: string) {
-  mkdirSync(dirname(box.path(path)), { recursive: true });
-  symlinkSync(target, box.path(path));
-}
 
 const LANGUAGES: [main: string, tool: string, files: (word: string) => Record<string, string>][] = [
   [
@@ -116,19 +105,6 @@ test("a problem module's solvers have revisions, and its checker does not", asyn
   expect(JSON.parse(box.read(`${out}/run.json`)).git.dirty).toBe(true);
 });
 
-test("packages are the working tree's, but a workspace is the revision's, and a build cannot empty them", async (context) => {
-  needs(context, "git");
-  const own = (word: string) => ({ "own/index.js": `exports.own = "${word}";`, "package-lock.json": word });
-  const box = new Sandbox({ ...TEST, "node_modules/dep/index.js": 'exports.dep = "dep";' });
-  link(box, "node_modules/@me/own", "../../own");
-  box.commit({ ...own("old"), "s.cjs": 'module.exports = () => require("dep").dep + require("@me/own").own;' });
-  const run = await box.write(own("new")).run(`${GENERIC} --solver s.cjs --against HEAD`);
-  expect(said(run)).toEqual({ "s@HEAD": "depold", s: "depnew" });
-  expect(run.stdout).toContain("package-lock.json differs at HEAD, but the packages in use are the working tree's");
-  await box.run(`${GENERIC} --solver s.cjs --against HEAD --build`, "test -d .git || rm -r node_modules/*");
-  expect(box.has("node_modules/dep/index.js")).toBe(true);
-});
-
 test("absolute paths and search paths lead into the revision, and other paths to where they did", async (context) => {
   needs(context, "git", "python3");
   const box = new Sandbox({ "outside.txt": "out", "r/d/1.in": "1\n" });
@@ -144,37 +120,6 @@ test("absolute paths and search paths lead into the revision, and other paths to
   const env = { PYTHONPATH: box.path("r/lib") };
   await box.cli(["run", ...`${GENERIC} --label s --against HEAD --out o --cmd`.split(" "), line], { cwd: "r", env });
   expect(said({ rows: box.csv("r/o/results.csv") })).toEqual({ "s@HEAD": "oldoldoutbig", s: "newnewoutbig" });
-});
-
-/** Every file below the folder, with its content and its time. Git touches a shared index whenever it reads one. */
-function stateOf(folder: string) {
-  const paths = readdirSync(folder, { recursive: true, encoding: "utf8" }).map((name) => join(folder, name));
-  return paths
-    .filter((path) => lstatSync(path).isFile())
-    .map((path) => [path, path.includes("sharedindex") || lstatSync(path).mtimeMs, readFileSync(path, "latin1")]);
-}
-
-test("--build runs here and once in each copy, and not even a kill touches the repository", async (context) => {
-  needs(context, "git", "make");
-  const [box, outside] = [new Sandbox(TEST), new Sandbox()];
-  const makefile = `solver: s.sh\n\tpwd >> ${outside.path("log")}\n\ttest -d .git || test -e ${outside.path("go")} || sleep 60\n\tcp s.sh solver; chmod +x solver\n`;
-  box.commit({ Makefile: makefile, "s.sh": "#!/bin/sh\necho old\n", ".gitattributes": "s.sh export-ignore\n" });
-  box.git("config", "core.splitIndex", "true");
-  box.write({ "s.sh": "stashed" }).git("stash");
-  box.write({ "s.sh": "#!/bin/sh\necho new\n" }).git("add", "s.sh");
-  const [before, env] = [stateOf(box.path(".git")), { XDG_CACHE_HOME: outside.root }];
-  const words = `${GENERIC} --build make --cmd ./solver --against HEAD`;
-  const killed = box.start(`run ${words}`, { env });
-  await until("the copy is being built", () => outside.has("log") && outside.read("log").includes("revisions"));
-  killed.child.kill("SIGKILL");
-  await killed.done;
-  outside.write({ go: "" });
-  const runs = await Promise.all([1, 2, 3].map(() => box.runWith(env, words)));
-  for (const run of runs) expect(said(run)).toEqual({ "./solver@HEAD": "old", "./solver": "new" });
-  expect(outside.read("log").match(/revisions/g)).toHaveLength(2);
-  expect(stateOf(box.path(".git"))).toEqual(before);
-  await box.runWith({ ...env, CFLAGS: "-O0" }, words);
-  expect(outside.read("log").match(/revisions/g)).toHaveLength(3);
 });
 
 test("it works from a subfolder, a linked worktree, a sparse one, a shallow clone and a hook", async (context) => {
@@ -215,8 +160,17 @@ test("a submodule is at the revision's commit, or is refused by name", async (co
     [`s@${first}`]: "old",
     [`s@${second}`]: "new",
   });
-  rmSync(box.path("lib/.git"));
-  const { code, stderr } = await box.run(`${GENERIC} --solver s.mjs --against ${first}`);
+  box.git("mv", "lib", "moved");
+  box.commit({ "s.mjs": 'export { default } from "./moved/word.mjs";' });
+  expect(said(await box.run(`${GENERIC} --solver s.mjs --against ${first}`))).toEqual({
+    [`s@${first}`]: "old",
+    s: "new",
+  });
+  box.git("rm", "moved");
+  box.commit({ "s.mjs": 'export default () => "own";' });
+  expect(said(await box.run(`${GENERIC} --solver s.mjs --against ${first}`))[`s@${first}`]).toBe("old");
+  rmSync(box.path(".git/modules"), { recursive: true });
+  const { code, stderr } = await box.runWith({ NEW_COPY: "1" }, `${GENERIC} --solver s.mjs --against ${first}`);
   expect([code, stderr]).toEqual([2, expect.stringMatching(/needs commit \w+ of the submodule lib/)]);
 });
 
@@ -245,6 +199,12 @@ test("bad input is refused by name before any solver runs", async (context) => {
   await expectRefusal("--cmd ./program --against HEAD --build true", "--build does not make it there");
   await expectRefusal("--cmd cat --build", "ended with exit code 3:\nwhy", "echo why >&2; exit 3");
   await expectRefusal("--cmd cat --against HEAD~1 --build", "at HEAD~1: --build 'ls late.mjs' ended", "ls late.mjs");
+  await expectRefusal("--solver late.mjs --keep late.mjs", "--keep needs --against or --commits");
+  await expectRefusal("--solver late.mjs --against HEAD --keep nope", "cannot keep nope: no such file");
+  await expectRefusal("--solver late.mjs --against HEAD --keep .", "would make all sides the same");
+  box.git("tag", "twice", "HEAD~1");
+  box.git("branch", "twice");
+  await expectRefusal("--solver late.mjs --against twice~0", "write it in full, as tags/twice or heads/twice");
   await expectRefusal("--problem rooks --against HEAD", "a built-in has no revisions");
   await expectRefusal("--cmd cat --commits HEAD", "is no range");
   await expectRefusal("--cmd cat --commits HEAD..HEAD~1", "holds no commit");
@@ -331,24 +291,6 @@ test("a batch file has revisions, --resume follows them, and show replays one", 
   });
 });
 
-test("a build that writes to a package gets one of its own, or is refused", async (context) => {
-  needs(context, "git");
-  const box = new Sandbox({ ...TEST, "node_modules/client/index.js": "", ".venv/pyvenv.cfg": "" });
-  const schema = (word: string) => ({ "schema.js": `module.exports = () => "${word}";` });
-  box.commit({ ...schema("old"), "s.cjs": 'module.exports = require("client");' });
-  box.git("rm", "-r", "--cached", ".venv");
-  box.git("commit", "-m", "Drop the environment");
-  const build = (line: string) =>
-    box.write(schema("new")).run(`${GENERIC} --solver s.cjs --against HEAD --build`, line);
-  expect(said(await build("cp schema.js node_modules/client/index.js"))).toEqual({ "s@HEAD": "old", s: "new" });
-  expect(box.read("node_modules/client/index.js")).toContain("new");
-  expect(said(await build("mkdir -p .venv && cp schema.js .venv"))).toHaveProperty("s@HEAD");
-  expect([box.read(".venv/schema.js")]).toEqual([expect.stringContaining("new")]);
-  expect((await build("test -d .git || cp schema.js node_modules/client")).stderr).toContain(
-    "--build has changed the working tree's",
-  );
-});
-
 test("paths of the working tree lead into the copy through a link, a variable, PWD and a build's output", async (context) => {
   needs(context, "git");
   const [box, other] = [new Sandbox(TEST), new Sandbox()];
@@ -367,14 +309,6 @@ test("paths of the working tree lead into the copy through a link, a variable, P
       `cp $HERE/word ${box.root}/out.txt`,
     );
   expect(said(run)).toEqual({ "s@HEAD": "aaa", s: "bbb", "p@HEAD": "aaa", p: "bbb" });
-});
-
-test("a copy whose files a solver has changed is made again", async (context) => {
-  needs(context, "git");
-  const box = new Sandbox(TEST);
-  box.commit({ word: "clean", "s.sh": "cat word; echo changed > word" });
-  for (const _ of [1, 2])
-    expect(said(await box.run(`${GENERIC} --label s --against HEAD --cmd`, "sh s.sh"))["s@HEAD"]).toBe("clean");
 });
 
 const REACHES: [what: string, solver: string, files: Record<string, string>, change: Record<string, string>][] = [

@@ -88,18 +88,21 @@ test("the library's example works as it stands", async () => {
   expect(stdout).toMatch(/verdict: 'AC'.*\ntrue 23 reports/);
 });
 
-/** A pull request that replaces a slow solver, as a runner checks it out. */
-async function runWorkflow(proposed: string) {
+/** A pull request, as a runner checks it out. The solver pauses for as long as a package says, which comes as a tarball. */
+async function runWorkflow([script, pause]: string[]) {
   const [{ steps }] = Object.values(parse(blocksOf("changes.md", "yaml")[0]).jobs);
-  const box = new Sandbox({
-    ...echoTests(2),
-    "package.json": '{ "devDependencies": { "solvepool": "file:tool" } }',
-    Makefile: "solver: solver.sh\n\tinstall solver.sh solver\n",
-  }).write(TOOL, 0o755);
-  await box.shell("mv d tests && npm install --package-lock-only --offline");
-  box.commit({ "solver.sh": "#!/bin/sh\nsleep 0.2; cat" });
+  const box = new Sandbox({ ...echoTests(2), Makefile: "solver: solver.sh\n\tinstall solver.sh solver\n" });
+  const install = (version: string, seconds: string) =>
+    box
+      .write({ "out-pause/package.json": JSON.stringify({ name: "pause", version }), "out-pause/seconds": seconds })
+      .shell("npm install --offline --package-lock-only ./$(npm pack --offline --silent ./out-pause)");
+  box.write({ "package.json": '{ "devDependencies": { "solvepool": "file:tool" } }' }).write(TOOL, 0o755);
+  await box.shell("mv d tests");
+  await install("1.0.0", "0.2");
+  box.commit({ "solver.sh": `#!/bin/sh\n${PAUSING}` });
   box.git("checkout", "--quiet", "-b", "proposal");
-  box.commit({ "solver.sh": `#!/bin/sh\n${proposed}` });
+  if (pause) await install("2.0.0", pause);
+  box.commit({ "solver.sh": `#!/bin/sh\n${script}` });
   box.git("checkout", "--quiet", "main");
   box.git("merge", "--quiet", "--no-ff", "-m", "Merge", "proposal");
   box.git("clone", "--quiet", `--depth=${steps[0].with["fetch-depth"]}`, `file://${box.root}`, "out");
@@ -110,14 +113,14 @@ async function runWorkflow(proposed: string) {
   return { codes, summary: box.read("summary"), hasJunit: box.has("out/junit.xml") };
 }
 
-test("the workflow of changes.md passes a faster solver, and fails a wrong one", async (context) => {
+const PAUSING = "sleep $(cat node_modules/pause/seconds); cat";
+
+test("the workflow of changes.md passes a faster solver, and fails a wrong one and a slower dependency", async (context) => {
   needs(context, "git", "make");
-  expect(await Promise.all(["sleep 0.05; cat", "echo 1"].map(runWorkflow))).toEqual([
+  const failing = (summary: RegExp) => ({ codes: [0, 1, 0], summary: expect.stringMatching(summary), hasJunit: true });
+  expect(await Promise.all([["sleep 0.05; cat"], ["echo 1"], [PAUSING, "0.6"]].map(runWorkflow))).toEqual([
     { codes: [0, 0, 0], summary: expect.stringMatching(/as fast .*The gate passes\./s), hasJunit: true },
-    {
-      codes: [0, 1, 0],
-      summary: expect.stringContaining("Regression: ./solver no longer solves 1 task."),
-      hasJunit: true,
-    },
+    failing(/Regression: .\/solver no longer solves 1 task\./),
+    failing(/Regression: .\/solver takes \S+ as long/),
   ]);
 });

@@ -1,8 +1,10 @@
 // `--build` in a copy, and what it is seen to do there.
 
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { isWithin } from "../../core/common-folder.ts";
-import { attempt, BuildError } from "../../core/errors.ts";
+import { BuildError } from "../../core/errors.ts";
+import { statOf } from "../../core/files.ts";
+import { without } from "../../core/lists.ts";
 import type { Openings } from "../../engine/observing/openings.ts";
 import { isListing, type Reads, STAMPS } from "../../engine/observing/reads.ts";
 import type { Observer } from "../../engine/protocol.ts";
@@ -10,28 +12,8 @@ import { runBuildLine, type Tracer } from "../build-step.ts";
 import { isBuildProduct } from "../cache.ts";
 import { GIT_VARIABLES } from "../git-state.ts";
 import { isSolverFile, LANGUAGES } from "../languages.ts";
-import { onPath, readSetOf, type StampedFile, settled, stamped } from "../read-set.ts";
-import type { Copy } from "./copy.ts";
-
-export interface BuildLine {
-  line: string;
-  cwd: string;
-  signal: AbortSignal | undefined;
-}
-
-/** What the builds in one copy have done. */
-export interface Trail {
-  isObserved: boolean;
-  /** In the copy: the paths that were read or looked for, the files among them that were opened, and listed folders. */
-  inside: string[];
-  opened: string[];
-  listed: string[];
-  /** Outside it: what they rest on, and what they wrote. */
-  outside: StampedFile[];
-  written: string[];
-  /** When the last one began and ended. */
-  during: [number, number];
-}
+import { onPath, readSetOf, settled, stamped, TICK_MS } from "../read-set.ts";
+import { type Copy, type Ground, realOf, type Trail } from "./copy.ts";
 
 export interface Outcome {
   trail: Trail;
@@ -40,15 +22,14 @@ export interface Outcome {
   seen?: { reads: Reads; openings: Openings };
 }
 
-export const realOf = (path: string): string => attempt(() => realpathSync.native(path)) ?? path;
-
-function trailOf(copy: Copy, { reads, openings }: Required<Outcome>["seen"], gitDirs: string[]): Partial<Trail> {
+function trailOf(copy: Copy, { reads, openings }: Required<Outcome>["seen"], began: number): Partial<Trail> {
+  const isGits = (path: string): boolean => copy.ground.tree.repositories.some((own) => isWithin(own.commonDir, path));
   const isInside = (path: string): boolean => isWithin(copy.folder, path);
   const isOutside = (path: string): boolean => !isInside(realOf(path)) && !isBuildProduct(realOf(path));
   // The files of a tool's cache are listed, asked about and updated by every build, also by those of other projects.
   const counts = ([path, stamp]: [string, string]): boolean =>
     (openings.opened.has(path) || stamp === STAMPS.missing) &&
-    !(openings.writable.has(path) || isListing(path) || gitDirs.some((folder) => isWithin(folder, path))) &&
+    !(openings.writable.has(path) || isListing(path) || isGits(path)) &&
     isOutside(path);
   const files = new Map([...reads.files].filter(counts).map(([path]) => [path, STAMPS.none]));
   return {
@@ -56,26 +37,31 @@ function trailOf(copy: Copy, { reads, openings }: Required<Outcome>["seen"], git
     opened: [...openings.opened].map(realOf).filter(isInside),
     listed: (reads.listed ?? []).filter(isInside),
     outside: [...settled({ ...reads, files }, () => true).files].map(stamped),
-    written: reads.written
-      .filter((path) => existsSync(path) && !reads.updated?.includes(path) && isOutside(path))
+    // A new link is written too, and what it leads to is not.
+    written: without(reads.written, reads.updated ?? [])
+      .filter((path) => isOutside(path) && Number(statOf(path)?.ctimeMs) >= began)
       .map(realOf),
   };
 }
 
-/** With an observer, it is stopped before it writes into a `guarded` folder. `gitDirs` are the user's, and no input. */
-export async function buildIn(
-  copy: Copy,
-  { line, cwd, signal }: BuildLine,
-  { observer, guarded, gitDirs }: { observer: Observer | undefined; guarded: string[]; gitDirs: string[] },
-): Promise<Outcome> {
+/** With an observer, it is stopped before it changes one of the working tree's packages. */
+export async function buildIn(copy: Copy, observer: Observer | undefined): Promise<Outcome> {
+  const { line, cwd, signal } = copy.ground.build as NonNullable<Ground["build"]>;
   let seen: Outcome["seen"];
   const add: Tracer["add"] = (reads, observed) => {
     seen = reads && observed && { reads, openings: observed.openings };
     return true;
   };
-  const [home, began] = [copy.workingFolder(cwd), Date.now()];
-  const SOLVEPOOL_GUARDED = guarded.map((folder) => `${realOf(folder)}/\n`).join("");
-  const env = { ...copy.envIn(home, true), ...GIT_VARIABLES, SOLVEPOOL_GUARDED };
+  const [home, began] = [copy.workingFolder(cwd), Date.now() - TICK_MS];
+  const SOLVEPOOL_GUARDED = copy.ground.packages.map((folder) => `${realOf(folder)}/\n`).join("");
+  // Else npx would fetch whatever has the name of a command that the copy was not lent.
+  const isLacking = copy.ground.packages.some((folder) => !existsSync(copy.folder + folder));
+  const env = {
+    ...copy.envIn(home, true),
+    ...GIT_VARIABLES,
+    SOLVEPOOL_GUARDED,
+    ...(isLacking && { npm_config_yes: "false" }),
+  };
   const step = { cwd: home, env, trace: { observer, add }, abort: signal };
   const failure = await runBuildLine(copy.withOwnPaths(line, true), step).catch((error) => {
     if (!(error instanceof BuildError)) throw error;
@@ -96,7 +82,7 @@ export async function buildIn(
     written: [],
     during: [began, Date.now()],
   };
-  return { trail: { ...trail, ...(seen && trailOf(copy, seen, gitDirs)) }, failure: failure || undefined, seen };
+  return { trail: { ...trail, ...(seen && trailOf(copy, seen, began)) }, failure: failure || undefined, seen };
 }
 
 /** A later build in the same copy does only a part of the work again. */
@@ -111,11 +97,17 @@ export function joined(earlier: Trail | undefined, later: Trail): Trail {
 }
 
 /**
- * Whether a build that ran again has taken in the edit to a file of the copy. It must have read a source file again. Any
- * other file must be one whose time it checks: `make` reads its Makefile every time, and builds nothing again for that.
+ * The edited files that a build which ran again may have missed. It must have read a source file again. Any other file
+ * must be one whose time it checks: `make` reads its Makefile every time, and builds nothing again for that.
  */
-export function hasNoticed(path: string, earlier: Trail, { trail, seen }: Outcome): boolean {
-  if (!seen || !earlier.isObserved) return isSolverFile(path) && existsSync(path);
-  if (!earlier.opened.includes(path)) return true;
-  return trail.opened.includes(path) && (isSolverFile(path) || seen.openings.checked.has(path));
+export function unnoticedAmong(edited: string[], earlier: Trail, { trail, seen }: Outcome): string[] {
+  if (!seen || !earlier.isObserved) return edited.filter((path) => !isSolverFile(path) || !existsSync(path));
+  const [before, again] = [new Set(earlier.opened), new Set(trail.opened)];
+  const isNoticed = (path: string): boolean =>
+    again.has(path) && (isSolverFile(path) || seen.openings.checked.has(path));
+  // What it keeps outside its copy, another side's build may have replaced since.
+  const replaced = trail.outside.flatMap(([path]) =>
+    earlier.written.includes(path) && Number(statOf(path)?.ctimeMs) > earlier.during[1] ? path : [],
+  );
+  return [...edited.filter((path) => before.has(path) && !isNoticed(path)), ...replaced];
 }

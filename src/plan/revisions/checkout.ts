@@ -6,12 +6,14 @@ import { copyFileSync, existsSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { digest } from "../../core/digest.ts";
 import { attempt, SolvepoolError } from "../../core/errors.ts";
-import { makeFolder, textOf } from "../../core/files.ts";
+import { makeFolder, removeTree, textOf } from "../../core/files.ts";
 import type { Copy } from "./copy.ts";
-import { Repository, type WorkingTree } from "./repository.ts";
+import { Repository } from "./repository.ts";
 
 /** Else git would keep parts of a copy's index in the user's repository, run hooks, and leave out sparse paths. */
 const CORE = ["bare=false", "splitIndex=false", "sparseCheckout=false", "fsmonitor=false", "hooksPath=/dev/null"];
+
+const REFS = ["refs/heads", "refs/tags", "refs/remotes"];
 
 const gitDirOf = (copy: Copy, folder: string): string => join(dirname(copy.folder), "git", digest(folder));
 
@@ -33,17 +35,14 @@ export async function writeRepository(source: Repository, commit: string, copy: 
   const files = {
     ...{ HEAD: `${commit}\n`, config: config.join("\n"), "packed-refs": refs },
     "objects/info/alternates": `${inSource("objects")}\n`,
-    ...Object.fromEntries(
-      COPIED.filter((name) => existsSync(inSource(name))).map((name) => [name, textOf(inSource(name))]),
-    ),
+    "info/attributes": textOf(inSource("info/attributes")),
+    ...(existsSync(inSource("shallow")) && { shallow: textOf(inSource("shallow")) }),
   };
   for (const name of ["refs", "info", "objects/info"]) makeFolder(join(gitDir, name));
+  removeTree(join(gitDir, "shallow"));
   for (const [name, text] of Object.entries(files)) writeFileSync(join(gitDir, name), text);
   return digest(commit, ...(refs.match(/.* refs\/tags\/.*/g) ?? []));
 }
-
-const REFS = ["refs/heads", "refs/tags", "refs/remotes"];
-const COPIED = ["shallow", "info/attributes"];
 
 /** So that git shows today's copy with the user's staged changes. */
 export function copyIndex({ root, gitDir }: Repository, copy: Copy): void {
@@ -83,13 +82,8 @@ export async function checkOut(source: Repository, commit: string, copy: Copy, f
 }
 
 /** With its submodules. One that the working tree has left empty stays so. */
-export async function checkOutWhole(
-  source: Repository,
-  commit: string,
-  copy: Copy,
-  folder: string,
-  tree: WorkingTree,
-): Promise<void> {
+export async function checkOutWhole(source: Repository, commit: string, copy: Copy, folder: string): Promise<void> {
+  const { tree } = copy.ground;
   await checkOut(source, commit, copy, folder);
   for (const entry of await source.git("ls-tree", "-r", "-d", "-z", commit)) {
     const [, object, name] = /^160000 \w+ (\w+)\t(.*)$/s.exec(entry) ?? [];
@@ -106,6 +100,6 @@ export async function checkOutWhole(
       throw new SolvepoolError(
         `the revision needs commit ${object.slice(0, 12)} of the submodule ${name}, which the working tree does not have; check that submodule out, and git fetch in it`,
       );
-    await checkOutWhole(home, object, copy, path, tree);
+    await checkOutWhole(home, object, copy, path);
   }
 }

@@ -1,12 +1,42 @@
 // One side's copy of the working tree, and what paths and commands mean there.
 
 import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
 import { originalOf } from "../../core/copy-paths.ts";
 import { attempt } from "../../core/errors.ts";
 import { makeFolder } from "../../core/files.ts";
 import { type Command, rewritten } from "../../engine/protocol.ts";
+import type { StampedFile } from "../read-set.ts";
+import type { Repository, WorkingTree } from "./repository.ts";
+
+/** What all sides of a run are made from. Its paths are absolute. */
+export interface Ground {
+  repository: Repository;
+  tree: WorkingTree;
+  /** Where the solvers run. */
+  cwd: string;
+  kept: string[];
+  /** The folders of installed packages. */
+  packages: string[];
+  build: { line: string; cwd: string; signal: AbortSignal | undefined } | undefined;
+}
+
+/** What the builds in one copy have done. */
+export interface Trail {
+  isObserved: boolean;
+  /** In the copy: the paths that were read or looked for, the files among them that were opened, and listed folders. */
+  inside: string[];
+  opened: string[];
+  listed: string[];
+  /** Outside it: what they rest on, and what they wrote. */
+  outside: StampedFile[];
+  written: string[];
+  /** When the last one began and ended. */
+  during: [number, number];
+}
+
+export const realOf = (path: string): string => attempt(() => realpathSync.native(path)) ?? path;
 
 /** The file may be missing. Where it is itself a link, that is not followed, since a revision has its own. */
 export function withRealFolder(path: string): string {
@@ -31,24 +61,34 @@ function pathsInto(root: string): RegExp {
 }
 
 export class Copy {
-  /** The repository's root here. */
+  /** The repository's root in the working tree, and here. */
+  readonly original: string;
   readonly root: string;
+  trail: Trail | undefined;
+  /** The files and folders that builds have made here. */
+  made: string[] = [];
+  /** The working tree's files that the commit has in another version, and those versions, by their size. */
+  versions = new Map<number | undefined, string[]>();
   private readonly paths: RegExp;
 
   constructor(
-    /** The working tree's root. */
-    readonly original: string,
+    readonly ground: Ground,
     /** It stands for the root of the file system, so what a build puts beside the repository is this side's too. */
     readonly folder: string,
-    /** `--keep`, as absolute paths. */
-    private readonly kept: string[],
   ) {
-    [this.root, this.paths] = [folder + original, pathsInto(original)];
+    this.original = ground.repository.root;
+    [this.root, this.paths] = [folder + this.original, pathsInto(this.original)];
   }
 
   /** For a path here or in the working tree. */
   isKept(path: string): boolean {
-    return this.kept.some((kept) => isWithin(kept, originalOf(path)));
+    return this.ground.kept.some((kept) => isWithin(kept, originalOf(path)));
+  }
+
+  /** As the user would write it. */
+  nameOf(path: string): string {
+    const name = relative(this.ground.cwd, originalOf(path));
+    return name.startsWith("../../../") ? originalOf(path) : name;
   }
 
   /** The inherited variables that lead into the working tree, as they are for a command that runs in `cwd` here. */

@@ -26,14 +26,16 @@ import type { Copy } from "./copy.ts";
 /** By absolute path. */
 export type Stamps = Record<string, string>;
 
-const LINK = "link";
+/** How the stamp of a link starts, and that of a file. */
+const [LINK, FILE] = ["link", "file"];
+const LONG_AGO = new Date("2000-01-01");
 
 /** Of a link itself. The change time of a file with several names moves whenever it gets another. */
 function stampOf(path: string): string {
   const stats = attempt(() => lstatSync(path, { throwIfNoEntry: false }));
   if (!stats || stats.isDirectory()) return stats ? FOLDER : MISSING;
   const { ino, size, mtimeMs, ctimeMs, nlink } = stats;
-  return `${stats.isSymbolicLink() ? LINK : ""} ${ino} ${size} ${nlink > 1 ? mtimeMs : ctimeMs}`;
+  return `${stats.isSymbolicLink() ? LINK : FILE} ${ino} ${size} ${nlink > 1 ? mtimeMs : ctimeMs}`;
 }
 
 export function stampsBelow(path: string, stamps: Stamps = {}): Stamps {
@@ -55,7 +57,7 @@ export function restore({ folder }: Copy, stamps: Stamps): boolean {
 }
 
 /** A link into the working tree leads into the copy, and one out of it leads to where it did. */
-export function redirectLink(copy: Copy, link: string): void {
+function redirectLink(copy: Copy, link: string): void {
   const target = readlinkSync(link);
   const end = resolve(dirname(originalOf(link)), target);
   const wanted = isWithin(copy.original, end) ? isAbsolute(target) && copy.folder + end : end;
@@ -64,8 +66,9 @@ export function redirectLink(copy: Copy, link: string): void {
   symlinkSync(wanted, link);
 }
 
-export const linksIn = (stamps: Stamps): string[] =>
-  Object.keys(stamps).filter((path) => stamps[path].startsWith(LINK));
+export function redirectLinks(copy: Copy, stamps: Stamps): void {
+  for (const [path, stamp] of Object.entries(stamps)) if (stamp.startsWith(LINK)) redirectLink(copy, path);
+}
 
 /** With no link on the way, through which the user's own files would be written. */
 const isPlainFolder = (path: string): boolean => stampOf(path) === FOLDER && realpathSync.native(path) === path;
@@ -88,7 +91,7 @@ function bringIn(copy: Copy, path: string, stamp: string): boolean {
     for (let folder = dirname(place); attempt(() => rmdirSync(folder) ?? true); ) folder = dirname(folder);
     return true;
   }
-  if (!isLink && before.startsWith(" ") && stateOf(path) === stateOf(place)) return false;
+  if (!isLink && before.startsWith(FILE) && stateOf(path) === stateOf(place)) return false;
   makePlainFolder(dirname(place));
   removeTree(place);
   if (isLink) symlinkSync(readlinkSync(path), place);
@@ -98,23 +101,16 @@ function bringIn(copy: Copy, path: string, stamp: string): boolean {
 }
 
 /** `known` has the working tree's files that the copy had so far, and is changed. Returns those that changed there. */
-export function bringAllIn(
-  copy: Copy,
-  wanted: string[],
-  known: Stamps,
-  isTracked: (path: string) => boolean,
-): string[] {
+export function bringAllIn(copy: Copy, wanted: string[], known: Stamps): string[] {
   const gone = new Set(without(Object.keys(known), wanted));
   return [...gone, ...wanted].filter((path) => {
     const [before, stamp] = [known[path], gone.has(path) ? MISSING : stampOf(path)];
     const isChanged = stamp !== before && tryTo(`copy ${path} to the cache`, () => bringIn(copy, path, stamp));
     // It may be what the user has built by hand, which must not pass for up to date.
-    if (isChanged && before === undefined && stamp.startsWith(" ") && !isTracked(path))
+    if (isChanged && before === undefined && stamp.startsWith(FILE) && !copy.ground.tree.tracked.has(path))
       attempt(() => utimesSync(copy.folder + path, LONG_AGO, LONG_AGO));
     if (gone.has(path)) delete known[path];
     else known[path] = stamp;
     return isChanged;
   });
 }
-
-const LONG_AGO = new Date("2000-01-01");

@@ -14,9 +14,9 @@ import { isCode } from "../languages.ts";
 import { chooseProblem } from "../problem.ts";
 import { filesNamedIn, findProgram, isPath } from "../programs.ts";
 import { readSetOf } from "../read-set.ts";
-import type { Ground, Side } from "./copies.ts";
 import type { Copy } from "./copy.ts";
-import type { Proof } from "./proof.ts";
+import { explained } from "./failures.ts";
+import { readsOwnCode, requireFitUnobserved } from "./proof.ts";
 
 export type Choice = Revision["choice"];
 
@@ -41,8 +41,6 @@ export interface Lineage {
 
 /** What a solver is chosen in. */
 export interface Setting {
-  ground: Ground;
-  proof: Proof;
   problem: ChosenProblem;
   shared: Shared;
 }
@@ -61,12 +59,12 @@ async function codeNamedBy(choice: Choice, { problem, shared }: Setting): Promis
 }
 
 async function requireCode(choice: Choice, copy: Copy, setting: Setting): Promise<void> {
-  const [{ tree, build }, paths] = [setting.ground, await codeNamedBy(choice, setting)];
+  const [{ tree, build }, paths] = [copy.ground, await codeNamedBy(choice, setting)];
   if (!("cmd" in choice) && !copy.pathOf(paths[0]))
     throw new SolvepoolError(`git does not track ${paths[0]}: it is outside ${copy.original}`);
   const lacking = paths.find((path) => !existsSync(copy.pathOf(path) ?? "/"));
   if (lacking === undefined) return;
-  const file = setting.proof.nameOf(lacking);
+  const file = copy.nameOf(lacking);
   const keep = existsSync(lacking) ? `; ${shellLine(["--keep", file])} gives it today's` : "";
   if (build) throw new MissingSolverError(`the copy lacks ${file}, and --build does not make it there${keep}`);
   if (!keep || tree.tracked.has(originalOf(`${copy.pathOf(lacking)}`)))
@@ -78,7 +76,7 @@ async function requireCode(choice: Choice, copy: Copy, setting: Setting): Promis
   );
 }
 
-async function candidateIn(copy: Copy, choice: Choice, problem: ChosenProblem, shared: Shared): Promise<Candidate> {
+async function candidateIn(copy: Copy, choice: Choice, { problem, shared }: Setting): Promise<Candidate> {
   const home = copy.workingFolder(shared.cwd);
   const here = { ...shared, cwd: home, env: copy.envIn(home) };
   if ("cmd" in choice) {
@@ -98,19 +96,18 @@ async function candidateIn(copy: Copy, choice: Choice, problem: ChosenProblem, s
 }
 
 /** Rejects with a BuildError where it does not compile or load. `subject` names it on that side. */
-export async function solverOn(side: Side, choice: Choice, subject: string, setting: Setting): Promise<Candidate> {
-  const [{ copy }, { proof, problem, shared }] = [side, setting];
+export async function solverIn(copy: Copy, choice: Choice, subject: string, setting: Setting): Promise<Candidate> {
   await requireCode(choice, copy, setting);
-  const candidate = await candidateIn(copy, choice, problem, shared).catch((error) => {
-    if (error instanceof SolvepoolError) error.message = copy.withoutOwnPaths(error.message);
-    throw error instanceof BuildError ? proof.explained(copy, error, side) : error;
+  const candidate = await candidateIn(copy, choice, setting).catch((error) => {
+    if (error instanceof BuildError) readsOwnCode(copy, subject, error.files);
+    throw explained(copy, error);
   });
-  const [home, { observer }] = [copy.workingFolder(shared.cwd), await newTrace()];
+  const [home, { observer }] = [copy.workingFolder(setting.shared.cwd), await newTrace()];
   const withValues = async (values: Record<string, string>): Promise<Chosen> => {
     const spec = await candidate.withValues(values);
     const named = spec.kind === "program" && !observer ? readSetOf(filesNamedIn(spec.command)).files : [];
-    const hasOwn = proof.check(side, subject, [...(spec.reads?.files ?? []), ...named]);
-    if (!observer) proof.requireFitUnobserved(side, subject, hasOwn, spec.compiler !== undefined);
+    const hasOwn = readsOwnCode(copy, subject, [...(spec.reads?.files ?? []), ...named]);
+    if (!observer) requireFitUnobserved(copy, subject, hasOwn, spec.compiler !== undefined);
     if (spec.kind === "module") return { ...spec, cwd: home, env: copy.envIn(home) };
     return spec.kind === "program" ? { ...spec, choice } : spec;
   };

@@ -6,6 +6,7 @@ import { basename, dirname, join } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
 import { attempt } from "../../core/errors.ts";
 import { isFile, isFolder, textOf } from "../../core/files.ts";
+import { shellLine } from "../../core/words.ts";
 import { ancestorsOf, type Copy } from "./copy.ts";
 import { makePlainFolder } from "./files.ts";
 
@@ -27,15 +28,14 @@ export const LOCK_NAMES = Object.values(LOCK_FILES).flatMap(Object.keys);
 
 const isOfNode = (path: string): boolean => /\/node_modules(\/|$)/.test(path);
 
-/** The lock files that decide that installed file or folder in the copy. `cwd` is where the solvers run. */
-function locksFor(copy: Copy, installed: string, cwd: string): [lock: string, line: string][] {
+/** The lock files that decide that installed file or folder in the copy, the outermost last. */
+function locksFor(copy: Copy, installed: string): [lock: string, line: string][] {
   const lines = Object.entries(LOCK_FILES[isOfNode(installed) ? "node" : "python"]);
-  const folders = new Set([installed.replace(/\/node_modules\/.*/, ""), cwd].flatMap(ancestorsOf));
-  return [...folders].flatMap((folder) => {
+  const folders = [installed.replace(/\/node_modules\/.*/, ""), copy.ground.cwd].flatMap(ancestorsOf);
+  return [...new Set(folders)].flatMap((folder) => {
     const found = lines.filter(([name]) => isWithin(copy.original, folder) && isFile(join(copy.folder, folder, name)));
-    return (found.length > 1 ? found.filter((line) => line !== lines.at(-1)) : found).map(
-      ([name, line]): [string, string] => [join(folder, name), line],
-    );
+    const counted = found.length > 1 ? found.filter((line) => line !== lines.at(-1)) : found;
+    return counted.map(([name, line]): [string, string] => [join(folder, name), line]);
   });
 }
 
@@ -45,16 +45,16 @@ function listedIn(lock: string): string {
   return manifest ? JSON.stringify(manifest.filter(([key]) => /dependencies$/i.test(key))) : textOf(lock);
 }
 
-/** The first that is another in the working tree, and the line that installs it. */
-export function differingLock(copy: Copy, installed: string, cwd: string): [lock: string, line: string] | undefined {
-  const locks = locksFor(copy, installed, cwd);
-  const lock = locks.find(([path]) => listedIn(path) !== listedIn(copy.folder + path))?.[0];
-  return lock ? [lock, installLineFor(copy, installed, cwd)] : undefined;
+/** The name of the first that is another in the working tree. */
+export function differingLock(copy: Copy, installed: string): string | undefined {
+  const [lock] = locksFor(copy, installed).find(([path]) => listedIn(path) !== listedIn(copy.folder + path)) ?? [];
+  return lock && copy.nameOf(lock);
 }
 
-/** A `--build` that would install that file in the copy. */
-export function installLineFor(copy: Copy, installed: string, cwd: string): string {
-  return locksFor(copy, installed, cwd).at(-1)?.[1] ?? (isOfNode(installed) ? "npm install" : `${WITH_PIP} .`);
+/** The way on where a side needs its own version of that installed file. */
+export function installAdvice(copy: Copy, installed: string): string {
+  const line = locksFor(copy, installed).at(-1)?.[1] ?? (isOfNode(installed) ? "npm install" : `${WITH_PIP} .`);
+  return `give each side its own packages, as with ${shellLine(["--build", line])}`;
 }
 
 /** Those that lie directly in one of these folders. */
@@ -68,14 +68,13 @@ export function packageFoldersIn(folders: Iterable<string>, root: string): strin
 }
 
 /** The folders that hold packages, or their commands. Installers take no link for one. */
-const HOLDER = /\/(node_modules(\/(@[^/]+|\.bin))?|(\.?venv|env)(\/(bin|include|lib(\/[^/]+(\/site-packages)?)?))?)$/;
+const HOLDER = /\/(node_modules(\/(@[^/]+|\.bin))?|(\.?venv|env)(\/(bin|(include|lib)(\/[^/]+(\/site-packages)?)?))?)$/;
 
 export const entriesOf = (path: string): string[] =>
   HOLDER.test(path) && isFolder(path) ? readdirSync(path).flatMap((name) => entriesOf(join(path, name))) : [path];
 
 /** What the revision has itself stays. A package of the repository, as in a workspace, is the copy's. */
-export function linkPackages(copy: Copy, folder: string, cwd: string): void {
-  const hasOtherLock = differingLock(copy, folder, cwd) !== undefined;
+export function linkPackages(copy: Copy, folder: string): void {
   for (const path of entriesOf(folder)) {
     const [place, real] = [copy.folder + path, attempt(() => realpathSync(path))];
     if (real === undefined || existsSync(place)) continue;
@@ -84,13 +83,18 @@ export function linkPackages(copy: Copy, folder: string, cwd: string): void {
     const isOwn = isWithin(copy.original, real) && !isOfNode(real) && isOfNode(path);
     makePlainFolder(dirname(place));
     if (!isRecord) attempt(() => symlinkSync(isOwn ? copy.folder + real : path, place));
-    else if (isFile(path) && !hasOtherLock) cpSync(real, place);
+    else if (isFile(path)) cpSync(real, place);
   }
 }
 
-/** For a build that writes to them. A Python environment cannot be moved, so there the build must make its own. */
-export function copyPackages(copy: Copy, folder: string, cwd: string): void {
-  if (!isOfNode(folder) || differingLock(copy, folder, cwd)) return;
+/**
+ * Before a copy's first build. It gets no packages under another lock file. Those that it writes to are copied, but a
+ * Python environment cannot be moved.
+ */
+export function lendPackages(copy: Copy, isWritten: (folder: string) => boolean): void {
   const options = { recursive: true, force: false, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE };
-  cpSync(realpathSync(folder), copy.folder + folder, options);
+  for (const folder of copy.ground.packages.filter((other) => !differingLock(copy, other))) {
+    if (!isWritten(folder)) linkPackages(copy, folder);
+    else if (isOfNode(folder)) cpSync(realpathSync(folder), copy.folder + folder, options);
+  }
 }

@@ -1,7 +1,7 @@
 // What git says of a repository. Nothing here writes to it.
 
 import { existsSync, realpathSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { SolvepoolError } from "../../core/errors.ts";
 import { textOf } from "../../core/files.ts";
 import { grouped, quotedLine, said } from "../../core/words.ts";
@@ -22,6 +22,8 @@ export interface WorkingTree {
   repositories: Repository[];
   /** Files, and submodules. */
   tracked: Set<string>;
+  /** All that lie above one of them. */
+  folders: Set<string>;
   /** Those of them that a sparse checkout leaves out. */
   absent: Set<string>;
   /** Those that git neither tracks nor ignores. */
@@ -95,14 +97,16 @@ export class Repository {
     return { commits, isStraight: parent === first.commit };
   }
 
-  async workingTree(
-    tree: WorkingTree = { repositories: [], tracked: new Set(), absent: new Set(), untracked: new Set() },
-  ): Promise<WorkingTree> {
+  async workingTree(outer?: WorkingTree): Promise<WorkingTree> {
+    const none = (): Set<string> => new Set();
+    const tree = outer ?? { repositories: [], tracked: none(), folders: none(), absent: none(), untracked: none() };
     tree.repositories.push(this);
     for (const entry of await this.git("ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard")) {
       const [, tag, mode, name] = /^(.) (?:(\d{6}) \w+ \d\t)?(.*)$/s.exec(entry) ?? [];
       const path = join(this.root, name);
       tree[tag === "?" ? "untracked" : "tracked"].add(path);
+      for (let above = dirname(path); tag !== "?" && !tree.folders.has(above); above = dirname(above))
+        tree.folders.add(above);
       if (tag === "S" && !existsSync(path)) tree.absent.add(path);
       if (mode === "160000" && existsSync(join(path, ".git"))) await (await Repository.around(path)).workingTree(tree);
     }

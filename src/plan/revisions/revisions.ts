@@ -3,30 +3,23 @@
 import { lstatSync, realpathSync } from "node:fs";
 import { dirname, join, parse, resolve } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
-import { originalOf } from "../../core/copy-paths.ts";
-import { attempt, BuildError, blaming, SolvepoolError, tryTo } from "../../core/errors.ts";
-import { isFile, isFolder, nearest } from "../../core/files.ts";
+import { BuildError, blaming, SolvepoolError, tryTo } from "../../core/errors.ts";
+import { isFolder, nearest } from "../../core/files.ts";
 import { usableCores } from "../../core/machine.ts";
 import { asChoice, type Request, type SolverChoice } from "../../core/options.ts";
 import type { Following } from "../../core/progress.ts";
 import { atMost } from "../../core/promises.ts";
 import { counted } from "../../core/words.ts";
-import { JOURNAL_FILE } from "../../journal/format.ts";
-import { isBuiltinId } from "../../problems/index.ts";
 import type { RunRecord } from "../../record/record.ts";
-import { cacheFolder } from "../cache.ts";
 import { buildAll, ownSolversNamed, type Shared } from "../candidates.ts";
 import type { ChosenProblem } from "../chosen-problem.ts";
 import { newTrace } from "../compile.ts";
-import { discover } from "../discover/discover.ts";
-import { planningListeners } from "../observer.ts";
-import { filesNamedIn } from "../programs.ts";
-import { readSetOf } from "../read-set.ts";
-import { Copies, type Ground, type Side } from "./copies.ts";
-import { ancestorsOf, withRealFolder } from "./copy.ts";
-import { type Choice, type Lineage, MissingSolverError, type Setting, solverOn } from "./lineage.ts";
-import { isProgramPart, Proof } from "./proof.ts";
+import { Copies } from "./copies.ts";
+import { ancestorsOf, type Copy, type Ground, withRealFolder } from "./copy.ts";
+import { type Choice, type Lineage, MissingSolverError, type Setting, solverIn } from "./lineage.ts";
+import { packageFoldersIn } from "./packages.ts";
 import { type Commit, Repository } from "./repository.ts";
+import { untrackedCode, withHelpersIn } from "./today.ts";
 import { type Built, Walk } from "./walk.ts";
 
 /** With one solver in each. Only a built-in has no revisions. */
@@ -52,13 +45,20 @@ function firstSolversFolder({ cwd, solvers: [first = "."] = [] }: Request): stri
   return isFolder(folder) ? folder : cwd;
 }
 
-function keptPaths({ keep = [], cwd }: Request, root: string): string[] {
-  return keep.map((given) => {
-    const path = withRealFolder(resolve(cwd, given));
+async function groundOf(request: Request, signal: AbortSignal | undefined): Promise<Ground> {
+  const { keep = [], build: line, buildCwd = request.cwd } = request;
+  // A batch file may be started from anywhere.
+  const cwd = realpathSync(nearest(".git", request.cwd) ? request.cwd : firstSolversFolder(request));
+  const repository = await Repository.around(cwd);
+  const kept = keep.map((given) => {
+    const path = withRealFolder(resolve(request.cwd, given));
     tryTo(`keep ${given}`, () => lstatSync(path));
-    if (isWithin(path, root)) throw new SolvepoolError(`--keep ${given} would give every side the whole working tree`);
+    if (isWithin(path, repository.root)) throw new SolvepoolError(`--keep ${given} would make all sides the same`);
     return path;
   });
+  const tree = await repository.workingTree();
+  const packages = packageFoldersIn(new Set([...ancestorsOf(cwd), ...tree.folders]), repository.root);
+  return { repository, tree, cwd, kept, packages, build: line ? { line, cwd: buildCwd, signal } : undefined };
 }
 
 /** `earlier` is the invocation that is resumed. */
@@ -66,12 +66,12 @@ type Occasion = Following & { earlier?: RunRecord };
 
 export class Revisions {
   readonly copies: Copies;
-  readonly proof: Proof;
   readonly warnings: string[] = [];
   private readonly walks: [solver: string, walk: Walk][] = [];
   private readonly inTurn = atMost(usableCores());
   private readonly progress = { unit: "revisions", done: 0, total: 0 };
   private isReleased = false;
+  private todays: Promise<Copy> | undefined;
 
   private constructor(
     private readonly ground: Ground,
@@ -80,26 +80,19 @@ export class Revisions {
     private readonly listener: Occasion,
   ) {
     this.copies = new Copies(ground);
-    this.proof = new Proof(ground, this.copies);
   }
 
   /** Finds the commits, and builds nothing yet. */
   static async open(request: Request, listener: Occasion): Promise<Revisions> {
-    const { against = [], commits: range, cwd, build: line, buildCwd = cwd } = request;
+    const { against = [], commits: range } = request;
     if (against.length > 0 && range !== undefined) throw new SolvepoolError("give --against or --commits, not both");
     const find = async (): Promise<Revisions> => {
-      // A batch file may be started from anywhere.
-      const home = nearest(".git", cwd) ? cwd : firstSolversFolder(request);
-      const repository = await Repository.around(home);
+      const ground = await groundOf(request, listener.signal);
+      const { repository } = ground;
       const { commits, isStraight = true } =
         range === undefined
           ? { commits: await Promise.all([...new Set(against)].map((name) => repository.commitNamed(name))) }
           : await repository.range(range);
-      const ground = {
-        ...{ repository, tree: await repository.workingTree(), cwd: realpathSync(home) },
-        kept: keptPaths(request, repository.root),
-        build: line ? { line, cwd: buildCwd, signal: listener.signal } : undefined,
-      };
       const revisions = new Revisions(ground, commits, request, listener);
       if (!isStraight)
         revisions.warnings.push(
@@ -119,27 +112,13 @@ export class Revisions {
     );
   }
 
-  /** `--build` may make the checker, the oracle or the problem. Each comes from today's copy, if that has all it names. */
-  async withBuiltHelpers<Given extends Request>(request: Given): Promise<Given> {
-    const { cwd, checker, oracle, problem = "" } = request;
-    const isModule = isFile(resolve(cwd, problem));
-    if (!this.ground.build || !(checker || oracle || isModule)) return request;
-    const { copy } = await this.today();
-    const inCopy = (line: string | undefined, home = cwd): [string | undefined, string] => {
-      const [moved, place] = [line && copy.withOwnPaths(line), copy.workingFolder(home)];
-      const countIn = (folder: string, text = ""): number =>
-        filesNamedIn({ words: [text], env: {}, cwd: folder }).length;
-      return countIn(place, moved) >= countIn(home, line) ? [moved, place] : [line, home];
-    };
-    const module = copy.pathOf(resolve(cwd, problem)) ?? "";
-    const built = { ...request, problem: isFile(module) && !isBuiltinId(problem) ? module : request.problem };
-    [built.checker, built.checkerCwd] = inCopy(checker, request.checkerCwd);
-    [built.oracle, built.oracleCwd] = inCopy(oracle, request.oracleCwd);
-    return built;
+  /** `--build` may make the checker, the oracle or the problem too. */
+  async withBuiltHelpers(request: Request): Promise<Request> {
+    return this.ground.build ? withHelpersIn(() => this.today(), request) : request;
   }
 
   async lineagesOf(given: SolverChoice[], problem: ChosenProblem, shared: Shared): Promise<Lineage[]> {
-    const { ground, proof, request } = this;
+    const { ground, request } = this;
     const isRange = request.commits !== undefined;
     const solvers = given.flatMap((choice) => singleChoices(choice, problem));
     if (!solvers.some(({ isOwn }) => isOwn))
@@ -152,7 +131,7 @@ export class Revisions {
       problem,
       shared,
     );
-    const setting = { ground, proof, problem, shared };
+    const setting = { problem, shared };
     const changes = isRange ? await this.changes() : undefined;
     const lineages = solvers.map(async (solver): Promise<Lineage[]> => {
       const { choice, label, isOwn } = solver;
@@ -160,7 +139,7 @@ export class Revisions {
       if (!isOwn) return candidates.map((own) => ({ label: own.label, today: own, earlier: [] }));
       if (changes) return [await this.alongRange(label, choice, setting, changes)];
       const earlier = await Promise.all(this.commits.map((_, place) => this.build(place, label, choice, setting)));
-      return [{ label, today: candidates[0] ?? (await solverOn(await this.today(), choice, label, setting)), earlier }];
+      return [{ label, today: candidates[0] ?? (await solverIn(await this.today(), choice, label, setting)), earlier }];
     });
     const all = (await Promise.all(lineages)).flat();
     // A solver that a revision lacks is new. But a revision that lacks them all is compared with nothing.
@@ -177,35 +156,15 @@ export class Revisions {
     return this.copies.release();
   }
 
-  private async sideOf(wanted: Parameters<Copies["of"]>[0]): Promise<Side> {
-    const side = await this.copies.of(wanted, (copy, error) => this.proof.explained(copy, error));
-    this.proof.check(side, "--build", side.trail?.outside.map(([path, state]) => [path, state]) ?? []);
-    return side;
-  }
-
-  /** It has the untracked files too, but for instances, output, and what the build makes at the first revision. */
-  private async today(): Promise<Side> {
+  /** After the first revision, whose build shows which untracked files are no sources. */
+  private today(): Promise<Copy> {
     const { request, commits, copies, ground } = this;
-    const first = await blaming(`at ${commits[0].name}`, this.sideOf(commits[0])).catch((error) => {
-      if (!(error instanceof BuildError) || request.commits === undefined) throw error;
-    });
-    const found = attempt(() => discover(request.paths ?? [], request, false));
-    const given = [...(found?.instances ?? []), ...(found?.references.values() ?? []), ...(request.export ?? [])];
-    const leftOut = new Set([
-      ...given.map((path) => resolve(request.cwd, path)),
-      ...(first?.made.map(originalOf) ?? []),
-      ...copies.packages,
-      cacheFolder(),
-    ]);
-    for (const path of ground.tree.untracked)
-      if (path.endsWith(`/${JOURNAL_FILE}`) && !isWithin(dirname(path), ground.cwd)) leftOut.add(dirname(path));
-    const untracked = [...ground.tree.untracked].filter(
-      (path) => !ancestorsOf(path).some((other) => leftOut.has(other)),
-    );
-    // `--watch` follows what the copy is made from.
-    const sources = [...ground.tree.tracked, ...untracked.filter(isProgramPart), ...ground.kept];
-    for (const listener of planningListeners) listener(readSetOf(sources.filter((path) => !leftOut.has(path))));
-    return this.sideOf({ untracked });
+    this.todays ??= blaming(`at ${commits[0].name}`, copies.of(commits[0].commit))
+      .catch((error) =>
+        error instanceof BuildError && request.commits !== undefined ? undefined : Promise.reject(error),
+      )
+      .then((first) => copies.of(undefined, untrackedCode(ground, request, first?.made ?? [])));
+    return this.todays;
   }
 
   /** For each commit, the paths from the root that differ from the one before. */
@@ -250,8 +209,8 @@ export class Revisions {
       if (this.isReleased || listener.signal?.aborted) throw new SolvepoolError("interrupted while building revisions");
       listener.onProgress?.({ ...progress });
       try {
-        const side = await this.sideOf(commit);
-        return { revision, side, candidate: await solverOn(side, choice, `${label}@${commit.name}`, setting) };
+        const copy = await this.copies.of(commit.commit);
+        return { revision, copy, candidate: await solverIn(copy, choice, `${label}@${commit.name}`, setting) };
       } catch (error) {
         if (!(error instanceof SolvepoolError)) throw error;
         if (error instanceof MissingSolverError)

@@ -8,11 +8,11 @@ import { attempt } from "../../core/errors.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import { isInListing, isListing } from "../../engine/observing/reads.ts";
 import { filesNamedIn } from "../programs.ts";
-import type { Side } from "./copies.ts";
+import type { Copy } from "./copy.ts";
 import type { Earlier } from "./lineage.ts";
 import { LOCK_NAMES } from "./packages.ts";
 
-export type Built = Earlier & { side?: Side };
+export type Built = Earlier & { copy?: Copy };
 
 /** With paths from the root of a copy. */
 interface Reach {
@@ -28,9 +28,9 @@ interface Reach {
 }
 
 /** Undefined where that is not known. */
-async function reachOf({ candidate, side }: Built, byTasks: string[] | undefined): Promise<Reach | undefined> {
-  if (!candidate || !side || !byTasks || side.trail?.isObserved === false) return undefined;
-  const { copy, trail } = side;
+async function reachOf({ candidate, copy }: Built, byTasks: string[] | undefined): Promise<Reach | undefined> {
+  if (!candidate || !copy || !byTasks || copy.trail?.isObserved === false) return undefined;
+  const { trail } = copy;
   const specs = await Promise.all(candidate.sweep.combinations(candidate.takes).map(candidate.withValues));
   const sets = specs.flatMap(({ reads }) => reads ?? []);
   const inCopy = (paths: string[]): string[] =>
@@ -100,7 +100,7 @@ export class Walk {
       const built = await this.at(place);
       // Until its own tasks have run, it is taken to read what the one before it did.
       const moved: string[] | undefined = byTasks?.map((path) =>
-        reach && built.side ? path.replace(reach.root, built.side.copy.root) : path,
+        reach && built.copy ? path.replace(reach.root, built.copy.root) : path,
       );
       const own: string[] | undefined =
         isKnown || place === 0 ? readBy(built.revision.commit) : (moved ?? readBy(built.revision.commit));
