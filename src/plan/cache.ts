@@ -15,6 +15,7 @@ import {
 import { homedir } from "node:os";
 import { join, relative, sep } from "node:path";
 import { isWithin } from "../core/common-folder.ts";
+import { copyFolderOf } from "../core/copy-paths.ts";
 import { attempt, tryTo } from "../core/errors.ts";
 import { makeFolder, removeTree, statOf, textOf } from "../core/files.ts";
 import { sum } from "../core/lists.ts";
@@ -64,11 +65,10 @@ export function cacheFolderFor(source: string): string {
   return isWithin(revisions, source) ? join(revisions, relative(revisions, source).split(sep)[0]) : cacheFolder();
 }
 
+export const isInCache = (path: string): boolean => isWithin(lastFolder ?? cacheFolder(), path);
+
 /** What solvepool has made of other files, which count in its place. A revision's copy stands for itself. */
-export function isBuildProduct(path: string): boolean {
-  const cache = lastFolder ?? cacheFolder();
-  return isWithin(cache, path) && !/^\/revisions\/[^/]+\/tree\//.test(path.slice(cache.length));
-}
+export const isBuildProduct = (path: string): boolean => isInCache(path) && copyFolderOf(path) === undefined;
 
 const MOST_BYTES = 2 * GIB;
 

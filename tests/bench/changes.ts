@@ -1,8 +1,8 @@
-// usage: npm run bench:changes [-- gate | edge | scores | commits | history | watch]...
+// usage: npm run bench:changes [-- gate | edge | scores | commits | copies | history | watch]...
 // How far the answers to "did my change help?" can be trusted, and how long they take. Every figure is from the command.
-import { spawn, spawnSync } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { range } from "../../src/core/lists.ts";
@@ -134,6 +134,60 @@ function commits() {
   }
 }
 
+const cppPart = (name: string, value: number) =>
+  `#include <algorithm>\n#include <vector>\nint ${name}() { return ${value}; }\n`;
+const ECHO_CPP = "#include <iostream>\nint main() { long n; std::cin >> n; std::cout << n; }\n";
+const PARTS_OF_MAKE = range(6).map((at) => `part${at}`);
+
+/** For each: the solver's flags, the files, and the one that is edited. */
+const EVERYDAY: Record<string, [string, Record<string, string>, string]> = {
+  "TS with 300 packages and a workspace": [
+    "--solver solve.ts",
+    {
+      ...Object.fromEntries(range(300).map((at) => [`node_modules/p${at}/index.js`, "exports.text = '';"])),
+      "solve.ts": 'import { text } from "p7"; import { same } from "core"; export default (n) => same(n) + text;',
+      ...{ "core/index.ts": "export const same = (n: string) => n;", "package-lock.json": "{}" },
+    },
+    "core/index.ts",
+  ],
+  "one C++ file": ["--solver solve.cpp", { "solve.cpp": ECHO_CPP }, "solve.cpp"],
+  "make, with 7 C++ files": [
+    "--build make --cmd ./solver",
+    {
+      ...Object.fromEntries(PARTS_OF_MAKE.map((name, at) => [`${name}.cpp`, cppPart(name, at)])),
+      ...{ "main.cpp": ECHO_CPP, ".gitignore": "reports\n*.o\nsolver\n" },
+      Makefile: `solver: main.o ${PARTS_OF_MAKE.join(".o ")}.o\n\tg++ $^ -o $@\n`,
+    },
+    "part3.cpp",
+  ],
+};
+
+/** A whole `run --against HEAD`, the first time and after an edit. `OTHER` is the cli.cjs of a release to set it against. */
+function copies() {
+  const [node, own] = solvepool();
+  for (const [what, [flags, files, edited]] of Object.entries(EVERYDAY)) {
+    const rounds = range(ROUNDS / 2).map(() =>
+      [own, process.env.OTHER ?? own].map((cli) => {
+        const { root, write } = project("copies");
+        write(".gitignore", "reports\nnode_modules\n");
+        for (const [path, text] of Object.entries(files)) write(path, text);
+        if ("core/index.ts" in files) symlinkSync("../core", join(root, "node_modules/core"));
+        commitAll(root, "first");
+        return range(2).map((edit) => {
+          write(edited, `${files[edited]}// ${edit}\n`);
+          const began = performance.now();
+          execFileSync(node, [cli, ...`run tests --problem generic --against HEAD ${flags}`.split(" ")], { cwd: root });
+          return performance.now() - began;
+        });
+      }),
+    );
+    for (const [at, when] of ["the first time", "after an edit"].entries()) {
+      const [ms, ratio] = [median(rounds.map(([a]) => a[at])), median(rounds.map(([a, b]) => a[at] / b[at]))];
+      console.log(`${what}, ${when}: ${Math.round(ms)} ms, ${ratio.toFixed(2)}× the other's time`);
+    }
+  }
+}
+
 /** Copies of one run of a program, each of whose results has a metric, a digest, a time and a size. */
 function history() {
   const { root, command } = project("history", 1000);
@@ -174,5 +228,5 @@ async function watch() {
 }
 
 requirePackages({ gcc: "command -v gcc", git: "command -v git" });
-const PARTS = { gate, edge, scores, commits, history, watch };
+const PARTS = { gate, edge, scores, commits, copies, history, watch };
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)) await PARTS[name]();

@@ -75,6 +75,18 @@ test("a build is done again when a tool or a file outside has changed, and from 
   expect(await sides()).toEqual(["b1+", "b1+"]);
 });
 
+test("parts that a build keeps outside its copy are not taken from another side", async () => {
+  const [box, parts] = [new Sandbox(TEST), new Sandbox().root];
+  const makefile = `sol: ${parts}/a ${parts}/b\n\tcat $^ > sol\n${parts}/%: %.txt\n\tcp $< $@\n`;
+  box.commit({ Makefile: makefile, "a.txt": "a", "b.txt": "b" });
+  const sides = async () => (await compare(box, "cat sol", ["--build", "make"])).sides;
+  box.write({ "b.txt": "B" });
+  expect(await sides()).toEqual(["ab", "aB"]);
+  box.write({ "a.txt": "1" }).git("commit", "--message", "Change a", "a.txt");
+  box.write({ "a.txt": "2" });
+  expect(await sides()).toEqual(["1b", "2B"]);
+});
+
 test("today's copy has staged, unstaged and new files, and no deleted or ignored one", async () => {
   const box = new Sandbox(TEST);
   box.commit({ "p/1": "a", "p/2": "b", "p/3": "c", "p/4": "d", ".gitignore": "out*\np/7\n" });
@@ -224,6 +236,18 @@ test("a checker that --build makes is today's, and --resume knows the copies in 
   expect(await resume()).toEqual({ reused: 2, redone: {} });
   box.write({ "s.sh": "echo newer" });
   expect(await resume()).toEqual({ reused: 1, redone: { "solver changed: s.sh": 1 } });
+});
+
+test("the cache may lie in the working tree", async () => {
+  const box = new Sandbox(TEST);
+  box.commit({ word: "old" });
+  box.write({ word: "new" });
+  for (const _ of [1, 2]) {
+    const run = await compare(box, "cat sol", ["--build", "test ! -e cache && cp word sol"], {
+      XDG_CACHE_HOME: box.path("cache"),
+    });
+    expect(run.sides).toEqual(["old", "new"]);
+  }
 });
 
 test("A... is the merge base", async () => {

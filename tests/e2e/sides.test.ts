@@ -18,6 +18,7 @@ test("a side that reads nothing of its own copy is refused, also when its result
   expect(await box.cli(`run --resume --out ${out}`)).toMatchObject({ code: 2, stderr: expect.stringMatching(refusal) });
   expect(await box.json(`report ${out}`)).toMatchObject({ finished: false, ok: false });
   expect((await compare(box, "sh s.sh", ["--keep", "s.sh"])).sides).toContain("reads nothing of its own copy");
+  expect((await compare(box, "cat .gitignore")).sides).toMatch(refusal);
   expect((await compare(box, "cat", [], UNOBSERVED)).sides).toContain(
     "must name a program or a script of the repository",
   );

@@ -14,6 +14,7 @@ import { GIT_VARIABLES } from "../git-state.ts";
 import { isSolverFile, LANGUAGES } from "../languages.ts";
 import { onPath, readSetOf, settled, stamped, TICK_MS } from "../read-set.ts";
 import { type Copy, type Ground, realOf, type Trail } from "./copy.ts";
+import { isOfNode } from "./packages.ts";
 
 export interface Outcome {
   trail: Trail;
@@ -25,21 +26,25 @@ export interface Outcome {
 function trailOf(copy: Copy, { reads, openings }: Required<Outcome>["seen"], began: number): Partial<Trail> {
   const isGits = (path: string): boolean => copy.ground.tree.repositories.some((own) => isWithin(own.commonDir, path));
   const isInside = (path: string): boolean => isWithin(copy.folder, path);
-  const isOutside = (path: string): boolean => !isInside(realOf(path)) && !isBuildProduct(realOf(path));
+  const isOutside = (real: string): boolean => !isInside(real) && !isBuildProduct(real);
+  const known = new Set(copy.trail?.outside.map(([path]) => path));
   // The files of a tool's cache are listed, asked about and updated by every build, also by those of other projects.
   const counts = ([path, stamp]: [string, string]): boolean =>
     (openings.opened.has(path) || stamp === STAMPS.missing) &&
     !(openings.writable.has(path) || isListing(path) || isGits(path)) &&
-    isOutside(path);
+    !known.has(path) &&
+    isOutside(stamp === STAMPS.missing ? path : realOf(path));
   const files = new Map([...reads.files].filter(counts).map(([path]) => [path, STAMPS.none]));
   return {
     inside: [...reads.files.keys()].filter(isInside),
-    opened: [...openings.opened].map(realOf).filter(isInside),
+    opened: without([...openings.opened], known)
+      .map(realOf)
+      .filter(isInside),
     listed: (reads.listed ?? []).filter(isInside),
     outside: [...settled({ ...reads, files }, () => true).files].map(stamped),
     // A new link is written too, and what it leads to is not.
     written: without(reads.written, reads.updated ?? [])
-      .filter((path) => isOutside(path) && Number(statOf(path)?.ctimeMs) >= began)
+      .filter((path) => isOutside(realOf(path)) && Number(statOf(path)?.ctimeMs) >= began)
       .map(realOf),
   };
 }
@@ -55,7 +60,7 @@ export async function buildIn(copy: Copy, observer: Observer | undefined): Promi
   const [home, began] = [copy.workingFolder(cwd), Date.now() - TICK_MS];
   const SOLVEPOOL_GUARDED = copy.ground.packages.map((folder) => `${realOf(folder)}/\n`).join("");
   // Else npx would fetch whatever has the name of a command that the copy was not lent.
-  const isLacking = copy.ground.packages.some((folder) => !existsSync(copy.folder + folder));
+  const isLacking = copy.ground.packages.some((folder) => isOfNode(folder) && !existsSync(copy.folder + folder));
   const env = {
     ...copy.envIn(home, true),
     ...GIT_VARIABLES,

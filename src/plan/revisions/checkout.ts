@@ -13,8 +13,6 @@ import { Repository } from "./repository.ts";
 /** Else git would keep parts of a copy's index in the user's repository, run hooks, and leave out sparse paths. */
 const CORE = ["bare=false", "splitIndex=false", "sparseCheckout=false", "fsmonitor=false", "hooksPath=/dev/null"];
 
-const REFS = ["refs/heads", "refs/tags", "refs/remotes"];
-
 const gitDirOf = (copy: Copy, folder: string): string => join(dirname(copy.folder), "git", digest(folder));
 
 /** All that decides what a checkout makes of a commit. */
@@ -23,10 +21,15 @@ export async function settingsOf(repository: Repository): Promise<string[]> {
   return [...stdout.split("\n"), textOf(join(repository.commonDir, "info/attributes"))];
 }
 
+export const refsOf = async (repository: Repository): Promise<string> =>
+  (
+    await repository.git("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes")
+  ).join("");
+
 /** Makes the repository of the copy's `folder`, or brings it up to date. Returns what `git describe` rests on there. */
 export async function writeRepository(source: Repository, commit: string, copy: Copy, folder: string): Promise<string> {
   const [gitDir, inSource] = [gitDirOf(copy, folder), (name: string): string => join(source.commonDir, name)];
-  const [refs = ""] = await source.git("for-each-ref", "--format=%(objectname) %(refname)", ...REFS);
+  const refs = await refsOf(source);
   const config = [
     `[lfs]\nstorage=${JSON.stringify(inSource("lfs"))}\n[include]\npath=${JSON.stringify(inSource("config"))}`,
     ...["[index]", "sparse=false", "[core]", ...CORE, "repositoryFormatVersion=1"],

@@ -10,8 +10,9 @@ import { getOrAdd, groupBy } from "../../core/lists.ts";
 import { atMost } from "../../core/promises.ts";
 import { FolderInUse, lockFolder } from "../../journal/lock.ts";
 import { revisionsFolder, useInCache } from "../cache.ts";
+import { newTrace } from "../compile.ts";
 import { countedVariables } from "../environment.ts";
-import { settingsOf } from "./checkout.ts";
+import { refsOf, settingsOf } from "./checkout.ts";
 import { Copy, type Ground } from "./copy.ts";
 import { explained } from "./failures.ts";
 import { entriesOf, LOCK_NAMES, linkPackages } from "./packages.ts";
@@ -78,9 +79,12 @@ export class Copies {
   private async make(commit: string | undefined, untracked: string[]): Promise<Copy> {
     const { repository, packages, build } = this.ground;
     const copy = this.claim(commit);
+    const asking = commit ? repository.git("diff-index", "-z", "--name-only", "--diff-filter=M", commit) : [];
     const upkeep = new Upkeep(copy, commit, untracked, this.lessons);
     this.circumstances ??= circumstancesOf(this.ground);
-    await upkeep.run(await this.circumstances).catch((error) => {
+    // Side by side, since each starts a process.
+    const [circumstances, names] = await Promise.all([this.circumstances, asking, refsOf(repository), newTrace()]);
+    await upkeep.run(circumstances).catch((error) => {
       const reason = explained(copy, error);
       // After a mistake in today's code, the next build goes on from there.
       if (commit || !(reason instanceof BuildError)) attempt(() => upkeep.clear());
@@ -88,7 +92,6 @@ export class Copies {
     });
     // For this run's solvers, where a build has not seen to it.
     for (const folder of packages) if (!build || !existsSync(copy.folder + folder)) linkPackages(copy, folder);
-    const names = commit ? await repository.git("diff-index", "-z", "--name-only", "--diff-filter=M", commit) : [];
     const versions = names.flatMap((name) => [join(copy.original, name), join(copy.root, name)]);
     copy.versions = groupBy(versions, (path) => statOf(path)?.size);
     readsOwnCode(copy, "--build", copy.trail?.outside.map(([path, state]) => [path, state]) ?? [], { isBuild: true });

@@ -69,6 +69,8 @@ export class Copy {
   made: string[] = [];
   /** The working tree's files that the commit has in another version, and those versions, by their size. */
   versions = new Map<number | undefined, string[]>();
+  /** By folder of packages: the lock file that is another in the working tree, if any is. */
+  readonly locks = new Map<string, string[]>();
   private readonly paths: RegExp;
 
   constructor(

@@ -6,6 +6,7 @@ import { basename, dirname, join } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
 import { attempt } from "../../core/errors.ts";
 import { isFile, isFolder, textOf } from "../../core/files.ts";
+import { getOrAdd } from "../../core/lists.ts";
 import { shellLine } from "../../core/words.ts";
 import { ancestorsOf, type Copy } from "./copy.ts";
 import { makePlainFolder } from "./files.ts";
@@ -26,12 +27,12 @@ const LOCK_FILES = {
 
 export const LOCK_NAMES = Object.values(LOCK_FILES).flatMap(Object.keys);
 
-const isOfNode = (path: string): boolean => /\/node_modules(\/|$)/.test(path);
+export const isOfNode = (path: string): boolean => /\/node_modules(\/|$)/.test(path);
 
 /** The lock files that decide that installed file or folder in the copy, the outermost last. */
 function locksFor(copy: Copy, installed: string): [lock: string, line: string][] {
   const lines = Object.entries(LOCK_FILES[isOfNode(installed) ? "node" : "python"]);
-  const folders = [installed.replace(/\/node_modules\/.*/, ""), copy.ground.cwd].flatMap(ancestorsOf);
+  const folders = [installed.replace(/\/(node_modules|site-packages)\/.*/, ""), copy.ground.cwd].flatMap(ancestorsOf);
   return [...new Set(folders)].flatMap((folder) => {
     const found = lines.filter(([name]) => isWithin(copy.original, folder) && isFile(join(copy.folder, folder, name)));
     const counted = found.length > 1 ? found.filter((line) => line !== lines.at(-1)) : found;
@@ -42,12 +43,16 @@ function locksFor(copy: Copy, installed: string): [lock: string, line: string][]
 /** Of a package.json, only what it depends on. */
 function listedIn(lock: string): string {
   const manifest = basename(lock) === "package.json" && attempt(() => Object.entries(JSON.parse(textOf(lock))));
-  return manifest ? JSON.stringify(manifest.filter(([key]) => /dependencies$/i.test(key))) : textOf(lock);
+  return manifest
+    ? JSON.stringify(manifest.filter(([key]) => /dependencies$/i.test(key)))
+    : textOf(lock).replaceAll("\r", "");
 }
 
 /** The name of the first that is another in the working tree. */
 export function differingLock(copy: Copy, installed: string): string | undefined {
-  const [lock] = locksFor(copy, installed).find(([path]) => listedIn(path) !== listedIn(copy.folder + path)) ?? [];
+  const differs = ([path]: string[]): boolean => listedIn(path) !== listedIn(copy.folder + path);
+  const folder = installed.replace(/(?<=\/(node_modules|site-packages))\/.*/, "");
+  const [lock] = getOrAdd(copy.locks, folder, () => locksFor(copy, installed).find(differs) ?? []);
   return lock && copy.nameOf(lock);
 }
 

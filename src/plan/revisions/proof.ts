@@ -9,7 +9,7 @@ import { WrongSideError } from "../../core/errors.ts";
 import { isFile, statOf, textOf } from "../../core/files.ts";
 import { shellLine } from "../../core/words.ts";
 import { type FileVersion, sha256In } from "../../record/file-table.ts";
-import { isBuildProduct } from "../cache.ts";
+import { isBuildProduct, isInCache } from "../cache.ts";
 import { isCode, isPartOfProgram } from "../languages.ts";
 import { stateOf } from "../read-set.ts";
 import { ancestorsOf, type Copy, realOf } from "./copy.ts";
@@ -52,7 +52,8 @@ function sourceOf(copy: Copy, real: string, state: string): string | undefined {
 /** Data that git does not track belongs to no side, and neither does an environment of Python's. */
 function isWorkingTreesOwn(copy: Copy, real: string): boolean {
   const { tree, packages } = copy.ground;
-  if (!isWithin(copy.original, real) || NO_CODE.test(real)) return false;
+  // The cache may lie in the working tree, as some CI services want it.
+  if (!isWithin(copy.original, real) || isInCache(real) || NO_CODE.test(real)) return false;
   const isInstalled = (folder: string): boolean =>
     packages.includes(folder) ||
     (isWithin(copy.original, folder) && ["pyvenv.cfg", "conda-meta"].some((mark) => existsSync(join(folder, mark))));
@@ -64,15 +65,16 @@ function isWorkingTreesOwn(copy: Copy, real: string): boolean {
 function faultIn(copy: Copy, path: string, state: string, { isBuild, copies = [] }: Context): string | undefined {
   const real = realOf(path);
   const name = copy.nameOf(real);
-  const wayOn = /\.py$|\/node_modules\/|\/\.pnp\./.test(real)
-    ? installAdvice(copy, real.replace("/.pnp.", "/node_modules/"))
-    : "name it by a relative path, with a --build that makes it in each copy if need be";
+  const wayOn = (): string =>
+    /\.py$|\/node_modules\/|\/\.pnp\./.test(real)
+      ? installAdvice(copy, real.replace("/.pnp.", "/node_modules/"))
+      : "name it by a relative path, with a --build that makes it in each copy if need be";
   if (isWorkingTreesOwn(copy, real)) {
     const keep = copy.ground.tree.tracked.has(real) ? "" : `, or give ${shellLine(["--keep", name])}`;
-    return `the working tree's ${name}, and not its own; ${wayOn}${keep}`;
+    return `the working tree's ${name}, and not its own; ${wayOn()}${keep}`;
   }
   const source = sourceOf(copy, real, state);
-  if (source) return `${name}, which is installed from one version of ${copy.nameOf(source)} for all sides; ${wayOn}`;
+  if (source) return `${name}, which is installed from one version of ${copy.nameOf(source)} for all sides; ${wayOn()}`;
   if (isWithin(copy.folder, real) || isBuildProduct(real)) return undefined;
   if (originalOf(real) !== real) return `another side's ${name}; make --build write inside the repository alone`;
   if (copies.some((other) => wasWrittenIn(other, real)))
@@ -92,7 +94,9 @@ export function readsOwnCode(copy: Copy, subject: string, files: FileVersion[], 
     const fault = faultIn(copy, path, state, context);
     if (fault && !context.isInput?.(path)) throw new WrongSideError(`${subject} reads ${fault}`);
   }
-  return read.some(([path]) => isWithin(copy.folder, realOf(path)) && basename(path) !== ".git");
+  // A version manager or npx reads such files only to start what is installed.
+  const isSetting = (path: string): boolean => basename(path).startsWith(".") || NO_CODE.test(path);
+  return read.some(([path]) => isWithin(copy.folder, realOf(path)) && !isSetting(path));
 }
 
 /** Where files cannot be observed, any shared package may be in use, unless solvepool has compiled the solver. */

@@ -4,6 +4,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { SolvepoolError } from "../../core/errors.ts";
 import { textOf } from "../../core/files.ts";
+import { getOrAdd } from "../../core/lists.ts";
 import { grouped, quotedLine, said } from "../../core/words.ts";
 import { type BuildOutput, tryBuildStep } from "../build-step.ts";
 import { GIT_VARIABLES } from "../git-state.ts";
@@ -36,6 +37,7 @@ const tryGit = (cwd: string, words: string[], env?: object): Promise<BuildOutput
 export class Repository {
   /** It has the objects and the settings, which the worktrees of one repository share. */
   readonly commonDir: string;
+  private readonly answers = new Map<string, Promise<BuildOutput>>();
 
   constructor(
     readonly root: string,
@@ -52,8 +54,11 @@ export class Repository {
     throw new SolvepoolError(stderr.includes("not a git repository") ? outside : stderr.replace(/^fatal: /, ""));
   }
 
+  /** A question is asked only once. A command with variables of its own is none. */
   tryGit(words: string[], env?: object): Promise<BuildOutput> {
-    return tryGit(this.root, words, { GIT_DIR: this.gitDir, GIT_WORK_TREE: this.root, ...env });
+    const ask = (): Promise<BuildOutput> =>
+      tryGit(this.root, words, { GIT_DIR: this.gitDir, GIT_WORK_TREE: this.root, ...env });
+    return env ? ask() : getOrAdd(this.answers, words.join("\0"), ask);
   }
 
   /** What it prints, split at the zero bytes of `-z`. */
@@ -73,8 +78,8 @@ export class Repository {
   async commitNamed(name: string): Promise<Commit> {
     // No revision starts with a dash, and git would take that for an option.
     const object = name.startsWith("-") ? undefined : await (this.mergeBaseOf(name) ?? this.hashOf(name));
-    const commit = object && (await this.hashOf(`${object}^{commit}`));
-    if (commit) return { ...(await this.log("-1", commit))[0], name };
+    const [found] = object ? await this.log("-1", `${object}^{commit}`).catch(() => []) : [];
+    if (found) return { ...found, name };
     const shallow = this.isShallow && "this clone is shallow, and git fetch --unshallow brings the rest";
     const advice = name === "HEAD" ? "commit the solver first" : shallow;
     throw new SolvepoolError(said(`git knows no revision ${quotedLine(name)}`, advice).join("; "));

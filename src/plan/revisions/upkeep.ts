@@ -112,6 +112,7 @@ export class Upkeep {
     if (build && !observer && state.trail?.isObserved) return false;
     if (build && isNew) lendPackages(copy, (folder) => !observer || lessons.written.has(folder));
     const before = stampsBelow(copy.folder);
+    copy.trail = state.trail;
     const outcome = build && (await buildIn(copy, observer));
     const { clash, isHidden } = outcome?.seen?.reads ?? {};
     if (clash || isHidden) return this.learn(clash);
@@ -129,7 +130,9 @@ export class Upkeep {
     const { folder } = this.copy;
     const [before, after] = [state.stamps, stampsBelow(folder)];
     const given = without(Object.keys(before), state.made);
-    const hasOldProducts = without(filesIn(after), given).some((path) => after[path] === before[path]);
+    const hasOldProducts =
+      without(filesIn(after), given).some((path) => after[path] === before[path]) ||
+      state.trail?.written.some((path) => outcome.seen?.openings.opened.has(path));
     const edited = [...state.unnoticed, ...edits.map((path) => folder + path)];
     state.unnoticed = state.trail && hasOldProducts ? unnoticedAmong(edited, state.trail, outcome) : [];
     state.isAltered = Object.keys(state.brought).some(
