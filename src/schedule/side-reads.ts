@@ -1,9 +1,10 @@
 // With revisions: refuses a run in which a side is not the code that it claims to be, by what its tasks have read.
 
 import { resolve } from "node:path";
+import { isWithin } from "../core/common-folder.ts";
 import { copyFolderOf, originalOf } from "../core/copy-paths.ts";
 import { SolvepoolError, WrongSideError } from "../core/errors.ts";
-import { statOf } from "../core/files.ts";
+import { isFile, statOf } from "../core/files.ts";
 import { getOrAdd } from "../core/lists.ts";
 import { isFailure, NO_VARIANT, type Result } from "../core/result.ts";
 import { type ResultBatch, unpackResults } from "../core/result-columns.ts";
@@ -59,7 +60,7 @@ export class SideReads {
       // Where nothing is observed, a read set is the whole tree, and the command was checked in its place.
       if (!plan.observer) return true;
       const context = { copies: [...this.copies.values()], isInput: (path: string) => this.isInput(path) };
-      if (isRoundOver) this.requireSameIgnoredFiles(copy, solver, [spec.read, set]);
+      if (isRoundOver) this.requireIgnoredFiles(copy, solver, [spec.read, set]);
       return readsOwnCode(copy, solver, files.versionsIn([spec.read, set]), context);
     });
     if (isFailure(result)) this.requireOwnFailure(copy, solver, result, set);
@@ -87,16 +88,19 @@ export class SideReads {
     if (lack) throw new WrongSideError(`${failed}: ${lack}`);
   }
 
-  /** A revision may go on without a file that today's side reads, and is then measured with a handicap. */
-  private requireSameIgnoredFiles(copy: Copy, solver: string, sets: (string | undefined)[]): void {
-    const isReadToday = (path: string): boolean =>
-      sha256In(this.record.files.inputStateOf(path)) !== undefined && !copy.ground.tree.untracked.has(path);
-    const missed = missedAmong(this.record.files.inputsIn(sets));
+  /** A side may go on without an ignored file that the solver reads in the working tree, and is then another program. */
+  private requireIgnoredFiles(copy: Copy, solver: string, sets: (string | undefined)[]): void {
+    const made = new Set(copy.made);
+    const counts = (path: string): boolean =>
+      copy === this.copies.get(undefined)
+        ? isWithin(copy.root, path) && isFile(originalOf(path)) && !ancestorsOf(path).some((above) => made.has(above))
+        : sha256In(this.record.files.inputStateOf(originalOf(path))) !== undefined;
+    const missed = missedAmong(this.record.files.inputsIn(sets)).filter(counts);
     const lack = this.lackAmong(
       copy,
-      missed.filter((path) => isReadToday(originalOf(path))),
+      missed.filter((path) => !copy.ground.tree.untracked.has(originalOf(path))),
     );
-    if (lack) throw new WrongSideError(`${solver} looked in vain for a file that today's side reads: ${lack}`);
+    if (lack) throw new WrongSideError(`${solver} looked in vain for a file of the working tree: ${lack}`);
   }
 
   private requireOwnCode(tasks: number): void {

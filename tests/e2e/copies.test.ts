@@ -9,9 +9,9 @@ runWithOneJob();
 beforeEach((context) => needs(context, "git", "make"));
 
 /** A project that `make` builds from two parts. `built` gives what it has made since the last call. */
-function project(rules = "") {
+function project() {
   const [box, outside] = [new Sandbox(TEST), new Sandbox({ log: "" })];
-  const makefile = `K ?= 1\nsol: a.part b.part\n\tcat $^ > sol\n%.part: %.txt\n\techo $@ >> ${outside.path("log")}\n\tcat $< extra 2>/dev/null | sed s/K/$(K)/ > $@\n${rules}`;
+  const makefile = `K ?= 1\nsol: a.part b.part\n\tcat $^ > sol\n%.part: %.txt\n\t! grep -q typo $<\n\techo $@ >> ${outside.path("log")}\n\tcat $< extra 2>/dev/null | sed s/K/$(K)/ > $@\n`;
   box.commit({ Makefile: makefile, "a.txt": "aK", "b.txt": "bK" });
   const built = () => {
     const names = outside.read("log").match(/^\w+/gm) ?? [];
@@ -49,17 +49,38 @@ test.for(RUNNERS)("with %s, an edit that the build passes over makes today's cop
   expect((await sides(env))[1]).toBe("A3b3");
 });
 
+test.for([
+  ["a wildcard finds", "parts/b", "B", "aB"],
+  ["the Makefile looked for", "local.mk", "END = z", "az"],
+  ["hides another", "first/word", "w", "aw"],
+])("a new file that %s is built into today's copy", async ([, name, text, expected]) => {
+  const box = new Sandbox(TEST);
+  const Makefile = "-include local.mk\nsol: $(wildcard parts/*)\n\t(cat $^; cat first/word || true; echo $(END)) > sol";
+  box.commit({ Makefile, "parts/a": "a" });
+  const sides = async () => (await compare(box, "cat sol", ["--build", "make"])).sides;
+  expect(await sides()).toEqual(["a", "a"]);
+  box.write({ [name]: text });
+  expect(await sides()).toEqual(["a", expected]);
+});
+
+test("a program that the user has built by hand does not pass for today's", async () => {
+  const box = new Sandbox(TEST);
+  box.commit({ Makefile: "all:\n\techo old > word", "s.sh": "cat word" });
+  box.write({ Makefile: "sol: source\n\tcp source sol", source: "new", "s.sh": "cat sol" }).git("add", "source");
+  expect((await compare(box.write({ sol: "stale" }), "sh s.sh", ["--build", "make"])).sides).toEqual(["old", "new"]);
+});
+
 test("a failed build of today's code loses neither what was built nor the edit that it missed", async () => {
-  const { box, makefile, built, sides } = project("sol: $(if $(wildcard stop),nothing)\n");
+  const { box, makefile, built, sides } = project();
   await sides();
+  box.write({ "a.txt": "AK", "b.txt": "typo" });
+  expect(await sides()).toContain("b.part] Error 1");
   built();
-  box.write({ stop: "", "a.txt": "AK" });
-  expect(await sides()).toContain("No rule to make target");
-  rmSync(box.path("stop"));
-  expect([await sides(), built()]).toEqual([["a1b1", "A1b1"], "a"]);
-  box.write({ stop: "", Makefile: makefile.replace("1", "4") });
-  expect(await sides()).toContain("No rule");
-  rmSync(box.path("stop"));
+  box.write({ "b.txt": "bK" });
+  expect([await sides(), built()]).toEqual([["a1b1", "A1b1"], "b"]);
+  box.write({ "b.txt": "typo", Makefile: makefile.replace("1", "4") });
+  expect(await sides()).toContain("b.part] Error 1");
+  box.write({ "b.txt": "bK" });
   expect(await sides()).toEqual(["a1b1", "A4b4"]);
 });
 
@@ -162,6 +183,11 @@ test("today's copy has a submodule's edits, and git describes each part", async 
   const line = "git submodule -q update --init; echo $(git -C lib describe --dirty)-$(cat lib/word) > sol";
   expect((await compare(box, "cat sol", ["--build", line])).sides).toEqual(["v7-old", "v7-dirty-new"]);
   expect(snapshotOf(box.root)).toEqual(before);
+  commitAll(box.path("lib"), "Move on");
+  expect((await compare(box, "cat sol", ["--build", line])).sides).toEqual([
+    "v7-old",
+    expect.stringMatching(/^v7-1-\w+-new/),
+  ]);
 });
 
 test("a link leads to where it did, a folder beside the repository is each side's, and a name may have any bytes", async () => {

@@ -155,6 +155,13 @@ const LACKS: [what: string, files: Record<string, string>, words: string[], file
   ["a task that says why", { "s.sh": "cat gen/w" }, ["--cmd", "sh s.sh"], "gen/w"],
   ["a task that does not", { "s.sh": "test -e gen/w && cat" }, ["--cmd", "sh s.sh"], "gen/w"],
   ["a task that goes on", { "s.sh": "test -e gen/w && cat gen/w; cat" }, ["--cmd", "sh s.sh"], "gen/w"],
+  [
+    "a built task that goes on",
+    { "s.sh": "test -e gen/w && cat gen/w; cat" },
+    ["--build", "true", "--cmd", "sh s.sh"],
+    "gen/w",
+  ],
+  ["a Python package", { "s.py": "import gen.table", "gen/__init__.py": "" }, ["--solver", "s.py"], "gen/table.py"],
   ["a module", { "s.ts": 'export { default } from "./gen/m";' }, ["--solver", "s.ts"], "gen/m.ts"],
   ["Python", { "gen/s.py": "import table" }, ["--solver", "gen/s.py"], "gen/table.py"],
   ["a compiler", { "s.c": '#include "gen/h.h"\nint main() { puts("1"); }' }, ["--solver", "s.c"], "gen/h.h"],
@@ -176,7 +183,7 @@ test.for(LACKS)(
     box.write({ ".gitignore": "out*\ngen\nsol", sol: "by hand", "gen/w": "w", "gen/h.h": "int puts(const char *);" });
     box.write({ "gen/m.ts": 'export default () => "1";', "gen/table.py": "print(1)" });
     const run = (...more: string[]) => box.run(`${GENERIC} --against HEAD`, ...words, ...more);
-    expect(await run()).toMatchObject({ code: 2, stderr: expect.stringContaining(`give --keep ${file},`) });
+    expect(await run()).toMatchObject({ code: 2, stderr: expect.stringContaining(`and else --keep ${file}\n`) });
     expect((await run("--keep", file)).code).toBe(0);
   },
 );

@@ -1,6 +1,7 @@
 // `--build` in a copy, and what it is seen to do there.
 
 import { existsSync } from "node:fs";
+import { dirname } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
 import { BuildError } from "../../core/errors.ts";
 import { statOf } from "../../core/files.ts";
@@ -11,9 +12,10 @@ import type { Observer } from "../../engine/protocol.ts";
 import { runBuildLine, type Tracer } from "../build-step.ts";
 import { isBuildProduct } from "../cache.ts";
 import { GIT_VARIABLES } from "../git-state.ts";
-import { isSolverFile, LANGUAGES } from "../languages.ts";
+import { isPartOfProgram, isSolverFile, LANGUAGES } from "../languages.ts";
 import { onPath, readSetOf, settled, stamped, TICK_MS } from "../read-set.ts";
-import { type Copy, type Ground, realOf, type Trail } from "./copy.ts";
+import { ancestorsOf, type Copy, type Ground, realOf, type Trail } from "./copy.ts";
+import { missedAmong } from "./failures.ts";
 import { isOfNode } from "./packages.ts";
 
 export interface Outcome {
@@ -37,9 +39,7 @@ function trailOf(copy: Copy, { reads, openings }: Required<Outcome>["seen"], beg
   const files = new Map([...reads.files].filter(counts).map(([path]) => [path, STAMPS.none]));
   return {
     inside: [...reads.files.keys()].filter(isInside),
-    opened: without([...openings.opened], known)
-      .map(realOf)
-      .filter(isInside),
+    opened: [...without([...openings.opened], known).map(realOf), ...missedAmong([...reads.files])].filter(isInside),
     listed: (reads.listed ?? []).filter(isInside),
     outside: [...settled({ ...reads, files }, () => true).files].map(stamped),
     // A new link is written too, and what it leads to is not.
@@ -105,14 +105,24 @@ export function joined(earlier: Trail | undefined, later: Trail): Trail {
  * The edited files that a build which ran again may have missed. It must have read a source file again. Any other file
  * must be one whose time it checks: `make` reads its Makefile every time, and builds nothing again for that.
  */
-export function unnoticedAmong(edited: string[], earlier: Trail, { trail, seen }: Outcome): string[] {
-  if (!seen || !earlier.isObserved) return edited.filter((path) => !isSolverFile(path) || !existsSync(path));
+export function unnoticedAmong(
+  edited: string[],
+  isAdded: (path: string) => boolean,
+  earlier: Trail,
+  later: Outcome,
+): string[] {
+  const { trail, seen } = later;
+  if (!seen || !earlier.isObserved)
+    return edited.filter((path) => !isSolverFile(path) || !existsSync(path) || isAdded(path));
   const [before, again] = [new Set(earlier.opened), new Set(trail.opened)];
+  const counts = (path: string): boolean =>
+    ancestorsOf(path).some((above) => before.has(above)) ||
+    (isAdded(path) && earlier.listed.includes(dirname(path)) && isPartOfProgram(path));
   const isNoticed = (path: string): boolean =>
-    again.has(path) && (isSolverFile(path) || seen.openings.checked.has(path));
+    again.has(path) && existsSync(path) && (isSolverFile(path) || seen.openings.checked.has(path));
   // What it keeps outside its copy, another side's build may have replaced since.
   const replaced = trail.outside.flatMap(([path]) =>
     earlier.written.includes(path) && Number(statOf(path)?.ctimeMs) > earlier.during[1] ? path : [],
   );
-  return [...edited.filter((path) => before.has(path) && !isNoticed(path)), ...replaced];
+  return [...edited.filter((path) => counts(path) && !isNoticed(path)), ...replaced];
 }

@@ -3,7 +3,8 @@
 // `git worktree` would share the refs, and `git clone` fails on some shallow and partial clones.
 
 import { copyFileSync, existsSync, readdirSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
+import { isWithin } from "../../core/common-folder.ts";
 import { digest } from "../../core/digest.ts";
 import { attempt, SolvepoolError } from "../../core/errors.ts";
 import { makeFolder, removeTree, textOf } from "../../core/files.ts";
@@ -47,10 +48,20 @@ export async function writeRepository(source: Repository, commit: string, copy: 
   return digest(commit, ...(refs.match(/.* refs\/tags\/.*/g) ?? []));
 }
 
-/** So that git shows today's copy with the user's staged changes. */
-export function copyIndex({ root, gitDir }: Repository, copy: Copy): void {
+/** So that git shows today's copy with the user's staged changes. The repository around it has had its turn. */
+export async function copyIndex(source: Repository, copy: Copy): Promise<void> {
+  const { root, gitDir } = source;
   for (const name of readdirSync(gitDir).filter((name) => /^(index$|sharedindex\.)/.test(name)))
     copyFileSync(join(gitDir, name), join(gitDirOf(copy, root), name));
+  // Else `git submodule update` in a build would undo a move of the submodule that is not staged.
+  const outer = copy.ground.tree.repositories.findLast((other) => other !== source && isWithin(other.root, root));
+  if (!outer) return;
+  const entry = ["160000", `${await source.hashOf("HEAD")}`, relative(outer.root, root)];
+  await new Repository(copy.folder + outer.root, gitDirOf(copy, outer.root)).git(
+    "update-index",
+    "--cacheinfo",
+    ...entry,
+  );
 }
 
 /** Into the copy's version of the working tree's `folder`, without submodules. */

@@ -25,7 +25,7 @@ export interface Ground {
 /** What the builds in one copy have done. */
 export interface Trail {
   isObserved: boolean;
-  /** In the copy: the paths that were read or looked for, the files among them that were opened, and listed folders. */
+  /** In the copy: all paths that were asked about, those that were opened or missing, and the listed folders. */
   inside: string[];
   opened: string[];
   listed: string[];

@@ -14,7 +14,7 @@ import { differingLock, installAdvice } from "./packages.ts";
 
 /** A line that says that something is not there. After a colon, that may stand on the next line. */
 const SAYS_ABSENT =
-  /^.*(no such|not found|no rule|no module|ENOENT|not exist|missing|(not|n't) (find|open|read|stat|access|resolve|load))(.*:\s*\n)?.*/gim;
+  /^.*(no such|not found|no rule|no module|ENOENT|not exist|missing|(not|n't) (find|open|read|stat|access|resolve|load|import))(.*:\s*\n)?.*/gim;
 
 /** An import may leave out its file's extension. */
 function modulesNamed(path: string): string[] {
@@ -33,10 +33,14 @@ export function calledMissing(copy: Copy, output: string, files: FileVersion[]):
   const [missed, folders] = [missedAmong(files), [copy.folder + copy.ground.cwd, ...listed]];
   const named = words.flatMap((word) => [
     ...missed.filter((path) => basename(path) === basename(word)),
-    ...folders.map((folder) => resolve(folder, word)),
+    ...folders.flatMap((folder) => [resolve(folder, word), resolve(folder, word.replace(/^[\w.]*\./, ""))]),
   ]);
   return named.flatMap((path) => [path, ...modulesNamed(path)]);
 }
+
+/** To keep what is built from the code would give every side today's code. */
+export const keepAdvice = (name: string): string =>
+  `if it is made from the repository's code, give the --build that makes it, and else ${shellLine(["--keep", name])}`;
 
 /** The first of these paths in the copy that only the working tree has, since git does not track it, with the way on. */
 export function lackAmong(copy: Copy, paths: string[]): string | undefined {
@@ -53,7 +57,7 @@ export function lackAmong(copy: Copy, paths: string[]): string | undefined {
   if (file === undefined) return undefined;
   const name = copy.nameOf(file);
   if (!packages.some((folder) => isWithin(folder, file)))
-    return `git does not track ${name}, so the copy lacks it; give ${shellLine(["--keep", name])}, or a --build that makes it`;
+    return `git does not track ${name}, so the copy lacks it; ${keepAdvice(name)}`;
   const lock = differingLock(copy, file);
   const cause = lock ? `it has another ${lock} than the working tree` : "--build may change what is installed there";
   return `the copy lacks ${name}, since ${cause}; ${installAdvice(copy, file)}`;

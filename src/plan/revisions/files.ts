@@ -5,13 +5,13 @@ import {
   copyFileSync,
   existsSync,
   lstatSync,
+  lutimesSync,
   mkdirSync,
   readdirSync,
   readlinkSync,
   realpathSync,
   rmdirSync,
   symlinkSync,
-  utimesSync,
 } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
@@ -28,7 +28,6 @@ export type Stamps = Record<string, string>;
 
 /** How the stamp of a link starts, and that of a file. */
 const [LINK, FILE] = ["link", "file"];
-const LONG_AGO = new Date("2000-01-01");
 
 /** Of a link itself. The change time of a file with several names moves whenever it gets another. */
 function stampOf(path: string): string {
@@ -106,11 +105,14 @@ export function bringAllIn(copy: Copy, wanted: string[], known: Stamps): string[
   return [...gone, ...wanted].filter((path) => {
     const [before, stamp] = [known[path], gone.has(path) ? MISSING : stampOf(path)];
     const isChanged = stamp !== before && tryTo(`copy ${path} to the cache`, () => bringIn(copy, path, stamp));
-    // It may be what the user has built by hand, which must not pass for up to date.
-    if (isChanged && before === undefined && stamp.startsWith(FILE) && !copy.ground.tree.tracked.has(path))
-      attempt(() => utimesSync(copy.folder + path, LONG_AGO, LONG_AGO));
     if (gone.has(path)) delete known[path];
     else known[path] = stamp;
     return isChanged;
   });
+}
+
+/** For untracked files in a new copy. One may be what the user has built by hand, and must not pass for up to date. */
+export function backdate(paths: string[]): void {
+  const longAgo = new Date("2000-01-01");
+  for (const path of paths) attempt(() => lutimesSync(path, longAgo, longAgo));
 }

@@ -65,15 +65,15 @@ async function requireCode(choice: Choice, copy: Copy, setting: Setting): Promis
   const lacking = paths.find((path) => !existsSync(copy.pathOf(path) ?? "/"));
   if (lacking === undefined) return;
   const file = copy.nameOf(lacking);
-  const keep = existsSync(lacking) ? `; ${shellLine(["--keep", file])} gives it today's` : "";
+  const isUntracked = existsSync(lacking) && !tree.tracked.has(originalOf(`${copy.pathOf(lacking)}`));
+  const keep = existsSync(lacking)
+    ? `; for a driver or a tool that all sides share, give ${shellLine(["--keep", file])}`
+    : "";
   if (build) throw new MissingSolverError(`the copy lacks ${file}, and --build does not make it there${keep}`);
-  if (!keep || tree.tracked.has(originalOf(`${copy.pathOf(lacking)}`)))
-    throw new MissingSolverError(
-      `the revision lacks ${file}; choose a later one, from which the file has this name${keep}`,
-    );
-  throw new SolvepoolError(
-    `git does not track ${file}, so the revision lacks it; commit it, or give the --build that makes it${keep}`,
-  );
+  const cause = isUntracked
+    ? `git does not track ${file}, so the revision lacks it; commit it, or give the --build that makes it`
+    : `the revision lacks ${file}; choose a later one, from which the file has this name`;
+  throw new (isUntracked ? SolvepoolError : MissingSolverError)(cause + keep);
 }
 
 async function candidateIn(copy: Copy, choice: Choice, { problem, shared }: Setting): Promise<Candidate> {

@@ -56,10 +56,11 @@ export function differingLock(copy: Copy, installed: string): string | undefined
   return lock && copy.nameOf(lock);
 }
 
-/** The way on where a side needs its own version of that installed file. */
-export function installAdvice(copy: Copy, installed: string): string {
+/** The way on where a side needs its own version of that installed file, which may be of the project itself. */
+export function installAdvice(copy: Copy, installed: string, isOwn = false): string {
   const line = locksFor(copy, installed).at(-1)?.[1] ?? (isOfNode(installed) ? "npm install" : `${WITH_PIP} .`);
-  return `give each side its own packages, as with ${shellLine(["--build", line])}`;
+  const whole = isOwn && line.endsWith("requirements.txt") ? `${line} .` : line;
+  return `give each side its own packages, as with ${shellLine(["--build", whole])}`;
 }
 
 /** Those that lie directly in one of these folders. */

@@ -67,10 +67,12 @@ function faultIn(copy: Copy, path: string, state: string, { isBuild, copies = []
   const name = copy.nameOf(real);
   const wayOn = (): string =>
     /\.py$|\/node_modules\/|\/\.pnp\./.test(real)
-      ? installAdvice(copy, real.replace("/.pnp.", "/node_modules/"))
+      ? installAdvice(copy, real.replace("/.pnp.", "/node_modules/"), true)
       : "name it by a relative path, with a --build that makes it in each copy if need be";
   if (isWorkingTreesOwn(copy, real)) {
-    const keep = copy.ground.tree.tracked.has(real) ? "" : `, or give ${shellLine(["--keep", name])}`;
+    const keep = copy.ground.tree.tracked.has(real)
+      ? ""
+      : `; for a tool that all sides share, give ${shellLine(["--keep", name])}`;
     return `the working tree's ${name}, and not its own; ${wayOn()}${keep}`;
   }
   const source = sourceOf(copy, real, state);
@@ -112,6 +114,6 @@ export function requireFitUnobserved(copy: Copy, subject: string, namesOwn: bool
     );
     if (lock) throw refusal(`and it has another ${lock} than the working tree; ${installAdvice(copy, folder)}`);
     if (editable)
-      throw refusal(`and ${copy.nameOf(editable)} leads into the working tree; ${installAdvice(copy, folder)}`);
+      throw refusal(`and ${copy.nameOf(editable)} leads into the working tree; ${installAdvice(copy, folder, true)}`);
   }
 }

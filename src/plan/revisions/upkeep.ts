@@ -14,7 +14,7 @@ import { isUnchanged, stateOf } from "../read-set.ts";
 import { buildIn, joined, type Outcome, unnoticedAmong } from "./build.ts";
 import { checkOut, checkOutWhole, copyIndex, writeRepository } from "./checkout.ts";
 import { type Copy, realOf, type Trail } from "./copy.ts";
-import { bringAllIn, filesIn, redirectLinks, restore, type Stamps, stampsBelow } from "./files.ts";
+import { backdate, bringAllIn, filesIn, redirectLinks, restore, type Stamps, stampsBelow } from "./files.ts";
 import { lendPackages } from "./packages.ts";
 
 /** Beside a copy's tree. */
@@ -95,18 +95,19 @@ export class Upkeep {
     const { copy, commit, lessons } = this;
     const { repository, tree, kept, build } = copy.ground;
     const files = [
-      commit ? [] : [...tree.tracked, ...this.untracked],
+      commit ? [] : [...tree.tracked, ...without(this.untracked, state.made.map(originalOf))],
       kept.flatMap((path) => filesIn(stampsBelow(path))),
     ];
+    const [had, isNew] = [state.stamps, Object.keys(state.stamps).length === 0];
     const edits = bringAllIn(copy, this.bringable(files.flat()), state.brought);
+    if (isNew) backdate(edits.flatMap((path) => (tree.tracked.has(path) ? [] : copy.folder + path)));
     let version = "";
     for (const own of commit ? [repository] : tree.repositories) {
       version += await writeRepository(own, commit ?? `${await own.hashOf("HEAD")}`, copy, own.root);
-      if (!commit) copyIndex(own, copy);
+      if (!commit) await copyIndex(own, copy);
     }
     if (edits.length === 0 && state.builtAt === version) return true;
     if (state.isAltered) return false;
-    const isNew = Object.keys(state.stamps).length === 0;
     const observer = build && !lessons.isHidden ? (await newTrace()).observer : undefined;
     // A build that is not observed may write to any package, also through the links of one that was.
     if (build && !observer && state.trail?.isObserved) return false;
@@ -117,7 +118,7 @@ export class Upkeep {
     const { clash, isHidden } = outcome?.seen?.reads ?? {};
     if (clash || isHidden) return this.learn(clash);
     state.stamps = before;
-    if (outcome) this.noteBuild(state, outcome, edits);
+    if (outcome) this.noteBuild(state, outcome, edits, (path) => !(path in had));
     if (state.unnoticed.length > 0 && !outcome?.failure) return false;
     state.builtAt = outcome?.failure ? undefined : version;
     removeTree(this.beside(SIZE_FILE));
@@ -126,7 +127,7 @@ export class Upkeep {
     return true;
   }
 
-  private noteBuild(state: State, outcome: Outcome, edits: string[]): void {
+  private noteBuild(state: State, outcome: Outcome, edits: string[], isAdded: (path: string) => boolean): void {
     const { folder } = this.copy;
     const [before, after] = [state.stamps, stampsBelow(folder)];
     const given = without(Object.keys(before), state.made);
@@ -134,7 +135,7 @@ export class Upkeep {
       without(filesIn(after), given).some((path) => after[path] === before[path]) ||
       state.trail?.written.some((path) => outcome.seen?.openings.opened.has(path));
     const edited = [...state.unnoticed, ...edits.map((path) => folder + path)];
-    state.unnoticed = state.trail && hasOldProducts ? unnoticedAmong(edited, state.trail, outcome) : [];
+    state.unnoticed = state.trail && hasOldProducts ? unnoticedAmong(edited, isAdded, state.trail, outcome) : [];
     state.isAltered = Object.keys(state.brought).some(
       (path) => after[folder + path] !== before[folder + path] && stateOf(folder + path) !== stateOf(path),
     );
