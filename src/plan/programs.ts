@@ -2,7 +2,6 @@
 
 import { accessSync, constants } from "node:fs";
 import { delimiter, resolve } from "node:path";
-import { digest, stampOfFile } from "../core/digest.ts";
 import { attempt, messageOf, SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
 import { type Command, LITERAL, type Plan, partsOf, type SolverSpec } from "../engine/protocol.ts";
@@ -29,10 +28,6 @@ export function filesNamedIn({ words, env, cwd }: Command): string[] {
 
 export const filesNamedBy = (plan: Plan, solvers: SolverSpec[]): string[] =>
   partsOf(plan, solvers).flatMap((part) => ("command" in part ? filesNamedIn(part.command) : []));
-
-export function stampOfProgram(path: string): string {
-  return digest(path, stampOfFile(path));
-}
 
 export async function splitWords(line: string): Promise<string[]> {
   const { split } = await import("shlex");

@@ -1,5 +1,6 @@
 // What a side has read proves that it is the code which it claims to be, or the comparison is refused.
 import { beforeEach, describe, expect, test } from "vitest";
+import { commitAll, gitIn } from "../support/git.ts";
 import { needs, RUNNERS, runWithOneJob, Sandbox } from "../support/sandbox.ts";
 import { compare, GENERIC, link, said, snapshotOf, TEST } from "../support/sides.ts";
 
@@ -193,4 +194,18 @@ test("a revision's own failure stays its own, beside ignored files and ones that
   box.commit({ "s.sh": "cat out-memo typo; exit 1" });
   const { verdicts, ...run } = await compare(box.write({ "s.sh": "echo 1 > out-memo; cat out-memo" }), "sh s.sh");
   expect([verdicts, said(run).s]).toEqual([["RTE", "UNCHECKED"], "1"]);
+});
+
+test("the settings of a folder above the repository are no lack", async () => {
+  const box = new Sandbox({
+    "package.json": "{}",
+    ".tool-versions": "",
+    "r/d/1.in": "1",
+    "r/s.sh": "cat ../.tool-versions; node s.js",
+  });
+  gitIn(box.write({ "r/s.js": "console.log(1)" }).path("r"), "init", "--quiet");
+  commitAll(box.path("r"), "First");
+  expect(await box.cli([...`run ${GENERIC} --against HEAD --cmd`.split(" "), "sh s.sh"], { cwd: "r" })).toMatchObject({
+    code: 0,
+  });
 });

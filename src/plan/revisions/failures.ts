@@ -16,6 +16,9 @@ import { differingLock, installAdvice } from "./packages.ts";
 const SAYS_ABSENT =
   /^.*(no such|not found|no rule|no module|ENOENT|not exist|missing|(not|n't) (find|open|read|stat|access|resolve|load|import))(.*:\s*\n)?.*/gim;
 
+/** Tools look for their settings in all folders above the repository. */
+const OUTER_SETTINGS = /^\.\.\/(.*\/)?(\.[^./]|(package|[jt]sconfig)\.json$|\w+\.toml$|go\.(mod|work)$)/;
+
 /** An import may leave out its file's extension. */
 function modulesNamed(path: string): string[] {
   const { dir, name } = parse(path);
@@ -48,8 +51,7 @@ export function lackAmong(copy: Copy, paths: string[]): string | undefined {
   const isLacking = (path: string): boolean =>
     !(tree.tracked.has(path) || tree.folders.has(path) || existsSync(copy.folder + path)) &&
     existsSync(path) &&
-    // Tools look for their settings in all folders above their own.
-    !/^\.\.\/(.*\/)?\.[^./]/.test(relative(copy.original, path));
+    !OUTER_SETTINGS.test(relative(copy.original, path));
   const file = paths
     .filter((path) => isWithin(copy.folder, path))
     .map(originalOf)
