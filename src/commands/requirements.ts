@@ -10,7 +10,7 @@ import type { Schedule } from "../schedule/run.ts";
 
 function requireFitForWorkers(request: Request): void {
   const isSet = (key: keyof Request): boolean => [request[key]].flat().some(Boolean);
-  const local = (["against", "commits", "profile"] as const).find(isSet);
+  const local = (["against", "commits", "keep", "profile"] as const).find(isSet);
   if (local)
     throw new SolvepoolError(
       `${flagOf(OPTIONS[local])} does not work with --redis: a worker runs only the code that it was started with`,
@@ -26,8 +26,8 @@ export function requireSoundRequest(request: Request, { name, repeats }: Schedul
     throw new SolvepoolError("tune takes one solver; to choose among several, make that a parameter of one command");
   if (name === "tune" && request.solvers?.some((own) => typeof own === "object" && own.params))
     throw new SolvepoolError("tune takes no params in the entry of its solver; put them beside solvers");
-  if (request.keep?.length && !hasRevisions(request)) throw new SolvepoolError("--keep needs --against or --commits");
   if (isRemote) requireFitForWorkers(request);
+  if (request.keep?.length && !hasRevisions(request)) throw new SolvepoolError("--keep needs --against or --commits");
   if (request.failSlower !== undefined && !repeats)
     throw new SolvepoolError("--fail-slower needs bench, since a single time for each task is no evidence");
   if (request.profile && repeats) throw new SolvepoolError("--profile needs run, since profiling changes the times");

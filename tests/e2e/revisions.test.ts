@@ -212,7 +212,7 @@ test("bad input is refused by name before any solver runs", async (context) => {
   await expectRefusal("--cmd cat --against HEAD --fail-slower 10%", "--fail-slower needs bench");
   await expectRefusal("--cmd cat --fail-worse 1%", "needs something to compare with");
   await expectRefusal("--cmd cat --against HEAD --fail-worse 1%", "needs an objective");
-  for (const flag of ["--against HEAD", "--commits HEAD~1..HEAD", "--profile", "--watch"])
+  for (const flag of ["--against HEAD", "--commits HEAD~1..HEAD", "--keep late.mjs", "--profile", "--watch"])
     await expectRefusal(
       `--solver late.mjs ${flag} --redis redis://127.0.0.1:1`,
       `${flag.split(" ")[0]} does not work with --redis`,

@@ -132,25 +132,29 @@ describe("packages", () => {
   });
 });
 
-test.for(RUNNERS)("with %s, an editable install is refused, and a plain one is shared", async ([, env], context) => {
-  needs(context, "python3");
-  const box = new Sandbox(TEST);
-  box.commit({
-    "src/k.py": "K = 'old'",
-    "s.py": "import k, dep; print(k.K + dep.D)",
-    ".gitignore": "out*\n.venv\n*.pyc",
-  });
-  const make = "python3 -m venv --without-pip .venv && cd .venv/lib/*/site-packages && echo D=\\'d\\' > dep.py";
-  await box.write({ "src/k.py": "K = 'new'" }).shell(make);
-  const sides = async (cmd: string, ...more: string[]) => (await compare(box, cmd, more, env)).sides;
-  expect(await sides("PYTHONPATH=src .venv/bin/python s.py")).toEqual(["oldd", "newd"]);
-  const editable = `${make} && echo $OLDPWD/src > k.pth`;
-  await box.shell(editable);
-  const before = snapshotOf(box.root);
-  expect(await sides(".venv/bin/python s.py")).toMatch(/(src\/k\.py|k\.pth).*--build 'python3 -m venv/);
-  expect(await sides(".venv/bin/python s.py", "--build", editable)).toEqual(["oldd", "newd"]);
-  expect(snapshotOf(box.root)).toEqual(before);
-});
+test.for(RUNNERS)(
+  "with %s, an editable install is refused, and a plain one is shared",
+  { tags: "integration" },
+  async ([, env], context) => {
+    needs(context, "python3");
+    const box = new Sandbox(TEST);
+    box.commit({
+      "src/k.py": "K = 'old'",
+      "s.py": "import k, dep; print(k.K + dep.D)",
+      ".gitignore": "out*\n.venv\n*.pyc",
+    });
+    const make = "python3 -m venv --without-pip .venv && cd .venv/lib/*/site-packages && echo D=\\'d\\' > dep.py";
+    await box.write({ "src/k.py": "K = 'new'" }).shell(make);
+    const sides = async (cmd: string, ...more: string[]) => (await compare(box, cmd, more, env)).sides;
+    expect(await sides("PYTHONPATH=src .venv/bin/python s.py")).toEqual(["oldd", "newd"]);
+    const editable = `${make} && echo $OLDPWD/src > k.pth`;
+    await box.shell(editable);
+    const before = snapshotOf(box.root);
+    expect(await sides(".venv/bin/python s.py")).toMatch(/(src\/k\.py|k\.pth).*--build 'python3 -m venv/);
+    expect(await sides(".venv/bin/python s.py", "--build", editable)).toEqual(["oldd", "newd"]);
+    expect(snapshotOf(box.root)).toEqual(before);
+  },
+);
 
 const LACKS: [what: string, files: Record<string, string>, words: string[], file: string][] = [
   ["a task that says why", { "s.sh": "cat gen/w" }, ["--cmd", "sh s.sh"], "gen/w"],
@@ -177,6 +181,7 @@ const LACKS: [what: string, files: Record<string, string>, words: string[], file
 
 test.for(LACKS)(
   "where %s lacks an ignored file, it is named, and --keep mends that",
+  { tags: "integration" },
   async ([, files, words, file], context) => {
     needs(context, "python3", "gcc", "make");
     const box = new Sandbox(TEST);

@@ -140,10 +140,11 @@ test("those cases use every flag that says what is to be done", () => {
   const work = Object.values(OPTIONS).filter(
     ({ help, scope }) => ("run" in help || "bench" in help) && !["invocation", "display"].includes(scope),
   );
-  // Workers refuse the first three, and --repeat takes the place of the last.
+  // Workers refuse the first four, and --repeat takes the place of the last.
   expect(work.map(flagOf).filter((flag) => !used.includes(flag))).toEqual([
     "--against",
     "--commits",
+    "--keep",
     "--profile",
     "--time",
   ]);
