@@ -2,7 +2,7 @@
 // Comparisons in projects of real build tools and package managers.
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
-import { ROOT } from "../support/paths.ts";
+import { CLI, ROOT } from "../support/paths.ts";
 import { needs, runWithOneJob, Sandbox, until } from "../support/sandbox.ts";
 import { compare, GENERIC, snapshotOf, TEST } from "../support/sides.ts";
 
@@ -61,6 +61,7 @@ test("CMake takes no setting from the user's build folder, nor from an earlier c
   expect((await run())[0]).toEqual(["plain1", "other2"]);
 });
 
+const PATH = `${join(ROOT, "node_modules/.bin")}:${process.env.PATH}`;
 const YARN = { YARN_ENABLE_NETWORK: "0", YARN_ENABLE_TELEMETRY: "0", YARN_ENABLE_IMMUTABLE_INSTALLS: "0" };
 
 test.for<[string, string, string, Record<string, string>]>([
@@ -73,7 +74,7 @@ test.for<[string, string, string, Record<string, string>]>([
     const [box, home] = [new Sandbox(TEST), new Sandbox()];
     const env = {
       ...{ ...YARN, ...more, YARN_GLOBAL_FOLDER: home.root, npm_config_store_dir: home.root },
-      PATH: `${join(ROOT, "node_modules/.bin")}:${process.env.PATH}`,
+      PATH,
     };
     const edit = async (word: string) => {
       box.write({ "core/index.js": `module.exports = "${word}";` });
@@ -95,6 +96,22 @@ test.for<[string, string, string, Record<string, string>]>([
     }
   },
 );
+
+test("a run that Yarn has started gives each side its own Plug'n'Play", async () => {
+  const box = new Sandbox(TEST);
+  const env = { ...YARN, YARN_GLOBAL_FOLDER: new Sandbox().root, PATH };
+  box.commit({
+    "package.json": '{ "name": "app", "workspaces": ["core"], "dependencies": { "core": "workspace:*" } }',
+    ...{ "core/package.json": '{ "name": "core" }', "core/index.js": 'module.exports = "old";' },
+    ...{ "s.js": 'module.exports = () => require("core");', ".gitignore": "out*\n.pnp.*\n.yarn" },
+  });
+  await box.spawn(["yarn", "install"], { env }).done;
+  box.commit();
+  box.write({ "core/index.js": 'module.exports = "new";' });
+  const words = `yarn node ${CLI} run ${GENERIC} --solver s.js --against HEAD --out out --build`.split(" ");
+  expect(await box.spawn([...words, "yarn install"], { env }).done).toMatchObject({ stderr: "" });
+  expect(box.csv("out/results.csv").map(({ result }) => result)).toEqual(["old", "new"]);
+});
 
 test("a file of Git LFS has its content on each side, also after a run that left pointers", async (context) => {
   needs(context, "git-lfs");

@@ -53,6 +53,8 @@ export const ancestorsOf = (path: string): string[] =>
 /** The user's own places, which no revision has a version of. */
 const STAYING = /^(HOME|TMPDIR|OLDPWD|PWD|_|XDG_\w+)$/;
 
+const PRELOAD = /--(require|import|(experimental-)?loader)[ =]("[^"]*"|\S+)/g;
+
 /** Finds the paths into that folder in a text. A shell's paths start from `$PWD`, which may lead through a link. */
 function pathsInto(root: string): RegExp {
   const aliases = ancestorsOf(process.env.PWD ?? root).filter((path) => attempt(() => realpathSync(path)) === root);
@@ -96,7 +98,13 @@ export class Copy {
   /** The inherited variables that lead into the working tree, as they are for a command that runs in `cwd` here. */
   envIn(cwd: string, isWriting = false): Record<string, string> {
     const changed = Object.entries(process.env).flatMap(([name, value = ""]) => {
-      const moved = STAYING.test(name) ? value : this.withOwnPaths(value, isWriting && !/PATH$|OPTIONS$/.test(name));
+      // Node would load the working tree's file, such as Yarn's `.pnp.cjs`, before the build has made the copy's.
+      const isLacking = (words: string): boolean => words.includes(this.original) && this.withOwnPaths(words) === words;
+      const kept =
+        isWriting && name === "NODE_OPTIONS"
+          ? value.replace(PRELOAD, (words) => (isLacking(words) ? "" : words))
+          : value;
+      const moved = STAYING.test(name) ? value : this.withOwnPaths(kept, isWriting && !/PATH$|OPTIONS$/.test(name));
       return moved === value ? [] : [[name, moved]];
     });
     return { ...Object.fromEntries(changed.sort()), PWD: cwd };
