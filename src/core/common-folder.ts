@@ -42,6 +42,10 @@ export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder + sep);
 }
 
+/** The path itself first, and the root last. */
+export const ancestorsOf = (path: string): string[] =>
+  dirname(path) === path ? [path] : [path, ...ancestorsOf(dirname(path))];
+
 /** The first group that took part in the match. */
 export const capturedIn = (path: string, pattern: RegExp): string | undefined =>
   pattern.exec(path)?.find((part, at) => at > 0 && part !== undefined);

@@ -7,6 +7,7 @@ import {
   openSync,
   readdirSync,
   readFileSync,
+  realpathSync,
   rmdirSync,
   type Stats,
   statSync,
@@ -38,6 +39,9 @@ export function nearest(name: string, folder: string): string | undefined {
 
 /** Undefined for a path that leads nowhere, for whatever reason. */
 export const statOf = (path: string): Stats | undefined => attempt(() => statSync(path, { throwIfNoEntry: false }));
+
+/** With its links followed. A path that leads nowhere stays as it is. */
+export const realOf = (path: string): string => attempt(() => realpathSync.native(path)) ?? path;
 
 export const isFile = (path: string): boolean => statOf(path)?.isFile() ?? false;
 

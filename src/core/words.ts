@@ -81,4 +81,7 @@ export function asPath(path: string): string {
   return path.startsWith("-") ? `./${path}` : path;
 }
 
+/** The regular expression that matches this text alone. */
+export const asPattern = (text: string): string => text.replace(/[^\w/]/g, "\\$&");
+
 export const jsonText = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;

@@ -5,6 +5,7 @@ import { basename, dirname, relative, resolve } from "node:path";
 import { isWithin } from "../core/common-folder.ts";
 import { nearest } from "../core/files.ts";
 import type { Request } from "../core/options.ts";
+import { asPattern } from "../core/words.ts";
 import { asVariantSpec } from "../engine/protocol.ts";
 import { sha256In } from "../record/file-table.ts";
 import type { RunRecord } from "../record/record.ts";
@@ -57,7 +58,7 @@ export function followProject(record: RunRecord, folder: string, isAskedHere = f
   // From a working directory that has stayed, relative paths lead into the project too.
   const spellings = isWithin(move[0], plan.cwd) ? [move] : [move, move.map((path) => relative(plan.cwd, path))];
   const swaps = spellings.map(([from, to]) => {
-    const pattern = new RegExp(`(?<![\\w./-])${from.replace(/[^\w/]/g, "\\$&")}(?![^/\\s'":;,])`, "g");
+    const pattern = new RegExp(`(?<![\\w./-])${asPattern(from)}(?![^/\\s'":;,])`, "g");
     return (text: string): string => text.replace(pattern, () => to);
   });
   const moved = (text: string): string => swaps.reduce((sofar, swap) => swap(sofar), text);

@@ -1,10 +1,9 @@
 // The instances that a search never sees, so that its final test is honest.
 
-import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { digestFile } from "../core/digest.ts";
 import { attempt, SolvepoolError } from "../core/errors.ts";
-import { statOf } from "../core/files.ts";
+import { realOf, statOf } from "../core/files.ts";
 import { getOrAdd, groupBy, range } from "../core/lists.ts";
 import { createRandom } from "../core/random.ts";
 import { said } from "../core/words.ts";
@@ -21,8 +20,7 @@ interface Sides {
   test: string[];
 }
 
-const realPathOf = (cwd: string, path: string): string =>
-  attempt(() => realpathSync.native(resolve(cwd, path))) ?? resolve(cwd, path);
+const realPathOf = (cwd: string, path: string): string => realOf(resolve(cwd, path));
 
 /** One of each stretch of five, or of fewer where that would give too few, so that every group and size has its share. */
 function spreadOver(instances: number[], count: number): number[] {

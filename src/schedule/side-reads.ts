@@ -1,16 +1,16 @@
 // With revisions: refuses a run in which a side is not the code that it claims to be, by what its tasks have read.
 
 import { resolve } from "node:path";
-import { isWithin } from "../core/common-folder.ts";
+import { ancestorsOf, isWithin } from "../core/common-folder.ts";
 import { copyFolderOf, originalOf } from "../core/copy-paths.ts";
 import { SolvepoolError, WrongSideError } from "../core/errors.ts";
-import { isFile, statOf } from "../core/files.ts";
+import { isFile, realOf, statOf } from "../core/files.ts";
 import { getOrAdd } from "../core/lists.ts";
 import { isFailure, NO_VARIANT, type Result } from "../core/result.ts";
 import { type ResultBatch, unpackResults } from "../core/result-columns.ts";
 import { fileOf, solverOf } from "../engine/protocol.ts";
 import { machineFaultIn } from "../plan/machine-faults.ts";
-import { ancestorsOf, type Copy, realOf } from "../plan/revisions/copy.ts";
+import type { Copy } from "../plan/revisions/copy.ts";
 import { calledMissing, lackAmong, missedAmong } from "../plan/revisions/failures.ts";
 import { readsOwnCode } from "../plan/revisions/proof.ts";
 import type { Workload } from "../plan/workload.ts";

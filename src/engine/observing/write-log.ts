@@ -1,8 +1,8 @@
 // What all tasks have written, also those that are still under way. It tells their changes of a file from the user's.
 
-import { closeSync, openSync, realpathSync, statSync } from "node:fs";
+import { closeSync, openSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { attempt } from "../../core/errors.ts";
+import { realOf } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import type { Observer } from "../protocol.ts";
 import { ADDS, eventsAfter, eventsIn, OVERWRITES, UPDATES } from "./events.ts";
@@ -40,7 +40,7 @@ export class WriteLog {
 
   private has(path: string, kind: string): boolean {
     this.catchUp();
-    return [path, attempt(() => realpathSync.native(path)) ?? path].some((name) => this.kinds.get(name)?.has(kind));
+    return [path, realOf(path)].some((name) => this.kinds.get(name)?.has(kind));
   }
 
   private catchUp(): void {

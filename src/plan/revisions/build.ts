@@ -2,9 +2,9 @@
 
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { isWithin } from "../../core/common-folder.ts";
+import { ancestorsOf, isWithin } from "../../core/common-folder.ts";
 import { BuildError } from "../../core/errors.ts";
-import { statOf } from "../../core/files.ts";
+import { realOf, statOf } from "../../core/files.ts";
 import { without } from "../../core/lists.ts";
 import type { Openings } from "../../engine/observing/openings.ts";
 import { isListing, type Reads, STAMPS } from "../../engine/observing/reads.ts";
@@ -14,7 +14,7 @@ import { isBuildProduct } from "../cache.ts";
 import { GIT_VARIABLES } from "../git-state.ts";
 import { isPartOfProgram, isSolverFile, LANGUAGES } from "../languages.ts";
 import { onPath, readSetOf, settled, stamped, TICK_MS } from "../read-set.ts";
-import { ancestorsOf, type Copy, type Ground, realOf, type Trail } from "./copy.ts";
+import type { Copy, Ground, Trail } from "./copy.ts";
 import { missedAmong } from "./failures.ts";
 import { isOfNode } from "./packages.ts";
 

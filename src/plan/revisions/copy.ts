@@ -2,10 +2,11 @@
 
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
-import { isWithin } from "../../core/common-folder.ts";
+import { ancestorsOf, isWithin } from "../../core/common-folder.ts";
 import { originalOf } from "../../core/copy-paths.ts";
 import { attempt } from "../../core/errors.ts";
 import { makeFolder } from "../../core/files.ts";
+import { asPattern } from "../../core/words.ts";
 import { type Command, rewritten } from "../../engine/protocol.ts";
 import type { StampedFile } from "../read-set.ts";
 import type { Repository, WorkingTree } from "./repository.ts";
@@ -36,8 +37,6 @@ export interface Trail {
   during: [number, number];
 }
 
-export const realOf = (path: string): string => attempt(() => realpathSync.native(path)) ?? path;
-
 /** The file may be missing. Where it is itself a link, that is not followed, since a revision has its own. */
 export function withRealFolder(path: string): string {
   const folder = dirname(path);
@@ -45,10 +44,6 @@ export function withRealFolder(path: string): string {
     ? path
     : join(existsSync(folder) ? realpathSync(folder) : withRealFolder(folder), basename(path));
 }
-
-/** The path itself first, and the root last. */
-export const ancestorsOf = (path: string): string[] =>
-  dirname(path) === path ? [path] : [path, ...ancestorsOf(dirname(path))];
 
 /** The user's own places, which no revision has a version of. */
 const STAYING = /^(HOME|TMPDIR|OLDPWD|PWD|_|XDG_\w+)$/;
@@ -58,9 +53,12 @@ const PRELOAD = /--(require|import|(experimental-)?loader)[ =]("[^"]*"|\S+)/g;
 /** Finds the paths into that folder in a text. A shell's paths start from `$PWD`, which may lead through a link. */
 function pathsInto(root: string): RegExp {
   const aliases = ancestorsOf(process.env.PWD ?? root).filter((path) => attempt(() => realpathSync(path)) === root);
-  const spellings = [root, ...aliases].map((path) => path.replace(/[^\w/]/g, "\\$&"));
+  const spellings = [root, ...aliases].map(asPattern);
   return new RegExp(`(?<=(?<![\\w./-])(?:-\\w+|//)?)(?:${spellings.join("|")})(/[^\\s:;,'"]*|(?![^\\s:;,'"]))`, "g");
 }
+
+/** For a path in a copy or in the working tree. */
+export const isKept = ({ kept }: Ground, path: string): boolean => kept.some((own) => isWithin(own, originalOf(path)));
 
 export class Copy {
   /** The repository's root in the working tree, and here. */
@@ -82,11 +80,6 @@ export class Copy {
   ) {
     this.original = ground.repository.root;
     [this.root, this.paths] = [folder + this.original, pathsInto(this.original)];
-  }
-
-  /** For a path here or in the working tree. */
-  isKept(path: string): boolean {
-    return this.ground.kept.some((kept) => isWithin(kept, originalOf(path)));
   }
 
   /** As the user would write it. */

@@ -3,12 +3,12 @@
 
 import { constants, cpSync, existsSync, readdirSync, realpathSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { isWithin } from "../../core/common-folder.ts";
+import { ancestorsOf, isWithin } from "../../core/common-folder.ts";
 import { attempt } from "../../core/errors.ts";
 import { isFile, isFolder, textOf } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import { shellLine } from "../../core/words.ts";
-import { ancestorsOf, type Copy } from "./copy.ts";
+import type { Copy } from "./copy.ts";
 import { makePlainFolder } from "./files.ts";
 
 const WITH_PIP = "python3 -m venv .venv && .venv/bin/pip install";

@@ -3,16 +3,16 @@
 
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import { isWithin } from "../../core/common-folder.ts";
+import { ancestorsOf, isWithin } from "../../core/common-folder.ts";
 import { originalOf } from "../../core/copy-paths.ts";
 import { WrongSideError } from "../../core/errors.ts";
-import { isFile, statOf, textOf } from "../../core/files.ts";
+import { isFile, realOf, statOf, textOf } from "../../core/files.ts";
 import { shellLine } from "../../core/words.ts";
 import { type FileVersion, sha256In } from "../../record/file-table.ts";
 import { isBuildProduct, isInCache } from "../cache.ts";
 import { isCode, isPartOfProgram } from "../languages.ts";
 import { stateOf } from "../read-set.ts";
-import { ancestorsOf, type Copy, realOf } from "./copy.ts";
+import { type Copy, isKept } from "./copy.ts";
 import { differingLock, entriesOf, installAdvice } from "./packages.ts";
 
 export interface Context {
@@ -91,7 +91,7 @@ function faultIn(copy: Copy, path: string, state: string, { isBuild, copies = []
 
 /** Whether any of the files is the side's own. It throws where one belongs to another side. */
 export function readsOwnCode(copy: Copy, subject: string, files: FileVersion[], context: Context = {}): boolean {
-  const read = files.filter(([path, state]) => sha256In(state) && isFile(path) && !copy.isKept(realOf(path)));
+  const read = files.filter(([path, state]) => sha256In(state) && isFile(path) && !isKept(copy.ground, realOf(path)));
   for (const [path, state] of read) {
     const fault = faultIn(copy, path, state, context);
     if (fault && !context.isInput?.(path)) throw new WrongSideError(`${subject} reads ${fault}`);

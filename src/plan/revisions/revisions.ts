@@ -2,7 +2,7 @@
 
 import { lstatSync, realpathSync } from "node:fs";
 import { dirname, join, parse, resolve } from "node:path";
-import { isWithin } from "../../core/common-folder.ts";
+import { ancestorsOf, isWithin } from "../../core/common-folder.ts";
 import { BuildError, blaming, SolvepoolError, tryTo } from "../../core/errors.ts";
 import { isFolder, nearest } from "../../core/files.ts";
 import { usableCores } from "../../core/machine.ts";
@@ -15,7 +15,7 @@ import { buildAll, ownSolversNamed, type Shared } from "../candidates.ts";
 import type { ChosenProblem } from "../chosen-problem.ts";
 import { newTrace } from "../compile.ts";
 import { Copies } from "./copies.ts";
-import { ancestorsOf, type Copy, type Ground, withRealFolder } from "./copy.ts";
+import { type Copy, type Ground, isKept, withRealFolder } from "./copy.ts";
 import { type Choice, type Lineage, MissingSolverError, type Setting, solverIn } from "./lineage.ts";
 import { packageFoldersIn } from "./packages.ts";
 import { type Commit, Repository } from "./repository.ts";
@@ -171,10 +171,10 @@ export class Revisions {
   private async changes(): Promise<string[][]> {
     const { commits, ground } = this;
     const words = ["diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none"];
-    const isKept = (name: string): boolean =>
-      ground.kept.some((path) => isWithin(path, join(ground.repository.root, name)));
     const between = async (old: Commit, { commit }: Commit): Promise<string[]> =>
-      (await ground.repository.git(...words, old.commit, commit)).filter((name) => !isKept(name));
+      (await ground.repository.git(...words, old.commit, commit)).filter(
+        (name) => !isKept(ground, join(ground.repository.root, name)),
+      );
     return Promise.all(
       commits.map((commit, place) => (place === 0 ? [] : this.inTurn(() => between(commits[place - 1], commit)))),
     );

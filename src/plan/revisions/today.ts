@@ -1,7 +1,7 @@
 // What goes into today's copy beside the tracked files, and what runs from it beside the solvers.
 
 import { dirname, resolve } from "node:path";
-import { isWithin } from "../../core/common-folder.ts";
+import { ancestorsOf, isWithin } from "../../core/common-folder.ts";
 import { originalOf } from "../../core/copy-paths.ts";
 import { attempt } from "../../core/errors.ts";
 import { isFile, isFolder } from "../../core/files.ts";
@@ -14,7 +14,7 @@ import { isPartOfProgram } from "../languages.ts";
 import { planningListeners } from "../observer.ts";
 import { filesNamedIn } from "../programs.ts";
 import { readSetOf } from "../read-set.ts";
-import { ancestorsOf, type Copy, type Ground } from "./copy.ts";
+import type { Copy, Ground } from "./copy.ts";
 
 /** All that git does not ignore, but for instances, solvepool's own output, and what a build has `made` in another copy. */
 export function untrackedCode({ tree, cwd, packages, kept }: Ground, request: Request, made: string[]): string[] {

@@ -5,7 +5,7 @@ import { basename, dirname, join } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
 import { originalOf } from "../../core/copy-paths.ts";
 import { attempt, SolvepoolError } from "../../core/errors.ts";
-import { removeTree, textOf } from "../../core/files.ts";
+import { realOf, removeTree, textOf } from "../../core/files.ts";
 import { without } from "../../core/lists.ts";
 import { writeWhole } from "../../journal/output-files.ts";
 import { SIZE_FILE } from "../cache.ts";
@@ -13,7 +13,7 @@ import { newTrace } from "../compile.ts";
 import { isUnchanged, stateOf } from "../read-set.ts";
 import { buildIn, joined, type Outcome, unnoticedAmong } from "./build.ts";
 import { checkOut, checkOutWhole, copyIndex, writeRepository } from "./checkout.ts";
-import { type Copy, realOf, type Trail } from "./copy.ts";
+import { type Copy, isKept, type Trail } from "./copy.ts";
 import { backdate, bringAllIn, filesIn, redirectLinks, restore, type Stamps, stampsBelow } from "./files.ts";
 import { lendPackages } from "./packages.ts";
 
@@ -80,7 +80,9 @@ export class Upkeep {
     else for (const own of tree.repositories) await checkOut(own, `${await own.hashOf("HEAD")}`, copy, own.root);
     const stamps = stampsBelow(copy.folder);
     redirectLinks(copy, stamps);
-    const replaced = this.bringable(filesIn(stamps).map(originalOf)).filter((path) => !commit || copy.isKept(path));
+    const replaced = this.bringable(filesIn(stamps).map(originalOf)).filter(
+      (path) => !commit || isKept(copy.ground, path),
+    );
     return Object.fromEntries(replaced.map((path) => [path, ""]));
   }
 

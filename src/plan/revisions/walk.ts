@@ -1,10 +1,10 @@
 // `--commits`: which commits of a range count for a solver. One is left out only if it changed nothing in the read set
 // of the one before. That set is whole only once the tasks have run, so the walk is made again after each round.
 
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
-import { isWithin } from "../../core/common-folder.ts";
-import { attempt } from "../../core/errors.ts";
+import { ancestorsOf, isWithin } from "../../core/common-folder.ts";
+import { realOf } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import { isInListing, isListing } from "../../engine/observing/reads.ts";
 import { filesNamedIn } from "../programs.ts";
@@ -38,10 +38,8 @@ async function reachOf({ candidate, copy }: Built, byTasks: string[] | undefined
   const planned = [...sets.flatMap(({ files }) => [...files.keys()]), ...(trail?.inside ?? [])];
   // So that most commits are known before any task has run.
   const named = specs.flatMap((spec) => (spec.kind === "program" ? filesNamedIn(spec.command) : []));
-  const read = [...planned, ...named, ...byTasks].flatMap((path) => [path, attempt(() => realpathSync(path)) ?? path]);
-  const all = inCopy(read).flatMap((path) =>
-    path.split("/").map((_, last, steps) => steps.slice(0, last + 1).join("/")),
-  );
+  const read = [...planned, ...named, ...byTasks].flatMap((path) => [path, realOf(path)]);
+  const all = inCopy(read).flatMap(ancestorsOf);
   const listed = inCopy([...sets, trail].flatMap((set) => set?.listed ?? []));
   return {
     root: copy.root,
