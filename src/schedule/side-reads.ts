@@ -90,7 +90,7 @@ export class SideReads {
 
   /** A side may go on without an ignored file that the solver reads in the working tree, and is then another program. */
   private requireIgnoredFiles(copy: Copy, solver: string, sets: (string | undefined)[]): void {
-    const made = new Set(copy.made);
+    const { made } = copy;
     const counts = (path: string): boolean =>
       copy === this.copies.get(undefined)
         ? isWithin(copy.root, path) && isFile(originalOf(path)) && !ancestorsOf(path).some((above) => made.has(above))

@@ -64,7 +64,7 @@ export async function copyIndex(source: Repository, copy: Copy): Promise<void> {
   );
 }
 
-/** Into the copy's version of the working tree's `folder`, without submodules. */
+/** Into the copy's version of the working tree's `folder`, without submodules. `writeRepository` has to follow. */
 export async function checkOut(source: Repository, commit: string, copy: Copy, folder: string): Promise<void> {
   const [place, gitDir] = [copy.folder + folder, gitDirOf(copy, folder)];
   for (const path of [place, gitDir]) makeFolder(path);
@@ -92,10 +92,9 @@ export async function checkOut(source: Repository, commit: string, copy: Copy, f
     if (!ok || index === "index") throw new SolvepoolError(`git cannot make a copy of ${folder}: ${stderr.trim()}`);
   }
   writeFileSync(join(place, ".git"), `gitdir: ${gitDir}\n`);
-  await writeRepository(source, commit, copy, folder);
 }
 
-/** With its submodules. One that the working tree has left empty stays so. */
+/** With its submodules and their repositories. One that the working tree has left empty stays so. */
 export async function checkOutWhole(source: Repository, commit: string, copy: Copy, folder: string): Promise<void> {
   const { tree } = copy.ground;
   await checkOut(source, commit, copy, folder);
@@ -115,5 +114,6 @@ export async function checkOutWhole(source: Repository, commit: string, copy: Co
         `the revision needs commit ${object.slice(0, 12)} of the submodule ${name}, which the working tree does not have; check that submodule out, and git fetch in it`,
       );
     await checkOutWhole(home, object, copy, path);
+    await writeRepository(home, object, copy, path);
   }
 }

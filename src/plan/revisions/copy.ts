@@ -66,7 +66,7 @@ export class Copy {
   readonly root: string;
   trail: Trail | undefined;
   /** The files and folders that builds have made here. */
-  made: string[] = [];
+  made = new Set<string>();
   /** The working tree's files that the commit has in another version, and those versions, by their size. */
   versions = new Map<number | undefined, string[]>();
   /** By folder of packages: the lock file that is another in the working tree, if any is. */

@@ -42,7 +42,7 @@ export function calledMissing(copy: Copy, output: string, files: FileVersion[]):
 }
 
 /** To keep what is built from the code would give every side today's code. */
-export const keepAdvice = (name: string): string =>
+const keepAdvice = (name: string): string =>
   `if it is made from the repository's code, give the --build that makes it, and else ${shellLine(["--keep", name])}`;
 
 /** The first of these paths in the copy that only the working tree has, since git does not track it, with the way on. */

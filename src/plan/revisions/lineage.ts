@@ -76,9 +76,8 @@ async function requireCode(choice: Choice, copy: Copy, setting: Setting): Promis
   throw new (isUntracked ? SolvepoolError : MissingSolverError)(cause + keep);
 }
 
-async function candidateIn(copy: Copy, choice: Choice, { problem, shared }: Setting): Promise<Candidate> {
-  const home = copy.workingFolder(shared.cwd);
-  const here = { ...shared, cwd: home, env: copy.envIn(home) };
+/** `here` is what the request says, as it is in the copy. */
+async function candidateIn(copy: Copy, choice: Choice, { problem, shared }: Setting, here: Shared): Promise<Candidate> {
   if ("cmd" in choice) {
     const cwd = resolve(shared.cwd, choice.cwd ?? ".");
     const adapt = (command: Command): Command => copy.adapted(command, cwd);
@@ -98,17 +97,19 @@ async function candidateIn(copy: Copy, choice: Choice, { problem, shared }: Sett
 /** Rejects with a BuildError where it does not compile or load. `subject` names it on that side. */
 export async function solverIn(copy: Copy, choice: Choice, subject: string, setting: Setting): Promise<Candidate> {
   await requireCode(choice, copy, setting);
-  const candidate = await candidateIn(copy, choice, setting).catch((error) => {
+  const cwd = copy.workingFolder(setting.shared.cwd);
+  const env = copy.envIn(cwd);
+  const candidate = await candidateIn(copy, choice, setting, { ...setting.shared, cwd, env }).catch((error) => {
     if (error instanceof BuildError) readsOwnCode(copy, subject, error.files);
     throw explained(copy, error);
   });
-  const [home, { observer }] = [copy.workingFolder(setting.shared.cwd), await newTrace()];
+  const { observer } = await newTrace();
   const withValues = async (values: Record<string, string>): Promise<Chosen> => {
     const spec = await candidate.withValues(values);
     const named = spec.kind === "program" && !observer ? readSetOf(filesNamedIn(spec.command)).files : [];
     const hasOwn = readsOwnCode(copy, subject, [...(spec.reads?.files ?? []), ...named]);
     if (!observer) requireFitUnobserved(copy, subject, hasOwn, spec.compiler !== undefined);
-    if (spec.kind === "module") return { ...spec, cwd: home, env: copy.envIn(home) };
+    if (spec.kind === "module") return { ...spec, cwd, env };
     return spec.kind === "program" ? { ...spec, choice } : spec;
   };
   return { ...candidate, withValues };

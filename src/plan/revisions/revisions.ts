@@ -163,7 +163,7 @@ export class Revisions {
       .catch((error) =>
         error instanceof BuildError && request.commits !== undefined ? undefined : Promise.reject(error),
       )
-      .then((first) => copies.of(undefined, untrackedCode(ground, request, first?.made ?? [])));
+      .then((first) => copies.of(undefined, untrackedCode(ground, request, [...(first?.made ?? [])])));
     return this.todays;
   }
 

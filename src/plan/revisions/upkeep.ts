@@ -61,7 +61,7 @@ export class Upkeep {
       this.clear();
       state = { circumstances, stamps: {}, made: [], brought: await this.checkOut(), unnoticed: [] };
     }
-    [this.copy.trail, this.copy.made] = [state.trail, state.made];
+    [this.copy.trail, this.copy.made] = [state.trail, new Set(state.made)];
   }
 
   clear(): void {
