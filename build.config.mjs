@@ -118,36 +118,67 @@ writeFileSync("dist/piscina/package.json", '{ "type": "commonjs" }\n');
 
 const bytecodeOf = (name) => `dist/${name}.${process.version}-${process.platform}-${process.arch}.cache`;
 
-/** Makes `name`.cjs, which runs the bundle from stored bytecode. Such code cannot use `import()`. */
-async function buildCached(name, entry, included = {}) {
+/** Node takes milliseconds to load each of these, and most runs use them late or never. */
+const lateModules = {
+  name: "late modules",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:child_process$/ }, ({ path, namespace }) =>
+      namespace === "late" ? { external: true } : { path, namespace: "late" },
+    );
+    onLoad({ filter: /./, namespace: "late" }, ({ path }) => ({
+      contents: ["spawn", "spawnSync", "execFile", "execFileSync"]
+        .map((name) => `export const ${name} = (...operands) => require("${path}").${name}(...operands);`)
+        .join("\n"),
+    }));
+  },
+};
+
+const sharedThreads = {
+  name: "shared threads",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\.\/threads\.ts$/ }, () => ({ path: "./threads.cjs", external: true })),
+};
+
+/** Makes `name`.cjs, which runs `opening` and then the bundle from stored bytecode. Such code cannot use `import()`. */
+async function buildCached(name, entry, included = {}, opening = "") {
   await buildWithNotices(`dist/${name}.bundle.js`, {
     ...quickToStart,
     entryPoints: { [`${name}.bundle`]: entry },
     alias: included,
+    plugins: [lateModules, sharedThreads],
     // Only piscina has it, to find the first file of its threads.
     define: { ...quickToStart.define, __dirname: "piscinaFolder" },
     supported: { "dynamic-import": false },
     banner: { js: `(function (module, require, __filename) {${starter}${PISCINA_FOLDER}` },
     footer: { js: "})" },
   });
-  writeFileSync(`dist/${name}.cjs`, `#!/usr/bin/env node\n${readFileSync("workers/cached-start.cjs")}`, {
+  // esbuild leaves other characters in regular expressions. With even one, the file takes milliseconds longer to read.
+  const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const source = readFileSync(`dist/${name}.bundle.js`, "utf8").replace(/[\u0080-\uffff]/g, escaped);
+  writeFileSync(`dist/${name}.bundle.js`, source);
+  writeFileSync(`dist/${name}.cjs`, `#!/usr/bin/env node\n${opening}${readFileSync("workers/cached-start.cjs")}`, {
     mode: 0o755,
   });
   // V8 otherwise compiles a function only when it is first called.
   setFlagsFromString("--no-lazy");
-  const script = new Script(readFileSync(`dist/${name}.bundle.js`, "utf8"), { filename: `${name}.bundle.js` });
+  const script = new Script(source, { filename: `${name}.bundle.js` });
   setFlagsFromString("--lazy");
   writeFileSync(bytecodeOf(name), script.createCachedData());
 }
 
 await buildCached("pool-thread", "workers/pool-thread.ts");
 // These packages take longer to find than to run.
-await buildCached("cli", "src/cli/main.ts", {
-  commander: "./node_modules/commander/index.js",
-  "csv-stringify/sync": "./node_modules/csv-stringify/lib/sync.js",
-  piscina: "./node_modules/piscina/dist/main.js",
-  shlex: "./node_modules/shlex/shlex.js",
-});
+await buildCached("threads", "src/backends/threads.ts", { piscina: "./node_modules/piscina/dist/main.js" });
+await buildCached(
+  "cli",
+  "src/cli/main.ts",
+  {
+    commander: "./node_modules/commander/index.js",
+    "csv-stringify/sync": "./node_modules/csv-stringify/lib/sync.js",
+    shlex: "./node_modules/shlex/shlex.js",
+  },
+  'if (process.argv[2] === "run") require("./threads.cjs").startAhead(process.argv.slice(3));\n',
+);
 await buildWithNotices("dist/page/main.js", {
   entryPoints: ["src/export/html/page/main.ts", "src/export/html/page/style.css"],
   outdir: "dist/page",

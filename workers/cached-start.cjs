@@ -7,4 +7,4 @@ const stem = __filename.slice(0, -".cjs".length);
 const filename = `${stem}.bundle.js`;
 const cache = `${stem}.${process.version}-${process.platform}-${process.arch}.cache`;
 const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
-new Script(readFileSync(filename, "utf8"), { filename, cachedData }).runInThisContext()(module, require, __filename);
+new Script(readFileSync(filename, "latin1"), { filename, cachedData }).runInThisContext()(module, require, __filename);

@@ -13,7 +13,7 @@ import { groupOutcomesOf } from "./groups.ts";
 import { type Observations, observationsOf } from "./observations.ts";
 import { type Standings, standingsOf } from "./ranking.ts";
 import { type Growth, growthOfSingleTimes } from "./scaling.ts";
-import { byProblem, type Series, SeriesGatherer, summarisedMetrics, verdictsOf } from "./series.ts";
+import { byProblem, type Series, seriesOf, summarisedMetrics, verdictsOf } from "./series.ts";
 import { Stops } from "./stops.ts";
 import { taskDescriber } from "./task-results.ts";
 import { testsIn } from "./tuning/outcomes.ts";
@@ -69,7 +69,8 @@ function comparedVariants(changes: Changes): Pick<Analysis, "changes" | "commits
   };
 }
 
-export function analyse(record: RunRecord, all = new SeriesGatherer(record).series()): Analysis {
+export function analyse(record: RunRecord): Analysis {
+  const all = seriesOf(record);
   const { start, results } = record;
   const [stops, disagreements] = [new Stops(record), findDisagreements(record)];
   const [describe, metrics] = [taskDescriber(record), summarisedMetrics(record)];
@@ -83,7 +84,7 @@ export function analyse(record: RunRecord, all = new SeriesGatherer(record).seri
   });
   // The settings of a search have run on different instances, so no statistic of those tasks compares them.
   const tuning = start.tuning && tuningFindingsOf(record);
-  const series = tuning ? new SeriesGatherer(record, testsIn(record)).series() : all;
+  const series = tuning ? seriesOf(record, testsIn(record)) : all;
   const benchmark = start.command === "bench" ? benchmarkOf(changes, series) : undefined;
   const growth =
     benchmark?.races.flatMap((race) => race.growth) ??

@@ -5,7 +5,7 @@ import { commonFolder } from "../core/common-folder.ts";
 import type { RunRecord } from "../record/record.ts";
 import { type Judge, judgeOf } from "./judges.ts";
 import { type Measure, objectiveMeasure, objectiveOf } from "./measures.ts";
-import { byProblem, SeriesGatherer } from "./series.ts";
+import { byProblem, seriesOf } from "./series.ts";
 import { Stops } from "./stops.ts";
 import type { RankedBy } from "./types.ts";
 import { starvedTasksIn } from "./waits.ts";
@@ -90,7 +90,7 @@ export function digestOf(folder: string, record: RunRecord): RunDigest {
   const objective = objectiveOf(record);
   const leftOut = new Map<number, number>();
   new Stops(record).forEachLeftOut(({ variant }) => leftOut.set(variant, (leftOut.get(variant) ?? 0) + 1));
-  const solvers = [...byProblem(new SeriesGatherer(record).series()).values()].flat().map((series): SolverDigest => {
+  const solvers = [...byProblem(seriesOf(record)).values()].flat().map((series): SolverDigest => {
     const { problem, solver, variant, slice } = series;
     const { instances: tasks, verdicts, medianMs, totalMs, par2Ms } = slice.statistics();
     const [values, instances, seeds]: number[][] = [[], [], []];

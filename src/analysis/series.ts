@@ -1,10 +1,9 @@
 // Results gathered by problem and variant, and within those by size and by group.
 
 import { GAP } from "../core/column-names.ts";
-import { groupBy, sum } from "../core/lists.ts";
+import { getOrAdd, groupBy, sum } from "../core/lists.ts";
 import { naturalOrder } from "../core/natural-order.ts";
 import { NO_VARIANT } from "../core/result.ts";
-import type { Columns } from "../core/result-columns.ts";
 import { isSolverFault, isSuccess, STANDING_METRICS, VERDICTS, type Verdict } from "../core/verdict.ts";
 import type { RunRecord } from "../record/record.ts";
 import { ascending, mean, medianOfCounts, quantile, variance } from "../stats/describe.ts";
@@ -175,60 +174,39 @@ export interface Series {
 
 const SUCCESSES = VERDICTS.map(isSuccess);
 
-/** It can follow a run, as long as no result is replaced. */
-export class SeriesGatherer {
-  private readonly buckets = new Map<string, Bucket>();
-  /** For each variant, after NO_VARIANT. */
-  private readonly recent: (Bucket | undefined)[] = [];
-  private row = 0;
-
-  constructor(
-    private readonly record: RunRecord,
-    private readonly takes?: (task: { instance: number }) => boolean,
-  ) {}
-
-  catchUp(): void {
-    const { rows, columns } = this.record.results;
-    for (; this.row < rows; this.row++) {
-      const instance = columns.instance[this.row];
-      if (instance >= 0 && (this.takes?.({ instance }) ?? true)) this.add(columns, this.row);
-    }
-  }
-
-  series(): Series[] {
-    const { record } = this;
-    const rank = (variant: number): number => (variant === NO_VARIANT ? Number.MAX_VALUE : variant);
-    this.catchUp();
-    return [...groupBy(this.buckets.values(), ({ variant, problem }) => `${variant}\0${problem}`).values()]
-      .map((own) => {
-        const [{ problem, variant }] = own;
-        return { problem, variant, solver: record.labelOf(variant), slice: new Slice(own, record) };
-      })
-      .sort((a, b) => naturalOrder(a.problem, b.problem) || rank(a.variant) - rank(b.variant));
-  }
-
-  private add(columns: Columns, row: number): void {
+function bucketsOf(record: RunRecord, takes?: (task: { instance: number }) => boolean): Iterable<Bucket> {
+  const { rows, columns, problems } = record.results;
+  const buckets = new Map<string, Bucket>();
+  // For each variant, after NO_VARIANT. Most rows belong with the one before.
+  const recent = new Array<Bucket | undefined>(record.variants.length + 1).fill(undefined);
+  const bucketOf = (variant: number, problem: string, n: number | undefined, group: string): Bucket =>
+    getOrAdd(buckets, `${variant}\0${problem}\0${n}\0${group}`, () => {
+      return { problem, variant, n, group, counts: new Array(VERDICTS.length).fill(0), rows: [] };
+    });
+  for (let row = 0; row < rows; row++) {
+    const instance = columns.instance[row];
+    if (instance < 0 || (takes && !takes({ instance }))) continue;
     const variant = columns.variant[row];
-    const problem = this.record.results.problems[columns.problem[row]];
+    const problem = problems[columns.problem[row]];
     const n = Number.isNaN(columns.n[row]) ? undefined : columns.n[row];
-    const group = this.record.groupOf(columns.instance[row]);
-    let bucket = this.recent[variant + 1];
-    if (!bucket || bucket.n !== n || bucket.problem !== problem || bucket.group !== group) {
-      const key = `${variant}\0${problem}\0${n}\0${group}`;
-      bucket = this.buckets.get(key) ?? {
-        problem,
-        variant,
-        n,
-        group,
-        counts: new Array(VERDICTS.length).fill(0),
-        rows: [],
-      };
-      this.buckets.set(key, bucket);
-      this.recent[variant + 1] = bucket;
-    }
+    const group = record.groupOf(instance);
+    let bucket = recent[variant + 1];
+    if (!bucket || bucket.n !== n || bucket.problem !== problem || bucket.group !== group)
+      recent[variant + 1] = bucket = bucketOf(variant, problem, n, group);
     bucket.counts[columns.verdict[row]]++;
     if (SUCCESSES[columns.verdict[row]] && columns.solveMs[row] >= 0) bucket.rows.push(row);
   }
+  return buckets.values();
+}
+
+export function seriesOf(record: RunRecord, takes?: (task: { instance: number }) => boolean): Series[] {
+  const rank = (variant: number): number => (variant === NO_VARIANT ? Number.MAX_VALUE : variant);
+  return [...groupBy(bucketsOf(record, takes), ({ variant, problem }) => `${variant}\0${problem}`).values()]
+    .map((buckets) => {
+      const [{ problem, variant }] = buckets;
+      return { problem, variant, solver: record.labelOf(variant), slice: new Slice(buckets, record) };
+    })
+    .sort((a, b) => naturalOrder(a.problem, b.problem) || rank(a.variant) - rank(b.variant));
 }
 
 /** Less the series of invalid instances. */

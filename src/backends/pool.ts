@@ -1,14 +1,13 @@
 // The embedded backend: a piscina pool, with a watchdog for the built-in solvers that run in its threads.
 
-import { Piscina } from "piscina";
+import type { Piscina } from "piscina";
 import { SolvepoolError } from "../core/errors.ts";
-import { addressSpace } from "../core/process-limits.ts";
 import { unpackResults } from "../core/result-columns.ts";
 import type { Chunk, Item, Overrun } from "../engine/items.ts";
-import { poolThreadFile } from "../engine/package-files.ts";
 import { Slot, type SlotReading } from "../engine/slot.ts";
 import type { Backend, ChunkReply } from "./backend.ts";
 import { Closing, POOL_CLOSED } from "./closing.ts";
+import { startThreads } from "./threads.ts";
 import { Watchdog } from "./watchdog.ts";
 
 export interface ThreadRequest {
@@ -82,24 +81,7 @@ export class PoolBackend implements Backend {
   }
 
   private startThreads(): Threads {
-    const pool = new Piscina<ThreadRequest, ThreadReply>({
-      filename: poolThreadFile(),
-      name: "handle",
-      minThreads: this.jobs,
-      maxThreads: this.jobs,
-      atomics: "disabled",
-      stricterFIFO: true,
-      recordTiming: false,
-      // It would close a second time the pipes that a thread hands to sockets.
-      trackUnmanagedFds: false,
-      // The caller's own flags, such as --input-type, may be illegal in a thread.
-      execArgv: [],
-      // By default, a thread reserves 512 MB of addresses for its code.
-      resourceLimits: {
-        maxYoungGenerationSizeMb: 8,
-        codeRangeSizeMb: Number.isFinite(addressSpace()) ? 64 : undefined,
-      },
-    });
+    const pool = startThreads(this.jobs);
     const threads: Threads = { pool, broken: new Set(), inFlight: new Set(), closing: new Closing() };
     pool.on("error", (error) => {
       for (const reject of threads.broken) reject(error);

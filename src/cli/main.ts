@@ -51,7 +51,9 @@ const COMMANDS: CommandDefinition<CommandName>[] = [
   list,
   worker,
 ];
-for (const definition of COMMANDS) addCommand(program, definition);
+// Declaring the flags of all would add a twentieth to a short run.
+const named = COMMANDS.filter(({ name }) => name === process.argv[2]);
+for (const definition of named.length > 0 ? named : COMMANDS) addCommand(program, definition);
 
 function fail(error: unknown): void {
   const isUsage = error instanceof CommanderError;

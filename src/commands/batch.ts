@@ -28,7 +28,6 @@ import { Driver } from "../schedule/driver.ts";
 import { type Opening, Run, type Schedule } from "../schedule/run.ts";
 import { CannotObserve } from "../schedule/task-reads.ts";
 import { Exports, findingsOfRun, inputsOf } from "./exports.ts";
-import { headStartOn } from "./head-start.ts";
 import { writeReports } from "./reports.ts";
 import { requireSoundRequest, requireSoundWorkload } from "./requirements.ts";
 import { claimFolder, requireUnused } from "./run-folder.ts";
@@ -127,10 +126,8 @@ export async function runAndReport(
   const isAlone = opening.jobs === 1 && isUnobserved(workload);
   const driver = new Driver(backend, { signal: options.signal, onProgress, isAlone });
   const run: Run = new Run(folder, workload, driver, opening);
-  const headStart = opening.schedule.repeats || workload.tuning ? undefined : headStartOn(folder, run.record);
   const describe = taskDescriber(run.record, true);
   run.onResults = (batch) => {
-    headStart?.catchUp();
     if (options.onResult) for (const result of unpackResults(batch)) options.onResult(describe(result));
   };
   const conclude = (finished: boolean): RunView => {
@@ -138,7 +135,7 @@ export async function runAndReport(
     backend.close().catch(() => {});
     run.end(finished, backend.workers, profiling?.writeProfiles(folder, run.record));
     if (finished && run.record.results.size === 0) throw nothingToSolve(folder, run.record);
-    return writeReports(folder, run.record, { headStart });
+    return writeReports(folder, run.record);
   };
   try {
     writeWhole(join(folder, RUN_FILE), runFile(run.record));

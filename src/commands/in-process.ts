@@ -1,22 +1,18 @@
-// The library's synchronous calls. Each takes one instance through a pipeline whose parts all run in this thread.
+// The library's synchronous calls. Each takes one instance through its problem's own code, in this thread and with no limits.
 
 import { types } from "node:util";
 import { toBytes, toText } from "../core/bytes.ts";
 import { InvalidInstanceError, SolvepoolError } from "../core/errors.ts";
 import { requireKnownKeys } from "../core/keys.ts";
-import { getOrAdd } from "../core/lists.ts";
-import { type Limits, limitsOf } from "../core/options.ts";
-import type { Problem } from "../core/problem.ts";
-import { type CheckResult, SCORE } from "../core/verdict.ts";
+import { defaultAmong, type Problem } from "../core/problem.ts";
+import { type CheckResult, type Finding, isSolverFault, SCORE } from "../core/verdict.ts";
 import { listed, quoted } from "../core/words.ts";
-import { tokenChecker } from "../engine/checkers/tokens.ts";
-import type { Pipeline, ProblemParts, Solver } from "../engine/parts.ts";
-import { builtinParts } from "../engine/problems/builtin.ts";
-import { generateAs, localParts } from "../engine/problems/local.ts";
-import { builtinSolver } from "../engine/solvers/builtin.ts";
-import { localSolver, storedAnswer } from "../engine/solvers/local.ts";
-import { type Outcome, runTask } from "../engine/task.ts";
-import { BUILTIN_IDS, BUILTINS, type BuiltinId, builtinProblem, requireSize } from "../problems/index.ts";
+import type { Validation } from "../engine/parts.ts";
+import { validateBuiltin } from "../engine/problems/builtin.ts";
+import { checkAs, generateAs, validateAs } from "../engine/problems/local.ts";
+import { callSolver } from "../engine/solvers/local.ts";
+import * as rules from "../engine/verdict-rules.ts";
+import { BUILTINS, type BuiltinId, builtinProblem, guessProblem, NOT_CLEAN, requireSize } from "../problems/index.ts";
 
 export interface CheckOptions {
   /** A built-in id, or a problem made with `defineProblem`. Default: recognised from the content. */
@@ -42,9 +38,6 @@ const KEYS = ["problem", "solver", "into", "n", "family", "seed"];
 /** V8 makes an array up to this size quickest by itself. */
 const SMALL_ANSWER = 1024;
 
-/** Nothing can stop a call in the caller's own thread. */
-const NO_TIME_LIMIT: Limits = { ...limitsOf({}), timeoutMs: Number.POSITIVE_INFINITY };
-
 function nameAmong(choices: ReadonlyMap<string, unknown>, name: string): string | undefined {
   return name === "default" ? choices.keys().next().value : choices.has(name) ? name : undefined;
 }
@@ -59,47 +52,42 @@ function bytesOf(data: string | Uint8Array): Uint8Array {
   throw new TypeError(`expected a string or a Uint8Array, got ${data === null ? "null" : typeof data}`);
 }
 
-function partsOf(problem: CheckOptions["problem"]): ProblemParts {
+/** The instance as `run` would read it, and the problem whose it is. */
+function validated(bytes: Uint8Array, given: CheckOptions["problem"]): [Validation, Problem] {
   // No row is reported, so nobody needs the instance's size.
-  if (problem && typeof problem === "object") return localParts({ ...problem, size: () => 0, inBounds: undefined });
-  return builtinParts(typeof problem === "string" ? (builtinProblem(problem).id as BuiltinId) : undefined);
+  if (given && typeof given === "object")
+    return [validateAs({ ...given, size: () => 0, inBounds: undefined }, bytes), given];
+  const validation = validateBuiltin(
+    bytes,
+    typeof given === "string" ? (builtinProblem(given).id as BuiltinId) : undefined,
+  );
+  return [validation, BUILTINS[validation.problem as BuiltinId]];
 }
 
-function solverOf(problem: Problem, wanted: string, isBuiltin: boolean): Solver {
-  const name = nameAmong(problem.solvers, wanted);
-  const solve = name === undefined ? undefined : problem.solvers.get(name);
-  if (solve) return isBuiltin ? builtinSolver(problem.id as BuiltinId, `${name}`) : localSolver(solve);
-  // Only an instance of this problem shows that the name is a mistake.
-  return {
-    problem: problem.id,
-    solve: () => refuse(problem, "solver", problem.solvers, wanted),
-    solveIfClean: () => undefined,
-  };
-}
+const solverOf = ({ solvers }: Problem, name: string) =>
+  name === "default" ? defaultAmong(solvers) : solvers.get(name);
 
-/** Its checker needs a reference answer and never gets one, so answers pass unchecked. */
-function solvingPipeline(problem: SolveOptions["problem"], name: string): Pipeline {
-  const { validator } = partsOf(problem);
-  const solvers =
-    problem && typeof problem === "object"
-      ? [solverOf(problem, name, false)]
-      : BUILTIN_IDS.filter((id) => (problem ?? id) === id).map((id) => solverOf(BUILTINS[id], name, true));
-  return { validator, solvers: new Map(solvers.entries()), checker: tokenChecker(), limits: NO_TIME_LIMIT };
-}
-
-const builtinPipelines = new Map<string | undefined, Map<string, Pipeline>>();
-
-function answerTo(bytes: Uint8Array, pipeline: Pipeline): Uint8Array {
-  // A clean instance needs no verdict, which would add a twentieth to the quickest calls.
-  for (const solver of pipeline.solvers.values()) {
-    const output = solver.solveIfClean?.(bytes, pipeline)?.output;
-    if (output?.failure) throw output.failure.cause;
-    if (output) return output.answers[0];
+/** A built-in solver validates as it parses, so a clean instance is read only once. Undefined for any other. */
+function answerIfClean(bytes: Uint8Array, given: CheckOptions["problem"], name: string): Uint8Array | undefined {
+  const id = guessProblem(bytes);
+  try {
+    return id && (given ?? id) === id ? solverOf(BUILTINS[id], name)?.(bytes) : undefined;
+  } catch (error) {
+    if (error === NOT_CLEAN) return undefined;
+    throw error;
   }
-  const { result, answer, cause } = runTask(pipeline, bytes) as Outcome;
-  if (answer) return answer;
-  if (result.verdict !== "INVALID" || cause instanceof InvalidInstanceError) throw cause;
-  throw new InvalidInstanceError(result.notes?.detail, { cause });
+}
+
+function answerTo(bytes: Uint8Array, given: CheckOptions["problem"], name: string): Uint8Array {
+  const [instance, problem] = validated(bytes, given);
+  if ("failure" in instance) {
+    const { cause, detail } = instance.failure;
+    throw cause instanceof InvalidInstanceError ? cause : new InvalidInstanceError(detail, { cause });
+  }
+  const solve = solverOf(problem, name) ?? refuse(problem, "solver", problem.solvers, name);
+  const { answers, failure } = callSolver(solve, instance.input, 1);
+  if (failure) throw failure.cause;
+  return answers[0];
 }
 
 /** With a buffer of its own. Clearing that first would take longer than the copy. */
@@ -126,11 +114,22 @@ export function solve(input: string | Uint8Array, options: SolveOptions = {}): s
   requireKnownKeys("solve", options, KEYS);
   const { problem, solver = "default", into } = options;
   if (into !== undefined && !types.isUint8Array(into)) throw new TypeError("into must be a Uint8Array");
-  const open = (): Pipeline => solvingPipeline(problem, solver);
-  const kept = typeof problem === "object" ? undefined : getOrAdd(builtinPipelines, problem, () => new Map());
-  const answer = answerTo(bytesOf(input), kept ? getOrAdd(kept, solver, open) : open());
+  const bytes = bytesOf(input);
+  const answer = answerIfClean(bytes, problem, solver) ?? answerTo(bytes, problem, solver);
   if (into) return copyInto(into, answer);
   return typeof input === "string" ? toText(answer) : copyOf(answer);
+}
+
+/** No answer is blamed for an instance without a solution. */
+function findingFor(bytes: Uint8Array, answer: Uint8Array, given: CheckOptions["problem"]): Finding {
+  const [instance, problem] = validated(bytes, given);
+  if ("failure" in instance) return rules.ofValidator(instance.failure);
+  if (!problem.check) return { ...rules.withoutReference(undefined), detail: "the problem has no checker" };
+  const output = checkAs(problem.check, instance.input, answer);
+  const finding = rules.ofChecker(output);
+  if ("failure" in output && finding.verdict === "JE") throw output.failure.cause;
+  const solve = isSolverFault(finding.verdict) && defaultAmong(problem.solvers);
+  return (solve && rules.ofDefaultSolver(callSolver(solve, instance.input, 1))) || finding;
 }
 
 export function check(
@@ -139,16 +138,8 @@ export function check(
   options: CheckOptions = {},
 ): CheckResult {
   requireKnownKeys("check", options, KEYS);
-  const pipeline = {
-    ...partsOf(options.problem),
-    solvers: new Map([[0, storedAnswer(bytesOf(output))]]),
-    limits: NO_TIME_LIMIT,
-  };
-  const { result, cause } = runTask(pipeline, bytesOf(input)) as Outcome;
-  const { verdict, notes } = result;
-  if (verdict === "JE") throw cause;
-  const detail = verdict === "UNCHECKED" ? "the problem has no checker" : (notes?.detail ?? "");
-  const score = notes?.metrics?.[SCORE];
+  const { verdict, detail, metrics } = findingFor(bytesOf(input), bytesOf(output), options.problem);
+  const score = metrics?.[SCORE];
   return score === undefined ? { verdict, detail } : { verdict, detail, score };
 }
 

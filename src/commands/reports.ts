@@ -14,21 +14,15 @@ import { lockFolder, mayBeInUse } from "../journal/lock.ts";
 import { removeIfOwn, requireReplaceable, writeWhole } from "../journal/output-files.ts";
 import { readLast, readRun } from "../journal/read.ts";
 import { RunRecord } from "../record/record.ts";
-import type { HeadStart } from "./head-start.ts";
 
 /** Every run writes these, and its folder had none of them before. So they are its own, whatever has become of them. */
 const STANDING_FILES = [RESULTS_FILE, "summary.csv", "by-size.csv", "by-group.csv", "report.html", RUN_FILE];
 
 /** A guest writes beside the folder's owner, and leaves that its drafts and run.json. */
-export function writeReports(
-  folder: string,
-  record: RunRecord,
-  { headStart, isGuest }: { headStart?: HeadStart; isGuest?: boolean } = {},
-): RunView {
-  const series = headStart?.finish();
-  const run = viewOf(folder, analyse(record, series));
+export function writeReports(folder: string, record: RunRecord, { isGuest }: { isGuest?: boolean } = {}): RunView {
+  const run = viewOf(folder, analyse(record));
   for (const [name, exporter] of Object.entries({ ...(record.start.tuning && SEARCH_EXPORTERS), ...EXPORTERS })) {
-    if ((series && name === RESULTS_FILE) || (isGuest && name === RUN_FILE)) continue;
+    if (isGuest && name === RUN_FILE) continue;
     const [path, contents] = [join(folder, name), exporter(run)];
     if (contents === undefined) removeIfOwn(path);
     else {

@@ -47,20 +47,13 @@ function areNumbered(names: string[]): boolean {
   return names.every(pattern.test, pattern);
 }
 
-function byLength(names: string[]): string[][] {
-  const groups: string[][] = [];
-  for (let at = 0; at < names.length; at++) {
-    const { length } = names[at];
-    groups[length] ??= [];
-    groups[length].push(names[at]);
-  }
-  return groups;
-}
-
 /** Quickest for names that come in plain order. With the shorter first, numbered ones are then in order already. */
 export function sortNaturally(names: string[]): string[] {
   if (names.length < 100) return names.toSorted(naturalOrder);
   const plain = names.toSorted();
-  const shortestFirst = ([] as string[]).concat(...byLength(plain).filter(Boolean));
+  const lengths = [...new Set(plain.map(({ length }) => length))].sort((a, b) => a - b);
+  const shortestFirst = ([] as string[]).concat(
+    ...lengths.map((length) => plain.filter((name) => name.length === length)),
+  );
   return areNumbered(plain) ? shortestFirst : shortestFirst.sort(naturalOrder);
 }

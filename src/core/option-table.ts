@@ -1,5 +1,6 @@
 // Every option, declared once. Its key here is its name in the library. Its flag, help, default, batch file key,
 // replay words and type all follow from its entry.
+
 import {
   ANSWER_PATTERN,
   BUDGET,
@@ -26,6 +27,7 @@ import {
   TOLERANCE,
   type ValueType,
 } from "./option-values.ts";
+import { LARGEST_INPUT_MIB } from "./units.ts";
 
 export type CommandName =
   | "run"
@@ -374,7 +376,7 @@ export const OPTIONS = {
     scope: "work",
     group: "Limits",
     help: on([...LIMITED, "check"], "the largest instance, up to 2GB"),
-    defaults: on([...LIMITED, "check"], "256MB"),
+    defaults: on([...LIMITED, "check"], `${LARGEST_INPUT_MIB}MB`),
   },
   okExit: {
     flag: "--ok-exit <codes>",

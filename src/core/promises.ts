@@ -1,3 +1,5 @@
+export type Awaitable<T> = T | Promise<T>;
+
 /** Rejects when the promise takes longer. */
 export function within<T>(ms: number, promise: Promise<T>): Promise<T> {
   let timer: NodeJS.Timeout;

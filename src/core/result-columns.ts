@@ -84,20 +84,67 @@ export function readRow(columns: Columns, row: number, problems: string[], notes
   };
 }
 
-export function packResults(results: Result[]): ResultBatch {
-  const { cells, problems, notes }: ResultBatch = {
-    cells: new Uint8Array(results.length * ROW_BYTES),
-    problems: [],
-    notes: [],
-  };
-  const columns = columnsOver(cells);
-  for (let row = 0; row < results.length; row++) {
-    const result = results[row];
-    if (!problems.includes(result.problem)) problems.push(result.problem);
-    writeRow(columns, row, result, problems.indexOf(result.problem));
-    if (result.notes) notes.push([row, result.notes]);
+/** Some rows of a batch's cells, or all of them with room for more. */
+function resized(cells: Uint8Array<ArrayBuffer>, rows: number): Uint8Array<ArrayBuffer> {
+  const other = new Uint8Array(rows * ROW_BYTES);
+  const [from, to] = [columnsOver(cells), columnsOver(other)];
+  for (const name of COLUMN_NAMES) to[name].set(from[name].subarray(0, rows));
+  return other;
+}
+
+/** Makes a batch row by row. */
+export class BatchWriter {
+  /** They are replaced as the batch grows. */
+  columns: Columns;
+  private size = 0;
+  private cells: Uint8Array<ArrayBuffer>;
+  private readonly problems = new Map<string, number>();
+  private readonly notes: ResultBatch["notes"] = [];
+
+  constructor(expected: number) {
+    this.cells = new Uint8Array(expected * ROW_BYTES);
+    this.columns = columnsOver(this.cells);
   }
-  return { cells, problems, notes };
+
+  /** Returns a row that has only its problem, for the caller to fill in. */
+  addEmpty(problem: string): number {
+    if (this.size === this.columns.problem.length) {
+      this.cells = resized(this.cells, 2 * this.size + 1);
+      this.columns = columnsOver(this.cells);
+    }
+    if (!this.problems.has(problem)) this.problems.set(problem, this.problems.size);
+    this.columns.problem[this.size] = this.problems.get(problem) as number;
+    return this.size++;
+  }
+
+  add(result: Result): number {
+    const row = this.addEmpty(result.problem);
+    writeRow(this.columns, row, result, this.columns.problem[row]);
+    if (result.notes) this.annotate(row, result.notes);
+    return row;
+  }
+
+  /** Adds to the notes of the last row. */
+  annotate(row: number, notes: Notes): void {
+    const last = this.notes.at(-1);
+    if (last?.[0] === row) last[1] = { ...last[1], ...notes };
+    else this.notes.push([row, notes]);
+  }
+
+  finish(): ResultBatch {
+    const { cells, problems, notes, size } = this;
+    return {
+      cells: size * ROW_BYTES === cells.length ? cells : resized(cells, size),
+      problems: [...problems.keys()],
+      notes,
+    };
+  }
+}
+
+export function packResults(results: Result[]): ResultBatch {
+  const writer = new BatchWriter(results.length);
+  for (const result of results) writer.add(result);
+  return writer.finish();
 }
 
 export function unpackResults(batch: ResultBatch): Result[] {

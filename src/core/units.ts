@@ -3,6 +3,8 @@ import { quoted } from "./words.ts";
 
 const KIB = 1024;
 export const MIB = 1024 * KIB;
+/** The default of `--input-limit`. It stands here so that threads and modules' processes need not load the options. */
+export const LARGEST_INPUT_MIB = 256;
 export const GIB = 1024 * MIB;
 
 const TIME_UNITS = new Map(Object.entries({ ms: 1, s: 1000, m: 60_000, min: 60_000, h: 3_600_000 }));

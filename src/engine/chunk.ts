@@ -1,34 +1,23 @@
-// Runs a chunk: reads each item from its source, takes it through the pipeline, and keeps what comes out.
+// Runs a chunk. The bulk loop takes what it can, and the general pipeline all the rest.
 
-import { performance } from "node:perf_hooks";
 import { innerName } from "../core/archives.ts";
 import { ReusedBuffer } from "../core/bytes.ts";
-import { getOrAdd, range } from "../core/lists.ts";
-import { NO_VARIANT, READERS, type Reader, type Result } from "../core/result.ts";
-import { packResults } from "../core/result-columns.ts";
-import { type Awaitable, runSteps } from "../core/steps.ts";
+import { range } from "../core/lists.ts";
 import { MIB } from "../core/units.ts";
-import { isSolverFault, isSuccess } from "../core/verdict.ts";
+import { isSuccess } from "../core/verdict.ts";
+import { BulkLoop, suitsBulkLoop } from "./bulk.ts";
+import { ChunkProgress } from "./chunk-progress.ts";
 import { limitExceeded } from "./failures.ts";
-import type { Chunk, ChunkOutcome, Content, Item, OracleReply, Overrun, ReadsOfRows } from "./items.ts";
+import type { Chunk, ChunkOutcome, Item, OracleReply, Overrun } from "./items.ts";
 import { clashOfThread, holdingClaims, overwritesFiles } from "./observing/observed.ts";
-import type { Reads } from "./observing/reads.ts";
 import { openPipeline } from "./open.ts";
-import type { Pipeline, SolveContext, Solver } from "./parts.ts";
+import type { Pipeline, Solver } from "./parts.ts";
 import { answersOnStdout, type Plan, type SolverSpec } from "./protocol.ts";
+import { TOO_LATE } from "./queueing.ts";
 import type { Slot } from "./slot.ts";
 import { earlierSolver } from "./solvers/earlier.ts";
 import { generate, isRecipe, readCompanions, readFile, unpacking } from "./sources/read.ts";
-import { type Outcome, runTasks } from "./task.ts";
-import { TaskFiles } from "./task-files.ts";
-import { Turns } from "./turns.ts";
-import { notesUnderCap } from "./verdict-rules.ts";
-
-/** After this long a chunk hands back its rest: results reach the journal, and idle threads get a share. */
-const HAND_BACK_MS = 100;
-
-/** A shorter wait for a core is within what any scheduler costs, and starves no task. */
-const NOTABLE_WAIT_MS = 10;
+import { openTasks, Tasks, type TestCase } from "./task.ts";
 
 /** No further item is begun while those under way have this much. */
 const MOST_BYTES_AHEAD = 2 * MIB;
@@ -37,15 +26,15 @@ const MOST_BYTES_AHEAD = 2 * MIB;
 const SMALL_ANSWER = 64 * 1024;
 
 /** The memory of an item under way. A thread keeps it from chunk to chunk. */
-type Lane = Record<"instance" | "reference" | "answer", ReusedBuffer>;
+type ItemMemory = Record<"instance" | "reference" | "answer", ReusedBuffer>;
 
-const lanes: Lane[] = [];
+const memories: ItemMemory[] = [];
 
-function laneAt(index: number): Lane {
-  const memory = (): ReusedBuffer =>
+function memoryAt(index: number): ItemMemory {
+  const buffer = (): ReusedBuffer =>
     new ReusedBuffer({ largestKept: (4 * MOST_BYTES_AHEAD) / index, forKernels: true });
-  lanes[index] ??= { instance: memory(), reference: memory(), answer: memory() };
-  return lanes[index];
+  memories[index] ??= { instance: buffer(), reference: buffer(), answer: buffer() };
+  return memories[index];
 }
 
 /** Stands in for a solver that the watchdog had to stop. */
@@ -53,234 +42,153 @@ function stopped({ problem, proves }: Solver, reason: Overrun): Solver {
   return { problem, proves, solve: (_, { limits }) => ({ answers: [], failure: limitExceeded(reason, limits) }) };
 }
 
-/** As the item needs it: with its cap, and with stand-ins for the solvers that are not to run. */
-function adapted(pipeline: Pipeline, { timedOut = {}, earlier, capMs }: Item, { variants }: Chunk): Pipeline {
+/** The pipeline as the item needs it: with its cap, and with stand-ins for the solvers that are not to run. */
+function adapted(pipeline: Pipeline, { timedOut, earlier, capMs }: Item, { variants }: Chunk): Pipeline {
+  if (!timedOut && !earlier && !capMs) return pipeline;
   const solvers = new Map(pipeline.solvers);
   for (const [index, solver] of pipeline.solvers) {
-    if (timedOut[index]) solvers.set(index, stopped(solver, timedOut[index]));
+    if (timedOut?.[index]) solvers.set(index, stopped(solver, timedOut[index]));
     if (earlier?.result.variant === index)
       solvers.set(index, earlierSolver(solver, earlier, answersOnStdout(variants.get(index) as SolverSpec)));
   }
-  const limits = {
-    ...pipeline.limits,
-    timeoutMs: Math.min(capMs ?? Number.POSITIVE_INFINITY, pipeline.limits.timeoutMs),
-  };
-  return { ...pipeline, solvers, limits, oracle: earlier?.needsOracle === false ? undefined : pipeline.oracle };
+  const timeoutMs = Math.min(capMs ?? Number.POSITIVE_INFINITY, pipeline.limits.timeoutMs);
+  const oracle = earlier?.needsOracle === false ? undefined : pipeline.oracle;
+  return { ...pipeline, solvers, limits: { ...pipeline.limits, timeoutMs }, oracle };
 }
 
 /** The oracle's answer has met the output limit, and is no input. */
 const unlimited = (plan: Plan): Plan => ({ ...plan, inputBytes: Number.POSITIVE_INFINITY });
 
-/** A view would take the whole buffer behind it out of the thread. */
-const copyOf = (bytes: Uint8Array | undefined): Uint8Array | undefined => bytes && new Uint8Array(bytes);
+/** How many items to have under way, so that no part's queue waits for this thread. */
+function itemsAtOnce({ plan, items, stopAtFault, timing }: Chunk, { solvers, oracle, checker }: Pipeline): number {
+  const depths = [...solvers.values(), oracle?.solver, checker].flatMap((part) => part?.queueDepth ?? []);
+  // A checker may read a file that the solver has left, which its next task would overwrite.
+  const leavesFiles = checker.queueDepth !== undefined && (!plan.observer || overwritesFiles());
+  // Unpacking would compete with the solver before it for a core.
+  const isOneByOne = stopAtFault || timing || plan.decompress || leavesFiles || depths.length === 0;
+  return isOneByOne ? 1 : Math.min(...depths, items.length);
+}
 
 class ChunkRun {
-  private readonly files: TaskFiles | undefined;
+  private readonly progress: ChunkProgress;
   private readonly variants: number[];
-  private readonly start = performance.now();
-  private readonly handBackAt: number | undefined;
-  private readonly digestUpTo: number | undefined;
-  private readonly stopsAtFault: boolean;
-  private readonly results: Result[] = [];
-  private readonly outcome: Omit<ChunkOutcome, "results" | "reads" | "busyMs"> = {
-    returned: [],
-    oracleReplies: [],
-    passedOver: [],
-    rest: [],
-    starved: [],
-  };
-  private readonly reads = new Map<Reads, ReadsOfRows[]>();
-  private turns: Turns | undefined;
-  private next = 0;
-  private isStopped = false;
+  private readonly itemsAtOnce: number;
   private bytesAhead = 0;
-  private failure: { error: unknown } | undefined;
 
   constructor(
     private readonly chunk: Chunk,
     private readonly pipeline: Pipeline,
   ) {
-    const folder = [chunk.answers, chunk.logs].find((place) => typeof place === "object");
-    this.files = folder && new TaskFiles(chunk.plan.cwd, folder);
+    this.progress = new ChunkProgress(chunk);
     this.variants = [...pipeline.solvers.keys()];
-    this.stopsAtFault = chunk.stopAtFault || chunk.timing !== undefined;
-    if (chunk.timing) return;
-    this.handBackAt = this.start + HAND_BACK_MS;
-    this.digestUpTo = chunk.hasRivals ? Number.POSITIVE_INFINITY : SMALL_ANSWER;
+    this.itemsAtOnce = itemsAtOnce(chunk, pipeline);
   }
 
-  /** Where parts have queues, several items are under way at once, so that no queue waits for this thread. */
   async run(): Promise<ChunkOutcome> {
-    const { items, plan } = this.chunk;
-    const { checker, oracle } = this.pipeline;
-    const solvers = [...this.pipeline.solvers.values(), ...(oracle ? [oracle.solver] : [])];
-    const { outcome } = this;
-    const depths = [...solvers, checker].flatMap(({ queue }) => queue?.depth ?? []);
-    // Unpacking would compete with the solver before it for a core.
-    // And a checker may read a file that the solver has left, which its next task would overwrite.
-    const leavesFiles = checker.queue !== undefined && (!plan.observer || overwritesFiles());
-    const isOneByOne = this.stopsAtFault || plan.decompress || leavesFiles || depths.length === 0;
-    const count = isOneByOne ? 1 : Math.min(...depths, items.length);
-    if (count > 1 && solvers.some(({ queue }) => queue !== solvers[0].queue)) this.turns = new Turns();
-    const fail = (error: unknown): void => {
-      this.failure ??= { error };
-      this.turns?.abandon();
-    };
-    await Promise.all(range(count).map((index) => this.work(index).catch(fail)));
-    if (this.failure) throw this.failure.error;
-    for (const solver of plan.profile ? solvers : []) await solver.flush?.(plan.limits);
-    for (; this.next < items.length; this.next++) this.handBack(this.next);
-    const reads = [...this.reads.values()].flat();
-    return {
-      ...outcome,
-      results: packResults(this.results),
-      reads,
-      clash: clashOfThread(),
-      busyMs: performance.now() - this.start,
-    };
+    const { chunk, pipeline } = this;
+    await (suitsBulkLoop(chunk) ? this.runInBulk() : this.runSideBySide());
+    if (chunk.plan.profile)
+      for (const solver of [...pipeline.solvers.values(), pipeline.oracle?.solver])
+        await solver?.flush?.(pipeline.limits);
+    return this.progress.outcome();
   }
 
-  private handBack(position: number, variants?: number[]): void {
-    this.outcome.rest.push({ position, variants, timedOut: this.chunk.items[position].timedOut });
-  }
-
-  private readonly wantsPause = (): boolean =>
-    this.isStopped || (this.handBackAt !== undefined && performance.now() > this.handBackAt);
-
-  /** The first item always runs, so that every chunk gets somewhere. */
-  private startBy(position: number): number | undefined {
-    return position === 0 ? undefined : this.handBackAt;
-  }
-
-  private async work(index: number): Promise<void> {
-    const { items, plan } = this.chunk;
-    const lane = laneAt(index);
-    while (this.next < items.length && !this.failure && (this.next === 0 || !this.wantsPause())) {
-      if (index > 0 && this.bytesAhead > MOST_BYTES_AHEAD) return;
-      const position = this.next++;
-      const { source, name, reference: paired, referenceName, oracle } = items[position];
-      const content = isRecipe(source)
-        ? await generate(this.pipeline, source, this.startBy(position))
-        : readFile(source, name, plan, lane.instance);
-      if (!content) return this.handBack(position);
-      const reference =
-        paired === undefined
-          ? undefined
-          : readFile(paired, referenceName, oracle ? unlimited(plan) : unpacking(plan), lane.reference);
-
-      const size = content.bytes?.length ?? 0;
-      this.bytesAhead += size;
-      const running = this.runItem(position, content, reference, lane);
-      if (running) await running;
-      this.bytesAhead -= size;
+  private async runInBulk(): Promise<void> {
+    const { chunk, progress } = this;
+    const memory = memoryAt(0);
+    const loop = new BulkLoop(chunk, this.pipeline, progress, memory.instance);
+    for (let left = loop.run(); left; left = loop.run()) {
+      const { position, variants } = left;
+      const isBegun = variants !== chunk.items[position].variants;
+      if (isBegun && progress.wantsPause()) progress.handBack(position, variants);
+      else await this.runItem(position, memory, variants);
     }
   }
 
-  private runItem(position: number, content: Content, reference: Content | undefined, lane: Lane): Awaitable<void> {
-    const { plan, items, timing, oracleFirst, digestsAll } = this.chunk;
-    const { outcome, digestUpTo, turns } = this;
+  /** After an error, the other items end first, so that none outlives its chunk. */
+  private async runSideBySide(): Promise<void> {
+    const errors: unknown[] = [];
+    const work = async (index: number): Promise<void> => {
+      while (errors.length === 0 && (index === 0 || this.bytesAhead <= MOST_BYTES_AHEAD)) {
+        const position = this.progress.takeItem();
+        if (position < 0) return;
+        await this.runItem(position, memoryAt(index), this.chunk.items[position].variants);
+      }
+    };
+    await Promise.all(range(this.itemsAtOnce).map((index) => work(index).catch((error) => errors.push(error))));
+    if (errors.length > 0) throw errors[0];
+  }
+
+  private testCaseAt(position: number, content: TestCase["content"], memory: ItemMemory): TestCase {
+    const { plan, items, timing, hasRivals, digestsAll, timesOnce } = this.chunk;
     const item = items[position];
-    const { source, timedOut, earlier, capMs } = item;
-    const pipeline = timedOut || earlier || capMs ? adapted(this.pipeline, item, this.chunk) : this.pipeline;
+    const { source, reference, referenceName, companions } = item;
     const path = typeof source === "string" ? source : item.name;
-    let isTaken = false;
-    let hasFailed = false;
-    let lost: number[] | undefined;
-    let oracleReply: OracleReply | undefined;
-    const context: SolveContext = {
-      limits: pipeline.limits,
-      calls: item.calls,
-      seed: item.seed,
-      path: plan.decompress && path ? innerName(path) : path,
-      companions: item.companions && readCompanions(item.companions, plan),
-      testGroup: item.testGroup,
-      position,
-      memory: lane.answer,
-      startBy: this.startBy(position),
-      timesOnce: this.chunk.timesOnce,
-      process: item.process,
-      hasSecondTry: this.chunk.try === "first" && !capMs,
-    };
-    const test = {
+    const reading = item.oracle ? unlimited : unpacking;
+    return {
       item,
-      variants: item.variants ?? this.variants,
       content,
-      reference,
-      context,
-      checkReference: !timing,
-      digestUpTo,
-      turns,
-      oracleFirst,
+      reference:
+        reference === undefined ? undefined : readFile(reference, referenceName, reading(plan), memory.reference),
+      checksReference: !timing,
+      digestsAnswersUpTo: timing ? undefined : hasRivals ? Number.POSITIVE_INFINITY : SMALL_ANSWER,
       digestsAll,
-    };
-    const steps = runTasks(pipeline, test, {
-      wantsPause: this.wantsPause,
-      onOracle: (reply, reads) => {
-        if (clashOfThread()) return;
-        oracleReply = reply;
-        this.noteReads("oracle", reads, item.instance);
+      context: {
+        calls: item.calls,
+        seed: item.seed,
+        path: plan.decompress && path ? innerName(path) : path,
+        companions: companions && readCompanions(companions, plan),
+        testGroup: item.testGroup,
+        process: item.process,
+        position,
+        memory: memory.answer,
+        startBy: this.progress.startBy(position),
+        hasSecondTry: this.chunk.try === "first" && !item.capMs,
+        isOneOfSeveral: this.itemsAtOnce > 1,
+        timesOnce,
       },
-      onOutcome: (done) => {
-        isTaken = true;
-        const mayRetry = this.chunk.try === "first" && !isSuccess(done.result.verdict);
-        const hasMet = mayRetry && READERS.some((reader) => done.reads?.[reader]?.meets);
-        if (clashOfThread() || hasMet) {
-          const { variant } = done.result;
-          lost = variant === NO_VARIANT ? test.variants : [...(lost ?? []), variant];
-          this.isStopped = true;
-          return;
-        }
-        hasFailed ||= !isSuccess(done.result.verdict);
-        this.take(done, position, content);
-      },
-    });
-    const finish = (left: number[]): void => {
-      // Where there are no second tries, a task is sent again until the other has let go of the file.
-      const variants = lost && !this.chunk.try ? [...lost, ...left] : left;
-      if (lost && this.chunk.try) outcome.starved.push({ position, variants: lost });
-      if (oracleReply && (hasFailed || !isRecipe(source))) outcome.oracleReplies.push([item.instance, oracleReply]);
-      // An item that is untouched goes back as it came. One of another shape would make V8 compile this path again.
-      if (variants.length > 0) this.handBack(position, isTaken || oracleReply ? variants : undefined);
-      else if (!isTaken) outcome.passedOver.push(position);
     };
-    const left = runSteps(steps);
-    return left instanceof Promise ? left.then(finish) : finish(left);
   }
 
-  private noteReads(reader: Reader, reads: Reads | undefined, row: number): void {
-    if (!reads) return;
-    const known = getOrAdd(this.reads, reads, () => []);
-    const same = known.find((other) => other.reader === reader);
-    if (same) same.rows.push(row);
-    else known.push({ reader, reads, rows: [row] });
-  }
+  /** Takes an item through the general pipeline, and hands back the variants that a pause has left. */
+  private async runItem(position: number, memory: ItemMemory, given: number[] | undefined): Promise<void> {
+    const { chunk, progress } = this;
+    const item = chunk.items[position];
+    const { source } = item;
+    let [open, size, hasFailed] = [given, 0, false];
+    let oracleReply: OracleReply | undefined;
+    try {
+      const content = isRecipe(source)
+        ? await generate(this.pipeline, source, progress.startBy(position))
+        : readFile(source, item.name, chunk.plan, memory.instance);
+      size = content.bytes?.length ?? 0;
+      this.bytesAhead += size;
+      const tasks = await openTasks(adapted(this.pipeline, item, chunk), this.testCaseAt(position, content, memory));
+      if (!(tasks instanceof Tasks)) return progress.addOutcome(position, tasks, given ?? this.variants, content.bytes);
+      const takers = tasks.takersAmong(given ?? this.variants);
+      if (takers.length === 0) return progress.passOver(position);
 
-  private take({ result, answer, logs, reads, waitedMs = 0 }: Outcome, position: number, content: Content): void {
-    const { chunk, outcome } = this;
-    const { source, earlier, capMs } = chunk.items[position];
-    if (capMs) result.notes = notesUnderCap(result, capMs);
-    const { variant, seed, verdict } = result;
-    const wasCrowded = chunk.isShared && verdict === "TLE" && result.notes?.cores !== undefined;
-    if (chunk.try === "first" && (result.notes?.starved || wasCrowded) && !earlier) {
-      outcome.starved.push({ position, variants: [variant] });
-      return;
+      const asked = tasks.needsOracle && (await tasks.askOracle());
+      if (asked && !clashOfThread()) {
+        oracleReply = asked.reply;
+        if (oracleReply) progress.addReads("oracle", asked.reads, item.instance);
+      }
+      if (asked && chunk.oracleFirst && tasks.hasReference) return progress.handBack(position, takers);
+      for (const [turn, variant] of takers.entries()) {
+        // Once the oracle has answered, the solvers follow however late it is, or its work would be lost.
+        if (turn > 0 && !asked && progress.wantsPause()) return progress.handBack(position, open);
+        const outcome = await tasks.run(variant);
+        hasFailed ||= !isSuccess(outcome.result.verdict);
+        progress.addOutcome(position, outcome, [variant], content.bytes);
+        open = takers.slice(turn + 1);
+      }
+    } catch (error) {
+      if (error !== TOO_LATE) throw error;
+      progress.handBack(position, open);
+    } finally {
+      this.bytesAhead -= size;
+      if (oracleReply && (hasFailed || !isRecipe(source))) progress.addOracleReply(item.instance, oracleReply);
     }
-    if (waitedMs > (chunk.timing ? 0 : NOTABLE_WAIT_MS)) result.notes = { ...result.notes, waitedMs };
-    const row = this.results.push(result) - 1;
-    if (chunk.plan.observer) for (const reader of READERS) this.noteReads(reader, reads?.[reader], row);
-    const isFailure = !isSuccess(verdict);
-    const kept = chunk.answers || isFailure ? logs : undefined;
-    this.isStopped ||= isFailure && this.stopsAtFault && isSolverFault(verdict);
-    if (isFailure && isRecipe(source) && content.bytes)
-      outcome.returned.push({ row, input: copyOf(content.bytes), answer: copyOf(answer) });
-    else if (chunk.answers === "returned") outcome.returned.push({ row, answer: copyOf(answer) });
-    if (kept && chunk.logs === "returned")
-      outcome.returned.push({ row, stderr: copyOf(kept.stderr), stdout: copyOf(kept.stdout) });
-    if (!this.files || typeof source !== "string" || variant === NO_VARIANT) return;
-    const solver = (chunk.variants.get(variant) as SolverSpec).label;
-    const task = { instance: source, solver, seed };
-    if (!earlier) this.files.clearEarlier(task, Boolean(chunk.answers && answer));
-    this.files.keep(result, task, chunk.answers && answer, kept);
   }
 }
 

@@ -19,7 +19,7 @@ import {
   type SolverSpec,
 } from "./protocol.ts";
 import type { Slot } from "./slot.ts";
-import { type Announcer, builtinSolver } from "./solvers/builtin.ts";
+import { BuiltinSolver } from "./solvers/builtin.ts";
 
 async function ownParts(plan: Plan): Promise<ProblemParts> {
   const { problem } = plan;
@@ -49,8 +49,8 @@ export async function openProblem(plan: Plan): Promise<ProblemParts> {
 const problems = new Map<string, Promise<ProblemParts>>();
 const solvers = new Map<string, Promise<Solver>>();
 
-async function openSolver(spec: SolverSpec, plan: Plan, announcer?: Announcer): Promise<Solver> {
-  if (spec.kind === "builtin") return builtinSolver(spec.problem, spec.name, announcer);
+async function openSolver(spec: SolverSpec, plan: Plan, slot?: Slot, index?: number): Promise<Solver> {
+  if (spec.kind === "builtin") return new BuiltinSolver(spec.problem, spec.name, slot, index);
   return getOrAdd(
     solvers,
     JSON.stringify([
@@ -90,8 +90,7 @@ export async function openPipeline(plan: Plan, variants: Chunk["variants"], slot
   const patternsOf = new Map<number, SolverPatterns | undefined>();
   for (const [index, spec] of variants) {
     if (spec.patterns) patternsOf.set(index, patternsFor(plan, spec));
-    const announcer = slot && { enter: (position: number) => slot.enter(position, index), leave: () => slot.leave() };
-    own.set(index, await openSolver(spec, plan, announcer));
+    own.set(index, await openSolver(spec, plan, slot, index));
   }
   return {
     solvers: own,

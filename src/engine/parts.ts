@@ -3,7 +3,7 @@
 
 import type { ReusedBuffer } from "../core/bytes.ts";
 import type { Limits, TokenOptions } from "../core/options.ts";
-import type { Awaitable } from "../core/steps.ts";
+import type { Awaitable } from "../core/promises.ts";
 import type { Judgement, Metrics, Picture } from "../core/verdict.ts";
 import type { Failure } from "./failures.ts";
 import type { Content, Earlier, Item, Recipe } from "./items.ts";
@@ -45,8 +45,6 @@ export interface SolverOutput {
   reads?: Reads;
   /** Where it did not run now. */
   earlier?: Earlier;
-  /** Its turn came after `startBy`, so it did not run. */
-  declined?: boolean;
 }
 
 export interface SolveContext {
@@ -65,18 +63,14 @@ export interface SolveContext {
   position?: number;
   /** Where the answer may go. */
   memory?: ReusedBuffer;
-  /** By `performance.now()`. */
+  /** By `performance.now()`. A request whose turn comes later throws `TOO_LATE`. */
   startBy?: number;
   /** Whether the task gets another try, alone, if it is starved of a core. */
   hasSecondTry?: boolean;
+  /** Other items are under way in this thread, and may come to the solver before this answer is checked. */
+  isOneOfSeveral?: boolean;
   /** See `Chunk`. */
   timesOnce?: boolean;
-}
-
-/** A process that works through requests in order. Parts with the same queue never run at the same time. */
-export interface Queue {
-  /** How many requests keep it busy. */
-  depth: number;
 }
 
 export interface Solver {
@@ -84,16 +78,14 @@ export interface Solver {
   problem?: string;
   /** Whether it is believed when it says that an instance has no solution. */
   proves?: boolean;
-  /** Missing where it runs in this thread. */
-  queue?: Queue;
+  /** How many requests keep its process busy. Missing where it runs in this thread. */
+  queueDepth?: number;
   /** How long it may take past the time limit. */
   graceMs?: number;
   getsCompanions?: boolean;
   /** Of a module. */
   stateCheck?: StateCheck;
   solve(instance: Instance, context: SolveContext): Awaitable<SolverOutput>;
-  /** For a solver that validates as it parses. Undefined unless the bytes are a clean instance of its problem. */
-  solveIfClean?(bytes: Uint8Array, context: SolveContext): { instance: Instance; output: SolverOutput } | undefined;
   /** After each chunk, for what it has gathered. Its process may be ended at any time after that. */
   flush?(limits: Limits): Promise<void>;
   close?(): void;
@@ -111,14 +103,13 @@ export type CheckerOutput = ((Judgement & { checkMs?: number }) | { failure: Fai
 export interface Checker {
   /** `optional` is a user's checker, which may do without the reference answer. */
   reference: "required" | "optional" | "unused";
-  queue?: Queue;
+  queueDepth?: number;
   check(instance: Instance, answer: Uint8Array, context: CheckContext): Awaitable<CheckerOutput>;
   close?(): void;
 }
 
 export interface Generator {
-  /** Undefined when its turn came after `startBy`. */
-  generate(recipe: Recipe, startBy?: number): Awaitable<Content | undefined>;
+  generate(recipe: Recipe, startBy?: number): Awaitable<Content>;
   close?(): void;
 }
 

@@ -5,7 +5,6 @@
 import { sameBytes } from "../core/bytes.ts";
 import type { Limits } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
-import type { Steps } from "../core/steps.ts";
 import { isSolverFault, isSuccess, STANDING_METRICS } from "../core/verdict.ts";
 import { clashOfThread } from "./observing/observed.ts";
 
@@ -39,14 +38,19 @@ export class StateCheck {
   private failures = 0;
 
   /** A task's first try, or else its try in a fresh process, where that differs. */
-  *asIfAlone<T extends Try>(first: T, task: Circumstances, isLast: boolean, tryFresh: () => Steps<T>): Steps<T> {
+  async asIfAlone<T extends Try>(
+    first: T,
+    task: Circumstances,
+    isLast: boolean,
+    tryFresh: () => Promise<T>,
+  ): Promise<T> {
     // A search stops many tasks early, and a cold process would be no quicker.
     const isCapped = task.process === "warm" && first.result.verdict === "TLE";
     const hasFailed = !isCapped && isSolverFault(first.result.verdict);
     if (hasFailed) this.failures++;
     let kept = first;
     if (first.isUsedProcess && !isCapped && this.isDue(task, first.result, isLast)) {
-      const fresh = yield* tryFresh();
+      const fresh = await tryFresh();
       // A try that the observer has killed says nothing of the module.
       if (clashOfThread()) return first;
       if (hasFailed && !isSolverFault(fresh.result.verdict)) this.failures = 1;

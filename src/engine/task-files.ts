@@ -84,16 +84,18 @@ export class TaskFiles {
     return `logs/${this.stemOf(task).replace(/\.(?=std(err|out)\/)/g, "%2E")}.${stream}`;
   }
 
+  /** Returns whether there was anything to write. */
+  writeLogs(task: TaskName, logs: Logs): boolean {
+    const streams = LOG_STREAMS.filter((stream) => logs[stream]?.length);
+    for (const stream of streams) this.write(this.logPath(task, stream), logs[stream] as Uint8Array);
+    return streams.length > 0;
+  }
+
   /** Writes what there is, and notes that in the result. */
   keep(result: Result, task: TaskName, answer?: Uint8Array, logs?: Logs): void {
     if (answer) this.write(this.answerPath(task), answer);
     result.answered ||= answer !== undefined;
-    for (const stream of logs ? LOG_STREAMS : []) {
-      const log = logs?.[stream];
-      if (!log?.length) continue;
-      this.write(this.logPath(task, stream), log);
-      result.notes = { ...result.notes, logged: true };
-    }
+    if (logs && this.writeLogs(task, logs)) result.notes = { ...result.notes, logged: true };
   }
 
   /** Removes what an earlier try of the task has left, but for an answer that is about to be written over. */

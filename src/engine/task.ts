@@ -1,10 +1,10 @@
-// The way of an instance through a pipeline, to one result for each solver. Every command and the library come here.
+// The general pipeline: one instance through its validator, perhaps an oracle, and then each solver and the checker.
+// It gives every verdict. The bulk loop in bulk.ts is a short cut for tasks that end in a plain AC.
 
 import { performance } from "node:perf_hooks";
 import { sameBytes } from "../core/bytes.ts";
 import { checksumOfFiles } from "../core/digest.ts";
 import { NO_VARIANT, type Notes, type Reader, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
-import { type Awaitable, runSteps, type Steps, waitFor } from "../core/steps.ts";
 import { type Finding, isSuccess } from "../core/verdict.ts";
 import { digestOfTokens } from "./checkers/tokens.ts";
 import { digestsOf, paysForDigests } from "./input-digests.ts";
@@ -17,26 +17,20 @@ import type { SolverPatterns } from "./protocol.ts";
 import { notesOf, type Reading, readOutput, readSize, resultOfReference } from "./reading.ts";
 import { findingOf, withFilesOf } from "./solvers/earlier.ts";
 import { readCompanions } from "./sources/read.ts";
-import type { StateCheck } from "./state-check.ts";
-import { isTooLate, type Turns } from "./turns.ts";
 import * as rules from "./verdict-rules.ts";
 
 /** An item with its files read. */
 export interface TestCase {
   item: Pick<Item, "instance" | "testGroup" | "oracle" | "isLast">;
-  variants: number[];
-  context: SolveContext;
-  oracleFirst?: boolean;
+  context: Omit<SolveContext, "limits">;
   content: Content;
   reference?: Content;
   /** Whether the checker is to judge the reference answer too. */
-  checkReference?: boolean;
+  checksReference?: boolean;
   /** An unchecked answer up to this size gets a digest. */
-  digestUpTo?: number;
+  digestsAnswersUpTo?: number;
   /** Whether the instance gets a digest however quick its task is. */
   digestsAll?: boolean;
-  /** Where other instances are on their way through the pipeline too. */
-  turns?: Turns;
 }
 
 export interface Outcome {
@@ -51,321 +45,282 @@ export interface Outcome {
   reads?: Partial<Record<Reader, Reads>>;
 }
 
-export interface Listener {
-  onOutcome(outcome: Outcome): void;
-  onOracle?(reply: OracleReply, reads: Reads | undefined): void;
-  /** Asked between two solvers. */
-  wantsPause(): boolean;
-}
-
-type Assessment = Pick<Outcome, "answer" | "cause"> & { finding: Finding; checkMs?: number; reads?: Reads };
+/** A verdict with what it rests on. */
+type Assessment = Pick<Outcome, "answer" | "cause" | "logs"> & { finding: Finding; checkMs?: number; reads?: Reads };
 
 const EMPTY = new Uint8Array(0);
 
-class Tasks {
+/** `notes` has the facts that may be worth keeping. Those that are undefined are left out. */
+function resultOf(
+  { item, content, context }: TestCase,
+  facts: Partial<Instance> & { problem: string },
+  variant: number,
+  { verdict, detail, picture, objection, blame }: Finding,
+  ...notes: (Notes | undefined)[]
+): Result {
+  const { packedBytes } = content;
+  const blamed = "generatorFailure" in content ? "generator" : blame;
+  // The record finds failures by their notes, so each has some.
+  let kept: Record<string, unknown> | undefined = isSuccess(verdict) ? undefined : {};
+  for (const part of [{ detail: detail || undefined, picture, objection, blame: blamed, packedBytes }, ...notes])
+    for (const name in part) {
+      if (part[name as keyof typeof part] === undefined) continue;
+      kept ??= {};
+      kept[name] = part[name as keyof typeof part];
+    }
+  return {
+    instance: item.instance,
+    variant,
+    seed: variant === NO_VARIANT ? undefined : context.seed,
+    problem: facts.problem,
+    n: facts.n,
+    bytes: content.size,
+    modified: content.modified,
+    inBounds: facts.inBounds,
+    verdict,
+    solveMs: undefined,
+    checkMs: undefined,
+    answered: false,
+    notes: kept,
+  };
+}
+
+/** The tasks of one valid instance. They share its reference answer, and what is known of its feasibility. */
+export class Tasks {
   private readonly context: SolveContext;
   private reference: Uint8Array | undefined;
-  private feasibility: { proof: Finding | undefined } | undefined;
-  private referenceNotes: Notes | undefined;
-  private digests: Notes | undefined;
   /** Where the oracle was asked, now or before. */
   private asked: { ms: number; fault: Finding | undefined } | undefined;
+  private infeasibility: { proof: Finding | undefined } | undefined;
+  private referenceNotes: Notes | undefined;
+  private digests: Notes | undefined;
 
   constructor(
     private readonly pipeline: Pipeline,
     private readonly test: TestCase,
+    private readonly instance: Instance,
   ) {
     const { oracle } = test.item;
     if (oracle) this.asked = { ms: 0, fault: oracle === "answered" ? undefined : oracle };
-    this.context = test.context;
+    this.context = { limits: pipeline.limits, ...test.context };
     this.reference = test.reference?.bytes;
   }
 
-  *run(listener: Listener): Steps<number[]> {
-    const { solvers, checker } = this.pipeline;
-    const chosen = this.test.variants;
-    const oracle =
-      this.test.reference || this.asked || checker.reference === "unused" ? undefined : this.pipeline.oracle;
-    const early = oracle || this.test.turns ? undefined : this.solveIfClean(chosen);
-    const instance = early?.instance ?? this.proveIfClean() ?? (yield* waitFor(this.validate()));
-    if ("failure" in instance) {
-      const finding = rules.ofValidator(instance.failure);
-      const result = this.resultOf({ problem: instance.problem }, NO_VARIANT, finding);
-      listener.onOutcome({ result, cause: instance.failure.cause, reads: { problem: this.pipeline.reads?.() } });
-      return [];
-    }
-    const sizePattern = this.pipeline.patterns?.size;
-    if (sizePattern) instance.n = readSize(instance.input, sizePattern, this.context.path);
-    const takers = chosen.filter((variant) => (solvers.get(variant)?.problem ?? instance.problem) === instance.problem);
-    if (oracle && takers.length > 0 && !(yield* this.askOracle(oracle, instance, listener))) return takers;
-    if (oracle && this.reference && this.test.oracleFirst) return takers;
-    for (let turn = 0; turn < takers.length; turn++) {
-      if (turn > 0 && !oracle && listener.wantsPause()) return takers.slice(turn);
-      const outcome = yield* this.runTask(instance, takers[turn], turn === 0 ? early?.output : undefined);
-      if (!outcome) return takers.slice(turn);
-      const check = solvers.get(takers[turn])?.stateCheck;
-      listener.onOutcome(check ? yield* this.asIfAlone(instance, outcome, check) : outcome);
-    }
-    return [];
+  get hasReference(): boolean {
+    return this.reference !== undefined;
   }
 
-  private asIfAlone(instance: Instance, first: Outcome, check: StateCheck): Steps<Outcome> {
-    return check.asIfAlone(first, this.context, this.test.item.isLast === true, () => {
-      const fresh: SolveContext = { ...this.context, process: "fresh", startBy: undefined };
-      return this.runTask(instance, first.result.variant, undefined, fresh) as Steps<Outcome>;
-    });
+  get needsOracle(): boolean {
+    const { oracle, checker } = this.pipeline;
+    const lacksReference = !this.test.reference && !this.asked && checker.reference !== "unused";
+    return lacksReference && oracle !== undefined && this.takes(oracle.solver);
   }
 
-  /** Where the first solver validates as it parses, a clean file is read only once. */
-  private solveIfClean(chosen: number[]): { instance: Instance; output: SolverOutput } | undefined {
-    const { content } = this.test;
-    for (let at = 0; at < chosen.length; at++) {
-      const solver = this.pipeline.solvers.get(chosen[at]);
-      if (!solver?.solveIfClean || !content.bytes) break;
-      const early = solver.solveIfClean(content.bytes, this.context);
-      if (early) return early;
-    }
-    return undefined;
+  takersAmong(variants: number[]): number[] {
+    return variants.filter((variant) => this.takes(this.pipeline.solvers.get(variant)));
   }
 
-  /** Likewise where the default solver is to be asked first in any case. */
-  private proveIfClean(): Instance | undefined {
-    const { provesQuickly, defaultSolver, limits, solvers } = this.pipeline;
-    const { content, variants } = this.test;
-    const asked = provesQuickly && content.bytes && variants.some((index) => !solvers.get(index)?.proves);
-    const early = asked ? defaultSolver?.solveIfClean?.(content.bytes, { limits }) : undefined;
-    if (early) this.feasibility = { proof: rules.ofDefaultSolver(early.output) };
-    return early?.instance;
-  }
-
-  private validate(): Awaitable<Validation> {
-    const { content } = this.test;
-    if (content.bytes) return this.pipeline.validator(content.bytes, this.pipeline.limits);
-    return { problem: UNKNOWN_PROBLEM, failure: { kind: "invalid", detail: content.refusal } };
-  }
-
-  /** False when it declined. Once it has answered, the solvers follow however late it is, or its work would be lost. */
-  private *askOracle(oracle: Oracle, instance: Instance, listener: Listener): Steps<boolean> {
+  /** The oracle's answer becomes the reference answer. There is no `reply` where it failed and was allowed to. */
+  async askOracle(): Promise<{ reply?: OracleReply; reads?: Reads }> {
+    const oracle = this.pipeline.oracle as Oracle;
     const { solver, limits, mayFail } = oracle;
-    if ((solver.problem ?? instance.problem) !== instance.problem) return true;
-    const { path, startBy, companions, testGroup } = this.context;
-    let output = yield* this.solve(solver, instance, { limits, path, startBy, companions, testGroup });
-    if (output.declined) return false;
+    const { path, startBy, companions, testGroup, isOneOfSeveral } = this.context;
+    let output = await solver.solve(this.instance, { limits, path, startBy, companions, testGroup, isOneOfSeveral });
     const { stateCheck } = solver;
     if (stateCheck && output.isUsedProcess && (stateCheck.isDue({ limits }) || output.failure)) {
       const [used = EMPTY] = output.answers;
-      output = yield* this.solve(solver, instance, { limits, process: "fresh" });
+      output = await solver.solve(this.instance, { limits, process: "fresh" });
       stateCheck.keepsState ||= !clashOfThread() && !sameBytes(used, output.answers[0] ?? EMPTY);
     }
     const fault = rules.ofOracle(oracle, output);
     this.reference = fault ? undefined : new Uint8Array(output.answers[0]);
     this.context.startBy = undefined;
     this.asked = { ms: output.solveMs ?? 0, fault: mayFail ? undefined : fault };
-    if (this.reference) listener.onOracle?.({ answer: this.reference }, output.reads);
-    else if (this.asked.fault) listener.onOracle?.({ fault: this.asked.fault }, output.reads);
-    return true;
+    const reply = this.reference ? { answer: this.reference } : this.asked.fault && { fault: this.asked.fault };
+    return { reply, reads: output.reads };
   }
 
-  private *solve(solver: Solver, instance: Instance, context: SolveContext): Steps<SolverOutput> {
-    const { turns } = this.test;
-    const turn = turns?.take(solver.queue);
-    if (turn) yield turn;
-    const declined = turn && isTooLate(context.startBy);
-    const output = declined ? { answers: [], declined } : yield* waitFor(solver.solve(instance, context));
-    turns?.give();
-    return output;
+  /** A module's task may run a second time, in a fresh process. */
+  async run(variant: number): Promise<Outcome> {
+    const { context } = this;
+    const first = await this.runOnce(variant, context);
+    const stateCheck = this.pipeline.solvers.get(variant)?.stateCheck;
+    const runFresh = (): Promise<Outcome> =>
+      this.runOnce(variant, { ...context, process: "fresh", startBy: undefined, memory: undefined });
+    return stateCheck ? stateCheck.asIfAlone(first, context, this.test.item.isLast === true, runFresh) : first;
   }
 
-  /** Undefined when the solver declined. */
-  private *runTask(
-    instance: Instance,
-    index: number,
-    early: SolverOutput | undefined,
-    context = this.context,
-  ): Steps<Outcome | undefined> {
-    const { solvers, limits, provesQuickly, checker, draw, ownPatterns, scoring } = this.pipeline;
-    const patterns: SolverPatterns | undefined = ownPatterns?.get(index) ?? this.pipeline.patterns;
-    const solver = solvers.get(index) as Solver;
-    let proof = provesQuickly && !solver.proves ? yield* this.proveInfeasible(instance) : undefined;
-    const output = proof ? { answers: [] } : (early ?? (yield* this.solve(solver, instance, context)));
-    if (output.declined) return undefined;
-    // While the checker has them, another instance may come to the solver, which then writes over its answers.
-    const answers = checker.queue && !solver.queue ? output.answers.map((own) => new Uint8Array(own)) : output.answers;
+  private takes(solver: Solver | undefined): boolean {
+    return (solver?.problem ?? this.instance.problem) === this.instance.problem;
+  }
+
+  private async runOnce(variant: number, context: SolveContext): Promise<Outcome> {
+    const { pipeline, instance } = this;
+    const solver = pipeline.solvers.get(variant) as Solver;
+    const patterns: SolverPatterns | undefined = pipeline.ownPatterns?.get(variant) ?? pipeline.patterns;
+    let proof = pipeline.provesQuickly && !solver.proves ? await this.proveInfeasible() : undefined;
+    const output: SolverOutput = proof ? { answers: [] } : await solver.solve(instance, context);
     const reading = !proof && (patterns || output.reported) ? readOutput(patterns ?? {}, output) : undefined;
-    const settled = proof ?? this.withoutChecker(solver, output, patterns, reading);
-    const judged = settled
-      ? this.settledAs(settled, solver, output, answers)
-      : yield* this.check(instance, answers, reading?.result, patterns);
-    const reads = { solver: output.reads, checker: judged.reads, problem: this.pipeline.reads?.() };
-    const late = output.isCutOff && rules.ofCutOff(judged.finding, reading, limits);
-    const { finding: checked, checkMs, answer, cause }: Assessment = late ? { finding: late } : judged;
-    const finding = scoring?.metric ? rules.ofScore(checked, reading?.metrics, scoring.metric, scoring) : checked;
-    if (!output.earlier?.stands && rules.needsFeasibility(solver, finding))
-      proof = yield* this.proveInfeasible(instance);
+    const assessment = proof ? { finding: proof } : await this.assess(solver, output, patterns, reading);
+    const { finding, answer, cause, logs = output.logs }: Assessment = assessment;
+    const reads = { solver: output.reads, checker: assessment.reads, problem: pipeline.reads?.() };
+    if (!output.earlier?.stands && rules.needsFeasibility(solver, finding)) proof = await this.proveInfeasible();
 
-    const result = this.resultOf(instance, index, proof ?? finding);
+    const final = proof ?? finding;
+    const result = resultOf(
+      this.test,
+      instance,
+      variant,
+      final,
+      notesOf(output, reading, finding),
+      this.notesOfRun(solver, output, final, answer),
+      this.notesOfInputs(solver, output, finding),
+      this.test.reference && !this.asked ? await this.notesOfReference(this.test.reference) : undefined,
+    );
     result.solveMs = output.solveMs && output.solveMs - (output.waitedMs ?? 0);
-    result.checkMs = checkMs;
-    const note = (notes: Notes): void => {
-      result.notes = { ...result.notes, ...notes };
-    };
-    if (draw && !isSuccess(result.verdict) && !result.notes?.picture) note({ picture: draw(instance.input) });
-    if (reading || output.metrics || finding.metrics || output.failure) note(notesOf(output, reading, finding));
-    if (rules.wasStarved(solver, output, limits)) note({ starved: true });
-    if (output.isCutOff) note({ cutOff: true });
-    if (
-      output.cores &&
-      (result.verdict === "TLE" ? rules.metWallLimit(result, output, limits) : this.context.hasSecondTry === false)
-    )
-      note({ cores: output.cores });
-    if (solver.getsCompanions && this.context.companions)
-      note({ companionDigest: checksumOfFiles(this.context.companions) });
-    const { content, reference, digestsAll } = this.test;
-    if (
-      digestsAll ||
-      output.earlier ||
-      paysForDigests(output.solveMs ?? (finding.verdict === "TLE" ? limits.timeoutMs : 0), content, reference)
-    ) {
-      this.digests ??= digestsOf(content, this.asked ? undefined : reference);
-      note(this.digests);
-    }
-    if (this.asked) note(this.noteOracle());
-    else if (reference) note(yield* this.noteReference(instance, reference));
-    if (answer && result.verdict === "UNCHECKED" && answer.length <= (this.test.digestUpTo ?? -1))
-      note({ answerDigest: digestOfTokens(answer, this.pipeline.tokens) });
+    result.checkMs = assessment.checkMs;
+    // After the oracle's failure, the verdict does not rest on the solver's exit code.
+    if (this.asked?.fault && result.notes) result.notes.exitCode = undefined;
     if (output.earlier) return { result: withFilesOf(output.earlier, result), reads };
-    // What it printed is then a log.
-    const logs = late ? { ...output.logs, stdout: cutLog(answers[0]) } : output.logs;
     return { result, answer, cause, logs, reads, waitedMs: output.waitedMs, isUsedProcess: output.isUsedProcess };
   }
 
-  /** The verdict, where the checker is not needed for it. */
+  private async assess(
+    solver: Solver,
+    output: SolverOutput,
+    patterns: SolverPatterns | undefined,
+    reading: Reading | undefined,
+  ): Promise<Assessment> {
+    const { limits, scoring } = this.pipeline;
+    const judged =
+      this.withoutChecker(solver, output, patterns, reading) ??
+      (await this.check(output.answers, reading?.result, patterns));
+    const late = output.isCutOff && rules.ofCutOff(judged.finding, reading, limits);
+    // What it printed is then a log.
+    if (late)
+      return { finding: late, reads: judged.reads, logs: { ...output.logs, stdout: cutLog(output.answers[0]) } };
+    if (scoring?.metric) judged.finding = rules.ofScore(judged.finding, reading?.metrics, scoring.metric, scoring);
+    return judged;
+  }
+
+  /** Undefined where the verdict is the checker's to give. */
   private withoutChecker(
     solver: Solver,
     output: SolverOutput,
     patterns: SolverPatterns | undefined,
     reading: Reading | undefined,
-  ): Finding | undefined {
-    const { limits } = this.pipeline;
-    if (reading?.trouble) return rules.ofSearch(reading.trouble);
-    if (this.asked?.fault) return this.asked.fault;
-    if (output.earlier?.stands) return findingOf(output.earlier.result);
-    const fault = rules.ofSolver(solver, output, limits);
-    return patterns?.result === undefined ? fault : rules.ofResult(reading?.result, fault, output.failure);
-  }
-
-  private settledAs(finding: Finding, solver: Solver, output: SolverOutput, answers: Uint8Array[]): Assessment {
-    const { failure, earlier } = output;
-    const checkMs = earlier?.stands ? earlier.result.checkMs : undefined;
+  ): Assessment | undefined {
+    const { failure, earlier, answers } = output;
+    const standing = earlier?.stands ? earlier.result : undefined;
+    const fault = rules.ofSolver(solver, output, this.pipeline.limits);
+    const finding =
+      (reading?.trouble ? rules.ofSearch(reading.trouble) : this.asked?.fault) ??
+      (standing && findingOf(standing)) ??
+      (patterns?.result === undefined ? fault : rules.ofResult(reading?.result, fault, failure));
     // An answer that came too late is none, even where the verdict is about something else.
-    const isLate = rules.ofSolver(solver, output, this.pipeline.limits)?.verdict === "TLE";
-    return { finding, checkMs, cause: failure?.cause, answer: isLate ? undefined : answers[0] };
+    const answer = fault?.verdict === "TLE" ? undefined : answers[0];
+    return finding && { finding, answer, checkMs: standing?.checkMs, cause: failure?.cause };
   }
 
   /** Checks each answer, up to the first that is not accepted. A `result` is what is compared in its place. */
-  private *check(
-    instance: Instance,
-    answers: Uint8Array[],
-    result?: string,
-    patterns?: SolverPatterns,
-  ): Steps<Assessment> {
-    const { checker } = this.pipeline;
-    const { reference } = this;
-    if (checker.reference === "required" && !reference) {
+  private async check(answers: Uint8Array[], result?: string, patterns?: SolverPatterns): Promise<Assessment> {
+    const { checker, scoring, limits } = this.pipeline;
+    const compares = checker.reference === "required";
+    if (compares && !this.reference)
       return { finding: rules.withoutReference(this.test.reference), answer: answers[0] };
-    }
-    const source =
-      checker.reference === "required" && result !== undefined ? (patterns?.reference ?? patterns?.result) : undefined;
-    const context = {
-      reference: source && reference ? resultOfReference(reference, source) : reference,
-      testGroup: this.test.item.testGroup,
-      limits: this.context.limits,
-    };
-    if (source && rules.settlesNothing(context.reference))
+    const source = compares && result !== undefined ? (patterns?.reference ?? patterns?.result) : undefined;
+    const reference = source && this.reference ? resultOfReference(this.reference, source) : this.reference;
+    if (source && rules.settlesNothing(reference))
       return { finding: rules.withoutReference(undefined), answer: answers[0] };
+    const context = { reference, testGroup: this.test.item.testGroup, limits };
     for (let call = 0; ; call++) {
       const start = performance.now();
-      const pending = checker.check(instance, source ? Buffer.from(`${result}`) : answers[call], context);
-      // Not through `waitFor`, whose cost would count as the checker's.
-      const output = pending instanceof Promise ? yield* waitFor(pending) : pending;
+      const pending = checker.check(this.instance, source ? Buffer.from(`${result}`) : answers[call], context);
+      // Other items go on during any `await`, which must not count as the checker's time.
+      const output = pending instanceof Promise ? await pending : pending;
       const checkMs = ("checkMs" in output ? output.checkMs : undefined) ?? performance.now() - start;
-      const finding = rules.ofChecker(output, this.pipeline.scoring);
+      const finding = rules.ofChecker(output, scoring);
       if (isSuccess(finding.verdict) && call + 1 < answers.length) continue;
       const cause = "failure" in output ? output.failure.cause : undefined;
       return { finding, checkMs, answer: answers[call], cause, reads: output.reads };
     }
   }
 
-  private *proveInfeasible(instance: Instance): Steps<Finding | undefined> {
+  private async proveInfeasible(): Promise<Finding | undefined> {
     const { defaultSolver, limits } = this.pipeline;
-    this.feasibility ??= {
-      proof: defaultSolver && rules.ofDefaultSolver(yield* waitFor(defaultSolver.solve(instance, { limits }))),
+    this.infeasibility ??= {
+      proof: defaultSolver && rules.ofDefaultSolver(await defaultSolver.solve(this.instance, { limits })),
     };
-    return this.feasibility.proof;
+    return this.infeasibility.proof;
   }
 
-  /** After the oracle's failure, the verdict does not rest on the solver's exit code. */
-  private noteOracle(): Notes {
-    if (this.asked?.fault) return { exitCode: undefined };
-    return this.reference ? { oracleMs: this.asked?.ms } : {};
+  /** How the task ran, and what its answer looked like. */
+  private notesOfRun(solver: Solver, output: SolverOutput, finding: Finding, answer: Uint8Array | undefined): Notes {
+    const { limits, draw, tokens } = this.pipeline;
+    const { verdict } = finding;
+    const mayHaveLackedCores =
+      verdict === "TLE" ? rules.metWallLimit(output, limits) : this.context.hasSecondTry === false;
+    const needsDigest = answer && verdict === "UNCHECKED" && answer.length <= (this.test.digestsAnswersUpTo ?? -1);
+    return {
+      picture: isSuccess(verdict) || finding.picture ? undefined : draw?.(this.instance.input),
+      starved: rules.wasStarved(solver, output, limits) || undefined,
+      cutOff: output.isCutOff || undefined,
+      cores: mayHaveLackedCores ? output.cores : undefined,
+      answerDigest: needsDigest ? digestOfTokens(answer, tokens) : undefined,
+      oracleMs: this.reference && this.asked?.ms,
+    };
   }
 
-  private *noteReference(instance: Instance, reference: Content): Steps<Notes> {
+  /** The digests by which `--resume` knows the files that the task had. */
+  private notesOfInputs(solver: Solver, output: SolverOutput, { verdict }: Finding): Notes | undefined {
+    const { content, reference, digestsAll } = this.test;
+    const taskMs = output.solveMs ?? (verdict === "TLE" ? this.pipeline.limits.timeoutMs : 0);
+    const needsDigests = digestsAll || output.earlier || paysForDigests(taskMs, content, reference);
+    if (needsDigests) this.digests ??= digestsOf(content, this.asked ? undefined : reference);
+    const digests = needsDigests ? this.digests : undefined;
+    return solver.getsCompanions ? { ...digests, companionDigest: checksumOfFiles(this.context.companions) } : digests;
+  }
+
+  private async notesOfReference(reference: Content): Promise<Notes> {
     if (this.referenceNotes) return this.referenceNotes;
     this.referenceNotes = { referenceStamp: stampOf(reference) };
-    if (this.test.checkReference && this.pipeline.checker.reference !== "required") {
-      const assessment = reference.bytes ? yield* this.check(instance, [reference.bytes]) : undefined;
+    if (this.test.checksReference && this.pipeline.checker.reference !== "required") {
+      const assessment = reference.bytes && (await this.check([reference.bytes]));
       this.referenceNotes.reference = rules.ofReference(assessment?.finding);
     }
     return this.referenceNotes;
   }
-
-  private resultOf(facts: Partial<Instance> & { problem: string }, variant: number, finding: Finding): Result {
-    const { item, content } = this.test;
-    const { verdict, detail, picture, objection } = finding;
-    const blame = "generatorFailure" in content ? "generator" : finding.blame;
-    const notes =
-      isSuccess(verdict) && detail === "" ? undefined : { detail: detail || undefined, picture, blame, objection };
-    return {
-      instance: item.instance,
-      variant,
-      seed: variant === NO_VARIANT ? undefined : this.context.seed,
-      problem: facts.problem,
-      n: facts.n,
-      bytes: content.size,
-      modified: content.modified,
-      inBounds: facts.inBounds,
-      verdict,
-      solveMs: undefined,
-      checkMs: undefined,
-      answered: false,
-      notes: content.packedBytes === undefined ? notes : { ...notes, packedBytes: content.packedBytes },
-    };
-  }
 }
 
-/** Runs the tasks of one instance. Returns the variants that a pause has left. */
-export function runTasks(pipeline: Pipeline, test: TestCase, listener: Listener): Steps<number[]> {
-  return new Tasks(pipeline, test).run(listener);
+/** Validates the instance. One that cannot be read or is invalid has no tasks, and gets its only outcome here. */
+export async function openTasks(pipeline: Pipeline, test: TestCase): Promise<Tasks | Outcome> {
+  const { content, context } = test;
+  const validation: Validation = content.bytes
+    ? await pipeline.validator(content.bytes, pipeline.limits)
+    : { problem: UNKNOWN_PROBLEM, failure: { kind: "invalid", detail: content.refusal } };
+  if ("failure" in validation) {
+    const { problem, failure } = validation;
+    const result = resultOf(test, { problem }, NO_VARIANT, rules.ofValidator(failure));
+    return { result, cause: failure.cause, reads: { problem: pipeline.reads?.() } };
+  }
+  if (pipeline.patterns?.size) validation.n = readSize(validation.input, pipeline.patterns.size, context.path);
+  return new Tasks(pipeline, test, validation);
 }
 
 export type Details = Pick<Item, "name" | "testGroup" | "companions"> & { reference?: Content };
 
 /** Runs the first task alone. Undefined when no solver takes the instance's problem. */
-export function runTask(pipeline: Pipeline, bytes: Uint8Array, details: Details = {}): Awaitable<Outcome | undefined> {
-  const { name: path, testGroup, reference } = details;
-  const context = {
-    limits: pipeline.limits,
-    path,
-    testGroup,
-    companions: details.companions && readCompanions(details.companions, { cwd: "." }),
-  };
-  const variants = [...pipeline.solvers.keys()];
-  const test = { item: { instance: 0, testGroup }, variants, content: { bytes }, reference, context };
-  let first: Outcome | undefined;
-  const onOutcome = (outcome: Outcome): void => {
-    first = outcome;
-  };
-  const done = runSteps(runTasks(pipeline, test, { onOutcome, wantsPause: () => true }));
-  return done instanceof Promise ? done.then(() => first) : first;
+export async function runTask(
+  pipeline: Pipeline,
+  bytes: Uint8Array,
+  details: Details = {},
+): Promise<Outcome | undefined> {
+  const { name: path, testGroup, reference, companions } = details;
+  const context = { path, testGroup, companions: companions && readCompanions(companions, { cwd: "." }) };
+  const tasks = await openTasks(pipeline, { item: { instance: 0, testGroup }, content: { bytes }, reference, context });
+  if (!(tasks instanceof Tasks)) return tasks;
+  const [variant] = tasks.takersAmong([...pipeline.solvers.keys()]);
+  if (variant === undefined) return undefined;
+  if (tasks.needsOracle) await tasks.askOracle();
+  return tasks.run(variant);
 }

@@ -61,10 +61,10 @@ export function ofSolver(solver: Solver, output: SolverOutput, limits: Limits): 
     : { verdict: "RTE", detail: `it gave the instance up as infeasible: ${failure.detail}` };
 }
 
-/** Whether more cores might have changed the verdict. They take nothing off the processor time. */
-export function metWallLimit({ verdict }: Result, { failure, metrics }: SolverOutput, limits: Limits): boolean {
+/** For a `TLE`: whether more cores might have changed it. They take nothing off the processor time. */
+export function metWallLimit({ failure, metrics }: SolverOutput, limits: Limits): boolean {
   const { cpuLimitMs = Number.POSITIVE_INFINITY } = limits;
-  return verdict === "TLE" && failure?.kind !== "processor time" && (metrics?.cpu_ms ?? 0) <= cpuLimitMs;
+  return failure?.kind !== "processor time" && (metrics?.cpu_ms ?? 0) <= cpuLimitMs;
 }
 
 /** For a task that had a cap. Meeting that is no timeout, and is not worth a second try. */

@@ -27,7 +27,7 @@ function begin(start: StartLine): Invocation {
   const record = new RunRecord(start.run, start.variants);
   if (start.format < FORMAT_VERSION) upgradeStart(record);
   const entryOf = (line: Exclude<Line, StartLine>): Entry => {
-    if (line.type === "results") return { type: "results", ...fromStored(line) };
+    if (line.type === "results") return { type: "results", ...record.withoutOrphans(fromStored(line)) };
     if (line.type !== "files") return line;
     return { ...line, files: line.files.map(([path, state]) => [resolve(record.plan.project, path), state]) };
   };

@@ -285,7 +285,8 @@ export class OlderInvocation {
     const { record, solvers } = this;
     const line = given as OldLine;
     if (line.type === "instances" || line.type === "end") record.apply(line);
-    if (line.type === "results") record.apply({ type: "results", ...packResults(line.rows.map(this.resultOf)) });
+    if (line.type === "results")
+      record.apply({ type: "results", ...record.withoutOrphans(packResults(line.rows.map(this.resultOf))) });
     if (line.type === "remembers") record.apply({ type: "remembers", variant: solvers[line.solver].variant });
     if (line.type !== "epoch") return;
     const samples = line.samples.map(

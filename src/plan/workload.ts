@@ -191,6 +191,7 @@ async function workloadOf(
   const companionsOf = places
     ? hasTestFiles(plan) && ((path: string) => testFilesOf(path, cwd))
     : [...variants, oracleOf(plan)].some(takesPath) && companionFinder(cwd);
+  const hasModule = variants.some(({ kind }) => kind === "module");
   const itemFor = (instance: number): Item => {
     const source = instances[instance];
     const item: Item = { instance, source };
@@ -198,7 +199,7 @@ async function workloadOf(
     if (companionsOf) item.companions = companionsOf(source, references.get(source));
     if (places) item.testGroup = places.testGroupOf(resolve(cwd, source));
     if (space) item.process = plan.objective && !plan.needed ? "unseen" : "warm";
-    else if (instance === instances.length - 1 && instance >= FEW_INSTANCES) item.isLast = true;
+    else if (hasModule && instance === instances.length - 1 && instance >= FEW_INSTANCES) item.isLast = true;
     return item;
   };
   return {

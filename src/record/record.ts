@@ -126,7 +126,7 @@ export class RunRecord {
     if (entry.type === "instances") {
       for (let at = 0; at < entry.paths.length; at++) this.instances[entry.first + at] = entry.paths[at];
     } else if (entry.type === "variant" && entry.index === this.variants.length) this.variants.push(entry.variant);
-    else if (entry.type === "results") this.results.append(this.withoutOrphans(entry));
+    else if (entry.type === "results") this.results.append(entry);
     else if (entry.type === "files") this.files.apply(entry);
     else if (entry.type === "unbuilt") this.start.unbuilt = [...(this.start.unbuilt ?? []), entry.revision];
     else if (entry.type === "epoch") this.samples.addEpoch(entry.samples, entry.probeMs);
@@ -244,13 +244,11 @@ export class RunRecord {
     return [...all.values()];
   }
 
-  /** A result goes with the damaged line that named its instance or its variant. */
-  private withoutOrphans(batch: ResultBatch): ResultBatch {
+  /** For a batch from a journal. A result goes with the damaged line that named its instance or its variant. */
+  withoutOrphans(batch: ResultBatch): ResultBatch {
     const { instance, variant } = columnsOver(batch.cells);
-    const isKnown = (row: number): boolean =>
+    const isKnown = (_: unknown, row: number): boolean =>
       this.instances[instance[row]] !== undefined && variant[row] < this.variants.length;
-    let row = 0;
-    while (row < instance.length && isKnown(row)) row++;
-    return row === instance.length ? batch : packResults(unpackResults(batch).filter((_, at) => isKnown(at)));
+    return instance.every(isKnown) ? batch : packResults(unpackResults(batch).filter(isKnown));
   }
 }

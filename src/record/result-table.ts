@@ -30,7 +30,10 @@ export class ResultTable {
   readonly problems: string[] = [];
   columns: Columns = columnsOver(new Uint8Array(0));
   private readonly notes = new Map<number, Notes>();
-  /** A hash table with 1 + the row of each task. A `Map` would take four times the memory, and stop at 16 million. */
+  /**
+   * A hash table with 1 + the row of each task, of the instances that have several rows. A `Map` would take four times
+   * the memory, and stop at 16 million.
+   */
   private slots = new Int32Array(1);
   /** For each instance, 1 + its latest row; and for each row, 1 + the one before it of that instance. */
   private lastRows: Int32Array;
@@ -69,7 +72,9 @@ export class ResultTable {
 
   /** -1 for a task without a result. */
   rowOf({ instance, variant, seed = -1 }: Task): number {
-    return this.slots[this.slotOf(instance, variant, seed)] - 1;
+    const last = (this.lastRows[instance] ?? 0) - 1;
+    if (last >= 0 && this.rowsBefore[last] > 0) return this.slots[this.slotOf(instance, variant, seed)] - 1;
+    return last >= 0 && this.columns.variant[last] === variant && this.columns.seed[last] === seed ? last : -1;
   }
 
   has(task: Task): boolean {
@@ -82,6 +87,11 @@ export class ResultTable {
 
   read(row: number): Result {
     return readRow(this.columns, row, this.problems, this.notesOf(row));
+  }
+
+  taskAt(row: number): Task {
+    const { instance, variant, seed } = this.columns;
+    return { instance: instance[row], variant: variant[row], seed: seed[row] < 0 ? undefined : seed[row] };
   }
 
   notesOf(row: number): Notes | undefined {
@@ -105,9 +115,15 @@ export class ResultTable {
   /** All the rows, instance by instance. */
   get order(): number[] {
     if (this.sorted.all) return this.sorted.all;
-    this.sorted.all = [];
-    for (let instance = 0; instance < this.lastRows.length; instance++)
-      for (const row of this.rowsOf(instance)) this.sorted.all.push(row);
+    const { lastRows, rowsBefore } = this;
+    const all = new Array<number>(this.size);
+    for (let instance = 0, count = 0; instance < lastRows.length; instance++) {
+      const last = lastRows[instance] - 1;
+      // In a bulk run, an instance has one row.
+      if (last >= 0 && rowsBefore[last] === 0) all[count++] = last;
+      else for (const row of this.rowsOf(instance)) all[count++] = row;
+    }
+    this.sorted.all = all;
     return this.sorted.all;
   }
 
@@ -149,8 +165,7 @@ export class ResultTable {
     this.rowsBefore = grown(this.rowsBefore, capacity);
     this.slots = new Int32Array(2 ** Math.ceil(Math.log2(2 * capacity)));
     for (let row = 0; row < rows; row++) {
-      if (columns.instance[row] >= 0)
-        this.slots[this.slotOf(columns.instance[row], columns.variant[row], columns.seed[row])] = row + 1;
+      if (columns.instance[row] >= 0 && this.rowsBefore[this.lastRows[columns.instance[row]] - 1] > 0) this.hash(row);
     }
     return rows;
   }
@@ -158,11 +173,8 @@ export class ResultTable {
   /** The task's slot, or the empty one in which it belongs. */
   private slotOf(instance: number, variant: number, seed: number): number {
     const { slots, columns } = this;
-    // Neighbouring instances get neighbouring slots, which spares a bulk run most of its cache misses.
-    const mixed = Math.imul((instance >> 6) + Math.imul(variant + Math.imul(seed, 0x27d4eb2f), 0x85ebca6b), 0x9e3779b1);
-    for (let slot = (mixed ^ (mixed >>> 15)) + (instance & 63); ; ) {
-      // The step comes first: V8 drops compiled code at the first collision if it has never seen one.
-      slot = (slot + 67) & (slots.length - 1);
+    const mixed = Math.imul(instance + Math.imul(variant + Math.imul(seed, 0x27d4eb2f), 0x85ebca6b), 0x9e3779b1);
+    for (let slot = (mixed ^ (mixed >>> 15)) & (slots.length - 1); ; slot = (slot + 1) & (slots.length - 1)) {
       const row = slots[slot] - 1;
       if (row < 0) return slot;
       if (columns.instance[row] === instance && columns.variant[row] === variant && columns.seed[row] === seed)
@@ -170,22 +182,30 @@ export class ResultTable {
     }
   }
 
-  private enterNextRow(): void {
+  /** Puts a row in the hash table, in the place of any earlier one of its task. */
+  private hash(row: number): void {
     const { columns } = this;
-    const row = this.rows;
-    const instance = columns.instance[row];
-    const slot = this.slotOf(instance, columns.variant[row], columns.seed[row]);
+    const slot = this.slotOf(columns.instance[row], columns.variant[row], columns.seed[row]);
     const replaced = this.slots[slot] - 1;
-    if (replaced < 0) this.size++;
-    else {
-      this.replaced++;
-      if (this.notes.has(replaced) && isFailure(this.read(replaced))) this.failures--;
-      columns.instance[replaced] = -1;
-      this.notes.delete(replaced);
-    }
     this.slots[slot] = row + 1;
+    if (replaced < 0) return;
+    this.size--;
+    this.replaced++;
+    if (this.notes.has(replaced) && isFailure(this.read(replaced))) this.failures--;
+    columns.instance[replaced] = -1;
+    this.notes.delete(replaced);
+  }
+
+  private enterNextRow(): void {
+    const row = this.rows;
+    const instance = this.columns.instance[row];
     if (instance >= this.lastRows.length) this.lastRows = grown(this.lastRows, 2 * instance + 1);
-    this.rowsBefore[row] = this.lastRows[instance];
+    const before = this.lastRows[instance];
+    this.rowsBefore[row] = before;
     this.lastRows[instance] = row + 1;
+    this.size++;
+    if (before === 0) return;
+    if (this.rowsBefore[before - 1] === 0) this.hash(before - 1);
+    this.hash(row);
   }
 }

@@ -8,6 +8,7 @@ import type { Chunk, Item, Leftover } from "../engine/items.ts";
 import type { SolverSpec } from "../engine/protocol.ts";
 
 const LARGEST_CHUNK = 1024;
+const MOST_SHRINKING = 12;
 /** A remote backend's capacity grows when workers join, which no chunk announces. */
 const CAPACITY_CHECK_MS = 200;
 
@@ -167,8 +168,9 @@ export class Driver {
   private nextChunk(feed: Feed, capacity: number): { items: Item[]; leaders: number[] } {
     const { work } = feed;
     const unsent = (work.count?.total ?? Number.POSITIVE_INFINITY) - feed.done - feed.inFlight;
-    // Chunks shrink towards the end, so that the threads finish together.
-    const size = Math.min(feed.chunkSize, Math.ceil(Math.max(unsent, 1) / capacity));
+    // Chunks shrink towards the end, so that the threads finish together, but stay worth their round trip.
+    const share = Math.max(unsent / capacity, feed.chunkSize / MOST_SHRINKING);
+    const size = Math.min(feed.chunkSize, Math.ceil(share));
     const [items, leaders]: [Item[], number[]] = [[], []];
     while (items.length < size || work.settings.timing) {
       const next = feed.again.pop() ?? work.next();

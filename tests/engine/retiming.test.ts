@@ -1,17 +1,16 @@
 import { expect, test } from "vitest";
-import { builtinSolver } from "../../src/engine/solvers/builtin.ts";
+import { BuiltinSolver } from "../../src/engine/solvers/builtin.ts";
 import { Retiming } from "../../src/engine/solvers/retiming.ts";
 import { follow, madeUpWorkload, scripted } from "../support/runs.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 /** One task whose calls take these times, the last of them from then on. */
 function timed(retiming, times, bytes = 10_000) {
-  let calls = 0;
-  const output = retiming.time(bytes, () => ({
-    answers: [Uint8Array.of(calls)],
-    solveMs: times[Math.min(calls++, times.length - 1)],
-  }));
-  return { calls, ms: output.solveMs, answer: output.answers[0][0] };
+  for (let [repeats, shortestMs] = [0, Number.POSITIVE_INFINITY]; ; repeats++) {
+    const ms = times[Math.min(repeats, times.length - 1)];
+    shortestMs = Math.min(shortestMs, ms);
+    if (!retiming.wantsRepeat(bytes, ms, shortestMs, repeats)) return { calls: repeats + 1, ms: shortestMs };
+  }
 }
 
 function warmed() {
@@ -20,16 +19,16 @@ function warmed() {
   return retiming;
 }
 
-test("the first instance is solved until the solver is warm, and the next ones twice", () => {
+test("the first instance is solved until the solver is warm", () => {
   const retiming = new Retiming();
   expect(timed(retiming, [...new Array(50).fill(0.05), 0.01]).ms).toBe(0.01);
-  expect(timed(retiming, [0.015, 0.011])).toEqual({ calls: 2, ms: 0.011, answer: 1 });
+  expect(timed(retiming, [0.015, 0.011])).toEqual({ calls: 1, ms: 0.015 });
 });
 
 test("a warm solver's ordinary task is called once, and a disturbed one again", () => {
   const retiming = warmed();
   expect(timed(retiming, [0.012])).toMatchObject({ calls: 1, ms: 0.012 });
-  expect(timed(retiming, [3, 0.5, 0.01])).toEqual({ calls: 3, ms: 0.01, answer: 2 });
+  expect(timed(retiming, [3, 0.5, 0.01])).toEqual({ calls: 3, ms: 0.01 });
 });
 
 test("a slow instance stays slow, and does not cover for the next", () => {
@@ -60,11 +59,11 @@ test("where every tenth instance is slow, repeats cost a small share", () => {
 test("beside a solver of the user's, a built-in is called once too", async () => {
   const backend = scripted();
   await follow(new Sandbox(), madeUpWorkload(["1.in"], ["mine"]), { backend });
-  const callsWith = (timesOnce) => {
+  const callsWith = async (timesOnce) => {
     let calls = 0;
-    const solver = builtinSolver("rooks", "naive", { enter: () => calls++, leave() {} });
-    solver.solve({ input: Buffer.from("2\nW.\n..\n") }, { timesOnce });
+    const solver = new BuiltinSolver("rooks", "naive", { enter: () => calls++, leave() {} });
+    await solver.solve({ input: Buffer.from("2\nW.\n..\n") }, { timesOnce });
     return calls;
   };
-  expect([callsWith(backend.chunks[0].timesOnce), callsWith(false) > 1]).toEqual([1, true]);
+  expect([await callsWith(backend.chunks[0].timesOnce), (await callsWith(false)) > 1]).toEqual([1, true]);
 });

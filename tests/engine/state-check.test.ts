@@ -1,21 +1,21 @@
 import { expect, test } from "vitest";
 import { range } from "../../src/core/lists.ts";
-import { runSteps, waitFor } from "../../src/core/steps.ts";
 import { StateCheck } from "../../src/engine/state-check.ts";
 import { resultWith } from "../support/runs.ts";
 
 /** Tasks under a limit of 100 ms, whose results in a used process and in a fresh one are given. */
-function judged(count: number, used: object, fresh: object) {
+async function judged(count: number, used: object, fresh: object) {
   const check = new StateCheck();
   let freshTries = 0;
-  const verdicts = range(count).map(() => {
+  const verdicts = [];
+  for (const _ of range(count)) {
     const first = { result: resultWith(used), isUsedProcess: true };
-    const tryFresh = () => {
+    const tryFresh = async () => {
       freshTries++;
-      return waitFor({ result: resultWith(fresh), isUsedProcess: false });
+      return { result: resultWith(fresh), isUsedProcess: false };
     };
-    return runSteps(check.asIfAlone(first, { limits: { timeoutMs: 100 } }, true, tryFresh)).result.verdict;
-  });
+    verdicts.push((await check.asIfAlone(first, { limits: { timeoutMs: 100 } }, true, tryFresh)).result.verdict);
+  }
   return { verdicts: [...new Set(verdicts)], keepsState: check.keepsState, freshTries };
 }
 
@@ -27,11 +27,11 @@ test.each([
   ["is no state where the other try is near it", TLE, { solveMs: 90 }, "AC", false],
   ["is no state where the task was starved", { ...TLE, notes: { starved: true } }, { solveMs: 10 }, "AC", false],
   ["is no state where both tries meet it", TLE, TLE, "TLE", false],
-])("a time limit that is met %s", (_, used, fresh, verdict, keepsState) => {
-  expect(judged(1, used, fresh)).toMatchObject({ verdicts: [verdict], keepsState });
+])("a time limit that is met %s", async (_, used, fresh, verdict, keepsState) => {
+  expect(await judged(1, used, fresh)).toMatchObject({ verdicts: [verdict], keepsState });
 });
 
-test("only failures that a fresh process confirms make a solver simply wrong", () => {
-  expect(judged(300, TLE, { solveMs: 90 })).toMatchObject({ verdicts: ["AC"], freshTries: 300 });
-  expect(judged(300, { verdict: "WA" }, { verdict: "WA" })).toMatchObject({ verdicts: ["WA"], freshTries: 101 });
+test("only failures that a fresh process confirms make a solver simply wrong", async () => {
+  expect(await judged(300, TLE, { solveMs: 90 })).toMatchObject({ verdicts: ["AC"], freshTries: 300 });
+  expect(await judged(300, { verdict: "WA" }, { verdict: "WA" })).toMatchObject({ verdicts: ["WA"], freshTries: 101 });
 });

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { taskDescriber } from "../../src/analysis/task-results.ts";
-import { headStartOn } from "../../src/commands/head-start.ts";
 import { STANDING_COLUMNS } from "../../src/core/column-names.ts";
 import { range } from "../../src/core/lists.ts";
 import { createRandom } from "../../src/core/random.ts";
@@ -9,7 +8,6 @@ import { packResults } from "../../src/core/result-columns.ts";
 import { csvLines } from "../../src/export/csv/cells.ts";
 import { resultsCsv } from "../../src/export/csv/results.ts";
 import { madeUpRecord, resultWith } from "../support/runs.ts";
-import { Sandbox } from "../support/sandbox.ts";
 
 const COUNT = 5000;
 
@@ -56,35 +54,3 @@ test.each([true, false])(
     expect(`${Buffer.concat(parts)}`).toBe(csvLines([[...STANDING_COLUMNS, ...(isLate ? ["steps"] : [])], ...rows]));
   },
 );
-
-test.each([
-  ["nothing happens", true, () => {}],
-  [
-    "a result brings a column",
-    false,
-    (record) => record.results.put(resultWith({ instance: COUNT - 1, notes: { metrics: { late: 1 } } })),
-  ],
-  ["a result is replaced", false, (record) => record.results.put(resultWith({ verdict: "WA" }))],
-  ["a variant joins", false, (record) => record.apply({ type: "variant", index: 2, variant: record.variants[0] })],
-])("the lines that are written during a run are the final ones, or are given up, where %s", (_, isKept, happen) => {
-  const [box, random] = [new Sandbox(), createRandom(1)];
-  const record = madeUpRecord(
-    range(COUNT).map((k) => `${k >> 9}/${k}.in`),
-    ["a", "b"],
-  );
-  const csv = headStartOn(box.root, record);
-  const results = range(2 * COUNT - 2).map((task) =>
-    resultWith({ instance: task >> 1, variant: task % 2, solveMs: task }),
-  );
-  while (results.length > 0) {
-    for (const result of random.shuffle(results.splice(0, 301))) {
-      record.results.put(result);
-      csv.catchUp();
-    }
-  }
-  expect(box.read(".results.csv.draft").split("\n").length).toBeGreaterThan(COUNT);
-  happen(record);
-  const counts = csv.finish()?.map(({ slice }) => slice.statistics().instances);
-  expect([counts, box.has("results.csv")]).toEqual([isKept ? [COUNT - 1, COUNT - 1] : undefined, isKept]);
-  if (isKept) expect(box.read("results.csv")).toBe([...resultsCsv(record)].join(""));
-});

@@ -85,10 +85,10 @@ test("works that overlap share the capacity, and none of an instance's items goe
   );
 });
 
-test("chunks start at one item, grow to the backend's time, and shrink at the end", async () => {
+test("chunks start at one item, grow to the backend's time, and shrink to a twelfth at the end", async () => {
   const { backend, seen } = paced({ itemMs: 1 });
   await feed(backend, 1000);
-  expect([seen.sizes[0], Math.max(...seen.sizes), seen.sizes.at(-1)]).toEqual([1, 25, 1]);
+  expect([seen.sizes[0], Math.max(...seen.sizes), seen.sizes.at(-1)]).toEqual([1, 25, 3]);
 });
 
 test.each([

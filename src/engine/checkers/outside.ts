@@ -10,7 +10,14 @@ import { crashed, judgeLimits } from "../failures.ts";
 import { LAST_WORDS_BYTES } from "../logs.ts";
 import { NO_REFERENCE_FILE } from "../observing/reads.ts";
 import type { Checker, CheckerOutput } from "../parts.ts";
-import { failureOfRun, PROGRAM_QUEUE, readStream, runnerFor, stdoutAsLog, withinLimits } from "../processes/execute.ts";
+import {
+  failureOfRun,
+  PROGRAM_QUEUE_DEPTH,
+  readStream,
+  runnerFor,
+  stdoutAsLog,
+  withinLimits,
+} from "../processes/execute.ts";
 import type { Exit } from "../processes/launch.ts";
 import { relocated } from "../processes/relocate.ts";
 import { Workspace } from "../processes/workspace.ts";
@@ -136,7 +143,7 @@ export function outsideChecker(spec: CheckerSpec, plan: Plan): Checker {
   const runner = runnerFor(plan);
   return {
     reference: operands.includes("reference") ? "optional" : "unused",
-    queue: PROGRAM_QUEUE,
+    queueDepth: PROGRAM_QUEUE_DEPTH,
     check: ({ input }, answer, { reference, testGroup, limits: solversLimits }) =>
       Workspace.during(async (workspace): Promise<CheckerOutput> => {
         const lacksReference = !reference && operands.includes("reference") && !spec.ignoresReference;
@@ -151,7 +158,7 @@ export function outsideChecker(spec: CheckerSpec, plan: Plan): Checker {
         const limits = judgeLimits(solversLimits, spec.limits);
         const { words, env } = withinLimits(command, limits);
         const cwd = moved ? workspace.folder("checking", moved.links) : command.cwd;
-        const exit = (await runner.run({
+        const exit = await runner.run({
           env: moved ? { ...env, PWD: cwd } : env,
           cwd,
           limits,
@@ -159,7 +166,7 @@ export function outsideChecker(spec: CheckerSpec, plan: Plan): Checker {
           spill: workspace.path("stdout"),
           logSpill: rules.scores === "printed" ? workspace.path("stderr") : undefined,
           words: [...words, ...operands.flatMap((operand) => given[operand])],
-        })) as Exit;
+        });
         const { reads } = exit;
         if (lacksReference && reads?.isHidden) return { ...withoutReference("may need"), reads };
         if (reads?.needsReference) return { ...withoutReference("opens"), reads };

@@ -10,7 +10,7 @@ import {
   returnedMetricsOf,
   type Variant,
 } from "../../core/problem.ts";
-import type { Awaitable } from "../../core/steps.ts";
+import type { Awaitable } from "../../core/promises.ts";
 import type { Metrics } from "../../core/verdict.ts";
 import { shortened } from "../../core/words.ts";
 import { generateAs, validateAs } from "../problems/local.ts";

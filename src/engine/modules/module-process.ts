@@ -3,13 +3,12 @@
 import type { Limits } from "../../core/options.ts";
 import { type Failure, judgeLimits } from "../failures.ts";
 import type { Reads } from "../observing/reads.ts";
-import type { Queue, SolveContext } from "../parts.ts";
+import type { SolveContext } from "../parts.ts";
 import { MOST_MODULES, type ModuleSource, type Plan } from "../protocol.ts";
-import { isTooLate } from "../turns.ts";
+import { isTooLate, TOO_LATE } from "../queueing.ts";
 import { type Call, type Exchange, HostProcess } from "./host-process.ts";
 import type { Operation, Operations, ProblemOutline, Role } from "./messages.ts";
 
-/** With neither a reply nor a failure, the call came after its `startBy`. */
 export interface Response<Name extends Operation> extends Exchange {
   reply?: Operations[Name][1];
 }
@@ -29,7 +28,7 @@ function makeRoomFor(host: HostProcess): void {
   hosts.push(host);
 }
 
-export class ModuleProcess implements Queue {
+export class ModuleProcess {
   /** A problem's checker cannot decline, so fewer of its calls are queued where they might turn out slow. */
   readonly depth: number;
   private running: { host: HostProcess; memoryBytes: number; loaded: boolean } | undefined;
@@ -89,6 +88,7 @@ export class ModuleProcess implements Queue {
       const settle = (exchange?: Exchange): void => {
         this.reads = exchange?.reads ?? this.reads;
         if (!exchange || exchange.reads?.isHidden) this.send(call);
+        else if (!exchange.reply && !exchange.failure) reject(TOO_LATE);
         // What earlier tasks left behind must not fail this one.
         else if (exchange.failure?.kind === "memory" && !exchange.fresh) this.send({ ...call, startBy: undefined });
         else resolve((exchange.reads || !this.reads ? exchange : { ...exchange, reads: this.reads }) as Response<Name>);
@@ -107,7 +107,7 @@ export class ModuleProcess implements Queue {
     const { running } = this;
     if (running?.loaded && running.host.alive && running.memoryBytes >= call.limits.memoryBytes)
       running.host.send(call);
-    else if (isTooLate(call.startBy)) call.settle({ blobs: [], fresh: true });
+    else if (isTooLate(call.startBy)) call.reject(TOO_LATE);
     else if (this.waiting.push(call) === 1) queueMicrotask(() => this.loadForWaiting());
   }
 

@@ -10,8 +10,7 @@ import {
   tryRecognise,
 } from "../../problems/index.ts";
 import { failureOf } from "../failures.ts";
-import type { ProblemParts, Validation } from "../parts.ts";
-import { builtinSolver } from "../solvers/builtin.ts";
+import type { ProblemParts, Solver, Validation } from "../parts.ts";
 import { localParts, validateAs } from "./local.ts";
 
 const PARTS = Object.fromEntries(BUILTIN_IDS.map((id) => [id, localParts(BUILTINS[id])]));
@@ -31,7 +30,7 @@ function validateAsRecognised(bytes: Uint8Array, fallback: BuiltinId | undefined
 }
 
 /** Another problem's file is invalid for the named one, and its `problem` says whose it is. */
-function validate(bytes: Uint8Array, named: BuiltinId | undefined): Validation {
+export function validateBuiltin(bytes: Uint8Array, named: BuiltinId | undefined): Validation {
   const validation = validateAsRecognised(bytes, named);
   const { problem } = validation;
   if (!named || problem === named) return validation;
@@ -42,23 +41,15 @@ function validate(bytes: Uint8Array, named: BuiltinId | undefined): Validation {
   return "input" in own ? own : { ...own, problem };
 }
 
-const DEFAULTS = Object.fromEntries(
-  BUILTIN_IDS.map((id) => [id, builtinSolver(id, [...BUILTINS[id].solvers.keys()][0])]),
-);
-
 export function builtinParts(named: BuiltinId | undefined): ProblemParts {
   return {
-    validator: (bytes) => validate(bytes, named),
+    validator: (bytes) => validateBuiltin(bytes, named),
     checker: {
       reference: "unused",
       check: (instance, answer, context) => PARTS[instance.problem].checker.check(instance, answer, context),
     },
     defaultSolver: {
-      solve: (instance, context) => DEFAULTS[instance.problem].solve(instance, context),
-      solveIfClean(bytes, context) {
-        const id = named ?? guessProblem(bytes);
-        return id && DEFAULTS[id].solveIfClean?.(bytes, context);
-      },
+      solve: (instance, context) => (PARTS[instance.problem].defaultSolver as Solver).solve(instance, context),
     },
     provesQuickly: true,
     generator: named && PARTS[named].generator,

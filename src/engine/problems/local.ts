@@ -6,10 +6,10 @@ import { createRandom } from "../../core/random.ts";
 import { tokenChecker } from "../checkers/tokens.ts";
 import { failureOf } from "../failures.ts";
 import type { Recipe } from "../items.ts";
-import type { Checker, Instance, ProblemParts, Validation } from "../parts.ts";
+import type { Checker, CheckerOutput, Instance, ProblemParts, Validation } from "../parts.ts";
 import { localSolver } from "../solvers/local.ts";
 
-export function instanceOf({ id, size, inBounds }: Problem, input: Uint8Array): Instance {
+function instanceOf({ id, size, inBounds }: Problem, input: Uint8Array): Instance {
   const n = size(input);
   return { problem: id, input, n: Number.isFinite(n) ? n : undefined, inBounds: inBounds && Boolean(inBounds(input)) };
 }
@@ -31,17 +31,19 @@ export function generateAs({ id, families }: Problem, { family, n, seed }: Recip
   return make(n, createRandom(seed));
 }
 
+export function checkAs(check: NonNullable<Problem["check"]>, ...operands: Parameters<typeof check>): CheckerOutput {
+  try {
+    return check(...operands);
+  } catch (error) {
+    return { failure: failureOf(error) };
+  }
+}
+
 function checkerOf({ check, needsReference }: Problem): Checker {
   if (!check) return tokenChecker();
   return {
     reference: needsReference ? "optional" : "unused",
-    check({ input }, answer, { reference }) {
-      try {
-        return check(input, answer, reference);
-      } catch (error) {
-        return { failure: failureOf(error) };
-      }
-    },
+    check: ({ input }, answer, { reference }) => checkAs(check, input, answer, reference),
   };
 }
 

@@ -14,7 +14,7 @@ export function moduleParts(spec: ProblemSpec & { kind: "module" }, plan: Plan):
   const host = new ModuleProcess(spec, "problem", plan);
   const checker: Checker = {
     reference: needsReference ? "optional" : "unused",
-    queue: host,
+    queueDepth: host.depth,
     async check({ input }, answer, { reference, limits }) {
       const blobs = reference ? [input, answer, reference] : [input, answer];
       const { reply, failure, times } = await host.call("check", {}, blobs, { limits: judgeLimits(limits) });

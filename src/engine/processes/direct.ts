@@ -11,7 +11,7 @@ import { SolvepoolError, tryTo } from "../../core/errors.ts";
 import { within } from "../../core/promises.ts";
 import { logLimit } from "../failures.ts";
 import { cutLog, LOG_END_BYTES } from "../logs.ts";
-import { isTooLate } from "../turns.ts";
+import { isTooLate, TOO_LATE } from "../queueing.ts";
 import { cannotStart, type Exit, type Launch, type Runner, raiseStack, stackBytesFor, stdoutLimit } from "./launch.ts";
 import { bytesOf, descendantsOf, groupOf, residentBytes, threadsOf } from "./proc.ts";
 import { HAS_PROCESS_GROUPS, killGroup, scratchPath, signalAll, startSupervised } from "./supervisor.ts";
@@ -186,13 +186,15 @@ class DirectRun {
 export class DirectRunner implements Runner {
   private last: Promise<unknown> = Promise.resolve();
 
-  run(launch: Launch): Promise<Exit | undefined> {
+  run(launch: Launch): Promise<Exit> {
     // Only a remote worker gets this far.
     if (launch.limits.cpuLimitMs !== undefined)
       throw new SolvepoolError(
         "--cpu-limit cannot be held here: measuring processor time needs Linux and a C compiler",
       );
-    const exit = this.last.then(() => (isTooLate(launch.startBy) ? undefined : new DirectRun(launch).finish()));
+    const exit = this.last.then(() =>
+      isTooLate(launch.startBy) ? Promise.reject(TOO_LATE) : new DirectRun(launch).finish(),
+    );
     this.last = exit.catch(() => {});
     return exit;
   }

@@ -9,14 +9,13 @@ import { formatSize, GIB, MIB } from "../../core/units.ts";
 import { crashed, type Failure, limitExceeded, withStderr } from "../failures.ts";
 import { cutLog, lastWords, readLog } from "../logs.ts";
 import type { Reads } from "../observing/reads.ts";
-import type { Queue } from "../parts.ts";
 import type { Command, Observer, Plan } from "../protocol.ts";
 import { readWhole } from "../sources/file.ts";
 import { DirectRunner } from "./direct.ts";
 import { type Exit, type Runner, type Stream, stackBytesFor } from "./launch.ts";
 import { Launcher } from "./launcher.ts";
 
-export const PROGRAM_QUEUE: Queue = { depth: 16 };
+export const PROGRAM_QUEUE_DEPTH = 16;
 
 const runners = new Map<string, Runner>();
 
@@ -27,10 +26,9 @@ function observing(launcher: string, observer: Observer): Runner {
   return {
     async run(launch) {
       const first = hidden ? undefined : await observed.run(launch);
-      if (first?.reads?.isHidden) hidden = first.reads;
-      else if (first || !hidden) return first;
-      const exit = await plain.run(launch);
-      return exit && { ...exit, reads: hidden };
+      if (first && !first.reads?.isHidden) return first;
+      hidden ??= first?.reads;
+      return { ...(await plain.run(launch)), reads: hidden };
     },
     close() {
       for (const runner of [observed, plain]) runner.close();

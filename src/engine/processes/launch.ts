@@ -19,7 +19,7 @@ export interface Launch extends Command {
   answerFile?: string;
   graceMs?: number;
   hasSecondTry?: boolean;
-  /** By `performance.now()`. If its turn comes later, it is declined. */
+  /** By `performance.now()`. If its turn comes later, the run rejects with `TOO_LATE`. */
   startBy?: number;
 }
 
@@ -53,8 +53,8 @@ export interface Exit {
 }
 
 export interface Runner {
-  /** Settles once the program and its descendants are gone. Undefined when it was declined. */
-  run(launch: Launch): Promise<Exit | undefined>;
+  /** Settles once the program and its descendants are gone. */
+  run(launch: Launch): Promise<Exit>;
   close(): void;
 }
 

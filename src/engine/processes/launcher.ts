@@ -9,6 +9,7 @@ import { logLimit } from "../failures.ts";
 import { cutLog } from "../logs.ts";
 import { observerWords, readsOfTask } from "../observing/observed.ts";
 import type { Observer } from "../protocol.ts";
+import { TOO_LATE } from "../queueing.ts";
 import { cannotStart, type Exit, type Launch, type Runner, stackBytesFor, stdoutLimit } from "./launch.ts";
 import { CHANNEL_FD, Replies } from "./mailbox.ts";
 import { membersOfSession } from "./proc.ts";
@@ -79,12 +80,12 @@ function signalName(number: number): string {
   return Object.entries(constants.signals).find(([, value]) => value === number)?.[0] ?? `signal ${number}`;
 }
 
-function decodeReply(reply: Buffer, { words, cwd, spill, logSpill }: Launch, observer?: Observer): Exit | undefined {
+function decodeReply(reply: Buffer, { words, cwd, spill, logSpill }: Launch, observer?: Observer): Exit {
   reply.copy(fieldBytes);
   const outcome = OUTCOMES[fields[0]];
   const [errno, signal, stdoutBytes, stdoutEnd] = [fields[1], fields[3], fields[11], REPLY_BYTES + fields[15]];
   const stderrEnd = stdoutEnd + fields[16];
-  if (outcome === "declined") return undefined;
+  if (outcome === "declined") throw TOO_LATE;
   const reads = observer && readsOfTask(reply.toString("utf8", stderrEnd), observer, cwd);
   if (outcome === "not started") throw cannotStart(words[0], systemError(errno));
   if (outcome === "not kept") throw cannotKeep(errno);
@@ -114,7 +115,7 @@ function cannotKeep(errno: number): SolvepoolError {
 
 interface Pending {
   launch: Launch;
-  resolve(exit: Exit | undefined): void;
+  resolve(exit: Exit): void;
   reject(error: unknown): void;
 }
 
@@ -128,7 +129,7 @@ export class Launcher implements Runner {
     private readonly observer?: Observer,
   ) {}
 
-  run(launch: Launch): Promise<Exit | undefined> {
+  run(launch: Launch): Promise<Exit> {
     return new Promise((resolve, reject) => {
       const request = encodeRequest(launch);
       this.running ??= this.start();

@@ -15,7 +15,7 @@ export const SHORTEST_PAUSE_MS = 400;
 export const LINGER_MS = 500;
 
 /** A shorter task is not worth a look at its waits. */
-const SHORTEST_STARVED_MS = 2;
+export const SHORTEST_STARVED_MS = 2;
 
 /** How far past its limit a starved task may run. One that can have a second try alone is soon given up. */
 export function mostWaitedMs(timeoutMs: number, hasSecondTry = false): number {
@@ -109,11 +109,6 @@ function readOwnWaitsIf(due: boolean): void {
 /** Before a call in this thread. The last reading serves for a while, so that quick calls cost no system call. */
 export function noteOwnWaits(isRepeat = false): void {
   readOwnWaitsIf(performance.now() - own.readAt > (isRepeat || wasLong ? STALE_MS.close : STALE_MS.usual));
-}
-
-/** The same, for solvers so quick that even a look at the clock would count. */
-export function noteOwnWaitsAfterLongCall(): void {
-  readOwnWaitsIf(wasLong);
 }
 
 /**

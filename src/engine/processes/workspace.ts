@@ -27,9 +27,11 @@ export class Workspace {
   /** Lends a workspace for as long as the work takes. */
   static async during<T>(work: (workspace: Workspace) => Promise<T>): Promise<T> {
     const workspace = idle.pop() ?? new Workspace();
-    const result = await work(workspace);
-    idle.push(workspace);
-    return result;
+    try {
+      return await work(workspace);
+    } finally {
+      idle.push(workspace);
+    }
   }
 
   private constructor() {

@@ -1,58 +1,101 @@
+// A built-in solver in this thread. The bulk loop and the general pipeline both call it here, and so time it alike.
+import { performance } from "node:perf_hooks";
 import { SolvepoolError } from "../../core/errors.ts";
+import { getOrAdd } from "../../core/lists.ts";
 import { defaultAmong, type Solver as SolverFunction } from "../../core/problem.ts";
 import { createRandom } from "../../core/random.ts";
-import { BUILTINS, type BuiltinId, guessProblem, NOT_CLEAN } from "../../problems/index.ts";
-import type { SolveContext, Solver, SolverOutput } from "../parts.ts";
-import { instanceOf } from "../problems/local.ts";
-import { noteOwnWaits, noteOwnWaitsAfterLongCall, ownWaitedMs } from "../processes/watch.ts";
-import { callSolver } from "./local.ts";
+import { BUILTINS, type BuiltinId } from "../../problems/index.ts";
+import { failureOf } from "../failures.ts";
+import type { Instance, SolveContext, Solver, SolverOutput } from "../parts.ts";
+import { noteOwnWaits, ownWaitedMs, SHORTEST_STARVED_MS } from "../processes/watch.ts";
+import { inTurn } from "../queueing.ts";
+import type { Slot } from "../slot.ts";
+import { callSolver, withOwnAnswers } from "./local.ts";
 import { Retiming } from "./retiming.ts";
 
-/** Tells the watchdog, which alone can stop a solver in this thread, when one runs. */
-export interface Announcer {
-  enter(position: number): void;
-  leave(): void;
-}
-
+/** For each solver that this thread has loaded. */
 const retimings = new Map<SolverFunction, Retiming>();
 
-export function builtinSolver(id: BuiltinId, name: string, announcer?: Announcer): Solver {
-  const problem = BUILTINS[id];
-  const solve = problem.solvers.get(name);
-  if (!solve) throw new SolvepoolError(`the solver ${name} is not available on this machine`);
-  // Once for each chunk. Before each call, it would slow a batch of the quickest solvers by a twentieth.
-  if (announcer) noteOwnWaits();
-  const announced = (input: Uint8Array, calls: number, position: number): SolverOutput => {
-    noteOwnWaitsAfterLongCall();
-    announcer?.enter(position);
-    const output = callSolver(solve, input, calls);
-    announcer?.leave();
+export class BuiltinSolver implements Solver {
+  readonly proves = true;
+  /** Of the last call. */
+  solveMs = Number.NaN;
+  waitedMs = Number.NaN;
+  private thrown: unknown;
+  private readonly solveBytes: SolverFunction;
+  private retiming: Retiming | undefined;
+
+  /**
+   * The `slot` tells the watchdog, which alone can stop a solver in this thread, when this variant runs.
+   * Without one, nobody reports its time.
+   */
+  constructor(
+    readonly problem: BuiltinId,
+    name: string,
+    private readonly slot?: Slot,
+    private readonly variant = 0,
+  ) {
+    const solve = BUILTINS[problem].solvers.get(name);
+    if (!solve) throw new SolvepoolError(`the solver ${name} is not available on this machine`);
+    this.solveBytes = solve;
+  }
+
+  solve({ input }: Instance, context: SolveContext): Promise<SolverOutput> {
+    const { calls, position = 0, timesOnce, startBy } = context;
+    return inTurn(BuiltinSolver, startBy, () => {
+      if (calls !== undefined || !this.slot) return withOwnAnswers(this.repeat(input, position, calls ?? 1), context);
+      const answer = this.tryOn(input, position, timesOnce);
+      if (!answer) return { answers: [], failure: failureOf(this.thrown) };
+      return withOwnAnswers({ answers: [answer], solveMs: this.solveMs, waitedMs: this.waitedMs }, context);
+    });
+  }
+
+  /** One task. Undefined where the solver threw. The answer is valid until the next call. */
+  tryOn(input: Uint8Array, position: number, timesOnce: boolean | undefined): Uint8Array | undefined {
+    const retiming = this.retiming ?? this.load();
+    for (let repeats = 0; ; repeats++) {
+      // Only before a call that may be long, or a batch of the quickest would be a twentieth slower.
+      if (!(this.solveMs < SHORTEST_STARVED_MS)) noteOwnWaits(true);
+      let answer: Uint8Array;
+      this.slot?.enter(position, this.variant);
+      const start = performance.now();
+      try {
+        answer = this.solveBytes(input);
+      } catch (error) {
+        this.thrown = error;
+        this.slot?.leave();
+        return undefined;
+      }
+      const ms = performance.now() - start;
+      this.slot?.leave();
+      if (repeats === 0 || ms < this.solveMs) {
+        this.solveMs = ms;
+        // V8 drops compiled code at a call that it has never seen, so each chunk makes this one.
+        this.waitedMs = ms >= SHORTEST_STARVED_MS || position === 0 ? ownWaitedMs(ms) : 0;
+      }
+      if (timesOnce || !retiming.wantsRepeat(input.length, ms, this.solveMs, repeats)) return answer;
+    }
+  }
+
+  /** Calls that are timed together, as those of a module are. */
+  private repeat(input: Uint8Array, position: number, calls: number): SolverOutput {
+    if (this.slot) this.load();
+    noteOwnWaits(true);
+    this.slot?.enter(position, this.variant);
+    const output = callSolver(this.solveBytes, input, calls);
+    this.slot?.leave();
     output.waitedMs = ownWaitedMs(calls * (output.solveMs ?? 0)) / calls;
     return output;
-  };
-  const call = (input: Uint8Array, { calls, position = 0, timesOnce }: SolveContext): SolverOutput => {
-    if (!announcer) return callSolver(solve, input, calls ?? 1);
-    let retiming = retimings.get(solve);
-    if (!retiming) {
-      retiming = new Retiming();
-      retimings.set(solve, retiming);
+  }
+
+  private load(): Retiming {
+    this.retiming = getOrAdd(retimings, this.solveBytes, () => {
       // The first call loads and compiles code, which must not count against a time limit.
-      solve(defaultAmong(problem.families)?.(problem.sizes.min, createRandom(1)) ?? input);
-    }
-    if (calls) noteOwnWaits(true);
-    return calls || timesOnce
-      ? announced(input, calls ?? 1, position)
-      : retiming.time(input.length, () => announced(input, 1, position));
-  };
-  return {
-    problem: id,
-    proves: true,
-    solve: ({ input }, context) => call(input, context),
-    solveIfClean(bytes, context) {
-      const output = guessProblem(bytes) === id ? call(bytes, context) : undefined;
-      return output && output.failure?.cause !== NOT_CLEAN
-        ? { instance: instanceOf(problem, bytes), output }
-        : undefined;
-    },
-  };
+      const { families, sizes } = BUILTINS[this.problem];
+      const smallest = defaultAmong(families)?.(sizes.min, createRandom(1));
+      if (smallest) this.solveBytes(smallest);
+      return new Retiming();
+    });
+    return this.retiming;
+  }
 }

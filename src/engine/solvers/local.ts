@@ -2,7 +2,7 @@
 import { SolvepoolError } from "../../core/errors.ts";
 import type { Solver as SolverFunction } from "../../core/problem.ts";
 import { failureOf } from "../failures.ts";
-import type { Solver, SolverOutput } from "../parts.ts";
+import type { SolveContext, Solver, SolverOutput } from "../parts.ts";
 import { timeCalls } from "../timing.ts";
 
 export function callSolver(solve: SolverFunction, input: Uint8Array, calls: number): SolverOutput {
@@ -16,9 +16,15 @@ export function callSolver(solve: SolverFunction, input: Uint8Array, calls: numb
   }
 }
 
-/** One of a problem's own solvers. */
+/** A function may write over its answer in its next call, which another item may make before this one is checked. */
+export function withOwnAnswers(output: SolverOutput, { isOneOfSeveral }: SolveContext): SolverOutput {
+  if (isOneOfSeveral) output.answers = output.answers.map((answer) => Buffer.from(answer));
+  return output;
+}
+
+/** A problem's default solver, where its time is of no interest. */
 export function localSolver(solve: SolverFunction): Solver {
-  return { proves: true, solve: ({ input }, { calls = 1 }) => callSolver(solve, input, calls) };
+  return { proves: true, solve: ({ input }, context) => withOwnAnswers(callSolver(solve, input, 1), context) };
 }
 
 export function storedAnswer(answer: Uint8Array): Solver {

@@ -1,14 +1,13 @@
 import { checksumOf } from "../../core/digest.ts";
 import { getOrAdd } from "../../core/lists.ts";
-import type { Awaitable } from "../../core/steps.ts";
 import { judgeLimits, limitExceeded } from "../failures.ts";
 import { cutLog } from "../logs.ts";
 import type { SolveRequest } from "../modules/messages.ts";
 import { ModuleProcess } from "../modules/module-process.ts";
 import type { Instance, SolveContext, Solver, SolverOutput } from "../parts.ts";
 import { type Plan, readsOutput, type SolverSpec } from "../protocol.ts";
+import { inTurn } from "../queueing.ts";
 import { StateCheck } from "../state-check.ts";
-import { isTooLate } from "../turns.ts";
 
 /** Without a member: the module's one solver, or its problem's default. */
 type Choice = Omit<SolveRequest, "calls" | "outputBytes" | "isRepeat">;
@@ -17,7 +16,7 @@ export function hostedSolver(host: ModuleProcess, choice: Choice = {}): Solver {
   // The same object while it holds, which spares sending it again.
   let request: SolveRequest | undefined;
   return {
-    queue: host,
+    queueDepth: host.depth,
     solve({ input }, context) {
       const { limits, calls = 1 } = context;
       const isRepeat = context.calls !== undefined;
@@ -37,7 +36,6 @@ export function hostedSolver(host: ModuleProcess, choice: Choice = {}): Solver {
           reported: reply?.metrics,
           logs: log && { stderr: isCut ? log : cutLog(log) },
           printed: log && (() => [...blobs.slice(0, 1), log]),
-          declined: !reply && !failure,
         }));
     },
     async flush(limits) {
@@ -103,17 +101,8 @@ export function moduleSolver(spec: SolverSpec & { kind: "module" }, plan: Plan):
     return solver.solve(instance, context);
   }
 
-  // Only one of its processes works at a time, as a thread has one core. Calls to the same `solver` may be queued.
-  let last: { solver?: Solver; turn?: Promise<unknown>; output?: Promise<unknown> } = {};
-  function inTurn(solver: Solver | undefined, solve: () => Awaitable<SolverOutput>): Promise<SolverOutput> {
-    if (!solver || solver !== last.solver) last = { solver, turn: last.output };
-    const output = Promise.resolve(last.turn ? last.turn.then(solve) : solve());
-    last.output = output;
-    return output;
-  }
-
   return {
-    queue: search.host,
+    queueDepth: search.host.depth,
     stateCheck,
     solve(instance, context) {
       // A process never gives back all the memory that it has used, so only a fresh one shows what a task needs.
@@ -121,12 +110,11 @@ export function moduleSolver(spec: SolverSpec & { kind: "module" }, plan: Plan):
       const isAlone = context.process === "fresh" || stateCheck.keepsState || needsPeak;
       if (!isAlone && !context.process) {
         const solver = getOrAdd(bySeed, context.seed, () => solverIn(newHost(), context.seed));
-        return inTurn(solver, () => solver.solve(instance, context));
+        return inTurn(solver, context.startBy, () => solver.solve(instance, context));
       }
-      return inTurn(undefined, () => {
-        if (isTooLate(context.startBy)) return { answers: [], declined: true };
-        return (isAlone ? solveAlone : solveInSearch)(instance, { ...context, startBy: undefined });
-      });
+      // Such a task shares no queue, not even with others of its kind.
+      const solve = isAlone ? solveAlone : solveInSearch;
+      return inTurn({}, context.startBy, () => solve(instance, { ...context, startBy: undefined }));
     },
     async flush(limits) {
       for (const solver of bySeed.values()) await solver.flush?.(limits);

@@ -9,7 +9,7 @@ import type { SolveContext, Solver, SolverOutput } from "../parts.ts";
 import {
   endedBy,
   failureOfRun,
-  PROGRAM_QUEUE,
+  PROGRAM_QUEUE_DEPTH,
   readStream,
   runnerFor,
   stdoutAsLog,
@@ -33,6 +33,7 @@ import {
   type SolverSpec,
   takesPath,
 } from "../protocol.ts";
+import { inTurn } from "../queueing.ts";
 import { readContent } from "../sources/file.ts";
 
 /** A word such as `cat {} | sort` is read by a shell, which must not meet a name such as `a;b.in`. */
@@ -98,39 +99,30 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
     return content.bytes ?? { kind: "no answer", detail: `${outputFile}: ${content.refusal}` };
   }
 
+  async function solve(input: Uint8Array, context: SolveContext, workspace: Workspace): Promise<SolverOutput> {
+    const launch = launchOf(input, context, workspace);
+    const exit = await runner.run(launch);
+    const { wallMs: solveMs, waitedMs, cpuMs, peakBytes, stderr, reads } = exit;
+    const metrics = cpuMs === undefined ? undefined : { cpu_ms: cpuMs, peak_kb: Math.round(peakBytes / 1024) };
+    const answer = answerOf(exit, launch, context);
+    const [answers, failure] = answer instanceof Uint8Array ? [[answer]] : [[], answer];
+    const answeredOnStdout = !failure && outputFile === undefined;
+    const logs = { stderr, stdout: answeredOnStdout ? undefined : stdoutAsLog(exit) };
+    const isCutOff = answeredOnStdout && exit.toldToStop && !exit.wroteWhenTold && endedBy(exit, "SIGTERM");
+    const output = { answers, failure, solveMs, waitedMs, metrics, logs, isCutOff, reads, cores: coresWanted(exit) };
+    if (!isRead) return output;
+    // Now, since the next task gets the workspace.
+    const log = readStream(exit.wholeStderr ?? stderr);
+    const streams = answeredOnStdout ? [...answers, log] : [readStream(exit.stdout), log, ...answers];
+    return { ...output, printed: () => streams };
+  }
+
   return {
-    queue: PROGRAM_QUEUE,
+    queueDepth: PROGRAM_QUEUE_DEPTH,
     graceMs,
     getsCompanions: isGivenPath || getsTestFiles,
     solve: ({ input }, context) =>
-      Workspace.during(async (workspace): Promise<SolverOutput> => {
-        const launch = launchOf(input, context, workspace);
-        const exit = await runner.run(launch);
-        if (!exit) return { answers: [], declined: true };
-        const { wallMs: solveMs, waitedMs, cpuMs, peakBytes, stderr, reads } = exit;
-        const metrics = cpuMs === undefined ? undefined : { cpu_ms: cpuMs, peak_kb: Math.round(peakBytes / 1024) };
-        const answer = answerOf(exit, launch, context);
-        const [answers, failure] = answer instanceof Uint8Array ? [[answer]] : [[], answer];
-        const answeredOnStdout = !failure && outputFile === undefined;
-        const logs = { stderr, stdout: answeredOnStdout ? undefined : stdoutAsLog(exit) };
-        const isCutOff = answeredOnStdout && exit.toldToStop && !exit.wroteWhenTold && endedBy(exit, "SIGTERM");
-        const output = {
-          answers,
-          failure,
-          solveMs,
-          waitedMs,
-          metrics,
-          logs,
-          isCutOff,
-          reads,
-          cores: coresWanted(exit),
-        };
-        if (!isRead) return output;
-        // Now, since the next task gets the workspace.
-        const log = readStream(exit.wholeStderr ?? stderr);
-        const streams = answeredOnStdout ? [...answers, log] : [readStream(exit.stdout), log, ...answers];
-        return { ...output, printed: () => streams };
-      }),
+      inTurn(runner, context.startBy, () => Workspace.during((workspace) => solve(input, context, workspace))),
     close: () => runner.close(),
   };
 }

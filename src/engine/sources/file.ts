@@ -1,14 +1,13 @@
-import { constants, fstatSync, readSync, type Stats, writeSync } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, readSync, type Stats, writeSync } from "node:fs";
 import { isAbsolute, sep } from "node:path";
 import type { ReusedBuffer } from "../../core/bytes.ts";
 import { causeOf, requireNoShortage } from "../../core/errors.ts";
 import { statOf, withFile } from "../../core/files.ts";
-import { defaultOf } from "../../core/options.ts";
-import { GIB, MIB, threeDigits } from "../../core/units.ts";
+import { GIB, LARGEST_INPUT_MIB, MIB, threeDigits } from "../../core/units.ts";
 import { grouped } from "../../core/words.ts";
 import { type Content, stampOf } from "../items.ts";
 
-export const LARGEST_FILE = defaultOf("inputBytes", "run");
+export const LARGEST_FILE = LARGEST_INPUT_MIB * MIB;
 
 // Opening a named pipe would otherwise wait for a writer.
 const READ_FLAGS = constants.O_RDONLY | (constants.O_NONBLOCK ?? 0);
@@ -49,18 +48,20 @@ export function writeAll(file: number, bytes: Uint8Array, length = bytes.length)
 
 /** A file that cannot be read is one result, not the end of a run, unless the machine is at fault. */
 export function readContent(path: string, limit = LARGEST_FILE, memory?: ReusedBuffer): Content {
+  let file: number | undefined;
   try {
-    return withFile(path, READ_FLAGS, (file) => {
-      const stats = fstatSync(file);
-      if ((stats.mode & constants.S_IFMT) !== constants.S_IFREG) return { refusal: "it is not a regular file" };
-      const { size } = stats;
-      const modified = modifiedAt(stats);
-      if (size > limit) return { size, modified, refusal: tooLarge(size, limit) };
-      return { size, modified, bytes: readWhole(file, size, memory) };
-    });
+    file = openSync(path, READ_FLAGS);
+    const stats = fstatSync(file);
+    if ((stats.mode & constants.S_IFMT) !== constants.S_IFREG) return { refusal: "it is not a regular file" };
+    const { size } = stats;
+    const modified = modifiedAt(stats);
+    if (size > limit) return { size, modified, refusal: tooLarge(size, limit) };
+    return { size, modified, bytes: readWhole(file, size, memory) };
   } catch (error) {
     requireNoShortage(`read ${path}`, error);
     return { refusal: `the file cannot be read: ${causeOf(error)}` };
+  } finally {
+    if (file !== undefined) closeSync(file);
   }
 }
 

@@ -20,8 +20,7 @@ export function programGenerator(spec: GeneratorSpec, plan: Plan, given: Limits)
     async generate(recipe, startBy) {
       const command = rewritten(spec.command, (word) => withRecipe(word, recipe));
       const program = programSolver({ ...spec, kind: "program", command }, unread);
-      const { answers, failure, declined } = await program.solve(NO_INPUT, { limits, startBy });
-      if (declined) return undefined;
+      const { answers, failure } = await program.solve(NO_INPUT, { limits, startBy });
       return failure
         ? { refusal: failure.detail, generatorFailure: failure.kind }
         : { bytes: new Uint8Array(answers[0]) };

@@ -13,20 +13,15 @@ import { below, LARGEST_FILE, readContent, stampOfFileAt } from "./file.ts";
 
 export type Reading = Pick<Plan, "cwd" | "inputBytes" | "decompress">;
 
-/** Undefined where the generator's turn came after `startBy`. */
-export async function generate(
-  { generator }: ProblemParts,
-  recipe: Recipe,
-  startBy?: number,
-): Promise<Content | undefined> {
+export async function generate({ generator }: ProblemParts, recipe: Recipe, startBy?: number): Promise<Content> {
   if (!generator) throw new SolvepoolError("the problem has no generator");
   const content = await generator.generate(recipe, startBy);
-  const isTooLong = (content?.bytes?.length ?? 0) > (recipe.mostBytes ?? Number.POSITIVE_INFINITY);
+  const isTooLong = (content.bytes?.length ?? 0) > (recipe.mostBytes ?? Number.POSITIVE_INFINITY);
   return isTooLong ? { refusal: "it is longer than was asked for" } : content;
 }
 
 export async function generateFrom(problem: ProblemParts, recipe: Recipe): Promise<Uint8Array> {
-  const content = (await generate(problem, recipe)) as Content;
+  const content = await generate(problem, recipe);
   if (content.bytes) return content.bytes;
   throw new SolvepoolError(content.refusal);
 }

@@ -9,9 +9,7 @@ import { type CsvCell, csvCell, csvLines, csvNumber, exact, freeNames, numberOrT
 export const RESULTS_FILE = "results.csv";
 const PHASE_COLUMN = "phase";
 
-/** For about 500 rows. */
-export const instancesAtOnce = ({ variants, seeds }: RunRecord): number =>
-  Math.ceil(500 / variants.length / seeds.length);
+const ROWS_AT_ONCE = 500;
 
 type Column = [name: string, read: (result: Result) => CsvCell];
 
@@ -64,35 +62,29 @@ function factsWriter(record: RunRecord): (row: number) => string {
   };
 }
 
-export const headingOf = (record: RunRecord): string =>
-  csvLines([[...STANDING_COLUMNS, ...furtherColumnsOf(record).map(([name]) => name)]]);
-
-/** Gives the lines of the instances from `first` up to `end`. */
-export function linesWriter(record: RunRecord): (first: number, end: number) => string {
+export function* resultsCsv(record: RunRecord): Generator<string> {
   const { results, instances } = record;
   const [further, factsOf, files] = [furtherColumnsOf(record), factsWriter(record), record.filesIn("")];
-  const restOf = (result: Result): string => {
+  const [{ instance, answered, checkMs }, times, { order }] = [results.columns, record.reportedTimes(), results];
+  const answerOf = (row: number): string =>
+    answered[row] ? csvCell(files.answerPath(record.nameOf(results.taskAt(row)))) : "";
+  const restOf = (row: number, result: Result): string => {
     const { host, reference, detail } = result.notes ?? {};
-    const answer = result.answered ? files.answerPath(record.nameOf(result)) : "";
-    const cells = [metricOf(result, "cpu_ms"), metricOf(result, "peak_kb"), host, answer, reference, detail];
-    return `,${[...cells, ...further.map(([, read]) => read(result))].map(csvCell).join(",")}\n`;
+    const before = [metricOf(result, "cpu_ms"), metricOf(result, "peak_kb"), host].map(csvCell);
+    const after = [reference, detail, ...further.map(([, read]) => read(result))].map(csvCell);
+    return `,${before},${answerOf(row)},${after}\n`;
   };
-  return (first, end) => {
-    const [{ answered, checkMs }, times] = [results.columns, record.reportedTimes()];
+  const linesOf = (first: number, end: number): string => {
     let text = "";
-    for (let instance = first; instance < end; instance++) {
-      for (const row of results.rowsOf(instance)) {
-        const rest =
-          further.length > 0 || answered[row] || results.notesOf(row) ? restOf(results.read(row)) : ",,,,,,\n";
-        text += `${csvCell(instances[instance])}${factsOf(row)}${csvNumber(times[row])},${csvNumber(checkMs[row])}${rest}`;
-      }
+    for (let at = first; at < end; at++) {
+      const row = order[at];
+      const isPlain = further.length === 0 && !results.notesOf(row);
+      const rest = isPlain ? `,,,,${answerOf(row)},,\n` : restOf(row, results.read(row));
+      text += `${csvCell(instances[instance[row]])}${factsOf(row)}${csvNumber(times[row])},${csvNumber(checkMs[row])}${rest}`;
     }
     return text;
   };
-}
-
-export function* resultsCsv(record: RunRecord): Generator<string> {
-  const [linesOf, step] = [linesWriter(record), instancesAtOnce(record)];
-  yield headingOf(record);
-  for (let first = 0; first < record.instances.length; first += step) yield linesOf(first, first + step);
+  yield csvLines([[...STANDING_COLUMNS, ...further.map(([name]) => name)]]);
+  for (let first = 0; first < order.length; first += ROWS_AT_ONCE)
+    yield linesOf(first, Math.min(first + ROWS_AT_ONCE, order.length));
 }

@@ -16,6 +16,7 @@ import type { PassedOver } from "../../record/entries.ts";
 import { type Matcher, matcherOf } from "./glob.ts";
 import { type Files, Listing } from "./listing.ts";
 import {
+  allHaveInputExtension,
   hasFormatExtension,
   hasInputExtension,
   hasPlainExtension,
@@ -88,28 +89,37 @@ class Search {
     for (const { prefix } of all) references.answersIn(prefix);
     const answers: [files: Files, name: string, role: Role][] = [];
     for (const part of listing.parts) {
-      const roles = part.map((files) => files.names.map((name) => this.roleOf(files, name)));
+      const roles = part.map((files) => this.rolesOf(files));
       const kinds = this.kindsIn(part, roles);
       for (const [index, files] of part.entries()) {
-        for (let place = 0; place < files.names.length; place++) {
-          const [name, role] = [files.names[place], roles[index][place]];
+        const isWhole = roles[index].every((role) => role === "instance");
+        const taken = isWhole ? files.names : [];
+        for (const [place, name] of isWhole ? [] : files.names.entries()) {
+          const role = roles[index][place];
           const kind = role === "candidate" || role === "other" ? kindOf(innerName(name)) : undefined;
-          if (role === "instance" || (role === "candidate" && kinds.has(`${kind}`))) this.take(files.prefix, name);
+          if (role === "instance" || (role === "candidate" && kinds.has(`${kind}`))) taken.push(name);
           else if (role.endsWith("answer")) answers.push([files, name, role]);
           else if (!(name.endsWith(".yaml") && this.isHidden?.(resolve(this.request.cwd, files.prefix + name)))) {
             notePassedOver(found.passedOver, files.prefix + name);
             if (kind) found.kindsPassedOver.add(kind);
           }
         }
+        this.take(files.prefix, taken);
       }
     }
     // Answers run only where they are all that was asked for.
     const runsAnswers = found.instances.length === 0;
     const used = new Set(answers.length > 0 ? found.references.values() : []);
     for (const [{ prefix }, name, role] of answers) {
-      if (runsAnswers && role === "asked answer") this.take(prefix, name);
+      if (runsAnswers && role === "asked answer") this.take(prefix, [name]);
       else if (!used.has(prefix + name)) notePassedOver(found.passedOver, prefix + name);
     }
+  }
+
+  private rolesOf(files: Files): Role[] {
+    const isFiltered = this.include || this.exclude || this.isHidden;
+    if (!isFiltered && allHaveInputExtension(files.names)) return new Array(files.names.length).fill("instance");
+    return files.names.map((name) => this.roleOf(files, name));
   }
 
   private roleOf({ prefix, root, chosenBy }: Files, file: string): Role {
@@ -164,13 +174,19 @@ class Search {
     return new Set([...kinds, ...formats, ...commonest]);
   }
 
-  private take(prefix: string, name: string): void {
+  private take(prefix: string, names: string[]): void {
     const { found, folders } = this;
+    if (names.length === 0) return;
     if (folders.at(-1) !== prefix) folders.push(prefix);
-    const [path, answers] = [prefix + name, this.references.answersIn(prefix).get(name)];
-    found.instances.push(path);
-    if (answers) found.references.set(path, answers[0]);
-    if (answers && answers.length > 1) found.rivals.push(answers);
+    // Slices of one string, where a sum of two would be copied again at its first use. No name holds a zero.
+    const paths = (prefix + names.join(`\0${prefix}`)).split("\0");
+    paths.forEach((path) => void found.instances.push(path));
+    const pairs = this.references.answersIn(prefix);
+    for (const [place, name] of pairs.size > 0 ? names.entries() : []) {
+      const answers = pairs.get(name);
+      if (answers) found.references.set(paths[place], answers[0]);
+      if (answers && answers.length > 1) found.rivals.push(answers);
+    }
   }
 }
 

@@ -97,13 +97,13 @@ export class Listing {
   }
 
   private walk(prefix: string, root: string, part: Files[]): void {
-    const [all, folders] = [[] as string[], new Map<string, Dirent>()];
-    for (const entry of this.entriesIn(prefix)) {
-      if (entry.name[0] === "." || this.isRunOutput(prefix, entry.name, root)) continue;
-      all.push(entry.name);
-      if (entry.isFile()) continue;
-      if (entry.isDirectory() || this.stat(prefix + entry.name)?.isDirectory()) folders.set(entry.name, entry);
-    }
+    const entries = this.entriesIn(prefix).filter(
+      ({ name }) => name[0] !== "." && !this.isRunOutput(prefix, name, root),
+    );
+    const holdsMore = (entry: Dirent): boolean =>
+      !entry.isFile() && (entry.isDirectory() || this.stat(prefix + entry.name)?.isDirectory() === true);
+    const all = entries.map(({ name }) => name);
+    const folders = new Map(entries.filter(holdsMore).map((entry) => [entry.name, entry]));
     if (all.length === 0) return;
     const names = sortNaturally(all);
     const files = folders.size > 0 ? names.filter((name) => !folders.has(name)) : names;

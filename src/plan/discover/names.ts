@@ -18,6 +18,7 @@ export const ANSWER_WORD =
 export const MARK = "/";
 
 export const hasInputExtension = (name: string): boolean => name.endsWith(".in") || INPUT_EXTENSION.test(name);
+export const allHaveInputExtension = (names: string[]): boolean => names.every(INPUT_EXTENSION.test, INPUT_EXTENSION);
 export const hasAnswerExtension = (name: string): boolean => ANSWER_EXTENSION.test(name);
 export const hasFormatExtension = (name: string): boolean => FORMAT_EXTENSION.test(name);
 export const hasPlainExtension = (name: string): boolean => PLAIN_EXTENSION.test(name) || !ANY_EXTENSION.test(name);

@@ -12,6 +12,7 @@ import { digestOfTokens } from "../../engine/checkers/tokens.ts";
 import { readFile } from "../../engine/sources/read.ts";
 import {
   ANSWER_WORD,
+  allHaveInputExtension,
   hasAnswerExtension,
   hasInputExtension,
   hasPlainExtension,
@@ -101,7 +102,8 @@ export class References {
     const [byName, worded] = [new Map<string, Answer[]>(), [] as (Answer & { name: string })[]];
     for (const [folder, folderMark] of [[prefix, ""], ...this.answerFoldersOf(prefix)]) {
       if (folder !== prefix) this.claimed.add(folder);
-      for (const file of this.list(folder).files) {
+      const { files } = this.list(folder);
+      for (const file of allHaveInputExtension(files) ? [] : files) {
         const name = innerName(file);
         if (hasInputExtension(name)) continue;
         const [stem, isMarked] = [withoutExtension(name), hasAnswerExtension(name)];

@@ -9,7 +9,7 @@ import { solveBitset } from "./solvers/bitset.ts";
 import { solveDinic } from "./solvers/dinic.ts";
 import { solveEdmondsKarp } from "./solvers/edmonds-karp.ts";
 import { solvePushRelabel } from "./solvers/push-relabel.ts";
-import { solveSimd } from "./solvers/simd.ts";
+import { requireCleanByKernel, solveSimd } from "./solvers/simd.ts";
 import { tidyTournament } from "./tidy.ts";
 
 const CONTEST = { min: 2, max: 100 };
@@ -17,7 +17,7 @@ const CONTEST = { min: 2, max: 100 };
 export const tournament: Problem = defineProblem({
   id: "tournament",
   data: "bytes",
-  validate: fastOrTolerant(parseSeason, tidyTournament),
+  validate: fastOrTolerant(kernelsAreAvailable() ? requireCleanByKernel : parseSeason, tidyTournament),
   size: cleanSize,
   inBounds: (input) => cleanSize(input) >= CONTEST.min && cleanSize(input) <= CONTEST.max,
   check: checkTournament,

@@ -1,7 +1,7 @@
 // Tries a user's generator before the hunt: where its sizes start, and whether its seed decides what it prints.
 import { sameBytes } from "../../core/bytes.ts";
 import { SolvepoolError } from "../../core/errors.ts";
-import type { Content, Recipe } from "../../engine/items.ts";
+import type { Recipe } from "../../engine/items.ts";
 import type { Generator } from "../../engine/parts.ts";
 import { type GeneratorSpec, SEED_PLACEHOLDER, SIZE_PLACEHOLDER } from "../../engine/protocol.ts";
 import { withRecipe } from "../../engine/sources/generator.ts";
@@ -22,19 +22,18 @@ export function generatorFailure({ label }: GeneratorSpec, recipe: Recipe, detai
 /** Raises the smallest size of `space` where it must. */
 export async function checkGenerator(spec: GeneratorSpec, generator: Generator, space: Space): Promise<void> {
   const { sizes } = space;
-  const generate = async (recipe: Recipe): Promise<Content> => (await generator.generate(recipe)) as Content;
   const make = async (recipe: Recipe): Promise<Uint8Array> => {
-    const content = await generate(recipe);
+    const content = await generator.generate(recipe);
     if (content.bytes) return content.bytes;
     throw generatorFailure(spec, recipe, content.refusal);
   };
   const first = recipeAt(space, 0);
-  const opening = await generate(first);
+  const opening = await generator.generate(first);
   for (let content = opening; !opening.bytes && !content.bytes; ) {
     const mayBeTooSmall = takesSize(spec) && content.generatorFailure === "crash";
     if (!mayBeTooSmall || sizes.min >= Math.min(LATEST_START, sizes.max))
       throw generatorFailure(spec, first, opening.refusal);
-    content = await generate({ ...first, n: ++sizes.min });
+    content = await generator.generate({ ...first, n: ++sizes.min });
   }
 
   const probe = { ...first, n: Math.max(Math.min(PROBED_SIZE, sizes.max), sizes.min) };

@@ -9,6 +9,8 @@ export const bytesOf = (value: unknown): number => Buffer.byteLength(embeddedJso
 
 /** The first items that fit. */
 export function fitting<T>(items: T[], bytes: number, sizeOf: (item: T) => number = bytesOf): T[] {
+  // Mostly all do, which one look at the whole shows.
+  if (sizeOf === bytesOf && bytesOf(items) <= bytes) return items;
   let used = 0;
   const end = items.findIndex((item) => {
     used += sizeOf(item);
@@ -19,8 +21,13 @@ export function fitting<T>(items: T[], bytes: number, sizeOf: (item: T) => numbe
 
 /** The first of each list, then the second of each, and so on. */
 export function inTurns<T>(lists: T[][]): T[] {
-  const placed = lists.flatMap((list) => list.map((item, turn) => ({ item, turn })));
-  return placed.sort((a, b) => a.turn - b.turn).map(({ item }) => item);
+  const items: T[] = [];
+  for (let turn = 0, open = lists; open.length > 0; turn++) {
+    open = open.filter(({ length }) => length > turn);
+    if (open.length === 1) return items.concat(open[0].slice(turn));
+    for (const list of open) items.push(list[turn]);
+  }
+  return items;
 }
 
 /** Enough for a time, and short in JSON. */

@@ -31,8 +31,8 @@ export function rowMaker(folder: string, record: RunRecord): RowMaker {
   return (result) => {
     const { problem, verdict, n = null, solveMs = null, answered, notes } = result;
     const task = record.nameOf(result);
-    const logs = (notes?.logged ? LOG_STREAMS : []).map((stream) => [stream, paths.logPath(task, stream)]);
-    const files = logs.filter(([, path]) => existsSync(paths.located(path)));
+    const logs = notes?.logged && LOG_STREAMS.map((stream) => [stream, paths.logPath(task, stream)]);
+    const files = logs ? logs.filter(([, path]) => existsSync(paths.located(path))) : [];
     if (answered) files.unshift(["answer", paths.answerPath(task)]);
     return {
       instance: task.instance,
@@ -104,10 +104,8 @@ export function chooseRows(record: RunRecord, series: Series[], rowOf: RowMaker)
   );
   const whole = chosen.map(rowOf);
   const isCrowded = fitting(whole, MOST_ROW_BYTES).length < whole.length;
-  const kept = fitting(
-    isCrowded ? whole.map((row) => ({ ...row, detail: shortened(row.detail, SHORT_DETAIL) })) : whole,
-    MOST_ROW_BYTES,
-  );
+  const brief = (row: PageRow): PageRow => ({ ...row, detail: shortened(row.detail, SHORT_DETAIL) });
+  const kept = isCrowded ? fitting(whole.map(brief), MOST_ROW_BYTES) : whole;
   const isCut = kept.some(({ detail }, at) => detail !== whole[at].detail);
   const inOrder = (a: Result, b: Result): number =>
     Number(isSuccess(a.verdict)) - Number(isSuccess(b.verdict)) ||

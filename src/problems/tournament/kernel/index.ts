@@ -25,6 +25,11 @@ function guess(games: i32): void {
   else guessByRows(8 * games <= n * n);
 }
 
+/** Whether the text is clean, with totals that are within reach and add up. */
+export function isPlausible(): bool {
+  return readTable() && readTotals();
+}
+
 export function solve(): i32 {
   if (!readTable()) return MALFORMED;
   if (!readTotals()) return UNSOLVED;

@@ -10,6 +10,7 @@ import { overfullTeams, requirePlausibleTotals } from "../proof.ts";
 interface Kernel {
   /** Lays out the workspace for n teams, and returns where the text below the n line goes. */
   prepare(workspace: number, n: number, length: number): number;
+  isPlausible(): number;
   solve(): number;
   isStuck(team: number): number;
   SOLVED: WebAssembly.Global;
@@ -28,15 +29,30 @@ function load(): { kernel: Kernel; workspace: Uint8Array; solved: number; malfor
 let loaded: ReturnType<typeof load> | undefined;
 let answer: Uint8Array = new Uint8Array(0);
 
+/** Plausible totals take at most 5 bytes each. A longer text might not fit in the workspace. */
+const isTooLong = (input: Uint8Array, n: number): boolean => input.length > n * (n + 6) + 6;
+
+/** Returns where the table is in the workspace. */
+function copyIn({ kernel, workspace }: ReturnType<typeof load>, input: Uint8Array, n: number): number {
+  const text = kernel.prepare(workspace.byteOffset, n, input.length - gridStart(n)) - workspace.byteOffset;
+  workspace.set(input, text - gridStart(n));
+  return text;
+}
+
+/** Throws where `parseSeason` does, and is ten times as quick on an instance that may be feasible. */
+export function requireCleanByKernel(input: Uint8Array): void {
+  const n = requireCleanSize(input, LARGEST_TABLE);
+  loaded ??= load();
+  if (!isTooLong(input, n)) copyIn(loaded, input, n);
+  if (isTooLong(input, n) || !loaded.kernel.isPlausible()) parseSeason(input);
+}
+
 export function solveSimd(input: Uint8Array): Uint8Array {
   const n = requireCleanSize(input, LARGEST_TABLE);
   loaded ??= load();
   const { kernel, workspace, solved, malformed } = loaded;
-  // Plausible totals take at most 5 bytes each, so a longer text, which might not fit, is judged here.
-  if (input.length > n * (n + 6) + 6) requirePlausibleTotals(parseSeason(input).totals);
-
-  const text = kernel.prepare(workspace.byteOffset, n, input.length - gridStart(n)) - workspace.byteOffset;
-  workspace.set(input, text - gridStart(n));
+  if (isTooLong(input, n)) requirePlausibleTotals(parseSeason(input).totals);
+  const text = copyIn(loaded, input, n);
   const outcome = kernel.solve();
   if (outcome === malformed) throw NOT_CLEAN;
   if (outcome === solved) {

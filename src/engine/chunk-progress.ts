@@ -1,0 +1,146 @@
+// What a chunk has come to so far: which item is next, whether to stop, and its outcome with the tasks' files.
+
+import { performance } from "node:perf_hooks";
+import { getOrAdd } from "../core/lists.ts";
+import { READERS, type Reader } from "../core/result.ts";
+import { BatchWriter } from "../core/result-columns.ts";
+import { isSolverFault, isSuccess } from "../core/verdict.ts";
+import type { Chunk, ChunkOutcome, OracleReply, ReadsOfRows } from "./items.ts";
+import type { Logs } from "./logs.ts";
+import { clashOfThread } from "./observing/observed.ts";
+import type { Reads } from "./observing/reads.ts";
+import { isRecipe } from "./sources/read.ts";
+import type { Outcome } from "./task.ts";
+import { TaskFiles } from "./task-files.ts";
+import { notesUnderCap } from "./verdict-rules.ts";
+
+/** After this long a chunk hands back its rest: results reach the journal, and idle threads get a share. */
+const HAND_BACK_MS = 100;
+
+/** A shorter wait for a core is within what any scheduler costs, and starves no task. */
+const NOTABLE_WAIT_MS = 10;
+
+/** A view would take the whole buffer behind it out of the thread. */
+const copyOf = (bytes: Uint8Array | undefined): Uint8Array | undefined => bytes && new Uint8Array(bytes);
+
+export class ChunkProgress {
+  readonly rows: BatchWriter;
+  /** Whether even a task without logs leaves something, or has something to clear away. */
+  readonly keepsFiles: boolean;
+  private readonly start = performance.now();
+  private readonly handBackAt: number;
+  private readonly files: TaskFiles | undefined;
+  private readonly reads = new Map<Reads, ReadsOfRows[]>();
+  private readonly lists: Omit<ChunkOutcome, "results" | "reads" | "busyMs"> = {
+    returned: [],
+    oracleReplies: [],
+    passedOver: [],
+    rest: [],
+    starved: [],
+  };
+  private next = 0;
+  private isStopped = false;
+
+  constructor(private readonly chunk: Chunk) {
+    const folder = [chunk.answers, chunk.logs].find((place) => typeof place === "object");
+    this.files = folder && new TaskFiles(chunk.plan.cwd, folder);
+    this.keepsFiles = chunk.answers !== undefined || folder?.isResumed === true;
+    this.rows = new BatchWriter(chunk.items.length);
+    this.handBackAt = chunk.timing ? Number.POSITIVE_INFINITY : this.start + HAND_BACK_MS;
+  }
+
+  wantsPause(): boolean {
+    return this.isStopped || performance.now() > this.handBackAt;
+  }
+
+  stop(): void {
+    this.isStopped = true;
+  }
+
+  /** The position of the next item, or -1. The first one always runs, so that every chunk gets somewhere. */
+  takeItem(): number {
+    return this.next < this.chunk.items.length && (this.next === 0 || !this.wantsPause()) ? this.next++ : -1;
+  }
+
+  /** The time by which the item's requests must start. */
+  startBy(position: number): number | undefined {
+    return position === 0 ? undefined : this.handBackAt;
+  }
+
+  /** Without `variants`, the item goes back as it came. */
+  handBack(position: number, variants?: number[]): void {
+    this.lists.rest.push({ position, variants, timedOut: this.chunk.items[position].timedOut });
+  }
+
+  passOver(position: number): void {
+    this.lists.passedOver.push(position);
+  }
+
+  addOracleReply(instance: number, reply: OracleReply): void {
+    this.lists.oracleReplies.push([instance, reply]);
+  }
+
+  /** For the oracle, `row` is the instance. */
+  addReads(reader: Reader, reads: Reads | undefined, row: number): void {
+    if (!reads) return;
+    const known = getOrAdd(this.reads, reads, () => []);
+    const same = known.find((other) => other.reader === reader);
+    if (same) same.rows.push(row);
+    else known.push({ reader, reads, rows: [row] });
+  }
+
+  /** Takes a task from the general pipeline. `variants` are those that run again if its result does not count. */
+  addOutcome(position: number, outcome: Outcome, variants: number[], input: Uint8Array | undefined): void {
+    const { chunk, lists } = this;
+    const { result, answer, reads } = outcome;
+    const { source, earlier, capMs } = chunk.items[position];
+    const isFailure = !isSuccess(result.verdict);
+    const isFirstTry = chunk.try === "first";
+    if (clashOfThread() || (isFirstTry && isFailure && READERS.some((reader) => reads?.[reader]?.meets))) {
+      this.stop();
+      // Where there are no second tries, a task is sent again until the other has let go of the file.
+      if (chunk.try) lists.starved.push({ position, variants });
+      else this.handBack(position, variants);
+      return;
+    }
+    if (capMs) result.notes = notesUnderCap(result, capMs);
+    const wasCrowded = chunk.isShared && result.verdict === "TLE" && result.notes?.cores !== undefined;
+    if (isFirstTry && (result.notes?.starved || wasCrowded) && !earlier) {
+      lists.starved.push({ position, variants });
+      return;
+    }
+    if ((chunk.stopAtFault || chunk.timing) && isSolverFault(result.verdict)) this.stop();
+    const row = this.rows.add(result);
+    if (chunk.plan.observer) for (const reader of READERS) this.addReads(reader, reads?.[reader], row);
+    if (isFailure && isRecipe(source) && input)
+      lists.returned.push({ row, input: copyOf(input), answer: copyOf(answer) });
+    const logs = chunk.answers || isFailure ? outcome.logs : undefined;
+    this.completeRow(position, row, answer, outcome.waitedMs ?? 0, logs);
+  }
+
+  /** For the last row, from either path: notes its wait, and keeps its answer and logs where the chunk asks for them. */
+  completeRow(position: number, row: number, answer: Uint8Array | undefined, waitedMs: number, logs?: Logs): void {
+    const { chunk, files, rows } = this;
+    const { returned } = this.lists;
+    if (waitedMs > (chunk.timing ? 0 : NOTABLE_WAIT_MS)) rows.annotate(row, { waitedMs });
+    if (chunk.answers === "returned" && returned.at(-1)?.row !== row) returned.push({ row, answer: copyOf(answer) });
+    if (logs && chunk.logs === "returned")
+      returned.push({ row, stderr: copyOf(logs.stderr), stdout: copyOf(logs.stdout) });
+    const { source, seed, earlier } = chunk.items[position];
+    const solver = chunk.variants.get(rows.columns.variant[row])?.label;
+    if (!files || typeof source !== "string" || solver === undefined) return;
+    const [task, kept] = [{ instance: source, solver, seed }, chunk.answers && answer];
+    if (!earlier) files.clearEarlier(task, kept !== undefined);
+    if (kept) {
+      files.write(files.answerPath(task), kept);
+      rows.columns.answered[row] = 1;
+    }
+    if (logs && files.writeLogs(task, logs)) rows.annotate(row, { logged: true });
+  }
+
+  outcome(): ChunkOutcome {
+    for (; this.next < this.chunk.items.length; this.next++) this.handBack(this.next);
+    const [results, reads] = [this.rows.finish(), [...this.reads.values()].flat()];
+    return { ...this.lists, results, reads, clash: clashOfThread(), busyMs: performance.now() - this.start };
+  }
+}
