@@ -6,7 +6,8 @@ import { readLog } from "../logs.ts";
 import { BELL, CHANNEL_FD, REPLIES_FD } from "../processes/mailbox.ts";
 import { readWhole, writeAll } from "../sources/file.ts";
 import { type Frame, Framing, LARGE_BLOB } from "./frames.ts";
-import { LOG_FD, type ReplyHead } from "./messages.ts";
+import { LOG_FD, type ReplyHead, type RequestHead } from "./messages.ts";
+import { PARCELS_FD, type Parcel, pack, unpack } from "./parcels.ts";
 
 const exit = process.exit.bind(process);
 const pause = new Int32Array(new SharedArrayBuffer(4));
@@ -50,7 +51,16 @@ function take(length: number): Buffer {
   return taken;
 }
 
-export const receive = (): Frame => framing.decode(take);
+/** Of the request that is being served. */
+let parcel: Parcel | undefined;
+
+export function receive(): Frame {
+  const frame = framing.decode(take);
+  ({ parcel } = frame.head as RequestHead);
+  // The thread has time to fill the queue again while this is served.
+  if (parcel && owesBell) ring();
+  return parcel ? { ...frame, blobs: unpack(PARCELS_FD, parcel) } : frame;
+}
 
 export function crash(lastWords: string): void {
   try {
@@ -65,6 +75,8 @@ const firstByte = Buffer.alloc(1);
 /** With what the module has logged since the last reply. */
 export function reply(frame: Frame & { head: ReplyHead }, wholeLog = false): void {
   try {
+    const packed = parcel && pack(PARCELS_FD, parcel, frame.blobs);
+    if (packed) [frame.head, frame.blobs] = [{ ...frame.head, parcel: packed }, []];
     if (readSync(LOG_FD, firstByte, 0, 1, 0) > 0) {
       const logged = fstatSync(LOG_FD).size;
       frame.head = { ...frame.head, logged };

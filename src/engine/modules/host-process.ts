@@ -4,8 +4,8 @@ import type { ChildProcess } from "node:child_process";
 import { closeSync, fstatSync } from "node:fs";
 import type { Socket } from "node:net";
 import { performance } from "node:perf_hooks";
-import { toText } from "../../core/bytes.ts";
-import { causeOf, SolvepoolError } from "../../core/errors.ts";
+import { type ReusedBuffer, toText } from "../../core/bytes.ts";
+import { attempt, causeOf, SolvepoolError } from "../../core/errors.ts";
 import type { Limits } from "../../core/options.ts";
 import { GIB, MIB } from "../../core/units.ts";
 import {
@@ -29,7 +29,8 @@ import { HAS_PROCESS_GROUPS, killGroup, scratchPath, startSupervised } from "../
 import { CLOCK_OFFSET_MS, coresWanted, LOOK_MS, Watch } from "../processes/watch.ts";
 import type { ModuleSource, Plan } from "../protocol.ts";
 import { type Frame, Framing, frameLength, takeFrom } from "./frames.ts";
-import { isLongTask, type Operation, type ReplyHead, type RequestHead } from "./messages.ts";
+import { isLongTask, KEEPING_MEMORY, type Operation, type ReplyHead, type RequestHead } from "./messages.ts";
+import { type Parcel, pack, placeFor, unpack } from "./parcels.ts";
 
 export interface Call {
   operation: Operation;
@@ -38,6 +39,9 @@ export interface Call {
   limits: Limits;
   startBy?: number;
   hasSecondTry?: boolean;
+  /** Where a large answer may go. */
+  memory?: ReusedBuffer;
+  parcel?: Parcel;
   /** Without an exchange, the host ended before the call's turn. */
   settle(exchange?: Exchange): void;
   reject(error: unknown): void;
@@ -85,6 +89,7 @@ export class HostProcess {
   private readonly replies = new Replies(frameLength);
   /** Its stdout and stderr. */
   private readonly log = openNamelessFile();
+  private readonly parcels = openNamelessFile("wx+");
   private readonly pending: Call[] = [];
   private readonly framing = new Framing();
   private head: RequestHead | undefined;
@@ -98,9 +103,9 @@ export class HostProcess {
 
   /** Its first call must be `load`. */
   constructor(source: ModuleSource, plan: Pick<Plan, "cwd" | "observer">, memoryBytes: number) {
-    const [cwd, env] = [source.cwd ?? plan.cwd, source.env && { ...process.env, ...source.env }];
+    const [cwd, env] = [source.cwd ?? plan.cwd, { ...KEEPING_MEMORY, ...process.env, ...source.env }];
     const output = source.inspect ? STDERR_FD : this.log;
-    const stdio = ["ignore" as const, output, output, "pipe" as const, this.replies.file, this.log];
+    const stdio = ["ignore" as const, output, output, "pipe" as const, this.replies.file, this.log, this.parcels];
     const words = hostWords(memoryBytes);
     this.observed = plan.observer && new ObservedProcess(plan.observer, words, { cwd, env, stdio });
     this.child = this.observed?.child ?? startSupervised(words, { cwd, env, stdio });
@@ -116,11 +121,16 @@ export class HostProcess {
 
   send(call: Call): void {
     const { operation, request, blobs, limits, startBy = Number.POSITIVE_INFINITY } = call;
+    const place = placeFor(blobs, () => this.pending.flatMap((other) => other.parcel ?? []));
+    // Where the disk is full, the socket still serves.
+    const parcel = place && attempt(() => pack(this.parcels, place, blobs));
+    call.parcel = parcel;
     if (this.pending.push(call) === 1) this.busyAt = performance.now();
     const { head } = this;
-    if (head?.operation !== operation || head.request !== request || head.memoryBytes !== limits.memoryBytes)
-      this.head = { operation, request, memoryBytes: limits.memoryBytes };
-    const frame: Frame = { head: this.head, times: [startBy + CLOCK_OFFSET_MS, 0], blobs };
+    const { memoryBytes } = limits;
+    if (head?.operation !== operation || head.request !== request || head.memoryBytes !== memoryBytes || head.parcel !== parcel)
+      this.head = { operation, request, memoryBytes, parcel };
+    const frame: Frame = { head: this.head, times: [startBy + CLOCK_OFFSET_MS, 0], blobs: parcel ? [] : blobs };
     // All the calls of this turn travel together.
     if (this.unsent.push(frame) === 1) process.nextTick(() => this.flush());
     this.timer ??= setInterval(() => this.look(), LOOK_MS);
@@ -133,7 +143,7 @@ export class HostProcess {
     killGroup(this.child);
     this.channel?.destroy();
     this.replies.close();
-    closeSync(this.log);
+    for (const file of [this.log, this.parcels]) closeSync(file);
     this.observed?.close();
     for (const call of this.pending.splice(0)) call.settle();
   }
@@ -238,9 +248,10 @@ export class HostProcess {
   }
 
   private take({ head, times, blobs }: Frame, reads: Reads | undefined): void {
-    const { reply, failure, trace, logged = 0 } = head as ReplyHead;
-    const { limits, operation, settle } = this.pending[0];
+    const { reply, failure, trace, logged = 0, parcel } = head as ReplyHead;
+    const { limits, operation, memory, settle } = this.pending[0];
     const log = logged > 0 ? blobs.pop() : undefined;
+    const answers = parcel ? unpack(this.parcels, parcel, memory) : blobs;
     const refusal = failure?.kind === "memory" ? failure : logged > logLimit(limits) && loggedTooMuch(limits, log);
     if (refusal) {
       this.fail(() => refusal, log?.length === logged ? cutLog(log) : log);
@@ -258,7 +269,7 @@ export class HostProcess {
       reply,
       failure: told,
       times,
-      blobs,
+      blobs: answers,
       log: whole,
       isCut: (log?.length ?? 0) !== logged,
       fresh: ++this.answered <= 2,

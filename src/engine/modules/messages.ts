@@ -4,9 +4,13 @@ import type { Direction, Judgement, Metrics } from "../../core/verdict.ts";
 import type { Failure } from "../failures.ts";
 import type { Recipe } from "../items.ts";
 import type { ModuleSource } from "../protocol.ts";
+import type { Parcel } from "./parcels.ts";
 
 /** The file behind the host's stdout and stderr. */
 export const LOG_FD = 5;
+
+/** The C library otherwise gives each large buffer back to the system, and its pages then cost more than many a task. */
+export const KEEPING_MEMORY = { MALLOC_MMAP_THRESHOLD_: `${32 << 20}`, MALLOC_TRIM_THRESHOLD_: `${256 << 20}` };
 
 export const LONG_TASK_MS = 1000;
 
@@ -63,6 +67,7 @@ export interface RequestHead {
   operation: Operation;
   request: object;
   memoryBytes: number;
+  parcel?: Parcel;
 }
 
 /** With neither `reply` nor `failure`, the request came too late. The frame's times are the call's and its waits. */
@@ -73,6 +78,7 @@ export interface ReplyHead {
   trace?: string;
   /** How much it logged. That, or its head and its tail, is then the last blob. */
   logged?: number;
+  parcel?: Parcel;
 }
 
 /** Each host adds a line at a time to a file of this name and its id, beside the module's translations. */

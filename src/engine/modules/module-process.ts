@@ -82,7 +82,7 @@ export class ModuleProcess {
     operation: Name,
     request: Operations[Name][0],
     blobs: Uint8Array[],
-    { limits, startBy, hasSecondTry }: SolveContext,
+    { limits, startBy, hasSecondTry, memory }: SolveContext,
   ): Promise<Response<Name>> {
     return new Promise((resolve, reject) => {
       const settle = (exchange?: Exchange): void => {
@@ -93,7 +93,7 @@ export class ModuleProcess {
         else if (exchange.failure?.kind === "memory" && !exchange.fresh) this.send({ ...call, startBy: undefined });
         else resolve((exchange.reads || !this.reads ? exchange : { ...exchange, reads: this.reads }) as Response<Name>);
       };
-      const call: Call = { operation, request, blobs, limits, startBy, hasSecondTry, settle, reject };
+      const call: Call = { operation, request, blobs, limits, startBy, hasSecondTry, memory, settle, reject };
       this.send(call);
     });
   }

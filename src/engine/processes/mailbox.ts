@@ -15,11 +15,11 @@ export const BELL = "\n";
 const LONG_BYTES = 256 * 1024;
 const PEEK_BYTES = 1024;
 
-/** For appending and reading. */
-export function openNamelessFile(): number {
+/** By default for appending and reading. */
+export function openNamelessFile(flags = "ax+"): number {
   const path = scratchPath("nameless");
   return tryTo(`create ${path}`, () => {
-    const file = openSync(path, "ax+");
+    const file = openSync(path, flags);
     rmSync(path);
     return file;
   });
