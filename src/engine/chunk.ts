@@ -19,8 +19,8 @@ import { earlierSolver } from "./solvers/earlier.ts";
 import { generate, isRecipe, readCompanions, readFile, unpacking } from "./sources/read.ts";
 import { openTasks, Tasks, type TestCase } from "./task.ts";
 
-/** No further item is begun while those under way have this much. */
-const MOST_BYTES_AHEAD = 2 * MIB;
+/** No further item is begun while those under way have this much. Larger ones are no quicker for being queued. */
+const MOST_BYTES_AHEAD = MIB / 4;
 
 /** A lone solver's answers can be set against those of one that `--resume` adds, where a digest costs next to nothing. */
 const SMALL_ANSWER = 64 * 1024;
@@ -32,7 +32,7 @@ const memories: ItemMemory[] = [];
 
 function memoryAt(index: number): ItemMemory {
   const buffer = (): ReusedBuffer =>
-    new ReusedBuffer({ largestKept: (4 * MOST_BYTES_AHEAD) / index, forKernels: true });
+    new ReusedBuffer({ largestKept: (8 * MIB) / index, forKernels: true });
   memories[index] ??= { instance: buffer(), reference: buffer(), answer: buffer() };
   return memories[index];
 }

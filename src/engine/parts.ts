@@ -126,8 +126,8 @@ export interface ProblemParts {
   checker: Checker;
   /** Asked whether an instance has a solution at all, so that no other solver is blamed for one without. */
   defaultSolver?: Solver;
-  /** Whether that is cheap enough to ask before a user's solver runs, and not only after its failure. */
-  provesQuickly?: boolean;
+  /** Whether to ask that before a user's solver runs, and not only after its failure. */
+  provesFirst?(instance: Instance): boolean;
   generator?: Generator;
   shrinker?(input: Uint8Array): Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
   draw?(input: Uint8Array): Picture | undefined;

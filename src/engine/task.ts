@@ -158,7 +158,7 @@ export class Tasks {
     const { pipeline, instance } = this;
     const solver = pipeline.solvers.get(variant) as Solver;
     const patterns: SolverPatterns | undefined = pipeline.ownPatterns?.get(variant) ?? pipeline.patterns;
-    let proof = pipeline.provesQuickly && !solver.proves ? await this.proveInfeasible() : undefined;
+    let proof = !solver.proves && pipeline.provesFirst?.(instance) ? await this.proveInfeasible() : undefined;
     const output: SolverOutput = proof ? { answers: [] } : await solver.solve(instance, context);
     const reading = !proof && (patterns || output.reported) ? readOutput(patterns ?? {}, output) : undefined;
     const assessment = proof ? { finding: proof } : await this.assess(solver, output, patterns, reading);

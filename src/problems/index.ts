@@ -19,6 +19,9 @@ export const BUILTINS: Record<BuiltinId, Problem> = { tournament, rooks, painter
 
 export const BUILTIN_IDS = Object.keys(BUILTINS) as BuiltinId[];
 
+/** Every valid board of rooks can be completed. */
+export const mayBeInfeasible = (id: string): boolean => id !== "rooks";
+
 export const LARGEST_N: Record<BuiltinId, number> = {
   tournament: LARGEST_TABLE,
   rooks: LARGEST_BOARD,

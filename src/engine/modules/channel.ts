@@ -7,7 +7,7 @@ import { BELL, CHANNEL_FD, REPLIES_FD } from "../processes/mailbox.ts";
 import { readWhole, writeAll } from "../sources/file.ts";
 import { type Frame, Framing, LARGE_BLOB } from "./frames.ts";
 import { LOG_FD, type ReplyHead, type RequestHead } from "./messages.ts";
-import { PARCELS_FD, type Parcel, pack, unpack } from "./parcels.ts";
+import { PARCEL_FD, type Parcel, pack, unpack } from "./parcels.ts";
 
 const exit = process.exit.bind(process);
 const pause = new Int32Array(new SharedArrayBuffer(4));
@@ -57,9 +57,7 @@ let parcel: Parcel | undefined;
 export function receive(): Frame {
   const frame = framing.decode(take);
   ({ parcel } = frame.head as RequestHead);
-  // The thread has time to fill the queue again while this is served.
-  if (parcel && owesBell) ring();
-  return parcel ? { ...frame, blobs: unpack(PARCELS_FD, parcel) } : frame;
+  return parcel ? { ...frame, blobs: unpack(PARCEL_FD, parcel) } : frame;
 }
 
 export function crash(lastWords: string): void {
@@ -75,7 +73,7 @@ const firstByte = Buffer.alloc(1);
 /** With what the module has logged since the last reply. */
 export function reply(frame: Frame & { head: ReplyHead }, wholeLog = false): void {
   try {
-    const packed = parcel && pack(PARCELS_FD, parcel, frame.blobs);
+    const packed = parcel && pack(PARCEL_FD, frame.blobs);
     if (packed) [frame.head, frame.blobs] = [{ ...frame.head, parcel: packed }, []];
     if (readSync(LOG_FD, firstByte, 0, 1, 0) > 0) {
       const logged = fstatSync(LOG_FD).size;

@@ -30,7 +30,7 @@ import { CLOCK_OFFSET_MS, coresWanted, LOOK_MS, Watch } from "../processes/watch
 import type { ModuleSource, Plan } from "../protocol.ts";
 import { type Frame, Framing, frameLength, takeFrom } from "./frames.ts";
 import { isLongTask, KEEPING_MEMORY, type Operation, type ReplyHead, type RequestHead } from "./messages.ts";
-import { type Parcel, pack, placeFor, unpack } from "./parcels.ts";
+import { pack, unpack } from "./parcels.ts";
 
 export interface Call {
   operation: Operation;
@@ -41,7 +41,6 @@ export interface Call {
   hasSecondTry?: boolean;
   /** Where a large answer may go. */
   memory?: ReusedBuffer;
-  parcel?: Parcel;
   /** Without an exchange, the host ended before the call's turn. */
   settle(exchange?: Exchange): void;
   reject(error: unknown): void;
@@ -89,7 +88,8 @@ export class HostProcess {
   private readonly replies = new Replies(frameLength);
   /** Its stdout and stderr. */
   private readonly log = openNamelessFile();
-  private readonly parcels = openNamelessFile("wx+");
+  private readonly parcelFile = openNamelessFile("wx+");
+  private parcelCall: Call | undefined;
   private readonly pending: Call[] = [];
   private readonly framing = new Framing();
   private head: RequestHead | undefined;
@@ -105,7 +105,7 @@ export class HostProcess {
   constructor(source: ModuleSource, plan: Pick<Plan, "cwd" | "observer">, memoryBytes: number) {
     const [cwd, env] = [source.cwd ?? plan.cwd, { ...KEEPING_MEMORY, ...process.env, ...source.env }];
     const output = source.inspect ? STDERR_FD : this.log;
-    const stdio = ["ignore" as const, output, output, "pipe" as const, this.replies.file, this.log, this.parcels];
+    const stdio = ["ignore" as const, output, output, "pipe" as const, this.replies.file, this.log, this.parcelFile];
     const words = hostWords(memoryBytes);
     this.observed = plan.observer && new ObservedProcess(plan.observer, words, { cwd, env, stdio });
     this.child = this.observed?.child ?? startSupervised(words, { cwd, env, stdio });
@@ -121,10 +121,9 @@ export class HostProcess {
 
   send(call: Call): void {
     const { operation, request, blobs, limits, startBy = Number.POSITIVE_INFINITY } = call;
-    const place = placeFor(blobs, () => this.pending.flatMap((other) => other.parcel ?? []));
     // Where the disk is full, the socket still serves.
-    const parcel = place && attempt(() => pack(this.parcels, place, blobs));
-    call.parcel = parcel;
+    const parcel = this.parcelCall ? undefined : attempt(() => pack(this.parcelFile, blobs));
+    if (parcel) this.parcelCall = call;
     if (this.pending.push(call) === 1) this.busyAt = performance.now();
     const { head } = this;
     const { memoryBytes } = limits;
@@ -143,7 +142,7 @@ export class HostProcess {
     killGroup(this.child);
     this.channel?.destroy();
     this.replies.close();
-    for (const file of [this.log, this.parcels]) closeSync(file);
+    for (const file of [this.log, this.parcelFile]) closeSync(file);
     this.observed?.close();
     for (const call of this.pending.splice(0)) call.settle();
   }
@@ -251,7 +250,7 @@ export class HostProcess {
     const { reply, failure, trace, logged = 0, parcel } = head as ReplyHead;
     const { limits, operation, memory, settle } = this.pending[0];
     const log = logged > 0 ? blobs.pop() : undefined;
-    const answers = parcel ? unpack(this.parcels, parcel, memory) : blobs;
+    const answers = parcel ? unpack(this.parcelFile, parcel, memory) : blobs;
     const refusal = failure?.kind === "memory" ? failure : logged > logLimit(limits) && loggedTooMuch(limits, log);
     if (refusal) {
       this.fail(() => refusal, log?.length === logged ? cutLog(log) : log);
@@ -259,6 +258,7 @@ export class HostProcess {
     }
     // From now on, memory beyond what Node and the loaded module take counts against the limit.
     if (operation === "load") this.baseline = bytesOf(this.processes().slice(0, 1), "VmHWM");
+    if (this.pending[0] === this.parcelCall) this.parcelCall = undefined;
     const { request } = this.pending.shift() as Call;
     const endsAfter = operation === "solve" && isLongTask(request, times[0]);
     this.watch = undefined;

@@ -6,6 +6,7 @@ import {
   type BuiltinId,
   drawInstance,
   guessProblem,
+  mayBeInfeasible,
   recogniseProblem,
   tryRecognise,
 } from "../../problems/index.ts";
@@ -51,7 +52,7 @@ export function builtinParts(named: BuiltinId | undefined): ProblemParts {
     defaultSolver: {
       solve: (instance, context) => (PARTS[instance.problem].defaultSolver as Solver).solve(instance, context),
     },
-    provesQuickly: true,
+    provesFirst: ({ problem }) => mayBeInfeasible(problem),
     generator: named && PARTS[named].generator,
     shrinker: named && PARTS[named].shrinker,
     draw: drawInstance,
