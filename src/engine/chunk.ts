@@ -31,8 +31,7 @@ type ItemMemory = Record<"instance" | "reference" | "answer", ReusedBuffer>;
 const memories: ItemMemory[] = [];
 
 function memoryAt(index: number): ItemMemory {
-  const buffer = (): ReusedBuffer =>
-    new ReusedBuffer({ largestKept: (8 * MIB) / index, forKernels: true });
+  const buffer = (): ReusedBuffer => new ReusedBuffer({ largestKept: (8 * MIB) / index, forKernels: true });
   memories[index] ??= { instance: buffer(), reference: buffer(), answer: buffer() };
   return memories[index];
 }

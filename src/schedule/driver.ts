@@ -7,7 +7,7 @@ import type { Progress } from "../core/progress.ts";
 import type { Chunk, Item, Leftover } from "../engine/items.ts";
 import type { SolverSpec } from "../engine/protocol.ts";
 
-const LARGEST_CHUNK = 1024;
+const LARGEST_CHUNK = 4096;
 const MOST_SHRINKING = 12;
 /** A remote backend's capacity grows when workers join, which no chunk announces. */
 const CAPACITY_CHECK_MS = 200;

@@ -93,10 +93,10 @@ test("chunks start at one item, grow to the backend's time, and shrink to a twel
 
 test.each([
   [500, 1],
-  [0, 1024],
+  [0, 4096],
 ])("items of %d ms travel at most %d at a time", async (itemMs, largest) => {
   const { backend, seen } = paced({ itemMs });
-  await feed(backend, 8000);
+  await feed(backend, 32_000);
   expect(Math.max(...seen.sizes)).toBe(largest);
 });
 

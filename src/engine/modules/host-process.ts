@@ -62,6 +62,8 @@ export interface Exchange extends ReplyHead {
 /** For the bytes to travel; the module's own time is measured inside the host. */
 const TRANSFER_ALLOWANCE_MS = 50;
 const TRANSFER_BYTES_PER_MS = 50_000;
+/** A look costs as much as many a call, so one that has only just begun waits for the next. */
+const YOUNGEST_WATCHED_MS = 5;
 const STDERR_FD = 2;
 const LARGEST_STACK = 256 * MIB;
 
@@ -127,7 +129,12 @@ export class HostProcess {
     if (this.pending.push(call) === 1) this.busyAt = performance.now();
     const { head } = this;
     const { memoryBytes } = limits;
-    if (head?.operation !== operation || head.request !== request || head.memoryBytes !== memoryBytes || head.parcel !== parcel)
+    if (
+      head?.operation !== operation ||
+      head.request !== request ||
+      head.memoryBytes !== memoryBytes ||
+      head.parcel !== parcel
+    )
       this.head = { operation, request, memoryBytes, parcel };
     const frame: Frame = { head: this.head, times: [startBy + CLOCK_OFFSET_MS, 0], blobs: parcel ? [] : blobs };
     // All the calls of this turn travel together.
@@ -211,6 +218,7 @@ export class HostProcess {
       this.timer = undefined;
       return;
     }
+    if (!this.watch && performance.now() - this.busyAt < YOUNGEST_WATCHED_MS) return;
     const { limits, blobs, hasSecondTry } = call;
     const [pid = 0, ...descendants] = this.processes();
     const threads = [pid, ...descendants].flatMap(threadsOf);

@@ -97,12 +97,15 @@ export class Listing {
   }
 
   private walk(prefix: string, root: string, part: Files[]): void {
-    const entries = this.entriesIn(prefix).filter(
-      ({ name }) => name[0] !== "." && !this.isRunOutput(prefix, name, root),
-    );
+    const entries = this.entriesIn(prefix);
+    const listed = entries.map(({ name }) => name);
+    const isRunFolder = listed.includes(JOURNAL_FILE) || listed.includes(FAILURE_FILE);
+    const counts = (name: string): boolean => name[0] !== "." && !(isRunFolder && this.isRunOutput(prefix, name, root));
     const holdsMore = (entry: Dirent): boolean =>
-      !entry.isFile() && (entry.isDirectory() || this.stat(prefix + entry.name)?.isDirectory() === true);
-    const all = entries.map(({ name }) => name);
+      !entry.isFile() &&
+      counts(entry.name) &&
+      (entry.isDirectory() || this.stat(prefix + entry.name)?.isDirectory() === true);
+    const all = listed.filter(counts);
     const folders = new Map(entries.filter(holdsMore).map((entry) => [entry.name, entry]));
     if (all.length === 0) return;
     const names = sortNaturally(all);

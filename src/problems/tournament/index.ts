@@ -19,7 +19,10 @@ export const tournament: Problem = defineProblem({
   data: "bytes",
   validate: fastOrTolerant(kernelsAreAvailable() ? requireCleanByKernel : parseSeason, tidyTournament),
   size: cleanSize,
-  inBounds: (input) => cleanSize(input) >= CONTEST.min && cleanSize(input) <= CONTEST.max,
+  inBounds(input) {
+    const n = cleanSize(input);
+    return n >= CONTEST.min && n <= CONTEST.max;
+  },
   check: checkTournament,
   solvers: {
     ...(kernelsAreAvailable() ? { simd: solveSimd } : {}),
