@@ -8,7 +8,7 @@ import { isSuccess } from "../core/verdict.ts";
 import { BulkLoop, suitsBulkLoop } from "./bulk.ts";
 import { ChunkProgress } from "./chunk-progress.ts";
 import { limitExceeded } from "./failures.ts";
-import type { Chunk, ChunkOutcome, Item, OracleReply, Overrun } from "./items.ts";
+import type { Chunk, ChunkOutcome, Content, Item, OracleReply, Overrun } from "./items.ts";
 import { clashOfThread, holdingClaims, overwritesFiles } from "./observing/observed.ts";
 import { openPipeline } from "./open.ts";
 import type { Pipeline, Solver } from "./parts.ts";
@@ -118,7 +118,7 @@ class ChunkRun {
     if (errors.length > 0) throw errors[0];
   }
 
-  private testCaseAt(position: number, content: TestCase["content"], memory: ItemMemory): TestCase {
+  private testCaseAt(position: number, content: Content, { limits }: Pipeline, memory: ItemMemory): TestCase {
     const { plan, items, timing, hasRivals, digestsAll, timesOnce } = this.chunk;
     const item = items[position];
     const { source, reference, referenceName, companions } = item;
@@ -133,6 +133,7 @@ class ChunkRun {
       digestsAnswersUpTo: timing ? undefined : hasRivals ? Number.POSITIVE_INFINITY : SMALL_ANSWER,
       digestsAll,
       context: {
+        limits,
         calls: item.calls,
         seed: item.seed,
         path: plan.decompress && path ? innerName(path) : path,
@@ -162,7 +163,8 @@ class ChunkRun {
         : readFile(source, item.name, chunk.plan, memory.instance);
       size = content.bytes?.length ?? 0;
       this.bytesAhead += size;
-      const tasks = await openTasks(adapted(this.pipeline, item, chunk), this.testCaseAt(position, content, memory));
+      const pipeline = adapted(this.pipeline, item, chunk);
+      const tasks = await openTasks(pipeline, this.testCaseAt(position, content, pipeline, memory));
       if (!(tasks instanceof Tasks)) return progress.addOutcome(position, tasks, given ?? this.variants, content.bytes);
       const takers = tasks.takersAmong(given ?? this.variants);
       if (takers.length === 0) return progress.passOver(position);

@@ -22,7 +22,7 @@ import * as rules from "./verdict-rules.ts";
 /** An item with its files read. */
 export interface TestCase {
   item: Pick<Item, "instance" | "testGroup" | "oracle" | "isLast">;
-  context: Omit<SolveContext, "limits">;
+  context: SolveContext;
   content: Content;
   reference?: Content;
   /** Whether the checker is to judge the reference answer too. */
@@ -102,7 +102,7 @@ export class Tasks {
   ) {
     const { oracle } = test.item;
     if (oracle) this.asked = { ms: 0, fault: oracle === "answered" ? undefined : oracle };
-    this.context = { limits: pipeline.limits, ...test.context };
+    this.context = test.context;
     this.reference = test.reference?.bytes;
   }
 
@@ -316,7 +316,12 @@ export async function runTask(
   details: Details = {},
 ): Promise<Outcome | undefined> {
   const { name: path, testGroup, reference, companions } = details;
-  const context = { path, testGroup, companions: companions && readCompanions(companions, { cwd: "." }) };
+  const context = {
+    limits: pipeline.limits,
+    path,
+    testGroup,
+    companions: companions && readCompanions(companions, { cwd: "." }),
+  };
   const tasks = await openTasks(pipeline, { item: { instance: 0, testGroup }, content: { bytes }, reference, context });
   if (!(tasks instanceof Tasks)) return tasks;
   const [variant] = tasks.takersAmong([...pipeline.solvers.keys()]);

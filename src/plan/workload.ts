@@ -199,7 +199,7 @@ async function workloadOf(
     if (companionsOf) item.companions = companionsOf(source, references.get(source));
     if (places) item.testGroup = places.testGroupOf(resolve(cwd, source));
     if (space) item.process = plan.objective && !plan.needed ? "unseen" : "warm";
-    else if (hasModule && instance === instances.length - 1 && instance >= FEW_INSTANCES) item.isLast = true;
+    else if (hasModule) item.isLast = instance === Math.max(instances.length - 1, FEW_INSTANCES);
     return item;
   };
   return {

@@ -81,8 +81,7 @@ export function reply(frame: Frame & { head: ReplyHead }, wholeLog = false): voi
       frame.blobs = [...frame.blobs, wholeLog && logged < GIB ? readWhole(LOG_FD, logged) : readLog(LOG_FD, logged)];
       ftruncateSync(LOG_FD, 0);
     }
-    const pieces = framing.encode([frame]);
-    for (let at = 0; at < pieces.length; at++) writeAll(REPLIES_FD, pieces[at]);
+    for (const piece of framing.encode(frame)) writeAll(REPLIES_FD, piece);
     owesBell = true;
   } catch (error) {
     // A module that closes our files has itself to blame.

@@ -1,6 +1,8 @@
 // A frame is its lengths, two times, a JSON head and raw bytes. Most heads are the same as the one before, and are
 // then left out, since writing and parsing them would cost more than a small task.
 
+import { GIB } from "../../core/units.ts";
+
 export interface Frame {
   head: unknown;
   times: [number, number];
@@ -26,47 +28,26 @@ export class Framing {
   private sent: unknown;
   private received: unknown;
 
-  /** The pieces to write, in order. A large blob is one of them, so it must stay as it is until it is written. */
-  encode(frames: Frame[]): Uint8Array[] {
-    const heads: string[] = [];
-    let room = 0;
-    for (let index = 0; index < frames.length; index++) {
-      const { head, blobs } = frames[index];
-      const json = head === this.sent ? "" : JSON.stringify(head);
-      this.sent = head;
-      heads.push(json);
-      room += BLOB_LENGTHS + (json === "" ? 0 : Buffer.byteLength(json));
-      for (let k = 0; k < blobs.length; k++) room += 4 + (blobs[k].length < LARGE_BLOB ? blobs[k].length : 0);
+  /** The pieces to write, in order. A large blob is among them, so it must stay as it is until it is written. */
+  encode({ head, times, blobs }: Frame): Uint8Array[] {
+    const json = head === this.sent ? "" : JSON.stringify(head);
+    this.sent = head;
+    const headAt = BLOB_LENGTHS + 4 * blobs.length;
+    const blobsAt = headAt + Buffer.byteLength(json);
+    const length = blobs.reduce((total, blob) => total + blob.length, blobsAt);
+    const bytes = Buffer.allocUnsafe(length < LARGE_BLOB ? length : blobsAt);
+    bytes.writeUInt32LE(length, LENGTH);
+    bytes.writeUInt32LE(json === "" ? 0 : bytes.write(json, headAt), HEAD_BYTES);
+    bytes.writeUInt32LE(blobs.length, BLOBS);
+    bytes.writeDoubleLE(times[0], TIMES);
+    bytes.writeDoubleLE(times[1], TIMES + 8);
+    const pieces: Uint8Array[] = [bytes];
+    for (let index = 0, at = blobsAt; index < blobs.length; at += blobs[index++].length) {
+      const blob = blobs[index];
+      bytes.writeUInt32LE(blob.length, BLOB_LENGTHS + 4 * index);
+      if (length < LARGE_BLOB) bytes.set(blob, at);
+      else for (let done = 0; done < blob.length; done += GIB) pieces.push(blob.subarray(done, done + GIB));
     }
-    const bytes = Buffer.allocUnsafe(room);
-    const pieces: Uint8Array[] = [];
-    let cut = 0;
-    for (let index = 0, at = 0; index < frames.length; index++) {
-      const { times, blobs } = frames[index];
-      const start = at;
-      at += BLOB_LENGTHS;
-      for (let k = 0; k < blobs.length; k++) at = bytes.writeUInt32LE(blobs[k].length, at);
-      const headBytes = heads[index] === "" ? 0 : bytes.write(heads[index], at);
-      at += headBytes;
-      let length = at - start;
-      for (let k = 0; k < blobs.length; k++) {
-        const blob = blobs[k];
-        length += blob.length;
-        if (blob.length < LARGE_BLOB) {
-          bytes.set(blob, at);
-          at += blob.length;
-        } else {
-          pieces.push(bytes.subarray(cut, at), blob);
-          cut = at;
-        }
-      }
-      bytes.writeUInt32LE(length, start + LENGTH);
-      bytes.writeUInt32LE(headBytes, start + HEAD_BYTES);
-      bytes.writeUInt32LE(blobs.length, start + BLOBS);
-      bytes.writeDoubleLE(times[0], start + TIMES);
-      bytes.writeDoubleLE(times[1], start + TIMES + 8);
-    }
-    if (cut < room) pieces.push(cut === 0 ? bytes : bytes.subarray(cut));
     return pieces;
   }
 

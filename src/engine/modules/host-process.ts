@@ -7,26 +7,18 @@ import { performance } from "node:perf_hooks";
 import { type ReusedBuffer, toText } from "../../core/bytes.ts";
 import { attempt, causeOf, SolvepoolError } from "../../core/errors.ts";
 import type { Limits } from "../../core/options.ts";
-import { GIB, MIB } from "../../core/units.ts";
-import {
-  crashed,
-  type Failure,
-  type LimitKind,
-  limitExceeded,
-  logLimit,
-  OUT_OF_MEMORY,
-  withStderr,
-} from "../failures.ts";
-import type { Overrun } from "../items.ts";
+import { MIB } from "../../core/units.ts";
+import { crashed, type Failure, limitExceeded, logLimit, OUT_OF_MEMORY, withStderr } from "../failures.ts";
 import { cutLog, lastWords, readLog } from "../logs.ts";
 import { ObservedProcess } from "../observing/observed.ts";
 import type { Reads } from "../observing/reads.ts";
 import { moduleHostArguments } from "../package-files.ts";
 import { raiseStack } from "../processes/launch.ts";
+import { Limiter } from "../processes/limiter.ts";
 import { CHANNEL_FD, openNamelessFile, REPLIES_FD, Replies } from "../processes/mailbox.ts";
-import { bytesOf, cpuMsOf, descendantsOf, residentBytes, threadsOf } from "../processes/proc.ts";
+import { bytesOf, descendantsOf } from "../processes/proc.ts";
 import { HAS_PROCESS_GROUPS, killGroup, scratchPath, startSupervised } from "../processes/supervisor.ts";
-import { CLOCK_OFFSET_MS, coresWanted, LOOK_MS, Watch } from "../processes/watch.ts";
+import { CLOCK_OFFSET_MS, coresWanted, LOOK_MS } from "../processes/watch.ts";
 import type { ModuleSource, Plan } from "../protocol.ts";
 import { type Frame, Framing, frameLength, takeFrom } from "./frames.ts";
 import { isLongTask, KEEPING_MEMORY, type Operation, type ReplyHead, type RequestHead } from "./messages.ts";
@@ -95,12 +87,10 @@ export class HostProcess {
   private readonly pending: Call[] = [];
   private readonly framing = new Framing();
   private head: RequestHead | undefined;
-  private unsent: Frame[] = [];
   private answered = 0;
   private timer: NodeJS.Timeout | undefined;
   /** Of the first pending call. */
-  private watch: Watch | undefined;
-  private cpuBefore = 0;
+  private limiter: Limiter | undefined;
   private baseline: number | undefined;
 
   /** Its first call must be `load`. */
@@ -138,7 +128,12 @@ export class HostProcess {
       this.head = { operation, request, memoryBytes, parcel };
     const frame: Frame = { head: this.head, times: [startBy + CLOCK_OFFSET_MS, 0], blobs: parcel ? [] : blobs };
     // All the calls of this turn travel together.
-    if (this.unsent.push(frame) === 1) process.nextTick(() => this.flush());
+    const { channel } = this;
+    if (channel?.writableCorked === 0) {
+      channel.cork();
+      process.nextTick(() => channel.uncork());
+    }
+    for (const piece of this.framing.encode(frame)) channel?.write(piece);
     this.timer ??= setInterval(() => this.look(), LOOK_MS);
   }
 
@@ -158,12 +153,6 @@ export class HostProcess {
   private processes(): number[] {
     const { pid = 0 } = this.child;
     return this.observed ? descendantsOf(pid) : [pid, ...descendantsOf(pid)];
-  }
-
-  private flush(): void {
-    for (const piece of this.framing.encode(this.alive ? this.unsent : []))
-      for (let at = 0; at < piece.length; at += GIB) this.channel?.write(piece.subarray(at, at + GIB));
-    this.unsent = [];
   }
 
   private hear(code: string): void {
@@ -192,13 +181,9 @@ export class HostProcess {
       isCut: true,
       fresh,
       reads,
-      cores: this.watch && coresWanted(this.watch),
+      cores: this.limiter && coresWanted(this.limiter.watch),
     });
     for (const call of others) call.settle();
-  }
-
-  private stopAt(limit: LimitKind | Overrun, limits: Limits): void {
-    this.fail((log) => limitExceeded(limit, limits, lastWords(log)));
   }
 
   private ended(exitCode: number | null, signal: string | null): void {
@@ -218,28 +203,17 @@ export class HostProcess {
       this.timer = undefined;
       return;
     }
-    if (!this.watch && performance.now() - this.busyAt < YOUNGEST_WATCHED_MS) return;
-    const { limits, blobs, hasSecondTry } = call;
-    const [pid = 0, ...descendants] = this.processes();
-    const threads = [pid, ...descendants].flatMap(threadsOf);
-    const first = this.watch === undefined;
-    this.watch ??= new Watch(this.busyAt, threads);
-    if (!first) this.watch.look(threads);
+    if (!this.limiter && performance.now() - this.busyAt < YOUNGEST_WATCHED_MS) return;
+    const { limits, blobs } = call;
+    const pids = this.processes();
     const bytes = blobs.reduce((total, blob) => total + blob.length, this.replies.unfinishedBytes);
-    const transferMs = TRANSFER_ALLOWANCE_MS + bytes / TRANSFER_BYTES_PER_MS;
-    const overrun = !first && this.watch.overrun(limits.timeoutMs, hasSecondTry, transferMs);
-    const room = limits.memoryBytes + (this.baseline ?? Number.POSITIVE_INFINITY) - bytesOf([pid], "VmHWM");
-    if (residentBytes(descendants, room) > room) this.stopAt("memory", limits);
-    else if (fstatSync(this.log).size > logLimit(limits)) this.fail((log) => loggedTooMuch(limits, log));
-    else if (overrun) this.stopAt(overrun, limits);
-    else if (limits.cpuLimitMs !== undefined) this.holdToCpuLimit(limits, [pid, ...descendants], first, transferMs);
-  }
-
-  /** This stops a call that goes on. One that ends is judged by the host's own, exact figure. */
-  private holdToCpuLimit(limits: Limits, pids: number[], isFirstLook: boolean, allowanceMs: number): void {
-    const cpuMs = cpuMsOf(pids);
-    if (isFirstLook) this.cpuBefore = cpuMs;
-    if (cpuMs - this.cpuBefore > (limits.cpuLimitMs as number) + allowanceMs) this.stopAt("processor time", limits);
+    // A first look knows nothing of the call's waits for a core, and so cannot tell whether it is late.
+    const ms = this.limiter ? TRANSFER_ALLOWANCE_MS + bytes / TRANSFER_BYTES_PER_MS : Number.POSITIVE_INFINITY;
+    this.limiter ??= new Limiter(call, this.busyAt, pids);
+    // This stops a call that goes on. One that ends is judged by the host's own, exact figures.
+    const overrun = this.limiter.look(pids, { ms, bytes: this.baseline ?? Number.POSITIVE_INFINITY });
+    if (fstatSync(this.log).size > logLimit(limits)) this.fail((log) => loggedTooMuch(limits, log));
+    else if (overrun) this.fail((log) => limitExceeded(overrun, limits, lastWords(log)));
   }
 
   private readReplies(): void {
@@ -269,7 +243,7 @@ export class HostProcess {
     if (this.pending[0] === this.parcelCall) this.parcelCall = undefined;
     const { request } = this.pending.shift() as Call;
     const endsAfter = operation === "solve" && isLongTask(request, times[0]);
-    this.watch = undefined;
+    this.limiter = undefined;
     const told =
       failure?.kind === "crash" ? { ...failure, detail: withStderr(failure.detail, lastWords(log)) } : failure;
     const whole = trace ? Buffer.concat([log ?? Buffer.alloc(0), Buffer.from(trace)]) : log;

@@ -2,7 +2,6 @@
 // written over. Through the socket, or appended to the replies, each megabyte would cost several times as much.
 import { readSync, writeSync } from "node:fs";
 import type { ReusedBuffer } from "../../core/bytes.ts";
-import { sum } from "../../core/lists.ts";
 import { MIB } from "../../core/units.ts";
 
 export const PARCEL_FD = 6;
@@ -15,14 +14,14 @@ const [SMALLEST, LARGEST] = [64 * 1024, 64 * MIB];
 
 /** Undefined for blobs that are to travel in their frame. */
 export function pack(file: number, blobs: Uint8Array[]): Parcel | undefined {
-  const lengths = blobs.map(({ length }) => length);
-  if (sum(lengths) < SMALLEST || sum(lengths) > LARGEST) return undefined;
+  const bytes = blobs.reduce((total, { length }) => total + length, 0);
+  if (bytes < SMALLEST || bytes > LARGEST) return undefined;
   let at = 0;
   for (const blob of blobs) {
     for (let done = 0; done < blob.length; ) done += writeSync(file, blob, done, blob.length - done, at + done);
     at += blob.length;
   }
-  return lengths;
+  return blobs.map(({ length }) => length);
 }
 
 /** The first blob goes to `memory`. Any other gets a buffer of exactly its size. */

@@ -13,9 +13,10 @@ import { logLimit } from "../failures.ts";
 import { cutLog, LOG_END_BYTES } from "../logs.ts";
 import { isTooLate, TOO_LATE } from "../queueing.ts";
 import { cannotStart, type Exit, type Launch, type Runner, raiseStack, stackBytesFor, stdoutLimit } from "./launch.ts";
-import { bytesOf, descendantsOf, groupOf, residentBytes, threadsOf } from "./proc.ts";
+import { Limiter } from "./limiter.ts";
+import { descendantsOf, groupOf, threadsOf } from "./proc.ts";
 import { HAS_PROCESS_GROUPS, killGroup, scratchPath, signalAll, startSupervised } from "./supervisor.ts";
-import { LINGER_MS, LOOK_MS, Watch } from "./watch.ts";
+import { LINGER_MS, LOOK_MS } from "./watch.ts";
 
 /** For the ends of the streams, which a descendant that escaped could hold open for ever. */
 const LAST_WORDS_MS = 1000;
@@ -36,14 +37,15 @@ function openPipe(name: string): { reader: Readable; writer: number } {
 interface Started {
   child: ChildProcess;
   streams: Readable[];
-  watch: Watch;
+  limiter: Limiter;
 }
 
-function start({ words, env, cwd, stdin, limits }: Launch): Started {
+function start(launch: Launch): Started {
+  const { words, env, cwd, stdin, limits } = launch;
   const pipes = HAS_PROCESS_GROUPS ? ["stdout", "stderr"].map(openPipe) : undefined;
   const files = [openSync(stdin ?? devNull, "r"), ...(pipes?.map(({ writer }) => writer) ?? [])];
   // Not earlier, since making the pipes can take longer than a task.
-  const watch = new Watch(performance.now());
+  const limiter = new Limiter(launch, performance.now());
   try {
     const child = startSupervised(words, {
       cwd,
@@ -52,9 +54,9 @@ function start({ words, env, cwd, stdin, limits }: Launch): Started {
       setUp: raiseStack(stackBytesFor(limits)),
     });
     // Once Node has reaped a quick program, nothing tells how long it waited to start.
-    watch.look(threadsOf(child.pid ?? 0));
+    limiter.watch.look(threadsOf(child.pid ?? 0));
     const streams = pipes?.map(({ reader }) => reader) ?? ([child.stdout, child.stderr] as Readable[]);
-    return { child, streams, watch };
+    return { child, streams, limiter };
   } finally {
     for (const file of files) closeSync(file);
   }
@@ -63,8 +65,8 @@ function start({ words, env, cwd, stdin, limits }: Launch): Started {
 class DirectRun {
   private readonly child: ChildProcess;
   private readonly streams: Readable[];
-  private readonly watch: Watch;
-  private readonly seen = { peakBytes: 0, stackBytes: 0, heapBytes: 0, toldToStop: false, wroteWhenTold: false };
+  private readonly limiter: Limiter;
+  private readonly seen = { toldToStop: false, wroteWhenTold: false };
   private readonly stdout: Buffer[] = [];
   private readonly wholeStderr: Buffer[] = [];
   private stderr: Buffer = Buffer.alloc(0);
@@ -72,7 +74,7 @@ class DirectRun {
   private stoppedFor: Exit["stoppedFor"];
 
   constructor(private readonly launch: Launch) {
-    ({ child: this.child, streams: this.streams, watch: this.watch } = start(launch));
+    ({ child: this.child, streams: this.streams, limiter: this.limiter } = start(launch));
     this.streams[0].on("data", (data: Buffer) => {
       this.sizes.stdout += data.length;
       this.seen.wroteWhenTold = this.seen.toldToStop;
@@ -89,7 +91,8 @@ class DirectRun {
   }
 
   async finish(): Promise<Exit> {
-    const { child, watch, seen, streams } = this;
+    const { child, seen, streams } = this;
+    const { watch, memory } = this.limiter;
     const closed = streams.map((stream) => once(stream, "close").catch(() => {}));
     const stopLooking = this.keepLooking();
     try {
@@ -104,6 +107,7 @@ class DirectRun {
       killGroup(child);
       await within(LAST_WORDS_MS, Promise.all(closed)).catch(() => pipesSpoilt++);
       return {
+        ...memory,
         ...{ ...seen, exitCode, signal, wallMs: watch.wallMs, waitedMs: watch.waitedMs, wantedMs: watch.wantedMs },
         stoppedFor: this.stoppedFor ?? (this.hasTooMuchOutput() || this.hasTooLongAnAnswer() ? "output" : undefined),
         stdout: Buffer.concat(this.stdout),
@@ -129,7 +133,7 @@ class DirectRun {
   }
 
   private async linger(closed: Promise<unknown>): Promise<void> {
-    const { watch, sizes, launch } = this;
+    const [{ sizes, launch }, { watch }] = [this, this.limiter];
     const onOutput = (): void => watch.look([]);
     this.streams[0].on("data", onOutput);
     for (let before = -1; sizes.stdout !== before && watch.ownMs < launch.limits.timeoutMs; ) {
@@ -158,21 +162,10 @@ class DirectRun {
   }
 
   private look(): void {
-    const { watch, seen } = this;
-    const { limits, graceMs = 0, hasSecondTry } = this.launch;
-    const { pid = 0 } = this.child;
+    const [{ seen }, { graceMs = 0 }, { pid = 0 }] = [this, this.launch, this.child];
     const pids = [pid, ...descendantsOf(pid)];
-    watch.look(pids.flatMap(threadsOf));
-    const bytes = pids.length > 1 ? residentBytes(pids, seen.peakBytes) : bytesOf(pids, "VmHWM");
-    const stack = bytesOf(pids, "VmStk");
-    seen.peakBytes = Math.max(seen.peakBytes, bytes);
-    seen.stackBytes = Math.max(seen.stackBytes, stack);
-    seen.heapBytes = Math.max(seen.heapBytes, bytes - stack);
-    const overrun = watch.overrun(limits.timeoutMs, hasSecondTry, seen.toldToStop ? graceMs : 0);
-    // Endless recursion is left to meet the stack's own limit, which is just ahead.
-    const slack = seen.stackBytes >= 0.9 * limits.memoryBytes ? 1.1 : 1;
-    if (seen.peakBytes > slack * limits.memoryBytes) this.stop("memory");
-    else if (this.hasTooMuchOutput() || this.hasTooLongAnAnswer()) this.stop("output");
+    const overrun = this.limiter.look(pids, { ms: seen.toldToStop ? graceMs : 0, bytes: 0 });
+    if (overrun !== "memory" && (this.hasTooMuchOutput() || this.hasTooLongAnAnswer())) this.stop("output");
     else if (overrun === "time" && graceMs > 0 && !seen.toldToStop) {
       seen.toldToStop = true;
       signalAll(
