@@ -281,6 +281,9 @@ export function comparesTokens({ problem, checker }: Plan): boolean {
   return !checker && (problem.kind === "generic" || (problem.kind === "module" && !problem.hasChecker));
 }
 
+/** A solver of the user's is called once for a task. So are the built-ins that are ranked beside it. */
+export const areTimedOnce = (solvers: readonly SolverSpec[]): boolean => solvers.some(({ kind }) => kind !== "builtin");
+
 export const takesPath = (solver: SolverSpec | undefined): boolean =>
   solver?.kind === "program" && solver.command.words.slice(1).some((word) => word.includes(INPUT_PLACEHOLDER));
 

@@ -10,7 +10,7 @@ import { NO_VARIANT, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
 import { packResults, type ResultBatch, rowsIn, unpackResults } from "../core/result-columns.ts";
 import { listed, said } from "../core/words.ts";
 import type { Chunk, ChunkSettings, Item, RemoteProgram } from "../engine/items.ts";
-import { oracleOf, solverOf, takesProblem } from "../engine/protocol.ts";
+import { areTimedOnce, oracleOf, solverOf, takesProblem } from "../engine/protocol.ts";
 import { FORMAT_VERSION } from "../journal/format.ts";
 import { Journal } from "../journal/write.ts";
 import { notePassedOver } from "../plan/discover/discover.ts";
@@ -196,7 +196,7 @@ export class Run {
         isShared: driver.jobs > 1,
         // A gate must know that two runs had the same instances.
         digestsAll: this.repeats || record.plan.objective !== undefined || this.isSmall,
-        timesOnce: record.variants.some(({ kind }) => kind !== "builtin"),
+        timesOnce: areTimedOnce(record.variants),
         hasRivals: record.variants.length > 1,
         oracleFirst: record.isSweep,
         ...tasks.settings,

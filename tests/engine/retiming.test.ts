@@ -1,6 +1,8 @@
+import { statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { BuiltinSolver } from "../../src/engine/solvers/builtin.ts";
 import { Retiming } from "../../src/engine/solvers/retiming.ts";
+import { prepare } from "../../src/plan/workload.ts";
 import { follow, madeUpWorkload, scripted } from "../support/runs.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
@@ -66,4 +68,21 @@ test("beside a solver of the user's, a built-in is called once too", async () =>
     return calls;
   };
   expect([await callsWith(backend.chunks[0].timesOnce), (await callsWith(false)) > 1]).toEqual([1, true]);
+});
+
+test("--resume times a built-in again when a solver of the user's joins it, or leaves", async () => {
+  const box = new Sandbox({ "d/1.in": "2\nW.\n..\n", "mine.mjs": 'export default () => "W.\\n.W\\n";' });
+  const redoneWith = async (...solvers) => {
+    const workload = await prepare({ paths: ["d"], solvers, answers: false, cwd: box.root });
+    const file = statSync(box.path("d/1.in"));
+    const backend = scripted(() => ({ problem: "rooks", bytes: file.size, modified: Math.round(file.mtimeMs * 1000) }));
+    const { start } = await follow(box, workload, { backend }).finally(workload.release);
+    return start.resumed?.redone;
+  };
+  const again = { "timed like the solvers beside it": 1 };
+  await redoneWith("naive");
+  expect(await redoneWith("naive", "mine.mjs")).toEqual(again);
+  expect(await redoneWith("naive", "mine.mjs")).toEqual({});
+  expect(await redoneWith("naive")).toEqual(again);
+  expect(await redoneWith("naive", "scan")).toEqual({});
 });

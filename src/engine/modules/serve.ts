@@ -62,24 +62,6 @@ function failed(failure?: Failure, trace?: string): Reply {
 
 const thrown = (error: unknown): Reply => failed(failureFrom(error), traceOf(error));
 
-const TURNS_BOOKED = 32;
-let booked = 0;
-let next: (() => void) | undefined;
-
-/** Like `setImmediate`, for one callback at a time. Node deals with stray rejections after each immediate, so a run
- * of them that is booked ahead does as well as whole turns of the event loop, for much less. */
-function soon(callback: () => void): void {
-  next = callback;
-  if (booked === 0) for (; booked < TURNS_BOOKED; booked++) setImmediate(takeTurn);
-}
-
-function takeTurn(): void {
-  const callback = next;
-  booked--;
-  next = undefined;
-  callback?.();
-}
-
 export function serve(): void {
   const handlers = createHandlers();
   // They have done their work, and are not for the module's children.
@@ -106,7 +88,7 @@ export function serve(): void {
     const head = frame.head as RequestHead;
     const start = performance.now();
     // Not at once, so that a stray rejection ends the task that caused it, and not a later one.
-    const finishWith = (response: Reply): void => soon(() => finish(response, head, start));
+    const finishWith = (response: Reply): void => void setImmediate(() => finish(response, head, start));
     try {
       const response = handlers[head.operation](head.request as never, frame.blobs);
       if (response instanceof Promise) response.then(finishWith, (error) => finishWith(thrown(error)));

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { statOf } from "../../core/files.ts";
 import type { Result } from "../../core/result.ts";
 import type { Earlier } from "../../engine/items.ts";
-import { answersOnStdout, oracleOf, sameSources } from "../../engine/protocol.ts";
+import { answersOnStdout, areTimedOnce, oracleOf, sameSources } from "../../engine/protocol.ts";
 import { TaskFiles } from "../../engine/task-files.ts";
 import type { Workload } from "../../plan/workload.ts";
 import { changedPatterns, changeOfJudge, changeOfOracle, changeOfTask, isSameProblem, planFor } from "./changes.ts";
@@ -64,6 +64,9 @@ export class Review {
       changeOfTask(result, start.plan, plan, [variant, variants[result.variant]], answerBytes) ??
       this.inputs.changeOfInstance(result, start);
     if (change) return change;
+    const isTimedByRun = variant.kind === "builtin" && start.command === "run" && result.solveMs !== undefined;
+    if (isTimedByRun && areTimedOnce(origin.record.variants) !== areTimedOnce(variants))
+      return "timed like the solvers beside it";
     if (result.notes?.starved && result.verdict === "TLE") return "starved of a core";
     return this.stored.whyLacking(result, origin);
   }
