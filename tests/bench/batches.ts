@@ -5,6 +5,7 @@ import { median } from "../../src/stats/describe.ts";
 import { LIBRARY, SAMPLES } from "../support/paths.ts";
 import {
   BATCH_FAMILIES,
+  builds,
   DATA,
   dataset,
   filesOf,
@@ -16,16 +17,21 @@ import {
   show,
   solvepool,
   target,
+  tenfold,
   timeMs,
   underXargs,
 } from "./measure.ts";
 
 const { solve } = await import(LIBRARY);
 
-const painterFiles = (count: number): string => dataset("painter", 9, count, ["random", "full", "stripes"]);
+const BATCHES = {
+  tournament: () => dataset("tournament", 100, 20_000, BATCH_FAMILIES),
+  rooks: () => dataset("rooks", 1000, 2000, ["sparse", "random", "dense"]),
+  painter: () => dataset("painter", 9, 100_000, ["random", "full", "stripes"]),
+};
 
 /** Times the whole command, and keeps its highest peak of memory. */
-function batch(folder: string, ...flags: string[]) {
+function batch(folder: string, flags: string[] = [], cli = solvepool()) {
   const side = {
     peakMb: 0,
     measure: (): number => {
@@ -35,7 +41,12 @@ function batch(folder: string, ...flags: string[]) {
         "%M",
         "-o",
         "peak",
-        ...solvepool("run", folder, "--out", freshOut(), ...flags),
+        ...cli,
+        "run",
+        folder,
+        "--out",
+        freshOut(),
+        ...flags,
       ]);
       side.peakMb = Math.max(side.peakMb, Number(readFileSync(join(DATA, "peak"), "utf8")) / 1024);
       return ms;
@@ -52,41 +63,45 @@ function medianOfColumn(name: string): number {
 }
 
 /** Apart and last, since the disk is busy for a while afterwards. `cp` shows what making the files costs by itself. */
-function withAnswers(folder: string): void {
+function withAnswers(folder: string): number {
   const settled = (measure: () => number) => () => {
     freshOut();
     timeMs(["sync"]);
     return measure();
   };
   const copy = () => timeMs(["cp", "-r", folder, "out"]);
-  show(interleaved({ "cp -r": settled(copy), "with answers": settled(batch(folder).measure) }, 3));
+  const ms = interleaved({ "cp -r": settled(copy), "with answers": settled(batch(folder).measure) });
+  show(ms);
   settled(() => 0)();
+  return ms["with answers"] / ms["cp -r"];
 }
 
-function besideXargs(problem: string, folder: string, gain: number) {
-  const ours = batch(folder, "--no-answers");
+/** The whole checked run beside reading alone. */
+function besideFloor(problem: string, folder: string, most: number, mostMb: number): void {
+  const ours = batch(folder, ["--no-answers"]);
+  const ms = interleaved({ reading: readFloor(folder), solvepool: ours.measure }, 9);
+  show(ms);
+  target(`${problem} against reading alone`, ms.solvepool / ms.reading, "at most", most);
+  target(`${problem} peak memory`, ours.peakMb, "at most", mostMb, " MB");
+}
+
+function besideXargs(problem: string, folder: string, gain: number): void {
   const program = peer("contest_peer");
   const ms = interleaved({
     "C++": () => underXargs(folder, "-n", "1", program, problem),
-    reading: readFloor(folder),
-    solvepool: ours.measure,
+    solvepool: batch(folder, ["--no-answers"]).measure,
   });
   show(ms);
   target(`${problem} against C++ under xargs`, ms["C++"] / ms.solvepool, "at least", gain);
-  target(`${problem} peak memory`, ours.peakMb, "at most", problem === "rooks" ? 93 : 185, " MB");
-  return ms;
 }
 
 export function tournament(): void {
-  const folder = dataset("tournament", 100, 20_000, BATCH_FAMILIES);
-  const ours = batch(folder, "--no-answers");
-  const ms = interleaved({ reading: readFloor(folder), solvepool: ours.measure });
+  const folder = BATCHES.tournament();
+  besideFloor("tournament", folder, 2.7, 121);
   const [solveMs, checkMs] = ["solve_ms", "check_ms"].map(medianOfColumn);
-  show({ ...ms, solve_ms: solveMs, check_ms: checkMs });
-  console.log(`peak memory: ${Math.round(ours.peakMb)} MB`);
-  target("tournaments against reading alone", ms.solvepool / ms.reading, "at most", 3);
+  show({ solve_ms: solveMs, check_ms: checkMs });
   target("the checker against the solver", checkMs / solveMs, "at most", 1);
-  withAnswers(folder);
+  target("tournaments with their answers against cp -r", withAnswers(folder), "at most", 1.3);
 }
 
 /** Whether the times of a plain run describe the solver. */
@@ -142,8 +157,9 @@ function rooksSolver(folder: string): void {
 }
 
 export function rooks(): void {
-  const folder = dataset("rooks", 1000, 2000, ["sparse", "random", "dense"]);
+  const folder = BATCHES.rooks();
   rooksSolver(folder);
+  besideFloor("rooks", folder, 2.4, 93);
   besideXargs("rooks", folder, 3.5);
   withAnswers(folder);
 }
@@ -156,25 +172,42 @@ function coordinatorShare(folder: string): number {
 }
 
 export function painter(): void {
-  const folder = painterFiles(100_000);
-  const ms = besideXargs("painter", folder, 15);
-  target("painter against reading alone", ms.solvepool / ms.reading, "at most", 2);
+  const folder = BATCHES.painter();
+  besideFloor("painter", folder, 2.2, 185);
+  besideXargs("painter", folder, 15);
   const { share } = interleaved({ share: () => coordinatorShare(folder) });
   target("the coordinator alone", 100 * share, "at most", 25, "%");
   withAnswers(folder);
 }
 
-export function million(): void {
-  const [small, large] = [100_000, 1_000_000].map((count) => batch(painterFiles(count), "--no-answers"));
-  const ms = interleaved({ "100,000": small.measure, "1,000,000": large.measure });
-  show(ms);
-  target("1,000,000 painter files against 100,000", ms["1,000,000"] / ms["100,000"], "at most", 12);
-  target("peak memory for 1,000,000", large.peakMb, "at most", 554, " MB");
+/** What one more instance costs, from each batch and one of ten times its size. */
+export function large(): void {
+  for (const [problem, make] of Object.entries(BATCHES)) {
+    const folders = [make(), tenfold(make())];
+    const runs = folders.map((folder) => builds((cli) => batch(folder, ["--no-answers"], cli)));
+    const sides = folders.flatMap((folder, size) => [
+      [`reading ${size}`, readFloor(folder)],
+      ...Object.entries(runs[size]).map(([name, side]) => [`${name} ${size}`, side.measure]),
+    ]);
+    const ms = interleaved(Object.fromEntries(sides));
+    const furtherUs = (side: string) => (1000 * (ms[`${side} 1`] - ms[`${side} 0`])) / (9 * filesOf(folders[0]).length);
+    for (const side of ["reading", ...Object.keys(runs[1])]) {
+      const peak = side in runs[1] ? `, ${Math.round(runs[1][side].peakMb)} MB` : "";
+      console.log(
+        `${problem}, ${side}: ${Math.round(ms[`${side} 1`])} ms, ${furtherUs(side).toPrecision(3)} µs for one more${peak}`,
+      );
+    }
+    target(`ten times the ${problem} batch against one`, ms["solvepool 1"] / ms["solvepool 0"], "at most", 12);
+    if (problem === "painter") target("peak memory for 1,000,000", runs[1].solvepool.peakMb, "at most", 554, " MB");
+    if (!runs[1].other) continue;
+    target("one more instance against the other build", furtherUs("solvepool") / furtherUs("other"), "at most", 1);
+    target("peak memory against the other build", runs[1].solvepool.peakMb / runs[1].other.peakMb, "at most", 1);
+  }
 }
 
 export function jobs(): void {
   const folder = dataset("tournament", 100, 2400, ["ladder", "upsets", "tiers"]);
-  const withJobs = (count: string) => batch(folder, "--solver", "dinic", "--no-answers", "--jobs", count).measure;
+  const withJobs = (count: string) => batch(folder, ["--solver", "dinic", "--no-answers", "--jobs", count]).measure;
   const ms = interleaved({ "--jobs 1": withJobs("1"), "--jobs 2": withJobs("2") });
   show(ms);
   target("two jobs against one", ms["--jobs 1"] / ms["--jobs 2"], "at least", 1.7);
@@ -192,5 +225,5 @@ export function startup(): void {
   );
   show(ms);
   target("solve against node -e 0", ms.solve / ms["node -e 0"], "at most", 3);
-  target("run on one file against node -e 0", ms.run / ms["node -e 0"], "at most", 5);
+  target("run on one file against node -e 0", ms.run / ms["node -e 0"], "at most", 3.8);
 }

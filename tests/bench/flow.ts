@@ -83,7 +83,7 @@ export function flow(): void {
   });
   printTable(["N = 100", ">best C++", ">simd", ">bitset", ">simd gain", ">bitset gain"], rows);
   const gains = (solver: "simd" | "bitset"): number[] => measured.map((row) => row.cpp / row[solver]);
-  target("simd against the best C++, geometric mean", Math.exp(meanLog(gains("simd"))), "at least", 15);
+  target("simd against the best C++, geometric mean", Math.exp(meanLog(gains("simd"))), "at least", 17);
   target("simd against the best C++, worst family", Math.min(...gains("simd")), "at least", 7);
   target("bitset against the best C++, geometric mean", Math.exp(meanLog(gains("bitset"))), "at least", 1);
 }

@@ -3,7 +3,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { formatDuration } from "../../src/core/units.ts";
 import { tableLines } from "../../src/export/terminal/layout.ts";
@@ -34,6 +34,14 @@ export function run(words: string[], { discard = false, allowed = [0] } = {}): s
 }
 
 export const solvepool = (...words: string[]): string[] => [process.execPath, CLI, ...words];
+
+/** The command of another build, which then takes turns with this one. */
+export const OTHER = process.env.OTHER && resolve(process.env.OTHER);
+
+/** A side for this build, and one for the other where there is one. */
+export function builds<Side>(sideOf: (cli: string[]) => Side): { solvepool: Side; other?: Side } {
+  return { solvepool: sideOf(solvepool()), ...(OTHER && { other: sideOf([process.execPath, OTHER]) }) };
+}
 
 export function requirePackages(needs: Record<string, string>): void {
   const missing = Object.keys(needs).filter(
@@ -73,6 +81,17 @@ export function dataset(problem: string, n: number, count: number, families: str
       solvepool("gen", problem, "--n", `${n}`, "--count", `${share}`, "--family", family, "--out", `${name}/${family}`),
     );
   }
+  writeFileSync(join(DATA, `${name}.list`), run(["find", name, "-name", "*.in"]));
+  run(["sync"]);
+  return name;
+}
+
+/** Ten hard links to each of its files, since ten copies would not all stay in the system's cache. */
+export function tenfold(folder: string): string {
+  const name = `${folder}-tenfold`;
+  if (existsSync(join(DATA, `${name}.list`))) return name;
+  mkdirSync(join(DATA, freshOut(name)));
+  for (let copy = 0; copy < 10; copy++) run(["cp", "-al", folder, `${name}/${copy}`]);
   writeFileSync(join(DATA, `${name}.list`), run(["find", name, "-name", "*.in"]));
   run(["sync"]);
   return name;

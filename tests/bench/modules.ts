@@ -1,9 +1,9 @@
 // A module's hot loop, however its file is written, against the same loop as plain JavaScript under `node`.
 
 import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { ROOT } from "../support/paths.ts";
-import { DATA, dataset, freshOut, interleaved, run, show, solvepool, target, timeMs } from "./measure.ts";
+import { builds, DATA, dataset, freshOut, interleaved, run, show, solvepool, target, timeMs } from "./measure.ts";
 
 /** It makes a closure in each step, and uses a constant and a function of another file. */
 const loop = (type: string) => `function solve(input${type}) {
@@ -50,9 +50,16 @@ function builtinAsModule(problem: string, n: number, family: string, solver: str
   show(Object.fromEntries(solvers.map((own) => [own.solver === solver ? solver : "as a module", own.medianMs])));
   if (problem !== "rooks") return;
   const folder = dataset("rooks", 1000, 1000, ["sparse", "random", "dense"]);
-  const whole = (chosen: string) => () =>
-    timeMs(solvepool("run", folder, "--solver", chosen, "--no-answers", "--out", freshOut()));
-  show(interleaved({ "a run of 1,000 boards": whole(solver), "as a module": whole(file) }));
+  const whole =
+    (chosen: string, cli = solvepool()) =>
+    () =>
+      timeMs([...cli, "run", folder, "--solver", chosen, "--no-answers", "--out", freshOut()]);
+  for (const module of [file, join(ROOT, "tests/fixtures/rooks.mjs")]) {
+    const ms = interleaved({ "built-in": whole(solver), ...builds((cli) => whole(module, cli)) });
+    console.log(`1,000 boards with ${basename(module)}`);
+    show(ms);
+    if (ms.other) target("against the other build", ms.solvepool / ms.other, "at most", 0.6);
+  }
 }
 
 export function modules(): void {

@@ -1,7 +1,8 @@
-// usage: npm run bench:peers [-- PART...] [-- --million]
+// usage: npm run bench:peers [-- PART...]
+// With OTHER=path/to/cli.cjs, the parts large, own and modules compare with that build too.
 
 import { thisMachine } from "../../src/core/machine.ts";
-import { jobs, million, painter, rooks, startup, timings, tournament } from "./batches.ts";
+import { jobs, large, painter, rooks, startup, timings, tournament } from "./batches.ts";
 import { coordinator } from "./coordinator.ts";
 import { flow, growth } from "./flow.ts";
 import { chosenParts, DATA, requirePackages } from "./measure.ts";
@@ -36,15 +37,12 @@ const PARTS: Record<string, [measure: () => unknown, ...packages: (keyof typeof 
   tournament: [tournament, "time"],
   rooks: [rooks, "g++", "time"],
   painter: [painter, "g++", "time"],
-  million: [million, "time"],
+  large: [large, "time"],
   worst: [worst, "g++", "liblemon-dev"],
 };
 
-const words = process.argv.slice(2);
-const named = words.filter((word) => word !== "--million");
-const onlyWhenNamed = words.includes("--million") ? ["worst"] : ["worst", "million"];
-const usual = Object.keys(PARTS).filter((name) => !onlyWhenNamed.includes(name));
-const chosen = chosenParts(Object.keys(PARTS), named, usual);
+const usual = Object.keys(PARTS).filter((name) => name !== "worst");
+const chosen = chosenParts(Object.keys(PARTS), process.argv.slice(2), usual);
 
 requirePackages(Object.fromEntries(chosen.flatMap((name) => PARTS[name].slice(1).map((need) => [need, PROBES[need]]))));
 const { cores, cpu, os, node } = thisMachine();

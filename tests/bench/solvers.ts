@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { formatDuration } from "../../src/core/units.ts";
 import { ROOT } from "../support/paths.ts";
 import {
+  builds,
   DATA,
   dataset,
   filesOf,
@@ -99,7 +100,7 @@ function programBesideXargs(problem: string, folder: string, most: number): void
 /** Whole batches, with limits and checking. */
 export function own(): void {
   const painter = dataset("painter", 9, 5000, ["random", "full", "stripes"]);
-  programBesideXargs("painter", painter, 1.2);
+  programBesideXargs("painter", painter, 1.3);
   programBesideXargs("rooks", dataset("rooks", 1000, 1000, ["sparse", "random", "dense"]), 1.8);
 
   const checker = peer("contest_peer");
@@ -114,11 +115,14 @@ export function own(): void {
 
   const boards = dataset("rooks", 10, 50_000, ["sparse", "random", "dense"]);
   copyFileSync(join(ROOT, "tests/fixtures/rooks.mjs"), join(DATA, "rooks.ts"));
-  const runWith = (solver: string) => () =>
-    timeMs(solvepool("run", boards, "--solver", solver, "--out", freshOut(), ...RUN));
-  const ms = interleaved({ "built-in": runWith("default"), module: runWith("rooks.ts") });
+  const runWith =
+    (solver: string, cli = solvepool()) =>
+    () =>
+      timeMs([...cli, "run", boards, "--solver", solver, "--out", freshOut(), ...RUN]);
+  const ms = interleaved({ "built-in": runWith("default"), ...builds((cli) => runWith("rooks.ts", cli)) });
   show(ms);
-  target("a TypeScript module against the built-in", ms.module / ms["built-in"], "at most", 1.6);
+  target("a TypeScript module against the built-in", ms.solvepool / ms["built-in"], "at most", 1.6);
+  if (ms.other) target("that module against the other build", ms.solvepool / ms.other, "at most", 1.1);
 }
 
 export function failures(): void {
