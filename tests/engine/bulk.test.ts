@@ -34,7 +34,7 @@ async function runIn(box: Sandbox, backend, request = {}) {
       answer: row.answered && box.read(files.located(files.answerPath(record.nameOf(row)))),
     }),
   );
-  return { results, seen: { rows, passedOver: record.end.otherProblems }, inGeneral: general.mock.calls.length };
+  return { results, seen: { rows, passedOver: record.end.otherProblems.count }, inGeneral: general.mock.calls.length };
 }
 
 const clean = fc
