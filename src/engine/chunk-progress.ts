@@ -76,12 +76,15 @@ export class ChunkProgress {
     this.lists.passedOver.push(position);
   }
 
-  addOracleReply(instance: number, reply: OracleReply): void {
-    this.lists.oracleReplies.push([instance, reply]);
+  /** The oracle's answer to a generated instance is of interest only where a task `hasFailed`. */
+  addOracleReply(position: number, { reply, reads }: { reply?: OracleReply; reads?: Reads }, hasFailed: boolean): void {
+    const { instance, source } = this.chunk.items[position];
+    if (reply) this.addReads("oracle", reads, instance);
+    if (reply && (hasFailed || !isRecipe(source))) this.lists.oracleReplies.push([instance, reply]);
   }
 
   /** For the oracle, `row` is the instance. */
-  addReads(reader: Reader, reads: Reads | undefined, row: number): void {
+  private addReads(reader: Reader, reads: Reads | undefined, row: number): void {
     if (!reads) return;
     const known = getOrAdd(this.reads, reads, () => []);
     const same = known.find((other) => other.reader === reader);

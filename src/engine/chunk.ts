@@ -8,12 +8,12 @@ import { isSuccess } from "../core/verdict.ts";
 import { BulkLoop, suitsBulkLoop } from "./bulk.ts";
 import { ChunkProgress } from "./chunk-progress.ts";
 import { limitExceeded } from "./failures.ts";
-import type { Chunk, ChunkOutcome, Content, Item, OracleReply, Overrun } from "./items.ts";
+import type { Chunk, ChunkOutcome, Content, Item, Overrun } from "./items.ts";
 import { clashOfThread, holdingClaims, overwritesFiles } from "./observing/observed.ts";
 import { openPipeline } from "./open.ts";
 import type { Pipeline, Solver } from "./parts.ts";
 import { answersOnStdout, type Plan, type SolverSpec } from "./protocol.ts";
-import { TOO_LATE } from "./queueing.ts";
+import { unlessTooLate } from "./queueing.ts";
 import type { Slot } from "./slot.ts";
 import { earlierSolver } from "./solvers/earlier.ts";
 import { generate, isRecipe, readCompanions, readFile, unpacking } from "./sources/read.ts";
@@ -150,46 +150,47 @@ class ChunkRun {
     };
   }
 
-  /** Takes an item through the general pipeline, and hands back the variants that a pause has left. */
+  /** Takes an item through the general pipeline. */
   private async runItem(position: number, memory: ItemMemory, given: number[] | undefined): Promise<void> {
     const { chunk, progress } = this;
     const item = chunk.items[position];
-    const { source } = item;
-    let [open, size, hasFailed] = [given, 0, false];
-    let oracleReply: OracleReply | undefined;
-    try {
-      const content = isRecipe(source)
-        ? await generate(this.pipeline, source, progress.startBy(position))
-        : readFile(source, item.name, chunk.plan, memory.instance);
-      size = content.bytes?.length ?? 0;
-      this.bytesAhead += size;
-      const pipeline = adapted(this.pipeline, item, chunk);
-      const tasks = await openTasks(pipeline, this.testCaseAt(position, content, pipeline, memory));
-      if (!(tasks instanceof Tasks)) return progress.addOutcome(position, tasks, given ?? this.variants, content.bytes);
-      const takers = tasks.takersAmong(given ?? this.variants);
-      if (takers.length === 0) return progress.passOver(position);
+    const content = isRecipe(item.source)
+      ? await unlessTooLate(generate(this.pipeline, item.source, progress.startBy(position)))
+      : readFile(item.source, item.name, chunk.plan, memory.instance);
+    if (!content) return progress.handBack(position, given);
+    const size = content.bytes?.length ?? 0;
+    this.bytesAhead += size;
+    const pipeline = adapted(this.pipeline, item, chunk);
+    const tasks = await openTasks(pipeline, this.testCaseAt(position, content, pipeline, memory));
+    if (tasks instanceof Tasks) await this.runTasks(position, tasks, given, content.bytes);
+    else progress.addOutcome(position, tasks, given ?? this.variants, content.bytes);
+    this.bytesAhead -= size;
+  }
 
-      const asked = tasks.needsOracle && (await tasks.askOracle());
-      if (asked && !clashOfThread()) {
-        oracleReply = asked.reply;
-        if (oracleReply) progress.addReads("oracle", asked.reads, item.instance);
-      }
-      if (asked && chunk.oracleFirst && tasks.hasReference) return progress.handBack(position, takers);
-      for (const [turn, variant] of takers.entries()) {
-        // Once the oracle has answered, the solvers follow however late it is, or its work would be lost.
-        if (turn > 0 && !asked && progress.wantsPause()) return progress.handBack(position, open);
-        const outcome = await tasks.run(variant);
-        hasFailed ||= !isSuccess(outcome.result.verdict);
-        progress.addOutcome(position, outcome, [variant], content.bytes);
-        open = takers.slice(turn + 1);
-      }
-    } catch (error) {
-      if (error !== TOO_LATE) throw error;
-      progress.handBack(position, open);
-    } finally {
-      this.bytesAhead -= size;
-      if (oracleReply && (hasFailed || !isRecipe(source))) progress.addOracleReply(item.instance, oracleReply);
+  /** The variants that a pause has left are handed back. An item of which nothing has run goes back as it came. */
+  private async runTasks(
+    position: number,
+    tasks: Tasks,
+    given: number[] | undefined,
+    input?: Uint8Array,
+  ): Promise<void> {
+    const { chunk, progress } = this;
+    const takers = tasks.takersAmong(given ?? this.variants);
+    if (takers.length === 0) return progress.passOver(position);
+    const asked = tasks.needsOracle && (await unlessTooLate(tasks.askOracle()));
+    if (asked === undefined) return progress.handBack(position, given);
+    const oracle = asked && !clashOfThread() ? asked : undefined;
+    let [done, hasFailed] = [0, false];
+    const waitsForOthers = asked && chunk.oracleFirst && tasks.hasReference;
+    // Once the oracle has answered, the solvers follow however late it is, or its work would be lost.
+    while (!waitsForOthers && done < takers.length && (done === 0 || asked || !progress.wantsPause())) {
+      const outcome = await unlessTooLate(tasks.run(takers[done]));
+      if (!outcome) break;
+      hasFailed ||= !isSuccess(outcome.result.verdict);
+      progress.addOutcome(position, outcome, [takers[done++]], input);
     }
+    if (done < takers.length) progress.handBack(position, done > 0 || asked ? takers.slice(done) : given);
+    if (oracle) progress.addOracleReply(position, oracle, hasFailed);
   }
 }
 

@@ -7,6 +7,10 @@ export const TOO_LATE = new Error("the request's turn came too late");
 
 export const isTooLate = (startBy = Number.POSITIVE_INFINITY): boolean => performance.now() > startBy;
 
+/** Undefined where the request came too late. */
+export const unlessTooLate = <T>(request: Promise<T>): Promise<T | undefined> =>
+  request.catch((error) => (error === TOO_LATE ? undefined : Promise.reject(error)));
+
 let current: object | undefined;
 let holders = 0;
 let waiting: { queue: object; go(): void }[] = [];

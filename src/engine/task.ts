@@ -46,7 +46,13 @@ export interface Outcome {
 }
 
 /** A verdict with what it rests on. */
-type Assessment = Pick<Outcome, "answer" | "cause" | "logs"> & { finding: Finding; checkMs?: number; reads?: Reads };
+interface Assessment extends Pick<Outcome, "answer" | "cause" | "logs"> {
+  finding: Finding;
+  reading?: Reading;
+  /** The checker's. */
+  checkMs?: number;
+  reads?: Reads;
+}
 
 const EMPTY = new Uint8Array(0);
 
@@ -56,7 +62,7 @@ function resultOf(
   facts: Partial<Instance> & { problem: string },
   variant: number,
   { verdict, detail, picture, objection, blame }: Finding,
-  ...notes: (Notes | undefined)[]
+  notes: (Notes | undefined)[] = [],
 ): Result {
   const { packedBytes } = content;
   const blamed = "generatorFailure" in content ? "generator" : blame;
@@ -155,51 +161,59 @@ export class Tasks {
   }
 
   private async runOnce(variant: number, context: SolveContext): Promise<Outcome> {
-    const { pipeline, instance } = this;
-    const solver = pipeline.solvers.get(variant) as Solver;
-    const patterns: SolverPatterns | undefined = pipeline.ownPatterns?.get(variant) ?? pipeline.patterns;
-    let proof = !solver.proves && pipeline.provesFirst?.(instance) ? await this.proveInfeasible() : undefined;
-    const output: SolverOutput = proof ? { answers: [] } : await solver.solve(instance, context);
-    const reading = !proof && (patterns || output.reported) ? readOutput(patterns ?? {}, output) : undefined;
-    const assessment = proof ? { finding: proof } : await this.assess(solver, output, patterns, reading);
-    const { finding, answer, cause, logs = output.logs }: Assessment = assessment;
-    const reads = { solver: output.reads, checker: assessment.reads, problem: pipeline.reads?.() };
-    if (!output.earlier?.stands && rules.needsFeasibility(solver, finding)) proof = await this.proveInfeasible();
+    const solver = this.pipeline.solvers.get(variant) as Solver;
+    const isProvedFirst = !solver.proves && this.pipeline.provesFirst?.(this.instance);
+    let proof = isProvedFirst ? await this.proveInfeasible() : undefined;
+    const output: SolverOutput = proof ? { answers: [] } : await solver.solve(this.instance, context);
+    const assessment = proof ? { finding: proof } : await this.assess(variant, solver, output);
+    if (!output.earlier?.stands && rules.needsFeasibility(solver, assessment.finding))
+      proof = await this.proveInfeasible();
+    if (this.test.reference && !this.asked) this.referenceNotes ??= await this.notesOfReference(this.test.reference);
+    return this.outcomeOf(variant, solver, output, assessment, proof ?? assessment.finding);
+  }
 
-    const final = proof ?? finding;
-    const result = resultOf(
-      this.test,
-      instance,
-      variant,
-      final,
-      notesOf(output, reading, finding),
+  /** `final` is the assessment's own finding, unless the instance has turned out to have no solution. */
+  private outcomeOf(
+    variant: number,
+    solver: Solver,
+    output: SolverOutput,
+    assessment: Assessment,
+    final: Finding,
+  ): Outcome {
+    const { finding, reading, answer, cause, logs = output.logs } = assessment;
+    const result = resultOf(this.test, this.instance, variant, final, [
+      reading || output.metrics || finding.metrics || output.failure ? notesOf(output, reading, finding) : undefined,
       this.notesOfRun(solver, output, final, answer),
       this.notesOfInputs(solver, output, finding),
-      this.test.reference && !this.asked ? await this.notesOfReference(this.test.reference) : undefined,
-    );
+      this.referenceNotes,
+    ]);
     result.solveMs = output.solveMs && output.solveMs - (output.waitedMs ?? 0);
     result.checkMs = assessment.checkMs;
     // After the oracle's failure, the verdict does not rest on the solver's exit code.
     if (this.asked?.fault && result.notes) result.notes.exitCode = undefined;
+    const reads = { solver: output.reads, checker: assessment.reads, problem: this.pipeline.reads?.() };
     if (output.earlier) return { result: withFilesOf(output.earlier, result), reads };
     return { result, answer, cause, logs, reads, waitedMs: output.waitedMs, isUsedProcess: output.isUsedProcess };
   }
 
-  private async assess(
-    solver: Solver,
-    output: SolverOutput,
-    patterns: SolverPatterns | undefined,
-    reading: Reading | undefined,
-  ): Promise<Assessment> {
-    const { limits, scoring } = this.pipeline;
+  private async assess(variant: number, solver: Solver, output: SolverOutput): Promise<Assessment> {
+    const { limits, scoring, ownPatterns } = this.pipeline;
+    const patterns: SolverPatterns | undefined = ownPatterns?.get(variant) ?? this.pipeline.patterns;
+    const reading = patterns || output.reported ? readOutput(patterns ?? {}, output) : undefined;
     const judged =
       this.withoutChecker(solver, output, patterns, reading) ??
       (await this.check(output.answers, reading?.result, patterns));
     const late = output.isCutOff && rules.ofCutOff(judged.finding, reading, limits);
     // What it printed is then a log.
     if (late)
-      return { finding: late, reads: judged.reads, logs: { ...output.logs, stdout: cutLog(output.answers[0]) } };
+      return {
+        finding: late,
+        reading,
+        reads: judged.reads,
+        logs: { ...output.logs, stdout: cutLog(output.answers[0]) },
+      };
     if (scoring?.metric) judged.finding = rules.ofScore(judged.finding, reading?.metrics, scoring.metric, scoring);
+    judged.reading = reading;
     return judged;
   }
 
@@ -282,13 +296,10 @@ export class Tasks {
   }
 
   private async notesOfReference(reference: Content): Promise<Notes> {
-    if (this.referenceNotes) return this.referenceNotes;
-    this.referenceNotes = { referenceStamp: stampOf(reference) };
-    if (this.test.checksReference && this.pipeline.checker.reference !== "required") {
-      const assessment = reference.bytes && (await this.check([reference.bytes]));
-      this.referenceNotes.reference = rules.ofReference(assessment?.finding);
-    }
-    return this.referenceNotes;
+    const referenceStamp = stampOf(reference);
+    if (!this.test.checksReference || this.pipeline.checker.reference === "required") return { referenceStamp };
+    const assessment = reference.bytes && (await this.check([reference.bytes]));
+    return { referenceStamp, reference: rules.ofReference(assessment?.finding) };
   }
 }
 

@@ -7,7 +7,7 @@ import { SolvepoolError } from "../core/errors.ts";
 import { type Machine, thisMachine } from "../core/machine.ts";
 import type { CommandName } from "../core/option-table.ts";
 import { NO_VARIANT, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
-import { packResults, type ResultBatch, rowsIn, unpackResults } from "../core/result-columns.ts";
+import { columnsOver, packResults, type ResultBatch, rowsIn, unpackResults } from "../core/result-columns.ts";
 import { listed, said } from "../core/words.ts";
 import type { Chunk, ChunkSettings, Item, RemoteProgram } from "../engine/items.ts";
 import { areTimedOnce, oracleOf, solverOf, takesProblem } from "../engine/protocol.ts";
@@ -266,7 +266,8 @@ export class Run {
       // Else its own variant may be one that the schedule has left out.
       if (variants.length === record.variants.length) this.passOver(instance);
     }
-    const isPlain = given.notes.length === 0;
+    const needsLook = this.oracle || record.known || columnsOver(given.cells).variant.includes(NO_VARIANT);
+    const isPlain = given.notes.length === 0 || !needsLook;
     const results = isPlain
       ? given
       : packResults(
