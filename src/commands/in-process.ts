@@ -59,7 +59,7 @@ function validated(bytes: Uint8Array, given: CheckOptions["problem"]): [Validati
     return [validateAs({ ...given, size: () => 0, inBounds: undefined }, bytes), given];
   const validation = validateBuiltin(
     bytes,
-    typeof given === "string" ? (builtinProblem(given).id as BuiltinId) : undefined,
+    given === undefined || given === null ? undefined : (builtinProblem(`${given}`).id as BuiltinId),
   );
   return [validation, BUILTINS[validation.problem as BuiltinId]];
 }

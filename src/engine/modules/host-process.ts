@@ -21,7 +21,7 @@ import { HAS_PROCESS_GROUPS, killGroup, scratchPath, startSupervised } from "../
 import { CLOCK_OFFSET_MS, coresWanted, LOOK_MS } from "../processes/watch.ts";
 import type { ModuleSource, Plan } from "../protocol.ts";
 import { type Frame, Framing, frameLength, takeFrom } from "./frames.ts";
-import { isLongTask, KEEPING_MEMORY, type Operation, type ReplyHead, type RequestHead } from "./messages.ts";
+import { isLongTask, type Operation, type ReplyHead, type RequestHead } from "./messages.ts";
 import { pack, unpack } from "./parcels.ts";
 
 export interface Call {
@@ -95,7 +95,7 @@ export class HostProcess {
 
   /** Its first call must be `load`. */
   constructor(source: ModuleSource, plan: Pick<Plan, "cwd" | "observer">, memoryBytes: number) {
-    const [cwd, env] = [source.cwd ?? plan.cwd, { ...KEEPING_MEMORY, ...process.env, ...source.env }];
+    const [cwd, env] = [source.cwd ?? plan.cwd, source.env && { ...process.env, ...source.env }];
     const output = source.inspect ? STDERR_FD : this.log;
     const stdio = ["ignore" as const, output, output, "pipe" as const, this.replies.file, this.log, this.parcelFile];
     const words = hostWords(memoryBytes);

@@ -9,9 +9,6 @@ import type { Parcel } from "./parcels.ts";
 /** The file behind the host's stdout and stderr. */
 export const LOG_FD = 5;
 
-/** The C library otherwise gives each large buffer back to the system, and its pages then cost more than many a task. */
-export const KEEPING_MEMORY = { MALLOC_MMAP_THRESHOLD_: `${32 << 20}`, MALLOC_TRIM_THRESHOLD_: `${256 << 20}` };
-
 export const LONG_TASK_MS = 1000;
 
 export type Role = "solver" | "problem";

@@ -9,8 +9,8 @@ export const PARCEL_FD = 6;
 /** The lengths of the blobs in the file, which serves one call at a time. */
 export type Parcel = number[];
 
-/** Larger blobs are rare, and would stay on the disk for the whole run. */
-const [SMALLEST, LARGEST] = [64 * 1024, 64 * MIB];
+/** Larger blobs travel in their frame, whose growth shows the thread that a call is over and its answer under way. */
+const [SMALLEST, LARGEST] = [64 * 1024, 16 * MIB];
 
 /** Undefined for blobs that are to travel in their frame. */
 export function pack(file: number, blobs: Uint8Array[]): Parcel | undefined {

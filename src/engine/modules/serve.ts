@@ -11,7 +11,7 @@ import { ownPeakBytes } from "../processes/proc.ts";
 import { CLOCK_OFFSET_MS } from "../processes/watch.ts";
 import { crash, receive, reply } from "./channel.ts";
 import { createHandlers } from "./hosted.ts";
-import { isLongTask, KEEPING_MEMORY, type RequestHead } from "./messages.ts";
+import { isLongTask, type RequestHead } from "./messages.ts";
 
 /** A shorter call cannot touch enough memory to be worth a look. */
 const SHORTEST_WATCHED_MS = 2;
@@ -64,8 +64,6 @@ const thrown = (error: unknown): Reply => failed(failureFrom(error), traceOf(err
 
 export function serve(): void {
   const handlers = createHandlers();
-  // They have done their work, and are not for the module's children.
-  for (const [name, value] of Object.entries(KEEPING_MEMORY)) if (process.env[name] === value) delete process.env[name];
   process.prependListener("uncaughtException", reportUncaught);
   // Without this, a promise that never settles would end the process rather than run out of time.
   setInterval(() => {}, 2 ** 30);

@@ -7,11 +7,13 @@ import { type Failure, judgeLimits } from "../failures.ts";
 import { ModuleProcess } from "../modules/module-process.ts";
 import type { Checker, ProblemParts } from "../parts.ts";
 import type { Plan, ProblemSpec } from "../protocol.ts";
+import { inTurn } from "../queueing.ts";
 import { hostedSolver } from "../solvers/module.ts";
 
 export function moduleParts(spec: ProblemSpec & { kind: "module" }, plan: Plan): ProblemParts {
   const { id, path, hasChecker, needsReference } = spec;
   const host = new ModuleProcess(spec, "problem", plan);
+  const solver = hostedSolver(host);
   const checker: Checker = {
     reference: needsReference ? "optional" : "unused",
     queueDepth: host.depth,
@@ -28,7 +30,10 @@ export function moduleParts(spec: ProblemSpec & { kind: "module" }, plan: Plan):
       return { problem: id, input: blobs[0] ?? bytes, n: reply?.n, inBounds: reply?.inBounds };
     },
     checker: hasChecker ? checker : tokenChecker(),
-    defaultSolver: hostedSolver(host),
+    defaultSolver: {
+      ...solver,
+      solve: (instance, context) => inTurn(host, context.startBy, () => solver.solve(instance, context)),
+    },
     generator: {
       async generate(recipe) {
         const { failure, blobs } = await host.call("generate", recipe, [], { limits: limitsOf({ timeoutMs: 60_000 }) });
