@@ -17,7 +17,7 @@ export const meanLog = (times: Numbers): number => mean(times.map((ms) => Math.l
 export function variance(values: Numbers): number {
   const centre = mean(values);
   let squares = 0;
-  for (let i = 0; i < values.length; i++) squares += (values[i] - centre) ** 2;
+  for (let i = 0; i < values.length; i++) squares += (values[i] - centre) * (values[i] - centre);
   return squares / (values.length - 1);
 }
 

@@ -21,10 +21,10 @@ function warmed() {
   return retiming;
 }
 
-test("the first instance is solved until the solver is warm", () => {
+test("the first instance is solved until the solver is warm, and the next ones twice", () => {
   const retiming = new Retiming();
   expect(timed(retiming, [...new Array(50).fill(0.05), 0.01]).ms).toBe(0.01);
-  expect(timed(retiming, [0.015, 0.011])).toEqual({ calls: 1, ms: 0.015 });
+  expect(timed(retiming, [0.015, 0.011])).toEqual({ calls: 2, ms: 0.011 });
 });
 
 test("a warm solver's ordinary task is called once, and a disturbed one again", () => {

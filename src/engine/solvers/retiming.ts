@@ -4,6 +4,9 @@
 /** A thread's first instance is solved over and over, while V8 optimises the solver. */
 const WARM_UP = { calls: 100, leastMs: 5, mostMs: 150 };
 
+/** The code around the solver is still cold then. So the next tasks are each solved twice, for this long in all. */
+const SECOND_CALLS_MS = 3;
+
 /** A call is doubtful at this many times the recent ones of its size. Neither cause changes a long one much. */
 const DOUBTFUL = { factor: 2, belowMs: 50, mostRepeats: 3 };
 
@@ -17,6 +20,7 @@ const OVERHEAD_MS = 0.0005;
 export class Retiming {
   private isWarm = false;
   private warmedMs = 0;
+  private secondCallsMs = SECOND_CALLS_MS;
   private allowanceMs = ALLOWANCE.ms;
   /** A running mean for each power of two of the size. */
   private readonly recentMs = new Float64Array(33);
@@ -25,6 +29,10 @@ export class Retiming {
   wantsRepeat(bytes: number, ms: number, shortestMs: number, repeats: number): boolean {
     const size = Math.clz32(bytes);
     const usualMs = DOUBTFUL.factor * this.recentMs[size];
+    if (this.isWarm && repeats === 0 && ms < this.secondCallsMs) {
+      this.secondCallsMs -= ms + OVERHEAD_MS;
+      return true;
+    }
     if (this.isWarm) {
       const isDoubtful = shortestMs > usualMs && shortestMs < DOUBTFUL.belowMs;
       if (isDoubtful && repeats > 0) this.allowanceMs -= ms;
