@@ -42,7 +42,8 @@ export function startAhead(words: string[]): void {
   const cores = usableCores();
   const areFew =
     paths.length > 0 && paths.length < cores && paths.every((path) => isFile(path) && !path.endsWith(".json"));
-  started = newPool(areFew ? paths.length : cores);
+  // Whoever takes them listens for errors. Those of threads that nobody takes do not matter.
+  started = newPool(areFew ? paths.length : cores).on("error", () => {});
 }
 
 /** Threads that were started ahead serve only if they are as many as are wanted. */

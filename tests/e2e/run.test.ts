@@ -197,3 +197,12 @@ test("a caller may change its working directory while runBatch is under way", as
   await box.cli("gen tournament --n 100 --count 300 --out d");
   expect((await box.spawn([process.execPath, "main.mjs"]).done).stdout).toBe("300 true\n");
 });
+
+test.each([
+  ["run samples --no-such-flag", 2],
+  ["run samples/nowhere", 2],
+  ["run samples/rooks/1.in --seeds 3 --out o", 0],
+])("threads that were started ahead do not keep `%s` from ending", async (line, code) => {
+  const { done } = new Sandbox().withSamples().spawn([process.execPath, CLI, ...line.split(" ")]);
+  expect((await done).code).toBe(code);
+});
