@@ -53,10 +53,6 @@ export class ChunkProgress {
     return this.isStopped || performance.now() > this.handBackAt;
   }
 
-  stop(): void {
-    this.isStopped = true;
-  }
-
   /** The position of the next item, or -1. The first one always runs, so that every chunk gets somewhere. */
   takeItem(): number {
     return this.next < this.chunk.items.length && (this.next === 0 || !this.wantsPause()) ? this.next++ : -1;
@@ -67,9 +63,11 @@ export class ChunkProgress {
     return position === 0 ? undefined : this.handBackAt;
   }
 
-  /** Without `variants`, the item goes back as it came. */
+  /** An item goes back once, with all the variants that are named for it. Without any, it goes as it came. */
   handBack(position: number, variants?: number[]): void {
-    this.lists.rest.push({ position, variants, timedOut: this.chunk.items[position].timedOut });
+    const same = variants && this.lists.rest.find((other) => other.position === position);
+    if (same) same.variants = [...(same.variants ?? []), ...variants];
+    else this.lists.rest.push({ position, variants, timedOut: this.chunk.items[position].timedOut });
   }
 
   passOver(position: number): void {
@@ -100,7 +98,7 @@ export class ChunkProgress {
     const isFailure = !isSuccess(result.verdict);
     const isFirstTry = chunk.try === "first";
     if (clashOfThread() || (isFirstTry && isFailure && READERS.some((reader) => reads?.[reader]?.meets))) {
-      this.stop();
+      this.isStopped = true;
       // Where there are no second tries, a task is sent again until the other has let go of the file.
       if (chunk.try) lists.starved.push({ position, variants });
       else this.handBack(position, variants);
@@ -112,7 +110,7 @@ export class ChunkProgress {
       lists.starved.push({ position, variants });
       return;
     }
-    if ((chunk.stopAtFault || chunk.timing) && isSolverFault(result.verdict)) this.stop();
+    if ((chunk.stopAtFault || chunk.timing) && isSolverFault(result.verdict)) this.isStopped = true;
     const row = this.rows.add(result);
     if (chunk.plan.observer) for (const reader of READERS) this.addReads(reader, reads?.[reader], row);
     if (isFailure && isRecipe(source) && input)
