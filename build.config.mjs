@@ -118,7 +118,7 @@ writeFileSync("dist/piscina/package.json", '{ "type": "commonjs" }\n');
 
 const bytecodeOf = (name) => `dist/${name}.${process.version}-${process.platform}-${process.arch}.cache`;
 
-/** Node takes milliseconds to load each of these, and most runs use them late or never. */
+/** Node takes milliseconds to load child_process, and most runs use it late or never. */
 const lateModules = {
   name: "late modules",
   setup({ onResolve, onLoad }) {

@@ -1,7 +1,6 @@
 // A fixed piece of work whose time shows how fast the machine is at the moment. Stored benchmarks are compared
-import { performance } from "node:perf_hooks";
-
 // through it, so it must never change.
+import { performance } from "node:perf_hooks";
 
 const WORDS = 1 << 14;
 const STEPS = 100_000;

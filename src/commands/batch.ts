@@ -126,10 +126,12 @@ export async function runAndReport(
   const isAlone = opening.jobs === 1 && isUnobserved(workload);
   const driver = new Driver(backend, { signal: options.signal, onProgress, isAlone });
   const run: Run = new Run(folder, workload, driver, opening);
-  const describe = taskDescriber(run.record, true);
-  run.onResults = (batch) => {
-    if (options.onResult) for (const result of unpackResults(batch)) options.onResult(describe(result));
-  };
+  if (options.onResult) {
+    const describe = taskDescriber(run.record, true);
+    run.onResults = (batch) => {
+      for (const result of unpackResults(batch)) options.onResult?.(describe(result));
+    };
+  }
   const conclude = (finished: boolean): RunView => {
     // Solvers stop now, not after the reports.
     backend.close().catch(() => {});

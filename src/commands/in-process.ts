@@ -4,7 +4,7 @@ import { types } from "node:util";
 import { toBytes, toText } from "../core/bytes.ts";
 import { InvalidInstanceError, SolvepoolError } from "../core/errors.ts";
 import { requireKnownKeys } from "../core/keys.ts";
-import { defaultAmong, type Problem } from "../core/problem.ts";
+import { defaultAmong, type Problem, type Solver } from "../core/problem.ts";
 import { type CheckResult, type Finding, isSolverFault, SCORE } from "../core/verdict.ts";
 import { listed, quoted } from "../core/words.ts";
 import type { Validation } from "../engine/parts.ts";
@@ -64,8 +64,8 @@ function validated(bytes: Uint8Array, given: CheckOptions["problem"]): [Validati
   return [validation, BUILTINS[validation.problem as BuiltinId]];
 }
 
-const solverOf = ({ solvers }: Problem, name: string) =>
-  name === "default" ? defaultAmong(solvers) : solvers.get(name);
+const solverOf = ({ solvers }: Problem, name: string): Solver | undefined =>
+  solvers.get(nameAmong(solvers, name) ?? name);
 
 /** A built-in solver validates as it parses, so a clean instance is read only once. Undefined for any other. */
 function answerIfClean(bytes: Uint8Array, given: CheckOptions["problem"], name: string): Uint8Array | undefined {

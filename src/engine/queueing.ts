@@ -1,6 +1,6 @@
 // A launcher and a module's process each work through a queue, which a thread keeps filled by having several items
-import { performance } from "node:perf_hooks";
 // under way. Two rules keep that from showing: one solver runs at a time, and a request that is reached late goes back.
+import { performance } from "node:perf_hooks";
 
 /** Thrown in place of a result, by a request whose turn came after its `startBy`. Its task has not run. */
 export const TOO_LATE = new Error("the request's turn came too late");

@@ -37,8 +37,6 @@ export interface Outcome {
   result: Result;
   /** The answer that the verdict is about. It is valid until the next task starts. */
   answer?: Uint8Array;
-  /** What a failed part threw, where it ran in this thread. */
-  cause?: unknown;
   logs?: Logs;
   waitedMs?: number;
   isUsedProcess?: boolean;
@@ -46,7 +44,7 @@ export interface Outcome {
 }
 
 /** A verdict with what it rests on. */
-interface Assessment extends Pick<Outcome, "answer" | "cause" | "logs"> {
+interface Assessment extends Pick<Outcome, "answer" | "logs"> {
   finding: Finding;
   reading?: Reading;
   /** The checker's. */
@@ -180,7 +178,7 @@ export class Tasks {
     assessment: Assessment,
     final: Finding,
   ): Outcome {
-    const { finding, reading, answer, cause, logs = output.logs } = assessment;
+    const { finding, reading, answer, logs = output.logs } = assessment;
     const result = resultOf(this.test, this.instance, variant, final, [
       reading || output.metrics || finding.metrics || output.failure ? notesOf(output, reading, finding) : undefined,
       this.notesOfRun(solver, output, final, answer),
@@ -193,7 +191,7 @@ export class Tasks {
     if (this.asked?.fault && result.notes) result.notes.exitCode = undefined;
     const reads = { solver: output.reads, checker: assessment.reads, problem: this.pipeline.reads?.() };
     if (output.earlier) return { result: withFilesOf(output.earlier, result), reads };
-    return { result, answer, cause, logs, reads, waitedMs: output.waitedMs, isUsedProcess: output.isUsedProcess };
+    return { result, answer, logs, reads, waitedMs: output.waitedMs, isUsedProcess: output.isUsedProcess };
   }
 
   private async assess(variant: number, solver: Solver, output: SolverOutput): Promise<Assessment> {
@@ -233,7 +231,7 @@ export class Tasks {
       (patterns?.result === undefined ? fault : rules.ofResult(reading?.result, fault, failure));
     // An answer that came too late is none, even where the verdict is about something else.
     const answer = fault?.verdict === "TLE" ? undefined : answers[0];
-    return finding && { finding, answer, checkMs: standing?.checkMs, cause: failure?.cause };
+    return finding && { finding, answer, checkMs: standing?.checkMs };
   }
 
   /** Checks each answer, up to the first that is not accepted. A `result` is what is compared in its place. */
@@ -255,8 +253,7 @@ export class Tasks {
       const checkMs = ("checkMs" in output ? output.checkMs : undefined) ?? performance.now() - start;
       const finding = rules.ofChecker(output, scoring);
       if (isSuccess(finding.verdict) && call + 1 < answers.length) continue;
-      const cause = "failure" in output ? output.failure.cause : undefined;
-      return { finding, checkMs, answer: answers[call], cause, reads: output.reads };
+      return { finding, checkMs, answer: answers[call], reads: output.reads };
     }
   }
 
@@ -312,7 +309,7 @@ export async function openTasks(pipeline: Pipeline, test: TestCase): Promise<Tas
   if ("failure" in validation) {
     const { problem, failure } = validation;
     const result = resultOf(test, { problem }, NO_VARIANT, rules.ofValidator(failure));
-    return { result, cause: failure.cause, reads: { problem: pipeline.reads?.() } };
+    return { result, reads: { problem: pipeline.reads?.() } };
   }
   if (pipeline.patterns?.size) validation.n = readSize(validation.input, pipeline.patterns.size, context.path);
   return new Tasks(pipeline, test, validation);

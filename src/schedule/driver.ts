@@ -8,6 +8,7 @@ import type { Chunk, Item, Leftover } from "../engine/items.ts";
 import type { SolverSpec } from "../engine/protocol.ts";
 
 const LARGEST_CHUNK = 4096;
+/** The last chunks of a run are at most this many times smaller than the others. */
 const MOST_SHRINKING = 12;
 /** A remote backend's capacity grows when workers join, which no chunk announces. */
 const CAPACITY_CHECK_MS = 200;

@@ -39,12 +39,13 @@ function copyIn({ kernel, workspace }: ReturnType<typeof load>, input: Uint8Arra
   return text;
 }
 
-/** Throws where `parseSeason` does, and is ten times as quick on an instance that may be feasible. */
+/** Throws where `parseSeason` does, and calls it only for an instance that the kernel finds implausible or cannot hold. */
 export function requireCleanByKernel(input: Uint8Array): void {
   const n = requireCleanSize(input, LARGEST_TABLE);
   loaded ??= load();
-  if (!isTooLong(input, n)) copyIn(loaded, input, n);
-  if (isTooLong(input, n) || !loaded.kernel.isPlausible()) parseSeason(input);
+  const fits = !isTooLong(input, n);
+  if (fits) copyIn(loaded, input, n);
+  if (!fits || !loaded.kernel.isPlausible()) parseSeason(input);
 }
 
 export function solveSimd(input: Uint8Array): Uint8Array {
