@@ -180,7 +180,7 @@ await buildCached(
   'if (process.argv[2] === "run") require("./threads.cjs").startAhead(process.argv.slice(3));\n',
 );
 await buildWithNotices("dist/page/main.js", {
-  entryPoints: ["src/export/html/page/main.ts", "src/export/html/page/style.css"],
+  entryPoints: ["src/export/page/main.ts", "src/export/page/style.css"],
   outdir: "dist/page",
   bundle: true,
   minify: true,
@@ -189,7 +189,7 @@ await buildWithNotices("dist/page/main.js", {
 
 await buildWithNotices("dist/figures.cjs", {
   ...quickToStart,
-  entryPoints: ["src/export/figures/figures.ts"],
+  entryPoints: ["src/export/render/figures.ts"],
   outExtension: { ".js": ".cjs" },
   packages: "bundle",
   external: ["canvas"],

@@ -32,12 +32,14 @@ async function executeAndPrint(command: BatchCommand, flags: Flags<BatchCommand>
   requireQuotedCommand(paths);
   const redis = flags.redis === undefined ? undefined : redisUrlOf(flags.redis);
   const { signal, onPlanned } = interruption();
-  const [{ executeBatch, BrokenOff }, { SCHEDULES }, { runText }, { ProgressDisplay }] = await Promise.all([
-    import("../commands/batch.ts"),
-    import("../schedule/index.ts"),
-    import("../export/terminal/run.ts"),
-    import("./progress.ts"),
-  ]);
+  const [{ executeBatch, BrokenOff }, { SCHEDULES }, { runDocument }, { terminalText }, { ProgressDisplay }] =
+    await Promise.all([
+      import("../commands/batch.ts"),
+      import("../schedule/index.ts"),
+      import("../export/sections/run.ts"),
+      import("../export/render/terminal.ts"),
+      import("./progress.ts"),
+    ]);
   const display = new ProgressDisplay(flags.quiet);
   const options: BatchOptions & { signal: AbortSignal } = {
     ...{ ...flags, paths, redis, signal, onPlanned },
@@ -53,7 +55,7 @@ async function executeAndPrint(command: BatchCommand, flags: Flags<BatchCommand>
       running.finally(() => display.clear()),
     );
     const { report } = view;
-    printResult(report, flags.json, () => runText(view));
+    printResult(report, flags.json, (screen) => terminalText(runDocument(view, "summary"), screen));
     if (!report.finished) printError(`interrupted; ${resumeHint(command, report.out, flags.redis)}`);
     else if (report.undecided) throw new SolvepoolError(report.undecided);
     process.exitCode = report.ok ? EXIT.fine : report.finished ? EXIT.found : EXIT.interrupted;

@@ -14,10 +14,11 @@ export const compare: CommandDefinition<"compare"> = {
     "compare reports/main reports/branch --fail-worse 1%",
   ],
   async act(flags, [oldFolder, newFolder]) {
-    const report = (await import("../commands/compare.ts")).compareFolders(oldFolder, newFolder, flags);
-    const { summaryOfComparison } = await import("../export/summary.ts");
-    const { summaryText } = await import("../export/terminal/summary.ts");
-    printResult(report, flags.json, () => summaryText(summaryOfComparison(report)));
+    const view = (await import("../commands/compare.ts")).compareFolders(oldFolder, newFolder, flags);
+    const { comparisonDocument } = await import("../export/sections/comparison.ts");
+    const { terminalText } = await import("../export/render/terminal.ts");
+    const { report } = view;
+    printResult(report, flags.json, (screen) => terminalText(comparisonDocument(view), screen));
     if (report.regressions.length > 0) process.exitCode = EXIT.found;
     else if (report.undecided) throw new SolvepoolError(report.undecided);
   },

@@ -4,6 +4,7 @@ import { closeSync } from "node:fs";
 import { isatty } from "node:tty";
 import { causeOf, codeOf } from "../core/errors.ts";
 import { jsonText, printableLines } from "../core/words.ts";
+import type { Screen } from "../export/render/terminal.ts";
 
 export const EXIT = { fine: 0, found: 1, unable: 2, interrupted: 130 } as const;
 
@@ -30,8 +31,19 @@ export function printWarnings(warnings: string[]): void {
   for (const warning of warnings) printError(`warning: ${warning}`);
 }
 
-export function printResult(value: unknown, json: boolean | undefined, text: () => string): void {
-  process.stdout.write(json ? jsonText(value) : text());
+const [NARROWEST_SCREEN, WIDEST_SCREEN] = [60, 100];
+
+/** Only a terminal gets colour, and not where `NO_COLOR` is set or its `TERM` has none. */
+function stdoutScreen(): Screen {
+  const { isTTY, columns } = process.stdout;
+  return {
+    width: Math.max(Math.min(columns || WIDEST_SCREEN, WIDEST_SCREEN), NARROWEST_SCREEN),
+    hasColour: isTTY && !process.env.NO_COLOR && process.stdout.hasColors(),
+  };
+}
+
+export function printResult(value: unknown, json: boolean | undefined, text: (screen: Screen) => string): void {
+  process.stdout.write(json ? jsonText(value) : text(stdoutScreen()));
 }
 
 /** The signal fires on the first Ctrl-C. A later one ends the process at once, and so does one before `onPlanned`. */

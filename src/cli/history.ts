@@ -1,5 +1,3 @@
-import { join } from "node:path";
-import { said } from "../core/words.ts";
 import { printResult } from "./console.ts";
 import type { CommandDefinition } from "./flags.ts";
 
@@ -10,18 +8,15 @@ export const history: CommandDefinition<"history"> = {
   examples: ["history reports", "history reports --out progress"],
   async act(flags, folders) {
     const { readHistory } = await import("../commands/history.ts");
-    const { summaryOfHistory } = await import("../export/history.ts");
-    const { summaryText } = await import("../export/terminal/summary.ts");
+    const { historyDocument } = await import("../export/sections/history.ts");
+    const { terminalText } = await import("../export/render/terminal.ts");
     const display = new (await import("./progress.ts")).ProgressDisplay(flags.quiet);
-    const { out, json } = flags;
     try {
-      const report = readHistory(folders, flags, (progress) => display.count(progress));
-      const summary = summaryOfHistory(report);
-      const files = said(
-        out && `Open ${join(out, "history.html")} for the charts; history.csv and best.csv are beside it.`,
-      );
+      const view = readHistory(folders, flags, (progress) => display.count(progress));
       display.clear();
-      printResult(report, json, () => summaryText({ ...summary, conclusion: [...summary.conclusion, ...files] }));
+      printResult(view.report, flags.json, (screen) =>
+        terminalText(historyDocument(view, "summary", flags.out), screen),
+      );
     } finally {
       display.clear();
     }

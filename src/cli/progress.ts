@@ -7,7 +7,7 @@ import { attempt } from "../core/errors.ts";
 import type { Progress } from "../core/progress.ts";
 import { formatDuration, threeDigits } from "../core/units.ts";
 import { grouped, printable, said, settingInWords } from "../core/words.ts";
-import { formatShare } from "../export/words/figures.ts";
+import { formatShare } from "../export/document/format.ts";
 import { printError } from "./console.ts";
 
 const CLEAR_LINE = "\r\x1b[K";

@@ -1,18 +1,22 @@
-import { printable } from "../core/words.ts";
+import { said } from "../core/words.ts";
 import { EXIT, printResult } from "./console.ts";
 import type { CommandDefinition, Flags } from "./flags.ts";
 
 async function rebuild({ json, export: files, figures }: Flags<"report">, [folder]: string[]): Promise<void> {
-  const { Exports, findingsOfRun, inputsOf } = await import("../commands/exports.ts");
+  const { Exports, runFindings, inputsOf } = await import("../commands/exports.ts");
   const exports = new Exports(files);
   const writeFigures =
     figures === undefined ? undefined : (await import("../commands/figures.ts")).figureWriterTo(figures);
   const run = (await import("../commands/reports.ts")).rebuildReports(folder);
   exports.spare(() => inputsOf(run.record, run.record.request));
-  exports.write(findingsOfRun(run));
+  const findings = runFindings(run);
+  exports.write(findings);
   const written = writeFigures?.(run);
-  const { runText } = await import("../export/terminal/run.ts");
-  printResult(run.report, json, () => runText(run) + (written ? `\n${printable(written)}\n` : ""));
+  const { terminalText } = await import("../export/render/terminal.ts");
+  printResult(run.report, json, (screen) => {
+    const document = findings.document("summary");
+    return terminalText({ ...document, files: said(...(document.files ?? []), written) }, screen);
+  });
   const hasFailed = run.tuning ? run.tuning.chosen === undefined : run.failures.length > 0;
   process.exitCode = run.record.damage || hasFailed ? EXIT.found : EXIT.fine;
 }

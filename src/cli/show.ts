@@ -4,8 +4,8 @@ import { SolvepoolError } from "../core/errors.ts";
 import { formatDuration, formatSize } from "../core/units.ts";
 import { isSuccess } from "../core/verdict.ts";
 import { counted, shortened } from "../core/words.ts";
-import { paragraphs } from "../export/terminal/layout.ts";
-import { taskLabel } from "../export/words/figures.ts";
+import { paragraphs } from "../export/render/terminal.ts";
+import { taskLabel } from "../export/sentences/names.ts";
 import { printResult, printWarnings } from "./console.ts";
 import type { CommandDefinition, Flags } from "./flags.ts";
 

@@ -1,6 +1,6 @@
 import type { Counterexample, StressReport } from "../commands/stress/report.ts";
 import { counted, grouped, shortened } from "../core/words.ts";
-import { paragraphs } from "../export/terminal/layout.ts";
+import { paragraphs } from "../export/render/terminal.ts";
 import { FAILURE_ANSWER_FILE } from "../journal/format.ts";
 
 const MOST_LINES = 40;

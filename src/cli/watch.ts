@@ -5,8 +5,10 @@ import type { BatchOptions } from "../commands/batch.ts";
 import { watchBatch } from "../commands/watch/watch.ts";
 import { isSuccess } from "../core/verdict.ts";
 import { counted, printable, said, shortened } from "../core/words.ts";
-import { runText } from "../export/terminal/run.ts";
-import { formatTime, taskLabel } from "../export/words/figures.ts";
+import { formatTime } from "../export/document/format.ts";
+import { terminalText } from "../export/render/terminal.ts";
+import { runDocument } from "../export/sections/run.ts";
+import { taskLabel } from "../export/sentences/names.ts";
 import { EXIT, printError, printResult } from "./console.ts";
 import type { ProgressDisplay } from "./progress.ts";
 
@@ -35,7 +37,7 @@ export async function watchAndPrint(
       if (results > 0) say("");
       display.clear();
       if (outcome instanceof Error) printError(outcome.message);
-      else printResult(outcome.report, options.json, () => runText(outcome));
+      else printResult(outcome.report, options.json, (screen) => terminalText(runDocument(outcome, "summary"), screen));
       if (!options.signal.aborted) say(`\nWatching ${counted(files, "file")}. Ctrl-C ends it.`);
     },
     onChange(path) {

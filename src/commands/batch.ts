@@ -27,7 +27,7 @@ import { RunRecord } from "../record/record.ts";
 import { Driver } from "../schedule/driver.ts";
 import { type Opening, Run, type Schedule } from "../schedule/run.ts";
 import { CannotObserve } from "../schedule/task-reads.ts";
-import { Exports, findingsOfRun, inputsOf } from "./exports.ts";
+import { Exports, inputsOf, runFindings } from "./exports.ts";
 import { writeReports } from "./reports.ts";
 import { requireSoundRequest, requireSoundWorkload } from "./requirements.ts";
 import { claimFolder, requireUnused } from "./run-folder.ts";
@@ -227,7 +227,7 @@ async function tryBatch(schedule: Schedule, options: BatchOptions, lessons: Less
       lessons,
     };
     const run = await runInFolder(workload, backend as Backend, { ...opening, schedule, resume, startedAt }, options);
-    exports?.write(findingsOfRun(run));
+    exports?.write(runFindings(run));
     return run;
   } finally {
     await backend?.close();

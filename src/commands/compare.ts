@@ -8,10 +8,9 @@ import { SolvepoolError } from "../core/errors.ts";
 import type { OptionsOf } from "../core/options.ts";
 import { jsonText, withSeed } from "../core/words.ts";
 import { comparisonCsv } from "../export/csv/tables.ts";
-import { casesOf } from "../export/junit.ts";
-import { summaryOfComparison } from "../export/summary.ts";
-import type { GatedComparison } from "../export/types.ts";
-import { comparisonReportOf } from "../export/words/comparison.ts";
+import { recordCases } from "../export/junit.ts";
+import { comparisonDocument } from "../export/sections/comparison.ts";
+import { type ComparisonView, comparisonView } from "../export/sentences/comparison.ts";
 import { JOURNAL_FILE } from "../journal/format.ts";
 import { requireReplaceable, writeWhole } from "../journal/output-files.ts";
 import { readRun } from "../journal/read.ts";
@@ -19,7 +18,7 @@ import { matchOlderJudge } from "../journal/upgrade.ts";
 import { stateOf } from "../plan/read-set.ts";
 import { Exports, inputsOf } from "./exports.ts";
 
-export function compareFolders(oldFolder: string, newFolder: string, options: OptionsOf<"compare">): GatedComparison {
+export function compareFolders(oldFolder: string, newFolder: string, options: OptionsOf<"compare">): ComparisonView {
   const [{ out }, gates, exports] = [options, gatesOf(options), new Exports(options.export)];
   if (out !== undefined && existsSync(join(out, JOURNAL_FILE))) {
     throw new SolvepoolError(`${out} already holds a run; choose another --out`);
@@ -37,7 +36,8 @@ export function compareFolders(oldFolder: string, newFolder: string, options: Op
   });
   matchOlderJudge([old, current], stateOf);
   const differences = compareRuns(old, current, gates);
-  const report = comparisonReportOf(differences, gates);
+  const view = comparisonView(differences, gates);
+  const { report } = view;
   const [changed] = differences.changed;
   if (report.paired === 0 && changed !== undefined)
     throw new SolvepoolError(
@@ -56,6 +56,6 @@ export function compareFolders(oldFolder: string, newFolder: string, options: Op
     writeWhole(join(out, "comparison.csv"), comparisonCsv(report.comparisons));
     writeWhole(join(out, "comparison.json"), jsonText({ format: 1, ...report }));
   }
-  exports.write({ summary: () => summaryOfComparison(report), cases: () => casesOf(current, gates && report) });
-  return report;
+  exports.write({ document: () => comparisonDocument(view), cases: () => recordCases(current, gates && report) });
+  return view;
 }

@@ -4,34 +4,31 @@ import { dirname, extname, resolve } from "node:path";
 import { SolvepoolError } from "../core/errors.ts";
 import type { Request } from "../core/options.ts";
 import { listed, said } from "../core/words.ts";
-import { type Case, casesOfRun, junit } from "../export/junit.ts";
-import { markdown } from "../export/markdown.ts";
+import type { Document, Extent } from "../export/document/document.ts";
+import { type Case, junit, runCases } from "../export/junit.ts";
+import { markdown } from "../export/render/markdown.ts";
+import { tex } from "../export/render/tex.ts";
 import type { RunView } from "../export/report.ts";
-import { type Summary, summaryOfRun } from "../export/summary.ts";
-import { paperTables } from "../export/tex/run-tables.ts";
-import { tex } from "../export/tex/tex.ts";
+import { runDocument } from "../export/sections/run.ts";
 import { type Contents, requireNoInput, requireWritable, writeWhole } from "../journal/output-files.ts";
 import { filesNamedBy } from "../plan/programs.ts";
 import type { RunRecord } from "../record/record.ts";
 
 /** What a command has found, in each form that a format may ask for. */
 export interface Findings {
-  summary(): Summary;
+  document(extent: Extent): Document;
   cases(): Case[];
-  /** Where a paper needs other tables than the summary's. */
-  paper?(): Summary;
 }
 
 const FORMATS = new Map<string, (findings: Findings) => Contents>([
-  [".md", ({ summary }) => markdown(summary())],
+  [".md", ({ document }) => markdown(document("summary"))],
   [".xml", ({ cases }) => junit(cases())],
-  [".tex", ({ summary, paper = summary }) => tex(paper())],
+  [".tex", ({ document }) => tex(document("paper"))],
 ]);
 
-export const findingsOfRun = (run: RunView): Findings => ({
-  summary: () => summaryOfRun(run),
-  cases: () => casesOfRun(run),
-  paper: () => ({ ...summaryOfRun(run), tables: paperTables(run) }),
+export const runFindings = (run: RunView): Findings => ({
+  document: (extent) => runDocument(run, extent),
+  cases: () => runCases(run),
 });
 
 /** The files that a run reads, as absolute paths. */

@@ -4,8 +4,8 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { listed, said } from "../core/words.ts";
 import { packageFile } from "../engine/package-files.ts";
-import { pageDataOf } from "../export/html/page-data/page-data.ts";
 import type { RunView } from "../export/report.ts";
+import { runDocument } from "../export/sections/run.ts";
 import { removeIfOwn, requireReplaceable, requireWritable, writeWhole } from "../journal/output-files.ts";
 
 /** Refuses at once a folder that cannot be written. The function that it gives says what it has done. */
@@ -13,8 +13,8 @@ export function figureWriterTo(folder: string): (run: RunView) => string {
   requireWritable(folder);
   return (run) => {
     const bundle = packageFile("dist/figures.cjs");
-    const { figuresOf } = createRequire(import.meta.url)(bundle) as typeof import("../export/figures/figures.ts");
-    const figures = figuresOf(pageDataOf(run));
+    const renderer = createRequire(import.meta.url)(bundle) as typeof import("../export/render/figures.ts");
+    const figures = renderer.figures(runDocument(run, "page"));
     const [made, lacking] = [true, false].map((isMade) => figures.filter(({ svg }) => isMade === (svg !== undefined)));
     const namesOf = (some: typeof figures): string[] => some.map(({ name }) => name);
     requireReplaceable(folder, namesOf(made));

@@ -4,13 +4,18 @@ import { readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { historyOf } from "../analysis/history.ts";
 import { digestOf, type RunDigest } from "../analysis/run-digest.ts";
+import { checksumOf } from "../core/digest.ts";
 import { messageOf, SolvepoolError, tryTo } from "../core/errors.ts";
 import { isFolder } from "../core/files.ts";
 import { sortNaturally } from "../core/natural-order.ts";
 import type { OptionsOf } from "../core/options.ts";
 import type { Following } from "../core/progress.ts";
 import { listed, said } from "../core/words.ts";
-import { casesOfHistory, historyFiles, historyReportOf, summaryOfHistory } from "../export/history.ts";
+import { bestCsv, historyCsv } from "../export/csv/history.ts";
+import { historyCases } from "../export/junit.ts";
+import { html } from "../export/render/html.ts";
+import { historyDocument } from "../export/sections/history.ts";
+import { type HistoryView, historyView } from "../export/sentences/history.ts";
 import type { HistoryReport } from "../export/types.ts";
 import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
 import { requireReplaceable, writeWhole } from "../journal/output-files.ts";
@@ -57,11 +62,23 @@ function readDigest(folder: string, exports: Exports): RunDigest | string {
   return record.finished || hasBegun ? digestOf(folder, record) : "the run has only just begun";
 }
 
+function writeHistory(view: HistoryView, folder: string): void {
+  const best = Buffer.from(bestCsv(view.sets[0]));
+  const files = {
+    "history.csv": historyCsv(view.report),
+    // The checksum lets a later history see whether the user has edited best.csv.
+    "history.html": html(historyDocument(view, "page", folder), { bestChecksum: checksumOf(best) }),
+    "best.csv": best,
+  };
+  requireReplaceable(folder, Object.keys(files));
+  for (const [name, contents] of Object.entries(files)) writeWhole(join(folder, name), contents);
+}
+
 export function readHistory(
   folders: string[],
   { out, export: files }: OptionsOf<"history">,
   onProgress?: Following["onProgress"],
-): HistoryReport {
+): HistoryView {
   for (const folder of folders) if (!isFolder(folder)) throw new SolvepoolError(`there is no folder ${folder}`);
   const exports = new Exports(files);
   const [seen, leftOut, digests] = [new Set<string>(), [] as LeftOut, [] as RunDigest[]];
@@ -76,13 +93,8 @@ export function readHistory(
     const causes = leftOut.slice(0, 10).map(({ folder, reason }) => `${folder}: ${reason}`);
     throw new SolvepoolError(said(`no finished run is in ${listed(folders.slice(0, 5), "or")}`, ...causes).join("\n"));
   }
-  const sets = historyOf(digests);
-  const report = historyReportOf(sets, leftOut);
-  if (out !== undefined) {
-    const written = historyFiles(report, sets);
-    requireReplaceable(out, Object.keys(written));
-    for (const [name, contents] of Object.entries(written)) writeWhole(join(out, name), contents);
-  }
-  exports.write({ summary: () => summaryOfHistory(report), cases: () => casesOfHistory(report) });
-  return report;
+  const view = historyView(historyOf(digests), leftOut);
+  if (out !== undefined) writeHistory(view, out);
+  exports.write({ document: (extent) => historyDocument(view, extent), cases: () => historyCases(view.report) });
+  return view;
 }

@@ -45,7 +45,7 @@ export const tune = (options: TuneOptions): Promise<TuneSummary> =>
 export async function compare(oldDir: string, newDir: string, options: CompareOptions = {}): Promise<GatedComparison> {
   requireFolders("compare", oldDir, newDir);
   const sound = await soundOptions("compare", "compare", options, []);
-  return (await import("./compare.ts")).compareFolders(oldDir, newDir, sound);
+  return (await import("./compare.ts")).compareFolders(oldDir, newDir, sound).report;
 }
 
 /** What `solvepool stress` does. */

@@ -7,7 +7,7 @@ import { taskDescriber } from "../analysis/task-results.ts";
 import type { TaskResult } from "../analysis/types.ts";
 import { RESULTS_FILE } from "../export/csv/results.ts";
 import { EXPORTERS, SEARCH_EXPORTERS } from "../export/index.ts";
-import { type RunView, viewOf } from "../export/report.ts";
+import { type RunView, runView } from "../export/report.ts";
 import type { RunSummary } from "../export/types.ts";
 import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
 import { lockFolder, mayBeInUse } from "../journal/lock.ts";
@@ -20,7 +20,7 @@ const STANDING_FILES = [RESULTS_FILE, "summary.csv", "by-size.csv", "by-group.cs
 
 /** A guest writes beside the folder's owner, and leaves that its drafts and run.json. */
 export function writeReports(folder: string, record: RunRecord, { isGuest }: { isGuest?: boolean } = {}): RunView {
-  const run = viewOf(folder, analyse(record));
+  const run = runView(folder, analyse(record));
   for (const [name, exporter] of Object.entries({ ...(record.start.tuning && SEARCH_EXPORTERS), ...EXPORTERS })) {
     if (isGuest && name === RUN_FILE) continue;
     const [path, contents] = [join(folder, name), exporter(run)];
@@ -57,5 +57,5 @@ export function readReports(folder: string): { summary: RunSummary; results: Ite
   function* results(): Generator<TaskResult> {
     for (const row of record.results.order) yield describe(record.reported(row));
   }
-  return { summary: viewOf(folder, analyse(record)).report, results: { [Symbol.iterator]: results } };
+  return { summary: runView(folder, analyse(record)).report, results: { [Symbol.iterator]: results } };
 }

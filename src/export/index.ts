@@ -6,11 +6,12 @@ import { byInstanceCsv } from "./csv/by-instance.ts";
 import { RESULTS_FILE, resultsCsv } from "./csv/results.ts";
 import { comparisonCsv, rankingCsv, samplesCsv, scalingCsv, statisticsCsv } from "./csv/tables.ts";
 import { trialsCsv } from "./csv/trials.ts";
-import { page } from "./html/html.ts";
+import { html } from "./render/html.ts";
 import type { RunView } from "./report.ts";
 import { runFile } from "./run-file.ts";
+import { runDocument } from "./sections/run.ts";
 
-/** Undefined where the run has nothing for that file. */
+/** Gives the contents of a file, or undefined where the run has nothing for it. */
 export type Exporter = (run: RunView) => Contents | undefined;
 
 export const SEARCH_EXPORTERS: Record<string, Exporter> = {
@@ -28,7 +29,7 @@ export const EXPORTERS: Record<string, Exporter> = {
   "comparison.csv": ({ report }) => report.comparisons && comparisonCsv(report.comparisons),
   "scaling.csv": ({ report }) => report.scaling && scalingCsv(report.scaling),
   "samples.csv": ({ record, benchmark }) => benchmark && samplesCsv(record),
-  "report.html": page,
-  // Last, so that a run which says it is finished has all its reports.
+  "report.html": (run) => html(runDocument(run, "page")),
+  // run.json comes last, so that a run which says it is finished has all its reports.
   "run.json": ({ record }) => runFile(record),
 };

@@ -3,10 +3,10 @@ import { failureTest } from "../analysis/analyse.ts";
 import { groupBy, sum } from "../core/lists.ts";
 import type { Result } from "../core/result.ts";
 import { isSolverFault, isSuccess, VERDICT_NAMES } from "../core/verdict.ts";
-import { counted, listed, said, shortened, withSeed } from "../core/words.ts";
+import { counted, grouped, listed, said, shortened, withSeed } from "../core/words.ts";
 import type { RunRecord } from "../record/record.ts";
 import type { RunView } from "./report.ts";
-import type { RunSummary } from "./types.ts";
+import type { HistoryReport, RunSummary } from "./types.ts";
 
 type Outcome = "failure" | "error" | "skipped";
 
@@ -14,7 +14,7 @@ export interface Case {
   suite: string;
   name: string;
   ms?: number;
-  /** Without it, the case has passed, and `message` is a remark. */
+  /** A case without an outcome has passed, and its `message` is then a remark. */
   outcome?: Outcome;
   type?: string;
   message?: string;
@@ -35,7 +35,7 @@ function attributes(values: Record<string, string | number | undefined>): string
 
 const seconds = (ms: number): string => (ms / 1000).toFixed(6);
 
-function totalsOf(cases: Case[]): Record<string, string | number> {
+function caseTotals(cases: Case[]): Record<string, string | number> {
   const count = (kind: Outcome): number => cases.filter(({ outcome }) => outcome === kind).length;
   const time = seconds(sum(cases.map(({ ms = 0 }) => ms)));
   return { tests: cases.length, failures: count("failure"), errors: count("error"), skipped: count("skipped"), time };
@@ -44,43 +44,47 @@ function totalsOf(cases: Case[]): Record<string, string | number> {
 function caseText({ suite, name, ms = 0, outcome, type, message }: Case): string {
   const opening = `    <testcase${attributes({ classname: suite, name, time: seconds(ms) })}`;
   if (message === undefined) return `${opening}/>\n`;
-  const [tag, own] = outcome
-    ? [outcome, attributes({ message: shortened(message, 200), type: outcome === "skipped" ? undefined : type })]
-    : ["system-out", ""];
-  return `${opening}><${tag}${own}>${escaped(shortened(message, 2000))}</${tag}></testcase>\n`;
+  const tag = outcome ?? "system-out";
+  const summary = { message: shortened(message, 200), type: outcome === "skipped" ? undefined : type };
+  return `${opening}><${tag}${outcome ? attributes(summary) : ""}>${escaped(shortened(message, 2000))}</${tag}></testcase>\n`;
 }
 
 export function* junit(cases: Case[]): Generator<string> {
-  const { skipped: _, ...totals } = totalsOf(cases);
+  const { skipped: _, ...totals } = caseTotals(cases);
   yield `<?xml version="1.0" encoding="UTF-8"?>\n<testsuites${attributes({ name: "solvepool", ...totals })}>\n`;
-  for (const [name, own] of groupBy(cases, ({ suite }) => suite)) {
-    yield `  <testsuite${attributes({ name, ...totalsOf(own) })}>\n${own.map(caseText).join("")}  </testsuite>\n`;
+  for (const [name, members] of groupBy(cases, ({ suite }) => suite)) {
+    yield `  <testsuite${attributes({ name, ...caseTotals(members) })}>\n${members.map(caseText).join("")}  </testsuite>\n`;
   }
   yield "</testsuites>\n";
 }
 
 /** A failure that does not count against the run is shown as skipped. */
 function taskCases(record: RunRecord): Case[] {
-  const [cases, counts] = [[] as Case[], failureTest(record)];
-  const outcomeOf = (result: Result): Outcome | undefined => {
+  const cases: Case[] = [];
+  const counts = failureTest(record);
+  const taskOutcome = (result: Result): Outcome | undefined => {
     if (isSuccess(result.verdict)) return undefined;
     return !counts(result) ? "skipped" : isSolverFault(result.verdict) ? "failure" : "error";
   };
   record.forEachReported((result) => {
-    const [{ instance, solver, seed }, { verdict, solveMs, notes }] = [record.nameOf(result), result];
+    const { instance, solver, seed } = record.nameOf(result);
+    const { verdict, solveMs, notes } = result;
     const message = said(`${verdict}, ${VERDICT_NAMES[verdict]}`, notes?.detail).join(": ");
     cases.push({
-      ...{ suite: solver || "(invalid instances)", name: withSeed(instance, seed), ms: solveMs },
-      ...(verdict !== "AC" && { outcome: outcomeOf(result), type: verdict, message }),
+      suite: solver || "(invalid instances)",
+      name: withSeed(instance, seed),
+      ms: solveMs,
+      ...(verdict !== "AC" && { outcome: taskOutcome(result), type: verdict, message }),
     });
   });
   return cases;
 }
 
-const OWN_SUITE = "(solvepool)";
+/** The suite for what no single task shows. */
+const RUN_SUITE = "(solvepool)";
 
-/** What no single task shows. `gate` is missing where none was asked for. */
-export function casesOf(
+/** The cases of the tasks, of the gate if one was asked for, and of a run that is unfinished. `faults` fail the gate. */
+export function recordCases(
   record: RunRecord,
   gate: Pick<RunSummary, "regressions" | "undecided"> | undefined,
   faults: string[] = [],
@@ -91,33 +95,44 @@ export function casesOf(
     failed.length > 0
       ? { outcome: "failure", message: listed(failed) }
       : { outcome: undecided === undefined ? undefined : "error", message: undecided };
-  return [
-    ...taskCases(record),
-    ...(gate ? [{ suite: OWN_SUITE, name: "gate", ...verdict }] : []),
-    ...(record.finished
-      ? []
-      : [
-          {
-            suite: OWN_SUITE,
-            name: "finished",
-            outcome: "error" as const,
-            message: "the run is unfinished or damaged",
-          },
-        ]),
-  ];
+  const cases = taskCases(record);
+  if (gate) cases.push({ suite: RUN_SUITE, name: "gate", ...verdict });
+  if (!record.finished)
+    cases.push({ suite: RUN_SUITE, name: "finished", outcome: "error", message: "the run is unfinished or damaged" });
+  return cases;
 }
 
-export function casesOfRun({ record, report, gates, disagreements: { count }, ok, tuning }: RunView): Case[] {
+export function runCases({ record, report, gates, disagreements: { count }, ok, tuning }: RunView): Case[] {
   if (tuning) {
     const outcome = tuning.chosen === undefined ? "failure" : undefined;
     return [
-      ...casesOf(record, undefined),
-      { suite: OWN_SUITE, name: "a setting is chosen", outcome, message: report.conclusion },
+      ...recordCases(record, undefined),
+      { suite: RUN_SUITE, name: "a setting is chosen", outcome, message: report.conclusion },
     ];
   }
   const message = `the solvers' results disagree on ${counted(count, "instance")}`;
   return [
-    ...casesOf(record, gates && report, said(!ok && "the run has failures, or is unfinished")),
-    ...(count > 0 ? [{ suite: OWN_SUITE, name: "results agree", outcome: "failure" as const, message }] : []),
+    ...recordCases(record, gates && report, said(!ok && "the run has failures, or is unfinished")),
+    ...(count > 0 ? [{ suite: RUN_SUITE, name: "results agree", outcome: "failure" as const, message }] : []),
+  ];
+}
+
+/** A history has a case for each run, since its tasks would be too many. */
+export function historyCases({ sets, leftOut }: HistoryReport): Case[] {
+  const runs = sets.flatMap(({ rows }) => rows);
+  return [
+    ...runs.map(({ solver, run, problem, solved, tasks, totalMs, underWay }): Case => {
+      const message = `${grouped(solved)} of ${counted(tasks, "task")} solved${underWay ? " so far; the run is under way" : ""}`;
+      return {
+        suite: solver,
+        name: `${run} (${problem})`,
+        ms: totalMs ?? 0,
+        ...(underWay && { outcome: "skipped", message }),
+        ...(solved < tasks && { outcome: "failure", message }),
+      };
+    }),
+    ...leftOut.map(
+      ({ folder, reason }): Case => ({ suite: "(left out)", name: folder, outcome: "error", message: reason }),
+    ),
   ];
 }

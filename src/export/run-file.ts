@@ -1,9 +1,81 @@
-import { jsonText } from "../core/words.ts";
-import { oracleOf } from "../engine/protocol.ts";
-import type { RunRecord } from "../record/record.ts";
-import { programsOf, provenanceOf, sourcesOf } from "./provenance.ts";
+// run.json: how a run was made, with the files that its programs were and what built them. It is for people and their
+// scripts. solvepool itself reads only the journal.
 
-/** run.json: how the run was made, for people and their scripts. solvepool itself reads only the journal. */
+import { isWithin } from "../core/common-folder.ts";
+import { originalOf } from "../core/copy-paths.ts";
+import { getOrAdd } from "../core/lists.ts";
+import { jsonText, shellLine } from "../core/words.ts";
+import { type CheckerSpec, fileOf, oracleOf, partsOf, type SolverSpec, solverOf } from "../engine/protocol.ts";
+import { numbersIn, sha256In, UNKNOWN } from "../record/file-table.ts";
+import type { RunRecord } from "../record/record.ts";
+
+interface Provenance {
+  path?: string;
+  sha256?: string;
+  /** The compiler's command, with its flags. */
+  compiler?: string;
+  /** What the compiler or the interpreter says of itself. */
+  toolVersion?: string;
+}
+
+export function partProvenance(part: SolverSpec | CheckerSpec): Provenance {
+  const { sha256, compiler, toolName } = part;
+  return { path: fileOf(part), sha256, compiler: compiler && shellLine(compiler), toolVersion: toolName };
+}
+
+/** run.json lists no more sources than these. The journal has them all. */
+const MOST_SOURCES = 1000;
+
+/** The files of the project that were read. A file without a solver is the checker's, the oracle's or the problem's. */
+export function sourceFiles(record: RunRecord): { path: string; sha256?: string; solver?: string }[] {
+  const sources = record.readSets().flatMap(({ solver, sets }) =>
+    record.files
+      .inputsIn(sets)
+      .filter(
+        ([path, state]) => isWithin(record.plan.project, originalOf(path)) && (sha256In(state) || state === UNKNOWN),
+      )
+      .map(([path, state]) => ({ path, sha256: sha256In(state), solver })),
+  );
+  return sources.slice(0, MOST_SOURCES);
+}
+
+interface StartedProgram {
+  path: string;
+  sha256?: string;
+  /** The remote worker that started the program. */
+  host?: string;
+  /** Solvers' labels, and the names of the other parts. */
+  usedBy: string[];
+}
+
+/** Every program that was started, also behind a wrapper or for a build. */
+function startedPrograms(record: RunRecord): StartedProgram[] {
+  const { files, plan, variants, start, end } = record;
+  const programs = new Map<string, StartedProgram>();
+  const add = (program: Omit<StartedProgram, "usedBy">, user: string): void => {
+    const { usedBy } = getOrAdd(
+      programs,
+      `${program.host} ${program.path}`,
+      (): StartedProgram => ({ ...program, usedBy: [] }),
+    );
+    if (!usedBy.includes(user)) usedBy.push(user);
+  };
+  for (const { user, ...program } of end?.remotePrograms ?? []) add(program, user);
+  if (start.jobs === undefined) return [...programs.values()];
+  // A compiled program is not in the file table, where its sources stand for it, so it is added here.
+  for (const part of partsOf(plan, variants)) {
+    const user = part === plan.checker ? "checker" : part === plan.oracle ? "oracle" : solverOf(part as SolverSpec);
+    if ("command" in part) add({ path: part.command.words[0], sha256: part.sha256 }, user);
+  }
+  for (const { reader, solver = reader, sets } of record.readSets()) {
+    for (const number of numbersIn(sets).filter((file) => files.programs.has(file))) {
+      const [path, state] = files.files[number] ?? [];
+      if (path) add({ path, sha256: sha256In(state) }, solver);
+    }
+  }
+  return [...programs.values()];
+}
+
 export function runFile(record: RunRecord): string {
   const { start, end, finished, variants, seeds, instances } = record;
   const { plan, tuning } = start;
@@ -22,9 +94,9 @@ export function runFile(record: RunRecord): string {
     limits: { ...plan.limits, inputBytes: plan.inputBytes },
     problem: { id: plan.problem.id ?? null, fingerprint: plan.problem.fingerprint },
     checker: plan.checker
-      ? { protocol: plan.checker.protocol, fingerprint: plan.checker.fingerprint, ...provenanceOf(plan.checker) }
+      ? { protocol: plan.checker.protocol, fingerprint: plan.checker.fingerprint, ...partProvenance(plan.checker) }
       : null,
-    // Of a search, only the start.
+    // A search lists only its start.
     solvers: (tuning ? variants.slice(0, 1) : variants).flatMap((spec) => {
       const { label, kind, fingerprint, params, revision } = spec;
       return seeds.map((seed) => ({
@@ -36,17 +108,17 @@ export function runFile(record: RunRecord): string {
         commit: revision?.commit,
         ...(spec.kind === "program" && spec.settings),
         patterns: spec.patterns,
-        ...provenanceOf(spec),
+        ...partProvenance(spec),
       }));
     }),
     oracle: oracle && {
       label: oracle.label,
       kind: oracle.kind,
       fingerprint: oracle.fingerprint,
-      ...provenanceOf(oracle),
+      ...partProvenance(oracle),
     },
-    programs: programsOf(record),
-    sources: sourcesOf(record),
+    programs: startedPrograms(record),
+    sources: sourceFiles(record),
     observed: start.environment && plan.observer !== undefined,
     assumedSame: start.assumedSame,
     noReference: plan.checker?.ignoresReference,
@@ -56,7 +128,11 @@ export function runFile(record: RunRecord): string {
     patterns: plan.patterns,
     group: plan.group,
     objective: plan.objective,
-    tuning: tuning && { budget: tuning.budget, seed: tuning.seed, test: tuning.test.map((at) => instances[at]) },
+    tuning: tuning && {
+      budget: tuning.budget,
+      seed: tuning.seed,
+      test: tuning.test.map((instance) => instances[instance]),
+    },
     startedAt: start.startedAt,
     wallMs: end?.wallMs ?? null,
     finished,

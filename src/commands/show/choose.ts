@@ -6,8 +6,7 @@ import { SolvepoolError } from "../../core/errors.ts";
 import { NO_VARIANT, type Result, type Task } from "../../core/result.ts";
 import { isSuccess } from "../../core/verdict.ts";
 import { shortened, someOf } from "../../core/words.ts";
-import { stateOf } from "../../export/words/figures.ts";
-import { namesakesOf } from "../../export/words/labels.ts";
+import { namesakeFiles, unfinishedState } from "../../export/sentences/names.ts";
 import type { RunRecord } from "../../record/record.ts";
 
 /** So that `1` means 1.in and not 10.in, though a part of a name is enough. */
@@ -27,7 +26,7 @@ function instancesLike(part: string, { instances, plan }: RunRecord): number[] {
 
 /** Whether a task is of the solver that is meant, which may have `@SEED` after it. */
 function solverLike(part: string, record: RunRecord): ((task: Task) => boolean) | undefined {
-  const [{ variants, seeds }, files] = [record, namesakesOf(record)];
+  const [{ variants, seeds }, files] = [record, namesakeFiles(record)];
   const [, name = part, digits] = /^(.*)@(\d+)$/s.exec(part) ?? [];
   const seed = seeds.find((own) => `${own}` === digits);
   const tests: [fits: (label: string) => boolean, seed?: number][] = [
@@ -74,7 +73,7 @@ export function chooseTask(
   const disputed = disagreements.flatMap((tasks) => tasks.find(isMeant) ?? []);
   if (!instances) return { result: disputed[0], fitting: disputed.length };
   const [first] = instances;
-  let cause = record.finished ? "it was passed over" : `the run is ${stateOf(record)}`;
+  let cause = record.finished ? "it was passed over" : `the run is ${unfinishedState(record)}`;
   if (new Stops(record).firstFailures.size > 0) cause = "--fail-fast stopped the solver before it";
   throw new SolvepoolError(`${record.instances[first]} has no result: ${cause}`);
 }

@@ -10,7 +10,7 @@ import type { Result } from "../../core/result.ts";
 import { quotedLine, said, someOf, withSeed } from "../../core/words.ts";
 import { partsOf } from "../../engine/protocol.ts";
 import { replayOf } from "../../export/replay.ts";
-import { damageWarnings } from "../../export/words/warnings.ts";
+import { damageWarnings } from "../../export/sentences/warnings.ts";
 import { FAILURE_FILE, JOURNAL_FILE } from "../../journal/format.ts";
 import { followProject } from "../../journal/project.ts";
 import { readRun } from "../../journal/read.ts";

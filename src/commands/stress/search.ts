@@ -5,7 +5,7 @@ import { SolvepoolError } from "../../core/errors.ts";
 import { counted, said } from "../../core/words.ts";
 import type { Generator, ProblemParts } from "../../engine/parts.ts";
 import type { Plan } from "../../engine/protocol.ts";
-import { stateWarning } from "../../export/words/warnings.ts";
+import { stateWarning } from "../../export/sentences/warnings.ts";
 import type { ChosenProblem } from "../../plan/chosen-problem.ts";
 import { chooseFamilies, generatorOf } from "../../plan/generate.ts";
 import { checkGenerator, takesSize } from "../../schedule/stress/generator-check.ts";

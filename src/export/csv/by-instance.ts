@@ -9,20 +9,20 @@ import { computed, csvCell, csvLines, freeNames } from "./cells.ts";
 const INSTANCE = "instance";
 const CHARACTERS_AT_ONCE = 1 << 16;
 
-function* linesOf({ record, series: all }: Analysis): Generator<string> {
+function* byInstanceLines({ record, series: all }: Analysis): Generator<string> {
   const series = [...byProblem(all).values()].flat();
   const columns = columnsOf(record, series, [rankedMeasureOf(record).name]);
   // A solver that takes several problems has a series for each.
   const solvers = groupBy(columns.keys(), (at) => series[at].solver);
-  const [places, hasObjective] = [[...solvers.values()], objectiveOf(record) !== null];
+  const hasObjective = objectiveOf(record) !== null;
   let text = csvLines([[INSTANCE, ...freeNames([...solvers.keys()], [INSTANCE])]]);
   for (let instance = 0; instance < record.instances.length; instance++) {
     if (record.results.problemOf(instance) === undefined) continue;
     const isInvalid = record.isInvalid(instance);
     text += csvCell(record.instances[instance]);
-    for (const own of places) {
+    for (const indexes of solvers.values()) {
       let cell: InstanceCell = isInvalid ? "INVALID" : null;
-      for (const at of own) cell ??= cellOf(columns[at], instance);
+      for (const index of indexes) cell ??= cellOf(columns[index], instance);
       text += `,${csvCell(hasObjective && typeof cell === "number" ? computed(cell) : cell)}`;
     }
     text += "\n";
@@ -35,5 +35,5 @@ function* linesOf({ record, series: all }: Analysis): Generator<string> {
 
 export function byInstanceCsv(run: Analysis): Iterable<string> | undefined {
   const hasRivals = [...byProblem(run.series).values()].some(({ length }) => length > 1);
-  return hasRivals && !run.tuning ? linesOf(run) : undefined;
+  return hasRivals && !run.tuning ? byInstanceLines(run) : undefined;
 }

@@ -13,23 +13,23 @@ export class Exact {
 export const exact = (value: number | null | undefined): Exact | null =>
   Number.isFinite(value) ? new Exact(value as number) : null;
 
-/** Of a sum, whose error fifteen digits hide. */
+/** A computed figure, such as a mean. Rounding to fifteen digits hides the error of its sum. */
 export const computed = (value: number | null | undefined): Exact | null =>
   exact(value && !Number.isInteger(value) ? Number(value.toPrecision(15)) : value);
 
-/** Four decimals, or more where a small ratio needs them for four digits. */
+/** A ratio has four decimals, or more where a small ratio needs them for four digits. */
 export const ratio = (value: number | null): CsvCell =>
   value && value < 0.1 ? new Exact(value.toFixed(Math.min(3 - Math.floor(Math.log10(value)), 100))) : value;
 
 export type CsvCell = string | number | boolean | Exact | null | undefined;
 
-/** So that a spreadsheet takes -5 for a number, and not for a formula. */
+/** Writes a user's decimal as a number, so that a spreadsheet does not take -5 for a formula. */
 export const numberOrText = (text: unknown): CsvCell =>
   typeof text !== "string" ? null : isDecimal(text) ? new Exact(text) : text;
 
 /** Users' names for columns, with `_` after each that is taken. Spreadsheets ignore the case. */
-export function freeNames(names: string[], own: readonly string[]): string[] {
-  const taken = new Set(own.map((name) => name.toLowerCase()));
+export function freeNames(names: string[], standing: readonly string[]): string[] {
+  const taken = new Set(standing.map((name) => name.toLowerCase()));
   return names.map((name) => {
     let free = name;
     while (taken.has(free.toLowerCase())) free += "_";
@@ -38,7 +38,7 @@ export function freeNames(names: string[], own: readonly string[]): string[] {
   });
 }
 
-/** The times of a bulk run are few and small, so their text is kept. */
+/** A cache of the texts of small numbers, by their ticks of 0.0001. The times of a bulk run are mostly among them. */
 const SMALL: string[] = new Array(2000).fill(undefined);
 
 function fromTicks(ticks: number): string {
@@ -46,7 +46,7 @@ function fromTicks(ticks: number): string {
   return `${(ticks - fraction) / 10_000}.${`${fraction}`.padStart(4, "0")}`;
 }
 
-/** At most four decimals, and never an exponent. Made from integers, which print several times faster. */
+/** A number with at most four decimals, and never an exponent. It is made from integers, which print much faster. */
 export function csvNumber(value: number): string {
   if (!Number.isFinite(value)) return "";
   if (Number.isInteger(value)) return `${value}`;

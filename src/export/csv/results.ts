@@ -13,11 +13,13 @@ const ROWS_AT_ONCE = 500;
 
 type Column = [name: string, read: (result: Result) => CsvCell];
 
-/** Those after the last, which only some runs have. */
-function furtherColumnsOf(record: RunRecord): Column[] {
-  const [{ plan, variants }, phaseOf] = [record, phasesOf(record)];
-  const [metrics, parameters] = [metricsOf(record), plan.params ?? []];
-  // Only a search lets a name through that is taken.
+/** The columns after the standing ones, which only some runs have. */
+function furtherColumns(record: RunRecord): Column[] {
+  const { plan, variants } = record;
+  const phaseOf = phasesOf(record);
+  const metrics = metricsOf(record);
+  const parameters = plan.params ?? [];
+  // Only a search allows a parameter whose name is that of a column.
   const taken = phaseOf ? [...STANDING_COLUMNS, SEED_COLUMN, RESULT_COLUMN, PHASE_COLUMN] : [];
   const names = freeNames([...metrics, ...parameters], taken);
   const columns = parameters.map(
@@ -35,7 +37,7 @@ function furtherColumnsOf(record: RunRecord): Column[] {
   return columns;
 }
 
-/** The cells from `group` to `verdict`, which mostly repeat those of the variant's row before. */
+/** Writes the cells from `group` to `verdict`. They mostly repeat those of the variant's last row, so those are reused. */
 function factsWriter(record: RunRecord): (row: number) => string {
   const { problems } = record.results;
   const latest: { row: number; group: string; cells: string }[] = [];
@@ -64,27 +66,31 @@ function factsWriter(record: RunRecord): (row: number) => string {
 
 export function* resultsCsv(record: RunRecord): Generator<string> {
   const { results, instances } = record;
-  const [further, factsOf, files] = [furtherColumnsOf(record), factsWriter(record), record.filesIn("")];
-  const [{ instance, answered, checkMs }, times, { order }] = [results.columns, record.reportedTimes(), results];
-  const answerOf = (row: number): string =>
+  const further = furtherColumns(record);
+  const factCells = factsWriter(record);
+  const files = record.filesIn("");
+  const { instance, answered, checkMs } = results.columns;
+  const times = record.reportedTimes();
+  const { order } = results;
+  const answerCell = (row: number): string =>
     answered[row] ? csvCell(files.answerPath(record.nameOf(results.taskAt(row)))) : "";
-  const restOf = (row: number, result: Result): string => {
+  const remainingCells = (row: number, result: Result): string => {
     const { host, reference, detail } = result.notes ?? {};
     const before = [metricOf(result, "cpu_ms"), metricOf(result, "peak_kb"), host].map(csvCell);
     const after = [reference, detail, ...further.map(([, read]) => read(result))].map(csvCell);
-    return `,${before},${answerOf(row)},${after}\n`;
+    return `,${before},${answerCell(row)},${after}\n`;
   };
-  const linesOf = (first: number, end: number): string => {
+  const rowLines = (first: number, end: number): string => {
     let text = "";
     for (let at = first; at < end; at++) {
       const row = order[at];
       const isPlain = further.length === 0 && !results.notesOf(row);
-      const rest = isPlain ? `,,,,${answerOf(row)},,\n` : restOf(row, results.read(row));
-      text += `${csvCell(instances[instance[row]])}${factsOf(row)}${csvNumber(times[row])},${csvNumber(checkMs[row])}${rest}`;
+      const rest = isPlain ? `,,,,${answerCell(row)},,\n` : remainingCells(row, results.read(row));
+      text += `${csvCell(instances[instance[row]])}${factCells(row)}${csvNumber(times[row])},${csvNumber(checkMs[row])}${rest}`;
     }
     return text;
   };
   yield csvLines([[...STANDING_COLUMNS, ...further.map(([name]) => name)]]);
   for (let first = 0; first < order.length; first += ROWS_AT_ONCE)
-    yield linesOf(first, Math.min(first + ROWS_AT_ONCE, order.length));
+    yield rowLines(first, Math.min(first + ROWS_AT_ONCE, order.length));
 }

@@ -16,11 +16,12 @@ const METRIC_FIGURES = ["count", "total", "mean", "stddev", "min", "median", "p9
 
 const columnName = (field: string): string => field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
-export function tableOf<Field extends string>(fields: readonly Field[], rows: Record<Field, CsvCell>[]): string {
+/** A CSV file with a column for each of these fields of the rows. */
+export function fieldsCsv<Field extends string>(fields: readonly Field[], rows: Record<Field, CsvCell>[]): string {
   return csvLines([fields.map(columnName), ...rows.map((row) => fields.map((field) => row[field]))]);
 }
 
-/** For each series, or for each of its sizes or groups. */
+/** summary.csv has a row for each series. With `by`, there is a row for each of its sizes or groups. */
 export function statisticsCsv({ record, series }: RunView, by?: "n" | "group"): string {
   const metrics = summarisedMetrics(record);
   const heading = [
@@ -28,7 +29,7 @@ export function statisticsCsv({ record, series }: RunView, by?: "n" | "group"): 
     ...[...VERDICTS, ...FIGURES.map(columnName)].map((name) => name.toLowerCase()),
     ...metrics.flatMap((name) => METRIC_FIGURES.map((figure) => `${name}_${figure}`)),
   ];
-  const cellsOf = (slice: Slice): CsvCell[] => {
+  const statisticCells = (slice: Slice): CsvCell[] => {
     const stats = slice.statistics(metrics);
     return [
       stats.instances,
@@ -42,12 +43,12 @@ export function statisticsCsv({ record, series }: RunView, by?: "n" | "group"): 
     ];
   };
   const rows = series.flatMap(({ problem, solver, slice }) => {
-    if (!by) return [[problem, solver, ...cellsOf(slice)]];
+    if (!by) return [[problem, solver, ...statisticCells(slice)]];
     return (by === "n" ? slice.bySize() : slice.byGroup()).map(([key, part]) => [
       problem,
       solver,
       key,
-      ...cellsOf(part),
+      ...statisticCells(part),
     ]);
   });
   return csvLines([heading, ...rows]);
@@ -55,7 +56,7 @@ export function statisticsCsv({ record, series }: RunView, by?: "n" | "group"): 
 
 export function rankingCsv({ rows }: Pick<Ranking, "rows">): string {
   const gap = rows.some(({ gapPct }) => gapPct !== undefined) ? (["gapPct"] as const) : [];
-  return tableOf(
+  return fieldsCsv(
     [
       ...(["problem", "solver", "rank", "tasks", "solved", "onlySolver", "par2Ms", "mean", "relative"] as const),
       ...(["bestOn", "conclusion", "reason", "sgmMs", "pValue", ...gap] as const),
@@ -68,14 +69,14 @@ export function rankingCsv({ rows }: Pick<Ranking, "rows">): string {
 }
 
 export function comparisonCsv(rows: Comparison[]): string {
-  return tableOf(
+  return fieldsCsv(
     ["problem", "group", "solver", "baseline", "instances", "speedup", "ciLow", "ciHigh", "conclusion"],
     rows.map((row) => ({ ...row, speedup: ratio(row.speedup), ciLow: ratio(row.ciLow), ciHigh: ratio(row.ciHigh) })),
   );
 }
 
 export function scalingCsv(rows: Scaling[]): string {
-  return tableOf(["problem", "solver", "sizes", "exponent", "ciLow", "ciHigh", "note"], rows);
+  return fieldsCsv(["problem", "solver", "sizes", "exponent", "ciLow", "ciHigh", "note"], rows);
 }
 
 export function* samplesCsv(record: RunRecord): Generator<string> {

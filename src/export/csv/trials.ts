@@ -6,7 +6,8 @@ import { csvLines, exact, freeNames, numberOrText } from "./cells.ts";
 
 const COLUMNS = ["tasks", "solved", "estimate", "status", "solver"];
 
-export function statusesIn({ chosen, wrong, tests }: TuningFindings): (variant: number) => string {
+/** Gives a function that says what became of a setting. A later entry overrides an earlier one. */
+export function settingStatuses({ chosen, wrong, tests }: TuningFindings): (variant: number) => string {
   const statuses = new Map<number | undefined, string>([
     ...tests.map(
       ({ variant, fault, conclusion }) =>
@@ -23,11 +24,12 @@ export function statusesIn({ chosen, wrong, tests }: TuningFindings): (variant: 
 }
 
 export function trialsCsv(record: RunRecord, tuning: TuningFindings): string {
-  const [names, statusOf] = [record.plan.params ?? [], statusesIn(tuning)];
+  const names = record.plan.params ?? [];
+  const status = settingStatuses(tuning);
   const rows = tuning.trials.map(({ variant, tasks, solved, estimate }) => {
     const { params, label } = record.variants[variant];
     const shown = exact(estimate && Number(estimate.toPrecision(6)));
-    return [...names.map((name) => numberOrText(params?.[name])), tasks, solved, shown, statusOf(variant), label];
+    return [...names.map((name) => numberOrText(params?.[name])), tasks, solved, shown, status(variant), label];
   });
   return csvLines([[...freeNames(names, COLUMNS), ...COLUMNS], ...rows]);
 }

@@ -1,0 +1,75 @@
+// The columns and notes that several tables share, so that a figure has one heading and one form everywhere.
+
+import type { Comparison } from "../../analysis/types.ts";
+import type { Direction } from "../../core/verdict.ts";
+import { grouped } from "../../core/words.ts";
+import type { RunRecord } from "../../record/record.ts";
+import { isBetter } from "../../stats/ranking.ts";
+import type { Cell, ColumnSpec, NumberType, Span } from "../document/document.ts";
+import { cellSpans, formatRatio, formatRatios } from "../document/format.ts";
+
+export const ABOUT_RELATIVE = "Relative is a task's value as a share of the best one known, averaged over all tasks.";
+export const ABOUT_GAP = "The gap is how much worse a solved task is than the listed best value, on average.";
+
+export const aboutPar2 = ({ isRankedByCpu }: Pick<RunRecord, "isRankedByCpu">): string =>
+  isRankedByCpu
+    ? "PAR-2 is the mean processor time, with a solver's failure as twice the limit on that."
+    : "PAR-2 is the mean time, with a solver's failure as twice the time limit.";
+
+export const SOLVER: ColumnSpec<{ solver: string }> = ["solver", "solver", ({ solver }) => solver];
+
+export const SERIES: ColumnSpec<{ solver: string }> = ["solver", "solver", ({ solver }) => solver, { role: "series" }];
+
+export const solvedCell = (solved: number, tasks: number): Span => ({
+  value: solved / tasks,
+  text: `${grouped(solved)}/${grouped(tasks)}`,
+});
+
+export const SOLVED: ColumnSpec<{ solved: number; tasks: number }> = [
+  "solved",
+  "count",
+  ({ solved, tasks }) => (tasks > 0 ? solvedCell(solved, tasks) : null),
+];
+
+/** "generic" alone says nothing, and one built-in problem only that it was recognised. */
+export function problemColumn(rows: { problem: string }[]): ColumnSpec<{ problem: string }> | false {
+  const isMixed = rows.some(({ problem }) => problem !== rows[0].problem);
+  return (
+    (isMixed || rows[0]?.problem !== "generic") && ["problem", "text", (row) => row.problem, { isOptional: !isMixed }]
+  );
+}
+
+type Speedup = Pick<Comparison, "speedup" | "ciLow" | "ciHigh">;
+
+/** A sure loss reads as "1,250× slower" and not as 0.0008×. The figure and its interval turn round together. */
+const isSlowdown = ({ speedup, ciHigh }: Speedup): boolean => (ciHigh ?? speedup ?? 1) < 1;
+
+export function speedupCell(row: Speedup | undefined): Cell {
+  if (!row?.speedup) return null;
+  return isSlowdown(row) ? { value: row.speedup, text: `${formatRatio(1 / row.speedup)} slower` } : row.speedup;
+}
+
+export function speedupIntervalCell(row: Speedup | undefined): Cell {
+  if (!row?.ciLow || !row.ciHigh) return null;
+  const { ciLow: low, ciHigh: high } = row;
+  return isSlowdown(row) ? { low, high, text: `${formatRatios(1 / high, 1 / low)} slower` } : { low, high };
+}
+
+/**
+ * Marks the best of these cells, and any that read the same. Only those that `competes` accepts take part, and one alone
+ * has nothing to beat.
+ */
+export function markBest(
+  cells: Cell[],
+  type: NumberType,
+  direction: Direction,
+  competes: (index: number) => boolean = () => true,
+): Cell[] {
+  const spans = cells.map((cell, index) => (competes(index) ? cellSpans(type, cell)[0] : undefined));
+  let best: Span | undefined;
+  for (const span of cells.length > 1 ? spans : [])
+    if (span?.value !== undefined && (!best || isBetter(span.value, best.value as number, direction))) best = span;
+  return cells.map((cell, index) =>
+    best && spans[index]?.text === best.text ? { ...spans[index], isBest: true } : cell,
+  );
+}

@@ -1,0 +1,170 @@
+// The document of `history`, with a section for each set of runs.
+
+import { join, relative } from "node:path";
+import type { HistoryRow } from "../../analysis/history.ts";
+import { groupBy } from "../../core/lists.ts";
+import { counted, said } from "../../core/words.ts";
+import {
+  type Cell,
+  type ColumnSpec,
+  type Document,
+  type Extent,
+  list,
+  section,
+  type Table,
+  table,
+} from "../document/document.ts";
+import type { HistoryView } from "../sentences/history.ts";
+import type { HistorySet } from "../types.ts";
+import { ABOUT_RELATIVE, aboutPar2, problemColumn, SOLVED, SOLVER } from "./columns.ts";
+
+const SETS_SHOWN: Record<Extent, number> = { summary: 6, paper: 6, page: 20 };
+/** Outside the page, a set that is set apart shows only its latest rows. */
+const ROWS_OF_OTHER_SETS = 5;
+const SOLVERS_CHARTED = 12;
+const FOLDERS_NAMED = 20;
+
+const ABOUT_PAR_2 = aboutPar2({ isRankedByCpu: false });
+
+const startTime = ({ startedAt }: HistoryRow): string => startedAt.slice(0, 16).replace("T", " ");
+
+const shortCommit = ({ commit, dirty }: HistoryRow): string => (commit ? commit.slice(0, 7) + (dirty ? "+" : "") : "");
+
+function marks(row: HistoryRow, best: HistoryRow | undefined): Cell {
+  if (row === best) return { text: "best", tone: "good" };
+  return said(row.underWay && "under way", row.starved && "starved").join(", ");
+}
+
+/** `pageFolder` is given for the page, which has the latest run first, and links to each run's own page. */
+function runsTable(
+  set: HistorySet,
+  best: HistoryRow | undefined,
+  shown: HistoryRow[],
+  pageFolder?: string,
+): Table | undefined {
+  const { objective, rows } = set;
+  const hasTimes = !objective || pageFolder !== undefined;
+  const runCell = ({ run }: HistoryRow): Cell =>
+    pageFolder === undefined ? run : { text: run, link: relative(pageFolder, join(run, "report.html")) };
+  const kind = set.difference === null ? "" : `Set apart, for ${set.difference}: `;
+  return table(
+    pageFolder === undefined ? shown : shown.toReversed(),
+    [
+      [
+        "when",
+        "detail",
+        (row) => ({ value: Date.parse(row.startedAt), text: startTime(row) }),
+        { note: "Times of day are in UTC." },
+      ],
+      ["run", "name", runCell],
+      [
+        "commit",
+        "text",
+        shortCommit,
+        { note: shown.some(({ dirty }) => dirty) && "A + after a commit says that the tree had changes." },
+      ],
+      problemColumn(rows),
+      SOLVER,
+      SOLVED,
+      [`mean ${objective?.name}`, "value", ({ mean }) => mean],
+      ["relative", "relative", (row) => row.relative, { note: ABOUT_RELATIVE }],
+      hasTimes && ["median", "time", ({ medianMs }) => medianMs],
+      hasTimes && ["total", "time", ({ totalMs }) => totalMs, { isOptional: true }],
+      hasTimes &&
+        rows.some(({ solved, tasks }) => solved < tasks) && [
+          "PAR-2",
+          "time",
+          ({ par2Ms }) => par2Ms,
+          { note: ABOUT_PAR_2 },
+        ],
+      ["mark", "status", (row) => marks(row, best)],
+    ],
+    {
+      title: `${kind}${counted(set.runs, "run")} on ${counted(set.instances, "instance")}`,
+      total: rows.length,
+      source: "history.csv",
+      browse: {},
+      importance: (row) => (row === best ? Number.NEGATIVE_INFINITY : -Date.parse(row.startedAt)),
+    },
+  );
+}
+
+/** A line for each of the solvers with most runs, with the runs from the oldest. */
+function trendCharts({ rows, objective }: HistorySet, best: HistoryRow | undefined): (Table | undefined)[] {
+  const places = new Map([...new Set(rows.map(({ run }) => run))].map((run, place) => [run, place]));
+  const isMixed = rows.some(({ problem }) => problem !== rows[0].problem);
+  const lineName = ({ solver, problem }: HistoryRow): string => (isMixed ? `${solver} on ${problem}` : solver);
+  const lines = [...groupBy(rows.toReversed(), lineName).values()].sort((a, b) => b.length - a.length);
+  const charted = new Set(lines.slice(0, SOLVERS_CHARTED).flat());
+  const chart = (title: string, figure: ColumnSpec<HistoryRow>, marked?: HistoryRow): Table | undefined =>
+    table(
+      rows.filter((row) => charted.has(row) || row === best),
+      [
+        [
+          "runs, oldest first",
+          "text",
+          (row) => ({ value: places.get(row.run), text: shortCommit(row) || startTime(row).slice(5) }),
+          { role: "x" },
+        ],
+        ["run", "name", ({ run }) => run],
+        ["solver", "solver", ({ solver }) => solver, { role: "series" }],
+        isMixed && ["line", "name", lineName, { role: "line" }],
+        figure,
+        ["mark", "status", (row) => (row === marked ? { text: "the best run", tone: "good" } : null), { role: "mark" }],
+      ],
+      {
+        title,
+        source: "history.csv",
+        importance: (row) => -Date.parse(row.startedAt),
+        plot: { shape: "lines" },
+        notes: [lines.length > SOLVERS_CHARTED && `The chart shows the ${SOLVERS_CHARTED} solvers with most runs.`],
+      },
+    );
+  const drift = "A machine's speed drifts from run to run; bench --against compares times fairly.";
+  return [
+    chart(
+      `The ${objective?.name}, relative to the best`,
+      ["relative", "relative", (row) => row.relative, { role: "y", note: ABOUT_RELATIVE }],
+      best,
+    ),
+    chart("Time", ["PAR-2", "time", ({ par2Ms }) => par2Ms, { role: "y", note: `${ABOUT_PAR_2} ${drift}` }]),
+  ];
+}
+
+/** `folder` is where the files of the history are written, if anywhere. */
+export function historyDocument(
+  { sets, report, answer, context }: HistoryView,
+  extent: Extent,
+  folder?: string,
+): Document {
+  const isPage = extent === "page";
+  const shownSets = report.sets.slice(0, SETS_SHOWN[extent]);
+  const sections = shownSets.flatMap((set, index) => {
+    const best = sets[index].top?.row;
+    const rows = isPage || index === 0 ? set.rows : set.rows.slice(-ROWS_OF_OTHER_SETS);
+    const charts = isPage && set.runs > 1 && trendCharts(set, best);
+    const title = set.difference === null ? "The runs" : `Set ${index + 1}`;
+    return section(`set-${index + 1}`, title, charts, runsTable(set, best, rows, isPage ? folder : undefined));
+  });
+  const hidden = report.sets.length - shownSets.length;
+  const leftOut = report.leftOut.slice(0, FOLDERS_NAMED).map(({ folder: title, reason: text }) => ({ title, text }));
+  return {
+    title: "solvepool history",
+    answer,
+    context,
+    warnings: report.warnings,
+    sections: [
+      ...sections,
+      ...section(
+        "left-out",
+        "Left out",
+        hidden > 0 && `… and ${counted(hidden, "more set")} in history.csv`,
+        list(leftOut, { title: isPage ? undefined : "Left out", total: report.leftOut.length, source: "--json" }),
+      ),
+    ],
+    files: said(
+      folder && `Open ${join(folder, "history.html")} for the charts; history.csv and best.csv are beside it.`,
+    ),
+    solvers: isPage ? [...new Set(shownSets.flatMap(({ rows }) => rows.map(({ solver }) => solver)))] : undefined,
+  };
+}

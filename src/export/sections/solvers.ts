@@ -1,0 +1,360 @@
+// The tables with a row for each solver: the ranking or the summary, the speed-ups, the metrics and the profiles.
+
+import { join } from "node:path";
+import { objectiveOf } from "../../analysis/measures.ts";
+import { summarisedMetrics } from "../../analysis/series.ts";
+import { shiftOf } from "../../analysis/totals.ts";
+import { ALL_GROUPS, type Comparison, type RankingRow, type SolverSummary } from "../../analysis/types.ts";
+import { GAP } from "../../core/column-names.ts";
+import { groupBy } from "../../core/lists.ts";
+import { naturalOrder } from "../../core/natural-order.ts";
+import { type Direction, isGivenUp, SCORE, VERDICTS, type Verdict } from "../../core/verdict.ts";
+import { counted, listed, said, shortened } from "../../core/words.ts";
+import { NOISE_MARGIN } from "../../stats/intervals.ts";
+import { type Cell, type ColumnSpec, type Extent, type NumberType, type Table, table } from "../document/document.ts";
+import { formatTime, statusTone } from "../document/format.ts";
+import { withoutSharedFolders } from "../document/labels.ts";
+import type { RunView } from "../report.ts";
+import { failureCounts, solvedCount, solverNamer } from "../sentences/names.ts";
+import {
+  ABOUT_GAP,
+  ABOUT_RELATIVE,
+  aboutPar2,
+  markBest,
+  problemColumn,
+  SERIES,
+  SOLVER,
+  solvedCell,
+  speedupCell,
+  speedupIntervalCell,
+} from "./columns.ts";
+
+/** A table has a row for each group only while that makes no more than these. */
+const MOST_ROWS_BY_GROUP = 12;
+const PROFILES_SHOWN = 5;
+
+/** These verdicts are no solver's fault, so PAR-2 leaves them out. */
+const BLAMELESS: [Verdict, string][] = [
+  ["INVALID", "INVALID is a file that breaks the problem's format"],
+  ["INFEASIBLE", "INFEASIBLE is a well-formed instance that has no answer"],
+  ["JE", "JE is a failure of the checker or another helper"],
+];
+
+/** A solver's row of the summary, of the ranking, or of both. */
+interface Row {
+  problem: string;
+  solver: string;
+  summary?: SolverSummary;
+  standing?: RankingRow;
+}
+
+function joinRows(summaries: SolverSummary[], standings: RankingRow[]): Row[] {
+  const key = ({ problem, solver }: Row): string => `${problem}\0${solver}`;
+  const rows = new Map<string, Row>();
+  for (const standing of standings)
+    rows.set(key(standing), { problem: standing.problem, solver: standing.solver, standing });
+  for (const summary of summaries)
+    rows.set(key(summary), { problem: summary.problem, solver: summary.solver, ...rows.get(key(summary)), summary });
+  return [...rows.values()].sort((a, b) => naturalOrder(a.problem, b.problem));
+}
+
+/** A run is about scores if it has an objective, or a checker that gives them. Its times were then not asked for. */
+export const isScored = ({ record }: RunView): boolean =>
+  objectiveOf(record) !== null || record.results.metricNames.has(SCORE);
+
+const isPartial = ({ medianMs, instances, verdicts }: SolverSummary): boolean =>
+  medianMs !== null && solvedCount(verdicts) < instances;
+
+const SOLVED_ONLY = "Times and means cover only the tasks that each solver solved.";
+
+function solvedTasks({ summary, standing }: Row): Cell {
+  if (standing) return solvedCell(standing.solved, standing.tasks);
+  return summary ? solvedCell(solvedCount(summary.verdicts), summary.instances) : null;
+}
+
+function sizeRange({ summary }: Row): Cell {
+  if (!summary || summary.nMin === null) return null;
+  const { nMin, nMax } = summary;
+  return { value: nMin, text: nMin === nMax ? `${nMin}` : `${nMin}–${nMax}` };
+}
+
+const TIME_COLUMNS: ColumnSpec<Row>[] = [
+  ["n", "integer", sizeRange, { isOptional: true }],
+  ["median", "time", ({ summary }) => summary?.medianMs],
+  ["p95", "time", ({ summary }) => summary?.p95Ms, { isOptional: true }],
+  ["max", "time", ({ summary }) => summary?.maxMs],
+  ["total", "time", ({ summary }) => summary?.totalMs, { isOptional: true }],
+];
+
+/** `best` would read like more than rank 1, so a first place that is not sure is shown as undecided. */
+function shownConclusion({ conclusion, reason }: RankingRow): string | null {
+  if (reason === "undecided") return reason;
+  return reason === "wrong answers" ? "wrong" : conclusion;
+}
+
+const shownReason = ({ reason }: RankingRow): Cell | undefined =>
+  reason === "undecided" || reason === "wrong answers" ? null : reason;
+
+const pValueCell = (value: number | null = null): Cell =>
+  value === null ? null : { value, text: value < 0.001 ? "<0.001" : value.toFixed(3) };
+
+/** The rows of the ranking, for the problems on which a solver has a rival. A summary has them only if it speaks of them. */
+export function shownRanking({ standings, commits, conclusion }: RunView, extent: Extent): RankingRow[] {
+  if (commits || (extent === "summary" && conclusion.ranking.length === 0)) return [];
+  // One solver has two rows, with the virtual best.
+  return standings?.contests.flatMap(({ rows }) => (rows.length > 2 ? rows : [])) ?? [];
+}
+
+/** The solvers in what the run was asked about: in the objective if it has one, and else in time. */
+export function solverTable(run: RunView, extent: Extent): Table | undefined {
+  const { record, report, verdicts } = run;
+  const objective = objectiveOf(record);
+  // The table of commits has the solvers that have revisions.
+  const revised = new Set(run.commits ? record.variants.flatMap(({ revision, label }) => (revision ? label : [])) : []);
+  const ranking = shownRanking(run, extent);
+  const rows = joinRows(
+    run.solvers.filter(({ solver }) => !revised.has(solver)),
+    ranking,
+  );
+  const [isRanked, isPaper] = [ranking.length > 0, extent === "paper"];
+  const { meansDiffer } = report.ranking ?? {};
+  const hasPartial = run.solvers.some(isPartial);
+  const hasPar2 = isPaper || (!objective && (isRanked || (hasPartial && !isScored(run))));
+  const metric = ({ summary }: Row, name = objective?.name ?? "") => summary?.metrics?.[name];
+  const lone = (row: Row) => run.standings?.contests.find(({ problem }) => problem === row.problem)?.rows[0];
+
+  /** A paper has each problem's best in bold. Neither the virtual best nor a solver with wrong answers competes. */
+  const contested = (
+    [heading, type, cell, options]: ColumnSpec<Row> & { 1: NumberType },
+    direction: Direction | false,
+  ): ColumnSpec<Row> => {
+    if (!isPaper || !direction) return [heading, type, cell, options];
+    const cells = [...groupBy(rows, ({ problem }) => problem).values()].flatMap((rivals) =>
+      markBest(
+        rivals.map((row, index) => cell(row, index) ?? null),
+        type,
+        direction,
+        (index) => {
+          const { standing, summary } = rivals[index];
+          return summary !== undefined && standing !== undefined && standing.reason !== "wrong answers";
+        },
+      ),
+    );
+    return [heading, type, (_, index) => cells[index], options];
+  };
+  const objectiveColumns: (ColumnSpec<Row> | false)[] = objective
+    ? [
+        contested(
+          [`mean ${objective.name}`, "value", (row) => row.standing?.mean ?? metric(row)?.mean],
+          !meansDiffer && objective.direction,
+        ),
+        ...(["min", "median", "max"] as const).map(
+          (figure): ColumnSpec<Row> | false => !isRanked && [figure, "value", (row) => metric(row)?.[figure]],
+        ),
+        contested(
+          ["gap", "gap", (row) => row.standing?.gapPct ?? metric(row, GAP)?.mean, { note: ABOUT_GAP }],
+          !meansDiffer && "min",
+        ),
+        // Without a rival or a list of best values, every task is its own best.
+        (isRanked || record.known !== undefined) &&
+          contested(
+            [
+              "relative",
+              "relative",
+              (row) => (row.standing ?? (row.solver ? lone(row) : undefined))?.relative,
+              { note: ABOUT_RELATIVE },
+            ],
+            "max",
+          ),
+      ]
+    : [];
+  const otherMetrics = summarisedMetrics(record).filter(
+    (name) => name !== objective?.name && !(name === GAP && record.hasGaps),
+  );
+  const blameless = BLAMELESS.filter(([verdict]) => verdicts[verdict] > 0).map(([, meaning]) => meaning);
+  const { solverFiles = {} } = report;
+  return table(
+    rows,
+    [
+      problemColumn(rows),
+      ["rank", "integer", ({ standing }) => standing?.rank],
+      SOLVER,
+      ["file", "name", ({ solver }) => (Object.hasOwn(solverFiles, solver) ? solverFiles[solver] : null)],
+      contested(["solved", "count", solvedTasks], "max"),
+      ...objectiveColumns,
+      ...(objective || (isPaper && isRanked) ? [] : TIME_COLUMNS),
+      hasPar2 &&
+        contested(
+          ["PAR-2", "time", ({ standing, summary }) => (standing ?? summary)?.par2Ms, { note: aboutPar2(record) }],
+          "min",
+        ),
+      isPaper &&
+        contested(
+          [
+            "SGM",
+            "time",
+            ({ standing }) => standing?.sgmMs,
+            { note: `SGM is the geometric mean of those times, shifted by ${formatTime(shiftOf(record))}.` },
+          ],
+          "min",
+        ),
+      ...otherMetrics.map((name): ColumnSpec<Row> => [`mean ${name}`, "value", (row) => metric(row, name)?.mean]),
+      contested(["best on", "count", ({ standing }) => standing?.bestOn, { isOptional: true }], "max"),
+      ranking.some(({ onlySolver }) => onlySolver) && [
+        "only it",
+        "count",
+        ({ standing }) => standing?.onlySolver,
+        { isOptional: true },
+      ],
+      isPaper && [
+        "p",
+        "value",
+        ({ standing }) => pValueCell(standing?.pValue),
+        {
+          note: "The value p is that of a two-sided paired t-test against the first, on the tasks that both solved, not corrected for several tests.",
+        },
+      ],
+      [
+        "failures",
+        "status",
+        ({ summary }) => {
+          const counts = summary ? failureCounts(summary.verdicts) : [];
+          return counts.length > 0 ? counts.map(({ verdict, text }) => ({ text, tone: statusTone(verdict) })) : null;
+        },
+      ],
+      !isPaper && ["conclusion", "status", ({ standing }) => standing && shownConclusion(standing)],
+      !isPaper && ["reason", "detail", ({ standing }) => standing && shownReason(standing), { isOptional: true }],
+    ],
+    {
+      source: isRanked ? "ranking.csv" : "summary.csv",
+      importance: ({ standing }) => standing?.rank ?? 0,
+      notes: [
+        hasPartial && SOLVED_ONLY,
+        meansDiffer && isRanked && "The means are over different tasks, so only relative compares the solvers fairly.",
+        blameless.length > 0 &&
+          `${blameless.join("; ")}. No solver is to blame there${hasPar2 ? ", so PAR-2 leaves such tasks out" : ""}.`,
+        extent !== "summary" &&
+          isRanked &&
+          run.standings?.isBySpeedup &&
+          "Solvers that solved as many are ranked by their speed-ups, in which all instances weigh the same. In PAR-2, the slowest weigh most.",
+        isPaper && !record.finished && "The run is not finished.",
+      ],
+    },
+  );
+}
+
+/** The times of a run whose main table is about its objective. */
+export function timeTable({ record, solvers }: RunView, problem: string): Table | undefined {
+  const rows = joinRows(
+    solvers.filter((row) => row.problem === problem && row.solver !== ""),
+    [],
+  );
+  return table(
+    objectiveOf(record) ? rows : [],
+    [SOLVER, ...TIME_COLUMNS, ["PAR-2", "time", ({ summary }) => summary?.par2Ms, { note: aboutPar2(record) }]],
+    { source: "summary.csv", notes: [solvers.some(isPartial) && SOLVED_ONLY] },
+  );
+}
+
+export function metricTables({ record, solvers }: RunView): (Table | undefined)[] {
+  return summarisedMetrics(record).map((name) => {
+    const rows = solvers.flatMap((row) => (row.metrics?.[name].count ? { ...row, ...row.metrics[name] } : []));
+    const figures = (["mean", "min", "median", "max"] as const).map(
+      (figure): ColumnSpec<(typeof rows)[0]> => [figure, "value", (row) => row[figure]],
+    );
+    return table(rows, [problemColumn(rows), SOLVER, ["tasks", "count", ({ count }) => count], ...figures], {
+      title: name,
+      source: "summary.csv",
+      notes: [solvers.some(isPartial) && "The figures cover only the tasks that each solver solved."],
+    });
+  });
+}
+
+/** The rows of comparison.csv over all groups, and those of each group too where they are few. */
+export function comparisonTable(comparisons: Comparison[], title: string, hasCounts = false): Table | undefined {
+  const overall = comparisons.filter(({ group }) => group === ALL_GROUPS);
+  const isByGroup = comparisons.length <= MOST_ROWS_BY_GROUP && comparisons.length > 2 * overall.length;
+  const groupName = withoutSharedFolders(comparisons.flatMap(({ group }) => (group === ALL_GROUPS ? [] : group)));
+  return table(
+    isByGroup ? comparisons : overall,
+    [
+      problemColumn(comparisons),
+      SOLVER,
+      isByGroup && ["group", "name", ({ group }) => groupName(group)],
+      hasCounts && ["instances", "count", ({ instances }) => instances],
+      ["speed-up", "ratio", speedupCell],
+      ["95% interval", "ratio", speedupIntervalCell],
+      ["conclusion", "status", ({ conclusion }) => conclusion],
+    ],
+    { title, source: "comparison.csv", importance: ({ speedup }) => -(speedup ?? 0) },
+  );
+}
+
+/** Along commits the table of commits has the speed-ups, so that each commit has one figure. */
+const rivalComparisons = ({ report: { comparisons = [] }, commits }: RunView): Comparison[] =>
+  commits ? [] : comparisons.filter(({ solver, baseline }) => solver !== baseline);
+
+export function speedupTable(run: RunView): Table | undefined {
+  const { repeats = 0, epochs = 0, verdicts } = run.report;
+  const rivals = rivalComparisons(run);
+  if (rivals.length === 0) return undefined;
+  const baselines = listed([...new Set(rivals.map(({ baseline }) => baseline))].map(solverNamer(run.record)));
+  const title = `Against ${baselines}, from ${counted(repeats, "repeat")} in ${counted(epochs, "epoch")}`;
+  return comparisonTable(
+    rivals,
+    title,
+    VERDICTS.some((verdict) => isGivenUp(verdict) && verdicts[verdict] > 0),
+  );
+}
+
+/** `rows` have one baseline. Each of their groups gets a band. */
+export function speedupChart(
+  rows: Comparison[],
+  title: string,
+  groupName: (group: string) => string,
+): Table | undefined {
+  return table(
+    rows.filter(({ speedup }) => speedup !== null),
+    [
+      ["group", "name", ({ group }) => groupName(group), { role: "group" }],
+      SERIES,
+      [`speed-up over ${shortened(rows[0]?.baseline ?? "", 30)}`, "ratio", speedupCell, { role: "x" }],
+      ["95% interval", "ratio", speedupIntervalCell, { role: "range" }],
+      ["conclusion", "status", ({ conclusion }) => conclusion],
+    ],
+    {
+      title,
+      plot: { shape: "lanes", scales: { x: "log" }, includes: [1], reference: { value: 1, margin: NOISE_MARGIN } },
+      notes: ["Geometric means with 95% intervals. The grey band is the noise margin."],
+    },
+  );
+}
+
+export function speedupCharts(run: RunView, solvers: string[]): (Table | undefined)[] {
+  const overall = rivalComparisons(run).filter(({ group, solver }) => group === ALL_GROUPS && solvers.includes(solver));
+  return [...groupBy(overall, ({ problem }) => problem)].map(([problem, rows]) =>
+    speedupChart(rows, `Speed-ups on ${problem}`, () => "all groups"),
+  );
+}
+
+export function profileTables({ report: { profiles = [], out } }: RunView): (Table | undefined)[] {
+  const more = profiles.length - PROFILES_SHOWN;
+  return profiles.slice(0, PROFILES_SHOWN).map(({ solver, file, sampledMs, functions }, index) => {
+    const share = (ms: number): Cell => ({ value: ms, text: `${((100 * ms) / sampledMs).toFixed(1)}%` });
+    return table(
+      functions,
+      [
+        ["itself", "share", ({ selfMs }) => share(selfMs)],
+        ["with calls", "share", ({ totalMs }) => share(totalMs)],
+        ["function", "name", ({ name }) => name],
+        ["source", "detail", ({ place }) => place],
+      ],
+      {
+        title: `Where ${solver} spent ${formatTime(sampledMs)}; ${join(out, file)} has all of it`,
+        notes: said(
+          index === PROFILES_SHOWN - 1 && more > 0 && `… and ${counted(more, "more profile")} beside that file`,
+        ),
+      },
+    );
+  });
+}

@@ -1,0 +1,83 @@
+// What `history` says of its sets of runs, and what it prints with `--json`.
+
+import type { Difference, HistoryRow, RunSet } from "../../analysis/history.ts";
+import { counted, listed, said } from "../../core/words.ts";
+import { type Sentence, sentenceText } from "../document/document.ts";
+import type { HistoryReport } from "../types.ts";
+import { contrastClause, contrastTone } from "./contrast.ts";
+
+const DIFFERENCES: Record<Difference, string> = {
+  problem: "another problem",
+  instances: "other instances",
+  contents: "instances whose contents differ",
+  objective: "another objective",
+  unit: "an objective in another unit",
+};
+
+export interface HistoryView {
+  sets: RunSet[];
+  report: HistoryReport;
+  /** The best run, or else how many there are. */
+  answer: Sentence[];
+  context: Sentence[];
+}
+
+const rowName = ({ solver, run }: HistoryRow): string => `${solver} in ${run}`;
+
+function bestRunSentences({ runs: [{ objective }], top, unlike }: RunSet): Sentence[] {
+  if (objective !== null && unlike.includes("checker"))
+    return [{ text: "Their checkers differ, so none is named the best." }];
+  if (!top) return [];
+  const best = { text: `The closest to the best ${objective?.name} is ${rowName(top.row)}.` };
+  if (!top.duel?.contrast.tasks) return [best];
+  const { old, current, contrast } = top.duel;
+  return [
+    best,
+    { text: `Against ${rowName(old)}, ${rowName(current)} ${contrastClause(contrast)}.`, tone: contrastTone(contrast) },
+  ];
+}
+
+function exclusionTexts([{ runs }, ...others]: RunSet[], leftOut: number): string[] {
+  const starved = runs.filter(({ isStarved }) => isStarved).length;
+  const apart = others.flatMap((set) => set.runs).length;
+  const reasons = new Set(others.map(({ difference = "contents" }) => DIFFERENCES[difference]));
+  return said(
+    starved > 0 &&
+      `${counted(starved, "run was", "runs were")} starved of a core, and no conclusion rests on ${starved > 1 ? "them" : "it"}.`,
+    apart > 0 && `${counted(apart, "other run is", "other runs are")} set apart, for ${listed([...reasons], "or")}.`,
+    leftOut > 0 && `${counted(leftOut, "folder is", "folders are")} left out.`,
+  );
+}
+
+function setWarnings({ runs, unverified, unlike }: RunSet): string[] {
+  return said(
+    ...runs.map(
+      ({ folder, isUnderWay }) => isUnderWay && `${folder} is under way, so its figures cover only the tasks so far`,
+    ),
+    unverified &&
+      `instances such as ${unverified} were written again between the runs, and no digest tells whether they changed`,
+    unlike.length > 0 && `runs that are set against each other differ in their ${listed(unlike)}`,
+  );
+}
+
+export function historyView(sets: RunSet[], leftOut: HistoryReport["leftOut"]): HistoryView {
+  const [{ runs }] = sets;
+  const count = { text: `${counted(runs.length, "run")} on ${counted(runs[0].instances.names.length, "instance")}.` };
+  const best = bestRunSentences(sets[0]);
+  const exclusions = exclusionTexts(sets, leftOut.length).map((text) => ({ text }));
+  const report: HistoryReport = {
+    conclusion: [count, ...best, ...exclusions].map(sentenceText).join(" "),
+    sets: sets.map((set) => ({
+      objective: set.runs[0].objective,
+      instances: set.runs[0].instances.names.length,
+      runs: set.runs.length,
+      difference: set.difference ? DIFFERENCES[set.difference] : null,
+      rows: set.rows,
+    })),
+    leftOut,
+    warnings: [...new Set(sets.flatMap(setWarnings))],
+  };
+  return sets[0].top
+    ? { sets, report, answer: best, context: [count, ...exclusions] }
+    : { sets, report, answer: [count, ...best], context: exclusions };
+}
