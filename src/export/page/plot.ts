@@ -98,33 +98,28 @@ export function lines<Vertex extends Look>(points: Vertex[], options: Plot.LineO
 const rangeEnds = ({ range }: Point): number[] => (range ? [range.low, range.high] : []);
 const hasMark = (tone: Span["tone"]) => (point: Point) => point.marks.some((mark) => mark.tone === tone);
 
-/** A line through points of several colours is grey, and is named where it ends. */
+/** Whether a line joins the points of several series, as in a sweep. Such a line is grey. */
 export const isMixedLine = (line: Pick<Point, "series">[]): boolean =>
   line.some(({ series }) => series !== line[0].series);
 
-function lineMarks(points: Point[], isSteps: boolean, width: number): Plot.Markish {
-  const all = [...groupBy(points, ({ line }) => line).values()].map((line) => line.toSorted((a, b) => a.x - b.x));
-  const mixed = all.filter(isMixedLine);
-  const vertices = all.flatMap((line) => (isMixedLine(line) ? line.map((point) => ({ ...point, paint: GREY })) : line));
-  const names = shortLabels(
-    mixed.map(([{ line }]) => line),
-    Math.floor(width / 2 / CHARACTER_WIDTH),
-  );
-  const label = { text: (_: Point, at: number) => names[at], textAnchor: "end", dy: -11, fillOpacity: 0.75 } as const;
-  const ends = mixed.length > 1 ? mixed.map((line) => line[line.length - 1]) : [];
-  return [
-    lines(vertices, { ...PLACE, z: "line", strokeWidth: isSteps ? 2 : 1.5, curve: isSteps ? "step-after" : "linear" }),
-    // Of names that would overlap, only the first is drawn. The readout and the figures name every line.
-    Plot.text(ends, { ...PLACE, ...label, render: withoutOverlaps }),
-  ];
+function lineMarks(points: Point[], isSteps: boolean): Plot.Markish {
+  const vertices = [...groupBy(points, ({ line }) => line).values()].flatMap((line) => {
+    const paint = isMixedLine(line) ? GREY : line[0].paint;
+    return line.map((point) => ({ ...point, paint })).sort((a, b) => a.x - b.x);
+  });
+  return lines(vertices, {
+    ...PLACE,
+    z: "line",
+    strokeWidth: isSteps ? 2 : 1.5,
+    curve: isSteps ? "step-after" : "linear",
+  });
 }
 
-const withoutOverlaps: Plot.RenderFunction = (index, scales, values, dimensions, context, next) => {
-  const heights = values.y as number[];
-  const kept: number[] = [];
-  for (const at of index) if (kept.every((other) => Math.abs(heights[other] - heights[at]) >= 13)) kept.push(at);
-  return next?.(kept, scales, values, dimensions, context) ?? null;
-};
+/** For each line of steps, the point at which it reaches its final height. */
+const lastSteps = (points: Point[]): Point[] =>
+  [...groupBy(points, ({ line }) => line).values()].flatMap(
+    (line) => line.findLast((point, index) => point.y !== line[index - 1]?.y) ?? [],
+  );
 
 function drawCurves(chart: Table, all: Point[], width: number): Drawing {
   const { shape, scales, includes = [], reference } = chart.plot ?? {};
@@ -161,8 +156,7 @@ function drawCurves(chart: Table, all: Point[], width: number): Drawing {
   const ranged = points.filter((point) => point.range);
   const bar = { x: "x", y1: (point: Point) => point.range?.low, y2: (point: Point) => point.range?.high, clip: true };
   const isBand = shape === "band" && !hasNames;
-  const isLastStep = (point: Point, at: number): boolean => points[at + 1]?.line !== point.line;
-  const dotted = shape === "steps" ? points.filter(isLastStep) : isBand ? [] : points;
+  const dotted = shape === "steps" ? lastSteps(points) : isBand ? [] : points;
   // The points that have a ring are drawn last, so that no other hides them.
   const ringed = points.filter(hasMark("good"));
   const radius = points.length > 100 ? 2 : 4;
@@ -176,7 +170,7 @@ function drawCurves(chart: Table, all: Point[], width: number): Drawing {
     isBand
       ? Plot.areaY(ranged, { ...bar, fill: "paint", fillOpacity: 0.2 })
       : Plot.ruleX(ranged, { ...bar, stroke: "paint", strokeOpacity: 0.3, strokeWidth: 6 }),
-    (isBand || shape !== "band") && lineMarks(points, shape === "steps", width),
+    (isBand || shape !== "band") && lineMarks(points, shape === "steps"),
     dots(
       dotted.filter((point) => !ringed.includes(point)),
       { ...PLACE, r: radius },

@@ -44,11 +44,9 @@ function fittedJson(document: Document, extra: object): string {
 /** `extra` goes into the page's data for other readers than its script. */
 export function html(document: Document, extra: object = {}): Contents {
   const { title, answer, context, warnings } = document;
-  const [{ text: heading, reason }, ...others] = [...answer, ...context];
-  const lead = said(
-    reason?.replace(/^./, (letter) => letter.toUpperCase()),
-    ...others.map(sentenceText),
-  ).join(" ");
+  const [{ text, reason }, ...others] = [...answer, ...context];
+  const heading = reason ? `${text}:` : text;
+  const lead = said(reason, ...others.map(sentenceText)).join(" ");
   const shownWarnings = said(
     ...warnings.slice(0, MOST_WARNINGS).map((warning) => shortened(warning, LONGEST_WARNING)),
     warnings.length > MOST_WARNINGS && `the terminal and --json have ${grouped(warnings.length - MOST_WARNINGS)} more`,

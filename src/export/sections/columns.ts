@@ -5,7 +5,7 @@ import type { Direction } from "../../core/verdict.ts";
 import { grouped } from "../../core/words.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { isBetter } from "../../stats/ranking.ts";
-import type { Cell, ColumnSpec, NumberType, Span } from "../document/document.ts";
+import type { Cell, ColumnSpec, ColumnType, Span } from "../document/document.ts";
 import { cellSpans, formatRatio, formatRatios } from "../document/format.ts";
 
 export const ABOUT_RELATIVE = "Relative is a task's value as a share of the best one known, averaged over all tasks.";
@@ -61,7 +61,7 @@ export function speedupIntervalCell(row: Speedup | undefined): Cell {
  */
 export function markBest(
   cells: Cell[],
-  type: NumberType,
+  type: ColumnType,
   direction: Direction,
   competes: (index: number) => boolean = () => true,
 ): Cell[] {

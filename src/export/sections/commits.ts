@@ -6,7 +6,7 @@ import { shortened } from "../../core/words.ts";
 import { type ColumnSpec, type Extent, type Span, type Table, table } from "../document/document.ts";
 import type { RunView } from "../report.ts";
 import type { CommitRow } from "../types.ts";
-import { SERIES, SOLVED, speedupCell, speedupIntervalCell } from "./columns.ts";
+import { SOLVED, speedupCell, speedupIntervalCell } from "./columns.ts";
 
 const BUILD_ERRORS_SHOWN = 5;
 
@@ -27,7 +27,6 @@ function commitChart(
     [
       ["commit", "text", ({ shortHash }) => shortHash, { role: "x" }],
       ["subject", "text", ({ subject }) => shortened(subject, 200)],
-      SERIES,
       ...figures,
       ["mark", "status", marks, { role: "mark" }],
     ],
@@ -78,20 +77,20 @@ export function commitBlocks({ record, report, benchmark }: RunView, extent: Ext
     if (!isPage) return [figures];
     const speed = commitChart(
       rows,
-      "Speed, with 95% intervals",
+      `The speed of ${solver}, with 95% intervals`,
       "speed",
       ["speed-up over the first", "ratio", speedupCell, { role: "y" }],
       ["95% interval", "ratio", speedupIntervalCell, { role: "range" }],
     );
     return [
       speed ??
-        commitChart(rows, "Time, from one run of each task", "speed", [
+        commitChart(rows, `The time of ${solver}, from one run of each task`, "speed", [
           "median time",
           "time",
           (row) => row.medianMs,
           { role: "y" },
         ]),
-      commitChart(rows, `The ${mean}`, "objective", [mean, "value", (row) => row.mean, { role: "y" }]),
+      commitChart(rows, `The ${mean} of ${solver}`, "objective", [mean, "value", (row) => row.mean, { role: "y" }]),
       figures,
     ];
   });

@@ -52,7 +52,7 @@ function runsTable(
     [
       [
         "when",
-        "detail",
+        "text",
         (row) => ({ value: Date.parse(row.startedAt), text: startTime(row) }),
         { note: "Times of day are in UTC." },
       ],

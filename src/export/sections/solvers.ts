@@ -4,14 +4,20 @@ import { join } from "node:path";
 import { objectiveOf } from "../../analysis/measures.ts";
 import { summarisedMetrics } from "../../analysis/series.ts";
 import { shiftOf } from "../../analysis/totals.ts";
-import { ALL_GROUPS, type Comparison, type RankingRow, type SolverSummary } from "../../analysis/types.ts";
+import {
+  ALL_GROUPS,
+  type Comparison,
+  type MetricStatistics,
+  type RankingRow,
+  type SolverSummary,
+} from "../../analysis/types.ts";
 import { GAP } from "../../core/column-names.ts";
 import { groupBy } from "../../core/lists.ts";
 import { naturalOrder } from "../../core/natural-order.ts";
 import { type Direction, isGivenUp, SCORE, VERDICTS, type Verdict } from "../../core/verdict.ts";
 import { counted, listed, said, shortened } from "../../core/words.ts";
 import { NOISE_MARGIN } from "../../stats/intervals.ts";
-import { type Cell, type ColumnSpec, type Extent, type NumberType, type Table, table } from "../document/document.ts";
+import { type Cell, type ColumnSpec, type Extent, type Table, table } from "../document/document.ts";
 import { formatTime, statusTone } from "../document/format.ts";
 import { withoutSharedFolders } from "../document/labels.ts";
 import type { RunView } from "../report.ts";
@@ -105,155 +111,155 @@ export function shownRanking({ standings, commits, conclusion }: RunView, extent
   return standings?.contests.flatMap(({ rows }) => (rows.length > 2 ? rows : [])) ?? [];
 }
 
+const metricFigures = ({ summary }: Row, name: string): MetricStatistics | undefined => summary?.metrics?.[name];
+
+/** A solver with rivals gets the figures that rank it, and one alone the spread of its values. */
+function objectiveColumns({ record, standings }: RunView, name: string, isRanked: boolean): ColumnSpec<Row>[] {
+  const spread = (["min", "median", "max"] as const).map(
+    (figure): ColumnSpec<Row> => [figure, "value", (row) => metricFigures(row, name)?.[figure]],
+  );
+  const relative = ({ problem, solver }: Row): number | null | undefined =>
+    standings?.contests.find((ranking) => ranking.problem === problem)?.rows.find((row) => row.solver === solver)
+      ?.relative;
+  // Without a rival or a list of best values, every task is its own best.
+  const hasYardstick = isRanked || record.known !== undefined;
+  return [
+    [`mean ${name}`, "value", (row) => row.standing?.mean ?? metricFigures(row, name)?.mean],
+    ...(isRanked ? [] : spread),
+    [
+      "gap",
+      "gap",
+      (row) => (record.hasGaps ? (row.standing?.gapPct ?? metricFigures(row, GAP)?.mean) : null),
+      { note: ABOUT_GAP },
+    ],
+    [
+      "relative",
+      "relative",
+      (row) => (hasYardstick ? (row.standing?.relative ?? relative(row)) : null),
+      { note: ABOUT_RELATIVE },
+    ],
+  ];
+}
+
+const par2Column = ({ record }: RunView): ColumnSpec<Row> => [
+  "PAR-2",
+  "time",
+  ({ standing, summary }) => (standing ?? summary)?.par2Ms,
+  { note: aboutPar2(record) },
+];
+
+function paperColumns({ record }: RunView): ColumnSpec<Row>[] {
+  const aboutSgm = `SGM is the geometric mean of those times, shifted by ${formatTime(shiftOf(record))}.`;
+  const aboutP =
+    "The value p is that of a two-sided paired t-test against the first, on the tasks that both solved, not corrected for several tests.";
+  return [
+    ["SGM", "time", ({ standing }) => standing?.sgmMs, { note: aboutSgm }],
+    ["p", "value", ({ standing }) => pValueCell(standing?.pValue), { note: aboutP }],
+  ];
+}
+
+function failureBadges({ summary }: Row): Cell {
+  const counts = summary ? failureCounts(summary.verdicts) : [];
+  return counts.length > 0 ? counts.map(({ verdict, text }) => ({ text, tone: statusTone(verdict) })) : null;
+}
+
+function solverNotes(run: RunView, extent: Extent, isRanked: boolean, hasPar2: boolean): string[] {
+  const { record, report, verdicts, solvers, standings } = run;
+  const blameless = BLAMELESS.filter(([verdict]) => verdicts[verdict] > 0).map(([, meaning]) => meaning);
+  return said(
+    solvers.some(isPartial) && SOLVED_ONLY,
+    isRanked &&
+      report.ranking?.meansDiffer &&
+      "The means are over different tasks, so only relative compares the solvers fairly.",
+    blameless.length > 0 &&
+      `${blameless.join("; ")}. No solver is to blame there${hasPar2 ? ", so PAR-2 leaves such tasks out" : ""}.`,
+    extent !== "summary" &&
+      isRanked &&
+      standings?.isBySpeedup &&
+      "Solvers that solved as many are ranked by their speed-ups, in which all instances weigh the same. In PAR-2, the slowest weigh most.",
+    extent === "paper" && !record.finished && "The run is not finished.",
+  );
+}
+
+/** Marks each problem's best in each figure. Neither the virtual best nor a solver with wrong answers competes. */
+function markBestFigures({ report: { ranking } }: RunView, { columns }: Table, rows: Row[]): void {
+  const directions = new Map<string, Direction>([
+    ...["solved", "relative", "best on"].map((heading) => [heading, "max"] as const),
+    ...["PAR-2", "SGM"].map((heading) => [heading, "min"] as const),
+  ]);
+  if (ranking?.objective && !ranking.meansDiffer)
+    directions.set(`mean ${ranking.objective.name}`, ranking.objective.direction).set("gap", "min");
+  const competes = ({ summary, standing }: Row): boolean =>
+    Boolean(summary && standing?.rank && standing.reason !== "wrong answers");
+  for (const column of columns) {
+    const direction = directions.get(column.heading);
+    if (!direction) continue;
+    column.cells = [...groupBy(rows.keys(), (row) => rows[row].problem).values()].flatMap((rivals) =>
+      markBest(
+        rivals.map((row) => column.cells[row]),
+        column.type,
+        direction,
+        (index) => competes(rows[rivals[index]]),
+      ),
+    );
+  }
+}
+
 /** The solvers in what the run was asked about: in the objective if it has one, and else in time. */
 export function solverTable(run: RunView, extent: Extent): Table | undefined {
-  const { record, report, verdicts } = run;
+  const { record, solvers } = run;
+  const { solverFiles = {} } = run.report;
   const objective = objectiveOf(record);
   // The table of commits has the solvers that have revisions.
   const revised = new Set(run.commits ? record.variants.flatMap(({ revision, label }) => (revision ? label : [])) : []);
   const ranking = shownRanking(run, extent);
   const rows = joinRows(
-    run.solvers.filter(({ solver }) => !revised.has(solver)),
+    solvers.filter(({ solver }) => !revised.has(solver)),
     ranking,
   );
-  const [isRanked, isPaper] = [ranking.length > 0, extent === "paper"];
-  const { meansDiffer } = report.ranking ?? {};
-  const hasPartial = run.solvers.some(isPartial);
-  const hasPar2 = isPaper || (!objective && (isRanked || (hasPartial && !isScored(run))));
-  const metric = ({ summary }: Row, name = objective?.name ?? "") => summary?.metrics?.[name];
-  const lone = (row: Row) => run.standings?.contests.find(({ problem }) => problem === row.problem)?.rows[0];
-
-  /** A paper has each problem's best in bold. Neither the virtual best nor a solver with wrong answers competes. */
-  const contested = (
-    [heading, type, cell, options]: ColumnSpec<Row> & { 1: NumberType },
-    direction: Direction | false,
-  ): ColumnSpec<Row> => {
-    if (!isPaper || !direction) return [heading, type, cell, options];
-    const cells = [...groupBy(rows, ({ problem }) => problem).values()].flatMap((rivals) =>
-      markBest(
-        rivals.map((row, index) => cell(row, index) ?? null),
-        type,
-        direction,
-        (index) => {
-          const { standing, summary } = rivals[index];
-          return summary !== undefined && standing !== undefined && standing.reason !== "wrong answers";
-        },
-      ),
-    );
-    return [heading, type, (_, index) => cells[index], options];
-  };
-  const objectiveColumns: (ColumnSpec<Row> | false)[] = objective
-    ? [
-        contested(
-          [`mean ${objective.name}`, "value", (row) => row.standing?.mean ?? metric(row)?.mean],
-          !meansDiffer && objective.direction,
-        ),
-        ...(["min", "median", "max"] as const).map(
-          (figure): ColumnSpec<Row> | false => !isRanked && [figure, "value", (row) => metric(row)?.[figure]],
-        ),
-        contested(
-          ["gap", "gap", (row) => row.standing?.gapPct ?? metric(row, GAP)?.mean, { note: ABOUT_GAP }],
-          !meansDiffer && "min",
-        ),
-        // Without a rival or a list of best values, every task is its own best.
-        (isRanked || record.known !== undefined) &&
-          contested(
-            [
-              "relative",
-              "relative",
-              (row) => (row.standing ?? (row.solver ? lone(row) : undefined))?.relative,
-              { note: ABOUT_RELATIVE },
-            ],
-            "max",
-          ),
-      ]
-    : [];
-  const otherMetrics = summarisedMetrics(record).filter(
+  const isRanked = ranking.length > 0;
+  const isPaper = extent === "paper";
+  const hasPar2 = isPaper || (!objective && (isRanked || (solvers.some(isPartial) && !isScored(run))));
+  const metrics = summarisedMetrics(record).filter(
     (name) => name !== objective?.name && !(name === GAP && record.hasGaps),
   );
-  const blameless = BLAMELESS.filter(([verdict]) => verdicts[verdict] > 0).map(([, meaning]) => meaning);
-  const { solverFiles = {} } = report;
-  return table(
+  const hasLoneSolves = ranking.some(({ onlySolver }) => onlySolver);
+  const figures = table(
     rows,
     [
       problemColumn(rows),
       ["rank", "integer", ({ standing }) => standing?.rank],
       SOLVER,
       ["file", "name", ({ solver }) => (Object.hasOwn(solverFiles, solver) ? solverFiles[solver] : null)],
-      contested(["solved", "count", solvedTasks], "max"),
-      ...objectiveColumns,
+      ["solved", "count", solvedTasks],
+      ...(objective ? objectiveColumns(run, objective.name, isRanked) : []),
       ...(objective || (isPaper && isRanked) ? [] : TIME_COLUMNS),
-      hasPar2 &&
-        contested(
-          ["PAR-2", "time", ({ standing, summary }) => (standing ?? summary)?.par2Ms, { note: aboutPar2(record) }],
-          "min",
-        ),
-      isPaper &&
-        contested(
-          [
-            "SGM",
-            "time",
-            ({ standing }) => standing?.sgmMs,
-            { note: `SGM is the geometric mean of those times, shifted by ${formatTime(shiftOf(record))}.` },
-          ],
-          "min",
-        ),
-      ...otherMetrics.map((name): ColumnSpec<Row> => [`mean ${name}`, "value", (row) => metric(row, name)?.mean]),
-      contested(["best on", "count", ({ standing }) => standing?.bestOn, { isOptional: true }], "max"),
-      ranking.some(({ onlySolver }) => onlySolver) && [
-        "only it",
-        "count",
-        ({ standing }) => standing?.onlySolver,
-        { isOptional: true },
-      ],
-      isPaper && [
-        "p",
-        "value",
-        ({ standing }) => pValueCell(standing?.pValue),
-        {
-          note: "The value p is that of a two-sided paired t-test against the first, on the tasks that both solved, not corrected for several tests.",
-        },
-      ],
-      [
-        "failures",
-        "status",
-        ({ summary }) => {
-          const counts = summary ? failureCounts(summary.verdicts) : [];
-          return counts.length > 0 ? counts.map(({ verdict, text }) => ({ text, tone: statusTone(verdict) })) : null;
-        },
-      ],
+      hasPar2 && par2Column(run),
+      ...(isPaper ? paperColumns(run) : []),
+      ...metrics.map((name): ColumnSpec<Row> => [`mean ${name}`, "value", (row) => metricFigures(row, name)?.mean]),
+      ["best on", "count", ({ standing }) => standing?.bestOn, { isOptional: true }],
+      hasLoneSolves && ["only it", "count", ({ standing }) => standing?.onlySolver, { isOptional: true }],
+      ["failures", "status", failureBadges],
       !isPaper && ["conclusion", "status", ({ standing }) => standing && shownConclusion(standing)],
       !isPaper && ["reason", "detail", ({ standing }) => standing && shownReason(standing), { isOptional: true }],
     ],
     {
       source: isRanked ? "ranking.csv" : "summary.csv",
       importance: ({ standing }) => standing?.rank ?? 0,
-      notes: [
-        hasPartial && SOLVED_ONLY,
-        meansDiffer && isRanked && "The means are over different tasks, so only relative compares the solvers fairly.",
-        blameless.length > 0 &&
-          `${blameless.join("; ")}. No solver is to blame there${hasPar2 ? ", so PAR-2 leaves such tasks out" : ""}.`,
-        extent !== "summary" &&
-          isRanked &&
-          run.standings?.isBySpeedup &&
-          "Solvers that solved as many are ranked by their speed-ups, in which all instances weigh the same. In PAR-2, the slowest weigh most.",
-        isPaper && !record.finished && "The run is not finished.",
-      ],
+      notes: solverNotes(run, extent, isRanked, hasPar2),
     },
   );
+  if (figures && isPaper) markBestFigures(run, figures, rows);
+  return figures;
 }
 
 /** The times of a run whose main table is about its objective. */
-export function timeTable({ record, solvers }: RunView, problem: string): Table | undefined {
-  const rows = joinRows(
-    solvers.filter((row) => row.problem === problem && row.solver !== ""),
-    [],
-  );
-  return table(
-    objectiveOf(record) ? rows : [],
-    [SOLVER, ...TIME_COLUMNS, ["PAR-2", "time", ({ summary }) => summary?.par2Ms, { note: aboutPar2(record) }]],
-    { source: "summary.csv", notes: [solvers.some(isPartial) && SOLVED_ONLY] },
-  );
+export function timeTable(run: RunView, problem: string): Table | undefined {
+  const solvers = run.solvers.filter((row) => row.problem === problem && row.solver !== "");
+  return table(objectiveOf(run.record) ? joinRows(solvers, []) : [], [SOLVER, ...TIME_COLUMNS, par2Column(run)], {
+    source: "summary.csv",
+    notes: [solvers.some(isPartial) && SOLVED_ONLY],
+  });
 }
 
 export function metricTables({ record, solvers }: RunView): (Table | undefined)[] {
