@@ -1,20 +1,20 @@
-// All that one run's record shows.
+// The entry point of the analysis: turns one run's record into all the data that its reports need.
 
 import { isFailure, type Result } from "../core/result.ts";
 import { isGivenUp, isSolverFault, isSuccess, type Verdict } from "../core/verdict.ts";
 import type { Revision } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
-import { type Benchmark, benchmarkOf } from "./benchmark.ts";
+import { analyseBenchmark, type Benchmark } from "./benchmark.ts";
 import type { Change, Changes } from "./changes.ts";
-import { type CommitLine, commitLinesOf, linesOfRevisions } from "./commits.ts";
+import { buildCommitLines, type CommitLine, revisionLines } from "./commits.ts";
 import { type Disagreements, findDisagreements } from "./disagreements.ts";
+import { Stops } from "./fail-fast.ts";
 import { changesWithin, type GatedChange, gatedWithin, gatesOf } from "./gates.ts";
-import { groupOutcomesOf } from "./groups.ts";
-import { type Observations, observationsOf } from "./observations.ts";
-import { type Standings, standingsOf } from "./ranking.ts";
-import { type Growth, growthOfSingleTimes } from "./scaling.ts";
-import { byProblem, type Series, seriesOf, summarisedMetrics, verdictsOf } from "./series.ts";
-import { Stops } from "./stops.ts";
+import { findGroupOutcomes } from "./group-outcomes.ts";
+import { collectObservations, type Observations } from "./observations.ts";
+import { rankSolvers, type Standings } from "./ranking.ts";
+import { fitSingleTimeGrowth, type Growth } from "./scaling.ts";
+import { buildSeries, byProblem, type Series, summarisedMetrics, verdictsOf } from "./series.ts";
 import { taskDescriber } from "./task-results.ts";
 import { testsIn } from "./tuning/outcomes.ts";
 import { type TuningFindings, tuningFindingsOf } from "./tuning/tuning.ts";
@@ -27,9 +27,9 @@ export interface Analysis {
   series: Series[];
   verdicts: Record<Verdict, number>;
   solvers: SolverSummary[];
-  /** The first few. */
+  /** The first few failed tasks. */
   failures: TaskResult[];
-  /** The run is finished, with no failure that counts and no disagreement, or a search has chosen a setting. */
+  /** Whether the run finished with no disagreement and no failure that counts. A search must have chosen a setting. */
   ok: boolean;
   disagreements: Disagreements;
   observations: Observations;
@@ -37,18 +37,18 @@ export interface Analysis {
   benchmark?: Benchmark;
   growth?: Growth[];
   groups?: GroupOutcomes[];
-  /** With `--against`: each solver against each of its revisions. */
+  /** Each solver compared with each of its revisions, under `--against`. */
   changes?: (Change & { revision: Revision })[];
   commits?: CommitLine[];
   gates?: GatedChange[];
-  /** Of a search, whose `series` and `solvers` cover only the final test. */
+  /** The findings of a search. In a search, `series` and `solvers` cover only the final test. */
   tuning?: TuningFindings;
 }
 
-/** Whether a result keeps the run from being in order. */
+/** Returns a test for whether a result makes the whole run fail. */
 export function failureTest(record: RunRecord): (result: Result) => boolean {
-  // Under a gate, the revisions are only compared with, and their failures are none of the run's.
-  const excused = new Set(gatesOf(record.request) ? linesOfRevisions(record).flatMap((line) => line.slice(0, -1)) : []);
+  // Under a gate, older revisions are only there for comparison, so their failures do not fail the run.
+  const excused = new Set(gatesOf(record.request) ? revisionLines(record).flatMap((line) => line.slice(0, -1)) : []);
   return ({ verdict, variant }) =>
     !isSuccess(verdict) &&
     !record.start.tuning &&
@@ -56,48 +56,56 @@ export function failureTest(record: RunRecord): (result: Result) => boolean {
     !(excused.has(variant) && isSolverFault(verdict));
 }
 
-function comparedVariants(changes: Changes): Pick<Analysis, "changes" | "commits" | "gates"> {
-  const { request, variants } = changes.record;
-  const withToday = (line: number[]): NonNullable<Analysis["changes"]> =>
-    line
+/** Compares the working tree's version of each solver with each of its revisions. */
+function compareWithRevisions(comparer: Changes): Analysis["changes"] {
+  const { record } = comparer;
+  return revisionLines(record).flatMap((line) => {
+    const current = line[line.length - 1];
+    return line
       .slice(0, -1)
-      .map((old) => ({ ...changes.between(old, line[line.length - 1]), revision: variants[old].revision as Revision }));
-  return {
-    changes: request.against?.length ? linesOfRevisions(changes.record).flatMap(withToday) : undefined,
-    commits: request.commits === undefined ? undefined : commitLinesOf(changes),
-    gates: gatedWithin(changes),
-  };
+      .map((old) => ({ ...comparer.between(old, current), revision: record.variants[old].revision as Revision }));
+  });
 }
 
 export function analyse(record: RunRecord): Analysis {
-  const all = seriesOf(record);
-  const { start, results } = record;
-  const [stops, disagreements] = [new Stops(record), findDisagreements(record)];
-  const [describe, metrics] = [taskDescriber(record), summarisedMetrics(record)];
+  const { start, results, request } = record;
+  const allSeries = buildSeries(record);
+  const failFast = new Stops(record);
+  const disagreements = findDisagreements(record);
+  const describe = taskDescriber(record);
+  const metrics = summarisedMetrics(record);
+  const comparer = changesWithin(record);
+  const failsRun = failureTest(record);
   const failures: TaskResult[] = [];
-  const [changes, counts] = [changesWithin(record), failureTest(record)];
   let ok = record.finished && disagreements.count === 0;
   results.forEachNoted((result) => {
     if (!isFailure(result)) return;
-    ok &&= !counts(result);
+    ok &&= !failsRun(result);
     if (failures.length < FAILURES_LISTED) failures.push(describe(result));
   });
   // The settings of a search have run on different instances, so no statistic of those tasks compares them.
   const tuning = start.tuning && tuningFindingsOf(record);
-  const series = tuning ? seriesOf(record, testsIn(record)) : all;
-  const benchmark = start.command === "bench" ? benchmarkOf(changes, series) : undefined;
+  const series = tuning ? buildSeries(record, testsIn(record)) : allSeries;
+  const benchmark = start.command === "bench" ? analyseBenchmark(comparer, series) : undefined;
   const growth =
     benchmark?.races.flatMap((race) => race.growth) ??
-    [...byProblem(tuning ? [] : series).values()].flatMap(growthOfSingleTimes);
+    [...byProblem(tuning ? [] : series).values()].flatMap(fitSingleTimeGrowth);
   return {
-    ...{ record, series, failures, disagreements, benchmark, tuning },
-    ...comparedVariants(changes),
+    record,
+    series,
+    failures,
+    disagreements,
+    benchmark,
+    tuning,
+    changes: request.against?.length ? compareWithRevisions(comparer) : undefined,
+    commits: request.commits === undefined ? undefined : buildCommitLines(comparer),
+    gates: gatedWithin(comparer),
     ok: tuning ? record.finished && tuning.chosen !== undefined : ok,
-    verdicts: verdictsOf(all.flatMap(({ slice }) => slice.buckets)),
+    verdicts: verdictsOf(allSeries.flatMap(({ slice }) => slice.buckets)),
     solvers: series.map(({ problem, solver, slice }) => ({ problem, solver, ...slice.statistics(metrics) })),
-    observations: observationsOf(record, stops),
-    standings: tuning ? undefined : standingsOf(changes, series, disagreements.byProblem, stops, benchmark?.races),
+    observations: collectObservations(record, failFast),
+    standings: tuning ? undefined : rankSolvers(comparer, series, disagreements.byProblem, failFast, benchmark?.races),
     growth: benchmark || growth.length > 0 ? growth : undefined,
-    groups: failures.length > 0 && !tuning ? groupOutcomesOf(record, series, stops) : undefined,
+    groups: failures.length > 0 && !tuning ? findGroupOutcomes(record, series, failFast) : undefined,
   };
 }

@@ -1,4 +1,4 @@
-// What a benchmark's samples say: speed-ups, scaling, and what to be wary of.
+// Turns a benchmark's timed repeats into speed-ups, growth with n, and the facts that reports warn of.
 
 import { groupBy, sum } from "../core/lists.ts";
 import { isSuccess } from "../core/verdict.ts";
@@ -6,7 +6,7 @@ import { disqualifies } from "../engine/verdict-rules.ts";
 import { NOISE_MARGIN } from "../stats/intervals.ts";
 import type { Change, Changes } from "./changes.ts";
 import { type Contrast, speedupIn } from "./contrast.ts";
-import { type Entrant, type Growth, growthOf } from "./scaling.ts";
+import { type Entrant, fitBenchmarkGrowth, type Growth } from "./scaling.ts";
 import { byProblem, type Series } from "./series.ts";
 import { ALL_GROUPS, type Comparison } from "./types.ts";
 
@@ -14,15 +14,15 @@ import { ALL_GROUPS, type Comparison } from "./types.ts";
 export interface Race {
   problem: string;
   entrants: Entrant[];
-  /** The one that was asked for, unless that is disqualified. */
+  /** The requested baseline, or the first qualified entrant if the requested one is disqualified. */
   baseline: Entrant;
   comparisons: Comparison[];
-  /** The fastest against the next, and then in each group. */
+  /** The fastest solver against the second fastest: over all groups, and then in each group. */
   lead: Comparison[];
-  /** A solver that takes less time in all than the fastest, on the tasks that both solved. */
+  /** A solver whose total time is below that of the fastest solver, on the tasks that both solved. */
   leastTotal?: { solver: string; ms: number; leadersMs: number };
   growth: Growth[];
-  /** The programs, where they are timed against calls in a process. */
+  /** The labels of programs that are timed against in-process solvers. Only a program's time includes its start-up. */
   programsAmongCalls: string[];
 }
 
@@ -32,80 +32,90 @@ export interface Benchmark {
   races: Race[];
 }
 
-const SPEEDS = { better: "faster", worse: "slower", tie: "tie", inconclusive: "inconclusive" } as const;
+const SPEED_CONCLUSIONS = { better: "faster", worse: "slower", tie: "tie", inconclusive: "inconclusive" } as const;
 
 export const speedConclusion = (time: Contrast | undefined): Comparison["conclusion"] =>
-  SPEEDS[time?.conclusion ?? "inconclusive"];
+  SPEED_CONCLUSIONS[time?.conclusion ?? "inconclusive"];
 
-/** A change's rows of comparison.csv: over all groups, and then in each of these. */
-export function comparisonsIn(
+/** A change's rows of comparison.csv: one over all groups, and then one for each of `groups`. */
+export function comparisonRows(
   change: Change,
   problem: string,
   groups: string[],
   isDisqualified: boolean,
 ): Comparison[] {
   const { solver, baseline, time, timeByGroup } = change;
-  const rowOf = (group: string, contrast?: Contrast): Comparison => ({
-    ...{ problem, group, solver, baseline, instances: contrast?.instances ?? 0 },
+  const toRow = (group: string, contrast?: Contrast): Comparison => ({
+    problem,
+    group,
+    solver,
+    baseline,
+    instances: contrast?.instances ?? 0,
     ...speedupIn(isDisqualified ? undefined : contrast),
     conclusion: isDisqualified ? "disqualified" : speedConclusion(contrast),
   });
-  return [rowOf(ALL_GROUPS, time), ...groups.map((group) => rowOf(group, timeByGroup.get(group)))];
+  return [toRow(ALL_GROUPS, time), ...groups.map((group) => toRow(group, timeByGroup.get(group)))];
 }
 
-function compareWith(changes: Changes, baseline: Entrant, entrant: Entrant): Comparison[] {
+function compareWith(comparer: Changes, baseline: Entrant, entrant: Entrant): Comparison[] {
   const { problem, variant, results, disqualified } = entrant;
-  const change = changes.between(baseline.variant, variant, (task) => task.problem === problem);
-  const byGroup = groupBy(results, ({ instance }) => changes.record.groupOf(instance));
-  return comparisonsIn(change, problem, [...byGroup.keys()], disqualified).map((row) => {
+  const change = comparer.between(baseline.variant, variant, (task) => task.problem === problem);
+  const byGroup = groupBy(results, ({ instance }) => comparer.record.groupOf(instance));
+  return comparisonRows(change, problem, [...byGroup.keys()], disqualified).map((row) => {
     const instances = new Set((byGroup.get(row.group) ?? results).map(({ instance }) => instance)).size;
     if (disqualified) return { ...row, instances };
     return entrant === baseline && row.speedup ? { ...row, ciLow: null, ciHigh: null, conclusion: "tie" } : row;
   });
 }
 
-function leastTotalOf({ record: { samples } }: Changes, entrants: Entrant[], leader: Entrant): Race["leastTotal"] {
-  const totalOf = (tasks: Entrant["timed"], variant: number): number =>
+function findLeastTotal({ record: { samples } }: Changes, entrants: Entrant[], leader: Entrant): Race["leastTotal"] {
+  const totalMs = (tasks: Entrant["timed"], variant: number): number =>
     sum(tasks.map((task) => samples.medianMs({ ...task, variant }) ?? 0));
   return entrants
     .flatMap(({ solver, variant, timed }) => {
       const shared = timed.filter((task) => samples.isComplete({ ...task, variant: leader.variant }));
-      const [ms, leadersMs] = [totalOf(shared, variant), totalOf(shared, leader.variant)];
+      const ms = totalMs(shared, variant);
+      const leadersMs = totalMs(shared, leader.variant);
       return ms * (1 + NOISE_MARGIN) < leadersMs ? { solver, ms, leadersMs } : [];
     })
     .sort((a, b) => a.ms / a.leadersMs - b.ms / b.leadersMs)[0];
 }
 
-function raceOf(changes: Changes, problem: string, entrants: Entrant[]): Race {
-  const { start, variants } = changes.record;
+function analyseProblem(comparer: Changes, problem: string, entrants: Entrant[]): Race {
+  const { start, variants } = comparer.record;
   const wanted = entrants.find(({ solver }) => solver === start.baseline) ?? entrants[0];
   const baseline = [wanted, ...entrants].find(({ disqualified }) => !disqualified) ?? wanted;
-  const rows = new Map(entrants.map((entrant) => [entrant, compareWith(changes, baseline, entrant)]));
-  const speedupOf = (entrant: Entrant): number => rows.get(entrant)?.[0].speedup ?? 0;
+  const rows = new Map(entrants.map((entrant) => [entrant, compareWith(comparer, baseline, entrant)]));
+  const overallSpeedup = (entrant: Entrant): number => rows.get(entrant)?.[0].speedup ?? 0;
   const timed = entrants.filter((entrant) => !entrant.disqualified && entrant.timed.length > 0);
-  const [first, second] = timed.filter(speedupOf).sort((a, b) => speedupOf(b) - speedupOf(a));
+  const [first, second] = timed.filter(overallSpeedup).sort((a, b) => overallSpeedup(b) - overallSpeedup(a));
   const programs = timed.filter(({ variant }) => variants[variant].kind === "program");
   return {
-    ...{ problem, entrants, baseline, comparisons: [...rows.values()].flat() },
-    lead: second ? compareWith(changes, second, first) : [],
-    leastTotal: second && leastTotalOf(changes, timed, first),
-    growth: growthOf(changes, entrants),
+    problem,
+    entrants,
+    baseline,
+    comparisons: [...rows.values()].flat(),
+    lead: second ? compareWith(comparer, second, first) : [],
+    leastTotal: second && findLeastTotal(comparer, timed, first),
+    growth: fitBenchmarkGrowth(comparer, entrants),
     programsAmongCalls: programs.length < timed.length ? programs.map(({ solver }) => solver) : [],
   };
 }
 
-export function benchmarkOf(changes: Changes, series: Series[]): Benchmark {
-  const { samples, start, results: all } = changes.record;
-  const resultsOf = groupBy(all.all(), ({ variant, problem }) => `${variant} ${problem}`);
-  const enter = (own: Series): Entrant => {
-    const results = resultsOf.get(`${own.variant} ${own.problem}`) ?? [];
+export function analyseBenchmark(comparer: Changes, allSeries: Series[]): Benchmark {
+  const { samples, start } = comparer.record;
+  const resultsBySeries = groupBy(comparer.record.results.all(), ({ variant, problem }) => `${variant} ${problem}`);
+  const toEntrant = (series: Series): Entrant => {
+    const results = resultsBySeries.get(`${series.variant} ${series.problem}`) ?? [];
     const disqualified = results.some(({ verdict }) => disqualifies(verdict, start.allowTimeouts));
     const timed = results.filter((result) => isSuccess(result.verdict) && samples.isComplete(result));
-    return { ...own, disqualified, results, timed };
+    return { ...series, disqualified, results, timed };
   };
   return {
     epochs: samples.epochs,
     repeats: new Set(samples.rows.flatMap((rows) => rows.map(([, , round]) => round))).size,
-    races: [...byProblem(series)].map(([problem, own]) => raceOf(changes, problem, own.map(enter))),
+    races: [...byProblem(allSeries)].map(([problem, series]) =>
+      analyseProblem(comparer, problem, series.map(toEntrant)),
+    ),
   };
 }

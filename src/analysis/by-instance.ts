@@ -1,15 +1,16 @@
-// Each solver's figure on each instance, with the seeds taken together.
+// A table with a column for each solver and a cell for each instance. A cell combines all the seeds.
 import { range } from "../core/lists.ts";
 import { isSuccess, VERDICTS, type Verdict } from "../core/verdict.ts";
 import type { RunRecord } from "../record/record.ts";
 import type { Series } from "./series.ts";
 
-export const [NO_RESULT, SOLVED] = [0, -1];
+const NO_RESULT = 0;
+export const SOLVED = -1;
 
 export interface InstanceColumn {
-  /** NO_RESULT, SOLVED, or else 1 + the index of the first failure's verdict. */
+  /** For each instance: NO_RESULT, SOLVED, or else 1 + the index of the first failure's verdict. */
   outcomes: Int8Array;
-  /** For each measure, the mean over the seeds. NaN where a seed has none. */
+  /** For each measure and instance, the mean over the seeds. The mean is NaN if any seed has no value. */
   values: Float64Array[];
 }
 
@@ -23,14 +24,14 @@ export function columnsOf(record: RunRecord, series: Series[], measures: string[
     counts: new Uint32Array(instances),
     values: measures.map(() => new Float64Array(instances)),
   }));
-  const columnOf: Record<string, typeof columns> = Object.create(null);
+  const columnsByProblem: Record<string, typeof columns> = Object.create(null);
   for (const [at, { problem, variant }] of series.entries()) {
-    columnOf[problem] ??= [];
-    columnOf[problem][variant] = columns[at];
+    columnsByProblem[problem] ??= [];
+    columnsByProblem[problem][variant] = columns[at];
   }
   record.forEachReported((result) => {
     const { instance, problem, variant, verdict } = result;
-    const column = columnOf[problem]?.[variant];
+    const column = columnsByProblem[problem]?.[variant];
     if (!column || column.outcomes[instance] > 0) return;
     column.outcomes[instance] = isSuccess(verdict) ? SOLVED : 1 + VERDICTS.indexOf(verdict);
     const count = ++column.counts[instance];
@@ -43,7 +44,8 @@ export function columnsOf(record: RunRecord, series: Series[], measures: string[
 }
 
 export function cellOf({ outcomes, values }: InstanceColumn, instance: number, measure = 0): InstanceCell {
-  const [outcome, value] = [outcomes[instance], values[measure][instance]];
+  const outcome = outcomes[instance];
+  const value = values[measure][instance];
   if (outcome > 0) return VERDICTS[outcome - 1];
   return outcome === NO_RESULT || Number.isNaN(value) ? null : value;
 }

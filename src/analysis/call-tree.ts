@@ -1,4 +1,4 @@
-// The samples of a module's processes, as one tree of calls.
+// Merges the profiler's samples from all of a module's processes into one call tree, for `--profile`.
 import { getOrAdd, sum } from "../core/lists.ts";
 import type { Sampled, StackFrame } from "../engine/modules/messages.ts";
 
@@ -11,14 +11,14 @@ interface Node {
   selfUs: number;
 }
 
-export interface FunctionTime {
+interface FunctionTime {
   frame: StackFrame;
   selfUs: number;
-  /** With what it calls. */
+  /** The function's time including the functions that it calls. */
   totalUs: number;
 }
 
-const keyOf = ({ functionName, url, lineNumber, columnNumber }: StackFrame): string =>
+const frameKey = ({ functionName, url, lineNumber, columnNumber }: StackFrame): string =>
   `${functionName}\0${url}\0${lineNumber}\0${columnNumber}`;
 
 export class CallTree {
@@ -32,27 +32,27 @@ export class CallTree {
   }
 
   add({ nodes, samples }: Sampled): void {
-    const own: Node[] = [];
+    const merged: Node[] = [];
     for (const { parent, frame } of nodes) {
-      const above = own[parent] ?? this.root;
-      own.push(getOrAdd(above.children, keyOf(frame), () => this.newNode(frame, above)));
+      const caller = merged[parent] ?? this.root;
+      merged.push(getOrAdd(caller.children, frameKey(frame), () => this.newNode(frame, caller)));
     }
     for (const [at, us] of samples) {
-      own[at].hitCount++;
-      own[at].selfUs += us;
-      this.samples.push(own[at].id);
+      merged[at].hitCount++;
+      merged[at].selfUs += us;
+      this.samples.push(merged[at].id);
       this.durations.push(us);
     }
   }
 
-  /** Most time in itself first. A function that calls itself counts once in its total. */
+  /** Lists the functions by self time, the largest first. A sample counts once in a recursive function's total. */
   functions(): FunctionTime[] {
     const times = new Map<string, FunctionTime>();
     for (const node of this.nodes.filter(({ hitCount }) => hitCount > 0)) {
       const stack = new Set<FunctionTime>();
-      for (let own = node; own.parent; own = own.parent) {
-        const frame = own.callFrame;
-        stack.add(getOrAdd(times, keyOf(frame), () => ({ frame, selfUs: 0, totalUs: 0 })));
+      for (let ancestor = node; ancestor.parent; ancestor = ancestor.parent) {
+        const frame = ancestor.callFrame;
+        stack.add(getOrAdd(times, frameKey(frame), () => ({ frame, selfUs: 0, totalUs: 0 })));
       }
       [...stack][0].selfUs += node.selfUs;
       for (const time of stack) time.totalUs += node.selfUs;
@@ -60,10 +60,12 @@ export class CallTree {
     return [...times.values()].sort((a, b) => b.selfUs - a.selfUs);
   }
 
-  /** As V8 writes a `.cpuprofile`, with the samples end to end. */
+  /** Returns the tree in V8's `.cpuprofile` format, with no gaps between the samples. */
   asCpuProfile(): object {
     const nodes = this.nodes.map(({ id, callFrame, hitCount, children }) => ({
-      ...{ id, callFrame, hitCount },
+      id,
+      callFrame,
+      hitCount,
       children: [...children.values()].map((child) => child.id),
     }));
     const timeDeltas = this.samples.map((_, at) => this.durations[at - 1] ?? 0);

@@ -1,4 +1,4 @@
-// A new side against an old one, task by task: the verdicts that changed, and a contrast in each measure.
+// Compares a new side with an old one, task by task: the verdicts that changed, and a contrast in each measure.
 
 import { groupBy } from "../core/lists.ts";
 import { metricOf, type Result } from "../core/result.ts";
@@ -7,11 +7,11 @@ import type { RunRecord } from "../record/record.ts";
 import { mean } from "../stats/describe.ts";
 import { RISK } from "../stats/intervals.ts";
 import { addReading, type Contrast, contrastOf, type Readings } from "./contrast.ts";
-import { answersDiffer } from "./disagreements.ts";
+import { differentAnswersPredicate } from "./disagreements.ts";
 import { haveSameJudge } from "./judges.ts";
 import { objectiveMeasure, REPEATED_TIME, type ReadableMeasure, SINGLE_TIME, SOLVED } from "./measures.ts";
+import { isStarved } from "./starvation.ts";
 import type { Flaw } from "./types.ts";
-import { isStarved } from "./waits.ts";
 
 export type Pair = [old: Result, current: Result];
 
@@ -22,29 +22,31 @@ export interface Change {
   /** How many tasks both sides ran. */
   tasks: number;
   changedVerdicts: Pair[];
-  /** How many tasks both solved: with different answers that nothing confirms, and with a value on the old side alone. */
+  /** How many tasks both sides solved with different answers, where no reference answer confirms the new one. */
   otherAnswers: number;
+  /** How many tasks both sides solved, with a value of the objective on the old side only. */
   lostValues: number;
   solved: Contrast;
-  /** These cover the tasks that both solved. */
+  /** This contrast and the following ones cover only the tasks that both sides solved. */
   time: Contrast;
   timeByGroup: Map<string, Contrast>;
   objective?: Contrast;
 }
 
-/** Whether answers differ that no objective judges. */
+/** Whether the sides' answers differ, with no objective to say which is better. */
 export const hasOtherAnswers = ({ time }: Change): boolean => time.flaw === "answers differ";
 
-/** The risk of each interval. Under a gate, many share the usual one. */
+/** The risk that each kind of interval misses the truth. Under a gate, many intervals share the usual risk. */
 export type Risks = Record<"time" | "group" | "others", number>;
 
 const USUAL_RISKS: Risks = { time: RISK, group: RISK, others: RISK };
 
-export const machineDrift = (old: RunRecord, current: RunRecord): number =>
+/** The log ratio of the times that two benchmarks took for the same fixed workload. It is NaN if either has none. */
+const machineDrift = (old: RunRecord, current: RunRecord): number =>
   mean(current.samples.probeMs.map(Math.log)) - mean(old.samples.probeMs.map(Math.log));
 
-/** `records` has the run of each side, which may be the same. `time` takes the place of the usual measure of time. */
-export function changeIn(
+/** `records` has the run of each side, which may be the same run twice. `time` replaces the usual measure of time. */
+export function computeChange(
   records: RunRecord[],
   names: Pick<Change, "solver" | "baseline">,
   pairs: Pair[],
@@ -54,10 +56,11 @@ export function changeIn(
     mayRemember = false,
   } = {},
 ): Change {
-  const [[oldRun, run], objective] = [records, objectiveMeasure(records)];
+  const [oldRun, run] = records;
+  const objective = objectiveMeasure(records);
   const solved = pairs.filter((pair) => pair.every(({ verdict }) => isSuccess(verdict)));
   const sides = (tasks: Pair[]): Result[][] => [0, 1].map((side) => tasks.map((pair) => pair[side]));
-  const otherAnswers = solved.filter(answersDiffer(run)).length;
+  const otherAnswers = solved.filter(differentAnswersPredicate(run)).length;
   const disputed = otherAnswers > 0 && !objective?.judgesAnswers ? "answers differ" : undefined;
   const flaw: Flaw | undefined = disputed ?? (sides(solved).some(isStarved) ? "starved" : undefined);
   const isSeparate = oldRun !== run;
@@ -70,7 +73,7 @@ export function changeIn(
     }
     return contrastOf(measure, readings, risk);
   };
-  const timeOf = (tasks: Pair[], risk: number): Contrast => {
+  const timeContrast = (tasks: Pair[], risk: number): Contrast => {
     if (time !== REPEATED_TIME || tasks.length === 0) return contrast(time, tasks, risk);
     const [[old, current], onClock] = [false, true].map((withWaits) =>
       sides(tasks).map((results, side) => records[side].samples.logTimes(results, withWaits)),
@@ -92,13 +95,15 @@ export function changeIn(
   const isOtherJudge = !haveSameJudge(oldRun, run);
   const hasValue = (result: Result): boolean => metricOf(result, objective?.name ?? "") !== null;
   return {
-    ...{ ...names, tasks: pairs.length, otherAnswers },
+    ...names,
+    tasks: pairs.length,
+    otherAnswers,
     changedVerdicts: pairs.filter(([old, current]) => old.verdict !== current.verdict),
     lostValues: solved.filter(([old, current]) => hasValue(old) && !hasValue(current)).length,
     solved: contrast(SOLVED, pairs, risks.others, { flaw: undefined }),
-    time: timeOf(timed, risks.time),
+    time: timeContrast(timed, risks.time),
     timeByGroup: new Map(
-      [...groups].map(([group, tasks]) => [group, timeOf(tasks, groups.size > 1 ? risks.group : risks.time)]),
+      [...groups].map(([group, tasks]) => [group, timeContrast(tasks, groups.size > 1 ? risks.group : risks.time)]),
     ),
     objective: objective && contrast(objective, solved, risks.others, isOtherJudge ? { flaw: "checkers differ" } : {}),
   };
@@ -108,21 +113,26 @@ export function changeIn(
 export class Changes {
   constructor(
     readonly record: RunRecord,
-    readonly risks = USUAL_RISKS,
+    private readonly risks = USUAL_RISKS,
   ) {}
 
-  /** Over the tasks that both have run, or those of them that `keeps` takes. */
-  between(old: number, current: number, keeps: (task: Result) => boolean = () => true, time?: ReadableMeasure): Change {
+  /** Compares two variants on the tasks that both have run and that `includes` accepts. */
+  between(
+    old: number,
+    current: number,
+    includes: (task: Result) => boolean = () => true,
+    time?: ReadableMeasure,
+  ): Change {
     const { record, risks } = this;
     const pairs: Pair[] = [];
     for (let instance = 0; instance < record.instances.length; instance++) {
       for (const seed of record.seeds) {
         const after = record.results.get({ instance, variant: current, seed });
-        const before = after && keeps(after) && record.results.get({ instance, variant: old, seed });
+        const before = after && includes(after) && record.results.get({ instance, variant: old, seed });
         if (before) pairs.push([before, after]);
       }
     }
-    return changeIn([record, record], { solver: record.labelOf(current), baseline: record.labelOf(old) }, pairs, {
+    return computeChange([record, record], { solver: record.labelOf(current), baseline: record.labelOf(old) }, pairs, {
       risks,
       time,
     });

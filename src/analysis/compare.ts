@@ -1,42 +1,142 @@
-// Two runs, solver by solver.
+// Compares two runs for `compare`. Their tasks are paired by instance, label and seed, and each solver's pairs make
+// one change.
 
+import { relative, resolve } from "node:path";
+import { commonFolder } from "../core/common-folder.ts";
 import { groupBy } from "../core/lists.ts";
-import { NO_VARIANT } from "../core/result.ts";
+import { NO_VARIANT, type Result } from "../core/result.ts";
+import type { TaskName } from "../engine/task-files.ts";
 import { disqualifies } from "../engine/verdict-rules.ts";
 import type { RunRecord } from "../record/record.ts";
-import { comparisonsIn } from "./benchmark.ts";
-import { type Change, changeIn, type Pair } from "./changes.ts";
-import { type Gates, risksUnder } from "./gates.ts";
-import { type NamedResult, type Pairing, pairRuns } from "./pairing.ts";
+import { comparisonRows } from "./benchmark.ts";
+import { type Change, computeChange, type Pair } from "./changes.ts";
+import { type Gates, gateRisks } from "./gates.ts";
 import type { Comparison } from "./types.ts";
+
+/** A result with its names. The instance's name is its path from the deepest folder that holds those of both runs. */
+export type NamedResult = TaskName & { result: Result };
+
+type NamedPair = [old: NamedResult, current: NamedResult];
+
+/** The folder that holds a run's instances. A killed run or a damaged journal lacks some, so the stored root is used. */
+function instanceRoot({ instances, start, plan, damage }: RunRecord): string {
+  return instances.length >= start.instances && !damage ? commonFolder(plan.cwd, instances) : start.answersRoot;
+}
+
+/**
+ * Finds the folder from which each run's instances are named, so that equal names pair. Three ways are tried in turn:
+ * the same files, the same paths from each working directory (as in two checkouts), and the same paths below each
+ * run's common folder.
+ */
+function findBaseFolders(runs: RunRecord[]): string[] {
+  const cwds = runs.map(({ plan }) => plan.cwd);
+  const roots = runs.map(instanceRoot);
+  const sharesKeys = (bases: string[]): boolean => {
+    const [old, current] = runs.map((run, side) => run.instances.flatMap((_, at) => run.keyOf(at, bases[side])));
+    const keys = new Set(old);
+    return current.some((key) => keys.has(key));
+  };
+  const bases = [[cwds[1], cwds[1]], cwds].find(sharesKeys);
+  if (!bases) return roots;
+  // `commonFolder` takes files, so each root gets a made-up file "-".
+  const shared = commonFolder(
+    bases[1],
+    roots.map((root, side) => `${relative(bases[side], root) || "."}/-`),
+  );
+  return bases.map((base) => resolve(base, relative(bases[1], shared)));
+}
+
+const taskKey = (instance: string, solver: string, seed?: number): string => `${solver}\0${instance}\0${seed}`;
+
+function namedResults(record: RunRecord, base: string): Map<string, NamedResult> {
+  const tasks = new Map<string, NamedResult>();
+  record.forEachReported((result) => {
+    const instance = record.keyOf(result.instance, base);
+    const solver = record.labelOf(result.variant);
+    const { seed } = result;
+    tasks.set(taskKey(instance, solver, seed), { instance, solver, seed, result });
+  });
+  return tasks;
+}
+
+interface Pairing {
+  pairs: NamedPair[];
+  /** The tasks without a partner: those of the old run, and those of the new. */
+  unpaired: NamedResult[][];
+  /** The instances that have other contents in the new run, and so do not pair. */
+  changed: string[];
+  /** The instances that were copied or rewritten, and have no digest to tell whether their contents are the same. */
+  unverified: string[];
+}
+
+/** Names the instances whose contents may differ. An instance has a digest only if one of its tasks was slow enough. */
+function findContentChanges(pairs: NamedPair[]): Pick<Pairing, "changed" | "unverified"> {
+  const found: Pick<Pairing, "changed" | "unverified"> = { changed: [], unverified: [] };
+  for (const [instance, instancePairs] of groupBy(pairs, ([, task]) => task.instance)) {
+    const [old, current] = [0, 1].map((side) => {
+      const { result } = instancePairs[0][side];
+      const digest = instancePairs.map((pair) => pair[side].result.notes?.digest).find((value) => value !== undefined);
+      return { ...result, digest };
+    });
+    if (old.variant === NO_VARIANT || current.variant === NO_VARIANT) continue;
+    const isKnown = old.digest !== undefined && current.digest !== undefined;
+    if (old.bytes !== current.bytes || (isKnown && old.digest !== current.digest)) found.changed.push(instance);
+    else if (!isKnown && old.modified !== current.modified) found.unverified.push(instance);
+  }
+  return found;
+}
+
+/** Pairs the tasks of two runs. An invalid instance's single result pairs with each of its tasks in the other run. */
+export function pairRuns(old: RunRecord, current: RunRecord): Pairing {
+  const bases = findBaseFolders([old, current]);
+  const [before, after] = [old, current].map((record, side) => namedResults(record, bases[side]));
+  const named: NamedPair[] = [];
+  for (const task of before.values()) {
+    const partner = after.get(taskKey(task.instance, task.solver, task.seed)) ?? after.get(taskKey(task.instance, ""));
+    if (partner) named.push([task, partner]);
+  }
+  for (const task of after.values()) {
+    const invalid = task.result.variant === NO_VARIANT ? undefined : before.get(taskKey(task.instance, ""));
+    if (invalid) named.push([invalid, task]);
+  }
+  const changes = findContentChanges(named);
+  const changed = new Set(changes.changed);
+  const pairs = named.filter(([, { instance }]) => !changed.has(instance));
+  const paired = new Set(pairs.flat());
+  return {
+    pairs,
+    unpaired: [before, after].map((tasks) => [...tasks.values()].filter((task) => !paired.has(task))),
+    ...changes,
+  };
+}
 
 export interface Differences extends Pairing {
   old: RunRecord;
   current: RunRecord;
-  /** For each solver on each problem. */
+  /** One change for each solver on each problem. */
   changes: Change[];
   comparisons: Comparison[];
 }
 
 export function compareRuns(old: RunRecord, current: RunRecord, gates?: Gates): Differences {
   const pairing = pairRuns(old, current);
-  // The one result of an invalid instance has no solver, and joins that of the other side.
+  // An invalid instance's result has no solver, so its pair goes under the solver of the other side.
   const solvers = pairing.pairs.map((pair) => ({
     pair,
     task: pair.findLast(({ result }) => result.variant !== NO_VARIANT),
   }));
   const bySolver = groupBy(solvers, ({ task }) => task && `${task.solver}\0${task.result.problem}`);
   bySolver.delete(undefined);
-  const risks = gates && risksUnder(gates, current, bySolver.size);
+  const risks = gates && gateRisks(gates, current, bySolver.size);
   const differences: Differences = { ...pairing, old, current, changes: [], comparisons: [] };
   for (const tasks of bySolver.values()) {
     const { solver, result } = tasks[0].task as NamedResult;
     const pairs = tasks.map(({ pair }): Pair => [pair[0].result, pair[1].result]);
-    const change = changeIn([old, current], { solver, baseline: solver }, pairs, { risks });
+    const change = computeChange([old, current], { solver, baseline: solver }, pairs, { risks });
     const groups = [...new Set(pairs.map(([, { instance }]) => current.groupOf(instance)))];
     const isDisqualified = pairs.some(([, { verdict }]) => disqualifies(verdict, current.start.allowTimeouts));
     differences.changes.push(change);
-    differences.comparisons.push(...comparisonsIn(change, result.problem, groups, isDisqualified));
+    differences.comparisons.push(...comparisonRows(change, result.problem, groups, isDisqualified));
   }
   return differences;
 }

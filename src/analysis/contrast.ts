@@ -1,7 +1,7 @@
 // The one way to compare two sides in a measure. Rankings, gates, commits, histories and final tests only read these.
 //
 // The estimate is the mean of the logarithms of new over old, or of the differences where values reach or cross zero.
-// So swapping the sides only turns it round. Its interval is Student's t over independent trials:
+// So swapping the sides only flips its sign. The interval is Student's t over independent trials:
 // - Paired instances. An instance is a trial, whatever its seeds, since a solver that ignores them only repeats itself.
 // - Paired epochs. An epoch has fresh threads and processes, and pairing within it cancels the machine's drift.
 // - Separate runs. Their epochs do not pair, and the interval grows by the drift that may lie between them.
@@ -14,10 +14,10 @@ type Both<T> = [old: T, current: T];
 
 /** What was measured on both sides. */
 export interface Readings {
-  /** One entry for each task. The tasks of an instance stand together. */
+  /** Each task's instance. The tasks of one instance must be adjacent. */
   instances: number[];
   values: Both<number[]>;
-  /** In a benchmark: for each epoch, the mean logarithm of those tasks' times. */
+  /** In a benchmark, the mean logarithm of the tasks' times in each epoch. */
   epochs?: Both<number[]>;
   /** The sides are from two runs. */
   isSeparate?: boolean;
@@ -40,18 +40,21 @@ export interface Contrast {
   instances: number;
   /** The sign of all the values where the contrast is one of ratios, and 0 where it is one of differences. */
   sign: number;
-  /** Of each side: its plain mean, and the mean that the estimate is of, which for ratios is geometric. */
+  /** Each side's arithmetic mean. */
   means: Both<number>;
+  /** Each side's mean on the scale of the estimate, which makes it a geometric mean for ratios. */
   levels: Both<number>;
   /** What a threshold in percent is a share of: 1 for ratios, and else the old side's median size. */
   scale: number;
-  /** Each trial's log ratio or difference, their mean, and its interval. NaN and undefined where there are too few. */
+  /** Each trial's log ratio or difference. The list is empty for the epochs of separate runs, which do not pair. */
   trials: number[];
+  /** The mean log ratio or difference, which is NaN without a trial. */
   estimate: number;
+  /** The confidence interval of the estimate, or undefined where there are too few trials. */
   interval: t.Interval | undefined;
   /** The chance that equal sides would differ this much. */
   pValue: number;
-  /** Of the new side. Without a direction, higher counts as better. */
+  /** How the new side compares with the old. If the measure has no direction, higher counts as better. */
   conclusion: "better" | "worse" | "tie" | "inconclusive";
   reason?: Doubt;
   flaw?: Flaw;
@@ -59,14 +62,16 @@ export interface Contrast {
 
 /**
  * How far the times of equal code may drift from one run to the next, beyond what their own noise shows. Benchmarks also
- * time a fixed workload, which shows most of it.
+ * time a fixed workload, which reveals most of the drift.
  */
 const UNSEEN_DRIFT = { plain: Math.log(2), benchmark: Math.log1p(t.NOISE_MARGIN) };
 
 /** The means of the tasks of each instance. */
-function byInstance(instances: number[], values: number[]): number[] {
+function meansByInstance(instances: number[], values: number[]): number[] {
   const means: number[] = [];
-  for (let [first, task, total] = [0, 0, 0]; task < values.length; task++) {
+  let first = 0;
+  let total = 0;
+  for (let task = 0; task < values.length; task++) {
     total += values[task];
     if (instances[task + 1] === instances[task]) continue;
     means.push(total / (task + 1 - first));
@@ -76,17 +81,20 @@ function byInstance(instances: number[], values: number[]): number[] {
   return means;
 }
 
-/** A task with the same value on both sides has the ratio 1, also at zero. */
+/** The sign that all values share, or 0 if they have no ratios. A task that is zero on both sides has the ratio 1. */
 function signOfRatios([old, current]: Both<number[]>): number {
   const sign = Math.sign(old.find(Boolean) ?? current.find(Boolean) ?? 1);
   const hasRatio = (value: number, task: number): boolean => Math.min(sign * value, sign * current[task]) > 0;
   return old.every((value, task) => hasRatio(value, task) || (value === 0 && current[task] === 0)) ? sign : 0;
 }
 
-/** Higher than the usual risk, so that a lead which is sure enough to count is sure enough to be explained. */
+/** This risk is higher than the usual one, so that a lead which is barely significant can still be put down to repeats. */
 const REPEATS_RISK = 0.1;
 
-/** Whether the first task of each instance shows under a quarter of the estimate, and chance does not explain that. */
+/**
+ * Whether a lead comes from a solver's memory of instances that it has seen: the first task of each instance shows
+ * under a quarter of the estimate, and chance does not explain that.
+ */
 function restsOnRepeats(instances: number[], [old, current]: number[][], trials: number[]): boolean {
   const firsts = instances.flatMap((instance, task) =>
     instance === instances[task - 1] ? [] : current[task] - old[task],
@@ -99,40 +107,61 @@ function restsOnRepeats(instances: number[], [old, current]: number[][], trials:
 export const gainSign = ({ measure, sign }: Pick<Contrast, "measure" | "sign">): number =>
   (measure.direction === "min" ? -1 : 1) * (sign || 1);
 
+/** What an interval alone shows. A difference within `margin`, which is on the scale of the estimate, is a tie. */
+function readInterval(
+  interval: t.Interval | undefined,
+  gain: number,
+  margin: number,
+): { shown?: "better" | "worse" | "tie"; excludesZero: boolean } {
+  if (!interval) return { excludesZero: false };
+  const [least, most] = interval.map((end) => gain * end).sort((a, b) => a - b);
+  const excludesZero = least > 0 || most < 0;
+  if (least > margin) return { shown: "better", excludesZero };
+  if (most < -margin) return { shown: "worse", excludesZero };
+  return { shown: least >= -margin && most <= margin ? "tie" : undefined, excludesZero };
+}
+
 export function contrastOf(measure: Measure, readings: Readings, risk = t.RISK): Contrast {
   const { instances, values, epochs, isSeparate, mayRemember } = readings;
   const drift = isSeparate && measure.drifts ? UNSEEN_DRIFT[epochs ? "benchmark" : "plain"] : 0;
   const biases = [drift, -drift, ...(readings.biases ?? [])];
   const sign = signOfRatios(values);
   const scaled = (side: number[]): number[] => (sign ? side.map((value) => Math.log(sign * value || 1)) : side);
-  const [old, current] = epochs ?? values.map((side) => byInstance(instances, scaled(side)));
+  const [old, current] = epochs ?? values.map((side) => meansByInstance(instances, scaled(side)));
   const isPaired = !(epochs && isSeparate);
   const trials = isPaired ? current.map((value, trial) => value - old[trial]) : [];
   const estimate = isPaired
     ? t.estimateMean(trials)
     : t.estimateDifference(t.estimateMean(old), t.estimateMean(current));
 
-  // Where values are few, equal sides can differ alike on every instance, with a chance of up to 1/4 for each. Student's
-  // interval would then have no width, so it takes enough instances to rule that out.
-  const leastChance = Math.min(old.length, current.length) < 2 ? 1 : epochs ? 0 : 2 * 4 ** -old.length;
+  // With few distinct values, equal sides can differ alike on every instance, with a chance of up to 1/4 for each.
+  // Student's interval would then have no width, so an interval is given only with enough instances to rule that out.
+  let leastChance = epochs ? 0 : 2 * 4 ** -old.length;
+  if (Math.min(old.length, current.length) < 2) leastChance = 1;
   const interval =
     leastChance <= risk && Number.isFinite(estimate.error) ? t.intervalAround(estimate, risk) : undefined;
   const size = sign ? 1 : Math.max(Math.abs(mean(old)), Math.abs(mean(current)));
+  // Each bias moves one end, so that the interval holds with the bias and without it.
   if (interval) for (const bias of biases) interval[Number(bias < 0)] -= bias * size;
 
-  const edge = sign ? Math.log1p(measure.margin) : 0;
-  const [least, most] = interval?.map((end) => gainSign({ measure, sign }) * end).sort((a, b) => a - b) ?? [];
-  const shown = least > edge ? "better" : most < -edge ? "worse" : least >= -edge && most <= edge ? "tie" : undefined;
+  const margin = sign ? Math.log1p(measure.margin) : 0;
+  const { shown, excludesZero } = readInterval(interval, gainSign({ measure, sign }), margin);
   const remembers = mayRemember && shown === "better" && restsOnRepeats(instances, values.map(scaled), trials);
   const flaw = readings.flaw ?? (remembers ? "remembers" : undefined);
   const whyNotShown = (): Doubt => {
     if (instances.length === 0) return "nothing in common";
     if (!interval && !epochs) return "too few instances";
-    if (edge > 0 && (shown === "tie" || least > 0 || most < 0)) return "within the margin";
+    if (margin > 0 && (shown === "tie" || excludesZero)) return "within the margin";
     return epochs ? "noisy timings" : "mixed results";
   };
   return {
-    ...{ measure, sign, trials, interval, flaw, estimate: estimate.value, tasks: instances.length },
+    measure,
+    sign,
+    trials,
+    interval,
+    flaw,
+    estimate: estimate.value,
+    tasks: instances.length,
     instances: instances.filter((instance, task) => instance !== instances[task - 1]).length,
     means: [mean(values[0]), mean(values[1])],
     levels: [old, current].map((side) => (sign ? sign * Math.exp(mean(side)) : mean(side))) as Both<number>,
@@ -146,38 +175,38 @@ export function contrastOf(measure: Measure, readings: Readings, risk = t.RISK):
 export const isUnchanged = ({ tasks, trials, means }: Contrast): boolean =>
   tasks > 0 && means[0] === means[1] && trials.every((trial) => trial === 0);
 
-/** 1 where the new side is surely better, -1 where it is surely worse, and else 0. So many `tests` share the risk. */
-export function sureSign(contrast: Contrast | undefined, tests = 1): number {
+/** Returns 1 if the new side is significantly better, -1 if worse, and else 0. The risk is split among `tests` tests. */
+export function significantSign(contrast: Contrast | undefined, tests = 1): number {
   if (!contrast || contrast.pValue * tests > t.RISK) return 0;
   return Number(contrast.conclusion === "better") - Number(contrast.conclusion === "worse");
 }
 
-/** A contrast's figure as users read it: a share of the old value, or a difference. Null where there is none. */
-export interface Figure {
+/** An estimate as users read it: a share of the old value, or a difference. A part that is not known is null. */
+interface Figure {
   value: number | null;
   ciLow: number | null;
   ciHigh: number | null;
 }
 
-function figureBy({ tasks, estimate, interval }: Contrast, convert: (estimate: number) => number): Figure {
+function toFigure({ tasks, estimate, interval }: Contrast, convert: (estimate: number) => number): Figure {
   const [ciLow = null, ciHigh = null] = interval?.map(convert).sort((a, b) => a - b) ?? [];
   return { value: tasks > 0 ? convert(estimate) : null, ciLow, ciHigh };
 }
 
-/** Positive where the new side's values are higher. Rounded, so that a change of exactly a threshold is not past it. */
+/** How much higher the new side's values are. It is rounded, so that a change of exactly a threshold is not past it. */
 export function riseIn(contrast: Contrast, factor = 1): Figure {
   const { sign } = contrast;
-  return figureBy(
+  return toFigure(
     contrast,
     (value) => Number((factor * (sign ? sign * Math.expm1(value) : value)).toPrecision(12)) || 0,
   );
 }
 
-/** Positive where the new side is better. */
+/** How much better the new side is. A loss is negative. */
 export const gainIn = (contrast: Contrast): Figure => riseIn(contrast, contrast.measure.direction === "min" ? -1 : 1);
 
-/** The old time over the new. */
+/** The old time divided by the new time. */
 export function speedupIn(contrast: Contrast | undefined): Omit<Figure, "value"> & { speedup: number | null } {
-  const { value = null, ciLow = null, ciHigh = null } = contrast ? figureBy(contrast, (log) => Math.exp(-log)) : {};
+  const { value = null, ciLow = null, ciHigh = null } = contrast ? toFigure(contrast, (log) => Math.exp(-log)) : {};
   return { speedup: value, ciLow, ciHigh };
 }

@@ -1,4 +1,5 @@
-// Where nothing else can say who is right, solvers check each other: by what `--result` finds, or else by their answers.
+// Finds the instances on which solvers contradict each other, which shows a wrong answer where no checker can. Solvers
+// are compared by the text that `--result` captures, or else by their whole answers.
 
 import { sum } from "../core/lists.ts";
 import type { Result } from "../core/result.ts";
@@ -8,76 +9,89 @@ import { firstDifference } from "../engine/checkers/tokens.ts";
 import { comparesTokens, kattisFlagsOf, type Plan } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
 
-const EXAMPLES = 10;
-/** For one instance. */
+const MOST_EXAMPLES = 10;
+/** The most distinct results that are compared on one instance. */
 const MOST_RESULTS = 100;
 
 export interface Disagreements {
-  /** Of the instances whose results differ. */
+  /** The number of instances on which results differ. */
   count: number;
   byProblem: Map<string, number>;
-  /** For the first few of them, a task for each result. */
+  /** For the first few such instances, one task for each of the differing results. */
   examples: Result[][];
   /** How many instances have results of several variants. */
   compared: number;
-  /** The instances whose unchecked answers differ, and two such tasks. That is no proof, since several may be right. */
+  /** How many instances have differing unchecked answers, with two such tasks. Several answers may all be right. */
   answers: { count: number; example?: [Result, Result] };
 }
 
-function differingAnswers({ plan, results }: RunRecord): Disagreements["answers"] {
+function findDifferingAnswers({ plan, results }: RunRecord): Disagreements["answers"] {
   const found: Disagreements["answers"] = { count: 0 };
   // Answers are meant to differ where they are ranked by a value.
   if (plan.objective || results.metricNames.has(SCORE)) return found;
-  let [first, differs]: [Result | undefined, boolean] = [undefined, false];
+  let first: Result | undefined;
+  let isCounted = false;
   results.forEachNoted((result) => {
     if (result.notes.answerDigest === undefined) return;
-    if (result.instance !== first?.instance) [first, differs] = [result, false];
-    if (differs || result.notes.answerDigest === first.notes?.answerDigest || result.variant === first.variant) return;
-    differs = true;
+    if (result.instance !== first?.instance) {
+      first = result;
+      isCounted = false;
+    }
+    if (isCounted || result.notes.answerDigest === first.notes?.answerDigest || result.variant === first.variant)
+      return;
+    isCounted = true;
     found.count++;
     found.example ??= [first, result];
   });
   return found;
 }
 
+/** The text that `--result` captured, with each run of white space as one blank. */
 export const resultOf = ({ notes }: Result): string => `${notes?.result}`.replace(/\s+/g, " ");
 
-/** Whether two results would pass for each other as answers, with the run's tolerance and letter case. */
-export function resultsAgree(plan: Plan): (a: Result, b: Result) => boolean {
+/** Returns a test for whether two captured results match, under the run's rules for tolerance and letter case. */
+export function agreementPredicate(plan: Plan): (a: Result, b: Result) => boolean {
   const rules = tokenRulesOf(comparesTokens(plan) ? kattisFlagsOf(plan) : undefined, undefined, plan.tokens);
   const passes = (given: Result, wanted: Result): boolean =>
     !firstDifference(Buffer.from(resultOf(given)), Buffer.from(resultOf(wanted)), rules);
   return (a, b) => passes(a, b) || passes(b, a);
 }
 
-/** By a reference answer, which a scorer never sees. */
+/** Whether a reference answer confirmed the result. A scoring checker never sees the reference, so it confirms nothing. */
 export const isConfirmed = ({ checker }: Plan, { verdict, notes }: Result): boolean =>
   verdict === "AC" && notes?.referenceStamp !== undefined && checker?.protocol !== "score";
 
-/** Whether two solved tasks of an instance say different things, and no reference answer confirms the second. */
-export function answersDiffer({ plan }: RunRecord): (pair: Result[]) => boolean {
-  const agree = resultsAgree(plan);
+/** Returns a test for whether two solved tasks gave different answers, of which the second is not confirmed. */
+export function differentAnswersPredicate({ plan }: RunRecord): (pair: Result[]) => boolean {
+  const agree = agreementPredicate(plan);
   return ([a, b]) => {
     if (a.notes?.result !== undefined && b.notes?.result !== undefined) return !isConfirmed(plan, b) && !agree(a, b);
-    const [one, other] = [a.notes?.answerDigest, b.notes?.answerDigest];
-    return one !== undefined && other !== undefined && one !== other;
+    const [first, second] = [a.notes?.answerDigest, b.notes?.answerDigest];
+    return first !== undefined && second !== undefined && first !== second;
   };
 }
 
-export function findDisagreements(record: RunRecord, mostExamples = EXAMPLES): Disagreements {
+export function findDisagreements(record: RunRecord, mostExamples = MOST_EXAMPLES): Disagreements {
   const { plan, results } = record;
-  const [compared, byProblem, examples] = [new Set<number>(), new Map<string, number>(), [] as Result[][]];
-  if (!record.readsResults) return { count: 0, byProblem, examples, compared: 0, answers: differingAnswers(record) };
-  const agree = resultsAgree(plan);
-  let [distinct, differing]: Result[][] = [[], []];
+  const compared = new Set<number>();
+  const byProblem = new Map<string, number>();
+  const examples: Result[][] = [];
+  if (!record.readsResults)
+    return { count: 0, byProblem, examples, compared: 0, answers: findDifferingAnswers(record) };
+  const agree = agreementPredicate(plan);
+  // Results are visited instance by instance, and these two lists cover the current instance.
+  let distinct: Result[] = [];
+  let differing: Result[] = [];
   results.forEachNoted((result) => {
     const { instance, variant, problem, verdict, notes } = result;
     if (!isSuccess(verdict) || notes.result === undefined || isConfirmed(plan, result)) return;
-    if (instance !== distinct[0]?.instance) [distinct, differing] = [[], []];
-    else if (variant !== distinct[0].variant) compared.add(instance);
-    if (distinct.length === MOST_RESULTS || distinct.some((other) => resultOf(other) === resultOf(result))) return;
+    if (instance !== distinct[0]?.instance) {
+      distinct = [];
+      differing = [];
+    } else if (variant !== distinct[0].variant) compared.add(instance);
+    if (distinct.length === MOST_RESULTS || distinct.some((earlier) => resultOf(earlier) === resultOf(result))) return;
     // Two results can each be within the tolerance of a third, and not of each other.
-    const rival = distinct.find((other) => !agree(result, other));
+    const rival = distinct.find((earlier) => !agree(result, earlier));
     distinct.push(result);
     if (!rival) return;
     // The instance is counted already, and its example grows.

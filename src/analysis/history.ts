@@ -1,4 +1,5 @@
-// Many runs, oldest first. Only runs on the same instances and with the same objective are set against each other.
+// Compares many runs for `history`. Runs are split into sets with the same instances, problem and objective, and are
+// compared only within a set, oldest first.
 
 import { sum } from "../core/lists.ts";
 import { converted } from "../core/numbers.ts";
@@ -22,87 +23,99 @@ export interface HistoryRow {
   medianMs: number | null;
   totalMs: number | null;
   par2Ms: number | null;
-  /** Of the objective. `relative` is to the best of the set, and a task without a value counts as 0. */
+  /** The mean of the objective. */
   mean: number | null;
+  /** The mean ratio of the objective to the best values in the set of runs. A task without a value counts as 0. */
   relative: number | null;
-  /** Its figures cover only the tasks that it has done so far. */
+  /** The run is still going, so its figures cover only the tasks done so far. */
   underWay?: true;
-  /** Its tasks waited for a core for much of their time. */
+  /** The run's tasks waited for a core for much of their time. */
   starved?: true;
 }
 
+/** What keeps two runs from being compared. */
 export type Difference = "problem" | "instances" | "contents" | "objective" | "unit";
 
-export interface Best {
-  /** As the latest run names it. */
+/** The best value that any run of a set reached on one instance. */
+interface BestValue {
+  /** The instance's path in the latest run. */
   instance: string;
   value: number;
   run: string;
   solver: string;
 }
 
+/** Runs that can be compared with each other. */
 export interface RunSet {
   runs: RunDigest[];
-  /** From the first set. */
+  /** How this set differs from the first set. */
   difference?: Difference;
   unit: string;
   rows: HistoryRow[];
-  best: Best[];
+  best: BestValue[];
   /** An instance that was written again between the runs, where no digest tells whether it changed. */
   unverified?: string;
-  /** The settings that are not the same in all. */
+  /** The names of the settings that differ between the runs. */
   unlike: string[];
-  /** Among the whole runs that were not starved: the row closest to the best values, and its contrast with the next. */
+  /** The row closest to the best values, and its contrast with the runner-up. Starved and ongoing runs are left out. */
   top?: { row: HistoryRow; duel?: { old: HistoryRow; current: HistoryRow; contrast: Contrast } };
 }
 
-/** A set while it grows. Its instances have every digest that one of its runs knows. */
-interface Gathered extends Pick<RunSet, "runs" | "unverified"> {
+/** A set to which runs are still being added. Its instances have every digest that any of its runs knows. */
+interface GrowingSet extends Pick<RunSet, "runs" | "unverified"> {
   instances: Instances;
 }
 
+/** NaN stands for an unknown value, which differs from nothing. */
 const differ = (a: number, b: number): boolean => a !== b && !Number.isNaN(a) && !Number.isNaN(b);
 
-/** The same names and sizes in another folder are other instances, unless their digests or their times are the same too. */
-function differenceOf({ runs: [first], instances: known }: Gathered, run: RunDigest): Difference | undefined {
-  const own = run.instances;
-  if (own.names.length !== known.names.length || own.names.some((name, at) => name !== known.names[at]))
+/** Finds an instance whose modification time has changed, and whose digests do not show it to be the same. */
+const findUnverified = (known: Instances, added: Instances): string | undefined =>
+  added.paths.find(
+    (_, at) => added.digests[at] !== known.digests[at] && differ(added.modified[at], known.modified[at]),
+  );
+
+/**
+ * Says why a run does not belong in a set, or returns undefined if it does. Files with the same names and sizes in
+ * another folder count as other instances, unless their digests or their modification times match too.
+ */
+function findDifference({ runs: [first], instances: known }: GrowingSet, run: RunDigest): Difference | undefined {
+  const added = run.instances;
+  if (added.names.length !== known.names.length || added.names.some((name, at) => name !== known.names[at]))
     return "instances";
-  const isElsewhere = own.places.every((place, at) => place !== known.places[at]);
-  const isOther = (_: string, at: number): boolean =>
-    differ(own.bytes[at], known.bytes[at]) || differ(own.digests[at], known.digests[at]);
-  if (own.names.some(isOther)) return isElsewhere ? "instances" : "contents";
-  if (isElsewhere && unverifiedIn(known, own) !== undefined) return "instances";
+  const isElsewhere = added.places.every((place, at) => place !== known.places[at]);
+  const contentsDiffer = added.names.some(
+    (_, at) => differ(added.bytes[at], known.bytes[at]) || differ(added.digests[at], known.digests[at]),
+  );
+  if (contentsDiffer) return isElsewhere ? "instances" : "contents";
+  if (isElsewhere && findUnverified(known, added) !== undefined) return "instances";
   if (first.problem !== run.problem) return "problem";
   if (JSON.stringify(first.objective) !== JSON.stringify(run.objective)) return "objective";
   return first.unit === run.unit || converted(1, run.unit ?? "?", first.unit ?? "") ? undefined : "unit";
 }
 
-const unverifiedIn = (known: Instances, own: Instances): string | undefined =>
-  own.paths.find((_, at) => own.digests[at] !== known.digests[at] && differ(own.modified[at], known.modified[at]));
-
-function gather(runs: RunDigest[]): Gathered[] {
-  const sets: Gathered[] = [];
+function splitIntoSets(runs: RunDigest[]): GrowingSet[] {
+  const sets: GrowingSet[] = [];
   for (const run of runs) {
-    const set = sets.findLast((own) => differenceOf(own, run) === undefined);
+    const set = sets.findLast((candidate) => findDifference(candidate, run) === undefined);
     if (!set) {
       sets.push({ runs: [run], instances: { ...run.instances, digests: run.instances.digests.slice() } });
       continue;
     }
     set.runs.push(run);
-    set.unverified ??= unverifiedIn(set.instances, run.instances);
+    set.unverified ??= findUnverified(set.instances, run.instances);
     for (const [at, digest] of run.instances.digests.entries())
       if (!Number.isNaN(digest)) set.instances.digests[at] = digest;
   }
   return sets;
 }
 
-/** A row with what it was made of. Its values are in the set's unit. */
+/** A row with the values behind it, which are in the set's unit. */
 interface Entry extends Pick<SolverDigest, "values" | "instances" | "seeds"> {
   row: HistoryRow;
 }
 
-function topOf(entries: Entry[], { measure }: RunDigest): RunSet["top"] {
+function findTop(entries: Entry[], { measure }: RunDigest): RunSet["top"] {
   const [first, second] = entries
     .filter(({ row }) => row.relative && !row.underWay && !row.starved)
     .sort((a, b) => Number(b.row.relative) - Number(a.row.relative));
@@ -117,54 +130,74 @@ function topOf(entries: Entry[], { measure }: RunDigest): RunSet["top"] {
   return { row: first.row, duel: { old: old.row, current: current.row, contrast: contrastOf(measure, readings) } };
 }
 
-function setOf({ runs, unverified }: Gathered): RunSet {
-  const [{ objective, unit = "", settings }, { paths }] = [runs[0], runs[runs.length - 1].instances];
-  const valuesOf = (run: RunDigest, { values }: SolverDigest): number[] =>
-    run.unit === unit ? values : values.map((value) => converted(value, run.unit ?? "", unit) as number);
-  const best: Best[] = [];
-  for (const run of runs) {
-    for (const own of run.solvers) {
-      for (const [at, value] of valuesOf(run, own).entries()) {
-        const instance = own.instances[at];
-        if (objective && (!best[instance] || isBetter(value, best[instance].value, objective.direction)))
-          best[instance] = { instance: paths[instance], value, run: run.folder, solver: own.solver };
-      }
-    }
-  }
-  const rowOf = (run: RunDigest, own: SolverDigest): HistoryRow => {
-    const { startedAt, command, git } = run.start;
-    const { problem, solver, commit, tasks, solved, medianMs, totalMs, par2Ms, instances } = own;
-    const values = valuesOf(run, own);
-    const ratios = values.map((value, at) => ratioToBest(value, best[instances[at]].value));
-    return {
-      ...{ run: run.folder, startedAt, command },
-      ...{ commit: commit ?? git?.commit ?? null, dirty: commit ? false : (git?.dirty ?? null) },
-      ...{ problem, solver, tasks, solved, medianMs, totalMs, par2Ms },
-      mean: values.length > 0 ? mean(values) : null,
-      relative: best.length > 0 ? sum(ratios) / tasks : null,
-      ...(run.isUnderWay && { underWay: true }),
-      ...(run.isStarved && { starved: true }),
-    };
-  };
-  const names = Object.keys(settings) as (keyof typeof settings)[];
-  const unlike: string[] = names.filter((name) => runs.some((run) => run.settings[name] !== settings[name]));
-  if (!areSameJudges(runs.map(({ judge }) => judge))) unlike.push("checker");
-  const entries = runs.flatMap((run) =>
-    run.solvers.map((own) => ({ ...own, values: valuesOf(run, own), row: rowOf(run, own) })),
-  );
+/** `best` is indexed by instance, and its values are in the same unit as the digest's. */
+function historyRow(run: RunDigest, digest: SolverDigest, best: BestValue[]): HistoryRow {
+  const { startedAt, command, git } = run.start;
+  const { problem, solver, commit, tasks, solved, medianMs, totalMs, par2Ms, instances, values } = digest;
+  const ratios = values.map((value, at) => ratioToBest(value, best[instances[at]].value));
   return {
-    ...{ runs, unit, unverified, unlike, best: best.filter(Boolean), rows: entries.map(({ row }) => row) },
-    top: unlike.includes("checker") ? undefined : topOf(entries, runs[0]),
+    run: run.folder,
+    startedAt,
+    command,
+    commit: commit ?? git?.commit ?? null,
+    dirty: commit ? false : (git?.dirty ?? null),
+    problem,
+    solver,
+    tasks,
+    solved,
+    medianMs,
+    totalMs,
+    par2Ms,
+    mean: values.length > 0 ? mean(values) : null,
+    relative: best.length > 0 ? sum(ratios) / tasks : null,
+    ...(run.isUnderWay && { underWay: true }),
+    ...(run.isStarved && { starved: true }),
   };
 }
 
-/** The set with most runs comes first, and of equal ones that with the latest run. */
+function summariseSet({ runs, unverified }: GrowingSet): RunSet {
+  const { objective, unit = "", settings } = runs[0];
+  const { paths } = runs[runs.length - 1].instances;
+  const solvers = runs.flatMap((run) =>
+    run.solvers.map((digest) => ({
+      ...digest,
+      run,
+      values:
+        run.unit === unit
+          ? digest.values
+          : digest.values.map((value) => converted(value, run.unit ?? "", unit) as number),
+    })),
+  );
+  const best: BestValue[] = [];
+  for (const { run, solver, values, instances } of solvers) {
+    for (const [at, value] of values.entries()) {
+      const instance = instances[at];
+      if (objective && (!best[instance] || isBetter(value, best[instance].value, objective.direction)))
+        best[instance] = { instance: paths[instance], value, run: run.folder, solver };
+    }
+  }
+  const entries = solvers.map((digest) => ({ ...digest, row: historyRow(digest.run, digest, best) }));
+  const names = Object.keys(settings) as (keyof typeof settings)[];
+  const unlike: string[] = names.filter((name) => runs.some((run) => run.settings[name] !== settings[name]));
+  if (!areSameJudges(runs.map(({ judge }) => judge))) unlike.push("checker");
+  return {
+    runs,
+    unit,
+    unverified,
+    unlike,
+    best: best.filter(Boolean),
+    rows: entries.map(({ row }) => row),
+    top: unlike.includes("checker") ? undefined : findTop(entries, runs[0]),
+  };
+}
+
+/** Returns the sets of comparable runs, the largest first. Among sets of one size, the latest run decides. */
 export function historyOf(digests: RunDigest[]): RunSet[] {
   const runs = digests.toSorted((a, b) => Date.parse(a.start.startedAt) - Date.parse(b.start.startedAt));
-  const lastOf = (set: Gathered): number => Date.parse(set.runs[set.runs.length - 1].start.startedAt);
-  const sets = gather(runs).sort((a, b) => b.runs.length - a.runs.length || lastOf(b) - lastOf(a));
+  const latestStart = (set: GrowingSet): number => Date.parse(set.runs[set.runs.length - 1].start.startedAt);
+  const sets = splitIntoSets(runs).sort((a, b) => b.runs.length - a.runs.length || latestStart(b) - latestStart(a));
   return sets.map((set, at) => ({
-    ...setOf(set),
-    difference: at === 0 ? undefined : (differenceOf(sets[0], set.runs[0]) ?? "contents"),
+    ...summariseSet(set),
+    difference: at === 0 ? undefined : (findDifference(sets[0], set.runs[0]) ?? "contents"),
   }));
 }

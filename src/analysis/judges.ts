@@ -1,4 +1,4 @@
-// Whether two runs were judged alike.
+// Tells whether runs were judged by the same checker and rules. If they were not, their scores cannot be compared.
 import { dirname, extname, relative, resolve } from "node:path";
 import { isWithin } from "../core/common-folder.ts";
 import { originalOf } from "../core/copy-paths.ts";
@@ -8,32 +8,38 @@ import type { RunRecord } from "../record/record.ts";
 
 /** What gives a run's verdicts and scores. A built-in problem's rules are the same in every release. */
 export interface Judge {
+  /** The settings and fingerprints that decide verdicts, as JSON. */
   rules: string;
-  /** The project's files that the checker and the problem read, and the checker's operands. Two runs may have only some in common. */
+  /**
+   * The digests, by path, of the checker's operands and of the project's files that the checker and the problem read.
+   * Two runs of the same judge may have read different files, so only the files that both have are compared.
+   */
   files: Map<string, string>;
 }
 
 /** The paths that a part's command may name. */
-function namedBy({ source, command }: Fingerprinted & { command?: Command }): string[] {
+function namedPaths({ source, command }: Fingerprinted & { command?: Command }): string[] {
   return [source ?? [], command?.words.slice(1).map((word) => resolve(command.cwd, word)) ?? []].flat();
 }
 
-const languageOf = (path: string): string =>
+const languageKey = (path: string): string =>
   extname(path)
     .replace(/^\.[ch](c|h|pp|xx)?$/, ".c")
     .replace(/^\.[cm]?[jt]sx?$/, ".js");
 
 /**
- * Where nothing was observed, a read set has the whole tree. The judge's part of that is the code of its language below
- * its own folder, less what the solvers name.
+ * Returns a guess at whether the judge imports a file, for a run whose reads were not observed and whose read sets
+ * hold the whole tree. It takes the code in the judge's language below its folder, except files that solvers name.
  */
-function mayBeImported({ plan: { checker, problem }, variants, files }: RunRecord): (path: string) => boolean {
-  const mains = [checker, problem].flatMap((part) => (part && namedBy(part).find((path) => files.stateOf(path))) ?? []);
-  const solvers = new Set(variants.flatMap(namedBy));
+function importGuesser({ plan: { checker, problem }, variants, files }: RunRecord): (path: string) => boolean {
+  const mains = [checker, problem].flatMap(
+    (part) => (part && namedPaths(part).find((path) => files.stateOf(path))) ?? [],
+  );
+  const solvers = new Set(variants.flatMap(namedPaths));
   return (path) =>
     extname(path) !== "" &&
     !solvers.has(path) &&
-    mains.some((main) => isWithin(dirname(main), path) && languageOf(path) === languageOf(main));
+    mains.some((main) => isWithin(dirname(main), path) && languageKey(path) === languageKey(main));
 }
 
 export function judgeOf(record: RunRecord): Judge {
@@ -43,32 +49,33 @@ export function judgeOf(record: RunRecord): Judge {
     checker?.fingerprint,
     problem.kind === "module" && problem.fingerprint,
     tokens ?? {},
-    // Whether 0 is a rejection changes no other score, and shows in the verdicts.
+    // Treating a score of 0 as a rejection changes no other score and shows in the verdicts, so it is left out.
     { ...scoring, invalid: scoring?.invalid || undefined },
   ]);
   const sets = record
     .readSets()
     .flatMap(({ reader, sets }) => (reader === "checker" || reader === "problem" ? [...sets] : []));
-  const [read, named] = [record.files.inputsIn(sets), checker ? namedBy(checker) : []];
-  const isOwn = read.some(([path]) => path === WHOLE_TREE[0]) ? mayBeImported(record) : () => true;
-  const counts = (path: string): boolean =>
-    named.includes(path) || (isWithin(project, originalOf(path)) && isOwn(path));
+  const read = record.files.inputsIn(sets);
+  const named = checker ? namedPaths(checker) : [];
+  const isJudgeCode = read.some(([path]) => path === WHOLE_TREE[0]) ? importGuesser(record) : () => true;
+  const isRelevant = (path: string): boolean =>
+    named.includes(path) || (isWithin(project, originalOf(path)) && isJudgeCode(path));
   const files = read
-    .filter(([path, state]) => counts(path) && (sha256In(state) || state === MISSING))
+    .filter(([path, state]) => isRelevant(path) && (sha256In(state) || state === MISSING))
     .map(([path, state]): [string, string] => [relative(project, originalOf(path)), sha256In(state) ?? state]);
   return { rules, files: new Map(files) };
 }
 
-/** The first file that the two have in other versions. */
+/** Finds the first file of which the two judges read different versions. */
 export const differingFile = (a: Judge, b: Judge): string | undefined =>
   [...a.files].find(([path, state]) => (b.files.get(path) ?? state) !== state)?.[0];
 
-/** Each is set against all that the ones before it had. */
+/** Compares each judge with the files of all the judges before it, since neighbours may have no file in common. */
 export function areSameJudges(judges: Judge[]): boolean {
-  const all: Judge = { rules: judges[0]?.rules, files: new Map() };
+  const merged: Judge = { rules: judges[0]?.rules, files: new Map() };
   return judges.every((judge) => {
-    const isSame = judge.rules === all.rules && differingFile(judge, all) === undefined;
-    for (const [path, state] of judge.files) all.files.set(path, state);
+    const isSame = judge.rules === merged.rules && differingFile(judge, merged) === undefined;
+    for (const [path, state] of judge.files) merged.files.set(path, state);
     return isSame;
   });
 }

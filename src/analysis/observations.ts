@@ -1,13 +1,13 @@
-// What the results show that their verdicts do not. Instances and variants are indexes.
+// Collects the facts in results' notes that verdicts do not show, for the warnings. Instances and variants are indexes.
 
 import { getOrAdd } from "../core/lists.ts";
 import { metricOf, type Result, type Task } from "../core/result.ts";
 import { SCORE } from "../core/verdict.ts";
 import { solverOf } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
-import type { Stops } from "./stops.ts";
+import type { Stops } from "./fail-fast.ts";
 
-/** How many tasks, with the line of the first. An older release kept no line. */
+/** A count of tasks, with the first task and its line of output. The line is empty in runs of an older release. */
 export interface Quoted {
   count: number;
   task: Task;
@@ -15,27 +15,34 @@ export interface Quoted {
 }
 
 export interface Observations {
+  /** The instances whose reference answer the checker rejected. */
   badReferences: Set<number>;
   /** How many tasks got `TLE` while they were starved of a core. */
   starved: number;
   /** For each variant, the accepted answers that the contest's judge would reject. */
   objections: Map<number, { objection: string; instances: number[] }>;
-  /** For each variant that wanted several cores and met the time limit: the most that it wanted. */
+  /** For each variant that may have lost time for lack of cores, the most cores that it would have used. */
   cores: Map<number, number>;
   /** For each metric, the tasks whose value could not be read. */
   unread: Map<string, Quoted>;
+  /** How many tasks have a score that the solver reported itself. */
   ownScores: number;
-  /** For each sign, the first accepted answer whose checked score has it. */
+  /** The first accepted answer with a positive score from the checker, under 1, and with a negative score, under -1. */
   scored: Map<number, Result>;
-  /** For each variant that `--fail-fast` stopped: how many tasks it lacks, after which instance. */
+  /** For each variant that `--fail-fast` stopped, the number of tasks left out and the instance on which it failed. */
   stopped: Map<number, { count: number; after: number }>;
 }
 
-export function observationsOf(record: RunRecord, stops: Stops): Observations {
+export function collectObservations(record: RunRecord, failFast: Stops): Observations {
   const seen: Observations = {
-    ...{ badReferences: new Set(), objections: new Map() },
+    badReferences: new Set(),
+    objections: new Map(),
     unread: new Map(),
-    ...{ ownScores: 0, scored: new Map(), stopped: new Map(), cores: new Map(), starved: 0 },
+    ownScores: 0,
+    scored: new Map(),
+    stopped: new Map(),
+    cores: new Map(),
+    starved: 0,
   };
   record.results.forEachNoted((task) => {
     const { instance, variant, verdict, notes } = task;
@@ -52,19 +59,20 @@ export function observationsOf(record: RunRecord, stops: Stops): Observations {
     else if (verdict === "AC" && notes.metrics?.[SCORE])
       getOrAdd(seen.scored, Math.sign(notes.metrics[SCORE]), () => task);
   });
-  stops.forEachLeftOut(({ variant }) => {
-    getOrAdd(seen.stopped, variant, () => ({ count: 0, after: stops.firstFailures.get(variant) ?? 0 })).count++;
+  failFast.forEachLeftOut(({ variant }) => {
+    getOrAdd(seen.stopped, variant, () => ({ count: 0, after: failFast.firstFailures.get(variant) ?? 0 })).count++;
   });
   return seen;
 }
 
-/** For each module that keeps state or is random, by its label: a task that shows it, and best a failure. */
+/** Maps the label of each module that keeps state or is random to a task that shows it. */
 export function modulesWithState({ results, variants }: RunRecord): Map<string, Result> {
   const found = new Map<string, Result>();
   const note = (result: Result): void => {
-    const first = result.notes?.keepsState;
-    const solver = first && solverOf(variants[result.variant]);
-    if (solver && (!found.has(solver) || first !== result.verdict)) found.set(solver, result);
+    const firstVerdict = result.notes?.keepsState;
+    const solver = firstVerdict && solverOf(variants[result.variant]);
+    // A task whose verdict changed in a fresh process is the better example.
+    if (solver && (!found.has(solver) || firstVerdict !== result.verdict)) found.set(solver, result);
   };
   if (variants.some(({ kind }) => kind === "module")) results.forEachNoted(note);
   return found;

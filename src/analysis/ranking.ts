@@ -1,94 +1,96 @@
-// A run's ranking: its solvers in the order of their totals, and which of them are surely worse than the first.
+// A run's ranking: its solvers in the order of their totals, and which of them are significantly worse than the first.
 
 import type { Result } from "../core/result.ts";
 import { orderOf } from "../stats/ranking.ts";
 import type { Race } from "./benchmark.ts";
-import { type BestValuesFound, bestValuesOf } from "./best-values.ts";
 import type { Changes } from "./changes.ts";
-import { type Contrast, gainSign, sureSign } from "./contrast.ts";
+import { type Contrast, gainSign, significantSign } from "./contrast.ts";
+import type { Stops } from "./fail-fast.ts";
 import { objectiveOf, SINGLE_TIME } from "./measures.ts";
 import { byProblem, type Series } from "./series.ts";
-import type { Stops } from "./stops.ts";
-import { totalsOf } from "./totals.ts";
+import { type BestValues, computeTotals, findBestValues } from "./totals.ts";
 import { type NoWinner, type RankedBy, type RankingRow, VIRTUAL_BEST } from "./types.ts";
 
-/** A solver against the first of a ranking, in the measure that they are ranked by. */
+/** A solver compared with the first of a ranking, in the measure that they are ranked by. */
 export interface Duel {
-  /** Its old side is the baseline or the earlier solver, as in every other output. */
+  /** The contrast's old side is the baseline, or else the solver that was given earlier, as in every other output. */
   contrast: Contrast;
+  /** Whether the first of the ranking is the contrast's new side. */
   isFirstNew: boolean;
-  /** The instances that both ran, and how many trials favour the solver and the first. */
+  /** The number of instances that both solvers ran. */
   instances: number;
+  /** How many trials favour this solver, and how many favour the first. */
   won: number;
   lost: number;
-  /** Why the solver is not surely worse. */
+  /** Why this solver is not significantly worse. It is undefined if the solver is. */
   doubt: RankingRow["reason"];
 }
 
 /** The ranking of one problem. */
 export interface ProblemRanking {
   problem: string;
-  /** By rank, and then the virtual best. */
+  /** The solvers by rank, followed by the virtual best. */
   rows: RankingRow[];
-  /** On how many instances the results differ. */
+  /** The number of instances on which the solvers' results differ. */
   disputes: number;
   noWinner?: NoWinner;
-  /** Whether the means are over different tasks. */
+  /** Whether the solvers' means cover different tasks. */
   meansDiffer: boolean;
-  /** By label, for each solver but the first. */
+  /** The duel of each solver but the first, by label. */
   duels: Map<string, Duel>;
 }
 
 export interface Standings {
   objective: RankedBy;
-  /** Of a benchmark that is ranked by its wall times. */
+  /** Whether the run is a benchmark that is ranked by its wall times. */
   isBySpeedup: boolean;
   contests: ProblemRanking[];
   /** Whether the run has several problems, ranked or not. */
   isMixed: boolean;
-  /** With an objective. */
-  values?: BestValuesFound;
+  /** The best values, in a run that has an objective. */
+  values?: BestValues;
 }
 
-/** The first was picked from all the solvers, so all their `pairs` share the risk. */
-function duelOf(changes: Changes, first: Series, other: Series, pairs: number): Duel {
-  const [{ start, isRankedByCpu }, objective] = [changes.record, objectiveOf(changes.record)];
+/** The first was picked from all the solvers, so the risk is split among all `pairs` of solvers. */
+function computeDuel(comparer: Changes, first: Series, rival: Series, pairs: number): Duel {
+  const { start, isRankedByCpu } = comparer.record;
+  const objective = objectiveOf(comparer.record);
   const isFirstNew =
-    first.solver !== start.baseline && (other.solver === start.baseline || other.variant < first.variant);
-  const [old, current, toFirst] = isFirstNew ? [other, first, 1] : [first, other, -1];
-  const keeps = ({ problem }: Result): boolean => problem === first.problem;
-  const { solved, ...change } = changes.between(
-    old.variant,
-    current.variant,
-    keeps,
-    isRankedByCpu ? SINGLE_TIME : undefined,
-  );
+    first.solver !== start.baseline && (rival.solver === start.baseline || rival.variant < first.variant);
+  const [old, current] = isFirstNew ? [rival, first] : [first, rival];
+  // This factor turns a gain of the new side into a gain of the first.
+  const toFirst = isFirstNew ? 1 : -1;
+  const isOfProblem = ({ problem }: Result): boolean => problem === first.problem;
+  const change = comparer.between(old.variant, current.variant, isOfProblem, isRankedByCpu ? SINGLE_TIME : undefined);
+  const { solved } = change;
   const contrast = (objective && change.objective) || change.time;
   const tests = solved.estimate ? 2 * pairs : pairs;
-  const [bySolved, byMeasure] = [solved, contrast].map((own) => toFirst * sureSign(own, tests));
-  const [won, lost] = [-1, 1].map(
-    (sign) => contrast.trials.filter((trial) => sign * toFirst * gainSign(contrast) * trial > 0).length,
-  );
+  const bySolved = toFirst * significantSign(solved, tests);
+  const byMeasure = toFirst * significantSign(contrast, tests);
+  const firstsGains = contrast.trials.map((trial) => toFirst * gainSign(contrast) * trial);
+  const won = firstsGains.filter((gain) => gain < 0).length;
+  const lost = firstsGains.filter((gain) => gain > 0).length;
+  // A sign test: the rival wins more trials than chance explains.
   const isOutvoted = won - lost > 2 * Math.sqrt(won + lost) && contrast.conclusion !== "tie";
   // Without an objective, solving more comes before any speed.
   const disagree = (objective || bySolved <= 0) && (bySolved < 0 || byMeasure < 0 || isOutvoted);
   const unsure = (contrast.tasks === 0 && solved.estimate ? solved : contrast).reason ?? "too many rivals";
-  const doubt = contrast.flaw ?? (disagree ? "measures disagree" : bySolved + byMeasure > 0 ? undefined : unsure);
+  let doubt: Duel["doubt"] = contrast.flaw;
+  if (disagree) doubt ??= "measures disagree";
+  if (bySolved + byMeasure <= 0) doubt ??= unsure;
   return { contrast, isFirstNew, instances: solved.instances, won, lost, doubt };
 }
 
-/** Lower is better, by the first figure that differs. `race` gives a benchmark's speed-ups. */
-function figuresOf(
+/** The figures that order a ranking. Lower is better, and the first that differs decides. `race` has the speed-ups. */
+function sortKey(
   { solver, solved, relative, mean, par2Ms, reason }: RankingRow,
   objective: RankedBy,
   race?: Race,
 ): number[] {
-  if (objective)
-    return [
-      -(relative ?? 0),
-      -solved,
-      mean === null ? Number.POSITIVE_INFINITY : objective.direction === "min" ? mean : -mean,
-    ];
+  if (objective) {
+    const sign = objective.direction === "min" ? 1 : -1;
+    return [-(relative ?? 0), -solved, mean === null ? Number.POSITIVE_INFINITY : sign * mean];
+  }
   const speedup = race?.comparisons.find((row) => row.solver === solver)?.speedup ?? 0;
   return [Number(reason === "wrong answers"), -solved, -speedup, par2Ms ?? Number.POSITIVE_INFINITY];
 }
@@ -96,42 +98,45 @@ function figuresOf(
 function whyNoWinner({ record }: Changes, rows: RankingRow[], objective: RankedBy): NoWinner | undefined {
   if (rows.every(({ solved }) => solved === 0)) return "nothing solved";
   if (objective && record.units.of(objective.name) === undefined) return "units differ";
-  if (objective ? rows[0].mean === null : rows[0].solved === 0) return objective ? "no values" : "no right solver";
-  return undefined;
+  if (objective) return rows[0].mean === null ? "no values" : undefined;
+  return rows[0].solved === 0 ? "no right solver" : undefined;
 }
 
-function contestOf(
-  changes: Changes,
+function rankProblem(
+  comparer: Changes,
   entrants: Series[],
-  stops: Stops,
-  all: Standings,
+  failFast: Stops,
+  { objective, values }: Pick<Standings, "objective" | "values">,
   disputes: number,
   race?: Race,
 ): ProblemRanking {
-  const [[{ problem }], { objective, values }] = [entrants, all];
-  const { totals, meansDiffer } = totalsOf(changes.record, entrants, stops, values?.best);
+  const { problem } = entrants[0];
+  const { totals, meansDiffer } = computeTotals(comparer.record, entrants, failFast, values?.best);
   const unjudged = { problem, rank: null, conclusion: null, pValue: null };
   const placed = entrants
     .map((series, at) => {
       const reason = series.slice.verdicts.WA > 0 ? "wrong answers" : undefined;
       const row: RankingRow = { ...unjudged, solver: series.solver, ...totals[at], reason };
-      return { series, row, figures: figuresOf(row, objective, race) };
+      return { series, row, figures: sortKey(row, objective, race) };
     })
     .sort((a, b) => orderOf(a.figures, b.figures));
-  const [rows, pairs] = [placed.map(({ row }) => row), (placed.length * (placed.length - 1)) / 2];
+  const rows = placed.map(({ row }) => row);
+  const pairs = (placed.length * (placed.length - 1)) / 2;
   const duels = new Map(
-    placed.slice(1).map(({ series }) => [series.solver, duelOf(changes, placed[0].series, series, pairs)]),
+    placed.slice(1).map(({ series }) => [series.solver, computeDuel(comparer, placed[0].series, series, pairs)]),
   );
   const flawed = (flaw: NoWinner): NoWinner | undefined =>
     [...duels.values()].some(({ doubt }) => doubt === flaw) ? flaw : undefined;
   const unranked = disputes > 0 ? "results disagree" : flawed("answers differ");
-  const noWinner = unranked ?? whyNoWinner(changes, rows, objective) ?? flawed("starved");
+  const noWinner = unranked ?? whyNoWinner(comparer, rows, objective) ?? flawed("starved");
   for (const [at, { row, figures }] of placed.entries()) {
     const duel = duels.get(row.solver);
-    // Solvers that are equal in all share a rank, and a wrong answer needs no test.
+    // Solvers that are equal in every figure share a rank.
     if (!unranked) row.rank = at > 0 && orderOf(figures, placed[at - 1].figures) === 0 ? rows[at - 1].rank : at + 1;
+    // A solver with wrong answers is worse than a first without any, with no need for a test.
     const doubt = noWinner ?? (row.rank === 1 || (row.reason && !rows[0].reason) ? undefined : duel?.doubt);
-    row.conclusion = doubt ? "inconclusive" : row.rank === 1 ? "best" : "worse";
+    if (doubt) row.conclusion = "inconclusive";
+    else row.conclusion = row.rank === 1 ? "best" : "worse";
     row.reason ??= doubt;
     row.pValue = duel?.contrast.tasks ? duel.contrast.pValue : null;
   }
@@ -141,26 +146,27 @@ function contestOf(
   return { problem, rows, duels, disputes, noWinner, meansDiffer };
 }
 
-/** `disputed` has, for each problem, the number of instances on which its solvers' results differ. */
-export function standingsOf(
-  changes: Changes,
+/**
+ * Ranks the solvers of each problem that has an objective or several solvers, and returns undefined if no problem has.
+ * `disputed` has, for each problem, the number of instances on which its solvers' results differ.
+ */
+export function rankSolvers(
+  comparer: Changes,
   series: Series[],
   disputed: Map<string, number>,
-  stops: Stops,
+  failFast: Stops,
   races: Race[] = [],
 ): Standings | undefined {
-  const [{ record }, entrants] = [changes, byProblem(series)];
+  const { record } = comparer;
+  const problems = byProblem(series);
   const objective = objectiveOf(record);
-  const contested = [...entrants].filter(([, own]) => objective || own.length > 1);
+  const contested = [...problems].filter(([, entrants]) => objective || entrants.length > 1);
   if (contested.length === 0) return undefined;
   const isBySpeedup = !objective && !record.isRankedByCpu && record.start.command === "bench";
-  const all: Standings = {
-    ...{ objective, isBySpeedup, contests: [], isMixed: entrants.size > 1 },
-    values: objective ? bestValuesOf(record, objective) : undefined,
-  };
-  all.contests = contested.map(([problem, own]) => {
-    const race = isBySpeedup ? races.find((other) => other.problem === problem) : undefined;
-    return contestOf(changes, own, stops, all, disputed.get(problem) ?? 0, race);
+  const values = objective ? findBestValues(record, objective) : undefined;
+  const contests = contested.map(([problem, entrants]) => {
+    const race = isBySpeedup ? races.find((candidate) => candidate.problem === problem) : undefined;
+    return rankProblem(comparer, entrants, failFast, { objective, values }, disputed.get(problem) ?? 0, race);
   });
-  return all;
+  return { objective, isBySpeedup, contests, isMixed: problems.size > 1, values };
 }

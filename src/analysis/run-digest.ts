@@ -1,22 +1,23 @@
-// What a history needs of one run. A thousand whole records would not fit in memory.
+// The part of one run that `history` keeps, since a thousand whole records would not fit in memory.
 
 import { basename, relative } from "node:path";
 import { commonFolder } from "../core/common-folder.ts";
 import type { RunRecord } from "../record/record.ts";
+import { Stops } from "./fail-fast.ts";
 import { type Judge, judgeOf } from "./judges.ts";
 import { type Measure, objectiveMeasure, objectiveOf } from "./measures.ts";
-import { byProblem, seriesOf } from "./series.ts";
-import { Stops } from "./stops.ts";
+import { buildSeries, byProblem } from "./series.ts";
+import { starvedTasksIn } from "./starvation.ts";
 import type { RankedBy } from "./types.ts";
-import { starvedTasksIn } from "./waits.ts";
 
 export interface Instances {
-  /** As the run had them, and from the folder that holds them all. */
+  /** The paths as the run had them. */
   paths: string[];
+  /** The paths from the deepest folder that holds all the instances. */
   names: string[];
-  /** That folder: whole, and from the run's working directory. */
+  /** The instances' common folder, as an absolute path and as a path from the run's working directory. */
   places: string[];
-  /** NaN where it is not known. */
+  /** Each instance's size, checksum and modification time. An unknown value is NaN. */
   bytes: Float64Array;
   digests: Float64Array;
   modified: Float64Array;
@@ -25,14 +26,14 @@ export interface Instances {
 export interface SolverDigest {
   problem: string;
   solver: string;
-  /** A revision's own. */
+  /** The commit of a variant that is a revision. */
   commit?: string;
   tasks: number;
   solved: number;
   medianMs: number | null;
   totalMs: number | null;
   par2Ms: number | null;
-  /** The objective of each solved task that has one, with its instance and its seed. */
+  /** Three parallel lists: the objective's value, the instance and the seed of each solved task that has a value. */
   values: number[];
   instances: number[];
   seeds: number[];
@@ -43,20 +44,20 @@ export interface RunDigest {
   start: Pick<RunRecord["start"], "startedAt" | "command" | "git">;
   isUnderWay: boolean;
   isStarved: boolean;
-  /** Of the objective. */
+  /** The measure of the objective or the score. */
   measure: Measure | undefined;
   problem: string;
   objective: RankedBy;
-  /** Of the objective. Undefined where the run's own cannot be converted. */
+  /** The objective's unit. It is undefined where the run has units that cannot be converted into each other. */
   unit: string | undefined;
   instances: Instances;
   solvers: SolverDigest[];
-  /** What makes times or values less alike where it differs. */
+  /** The settings that make times or values less comparable when they differ between runs. */
   settings: Record<"processor" | "time limit", string>;
   judge: Judge;
 }
 
-function instancesOf(record: RunRecord): Instances {
+function describeInstances(record: RunRecord): Instances {
   const { instances: paths, plan, results } = record;
   const root = commonFolder(plan.cwd, paths);
   const [bytes, digests, modified] = [0, 1, 2].map(() => new Float64Array(paths.length).fill(Number.NaN));
@@ -66,12 +67,14 @@ function instancesOf(record: RunRecord): Instances {
     modified[instance] = results.columns.modified[row];
     digests[instance] = results.notesOf(row)?.digest ?? digests[instance];
   }
-  // Once for each folder, since resolving a path takes longer than reading its result.
-  let [folder, prefix] = [undefined as string | undefined, ""];
+  // A path is resolved only when the folder changes, since that takes longer than reading a result.
+  let lastFolder: string | undefined;
+  let prefix = "";
   const names = paths.map((path, instance) => {
     const name = basename(path);
-    if (path.slice(0, -name.length) !== folder)
-      [folder, prefix] = [path.slice(0, -name.length), record.keyOf(instance, root).slice(0, -name.length)];
+    const folder = path.slice(0, -name.length);
+    if (folder !== lastFolder) prefix = record.keyOf(instance, root).slice(0, -name.length);
+    lastFolder = folder;
     return prefix + name;
   });
   return { paths, names, places: [root, relative(plan.cwd, root)], bytes, digests, modified };
@@ -90,10 +93,12 @@ export function digestOf(folder: string, record: RunRecord): RunDigest {
   const objective = objectiveOf(record);
   const leftOut = new Map<number, number>();
   new Stops(record).forEachLeftOut(({ variant }) => leftOut.set(variant, (leftOut.get(variant) ?? 0) + 1));
-  const solvers = [...byProblem(seriesOf(record)).values()].flat().map((series): SolverDigest => {
+  const solvers = [...byProblem(buildSeries(record)).values()].flat().map((series): SolverDigest => {
     const { problem, solver, variant, slice } = series;
     const { instances: tasks, verdicts, medianMs, totalMs, par2Ms } = slice.statistics();
-    const [values, instances, seeds]: number[][] = [[], [], []];
+    const values: number[] = [];
+    const instances: number[] = [];
+    const seeds: number[] = [];
     const rows = objective ? slice.buckets.flatMap((bucket) => bucket.rows) : [];
     for (const row of rows.sort((a, b) => results.columns.instance[a] - results.columns.instance[b])) {
       const value = units.comparable({ notes: results.notesOf(row) }, `${objective?.name}`);
@@ -103,13 +108,25 @@ export function digestOf(folder: string, record: RunRecord): RunDigest {
       seeds.push(results.columns.seed[row]);
     }
     return {
-      ...{ problem, solver, commit: record.variants[variant].revision?.commit },
-      ...{ tasks: tasks + (leftOut.get(variant) ?? 0), solved: verdicts.AC + verdicts.UNCHECKED },
-      ...{ medianMs, totalMs, par2Ms, values, instances, seeds },
+      problem,
+      solver,
+      commit: record.variants[variant].revision?.commit,
+      tasks: tasks + (leftOut.get(variant) ?? 0),
+      solved: verdicts.AC + verdicts.UNCHECKED,
+      medianMs,
+      totalMs,
+      par2Ms,
+      values,
+      instances,
+      seeds,
     };
   });
   return {
-    ...{ folder, objective, solvers, isUnderWay: record.isUnderWay, instances: instancesOf(record) },
+    folder,
+    objective,
+    solvers,
+    isUnderWay: record.isUnderWay,
+    instances: describeInstances(record),
     isStarved: starvedTasksIn(record).length > 0,
     measure: measureWithoutReader(record),
     start: { startedAt: start.startedAt, command: start.command, git: start.git },

@@ -7,15 +7,16 @@ import { mean, meanLog } from "../stats/describe.ts";
 import type { Estimate } from "../stats/intervals.ts";
 import { crossingOf, fitExponent, type NoFit, type SizedTime, whyNoFit } from "../stats/scaling.ts";
 import type { Changes } from "./changes.ts";
-import { sureSign } from "./contrast.ts";
+import { significantSign } from "./contrast.ts";
 import type { Series, Slice } from "./series.ts";
 
+/** A solver's time at each size: over all groups, and within each group. */
 interface Curves {
   pooled: SizedTime[];
   byGroup: Map<string, SizedTime[]>;
 }
 
-/** A variant on one problem. */
+/** A variant's series in a benchmark, with its results. */
 export interface Entrant extends Series {
   disqualified: boolean;
   results: Result[];
@@ -29,91 +30,106 @@ export interface Growth {
   sizes: number[];
   /** The exponent, or why there is none. */
   fit: Estimate | NoFit | "disqualified";
-  /** No group has enough sizes by itself. */
+  /** No group has enough sizes by itself, so the exponent is fitted to all groups together. */
   isPooled: boolean;
   groupsLeftOut: number;
   /** The results in the groups that are not left out. */
   slice: Slice;
-  /** Some of its tasks were not timed. */
+  /** Some of the solver's tasks were not timed. */
   isPartial: boolean;
+  /** The sizes from which this solver is faster than a rival that it trails at smaller sizes. */
   overtakings: { rival: string; n: number; group?: string }[];
 }
 
-function curvesOf(record: RunRecord, { timed, disqualified }: Entrant): Curves {
-  const curveOf = (tasks: Result[]): SizedTime[] =>
+function benchmarkCurves(record: RunRecord, { timed, disqualified }: Entrant): Curves {
+  const toCurve = (tasks: Result[]): SizedTime[] =>
     [...groupBy(tasks, ({ n = 0 }) => n)]
-      .map(([n, own]) => ({ n, logMs: mean(record.samples.logTimes(own)) }))
+      .map(([n, sameSize]) => ({ n, logMs: mean(record.samples.logTimes(sameSize)) }))
       .sort((a, b) => a.n - b.n);
   const usable = disqualified ? [] : timed.filter(({ n = 0 }) => n > 0);
   const groups = [...groupBy(usable, ({ instance }) => record.groupOf(instance))];
-  return { pooled: curveOf(usable), byGroup: new Map(groups.map(([group, tasks]) => [group, curveOf(tasks)])) };
+  return { pooled: toCurve(usable), byGroup: new Map(groups.map(([group, tasks]) => [group, toCurve(tasks)])) };
 }
 
-/** Where every group has every size, or none has several, one curve says it all. */
-function overtakings(
-  changes: Changes,
-  [entrant, own]: [Entrant, Curves],
-  [rival, other]: [Entrant, Curves],
+/** Finds where the entrant's curves cross the rival's, with a significant difference on both sides of the crossing. */
+function findOvertakings(
+  comparer: Changes,
+  [entrant, entrantCurves]: [Entrant, Curves],
+  [rival, rivalCurves]: [Entrant, Curves],
 ): Growth["overtakings"] {
-  const lengths = [...own.byGroup.values()].map(({ length }) => length);
-  const isPooled = lengths.every((length) => length === own.pooled.length) || lengths.every((length) => length === 1);
-  const curves: [string | undefined, SizedTime[]][] = isPooled ? [[undefined, own.pooled]] : [...own.byGroup];
+  const { pooled, byGroup } = entrantCurves;
+  const lengths = [...byGroup.values()].map(({ length }) => length);
+  // One pooled curve is enough if every group has every size, or if no group has more than one size.
+  const isPooled = lengths.every((length) => length === pooled.length) || lengths.every((length) => length === 1);
+  const curves: [string | undefined, SizedTime[]][] = isPooled ? [[undefined, pooled]] : [...byGroup];
   return curves.flatMap(([group, curve]) => {
-    const crossing = crossingOf(curve, group === undefined ? other.pooled : (other.byGroup.get(group) ?? []));
+    const rivalCurve = group === undefined ? rivalCurves.pooled : (rivalCurves.byGroup.get(group) ?? []);
+    const crossing = crossingOf(curve, rivalCurve);
     const signAt = (size: number): number => {
-      const keeps = ({ n, problem, instance }: Result): boolean =>
+      const includes = ({ n, problem, instance }: Result): boolean =>
         n === size &&
         problem === entrant.problem &&
-        (group === undefined || changes.record.groupOf(instance) === group);
-      return sureSign(changes.between(rival.variant, entrant.variant, keeps).time, curves.length * curve.length);
+        (group === undefined || comparer.record.groupOf(instance) === group);
+      return significantSign(
+        comparer.between(rival.variant, entrant.variant, includes).time,
+        curves.length * curve.length,
+      );
     };
     const isShown = crossing && signAt(crossing.behindAt) < 0 && signAt(crossing.aheadAt) > 0;
     return isShown ? { rival: rival.solver, n: crossing.n, group } : [];
   });
 }
 
-function growthAlong({ problem, solver, slice }: Series, { pooled, byGroup }: Curves, isPartial: boolean): Growth {
+function fitGrowth({ problem, solver, slice }: Series, { pooled, byGroup }: Curves, isPartial: boolean): Growth {
   const fitting = [...byGroup.values()].filter((curve) => !whyNoFit(curve));
   const isPooled = fitting.length === 0;
   const isFitted = (group: string): boolean => isPooled || !whyNoFit(byGroup.get(group) ?? []);
   const parts = new Map(slice.splitBy(({ group }) => isFitted(group)));
   return {
-    ...{ problem, solver, isPooled, isPartial, sizes: pooled.map(({ n }) => n), overtakings: [] },
+    problem,
+    solver,
+    isPooled,
+    isPartial,
+    sizes: pooled.map(({ n }) => n),
+    overtakings: [],
     fit: fitExponent(...(isPooled ? [pooled] : fitting)),
     groupsLeftOut: isPooled ? 0 : byGroup.size - fitting.length,
     slice: parts.get(true) ?? slice,
   };
 }
 
-export function growthOf(changes: Changes, entrants: Entrant[]): Growth[] {
-  const curves = entrants.map((entrant) => curvesOf(changes.record, entrant));
+export function fitBenchmarkGrowth(comparer: Changes, entrants: Entrant[]): Growth[] {
+  const curves = entrants.map((entrant) => benchmarkCurves(comparer.record, entrant));
   return entrants.map((entrant, at) => {
-    const own = growthAlong(entrant, curves[at], entrant.timed.length < entrant.results.length);
-    const fit = entrant.disqualified ? "disqualified" : own.fit;
-    const rivals = typeof fit === "string" ? [] : [...entrants.keys()].filter((other) => other !== at);
+    const growth = fitGrowth(entrant, curves[at], entrant.timed.length < entrant.results.length);
+    const fit = entrant.disqualified ? "disqualified" : growth.fit;
+    const rivals = typeof fit === "string" ? [] : [...entrants.keys()].filter((rival) => rival !== at);
     return {
-      ...own,
+      ...growth,
       fit,
-      overtakings: rivals.flatMap((other) =>
-        overtakings(changes, [entrant, curves[at]], [entrants[other], curves[other]]),
+      overtakings: rivals.flatMap((rival) =>
+        findOvertakings(comparer, [entrant, curves[at]], [entrants[rival], curves[rival]]),
       ),
     };
   });
 }
 
-const curveThrough = (slice: Slice): SizedTime[] =>
+const singleTimeCurve = (slice: Slice): SizedTime[] =>
   slice.timedSizes().map(([n, { times }]) => ({ n, logMs: meanLog(times) }));
 
-/** Of one problem in a plain run, if any solver has the sizes. Single times are no evidence that one overtakes another. */
-export function growthOfSingleTimes(series: Series[]): Growth[] {
-  if (series.every(({ slice }) => whyNoFit(slice.timedSizes().map(([n]) => ({ n }))))) return [];
-  return series.map((own) => {
-    const { slice } = own;
+/**
+ * Fits the growth of one problem's solvers in a plain run, if any of them has enough sizes. No overtakings are
+ * reported, since single times are too noisy to show them.
+ */
+export function fitSingleTimeGrowth(allSeries: Series[]): Growth[] {
+  if (allSeries.every(({ slice }) => whyNoFit(slice.timedSizes().map(([n]) => ({ n }))))) return [];
+  return allSeries.map((series) => {
+    const { slice } = series;
     const groups = slice.byGroup().filter(([, part]) => part.timedSizes().length > 0);
     const curves = {
-      pooled: curveThrough(slice),
-      byGroup: new Map(groups.map(([group, part]) => [group, curveThrough(part)])),
+      pooled: singleTimeCurve(slice),
+      byGroup: new Map(groups.map(([group, part]) => [group, singleTimeCurve(part)])),
     };
-    return growthAlong(own, curves, slice.times.length < sum(Object.values(slice.verdicts)));
+    return fitGrowth(series, curves, slice.times.length < sum(Object.values(slice.verdicts)));
   });
 }

@@ -1,4 +1,5 @@
-// Results gathered by problem and variant, and within those by size and by group.
+// Groups a run's results for statistics. One pass puts them into buckets by problem, variant, size and group. A slice
+// is any set of buckets, and a series is the slice of one variant on one problem.
 
 import { GAP } from "../core/column-names.ts";
 import { getOrAdd, groupBy, sum } from "../core/lists.ts";
@@ -16,9 +17,9 @@ export interface Bucket {
   variant: number;
   n: number | undefined;
   group: string;
-  /** In the order of VERDICTS. */
+  /** The number of results with each verdict, in the order of VERDICTS. */
   counts: number[];
-  /** Of the successful results. */
+  /** The rows of the successful results in the record's table. */
   rows: number[];
 }
 
@@ -27,7 +28,8 @@ function describe(sorted: Float64Array): MetricStatistics {
   const [min, median, p95, p99, max] = [0, 0.5, 0.95, 0.99, 1].map((share) =>
     count > 0 ? quantile(sorted, share) : null,
   );
-  const [total, stddev] = [count > 0 ? mean(sorted) * count : null, count > 1 ? Math.sqrt(variance(sorted)) : null];
+  const total = count > 0 ? mean(sorted) * count : null;
+  const stddev = count > 1 ? Math.sqrt(variance(sorted)) : null;
   return { count, total, mean: total === null ? null : total / count, stddev, min, median, p95, p99, max };
 }
 
@@ -38,10 +40,10 @@ export function verdictsOf(buckets: Bucket[]): Record<Verdict, number> {
 }
 
 export class Slice {
-  // Several reports ask for these, and each takes a pass over the times.
+  // These are cached, since several reports ask for them and each takes a pass over the results.
   private sorted: Float64Array | undefined;
   private ranked: Float64Array | undefined;
-  private ofTimes: MetricStatistics | undefined;
+  private timeStatistics: MetricStatistics | undefined;
   private sizes: [number | undefined, Slice][] | undefined;
   private groups: [string, Slice][] | undefined;
 
@@ -50,22 +52,20 @@ export class Slice {
     private readonly record: RunRecord,
   ) {}
 
-  /** Of the successful results, ascending. */
+  /** The times of the successful results, in ascending order. */
   get times(): Float64Array {
     if (this.sorted) return this.sorted;
-    const [all, sorted] = [
-      this.record.reportedTimes(),
-      new Float64Array(sum(this.buckets.map(({ rows }) => rows.length))),
-    ];
+    const rowTimes = this.record.reportedTimes();
+    const sorted = new Float64Array(sum(this.buckets.map(({ rows }) => rows.length)));
     let count = 0;
-    for (const { rows } of this.buckets) for (let at = 0; at < rows.length; at++) sorted[count++] = all[rows[at]];
+    for (const { rows } of this.buckets) for (let at = 0; at < rows.length; at++) sorted[count++] = rowTimes[rows[at]];
     // Times are not negative, so their bits are in the same order, and integers are sorted twice as fast.
     new BigUint64Array(sorted.buffer).sort();
     this.sorted = sorted;
     return sorted;
   }
 
-  /** Likewise the times by which they are ranked. */
+  /** The times by which the successful results are ranked, in ascending order: processor times under `--cpu-limit`. */
   get rankedTimes(): Float64Array {
     const { record } = this;
     if (!record.isRankedByCpu) return this.times;
@@ -79,7 +79,7 @@ export class Slice {
     return verdictsOf(this.buckets);
   }
 
-  /** Of the successful results that have it. */
+  /** A metric's values, from the successful results that have one. */
   valuesOf(metric: string): number[] {
     const { record } = this;
     return this.buckets.flatMap(({ rows }) =>
@@ -87,7 +87,7 @@ export class Slice {
     );
   }
 
-  /** Undefined without a task that has a gap to a best known value. */
+  /** The mean gap to the best known values, or undefined if no task has a gap. */
   get meanGap(): number | undefined {
     const gaps = this.record.hasGaps ? this.valuesOf(GAP) : [];
     return gaps.length > 0 ? mean(gaps) : undefined;
@@ -95,15 +95,16 @@ export class Slice {
 
   /** The rows of the slowest successes. */
   slowest(count: number): number[] {
-    const [all, fromMs] = [this.record.reportedTimes(), this.times[Math.max(this.times.length - count, 0)]];
+    const rowTimes = this.record.reportedTimes();
+    const fromMs = this.times[Math.max(this.times.length - count, 0)];
     const slow: number[] = [];
     for (const { rows } of this.buckets)
-      for (let at = 0; at < rows.length; at++) if (all[rows[at]] >= fromMs) slow.push(rows[at]);
-    return slow.sort((a, b) => all[b] - all[a] || this.record.results.inOrder(a, b)).slice(0, count);
+      for (let at = 0; at < rows.length; at++) if (rowTimes[rows[at]] >= fromMs) slow.push(rows[at]);
+    return slow.sort((a, b) => rowTimes[b] - rowTimes[a] || this.record.results.inOrder(a, b)).slice(0, count);
   }
 
-  splitBy<Key>(keyOf: (bucket: Bucket) => Key): [Key, Slice][] {
-    const parts = [...groupBy(this.buckets, keyOf)];
+  splitBy<Key>(bucketKey: (bucket: Bucket) => Key): [Key, Slice][] {
+    const parts = [...groupBy(this.buckets, bucketKey)];
     // A slice that does not split keeps its sorted times.
     return parts.map(([key, buckets]) => [key, parts.length === 1 ? this : new Slice(buckets, this.record)]);
   }
@@ -113,7 +114,7 @@ export class Slice {
     return this.sizes;
   }
 
-  /** Those that a logarithmic axis can hold, and at which a task was solved. */
+  /** The slices by size that fit on logarithmic axes: n is positive, and at least one task was solved. */
   timedSizes(): [number, Slice][] {
     return this.bySize().filter((part): part is [number, Slice] => (part[0] ?? 0) > 0 && part[1].times.length > 0);
   }
@@ -129,11 +130,11 @@ export class Slice {
     for (const { n, counts } of this.buckets) if (n !== undefined) sizes.set(n, (sizes.get(n) ?? 0) + sum(counts));
     const ordered = [...sizes.keys()].sort((a, b) => a - b);
     const faults = sum(VERDICTS.filter(isSolverFault).map((verdict) => verdicts[verdict]));
-    this.ofTimes ??= describe(this.times);
-    const { count, total, mean, stddev, min, median, p95, p99, max } = this.ofTimes;
+    this.timeStatistics ??= describe(this.times);
+    const { count, total, mean, stddev, min, median, p95, p99, max } = this.timeStatistics;
     const penalties = faults * this.record.penaltyMs;
     const rankedTotal = this.rankedTimes === this.times ? (total ?? 0) : sum(this.rankedTimes);
-    const ofMetrics = metrics.map((name) => [name, describe(ascending(this.valuesOf(name)))]);
+    const metricStatistics = metrics.map((name) => [name, describe(ascending(this.valuesOf(name)))]);
     return {
       instances: sum(Object.values(verdicts)),
       verdicts,
@@ -149,7 +150,7 @@ export class Slice {
       p99Ms: p99,
       maxMs: max,
       par2Ms: count + faults > 0 ? (rankedTotal + penalties) / (count + faults) : null,
-      ...(metrics.length > 0 && { metrics: Object.fromEntries(ofMetrics) }),
+      ...(metrics.length > 0 && { metrics: Object.fromEntries(metricStatistics) }),
     };
   }
 }
@@ -164,44 +165,46 @@ export function summarisedMetrics(record: RunRecord): string[] {
   ];
 }
 
+/** The results of one variant on one problem. */
 export interface Series {
   problem: string;
-  /** The variant's index and label. */
   variant: number;
+  /** The variant's label. */
   solver: string;
   slice: Slice;
 }
 
 const SUCCESSES = VERDICTS.map(isSuccess);
 
-function bucketsOf(record: RunRecord, takes?: (task: { instance: number }) => boolean): Iterable<Bucket> {
+function fillBuckets(record: RunRecord, includes?: (task: { instance: number }) => boolean): Iterable<Bucket> {
   const { rows, columns, problems } = record.results;
   const buckets = new Map<string, Bucket>();
-  // For each variant, after NO_VARIANT. Most rows belong with the one before.
+  // Most rows go into the same bucket as their variant's previous row. Index 0 is for NO_VARIANT.
   const recent = new Array<Bucket | undefined>(record.variants.length + 1).fill(undefined);
-  const bucketOf = (variant: number, problem: string, n: number | undefined, group: string): Bucket =>
+  const findBucket = (variant: number, problem: string, n: number | undefined, group: string): Bucket =>
     getOrAdd(buckets, `${variant}\0${problem}\0${n}\0${group}`, () => {
       return { problem, variant, n, group, counts: new Array(VERDICTS.length).fill(0), rows: [] };
     });
   for (let row = 0; row < rows; row++) {
     const instance = columns.instance[row];
-    if (instance < 0 || (takes && !takes({ instance }))) continue;
+    if (instance < 0 || (includes && !includes({ instance }))) continue;
     const variant = columns.variant[row];
     const problem = problems[columns.problem[row]];
     const n = Number.isNaN(columns.n[row]) ? undefined : columns.n[row];
     const group = record.groupOf(instance);
     let bucket = recent[variant + 1];
     if (!bucket || bucket.n !== n || bucket.problem !== problem || bucket.group !== group)
-      recent[variant + 1] = bucket = bucketOf(variant, problem, n, group);
+      recent[variant + 1] = bucket = findBucket(variant, problem, n, group);
     bucket.counts[columns.verdict[row]]++;
     if (SUCCESSES[columns.verdict[row]] && columns.solveMs[row] >= 0) bucket.rows.push(row);
   }
   return buckets.values();
 }
 
-export function seriesOf(record: RunRecord, takes?: (task: { instance: number }) => boolean): Series[] {
+/** Returns the series by problem, and then by variant, with invalid instances last. `includes` picks the instances. */
+export function buildSeries(record: RunRecord, includes?: (task: { instance: number }) => boolean): Series[] {
   const rank = (variant: number): number => (variant === NO_VARIANT ? Number.MAX_VALUE : variant);
-  return [...groupBy(bucketsOf(record, takes), ({ variant, problem }) => `${variant}\0${problem}`).values()]
+  return [...groupBy(fillBuckets(record, includes), ({ variant, problem }) => `${variant}\0${problem}`).values()]
     .map((buckets) => {
       const [{ problem, variant }] = buckets;
       return { problem, variant, solver: record.labelOf(variant), slice: new Slice(buckets, record) };
@@ -209,7 +212,7 @@ export function seriesOf(record: RunRecord, takes?: (task: { instance: number })
     .sort((a, b) => naturalOrder(a.problem, b.problem) || rank(a.variant) - rank(b.variant));
 }
 
-/** Less the series of invalid instances. */
+/** Groups the series by problem, and leaves out those of invalid instances. */
 export const byProblem = (series: Series[]): Map<string, Series[]> =>
   groupBy(
     series.filter(({ variant }) => variant !== NO_VARIANT),

@@ -1,27 +1,28 @@
-// A result with its names, as the library gives it and results.csv holds it.
+// Turns a result into a `TaskResult`, which has names in place of indexes. The library and results.csv use that form.
 
 import { metricOf, type Result } from "../core/result.ts";
 import { SCORE, STANDING_METRICS } from "../core/verdict.ts";
 import type { RunRecord } from "../record/record.ts";
 import type { TaskResult } from "./types.ts";
 
-/** The metrics that have a column after the last: the run's own, and a score that a checker gives. */
+/** The metrics that get extra columns in results.csv: those that the run names, the score, and any that solvers gave. */
 export function metricsOf({ plan, results, namedMetrics }: RunRecord): string[] {
   const { objective, checker } = plan;
-  const scores = checker?.protocol === "score" || (objective?.name === SCORE && (!objective.ifScored || !checker));
+  const hasScore = checker?.protocol === "score" || (objective?.name === SCORE && (!objective.ifScored || !checker));
   const given = [...results.metricNames].filter((name) => !STANDING_METRICS.includes(name)).sort();
-  return [...new Set([...namedMetrics, ...(scores ? [SCORE] : []), ...given])];
+  return [...new Set([...namedMetrics, ...(hasScore ? [SCORE] : []), ...given])];
 }
 
-/** Undefined for a run that is no search. */
+/** Returns a function that gives a result's phase in a search, or undefined for a run that is no search. */
 export function phasesOf({ start: { tuning } }: RunRecord): ((result: Result) => "search" | "test") | undefined {
   const test = new Set(tuning?.test);
   return tuning && (({ instance }) => (test.has(instance) ? "test" : "search"));
 }
 
-/** While a run goes on, its units are not settled, and values are `asPrinted`. */
+/** Returns the converting function. `asPrinted` leaves metrics unconverted, since a live run's units are not settled. */
 export function taskDescriber(record: RunRecord, asPrinted = false): (result: Result) => TaskResult {
-  const [files, phaseOf] = [record.filesIn(""), phasesOf(record)];
+  const files = record.filesIn("");
+  const findPhase = phasesOf(record);
   return (result) => {
     const {
       problem,
@@ -33,13 +34,21 @@ export function taskDescriber(record: RunRecord, asPrinted = false): (result: Re
       checkMs = null,
       notes = {},
     } = result;
-    const [name, params] = [record.nameOf(result), record.variants[result.variant]?.params];
+    const name = record.nameOf(result);
+    const params = record.variants[result.variant]?.params;
     const metrics = asPrinted ? Object.entries(notes.metrics ?? {}) : record.metricsOf(result);
-    const others = metrics.filter(([metric]) => !STANDING_METRICS.includes(metric));
+    const extraMetrics = metrics.filter(([metric]) => !STANDING_METRICS.includes(metric));
     return {
       instance: name.instance,
       group: record.groupOf(result.instance),
-      ...{ problem, n, bytes, inBounds, solver: name.solver, verdict, solveMs, checkMs },
+      problem,
+      n,
+      bytes,
+      inBounds,
+      solver: name.solver,
+      verdict,
+      solveMs,
+      checkMs,
       cpuMs: metricOf(result, "cpu_ms"),
       peakKb: metricOf(result, "peak_kb"),
       host: notes.host ?? "",
@@ -49,8 +58,8 @@ export function taskDescriber(record: RunRecord, asPrinted = false): (result: Re
       ...(params && { params }),
       ...(name.seed !== undefined && { seed: name.seed }),
       ...(notes.result !== undefined && { result: notes.result }),
-      ...(phaseOf && { phase: phaseOf(result) }),
-      ...(others.length > 0 && { metrics: Object.fromEntries(others) }),
+      ...(findPhase && { phase: findPhase(result) }),
+      ...(extraMetrics.length > 0 && { metrics: Object.fromEntries(extraMetrics) }),
     };
   };
 }

@@ -1,62 +1,115 @@
-// The figures of a ranking's table, added up instance by instance.
+// The figures of a ranking's table. They are added up instance by instance, since several of them compare a solver
+// with the best result on each instance.
 import { GAP } from "../core/column-names.ts";
 import { timeLimitOf } from "../core/options.ts";
-import type { Result } from "../core/result.ts";
+import { metricOf, type Result } from "../core/result.ts";
 import { isSolverFault, isSuccess } from "../core/verdict.ts";
+import type { TaskName } from "../engine/task-files.ts";
 import type { RunRecord } from "../record/record.ts";
 import { shiftMs } from "../stats/describe.ts";
-import { orderOf, ratioToBest } from "../stats/ranking.ts";
+import { isBetter, orderOf, ratioToBest } from "../stats/ranking.ts";
+import type { Stops } from "./fail-fast.ts";
 import { objectiveOf } from "./measures.ts";
 import type { Series } from "./series.ts";
-import type { Stops } from "./stops.ts";
-import type { Totals } from "./types.ts";
+import type { RankedBy, Totals } from "./types.ts";
 
+export interface BestValues {
+  /** For each instance, the better of the best known value and the best that the run found. */
+  best: Float64Array;
+  /** The instances on which the run beat the best known value. */
+  beaten: string[];
+  /** The number of best known values that cannot be converted to the objective's unit. */
+  unconverted: number;
+  /** The solved tasks that have no value. */
+  withoutValue: TaskName[];
+}
+
+function knownValues({ start, known, units }: RunRecord): [instance: number, value: number][] {
+  return (start.best ?? []).flatMap(([instance]) => {
+    const value = known?.of(instance, units);
+    return value === undefined ? [] : [[instance, value]];
+  });
+}
+
+/** Finds the best value of the objective on each instance, and the oddities that reports warn of. */
+export function findBestValues(record: RunRecord, { name, direction }: NonNullable<RankedBy>): BestValues {
+  const best = new Float64Array(record.instanceCount).fill(Number.NaN);
+  const known = knownValues(record);
+  for (const [instance, value] of known) best[instance] = value;
+  const withoutValue: TaskName[] = [];
+  record.forEachReported((result) => {
+    if (!isSuccess(result.verdict)) return;
+    if (metricOf(result, name) === null) withoutValue.push(record.nameOf(result));
+    const value = record.units.comparable(result, name);
+    if (value === null) return;
+    if (Number.isNaN(best[result.instance]) || isBetter(value, best[result.instance], direction))
+      best[result.instance] = value;
+  });
+  return {
+    best,
+    withoutValue,
+    beaten: known.flatMap(([instance, value]) => (best[instance] === value ? [] : record.instances[instance])),
+    unconverted: (record.start.best?.length ?? 0) - known.length,
+  };
+}
+
+/** The shift of the shifted geometric mean of a run's times. */
 export const shiftOf = ({ plan }: RunRecord): number => shiftMs(timeLimitOf(plan.limits));
 
-/** Each count of tasks is followed by the sums over those tasks. `timed` ones are solved, or the solver's fault. */
-type Sums = Record<
-  "tasks" | "solved" | "timed" | "ms" | "logs" | "valued" | "values" | "ratios" | "gapped" | "gaps",
-  number
->;
-
-const NONE: Sums = {
+/** Counts of tasks, each followed by the sums over those tasks. */
+const ZERO_SUMS = {
   tasks: 0,
   solved: 0,
+  /** The tasks that PAR-2 counts: those that were solved, or failed by the solver's fault. */
   timed: 0,
   ms: 0,
   logs: 0,
+  /** The tasks that have a value of the objective. */
   valued: 0,
   values: 0,
   ratios: 0,
+  /** The tasks that have a gap to a best known value. */
   gapped: 0,
   gaps: 0,
 };
+
+type Sums = typeof ZERO_SUMS;
 
 function add(total: Sums, part: Partial<Sums>): void {
   for (const key in part) total[key as keyof Sums] += part[key as keyof Sums] as number;
 }
 
-/** Sums in another order can differ in their last bits. */
+/** Drops the last digits, in which the same numbers can differ when they are added in another order. */
 const rounded = (value: number): number => Number(value.toPrecision(13));
 
-/** One value has no such error, nor has a sum of integers, in whose last digits two long ones may differ. */
-const meanOf = ({ values, valued }: Sums): number =>
-  valued === 1 || (Number.isInteger(values) && Math.abs(values / valued) > 1e9)
-    ? values / valued
-    : rounded(values / valued);
+/** A single value and a sum of large integers are exact, and are not rounded, since their last digits may matter. */
+function meanValue({ values, valued }: Sums): number {
+  const mean = values / valued;
+  const isExact = valued === 1 || (Number.isInteger(values) && Math.abs(mean) > 1e9);
+  return isExact ? mean : rounded(mean);
+}
+
+/** The figures that order solvers on one instance. Lower is better, and the first figure that differs decides. */
+function sortKey(sums: Sums, objective: RankedBy): number[] {
+  if (!objective) return [-sums.solved, sums.ms / sums.timed || 0];
+  return [-sums.valued, (objective.direction === "min" ? 1 : -1) * (meanValue(sums) || 0)];
+}
 
 /**
- * For each of one problem's solvers, and then for the virtual best. `best` has each instance's best value. An unfinished
- * run counts only the tasks that all have had, if there are any: whoever ran first would else have solved more.
+ * Computes the totals of each of one problem's solvers, followed by those of the virtual best. `best` has each
+ * instance's best value. An unfinished run counts only the tasks that all solvers have run, if there are any.
+ * Otherwise the solver that ran first would seem to have solved more.
  */
-export function totalsOf(
+export function computeTotals(
   record: RunRecord,
   entrants: Series[],
-  stops: Stops,
+  failFast: Stops,
   best: ArrayLike<number> = [],
   sharedOnly = !record.finished && !record.start.failFast,
 ): { totals: Totals[]; meansDiffer: boolean } {
-  const [{ results, hasGaps, penaltyMs }, objective, shift] = [record, objectiveOf(record), shiftOf(record)];
+  const { results, hasGaps, penaltyMs } = record;
+  const objective = objectiveOf(record);
+  const shift = shiftOf(record);
   const addTask = (sums: Sums, result: Result): void => {
     const solved = Number(isSuccess(result.verdict));
     const ms = solved ? record.rankedMs(result) : penaltyMs;
@@ -67,52 +120,54 @@ export function totalsOf(
     if (value !== null) add(sums, { valued: 1, values: value, ratios: ratioToBest(value, best[result.instance]) });
     if (gap !== null) add(sums, { gapped: 1, gaps: gap });
   };
-  /** On one instance. Lower is better. */
-  const figuresOf = (sums: Sums): number[] =>
-    objective
-      ? [-sums.valued, (objective.direction === "min" ? 1 : -1) * (meanOf(sums) || 0)]
-      : [-sums.solved, sums.ms / sums.timed || 0];
+  const sumsOnInstance = (instance: number): Sums[] => {
+    const sums = entrants.map(() => ({ ...ZERO_SUMS }));
+    for (const seed of record.seeds) {
+      const rows = entrants.map(({ variant }) => results.rowOf({ instance, variant, seed }));
+      if (sharedOnly && rows.includes(-1)) continue;
+      for (const [at, row] of rows.entries()) {
+        if (row >= 0) addTask(sums[at], record.reported(row));
+        // A task that --fail-fast left out counts as unsolved.
+        else if (failFast.isStopped({ instance, variant: entrants[at].variant }) && !record.isInvalid(instance))
+          sums[at].tasks++;
+      }
+    }
+    return sums;
+  };
+  const compare = (a: Sums, b: Sums): number => orderOf(sortKey(a, objective), sortKey(b, objective));
 
-  const all = [...entrants, undefined].map(() => ({ ...NONE, onlySolver: 0, bestOn: 0 }));
+  const bySolver = entrants.map(() => ({ ...ZERO_SUMS, onlySolver: 0, bestOn: 0 }));
+  const virtualBest = { ...ZERO_SUMS, onlySolver: null, bestOn: null };
+  // Each entry lists how many values each solver has on some instance.
   const valuedCounts = new Set<string>();
   for (let instance = 0; instance < record.instanceCount; instance++) {
     if ((results.problemOf(instance) ?? entrants[0].problem) !== entrants[0].problem) continue;
-    const onInstance = entrants.map(() => ({ ...NONE }));
-    for (const seed of record.seeds) {
-      const rows = entrants.map(({ variant }) => results.rowOf({ instance, variant, seed }));
-      for (const [at, row] of sharedOnly && rows.includes(-1) ? [] : rows.entries()) {
-        if (row >= 0) addTask(onInstance[at], record.reported(row));
-        // A task that --fail-fast left out counts as unsolved.
-        else if (stops.isStopped({ instance, variant: entrants[at].variant }) && !record.isInvalid(instance))
-          onInstance[at].tasks++;
-      }
-    }
+    const onInstance = sumsOnInstance(instance);
     const solving = onInstance.filter(({ solved }) => solved > 0);
-    const top = solving.toSorted((a, b) => orderOf(figuresOf(a), figuresOf(b)))[0];
+    const top = solving.toSorted(compare)[0];
     for (const [at, sums] of onInstance.entries()) {
-      add(all[at], sums);
-      all[at].onlySolver += Number(solving.length === 1 && sums === top);
-      all[at].bestOn += Number(
-        (objective ? sums.valued : sums.solved) > 0 && orderOf(figuresOf(sums), figuresOf(top)) === 0,
-      );
+      add(bySolver[at], sums);
+      if (solving.length === 1 && sums === top) bySolver[at].onlySolver++;
+      if ((objective ? sums.valued : sums.solved) > 0 && compare(sums, top) === 0) bySolver[at].bestOn++;
     }
-    add(all[entrants.length], top ?? onInstance.find(({ tasks }) => tasks > 0) ?? {});
+    add(virtualBest, top ?? onInstance.find(({ tasks }) => tasks > 0) ?? {});
     if (objective) valuedCounts.add(onInstance.map(({ valued }) => valued).join());
   }
-  if (sharedOnly && all[0].tasks === 0) return totalsOf(record, entrants, stops, best, false);
-  const totals = all.map(
-    (sums, at): Totals => ({
-      ...{ tasks: sums.tasks, solved: sums.solved },
-      ...(at < entrants.length
-        ? { onlySolver: sums.onlySolver, bestOn: sums.bestOn }
-        : { onlySolver: null, bestOn: null }),
+  if (sharedOnly && bySolver[0].tasks === 0) return computeTotals(record, entrants, failFast, best, false);
+  const totals = [...bySolver, virtualBest].map(
+    (sums): Totals => ({
+      tasks: sums.tasks,
+      solved: sums.solved,
+      onlySolver: sums.onlySolver,
+      bestOn: sums.bestOn,
       par2Ms: sums.timed > 0 ? sums.ms / sums.timed : null,
       sgmMs: sums.timed > 0 ? shift * Math.expm1(sums.logs / sums.timed) : null,
-      mean: sums.valued > 0 ? meanOf(sums) : null,
+      mean: sums.valued > 0 ? meanValue(sums) : null,
       relative: objective && sums.tasks > 0 ? rounded(sums.ratios / sums.tasks) : null,
       ...(hasGaps && { gapPct: sums.gapped > 0 ? Number((sums.gaps / sums.gapped).toPrecision(10)) : null }),
     }),
   );
-  const differ = (counts: string): boolean => new Set(counts.split(",").filter((_, at) => all[at].valued > 0)).size > 1;
-  return { totals, meansDiffer: [...valuedCounts].some(differ) };
+  const areUneven = (counts: string): boolean =>
+    new Set(counts.split(",").filter((_, at) => bySolver[at].valued > 0)).size > 1;
+  return { totals, meansDiffer: [...valuedCounts].some(areUneven) };
 }

@@ -1,6 +1,7 @@
+// The plain data that an analysis shares with the library's results, the CSV files and the report's page.
 import type { Direction, Verdict } from "../core/verdict.ts";
 
-/** A row of results.csv. What was not measured is null. */
+/** A row of results.csv. A value that was not measured is null. */
 export interface TaskResult {
   instance: string;
   group: string;
@@ -8,7 +9,7 @@ export interface TaskResult {
   n: number | null;
   bytes: number | null;
   inBounds: boolean | null;
-  /** Empty for an invalid instance. */
+  /** The variant's label, or empty for an invalid instance. */
   solver: string;
   verdict: Verdict;
   solveMs: number | null;
@@ -16,11 +17,11 @@ export interface TaskResult {
   cpuMs: number | null;
   peakKb: number | null;
   host: string;
-  /** Relative to the run folder; empty when no answer was kept. */
+  /** The answer's path from the run folder, or empty when no answer was kept. */
   answer: string;
   reference: "ok" | "bad" | "";
   detail: string;
-  /** The rest is there only in runs that have it. */
+  /** This field and the following ones are present only in runs that use them. */
   params?: Record<string, string>;
   seed?: number;
   result?: string;
@@ -55,17 +56,29 @@ export interface Statistics {
   metrics?: Record<string, MetricStatistics>;
 }
 
-/** Null where solvers are ranked by what they solved, and how fast. */
+/** The objective of a ranking. It is null where solvers are ranked by how much they solved, and how fast. */
 export type RankedBy = { name: string; direction: Direction } | null;
 
+/** The label of an imaginary solver that has the best solver's results on each instance. */
 export const VIRTUAL_BEST = "(virtual best)";
 
-export interface Totals extends Record<"onlySolver" | "bestOn" | "par2Ms" | "mean" | "relative", number | null> {
+/** A solver's figures in a ranking. */
+export interface Totals {
   tasks: number;
   solved: number;
+  /** The number of instances that no other solver solved. It is null for the virtual best, as is `bestOn`. */
+  onlySolver: number | null;
+  /** The number of instances on which no other solver did better. */
+  bestOn: number | null;
+  /** The mean time, with each failure that is the solver's fault counted as twice the time limit. */
+  par2Ms: number | null;
+  /** The mean of the objective, over the tasks that have a value. */
+  mean: number | null;
+  /** The mean ratio of the objective to each instance's best value. A task without a value counts as 0. */
+  relative: number | null;
   /** The shifted geometric mean of the times that PAR-2 counts. */
   sgmMs: number | null;
-  /** With best known values: the mean gap of the solved tasks. */
+  /** The mean gap of the solved tasks to the best known values, in a run that has such values. */
   gapPct?: number | null;
 }
 
@@ -75,9 +88,9 @@ export interface RankingRow extends Totals {
   problem: string;
   solver: string;
   conclusion: "best" | "worse" | "inconclusive" | null;
-  /** What the conclusion alone does not say. The first is `undecided` while any other is `inconclusive` or equal. */
+  /** Qualifies the conclusion. The best solver is `undecided` while any other is `inconclusive` or equal to it. */
   reason?: Doubt | NoWinner | "measures disagree" | "too many rivals" | "undecided" | "wrong answers";
-  /** Of the contrast with the first: two-sided, with no margin, and not corrected for the other solvers. */
+  /** The p-value against the first solver: two-sided, with no margin, and not corrected for the other solvers. */
   pValue: number | null;
 }
 
@@ -88,6 +101,7 @@ export type Flaw = "answers differ" | "checkers differ" | "starved" | "remembers
 export type Doubt =
   Flaw | "nothing in common" | "too few instances" | "noisy timings" | "mixed results" | "within the margin";
 
+/** Why a ranking names no winner. */
 export type NoWinner =
   | "results disagree"
   | "answers differ"

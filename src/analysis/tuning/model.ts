@@ -1,7 +1,9 @@
 // A model of what each setting costs, from all results so far.
 //
-// Costs are taken as ratios, and each is measured from the good ones of its round, which removes the instance's scale.
-// Large gaps are then squeezed: a few dreadful settings would else hide the small differences among the good ones.
+// 1. Each cost becomes a logarithm, and its gap is its distance from the good costs of its round. That removes the
+//    instance's scale.
+// 2. Large gaps are squeezed, so that a few dreadful settings do not hide the small differences among the good ones.
+// 3. A Gaussian process is fitted to the squeezed gaps. `costAt` undoes the first two steps.
 
 import { getOrAdd, groupBy, range } from "../../core/lists.ts";
 import type { Value } from "../../core/space/expression.ts";
@@ -15,13 +17,14 @@ import type { Outcome } from "./outcomes.ts";
 
 /** The quantile of a round's costs that the others are measured from. */
 const MARK = 0.1;
-/** In median gaps. */
+/** Gaps are squeezed from this multiple of the median gap. */
 const SQUEEZED_FROM = 3;
-/** Beside that in a setting with one good task, which is 1. */
+/** How much a close fit matters at an untried setting. At a setting with one good task, that weight is 1. */
 const INTEREST_IN_UNTRIED = 0.3;
-/** What failing every task adds to a setting's place in the ranking, in deviations. */
+/** What failing every task adds to a setting's score in the ranking, in standard deviations. */
 const FAILURE_WEIGHT = 10;
 
+/** A setting's point for the kernel. Unordered choices lie FAR apart, and an inactive parameter FAR from any value. */
 export const pointAt = ({ parameters }: Space, shares: Shares): Point =>
   shares.map((share, axis) => {
     const parameter = parameters[axis];
@@ -31,70 +34,78 @@ export const pointAt = ({ parameters }: Space, shares: Shares): Point =>
 
 export const pointOf = (space: Space, values: readonly Value[]): Point => pointAt(space, sharesOf(space, values));
 
-/** With this unit, asinh(cost / unit) is a logarithm, but for the costs near zero where they reach or cross it. */
-function unitOf(costs: number[], isByRatio: boolean): number {
+/** Picks a unit for which asinh(cost / unit) acts as a logarithm. If costs reach or cross zero, it is linear near zero. */
+function chooseUnit(costs: number[], isByRatio: boolean): number {
   const sizes = ascending(costs.map(Math.abs).filter((size) => size > 0));
   if (sizes.length === 0) return 1;
   return isByRatio ? sizes[0] / 1000 : quantile(sizes, 0.1);
 }
 
-/** Some solvers report the largest number that there is, where they have found nothing. */
+/** Keeps a value from overflowing. Some solvers report the largest possible number when they have found nothing. */
 const finite = (value: number): number => Math.min(Math.max(value, -1e300), 1e300);
 
 export class CostModel {
   readonly posterior: Posterior;
   /** Whether the costs keep to one side of zero. */
   readonly isByRatio: boolean;
-  /** For each variant: its tasks, those that it solved, and those that failed in a round where another did not. */
+  /** For each variant, the number of its tasks, and of those that it solved. */
   readonly tasks: Int32Array;
   readonly solved: Int32Array;
+  /** For each variant, the number of tasks that it failed in a round that another variant solved. */
   private readonly lost: Int32Array;
-  /** For each variant, of its squeezed gaps. */
+  /** For each variant, the sum of its squeezed gaps. */
   private readonly totals: Float64Array;
   private readonly rounds: number;
   private readonly unit: number;
   /** A gap past this is squeezed. */
   private readonly usualGap: number;
-  /** What turns a value of the posterior into a squeezed gap, and that into a cost. */
+  /** Adding `offset` to a value of the posterior and multiplying by `deviation` gives a squeezed gap. */
   private readonly deviation: number;
   private readonly offset: number;
+  /** The logarithm of a good cost on a typical instance. */
   private readonly level: number;
   /** The gaps that were measured, for each variant. */
   private readonly gapsByVariant = new Map<number, number[]>();
-  /** The least and the largest of all, and their standard deviation within one variant. */
-  private readonly reach: Interval;
+  /** The smallest and the largest of all gaps. */
+  private readonly gapRange: Interval;
+  /** The standard deviation of the gaps within one variant. */
   private readonly noise: number;
 
-  /** `points` are the variants', and perhaps more. The learner takes so many steps before its kernel is used. */
+  /** `points` has each variant's point, and perhaps untried ones after them. The learner first takes `steps` steps. */
   constructor(points: Point[], outcomes: Outcome[], learner: KernelLearner, steps: number) {
-    const valued = outcomes.filter((own): own is Outcome & { cost: number } => own.cost !== null);
+    const valued = outcomes.filter((outcome): outcome is Outcome & { cost: number } => outcome.cost !== null);
     const costs = valued.map(({ cost }) => cost);
     this.isByRatio = costs.every((cost) => cost * Math.sign(costs[0]) > 0);
-    this.unit = unitOf(costs, this.isByRatio);
-    const logOf = (cost: number): number => Math.asinh(finite(cost / this.unit));
+    this.unit = chooseUnit(costs, this.isByRatio);
+    const logCost = (cost: number): number => Math.asinh(finite(cost / this.unit));
     const marks = new Map<number, number>();
-    for (const [round, own] of groupBy(valued, ({ round }) => round))
-      marks.set(round, quantile(ascending(own.map(({ cost }) => logOf(cost))), MARK));
-    const gapOf = (round: number, cost: number): number => logOf(cost) - (marks.get(round) as number);
-    // Smaller ones are errors of rounding.
-    const gaps = ascending(valued.map(({ round, cost }) => gapOf(round, cost)).filter((gap) => gap > 1e-12));
+    for (const [round, inRound] of groupBy(valued, ({ round }) => round))
+      marks.set(round, quantile(ascending(inRound.map(({ cost }) => logCost(cost))), MARK));
+    const gapFromMark = (round: number, cost: number): number => logCost(cost) - (marks.get(round) as number);
+    // A gap below 1e-12 is a rounding error.
+    const gaps = ascending(valued.map(({ round, cost }) => gapFromMark(round, cost)).filter((gap) => gap > 1e-12));
     this.usualGap = gaps.length > 0 ? SQUEEZED_FROM * quantile(gaps, 0.5) : 1;
     for (const { variant, round, cost } of valued)
-      getOrAdd(this.gapsByVariant, variant, () => []).push(gapOf(round, cost));
-    this.reach = [valued.reduce((least, { round, cost }) => Math.min(least, gapOf(round, cost)), 0), gaps.at(-1) ?? 0];
+      getOrAdd(this.gapsByVariant, variant, () => []).push(gapFromMark(round, cost));
+    this.gapRange = [
+      valued.reduce((least, { round, cost }) => Math.min(least, gapFromMark(round, cost)), 0),
+      gaps.at(-1) ?? 0,
+    ];
     const repeated = [...this.gapsByVariant.values()].filter(({ length }) => length > 1);
     this.noise = repeated.length > 0 ? Math.sqrt(mean(repeated.map(variance))) : Number.POSITIVE_INFINITY;
     // A failure is clearly worse than any result.
     const failure = Math.asinh((gaps.at(-1) ?? 0) / this.usualGap) + 1;
     const squeezed = outcomes.map(({ round, cost }) =>
-      cost === null ? failure : Math.asinh(gapOf(round, cost) / this.usualGap),
+      cost === null ? failure : Math.asinh(gapFromMark(round, cost) / this.usualGap),
     );
     this.deviation = Math.sqrt(variance(squeezed)) || 1;
     const observations = outcomes.map(
       ({ variant, round }, at): Observation => ({ point: variant, block: round, value: squeezed[at] / this.deviation }),
     );
 
-    [this.tasks, this.solved, this.lost] = range(3).map(() => new Int32Array(points.length));
+    this.tasks = new Int32Array(points.length);
+    this.solved = new Int32Array(points.length);
+    this.lost = new Int32Array(points.length);
     this.totals = new Float64Array(points.length);
     this.rounds = new Set(outcomes.map(({ round }) => round)).size;
     const solvable = new Set(outcomes.flatMap(({ round, end }) => (end === "solved" ? round : [])));
@@ -112,30 +123,32 @@ export class CostModel {
   }
 
   /**
-   * On a typical instance, for a value of the posterior. Undoing the squeeze magnifies the model's errors, so the gap is
-   * kept within what was measured.
+   * Turns a value of the posterior into a cost on a typical instance. Undoing the squeeze magnifies the model's errors,
+   * so the gap is kept within the range that was measured.
    */
-  costAt(value: number, [least, most] = this.reach): number {
+  costAt(value: number, [least, most] = this.gapRange): number {
     const gap = this.usualGap * Math.sinh((value + this.offset) * this.deviation);
     return finite(this.unit * Math.sinh(this.level + Math.min(Math.max(gap, least), most)));
   }
 
-  /** Within two standard errors of the variant's own tasks. */
+  /** A variant's cost on a typical instance. It is kept within two standard errors of the mean of the variant's tasks. */
   estimateOf(variant: number): number {
     const gaps = this.gapsByVariant.get(variant);
     const near = (side: number): number => mean(gaps ?? []) + (2 * side * this.noise) / Math.sqrt(gaps?.length ?? 1);
-    const bounds: Interval = gaps ? [Math.max(near(-1), this.reach[0]), Math.min(near(1), this.reach[1])] : this.reach;
+    const bounds: Interval = gaps
+      ? [Math.max(near(-1), this.gapRange[0]), Math.min(near(1), this.gapRange[1])]
+      : this.gapRange;
     return this.costAt(this.posterior.mean.of(variant), bounds);
   }
 
-  /** The variants that may be chosen, from the best. As in a ranking, a failure weighs more than the objective. */
+  /** The variants that may be chosen, the best first. As in a run's ranking, a failure weighs more than the objective. */
   ranking(wrong: { has(variant: number): boolean }): number[] {
     const { posterior, tasks, solved, lost, totals } = this;
     const scores = range(tasks.length).map((at) => posterior.mean.of(at) + (FAILURE_WEIGHT * lost[at]) / tasks[at]);
     const ranked = range(tasks.length)
       .filter((variant) => solved[variant] > 0 && !wrong.has(variant))
       .sort((a, b) => scores[a] - scores[b]);
-    // Those that have had every round need no model to be set against each other.
+    // Variants that ran in every round can be compared directly, so they trade places among themselves by their totals.
     const isWhole = (variant: number): boolean => tasks[variant] === this.rounds;
     const whole = ranked
       .filter(isWhole)

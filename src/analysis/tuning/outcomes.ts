@@ -1,5 +1,7 @@
-// What a search's results say of its settings.
+// Reads a search from its record: which instances and seeds it uses, and what each task cost. The search and its
+// reports share this code, so a resumed search goes on with the same seeds and costs.
 import { getOrAdd } from "../../core/lists.ts";
+import { deriveSeed } from "../../core/random.ts";
 import { isFailure, NO_VARIANT, type Result } from "../../core/result.ts";
 import { isSolverFault, isSuccess } from "../../core/verdict.ts";
 import type { Tuning } from "../../record/entries.ts";
@@ -10,12 +12,13 @@ import { objectiveOf } from "../measures.ts";
 /** The variant that a search starts from. */
 export const START = 0;
 
-/** A time below the clock's resolution reads as 0. */
+/** The shortest time that counts. A time below the clock's resolution reads as 0, which has no ratio to others. */
 const SHORTEST_MS = 1e-4;
 
 export interface Cost {
-  /** Lower is better. Null where a failure leaves none. */
+  /** A lower cost is better. It is null for a failure that has no cost to count. */
   cost: number | null;
+  /** A `capped` task was stopped early, since it could no longer win. */
   end: "solved" | "capped" | "failed";
 }
 
@@ -29,34 +32,50 @@ export interface Outcome extends Cost {
 
 export const tuningOf = ({ start }: RunRecord): Tuning => start.tuning as Tuning;
 
+/** Returns a test for whether a task's instance is kept for the final test. */
 export function testsIn(record: RunRecord): (task: { instance: number }) => boolean {
   const test = new Set(record.start.tuning?.test);
   return ({ instance }) => test.has(instance);
 }
 
-/** The test instances that are evidence: one of each content. */
+/** The test instances that count as evidence: those that are no copy of another instance. */
 export function unseenIn(record: RunRecord): number[] {
   const copies = new Set(tuningOf(record).copies);
   return tuningOf(record).test.filter((instance) => !copies.has(instance));
 }
 
-/** In the order in which they came. */
-export function searchResultsOf(record: RunRecord): Result[] {
-  const [{ results }, isTest] = [record, testsIn(record)];
-  const own: Result[] = [];
-  for (let row = 0; row < results.rows; row++) {
-    const result = results.read(row);
-    if (result.instance >= 0 && result.variant !== NO_VARIANT && !isTest(result)) own.push(result);
-  }
-  return own;
+/** The seeds that `--seeds` gives, or undefined if the search makes up its own. */
+export const listedSeedsOf = ({ plan, seeds }: RunRecord): number[] | undefined =>
+  plan.seeds ? (seeds as number[]) : undefined;
+
+/** The seed for a turn, from 0 up, of the instance at `place`. `listed` seeds repeat once each has had its turn. */
+export function seedOf(searchSeed: number, listed: number[] | undefined, place: number, turn: number): number {
+  return listed ? listed[(place + turn) % listed.length] : 1 + (deriveSeed(searchSeed, place, turn) % 999_999);
 }
 
-/** Turns a cost into the objective, and back. */
+/** The seed for a turn in the final test. `place` is the instance's index among the unseen instances. */
+export const testSeedOf = (record: RunRecord, place: number, turn: number): number =>
+  seedOf(deriveSeed(tuningOf(record).seed), listedSeedsOf(record), place, turn);
+
+/** The results on the training instances, in the order in which they arrived. */
+export function searchResultsOf(record: RunRecord): Result[] {
+  const { results } = record;
+  const isTest = testsIn(record);
+  const found: Result[] = [];
+  for (let row = 0; row < results.rows; row++) {
+    const result = results.read(row);
+    if (result.instance >= 0 && result.variant !== NO_VARIANT && !isTest(result)) found.push(result);
+  }
+  return found;
+}
+
+/** The factor that turns a cost into a value of the objective, and back. */
 export const signOf = (record: RunRecord): number => (objectiveOf(record)?.direction === "max" ? -1 : 1);
 
-/** Undefined where the instance or the checker is at fault. A task that gave no value of the objective has failed. */
+/** Returns undefined where the instance or the checker is at fault. A task without a value of the objective has failed. */
 export function costOf(record: RunRecord, result: Result): Cost | undefined {
-  const [{ verdict, notes }, objective] = [result, objectiveOf(record)];
+  const { verdict, notes } = result;
+  const objective = objectiveOf(record);
   if (!isSuccess(verdict) && !isSolverFault(verdict)) return undefined;
   if (notes?.capMs !== undefined) return { cost: penaltyMs(notes.capMs), end: "capped" };
   if (!objective) {
@@ -67,13 +86,13 @@ export function costOf(record: RunRecord, result: Result): Cost | undefined {
   return value === null ? FAILED : { cost: signOf(record) * value, end: "solved" };
 }
 
-/** Every task of a `wrong` setting has failed, which warns the model off its neighbours. */
+/** Every task of a `wrong` setting counts as failed, which steers the model away from the setting's neighbours. */
 export function outcomesOf(record: RunRecord, results: Result[], wrong: { has(variant: number): boolean }): Outcome[] {
   const rounds = new Map<string, number>();
   return results.flatMap((result) => {
     const { instance, variant, seed } = result;
-    const own = wrong.has(variant) ? FAILED : costOf(record, result);
+    const cost = wrong.has(variant) ? FAILED : costOf(record, result);
     const round = getOrAdd(rounds, `${instance} ${seed}`, () => rounds.size);
-    return own ? { variant, round, cost: own.cost, end: own.end } : [];
+    return cost ? { variant, round, ...cost } : [];
   });
 }

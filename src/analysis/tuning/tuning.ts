@@ -1,4 +1,4 @@
-// All that the record of a search shows.
+// Turns the record of a search into its findings: the chosen setting, the others' estimates, and each parameter's effect.
 import { groupBy } from "../../core/lists.ts";
 import { createRandom } from "../../core/random.ts";
 import type { Result } from "../../core/result.ts";
@@ -7,7 +7,7 @@ import { isSuccess } from "../../core/verdict.ts";
 import type { WrongAnswer } from "../../record/entries.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { KernelLearner } from "../../stats/regression/learning.ts";
-import { type Effect, effectsOf } from "./effects.ts";
+import { type Effect, estimateEffects } from "./effects.ts";
 import { type FinalTest, finalistsOf, finalTestOf } from "./final-test.ts";
 import { CostModel, pointOf } from "./model.ts";
 import { type Cost, costOf, outcomesOf, START, searchResultsOf, signOf, tuningOf } from "./outcomes.ts";
@@ -15,39 +15,46 @@ import { type Trap, WrongAnswers } from "./wrong-answers.ts";
 
 const LEARNING_STEPS = 120;
 
+/** A setting that the search tried. */
 export interface Trial {
   variant: number;
   tasks: number;
   solved: number;
-  /** Of the objective on a typical training instance. Null for a setting that was wrong, or has solved nothing. */
+  /** The expected objective on a typical training instance. It is null for a setting that was wrong or solved nothing. */
   estimate: number | null;
 }
 
 export interface TuningFindings {
-  /** Of the search alone. */
+  /** The tasks of the search, without those of the final test. */
   spent: { tasks: number; failed: number; capped: number };
-  /** The chosen setting first, and then from the best. */
+  /** The chosen setting comes first, followed by the others from best to worst. */
   trials: Trial[];
-  /** Each change of the leader, as the whole search sees it in the end. */
+  /** Each change of the leading setting, with an estimate that is based on the whole search. */
   course: { tasks: number; variant: number; estimate: number }[];
-  /** Their costs are values of the objective. */
+  /** The costs in these curves have the objective's own sign. */
   effects: Effect[];
-  /** One for each setting that gave any. */
+  /** The first wrong answer of each setting that gave any. */
   wrong: WrongAnswer[];
   /** An instance on which every setting was wrong. */
   suspect: number | undefined;
-  /** Where the search has no result of any use: one of them. */
+  /** An example result, if the search solved no task at all. */
   hopeless: Result | undefined;
-  /** One for each finalist, once the run is finished. */
+  /** The final test of each finalist, once the run is finished. */
   tests: FinalTest[];
-  /** The setting to use. While the run is unfinished, the best so far. */
+  /** The setting to use. While the run is unfinished, it is the best so far. */
   chosen: number | undefined;
 }
 
-/** The start, unless the final test shows a gain over it, or the start itself is wrong or solves nothing there. */
-function choose(record: RunRecord, tests: FinalTest[], ranked: number[], wrong: WrongAnswers): number | undefined {
+/** Chooses the start, unless the final test shows a gain over it, or the start itself is wrong or solves nothing. */
+function chooseSetting(
+  record: RunRecord,
+  tests: FinalTest[],
+  ranked: number[],
+  wrong: WrongAnswers,
+): number | undefined {
   if (!record.finished) return record.leads.findLast(({ variant }) => !wrong.has(variant))?.variant ?? ranked[0];
-  const [finalist, test] = [finalistsOf(record).at(-1)?.variant, tests.at(-1)];
+  const finalist = finalistsOf(record).at(-1)?.variant;
+  const test = tests.at(-1);
   if (finalist === undefined) return undefined;
   const isStartSound = !finalTestOf(record, START, wrong).fault && (test !== undefined || ranked.includes(START));
   const showsGain = test?.conclusion === "better" || test?.conclusion === "solves more";
@@ -73,29 +80,29 @@ export function tuningFindingsOf(record: RunRecord): TuningFindings {
   const ranked = model.ranking(wrong);
   const finalists = record.finished ? finalistsOf(record) : [];
   const tests = finalists.map(({ variant }) => finalTestOf(record, variant, wrong)).filter(({ tasks }) => tasks > 0);
-  const chosen = choose(record, tests, ranked, wrong);
+  const chosen = chooseSetting(record, tests, ranked, wrong);
 
-  const estimateOf = (variant: number): number => sign * model.estimateOf(variant);
+  const estimatedObjective = (variant: number): number => sign * model.estimateOf(variant);
   const places = new Map(ranked.map((variant, place) => [variant, variant === chosen ? -1 : place]));
   const trials = [...groupBy(results, ({ variant }) => variant)].map(
-    ([variant, own]): Trial => ({
+    ([variant, tasks]): Trial => ({
       variant,
-      tasks: own.length,
-      solved: own.filter(({ verdict }) => isSuccess(verdict)).length,
-      estimate: model.solved[variant] > 0 ? estimateOf(variant) : null,
+      tasks: tasks.length,
+      solved: tasks.filter(({ verdict }) => isSuccess(verdict)).length,
+      estimate: model.solved[variant] > 0 ? estimatedObjective(variant) : null,
     }),
   );
-  const changes = leads.filter(({ variant }, at) => variant !== leads[at - 1]?.variant || at === leads.length - 1);
+  const leadChanges = leads.filter(({ variant }, at) => variant !== leads[at - 1]?.variant || at === leads.length - 1);
   const best = [chosen ?? [], ranked].flat().map((variant) => settings[variant]);
-  const effects = ranked.length > 1 ? effectsOf(space, model, best) : [];
+  const effects = ranked.length > 1 ? estimateEffects(space, model, best) : [];
   const ends = results.map((result) => costOf(record, result)?.end ?? "failed");
-  const countOf = (wanted: Cost["end"]): number => ends.filter((end) => end === wanted).length;
+  const countEnds = (wanted: Cost["end"]): number => ends.filter((end) => end === wanted).length;
   const isFatal = ({ instance, caught }: Trap): boolean =>
-    caught > 2 && !results.some((own) => own.instance === instance && isSuccess(own.verdict));
+    caught > 2 && !results.some((result) => result.instance === instance && isSuccess(result.verdict));
   return {
-    spent: { tasks: results.length, failed: countOf("failed"), capped: countOf("capped") },
+    spent: { tasks: results.length, failed: countEnds("failed"), capped: countEnds("capped") },
     trials: trials.sort((a, b) => (places.get(a.variant) ?? ranked.length) - (places.get(b.variant) ?? ranked.length)),
-    course: changes.map(({ tasks, variant }) => ({ tasks, variant, estimate: estimateOf(variant) })),
+    course: leadChanges.map(({ tasks, variant }) => ({ tasks, variant, estimate: estimatedObjective(variant) })),
     effects: effects.map((effect) => ({
       ...effect,
       curve: effect.curve.map(({ value, cost, low, high }) => ({
@@ -107,7 +114,7 @@ export function tuningFindingsOf(record: RunRecord): TuningFindings {
     })),
     wrong: [...wrong.all.values()],
     suspect: wrong.traps.find(isFatal)?.instance,
-    hopeless: countOf("solved") > 0 ? undefined : (results[0] ?? record.results.all()[0]),
+    hopeless: countEnds("solved") > 0 ? undefined : (results[0] ?? record.results.all()[0]),
     tests,
     chosen,
   };

@@ -1,14 +1,14 @@
-// Which groups each solver passed, as a contest with subtasks would say it.
+// Which groups of instances each solver passed, in the manner of a contest with subtasks.
 import { groupBy, sum } from "../core/lists.ts";
 import { naturalOrder } from "../core/natural-order.ts";
 import { isSolverFault, VERDICTS } from "../core/verdict.ts";
 import type { RunRecord } from "../record/record.ts";
+import type { Stops } from "./fail-fast.ts";
 import type { Series } from "./series.ts";
-import type { Stops } from "./stops.ts";
 import type { GroupOutcomes } from "./types.ts";
 
-/** Undefined for a run with one group. */
-export function groupOutcomesOf(record: RunRecord, series: Series[], stops: Stops): GroupOutcomes[] | undefined {
+/** Returns undefined for a run with only one group. */
+export function findGroupOutcomes(record: RunRecord, series: Series[], failFast: Stops): GroupOutcomes[] | undefined {
   const instances = groupBy(
     record.instances.flatMap((_, instance) => instance),
     (instance) => record.groupOf(instance),
@@ -22,11 +22,11 @@ export function groupOutcomesOf(record: RunRecord, series: Series[], stops: Stop
     .filter(({ variant }) => variant >= 0)
     .map(({ problem, solver, variant, slice }) => {
       const outcomes: GroupOutcomes = { problem, solver, passed: [], failed: [], undecided: [] };
-      const own = new Map(slice.byGroup());
-      // Else a group without results holds only other problems.
-      const mayLackTasks = !record.finished || stops.firstFailures.has(variant);
+      const slices = new Map(slice.byGroup());
+      // If no task can be missing, a group without results holds only instances of other problems.
+      const mayLackTasks = !record.finished || failFast.firstFailures.has(variant);
       for (const group of groups) {
-        const verdicts = own.get(group)?.verdicts;
+        const verdicts = slices.get(group)?.verdicts;
         if (!verdicts && !mayLackTasks) continue;
         const tasks = mayLackTasks
           ? record.seeds.length * (instances.get(group)?.length ?? 0)
