@@ -2,8 +2,8 @@
 // one change.
 
 import { relative, resolve } from "node:path";
-import { commonFolder } from "../core/common-folder.ts";
 import { groupBy } from "../core/lists.ts";
+import { commonFolder } from "../core/paths.ts";
 import { NO_VARIANT, type Result } from "../core/result.ts";
 import type { TaskName } from "../engine/task-files.ts";
 import { disqualifies } from "../engine/verdict-rules.ts";
@@ -18,7 +18,7 @@ export type NamedResult = TaskName & { result: Result };
 
 type NamedPair = [old: NamedResult, current: NamedResult];
 
-/** The folder that holds a run's instances. A killed run or a damaged journal lacks some, so the stored root is used. */
+/** The folder that holds a run's instances. If a kill or damage has lost some of their paths, it is the stored root. */
 function instanceRoot({ instances, start, plan, damage }: RunRecord): string {
   return instances.length >= start.instances && !damage ? commonFolder(plan.cwd, instances) : start.answersRoot;
 }
@@ -46,7 +46,7 @@ function findBaseFolders(runs: RunRecord[]): string[] {
   return bases.map((base) => resolve(base, relative(bases[1], shared)));
 }
 
-const taskKey = (instance: string, solver: string, seed?: number): string => `${solver}\0${instance}\0${seed}`;
+const pairingKey = (instance: string, solver: string, seed?: number): string => `${solver}\0${instance}\0${seed}`;
 
 function namedResults(record: RunRecord, base: string): Map<string, NamedResult> {
   const tasks = new Map<string, NamedResult>();
@@ -54,7 +54,7 @@ function namedResults(record: RunRecord, base: string): Map<string, NamedResult>
     const instance = record.keyOf(result.instance, base);
     const solver = record.labelOf(result.variant);
     const { seed } = result;
-    tasks.set(taskKey(instance, solver, seed), { instance, solver, seed, result });
+    tasks.set(pairingKey(instance, solver, seed), { instance, solver, seed, result });
   });
   return tasks;
 }
@@ -92,11 +92,12 @@ export function pairRuns(old: RunRecord, current: RunRecord): Pairing {
   const [before, after] = [old, current].map((record, side) => namedResults(record, bases[side]));
   const named: NamedPair[] = [];
   for (const task of before.values()) {
-    const partner = after.get(taskKey(task.instance, task.solver, task.seed)) ?? after.get(taskKey(task.instance, ""));
+    const partner =
+      after.get(pairingKey(task.instance, task.solver, task.seed)) ?? after.get(pairingKey(task.instance, ""));
     if (partner) named.push([task, partner]);
   }
   for (const task of after.values()) {
-    const invalid = task.result.variant === NO_VARIANT ? undefined : before.get(taskKey(task.instance, ""));
+    const invalid = task.result.variant === NO_VARIANT ? undefined : before.get(pairingKey(task.instance, ""));
     if (invalid) named.push([invalid, task]);
   }
   const changes = findContentChanges(named);

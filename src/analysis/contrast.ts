@@ -21,7 +21,7 @@ export interface Readings {
   epochs?: Both<number[]>;
   /** The sides are from two runs. */
   isSeparate?: boolean;
-  /** Amounts that may or may not be part of the estimate, such as the machine's drift. The interval covers both cases. */
+  /** Amounts that may or may not be part of the estimate, such as the machine's drift. The interval covers both. */
   biases?: number[];
   /** An instance's first task ran before its others, which may gain from what a solver has kept. */
   mayRemember?: boolean;
@@ -61,7 +61,7 @@ export interface Contrast {
 }
 
 /**
- * How far the times of equal code may drift from one run to the next, beyond what their own noise shows. Benchmarks also
+ * How far the times of equal code may drift from one run to the next, beyond what their noise shows. Benchmarks also
  * time a fixed workload, which reveals most of the drift.
  */
 const UNSEEN_DRIFT = { plain: Math.log(2), benchmark: Math.log1p(t.NOISE_MARGIN) };
@@ -88,7 +88,7 @@ function signOfRatios([old, current]: Both<number[]>): number {
   return old.every((value, task) => hasRatio(value, task) || (value === 0 && current[task] === 0)) ? sign : 0;
 }
 
-/** This risk is higher than the usual one, so that a lead which is barely significant can still be put down to repeats. */
+/** This risk is higher than the usual one, so that a barely significant lead can still be put down to repeats. */
 const REPEATS_RISK = 0.1;
 
 /**
@@ -175,7 +175,7 @@ export function contrastOf(measure: Measure, readings: Readings, risk = t.RISK):
 export const isUnchanged = ({ tasks, trials, means }: Contrast): boolean =>
   tasks > 0 && means[0] === means[1] && trials.every((trial) => trial === 0);
 
-/** Returns 1 if the new side is significantly better, -1 if worse, and else 0. The risk is split among `tests` tests. */
+/** Returns 1 if the new side is significantly better, -1 if worse, and else 0. The risk is split among `tests`. */
 export function significantSign(contrast: Contrast | undefined, tests = 1): number {
   if (!contrast || contrast.pValue * tests > t.RISK) return 0;
   return Number(contrast.conclusion === "better") - Number(contrast.conclusion === "worse");

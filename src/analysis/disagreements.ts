@@ -57,7 +57,7 @@ export function agreementPredicate(plan: Plan): (a: Result, b: Result) => boolea
   return (a, b) => passes(a, b) || passes(b, a);
 }
 
-/** Whether a reference answer confirmed the result. A scoring checker never sees the reference, so it confirms nothing. */
+/** Whether a reference answer confirmed the result. A scoring checker never sees the reference answer. */
 export const isConfirmed = ({ checker }: Plan, { verdict, notes }: Result): boolean =>
   verdict === "AC" && notes?.referenceStamp !== undefined && checker?.protocol !== "score";
 

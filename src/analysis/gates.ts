@@ -1,7 +1,7 @@
 // The gates `--fail-slower` and `--fail-worse` share one rule. A gate passes when the whole interval is within the
 // threshold, fails when the whole interval is past it, and is undecided otherwise. So code past the threshold passes
 // at most 1 time in 40, and equal code fails no more often.
-import { percentOf } from "../core/option-values.ts";
+import { parsePercent } from "../core/option-values.ts";
 import { hasRevisions, type Request } from "../core/options.ts";
 import { isGivenUp, isSolverFault, isSuccess } from "../core/verdict.ts";
 import { takesProblem } from "../engine/protocol.ts";
@@ -16,15 +16,15 @@ export type Gates = Partial<Record<"failSlower" | "failWorse", number>>;
 
 export function gatesOf(options: Pick<Request, keyof Gates>): Gates | undefined {
   const given = (["failSlower", "failWorse"] as const).flatMap((key) =>
-    options[key] === undefined ? [] : [[key, percentOf(options[key]) / 100]],
+    options[key] === undefined ? [] : [[key, parsePercent(options[key]) / 100]],
   );
   return given.length > 0 ? Object.fromEntries(given) : undefined;
 }
 
-/** A benchmark checks its gate after these epochs and at its end. Each check may err, so each gets a share of the risk. */
+/** A benchmark checks its gate after these epochs and at its end. Each check may err, so they share the risk. */
 export const LOOKS = [3, 6, 12, 24, 48, 96];
 
-/** Splits the usual risk among all the tests that the gates make: over changes, measures, groups and repeated checks. */
+/** Splits the usual risk among all the gates' tests: over changes, measures, groups and repeated checks. */
 export function gateRisks({ failSlower, failWorse }: Gates, run: RunRecord, changes: number, checks = 1): Risks {
   const groups = new Set(run.instances.map((_, instance) => run.groupOf(instance))).size;
   let measures = failWorse === undefined ? 0 : 1;
@@ -95,7 +95,7 @@ function gatedPairs(record: RunRecord): [old: number, current: number][] {
   return pairs.filter((pair): pair is [number, number] => pair[0] !== pair[1]);
 }
 
-/** Creates a run's comparer. All its intervals have the gates' risks, so that a change reads the same in every output. */
+/** Creates a run's comparer. All its intervals have the gates' risks, so a change reads the same in every output. */
 export function changesWithin(record: RunRecord): Changes {
   const gates = gatesOf(record.request);
   const checks = record.request.repeat === undefined ? LOOKS.length + 1 : 1;

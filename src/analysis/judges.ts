@@ -1,7 +1,6 @@
 // Tells whether runs were judged by the same checker and rules. If they were not, their scores cannot be compared.
 import { dirname, extname, relative, resolve } from "node:path";
-import { isWithin } from "../core/common-folder.ts";
-import { originalOf } from "../core/copy-paths.ts";
+import { isWithin, originalOf } from "../core/paths.ts";
 import type { Command, Fingerprinted } from "../engine/protocol.ts";
 import { MISSING, sha256In, WHOLE_TREE } from "../record/file-table.ts";
 import type { RunRecord } from "../record/record.ts";

@@ -1,6 +1,7 @@
-// The quantities in which two sides can be compared. Time, processor time, memory, a metric and a score are all measures.
-import { TIME } from "../core/column-names.ts";
+// The quantities in which two sides are compared. Time, processor time, memory, a metric and a score are all measures.
+
 import type { Result } from "../core/result.ts";
+import { TIME } from "../core/result.ts";
 import { type Direction, isSolverFault, isSuccess, SCORE, STANDING_METRICS } from "../core/verdict.ts";
 import type { RunRecord } from "../record/record.ts";
 import { commonUnit } from "../record/units.ts";
@@ -8,7 +9,7 @@ import { SHORTEST_MS } from "../stats/describe.ts";
 import { NOISE_MARGIN } from "../stats/intervals.ts";
 import type { RankedBy } from "./types.ts";
 
-/** This margin is wide: a run times each task once, and an instance's first solver meets colder caches than the next. */
+/** This margin is wide: each task is timed once, and an instance's first solver meets colder caches than the next. */
 export const MARGIN_OF_SINGLE_TIMES = 0.1;
 
 export interface Measure {
@@ -39,7 +40,7 @@ export function rankedMeasureOf(record: RunRecord): NonNullable<RankedBy> {
   return objectiveOf(record) ?? { name: record.isRankedByCpu ? "cpu_ms" : TIME, direction: "min" };
 }
 
-/** Reads 1 for a solved task and 0 for a solver's fault. A task that the instance or the checker spoiled has no value. */
+/** Reads 1 for a solved task and 0 for a solver's fault. A fault of the instance or the checker gives no value. */
 export const SOLVED: ReadableMeasure = {
   name: "solved",
   unit: "",

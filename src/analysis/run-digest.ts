@@ -1,7 +1,7 @@
 // The part of one run that `history` keeps, since a thousand whole records would not fit in memory.
 
 import { basename, relative } from "node:path";
-import { commonFolder } from "../core/common-folder.ts";
+import { commonFolder } from "../core/paths.ts";
 import type { RunRecord } from "../record/record.ts";
 import { Stops } from "./fail-fast.ts";
 import { type Judge, judgeOf } from "./judges.ts";

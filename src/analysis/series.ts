@@ -1,10 +1,9 @@
 // Groups a run's results for statistics. One pass puts them into buckets by problem, variant, size and group. A slice
 // is any set of buckets, and a series is the slice of one variant on one problem.
 
-import { GAP } from "../core/column-names.ts";
 import { getOrAdd, groupBy, sum } from "../core/lists.ts";
 import { naturalOrder } from "../core/natural-order.ts";
-import { NO_VARIANT } from "../core/result.ts";
+import { GAP, NO_VARIANT } from "../core/result.ts";
 import { isSolverFault, isSuccess, STANDING_METRICS, VERDICTS, type Verdict } from "../core/verdict.ts";
 import type { RunRecord } from "../record/record.ts";
 import { ascending, mean, medianOfCounts, quantile, variance } from "../stats/describe.ts";

@@ -5,7 +5,7 @@ import { SCORE, STANDING_METRICS } from "../core/verdict.ts";
 import type { RunRecord } from "../record/record.ts";
 import type { TaskResult } from "./types.ts";
 
-/** The metrics that get extra columns in results.csv: those that the run names, the score, and any that solvers gave. */
+/** The metrics with extra columns in results.csv: those that the run names, the score, and any that solvers gave. */
 export function metricsOf({ plan, results, namedMetrics }: RunRecord): string[] {
   const { objective, checker } = plan;
   const hasScore = checker?.protocol === "score" || (objective?.name === SCORE && (!objective.ifScored || !checker));
@@ -19,7 +19,7 @@ export function phasesOf({ start: { tuning } }: RunRecord): ((result: Result) =>
   return tuning && (({ instance }) => (test.has(instance) ? "test" : "search"));
 }
 
-/** Returns the converting function. `asPrinted` leaves metrics unconverted, since a live run's units are not settled. */
+/** Returns the converter. `asPrinted` keeps metrics as printed, for a live run whose units are not settled yet. */
 export function taskDescriber(record: RunRecord, asPrinted = false): (result: Result) => TaskResult {
   const files = record.filesIn("");
   const findPhase = phasesOf(record);

@@ -1,8 +1,8 @@
 // The figures of a ranking's table. They are added up instance by instance, since several of them compare a solver
 // with the best result on each instance.
-import { GAP } from "../core/column-names.ts";
+
 import { timeLimitOf } from "../core/options.ts";
-import { metricOf, type Result } from "../core/result.ts";
+import { GAP, metricOf, type Result } from "../core/result.ts";
 import { isSolverFault, isSuccess } from "../core/verdict.ts";
 import type { TaskName } from "../engine/task-files.ts";
 import type { RunRecord } from "../record/record.ts";

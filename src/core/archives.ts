@@ -1,4 +1,4 @@
-/** For each suffix, the program that unpacks it. Node's zlib does `.gz`. */
+/** For each suffix, the program that unpacks it. `.gz` needs none, since Node has zlib. */
 export const UNPACKERS = {
   ".gz": undefined,
   ".xz": ["xz", "--decompress", "--stdout"],
@@ -9,7 +9,7 @@ export const UNPACKERS = {
 export type ArchiveSuffix = keyof typeof UNPACKERS;
 
 export function archiveSuffixOf(name: string): ArchiveSuffix | undefined {
-  // Most names end so, and a large folder asks several times for each.
+  // A shortcut for the commonest ending, since this runs several times for each file of a large folder.
   if (name.endsWith(".in")) return undefined;
   return /(?<=[^/])\.(gz|xz|bz2|zst)$/i.exec(name)?.[0].toLowerCase() as ArchiveSuffix | undefined;
 }

@@ -33,15 +33,19 @@ export function withoutByteOrderMark(bytes: Buffer): Buffer {
   return start === 0 ? bytes : bytes.subarray(start);
 }
 
-/** A large buffer starts 16 bytes into a page, where AMD processors read a file four times more slowly. */
+/**
+ * A large buffer starts 16 bytes into a page, where AMD processors read a file four times more slowly. So its first
+ * bytes are skipped.
+ */
 const SKIPPED_BYTES = 48;
 
-/** Below this, a copy for a kernel costs next to nothing. */
+/** A smaller buffer gets no slot in the kernels' memory, since copying it there costs next to nothing. */
 const SMALLEST_IN_SLOT = 32 * 1024;
 
 interface ReuseOptions {
+  /** A request for more bytes than this gets fresh memory, which is not kept. */
   largestKept?: number;
-  /** Whether to prefer the kernels' memory. */
+  /** Whether to use a slot in the kernels' memory if possible, so that kernels need no copy. */
   forKernels?: boolean;
 }
 

@@ -1,9 +1,10 @@
+// Hashes of contents: SHA-256 digests for code and settings, and quicker CRC-32 checksums for instances and answers.
 import type { Hash } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { MIB } from "./units.ts";
 
-/** Most runs hash nothing, and loading the module would add a twentieth to a short one. */
+/** Loads node:crypto on demand. Most runs hash nothing, and loading it would make a short run 5% longer. */
 export const loadCrypto = (): typeof import("node:crypto") => createRequire(import.meta.url)("node:crypto");
 
 export const sha256 = (): Hash => loadCrypto().createHash("sha256");
@@ -16,25 +17,27 @@ export function digest(...parts: (string | Uint8Array)[]): string {
   return hash.digest("hex").slice(0, 16);
 }
 
+/** A file's size and modification time, or an empty text if the file does not exist. */
 export function stampOfFile(path: string): string {
   const stats = statSync(path, { throwIfNoEntry: false });
   return stats ? `${stats.size} ${stats.mtimeMs}` : "";
 }
 
+/** A file's digest covers its contents, or only its stamp if the file is very large. */
 export function digestFile(path: string): string {
   return digest(statSync(path).size > LARGEST_READ_WHOLE ? stampOfFile(path) : readFileSync(path));
 }
 
 let zlib: (typeof import("node:zlib") & { crc32?(bytes: Uint8Array): number }) | undefined;
 
-/** CRC-32, which takes under a millisecond for each MB. */
+/** Computes CRC-32, which takes under a millisecond for each MB. */
 export function checksumOf(bytes: Uint8Array): number {
   zlib ??= createRequire(import.meta.url)("node:zlib") as NonNullable<typeof zlib>;
-  // Before Node 20.15, it is to be had only from the end of a gzip stream.
+  // Node has `crc32` from 20.15. In earlier versions, the checksum is read from the end of a gzip stream.
   return zlib.crc32?.(bytes) ?? zlib.gzipSync(bytes, { level: 0 }).subarray(-8).readUInt32LE();
 }
 
-/** Undefined for none. */
+/** One checksum over the files' names and contents. Returns undefined for an empty list. */
 export function checksumOfFiles(files: { name: string; content: Uint8Array }[] = []): number | undefined {
   return files.length === 0
     ? undefined

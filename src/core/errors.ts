@@ -15,16 +15,16 @@ export class InfeasibleInstanceError extends SolvepoolError {
   override name = "InfeasibleInstanceError";
 }
 
-/** A user's code does not compile or load. An edit may mend that. */
+/** A user's code does not compile or load. An edit may fix that. */
 export class BuildError extends SolvepoolError {
-  /** What the step had read or looked for by then, each with its state. */
+  /** The files that the failed step had read or looked for, each with its state. */
   files: [path: string, state: string][] = [];
 }
 
-/** A side of a comparison cannot be had as the code that it claims to be. The same command would only end so again. */
+/** A side of a comparison cannot be shown to run the code of its revision. Resuming would only fail in the same way. */
 export class WrongSideError extends SolvepoolError {}
 
-// Kept beside the errors so that pictures stay out of their public types.
+// Pictures are kept outside the errors, so that they stay out of the errors' public types.
 const pictures = new WeakMap<object, Picture | undefined>();
 
 export function withPicture<E extends Error>(error: E, picture: Picture | undefined): E {
@@ -44,7 +44,7 @@ export function codeOf(thrown: unknown): string | undefined {
   return (thrown as { code?: string } | null)?.code;
 }
 
-/** These say nothing about the file or the program at hand. */
+/** These error codes mean that the machine ran out of something. They say nothing about the file or program at hand. */
 const SHORTAGES: Record<string, string> = {
   EAGAIN: "the system allows no more processes or threads; raise ulimit -u, or lower --jobs",
   EMFILE: "too many files are open; raise ulimit -n, or lower --jobs",
@@ -52,7 +52,7 @@ const SHORTAGES: Record<string, string> = {
   ENOMEM: "there is not enough memory; see ulimit -v, or lower --jobs",
 };
 
-/** What the machine has run out of, if that is the cause. Node and libraries often have the code only in their text. */
+/** Says what the machine ran out of, if that is the cause. Node and libraries often give the code only as text. */
 export function shortageOf(thrown: unknown): string | undefined {
   const text = `${codeOf(thrown)} ${messageOf(thrown)}`;
   if (codeOf(thrown) === "ERR_WORKER_OUT_OF_MEMORY") return "Node's heap is full; raise --max-old-space-size";
@@ -60,13 +60,13 @@ export function shortageOf(thrown: unknown): string | undefined {
   return SHORTAGES[/(?<=^| )E(AGAIN|MFILE|NFILE|NOMEM)(?=$|[ :])/.exec(text)?.[0] ?? ""];
 }
 
-/** For a caller that would blame the file for any other error. */
+/** Throws if the machine ran out of memory or open files. Call this before blaming a file for an error. */
 export function requireNoShortage(action: string, thrown: unknown): void {
   const shortage = SHORTAGES[codeOf(thrown) ?? ""];
   if (shortage && codeOf(thrown) !== "EAGAIN") throw new SolvepoolError(`cannot ${action}: ${shortage}`);
 }
 
-/** Node reads a name as UTF-8, and cannot open what it has made of any other. */
+/** Explains a missing path. Node decodes names as UTF-8, and so cannot open a file whose name has another encoding. */
 export function whyNotFound(path: unknown): string {
   return `${path}`.includes("\ufffd")
     ? "a name in its path is not valid UTF-8; rename it, as convmv does"
@@ -87,13 +87,13 @@ const SYSTEM_CAUSES: Record<string, string> = {
   EROFS: "the file system is read-only",
 };
 
-/** Why a system call failed, without its name and arguments. */
+/** Says why a system call failed, without the call's name and arguments. */
 export function causeOf(thrown: unknown): string {
   if (codeOf(thrown) === "ENOENT") return whyNotFound((thrown as { path?: string }).path);
   return SYSTEM_CAUSES[codeOf(thrown) ?? ""] ?? shortageOf(thrown) ?? messageOf(thrown);
 }
 
-/** Undefined where it fails, for a caller to whom the cause makes no difference. */
+/** Runs an operation, and returns undefined if it throws. It is for callers to whom the cause makes no difference. */
 export function attempt<T>(operation: () => T): T | undefined {
   try {
     return operation();
@@ -112,7 +112,7 @@ export function tryTo<T>(action: string, operation: () => T): T {
   }
 }
 
-/** Makes an error in a step say where its cause is, such as in a flag or at a key of a batch file. */
+/** Prefixes a step's error with the place of its cause, such as a flag or a key of a batch file. */
 export function blaming<T>(place: string | undefined, step: Promise<T>): Promise<T> {
   return step.catch((error) => {
     if (!place || !(error instanceof SolvepoolError)) throw error;
@@ -122,7 +122,7 @@ export function blaming<T>(place: string | undefined, step: Promise<T>): Promise
   });
 }
 
-/** `blaming`, for a step that is synchronous. */
+/** Prefixes a synchronous step's error with the place of its cause. */
 export function at<T>(place: string, read: () => T): T {
   try {
     return read();

@@ -27,27 +27,27 @@ export function withFile<T>(path: string, flags: number | string, use: (file: nu
   }
 }
 
-/** Empty for a file that cannot be read, such as one that this system does not have. */
+/** Reads a text file. Returns an empty text if it cannot be read, as when this system has no such file. */
 export const textOf = (path: string): string => attempt(() => readFileSync(path, "utf8")) ?? "";
 
-/** The path of that name in the folder, or else in the closest folder above it. */
+/** Looks for a name in a folder and then in each folder above it, and returns the first path that exists. */
 export function nearest(name: string, folder: string): string | undefined {
   const path = join(folder, name);
   if (existsSync(path)) return path;
   return dirname(folder) === folder ? undefined : nearest(name, dirname(folder));
 }
 
-/** Undefined for a path that leads nowhere, for whatever reason. */
+/** Like `statSync`, but returns undefined on any error. */
 export const statOf = (path: string): Stats | undefined => attempt(() => statSync(path, { throwIfNoEntry: false }));
 
-/** With its links followed. A path that leads nowhere stays as it is. */
+/** Resolves the links in a path. A path that cannot be resolved is returned as it is. */
 export const realOf = (path: string): string => attempt(() => realpathSync.native(path)) ?? path;
 
 export const isFile = (path: string): boolean => statOf(path)?.isFile() ?? false;
 
 export const isFolder = (path: string): boolean => statOf(path)?.isDirectory() ?? false;
 
-/** With those above it. Node's own way never ends where a folder cannot have others, as in /proc. */
+/** Makes a folder and its parents. Node's `recursive` option loops forever where no folder can be made, as in /proc. */
 export function makeFolder(path: string): void {
   if (!existsSync(dirname(path))) makeFolder(dirname(path));
   try {
@@ -57,7 +57,7 @@ export function makeFolder(path: string): void {
   }
 }
 
-/** A file, a link or a folder, if it is there. A build may have made a folder read-only, or given a name any bytes. */
+/** Removes a file, link or folder if it exists. A build may leave read-only folders, or names that are not UTF-8. */
 export function removeTree(path: string | Buffer): void {
   const stats = lstatSync(path, { throwIfNoEntry: false });
   if (stats && !stats.isDirectory()) unlinkSync(path);
@@ -68,11 +68,11 @@ export function removeTree(path: string | Buffer): void {
   rmdirSync(path);
 }
 
-/** By identity, so that no link or spelling hides it. */
+/** Compares by device and inode, so that neither a link nor another spelling hides that two files are the same. */
 export const isSameFile = (a: Stats | undefined, b: Stats | undefined): boolean =>
   a !== undefined && a.dev === b?.dev && a.ino === b.ino;
 
-/** A list or a table that a user has saved, as text. `kind` names it in an error. */
+/** Reads a text file that a user has saved, such as a list or a table. `kind` says what the file is in an error. */
 export function readSavedFile(path: string, cwd: string, kind: string, mostBytes = 64 * MIB): string {
   return tryTo(`read the ${kind} ${path}`, () => {
     const stats = statSync(resolve(cwd, path));

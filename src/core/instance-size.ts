@@ -1,4 +1,4 @@
-// The n of an instance of which nothing else is known.
+// Guesses an instance's size n from its first lines, for problems that do not say how to find it.
 import { asBuffer, NEWLINE } from "./bytes.ts";
 
 const HEAD_BYTES = 65_536;
@@ -7,7 +7,7 @@ const COMMENT_LINES = new RegExp(`${COMMENT.source}.*`, "gm");
 const HEADER = /^(?:\xef\xbb\xbf)?[ \t]*(?:p[ \t]+[A-Za-z]\w*[ \t]+|DIMENSION[ \t]*:?[ \t]*)(\d{1,15})(?!\S)/m;
 const INTEGER = /(?:^|[\s,;]|^\xef\xbb\xbf)([+-]?\d{1,15})(?=$|[\s,;])/;
 
-/** Where the first line starts that is neither empty nor a comment. A formula can have megabytes of those. */
+/** Finds the start of the first line that is neither empty nor a comment. A formula can have megabytes of comments. */
 function afterComments(bytes: Buffer): number {
   let start = 0;
   for (let end = bytes.indexOf(NEWLINE); end >= 0; end = bytes.indexOf(NEWLINE, start)) {
@@ -20,10 +20,10 @@ function afterComments(bytes: Buffer): number {
 
 const CLAUSES = /^(?:\s*(?:h|\d+)(?:[ \t]+-?[1-9]\d*)+[ \t]+0(?=\s|$)){1,20}/;
 
-/** A WCNF file without a `p` line starts with a hard clause, or with the weight of a soft one. */
+/** Detects a WCNF file without a `p` line. It starts with a hard clause or a soft clause's weight, and gives no n. */
 const startsWithClauses = (head: string): boolean => /h|-.*\n|\n.*-/s.test(CLAUSES.exec(head)?.[0].trim() ?? "");
 
-/** From DIMACS's `p` line or TSPLIB's `DIMENSION`, or else the first integer outside a comment. */
+/** Takes n from DIMACS's `p` line or TSPLIB's `DIMENSION`, or else from the first integer outside a comment. */
 export function sizeOfInstance(input: Uint8Array): number | undefined {
   const bytes = asBuffer(input);
   const start = afterComments(bytes);

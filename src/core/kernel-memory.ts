@@ -1,12 +1,13 @@
 // The one WebAssembly memory of a thread, which all kernels share. A file that is read into it needs no copy on its
 // way to them. It never grows, since that would detach its views; a page costs nothing until it is touched.
-import { hasRoomForKernels } from "./process-limits.ts";
+import { hasRoomForKernels } from "./machine.ts";
 import { MIB } from "./units.ts";
 
 const PAGE = 64 * 1024;
 /** The first pages hold the kernels' own data, one each. */
 const STATIC_BYTES = 8 * PAGE;
 const WORKSPACE_BYTES = 20 * MIB;
+/** A slot holds one file or answer, for a `ReusedBuffer`. */
 export const SLOT_BYTES = 2 * MIB;
 const SLOTS = 10;
 /** A kernel may read this far past the end of what it is given. */
@@ -16,7 +17,7 @@ let opened: { memory?: WebAssembly.Memory; buffer?: ArrayBuffer } | undefined;
 let reserved = 0;
 let slotsTaken = 0;
 
-/** Undefined without WebAssembly, or where the address space is too small for it. */
+/** Opens the memory on first use. Returns undefined without WebAssembly, or if the address space is too small. */
 export function kernelMemory(): WebAssembly.Memory | undefined {
   if (opened) return opened.memory;
   const pages = (STATIC_BYTES + WORKSPACE_BYTES + SLOTS * SLOT_BYTES + OVERHANG) / PAGE;
@@ -29,7 +30,7 @@ export function kernelMemory(): WebAssembly.Memory | undefined {
   return opened.memory;
 }
 
-/** For good, and only once the memory is open. */
+/** Reserves bytes that are never given back. Call this only after `kernelMemory` has opened the memory. */
 export function reserveWorkspace(bytes: number): Uint8Array {
   const start = STATIC_BYTES + reserved;
   reserved += Math.ceil(bytes / PAGE) * PAGE;
@@ -37,7 +38,7 @@ export function reserveWorkspace(bytes: number): Uint8Array {
   return new Uint8Array(opened.buffer, start, bytes);
 }
 
-/** For good. Undefined when none is left. */
+/** Takes a slot that is never given back. Returns undefined when all are taken, or when there is no memory. */
 export function takeSlot(): Buffer | undefined {
   const buffer = slotsTaken < SLOTS && kernelMemory()?.buffer;
   return buffer
@@ -45,7 +46,7 @@ export function takeSlot(): Buffer | undefined {
     : undefined;
 }
 
-/** Shows bytes to a kernel: where they are if they are in its memory, and otherwise as a copy. */
+/** Makes bytes visible to a kernel: in place if they are in the kernels' memory, and otherwise as a copy. */
 export class KernelWindow {
   private readonly copy: Uint8Array;
 
@@ -53,7 +54,7 @@ export class KernelWindow {
     this.copy = reserveWorkspace(capacity);
   }
 
-  /** The address of `bytes[start]`. A copy is valid until the next call. */
+  /** Returns the address of `bytes[start]` in the kernels' memory. A copy is valid until the next call. */
   show(bytes: Uint8Array, start = 0, end = bytes.length): number {
     // Asking a tiny array for its buffer would make V8 move it out of the heap.
     if (bytes.length > 64 && bytes.buffer === opened?.buffer) return bytes.byteOffset + start;

@@ -4,7 +4,7 @@ export function range(length: number): number[] {
   return numbers;
 }
 
-/** The first member of a set that is kept as bits. */
+/** The index of the lowest set bit, which is the first member of a bit set. */
 export function lowestBit(word: number): number {
   return 31 - Math.clz32(word & -word);
 }
@@ -34,19 +34,19 @@ function* slices<T>(items: readonly T[], size: number): Generator<T[]> {
   for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
 }
 
-/** The halves of a list, then its quarters, and so on down to single items. */
+/** Yields the halves of a list, then its quarters, and so on down to single items. */
 export function* everFinerSlices<T>(items: readonly T[]): Generator<T[]> {
   for (let size = Math.ceil(items.length / 2); size > 1; size = Math.ceil(size / 2)) yield* slices(items, size);
   yield* slices(items, 1);
 }
 
-/** At most so many indexes of a list, at even steps from its first to its last. */
+/** Picks at most `most` indexes of a list, evenly spaced from the first to the last. */
 export function evenSteps(length: number, most: number): number[] {
   const count = Math.min(length, most);
   return range(count).map((step) => Math.round((step * (length - 1)) / Math.max(count - 1, 1)));
 }
 
-export function without<T>(items: T[], others: Iterable<T>): T[] {
-  const left = new Set(others);
-  return items.filter((item) => !left.has(item));
+export function without<T>(items: T[], unwanted: Iterable<T>): T[] {
+  const excluded = new Set(unwanted);
+  return items.filter((item) => !excluded.has(item));
 }

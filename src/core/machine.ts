@@ -1,5 +1,7 @@
+// What this machine offers to the process: its description for reports, its cores, and the limits that `ulimit` sets.
 import { arch, availableParallelism, cpus, hostname, platform, release, totalmem } from "node:os";
 import { textOf } from "./files.ts";
+import { GIB } from "./units.ts";
 
 export interface Machine {
   host: string;
@@ -10,7 +12,7 @@ export interface Machine {
   node: string;
 }
 
-/** The tightest CPU quota on this process's control group or one above it, in cores. `root` is where `/` is. */
+/** The tightest CPU quota on this process's control group or one above it, in cores. Tests pass another `root`. */
 export function cpuQuota(root = ""): number {
   const groups = textOf(`${root}/proc/self/cgroup`).matchAll(/^\d+:(|(?:\w+,)*cpu(?:,\w+)*):(.*)$/gm);
   const quotas = [...groups].flatMap(([, controllers, path]) =>
@@ -24,7 +26,7 @@ export function cpuQuota(root = ""): number {
   return Math.min(...quotas.filter((cores) => cores > 0));
 }
 
-/** Node 20 does not count a container's quota. */
+/** The number of cores that this process can keep busy. Node 20's own count ignores a container's quota. */
 export function usableCores(): number {
   return Math.max(Math.min(availableParallelism(), Math.floor(cpuQuota())), 1);
 }
@@ -39,3 +41,32 @@ export function thisMachine(): Machine {
     node: process.version,
   };
 }
+
+let limitsTable: string | undefined;
+
+/** Reads a limit that `ulimit` sets on this process. It is infinite where the system does not tell. */
+function readLimit(name: string): number {
+  limitsTable ??= textOf("/proc/self/limits");
+  return Number(new RegExp(`^Max ${name} +(\\d+)`, "m").exec(limitsTable)?.[1] ?? Number.POSITIVE_INFINITY);
+}
+
+/** The limit on this process's address space, in bytes. */
+export const addressSpace = (): number => readLimit("address space");
+
+export const mostOpenFiles = (): number => readLimit("open files");
+
+/** These two write a limit as the command that sets it, for messages. */
+export const addressesUlimit = (): string => `ulimit -v ${addressSpace() / 1024}`;
+export const filesUlimit = (): string => `ulimit -n ${mostOpenFiles()}`;
+
+/** The address space that V8 reserves for a WebAssembly memory, however small the memory is. */
+export const KERNEL_ADDRESSES = 10 * GIB;
+
+/** All threads must agree on this, so it asks for room for as many memories as a benchmark may have at once. */
+export function hasRoomForKernels(): boolean {
+  return addressSpace() > (2 * availableParallelism() + 3) * KERNEL_ADDRESSES;
+}
+
+/** A hint to append when a compiler or a module's process fails, since `ulimit -v` causes misleading errors in them. */
+export const addressesHint = (): string =>
+  Number.isFinite(addressSpace()) ? `\nThe cause may be ${addressesUlimit()}.` : "";

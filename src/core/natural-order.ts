@@ -7,7 +7,10 @@ function digitsEnd(text: string, from: number): number {
   return end;
 }
 
-/** "2" before "10", and a folder's files together. Several times faster than Intl.Collator, and the same anywhere. */
+/**
+ * Compares names so that "2" comes before "10" and a folder's files stay together. It is several times faster than
+ * Intl.Collator, and gives the same order on every machine.
+ */
 export function naturalOrder(a: string, b: string): number {
   // Names in one folder share long beginnings.
   let i = 0;
@@ -47,7 +50,10 @@ function areNumbered(names: string[]): boolean {
   return names.every(pattern.test, pattern);
 }
 
-/** Quickest for names that come in plain order. With the shorter first, numbered ones are then in order already. */
+/**
+ * Sorts by `naturalOrder`, fastest for names that arrive in plain order. Numbered names are in natural order once they
+ * are sorted plainly and then by length, so they need no call of the slower comparison.
+ */
 export function sortNaturally(names: string[]): string[] {
   if (names.length < 100) return names.toSorted(naturalOrder);
   const plain = names.toSorted();

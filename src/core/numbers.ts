@@ -6,14 +6,14 @@ export function isDecimal(text: string): boolean {
   return DECIMAL.test(text);
 }
 
-/** Undefined for anything but a finite decimal number, with or without blanks around it. */
+/** Reads a finite decimal number, which may have blanks around it. Returns undefined for any other text. */
 export function numberIn(text: string | undefined): number | undefined {
   return text !== undefined && isDecimal(text.trim()) && Number.isFinite(Number(text)) ? Number(text) : undefined;
 }
 
-export interface Quantity {
+interface Quantity {
   value: number;
-  /** Empty without one. Each unit of time has one spelling. */
+  /** The unit is empty if the number has none. A unit of time is given in its standard spelling. */
   unit: string;
 }
 
@@ -26,13 +26,17 @@ const TIME_UNITS: [unit: string, ms: number, spellings: RegExp][] = [
   ["h", 3_600_000, /^(h|hrs?|hours?)$/i],
 ];
 
-const timeUnitOf = (word: string): string | undefined => TIME_UNITS.find((own) => own[2].test(word))?.[0];
+const standardTimeUnit = (word: string): string | undefined =>
+  TIME_UNITS.find(([, , spellings]) => spellings.test(word))?.[0];
 
 const MS_PER = new Map(TIME_UNITS.map(([unit, ms]) => [unit, ms]));
 
-export const isTimeUnit = (word: string): boolean => timeUnitOf(word) !== undefined;
+export const isTimeUnit = (word: string): boolean => standardTimeUnit(word) !== undefined;
 
-/** Undefined unless the units are the same, or both of time. A stored word that is no unit counts as none. */
+/**
+ * Converts a value to another unit. Returns undefined unless the units are the same, or both are units of time. A
+ * stored word that is not a unit counts as no unit.
+ */
 export function converted(value: number, from: string, to: string): number | undefined {
   if (from === to || ((from === "" || to === "") && !belongsToNumber(from + to))) return value;
   const factor = (MS_PER.get(from) ?? Number.NaN) / (MS_PER.get(to) ?? Number.NaN);
@@ -41,7 +45,7 @@ export function converted(value: number, from: string, to: string): number | und
 }
 
 const OTHER_UNIT = /^(%|[x×]|[kmgt]i?b)$/i;
-/** A number before one of these is not the value, so it is not read. */
+/** A number before a multiplier such as `k` or `million` is not the whole value, so it is not read. */
 const MULTIPLIER = /^([kKMGTBeE]|[KMG]i|bn|mn|[Mm]io|[Mm]rd)$|^(hundred|thousand|[mb]illion|trillion)s?$/i;
 
 /** Whether the word, after a number and a blank, would belong to that number. */
@@ -49,14 +53,17 @@ export const belongsToNumber = (word: string): boolean =>
   isTimeUnit(word) || OTHER_UNIT.test(word) || MULTIPLIER.test(word);
 
 const NUMBER = /^[+-]?(?:\d+(?:\.\d+|\.(?=[eE][+-]?\d))?|\.\d+)(?:[eE][+-]?\d+)?/;
-/** Perhaps in brackets. In `12 s=4` the word names the next value. */
+/** Matches a word that may be a unit, perhaps in brackets. In `12 s=4` the word instead names the next value. */
 const UNIT = /^\s*[([]?([%×]|\p{L}+(?![\p{L}/]))[)\]]?(?!\s*=)/u;
-/** A letter that touches the value, or only symbols between it and another number. A list, a remark or an error may follow. */
-const GOES_ON = /^[\p{L}\p{N}]|^(?![,;|]\s|\s+(?:[([#±]|\+\/?-))[^\p{L}\p{N}]*\p{N}/u;
+/**
+ * Matches text that may continue a value: a letter or digit that touches it, or only symbols up to another number.
+ * The next item of a list, a remark in brackets or after `#`, and a `±` error do not continue it.
+ */
+const CONTINUATION = /^[\p{L}\p{N}]|^(?![,;|]\s|\s+(?:[([#±]|\+\/?-))[^\p{L}\p{N}]*\p{N}/u;
 
 /**
- * The number that the text starts with, and its unit where the next word is one. Other words are not read. Undefined
- * where anything follows that may be a part of the value, as in `1,234`, `1 234`, `1.2 k` and `1 min 30 s`.
+ * Reads the number that the text starts with, and its unit if the next word is one. Other words are ignored. Returns
+ * undefined if anything follows that may be part of the value, as in `1,234`, `1 234`, `1.2 k` and `1 min 30 s`.
  */
 export function readQuantity(text: string): Quantity | undefined {
   const [written] = NUMBER.exec(text.trim()) ?? [];
@@ -64,7 +71,9 @@ export function readQuantity(text: string): Quantity | undefined {
   if (written === undefined || !Number.isFinite(value)) return undefined;
   const after = text.trim().slice(written.length);
   const [taken, word] = UNIT.exec(after) ?? ["", ""];
-  const [unit, rest] = belongsToNumber(word) ? [timeUnitOf(word) ?? word, after.slice(taken.length)] : ["", after];
+  const [unit, rest] = belongsToNumber(word)
+    ? [standardTimeUnit(word) ?? word, after.slice(taken.length)]
+    : ["", after];
   const hasSecondTime = isTimeUnit(unit) && isTimeUnit(/^(?:,| and) \d+ ?(\p{L}+)/u.exec(rest)?.[1] ?? "");
-  return MULTIPLIER.test(unit) || GOES_ON.test(rest) || hasSecondTime ? undefined : { value, unit };
+  return MULTIPLIER.test(unit) || CONTINUATION.test(rest) || hasSecondTime ? undefined : { value, unit };
 }

@@ -61,11 +61,11 @@ export const HELP_GROUPS = [
 export interface Option {
   flag: string;
   type: ValueType<unknown>;
-  /** For a switch: the flag that sets it back, over a batch file or a resumed run. */
+  /** The flag that undoes a switch which a batch file or a resumed run has set. */
   opposite?: string;
   /** The commands that take the option, each with its line of help. */
   help: Partial<Record<CommandName, string>>;
-  /** As the flag would spell them. */
+  /** The default for each command, written as the flag's operand. */
   defaults?: Partial<Record<CommandName, string>>;
   /**
    * - `work` says what is to be done: it is a batch file key, and both a bare `--resume` and a replay repeat it.
@@ -77,11 +77,11 @@ export interface Option {
    * - `display` exists only on the command line.
    */
   scope: "work" | "limit" | "program" | "tokens" | "solver" | "invocation" | "display";
-  /** Where `--help` lists it. Default: among the everyday flags. */
+  /** The heading under which `--help` lists the option. By default it is among the everyday flags. */
   group?: (typeof HELP_GROUPS)[number];
-  /** The commands that list it there all the same. */
+  /** The commands that list the option among the everyday flags, in spite of its `group`. */
   everydayIn?: CommandName[];
-  /** In a batch file, where that is not the flag in camel case. */
+  /** The option's key in a batch file, if that is not the flag in camel case. */
   batchKey?: string;
   /** In a batch file, a path in the value starts from that file's folder. */
   mayBePath?: boolean;
@@ -90,11 +90,12 @@ export interface Option {
 
 export const REDIS_VARIABLE = "SOLVEPOOL_REDIS_URL";
 
+/** Gives each of the commands the same text. */
 function on<Name extends CommandName>(commands: readonly Name[], text: string): Record<Name, string> {
   return Object.fromEntries(commands.map((command) => [command, text])) as Record<Name, string>;
 }
 
-/** These run every variant on every instance. */
+/** These commands run every variant on every instance. */
 const SWEEPS = ["run", "bench"] as const;
 const RUNS = [...SWEEPS, "tune"] as const;
 const MEASURING = [...RUNS, "worker"] as const;

@@ -7,11 +7,11 @@ import { GIB, parseDuration, parseSize } from "./units.ts";
 import { quoted, settingInWords } from "./words.ts";
 
 export interface ValueType<T> {
-  /** Its form in a batch file. */
+  /** The value's form in a batch file. */
   json: "string" | "integer" | "number" | "boolean" | "strings" | "integers" | "texts" | "setting" | "object";
-  /** `before` is what earlier uses of the flag gave. */
+  /** Reads a flag's operand. `before` is what earlier uses of the flag gave. */
   parse(text: string, before?: T): T;
-  /** The words that give the value again. */
+  /** Writes the value as the words of a command line that `parse` reads back. */
   words(flag: string, value: T): string[];
 }
 
@@ -29,15 +29,16 @@ function parseCount(text: string): number {
   throw new SolvepoolError(`${quoted(text)} is less than 1`);
 }
 
-/** From `"10%"`, or from the library's plain 10. */
-export const percentOf = (value: string | number): number => Number.parseFloat(`${value}`);
+/** Reads a percentage, which is `"10%"` in a flag and may be a plain 10 in the library. */
+export const parsePercent = (value: string | number): number => Number.parseFloat(`${value}`);
 
-/** A type that refuses some of another's values. `complaint` follows the value. */
+/** Narrows a type to the values that `isAllowed` accepts. `complaint` follows a refused value in the error. */
 function restricted<T>(type: ValueType<T>, isAllowed: (value: T) => boolean, complaint: string): ValueType<T> {
   return {
     ...type,
     parse(text) {
-      if (isAllowed(type.parse(text))) return type.parse(text);
+      const value = type.parse(text);
+      if (isAllowed(value)) return value;
       throw new SolvepoolError(`${quoted(text)} ${complaint}`);
     },
   };
@@ -81,14 +82,14 @@ export const ANSWER_PATTERN = restricted(
   "must have {stem} or {name}, and may have {dir}, as in '{dir}/{stem}.res'",
 );
 
-/** A heading, or a number from 1. */
+/** A table's column, by its heading or by its number from 1. */
 export const COLUMN = scalar<string | number>("number", (text) => text);
 
 /** Results hold a seed in 32 bits, and many solvers read theirs into an `int`. */
 const LARGEST_SEED = 2 ** 31 - 1;
 const SEED_RANGE = /^\s*(\d+)\.\.(\d+)\s*$/;
 
-/** From a count, which starts at 1, or a range such as `101..110`. */
+/** Reads `--seeds`: a count of seeds from 1, or a range such as `101..110`. */
 export function seedRangeOf(seeds: number | string): { first: number; count: number } {
   const [, first = 1, last = parseCount(`${seeds}`)] = SEED_RANGE.exec(`${seeds}`)?.map(Number) ?? [];
   if (first <= last && last <= LARGEST_SEED) return { first, count: last - first + 1 };
@@ -102,13 +103,13 @@ export const SEEDS = scalar<number | string>("number", (text) => {
   return first === 1 ? count : text.trim();
 });
 
-/** Two settings on two instances. */
+/** The smallest budget that can compare two settings on two instances. */
 const FEWEST_TASKS = 4;
 const SHORTEST_SEARCH_MS = 100;
 
 export type Budget = { tasks: number; ms?: undefined } | { ms: number; tasks?: undefined };
 
-/** From a count of tasks, or a time with its unit. */
+/** Reads `--budget`: a count of tasks, or a time with its unit. */
 export function budgetOf(given: number | string): Budget {
   const text = `${given}`;
   const ms = attempt(() => parseDuration(text));
@@ -136,7 +137,7 @@ export const INPUT_SIZE = restricted(
   "is over 2GB, the most that an instance can have",
 );
 
-/** The first of its groups that takes part is what counts. */
+/** A regular expression with at least one group. The first group that takes part in a match gives the value. */
 export const PATTERN = scalar("string", (text) => {
   let groups: number;
   try {
@@ -149,7 +150,7 @@ export const PATTERN = scalar("string", (text) => {
   throw new SolvepoolError(`${quoted(text)} has no group; put the part that is wanted in parentheses`);
 });
 
-/** One expression, or several of which the first that matches counts. */
+/** One regular expression, or several of which the first that matches counts. */
 export const PATTERNS: ValueType<string | string[]> = {
   json: "texts",
   parse: (text, before) => (before === undefined ? PATTERN.parse(text) : [before, PATTERN.parse(text)].flat()),
@@ -162,7 +163,7 @@ function splitNamed(text: string): [name: string, value: string | undefined] {
   throw new SolvepoolError(`${quoted(name)} is no name: it takes a letter, then letters, digits, _, . or -`);
 }
 
-/** For each name, its regular expression or several. With `true` or an empty one, a line `NAME = 12` gives the number. */
+/** Each metric's regular expression, or several. `true` or an empty text reads the number from a line `NAME = 12`. */
 export type MetricPatterns = Record<string, string | true | (string | true)[]>;
 
 export const METRICS: ValueType<MetricPatterns> = {
@@ -183,16 +184,19 @@ export const METRICS: ValueType<MetricPatterns> = {
 
 type ParameterValue = string | number | boolean;
 
-/** For each name, its values: a list, or one text with commas, in which `\,` is a comma of a value. */
+/** Each parameter's values: a list, or one text with commas between them, in which `\,` is a comma within a value. */
 export type ParameterValues = Record<string, ParameterValue[] | ParameterValue>;
 
-/** Each once, as text. */
+function splitValues(given: ParameterValues[string]): ParameterValue[] {
+  if (Array.isArray(given)) return given;
+  return typeof given === "string"
+    ? given.split(/(?<!\\),/).map((part) => part.trim().replaceAll("\\,", ","))
+    : [given];
+}
+
+/** Returns a parameter's values as texts, without repeats. */
 export function valuesOfParameter(name: string, given: ParameterValues[string]): string[] {
-  const values = Array.isArray(given)
-    ? given
-    : typeof given === "string"
-      ? given.split(/(?<!\\),/).map((part) => part.trim().replaceAll("\\,", ","))
-      : [given];
+  const values = splitValues(given);
   if (values.length === 0 || given === "")
     throw new SolvepoolError(`${name} has no values; give them as in ${name}=1,2`);
   if (values.every((value) => /^(string|number|boolean)$/.test(typeof value) && !`${value}`.includes("\0"))) {
@@ -210,22 +214,19 @@ export const PARAMETERS: ValueType<ParameterValues> = {
     return { ...before, [name]: [...earlier, ...valuesOfParameter(name, values)] };
   },
   words: (flag, parameters) =>
-    Object.entries(parameters).flatMap(([name, values]) => [
-      flag,
-      `${name}=${
-        valuesOfParameter(name, values)
-          .map((value) => value.replaceAll(",", "\\,"))
-          .join(",") || ","
-      }`,
-    ]),
+    Object.entries(parameters).flatMap(([name, values]) => {
+      const escaped = valuesOfParameter(name, values).map((value) => value.replaceAll(",", "\\,"));
+      // A lone empty value is written as a comma, since `name=` would have no values.
+      return [flag, `${name}=${escaped.join(",") || ","}`];
+    }),
 };
 
-/** Its two ends, and what follows them. It also takes some that are malformed, so that they can be refused. */
+/** Captures a range's two ends and a suffix such as `:log`. Some malformed ranges match too, so they can be refused. */
 export const RANGE = /^([+-]?[\d.][\d.eE+-]*?)?\s*\.\.\s*([+-]?[\d.][\d.eE+-]*)?(:.*)?$/;
 
 export const looksLikeRange = (text: string): boolean => RANGE.test(text) && /\d/.test(text);
 
-/** Words such as `hot=1`, quoted as in a shell. Batch files and the library may give an object. */
+/** A setting is words such as `hot=1`, quoted as in a shell. Batch files and the library may give an object. */
 export const SETTING: ValueType<string | Record<string, ParameterValue>> = {
   json: "setting",
   parse: (text, before) => (typeof before === "string" ? `${before} ${text}` : text),

@@ -6,29 +6,29 @@ import { listed } from "./words.ts";
 
 type Table = typeof OPTIONS;
 type Scope = Option["scope"];
-type ValueOf<Key extends keyof Table> = ReturnType<Table[Key]["type"]["parse"]>;
+type OptionValue<Key extends keyof Table> = ReturnType<Table[Key]["type"]["parse"]>;
 
-/** Each of the options that these commands take in these scopes, with its value. */
+/** An object with a key for each option that these commands take in these scopes. */
 type Values<Name extends CommandName, In extends Scope> = {
   [Key in keyof Table as Table[Key]["scope"] extends In
     ? Name & keyof Table[Key]["help"] extends never
       ? never
       : Key
-    : never]?: ValueOf<Key>;
+    : never]?: OptionValue<Key>;
 };
 
 export type ProgramSettings = Values<"run", "program">;
 
 export type TokenOptions = Values<"run", "tokens">;
 
-/** An entry in `solvers` can have these of its own too. */
-const OWN_MEASURES = ["result", "metrics", "params"] as const;
+/** The options that can be set for the whole run, and also for a single entry in `solvers`. */
+const PER_SOLVER_KEYS = ["result", "metrics", "params"] as const;
 
-export type OwnMeasures = Pick<Values<"run", "work">, (typeof OWN_MEASURES)[number]>;
+type PerSolverOptions = Pick<Values<"run", "work">, (typeof PER_SOLVER_KEYS)[number]>;
 
-type SolverSettings = Omit<Values<"run", "solver">, "solver" | "cmd"> & ProgramSettings & OwnMeasures;
+type SolverSettings = Omit<Values<"run", "solver">, "solver" | "cmd"> & ProgramSettings & PerSolverOptions;
 
-/** A string is what `--solver` takes. `cwd` is where a command runs. */
+/** An entry in `solvers`. A string is what `--solver` takes. `cwd` is the folder in which a command runs. */
 export type SolverChoice = string | (({ solver: string } | { cmd: string; cwd?: string }) & SolverSettings);
 
 export type OptionsOf<Name extends CommandName, In extends Scope = "invocation"> = Values<
@@ -54,6 +54,7 @@ export interface Request extends OptionsOf<"run" | "bench" | "tune", never> {
 export const hasRevisions = ({ against = [], commits }: Partial<Request>): boolean =>
   against.length > 0 || commits !== undefined;
 
+/** The options that any of these commands takes, in these scopes or else in all. */
 export function optionsOf(commands: CommandName[], ...scopes: Scope[]): [key: string, option: Option][] {
   return Object.entries<Option>(OPTIONS).filter(
     ([, { help, scope }]) => commands.some((name) => name in help) && (scopes.length === 0 || scopes.includes(scope)),
@@ -76,21 +77,22 @@ export function batchKeyOf(option: Option): string {
 export function defaultOf<Key extends keyof Table>(
   key: Key,
   command: Table[Key] extends { defaults: infer Defaults } ? keyof Defaults & CommandName : never,
-): ValueOf<Key> {
+): OptionValue<Key> {
   const { type, defaults }: Option = OPTIONS[key];
-  return type.parse(`${defaults?.[command]}`) as ValueOf<Key>;
+  return type.parse(`${defaults?.[command]}`) as OptionValue<Key>;
 }
 
-const WORK: Scope[] = ["work", "limit", "program", "tokens"];
+const WORK_SCOPES: Scope[] = ["work", "limit", "program", "tokens"];
 
-export const WORK_OPTIONS = optionsOf(["run", "bench", "tune"], ...WORK);
+export const WORK_OPTIONS = optionsOf(["run", "bench", "tune"], ...WORK_SCOPES);
 
-/** What `run` and `bench` take and `tune` does not, or the other way round. Each is refused by name, with this error. */
+/** The options that `run` or `bench` takes and `tune` refuses, or the other way round, each with its error. */
 export function refusalsOf(command: CommandName): [key: string, option: Option, error: () => SolvepoolError][] {
   const sweeps: CommandName[] = ["run", "bench"];
-  const [own, others]: CommandName[][] = command === "tune" ? [["tune"], sweeps] : [sweeps, ["tune"]];
-  return optionsOf(own.includes(command) ? others : [])
-    .filter(([, { help }]) => !own.some((name) => name in help))
+  const family: CommandName[] = command === "tune" ? ["tune"] : sweeps;
+  const others: CommandName[] = command === "tune" ? sweeps : ["tune"];
+  return optionsOf(family.includes(command) ? others : [])
+    .filter(([, { help }]) => !family.some((name) => name in help))
     .map(([key, option]) => {
       const takers = listed(others.filter((name) => name in option.help));
       return [
@@ -110,16 +112,16 @@ export const TOKEN_OPTIONS = optionsOf(["run"], "tokens");
 
 export const PROGRAM_OPTIONS = optionsOf(["run"], "program");
 
-const OWN_MEASURE_OPTIONS = OWN_MEASURES.map((key): [string, Option] => [key, OPTIONS[key]]);
+const PER_SOLVER_OPTIONS = PER_SOLVER_KEYS.map((key): [string, Option] => [key, OPTIONS[key]]);
 
-/** The keys of an entry in `solvers`. */
+/** The options that an entry in `solvers` can have. */
 export const entryOptionsOf = (command: CommandName): [key: string, option: Option][] => [
   ...optionsOf(["run"], "solver", "program"),
-  ...OWN_MEASURE_OPTIONS.filter(([, { help }]) => command in help),
+  ...PER_SOLVER_OPTIONS.filter(([, { help }]) => command in help),
 ];
 
-/** What names the solver again. Each of its variants holds this, and has no room for the values of all. */
-export function withoutMeasures<Choice extends OwnMeasures>({
+/** Keeps only what names a solver. Each variant stores this, and has no room for the values of all the variants. */
+export function withoutMeasures<Choice extends PerSolverOptions>({
   result: _,
   metrics: __,
   params: ___,
@@ -138,7 +140,7 @@ export function limitsOf(options: Partial<Limits>): Limits {
   };
 }
 
-/** The one that solvers are ranked under. */
+/** The time limit under which solvers are ranked: the limit on processor time if there is one. */
 export const timeLimitOf = ({ cpuLimitMs, timeoutMs }: Limits): number => cpuLimitMs ?? timeoutMs;
 
 /** The part of the options that says what is to be done. */
@@ -150,23 +152,23 @@ export function workOf({ paths, solvers, ...others }: Omit<Request, "cwd">): Omi
 export const asChoice = (given: SolverChoice): Exclude<SolverChoice, string> =>
   typeof given === "string" ? { solver: given } : given;
 
-/** The flags that ask `run` for the same work. */
+/** The flags that ask the command for the same work again. */
 export function replayWords(options: OptionsOf<"run">, command: CommandName = "run"): string[] {
-  const wordsOf = (values: object, key: string, option: Option): string[] => {
+  const flagWords = (values: object, key: string, option: Option): string[] => {
     const value = (values as Record<string, unknown>)[key];
     return value === undefined ? [] : option.type.words(flagOf(option), value);
   };
   const solverWords = (options.solvers ?? [])
     .map(asChoice)
-    .flatMap((choice) => optionsOf(["run"], "solver").flatMap((entry) => wordsOf(choice, ...entry)));
-  return [...optionsOf([command], ...WORK).flatMap((entry) => wordsOf(options, ...entry)), ...solverWords];
+    .flatMap((choice) => optionsOf(["run"], "solver").flatMap((entry) => flagWords(choice, ...entry)));
+  return [...optionsOf([command], ...WORK_SCOPES).flatMap((entry) => flagWords(options, ...entry)), ...solverWords];
 }
 
 function isRecord(value: unknown): value is object {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** `base`, with whatever `overrides` sets. Metrics and parameters are replaced name by name. */
+/** Copies `base` with whatever `overrides` sets. Metrics and parameters are replaced name by name. */
 export function overridden<T extends object>(base: T, overrides: Partial<T>): T {
   const before = base as Record<string, unknown>;
   const set = Object.entries(overrides)
@@ -176,18 +178,18 @@ export function overridden<T extends object>(base: T, overrides: Partial<T>): T 
 }
 
 /**
- * A request has one objective, whichever way it points, and its best known values go with that. It has one choice of
- * revisions too, and one setting to start from.
+ * Overrides a request, and drops what the overrides replace under another key. A request has one objective, to which
+ * its best known values belong. It also has one choice of revisions, and one setting to start from.
  */
 export function overriddenRequest<T extends Partial<Request>>(base: T, overrides: Partial<T>): T {
   const objective = overrides.minimize ?? overrides.maximize;
-  const isOther = objective !== undefined && objective !== (base.minimize ?? base.maximize ?? objective);
+  const isNewObjective = objective !== undefined && objective !== (base.minimize ?? base.maximize ?? objective);
   const dropped = [
     ...(objective === undefined ? [] : ["minimize", "maximize"]),
-    ...(isOther ? ["best"] : []),
+    ...(isNewObjective ? ["best"] : []),
     ...(overrides.start === undefined ? [] : ["start"]),
     ...(hasRevisions(overrides) ? ["against", "commits"] : []),
-    ...(isOther || (overrides.best ?? base.best) !== base.best ? ["bestColumn"] : []),
+    ...(isNewObjective || (overrides.best ?? base.best) !== base.best ? ["bestColumn"] : []),
   ];
   return overridden(Object.fromEntries(Object.entries(base).filter(([key]) => !dropped.includes(key))) as T, overrides);
 }

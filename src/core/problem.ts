@@ -1,8 +1,9 @@
+// `defineProblem`: checks a user's definition of a problem, and wraps it as a `Problem`, whose functions take bytes.
 import { inspect, types } from "node:util";
 import { toBytes, toText } from "./bytes.ts";
+import { requireKnownKeys } from "./did-you-mean.ts";
 import { SolvepoolError } from "./errors.ts";
 import { sizeOfInstance } from "./instance-size.ts";
-import { requireKnownKeys } from "./keys.ts";
 import type { Random } from "./random.ts";
 import { ACCEPTED, type Direction, type Judgement, type Metrics, withScore, wrongAnswer } from "./verdict.ts";
 import { shortened } from "./words.ts";
@@ -18,7 +19,7 @@ type Answer = string | { answer: string; metrics?: Record<string, number> };
 /** The default export of a module that solves instances. */
 export type ModuleSolver = (input: string, variant: Variant) => Answer | Promise<Answer>;
 
-/** Every member is optional, and all of them are synchronous. `Data` is what instances and answers arrive as. */
+/** Every member is optional, and every function is synchronous. `Data` is the type of instances and answers. */
 export interface ProblemDefinition<Data extends string | Uint8Array = string> {
   /** The name in reports. Default: the module's file name. */
   id?: string;
@@ -33,11 +34,11 @@ export interface ProblemDefinition<Data extends string | Uint8Array = string> {
   /** Throws on a malformed instance. May return a cleaned one, which solvers then receive. */
   // biome-ignore lint/suspicious/noConfusingVoidType: a validator that only throws has no return statement
   validate?(input: Data): Data | void;
-  /** Default: from a DIMACS or TSPLIB header, or the first integer outside a comment. */
+  /** An instance's n. Default: from a DIMACS or TSPLIB header, or the first integer outside a comment. */
   size?(input: Data): number;
   /** Whether a valid instance is inside the contest's bounds. */
   inBounds?(input: Data): boolean;
-  /** The first is the default. A solver throws `InfeasibleInstanceError` when there is no solution. */
+  /** The first solver is the default. A solver throws `InfeasibleInstanceError` when there is no solution. */
   solvers?: Record<
     string,
     (input: Data, variant: Variant) => Data | { answer: Data; metrics?: Record<string, number> }
@@ -46,7 +47,7 @@ export interface ProblemDefinition<Data extends string | Uint8Array = string> {
   families?: Record<string, (n: number, random: Random) => string | Uint8Array>;
   /** The sizes that `stress` tries. Default: 1 to 100. */
   sizes?: { min: number; max: number };
-  /** The smaller neighbours of an instance, the boldest first. */
+  /** Yields smaller versions of an instance, starting with those that remove the most. */
   shrink?(input: Data): Iterable<string | Uint8Array>;
 }
 
@@ -82,6 +83,7 @@ function returnedBytes(value: unknown, author: string): Uint8Array {
   throw new SolvepoolError(`the ${author} returned ${shortened(inspect(value), 60)}, not a string or a Uint8Array`);
 }
 
+/** Converts what a user's solver returned to bytes, and attaches any metrics that came with the answer. */
 export function answerBytes(answer: unknown): Uint8Array | Promise<Uint8Array> {
   if (answer instanceof Uint8Array) return answer;
   const pending = typeof (answer as PromiseLike<unknown> | null)?.then === "function";
@@ -89,15 +91,18 @@ export function answerBytes(answer: unknown): Uint8Array | Promise<Uint8Array> {
   if (typeof answer !== "object" || answer === null || !("answer" in answer)) return returnedBytes(answer, "solver");
   const { metrics } = answer as { metrics?: object };
   const numbers = Object.entries(metrics ?? {}).filter(([, value]) => value !== undefined && value !== null);
-  const [stray] = numbers.filter(([, value]) => !Number.isFinite(value));
-  if (stray)
+  const [invalid] = numbers.filter(([, value]) => !Number.isFinite(value));
+  if (invalid)
     throw new SolvepoolError(
-      `the solver's metric ${stray[0]} is ${shortened(inspect(stray[1]), 60)}, not a finite number`,
+      `the solver's metric ${invalid[0]} is ${shortened(inspect(invalid[1]), 60)}, not a finite number`,
     );
   return Object.assign(returnedBytes(answer.answer, "solver").subarray(), { [METRICS]: Object.fromEntries(numbers) });
 }
 
-/** On the answer, since that is all that passes through a problem, which another copy of this file may have made. */
+/**
+ * The key under which an answer carries its metrics, since only the answer passes through a `Problem`. The symbol is
+ * global, because another copy of solvepool may have made the problem.
+ */
 const METRICS = Symbol.for("solvepool metrics");
 
 export function returnedMetricsOf(answer: Uint8Array): Metrics | undefined {
@@ -150,15 +155,15 @@ const MEMBERS = [
   "shrink",
 ];
 
-function requireSound(definition: Record<string, unknown> & { sizes?: object }): void {
+function requireValidDefinition(definition: Record<string, unknown> & { sizes?: object }): void {
   if (typeof definition !== "object" || definition === null)
     throw new SolvepoolError("defineProblem takes an object, such as { check }");
   requireKnownKeys("defineProblem", definition, MEMBERS, { name: "id", validator: "validate", generators: "families" });
   requireKnownKeys("sizes", definition.sizes ?? {}, ["min", "max"]);
-  const stray = ["check", "validate", "size", "inBounds", "shrink"].find(
+  const invalid = ["check", "validate", "size", "inBounds", "shrink"].find(
     (key) => definition[key] && typeof definition[key] !== "function",
   );
-  if (stray) throw new SolvepoolError(`defineProblem: ${stray} must be a function`);
+  if (invalid) throw new SolvepoolError(`defineProblem: ${invalid} must be a function`);
 }
 
 export function defineProblem(definition: ProblemDefinition<string> & { data?: "text" }): Problem;
@@ -166,7 +171,7 @@ export function defineProblem(definition: ProblemDefinition<Uint8Array> & { data
 export function defineProblem<Data extends string | Uint8Array>(
   definition: ProblemDefinition<Data> & { data?: "text" | "bytes" },
 ): Problem {
-  requireSound(definition as Record<string, unknown>);
+  requireValidDefinition(definition as Record<string, unknown>);
   const { check, validate, size, inBounds, shrink, objective } = definition;
   if (objective !== undefined && objective !== "min" && objective !== "max") {
     throw new SolvepoolError(`the objective must be "min" or "max", not ${shortened(inspect(objective), 60)}`);

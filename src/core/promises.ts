@@ -1,6 +1,6 @@
 export type Awaitable<T> = T | Promise<T>;
 
-/** Rejects when the promise takes longer. */
+/** Settles as the promise does, but rejects if that takes longer than `ms`. */
 export function within<T>(ms: number, promise: Promise<T>): Promise<T> {
   let timer: NodeJS.Timeout;
   const late = new Promise<never>((_, reject) => {
@@ -9,7 +9,7 @@ export function within<T>(ms: number, promise: Promise<T>): Promise<T> {
   return Promise.race([promise, late]).finally(() => clearTimeout(timer));
 }
 
-/** Gives a function through which at most that many jobs are under way at once, in the order in which they come. */
+/** Returns a function that runs jobs in the order of their arrival, with at most `count` under way at once. */
 export function atMost(count: number): <T>(job: () => Promise<T>) => Promise<T> {
   const waiting: (() => void)[] = [];
   let running = 0;

@@ -8,6 +8,7 @@ export interface Random {
   shuffle<T>(items: T[]): T[];
 }
 
+/** MurmurHash3's finaliser, which mixes the bits of a 32-bit integer. */
 function scramble(value: number): number {
   let mixed = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
   mixed = Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35);
@@ -16,7 +17,7 @@ function scramble(value: number): number {
 
 const GOLDEN_STEP = 0x9e3779b9;
 
-/** One 32-bit seed from several integers. */
+/** Mixes several integers into one 32-bit seed. */
 export function deriveSeed(...parts: number[]): number {
   let seed = 0;
   for (const part of parts) seed = scramble(scramble(seed + GOLDEN_STEP + Math.floor(part / 2 ** 32)) ^ part);
@@ -32,8 +33,8 @@ export function createRandom(seed: number): Random {
   const int = (min: number, max: number): number => min + Math.floor(next() * (max - min + 1));
   const shuffle = <T>(items: T[]): T[] => {
     for (let last = items.length - 1; last > 0; last--) {
-      const other = int(0, last);
-      [items[last], items[other]] = [items[other], items[last]];
+      const picked = int(0, last);
+      [items[last], items[picked]] = [items[picked], items[last]];
     }
     return items;
   };

@@ -1,10 +1,10 @@
-// Results as columns of numbers in one block of memory. In this form they cross between threads and machines, are
-// stored, and are held: nothing is done for each of them on the way, and there is nothing to collect.
+// Results as columns of numbers in one block of memory. They keep this form between threads and machines, in the
+// journal and in the record. So moving them takes no work for each result, and leaves no garbage to collect.
 import { range, sum } from "./lists.ts";
 import type { Notes, Result } from "./result.ts";
 import { VERDICTS } from "./verdict.ts";
 
-/** The widest first, so that each is aligned. Journals hold them in this order. What is missing is NaN or -1. */
+/** The widest column comes first, so that each is aligned. Journals keep this order. A missing value is NaN or -1. */
 const TYPES = {
   n: Float64Array,
   bytes: Float64Array,
@@ -14,7 +14,7 @@ const TYPES = {
   instance: Int32Array,
   variant: Int32Array,
   seed: Int32Array,
-  /** Indexes into `problems` and into VERDICTS. */
+  /** `problem` is an index into the batch's `problems`, and `verdict` into VERDICTS. */
   problem: Uint8Array,
   verdict: Uint8Array,
   inBounds: Int8Array,
@@ -27,7 +27,7 @@ export const COLUMN_NAMES = Object.keys(TYPES) as (keyof Columns)[];
 
 export const ROW_BYTES = sum(Object.values(TYPES).map((type) => type.BYTES_PER_ELEMENT));
 
-/** `cells` fill their buffer. */
+/** Some results in column form. `cells` must span its whole buffer, since the columns are laid over that buffer. */
 export interface ResultBatch {
   cells: Uint8Array<ArrayBuffer>;
   problems: string[];
@@ -49,7 +49,7 @@ export function columnsOver({ buffer }: Uint8Array<ArrayBuffer>): Columns {
 
 const toWholeNs = (ms = Number.NaN): number => Math.round(ms * 1e6) / 1e6;
 
-const known = (value: number): number | undefined => (Number.isNaN(value) ? undefined : value);
+const undefinedIfNaN = (value: number): number | undefined => (Number.isNaN(value) ? undefined : value);
 
 export function writeRow(columns: Columns, row: number, result: Result, problem: number): void {
   columns.n[row] = result.n ?? Number.NaN;
@@ -72,29 +72,29 @@ export function readRow(columns: Columns, row: number, problems: string[], notes
     variant: columns.variant[row],
     seed: columns.seed[row] < 0 ? undefined : columns.seed[row],
     problem: problems[columns.problem[row]],
-    n: known(columns.n[row]),
-    bytes: known(columns.bytes[row]),
-    modified: known(columns.modified[row]),
+    n: undefinedIfNaN(columns.n[row]),
+    bytes: undefinedIfNaN(columns.bytes[row]),
+    modified: undefinedIfNaN(columns.modified[row]),
     inBounds: columns.inBounds[row] < 0 ? undefined : columns.inBounds[row] === 1,
     verdict: VERDICTS[columns.verdict[row]],
-    solveMs: known(columns.solveMs[row]),
-    checkMs: known(columns.checkMs[row]),
+    solveMs: undefinedIfNaN(columns.solveMs[row]),
+    checkMs: undefinedIfNaN(columns.checkMs[row]),
     answered: columns.answered[row] === 1,
     notes,
   };
 }
 
-/** Some rows of a batch's cells, or all of them with room for more. */
+/** Copies a batch's cells into a block of `rows` rows, which drops the last rows or leaves room for more. */
 function resized(cells: Uint8Array<ArrayBuffer>, rows: number): Uint8Array<ArrayBuffer> {
-  const other = new Uint8Array(rows * ROW_BYTES);
-  const [from, to] = [columnsOver(cells), columnsOver(other)];
+  const copy = new Uint8Array(rows * ROW_BYTES);
+  const [from, to] = [columnsOver(cells), columnsOver(copy)];
   for (const name of COLUMN_NAMES) to[name].set(from[name].subarray(0, rows));
-  return other;
+  return copy;
 }
 
 /** Makes a batch row by row. */
 export class BatchWriter {
-  /** They are replaced as the batch grows. */
+  /** The columns are replaced when the batch grows, so do not keep them across the adding of a row. */
   columns: Columns;
   private size = 0;
   private cells: Uint8Array<ArrayBuffer>;
@@ -124,7 +124,7 @@ export class BatchWriter {
     return row;
   }
 
-  /** Adds to the notes of the last row. */
+  /** Adds to a row's notes. The row must be the last one added. */
   annotate(row: number, notes: Notes): void {
     const last = this.notes.at(-1);
     if (last?.[0] === row) last[1] = { ...last[1], ...notes };

@@ -1,4 +1,4 @@
-// What a task ends in.
+// The result that a task ends in, its notes, and the names of its columns in results.csv.
 import { type Finding, isSuccess, type Metrics, type Verdict } from "./verdict.ts";
 
 /** The variant of an INVALID instance's only result. */
@@ -7,8 +7,23 @@ export const NO_VARIANT = -1;
 /** The problem of a file that could not be read or recognised. */
 export const UNKNOWN_PROBLEM = "unknown";
 
+/** The columns that results.csv always has. */
+export const STANDING_COLUMNS = [
+  ...["instance", "group", "problem", "n", "bytes", "in_bounds", "solver", "verdict"],
+  ...["solve_ms", "check_ms", "cpu_ms", "peak_kb", "host", "answer", "reference", "detail"],
+];
+
+export const SEED_COLUMN = "seed";
+export const RESULT_COLUMN = "result";
+
+/** The column of a result's gap to the best known value, in percent. */
+export const GAP = "gap_pct";
+
+/** The column of the solving time, and the name of time as a measure. No metric can have this name. */
+export const TIME = "solve_ms";
+
 export interface Task {
-  /** Indexes into the run's instances and variants. */
+  /** `instance` and `variant` are indexes into the run's instances and variants. */
   instance: number;
   variant: number;
   seed?: number;
@@ -19,34 +34,37 @@ export type SeededVariant = Omit<Task, "instance">;
 export const keyOfTask = ({ instance, variant, seed }: Task): string => `${instance} ${variant} ${seed}`;
 
 /** What was read from the solver's output. */
-export interface OutputNotes {
-  /** The score is the solver's own word. */
+interface OutputNotes {
+  /** The score is what the solver reported, and no checker gave it. */
   ownScore?: true;
   /** The metrics that a module returned, whether the run has columns for them or not. */
   returned?: Metrics;
-  /** What `--result` found. */
+  /** The text that `--result` captured. */
   result?: string;
-  /** The exit code that made it a failure. */
+  /** The exit code that made the task a failure. */
   exitCode?: number;
-  /** Of an answer that nothing checked. */
+  /** The checksum of an answer that nothing checked. */
   answerDigest?: number;
 }
 
 /** Which files the verdict rests on. */
-export interface InputNotes {
+interface InputNotes {
   /** The size of the archive that the instance is in. */
   packedBytes?: number;
   /** Checksums of the instance and of its reference answer, where the task took long enough to pay for them. */
   digest?: number;
   referenceDigest?: number;
-  /** Of the files that the solver found beside the instance. */
+  /** The checksum of the files that the solver found beside the instance. */
   companionDigest?: number;
+  /** Whether the checker accepted the reference answer itself, if that was checked. */
   reference?: "ok" | "bad";
+  /** The stamp of the reference answer's file, by which a change to the file is noticed. */
   referenceStamp?: string;
-  /** Where the oracle gave the reference answer: how long it took, or 0 where it had answered before. */
+  /** How long the oracle took, if it gave the reference answer. It is 0 if the oracle had answered before. */
   oracleMs?: number;
 }
 
+/** The parts of a task that have read sets. */
 export const READERS = ["solver", "checker", "oracle", "problem"] as const;
 
 export type Reader = (typeof READERS)[number];
@@ -58,29 +76,29 @@ export interface RunNotes {
   logged?: boolean;
   /** Whether the run folder has the oracle's answer. */
   oracleKept?: true;
-  /** What each part read for this task, beside what it was loaded from, as ranges of the run's files. */
+  /** The files that each part read for this task, besides what it was loaded from, as ranges of the run's files. */
   read?: Partial<Record<Reader, string>>;
-  /** The verdict that it had, before a proven optimum made it `WA`. */
+  /** The verdict that the task had before a proven optimum made it `WA`. */
   overruled?: Verdict;
-  /** Its repeats gave different verdicts, and this is the worse one. */
+  /** The task's repeats gave different verdicts, and the result has the worse one. */
   varies?: true;
 }
 
 /** The parts of a result that most results of a bulk run lack. */
 export interface Notes extends Partial<Omit<Finding, "verdict">>, OutputNotes, InputNotes, RunNotes {
-  /** Its waits for a core took it past the time limit. */
+  /** Waits for a core took the task past the time limit. */
   starved?: true;
-  /** How many cores it would have kept busy, where that is several and may have cost it time. */
+  /** How many cores the solver would have kept busy, if that is several and the lack of them may have cost it time. */
   cores?: number;
-  /** SIGTERM ended it at the time limit, and it wrote nothing in reply. */
+  /** SIGTERM ended the solver at the time limit, and it wrote nothing in reply. */
   cutOff?: true;
-  /** Of a module: no other task had run in its process. */
+  /** The solver is a module, and no other task had run in its process. */
   freshProcess?: true;
-  /** The module has given some task another result in a used process than in a fresh one. It is this task's first verdict. */
+  /** This task's first verdict, set if the module gave any task different results in a used and a fresh process. */
   keepsState?: Verdict;
-  /** It was stopped at this time, before the limit, since it could no longer win. */
+  /** A search stopped the task at this time, before the limit, since its setting could no longer win. */
   capMs?: number;
-  /** How long it waited for a core or was suspended, which is no part of its time. Only a repeat notes a short wait. */
+  /** The time spent suspended or waiting for a core, which `solveMs` leaves out. Only a repeat notes a short wait. */
   waitedMs?: number;
 }
 
@@ -97,10 +115,10 @@ export interface Result extends Task {
   notes: Notes | undefined;
 }
 
-/** As it was printed, in whatever unit. */
+/** A metric's value as it was printed, in whatever unit. Returns null if the result has no such metric. */
 export function metricOf({ notes }: Pick<Result, "notes">, name: string): number | null {
   return notes?.metrics && Object.hasOwn(notes.metrics, name) ? notes.metrics[name] : null;
 }
 
-/** A task that was stopped early has not failed. */
+/** Whether a task failed. A task that a search stopped early has not. */
 export const isFailure = ({ verdict, notes }: Result): boolean => !isSuccess(verdict) && notes?.capMs === undefined;

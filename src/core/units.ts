@@ -1,9 +1,10 @@
+// Reads and prints durations and sizes, as they appear in options and messages.
 import { SolvepoolError } from "./errors.ts";
 import { quoted } from "./words.ts";
 
 const KIB = 1024;
 export const MIB = 1024 * KIB;
-/** The default of `--input-limit`. It stands here so that threads and modules' processes need not load the options. */
+/** The default of `--input-limit`. It is here so that threads and modules' processes need not load the options. */
 export const LARGEST_INPUT_MIB = 256;
 export const GIB = 1024 * MIB;
 
@@ -19,16 +20,17 @@ function parseQuantity(text: string, units: Map<string, number>, example: string
   throw new SolvepoolError(`${quoted(text)} is not a positive amount with a unit, such as ${example}`);
 }
 
-/** In milliseconds. */
+/** Returns the duration in milliseconds. */
 export function parseDuration(text: string): number {
   return parseQuantity(text, TIME_UNITS, "500ms, 10s or 2min");
 }
 
-/** In bytes; a MB is 1024 KB, as on contest judges. */
+/** Returns the size in bytes. A MB is 1024 KB, as on contest judges. */
 export function parseSize(text: string): number {
   return Math.ceil(parseQuantity(text, SIZE_UNITS, "64KB, 256MB or 2GB"));
 }
 
+/** Rounds to three significant digits, but keeps every digit before the decimal point. */
 export function threeDigits(value: number): string {
   return String(value >= 1000 ? Math.round(value) : Number(value.toPrecision(3)));
 }

@@ -1,3 +1,5 @@
+// Verdicts, and what a checker reports along with one.
+
 /** Journals hold a verdict as its index here, so a new one goes last. */
 export const VERDICTS = [
   "AC",
@@ -15,7 +17,7 @@ export const VERDICTS = [
 
 export type Verdict = (typeof VERDICTS)[number];
 
-/** In the words that people look for. */
+/** Each verdict's long name, with the words that people search for. */
 export const VERDICT_NAMES: Record<Verdict, string> = {
   AC: "accepted",
   WA: "wrong answer",
@@ -32,28 +34,28 @@ export const VERDICT_NAMES: Record<Verdict, string> = {
 
 export interface CheckResult {
   verdict: Verdict;
-  /** The reason for a rejection, or a remark on an accepted answer; else empty. */
+  /** The reason for a rejection, or a remark on an accepted answer. It is empty if there is nothing to say. */
   detail: string;
-  /** Where the checker gives one. */
+  /** The answer's score, if the checker gives one. */
   score?: number;
 }
 
 export type Cell = [row: number, column: number];
 
-/** A few rows of symbols, with the cells that a reason speaks of. */
+/** A small grid of symbols that illustrates a verdict. `marks` are the cells that the verdict's detail refers to. */
 export interface Picture {
   caption: string;
   rows: string[];
   marks: Cell[];
 }
 
-/** Named numbers. A name is that of its column. */
+/** Numbers by name. A metric's column in results.csv has the metric's name. */
 export type Metrics = Record<string, number>;
 
-/** What there is to know of a printed value, besides its number. */
+/** What is known about a value that a program printed, besides its number. */
 export interface ValueNote {
   unit?: string;
-  /** Its line, where it could not be read. */
+  /** The line that has the value, if the value could not be read. */
   quote?: string;
 }
 
@@ -67,13 +69,14 @@ export const STANDING_METRICS = ["cpu_ms", "peak_kb"];
 
 export type Direction = "min" | "max";
 
+/** A verdict with everything that explains it. */
 export interface Finding extends Omit<CheckResult, "score"> {
   picture?: Picture;
   metrics?: Metrics;
   values?: ValueNotes;
-  /** The helper that failed, where that is no validator or checker. `search` is a user's regular expression. */
+  /** Which helper failed, if it was no validator or checker. `search` stands for a user's regular expression. */
   blame?: "generator" | "oracle" | "search";
-  /** What an accepted answer has that the contest's own judge would reject. */
+  /** Why the contest's own judge would reject this accepted answer. */
   objection?: string;
 }
 
@@ -82,6 +85,7 @@ export interface Judgement extends Finding {
   verdict: "AC" | "WA";
 }
 
+/** The most rows and columns that a picture may have. */
 export const LARGEST_PICTURE = 24;
 
 export const ACCEPTED: Judgement = Object.freeze({ verdict: "AC", detail: "" });
@@ -107,7 +111,7 @@ export function isSolverFault(verdict: Verdict): boolean {
   return isGivenUp(verdict) || verdict === "WA" || verdict === "OLE" || verdict === "RTE";
 }
 
-/** Whether the solver only did not get there. */
+/** Whether the solver ran out of time or memory or found no result, as opposed to doing something wrong. */
 export function isGivenUp(verdict: Verdict): boolean {
   return verdict === "TLE" || verdict === "MLE" || verdict === "UNSOLVED";
 }

@@ -1,30 +1,33 @@
-// Not toLocaleString: its first call loads locale data, which costs more than solving a sample.
+// Helpers for the text of messages: counts, lists, quotations, and command lines that can be pasted into a shell.
+
+/** Puts commas between thousands. `toLocaleString` would load locale data, which costs more than solving a sample. */
 export function grouped(value: number): string {
   return String(value).replace(/(?<!\.\d*)\B(?=(\d{3})+(?!\d))/g, ",");
 }
 
+/** Writes a count with its noun: "1 task", "1,200 tasks". */
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
   return `${grouped(count)} ${count === 1 ? noun : plural}`;
 }
 
-/** "a", "a and b", "a, b and c". */
+/** Joins items as in a sentence: "a", "a and b", "a, b and c". */
 export function listed(items: readonly (string | number)[], conjunction = "and"): string {
   return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} ${conjunction} ${items.at(-1)}`;
 }
 
-/** "a, b and 7 more". */
+/** Lists at most `most` entries, of which the last counts the rest: "a, b and 7 more". */
 export function someOf(items: readonly string[], most = 5): string {
   return listed(
     items.length > most ? [...items.slice(0, most - 1), `${grouped(items.length - most + 1)} more`] : items,
   );
 }
 
-/** Those of the remarks that apply, each written as `condition && text`. */
+/** Drops the remarks that are false, undefined or empty, so that each can be written as `condition && text`. */
 export function said(...remarks: (string | false | undefined)[]): string[] {
   return remarks.filter((remark): remark is string => Boolean(remark));
 }
 
-/** "team 3", "teams 3 and 4". */
+/** Writes a noun with its names: "team 3", "teams 3 and 4". */
 export function named(noun: string, names: readonly (string | number)[]): string {
   return `${noun}${names.length === 1 ? "" : "s"} ${listed(names)}`;
 }
@@ -41,7 +44,7 @@ export function quoted(text: string): string {
   return JSON.stringify(shortened(text, 32));
 }
 
-/** A line of a user's file or of a solver's output. */
+/** Quotes a line of a user's file or of a solver's output, which may be longer than what `quoted` keeps. */
 export const quotedLine = (line: string): string => JSON.stringify(shortened(line.trim(), 100));
 
 /** Makes users' text safe for a terminal: control characters are spelled out. */
@@ -57,31 +60,40 @@ export function printableLines(text: string): string {
 
 const inQuotes = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
-/** A word with a control character is spelled for `printf`, since a terminal is never given one. */
+/** Quotes a word for a shell. A word with a control character is written through `printf`, so it is safe to print. */
 function shellWord(word: string): string {
   if (printable(word) === word) return /^[\w@%+=:,./-]+$/.test(word) ? word : inQuotes(word);
   const octal = (text: string): string =>
     [...new TextEncoder().encode(text)].map((byte) => `\\${byte.toString(8).padStart(3, "0")}`).join("");
-  const format = word.replace(/^-|[%\\']|[^ -~]/gu, (own) => (own < "~" || printable(own) !== own ? octal(own) : own));
+  const format = word.replace(/^-|[%\\']|[^ -~]/gu, (character) =>
+    character < "~" || printable(character) !== character ? octal(character) : character,
+  );
   // The shell drops the newlines at the end of what a command prints.
   return word.endsWith("\n") ? `$${inQuotes(format)}` : `"$(printf ${inQuotes(format)})"`;
 }
 
 export const shellLine = (words: string[]): string => words.map(shellWord).join(" ");
 
-/** For solvepool's own splitting of a `--cmd` or a `--start`, to which braces and control characters are plain text. */
+/** A solvepool command for the user to paste. If solvepool was started through npm, it may not be on the PATH. */
+export function ownCommand(words: string[]): string {
+  const isThroughNpm = /^["']?solvepool\b/.test(process.env.npm_lifecycle_script ?? "");
+  return shellLine([...(isThroughNpm ? ["npx"] : []), "solvepool", ...words]);
+}
+
+/** Joins words for `--cmd` or `--start`. solvepool's own splitting takes braces and control characters literally. */
 export const wordLine = (words: string[]): string =>
   words.map((word) => (/^[\w@%+=:,./{}-]+$/.test(word) ? word : inQuotes(word))).join(" ");
 
+/** Writes a setting as `--start` takes it, such as `hot=1 rounds=2`. */
 export const settingInWords = (setting: Record<string, unknown>): string =>
   wordLine(Object.entries(setting).map(([name, value]) => `${name}=${value}`));
 
-/** So that a command does not take it for a flag. */
+/** Puts `./` before a path that starts with a dash, so that a command does not take it for a flag. */
 export function asPath(path: string): string {
   return path.startsWith("-") ? `./${path}` : path;
 }
 
-/** The regular expression that matches this text alone. */
+/** Escapes a text for use in a regular expression. */
 export const asPattern = (text: string): string => text.replace(/[^\w/]/g, "\\$&");
 
 export const jsonText = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;

@@ -2,7 +2,7 @@
 import { range } from "../../core/lists.ts";
 import { createRandom } from "../../core/random.ts";
 import type { Value } from "../../core/space/expression.ts";
-import { boundsOf, isChoice, type Space, sharesOf, textOfValue, valueAt, valuesAt } from "../../core/space/space.ts";
+import { boundsOf, formatValue, isChoice, type Space, sharesOf, valueAt, valuesAt } from "../../core/space/space.ts";
 import { variance } from "../../stats/describe.ts";
 import { type CostModel, pointOf } from "./model.ts";
 
@@ -10,9 +10,9 @@ import { type CostModel, pointOf } from "./model.ts";
 const STEPS = 16;
 /** The number of draws from the posterior, whose spread gives a curve's band. */
 const DRAWS = 200;
-/** An effect is significant from this many standard deviations. That is many, since the largest difference is tested. */
+/** The standard deviations that make an effect significant. The bar is high, since the largest difference is tested. */
 const SIGNIFICANT_DEVIATIONS = 3;
-/** An effect below this share of the largest is ignored. Without noise, the model is sure even of its own small errors. */
+/** An effect below this share of the largest is ignored. Without noise, the model is sure even of its small errors. */
 const NEGLIGIBLE_SHARE = 0.05;
 
 export interface Effect {
@@ -72,7 +72,7 @@ export function estimateEffects(space: Space, model: CostModel, ranked: Value[][
     return {
       parameter,
       curve: heights.map((height, at) => ({
-        value: textOfValue(settings[at][parameter]),
+        value: formatValue(settings[at][parameter]),
         cost: model.costAt(height),
         low: model.costAt(height - 2 * deviations[at]),
         high: model.costAt(height + 2 * deviations[at]),

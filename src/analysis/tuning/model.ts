@@ -34,7 +34,7 @@ export const pointAt = ({ parameters }: Space, shares: Shares): Point =>
 
 export const pointOf = (space: Space, values: readonly Value[]): Point => pointAt(space, sharesOf(space, values));
 
-/** Picks a unit for which asinh(cost / unit) acts as a logarithm. If costs reach or cross zero, it is linear near zero. */
+/** Picks a unit for which asinh(cost / unit) acts as a logarithm, except near zero if the costs reach or cross it. */
 function chooseUnit(costs: number[], isByRatio: boolean): number {
   const sizes = ascending(costs.map(Math.abs).filter((size) => size > 0));
   if (sizes.length === 0) return 1;
@@ -131,7 +131,7 @@ export class CostModel {
     return finite(this.unit * Math.sinh(this.level + Math.min(Math.max(gap, least), most)));
   }
 
-  /** A variant's cost on a typical instance. It is kept within two standard errors of the mean of the variant's tasks. */
+  /** A variant's cost on a typical instance, kept within two standard errors of the mean of the variant's tasks. */
   estimateOf(variant: number): number {
     const gaps = this.gapsByVariant.get(variant);
     const near = (side: number): number => mean(gaps ?? []) + (2 * side * this.noise) / Math.sqrt(gaps?.length ?? 1);
@@ -141,7 +141,7 @@ export class CostModel {
     return this.costAt(this.posterior.mean.of(variant), bounds);
   }
 
-  /** The variants that may be chosen, the best first. As in a run's ranking, a failure weighs more than the objective. */
+  /** The variants that may be chosen, the best first. As in a run's ranking, a failure outweighs the objective. */
   ranking(wrong: { has(variant: number): boolean }): number[] {
     const { posterior, tasks, solved, lost, totals } = this;
     const scores = range(tasks.length).map((at) => posterior.mean.of(at) + (FAILURE_WEIGHT * lost[at]) / tasks[at]);

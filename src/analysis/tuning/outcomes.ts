@@ -72,7 +72,7 @@ export function searchResultsOf(record: RunRecord): Result[] {
 /** The factor that turns a cost into a value of the objective, and back. */
 export const signOf = (record: RunRecord): number => (objectiveOf(record)?.direction === "max" ? -1 : 1);
 
-/** Returns undefined where the instance or the checker is at fault. A task without a value of the objective has failed. */
+/** Returns undefined if the instance or checker is at fault. A task without a value of the objective has failed. */
 export function costOf(record: RunRecord, result: Result): Cost | undefined {
   const { verdict, notes } = result;
   const objective = objectiveOf(record);

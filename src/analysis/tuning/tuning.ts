@@ -1,4 +1,4 @@
-// Turns the record of a search into its findings: the chosen setting, the others' estimates, and each parameter's effect.
+// Turns a search's record into findings: the chosen setting, the others' estimates, and each parameter's effect.
 import { groupBy } from "../../core/lists.ts";
 import { createRandom } from "../../core/random.ts";
 import type { Result } from "../../core/result.ts";
@@ -20,7 +20,7 @@ export interface Trial {
   variant: number;
   tasks: number;
   solved: number;
-  /** The expected objective on a typical training instance. It is null for a setting that was wrong or solved nothing. */
+  /** The expected objective on a typical training instance, or null for a setting that was wrong or solved nothing. */
   estimate: number | null;
 }
 

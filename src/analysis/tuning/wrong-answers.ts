@@ -8,7 +8,7 @@ import type { RunRecord } from "../../record/record.ts";
 import { agreementPredicate, isConfirmed, resultOf } from "../disagreements.ts";
 import { START, testsIn, tuningOf } from "./outcomes.ts";
 
-/** Each leader must run every trap. Without a limit, a fault that shows on any instance would make traps of them all. */
+/** Each leader must run every trap. Without a limit, a fault that shows on any instance would make each a trap. */
 const MOST_TRAPS = 8;
 
 /** A training task on which settings were wrong or disagreed. `caught` counts how often that happened. */

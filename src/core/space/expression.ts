@@ -1,14 +1,14 @@
-// The part of R that parameter files use, as data. It is interpreted here, and never run as code.
+// The subset of R that irace's parameter files use in conditions and ranges. It is interpreted, and never run as code.
 import { numberIn } from "../numbers.ts";
 
-/** Undefined is R's NA: an inactive parameter, and whatever depends on one. */
+/** Undefined stands for R's NA, which is the value of an inactive parameter and of whatever depends on one. */
 export type Value = string | number | boolean | undefined;
 
 export type Expression =
   | string
   | number
   | boolean
-  | { /** Its index in the space. */ parameter: number }
+  | { /** The parameter's index in the space. */ parameter: number }
   | { call: string; operands: Expression[] };
 
 type Known = Exclude<Value, undefined>;
@@ -19,7 +19,7 @@ const asNumber = (value: Value): number =>
 
 const asText = (value: Known): string => (typeof value === "boolean" ? `${value}`.toUpperCase() : `${value}`);
 
-/** Unlike R, which writes 0.0001 as 1e-04 and then finds no such choice, it compares text with a number by value. */
+/** Compares a text with a number by value. R compares texts, so it writes 0.0001 as 1e-04 and finds no match. */
 function areEqual(a: Known, b: Known): boolean {
   if (typeof a === "number" || typeof b === "number") return asNumber(a) === asNumber(b);
   return asText(a) === asText(b);
@@ -30,6 +30,7 @@ function order(a: Known, b: Known): number {
   return Number(asText(a) > asText(b)) - Number(asText(a) < asText(b));
 }
 
+/** Makes an operation give NA if any operand is NA. */
 const strict =
   (operation: (...operands: Known[]) => Value): Operation =>
   (...operands) =>
@@ -42,7 +43,7 @@ const arithmetic =
     return Number.isNaN(result) ? undefined : result;
   };
 
-/** One operand can decide it, though the other is not known. */
+/** Makes R's `|` or `&`: an operand that equals `deciding` settles the result, even if the other is NA. */
 const decidedBy =
   (deciding: boolean): Operation =>
   (...operands) => {
@@ -50,7 +51,7 @@ const decidedBy =
     return operands.includes(undefined) ? undefined : !deciding;
   };
 
-/** As in R 4: to the nearer neighbour as doubles have it, and else to the even one. */
+/** Rounds as R 4 does: to the neighbour that is nearer in floating point, and to the even neighbour on a tie. */
 function round(value: number, decimals = 0): number {
   const scale = 10 ** decimals;
   const [down, up] = [Math.floor(value * scale), Math.ceil(value * scale)];

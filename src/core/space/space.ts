@@ -13,22 +13,22 @@ export interface Range {
   low: Expression;
   high: Expression;
   isLog: boolean;
-  /** Without it, a real has as many as tell about ten thousand values apart. */
+  /** By default, a real has enough decimals to tell about ten thousand values apart. */
   decimals?: number;
 }
 
 export type Parameter = (Choice | Range) & {
   name: string;
-  /** What stands before its value in `{params}`, where a file gives that. */
+  /** The text before the parameter's value in `{params}`, if a parameter file gives one. */
   prefix?: string;
   condition?: Expression;
-  /** Its file and line, or its flag. */
+  /** Where the parameter was declared: a file and line, or a flag. */
   place: string;
 };
 
 export interface Space {
   parameters: Parameter[];
-  /** Their indexes, each after those that it depends on. */
+  /** The parameters' indexes, ordered so that each comes after the parameters that it depends on. */
   order: number[];
   forbidden: { rule: Expression; place: string }[];
 }
@@ -38,7 +38,10 @@ export type Setting = Record<string, string>;
 
 export const isChoice = (parameter: Choice | Range): parameter is Choice => "values" in parameter;
 
-/** Undefined for a parameter that is inactive, as one is whose range needs an inactive one. Empty for a choice. */
+/**
+ * Evaluates the two ends of a parameter's range, and returns an empty list for a choice. Returns undefined for an
+ * inactive parameter: one whose condition fails, or whose range depends on an inactive parameter.
+ */
 export function boundsOf(parameter: Parameter, values: readonly Value[]): number[] | undefined {
   if (parameter.condition !== undefined && !evaluate(parameter.condition, values)) return undefined;
   if (isChoice(parameter)) return [];
@@ -56,34 +59,35 @@ function rounded({ decimals, isLog }: Range, value: number, width: number): numb
   return Number(value.toFixed(Math.min(Math.max(wanted, 0), 100)));
 }
 
-/** Each integer has the stretch up to the next. */
-const stretchOf = ({ kind }: Range): number => (kind === "integer" ? 1 : 0);
+/** An integer owns the interval up to the next integer, so that both ends of a range get a full share. */
+const valueWidth = ({ kind }: Range): number => (kind === "integer" ? 1 : 0);
 
 const scaled = ({ isLog }: Range, value: number): number => (isLog ? Math.log(value) : value);
 
-/** Undefined where the bounds leave no value. */
+/** The value at a share of a parameter's range or list. Returns undefined if the bounds leave no value. */
 export function valueAt(parameter: Parameter, bounds: number[], share: number): string | number | undefined {
   if (isChoice(parameter))
     return parameter.values[Math.min(Math.floor(share * parameter.values.length), parameter.values.length - 1)];
   const [low, high] = bounds;
-  const [from, to] = [scaled(parameter, low), scaled(parameter, high + stretchOf(parameter))];
+  const [from, to] = [scaled(parameter, low), scaled(parameter, high + valueWidth(parameter))];
   if (!(low <= high && Number.isFinite(to - from))) return undefined;
   const exact = parameter.isLog ? Math.exp(from + share * (to - from)) : from + share * (to - from);
   const value = parameter.kind === "integer" ? Math.floor(exact) : rounded(parameter, exact, high - low);
   return Math.min(Math.max(value, low), high);
 }
 
-function shareOf(parameter: Parameter, bounds: number[], value: Value): number {
+function valueToShare(parameter: Parameter, bounds: number[], value: Value): number {
   if (isChoice(parameter)) return (parameter.values.indexOf(`${value}`) + 0.5) / parameter.values.length;
   const from = scaled(parameter, bounds[0]);
-  const width = scaled(parameter, bounds[1] + stretchOf(parameter)) - from;
-  return width > 0 ? (scaled(parameter, Number(value) + stretchOf(parameter) / 2) - from) / width : 0.5;
+  const width = scaled(parameter, bounds[1] + valueWidth(parameter)) - from;
+  return width > 0 ? (scaled(parameter, Number(value) + valueWidth(parameter) / 2) - from) / width : 0.5;
 }
 
+/** Finds the first rule that forbids a setting. */
 export const ruleAgainst = ({ forbidden }: Space, values: readonly Value[]): Space["forbidden"][number] | undefined =>
   forbidden.find(({ rule }) => evaluate(rule, values));
 
-/** Undefined for a setting that is not allowed. `given` values count in place of their shares. */
+/** Turns shares into values, except where `given` has a value. Returns undefined if the setting is not allowed. */
 export function valuesAt(space: Space, shares: readonly number[], given: readonly Value[] = []): Value[] | undefined {
   const values = new Array<Value>(shares.length).fill(undefined);
   for (const index of space.order) {
@@ -96,16 +100,16 @@ export function valuesAt(space: Space, shares: readonly number[], given: readonl
   return ruleAgainst(space, values) ? undefined : values;
 }
 
-/** Undefined for an inactive parameter. */
+/** Each parameter's share of its range or list. An inactive parameter has undefined. */
 export type Shares = (number | undefined)[];
 
 export const sharesOf = ({ parameters }: Space, values: readonly Value[]): Shares =>
   parameters.map((parameter, index) =>
-    values[index] === undefined ? undefined : shareOf(parameter, boundsOf(parameter, values) ?? [], values[index]),
+    values[index] === undefined ? undefined : valueToShare(parameter, boundsOf(parameter, values) ?? [], values[index]),
   );
 
-/** With no exponent, which many solvers cannot read. */
-export function textOfValue(value: Value): string {
+/** Writes a value without an exponent, which many solvers cannot read. */
+export function formatValue(value: Value): string {
   if (typeof value !== "number" || !`${value}`.includes("e")) return `${value}`;
   const [digits, exponent] = value.toExponential().split("e");
   return Number(exponent) > 0
@@ -115,10 +119,10 @@ export function textOfValue(value: Value): string {
 
 export const settingOf = ({ parameters }: Space, values: readonly Value[]): Setting =>
   Object.fromEntries(
-    parameters.flatMap(({ name }, at) => (values[at] === undefined ? [] : [[name, textOfValue(values[at])]])),
+    parameters.flatMap(({ name }, at) => (values[at] === undefined ? [] : [[name, formatValue(values[at])]])),
   );
 
-/** Undefined for a text that is none of the parameter's kind. */
+/** Parses a parameter's value. Returns undefined if the text is none of its choices, or no number of its kind. */
 export function readValue(parameter: Parameter, text: string): string | number | undefined {
   if (isChoice(parameter)) return parameter.values.includes(text) ? text : undefined;
   const value = text === text.trim() ? numberIn(text) : undefined;
@@ -126,9 +130,11 @@ export function readValue(parameter: Parameter, text: string): string | number |
 }
 
 export const valuesOf = ({ parameters }: Space, setting: Setting): Value[] =>
-  parameters.map((own) => (Object.hasOwn(setting, own.name) ? readValue(own, setting[own.name]) : undefined));
+  parameters.map((parameter) =>
+    Object.hasOwn(setting, parameter.name) ? readValue(parameter, setting[parameter.name]) : undefined,
+  );
 
-/** Whether it is an allowed setting, with a value for each active parameter and for nothing else. */
+/** Whether a setting is allowed, and has a value for each active parameter and for nothing else. */
 export function isInSpace(space: Space, setting: Setting): boolean {
   const given = valuesOf(space, setting);
   const whole = valuesAt(
