@@ -1,3 +1,4 @@
+// Descriptive statistics, and the conventions by which times enter them.
 import { sum } from "../core/lists.ts";
 
 type Numbers = readonly number[] | Float64Array;
@@ -8,12 +9,12 @@ export function mean(values: Numbers): number {
   return total / values.length;
 }
 
-/** The shortest time that counts. One below the clock's resolution reads as 0, which has no logarithm. */
+/** Times are raised to this floor, since one below the clock's resolution reads as 0, which has no logarithm. */
 export const SHORTEST_MS = 1e-6;
 
 export const meanLog = (times: Numbers): number => mean(times.map((ms) => Math.log(Math.max(ms, SHORTEST_MS))));
 
-/** The sample variance, with n − 1 below the line. */
+/** The sample variance, with n − 1 as the divisor. */
 export function variance(values: Numbers): number {
   const centre = mean(values);
   let squares = 0;
@@ -36,7 +37,7 @@ export function median(values: Numbers): number {
   return quantile(ascending(values), 0.5);
 }
 
-/** The median of values that are given with their counts. */
+/** The median of a histogram, which maps each value to how often it occurs. */
 export function medianOfCounts(counts: Map<number, number>): number {
   const values = [...counts.keys()].sort((a, b) => a - b);
   const valueAt = (rank: number): number => {
@@ -51,8 +52,10 @@ export function medianOfCounts(counts: Map<number, number>): number {
   return (valueAt(Math.floor(middle)) + valueAt(Math.ceil(middle))) / 2;
 }
 
-/** What PAR-2 counts for a task that the solver failed. */
+/** The time that the PAR-2 score charges for a task that the solver failed. */
 export const penaltyMs = (timeoutMs: number): number => 2 * timeoutMs;
 
-/** The shift of the shifted geometric mean. A fixed second would hide all between solvers that take milliseconds. */
+/**
+ * The shift of the shifted geometric mean. A fixed second would hide the gaps between solvers that take milliseconds.
+ */
 export const shiftMs = (timeoutMs: number): number => timeoutMs / 1000;

@@ -1,7 +1,7 @@
 // Confidence intervals by Student's t.
 import { mean, variance } from "./describe.ts";
 
-/** The chance that an interval misses the truth, on either side. */
+/** The significance level: the chance that a confidence interval misses the true value, both sides taken together. */
 export const RISK = 0.05;
 
 /** A ratio of repeated times between 1 / 1.03 and 1.03 counts as no difference. */
@@ -9,14 +9,15 @@ export const NOISE_MARGIN = 0.03;
 
 export interface Estimate {
   value: number;
-  /** Its standard error, with that error's degrees of freedom. */
+  /** The standard error of `value`. */
   error: number;
+  /** The degrees of freedom of `error`. */
   freedom: number;
 }
 
 export type Interval = [low: number, high: number];
 
-/** P(|T| < t), by the finite series that whole degrees of freedom allow. */
+/** P(|T| < t) for Student's T, by the finite series that holds for a whole number of degrees of freedom. */
 function centralProbability(t: number, freedom: number): number {
   const angle = Math.atan(t / Math.sqrt(freedom));
   const cosine = Math.cos(angle);
@@ -29,11 +30,12 @@ function centralProbability(t: number, freedom: number): number {
   return odd ? (2 / Math.PI) * (angle + Math.sin(angle) * series) : Math.sin(angle) * series;
 }
 
-/** Beyond this the critical value changes only in its fourth digit. */
-const MOST_FREEDOM = 2000;
+/** With more degrees of freedom, the critical value changes only in its fourth digit. */
+const MAX_FREEDOM = 2000;
 
-const wholeFreedom = (freedom: number): number => Math.min(Math.max(Math.floor(freedom), 1), MOST_FREEDOM);
+const wholeFreedom = (freedom: number): number => Math.min(Math.max(Math.floor(freedom), 1), MAX_FREEDOM);
 
+/** The t for which P(|T| > t) is `risk`, found by bisection. */
 export function criticalT(freedom: number, risk = RISK): number {
   let [low, high] = [0, 1 / risk];
   while (high - low > 1e-7 * high) {
@@ -45,11 +47,11 @@ export function criticalT(freedom: number, risk = RISK): number {
 }
 
 export function intervalAround({ value, error, freedom }: Estimate, risk = RISK): Interval {
-  const reach = criticalT(freedom, risk) * error;
-  return [value - reach, value + reach];
+  const halfWidth = criticalT(freedom, risk) * error;
+  return [value - halfWidth, value + halfWidth];
 }
 
-/** The two-sided p-value of a true value of zero. */
+/** The two-sided p-value for the hypothesis that the true value is zero. */
 export const chanceOfZero = ({ value, error, freedom }: Estimate): number =>
   value === 0 ? 1 : Math.max(1 - centralProbability(Math.abs(value) / error, wholeFreedom(freedom)), 0);
 
@@ -59,7 +61,7 @@ export const estimateMean = (values: number[]): Estimate => ({
   freedom: values.length - 1,
 });
 
-/** Welch's estimate of the second less the first, from independent samples. */
+/** Welch's estimate of b − a, for independent samples. */
 export function estimateDifference(a: Estimate, b: Estimate): Estimate {
   const error = Math.hypot(a.error, b.error);
   const freedom = error ** 4 / (a.error ** 4 / a.freedom + b.error ** 4 / b.freedom);

@@ -1,83 +1,92 @@
-// Where a level changes along a line of noisy measurements, as the speed does along commits.
+// Change-point detection: finds where the level of a noisy series steps up or down, as a solver's time does along
+// commits. A place is a position in the series, and every place is measured once in each epoch.
+//
+// The series is split into segments of constant level, and then each boundary is tested against the noise.
 import { range, sum } from "../core/lists.ts";
 import { mean, median, variance } from "./describe.ts";
 import { criticalT, NOISE_MARGIN } from "./intervals.ts";
 
-/** The chance that any place of a line is named where the level is the same. */
-const RISK = 0.02;
-/** From the median size of a normal deviation to the standard deviation. */
-const PER_MEDIAN_DEVIATION = 1.4826;
-/** Fewer places say too little of how neighbours differ by themselves. */
-const FEWEST_FOR_SCATTER = 8;
+/** The chance of reporting any step in a series whose level never changes. */
+const FALSE_STEP_RISK = 0.02;
+/** Turns the median absolute deviation of normal values into their standard deviation. */
+const MAD_TO_DEVIATION = 1.4826;
+/** Fewer places give no usable estimate of how much neighbours differ without a real change. */
+const MIN_PLACES_FOR_SCATTER = 8;
 
 interface Levels {
-  /** For each place. */
+  /** The level of each place. */
   values: number[];
-  /** The standard error of each of them, and its degrees of freedom. */
+  /** The standard error that all the levels share. `freedom` is its degrees of freedom. */
   error: number;
   freedom: number;
-  /** For each place, the standard error by its own epochs alone. */
-  ownErrors: number[];
+  /** The standard error of each level, from that place's measurements alone. */
+  placeErrors: number[];
 }
 
 /**
- * `table` has a row for each place, with a value for each of at least two epochs. What an epoch does to all places is
- * taken out, and the rest of the noise is pooled, so a few epochs are enough where there are many places.
+ * `table` has a row for each place, with a value for each of at least two epochs. An epoch's effect on all places is
+ * removed, and the remaining noise is pooled, so a few epochs are enough where there are many places.
  */
-function levelsOf(table: number[][]): Levels {
-  const [means, epochs] = [table.map(mean), table[0].length];
-  const shifts = range(epochs).map((epoch) => median(table.map((row, place) => row[epoch] - means[place])));
-  const rows = table.map((row) => row.map((value, epoch) => value - shifts[epoch]));
-  // A process is now and then unlucky for a whole epoch, so the extremes do not count towards the level.
-  const cut = Math.floor((epochs + 1) / 4);
-  const values = rows.map((row) => mean(row.toSorted((a, b) => a - b).slice(cut, epochs - cut)));
+function estimateLevels(table: number[][]): Levels {
+  const means = table.map(mean);
+  const epochs = table[0].length;
+  const epochShifts = range(epochs).map((epoch) => median(table.map((row, place) => row[epoch] - means[place])));
+  const rows = table.map((row) => row.map((value, epoch) => value - epochShifts[epoch]));
+  // A process is sometimes unlucky for a whole epoch, so a level is a trimmed mean.
+  const trimmed = Math.floor((epochs + 1) / 4);
+  const values = rows.map((row) => mean(row.toSorted((a, b) => a - b).slice(trimmed, epochs - trimmed)));
   const pooled = sum(rows.map(variance)) / (table.length - 1);
-  // Equal code differs from build to build as well, which repeats cannot show.
+  // The same code also varies from build to build. Repeats cannot show that, but the gaps between neighbours do.
   const gaps = values.slice(1).map((value, place) => Math.abs(value - values[place]));
-  const scatter = table.length < FEWEST_FOR_SCATTER ? 0 : (PER_MEDIAN_DEVIATION * median(gaps)) / Math.SQRT2;
-  const ownErrors = rows.map((row) => Math.sqrt(variance(row) / epochs));
+  const scatter = table.length < MIN_PLACES_FOR_SCATTER ? 0 : (MAD_TO_DEVIATION * median(gaps)) / Math.SQRT2;
+  const placeErrors = rows.map((row) => Math.sqrt(variance(row) / epochs));
   return {
     values,
-    ownErrors,
+    placeErrors,
     error: Math.max(Math.sqrt(pooled / epochs), scatter),
     freedom: (table.length - 1) * (epochs - 1),
   };
 }
 
-/** The starts of the level stretches that fit best, where each further one must lower the squared error by `price`. */
-function bestStretches(values: number[], price: number): number[] {
+/**
+ * Splits the values into segments of constant level by dynamic programming, and returns where each segment starts. The
+ * split minimises the squared error plus `penalty` for each segment.
+ */
+function findSegments(values: number[], penalty: number): number[] {
   const best = [{ cost: 0, starts: [] as number[] }];
   for (let end = 1; end <= values.length; end++) {
     const choices = range(end).map((start) => {
       const spread = end - start > 1 ? variance(values.slice(start, end)) * (end - start - 1) : 0;
-      return { cost: best[start].cost + spread + price, start };
+      return { cost: best[start].cost + spread + penalty, start };
     });
-    const { cost, start } = choices.reduce((least, own) => (own.cost < least.cost ? own : least));
+    const { cost, start } = choices.reduce((least, choice) => (choice.cost < least.cost ? choice : least));
     best.push({ cost, starts: [...best[start].starts, start] });
   }
   return best[values.length].starts;
 }
 
 /**
- * The places at which the level steps, with 1 for up and -1 for down. A step counts where it clears the noise margin
- * with the risk shared among all places, and where half of it lies between the two neighbours, so that no single place
- * is blamed for a slow slide. A step of a single place counts from `smallest`.
+ * `steps` maps each place at which the level steps to 1 for up or -1 for down. A step must clear the noise margin, with
+ * the risk divided among all places. At least half of it must lie between two neighbouring places, so that no single
+ * place is blamed for a slow drift. `smallest` is the size from which a step between two single places counts.
  */
 export function stepsIn(table: number[][]): { steps: Map<number, number>; smallest: number } {
-  const { values, error, freedom, ownErrors } = levelsOf(table);
-  const sure = criticalT(freedom, RISK / (values.length - 1));
-  const starts = bestStretches(values, (sure * error) ** 2 + 1e-12);
-  const errorOf = (stretch: number): number => {
-    const [start, end = values.length] = starts.slice(stretch);
-    // Among many places, one may well be unlucky in most of a few epochs. So a lone spike must hold in its own, too.
+  const { values, error, freedom, placeErrors } = estimateLevels(table);
+  const critical = criticalT(freedom, FALSE_STEP_RISK / (values.length - 1));
+  const starts = findSegments(values, (critical * error) ** 2 + 1e-12);
+  const segmentError = (segment: number): number => {
+    const [start, end = values.length] = starts.slice(segment);
+    // Among many places, one may well be unlucky in most of a few epochs. So a lone spike must also stand out from the
+    // noise of its own measurements.
     const isSpike = end - start === 1 && start > 0 && end < values.length;
-    return isSpike ? Math.max(error, ownErrors[start]) : error / Math.sqrt(end - start);
+    return isSpike ? Math.max(error, placeErrors[start]) : error / Math.sqrt(end - start);
   };
-  const [steps, margin] = [new Map<number, number>(), Math.log1p(NOISE_MARGIN)];
+  const steps = new Map<number, number>();
+  const margin = Math.log1p(NOISE_MARGIN);
   for (const [at, place] of [...starts.entries()].slice(1)) {
     const rise = mean(values.slice(place, starts[at + 1])) - mean(values.slice(starts[at - 1], place));
-    const isSure = Math.abs(rise) > margin + sure * Math.hypot(errorOf(at - 1), errorOf(at));
-    if (isSure && (values[place] - values[place - 1]) / rise >= 0.5) steps.set(place, Math.sign(rise));
+    const isSignificant = Math.abs(rise) > margin + critical * Math.hypot(segmentError(at - 1), segmentError(at));
+    if (isSignificant && (values[place] - values[place - 1]) / rise >= 0.5) steps.set(place, Math.sign(rise));
   }
-  return { steps, smallest: margin + sure * error * Math.SQRT2 };
+  return { steps, smallest: margin + critical * error * Math.SQRT2 };
 }

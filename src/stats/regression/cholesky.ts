@@ -1,5 +1,5 @@
-// Triangular systems. A matrix is a list of its rows, and only its lower triangle counts. The same
-// work takes over five times as long with ml-matrix.
+// The Cholesky factorisation, and the triangular systems that it leads to. A matrix is a list of its rows, and only its
+// lower triangle is read. The package ml-matrix takes over five times as long for the same work.
 
 export type Rows = Float64Array[];
 
@@ -8,8 +8,9 @@ export function zeros(rows: number, columns = rows): Rows {
   return Array.from({ length: rows }, (_, row) => cells.subarray(row * columns, (row + 1) * columns));
 }
 
+/** The dot product over the indexes from `first` up to `end`. */
 export function dot(a: Float64Array, b: Float64Array, end = a.length, first = 0): number {
-  // Two sums do not wait for each other.
+  // The processor can work on two independent sums at once.
   let even = 0;
   let odd = 0;
   let at = first;
@@ -20,7 +21,7 @@ export function dot(a: Float64Array, b: Float64Array, end = a.length, first = 0)
   return even + odd + (at < end ? a[at] * b[at] : 0);
 }
 
-/** Replaces a positive definite matrix with the L for which it is L Lᵀ. */
+/** Overwrites a positive definite matrix A with the lower triangular L for which A = L Lᵀ. */
 export function factorise(matrix: Rows): Rows {
   for (const [i, row] of matrix.entries()) {
     for (let j = 0; j < i; j++) row[j] = (row[j] - dot(row, matrix[j], j)) / matrix[j][j];
@@ -29,18 +30,18 @@ export function factorise(matrix: Rows): Rows {
   return matrix;
 }
 
-/** Replaces b with L⁻¹ b. It is zero before `first`. */
+/** Overwrites b with L⁻¹ b. The entries of b before `first` must be zero. */
 export function solveForwards(lower: Rows, b: Float64Array, first = 0): Float64Array {
   for (let i = first; i < b.length; i++) b[i] = (b[i] - dot(lower[i], b, i, first)) / lower[i][i];
   return b;
 }
 
-/** Replaces b with L⁻ᵀ b. */
+/** Overwrites b with L⁻ᵀ b. */
 export function solveBackwards(lower: Rows, b: Float64Array): Float64Array {
   for (let i = b.length - 1; i >= 0; i--) {
     const row = lower[i];
     b[i] /= row[i];
-    for (let j = 0, own = b[i]; j < i; j++) b[j] -= row[j] * own;
+    for (let j = 0, solved = b[i]; j < i; j++) b[j] -= row[j] * solved;
   }
   return b;
 }

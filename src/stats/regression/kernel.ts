@@ -1,47 +1,56 @@
-// How alike a Gaussian process takes two points to be. Each axis gives a factor, 1 − weight · r² / (1 + r²), where r is
-// the distance along it in units of its length. With small weights the axes' effects add up, and with large ones they
-// interact. Values that have no order, such as those of a choice, lie FAR apart.
+// The covariance function, or kernel, of the Gaussian process: how alike it expects the values at two points to be.
+// Each axis contributes the factor 1 − weight · r² / (1 + r²), where r is the distance along that axis in units of its
+// length scale. With small weights the axes' effects add up, and with large weights they interact.
 
 export type Point = readonly number[];
 
+/** The distance between values that have no order, such as those of a choice. It is far beyond any length scale. */
 export const FAR = 1000;
 
-/** One measurement. Those of a block share an unknown offset. Equal `point`s are repeats of each other. */
+/**
+ * One measurement. Observations of the same `block` share an unknown offset, and those of the same `point` are repeats.
+ * `point` is an index into the list of points.
+ */
 export interface Observation {
   point: number;
   block: number;
   value: number;
 }
 
-/** Before the two for each axis. */
-export const VARIANCES = 3;
+/** How many variances begin the list of hyperparameters. Two entries for each axis follow them. */
+export const VARIANCE_COUNT = 3;
 
 export class Kernel {
   readonly weights: Float64Array;
-  /** One over the square of each axis's length. */
+  /** For each axis, one over the square of its length scale. */
   readonly steepness: Float64Array;
-  /** The variances of the smooth part, of what is a point's own, and of one measurement. */
+  /** The variance of the smooth part of the function. */
   readonly signal: number;
+  /** The variance of the part of a point's value that it shares with no other point, known as the nugget. */
   readonly roughness: number;
+  /** The variance of a single measurement. */
   readonly noise: number;
 
-  /** `free` can take any values: the logarithms of the variances, and for each axis its weight's logit and its log length. */
-  constructor(free: Float64Array) {
-    const axes = new Float64Array((free.length - VARIANCES) / 2);
-    this.signal = Math.exp(free[0]);
-    this.roughness = Math.exp(free[1]);
-    this.noise = Math.exp(free[2]) + 1e-5;
-    this.weights = axes.map((_, axis) => 1 / (1 + Math.exp(-free[VARIANCES + 2 * axis])));
-    this.steepness = axes.map((_, axis) => Math.exp(-2 * free[VARIANCES + 2 * axis + 1]));
+  /**
+   * The hyperparameters are unconstrained: the logarithms of the three variances, and then for each axis the logit of
+   * its weight and the logarithm of its length scale.
+   */
+  constructor(hyperparameters: Float64Array) {
+    const axes = new Float64Array((hyperparameters.length - VARIANCE_COUNT) / 2);
+    this.signal = Math.exp(hyperparameters[0]);
+    this.roughness = Math.exp(hyperparameters[1]);
+    this.noise = Math.exp(hyperparameters[2]) + 1e-5;
+    this.weights = axes.map((_, axis) => 1 / (1 + Math.exp(-hyperparameters[VARIANCE_COUNT + 2 * axis])));
+    this.steepness = axes.map((_, axis) => Math.exp(-2 * hyperparameters[VARIANCE_COUNT + 2 * axis + 1]));
   }
 
-  /** From 0 for the same place to 1 for a far one. */
-  apart(axis: number, a: number, b: number): number {
+  /** r² / (1 + r²) along an axis: 0 for equal coordinates, and nearly 1 for distant ones. */
+  dissimilarity(axis: number, a: number, b: number): number {
     const square = (a - b) * (a - b) * this.steepness[axis];
     return square / (1 + square);
   }
 
-  /** Of the smooth part. */
+  /** The covariance of the smooth part at two points. */
   covariance(a: Point, b: Point): number {
     const { weights, steepness } = this;
     let product = this.signal;
@@ -52,13 +61,15 @@ export class Kernel {
     return product;
   }
 
-  /** Updates a point's covariances with others, which lie at `places` on the axis along which it moves. */
-  move(covariances: Float64Array, axis: number, places: Float64Array, from: number, to: number): void {
+  /**
+   * Updates a point's covariances with other points when it moves along one axis, on which those lie at `coordinates`.
+   */
+  move(covariances: Float64Array, axis: number, coordinates: Float64Array, from: number, to: number): void {
     const kept = 1 - this.weights[axis];
     const steepness = this.steepness[axis];
-    for (let at = 0; at < places.length; at++) {
-      const before = (from - places[at]) * (from - places[at]) * steepness;
-      const after = (to - places[at]) * (to - places[at]) * steepness;
+    for (let at = 0; at < coordinates.length; at++) {
+      const before = (from - coordinates[at]) * (from - coordinates[at]) * steepness;
+      const after = (to - coordinates[at]) * (to - coordinates[at]) * steepness;
       covariances[at] *= ((1 + kept * after) * (1 + before)) / ((1 + after) * (1 + kept * before));
     }
   }
