@@ -1,13 +1,13 @@
-// A place where chunks run.
+// A backend is a place where chunks run: the local pool of threads, or remote workers behind Redis.
 
 import type { Machine } from "../core/machine.ts";
 import type { Chunk, ChunkOutcome, RemoteProgram } from "../engine/items.ts";
 import type { Plan, SolverSpec } from "../engine/protocol.ts";
 
 export interface ChunkReply extends ChunkOutcome {
-  /** After timed repeats: the time of the speed probe, in the same thread. */
+  /** How long the speed probe took, in the same thread. Only a chunk of timed repeats has this. */
   probeMs?: number;
-  /** From a worker that cannot observe files. */
+  /** Set when the reply comes from a remote worker that cannot observe which files its tasks read. */
   isUnobserved?: boolean;
   remotePrograms?: RemoteProgram[];
 }
@@ -15,16 +15,16 @@ export interface ChunkReply extends ChunkOutcome {
 export interface Backend {
   /** How many chunks to keep in flight. */
   readonly capacity: number;
-  /** How long a chunk should take for the round trip to vanish. */
+  /** How long a chunk should take, so that the cost of its round trip is negligible. */
   readonly chunkMs: number;
-  /** The other machines that have run chunks. */
+  /** The remote machines that have run chunks. */
   readonly workers?: Machine[];
   run(chunk: Chunk): Promise<ChunkReply>;
   /**
-   * Says which run the chunks are for, so that a killed one's leavings are cleared, and unfit workers are known early.
-   * `stateOf` gives the version of a file that the run is about.
+   * Tells the backend which run the chunks belong to, so that it can clear what a killed invocation left behind, and
+   * spot unfit workers early. `fileState` gives the version of a file that the run is based on.
    */
-  claim?(folder: string, plan: Plan, variants: SolverSpec[], stateOf: (path: string) => string): Promise<void>;
-  /** Stops whatever is still running. May be called again, to wait for that. */
+  claim?(folder: string, plan: Plan, variants: SolverSpec[], fileState: (path: string) => string): Promise<void>;
+  /** Stops whatever is still running. A second call waits for the first to finish. */
   close(): Promise<void>;
 }

@@ -8,7 +8,9 @@ const TRIALS = 9;
 
 const table = new Int32Array(WORDS);
 
-/** Arithmetic, unpredictable branches and scattered memory, with enough independent work to fill a core. */
+/**
+ * Mixes arithmetic, unpredictable branches and scattered memory access, with enough independent work to fill a core.
+ */
 function work(): void {
   table.fill(1);
   for (let step = 0, a = 1, b = 2; step < STEPS; step++) {
@@ -28,6 +30,6 @@ export function timeSpeedProbe(): number {
     work();
     times.push(performance.now() - start);
   }
-  // The first trials warm the compiler up.
+  // The result is the median of the last five trials. The earlier ones warm up the compiler.
   return times.slice(-5).sort((a, b) => a - b)[2];
 }

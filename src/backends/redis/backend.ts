@@ -13,33 +13,69 @@ import { MIB } from "../../core/units.ts";
 import type { Chunk } from "../../engine/items.ts";
 import type { Plan, SolverSpec } from "../../engine/protocol.ts";
 import type { Backend, ChunkReply } from "../backend.ts";
-import { ByteBudget } from "./byte-budget.ts";
-import { connect, ifPossible, reportOutages, requireUsable } from "./connect.ts";
-import { EligibleWorkers } from "./eligible-workers.ts";
+import {
+  bestEffort,
+  connect,
+  redisErrorMessage,
+  rejectOnHangUps,
+  reportOutages,
+  requireUsableServer,
+} from "./connection.ts";
 import { LEASE_SECONDS, leaseKey, repliesKey } from "./keys.ts";
-import { readLiveWorkers } from "./live-workers.ts";
+import { EligibleWorkers, readLiveWorkers } from "./live-workers.ts";
 import { describePlan } from "./matching.ts";
-import { type Done, type Needs, type Order, parseMessage, type Reply, replySchema } from "./messages.ts";
+import {
+  type Done,
+  describeObjection,
+  type Needs,
+  type Order,
+  parseMessage,
+  type Reply,
+  replySchema,
+} from "./messages.ts";
 import { type Posting, Queues } from "./queues.ts";
-import { mismatchOfReads } from "./read-files.ts";
-import { unlessDropped, wordsOfRedis } from "./refusals.ts";
+import { findReadMismatch } from "./read-sets.ts";
 import { packChunk, unpackOutcome } from "./serialize.ts";
 import { withoutPassword } from "./url.ts";
 
 const TICK_MS = 1000;
-const MOST_LOSSES = 10;
-/** Redis copies a message several times besides: twelve instances of 20 MB took it 170 MB, or 198 with answers as large. */
-const MOST_BYTES_IN_REDIS = 64 * MIB;
+const MAX_LOSSES = 10;
+/**
+ * The limit on the orders in flight. Redis also makes several copies of a message: twelve instances of 20 MB took 170
+ * MB of its memory, or 198 MB with answers of the same size.
+ */
+const MAX_BYTES_IN_REDIS = 64 * MIB;
 
+/** Keeps the bytes in use under a limit. A single request may exceed it when it is alone. */
+class ByteBudget {
+  private used = 0;
+  private waiting: (() => void)[] = [];
+
+  constructor(private readonly limit: number) {}
+
+  async use<T>(bytes: number, work: () => Promise<T>): Promise<T> {
+    while (this.used > 0 && this.used + bytes > this.limit) await new Promise<void>((wake) => this.waiting.push(wake));
+    this.used += bytes;
+    try {
+      return await work();
+    } finally {
+      this.used -= bytes;
+      for (const wake of this.waiting.splice(0)) wake();
+    }
+  }
+}
+
+/** A chunk that has had no usable reply yet. */
 interface Pending {
   order: Order;
   chunk: Chunk;
+  /** The worker that is to run the chunk, or undefined for any worker. */
   worker: string | undefined;
-  /** Missing while the job is being posted. */
+  /** Undefined while the job is being posted. */
   posting?: Posting;
-  /** A job disappears just after its reply is sent, so it has to be missed twice. */
+  /** Whether a tick has found the job gone. A job also disappears just after its reply, so it must be missed twice. */
   missed: boolean;
-  /** How often in a row its job has disappeared without a reply. */
+  /** How many times in a row the job has disappeared without a reply. */
   losses: number;
   resolve(done: Done): void;
   reject(error: unknown): void;
@@ -48,25 +84,26 @@ interface Pending {
 export class RedisBackend implements Backend {
   readonly chunkMs = 60;
   private readonly redis: Redis;
-  /** A connection of its own, since waiting for replies blocks it. */
+  /** A second connection, since waiting for replies blocks it. */
   private readonly listener: Redis;
   private readonly queues: Queues;
-  private readonly budget = new ByteBudget(MOST_BYTES_IN_REDIS);
+  private readonly budget = new ByteBudget(MAX_BYTES_IN_REDIS);
   private readonly pending = new Map<number, Pending>();
-  private readonly served = new Map<string, Machine>();
+  /** The machine of each worker that has run a chunk. */
+  private readonly machines = new Map<string, Machine>();
   private readonly lease = randomBytes(6).toString("hex");
   /** The worker that began each lane of timed repeats. */
   private readonly lanes = new Map<number | undefined, string>();
   private runId: string | undefined;
   private needs: Needs | undefined;
   private readonly eligible: EligibleWorkers;
-  private stateOf = (_path: string): string => "";
-  private chunks = 0;
+  private fileState = (_path: string): string => "";
+  private chunkCount = 0;
   private failure: SolvepoolError | undefined;
   private closed: Promise<void> | undefined;
 
   static async open(url: string, onNotice: (message: string) => void): Promise<RedisBackend> {
-    await requireUsable(url);
+    await requireUsableServer(url);
     return new RedisBackend(url, onNotice);
   }
 
@@ -86,11 +123,11 @@ export class RedisBackend implements Backend {
   }
 
   get workers(): Machine[] {
-    return [...this.served.values()];
+    return [...this.machines.values()];
   }
 
-  async claim(folder: string, plan: Plan, variants: SolverSpec[], stateOf: (path: string) => string): Promise<void> {
-    this.stateOf = stateOf;
+  async claim(folder: string, plan: Plan, variants: SolverSpec[], fileState: (path: string) => string): Promise<void> {
+    this.fileState = fileState;
     this.needs = describePlan(plan, variants);
     const run = createHash("sha256")
       .update(`${hostname()} ${resolve(folder)}`)
@@ -101,7 +138,7 @@ export class RedisBackend implements Backend {
       await this.clear(run);
       await this.tick(run);
     } catch (error) {
-      throw this.explained(error);
+      throw this.toUserError(error);
     }
     this.repeatUntilClosed(() => this.receive(run));
     this.repeatUntilClosed(async () => {
@@ -115,12 +152,12 @@ export class RedisBackend implements Backend {
       ...(await packChunk(chunk)),
       run: `${this.runId}`,
       sitting: this.lease,
-      chunk: ++this.chunks,
+      chunk: ++this.chunkCount,
     };
     const worker = this.lanes.get(chunk.timing?.lane);
-    const done = await this.budget.during(order.contents.base64.length, () => this.exchange(order, chunk, worker));
+    const done = await this.budget.use(order.contents.base64.length, () => this.postAndWait(order, chunk, worker));
     if (chunk.timing) this.lanes.set(chunk.timing.lane, done.worker);
-    this.served.set(done.worker, done.machine);
+    this.machines.set(done.worker, done.machine);
     try {
       return await unpackOutcome(done, chunk, order.items.length);
     } catch (error) {
@@ -132,7 +169,7 @@ export class RedisBackend implements Backend {
   close(): Promise<void> {
     this.closed ??= (async () => {
       this.listener.disconnect();
-      if (this.runId) await ifPossible(this.clear(this.runId));
+      if (this.runId) await bestEffort(this.clear(this.runId));
       this.redis.disconnect();
     })();
     return this.closed;
@@ -143,16 +180,16 @@ export class RedisBackend implements Backend {
     await this.queues.clear(run);
   }
 
-  private explained(error: unknown): SolvepoolError {
+  private toUserError(error: unknown): SolvepoolError {
     return error instanceof SolvepoolError
       ? error
-      : new SolvepoolError(`Redis at ${withoutPassword(this.url)} failed: ${wordsOfRedis(error)}`);
+      : new SolvepoolError(`Redis at ${withoutPassword(this.url)} failed: ${redisErrorMessage(error)}`);
   }
 
   private fail(error: unknown): void {
     // A server that is starting up or changing roles will be usable again.
     if (this.closed || /^(LOADING|UNBLOCKED)/.test(messageOf(error))) return;
-    this.failure ??= this.explained(error);
+    this.failure ??= this.toUserError(error);
     for (const { reject } of this.pending.values()) reject(this.failure);
     this.pending.clear();
   }
@@ -165,7 +202,7 @@ export class RedisBackend implements Backend {
     if (this.needs && this.pending.size > 0) this.eligible.review(this.needs);
   }
 
-  private exchange(order: Order, chunk: Chunk, worker: string | undefined): Promise<Done> {
+  private postAndWait(order: Order, chunk: Chunk, worker: string | undefined): Promise<Done> {
     return new Promise((resolve, reject) => {
       if (this.failure) throw this.failure;
       const pending = { order, chunk, worker, missed: false, losses: 0, resolve, reject };
@@ -182,13 +219,18 @@ export class RedisBackend implements Backend {
     pending.missed = false;
     try {
       const { order, worker } = pending;
-      pending.posting = await unlessDropped(this.redis, order.contents.base64.length, this.queues.post(order, worker));
+      pending.posting = await rejectOnHangUps(
+        this.redis,
+        order.contents.base64.length,
+        this.queues.post(order, worker),
+      );
     } catch (error) {
       pending.posting = { jobId: "unposted" };
       this.fail(error);
     }
   }
 
+  /** Renews the run's lease, reads which workers are alive, and posts lost jobs again. */
   private async tick(run: string): Promise<void> {
     await this.redis
       .multi()
@@ -197,18 +239,22 @@ export class RedisBackend implements Backend {
       .exec();
     this.eligible.update(await readLiveWorkers(this.redis));
     this.reviewWorkers();
-    await Promise.all([...this.pending.values()].map((pending) => this.restoreIfLost(pending)));
+    await Promise.all([...this.pending.values()].map((pending) => this.repostIfLost(pending)));
   }
 
-  private async restoreIfLost(pending: Pending): Promise<void> {
+  private async repostIfLost(pending: Pending): Promise<void> {
     const { posting, order } = pending;
     if (!posting) return;
     const stranded = posting.worker !== undefined && !this.eligible.isAlive(posting.worker);
     if (!stranded && (await this.queues.holds(posting))) return;
-    if (!pending.missed || !this.pending.has(order.chunk) || pending.posting !== posting) pending.missed = true;
-    else if (++pending.losses <= MOST_LOSSES) await this.post(pending);
-    else
-      throw new SolvepoolError(`a chunk was taken ${MOST_LOSSES} times and never answered; see the workers' messages`);
+    const isStillWaiting = this.pending.has(order.chunk) && pending.posting === posting;
+    if (!pending.missed || !isStillWaiting) {
+      pending.missed = true;
+      return;
+    }
+    if (++pending.losses > MAX_LOSSES)
+      throw new SolvepoolError(`a chunk was taken ${MAX_LOSSES} times and never answered; see the workers' messages`);
+    await this.post(pending);
   }
 
   private async receive(run: string): Promise<void> {
@@ -219,13 +265,14 @@ export class RedisBackend implements Backend {
     await this.settle(reply);
   }
 
+  /**
+   * Resolves the chunk that a reply is for. If the reply is unusable, excludes its worker and posts the chunk again.
+   */
   private async settle(reply: Reply): Promise<void> {
     const pending = reply.sitting === this.lease ? this.pending.get(reply.chunk) : undefined;
     if (!pending) return;
     const objection =
-      reply.outcome === "done"
-        ? mismatchOfReads(reply, pending.chunk, this.stateOf)
-        : `${reply.outcome === "failed" ? "failed: " : ""}${reply.reason}`;
+      reply.outcome === "done" ? findReadMismatch(reply, pending.chunk, this.fileState) : describeObjection(reply);
     if (objection === undefined) {
       this.pending.delete(reply.chunk);
       return pending.resolve(reply as Done);
@@ -235,7 +282,8 @@ export class RedisBackend implements Backend {
     this.eligible.update(await readLiveWorkers(this.redis));
     this.reviewWorkers();
     const { fit } = this.eligible;
-    // In the shared queue it could bounce off the same worker for ever. With nobody else, a later tick posts it.
+    // The chunk goes to a named worker, since from the shared queue the excluded one could take it again and again. If
+    // no worker is fit, a later tick posts the chunk.
     pending.worker = fit[reply.chunk % fit.length];
     if (pending.worker !== undefined) await this.post(pending);
   }

@@ -1,4 +1,5 @@
-// A worker runs only what it has itself. A run names what it needs by label and fingerprint.
+// Matches a run's needs with a worker's offer. A worker runs only code that it has itself, so a run names each part
+// that it needs by label and fingerprint, and the worker looks for the same part among its own.
 
 import { VERSION } from "../../core/build.generated.ts";
 import { OPTIONS } from "../../core/option-table.ts";
@@ -22,7 +23,7 @@ type Solver = Needs["solvers"][number];
 export interface Offer {
   plan: Plan;
   solvers: SolverSpec[];
-  /** Where it has a space of settings: one of those, and undefined for any other. */
+  /** Set when the worker has a `--space`. Makes the variant with these values, or undefined if they lie outside it. */
   variantOf?(solver: string, values: Record<string, string>): Promise<SolverSpec | undefined>;
 }
 
@@ -50,73 +51,78 @@ export function describePlan(plan: Plan, solvers: SolverSpec[]): Needs {
   };
 }
 
-/** What a worker announces. */
+/** Describes an offer for the worker's announcement. */
 export function describeOffer({ plan, solvers, variantOf }: Offer): Needs {
   const offers = describePlan(plan, solvers);
   if (!variantOf) return offers;
-  return { ...offers, solvers: offers.solvers.map((own) => (own.params ? { ...own, isOpen: true } : own)) };
+  return { ...offers, solvers: offers.solvers.map((solver) => (solver.params ? { ...solver, isOpen: true } : solver)) };
 }
 
-/** With the variants that an order asks for, as far as they lie in the worker's own space. */
-export async function offerFor(offer: Offer, { solvers }: Needs): Promise<Offer> {
+/** Extends an offer with the variants that an order asks for, as far as they lie in the worker's space. */
+export async function extendOffer(offer: Offer, { solvers }: Needs): Promise<Offer> {
   const made = solvers.map(async ({ label, variantOf, params = {} }) => {
-    const own = variantOf === undefined ? undefined : await offer.variantOf?.(variantOf, params);
-    return own ? [{ ...own, label }] : [];
+    const variant = variantOf === undefined ? undefined : await offer.variantOf?.(variantOf, params);
+    return variant ? [{ ...variant, label }] : [];
   });
   return { plan: offer.plan, solvers: [...offer.solvers, ...(await Promise.all(made)).flat()] };
 }
 
-/** A problem's own solvers are offered without being named, and can be oracles too. */
-function allOf({ solvers, oracle }: Needs): Solver[] {
+/** The solvers and the oracle. A worker offers a problem's solvers without naming them, and each can be an oracle. */
+function solversAndOracle({ solvers, oracle }: Needs): Solver[] {
   return oracle ? [...solvers, oracle] : solvers;
 }
 
-/** A built-in's fingerprint holds its name, so a run may label it as it likes. */
-function keyOf({ builtin, fingerprint, label }: Solver): string {
+/** A built-in solver's fingerprint includes its name, so it matches under any label. */
+function solverKey({ builtin, fingerprint, label }: Solver): string {
   return JSON.stringify(builtin ? [fingerprint] : [fingerprint, label]);
 }
 
-/** A worker's `--param` goes to all its modules, of which a run may give each only some. */
-const hasMoreValues = (own: Solver | SolverSpec, need: Solver): boolean =>
-  own.fingerprint === need.fingerprint &&
-  solverOf(own) === solverOf(need) &&
-  Object.entries(need.params ?? {}).every(([name, value]) => own.params?.[name] === value);
+/**
+ * Whether `offer` is the needed solver, with the needed values and perhaps more. A worker gives its `--param` to all
+ * its modules, while a run may give each module only some of the values.
+ */
+const coversValues = (offer: Solver | SolverSpec, need: Solver): boolean =>
+  offer.fingerprint === need.fingerprint &&
+  solverOf(offer) === solverOf(need) &&
+  Object.entries(need.params ?? {}).every(([name, value]) => offer.params?.[name] === value);
 
+/** Whether every worker has this problem: a built-in one, or the plain generic one. */
 function needsNoCode({ kind, id, fingerprint }: Needs["problem"]): boolean {
   return kind === "builtin"
     ? id === undefined || isBuiltinId(id)
     : kind === "generic" && id === "generic" && fingerprint === id;
 }
 
-const differs = (what: string): string => `has another version of ${what}: the fingerprints of their source differ`;
+const otherVersion = (what: string): string =>
+  `has another version of ${what}: the fingerprints of their source differ`;
 
-/** A file's name is a path, so it must be the worker's own. The other flags of a program are the run's to give. */
-function unknownFileName(offers: Solver[], needs: Solver[]): string | undefined {
+/** A file name is a path, so the worker must have been started with it. A run may set a program's other settings. */
+function fileNameMismatch(offers: Solver[], needs: Solver[]): string | undefined {
   for (const key of ["inputFile", "outputFile"] as const) {
-    const own = [...new Set(offers.map(({ settings }) => settings?.[key]))];
-    const unknown = needs.map(({ settings }) => settings?.[key]).find((name) => name && !own.includes(name));
+    const offeredNames = [...new Set(offers.map(({ settings }) => settings?.[key]))];
+    const unknown = needs.map(({ settings }) => settings?.[key]).find((name) => name && !offeredNames.includes(name));
     if (unknown) return `was not started with ${flagOf(OPTIONS[key])} ${unknown}`;
   }
   return undefined;
 }
 
-/** A regular expression is code of a kind, so it too must be the worker's own. */
-function unknownPattern(offers: Patterns = {}, needs: Patterns = {}): string | undefined {
-  const lacking = (own: Sources = [], needed: Sources = []): string | undefined =>
-    [needed].flat().find((source) => ![own].flat().includes(source));
+/** A regular expression is a kind of code, so the worker must have been started with it. */
+function patternMismatch(offers: Patterns = {}, needs: Patterns = {}): string | undefined {
+  const lacking = (offered: Sources = [], needed: Sources = []): string | undefined =>
+    [needed].flat().find((source) => ![offered].flat().includes(source));
   for (const key of ["result", "size"] as const) {
     const source = lacking(offers[key], needs[key]);
     if (source !== undefined) return `was not started with ${flagOf(OPTIONS[key])} '${source}'`;
   }
-  const own = new Map(Object.entries(offers.metrics ?? {}));
+  const offeredMetrics = new Map(Object.entries(offers.metrics ?? {}));
   for (const [name, sources] of Object.entries(needs.metrics ?? {})) {
-    const source = lacking(own.get(name), sources);
+    const source = lacking(offeredMetrics.get(name), sources);
     if (source !== undefined) return `was not started with --metric ${name}${source && `='${source}'`}`;
   }
   return undefined;
 }
 
-/** Why a worker cannot serve a run, as words that follow the worker's name. */
+/** Returns why a worker cannot serve a run, in words that follow the worker's name, or undefined if it can. */
 export function mismatchOf(offers: Needs, needs: Needs): string | undefined {
   const { problem, checker } = needs;
   if (offers.version !== needs.version)
@@ -125,70 +131,72 @@ export function mismatchOf(offers: Needs, needs: Needs): string | undefined {
     problem.kind === "builtin" &&
     !offers.solvers.some(({ fingerprint }) => fingerprint.startsWith(`${problem.fingerprint}:`))
   ) {
-    return differs("the built-in problems");
+    return otherVersion("the built-in problems");
   }
   if (!needsNoCode(problem)) {
     if (offers.problem.kind !== problem.kind || offers.problem.id !== problem.id)
       return `was not started with the problem ${problem.id}`;
-    if (offers.problem.fingerprint !== problem.fingerprint) return differs(`the problem ${problem.id}`);
+    if (offers.problem.fingerprint !== problem.fingerprint) return otherVersion(`the problem ${problem.id}`);
   }
   if (checker && offers.checker?.label !== checker.label)
     return `was not started with the run's ${checker.label} checker`;
-  if (checker && offers.checker?.fingerprint !== checker.fingerprint) return differs("the checker");
+  if (checker && offers.checker?.fingerprint !== checker.fingerprint) return otherVersion("the checker");
   const { oracle } = needs;
-  if (oracle && !allOf(offers).some(({ fingerprint }) => fingerprint === oracle.fingerprint))
-    return offers.oracle?.label === oracle.label ? differs("the oracle") : `was not started with the run's --oracle`;
-  const offered = new Set(offers.solvers.map(keyOf));
+  if (oracle && !solversAndOracle(offers).some(({ fingerprint }) => fingerprint === oracle.fingerprint))
+    return offers.oracle?.label === oracle.label
+      ? otherVersion("the oracle")
+      : `was not started with the run's --oracle`;
+  const offered = new Set(offers.solvers.map(solverKey));
   const open = offers.solvers.filter(({ isOpen }) => isOpen);
   const missing = needs.solvers.find(
     (need) =>
-      !offered.has(keyOf(need)) &&
-      !open.some((own) => own.variantOf === need.variantOf) &&
-      !offers.solvers.some((own) => hasMoreValues(own, need)),
+      !offered.has(solverKey(need)) &&
+      !open.some((offer) => offer.variantOf === need.variantOf) &&
+      !offers.solvers.some((offer) => coversValues(offer, need)),
   );
   if (!missing) {
-    const patterns = [needs, ...needs.solvers].map((own) => unknownPattern(offers.patterns, own.patterns));
-    return unknownFileName(allOf(offers), allOf(needs)) ?? patterns.find(Boolean);
+    const patterns = [needs, ...needs.solvers].map((need) => patternMismatch(offers.patterns, need.patterns));
+    return fileNameMismatch(solversAndOracle(offers), solversAndOracle(needs)) ?? patterns.find(Boolean);
   }
   const namesake = offers.solvers.some(({ label }) => label === missing.label);
-  if (namesake) return differs(`the solver ${missing.label}`);
+  if (namesake) return otherVersion(`the solver ${missing.label}`);
   const hasSolver =
     missing.params && offers.solvers.some(({ label, variantOf = label }) => variantOf === missing.variantOf);
   return `was not started with the solver ${missing.label}${hasSolver ? ": its --param or --space lacks those values" : ""}`;
 }
 
-function problemFor(own: ProblemSpec, needed: Needs["problem"]): ProblemSpec {
+function resolveProblem(offered: ProblemSpec, needed: Needs["problem"]): ProblemSpec {
   const { kind, id, fingerprint } = needed;
-  if (!needsNoCode(needed)) return own;
+  if (!needsNoCode(needed)) return offered;
   if (kind === "generic") return { kind, id: "generic", fingerprint };
   return { kind: "builtin", id: id !== undefined && isBuiltinId(id) ? id : undefined, fingerprint };
 }
 
-/** For an order that has no mismatch: its plan and its variants, made of the worker's own parts. */
+/** Builds an order's plan and variants from the worker's own parts. The order must have no mismatch. */
 export function partsFor(
   { plan, solvers }: Offer,
   { needs, limits, variants }: Order,
 ): Pick<Chunk, "plan" | "variants"> {
-  const offers = new Map(solvers.map((own) => [keyOf(describeSolver(own)), own]));
-  const asNeeded = (own: SolverSpec, { settings, patterns }: Solver): SolverSpec =>
-    own.kind === "program" ? { ...own, patterns, settings } : { ...own, patterns };
-  const offerOf = (need: Solver): SolverSpec =>
-    offers.get(keyOf(need)) ?? {
-      ...(solvers.find((own) => hasMoreValues(own, need)) as SolverSpec),
+  const offers = new Map(solvers.map((solver) => [solverKey(describeSolver(solver)), solver]));
+  const withRunSettings = (solver: SolverSpec, { settings, patterns }: Solver): SolverSpec =>
+    solver.kind === "program" ? { ...solver, patterns, settings } : { ...solver, patterns };
+  const findOffer = (need: Solver): SolverSpec =>
+    offers.get(solverKey(need)) ?? {
+      ...(solvers.find((solver) => coversValues(solver, need)) as SolverSpec),
       params: need.params,
     };
-  const oracle = [oracleOf(plan), ...solvers].find((own) => own?.fingerprint === needs.oracle?.fingerprint);
+  const oracle = [oracleOf(plan), ...solvers].find((solver) => solver?.fingerprint === needs.oracle?.fingerprint);
   return {
     plan: {
       ...plan,
       limits,
-      oracle: oracle && needs.oracle && { ...asNeeded(oracle, needs.oracle), params: undefined },
+      oracle: oracle && needs.oracle && { ...withRunSettings(oracle, needs.oracle), params: undefined },
       tokens: needs.tokens,
       scoring: needs.scoring,
       patterns: needs.patterns,
       decompress: needs.decompress,
       needed: needs.needed,
-      problem: problemFor(plan.problem, needs.problem),
+      problem: resolveProblem(plan.problem, needs.problem),
       checker: needs.checker &&
         plan.checker && {
           ...plan.checker,
@@ -196,6 +204,6 @@ export function partsFor(
           ignoresReference: needs.checker.ignoresReference,
         },
     },
-    variants: new Map(needs.solvers.map((need, at) => [variants[at], asNeeded(offerOf(need), need)])),
+    variants: new Map(needs.solvers.map((need, at) => [variants[at], withRunSettings(findOffer(need), need)])),
   };
 }

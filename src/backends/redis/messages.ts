@@ -1,4 +1,5 @@
-// What travels through Redis. Both sides validate all of it, and nothing that a worker gets is code, a command or a path.
+// The messages that travel through Redis: a coordinator's orders, and the workers' replies and announcements. Both
+// sides validate all that they receive, and a worker never receives code, a command or a path.
 
 import { z } from "zod";
 import { attempt } from "../../core/errors.ts";
@@ -22,7 +23,7 @@ const sources = z.union([name, z.array(name)]);
 const named = z.object({ label: name, fingerprint: name });
 
 /** Makes the compiler insist on a schema for each key of the type. */
-type ShapeOf<T> = { [Key in keyof T]-?: z.ZodType<T[Key]> };
+type SchemaShape<T> = { [Key in keyof T]-?: z.ZodType<T[Key]> };
 
 const flag = z.boolean().optional();
 const fileName = z.string().refine(isFileName, "must be a file's name, with no folder").optional();
@@ -33,7 +34,7 @@ const programSettingsSchema = z.strictObject({
   inputFile: fileName,
   outputFile: fileName,
   graceMs: z.number().positive().optional(),
-} satisfies ShapeOf<ProgramSettings>);
+} satisfies SchemaShape<ProgramSettings>);
 
 const limit = z.number().positive();
 
@@ -42,24 +43,24 @@ const limitsSchema = z.strictObject({
   cpuLimitMs: limit.optional(),
   memoryBytes: limit,
   outputBytes: limit,
-} satisfies ShapeOf<Limits>);
+} satisfies SchemaShape<Limits>);
 
-const ownPatterns = {
+const solverPatternsShape = {
   result: sources.optional(),
   metrics: z.record(name, sources).optional(),
-} satisfies ShapeOf<OwnPatterns>;
+} satisfies SchemaShape<OwnPatterns>;
 
 const solverSchema = named.extend({
   builtin: z.boolean(),
   settings: programSettingsSchema.optional(),
-  patterns: z.strictObject(ownPatterns).optional(),
+  patterns: z.strictObject(solverPatternsShape).optional(),
   variantOf: name.optional(),
   params: z.record(name, name).optional(),
-  /** In a worker's offer: it can make that solver's other variants too. */
+  /** Set in a worker's offer when the worker can also make other variants of this solver, from its `--space`. */
   isOpen: flag,
 });
 
-/** What a run needs of a worker. */
+/** What a run needs from a worker. A worker describes what it offers in the same form. */
 const needsSchema = z.object({
   version: name,
   problem: z.object({ kind: z.enum(["builtin", "module", "generic"]), id: name.optional(), fingerprint: name }),
@@ -67,11 +68,21 @@ const needsSchema = z.object({
   solvers: z.array(solverSchema).min(1),
   oracle: solverSchema.optional(),
   tokens: z
-    .strictObject({ tolerance: amount.optional(), ignoreCase: flag, matchLines: flag } satisfies ShapeOf<TokenOptions>)
+    .strictObject({
+      tolerance: amount.optional(),
+      ignoreCase: flag,
+      matchLines: flag,
+    } satisfies SchemaShape<TokenOptions>)
     .optional(),
-  patterns: z.strictObject({ ...ownPatterns, size: name.optional() } satisfies ShapeOf<Patterns>).optional(),
+  patterns: z
+    .strictObject({ ...solverPatternsShape, size: name.optional() } satisfies SchemaShape<Patterns>)
+    .optional(),
   scoring: z
-    .strictObject({ invalid: z.number().optional(), isCost: flag, metric: name.optional() } satisfies ShapeOf<Scoring>)
+    .strictObject({
+      invalid: z.number().optional(),
+      isCost: flag,
+      metric: name.optional(),
+    } satisfies SchemaShape<Scoring>)
     .optional(),
   decompress: flag,
   needed: z.enum(STANDING_METRICS).optional(),
@@ -79,10 +90,12 @@ const needsSchema = z.object({
 
 export type Needs = z.infer<typeof needsSchema>;
 
-/** Enough to send an objection back, whatever version wrote the rest, so its keys never change. */
+/**
+ * The part of a message that is enough to send an objection back. Every version must read it, so its keys are fixed.
+ */
 export const envelopeSchema = z.object({
   run: id,
-  /** The value of the run's lease. */
+  /** The value of the run's lease, which tells one invocation from another. */
   sitting: id,
   chunk: index,
 });
@@ -98,7 +111,7 @@ const settingsSchema = z.strictObject({
   hasRivals: flag,
   timesOnce: flag,
   oracleFirst: flag,
-} satisfies ShapeOf<ChunkSettings>);
+} satisfies SchemaShape<ChunkSettings>);
 
 const findingShape = {
   detail: z.string().optional(),
@@ -119,10 +132,11 @@ const oracleFaultSchema = z
   .strictObject({ ...findingShape, verdict: z.enum(VERDICTS), detail: z.string() })
   .refine(({ verdict }) => !isSuccess(verdict));
 
+/** A chunk, as it is sent to a worker. Items name their files by indexes into `files` and `contents`. */
 export const orderSchema = envelopeSchema
   .extend({
     needs: needsSchema,
-    /** The run's index for each of the solvers that it needs. */
+    /** For each of `needs.solvers`, its index among the run's variants. */
     variants: z.array(index),
     limits: limitsSchema,
     returnAnswers: z.boolean(),
@@ -156,9 +170,9 @@ export const orderSchema = envelopeSchema
       files.length === contents.lengths.length &&
       variants.length === needs.solvers.length &&
       items.every(
-        ({ file, reference = 0, companions = [], variants: own = [] }) =>
-          Math.max(file, reference, ...companions.map((other) => other.file)) < files.length &&
-          own.every((variant) => variants.includes(variant)),
+        ({ file, reference = 0, companions = [], variants: itemVariants = [] }) =>
+          Math.max(file, reference, ...companions.map((companion) => companion.file)) < files.length &&
+          itemVariants.every((variant) => variants.includes(variant)),
       ),
     "an item points at a file or a solver that is not there",
   );
@@ -186,7 +200,7 @@ const notesSchema = z.strictObject({
   answerDigest: z.int().optional(),
   starved: z.literal(true).optional(),
   waitedMs: amount.optional(),
-} satisfies ShapeOf<Omit<Notes, keyof RunNotes>>);
+} satisfies SchemaShape<Omit<Notes, keyof RunNotes>>);
 
 const machineSchema = z.object({ host: name, cpu: name, cores: index, memoryBytes: amount, os: name, node: name });
 
@@ -194,7 +208,7 @@ const replyBase = envelopeSchema.extend({ worker: id, machine: machineSchema });
 
 const leftoversSchema = z.array(z.object({ position: index, variants: z.array(index).optional() }));
 
-/** See read-files.ts. */
+/** Each file is an anchor's index, a path from that anchor, and the file's state. read-sets.ts explains anchors. */
 const filesReadSchema = z.array(z.tuple([index, z.string(), name]));
 
 const doneSchema = replyBase
@@ -205,7 +219,7 @@ const doneSchema = replyBase
       problems: z.array(name).max(8),
       notes: z.array(z.tuple([index, notesSchema])),
     }),
-    /** The row that each of `contents` belongs to, or for the oracle's answer the instance, and what it is. */
+    /** For each part of `contents`: its row in the results (for an oracle's answer, its instance), and its kind. */
     files: z.array(z.tuple([index, z.enum(["answer", "oracle", ...LOG_STREAMS])])),
     contents: packedSchema,
     oracleFaults: z.array(z.tuple([index, oracleFaultSchema])),
@@ -215,7 +229,7 @@ const doneSchema = replyBase
     reads: z.array(
       z.object({ reader: z.enum(READERS), rows: z.array(index), files: filesReadSchema, overwrites: z.boolean() }),
     ),
-    /** The name of a file at which two of its tasks met. */
+    /** The name of a file that two of the worker's tasks used at the same time. */
     clash: name.optional(),
     passedOver: z.array(index),
     rest: leftoversSchema,
@@ -233,16 +247,24 @@ export const replySchema = z.discriminatedUnion("outcome", [
 export type Reply = z.infer<typeof replySchema>;
 export type Done = z.infer<typeof doneSchema>;
 
+/** Why a worker did not run a chunk. */
+export type Objection = { outcome: "mismatch" | "failed"; reason: string };
+
+/** Words an objection so that it can follow the worker's name. */
+export const describeObjection = ({ outcome, reason }: Objection): string =>
+  outcome === "failed" ? `failed: ${reason}` : reason;
+
 export const announcementSchema = z.object({
   machine: machineSchema,
   jobs: z.int().min(1),
   offers: needsSchema,
-  /** Why it is leaving. */
+  /** The error because of which the worker is shutting down. */
   fault: name.optional(),
 });
 
 export type Announcement = z.infer<typeof announcementSchema>;
 
+/** Returns undefined for anything but a valid message. */
 export function parseMessage<Message>(schema: z.ZodType<Message>, json: string): Message | undefined {
   return attempt(() => schema.parse(JSON.parse(json)));
 }

@@ -1,4 +1,4 @@
-// Several byte strings, compressed together into something that JSON can carry.
+// Packs several byte arrays into one compressed base64 string, which a JSON message can carry.
 import { promisify } from "node:util";
 import { deflateRaw, deflateRawSync, inflateRaw, inflateRawSync } from "node:zlib";
 import { z } from "zod";
@@ -13,24 +13,24 @@ export const packedSchema = z.object({
 
 type Packed = z.infer<typeof packedSchema>;
 
-/** Below this, the trip to zlib's threads costs more than the work. */
+/** Smaller data is handled synchronously, since the trip to zlib's threads would cost more than the work. */
 const SMALL_BYTES = 64 * 1024;
 
-/** Any one instance fits. Redis and a string take 512 MB, and base64 adds a third. */
-const MOST_PACKED = 260 * MIB;
+/** The limit on compressed bytes. Any one instance fits. Redis and a string hold 512 MB, and base64 adds a third. */
+const MAX_PACKED_BYTES = 260 * MIB;
 
 export class TooLargeToSend extends SolvepoolError {
   constructor() {
     super(
-      `with --redis, an instance and its reference answer, or its answers, can have ${MOST_PACKED / MIB} MiB compressed`,
+      `with --redis, an instance and its reference answer, or its answers, can have ${MAX_PACKED_BYTES / MIB} MiB compressed`,
     );
   }
 }
 
-async function deflated(bytes: Buffer): Promise<Buffer> {
+async function compress(bytes: Buffer): Promise<Buffer> {
   const deflate = bytes.length < SMALL_BYTES ? deflateRawSync : promisify(deflateRaw);
   try {
-    return await deflate(bytes, { level: 1, maxOutputLength: MOST_PACKED });
+    return await deflate(bytes, { level: 1, maxOutputLength: MAX_PACKED_BYTES });
   } catch (error) {
     throw codeOf(error) === "ERR_BUFFER_TOO_LARGE" ? new TooLargeToSend() : error;
   }
@@ -39,7 +39,7 @@ async function deflated(bytes: Buffer): Promise<Buffer> {
 export async function pack(blobs: Uint8Array[]): Promise<Packed> {
   const lengths = blobs.map((blob) => blob.length);
   if (sum(lengths) > GIB) throw new TooLargeToSend();
-  return { lengths, base64: sum(lengths) === 0 ? "" : (await deflated(Buffer.concat(blobs))).toString("base64") };
+  return { lengths, base64: sum(lengths) === 0 ? "" : (await compress(Buffer.concat(blobs))).toString("base64") };
 }
 
 export async function unpack({ lengths, base64 }: Packed): Promise<Uint8Array[]> {

@@ -1,4 +1,5 @@
-// A chunk on its way to a worker and back: paths become bytes going out, and answers become files coming home.
+// Turns a chunk into an order for a worker, and the worker's outcome back into a reply. The two machines share no
+// files, so an order carries the bytes of its instances, and the coordinator writes the answers and logs.
 
 import { basename } from "node:path";
 import { archiveSuffixOf } from "../../core/archives.ts";
@@ -16,31 +17,34 @@ import type { ChunkReply } from "../backend.ts";
 import { describePlan } from "./matching.ts";
 import type { Done, Order } from "./messages.ts";
 import { pack, TooLargeToSend, unpack } from "./packed.ts";
-import { unpackReads } from "./read-files.ts";
+import { unpackReads } from "./read-sets.ts";
 
-/** A chunk takes no further item past this many bytes, and hands the others back. */
-const CHUNK_BYTES = 8 * MIB;
+/** An order takes no further item once it has this many bytes. The other items go back to the driver. */
+const MAX_ORDER_BYTES = 8 * MIB;
 
 type OrderBody = Omit<Order, "run" | "sitting" | "chunk">;
 
-/** An item that is too large goes as a refusal, which gives it its one row. */
+/**
+ * If the order is too large, only the first item is sent. If that is too large alone, it is sent as a refusal, so that
+ * it still gets a row in the results.
+ */
 export async function packChunk(chunk: Chunk): Promise<OrderBody> {
   try {
-    return await orderOf(chunk);
+    return await buildOrder(chunk);
   } catch (error) {
     if (!(error instanceof TooLargeToSend) || chunk.timing) throw error;
     if (chunk.items.length > 1) return packChunk({ ...chunk, items: chunk.items.slice(0, 1) });
     const { instance, variants } = chunk.items[0];
-    return orderOf({ ...chunk, items: [{ instance, variants, source: { refusal: error.message } }] });
+    return buildOrder({ ...chunk, items: [{ instance, variants, source: { refusal: error.message } }] });
   }
 }
 
-async function orderOf(chunk: Chunk): Promise<OrderBody> {
+async function buildOrder(chunk: Chunk): Promise<OrderBody> {
   const { plan, variants, items: given, answers, logs, ...settings } = chunk;
   const contents: Content[] = [];
   const indexes = new Map<Item["source"], number>();
   let bytes = 0;
-  const indexOf = (source: Item["source"], isInput = true): number =>
+  const fileIndex = (source: Item["source"], isInput = true): number =>
     getOrAdd(indexes, source, () => {
       if (isRecipe(source)) throw new Error("only files can be sent to a worker");
       const limit = isInput ? plan.inputBytes : undefined;
@@ -51,15 +55,15 @@ async function orderOf(chunk: Chunk): Promise<OrderBody> {
   const hasPrograms = [...variants.values(), oracleOf(plan)].some((solver) => solver?.kind === "program");
   const items: Order["items"] = [];
   for (const item of given) {
-    if (bytes > CHUNK_BYTES && !settings.timing) break;
-    const { source, reference, companions, timedOut: _, earlier: __, ...asItIs } = item;
+    if (bytes > MAX_ORDER_BYTES && !settings.timing) break;
+    const { source, reference, companions, timedOut: _, earlier: __, ...unchanged } = item;
     items.push({
-      ...asItIs,
-      file: indexOf(source),
+      ...unchanged,
+      file: fileIndex(source),
       name: (hasPrograms || plan.decompress) && typeof source === "string" ? basename(source) : undefined,
-      reference: reference === undefined ? undefined : indexOf(reference, !item.oracle),
+      reference: reference === undefined ? undefined : fileIndex(reference, !item.oracle),
       referenceName: typeof reference === "string" && archiveSuffixOf(reference) ? basename(reference) : undefined,
-      companions: companions?.map(({ name, source: path }) => ({ name, file: indexOf(path) })),
+      companions: companions?.map(({ name, source: path }) => ({ name, file: fileIndex(path) })),
     });
   }
   return {
@@ -84,7 +88,7 @@ export async function unpackChunk(order: Order, parts: Pick<Chunk, "plan" | "var
   const items = order.items.map(({ file, reference, companions, ...item }): Item => {
     return {
       ...item,
-      companions: companions?.map((own) => ({ name: own.name, source: contents[own.file] })),
+      companions: companions?.map((companion) => ({ name: companion.name, source: contents[companion.file] })),
       source: contents[file],
       reference: reference === undefined ? undefined : contents[reference],
     };
@@ -104,7 +108,7 @@ export async function packOutcome(
   reply: ChunkReply,
   read: Pick<Done, "planned" | "data" | "reads" | "programs">,
 ): Promise<DoneBody> {
-  const { results, returned, oracleReplies, clash, ...others } = reply;
+  const { results, returned, oracleReplies, clash, ...unchanged } = reply;
   const files: [Done["files"][number], Uint8Array][] = [];
   const oracleFaults: Done["oracleFaults"] = [];
   for (const { row, answer, ...logs } of returned) {
@@ -116,7 +120,7 @@ export async function packOutcome(
     else oracleFaults.push([instance, reply.fault]);
   }
   return {
-    ...others,
+    ...unchanged,
     ...read,
     clash: clash && basename(clash),
     outcome: "done",
@@ -127,45 +131,49 @@ export async function packOutcome(
   };
 }
 
-/** Stands for all the tasks of an instance. */
-const wholeOf = (instance: number): Task => ({ instance, variant: NO_VARIANT });
+/** A pseudo-task that stands for all the tasks of an instance. */
+const wholeInstance = (instance: number): Task => ({ instance, variant: NO_VARIANT });
 
-function isSound({ verdict, problem, n, bytes, modified, solveMs = 0, checkMs = 0 }: Result): boolean {
+function isValidResult({ verdict, problem, n, bytes, modified, solveMs = 0, checkMs = 0 }: Result): boolean {
   const figures = [n, bytes, modified, solveMs, checkMs];
   const areFinite = figures.every((figure = 0) => Number.isFinite(figure));
   return verdict !== undefined && problem !== undefined && areFinite && solveMs >= 0 && checkMs >= 0;
 }
 
-/** A task that a reply passes over in silence would be missing from a run that calls itself finished. */
+/**
+ * Throws unless the reply accounts for exactly the tasks that were sent. A task that it silently left out would be
+ * missing from a run that claims to be finished.
+ */
 function requireGivenTasks(items: Item[], { variants }: Chunk, results: Result[], done: Done): void {
-  const tasksOf = ({ instance, seed, variants: own = [...variants.keys()] }: Item): Task[] =>
-    own.map((variant) => ({ instance, variant, seed }));
-  const given = new Set(items.flatMap((item) => [...tasksOf(item), wholeOf(item.instance)]).map(keyOfTask));
-  const handedBack = [...done.rest, ...done.starved].flatMap(({ position, variants: own }) =>
-    items[position] ? tasksOf({ ...items[position], variants: own ?? items[position].variants }) : wholeOf(-1),
+  const itemTasks = ({ instance, seed, variants: itemVariants = [...variants.keys()] }: Item): Task[] =>
+    itemVariants.map((variant) => ({ instance, variant, seed }));
+  const given = new Set(items.flatMap((item) => [...itemTasks(item), wholeInstance(item.instance)]).map(keyOfTask));
+  // A position that is out of range becomes the instance -1, which fails the check against `given`.
+  const handedBack = [...done.rest, ...done.starved].flatMap(({ position, variants: leftVariants }) =>
+    items[position]
+      ? itemTasks({ ...items[position], variants: leftVariants ?? items[position].variants })
+      : wholeInstance(-1),
   );
-  const covered = new Set(
-    [...results, ...handedBack, ...done.passedOver.map((position) => wholeOf(items[position]?.instance ?? -1))].map(
-      keyOfTask,
-    ),
-  );
-  const named = [...covered, ...done.oracleFaults.map(([instance]) => keyOfTask(wholeOf(instance)))];
+  const passedOver = done.passedOver.map((position) => wholeInstance(items[position]?.instance ?? -1));
+  const covered = new Set([...results, ...handedBack, ...passedOver].map(keyOfTask));
+  const named = [...covered, ...done.oracleFaults.map(([instance]) => keyOfTask(wholeInstance(instance)))];
   if (named.some((task) => !given.has(task))) throw new Error("it names a task that it was not given");
-  if (!results.every(isSound)) throw new Error("a result makes no sense");
+  if (!results.every(isValidResult)) throw new Error("a result makes no sense");
   const problems = new Map(results.map(({ instance, problem }) => [instance, problem]));
   for (const item of items) {
     const problem = problems.get(item.instance);
-    const missing = tasksOf(item).filter((task) => !covered.has(keyOfTask(task)));
+    const missing = itemTasks(item).filter((task) => !covered.has(keyOfTask(task)));
+    // Only a result tells the instance's problem. A variant that does not take that problem owes no result.
     const isOwed =
       problem === undefined
-        ? missing.length === tasksOf(item).length
+        ? missing.length === itemTasks(item).length
         : missing.some(({ variant }) => takesProblem(variants.get(variant) as SolverSpec, problem));
-    if (isOwed && !covered.has(keyOfTask(wholeOf(item.instance))))
+    if (isOwed && !covered.has(keyOfTask(wholeInstance(item.instance))))
       throw new Error("it leaves out a task that it was given");
   }
 }
 
-/** `sent` is how many of the chunk's items went out. */
+/** Checks a worker's outcome and writes its answers and logs. `sent` is how many of the chunk's items were sent. */
 export async function unpackOutcome(done: Done, chunk: Chunk, sent: number): Promise<ChunkReply> {
   const { passedOver, starved, busyMs, probeMs, machine } = done;
   const items = chunk.items.slice(0, sent);
@@ -178,13 +186,13 @@ export async function unpackOutcome(done: Done, chunk: Chunk, sent: number): Pro
   const paths = new Map(items.map(({ instance, source }) => [instance, source as string]));
   const folder = [chunk.answers, chunk.logs].find((place) => typeof place === "object");
   const files = folder && new TaskFiles(chunk.plan.cwd, folder);
-  const taskOf = (result: Result | undefined): TaskName | undefined => {
+  const taskName = (result: Result | undefined): TaskName | undefined => {
     const solver = result && chunk.variants.get(result.variant)?.label;
     return result && solver !== undefined
       ? { instance: `${paths.get(result.instance)}`, solver, seed: result.seed }
       : undefined;
   };
-  for (const task of results.map(taskOf)) if (task) files?.clearEarlier(task);
+  for (const task of results.map(taskName)) if (task) files?.clearEarlier(task);
   const oracleReplies: ChunkReply["oracleReplies"] = done.oracleFaults.map(([instance, fault]) => [
     instance,
     { fault },
@@ -195,7 +203,7 @@ export async function unpackOutcome(done: Done, chunk: Chunk, sent: number): Pro
       oracleReplies.push([row, { answer: bytes }]);
       continue;
     }
-    const task = kind === "oracle" ? undefined : taskOf(results[row]);
+    const task = kind === "oracle" ? undefined : taskName(results[row]);
     if (!task) throw new Error("a file belongs to no task");
     files?.keep(results[row], task, kind === "answer" ? bytes : undefined, { [kind]: bytes });
   }

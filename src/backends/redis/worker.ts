@@ -1,31 +1,49 @@
-// Takes chunks from the queue and runs them on a local pool. This thread does no solving, so it is always free to
-// renew its locks.
+// A remote worker: takes chunks from the queues in Redis, and runs them on a local pool. The main thread does no
+// solving, so it is always free to renew its locks on the jobs.
 
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Queue, Worker } from "bullmq";
+import type { Redis } from "ioredis";
 import { messageOf, SolvepoolError } from "../../core/errors.ts";
 import { thisMachine } from "../../core/machine.ts";
 import { counted, listed, shortened } from "../../core/words.ts";
 import type { Chunk } from "../../engine/items.ts";
 import { solverOf } from "../../engine/protocol.ts";
 import type { Backend, ChunkReply } from "../backend.ts";
-import { connect, ifPossible, reportOutages, requireUsable } from "./connect.ts";
-import { leaseKey, ownQueue, PREFIX, SHARED_QUEUE } from "./keys.ts";
+import {
+  bestEffort,
+  connect,
+  isRefusal,
+  redisErrorMessage,
+  rejectOnHangUps,
+  reportOutages,
+  requireUsableServer,
+} from "./connection.ts";
+import { LEASE_SECONDS, leaseKey, PREFIX, repliesKey, SHARED_QUEUE, workerQueue } from "./keys.ts";
 import { announce, withdraw } from "./live-workers.ts";
-import { describeOffer, mismatchOf, type Offer, offerFor, partsFor } from "./matching.ts";
-import { envelopeSchema, type Needs, type Order, orderSchema } from "./messages.ts";
-import { packReads, type WorkerReads } from "./read-files.ts";
-import { isRefusal, wordsOfRedis } from "./refusals.ts";
-import { Replies } from "./replies.ts";
+import { describeOffer, extendOffer, mismatchOf, type Offer, partsFor } from "./matching.ts";
+import {
+  describeObjection,
+  envelopeSchema,
+  type Needs,
+  type Objection,
+  type Order,
+  orderSchema,
+  type Reply,
+} from "./messages.ts";
+import { packReads, type WorkerReads } from "./read-sets.ts";
 import { type DoneBody, packOutcome, unpackChunk } from "./serialize.ts";
 import { withoutPassword } from "./url.ts";
 
-interface Service {
+interface WorkerSetup {
   url: string;
   offered: Offer;
-  /** What the chunk's tasks have read since that time. It is the name of a file where that has changed since the worker first read it. */
+  /**
+   * Returns the files that the chunk's tasks have read since `began`. If a file has changed since the worker first read
+   * it, returns that file's name instead.
+   */
   readsOf(chunk: Chunk, reply: ChunkReply, began: number): WorkerReads | string;
   pool: Backend;
   jobs: number;
@@ -33,24 +51,66 @@ interface Service {
   onNotice(message: string): void;
 }
 
-type Objection = { outcome: "mismatch" | "failed"; reason: string };
-
 const HEARTBEAT_MS = 2000;
 
-/** For Redis to free the memory of a reply that it has refused. */
+/** How long Redis gets to free the memory of a reply that it has refused. */
 const FREEING_MS = 500;
 
 const LOCKS = {
   lockDuration: 10_000,
   stalledInterval: 2000,
-  // BullMQ's default gives a job up for good on its second stall.
+  // By default, BullMQ abandons a job on its second stall.
   maxStalledCount: 1_000_000,
 };
 
-async function carryOut(
+// A script checks the lease and pushes the reply in one atomic step, so that no reply can outlive its run.
+const REPLY_WHILE_LEASED = `
+  if redis.call("GET", KEYS[1]) == ARGV[1] then
+    redis.call("RPUSH", KEYS[2], ARGV[2])
+    redis.call("EXPIRE", KEYS[2], ARGV[3])
+  end`;
+
+/** Sends replies on a separate connection, which can be dropped when a message is stuck in it. */
+class ReplySender {
+  private redis: Redis;
+  private isClosed = false;
+
+  constructor(private readonly url: string) {
+    this.redis = connect(url);
+  }
+
+  async send(reply: Reply): Promise<void> {
+    const { redis } = this;
+    const { run, sitting: lease } = reply;
+    const json = JSON.stringify(reply);
+    const sending = redis.eval(REPLY_WHILE_LEASED, 2, leaseKey(run), repliesKey(run), lease, json, LEASE_SECONDS);
+    try {
+      await rejectOnHangUps(redis, json.length, sending);
+    } catch (error) {
+      // The connection was replaced because of another reply, so this one gets a new try.
+      if (redis !== this.redis) return this.send(reply);
+      this.reopen();
+      throw error;
+    }
+  }
+
+  close(): void {
+    this.isClosed = true;
+    this.redis.disconnect();
+  }
+
+  /** Redis frees a partly read message only when its connection closes. */
+  private reopen(): void {
+    if (this.isClosed) return;
+    this.redis.disconnect();
+    this.redis = connect(this.url);
+  }
+}
+
+async function runOrder(
   data: unknown,
   offers: Needs,
-  service: Service,
+  setup: WorkerSetup,
 ): Promise<DoneBody | Objection | { edited: string }> {
   const parsed = orderSchema.safeParse(data);
   if (!parsed.success) {
@@ -61,100 +121,104 @@ async function carryOut(
       reason: `runs solvepool ${offers.version} and cannot read the job of version ${version} (${path.join(".")}: ${message})`,
     };
   }
-  const [order, { offered, pool }] = [parsed.data, service];
+  const order = parsed.data;
+  const { offered, pool } = setup;
   try {
-    const offer = offered.variantOf ? await offerFor(offered, order.needs) : offered;
+    const offer = offered.variantOf ? await extendOffer(offered, order.needs) : offered;
     const mismatch = mismatchOf(offer === offered ? offers : describeOffer(offer), order.needs);
     if (mismatch) return { outcome: "mismatch", reason: mismatch };
     const chunk = await unpackChunk(order, partsFor(offer, order));
     const began = Date.now();
     const reply = await pool.run(chunk);
-    const reads = service.readsOf(chunk, reply, began);
+    const reads = setup.readsOf(chunk, reply, began);
     return typeof reads === "string" ? { edited: reads } : await packOutcome(reply, packReads(reads, chunk));
   } catch (error) {
     return { outcome: "failed", reason: messageOf(error) };
   }
 }
 
-export async function serveQueue(service: Service): Promise<void> {
-  const { url, offered, jobs, signal, onNotice } = service;
-  await requireUsable(url);
+/** Serves chunks until `signal` fires. Throws if Redis refuses a command, or if one of the worker's files changes. */
+export async function serveQueue(setup: WorkerSetup): Promise<void> {
+  const { url, offered, jobs, signal, onNotice } = setup;
+  await requireUsableServer(url);
   const redis = connect(url);
   reportOutages(redis, onNotice);
   const worker = randomBytes(8).toString("hex");
   const machine = thisMachine();
   const offers = describeOffer(offered);
-  const leaving = new AbortController();
-  signal.addEventListener("abort", () => leaving.abort());
+  const shutdown = new AbortController();
+  signal.addEventListener("abort", () => shutdown.abort());
   let edited: string | undefined;
   let lastNotice = "";
-  const noteOnce = (message: string): void => {
+  const noticeOnce = (message: string): void => {
     if (message !== lastNotice) onNotice(message);
     lastNotice = message;
   };
 
   let fault: string | undefined;
-  // Other errors are lost connections and lost locks, which the coordinator makes good.
+  // Errors other than refusals are lost connections and lost locks, which the coordinator recovers from.
   const onError = (error: unknown): void => {
     if (!isRefusal(error)) return;
-    const refusal = `Redis refuses a command: ${wordsOfRedis(error)}`;
-    // The run that has filled it ends with an error of its own.
-    if (/\bOOM\b/.test(refusal)) noteOnce(refusal);
-    else if (!leaving.signal.aborted) {
+    const refusal = `Redis refuses a command: ${redisErrorMessage(error)}`;
+    // A full Redis does not stop the worker. The run that filled it ends with an error.
+    if (/\bOOM\b/.test(refusal)) noticeOnce(refusal);
+    else if (!shutdown.signal.aborted) {
       fault = refusal;
-      leaving.abort();
+      shutdown.abort();
     }
   };
-  const replies = new Replies(url);
+  const replies = new ReplySender(url);
 
   const handle = async ({ data }: { data: unknown }): Promise<void> => {
     const envelope = envelopeSchema.safeParse(data).data;
-    if (!envelope) return noteOnce("dropped a job that is not solvepool's");
+    if (!envelope) return noticeOnce("dropped a job that is not solvepool's");
     const { run, sitting: lease } = envelope;
     if ((await redis.get(leaseKey(run))) !== lease) return;
-    const body = await carryOut(data, offers, service);
+    const body = await runOrder(data, offers, setup);
     if ("edited" in body) edited ??= body.edited;
-    if (edited) leaving.abort();
+    if (edited) shutdown.abort();
     // With no reply, the coordinator finds the job gone and sends it again.
-    if (leaving.signal.aborted || "edited" in body) return;
-    if (body.outcome !== "done")
-      noteOnce(`turned a chunk down: this worker ${body.outcome === "failed" ? "failed: " : ""}${body.reason}`);
+    if (shutdown.signal.aborted || "edited" in body) return;
+    if (body.outcome !== "done") noticeOnce(`turned a chunk down: this worker ${describeObjection(body)}`);
     try {
       await replies.send({ ...envelope, worker, machine, ...body });
     } catch (error) {
-      if (leaving.signal.aborted) return;
-      const reason = `Redis does not take a reply: ${wordsOfRedis(error)}`;
-      noteOnce(reason);
+      if (shutdown.signal.aborted) return;
+      const reason = `Redis does not take a reply: ${redisErrorMessage(error)}`;
+      noticeOnce(reason);
       await sleep(FREEING_MS);
       await replies.send({ ...envelope, worker, machine, outcome: "failed", reason }).catch(onError);
     }
   };
 
-  const beat = (): Promise<void> => announce(redis, worker, { machine, jobs, offers, fault }).catch(onError);
-  // Only a worker needs this command, and BullMQ would try it for ever.
+  const sendHeartbeat = (): Promise<void> => announce(redis, worker, { machine, jobs, offers, fault }).catch(onError);
+  // Tests that BZPOPMIN is allowed. Only a worker needs that command, and BullMQ would retry it for ever.
   await redis.bzpopmin(`${PREFIX}:nothing`, 0.01).catch(onError);
-  await beat();
+  await sendHeartbeat();
   const options = { connection: redis, prefix: PREFIX, concurrency: jobs, ...LOCKS };
-  const consumers = [SHARED_QUEUE, ownQueue(worker)].map((name) =>
+  const consumers = [SHARED_QUEUE, workerQueue(worker)].map((name) =>
     new Worker(name, handle, options).on("error", onError).on("failed", (_, error) => onError(error)),
   );
-  const heartbeat = setInterval(() => redis.status === "ready" && beat(), HEARTBEAT_MS);
-  const own = offered.solvers
+  const heartbeat = setInterval(() => redis.status === "ready" && sendHeartbeat(), HEARTBEAT_MS);
+  const userSolvers = offered.solvers
     .filter(({ kind }) => kind !== "builtin")
     .map(offered.variantOf ? solverOf : ({ label }) => label);
   if (!fault)
     onNotice(
-      `serving ${withoutPassword(url)} with ${counted(jobs, "job")}: ${listed(["the built-in solvers", ...own])}`,
+      `serving ${withoutPassword(url)} with ${counted(jobs, "job")}: ${listed(["the built-in solvers", ...userSolvers])}`,
     );
 
-  if (!signal.aborted && !leaving.signal.aborted) await once(leaving.signal, "abort");
+  if (!signal.aborted && !shutdown.signal.aborted) await once(shutdown.signal, "abort");
   clearInterval(heartbeat);
   const closing = Promise.all(consumers.map((consumer) => consumer.close()));
-  await service.pool.close();
-  const leftovers = new Queue(ownQueue(worker), { connection: redis, prefix: PREFIX }).on("error", () => {});
+  await setup.pool.close();
+  const privateQueue = new Queue(workerQueue(worker), { connection: redis, prefix: PREFIX }).on("error", () => {});
   // A fault stays announced for a few seconds, so that a run which waits for this worker learns of it.
-  await ifPossible(
-    Promise.all([fault ? beat() : withdraw(redis, worker), closing.then(() => leftovers.obliterate({ force: true }))]),
+  await bestEffort(
+    Promise.all([
+      fault ? sendHeartbeat() : withdraw(redis, worker),
+      closing.then(() => privateQueue.obliterate({ force: true })),
+    ]),
   );
   redis.disconnect();
   replies.close();

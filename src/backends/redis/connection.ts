@@ -1,22 +1,28 @@
+// Connections to Redis. A server is checked once at the start, which fails quickly. After that, a lost connection is
+// waited for without limit, and only errors that waiting cannot mend are passed on.
 import { isIP } from "node:net";
 import { Redis, type RedisOptions } from "ioredis";
 import { attempt, messageOf, SolvepoolError } from "../../core/errors.ts";
 import { within } from "../../core/promises.ts";
+import { formatSize } from "../../core/units.ts";
 import { withoutPassword } from "./url.ts";
 
 const CONNECT_TIMEOUT_MS = 3000;
 const RECONNECT_MS = 500;
 const PING_MS = 2000;
+/** Redis counts as silent when a ping has gone unanswered for this many ticks of `PING_MS`. */
 const SILENT_ROUNDS = 5;
-const FAREWELL_MS = 2000;
+const CLEANUP_WAIT_MS = 2000;
 
-/** For clearing up, which must not hang when Redis is gone. What is left behind expires or is dropped. */
-export async function ifPossible(promise: Promise<unknown>): Promise<void> {
-  await within(FAREWELL_MS, promise).catch(() => {});
+/**
+ * Waits briefly for a cleanup, which must not hang when Redis is gone. Whatever is left behind expires or is dropped.
+ */
+export async function bestEffort(promise: Promise<unknown>): Promise<void> {
+  await within(CLEANUP_WAIT_MS, promise).catch(() => {});
 }
 
 /** A proxy may need the host's name in the TLS handshake, which ioredis leaves out. */
-function tlsOf(url: string): Pick<RedisOptions, "tls"> {
+function tlsOptions(url: string): Pick<RedisOptions, "tls"> {
   const { protocol, hostname } = new URL(url);
   return protocol === "rediss:" && !isIP(hostname.replace(/^\[|\]$/g, "")) ? { tls: { servername: hostname } } : {};
 }
@@ -27,21 +33,21 @@ function isRedisUrl(url: string): boolean {
   return isWellFormed && attempt(() => decodeURIComponent(url)) !== undefined;
 }
 
-/** Reconnects for ever, and holds commands back meanwhile. */
+/** Opens a connection that reconnects for ever, and queues its commands in the meantime. */
 export function connect(url: string): Redis {
   const redis = new Redis(url, {
-    ...tlsOf(url),
+    ...tlsOptions(url),
     maxRetriesPerRequest: null,
     retryStrategy: () => RECONNECT_MS,
     disconnectTimeout: 100,
   });
   // Without a listener ioredis prints every failed attempt.
   redis.on("error", () => {});
-  // Each message under way has a listener. BullMQ adds to this number, so 0 would not mean "any".
+  // Each message in flight has a listener. BullMQ adds to this number, so 0 would not mean "unlimited".
   return redis.setMaxListeners(1e6);
 }
 
-/** Says once when the connection is lost or has fallen silent, and once when it is back. */
+/** Gives one notice when the connection is lost or falls silent, and one when it is back. */
 export function reportOutages(redis: Redis, onNotice: (message: string) => void): void {
   let lost = false;
   redis.on("reconnecting", () => {
@@ -53,39 +59,39 @@ export function reportOutages(redis: Redis, onNotice: (message: string) => void)
     lost = false;
   };
   redis.on("ready", onAnswer);
-  let asked = 0;
-  const asking = setInterval(() => {
+  let silentRounds = 0;
+  const pingTimer = setInterval(() => {
     if (redis.status !== "ready") return;
-    if (asked++ === 0) void redis.ping().then(answered, answered);
-    if (asked < SILENT_ROUNDS || lost) return;
+    if (silentRounds++ === 0) void redis.ping().then(onPong, onPong);
+    if (silentRounds < SILENT_ROUNDS || lost) return;
     lost = true;
     onNotice("Redis does not answer; waiting for it");
   }, PING_MS).unref();
-  const answered = (): void => {
-    asked = 0;
+  const onPong = (): void => {
+    silentRounds = 0;
     if (redis.status === "ready") onAnswer();
   };
-  redis.once("end", () => clearInterval(asking));
+  redis.once("end", () => clearInterval(pingTimer));
 }
 
-/** What BullMQ needs. */
+/** The oldest major version that BullMQ works with. */
 const OLDEST_REDIS = 5;
 
-const CAUSES: [RegExp, string][] = [
+const HINTS: [RegExp, string][] = [
   [/NOAUTH/, "it needs a password; give one in the URL, as in redis://:PASSWORD@host"],
   [/WRONGPASS|invalid password/, "the password or the user's name is wrong"],
   [/NOPERM.*'info'/i, "this user may not run INFO, by which solvepool checks the server; add +info to its ACL"],
   [/unknown command.{0,3}info/i, "its INFO command is switched off, and solvepool checks the server by that"],
 ];
 
-function explained(reason: string): string {
-  const cause = CAUSES.find(([pattern]) => pattern.test(reason))?.[1];
-  return cause ? `${cause} (Redis says: ${reason.split(/[.,]/)[0].slice(0, 80)})` : reason;
+function withHint(reason: string): string {
+  const hint = HINTS.find(([pattern]) => pattern.test(reason))?.[1];
+  return hint ? `${hint} (Redis says: ${reason.split(/[.,]/)[0].slice(0, 80)})` : reason;
 }
 
-async function infoOf(url: string): Promise<string> {
+async function fetchInfo(url: string): Promise<string> {
   const probe = new Redis(url, {
-    ...tlsOf(url),
+    ...tlsOptions(url),
     lazyConnect: true,
     enableReadyCheck: false,
     retryStrategy: () => null,
@@ -103,16 +109,16 @@ async function infoOf(url: string): Promise<string> {
     return info;
   } catch (error) {
     const reason = messageOf(cause ?? error) || String((cause as { code?: string }).code);
-    throw new SolvepoolError(`cannot use Redis at ${withoutPassword(url)}: ${explained(reason)}`);
+    throw new SolvepoolError(`cannot use Redis at ${withoutPassword(url)}: ${withHint(reason)}`);
   } finally {
     probe.disconnect();
   }
 }
 
-/** Fails quickly on a server that cannot be reached, that may drop jobs, or that spreads keys over several. */
-export async function requireUsable(url: string): Promise<void> {
+/** Throws if the server cannot be reached, is too old, may drop jobs, or spreads its keys over several servers. */
+export async function requireUsableServer(url: string): Promise<void> {
   if (!isRedisUrl(url)) {
-    // Not echoed: where the password is in a malformed URL, nobody can tell.
+    // The URL is not shown, since the password in a malformed URL cannot be found and masked.
     throw new SolvepoolError(
       "the Redis URL must be redis://[user:password@]host[:port][/db], or rediss:// for TLS, with special characters percent-encoded as UTF-8, such as %C3%A9 for é",
     );
@@ -122,7 +128,7 @@ export async function requireUsable(url: string): Promise<void> {
       "the Redis URL has a keyPrefix, which the queue cannot work with; remove it, and keep runs apart by a database, as in redis://host/2",
     );
   }
-  const info = await infoOf(url);
+  const info = await fetchInfo(url);
   if (/^(cluster_enabled:1|redis_mode:(cluster|sentinel))/m.test(info)) {
     const mode = info.includes("redis_mode:sentinel") ? "sentinel" : "cluster";
     throw new SolvepoolError(
@@ -140,4 +146,34 @@ export async function requireUsable(url: string): Promise<void> {
       `Redis has the eviction policy ${policy}, which can drop jobs; set maxmemory-policy to noeviction`,
     );
   }
+}
+
+/** Matches the errors that waiting will not mend, unlike a lost connection. */
+const REFUSAL = /\b(NOPERM|NOAUTH|WRONGPASS|OOM|READONLY|MISCONF|WRONGTYPE)\b|can't (run|access)|unknown command/;
+const MAX_SENDINGS = 3;
+
+/** The message of an error from Redis. A failed transaction only says that it was discarded, so its cause is used. */
+export function redisErrorMessage(error: unknown): string {
+  const text = messageOf((error as { previousErrors?: unknown[] } | null)?.previousErrors?.[0] ?? error);
+  const reason = text.replace(/\.? script: \w+, on @.*/s, "");
+  return /\bOOM\b/.test(reason) ? `${reason.replace(/\.$/, "")}; raise maxmemory` : reason;
+}
+
+export const isRefusal = (error: unknown): boolean => REFUSAL.test(redisErrorMessage(error));
+
+/**
+ * Waits for a command, but rejects once the connection has been reopened several times under it. A server or a proxy
+ * hangs up on a message that is too large, and ioredis would resend that message for ever.
+ */
+export function rejectOnHangUps<T>(redis: Redis, bytes: number, sending: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    let sendings = 1;
+    const onReady = (): void => {
+      if (++sendings <= MAX_SENDINGS) return;
+      const limits = "proto-max-bulk-len and client-query-buffer-limit";
+      reject(new Error(`it hangs up on a message of ${formatSize(bytes)}; raise ${limits}`));
+    };
+    redis.on("ready", onReady);
+    sending.then(resolve, reject).finally(() => redis.off("ready", onReady));
+  });
 }
