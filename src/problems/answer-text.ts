@@ -1,16 +1,17 @@
+// Reads an answer as text, for the checkers' slow path, which forgives its form and explains what is wrong with it.
 import { decodeSavedText } from "../core/saved-encoding.ts";
 import { counted, quoted } from "../core/words.ts";
 
 /**
- * The lines of an answer, forgiven its encoding, line ends and surrounding blanks.
- * Reading stops a line past `most`, so endless output costs no memory.
+ * Splits an answer into trimmed lines, whatever its encoding and line ends. It returns at most `maxLines` + 1 lines, so
+ * that a huge output costs no further memory.
  */
-export function answerLines(output: Uint8Array, most: number): string[] {
+export function answerLines(output: Uint8Array, maxLines: number): string[] {
   const text = decodeSavedText(output).trim();
-  return text === "" ? [] : text.split(/\r\n?|\n/, most + 1).map((line) => line.trim());
+  return text === "" ? [] : text.split(/\r\n?|\n/, maxLines + 1).map((line) => line.trim());
 }
 
-/** Why `rows` is not an n × n grid of `symbols`, if it is not. */
+/** Returns why `rows` is not an n × n grid of `symbols`, or undefined if it is one. */
 export function gridShapeFault(rows: string[], n: number, symbols: string): string | undefined {
   if (rows.length === 0) return "the answer is empty";
   if (rows.length > n) return `the answer has more than ${counted(n, "row")}`;

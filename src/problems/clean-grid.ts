@@ -1,11 +1,13 @@
-// The clean form of an instance: n in plain digits, a newline, then n rows of n symbols, each with its newline.
+// The clean form of an instance: n in plain digits, a newline, then n rows of n symbols, each ended by a newline.
+// Solvers and checkers work directly on these bytes. Any other form first goes through tolerant-reader.ts.
 import { asBuffer, NEWLINE } from "../core/bytes.ts";
 import { InvalidInstanceError } from "../core/errors.ts";
+import { type Cell, LARGEST_PICTURE, type Picture } from "../core/verdict.ts";
 
-/** Thrown by the fast parsers, which only say no. The tolerant reader finds the reason, or a clean form. */
+/** The fast parsers throw this error without a reason. The tolerant reader then finds the reason, or a clean form. */
 export const NOT_CLEAN = new InvalidInstanceError("the instance is not in clean form");
 
-/** The n of a clean first line, or 0. */
+/** Reads n from the first line. Returns 0 if that line is not in clean form. */
 export function cleanSize(input: Uint8Array): number {
   let n = 0;
   for (let at = 0; at < 6 && at < input.length; at++) {
@@ -17,6 +19,7 @@ export function cleanSize(input: Uint8Array): number {
   return 0;
 }
 
+/** The offset of the first row, which follows the digits of n and a newline. */
 export function gridStart(n: number): number {
   return n < 10 ? 2 : n < 100 ? 3 : n < 1000 ? 4 : n < 10_000 ? 5 : 6;
 }
@@ -25,7 +28,7 @@ export function gridEnd(n: number): number {
   return gridStart(n) + n * (n + 1);
 }
 
-/** The n of an input that is within the limit and long enough to hold its grid. */
+/** Returns n, or throws NOT_CLEAN if n is over `largest` or the input is too short to hold its grid. */
 export function requireCleanSize(input: Uint8Array, largest: number): number {
   const n = cleanSize(input);
   if (n === 0 || n > largest || input.length < gridEnd(n)) throw NOT_CLEAN;
@@ -42,8 +45,8 @@ export function formatGrid(rows: string[], lastLine?: string): Uint8Array {
   return Buffer.from(`${rows.length}\n${rows.join("\n")}\n${lastLine === undefined ? "" : `${lastLine}\n`}`, "latin1");
 }
 
-/** A validator that passes clean input through untouched, and leaves the rest to the tolerant reader. */
-export function fastOrTolerant(
+/** Makes a validator that returns clean input untouched, and hands any other input to `tidy`. */
+export function makeValidator(
   parse: (input: Uint8Array) => unknown,
   tidy: (input: Uint8Array) => Uint8Array,
 ): (input: Uint8Array) => Uint8Array {
@@ -56,4 +59,13 @@ export function fastOrTolerant(
       return tidy(input);
     }
   };
+}
+
+/** A picture for an error message, with some cells marked. Returns undefined if the grid is too large to show. */
+export function drawGrid(caption: string, rows: string[], marks: Cell[] = []): Picture | undefined {
+  return rows.length <= LARGEST_PICTURE ? { caption, rows, marks } : undefined;
+}
+
+export function drawInstance(input: Uint8Array): Picture | undefined {
+  return cleanSize(input) <= LARGEST_PICTURE ? drawGrid("instance", gridRows(input)) : undefined;
 }

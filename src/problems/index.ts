@@ -1,4 +1,4 @@
-// The registry of built-in problems, and all that the rest of solvepool may know of them.
+// The registry of built-in problems. The rest of solvepool reaches them only through this file.
 import { SolvepoolError } from "../core/errors.ts";
 import type { Problem } from "../core/problem.ts";
 import { grouped, listed, quoted } from "../core/words.ts";
@@ -10,16 +10,15 @@ import { LARGEST_BOARD } from "./rooks/parse.ts";
 import { tournament } from "./tournament/index.ts";
 import { LARGEST_TABLE } from "./tournament/parse.ts";
 
-export { NOT_CLEAN } from "./clean-grid.ts";
+export { drawInstance, NOT_CLEAN } from "./clean-grid.ts";
 export { lackOfKernels } from "./kernels.ts";
-export { drawInstance } from "./picture.ts";
 export { type BuiltinId, guessProblem, recogniseProblem, startsLikeBuiltin, tryRecognise } from "./recognise.ts";
 
 export const BUILTINS: Record<BuiltinId, Problem> = { tournament, rooks, painter };
 
 export const BUILTIN_IDS = Object.keys(BUILTINS) as BuiltinId[];
 
-/** Every valid board of rooks can be completed. */
+/** Whether a valid instance of the problem can lack a solution. Every valid board of rooks can be completed. */
 export const mayBeInfeasible = (id: string): boolean => id !== "rooks";
 
 export const LARGEST_N: Record<BuiltinId, number> = {
@@ -37,7 +36,7 @@ export function builtinProblem(id: string): Problem {
   throw new SolvepoolError(`there is no problem ${quoted(id)}; the built-in ones are ${listed(BUILTIN_IDS)}`);
 }
 
-/** Refuses an n that a generator cannot take. `id` may be any problem's. */
+/** Throws if a generator cannot take this n. `id` need not be that of a built-in problem. */
 export function requireSize(id: string, n: number): void {
   const builtin = isBuiltinId(id);
   if (Number.isSafeInteger(n) && (builtin ? n >= 1 && n <= LARGEST_N[id] : n >= 0)) return;

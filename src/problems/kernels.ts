@@ -6,16 +6,16 @@ import { KERNELS } from "./kernels.generated.ts";
 
 type KernelName = keyof typeof KERNELS;
 
-const binaryOf = (name: KernelName): BufferSource => Buffer.from(KERNELS[name], "base64");
+const kernelBinary = (name: KernelName): BufferSource => Buffer.from(KERNELS[name], "base64");
 
 let available: boolean | undefined;
 
 export function kernelsAreAvailable(): boolean {
-  available ??= kernelMemory() !== undefined && WebAssembly.validate(binaryOf("rooksSolver"));
+  available ??= kernelMemory() !== undefined && WebAssembly.validate(kernelBinary("rooksSolver"));
   return available;
 }
 
-/** Undefined where they are available. */
+/** Returns a warning that says why the kernels cannot run, or undefined if they can. */
 export function lackOfKernels(): string | undefined {
   if (kernelsAreAvailable()) return undefined;
   const cause = hasRoomForKernels() ? "is not available" : "cannot reserve its memory under this ulimit -v";
@@ -25,10 +25,10 @@ export function lackOfKernels(): string | undefined {
 export function loadKernel<Exports>(name: KernelName): Exports {
   const memory = kernelMemory();
   if (!memory) throw new SolvepoolError("WebAssembly is not available");
-  return new WebAssembly.Instance(new WebAssembly.Module(binaryOf(name)), { env: { memory } }).exports as Exports;
+  return new WebAssembly.Instance(new WebAssembly.Module(kernelBinary(name)), { env: { memory } }).exports as Exports;
 }
 
-/** An array that a loaded kernel exports. */
+/** A typed view of an array whose address a loaded kernel exports. */
 export function kernelView<View>(
   kind: new (buffer: ArrayBuffer, start: number, length: number) => View,
   address: WebAssembly.Global,

@@ -5,13 +5,13 @@ import { decodeSavedText } from "../core/saved-encoding.ts";
 import { quoted } from "../core/words.ts";
 import { cleanSize, gridStart } from "./clean-grid.ts";
 import { LARGEST_FLOOR } from "./painter/parse.ts";
-import { cellsOf, filledLines, SavedText } from "./saved-text.ts";
+import { lineCells, nonBlankLines, TolerantReader } from "./tolerant-reader.ts";
 
 export type BuiltinId = "tournament" | "rooks" | "painter";
 
 const [HASH, ROOK] = Buffer.from("#W");
 
-/** A guess from the first symbols. It is right whenever that problem's fast parser then accepts the input. */
+/** Guesses the problem from the first symbols. The guess is right if that problem's fast parser accepts the input. */
 export function guessProblem(input: Uint8Array): BuiltinId | undefined {
   const n = cleanSize(input);
   if (n === 0) return undefined;
@@ -22,28 +22,35 @@ export function guessProblem(input: Uint8Array): BuiltinId | undefined {
   let symbol: number | undefined;
   do symbol = at < input.length ? input[at++] : undefined;
   while (symbol === DOT || symbol === NEWLINE);
-  return symbol === undefined ? undefined : symbol === ROOK ? "rooks" : "painter";
+  if (symbol === undefined) return undefined;
+  return symbol === ROOK ? "rooks" : "painter";
 }
 
 const ROWS_SAMPLED = 32;
 const CELLS_SAMPLED = 10_000;
 
-/** The problem of a saved file, by a vote of its first rows, so that a damaged one is still recognised. */
+/** Recognises a file in any form by counting the symbols in its first rows, so that damage does not mislead it. */
 export function recogniseProblem(input: Uint8Array): BuiltinId {
-  const text = new SavedText(input);
-  const n = Number(cellsOf(text.sizeLine));
+  const reader = new TolerantReader(input);
+  const n = Number(lineCells(reader.sizeLine));
   const rows: string[] = [];
-  for (let line = text.nextLine(); line && rows.length < Math.min(n, ROWS_SAMPLED); line = text.nextLine()) {
-    rows.push(cellsOf({ ...line, text: line.text.slice(0, 10 * CELLS_SAMPLED) }).slice(0, CELLS_SAMPLED));
+  for (let line = reader.nextLine(); line && rows.length < Math.min(n, ROWS_SAMPLED); line = reader.nextLine()) {
+    rows.push(lineCells({ ...line, text: line.text.slice(0, 10 * CELLS_SAMPLED) }).slice(0, CELLS_SAMPLED));
   }
-  const where = `line ${text.sizeLine.number}`;
+  const where = `line ${reader.sizeLine.number}`;
   if (n < 1) throw new InvalidInstanceError(`${where}: n must be at least 1`);
   if (rows.length === 0) throw new InvalidInstanceError(`${where} gives n, but no grid follows`);
 
   const cells = rows.join("");
   const count = (symbols: RegExp): number => cells.length - cells.replace(symbols, "").length;
-  const [results, rooks, paint, dots] = [/[#l]/gi, /w/gi, /[sv]/gi, /\./g].map(count);
-  if (2 * (results + rooks + paint + dots) < cells.length || (/^[\d.+-]*\d[\d.+-]*$/.test(rows[0]) && dots < n - 1)) {
+  // "W" is also a result in a tournament, but only "#" and "L" tell that problem from rooks.
+  const results = count(/[#l]/gi);
+  const rooks = count(/w/gi);
+  const paint = count(/[sv]/gi);
+  const dots = count(/\./g);
+  const isMostlyForeign = 2 * (results + rooks + paint + dots) < cells.length;
+  const startsWithNumbers = /^[\d.+-]*\d[\d.+-]*$/.test(rows[0]) && dots < n - 1;
+  if (isMostlyForeign || startsWithNumbers) {
     throw new InvalidInstanceError(
       `${quoted(rows[0])} after ${where} is no row of tournament, rooks or painter; for other problems use --problem`,
     );
@@ -66,8 +73,8 @@ export function tryRecognise(input: Uint8Array): BuiltinId | undefined {
 /** Whether the head of a file has an `n` line with a row of grid symbols below it. */
 export function startsLikeBuiltin(head: Uint8Array): boolean {
   let afterSize = false;
-  for (const line of filledLines(decodeSavedText(head))) {
-    const cells = cellsOf(line);
+  for (const line of nonBlankLines(decodeSavedText(head))) {
+    const cells = lineCells(line);
     if (afterSize) return /^[#.wlsv]+$/i.test(cells);
     afterSize = /^\d+$/.test(cells);
   }

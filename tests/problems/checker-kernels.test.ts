@@ -79,9 +79,11 @@ test.each([
   const checker = CHECKERS[problem];
   fc.assert(
     fc.property(fc.integer({ min: 1, max: largest }), families, fc.nat(), (n, family, seed) => {
-      const [own, other] = [seed, seed + 1].map((each) => solved(problem, n, family, each));
-      expect(checker.kernelAccepts(moved(own.input, inputs), moved(own.answer, answers))).toBe(true);
-      expect(WAYS.kernel(checker, own.input, other.answer)).toBe(WAYS["plain code"](checker, own.input, other.answer));
+      const [first, second] = [seed, seed + 1].map((instanceSeed) => solved(problem, n, family, instanceSeed));
+      expect(checker.kernelAccepts(moved(first.input, inputs), moved(first.answer, answers))).toBe(true);
+      expect(WAYS.kernel(checker, first.input, second.answer)).toBe(
+        WAYS["plain code"](checker, first.input, second.answer),
+      );
     }),
     { numRuns: 40 },
   );

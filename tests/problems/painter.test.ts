@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { check, generate, InfeasibleInstanceError, solve } from "../../src/index.ts";
 import { BUILTINS } from "../../src/problems/index.ts";
-import { noLastStroke } from "../../src/problems/painter/proof.ts";
+import { proveNoLastStroke } from "../../src/problems/painter/proof.ts";
 import { gridText, paintableFloors, painterProofHolds, rowsOf, words } from "../support/oracles.ts";
 import { sampled, shareOf } from "../support/soak.ts";
 
@@ -59,7 +59,7 @@ test("an unpainted floor takes two empty lines", () => {
 });
 
 test("a false proof is not passed on", () => {
-  expect(noLastStroke(Buffer.from("2\nSS\n..\n"), 0b1111)).not.toBeInstanceOf(InfeasibleInstanceError);
+  expect(proveNoLastStroke(Buffer.from("2\nSS\n..\n"), 0b1111)).not.toBeInstanceOf(InfeasibleInstanceError);
 });
 
 test.each([

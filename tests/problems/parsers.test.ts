@@ -10,9 +10,9 @@ import {
 } from "../../src/index.ts";
 import { NOT_CLEAN } from "../../src/problems/clean-grid.ts";
 import { BUILTIN_IDS, BUILTINS } from "../../src/problems/index.ts";
-import { tidyPainter } from "../../src/problems/painter/tidy.ts";
-import { tidyRooks } from "../../src/problems/rooks/tidy.ts";
-import { tidyTournament } from "../../src/problems/tournament/tidy.ts";
+import { tidyPainter } from "../../src/problems/painter/parse.ts";
+import { tidyRooks } from "../../src/problems/rooks/parse.ts";
+import { tidyTournament } from "../../src/problems/tournament/parse.ts";
 import { runsFor, sampled } from "../support/soak.ts";
 
 const TIDY = { tournament: tidyTournament, rooks: tidyRooks, painter: tidyPainter };
@@ -45,7 +45,7 @@ function edited(text: string, changes: [number, number, number[]][]): Buffer {
   return Buffer.from(bytes);
 }
 
-function outcomeOf<T>(work: () => T): T | Error {
+function resultOrRefusal<T>(work: () => T): T | Error {
   try {
     return work();
   } catch (error) {
@@ -92,12 +92,12 @@ describe.each(BUILTIN_IDS)("%s", (problem) => {
     fc.assert(
       fc.property(instances, edits, (text, changes) => {
         const bytes = edited(text, changes);
-        const tidied = outcomeOf(() => TIDY[problem](bytes));
+        const tidied = resultOrRefusal(() => TIDY[problem](bytes));
         const isClean = !(tidied instanceof Error) && bytes.equals(tidied);
-        expect(outcomeOf(() => clean(bytes)) === bytes).toBe(isClean);
+        expect(resultOrRefusal(() => clean(bytes)) === bytes).toBe(isClean);
         for (const solver of solvers.values()) {
-          expect(outcomeOf(() => solver(bytes)) !== NOT_CLEAN).toBe(isClean);
-          if (!(tidied instanceof Error)) expect(outcomeOf(() => solver(tidied))).not.toBe(NOT_CLEAN);
+          expect(resultOrRefusal(() => solver(bytes)) !== NOT_CLEAN).toBe(isClean);
+          if (!(tidied instanceof Error)) expect(resultOrRefusal(() => solver(tidied))).not.toBe(NOT_CLEAN);
         }
       }),
       runsFor(5 * share),
@@ -109,10 +109,10 @@ describe.each(BUILTIN_IDS)("%s", (problem) => {
     fc.assert(
       fc.property(instances, edits, (text, changes) => {
         const bytes = edited(text, changes);
-        const answer = outcomeOf(() => solve(bytes));
+        const answer = resultOrRefusal(() => solve(bytes));
         expect(answer).not.toBe(NOT_CLEAN);
         if (!(answer instanceof Error)) expect(check(bytes, answer).verdict).toBe("AC");
-        const tidied = outcomeOf(() => TIDY[problem](bytes));
+        const tidied = resultOrRefusal(() => TIDY[problem](bytes));
         // What stands above n is a title.
         if (!(tidied instanceof Error)) expect(symbols(`${bytes}`.replace(/^\D*/, ""))).toBe(symbols(`${tidied}`));
       }),
@@ -186,9 +186,9 @@ test("solve writes into the caller's buffer, or says how large that must be", ()
     }
     expect(() => solve(input, { into: new Uint8Array(length - 1) })).toThrow(`the answer needs ${length} bytes`);
   }
-  const own = Buffer.from("2\nW.\n..\n");
-  expect(`${solve(own, { into: own })}`).toBe("W.\n.W\n");
-  expect(() => solve(own, { into: [] })).toThrow(TypeError);
+  const board = Buffer.from("2\nW.\n..\n");
+  expect(`${solve(board, { into: board })}`).toBe("W.\n.W\n");
+  expect(() => solve(board, { into: [] })).toThrow(TypeError);
 });
 
 test("a seed fixes an instance, and wrong names are explained", () => {

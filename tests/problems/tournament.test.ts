@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { range } from "../../src/core/lists.ts";
 import { check, generate, InfeasibleInstanceError, solve } from "../../src/index.ts";
 import { BUILTINS } from "../../src/problems/index.ts";
-import { overfullTeams } from "../../src/problems/tournament/proof.ts";
+import { proveOverfull } from "../../src/problems/tournament/proof.ts";
 import { reachableTotals, tableOf, totalsOf, tournamentProofHolds, words } from "../support/oracles.ts";
 import { formatSeason, infeasibleSeason, playSeason } from "../support/seasons.ts";
 import { soakAfter } from "../support/soak.ts";
@@ -141,7 +141,7 @@ soakAfter(1, ["simd", "bitset"])("%s solves the largest tables, and long chains 
 });
 
 test("a false proof is not passed on", () => {
-  expect(overfullTeams(Buffer.from("2\n#.\n.#\n2 1\n"), [2, 1], [0, 1])).not.toBeInstanceOf(InfeasibleInstanceError);
+  expect(proveOverfull(Buffer.from("2\n#.\n.#\n2 1\n"), [2, 1], [0, 1])).not.toBeInstanceOf(InfeasibleInstanceError);
 });
 
 test("the checker accepts exactly the right tables of an instance", () => {

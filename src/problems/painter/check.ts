@@ -5,13 +5,12 @@ import { decodeSavedText } from "../../core/saved-encoding.ts";
 import { ACCEPTED, type Cell, type Judgement, wrongAnswer } from "../../core/verdict.ts";
 import { counted, quoted } from "../../core/words.ts";
 import { answerLines } from "../answer-text.ts";
-import { cleanSize, gridRows, gridStart } from "../clean-grid.ts";
-import { drawGrid } from "../picture.ts";
+import { cleanSize, drawGrid, gridRows, gridStart } from "../clean-grid.ts";
 
 const [BLACK, WHITE, FIRST_ROW, FIRST_COLUMN] = Buffer.from("SV1A");
 const COLOUR_NAMES: Record<number, string> = { [BLACK]: "black", [WHITE]: "white", [DOT]: "unpainted" };
 
-/** Laid out as the instance's text, so that one loop compares them. */
+/** The floor being painted. It is laid out like the instance's text, so that one loop can compare the two. */
 const FLOOR = new Uint8Array(90);
 
 function lineName(symbol: number): string {
@@ -36,7 +35,7 @@ function wrongFloor(input: Uint8Array, floor: Uint8Array, n: number): Judgement 
   return wrongAnswer(reason, drawGrid("instance", gridRows(input), marks));
 }
 
-/** `answer` holds `strokes` lines, one byte, and then as many colours. */
+/** `answer` holds the symbols of `strokes` rows or columns, one separating byte, and then as many colours. */
 function judgeStrokes(input: Uint8Array, answer: Uint8Array, strokes: number): Judgement {
   const n = cleanSize(input);
   const floor = FLOOR;
@@ -44,7 +43,7 @@ function judgeStrokes(input: Uint8Array, answer: Uint8Array, strokes: number): J
   for (let at = 0; at < n * width; at++) floor[at] = DOT;
   for (let end = n; end < n * width; end += width) floor[end] = NEWLINE;
   let used = 0;
-  let idle = -1;
+  let firstIdle = -1;
   for (let stroke = 0; stroke < strokes; stroke++) {
     const symbol = answer[stroke];
     const colour = answer[strokes + 1 + stroke];
@@ -61,21 +60,22 @@ function judgeStrokes(input: Uint8Array, answer: Uint8Array, strokes: number): J
       changed |= floor[at] ^ colour;
       floor[at] = colour;
     }
-    if (changed === 0 && idle < 0) idle = stroke;
+    if (changed === 0 && firstIdle < 0) firstIdle = stroke;
   }
   const mismatch = compareFloor(input, floor, n);
-  if (mismatch || idle < 0) return mismatch ?? ACCEPTED;
-  const detail = `stroke ${idle + 1} changes nothing (${lineName(answer[idle])})`;
+  if (mismatch || firstIdle < 0) return mismatch ?? ACCEPTED;
+  const detail = `stroke ${firstIdle + 1} changes nothing (${lineName(answer[firstIdle])})`;
   return { verdict: "AC", detail, objection: "a stroke that changes nothing" };
 }
 
 export function checkPainter(input: Uint8Array, output: Uint8Array): Judgement {
+  // The fast path accepts a right answer in clean form: two lines of equal length.
   const strokes = (output.length >> 1) - 1;
   if (output.length % 2 === 0 && output[strokes] === NEWLINE && output[output.length - 1] === NEWLINE) {
     const judgement = judgeStrokes(input, output, strokes);
     if (judgement.verdict === "AC") return judgement;
   }
-  // The contest's judge reads two words, whatever parts them.
+  // The contest's judge reads two words, whatever white space separates them.
   const words = decodeSavedText(output).trim().split(/\s+/, 3);
   const lines = words.length === 2 ? words : answerLines(output, 2);
   if (lines.length === 1) return wrongAnswer("the answer has one line, needs two: the strokes and their colours");
@@ -88,7 +88,7 @@ export function checkPainter(input: Uint8Array, output: Uint8Array): Judgement {
   if (names.length !== colours.length) {
     return wrongAnswer(`the answer has ${counted(names.length, "stroke")} but ${counted(colours.length, "colour")}`);
   }
-  // With one stroke more than there are lines, some line is painted twice.
+  // The floor has 2n lines, so the first 2n + 1 strokes are enough to show that one is painted twice.
   const judged = Math.min(names.length, 2 * cleanSize(input) + 1);
   return judgeStrokes(input, Buffer.from(`${names.slice(0, judged)}\n${colours.slice(0, judged)}`), judged);
 }

@@ -1,10 +1,11 @@
+// The families of generated floors. Each paints real strokes, so its instances are solvable.
 import { range } from "../../core/lists.ts";
 import type { Family } from "../../core/problem.ts";
 import type { Random } from "../../core/random.ts";
 import { formatGrid } from "../clean-grid.ts";
 import { BLACK, type Stroke, WHITE } from "./parse.ts";
 
-/** The instance that these strokes leave. */
+/** Returns the instance that results from painting these strokes on an empty floor. */
 export function paintFloor(n: number, strokes: Stroke[]): Uint8Array {
   const squares = range(n).map(() => new Array<string>(n).fill("."));
   for (const { line, colour } of strokes) {

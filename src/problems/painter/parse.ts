@@ -1,14 +1,15 @@
-// The fast parser: clean bytes to bit masks.
+// Reads a floor: `parseFloor` turns clean bytes into bit masks, and `tidyPainter` brings other forms to the clean one.
 import { DOT, NEWLINE } from "../../core/bytes.ts";
 import { gridEnd, gridStart, NOT_CLEAN, requireCleanSize } from "../clean-grid.ts";
+import { type GridFormat, TolerantReader } from "../tolerant-reader.ts";
 
 export const LARGEST_FLOOR = 9;
 export const BLACK = 0x53;
 export const WHITE = 0x56;
 
 /**
- * Lines 0 to n − 1 are the rows and n to 2n − 1 the columns. For each row, `black` and `white` have the bit of
- * every column that meets it in that colour.
+ * A line is a row or a column: lines 0 to n − 1 are the rows, and n to 2n − 1 the columns. A set of lines is a mask
+ * with one bit for each. `black[row]` and `white[row]` are the sets of columns that have that colour in the row.
  */
 export interface Floor {
   n: number;
@@ -24,12 +25,14 @@ export interface Stroke {
 const NO_SQUARES: number[] = Array.from({ length: LARGEST_FLOOR }, () => 0);
 
 const STRAY = 4;
-/** For each byte: bit 0 if it is black, and bit 1 if it is white. */
+/** For each byte: 0 for a dot, 1 for black, 2 for white, and STRAY for anything else. */
 const KINDS = new Uint8Array(256).fill(STRAY);
-[KINDS[DOT], KINDS[BLACK], KINDS[WHITE]] = [0, 1, 2];
+KINDS[DOT] = 0;
+KINDS[BLACK] = 1;
+KINDS[WHITE] = 2;
 
-/** The bits of all the lines that cross `line`. */
-export function crossing(n: number, line: number): number {
+/** The set of lines that cross `line`. Line 0 gives all the columns, and line n all the rows. */
+export function crossingLines(n: number, line: number): number {
   return ((1 << n) - 1) << (line < n ? n : 0);
 }
 
@@ -40,7 +43,7 @@ export function parseFloor(input: Uint8Array): Floor {
   const white = NO_SQUARES.slice();
   const kinds = KINDS;
   let strays = 0;
-  // Branch-free, since the colours follow no pattern.
+  // The inner loop has no branch, since the colours follow no pattern that the processor could predict.
   for (let row = 0, at = gridStart(n); row < n; row++) {
     let blackInRow = 0;
     let whiteInRow = 0;
@@ -60,4 +63,20 @@ export function parseFloor(input: Uint8Array): Floor {
 /** The character code of "1" to "9" for a row, and of "A" to "I" for a column. */
 export function lineSymbol(n: number, line: number): number {
   return line < n ? 0x31 + line : 0x41 + line - n;
+}
+
+const FORMAT: GridFormat = {
+  problem: "painter",
+  symbols: ".SV",
+  foldsCase: true,
+  largest: LARGEST_FLOOR,
+  limitReason: "the stroke notation ends at n = 9",
+};
+
+/** Returns the clean form of a floor as people save it, or throws the reason why it is invalid. */
+export function tidyPainter(input: Uint8Array): Uint8Array {
+  const reader = new TolerantReader(input);
+  const { clean } = reader.readGrid(FORMAT);
+  reader.expectEnd();
+  return clean;
 }

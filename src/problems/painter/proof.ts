@@ -3,31 +3,34 @@ import { InfeasibleInstanceError, withPicture } from "../../core/errors.ts";
 import { range } from "../../core/lists.ts";
 import type { Cell } from "../../core/verdict.ts";
 import { listed, named } from "../../core/words.ts";
-import { gridRows } from "../clean-grid.ts";
-import { drawGrid } from "../picture.ts";
+import { drawGrid, gridRows } from "../clean-grid.ts";
 import { lineSymbol } from "./parse.ts";
 
-/** The proof that none of `lines` (a bit for each) can have been painted last. */
-export function noLastStroke(input: Uint8Array, lines: number): Error {
+/**
+ * Returns the error that proves that no line in the set `lines` can have been painted last. If the proof does not hold,
+ * returns a plain Error, which blames the solver.
+ */
+export function proveNoLastStroke(input: Uint8Array, lines: number): Error {
   const grid = gridRows(input);
   const n = grid.length;
   const chosen = range(2 * n).filter((line) => (lines >> line) & 1);
-  const [rows, columns] = [chosen.filter((line) => line < n), chosen.filter((line) => line >= n)];
-  const squaresOf = (line: number): string =>
+  const rows = chosen.filter((line) => line < n);
+  const columns = chosen.filter((line) => line >= n);
+  const visibleSquares = (line: number): string =>
     (line < n ? columns.map((column) => grid[line][column - n]) : rows.map((row) => grid[row][line - n])).join("");
   const crossings = rows.flatMap((row) => columns.map((column): Cell => [row, column - n]));
   const painted = crossings.find(([row, column]) => grid[row][column] !== ".");
-  if (!painted || chosen.some((line) => /^(S+|V+)$/.test(squaresOf(line)))) {
+  if (!painted || chosen.some((line) => /^(S+|V+)$/.test(visibleSquares(line)))) {
     return new Error("the solver's proof of infeasibility does not hold");
   }
 
   const symbol = (line: number): string => String.fromCharCode(lineSymbol(n, line));
-  const describe = (some: number[]): string => {
-    const kinds = { row: some.filter((line) => line < n), column: some.filter((line) => line >= n) };
-    const present = Object.entries(kinds).filter(([, own]) => own.length > 0);
-    return listed(present.map(([kind, own]) => named(kind, own.map(symbol))));
+  const describe = (subset: number[]): string => {
+    const kinds = { row: subset.filter((line) => line < n), column: subset.filter((line) => line >= n) };
+    const present = Object.entries(kinds).filter(([, members]) => members.length > 0);
+    return listed(present.map(([kind, members]) => named(kind, members.map(symbol))));
   };
-  const gapped = chosen.filter((line) => squaresOf(line).includes("."));
+  const gapped = chosen.filter((line) => visibleSquares(line).includes("."));
   const mixed = chosen.filter((line) => !gapped.includes(line));
   const reasons = [
     mixed.length > 0 && `${describe(mixed)} ${mixed.length > 1 ? "are" : "is"} not one colour`,

@@ -1,3 +1,4 @@
+// The smaller neighbours of a floor, for `stress`: without one row and one column, or without one stroke.
 import { range } from "../../core/lists.ts";
 import { formatGrid, gridRows } from "../clean-grid.ts";
 import { paintFloor } from "./generate.ts";

@@ -1,11 +1,13 @@
-// The checker's quick path: whether an answer in clean form is right. It walks the instance and the answer together,
-// over the squares that are not empty in both, and never builds the solution.
+// The checker's fast path, which only says whether an answer in clean form is right. It walks the instance and the
+// answer together, and never builds the solution. It visits only the marks: the bytes that are not a dot in both, which
+// in a right answer are each row's rook and its line end.
 
 /** u8 for each column: 1 once a row above has its rook there. */
 const USED = memory.data(10_000, 16);
 /** i32 for each row of a strip: the offset of the answer's rook. */
 const ROOKS = memory.data(4 * 256, 16);
 
+/** The column of the last rook that the answer added. */
 let lastAdded = 0;
 
 function emptyIn(given: v128, answer: v128): v128 {
@@ -13,7 +15,7 @@ function emptyIn(given: v128, answer: v128): v128 {
   return v128.and(i8x16.eq(given, dots), i8x16.eq(answer, dots));
 }
 
-/** Whether either board holds something in 64 squares. */
+/** Whether the next 64 bytes hold a mark. */
 function isMarked(given: usize, answer: usize): bool {
   const a = emptyIn(v128.load(given), v128.load(answer));
   const b = emptyIn(v128.load(given, 16), v128.load(answer, 16));
@@ -22,7 +24,7 @@ function isMarked(given: usize, answer: usize): bool {
   return i8x16.bitmask(v128.and(v128.and(a, b), v128.and(c, d))) !== 0xffff;
 }
 
-/** A bit for each of those squares. */
+/** A bit for each of the next 64 bytes, set where it is a mark. */
 function marksIn(given: usize, answer: usize): u64 {
   const a = i8x16.bitmask(emptyIn(v128.load(given), v128.load(answer)));
   const b = i8x16.bitmask(emptyIn(v128.load(given, 16), v128.load(answer, 16)));
@@ -31,7 +33,7 @@ function marksIn(given: usize, answer: usize): u64 {
   return ~(<u64>(<u32>(a | (b << 16))) | ((<u64>(c | (d << 16))) << 32));
 }
 
-/** A bit for each of up to 64 pieces of 64 squares. A branch on each could not be predicted. */
+/** A bit for each of up to 64 pieces of 64 bytes, set where it holds a mark. A branch on each would be mispredicted. */
 function markedPieces(given: usize, answer: usize, length: i32): u64 {
   let pieces: u64 = 0;
   let bit: u64 = 1;
@@ -44,7 +46,7 @@ function markedPieces(given: usize, answer: usize, length: i32): u64 {
   return pieces;
 }
 
-/** Fills ROOKS, and says whether each row has just one mark before its end. */
+/** Fills ROOKS, and returns whether each row has exactly one mark before its line end. */
 function findRooks(given: usize, answer: usize, n: i32, rows: i32): bool {
   const size = rows * (n + 1);
   let row = 0;
@@ -79,8 +81,8 @@ export function begin(n: i32): void {
 }
 
 /**
- * Each row has one rook, in a column of its own. A given rook stays, and the added ones descend to the left.
- * A strip has up to 64 KiB, and so at most 256 rows.
+ * Checks the next strip of rows: each row has one rook, no column is used twice, every given rook stays, and each added
+ * rook is left of the one added before. A strip has up to 64 KiB, and so at most 256 rows.
  */
 export function acceptsRows(given: usize, answer: usize, n: i32, rows: i32): bool {
   if (!findRooks(given, answer, n, rows)) return false;

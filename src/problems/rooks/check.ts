@@ -1,13 +1,13 @@
-// The checker reads the answer's own rooks and tests the defining properties: the given rooks stay, no column
-// is shared, and the added rooks descend to the left. It never builds the solution.
+// The checker finds the answer's rooks and tests the properties that define the solution: the given rooks stay, no
+// column is used twice, and each added rook is left of the one added before. It never builds the solution. A fast path
+// accepts a right answer in clean form, and `judgeRows` takes all others.
 import { asBuffer } from "../../core/bytes.ts";
 import { KernelWindow } from "../../core/kernel-memory.ts";
 import { ACCEPTED, type Cell, type Judgement, wrongAnswer } from "../../core/verdict.ts";
 import { counted } from "../../core/words.ts";
 import { answerLines, gridShapeFault } from "../answer-text.ts";
-import { cleanSize, gridRows, gridStart } from "../clean-grid.ts";
+import { cleanSize, drawGrid, gridRows, gridStart } from "../clean-grid.ts";
 import { kernelsAreAvailable, loadKernel } from "../kernels.ts";
-import { drawGrid } from "../picture.ts";
 
 const [EMPTY, ROOK] = Buffer.from(".W");
 const STRIP_BYTES = 64 * 1024;
@@ -44,8 +44,12 @@ export function kernelAccepts(input: Uint8Array, output: Uint8Array): boolean {
 
 let strip = Buffer.alloc(0);
 
-/** The same without the kernel. Works in strips that stay in the processor's cache. */
-function isRight(input: Buffer, output: Buffer, n: number): boolean {
+/**
+ * The fast path without WebAssembly. It draws the answer's rooks on an empty strip and compares that with the answer,
+ * then erases the added rooks and compares it with the instance. A strip is small enough to stay in the processor's
+ * cache.
+ */
+function plainCodeAccepts(input: Buffer, output: Buffer, n: number): boolean {
   const width = n + 1;
   if (output.length !== n * width) return false;
   const height = Math.min(n, Math.ceil(STRIP_BYTES / width));
@@ -67,16 +71,16 @@ function isRight(input: Buffer, output: Buffer, n: number): boolean {
     }
     const length = rows * width;
     for (let row = 0; row < rows; row++) strip[squares[row]] = ROOK;
-    let right = strip.compare(output, offset, offset + length, 0, length) === 0;
+    let matches = strip.compare(output, offset, offset + length, 0, length) === 0;
     for (let row = 0; row < rows; row++) {
       if (input[start + offset + squares[row]] === ROOK) continue;
       strip[squares[row]] = EMPTY;
-      right &&= squares[row] - row * width < lastAdded;
+      matches &&= squares[row] - row * width < lastAdded;
       lastAdded = squares[row] - row * width;
     }
-    right &&= strip.compare(input, start + offset, start + offset + length, 0, length) === 0;
+    matches &&= strip.compare(input, start + offset, start + offset + length, 0, length) === 0;
     for (let row = 0; row < rows; row++) strip[squares[row]] = EMPTY;
-    if (!right) return false;
+    if (!matches) return false;
   }
   return true;
 }
@@ -86,9 +90,9 @@ function judgeRows(given: string[], rows: string[]): Judgement {
   const rowOfColumn = new Map<number, number>();
   const added: Cell[] = [];
   for (const [row, cells] of rows.entries()) {
-    const kept = given[row].indexOf("W");
-    if (kept >= 0 && cells[kept] !== "W") {
-      return reject(`the given rook in row ${row + 1}, column ${kept + 1} is gone`, [row, kept]);
+    const givenColumn = given[row].indexOf("W");
+    if (givenColumn >= 0 && cells[givenColumn] !== "W") {
+      return reject(`the given rook in row ${row + 1}, column ${givenColumn + 1} is gone`, [row, givenColumn]);
     }
     const rooks = [...cells.matchAll(/W/g)].map((match): Cell => [row, match.index]);
     if (rooks.length !== 1) {
@@ -102,7 +106,7 @@ function judgeRows(given: string[], rows: string[]): Judgement {
       return reject(reason, [above, column], [row, column]);
     }
     rowOfColumn.set(column, row);
-    if (kept < 0) added.push([row, column]);
+    if (givenColumn < 0) added.push([row, column]);
   }
   const descending = added.map(([, column]) => column).sort((a, b) => b - a);
   const first = added.findIndex(([, column], index) => column !== descending[index]);
@@ -115,7 +119,7 @@ function judgeRows(given: string[], rows: string[]): Judgement {
 
 export function checkWithoutKernel(input: Uint8Array, output: Uint8Array): Judgement {
   const n = cleanSize(input);
-  if (isRight(asBuffer(input), asBuffer(output), n)) return ACCEPTED;
+  if (plainCodeAccepts(asBuffer(input), asBuffer(output), n)) return ACCEPTED;
   const rows = answerLines(output, n);
   const misshapen = gridShapeFault(rows, n, ".W");
   return misshapen ? wrongAnswer(misshapen) : judgeRows(gridRows(input), rows);

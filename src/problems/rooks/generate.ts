@@ -1,9 +1,10 @@
+// The families of generated boards, which differ in how many rooks are given.
 import { range } from "../../core/lists.ts";
 import type { Family } from "../../core/problem.ts";
 import type { Random } from "../../core/random.ts";
 import { emptyRows, NO_ROOK, ROOK } from "./parse.ts";
 
-/** The instance with a rook in each row's given column. */
+/** Writes an instance. `columnOf` has the column of each row's rook, or NO_ROOK. */
 export function formatBoard(columnOf: number[]): Uint8Array {
   const n = columnOf.length;
   const grid = emptyRows(n, n);
@@ -13,7 +14,7 @@ export function formatBoard(columnOf: number[]): Uint8Array {
 
 function withRooks(countFor: (n: number, random: Random) => number): Family {
   return (n, random) => {
-    // At least one, since a small board of dots could be a painter's floor.
+    // There is always a rook, since a small board of only dots could be taken for a painter's floor.
     const count = Math.max(1, countFor(n, random));
     const columns = random.shuffle(range(n)).fill(NO_ROOK, count);
     return formatBoard(random.shuffle(columns));

@@ -1,15 +1,15 @@
+// Rooks: add rooks until the board has n that do not attack each other. Each empty row takes the rightmost free column.
 import { asBuffer } from "../../core/bytes.ts";
 import { defineProblem, type Problem } from "../../core/problem.ts";
-import { cleanSize, fastOrTolerant, gridStart } from "../clean-grid.ts";
+import { cleanSize, gridStart, makeValidator } from "../clean-grid.ts";
 import { kernelsAreAvailable } from "../kernels.ts";
 import { checkRooks } from "./check.ts";
 import { families } from "./generate.ts";
-import { parseBoard, ROOK } from "./parse.ts";
+import { parseBoard, ROOK, tidyRooks } from "./parse.ts";
 import { shrinkRooks } from "./shrink.ts";
 import { solveNaive } from "./solvers/naive.ts";
 import { solveScan } from "./solvers/scan.ts";
 import { readBoardByKernel, solveSimdScan } from "./solvers/simd-scan.ts";
-import { tidyRooks } from "./tidy.ts";
 
 const CONTEST = { min: 2, max: 1000 };
 
@@ -29,7 +29,7 @@ function inBounds(input: Uint8Array): boolean {
 export const rooks: Problem = defineProblem({
   id: "rooks",
   data: "bytes",
-  validate: fastOrTolerant(kernelsAreAvailable() ? readBoardByKernel : parseBoard, tidyRooks),
+  validate: makeValidator(kernelsAreAvailable() ? readBoardByKernel : parseBoard, tidyRooks),
   size: cleanSize,
   inBounds,
   check: checkRooks,

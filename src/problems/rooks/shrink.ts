@@ -1,11 +1,13 @@
+// The smaller neighbours of a board, for `stress`: with fewer rows and columns, or with fewer rooks.
 import { everFinerSlices, range } from "../../core/lists.ts";
 import { formatBoard } from "./generate.ts";
 import { NO_ROOK, parseBoard } from "./parse.ts";
 import { completeSmallest } from "./solvers/complete.ts";
 
+/** Up to this n, every pair of one row and one column is tried for removal. */
 const LARGEST_FOR_ALL_CUTS = 12;
 
-function without(columnOf: number[], rows: number[], columns: number[]): Uint8Array {
+function withoutLines(columnOf: number[], rows: number[], columns: number[]): Uint8Array {
   const [droppedRows, droppedColumns] = [new Set(rows), new Set(columns)];
   const keptColumns = range(columnOf.length).filter((column) => !droppedColumns.has(column));
   const renumbered = new Map(keptColumns.map((column, index) => [column, index]));
@@ -19,16 +21,16 @@ export function* shrinkRooks(input: Uint8Array): Generator<Uint8Array> {
   const solved = completeSmallest(board);
   const lines = range(board.n);
   if (board.n > 1) {
-    // Rows leave with the columns of their rooks, so the other rooks keep their order.
+    // A row is removed together with its rook's column in the solution, so the other rooks keep their order.
     for (const rows of everFinerSlices(lines)) {
       const columns = rows.map((row) => solved[row]);
-      yield without(given, rows, columns);
+      yield withoutLines(given, rows, columns);
     }
   }
   for (const rows of everFinerSlices(lines.filter((row) => given[row] !== NO_ROOK))) {
     yield formatBoard(given.map((column, row) => (rows.includes(row) ? NO_ROOK : column)));
   }
   if (board.n > 1 && board.n <= LARGEST_FOR_ALL_CUTS) {
-    for (const row of lines) for (const column of lines) yield without(given, [row], [column]);
+    for (const row of lines) for (const column of lines) yield withoutLines(given, [row], [column]);
   }
 }

@@ -1,7 +1,9 @@
-// The checker's quick path: whether an answer in clean form is right. It works on the text, and shares nothing with
-// the solver's kernel. The instance is valid, so its "#" and line ends are in place.
+// The checker's fast path, which only says whether an answer in clean form is right. It works on the text, and shares
+// no code with the solver's kernel. The instance is known to be valid, so its "#" and line ends are in place.
 
+/** A transposed block of 16 × 16 cells. */
 const COLUMNS = memory.data(256, 16);
+/** The same block, halfway through its transposition. */
 const PAIRS = memory.data(256, 16);
 
 function laneNumbers(): v128 {
@@ -21,17 +23,17 @@ function rowsHold(given: usize, answer: usize, n: i32): bool {
   do {
     let sums = i8x16.splat(0);
     let at = row;
-    // The line end is a cell like the others. What follows it is masked.
+    // The line end is compared like any other cell. The bytes after it are masked out.
     const end = row + width;
     do {
       const inRow = i8x16.lt_s(laneNumbers(), i8x16.splat(<i8>min(end - at, 16)));
       const before = v128.load(given + at);
       const after = v128.load(answer + at);
-      const small = v128.or(after, i8x16.splat(0x20));
-      const won = is(small, 0x77);
+      const lowerCase = v128.or(after, i8x16.splat(0x20));
+      const won = is(lowerCase, 0x77);
       const open = is(before, 0x2e);
-      const right = v128.bitselect(v128.or(won, is(small, 0x6c)), i8x16.eq(before, after), open);
-      faults = v128.or(faults, v128.andnot(inRow, right));
+      const isValid = v128.bitselect(v128.or(won, is(lowerCase, 0x6c)), i8x16.eq(before, after), open);
+      faults = v128.or(faults, v128.andnot(inRow, isValid));
       // A true comparison is −1: two points for a win, and one more for "W" and for "l".
       const points = i8x16.add(i8x16.add(won, won), v128.or(is(after, 0x57), is(after, 0x6c)));
       sums = i16x8.sub(sums, i16x8.extadd_pairwise_i8x16_s(v128.and(points, inRow)));
@@ -50,7 +52,7 @@ function rowsHold(given: usize, answer: usize, n: i32): bool {
   return !v128.any_true(faults);
 }
 
-/** Of four rows, to four vectors that each hold four columns. */
+/** The first half of a transposition: turns four rows into four vectors that each hold four of their columns. */
 function gatherFour(from: usize, width: i32, to: usize): void {
   const a = v128.load(from);
   const b = v128.load(from + width);
@@ -66,7 +68,9 @@ function gatherFour(from: usize, width: i32, to: usize): void {
   v128.store(to, i16x8.shuffle(rightAB, rightCD, 4, 12, 5, 13, 6, 14, 7, 15), 192);
 }
 
-/** From the four vectors that hold the same four columns, to a vector for each column. */
+/**
+ * The second half of a transposition: turns the four vectors that hold the same four columns into one for each column.
+ */
 function joinFour(offset: usize): void {
   const a = v128.load(offset, PAIRS);
   const b = v128.load(offset, PAIRS + 16);

@@ -1,3 +1,5 @@
+// The checker tests that the answer keeps the decided games, decides the open ones, agrees with its mirror image and
+// meets the totals. The kernel accepts a right answer in clean form, and plain code judges all others.
 import { asBuffer, DOT, NEWLINE } from "../../core/bytes.ts";
 import { KernelWindow } from "../../core/kernel-memory.ts";
 import { range } from "../../core/lists.ts";
@@ -5,9 +7,8 @@ import { MIB } from "../../core/units.ts";
 import { ACCEPTED, type Cell, type Judgement, wrongAnswer } from "../../core/verdict.ts";
 import { counted } from "../../core/words.ts";
 import { answerLines, gridShapeFault } from "../answer-text.ts";
-import { cleanSize, gridEnd, gridStart } from "../clean-grid.ts";
+import { cleanSize, drawGrid, gridEnd, gridStart } from "../clean-grid.ts";
 import { kernelsAreAvailable, loadKernel } from "../kernels.ts";
-import { drawGrid } from "../picture.ts";
 
 const NO_RESULT = 100;
 const POINTS = new Uint8Array(256).fill(NO_RESULT);
@@ -20,21 +21,26 @@ interface Fault {
   marks: Cell[];
 }
 
-function gameFault(team: number, other: number, given: number, own: number, mirror: number): Fault {
-  const game = `game of teams ${team + 1} and ${other + 1}`;
-  const [was, is, opposite] = String.fromCharCode(given, own, mirror);
+function gameFault(team: number, opponent: number, given: number, answered: number, mirror: number): Fault {
+  const game = `game of teams ${team + 1} and ${opponent + 1}`;
+  const [was, is, opposite] = String.fromCharCode(given, answered, mirror);
   let reason = `the ${game} is ${is} on one side and ${opposite} on the other`;
-  if (own === DOT && mirror === DOT) reason = `the ${game} is ${given === DOT ? "still" : "made"} open`;
-  else if (given !== DOT && given !== own) reason = `the decided ${game} was changed from ${was} to ${is}`;
-  const marks: Cell[] = [[team, other]];
-  return { reason, marks: [...marks, [other, team]] };
+  if (answered === DOT && mirror === DOT) reason = `the ${game} is ${given === DOT ? "still" : "made"} open`;
+  else if (given !== DOT && given !== answered) reason = `the decided ${game} was changed from ${was} to ${is}`;
+  return {
+    reason,
+    marks: [
+      [team, opponent],
+      [opponent, team],
+    ],
+  };
 }
 
-/** `table` has n lines of n + 1 bytes. */
+/** Returns the first fault of an answer, if it has one. `table` has n lines of n + 1 bytes. */
 function findFault(input: Uint8Array, table: Uint8Array, n: number, totals: string[]): Fault | undefined {
   const start = gridStart(n);
-  // A local constant, and `| 0` below, spare the inner loop its checks for another array and for overflow.
-  const pointsOf = POINTS;
+  // A local copy of the table, and `| 0` below, spare the inner loop V8's checks for a changed array and for overflow.
+  const symbolPoints = POINTS;
   const points = new Int32Array(n);
   for (let team = 0; team < n; team++) {
     const row = team * (n + 1);
@@ -43,24 +49,24 @@ function findFault(input: Uint8Array, table: Uint8Array, n: number, totals: stri
     }
     let collected = 0;
     const givenRow = (start + row) | 0;
-    for (let other = team + 1, below = row + n + 1 + team; other < n; other++, below = (below + n + 1) | 0) {
-      const given = input[(givenRow + other) | 0];
-      const own = table[(row + other) | 0];
-      const won = pointsOf[own];
-      const lost = pointsOf[table[below]];
-      // The product is 0 when the game was open or is unchanged; a branch on which would be mispredicted.
-      if (((won + lost) ^ 3) | Math.imul(given ^ DOT, given ^ own)) {
-        return gameFault(team, other, given, own, table[below]);
+    for (let opponent = team + 1, below = row + n + 1 + team; opponent < n; opponent++, below = (below + n + 1) | 0) {
+      const given = input[(givenRow + opponent) | 0];
+      const answered = table[(row + opponent) | 0];
+      const won = symbolPoints[answered];
+      const lost = symbolPoints[table[below]];
+      // The product is 0 when the game was open or is unchanged. A branch between those two would be mispredicted.
+      if (((won + lost) ^ 3) | Math.imul(given ^ DOT, given ^ answered)) {
+        return gameFault(team, opponent, given, answered, table[below]);
       }
       collected = (collected + won) | 0;
-      points[other] += lost;
+      points[opponent] += lost;
     }
     points[team] += collected;
   }
   const team = totals.findIndex((total, index) => Number(total) !== points[index]);
   if (team < 0) return undefined;
   const reason = `team ${team + 1} has ${counted(points[team], "point")}, needs ${totals[team]}`;
-  return { reason, marks: range(n).map((other) => [team, other]) };
+  return { reason, marks: range(n).map((opponent) => [team, opponent]) };
 }
 
 export function checkWithoutKernel(input: Uint8Array, output: Uint8Array): Judgement {
@@ -69,6 +75,7 @@ export function checkWithoutKernel(input: Uint8Array, output: Uint8Array): Judge
   const totals = totalsLine.split(" ");
   if (output.length === n * (n + 1) && !findFault(input, output, n, totals)) return ACCEPTED;
 
+  // An answer may repeat n above the table, and the totals below it.
   const rows = answerLines(output, 2 * n + 1);
   if (/^\d+$/.test(rows[0])) {
     const stated = rows.shift();
@@ -89,7 +96,7 @@ interface Kernel {
   accepts(given: number, answer: number, n: number): number;
 }
 
-/** Holds the largest table, with any totals that can be met. */
+/** The size of the kernel's copies. It fits the largest table, with any totals that can be met. */
 const WINDOW_BYTES = 4 * MIB;
 
 let loaded: { kernel: Kernel; given: KernelWindow; answer: KernelWindow } | undefined;

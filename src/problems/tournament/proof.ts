@@ -3,10 +3,9 @@ import { InfeasibleInstanceError, withPicture } from "../../core/errors.ts";
 import { sum } from "../../core/lists.ts";
 import { type Cell, LARGEST_PICTURE } from "../../core/verdict.ts";
 import { counted, grouped, named } from "../../core/words.ts";
-import { gridRows, gridStart } from "../clean-grid.ts";
-import { drawGrid } from "../picture.ts";
+import { drawGrid, gridRows, gridStart } from "../clean-grid.ts";
 
-/** A longer list would hide the reason. */
+/** With more teams than this, the message gives its reason before their list, which would otherwise bury it. */
 const TEAMS_NAMED_FIRST = 10;
 
 const SURE_POINTS = new Uint8Array(256);
@@ -30,15 +29,18 @@ export function requirePlausibleTotals(totals: number[]): void {
   }
 }
 
-/** The proof that `teams` are certain to collect more points than their totals allow. */
-export function overfullTeams(input: Uint8Array, totals: number[], teams: number[]): Error {
+/**
+ * Returns the error that proves that `teams` must collect more points than their totals allow. If the proof does not
+ * hold, returns a plain Error, which blames the solver.
+ */
+export function proveOverfull(input: Uint8Array, totals: number[], teams: number[]): Error {
   const n = totals.length;
   let decided = 0;
   let openCells = 0;
   for (const team of teams) {
     const row = gridStart(n) + team * (n + 1);
-    for (let other = 0; other < n; other++) decided += SURE_POINTS[input[row + other]];
-    for (const other of teams) openCells += IS_OPEN[input[row + other]];
+    for (let opponent = 0; opponent < n; opponent++) decided += SURE_POINTS[input[row + opponent]];
+    for (const opponent of teams) openCells += IS_OPEN[input[row + opponent]];
   }
   const games = openCells / 2;
   const allowed = sum(teams.map((team) => totals[team]));
@@ -50,11 +52,12 @@ export function overfullTeams(input: Uint8Array, totals: number[], teams: number
     teams.length === 1
       ? `already has ${counted(decided, "point")}`
       : `must share ${counted(decided + 3 * games, "point")} (${sources})`;
-  const [who, reason] = [named("team", numbers), `${claim} but may have only ${grouped(allowed)}`];
+  const who = named("team", numbers);
+  const reason = `${claim} but may have only ${grouped(allowed)}`;
   const error = new InfeasibleInstanceError(
     teams.length > TEAMS_NAMED_FIRST ? `${teams.length} teams ${reason}: ${who}` : `${who} ${reason}`,
   );
   if (n > LARGEST_PICTURE) return error;
-  const marks = teams.flatMap((team) => teams.map((other): Cell => [team, other]));
+  const marks = teams.flatMap((team) => teams.map((opponent): Cell => [team, opponent]));
   return withPicture(error, drawGrid("instance", gridRows(input), marks));
 }

@@ -3,27 +3,27 @@
 
 import { NEWLINE } from "../../../core/bytes.ts";
 import { lowestBit } from "../../../core/lists.ts";
-import { BLACK, crossing, type Floor, lineSymbol, parseFloor, type Stroke, WHITE } from "../parse.ts";
-import { noLastStroke } from "../proof.ts";
+import { BLACK, crossingLines, type Floor, lineSymbol, parseFloor, type Stroke, WHITE } from "../parse.ts";
+import { proveNoLastStroke } from "../proof.ts";
 
 export interface Peeling {
-  /** In painting order. */
+  /** The strokes, in the order in which they are painted. */
   strokes: Stroke[];
-  /** A bit for each line left when paint is still showing; 0 when the floor is explained. */
+  /** The set of lines that could not be peeled while paint still shows, or 0 if the strokes explain the whole floor. */
   stuck: number;
 }
 
-/** `barred` has a bit for each line that may not be painted. */
+/** `barred` is the set of lines that may not be painted. */
 export function peel({ n, black, white }: Floor, barred: number): Peeling {
   const strokes: Stroke[] = [];
   let remaining = (1 << (2 * n)) - 1;
   for (let before = 0; remaining !== before; ) {
     before = remaining;
-    const columns = remaining & crossing(n, 0);
-    // A column has one colour if all the rows that stay have it there.
+    const columns = remaining & crossingLines(n, 0);
+    // A column can be peeled if it has the same colour in all the rows that remain.
     let blackColumns = columns & ~barred;
     let whiteColumns = blackColumns;
-    for (let rows = remaining & crossing(n, n); rows !== 0 && columns !== 0; rows &= rows - 1) {
+    for (let rows = remaining & crossingLines(n, n); rows !== 0 && columns !== 0; rows &= rows - 1) {
       const line = lowestBit(rows);
       const allBlack = (black[line] & columns) === columns;
       if ((allBlack || (white[line] & columns) === columns) && (barred & (1 << line)) === 0) {
@@ -34,9 +34,9 @@ export function peel({ n, black, white }: Floor, barred: number): Peeling {
         whiteColumns &= white[line];
       }
     }
-    if ((remaining & crossing(n, n)) === 0) break;
-    for (let even = blackColumns | whiteColumns; even !== 0; even &= even - 1) {
-      const line = lowestBit(even);
+    if ((remaining & crossingLines(n, n)) === 0) break;
+    for (let uniform = blackColumns | whiteColumns; uniform !== 0; uniform &= uniform - 1) {
+      const line = lowestBit(uniform);
       strokes.push({ line, colour: (blackColumns >> line) & 1 ? BLACK : WHITE });
       remaining ^= 1 << line;
     }
@@ -47,14 +47,14 @@ export function peel({ n, black, white }: Floor, barred: number): Peeling {
 }
 
 /**
- * The contest's judge rejects a stroke that changes nothing. A line gets one stroke, so that happens exactly
- * when every crossing line has been painted in its colour before it.
+ * Drops the strokes that change nothing, which the contest's judge rejects. A line gets only one stroke, so a stroke
+ * changes nothing exactly when every crossing line was painted in the same colour before it.
  */
-function withoutIdle(n: number, strokes: Stroke[]): Stroke[] {
+function withoutIdleStrokes(n: number, strokes: Stroke[]): Stroke[] {
   let blackLines = 0;
   let whiteLines = 0;
   return strokes.filter(({ line, colour }) => {
-    if ((crossing(n, line) & ~(colour === BLACK ? blackLines : whiteLines)) === 0) return false;
+    if ((crossingLines(n, line) & ~(colour === BLACK ? blackLines : whiteLines)) === 0) return false;
     if (colour === BLACK) blackLines |= 1 << line;
     else whiteLines |= 1 << line;
     return true;
@@ -76,6 +76,6 @@ export function formatStrokes(n: number, strokes: Stroke[]): Uint8Array {
 export function solvePeel(input: Uint8Array): Uint8Array {
   const floor = parseFloor(input);
   const { strokes, stuck } = peel(floor, 0);
-  if (stuck !== 0) throw noLastStroke(input, stuck);
-  return formatStrokes(floor.n, withoutIdle(floor.n, strokes));
+  if (stuck !== 0) throw proveNoLastStroke(input, stuck);
+  return formatStrokes(floor.n, withoutIdleStrokes(floor.n, strokes));
 }

@@ -1,7 +1,6 @@
-// Native search and compare to read the board, then O(n) writes to answer.
+// Reads the board with Node's native search and comparison, in O(n²), and answers with O(n) writes.
 import { parseBoard } from "../parse.ts";
-import { Canvas } from "./canvas.ts";
-import { completeSmallest } from "./complete.ts";
+import { Canvas, completeSmallest } from "./complete.ts";
 
 const canvas = new Canvas();
 

@@ -1,5 +1,6 @@
-// Reads a board and validates it: all but the rooks and the line ends are dots. A search that stops at each rook would
-// be mispredicted in every row, so it first notes which of 64 blocks hold anything, and then reads those.
+// Reads and validates a board, in which every byte but the rooks and the line ends must be a dot. A search that stops
+// at each rook would be mispredicted in every row. So the kernel first notes which of 64 blocks hold anything but dots,
+// and then reads only those blocks.
 
 const LARGEST_BOARD = 10_000;
 const NO_ROOK = -1;
@@ -7,7 +8,7 @@ const BLOCK = 128;
 
 /** i32 for each row: the column of its rook. */
 export const COLUMN_OF = memory.data(4 * LARGEST_BOARD, 16);
-/** u8 for each column: 1 if it holds a rook. An empty row marks the byte before it. */
+/** u8 for each column: 1 if it holds a rook. An empty row writes to index NO_ROOK, in the padding before the array. */
 export const TAKEN = memory.data(16 + LARGEST_BOARD, 16) + 16;
 
 function areDots(squares: v128): v128 {
@@ -26,14 +27,14 @@ function isEmpty(block: usize): bool {
   return i8x16.bitmask(v128.and(v128.and(a, b), v128.and(c, d))) === 0xffff;
 }
 
-/** A bit for each of 64 squares that is no dot. */
-function marksOf64(at: usize): u64 {
+/** A bit for each of the next 64 bytes, set where it is not a dot. */
+function marksIn(at: usize): u64 {
   const low = i8x16.bitmask(areDots(v128.load(at))) | (i8x16.bitmask(areDots(v128.load(at, 16))) << 16);
   const high = i8x16.bitmask(areDots(v128.load(at, 32))) | (i8x16.bitmask(areDots(v128.load(at, 48))) << 16);
   return ~(<u64>(<u32>low) | ((<u64>high) << 32));
 }
 
-/** A bit for each of up to 64 blocks that holds anything. */
+/** A bit for each of up to 64 blocks, set where it holds anything but dots. */
 function blocksInUse(start: usize, end: usize): u64 {
   let used: u64 = 0;
   let bit: u64 = 1;
@@ -46,7 +47,10 @@ function blocksInUse(start: usize, end: usize): u64 {
   return used;
 }
 
-/** Reads the rows from `top` up to `bottom`, which begin at `text`, and says whether each has at most one rook. */
+/**
+ * Reads the rows from `top` up to `bottom`, which begin at `text`. Returns whether all are clean, with at most one
+ * rook.
+ */
 export function readRows(text: usize, n: i32, top: i32, bottom: i32): bool {
   if (top === 0) memory.fill(TAKEN, 0, (n + 15) & ~15);
   const end = text + (bottom - top) * (n + 1);
@@ -56,8 +60,8 @@ export function readRows(text: usize, n: i32, top: i32, bottom: i32): bool {
   for (let start = text & ~63; start < end; start += 64 * BLOCK) {
     for (let used = blocksInUse(start, min(start + 64 * BLOCK, end)); used !== 0; used &= used - 1) {
       const block = start + BLOCK * <usize>ctz(used);
-      let low = inline.always(marksOf64(block));
-      let high = inline.always(marksOf64(block + 64));
+      let low = inline.always(marksIn(block));
+      let high = inline.always(marksIn(block + 64));
       do {
         const at = block + <usize>(ctz(low) + select<u64>(ctz(high), 0, low === 0));
         high &= high - <u64>(low === 0);
@@ -80,7 +84,7 @@ export function readRows(text: usize, n: i32, top: i32, bottom: i32): bool {
   return false;
 }
 
-/** After all the rows: whether there are as many columns with a rook as rows with one. */
+/** Call this after the last rows. Returns whether no two rooks share a column, by counting rooks and taken columns. */
 export function columnsDiffer(n: i32): bool {
   let rooks = 0;
   for (let row = 0; row < n; row++) rooks += <i32>(load<i32>(4 * row, COLUMN_OF) !== NO_ROOK);

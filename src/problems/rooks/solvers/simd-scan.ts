@@ -1,10 +1,9 @@
-// A WebAssembly SIMD kernel reads the board, and O(n) writes answer it.
+// Reads the board with a WebAssembly SIMD kernel, in O(n²), and answers with O(n) writes.
 import { KernelWindow } from "../../../core/kernel-memory.ts";
 import { gridStart, NOT_CLEAN } from "../../clean-grid.ts";
 import { kernelView, loadKernel } from "../../kernels.ts";
 import { type Board, cleanBoardSize, STRIP_BYTES } from "../parse.ts";
-import { Canvas } from "./canvas.ts";
-import { completeSmallest } from "./complete.ts";
+import { Canvas, completeSmallest } from "./complete.ts";
 
 interface Kernel {
   readRows(text: number, n: number, top: number, bottom: number): number;
@@ -17,6 +16,7 @@ const canvas = new Canvas();
 let loaded: { kernel: Kernel; window: KernelWindow } | undefined;
 let board: Board | undefined;
 
+/** The board's arrays are views of the kernel's memory, and are valid until the next call. */
 export function readBoardByKernel(input: Uint8Array): Board {
   const n = cleanBoardSize(input);
   loaded ??= { kernel: loadKernel("rooksSolver"), window: new KernelWindow(STRIP_BYTES) };

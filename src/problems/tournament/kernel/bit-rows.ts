@@ -1,7 +1,7 @@
-// Sets of teams, with a bit for each.
-import { MOST_TEAMS, n, rowBytes } from "./layout";
+// A bit row is a set of teams, with one bit for each team.
+import { MAX_TEAMS, n, rowBytes } from "./layout";
 
-export const LONGEST_ROW = MOST_TEAMS / 8;
+export const MAX_ROW_BYTES = MAX_TEAMS / 8;
 
 export function hasBit(row: usize, bit: i32): bool {
   return ((load<u64>(row + ((bit >> 6) << 3)) >> bit) & 1) !== 0;
@@ -12,7 +12,7 @@ export function setBit(row: usize, bit: i32): void {
   store<u64>(word, load<u64>(word) | ((<u64>1) << bit));
 }
 
-/** Without a branch. */
+/** Clears the bit if `condition` holds, without a branch. */
 export function clearBitIf(row: usize, bit: i32, condition: bool): void {
   const word = row + ((bit >> 6) << 3);
   store<u64>(word, load<u64>(word) & ~((<u64>condition) << bit));

@@ -1,15 +1,16 @@
-// The tournament solver in AssemblyScript, compiled to WebAssembly SIMD by the build. O(n²) but for the repair.
-// ../README.md shows why it is right.
+// The tournament solver in AssemblyScript, which the build compiles to WebAssembly SIMD. It reads the table, guesses
+// every open game in one of three ways, and repairs the guess. All but the repair takes O(n²). ../README.md shows why
+// the method is right, and defines need, leeway, hunger and level.
 //
-// Hot loops test at their end, and copy globals to locals: V8 otherwise rebuilds every constant vector, and loads
-// every global again, in each round.
+// Hot loops test their condition at the end, and copy globals to locals. Otherwise V8 rebuilds every constant vector
+// and reloads every global in each iteration.
 
-import { guessFavourites } from "./favourites";
-import { guessByGames } from "./games";
+import { guessByGames } from "./guess-by-games";
+import { guessByRows } from "./guess-by-rows";
+import { guessFavourites } from "./guess-favourites";
 import { n } from "./layout";
 import { closeDiagonal, findNeeds, readTable, readTotals } from "./read";
 import { repair } from "./repair";
-import { guessByRows } from "./rows";
 
 export { prepare } from "./layout";
 export { isStuck } from "./repair";
@@ -20,7 +21,7 @@ const UNSOLVED = 2;
 
 function guess(games: i32): void {
   if (games > 0 && guessFavourites()) return;
-  // Up to a sixth of the games, and up to a quarter.
+  // There are about n² / 2 games, so these tests ask whether at most a sixth, or a quarter, of them are open.
   if (12 * games <= n * n) guessByGames();
   else guessByRows(8 * games <= n * n);
 }

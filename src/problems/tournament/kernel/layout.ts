@@ -1,27 +1,27 @@
 // The kernel's memory. The instance's own text is the table: results are written over its dots.
 
-export const MOST_TEAMS = 2048;
+export const MAX_TEAMS = 2048;
 
 /** i16 for each team: the points that it needs from its open games. */
-export const NEED = memory.data(2 * MOST_TEAMS, 16);
-/** i16 for each team: the points of its open games that it can do without. After the guess, those it has too many. */
-export const SPARE = memory.data(2 * MOST_TEAMS, 16);
-/** u8 for each team: 0xff if it has an open game, until it has had its turn. */
-export const WAITING = memory.data(MOST_TEAMS, 16);
+export const NEED = memory.data(2 * MAX_TEAMS, 16);
+/** i16 for each team: the points of its open games that it can do without. After the guess, it holds the excess. */
+export const SPARE = memory.data(2 * MAX_TEAMS, 16);
+/** u8 for each team: 0xff if it has an open game and has not had its turn yet. */
+export const WAITING = memory.data(MAX_TEAMS, 16);
 
 export let n: i32 = 0;
-/** Bytes in a bit row, a multiple of 16. */
+/** The number of bytes in a bit row, which is a multiple of 16. */
 export let rowBytes: i32 = 0;
 export let textLength: i32 = 0;
 
 /** A bit row for each team: its opponents in the open games. Its own bit and those from n on mean nothing. */
 export let opponents: usize = 0;
-/** Three bit rows for each team, and two more. */
+/** Working memory, with room for three bit rows for each team and two more. */
 export let scratch: usize = 0;
-/** The instance below its n line. Passes over whole blocks also read up to 16 rows after the table. */
+/** The instance's text below its n line. Passes over whole blocks also read up to 16 rows past the table. */
 export let text: usize = 0;
 
-/** Divides the workspace, and returns where the text goes. It has room for the n line before it. */
+/** Lays out the workspace, and returns where the text goes. There is room before the text for the n line. */
 export function prepare(workspace: usize, teams: i32, length: i32): usize {
   n = teams;
   rowBytes = ((n + 127) >> 7) << 4;
@@ -32,15 +32,15 @@ export function prepare(workspace: usize, teams: i32, length: i32): usize {
   return text;
 }
 
-export function cellAt(team: i32, other: i32): usize {
-  return text + team * (n + 1) + other;
+export function cellAt(team: i32, opponent: i32): usize {
+  return text + team * (n + 1) + opponent;
 }
 
-export function needOf(team: i32): i32 {
+export function getNeed(team: i32): i32 {
   return load<i16>(2 * team, NEED);
 }
 
-export function spareOf(team: i32): i32 {
+export function getSpare(team: i32): i32 {
   return load<i16>(2 * team, SPARE);
 }
 

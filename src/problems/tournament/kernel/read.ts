@@ -1,5 +1,5 @@
 // Validates the text, and finds each team's open games and what it needs from them.
-import { NEED, n, opponents, rowBytes, SPARE, setSpare, spareOf, text, textLength, WAITING } from "./layout";
+import { getSpare, NEED, n, opponents, rowBytes, SPARE, setSpare, text, textLength, WAITING } from "./layout";
 import { mirrorsAgree } from "./mirror";
 import { DOT } from "./symbols";
 import { firstLanes, subtractWidened } from "./vectors";
@@ -7,10 +7,10 @@ import { firstLanes, subtractWidened } from "./vectors";
 const NEWLINE: u8 = 0x0a;
 const SPACE: u8 = 0x20;
 const HASH: u8 = 0x23;
-/** So many rows' points fit in seven bits. */
+/** The points of this many rows fit in seven bits. */
 const ROWS_AT_ONCE = 42;
 
-/** Checks the line ends and the diagonal, and opens the diagonal so that any other "#" is a stray symbol. */
+/** Checks the line ends and the diagonal. Overwrites the diagonal with dots, so that any "#" left is a stray symbol. */
 function readFrame(): bool {
   const width = n + 1;
   const end = text + n * width;
@@ -26,14 +26,16 @@ function readFrame(): bool {
   return faults === 0;
 }
 
+/** Puts the "#" back on the diagonal. */
 export function closeDiagonal(): void {
   const step = n + 2;
   for (let cell = text, end = text + n * step; cell < end; cell += step) store<u8>(cell, HASH);
 }
 
 /**
- * Reads 16 columns, and returns their stray symbols. A team's games are counted down its column, where one addition
- * serves 16 teams. This leaves in NEED its open games, and in SPARE the most points that it can end with.
+ * Reads 16 columns, and returns a vector that is not zero if they hold a stray symbol. A team's games are counted down
+ * its column, where one addition serves 16 teams. Afterwards NEED holds each team's number of open games, and SPARE the
+ * most points that it can end with.
  */
 function readColumns(side: i32): v128 {
   const width = n + 1;
@@ -43,7 +45,7 @@ function readColumns(side: i32): v128 {
   let to = opponents + (side >> 3);
   let strays = i8x16.splat(0);
   for (let at = 2 * side; at < 2 * side + 32; at += 16) {
-    // The diagonal is read as an open game.
+    // The counts start at -1, since the diagonal is read as an open game.
     v128.store(at, i16x8.splat(-1), NEED);
     v128.store(at, i16x8.splat(<i16>(3 * (n - 1))), SPARE);
   }
@@ -77,16 +79,19 @@ export function readTable(): bool {
   return !v128.any_true(strays) && mirrorsAgree();
 }
 
-/** Of up to four digits, with the last in the highest byte. */
-function numberOf(digits: u32): i32 {
+/** The value of up to four decimal digits, one in each byte, with the last digit in the highest byte. */
+function parseDigits(digits: u32): i32 {
   const pairs = (digits * 10 + (digits >> 8)) & 0x00ff00ff;
   return (pairs * (1 + (100 << 16))) >> 16;
 }
 
-/** Whether the totals are in clean form, each within reach, and add up. The host words any objection. */
+/**
+ * Subtracts each total from SPARE. Returns whether the totals are in clean form, are each within reach, and add up. If
+ * not, the JavaScript side finds the reason.
+ */
 export function readTotals(): bool {
   const teams = n;
-  const most = 3 * (teams - 1);
+  const maxPoints = 3 * (teams - 1);
   const end = text + textLength;
   let at = text + teams * (teams + 1);
   if (at === end || load<u8>(end - 1) !== NEWLINE) return false;
@@ -98,20 +103,20 @@ export function readTotals(): bool {
     const four = load<u32>(at) ^ 0x30303030;
     const length = ctz(four & 0x10101010) >> 3;
     const digits = four << (32 - 8 * length);
-    const points = numberOf(digits);
+    const points = parseDigits(digits);
     if (length === 0) return false;
     if (((digits + 0x76767676) | digits) & 0x80808080) return false;
     if ((four & 0xff) === 0 && length > 1) return false;
-    if (points > most) return false;
+    if (points > maxPoints) return false;
     if (load<u8>(at + length) !== SPACE) return false;
     at += length + 1;
-    setSpare(team, spareOf(team) - points);
+    setSpare(team, getSpare(team) - points);
     sum += points;
   } while (++team < teams);
-  return at === end && 2 * sum === teams * most;
+  return at === end && 2 * sum === teams * maxPoints;
 }
 
-/** Turns each team's open games into its need, and returns how many games are open. */
+/** Turns the counts of open games in NEED into needs, fills WAITING, and returns how many games are open. */
 export function findNeeds(): i32 {
   let sides = i32x4.splat(0);
   for (let at = 0; at < n; at += 16) {

@@ -1,20 +1,23 @@
 // The repair, which makes the method exact: a maximum flow over bit rows, from teams with too many points to teams
 // with too few. A team can pass a point to any opponent from whom it took one in an open game.
-import { clearBit, clearBitIf, hasBit, LONGEST_ROW, setAllTeams, setBit } from "./bit-rows";
-import { cellAt, n, opponents, rowBytes, SPARE, scratch, setSpare, spareOf, text } from "./layout";
-import { LOSS, OTHER_SIDE, pointsOf, symbolOf, WIN } from "./symbols";
+import { clearBit, clearBitIf, hasBit, MAX_ROW_BYTES, setAllTeams, setBit } from "./bit-rows";
+import { cellAt, getSpare, n, opponents, rowBytes, SPARE, scratch, setSpare, text } from "./layout";
+import { LOSS, OTHER_SIDE, pointsToSymbol, symbolToPoints, WIN } from "./symbols";
 
-const UNREACHED = memory.data(LONGEST_ROW, 16);
+const UNREACHED = memory.data(MAX_ROW_BYTES, 16);
 /** The teams with too few points. */
-const SHORT = memory.data(LONGEST_ROW, 16);
+const SHORT = memory.data(MAX_ROW_BYTES, 16);
 
-/** A bit row for each team: those to whom it can pass a point. */
+/** A bit row for each team: the opponents to whom it can pass a point. */
 let receivers: usize = 0;
-/** A bit row for each team: those who can pass it a point. */
+/** A bit row for each team: the opponents who can pass it a point. */
 let givers: usize = 0;
 /** A bit row for each distance from the teams with too many points. */
 let layers: usize = 0;
 
+/**
+ * Fills `receivers` and `givers`. A team can pass a point unless it has "L", and can be passed one unless it has "W".
+ */
 function findArcs(): void {
   const teams = n;
   const size = teams * rowBytes;
@@ -61,7 +64,7 @@ function findImbalance(): bool {
   return any !== 0;
 }
 
-/** Adds layers until they hold every team with too few points that can be reached. Returns the last. */
+/** Adds layers until they hold every reachable team with too few points. Returns the last layer. */
 function buildLayers(): usize {
   const bytes = rowBytes;
   const arcs = receivers;
@@ -96,44 +99,44 @@ function buildLayers(): usize {
   }
 }
 
-function pass(from: i32, to: i32, held: i32, moved: i32): void {
-  const symbol = symbolOf(held - moved);
+function passPoints(from: i32, to: i32, pointsHeld: i32, moved: i32): void {
+  const symbol = pointsToSymbol(pointsHeld - moved);
   store<u8>(cellAt(from, to), symbol);
   store<u8>(cellAt(to, from), symbol ^ OTHER_SIDE);
   setBit(receivers + to * rowBytes, from);
   setBit(givers + from * rowBytes, to);
-  clearBitIf(receivers + from * rowBytes, to, moved === held);
-  clearBitIf(givers + to * rowBytes, from, moved === held);
+  clearBitIf(receivers + from * rowBytes, to, moved === pointsHeld);
+  clearBitIf(givers + to * rowBytes, from, moved === pointsHeld);
 }
 
-/** Gets up to `limit` points for a team in this layer from the first layer, and returns how many. */
-function fetch(team: i32, layer: usize, limit: i32): i32 {
-  let got = 0;
+/** Pulls up to `limit` points from the first layer to a team in `layer`, and returns how many arrived. */
+function pullPoints(team: i32, layer: usize, limit: i32): i32 {
+  let received = 0;
   if (layer === layers) {
-    got = min(spareOf(team), limit);
-    setSpare(team, spareOf(team) - got);
-    clearBitIf(layer, team, spareOf(team) === 0);
-    return got;
+    received = min(getSpare(team), limit);
+    setSpare(team, getSpare(team) - received);
+    clearBitIf(layer, team, getSpare(team) === 0);
+    return received;
   }
   const row = givers + team * rowBytes;
   const nearer = layer - rowBytes;
   for (let word = 0; word < rowBytes; word += 8) {
     for (let bits = load<u64>(row + word) & load<u64>(nearer + word); bits !== 0; bits &= bits - 1) {
-      const other = 8 * word + <i32>ctz(bits);
-      const held = pointsOf(load<u8>(cellAt(other, team)));
-      const moved = fetch(other, nearer, min(held, limit - got));
+      const giver = 8 * word + <i32>ctz(bits);
+      const pointsHeld = symbolToPoints(load<u8>(cellAt(giver, team)));
+      const moved = pullPoints(giver, nearer, min(pointsHeld, limit - received));
       if (moved === 0) continue;
-      inline.always(pass(other, team, held, moved));
-      got += moved;
-      if (got === limit) return got;
+      inline.always(passPoints(giver, team, pointsHeld, moved));
+      received += moved;
+      if (received === limit) return received;
     }
   }
-  // A dead end stays one for the rest of the phase.
+  // A team that is a dead end stays so for the rest of the phase, so it leaves its layer.
   clearBit(layer, team);
-  return got;
+  return received;
 }
 
-/** Whether every total was met. If not, `isStuck` names the teams that cannot get rid of their points. */
+/** Returns whether every total was met. If not, `isStuck` tells which teams together have too many points. */
 export function repair(): bool {
   receivers = scratch;
   givers = receivers + n * rowBytes;
@@ -147,7 +150,7 @@ export function repair(): bool {
       for (let word = 0; word < rowBytes; word += 8) {
         for (let bits = load<u64>(layer + word) & load<u64>(word, SHORT); bits !== 0; bits &= bits - 1) {
           const team = 8 * word + <i32>ctz(bits);
-          setSpare(team, spareOf(team) + fetch(team, layer, -spareOf(team)));
+          setSpare(team, getSpare(team) + pullPoints(team, layer, -getSpare(team)));
           any = true;
         }
       }

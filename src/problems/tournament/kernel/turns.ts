@@ -2,20 +2,20 @@
 // goes first: it has the fewest ways to meet its total, and its results narrow the choice of its opponents.
 import { NEED, n, SPARE, WAITING } from "./layout";
 
-/** A turn is a team in 11 bits, below its leeway. So the least turn is the most urgent. */
+/** A turn is one number: a team in the low 11 bits, and its leeway above them. The least turn is the most urgent. */
 const TEAM_BITS = 11;
-/** More leeway counts as this much. */
-const AMPLE = 30;
+/** `mostUrgent` caps each leeway at this value, so that a turn fits in 16 bits. */
+const MAX_LEEWAY = 30;
 
-export function turnOf(team: i32, leeway: i32): i32 {
+export function packTurn(team: i32, leeway: i32): i32 {
   return (max(leeway, 0) << TEAM_BITS) | team;
 }
 
-export function teamOf(turn: i32): i32 {
+export function turnTeam(turn: i32): i32 {
   return turn & ((1 << TEAM_BITS) - 1);
 }
 
-export function leewayOf(turn: i32): i32 {
+export function turnLeeway(turn: i32): i32 {
   return turn >> TEAM_BITS;
 }
 
@@ -23,11 +23,11 @@ function leewaysAt(at: i32): v128 {
   return i16x8.min_s(v128.load(2 * at, NEED), v128.load(2 * at, SPARE));
 }
 
-function turnsOf(leeways: v128, vectors: v128): v128 {
+function packTurns(leeways: v128, vectors: v128): v128 {
   return v128.or(v128.or(i16x8.shl(leeways, TEAM_BITS), i16x8.shl(vectors, 4)), i16x8(0, 1, 2, 3, 4, 5, 6, 7));
 }
 
-/** Of the waiting teams from `from` on, which is a multiple of 16. */
+/** The most urgent turn among the waiting teams from `from` on. `from` must be a multiple of 16. */
 export function mostUrgent(from: i32): i32 {
   const end = n;
   // Each lane finds its least leeway, and the first vector that has it.
@@ -36,15 +36,15 @@ export function mostUrgent(from: i32): i32 {
   let index = i8x16.splat(<i8>(from >> 4));
   let at = from;
   do {
-    const leeways = i8x16.min_u(i8x16.narrow_i16x8_u(leewaysAt(at), leewaysAt(at + 8)), i8x16.splat(<i8>AMPLE));
+    const leeways = i8x16.min_u(i8x16.narrow_i16x8_u(leewaysAt(at), leewaysAt(at + 8)), i8x16.splat(<i8>MAX_LEEWAY));
     const lower = i8x16.min_u(least, v128.or(leeways, v128.not(v128.load(at, WAITING))));
     first = i8x16.max_u(first, v128.andnot(index, i8x16.eq(lower, least)));
     least = lower;
     index = i8x16.add(index, i8x16.splat(1));
     at += 16;
   } while (at < end);
-  const low = turnsOf(i16x8.extend_low_i8x16_u(least), i16x8.extend_low_i8x16_u(first));
-  const high = turnsOf(i16x8.extend_high_i8x16_u(least), i16x8.extend_high_i8x16_u(first));
+  const low = packTurns(i16x8.extend_low_i8x16_u(least), i16x8.extend_low_i8x16_u(first));
+  const high = packTurns(i16x8.extend_high_i8x16_u(least), i16x8.extend_high_i8x16_u(first));
   let turns = i16x8.min_u(low, v128.or(high, i16x8.splat(8)));
   turns = i16x8.min_u(turns, i32x4.shuffle(turns, turns, 2, 3, 0, 1));
   turns = i16x8.min_u(turns, i32x4.shuffle(turns, turns, 1, 0, 3, 2));
@@ -52,6 +52,6 @@ export function mostUrgent(from: i32): i32 {
 }
 
 /** Whether `mostUrgent` found no team that waits. */
-export function isOver(turn: i32): bool {
-  return leewayOf(turn) > AMPLE;
+export function isNoTurn(turn: i32): bool {
+  return turnLeeway(turn) > MAX_LEEWAY;
 }

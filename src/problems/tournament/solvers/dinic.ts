@@ -1,7 +1,9 @@
-// Dinic: saturates all shortest paths at once, then measures again. O(V²E), and far less on small capacities.
+// Dinic's algorithm: each phase measures the distances to the sink, and then saturates all shortest paths. O(V²E), and
+// far less with small capacities.
 import type { Solver } from "../../../core/problem.ts";
-import { type Network, NO_ARC, onGameNetwork, UNREACHED } from "./game-network.ts";
+import { type Network, NO_ARC, solverFromMaxFlow, UNREACHED } from "./game-network.ts";
 
+/** Sends up to `limit` from `node` to the sink along shortest paths, and returns how much arrived. */
 function send(network: Network, distance: Int32Array, currentArc: Int32Array, node: number, limit: number): number {
   if (node === network.sink) return limit;
   const { nextArc, target, capacity } = network;
@@ -18,11 +20,11 @@ function send(network: Network, distance: Int32Array, currentArc: Int32Array, no
   return sent;
 }
 
-export const solveDinic: Solver = onGameNetwork((network) => {
+export const solveDinic: Solver = solverFromMaxFlow((network) => {
   const distance = new Int32Array(network.nodes);
   const currentArc = new Int32Array(network.nodes);
   let flow = 0;
-  while (network.measureToSink(distance)[network.source] !== UNREACHED) {
+  while (network.distancesToSink(distance)[network.source] !== UNREACHED) {
     currentArc.set(network.firstArc);
     flow += send(network, distance, currentArc, network.source, UNREACHED);
   }

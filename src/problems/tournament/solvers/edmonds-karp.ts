@@ -1,8 +1,10 @@
 // Edmonds–Karp: one breadth-first search for each augmenting path. O(VE²).
 import type { Solver } from "../../../core/problem.ts";
-import { type Network, NO_ARC, onGameNetwork } from "./game-network.ts";
+import { type Network, NO_ARC, solverFromMaxFlow } from "./game-network.ts";
 
-/** Fills `arrivedBy` along a shortest path, and stops as soon as that reaches the sink. */
+/**
+ * Searches for a shortest path to the sink, and returns whether there is one. `arrivedBy` gets the arc into each node.
+ */
 function findPath(network: Network, arrivedBy: Int32Array, queue: Int32Array): boolean {
   const { source, sink, firstArc, nextArc, target, capacity } = network;
   arrivedBy.fill(NO_ARC);
@@ -19,7 +21,7 @@ function findPath(network: Network, arrivedBy: Int32Array, queue: Int32Array): b
   return false;
 }
 
-export const solveEdmondsKarp: Solver = onGameNetwork((network) => {
+export const solveEdmondsKarp: Solver = solverFromMaxFlow((network) => {
   const { source, sink, target, capacity } = network;
   const arrivedBy = new Int32Array(network.nodes);
   const queue = new Int32Array(network.nodes);

@@ -1,8 +1,9 @@
-// The textbook network: source → open game (3 points) → its two teams → sink (what each still needs).
+// The textbook flow network, which dinic, edmonds-karp and push-relabel share: source → open game (3 points) → its two
+// teams → sink (the points that each team still needs).
 import { range } from "../../../core/lists.ts";
 import type { Solver } from "../../../core/problem.ts";
 import { parseSeason, type Season, settle } from "../parse.ts";
-import { overfullTeams, requirePlausibleTotals } from "../proof.ts";
+import { proveOverfull, requirePlausibleTotals } from "../proof.ts";
 
 export const NO_ARC = -1;
 export const UNREACHED = 0x3fffffff;
@@ -42,7 +43,7 @@ export class Network {
   }
 
   /** Fills `distance` with each node's number of residual arcs to the sink. */
-  measureToSink(distance: Int32Array): Int32Array {
+  distancesToSink(distance: Int32Array): Int32Array {
     const { firstArc, nextArc, target, capacity, queue } = this;
     distance.fill(UNREACHED);
     distance[this.sink] = 0;
@@ -66,9 +67,10 @@ export class Network {
   }
 }
 
-// More than a game holds, so that a minimum cut never parts a game from its teams.
+// The capacity from a game to a team. It exceeds a game's points, so a minimum cut never parts a game from its teams.
 const UNLIMITED = 4;
 
+/** `arcs` has the arc from each game to its earlier team. The arc to its later team is that number plus 2. */
 function buildNetwork({ n, totals, earned, firstGame, laterTeam }: Season): { network: Network; arcs: Int32Array } {
   const games = firstGame[n];
   const network = new Network(n + games, 3 * games + n);
@@ -84,20 +86,23 @@ function buildNetwork({ n, totals, earned, firstGame, laterTeam }: Season): { ne
   return { network, arcs };
 }
 
-/** `maxFlow` returns the flow's value. When that falls short of every point, a maximum preflow will do. */
-export function onGameNetwork(maxFlow: (network: Network) => number): Solver {
+/**
+ * Makes a solver from a maximum-flow algorithm. `maxFlow` returns the flow's value. If that is less than all the open
+ * games' points, it may leave a maximum preflow in the network instead of a flow.
+ */
+export function solverFromMaxFlow(maxFlow: (network: Network) => number): Solver {
   return (input) => {
     const season = parseSeason(input);
     const { n, totals, earned } = season;
     requirePlausibleTotals(totals);
     const alreadyOver = totals.findIndex((total, team) => earned[team] > total);
-    if (alreadyOver >= 0) throw overfullTeams(input, totals, [alreadyOver]);
+    if (alreadyOver >= 0) throw proveOverfull(input, totals, [alreadyOver]);
 
     const { network, arcs } = buildNetwork(season);
     if (maxFlow(network) < 3 * arcs.length) {
-      const distance = network.measureToSink(new Int32Array(network.nodes));
+      const distance = network.distancesToSink(new Int32Array(network.nodes));
       const cutOff = range(n).filter((team) => distance[team] === UNREACHED);
-      throw overfullTeams(input, totals, cutOff);
+      throw proveOverfull(input, totals, cutOff);
     }
     for (const arc of arcs) settle(season, network.target[arc], network.target[arc + 2], network.capacity[arc ^ 1]);
     return season.table;

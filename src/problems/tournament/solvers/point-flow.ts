@@ -1,12 +1,14 @@
-// Dinic on one node per team, with a bit row for each team's arcs: a team can pass a point to any
+// The repair step of the bitset solver: Dinic's algorithm on one node for each team. A team can pass a point to any
 // opponent from whom it took one in an open game. A phase costs O(n²/32) plus its paths.
 import { lowestBit, range } from "../../../core/lists.ts";
-import { pointsOf, type Season, settle } from "../parse.ts";
+import { gamePoints, type Season, settle } from "../parse.ts";
 
 export class PointFlow {
   private readonly season: Season;
   private readonly excess: Int32Array;
+  /** The number of 32-bit words in a bit row, which is a set of teams. */
   private readonly words: number;
+  /** A bit row for each team: the opponents to whom it can pass a point. */
   private readonly arcs: Int32Array;
   /** A bit row for each distance from the teams with too many points. */
   private readonly layers: Int32Array;
@@ -23,15 +25,18 @@ export class PointFlow {
     const { arcs, words } = this;
     for (let team = 0, game = 0; team < n; team++) {
       for (; game < firstGame[team + 1]; game++) {
-        const other = laterTeam[game];
-        const points = pointsOf(season, team, other);
-        arcs[team * words + (other >> 5)] |= ((points + 3) >> 2) << other;
-        arcs[other * words + (team >> 5)] |= ((6 - points) >> 2) << team;
+        const opponent = laterTeam[game];
+        const points = gamePoints(season, team, opponent);
+        // Without a branch: the first bit is set if `points` > 0, and the second if `points` < 3.
+        arcs[team * words + (opponent >> 5)] |= ((points + 3) >> 2) << opponent;
+        arcs[opponent * words + (team >> 5)] |= ((6 - points) >> 2) << team;
       }
     }
   }
 
-  /** Moves points until no team has too many. Returns the teams that cannot get rid of theirs, if any. */
+  /**
+   * Moves points until no team has too many. If that fails, returns the stuck teams: those that the excess can reach.
+   */
   balance(): number[] {
     const { excess, reached } = this;
     const teams = range(this.season.n);
@@ -41,7 +46,7 @@ export class PointFlow {
     return teams.filter((team) => (reached[team >> 5] >> team) & 1);
   }
 
-  /** Whether a team with too few points can be reached. */
+  /** Fills `layers` by breadth-first search, and returns whether it reached a team with too few points. */
   private buildLayers(): boolean {
     const { excess, words, arcs, layers, reached } = this;
     reached.fill(0);
@@ -68,7 +73,7 @@ export class PointFlow {
     return foundShort;
   }
 
-  /** Places up to `limit` points with `team` or beyond it, and returns how many. */
+  /** Places up to `limit` points with `team` or with teams in later layers, and returns how many it placed. */
   private send(team: number, depth: number, limit: number): number {
     const { season, excess, words, arcs, layers } = this;
     let sent = Math.min(Math.max(-excess[team], 0), limit);
@@ -76,17 +81,17 @@ export class PointFlow {
     const next = (depth + 1) * words;
     for (let word = 0; word < words && sent < limit; word++) {
       for (let bits = arcs[team * words + word] & layers[next + word]; bits !== 0 && sent < limit; bits &= bits - 1) {
-        const other = word * 32 + lowestBit(bits);
-        const held = pointsOf(season, team, other);
-        const moved = this.send(other, depth + 1, Math.min(held, limit - sent));
+        const opponent = word * 32 + lowestBit(bits);
+        const pointsHeld = gamePoints(season, team, opponent);
+        const moved = this.send(opponent, depth + 1, Math.min(pointsHeld, limit - sent));
         if (moved === 0) continue;
-        settle(season, team, other, held - moved);
-        arcs[other * words + (team >> 5)] |= 1 << team;
-        if (moved === held) arcs[team * words + word] &= ~(1 << other);
+        settle(season, team, opponent, pointsHeld - moved);
+        arcs[opponent * words + (team >> 5)] |= 1 << team;
+        if (moved === pointsHeld) arcs[team * words + word] &= ~(1 << opponent);
         sent += moved;
       }
     }
-    // A dead end stays one for the rest of the phase.
+    // A team that is a dead end stays so for the rest of the phase, so it leaves its layer.
     if (sent < limit) layers[depth * words + (team >> 5)] &= ~(1 << team);
     return sent;
   }

@@ -1,7 +1,7 @@
 // Push–relabel, first in first out, with periodic global relabelling. O(V³).
 // One phase is enough: a preflow that delivers every point is a flow, and any other shows infeasibility.
 import type { Solver } from "../../../core/problem.ts";
-import { type Network, NO_ARC, onGameNetwork, UNREACHED } from "./game-network.ts";
+import { type Network, NO_ARC, solverFromMaxFlow, UNREACHED } from "./game-network.ts";
 
 function lowestNeighbour({ firstArc, nextArc, target, capacity }: Network, height: Int32Array, node: number): number {
   let lowest = UNREACHED;
@@ -28,7 +28,7 @@ function maxPreflow(network: Network): number {
   };
   for (let arc = firstArc[source]; arc !== NO_ARC; arc = nextArc[arc]) deliver(arc, capacity[arc]);
 
-  const height = network.measureToSink(new Int32Array(nodes));
+  const height = network.distancesToSink(new Int32Array(nodes));
   const currentArc = firstArc.slice();
   let relabels = 0;
   while (head !== tail) {
@@ -49,7 +49,7 @@ function maxPreflow(network: Network): number {
       }
     }
     if (relabels >= nodes) {
-      network.measureToSink(height);
+      network.distancesToSink(height);
       currentArc.set(firstArc);
       relabels = 0;
     }
@@ -57,4 +57,4 @@ function maxPreflow(network: Network): number {
   return excess[sink];
 }
 
-export const solvePushRelabel: Solver = onGameNetwork(maxPreflow);
+export const solvePushRelabel: Solver = solverFromMaxFlow(maxPreflow);

@@ -1,11 +1,12 @@
-// The host side of the WebAssembly SIMD kernel in ../kernel: copies the instance in, and reads the outcome.
+// The default solver, which guesses every result in O(n²) and repairs the guess with a maximum flow. The WebAssembly
+// SIMD kernel in ../kernel does that work. This file copies the instance in, and reads the outcome.
 import { reserveWorkspace } from "../../../core/kernel-memory.ts";
 import { range } from "../../../core/lists.ts";
 import { MIB } from "../../../core/units.ts";
 import { gridStart, NOT_CLEAN, requireCleanSize } from "../../clean-grid.ts";
 import { loadKernel } from "../../kernels.ts";
 import { LARGEST_TABLE, parseSeason, parseTotals } from "../parse.ts";
-import { overfullTeams, requirePlausibleTotals } from "../proof.ts";
+import { proveOverfull, requirePlausibleTotals } from "../proof.ts";
 
 interface Kernel {
   /** Lays out the workspace for n teams, and returns where the text below the n line goes. */
@@ -17,7 +18,7 @@ interface Kernel {
   MALFORMED: WebAssembly.Global;
 }
 
-/** For the largest table: its text, and four bit rows for each team. */
+/** The workspace fits the largest table: its text, and four bit rows for each team. */
 const WORKSPACE_BYTES = 6 * MIB;
 
 function load(): { kernel: Kernel; workspace: Uint8Array; solved: number; malformed: number } {
@@ -32,14 +33,17 @@ let answer: Uint8Array = new Uint8Array(0);
 /** Plausible totals take at most 5 bytes each. A longer text might not fit in the workspace. */
 const isTooLong = (input: Uint8Array, n: number): boolean => input.length > n * (n + 6) + 6;
 
-/** Returns where the table is in the workspace. */
+/** Copies the instance into the workspace, and returns the table's offset there. */
 function copyIn({ kernel, workspace }: ReturnType<typeof load>, input: Uint8Array, n: number): number {
   const text = kernel.prepare(workspace.byteOffset, n, input.length - gridStart(n)) - workspace.byteOffset;
   workspace.set(input, text - gridStart(n));
   return text;
 }
 
-/** Throws where `parseSeason` does, and calls it only for an instance that the kernel finds implausible or cannot hold. */
+/**
+ * Throws exactly when `parseSeason` does, but faster. It calls `parseSeason` only for an instance that the kernel finds
+ * implausible or has no room for.
+ */
 export function requireCleanByKernel(input: Uint8Array): void {
   const n = requireCleanSize(input, LARGEST_TABLE);
   loaded ??= load();
@@ -62,5 +66,5 @@ export function solveSimd(input: Uint8Array): Uint8Array {
   }
   const totals = parseTotals(input, n);
   requirePlausibleTotals(totals);
-  throw overfullTeams(input, totals, range(n).filter(kernel.isStuck));
+  throw proveOverfull(input, totals, range(n).filter(kernel.isStuck));
 }

@@ -1,4 +1,6 @@
-// The tolerant reader: an instance as people save it, with a line and a column for every complaint.
+// The tolerant reader takes an instance as people save it: in any encoding, with a title, blank lines, or separators
+// between its cells. It gives the clean form, or an error that names a line and a column. Each problem's parse.ts adds
+// that problem's own rules.
 
 import { asBuffer, CARRIAGE_RETURN, lineNumberAt, NEWLINE } from "../core/bytes.ts";
 import { InvalidInstanceError } from "../core/errors.ts";
@@ -14,19 +16,20 @@ export interface Line {
 
 export interface GridFormat {
   problem: string;
-  /** In the case that the clean form uses. */
+  /** The valid symbols, in the letter case of the clean form. */
   symbols: string;
+  /** Whether lower-case letters are read as upper-case ones. */
   foldsCase: boolean;
   largest: number;
-  /** Why `largest` is the limit, where that is more than a choice. */
+  /** Why n cannot exceed `largest`, if the limit is not an arbitrary one. */
   limitReason?: string;
 }
 
-/** Far beyond any board, and low enough that a file which is none is refused at once. */
-const LONGEST_LINE = 4 * MIB;
-const MOST_LINES = 1_000_000;
-/** A string can hold no more. */
-const MOST_BYTES = 500 * MIB;
+/** These limits are far beyond any real instance, yet low enough that another kind of file is refused at once. */
+const MAX_LINE_BYTES = 4 * MIB;
+const MAX_LINES = 1_000_000;
+/** A JavaScript string cannot hold much more than this. */
+const MAX_BYTES = 500 * MIB;
 
 const SEPARATOR = "\\s,;";
 const SEPARATORS = new RegExp(`[${SEPARATOR}]+`, "g");
@@ -34,19 +37,20 @@ const TOKENS = new RegExp(`[^${SEPARATOR}]+`, "g");
 const CONTENT = new RegExp(`[^${SEPARATOR}]`);
 const LONE_INTEGER = new RegExp(`^[${SEPARATOR}]*([+-]?\\d+)[${SEPARATOR}]*$`);
 
-export function tokensOf(line: Line): Iterable<RegExpExecArray> {
+export function lineTokens(line: Line): Iterable<RegExpExecArray> {
   return line.text.matchAll(TOKENS);
 }
 
-export function cellsOf(line: Line): string {
+/** The line's text without its separators. */
+export function lineCells(line: Line): string {
   return line.text.replace(SEPARATORS, "");
 }
 
-/** The lines that hold more than separators. Lazy, since a file may hold millions. */
-export function* filledLines(text: string): Generator<Line, undefined> {
+/** Yields the lines that hold more than separators, one by one, since a file may have millions. */
+export function* nonBlankLines(text: string): Generator<Line, undefined> {
   const lineEnd = /\r\n?|\n/g;
   for (let start = 0, number = 1; start < text.length; number++) {
-    if (number > MOST_LINES) throw new InvalidInstanceError(`the file has more than ${grouped(MOST_LINES)} lines`);
+    if (number > MAX_LINES) throw new InvalidInstanceError(`the file has more than ${grouped(MAX_LINES)} lines`);
     const end = lineEnd.exec(text);
     const line = text.slice(start, end?.index);
     if (CONTENT.test(line)) yield { number, text: line };
@@ -54,26 +58,26 @@ export function* filledLines(text: string): Generator<Line, undefined> {
   }
 }
 
-/** Before the text is decoded, which takes as much memory again. */
-function requireModest(input: Buffer): void {
-  if (input.length > MOST_BYTES) throw new InvalidInstanceError(`the file has more than ${MOST_BYTES / MIB} MiB`);
-  for (let start = 0; start + LONGEST_LINE < input.length; ) {
-    const part = input.subarray(start, start + LONGEST_LINE + 1);
+/** Checks the limits on size. Call this before decoding the text, which takes as much memory again. */
+function requireWithinLimits(input: Buffer): void {
+  if (input.length > MAX_BYTES) throw new InvalidInstanceError(`the file has more than ${MAX_BYTES / MIB} MiB`);
+  for (let start = 0; start + MAX_LINE_BYTES < input.length; ) {
+    const part = input.subarray(start, start + MAX_LINE_BYTES + 1);
     const end = Math.max(part.lastIndexOf(NEWLINE), part.lastIndexOf(CARRIAGE_RETURN));
     if (end < 0)
-      throw new InvalidInstanceError(`line ${lineNumberAt(input, start)} is longer than ${LONGEST_LINE / MIB} MiB`);
+      throw new InvalidInstanceError(`line ${lineNumberAt(input, start)} is longer than ${MAX_LINE_BYTES / MIB} MiB`);
     start += end + 1;
   }
 }
 
 /** Reads an instance from the top: first `n`, then the grid, then whatever the problem has after it. */
-export class SavedText {
+export class TolerantReader {
   readonly sizeLine: Line;
   private readonly lines: Generator<Line, undefined>;
 
   constructor(input: Uint8Array) {
-    requireModest(asBuffer(input));
-    this.lines = filledLines(decodeSavedText(input));
+    requireWithinLimits(asBuffer(input));
+    this.lines = nonBlankLines(decodeSavedText(input));
     const first = this.nextLine();
     if (!first) throw new InvalidInstanceError("the file is empty");
     let line: Line | undefined = first;
@@ -88,7 +92,10 @@ export class SavedText {
     return this.lines.next().value;
   }
 
-  /** The clean form up to the grid's end, its rows, and the line that each came from. No row stays on the heap. */
+  /**
+   * Reads the grid. Returns the clean form up to the grid's end, the rows, and the line that each row came from. The
+   * rows are collected in a buffer, outside the JavaScript heap.
+   */
   readGrid(format: GridFormat): { clean: Uint8Array; rows: string[]; lines: Line[] } {
     const n = this.readSize(format);
     const stray = new RegExp(`[^${format.symbols}${SEPARATOR}]`, format.foldsCase ? "i" : "");
@@ -102,13 +109,13 @@ export class SavedText {
       if (column >= 0) {
         const symbol = quoted(String.fromCodePoint(line.text.codePointAt(column) ?? 0));
         const expected = listed([...format.symbols].map(quoted), "or");
-        throw complaint(
+        throw errorAt(
           line,
           column,
           `${symbol} is no ${format.problem} symbol; row ${lines.length + 1} takes ${expected}`,
         );
       }
-      const cells = cellsOf(line);
+      const cells = lineCells(line);
       if (cells.length !== n) {
         throw new InvalidInstanceError(`line ${line.number} has ${counted(cells.length, "cell")}, not ${n}`);
       }
@@ -128,7 +135,7 @@ export class SavedText {
   }
 
   private readSize({ problem, largest, limitReason }: GridFormat): number {
-    const digits = cellsOf(this.sizeLine);
+    const digits = lineCells(this.sizeLine);
     const n = Number(digits);
     if (n >= 1 && n <= largest) return n;
     const cause = n < 1 ? "must be at least 1" : `is over the limit of ${grouped(largest)} for ${problem}`;
@@ -137,14 +144,14 @@ export class SavedText {
   }
 }
 
-export function complaint(line: Line, column: number, cause: string): InvalidInstanceError {
+export function errorAt(line: Line, column: number, cause: string): InvalidInstanceError {
   return new InvalidInstanceError(`line ${line.number}, column ${column + 1}: ${cause}`);
 }
 
-/** Where a cell stands in its line, separators counted. */
+/** The column of a cell in its line, with the separators counted. */
 export function columnOfCell(line: Line, cell: number): number {
   let passed = 0;
-  for (const token of tokensOf(line)) {
+  for (const token of lineTokens(line)) {
     if (cell < passed + token[0].length) return token.index + cell - passed;
     passed += token[0].length;
   }

@@ -1,13 +1,14 @@
 // The cheapest guess: in each open game, the team that is listed first wins. It is close where the teams stand in the
 // order of their strength, and its error is known before anything is written.
-import { clearBit, LONGEST_ROW, setAllTeams } from "./bit-rows";
-import { cellAt, n, needOf, opponents, rowBytes, SPARE, scratch } from "./layout";
+import { clearBit, MAX_ROW_BYTES, setAllTeams } from "./bit-rows";
+import { cellAt, getNeed, n, opponents, rowBytes, SPARE, scratch } from "./layout";
 import { areOpen, LOSS, WIN } from "./symbols";
 import { firstLanes, laneNumbers } from "./vectors";
 
-const LATER = memory.data(LONGEST_ROW, 16);
+/** A bit row of the teams that are listed after the current one. */
+const LATER = memory.data(MAX_ROW_BYTES, 16);
 
-/** Leaves each team's excess at `scratch`, unless the teams miss their totals by more than that many points. */
+/** Whether the guess misses the totals by at most `points` in all. If so, `scratch` holds each team's excess. */
 function missesByAtMost(points: i32): bool {
   setAllTeams(LATER);
   let missed = 0;
@@ -16,7 +17,7 @@ function missesByAtMost(points: i32): bool {
     const row = opponents + team * rowBytes;
     let wins = 0;
     for (let word = 0; word < rowBytes; word += 8) wins += <i32>popcnt(load<u64>(row + word) & load<u64>(word, LATER));
-    const excess = 3 * wins - needOf(team);
+    const excess = 3 * wins - getNeed(team);
     store<i16>(scratch + 2 * team, excess);
     missed += abs(excess);
     if (missed > points) return false;
@@ -24,7 +25,10 @@ function missesByAtMost(points: i32): bool {
   return true;
 }
 
-/** In 16 columns. `ahead` is positive where the first row's team is listed first, and falls by `step` in each row. */
+/**
+ * Writes the guess into the 16 columns from `side`, for the rows from `top` up to `bottom`. A lane of `ahead` is
+ * positive where the row's team is listed before the column's, and falls by `step` in each row.
+ */
 function writeResults(side: i32, top: i32, bottom: i32, ahead: v128, step: v128): void {
   const width = n + 1;
   const inTable = firstLanes(n - side);
@@ -38,7 +42,7 @@ function writeResults(side: i32, top: i32, bottom: i32, ahead: v128, step: v128)
   }
 }
 
-/** Returns whether the guess is close. Only then is it written, over the diagonal too. */
+/** Returns whether the guess is close, and only then writes it. It overwrites the diagonal too. */
 export function guessFavourites(): bool {
   if (!missesByAtMost(n / 3)) return false;
   memory.copy(SPARE, scratch, 2 * n);
