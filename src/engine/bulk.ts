@@ -1,7 +1,7 @@
-// The bulk loop: clean instances through built-in solvers and their checker, straight into a chunk's columns. It knows
-// one verdict, AC. Any other task is left to the general pipeline in task.ts, which runs it again from its file.
+// The bulk loop takes clean instances through built-in solvers and their checker, straight into a chunk's columns. Its
+// only verdict is AC. It leaves any other task to the general pipeline in task.ts, which reads the file again.
 //
-// The work on an item is one function, since V8 compiles each hot function in each thread, at a cost of milliseconds.
+// The work on an item is a single function, since V8 spends milliseconds compiling each hot function in each thread.
 
 import { performance } from "node:perf_hooks";
 import { archiveSuffixOf } from "../core/archives.ts";
@@ -9,16 +9,16 @@ import type { ReusedBuffer } from "../core/bytes.ts";
 import { ACCEPTED, VERDICTS } from "../core/verdict.ts";
 import { BUILTINS, guessProblem } from "../problems/index.ts";
 import type { ChunkProgress } from "./chunk-progress.ts";
-import { digestsOf, paysForDigests } from "./input-digests.ts";
 import type { Chunk, Content, Leftover } from "./items.ts";
 import type { Pipeline } from "./parts.ts";
 import type { BuiltinSolver } from "./solvers/builtin.ts";
 import { below, readContent } from "./sources/file.ts";
+import { inputDigests, isWorthDigesting } from "./sources/read.ts";
 
 const AC = VERDICTS.indexOf(ACCEPTED.verdict);
 
 /** Whether the chunk asks for nothing but built-in solvers and their problem's checker. */
-export function suitsBulkLoop({ plan, variants, timing, digestsAll }: Chunk): boolean {
+export function canUseBulkLoop({ plan, variants, timing, digestsAll }: Chunk): boolean {
   const areBuiltIn = [...variants.values()].every(({ kind, patterns }) => kind === "builtin" && !patterns);
   return areBuiltIn && plan.problem.kind === "builtin" && !plan.checker && !plan.patterns && !timing && !digestsAll;
 }
@@ -37,17 +37,22 @@ export class BulkLoop {
     this.variants = [...pipeline.solvers.keys()];
   }
 
-  /** Takes items until the chunk ends or pauses, or until one is unfinished. One that is untouched keeps its `variants`. */
+  /**
+   * Runs items until the chunk ends or pauses. Returns early with an item that the general pipeline must finish. If
+   * none of that item's tasks ran, the leftover has the item's original `variants`.
+   */
   run(): Leftover | undefined {
     for (let position = this.progress.takeItem(); position >= 0; position = this.progress.takeItem()) {
       const given = this.chunk.items[position].variants;
-      const left = this.runItem(position, given ?? this.variants);
-      if (left) return { position, variants: left === this.variants ? undefined : left };
+      const remaining = this.runItem(position, given ?? this.variants);
+      if (remaining) return { position, variants: remaining === this.variants ? undefined : remaining };
     }
     return undefined;
   }
 
-  /** Returns the variants that are left to run on the item: none, some, or the very list that it was given. */
+  /**
+   * Returns the variants still to run, or undefined if there are none. If no task ran, it returns `variants` itself.
+   */
   private runItem(position: number, variants: number[]): number[] | undefined {
     const { chunk, progress } = this;
     const { plan } = chunk;
@@ -55,7 +60,7 @@ export class BulkLoop {
     const { source } = item;
     if (item.reference || item.oracle || item.earlier || item.timedOut || item.capMs || item.calls) return variants;
     if (plan.decompress && archiveSuffixOf(typeof source === "string" ? source : `${item.name}`)) return variants;
-    // The system finds a file sooner by the shorter path. A recipe has no bytes.
+    // The system opens a relative path faster than an absolute one. A recipe has no `bytes`, and so leaves the loop.
     const content =
       typeof source === "string"
         ? readContent(process.cwd() === plan.cwd ? source : below(plan.cwd, source), plan.inputBytes, this.memory)
@@ -66,22 +71,22 @@ export class BulkLoop {
     const problem = BUILTINS[id];
 
     let accepted = 0;
-    for (let turn = 0; turn < variants.length; turn++) {
-      const solver = this.solvers.get(variants[turn]) as BuiltinSolver;
+    for (let index = 0; index < variants.length; index++) {
+      const solver = this.solvers.get(variants[index]) as BuiltinSolver;
       if (solver.problem !== id) continue;
-      if (accepted > 0 && progress.wantsPause()) return variants.slice(turn);
+      if (accepted > 0 && progress.shouldPause()) return variants.slice(index);
       // A built-in solver validates as it parses, so it fails on a file that is not clean.
       const answer = solver.tryOn(input, position, chunk.timesOnce);
       const { solveMs, waitedMs } = solver;
       const start = performance.now();
       const isAccepted = answer && solveMs <= plan.limits.timeoutMs && problem.check?.(input, answer) === ACCEPTED;
       const checkMs = performance.now() - start;
-      if (!isAccepted) return accepted > 0 ? variants.slice(turn) : variants;
+      if (!isAccepted) return accepted > 0 ? variants.slice(index) : variants;
 
       const row = progress.rows.addEmpty(id);
       const { columns } = progress.rows;
       columns.instance[row] = item.instance;
-      columns.variant[row] = variants[turn];
+      columns.variant[row] = variants[index];
       columns.seed[row] = item.seed ?? -1;
       columns.n[row] = problem.size(input) as number;
       columns.bytes[row] = content.size ?? Number.NaN;
@@ -90,7 +95,7 @@ export class BulkLoop {
       columns.verdict[row] = AC;
       columns.solveMs[row] = Math.round((solveMs - waitedMs) * 1e6) / 1e6;
       columns.checkMs[row] = Math.round(checkMs * 1e6) / 1e6;
-      if (paysForDigests(solveMs, content, undefined)) progress.rows.annotate(row, digestsOf(content, undefined));
+      if (isWorthDigesting(solveMs, content, undefined)) progress.rows.annotate(row, inputDigests(content, undefined));
       if (waitedMs > 0 || progress.keepsFiles) progress.completeRow(position, row, answer, waitedMs);
       accepted++;
     }

@@ -1,4 +1,4 @@
-// What a chunk has come to so far: which item is next, whether to stop, and its outcome with the tasks' files.
+// Tracks a running chunk: which item is next, whether to stop, and the results so far. It also writes the tasks' files.
 
 import { performance } from "node:perf_hooks";
 import { getOrAdd } from "../core/lists.ts";
@@ -7,25 +7,25 @@ import { BatchWriter } from "../core/result-columns.ts";
 import { isSolverFault, isSuccess } from "../core/verdict.ts";
 import type { Chunk, ChunkOutcome, OracleReply, ReadsOfRows } from "./items.ts";
 import type { Logs } from "./logs.ts";
-import { clashOfThread } from "./observing/observed.ts";
+import { currentClash } from "./observing/observed.ts";
 import type { Reads } from "./observing/reads.ts";
 import { isRecipe } from "./sources/read.ts";
 import type { Outcome } from "./task.ts";
 import { TaskFiles } from "./task-files.ts";
 import { notesUnderCap } from "./verdict-rules.ts";
 
-/** After this long a chunk hands back its rest: results reach the journal, and idle threads get a share. */
+/** After this long, a chunk hands back its remaining items, so results reach the journal and idle threads get work. */
 const HAND_BACK_MS = 100;
 
-/** A shorter wait for a core is within what any scheduler costs, and starves no task. */
+/** A shorter wait for a core is ordinary scheduling cost, and is not noted in the result. */
 const NOTABLE_WAIT_MS = 10;
 
-/** A view would take the whole buffer behind it out of the thread. */
-const copyOf = (bytes: Uint8Array | undefined): Uint8Array | undefined => bytes && new Uint8Array(bytes);
+/** Sending a view to another thread would send the whole buffer behind it, so returned bytes are copied. */
+const copyBytes = (bytes: Uint8Array | undefined): Uint8Array | undefined => bytes && new Uint8Array(bytes);
 
 export class ChunkProgress {
   readonly rows: BatchWriter;
-  /** Whether even a task without logs leaves something, or has something to clear away. */
+  /** Whether even a task without logs has an answer to keep, or the files of an earlier try to remove. */
   readonly keepsFiles: boolean;
   private readonly start = performance.now();
   private readonly handBackAt: number;
@@ -49,13 +49,13 @@ export class ChunkProgress {
     this.handBackAt = chunk.timing ? Number.POSITIVE_INFINITY : this.start + HAND_BACK_MS;
   }
 
-  wantsPause(): boolean {
+  shouldPause(): boolean {
     return this.isStopped || performance.now() > this.handBackAt;
   }
 
-  /** The position of the next item, or -1. The first one always runs, so that every chunk gets somewhere. */
+  /** Returns the next item's position, or -1. The first item always runs, so that every chunk makes progress. */
   takeItem(): number {
-    return this.next < this.chunk.items.length && (this.next === 0 || !this.wantsPause()) ? this.next++ : -1;
+    return this.next < this.chunk.items.length && (this.next === 0 || !this.shouldPause()) ? this.next++ : -1;
   }
 
   /** The time by which the item's requests must start. */
@@ -63,18 +63,18 @@ export class ChunkProgress {
     return position === 0 ? undefined : this.handBackAt;
   }
 
-  /** An item goes back once, with all the variants that are named for it. Without any, it goes as it came. */
+  /** Hands an item back with the variants still to run, or unchanged without `variants`. Calls for one item merge. */
   handBack(position: number, variants?: number[]): void {
-    const same = variants && this.lists.rest.find((other) => other.position === position);
-    if (same) same.variants = [...(same.variants ?? []), ...variants];
+    const existing = variants && this.lists.rest.find((leftover) => leftover.position === position);
+    if (existing) existing.variants = [...(existing.variants ?? []), ...variants];
     else this.lists.rest.push({ position, variants, timedOut: this.chunk.items[position].timedOut });
   }
 
-  passOver(position: number): void {
+  skipItem(position: number): void {
     this.lists.passedOver.push(position);
   }
 
-  /** The oracle's answer to a generated instance is of interest only where a task `hasFailed`. */
+  /** Records the oracle's reply. For a generated instance, the reply is kept only if a task `hasFailed`. */
   addOracleReply(position: number, { reply, reads }: { reply?: OracleReply; reads?: Reads }, hasFailed: boolean): void {
     const { instance, source } = this.chunk.items[position];
     if (reply) this.addReads("oracle", reads, instance);
@@ -84,22 +84,22 @@ export class ChunkProgress {
   /** For the oracle, `row` is the instance. */
   private addReads(reader: Reader, reads: Reads | undefined, row: number): void {
     if (!reads) return;
-    const known = getOrAdd(this.reads, reads, () => []);
-    const same = known.find((other) => other.reader === reader);
-    if (same) same.rows.push(row);
-    else known.push({ reader, reads, rows: [row] });
+    const entries = getOrAdd(this.reads, reads, () => []);
+    const existing = entries.find((entry) => entry.reader === reader);
+    if (existing) existing.rows.push(row);
+    else entries.push({ reader, reads, rows: [row] });
   }
 
-  /** Takes a task from the general pipeline. `variants` are those that run again if its result does not count. */
+  /** Records a task of the general pipeline. `variants` are run again if its result does not count. */
   addOutcome(position: number, outcome: Outcome, variants: number[], input: Uint8Array | undefined): void {
     const { chunk, lists } = this;
     const { result, answer, reads } = outcome;
     const { source, earlier, capMs } = chunk.items[position];
     const isFailure = !isSuccess(result.verdict);
     const isFirstTry = chunk.try === "first";
-    if (clashOfThread() || (isFirstTry && isFailure && READERS.some((reader) => reads?.[reader]?.meets))) {
+    if (currentClash() || (isFirstTry && isFailure && READERS.some((reader) => reads?.[reader]?.meets))) {
       this.isStopped = true;
-      // Where there are no second tries, a task is sent again until the other has let go of the file.
+      // Without second tries, the task is handed back until the other thread has released the file.
       if (chunk.try) lists.starved.push({ position, variants });
       else this.handBack(position, variants);
       return;
@@ -114,26 +114,27 @@ export class ChunkProgress {
     const row = this.rows.add(result);
     if (chunk.plan.observer) for (const reader of READERS) this.addReads(reader, reads?.[reader], row);
     if (isFailure && isRecipe(source) && input)
-      lists.returned.push({ row, input: copyOf(input), answer: copyOf(answer) });
+      lists.returned.push({ row, input: copyBytes(input), answer: copyBytes(answer) });
     const logs = chunk.answers || isFailure ? outcome.logs : undefined;
     this.completeRow(position, row, answer, outcome.waitedMs ?? 0, logs);
   }
 
-  /** For the last row, from either path: notes its wait, and keeps its answer and logs where the chunk asks for them. */
+  /** Finishes the row just added by either path: notes its wait, and keeps its answer and logs if the chunk asks. */
   completeRow(position: number, row: number, answer: Uint8Array | undefined, waitedMs: number, logs?: Logs): void {
     const { chunk, files, rows } = this;
     const { returned } = this.lists;
     if (waitedMs > (chunk.timing ? 0 : NOTABLE_WAIT_MS)) rows.annotate(row, { waitedMs });
-    if (chunk.answers === "returned" && returned.at(-1)?.row !== row) returned.push({ row, answer: copyOf(answer) });
+    if (chunk.answers === "returned" && returned.at(-1)?.row !== row) returned.push({ row, answer: copyBytes(answer) });
     if (logs && chunk.logs === "returned")
-      returned.push({ row, stderr: copyOf(logs.stderr), stdout: copyOf(logs.stdout) });
+      returned.push({ row, stderr: copyBytes(logs.stderr), stdout: copyBytes(logs.stdout) });
     const { source, seed, earlier } = chunk.items[position];
     const solver = chunk.variants.get(rows.columns.variant[row])?.label;
     if (!files || typeof source !== "string" || solver === undefined) return;
-    const [task, kept] = [{ instance: source, solver, seed }, chunk.answers && answer];
-    if (!earlier) files.clearEarlier(task, kept !== undefined);
-    if (kept) {
-      files.write(files.answerPath(task), kept);
+    const task = { instance: source, solver, seed };
+    const keptAnswer = chunk.answers && answer;
+    if (!earlier) files.clearEarlier(task, keptAnswer !== undefined);
+    if (keptAnswer) {
+      files.write(files.answerPath(task), keptAnswer);
       rows.columns.answered[row] = 1;
     }
     if (logs && files.writeLogs(task, logs)) rows.annotate(row, { logged: true });
@@ -141,7 +142,8 @@ export class ChunkProgress {
 
   outcome(): ChunkOutcome {
     for (; this.next < this.chunk.items.length; this.next++) this.handBack(this.next);
-    const [results, reads] = [this.rows.finish(), [...this.reads.values()].flat()];
-    return { ...this.lists, results, reads, clash: clashOfThread(), busyMs: performance.now() - this.start };
+    const results = this.rows.finish();
+    const reads = [...this.reads.values()].flat();
+    return { ...this.lists, results, reads, clash: currentClash(), busyMs: performance.now() - this.start };
   }
 }

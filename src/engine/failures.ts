@@ -1,23 +1,23 @@
-// How a part can fail to give its result, and the words for that.
+// The ways in which a solver, checker or other part can fail, and the message for each.
 
 import { messageOf, pictureOf } from "../core/errors.ts";
 import type { Limits } from "../core/options.ts";
 import { formatDuration, formatSize, GIB, MIB } from "../core/units.ts";
 import type { Picture } from "../core/verdict.ts";
-import { lastWords } from "./logs.ts";
+import { logExcerpt } from "./logs.ts";
 
 export type LimitKind = "time" | "processor time" | "memory" | "output";
 
 export interface Failure {
-  /** The part exceeded that limit, crashed, left no answer, or says that the instance is invalid or infeasible. */
+  /** The part exceeded a limit, crashed, left no answer, or found the instance invalid or infeasible. */
   kind: LimitKind | "crash" | "no answer" | "invalid" | "infeasible";
-  /** It was stopped before it had had its time on a core. */
+  /** The part was stopped before it had had its full time on a core. */
   starved?: boolean;
   detail: string;
   picture?: Picture;
   /** The log of a program that crashed. */
   stderr?: string;
-  /** Of a program that ended by itself. */
+  /** Set for a program that exited by itself. */
   exitCode?: number;
   /** What was thrown, where the part runs in this thread. */
   cause?: unknown;
@@ -27,16 +27,18 @@ export interface Failure {
 export const OUT_OF_MEMORY =
   /bad_alloc|MemoryError|memory allocation of \d+ bytes failed|(heap|runtime:) out of memory|JavaScript (OOM|invalid (size|array))|invalid table size/;
 
-/** What a solver logs is no answer, and gets more room than a tight output limit would leave. */
+/** The limit on a solver's log. A log is no answer, so a tight output limit does not apply to it. */
 export function logLimit({ outputBytes }: Limits): number {
   return Math.max(outputBytes, 256 * MIB);
 }
 
-/** A tight limit for solvers must not fail the code that judges them. */
-export function judgeLimits(limits: Limits, least: Partial<Limits> = {}): Limits {
+/**
+ * The limits for checkers, validators and oracles. A tight limit for solvers must not fail the code that judges them.
+ */
+export function limitsForJudging(limits: Limits, minimum: Partial<Limits> = {}): Limits {
   return {
-    timeoutMs: Math.max(limits.timeoutMs, least.timeoutMs ?? 5000),
-    memoryBytes: Math.max(limits.memoryBytes, least.memoryBytes ?? 0, 2 * GIB),
+    timeoutMs: Math.max(limits.timeoutMs, minimum.timeoutMs ?? 5000),
+    memoryBytes: Math.max(limits.memoryBytes, minimum.memoryBytes ?? 0, 2 * GIB),
     outputBytes: Math.max(limits.outputBytes, 256 * MIB),
   };
 }
@@ -56,33 +58,34 @@ export function limitExceeded(kind: LimitKind | "starvation", limits: Limits, st
   return { kind, detail: withStderr(`exceeded the ${kind} limit of ${format(amount)}`, stderr) };
 }
 
-export function unansweredStop(limits: Limits): Failure {
+export function noAnswerAfterStop(limits: Limits): Failure {
   const limit = limits.cpuLimitMs === undefined ? limitExceeded("time", limits).detail : "met a time limit";
   return { kind: "time", detail: `${limit}, and gave no answer when told to stop` };
 }
 
-interface Ending {
+interface ProcessEnd {
   exitCode: number | null;
   signal: string | null;
   stderr: string;
 }
 
-export function crashed({ exitCode, signal, stderr }: Ending): Failure {
+export function crashed({ exitCode, signal, stderr }: ProcessEnd): Failure {
   const detail = withStderr(signal ? `killed by ${signal}` : `exit code ${exitCode}`, stderr);
   return { kind: "crash", detail, exitCode: exitCode ?? undefined };
 }
 
-/** For a solver, whose exit code 0 is a failure only by its user's wish. */
+/** Explains a solver's failure with exit code 0, which happens only if the user left 0 out of `--ok-exit`. */
 export function withOkExitNote(failure: Failure): Failure {
   if (failure.exitCode !== 0) return failure;
-  const stderr = lastWords(Buffer.from(failure.stderr ?? ""));
+  const stderr = logExcerpt(Buffer.from(failure.stderr ?? ""));
   return { ...failure, detail: withStderr("exit code 0, which --ok-exit does not list", stderr) };
 }
 
-export function failureOf(thrown: unknown): Failure {
-  // By name: a module may have its own copy of the classes.
+export function failureFromError(thrown: unknown): Failure {
+  // Errors are told apart by name, since a module may have its own copy of the classes.
   const name = (thrown as Error | null)?.name;
-  const kind =
-    name === "InfeasibleInstanceError" ? "infeasible" : name === "InvalidInstanceError" ? "invalid" : "crash";
+  let kind: Failure["kind"] = "crash";
+  if (name === "InfeasibleInstanceError") kind = "infeasible";
+  if (name === "InvalidInstanceError") kind = "invalid";
   return { kind, detail: messageOf(thrown), picture: pictureOf(thrown as Error), cause: thrown };
 }

@@ -8,36 +8,41 @@ import type { Logs } from "./logs.ts";
 import type { Reads } from "./observing/reads.ts";
 import type { Patterns, Plan, SolverSpec } from "./protocol.ts";
 
+/** What a generator needs to make one instance. */
 export interface Recipe {
   family: string;
   n: number;
   seed: number;
-  /** A longer instance is of no interest, and is refused. */
+  /** A generated instance that is longer than this is refused. */
   mostBytes?: number;
 }
 
-/** A file's bytes, or the reason why it has none. `modified` is in microseconds. See `Notes` for the rest. */
+/**
+ * A file's bytes, or the reason why it has none. `modified` is in microseconds, and `packedBytes` is an archive's size.
+ */
 export type Content = { size?: number; modified?: number; packedBytes?: number } & (
   | { bytes: Uint8Array; refusal?: undefined }
   | { bytes?: undefined; refusal: string; generatorFailure?: Failure["kind"] }
 );
 
+/** A file's size and modification time, which show cheaply whether it has changed. */
 export function stampOf({ size, modified, packedBytes }: Omit<Content, "bytes" | "refusal">): string {
   return `${packedBytes ?? size}:${modified}`;
 }
 
+/** Why a task was stopped: it used up its time, or it waited too long for a core. */
 export type Overrun = "time" | "starvation";
 
-/** A task that an earlier invocation ran. What it left in the run folder stands in for the solver. */
+/** A task that an earlier invocation ran. Its stored output stands in for the solver. */
 export interface Earlier {
   result: Result;
-  /** Whether its verdict still holds. */
+  /** Whether the earlier verdict still holds. */
   stands: boolean;
-  /** Whether the oracle is to be asked, whose failure overrules even a verdict that holds. */
+  /** Whether to ask the oracle. The oracle's failure overrules even a verdict that still holds. */
   needsOracle: boolean;
-  /** The patterns that are to be searched again. What the others found is kept. */
+  /** The patterns to search for again. What the other patterns found is kept. */
   changed: Patterns;
-  /** Paths. */
+  /** The paths of the task's stored files. */
   files: Partial<Record<"answer" | "stdout" | "stderr", string>>;
 }
 
@@ -48,15 +53,15 @@ export type OracleReply = { answer: Uint8Array } | { fault: Finding };
 export interface Item {
   instance: number;
   source: string | Content | Recipe;
-  /** The file's name, where `source` is not its path. Likewise `referenceName`. */
+  /** The file's name, if `source` is not a path. `referenceName` is the same for `reference`. */
   name?: string;
   reference?: string | Content;
   referenceName?: string;
   /** The files beside the instance that share its stem, each by its name and its path or contents. */
   companions?: { name: string; source: string | Content }[];
-  /** Where the oracle was asked before: whether `reference` is its answer, or how it failed. */
+  /** Set if the oracle was asked before. Either `reference` holds its answer, or this is its failure. */
   oracle?: "answered" | Finding;
-  /** Selects the flags of a Kattis package: those of a group, or of a test that has its own. */
+  /** Selects a Kattis package's flags. It names a test group, or a single test that has flags of its own. */
   testGroup?: string;
   /** Indexes into the run's variants. Default: all that take the instance's problem. */
   variants?: number[];
@@ -65,13 +70,13 @@ export interface Item {
   capMs?: number;
   /** How many calls to time together, for a solver that is too quick for the clock. */
   calls?: number;
-  /** What a module's process must be: new, or one that has not seen the instance, or that and warm too. */
+  /** What a module's process must be. An `unseen` one has not had this instance, and a `warm` one is also warmed up. */
   process?: "fresh" | "unseen" | "warm";
-  /** The run's last instance, which meets the most that a module may have kept. */
+  /** Marks the run's last instance, on which any state that a module has kept is most likely to show. */
   isLast?: boolean;
   /** Variants that had to be stopped on this instance, and are not to run again. */
   timedOut?: Record<number, Overrun>;
-  /** Its one task is only to be judged again. */
+  /** Set if the item's single task is only to be judged again. */
   earlier?: Earlier;
 }
 
@@ -79,64 +84,64 @@ export interface AnswerFolder {
   runFolder: string;
   /** The folder whose tree the answers mirror. */
   root: string;
-  /** A task may find the files of an earlier try. */
+  /** The run was resumed, so a task may find the files of an earlier try. */
   isResumed?: boolean;
 }
 
 export interface ChunkSettings {
   /**
-   * Its items are timed repeats. They run one by one and in one place, up to a solver's fault, and only their answers
-   * are checked. A new `generation` asks for fresh threads and processes, and a `lane` stays on one machine.
+   * Set if the items are timed repeats. They run one by one in one place, stop at a solver's fault, and have only their
+   * answers checked. A new `generation` asks for fresh threads and processes, and a `lane` stays on one machine.
    */
   timing?: { generation: string; lane: number };
   /** On a first try, a task that is starved of a core gets no result, and is handed back for a second. */
   try?: "first" | "second";
-  /** Other chunks run beside it, so a task that wanted several cores and met the time limit gets a second try too. */
+  /** Other chunks run at the same time, so a task that wanted several cores and timed out gets a second try too. */
   isShared?: boolean;
   /** Every instance gets a digest, since its tasks will be repeated. */
   digestsAll?: boolean;
-  /** Hand the rest back as soon as a solver is at fault. */
+  /** The remaining items are handed back as soon as a solver is at fault. */
   stopAtFault?: boolean;
-  /** The run has several variants, whose unchecked answers are worth a digest however long they are. */
+  /** The run has several variants, so unchecked answers of any length get a digest by which to compare them. */
   hasRivals?: boolean;
-  /** A built-in is ranked beside solvers that are called once, and so is not called again for a better time. */
+  /** Built-ins are ranked beside solvers that are called once, and so are not called again for a better time. */
   timesOnce?: boolean;
-  /** Other items wait for the oracle's answer, so it is handed back before any solver runs. */
+  /** Other items wait for the oracle's answer, so the item is handed back with that answer before any solver runs. */
   oracleFirst?: boolean;
 }
 
 export interface Chunk extends ChunkSettings {
   plan: Plan;
-  /** Those that the items name, by their indexes. */
+  /** The variants that the items name, by index. */
   variants: Map<number, SolverSpec>;
   items: Item[];
   /** Where answers go. Default: nowhere. */
   answers?: AnswerFolder | "returned";
-  /** Where logs go. Without answers, only those of failed tasks do. */
+  /** Where logs go. If answers are not kept, only the logs of failed tasks are. */
   logs?: AnswerFolder | "returned";
 }
 
-/** What is left to do of the item at that position in its chunk. */
+/** The unfinished part of the item at `position` in its chunk. */
 export interface Leftover extends Pick<Item, "variants" | "timedOut"> {
   position: number;
 }
 
-/** The bytes that belong to one result. */
-export interface Returned extends Logs {
+/** The answer, logs or input of one result, sent back to the coordinator. */
+interface Returned extends Logs {
   row: number;
   answer?: Uint8Array;
-  /** Of a generated instance on which something failed, since its generator may not give it again. */
+  /** A generated instance on which a task failed. The generator may not make the same one again. */
   input?: Uint8Array;
 }
 
-/** What a part read for the results in these rows. For the oracle, they are the instances that it was asked. */
+/** What a part read for the results in `rows`. For the oracle, `rows` holds instances instead. */
 export interface ReadsOfRows {
   reader: Reader;
   reads: Reads;
   rows: number[];
 }
 
-/** One that a task started on a remote worker. */
+/** A program that a task started on a remote worker. */
 export interface RemoteProgram {
   host: string;
   path: string;
@@ -148,16 +153,16 @@ export interface RemoteProgram {
 export interface ChunkOutcome {
   results: ResultBatch;
   reads: ReadsOfRows[];
-  /** A file at which a task met another thread's. The tasks that were then under way are to run again. */
+  /** A file that a task of this chunk and a task of another thread both used. The tasks then in flight run again. */
   clash?: string;
   returned: Returned[];
-  /** For each instance on which the oracle was asked. Of generated ones, only where something failed. */
+  /** The oracle's reply for each instance that it was asked. A generated instance has one only if something failed. */
   oracleReplies: [instance: number, reply: OracleReply][];
-  /** The positions of the items whose instance none of their variants takes. */
+  /** The positions of the items that were skipped, since none of their variants solves their problem. */
   passedOver: number[];
-  /** What was left when the chunk had run for long enough. */
+  /** The work that was left when the chunk paused or stopped. */
   rest: Leftover[];
-  /** What is to have a second try, alone. */
+  /** The tasks that get a second try, alone. */
   starved: Leftover[];
   busyMs: number;
 }

@@ -1,13 +1,13 @@
-// What a solver logs, cut to its head and its tail.
+// A solver's logs. Only the head and the tail of a long log are kept.
 import { readSync } from "node:fs";
 import { asBuffer } from "../core/bytes.ts";
 import { grouped } from "../core/words.ts";
 
-/** The launcher keeps as much. */
+/** How much is kept at each end of a log. workers/launcher/messages.h has the same number. */
 export const LOG_END_BYTES = 16 * 1024;
 
 /** How much of a log goes into a result's `detail`. */
-export const LAST_WORDS_BYTES = 600;
+export const LOG_EXCERPT_BYTES = 600;
 
 export const LOG_STREAMS = ["stderr", "stdout"] as const;
 
@@ -15,8 +15,8 @@ export type LogStream = (typeof LOG_STREAMS)[number];
 
 export type Logs = Partial<Record<LogStream, Uint8Array>>;
 
-/** `bytes` is the whole stream, or at least its head and its tail. */
-export function cutLog(bytes: Uint8Array, total = bytes.length): Uint8Array {
+/** Cuts the middle out of a log of `total` bytes. `bytes` is the whole log, or at least its head and its tail. */
+export function truncateLog(bytes: Uint8Array, total = bytes.length): Uint8Array {
   if (total <= 2 * LOG_END_BYTES) return bytes;
   const gap = Buffer.from(`\n[${grouped(total - 2 * LOG_END_BYTES)} bytes left out]\n`);
   return Buffer.concat([bytes.subarray(0, LOG_END_BYTES), gap, bytes.subarray(-LOG_END_BYTES)]);
@@ -27,9 +27,10 @@ export function readLog(file: number, total: number): Uint8Array {
   const head = Math.min(total, LOG_END_BYTES);
   readSync(file, ends, 0, head, 0);
   readSync(file, ends, head, ends.length - head, total - (ends.length - head));
-  return cutLog(ends, total);
+  return truncateLog(ends, total);
 }
 
-export function lastWords(log: Uint8Array | undefined): string {
-  return log ? asBuffer(log).toString("utf8", Math.max(log.length - LAST_WORDS_BYTES, 0)) : "";
+/** The end of a log, for a result's `detail`. */
+export function logExcerpt(log: Uint8Array | undefined): string {
+  return log ? asBuffer(log).toString("utf8", Math.max(log.length - LOG_EXCERPT_BYTES, 0)) : "";
 }

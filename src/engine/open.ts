@@ -1,13 +1,13 @@
-// From a plan, which is data, to the parts that it names.
+// Makes the solvers, the checker and the other parts that a plan names. Code for processes is loaded only if needed.
 
 import { getOrAdd } from "../core/lists.ts";
 import type { Limits } from "../core/options.ts";
 import { tokenChecker } from "./checkers/tokens.ts";
-import { judgeLimits } from "./failures.ts";
+import { limitsForJudging } from "./failures.ts";
 import type { Chunk } from "./items.ts";
 import type { Oracle, Pipeline, ProblemParts, Solver } from "./parts.ts";
 import { builtinParts } from "./problems/builtin.ts";
-import { genericParts } from "./problems/generic.ts";
+import { genericParts } from "./problems/local.ts";
 import {
   hasTestFiles,
   kattisFlagsOf,
@@ -21,31 +21,28 @@ import {
 import type { Slot } from "./slot.ts";
 import { BuiltinSolver } from "./solvers/builtin.ts";
 
-async function ownParts(plan: Plan): Promise<ProblemParts> {
+async function openBaseParts(plan: Plan): Promise<ProblemParts> {
   const { problem } = plan;
   if (problem.kind === "builtin") return builtinParts(problem.id);
   if (problem.kind === "generic") return genericParts(problem.id);
   return (await import("./problems/module.ts")).moduleParts(problem, plan);
 }
 
-const helperLimits = (plan: Plan): Limits => judgeLimits(plan.fullLimits ?? plan.limits);
+const helperLimits = (plan: Plan): Limits => limitsForJudging(plan.fullLimits ?? plan.limits);
 
-/** The caller closes them. */
+/** The caller must close the parts with `closeProblem`. */
 export async function openProblem(plan: Plan): Promise<ProblemParts> {
-  const parts = await ownParts(plan);
+  const parts = await openBaseParts(plan);
   if (plan.checker) parts.checker = (await import("./checkers/outside.ts")).outsideChecker(plan.checker, plan);
   else if (parts.checker.reference === "required") parts.checker = tokenChecker(kattisFlagsOf(plan), plan.tokens);
   if (plan.generator) {
-    parts.generator = (await import("./sources/generator.ts")).programGenerator(
-      plan.generator,
-      plan,
-      helperLimits(plan),
-    );
+    const { programGenerator } = await import("./sources/generator.ts");
+    parts.generator = programGenerator(plan.generator, plan, helperLimits(plan));
   }
   return parts;
 }
 
-// A thread keeps these from chunk to chunk, and with them their child processes.
+// A thread keeps its problems and solvers from chunk to chunk, and with them their child processes.
 const problems = new Map<string, Promise<ProblemParts>>();
 const solvers = new Map<string, Promise<Solver>>();
 
@@ -86,21 +83,21 @@ export async function openPipeline(plan: Plan, variants: Chunk["variants"], slot
     plan.observer,
   ]);
   const problem = await getOrAdd(problems, identity, () => openProblem(plan));
-  const own = new Map<number, Solver>();
-  const patternsOf = new Map<number, SolverPatterns | undefined>();
+  const solversByVariant = new Map<number, Solver>();
+  const patternsByVariant = new Map<number, SolverPatterns | undefined>();
   for (const [index, spec] of variants) {
-    if (spec.patterns) patternsOf.set(index, patternsFor(plan, spec));
-    own.set(index, await openSolver(spec, plan, slot, index));
+    if (spec.patterns) patternsByVariant.set(index, patternsFor(plan, spec));
+    solversByVariant.set(index, await openSolver(spec, plan, slot, index));
   }
   return {
-    solvers: own,
+    solvers: solversByVariant,
     oracle: plan.oracle && (await openOracle(plan, problem)),
     tokens: plan.tokens,
     scoring: plan.scoring,
     limits: plan.limits,
     patterns: plan.patterns,
-    ownPatterns: patternsOf.size > 0 ? patternsOf : undefined,
-    // Last, since a copy that starts with a spread changes its shape later, and V8 then compiles its users again.
+    patternsByVariant: patternsByVariant.size > 0 ? patternsByVariant : undefined,
+    // The spread comes last. An object that starts with one changes shape later, and V8 then recompiles its users.
     ...problem,
   };
 }

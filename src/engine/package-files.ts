@@ -8,11 +8,11 @@ export function packageFile(path: string): string {
   return fileURLToPath(new URL(`${FROM_SOURCE ? "../.." : ".."}/${path}`, import.meta.url));
 }
 
-const OWN_FOLDERS = ["dist/", "src/", "workers/", "package.json"].map(packageFile);
+const PACKAGE_PATHS = ["dist/", "src/", "workers/", "package.json"].map(packageFile);
 
-/** What a module's host loads for itself, to translate and to run the module. */
-export const isOwnCode = (path: string): boolean =>
-  OWN_FOLDERS.some((folder) => path.startsWith(folder)) || /\/node_modules\/@?esbuild\//.test(path);
+/** Whether the file is solvepool's or esbuild's. A module's host loads these to translate and run the module. */
+export const isSolvepoolCode = (path: string): boolean =>
+  PACKAGE_PATHS.some((folder) => path.startsWith(folder)) || /\/node_modules\/@?esbuild\//.test(path);
 
 export function poolThreadFile(): string {
   return packageFile(FROM_SOURCE ? "workers/pool-thread-from-source.mjs" : "dist/pool-thread.cjs");

@@ -14,7 +14,7 @@ import type { StateCheck } from "./state-check.ts";
 
 export interface Instance {
   problem: string;
-  /** In clean form. */
+  /** The instance's bytes, in the clean form that the validator gives. */
   input: Uint8Array;
   n: number | undefined;
   inBounds: boolean | undefined;
@@ -25,68 +25,70 @@ export type Validation = Instance | { problem: string; failure: Failure };
 export type Validator = (bytes: Uint8Array, limits: Limits) => Awaitable<Validation>;
 
 export interface SolverOutput {
-  /** One for each call, and none after a failure. They may be views that the solver's next call overwrites. */
+  /** The calls' answers, or none after a failure. They may be views that the solver's next call overwrites. */
   answers: Uint8Array[];
   failure?: Failure;
   solveMs?: number;
-  /** How much of its time it waited for a core. */
+  /** How much of `solveMs` the solver spent waiting for a core. */
   waitedMs?: number;
   /** See `cores` and `cutOff` in `Notes`. */
   cores?: number;
   isCutOff?: boolean;
-  /** Of a module: whether another task had run in its process. */
+  /** Whether another task had already run in the module's process. */
   isUsedProcess?: boolean;
-  /** What was measured, and what the solver says of itself. */
+  /** `metrics` are measured by solvepool, and `reported` are those that the solver returned. */
   metrics?: Metrics;
   reported?: Metrics;
   logs?: Logs;
-  /** All that it printed, in the order in which that is searched. Default: its answer. */
+  /** Returns all that the solver printed, in the order in which the streams are searched. Default: its answer. */
   printed?: () => Uint8Array[];
   reads?: Reads;
-  /** Where it did not run now. */
+  /** Set if the output is that of an earlier invocation. */
   earlier?: Earlier;
 }
 
 export interface SolveContext {
   limits: Limits;
-  /** How many calls to time together, just once. Without it there is one call, and a built-in may be timed again. */
+  /**
+   * How many calls to time together, once. If unset there is one call, which a built-in may repeat for a better time.
+   */
   calls?: number;
   seed?: number;
-  /** Of the instance's file. Only its name counts. */
+  /** The path of the instance's file. Solvers use only the file's name. */
   path?: string;
-  /** The files that go beside it. */
+  /** The files that are put beside the instance. */
   companions?: { name: string; content: Uint8Array }[];
-  /** See `Item`. */
+  /** `testGroup` and `process` are as in `Item`. */
   testGroup?: string;
   process?: Item["process"];
-  /** Of the item in its chunk. */
+  /** The item's position in its chunk. */
   position?: number;
-  /** Where the answer may go. */
+  /** A buffer that the solver may put its answer in. */
   memory?: ReusedBuffer;
-  /** By `performance.now()`. A request whose turn comes later throws `TOO_LATE`. */
+  /** A deadline on `performance.now()`. A request that would start later throws `TOO_LATE`. */
   startBy?: number;
   /** Whether the task gets another try, alone, if it is starved of a core. */
   hasSecondTry?: boolean;
-  /** Other items are under way in this thread, and may come to the solver before this answer is checked. */
-  isOneOfSeveral?: boolean;
-  /** See `Chunk`. */
+  /** Other items are in flight in this thread, and may call the solver before this answer is checked. */
+  hasConcurrentItems?: boolean;
+  /** As in `ChunkSettings`. */
   timesOnce?: boolean;
 }
 
 export interface Solver {
-  /** The only problem that it takes. Default: any. */
+  /** The only problem that the solver takes. Default: any. */
   problem?: string;
-  /** Whether it is believed when it says that an instance has no solution. */
+  /** Whether the solver is believed when it says that an instance has no solution. */
   proves?: boolean;
-  /** How many requests keep its process busy. Missing where it runs in this thread. */
+  /** How many queued requests keep the solver's process busy. Unset for a solver that runs in this thread. */
   queueDepth?: number;
-  /** How long it may take past the time limit. */
+  /** How long the solver may run past the time limit. */
   graceMs?: number;
   getsCompanions?: boolean;
-  /** Of a module. */
+  /** Only a module has a state check. */
   stateCheck?: StateCheck;
   solve(instance: Instance, context: SolveContext): Awaitable<SolverOutput>;
-  /** After each chunk, for what it has gathered. Its process may be ended at any time after that. */
+  /** Stores a module's profile. It is called after each chunk, since the process may then be ended at any time. */
   flush?(limits: Limits): Promise<void>;
   close?(): void;
 }
@@ -97,11 +99,11 @@ export interface CheckContext {
   limits: Limits;
 }
 
-/** A checker with a queue gives `checkMs` itself, since the wait for its turn is no part of that. */
+/** A checker with a queue gives `checkMs` itself, since the time spent in the queue must not count. */
 export type CheckerOutput = ((Judgement & { checkMs?: number }) | { failure: Failure }) & { reads?: Reads };
 
 export interface Checker {
-  /** `optional` is a user's checker, which may do without the reference answer. */
+  /** Whether the checker needs a reference answer. A user's checker is `optional`, since it may do without one. */
   reference: "required" | "optional" | "unused";
   queueDepth?: number;
   check(instance: Instance, answer: Uint8Array, context: CheckContext): Awaitable<CheckerOutput>;
@@ -116,7 +118,7 @@ export interface Generator {
 export interface Oracle {
   solver: Solver;
   limits: Limits;
-  /** Whether its failure only leaves the instance without a reference answer. */
+  /** If true, the oracle's failure is no error, and only leaves the instance without a reference answer. */
   mayFail: boolean;
 }
 
@@ -124,9 +126,9 @@ export interface Oracle {
 export interface ProblemParts {
   validator: Validator;
   checker: Checker;
-  /** Asked whether an instance has a solution at all, so that no other solver is blamed for one without. */
+  /** This solver is asked whether an instance has a solution, so that no other is blamed for an infeasible one. */
   defaultSolver?: Solver;
-  /** Whether to ask that before a user's solver runs, and not only after its failure. */
+  /** Whether to ask the default solver before a user's solver runs, and not only after that solver fails. */
   provesFirst?(instance: Instance): boolean;
   generator?: Generator;
   shrinker?(input: Uint8Array): Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
@@ -137,14 +139,14 @@ export interface ProblemParts {
 }
 
 export interface Pipeline extends ProblemParts {
-  /** By the index of each one's variant. */
+  /** The solvers, by variant index. */
   solvers: Map<number, Solver>;
-  /** Its answer stands in for a missing reference answer. */
+  /** The oracle's answer stands in for a missing reference answer. */
   oracle?: Oracle;
   tokens?: TokenOptions;
   scoring?: Scoring;
   patterns?: Patterns;
-  /** Of the variants that have others, by index. */
-  ownPatterns?: Map<number, SolverPatterns | undefined>;
+  /** The patterns of the variants that override the run's, by variant index. */
+  patternsByVariant?: Map<number, SolverPatterns | undefined>;
   limits: Limits;
 }

@@ -10,53 +10,57 @@ export interface Command {
   words: string[];
   env: Record<string, string>;
   cwd: string;
-  /** For a language's runtime: words after the first, and variables. `{heap}`, `{young}` and `{stack}` are in KB. */
+  /**
+   * What a language's runtime needs: words to insert after the first, and environment variables. `{heap}`, `{young}`
+   * and `{stack}` in them stand for sizes in KB.
+   */
   runtime?: { words?: string[]; env?: Record<string, string> };
 }
 
 /** The word of a command that stands for the instance's path. */
 export const INPUT_PLACEHOLDER = "{}";
 
-/** What tells one version of a solver, a checker or a problem from another, beside what its tasks are seen to read. */
+/** Identifies one version of a solver, a checker or a problem, together with the files that its tasks read. */
 export interface Fingerprinted {
-  /** Of its command and the file that it starts from, so it is equal on every machine. */
+  /** A digest of the part's command and entry file, which is the same on every machine. */
   fingerprint: string;
-  /** Its command as it was asked for: with its compiler's flags and its source in place of what was built. */
+  /** The command as the user gave it, with the compiler's flags and the source in place of the built file. */
   asked?: string[];
-  /** The file that it starts from, unless that is found on the PATH. */
+  /** The part's entry file, unless that is found on the PATH. */
   source?: string;
-  /** What it read while it was built or loaded, as ranges of the run's files. */
+  /** What the part read while it was built or loaded, as ranges of the run's files. */
   read?: string;
-  /** Of the file that is started or loaded, as `sha256sum` prints it. */
+  /** The digest of the file that is started or loaded, as `sha256sum` prints it. */
   sha256?: string;
-  /** Digests that show another Node, and where nothing is observed another tool behind one path, or another header. */
+  /** The version of Node, or a digest of the version text of the compiler or interpreter. */
   toolVersion?: string;
+  /** A digest of the built file, where the build was not observed. It shows that a header has changed. */
   builtDigest?: string;
-  /** The first line of what its compiler or interpreter says of itself. */
+  /** The first line of the compiler's or interpreter's version text. */
   toolName?: string;
-  /** The compiler with its flags, after any variables that it takes. */
+  /** The compiler's command: its environment variables, its name and its flags. */
   compiler?: string[];
 }
 
 export interface Observer {
   launcher: string;
-  /** The folder in which tasks claim files. It is in the scratch folder of the thread that planned the run. */
+  /** The folder in which tasks claim files. It lies in the scratch folder of the thread that planned the run. */
   claims: string;
-  /** Each write to a file is seen too. That slows writing, so it waits until a change has left a doubt. */
+  /** Whether each write to a file is observed too. That slows writing, so it is on only after an unexplained change. */
   seesWrites?: boolean;
 }
 
-/** How many processes of modules a schedule may use side by side in a thread. */
+/** How many module processes a schedule may use at once in a thread. */
 export const MOST_MODULES = 16;
 
 export interface ModuleSource {
   path: string;
-  /** The folder for its files as plain JavaScript, which lasts as long as the process that planned the run. */
+  /** The folder for the module's files as plain JavaScript. It lasts as long as the process that planned the run. */
   translations: string;
-  /** Its working directory, where that is not the plan's, and the variables that differ there. */
+  /** The module's working directory, if that is not the plan's, and the environment variables that differ there. */
   cwd?: string;
   env?: Record<string, string>;
-  /** It waits for a debugger, and prints to the user's stderr. */
+  /** The module waits for a debugger, and prints to the user's stderr. */
   inspect?: true;
 }
 
@@ -67,7 +71,7 @@ export type ProblemSpec = Fingerprinted &
     | {
         kind: "generic";
         id: string;
-        /** Of a Kattis package, by test group: its validator's flags, and a solver's arguments. */
+        /** A Kattis package's validator flags and solver arguments, by test group. */
         kattisFlags?: Record<string, string[]>;
         kattisArgs?: Record<string, string[]>;
         /** A program finds its item's companions in its working directory. */
@@ -78,45 +82,45 @@ export type ProblemSpec = Fingerprinted &
 export interface CheckerSpec extends Fingerprinted {
   protocol: ProtocolName;
   command: Command;
-  /** The least that it gets. */
+  /** The checker's limits are at least these. */
   limits?: Partial<Limits>;
-  /** Where its package says that it scores each answer that it accepts. */
+  /** The test groups in which, by its package, the checker must score each answer that it accepts. */
   scoredGroups?: string[];
-  /** `--private-dir`. */
+  /** Set by `--private-dir`. */
   privateDir?: boolean;
-  /** `--no-reference`. */
+  /** Set by `--no-reference`. */
   ignoresReference?: boolean;
 }
 
 export interface GeneratorSpec extends Fingerprinted {
-  /** Its command, as it was given. */
+  /** The generator's command, as the user gave it. */
   label: string;
   command: Command;
 }
 
 /** A solver as it was at a git commit. */
 export interface Revision {
-  /** The label of the solver itself, and what follows the @ in its revision's. */
+  /** A revision's label is `solver@name`. */
   solver: string;
   name: string;
   commit: string;
   subject: string;
-  /** Among the run's revisions. */
+  /** The position among the run's revisions. */
   place: number;
-  /** What names the solver in the working tree. */
+  /** The choice that selects this solver in the working tree. */
   choice: Exclude<SolverChoice, string>;
 }
 
 /** What tells the solvers of a run apart. */
 export interface Named {
   label: string;
-  /** The values that it runs with, and its label without them. */
+  /** `params` has the values that the variant runs with, and `variantOf` is its label without them. */
   params?: Record<string, string>;
   variantOf?: string;
   revision?: Revision;
 }
 
-/** Stands after each "{" of a parameter's value, so that nothing in it is taken for a placeholder. No word holds it. */
+/** Marks each "{" in a parameter's value, so that it is not taken for a placeholder. No real word holds a zero byte. */
 export const LITERAL = "\0";
 
 export const SEED_PLACEHOLDER = "{seed}";
@@ -124,17 +128,17 @@ export const PARAMS_PLACEHOLDER = "{params}";
 export const SIZE_PLACEHOLDER = "{n}";
 
 export type SolverSpec = Fingerprinted &
-  Named & { /** Those that hold for it alone. */ patterns?: OwnPatterns } & (
+  Named & { patterns?: OwnPatterns } & (
     | { kind: "builtin"; problem: BuiltinId; name: string }
     | ({
         kind: "module";
-        /** One of a problem module's solvers. */
+        /** The solver's name, if it is one of a problem module's solvers. */
         member?: string;
       } & ModuleSource)
     | {
         kind: "program";
         command: Command;
-        /** What asks for it again. */
+        /** The choice that selects this solver again. */
         choice?: Exclude<SolverChoice, string>;
         settings?: ProgramSettings;
       }
@@ -142,13 +146,13 @@ export type SolverSpec = Fingerprinted &
 
 /** A solver with the values of its parameters. */
 export type VariantSpec = SolverSpec & {
-  /** Made of its solver's label and its values, so it outlasts an edit to the code. */
+  /** The key is made of the solver's label and the parameters' values, so an edit to the code does not change it. */
   key: string;
-  /** It joined a run that was under way. */
+  /** The variant joined a run that was under way. */
   added?: true;
 };
 
-/** The label of the solver that it is a variant of. */
+/** The label of a variant's solver, without the parameters' values. */
 export const solverOf = ({ label, variantOf = label }: Named): string => variantOf;
 
 export function asVariantSpec(spec: SolverSpec): VariantSpec {
@@ -160,33 +164,37 @@ export function asVariantSpec(spec: SolverSpec): VariantSpec {
 /** A regular expression, or several of which the first that matches counts. */
 export type Sources = string | string[];
 
-/** A metric's expression is empty where a line `NAME = 12` gives it. */
+/** What to extract from outputs and instances. A metric with an empty expression is read from a line `NAME = 12`. */
 export interface Patterns {
   result?: Sources;
   size?: string;
   metrics?: Record<string, Sources>;
 }
 
+/** The patterns that one solver sets for itself, over those of the run. */
 export type OwnPatterns = Omit<Patterns, "size">;
 
-/** For one solver. A reference answer may be in the words of the others, so `reference` has the run's expressions too. */
+/**
+ * The patterns in effect for one solver. A reference answer may be worded like another solver's output, so `reference`
+ * has the run's result expressions as well as the solver's.
+ */
 export type SolverPatterns = Patterns & { reference?: Sources };
 
 export function patternsFor(
   { patterns }: Pick<Plan, "patterns">,
   solver?: Pick<SolverSpec, "patterns">,
 ): SolverPatterns | undefined {
-  const own = solver?.patterns;
-  if (!own) return patterns;
+  const overrides = solver?.patterns;
+  if (!overrides) return patterns;
   return {
     size: patterns?.size,
-    result: own.result ?? patterns?.result,
-    metrics: (own.metrics ?? patterns?.metrics) && { ...patterns?.metrics, ...own.metrics },
-    reference: own.result && [own.result, patterns?.result ?? []].flat(),
+    result: overrides.result ?? patterns?.result,
+    metrics: (overrides.metrics ?? patterns?.metrics) && { ...patterns?.metrics, ...overrides.metrics },
+    reference: overrides.result && [overrides.result, patterns?.result ?? []].flat(),
   };
 }
 
-/** The metrics that any solver of a run is searched for. */
+/** The names of the metrics that any of these parts has a pattern for. */
 export const metricsNamedIn = (parts: { patterns?: OwnPatterns }[]): string[] => [
   ...new Set(parts.flatMap(({ patterns }) => Object.keys(patterns?.metrics ?? {}))),
 ];
@@ -198,44 +206,44 @@ export const sameSources = (a: Sources | undefined, b: Sources | undefined): boo
 export interface Scoring {
   /** The score of a rejected answer. */
   invalid?: number;
-  /** The objective, where that is a metric, to which `invalid` then applies. */
+  /** The objective's name, if it is a metric. `invalid` then applies to that metric. */
   metric?: string;
-  /** testlib's points are minimised, so none is no rejection. */
+  /** testlib's points are to be minimised, so zero points do not reject the answer. */
   isCost?: boolean;
 }
 
 export interface Objective {
   name: string;
   direction: Direction;
-  /** It counts only if the checker turns out to give scores. */
+  /** The objective counts only if the checker turns out to give scores. */
   ifScored?: true;
 }
 
 /** What all the tasks of a run share. */
 export interface Plan {
-  /** What relative paths start from. */
+  /** The folder that relative paths start from. */
   cwd: string;
-  /** The folder that holds the user's own files. Stored paths start from it, so it can be moved. */
+  /** The folder that holds the user's files. Stored paths are relative to it, so the project can be moved. */
   project: string;
   problem: ProblemSpec;
   checker?: CheckerSpec;
-  /** What answers where a reference answer is missing. The problem's default solver may fail to, and that is no error. */
+  /** The solver that supplies missing reference answers. If the problem's default solver fails to, that is no error. */
   oracle?: SolverSpec | "default";
-  /** Takes the place of the problem's own. */
+  /** A program that replaces the problem's generator. */
   generator?: GeneratorSpec;
   tokens?: TokenOptions;
   scoring?: Scoring;
   limits: Limits;
-  /** Where `limits` are tighter than the user's, from which the oracle and the generator get theirs. */
+  /** The user's limits, if `limits` are tighter. The oracle's and the generator's limits derive from these. */
   fullLimits?: Limits;
-  /** The largest instance or reference answer, where that is not the default. */
+  /** The size limit for an instance or a reference answer, if it is not the default. */
   inputBytes?: number;
   decompress?: boolean;
   patterns?: Patterns;
-  /** What it captures in an instance's path is the instance's group. */
+  /** A regular expression that captures an instance's group from its path. */
   group?: string;
   objective?: Objective;
-  /** `cpu_ms` or `peak_kb`, where every task must have it, even if that takes a module longer. */
+  /** `cpu_ms` or `peak_kb`, if every task must have that metric, even where measuring it slows a module. */
   needed?: string;
   /** Modules leave samples of their stacks beside their translations. */
   profile?: true;
@@ -246,7 +254,7 @@ export interface Plan {
   firstSeed?: number;
   /** The compiled launcher, where there is one. */
   launcher?: string;
-  /** Missing where the system does not let files be observed, and where only built-ins run. */
+  /** Unset if the system does not let files be observed, or if only built-ins run. */
   observer?: Observer;
 }
 
@@ -255,33 +263,29 @@ export function rewritten(command: Command, rewrite: (word: string) => string): 
   return { ...command, words: command.words.map(rewrite), env: Object.fromEntries(env) };
 }
 
-export function hasPrivateFolder({ privateDir, inputFile, outputFile }: ProgramSettings = {}): boolean {
-  return privateDir === true || inputFile !== undefined || outputFile !== undefined;
-}
-
 export function kattisFlagsOf({ problem }: Pick<Plan, "problem">): Record<string, string[]> | undefined {
   return problem.kind === "generic" ? problem.kattisFlags : undefined;
 }
 
 export const seedsOf = ({ seeds, firstSeed = 1 }: Plan): (number | undefined)[] =>
-  seeds ? range(seeds).map((at) => firstSeed + at) : [undefined];
+  seeds ? range(seeds).map((index) => firstSeed + index) : [undefined];
 
 export function oracleOf({ oracle }: Plan): SolverSpec | undefined {
   return oracle === "default" ? undefined : oracle;
 }
 
-/** All that may be the user's code. */
+/** The parts of a run that may be the user's code. */
 export const partsOf = (plan: Plan, solvers: Iterable<SolverSpec>): (ProblemSpec | CheckerSpec | SolverSpec)[] =>
   [plan.problem, plan.checker, oracleOf(plan), ...solvers].filter((part) => part !== undefined);
 
-/** Whether it is a program or a module, and so has files of its own. */
+/** Whether the part is a program or a module, and so has files. */
 export const hasCode = (part: object | undefined): boolean => part !== undefined && fileOf(part) !== undefined;
 
 export function comparesTokens({ problem, checker }: Plan): boolean {
   return !checker && (problem.kind === "generic" || (problem.kind === "module" && !problem.hasChecker));
 }
 
-/** A solver of the user's is called once for a task. So are the built-ins that are ranked beside it. */
+/** Whether each task is timed once. A user's solver always is, and so are the built-ins that are ranked beside it. */
 export const areTimedOnce = (solvers: readonly SolverSpec[]): boolean => solvers.some(({ kind }) => kind !== "builtin");
 
 export const takesPath = (solver: SolverSpec | undefined): boolean =>
@@ -306,7 +310,7 @@ export function takesProblem(solver: SolverSpec, problem: string): boolean {
   return solver.kind !== "builtin" || solver.problem === problem;
 }
 
-/** The file that is started or loaded. */
+/** The file that a part starts or loads. */
 export function fileOf(part: object): string | undefined {
   const { command, path } = part as { command?: Command; path?: string };
   return command?.words[0] ?? path;

@@ -1,37 +1,45 @@
-// A launcher and a module's process each work through a queue, which a thread keeps filled by having several items
-// under way. Two rules keep that from showing: one solver runs at a time, and a request that is reached late goes back.
+// A launcher and a module's process each work through a queue, which a thread keeps filled by having several items in
+// flight. Two rules keep that from affecting results: a thread runs one solver at a time, and a request that would
+// start too late is handed back.
 import { performance } from "node:perf_hooks";
 
-/** Thrown in place of a result, by a request whose turn came after its `startBy`. Its task has not run. */
+/** Thrown by a request that would have started after its `startBy`. Its task has not run. */
 export const TOO_LATE = new Error("the request's turn came too late");
 
 export const isTooLate = (startBy = Number.POSITIVE_INFINITY): boolean => performance.now() > startBy;
 
-/** Undefined where the request came too late. */
+/** Resolves to undefined if the request throws `TOO_LATE`. */
 export const unlessTooLate = <T>(request: Promise<T>): Promise<T | undefined> =>
   request.catch((error) => (error === TOO_LATE ? undefined : Promise.reject(error)));
 
-let current: object | undefined;
-let holders = 0;
-let waiting: { queue: object; go(): void }[] = [];
+let activeQueue: object | undefined;
+let activeRequests = 0;
+let waiting: { queue: object; resume(): void }[] = [];
 
-function passTurnOn(): void {
-  current = waiting[0]?.queue;
-  const next = waiting.filter(({ queue }) => queue === current);
-  waiting = waiting.filter(({ queue }) => queue !== current);
-  holders = next.length;
-  for (const { go } of next) go();
+function activateNextQueue(): void {
+  activeQueue = waiting[0]?.queue;
+  const next = waiting.filter(({ queue }) => queue === activeQueue);
+  waiting = waiting.filter(({ queue }) => queue !== activeQueue);
+  activeRequests = next.length;
+  for (const { resume } of next) resume();
 }
 
-/** A thread has one core. So its requests go to one queue, and those for another wait until that one is empty. */
-export async function inTurn<T>(queue: object, startBy: number | undefined, request: () => T | Promise<T>): Promise<T> {
-  const waits = holders > 0 && queue !== current;
-  if (waits) await new Promise<void>((go) => waiting.push({ queue, go }));
-  else [current, holders] = [queue, holders + 1];
+/** Runs a request once no other queue has any. A thread has one core, so it fills only one queue at a time. */
+export async function withQueueLock<T>(
+  queue: object,
+  startBy: number | undefined,
+  request: () => T | Promise<T>,
+): Promise<T> {
+  const mustWait = activeRequests > 0 && queue !== activeQueue;
+  if (mustWait) await new Promise<void>((resume) => waiting.push({ queue, resume }));
+  else {
+    activeQueue = queue;
+    activeRequests++;
+  }
   try {
-    if (waits && isTooLate(startBy)) throw TOO_LATE;
+    if (mustWait && isTooLate(startBy)) throw TOO_LATE;
     return await request();
   } finally {
-    if (--holders === 0) passTurnOn();
+    if (--activeRequests === 0) activateNextQueue();
   }
 }

@@ -1,24 +1,26 @@
+// A built-in solver runs inside a pool thread, which cannot interrupt itself. So the thread names its current task in
+// shared memory, where the watchdog can read it, even after it has ended the thread.
+
 import { readlinkSync } from "node:fs";
 import { attempt } from "../core/errors.ts";
 
-const [TURN, POSITION, VARIANT, THREAD] = [0, 1, 2, 3];
+const [SEQUENCE, POSITION, VARIANT, THREAD] = [0, 1, 2, 3];
 
-let ownId: number | undefined;
+let cachedThreadId: number | undefined;
 
-/** The system's number for this thread, or 0. */
-function threadId(): number {
+/** The operating system's id for this thread, or 0 if it is unknown. */
+function readThreadId(): number {
   return attempt(() => Number(readlinkSync("/proc/thread-self").split("/").at(-1))) ?? 0;
 }
 
 export interface SlotReading {
-  /** Different for each task. */
+  /** A counter that differs for each call of a solver. */
   turn: number;
   position: number;
   variant: number;
   thread: number;
 }
 
-/** Shared memory in which a thread says which task it is on. It outlives the thread. */
 export class Slot {
   private readonly cells: Int32Array;
 
@@ -26,23 +28,24 @@ export class Slot {
     this.cells = new Int32Array(memory);
   }
 
-  /** The turn is odd from `enter` to `leave`. */
+  /** Marks the start of a call. The counter is odd from `enter` to `leave`. */
   enter(position: number, variant: number): void {
-    ownId ??= threadId();
-    this.cells[THREAD] = ownId;
+    cachedThreadId ??= readThreadId();
+    this.cells[THREAD] = cachedThreadId;
     this.cells[POSITION] = position;
     this.cells[VARIANT] = variant;
-    Atomics.add(this.cells, TURN, 1);
+    Atomics.add(this.cells, SEQUENCE, 1);
   }
 
   leave(): void {
-    Atomics.add(this.cells, TURN, 1);
+    Atomics.add(this.cells, SEQUENCE, 1);
   }
 
+  /** Returns the current task, or undefined if none is running or the task changed during the reading. */
   read(): SlotReading | undefined {
-    const turn = Atomics.load(this.cells, TURN);
+    const turn = Atomics.load(this.cells, SEQUENCE);
     const [position, variant, thread] = [POSITION, VARIANT, THREAD].map((cell) => Atomics.load(this.cells, cell));
     const reading = { turn, position, variant, thread };
-    return turn % 2 === 1 && turn === Atomics.load(this.cells, TURN) ? reading : undefined;
+    return turn % 2 === 1 && turn === Atomics.load(this.cells, SEQUENCE) ? reading : undefined;
   }
 }

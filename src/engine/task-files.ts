@@ -27,16 +27,17 @@ function withDigest(stem: string, original: string): string {
   return `${stem}%${sha256().update(original).digest("hex").slice(0, 12)}`;
 }
 
-function fitted(name: string): string {
+/** Escapes `%` in a file name, and shortens a name that is too long for the file system. */
+function escapeName(name: string): string {
   const escaped = name.includes("%") ? name.replaceAll("%", "%25") : name;
   const fits = escaped.length * 3 <= LONGEST_NAME_BYTES || Buffer.byteLength(escaped) <= LONGEST_NAME_BYTES;
   return fits ? escaped : withDigest([...escaped].slice(0, 50).join(""), name);
 }
 
-function folderName(name: string): string {
+function escapeFolderName(name: string): string {
   return name === ".."
     ? "%2E%2E"
-    : fitted(name)
+    : escapeName(name)
         .replace(/\.out$/, "%2Eout")
         .replace(":", "%3A");
 }
@@ -45,43 +46,45 @@ function solverFolder(label: string): string {
   return /^\w[\w.-]{0,59}$/.test(label) ? label : withDigest(label.replace(/\W+/g, "_").slice(0, 40), label);
 }
 
-/** Relative to the run folder. */
+/** The path of a solver's profile, relative to the run folder. */
 export const profilePath = (label: string): string =>
   `profiles/${/^\w[\w.@~^=,[\] -]{0,199}$/.test(label) ? label : solverFolder(label)}.cpuprofile`;
 
 const WRITE_FLAGS = constants.O_WRONLY | constants.O_CREAT | constants.O_TRUNC;
 
-/** V8 keeps an array up to this size on its heap, and would have to move it for a system call. */
-const tiny = Buffer.allocUnsafeSlow(64);
+/**
+ * Tiny answers are copied here. V8 keeps so small an array on its heap, and would have to move it for a system call.
+ */
+const tinyBuffer = Buffer.allocUnsafeSlow(64);
 
-/** `writeFileSync`, without the reading of options, which counts where a batch has many small answers. */
-function writeNew(path: string, content: Uint8Array): void {
+/** Like `writeFileSync`, but without parsing options, which is a notable cost with many small answers. */
+function writeFileFast(path: string, content: Uint8Array): void {
   const { length } = content;
-  if (length <= tiny.length) tiny.set(content);
-  withFile(path, WRITE_FLAGS, (file) => writeAll(file, length <= tiny.length ? tiny : content, length));
+  if (length <= tinyBuffer.length) tinyBuffer.set(content);
+  withFile(path, WRITE_FLAGS, (file) => writeAll(file, length <= tinyBuffer.length ? tinyBuffer : content, length));
 }
 
 export class TaskFiles {
   private readonly solverFolders = new Map<string, string>();
-  private last: { folder: FolderOf; mirrored: string } | undefined;
+  private lastFolder: { folder: FolderOf; mirrored: string } | undefined;
 
   constructor(
     private readonly cwd: string,
     private readonly folder: AnswerFolder,
   ) {}
 
-  /** Relative to the run folder. */
+  /** This path, like those of the oracle's answers and the logs, is relative to the run folder. */
   answerPath(task: TaskName): string {
-    return `answers/${this.stemOf(task)}.out`;
+    return `answers/${this.taskStem(task)}.out`;
   }
 
-  /** No label starts with @, and another oracle's answers are never taken for this one's. */
+  /** No solver's label starts with @. The fingerprint keeps the answers of different oracles apart. */
   oraclePath(instance: string, { fingerprint }: Fingerprinted): string {
-    return `answers/@oracle-${fingerprint.replace(/\W/g, "-").slice(0, 60)}/${this.innerPathOf(instance)}.out`;
+    return `answers/@oracle-${fingerprint.replace(/\W/g, "-").slice(0, 60)}/${this.mirroredPath(instance)}.out`;
   }
 
   logPath(task: TaskName, stream: LogStream): string {
-    return `logs/${this.stemOf(task).replace(/\.(?=std(err|out)\/)/g, "%2E")}.${stream}`;
+    return `logs/${this.taskStem(task).replace(/\.(?=std(err|out)\/)/g, "%2E")}.${stream}`;
   }
 
   /** Returns whether there was anything to write. */
@@ -91,54 +94,54 @@ export class TaskFiles {
     return streams.length > 0;
   }
 
-  /** Writes what there is, and notes that in the result. */
+  /** Writes a task's answer and logs, if it has any, and notes that in the result. */
   keep(result: Result, task: TaskName, answer?: Uint8Array, logs?: Logs): void {
     if (answer) this.write(this.answerPath(task), answer);
     result.answered ||= answer !== undefined;
     if (logs && this.writeLogs(task, logs)) result.notes = { ...result.notes, logged: true };
   }
 
-  /** Removes what an earlier try of the task has left, but for an answer that is about to be written over. */
+  /** Removes the files of a task's earlier try, except for an answer that is about to be overwritten. */
   clearEarlier(task: TaskName, hasAnswer = false): void {
     if (!this.folder.isResumed) return;
     if (!hasAnswer) this.remove(this.answerPath(task));
     for (const stream of LOG_STREAMS) this.remove(this.logPath(task, stream));
   }
 
-  remove(inner: string): void {
-    const path = this.located(inner);
+  remove(relativePath: string): void {
+    const path = this.located(relativePath);
     if (existsSync(path)) tryTo(`remove ${path}`, () => rmSync(path, { force: true }));
   }
 
-  /** From a path in the run folder. */
-  located(inner: string): string {
-    return `${this.folder.runFolder}/${inner}`;
+  /** Turns a path relative to the run folder into one that can be opened. */
+  located(relativePath: string): string {
+    return `${this.folder.runFolder}/${relativePath}`;
   }
 
-  write(inner: string, content: Uint8Array): void {
-    const path = this.located(inner);
+  write(relativePath: string, content: Uint8Array): void {
+    const path = this.located(relativePath);
     try {
-      writeNew(path, content);
+      writeFileFast(path, content);
     } catch {
-      // Mostly its folder is missing. Any other cause shows again.
+      // The usual cause is a missing folder. Any other cause shows again in the second attempt.
       tryTo(`write ${path}`, () => {
         makeFolder(dirname(path));
-        writeNew(path, content);
+        writeFileFast(path, content);
       });
     }
   }
 
-  private innerPathOf(instance: string): string {
-    if (!this.last?.folder.holds(instance)) {
+  private mirroredPath(instance: string): string {
+    if (!this.lastFolder?.folder.holds(instance)) {
       const folder = new FolderOf(instance);
       const steps = relative(this.folder.root, resolve(this.cwd, folder.name)).split(sep).filter(Boolean);
-      this.last = { folder, mirrored: steps.map((step) => `${folderName(step)}/`).join("") };
+      this.lastFolder = { folder, mirrored: steps.map((step) => `${escapeFolderName(step)}/`).join("") };
     }
-    return this.last.mirrored + fitted(instance.slice(this.last.folder.prefix.length));
+    return this.lastFolder.mirrored + escapeName(instance.slice(this.lastFolder.folder.prefix.length));
   }
 
-  private stemOf({ instance, solver, seed }: TaskName): string {
+  private taskStem({ instance, solver, seed }: TaskName): string {
     const folder = getOrAdd(this.solverFolders, solver, () => solverFolder(solver));
-    return `${folder}${seed === undefined ? "" : `@${seed}`}/${this.innerPathOf(instance)}`;
+    return `${folder}${seed === undefined ? "" : `@${seed}`}/${this.mirroredPath(instance)}`;
   }
 }

@@ -1,5 +1,5 @@
-// The general pipeline: one instance through its validator, perhaps an oracle, and then each solver and the checker.
-// It gives every verdict. The bulk loop in bulk.ts is a short cut for tasks that end in a plain AC.
+// The general pipeline takes one instance through its validator, perhaps an oracle, and then each solver and the
+// checker. It can give any verdict. The bulk loop in bulk.ts is a short cut for tasks that end in a plain AC.
 
 import { performance } from "node:perf_hooks";
 import { sameBytes } from "../core/bytes.ts";
@@ -7,16 +7,15 @@ import { checksumOfFiles } from "../core/digest.ts";
 import { NO_VARIANT, type Notes, type Reader, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
 import { type Finding, isSuccess } from "../core/verdict.ts";
 import { digestOfTokens } from "./checkers/tokens.ts";
-import { digestsOf, paysForDigests } from "./input-digests.ts";
+import { type Extraction, extractReferenceResult, outputNotes, readOutput, readSize } from "./extraction.ts";
 import { type Content, type Item, type OracleReply, stampOf } from "./items.ts";
-import { cutLog, type Logs } from "./logs.ts";
-import { clashOfThread } from "./observing/observed.ts";
+import { type Logs, truncateLog } from "./logs.ts";
+import { currentClash } from "./observing/observed.ts";
 import type { Reads } from "./observing/reads.ts";
 import type { Instance, Oracle, Pipeline, SolveContext, Solver, SolverOutput, Validation } from "./parts.ts";
 import type { SolverPatterns } from "./protocol.ts";
-import { notesOf, type Reading, readOutput, readSize, resultOfReference } from "./reading.ts";
-import { findingOf, withFilesOf } from "./solvers/earlier.ts";
-import { readCompanions } from "./sources/read.ts";
+import { storedFinding, withEarlierNotes } from "./solvers/earlier.ts";
+import { inputDigests, isWorthDigesting, readCompanions } from "./sources/read.ts";
 import * as rules from "./verdict-rules.ts";
 
 /** An item with its files read. */
@@ -46,16 +45,16 @@ export interface Outcome {
 /** A verdict with what it rests on. */
 interface Assessment extends Pick<Outcome, "answer" | "logs"> {
   finding: Finding;
-  reading?: Reading;
-  /** The checker's. */
+  extraction?: Extraction;
+  /** The checker's time, and the files that the checker read. */
   checkMs?: number;
   reads?: Reads;
 }
 
 const EMPTY = new Uint8Array(0);
 
-/** `notes` has the facts that may be worth keeping. Those that are undefined are left out. */
-function resultOf(
+/** Builds a result. The parts of `notes` are merged, and their undefined fields are left out. */
+function buildResult(
   { item, content, context }: TestCase,
   facts: Partial<Instance> & { problem: string },
   variant: number,
@@ -64,13 +63,13 @@ function resultOf(
 ): Result {
   const { packedBytes } = content;
   const blamed = "generatorFailure" in content ? "generator" : blame;
-  // The record finds failures by their notes, so each has some.
-  let kept: Record<string, unknown> | undefined = isSuccess(verdict) ? undefined : {};
+  // The record finds failures by their notes, so every failure gets a notes object.
+  let merged: Record<string, unknown> | undefined = isSuccess(verdict) ? undefined : {};
   for (const part of [{ detail: detail || undefined, picture, objection, blame: blamed, packedBytes }, ...notes])
     for (const name in part) {
       if (part[name as keyof typeof part] === undefined) continue;
-      kept ??= {};
-      kept[name] = part[name as keyof typeof part];
+      merged ??= {};
+      merged[name] = part[name as keyof typeof part];
     }
   return {
     instance: item.instance,
@@ -85,7 +84,7 @@ function resultOf(
     solveMs: undefined,
     checkMs: undefined,
     answered: false,
-    notes: kept,
+    notes: merged,
   };
 }
 
@@ -93,8 +92,8 @@ function resultOf(
 export class Tasks {
   private readonly context: SolveContext;
   private reference: Uint8Array | undefined;
-  /** Where the oracle was asked, now or before. */
-  private asked: { ms: number; fault: Finding | undefined } | undefined;
+  /** Set once the oracle has been asked, in this chunk or before. */
+  private oracleCall: { ms: number; fault: Finding | undefined } | undefined;
   private infeasibility: { proof: Finding | undefined } | undefined;
   private referenceNotes: Notes | undefined;
   private digests: Notes | undefined;
@@ -105,7 +104,7 @@ export class Tasks {
     private readonly instance: Instance,
   ) {
     const { oracle } = test.item;
-    if (oracle) this.asked = { ms: 0, fault: oracle === "answered" ? undefined : oracle };
+    if (oracle) this.oracleCall = { ms: 0, fault: oracle === "answered" ? undefined : oracle };
     this.context = test.context;
     this.reference = test.reference?.bytes;
   }
@@ -116,45 +115,54 @@ export class Tasks {
 
   get needsOracle(): boolean {
     const { oracle, checker } = this.pipeline;
-    const lacksReference = !this.test.reference && !this.asked && checker.reference !== "unused";
-    return lacksReference && oracle !== undefined && this.takes(oracle.solver);
+    const lacksReference = !this.test.reference && !this.oracleCall && checker.reference !== "unused";
+    return lacksReference && oracle !== undefined && this.takesProblem(oracle.solver);
   }
 
-  takersAmong(variants: number[]): number[] {
-    return variants.filter((variant) => this.takes(this.pipeline.solvers.get(variant)));
+  runnableVariants(variants: number[]): number[] {
+    return variants.filter((variant) => this.takesProblem(this.pipeline.solvers.get(variant)));
   }
 
-  /** The oracle's answer becomes the reference answer. There is no `reply` where it failed and was allowed to. */
+  /** Asks the oracle for the reference answer. There is no `reply` if the oracle failed and `mayFail`. */
   async askOracle(): Promise<{ reply?: OracleReply; reads?: Reads }> {
     const oracle = this.pipeline.oracle as Oracle;
     const { solver, limits, mayFail } = oracle;
-    const { path, startBy, companions, testGroup, isOneOfSeveral } = this.context;
-    let output = await solver.solve(this.instance, { limits, path, startBy, companions, testGroup, isOneOfSeveral });
+    const { path, startBy, companions, testGroup, hasConcurrentItems } = this.context;
+    let output = await solver.solve(this.instance, {
+      limits,
+      path,
+      startBy,
+      companions,
+      testGroup,
+      hasConcurrentItems,
+    });
     const { stateCheck } = solver;
-    if (stateCheck && output.isUsedProcess && (stateCheck.isDue({ limits }) || output.failure)) {
+    if (stateCheck && output.isUsedProcess && (stateCheck.needsFreshTry({ limits }) || output.failure)) {
       const [used = EMPTY] = output.answers;
       output = await solver.solve(this.instance, { limits, process: "fresh" });
-      stateCheck.keepsState ||= !clashOfThread() && !sameBytes(used, output.answers[0] ?? EMPTY);
+      stateCheck.keepsState ||= !currentClash() && !sameBytes(used, output.answers[0] ?? EMPTY);
     }
-    const fault = rules.ofOracle(oracle, output);
+    const fault = rules.oracleFault(oracle, output);
     this.reference = fault ? undefined : new Uint8Array(output.answers[0]);
     this.context.startBy = undefined;
-    this.asked = { ms: output.solveMs ?? 0, fault: mayFail ? undefined : fault };
-    const reply = this.reference ? { answer: this.reference } : this.asked.fault && { fault: this.asked.fault };
+    this.oracleCall = { ms: output.solveMs ?? 0, fault: mayFail ? undefined : fault };
+    const reply = this.reference
+      ? { answer: this.reference }
+      : this.oracleCall.fault && { fault: this.oracleCall.fault };
     return { reply, reads: output.reads };
   }
 
-  /** A module's task may run a second time, in a fresh process. */
+  /** Runs one task. A module's task may run a second time, in a fresh process. */
   async run(variant: number): Promise<Outcome> {
     const { context } = this;
     const first = await this.runOnce(variant, context);
     const stateCheck = this.pipeline.solvers.get(variant)?.stateCheck;
     const runFresh = (): Promise<Outcome> =>
       this.runOnce(variant, { ...context, process: "fresh", startBy: undefined, memory: undefined });
-    return stateCheck ? stateCheck.asIfAlone(first, context, this.test.item.isLast === true, runFresh) : first;
+    return stateCheck ? stateCheck.confirm(first, context, this.test.item.isLast === true, runFresh) : first;
   }
 
-  private takes(solver: Solver | undefined): boolean {
+  private takesProblem(solver: Solver | undefined): boolean {
     return (solver?.problem ?? this.instance.problem) === this.instance.problem;
   }
 
@@ -166,89 +174,92 @@ export class Tasks {
     const assessment = proof ? { finding: proof } : await this.assess(variant, solver, output);
     if (!output.earlier?.stands && rules.needsFeasibility(solver, assessment.finding))
       proof = await this.proveInfeasible();
-    if (this.test.reference && !this.asked) this.referenceNotes ??= await this.notesOfReference(this.test.reference);
-    return this.outcomeOf(variant, solver, output, assessment, proof ?? assessment.finding);
+    if (this.test.reference && !this.oracleCall) this.referenceNotes ??= await this.checkReference(this.test.reference);
+    return this.buildOutcome(variant, solver, output, assessment, proof ?? assessment.finding);
   }
 
-  /** `final` is the assessment's own finding, unless the instance has turned out to have no solution. */
-  private outcomeOf(
+  /** `final` is the assessment's finding, unless the instance has turned out to have no solution. */
+  private buildOutcome(
     variant: number,
     solver: Solver,
     output: SolverOutput,
     assessment: Assessment,
     final: Finding,
   ): Outcome {
-    const { finding, reading, answer, logs = output.logs } = assessment;
-    const result = resultOf(this.test, this.instance, variant, final, [
-      reading || output.metrics || finding.metrics || output.failure ? notesOf(output, reading, finding) : undefined,
-      this.notesOfRun(solver, output, final, answer),
-      this.notesOfInputs(solver, output, finding),
+    const { finding, extraction, answer, logs = output.logs } = assessment;
+    const result = buildResult(this.test, this.instance, variant, final, [
+      extraction || output.metrics || finding.metrics || output.failure
+        ? outputNotes(output, extraction, finding)
+        : undefined,
+      this.runNotes(solver, output, final, answer),
+      this.inputNotes(solver, output, finding),
       this.referenceNotes,
     ]);
     result.solveMs = output.solveMs && output.solveMs - (output.waitedMs ?? 0);
     result.checkMs = assessment.checkMs;
     // After the oracle's failure, the verdict does not rest on the solver's exit code.
-    if (this.asked?.fault && result.notes) result.notes.exitCode = undefined;
+    if (this.oracleCall?.fault && result.notes) result.notes.exitCode = undefined;
     const reads = { solver: output.reads, checker: assessment.reads, problem: this.pipeline.reads?.() };
-    if (output.earlier) return { result: withFilesOf(output.earlier, result), reads };
+    if (output.earlier) return { result: withEarlierNotes(output.earlier, result), reads };
     return { result, answer, logs, reads, waitedMs: output.waitedMs, isUsedProcess: output.isUsedProcess };
   }
 
   private async assess(variant: number, solver: Solver, output: SolverOutput): Promise<Assessment> {
-    const { limits, scoring, ownPatterns } = this.pipeline;
-    const patterns: SolverPatterns | undefined = ownPatterns?.get(variant) ?? this.pipeline.patterns;
-    const reading = patterns || output.reported ? readOutput(patterns ?? {}, output) : undefined;
-    const judged =
-      this.withoutChecker(solver, output, patterns, reading) ??
-      (await this.check(output.answers, reading?.result, patterns));
-    const late = output.isCutOff && rules.ofCutOff(judged.finding, reading, limits);
-    // What it printed is then a log.
-    if (late)
+    const { limits, scoring, patternsByVariant } = this.pipeline;
+    const patterns: SolverPatterns | undefined = patternsByVariant?.get(variant) ?? this.pipeline.patterns;
+    const extraction = patterns || output.reported ? readOutput(patterns ?? {}, output) : undefined;
+    const assessment =
+      this.assessWithoutChecker(solver, output, patterns, extraction) ??
+      (await this.check(output.answers, extraction?.result, patterns));
+    const cutOffFinding = output.isCutOff && rules.cutOffFinding(assessment.finding, extraction, limits);
+    // The output of a solver that was cut off is a log, and not an answer.
+    if (cutOffFinding)
       return {
-        finding: late,
-        reading,
-        reads: judged.reads,
-        logs: { ...output.logs, stdout: cutLog(output.answers[0]) },
+        finding: cutOffFinding,
+        extraction,
+        reads: assessment.reads,
+        logs: { ...output.logs, stdout: truncateLog(output.answers[0]) },
       };
-    if (scoring?.metric) judged.finding = rules.ofScore(judged.finding, reading?.metrics, scoring.metric, scoring);
-    judged.reading = reading;
-    return judged;
+    if (scoring?.metric)
+      assessment.finding = rules.applyInvalidScore(assessment.finding, extraction?.metrics, scoring.metric, scoring);
+    assessment.extraction = extraction;
+    return assessment;
   }
 
-  /** Undefined where the verdict is the checker's to give. */
-  private withoutChecker(
+  /** Returns the verdict if it is known without the checker, and otherwise undefined. */
+  private assessWithoutChecker(
     solver: Solver,
     output: SolverOutput,
     patterns: SolverPatterns | undefined,
-    reading: Reading | undefined,
+    extraction: Extraction | undefined,
   ): Assessment | undefined {
     const { failure, earlier, answers } = output;
     const standing = earlier?.stands ? earlier.result : undefined;
-    const fault = rules.ofSolver(solver, output, this.pipeline.limits);
+    const fault = rules.solverFault(solver, output, this.pipeline.limits);
     const finding =
-      (reading?.trouble ? rules.ofSearch(reading.trouble) : this.asked?.fault) ??
-      (standing && findingOf(standing)) ??
-      (patterns?.result === undefined ? fault : rules.ofResult(reading?.result, fault, failure));
-    // An answer that came too late is none, even where the verdict is about something else.
+      (extraction?.searchError ? rules.searchFailureFinding(extraction.searchError) : this.oracleCall?.fault) ??
+      (standing && storedFinding(standing)) ??
+      (patterns?.result === undefined ? fault : rules.ofResult(extraction?.result, fault, failure));
+    // A late answer is dropped, even if the verdict is about something else.
     const answer = fault?.verdict === "TLE" ? undefined : answers[0];
     return finding && { finding, answer, checkMs: standing?.checkMs };
   }
 
-  /** Checks each answer, up to the first that is not accepted. A `result` is what is compared in its place. */
+  /** Checks each answer, up to the first that is rejected. The token checker compares `result` instead, if given. */
   private async check(answers: Uint8Array[], result?: string, patterns?: SolverPatterns): Promise<Assessment> {
     const { checker, scoring, limits } = this.pipeline;
-    const compares = checker.reference === "required";
-    if (compares && !this.reference)
+    const comparesTokens = checker.reference === "required";
+    if (comparesTokens && !this.reference)
       return { finding: rules.withoutReference(this.test.reference), answer: answers[0] };
-    const source = compares && result !== undefined ? (patterns?.reference ?? patterns?.result) : undefined;
-    const reference = source && this.reference ? resultOfReference(this.reference, source) : this.reference;
-    if (source && rules.settlesNothing(reference))
+    const source = comparesTokens && result !== undefined ? (patterns?.reference ?? patterns?.result) : undefined;
+    const reference = source && this.reference ? extractReferenceResult(this.reference, source) : this.reference;
+    if (source && rules.isGivenUpReference(reference))
       return { finding: rules.withoutReference(undefined), answer: answers[0] };
     const context = { reference, testGroup: this.test.item.testGroup, limits };
     for (let call = 0; ; call++) {
       const start = performance.now();
       const pending = checker.check(this.instance, source ? Buffer.from(`${result}`) : answers[call], context);
-      // Other items go on during any `await`, which must not count as the checker's time.
+      // Other items run during any `await`, so a synchronous checker is not awaited, or their time would count as its.
       const output = pending instanceof Promise ? await pending : pending;
       const checkMs = ("checkMs" in output ? output.checkMs : undefined) ?? performance.now() - start;
       const finding = rules.ofChecker(output, scoring);
@@ -266,7 +277,7 @@ export class Tasks {
   }
 
   /** How the task ran, and what its answer looked like. */
-  private notesOfRun(solver: Solver, output: SolverOutput, finding: Finding, answer: Uint8Array | undefined): Notes {
+  private runNotes(solver: Solver, output: SolverOutput, finding: Finding, answer: Uint8Array | undefined): Notes {
     const { limits, draw, tokens } = this.pipeline;
     const { verdict } = finding;
     const mayHaveLackedCores =
@@ -278,37 +289,37 @@ export class Tasks {
       cutOff: output.isCutOff || undefined,
       cores: mayHaveLackedCores ? output.cores : undefined,
       answerDigest: needsDigest ? digestOfTokens(answer, tokens) : undefined,
-      oracleMs: this.reference && this.asked?.ms,
+      oracleMs: this.reference && this.oracleCall?.ms,
     };
   }
 
   /** The digests by which `--resume` knows the files that the task had. */
-  private notesOfInputs(solver: Solver, output: SolverOutput, { verdict }: Finding): Notes | undefined {
+  private inputNotes(solver: Solver, output: SolverOutput, { verdict }: Finding): Notes | undefined {
     const { content, reference, digestsAll } = this.test;
     const taskMs = output.solveMs ?? (verdict === "TLE" ? this.pipeline.limits.timeoutMs : 0);
-    const needsDigests = digestsAll || output.earlier || paysForDigests(taskMs, content, reference);
-    if (needsDigests) this.digests ??= digestsOf(content, this.asked ? undefined : reference);
+    const needsDigests = digestsAll || output.earlier || isWorthDigesting(taskMs, content, reference);
+    if (needsDigests) this.digests ??= inputDigests(content, this.oracleCall ? undefined : reference);
     const digests = needsDigests ? this.digests : undefined;
     return solver.getsCompanions ? { ...digests, companionDigest: checksumOfFiles(this.context.companions) } : digests;
   }
 
-  private async notesOfReference(reference: Content): Promise<Notes> {
+  private async checkReference(reference: Content): Promise<Notes> {
     const referenceStamp = stampOf(reference);
     if (!this.test.checksReference || this.pipeline.checker.reference === "required") return { referenceStamp };
     const assessment = reference.bytes && (await this.check([reference.bytes]));
-    return { referenceStamp, reference: rules.ofReference(assessment?.finding) };
+    return { referenceStamp, reference: rules.rateReference(assessment?.finding) };
   }
 }
 
-/** Validates the instance. One that cannot be read or is invalid has no tasks, and gets its only outcome here. */
-export async function openTasks(pipeline: Pipeline, test: TestCase): Promise<Tasks | Outcome> {
+/** Returns the instance's tasks. An unreadable or invalid instance has none, and gets its only outcome instead. */
+export async function validateInstance(pipeline: Pipeline, test: TestCase): Promise<Tasks | Outcome> {
   const { content, context } = test;
   const validation: Validation = content.bytes
     ? await pipeline.validator(content.bytes, pipeline.limits)
     : { problem: UNKNOWN_PROBLEM, failure: { kind: "invalid", detail: content.refusal } };
   if ("failure" in validation) {
     const { problem, failure } = validation;
-    const result = resultOf(test, { problem }, NO_VARIANT, rules.ofValidator(failure));
+    const result = buildResult(test, { problem }, NO_VARIANT, rules.ofValidator(failure));
     return { result, reads: { problem: pipeline.reads?.() } };
   }
   if (pipeline.patterns?.size) validation.n = readSize(validation.input, pipeline.patterns.size, context.path);
@@ -317,7 +328,7 @@ export async function openTasks(pipeline: Pipeline, test: TestCase): Promise<Tas
 
 export type Details = Pick<Item, "name" | "testGroup" | "companions"> & { reference?: Content };
 
-/** Runs the first task alone. Undefined when no solver takes the instance's problem. */
+/** Runs the first solver that takes the instance, outside any chunk. Returns undefined if there is no such solver. */
 export async function runTask(
   pipeline: Pipeline,
   bytes: Uint8Array,
@@ -330,9 +341,14 @@ export async function runTask(
     testGroup,
     companions: companions && readCompanions(companions, { cwd: "." }),
   };
-  const tasks = await openTasks(pipeline, { item: { instance: 0, testGroup }, content: { bytes }, reference, context });
+  const tasks = await validateInstance(pipeline, {
+    item: { instance: 0, testGroup },
+    content: { bytes },
+    reference,
+    context,
+  });
   if (!(tasks instanceof Tasks)) return tasks;
-  const [variant] = tasks.takersAmong([...pipeline.solvers.keys()]);
+  const [variant] = tasks.runnableVariants([...pipeline.solvers.keys()]);
   if (variant === undefined) return undefined;
   if (tasks.needsOracle) await tasks.askOracle();
   return tasks.run(variant);

@@ -14,76 +14,79 @@ import {
   type Verdict,
 } from "../core/verdict.ts";
 import { said } from "../core/words.ts";
-import { type Failure, limitExceeded, OUT_OF_MEMORY, unansweredStop } from "./failures.ts";
+import type { Extraction } from "./extraction.ts";
+import { type Failure, limitExceeded, noAnswerAfterStop, OUT_OF_MEMORY } from "./failures.ts";
 import type { Content } from "./items.ts";
 import type { CheckerOutput, Oracle, Solver, SolverOutput } from "./parts.ts";
 import type { Scoring } from "./protocol.ts";
-import type { Reading } from "./reading.ts";
 
-const found = (verdict: Verdict, { detail, picture }: Failure): Finding => ({ verdict, detail, picture });
+const failureFinding = (verdict: Verdict, { detail, picture }: Failure): Finding => ({ verdict, detail, picture });
 
 /** A validator or a checker may find fault with the instance. Any other failure is its own, and no solver's. */
-function ofJudgeFailure(part: string, failure: Failure): Finding {
-  if (failure.kind === "invalid") return found("INVALID", failure);
-  if (failure.kind === "infeasible") return found("INFEASIBLE", failure);
+function judgeFailureFinding(part: string, failure: Failure): Finding {
+  if (failure.kind === "invalid") return failureFinding("INVALID", failure);
+  if (failure.kind === "infeasible") return failureFinding("INFEASIBLE", failure);
   return { verdict: "JE", detail: `the ${part} failed: ${failure.detail}` };
 }
 
-/** An instance that could not be read or validated gets this, and no task. */
+/** The verdict of an instance that could not be read or validated. Such an instance has no tasks. */
 export function ofValidator(failure: Failure): Finding {
-  return ofJudgeFailure("validator", failure);
+  return judgeFailureFinding("validator", failure);
 }
 
-/** Whether only its waits for a core took the solver past the time limit. That is no fault of its own. */
+/** Whether only waiting for a core took the solver past the time limit, which is not the solver's fault. */
 export function wasStarved({ graceMs = 0 }: Solver, output: SolverOutput, { timeoutMs }: Limits): boolean {
   const { failure, solveMs = 0, waitedMs = 0 } = output;
   if (failure?.kind === "time" || failure?.kind === "processor time") return failure.starved === true;
   return solveMs > timeoutMs + graceMs && solveMs - waitedMs <= timeoutMs + graceMs;
 }
 
-/** Undefined when the solver gave an answer in time, which is then the checker's to judge. */
-export function ofSolver(solver: Solver, output: SolverOutput, limits: Limits): Finding | undefined {
+/** The verdict for a solver's failure. Returns undefined if the solver answered in time, and the checker decides. */
+export function solverFault(solver: Solver, output: SolverOutput, limits: Limits): Finding | undefined {
   const { failure, solveMs = 0, waitedMs = 0 } = output;
-  const late = solveMs - waitedMs > limits.timeoutMs + (solver.graceMs ?? 0);
-  // One with a grace has been told to stop at that limit, and may then use more.
+  const isLate = solveMs - waitedMs > limits.timeoutMs + (solver.graceMs ?? 0);
+  // A solver with a grace period is only told to stop at the processor limit, and so may exceed it.
   const { cpuLimitMs } = limits;
-  const overused = cpuLimitMs !== undefined && !solver.graceMs && (output.metrics?.cpu_ms ?? 0) > cpuLimitMs;
-  if ((late || overused) && (!failure || failure.kind === "crash"))
-    return found("TLE", limitExceeded(overused ? "processor time" : "time", limits));
+  const isOverCpuLimit = cpuLimitMs !== undefined && !solver.graceMs && (output.metrics?.cpu_ms ?? 0) > cpuLimitMs;
+  if ((isLate || isOverCpuLimit) && (!failure || failure.kind === "crash"))
+    return failureFinding("TLE", limitExceeded(isOverCpuLimit ? "processor time" : "time", limits));
   if (!failure) return undefined;
-  if (failure.kind === "time" || failure.kind === "processor time") return found("TLE", failure);
-  if (failure.kind === "no answer") return found("WA", failure);
-  if (failure.kind === "output") return found("OLE", failure);
-  if (failure.kind === "memory" || OUT_OF_MEMORY.test(failure.stderr ?? "")) return found("MLE", failure);
-  if (failure.kind !== "infeasible") return found("RTE", failure);
+  if (failure.kind === "time" || failure.kind === "processor time") return failureFinding("TLE", failure);
+  if (failure.kind === "no answer") return failureFinding("WA", failure);
+  if (failure.kind === "output") return failureFinding("OLE", failure);
+  if (failure.kind === "memory" || OUT_OF_MEMORY.test(failure.stderr ?? "")) return failureFinding("MLE", failure);
+  if (failure.kind !== "infeasible") return failureFinding("RTE", failure);
   return solver.proves
-    ? found("INFEASIBLE", failure)
+    ? failureFinding("INFEASIBLE", failure)
     : { verdict: "RTE", detail: `it gave the instance up as infeasible: ${failure.detail}` };
 }
 
-/** For a `TLE`: whether more cores might have changed it. They take nothing off the processor time. */
+/** Whether a `TLE` came from the wall time, which more cores might cut. They would not cut the processor time. */
 export function metWallLimit({ failure, metrics }: SolverOutput, limits: Limits): boolean {
   const { cpuLimitMs = Number.POSITIVE_INFINITY } = limits;
   return failure?.kind !== "processor time" && (metrics?.cpu_ms ?? 0) <= cpuLimitMs;
 }
 
-/** For a task that had a cap. Meeting that is no timeout, and is not worth a second try. */
+/** The notes of a task that had a time cap. Meeting the cap is no real timeout, and is not worth a second try. */
 export function notesUnderCap({ verdict, notes }: Result, capMs: number): Notes {
   const detail = `stopped after ${formatDuration(capMs)}, when it could no longer win`;
   return { ...notes, starved: undefined, cores: undefined, ...(verdict === "TLE" && { capMs, detail }) };
 }
 
-/** Undefined for an oracle that answered. Where it failed, no solver is blamed: the instance may be unsound. */
-export function ofOracle({ solver, limits }: Oracle, output: SolverOutput): Finding | undefined {
-  if (output.failure?.kind === "infeasible") return found("INFEASIBLE", output.failure);
-  const fault = ofSolver(solver, output, limits);
+/** Returns undefined if the oracle answered. If it failed, no solver is blamed, since the instance may be unsound. */
+export function oracleFault({ solver, limits }: Oracle, output: SolverOutput): Finding | undefined {
+  if (output.failure?.kind === "infeasible") return failureFinding("INFEASIBLE", output.failure);
+  const fault = solverFault(solver, output, limits);
   return fault && { verdict: "JE", detail: `the oracle failed: ${fault.detail}`, blame: "oracle" };
 }
 
 /** How SAT, SMT and pseudo-Boolean solvers and theorem provers say that they gave up. */
 const GIVEN_UP = /^(unknown|indeterminate|indet|unsupported|timeout|memout|gaveup|resourceout)$/i;
 
-/** With `--result`. `fault` is what `ofSolver` found. Giving up is no crash, though its exit code is seldom listed. */
+/**
+ * The verdict under `--result`, given the solver's `fault`. A solver that gives up has not crashed, even though
+ * `--ok-exit` seldom lists its exit code.
+ */
 export function ofResult(
   result: string | undefined,
   fault: Finding | undefined,
@@ -97,17 +100,17 @@ export function ofResult(
   return fault;
 }
 
-/** A reference answer that gave up too is none. */
-export function settlesNothing(referenceResult: Uint8Array | undefined): boolean {
+/** Whether a reference answer only says that its solver gave up, and so counts as missing. */
+export function isGivenUpReference(referenceResult: Uint8Array | undefined): boolean {
   return referenceResult !== undefined && GIVEN_UP.test(toText(referenceResult.subarray(0, 100)).trim());
 }
 
-/** For output in which a regular expression could not be searched. */
-export function ofSearch(trouble: string): Finding {
-  return { verdict: "JE", detail: trouble, blame: "search" };
+/** The verdict when the search of an output with a regular expression was given up. */
+export function searchFailureFinding(searchError: string): Finding {
+  return { verdict: "JE", detail: searchError, blame: "search" };
 }
 
-/** For an answer whose checker cannot work without the reference answer, when there is none to use. */
+/** The verdict when the checker needs a reference answer, and there is no usable one. */
 export function withoutReference(reference: Content | undefined): Finding {
   return reference && !reference.bytes
     ? { verdict: "JE", detail: `the reference answer is unusable: ${reference.refusal}` }
@@ -116,12 +119,17 @@ export function withoutReference(reference: Content | undefined): Finding {
 
 export function ofChecker(output: CheckerOutput, scoring?: Scoring): Finding {
   return "failure" in output
-    ? ofJudgeFailure("checker", output.failure)
-    : ofScore(output, output.metrics, SCORE, scoring);
+    ? judgeFailureFinding("checker", output.failure)
+    : applyInvalidScore(output, output.metrics, SCORE, scoring);
 }
 
-/** `metrics` are the checker's or the solver's, and `name` is the one of them that `--invalid-score` is about. */
-export function ofScore(finding: Finding, metrics: Metrics | undefined, name: string, scoring?: Scoring): Finding {
+/** Rejects an answer whose metric `name` equals `--invalid-score`. `metrics` are the checker's or the solver's. */
+export function applyInvalidScore(
+  finding: Finding,
+  metrics: Metrics | undefined,
+  name: string,
+  scoring?: Scoring,
+): Finding {
   const invalid = scoring?.invalid;
   if (invalid === undefined || metrics?.[name] !== invalid || !isSuccess(finding.verdict)) return finding;
   const reason = `a ${name} of ${invalid} means a rejected answer, unless --invalid-score is none`;
@@ -131,58 +139,62 @@ export function ofScore(finding: Finding, metrics: Metrics | undefined, name: st
 /** How far a printed value may stray from an optimum, as a share of it. Programs often print six digits. */
 const OPTIMUM_TOLERANCE = 1e-5;
 
-/** With the verdict that it had before `ofOptimum`, since the list may have changed. */
+/** Undoes `applyOptimum`, since the list of optima may have changed. */
 export function beforeOptimum(result: Result): Result {
   if (!result.notes?.overruled) return result;
   const { overruled, ...notes } = result.notes;
   return { ...result, verdict: overruled, notes: { ...notes, detail: undefined } };
 }
 
-/** No answer beats a proven optimum, so the answer or the list is wrong. `gain` is by how much the result is better. */
+/** Rejects a result that beats a proven optimum by `gain`, since then the answer or the list is wrong. */
 export function ofOptimum(result: Result, optimum: number, gain: number): Result {
-  const beatsIt = gain > OPTIMUM_TOLERANCE * Math.max(Math.abs(optimum), 0.1);
-  if (!beatsIt || !isSuccess(result.verdict)) return result;
+  const beatsOptimum = gain > OPTIMUM_TOLERANCE * Math.max(Math.abs(optimum), 0.1);
+  if (!beatsOptimum || !isSuccess(result.verdict)) return result;
   const detail = `it beats the proven optimum ${optimum} of --best, so the answer or that list is wrong`;
   return { ...result, verdict: "WA", notes: { ...result.notes, detail, overruled: result.verdict } };
 }
 
 /**
- * For a solver that SIGTERM ended with nothing more to say. What it had printed may be only a log, and is an answer
- * where the checker accepts it, or a result or a metric is found in it. Undefined then.
+ * The verdict for a solver that SIGTERM ended before it wrote anything more. Its output may be only a log. Returns
+ * undefined if the output counts as an answer: the checker accepts it, or it has a result or a metric.
  */
-export function ofCutOff(
+export function cutOffFinding(
   { verdict, blame }: Finding,
-  reading: Reading | undefined,
+  extraction: Extraction | undefined,
   limits: Limits,
 ): Finding | undefined {
-  const hasSaid =
+  const hasValues =
     verdict !== "UNSOLVED" &&
-    (reading?.result || (verdict === "UNCHECKED" && Object.keys(reading?.metrics ?? {}).length > 0));
-  if (verdict === "AC" || blame || hasSaid) return undefined;
-  return { verdict: "TLE", detail: unansweredStop(limits).detail };
+    (extraction?.result || (verdict === "UNCHECKED" && Object.keys(extraction?.metrics ?? {}).length > 0));
+  if (verdict === "AC" || blame || hasValues) return undefined;
+  return { verdict: "TLE", detail: noAnswerAfterStop(limits).detail };
 }
 
-/** No solver is blamed for an instance without a solution. One that proves would have said so, given the time. */
+/**
+ * Whether to check that the instance has a solution before the solver is blamed. A solver that `proves` would have
+ * reported infeasibility itself, unless it ran out of time.
+ */
 export function needsFeasibility(solver: Solver, { verdict }: Finding): boolean {
   return solver.proves ? verdict === "TLE" : isSolverFault(verdict);
 }
 
-/** What the default solver's output means for every other solver's task. */
+/** If the default solver finds the instance infeasible, that is the verdict of every other solver's task too. */
 export function ofDefaultSolver({ failure }: SolverOutput): Finding | undefined {
-  return failure?.kind === "infeasible" ? found("INFEASIBLE", failure) : undefined;
+  return failure?.kind === "infeasible" ? failureFinding("INFEASIBLE", failure) : undefined;
 }
 
-/** From what the checker found in the reference answer itself. `finding` is missing for an unreadable one. */
-export function ofReference(finding: Finding | undefined): "ok" | "bad" | undefined {
-  return finding?.verdict === "JE" ? undefined : finding?.verdict === "AC" ? "ok" : "bad";
+/** Rates a reference answer by the checker's `finding` on it. There is no finding if the answer is unreadable. */
+export function rateReference(finding: Finding | undefined): "ok" | "bad" | undefined {
+  if (finding?.verdict === "JE") return undefined;
+  return finding?.verdict === "AC" ? "ok" : "bad";
 }
 
-/** Whether a solver with this verdict is not to be timed against the others. */
+/** Whether this verdict keeps a solver from being timed against the others. */
 export function disqualifies(verdict: Verdict, allowTimeouts: boolean | undefined): boolean {
   return isSolverFault(verdict) && !(allowTimeouts && isGivenUp(verdict));
 }
 
-/** A task whose verdict varies keeps the worse result, with a remark. Undefined when the first stands. */
+/** If a repeat's verdict differs, returns the worse result with a remark. Returns undefined if the first stands. */
 export function ofRepeat(first: Result, repeat: Result): Result | undefined {
   if (repeat.verdict === first.verdict || first.notes?.varies) return undefined;
   const worse = isSuccess(first.verdict) ? repeat : first;

@@ -6,7 +6,7 @@ import { rebuildReports } from "../../src/commands/reports.ts";
 import { thisMachine } from "../../src/core/machine.ts";
 import { packResults } from "../../src/core/result-columns.ts";
 import type { Pipeline } from "../../src/engine/parts.ts";
-import { genericParts } from "../../src/engine/problems/generic.ts";
+import { genericParts } from "../../src/engine/problems/local.ts";
 import { runTask } from "../../src/engine/task.ts";
 import { prepare } from "../../src/plan/workload.ts";
 import { NOTHING, openRun } from "../support/runs.ts";

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { inTurn, TOO_LATE } from "../../src/engine/queueing.ts";
+import { TOO_LATE, withQueueLock } from "../../src/engine/queueing.ts";
 
 test("requests to different queues never overlap, and one that fails gives its turn back", async () => {
   const queues = [{}, {}, {}];
@@ -12,7 +12,7 @@ test("requests to different queues never overlap, and one that fails gives its t
       let overlaps = 0;
       const ends = requests.map(async ({ queue, fails, comesLater }) => {
         if (comesLater) await nextTurn();
-        await inTurn(queues[queue], undefined, async () => {
+        await withQueueLock(queues[queue], undefined, async () => {
           overlaps += running.filter((other) => other !== queue).length;
           running.push(queue);
           await nextTurn();
@@ -28,9 +28,9 @@ test("requests to different queues never overlap, and one that fails gives its t
 
 test("a request that has waited past its time does not run, and one to the same queue does not wait", async () => {
   const [queue, ran] = [{}, [] as string[]];
-  const first = inTurn(queue, undefined, () => nextTurn().then(() => ran.push("first")));
-  const late = inTurn({}, 0, () => ran.push("late"));
-  await inTurn(queue, undefined, () => ran.push("same"));
+  const first = withQueueLock(queue, undefined, () => nextTurn().then(() => ran.push("first")));
+  const late = withQueueLock({}, 0, () => ran.push("late"));
+  await withQueueLock(queue, undefined, () => ran.push("same"));
   await expect(late).rejects.toBe(TOO_LATE);
   await first;
   expect(ran).toEqual(["same", "first"]);

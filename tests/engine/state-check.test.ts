@@ -14,7 +14,7 @@ async function judged(count: number, used: object, fresh: object) {
       freshTries++;
       return { result: resultWith(fresh), isUsedProcess: false };
     };
-    verdicts.push((await check.asIfAlone(first, { limits: { timeoutMs: 100 } }, true, tryFresh)).result.verdict);
+    verdicts.push((await check.confirm(first, { limits: { timeoutMs: 100 } }, true, tryFresh)).result.verdict);
   }
   return { verdicts: [...new Set(verdicts)], keepsState: check.keepsState, freshTries };
 }

@@ -6,12 +6,13 @@ import { toText } from "../../core/bytes.ts";
 import { isFolder } from "../../core/files.ts";
 import { acceptedWith, type Judgement, SCORE, withScore, wrongAnswer } from "../../core/verdict.ts";
 import { quotedLine } from "../../core/words.ts";
-import { crashed, judgeLimits } from "../failures.ts";
-import { LAST_WORDS_BYTES } from "../logs.ts";
+import { readValue } from "../extraction.ts";
+import { crashed, limitsForJudging } from "../failures.ts";
+import { LOG_EXCERPT_BYTES } from "../logs.ts";
 import { NO_REFERENCE_FILE } from "../observing/reads.ts";
 import type { Checker, CheckerOutput } from "../parts.ts";
 import {
-  failureOfRun,
+  failureFromExit,
   PROGRAM_QUEUE_DEPTH,
   readStream,
   runnerFor,
@@ -22,11 +23,10 @@ import type { Exit } from "../processes/launch.ts";
 import { relocated } from "../processes/relocate.ts";
 import { Workspace } from "../processes/workspace.ts";
 import { type CheckerSpec, kattisFlagsOf, type Plan, type Scoring } from "../protocol.ts";
-import { readValue } from "../reading.ts";
 import { type Match, searchStreams } from "../search.ts";
 import { readHead } from "../sources/file.ts";
 import { PROTOCOLS, type Protocol } from "./protocols.ts";
-import { flagsOfGroup } from "./token-rules.ts";
+import { flagsForGroup } from "./token-rules.ts";
 
 /** A line of its own comes first, so that "Best score = 9" beside it does not count. */
 const SCORE_LINES = ["^[ \\t]*S", "\\b[Ss]"].map((opening) => ({
@@ -46,8 +46,8 @@ const ownFailure = (detail: string): CheckerOutput => ({ failure: { kind: "crash
 
 /** A reason begins with what matters, and a crash ends with it. */
 const bothEnds = (text: string): string =>
-  text.length > LAST_WORDS_BYTES
-    ? `${text.slice(0, 0.7 * LAST_WORDS_BYTES)} … ${text.slice(-0.3 * LAST_WORDS_BYTES)}`
+  text.length > LOG_EXCERPT_BYTES
+    ? `${text.slice(0, 0.7 * LOG_EXCERPT_BYTES)} … ${text.slice(-0.3 * LOG_EXCERPT_BYTES)}`
     : text;
 
 const plainText = (bytes: Uint8Array): string => stripVTControlCharacters(toText(bytes)).trim();
@@ -83,7 +83,7 @@ function pointsOf({ stderr, exitCode }: Exit, { isCost }: Scoring): CheckerOutpu
 /** What the checker left in its feedback folder, by name. */
 function feedbackIn(folder: string): (name: string | undefined) => string {
   const names = isFolder(folder) ? readdirSync(folder) : [];
-  return (name) => (name && names.includes(name) ? toText(readHead(folder + name, LAST_WORDS_BYTES)).trim() : "");
+  return (name) => (name && names.includes(name) ? toText(readHead(folder + name, LOG_EXCERPT_BYTES)).trim() : "");
 }
 
 function judgementOf(
@@ -153,9 +153,9 @@ export function outsideChecker(spec: CheckerSpec, plan: Plan): Checker {
           output: workspace.file("checked.out", answer),
           reference: workspace.file(lacksReference ? NO_REFERENCE_FILE : "checked.ans", reference ?? new Uint8Array(0)),
           feedback: operands.includes("feedback") ? `${workspace.folder("feedback")}/` : "",
-          flags: kattisFlags ? flagsOfGroup(kattisFlags, testGroup) : [],
+          flags: kattisFlags ? flagsForGroup(kattisFlags, testGroup) : [],
         };
-        const limits = judgeLimits(solversLimits, spec.limits);
+        const limits = limitsForJudging(solversLimits, spec.limits);
         const { words, env } = withinLimits(command, limits);
         const cwd = moved ? workspace.folder("checking", moved.links) : command.cwd;
         const exit = await runner.run({
@@ -170,7 +170,7 @@ export function outsideChecker(spec: CheckerSpec, plan: Plan): Checker {
         const { reads } = exit;
         if (lacksReference && reads?.isHidden) return { ...withoutReference("may need"), reads };
         if (reads?.needsReference) return { ...withoutReference("opens"), reads };
-        const failure = failureOfRun(exit, limits, true, command);
+        const failure = failureFromExit(exit, limits, true, command);
         if (failure) return { failure, reads };
 
         const judged = judgementOf(

@@ -33,7 +33,7 @@ export function parseKattisFlags(flags: string[]): TokenRules {
 }
 
 /** The flags under "" are the package's own. An instance from outside the package is judged as a secret test. */
-export function flagsOfGroup(kattisFlags: Record<string, string[]>, testGroup = "secret"): string[] {
+export function flagsForGroup(kattisFlags: Record<string, string[]>, testGroup = "secret"): string[] {
   return kattisFlags[Object.hasOwn(kattisFlags, testGroup) ? testGroup : ""];
 }
 
@@ -43,7 +43,7 @@ export function tokenRulesOf(
   testGroup: string | undefined,
   { tolerance, ignoreCase, matchLines }: TokenOptions = {},
 ): TokenRules {
-  const rules = kattisFlags ? parseKattisFlags(flagsOfGroup(kattisFlags, testGroup)) : {};
+  const rules = kattisFlags ? parseKattisFlags(flagsForGroup(kattisFlags, testGroup)) : {};
   if (ignoreCase) rules.folds = "all";
   if (matchLines) rules.matchLines = true;
   if (tolerance === undefined) return rules;

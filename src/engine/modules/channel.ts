@@ -60,9 +60,9 @@ export function receive(): Frame {
   return parcel ? { ...frame, blobs: unpack(PARCEL_FD, parcel) } : frame;
 }
 
-export function crash(lastWords: string): void {
+export function crash(logExcerpt: string): void {
   try {
-    writeSync(LOG_FD, `${lastWords}\n`);
+    writeSync(LOG_FD, `${logExcerpt}\n`);
   } finally {
     exit(1);
   }

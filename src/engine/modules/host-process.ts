@@ -9,7 +9,7 @@ import { attempt, causeOf, SolvepoolError } from "../../core/errors.ts";
 import type { Limits } from "../../core/options.ts";
 import { MIB } from "../../core/units.ts";
 import { crashed, type Failure, limitExceeded, logLimit, OUT_OF_MEMORY, withStderr } from "../failures.ts";
-import { cutLog, lastWords, readLog } from "../logs.ts";
+import { logExcerpt, readLog, truncateLog } from "../logs.ts";
 import { ObservedProcess } from "../observing/observed.ts";
 import type { Reads } from "../observing/reads.ts";
 import { moduleHostArguments } from "../package-files.ts";
@@ -191,7 +191,7 @@ export class HostProcess {
     this.fail((log) =>
       signal && OUT_OF_MEMORY.test(toText(log))
         ? { kind: "memory", detail: `V8 ran out of memory (${signal})` }
-        : crashed({ exitCode, signal, stderr: lastWords(log) }),
+        : crashed({ exitCode, signal, stderr: logExcerpt(log) }),
     );
   }
 
@@ -213,7 +213,7 @@ export class HostProcess {
     // This stops a call that goes on. One that ends is judged by the host's own, exact figures.
     const overrun = this.limiter.look(pids, { ms, bytes: this.baseline ?? Number.POSITIVE_INFINITY });
     if (fstatSync(this.log).size > logLimit(limits)) this.fail((log) => loggedTooMuch(limits, log));
-    else if (overrun) this.fail((log) => limitExceeded(overrun, limits, lastWords(log)));
+    else if (overrun) this.fail((log) => limitExceeded(overrun, limits, logExcerpt(log)));
   }
 
   private readReplies(): void {
@@ -235,7 +235,7 @@ export class HostProcess {
     const answers = parcel ? unpack(this.parcelFile, parcel, memory) : blobs;
     const refusal = failure?.kind === "memory" ? failure : logged > logLimit(limits) && loggedTooMuch(limits, log);
     if (refusal) {
-      this.fail(() => refusal, log?.length === logged ? cutLog(log) : log);
+      this.fail(() => refusal, log?.length === logged ? truncateLog(log) : log);
       return;
     }
     // From now on, memory beyond what Node and the loaded module take counts against the limit.
@@ -245,7 +245,7 @@ export class HostProcess {
     const endsAfter = operation === "solve" && isLongTask(request, times[0]);
     this.limiter = undefined;
     const told =
-      failure?.kind === "crash" ? { ...failure, detail: withStderr(failure.detail, lastWords(log)) } : failure;
+      failure?.kind === "crash" ? { ...failure, detail: withStderr(failure.detail, logExcerpt(log)) } : failure;
     const whole = trace ? Buffer.concat([log ?? Buffer.alloc(0), Buffer.from(trace)]) : log;
     settle({
       reply,
@@ -266,5 +266,5 @@ function misused(file: number): Failure {
 }
 
 function loggedTooMuch(limits: Limits, log: Uint8Array | undefined): Failure {
-  return limitExceeded("output", { ...limits, outputBytes: logLimit(limits) }, lastWords(log));
+  return limitExceeded("output", { ...limits, outputBytes: logLimit(limits) }, logExcerpt(log));
 }

@@ -15,7 +15,7 @@ import type { Metrics } from "../../core/verdict.ts";
 import { shortened } from "../../core/words.ts";
 import { generateAs, validateAs } from "../problems/local.ts";
 import { noteOwnWaits, ownWaitedMs } from "../processes/watch.ts";
-import { type AnySolver, type Timed, timeCalls } from "../timing.ts";
+import { type AnySolver, type Timed, timeCalls } from "../solvers/local.ts";
 import type { Frame } from "./frames.ts";
 import { importModule } from "./import-module.ts";
 import type { Operation, Operations, ProblemOutline } from "./messages.ts";

@@ -1,7 +1,7 @@
 // A user's module in a long-lived child process, which is replaced whenever it dies or has to be stopped.
 
 import type { Limits } from "../../core/options.ts";
-import { type Failure, judgeLimits } from "../failures.ts";
+import { type Failure, limitsForJudging } from "../failures.ts";
 import type { Reads } from "../observing/reads.ts";
 import type { SolveContext } from "../parts.ts";
 import { MOST_MODULES, type ModuleSource, type Plan } from "../protocol.ts";
@@ -64,7 +64,7 @@ export class ModuleProcess {
     const exchange = await new Promise<Exchange | undefined>((settle, reject) =>
       host.send({
         ...{ operation: "load", request: { source: this.source, role: this.role }, blobs: [], settle, reject },
-        limits: { ...judgeLimits(limits), timeoutMs: Math.max(limits.timeoutMs, LOAD_TIMEOUT_MS) },
+        limits: { ...limitsForJudging(limits), timeoutMs: Math.max(limits.timeoutMs, LOAD_TIMEOUT_MS) },
       }),
     );
     running.loaded = true;

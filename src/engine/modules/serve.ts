@@ -5,8 +5,8 @@ import { fileURLToPath } from "node:url";
 import { inspect } from "node:util";
 import { formatSize, MIB } from "../../core/units.ts";
 import { shortened } from "../../core/words.ts";
-import { type Failure, failureOf } from "../failures.ts";
-import { LAST_WORDS_BYTES } from "../logs.ts";
+import { type Failure, failureFromError } from "../failures.ts";
+import { LOG_EXCERPT_BYTES } from "../logs.ts";
 import { ownPeakBytes } from "../processes/proc.ts";
 import { CLOCK_OFFSET_MS } from "../processes/watch.ts";
 import { crash, receive, reply } from "./channel.ts";
@@ -44,14 +44,14 @@ function traceOf(error: unknown): string {
 
 function failureFrom(error: unknown): Failure {
   if (ranOutOfMemory(error)) return { kind: "memory", detail: `ran out of memory: ${describe(error)}` };
-  const { kind, detail } = error instanceof Error ? failureOf(error) : { kind: "crash" as const, detail: "" };
+  const { kind, detail } = error instanceof Error ? failureFromError(error) : { kind: "crash" as const, detail: "" };
   return { kind, detail: kind === "crash" ? describe(error) : shortened(detail, 2000) };
 }
 
 /** Node's own report ends in the stack, and only the end of a log is quoted. A module may have a handler of its own. */
 function reportUncaught(error: unknown): void {
   if (process.listenerCount("uncaughtException") === 1)
-    crash(`${traceOf(error)}uncaught ${describe(error, LAST_WORDS_BYTES / 2)}`);
+    crash(`${traceOf(error)}uncaught ${describe(error, LOG_EXCERPT_BYTES / 2)}`);
 }
 
 type Reply = Parameters<typeof reply>[0];

@@ -6,7 +6,7 @@ import { toText } from "../../core/bytes.ts";
 import { isWithin } from "../../core/common-folder.ts";
 import { attempt } from "../../core/errors.ts";
 import { without } from "../../core/lists.ts";
-import { isOwnCode } from "../package-files.ts";
+import { isSolvepoolCode } from "../package-files.ts";
 import { scratchPath } from "../processes/supervisor.ts";
 import { readHead } from "../sources/file.ts";
 import { listingsIn } from "./listings.ts";
@@ -79,7 +79,7 @@ export class Events {
       if (kind === CLASHES) this.marks.clash = path;
       else if (kind === MEETS) this.marks.meets = true;
       else if (isWithin(this.scratch, path) || isWithin(this.planning, path)) this.addScratch(kind, stamp, path);
-      else if (isOwnCode(path)) this.hasTranslated ||= kind === STARTS;
+      else if (isSolvepoolCode(path)) this.hasTranslated ||= kind === STARTS;
       else if (!BOOKKEEPING.test(path)) this.addFile(kind, stamp, path);
     }
     return this;

@@ -39,12 +39,12 @@ export function claimsFolder(): string {
 let chunk: { clash?: string } | undefined;
 
 /** The file at which the observer killed a process during this thread's chunk. No result counts from then on. */
-export const clashOfThread = (): string | undefined => chunk?.clash;
+export const currentClash = (): string | undefined => chunk?.clash;
 
 let hasOverwritten = false;
 
 /** Whether any process of this thread has overwritten a file of the user's, or may have done so unseen. */
-export const overwritesFiles = (): boolean => hasOverwritten;
+export const hasOverwrittenFiles = (): boolean => hasOverwritten;
 
 function noted(reads: Reads): Reads {
   hasOverwritten ||= reads.overwritten !== undefined || reads.isHidden === true;
@@ -62,7 +62,7 @@ function releaseClaims(folder: string): void {
 }
 
 /** The files that a chunk's tasks overwrite are this thread's until the chunk ends. */
-export async function holdingClaims<T>({ claims }: Observer, runChunk: () => Promise<T>): Promise<T> {
+export async function withClaims<T>({ claims }: Observer, runChunk: () => Promise<T>): Promise<T> {
   chunk = {};
   try {
     return await runChunk();

@@ -1,4 +1,4 @@
-// The built-in problems as one, since each file says by its content which it is.
+// Presents all the built-in problems as one, since each file's content says which problem it belongs to.
 import { UNKNOWN_PROBLEM } from "../../core/result.ts";
 import {
   BUILTIN_IDS,
@@ -10,13 +10,13 @@ import {
   recogniseProblem,
   tryRecognise,
 } from "../../problems/index.ts";
-import { failureOf } from "../failures.ts";
+import { failureFromError } from "../failures.ts";
 import type { ProblemParts, Solver, Validation } from "../parts.ts";
 import { localParts, validateAs } from "./local.ts";
 
 const PARTS = Object.fromEntries(BUILTIN_IDS.map((id) => [id, localParts(BUILTINS[id])]));
 
-/** `fallback` claims a file that is not recognised. */
+/** Validates a file as the problem that it looks like, or as `fallback` if it looks like none. */
 function validateAsRecognised(bytes: Uint8Array, fallback: BuiltinId | undefined): Validation {
   const guess = guessProblem(bytes);
   const guessed = guess && validateAs(BUILTINS[guess], bytes);
@@ -26,11 +26,11 @@ function validateAsRecognised(bytes: Uint8Array, fallback: BuiltinId | undefined
     const id = fallback ? (tryRecognise(bytes) ?? fallback) : recogniseProblem(bytes);
     return guessed && id === guess ? guessed : validateAs(BUILTINS[id], bytes);
   } catch (error) {
-    return { problem: UNKNOWN_PROBLEM, failure: failureOf(error) };
+    return { problem: UNKNOWN_PROBLEM, failure: failureFromError(error) };
   }
 }
 
-/** Another problem's file is invalid for the named one, and its `problem` says whose it is. */
+/** If a problem is `named`, another problem's file is invalid, and the result's `problem` says which it belongs to. */
 export function validateBuiltin(bytes: Uint8Array, named: BuiltinId | undefined): Validation {
   const validation = validateAsRecognised(bytes, named);
   const { problem } = validation;
@@ -38,8 +38,8 @@ export function validateBuiltin(bytes: Uint8Array, named: BuiltinId | undefined)
   if ("input" in validation) {
     return { problem, failure: { kind: "invalid", detail: `it is an instance of ${problem}, not of ${named}` } };
   }
-  const own = validateAs(BUILTINS[named], bytes);
-  return "input" in own ? own : { ...own, problem };
+  const asNamed = validateAs(BUILTINS[named], bytes);
+  return "input" in asNamed ? asNamed : { ...asNamed, problem };
 }
 
 export function builtinParts(named: BuiltinId | undefined): ProblemParts {

@@ -1,45 +1,47 @@
-// A problem whose code runs in this thread: a built-in one, a library user's, or a module's inside its host.
+// Problems whose code runs in this thread: a built-in, a library user's, a module's inside its host, or the generic
+// one.
 
 import { SolvepoolError } from "../../core/errors.ts";
+import { sizeOfInstance } from "../../core/instance-size.ts";
 import { defaultAmong, type Problem } from "../../core/problem.ts";
 import { createRandom } from "../../core/random.ts";
 import { tokenChecker } from "../checkers/tokens.ts";
-import { failureOf } from "../failures.ts";
+import { failureFromError } from "../failures.ts";
 import type { Recipe } from "../items.ts";
 import type { Checker, CheckerOutput, Instance, ProblemParts, Validation } from "../parts.ts";
 import { localSolver } from "../solvers/local.ts";
 
-function instanceOf({ id, size, inBounds }: Problem, input: Uint8Array): Instance {
+function describeInstance({ id, size, inBounds }: Problem, input: Uint8Array): Instance {
   const n = size(input);
   return { problem: id, input, n: Number.isFinite(n) ? n : undefined, inBounds: inBounds && Boolean(inBounds(input)) };
 }
 
-/** Whatever `validate` throws is a complaint about the instance. */
+/** Anything that the problem's validator throws makes the instance invalid. */
 export function validateAs(problem: Problem, bytes: Uint8Array): Validation {
   let input: Uint8Array;
   try {
     input = problem.clean(bytes);
   } catch (error) {
-    return { problem: problem.id, failure: { ...failureOf(error), kind: "invalid" } };
+    return { problem: problem.id, failure: { ...failureFromError(error), kind: "invalid" } };
   }
-  return instanceOf(problem, input);
+  return describeInstance(problem, input);
 }
 
 export function generateAs({ id, families }: Problem, { family, n, seed }: Recipe): Uint8Array {
-  const make = families.get(family);
-  if (!make) throw new SolvepoolError(`${id || "the problem"} has no family ${family}`);
-  return make(n, createRandom(seed));
+  const generate = families.get(family);
+  if (!generate) throw new SolvepoolError(`${id || "the problem"} has no family ${family}`);
+  return generate(n, createRandom(seed));
 }
 
 export function checkAs(check: NonNullable<Problem["check"]>, ...operands: Parameters<typeof check>): CheckerOutput {
   try {
     return check(...operands);
   } catch (error) {
-    return { failure: failureOf(error) };
+    return { failure: failureFromError(error) };
   }
 }
 
-function checkerOf({ check, needsReference }: Problem): Checker {
+function localChecker({ check, needsReference }: Problem): Checker {
   if (!check) return tokenChecker();
   return {
     reference: needsReference ? "optional" : "unused",
@@ -51,9 +53,17 @@ export function localParts(problem: Problem): ProblemParts {
   const solve = defaultAmong(problem.solvers);
   return {
     validator: (bytes) => validateAs(problem, bytes),
-    checker: checkerOf(problem),
+    checker: localChecker(problem),
     defaultSolver: solve && localSolver(solve),
     generator: { generate: (recipe) => ({ bytes: generateAs(problem, recipe) }) },
     shrinker: problem.shrink,
+  };
+}
+
+/** A problem of which nothing is known. Its instances reach the solver unchanged. */
+export function genericParts(id: string): ProblemParts {
+  return {
+    validator: (input) => ({ problem: id, input, n: sizeOfInstance(input), inBounds: undefined }),
+    checker: tokenChecker(),
   };
 }

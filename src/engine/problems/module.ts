@@ -3,11 +3,11 @@
 import { SolvepoolError } from "../../core/errors.ts";
 import { limitsOf } from "../../core/options.ts";
 import { tokenChecker } from "../checkers/tokens.ts";
-import { type Failure, judgeLimits } from "../failures.ts";
+import { type Failure, limitsForJudging } from "../failures.ts";
 import { ModuleProcess } from "../modules/module-process.ts";
 import type { Checker, ProblemParts } from "../parts.ts";
 import type { Plan, ProblemSpec } from "../protocol.ts";
-import { inTurn } from "../queueing.ts";
+import { withQueueLock } from "../queueing.ts";
 import { hostedSolver } from "../solvers/module.ts";
 
 export function moduleParts(spec: ProblemSpec & { kind: "module" }, plan: Plan): ProblemParts {
@@ -19,20 +19,20 @@ export function moduleParts(spec: ProblemSpec & { kind: "module" }, plan: Plan):
     queueDepth: host.depth,
     async check({ input }, answer, { reference, limits }) {
       const blobs = reference ? [input, answer, reference] : [input, answer];
-      const { reply, failure, times } = await host.call("check", {}, blobs, { limits: judgeLimits(limits) });
+      const { reply, failure, times } = await host.call("check", {}, blobs, { limits: limitsForJudging(limits) });
       return reply ? { ...reply, checkMs: times?.[0] } : { failure: failure as Failure };
     },
   };
   return {
     async validator(bytes, limits) {
-      const { reply, failure, blobs } = await host.call("validate", {}, [bytes], { limits: judgeLimits(limits) });
+      const { reply, failure, blobs } = await host.call("validate", {}, [bytes], { limits: limitsForJudging(limits) });
       if (failure) return { problem: id, failure };
       return { problem: id, input: blobs[0] ?? bytes, n: reply?.n, inBounds: reply?.inBounds };
     },
     checker: hasChecker ? checker : tokenChecker(),
     defaultSolver: {
       ...solver,
-      solve: (instance, context) => inTurn(host, context.startBy, () => solver.solve(instance, context)),
+      solve: (instance, context) => withQueueLock(host, context.startBy, () => solver.solve(instance, context)),
     },
     generator: {
       async generate(recipe) {

@@ -10,7 +10,7 @@ import type { Readable } from "node:stream";
 import { SolvepoolError, tryTo } from "../../core/errors.ts";
 import { within } from "../../core/promises.ts";
 import { logLimit } from "../failures.ts";
-import { cutLog, LOG_END_BYTES } from "../logs.ts";
+import { LOG_END_BYTES, truncateLog } from "../logs.ts";
 import { isTooLate, TOO_LATE } from "../queueing.ts";
 import { cannotStart, type Exit, type Launch, type Runner, raiseStack, stackBytesFor, stdoutLimit } from "./launch.ts";
 import { Limiter } from "./limiter.ts";
@@ -111,7 +111,7 @@ class DirectRun {
         ...{ ...seen, exitCode, signal, wallMs: watch.wallMs, waitedMs: watch.waitedMs, wantedMs: watch.wantedMs },
         stoppedFor: this.stoppedFor ?? (this.hasTooMuchOutput() || this.hasTooLongAnAnswer() ? "output" : undefined),
         stdout: Buffer.concat(this.stdout),
-        stderr: cutLog(this.stderr, this.sizes.stderr),
+        stderr: truncateLog(this.stderr, this.sizes.stderr),
         wholeStderr: this.launch.logSpill ? Buffer.concat(this.wholeStderr) : undefined,
       };
     } finally {

@@ -7,7 +7,7 @@ import { getOrAdd } from "../../core/lists.ts";
 import type { Limits } from "../../core/options.ts";
 import { formatSize, GIB, MIB } from "../../core/units.ts";
 import { crashed, type Failure, limitExceeded, withStderr } from "../failures.ts";
-import { cutLog, lastWords, readLog } from "../logs.ts";
+import { logExcerpt, readLog, truncateLog } from "../logs.ts";
 import type { Reads } from "../observing/reads.ts";
 import type { Command, Observer, Plan } from "../protocol.ts";
 import { readWhole } from "../sources/file.ts";
@@ -69,7 +69,7 @@ export function readStream(stream: Stream, memory?: ReusedBuffer): Uint8Array {
 }
 
 export function stdoutAsLog({ stdout }: Exit): Uint8Array {
-  return "spill" in stdout ? fromSpill(stdout.spill, (file) => readLog(file, stdout.size)) : cutLog(stdout);
+  return "spill" in stdout ? fromSpill(stdout.spill, (file) => readLog(file, stdout.size)) : truncateLog(stdout);
 }
 
 /** A shell reports a signal as 128 plus its number. */
@@ -88,11 +88,11 @@ function overflowedStack(exit: Exit, limits: Limits): boolean {
 }
 
 /** `endedWell` is whether the way in which it ended by itself counts as a normal end. */
-export function failureOfRun(exit: Exit, limits: Limits, endedWell: boolean, command: Command): Failure | undefined {
+export function failureFromExit(exit: Exit, limits: Limits, endedWell: boolean, command: Command): Failure | undefined {
   const { stoppedFor, stackBytes, exitCode, signal } = exit;
   const overMemory = stoppedFor === "memory" || exit.peakBytes > limits.memoryBytes;
   if (!stoppedFor && !overMemory && endedWell) return undefined;
-  const stderr = lastWords(exit.stderr);
+  const stderr = logExcerpt(exit.stderr);
   if (stoppedFor && stoppedFor !== "memory") return limitExceeded(stoppedFor, limits, stderr);
   if (!stoppedFor && !endedWell && overflowedStack(exit, limits)) {
     const ending = crashed({ exitCode, signal, stderr: "" });

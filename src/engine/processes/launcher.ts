@@ -6,7 +6,7 @@ import { constants, devNull } from "node:os";
 import { getSystemErrorName } from "node:util";
 import { causeOf, SolvepoolError } from "../../core/errors.ts";
 import { logLimit } from "../failures.ts";
-import { cutLog } from "../logs.ts";
+import { truncateLog } from "../logs.ts";
 import { observerWords, readsOfTask } from "../observing/observed.ts";
 import type { Observer } from "../protocol.ts";
 import { TOO_LATE } from "../queueing.ts";
@@ -103,7 +103,7 @@ function decodeReply(reply: Buffer, { words, cwd, spill, logSpill }: Launch, obs
     stackBytes: fields[9],
     heapBytes: fields[10],
     stdout: fields[15] === stdoutBytes ? reply.subarray(REPLY_BYTES, stdoutEnd) : { spill, size: stdoutBytes },
-    stderr: cutLog(reply.subarray(stdoutEnd, stderrEnd), fields[12]),
+    stderr: truncateLog(reply.subarray(stdoutEnd, stderrEnd), fields[12]),
     reads,
     wholeStderr: logSpill && fields[12] > fields[16] ? { spill: logSpill, size: fields[12] } : undefined,
   };

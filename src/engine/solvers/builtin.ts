@@ -5,12 +5,12 @@ import { getOrAdd } from "../../core/lists.ts";
 import { defaultAmong, type Solver as SolverFunction } from "../../core/problem.ts";
 import { createRandom } from "../../core/random.ts";
 import { BUILTINS, type BuiltinId } from "../../problems/index.ts";
-import { failureOf } from "../failures.ts";
+import { failureFromError } from "../failures.ts";
 import type { Instance, SolveContext, Solver, SolverOutput } from "../parts.ts";
 import { noteOwnWaits, ownWaitedMs, SHORTEST_STARVED_MS } from "../processes/watch.ts";
-import { inTurn } from "../queueing.ts";
+import { withQueueLock } from "../queueing.ts";
 import type { Slot } from "../slot.ts";
-import { callSolver, withOwnAnswers } from "./local.ts";
+import { callSolver, withCopiedAnswers } from "./local.ts";
 import { Retiming } from "./retiming.ts";
 
 /** For each solver that this thread has loaded. */
@@ -42,11 +42,12 @@ export class BuiltinSolver implements Solver {
 
   solve({ input }: Instance, context: SolveContext): Promise<SolverOutput> {
     const { calls, position = 0, timesOnce, startBy } = context;
-    return inTurn(BuiltinSolver, startBy, () => {
-      if (calls !== undefined || !this.slot) return withOwnAnswers(this.repeat(input, position, calls ?? 1), context);
+    return withQueueLock(BuiltinSolver, startBy, () => {
+      if (calls !== undefined || !this.slot)
+        return withCopiedAnswers(this.repeat(input, position, calls ?? 1), context);
       const answer = this.tryOn(input, position, timesOnce);
-      if (!answer) return { answers: [], failure: failureOf(this.thrown) };
-      return withOwnAnswers({ answers: [answer], solveMs: this.solveMs, waitedMs: this.waitedMs }, context);
+      if (!answer) return { answers: [], failure: failureFromError(this.thrown) };
+      return withCopiedAnswers({ answers: [answer], solveMs: this.solveMs, waitedMs: this.waitedMs }, context);
     });
   }
 

@@ -5,7 +5,7 @@ import type { Result } from "../../core/result.ts";
 import { type Finding, SCORE, STANDING_METRICS } from "../../core/verdict.ts";
 import { crashed, type Failure, withOkExitNote } from "../failures.ts";
 import type { Earlier } from "../items.ts";
-import { lastWords } from "../logs.ts";
+import { logExcerpt } from "../logs.ts";
 import type { Solver } from "../parts.ts";
 import { readContent } from "../sources/file.ts";
 
@@ -22,11 +22,11 @@ function only<T extends object>(all: T | undefined, names: (keyof T)[]): T | und
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
-function failureOf({ result, files }: Earlier): Failure | undefined {
+function storedFailure({ result, files }: Earlier): Failure | undefined {
   const exitCode = result.notes?.exitCode;
   if (exitCode === undefined) return undefined;
   const stderr = read(files.stderr);
-  const failure = crashed({ exitCode, signal: null, stderr: lastWords(stderr) });
+  const failure = crashed({ exitCode, signal: null, stderr: logExcerpt(stderr) });
   return withOkExitNote({ ...failure, stderr: stderr && toText(stderr) });
 }
 
@@ -52,7 +52,7 @@ export function earlierSolver(
       };
       return {
         answers: answer ? [answer] : [],
-        failure: failureOf(earlier),
+        failure: storedFailure(earlier),
         solveMs: result.solveMs,
         metrics: only(result.notes?.metrics, STANDING_METRICS),
         reported: result.notes?.returned,
@@ -64,14 +64,14 @@ export function earlierSolver(
 }
 
 /** The verdict that a task had, with its checker's score. */
-export function findingOf({ verdict, notes = {} }: Result): Finding {
+export function storedFinding({ verdict, notes = {} }: Result): Finding {
   const { detail = "", picture, blame, objection, metrics, values, ownScore } = notes;
   const score = ownScore ? undefined : only(metrics, [SCORE]);
   return { verdict, detail, picture, blame, objection, metrics: score, values: score && only(values, [SCORE]) };
 }
 
 /** The new result, with what stays true of the run that it is about. */
-export function withFilesOf({ result: before, stands }: Earlier, result: Result): Result {
+export function withEarlierNotes({ result: before, stands }: Earlier, result: Result): Result {
   const kept = only(before.notes, [
     "logged",
     "host",

@@ -1,12 +1,12 @@
 import { checksumOf } from "../../core/digest.ts";
 import { getOrAdd } from "../../core/lists.ts";
-import { judgeLimits, limitExceeded } from "../failures.ts";
-import { cutLog } from "../logs.ts";
+import { limitExceeded, limitsForJudging } from "../failures.ts";
+import { truncateLog } from "../logs.ts";
 import type { SolveRequest } from "../modules/messages.ts";
 import { ModuleProcess } from "../modules/module-process.ts";
 import type { Instance, SolveContext, Solver, SolverOutput } from "../parts.ts";
 import { type Plan, readsOutput, type SolverSpec } from "../protocol.ts";
-import { inTurn } from "../queueing.ts";
+import { withQueueLock } from "../queueing.ts";
 import { StateCheck } from "../state-check.ts";
 
 /** Without a member: the module's one solver, or its problem's default. */
@@ -34,12 +34,12 @@ export function hostedSolver(host: ModuleProcess, choice: Choice = {}): Solver {
           isUsedProcess: !fresh,
           metrics: reply?.usage,
           reported: reply?.metrics,
-          logs: log && { stderr: isCut ? log : cutLog(log) },
+          logs: log && { stderr: isCut ? log : truncateLog(log) },
           printed: log && (() => [...blobs.slice(0, 1), log]),
         }));
     },
     async flush(limits) {
-      if (host.isRunning) await host.call("flush", {}, [], { limits: judgeLimits(limits) });
+      if (host.isRunning) await host.call("flush", {}, [], { limits: limitsForJudging(limits) });
     },
     close: () => host.stop(),
   };
@@ -110,11 +110,11 @@ export function moduleSolver(spec: SolverSpec & { kind: "module" }, plan: Plan):
       const isAlone = context.process === "fresh" || stateCheck.keepsState || needsPeak;
       if (!isAlone && !context.process) {
         const solver = getOrAdd(bySeed, context.seed, () => solverIn(newHost(), context.seed));
-        return inTurn(solver, context.startBy, () => solver.solve(instance, context));
+        return withQueueLock(solver, context.startBy, () => solver.solve(instance, context));
       }
       // Such a task shares no queue, not even with others of its kind.
       const solve = isAlone ? solveAlone : solveInSearch;
-      return inTurn({}, context.startBy, () => solve(instance, { ...context, startBy: undefined }));
+      return withQueueLock({}, context.startBy, () => solve(instance, { ...context, startBy: undefined }));
     },
     async flush(limits) {
       for (const solver of bySeed.values()) await solver.flush?.(limits);

@@ -2,13 +2,13 @@
 
 import { basename } from "node:path";
 import { getOrAdd } from "../../core/lists.ts";
-import { flagsOfGroup } from "../checkers/token-rules.ts";
-import { type Failure, unansweredStop, withOkExitNote } from "../failures.ts";
+import { flagsForGroup } from "../checkers/token-rules.ts";
+import { type Failure, noAnswerAfterStop, withOkExitNote } from "../failures.ts";
 import type { Content } from "../items.ts";
 import type { SolveContext, Solver, SolverOutput } from "../parts.ts";
 import {
   endedBy,
-  failureOfRun,
+  failureFromExit,
   PROGRAM_QUEUE_DEPTH,
   readStream,
   runnerFor,
@@ -21,7 +21,6 @@ import { coresWanted } from "../processes/watch.ts";
 import { type FolderEntry, Workspace } from "../processes/workspace.ts";
 import {
   type Command,
-  hasPrivateFolder,
   hasTestFiles,
   INPUT_PLACEHOLDER,
   kattisArgsOf,
@@ -33,7 +32,7 @@ import {
   type SolverSpec,
   takesPath,
 } from "../protocol.ts";
-import { inTurn } from "../queueing.ts";
+import { withQueueLock } from "../queueing.ts";
 import { readContent } from "../sources/file.ts";
 
 /** A word such as `cat {} | sort` is read by a shell, which must not meet a name such as `a;b.in`. */
@@ -44,9 +43,9 @@ function mayBeScript(word: string): boolean {
 export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan): Solver {
   const { settings = {}, params } = spec;
   const isRead = readsOutput(plan, spec);
-  const { okExit = [0], inputFile, outputFile, graceMs } = settings;
+  const { okExit = [0], privateDir, inputFile, outputFile, graceMs } = settings;
   const [testArgs, getsTestFiles] = [kattisArgsOf(plan), hasTestFiles(plan)];
-  const isPrivate = hasPrivateFolder(settings) || getsTestFiles;
+  const isPrivate = privateDir === true || inputFile !== undefined || outputFile !== undefined || getsTestFiles;
   const isGivenPath = takesPath(spec);
   const commands = new Map<number | undefined, Command>();
   const commandFor = (seed: number | undefined): Command & { links?: FolderEntry[] } =>
@@ -81,7 +80,7 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
       const copy = `${workspace.folder("named", files)}/${files[0].name}`;
       launch.words = launch.words.map((word, at) => (at === 0 ? word : word.split(INPUT_PLACEHOLDER).join(copy)));
     } else if (inputFile === undefined) launch.stdin = workspace.file("stdin", content);
-    if (testArgs) launch.words = [...launch.words, ...flagsOfGroup(testArgs, context.testGroup)];
+    if (testArgs) launch.words = [...launch.words, ...flagsForGroup(testArgs, context.testGroup)];
     launch.spill = workspace.path("stdout");
     if (isRead) launch.logSpill = workspace.path("stderr");
     return params ? { ...launch, ...rewritten(launch, (word) => word.replaceAll(LITERAL, "")) } : launch;
@@ -90,12 +89,12 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
   function answerOf(exit: Exit, { answerFile }: Launch, { limits, memory }: SolveContext): Uint8Array | Failure {
     // One that was told to stop may say so with any exit code, or leave SIGTERM to end it.
     const obeyed = exit.toldToStop && (exit.signal === null || endedBy(exit, "SIGTERM"));
-    const failure = failureOfRun(exit, limits, obeyed || okExit.includes(exit.exitCode ?? -1), spec.command);
+    const failure = failureFromExit(exit, limits, obeyed || okExit.includes(exit.exitCode ?? -1), spec.command);
     if (failure) return withOkExitNote(failure);
     const content: Content = answerFile
       ? readContent(answerFile, limits.outputBytes, memory)
       : { bytes: readStream(exit.stdout, memory) };
-    if (exit.toldToStop && !content.bytes?.length) return unansweredStop(limits);
+    if (exit.toldToStop && !content.bytes?.length) return noAnswerAfterStop(limits);
     return content.bytes ?? { kind: "no answer", detail: `${outputFile}: ${content.refusal}` };
   }
 
@@ -122,7 +121,7 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
     graceMs,
     getsCompanions: isGivenPath || getsTestFiles,
     solve: ({ input }, context) =>
-      inTurn(runner, context.startBy, () => Workspace.during((workspace) => solve(input, context, workspace))),
+      withQueueLock(runner, context.startBy, () => Workspace.during((workspace) => solve(input, context, workspace))),
     close: () => runner.close(),
   };
 }

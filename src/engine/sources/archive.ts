@@ -1,11 +1,11 @@
-// A compressed file, unpacked in memory and never past the limit on an instance's size.
+// Unpacks a compressed file in memory, and never past the limit on an instance's size.
 
 import { createRequire } from "node:module";
 import { type ArchiveSuffix, UNPACKERS } from "../../core/archives.ts";
 import { causeOf, codeOf, messageOf, SolvepoolError } from "../../core/errors.ts";
 import { MIB, threeDigits } from "../../core/units.ts";
 import type { Content } from "../items.ts";
-import { lastWords } from "../logs.ts";
+import { logExcerpt } from "../logs.ts";
 
 function tooLarge(limit: number): Content {
   return { refusal: `it unpacks to more than the limit of ${threeDigits(limit / MIB)} MiB; see --input-limit` };
@@ -13,13 +13,13 @@ function tooLarge(limit: number): Content {
 
 const damaged = (cause: string): Content => ({ refusal: `the archive is damaged: ${cause}` });
 
-/** Most runs unpack nothing, and loading these would add to their start. */
-const builtin = (name: string) => createRequire(import.meta.url)(name);
+/** Loads a module of Node on demand. Most runs unpack nothing, and would only start more slowly. */
+const requireLazily = (name: string) => createRequire(import.meta.url)(name);
 
-const firstLine = (stderr: Uint8Array): string => lastWords(stderr).trim().split("\n")[0];
+const firstLine = (stderr: Uint8Array): string => logExcerpt(stderr).trim().split("\n")[0];
 
 function gunzip(packed: Uint8Array, limit: number): Content {
-  const { gunzipSync }: typeof import("node:zlib") = builtin("node:zlib");
+  const { gunzipSync }: typeof import("node:zlib") = requireLazily("node:zlib");
   const options = { info: true, maxOutputLength: limit, chunkSize: Math.min(Math.max(4 * packed.length, 1024), MIB) };
   try {
     const { buffer, engine } = gunzipSync(packed, options) as unknown as {
@@ -35,15 +35,15 @@ function gunzip(packed: Uint8Array, limit: number): Content {
 }
 
 function unpackWith([program, ...words]: string[], packed: Uint8Array, limit: number): Content {
-  const { spawnSync }: typeof import("node:child_process") = builtin("node:child_process");
-  // Detached, so that a signal for the run's process group does not end it.
+  const { spawnSync }: typeof import("node:child_process") = requireLazily("node:child_process");
+  // The unpacker is detached, so that a signal for the run's process group does not end it.
   const options = { input: packed, maxBuffer: limit, killSignal: "SIGKILL", detached: true } as const;
   const { error, status, signal, stdout, stderr } = spawnSync(program, words, options);
   if (codeOf(error) === "ENOBUFS") return tooLarge(limit);
-  // A complaint, as of trailing bytes, means that something was left out.
+  // A warning on stderr, such as one about trailing bytes, means that something was left out.
   if (status === 0 && !error && stderr.length === 0) return { bytes: stdout };
   if (status !== null) return damaged(firstLine(stderr) || `${program} exits with ${status}`);
-  // These say nothing about the file.
+  // The remaining failures are the machine's fault and not the file's, so they end the run.
   if (codeOf(error) === "ENOENT") throw new SolvepoolError(`${program} is not on the PATH`);
   throw new SolvepoolError(signal ? `${program} was killed by ${signal}` : `cannot run ${program}: ${causeOf(error)}`);
 }

@@ -1,3 +1,5 @@
+// Reads and writes whole files with few system calls, since a run may have very many small ones.
+
 import { closeSync, constants, fstatSync, openSync, readSync, type Stats, writeSync } from "node:fs";
 import { isAbsolute, sep } from "node:path";
 import type { ReusedBuffer } from "../../core/bytes.ts";
@@ -21,7 +23,7 @@ function modifiedAt(stats: Stats): number {
   return Math.round(stats.mtimeMs * 1000);
 }
 
-/** What `stampOf` would say of the file, if it were read now. */
+/** The stamp that the file's `Content` would have if it were read now. */
 export function stampOfFileAt(path: string): string {
   const stats = statOf(path);
   return stats ? stampOf({ size: stats.size, modified: modifiedAt(stats) }) : "unreadable";
@@ -41,12 +43,12 @@ export function readWhole(file: number, size: number, memory?: ReusedBuffer): Bu
   return bytes;
 }
 
-/** Node refuses to write 2 GB at once. */
+/** Writes in pieces, since Node refuses to write 2 GB at once. */
 export function writeAll(file: number, bytes: Uint8Array, length = bytes.length): void {
   for (let done = 0; done < length; ) done += writeSync(file, bytes, done, Math.min(length - done, GIB));
 }
 
-/** A file that cannot be read is one result, not the end of a run, unless the machine is at fault. */
+/** A file that cannot be read gives a refusal, which costs one result. This throws only if the machine is at fault. */
 export function readContent(path: string, limit = LARGEST_FILE, memory?: ReusedBuffer): Content {
   let file: number | undefined;
   try {
@@ -65,7 +67,7 @@ export function readContent(path: string, limit = LARGEST_FILE, memory?: ReusedB
   }
 }
 
-/** The first bytes of a file; none if it cannot be read. */
+/** Returns the first bytes of a file, or none if it cannot be read. */
 export function readHead(path: string, length = 4096): Uint8Array {
   try {
     const head = Buffer.allocUnsafe(length);

@@ -1,4 +1,4 @@
-// A generator that is a program: its stdout is the instance.
+// A generator that is a program. Its stdout is the instance.
 import type { Limits } from "../../core/options.ts";
 import type { Recipe } from "../items.ts";
 import type { Generator } from "../parts.ts";
@@ -13,13 +13,13 @@ export function withRecipe(text: string, { n, seed }: Recipe): string {
   return text.replaceAll(SEED_PLACEHOLDER, `${seed}`).replaceAll(SIZE_PLACEHOLDER, `${n}`);
 }
 
-export function programGenerator(spec: GeneratorSpec, plan: Plan, given: Limits): Generator {
-  const limits = { ...given, outputBytes: plan.inputBytes ?? LARGEST_FILE };
-  const unread = { ...plan, patterns: undefined };
+export function programGenerator(spec: GeneratorSpec, plan: Plan, baseLimits: Limits): Generator {
+  const limits = { ...baseLimits, outputBytes: plan.inputBytes ?? LARGEST_FILE };
+  const planWithoutPatterns = { ...plan, patterns: undefined };
   return {
     async generate(recipe, startBy) {
       const command = rewritten(spec.command, (word) => withRecipe(word, recipe));
-      const program = programSolver({ ...spec, kind: "program", command }, unread);
+      const program = programSolver({ ...spec, kind: "program", command }, planWithoutPatterns);
       const { answers, failure } = await program.solve(NO_INPUT, { limits, startBy });
       return failure
         ? { refusal: failure.detail, generatorFailure: failure.kind }

@@ -1,10 +1,11 @@
-// Where bytes come from: a file, an archive, memory, or one of the problem's generators.
+// Gets an input's bytes from a file, an archive, memory or a generator, and tells later whether a file has changed.
 
 import { archiveSuffixOf, innerName } from "../../core/archives.ts";
 import type { ReusedBuffer } from "../../core/bytes.ts";
 import { checksumOf } from "../../core/digest.ts";
 import { SolvepoolError } from "../../core/errors.ts";
 import { statOf } from "../../core/files.ts";
+import type { Notes } from "../../core/result.ts";
 import type { Content, Item, Recipe } from "../items.ts";
 import type { ProblemParts, SolveContext } from "../parts.ts";
 import type { Plan } from "../protocol.ts";
@@ -28,7 +29,7 @@ export async function generateFrom(problem: ProblemParts, recipe: Recipe): Promi
 
 export const isRecipe = (source: Item["source"]): source is Recipe => typeof source !== "string" && "family" in source;
 
-/** `name` is the file's, where the source is not its path. */
+/** Reads a source, and unpacks it if it is an archive. `name` is the file's name, if `source` is not a path. */
 export function readFile(
   source: string | Content,
   name: string | undefined,
@@ -40,10 +41,10 @@ export function readFile(
   return suffix ? unpack(content, suffix, plan.inputBytes ?? LARGEST_FILE) : content;
 }
 
-/** For a reference answer, which no solver gets, and so is unpacked under `--no-decompress` too. */
+/** The options for a reference answer. No solver gets that file, so it is unpacked even under `--no-decompress`. */
 export const unpacking = ({ cwd, inputBytes }: Reading): Reading => ({ cwd, inputBytes, decompress: true });
 
-/** Less those that cannot be read, which a solver that needs them then says. */
+/** Skips the companions that cannot be read. A solver that needs one will report that itself. */
 export function readCompanions(
   companions: NonNullable<Item["companions"]>,
   plan: Reading,
@@ -54,20 +55,39 @@ export function readCompanions(
   });
 }
 
-/** What a result knows of a file. It was read after `since`, by `Date.now()`. */
+/** What a result records about a file. The file was read after `since`, a time from `Date.now()`. */
 export interface KnownFile {
   stamp: string;
   digest: number | undefined;
   since?: number;
 }
 
-/** A digest knows a copy. An edit that kept the file's size and time shows in the time of its last change. */
+/**
+ * Whether a file is as it was. A digest, if there is one, recognises even a copy. Otherwise the stamp must match, and
+ * the ctime shows an edit that kept the file's size and modification time.
+ */
 export function isUnchanged(path: string, plan: Reading, { stamp, digest, since }: KnownFile): boolean {
-  const whole = below(plan.cwd, path);
-  const now = stampOfFileAt(whole);
-  const isUntouched = now === stamp && (since === undefined || Math.floor(statOf(whole)?.ctimeMs ?? 0) <= since);
-  // Unpacking may take longer than the task did.
+  const fullPath = below(plan.cwd, path);
+  const currentStamp = stampOfFileAt(fullPath);
+  const isUntouched =
+    currentStamp === stamp && (since === undefined || Math.floor(statOf(fullPath)?.ctimeMs ?? 0) <= since);
+  // An untouched archive is not read again, since unpacking may take longer than the task did.
   if (digest === undefined || (isUntouched && plan.decompress && archiveSuffixOf(path))) return isUntouched;
   const { bytes } = readFile(path, undefined, plan);
-  return bytes !== undefined && now.split(":")[0] === stamp.split(":")[0] && checksumOf(bytes) === digest;
+  return bytes !== undefined && currentStamp.split(":")[0] === stamp.split(":")[0] && checksumOf(bytes) === digest;
+}
+
+/** The largest share of a task's time that the digests of its inputs may take. */
+const MAX_DIGEST_SHARE = 0.02;
+/** A digest has a fixed cost for its note in the result, and a cost for each byte. */
+const DIGEST_COST = { ms: 0.005, bytesPerMs: 4e6 };
+
+/** A digest lets `--resume` and `compare` know an instance by its contents, but would slow a quick task too much. */
+export function isWorthDigesting(taskMs: number, instance: Content, reference: Content | undefined): boolean {
+  const bytes = (instance.size ?? Number.POSITIVE_INFINITY) + (reference?.size ?? 0);
+  return MAX_DIGEST_SHARE * taskMs >= DIGEST_COST.ms + bytes / DIGEST_COST.bytesPerMs;
+}
+
+export function inputDigests({ bytes }: Content, reference: Content | undefined): Notes {
+  return { digest: bytes && checksumOf(bytes), referenceDigest: reference?.bytes && checksumOf(reference.bytes) };
 }
