@@ -1,3 +1,5 @@
+// The entry point of the child process that hosts a user's module.
+
 import { serve } from "../src/engine/modules/serve.ts";
 
 serve();

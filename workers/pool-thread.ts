@@ -1,3 +1,5 @@
+// The entry point of a pool thread, which runs one chunk for each request.
+
 import { Closing, POOL_CLOSED } from "../src/backends/closing.ts";
 import type { ThreadReply, ThreadRequest } from "../src/backends/pool.ts";
 import { timeSpeedProbe } from "../src/backends/speed-probe.ts";
@@ -6,7 +8,8 @@ import { runChunk } from "../src/engine/chunk.ts";
 import { oracleOf } from "../src/engine/protocol.ts";
 import { Slot } from "../src/engine/slot.ts";
 
-let holding = false;
+/** Whether this thread has asked the pool to wait, before it stops the thread, until its children have ended. */
+let holdsClosing = false;
 
 export async function handle({ chunk, slot, closing: memory }: ThreadRequest): Promise<ThreadReply> {
   const closing = new Closing(memory);
@@ -14,9 +17,9 @@ export async function handle({ chunk, slot, closing: memory }: ThreadRequest): P
   const { problem, checker, generator } = chunk.plan;
   const solvers = [...chunk.variants.values(), oracleOf(chunk.plan)];
   const hasChildren =
-    checker || generator || problem.kind === "module" || solvers.some((own) => own && own.kind !== "builtin");
-  if (!holding && hasChildren) {
-    holding = true;
+    checker || generator || problem.kind === "module" || solvers.some((solver) => solver && solver.kind !== "builtin");
+  if (!holdsClosing && hasChildren) {
+    holdsClosing = true;
     void closing.hold((await import("../src/engine/processes/supervisor.ts")).endChildren);
   }
   try {

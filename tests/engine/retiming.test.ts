@@ -49,13 +49,13 @@ test("a larger instance is held against others of its size", () => {
 
 test("where every tenth instance is slow, repeats cost a small share", () => {
   const retiming = new Retiming();
-  let [ownMs, spentMs] = [0, 0];
+  let [neededMs, spentMs] = [0, 0];
   for (let task = 0; task < 20_000; task++) {
     const ms = task % 10 === 9 ? 2 : 0.1;
-    ownMs += ms;
+    neededMs += ms;
     spentMs += timed(retiming, [ms]).calls * ms;
   }
-  expect(spentMs / ownMs).toBeLessThan(1.03);
+  expect(spentMs / neededMs).toBeLessThan(1.03);
 });
 
 test("beside a solver of the user's, a built-in is called once too", async () => {

@@ -21,13 +21,13 @@ test.each(["answer", "log"])("distinct tasks get distinct %s files, all inside t
   const task = fc.tuple(paths, fc.constantFrom("x", "..", "../x", "a b", "a_b", "x@1"), fc.constantFrom(undefined, 1));
   const files = new TaskFiles("/w", { runFolder: "/out", root: "/w/data" });
   fc.assert(
-    fc.property(task, task, (one, other) => {
-      const [a, b] = [one, other].map(([instance, solver, seed]) =>
+    fc.property(task, task, (first, second) => {
+      const [a, b] = [first, second].map(([instance, solver, seed]) =>
         kind === "log"
           ? files.logPath({ instance, solver, seed }, "stderr")
           : files.answerPath({ instance, solver, seed }),
       );
-      expect(a === b).toBe(`${one}` === `${other}`);
+      expect(a === b).toBe(`${first}` === `${second}`);
       expect(b.startsWith(`${a}/`)).toBe(false);
       expect(normalize(a)).toBe(a);
       expect(Math.max(...a.split("/").map((step) => Buffer.byteLength(step)))).toBeLessThanOrEqual(255);

@@ -1,4 +1,4 @@
-// Checkers that are programs.
+// Runs a checker that is a program, and reads a verdict and a score from its exit code, output and feedback files.
 
 import { readdirSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
@@ -17,10 +17,10 @@ import {
   readStream,
   runnerFor,
   stdoutAsLog,
-  withinLimits,
+  withRuntimeLimits,
 } from "../processes/execute.ts";
-import type { Exit } from "../processes/launch.ts";
-import { relocated } from "../processes/relocate.ts";
+import { relocateCommand } from "../processes/relocate.ts";
+import type { Exit } from "../processes/runner.ts";
 import { Workspace } from "../processes/workspace.ts";
 import { type CheckerSpec, kattisFlagsOf, type Plan, type Scoring } from "../protocol.ts";
 import { type Match, searchStreams } from "../search.ts";
@@ -28,65 +28,70 @@ import { readHead } from "../sources/file.ts";
 import { PROTOCOLS, type Protocol } from "./protocols.ts";
 import { flagsForGroup } from "./token-rules.ts";
 
-/** A line of its own comes first, so that "Best score = 9" beside it does not count. */
+/** A line that starts with `Score =` is tried first, so that "Best score = 9" elsewhere does not count. */
 const SCORE_LINES = ["^[ \\t]*S", "\\b[Ss]"].map((opening) => ({
   source: String.raw`${opening}core[ \t]*=(?!=)[ \t]*(.*)`,
   isSafe: true,
 }));
-/** It has a column, and need not be in the detail too. */
+/** Matches a bare `Score = N`, which is removed from the detail since the score has a column. */
 const ONLY_SCORE = /(^|; )[ \t]*Score[ \t]*=[ \t]*[^\s;]+[ \t]*(; |$)/gm;
-/** The words of `quitp`, `quitpi` and `_pc`. They follow whatever the checker has printed before, even on its line. */
+/** What testlib's `quitp`, `quitpi` and `_pc` print. It follows the checker's earlier output, even on the same line. */
 const TESTLIB_POINTS = /(?:^|(?<=\s))points (?:points_info=)?(\S+)[ \t]*/g;
 const TESTLIB_SHARE = /partially correct \((-?\d+)\)[ \t]*/g;
 const POINTS_EXIT_CODE = 7;
-/** How its other verdicts begin, by their exit codes. Their reasons may quote any answer. */
+/** How testlib's other verdicts begin, by exit code. Their reasons may quote an answer that looks like points. */
 const TESTLIB_VERDICTS = [/^ok /m, /wrong answer /, /wrong output format |unexpected eof /, /^FAIL /m];
 
-const ownFailure = (detail: string): CheckerOutput => ({ failure: { kind: "crash", detail } });
+const checkerFailure = (detail: string): CheckerOutput => ({ failure: { kind: "crash", detail } });
 
-/** A reason begins with what matters, and a crash ends with it. */
-const bothEnds = (text: string): string =>
+/** Shortens a text to its two ends, since a checker's reason starts with what matters and a crash ends with it. */
+const shortenMiddle = (text: string): string =>
   text.length > LOG_EXCERPT_BYTES
     ? `${text.slice(0, 0.7 * LOG_EXCERPT_BYTES)} … ${text.slice(-0.3 * LOG_EXCERPT_BYTES)}`
     : text;
 
 const plainText = (bytes: Uint8Array): string => stripVTControlCharacters(toText(bytes)).trim();
 
-/** Undefined where what was written is no number. */
-function scored(judgement: Judgement, match: Match): Judgement | undefined {
+/** Adds the matched score to the judgement. Returns undefined if the match is not a number. */
+function withMatchedScore(judgement: Judgement, match: Match): Judgement | undefined {
   const { value, note } = readValue(match);
   return value === undefined ? undefined : { ...withScore(judgement, value), values: note && { [SCORE]: note } };
 }
 
-const whole = (text: string, line = text): Match => ({ text, line, before: "", after: "" });
+const wholeMatch = (text: string, line = text): Match => ({ text, line, before: "", after: "" });
 
-/** testlib's `_pc(n)` exits with n, or with n above a base, which can be any of its other codes. So its words come first. */
-function pointsOf({ stderr, exitCode }: Exit, { isCost }: Scoring): CheckerOutput | undefined {
+/**
+ * Reads testlib's points or partial score, if there are any. `_pc(n)` exits with n, or n above a base, which can equal
+ * any other exit code of testlib. So the printed words count before the exit code.
+ */
+function readTestlibPoints({ stderr, exitCode }: Exit, { isCost }: Scoring): CheckerOutput | undefined {
   const text = plainText(stderr);
-  const plainAt = TESTLIB_VERDICTS[exitCode ?? -1]?.exec(text)?.index;
-  if (plainAt !== undefined && !/^partially correct/m.test(text.slice(0, plainAt))) return undefined;
+  const verdictAt = TESTLIB_VERDICTS[exitCode ?? -1]?.exec(text)?.index;
+  if (verdictAt !== undefined && !/^partially correct/m.test(text.slice(0, verdictAt))) return undefined;
   const startsLine = ({ index }: RegExpExecArray): boolean => index === 0 || text[index - 1] === "\n";
-  const shares = [...text.matchAll(TESTLIB_SHARE)].filter((own) => startsLine(own) || Number(own[1]) === exitCode);
+  const shares = [...text.matchAll(TESTLIB_SHARE)].filter(
+    (share) => startsLine(share) || Number(share[1]) === exitCode,
+  );
   const points = exitCode === POINTS_EXIT_CODE ? [...text.matchAll(TESTLIB_POINTS)] : [];
   const words = [...shares, ...points].sort((a, b) => a.index - b.index);
   const found = words.findLast(startsLine) ?? words.at(-1);
   if (!found || exitCode === null) return undefined;
-  const judgement = scored(
-    acceptedWith(bothEnds(text.slice(found.index + found[0].length).trim())),
-    whole(found[1], found[0]),
+  const judgement = withMatchedScore(
+    acceptedWith(shortenMiddle(text.slice(found.index + found[0].length).trim())),
+    wholeMatch(found[1], found[0]),
   );
-  if (!judgement) return ownFailure(`its points are no number: ${quotedLine(found[0])}`);
+  if (!judgement) return checkerFailure(`its points are no number: ${quotedLine(found[0])}`);
   if (isCost || (judgement.metrics?.[SCORE] ?? 0) > 0) return judgement;
   return { ...judgement, ...wrongAnswer(judgement.detail || "the checker gave no points") };
 }
 
-/** What the checker left in its feedback folder, by name. */
-function feedbackIn(folder: string): (name: string | undefined) => string {
+/** Returns a function that reads a file of the feedback folder by name. A missing file is empty. */
+function feedbackReader(folder: string): (name: string | undefined) => string {
   const names = isFolder(folder) ? readdirSync(folder) : [];
   return (name) => (name && names.includes(name) ? toText(readHead(folder + name, LOG_EXCERPT_BYTES)).trim() : "");
 }
 
-function judgementOf(
+function readJudgement(
   exit: Exit,
   protocol: Protocol,
   feedback: string,
@@ -94,13 +99,13 @@ function judgementOf(
   mustScore: boolean,
 ): CheckerOutput {
   const { accepts, rejects, messageFiles = [], scoreFile, scores } = protocol;
-  const points = scores === "points" ? pointsOf(exit, scoring) : undefined;
+  const points = scores === "points" ? readTestlibPoints(exit, scoring) : undefined;
   if (points) return points;
-  const textOf = feedbackIn(feedback);
-  const messages = messageFiles.map(textOf);
+  const readFeedback = feedbackReader(feedback);
+  const messages = messageFiles.map(readFeedback);
   const isJudged = exit.exitCode === accepts || (rejects !== "all others" && rejects.includes(exit.exitCode ?? -1));
   const streams =
-    messages[0] && isJudged ? [] : [exit.stderr, stdoutAsLog(exit)].map((log) => bothEnds(plainText(log)));
+    messages[0] && isJudged ? [] : [exit.stderr, stdoutAsLog(exit)].map((log) => shortenMiddle(plainText(log)));
   const reason = [...new Set([...messages, ...streams])].filter(Boolean).join("; ");
   if (exit.exitCode !== accepts) {
     const isRejected = exit.exitCode !== null && (rejects === "all others" || rejects.includes(exit.exitCode));
@@ -110,80 +115,80 @@ function judgementOf(
   }
   if (scores === "printed") {
     const match = searchStreams([readStream(exit.stdout), readStream(exit.wholeStderr ?? exit.stderr)], SCORE_LINES);
-    if (!match) return ownFailure(`it printed no "Score = N"${reason && `, but: ${reason}`}`);
+    if (!match) return checkerFailure(`it printed no "Score = N"${reason && `, but: ${reason}`}`);
     const accepted = acceptedWith(reason.replace(ONLY_SCORE, "").trim());
-    // In `Score = 12 / 100`, the second number is only the most that there is.
+    // In `Score = 12 / 100`, the second number is only the maximum.
     return (
-      scored(accepted, { ...match, text: match.text.replace(/ \/ [\d.]+/, "") }) ??
-      ownFailure(`its score is no plain number: ${quotedLine(match.line)}`)
+      withMatchedScore(accepted, { ...match, text: match.text.replace(/ \/ [\d.]+/, "") }) ??
+      checkerFailure(`its score is no plain number: ${quotedLine(match.line)}`)
     );
   }
-  const written = textOf(scoreFile);
-  if (written === "" && mustScore && textOf("score_multiplier.txt") === "")
-    return ownFailure(`it accepted the answer to a scoring problem, and wrote no ${scoreFile}`);
+  const written = readFeedback(scoreFile);
+  if (written === "" && mustScore && readFeedback("score_multiplier.txt") === "")
+    return checkerFailure(`it accepted the answer to a scoring problem, and wrote no ${scoreFile}`);
   if (written === "") return acceptedWith(reason);
   return (
-    scored(acceptedWith(reason), whole(written)) ??
-    ownFailure(`its ${scoreFile} holds ${quotedLine(written)}, not a number`)
+    withMatchedScore(acceptedWith(reason), wholeMatch(written)) ??
+    checkerFailure(`its ${scoreFile} holds ${quotedLine(written)}, not a number`)
   );
 }
 
-const withoutReference = (need: string): CheckerOutput =>
-  ownFailure(
+const missingReference = (need: string): CheckerOutput =>
+  checkerFailure(
     `it ${need} the reference answer, and there is none; add one or an --oracle, or give --no-reference if the checker makes no use of it`,
   );
 
 export function outsideChecker(spec: CheckerSpec, plan: Plan): Checker {
-  const rules: Protocol = PROTOCOLS[spec.protocol];
-  const moved = rules.hasOwnFolder || spec.privateDir ? relocated(spec.command) : undefined;
-  const command = moved ?? spec.command;
-  const { operands, stdin } = rules;
+  const protocol: Protocol = PROTOCOLS[spec.protocol];
+  const relocation = protocol.hasOwnFolder || spec.privateDir ? relocateCommand(spec.command) : undefined;
+  const command = relocation ?? spec.command;
+  const { operands, stdin } = protocol;
   const kattisFlags = kattisFlagsOf(plan);
   const scoredGroups = new Set(spec.scoredGroups);
   const runner = runnerFor(plan);
   return {
     reference: operands.includes("reference") ? "optional" : "unused",
     queueDepth: PROGRAM_QUEUE_DEPTH,
-    check: ({ input }, answer, { reference, testGroup, limits: solversLimits }) =>
-      Workspace.during(async (workspace): Promise<CheckerOutput> => {
+    check: ({ input }, answer, { reference, testGroup, limits: solverLimits }) =>
+      Workspace.borrow(async (workspace): Promise<CheckerOutput> => {
         const lacksReference = !reference && operands.includes("reference") && !spec.ignoresReference;
-        if (lacksReference && !plan.observer) return withoutReference("may need");
-        const given = {
+        if (lacksReference && !plan.observer) return missingReference("may need");
+        const operandValues = {
           input: workspace.file("checked.in", input),
           output: workspace.file("checked.out", answer),
           reference: workspace.file(lacksReference ? NO_REFERENCE_FILE : "checked.ans", reference ?? new Uint8Array(0)),
           feedback: operands.includes("feedback") ? `${workspace.folder("feedback")}/` : "",
           flags: kattisFlags ? flagsForGroup(kattisFlags, testGroup) : [],
         };
-        const limits = limitsForJudging(solversLimits, spec.limits);
-        const { words, env } = withinLimits(command, limits);
-        const cwd = moved ? workspace.folder("checking", moved.links) : command.cwd;
+        const limits = limitsForJudging(solverLimits, spec.limits);
+        const { words, env } = withRuntimeLimits(command, limits);
+        const cwd = relocation ? workspace.folder("checking", relocation.links) : command.cwd;
         const exit = await runner.run({
-          env: moved ? { ...env, PWD: cwd } : env,
+          env: relocation ? { ...env, PWD: cwd } : env,
           cwd,
           limits,
-          stdin: stdin && given[stdin],
+          stdin: stdin && operandValues[stdin],
           spill: workspace.path("stdout"),
-          logSpill: rules.scores === "printed" ? workspace.path("stderr") : undefined,
-          words: [...words, ...operands.flatMap((operand) => given[operand])],
+          logSpill: protocol.scores === "printed" ? workspace.path("stderr") : undefined,
+          words: [...words, ...operands.flatMap((operand) => operandValues[operand])],
         });
         const { reads } = exit;
-        if (lacksReference && reads?.isHidden) return { ...withoutReference("may need"), reads };
-        if (reads?.needsReference) return { ...withoutReference("opens"), reads };
+        if (lacksReference && reads?.isHidden) return { ...missingReference("may need"), reads };
+        if (reads?.needsReference) return { ...missingReference("opens"), reads };
         const failure = failureFromExit(exit, limits, true, command);
         if (failure) return { failure, reads };
 
-        const judged = judgementOf(
+        const judged = readJudgement(
           exit,
-          rules,
-          given.feedback,
+          protocol,
+          operandValues.feedback,
           plan.scoring ?? {},
           scoredGroups.has(testGroup ?? "secret"),
         );
         if (!("failure" in judged)) return { ...judged, checkMs: exit.wallMs, reads };
-        const missesFile = moved && /no such file|not found/i.test(toText(exit.stderr));
+        const missesFile = relocation && /no such file|not found/i.test(toText(exit.stderr));
         const hint = "it runs in an empty folder, so name its files in its command";
-        return { ...(missesFile ? ownFailure(`${judged.failure.detail}; ${hint}`) : judged), reads };
+        return { ...(missesFile ? checkerFailure(`${judged.failure.detail}; ${hint}`) : judged), reads };
       }),
     close: () => runner.close(),
   };

@@ -1,18 +1,19 @@
 // How outside checkers are called, and how they answer.
 
 export interface Protocol {
-  /** What follows the checker's own words. `flags` are a Kattis package's, and `feedback` is an empty folder. */
+  /** The arguments after the checker's command. `flags` are a Kattis package's, and `feedback` is an empty folder. */
   operands: ("input" | "output" | "reference" | "feedback" | "flags")[];
   stdin?: "output";
-  /** Each check may write into its working directory, and so gets one of its own. */
+  /** The checker may write into its working directory, so each check gets an empty one. */
   hasOwnFolder?: true;
-  /** Exit codes. Any other is the checker's own failure. */
+  /** The exit codes that accept and reject an answer. Any other means that the checker itself failed. */
   accepts: number;
   rejects: number[] | "all others";
-  /** In the feedback folder. Where the first is empty, what the checker printed counts too. */
+  /** The files of the feedback folder that give the reason. If the first is empty, the checker's output counts too. */
   messageFiles?: string[];
-  /** Where a score is: in that file of the feedback folder, in testlib's words, or printed, as it then must be. */
+  /** The file of the feedback folder that may hold a score. */
   scoreFile?: string;
+  /** How the output gives a score: as testlib's optional points, or as a `Score = N` that must be printed. */
   scores?: "points" | "printed";
 }
 

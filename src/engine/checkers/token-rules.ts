@@ -5,7 +5,7 @@ import type { TokenOptions } from "../../core/options.ts";
 import { quoted } from "../../core/words.ts";
 
 export interface TokenRules {
-  /** The letters whose case does not count. */
+  /** Which letters are compared without regard to case. */
   folds?: "ascii" | "all";
   spaceSensitive?: boolean;
   matchLines?: boolean;
@@ -17,27 +17,27 @@ export interface TokenRules {
 
 export function parseKattisFlags(flags: string[]): TokenRules {
   const rules: TokenRules = { folds: "ascii", isKattis: true };
-  for (let at = 0; at < flags.length; at++) {
-    const flag = flags[at];
+  for (let index = 0; index < flags.length; index++) {
+    const flag = flags[index];
     const tolerance = /^float_(?:(absolute|relative)_)?tolerance$/.exec(flag);
     if (flag === "case_sensitive") rules.folds = undefined;
     else if (flag === "space_change_sensitive") rules.spaceSensitive = true;
     else if (!tolerance) throw new SolvepoolError(`the default validator has no flag ${quoted(flag)}`);
-    else if (!isDecimal(flags[++at] ?? "")) throw new SolvepoolError(`${flag} must be followed by a number`);
+    else if (!isDecimal(flags[++index] ?? "")) throw new SolvepoolError(`${flag} must be followed by a number`);
     else {
-      if (tolerance[1] !== "relative") rules.absoluteTolerance = Number(flags[at]);
-      if (tolerance[1] !== "absolute") rules.relativeTolerance = Number(flags[at]);
+      if (tolerance[1] !== "relative") rules.absoluteTolerance = Number(flags[index]);
+      if (tolerance[1] !== "absolute") rules.relativeTolerance = Number(flags[index]);
     }
   }
   return rules;
 }
 
-/** The flags under "" are the package's own. An instance from outside the package is judged as a secret test. */
+/** The flags under "" are the package's default. An instance from outside the package is judged as a secret test. */
 export function flagsForGroup(kattisFlags: Record<string, string[]>, testGroup = "secret"): string[] {
   return kattisFlags[Object.hasOwn(kattisFlags, testGroup) ? testGroup : ""];
 }
 
-/** The user's options go on top of a package's flags. */
+/** The rules for a test group. The user's options override a package's flags. */
 export function tokenRulesOf(
   kattisFlags: Record<string, string[]> | undefined,
   testGroup: string | undefined,
@@ -52,11 +52,11 @@ export function tokenRulesOf(
   return { ...rules, absoluteTolerance: allowed, relativeTolerance: allowed };
 }
 
-const FOLDERS = {
+const CASE_FOLDS = {
   ascii: (token: string): string => token.replace(/[A-Z]+/g, (letters) => letters.toLowerCase()),
   all(token: string): string {
     const text = Buffer.from(token, "latin1").toString();
-    return text.includes("\ufffd") ? FOLDERS.ascii(token) : text.toLowerCase().toUpperCase();
+    return text.includes("\ufffd") ? CASE_FOLDS.ascii(token) : text.toLowerCase().toUpperCase();
   },
 };
 
@@ -68,22 +68,22 @@ function distance(given: string, wanted: string, { isKattis }: TokenRules): numb
   return Math.abs(isExact ? Number(BigInt(given) - BigInt(wanted)) : Number(given) - Number(wanted));
 }
 
-/** For tokens that are not the same. They have a character for each byte, so that bytes which are no text differ too. */
-export function matches(given: string, wanted: string, rules: TokenRules): boolean {
+/** Whether two unequal tokens match anyway. They are Latin-1, so that bytes which are not valid text still differ. */
+export function tokensMatch(given: string, wanted: string, rules: TokenRules): boolean {
   const { absoluteTolerance, relativeTolerance, folds } = rules;
   if ((absoluteTolerance ?? relativeTolerance) !== undefined && isDecimal(wanted) && isDecimal(given)) {
     const error = distance(given, wanted, rules);
     const allowed = Math.max(absoluteTolerance ?? 0, (relativeTolerance ?? 0) * Math.abs(Number(wanted)));
     return Number.isFinite(error) && error <= allowed;
   }
-  return folds !== undefined && FOLDERS[folds](given) === FOLDERS[folds](wanted);
+  return folds !== undefined && CASE_FOLDS[folds](given) === CASE_FOLDS[folds](wanted);
 }
 
-/** The flag that a user who sees these two tokens may be looking for. */
-export function flagThatForgives(given: string, wanted: string, rules: TokenRules): string | undefined {
+/** The flag to suggest to the user, if one would probably make these two tokens match. */
+export function suggestFlag(given: string, wanted: string, rules: TokenRules): string | undefined {
   if (rules.isKattis) return undefined;
-  if (!isDecimal(wanted)) return matches(given, wanted, { folds: "all" }) ? "--ignore-case" : undefined;
+  if (!isDecimal(wanted)) return tokensMatch(given, wanted, { folds: "all" }) ? "--ignore-case" : undefined;
   const isNear =
-    /[.e]/i.test(given + wanted) && matches(given, wanted, tokenRulesOf(undefined, "", { tolerance: 1e-3 }));
+    /[.e]/i.test(given + wanted) && tokensMatch(given, wanted, tokenRulesOf(undefined, "", { tolerance: 1e-3 }));
   return isNear && rules.absoluteTolerance === undefined ? "--tolerance" : undefined;
 }

@@ -5,14 +5,14 @@ import { decodeSavedText } from "../../core/saved-encoding.ts";
 import { ACCEPTED, acceptedWith, type Judgement, wrongAnswer } from "../../core/verdict.ts";
 import { quoted } from "../../core/words.ts";
 import type { Checker } from "../parts.ts";
-import { flagThatForgives, matches, type TokenRules, tokenRulesOf } from "./token-rules.ts";
+import { suggestFlag, type TokenRules, tokenRulesOf, tokensMatch } from "./token-rules.ts";
 
-/** Longer tokens match only if they are the same. */
-const LONGEST_TEXT = 2 ** 28;
+/** Longer tokens are not turned into strings, and match only if their bytes are equal. */
+const MAX_TOKEN_TEXT = 2 ** 28;
 
 const isBlank = (byte: number): boolean => byte === SPACE || (byte >= 9 && byte <= 13);
 
-/** A token, which is empty at the end of the text, and the blanks before it. */
+/** A cursor over a text: the current token and the blanks before it. The token is empty at the end of the text. */
 class Token {
   blanksStart = 0;
   lineBreaks = 0;
@@ -44,7 +44,7 @@ class Token {
     this.end = at;
   }
 
-  /** How many bytes the two begin with in common. */
+  /** The length of the prefix that the two tokens have in common. */
   sharedWith(other: Token): number {
     const most = Math.min(this.end - this.start, other.end - other.start);
     let shared = 0;
@@ -53,25 +53,26 @@ class Token {
   }
 }
 
-export interface Difference {
+interface Difference {
   in: "token" | "blanks" | "line breaks";
-  /** The number of the token. */
+  /** The token's number, from 1. */
   count: number;
   given: Token;
   wanted: Token;
 }
 
-const isMarked = (bytes: Uint8Array): boolean => /^(efbbbf|fffe|feff)/.test(asBuffer(bytes).toString("hex", 0, 3));
+const hasByteOrderMark = (bytes: Uint8Array): boolean =>
+  /^(efbbbf|fffe|feff)/.test(asBuffer(bytes).toString("hex", 0, 3));
 
-/** As UTF-8, where a byte-order mark gives its encoding. */
+/** If the bytes start with a byte-order mark, decodes them to UTF-8 without it. */
 export function unmarked(bytes: Uint8Array): Buffer {
-  return isMarked(bytes) ? Buffer.from(decodeSavedText(bytes)) : asBuffer(bytes);
+  return hasByteOrderMark(bytes) ? Buffer.from(decodeSavedText(bytes)) : asBuffer(bytes);
 }
 
-function areAlike(given: Token, wanted: Token, rules: TokenRules): boolean {
+function areEquivalent(given: Token, wanted: Token, rules: TokenRules): boolean {
   const [length, otherLength] = [given.end - given.start, wanted.end - wanted.start];
   if (length === otherLength && given.sharedWith(wanted) === length) return true;
-  return Math.max(length, otherLength) < LONGEST_TEXT && matches(given.text, wanted.text, rules);
+  return Math.max(length, otherLength) < MAX_TOKEN_TEXT && tokensMatch(given.text, wanted.text, rules);
 }
 
 export function firstDifference(output: Uint8Array, reference: Uint8Array, rules: TokenRules): Difference | undefined {
@@ -81,47 +82,49 @@ export function firstDifference(output: Uint8Array, reference: Uint8Array, rules
   for (let count = 1; ; count++) {
     given.advance();
     wanted.advance();
-    if (!areAlike(given, wanted, rules)) return { in: "token", count, given, wanted };
+    if (!areEquivalent(given, wanted, rules)) return { in: "token", count, given, wanted };
     if (rules.spaceSensitive && !sameBytes(given.blanks, wanted.blanks)) return { in: "blanks", count, given, wanted };
     if (given.isEnd) return undefined;
     if (rules.matchLines && given.lineBreaks !== wanted.lineBreaks) return { in: "line breaks", count, given, wanted };
   }
 }
 
-const head = ({ bytes, start, end }: Token, skipped = 0): Buffer =>
+const tokenHead = ({ bytes, start, end }: Token, skipped = 0): Buffer =>
   bytes.subarray(start + skipped, Math.min(end, start + skipped + 200));
-const shown = (bytes: Buffer): string => quoted(bytes.toString("utf8", 0, 200));
+const quoteBytes = (bytes: Buffer): string => quoted(bytes.toString("utf8", 0, 200));
 
-function reasonOf({ in: place, count, given, wanted }: Difference, rules: TokenRules): string {
-  const lineOf = ({ bytes, start }: Token): number => lineNumberAt(bytes, start);
+function describeDifference({ in: place, count, given, wanted }: Difference, rules: TokenRules): string {
+  const lineNumber = ({ bytes, start }: Token): number => lineNumberAt(bytes, start);
   if (place === "line breaks") {
-    return `token ${count}, ${shown(head(given))}, is on line ${lineOf(given)}, should be on line ${lineOf(wanted)}`;
+    return `token ${count}, ${quoteBytes(tokenHead(given))}, is on line ${lineNumber(given)}, should be on line ${lineNumber(wanted)}`;
   }
   if (place === "blanks") {
-    const where = given.isEnd ? "at the end" : `before token ${count}, on line ${lineOf(given)},`;
-    return `the white space ${where} is ${shown(given.blanks)}, should be ${shown(wanted.blanks)}`;
+    const where = given.isEnd ? "at the end" : `before token ${count}, on line ${lineNumber(given)},`;
+    return `the white space ${where} is ${quoteBytes(given.blanks)}, should be ${quoteBytes(wanted.blanks)}`;
   }
-  if (given.isEnd) return `the answer ends before token ${count}, ${shown(head(wanted))}`;
-  if (isMarked(given.bytes)) return "the answer starts with a byte-order mark, which Kattis does not skip";
-  // Of long tokens, the place where they differ.
+  if (given.isEnd) return `the answer ends before token ${count}, ${quoteBytes(tokenHead(wanted))}`;
+  if (hasByteOrderMark(given.bytes)) return "the answer starts with a byte-order mark, which Kattis does not skip";
+  // Long tokens are quoted from just before the place where they differ.
   const shared = given.sharedWith(wanted);
   const skipped = shared > 24 ? shared - 8 : 0;
-  const [own, theirs] = [given, wanted].map((token) => (skipped > 0 ? "…" : "") + shown(head(token, skipped)));
-  const expected = wanted.isEnd ? "but the answer should have ended" : `should be ${theirs}`;
+  const [givenText, wantedText] = [given, wanted].map(
+    (token) => (skipped > 0 ? "…" : "") + quoteBytes(tokenHead(token, skipped)),
+  );
+  const expected = wanted.isEnd ? "but the answer should have ended" : `should be ${wantedText}`;
   const isShort = Math.max(given.end - given.start, wanted.end - wanted.start) < 200;
-  const flag = isShort && flagThatForgives(given.text, wanted.text, rules);
-  return `token ${count}, on line ${lineOf(given)}, is ${own}, ${expected}${flag ? `; see ${flag}` : ""}`;
+  const flag = isShort && suggestFlag(given.text, wanted.text, rules);
+  return `token ${count}, on line ${lineNumber(given)}, is ${givenText}, ${expected}${flag ? `; see ${flag}` : ""}`;
 }
 
 export function compareTokens(output: Uint8Array, reference: Uint8Array, rules: TokenRules): Judgement {
   const difference = firstDifference(output, reference, rules);
-  if (difference) return wrongAnswer(reasonOf(difference, rules));
-  return rules.isKattis && isMarked(reference)
+  if (difference) return wrongAnswer(describeDifference(difference, rules));
+  return rules.isKattis && hasByteOrderMark(reference)
     ? acceptedWith("the reference answer has a byte-order mark, which the package format forbids")
     : ACCEPTED;
 }
 
-/** Equal for answers with the same tokens, to tell whether solvers agree where nothing else checks them. */
+/** A hash of an answer's tokens. It shows whether solvers agree where nothing checks their answers. */
 export function digestOfTokens(answer: Uint8Array, { ignoreCase }: TokenOptions = {}): number {
   const token = new Token(unmarked(answer));
   let hash = 0x811c9dc5;

@@ -1,4 +1,5 @@
-// One child process that hosts a user's module, watched from the outside.
+// A thread's handle on one child process that hosts a user's module. It sends calls, reads replies and enforces limits.
+// serve.ts is the other end.
 
 import type { ChildProcess } from "node:child_process";
 import { closeSync, fstatSync } from "node:fs";
@@ -13,16 +14,14 @@ import { logExcerpt, readLog, truncateLog } from "../logs.ts";
 import { ObservedProcess } from "../observing/observed.ts";
 import type { Reads } from "../observing/reads.ts";
 import { moduleHostArguments } from "../package-files.ts";
-import { raiseStack } from "../processes/launch.ts";
-import { Limiter } from "../processes/limiter.ts";
-import { CHANNEL_FD, openNamelessFile, REPLIES_FD, Replies } from "../processes/mailbox.ts";
-import { bytesOf, descendantsOf } from "../processes/proc.ts";
+import { CHANNEL_FD, openUnlinkedFile, REPLIES_FD, Replies } from "../processes/mailbox.ts";
+import { bytesOf, findDescendants } from "../processes/proc.ts";
+import { stackLimitCommand } from "../processes/runner.ts";
 import { HAS_PROCESS_GROUPS, killGroup, scratchPath, startSupervised } from "../processes/supervisor.ts";
-import { CLOCK_OFFSET_MS, coresWanted, LOOK_MS } from "../processes/watch.ts";
+import { CLOCK_OFFSET_MS, coresWanted, Limiter, LOOK_MS } from "../processes/watch.ts";
 import type { ModuleSource, Plan } from "../protocol.ts";
-import { type Frame, Framing, frameLength, takeFrom } from "./frames.ts";
+import { type Frame, Framing, frameLength, readParcel, takeFrom, writeParcel } from "./frames.ts";
 import { isLongTask, type Operation, type ReplyHead, type RequestHead } from "./messages.ts";
-import { pack, unpack } from "./parcels.ts";
 
 export interface Call {
   operation: Operation;
@@ -31,80 +30,82 @@ export interface Call {
   limits: Limits;
   startBy?: number;
   hasSecondTry?: boolean;
-  /** Where a large answer may go. */
+  /** A buffer that a large answer may be read into. */
   memory?: ReusedBuffer;
-  /** Without an exchange, the host ended before the call's turn. */
-  settle(exchange?: Exchange): void;
+  /** `exchange` is undefined if the host ended before the call began. */
+  settle(callResult?: CallResult): void;
   reject(error: unknown): void;
 }
 
-export interface Exchange extends ReplyHead {
+export interface CallResult extends ReplyHead {
   blobs: Uint8Array[];
   times?: Frame["times"];
   log?: Uint8Array;
-  isCut?: boolean;
-  /** See `Notes`. */
+  /** Whether `log` is already cut to its head and its tail. */
+  isLogTruncated?: boolean;
+  /** As in `Notes`. */
   cores?: number;
-  /** Whether no other call has used the host. */
+  /** Whether this was the host's first call after loading the module. */
   fresh: boolean;
-  /** All that the host has read since it began, since a module may keep any of it. */
+  /** All that the host has read since it started, since a module may have kept any of it. */
   reads?: Reads;
 }
 
-/** For the bytes to travel; the module's own time is measured inside the host. */
+/** The time allowed for a call's bytes to travel. The module's own time is measured inside the host. */
 const TRANSFER_ALLOWANCE_MS = 50;
 const TRANSFER_BYTES_PER_MS = 50_000;
-/** A look costs as much as many a call, so one that has only just begun waits for the next. */
-const YOUNGEST_WATCHED_MS = 5;
+/** A sample costs as much as many calls do, so a call that has only just begun is not sampled. */
+const MIN_SAMPLED_MS = 5;
 const STDERR_FD = 2;
 const LARGEST_STACK = 256 * MIB;
 
 /** V8 must stop short of the system's limit, so that deep recursion ends in an error that names the stack. */
 const WITH_DEEP_STACK = 'kb=$(ulimit -s); exec "$0" --stack-size=$((kb - kb / 16)) "$@"';
 
-function hostWords(memoryBytes: number): string[] {
+function hostCommand(memoryBytes: number): string[] {
   const node = [
     process.execPath,
     `--max-old-space-size=${Math.ceil(memoryBytes / MIB) + 32}`,
     ...moduleHostArguments(),
   ];
   const stackBytes = Math.max(Math.min(0.75 * memoryBytes, LARGEST_STACK), 8 * MIB);
-  return HAS_PROCESS_GROUPS ? ["/bin/sh", "-c", `${raiseStack(stackBytes)}; ${WITH_DEEP_STACK}`, ...node] : node;
+  return HAS_PROCESS_GROUPS ? ["/bin/sh", "-c", `${stackLimitCommand(stackBytes)}; ${WITH_DEEP_STACK}`, ...node] : node;
 }
 
 export class HostProcess {
   alive = true;
-  /** When its first pending call began, or else its last one ended. */
+  /** When the first pending call began or, if there is none, when the last call ended. */
   busyAt = 0;
   private readonly child: ChildProcess;
   private readonly observed: ObservedProcess | undefined;
   private readonly channel: Socket | undefined;
   private readonly replies = new Replies(frameLength);
-  /** Its stdout and stderr. */
-  private readonly log = openNamelessFile();
-  private readonly parcelFile = openNamelessFile("wx+");
+  /** The file behind the host's stdout and stderr. */
+  private readonly log = openUnlinkedFile();
+  private readonly parcelFile = openUnlinkedFile("wx+");
   private parcelCall: Call | undefined;
   private readonly pending: Call[] = [];
   private readonly framing = new Framing();
   private head: RequestHead | undefined;
   private answered = 0;
   private timer: NodeJS.Timeout | undefined;
-  /** Of the first pending call. */
+  /** The limiter of the first pending call. */
   private limiter: Limiter | undefined;
-  private baseline: number | undefined;
+  private baselineBytes: number | undefined;
 
-  /** Its first call must be `load`. */
+  /** The host's first call must be `load`. */
   constructor(source: ModuleSource, plan: Pick<Plan, "cwd" | "observer">, memoryBytes: number) {
-    const [cwd, env] = [source.cwd ?? plan.cwd, source.env && { ...process.env, ...source.env }];
+    const cwd = source.cwd ?? plan.cwd;
+    const env = source.env && { ...process.env, ...source.env };
     const output = source.inspect ? STDERR_FD : this.log;
     const stdio = ["ignore" as const, output, output, "pipe" as const, this.replies.file, this.log, this.parcelFile];
-    const words = hostWords(memoryBytes);
+    const words = hostCommand(memoryBytes);
     this.observed = plan.observer && new ObservedProcess(plan.observer, words, { cwd, env, stdio });
     this.child = this.observed?.child ?? startSupervised(words, { cwd, env, stdio });
     this.channel = this.child.stdio?.[CHANNEL_FD] as Socket | undefined;
-    this.channel?.on("data", (data) => this.hear(toText(data).trim())).on("error", () => {});
-    this.child.on("error", (error) => this.breakOff(`cannot start Node: ${causeOf(error)}`));
-    this.child.on("exit", (exitCode, signal) => this.ended(exitCode, signal));
+    this.channel?.on("data", (data) => this.onSocketData(toText(data).trim())).on("error", () => {});
+    this.child.on("error", (error) => this.abort(`cannot start Node: ${causeOf(error)}`));
+    this.child.on("exit", (exitCode, signal) => this.onExit(exitCode, signal));
   }
 
   get isIdle(): boolean {
@@ -113,8 +114,8 @@ export class HostProcess {
 
   send(call: Call): void {
     const { operation, request, blobs, limits, startBy = Number.POSITIVE_INFINITY } = call;
-    // Where the disk is full, the socket still serves.
-    const parcel = this.parcelCall ? undefined : attempt(() => pack(this.parcelFile, blobs));
+    // If the disk is full, the blobs go through the socket instead.
+    const parcel = this.parcelCall ? undefined : attempt(() => writeParcel(this.parcelFile, blobs));
     if (parcel) this.parcelCall = call;
     if (this.pending.push(call) === 1) this.busyAt = performance.now();
     const { head } = this;
@@ -127,14 +128,14 @@ export class HostProcess {
     )
       this.head = { operation, request, memoryBytes, parcel };
     const frame: Frame = { head: this.head, times: [startBy + CLOCK_OFFSET_MS, 0], blobs: parcel ? [] : blobs };
-    // All the calls of this turn travel together.
+    // All the calls of this turn of the event loop go in one write.
     const { channel } = this;
     if (channel?.writableCorked === 0) {
       channel.cork();
       process.nextTick(() => channel.uncork());
     }
     for (const piece of this.framing.encode(frame)) channel?.write(piece);
-    this.timer ??= setInterval(() => this.look(), LOOK_MS);
+    this.timer ??= setInterval(() => this.sample(), LOOK_MS);
   }
 
   stop(): void {
@@ -149,44 +150,46 @@ export class HostProcess {
     for (const call of this.pending.splice(0)) call.settle();
   }
 
-  /** The host, and then all that it has started. */
+  /** The ids of the host and then of its descendants. */
   private processes(): number[] {
     const { pid = 0 } = this.child;
-    return this.observed ? descendantsOf(pid) : [pid, ...descendantsOf(pid)];
+    return this.observed ? findDescendants(pid) : [pid, ...findDescendants(pid)];
   }
 
-  private hear(code: string): void {
+  private onSocketData(code: string): void {
     if (code === "") this.readReplies();
-    else if (!["ENOSPC", "EDQUOT", "EFBIG"].includes(code)) this.fail(() => misused(CHANNEL_FD));
-    else this.breakOff(`cannot keep a module's answer in ${scratchPath("")}: ${causeOf({ code })}`);
+    else if (!["ENOSPC", "EDQUOT", "EFBIG"].includes(code)) this.fail(() => wroteToReservedFd(CHANNEL_FD));
+    else this.abort(`cannot keep a module's answer in ${scratchPath("")}: ${causeOf({ code })}`);
   }
 
-  /** For what is no fault of the module. */
-  private breakOff(cause: string): void {
+  /** Rejects all pending calls and ends the host, after an error that is not the module's fault. */
+  private abort(cause: string): void {
     for (const { reject } of this.pending.splice(0)) reject(new SolvepoolError(cause));
     this.stop();
   }
 
-  /** Ends the host, and blames the call that it was on. */
+  /** Ends the host, and blames the call that it was running. */
   private fail(failureFor: (log: Uint8Array) => Failure, knownLog?: Uint8Array): void {
     if (!this.alive) return;
     const log = knownLog ?? readLog(this.log, fstatSync(this.log).size);
-    const [guilty, fresh] = [this.pending.shift(), this.answered <= 1];
-    const [others, reads] = [this.pending.splice(0), this.observed?.reads];
+    const current = this.pending.shift();
+    const fresh = this.answered <= 1;
+    const queued = this.pending.splice(0);
+    const reads = this.observed?.reads;
     this.stop();
-    guilty?.settle({
+    current?.settle({
       failure: failureFor(log),
       blobs: [],
       log,
-      isCut: true,
+      isLogTruncated: true,
       fresh,
       reads,
       cores: this.limiter && coresWanted(this.limiter.watch),
     });
-    for (const call of others) call.settle();
+    for (const call of queued) call.settle();
   }
 
-  private ended(exitCode: number | null, signal: string | null): void {
+  private onExit(exitCode: number | null, signal: string | null): void {
     this.readReplies();
     this.fail((log) =>
       signal && OUT_OF_MEMORY.test(toText(log))
@@ -195,7 +198,7 @@ export class HostProcess {
     );
   }
 
-  private look(): void {
+  private sample(): void {
     this.readReplies();
     const [call] = this.pending;
     if (!call) {
@@ -203,15 +206,15 @@ export class HostProcess {
       this.timer = undefined;
       return;
     }
-    if (!this.limiter && performance.now() - this.busyAt < YOUNGEST_WATCHED_MS) return;
+    if (!this.limiter && performance.now() - this.busyAt < MIN_SAMPLED_MS) return;
     const { limits, blobs } = call;
     const pids = this.processes();
     const bytes = blobs.reduce((total, blob) => total + blob.length, this.replies.unfinishedBytes);
-    // A first look knows nothing of the call's waits for a core, and so cannot tell whether it is late.
+    // The first sample knows nothing of the call's waits for a core, and so cannot tell whether the call is late.
     const ms = this.limiter ? TRANSFER_ALLOWANCE_MS + bytes / TRANSFER_BYTES_PER_MS : Number.POSITIVE_INFINITY;
     this.limiter ??= new Limiter(call, this.busyAt, pids);
-    // This stops a call that goes on. One that ends is judged by the host's own, exact figures.
-    const overrun = this.limiter.look(pids, { ms, bytes: this.baseline ?? Number.POSITIVE_INFINITY });
+    // Sampling only stops a call that is still running. A finished call is judged by the host's exact figures.
+    const overrun = this.limiter.check(pids, { ms, bytes: this.baselineBytes ?? Number.POSITIVE_INFINITY });
     if (fstatSync(this.log).size > logLimit(limits)) this.fail((log) => loggedTooMuch(limits, log));
     else if (overrun) this.fail((log) => limitExceeded(overrun, limits, logExcerpt(log)));
   }
@@ -220,40 +223,40 @@ export class HostProcess {
     const replies = this.alive ? this.replies.read() : [];
     const reads = replies.length > 0 ? this.observed?.reads : undefined;
     try {
-      for (const reply of replies) if (this.alive) this.take(this.framing.decode(takeFrom(reply)), reads);
+      for (const reply of replies) if (this.alive) this.settleFirstCall(this.framing.decode(takeFrom(reply)), reads);
     } catch {
-      this.fail(() => misused(REPLIES_FD));
+      this.fail(() => wroteToReservedFd(REPLIES_FD));
     }
     if (replies.length > 0) this.busyAt = performance.now();
-    if (this.alive && this.pending.length === 0) this.replies.tidy();
+    if (this.alive && this.pending.length === 0) this.replies.truncateIfLong();
   }
 
-  private take({ head, times, blobs }: Frame, reads: Reads | undefined): void {
+  private settleFirstCall({ head, times, blobs }: Frame, reads: Reads | undefined): void {
     const { reply, failure, trace, logged = 0, parcel } = head as ReplyHead;
     const { limits, operation, memory, settle } = this.pending[0];
     const log = logged > 0 ? blobs.pop() : undefined;
-    const answers = parcel ? unpack(this.parcelFile, parcel, memory) : blobs;
+    const answers = parcel ? readParcel(this.parcelFile, parcel, memory) : blobs;
     const refusal = failure?.kind === "memory" ? failure : logged > logLimit(limits) && loggedTooMuch(limits, log);
     if (refusal) {
       this.fail(() => refusal, log?.length === logged ? truncateLog(log) : log);
       return;
     }
     // From now on, memory beyond what Node and the loaded module take counts against the limit.
-    if (operation === "load") this.baseline = bytesOf(this.processes().slice(0, 1), "VmHWM");
+    if (operation === "load") this.baselineBytes = bytesOf(this.processes().slice(0, 1), "VmHWM");
     if (this.pending[0] === this.parcelCall) this.parcelCall = undefined;
     const { request } = this.pending.shift() as Call;
     const endsAfter = operation === "solve" && isLongTask(request, times[0]);
     this.limiter = undefined;
-    const told =
+    const failureWithLog =
       failure?.kind === "crash" ? { ...failure, detail: withStderr(failure.detail, logExcerpt(log)) } : failure;
-    const whole = trace ? Buffer.concat([log ?? Buffer.alloc(0), Buffer.from(trace)]) : log;
+    const logWithTrace = trace ? Buffer.concat([log ?? Buffer.alloc(0), Buffer.from(trace)]) : log;
     settle({
       reply,
-      failure: told,
+      failure: failureWithLog,
       times,
       blobs: answers,
-      log: whole,
-      isCut: (log?.length ?? 0) !== logged,
+      log: logWithTrace,
+      isLogTruncated: (log?.length ?? 0) !== logged,
       fresh: ++this.answered <= 2,
       reads,
     });
@@ -261,7 +264,7 @@ export class HostProcess {
   }
 }
 
-function misused(file: number): Failure {
+function wroteToReservedFd(file: number): Failure {
   return { kind: "crash", detail: `the module wrote to file descriptor ${file}, which is solvepool's` };
 }
 

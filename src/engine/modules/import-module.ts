@@ -1,18 +1,18 @@
-// Imports a user's JavaScript or TypeScript. There is one way, whatever kind of project it is in: Node loads each file,
-// and one that it would not understand is translated first. A file with `import` or `export` is an ES module.
+// Imports a user's JavaScript or TypeScript, in the same way for every kind of project. Node loads each file, and a
+// file that Node would not understand is translated first. A file with `import` or `export` is an ES module.
 import Module, { createRequire, isBuiltin } from "node:module";
 import { dirname } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { codeOf } from "../../core/errors.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import type { ModuleSource } from "../protocol.ts";
-import { isEsModuleByName, isUsers } from "./file-kinds.ts";
-import { CONTEXT_OF } from "./translate.ts";
+import { CONTEXT_GLOBAL } from "./esbuild.ts";
+import { isEsModuleByName, isUserCode } from "./file-kinds.ts";
 import { Translations } from "./translations.ts";
 
 type Exports = Record<string, unknown>;
 
-/** CommonJS has no public hook before Node 22. */
+/** The private parts of Node's CommonJS loader, which has no public hooks before Node 22. */
 interface CommonJsLoader {
   _extensions: Record<
     string,
@@ -21,15 +21,16 @@ interface CommonJsLoader {
   _resolveFilename(name: string, parent: { filename?: string } | undefined, ...rest: unknown[]): string;
 }
 
-function teachRequire(translations: Translations): void {
+function hookRequire(translations: Translations): void {
   const loader = Module as unknown as CommonJsLoader;
-  const [load, resolveFilename] = [loader._extensions[".js"], loader._resolveFilename.bind(loader)];
-  // Node gives it the files of every extension that it does not know.
+  const load = loader._extensions[".js"];
+  const resolveFilename = loader._resolveFilename.bind(loader);
+  // Node also uses the `.js` handler for every extension that it does not know.
   loader._extensions[".js"] = (module, path) => {
     try {
-      if (translations.loadsAsItIs(path)) return load(module, path);
-      const { url } = translations.targetOf(path, path);
-      // So that `require` and `import` give one module.
+      if (translations.loadsUntranslated(path)) return load(module, path);
+      const { url } = translations.resolveTarget(path, path);
+      // The translated ES module is required, so that `require` and `import` give the same instance.
       if (url) return void Object.assign(module, { exports: createRequire(path)(fileURLToPath(url)) });
     } catch (error) {
       // Node cannot require an ES module before 20.19, nor in a cycle.
@@ -43,27 +44,30 @@ function teachRequire(translations: Translations): void {
   };
   loader._resolveFilename = (name, parent, ...rest) => {
     const from = parent?.filename;
-    const isOwn = from && isUsers(from) && !name.startsWith(translations.folder) && !isBuiltin(name);
-    return (isOwn && translations.find(name, from, "require")) || resolveFilename(name, parent, ...rest);
+    const isFromUserCode = from && isUserCode(from) && !name.startsWith(translations.folder) && !isBuiltin(name);
+    return (isFromUserCode && translations.find(name, from, "require")) || resolveFilename(name, parent, ...rest);
   };
 }
 
-/** What a file would have had of Node, had it been loaded as it is. */
-function contextFor(path: string, translations: Translations) {
-  const [require, url] = [createRequire(path), pathToFileURL(path).href];
+/**
+ * What Node would have given the file had it not been translated: `require`, `module`, `import()` and `import.meta`.
+ */
+function createFileContext(path: string, translations: Translations) {
+  const require = createRequire(path);
+  const url = pathToFileURL(path).href;
   const imported = new Map<string, Promise<Exports>>();
-  // As tsc and bundlers have it, only Node's own ES modules get all of a compiled module as its default.
+  // As in tsc and bundlers, a compiled module's whole `exports` is the default export only for a native ES importer.
   const importCommonJs = (file: string, names: string[] = []): Exports => {
-    const all = require(file);
-    const isCompiled = all?.[Symbol.toStringTag] === "Module" || (all?.__esModule && !isEsModuleByName(path));
-    const exports = isCompiled ? all : { __proto__: all, ...all, default: all };
+    const required = require(file);
+    const isCompiled = required?.[Symbol.toStringTag] === "Module" || (required?.__esModule && !isEsModuleByName(path));
+    const exports = isCompiled ? required : { __proto__: required, ...required, default: required };
     const missing = names.find((name) => !(name in exports));
     if (missing && isEsModuleByName(path))
       throw new SyntaxError(`${file} does not provide an export named '${missing}'`);
     return exports;
   };
   const load = async (specifier: string): Promise<Exports> => {
-    const target = translations.targetOf(specifier, path);
+    const target = translations.resolveTarget(specifier, path);
     return target.url === undefined ? importCommonJs(target.path) : import(target.url);
   };
   const resolve = (name: string): string => {
@@ -73,7 +77,9 @@ function contextFor(path: string, translations: Translations) {
       : pathToFileURL(translations.find(name, path, "import") ?? require.resolve(name)).href;
   };
   return {
-    ...{ require, importCommonJs, module: { exports: {} } },
+    require,
+    importCommonJs,
+    module: { exports: {} },
     meta: { url, filename: path, dirname: dirname(path), resolve },
     import: (specifier: unknown) => getOrAdd(imported, `${specifier}`, () => load(`${specifier}`)),
   };
@@ -81,15 +87,15 @@ function contextFor(path: string, translations: Translations) {
 
 export async function importModule({ path, translations: folder }: ModuleSource): Promise<Exports> {
   const translations = new Translations(folder);
-  const contexts = new Map<string, ReturnType<typeof contextFor>>();
-  const contextOf = (file: string) => getOrAdd(contexts, file, () => contextFor(file, translations));
-  Object.defineProperty(globalThis, CONTEXT_OF, { value: contextOf });
-  teachRequire(translations);
+  const contexts = new Map<string, ReturnType<typeof createFileContext>>();
+  const getContext = (file: string) => getOrAdd(contexts, file, () => createFileContext(file, translations));
+  Object.defineProperty(globalThis, CONTEXT_GLOBAL, { value: getContext });
+  hookRequire(translations);
   process.setSourceMapsEnabled(true);
-  const exports = await contextOf(path)
+  const exports = await getContext(path)
     .import(pathToFileURL(path).href)
     .catch((error) => {
-      if (error instanceof SyntaxError) error.message = translations.withoutOwnPaths(error.message);
+      if (error instanceof SyntaxError) error.message = translations.withSourceNames(error.message);
       throw error;
     });
   // From CommonJS, all exports arrive inside the default one.

@@ -4,7 +4,7 @@ import type { Direction, Judgement, Metrics } from "../../core/verdict.ts";
 import type { Failure } from "../failures.ts";
 import type { Recipe } from "../items.ts";
 import type { ModuleSource } from "../protocol.ts";
-import type { Parcel } from "./parcels.ts";
+import type { Parcel } from "./frames.ts";
 
 /** The file behind the host's stdout and stderr. */
 export const LOG_FD = 5;
@@ -33,13 +33,16 @@ export interface SolveRequest {
   variant?: Variant;
   wholeLog?: boolean;
   isRepeat?: boolean;
-  /** `cpu_ms` and `peak_kb` are measured however short the call is. */
+  /** Whether to measure `cpu_ms` and `peak_kb` however short the call is. */
   needsUsage?: boolean;
   /** The label under which the call is profiled. */
   profileAs?: string;
 }
 
-/** After so long a task, a fresh process costs next to nothing, so the next task gets one. A profile has to be stored first. */
+/**
+ * Whether to end the host after this task, since a fresh process then costs next to nothing. A host that is being
+ * profiled stays, since its profile is not stored yet.
+ */
 export const isLongTask = (request: Partial<SolveRequest>, ms: number): boolean =>
   ms >= LONG_TASK_MS && !request.isRepeat && request.profileAs === undefined;
 
@@ -49,17 +52,17 @@ export interface Operations {
   solve: [SolveRequest, { tooLong?: boolean; metrics?: Metrics; usage?: Metrics }];
   /** Stores what the profiler has seen since the last time. */
   flush: [Nothing, Nothing];
-  /** Replies with the clean form as a blob, where that differs. */
+  /** Replies with the instance's clean form as a blob, if that differs from the input. */
   validate: [Nothing, { n?: number; inBounds?: boolean }];
   check: [Nothing, Judgement];
   generate: [Recipe, Nothing];
-  /** With a blob, starts on that instance's neighbours. Replies with the next one, while there is one. */
+  /** Replies with the next smaller instance, if one is left. A request with a blob starts again from that instance. */
   shrink: [Nothing, Nothing];
 }
 
 export type Operation = keyof Operations;
 
-/** The frame's first time is that by which it must start, on the clock that all processes share. */
+/** The first of a request frame's times is its deadline for starting, on the clock that all processes share. */
 export interface RequestHead {
   operation: Operation;
   request: object;
@@ -67,29 +70,31 @@ export interface RequestHead {
   parcel?: Parcel;
 }
 
-/** With neither `reply` nor `failure`, the request came too late. The frame's times are the call's and its waits. */
+/**
+ * With neither `reply` nor `failure`, the request came too late. The frame's times are the call's time and its wait.
+ */
 export interface ReplyHead {
   reply?: unknown;
   failure?: Failure;
-  /** What was thrown, with the frames of the user's own code. It goes to the log. */
+  /** The error that was thrown, with the stack frames of the user's code. It goes to the log. */
   trace?: string;
-  /** How much it logged. That, or its head and its tail, is then the last blob. */
+  /** How many bytes the module logged. The log, or its head and its tail, is then the last blob. */
   logged?: number;
   parcel?: Parcel;
 }
 
-/** Each host adds a line at a time to a file of this name and its id, beside the module's translations. */
+/** Each host appends its profile to a file with this prefix and its process id, beside the module's translations. */
 export const PROFILE_PREFIX = "profile-";
 
 export interface StackFrame {
   functionName: string;
   url: string;
-  /** From 0. */
+  /** Lines and columns count from 0. */
   lineNumber: number;
   columnNumber: number;
 }
 
-/** Such a line. A node comes after its parent, and one without a parent has -1. */
+/** One line of a profile file. A node comes after its parent, and a root has the parent -1. */
 export interface Sampled {
   label: string;
   nodes: { parent: number; frame: StackFrame }[];

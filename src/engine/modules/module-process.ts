@@ -6,35 +6,38 @@ import type { Reads } from "../observing/reads.ts";
 import type { SolveContext } from "../parts.ts";
 import { MOST_MODULES, type ModuleSource, type Plan } from "../protocol.ts";
 import { isTooLate, TOO_LATE } from "../queueing.ts";
-import { type Call, type Exchange, HostProcess } from "./host-process.ts";
+import { type Call, type CallResult, HostProcess } from "./host-process.ts";
 import type { Operation, Operations, ProblemOutline, Role } from "./messages.ts";
 
-export interface Response<Name extends Operation> extends Exchange {
+interface Response<Name extends Operation> extends CallResult {
   reply?: Operations[Name][1];
 }
 
 const LOAD_TIMEOUT_MS = 30_000;
 
-/** A run's problem and its oracle may be modules too, and a task may run again in a process of its own. */
-const MOST_HOSTS = MOST_MODULES + 3;
+/** The 3 extra hosts are for a problem's module, an oracle's, and a task's second try in a fresh process. */
+const MAX_HOSTS = MOST_MODULES + 3;
 
-/** This thread's. */
+/** This thread's hosts. */
 let hosts: HostProcess[] = [];
 
+/** Registers a new host. If there are too many, the one that has been idle longest is stopped. */
 function makeRoomFor(host: HostProcess): void {
   hosts = hosts.filter(({ alive }) => alive);
-  const idle = hosts.length < MOST_HOSTS ? [] : hosts.filter(({ isIdle }) => isIdle);
+  const idle = hosts.length < MAX_HOSTS ? [] : hosts.filter(({ isIdle }) => isIdle);
   idle.sort((a, b) => a.busyAt - b.busyAt)[0]?.stop();
   hosts.push(host);
 }
 
 export class ModuleProcess {
-  /** A problem's checker cannot decline, so fewer of its calls are queued where they might turn out slow. */
-  readonly depth: number;
+  /**
+   * How many calls to queue. A checker's calls cannot be handed back if they turn out slow, so a problem gets fewer.
+   */
+  readonly queueDepth: number;
   private running: { host: HostProcess; memoryBytes: number; loaded: boolean } | undefined;
   /** The calls that wait for a host to load. */
   private waiting: Call[] = [];
-  /** What the host that answered last had read by then. After one that cannot be observed, no other is. */
+  /** What the last host to answer had read. Once a host could not be observed, no later one is. */
   reads: Reads | undefined;
 
   constructor(
@@ -42,14 +45,14 @@ export class ModuleProcess {
     private readonly role: Role,
     private readonly plan: Pick<Plan, "cwd" | "observer">,
   ) {
-    this.depth = role === "solver" ? 128 : 8;
+    this.queueDepth = role === "solver" ? 128 : 8;
   }
 
   get isRunning(): boolean {
     return this.running?.host.alive === true;
   }
 
-  /** Loading is timed and limited apart from any task. */
+  /** Starts a new host and loads the module. Loading has its own limits, and does not count towards any task. */
   async load(limits: Limits): Promise<ProblemOutline | Failure> {
     const host = new HostProcess(
       this.source,
@@ -58,23 +61,27 @@ export class ModuleProcess {
     );
     makeRoomFor(host);
     const running = { host, memoryBytes: limits.memoryBytes, loaded: false };
-    const before = this.running;
+    const previous = this.running;
     this.running = running;
-    before?.host.stop();
-    const exchange = await new Promise<Exchange | undefined>((settle, reject) =>
+    previous?.host.stop();
+    const callResult = await new Promise<CallResult | undefined>((settle, reject) =>
       host.send({
-        ...{ operation: "load", request: { source: this.source, role: this.role }, blobs: [], settle, reject },
+        operation: "load",
+        request: { source: this.source, role: this.role },
+        blobs: [],
+        settle,
+        reject,
         limits: { ...limitsForJudging(limits), timeoutMs: Math.max(limits.timeoutMs, LOAD_TIMEOUT_MS) },
       }),
     );
     running.loaded = true;
-    this.reads = exchange?.reads ?? this.reads;
-    if (exchange?.reads?.isHidden) return this.load(limits);
-    if (exchange?.reply) return (exchange.reply as { outline: ProblemOutline }).outline;
+    this.reads = callResult?.reads ?? this.reads;
+    if (callResult?.reads?.isHidden) return this.load(limits);
+    if (callResult?.reply) return (callResult.reply as { outline: ProblemOutline }).outline;
     host.stop();
     return {
-      kind: exchange?.failure?.kind ?? "crash",
-      detail: `cannot load ${this.source.path}: ${exchange?.failure?.detail}`,
+      kind: callResult?.failure?.kind ?? "crash",
+      detail: `cannot load ${this.source.path}: ${callResult?.failure?.detail}`,
     };
   }
 
@@ -85,13 +92,16 @@ export class ModuleProcess {
     { limits, startBy, hasSecondTry, memory }: SolveContext,
   ): Promise<Response<Name>> {
     return new Promise((resolve, reject) => {
-      const settle = (exchange?: Exchange): void => {
-        this.reads = exchange?.reads ?? this.reads;
-        if (!exchange || exchange.reads?.isHidden) this.send(call);
-        else if (!exchange.reply && !exchange.failure) reject(TOO_LATE);
-        // What earlier tasks left behind must not fail this one.
-        else if (exchange.failure?.kind === "memory" && !exchange.fresh) this.send({ ...call, startBy: undefined });
-        else resolve((exchange.reads || !this.reads ? exchange : { ...exchange, reads: this.reads }) as Response<Name>);
+      const settle = (callResult?: CallResult): void => {
+        this.reads = callResult?.reads ?? this.reads;
+        if (!callResult || callResult.reads?.isHidden) this.send(call);
+        else if (!callResult.reply && !callResult.failure) reject(TOO_LATE);
+        // Memory that earlier tasks left behind must not fail this one, so it runs again in a fresh host.
+        else if (callResult.failure?.kind === "memory" && !callResult.fresh) this.send({ ...call, startBy: undefined });
+        else
+          resolve(
+            (callResult.reads || !this.reads ? callResult : { ...callResult, reads: this.reads }) as Response<Name>,
+          );
       };
       const call: Call = { operation, request, blobs, limits, startBy, hasSecondTry, memory, settle, reject };
       this.send(call);
@@ -116,7 +126,7 @@ export class ModuleProcess {
     try {
       const loaded = await this.load(limits);
       const calls = this.waiting.splice(0);
-      // It loaded before the run began, so a failure now is one more fault of the module.
+      // The module loaded before the run began, so a failure to load it again counts as its crash.
       if ("detail" in loaded)
         calls.shift()?.settle({ failure: { ...loaded, kind: "crash" }, blobs: [], fresh: true, reads: this.reads });
       for (const call of calls) this.send(call);

@@ -1,39 +1,41 @@
-// `cpu_ms` and `peak_kb` of one task in a process that serves many. A figure that may not be the task's own is left out.
+// Measures `cpu_ms` and `peak_kb` of one task in a process that serves many. A figure that may not be the task's own is
+// left out.
 import { textOf } from "../../core/files.ts";
 import type { Metrics } from "../../core/verdict.ts";
-import { cpuMsOfDescendants, ownPeakBytes, statFieldsOf } from "../processes/proc.ts";
+import { descendantCpuMs, selfPeakBytes, statFieldsOf } from "../processes/proc.ts";
 
-/** Looking at /proc takes about 50 µs. So after a process's first tasks, a shorter one than this is not measured. */
-const [FIRST_TASKS, SHORTEST_MS] = [64, 1];
-/** How much of a peak may be what earlier tasks have left. */
-const MOST_INHERITED = 0.1;
+/** Reading /proc takes about 50 µs. So after `FIRST_TASKS`, a task shorter than `SHORTEST_MS` is not measured. */
+const FIRST_TASKS = 64;
+const SHORTEST_MS = 1;
+/** The largest share of a reported peak that may be memory left by earlier tasks. */
+const MAX_INHERITED_SHARE = 0.1;
 
-/** The page faults of the children that have ended, and the ids of those that have not. */
-function childrenNow(): { ended: string; living: string } {
+/** Shows whether a task used child processes: the page faults of those that ended, and the ids of living ones. */
+function readChildren(): { ended: string; living: string } {
   const ended = statFieldsOf("self")[8] ?? "";
   return { ended, living: textOf(`/proc/self/task/${process.pid}/children`) };
 }
 
-/** Made just before the first task. */
+/** Create this just before the first task, since it takes the memory's baseline. */
 export class Usage {
-  private readonly baseline = ownPeakBytes();
-  /** Undefined after a task that was not measured. */
+  private readonly baseline = selfPeakBytes();
+  /** The peak before the current task. It is undefined after a task that was not measured. */
   private peakBefore: number | undefined = this.baseline;
-  private ended = childrenNow().ended;
+  private ended = readChildren().ended;
   private cpuBefore = process.cpuUsage();
   private descendantsBefore: number | undefined;
   private tasks = 0;
 
-  /** A dry run, so that compiling this code is no part of the first task. */
+  /** Makes a dry run, so that compiling this code is no part of the first task. */
   constructor() {
     this.begin();
     this.end(0);
     this.tasks = 0;
   }
 
-  /** Where it `isNeeded`, the processor time of descendants is added, though the system counts that only roughly. */
+  /** If the figure `isNeeded`, descendants' processor time is added, though the system counts that only roughly. */
   begin(isNeeded = false): void {
-    this.descendantsBefore = isNeeded ? cpuMsOfDescendants(process.pid) : undefined;
+    this.descendantsBefore = isNeeded ? descendantCpuMs(process.pid) : undefined;
     this.cpuBefore = process.cpuUsage();
   }
 
@@ -43,16 +45,16 @@ export class Usage {
     this.peakBefore = undefined;
     if (++this.tasks > FIRST_TASKS && tookMs < SHORTEST_MS && !isNeeded) return undefined;
     const { user, system } = process.cpuUsage(this.cpuBefore);
-    const [peak, children] = [ownPeakBytes(), childrenNow()];
-    [this.peakBefore, this.ended] = [peak, children.ended];
+    const peak = selfPeakBytes();
+    const children = readChildren();
+    this.peakBefore = peak;
+    this.ended = children.ended;
     const cpuMs = (user + system) / 1000;
     if (peak === 0) return undefined;
-    // Neither figure counts what another process did for it.
+    // The task used child processes, which neither of this process's figures counts.
     if (children.ended !== ended || children.living !== "")
-      return isNeeded
-        ? { cpu_ms: cpuMs + Math.max(cpuMsOfDescendants(process.pid) - descendantsBefore, 0) }
-        : undefined;
-    const isOwn = peakBefore !== undefined && peakBefore - baseline <= MOST_INHERITED * peak;
-    return { cpu_ms: cpuMs, ...(isOwn && { peak_kb: peak / 1024 }) };
+      return isNeeded ? { cpu_ms: cpuMs + Math.max(descendantCpuMs(process.pid) - descendantsBefore, 0) } : undefined;
+    const isTasksPeak = peakBefore !== undefined && peakBefore - baseline <= MAX_INHERITED_SHARE * peak;
+    return { cpu_ms: cpuMs, ...(isTasksPeak && { peak_kb: peak / 1024 }) };
   }
 }

@@ -1,4 +1,4 @@
-// From the events of workers/launcher/observer.h to what a process read and wrote.
+// Turns the events of workers/launcher/observer.h into the files that a process read and wrote.
 
 import { fstatSync, readlinkSync, readSync, realpathSync } from "node:fs";
 import { basename, dirname, normalize } from "node:path";
@@ -9,32 +9,33 @@ import { without } from "../../core/lists.ts";
 import { isSolvepoolCode } from "../package-files.ts";
 import { scratchPath } from "../processes/supervisor.ts";
 import { readHead } from "../sources/file.ts";
-import { listingsIn } from "./listings.ts";
+import { findListings } from "./listings.ts";
 import { NO_REFERENCE_FILE, type Reads, SOURCE_LINK, STAMPS, stampOfPath } from "./reads.ts";
 
+/** The kinds of event. Each is one letter, as in `enum kind` in observer.h. */
 export const [ASKS, READS, STARTS, LISTS, UPDATES, OVERWRITES, ADDS, MEETS, CLASHES, HIDES] = "srxluwafc!";
 
-/** The system rewrites these when any package is installed, a user is added or the network changes. */
+/** These files are no inputs, since the system rewrites them whenever a package, a user or the network changes. */
 const BOOKKEEPING = /^\/etc\/(ld\.so\.cache|passwd|group|hosts|resolv\.conf)$/;
 
-/** `..` leads out of where a link points, and not out of the link's folder. Undefined where that is missing. */
-function plainPath(path: string): string | undefined {
+/** Normalises a path. `..` after a link leaves the link's target, so this returns undefined if that is missing. */
+function normalizeEventPath(path: string): string | undefined {
   if (!/\/\.{0,2}(\/|$)/.test(path)) return path;
   const end = `${path}/`.lastIndexOf("/../") + 3;
   const folder = end < 3 ? "" : attempt(() => realpathSync.native(path.slice(0, end)));
   return folder === undefined ? folder : normalize(end < 3 ? path : folder + path.slice(end)).replace(/(?<=.)\/$/, "");
 }
 
-/** The path is empty where an event has none, or its folder is missing. */
-export function eventsIn(text: string): [kind: string, stamp: string, path: string][] {
+/** An event's path is empty if it has none, or if its folder is missing. */
+export function parseEvents(text: string): [kind: string, stamp: string, path: string][] {
   return text.split("\0").map((event) => {
     const space = event.indexOf(" ");
-    return [event[0], event.slice(1, space), plainPath(event.slice(space + 1)) ?? ""];
+    return [event[0], event.slice(1, space), normalizeEventPath(event.slice(space + 1)) ?? ""];
   });
 }
 
-/** The whole events that a log has from that offset on. */
-export function eventsAfter(log: number, offset: number): Buffer {
+/** Reads the complete events in a log from `offset` on. */
+export function readEventsAfter(log: number, offset: number): Buffer {
   const bytes = Buffer.allocUnsafe(fstatSync(log).size - offset);
   const read = bytes.subarray(0, bytes.length && readSync(log, bytes, 0, bytes.length, offset));
   return read.subarray(0, read.lastIndexOf(0) + 1);
@@ -43,42 +44,42 @@ export function eventsAfter(log: number, offset: number): Buffer {
 const interpreters = new Map<string, string | undefined>();
 
 /** The kernel opens the program of a `#!` line itself, so no event names it. */
-function interpreterOf(path: string, stamp: string): string | undefined {
+function findInterpreter(path: string, stamp: string): string | undefined {
   const key = stamp + path;
   if (!interpreters.has(key)) interpreters.set(key, /^#![ \t]*(\/[^ \t\n]+)/.exec(toText(readHead(path, 256)))?.[1]);
   return interpreters.get(key);
 }
 
-/** Gathers the events of one task, or of a module's process since it began. */
-export class Events {
+/** Gathers the events of one task, or of a module's process since it started. */
+export class EventCollector {
   private readonly files = new Map<string, string>();
   private readonly programs = new Set<string>();
   private readonly opened = new Map<string, string>();
   private readonly listed = new Set<string>();
   private readonly written = new Set<string>();
-  /** Opened for writing, as a database is, and perhaps left unchanged. */
+  /** The files that were opened for reading and writing, as a database is, and so may be unchanged. */
   private readonly updated = new Map<string, string>();
-  /** Likewise for appending, which is also a way to make sure that a file exists. */
+  /** The files that were opened for appending. They too may be unchanged, if the aim was only that they exist. */
   private readonly added = new Map<string, string>();
-  /** What they held could be read before the first write. */
+  /** The files whose contents could be read before the first write to them. */
   private readonly readFirst = new Set<string>();
-  private readonly marks: Omit<Reads, "files" | "programs" | "written"> = {};
+  private readonly flags: Omit<Reads, "files" | "programs" | "written"> = {};
   private readonly scratch = scratchPath("");
   private hasTranslated = false;
 
-  /** `planning` is the scratch folder of the thread that planned the run, and `cwd` is the process's own. */
+  /** `planningScratch` is the scratch folder of the thread that planned the run, and `cwd` is the process's. */
   constructor(
-    private readonly planning: string,
+    private readonly planningScratch: string,
     private readonly cwd: string,
   ) {}
 
   add(events: string): this {
-    for (const [kind, stamp, path] of eventsIn(events)) {
-      if (kind === HIDES) this.marks.isHidden = true;
+    for (const [kind, stamp, path] of parseEvents(events)) {
+      if (kind === HIDES) this.flags.isHidden = true;
       if (!path) continue;
-      if (kind === CLASHES) this.marks.clash = path;
-      else if (kind === MEETS) this.marks.meets = true;
-      else if (isWithin(this.scratch, path) || isWithin(this.planning, path)) this.addScratch(kind, stamp, path);
+      if (kind === CLASHES) this.flags.clash = path;
+      else if (kind === MEETS) this.flags.meets = true;
+      else if (isWithin(this.scratch, path) || isWithin(this.planningScratch, path)) this.addScratch(kind, stamp, path);
       else if (isSolvepoolCode(path)) this.hasTranslated ||= kind === STARTS;
       else if (!BOOKKEEPING.test(path)) this.addFile(kind, stamp, path);
     }
@@ -86,7 +87,7 @@ export class Events {
   }
 
   get reads(): Reads {
-    const { marks, listed, opened, cwd, hasTranslated } = this;
+    const { flags, listed, opened, cwd, hasTranslated } = this;
     const updated: string[] = [];
     for (const [path, stamp] of this.updated) {
       const isSame = stampOfPath(path) === stamp;
@@ -99,11 +100,11 @@ export class Events {
     const programs = [...this.programs].filter((path) => files.has(path));
     const made = [...written].filter((path) => this.files.has(path) || this.updated.has(path));
     const revised = made.filter((path) => this.readFirst.has(path));
-    const reads = { files, programs, written: [...written], made, revised, updated, ...marks };
+    const reads = { files, programs, written: [...written], made, revised, updated, ...flags };
     if (listed.size === 0) return reads;
     const found = [...files].filter(([, stamp]) => stamp !== STAMPS.missing && stamp !== STAMPS.folder);
     const folders = without([...listed], [...written].map(dirname));
-    for (const path of listingsIn({
+    for (const path of findListings({
       cwd,
       folders,
       found,
@@ -115,9 +116,11 @@ export class Events {
     return { ...reads, entries, listed: [...listed] };
   }
 
-  /** Solvepool's own files are no input, but a private folder has links to the user's, and a translation has a source. */
+  /**
+   * Scratch files are no inputs, but a private folder has links to the user's files, and a translation has a source.
+   */
   private addScratch(kind: string, stamp: string, path: string): void {
-    if (kind === READS && basename(path) === NO_REFERENCE_FILE) this.marks.needsReference = true;
+    if (kind === READS && basename(path) === NO_REFERENCE_FILE) this.flags.needsReference = true;
     const isPrivate = isWithin(this.cwd, path) && isWithin(this.scratch, this.cwd);
     const real = isPrivate && stamp !== STAMPS.missing ? attempt(() => realpathSync.native(path)) : undefined;
     if (real && !isWithin(this.scratch, real)) this.addFile(kind, stamp, real);
@@ -132,15 +135,43 @@ export class Events {
     else if (kind === UPDATES) this.updated.set(path, this.updated.get(path) ?? stamp);
     else if (kind === ADDS) this.added.set(path, this.added.get(path) ?? stamp);
     else if (kind === OVERWRITES) this.written.add(path);
-    if (kind === OVERWRITES) this.marks.overwritten ??= path;
+    if (kind === OVERWRITES) this.flags.overwritten ??= path;
     if (kind !== ASKS && kind !== READS && kind !== STARTS) return;
-    // A task may wait for a file to appear, and then rests on the file.
+    // A task may wait for a file to appear, so a later stamp replaces an earlier one until the file is opened.
     this.files.set(path, (this.opened.get(path) ?? stamp) === stamp ? stamp : STAMPS.mixed);
     if (kind === ASKS || stamp === STAMPS.missing) return;
     this.opened.set(path, this.files.get(path) as string);
     if (kind !== STARTS || this.programs.has(path)) return;
     this.programs.add(path);
-    const interpreter = interpreterOf(path, stamp);
+    const interpreter = findInterpreter(path, stamp);
     if (interpreter) this.addFile(STARTS, stampOfPath(interpreter), interpreter);
   }
+}
+
+/** How a build came to its files, which shows whether it tracks its dependencies. */
+export interface Openings {
+  /** The files that existed, and were opened for reading or started. */
+  opened: Set<string>;
+  /** The opened files that were first asked about, and opened only after another program started, as under `make`. */
+  checked: Set<string>;
+  /** The files that were opened in a mode that can change them in place. */
+  writable: Set<string>;
+}
+
+export function findOpenings(events: string): Openings {
+  const opened = new Set<string>();
+  const checked = new Set<string>();
+  const writable = new Set<string>();
+  const startsBeforeAsking = new Map<string, number>();
+  let starts = 0;
+  for (const [kind, stamp, path] of parseEvents(events)) {
+    if (kind === UPDATES || kind === ADDS) writable.add(path);
+    if (stamp === STAMPS.missing) continue;
+    if (kind === ASKS && !startsBeforeAsking.has(path)) startsBeforeAsking.set(path, starts);
+    if (kind !== READS && kind !== STARTS) continue;
+    if (!opened.has(path) && (startsBeforeAsking.get(path) ?? starts) < starts) checked.add(path);
+    opened.add(path);
+    if (kind === STARTS) starts++;
+  }
+  return { opened, checked, writable };
 }

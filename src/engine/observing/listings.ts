@@ -1,18 +1,18 @@
-// Which names of a folder a process rests on, where it has listed that folder. All of them would be too many: Python
-// and esbuild list each folder that they import from, so a solver would rest on every file that is put beside it.
+// Decides which names in a folder a process depends on, if it listed that folder. All of them would be too many: Python
+// and esbuild list each folder that they import from, so a solver would depend on every file beside it.
 import { dirname } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
 import { textOf } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import { listingOf } from "./reads.ts";
 
-export interface Listed {
+interface Listed {
   cwd: string;
   folders: string[];
-  /** The files that it found, with their stamps, and those of them that it opened. */
+  /** The files that the process found, with their stamps. `opened` has the ones that it opened. */
   found: [path: string, stamp: string][];
   opened: string[];
-  /** It ran esbuild, for solvepool. */
+  /** Whether the process ran esbuild, to translate a module for solvepool. */
   hasTranslated: boolean;
 }
 
@@ -24,39 +24,40 @@ const INSTALLED_MODULE = /\/(?:(?:python|pypy)[\d.]*|(?:site|dist)-packages)\/(\
 const wordsBySource = new Map<string, string[]>();
 
 /**
- * Python looks for a module among a folder's names, so no call shows one that was missing. It can only have looked for a
- * word that the user's code has beside `import`, or else for one that it found elsewhere.
+ * Python searches a folder's names for a module, so no system call shows a module that was missing. It can only have
+ * looked for a word on one of the user's `import` lines, or for a module that it found elsewhere.
  */
 function pythonListings({ folders, found }: Listed): string[] {
   const sources = found.filter(([path]) => isPython(path));
-  const wordsIn = (path: string): string[] =>
+  const importWords = (path: string): string[] =>
     textOf(path)
       .match(/^.*import(?:\s*\([^)]*|.*)/gm)
       ?.join()
       .match(/\w+/g) ?? [];
   const imported = sources.flatMap(([path, stamp]) =>
-    isInstalled(path) ? [] : getOrAdd(wordsBySource, stamp + path, () => wordsIn(path)),
+    isInstalled(path) ? [] : getOrAdd(wordsBySource, stamp + path, () => importWords(path)),
   );
   const loaded = sources.flatMap(([path]) => INSTALLED_MODULE.exec(path)?.[1] ?? []);
   const listing = (words: string[]): string => `*{${[...new Set(words)].sort()}}`;
-  const [forInstalled, forOwn] = [listing(imported), listing([...imported, ...loaded])];
+  const forInstalled = listing(imported);
+  const forUsers = listing([...imported, ...loaded]);
   return sources.length === 0
     ? []
-    : folders.map((folder) => `${folder}/${isInstalled(`${folder}/`) ? forInstalled : forOwn}`);
+    : folders.map((folder) => `${folder}/${isInstalled(`${folder}/`) ? forInstalled : forUsers}`);
 }
 
-export function listingsIn(listed: Listed): string[] {
+export function findListings(listed: Listed): string[] {
   const { cwd, found, opened, hasTranslated } = listed;
   const isImported = (path: string): boolean =>
     isPython(path) || (hasTranslated && /\.([cm]?[jt]sx?|json)$/.test(path));
-  const [used, withCode] = [found, found.filter(([path]) => isImported(path))].map(
-    (files) => new Set(files.map(([path]) => dirname(path))),
-  );
+  const used = new Set(found.map(([path]) => dirname(path)));
+  const withCode = new Set(found.filter(([path]) => isImported(path)).map(([path]) => dirname(path)));
   const folders = new Set(listed.folders.filter((folder) => !withCode.has(folder)));
-  // As for `cat parts/*.txt`. Where it took nothing from a folder below its own, any name may be what it looked for.
-  const byKind = opened.filter((path) => folders.has(dirname(path))).map(listingOf);
+  // A process that opened listed files, as in `cat parts/*.txt`, depends on the names with those extensions.
+  const byExtension = opened.filter((path) => folders.has(dirname(path))).map(listingOf);
+  // If it used nothing in a folder below its working directory, any name there may be what it looked for.
   const whole = [...folders].filter(
     (folder) => !hasTranslated && !used.has(folder) && folder !== cwd && isWithin(cwd, folder),
   );
-  return [...byKind, ...whole.map((folder) => `${folder}/*`), ...pythonListings(listed)];
+  return [...byExtension, ...whole.map((folder) => `${folder}/*`), ...pythonListings(listed)];
 }

@@ -4,48 +4,49 @@ import { basename, dirname, extname } from "node:path";
 import { attempt } from "../../core/errors.ts";
 
 export interface Reads {
-  /** By absolute path, each with its stamp at the time of the call. What the reader wrote itself is not among them. */
+  /** The files read, by absolute path, each with its stamp at the time. Files that the process wrote are left out. */
   files: Map<string, string>;
-  /** Those of the files that were started. */
+  /** The `files` that were started as programs. */
   programs: string[];
-  /** The folders whose names it read. */
+  /** The folders that the process listed. */
   listed?: string[];
-  /** Those of the files that were only asked about, in such a folder. */
+  /** The `files` in a listed folder that were only asked about, and not opened. */
   entries?: string[];
   written: string[];
-  /** Those of them that it also looked for or read. */
+  /** The `written` files that the process also looked for or read. */
   made?: string[];
-  /** Those of them that were there, and that it opened for reading before it wrote. */
+  /** The `made` files that existed, and that the process opened for reading before it wrote them. */
   revised?: string[];
-  /** Those of them that it was not seen to write. They have changed while it had them open for reading and writing. */
+  /** The `written` files that changed while open for reading and writing, though no write was seen. */
   updated?: string[];
-  /** One of the written files, if any, that was not only added to. */
+  /** One of the `written` files that was not only appended to, if there is any. */
   overwritten?: string;
-  /** It opened the empty file that stands for a missing reference answer. */
+  /** The process opened the empty file that stands for a missing reference answer. */
   needsReference?: true;
-  /** It was killed when it came to this file, which another task had overwritten and was still using. */
+  /** The process was killed on reaching this file, which another task had overwritten and was still using. */
   clash?: string;
-  /** It asked about a file or a folder that another task had written and was still using. */
+  /** The process asked about a file or a folder that another task had written and was still using. */
   meets?: true;
-  /** It was killed because it cannot be observed, as a program that gains privileges cannot. */
+  /** The process was killed because it cannot be observed, such as a program that gains privileges. */
   isHidden?: true;
 }
 
-/** The name of that empty file. */
+/** The name of the empty file that stands for a missing reference answer. */
 export const NO_REFERENCE_FILE = "missing.ans";
 
+/** The stamps that are not a file's inode, size and time. */
 export const STAMPS = {
   missing: "-",
   folder: "d",
   /** A copy was read in the file's place: its translation, or the file of a remote worker. */
   copy: "c",
-  /** Of a listing, which has no time of its own, and of a library of the system. */
+  /** The stamp of a listing, which has no time of its own, and of a system library. */
   none: "",
   /** The file was opened in two versions. */
   mixed: "?",
 };
 
-/** As workers/launcher/observer.h gives it. Unlike a modification time, it cannot be set back. */
+/** A file's stamp, as workers/launcher/observer.h writes it. It uses the ctime, which cannot be set back. */
 export function stampOfPath(path: string): string {
   const stats = attempt(() => statSync(path, { bigint: true, throwIfNoEntry: false }));
   if (!stats) return STAMPS.missing;
@@ -60,7 +61,7 @@ export const isListing = (path: string): boolean => /^\*(\.[^.]*|\{[\w,]*})?$/.t
 
 export const listingOf = (file: string): string => `${dirname(file)}/*${extname(file) || "."}`;
 
-/** The test of whether a name in the listing's folder is one of its own. */
+/** Returns a test of whether a name in the listing's folder belongs to the listing. */
 export function listingFilter(listing: string): (name: string) => boolean {
   const filter = basename(listing).slice(1);
   const words = new Set(filter.slice(1, -1).split(","));
@@ -71,5 +72,5 @@ export function listingFilter(listing: string): (name: string) => boolean {
 export const isInListing = (listing: string, file: string): boolean =>
   isListing(listing) && dirname(listing) === dirname(file) && listingFilter(listing)(basename(file));
 
-/** Beside a translation, a link of this ending leads to its source. */
+/** Beside each translation, a link with this suffix leads to its source. */
 export const SOURCE_LINK = ".source";

@@ -1,20 +1,20 @@
-// What all tasks have written, also those that are still under way. It tells their changes of a file from the user's.
+// The log of what all tasks have written, even those still running. It tells their changes to a file from the user's.
 
-import { closeSync, openSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { join } from "node:path";
-import { realOf } from "../../core/files.ts";
+import { realOf, withFile } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import type { Observer } from "../protocol.ts";
-import { ADDS, eventsAfter, eventsIn, OVERWRITES, UPDATES } from "./events.ts";
+import { ADDS, OVERWRITES, parseEvents, readEventsAfter, UPDATES } from "./events.ts";
 
-/** Its name in the folder of claims. */
+/** The log's name in the folder of claims. */
 export const WRITE_LOG = "written";
 
-/** It knows what happens from its making on. */
+/** Sees only the writes that happen after it is created. */
 export class WriteLog {
   private readonly path: string;
   private offset: number;
-  /** By path, the kinds of its events. */
+  /** The kinds of event that each path has had. */
   private readonly kinds = new Map<string, Set<string>>();
 
   constructor({ claims }: Observer) {
@@ -22,17 +22,17 @@ export class WriteLog {
     this.offset = statSync(this.path).size;
   }
 
-  /** SQLite removes its journal after each change. */
+  /** A change to an SQLite database shows in its journal, which SQLite removes after each one. */
   hasWritten(path: string): boolean {
     return this.has(path, OVERWRITES) || this.has(path, ADDS) || this.has(`${path}-journal`, OVERWRITES);
   }
 
-  /** A task has opened it for reading and writing, which does not show whether it wrote. */
+  /** Whether a task has opened the file for reading and writing, which does not show whether it wrote. */
   mayHaveWritten(path: string): boolean {
     return this.has(path, UPDATES);
   }
 
-  /** Whoever overwrote the file has finished. One who adds to it may go on at any time. */
+  /** Forgets that the file was overwritten, since that task has finished. Appending may go on, and is remembered. */
   noteFinished(path: string): void {
     this.catchUp();
     this.kinds.get(path)?.delete(OVERWRITES);
@@ -44,10 +44,9 @@ export class WriteLog {
   }
 
   private catchUp(): void {
-    const log = openSync(this.path, "r");
-    const news = eventsAfter(log, this.offset);
-    closeSync(log);
-    this.offset += news.length;
-    for (const [kind, , path] of eventsIn(news.toString())) getOrAdd(this.kinds, path, () => new Set()).add(kind);
+    const newEvents = withFile(this.path, "r", (log) => readEventsAfter(log, this.offset));
+    this.offset += newEvents.length;
+    for (const [kind, , path] of parseEvents(newEvents.toString()))
+      getOrAdd(this.kinds, path, () => new Set()).add(kind);
   }
 }

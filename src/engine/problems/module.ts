@@ -16,7 +16,7 @@ export function moduleParts(spec: ProblemSpec & { kind: "module" }, plan: Plan):
   const solver = hostedSolver(host);
   const checker: Checker = {
     reference: needsReference ? "optional" : "unused",
-    queueDepth: host.depth,
+    queueDepth: host.queueDepth,
     async check({ input }, answer, { reference, limits }) {
       const blobs = reference ? [input, answer, reference] : [input, answer];
       const { reply, failure, times } = await host.call("check", {}, blobs, { limits: limitsForJudging(limits) });

@@ -1,4 +1,4 @@
-// Runs programs where there is no launcher: one at a time, from this thread, and measured by samples alone.
+// Runs programs where there is no launcher. They run one at a time from this thread, and are measured only by sampling.
 
 import { type ChildProcess, execFileSync } from "node:child_process";
 import { once } from "node:events";
@@ -12,20 +12,28 @@ import { within } from "../../core/promises.ts";
 import { logLimit } from "../failures.ts";
 import { LOG_END_BYTES, truncateLog } from "../logs.ts";
 import { isTooLate, TOO_LATE } from "../queueing.ts";
-import { cannotStart, type Exit, type Launch, type Runner, raiseStack, stackBytesFor, stdoutLimit } from "./launch.ts";
-import { Limiter } from "./limiter.ts";
-import { descendantsOf, groupOf, threadsOf } from "./proc.ts";
+import { findDescendants, processGroupId, threadsOf } from "./proc.ts";
+import {
+  cannotStart,
+  type Exit,
+  type Launch,
+  type Runner,
+  stackBytesFor,
+  stackLimitCommand,
+  stdoutLimit,
+} from "./runner.ts";
 import { HAS_PROCESS_GROUPS, killGroup, scratchPath, signalAll, startSupervised } from "./supervisor.ts";
-import { LINGER_MS, LOOK_MS } from "./watch.ts";
+import { LINGER_MS, Limiter, LOOK_MS } from "./watch.ts";
 
-/** For the ends of the streams, which a descendant that escaped could hold open for ever. */
-const LAST_WORDS_MS = 1000;
+/** How long to wait for the streams to close, since a descendant that escaped could hold them open for ever. */
+const STREAM_CLOSE_MS = 1000;
 
-let pipesSpoilt = 0;
+/** Counts the times that the named pipes were abandoned to such a descendant. New pipes then get new names. */
+let pipeGeneration = 0;
 
-/** What Node calls a pipe is a socket, which a program cannot open as /dev/stdout. */
+/** Opens a named pipe. What Node calls a pipe is a socket, which a program cannot open as /dev/stdout. */
 function openPipe(name: string): { reader: Readable; writer: number } {
-  const path = scratchPath(`${name}-${pipesSpoilt}`);
+  const path = scratchPath(`${name}-${pipeGeneration}`);
   return tryTo(`make the pipe ${path}`, () => {
     if (!existsSync(path)) execFileSync("mkfifo", [path], { env: { PATH: `${process.env.PATH}:/usr/bin:/bin` } });
     const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
@@ -44,16 +52,16 @@ function start(launch: Launch): Started {
   const { words, env, cwd, stdin, limits } = launch;
   const pipes = HAS_PROCESS_GROUPS ? ["stdout", "stderr"].map(openPipe) : undefined;
   const files = [openSync(stdin ?? devNull, "r"), ...(pipes?.map(({ writer }) => writer) ?? [])];
-  // Not earlier, since making the pipes can take longer than a task.
+  // The clock starts only here, since making the pipes can take longer than a task.
   const limiter = new Limiter(launch, performance.now());
   try {
     const child = startSupervised(words, {
       cwd,
       env: { ...process.env, ...env },
       stdio: pipes ? files : [...files, "pipe", "pipe"],
-      setUp: raiseStack(stackBytesFor(limits)),
+      setUp: stackLimitCommand(stackBytesFor(limits)),
     });
-    // Once Node has reaped a quick program, nothing tells how long it waited to start.
+    // Sample at once: after Node has reaped a quick program, nothing shows how long it waited to start.
     limiter.watch.look(threadsOf(child.pid ?? 0));
     const streams = pipes?.map(({ reader }) => reader) ?? ([child.stdout, child.stderr] as Readable[]);
     return { child, streams, limiter };
@@ -66,7 +74,7 @@ class DirectRun {
   private readonly child: ChildProcess;
   private readonly streams: Readable[];
   private readonly limiter: Limiter;
-  private readonly seen = { toldToStop: false, wroteWhenTold: false };
+  private readonly stopRequest = { toldToStop: false, wroteAfterStop: false };
   private readonly stdout: Buffer[] = [];
   private readonly wholeStderr: Buffer[] = [];
   private stderr: Buffer = Buffer.alloc(0);
@@ -77,7 +85,7 @@ class DirectRun {
     ({ child: this.child, streams: this.streams, limiter: this.limiter } = start(launch));
     this.streams[0].on("data", (data: Buffer) => {
       this.sizes.stdout += data.length;
-      this.seen.wroteWhenTold = this.seen.toldToStop;
+      this.stopRequest.wroteAfterStop = this.stopRequest.toldToStop;
       if (this.hasTooMuchOutput()) this.stop("output");
       this.stdout.push(data);
     });
@@ -91,40 +99,45 @@ class DirectRun {
   }
 
   async finish(): Promise<Exit> {
-    const { child, seen, streams } = this;
+    const { child, stopRequest, streams } = this;
     const { watch, memory } = this.limiter;
     const closed = streams.map((stream) => once(stream, "close").catch(() => {}));
-    const stopLooking = this.keepLooking();
+    const stopSampling = this.startSampling();
     try {
       const [exitCode, signal] = await once(child, "exit").catch((error) => {
         throw cannotStart(this.launch.words[0], error);
       });
       // A wrapper script dies of SIGTERM at once, while the solver below it is still writing its answer.
-      if (seen.toldToStop && signal && !this.stoppedFor) await closed[0];
-      stopLooking();
+      if (stopRequest.toldToStop && signal && !this.stoppedFor) await closed[0];
+      stopSampling();
       watch.look([]);
       if (!signal && !this.stoppedFor) await this.linger(closed[0]);
       killGroup(child);
-      await within(LAST_WORDS_MS, Promise.all(closed)).catch(() => pipesSpoilt++);
+      await within(STREAM_CLOSE_MS, Promise.all(closed)).catch(() => pipeGeneration++);
       return {
         ...memory,
-        ...{ ...seen, exitCode, signal, wallMs: watch.wallMs, waitedMs: watch.waitedMs, wantedMs: watch.wantedMs },
+        ...stopRequest,
+        exitCode,
+        signal,
+        wallMs: watch.wallMs,
+        waitedMs: watch.waitedMs,
+        wantedMs: watch.wantedMs,
         stoppedFor: this.stoppedFor ?? (this.hasTooMuchOutput() || this.hasTooLongAnAnswer() ? "output" : undefined),
         stdout: Buffer.concat(this.stdout),
         stderr: truncateLog(this.stderr, this.sizes.stderr),
         wholeStderr: this.launch.logSpill ? Buffer.concat(this.wholeStderr) : undefined,
       };
     } finally {
-      stopLooking();
+      stopSampling();
       for (const stream of streams) stream.destroy();
     }
   }
 
-  /** A look comes after Node has read the pipes, so that earlier output never passes for a reply to SIGTERM. */
-  private keepLooking(): () => void {
+  /** Each sample is taken after Node has read the pipes, so that earlier output never passes for a reply to SIGTERM. */
+  private startSampling(): () => void {
     let due: NodeJS.Immediate | undefined;
     const timer = setInterval(() => {
-      due = setImmediate(() => this.look());
+      due = setImmediate(() => this.sample());
     }, LOOK_MS);
     return () => {
       clearInterval(timer);
@@ -132,8 +145,10 @@ class DirectRun {
     };
   }
 
+  /** Waits for more output from a child of the program, such as `tee`, until stdout closes or stays quiet. */
   private async linger(closed: Promise<unknown>): Promise<void> {
-    const [{ sizes, launch }, { watch }] = [this, this.limiter];
+    const { sizes, launch } = this;
+    const { watch } = this.limiter;
     const onOutput = (): void => watch.look([]);
     this.streams[0].on("data", onOutput);
     for (let before = -1; sizes.stdout !== before && watch.ownMs < launch.limits.timeoutMs; ) {
@@ -157,19 +172,21 @@ class DirectRun {
     this.stoppedFor ??= reason;
     killGroup(this.child);
     if (reason !== "output" && this.child.signalCode === null) return;
-    pipesSpoilt++;
+    pipeGeneration++;
     this.streams[0].destroy();
   }
 
-  private look(): void {
-    const [{ seen }, { graceMs = 0 }, { pid = 0 }] = [this, this.launch, this.child];
-    const pids = [pid, ...descendantsOf(pid)];
-    const overrun = this.limiter.look(pids, { ms: seen.toldToStop ? graceMs : 0, bytes: 0 });
+  private sample(): void {
+    const { stopRequest } = this;
+    const { graceMs = 0 } = this.launch;
+    const { pid = 0 } = this.child;
+    const pids = [pid, ...findDescendants(pid)];
+    const overrun = this.limiter.check(pids, { ms: stopRequest.toldToStop ? graceMs : 0, bytes: 0 });
     if (overrun !== "memory" && (this.hasTooMuchOutput() || this.hasTooLongAnAnswer())) this.stop("output");
-    else if (overrun === "time" && graceMs > 0 && !seen.toldToStop) {
-      seen.toldToStop = true;
+    else if (overrun === "time" && graceMs > 0 && !stopRequest.toldToStop) {
+      stopRequest.toldToStop = true;
       signalAll(
-        [...pids.slice(1).filter((other) => groupOf(other) !== pid), HAS_PROCESS_GROUPS ? -pid : pid],
+        [...pids.slice(1).filter((descendant) => processGroupId(descendant) !== pid), HAS_PROCESS_GROUPS ? -pid : pid],
         "SIGTERM",
       );
     } else if (overrun) this.stop(overrun);
@@ -177,18 +194,18 @@ class DirectRun {
 }
 
 export class DirectRunner implements Runner {
-  private last: Promise<unknown> = Promise.resolve();
+  private previousRun: Promise<unknown> = Promise.resolve();
 
   run(launch: Launch): Promise<Exit> {
-    // Only a remote worker gets this far.
+    // Planning refuses this limit where there is no launcher, so only a remote worker gets here.
     if (launch.limits.cpuLimitMs !== undefined)
       throw new SolvepoolError(
         "--cpu-limit cannot be held here: measuring processor time needs Linux and a C compiler",
       );
-    const exit = this.last.then(() =>
+    const exit = this.previousRun.then(() =>
       isTooLate(launch.startBy) ? Promise.reject(TOO_LATE) : new DirectRun(launch).finish(),
     );
-    this.last = exit.catch(() => {});
+    this.previousRun = exit.catch(() => {});
     return exit;
   }
 

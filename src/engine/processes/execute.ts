@@ -1,4 +1,4 @@
-// Runs a program to its end or to a limit, and says how it failed, if it did.
+// What solvers and checkers that are programs share: choosing a runner, reading the output, and naming the failure.
 
 import { type ReusedBuffer, toText } from "../../core/bytes.ts";
 import { tryTo } from "../../core/errors.ts";
@@ -12,16 +12,17 @@ import type { Reads } from "../observing/reads.ts";
 import type { Command, Observer, Plan } from "../protocol.ts";
 import { readWhole } from "../sources/file.ts";
 import { DirectRunner } from "./direct.ts";
-import { type Exit, type Runner, type Stream, stackBytesFor } from "./launch.ts";
 import { Launcher } from "./launcher.ts";
+import { type Exit, type Runner, type Stream, stackBytesFor } from "./runner.ts";
 
 export const PROGRAM_QUEUE_DEPTH = 16;
 
 const runners = new Map<string, Runner>();
 
-/** Once a program has turned out not to run under the observer, all run without it, and their reads say so. */
-function observing(launcher: string, observer: Observer): Runner {
-  const [observed, plain] = [new Launcher(launcher, observer), new Launcher(launcher)];
+/** Runs programs under the observer until one cannot be observed. All then run without it, and their reads say so. */
+function observingRunner(launcher: string, observer: Observer): Runner {
+  const observed = new Launcher(launcher, observer);
+  const plain = new Launcher(launcher);
   let hidden: Reads | undefined;
   return {
     async run(launch) {
@@ -36,25 +37,26 @@ function observing(launcher: string, observer: Observer): Runner {
   };
 }
 
-/** The same for all of a thread's programs, which therefore run one after the other. */
+/** All of a thread's programs share one runner, and so run one after the other. */
 export function runnerFor({ launcher, observer }: Plan): Runner {
-  return getOrAdd(runners, `${launcher} ${observer?.claims}`, () =>
-    launcher === undefined ? new DirectRunner() : observer ? observing(launcher, observer) : new Launcher(launcher),
-  );
+  return getOrAdd(runners, `${launcher} ${observer?.claims}`, () => {
+    if (launcher === undefined) return new DirectRunner();
+    return observer ? observingRunner(launcher, observer) : new Launcher(launcher);
+  });
 }
 
-/** What a runtime takes besides the program's heap. */
+/** The memory that a language's runtime takes besides the program's heap. */
 const RUNTIME_BYTES = 48 * MIB;
 
 /** Tells a runtime that manages memory how much there is, so that it collects its garbage in time. */
-export function withinLimits({ words, env, cwd, runtime }: Command, { memoryBytes }: Limits): Command {
+export function withRuntimeLimits({ words, env, cwd, runtime }: Command, { memoryBytes }: Limits): Command {
   if (!runtime) return { words, env, cwd };
   const heap = Math.max(memoryBytes - RUNTIME_BYTES, memoryBytes / 4, 8 * MIB);
   const sizes: Record<string, number> = { heap, young: Math.min(heap / 8, 128 * MIB), stack: Math.min(heap, GIB) };
-  const filled = (text: string): string => text.replace(/\{(\w+)}/g, (_, name) => `${Math.floor(sizes[name] / 1024)}`);
-  const variables = Object.entries(runtime.env ?? {}).map(([name, value]) => [name, filled(value)]);
+  const fillIn = (text: string): string => text.replace(/\{(\w+)}/g, (_, name) => `${Math.floor(sizes[name] / 1024)}`);
+  const variables = Object.entries(runtime.env ?? {}).map(([name, value]) => [name, fillIn(value)]);
   return {
-    words: [words[0], ...(runtime.words ?? []).map(filled), ...words.slice(1)],
+    words: [words[0], ...(runtime.words ?? []).map(fillIn), ...words.slice(1)],
     env: { ...Object.fromEntries(variables), ...env },
     cwd,
   };
@@ -72,12 +74,12 @@ export function stdoutAsLog({ stdout }: Exit): Uint8Array {
   return "spill" in stdout ? fromSpill(stdout.spill, (file) => readLog(file, stdout.size)) : truncateLog(stdout);
 }
 
-/** A shell reports a signal as 128 plus its number. */
+/** Whether that signal ended the program. A shell reports a signal as the exit code 128 plus its number. */
 export function endedBy({ signal, exitCode }: Exit, name: "SIGSEGV" | "SIGTERM"): boolean {
   return signal === name || exitCode === { SIGSEGV: 139, SIGTERM: 143 }[name];
 }
 
-/** How Java, Go and Rust say it, far above their last words. */
+/** How Java, Go and Rust report a stack overflow. It may be far from the end of the log. */
 const STACK_OVERFLOW = /StackOverflowError|goroutine stack exceeds|has overflowed its stack/;
 
 /** The stack may take all of the memory, so endless recursion meets both limits at about the same moment. */
@@ -87,7 +89,7 @@ function overflowedStack(exit: Exit, limits: Limits): boolean {
   return endedBy(exit, "SIGSEGV") && Math.max(exit.stackBytes, exit.peakBytes - exit.heapBytes) >= limit / 2;
 }
 
-/** `endedWell` is whether the way in which it ended by itself counts as a normal end. */
+/** How a program failed, if it did. `endedWell` says whether its exit code or signal counts as a normal end. */
 export function failureFromExit(exit: Exit, limits: Limits, endedWell: boolean, command: Command): Failure | undefined {
   const { stoppedFor, stackBytes, exitCode, signal } = exit;
   const overMemory = stoppedFor === "memory" || exit.peakBytes > limits.memoryBytes;

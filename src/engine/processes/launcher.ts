@@ -1,4 +1,4 @@
-// Runs programs through workers/launcher, which starts the next one without waiting for this thread.
+// Runs programs through the C program in workers/launcher, which starts the next one without waiting for this thread.
 
 import type { ChildProcess } from "node:child_process";
 import type { Socket } from "node:net";
@@ -7,16 +7,16 @@ import { getSystemErrorName } from "node:util";
 import { causeOf, SolvepoolError } from "../../core/errors.ts";
 import { logLimit } from "../failures.ts";
 import { truncateLog } from "../logs.ts";
-import { observerWords, readsOfTask } from "../observing/observed.ts";
+import { observerCommand, parseTaskReads } from "../observing/observed.ts";
 import type { Observer } from "../protocol.ts";
 import { TOO_LATE } from "../queueing.ts";
-import { cannotStart, type Exit, type Launch, type Runner, stackBytesFor, stdoutLimit } from "./launch.ts";
 import { CHANNEL_FD, Replies } from "./mailbox.ts";
-import { membersOfSession } from "./proc.ts";
+import { findSessionMembers } from "./proc.ts";
+import { cannotStart, type Exit, type Launch, type Runner, stackBytesFor, stdoutLimit } from "./runner.ts";
 import { scratchPath, signalAll, startChild } from "./supervisor.ts";
-import { CLOCK_OFFSET_MS, mostWaitedMs } from "./watch.ts";
+import { CLOCK_OFFSET_MS, maxWaitMs } from "./watch.ts";
 
-// These follow workers/launcher/messages.h.
+// The outcomes, and the fields of a request and a reply, are in the order of workers/launcher/messages.h.
 const OUTCOMES = [
   "ended",
   "declined",
@@ -28,7 +28,27 @@ const OUTCOMES = [
   "not started",
   "not kept",
 ] as const;
-const REPLY_FIELDS = 18;
+const FIELD = {
+  outcome: 0,
+  errno: 1,
+  exitCode: 2,
+  signal: 3,
+  toldToStop: 4,
+  wallMs: 5,
+  cpuMs: 6,
+  waitedMs: 7,
+  peakBytes: 8,
+  stackBytes: 9,
+  heapBytes: 10,
+  stdoutBytes: 11,
+  stderrBytes: 12,
+  stdoutBytesWhenTold: 13,
+  wantedMs: 14,
+  stdoutSent: 15,
+  stderrSent: 16,
+  eventsSent: 17,
+};
+const REPLY_FIELDS = Object.keys(FIELD).length;
 const REPLY_BYTES = 8 * REPLY_FIELDS;
 
 function encodeRequest(launch: Launch): Buffer {
@@ -47,7 +67,7 @@ function encodeRequest(launch: Launch): Buffer {
     (launch.startBy ?? Number.POSITIVE_INFINITY) + CLOCK_OFFSET_MS,
     limits.timeoutMs,
     launch.graceMs ?? 0,
-    mostWaitedMs(limits.timeoutMs, launch.hasSecondTry),
+    maxWaitMs(limits.timeoutMs, launch.hasSecondTry),
     limits.cpuLimitMs ?? 0,
     limits.memoryBytes,
     stackBytesFor(limits),
@@ -56,7 +76,7 @@ function encodeRequest(launch: Launch): Buffer {
     limits.outputBytes,
   ];
   const request = Buffer.allocUnsafe(8 * numbers.length + numbers[0]);
-  // Node's buffers start at a multiple of 8.
+  // A Float64Array needs an offset that is a multiple of 8, which Node's buffers have.
   new Float64Array(request.buffer, request.byteOffset, numbers.length).set(numbers);
   request.write(text, 8 * numbers.length);
   return request;
@@ -68,7 +88,7 @@ const fieldBytes = new Uint8Array(fields.buffer);
 function replyLength(bytes: Buffer, start: number, end: number): number {
   if (end - start < REPLY_BYTES) return Number.POSITIVE_INFINITY;
   bytes.copy(fieldBytes, 0, start, start + REPLY_BYTES);
-  return REPLY_BYTES + fields[REPLY_FIELDS - 3] + fields[REPLY_FIELDS - 2] + fields[REPLY_FIELDS - 1];
+  return REPLY_BYTES + fields[FIELD.stdoutSent] + fields[FIELD.stderrSent] + fields[FIELD.eventsSent];
 }
 
 function systemError(errno: number): Error {
@@ -82,34 +102,40 @@ function signalName(number: number): string {
 
 function decodeReply(reply: Buffer, { words, cwd, spill, logSpill }: Launch, observer?: Observer): Exit {
   reply.copy(fieldBytes);
-  const outcome = OUTCOMES[fields[0]];
-  const [errno, signal, stdoutBytes, stdoutEnd] = [fields[1], fields[3], fields[11], REPLY_BYTES + fields[15]];
-  const stderrEnd = stdoutEnd + fields[16];
+  const outcome = OUTCOMES[fields[FIELD.outcome]];
+  const errno = fields[FIELD.errno];
+  const signal = fields[FIELD.signal];
+  const stdoutBytes = fields[FIELD.stdoutBytes];
+  const stderrBytes = fields[FIELD.stderrBytes];
+  const stdoutEnd = REPLY_BYTES + fields[FIELD.stdoutSent];
+  const stderrEnd = stdoutEnd + fields[FIELD.stderrSent];
   if (outcome === "declined") throw TOO_LATE;
-  const reads = observer && readsOfTask(reply.toString("utf8", stderrEnd), observer, cwd);
+  const reads = observer && parseTaskReads(reply.toString("utf8", stderrEnd), observer, cwd);
   if (outcome === "not started") throw cannotStart(words[0], systemError(errno));
-  if (outcome === "not kept") throw cannotKeep(errno);
+  if (outcome === "not kept") throw cannotSaveOutput(errno);
   return {
     stoppedFor: outcome === "ended" ? undefined : outcome,
-    exitCode: signal ? null : fields[2],
+    exitCode: signal ? null : fields[FIELD.exitCode],
     signal: signal ? signalName(signal) : null,
-    toldToStop: fields[4] !== 0,
-    wroteWhenTold: stdoutBytes > fields[13],
-    wantedMs: fields[14],
-    wallMs: fields[5],
-    cpuMs: fields[6],
-    waitedMs: fields[7],
-    peakBytes: fields[8],
-    stackBytes: fields[9],
-    heapBytes: fields[10],
-    stdout: fields[15] === stdoutBytes ? reply.subarray(REPLY_BYTES, stdoutEnd) : { spill, size: stdoutBytes },
-    stderr: truncateLog(reply.subarray(stdoutEnd, stderrEnd), fields[12]),
+    toldToStop: fields[FIELD.toldToStop] !== 0,
+    wroteAfterStop: stdoutBytes > fields[FIELD.stdoutBytesWhenTold],
+    wantedMs: fields[FIELD.wantedMs],
+    wallMs: fields[FIELD.wallMs],
+    cpuMs: fields[FIELD.cpuMs],
+    waitedMs: fields[FIELD.waitedMs],
+    peakBytes: fields[FIELD.peakBytes],
+    stackBytes: fields[FIELD.stackBytes],
+    heapBytes: fields[FIELD.heapBytes],
+    stdout:
+      fields[FIELD.stdoutSent] === stdoutBytes ? reply.subarray(REPLY_BYTES, stdoutEnd) : { spill, size: stdoutBytes },
+    stderr: truncateLog(reply.subarray(stdoutEnd, stderrEnd), stderrBytes),
     reads,
-    wholeStderr: logSpill && fields[12] > fields[16] ? { spill: logSpill, size: fields[12] } : undefined,
+    wholeStderr:
+      logSpill && stderrBytes > fields[FIELD.stderrSent] ? { spill: logSpill, size: stderrBytes } : undefined,
   };
 }
 
-function cannotKeep(errno: number): SolvepoolError {
+function cannotSaveOutput(errno: number): SolvepoolError {
   return new SolvepoolError(`cannot keep a program's output in ${scratchPath("")}: ${causeOf(systemError(errno))}`);
 }
 
@@ -154,7 +180,7 @@ export class Launcher implements Runner {
   private start(): { socket: Socket; replies: Replies } {
     const replies = new Replies(replyLength);
     const stdio = ["ignore", "ignore", "ignore", "pipe", replies.file] as const;
-    const child = startChild(this.observer ? observerWords(this.observer) : [this.path], { stdio: [...stdio] }, () =>
+    const child = startChild(this.observer ? observerCommand(this.observer) : [this.path], { stdio: [...stdio] }, () =>
       this.close(),
     );
     child.on("error", (error) => this.close(cannotStart(this.path, error)));
@@ -164,29 +190,34 @@ export class Launcher implements Runner {
     socket.on("error", () => {});
     socket.on("data", (data) => {
       const errno = Number(data);
-      if (errno > 0) this.close(cannotKeep(errno));
+      if (errno > 0) this.close(cannotSaveOutput(errno));
       else this.readReplies();
     });
     return { socket, replies };
   }
 
-  /** A program can kill its parent. That costs its own task, and the others go to a new launcher. */
+  /** Replaces a launcher that died, as when a program kills its parent. That task fails, and the others run again. */
   private replace({ pid = 0, signalCode }: ChildProcess): void {
-    signalAll(membersOfSession(pid), "SIGKILL");
+    signalAll(findSessionMembers(pid), "SIGKILL");
     this.readReplies();
-    const [guilty, ...others] = this.pending.splice(0);
+    const [current, ...queued] = this.pending.splice(0);
     this.close();
-    const nothing = new Uint8Array(0);
-    guilty?.resolve({
+    const empty = new Uint8Array(0);
+    current?.resolve({
       exitCode: null,
       signal: signalCode ?? "SIGTERM",
       toldToStop: false,
-      wroteWhenTold: false,
-      stdout: nothing,
-      stderr: nothing,
-      ...{ wallMs: 0, waitedMs: 0, wantedMs: 0, peakBytes: 0, stackBytes: 0, heapBytes: 0 },
+      wroteAfterStop: false,
+      stdout: empty,
+      stderr: empty,
+      wallMs: 0,
+      waitedMs: 0,
+      wantedMs: 0,
+      peakBytes: 0,
+      stackBytes: 0,
+      heapBytes: 0,
     });
-    for (const { launch, resolve, reject } of others) this.run(launch).then(resolve, reject);
+    for (const { launch, resolve, reject } of queued) this.run(launch).then(resolve, reject);
   }
 
   private readReplies(): void {
@@ -198,6 +229,6 @@ export class Launcher implements Runner {
         reject(error);
       }
     }
-    if (this.pending.length === 0) this.running?.replies.tidy();
+    if (this.pending.length === 0) this.running?.replies.truncateIfLong();
   }
 }

@@ -1,44 +1,46 @@
-// What Linux's /proc says of processes. Elsewhere they seem to take no memory, have no children and never wait.
+// Reads facts about processes from Linux's /proc. On other systems they seem to have no memory, children or waits.
 
 import { readdirSync } from "node:fs";
 import { attempt } from "../../core/errors.ts";
 import { textOf } from "../../core/files.ts";
 import { sum } from "../../core/lists.ts";
 
-const read = (path: string): string => textOf(`/proc/${path}`);
+const readProc = (path: string): string => textOf(`/proc/${path}`);
 
 function idsIn(folder: string): number[] {
   return attempt(() => readdirSync(`/proc/${folder}`).map(Number).filter(Boolean)) ?? [];
 }
 
-/** A field such as `VmRSS`, summed over the processes. */
+/** A memory field such as `VmRSS`, in bytes and summed over the processes. */
 export function bytesOf(pids: number[], field: string, file = "status"): number {
   const pattern = new RegExp(`^${field}:\\s*(\\d+)`, "m");
-  const kbAt = (path: string | number | undefined): string | undefined => pattern.exec(read(`${path}/${file}`))?.[1];
-  // Once the main thread has ended, only another one tells.
+  const kbAt = (path: string | number | undefined): string | undefined =>
+    pattern.exec(readProc(`${path}/${file}`))?.[1];
+  // Once a process's main thread has ended, only its other threads show the memory.
   return 1024 * sum(pids.map((pid) => Number(kbAt(pid) ?? kbAt(threadsOf(pid).at(-1)) ?? 0)));
 }
 
-export const ownPeakBytes = (): number => bytesOf([process.pid], "VmHWM");
+export const selfPeakBytes = (): number => bytesOf([process.pid], "VmHWM");
 
-/** From the state on. */
+/** The fields of /proc/<path>/stat from the third on, so the state has index 0. */
 export const statFieldsOf = (path: string | number): string[] =>
-  read(`${path}/stat`).split(") ").at(-1)?.split(" ") ?? [];
+  readProc(`${path}/stat`).split(") ").at(-1)?.split(" ") ?? [];
 
-/** On every machine that Node runs on. */
+/** The length of a clock tick in /proc, which is the same on every machine that Node runs on. */
 const TICK_MS = 10;
 
+/** Sums the stat fields from `first` on. 11 and 12 are the process's own time, and 13 and 14 its reaped children's. */
 const ticksIn = (pid: number, first: number): number => sum(statFieldsOf(pid).slice(first, 15).map(Number));
 
-/** Of the processes and the children that they have reaped. */
-export const cpuMsOf = (pids: number[]): number => TICK_MS * sum(pids.map((pid) => ticksIn(pid, 11)));
+/** The processor time of the processes and of the children that they have reaped. */
+export const totalCpuMs = (pids: number[]): number => TICK_MS * sum(pids.map((pid) => ticksIn(pid, 11)));
 
-/** Whether they have ended or not. */
-export const cpuMsOfDescendants = (pid: number): number => TICK_MS * ticksIn(pid, 13) + cpuMsOf(descendantsOf(pid));
+/** The processor time of a process's descendants, whether they have ended or not. */
+export const descendantCpuMs = (pid: number): number => TICK_MS * ticksIn(pid, 13) + totalCpuMs(findDescendants(pid));
 
 const FORKED_WITHOUT_EXEC = 0x40;
 
-/** Between vfork and exec, a child's memory is that of its parent, which cannot be woken meanwhile. */
+/** Between vfork and exec, a child shares its parent's memory, while the parent is in uninterruptible sleep. */
 function borrowsMemory(pid: number): boolean {
   const [, parent, , , , , flags] = statFieldsOf(pid);
   return (
@@ -47,36 +49,36 @@ function borrowsMemory(pid: number): boolean {
   );
 }
 
-/** Resident memory, with each shared page counted once. A figure below `known` may be too high, which is quicker. */
-export function residentBytes(all: number[], known: number): number {
-  const pids = all.filter((pid) => !borrowsMemory(pid));
+/** Resident memory, with each shared page counted once. To save time, a figure up to `known` may be too high. */
+export function residentBytes(allPids: number[], known: number): number {
+  const pids = allPids.filter((pid) => !borrowsMemory(pid));
   let bytes = bytesOf(pids, "VmRSS");
-  // Twice, since a process that ends meanwhile passes its share on to one that is read later.
+  // Pss is read twice, since a process that ends meanwhile passes its share on to one that is read later.
   for (let pass = 0; pass < 2 && bytes > known; pass++) bytes = Math.min(bytes, bytesOf(pids, "Pss", "smaps_rollup"));
   return bytes;
 }
 
-/** As paths below /proc. */
+/** A process's threads, as paths below /proc. */
 export function threadsOf(pid: number): string[] {
   return idsIn(`${pid}/task`).map((id) => `${pid}/task/${id}`);
 }
 
-export function descendantsOf(pid: number): number[] {
+export function findDescendants(pid: number): number[] {
   const children = threadsOf(pid).flatMap((thread) =>
-    read(`${thread}/children`).split(" ").filter(Boolean).map(Number),
+    readProc(`${thread}/children`).split(" ").filter(Boolean).map(Number),
   );
-  return children.flatMap((child) => [child, ...descendantsOf(child)]);
+  return children.flatMap((child) => [child, ...findDescendants(child)]);
 }
 
-export const groupOf = (pid: number): number => Number(statFieldsOf(pid)[2]);
+export const processGroupId = (pid: number): number => Number(statFieldsOf(pid)[2]);
 
-export function membersOfSession(leader: number): number[] {
+export function findSessionMembers(leader: number): number[] {
   return idsIn("").filter((pid) => statFieldsOf(pid)[3] === `${leader}`);
 }
 
 /** How long a thread has run, and how long it has waited for a core. */
-export function timesOf(thread: string): { runningMs: number; waitingMs: number } {
-  const [running, waiting = 0] = read(`${thread}/schedstat`).split(" ").map(Number);
+export function readThreadTimes(thread: string): { runningMs: number; waitingMs: number } {
+  const [running, waiting = 0] = readProc(`${thread}/schedstat`).split(" ").map(Number);
   return { runningMs: running / 1e6, waitingMs: waiting / 1e6 };
 }
 

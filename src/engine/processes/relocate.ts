@@ -1,58 +1,67 @@
-// A command for another working directory, in which its words mean what they did.
+// Rewrites a command to run in another working directory, so that its words still name the same files.
 import { existsSync } from "node:fs";
 import { basename, delimiter, resolve } from "node:path";
 import { type Command, LITERAL } from "../protocol.ts";
 import type { FolderEntry } from "./workspace.ts";
 
-/** A word such as `fast` or `0.5` may name a file by chance. It stays, and the new folder gets a link of that name. */
-const PLAIN = /^([^./]+|\d+\.\d+)$/;
+/** A word such as `fast` or `0.5` may name a file only by chance. It is kept, and the new folder gets a link. */
+const PLAIN_WORD = /^([^./]+|\d+\.\d+)$/;
 const INTERPRETER = /^((ba|da|z)?sh|(python|pypy)[\d.]*|node|ruby|perl|php|julia|lua|Rscript)$/;
-/** Such as PYTHONPATH, CLASSPATH and PERL5LIB. */
+/** The variables that hold lists of folders, such as PYTHONPATH, CLASSPATH and PERL5LIB. */
 const SEARCH_PATH = /(PATH|^PERL5LIB|^RUBYLIB)$/;
 
-/** A word such as `a.cfg`, `--with=a.cfg` or `lib:.` gets absolute paths. `ownNames` are files of the new folder. */
-export function relocated(command: Command, ownNames: (string | undefined)[] = []): Command & { links: FolderEntry[] } {
+/**
+ * Makes the paths in words such as `a.cfg`, `--with=a.cfg` and `lib:.` absolute. `localNames` stay in the new folder.
+ */
+export function relocateCommand(
+  command: Command,
+  localNames: (string | undefined)[] = [],
+): Command & { links: FolderEntry[] } {
   const { words, env, cwd } = command;
   const linked = new Set<string>();
-  const isThere = (path: string): boolean =>
+  const exists = (path: string): boolean =>
     path !== "" &&
     !path.includes(LITERAL) &&
-    !ownNames.includes(path.replace(/^\.\//, "")) &&
+    !localNames.includes(path.replace(/^\.\//, "")) &&
     existsSync(resolve(cwd, path));
   const absolute = (path: string): string => resolve(cwd, path) + (path.endsWith("/") ? "/" : "");
-  const moved = (word: string): string => {
-    if (isThere(word) && PLAIN.test(word)) linked.add(word);
-    if (isThere(word)) return linked.has(word) ? word : absolute(word);
+  const relocateWord = (word: string): string => {
+    if (exists(word) && PLAIN_WORD.test(word)) linked.add(word);
+    if (exists(word)) return linked.has(word) ? word : absolute(word);
     const [, key, value] = /^([^=\s]+=|@)(.*)$/.exec(word) ?? [];
-    if (key) return key + moved(value);
-    return word.includes(":") && word.split(":").some(isThere) && !word.includes("://")
-      ? word.split(":").map(moved).join(":")
+    if (key) return key + relocateWord(value);
+    return word.includes(":") && word.split(":").some(exists) && !word.includes("://")
+      ? word.split(":").map(relocateWord).join(":")
       : word;
   };
-  const searched = (list: string): string =>
+  const relocateSearchPath = (list: string): string =>
     list
       .split(delimiter)
-      .map((path) => (isThere(path) ? absolute(path) : path))
+      .map((path) => (exists(path) ? absolute(path) : path))
       .join(delimiter);
   const inherited = Object.entries(process.env).flatMap(([name, value = ""]) =>
-    SEARCH_PATH.test(name) && searched(value) !== value ? [[name, searched(value)]] : [],
+    SEARCH_PATH.test(name) && relocateSearchPath(value) !== value ? [[name, relocateSearchPath(value)]] : [],
   );
-  const given = Object.entries(env).map(([name, value]) => [name, (SEARCH_PATH.test(name) ? searched : moved)(value)]);
-  const variables: Command["env"] = Object.fromEntries([...inherited, ...given]);
+  const explicit = Object.entries(env).map(([name, value]) => [
+    name,
+    (SEARCH_PATH.test(name) ? relocateSearchPath : relocateWord)(value),
+  ]);
+  const variables: Command["env"] = Object.fromEntries([...inherited, ...explicit]);
   // In `python -m solver` the word is no path, and Python looks for it in the working directory.
-  const module = /^(python|pypy)/.test(basename(words[0])) ? words.indexOf("-m") + 1 : 0;
-  if (module > 0)
+  const moduleIndex = /^(python|pypy)/.test(basename(words[0])) ? words.indexOf("-m") + 1 : 0;
+  if (moduleIndex > 0)
     variables.PYTHONPATH = [cwd, variables.PYTHONPATH ?? process.env.PYTHONPATH].filter(Boolean).join(delimiter);
-  // A script finds its neighbours by its own path.
-  const scriptAt = INTERPRETER.test(basename(words[0]))
-    ? words.findIndex((word, at) => at > 0 && !word.startsWith("-"))
+  // A script always gets its real path, and not a link, since it finds its neighbours by that path.
+  const scriptIndex = INTERPRETER.test(basename(words[0]))
+    ? words.findIndex((word, index) => index > 0 && !word.startsWith("-"))
     : -1;
   return {
     ...command,
     env: variables,
-    words: words.map((word, at) =>
-      at === module ? word : at === scriptAt && isThere(word) ? absolute(word) : moved(word),
-    ),
+    words: words.map((word, index) => {
+      if (index === moduleIndex) return word;
+      return index === scriptIndex && exists(word) ? absolute(word) : relocateWord(word);
+    }),
     links: [...linked].map((name) => ({ name, linkTo: resolve(cwd, name) })),
   };
 }

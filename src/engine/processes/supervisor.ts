@@ -8,9 +8,9 @@ import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { attempt, SolvepoolError, tryTo } from "../../core/errors.ts";
-import { descendantsOf } from "./proc.ts";
+import { findDescendants } from "./proc.ts";
 
-/** Windows has none, but ends a process's children with it. */
+/** Windows has no process groups, but ends a process's children with it. */
 export const HAS_PROCESS_GROUPS = process.platform !== "win32";
 
 // Each group's leader also leads a session, which finds the descendants that have made groups of their own.
@@ -26,16 +26,16 @@ const SCRIPT = `
   rm -rf "$scratch" "$scratch.cache" || { chmod -R u+rwX "$scratch" "$scratch.cache"; rm -rf "$scratch" "$scratch.cache"; }`;
 
 const groups = new Set<number>();
-/** The children that are not reaped yet, each with the way to end it. */
+/** The children that are not reaped yet, each with a function that ends it. */
 const children = new Map<ChildProcess, () => void>();
-let running: { scratch: string; shell?: ChildProcess } | undefined;
+let supervisor: { scratch: string; shell?: ChildProcess } | undefined;
 let closing = false;
 
 function requireOpen(): void {
   if (closing) throw new SolvepoolError("the thread is closing");
 }
 
-/** For a child that ends by itself, and leaves nothing behind, once its socket or pipe closes. */
+/** Starts an unsupervised child. It must end by itself, and leave nothing behind, once its socket or pipe closes. */
 export function startChild([program, ...operands]: string[], options: SpawnOptions, end: () => void): ChildProcess {
   requireOpen();
   const child = spawn(program, operands, { ...options, detached: HAS_PROCESS_GROUPS });
@@ -43,7 +43,7 @@ export function startChild([program, ...operands]: string[], options: SpawnOptio
   return child.on("exit", () => children.delete(child));
 }
 
-function start(): NonNullable<typeof running> {
+function startSupervisor(): NonNullable<typeof supervisor> {
   requireOpen();
   const scratch = tryTo(`create a folder in ${tmpdir()}`, () =>
     realpathSync(mkdtempSync(join(tmpdir(), "solvepool-"))),
@@ -51,26 +51,27 @@ function start(): NonNullable<typeof running> {
   if (!HAS_PROCESS_GROUPS) return { scratch };
   const words = ["/bin/sh", "-c", SCRIPT, "solvepool-supervisor", scratch];
   const shell = startChild(words, { stdio: ["pipe", "ignore", "ignore"] }, () => shell.stdin?.end());
-  // Losing the supervisor loses only the last line of defence.
+  // The supervisor is only a last line of defence, so its failure is ignored.
   shell.on("error", () => {}).unref();
   (shell.stdin as Socket | undefined)?.on("error", () => {}).unref();
   return { scratch, shell };
 }
 
-/** The signals at which some children end all that they have started, and then themselves. */
-const ownEndings = new WeakMap<ChildProcess, NodeJS.Signals>();
+/** For a child that cleans up after itself: the signal at which it ends its descendants and then exits. */
+const stopSignals = new WeakMap<ChildProcess, NodeJS.Signals>();
 
 export interface Supervision extends SpawnOptions {
   stdio: Exclude<StdioOptions, string>;
+  /** The signal at which the child ends its descendants and then exits. Default: its group is killed. */
   ending?: NodeJS.Signals;
-  /** Shell commands that come before the program, where there is a shell. */
+  /** Shell commands to run before the program. They are ignored on Windows. */
   setUp?: string;
 }
 
-/** A child names itself to the supervisor before its program starts, since this thread may be killed before it can. */
-function selfAnnouncing(words: string[], { stdio, setUp }: Supervision): [string[], StdioOptions] {
+/** Wraps a command so that the child names itself to the supervisor, since this thread may be killed before it can. */
+function withSelfAnnouncement(words: string[], { stdio, setUp }: Supervision): [string[], StdioOptions] {
   if (!HAS_PROCESS_GROUPS) return [words, stdio];
-  const pipe = running?.shell?.stdin?.writable ? running.shell.stdin : "ignore";
+  const pipe = supervisor?.shell?.stdin?.writable ? supervisor.shell.stdin : "ignore";
   const fd = stdio.length;
   const announcement = `trap "" PIPE; echo "+$$" 2>/dev/null >&${fd}; trap - PIPE`;
   const script = `${announcement}; ${setUp ?? ":"}; exec "$@" ${fd}>&-`;
@@ -80,13 +81,13 @@ function selfAnnouncing(words: string[], { stdio, setUp }: Supervision): [string
   ];
 }
 
-/** For any other child, which `killGroup` ends. */
+/** Starts a child that the supervisor kills if this thread dies. `killGroup` ends it. */
 export function startSupervised(words: string[], options: Supervision): ChildProcess {
-  running ??= start();
-  const [command, stdio] = selfAnnouncing(words, options);
+  supervisor ??= startSupervisor();
+  const [command, stdio] = withSelfAnnouncement(words, options);
   const child = startChild(command, { ...options, stdio }, () => killGroup(child));
   if (child.pid !== undefined) groups.add(child.pid);
-  if (options.ending) ownEndings.set(child, options.ending);
+  if (options.ending) stopSignals.set(child, options.ending);
   return child;
 }
 
@@ -99,19 +100,19 @@ export function signalAll(targets: number[], signal: NodeJS.Signals): void {
 export function killGroup(child: ChildProcess): void {
   const { pid } = child;
   if (pid === undefined || !groups.delete(pid)) return;
-  // Such a child reaps its descendants, which in a container nobody else may do.
-  const ending = children.has(child) && ownEndings.get(child);
-  signalAll([...(ending ? [] : [HAS_PROCESS_GROUPS ? -pid : pid]), ...descendantsOf(pid)], "SIGKILL");
+  // A child with a stop signal is left to reap its descendants, since in a container nothing else may reap them.
+  const ending = children.has(child) && stopSignals.get(child);
+  signalAll([...(ending ? [] : [HAS_PROCESS_GROUPS ? -pid : pid]), ...findDescendants(pid)], "SIGKILL");
   if (ending) signalAll([pid], ending);
-  running?.shell?.stdin?.write(`${[...groups].join(" ")}\n`);
+  supervisor?.shell?.stdin?.write(`${[...groups].join(" ")}\n`);
 }
 
-/** Whoever waits for one of them sees it fail. */
+/** Kills all supervised children. Any code that waits for one sees it fail. */
 export function killSupervised(): void {
   for (const child of children.keys()) killGroup(child);
 }
 
-/** Only this thread can reap its children, so it must do that before it is stopped. The supervisor goes last. */
+/** Ends all children, and the supervisor last. Only this thread can reap them, so it must before it is stopped. */
 export async function endChildren(): Promise<void> {
   closing = true;
   const end = async ([child, stop]: [ChildProcess, () => void]): Promise<void> =>
@@ -119,16 +120,18 @@ export async function endChildren(): Promise<void> {
       child.on("exit", resolve);
       stop();
     });
-  await Promise.all([...children].filter(([child]) => child !== running?.shell).map(end));
+  await Promise.all([...children].filter(([child]) => child !== supervisor?.shell).map(end));
   await Promise.all([...children].map(end));
 }
 
 /** A path in the thread's scratch folder. */
 export function scratchPath(name: string): string {
   requireOpen();
-  running ??= start();
-  return join(running.scratch, name);
+  supervisor ??= startSupervisor();
+  return join(supervisor.scratch, name);
 }
 
-/** For a cache that is to go with the scratch folder. It lies beside that, since files within it count as nobody's input. */
+/**
+ * A cache folder that is removed with the scratch folder. It lies outside, since scratch files never count as inputs.
+ */
 export const temporaryCachePath = (): string => `${dirname(scratchPath("name"))}.cache`;

@@ -1,4 +1,5 @@
-// The files of one program's run. A workspace is used again, since making a folder costs as much as a small task.
+// A scratch folder for the files of one program's run. It is reused, since making a folder costs as much as a small
+// task.
 
 import { constants, ftruncateSync, lstatSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { tryTo } from "../../core/errors.ts";
@@ -8,7 +9,7 @@ import { scratchPath } from "./supervisor.ts";
 
 const OVERWRITE = constants.O_WRONLY | constants.O_CREAT | (constants.O_NOFOLLOW ?? 0) | (constants.O_NONBLOCK ?? 0);
 
-let made = 0;
+let rootCount = 0;
 const idle: Workspace[] = [];
 
 /** Writing over the last task's pages is several times quicker than getting new ones. */
@@ -25,7 +26,7 @@ export class Workspace {
   private root = "";
 
   /** Lends a workspace for as long as the work takes. */
-  static async during<T>(work: (workspace: Workspace) => Promise<T>): Promise<T> {
+  static async borrow<T>(work: (workspace: Workspace) => Promise<T>): Promise<T> {
     const workspace = idle.pop() ?? new Workspace();
     try {
       return await work(workspace);
@@ -35,7 +36,7 @@ export class Workspace {
   }
 
   private constructor() {
-    this.move();
+    this.makeNewRoot();
   }
 
   path(name: string): string {
@@ -43,13 +44,13 @@ export class Workspace {
   }
 
   file(name: string, content: Uint8Array): string {
-    return this.mending(name, (path) => overwrite(path, content));
+    return this.prepareWithRetry(name, (path) => overwrite(path, content));
   }
 
-  /** A folder that holds those files alone. */
+  /** Prepares a folder that holds only the given files, and returns its path. */
   folder(name: string, files: FolderEntry[] = []): string {
-    return this.mending(name, (path) => {
-      // Never through a link, which could lead to the user's own files.
+    return this.prepareWithRetry(name, (path) => {
+      // A link is never followed, since it could lead to the user's files.
       if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) mkdirSync(path);
       for (const entry of readdirSync(path)) rmSync(`${path}/${entry}`, { recursive: true });
       for (const file of files) {
@@ -59,17 +60,17 @@ export class Workspace {
     });
   }
 
-  private move(): void {
-    this.root = scratchPath(`${++made}`);
+  private makeNewRoot(): void {
+    this.root = scratchPath(`${++rootCount}`);
     tryTo(`create ${this.root}`, () => makeFolder(this.root));
   }
 
-  /** The last program may have locked, replaced or removed what it was given. Then a fresh folder takes over. */
-  private mending(name: string, prepare: (path: string) => void): string {
+  /** The last program may have locked, replaced or removed its files. If `prepare` fails, it gets a new root folder. */
+  private prepareWithRetry(name: string, prepare: (path: string) => void): string {
     try {
       prepare(this.path(name));
     } catch {
-      this.move();
+      this.makeNewRoot();
       tryTo(`write ${this.path(name)}`, () => prepare(this.path(name)));
     }
     return this.path(name);

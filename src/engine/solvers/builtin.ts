@@ -7,18 +7,18 @@ import { createRandom } from "../../core/random.ts";
 import { BUILTINS, type BuiltinId } from "../../problems/index.ts";
 import { failureFromError } from "../failures.ts";
 import type { Instance, SolveContext, Solver, SolverOutput } from "../parts.ts";
-import { noteOwnWaits, ownWaitedMs, SHORTEST_STARVED_MS } from "../processes/watch.ts";
+import { beginWaitMeasure, endWaitMeasure, SHORTEST_STARVED_MS } from "../processes/watch.ts";
 import { withQueueLock } from "../queueing.ts";
 import type { Slot } from "../slot.ts";
 import { callSolver, withCopiedAnswers } from "./local.ts";
 import { Retiming } from "./retiming.ts";
 
-/** For each solver that this thread has loaded. */
+/** One `Retiming` for each solver that this thread has loaded. */
 const retimings = new Map<SolverFunction, Retiming>();
 
 export class BuiltinSolver implements Solver {
   readonly proves = true;
-  /** Of the last call. */
+  /** The times of the last task that `tryOn` ran. */
   solveMs = Number.NaN;
   waitedMs = Number.NaN;
   private thrown: unknown;
@@ -26,8 +26,8 @@ export class BuiltinSolver implements Solver {
   private retiming: Retiming | undefined;
 
   /**
-   * The `slot` tells the watchdog, which alone can stop a solver in this thread, when this variant runs.
-   * Without one, nobody reports its time.
+   * The `slot` tells the watchdog when this variant runs, since only the watchdog can stop a solver in this thread. A
+   * solver without a slot has its time reported nowhere, and so is neither warmed up nor timed again.
    */
   constructor(
     readonly problem: BuiltinId,
@@ -51,12 +51,12 @@ export class BuiltinSolver implements Solver {
     });
   }
 
-  /** One task. Undefined where the solver threw. The answer is valid until the next call. */
+  /** Runs one task. Returns undefined if the solver threw. The answer is valid until the next call. */
   tryOn(input: Uint8Array, position: number, timesOnce: boolean | undefined): Uint8Array | undefined {
     const retiming = this.retiming ?? this.load();
     for (let repeats = 0; ; repeats++) {
-      // Only before a call that may be long, or a batch of the quickest would be a twentieth slower.
-      if (!(this.solveMs < SHORTEST_STARVED_MS)) noteOwnWaits(true);
+      // Waits are read only before a call that may be long, or the quickest batches would be 5% slower.
+      if (!(this.solveMs < SHORTEST_STARVED_MS)) beginWaitMeasure(true);
       let answer: Uint8Array;
       this.slot?.enter(position, this.variant);
       const start = performance.now();
@@ -71,21 +71,21 @@ export class BuiltinSolver implements Solver {
       this.slot?.leave();
       if (repeats === 0 || ms < this.solveMs) {
         this.solveMs = ms;
-        // V8 drops compiled code at a call that it has never seen, so each chunk makes this one.
-        this.waitedMs = ms >= SHORTEST_STARVED_MS || position === 0 ? ownWaitedMs(ms) : 0;
+        // V8 drops compiled code on reaching a call that it has never made, so each chunk's first item makes this one.
+        this.waitedMs = ms >= SHORTEST_STARVED_MS || position === 0 ? endWaitMeasure(ms) : 0;
       }
       if (timesOnce || !retiming.wantsRepeat(input.length, ms, this.solveMs, repeats)) return answer;
     }
   }
 
-  /** Calls that are timed together, as those of a module are. */
+  /** Times several calls together, as a module's are timed. */
   private repeat(input: Uint8Array, position: number, calls: number): SolverOutput {
     if (this.slot) this.load();
-    noteOwnWaits(true);
+    beginWaitMeasure(true);
     this.slot?.enter(position, this.variant);
     const output = callSolver(this.solveBytes, input, calls);
     this.slot?.leave();
-    output.waitedMs = ownWaitedMs(calls * (output.solveMs ?? 0)) / calls;
+    output.waitedMs = endWaitMeasure(calls * (output.solveMs ?? 0)) / calls;
     return output;
   }
 

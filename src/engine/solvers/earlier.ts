@@ -1,4 +1,4 @@
-// Stands in for a solver with what it left in the run folder, so that its task is judged again and not run again.
+// Stands in for a solver with its stored output, so that an earlier task is judged again without running again.
 import { toText } from "../../core/bytes.ts";
 import { SolvepoolError } from "../../core/errors.ts";
 import type { Result } from "../../core/result.ts";
@@ -9,23 +9,25 @@ import { logExcerpt } from "../logs.ts";
 import type { Solver } from "../parts.ts";
 import { readContent } from "../sources/file.ts";
 
-function read(path: string | undefined): Uint8Array | undefined {
+function readStored(path: string | undefined): Uint8Array | undefined {
   const content = path === undefined ? undefined : readContent(path, Number.POSITIVE_INFINITY);
   if (!content || content.bytes) return content?.bytes;
   throw new SolvepoolError(`${path}: ${content.refusal}`);
 }
 
-const OF_THE_VERDICT = ["oracleMs", "oracleKept", "answerDigest", "varies"] as const;
+/** The notes that stay true only while the verdict does. */
+const VERDICT_NOTES = ["oracleMs", "oracleKept", "answerDigest", "varies"] as const;
 
-function only<T extends object>(all: T | undefined, names: (keyof T)[]): T | undefined {
-  const entries = names.flatMap((name) => (all?.[name] === undefined ? [] : [[name, all[name]]]));
+/** Picks the named fields that are set. Returns undefined if there are none. */
+function pick<T extends object>(source: T | undefined, names: (keyof T)[]): T | undefined {
+  const entries = names.flatMap((name) => (source?.[name] === undefined ? [] : [[name, source[name]]]));
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
 function storedFailure({ result, files }: Earlier): Failure | undefined {
   const exitCode = result.notes?.exitCode;
   if (exitCode === undefined) return undefined;
-  const stderr = read(files.stderr);
+  const stderr = readStored(files.stderr);
   const failure = crashed({ exitCode, signal: null, stderr: logExcerpt(stderr) });
   return withOkExitNote({ ...failure, stderr: stderr && toText(stderr) });
 }
@@ -40,13 +42,17 @@ export function earlierSolver(
     problem,
     proves,
     getsCompanions,
-    // It was within its time, or keeps its verdict.
+    // No time limit applies: the task either was within its limit, or keeps its verdict.
     graceMs: Number.POSITIVE_INFINITY,
     solve() {
-      const answer = stands ? undefined : read(files.answer);
+      const answer = stands ? undefined : readStored(files.answer);
       const printed = (): Uint8Array[] => {
-        const [own, stdout, stderr] = [answer ?? read(files.answer), read(files.stdout), read(files.stderr)];
-        return (answerIsStdout ? [own ?? stdout, stderr] : [stdout, stderr, own]).filter(
+        const [storedAnswer, stdout, stderr] = [
+          answer ?? readStored(files.answer),
+          readStored(files.stdout),
+          readStored(files.stderr),
+        ];
+        return (answerIsStdout ? [storedAnswer ?? stdout, stderr] : [stdout, stderr, storedAnswer]).filter(
           (stream) => stream !== undefined,
         );
       };
@@ -54,7 +60,7 @@ export function earlierSolver(
         answers: answer ? [answer] : [],
         failure: storedFailure(earlier),
         solveMs: result.solveMs,
-        metrics: only(result.notes?.metrics, STANDING_METRICS),
+        metrics: pick(result.notes?.metrics, STANDING_METRICS),
         reported: result.notes?.returned,
         printed,
         earlier,
@@ -63,16 +69,16 @@ export function earlierSolver(
   };
 }
 
-/** The verdict that a task had, with its checker's score. */
+/** The verdict that a task had, with the score if its checker gave that. */
 export function storedFinding({ verdict, notes = {} }: Result): Finding {
   const { detail = "", picture, blame, objection, metrics, values, ownScore } = notes;
-  const score = ownScore ? undefined : only(metrics, [SCORE]);
-  return { verdict, detail, picture, blame, objection, metrics: score, values: score && only(values, [SCORE]) };
+  const score = ownScore ? undefined : pick(metrics, [SCORE]);
+  return { verdict, detail, picture, blame, objection, metrics: score, values: score && pick(values, [SCORE]) };
 }
 
-/** The new result, with what stays true of the run that it is about. */
+/** Adds to the new result the notes of the earlier one that are still true. */
 export function withEarlierNotes({ result: before, stands }: Earlier, result: Result): Result {
-  const kept = only(before.notes, [
+  const kept = pick(before.notes, [
     "logged",
     "host",
     "starved",
@@ -81,9 +87,9 @@ export function withEarlierNotes({ result: before, stands }: Earlier, result: Re
     "cutOff",
     "freshProcess",
     "keepsState",
-    ...(stands ? OF_THE_VERDICT : []),
+    ...(stands ? VERDICT_NOTES : []),
   ]);
-  const read = only(before.notes?.read, stands ? ["solver", "checker", "problem"] : ["solver"]);
-  const notes = { ...result.notes, ...kept, ...(read && { read }) };
+  const readSets = pick(before.notes?.read, stands ? ["solver", "checker", "problem"] : ["solver"]);
+  const notes = { ...result.notes, ...kept, ...(readSets && { read: readSets }) };
   return { ...result, answered: before.answered, notes: Object.keys(notes).length > 0 ? notes : undefined };
 }

@@ -1,3 +1,7 @@
+// A solver that is a user's module. This file chooses the process that runs each task: usually a long-lived one for the
+// variant and seed, a fresh one where state or memory must not carry over, and in a search one that has not seen the
+// instance.
+
 import { checksumOf } from "../../core/digest.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import { limitExceeded, limitsForJudging } from "../failures.ts";
@@ -9,14 +13,14 @@ import { type Plan, readsOutput, type SolverSpec } from "../protocol.ts";
 import { withQueueLock } from "../queueing.ts";
 import { StateCheck } from "../state-check.ts";
 
-/** Without a member: the module's one solver, or its problem's default. */
-type Choice = Omit<SolveRequest, "calls" | "outputBytes" | "isRepeat">;
+/** Which solver of a module to call, and how. Without a `member`, it is the only solver or the problem's default. */
+type SolverSelection = Omit<SolveRequest, "calls" | "outputBytes" | "isRepeat">;
 
-export function hostedSolver(host: ModuleProcess, choice: Choice = {}): Solver {
-  // The same object while it holds, which spares sending it again.
+export function hostedSolver(host: ModuleProcess, choice: SolverSelection = {}): Solver {
+  // The request object is reused while its fields hold, since an unchanged request is not sent again.
   let request: SolveRequest | undefined;
   return {
-    queueDepth: host.depth,
+    queueDepth: host.queueDepth,
     solve({ input }, context) {
       const { limits, calls = 1 } = context;
       const isRepeat = context.calls !== undefined;
@@ -24,7 +28,7 @@ export function hostedSolver(host: ModuleProcess, choice: Choice = {}): Solver {
         request = { ...choice, calls, isRepeat, outputBytes: limits.outputBytes };
       return host
         .call("solve", request, [input], context)
-        .then(({ reply, failure, times, blobs, log, isCut, cores, fresh, reads }) => ({
+        .then(({ reply, failure, times, blobs, log, isLogTruncated, cores, fresh, reads }) => ({
           reads,
           answers: blobs,
           failure: reply?.tooLong ? limitExceeded("output", limits) : failure,
@@ -34,7 +38,7 @@ export function hostedSolver(host: ModuleProcess, choice: Choice = {}): Solver {
           isUsedProcess: !fresh,
           metrics: reply?.usage,
           reported: reply?.metrics,
-          logs: log && { stderr: isCut ? log : truncateLog(log) },
+          logs: log && { stderr: isLogTruncated ? log : truncateLog(log) },
           printed: log && (() => [...blobs.slice(0, 1), log]),
         }));
     },
@@ -49,10 +53,10 @@ const stateChecks = new Map<string, StateCheck>();
 
 const WARM_UP_MS = 60;
 
-/** The last two instances that this thread has had in a search, so that one is always another than the task's. */
-let recent: Instance[] = [];
+/** The last two instances that this thread had in a search. One differs from any task's, and serves to warm up. */
+let recentInstances: Instance[] = [];
 
-/** A call that fails or takes long leaves no warm process, and the task then gets a fresh one. */
+/** Calls the solver for `WARM_UP_MS`. A failed or slow call ends the process, and the task then gets a fresh one. */
 async function warmUp(solver: Solver, instance: Instance, { limits }: SolveContext): Promise<void> {
   for (let end = Number.POSITIVE_INFINITY; performance.now() < end; ) {
     const { failure, solveMs = 0 } = await solver.solve(instance, { limits: { ...limits, timeoutMs: 4 * WARM_UP_MS } });
@@ -68,14 +72,16 @@ export function moduleSolver(spec: SolverSpec & { kind: "module" }, plan: Plan):
   const newHost = (): ModuleProcess => new ModuleProcess(spec, member === undefined ? "solver" : "problem", plan);
   const solverIn = (host: ModuleProcess, seed: number | undefined): Solver =>
     hostedSolver(host, {
-      ...{ member, wholeLog: readsOutput(plan, spec), needsUsage: plan.needed !== undefined },
+      member,
+      wholeLog: readsOutput(plan, spec),
+      needsUsage: plan.needed !== undefined,
       variant: params || seed !== undefined ? { params: params ?? {}, seed } : undefined,
       profileAs: plan.profile && spec.label,
     });
   const bySeed = new Map<number | undefined, Solver>();
   const search = { host: newHost(), seen: new Set<number>() };
 
-  async function solveAlone(instance: Instance, context: SolveContext): Promise<SolverOutput> {
+  async function solveInFreshProcess(instance: Instance, context: SolveContext): Promise<SolverOutput> {
     const solver = solverIn(newHost(), context.seed);
     try {
       const output = await solver.solve(instance, { ...context, calls: context.calls && 1 });
@@ -86,34 +92,42 @@ export function moduleSolver(spec: SolverSpec & { kind: "module" }, plan: Plan):
     }
   }
 
-  /** No process may remember the instance. Where time counts, a new setting must be as warm as one with many tasks. */
+  /**
+   * Runs a search's task in a process that has not seen the instance. If time counts, a new process is warmed up first,
+   * so that a new variant is as warm as one that has run many tasks.
+   */
   async function solveInSearch(instance: Instance, context: SolveContext): Promise<SolverOutput> {
-    const [{ host, seen }, checksum] = [search, checksumOf(instance.input)];
-    const [solver, other] = [solverIn(host, context.seed), recent.find(({ input }) => checksumOf(input) !== checksum)];
-    recent = [{ ...instance, input: Buffer.from(instance.input) }, ...(other ? [other] : [])];
+    const { host, seen } = search;
+    const checksum = checksumOf(instance.input);
+    const solver = solverIn(host, context.seed);
+    const warmUpInstance = recentInstances.find(({ input }) => checksumOf(input) !== checksum);
+    recentInstances = [
+      { ...instance, input: Buffer.from(instance.input) },
+      ...(warmUpInstance ? [warmUpInstance] : []),
+    ];
     if (seen.has(checksum) || !host.isRunning) {
       host.stop();
       seen.clear();
-      if (other && context.process === "warm") await warmUp(solver, other, context);
-      if (other && host.isRunning) seen.add(checksumOf(other.input));
+      if (warmUpInstance && context.process === "warm") await warmUp(solver, warmUpInstance, context);
+      if (warmUpInstance && host.isRunning) seen.add(checksumOf(warmUpInstance.input));
     }
     seen.add(checksum);
     return solver.solve(instance, context);
   }
 
   return {
-    queueDepth: search.host.depth,
+    queueDepth: search.host.queueDepth,
     stateCheck,
     solve(instance, context) {
       // A process never gives back all the memory that it has used, so only a fresh one shows what a task needs.
       const needsPeak = plan.needed === "peak_kb" && context.calls === undefined;
-      const isAlone = context.process === "fresh" || stateCheck.keepsState || needsPeak;
-      if (!isAlone && !context.process) {
+      const needsFreshProcess = context.process === "fresh" || stateCheck.keepsState || needsPeak;
+      if (!needsFreshProcess && !context.process) {
         const solver = getOrAdd(bySeed, context.seed, () => solverIn(newHost(), context.seed));
         return withQueueLock(solver, context.startBy, () => solver.solve(instance, context));
       }
-      // Such a task shares no queue, not even with others of its kind.
-      const solve = isAlone ? solveAlone : solveInSearch;
+      // A task in a fresh process or in a search gets a queue to itself.
+      const solve = needsFreshProcess ? solveInFreshProcess : solveInSearch;
       return withQueueLock({}, context.startBy, () => solve(instance, { ...context, startBy: undefined }));
     },
     async flush(limits) {

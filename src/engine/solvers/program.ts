@@ -13,10 +13,10 @@ import {
   readStream,
   runnerFor,
   stdoutAsLog,
-  withinLimits,
+  withRuntimeLimits,
 } from "../processes/execute.ts";
-import type { Exit, Launch } from "../processes/launch.ts";
-import { relocated } from "../processes/relocate.ts";
+import { relocateCommand } from "../processes/relocate.ts";
+import type { Exit, Launch } from "../processes/runner.ts";
 import { coresWanted } from "../processes/watch.ts";
 import { type FolderEntry, Workspace } from "../processes/workspace.ts";
 import {
@@ -35,30 +35,33 @@ import {
 import { withQueueLock } from "../queueing.ts";
 import { readContent } from "../sources/file.ts";
 
-/** A word such as `cat {} | sort` is read by a shell, which must not meet a name such as `a;b.in`. */
+/** Whether a shell may read the word, as in `cat {} | sort`. The file name must then be safe, unlike `a;b.in`. */
 function mayBeScript(word: string): boolean {
   return word.includes(INPUT_PLACEHOLDER) && /[^\w=:,./@+-]/.test(word.replaceAll(INPUT_PLACEHOLDER, ""));
 }
 
 export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan): Solver {
   const { settings = {}, params } = spec;
-  const isRead = readsOutput(plan, spec);
+  const isOutputSearched = readsOutput(plan, spec);
   const { okExit = [0], privateDir, inputFile, outputFile, graceMs } = settings;
-  const [testArgs, getsTestFiles] = [kattisArgsOf(plan), hasTestFiles(plan)];
+  const testArgs = kattisArgsOf(plan);
+  const getsTestFiles = hasTestFiles(plan);
   const isPrivate = privateDir === true || inputFile !== undefined || outputFile !== undefined || getsTestFiles;
   const isGivenPath = takesPath(spec);
   const commands = new Map<number | undefined, Command>();
   const commandFor = (seed: number | undefined): Command & { links?: FolderEntry[] } =>
     getOrAdd(commands, seed, () => {
-      const given = rewritten(spec.command, (word) => word.replaceAll(SEED_PLACEHOLDER, `${seed ?? SEED_PLACEHOLDER}`));
-      return isPrivate ? relocated(given, [inputFile, outputFile]) : given;
+      const seeded = rewritten(spec.command, (word) =>
+        word.replaceAll(SEED_PLACEHOLDER, `${seed ?? SEED_PLACEHOLDER}`),
+      );
+      return isPrivate ? relocateCommand(seeded, [inputFile, outputFile]) : seeded;
     });
   const runner = runnerFor(plan);
 
-  function launchOf(content: Uint8Array, context: SolveContext, workspace: Workspace): Launch {
+  function prepareLaunch(content: Uint8Array, context: SolveContext, workspace: Workspace): Launch {
     const { limits, hasSecondTry, startBy, seed, path = "instance.in" } = context;
     const command = commandFor(seed);
-    const { words, env, cwd } = withinLimits(command, limits);
+    const { words, env, cwd } = withRuntimeLimits(command, limits);
     const launch: Launch = { words, env, cwd, limits, graceMs, hasSecondTry, startBy, stdin: undefined, spill: "" };
     if (isPrivate) {
       const testFiles = (getsTestFiles && context.companions) || [];
@@ -71,23 +74,23 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
       launch.answerFile = outputFile && `${launch.cwd}/${outputFile}`;
     }
     if (isGivenPath) {
-      const safe = (name: string): string =>
+      const safeName = (name: string): string =>
         command.words.some(mayBeScript) ? name.replace(/[^\w.+@=,\u00a1-\uffff-]/g, "_") : name;
       const files = [{ name: basename(path), content }, ...(context.companions ?? [])].map((file) => ({
         ...file,
-        name: safe(file.name),
+        name: safeName(file.name),
       }));
       const copy = `${workspace.folder("named", files)}/${files[0].name}`;
-      launch.words = launch.words.map((word, at) => (at === 0 ? word : word.split(INPUT_PLACEHOLDER).join(copy)));
+      launch.words = launch.words.map((word, index) => (index === 0 ? word : word.split(INPUT_PLACEHOLDER).join(copy)));
     } else if (inputFile === undefined) launch.stdin = workspace.file("stdin", content);
     if (testArgs) launch.words = [...launch.words, ...flagsForGroup(testArgs, context.testGroup)];
     launch.spill = workspace.path("stdout");
-    if (isRead) launch.logSpill = workspace.path("stderr");
+    if (isOutputSearched) launch.logSpill = workspace.path("stderr");
     return params ? { ...launch, ...rewritten(launch, (word) => word.replaceAll(LITERAL, "")) } : launch;
   }
 
-  function answerOf(exit: Exit, { answerFile }: Launch, { limits, memory }: SolveContext): Uint8Array | Failure {
-    // One that was told to stop may say so with any exit code, or leave SIGTERM to end it.
+  function readAnswer(exit: Exit, { answerFile }: Launch, { limits, memory }: SolveContext): Uint8Array | Failure {
+    // A program that was told to stop may exit with any code, or let SIGTERM end it.
     const obeyed = exit.toldToStop && (exit.signal === null || endedBy(exit, "SIGTERM"));
     const failure = failureFromExit(exit, limits, obeyed || okExit.includes(exit.exitCode ?? -1), spec.command);
     if (failure) return withOkExitNote(failure);
@@ -99,18 +102,19 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
   }
 
   async function solve(input: Uint8Array, context: SolveContext, workspace: Workspace): Promise<SolverOutput> {
-    const launch = launchOf(input, context, workspace);
+    const launch = prepareLaunch(input, context, workspace);
     const exit = await runner.run(launch);
     const { wallMs: solveMs, waitedMs, cpuMs, peakBytes, stderr, reads } = exit;
     const metrics = cpuMs === undefined ? undefined : { cpu_ms: cpuMs, peak_kb: Math.round(peakBytes / 1024) };
-    const answer = answerOf(exit, launch, context);
-    const [answers, failure] = answer instanceof Uint8Array ? [[answer]] : [[], answer];
+    const answer = readAnswer(exit, launch, context);
+    const answers = answer instanceof Uint8Array ? [answer] : [];
+    const failure = answer instanceof Uint8Array ? undefined : answer;
     const answeredOnStdout = !failure && outputFile === undefined;
     const logs = { stderr, stdout: answeredOnStdout ? undefined : stdoutAsLog(exit) };
-    const isCutOff = answeredOnStdout && exit.toldToStop && !exit.wroteWhenTold && endedBy(exit, "SIGTERM");
+    const isCutOff = answeredOnStdout && exit.toldToStop && !exit.wroteAfterStop && endedBy(exit, "SIGTERM");
     const output = { answers, failure, solveMs, waitedMs, metrics, logs, isCutOff, reads, cores: coresWanted(exit) };
-    if (!isRead) return output;
-    // Now, since the next task gets the workspace.
+    if (!isOutputSearched) return output;
+    // The streams are read at once, since the next task reuses the workspace.
     const log = readStream(exit.wholeStderr ?? stderr);
     const streams = answeredOnStdout ? [...answers, log] : [readStream(exit.stdout), log, ...answers];
     return { ...output, printed: () => streams };
@@ -121,7 +125,7 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
     graceMs,
     getsCompanions: isGivenPath || getsTestFiles,
     solve: ({ input }, context) =>
-      withQueueLock(runner, context.startBy, () => Workspace.during((workspace) => solve(input, context, workspace))),
+      withQueueLock(runner, context.startBy, () => Workspace.borrow((workspace) => solve(input, context, workspace))),
     close: () => runner.close(),
   };
 }

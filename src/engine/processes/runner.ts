@@ -1,4 +1,5 @@
-// A program's run, as it is asked for and as it ended. launcher.ts and direct.ts each carry one out.
+// The interface for running a program: what is asked for, and how the run ended. launcher.ts and direct.ts implement
+// it.
 
 import { totalmem } from "node:os";
 import { causeOf, SolvepoolError } from "../../core/errors.ts";
@@ -10,16 +11,17 @@ import type { Command } from "../protocol.ts";
 
 export interface Launch extends Command {
   limits: Limits;
-  /** Paths. Without `stdin`, it is empty. A long stdout may go to `spill`. */
+  /** The file to read as stdin. Default: empty input. */
   stdin?: string;
+  /** The file to which a long stdout may be written. */
   spill: string;
-  /** Asks for all of stderr, of which a long one may go there. */
+  /** Set if all of stderr is needed. A long one may be written to this file. */
   logSpill?: string;
   /** Where the program writes its answer, if not to stdout. The output limit then applies there. */
   answerFile?: string;
   graceMs?: number;
   hasSecondTry?: boolean;
-  /** By `performance.now()`. If its turn comes later, the run rejects with `TOO_LATE`. */
+  /** A deadline on `performance.now()`. A run that would start later rejects with `TOO_LATE`. */
   startBy?: number;
 }
 
@@ -29,26 +31,26 @@ export interface Exit {
   stoppedFor?: LimitKind | "starvation";
   exitCode: number | null;
   signal: string | null;
-  /** Whether it got SIGTERM at the time limit. */
+  /** Whether the program got SIGTERM at the time limit. */
   toldToStop: boolean;
-  /** To stdout, after that. */
-  wroteWhenTold: boolean;
+  /** Whether the program wrote to stdout after that SIGTERM. */
+  wroteAfterStop: boolean;
   wallMs: number;
   waitedMs: number;
-  /** How long its threads ran or waited to, together. */
+  /** The total time for which the program's threads ran or waited for a core. */
   wantedMs: number;
-  /** Missing where only samples are known. */
+  /** Unset without the launcher, since samples alone cannot give it. */
   cpuMs?: number;
   peakBytes: number;
-  /** The most that a sample found on the stack, and elsewhere. */
+  /** The most memory that any sample found on the stack, and outside it. */
   stackBytes: number;
   heapBytes: number;
   stdout: Stream;
-  /** Cut to its head and its tail. */
+  /** The head and the tail of stderr. */
   stderr: Uint8Array;
-  /** Where it was cut, and all of it was asked for. */
+  /** All of stderr, if `logSpill` asked for it. It may be unset if `stderr` is already whole. */
   wholeStderr?: Stream;
-  /** Missing where it was not observed. */
+  /** Unset if the program was not observed. */
   reads?: Reads;
 }
 
@@ -66,13 +68,13 @@ export function stackBytesFor({ memoryBytes }: Limits): number {
   return Math.max(Math.min(memoryBytes, LARGEST_STACK), 8 * MIB);
 }
 
-/** Where the answer is a file, stdout is only a log. */
+/** If the answer is a file, stdout is only a log and has the limit for logs. */
 export function stdoutLimit({ answerFile, limits }: Launch): number {
   return answerFile ? logLimit(limits) : limits.outputBytes;
 }
 
-/** The start of a shell script that sets its stack limit, or else raises it as high as it may. */
-export const raiseStack = (bytes: number): string =>
+/** A shell command that sets the stack limit, or else raises it as high as is allowed. */
+export const stackLimitCommand = (bytes: number): string =>
   `ulimit -S -s ${Math.floor(bytes / 1024)} 2>/dev/null || ulimit -S -s "$(ulimit -H -s)"`;
 
 export function cannotStart(program: string, error: unknown): SolvepoolError {

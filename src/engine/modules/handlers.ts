@@ -1,4 +1,4 @@
-// What a module host does with a user's module, operation by operation.
+// The operations that a module's host carries out on the user's module: load, solve, check and the rest.
 
 import { toText } from "../../core/bytes.ts";
 import { InvalidInstanceError, SolvepoolError } from "../../core/errors.ts";
@@ -14,7 +14,7 @@ import type { Awaitable } from "../../core/promises.ts";
 import type { Metrics } from "../../core/verdict.ts";
 import { shortened } from "../../core/words.ts";
 import { generateAs, validateAs } from "../problems/local.ts";
-import { noteOwnWaits, ownWaitedMs } from "../processes/watch.ts";
+import { beginWaitMeasure, endWaitMeasure } from "../processes/watch.ts";
 import { type AnySolver, type Timed, timeCalls } from "../solvers/local.ts";
 import type { Frame } from "./frames.ts";
 import { importModule } from "./import-module.ts";
@@ -22,23 +22,27 @@ import type { Operation, Operations, ProblemOutline } from "./messages.ts";
 import { Profiler, waitForDebugger } from "./profiler.ts";
 import { Usage } from "./usage.ts";
 
-export interface Done<Name extends Operation = Operation> {
+interface HandlerReply<Name extends Operation = Operation> {
   head: { reply: Operations[Name][1] };
   times: Frame["times"];
   blobs: Uint8Array[];
 }
 
-export type Handlers = {
-  [Name in Operation]: (request: Operations[Name][0], blobs: Uint8Array[]) => Awaitable<Done<Name>>;
+type Handlers = {
+  [Name in Operation]: (request: Operations[Name][0], blobs: Uint8Array[]) => Awaitable<HandlerReply<Name>>;
 };
 
-const NOTHING_TO_SAY = { reply: {} };
+/** One shared object, since a head that is the same as the last is not sent again. */
+const EMPTY_HEAD = { reply: {} };
 
-function done<Reply>(reply: Reply, ...blobs: Uint8Array[]): Omit<Done, "head"> & { head: { reply: Reply } } {
+function replyWith<Reply>(
+  reply: Reply,
+  ...blobs: Uint8Array[]
+): Omit<HandlerReply, "head"> & { head: { reply: Reply } } {
   return { head: { reply }, times: [0, 0], blobs };
 }
 
-function solverIn({ solveBytes, default: solveText }: Record<string, unknown>): {
+function findSolver({ solveBytes, default: solveText }: Record<string, unknown>): {
   solve: (input: Uint8Array, ...variant: [Variant?]) => ReturnType<AnySolver>;
   takesText: boolean;
 } {
@@ -49,36 +53,40 @@ function solverIn({ solveBytes, default: solveText }: Record<string, unknown>): 
   throw new SolvepoolError("it exports no solver: it needs a default function (string to string) or solveBytes");
 }
 
-/** A solver may change its input, or take all of the buffer behind it. */
-function ownCopy(input: Uint8Array): Uint8Array {
+/** Copies an input to a buffer of its own, since a solver may change it or use the whole buffer behind it. */
+function copyInput(input: Uint8Array): Uint8Array {
   const copy = Buffer.allocUnsafeSlow(input.length);
   copy.set(input);
   return copy;
 }
 
-/** One for each call. The last may have the input itself, where that fills its buffer. */
+/** One input for each call. The last call may get the original, if that fills its buffer. */
 function inputsFor(input: Uint8Array, calls: number, takesText: boolean): Uint8Array[] {
   const inputs: Uint8Array[] = [];
   for (let left = calls; left > 0; left--) {
     const needsNoCopy = takesText || (left === 1 && input.length === input.buffer.byteLength);
-    inputs.push(needsNoCopy ? input : ownCopy(input));
+    inputs.push(needsNoCopy ? input : copyInput(input));
   }
   return inputs;
 }
 
-function solved({ answers, solveMs }: Timed, outputBytes: number, usage: Metrics | undefined): Done<"solve"> {
+function solveReply(
+  { answers, solveMs }: Timed,
+  outputBytes: number,
+  usage: Metrics | undefined,
+): HandlerReply<"solve"> {
   const calls = answers.length;
-  const times: Frame["times"] = [solveMs, ownWaitedMs(calls * solveMs, true) / calls];
+  const times: Frame["times"] = [solveMs, endWaitMeasure(calls * solveMs, true) / calls];
   const distinct: Uint8Array[] = [];
   for (let call = 0; call < calls; call++) {
-    if (answers[call].length > outputBytes) return { ...done({ tooLong: true }), times };
+    if (answers[call].length > outputBytes) return { ...replyWith({ tooLong: true }), times };
     if (call === 0 || Buffer.compare(answers[call], answers[0]) !== 0) distinct.push(answers[call]);
   }
   const metrics = returnedMetricsOf(answers[0]);
-  return { head: metrics || usage ? { reply: { metrics, usage } } : NOTHING_TO_SAY, times, blobs: distinct };
+  return { head: metrics || usage ? { reply: { metrics, usage } } : EMPTY_HEAD, times, blobs: distinct };
 }
 
-function problemIn({ default: exported }: Record<string, unknown>): Problem {
+function findProblem({ default: exported }: Record<string, unknown>): Problem {
   if ((exported as Problem | undefined)?.kind === "solvepool problem") return exported as Problem;
   const members = ["check", "checker", "solvers", "families", "validate"];
   if (typeof exported === "object" && exported !== null && members.some((member) => member in exported)) {
@@ -87,64 +95,70 @@ function problemIn({ default: exported }: Record<string, unknown>): Problem {
   throw new SolvepoolError("it exports no problem: it needs `export default defineProblem({ … })`");
 }
 
-function outlineOf(problem: Problem): ProblemOutline {
+function outlineProblem(problem: Problem): ProblemOutline {
   const { id, needsReference, objective, sizes, check, shrink, solvers, families } = problem;
   const names = { solvers: [...solvers.keys()], families: [...families.keys()] };
   return { id, needsReference, objective, sizes, hasChecker: !!check, shrinks: !!shrink, ...names };
 }
 
 export function createHandlers(): Handlers {
-  let own: ReturnType<typeof solverIn> | undefined;
+  let moduleSolver: ReturnType<typeof findSolver> | undefined;
   let problem = defineProblem({});
   let neighbours: Iterator<Uint8Array> | undefined;
-  let [usage, profiler]: [Usage?, Profiler?] = [];
+  let usage: Usage | undefined;
+  let profiler: Profiler | undefined;
   return {
     async load({ source, role }) {
       if (source.inspect) waitForDebugger();
       profiler = new Profiler(source.translations);
       const exports = await importModule(source);
-      if (role === "solver") own = solverIn(exports);
-      else problem = problemIn(exports);
-      return done({ outline: outlineOf(problem) });
+      if (role === "solver") moduleSolver = findSolver(exports);
+      else problem = findProblem(exports);
+      return replyWith({ outline: outlineProblem(problem) });
     },
     solve({ member, calls, outputBytes, variant, isRepeat, needsUsage, profileAs }, blobs) {
-      const solve = member === undefined ? (own?.solve ?? defaultAmong(problem.solvers)) : problem.solvers.get(member);
+      const solve =
+        member === undefined ? (moduleSolver?.solve ?? defaultAmong(problem.solvers)) : problem.solvers.get(member);
       if (!solve) throw new SolvepoolError(`the module has no solver ${member ?? "of its own"}`);
-      const inputs = inputsFor(blobs[0], calls, own?.takesText === true);
-      if (profileAs !== undefined) profiler?.follow(profileAs);
-      noteOwnWaits(isRepeat);
-      // The profiler has a thread of its own, whose time would count.
+      const inputs = inputsFor(blobs[0], calls, moduleSolver?.takesText === true);
+      if (profileAs !== undefined) profiler?.startProfiling(profileAs);
+      beginWaitMeasure(isRepeat);
+      // Usage is not measured under the profiler, whose thread would add to the processor time.
       if (!isRepeat && profileAs === undefined) usage ??= new Usage();
       const meter = isRepeat ? undefined : usage;
       meter?.begin(needsUsage);
-      const finish = (own: Timed): Done<"solve"> => solved(own, outputBytes, meter?.end(own.solveMs));
+      const finish = (timedCalls: Timed): HandlerReply<"solve"> =>
+        solveReply(timedCalls, outputBytes, meter?.end(timedCalls.solveMs));
       const timed = timeCalls(
-        variant ? (each) => solve(each, { ...variant, params: { ...variant.params } }) : solve,
+        variant ? (input) => solve(input, { ...variant, params: { ...variant.params } }) : solve,
         inputs,
       );
       return timed instanceof Promise ? timed.then(finish) : finish(timed);
     },
     flush() {
       profiler?.flush();
-      return done({});
+      return replyWith({});
     },
     validate(_request, [bytes]) {
       const validation = validateAs(problem, bytes);
       if ("failure" in validation) throw new InvalidInstanceError(validation.failure.detail);
       const { input, n, inBounds } = validation;
-      return input === bytes ? done({ n, inBounds }) : done({ n, inBounds }, input);
+      return input === bytes ? replyWith({ n, inBounds }) : replyWith({ n, inBounds }, input);
     },
     check(_request, [input, output, reference]) {
       if (!problem.check) throw new SolvepoolError("the module has no checker");
       const start = performance.now();
       const { verdict, detail, metrics } = problem.check(input, output, reference);
-      return { ...done({ verdict, detail: shortened(detail, 1000), metrics }), times: [performance.now() - start, 0] };
+      return {
+        ...replyWith({ verdict, detail: shortened(detail, 1000), metrics }),
+        times: [performance.now() - start, 0],
+      };
     },
-    generate: (recipe) => done({}, generateAs(problem, recipe)),
+    generate: (recipe) => replyWith({}, generateAs(problem, recipe)),
     shrink(_request, [input]) {
       if (input) neighbours = problem.shrink?.(input)[Symbol.iterator]();
       const next = neighbours?.next();
-      return next && !next.done ? done({}, next.value) : done({});
+      return next && !next.done ? replyWith({}, next.value) : replyWith({});
     },
   };
 }

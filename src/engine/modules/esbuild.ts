@@ -1,5 +1,5 @@
-// What esbuild is asked about a user's module: where an import leads, and one file as plain JavaScript. Each file
-// stays a file, since in a bundle constants become variables, and a solver would run slower.
+// Uses esbuild to resolve a module's imports, and to translate one file to plain JavaScript. translations.ts says why
+// files are not bundled.
 
 import { createRequire } from "node:module";
 import { dirname, resolve } from "node:path";
@@ -8,16 +8,17 @@ import type { BuildOptions, Message } from "esbuild";
 import { messageOf, SolvepoolError } from "../../core/errors.ts";
 import { REQUIRES_ES_MODULES } from "./file-kinds.ts";
 
-/** The global function that gives a translated file what Node would have given the file itself. */
-export const CONTEXT_OF = "__solvepoolContextOf";
+/** The name of the global function that gives a translated file what Node would have given its source. */
+export const CONTEXT_GLOBAL = "__solvepoolContextOf";
 
-export const contextCall = (path: string): string => `${CONTEXT_OF}(${JSON.stringify(path)})`;
+export const contextCall = (path: string): string => `${CONTEXT_GLOBAL}(${JSON.stringify(path)})`;
 
+/** esbuild can substitute only a name, so this placeholder is replaced with the file's `contextCall` afterwards. */
 const HERE = "__SOLVEPOOL_HERE__";
 
 let loaded: typeof import("esbuild") | undefined;
 
-/** Without its thread, which takes 40 ms to start and would stay in the module's process. */
+/** Loads esbuild without its worker thread, which takes 40 ms to start and would stay in the module's process. */
 function esbuild(): typeof import("esbuild") {
   if (loaded) return loaded;
   process.env.ESBUILD_WORKER_THREADS = "0";
@@ -31,12 +32,15 @@ function build(from: string, options: BuildOptions) {
   return esbuild().buildSync({ ...shared, ...options, write: false, metafile: true });
 }
 
-export type Request = "import" | "require";
+export type ImportKind = "import" | "require";
 
 const TYPESCRIPT = [".tsx", ".ts"];
 const JAVASCRIPT = [".js", ".jsx", ".json", ".node"];
 
-/** The file that is found is not read. In packages, esbuild tries extensions only if one of them is of JavaScript. */
+/**
+ * With these loaders, the file that is found is not read. `.no-such-file` is there since, in packages, esbuild tries
+ * extensions only if one of them has a JavaScript loader.
+ */
 const LOADERS: BuildOptions["loader"] = {
   ...Object.fromEntries(
     ["", ".cjs", ".mjs", ".cts", ".mts", ...TYPESCRIPT, ...JAVASCRIPT].map((extension) => [extension, "empty"]),
@@ -44,17 +48,21 @@ const LOADERS: BuildOptions["loader"] = {
   ".no-such-file": "js",
 };
 
-/** As Node finds it, and also by tsconfig's paths, without an extension, or with `.js` for `.ts`. */
-export function findImported(specifier: string, from: string, request: Request): string | undefined {
+/** Resolves an import as Node does, and also by tsconfig's paths, without an extension, or with `.js` for `.ts`. */
+export function findImported(specifier: string, from: string, request: ImportKind): string | undefined {
   const contents =
     request === "import" ? `import ${JSON.stringify(specifier)}` : `require(${JSON.stringify(specifier)})`;
   try {
     const { metafile } = build(from, {
-      ...{ stdin: { contents, resolveDir: dirname(from) }, bundle: true, loader: LOADERS, ignoreAnnotations: true },
+      stdin: { contents, resolveDir: dirname(from) },
+      bundle: true,
+      loader: LOADERS,
+      ignoreAnnotations: true,
       resolveExtensions: [
         ...new Set([...(/tsx?$/.test(from) ? TYPESCRIPT : []), ...JAVASCRIPT, ...TYPESCRIPT, ".no-such-file"]),
       ],
-      ...{ conditions: ["node-addons", ...(REQUIRES_ES_MODULES ? ["module-sync"] : [])], mainFields: ["main"] },
+      conditions: ["node-addons", ...(REQUIRES_ES_MODULES ? ["module-sync"] : [])],
+      mainFields: ["main"],
     });
     return resolve(dirname(from), metafile.inputs["<stdin>"].imports[0].path);
   } catch {
@@ -62,11 +70,14 @@ export function findImported(specifier: string, from: string, request: Request):
   }
 }
 
-function translated(path: string, options: BuildOptions): { text: string; isEsModule: boolean } {
+function translate(path: string, options: BuildOptions): { text: string; isEsModule: boolean } {
   try {
     const { outputFiles, metafile } = build(path, {
-      ...{ entryPoints: [path], target: `node${process.versions.node}`, ...options },
-      ...{ sourcemap: "inline", sourceRoot: "file:///" },
+      entryPoints: [path],
+      target: `node${process.versions.node}`,
+      ...options,
+      sourcemap: "inline",
+      sourceRoot: "file:///",
       supported: { "import-attributes": false, "import-assertions": false, "dynamic-import": true },
       define: { "import.meta": `${HERE}.meta`, ...options.define },
     });
@@ -86,15 +97,18 @@ function translated(path: string, options: BuildOptions): { text: string; isEsMo
   }
 }
 
-export const asCommonJs = (path: string): string => translated(path, { format: "cjs" }).text;
+export const asCommonJs = (path: string): string => translate(path, { format: "cjs" }).text;
 
-/** It may use what CommonJS provides, too. Undefined for a file that is CommonJS and nothing else. */
+/** Translates a file to an ES module, which may still use CommonJS's variables. Returns undefined for pure CommonJS. */
 export function asEsModule(path: string): string | undefined {
   const define = {
-    ...{ __filename: JSON.stringify(path), __dirname: JSON.stringify(dirname(path)) },
-    ...{ require: `${HERE}.require`, module: `${HERE}.module`, exports: `${HERE}.module.exports` },
+    __filename: JSON.stringify(path),
+    __dirname: JSON.stringify(dirname(path)),
+    require: `${HERE}.require`,
+    module: `${HERE}.module`,
+    exports: `${HERE}.module.exports`,
   };
-  const { text, isEsModule } = translated(path, { define });
+  const { text, isEsModule } = translate(path, { define });
   if (!isEsModule) return undefined;
   const onlySetsExports = text.includes(`${contextCall(path)}.module.exports`) && parse(text)[1].length === 0;
   return onlySetsExports ? undefined : text;
