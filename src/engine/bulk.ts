@@ -50,9 +50,7 @@ export class BulkLoop {
     return undefined;
   }
 
-  /**
-   * Returns the variants still to run, or undefined if there are none. If no task ran, it returns `variants` itself.
-   */
+  /** Returns the variants still to run, or undefined for none. If no task ran, it returns `variants` itself. */
   private runItem(position: number, variants: number[]): number[] | undefined {
     const { chunk, progress } = this;
     const { plan } = chunk;

@@ -170,9 +170,7 @@ class ChunkRun {
     this.bytesInFlight -= size;
   }
 
-  /**
-   * Runs an item's tasks, and hands back the variants that a pause leaves. An item that never began goes back as is.
-   */
+  /** Runs an item's tasks, and hands back those that a pause leaves. An item that never began goes back as is. */
   private async runTasks(
     position: number,
     tasks: Tasks,

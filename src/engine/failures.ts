@@ -32,9 +32,7 @@ export function logLimit({ outputBytes }: Limits): number {
   return Math.max(outputBytes, 256 * MIB);
 }
 
-/**
- * The limits for checkers, validators and oracles. A tight limit for solvers must not fail the code that judges them.
- */
+/** The limits for checkers, validators and oracles, which a tight limit for solvers must not fail. */
 export function limitsForJudging(limits: Limits, minimum: Partial<Limits> = {}): Limits {
   return {
     timeoutMs: Math.max(limits.timeoutMs, minimum.timeoutMs ?? 5000),

@@ -17,9 +17,7 @@ export interface Recipe {
   mostBytes?: number;
 }
 
-/**
- * A file's bytes, or the reason why it has none. `modified` is in microseconds, and `packedBytes` is an archive's size.
- */
+/** A file's bytes, or why it has none. `modified` is in microseconds, and `packedBytes` is an archive's size. */
 export type Content = { size?: number; modified?: number; packedBytes?: number } & (
   | { bytes: Uint8Array; refusal?: undefined }
   | { bytes?: undefined; refusal: string; generatorFailure?: Failure["kind"] }
@@ -98,7 +96,7 @@ export interface ChunkSettings {
   try?: "first" | "second";
   /** Other chunks run at the same time, so a task that wanted several cores and timed out gets a second try too. */
   isShared?: boolean;
-  /** Every instance gets a digest, since its tasks will be repeated. */
+  /** Every instance gets a digest, however quick its task is, as when its tasks will be repeated. */
   digestsAll?: boolean;
   /** The remaining items are handed back as soon as a solver is at fault. */
   stopAtFault?: boolean;

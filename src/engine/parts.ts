@@ -49,9 +49,7 @@ export interface SolverOutput {
 
 export interface SolveContext {
   limits: Limits;
-  /**
-   * How many calls to time together, once. If unset there is one call, which a built-in may repeat for a better time.
-   */
+  /** How many calls to time together, once. If unset there is one call, which a built-in may time again. */
   calls?: number;
   seed?: number;
   /** The path of the instance's file. Solvers use only the file's name. */

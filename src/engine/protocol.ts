@@ -258,6 +258,7 @@ export interface Plan {
   observer?: Observer;
 }
 
+/** Applies `rewrite` to each word of a command, and to the value of each of its variables. */
 export function rewritten(command: Command, rewrite: (word: string) => string): Command {
   const env = Object.entries(command.env).map(([name, value]) => [name, rewrite(value)]);
   return { ...command, words: command.words.map(rewrite), env: Object.fromEntries(env) };

@@ -111,9 +111,7 @@ type Which = "first" | "last";
 const compile = (source: string, flags: string): RegExp =>
   getOrAdd(compiled, `${flags} ${source}`, () => new RegExp(source, flags));
 
-/**
- * Searches in multiline mode. Colour codes are stripped first, and the raw text is tried only if that finds nothing.
- */
+/** Searches in multiline mode, without colour codes. The raw text is tried only if that finds nothing. */
 export function search(content: Uint8Array, { source, ignoresCase, isSafe }: Pattern, which: Which): Match | undefined {
   const bytes = asBuffer(content);
   const regex = compile(source, ignoresCase ? "gim" : "gm");
@@ -129,9 +127,7 @@ export function search(content: Uint8Array, { source, ignoresCase, isSafe }: Pat
   return undefined;
 }
 
-/**
- * Returns the last match in the first stream that has one. A pattern is tried only if those before it match nowhere.
- */
+/** Returns the last match in the first stream that has one. A later pattern is only a fallback for earlier ones. */
 export function searchStreams(streams: Uint8Array[], patterns: Pattern[]): Match | undefined {
   for (const pattern of patterns) {
     for (const stream of streams) {

@@ -37,9 +37,7 @@ export class StateCheck {
   /** The failures since the last one that a fresh process did not confirm. */
   private failures = 0;
 
-  /**
-   * Returns the try that counts: the first, or one in a fresh process if the first failed or the module keeps state.
-   */
+  /** Returns the try that counts: the first, or a fresh process's if the first failed or the module keeps state. */
   async confirm<T extends Try>(
     first: T,
     task: TaskConditions,

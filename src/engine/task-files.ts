@@ -52,9 +52,7 @@ export const profilePath = (label: string): string =>
 
 const WRITE_FLAGS = constants.O_WRONLY | constants.O_CREAT | constants.O_TRUNC;
 
-/**
- * Tiny answers are copied here. V8 keeps so small an array on its heap, and would have to move it for a system call.
- */
+/** Tiny answers are copied here, since V8 would have to move so small an array off its heap for a system call. */
 const tinyBuffer = Buffer.allocUnsafeSlow(64);
 
 /** Like `writeFileSync`, but without parsing options, which is a notable cost with many small answers. */

@@ -1,14 +1,15 @@
-// What /proc says of all that the launcher has started. As a subreaper it is the ancestor even of a daemon.
+// Samples the memory and the times of all the launcher's descendants from /proc. The launcher is a subreaper, so even a
+// daemon stays its descendant.
 
 enum { MOST_PROCESSES = 4096, THREAD_SLOTS = 4096, SLOTS_TRIED = 16, STAT_BYTES = 1024 };
 
-// The highest and the sums of one run.
+// The peaks and the totals that the samples have found for the current program.
 static struct usage {
   double peak_bytes, stack_bytes, heap_bytes, running_ms, waiting_ms, paused_ms;
-  int wants_core; // At the last look, a thread was running or waiting for a core.
-} seen;
+  int wants_core; // At the last sample, a thread was running or waiting for a core.
+} sampled;
 
-// Each with one of its threads, which still tells its memory once the main thread has ended.
+// The descendants, each with one of its threads, which still shows the memory once the main thread has ended.
 static pid_t processes[MOST_PROCESSES], last_threads[MOST_PROCESSES];
 static int process_count;
 
@@ -19,7 +20,7 @@ static FILE *open_proc(pid_t process, pid_t thread, const char *name) {
   return fdopen(open_unobserved(path), "r");
 }
 
-static double bytes_in(pid_t process, const char *name, const char *field) {
+static double read_field_bytes(pid_t process, const char *name, const char *field) {
   FILE *file = open_proc(process, 0, name);
   double kb = 0;
   for (char line[256]; file && fgets(line, sizeof line, file);) {
@@ -29,7 +30,7 @@ static double bytes_in(pid_t process, const char *name, const char *field) {
   return 1024 * kb;
 }
 
-// Reads the file into `line`, and returns what follows the thread's name.
+// Reads the stat file into `line`, and returns the fields that follow the thread's name.
 static char *stat_fields(pid_t process, pid_t thread, char line[STAT_BYTES]) {
   FILE *file = open_proc(process, thread, "stat");
   char *fields = file && fgets(line, STAT_BYTES, file) ? strrchr(line, ')') : NULL;
@@ -42,21 +43,21 @@ static int wants_core(pid_t process, pid_t thread) {
   return *stat_fields(process, thread, line) == 'R';
 }
 
-// Adds what the thread has run, and waited for a core, since it was last seen.
+// Adds the time for which the thread has run, and waited for a core, since it was last sampled.
 static void add_times(pid_t process, pid_t thread) {
-  static struct times { pid_t thread; double running, waiting; long long turn; } slots[THREAD_SLOTS];
-  static long long turns;
-  // Its own slot, or else the one that was used longest ago.
-  struct times now = {thread, 0, 0, ++turns}, *before = &slots[thread % THREAD_SLOTS];
+  static struct times { pid_t thread; double running, waiting; long long last_used; } slots[THREAD_SLOTS];
+  static long long use_count;
+  // Find the thread's slot, or else the least recently used one.
+  struct times now = {thread, 0, 0, ++use_count}, *before = &slots[thread % THREAD_SLOTS];
   for (int step = 1; step < SLOTS_TRIED && before->thread != thread; step++) {
-    struct times *other = &slots[(thread + step) % THREAD_SLOTS];
-    if (other->thread == thread || other->turn < before->turn) before = other;
+    struct times *candidate = &slots[(thread + step) % THREAD_SLOTS];
+    if (candidate->thread == thread || candidate->last_used < before->last_used) before = candidate;
   }
   FILE *file = open_proc(process, thread, "schedstat");
   if (file && fscanf(file, "%lf %lf", &now.running, &now.waiting) == 2) {
     int known = before->thread == thread && before->running <= now.running;
-    seen.running_ms += (now.running - (known ? before->running : 0)) / 1e6;
-    seen.waiting_ms += (now.waiting - (known ? before->waiting : 0)) / 1e6;
+    sampled.running_ms += (now.running - (known ? before->running : 0)) / 1e6;
+    sampled.waiting_ms += (now.waiting - (known ? before->waiting : 0)) / 1e6;
     *before = now;
   }
   if (file) fclose(file);
@@ -72,7 +73,7 @@ static void add_children(pid_t process, pid_t thread) {
 
 static void find_descendants(void) {
   process_count = 0;
-  seen.wants_core = observer_thread() && wants_core(getpid(), observer_thread());
+  sampled.wants_core = observer_thread() && wants_core(getpid(), observer_thread());
   add_children(getpid(), getpid());
   for (int at = 0; at < process_count; at++) {
     char path[40];
@@ -83,10 +84,10 @@ static void find_descendants(void) {
     for (struct dirent *entry; threads && (entry = readdir(threads));) {
       pid_t thread = atoi(entry->d_name);
       if (thread) add_times(processes[at], thread), add_children(processes[at], thread), last_threads[at] = thread;
-      if (thread && !seen.wants_core) seen.wants_core = wants_core(processes[at], thread);
+      if (thread && !sampled.wants_core) sampled.wants_core = wants_core(processes[at], thread);
     }
     if (threads) closedir(threads);
-    // Between vfork and exec, a child's memory is its parent's.
+    // Between vfork and exec, a child shares its parent's memory, which must not count twice.
     for (int child = process_count - 1; child >= first_child; child--) {
       enum { SAME_MEMORY = 1 };
       if (syscall(SYS_kcmp, processes[at], processes[child], SAME_MEMORY, 0, 0) == 0)
@@ -95,39 +96,39 @@ static void find_descendants(void) {
   }
 }
 
-// With the threads that have ended and the children that were reaped, which a sample of the threads may never see.
-// A parent is read before its children, so one that is reaped meanwhile does not count twice.
-static double cpu_ms_of_descendants(void) {
+// The descendants' processor time, with ended threads and reaped children, which a sample of threads may never see. A
+// parent is read before its children, so a child that is reaped meanwhile does not count twice.
+static double descendant_cpu_ms(void) {
   double ticks = 0;
   for (int at = 0; at < process_count; at++) {
     char line[STAT_BYTES];
-    double own[4];
+    double times[4];
     const char *format = "%*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %lf %lf %lf %lf";
-    if (sscanf(stat_fields(processes[at], 0, line), format, own, own + 1, own + 2, own + 3) == 4)
-      ticks += own[0] + own[1] + own[2] + own[3];
+    if (sscanf(stat_fields(processes[at], 0, line), format, times, times + 1, times + 2, times + 3) == 4)
+      ticks += times[0] + times[1] + times[2] + times[3];
   }
   return 1e3 * ticks / sysconf(_SC_CLK_TCK);
 }
 
-static double total_of(const char *name, const char *field) {
+static double sum_field_bytes(const char *name, const char *field) {
   double bytes = 0;
   for (int at = 0; at < process_count; at++) {
-    double own = bytes_in(processes[at], name, field);
-    bytes += own > 0 ? own : bytes_in(last_threads[at], name, field);
+    double process_bytes = read_field_bytes(processes[at], name, field);
+    bytes += process_bytes > 0 ? process_bytes : read_field_bytes(last_threads[at], name, field);
   }
   return bytes;
 }
 
-static void look_at_descendants(void) {
+static void sample_descendants(void) {
   find_descendants();
-  double bytes = total_of("status", "VmRSS:"), stack = total_of("status", "VmStk:");
+  double bytes = sum_field_bytes("status", "VmRSS:"), stack = sum_field_bytes("status", "VmStk:");
   // Pss counts a shared page once, but is slow to read. It is read twice, since a process that ends meanwhile
   // passes its share on to one that is read later.
-  for (int pass = 0; pass < 2 && process_count > 1 && bytes > seen.peak_bytes; pass++) {
-    double shared_once = total_of("smaps_rollup", "Pss:");
+  for (int pass = 0; pass < 2 && process_count > 1 && bytes > sampled.peak_bytes; pass++) {
+    double shared_once = sum_field_bytes("smaps_rollup", "Pss:");
     bytes = MIN(bytes, shared_once);
   }
-  seen.peak_bytes = MAX(seen.peak_bytes, bytes);
-  seen.stack_bytes = MAX(seen.stack_bytes, stack);
-  seen.heap_bytes = MAX(seen.heap_bytes, bytes - stack);
+  sampled.peak_bytes = MAX(sampled.peak_bytes, bytes);
+  sampled.stack_bytes = MAX(sampled.stack_bytes, stack);
+  sampled.heap_bytes = MAX(sampled.heap_bytes, bytes - stack);
 }

@@ -1,10 +1,10 @@
 // Runs programs one after the other, holds them to their limits and measures them, which Node cannot do for a child.
 // It lives as long as the thread at the other end of descriptor 3, and nothing that it started outlives it.
-// Linux only, and compiled on first use.
+// It works only on Linux, and is compiled on first use.
 //
-//   launcher                                       runs what descriptor 3 asks for
-//   launcher CLAIMS CLAIMANT WRITES                and observes it, with each write to a file if WRITES is 1
-//   launcher CLAIMS CLAIMANT WRITES LOG WORDS...   runs and observes that one program, with its events on descriptor LOG
+//   launcher                                       runs the programs that descriptor 3 asks for
+//   launcher CLAIMS CLAIMANT WRITES                also observes them, and each write to a file if WRITES is 1
+//   launcher CLAIMS CLAIMANT WRITES LOG WORDS...   runs and observes one program, with its events on descriptor LOG
 #define _GNU_SOURCE
 #include <dirent.h>
 #include <errno.h>
@@ -52,7 +52,7 @@ static double now_ms(void) {
 #include "streams.h"
 #include "waits.h"
 
-// These are also in src/engine/processes/watch.ts, for where there is no launcher.
+// src/engine/processes/watch.ts has the same constants, for solvers that run without the launcher.
 enum { LOOK_MS = 15, SHORTEST_PAUSE_MS = 400, SHORTEST_STARVED_MS = 2, LINGER_MS = 500 };
 enum { CONTROL = 3, REPLIES = 4 }; // See src/engine/processes/mailbox.ts.
 
@@ -60,21 +60,21 @@ static struct request request;
 static struct reply reply;
 static struct {
   char *folder, *input, *answer, **words, **environment;
-} given;
+} launch;
 
-static int signals, leaving, owes_bell;
+static int signals, must_exit, owes_wake_up;
 static sigset_t original_mask;
 static volatile int start_error;
 
-static void ring(void) {
-  if (owes_bell && write(CONTROL, "\n", 1) < 0) leaving = 1;
-  owes_bell = 0;
+static void wake_thread(void) {
+  if (owes_wake_up && write(CONTROL, "\n", 1) < 0) must_exit = 1;
+  owes_wake_up = 0;
 }
 
 static void receive(void *into, size_t bytes) {
   for (ssize_t count; bytes > 0; into = (char *)into + count, bytes -= count) {
-    count = recv(CONTROL, into, bytes, owes_bell ? MSG_DONTWAIT : 0);
-    if (count < 0 && owes_bell) ring(), count = 0;
+    count = recv(CONTROL, into, bytes, owes_wake_up ? MSG_DONTWAIT : 0);
+    if (count < 0 && owes_wake_up) wake_thread(), count = 0;
     else if (count <= 0) exit(0);
   }
 }
@@ -91,23 +91,23 @@ static void receive_request(void) {
   int words = request.words, variables = request.variables, inherited = 0;
   while (environ[inherited]) inherited++;
   strings = realloc(strings, request.strings_bytes);
-  given.words = realloc(given.words, (words + variables + inherited + 2) * sizeof(char *));
-  if (!strings || !given.words) exit(1);
+  launch.words = realloc(launch.words, (words + variables + inherited + 2) * sizeof(char *));
+  if (!strings || !launch.words) exit(1);
   receive(strings, request.strings_bytes);
 
-  char *rest = strings, **list = given.words;
-  given.folder = next_string(&rest);
-  given.input = next_string(&rest);
+  char *rest = strings, **list = launch.words;
+  launch.folder = next_string(&rest);
+  launch.input = next_string(&rest);
   out.spill = next_string(&rest);
   err.spill = next_string(&rest);
-  given.answer = next_string(&rest);
+  launch.answer = next_string(&rest);
   while (words-- > 0) *list++ = next_string(&rest);
   *list++ = NULL;
-  given.environment = list;
+  launch.environment = list;
   for (int at = 0; at < variables; at++) *list++ = next_string(&rest);
   for (char **old = environ; *old; old++) {
     int replaced = 0;
-    for (int at = 0; at < variables; at++) replaced |= !strncmp(*old, given.environment[at], strcspn(*old, "=") + 1);
+    for (int at = 0; at < variables; at++) replaced |= !strncmp(*old, launch.environment[at], strcspn(*old, "=") + 1);
     if (!replaced) *list++ = *old;
   }
   *list = NULL;
@@ -123,21 +123,22 @@ static pid_t fork_and_run(int input, int output, int errors) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   setrlimit(RLIMIT_STACK, &stack);
   sigprocmask(SIG_SETMASK, &original_mask, NULL);
-  if (dup2(input, 0) >= 0 && dup2(output, 1) >= 0 && dup2(errors, 2) >= 0 && chdir(given.folder) == 0) {
-    if (*given.words[0] == '/' && !must_stop_task()) own_call(SYS_execve, given.words[0], given.words, given.environment, 0);
-    // This also finds a program on the PATH, and gives a script without #! to the shell.
-    execvpe(given.words[0], given.words, given.environment);
+  if (dup2(input, 0) >= 0 && dup2(output, 1) >= 0 && dup2(errors, 2) >= 0 && chdir(launch.folder) == 0) {
+    if (*launch.words[0] == '/' && !must_stop_task())
+      unobserved_call(SYS_execve, launch.words[0], launch.words, launch.environment, 0);
+    // execvpe also finds a program on the PATH, and gives a script without #! to the shell.
+    execvpe(launch.words[0], launch.words, launch.environment);
   }
   start_error = errno;
   _exit(127);
 }
 
-// Returns 0, with `start_error` set, if there is no process.
+// Starts the program. Returns 0, with `start_error` set, if no process could be made.
 static pid_t start(double *started) {
-  int output[2] = {-1, -1}, errors[2] = {-1, -1}, input = open_unobserved(given.input);
+  int output[2] = {-1, -1}, errors[2] = {-1, -1}, input = open_unobserved(launch.input);
   pid_t program = -1;
   start_error = 0;
-  begin_task(given.words[0]);
+  begin_task(launch.words[0]);
   if (input >= 0 && pipe2(output, O_CLOEXEC) == 0 && pipe2(errors, O_CLOEXEC) == 0) {
     fcntl(output[0], F_SETFL, O_NONBLOCK);
     fcntl(errors[0], F_SETFL, O_NONBLOCK);
@@ -157,14 +158,15 @@ static pid_t reap(pid_t which, int options, int *status) {
   if (process <= 0) return process;
   reply.cpu_ms += (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1e3;
   reply.cpu_ms += (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e3;
-  seen.peak_bytes = MAX(seen.peak_bytes, usage.ru_maxrss * 1024.0);
+  sampled.peak_bytes = MAX(sampled.peak_bytes, usage.ru_maxrss * 1024.0);
   return process;
 }
 
-// How the program has ended, or 0. It stays unreaped, so that its group's id is still its own. Orphans are reaped.
-static int ending_of(pid_t program) {
+// Returns how the program ended, as a CLD_ code, or 0 if it is still running. It reaps orphans, but not the program, so
+// that the id of its process group cannot be reused yet.
+static int poll_ending(pid_t program) {
   struct signalfd_siginfo signal;
-  if (read(signals, &signal, sizeof signal) > 0 && signal.ssi_signo == SIGTERM) leaving = 1;
+  if (read(signals, &signal, sizeof signal) > 0 && signal.ssi_signo == SIGTERM) must_exit = 1;
   for (;;) {
     siginfo_t ended = {0};
     if (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) < 0 || ended.si_pid == 0) return 0;
@@ -177,31 +179,32 @@ static int has_too_much_output(void) { return out.bytes > request.stdout_bytes |
 
 static int has_too_long_an_answer(void) {
   struct stat file;
-  int answer = *given.answer ? own_call(SYS_openat, AT_FDCWD, given.answer, O_PATH | O_CLOEXEC, 0) : -1;
+  int answer = *launch.answer ? unobserved_call(SYS_openat, AT_FDCWD, launch.answer, O_PATH | O_CLOEXEC, 0) : -1;
   int is_too_long = answer >= 0 && fstat(answer, &file) == 0 && file.st_size > request.answer_bytes;
   close_once(&answer);
   return is_too_long;
 }
 
-static double cpu_ms_so_far(void) { return MAX(seen.running_ms, reply.cpu_ms + cpu_ms_of_descendants()); }
+static double cpu_ms_so_far(void) { return MAX(sampled.running_ms, reply.cpu_ms + descendant_cpu_ms()); }
 
-// A program may leave its last output to a child, as with `exec > >(tee log)`. A daemon may hold the pipe for ever.
+// Waits for more output after the program's exit, since a child may write it, as with `exec > >(tee log)`. The wait is
+// bounded, since a daemon may hold the pipe for ever.
 static void linger(double started, double limit_ms) {
   while (!has_too_much_output() && now_ms() - started < limit_ms && read_stdout()) continue;
   double quiet_ms = 0;
-  while (out.pipe >= 0 && !has_too_much_output() && !leaving) {
+  while (out.pipe >= 0 && !has_too_much_output() && !must_exit) {
     double wall_ms = now_ms() - started;
     if (quiet_ms >= LINGER_MS || wall_ms >= limit_ms) return;
     struct pollfd watched[] = {{out.pipe, POLLIN, 0}, {err.pipe, POLLIN, 0}, {CONTROL, POLLRDHUP, 0}};
     poll(watched, 3, LOOK_MS);
-    leaving |= watched[2].revents;
+    must_exit |= watched[2].revents;
     read_stderr();
     quiet_ms += now_ms() - started - wall_ms;
     if (read_stdout()) reply.wall_ms = now_ms() - started, quiet_ms = 0;
   }
 }
 
-// Each descendant once, even one in a group of its own, as under `timeout`.
+// Sends SIGTERM once to each descendant, even to one in another process group, as under `timeout`.
 static void tell_to_stop(pid_t program) {
   read_stdout();
   reply.told_to_stop = 1, reply.stdout_bytes_when_told = out.bytes;
@@ -213,31 +216,34 @@ static void tell_to_stop(pid_t program) {
 
 // Returns when the program has ended, or is to be stopped.
 static enum outcome watch(pid_t program, double started) {
-  double limit_ms = request.timeout_ms, look_at_ms = MIN(LOOK_MS, limit_ms);
+  double limit_ms = request.timeout_ms, next_sample_ms = MIN(LOOK_MS, limit_ms);
   for (int ending = 0;;) {
-    struct pollfd watched[] = {{out.pipe, POLLIN, 0}, {err.pipe, POLLIN, 0}, {signals, POLLIN, 0}, {CONTROL, POLLRDHUP, 0}};
-    poll(watched, 4, MAX(look_at_ms - reply.wall_ms + 0.999, 0));
+    struct pollfd watched[] = {
+        {out.pipe, POLLIN, 0}, {err.pipe, POLLIN, 0}, {signals, POLLIN, 0}, {CONTROL, POLLRDHUP, 0}};
+    poll(watched, 4, MAX(next_sample_ms - reply.wall_ms + 0.999, 0));
     reply.wall_ms = now_ms() - started;
-    // The whole machine stood still.
-    if (reply.wall_ms > look_at_ms + SHORTEST_PAUSE_MS) seen.paused_ms += reply.wall_ms - look_at_ms;
+    // So long a gap means that the launcher was suspended, and the program presumably too.
+    if (reply.wall_ms > next_sample_ms + SHORTEST_PAUSE_MS) sampled.paused_ms += reply.wall_ms - next_sample_ms;
     if (watched[0].revents) read_stdout();
     if (watched[1].revents) read_stderr();
-    if (watched[2].revents) ending = ending_of(program);
-    leaving |= watched[3].revents;
-    if (ending == CLD_EXITED && !leaving) linger(started, MAX(limit_ms, reply.wall_ms + LOOK_MS));
+    if (watched[2].revents) ending = poll_ending(program);
+    must_exit |= watched[3].revents;
+    if (ending == CLD_EXITED && !must_exit) linger(started, MAX(limit_ms, reply.wall_ms + LOOK_MS));
     // A wrapper script dies of SIGTERM at once, while the solver below it is still writing its answer.
-    if (leaving || must_stop_task() || (ending && !(reply.told_to_stop && ending == CLD_KILLED && out.pipe >= 0))) return ENDED;
+    int may_still_answer = reply.told_to_stop && ending == CLD_KILLED && out.pipe >= 0;
+    if (must_exit || must_stop_task() || (ending && !may_still_answer)) return ENDED;
     if (out.error) return CANNOT_SPILL;
     if (has_too_much_output()) return OVER_OUTPUT;
-    if (reply.wall_ms < look_at_ms) continue;
+    if (reply.wall_ms < next_sample_ms) continue;
 
-    ring();
-    look_at_descendants();
+    wake_thread();
+    sample_descendants();
     count_waits(reply.wall_ms);
-    double surely_own_ms = reply.wall_ms < limit_ms ? reply.wall_ms : own_ms(reply.wall_ms - waits.unsure_ms, cpu_ms_so_far());
-    // Endless recursion is left to meet the stack's own limit, which is just ahead.
-    double slack = seen.stack_bytes >= 0.9 * request.memory_bytes ? 1.1 : 1;
-    if (seen.peak_bytes > slack * request.memory_bytes) return OVER_MEMORY;
+    double surely_own_ms =
+        reply.wall_ms < limit_ms ? reply.wall_ms : own_ms(reply.wall_ms - waits.unsure_ms, cpu_ms_so_far());
+    // Endless recursion gets some slack, so that it meets the stack's limit and is reported as a stack overflow.
+    double slack = sampled.stack_bytes >= 0.9 * request.memory_bytes ? 1.1 : 1;
+    if (sampled.peak_bytes > slack * request.memory_bytes) return OVER_MEMORY;
     if (has_too_long_an_answer()) return OVER_OUTPUT;
     if (!reply.told_to_stop && request.cpu_limit_ms > 0 && cpu_ms_so_far() > request.cpu_limit_ms) {
       if (request.grace_ms == 0) return OVER_CPU;
@@ -248,13 +254,13 @@ static enum outcome watch(pid_t program, double started) {
       limit_ms += request.grace_ms;
       tell_to_stop(program);
     } else if (reply.wall_ms >= limit_ms + request.most_waited_ms) return STARVED;
-    // Looking must not take more than a tenth of a core.
+    // Sampling must not take more than a tenth of a core.
     double pause_ms = MAX(LOOK_MS, 10 * MIN(now_ms() - started - reply.wall_ms, 20));
-    look_at_ms = reply.wall_ms + MIN(pause_ms, limit_ms - surely_own_ms);
+    next_sample_ms = reply.wall_ms + MIN(pause_ms, limit_ms - surely_own_ms);
   }
 }
 
-static void end_all(pid_t program) {
+static void kill_and_reap_all(pid_t program) {
   int status = 0;
   kill(-program, SIGKILL);
   kill(program, SIGKILL);
@@ -276,10 +282,10 @@ static enum outcome run(void) {
   pid_t program = start(&started);
   if (!program) return CANNOT_START;
   enum outcome outcome = watch(program, started);
-  seen.wants_core = 0;
+  sampled.wants_core = 0;
   if (reply.wall_ms > SHORTEST_STARVED_MS) add_times(program, program), count_waits(reply.wall_ms);
-  end_all(program);
-  if (leaving) exit(0);
+  kill_and_reap_all(program);
+  if (must_exit) exit(0);
   while (!has_too_much_output() && (read_stdout() | read_stderr())) continue;
   if (start_error) return CANNOT_START;
   if (out.error) return CANNOT_SPILL;
@@ -288,14 +294,15 @@ static enum outcome run(void) {
 
 static void send_reply(void) {
   reply.error = reply.outcome == CANNOT_START ? start_error : out.error;
-  // The system adds up no time for the children of a process that ignores SIGCHLD, so the samples have to do.
-  reply.cpu_ms = MAX(reply.cpu_ms, seen.running_ms);
-  reply.wanted_ms = seen.running_ms + seen.waiting_ms;
+  // Linux adds up no time for the children of a process that ignores SIGCHLD, so the samples set a lower bound.
+  reply.cpu_ms = MAX(reply.cpu_ms, sampled.running_ms);
+  reply.wanted_ms = sampled.running_ms + sampled.waiting_ms;
   reply.waited_ms = MAX(reply.wall_ms - own_ms(reply.wall_ms, reply.cpu_ms), 0);
-  reply.peak_bytes = seen.peak_bytes, reply.stack_bytes = seen.stack_bytes, reply.heap_bytes = seen.heap_bytes;
+  reply.peak_bytes = sampled.peak_bytes, reply.stack_bytes = sampled.stack_bytes, reply.heap_bytes = sampled.heap_bytes;
   reply.stdout_bytes = out.bytes, reply.stdout_sent = out.bytes > LARGEST_SENT_STDOUT ? 0 : out.bytes;
   reply.stderr_bytes = err.bytes, reply.stderr_sent = finish_stderr();
-  struct iovec parts[] = {{&reply, sizeof reply}, {out.start, reply.stdout_sent}, {err.kept, reply.stderr_sent}, end_task()};
+  struct iovec parts[] = {
+      {&reply, sizeof reply}, {out.start, reply.stdout_sent}, {err.kept, reply.stderr_sent}, end_task()};
   reply.events_sent = parts[3].iov_len = reply.outcome == DECLINED ? 0 : parts[3].iov_len;
   for (int at = 0; at < 4;) {
     ssize_t sent = writev(REPLIES, parts + at, 4 - at);
@@ -303,10 +310,10 @@ static void send_reply(void) {
     for (; at < 4 && (size_t)sent >= parts[at].iov_len; at++) sent -= parts[at].iov_len;
     if (at < 4) parts[at].iov_base = (char *)parts[at].iov_base + sent, parts[at].iov_len -= sent;
   }
-  owes_bell = 1;
+  owes_wake_up = 1;
 }
 
-// The program has the launcher's descriptors, and the launcher ends as the program did.
+// Runs a single program, which inherits the launcher's descriptors. The launcher then exits as the program did.
 static int run_one(char **words) {
   pid_t program = fork();
   if (program == 0) {
@@ -323,7 +330,7 @@ static int run_one(char **words) {
       reap(ended.si_pid, 0, NULL), ended.si_pid = 0;
     if (read(signals, &signal, sizeof signal) < 0 && errno != EINTR) break;
   }
-  end_all(program);
+  kill_and_reap_all(program);
   if (!reply.signal) return reply.exit_code;
   sigset_t ending;
   sigemptyset(&ending);
@@ -339,7 +346,7 @@ int main(int count, char **words) {
   sigaddset(&handled, SIGCHLD);
   sigaddset(&handled, SIGTERM);
   sigaddset(&handled, STOP_SIGNAL);
-  // A write then fails, and does not kill us before we have killed the program.
+  // With these two blocked, a bad write only fails, and does not kill the launcher before it has killed the program.
   sigaddset(&handled, SIGPIPE);
   sigaddset(&handled, SIGXFSZ);
   sigprocmask(SIG_BLOCK, &handled, &original_mask);
@@ -356,7 +363,7 @@ int main(int count, char **words) {
   for (;;) {
     receive_request();
     reply = (struct reply){0};
-    seen = (struct usage){0};
+    sampled = (struct usage){0};
     out.bytes = err.bytes = out.error = 0;
     reply.outcome = now_ms() > request.start_by_ms ? DECLINED : run();
     close_once(&out.pipe), close_once(&out.file), close_once(&err.pipe), close_once(&err.file);

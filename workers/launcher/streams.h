@@ -12,7 +12,7 @@ static struct {
   char start[LARGEST_SENT_STDOUT];
 } out;
 
-// `kept` has the head, then the tail as a ring. Where a spill file is named, a longer log goes there whole.
+// `kept` has the head of stderr, and then its tail as a ring. If a spill file is named, a longer log goes there whole.
 static struct {
   int pipe, file;
   const char *spill;
@@ -31,9 +31,9 @@ static void spill(int file, const char *bytes, ssize_t count) {
   }
 }
 
-// Each returns whether it got anything.
+// Returns whether it read anything, as does `read_stderr`.
 static int read_stdout(void) {
-  // One copy in place of two. The plain way below meets the end and any error.
+  // splice saves a copy. The plain read below handles the end of the stream and any error.
   ssize_t moved = out.file < 0 ? 0 : splice(out.pipe, NULL, out.file, NULL, PIPE_BYTES, SPLICE_F_NONBLOCK);
   if (moved > 0) return out.bytes += moved, 1;
   ssize_t count = out.pipe < 0 ? 0 : read(out.pipe, block, sizeof block);
@@ -43,7 +43,7 @@ static int read_stdout(void) {
   else {
     if (out.bytes <= LARGEST_SENT_STDOUT) {
       fcntl(out.pipe, F_SETPIPE_SZ, PIPE_BYTES);
-      // Not truncated: writing over the last output's pages is quicker than getting new ones.
+      // The file is not truncated, since overwriting the last output's pages is quicker than getting new ones.
       if ((out.file = open(out.spill, O_WRONLY | O_CREAT | O_CLOEXEC, 0600)) < 0) out.error = errno;
       spill(out.file, out.start, out.bytes);
     }

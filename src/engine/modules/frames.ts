@@ -87,9 +87,7 @@ export type Parcel = number[];
 const LARGEST_PARCEL = 16 * MIB;
 const SMALLEST_PARCEL = 64 * 1024;
 
-/**
- * Writes blobs to the parcel file. Returns undefined if they are too small or too large, and must go in their frame.
- */
+/** Writes blobs to the parcel file. Returns undefined if their size means that they must go in their frame. */
 export function writeParcel(file: number, blobs: Uint8Array[]): Parcel | undefined {
   const bytes = blobs.reduce((total, { length }) => total + length, 0);
   if (bytes < SMALLEST_PARCEL || bytes > LARGEST_PARCEL) return undefined;

@@ -87,6 +87,7 @@ export class HostProcess {
   private readonly pending: Call[] = [];
   private readonly framing = new Framing();
   private head: RequestHead | undefined;
+  /** How many calls the host has answered, including `load`. */
   private answered = 0;
   private timer: NodeJS.Timeout | undefined;
   /** The limiter of the first pending call. */

@@ -49,9 +49,7 @@ function hookRequire(translations: Translations): void {
   };
 }
 
-/**
- * What Node would have given the file had it not been translated: `require`, `module`, `import()` and `import.meta`.
- */
+/** What Node would have given the file untranslated: `require`, `module`, `import()` and `import.meta`. */
 function createFileContext(path: string, translations: Translations) {
   const require = createRequire(path);
   const url = pathToFileURL(path).href;

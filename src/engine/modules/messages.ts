@@ -70,9 +70,7 @@ export interface RequestHead {
   parcel?: Parcel;
 }
 
-/**
- * With neither `reply` nor `failure`, the request came too late. The frame's times are the call's time and its wait.
- */
+/** With neither `reply` nor `failure`, the request came too late. The frame has the call's time and its wait. */
 export interface ReplyHead {
   reply?: unknown;
   failure?: Failure;

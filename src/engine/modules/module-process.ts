@@ -30,9 +30,7 @@ function makeRoomFor(host: HostProcess): void {
 }
 
 export class ModuleProcess {
-  /**
-   * How many calls to queue. A checker's calls cannot be handed back if they turn out slow, so a problem gets fewer.
-   */
+  /** How many calls to queue. A problem gets fewer, since its checker's slow calls cannot be handed back. */
   readonly queueDepth: number;
   private running: { host: HostProcess; memoryBytes: number; loaded: boolean } | undefined;
   /** The calls that wait for a host to load. */

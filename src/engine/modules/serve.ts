@@ -47,9 +47,7 @@ function wakeThread(text = WAKE_UP): void {
   owesWakeUp = false;
 }
 
-/**
- * Reads the next bytes, which are never overwritten, since a module may keep them. A large blob gets its own buffer.
- */
+/** Reads the next bytes. They are never overwritten, since a module may keep them. A large blob gets a buffer alone. */
 function readBytes(length: number): Buffer {
   if (inboxStart + length > inbox.length) {
     const fresh = Buffer.allocUnsafeSlow(Math.max(length, LARGE_BLOB));

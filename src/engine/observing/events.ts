@@ -88,12 +88,14 @@ export class EventCollector {
 
   get reads(): Reads {
     const { flags, listed, opened, cwd, hasTranslated } = this;
+    // A file that was opened for updating counts as read if it is unchanged, and otherwise as overwritten.
     const updated: string[] = [];
     for (const [path, stamp] of this.updated) {
       const isSame = stampOfPath(path) === stamp;
       if (!isSame && stamp !== STAMPS.missing && !this.written.has(path) && !this.added.has(path)) updated.push(path);
       this.addFile(isSame ? READS : OVERWRITES, stamp, path);
     }
+    // A file that was opened for appending counts as written, unless it was also read and is unchanged.
     const added = [...this.added].filter(([path, stamp]) => !opened.has(path) || stampOfPath(path) !== stamp);
     const written = new Set([...this.written, ...added.map(([path]) => path)]);
     const files = new Map([...this.files].filter(([path]) => !written.has(path)));
@@ -116,9 +118,7 @@ export class EventCollector {
     return { ...reads, entries, listed: [...listed] };
   }
 
-  /**
-   * Scratch files are no inputs, but a private folder has links to the user's files, and a translation has a source.
-   */
+  /** A scratch file counts as an input only through its link to a user's file, or as a translation of one. */
   private addScratch(kind: string, stamp: string, path: string): void {
     if (kind === READS && basename(path) === NO_REFERENCE_FILE) this.flags.needsReference = true;
     const isPrivate = isWithin(this.cwd, path) && isWithin(this.scratch, this.cwd);

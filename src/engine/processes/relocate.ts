@@ -10,9 +10,7 @@ const INTERPRETER = /^((ba|da|z)?sh|(python|pypy)[\d.]*|node|ruby|perl|php|julia
 /** The variables that hold lists of folders, such as PYTHONPATH, CLASSPATH and PERL5LIB. */
 const SEARCH_PATH = /(PATH|^PERL5LIB|^RUBYLIB)$/;
 
-/**
- * Makes the paths in words such as `a.cfg`, `--with=a.cfg` and `lib:.` absolute. `localNames` stay in the new folder.
- */
+/** Makes the paths in words such as `a.cfg`, `--with=a.cfg` and `lib:.` absolute, except for `localNames`. */
 export function relocateCommand(
   command: Command,
   localNames: (string | undefined)[] = [],

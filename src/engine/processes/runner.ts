@@ -55,7 +55,7 @@ export interface Exit {
 }
 
 export interface Runner {
-  /** Settles once the program and its descendants are gone. */
+  /** Runs a program. The promise settles once the program and its descendants are gone. */
   run(launch: Launch): Promise<Exit>;
   close(): void;
 }

@@ -92,7 +92,7 @@ export function startSupervised(words: string[], options: Supervision): ChildPro
 }
 
 export function signalAll(targets: number[], signal: NodeJS.Signals): void {
-  // Some may have ended already.
+  // Some of the processes may have ended already.
   for (const target of targets) attempt(() => process.kill(target, signal));
 }
 
@@ -131,7 +131,5 @@ export function scratchPath(name: string): string {
   return join(supervisor.scratch, name);
 }
 
-/**
- * A cache folder that is removed with the scratch folder. It lies outside, since scratch files never count as inputs.
- */
+/** A cache that is removed with the scratch folder. It lies outside, since scratch files never count as inputs. */
 export const temporaryCachePath = (): string => `${dirname(scratchPath("name"))}.cache`;

@@ -119,7 +119,7 @@ export function moduleSolver(spec: SolverSpec & { kind: "module" }, plan: Plan):
     queueDepth: search.host.queueDepth,
     stateCheck,
     solve(instance, context) {
-      // A process never gives back all the memory that it has used, so only a fresh one shows what a task needs.
+      // A process never gives back all the memory that it has used, so only a fresh one shows a task's peak.
       const needsPeak = plan.needed === "peak_kb" && context.calls === undefined;
       const needsFreshProcess = context.process === "fresh" || stateCheck.keepsState || needsPeak;
       if (!needsFreshProcess && !context.process) {

@@ -67,10 +67,10 @@ export interface KnownFile {
  * the ctime shows an edit that kept the file's size and modification time.
  */
 export function isUnchanged(path: string, plan: Reading, { stamp, digest, since }: KnownFile): boolean {
-  const fullPath = below(plan.cwd, path);
-  const currentStamp = stampOfFileAt(fullPath);
+  const absolutePath = below(plan.cwd, path);
+  const currentStamp = stampOfFileAt(absolutePath);
   const isUntouched =
-    currentStamp === stamp && (since === undefined || Math.floor(statOf(fullPath)?.ctimeMs ?? 0) <= since);
+    currentStamp === stamp && (since === undefined || Math.floor(statOf(absolutePath)?.ctimeMs ?? 0) <= since);
   // An untouched archive is not read again, since unpacking may take longer than the task did.
   if (digest === undefined || (isUntouched && plan.decompress && archiveSuffixOf(path))) return isUntouched;
   const { bytes } = readFile(path, undefined, plan);
