@@ -1,5 +1,5 @@
-// One writer for a folder. Each contender leaves a file of its own and then looks for others, so two can never
-// both win, and the file of a killed process is simply ignored.
+// Allows one writer for a folder. Each contender first creates a marker file and then looks for the markers of others,
+// so two can never both win. The marker of a killed process is simply ignored.
 
 import { readdirSync, readlinkSync, rmSync, statSync, utimes, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
@@ -8,13 +8,14 @@ import { attempt, codeOf, SolvepoolError, tryTo } from "../core/errors.ts";
 import { statFieldsOf } from "../engine/processes/proc.ts";
 
 const HEARTBEAT_MS = 5000;
-/** A process on another host, or in another container, cannot be looked up, so its lock holds while its heartbeat does. */
+/** A process on another host or in another container cannot be looked up. Its lock ends after this long a silence. */
 const SILENCE_MS = 60_000;
 
-// All is in the name, so that an empty file will do on a full disk.
-const LOCK_NAME = /^\.lock_(\d+)_(\d*)_[\da-f]+_([^@]*)(?:@(\d*))?$/;
+// A marker's name holds all its data, so that an empty file will do on a full disk. The groups are the process's id,
+// its start tick, its host and its PID namespace.
+const MARKER_NAME = /^\.lock_(\d+)_(\d*)_[\da-f]+_([^@]*)(?:@(\d*))?$/;
 
-/** Tells a process from a later one with its id. Empty where unknown; "0" for one that only awaits reaping. */
+/** A process's start time, which tells it from a later process with its id. Empty if unknown, and "0" for a zombie. */
 function startTick(pid: number): string {
   const fields = statFieldsOf(pid);
   return fields[0] === "Z" ? "0" : (fields[19] ?? "");
@@ -29,17 +30,17 @@ function isRunning(pid: number, tick: string): boolean {
   return [tick, ""].includes(startTick(pid));
 }
 
-const ownHost = (): string => encodeURIComponent(hostname());
+const thisHost = (): string => encodeURIComponent(hostname());
 
-/** Containers may share a host's name, and still cannot see each other's processes. Empty where unknown. */
-const ownNamespace = (): string => attempt(() => readlinkSync("/proc/self/ns/pid").replace(/\D/g, "")) ?? "";
+/** This process's PID namespace, or empty if unknown. Containers may share a host name, but not see each other. */
+const thisNamespace = (): string => attempt(() => readlinkSync("/proc/self/ns/pid").replace(/\D/g, "")) ?? "";
 
-/** Says that this process uses the folder, until `remove` or its end. */
+/** Marks the folder as used by this process, until `remove` is called or the process ends. */
 export function markFolder(folder: string): { name: string; remove(): void } {
-  const name = `.lock_${process.pid}_${startTick(process.pid)}_${Math.floor(Math.random() * 2 ** 32).toString(16)}_${ownHost()}@${ownNamespace()}`;
+  const name = `.lock_${process.pid}_${startTick(process.pid)}_${Math.floor(Math.random() * 2 ** 32).toString(16)}_${thisHost()}@${thisNamespace()}`;
   const path = join(folder, name);
   tryTo(`write to ${folder}`, () => writeFileSync(path, ""));
-  // In whole seconds, which tells a beat from the time at which the folder was copied.
+  // A heartbeat sets the time to a whole second, which tells it from the time that copying the folder would give.
   const beat = (second = Math.floor(Date.now() / 1000)): void => utimes(path, second, second, () => {});
   const heartbeat = setInterval(beat, HEARTBEAT_MS).unref();
   beat();
@@ -50,36 +51,45 @@ export function markFolder(folder: string): { name: string; remove(): void } {
   return { name, remove };
 }
 
-/** Each with its process in words, where that lives. */
-function marksIn(folder: string): { name: string; user?: string; isSure?: boolean }[] {
+interface Marker {
+  name: string;
+  /** Describes the marker's process. Undefined if the process is dead. */
+  user?: string;
+  /** False if the marker is another host's and shows no heartbeat, so that it may be a fresh copy of an old marker. */
+  isCertain?: boolean;
+}
+
+function readMarkers(folder: string): Marker[] {
   return readdirSync(folder).flatMap((name) => {
-    const [, pid, tick, host, namespace = ownNamespace()] = LOCK_NAME.exec(name) ?? [];
+    const [, pid, tick, host, namespace = thisNamespace()] = MARKER_NAME.exec(name) ?? [];
     if (pid === undefined) return [];
     const lastBeat = statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    const isHere = host === ownHost() && namespace === ownNamespace();
-    const lives = isHere ? isRunning(Number(pid), tick) : Date.now() - lastBeat < SILENCE_MS;
-    return lives ? { name, user: `process ${pid} on ${host}`, isSure: isHere || lastBeat % 1000 === 0 } : { name };
+    const isHere = host === thisHost() && namespace === thisNamespace();
+    const isAlive = isHere ? isRunning(Number(pid), tick) : Date.now() - lastBeat < SILENCE_MS;
+    return isAlive ? { name, user: `process ${pid} on ${host}`, isCertain: isHere || lastBeat % 1000 === 0 } : { name };
   });
 }
 
-/** These change nothing in the folder. The mark of another host may be only a fresh copy of an old one. */
-export const mayBeInUse = (folder: string): boolean => marksIn(folder).some(({ user }) => user);
-export const isInUse = (folder: string): boolean => marksIn(folder).some(({ isSure }) => isSure);
+/** Whether a process may be using the folder, counting uncertain markers too. It changes nothing in the folder. */
+export const mayBeInUse = (folder: string): boolean => readMarkers(folder).some(({ user }) => user);
 
-/** Those of living processes, each with its process in words. The marks of dead ones are removed. */
-export function livingMarks(folder: string): { name: string; user?: string }[] {
-  const marks = marksIn(folder);
-  for (const { name, user } of marks) if (!user) rmSync(join(folder, name), { force: true });
-  return marks.filter(({ user }) => user);
+/** Whether a process is certainly using the folder. It changes nothing in the folder. */
+export const isInUse = (folder: string): boolean => readMarkers(folder).some(({ isCertain }) => isCertain);
+
+/** Returns the markers of live processes, and deletes the markers of dead processes. */
+export function livingMarks(folder: string): Marker[] {
+  const markers = readMarkers(folder);
+  for (const { name, user } of markers) if (!user) rmSync(join(folder, name), { force: true });
+  return markers.filter(({ user }) => user);
 }
 
 export class FolderInUse extends SolvepoolError {}
 
-/** Returns the function that unlocks. */
+/** Locks the folder, or throws if another process has it. Returns a function that unlocks it. */
 export function lockFolder(folder: string): () => void {
   const { name, remove } = markFolder(folder);
-  const other = livingMarks(folder).find((mark) => mark.name !== name)?.user;
-  if (other === undefined) return remove;
+  const otherUser = livingMarks(folder).find((marker) => marker.name !== name)?.user;
+  if (otherUser === undefined) return remove;
   remove();
-  throw new FolderInUse(`${folder} is in use by another run (${other})`);
+  throw new FolderInUse(`${folder} is in use by another run (${otherUser})`);
 }

@@ -1,5 +1,6 @@
-// The one rule for writing. A file is replaced only if solvepool knows it as its own, or if the user has named it and it
-// is no input. A command asks before its work, and writes through `writeWhole` after it.
+// How solvepool writes files without destroying the user's. It replaces a file only if it recognises the file as one
+// that it wrote, or if the user named the file and the run does not read it. A command checks that before its work,
+// with a `require` function, and writes the file atomically afterwards.
 
 import {
   accessSync,
@@ -26,55 +27,58 @@ import { FAILURE_ANSWER_FILE, FAILURE_FILE, JOURNAL_FILE, RUN_FILE } from "./for
 
 export type Contents = string | Uint8Array | Iterable<string | Uint8Array>;
 
-const PAGE = /^<!doctype html>\n<html lang="en">\n.*\n.*\n.*\n<link rel="icon" href="data:,">\n<title>.*solvepool/;
-const STATISTICS = /^problem,solver,(n,|group,)?instances,ac,/;
-const FIGURE =
+const PAGE_PATTERN =
+  /^<!doctype html>\n<html lang="en">\n.*\n.*\n.*\n<link rel="icon" href="data:,">\n<title>.*solvepool/;
+const STATISTICS_PATTERN = /^problem,solver,(n,|group,)?instances,ac,/;
+const FIGURE_PATTERN =
   /^<svg xmlns="[^"]*" width="360" height="[\d.]+" viewBox="[^"]*" fill="[^"]*" font-family="Helvetica, Arial/;
 
-/** How each file that a run writes begins, in every release. */
-const RUN_FILES: Record<string, RegExp> = {
-  // A damaged one may have lost its first line.
+/** How each file of a run folder begins, in every release. These patterns tell solvepool's files from the user's. */
+const RUN_FILE_PATTERNS: Record<string, RegExp> = {
+  // A damaged journal may have lost its first line, so any seal counts, and so does an empty file.
   [JOURNAL_FILE]: /^\{"type":"start","format":|,"seal":"\d+\.\d+\.|^$/,
   [RUN_FILE]: /^\{\r?\n {2}"format": \d+,\r?\n {2}"command": /,
   "results.csv": /^instance,group,problem,n,bytes,/,
-  "summary.csv": STATISTICS,
-  "by-size.csv": STATISTICS,
-  "by-group.csv": STATISTICS,
+  "summary.csv": STATISTICS_PATTERN,
+  "by-size.csv": STATISTICS_PATTERN,
+  "by-group.csv": STATISTICS_PATTERN,
   "by-instance.csv": /^instance,/,
   "ranking.csv": /^problem,solver,rank,/,
   "comparison.csv": /^problem,group,solver,baseline,/,
   "scaling.csv": /^problem,solver,sizes,/,
   "samples.csv": /^instance,solver,round,/,
-  "report.html": PAGE,
+  "report.html": PAGE_PATTERN,
 };
 
+/** How the files begin that only `tune` writes. */
 export const SEARCH_FILES: Record<string, RegExp> = {
   "trials.csv": /^.*tasks,solved,estimate,status,solver/,
   "best.json": /^\{\n {2}"params": \{.*\n {2}"command": /s,
 };
 
-const OWN_FILES: Record<string, RegExp> = {
-  ...RUN_FILES,
+const ALL_FILE_PATTERNS: Record<string, RegExp> = {
+  ...RUN_FILE_PATTERNS,
   ...SEARCH_FILES,
   "comparison.json": /^\{\n {2}"format": \d+,\n {2}"conclusion": /,
   "history.csv": /^run,started_at,command,commit,/,
-  "history.html": PAGE,
+  "history.html": PAGE_PATTERN,
   "best.csv": /^instance,best,run,solver\r?\n/,
 };
 
 const HEAD_BYTES = 1 << 20;
 
+/** Whether solvepool wrote this file, judging by its name and how it begins. */
 export function isOwnFile(path: string): boolean {
-  const opening = path.endsWith(".svg") ? FIGURE : OWN_FILES[basename(path)];
-  if (!isFile(path) || !opening?.test(toText(readHead(path, HEAD_BYTES)))) return false;
-  // People add published values to a best.csv, which is then theirs. The page beside it knows what was written.
+  const pattern = path.endsWith(".svg") ? FIGURE_PATTERN : ALL_FILE_PATTERNS[basename(path)];
+  if (!isFile(path) || !pattern?.test(toText(readHead(path, HEAD_BYTES)))) return false;
+  // A best.csv to which the user has added values is the user's. history.html has the checksum of what was written.
   const page =
     basename(path) === "best.csv" && attempt(() => readFileSync(join(dirname(path), "history.html"), "utf8"));
   const [, written] = /"bestChecksum":(\d+)/.exec(page || "") ?? [];
   return written === undefined || Number(written) === checksumOf(readFileSync(path));
 }
 
-/** Creates the folder. */
+/** Creates the folder if need be, and throws unless it is writable. */
 export function requireWritable(folder: string): void {
   tryTo(`write to ${folder}`, () => {
     makeFolder(folder);
@@ -82,7 +86,7 @@ export function requireWritable(folder: string): void {
   });
 }
 
-/** For files whose names are solvepool's choice. Creates the folder. */
+/** For names that solvepool chose: throws if a file of the user's has one of them. Creates the folder if need be. */
 export function requireReplaceable(folder: string, names: string[]): void {
   const foreign = names.map((name) => join(folder, name)).find((path) => existsSync(path) && !isOwnFile(path));
   if (foreign)
@@ -92,7 +96,7 @@ export function requireReplaceable(folder: string, names: string[]): void {
   requireWritable(folder);
 }
 
-/** For a file that the user has named. */
+/** For an output path that the user named: throws if it is a folder, or one of the run's inputs. */
 export function requireNoInput(path: string, inputs: () => string[]): void {
   const target = statOf(path);
   if (target?.isDirectory()) throw new SolvepoolError(`cannot write ${path}: it is a folder`);
@@ -100,62 +104,65 @@ export function requireNoInput(path: string, inputs: () => string[]): void {
     throw new SolvepoolError(`${path} is an input of the run, and would be overwritten; choose another name`);
 }
 
-/** For a file that this run has nothing for, and an earlier one may have left. */
+/** Removes a file that an earlier run left and this run does not write. A file of the user's stays. */
 export function removeIfOwn(path: string): void {
   if (isOwnFile(path)) tryTo(`remove ${path}`, () => rmSync(path));
 }
 
-const MOST_LINKS = 40;
+const MAX_LINKS = 40;
 
-/** Where the path leads, also if nothing is there yet. */
-function behindLinks(path: string, links = 0): string {
+/** Follows symbolic links. Unlike `realpath`, it works when the last link's target does not exist yet. */
+function resolveLinks(path: string, links = 0): string {
   const next = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() && readlinkSync(path);
-  if (links > MOST_LINKS) throw new Error("its links form a loop");
-  return next ? behindLinks(resolve(realpathSync(dirname(path)), next), links + 1) : path;
+  if (links > MAX_LINKS) throw new Error("its links form a loop");
+  return next ? resolveLinks(resolve(realpathSync(dirname(path)), next), links + 1) : path;
 }
 
-/** A file under a hidden name, which then takes the place of another in one step. `writer` tells several apart. */
+/**
+ * A file that is written under a hidden name, until `publish` renames it over the target in one step. A `draftSuffix`
+ * keeps apart the drafts of processes that write the same target.
+ */
 export class Draft {
-  readonly file: number;
+  readonly descriptor: number;
   private readonly target: string;
-  private readonly name: string;
+  private readonly draftPath: string;
 
   constructor(
     private readonly path: string,
-    writer = "",
+    draftSuffix = "",
   ) {
-    const earlier = statOf(path);
-    // A pipe or a device cannot be replaced, and is written to.
-    const isStream = earlier !== undefined && !earlier.isFile();
-    this.target = isStream ? path : this.step(() => behindLinks(path));
-    this.name = isStream ? path : join(dirname(this.target), `.${basename(this.target)}${writer}.draft`);
-    this.file = this.step(() => openSync(this.name, "w", earlier?.mode));
-    // The umask may have taken some of it away. Not every file system has modes.
-    if (earlier && !isStream) attempt(() => fchmodSync(this.file, earlier.mode));
+    const existing = statOf(path);
+    // A pipe or a device cannot be replaced, so it is written to directly.
+    const isStream = existing !== undefined && !existing.isFile();
+    this.target = isStream ? path : this.tryWriting(() => resolveLinks(path));
+    this.draftPath = isStream ? path : join(dirname(this.target), `.${basename(this.target)}${draftSuffix}.draft`);
+    this.descriptor = this.tryWriting(() => openSync(this.draftPath, "w", existing?.mode));
+    // The umask may have cleared bits of the mode. This may fail, since not every file system has modes.
+    if (existing && !isStream) attempt(() => fchmodSync(this.descriptor, existing.mode));
   }
 
   add(part: string | Uint8Array): void {
-    this.step(() => writeFileSync(this.file, part));
+    this.tryWriting(() => writeFileSync(this.descriptor, part));
   }
 
   publish(): void {
-    if (this.name !== this.target) this.step(() => renameSync(this.name, this.target));
+    if (this.draftPath !== this.target) this.tryWriting(() => renameSync(this.draftPath, this.target));
   }
 
-  /** One that was not published is gone then. */
+  /** Closes the file, and deletes it unless it was published. */
   close(): void {
-    closeSync(this.file);
-    if (this.name !== this.target) rmSync(this.name, { force: true });
+    closeSync(this.descriptor);
+    if (this.draftPath !== this.target) rmSync(this.draftPath, { force: true });
   }
 
-  private step<T>(operation: () => T): T {
+  private tryWriting<T>(operation: () => T): T {
     return tryTo(`write ${this.path}`, operation);
   }
 }
 
-/** The file appears whole or not at all, whenever the process dies or the disk fills. */
-export function writeWhole(path: string, contents: Contents, writer?: string): void {
-  const draft = new Draft(path, writer);
+/** Writes a file so that it appears whole or not at all, even if the process dies or the disk fills. */
+export function writeWhole(path: string, contents: Contents, draftSuffix?: string): void {
+  const draft = new Draft(path, draftSuffix);
   try {
     for (const part of typeof contents === "string" || contents instanceof Uint8Array ? [contents] : contents)
       draft.add(part);
@@ -165,8 +172,8 @@ export function writeWhole(path: string, contents: Contents, writer?: string): v
   }
 }
 
-/** All that a run or `stress` may put in its folder. */
+/** The names of all files and folders that a run or `stress` may put in its folder. */
 export const RUN_FOLDER_NAMES = new Set([
-  ...Object.keys({ ...RUN_FILES, ...SEARCH_FILES }),
+  ...Object.keys({ ...RUN_FILE_PATTERNS, ...SEARCH_FILES }),
   ...["answers", "logs", "profiles", FAILURE_FILE, FAILURE_ANSWER_FILE],
 ]);

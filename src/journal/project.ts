@@ -1,4 +1,5 @@
-// The project is the folder that holds the user's own files. A run belongs to it, and goes along when it is moved.
+// The project is the folder that holds the user's files. A stored run has paths into its project, so when the project
+// has been moved or copied, this file detects the move and rewrites those paths.
 
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, relative, resolve } from "node:path";
@@ -10,69 +11,80 @@ import { asVariantSpec } from "../engine/protocol.ts";
 import { sha256In } from "../record/file-table.ts";
 import type { RunRecord } from "../record/record.ts";
 
-/** The repository around the working directory. Without one, that directory, or as far above it as `..` in the request leads. */
+/**
+ * Finds the project: the git repository around the working directory. Without a repository, it is the working
+ * directory, or the highest folder that a path of the request reaches with `..`.
+ */
 export function projectOf({ cwd, ...request }: Request): string {
   const repository = nearest(".git", cwd);
-  const ways = JSON.stringify(request).match(/(?<![\w./])(\.\.\/)+/g) ?? [];
-  return repository ? dirname(repository) : resolve(cwd, ways.sort().at(-1) ?? ".");
+  const parentPaths = JSON.stringify(request).match(/(?<![\w./])(\.\.\/)+/g) ?? [];
+  return repository ? dirname(repository) : resolve(cwd, parentPaths.sort().at(-1) ?? ".");
 }
 
 type Move = [from: string, to: string];
 
-/** From a folder that was there and is here, up to the one that was moved. What is left around the project has stayed. */
-function moveOf([from, to]: Move, project: string): Move {
-  const [above, aboveNow] = [dirname(from), dirname(to)];
-  const isInner = from !== to && basename(from) === basename(to) && (isWithin(project, above) || !existsSync(above));
-  return isInner ? moveOf([above, aboveNow], project) : [from, to];
+/**
+ * Widens the move of one folder to the outermost folder that moved with it. A folder above the project that still
+ * exists has not moved.
+ */
+function widenMove([from, to]: Move, project: string): Move {
+  const [oldParent, newParent] = [dirname(from), dirname(to)];
+  const parentMoved =
+    from !== to && basename(from) === basename(to) && (isWithin(project, oldParent) || !existsSync(oldParent));
+  return parentMoved ? widenMove([oldParent, newParent], project) : [from, to];
 }
 
-const WITNESSES = 50;
+const MAX_SAMPLED_INSTANCES = 50;
 
-/** The run folder or the working directory shows a move, which counts if some of the run's files have arrived. */
+/**
+ * A new place of the run folder or of the working directory suggests a move. The move counts only if some of the run's
+ * files exist at the new place.
+ */
 function findMove(
   { start, plan, instances, files }: RunRecord,
   folder: string,
-  isAskedHere: boolean,
+  namesInstances: boolean,
 ): Move | undefined {
   const { project, cwd } = plan;
-  const isElsewhere = !existsSync(project) || (isAskedHere && !isWithin(project, process.cwd()));
+  const isElsewhere = !existsSync(project) || (namesInstances && !isWithin(project, process.cwd()));
   const moves: Move[] = [
     [dirname(start.folder ?? folder), dirname(folder)],
     [cwd, isElsewhere ? process.cwd() : cwd],
   ];
-  const read = files.files.flatMap((file) => (file && sha256In(file[1]) ? file[0] : []));
-  const witnesses = [...instances.slice(0, WITNESSES), ...read].map((path) => resolve(cwd, path));
+  const readPaths = files.files.flatMap((file) => (file && sha256In(file[1]) ? file[0] : []));
+  const samplePaths = [...instances.slice(0, MAX_SAMPLED_INSTANCES), ...readPaths].map((path) => resolve(cwd, path));
   const hasArrived = ([from, to]: Move): boolean =>
-    from !== to && witnesses.some((path) => isWithin(from, path) && existsSync(to + path.slice(from.length)));
-  return moves.map((move) => moveOf(move, project)).find(hasArrived);
+    from !== to && samplePaths.some((path) => isWithin(from, path) && existsSync(to + path.slice(from.length)));
+  return moves.map((move) => widenMove(move, project)).find(hasArrived);
 }
 
 /**
- * Changes the record's paths to where its project is now, and returns what to say of that. `isAskedHere` is whether a
- * whole command was given in the working directory.
+ * Rewrites the record's paths if its project has moved, and then returns a notice for the user. `namesInstances` says
+ * that the command names its instances, and so is meant for the project in the working directory.
  */
-export function followProject(record: RunRecord, folder: string, isAskedHere = false): string | undefined {
-  const move = findMove(record, realpathSync(folder), isAskedHere);
+export function followProject(record: RunRecord, folder: string, namesInstances = false): string | undefined {
+  const move = findMove(record, realpathSync(folder), namesInstances);
   if (!move) return undefined;
   const { start, plan, variants, instances, files } = record;
-  // From a working directory that has stayed, relative paths lead into the project too.
+  // If the working directory is outside the moved folder, relative paths that lead into that folder change too.
   const spellings = isWithin(move[0], plan.cwd) ? [move] : [move, move.map((path) => relative(plan.cwd, path))];
-  const swaps = spellings.map(([from, to]) => {
+  const replacers = spellings.map(([from, to]) => {
     const pattern = new RegExp(`(?<![\\w./-])${asPattern(from)}(?![^/\\s'":;,])`, "g");
     return (text: string): string => text.replace(pattern, () => to);
   });
-  const moved = (text: string): string => swaps.reduce((sofar, swap) => swap(sofar), text);
+  const relocate = (text: string): string => replacers.reduce((replaced, replace) => replace(replaced), text);
+  // Command lines stay as the user typed them.
   const seen = new Set<object>([start.commandLine, start.earlierCommandLines ?? []]);
   const rewrite = (value: object): void => {
-    for (const [key, inner] of seen.has(value) ? [] : Object.entries(value)) {
-      if (typeof inner === "string" && inner.includes("/")) Object.assign(value, { [key]: moved(inner) });
-      else if (inner && typeof inner === "object") rewrite(inner);
+    for (const [key, child] of seen.has(value) ? [] : Object.entries(value)) {
+      if (typeof child === "string" && child.includes("/")) Object.assign(value, { [key]: relocate(child) });
+      else if (child && typeof child === "object") rewrite(child);
     }
     seen.add(value);
   };
   rewrite([start, variants, instances]);
-  files.rename(moved);
-  // A command's label may have been a path.
+  files.relocatePaths(relocate);
+  // A key is made from the label, which may hold a path that has just changed.
   for (const variant of variants) variant.key = asVariantSpec(variant).key;
   return `the run was made in ${move[0]}, and its files are now taken from ${move[1]}`;
 }

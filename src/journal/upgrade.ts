@@ -1,6 +1,8 @@
-// All that knows an older format. Formats 1 and 2 have a "solver" for each variant and seed, and results as rows of
-// JSON, of which some facts stand only in the detail. Release 0.1.0 wrote format 1 without seals, logs or scores.
-// Up to format 3 nothing was observed, and a part was known by a fingerprint of its command and the code that it named.
+// The only file that knows the journal's older formats.
+//
+// Formats 1 and 2 have a "solver" for each variant and seed, and store results as rows of JSON, with some facts only in
+// the text of the detail. Release 0.1.0 wrote format 1 without seals, logs or scores. Up to format 3 no reads were
+// observed, and a part was identified by a fingerprint of its command and of the code that the command named.
 
 import { statSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -43,23 +45,23 @@ type OldNotes = Notes & {
   unreadMetrics?: string[];
 };
 type OldPart = Fingerprinted & {
-  /** Of the program on the PATH, or of the compiler with its flags. */
+  /** The stamp of the program on the PATH, or of the compiler with its flags. */
   localStamp?: string;
   namedFiles?: { path: string; digest: string; isOutput?: true }[];
 };
 type OldFiles = { sources?: { path: string; solver?: string }[]; sha256?: Record<string, string> };
-type Figure = number | null;
+type NullableNumber = number | null;
 type OldRow = [
   instance: number,
   solver: number,
   problem: string,
-  n: Figure,
-  bytes: Figure,
-  modified: Figure,
+  n: NullableNumber,
+  bytes: NullableNumber,
+  modified: NullableNumber,
   inBounds: boolean | null,
   verdict: Verdict,
-  solveNs: Figure,
-  checkNs: Figure,
+  solveNs: NullableNumber,
+  checkNs: NullableNumber,
   answered: boolean,
   notes: OldNotes | null,
 ];
@@ -73,7 +75,8 @@ type OldLine =
 
 const FIRST_RELEASE = "0.1.0";
 
-function notesOf({ cpuMs, peakKb, unreadMetrics, ...notes }: OldNotes, problem: string, verdict: Verdict): Notes {
+/** Moves old fields to their present places, and recovers the facts that only the detail's text recorded. */
+function upgradeNotes({ cpuMs, peakKb, unreadMetrics, ...notes }: OldNotes, problem: string, verdict: Verdict): Notes {
   const { detail = "" } = notes;
   if (unreadMetrics) notes.values = Object.fromEntries(unreadMetrics.map((name) => [name, { quote: "" }]));
   if (cpuMs !== undefined) notes.metrics = { ...notes.metrics, cpu_ms: cpuMs };
@@ -86,22 +89,22 @@ function notesOf({ cpuMs, peakKb, unreadMetrics, ...notes }: OldNotes, problem: 
   return notes;
 }
 
-/** Release 0.1.0 kept no choice with a program, so the request is searched for it. */
+/** Release 0.1.0 stored no `choice` with a program, so this finds the program's choice in the request. */
 function withChoice(spec: SolverSpec, { solvers = [] }: Request): SolverSpec {
   if (spec.kind !== "program" || spec.choice) return spec;
   const choices = solvers.map(asChoice);
-  const labelOf = (choice: (typeof choices)[number]): string =>
+  const choiceLabel = (choice: (typeof choices)[number]): string =>
     choice.label ?? ("cmd" in choice ? choice.cmd.trim() : choice.solver.replace(/^.*\/|\.\w+$/g, ""));
   const { words, env, cwd } = spec.command;
   const cmd = shellLine([...Object.entries(env).map(([name, value]) => `${name}=${value}`), ...words]);
-  return { ...spec, choice: choices.find((own) => labelOf(own) === spec.label) ?? { cmd, cwd } };
+  return { ...spec, choice: choices.find((choice) => choiceLabel(choice) === spec.label) ?? { cmd, cwd } };
 }
 
-export const LAST_FORMAT_IN_ROWS = 2;
+export const LAST_ROW_FORMAT = 2;
 
 const isUnobserved = ({ start }: RunRecord): boolean => start.format < 4;
 
-/** The code that format 3 lists becomes the record's files. */
+/** Adds what a start line of format 3 or earlier lacks. The source files that it lists become the parts' read sets. */
 export function upgradeStart({ start, plan, variants, files }: RunRecord): void {
   const { sources = [], sha256 = {} } = start as OldFiles;
   const out = start.commandLine[start.commandLine.lastIndexOf("--out") + 1];
@@ -110,14 +113,15 @@ export function upgradeStart({ start, plan, variants, files }: RunRecord): void 
   const judge = [plan.checker, plan.problem, oracleOf(plan)].find(hasCode);
   for (const part of partsOf(plan, variants)) {
     const solver = variants.includes(part as VariantSpec) ? solverOf(part as VariantSpec) : undefined;
-    const own = solver === undefined && part !== judge ? [] : sources.filter((source) => source.solver === solver);
-    part.read = rangesOf(own.map(({ path }) => files.add(path, sha256[path] ?? UNKNOWN))) || undefined;
+    const partSources =
+      solver === undefined && part !== judge ? [] : sources.filter((source) => source.solver === solver);
+    part.read = rangesOf(partSources.map(({ path }) => files.add(path, sha256[path] ?? UNKNOWN))) || undefined;
     part.sha256 = sha256[fileOf(part) ?? ""];
   }
 }
 
-/** What such a release said of results that it kept in spite of a doubt. */
-export function noteOlderDoubts(record: RunRecord): void {
+/** Adds the warnings that releases up to format 3 gave about doubtful results which they kept. */
+export function addOlderWarnings(record: RunRecord): void {
   const doubts = new Set(record.start.warnings);
   if (isUnobserved(record))
     record.results.forEachNoted(({ notes }) => {
@@ -134,26 +138,38 @@ export function noteOlderDoubts(record: RunRecord): void {
 
 type Part = ReturnType<typeof partsOf>[number];
 
-/** The fingerprints that such a release may have given the part today. One of its files may bring in the `others`. */
-function olderFingerprints(part: Part, named: string[], others: string[]): string[] {
+/**
+ * The fingerprints that a release up to format 3 might compute for the part's present files. Any one of the `named`
+ * files may be the file that imports the `imports`.
+ */
+function olderFingerprints(part: Part, named: string[], imports: string[]): string[] {
   return ["", ...named].flatMap((importer) => {
-    const ofFile = (path: string): string =>
-      digest(digestFile(path), ...(path === importer ? without(others, [path]).map(digestFile).sort() : []));
+    const fileFingerprint = (path: string): string =>
+      digest(digestFile(path), ...(path === importer ? without(imports, [path]).map(digestFile).sort() : []));
     const { source } = part;
-    if (!("command" in part)) return ofFile(`${source}`) + ("member" in part && part.member ? `:${part.member}` : "");
+    if (!("command" in part))
+      return fileFingerprint(`${source}`) + ("member" in part && part.member ? `:${part.member}` : "");
     const { words, env, cwd } = part.command;
-    const ofOperands = (operands: string[]): string[] => [
-      ...operands.map((word) => (isFile(resolve(cwd, word)) ? ofFile(resolve(cwd, word)) : word)),
-      ...codeInside(operands, cwd).map(ofFile),
+    const operandFingerprints = (operands: string[]): string[] => [
+      ...operands.map((word) => (isFile(resolve(cwd, word)) ? fileFingerprint(resolve(cwd, word)) : word)),
+      ...findCodeFiles(operands, cwd).map(fileFingerprint),
     ];
     if (source === undefined || source === words[0])
-      return digest(JSON.stringify(env), source ? ofFile(source) : basename(words[0]), ...ofOperands(words.slice(1)));
-    const built = digest(ofFile(source));
-    return [built, ...words.map((_, last) => digest(built, JSON.stringify(env), ...ofOperands(words.slice(last + 1))))];
+      return digest(
+        JSON.stringify(env),
+        source ? fileFingerprint(source) : basename(words[0]),
+        ...operandFingerprints(words.slice(1)),
+      );
+    const built = digest(fileFingerprint(source));
+    return [
+      built,
+      ...words.map((_, last) => digest(built, JSON.stringify(env), ...operandFingerprints(words.slice(last + 1)))),
+    ];
   });
 }
 
-function codeInside(operands: string[], cwd: string): string[] {
+/** The code files that are mentioned anywhere within the operands, as in a shell line or after Python's `-m`. */
+function findCodeFiles(operands: string[], cwd: string): string[] {
   const isCode = (path: string): boolean =>
     /\.([cm]?[jt]s|[jt]sx|rs|[ch](c|h|pp|xx)?|py3?|sh|bash|rb|pl|jar|class|wasm)$/.test(path) ||
     (statSync(path).mode & 0o111) !== 0;
@@ -167,52 +183,58 @@ function codeInside(operands: string[], cwd: string): string[] {
   return [...new Set(paths)].filter((path) => isFile(path) && isCode(path) && !isSystemProgram(path));
 }
 
-/** The files on which the old part is known to rest, and whether today's is made of the same. */
-function evidenceOf(old: Part & OldPart, now: Part, lists: string[][]): { paths: string[]; holds: boolean } {
-  const { words = [], cwd = "" } = "command" in now ? now.command : {};
-  const operands = [...words.slice(1).map((word) => resolve(cwd, word)), ...codeInside(words.slice(1), cwd)];
-  const named = [...new Set([now.source ?? [], operands].flat())].filter(isFile);
-  const inWords = (old.namedFiles ?? []).filter(({ isOutput }) => !isOutput);
-  const tool = now.compiler ?? words.slice(0, words.indexOf(`${now.source}`));
-  const stampOf = (path = ""): string => digest(path, stampOfFile(path));
-  const isSameTool = [undefined, stampOf(words[0]), digest(stampOf(tool[0]), ...tool)].includes(old.localStamp);
-  const isSameCode = (others: string[]): boolean =>
-    attempt(() => olderFingerprints(now, named, others).includes(old.fingerprint)) === true;
-  const others = old.fingerprint === now.fingerprint ? [] : [[], ...lists].find(isSameCode);
-  const isSameData = inWords.every(
+/** Returns the files that the old part is known to depend on, and whether the current part has the same contents. */
+function comparePart(
+  old: Part & OldPart,
+  current: Part,
+  importLists: string[][],
+): { paths: string[]; isSame: boolean } {
+  const { words = [], cwd = "" } = "command" in current ? current.command : {};
+  const operands = [...words.slice(1).map((word) => resolve(cwd, word)), ...findCodeFiles(words.slice(1), cwd)];
+  const named = [...new Set([current.source ?? [], operands].flat())].filter(isFile);
+  const namedInputs = (old.namedFiles ?? []).filter(({ isOutput }) => !isOutput);
+  const tool = current.compiler ?? words.slice(0, words.indexOf(`${current.source}`));
+  const toolStamp = (path = ""): string => digest(path, stampOfFile(path));
+  const isSameTool = [undefined, toolStamp(words[0]), digest(toolStamp(tool[0]), ...tool)].includes(old.localStamp);
+  const isSameCode = (imports: string[]): boolean =>
+    attempt(() => olderFingerprints(current, named, imports).includes(old.fingerprint)) === true;
+  const matchingImports = old.fingerprint === current.fingerprint ? [] : [[], ...importLists].find(isSameCode);
+  const isSameData = namedInputs.every(
     (file) => named.includes(file.path) || attempt(() => digest(digestFile(file.path))) === file.digest,
   );
-  const paths = [...named, ...(others ?? lists.flat()), ...inWords.map(({ path }) => path)];
-  return { paths, holds: others !== undefined && isSameTool && isSameData };
+  const paths = [...named, ...(matchingImports ?? importLists.flat()), ...namedInputs.map(({ path }) => path)];
+  return { paths, isSame: matchingImports !== undefined && isSameTool && isSameData };
 }
 
-/** What today's parts have read, and a way to the state of any file. */
+/** The new invocation's parts with the files that they read, and a way to get the state of any file. */
 interface Today extends Pick<RunRecord, "plan" | "variants" | "files"> {
   stateOf(path: string): string;
   isAssumed(path: string): boolean;
 }
 
-function listsOfImports(
+/** Two guesses at the imports that an old fingerprint covered: those that the record lists, and those read today. */
+function guessImports(
   old: Part,
   record: RunRecord,
-  now: Part,
+  current: Part,
   { files, plan }: Pick<Today, "files" | "plan">,
 ): string[][] {
   const read = files
-    .versionsIn(now.read)
+    .versionsIn(current.read)
     .flatMap(([path, state]) => (sha256In(state) && isWithin(plan.project, path) ? path : []));
   const isImport = (path: string): boolean => !/\/node_modules\/|\/(package|[jt]sconfig)[^/]*\.json$/.test(path);
   return [record.files.versionsIn(old.read).map(([path]) => path), read.filter(isImport)];
 }
 
 /**
- * Before `--resume`. A part whose fingerprint still holds, or one of whose files the user vouches for, is taken to have
- * read those files as they are now. Any other keeps its fingerprint, which is then unlike today's command.
+ * Prepares a record of format 3 or earlier for `--resume`. If a part's fingerprint still matches, or `--assume-same`
+ * covers one of its files, the part is taken to have read its files as they are today. Any other part keeps only its
+ * fingerprint, which differs from today's command, so its results are redone.
  */
-export function vouchForOlder(record: RunRecord, today: Today): void {
+export function prepareOlderForResume(record: RunRecord, today: Today): void {
   if (!isUnobserved(record)) return;
   const { plan, variants, files } = record;
-  const setOf = (versions: FileVersion[]): string => {
+  const addReadSet = (versions: FileVersion[]): string => {
     const first = files.files.length;
     files.apply({ first, files: versions, programs: [], outputs: [] });
     return rangesOf(versions.map((_, at) => first + at));
@@ -224,14 +246,16 @@ export function vouchForOlder(record: RunRecord, today: Today): void {
     [oracleOf(plan), oracleOf(today.plan)],
     ...variants.map((spec): [Part, Part?] => [spec, byKey.get(spec.key)]),
   ];
-  for (const [old, now] of pairs) {
-    if (!old || !now || !hasCode(now) || old.asked !== undefined) continue;
-    const { paths, holds } = evidenceOf(old, now, listsOfImports(old, record, now, today));
-    const [was, is] = [old, now].map((part) => ("revision" in part ? part.revision?.commit : undefined));
-    if (was !== is || !(was || holds || paths.some(today.isAssumed))) continue;
-    old.asked = now.asked;
-    old.read = setOf([
-      ...today.files.versionsIn(now.read),
+  for (const [old, current] of pairs) {
+    if (!old || !current || !hasCode(current) || old.asked !== undefined) continue;
+    const { paths, isSame } = comparePart(old, current, guessImports(old, record, current, today));
+    const [oldCommit, newCommit] = [old, current].map((part) =>
+      "revision" in part ? part.revision?.commit : undefined,
+    );
+    if (oldCommit !== newCommit || !(oldCommit || isSame || paths.some(today.isAssumed))) continue;
+    old.asked = current.asked;
+    old.read = addReadSet([
+      ...today.files.versionsIn(current.read),
       ...paths.map((path): FileVersion => [path, today.stateOf(path)]),
     ]);
   }
@@ -240,27 +264,34 @@ export function vouchForOlder(record: RunRecord, today: Today): void {
     const doubted =
       edited ?? (referenceMissing && !today.plan.checker?.ignoresReference && plan.checker?.command.words[0]);
     if (doubted && !today.isAssumed(doubted))
-      notes.read = { [edited ? "solver" : "checker"]: setOf([[doubted, UNKNOWN]]) };
+      notes.read = { [edited ? "solver" : "checker"]: addReadSet([[doubted, UNKNOWN]]) };
     Object.assign(notes, { edited: undefined, referenceMissing: undefined });
   });
 }
 
-/** Before two runs are compared. The older one's checker gets the newer one's fingerprint, where the files show them equal. */
+/**
+ * Call this before comparing a run of format 3 or earlier with a newer run. Where the files show that both had the same
+ * checker or problem, the older run gets the newer run's fingerprint for it.
+ */
 export function matchOlderJudge(records: RunRecord[], stateOf: Today["stateOf"]): void {
   const [older, newer] = [records.find(isUnobserved), records.find((record) => !isUnobserved(record))];
   for (const key of ["checker", "problem"] as const) {
-    const [old, now] = [older?.plan[key], newer?.plan[key]];
-    if (!older || !newer || !old || !now || !hasCode(now)) continue;
-    const { paths, holds } = evidenceOf({ ...old, localStamp: undefined }, now, listsOfImports(old, older, now, newer));
-    if (holds && paths.every((path) => (newer.files.stateOf(path) ?? stateOf(path)) === stateOf(path)))
-      old.fingerprint = now.fingerprint;
+    const [old, current] = [older?.plan[key], newer?.plan[key]];
+    if (!older || !newer || !old || !current || !hasCode(current)) continue;
+    const { paths, isSame } = comparePart(
+      { ...old, localStamp: undefined },
+      current,
+      guessImports(old, older, current, newer),
+    );
+    if (isSame && paths.every((path) => (newer.files.stateOf(path) ?? stateOf(path)) === stateOf(path)))
+      old.fingerprint = current.fingerprint;
   }
 }
 
-/** Builds today's record from an invocation of format 1 or 2. */
+/** Builds a record in the present form from an invocation of format 1 or 2. */
 export class OlderInvocation {
   readonly record: RunRecord;
-  /** What each old index stands for. */
+  /** The variant and seed that each old solver index stands for. */
   readonly solvers: Omit<Task, "instance">[] = [];
   private readonly isFirstRelease: boolean;
 
@@ -274,7 +305,7 @@ export class OlderInvocation {
     }
     this.isFirstRelease = run.version === FIRST_RELEASE;
     const start = { ...run, format, plan: { ...plan, seeds: solvers.at(-1)?.seed } };
-    // The first release dropped a checker's scores. To `--resume` that is another checker, so the answers are judged again.
+    // Release 0.1.0 dropped scores. This stamp makes `--resume` see a changed checker, and judge the answers again.
     const judge = plan.checker ?? (plan.problem.kind === "module" && plan.problem.hasChecker && plan.problem);
     if (this.isFirstRelease && judge) (judge as OldPart).localStamp = FIRST_RELEASE;
     this.record = new RunRecord(start, variants);
@@ -286,7 +317,7 @@ export class OlderInvocation {
     const line = given as OldLine;
     if (line.type === "instances" || line.type === "end") record.apply(line);
     if (line.type === "results")
-      record.apply({ type: "results", ...record.withoutOrphans(packResults(line.rows.map(this.resultOf))) });
+      record.apply({ type: "results", ...record.withoutOrphans(packResults(line.rows.map(this.upgradeRow))) });
     if (line.type === "remembers") record.apply({ type: "remembers", variant: solvers[line.solver].variant });
     if (line.type !== "epoch") return;
     const samples = line.samples.map(
@@ -295,10 +326,10 @@ export class OlderInvocation {
     record.apply({ type: "epoch", samples, probeMs: line.yardstickMs });
   }
 
-  private readonly resultOf = (row: OldRow): Result => {
+  private readonly upgradeRow = (row: OldRow): Result => {
     const [instance, solver, problem, n, bytes, modified, inBounds, verdict, solveNs, checkNs, answered, notes] = row;
     const { variant, seed } = this.solvers[solver] ?? { variant: NO_VARIANT };
-    const upgraded = notes ? notesOf(notes, problem, verdict) : undefined;
+    const upgraded = notes ? upgradeNotes(notes, problem, verdict) : undefined;
     const mayHavePrinted = this.isFirstRelease && (this.record.variants[variant]?.kind ?? "builtin") !== "builtin";
     const gaveUp = isSuccess(verdict) && notes?.result ? ofResult(notes.result, undefined) : undefined;
     return {
@@ -315,10 +346,11 @@ export class OlderInvocation {
   };
 }
 
+/** The schema of the lines that release 0.1.0 wrote. zod is loaded here, since few journals need it. */
 function entrySchema(): ZodType {
   const { z } = createRequire(import.meta.url)("zod") as typeof import("zod");
   const [text, amount, index] = [z.string(), z.number().nonnegative(), z.int().nonnegative()];
-  const figure = z.number().nullable();
+  const nullableNumber = z.number().nullable();
   const passedOver = z.object({ count: index, examples: z.array(text) });
   const machine = z.object({ host: text, cpu: text, cores: index, memoryBytes: amount, os: text, node: text });
   const named = { label: text, fingerprint: text };
@@ -347,14 +379,22 @@ function entrySchema(): ZodType {
   });
   const picture = z.object({ caption: text, rows: z.array(text), marks: z.array(z.tuple([index, index])) });
   const notes = z.object({ detail: text.optional(), picture: picture.optional() }).nullable();
-  const facts = [index, z.int().min(-1), text, figure, figure, figure, z.boolean().nullable()] as const;
-  const row = z.tuple([...facts, z.enum(VERDICTS), figure, figure, z.boolean(), notes]);
+  const facts = [
+    index,
+    z.int().min(-1),
+    text,
+    nullableNumber,
+    nullableNumber,
+    nullableNumber,
+    z.boolean().nullable(),
+  ] as const;
+  const row = z.tuple([...facts, z.enum(VERDICTS), nullableNumber, nullableNumber, z.boolean(), notes]);
   const entry = (type: string, shape: object) => z.strictObject({ type: z.literal(type), ...shape });
   return z.discriminatedUnion("type", [
     entry("start", { format: index, run }),
     entry("instances", { first: index, paths: z.array(text) }),
     entry("results", { rows: z.array(row) }),
-    entry("epoch", { samples: z.array(z.tuple([index, index, index, amount])), yardstickMs: figure }),
+    entry("epoch", { samples: z.array(z.tuple([index, index, index, amount])), yardstickMs: nullableNumber }),
     entry("end", {
       ...{ finished: z.boolean(), wallMs: z.number(), otherProblems: passedOver, workers: z.array(machine) },
       warnings: z.array(text).optional(),
@@ -364,15 +404,15 @@ function entrySchema(): ZodType {
 
 let schema: ZodType | undefined;
 
-/** More was never written. */
-const MOST_TASKS = 2 ** 28;
+/** No real journal has more tasks, so a higher count means damage. */
+const MAX_TASKS = 2 ** 28;
 
-/** All that can be asked of a line without a seal. `invocation` is the one in which it stands. */
-function makesSense(value: unknown, invocation: OlderInvocation | undefined): value is OldLine {
+/** Checks a line without a seal as far as possible: its shape, and its indexes against the invocation that it is in. */
+function isPlausible(value: unknown, invocation: OlderInvocation | undefined): value is OldLine {
   schema ??= entrySchema();
   if (!schema.safeParse(value).success) return false;
   const line = value as OldLine;
-  if (line.type === "start") return line.run.instances * (line.run.plan.solvers.length + 1) <= MOST_TASKS;
+  if (line.type === "start") return line.run.instances * (line.run.plan.solvers.length + 1) <= MAX_TASKS;
   if (!invocation) return true;
   const { instances } = invocation.record.start;
   const isTask = ([instance, solver]: [number, number, ...unknown[]]): boolean =>
@@ -381,7 +421,7 @@ function makesSense(value: unknown, invocation: OlderInvocation | undefined): va
   return line.type === "results" ? line.rows.every(isTask) : line.type !== "epoch" || line.samples.every(isTask);
 }
 
-/** Without seals, a line that is gone shows only in the tasks that lack a result. */
+/** Without seals, a lost line shows only in that a finished run has tasks without a result. */
 function noteMissingResults(record: RunRecord): void {
   if (!record.end?.finished) return;
   const settled = record.instances.filter((_, instance) => record.isSettled(instance)).length;
@@ -389,24 +429,26 @@ function noteMissingResults(record: RunRecord): void {
   if (missing > 0) record.damage ??= `results of ${counted(missing, "instance")} are lost`;
 }
 
-/** Takes the lines that have no whole seal. Those that release 0.1.0 did not write are broken. */
+/** Collects the lines that have no intact seal. Any such line that release 0.1.0 did not write counts as broken. */
 export class UnsealedLines {
   /** Whether there are lines of an invocation whose start is lost. */
   lacksLastStart = false;
+  /** The line number of the first line that cannot be read. */
   firstBroken: number | undefined;
   private readonly invocations: OlderInvocation[] = [];
 
-  add(line: unknown, place: number): void {
+  add(line: unknown, lineNumber: number): void {
     const current = this.invocations.at(-1);
-    if (!makesSense(line, current)) this.firstBroken ??= place;
+    if (!isPlausible(line, current)) this.firstBroken ??= lineNumber;
     else if (line.type === "start") {
-      // After a kill, an invocation began below a line that was cut short.
-      [this.firstBroken, this.lacksLastStart] = [undefined, false];
+      // A broken line before a start is harmless: a kill cut it short, and the next invocation began below it.
+      this.firstBroken = undefined;
+      this.lacksLastStart = false;
       this.invocations.push(new OlderInvocation(line));
     } else {
       const beginsAgain = line.type === "instances" && current?.record.instances[line.first] !== undefined;
       this.lacksLastStart ||= beginsAgain || current?.record.end !== undefined;
-      if (!current || this.lacksLastStart) this.firstBroken ??= place;
+      if (!current || this.lacksLastStart) this.firstBroken ??= lineNumber;
       else if (this.firstBroken !== undefined) current.record.damage ??= `line ${this.firstBroken} cannot be read`;
       if (!this.lacksLastStart) current?.apply(line);
     }

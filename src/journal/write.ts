@@ -4,38 +4,37 @@ import { isWithin } from "../core/common-folder.ts";
 import { tryTo } from "../core/errors.ts";
 import { columnsOver, packResults, type ResultBatch, toStored } from "../core/result-columns.ts";
 import type { Entry } from "../record/entries.ts";
-import type { FileNews } from "../record/file-table.ts";
+import type { FileTableUpdate } from "../record/file-table.ts";
 import type { RunRecord } from "../record/record.ts";
-import { FORMAT_VERSION, JOURNAL_FILE, type Line } from "./format.ts";
+import { FORMAT_VERSION, JOURNAL_FILE, type Line, sealed } from "./format.ts";
 import { Draft } from "./output-files.ts";
-import { sealed } from "./seal.ts";
 
 const PATHS_PER_LINE = 2000;
 const ROWS_PER_LINE = 1000;
 
 /**
  * Writes an invocation to a folder's journal. Nothing is buffered, so a killed process loses no finished line. An
- * earlier journal is replaced in one step, once the new one holds all that is still of use.
+ * earlier journal is replaced in one step, once the new journal holds everything that is still of use.
  */
 export class Journal {
   private readonly draft: Draft;
   private readonly seal = { invocation: 0, number: 0 };
   private instances: string[] = [];
   private project = "";
-  private newFiles = (): FileNews | undefined => undefined;
-  /** How many of them the file names. */
-  private named = 0;
+  private nextFileUpdate = (): FileTableUpdate | undefined => undefined;
+  /** How many of `instances` have been written to the journal. */
+  private instancesWritten = 0;
   /** Whether the file ends in a line that a full disk cut short. */
-  private torn = false;
+  private isTorn = false;
 
-  /** The last of the records is the one that goes on. */
+  /** Writes all the records. The last is the current invocation, to which `append` adds. */
   constructor(folder: string, records: RunRecord[]) {
     const path = join(folder, JOURNAL_FILE);
     const isFirst = !existsSync(path);
     this.draft = new Draft(path);
     try {
       for (const record of records) this.begin(record);
-      if (!isFirst) tryTo(`write ${path}`, () => fsyncSync(this.draft.file));
+      if (!isFirst) tryTo(`write ${path}`, () => fsyncSync(this.draft.descriptor));
       this.draft.publish();
     } catch (error) {
       this.close();
@@ -43,13 +42,13 @@ export class Journal {
     }
   }
 
-  /** The files that have joined the record's table go first, since the entry may name them. */
+  /** Writes an entry. New files of the record's table are written first, since the entry may refer to them. */
   append(entry: Entry): void {
     this.writeNewFiles();
     if (entry.type === "results") this.writeResults(entry);
     else if (entry.type === "files") this.writeFiles(entry);
     else {
-      this.nameInstancesUpTo(Number.POSITIVE_INFINITY);
+      this.writeInstancesUpTo(Number.POSITIVE_INFINITY);
       this.write(entry);
     }
   }
@@ -60,11 +59,14 @@ export class Journal {
 
   private begin({ start: run, variants, instances, results, files }: RunRecord): void {
     this.seal.invocation = Math.max(Date.parse(run.startedAt), this.seal.invocation + 1);
-    [this.seal.number, this.instances, this.named] = [0, instances, 0];
+    this.seal.number = 0;
+    this.instances = instances;
+    this.instancesWritten = 0;
     for (const type of ["start", "spare"] as const) this.write({ type, format: FORMAT_VERSION, run, variants });
-    [this.project, this.newFiles] = [run.plan.project, files.reader()];
+    this.project = run.plan.project;
+    this.nextFileUpdate = files.updateReader();
     this.writeNewFiles();
-    this.nameInstancesUpTo(run.resumed ? Number.POSITIVE_INFINITY : 0);
+    this.writeInstancesUpTo(run.resumed ? Number.POSITIVE_INFINITY : 0);
     for (let first = 0; first < results.size; first += ROWS_PER_LINE) {
       const rows = results.order.slice(first, first + ROWS_PER_LINE);
       this.writeResults(packResults(rows.map((row) => results.read(row))));
@@ -72,29 +74,34 @@ export class Journal {
   }
 
   private writeNewFiles(): void {
-    const news = this.newFiles();
-    if (news) this.writeFiles(news);
+    const update = this.nextFileUpdate();
+    if (update) this.writeFiles(update);
   }
 
-  private writeFiles(news: FileNews): void {
-    const stored = (path: string): string => (isWithin(this.project, path) ? relative(this.project, path) : path);
-    this.write({ type: "files", ...news, files: news.files.map(([path, state]) => [stored(path), state]) });
+  private writeFiles(update: FileTableUpdate): void {
+    const storedPath = (path: string): string => (isWithin(this.project, path) ? relative(this.project, path) : path);
+    this.write({ type: "files", ...update, files: update.files.map(([path, state]) => [storedPath(path), state]) });
   }
 
   private writeResults(batch: ResultBatch): void {
-    if (this.named < this.instances.length)
-      this.nameInstancesUpTo(Math.max(this.named, columnsOver(batch.cells).instance.toSorted().at(-1) ?? 0));
-    const { cells, ...others } = toStored(batch);
+    if (this.instancesWritten < this.instances.length)
+      this.writeInstancesUpTo(
+        Math.max(this.instancesWritten, columnsOver(batch.cells).instance.toSorted().at(-1) ?? 0),
+      );
+    const { cells, ...otherFields } = toStored(batch);
     // Base64 needs no escapes, and looking for them would double the cost of the line.
-    this.writeJson(`{"type":"results","cells":"${cells}",${JSON.stringify(others).slice(1)}`);
+    this.writeJson(`{"type":"results","cells":"${cells}",${JSON.stringify(otherFields).slice(1)}`);
   }
 
-  /** The threads do not wait for a long list: each line of results takes at least one more line of it along. */
-  private nameInstancesUpTo(last: number): void {
-    while (this.named <= last && this.named < this.instances.length) {
-      const paths = this.instances.slice(this.named, this.named + PATHS_PER_LINE);
-      this.write({ type: "instances", first: this.named, paths });
-      this.named += paths.length;
+  /**
+   * Writes the paths of instances up to the index `last`. A long list is written piecemeal so that the threads need not
+   * wait for it: each line of results brings at least one more line of paths.
+   */
+  private writeInstancesUpTo(last: number): void {
+    while (this.instancesWritten <= last && this.instancesWritten < this.instances.length) {
+      const paths = this.instances.slice(this.instancesWritten, this.instancesWritten + PATHS_PER_LINE);
+      this.write({ type: "instances", first: this.instancesWritten, paths });
+      this.instancesWritten += paths.length;
     }
   }
 
@@ -104,10 +111,10 @@ export class Journal {
 
   private writeJson(json: string): void {
     const line = sealed(json, this.seal);
-    const bytes = this.torn ? Buffer.concat([Buffer.from("\n"), line]) : line;
-    this.torn = true;
+    const bytes = this.isTorn ? Buffer.concat([Buffer.from("\n"), line]) : line;
+    this.isTorn = true;
     this.draft.add(bytes);
-    this.torn = false;
+    this.isTorn = false;
     this.seal.number++;
   }
 }

@@ -1,4 +1,4 @@
-// What happens in an invocation. A record is the sum of these entries, and a journal is the list of them.
+// The entries that describe what happens in an invocation. A journal lists them, and applying them builds a record.
 
 import type { Machine } from "../core/machine.ts";
 import type { Budget } from "../core/option-values.ts";
@@ -7,51 +7,54 @@ import type { ResultBatch } from "../core/result-columns.ts";
 import type { Space } from "../core/space/space.ts";
 import type { RemoteProgram } from "../engine/items.ts";
 import type { Plan, Revision, VariantSpec } from "../engine/protocol.ts";
-import type { FileNews } from "./file-table.ts";
+import type { FileTableUpdate } from "./file-table.ts";
 
+/** Files that a run skipped: how many, and the first few paths. */
 export interface PassedOver {
   count: number;
   examples: string[];
 }
 
+/** The best known values of the objective, from `--best`. */
 export type BestValues = [instance: number, value: number, unit?: string, isProvenOptimum?: boolean][];
 
+/** What `--resume` did with the earlier results. */
 export interface Reuse {
   reused: number;
-  /** How many results were out of date, by reason. */
+  /** How many results were out of date and had to run again, by reason. */
   redone: Record<string, number>;
-  /** Likewise, where the stored output was enough. */
+  /** How many results were out of date and could be judged again from their stored output, by reason. */
   judgedAgain?: Record<string, number>;
 }
 
 export interface GitState {
   commit: string;
-  /** Whether a tracked file differs from that commit. */
+  /** Whether a tracked file differs from the commit. */
   dirty: boolean;
 }
 
-/** A commit at which a solver does not build, or is missing since it is newer. */
+/** A commit at which a solver does not build, or does not exist yet. */
 export type Unbuilt = Revision & { reason: string; isMissing?: true };
 
 /** The best setting at some point of a search. */
 export interface Lead {
   variant: number;
-  /** What the search had spent, over all invocations. */
+  /** The tasks and the time that the search had spent by then, over all invocations. */
   tasks: number;
   ms: number;
-  /** The search is over, and this one goes to the final test. */
+  /** The search is over, and this setting goes to the final test. */
   isFinal?: true;
 }
 
-/** Of a setting in a search. */
+/** A wrong answer that a setting gave during a search. */
 export interface WrongAnswer {
   variant: number;
-  /** Of the instance. */
+  /** The instance's path. */
   path: string;
   seed?: number;
-  /** The checker's reason, or else the result that it gave and the start's. */
+  /** The checker's reason. Without one, `results` has this setting's result and the starting setting's. */
   detail?: string;
-  results?: [own: string, start: string];
+  results?: [setting: string, start: string];
 }
 
 /** What a search is to do. The run's first variant is the setting that it starts from. */
@@ -61,13 +64,13 @@ export interface Tuning {
   seed: number;
   /** The instances that are kept for the final test. */
   test: number[];
-  /** Those of them that have the contents of another instance, and do not run. */
+  /** The test instances that have the same contents as another instance, and so do not run. */
   copies?: number[];
-  /** What named the others. */
+  /** The path arguments that named the training instances. */
   paths: string[];
-  /** Those of earlier invocations. */
+  /** The leads from earlier invocations. */
   leads: Lead[];
-  /** Theirs, on instances that have left the run. */
+  /** Wrong answers from earlier invocations, on instances that are not in this one. */
   wrongElsewhere?: WrongAnswer[];
 }
 
@@ -81,41 +84,42 @@ export interface Environment {
 }
 
 export interface RunStart {
-  /** That of the release which made the invocation. */
+  /** The format version of the release that made the invocation. */
   format: number;
-  /** The name of its schedule. */
+  /** The name of the invocation's schedule. */
   command: string;
   version: string;
   commandLine: string[];
-  /** Those of the invocations before it, each once. */
+  /** The distinct command lines of earlier invocations. */
   earlierCommandLines?: string[][];
   startedAt: string;
   machine: Machine;
-  /** Missing for a run on remote workers. */
+  /** How many tasks run at once. Missing for a run on remote workers. */
   jobs?: number;
-  /** The user chose them, and so vouches that unobserved tasks can run side by side. */
+  /** The user chose `jobs`, and so vouches that unobserved tasks can run side by side. */
   areJobsGiven?: boolean;
   /** The options as they were given, so that a bare `--resume` can repeat them. */
   request: Request;
-  /** Where batch files or a package add to them: the options that were in force, less the paths and the solvers. */
+  /** The options in force, without paths and solvers. Present if batch files or a package added to `request`. */
   settled?: Partial<Request>;
   plan: Plan;
-  /** How many it began with. */
+  /** How many instances the invocation began with. */
   instances: number;
-  /** The run folder's real path at the time, by which a move is noticed. */
+  /** The run folder's real path at the time, which reveals a later move. */
   folder?: string;
+  /** The folder of instances whose tree the answers mirror. */
   answersRoot: string;
-  /** Only where the invocation is carried over for the sake of some results: when its last answer was written. */
+  /** When the last answer was written. Present only in an invocation that was carried over for some of its results. */
   answersUntil?: number;
-  /** By `Date.now()`. An instance that was written later may not be the one that a result is about. */
+  /** When reading began, by `Date.now()`. An instance that was written later may differ from what its tasks read. */
   readFrom?: number;
-  /** Missing where only built-ins run, and on remote workers. */
+  /** The inherited variables. Missing if only built-ins run, and for a run on remote workers. */
   environment?: Environment;
-  /** `--assume-same`, of this invocation and those before it. */
+  /** The names given to `--assume-same`, in this invocation and earlier ones. */
   assumedSame?: string[];
-  /** Where the working directory is in a repository. */
+  /** The repository's state, if the working directory is in a repository. */
   git?: GitState;
-  /** The other revisions are among the variants. */
+  /** The revisions that could not be built. Those that were built are among the variants. */
   unbuilt?: Unbuilt[];
   baseline?: string;
   allowTimeouts?: boolean;
@@ -130,10 +134,10 @@ export interface RunStart {
 /** Where a module spent its time, in milliseconds. */
 export interface Profile {
   solver: string;
-  /** From the run folder. */
+  /** The profile's path from the run folder. */
   file: string;
   sampledMs: number;
-  /** The first few, by the time in each itself. `place` is a file and a line, or empty. */
+  /** The few functions with the most self time. `place` is a file and a line, or empty. */
   functions: { name: string; place: string; selfMs: number; totalMs: number }[];
 }
 
@@ -148,13 +152,16 @@ export interface RunEnd {
   profiles?: Profile[];
 }
 
+/** One timed repeat of a task in a benchmark. */
 export type Sample = [
   instance: number,
   variant: number,
   round: number,
   ns: number,
   seed?: number | null,
-  /** Its waits for a core: those that are part of its time, as in a stored benchmark they may be, and those left out. */
+  /**
+   * Time spent waiting for a core. `ns` includes the counted wait, which only older benchmarks have, but not the other.
+   */
   countedWaitNs?: number,
   leftOutWaitNs?: number,
 ];
@@ -164,9 +171,9 @@ export type Entry =
   | { type: "variant"; index: number; variant: VariantSpec }
   | ({ type: "results" } & ResultBatch)
   | { type: "epoch"; samples: Sample[]; probeMs: number }
-  | ({ type: "files" } & FileNews)
+  | ({ type: "files" } & FileTableUpdate)
   | { type: "unbuilt"; revision: Unbuilt }
-  // It answers an instance that it has seen much faster than a new one.
+  // The variant answers an instance that it has seen much faster than a new instance.
   | { type: "remembers"; variant: number }
   | ({ type: "lead" } & Lead)
   | ({ type: "end" } & RunEnd);

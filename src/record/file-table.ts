@@ -1,26 +1,27 @@
-// The files that an invocation's solvers, checkers and compilers read, each once. A set of them is
-// a text of ranges, such as "0-41,57". Files are numbered as they are first seen, so those that every task reads again
-// are one range, however many they are.
+// The table of files that an invocation's solvers, checkers and compilers read. Each version of a file has a number,
+// and a read set is stored as ranges of those numbers, such as "0-41,57". Files are numbered as they are first seen, so
+// the files that every task reads make one range, however many they are.
+
 import { getOrAdd } from "../core/lists.ts";
 
-/** A file's state is its SHA-256, with an "x" if it may be started. Anything else has a word for a state. */
+/** A regular file's state is its SHA-256, with an "x" if it is executable. Any other path has a word as its state. */
 export type FileVersion = [path: string, state: string];
 
 export const MISSING = "missing";
 
-/** Of a file that a stored run names without its SHA-256. */
+/** The state of a file whose contents are not known, as when an older run names it without its SHA-256. */
 export const UNKNOWN = "unknown";
 
-/** It is in a task's read set where nothing was observed, and stands for any file that is added to the tree. */
+/** A pseudo-file in the read set of an unobserved task. It stands for any file that is later added to the tree. */
 export const WHOLE_TREE: FileVersion = ["/**", "whole"];
 
-/** For a file whose line of the journal is damaged. It is never as it was. */
+/** Stands in for a file whose line of the journal is damaged. It always counts as changed. */
 const LOST: FileVersion = ["/a file that the journal has lost", "lost"];
 
 export const sha256In = (state: string | undefined): string | undefined => /^[\da-f]{64}/.exec(state ?? "")?.[0];
 
-/** What has joined a table. The numbers are those of files. */
-export interface FileNews {
+/** The additions to a table. `first`, `programs` and `outputs` are file numbers. */
+export interface FileTableUpdate {
   first: number;
   files: FileVersion[];
   programs: number[];
@@ -28,6 +29,7 @@ export interface FileNews {
   overwritten?: string;
 }
 
+/** Encodes file numbers as a read set, such as "0-41,57". */
 export function rangesOf(numbers: Iterable<number>): string {
   const sorted = Int32Array.from(new Set(numbers)).sort();
   const ranges: string[] = [];
@@ -38,11 +40,11 @@ export function rangesOf(numbers: Iterable<number>): string {
   return ranges.join();
 }
 
-/** One set, or any number of them. */
-type Sets = string | undefined | Iterable<string | undefined>;
+/** One encoded read set, or any number of them. */
+type ReadSets = string | undefined | Iterable<string | undefined>;
 
-/** In order, and each once. */
-export function numbersIn(sets: Sets): number[] {
+/** Decodes read sets into their file numbers, in ascending order and without duplicates. */
+export function numbersIn(sets: ReadSets): number[] {
   const all = typeof sets === "string" ? [sets] : [...(sets ?? [])];
   const ranges = [...new Set(all.flatMap((set) => (set ? set.split(",") : [])))].map((range) =>
     range.split("-").map(Number),
@@ -54,14 +56,15 @@ export function numbersIn(sets: Sets): number[] {
 }
 
 export class FileTable {
-  /** With absolute paths. That of a damaged journal has gaps. */
+  /** The files by number, with absolute paths. A table from a damaged journal has gaps. */
   readonly files: (FileVersion | undefined)[] = [];
-  /** Those that were started. */
+  /** The numbers of the files that were executed. */
   readonly programs = new Set<number>();
-  /** The versions that a task has made, or went on to write over. They are no input themselves. */
+  /** The numbers of the versions that a task created, or later overwrote. These versions are not inputs. */
   readonly outputs = new Set<number>();
   /** A file that some task overwrote, outside its private folder. */
   overwritten: string | undefined;
+  /** The number of each path's latest version. */
   private readonly numbers = new Map<string, number>();
 
   numberOf(path: string): number | undefined {
@@ -72,45 +75,48 @@ export class FileTable {
     return this.files[this.numbers.get(path) ?? -1]?.[1];
   }
 
-  /** A file that it has already keeps its state. */
+  /** Adds a file, and returns its number. A path that is already in the table keeps its state. */
   add(path: string, state: string): number {
     return getOrAdd(this.numbers, path, () => this.files.push([path, state]) - 1);
   }
 
-  /** A task has written it, and none has only read it since. */
+  /** Whether a task has written the file, and no task has since read it as a plain input. */
   isOutput(path: string): boolean {
     return this.outputs.has(this.numbers.get(path) ?? -1);
   }
 
-  /** The state that tasks rest on. Undefined where it lacks the file, or a task has written over that since. */
+  /** The state that tasks depend on. Undefined if the table lacks the file, or a task has since overwritten it. */
   inputStateOf(path: string): string | undefined {
     return this.isOutput(path) ? undefined : this.stateOf(path);
   }
 
-  /** For a file that tasks write. From now on, its path stands for this version. */
+  /** Adds a version of a file that tasks write, and returns its number. The path then refers to this version. */
   addVersion(path: string, state: string): number {
     if (this.inputStateOf(path) !== state) this.numbers.delete(path);
     return this.add(path, state);
   }
 
-  /** For the task that has made the file, which is not hashed unless another task reads it. */
+  /** Adds a file that a task created, and returns its number. The file is not hashed unless another task reads it. */
   addOutput(path: string): number {
     if (!this.numbers.has(path)) this.outputs.add(this.add(path, "written"));
     return this.numbers.get(path) as number;
   }
 
-  versionsIn(sets: Sets): FileVersion[] {
+  versionsIn(sets: ReadSets): FileVersion[] {
     return numbersIn(sets).map((number) => this.files[number] ?? LOST);
   }
 
-  /** An output stands for the version that tasks have last read of it, if any. So a table's maker goes with its users. */
-  inputsIn(sets: Sets): FileVersion[] {
+  /**
+   * The input files of these read sets. An output is replaced by the version of it that tasks last read, if any. So a
+   * task that made a file, such as a lookup table, goes out of date together with the tasks that used the file.
+   */
+  inputsIn(sets: ReadSets): FileVersion[] {
     const latest = (number: number): number => this.numbers.get(this.files[number]?.[0] ?? "") ?? number;
     const numbers = new Set(numbersIn(sets).map((number) => (this.outputs.has(number) ? latest(number) : number)));
     return [...numbers].flatMap((number) => (this.outputs.has(number) ? [] : [this.files[number] ?? LOST]));
   }
 
-  apply({ first, files, programs, outputs, overwritten }: FileNews): void {
+  apply({ first, files, programs, outputs, overwritten }: FileTableUpdate): void {
     for (const [at, file] of files.entries()) {
       this.files[first + at] = file;
       this.numbers.set(file[0], first + at);
@@ -120,20 +126,20 @@ export class FileTable {
     this.overwritten ??= overwritten;
   }
 
-  rename(moved: (path: string) => string): void {
-    const files = Array.from(this.files, (file = LOST): FileVersion => [moved(file[0]), file[1]]);
+  relocatePaths(relocate: (path: string) => string): void {
+    const files = Array.from(this.files, (file = LOST): FileVersion => [relocate(file[0]), file[1]]);
     this.numbers.clear();
     this.apply({ first: 0, files, programs: [], outputs: [] });
   }
 
-  /** Each call of the reader gives what is new since the last, if anything is. */
-  reader(): () => FileNews | undefined {
-    let told = [0, 0, 0, 0];
+  /** Returns a function that gives the additions since its last call, or undefined if there are none. */
+  updateReader(): () => FileTableUpdate | undefined {
+    let reportedSizes = [0, 0, 0, 0];
     return () => {
-      const [first, programs, outputs] = told;
-      const now = [this.files.length, this.programs.size, this.outputs.size, this.overwritten ? 1 : 0];
-      if (`${now}` === `${told}`) return undefined;
-      told = now;
+      const [first, programs, outputs] = reportedSizes;
+      const sizes = [this.files.length, this.programs.size, this.outputs.size, this.overwritten ? 1 : 0];
+      if (`${sizes}` === `${reportedSizes}`) return undefined;
+      reportedSizes = sizes;
       return {
         first,
         files: Array.from(this.files.slice(first), (file) => file ?? LOST),

@@ -24,31 +24,39 @@ import { ResultTable } from "./result-table.ts";
 import { Samples } from "./samples.ts";
 import { Units } from "./units.ts";
 
-/** An invocation's instances, variants and results. Whoever runs it and whoever reads it both build it by `apply`. */
+interface ReaderSets {
+  reader: Reader;
+  /** The solver's label, if the reader is a solver. */
+  solver?: string;
+  sets: Set<string>;
+}
+
+/** An invocation's instances, variants and results. A live run and a journal's reader both build it with `apply`. */
 export class RunRecord {
   readonly plan: Plan;
-  /** Paths. The record of a killed run or a damaged journal may lack some. */
+  /** The instances' paths. The record of a killed run or a damaged journal may lack some. */
   readonly instances: string[];
   readonly variants: VariantSpec[];
-  /** Each variant runs on each instance with each of these. */
+  /** Each variant runs on each instance with each of these seeds. */
   readonly seeds: (number | undefined)[];
   readonly results: ResultTable;
   readonly samples = new Samples();
-  /** See the entry `remembers`. */
+  /** The variants that answer an instance that they have seen much faster than a new instance. */
   readonly remembering = new Set<number>();
   readonly leads: Lead[];
-  /** The metrics that any solver is searched for, and whether any is for a result. */
+  /** The names of the metrics that are searched for in any solver's output. */
   readonly namedMetrics: string[];
+  /** Whether any solver's output is searched for a result, as with `--result`. */
   readonly readsResults: boolean;
-  /** With `--best`. */
+  /** The best known values, if `--best` gave any. */
   readonly known: KnownValues | undefined;
   end: RunEnd | undefined;
   /** What is wrong with the journal that this was read from. */
   damage: string | undefined;
-  /** The process that writes that journal is still at work. */
+  /** Whether the process that writes the journal is still running. */
   isUnderWay = false;
-  private medians: Float64Array | undefined;
-  private knownUnits: Units | undefined;
+  private cachedMedians: Float64Array | undefined;
+  private cachedUnits: Units | undefined;
   private readonly groups: string[] = [];
   private readonly groupPattern: RegExp | undefined;
   private lastFolder = new FolderOf("");
@@ -80,7 +88,7 @@ export class RunRecord {
     return this.plan.limits.cpuLimitMs !== undefined;
   }
 
-  /** The options that were in force, with those of batch files. */
+  /** The options that were in force, including those from batch files. */
   get request(): Request {
     return { ...this.start.request, ...this.start.settled };
   }
@@ -93,36 +101,37 @@ export class RunRecord {
     return Math.max(this.start.instances, this.instances.length);
   }
 
-  /** Every report takes its metrics through these. */
+  /** The metrics' units. Every report reads metrics through this, so that all agree. */
   get units(): Units {
-    this.knownUnits ??= new Units(this.results);
-    return this.knownUnits;
+    this.cachedUnits ??= new Units(this.results);
+    return this.cachedUnits;
   }
 
-  /** A metric or a parameter of the user's that has the gap's name keeps it. */
+  /** Whether results have a gap to `--best`. They have none if the user has a metric or a parameter of that name. */
   get hasGaps(): boolean {
     const { params } = this.plan;
     const isTaken = this.namedMetrics.includes(GAP) || this.results.metricNames.has(GAP);
     return this.known !== undefined && !isTaken && !params?.includes(GAP);
   }
 
-  /** The time, the gap or a metric, for statistics. */
+  /** A result's time, gap or metric, as statistics use it. */
   measured(result: Measured & Pick<Result, "solveMs">, measure: string): number | null {
     if (measure === TIME) return result.solveMs ?? null;
     return measure === GAP && this.known && this.hasGaps
-      ? this.known.gapOf(result, this.units)
+      ? this.known.gap(result, this.units)
       : this.units.comparable(result, measure);
   }
 
-  /** What a result's `metrics` show. */
+  /** A result's metrics as reports show them, including the gap. */
   metricsOf(result: Result): [string, number][] {
+    const metrics = this.units.displayMetrics(result);
     const gap = this.hasGaps ? this.measured(result, GAP) : null;
-    return gap === null ? this.units.metricsOf(result) : [...this.units.metricsOf(result), [GAP, gap]];
+    return gap === null ? metrics : [...metrics, [GAP, gap]];
   }
 
   apply(entry: Entry): void {
-    this.medians = undefined;
-    this.knownUnits = undefined;
+    this.cachedMedians = undefined;
+    this.cachedUnits = undefined;
     if (entry.type === "instances") {
       for (let at = 0; at < entry.paths.length; at++) this.instances[entry.first + at] = entry.paths[at];
     } else if (entry.type === "variant" && entry.index === this.variants.length) this.variants.push(entry.variant);
@@ -135,7 +144,7 @@ export class RunRecord {
     else if (entry.type === "end") this.end = entry;
   }
 
-  /** An instance's key is its path from a folder, however the path was spelled, and whatever other instances there are. */
+  /** An instance's key: its path from a folder. The path's spelling and the other instances make no difference. */
   keyOf(instance: number, from: string): string {
     return relative(from, resolve(this.plan.cwd, this.instances[instance]));
   }
@@ -150,7 +159,7 @@ export class RunRecord {
 
   groupOf(instance: number): string {
     const { groups, instances } = this;
-    // The same string for a whole folder, so that comparisons are by identity.
+    // All instances of a folder share one string, so that comparing their groups is quick.
     while (groups.length <= instance) {
       const path = instances[groups.length] ?? "";
       if (!this.lastFolder.holds(path)) this.lastFolder = new FolderOf(path);
@@ -159,12 +168,12 @@ export class RunRecord {
     return groups[instance];
   }
 
-  /** Its answers and logs. */
+  /** Locates the tasks' answers and logs in the run folder. */
   filesIn(runFolder: string): TaskFiles {
     return new TaskFiles(this.plan.cwd, { runFolder, root: this.start.answersRoot });
   }
 
-  /** A row as reports give it: in a benchmark, the time is the median of the repeats. */
+  /** A row's result as reports give it: in a benchmark, its time is the median of the repeats. */
   reported(row: number): Result {
     const result = this.results.read(row);
     if (this.samples.epochs > 0 && isSuccess(result.verdict))
@@ -172,14 +181,14 @@ export class RunRecord {
     return result;
   }
 
-  /** The times of `reported`, by row. */
+  /** The times that reports give, by row. */
   reportedTimes(): Float64Array {
     const { columns } = this.results;
     if (this.samples.epochs === 0) return columns.solveMs;
-    if (this.medians) return this.medians;
-    this.medians = columns.solveMs.slice();
-    for (const row of this.results.order) this.medians[row] = this.reported(row).solveMs ?? Number.NaN;
-    return this.medians;
+    if (this.cachedMedians) return this.cachedMedians;
+    this.cachedMedians = columns.solveMs.slice();
+    for (const row of this.results.order) this.cachedMedians[row] = this.reported(row).solveMs ?? Number.NaN;
+    return this.cachedMedians;
   }
 
   /** The time by which a solved task is ranked: under `--cpu-limit`, its processor time. */
@@ -187,7 +196,7 @@ export class RunRecord {
     return this.isRankedByCpu ? (notes?.metrics?.cpu_ms ?? solveMs) : solveMs;
   }
 
-  /** What a failure counts as in PAR-2. */
+  /** The time that a failure counts as in PAR-2. */
   get penaltyMs(): number {
     return penaltyMs(timeLimitOf(this.plan.limits));
   }
@@ -212,7 +221,9 @@ export class RunRecord {
     return true;
   }
 
-  /** Those of the tasks that have no result on the instance. Until one has shown its problem, every variant counts. */
+  /**
+   * The instance's tasks that have no result. Until a result has shown the instance's problem, every variant counts.
+   */
   openTasksOf(instance: number, among: SeededVariant[] = this.seededVariants): Task[] {
     const problem = this.results.problemOf(instance);
     return (this.isInvalid(instance) ? [] : among)
@@ -227,9 +238,9 @@ export class RunRecord {
     return this.seeds.flatMap((seed) => this.variants.map((_, variant) => ({ variant, seed })));
   }
 
-  /** The files that the results rest on, as sets of `files`: for each solver by its label, and for the other readers. */
-  readSets(): { reader: Reader; solver?: string; sets: Set<string> }[] {
-    const all = new Map<string, ReturnType<RunRecord["readSets"]>[number]>();
+  /** The read sets that the results depend on, grouped by reader, and for solvers also by label. */
+  readSets(): ReaderSets[] {
+    const all = new Map<string, ReaderSets>();
     const add = (reader: Reader, variant: number, set: string | undefined): void => {
       const solver = reader === "solver" ? solverOf(this.variants[variant]) : undefined;
       if (set) getOrAdd(all, `${reader} ${solver}`, () => ({ reader, solver, sets: new Set<string>() })).sets.add(set);
@@ -244,7 +255,7 @@ export class RunRecord {
     return [...all.values()];
   }
 
-  /** For a batch from a journal. A result goes with the damaged line that named its instance or its variant. */
+  /** Drops from a journal's batch the results whose instance or variant was named in a line that is lost. */
   withoutOrphans(batch: ResultBatch): ResultBatch {
     const { instance, variant } = columnsOver(batch.cells);
     const isKnown = (_: unknown, row: number): boolean =>

@@ -10,7 +10,7 @@ import {
   writeRow,
 } from "../core/result-columns.ts";
 
-const MOST_PICTURES = 200;
+const MAX_PICTURES = 200;
 
 function grown(numbers: Int32Array, length: number): Int32Array<ArrayBuffer> {
   const longer = new Int32Array(length);
@@ -18,25 +18,30 @@ function grown(numbers: Int32Array, length: number): Int32Array<ArrayBuffer> {
   return longer;
 }
 
-/** The latest result of each task. Any instance, variant or seed may come at any time. */
+/**
+ * The latest result of each task, stored in columns of numbers. Results may arrive in any order, for any instance,
+ * variant or seed. A second result of a task gets a new row, and the earlier row is marked as replaced.
+ */
 export class ResultTable {
+  /** How many tasks have a result. */
   size = 0;
-  /** How many rows later ones have replaced. Their instance is -1. */
+  /** How many rows have been replaced. A replaced row has -1 as its instance. */
   replaced = 0;
   failures = 0;
   readonly metricNames = new Set<string>();
   readonly namesWithUnits = new Set<string>();
-  /** For the passes that are too hot for `read`. `columns` is replaced as the table grows. */
+  /** `problems` and `columns` are public for loops that are too hot for `read`. Growth replaces `columns`. */
   readonly problems: string[] = [];
   columns: Columns = columnsOver(new Uint8Array(0));
   private readonly notes = new Map<number, Notes>();
   /**
-   * A hash table with 1 + the row of each task, of the instances that have several rows. A `Map` would take four times
-   * the memory, and stop at 16 million.
+   * A hash table from a task to 1 + its row, only for instances that have several rows. A `Map` would take four times
+   * the memory, and stop at 16 million entries.
    */
   private slots = new Int32Array(1);
-  /** For each instance, 1 + its latest row; and for each row, 1 + the one before it of that instance. */
+  /** Each instance's rows form a linked list. This holds 1 + each instance's latest row, or 0 for none. */
   private lastRows: Int32Array;
+  /** For each row, 1 + the previous row of the same instance, or 0 for none. */
   private rowsBefore = new Int32Array(0);
   private pictures = 0;
   private sorted: { all?: number[]; noted?: number[] } = {};
@@ -46,34 +51,36 @@ export class ResultTable {
     this.lastRows = new Int32Array(expected);
   }
 
+  /** The number of rows, including replaced rows. */
   get rows(): number {
     return this.size + this.replaced;
   }
 
   append(batch: ResultBatch): void {
-    const [first, given] = [this.reserve(rowsIn(batch)), columnsOver(batch.cells)];
+    const first = this.reserve(rowsIn(batch));
+    const given = columnsOver(batch.cells);
     for (const name of COLUMN_NAMES) this.columns[name].set(given[name], first);
     const problems = Uint8Array.from(batch.problems, (problem) => this.indexOfProblem(problem));
-    for (const [row, notes] of batch.notes) this.annotate(first + row, notes);
+    for (const [row, notes] of batch.notes) this.setNotes(first + row, notes);
     for (let row = 0; row < given.problem.length; row++) {
       this.columns.problem[first + row] = problems[given.problem[row]];
-      this.enterNextRow();
+      this.linkNextRow();
     }
   }
 
-  /** Returns its row. */
+  /** Adds a result, and returns its row. */
   put(result: Result): number {
     const row = this.reserve(1);
     writeRow(this.columns, row, result, this.indexOfProblem(result.problem));
-    if (result.notes) this.annotate(row, result.notes);
-    this.enterNextRow();
+    if (result.notes) this.setNotes(row, result.notes);
+    this.linkNextRow();
     return row;
   }
 
-  /** -1 for a task without a result. */
+  /** The row of a task's result, or -1 if it has none. */
   rowOf({ instance, variant, seed = -1 }: Task): number {
     const last = (this.lastRows[instance] ?? 0) - 1;
-    if (last >= 0 && this.rowsBefore[last] > 0) return this.slots[this.slotOf(instance, variant, seed)] - 1;
+    if (last >= 0 && this.rowsBefore[last] > 0) return this.slots[this.findSlot(instance, variant, seed)] - 1;
     return last >= 0 && this.columns.variant[last] === variant && this.columns.seed[last] === seed ? last : -1;
   }
 
@@ -98,12 +105,12 @@ export class ResultTable {
     return this.notes.size > 0 ? this.notes.get(row) : undefined;
   }
 
-  /** Undefined for an instance without a result. */
+  /** The problem that an instance belongs to, or undefined while it has no result. */
   problemOf(instance: number): string | undefined {
     return this.lastRows[instance] ? this.problems[this.columns.problem[this.lastRows[instance] - 1]] : undefined;
   }
 
-  /** In the order of the variants, then of the seeds. */
+  /** An instance's rows, sorted by variant and then by seed. */
   rowsOf(instance: number): number[] {
     const rows: number[] = [];
     for (let row = (this.lastRows[instance] ?? 0) - 1; row >= 0; row = this.rowsBefore[row] - 1) {
@@ -112,7 +119,7 @@ export class ResultTable {
     return rows.length > 1 ? rows.sort(this.inOrder) : rows;
   }
 
-  /** All the rows, instance by instance. */
+  /** All current rows, sorted by instance, variant and seed. */
   get order(): number[] {
     if (this.sorted.all) return this.sorted.all;
     const { lastRows, rowsBefore } = this;
@@ -132,7 +139,7 @@ export class ResultTable {
     return instance[a] - instance[b] || variant[a] - variant[b] || seed[a] - seed[b];
   };
 
-  /** In order, over the results that have notes, as every failure has. */
+  /** Visits in sorted order the results that have notes. Every failure has notes. */
   forEachNoted(visit: (result: Result & { notes: Notes }) => void): void {
     this.sorted.noted ??= [...this.notes.keys()].sort(this.inOrder);
     for (const row of this.sorted.noted) visit(this.read(row) as Result & { notes: Notes });
@@ -146,11 +153,11 @@ export class ResultTable {
     return this.problems.includes(problem) ? this.problems.indexOf(problem) : this.problems.push(problem) - 1;
   }
 
-  private annotate(row: number, notes: Notes): void {
+  private setNotes(row: number, notes: Notes): void {
     for (const name in notes.metrics) this.metricNames.add(name);
     for (const name in notes.values) if (notes.values[name].unit) this.namesWithUnits.add(name);
-    const isCrowded = notes.picture !== undefined && ++this.pictures > MOST_PICTURES;
-    this.notes.set(row, isCrowded ? { ...notes, picture: undefined } : notes);
+    const hasTooManyPictures = notes.picture !== undefined && ++this.pictures > MAX_PICTURES;
+    this.notes.set(row, hasTooManyPictures ? { ...notes, picture: undefined } : notes);
     if (isFailure(this.read(row))) this.failures++;
   }
 
@@ -165,13 +172,14 @@ export class ResultTable {
     this.rowsBefore = grown(this.rowsBefore, capacity);
     this.slots = new Int32Array(2 ** Math.ceil(Math.log2(2 * capacity)));
     for (let row = 0; row < rows; row++) {
-      if (columns.instance[row] >= 0 && this.rowsBefore[this.lastRows[columns.instance[row]] - 1] > 0) this.hash(row);
+      if (columns.instance[row] >= 0 && this.rowsBefore[this.lastRows[columns.instance[row]] - 1] > 0)
+        this.hashRow(row);
     }
     return rows;
   }
 
-  /** The task's slot, or the empty one in which it belongs. */
-  private slotOf(instance: number, variant: number, seed: number): number {
+  /** Finds the task's slot in the hash table, or else the empty slot where it belongs. */
+  private findSlot(instance: number, variant: number, seed: number): number {
     const { slots, columns } = this;
     const mixed = Math.imul(instance + Math.imul(variant + Math.imul(seed, 0x27d4eb2f), 0x85ebca6b), 0x9e3779b1);
     for (let slot = (mixed ^ (mixed >>> 15)) & (slots.length - 1); ; slot = (slot + 1) & (slots.length - 1)) {
@@ -182,10 +190,10 @@ export class ResultTable {
     }
   }
 
-  /** Puts a row in the hash table, in the place of any earlier one of its task. */
-  private hash(row: number): void {
+  /** Puts a row in the hash table, and marks any earlier row of the same task as replaced. */
+  private hashRow(row: number): void {
     const { columns } = this;
-    const slot = this.slotOf(columns.instance[row], columns.variant[row], columns.seed[row]);
+    const slot = this.findSlot(columns.instance[row], columns.variant[row], columns.seed[row]);
     const replaced = this.slots[slot] - 1;
     this.slots[slot] = row + 1;
     if (replaced < 0) return;
@@ -196,7 +204,8 @@ export class ResultTable {
     this.notes.delete(replaced);
   }
 
-  private enterNextRow(): void {
+  /** Links the row that was just written into its instance's list, and hashes it if the instance has other rows. */
+  private linkNextRow(): void {
     const row = this.rows;
     const instance = this.columns.instance[row];
     if (instance >= this.lastRows.length) this.lastRows = grown(this.lastRows, 2 * instance + 1);
@@ -205,7 +214,7 @@ export class ResultTable {
     this.lastRows[instance] = row + 1;
     this.size++;
     if (before === 0) return;
-    if (this.rowsBefore[before - 1] === 0) this.hash(before - 1);
-    this.hash(row);
+    if (this.rowsBefore[before - 1] === 0) this.hashRow(before - 1);
+    this.hashRow(row);
   }
 }

@@ -1,13 +1,16 @@
-// Results keep each value as it was printed, with its unit. Reports need one unit for each column.
+// Results keep each value as it was printed, with its unit. This file converts them to one unit for each column.
+
 import { converted } from "../core/numbers.ts";
 import { metricOf, type Result } from "../core/result.ts";
 import { isSuccess } from "../core/verdict.ts";
 import type { ResultTable } from "./result-table.ts";
 
 export interface ColumnUnit {
-  /** Those that were printed. A value without one has the empty unit. */
+  /** The units that were printed. A value without a unit counts as having the empty unit. */
   printed: string[];
-  /** The only one, or ms for several units of time. Undefined where they cannot be converted. */
+  /**
+   * The column's unit: the only printed unit, or ms for several units of time. Undefined if they cannot be converted.
+   */
   unit: string | undefined;
 }
 
@@ -22,39 +25,41 @@ export function commonUnit(units: Iterable<string>): ColumnUnit {
 }
 
 export class Units {
-  /** For each metric that has a unit somewhere. */
+  /** The unit of each metric that some result printed with a unit. */
   readonly columns = new Map<string, ColumnUnit>();
 
   constructor(results: ResultTable) {
     for (const name of results.namesWithUnits) {
-      const [all, ofSolved] = [new Set<string>(), new Set<string>()];
+      const allUnits = new Set<string>();
+      const solvedUnits = new Set<string>();
       results.forEachNoted((result) => {
         if (metricOf(result, name) === null) return;
-        all.add(printedUnit(result, name));
-        if (isSuccess(result.verdict)) ofSolved.add(printedUnit(result, name));
+        allUnits.add(printedUnit(result, name));
+        if (isSuccess(result.verdict)) solvedUnits.add(printedUnit(result, name));
       });
-      // What a failed task printed is in no statistic, and stands in the way of none.
-      this.columns.set(name, commonUnit(commonUnit(all).unit === undefined ? ofSolved : all));
+      // A failed task's value is in no statistic, so its unit is ignored if it conflicts with the others.
+      this.columns.set(name, commonUnit(commonUnit(allUnits).unit === undefined ? solvedUnits : allUnits));
     }
   }
 
+  /** A metric's unit. It is empty if none was printed, and undefined if the printed units cannot be converted. */
   of(name: string): string | undefined {
     return this.columns.has(name) ? this.columns.get(name)?.unit : "";
   }
 
-  /** For its cell: in the column's unit, or else as it was printed. */
+  /** A metric's value for display: in the column's unit if possible, or else as it was printed. */
   shown(result: Pick<Result, "notes">, name: string): number | null {
     return this.comparable(result, name) ?? metricOf(result, name);
   }
 
-  /** For statistics and rankings. Null also where it cannot be given in that unit. */
+  /** A metric's value for statistics and rankings. Null if it is missing, or cannot be converted to the unit. */
   comparable(result: Pick<Result, "notes">, name: string, unit = this.of(name)): number | null {
     const value = metricOf(result, name);
     return value === null || unit === undefined ? null : (converted(value, printedUnit(result, name), unit) ?? null);
   }
 
-  /** All of its metrics, as shown. */
-  metricsOf(result: Pick<Result, "notes">): [string, number][] {
+  /** All of a result's metrics, with their values for display. */
+  displayMetrics(result: Pick<Result, "notes">): [string, number][] {
     return Object.keys(result.notes?.metrics ?? {}).map((name) => [name, this.shown(result, name) as number]);
   }
 }

@@ -5,8 +5,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { rebuildReports } from "../../src/commands/reports.ts";
 import { SolvepoolError } from "../../src/core/errors.ts";
 import { range } from "../../src/core/lists.ts";
+import { readSeal, sealed } from "../../src/journal/format.ts";
 import { readRun } from "../../src/journal/read.ts";
-import { sealed, sealOf } from "../../src/journal/seal.ts";
 import { prepare } from "../../src/plan/workload.ts";
 import { everyTask } from "../../src/schedule/every-task.ts";
 import { damaged, damages } from "../support/damage.ts";
@@ -84,10 +84,10 @@ test("the results of a variant go with the line that added it, and the loss is n
 
 test("no changed byte of a line goes unnoticed", () => {
   const line = sealed('{"type":"results","rows":[[1,"é"]]}', { invocation: 7, number: 3 }).subarray(0, -1);
-  expect(sealOf(line)).toEqual({ invocation: 7, number: 3 });
+  expect(readSeal(line)).toEqual({ invocation: 7, number: 3 });
   const unnoticed = range(line.length).flatMap((at) =>
     range(255).filter(
-      (step) => typeof sealOf(Buffer.from(line).fill((line[at] + step + 1) % 256, at, at + 1)) === "object",
+      (step) => typeof readSeal(Buffer.from(line).fill((line[at] + step + 1) % 256, at, at + 1)) === "object",
     ),
   );
   expect(unnoticed).toEqual([]);

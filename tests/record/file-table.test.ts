@@ -14,13 +14,13 @@ test("a set of files is the same after it has been written as ranges", () => {
 
 test("a table is rebuilt from its news, and a file whose news is lost is like no file", () => {
   const [table, whole, damaged] = [new FileTable(), new FileTable(), new FileTable()];
-  const next = table.reader();
+  const next = table.updateReader();
   table.programs.add(table.add("/a", "one"));
   const first = next();
   table.add("/b", "two");
   table.outputs.add(table.add("/c", "three"));
   const second = next();
-  for (const news of [first, second]) whole.apply(news);
+  for (const update of [first, second]) whole.apply(update);
   damaged.apply(second);
   expect([whole, next()]).toEqual([table, undefined]);
   expect(damaged.inputsIn("0-2").map(([, state]) => state)).toEqual(["lost", "two"]);

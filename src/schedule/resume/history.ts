@@ -8,7 +8,7 @@ import { seedsOf, type VariantSpec } from "../../engine/protocol.ts";
 import { JOURNAL_FILE } from "../../journal/format.ts";
 import { followProject } from "../../journal/project.ts";
 import { readInvocations } from "../../journal/read.ts";
-import { vouchForOlder } from "../../journal/upgrade.ts";
+import { prepareOlderForResume } from "../../journal/upgrade.ts";
 import { stateOf } from "../../plan/read-set.ts";
 import type { Workload } from "../../plan/workload.ts";
 import type { RunStart } from "../../record/entries.ts";
@@ -73,7 +73,7 @@ export class History {
       stateOf,
       isAssumed: (path: string) => assumptions.coversFile(path),
     };
-    for (const record of records) vouchForOlder(record, today);
+    for (const record of records) prepareOlderForResume(record, today);
     for (const invocation of records.keys()) this.add(invocation, workload, instanceOf);
     this.answersUntil = records.map((record, at) => {
       const next = records[at + 1];
