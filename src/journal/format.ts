@@ -28,9 +28,7 @@ export interface StartLine {
   variants: VariantSpec[];
 }
 
-/**
- * One line of the journal, without its seal. In a `files` line, paths inside the project are relative to the project.
- */
+/** One line of the journal, without its seal. In a `files` line, paths inside the project are relative to it. */
 export type Line = StartLine | Exclude<Entry, { type: "results" }> | ({ type: "results" } & StoredBatch);
 
 interface Seal {

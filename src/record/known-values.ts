@@ -41,7 +41,7 @@ export class KnownValues {
   }
 
   /** Turns a result that beats a proven optimum into a `WA`. The values are compared in the result's printed unit. */
-  judged(result: Result): Result {
+  checkAgainstOptimum(result: Result): Result {
     const { name, direction } = this.objective;
     const [, listed, unit = "", isProven] = this.listed.get(result.instance) ?? [];
     const printed = result.notes?.values?.[name]?.unit ?? "";

@@ -51,7 +51,7 @@ export class RunRecord {
   /** The best known values, if `--best` gave any. */
   readonly known: KnownValues | undefined;
   end: RunEnd | undefined;
-  /** What is wrong with the journal that this was read from. */
+  /** What is wrong with the journal that this record was read from. */
   damage: string | undefined;
   /** Whether the process that writes the journal is still running. */
   isUnderWay = false;

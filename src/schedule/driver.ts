@@ -1,6 +1,6 @@
-// The one loop that feeds a backend. It sizes chunks to the pace of the work, sends again what is handed back, keeps
-// an item waiting for one that it needs, gives a second try, alone, to tasks that were starved or met at a file,
-// and stops on a signal.
+// The only loop that feeds a backend. It sizes chunks to the pace of the work, sends again the items that are handed
+// back, and stops on a signal. It can hold an instance's items back until one of them has finished. Tasks that were
+// starved of a core, or clashed over a file, get a second try with the machine to themselves.
 
 import type { Backend, ChunkReply } from "../backends/backend.ts";
 import type { Progress } from "../core/progress.ts";
@@ -8,68 +8,78 @@ import type { Chunk, Item, Leftover } from "../engine/items.ts";
 import type { SolverSpec } from "../engine/protocol.ts";
 
 const LARGEST_CHUNK = 4096;
-/** The last chunks of a run are at most this many times smaller than the others. */
-const MOST_SHRINKING = 12;
-/** A remote backend's capacity grows when workers join, which no chunk announces. */
+/** The last chunks of a run are smaller than the others by at most this factor. */
+const MAX_SHRINK_FACTOR = 12;
+/** A remote backend's capacity grows when workers join. No reply announces that, so it is polled. */
 const CAPACITY_CHECK_MS = 200;
 
-export interface Reply<Own extends Item = Item> extends Omit<ChunkReply, "rest"> {
-  /** As they were sent, and those of them that will be sent again. */
-  items: Own[];
-  rest: Own[];
-  /** By `performance.now()`. */
+export interface Reply<ItemType extends Item = Item> extends Omit<ChunkReply, "rest"> {
+  /** The chunk's items, as they were sent. */
+  items: ItemType[];
+  /** The items that were handed back, and will be sent again. */
+  rest: ItemType[];
+  /** When the chunk was sent, by `performance.now()`. */
   sentAt: number;
 }
 
-/** What a schedule asks for. */
-export interface Work<Own extends Item = Item> {
+/** A stream of items that a schedule asks the driver to run. */
+export interface Work<ItemType extends Item = Item> {
   settings: Omit<Chunk, "items" | "variants">;
-  /** It may grow meanwhile. */
+  /** The run's variants. The list may grow while the work runs. */
   variants: readonly SolverSpec[];
-  /** Undefined when there is nothing for now. It is asked again after each reply, and the work ends when none is to come. */
-  next(): Own | undefined;
-  /** How many items there are, if that is known, and what to call them. */
+  /**
+   * Gives the next item, or undefined if none is ready. It is asked again after each reply. The work ends when this
+   * gives nothing and no item is under way.
+   */
+  next(): ItemType | undefined;
+  /** For progress reports: how many items there are, if that is known, and what to call them. */
   count?: Omit<Progress, "done">;
-  /** Gets each item as it is sent, and may change or drop it. */
-  revise?(item: Own): Own | undefined;
-  /** Whether the instance's other items must wait for this one. */
-  leads?(item: Own): boolean;
-  /** `alone` gives a chunk the machine to itself. With `unqueued`, none waits, so each is made from the latest results. */
+  /** Is called with each item just before it is sent, and may change the item or drop it. */
+  revise?(item: ItemType): ItemType | undefined;
+  /** Whether the instance's other items must wait until this item has come back. */
+  blocksInstance?(item: ItemType): boolean;
+  /**
+   * With `alone`, only one chunk runs at a time. With `unqueued`, no chunk waits in the backend's queue, so each is
+   * made from the latest results.
+   */
   pace?: "alone" | "unqueued";
-  take(reply: Reply<Own>): void;
-  /** Ends this work alone. */
+  /** Is called with each reply. */
+  take(reply: Reply<ItemType>): void;
+  /** Ends this work, and leaves other works running. */
   signal?: AbortSignal;
 }
 
+/** Turns a list of items into a work's `next`. */
 export function oneByOne<T>(items: Iterable<T>): () => T | undefined {
   const iterator = items[Symbol.iterator]();
   return () => iterator.next().value;
 }
 
-/** A work that is under way. */
+/** The state of a work that is under way. */
 interface Feed {
   work: Work;
-  /** Handed back, or done waiting. The next is at the end. */
-  again: Item[];
+  /** A stack of items to send before new ones: those that were handed back, or have finished waiting. */
+  returned: Item[];
+  /** The items that are to get a second try, since they were starved of a core or clashed over a file. */
   starved: Item[];
   hasClashed?: boolean;
   chunkSize: number;
-  /** Counts of items. */
+  /** `done`, `inFlight` and `waiting` count items. */
   done: number;
   inFlight: number;
   waiting: number;
   end(failure?: { error: unknown }): void;
 }
 
-function leftOf(items: Item[], leftovers: Leftover[]): Item[] {
+function leftoverItems(items: Item[], leftovers: Leftover[]): Item[] {
   return leftovers.map(({ position, variants, timedOut }) => {
     const item = items[position];
     return variants || timedOut ? { ...item, variants: variants ?? item.variants, timedOut } : item;
   });
 }
 
-/** A sweep may have thousands, and a chunk carries only its own. */
-function variantsOf(items: Item[], all: readonly SolverSpec[]): Chunk["variants"] {
+/** The variants that the items name. A sweep may have thousands, so a chunk carries only those that it needs. */
+function chunkVariants(items: Item[], all: readonly SolverSpec[]): Chunk["variants"] {
   if (items.some(({ variants }) => !variants)) return new Map(all.entries());
   return new Map(items.flatMap(({ variants = [] }) => variants).map((index) => [index, all[index]]));
 }
@@ -77,11 +87,11 @@ function variantsOf(items: Item[], all: readonly SolverSpec[]): Chunk["variants"
 export class Driver {
   readonly signal: AbortSignal | undefined;
   readonly onProgress: ((progress: Progress) => void) | undefined;
-  /** Every work has the pace `alone`. */
+  /** Runs every work at the pace `alone`. */
   readonly isAlone: boolean;
   private readonly feeds = new Set<Feed>();
-  /** For each instance whose leading item is in flight, those that wait for it. */
-  private readonly followers = new Map<number, [Feed, Item][]>();
+  /** For each instance with a blocking item in flight, the items that wait for it. */
+  private readonly waiters = new Map<number, [Feed, Item][]>();
   private chunksInFlight = 0;
 
   constructor(
@@ -99,20 +109,20 @@ export class Driver {
   }
 
   /**
-   * Resolves when all is done, or at once on a signal. Chunks then in flight are left to the backend's `close`. Works
-   * may overlap, and the earlier is served first.
+   * Resolves when the work is done, or at once on a signal. Chunks that are then in flight are left to the backend's
+   * `close`. Works may overlap, and the earlier work is served first.
    */
-  async run<Own extends Item>(work: Work<Own>, isRetried = false): Promise<void> {
+  async run<ItemType extends Item>(work: Work<ItemType>, isRetry = false): Promise<void> {
     const { starved, hasClashed } = await this.feed(work as unknown as Work);
     if (starved.length === 0) return;
-    const again = {
+    const retry = {
       ...work,
-      next: oneByOne(starved as Own[]),
+      next: oneByOne(starved as ItemType[]),
       count: { unit: "tasks tried again", total: starved.length },
     };
-    // The file may have been written only once, as a build is, and then they can still run side by side.
-    if (hasClashed && !isRetried) await this.run(again, true);
-    else await this.run({ ...again, settings: { ...work.settings, try: "second" }, pace: "alone" }, true);
+    // After a clash, first retry side by side: the file may be written only once, as a build is.
+    if (hasClashed && !isRetry) await this.run(retry, true);
+    else await this.run({ ...retry, settings: { ...work.settings, try: "second" }, pace: "alone" }, true);
   }
 
   private feed(work: Work): Promise<Feed> {
@@ -120,7 +130,13 @@ export class Driver {
       const timer = setInterval(() => this.fill(), CAPACITY_CHECK_MS);
       const stop = (): void => feed.end();
       const feed: Feed = {
-        ...{ work, again: [], starved: [], chunkSize: 1, done: 0, inFlight: 0, waiting: 0 },
+        work,
+        returned: [],
+        starved: [],
+        chunkSize: 1,
+        done: 0,
+        inFlight: 0,
+        waiting: 0,
         end: (failure) => {
           this.feeds.delete(feed);
           clearInterval(timer);
@@ -150,13 +166,14 @@ export class Driver {
     return paces.includes("unqueued") ? this.jobs : this.backend.capacity;
   }
 
+  /** Sends chunks until the backend is full, and ends the works that have nothing left. */
   private fill(): void {
     const { capacity } = this;
     for (const feed of this.feeds) {
       try {
         while (this.chunksInFlight < capacity && this.feeds.has(feed)) {
-          const { items, leaders } = this.nextChunk(feed, capacity);
-          if (items.length > 0) void this.send(feed, items, leaders);
+          const { items, blockedInstances } = this.nextChunk(feed, capacity);
+          if (items.length > 0) void this.send(feed, items, blockedInstances);
           else if (feed.inFlight + feed.waiting === 0) feed.end();
           else break;
         }
@@ -166,68 +183,70 @@ export class Driver {
     }
   }
 
-  private nextChunk(feed: Feed, capacity: number): { items: Item[]; leaders: number[] } {
+  private nextChunk(feed: Feed, capacity: number): { items: Item[]; blockedInstances: number[] } {
     const { work } = feed;
     const unsent = (work.count?.total ?? Number.POSITIVE_INFINITY) - feed.done - feed.inFlight;
     // Chunks shrink towards the end, so that the threads finish together, but stay worth their round trip.
-    const share = Math.max(unsent / capacity, feed.chunkSize / MOST_SHRINKING);
+    const share = Math.max(unsent / capacity, feed.chunkSize / MAX_SHRINK_FACTOR);
     const size = Math.min(feed.chunkSize, Math.ceil(share));
-    const [items, leaders]: [Item[], number[]] = [[], []];
+    const items: Item[] = [];
+    const blockedInstances: number[] = [];
+    // Timed repeats all travel in one chunk.
     while (items.length < size || work.settings.timing) {
-      const next = feed.again.pop() ?? work.next();
+      const next = feed.returned.pop() ?? work.next();
       if (!next) break;
-      const followers = work.leads && this.followers.get(next.instance);
-      if (followers) {
-        followers.push([feed, next]);
+      const waiters = work.blocksInstance && this.waiters.get(next.instance);
+      if (waiters) {
+        waiters.push([feed, next]);
         feed.waiting++;
         continue;
       }
       const item = work.revise ? work.revise(next) : next;
       if (item) items.push(item);
       else feed.done++;
-      if (!item || !work.leads?.(item)) continue;
-      leaders.push(item.instance);
-      this.followers.set(item.instance, []);
+      if (!item || !work.blocksInstance?.(item)) continue;
+      blockedInstances.push(item.instance);
+      this.waiters.set(item.instance, []);
     }
-    return { items, leaders };
+    return { items, blockedInstances };
   }
 
-  private async send(feed: Feed, items: Item[], leaders: number[]): Promise<void> {
+  private async send(feed: Feed, items: Item[], blockedInstances: number[]): Promise<void> {
     const { settings, variants } = feed.work;
     const sentAt = performance.now();
     this.chunksInFlight++;
     feed.inFlight += items.length;
     try {
-      const reply = await this.backend.run({ ...settings, items, variants: variantsOf(items, variants) });
-      if (this.feeds.has(feed)) this.absorb(feed, items, reply, sentAt);
+      const reply = await this.backend.run({ ...settings, items, variants: chunkVariants(items, variants) });
+      if (this.feeds.has(feed)) this.handleReply(feed, items, reply, sentAt);
     } catch (error) {
       feed.end({ error });
     }
     this.chunksInFlight--;
     feed.inFlight -= items.length;
-    for (const instance of leaders) this.release(instance);
+    for (const instance of blockedInstances) this.release(instance);
     this.fill();
   }
 
-  private absorb(feed: Feed, items: Item[], reply: ChunkReply, sentAt: number): void {
+  private handleReply(feed: Feed, items: Item[], reply: ChunkReply, sentAt: number): void {
     const { work } = feed;
-    const rest = leftOf(items, reply.rest);
+    const rest = leftoverItems(items, reply.rest);
     const done = items.length - rest.length;
     const fitting = Math.floor((this.backend.chunkMs * done) / Math.max(reply.busyMs, 0.01));
     feed.chunkSize = Math.max(1, Math.min(fitting, 4 * Math.max(feed.chunkSize, items.length), LARGEST_CHUNK));
     feed.done += done;
     feed.hasClashed ||= reply.clash !== undefined;
-    for (const item of rest.toReversed()) feed.again.push(item);
-    for (const item of leftOf(items, reply.starved)) feed.starved.push({ ...item, timedOut: undefined });
+    for (const item of rest.toReversed()) feed.returned.push(item);
+    for (const item of leftoverItems(items, reply.starved)) feed.starved.push({ ...item, timedOut: undefined });
     work.take({ ...reply, items, rest, sentAt });
     if (work.count) this.onProgress?.({ ...work.count, done: feed.done });
   }
 
   private release(instance: number): void {
-    for (const [feed, item] of this.followers.get(instance)?.reverse() ?? []) {
+    for (const [feed, item] of this.waiters.get(instance)?.reverse() ?? []) {
       feed.waiting--;
-      feed.again.push(item);
+      feed.returned.push(item);
     }
-    this.followers.delete(instance);
+    this.waiters.delete(instance);
   }
 }

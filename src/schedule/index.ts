@@ -1,4 +1,5 @@
 // The schedules that fill a run folder. Each gets the journal, `--resume`, remote workers and the reports.
+
 import { everyTask } from "./every-task.ts";
 import type { Schedule } from "./run.ts";
 

@@ -1,4 +1,6 @@
-// The oracle is asked once for each instance. The first item of an instance asks it, and the others wait for that.
+// Makes sure that the oracle runs once for each instance. An instance's first item asks the oracle while its other
+// items wait, and they are then given the stored answer as their reference answer.
+
 import { rmSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Result } from "../core/result.ts";
@@ -7,25 +9,25 @@ import type { Fingerprinted } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
 import type { Reply } from "./driver.ts";
 
-/** Where the answers stay while a run that keeps none needs them. */
+/** The temporary folder for the oracle's answers, in a run that keeps no answers. */
 const SCRATCH = ".oracle";
 
 export class OracleAnswers {
-  /** Empty for an instance that needs no oracle. */
+  /** By instance, the fields to add to its items. They are empty if the instance turned out to need no oracle. */
   private readonly known = new Map<number, Pick<Item, "reference" | "oracle">>();
   private readonly scratch: string;
-  private readonly home: string;
+  private readonly answerFolder: string;
 
-  /** The run folder has the answers to the instances that are `kept`, and with `keepsMore` it gets the others. */
+  /** `kept` are the instances whose answers are in the run folder. With `keepsAnswers`, new answers go there too. */
   constructor(
     private readonly record: RunRecord,
     private readonly oracle: Fingerprinted,
     folder: string,
     private readonly kept: Set<number>,
-    keepsMore: boolean,
+    keepsAnswers: boolean,
   ) {
     this.scratch = resolve(folder, SCRATCH);
-    this.home = keepsMore ? resolve(folder) : this.scratch;
+    this.answerFolder = keepsAnswers ? resolve(folder) : this.scratch;
     const files = record.filesIn(resolve(folder));
     for (const instance of kept) {
       const reference = files.located(files.oraclePath(record.instances[instance], oracle));
@@ -33,33 +35,38 @@ export class OracleAnswers {
     }
   }
 
-  asks(item: Item): boolean {
-    return this.wants(item) && !this.known.has(item.instance);
+  /** Whether running the item would ask the oracle. */
+  needsAnswer(item: Item): boolean {
+    return this.lacksReference(item) && !this.known.has(item.instance);
   }
 
-  supply<Own extends Item>(item: Own): Own {
-    return this.wants(item) ? { ...item, ...this.known.get(item.instance) } : item;
+  /** Adds to an item the oracle's answer or its failure, if that is known. */
+  withAnswer<ItemType extends Item>(item: ItemType): ItemType {
+    return this.lacksReference(item) ? { ...item, ...this.known.get(item.instance) } : item;
   }
 
+  /** Stores the oracle's answers from a reply. */
   take({ oracleReplies, items, rest, clash }: Reply): void {
-    const files = this.record.filesIn(this.home);
+    const files = this.record.filesIn(this.answerFolder);
     for (const [instance, reply] of oracleReplies) {
       if (this.known.has(instance)) continue;
       const path = files.oraclePath(this.record.instances[instance], this.oracle);
       if ("answer" in reply) files.write(path, reply.answer);
-      if ("answer" in reply && this.home !== this.scratch) this.kept.add(instance);
+      if ("answer" in reply && this.answerFolder !== this.scratch) this.kept.add(instance);
       this.known.set(
         instance,
         "answer" in reply ? { reference: files.located(path), oracle: "answered" } : { oracle: reply.fault },
       );
     }
+    // An item that finished without asking the oracle needs none, unless a clash interrupted it.
     if (clash) return;
     const unfinished = new Set(rest.map(({ instance }) => instance));
-    for (const item of items) if (this.asks(item) && !unfinished.has(item.instance)) this.known.set(item.instance, {});
+    for (const item of items)
+      if (this.needsAnswer(item) && !unfinished.has(item.instance)) this.known.set(item.instance, {});
   }
 
-  /** Notes in a result what the oracle read for it, and that the answer which it was judged by is in the run folder. */
-  mark({ instance, notes }: Result, read: string | undefined): void {
+  /** Notes in a result what the oracle read for it, and whether the oracle's answer is kept in the run folder. */
+  annotate({ instance, notes }: Result, read: string | undefined): void {
     if (notes?.oracleMs !== undefined && this.kept.has(instance)) notes.oracleKept = true;
     if (notes && read) notes.read = { ...notes.read, oracle: read };
   }
@@ -68,7 +75,7 @@ export class OracleAnswers {
     rmSync(this.scratch, { recursive: true, force: true });
   }
 
-  private wants({ reference, earlier }: Item): boolean {
+  private lacksReference({ reference, earlier }: Item): boolean {
     return reference === undefined && earlier?.needsOracle !== false;
   }
 }

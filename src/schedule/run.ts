@@ -1,4 +1,4 @@
-// One invocation on a run folder, as a schedule sees it: a record to read, and ways to add to it.
+// One invocation on a run folder, as a schedule sees it: a record to read, and methods that run tasks and add to it.
 
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
@@ -24,58 +24,63 @@ import { type Driver, oneByOne, type Reply, type Work } from "./driver.ts";
 import { OracleAnswers } from "./oracle-answers.ts";
 import { planResumption } from "./resume/resume.ts";
 import type { SideReads } from "./side-reads.ts";
-import { TaskReads } from "./task-reads.ts";
-import { TreeReads } from "./tree-reads.ts";
+import { TaskReads, TreeReads } from "./task-reads.ts";
 
-/** Reads a run's record, and says which tasks come next. */
+/** A schedule reads a run's record, and decides which tasks come next. */
 export interface Schedule {
-  /** The command that follows it. */
+  /** The command that uses this schedule. */
   name: CommandName;
-  /** It times repeats, so it runs one task at a time by default, and keeps no answers. */
+  /** The schedule times repeats, so it runs one task at a time by default, and keeps no answers. */
   repeats?: true;
   follow(run: Run): Promise<void>;
 }
 
+/** How an invocation is to start. */
 export interface Opening extends Pick<RunStart, "commandLine" | "jobs" | "areJobsGiven" | "request" | "git"> {
   schedule: Schedule;
   resume: boolean;
-  /** The instances on which the last invocation failed run first. */
+  /** Whether to run first the instances on which the last invocation failed. */
   failuresFirst?: boolean;
   startedAt: Date;
-  /** The command names its instances, and so is meant from the working directory. */
+  /** The command names its instances, so it is meant for the project in the working directory. */
   isAskedHere?: boolean;
-  /** Of the changes that have ended the tries before this one. */
+  /** What was learnt from the file changes that ended earlier attempts at this command. */
   lessons?: Lesson[];
 }
 
-/** The part of a work that is a schedule's to give. */
-export type Tasks<Own extends Item = Item> = Omit<Work<Own>, "settings" | "variants" | "take" | "leads"> &
-  Partial<Pick<Work<Own>, "take">> & { settings?: ChunkSettings };
+/** The fields of a `Work` that a schedule gives. `Run` fills in the others. */
+export type Tasks<ItemType extends Item = Item> = Omit<
+  Work<ItemType>,
+  "settings" | "variants" | "take" | "blocksInstance"
+> &
+  Partial<Pick<Work<ItemType>, "take">> & { settings?: ChunkSettings };
 
-const MOST_TASKS_OF_SMALL_RUN = 500;
+const SMALL_RUN_TASKS = 500;
 
 export class Run {
   readonly record: RunRecord;
   readonly reads: TaskReads;
-  /** What the reports are to say, beyond what the results show. */
+  /** Warnings for the reports that cannot be derived from the results. */
   readonly warnings: string[] = [];
-  /** Tasks whose stored output is to be judged before any other runs. */
+  /** Tasks whose stored output is to be judged again before any task runs. */
   readonly toJudge: Item[];
-  /** Instances that are to run before the others. */
-  readonly urgent: Set<number>;
-  /** Gets the new results of `solve`, once they are recorded. */
+  /** Instances that are to run before all others. */
+  readonly priorityInstances: Set<number>;
+  /** Is called with the new results of `solve`, once they are recorded. */
   onResults: ((batch: ResultBatch) => void) | undefined;
   private readonly journal: Journal;
   private readonly oracle: OracleAnswers | undefined;
   private sides: SideReads | undefined;
-  private readonly places: Pick<Chunk, "answers" | "logs">;
+  private readonly outputFolders: Pick<Chunk, "answers" | "logs">;
   private readonly repeats: boolean | undefined;
   private readonly indexOfKey = new Map<string, number>();
-  /** The files at which tasks have met each other. */
+  /** The files over which tasks have clashed, once for each clash. */
   private readonly clashes: string[] = [];
   private readonly remotePrograms = new Map<string, RemoteProgram>();
   private readonly otherProblems: PassedOver = { count: 0, examples: [] };
-  /** The instances that have no tasks. A sweep meets each of them many times. */
+  /**
+   * The instances that are invalid, or that no variant takes. A sweep meets each many times, but must count it once.
+   */
   private readonly withoutTasks = new Set<number>();
 
   constructor(
@@ -112,35 +117,37 @@ export class Run {
       failFast: request.failFast || undefined,
       settled: workload.settled,
       best: workload.best,
-      tuning: workload.tuning && { ...workload.tuning, leads: [], ...earlier?.course },
+      tuning: workload.tuning && { ...workload.tuning, leads: [], ...earlier?.searchProgress },
       warnings: [...workload.warnings, ...(earlier?.warnings ?? [])],
     };
     this.record = new RunRecord(start, variants, instances, earlier?.reusable, workload.recorder.table);
     this.journal = new Journal(folder, [...(earlier?.carried ?? []), this.record]);
     this.repeats = schedule.repeats;
     this.toJudge = earlier?.toJudge ?? [];
-    this.urgent = (failuresFirst && earlier?.failed) || new Set();
+    this.priorityInstances = (failuresFirst && earlier?.failed) || new Set();
     const files = { runFolder: resolve(folder), root: start.answersRoot, isResumed: earlier !== undefined };
-    this.places = { logs: files, answers: keepsAnswers ? files : undefined };
-    const [oracle, ofOracle] = [oracleOf(plan), earlier?.oracleKept ?? new Map()];
-    // Those of a benchmark spare the oracle when it is resumed.
-    const keepsMore = schedule.repeats ?? keepsAnswers;
-    this.oracle = oracle && new OracleAnswers(this.record, oracle, folder, new Set(ofOracle.keys()), keepsMore);
+    this.outputFolders = { logs: files, answers: keepsAnswers ? files : undefined };
+    const oracle = oracleOf(plan);
+    const oracleReadSets = earlier?.oracleKept ?? new Map();
+    // A benchmark keeps no solver's answers, but does keep the oracle's, so that `--resume` need not ask it again.
+    const keepsOracleAnswers = schedule.repeats ?? keepsAnswers;
+    this.oracle =
+      oracle && new OracleAnswers(this.record, oracle, folder, new Set(oracleReadSets.keys()), keepsOracleAnswers);
     if (plan.observer && lessons.some(({ seesWrites }) => seesWrites)) plan.observer.seesWrites = true;
     const kinds = lessons.flatMap((lesson) => lesson.kinds ?? []);
     const tree = new TreeReads(this.record, workload, (entry) => this.append(entry), { folder, kinds });
-    this.reads = new TaskReads(this.record, workload, tree, ofOracle);
+    this.reads = new TaskReads(this.record, workload, tree, oracleReadSets);
   }
 
-  /** Digests for all of its tasks then add no time that anyone sees, and let a copy of the project keep their results. */
+  /**
+   * In a small run, a digest of every instance costs no noticeable time, and lets a copied project keep its results.
+   */
   private get isSmall(): boolean {
     const { instances, variants, seeds } = this.record;
-    return (
-      this.workload.trees !== undefined && instances.length * variants.length * seeds.length <= MOST_TASKS_OF_SMALL_RUN
-    );
+    return this.workload.trees !== undefined && instances.length * variants.length * seeds.length <= SMALL_RUN_TASKS;
   }
 
-  /** Before the first task. A run without revisions never loads their code. */
+  /** Call this before the first task. It starts checking what revisions read, and loads that code only if needed. */
   async checkSides(): Promise<void> {
     const { record, workload } = this;
     if (!workload.revisions) return;
@@ -153,11 +160,12 @@ export class Run {
   }
 
   /**
-   * The index of that variant of one of the run's solvers. One that is new joins the run, and stays on `--resume`.
-   * A remote worker must have those values among its own, or within its space.
+   * Returns the index of the solver's variant with these values. A new variant joins the run, and stays on `--resume`.
+   * A remote worker must have the values among its parameters, or within its space.
    */
   async addVariant(solver: string, values: Values): Promise<number> {
-    const [{ variants }, indexOfKey] = [this.record, this.indexOfKey];
+    const { indexOfKey } = this;
+    const { variants } = this.record;
     const variant = await this.workload.variantOf(solver, values);
     if (!variant)
       throw new SolvepoolError(`the run has no solver ${solver} with the parameters ${listed(Object.keys(values))}`);
@@ -168,15 +176,18 @@ export class Run {
     return variants.length - 1;
   }
 
-  /** After a round of tasks. With `--commits`, adds those that changed a file which was now read. False for none. */
+  /**
+   * Call this after each round of tasks. With `--commits`, it adds the commits that changed a file which the tasks have
+   * read. Returns whether it added any variant.
+   */
   async addRevisions(): Promise<boolean> {
     const { record, workload } = this;
     if (!workload.revisions || this.driver.signal?.aborted) return false;
     this.sides?.checkAll();
     const sets = record.readSets();
     const { variants, unbuilt } = await workload.moreRevisions((solver, commit) => {
-      const own = record.variants.find(({ revision }) => revision?.solver === solver && revision.commit === commit);
-      const read = sets.flatMap((other) => (own && other.solver === solverOf(own) ? [...other.sets] : []));
+      const spec = record.variants.find(({ revision }) => revision?.solver === solver && revision.commit === commit);
+      const read = sets.flatMap((group) => (spec && group.solver === solverOf(spec) ? [...group.sets] : []));
       return record.plan.observer && record.files.versionsIn(read).map(([path]) => path);
     });
     for (const variant of variants) this.append({ type: "variant", index: record.variants.length, variant });
@@ -188,10 +199,10 @@ export class Run {
   solve(tasks: Tasks, driver = this.driver): Promise<void> {
     const { oracle, record } = this;
     return driver.run({
-      ...this.workFor(tasks),
+      ...this.buildWork(tasks),
       settings: {
         plan: record.plan,
-        ...this.places,
+        ...this.outputFolders,
         try: "first",
         isShared: driver.jobs > 1,
         // A gate must know that two runs had the same instances.
@@ -201,23 +212,23 @@ export class Run {
         oracleFirst: record.isSweep,
         ...tasks.settings,
       },
-      leads: oracle && ((item) => oracle.asks(item)),
+      blocksInstance: oracle && ((item) => oracle.needsAnswer(item)),
       take: (reply) => {
-        this.reads.note(reply);
+        this.reads.recordReads(reply);
         this.sides?.checkNew(reply.results);
         if (reply.clash !== undefined) this.clashes.push(reply.clash);
         for (const program of reply.remotePrograms ?? []) this.remotePrograms.set(JSON.stringify(program), program);
         oracle?.take(reply);
-        const results = this.keep(reply);
+        const results = this.recordResults(reply);
         tasks.take?.({ ...reply, results });
       },
     });
   }
 
-  /** Runs tasks that have their results already. Nothing of them is recorded or kept. */
-  repeat<Own extends Item>(tasks: Tasks<Own>): Promise<void> {
+  /** Runs tasks again that already have results. It records no result, and keeps no answer or log. */
+  repeat<ItemType extends Item>(tasks: Tasks<ItemType>): Promise<void> {
     return this.driver.run({
-      ...this.workFor(tasks),
+      ...this.buildWork(tasks),
       settings: { plan: this.record.plan, ...tasks.settings },
       take: (reply) => {
         this.reads.tree.look(reply);
@@ -227,7 +238,7 @@ export class Run {
     });
   }
 
-  /** `driver` must be on this machine, which has the stored answers. */
+  /** Judges the stored output of `toJudge`. `driver` must run on this machine, which has the stored answers. */
   judgeAgain(driver: Driver): Promise<void> {
     const items = this.toJudge.splice(0);
     return this.solve({ next: oneByOne(items), count: { unit: "tasks judged again", total: items.length } }, driver);
@@ -239,6 +250,7 @@ export class Run {
     try {
       this.oracle?.close();
       if (finished) this.workload.recorder.noteEnd();
+      // Warn only of more clashes than jobs: a file that is written once may make each thread clash once.
       const clash = this.clashes[this.driver.jobs];
       const shared = clash && `tasks write to the same ${nameOfRead(clash)}, so some of them took turns`;
       const advice = "; with a file for each, as under --private-dir, they run side by side";
@@ -250,41 +262,42 @@ export class Run {
     }
   }
 
-  private workFor<Own extends Item>(tasks: Tasks<Own>): Omit<Work<Own>, "settings" | "take"> {
+  private buildWork<ItemType extends Item>(tasks: Tasks<ItemType>): Omit<Work<ItemType>, "settings" | "take"> {
     const { oracle, record } = this;
-    const revise = (item: Own): Own | undefined => {
+    const revise = (item: ItemType): ItemType | undefined => {
       const wanted = tasks.revise ? tasks.revise(item) : item;
-      return wanted && (oracle?.supply(wanted) ?? wanted);
+      return wanted && (oracle?.withAnswer(wanted) ?? wanted);
     };
     return { ...tasks, variants: record.variants, revise: oracle ? revise : tasks.revise };
   }
 
-  private keep({ results: given, passedOver, items }: Reply): ResultBatch {
+  /** Records a reply's results, and returns them as they were recorded. */
+  private recordResults({ results: given, passedOver, items }: Reply): ResultBatch {
     const { record } = this;
     for (const position of passedOver) {
       const { instance, variants = record.variants } = items[position];
-      // Else its own variant may be one that the schedule has left out.
+      // If the item had only some of the variants, another variant may still take the instance.
       if (variants.length === record.variants.length) this.passOver(instance);
     }
-    const needsLook = this.oracle || record.known || columnsOver(given.cells).variant.includes(NO_VARIANT);
-    const isPlain = given.notes.length === 0 || !needsLook;
-    const results = isPlain
+    const needsAdjusting = this.oracle || record.known || columnsOver(given.cells).variant.includes(NO_VARIANT);
+    const isKeptAsIs = given.notes.length === 0 || !needsAdjusting;
+    const results = isKeptAsIs
       ? given
       : packResults(
           unpackResults(given)
             .filter((result) => this.admit(result))
-            .map((result) => record.known?.judged(result) ?? result),
+            .map((result) => record.known?.checkAgainstOptimum(result) ?? result),
         );
     if (rowsIn(results) > 0) this.append({ type: "results", ...results });
     this.onResults?.(results);
     return results;
   }
 
-  /** Adds what only the coordinator knows. False for a result that is not to be kept. */
+  /** Adds the oracle's notes to a result, and says whether to keep it. An invalid instance keeps only one result. */
   private admit(result: Result): boolean {
     const { plan, variants } = this.record;
     const { instance, variant, problem } = result;
-    this.oracle?.mark(result, this.reads.ofOracle.get(instance));
+    this.oracle?.annotate(result, this.reads.oracleReadSets.get(instance));
     if (variant !== NO_VARIANT) return true;
     const isTaken = (plan.problem.id ?? problem) === problem && variants.some((spec) => takesProblem(spec, problem));
     if (problem !== UNKNOWN_PROBLEM && !isTaken) this.passOver(instance);

@@ -1,4 +1,5 @@
-// With revisions: refuses a run in which a side is not the code that it claims to be, by what its tasks have read.
+// In a run with revisions, checks by the read sets that each side really runs the code of its commit, and that its
+// failures are not caused by its copy of the working tree. Otherwise the run is refused.
 
 import { resolve } from "node:path";
 import { ancestorsOf, isWithin } from "../core/common-folder.ts";
@@ -17,30 +18,32 @@ import type { Workload } from "../plan/workload.ts";
 import { sha256In } from "../record/file-table.ts";
 import type { RunRecord } from "../record/record.ts";
 
-/** A long run is not left to end before it is refused. */
-const MOST_TASKS_WITHOUT_OWN = 10;
+/** A side is refused after this many tasks that read none of its code, so that a long run fails early. */
+const MAX_TASKS_WITHOUT_OWN_CODE = 10;
 
 export class SideReads {
-  /** By variant and read set: whether that has a file of the side's own. */
+  /** By variant and read set: whether the set has a file from the side's copy. */
   private readonly checked = new Map<string, boolean>();
-  /** By solver: how many tasks have read nothing of its own, and less than none once one has. */
-  private readonly withoutOwn = new Map<string, number>();
+  /**
+   * By solver: how many tasks have read nothing from its copy. It is -Infinity once any task has read from the copy.
+   */
+  private readonly tasksWithoutOwnCode = new Map<string, number>();
   private inputs: Set<string> | undefined;
 
   constructor(
     private readonly record: RunRecord,
     private readonly workload: Workload,
-    /** By commit, and today's under undefined. */
+    /** The copies by commit. The copy of today's working tree has the key undefined. */
     private readonly copies: Map<string | undefined, Copy>,
   ) {}
 
-  /** Before the results are kept. */
+  /** Checks new results. Call this before they are recorded. */
   checkNew(batch: ResultBatch): void {
     for (const result of unpackResults(batch)) this.check(result, false);
-    this.requireOwnCode(MOST_TASKS_WITHOUT_OWN);
+    this.requireOwnCode(MAX_TASKS_WITHOUT_OWN_CODE);
   }
 
-  /** After a round: with the results that were reused, and against all builds and tasks so far. */
+  /** Call this after a round of tasks. It checks all results, reused ones too, against all builds and tasks so far. */
   checkAll(): void {
     this.checked.clear();
     this.record.forEachReported((result) => this.check(result, true));
@@ -48,30 +51,37 @@ export class SideReads {
   }
 
   private check(result: Result, isRoundOver: boolean): void {
-    const [{ variants, files, plan }, { variant, notes }] = [this.record, result];
+    const { variants, files, plan } = this.record;
+    const { variant, notes } = result;
     if (variant === NO_VARIANT) return;
-    const [spec, today] = [variants[variant], this.copies.get(undefined)];
+    const spec = variants[variant];
+    const today = this.copies.get(undefined);
     if (today && result.verdict === "JE" && copyFolderOf(plan.checker?.command.cwd))
-      this.requireOwnFailure(today, "the checker", result, notes?.read?.checker);
+      this.requireGenuineFailure(today, "the checker", result, notes?.read?.checker);
     const copy = spec.kind !== "builtin" && this.copies.get(spec.revision?.commit);
     if (!copy) return;
-    const [solver, set] = [solverOf(spec), notes?.read?.solver];
-    const hasOwn = getOrAdd(this.checked, `${variant} ${set}`, () => {
-      // Where nothing is observed, a read set is the whole tree, and the command was checked in its place.
+    const solver = solverOf(spec);
+    const set = notes?.read?.solver;
+    const hasOwnCode = getOrAdd(this.checked, `${variant} ${set}`, () => {
+      // Without the observer a read set is the whole tree and proves nothing, so the command was checked instead.
       if (!plan.observer) return true;
       const context = { copies: [...this.copies.values()], isInput: (path: string) => this.isInput(path) };
       if (isRoundOver) this.requireIgnoredFiles(copy, solver, [spec.read, set]);
       return readsOwnCode(copy, solver, files.versionsIn([spec.read, set]), context);
     });
-    if (isFailure(result)) this.requireOwnFailure(copy, solver, result, set);
-    this.withoutOwn.set(solver, hasOwn ? -Infinity : (this.withoutOwn.get(solver) ?? 0) + 1);
+    if (isFailure(result)) this.requireGenuineFailure(copy, solver, result, set);
+    this.tasksWithoutOwnCode.set(solver, hasOwnCode ? -Infinity : (this.tasksWithoutOwnCode.get(solver) ?? 0) + 1);
   }
 
-  /** A file that tasks make themselves is no lack. One of today's side may be running still. */
-  private lackAmong(copy: Copy, paths: string[]): string | undefined {
-    const [{ recorder }, { readFrom = 0 }] = [this.workload, this.record.start];
+  /**
+   * Describes the first of these files that the copy lacks. Files that tasks create do not count, nor do files that
+   * changed during the run, which a running task of today's side may have created.
+   */
+  private describeMissingFile(copy: Copy, paths: string[]): string | undefined {
+    const { recorder } = this.workload;
+    const { readFrom = 0 } = this.record.start;
     const isMade = (path: string): boolean =>
-      ancestorsOf(path).some((above) => recorder.isWritten(above) && copyFolderOf(above)) ||
+      ancestorsOf(path).some((ancestor) => recorder.isWritten(ancestor) && copyFolderOf(ancestor)) ||
       Number(statOf(originalOf(path))?.ctimeMs) >= readFrom;
     return lackAmong(
       copy,
@@ -79,48 +89,61 @@ export class SideReads {
     );
   }
 
-  private requireOwnFailure(copy: Copy, subject: string, { instance, notes }: Result, set: string | undefined): void {
-    const [failed, output] = [`${subject} failed on ${this.record.instances[instance]}`, notes?.detail ?? ""];
+  /** Throws if a failure is the fault of the machine or of an incomplete copy, and not of the side's code. */
+  private requireGenuineFailure(
+    copy: Copy,
+    subject: string,
+    { instance, notes }: Result,
+    set: string | undefined,
+  ): void {
+    const failed = `${subject} failed on ${this.record.instances[instance]}`;
+    const output = notes?.detail ?? "";
     const fault = machineFaultIn(output, copy.folder, true);
     if (fault) throw new SolvepoolError(`${failed}: ${output}\n${fault}`);
     const files = this.record.files.inputsIn(set);
-    const lack = this.lackAmong(copy, [...calledMissing(copy, output, files), ...missedAmong(files)]);
+    const lack = this.describeMissingFile(copy, [...calledMissing(copy, output, files), ...missedAmong(files)]);
     if (lack) throw new WrongSideError(`${failed}: ${lack}`);
   }
 
-  /** A side may go on without an ignored file that the solver reads in the working tree, and is then another program. */
+  /**
+   * Throws if a side looked in vain for a git-ignored file that the solver reads in the working tree. The side may
+   * carry on without the file, but is then a different program.
+   */
   private requireIgnoredFiles(copy: Copy, solver: string, sets: (string | undefined)[]): void {
     const { made } = copy;
-    const counts = (path: string): boolean =>
+    const isNeeded = (path: string): boolean =>
       copy === this.copies.get(undefined)
-        ? isWithin(copy.root, path) && isFile(originalOf(path)) && !ancestorsOf(path).some((above) => made.has(above))
+        ? isWithin(copy.root, path) &&
+          isFile(originalOf(path)) &&
+          !ancestorsOf(path).some((ancestor) => made.has(ancestor))
         : sha256In(this.record.files.inputStateOf(originalOf(path))) !== undefined;
-    const missed = missedAmong(this.record.files.inputsIn(sets)).filter(counts);
-    const lack = this.lackAmong(
+    const missed = missedAmong(this.record.files.inputsIn(sets)).filter(isNeeded);
+    const lack = this.describeMissingFile(
       copy,
       missed.filter((path) => !copy.ground.tree.untracked.has(originalOf(path))),
     );
     if (lack) throw new WrongSideError(`${solver} looked in vain for a file of the working tree: ${lack}`);
   }
 
+  /** Throws if a solver has run this many tasks, and none read a file from its copy. */
   private requireOwnCode(tasks: number): void {
-    const [solver] = [...this.withoutOwn].find(([, count]) => count >= tasks) ?? [];
-    const spec = this.record.variants.find((other) => solverOf(other) === solver);
+    const [solver] = [...this.tasksWithoutOwnCode].find(([, count]) => count >= tasks) ?? [];
+    const spec = this.record.variants.find((variant) => solverOf(variant) === solver);
     if (spec)
       throw new WrongSideError(
         `${solver} starts ${originalOf(`${fileOf(spec)}`)} and reads nothing of its own copy, so all sides are the same code; name the repository's program by a relative path, with a --build that makes it in each copy if need be`,
       );
   }
 
-  /** Instances and the files beside them are today's for every side. */
+  /** Whether the path is an instance or a file beside one. All sides share these from the working tree. */
   private isInput(path: string): boolean {
     const { instances, itemFor, plan } = this.workload;
-    const sourcesOf = (instance: number): unknown[] => {
+    const inputPaths = (instance: number): unknown[] => {
       const { source, reference, companions = [] } = itemFor(instance);
       return [source, reference, ...companions.map((companion) => companion.source)];
     };
     this.inputs ??= new Set(
-      [...instances.keys()].flatMap(sourcesOf).map((source) => realOf(resolve(plan.cwd, `${source}`))),
+      [...instances.keys()].flatMap(inputPaths).map((source) => realOf(resolve(plan.cwd, `${source}`))),
     );
     return this.inputs.has(realOf(path));
   }

@@ -21,14 +21,14 @@ export interface Setup {
   signal?: AbortSignal;
 }
 
-/** The result in that row of a reply, with the bytes that came back with it. */
-export function trialIn({ returned, oracleReplies }: Reply, row: number, result: Result): Trial {
-  const { input = new Uint8Array(0), answer } = returned.find((own) => own.row === row) ?? {};
+/** Joins the result in a row of a reply with the bytes that came back for it. */
+export function trialFromReply({ returned, oracleReplies }: Reply, row: number, result: Result): Trial {
+  const { input = new Uint8Array(0), answer } = returned.find((bytes) => bytes.row === row) ?? {};
   const [, oracle] = oracleReplies.find(([instance]) => instance === result.instance) ?? [];
   return { input, result, answer, oracleAnswer: oracle && "answer" in oracle ? oracle.answer : undefined };
 }
 
-/** Undefined after a signal, and where the instance belongs to another problem. */
+/** Runs a solver on the input. Returns undefined after a signal, or if the instance belongs to another problem. */
 export async function runTrial(
   { driver, plan, variants, signal }: Setup,
   input: Uint8Array,
@@ -36,12 +36,14 @@ export async function runTrial(
 ): Promise<Trial | undefined> {
   let trial: Trial | undefined;
   await driver.run({
-    ...{ variants, signal, settings: { plan, answers: "returned" } },
-    // A view would take the whole buffer behind it across to the thread.
+    variants,
+    signal,
+    settings: { plan, answers: "returned" },
+    // The input is copied, since sending a view would send the whole buffer behind it to the thread.
     next: oneByOne([{ instance: 0, source: { bytes: new Uint8Array(input) }, ...details }]),
     take(reply) {
       const [result] = unpackResults(reply.results);
-      trial ??= result && { ...trialIn(reply, 0, result), input };
+      trial ??= result && { ...trialFromReply(reply, 0, result), input };
     },
   });
   return trial;

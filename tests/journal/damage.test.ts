@@ -98,9 +98,9 @@ test("a seal holds the standard CRC-32, also on a Node that has no function for 
   const expected = '{"a":1,"seal":"7.3.d9c2443b"}\n';
   expect(line()).toBe(expected);
   const zlib = createRequire(import.meta.url)("node:zlib");
-  const own = Object.getOwnPropertyDescriptor(zlib, "crc32");
+  const original = Object.getOwnPropertyDescriptor(zlib, "crc32");
   Object.defineProperty(zlib, "crc32", { value: undefined, configurable: true });
-  onTestFinished(() => void (own && Object.defineProperty(zlib, "crc32", own)));
+  onTestFinished(() => void (original && Object.defineProperty(zlib, "crc32", original)));
   expect(line()).toBe(expected);
 });
 

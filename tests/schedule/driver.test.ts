@@ -37,13 +37,13 @@ function paced({ capacity = 2, itemMs = 1, mostDone = Number.POSITIVE_INFINITY, 
   return { backend, seen };
 }
 
-function workOf(instances: number[], more: Partial<Work> = {}): Work {
+function makeWork(instances: number[], more: Partial<Work> = {}): Work {
   const next = oneByOne(instances.map((instance) => ({ instance, source: "" })));
   return { settings: {}, variants: [], next, count: { unit: "", total: instances.length }, take() {}, ...more };
 }
 
 const feed = (backend: Backend, count: number, more: Partial<Work> = {}) =>
-  new Driver(backend).run(workOf(range(count), more));
+  new Driver(backend).run(makeWork(range(count), more));
 
 const backends = fc.record({
   capacity: fc.integer({ min: 1, max: 5 }),
@@ -56,7 +56,7 @@ test("every item is done and counted once, within the backend's capacity", async
     fc.asyncProperty(backends, fc.nat(120), async (settings, count) => {
       const { backend, seen } = paced(settings);
       const counts: number[] = [];
-      await new Driver(backend, { onProgress: ({ done }) => counts.push(done) }).run(workOf(range(count)));
+      await new Driver(backend, { onProgress: ({ done }) => counts.push(done) }).run(makeWork(range(count)));
       expect([seen.done.sort((a, b) => a - b), counts.at(-1)]).toEqual([range(count), count]);
       expect(seen.mostInFlight).toBe(Math.min(settings.capacity, count));
     }),
@@ -69,7 +69,7 @@ test("works that overlap share the capacity, and none of an instance's items goe
     fc.asyncProperty(backends, works, async (settings, lists) => {
       const { backend, seen } = paced(settings);
       const [driver, answered] = [new Driver(backend), new Set<number>()];
-      const leads = ({ instance }) => !answered.has(instance);
+      const blocksInstance = ({ instance }) => !answered.has(instance);
       const asked: number[] = [];
       const take = ({ items, rest }) => {
         for (const item of items.slice(0, items.length - rest.length)) {
@@ -77,8 +77,8 @@ test("works that overlap share the capacity, and none of an instance's items goe
           answered.add(item.instance);
         }
       };
-      const revise = (item) => ({ ...item, asks: leads(item) });
-      await Promise.all(lists.map((list) => driver.run(workOf(list, { leads, revise, take }))));
+      const revise = (item) => ({ ...item, asks: blocksInstance(item) });
+      await Promise.all(lists.map((list) => driver.run(makeWork(list, { blocksInstance, revise, take }))));
       expect([seen.done.sort(), asked.sort()]).toEqual([lists.flat().sort(), [...new Set(lists.flat())].sort()]);
       expect(seen.mostInFlight).toBeLessThanOrEqual(settings.capacity);
     }),
@@ -145,7 +145,7 @@ test("after the signal nothing more is sent or reported", async () => {
   };
   await feed(backend, 100, { signal: stop.signal, take });
   await nextTurn();
-  await new Driver(backend, { signal: stop.signal }).run(workOf(range(100), { take }));
+  await new Driver(backend, { signal: stop.signal }).run(makeWork(range(100), { take }));
   expect([seen.sizes, outcomes]).toEqual([[1, 1], 1]);
 });
 

@@ -2,8 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Driver } from "../../src/schedule/driver.ts";
-import { hunt } from "../../src/schedule/stress/hunt.ts";
-import { recipeAt } from "../../src/schedule/stress/recipes.ts";
+import { hunt, recipeAt } from "../../src/schedule/stress/hunt.ts";
 import { Stress } from "../../src/schedule/stress/stress.ts";
 import { madeUpWorkload, scripted } from "../support/runs.ts";
 
@@ -51,9 +50,9 @@ test.each([
 
 test("a solver that exceeds only the hunt's short limit is not caught", async () => {
   const limits = new Set<number>();
-  const hunter = stress((_item, _variant, { plan: { limits: own } }) => {
-    limits.add(own.timeoutMs);
-    return own.timeoutMs < 2000 ? { verdict: "TLE" } : { solveMs: 2000 };
+  const hunter = stress((_item, _variant, { plan: { limits: taskLimits } }) => {
+    limits.add(taskLimits.timeoutMs);
+    return taskLimits.timeoutMs < 2000 ? { verdict: "TLE" } : { solveMs: 2000 };
   });
   expect(await hunter.fromGenerated(SPACE)).toBeUndefined();
   expect(limits).toContain(plan.limits.timeoutMs);

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { range } from "../../src/core/lists.ts";
 import { createRandom } from "../../src/core/random.ts";
 import { MIB } from "../../src/core/units.ts";
-import { type BenchTask, roundsPerEpoch, splitIntoLanes, stepsOfEpoch } from "../../src/schedule/bench/steps.ts";
+import { type BenchTask, planEpoch, roundsPerEpoch, splitIntoLanes } from "../../src/schedule/bench/steps.ts";
 
 /** Each instance has a task for each of the solvers' times. */
 function tasksOf(instances: number, solversMs: number[], more: Partial<BenchTask> = {}): BenchTask[] {
@@ -19,7 +19,7 @@ function tasksOf(instances: number, solversMs: number[], more: Partial<BenchTask
   );
 }
 
-const epoch = (tasks: BenchTask[], seed = 1) => stepsOfEpoch(tasks, [4, 5, 6], createRandom(seed));
+const epoch = (tasks: BenchTask[], seed = 1) => planEpoch(tasks, [4, 5, 6], createRandom(seed));
 const nameOf = ({ instance, variant }: BenchTask) => `${instance}/${variant}`;
 
 test("after the warm-up, each round has every task once, in an order of its own", () => {

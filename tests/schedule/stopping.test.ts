@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { hasSteadied } from "../../src/schedule/bench/stopping.ts";
+import { areEstimatesSteady } from "../../src/schedule/bench/stopping.ts";
 import { recordOf } from "../support/views.ts";
 
 /** Three solvers on two groups of one instance. `swingOf` is the share by which a time is off, in turns up and down. */
@@ -13,7 +13,7 @@ function steadyAfter(epochs: number, baseline: string, swingOf: (instance: numbe
     {},
     { epochs, repeatMs },
   );
-  return hasSteadied(record, record.results.all());
+  return areEstimatesSteady(record, record.results.all());
 }
 
 test("a benchmark is steady once its intervals have stayed narrow", () => {

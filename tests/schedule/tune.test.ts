@@ -31,7 +31,9 @@ test.for([
 
 test("the start is first, no task runs twice, and the test's instances come only when the budget is spent", async () => {
   const { items, record } = await searchWith(K, slope, { tasks: 60, start: "k=0.90", capacity: 4 });
-  const tasks = items.flatMap(({ instance, seed, variants }) => variants.map((own) => `${instance} ${seed} ${own}`));
+  const tasks = items.flatMap(({ instance, seed, variants }) =>
+    variants.map((variant) => `${instance} ${seed} ${variant}`),
+  );
   expect([record.variants[0].params, items[0].variants, new Set(tasks).size]).toEqual([{ k: "0.90" }, [0], 80]);
   expect(items.map(({ instance }) => instance >= 40)).toEqual(range(70).map((at) => at >= 60));
   expect(items.slice(60).map(({ variants }) => variants.length === 2 && variants.includes(0))).not.toContain(false);
@@ -69,7 +71,11 @@ test.for([
   for (const seed of [1, 2, 3]) {
     const isBad = ({ k }, { instance }) => k < 0.3 && instance < 40 && instance % 5 === 0;
     const options = { seed, tasks: 200, start: "k=0.9", plan: { patterns: { result: "(.)" } } };
-    const { best, rejected, record } = await searchWith(K, (own, item) => solver(own, isBad(own, item)), options);
+    const { best, rejected, record } = await searchWith(
+      K,
+      (setting, item) => solver(setting, isBad(setting, item)),
+      options,
+    );
     expect([best.params.k >= 0.3 && best.params.k < 0.45, rejected[0].reason]).toEqual([
       true,
       expect.stringMatching(reason),

@@ -19,57 +19,50 @@ import { disqualifies, ofRepeat } from "../../engine/verdict-rules.ts";
 import type { Sample } from "../../record/entries.ts";
 import { median } from "../../stats/describe.ts";
 import { oneByOne, type Reply } from "../driver.ts";
-import { everyTask } from "../every-task.ts";
+import { everyTask, splitIntoWaves } from "../every-task.ts";
 import type { Run } from "../run.ts";
-import { wavesOf } from "../waves.ts";
-import { Remembering } from "./remembering.ts";
-import {
-  type BenchTask,
-  roundMs,
-  roundsPerEpoch,
-  type Step,
-  splitIntoLanes,
-  stepsOfEpoch,
-  warmedTogether,
-} from "./steps.ts";
-import { hasDecided, hasSteadied } from "./stopping.ts";
+import { MemoizationCheck } from "./memoization.ts";
+import { type BenchTask, planEpoch, processKey, roundMs, roundsPerEpoch, type Step, splitIntoLanes } from "./steps.ts";
+import { areEstimatesSteady, hasDecided } from "./stopping.ts";
 
-/** Run even when the time is spent: fewer give no useful interval. */
+/** This many epochs run even when the time is spent, since fewer give no useful interval. */
 const FEWEST_EPOCHS = 3;
 const MOST_EPOCHS = 40;
-/** An undecided gate goes on for as long as `--time` lets it, up to this. */
+/** An undecided gate goes on for as long as `--time` allows, up to this many epochs. */
 const MOST_GATED_EPOCHS = 192;
 const EPOCHS_FOR_FIXED_REPEATS = 8;
-/** The first run's times are cold. Where a round is this cheap, an unrecorded epoch corrects them. */
+/** The first run's times are cold. If a round takes less than this, an unrecorded pilot epoch measures them again. */
 const PILOT_BELOW_MS = 1000;
 const RETRIED_FAILURES = 4;
 const RETRIES = 8;
 
-/** `step` is an index. */
+/** `step` is the item's index in the list of steps. */
 type StepItem = Item & { step: number };
 
 class Epochs {
   private readonly random: Random;
   private readonly lanes: BenchTask[][];
-  /** Such a variant is timed no further. */
+  /** The variants that have failed, and are timed no further. */
   private readonly disqualified = new Set<number>();
-  readonly remembering: Remembering;
-  /** A module keeps state or remembers. Then every repeat of every module gets a fresh process, so all are timed alike. */
-  private isAlone: boolean;
+  readonly memoization: MemoizationCheck;
+  /** Set if any module keeps state or memoizes. Every repeat of every module then gets a fresh process, to be fair. */
+  private usesFreshProcesses: boolean;
   private roundsDone = 0;
 
   constructor(private readonly run: Run) {
     const results = run.record.results.all();
     this.random = createRandom(run.workload.request.seed ?? defaultOf("seed", "bench"));
-    this.isAlone = modulesWithState(run.record).size > 0;
+    this.usesFreshProcesses = modulesWithState(run.record).size > 0;
     for (const result of results) this.noteVerdict(result);
-    const tasks = results.filter(({ verdict }) => isSuccess(verdict)).map((result) => this.benchTaskOf(result));
-    // Repeats are not observed, so nothing would keep two of them from one scratch file.
+    const tasks = results.filter(({ verdict }) => isSuccess(verdict)).map((result) => this.toBenchTask(result));
+    // Repeats are not observed, so nothing would keep two at once from the same scratch file. They then get one lane.
     this.lanes = splitIntoLanes(tasks, run.record.files.overwritten ? 1 : run.driver.jobs);
+    // The first call takes the files' stamps, with which later calls compare.
     run.reads.wereTouchedSince(0);
-    this.remembering = new Remembering(run, (steps, timing) => this.runSteps(steps, timing));
+    this.memoization = new MemoizationCheck(run, (steps, timing) => this.runSteps(steps, timing));
   }
 
+  /** The tasks that are still being timed. */
   get tasks(): BenchTask[] {
     return this.lanes.flat().filter((task) => this.isTimed(task));
   }
@@ -81,23 +74,25 @@ class Epochs {
     const failures = results
       .all()
       .filter((result) => disqualifies(result.verdict, start.allowTimeouts) && isCheap(result));
-    for (const own of groupBy(failures, ({ variant }) => variant).values()) {
-      for (const result of own.slice(0, RETRIED_FAILURES)) {
+    for (const variantFailures of groupBy(failures, ({ variant }) => variant).values()) {
+      for (const result of variantFailures.slice(0, RETRIED_FAILURES)) {
         const { verdict, solveMs = 0 } = result;
         const tries = verdict === "TLE" || verdict === "MLE" || solveMs > PILOT_BELOW_MS ? 1 : RETRIES;
-        for (const _ of range(tries)) await this.runSteps([{ task: this.benchTaskOf(result), calls: 1 }]);
+        for (const _ of range(tries)) await this.runSteps([{ task: this.toBenchTask(result), calls: 1 }]);
       }
     }
   }
 
   async runEpoch(rounds: number, isRecorded: boolean): Promise<void> {
     const roundNumbers = range(rounds).map((round) => this.roundsDone + round + 1);
-    const [began, wasAlone] = [performance.now(), this.isAlone];
-    const [samples, probes]: [Sample[], number[]] = [[], []];
+    const began = performance.now();
+    const usedFreshProcesses = this.usesFreshProcesses;
+    const samples: Sample[] = [];
+    const probes: number[] = [];
     const runLane = async (all: BenchTask[], lane: number, generation: string): Promise<void> => {
       const tasks = all.filter((task) => this.isTimed(task));
-      const steps = stepsOfEpoch(tasks, roundNumbers, this.random).filter(
-        ({ task, round }) => round !== undefined || !this.startsAfresh(task),
+      const steps = planEpoch(tasks, roundNumbers, this.random).filter(
+        ({ task, round }) => round !== undefined || !this.needsFreshProcess(task),
       );
       const times = new Map<BenchTask, Result[]>();
       for (const [{ task, round }, result] of await this.runSteps(steps, { generation, lane }, probes)) {
@@ -113,18 +108,19 @@ class Epochs {
       }
       if (isRecorded) this.noteHosts([...times.values()].map((results) => results[results.length - 1]));
     };
-    // Anew in each epoch, so that the machine's drift between two waves favours nobody.
-    for (const wave of wavesOf(this.run.record, (modules) => this.random.shuffle(modules))) {
+    // The waves are shuffled in each epoch, so that the machine's drift between two waves favours no solver.
+    for (const wave of splitIntoWaves(this.run.record, (modules) => this.random.shuffle(modules))) {
       const generation = randomUUID();
-      const keys = new Set(wave.map(warmedTogether));
-      const lanes = this.lanes.map((all) => all.filter((task) => keys.has(warmedTogether(task))));
+      const keys = new Set(wave.map(processKey));
+      const lanes = this.lanes.map((all) => all.filter((task) => keys.has(processKey(task))));
       await Promise.all(lanes.map((tasks, lane) => runLane(tasks, lane, generation)));
     }
+    // An epoch is void if it was interrupted, a file was touched, or the way of timing changed during it.
     if (
       !isRecorded ||
       this.run.driver.signal?.aborted ||
       this.run.reads.wereTouchedSince(began) ||
-      this.isAlone !== wasAlone
+      this.usesFreshProcesses !== usedFreshProcesses
     )
       return;
     this.roundsDone += rounds;
@@ -132,36 +128,38 @@ class Epochs {
   }
 
   async probeModules(): Promise<void> {
-    if (!this.isAlone && (await this.remembering.probeModules(this.tasks))) this.isAlone = true;
+    if (!this.usesFreshProcesses && (await this.memoization.probeModules(this.tasks))) this.usesFreshProcesses = true;
   }
 
   get roundsPerEpoch(): number {
-    return this.isAlone ? 1 : roundsPerEpoch(this.tasks);
+    return this.usesFreshProcesses ? 1 : roundsPerEpoch(this.tasks);
   }
 
   get warnings(): string[] {
     const rows = this.run.record.samples.rows.flat();
-    const waitedNs = sum(rows.map((row) => row[6] ?? 0));
-    const share = waitedNs / (waitedNs + sum(rows.map((row) => row[3])));
+    const waitedNs = sum(rows.map(([, , , , , , leftOutWaitNs]) => leftOutWaitNs ?? 0));
+    const share = waitedNs / (waitedNs + sum(rows.map(([, , , ns]) => ns)));
     return said(
       share > STARVED_SHARE &&
         `the repeats were starved: they waited for a core for ${Math.round(100 * share)}% of their time, which widens the intervals; use a quieter machine`,
     );
   }
 
-  /** A long task needs no warm code, and has nothing to remember in a fresh process. */
-  private startsAfresh({ variant, openingMs }: BenchTask): boolean {
-    return this.run.record.variants[variant].kind === "module" && (this.isAlone || openingMs >= LONG_TASK_MS);
+  /** Whether each repeat gets a fresh process. A module's long task always does, since it needs no warm code. */
+  private needsFreshProcess({ variant, firstRunMs }: BenchTask): boolean {
+    return (
+      this.run.record.variants[variant].kind === "module" && (this.usesFreshProcesses || firstRunMs >= LONG_TASK_MS)
+    );
   }
 
-  private benchTaskOf({ instance, variant, seed, bytes = 0, solveMs = 0, checkMs = 0 }: Result): BenchTask {
+  private toBenchTask({ instance, variant, seed, bytes = 0, solveMs = 0, checkMs = 0 }: Result): BenchTask {
     const isProgram = this.run.record.variants[variant].kind === "program";
-    return { instance, variant, seed, bytes, openingMs: solveMs, solveMs, checkMs, isProgram };
+    return { instance, variant, seed, bytes, firstRunMs: solveMs, solveMs, checkMs, isProgram };
   }
 
   private noteVerdict({ variant, verdict }: Result): void {
     const { start, variants } = this.run.record;
-    // A revision is what others are measured by, on the tasks that it solved.
+    // A revision is a baseline for others, so it is still timed on the tasks that it solved.
     if (disqualifies(verdict, start.allowTimeouts) && !variants[variant]?.revision) this.disqualified.add(variant);
   }
 
@@ -169,7 +167,9 @@ class Epochs {
     return !this.disqualified.has(task.variant) && isSuccess((this.run.record.results.get(task) as Result).verdict);
   }
 
-  /** A fault ends a timed chunk, and the rest goes on without that task, so a hang is not repeated in every round. */
+  /**
+   * Runs the steps. A fault ends a timed chunk, and the rest goes on without that task, so a hang costs time only once.
+   */
   private async runSteps(
     steps: Step[],
     timing?: ChunkSettings["timing"],
@@ -177,13 +177,13 @@ class Epochs {
   ): Promise<[Step, Result][]> {
     const { run } = this;
     const ran: [Step, Result][] = [];
-    const itemOf = ({ task, calls, isAlone = this.startsAfresh(task) }: Step, step: number): StepItem => {
+    const toItem = ({ task, calls, inFreshProcess = this.needsFreshProcess(task) }: Step, step: number): StepItem => {
       return {
         ...run.workload.itemFor(task.instance),
         variants: [task.variant],
         seed: task.seed,
         calls,
-        process: isAlone ? "fresh" : undefined,
+        process: inFreshProcess ? "fresh" : undefined,
         step,
       };
     };
@@ -191,31 +191,33 @@ class Epochs {
       if (run.reads.wereTouchedSince(sentAt)) return;
       const repeats = unpackResults(results);
       for (const [at, { step }] of items.slice(0, items.length - rest.length).entries()) {
-        this.review(steps[step].task, repeats[at]);
+        this.checkRepeat(steps[step].task, repeats[at]);
         ran.push([steps[step], repeats[at]]);
       }
       probes.push(probeMs ?? Number.NaN);
     };
     const revise = (item: StepItem): StepItem | undefined =>
       !timing || this.isTimed(steps[item.step].task) ? item : undefined;
-    await run.repeat({ settings: { timing }, next: oneByOne(steps.map(itemOf)), revise, take });
+    await run.repeat({ settings: { timing }, next: oneByOne(steps.map(toItem)), revise, take });
     return ran;
   }
 
-  /** A repeat must be of the same file, and one with another verdict changes the task's result. */
-  private review(task: Task, repeat: Result | undefined): void {
+  /**
+   * Throws if the instance has changed. Updates the task's result if the repeat has another verdict, or shows state.
+   */
+  private checkRepeat(task: Task, repeat: Result | undefined): void {
     const { record } = this.run;
     const first = record.results.get(task) as Result;
     if (!repeat || keyOfTask(repeat) !== keyOfTask(task) || repeat.modified !== first.modified)
       throw new SolvepoolError(`${record.instances[task.instance]} changed during the benchmark`);
-    if (repeat.notes?.keepsState && !this.isAlone) {
-      this.isAlone = true;
+    if (repeat.notes?.keepsState && !this.usesFreshProcesses) {
+      this.usesFreshProcesses = true;
       this.run.append({
         type: "results",
         ...packResults([{ ...first, notes: { ...first.notes, keepsState: repeat.notes.keepsState } }]),
       });
     }
-    const varied = ofRepeat(first, record.known?.judged(repeat) ?? repeat);
+    const varied = ofRepeat(first, record.known?.checkAgainstOptimum(repeat) ?? repeat);
     if (!varied) return;
     this.run.append({ type: "results", ...packResults([varied]) });
     this.noteVerdict(varied);
@@ -237,25 +239,25 @@ class Epochs {
 
 async function runEpochs(epochs: Epochs, { driver, record, workload }: Run): Promise<void> {
   const { repeat, timeMs = defaultOf("timeMs", "bench") } = workload.request;
-  const isGoing = (): boolean => !driver.signal?.aborted && epochs.tasks.length > 0;
+  const canContinue = (): boolean => !driver.signal?.aborted && epochs.tasks.length > 0;
   const start = performance.now();
-  if (isGoing() && roundMs(epochs.tasks) < PILOT_BELOW_MS) await epochs.runEpoch(1, false);
+  if (canContinue() && roundMs(epochs.tasks) < PILOT_BELOW_MS) await epochs.runEpoch(1, false);
 
   const isGated = gatesOf(record.request) !== undefined;
-  const isDone = (): boolean => (isGated ? hasDecided(record) : hasSteadied(record, epochs.tasks));
-  const most =
-    repeat === undefined ? (isGated ? MOST_GATED_EPOCHS : MOST_EPOCHS) : Math.min(repeat, EPOCHS_FOR_FIXED_REPEATS);
-  for (let epoch = 0; epoch < most && isGoing(); epoch++) {
+  const isDone = (): boolean => (isGated ? hasDecided(record) : areEstimatesSteady(record, epochs.tasks));
+  let maxEpochs = isGated ? MOST_GATED_EPOCHS : MOST_EPOCHS;
+  if (repeat !== undefined) maxEpochs = Math.min(repeat, EPOCHS_FOR_FIXED_REPEATS);
+  for (let epoch = 0; epoch < maxEpochs && canContinue(); epoch++) {
     const spent = performance.now() - start;
-    const affordable = epoch === 0 ? most : Math.max(Math.ceil((epoch * timeMs) / spent), FEWEST_EPOCHS);
+    const affordable = epoch === 0 ? maxEpochs : Math.max(Math.ceil((epoch * timeMs) / spent), FEWEST_EPOCHS);
     if (repeat === undefined && (epoch >= affordable || isDone())) return;
     driver.onProgress?.({
       unit: "epochs",
       done: epoch,
-      total: repeat === undefined ? Math.min(affordable, most) : most,
+      total: repeat === undefined ? Math.min(affordable, maxEpochs) : maxEpochs,
     });
-    await epochs.runEpoch(repeat === undefined ? epochs.roundsPerEpoch : Math.ceil((repeat - epoch) / most), true);
-    await epochs.remembering.noteAnswersInFiles(epochs.tasks);
+    await epochs.runEpoch(repeat === undefined ? epochs.roundsPerEpoch : Math.ceil((repeat - epoch) / maxEpochs), true);
+    await epochs.memoization.noteAnswersInFiles(epochs.tasks);
   }
 }
 

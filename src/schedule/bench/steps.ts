@@ -9,8 +9,8 @@ import { MIB } from "../../core/units.ts";
 export interface BenchTask extends Task {
   bytes: number;
   isProgram: boolean;
-  /** In the run that opened the benchmark. */
-  openingMs: number;
+  /** The task's time in the benchmark's first run, before any repeat. */
+  firstRunMs: number;
   /** The latest estimates. */
   solveMs: number;
   checkMs: number;
@@ -18,13 +18,13 @@ export interface BenchTask extends Task {
 
 export interface Step {
   task: BenchTask;
-  /** Missing in the warm-up. */
+  /** The round's number. Missing in the warm-up. */
   round?: number;
   calls: number;
-  isAlone?: boolean;
+  inFreshProcess?: boolean;
 }
 
-/** Reading the instance, and the trip to a child process. */
+/** The cost of a step beyond solving and checking: reading the instance, and the trip to a child process. */
 const OVERHEAD_MS = 0.05;
 const WARM_UP_MS = 120;
 /** A solver this slow is warm long before its first call ends. */
@@ -38,7 +38,7 @@ const LARGEST_BATCH = 64;
 const LANE_INSTANCES = 1000;
 const LANE_BYTES = 64 * MIB;
 
-/** For each instance the same count for all its solvers that need batches, since repeating helps whoever repeats most. */
+/** How many calls to time together. An instance's quick solvers all get the same count, since more calls run faster. */
 function callsByTask(tasks: BenchTask[]): Map<BenchTask, number> {
   const calls = new Map<BenchTask, number>();
   for (const rivals of groupBy(tasks, ({ instance }) => instance).values()) {
@@ -49,8 +49,8 @@ function callsByTask(tasks: BenchTask[]): Map<BenchTask, number> {
   return calls;
 }
 
-/** A module has a process for each variant and seed. */
-export const warmedTogether = ({ variant, seed }: SeededVariant): string => `${variant} ${seed}`;
+/** Tasks with the same key warm up together, since a module has one process for each variant and seed. */
+export const processKey = ({ variant, seed }: SeededVariant): string => `${variant} ${seed}`;
 
 function costMs({ solveMs, checkMs }: BenchTask, calls = 1): number {
   return calls * (solveMs + checkMs) + OVERHEAD_MS;
@@ -61,28 +61,28 @@ export function roundMs(tasks: BenchTask[]): number {
 }
 
 export function roundsPerEpoch(tasks: BenchTask[]): number {
-  const solvers = groupBy(tasks, warmedTogether).size;
+  const solvers = groupBy(tasks, processKey).size;
   return Math.min(Math.ceil((solvers * TIMED_MS_PER_SOLVER) / roundMs(tasks)), MOST_ROUNDS);
 }
 
-export function stepsOfEpoch(tasks: BenchTask[], rounds: number[], random: Random): Step[] {
+export function planEpoch(tasks: BenchTask[], rounds: number[], random: Random): Step[] {
   const calls = callsByTask(tasks);
-  const stepOf = (task: BenchTask, round?: number): Step => ({ task, round, calls: calls.get(task) ?? 1 });
+  const toStep = (task: BenchTask, round?: number): Step => ({ task, round, calls: calls.get(task) ?? 1 });
   const warmUp: Step[] = [];
-  for (const own of groupBy(tasks, warmedTogether).values()) {
-    const quick = random.shuffle(own.filter(({ solveMs }) => solveMs < SELF_WARMING_MS));
+  for (const processTasks of groupBy(tasks, processKey).values()) {
+    const quick = random.shuffle(processTasks.filter(({ solveMs }) => solveMs < SELF_WARMING_MS));
     for (let spent = 0, turn = 0; quick.length > 0 && spent < WARM_UP_MS; turn++) {
-      const step = stepOf(quick[turn % quick.length]);
+      const step = toStep(quick[turn % quick.length]);
       warmUp.push(step);
       // A program has only the system's caches to warm.
       spent += step.task.isProgram ? WARM_UP_MS : costMs(step.task, step.calls);
     }
   }
-  const timed = rounds.flatMap((round) => random.shuffle(tasks.map((task) => stepOf(task, round))));
+  const timed = rounds.flatMap((round) => random.shuffle(tasks.map((task) => toStep(task, round))));
   return random.shuffle(warmUp).concat(timed);
 }
 
-/** Splits the tasks into chunks' worth, with all the solvers of an instance together. */
+/** Splits the tasks into lanes, each of which runs as one chunk. All the solvers of an instance share a lane. */
 export function splitIntoLanes(tasks: BenchTask[], parallel: number): BenchTask[][] {
   const instances = [...groupBy(tasks, ({ instance }) => instance).values()];
   const bytes = sum(instances.map(([task]) => task.bytes));

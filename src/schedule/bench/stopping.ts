@@ -8,10 +8,10 @@ import { estimateMean, intervalAround } from "../../stats/intervals.ts";
 
 const STEADY_HALF_WIDTH = 0.015;
 const FEWEST_STEADY = 6;
-/** Stopping at the first narrow interval favours those that are narrow by luck, which then miss the truth too often. */
+/** How many narrow intervals in a row it takes. The first may be narrow by luck, and would miss the truth too often. */
 const IN_A_ROW = 5;
 
-/** `trials` has a logarithm for each epoch. */
+/** Whether the interval was narrow after each of the last few epochs. `trials` has a logarithm for each epoch. */
 export const isSteady = (trials: number[]): boolean =>
   range(IN_A_ROW).every((back) => {
     const count = trials.length - back;
@@ -21,8 +21,8 @@ export const isSteady = (trials: number[]): boolean =>
     );
   });
 
-/** Each variant's speed-up over the baseline, overall and in each group, or else a lone variant's time. */
-export function hasSteadied(record: RunRecord, tasks: Task[]): boolean {
+/** Whether each speed-up over the baseline is steady, overall and in each group, or else a lone variant's time. */
+export function areEstimatesSteady(record: RunRecord, tasks: Task[]): boolean {
   const { samples, results, start } = record;
   if (samples.epochs < FEWEST_STEADY + IN_A_ROW - 1) return false;
   const complete = tasks.filter((task) => samples.isComplete(task));
@@ -38,7 +38,7 @@ export function hasSteadied(record: RunRecord, tasks: Task[]): boolean {
   });
 }
 
-/** Whether the gate has found a regression, or more epochs could decide nothing. It is asked only at its looks. */
+/** Whether the gate has found a regression, or more epochs could decide nothing. It looks only after certain epochs. */
 export function hasDecided(record: RunRecord): boolean {
   if (!LOOKS.includes(record.samples.epochs)) return false;
   const gated = gatedWithin(changesWithin(record)) ?? [];

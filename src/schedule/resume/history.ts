@@ -1,4 +1,4 @@
-// The latest result of each of a run's tasks, from all the invocations of its folder.
+// Finds the latest result of each task, among all the invocations in a run folder's journal.
 
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -15,23 +15,24 @@ import type { RunStart } from "../../record/entries.ts";
 import { RunRecord } from "../../record/record.ts";
 import { ResultTable } from "../../record/result-table.ts";
 
-/** Where a result is from. */
+/** The invocation and the variant that produced a result. */
 export interface Origin {
   record: RunRecord;
   start: RunStart;
   variant: VariantSpec | undefined;
-  /** An answer file that was written later is not this result's. */
+  /** An answer file that was written after this time does not belong to the result. */
   answersUntil: number;
-  /** No later invocation can have run its task. */
+  /** The invocation is the last, so no later invocation can have run the task. */
   isLast: boolean;
 }
 
-/** A journal that is this much newer than its end has been copied, and its answers may have followed it. */
+/** A journal that is this much newer than its invocation's end must be a copy. */
 const COPIED_AFTER_MS = 2000;
+/** In a copy, answers may be this much newer than the journal, since they may have been copied after it. */
 const COPYING_MS = 60_000;
 
-/** An answer is written before its result is journalled. */
-function lastWriteOf(folder: string, { start, end }: RunRecord, hasMoved: boolean): number {
+/** The latest time at which the last invocation can have written an answer. Answers are written before the journal. */
+function lastAnswerTime(folder: string, { start, end }: RunRecord, hasMoved: boolean): number {
   const { mtimeMs } = statSync(join(folder, JOURNAL_FILE));
   const isLater = end !== undefined && mtimeMs > Date.parse(start.startedAt) + end.wallMs + COPIED_AFTER_MS;
   const isCopy = hasMoved || isLater;
@@ -41,30 +42,30 @@ function lastWriteOf(folder: string, { start, end }: RunRecord, hasMoved: boolea
 export class History {
   /** Oldest first. */
   readonly records: RunRecord[];
-  /** Numbered as in the new run. */
+  /** The latest result of each of the new run's tasks, with the new run's indexes. */
   readonly latest: ResultTable;
   /** The last invocation's results of variants and seeds that the new run lacks, counted by label. */
   readonly leftOut = new Map<string, number>();
-  readonly damage: string | undefined;
-  /** What there is to say of where the files are. */
-  readonly move: string | undefined;
-  /** For each row of `latest`, its invocation and its row there. */
-  private readonly invocationOf: number[] = [];
-  private readonly rowOf: number[] = [];
-  /** Likewise for the latest results of tasks that are not in the new run, by their keys. */
-  private readonly others = new Map<string, [invocation: number, row: number]>();
+  /** Whether damage has lost the start of the journal's last invocation. */
+  readonly lacksLastStart: boolean;
+  /** A notice for the user, if the project has moved. */
+  readonly moveNotice: string | undefined;
+  /** For each row of `latest`, the invocation that it is from, and its row in that invocation. */
+  private readonly sourceInvocations: number[] = [];
+  private readonly sourceRows: number[] = [];
+  /** By key, where the latest results are of the tasks that are not in the new run. */
+  private readonly outsideRun = new Map<string, [invocation: number, row: number]>();
   private readonly answersUntil: number[];
 
-  constructor(folder: string, workload: Workload, isAskedHere: boolean) {
+  constructor(folder: string, workload: Workload, namesInstances: boolean) {
     const { records, lacksLastStart } = readInvocations(folder);
     const { plan, instances } = workload;
-    const instanceOf = new Map<string, number>();
-    for (const [index, path] of instances.entries()) instanceOf.set(resolve(plan.cwd, path), index);
+    const instanceIndexes = new Map<string, number>();
+    for (const [index, path] of instances.entries()) instanceIndexes.set(resolve(plan.cwd, path), index);
     this.records = records;
     this.latest = new ResultTable(instances.length);
-    this.damage =
-      records.findLast(({ damage }) => damage)?.damage ?? (lacksLastStart ? "its last command is lost" : undefined);
-    this.move = records.map((record) => followProject(record, folder, isAskedHere)).at(-1);
+    this.lacksLastStart = lacksLastStart;
+    this.moveNotice = records.map((record) => followProject(record, folder, namesInstances)).at(-1);
     const { variants, recorder, assumptions } = workload;
     const today = {
       plan,
@@ -74,17 +75,17 @@ export class History {
       isAssumed: (path: string) => assumptions.coversFile(path),
     };
     for (const record of records) prepareOlderForResume(record, today);
-    for (const invocation of records.keys()) this.add(invocation, workload, instanceOf);
+    for (const invocation of records.keys()) this.add(invocation, workload, instanceIndexes);
     this.answersUntil = records.map((record, at) => {
       const next = records[at + 1];
       return (
         record.start.answersUntil ??
-        (next ? Date.parse(next.start.startedAt) : lastWriteOf(folder, record, this.move !== undefined))
+        (next ? Date.parse(next.start.startedAt) : lastAnswerTime(folder, record, this.moveNotice !== undefined))
       );
     });
   }
 
-  /** Those of all the invocations, each once. */
+  /** The distinct command lines of all the invocations. */
   get commandLines(): string[][] {
     const all = [
       ...(this.records.at(-1)?.start.earlierCommandLines ?? []),
@@ -93,12 +94,12 @@ export class History {
     return [...new Map(all.map((words) => [words.join("\0"), words])).values()].filter(({ length }) => length > 0);
   }
 
-  /** Of a row of `latest`. */
-  originOf(row: number): Origin {
-    const invocation = this.invocationOf[row];
+  /** The origin of a row of `latest`. */
+  origin(row: number): Origin {
+    const invocation = this.sourceInvocations[row];
     const record = this.records[invocation];
     const { start, variants, results } = record;
-    const variant = variants[results.read(this.rowOf[row]).variant];
+    const variant = variants[results.read(this.sourceRows[row]).variant];
     return {
       record,
       start,
@@ -109,18 +110,19 @@ export class History {
   }
 
   /** The latest results of the tasks that are not in the new run. */
-  setAside(): [RunRecord, Result][] {
-    return [...this.others.values()].map(([at, row]) => [this.records[at], this.records[at].results.read(row)]);
+  resultsOutsideRun(): [RunRecord, Result][] {
+    return [...this.outsideRun.values()].map(([at, row]) => [this.records[at], this.records[at].results.read(row)]);
   }
 
-  /** All that a later resumption could still want, beside the results that the new invocation takes over. */
-  carried(reused: ResultTable): RunRecord[] {
+  /** Builds records with the results that the new invocation does not reuse, but a later `--resume` might. */
+  buildCarriedRecords(reused: ResultTable): RunRecord[] {
     const wanted: number[][] = this.records.map(() => []);
-    for (const [invocation, row] of this.others.values()) wanted[invocation].push(row);
+    for (const [invocation, row] of this.outsideRun.values()) wanted[invocation].push(row);
     for (const row of this.latest.order)
-      if (!reused.has(this.latest.read(row))) wanted[this.invocationOf[row]].push(this.rowOf[row]);
+      if (!reused.has(this.latest.read(row))) wanted[this.sourceInvocations[row]].push(this.sourceRows[row]);
     return this.records.flatMap(({ start, variants, instances, results, files }, invocation) => {
-      const [kept, indexes] = [new ResultTable(), new Map<string, number>()];
+      const kept = new ResultTable();
+      const indexes = new Map<string, number>();
       for (const result of wanted[invocation].map((row) => results.read(row)))
         kept.put({ ...result, instance: getOrAdd(indexes, instances[result.instance], () => indexes.size) });
       const changes = {
@@ -134,26 +136,28 @@ export class History {
     });
   }
 
-  private add(invocation: number, { plan, variants, tuning }: Workload, instanceOf: Map<string, number>): void {
+  private add(invocation: number, { plan, variants, tuning }: Workload, instanceIndexes: Map<string, number>): void {
     const record = this.records[invocation];
     const indexOfKey = new Map(variants.map(({ key }, index) => [key, index]));
-    // A search draws its own.
+    // A search without `--seeds` draws its seeds, so a result with any seed is of use.
     const seeds = tuning && !plan.seeds ? undefined : new Set(seedsOf(plan));
     this.leftOut.clear();
-    // A repeat can overturn a verdict, and that line may be the one that is lost.
+    // No result of a damaged benchmark is trusted: a lost line may have held a repeat that overturned a verdict.
     if (record.damage && record.start.command === "bench") return;
     for (const row of record.results.order) {
       const result = record.results.read(row);
       const spec = record.variants[result.variant];
       const path = resolve(record.plan.cwd, record.instances[result.instance]);
-      const instance = instanceOf.get(path);
-      const variant = spec ? ((seeds?.has(result.seed) ?? true) ? indexOfKey.get(spec.key) : undefined) : NO_VARIANT;
+      const instance = instanceIndexes.get(path);
+      let variant: number | undefined = NO_VARIANT;
+      if (spec) variant = !seeds || seeds.has(result.seed) ? indexOfKey.get(spec.key) : undefined;
       if (instance !== undefined && variant !== undefined) {
         const latest = this.latest.put({ ...result, instance, variant });
-        [this.invocationOf[latest], this.rowOf[latest]] = [invocation, row];
+        this.sourceInvocations[latest] = invocation;
+        this.sourceRows[latest] = row;
         continue;
       }
-      this.others.set(`${spec?.key} ${result.seed} ${result.problem} ${path}`, [invocation, row]);
+      this.outsideRun.set(`${spec?.key} ${result.seed} ${result.problem} ${path}`, [invocation, row]);
       if (variant === undefined) this.leftOut.set(spec.label, (this.leftOut.get(spec.label) ?? 0) + 1);
     }
   }

@@ -1,9 +1,12 @@
-// Sorts the results of earlier invocations: still true, to be judged again from what was stored, or to be run again.
+// `--resume` sorts each earlier result: it is still true, it can be judged again from its stored output, or its task
+// must run again. history.ts finds the latest results, and review.ts decides about each. The `*-changes.ts` files tell
+// review.ts what has changed, and stored-output.ts what the run folder still has.
 
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
 import { SolvepoolError } from "../../core/errors.ts";
+import { isFile } from "../../core/files.ts";
 import { sum } from "../../core/lists.ts";
 import { NO_VARIANT, type Result, UNKNOWN_PROBLEM } from "../../core/result.ts";
 import { isSuccess, SCORE, STANDING_METRICS } from "../../core/verdict.ts";
@@ -17,31 +20,31 @@ import type { Course, Reuse } from "../../record/entries.ts";
 import { KnownValues } from "../../record/known-values.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { ResultTable } from "../../record/result-table.ts";
-import { courseKept } from "./course.ts";
 import { History } from "./history.ts";
-import { ReadReview } from "./reads.ts";
+import { PartComparison } from "./part-changes.ts";
 import { Review } from "./review.ts";
 
 interface Resumption {
+  /** The results that are still true, numbered as in the new run. */
   reusable: ResultTable;
-  /** The other results, which a later command may want. */
+  /** Records with the results that are not reused, which a later command may still want. */
   carried: RunRecord[];
   toJudge: Item[];
-  /** The instances whose answer by the oracle still holds, each with what the oracle read for it. */
+  /** The instances whose oracle answer is still valid, each with what the oracle read for it. */
   oracleKept: Map<number, string | undefined>;
   assumedSame: string[] | undefined;
-  /** The instances with a failure, whether that still holds or not. */
+  /** The instances that had a failure, whether or not that result is reused. */
   failed: Set<number>;
   reuse: Reuse;
-  course: Course | undefined;
+  searchProgress: Course | undefined;
   commandLines: string[][];
   warnings: string[];
-  /** The first invocation's, so that reused and new answers share one tree. */
+  /** The first invocation's root, so that reused and new answers share one tree. */
   answersRoot: string;
 }
 
-/** Less the metrics that the run no longer has. */
-function withMetricsOf({ plan, variants }: Workload, result: Result): Result {
+/** Drops from a result the metrics that the new run does not have. */
+function dropUnusedMetrics({ plan, variants }: Workload, result: Result): Result {
   const patterns = patternsFor(plan, variants[result.variant]);
   const { metrics, ownScore, values } = result.notes ?? {};
   const isWanted = (name: string): boolean =>
@@ -68,14 +71,14 @@ function leftOutWarnings(leftOut: Map<string, number>): string[] {
 
 const MOST_REASONS = 8;
 
-/** Each task may have a file of its own, and then only the first few are named. */
-function count(reasons: Record<string, number>, reason: string): void {
+/** Counts a reason. Every task may name a different file, so after the first few the files are lumped together. */
+function countReason(reasons: Record<string, number>, reason: string): void {
   const isTooMany = !(reason in reasons) && Object.keys(reasons).length >= MOST_REASONS;
   const key = isTooMany ? reason.replace(/: .*/s, ": other files") : reason;
   reasons[key] = (reasons[key] ?? 0) + 1;
 }
 
-/** A misspelt name would cost the results that it was to save. */
+/** Throws if `--assume-same` names something unknown, since a typo would lose the results that it was to save. */
 function requireKnownNames({ assumptions }: Workload, records: RunRecord[]): void {
   const isKnown = (name: string): boolean =>
     existsSync(name) ||
@@ -91,68 +94,106 @@ function requireKnownNames({ assumptions }: Workload, records: RunRecord[]): voi
     throw new SolvepoolError(`--assume-same ${unknown} names no file, program or variable, here or in the run`);
 }
 
+/** Returns undefined if the folder has no earlier invocation. */
 export function planResumption(
   folder: string,
   workload: Workload,
   keepsAnswers: boolean,
-  isAskedHere: boolean,
+  namesInstances: boolean,
 ): Resumption | undefined {
   const { plan, variants, instances, itemFor } = workload;
-  const history = new History(folder, workload, isAskedHere);
+  const history = new History(folder, workload, namesInstances);
   const { latest } = history;
-  if (history.records.length === 0 && !history.damage) return undefined;
+  if (history.records.length === 0 && !history.lacksLastStart) return undefined;
   const answersRoot = history.records.at(0)?.start.answersRoot ?? workload.root;
   requireKnownNames(workload, history.records);
-  const reads = new ReadReview(workload, folder);
+  const parts = new PartComparison(workload, folder);
   const assumed = new Set([...(history.records.at(-1)?.start.assumedSame ?? []), ...workload.assumptions.names]);
   const review = new Review(folder, workload, keepsAnswers, answersRoot);
   const reusable = new ResultTable(instances.length);
   const known = workload.best && plan.objective && new KnownValues(workload.best, plan.objective);
   const toJudge: Item[] = [];
-  const [redone, judgedAgain]: Record<string, number>[] = [{}, {}];
-  const [oracleKept, failed] = [new Map<number, string | undefined>(), new Set<number>()];
+  const redone: Record<string, number> = {};
+  const judgedAgain: Record<string, number> = {};
+  const oracleKept = new Map<number, string | undefined>();
+  const failed = new Set<number>();
   for (const row of latest.order) {
     const result = beforeOptimum(latest.read(row));
     const { instance, variant, seed, problem } = result;
     if (problem !== UNKNOWN_PROBLEM && !variants.some((spec) => takesProblem(spec, problem))) continue;
-    // An instance that is invalid now has no tasks, whatever it had before.
+    // An invalid instance has no tasks, whatever results it had before.
     if (variant !== NO_VARIANT && reusable.has({ instance, variant: NO_VARIANT })) continue;
     if (!isSuccess(result.verdict)) failed.add(instance);
-    const origin = history.originOf(row);
-    const { changes, read } = reads.of(result, origin);
+    const origin = history.origin(row);
+    const { changes, read } = parts.compare(result, origin);
     if (read || result.notes?.read) result.notes = { ...result.notes, read };
     if (review.hasOracleAnswer(result, origin, changes)) oracleKept.set(instance, read?.oracle);
-    // A failure outlives its oracle, and must not vouch for that one's answer under the new plan.
+    // A failure can be reused after the oracle has changed, and must not then vouch for the old oracle's answer.
     else if (result.notes?.oracleKept) result.notes = { ...result.notes, oracleKept: undefined };
-    const { reason, earlier } = review.of(result, origin, changes) ?? {};
+    const { reason, earlier } = review.findStaleness(result, origin, changes) ?? {};
     if (!origin.isLast && origin.variant && (earlier || reason === undefined)) review.stored.removeStrays(result);
     if (earlier && reason) {
       toJudge.push({ ...itemFor(instance), variants: [variant], seed, earlier });
-      count(judgedAgain, reason);
+      countReason(judgedAgain, reason);
     } else if (reason === undefined) {
-      const reused = withMetricsOf(workload, review.inputs.restamped(result));
-      reusable.put(known?.judged(reused) ?? reused);
+      const reused = dropUnusedMetrics(workload, review.inputs.restamped(result));
+      reusable.put(known?.checkAgainstOptimum(reused) ?? reused);
     } else {
+      // An old INVALID result is not counted as redone if the instance has had tasks since.
       const superseded =
         variant === NO_VARIANT &&
-        variants.some((_, other) =>
-          latest.has({ instance, variant: other, seed: plan.seeds && (plan.firstSeed ?? 1) }),
+        variants.some((_, index) =>
+          latest.has({ instance, variant: index, seed: plan.seeds && (plan.firstSeed ?? 1) }),
         );
-      if (!superseded) count(redone, reason);
+      if (!superseded) countReason(redone, reason);
     }
   }
   const reuse = { reused: reusable.size, redone, ...(toJudge.length > 0 && { judgedAgain }) };
   return {
     reusable,
-    carried: history.carried(reusable),
+    carried: history.buildCarriedRecords(reusable),
     toJudge,
     oracleKept,
     failed,
     reuse,
-    course: workload.tuning && courseKept(history, workload, reuse, reads),
+    searchProgress: workload.tuning && keepSearchProgress(history, workload, reuse, parts),
     assumedSame: assumed.size > 0 ? [...assumed] : undefined,
     commandLines: history.commandLines,
-    warnings: said(history.move, ...leftOutWarnings(history.leftOut)),
+    warnings: said(history.moveNotice, ...leftOutWarnings(history.leftOut)),
     answersRoot,
   };
+}
+
+/** What a resumed search keeps: its leads that still hold, and wrong answers on instances that have left the run. */
+function keepSearchProgress(
+  history: History,
+  { plan, variants }: Workload,
+  reuse: Reuse,
+  parts: PartComparison,
+): Course {
+  const last = history.records.at(-1);
+  const indexOfKey = new Map(variants.map(({ key }, index) => [key, index]));
+  const judgedAgain = sum(Object.values(reuse.judgedAgain ?? {}));
+  const isSameObjective = JSON.stringify(last?.plan.objective) === JSON.stringify(plan.objective);
+  const isChanged = judgedAgain > 0 || Object.keys(reuse.redone).length > 0 || !isSameObjective;
+  // A lead from after more tasks than are kept is dropped, which gives its time back to the budget.
+  const leads = (last?.leads ?? []).flatMap(({ variant: earlier, tasks, ms, isFinal }) => {
+    const variant = last && indexOfKey.get(last.variants[earlier]?.key);
+    if (variant === undefined || tasks > reuse.reused + judgedAgain) return [];
+    return { variant, tasks, ms, isFinal: isChanged ? undefined : isFinal };
+  });
+  const wrongElsewhere = history.resultsOutsideRun().flatMap(([record, result]) => {
+    const { instance, variant: earlier, seed, verdict, notes } = result;
+    const spec = record.variants[earlier];
+    const path = resolve(record.plan.cwd, record.instances[instance]);
+    const variant = verdict === "WA" ? indexOfKey.get(spec.key) : undefined;
+    if (
+      variant === undefined ||
+      parts.compare({ ...result, variant }, { record, variant: spec }).changes.solver ||
+      !isFile(path)
+    )
+      return [];
+    return { variant, path: relative(plan.cwd, path), seed, detail: notes?.detail };
+  });
+  return { leads, wrongElsewhere };
 }

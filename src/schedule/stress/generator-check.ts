@@ -1,15 +1,16 @@
-// Tries a user's generator before the hunt: where its sizes start, and whether its seed decides what it prints.
+// Tries a user's generator before the hunt, to find its smallest size, and to check that its seed affects its output.
+
 import { sameBytes } from "../../core/bytes.ts";
 import { SolvepoolError } from "../../core/errors.ts";
 import type { Recipe } from "../../engine/items.ts";
 import type { Generator } from "../../engine/parts.ts";
 import { type GeneratorSpec, SEED_PLACEHOLDER, SIZE_PLACEHOLDER } from "../../engine/protocol.ts";
 import { withRecipe } from "../../engine/sources/generator.ts";
-import { recipeAt, type Space } from "./recipes.ts";
+import { recipeAt, type Space } from "./hunt.ts";
 
-/** Many generators need a few items, such as two vertices for an edge. */
-const LATEST_START = 5;
-/** Large enough for two seeds to differ. */
+/** The smallest size is raised up to this. Many generators need a few items, such as two vertices for an edge. */
+const MAX_START_SIZE = 5;
+/** A size that is large enough for two seeds to give different instances. */
 const PROBED_SIZE = 10;
 const SEEDS_PROBED = 20;
 
@@ -19,7 +20,7 @@ export function generatorFailure({ label }: GeneratorSpec, recipe: Recipe, detai
   return new SolvepoolError(`the generator failed, as ${withRecipe(label, recipe)}: ${detail}`);
 }
 
-/** Raises the smallest size of `space` where it must. */
+/** Throws if the generator is unusable. Raises the smallest size of `space` if the generator crashes on it. */
 export async function checkGenerator(spec: GeneratorSpec, generator: Generator, space: Space): Promise<void> {
   const { sizes } = space;
   const make = async (recipe: Recipe): Promise<Uint8Array> => {
@@ -28,11 +29,11 @@ export async function checkGenerator(spec: GeneratorSpec, generator: Generator, 
     throw generatorFailure(spec, recipe, content.refusal);
   };
   const first = recipeAt(space, 0);
-  const opening = await generator.generate(first);
-  for (let content = opening; !opening.bytes && !content.bytes; ) {
+  const firstContent = await generator.generate(first);
+  for (let content = firstContent; !firstContent.bytes && !content.bytes; ) {
     const mayBeTooSmall = takesSize(spec) && content.generatorFailure === "crash";
-    if (!mayBeTooSmall || sizes.min >= Math.min(LATEST_START, sizes.max))
-      throw generatorFailure(spec, first, opening.refusal);
+    if (!mayBeTooSmall || sizes.min >= Math.min(MAX_START_SIZE, sizes.max))
+      throw generatorFailure(spec, first, firstContent.refusal);
     content = await generator.generate({ ...first, n: ++sizes.min });
   }
 
@@ -44,7 +45,7 @@ export async function checkGenerator(spec: GeneratorSpec, generator: Generator, 
   }
   if (!varies && instance.length === 0)
     throw new SolvepoolError("the generator printed nothing; its stdout must be the instance");
-  // Without a seed, its sizes still give different instances.
+  // A generator that takes no seed is still of use if it takes a size, since sizes give different instances.
   const hasSeed = spec.label.includes(SEED_PLACEHOLDER);
   if (varies || (takesSize(spec) && !hasSeed)) return;
   const cause = hasSeed ? "the generator ignores its seed" : `--gen has no ${SEED_PLACEHOLDER}`;

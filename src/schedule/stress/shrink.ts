@@ -1,10 +1,12 @@
+// Shrinks a failing instance greedily, with the smaller neighbours that the problem's shrinker proposes.
+
 import { digest } from "../../core/digest.ts";
 import type { ProblemParts } from "../../engine/parts.ts";
 import { runTrial, type Setup, type Trial } from "../trial.ts";
 
-export interface Shrinking {
+interface ShrinkOptions {
   problem: ProblemParts;
-  /** Of the file that it started from. */
+  /** The name of the file that the failure came from. */
   name?: string;
   onStep(best: Trial): void;
 }
@@ -13,12 +15,12 @@ export interface Shrinking {
 export async function shrink(
   setup: Setup,
   start: Trial,
-  { problem, name, onStep }: Shrinking,
+  { problem, name, onStep }: ShrinkOptions,
 ): Promise<{ best: Trial; steps: number }> {
-  // Also ends the circles of a user's shrinker whose neighbours are not all smaller.
+  // Skipping seen instances also prevents cycles, if a user's shrinker gives neighbours that are not smaller.
   const seen = new Set([digest(start.input)]);
   const improve = async ({ input, result }: Trial): Promise<Trial | undefined> => {
-    // A generator may print an instance in another form than the clean one, which a shrinker needs.
+    // A shrinker needs an instance in its clean form, which a generator may not have printed.
     const clean = await problem.validator(input, setup.plan.limits);
     for await (const neighbour of problem.shrinker?.("input" in clean ? clean.input : input) ?? []) {
       if (setup.signal?.aborted) return undefined;
@@ -26,7 +28,7 @@ export async function shrink(
       if (seen.has(identity)) continue;
       seen.add(identity);
       const valid = await problem.validator(neighbour, setup.plan.limits);
-      // A user's own file may start outside the contest's bounds; once inside, it stays.
+      // A user's file may start outside the contest's bounds. Once it has shrunk into them, it must stay inside.
       if ("failure" in valid || (valid.inBounds === false && result.inBounds !== false)) continue;
       const trial = await runTrial(setup, valid.input, { variants: [result.variant], name });
       if (trial?.result.verdict === result.verdict) return trial;

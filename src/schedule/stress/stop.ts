@@ -1,4 +1,5 @@
-/** Why shrinking went no further. */
+// This type is part of the library's public types. It has a file to itself so that they need not import the schedule.
+
 export type Stop =
   | "minimal"
   | "shortest seen"

@@ -1,4 +1,5 @@
-// The schedule of `stress`. It finds a failure, makes sure of it, and shrinks it.
+// The schedule of `stress`. It finds a failure, makes sure that it repeats, and shrinks it. Hunting and shrinking use a
+// short time limit so that hangs are cheap, and a hang is confirmed at the full limit before it is reported.
 
 import type { Result } from "../../core/result.ts";
 import { counted } from "../../core/words.ts";
@@ -6,8 +7,7 @@ import type { Recipe } from "../../engine/items.ts";
 import type { ProblemParts } from "../../engine/parts.ts";
 import { runTrial, type Setup, type Trial, type TrialDetails } from "../trial.ts";
 import { generatorFailure } from "./generator-check.ts";
-import { type Find, hunt, huntShorter, isCatch, isUsable } from "./hunt.ts";
-import type { Space } from "./recipes.ts";
+import { type GeneratedFailure, hunt, huntShorter, isFault, isUsable, type Space } from "./hunt.ts";
 import { shrink } from "./shrink.ts";
 import type { Stop } from "./stop.ts";
 
@@ -20,37 +20,38 @@ const SHORTER_HUNT_MS = 5000;
 const SHORTER_CHECKED = 3;
 const SLOW_ORACLE_MS = 200;
 
+/** A failure as it was found, and the smallest form that shrinking reached in so many steps. */
 export interface Catch {
   found: Trial;
   best: Trial;
   steps: number;
-  /** Of `best`, where that is as it was generated. */
+  /** The recipe of `best`, if that instance is just as it was generated. */
   recipe?: Recipe;
   stop: Stop;
 }
 
-export interface Setting extends Setup {
+interface StressSettings extends Setup {
   problem: ProblemParts;
   shrinks: boolean;
-  /** Whether to stop the growth of sizes where the oracle gets slow. */
+  /** Whether sizes stop growing once the oracle gets slow. */
   sparesOracle: boolean;
   timeMs: number;
   signal: AbortSignal;
-  /** The status is asked for whenever it is shown. */
+  /** Gets a function that gives the status text, which is called whenever the status is shown. */
   onStatus(status: () => string): void;
 }
 
-export interface Tally {
-  /** How many instances were tried, and of which n. */
+interface Tally {
+  /** How many instances were tried. `sizes` counts them by n. */
   instances: number;
   sizes: Map<number, number>;
   /** Generated instances that were invalid, infeasible or out of bounds, and so prove nothing. */
   unusable: number;
-  /** Those whose answer nothing checked, or a checker that may have missed its reference answer. */
+  /** Instances whose answer nothing checked, or whose checker may have needed a reference answer. */
   unchecked: number;
   /** What the contest's own judge would reject in an accepted answer. */
   objection?: string;
-  /** A task that had another verdict in a used process. */
+  /** A task whose verdict in a used process differed from its verdict in a fresh process. */
   changedAlone?: Result;
 }
 
@@ -58,15 +59,16 @@ const unshrunk = (found: Trial, stop: Stop): Catch => ({ found, best: found, ste
 
 export class Stress {
   readonly tally: Tally = { instances: 0, sizes: new Map(), unusable: 0, unchecked: 0 };
-  /** A reference answer holds for this instance alone, not for what it is shrunk to. */
+  /** The user's file. Its reference answer holds only for the file itself, and not for what it shrinks to. */
   private start: { input: Uint8Array; details: TrialDetails } | undefined;
   private shortLimitMs = SHORT_LIMIT_MS;
   private quickestOracleMs = Number.POSITIVE_INFINITY;
 
-  constructor(private readonly setting: Setting) {}
+  constructor(private readonly settings: StressSettings) {}
 
+  /** Hunts among generated instances. Returns undefined if none fails before the time is up. */
   async fromGenerated(space: Space): Promise<Catch | undefined> {
-    const { plan, timeMs, sparesOracle, signal } = this.setting;
+    const { plan, timeMs, sparesOracle, signal } = this.settings;
     // The clock starts once a thread has its solvers loaded.
     let endsAt = Number.POSITIVE_INFINITY;
     const hasTime = (): boolean => performance.now() < endsAt;
@@ -76,18 +78,19 @@ export class Stress {
       if (result.variant > 0) return;
       this.count(result, recipe);
       if (endsAt === Number.POSITIVE_INFINITY) endsAt = performance.now() + timeMs;
-      if (sparesOracle && result.notes?.oracleMs) this.spare(space, recipe.n, result.notes.oracleMs);
+      if (sparesOracle && result.notes?.oracleMs) this.capSizeIfOracleIsSlow(space, recipe.n, result.notes.oracleMs);
     };
     for (let from = 0; hasTime() && !signal.aborted; ) {
-      this.setting.onStatus(() => `hunting: ${counted(this.tally.instances, "instance")} tried`);
+      this.settings.onStatus(() => `hunting: ${counted(this.tally.instances, "instance")} tried`);
       const found = await hunt(this.limitedTo(this.shortLimitMs), { space, from, hasTime, onResult });
       if (!found) return undefined;
       const { result, recipe } = found;
       if (plan.generator && result.notes?.blame === "generator")
         throw generatorFailure(plan.generator, recipe, `${result.notes?.detail}`);
-      const caught = result.verdict === "TLE" ? await this.pursueHang(found) : await this.pursue(found);
+      const caught =
+        result.verdict === "TLE" ? await this.investigateTimeout(found) : await this.reproduceAndShrink(found);
       if (caught?.stop === "no shrinker" && plan.generator)
-        return this.shortestLike(
+        return this.findShortestAlike(
           { ...caught.best, recipe, result: { ...caught.best.result, instance: result.instance } },
           space,
         );
@@ -98,80 +101,84 @@ export class Stress {
   }
 
   private count(result: Result, recipe: Recipe): void {
-    const { tally, setting } = this;
-    if (!isUsable(result)) return void tally.unusable++;
-    // Of a program's instances, only the n that it was given is known to be a size.
-    const n = setting.plan.generator ? recipe.n || undefined : (result.n ?? recipe.n);
+    const { tally, settings } = this;
+    if (!isUsable(result)) {
+      tally.unusable++;
+      return;
+    }
+    // For a program's instance, only the n that the program was given is known to be a size.
+    const n = settings.plan.generator ? recipe.n || undefined : (result.n ?? recipe.n);
     if (n !== undefined) tally.sizes.set(n, (tally.sizes.get(n) ?? 0) + 1);
     if (result.verdict === "UNCHECKED") tally.unchecked++;
     tally.instances++;
   }
 
-  /** An oracle that is slow at every size, as one that takes long to start, is no reason to keep sizes small. */
-  private spare({ sizes }: Space, n: number, oracleMs: number): void {
+  /** Lowers the largest size when the oracle gets slow, unless the oracle is slow at every size. */
+  private capSizeIfOracleIsSlow({ sizes }: Space, n: number, oracleMs: number): void {
     this.quickestOracleMs = Math.min(this.quickestOracleMs, oracleMs);
     const isSlow = oracleMs > Math.max(SLOW_ORACLE_MS, 10 * this.quickestOracleMs);
     if (isSlow) sizes.max = Math.max(Math.min(sizes.max, n - 1), sizes.min);
   }
 
-  /** What a program generates cannot be shrunk, so the hunt goes on briefly for a shorter instance that fails alike. */
-  private async shortestLike(found: Find, space: Space): Promise<Catch> {
-    const { signal, onStatus } = this.setting;
+  /** A program's instance cannot be shrunk, so this hunts briefly for a shorter instance that fails in the same way. */
+  private async findShortestAlike(found: GeneratedFailure, space: Space): Promise<Catch> {
+    const { signal, onStatus } = this.settings;
     onStatus(() => `looking for a shorter instance than ${counted(found.input.length, "byte")}`);
-    const finds = await huntShorter(
-      { ...this.limitedTo(this.shortLimitMs), signal: this.within(SHORTER_HUNT_MS) },
+    const failures = await huntShorter(
+      { ...this.limitedTo(this.shortLimitMs), signal: this.deadline(SHORTER_HUNT_MS) },
       found,
       space,
     );
     // Each check of a hang takes the full time limit.
-    for (const find of finds.slice(0, found.result.verdict === "TLE" ? 1 : SHORTER_CHECKED)) {
-      const best = await this.repeated(find);
-      if (best && !signal.aborted) return { found, best, steps: 0, recipe: find.recipe, stop: "shortest seen" };
+    for (const failure of failures.slice(0, found.result.verdict === "TLE" ? 1 : SHORTER_CHECKED)) {
+      const best = await this.reproduce(failure);
+      if (best && !signal.aborted) return { found, best, steps: 0, recipe: failure.recipe, stop: "shortest seen" };
     }
     return { ...unshrunk(found, this.unlessInterrupted("shortest seen")), recipe: found.recipe };
   }
 
-  /** The file's first failure at the full limit, or all its results if there is none. */
+  /** Runs the user's file at the full limit. Returns its first failure, shrunk, or all its results if none fails. */
   async fromInstance(saved: Uint8Array, details: TrialDetails): Promise<Catch | Result[]> {
-    const valid = await this.setting.problem.validator(saved, this.setting.plan.limits);
+    const valid = await this.settings.problem.validator(saved, this.settings.plan.limits);
     const input = "input" in valid ? valid.input : saved;
     this.start = { input, details };
     const passed: Result[] = [];
-    for (const variant of this.setting.variants.keys()) {
-      const found = await this.trialOf(input, variant);
+    for (const variant of this.settings.variants.keys()) {
+      const found = await this.runAtFullLimit(input, variant);
       if (!found) continue;
       if (found.result.verdict === "TLE") return this.shrinkHang(found);
-      if (isCatch(found.result)) return this.pursue(found);
+      if (isFault(found.result)) return this.reproduceAndShrink(found);
       passed.push(found.result);
     }
     return passed;
   }
 
-  private within(ms: number): AbortSignal {
+  /** A signal that fires after this time, or when the command is interrupted. */
+  private deadline(ms: number): AbortSignal {
     const limit = new AbortController();
     const stop = (): void => limit.abort();
     setTimeout(stop, Math.min(ms, 2 ** 31 - 1)).unref();
-    this.setting.signal.addEventListener("abort", stop);
-    if (this.setting.signal.aborted) stop();
+    this.settings.signal.addEventListener("abort", stop);
+    if (this.settings.signal.aborted) stop();
     return limit.signal;
   }
 
   private limitedTo(timeoutMs: number): Setup {
-    const { plan } = this.setting;
+    const { plan } = this.settings;
     const limits = { ...plan.limits, timeoutMs: Math.min(timeoutMs, plan.limits.timeoutMs) };
-    return { ...this.setting, plan: { ...plan, limits, fullLimits: plan.limits } };
+    return { ...this.settings, plan: { ...plan, limits, fullLimits: plan.limits } };
   }
 
-  /** At the full limit. */
-  private trialOf(input: Uint8Array, variant: number): Promise<Trial | undefined> {
+  /** Runs one variant on the input at the full time limit. */
+  private runAtFullLimit(input: Uint8Array, variant: number): Promise<Trial | undefined> {
     const details = input === this.start?.input ? this.start.details : { name: this.start?.details.name };
-    return runTrial(this.setting, input, { ...details, variants: [variant] });
+    return runTrial(this.settings, input, { ...details, variants: [variant] });
   }
 
   private async shrinkFrom(found: Trial, limitMs = this.shortLimitMs): Promise<Catch> {
-    const { problem, shrinks, timeMs, onStatus } = this.setting;
+    const { problem, shrinks, timeMs, onStatus } = this.settings;
     if (!shrinks) return unshrunk(found, "no shrinker");
-    const signal = this.within(Math.max(timeMs, LEAST_SHRINK_MS));
+    const signal = this.deadline(Math.max(timeMs, LEAST_SHRINK_MS));
     const onStep = ({ result, input }: Trial): void =>
       onStatus(() => `shrinking a ${result.verdict}: n = ${result.n}, ${counted(input.length, "byte")}`);
     const shrinking = { problem, name: this.start?.details.name, onStep };
@@ -180,60 +187,64 @@ export class Stress {
   }
 
   private unlessInterrupted(stop: Stop): Stop {
-    return this.setting.signal.aborted ? "interrupted" : stop;
+    return this.settings.signal.aborted ? "interrupted" : stop;
   }
 
-  /** The trial again, with its answer, if it fails in the same way every time. */
-  private async repeated(trial: Trial): Promise<Trial | undefined> {
+  /** Runs a trial again. Returns the last run, with its answer, if it failed in the same way every time. */
+  private async reproduce(trial: Trial): Promise<Trial | undefined> {
     let latest = trial;
     const { verdict, variant } = trial.result;
     for (let left = verdict === "WA" || verdict === "RTE" ? REPEATS : 1; left > 0; left--) {
-      latest = (await this.trialOf(trial.input, variant)) ?? latest;
+      latest = (await this.runAtFullLimit(trial.input, variant)) ?? latest;
       if (latest.result.verdict !== verdict) return undefined;
     }
     return latest;
   }
 
-  private async pursue(first: Trial): Promise<Catch> {
+  /** Makes sure that a failure other than a hang repeats, and shrinks it. */
+  private async reproduceAndShrink(first: Trial): Promise<Catch> {
     if (first.result.notes?.blame === "oracle") return unshrunk(first, "not the solver's");
-    const found = await this.repeated(first);
+    const found = await this.reproduce(first);
     if (!found) return unshrunk(first, "not repeatable");
     const tookMs = found.result.solveMs ?? ((found.result.n ?? 0) > LARGEST_SMALL ? Number.POSITIVE_INFINITY : 0);
     const limitMs =
       found.result.verdict === "MLE" || found.result.verdict === "OLE" ? Number.POSITIVE_INFINITY : 4 * tookMs;
     const caught = await this.shrinkFrom(found, Math.max(this.shortLimitMs, limitMs));
-    return (await this.repeated(caught.best)) ? caught : { ...caught, stop: "not repeatable" };
+    return (await this.reproduce(caught.best)) ? caught : { ...caught, stop: "not repeatable" };
   }
 
-  /** The trial at the full limit, unless that is interrupted. When it passes there, the short limit was too short for this solver. */
-  private async confirm(trial: Trial): Promise<Trial | undefined> {
-    const { plan, onStatus } = this.setting;
+  /**
+   * Runs a suspected hang at the full limit. Returns undefined if that is interrupted, or if it passes. A pass shows
+   * that the short limit is too short for this solver, so the limit is raised.
+   */
+  private async confirmHang(trial: Trial): Promise<Trial | undefined> {
+    const { plan, onStatus } = this.settings;
     if (plan.limits.timeoutMs <= this.shortLimitMs) return trial;
-    if (this.setting.signal.aborted) return undefined;
+    if (this.settings.signal.aborted) return undefined;
     onStatus(() => "confirming a hang at the full time limit");
-    const full = await this.trialOf(trial.input, trial.result.variant);
-    if (!full || isCatch(full.result)) return full;
+    const full = await this.runAtFullLimit(trial.input, trial.result.variant);
+    if (!full || isFault(full.result)) return full;
     this.shortLimitMs = Math.max(this.shortLimitMs, 4 * (full.result.solveMs ?? 0));
     return undefined;
   }
 
-  /** For a hang that is certain. What it shrinks to may be merely slow, and then the hang itself is kept. */
+  /** Shrinks a confirmed hang. If the shrunk instance is merely slow, the original is kept. */
   private async shrinkHang(found: Trial): Promise<Catch> {
     const caught = await this.shrinkFrom(found);
-    const best = caught.steps === 0 ? found : await this.confirm(caught.best);
+    const best = caught.steps === 0 ? found : await this.confirmHang(caught.best);
     return best ? { ...caught, best } : unshrunk(found, this.unlessInterrupted("only slow"));
   }
 
-  /** For a task that exceeded the short limit. Undefined when the solver was only slow. */
-  private async pursueHang(suspect: Trial): Promise<Catch | undefined> {
+  /** Follows up a task that exceeded the short limit. Returns undefined if the solver was only slow. */
+  private async investigateTimeout(suspect: Trial): Promise<Catch | undefined> {
     if ((suspect.result.n ?? 0) > LARGEST_SMALL) {
-      const found = await this.confirm(suspect);
-      return found && (found.result.verdict === "TLE" ? this.shrinkHang(found) : this.pursue(found));
+      const found = await this.confirmHang(suspect);
+      return found && (found.result.verdict === "TLE" ? this.shrinkHang(found) : this.reproduceAndShrink(found));
     }
     const caught = await this.shrinkFrom(suspect);
-    const best = await this.confirm(caught.best);
-    if (best) return best.result.verdict === "TLE" ? { ...caught, best } : this.pursue(best);
-    const found = caught.steps === 0 ? undefined : await this.confirm(suspect);
+    const best = await this.confirmHang(caught.best);
+    if (best) return best.result.verdict === "TLE" ? { ...caught, best } : this.reproduceAndShrink(best);
+    const found = caught.steps === 0 ? undefined : await this.confirmHang(suspect);
     return found && unshrunk(found, "only slow");
   }
 }

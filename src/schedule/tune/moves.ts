@@ -1,4 +1,5 @@
-// Steps through a space: to anywhere, to a neighbour, and downhill.
+// The random moves that a search makes through its space: to any setting, to a neighbour, and downhill on a surface.
+
 import { pointAt } from "../../analysis/tuning/model.ts";
 import type { Random } from "../../core/random.ts";
 import type { Value } from "../../core/space/expression.ts";
@@ -13,8 +14,10 @@ export class Moves {
     private readonly random: Random,
   ) {}
 
-  /** Where nearly all is forbidden, it walks from a setting that is not. */
-  anywhere(allowed: Value[]): Value[] {
+  /**
+   * A random setting. If nearly all settings are forbidden, it is found by a random walk from the `allowed` setting.
+   */
+  randomSetting(allowed: Value[]): Value[] {
     let walked = allowed;
     for (let tries = 0; tries < TRIES; tries++) {
       const drawn = valuesAt(this.space, allowed.map(this.random.next));
@@ -24,12 +27,12 @@ export class Moves {
     return walked;
   }
 
-  /** With one parameter changed, or now and then more. Undefined where that is forbidden. */
-  neighbour(values: Value[], own = sharesOf(this.space, values)): Value[] | undefined {
+  /** A setting with one parameter changed, or now and then several. Undefined if that setting is forbidden. */
+  neighbour(values: Value[], currentShares = sharesOf(this.space, values)): Value[] | undefined {
     const { space, random } = this;
-    const shares = own.map((share) => share ?? random.next());
+    const shares = currentShares.map((share) => share ?? random.next());
     const kept = values.slice();
-    const active = space.order.filter((index) => own[index] !== undefined);
+    const active = space.order.filter((index) => currentShares[index] !== undefined);
     do {
       const index = active[random.int(0, active.length - 1)];
       const step = (random.next() - 0.5) * 0.04 ** random.next();
@@ -37,11 +40,13 @@ export class Moves {
       shares[index] = jumps ? random.next() : Math.min(Math.max(shares[index] + step, 0), 1);
       kept[index] = undefined;
     } while (random.next() < 0.4);
-    // A value that has fallen out of a range which depends on another keeps its share of it.
+    // A kept value may fall out of a range that depends on a changed one. It then keeps its share of the range instead.
     return valuesAt(space, shares, kept) ?? valuesAt(space, shares);
   }
 
-  /** With one parameter at the far end of its range, or at another choice. Undefined where that cannot be. */
+  /**
+   * The setting with one parameter at the far end of its range, or at another choice. Undefined if that is impossible.
+   */
   farAlong(values: Value[], index: number): Value[] | undefined {
     if (values[index] === undefined) return undefined;
     const { space, random } = this;
@@ -52,8 +57,8 @@ export class Moves {
     return valuesAt(space, shares, values.with(index, undefined));
   }
 
-  /** Of so many neighbours. Undefined where none of them is another setting. */
-  lowestBeside(from: Value[], surface: Surface, tries: number): Value[] | undefined {
+  /** The lowest of so many random neighbours. Undefined if none of them is a different setting. */
+  lowestNeighbour(from: Value[], surface: Surface, tries: number): Value[] | undefined {
     return this.walk(from, surface, tries, false);
   }
 
@@ -61,12 +66,14 @@ export class Moves {
     return this.walk(from, surface, steps, true) ?? from;
   }
 
-  private walk(from: Value[], surface: Surface, steps: number, goesOn: boolean): Value[] | undefined {
+  /** Tries random neighbours, and returns the lowest. With `descends`, it moves to each neighbour that is lower. */
+  private walk(from: Value[], surface: Surface, steps: number, descends: boolean): Value[] | undefined {
     const { space } = this;
     let here = { values: from, shares: sharesOf(space, from) };
     const origin = pointAt(space, here.shares);
     let heightAt = surface.around(origin);
-    let [best, lowest] = [undefined as Value[] | undefined, goesOn ? heightAt(origin) : Number.POSITIVE_INFINITY];
+    let best: Value[] | undefined;
+    let lowest = descends ? heightAt(origin) : Number.POSITIVE_INFINITY;
     for (let step = 0; step < steps; step++) {
       const values = this.neighbour(here.values, here.shares);
       if (!values || values.every((value, index) => value === here.values[index])) continue;
@@ -74,8 +81,12 @@ export class Moves {
       const point = pointAt(space, shares);
       const height = heightAt(point);
       if (height >= lowest) continue;
-      [best, lowest] = [values, height];
-      if (goesOn) [here, heightAt] = [{ values, shares }, surface.around(point)];
+      best = values;
+      lowest = height;
+      if (descends) {
+        here = { values, shares };
+        heightAt = surface.around(point);
+      }
     }
     return best;
   }

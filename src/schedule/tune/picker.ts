@@ -1,4 +1,6 @@
-// Picks a search's next task: first what it owes, and else a proposed setting, in a round where it can be compared.
+// Picks a search's next task. Required tasks come first: the starting setting's first task, and the traps of the start
+// and the leader. A trap is a round in which a setting was wrong, or two settings disagreed. Otherwise the task is a
+// proposed setting, in a round where it can be compared with others.
 
 import { objectiveOf } from "../../analysis/measures.ts";
 import { withWinnerFirst } from "../../analysis/tuning/head-to-head.ts";
@@ -24,10 +26,10 @@ import type { Run } from "../run.ts";
 import { Proposals } from "./proposals.ts";
 import { type Round, Rounds } from "./rounds.ts";
 
-/** A setting gets one more task for each so many that have run, which keeps a long search's variants few. */
+/** A proposal runs one more task for every so many that have run, which keeps a long search's variants few. */
 const TASKS_PER_REPEAT = 2000;
 
-/** For one task. Those after the model's are random. */
+/** How many proposals are tried for one task. After those from the model, the rest are random. */
 const MOST_PROPOSALS = { byModel: 10, inAll: 200 };
 
 export class Picker {
@@ -51,18 +53,13 @@ export class Picker {
     for (const { params = {} } of record.variants) this.proposals.add(valuesOf(space, params));
     for (const instance of training) if (record.isInvalid(instance)) this.rounds.drop(instance);
     for (const result of results) this.count(result);
-    for (const variant of this.wrong.all.keys()) this.rounds.forgetTimesOf(variant);
-  }
-
-  /** For one that has turned out to be invalid. */
-  drop(instance: number): void {
-    this.rounds.drop(instance);
+    for (const variant of this.wrong.all.keys()) this.rounds.forgetTimes(variant);
   }
 
   take(result: Result): void {
     this.count(result);
-    for (const variant of [result.variant, ...this.wrong.add(result)].filter((own) => this.wrong.has(own))) {
-      this.rounds.forgetTimesOf(variant);
+    for (const variant of [result.variant, ...this.wrong.add(result)].filter((suspect) => this.wrong.has(suspect))) {
+      this.rounds.forgetTimes(variant);
       this.proposals.reject(variant);
     }
   }
@@ -75,26 +72,28 @@ export class Picker {
     return withWinnerFirst(this.proposals.ranked, this.outcomes);
   }
 
-  /** Where others were wrong, and the variant has yet to run. */
-  trapAheadOf(variant: number): Round | undefined {
+  /** A trap that the variant has yet to run. A variant that is known to be wrong has none. */
+  pendingTrap(variant: number): Round | undefined {
     return this.wrong.has(variant) ? undefined : this.wrong.traps.find((round) => !this.rounds.has(round, variant));
   }
 
-  trapFor(variant: number): Item | undefined {
-    const trap = this.trapAheadOf(variant);
+  trapItem(variant: number): Item | undefined {
+    const trap = this.pendingTrap(variant);
     return trap && this.itemFor(variant, trap);
   }
 
-  /** `spent` is the share of the budget. Undefined when every setting that comes to mind has had every round. */
+  /** `spent` is the used share of the budget. Returns undefined when every proposed setting has had every round. */
   async next(spent: number): Promise<Item | undefined> {
     const { rounds, proposals } = this;
-    const first = !rounds.hasMet(START) && (rounds.emptiestFor(START) ?? rounds.another());
-    const owed = first ? this.itemFor(START, first) : (this.trapFor(START) ?? this.trapFor(proposals.leader ?? START));
-    if (owed) return owed;
-    const opening = rounds.wantsAnother && this.openingByLeader();
+    const first = !rounds.hasRun(START) && (rounds.emptiestFor(START) ?? rounds.nextNewRound());
+    const required = first
+      ? this.itemFor(START, first)
+      : (this.trapItem(START) ?? this.trapItem(proposals.leader ?? START));
+    if (required) return required;
+    const opening = rounds.wantsNewRound && this.openRoundWithLeader();
     if (opening) return opening;
     for (let tries = 0; tries < MOST_PROPOSALS.inAll; tries++) {
-      const item = this.place(await this.propose(spent, tries));
+      const item = this.assignRound(await this.propose(spent, tries));
       if (item) return item;
     }
     return undefined;
@@ -104,7 +103,8 @@ export class Picker {
     return outcomesOf(this.run.record, searchResultsOf(this.run.record), this.wrong);
   }
 
-  private get seeksTime(): boolean {
+  /** Whether the objective is speed, so that slow tasks can be stopped early. */
+  private get optimizesSpeed(): boolean {
     const objective = objectiveOf(this.run.record);
     return !objective || (objective.name === "cpu_ms" && objective.direction === "min");
   }
@@ -116,11 +116,11 @@ export class Picker {
     this.hasSolved ||= cost?.end === "solved";
   }
 
-  /** Where time is sought, the first task of a round has no cap, so it should be a quick one. */
-  private openingByLeader(): Item | undefined {
+  /** In a search for speed, a round's first task has no cap, so the leader opens the round, as it should be quick. */
+  private openRoundWithLeader(): Item | undefined {
     const { leader } = this.proposals;
-    if (!this.seeksTime || leader === undefined) return undefined;
-    const round = this.rounds.another();
+    if (!this.optimizesSpeed || leader === undefined) return undefined;
+    const round = this.rounds.nextNewRound();
     return round && this.itemFor(leader, round);
   }
 
@@ -128,7 +128,7 @@ export class Picker {
     const { proposals } = this;
     if (this.repeat.left > 0 && tries === 0) this.repeat.left--;
     else {
-      const values = tries < MOST_PROPOSALS.byModel ? proposals.next(spent) : proposals.anywhere();
+      const values = tries < MOST_PROPOSALS.byModel ? proposals.next(spent) : proposals.randomSetting();
       this.repeat = { variant: await this.variantWith(values), left: Math.floor(this.done / TASKS_PER_REPEAT) };
     }
     return this.repeat.variant;
@@ -142,25 +142,26 @@ export class Picker {
     return proposals.add(values);
   }
 
-  private place(variant: number): Item | undefined {
-    const { rounds, proposals, seeksTime } = this;
+  /** Finds a round for the variant. Returns undefined if the variant is wrong, or has had every round. */
+  private assignRound(variant: number): Item | undefined {
+    const { rounds, proposals, optimizesSpeed } = this;
     if (this.wrong.has(variant)) return undefined;
-    // One that is proposed again may be chosen in the end.
-    const trap = proposals.model?.tasks[variant] && this.trapFor(variant);
+    // A setting that is proposed again may win in the end, so it must pass the traps.
+    const trap = proposals.model?.tasks[variant] && this.trapItem(variant);
     if (trap) return trap;
-    const round = (rounds.wantsAnother && rounds.another()) || rounds.emptiestFor(variant, seeksTime);
-    if (round) return this.itemFor(variant, round, seeksTime && variant !== proposals.leader);
-    const opening = this.openingByLeader();
+    const round = (rounds.wantsNewRound && rounds.nextNewRound()) || rounds.emptiestFor(variant, optimizesSpeed);
+    if (round) return this.itemFor(variant, round, optimizesSpeed && variant !== proposals.leader);
+    const opening = this.openRoundWithLeader();
     if (opening) return opening;
-    const any = rounds.emptiestFor(variant) ?? rounds.another();
-    return any && this.itemFor(variant, any);
+    const anyRound = rounds.emptiestFor(variant) ?? rounds.nextNewRound();
+    return anyRound && this.itemFor(variant, anyRound);
   }
 
   private itemFor(variant: number, round: Round, mayCap = false): Item {
     const { workload, record } = this.run;
     const spec = record.variants[variant];
-    // With --grace, a limit asks for an answer.
-    const capMs = mayCap && !(spec.kind === "program" && spec.settings?.graceMs) ? this.rounds.capOf(round) : undefined;
+    // With --grace, reaching a limit asks the program for its answer, so a cap would change that answer.
+    const capMs = mayCap && !(spec.kind === "program" && spec.settings?.graceMs) ? this.rounds.capMs(round) : undefined;
     this.rounds.enter(round, variant);
     const item = { ...workload.itemFor(round.instance), variants: [variant], seed: round.seed };
     return capMs !== undefined && capMs < record.plan.limits.timeoutMs ? { ...item, capMs } : item;

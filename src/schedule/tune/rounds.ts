@@ -1,5 +1,6 @@
-// Where a setting runs next. A round is an instance with a seed, and settings are compared only within rounds. Few of
-// them give many comparisons, and many keep the search from fitting single instances, so their number grows slowly.
+// Decides where a setting runs next. A round is an instance with a seed, and settings are compared only within rounds.
+// Few rounds give many comparisons, while many rounds keep the search from overfitting, so their number grows slowly.
+
 import { seedOf } from "../../analysis/tuning/seeds.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import type { Result } from "../../core/result.ts";
@@ -12,35 +13,35 @@ export interface Round {
 }
 
 interface OpenRound extends Round {
-  /** Those that have been sent to it. */
+  /** The variants that have been sent to this round. */
   variants: Set<number>;
-  /** Of the variants that solved it. */
+  /** The log time of each variant that solved this round. */
   logTimes: Map<number, number>;
   results: number;
 }
 
-/** After n tasks there are n to this power. */
+/** After n tasks, the number of rounds is n to this power. */
 const GROWTH = 0.6;
 
-/** Times vary from seed to seed, and stopping a module costs a new process. */
+/** A task's cap is a multiple of a good time, plus slack: times vary by seed, and stopping a module costs a process. */
 const CAP = { timesGood: 4, slackMs: 50 };
 
-/** Each costs the whole time limit where the instance is too hard for every setting. */
+/** How many tasks an unsolved round gets. Each takes the whole time limit if the instance is too hard. */
 const MOST_UNCAPPED = 3;
 
-/** After so many repeats of a setting on an instance that all gave the same value, the solver counts as deterministic. */
+/** The solver counts as deterministic after this many repeats of a setting on an instance have given the same value. */
 const REPEATS_TO_BE_SURE = 12;
 
-const keyOf = ({ instance, seed }: Round): string => `${instance} ${seed}`;
+const roundKey = ({ instance, seed }: Round): string => `${instance} ${seed}`;
 
-/** It gives a cap, or else nothing has solved it, and so any setting can still win there. */
+/** Whether a search for speed may use the round: it has a time to cap by, or has had only a few tasks, all in vain. */
 const isReadyForTiming = ({ logTimes, results, variants }: OpenRound): boolean =>
   logTimes.size > 0 || (results > 0 && variants.size < MOST_UNCAPPED);
 
 export class Rounds {
   private readonly open = new Map<string, OpenRound>();
   private readonly unusable = new Set<number>();
-  /** By instance and variant: the first value, or null while there is none. */
+  /** By instance and variant: the first solved task's value, or null while there is none. */
   private readonly values = new Map<string, number | null>();
   private sameRepeats = 0;
   private hasVaried = false;
@@ -51,12 +52,12 @@ export class Rounds {
   constructor(
     private readonly instances: number[],
     private readonly searchSeed: number,
-    private readonly listed?: number[],
+    private readonly listedSeeds?: number[],
   ) {}
 
-  /** Notes a task that is sent, or was in an earlier invocation. */
+  /** Notes a task that is being sent, or that ran in an earlier invocation. */
   enter({ instance, seed }: Round, variant: number): OpenRound {
-    const round = getOrAdd(this.open, keyOf({ instance, seed }), () => ({
+    const round = getOrAdd(this.open, roundKey({ instance, seed }), () => ({
       instance,
       seed,
       variants: new Set<number>(),
@@ -69,7 +70,7 @@ export class Rounds {
     return round;
   }
 
-  /** `value` is that of a solved task. */
+  /** Notes a result. `value` is the task's cost if it was solved, and otherwise null. */
   take({ instance, seed = 0, variant, verdict, solveMs = 0, notes }: Result, value: number | null): void {
     const round = this.enter({ instance, seed }, variant);
     const first = this.values.get(`${instance} ${variant}`) ?? null;
@@ -85,43 +86,44 @@ export class Rounds {
   }
 
   /** A setting that is quick by being wrong must not cap the others. */
-  forgetTimesOf(variant: number): void {
+  forgetTimes(variant: number): void {
     for (const { logTimes } of this.open.values()) logTimes.delete(variant);
   }
 
-  /** Whether the variant has been sent there, or need not be. */
+  /** Whether the variant has been sent to the round, or need not be since the instance is invalid. */
   has(round: Round, variant: number): boolean {
-    return this.unusable.has(round.instance) || this.open.get(keyOf(round))?.variants.has(variant) === true;
+    return this.unusable.has(round.instance) || this.open.get(roundKey(round))?.variants.has(variant) === true;
   }
 
   drop(instance: number): void {
     this.unusable.add(instance);
   }
 
-  /** Whether it has had a task on an instance that is of use. */
-  hasMet(variant: number): boolean {
+  /** Whether the variant has had a task on a valid instance. */
+  hasRun(variant: number): boolean {
     for (const { instance, variants } of this.open.values())
       if (variants.has(variant) && !this.unusable.has(instance)) return true;
     return false;
   }
 
-  get wantsAnother(): boolean {
+  get wantsNewRound(): boolean {
     return this.open.size < Math.max(Math.floor(this.tasks ** GROWTH), 1);
   }
 
-  /** Undefined where there is none left. */
-  another(): Round | undefined {
-    const { instances, listed, unusable } = this;
-    const end = instances.length * (this.repeatsCanDiffer ? (listed?.length ?? Number.POSITIVE_INFINITY) : 1);
+  /** The next round that is not open yet, or undefined if none is left. */
+  nextNewRound(): Round | undefined {
+    const { instances, listedSeeds, unusable } = this;
+    const end = instances.length * (this.repeatsCanDiffer ? (listedSeeds?.length ?? Number.POSITIVE_INFINITY) : 1);
     for (; this.offered < end && unusable.size < instances.length; this.offered++) {
-      const [place, turn] = [this.offered % instances.length, Math.floor(this.offered / instances.length)];
-      const round = { instance: instances[place], seed: seedOf(this.searchSeed, listed, place, turn) };
-      if (!unusable.has(round.instance) && !this.open.has(keyOf(round))) return round;
+      const place = this.offered % instances.length;
+      const turn = Math.floor(this.offered / instances.length);
+      const round = { instance: instances[place], seed: seedOf(this.searchSeed, listedSeeds, place, turn) };
+      if (!unusable.has(round.instance) && !this.open.has(roundKey(round))) return round;
     }
     return undefined;
   }
 
-  /** The open round with the fewest tasks, of those that the variant has not had. With `timed`, one that is ready for that. */
+  /** The open round with the fewest tasks that the variant has not had. With `timed`, it must be ready for timing. */
   emptiestFor(variant: number, timed = false): Round | undefined {
     let best: OpenRound | undefined;
     for (const round of this.open.values()) {
@@ -134,9 +136,9 @@ export class Rounds {
     return best;
   }
 
-  /** When a task in it can no longer win, by the round's lower quartile. */
-  capOf(round: Round): number | undefined {
-    const times = this.open.get(keyOf(round))?.logTimes;
+  /** The time after which a task cannot win the round, from its lower quartile. Undefined until a task solves it. */
+  capMs(round: Round): number | undefined {
+    const times = this.open.get(roundKey(round))?.logTimes;
     if (!times?.size) return undefined;
     return Math.ceil(CAP.timesGood * Math.expm1(quantile(ascending([...times.values()]), 0.25)) + CAP.slackMs);
   }

@@ -1,4 +1,5 @@
-// Whether the files that a result rests on are still what they were.
+// Finds whether an earlier result's input files have changed: the instance, the files beside it, or its reference
+// answer.
 
 import { resolve } from "node:path";
 import { archiveSuffixOf } from "../../core/archives.ts";
@@ -18,14 +19,16 @@ import {
 import type { Workload } from "../../plan/workload.ts";
 import type { RunStart } from "../../record/entries.ts";
 
-export class Inputs {
-  /** The results of one instance come together, and ask the same. */
-  private readonly known = new Map<string, unknown>();
+export class InputComparison {
+  /**
+   * A cache for the current instance. An instance's results are reviewed one after another, and ask the same things.
+   */
+  private readonly cache = new Map<string, unknown>();
   private instance = -1;
 
   constructor(private readonly workload: Workload) {}
 
-  changeOfInstance({ instance, variant, bytes, modified, notes }: Result, start: RunStart): string | undefined {
+  findInstanceChange({ instance, variant, bytes, modified, notes }: Result, start: RunStart): string | undefined {
     const before = start.plan;
     const { plan, instances, variants, itemFor } = this.workload;
     const path = instances[instance];
@@ -40,7 +43,7 @@ export class Inputs {
     if (!this.isSame(instance, path, plan, { stamp, digest: notes?.digest, since: start.readFrom }))
       return "instance changed";
     if (!takesPath(variants[variant]) && !hasTestFiles(plan) && !hasTestFiles(before)) return undefined;
-    const companions = this.once(instance, "", () =>
+    const companions = this.cached(instance, "", () =>
       checksumOfFiles(readCompanions(itemFor(instance).companions ?? [], plan)),
     );
     return companions === notes?.companionDigest ? undefined : "a file beside the instance changed";
@@ -50,7 +53,7 @@ export class Inputs {
     { instance, notes: { referenceStamp, referenceDigest } = {} }: Result,
     { readFrom }: RunStart,
   ): boolean {
-    const path = this.referenceOf(instance);
+    const path = this.referencePath(instance);
     return path === undefined || referenceStamp === undefined
       ? path === referenceStamp
       : this.isSame(instance, path, unpacking(this.workload.plan), {
@@ -60,23 +63,26 @@ export class Inputs {
         });
   }
 
-  referenceOf(instance: number): string | undefined {
+  referencePath(instance: number): string | undefined {
     return this.workload.references.get(this.workload.instances[instance]);
   }
 
-  /** With today's facts of the files that its digests, or the user, have vouched for. */
+  /**
+   * Updates a result's sizes, times and digests, for files that a digest or `--assume-same` has shown to be the same.
+   */
   restamped(result: Result): Result {
     const { instance, notes } = result;
     const { plan, instances, assumptions } = this.workload;
     if (notes?.digest === undefined && assumptions.names.length === 0) return result;
     const stampAt = (path: string): string =>
-      this.once(instance, `stamp ${path}`, () => stampOfFileAt(below(plan.cwd, path)));
-    const assumed = (path: string | undefined, reading: Reading): Content | undefined =>
+      this.cached(instance, `stamp ${path}`, () => stampOfFileAt(below(plan.cwd, path)));
+    const readIfAssumed = (path: string | undefined, reading: Reading): Content | undefined =>
       path !== undefined && assumptions.coversFile(resolve(plan.cwd, path))
         ? readFile(path, undefined, reading)
         : undefined;
-    const reference = notes?.referenceStamp === undefined ? undefined : this.referenceOf(instance);
-    const [input, answer] = [assumed(instances[instance], plan), assumed(reference, unpacking(plan))];
+    const reference = notes?.referenceStamp === undefined ? undefined : this.referencePath(instance);
+    const input = readIfAssumed(instances[instance], plan);
+    const answer = readIfAssumed(reference, unpacking(plan));
     return {
       ...result,
       bytes: input?.size ?? result.bytes,
@@ -93,13 +99,13 @@ export class Inputs {
   private isSame(instance: number, path: string, reading: Reading, known: KnownFile): boolean {
     if (this.workload.assumptions.coversFile(resolve(reading.cwd, path))) return true;
     const key = `${known.stamp} ${known.digest} ${known.since} ${path}`;
-    return this.once(instance, key, () => isUnchanged(path, reading, known));
+    return this.cached(instance, key, () => isUnchanged(path, reading, known));
   }
 
-  private once<T>(instance: number, key: string, find: () => T): T {
-    if (instance !== this.instance) this.known.clear();
+  private cached<T>(instance: number, key: string, find: () => T): T {
+    if (instance !== this.instance) this.cache.clear();
     this.instance = instance;
-    if (!this.known.has(key)) this.known.set(key, find());
-    return this.known.get(key) as T;
+    if (!this.cache.has(key)) this.cache.set(key, find());
+    return this.cache.get(key) as T;
   }
 }

@@ -1,5 +1,5 @@
-// Whether an earlier result's solver, checker, oracle and problem are what they were: their commands, the variables that
-// they inherit, and the files that they read.
+// Finds whether an earlier result's solver, checker, oracle or problem has changed: in its command, in the environment
+// variables that it inherits, or in the files that it read.
 
 import { isWithin } from "../../core/common-folder.ts";
 import { copyFolderOf, originalOf } from "../../core/copy-paths.ts";
@@ -20,7 +20,7 @@ import { nameOfRead } from "../../plan/read-set.ts";
 import type { Workload } from "../../plan/workload.ts";
 import { type FileVersion, rangesOf, sha256In, WHOLE_TREE } from "../../record/file-table.ts";
 import type { RunRecord } from "../../record/record.ts";
-import { treeOfRun } from "../tree-reads.ts";
+import { treeLister } from "../task-reads.ts";
 import type { Origin } from "./history.ts";
 
 /** For each part that has changed, the reason. */
@@ -28,7 +28,7 @@ export type ChangedParts = Partial<Record<Reader, string>>;
 
 type Part = (Fingerprinted & { command?: Command; revision?: Revision }) | undefined;
 
-/** The name of what has changed, which is empty for a command. Else the read set in the new run's numbers. */
+/** Either the name of what has changed, which is empty for the command, or the read set in the new run's numbers. */
 type Finding = { changed: string } | { changed?: undefined; set: string };
 
 const partsFor = (plan: Plan, solver: Part): Record<Reader, Part> => ({
@@ -38,18 +38,18 @@ const partsFor = (plan: Plan, solver: Part): Record<Reader, Part> => ({
   problem: plan.problem,
 });
 
-/** The copy of the working tree that a part is in. Another run may have that side's in another place. */
-const copyOf = (part: Part): string => copyFolderOf(part?.source) ?? copyFolderOf(part?.command?.cwd) ?? "";
+/** The copy of the working tree that a part is in, or empty. Another run may have the same side's copy elsewhere. */
+const partCopyFolder = (part: Part): string => copyFolderOf(part?.source) ?? copyFolderOf(part?.command?.cwd) ?? "";
 
-/** All that decides what runs, but for the content of files. A built-in has its fingerprint alone. */
-const commandOf = (part: Part): string =>
+/** Everything that decides what a part runs, except the contents of files. A built-in has only its fingerprint. */
+const commandKey = (part: Part): string =>
   JSON.stringify([part?.asked ?? part?.fingerprint, part?.command?.cwd, part?.command?.env, part?.revision?.commit]);
 
-/** A stored run may lack either. */
-const areOther = (a: string | undefined, b: string | undefined): boolean =>
+/** Whether both values are known and differ. A stored run may lack either. */
+const knownToDiffer = (a: string | undefined, b: string | undefined): boolean =>
   a !== undefined && b !== undefined && a !== b;
 
-export class ReadReview {
+export class PartComparison {
   private readonly findings = new Map<RunRecord, Map<string, Finding>>();
   private readonly variables = new Map<RunRecord, string[]>();
   private readonly states = new Map([WHOLE_TREE]);
@@ -60,8 +60,8 @@ export class ReadReview {
     private readonly folder: string,
   ) {}
 
-  /** `read` is what the result goes on with, for the parts that have not changed. */
-  of(
+  /** Returns the parts that have changed, and the result's read sets for the other parts, in the new run's numbers. */
+  compare(
     { variant, notes }: Result,
     origin: Pick<Origin, "record" | "variant">,
   ): { changes: ChangedParts; read: Notes["read"] } {
@@ -74,7 +74,7 @@ export class ReadReview {
     for (const reader of READERS) {
       const set = notes?.read?.[reader];
       const finding: Finding = getOrAdd(known, `${reader === "solver" ? variant : reader} ${set}`, () =>
-        this.find(record, before[reader], now[reader], set),
+        this.comparePart(record, before[reader], now[reader], set),
       );
       if (finding.changed !== undefined) changes[reader] = said(`${reader} changed`, finding.changed).join(": ");
       else if (finding.set !== "") read = { ...read, [reader]: finding.set };
@@ -82,53 +82,54 @@ export class ReadReview {
     return { changes, read };
   }
 
-  private find(record: RunRecord, old: Part, now: Part, set: string | undefined): Finding {
-    const moved = (text: string): string =>
-      copyOf(old) && copyOf(now) ? text.split(copyOf(old)).join(copyOf(now)) : text;
-    if (moved(commandOf(old)) !== commandOf(now)) return { changed: "" };
+  private comparePart(record: RunRecord, old: Part, now: Part, set: string | undefined): Finding {
+    const relocate = (text: string): string =>
+      partCopyFolder(old) && partCopyFolder(now) ? text.split(partCopyFolder(old)).join(partCopyFolder(now)) : text;
+    if (relocate(commandKey(old)) !== commandKey(now)) return { changed: "" };
     if (!old || !now || !hasCode(now)) return { set: "" };
     const { plan, recorder, assumptions } = this.workload;
     const variable = this.variablesChangedSince(record).find((name) => !Object.hasOwn(now.command?.env ?? {}, name));
     if (variable !== undefined) return { changed: `$${variable}` };
-    // A module's command does not hold its working directory, from which its tasks may have opened files.
+    // A module has no command to hold its working directory, but its tasks may have opened files relative to it.
     if (set && record.plan.cwd !== plan.cwd && !now.command) return { changed: "its working directory" };
     // A module may open its log while it loads, and write to it only in its tasks.
     const isInput = ([path]: FileVersion): boolean => !record.files.isOutput(path);
     const planned = new Map(recorder.table.versionsIn(now.read).filter(isInput));
-    // A build that was observed again shows what it needs of the system, and a compiler's own cache comes and goes.
+    // Outside the project, only files that today's build also read count, since a compiler's cache comes and goes.
     const stillCounts = ([path]: FileVersion): boolean =>
       !plan.observer || isWithin(plan.project, originalOf(path)) || planned.has(path);
-    const inputsIn = (own: string | undefined): FileVersion[] =>
-      record.files.inputsIn(own).map(([path, state]) => [moved(path), moved(state)]);
+    const inputsIn = (readSet: string | undefined): FileVersion[] =>
+      record.files.inputsIn(readSet).map(([path, state]) => [relocate(path), relocate(state)]);
     const versions = new Map([...inputsIn(old.read).filter(stillCounts), ...inputsIn(set)]);
-    const differing = this.differing(versions, planned);
+    const differing = this.findChangedFiles(versions, planned);
     const changed = differing.filter((path) => !assumptions.coversFile(originalOf(path)));
-    const own = changed.filter((path) => isWithin(plan.project, originalOf(path)));
-    if (changed.length > 0) return { changed: nameOfRead(own.find(isFile) ?? own[0] ?? changed[0]) };
-    if (differing.length === 0 && areOther(old.toolVersion, now.toolVersion))
+    const inProject = changed.filter((path) => isWithin(plan.project, originalOf(path)));
+    if (changed.length > 0) return { changed: nameOfRead(inProject.find(isFile) ?? inProject[0] ?? changed[0]) };
+    if (differing.length === 0 && knownToDiffer(old.toolVersion, now.toolVersion))
       return { changed: "its compiler or interpreter" };
-    if (assumptions.names.length === 0 && areOther(old.builtDigest, now.builtDigest)) return { changed: "its build" };
-    return { set: this.carried(record, without([...versions.keys()], planned.keys())) };
+    if (assumptions.names.length === 0 && knownToDiffer(old.builtDigest, now.builtDigest))
+      return { changed: "its build" };
+    return { set: this.carryOver(record, without([...versions.keys()], planned.keys())) };
   }
 
-  /** The files that have another state, and those that a build reads, or a tree has, only today. */
-  private differing(versions: Map<string, string>, planned: Map<string, string>): string[] {
+  /** The files whose state has changed, and the files that are new in the build or in the tree. */
+  private findChangedFiles(versions: Map<string, string>, planned: Map<string, string>): string[] {
     const tree = versions.get(WHOLE_TREE[0]);
-    // It has the name of the file that changed under the tasks.
+    // After an edit during the run, this pseudo-file's state is the path of the edited file.
     if (tree !== undefined && tree !== WHOLE_TREE[1]) return [tree, WHOLE_TREE[0]];
     const built = [...planned].flatMap(([path, state]) =>
       sha256In(state) && isWithin(this.workload.plan.project, originalOf(path)) ? path : [],
     );
-    const edited = [...versions].flatMap(([path, state]) => (this.stateOf(path) === state ? [] : path));
+    const edited = [...versions].flatMap(([path, state]) => (this.currentState(path) === state ? [] : path));
     return [...edited, ...without([...built, ...(tree ? this.treeFiles() : [])], versions.keys())];
   }
 
-  /** Into the new run's table, with today's states. */
-  private carried({ files }: RunRecord, paths: string[]): string {
+  /** Adds the files to the new run's table with their present states, and returns their read set. */
+  private carryOver({ files }: RunRecord, paths: string[]): string {
     const { table } = this.workload.recorder;
     table.overwritten ??= files.overwritten;
     const numbers = [...paths, ...(paths.includes(WHOLE_TREE[0]) ? this.treeFiles() : [])].map((path) => {
-      const number = table.add(path, this.stateOf(path));
+      const number = table.add(path, this.currentState(path));
       if (files.programs.has(files.numberOf(path) ?? -1)) table.programs.add(number);
       return number;
     });
@@ -136,17 +137,18 @@ export class ReadReview {
   }
 
   private variablesChangedSince(record: RunRecord): string[] {
-    const [{ environment }, { plan, assumptions }] = [record.start, this.workload];
+    const { environment } = record.start;
+    const { plan, assumptions } = this.workload;
     const changed = (): string[] => (environment ? changedVariables(environment, plan.project) : []);
     return getOrAdd(this.variables, record, () => changed().filter((name) => !assumptions.coversVariable(name)));
   }
 
-  private stateOf(path: string): string {
+  private currentState(path: string): string {
     return getOrAdd(this.states, path, () => this.workload.recorder.versionOf(path));
   }
 
   private treeFiles(): string[] {
-    this.tree ??= treeOfRun(this.workload, this.folder)().files;
+    this.tree ??= treeLister(this.workload, this.folder)().files;
     return this.tree;
   }
 }

@@ -1,4 +1,4 @@
-// What has changed between two plans, for one result. Each reason is worded for the run's summary.
+// Finds the changes between two plans that matter to one result. Each reason is worded for the run's summary.
 
 import type { Limits } from "../../core/options.ts";
 import { metricOf, type Result } from "../../core/result.ts";
@@ -13,17 +13,15 @@ import {
   type SolverSpec,
   sameSources,
 } from "../../engine/protocol.ts";
-import type { ChangedParts } from "./reads.ts";
+import type { ChangedParts } from "./part-changes.ts";
 import { gaveAnswer } from "./stored-output.ts";
 
-/** An exit code of a normal end matters only to a task that may have ended in it. */
+/** Whether a program's settings have changed. An accepted exit code matters only if the task may have ended in it. */
 function flagsMatter(result: Result, old: SolverSpec, current: SolverSpec): boolean {
   if (old.kind !== "program" || current.kind !== "program") return false;
-  const [{ okExit: before = [0], ...others }, { okExit: now = [0], ...newOthers }] = [
-    old.settings ?? {},
-    current.settings ?? {},
-  ];
-  if (JSON.stringify(others) !== JSON.stringify(newOthers)) return true;
+  const { okExit: before = [0], ...oldSettings } = old.settings ?? {};
+  const { okExit: now = [0], ...newSettings } = current.settings ?? {};
+  if (JSON.stringify(oldSettings) !== JSON.stringify(newSettings)) return true;
   if (gaveAnswer(result)) return before.some((code) => !now.includes(code));
   const { notes } = result;
   return notes?.exitCode !== undefined && now.includes(notes.exitCode);
@@ -47,7 +45,7 @@ function limitsMatter(
   const metCpu = verdict === "TLE" && notes.capMs === undefined ? newCpu > oldCpu : usedMs >= Math.min(oldCpu, newCpu);
   if (oldCpu !== newCpu && metCpu) return true;
   if (kind === "builtin") return false;
-  // The stack's size follows the limit, and a solver that overflows it ends in no exit code.
+  // The stack's size follows the memory limit, and a stack overflow is an `RTE` without an exit code.
   const metMemory = verdict === "MLE" || (verdict === "RTE" && notes.exitCode === undefined);
   const peakBytes = 1024 * (notes.metrics?.peak_kb ?? Number.POSITIVE_INFINITY);
   if (before.memoryBytes !== now.memoryBytes && metMemory) return true;
@@ -56,8 +54,8 @@ function limitsMatter(
   return now.outputBytes < before.outputBytes && verdict !== "TLE" && answerBytes() > now.outputBytes;
 }
 
-/** Why the same solver would not do the same again. `answerBytes` is infinite where that is not known. */
-export function changeOfTask(
+/** Why an unchanged solver might behave differently under the new plan. `answerBytes` is infinite if it is unknown. */
+export function findTaskChange(
   result: Result,
   before: Plan,
   now: Plan,
@@ -81,21 +79,21 @@ export function isSameProblem({ problem }: Result, before: Plan, now: Plan): boo
   return (before.problem.id ?? problem) === (now.problem.id ?? problem);
 }
 
-export function changeOfOracle(changes: ChangedParts, before: Plan, now: Plan): string | undefined {
+export function findOracleChange(changes: ChangedParts, before: Plan, now: Plan): string | undefined {
   const [old, current] = [before, now]
     .map(oracleOf)
     .map((oracle) => JSON.stringify(oracle?.kind === "program" && oracle.settings));
   return changes.oracle ?? (old === current ? undefined : "oracle changed");
 }
 
-/** A plan as one of its solvers meets it. */
+/** A plan with the patterns that apply to one solver. */
 type SolverPlan = Plan & { patterns?: SolverPatterns };
 
 export const planFor = (plan: Plan, solver: SolverSpec | undefined): SolverPlan =>
   solver?.patterns ? { ...plan, patterns: patternsFor(plan, solver) } : plan;
 
 /** Why the same answer might not get the same verdict. */
-export function changeOfJudge(
+export function findJudgeChange(
   { notes }: Result,
   changes: ChangedParts,
   before: SolverPlan,
@@ -109,21 +107,24 @@ export function changeOfJudge(
   });
   if (old !== current) return "checker changed";
   if (JSON.stringify(before.tokens) !== JSON.stringify(now.tokens)) return "comparison changed";
-  const oracle = notes?.referenceStamp === undefined && changeOfOracle(changes, before, now);
+  const oracle = notes?.referenceStamp === undefined && findOracleChange(changes, before, now);
   if (oracle) return oracle;
-  const [was, is] = [before, now].map(({ scoring: { invalid, metric = SCORE, isCost } = {} }) => {
+  const [oldScoring, newScoring] = [before, now].map(({ scoring: { invalid, metric = SCORE, isCost } = {} }) => {
     return `${isCost} ${invalid !== undefined && notes?.metrics?.[metric] === invalid}`;
   });
-  if (was !== is) return "the meaning of scores changed";
+  if (oldScoring !== newScoring) return "the meaning of scores changed";
   const isReadAlike = (["result", "reference"] as const).every((key) =>
     sameSources(before.patterns?.[key], now.patterns?.[key]),
   );
   return isReadAlike ? undefined : "--result changed";
 }
 
-/** The new patterns that differ. A checker's score hides the solver's own, which is needed where that checker goes. */
+/**
+ * The new plan's patterns that must be searched for again. A checker's score hides the score that the solver printed,
+ * so a change of checker needs the solver's score again.
+ */
 export function changedPatterns({ notes }: Result, changes: ChangedParts, before: Plan, now: Plan): Patterns {
-  // That search was given up half way.
+  // The earlier search gave up half way, so every pattern is searched for again.
   if (notes?.blame === "search") return now.patterns ?? {};
   const { result, size, metrics = {} } = now.patterns ?? {};
   const old = new Map(Object.entries(before.patterns?.metrics ?? {}));
