@@ -9,10 +9,11 @@ import { fileAt, onPath } from "./read-set.ts";
 
 export class Assumptions {
   readonly names: string[];
+  /** Every path that a name may stand for: as given, as a program on the PATH, and with links followed. */
   private readonly paths: string[];
 
   constructor(given: string[] = []) {
-    // A run names a variable with its dollar sign.
+    // Messages write a variable as `$NAME`, so users may give it that way too.
     this.names = given.map((name) => name.replace(/^\$(?=\w+$)/, ""));
     this.paths = this.names.flatMap((name) => {
       const places = [resolve(name), fileAt(onPath(name))];
@@ -23,7 +24,7 @@ export class Assumptions {
   coversFile(path: string): boolean {
     if (this.paths.length === 0) return false;
     const places = [path, attempt(() => realpathSync(fileAt(path))) ?? path];
-    return this.paths.some((own) => places.some((place) => isWithin(own, place)) || isInListing(path, own));
+    return this.paths.some((assumed) => places.some((place) => isWithin(assumed, place)) || isInListing(path, assumed));
   }
 
   coversVariable(name: string): boolean {

@@ -19,7 +19,7 @@ import { decodeSavedText } from "../core/saved-encoding.ts";
 import { readHead } from "../engine/sources/file.ts";
 import { isBuiltinId } from "../problems/index.ts";
 import { cacheFolder, isWritable, useInCache } from "./cache.ts";
-import { matcherOf } from "./discover/glob.ts";
+import { globMatcher } from "./discover/glob.ts";
 import { generateForBatch } from "./generate.ts";
 import { listSchema, nonEmpty, optionsSchema, parseOptions, solversSchema } from "./option-schema.ts";
 
@@ -33,7 +33,8 @@ const generateEntry = z.strictObject({
   seed: z.int().default(defaultOf("seed", "gen")),
 });
 
-const ownKeys = {
+/** The keys that no flag corresponds to. */
+const batchOnlyKeys = {
   version: z.literal(1, "must be 1; a higher one needs a newer solvepool").default(1),
   description: z.string().optional(),
   paths: listSchema(nonEmpty).default([]),
@@ -41,11 +42,11 @@ const ownKeys = {
   solvers: solversSchema("run", "batch file"),
 };
 
-const batchSchema = optionsSchema("a batch file", WORK_OPTIONS, "batch file", ownKeys);
+const batchSchema = optionsSchema("a batch file", WORK_OPTIONS, "batch file", batchOnlyKeys);
 
 type Batch = z.output<typeof batchSchema>;
 
-/** With comments and trailing commas. */
+/** Parses JSON that may have comments and trailing commas. */
 function parseJson(text: string): unknown {
   const plain = attempt(() => JSON.parse(text));
   if (plain !== undefined) return plain;
@@ -67,10 +68,13 @@ function readBatch(path: string, cwd: string): Batch {
 }
 
 const BATCH_KEY = new RegExp(
-  `"(${[...Object.keys(ownKeys), ...WORK_OPTIONS.map(([, option]) => batchKeyOf(option))].join("|")})"\\s*:`,
+  `"(${[...Object.keys(batchOnlyKeys), ...WORK_OPTIONS.map(([, option]) => batchKeyOf(option))].join("|")})"\\s*:`,
 );
 
-/** Instances can be JSON too. Such a file is one if `--include` names it, or if it has none of a batch's keys. */
+/**
+ * Instances can be JSON too, and for those this returns undefined. A file is an instance if it has no batch key and the
+ * request names a problem or a solver, or if it is no valid batch and `--include` matches it.
+ */
 function readUnlessInstance(path: string, { cwd, problem, solvers, include }: Request): Batch | undefined {
   const head = readHead(resolve(cwd, path));
   if ((problem !== undefined || solvers?.length) && head.length > 0 && !BATCH_KEY.test(decodeSavedText(head)))
@@ -79,12 +83,12 @@ function readUnlessInstance(path: string, { cwd, problem, solvers, include }: Re
     return readBatch(path, cwd);
   } catch (error) {
     if (head.length === 0) throw error;
-    if (matcherOf(include)?.(basename(path), path, path)) return undefined;
+    if (globMatcher(include)?.(basename(path), path, path)) return undefined;
     throw new SolvepoolError(`${messageOf(error)}\nIf it is an instance and no batch file, add --include '*.json'.`);
   }
 }
 
-/** The batch's settings, with its instances generated and listed among the paths. Undefined for an instance. */
+/** Returns the batch's settings, with its generated instances among the paths. Undefined if the file is an instance. */
 export async function loadBatchFile(
   path: string,
   request: Request,
@@ -93,47 +97,53 @@ export async function loadBatchFile(
   const batch = readUnlessInstance(path, request);
   if (!batch) return undefined;
   const folder = resolve(cwd, dirname(path));
-  const located = (inner: string): string => {
-    if (inner.startsWith("@") && !existsSync(join(folder, inner))) return `@${located(inner.slice(1))}`;
+  /** Turns a path from the batch file's folder into one from the working directory. */
+  const locate = (inner: string): string => {
+    if (inner.startsWith("@") && !existsSync(join(folder, inner))) return `@${locate(inner.slice(1))}`;
     return isAbsolute(inner) || inner.startsWith("{dir}") ? inner : join(dirname(path), inner);
   };
+  /** Leaves a name, such as that of a built-in problem, as it is, and locates a file. */
   const nameOrFile = (text: string): string =>
     isBuiltinId(text) || text === "generic" || !(/[./]/.test(text) || existsSync(join(folder, text)))
       ? text
-      : located(text);
+      : locate(text);
 
-  const paths = batch.paths.map(located);
+  const paths = batch.paths.map(locate);
   for (const [index, inner] of paths.entries()) {
     if (!/^@|[*?[{]/.test(inner) && !existsSync(resolve(cwd, inner)))
       throw new SolvepoolError(`${path}: paths[${index}]: there is no ${inner}`);
   }
   if (batch.generate.length > 0) {
     // An installed package is not ours to write into.
-    const isOurs = !folder.split(sep).includes("node_modules") && isWritable(folder);
+    const mayWriteBeside = !folder.split(sep).includes("node_modules") && isWritable(folder);
     const root = join(
-      isOurs ? join(folder, "generated") : useInCache(join(cacheFolder(), "generated")),
+      mayWriteBeside ? join(folder, "generated") : useInCache(join(cacheFolder(), "generated")),
       parse(path).name,
     );
     const wanted = batch.generate.map((entry) => ({ ...entry, problem: nameOrFile(entry.problem) }));
     for (const saved of await generateForBatch(wanted, root, cwd, path))
       paths.push(isAbsolute(path) ? saved : relative(cwd, saved));
   }
-  const valuesOf = (given: Record<string, unknown>, options: [string, Option][]): object =>
+  const readOptions = (given: Record<string, unknown>, options: [string, Option][]): object =>
     Object.fromEntries(
       options.flatMap(([key, option]) => {
         const value = given[batchKeyOf(option)];
         if (value === undefined) return [];
-        if (key === "references") return [[key, located(`${value}`)]];
-        return [[key, !option.mayBePath ? value : Array.isArray(value) ? value.map(located) : nameOrFile(`${value}`)]];
+        if (key === "references") return [[key, locate(`${value}`)]];
+        if (!option.mayBePath) return [[key, value]];
+        return [[key, Array.isArray(value) ? value.map(locate) : nameOrFile(`${value}`)]];
       }),
     );
   const solvers = batch.solvers?.map((entry): SolverChoice => {
-    const choice = valuesOf(entry as Record<string, unknown>, entryOptionsOf("run")) as Exclude<SolverChoice, string>;
+    const choice = readOptions(entry as Record<string, unknown>, entryOptionsOf("run")) as Exclude<
+      SolverChoice,
+      string
+    >;
     if ("cmd" in choice) return { ...choice, cwd: folder };
-    return /[./]/.test(choice.solver) ? { ...choice, solver: located(choice.solver) } : choice;
+    return /[./]/.test(choice.solver) ? { ...choice, solver: locate(choice.solver) } : choice;
   });
   const [checkerCwd, oracleCwd, buildCwd] = ["checker", "oracle", "build"].map((key) =>
     key in batch ? folder : undefined,
   );
-  return { ...valuesOf(batch, WORK_OPTIONS), paths, solvers, checkerCwd, oracleCwd, buildCwd };
+  return { ...readOptions(batch, WORK_OPTIONS), paths, solvers, checkerCwd, oracleCwd, buildCwd };
 }

@@ -1,5 +1,5 @@
-// Builds once. A small file under a digest of the command says where the build is, what it holds, and what it was made
-// from. The build is used again while all of that is true.
+// The build cache. An entry is a small JSON file, named by a digest of the command and the sources. It holds the
+// build's path, a digest of its content, and its read set. The build is reused while all of those are unchanged.
 
 import { randomUUID } from "node:crypto";
 import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
@@ -11,30 +11,31 @@ import { scratchPath } from "../engine/processes/supervisor.ts";
 import { writeWhole } from "../journal/output-files.ts";
 import { useInCache } from "./cache.ts";
 import { planningListeners, type Trace } from "./observer.ts";
-import { isUnchanged, type ReadSet, type StampedFile, stamped, stateOf } from "./read-set.ts";
+import { isUnchanged, type ReadSet, type StampedFile, stateOf, withStamp } from "./read-set.ts";
 
 export interface Built {
-  /** A file or a folder in the cache, and a digest of all that it holds. */
+  /** The file or folder that was built, in the cache. */
   target: string;
+  /** A digest of all that the target holds. */
   content: string;
   reads: ReadSet;
 }
 
-export interface Recipe {
+export interface BuildRecipe {
   cache: string;
-  /** All that decides the build, but for the files that it reads. */
+  /** Everything that decides the build, apart from the files that it reads. */
   command: string[];
   sources: string[];
   trace: Trace;
-  /** Whether a build that was not observed can be taken to rest on its sources alone. Else it is made for every run. */
+  /** Whether an unobserved build depends on `sources` alone. Otherwise such a build is repeated for every run. */
   isSelfContained?: boolean;
-  /** Returns the target. */
+  /** Builds, and returns the target's path. */
   make(): Promise<string>;
 }
 
-type Stored = Omit<Built, "reads"> & Omit<ReadSet, "files"> & { files: StampedFile[] };
+type CacheEntry = Omit<Built, "reads"> & Omit<ReadSet, "files"> & { files: StampedFile[] };
 
-function contentOf(target: string): string {
+function contentDigest(target: string): string {
   const names = isFolder(target) ? readdirSync(target, { recursive: true, encoding: "utf8" }).sort() : [""];
   return digest(
     ...names.filter((name) => !name.includes("__pycache__")).flatMap((name) => [name, stateOf(join(target, name))]),
@@ -42,27 +43,28 @@ function contentOf(target: string): string {
 }
 
 function lookUp(entry: string): Built | undefined {
-  const { target, content, files, ...others }: Stored = JSON.parse(readFileSync(entry, "utf8"));
-  if (!files.every(isUnchanged) || contentOf(useInCache(target)) !== content) return undefined;
+  const { target, content, files, ...others }: CacheEntry = JSON.parse(readFileSync(entry, "utf8"));
+  if (!files.every(isUnchanged) || contentDigest(useInCache(target)) !== content) return undefined;
   const reads = { ...others, files: new Map(files.map(([path, state]) => [path, state])) };
   for (const listener of planningListeners) listener(reads);
   return { target, content, reads };
 }
 
-async function build(entry: string, { sources, trace, isSelfContained, make }: Recipe): Promise<Built> {
-  const [target, reads] = await trace.of(sources, make);
-  const content = contentOf(target);
+async function build(entry: string, { sources, trace, isSelfContained, make }: BuildRecipe): Promise<Built> {
+  const [target, reads] = await trace.record(sources, make);
+  const content = contentDigest(target);
   if (!reads.isWhole && !isSelfContained) return { target, content, reads };
-  const files = [...reads.files].map(stamped);
+  const files = [...reads.files].map(withStamp);
   writeWhole(entry, JSON.stringify({ ...reads, target, content, files }), randomUUID());
   return { target, content, reads };
 }
 
+/** The builds that this process is running, by the path of their entry. */
 const underWay = new Map<string, Promise<Built>>();
 
-export async function buildOnce(recipe: Recipe): Promise<Built> {
+export async function buildOnce(recipe: BuildRecipe): Promise<Built> {
   const { cache, command, sources } = recipe;
-  // With the sources' states, so that going back to an earlier version finds its build.
+  // The key has the sources' states, so that going back to an earlier version finds its build.
   const key = digest(...command, ...sources.flatMap((path) => [path, stateOf(path)]));
   const entry = useInCache(join(cache, `${key}.json`));
   const known = attempt(() => lookUp(entry)) ?? underWay.get(entry);
@@ -74,19 +76,20 @@ export async function buildOnce(recipe: Recipe): Promise<Built> {
 
 const EXTENSION = process.platform === "win32" ? ".exe" : "";
 
-/** Keeps what `compile` makes under a digest of itself, whole or not at all, while another run may be doing the same. */
+/** Stores what `compile` makes under its content's digest. The rename is atomic, as another run may do the same. */
 export async function compileInto(cache: string, compile: (target: string) => Promise<void>): Promise<string> {
   const folder = scratchPath(randomUUID());
-  const [made, draft] = [join(folder, `target${EXTENSION}`), join(cache, randomUUID())];
+  const made = join(folder, `target${EXTENSION}`);
+  const draft = join(cache, randomUUID());
   tryTo(`create ${folder}`, () => mkdirSync(folder));
   try {
     await compile(made);
-    const content = contentOf(made);
+    const content = contentDigest(made);
     const target = useInCache(join(cache, content + EXTENSION));
-    if (contentOf(target) === content) return target;
+    if (contentDigest(target) === content) return target;
     tryTo(`write ${target}`, () => {
       cpSync(made, draft, { recursive: true });
-      if (contentOf(target) === content) return;
+      if (contentDigest(target) === content) return;
       if (isFolder(target)) rmSync(target, { recursive: true });
       renameSync(draft, target);
     });

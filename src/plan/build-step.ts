@@ -1,4 +1,4 @@
-// Runs a compiler or a build script, which ends with solvepool however that ends, and so do its temporary files.
+// Runs a compiler or a build script. Its processes and temporary files go when solvepool ends, however that happens.
 
 import { once } from "node:events";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
@@ -13,11 +13,11 @@ import type { Fingerprinted, Observer } from "../engine/protocol.ts";
 
 export interface Tracer {
   observer: Observer | undefined;
-  /** After the step. False where it has to run again. */
+  /** Takes what a finished step has read. Returns false if the step has to run again. */
   add(reads: Reads | undefined, observed?: ObservedProcess): boolean;
 }
 
-/** How a step runs. With a trace, it is observed where that can be done. */
+/** How a step runs. With a `trace`, it is observed where the system allows that. */
 export interface Step {
   cwd: string;
   env?: object;
@@ -25,6 +25,7 @@ export interface Step {
   abort?: AbortSignal;
 }
 
+/** A request to compile sources into a target. */
 export interface Build extends Step {
   /** The compiler, with the user's own flags and then the language's. */
   tool: string[];
@@ -41,7 +42,7 @@ export interface BuildOutput {
   stderr: string;
 }
 
-/** How long a step's output is awaited after its end. A daemon that it has left may hold the pipes for ever. */
+/** How long to wait for a step's output after its exit. A daemon that it left may hold the pipes for ever. */
 const DRAIN_MS = 200;
 
 export async function tryBuildStep(words: string[], step: Step): Promise<BuildOutput> {
@@ -51,7 +52,7 @@ export async function tryBuildStep(words: string[], step: Step): Promise<BuildOu
   const options = { cwd, env: { ...process.env, TMPDIR: scratchPath(""), ...env }, stdio };
   const observed = trace?.observer && new ObservedProcess(trace.observer, words, options);
   const child = observed?.child ?? startSupervised(words, options);
-  // So that make can remove what it has half made.
+  // SIGTERM lets make remove what it has half made.
   const stop = (): void => signalAll(child.pid ? [-child.pid] : [], "SIGTERM");
   abort?.addEventListener("abort", stop);
   const output = { stdout: "", stderr: "" };
@@ -66,8 +67,10 @@ export async function tryBuildStep(words: string[], step: Step): Promise<BuildOu
     killGroup(child);
     await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false }).then(() => setImmediate())]);
     if (trace?.add(observed?.reads, observed) === false) return await tryBuildStep(words, step);
-    const silence = `${words[0]} ended with ${signal ?? `exit code ${exitCode}`}`;
-    return exitCode === 0 ? { ok: true, ...output } : { ok: false, ...output, stderr: output.stderr.trim() || silence };
+    const exitNote = `${words[0]} ended with ${signal ?? `exit code ${exitCode}`}`;
+    return exitCode === 0
+      ? { ok: true, ...output }
+      : { ok: false, ...output, stderr: output.stderr.trim() || exitNote };
   } catch (error) {
     return { ok: false, stdout: "", stderr: `cannot start ${words[0]}: ${causeOf(error)}` };
   } finally {
@@ -87,7 +90,7 @@ export async function runBuildStep(words: string[], step: Step, subject: string)
   if (!ok) throw doesNotCompile(subject, stderr);
 }
 
-/** `--build`. Build tools print the cause first, and compilers may go on for pages. */
+/** Runs `--build`. A long output keeps both ends: build tools print the cause first, and compilers go on for pages. */
 export async function runBuildLine(line: string, step: Step): Promise<void> {
   const { ok, stdout, stderr } = await tryBuildStep(["/bin/sh", "-c", `exec 2>&1; ${line}`], step);
   if (ok) return;
@@ -100,9 +103,9 @@ export async function runBuildLine(line: string, step: Step): Promise<void> {
 
 export type Version = Pick<Fingerprinted, "toolVersion" | "toolName">;
 
-/** What a tool says when it is asked for its version. */
-export async function versionOf(words: string[], cwd: string, env: object): Promise<Version> {
+/** Runs a command such as `gcc --version`. Returns its output's digest and first line, or nothing if it fails. */
+export async function askVersion(words: string[], cwd: string, env: object): Promise<Version> {
   const { ok, stdout, stderr } = await tryBuildStep(words, { cwd, env: { ...env, LC_ALL: "C" } });
-  const said = stdout || stderr;
-  return ok ? { toolVersion: digest(said), toolName: said.trim().split("\n")[0].slice(0, 200) } : {};
+  const output = stdout || stderr;
+  return ok ? { toolVersion: digest(output), toolName: output.trim().split("\n")[0].slice(0, 200) } : {};
 }

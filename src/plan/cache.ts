@@ -1,5 +1,6 @@
-// The cache: builds, validators, generated instances and the copies of revisions. All of it has one bound. Entries that
-// no run is using are dropped, the longest unused first.
+// The cache: builds, validators, generated instances and the copies of revisions, under one limit on their size. Each
+// process lists the entries that it uses in a mark file. When it has added to the cache, it ends by dropping entries
+// that no living process lists, the least recently used first.
 
 import {
   appendFileSync,
@@ -23,9 +24,9 @@ import { GIB } from "../core/units.ts";
 import { temporaryCachePath } from "../engine/processes/supervisor.ts";
 import { livingMarks, markFolder } from "../journal/lock.ts";
 import { requireWritable } from "../journal/output-files.ts";
-import { onRelease } from "./holdings.ts";
+import { onRelease } from "./resources.ts";
 
-let fallback: string | undefined;
+let temporaryFolder: string | undefined;
 
 export function isWritable(folder: string): boolean {
   try {
@@ -36,7 +37,7 @@ export function isWritable(folder: string): boolean {
   }
 }
 
-/** It has a fresh name: in a folder with a known one, another user could plant programs. */
+/** Makes a cache for this process alone, under a fresh name: another user could plant programs under a known one. */
 function temporaryCache(): string {
   const folder = temporaryCachePath();
   tryTo(`create ${folder}`, () => mkdirSync(folder, 0o700));
@@ -46,20 +47,20 @@ function temporaryCache(): string {
 
 let lastFolder: string | undefined;
 
-/** Where compiled programs are kept. */
+/** Returns the cache's real path. Where the user's cache folder is not writable, a temporary one takes its place. */
 export function cacheFolder(): string {
   const home = process.env.XDG_CACHE_HOME || (homedir() && join(homedir(), ".cache"));
   const folder = join(home, "solvepool");
   const isUsable = home !== "" && isWritable(folder) && attempt(() => makeFolder(folder) ?? true);
-  if (!isUsable) fallback ??= temporaryCache();
-  lastFolder = realpathSync(isUsable ? folder : (fallback as string));
+  if (!isUsable) temporaryFolder ??= temporaryCache();
+  lastFolder = realpathSync(isUsable ? folder : (temporaryFolder as string));
   return lastFolder;
 }
 
-/** It has a folder for each copy of a git revision. */
+/** The folder with an entry for each copy of a git revision. */
 export const revisionsFolder = (): string => join(cacheFolder(), "revisions");
 
-/** What is built from a revision's copy is kept with that copy, and goes with it. */
+/** The folder for what is built from `source`. Builds from a revision's copy stay with it, and are dropped with it. */
 export function cacheFolderFor(source: string): string {
   const revisions = revisionsFolder();
   return isWithin(revisions, source) ? join(revisions, relative(revisions, source).split(sep)[0]) : cacheFolder();
@@ -67,52 +68,54 @@ export function cacheFolderFor(source: string): string {
 
 export const isInCache = (path: string): boolean => isWithin(lastFolder ?? cacheFolder(), path);
 
-/** What solvepool has made of other files, which count in its place. A revision's copy stands for itself. */
+/** Whether solvepool built the file. Its sources are recorded in its place. Files of a revision's copy are sources. */
 export const isBuildProduct = (path: string): boolean => isInCache(path) && copyFolderOf(path) === undefined;
 
 const MOST_BYTES = 2 * GIB;
 
-/** It has a mark for each process that uses the cache, which lists the entries in use. */
+/** The folder with a mark file for each process that uses the cache. A mark lists the entries in use. */
 const USERS = "users";
 
-let mark: string | undefined;
+let markFile: string | undefined;
 let hasGrown = false;
 
-/** The entry of the cache that holds the path, from the cache's folder. */
-function entryOf(path: string, cache: string): string {
+/** The cache entry that holds the path, relative to the cache's folder. */
+function entryHolding(path: string, cache: string): string {
   const steps = relative(cache, path).split(sep);
   return steps.slice(0, steps[0] === "revisions" ? 2 : 1).join(sep);
 }
 
-function markCache(cache: string): string {
+/** Creates this process's mark file, and returns its path. On release it is removed, and a grown cache is trimmed. */
+function registerUser(cache: string): string {
   makeFolder(join(cache, USERS));
   const { name, remove } = markFolder(join(cache, USERS));
   const release = (): void => {
     process.off("exit", release);
     remove();
     if (hasGrown) trimCache(cache);
-    [mark, hasGrown] = [undefined, false];
+    markFile = undefined;
+    hasGrown = false;
   };
   process.on("exit", release);
   onRelease(release);
   return join(cache, USERS, name);
 }
 
-/** Before the path is looked for or made. Keeps it until the run's end, and returns it. */
+/** Protects the path from trimming until the run ends, and returns it. Call this before using the path. */
 export function useInCache(path: string): string {
   const cache = cacheFolder();
-  const entry = entryOf(path, cache);
+  const entry = entryHolding(path, cache);
   // A full disk must not stop a run that has all it needs.
   attempt(() => {
-    mark ??= markCache(cache);
-    appendFileSync(mark, `${entry}\n`);
+    markFile ??= registerUser(cache);
+    appendFileSync(markFile, `${entry}\n`);
   });
   hasGrown ||= !existsSync(path);
   attempt(() => utimesSync(join(cache, entry), new Date(), new Date()));
   return path;
 }
 
-/** On the disk. Links lead into the user's packages, and are not followed. */
+/** The space that a path takes on the disk. Links lead into the user's packages, and are not followed. */
 function bytesBelow(path: string): number {
   const stats = lstatSync(path);
   const inner = stats.isDirectory()
@@ -121,7 +124,7 @@ function bytesBelow(path: string): number {
   return Math.max(512 * stats.blocks, 512) + sum(inner);
 }
 
-/** In a revision's entry. Such a copy may have too many files to measure it after every build. */
+/** Remembers the size of a revision's entry, which may have too many files to measure it after every build. */
 export const SIZE_FILE = "size";
 
 function sizeOfCopy(entry: string, mayGrow: boolean): number {
@@ -131,7 +134,7 @@ function sizeOfCopy(entry: string, mayGrow: boolean): number {
   return size;
 }
 
-/** What cannot be measured or dropped now is left to a later run. */
+/** Drops unused entries until the cache fits. An entry that cannot be measured or dropped is left to a later run. */
 export function trimCache(cache: string, mostBytes = MOST_BYTES): void {
   const namesIn = (folder: string): string[] => attempt(() => readdirSync(join(cache, folder))) ?? [];
   const isInUse = (entry: string): boolean =>
@@ -142,9 +145,8 @@ export function trimCache(cache: string, mostBytes = MOST_BYTES): void {
         .includes(entry),
     );
   const entries = namesIn("")
-    .flatMap((name) =>
-      name === USERS ? [] : name === "revisions" ? namesIn(name).map((key) => join(name, key)) : name,
-    )
+    .filter((name) => name !== USERS)
+    .flatMap((name) => (name === "revisions" ? namesIn(name).map((key) => join(name, key)) : name))
     .map((entry) => ({ entry, path: join(cache, entry), usedAt: statOf(join(cache, entry))?.mtimeMs ?? 0 }))
     .sort((a, b) => b.usedAt - a.usedAt);
   let kept = 0;
@@ -154,7 +156,7 @@ export function trimCache(cache: string, mostBytes = MOST_BYTES): void {
     if (kept + size <= mostBytes || attempt(() => isInUse(entry))) kept += size;
     else
       attempt(() => {
-        // A kill must leave nothing that looks whole.
+        // The entry is renamed first, so that a kill leaves nothing that looks complete.
         renameSync(path, `${path}-${process.pid}`);
         removeTree(`${path}-${process.pid}`);
       });

@@ -1,4 +1,5 @@
-// What `--solver` and `--cmd` name.
+// Finds and builds the solvers that `--solver` and `--cmd` name. Each becomes a candidate, from which the sweep makes
+// variants.
 
 import { existsSync } from "node:fs";
 import { parse, resolve } from "node:path";
@@ -20,13 +21,13 @@ import { counted, listed } from "../core/words.ts";
 import type { OwnPatterns, Revision, SolverSpec } from "../engine/protocol.ts";
 import { BUILTIN_IDS, BUILTINS, lackOfKernels } from "../problems/index.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
-import type { Use } from "./commands.ts";
-import { patternsOf } from "./measures.ts";
-import type { Remarks } from "./read-set.ts";
-import type { Sweep, Swept, Values } from "./variants.ts";
+import type { CommandOptions } from "./command-line.ts";
+import { outputPatterns } from "./objective.ts";
+import type { PlanningNotes } from "./read-set.ts";
+import type { Sweep, SweptSolver, Values } from "./sweep.ts";
 
 /** The solvers that come with the problem: a list for each problem, its default first. */
-export function ownSolvers({ spec, outline, reads }: ChosenProblem): Chosen[][] {
+export function ownSolvers({ spec, outline, reads }: ChosenProblem): ChosenSolver[][] {
   if (spec.kind === "generic") return [];
   if (spec.kind === "module") {
     const { path, translations, fingerprint, toolVersion } = spec;
@@ -47,27 +48,30 @@ export function ownSolvers({ spec, outline, reads }: ChosenProblem): Chosen[][] 
   );
 }
 
-export type Chosen = SolverSpec & Remarks;
+/** A solver that is ready to run, with what planning has found out about it. */
+export type ChosenSolver = SolverSpec & PlanningNotes;
 
-/** A solver before the sweep. */
-export interface Candidate extends Swept {
+/** A solver before its parameters have values. */
+export interface Candidate extends SweptSolver {
   label: string;
+  /** The problem of a built-in solver. */
   problem?: string;
   revision?: Revision;
   patterns?: OwnPatterns;
-  withValues(values: Values): Promise<Chosen> | Chosen;
+  withValues(values: Values): Promise<ChosenSolver> | ChosenSolver;
 }
 
-/** What the request says for all of its solvers. */
-export interface Shared extends ProgramSettings {
+/** What all solvers of a request are chosen with. */
+export interface SolverContext extends ProgramSettings {
   cwd: string;
   sweep: Sweep;
-  /** In a revision's copy: see `Use`, and the variables that differ there. */
-  adapt?: Use["adapt"];
+  /** For a revision's copy: moves a command's paths into the copy. */
+  adapt?: CommandOptions["adapt"];
+  /** For a revision's copy: the environment variables that differ there. */
   env?: Record<string, string>;
 }
 
-async function solverInFile(name: string, { cwd, env = {} }: Shared): Promise<Chosen> {
+async function loadSolverFile(name: string, { cwd, env = {} }: SolverContext): Promise<ChosenSolver> {
   const path = resolve(cwd, name);
   const label = parse(path).name;
   const { isSourceFile, LANGUAGES, MODULE_EXTENSION } = await import("./languages.ts");
@@ -82,36 +86,38 @@ async function solverInFile(name: string, { cwd, env = {} }: Shared): Promise<Ch
       });
     return { kind: "module", label, ...module, ...identity, reads };
   }
-  const { programFromSources, variablesFor } = await import("./compile.ts");
+  const { programFromSources, buildVariablesFor } = await import("./compile.ts");
   if (isSourceFile(path)) {
-    const { command, ...built } = await programFromSources([path], cwd, variablesFor(path, env));
+    const { command, ...built } = await programFromSources([path], cwd, buildVariablesFor(path, env));
     return { kind: "program", label, ...built, command: { ...command, env } };
   }
   const extensions = listed(Object.keys(LANGUAGES), "or");
   throw new SolvepoolError(`${name} is no JS or TS module and no ${extensions} file; run a program with --cmd`);
 }
 
-/** Empty for a name that is none of the problem's solvers. */
-export function ownSolversNamed(name: string, problem: ChosenProblem): SolverSpec[] {
-  const own = ownSolvers(problem);
-  const all = own.flat();
+/** The problem's solvers that a name selects, which may be `default` or `all`. Empty for any other name. */
+export function problemSolversNamed(name: string, problem: ChosenProblem): SolverSpec[] {
+  const byProblem = ownSolvers(problem);
+  const all = byProblem.flat();
   if (name === "default" || name === "all") {
     if (all.length === 0)
       throw new SolvepoolError(`${problem.spec.id} has no solver of its own: give --solver or --cmd`);
-    return name === "all" ? all : own.map(([first]) => first);
+    return name === "all" ? all : byProblem.map(([first]) => first);
   }
   return all.filter(({ label }) => label === name);
 }
 
-async function solversNamed(name: string, problem: ChosenProblem, shared: Shared): Promise<Chosen[]> {
-  const [matching, all] = [ownSolversNamed(name, problem), ownSolvers(problem).flat()];
+async function findSolvers(name: string, problem: ChosenProblem, context: SolverContext): Promise<ChosenSolver[]> {
+  const matching = problemSolversNamed(name, problem);
   if (matching.length > 0) return matching;
-  if (name !== "" && existsSync(resolve(shared.cwd, name))) return [await solverInFile(name, shared)];
+  if (name !== "" && existsSync(resolve(context.cwd, name))) return [await loadSolverFile(name, context)];
   if (/[*,]/.test(name)) throw new SolvepoolError(`--solver takes one file, not ${name}; repeat the flag for each`);
+  // The rest only words the error.
+  const all = ownSolvers(problem).flat();
   const labels = all.map(({ label }) => label);
   const hint = name.includes(" ")
     ? "; a command goes in --cmd"
-    : didYouMean(name, labels) || didYouMeanPath(name, shared.cwd);
+    : didYouMean(name, labels) || didYouMeanPath(name, context.cwd);
   if (/[./\\]/.test(name)) throw new SolvepoolError(`cannot read the solver ${name}: no such file${hint}`);
   const known = all.length > 0 ? `; there are ${listed(labels)}` : "";
   const lack = problem.spec.kind === "builtin" && lackOfKernels();
@@ -119,46 +125,47 @@ async function solversNamed(name: string, problem: ChosenProblem, shared: Shared
   throw new SolvepoolError(`there is no solver ${name}${where}${known}${lack ? `; ${lack}` : ""}${hint}`);
 }
 
-/** Undefined where all is as by default, so that a flag which changes nothing leaves results reusable. */
-function settingsOf(given: ProgramSettings): ProgramSettings | undefined {
+/** Normalises a program's settings. Undefined for the defaults, so a flag with no effect keeps results reusable. */
+function normaliseSettings(given: ProgramSettings): ProgramSettings | undefined {
   const okExit = [...new Set(given.okExit)].sort((a, b) => a - b);
   const values = { ...given, okExit: okExit.some((code) => code !== 0) ? okExit : undefined };
   const set = PROGRAM_OPTIONS.map(([key]) => [key, values[key as keyof ProgramSettings]]).filter(([, value]) => value);
   return set.length > 0 ? Object.fromEntries(set) : undefined;
 }
 
-export function flagsIn(settings: ProgramSettings): string[] {
-  const set = settingsOf(settings) ?? {};
+/** The flags of the program settings that differ from their defaults. */
+export function programFlagsIn(settings: ProgramSettings): string[] {
+  const set = normaliseSettings(settings) ?? {};
   return PROGRAM_OPTIONS.filter(([key]) => key in set).map(([, option]) => flagOf(option));
 }
 
 async function commandCandidate(
   choice: Extract<SolverChoice, { cmd: string }>,
   settings: ProgramSettings | undefined,
-  shared: Shared,
+  context: SolverContext,
 ): Promise<Omit<Candidate, "sweep">> {
-  const { programsFromLine, spelledOut } = await import("./commands.ts");
-  const cwd = resolve(shared.cwd, choice.cwd ?? ".");
+  const { programsFromLine, expandParams } = await import("./command-line.ts");
+  const cwd = resolve(context.cwd, choice.cwd ?? ".");
   const programWith = await programsFromLine(choice.cmd, cwd, {
-    fills: [...shared.sweep.names, ...(shared.sweep.fillsSeeds ? ["seed"] : [])],
-    adapt: shared.adapt,
+    fills: [...context.sweep.names, ...(context.sweep.fillsSeeds ? ["seed"] : [])],
+    adapt: context.adapt,
   });
   const label = choice.label ?? choice.cmd.trim();
-  const takes = shared.sweep.namesIn(choice.cmd);
-  // An inactive parameter is empty.
+  const takes = context.sweep.namesIn(choice.cmd);
+  // A parameter that is inactive in a setting is filled in as empty text.
   const blanks = Object.fromEntries(takes.map((name) => [name, ""]));
-  const withValues = async (values: Values): Promise<Chosen> => {
-    const switches = shared.sweep.hasSwitchesIn(choice.cmd) ? shared.sweep.switchesOf(values) : undefined;
+  const withValues = async (values: Values): Promise<ChosenSolver> => {
+    const switches = context.sweep.hasSwitchesIn(choice.cmd) ? context.sweep.switchesFor(values) : undefined;
     return {
       kind: "program",
       label,
-      choice: switches ? { ...choice, cmd: await spelledOut(choice.cmd, switches) } : choice,
+      choice: switches ? { ...choice, cmd: await expandParams(choice.cmd, switches) } : choice,
       ...(await programWith({ ...blanks, ...values }, switches)),
       settings,
     };
   };
-  // Now, so that it is built beside the others.
-  const first = await withValues(shared.sweep.firstOf(takes));
+  // The first variant is built at once, so that it compiles in parallel with the other solvers.
+  const first = await withValues(context.sweep.firstOf(takes));
   return {
     label,
     takes,
@@ -169,53 +176,57 @@ async function commandCandidate(
 async function candidatesNamedBy(
   choice: Exclude<SolverChoice, string>,
   problem: ChosenProblem,
-  shared: Shared,
+  context: SolverContext,
 ): Promise<Omit<Candidate, "sweep">[]> {
   if (choice.label?.trim() === "") throw new SolvepoolError("a label cannot be empty");
-  const settings = settingsOf(overridden<ProgramSettings>(shared, choice));
-  if ("cmd" in choice) return [await commandCandidate(choice, settings, shared)];
-  return (await solversNamed(choice.solver, problem, shared)).map((solver) => {
+  const settings = normaliseSettings(overridden<ProgramSettings>(context, choice));
+  if ("cmd" in choice) return [await commandCandidate(choice, settings, context)];
+  return (await findSolvers(choice.solver, problem, context)).map((solver) => {
     const label = choice.label ?? solver.label;
-    if (solver.kind !== "program" && flagsIn(choice).length > 0) {
-      throw new SolvepoolError(`${label} is no program, so it cannot take ${listed(flagsIn(choice))}`);
+    if (solver.kind !== "program" && programFlagsIn(choice).length > 0) {
+      throw new SolvepoolError(`${label} is no program, so it cannot take ${listed(programFlagsIn(choice))}`);
     }
     return {
       label,
       problem: solver.kind === "builtin" ? solver.problem : undefined,
-      takes: solver.kind === "module" ? shared.sweep.names : [],
+      takes: solver.kind === "module" ? context.sweep.names : [],
       withValues: () => (solver.kind === "program" ? { ...solver, choice, settings } : solver),
     };
   });
 }
 
-export async function candidatesOf(given: SolverChoice, problem: ChosenProblem, shared: Shared): Promise<Candidate[]> {
+export async function buildCandidates(
+  given: SolverChoice,
+  problem: ChosenProblem,
+  context: SolverContext,
+): Promise<Candidate[]> {
   const choice = asChoice(given);
-  const [sweep, patterns] = [shared.sweep.with(choice.params), patternsOf(choice)];
-  return (await candidatesNamedBy(withoutMeasures(choice), problem, { ...shared, sweep })).map((own) => {
-    const unused = Object.keys(choice.params ?? {}).find((name) => !own.takes.includes(name));
+  const [sweep, patterns] = [context.sweep.with(choice.params), outputPatterns(choice)];
+  return (await candidatesNamedBy(withoutMeasures(choice), problem, { ...context, sweep })).map((candidate) => {
+    const unused = Object.keys(choice.params ?? {}).find((name) => !candidate.takes.includes(name));
     if (unused)
       throw new SolvepoolError(
-        `${own.label} does not take its parameter ${unused}: give a module, or put {${unused}} in a cmd`,
+        `${candidate.label} does not take its parameter ${unused}: give a module, or put {${unused}} in a cmd`,
       );
-    return { ...own, sweep, patterns };
+    return { ...candidate, sweep, patterns };
   });
 }
 
-/** Gives each choice's solvers. It builds on all cores, and names every solver that cannot be had. */
-export async function buildAll(
+/** Builds each choice's solvers, on all cores. Its error names every solver that cannot be used. */
+export async function buildAllCandidates(
   choices: SolverChoice[],
   problem: ChosenProblem,
-  shared: Shared,
+  context: SolverContext,
 ): Promise<Candidate[][]> {
-  const inTurn = atMost(choices.length > 1 ? usableCores() : 1);
+  const limited = atMost(choices.length > 1 ? usableCores() : 1);
   const outcomes = await Promise.allSettled(
-    choices.map((choice) => inTurn(() => candidatesOf(choice, problem, shared))),
+    choices.map((choice) => limited(() => buildCandidates(choice, problem, context))),
   );
   const errors = outcomes.flatMap((outcome) => (outcome.status === "rejected" ? [outcome.reason] : []));
   if (errors.length === 0) return outcomes.map((outcome) => (outcome as PromiseFulfilledResult<Candidate[]>).value);
   for (const error of errors) if (!(error instanceof SolvepoolError)) throw error;
   const causes = [...new Set(errors.map(({ message }) => message))];
   const heading = causes.length > 1 ? [`${counted(causes.length, "solver")} cannot be used.`] : [];
-  const Refusal = errors.every((error) => error instanceof BuildError) ? BuildError : SolvepoolError;
-  throw new Refusal([...heading, ...causes].join("\n\n"), { cause: errors[0] });
+  const ErrorClass = errors.every((error) => error instanceof BuildError) ? BuildError : SolvepoolError;
+  throw new ErrorClass([...heading, ...causes].join("\n\n"), { cause: errors[0] });
 }

@@ -2,22 +2,25 @@ import type { Limits } from "../core/options.ts";
 import type { Direction } from "../core/verdict.ts";
 import type { ProblemOutline } from "../engine/modules/messages.ts";
 import type { CheckerSpec, ProblemSpec, SolverSpec } from "../engine/protocol.ts";
-import type { Remarks } from "./read-set.ts";
+import type { PlanningNotes } from "./read-set.ts";
 
-export interface ChosenProblem extends Remarks {
+/** The problem that `--problem` names, with what planning has found out about it. */
+export interface ChosenProblem extends PlanningNotes {
   spec: ProblemSpec;
-  /** Of a module. */
+  /** What a problem module offers. */
   outline?: ProblemOutline;
-  /** Of a Kattis package. */
-  checker?: CheckerSpec & Remarks;
+  /** A Kattis package's output validator. This field and all below it are set only for such a package. */
+  checker?: CheckerSpec & PlanningNotes;
   packageFolder?: string;
   direction?: Direction;
-  /** For a command that reports scores. */
+  /** A warning for commands that report scores. */
   scoringWarning?: string;
-  /** Those that it states for solvers. Flags come first. */
+  /** The limits that the package sets for solvers. Flags override them. */
   limits?: Partial<Limits>;
+  /** Whether a judge would derive the time limit from the accepted submissions. */
   derivesTimeLimit?: boolean;
+  /** Why the solver cannot be judged as the package demands, if it cannot. */
   obstacleTo?(solver: SolverSpec): string | undefined;
-  /** Whether a file under its data folder, by its path from there, is a test. */
+  /** Whether a file is a test, given its path from the package's data folder. */
   isTest?(path: string): boolean;
 }

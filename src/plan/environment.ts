@@ -1,11 +1,11 @@
-// The environment that programs inherit. Nothing shows which variables they read, so each counts, but for those that
-// differ between logins, terminals and jobs. docs/resuming.md has the same list.
+// The environment that programs inherit. Nothing shows which variables a program reads, so a change to any of them
+// counts, except to those that differ between logins, terminals and jobs. docs/resuming.md has the same list.
 import { digest, loadCrypto } from "../core/digest.ts";
 import { isSecretName } from "../core/secrets.ts";
 import type { Environment } from "../record/entries.ts";
 
-/** The PATH counts by the programs that are found on it. */
-export const PASSING_VARIABLES = `
+/** The variables whose changes do not count. PATH is among them, since the programs found on it are in read sets. */
+export const IGNORED_VARIABLES = `
   _ PATH PWD OLDPWD SHLVL SHELL USER LOGNAME MAIL HOSTNAME MOTD_SHOWN TMPDIR TMP TEMP KRB5CCNAME SSH_* SUDO_* XDG_*
   DBUS_* GPG_* DISPLAY WAYLAND_DISPLAY XAUTHORITY SESSION_MANAGER DESKTOP_* GNOME_* KDE_* INVOCATION_ID JOURNAL_STREAM
   MANAGERPID SYSTEMD_* SECURITYSESSIONID XPC_* __CF* WSL* TERM TERM_* TERMCAP COLORTERM COLOR NO_COLOR FORCE_COLOR
@@ -16,14 +16,17 @@ export const PASSING_VARIABLES = `
   .trim()
   .split(/\s+/);
 
-const PASSING = new RegExp(`^(${PASSING_VARIABLES.join("|").replaceAll("*", ".*")})$`);
+const IGNORED = new RegExp(`^(${IGNORED_VARIABLES.join("|").replaceAll("*", ".*")})$`);
 
 export const countedVariables = (): [name: string, value: string][] =>
   Object.entries(process.env)
-    .flatMap(([name, value = ""]): [string, string][] => (PASSING.test(name) ? [] : [[name, value]]))
+    .flatMap(([name, value = ""]): [string, string][] => (IGNORED.test(name) ? [] : [[name, value]]))
     .sort(([a], [b]) => (a < b ? -1 : 1));
 
-/** Run folders get published. So a digest is salted and short, and that of a secret is slow to guess at. */
+/**
+ * Digests each variable that counts. Run folders get published, so digests are salted and short, and a secret's is slow
+ * to compute. The project's path is left out of the values, so that the project can move.
+ */
 export function environmentOf(project: string, salt = loadCrypto().randomBytes(8).toString("hex")): Environment {
   const digests = countedVariables().map(([name, given]) => {
     const value = given.replaceAll(project, "\0");
@@ -39,7 +42,7 @@ export function environmentOf(project: string, salt = loadCrypto().randomBytes(8
   return { salt, digests: Object.fromEntries(digests) };
 }
 
-/** Those that have another value now, are gone or are new. */
+/** The names of the variables that were changed, removed or added since the digests were made. */
 export function changedVariables({ salt, digests }: Environment, project: string): string[] {
   const now = environmentOf(project, salt).digests;
   return Object.keys({ ...digests, ...now }).filter((name) => digests[name] !== now[name]);

@@ -1,4 +1,4 @@
-// Generated instances on disk.
+// Generates instances and saves them as files, for `gen` and for a batch file's `generate`.
 
 import { existsSync, readFileSync } from "node:fs";
 import { join, parse } from "node:path";
@@ -18,13 +18,14 @@ import { makePlan } from "./plan.ts";
 
 interface GenerateRequest {
   problem: string;
-  /** Default: the problem's first. "all" stands for every one. */
+  /** Defaults to the problem's first family. "all" stands for every family. */
   families?: string[];
   sizes: number[];
   count: number;
   seed: number;
 }
 
+/** The families and sizes that the problem can generate. Throws if it has no generator. */
 export function generatorOf({ spec, outline }: ChosenProblem): {
   families: string[];
   sizes: { min: number; max: number };
@@ -57,16 +58,16 @@ export async function* generateInstances(request: GenerateRequest, cwd: string):
   const families = chooseFamilies(problem, request.families);
   if (plan.problem.kind === "builtin") for (const n of request.sizes) requireSize(request.problem, n);
   const parts = await openProblem(plan);
-  const stem = (text: string | undefined): string => `${text}`.replace(/[^\w.-]+/g, "_");
+  const safeName = (text: string | undefined): string => `${text}`.replace(/[^\w.-]+/g, "_");
   try {
     for (const family of families) {
       for (const n of new Set(request.sizes)) {
         for (let number = 1; number <= request.count; number++) {
           // The first instance is the one that the library generates from the same seed.
           const recipe = { family, n, seed: number === 1 ? request.seed : deriveSeed(request.seed, number) };
-          const name = `${stem(plan.problem.id)}-${stem(family)}-n${n}-s${request.seed}-${number}.in`;
+          const name = `${safeName(plan.problem.id)}-${safeName(family)}-n${n}-s${request.seed}-${number}.in`;
           const bytes = await generateFrom(parts, recipe);
-          yield { ...recipe, family: stem(family), name, mixed: families.length > 1, bytes };
+          yield { ...recipe, family: safeName(family), name, mixed: families.length > 1, bytes };
         }
       }
     }
@@ -76,37 +77,38 @@ export async function* generateInstances(request: GenerateRequest, cwd: string):
 }
 
 /**
- * A file that is already right is left alone, so that its results stay valid for `--resume`. Another is replaced only if
- * `isOwn` knows its bytes.
+ * Writes an instance, and returns its path. An identical file is left alone, so that its results stay valid for
+ * `--resume`. A different file is replaced only if `wasGenerated` recognises its bytes.
  */
 export function saveInstance(
   folder: string,
   { name, bytes }: Generated,
-  isOwn?: (bytes: Uint8Array) => boolean,
+  wasGenerated?: (bytes: Uint8Array) => boolean,
 ): string {
   const path = join(folder, name);
   const earlier = existsSync(path) ? tryTo(`read ${path}`, () => readFileSync(path)) : undefined;
   if (earlier && sameBytes(earlier, bytes)) return path;
-  if (earlier && !isOwn?.(earlier))
+  if (earlier && !wasGenerated?.(earlier))
     throw new SolvepoolError(`${path} differs from the instance that would take its place; move it away first`);
   if (!existsSync(folder)) requireWritable(folder);
   writeWhole(path, bytes, `.${process.pid}`);
   return path;
 }
 
-/** In a batch file's folder of instances: the digest of each that was written, so that a new generator may replace it. */
+/** Lists the checksum of each instance that a batch file wrote, so that a changed generator may replace the file. */
 const DIGESTS_FILE = ".digests";
 
-/** Returns the paths. */
+/** Writes a batch file's instances below `root`, and returns their paths. */
 export async function generateForBatch(
   requests: GenerateRequest[],
   root: string,
   cwd: string,
   batchFile: string,
 ): Promise<string[]> {
-  const [list, paths] = [join(root, DIGESTS_FILE), [] as string[]];
-  const digests = new Set(textOf(list).split("\n"));
-  const known = digests.size;
+  const digestsFile = join(root, DIGESTS_FILE);
+  const paths: string[] = [];
+  const digests = new Set(textOf(digestsFile).split("\n"));
+  const countBefore = digests.size;
   const generate = async (request: GenerateRequest): Promise<void> => {
     for await (const instance of generateInstances(request, cwd)) {
       const folder = join(root, parse(request.problem).name, instance.family);
@@ -118,7 +120,7 @@ export async function generateForBatch(
     for (const [index, request] of requests.entries())
       await blaming(`${batchFile}: generate[${index}]`, generate(request));
   } finally {
-    if (digests.size > known) writeWhole(list, [...digests].join("\n"), `.${process.pid}`);
+    if (digests.size > countBefore) writeWhole(digestsFile, [...digests].join("\n"), `.${process.pid}`);
   }
   return paths;
 }

@@ -3,7 +3,10 @@ import { execFile } from "node:child_process";
 import { nearest } from "../core/files.ts";
 import type { GitState } from "../record/entries.ts";
 
-/** A hook has these, and they would lead git to the user's index from any folder. Without locks, git leaves that alone. */
+/**
+ * The environment for git. A git hook has the first three set, which would lead git to the user's index from any
+ * folder. Without optional locks, git does not refresh that index.
+ */
 export const GIT_VARIABLES = {
   GIT_DIR: undefined,
   GIT_WORK_TREE: undefined,
@@ -13,10 +16,10 @@ export const GIT_VARIABLES = {
 
 const STATUS = "status --porcelain=v2 --branch --no-ahead-behind --no-renames --untracked-files=no".split(" ");
 
-/** Empty outside a repository, before its first commit, and without git. Where git refuses, `warning` has its reason. */
+/** Returns nothing without git, a repository or a first commit. If git refuses, `warning` says why. */
 export async function gitStateOf(cwd: string): Promise<{ git?: GitState; warning?: string }> {
   if (!nearest(".git", cwd)) return {};
-  // A long list of changes is cut short, and its start says enough.
+  // execFile cuts a long list of changes short. Its start is enough, so the error is ignored.
   const [status, complaint] = await new Promise<string[]>((resolve) =>
     execFile("git", STATUS, { cwd, env: { ...process.env, ...GIT_VARIABLES } }, (_, ...output) => resolve(output)),
   ).catch(() => ["", ""]);

@@ -1,4 +1,4 @@
-// The instances that a search never sees, so that its final test is honest.
+// Picks the test instances of `tune`. The search never sees them or copies of them, so that its final test is honest.
 
 import { resolve } from "node:path";
 import { digestFile } from "../core/digest.ts";
@@ -9,48 +9,53 @@ import { createRandom } from "../core/random.ts";
 import { said } from "../core/words.ts";
 import type { RunRecord } from "../record/record.ts";
 
+/** One instance in this many is held out. */
 const ONE_IN = 5;
 
-/** An interval needs three test instances, and the search gets at least as many. */
+/** A confidence interval needs three test instances, and the search gets at least as many. */
 const FEWEST_TESTS = 3;
 
-/** Paths. */
-interface Sides {
+/** The instance paths on each side, where `--test` is given. */
+interface Split {
   training: string[];
   test: string[];
 }
 
-const realPathOf = (cwd: string, path: string): string => realOf(resolve(cwd, path));
+const realPathFrom = (cwd: string, path: string): string => realOf(resolve(cwd, path));
 
-/** One of each stretch of five, or of fewer where that would give too few, so that every group and size has its share. */
-function spreadOver(instances: number[], count: number): number[] {
-  const [random, stretch] = [createRandom(0), Math.min(Math.floor(instances.length / count), ONE_IN)];
-  return range(count).map((at) => instances[stretch * at + random.int(0, stretch - 1)]);
+/** Picks one instance from each stretch of five, or of fewer if need be, so that every group and size has its share. */
+function pickEvenly(instances: number[], count: number): number[] {
+  const random = createRandom(0);
+  const stretch = Math.min(Math.floor(instances.length / count), ONE_IN);
+  return range(count).map((index) => instances[stretch * index + random.int(0, stretch - 1)]);
 }
 
-/** For each instance, the first that has the same bytes. */
-function originalsOf(paths: string[]): number[] {
+/** For each instance, returns the index of the first one that has the same bytes. */
+function findOriginals(paths: string[]): number[] {
   const originals = range(paths.length);
-  for (const sameSize of groupBy(originals, (at) => statOf(paths[at])?.size).values()) {
-    const digestOf = (at: number): string => attempt(() => digestFile(paths[at])) ?? paths[at];
-    for (const copies of sameSize.length > 1 ? groupBy(sameSize, digestOf).values() : [])
+  for (const sameSize of groupBy(originals, (index) => statOf(paths[index])?.size).values()) {
+    const contentKey = (index: number): string => attempt(() => digestFile(paths[index])) ?? paths[index];
+    for (const copies of sameSize.length > 1 ? groupBy(sameSize, contentKey).values() : [])
       for (const copy of copies) originals[copy] = copies[0];
   }
   return originals;
 }
 
-/** Indexes into `instances`. On `--resume`, those of the `earlier` invocation keep their sides. */
+/**
+ * Returns indexes into `instances`: the test instances, and those of them that only repeat another's bytes. On
+ * `--resume`, the instances of the `earlier` invocation keep their sides.
+ */
 export function holdOut(
   instances: string[],
   cwd: string,
-  given: Sides | undefined,
+  given: Split | undefined,
   earlier: RunRecord | undefined,
 ): { test: number[]; copies: number[]; warnings: string[] } {
-  const real = (path: string): string => realPathOf(cwd, path);
+  const real = (path: string): string => realPathFrom(cwd, path);
   const wereTest = new Set(earlier?.start.tuning?.test);
   const wasTest = new Map<string, boolean>();
   earlier?.instances.forEach(
-    (path, index) => void wasTest.set(realPathOf(earlier.plan.cwd, path), wereTest.has(index)),
+    (path, index) => void wasTest.set(realPathFrom(earlier.plan.cwd, path), wereTest.has(index)),
   );
   const training = new Set(given?.training.map(real));
   for (const path of given?.test ?? []) {
@@ -64,24 +69,27 @@ export function holdOut(
       );
   }
 
-  const [named, paths] = [new Set(given?.test.map(real)), instances.map(real)];
-  const originals = originalsOf(paths);
-  const those = (fits: (path: string, at: number) => boolean | undefined): number[] =>
-    range(paths.length).filter((at) => fits(paths[at], at));
-  const kept = those((path) => (given ? named.has(path) : wasTest.get(path)));
-  const known = new Set(those((path) => wasTest.has(path)).map((at) => originals[at]));
-  const fresh = given ? [] : those((_, at) => originals[at] === at && !known.has(at));
+  const named = new Set(given?.test.map(real));
+  const paths = instances.map(real);
+  const originals = findOriginals(paths);
+  const indexesWhere = (fits: (path: string, index: number) => boolean | undefined): number[] =>
+    range(paths.length).filter((index) => fits(paths[index], index));
+  // `kept` are test instances already. More are picked among the `fresh` ones, whose contents no earlier invocation
+  // had.
+  const kept = indexesWhere((path) => (given ? named.has(path) : wasTest.get(path)));
+  const known = new Set(indexesWhere((path) => wasTest.has(path)).map((index) => originals[index]));
+  const fresh = given ? [] : indexesWhere((_, index) => originals[index] === index && !known.has(index));
   const wanted = Math.max(Math.floor(fresh.length / ONE_IN), FEWEST_TESTS - kept.length);
-  const picked = known.size + fresh.length < 2 * FEWEST_TESTS ? [] : spreadOver(fresh, Math.min(wanted, fresh.length));
-  // A new copy goes where its original is.
-  const contents = new Set([...kept, ...picked].map((at) => originals[at]));
-  const test = given ? kept : those((path, at) => wasTest.get(path) ?? contents.has(originals[at]));
+  const picked = known.size + fresh.length < 2 * FEWEST_TESTS ? [] : pickEvenly(fresh, Math.min(wanted, fresh.length));
+  // A new copy of an instance goes to the side of its original.
+  const contents = new Set([...kept, ...picked].map((index) => originals[index]));
+  const test = given ? kept : indexesWhere((path, index) => wasTest.get(path) ?? contents.has(originals[index]));
   if (test.length === instances.length)
     throw new SolvepoolError("every instance is kept for the final test, so none is left for the search");
 
   const isTest = new Set(test);
-  const firstWith = new Map(those((_, at) => !isTest.has(at)).map((at) => [originals[at], at]));
-  const copies = test.filter((at) => getOrAdd(firstWith, originals[at], () => at) !== at);
+  const firstWith = new Map(indexesWhere((_, index) => !isTest.has(index)).map((index) => [originals[index], index]));
+  const copies = test.filter((index) => getOrAdd(firstWith, originals[index], () => index) !== index);
   for (const copy of given ? copies : []) {
     const twin = firstWith.get(originals[copy]) as number;
     if (!isTest.has(twin))

@@ -1,4 +1,4 @@
-// What `--checker`, `--oracle` and `--gen` name.
+// Finds and builds the helpers that `--checker`, `--oracle` and `--gen` name. Most runs have none, and never load this.
 
 import { resolve } from "node:path";
 import { blaming, SolvepoolError } from "../core/errors.ts";
@@ -8,19 +8,19 @@ import { listed } from "../core/words.ts";
 import { PROTOCOLS, type ProtocolName } from "../engine/checkers/protocols.ts";
 import { type CheckerSpec, type GeneratorSpec, type SolverSpec, solverOf } from "../engine/protocol.ts";
 import { ownSolvers } from "./candidates.ts";
+import { chooseVariants } from "./choose-variants.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
-import { programFromLine } from "./commands.ts";
+import { programFromLine } from "./command-line.ts";
 import { isSolverFile } from "./languages.ts";
-import type { Remarks } from "./read-set.ts";
-import { chooseVariants } from "./solvers.ts";
-import { Sweep } from "./variants.ts";
+import type { PlanningNotes } from "./read-set.ts";
+import { Sweep } from "./sweep.ts";
 
-type Chosen<Spec> = Promise<(Spec & Remarks) | undefined>;
+type Helper<Spec> = Promise<(Spec & PlanningNotes) | undefined>;
 
 export async function chooseChecker(
   { checker, checkerCwd, cwd }: Request,
   problem: ChosenProblem,
-): Chosen<CheckerSpec> {
+): Helper<CheckerSpec> {
   if (checker === undefined) return problem.checker;
   const names = Object.keys(PROTOCOLS) as ProtocolName[];
   const protocol = names.find((name) => checker.startsWith(`${name}:`));
@@ -29,20 +29,19 @@ export async function chooseChecker(
   throw new SolvepoolError(`--checker takes ${listed(forms, "or")}, not ${checker}`);
 }
 
-/** What `--solver` would not take is a command. It runs as the solvers' programs do, and may always exit with 0. */
-export async function chooseOracle(request: Request, problem: ChosenProblem): Chosen<SolverSpec> {
+/** The oracle is a solver if `--solver` would take the name, and else a command. It may always exit with 0. */
+export async function chooseOracle(request: Request, problem: ChosenProblem): Helper<SolverSpec> {
   const { oracle: name, oracleCwd: cwd = request.cwd } = request;
   if (name === undefined) return undefined;
-  const isOwn = ["default", "all", ...ownSolvers(problem).flat().map(solverOf)].includes(name);
-  const isSolver = isOwn || (isSolverFile(name) && (isFile(resolve(cwd, name)) || !/\s/.test(name)));
-  const shared = { ...request, cwd, okExit: [0, ...(request.okExit ?? [])], sweep: new Sweep() };
-  const { variants } = await blaming("--oracle", chooseVariants([isSolver ? name : { cmd: name }], problem, shared));
+  const isProblemSolver = ["default", "all", ...ownSolvers(problem).flat().map(solverOf)].includes(name);
+  const isSolver = isProblemSolver || (isSolverFile(name) && (isFile(resolve(cwd, name)) || !/\s/.test(name)));
+  const context = { ...request, cwd, okExit: [0, ...(request.okExit ?? [])], sweep: new Sweep() };
+  const { variants } = await blaming("--oracle", chooseVariants([isSolver ? name : { cmd: name }], problem, context));
   if (variants.length === 1) return variants[0];
   throw new SolvepoolError(`--oracle takes one solver, and ${name} stands for several; name one, or its --problem`);
 }
 
-export async function chooseGenerator({ gen, cwd }: Request & { gen?: string }): Chosen<GeneratorSpec> {
-  return gen === undefined
-    ? gen
-    : { label: gen.trim(), ...(await blaming("--gen", programFromLine(gen, cwd, { fills: ["seed", "n"] }))) };
+export async function chooseGenerator({ gen, cwd }: Request & { gen?: string }): Helper<GeneratorSpec> {
+  if (gen === undefined) return undefined;
+  return { label: gen.trim(), ...(await blaming("--gen", programFromLine(gen, cwd, { fills: ["seed", "n"] }))) };
 }

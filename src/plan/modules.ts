@@ -1,4 +1,4 @@
-// Loads a module once before the run starts, which shows what it offers and leaves its translation for the run.
+// Loads a user's module once before the run starts, to learn what it exports and to leave its translation for the run.
 
 import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
@@ -10,10 +10,9 @@ import { ModuleProcess } from "../engine/modules/module-process.ts";
 import { scratchPath } from "../engine/processes/supervisor.ts";
 import type { Fingerprinted, ModuleSource } from "../engine/protocol.ts";
 import { newTrace } from "./compile.ts";
-import { fingerprintOf } from "./fingerprint.ts";
-import { onRelease } from "./holdings.ts";
 import type { Trace } from "./observer.ts";
-import type { ReadSet } from "./read-set.ts";
+import { fileFingerprint, type ReadSet } from "./read-set.ts";
+import { onRelease } from "./resources.ts";
 
 interface Inspected {
   module: ModuleSource;
@@ -22,7 +21,7 @@ interface Inspected {
   reads: ReadSet;
 }
 
-/** `env` has the variables that differ there. */
+/** Where a module is loaded. `env` has the variables that differ from this process's. */
 type Place = { cwd: string; env?: Record<string, string> };
 
 async function load(
@@ -42,10 +41,10 @@ async function load(
 
 export async function inspectModule(path: string, role: Role, place: Place): Promise<Inspected> {
   const trace = await newTrace();
-  const [loaded, reads] = await trace.of([path], () => load(path, role, place, trace));
+  const [loaded, reads] = await trace.record([path], () => load(path, role, place, trace));
   return {
     ...loaded,
-    identity: { fingerprint: fingerprintOf(path), source: path, asked: [path], toolVersion: process.version },
+    identity: { fingerprint: fileFingerprint(path), source: path, asked: [path], toolVersion: process.version },
     reads,
   };
 }

@@ -8,17 +8,18 @@ import type { Reads } from "../engine/observing/reads.ts";
 import { killGroup } from "../engine/processes/supervisor.ts";
 import type { Observer } from "../engine/protocol.ts";
 import { isBuildProduct } from "./cache.ts";
-import { FileChanged, type ReadSet, readSetOf, settled } from "./read-set.ts";
+import { FileChanged, type ReadSet, readSetOf, resolveReads } from "./read-set.ts";
 
-/** By launcher. */
+/** Whether observing works, by the launcher's path. */
 const probes = new Map<string, Promise<boolean>>();
 let isGivenUp = false;
 
-/** For the rest of this process, after a program that cannot run under the observer. */
+/** Stops observing for the rest of this process. Call this after a program that cannot run under the observer. */
 export function giveUpObserving(): void {
   isGivenUp = true;
 }
 
+/** Probes the system by observing a shell that does nothing. */
 async function seesFiles(observer: Observer): Promise<boolean> {
   const probe = new ObservedProcess(observer, ["/bin/sh", "-c", ":"], {
     cwd: "/",
@@ -37,7 +38,7 @@ export async function observerFor(launcher: string | undefined): Promise<Observe
   return (await getOrAdd(probes, launcher, () => seesFiles(observer))) ? observer : undefined;
 }
 
-/** For `--watch`, which must also know what a step read that then failed. */
+/** Each listener is told what planning reads, even in a step that then fails. `--watch` follows those files. */
 export const planningListeners = new Set<(reads: Pick<ReadSet, "files" | "listed">) => void>();
 
 const MOST_TRIES = 3;
@@ -46,13 +47,16 @@ const MOST_TRIES = 3;
 export class Trace {
   private readonly steps: Reads[] = [];
 
-  /** A compiler opens all that it needs, and javac asks about every file beside a source. `make` rests on what it asks. */
+  /**
+   * With `isCompiler`, files that were only asked about in a listed folder are left out: a compiler opens all that it
+   * needs, and javac asks about every file beside a source. `make`, though, depends on the files that it asks about.
+   */
   constructor(
     public observer: Observer | undefined,
     private readonly isCompiler = false,
   ) {}
 
-  /** False where the step was killed since it cannot be observed. */
+  /** Adds a step's reads. Returns false if the step was killed because it cannot be observed. */
   add(reads: Reads | undefined): boolean {
     if (reads?.isHidden) {
       giveUpObserving();
@@ -61,26 +65,27 @@ export class Trace {
     return !reads?.isHidden;
   }
 
-  /** What the steps have read since the last call, and not written. It throws where a file has changed under them. */
-  take(counts = (path: string): boolean => !isBuildProduct(path), known: string[] = []): ReadSet {
+  /** Returns what the steps have read and not written since the last call. Throws if a file changed under them. */
+  private take(known: string[]): ReadSet {
     const steps = this.steps.splice(0);
     const leftOut = new Set(
       steps.flatMap(({ written, entries = [] }) => (this.isCompiler ? [...written, ...entries] : written)),
     );
-    const sets = steps.map((step) => settled(step, (path) => !leftOut.has(path) && counts(path)));
+    const sets = steps.map((step) => resolveReads(step, (path) => !leftOut.has(path) && !isBuildProduct(path)));
     const files = new Map([...sets, readSetOf(known)].flatMap((set) => [...set.files]));
-    const [programs, listed] = (["programs", "listed"] as const).map((key) => sets.flatMap((set) => set[key]));
+    const programs = sets.flatMap((set) => set.programs);
+    const listed = sets.flatMap((set) => set.listed);
     for (const listener of planningListeners) listener({ files, listed });
     return { files, programs, listed, isWhole: this.observer !== undefined };
   }
 
-  /** Runs the steps, and again where a file changed under them. `known` are read in any case. */
-  async of<T>(known: string[], run: () => Promise<T>): Promise<[T, ReadSet]> {
+  /** Runs the steps, and repeats them if a file changed meanwhile. The `known` files count as read in any case. */
+  async record<T>(known: string[], run: () => Promise<T>): Promise<[T, ReadSet]> {
     for (let tries = 1; ; tries++) {
       const before = readSetOf(known);
       const [outcome] = await Promise.allSettled([run()]);
       try {
-        const reads = this.take(undefined, known);
+        const reads = this.take(known);
         for (const [path, state] of before.files) if (reads.files.get(path) !== state) throw new FileChanged(path);
         if (outcome.status === "fulfilled") return [outcome.value, reads];
         if (outcome.reason instanceof BuildError) outcome.reason.files = [...reads.files];

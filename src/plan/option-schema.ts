@@ -1,4 +1,4 @@
-// The options of a batch file and of a library call, by one schema. A flag's own reader checks each value.
+// Validates the options of a batch file and of a library call by one schema. Each value goes through its flag's parser.
 
 import { z } from "zod";
 import { messageOf, SolvepoolError } from "../core/errors.ts";
@@ -26,7 +26,7 @@ const FORMS = {
   object: z.record(z.string(), z.unknown(), "it must be an object"),
 };
 
-/** Where the library takes another form than a batch file. */
+/** The schema for an option that the library takes in another form than a batch file does. */
 function libraryForm({ type }: Option): z.ZodType | undefined {
   if ([DURATION, SIZE, INPUT_SIZE].some((amount) => amount === type)) return z.number("it must be a number").positive();
   if (type === PERCENT) return FORMS.number;
@@ -50,7 +50,7 @@ function valueSchema(option: Option, source: Source): z.ZodType {
   });
 }
 
-/** An object with those options, and with the keys of `more`, which no flag has. */
+/** The schema of an object with these options and the flagless keys of `more`. `owner` names it in errors. */
 export function optionsSchema<More extends z.ZodRawShape>(
   owner: string,
   options: [string, Option][],
@@ -90,7 +90,7 @@ export function solversSchema(command: CommandName, source: Source): z.ZodType<(
   return listSchema(z.preprocess(asEntry, entry)).optional();
 }
 
-/** Names every mistake with its key. */
+/** Validates `given`. The error names every mistake with its key. */
 export function parseOptions<Output>(schema: z.ZodType<Output>, given: unknown): Output {
   const parsed = schema.safeParse(given);
   if (parsed.success) return parsed.data;
@@ -102,7 +102,7 @@ export function parseOptions<Output>(schema: z.ZodType<Output>, given: unknown):
 
 const callback = z.custom((value) => typeof value === "function", "it must be a function").optional();
 
-/** `keys` are those of the call that no flag has. TypeScript would have caught most of these mistakes. */
+/** Validates a library call's options, for callers without TypeScript. `keys` are those that have no flag. */
 export function parseCall<Options>(call: string, command: CommandName, given: Options, keys: string[]): Options {
   const { watch, profile } = (given ?? {}) as { watch?: boolean; profile?: boolean };
   if (watch && command === "run")

@@ -1,10 +1,21 @@
+// Makes a request's plan: chooses and builds its problem, solvers and helpers, and refuses options that do not fit
+// together.
+
 import { blaming, SolvepoolError } from "../core/errors.ts";
 import { seedRangeOf } from "../core/option-values.ts";
-import { limitsOf, type Request, type SolverChoice } from "../core/options.ts";
+import {
+  flagOf,
+  limitsOf,
+  type Request,
+  type SolverChoice,
+  TOKEN_OPTIONS,
+  type TokenOptions,
+} from "../core/options.ts";
 import type { Space } from "../core/space/space.ts";
 import { STANDING_METRICS } from "../core/verdict.ts";
 import { listed, said } from "../core/words.ts";
 import {
+  comparesTokens,
   type Fingerprinted,
   fileOf,
   hasCode,
@@ -18,51 +29,49 @@ import type { RunStart, Unbuilt } from "../record/entries.ts";
 import { sha256In } from "../record/file-table.ts";
 import type { Assumptions } from "./assumptions.ts";
 import { isBuildProduct } from "./cache.ts";
-import { flagsIn } from "./candidates.ts";
+import { programFlagsIn } from "./candidates.ts";
+import { chooseVariants, type ReadBy } from "./choose-variants.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
-import { requireComparisonForFlags, tokenOptionsOf } from "./judging.ts";
-import { chooseObjective, patternsOf, requireFreeNames, requireMeasurable, scoringOf } from "./measures.ts";
+import { chooseObjective, chooseScoring, outputPatterns, requireFreeNames, requireMeasurable } from "./objective.ts";
 import { chooseProblem } from "./problem.ts";
 import { ReadRecorder } from "./read-recorder.ts";
-import type { Remarks } from "./read-set.ts";
-import { readSetOf, stateOf } from "./read-set.ts";
+import { type PlanningNotes, readSetOf, stateOf } from "./read-set.ts";
 import type { Revisions } from "./revisions/revisions.ts";
-import { chooseVariants, type ReadBy } from "./solvers.ts";
-import { type Seeds, Sweep, type Values } from "./variants.ts";
+import { type Seeds, Sweep, type Values } from "./sweep.ts";
 
 export interface Planned {
   plan: Plan;
   variants: VariantSpec[];
-  /** For a run that is under way. Undefined where it has no such solver with those parameters. */
+  /** Makes one more variant during the run. Undefined if the run has no such solver with those parameters. */
   variantOf(solver: string, values: Values): Promise<VariantSpec | undefined>;
-  /** Where `variants` has only the first of the settings that can be had. */
+  /** The settings that a search or a worker may choose from. `variants` then has only the first setting. */
   space: Space | undefined;
   problem: ChosenProblem;
   warnings: string[];
-  /** For a command that reports times. */
+  /** Warnings for commands that report times. */
   timingWarnings: string[];
-  /** It has what each part was built or loaded from. */
+  /** Holds the files that each part was built or loaded from. */
   recorder: ReadRecorder;
-  /** For a part that is not among the variants. */
-  recorded<Spec extends Fingerprinted>(part: Spec & Remarks): Spec;
-  /** `--commits`: those that turn out to count, given the files that the tasks of each revision have read. */
+  /** Records the files of a part that is not among the variants, and returns the part's spec. */
+  recorded<Spec extends Fingerprinted>(part: Spec & PlanningNotes): Spec;
+  /** For `--commits`: returns the further commits that count, given the files that each revision's tasks have read. */
   moreRevisions(readBy: ReadBy): Promise<{ variants: VariantSpec[]; unbuilt: Unbuilt[] }>;
   unbuilt: RunStart["unbuilt"];
 }
 
-export interface Circumstances {
-  /** For each option that a batch file gave, its place there. */
+export interface PlanOptions {
+  /** For each option that a batch file gave, its place in that file, for error messages. */
   places?: Map<string, string>;
-  /** The parts are only offered: whoever uses them says how they go together. */
+  /** For a worker, which only offers its parts. The run that uses them decides how they go together. */
   isOffer?: boolean;
-  /** Parameters have ranges, and there is one variant at first. */
+  /** For `tune`: parameters have ranges, and there is one variant at first. */
   isSearch?: boolean;
   revisions?: Revisions;
   assumptions?: Assumptions;
 }
 
-/** Puts what the part has read into the run's files. */
-function recordedIn<Spec extends Fingerprinted>(recorder: ReadRecorder, part: Spec & Remarks): Spec {
+/** Adds what the part has read to the run's files, and returns the part's spec without its planning notes. */
+function addPartReads<Spec extends Fingerprinted>(recorder: ReadRecorder, part: Spec & PlanningNotes): Spec {
   const { reads, warnings: _, ...spec } = part;
   const file = fileOf(spec);
   if (!reads || file === undefined) return spec as Spec;
@@ -70,8 +79,29 @@ function recordedIn<Spec extends Fingerprinted>(recorder: ReadRecorder, part: Sp
   return { ...(spec as Spec), read: recorder.addPlanned(reads), sha256: sha256In(stateOf(file)) };
 }
 
+/** Normalises the options for comparing tokens. Undefined for the defaults. */
+function normaliseTokenOptions({ tolerance, ignoreCase, matchLines }: TokenOptions): TokenOptions | undefined {
+  if (tolerance === undefined && !ignoreCase && !matchLines) return undefined;
+  return { tolerance, ignoreCase: ignoreCase || undefined, matchLines: matchLines || undefined };
+}
+
+function tokenFlagsIn(options: TokenOptions): string[] {
+  const set = normaliseTokenOptions(options) ?? {};
+  return TOKEN_OPTIONS.filter(([key]) => set[key as keyof TokenOptions] !== undefined).map(([, option]) =>
+    flagOf(option),
+  );
+}
+
+/** Refuses flags such as `--tolerance` where they have no effect, since answers are not compared by tokens. */
+function requireComparisonForFlags(plan: Plan, request: Request): void {
+  const flags = listed(tokenFlagsIn(request));
+  if (flags === "" || comparesTokens(plan)) return;
+  const cause = plan.problem.id === undefined && !plan.checker ? "add --problem generic" : "here a checker decides";
+  throw new SolvepoolError(`only the comparison with reference answers can take ${flags}: ${cause}`);
+}
+
 function requireProgramForFlags(request: Request, solvers: SolverSpec[]): void {
-  const flags = listed(flagsIn(request.checker === undefined ? request : { ...request, privateDir: undefined }));
+  const flags = listed(programFlagsIn(request.checker === undefined ? request : { ...request, privateDir: undefined }));
   if (flags !== "" && !solvers.some(({ kind }) => kind === "program"))
     throw new SolvepoolError(`only a program can take ${flags}: give one with --cmd, or a source file with --solver`);
 }
@@ -79,7 +109,7 @@ function requireProgramForFlags(request: Request, solvers: SolverSpec[]): void {
 async function chooseSweep(
   request: Request,
   seeds: Seeds | undefined,
-  { isOffer, isSearch }: Circumstances,
+  { isOffer, isSearch }: PlanOptions,
 ): Promise<{ sweep: Sweep; space?: Space }> {
   const given = new Sweep(request.params, seeds, isOffer || seeds !== undefined);
   if (!isSearch && !isOffer) return { sweep: given };
@@ -89,24 +119,25 @@ async function chooseSweep(
   return { sweep, space: sweep.space };
 }
 
-/** Refuses a parameter or a metric that has the name of another column. */
-function parameterNamesOf(
+/** Returns the names of all parameters. Refuses a parameter or a metric that has the name of another column. */
+function checkParameterNames(
   request: Request,
   sweep: Sweep,
   space: Space | undefined,
-  places: Circumstances["places"],
+  places: PlanOptions["places"],
 ): string[] {
-  const entries = (request.solvers ?? []).filter((own) => typeof own === "object");
-  const ownNames = (key: "params" | "metrics"): string[] => entries.flatMap((own) => Object.keys(own[key] ?? {}));
-  const names = [...new Set([...sweep.names, ...ownNames("params")])];
+  const entries = (request.solvers ?? []).filter((entry) => typeof entry === "object");
+  const namesInEntries = (key: "params" | "metrics"): string[] =>
+    entries.flatMap((entry) => Object.keys(entry[key] ?? {}));
+  const names = [...new Set([...sweep.names, ...namesInEntries("params")])];
   const parameters =
     space?.parameters ??
     names.map((name) => ({ name, place: places?.get(sweep.names.includes(name) ? "params" : "solvers") }));
-  // The command that a search ends in spells `{params}` out, so it never names those parameters.
+  // The command that a search ends with has `{params}` written out, so those parameters never become its columns.
   const isNamed = ({ name }: { name: string }): boolean =>
     !space ||
-    !request.solvers?.every((own) => typeof own === "object" && "cmd" in own && !own.cmd.includes(`{${name}}`));
-  const metrics = [...Object.keys(request.metrics ?? {}), ...ownNames("metrics")];
+    !request.solvers?.every((entry) => typeof entry === "object" && "cmd" in entry && !entry.cmd.includes(`{${name}}`));
+  const metrics = [...Object.keys(request.metrics ?? {}), ...namesInEntries("metrics")];
   requireFreeNames(metrics, parameters.filter(isNamed), places?.get(request.metrics ? "metrics" : "solvers"));
   return names;
 }
@@ -115,24 +146,25 @@ function parameterNamesOf(
 export async function makePlan(
   request: Request & { gen?: string },
   defaultSolvers: SolverChoice[],
-  { places, isOffer, isSearch, revisions, assumptions }: Circumstances = {},
+  { places, isOffer, isSearch, revisions, assumptions }: PlanOptions = {},
 ): Promise<Planned> {
-  const [{ cwd }, project] = [request, projectOf(request)];
+  const { cwd } = request;
+  const project = projectOf(request);
   const seeds = request.seeds === undefined ? undefined : seedRangeOf(request.seeds);
   const { sweep, space } = await chooseSweep(request, seeds, { isOffer, isSearch });
-  const names = parameterNamesOf(request, sweep, space, places);
-  const under = <T>(key: string, step: Promise<T>): Promise<T> => blaming(places?.get(key), step);
-  const problem = await under("problem", chooseProblem(request.problem, cwd));
+  const names = checkParameterNames(request, sweep, space, places);
+  const blamingOption = <T>(key: string, step: Promise<T>): Promise<T> => blaming(places?.get(key), step);
+  const problem = await blamingOption("problem", chooseProblem(request.problem, cwd));
   const { cpuLimitMs, timeoutMs = cpuLimitMs === undefined ? problem.limits?.timeoutMs : undefined } = request;
   const { memoryBytes = problem.limits?.memoryBytes, outputBytes = problem.limits?.outputBytes } = request;
   const limits = limitsOf({ cpuLimitMs, timeoutMs, memoryBytes, outputBytes });
   const helpers = (request.checker ?? request.oracle ?? request.gen) !== undefined && (await import("./helpers.ts"));
-  const checker = helpers ? await under("checker", helpers.chooseChecker(request, problem)) : problem.checker;
+  const checker = helpers ? await blamingOption("checker", helpers.chooseChecker(request, problem)) : problem.checker;
   const choices = request.solvers?.length ? request.solvers : defaultSolvers;
-  // Side by side, since each may need a compiler.
+  // These are built in parallel, since each may need a compiler.
   const [{ variants: solvers, variantOf, unbuilt, moreRevisions }, oracle, generator] = await Promise.all([
-    under("solvers", chooseVariants(choices, problem, { ...request, sweep }, revisions)),
-    helpers ? under("oracle", helpers.chooseOracle(request, problem)) : undefined,
+    blamingOption("solvers", chooseVariants(choices, problem, { ...request, sweep }, revisions)),
+    helpers ? blamingOption("oracle", helpers.chooseOracle(request, problem)) : undefined,
     helpers ? helpers.chooseGenerator(request) : undefined,
   ]);
   const obstacle = solvers.map((solver) => problem.obstacleTo?.(solver)).find(Boolean);
@@ -143,8 +175,8 @@ export async function makePlan(
   const { launcher, lacking } = needsLauncher ? await (await import("./compile.ts")).buildLauncher() : {};
   const observer = launcher ? await (await import("./observer.ts")).observerFor(launcher) : undefined;
   const recorder = new ReadRecorder({ cwd, project, observer }, assumptions);
-  const recorded: Planned["recorded"] = (part) => recordedIn(recorder, part);
-  const slower = `cpu_ms and peak_kb are empty, and solve_ms includes a few ms of starting the process: ${lacking}`;
+  const recorded = <Spec extends Fingerprinted>(part: Spec & PlanningNotes): Spec => addPartReads(recorder, part);
+  const noLauncherWarning = `cpu_ms and peak_kb are empty, and solve_ms includes a few ms of starting the process: ${lacking}`;
   const plan: Plan = {
     ...{ cwd, project, limits, inputBytes: request.inputBytes, launcher, observer },
     problem: recorded({ ...problem.spec, reads: problem.reads }),
@@ -155,8 +187,8 @@ export async function makePlan(
     },
     oracle: oracle && recorded(oracle),
     generator: generator && recorded(generator),
-    tokens: tokenOptionsOf(request),
-    patterns: patternsOf(request),
+    tokens: normaliseTokenOptions(request),
+    patterns: outputPatterns(request),
     group: request.group,
     params: names.length > 0 ? names : undefined,
     seeds: seeds?.count,
@@ -173,7 +205,7 @@ export async function makePlan(
   const needed =
     STANDING_METRICS.find((name) => name === objective?.name) ?? (limits.cpuLimitMs ? "cpu_ms" : undefined);
   return {
-    plan: { ...plan, objective, scoring: scoringOf(request, plan, objective), needed },
+    plan: { ...plan, objective, scoring: chooseScoring(request, plan, objective), needed },
     variants: solvers.map(recorded),
     unbuilt: unbuilt.length > 0 ? unbuilt : undefined,
     async variantOf(solver, values) {
@@ -197,6 +229,6 @@ export async function makePlan(
           "a judge derives the time limit from the package's accepted submissions; give the contest's with --timeout",
       ),
     ],
-    timingWarnings: [hasPrograms && lacking ? slower : [], (hasBuiltins && lackOfKernels()) || []].flat(),
+    timingWarnings: [hasPrograms && lacking ? noLauncherWarning : [], (hasBuiltins && lackOfKernels()) || []].flat(),
   };
 }

@@ -1,4 +1,4 @@
-// What `--problem` names.
+// Finds and loads the problem that `--problem` names.
 
 import { statSync } from "node:fs";
 import { parse, resolve } from "node:path";

@@ -1,4 +1,4 @@
-// Programs on this machine.
+// Finds programs and the files that commands name on this machine, and splits command lines into words.
 
 import { accessSync, constants } from "node:fs";
 import { delimiter, resolve } from "node:path";
@@ -17,7 +17,7 @@ export function findProgram(program: string, cwd: string, searchPath = process.e
   return folders.flatMap((folder) => names.map((name) => resolve(cwd, folder, name))).find(isExecutable);
 }
 
-/** The files and programs that a command's words name, also inside one, as in `--with=a.cfg` or a line of shell. */
+/** The files and programs that a command names, even inside a word, as in `--with=a.cfg` or a line of shell. */
 export function filesNamedIn({ words, env, cwd }: Command): string[] {
   const texts = [...words, ...Object.values(env)].map((word) => word.replaceAll(LITERAL, ""));
   const names = new Set(texts.flatMap((text) => [text, ...text.split(/[\s=@:,;<>|&"'()]+/)]));
@@ -26,6 +26,7 @@ export function filesNamedIn({ words, env, cwd }: Command): string[] {
   );
 }
 
+/** The files and programs that any command of the run names. */
 export const filesNamedBy = (plan: Plan, solvers: SolverSpec[]): string[] =>
   partsOf(plan, solvers).flatMap((part) => ("command" in part ? filesNamedIn(part.command) : []));
 

@@ -1,5 +1,5 @@
-// Puts what an invocation's parts read into its table of files. Only tasks may change such a file. Any other change ends
-// the invocation, before a result that rests on the second version is recorded.
+// Puts what an invocation's parts read into its table of files. Only tasks may change a file in that table. Any other
+// change throws `FileChanged`, which ends the invocation before a result that depends on the new version is recorded.
 
 import { isWithin } from "../core/common-folder.ts";
 import { isFile } from "../core/files.ts";
@@ -10,22 +10,24 @@ import type { Plan } from "../engine/protocol.ts";
 import { FileTable, rangesOf, UNKNOWN } from "../record/file-table.ts";
 import type { Assumptions } from "./assumptions.ts";
 import { isBuildProduct } from "./cache.ts";
-import { FileChanged, FOLDER, type ReadSet, settled, stateOf } from "./read-set.ts";
+import { FileChanged, FOLDER, type ReadSet, resolveReads, stateOf } from "./read-set.ts";
 
 export class ReadRecorder {
   readonly table = new FileTable();
-  /** It changes all the time, and a task that looks through the project comes across it. */
+  /** Reads in the run folder are ignored: it changes all the time, and a task that walks the project finds it. */
   runFolder: string | undefined;
-  /** The builds that tasks run. Their sources are recorded in their place. */
+  /** The state of each build product that tasks run. The table has their sources in their place. */
   private readonly products = new Map<string, string>();
-  /** What tasks have written, and by which part. It is still an input of other tasks, as a table made once is. */
+  /** The files that tasks wrote, each with the part that wrote it. Other tasks may read them, as with a table. */
   private readonly outputs = new Map<string, Reader | undefined>();
-  /** Those that changed while a task had them open for reading and writing. */
+  /** The files that changed while a task had them open for reading and writing. */
   private readonly updated = new Set<string>();
-  /** Those of the project that a task has read, and then written. */
+  /** The files of the project that a task has read and then written. */
   private readonly revised = new Set<string>();
   private readonly writes: WriteLog | undefined;
+  /** The result of `addPlanned` for each set, since the variants of a solver share one. */
   private readonly planned = new WeakMap<ReadSet, string>();
+  /** The stamps at the last call of `wereTouched`. */
   private readonly stamps = new Map<string, string>();
 
   constructor(
@@ -35,14 +37,14 @@ export class ReadRecorder {
     this.writes = place.observer && new WriteLog(place.observer);
   }
 
-  /** Of a build or a module's loading. A later run sees anew what those find in a folder, so no listing is kept. */
+  /** Adds what a build or a module's loading read. Listings are left out, since a later run makes them anew. */
   addPlanned(set: ReadSet): string {
     const known = this.planned.get(set) ?? rangesOf(this.add(set, (path) => !isListing(path)));
     this.planned.set(set, known);
     return known;
   }
 
-  /** Before the reads of the same reply. */
+  /** Notes what a task wrote. Call this before `addReads` for the same reply. */
   addWrites(
     { written, updated = [], overwritten }: Pick<Reads, "written" | "updated" | "overwritten">,
     writer?: Reader,
@@ -58,9 +60,13 @@ export class ReadRecorder {
     this.table.overwritten ??= overwritten;
   }
 
-  /** Of a task. Returns the numbers of its files. One that was not read itself, or may change, keeps its first state. */
+  /**
+   * Adds what a task read, and returns the files' numbers. A file that may change, or of which only a copy was read,
+   * keeps the first state that was recorded.
+   */
   addReads(reads: Reads, reader: Reader): number[] {
     const numbers: number[] = [];
+    /** Whether `resolveReads` is to check the file's stamp. Files that need no check are recorded here. */
     const isChecked = (path: string, stamp: string): boolean => {
       if (this.runFolder && isWithin(this.runFolder, path)) return false;
       if (this.outputs.has(path)) numbers.push(...this.addOutputRead(path, stamp, reader, reads));
@@ -71,23 +77,24 @@ export class ReadRecorder {
     for (const path of reads.revised ?? []) if (isWithin(this.place.project, path)) this.revised.add(path);
     try {
       const made = (reads.made ?? []).filter((path) => this.table.numberOf(path) !== undefined || isFile(path));
-      return this.add(settled(reads, isChecked)).concat(
+      return this.add(resolveReads(reads, isChecked)).concat(
         numbers,
         made.map((path) => this.table.addOutput(path)),
       );
     } catch (error) {
       if (!(error instanceof FileChanged)) throw error;
       const { path } = error;
-      if (this.outputs.has(path) || !this.writes?.hasWritten(path)) throw this.changeOf(path);
+      if (this.outputs.has(path) || !this.writes?.hasWritten(path)) throw this.changeError(path);
       this.addWrites({ written: [path] });
       return this.addReads(reads, reader);
     }
   }
 
+  /** Adds files to the table, and returns their numbers. Throws if the table has one in another state. */
   add({ files, programs }: Pick<ReadSet, "files" | "programs">, isWanted = (_: string): boolean => true): number[] {
     const numbers: number[] = [];
     for (const [path, state] of files) {
-      // A shell asks about the folders that it is in or was in.
+      // A shell asks about the folders that it is in or was in, so those are left out.
       const isSurrounding = state === FOLDER && (!isWithin(this.place.project, path) || isWithin(path, this.place.cwd));
       if (isSurrounding || !isWanted(path)) continue;
       const isProduct = isBuildProduct(path);
@@ -100,7 +107,7 @@ export class ReadRecorder {
     return numbers;
   }
 
-  /** After the last task. Those that have read a file and then written it rest on it as it is now, so a later edit counts. */
+  /** After the last task, records the state of files that tasks read and then wrote, so a later edit counts. */
   noteEnd(): void {
     for (const path of this.revised) if (isFile(path)) this.table.addVersion(path, stateOf(path));
   }
@@ -109,20 +116,21 @@ export class ReadRecorder {
     return this.outputs.has(path);
   }
 
-  /** The state that this invocation knows the file in, or else the one that it has now. */
+  /** The state that this invocation has recorded for the file, or else its present state. */
   versionOf(path: string): string {
     return this.table.stateOf(path) ?? this.products.get(path) ?? stateOf(path);
   }
 
   /**
-   * For tasks that were not observed again. Whether one of these files has been written since the last call, and so may
-   * have been another for a while. It throws where one is another now.
+   * For timed repeats, which are not observed. Returns whether a file of these sets was written since the last call,
+   * and so may have differed for a while. Throws if one still differs.
    */
   wereTouched(sets: (string | undefined)[]): boolean {
     const paths = [...this.table.versionsIn(sets).map(([path]) => path), ...this.products.keys()];
     let isTouched = false;
-    for (const path of paths.filter((other) => !this.mayChange(other))) {
-      const [before, now] = [this.stamps.get(path), stampOfPath(path)];
+    for (const path of paths.filter((file) => !this.mayChange(file))) {
+      const before = this.stamps.get(path);
+      const now = stampOfPath(path);
       this.stamps.set(path, now);
       isTouched ||= before !== undefined && before !== now;
       if (stateOf(path, now) !== this.versionOf(path)) throw new FileChanged(path);
@@ -130,13 +138,13 @@ export class ReadRecorder {
     return isTouched;
   }
 
-  /** For a task that has only read what another one wrote. */
+  /** Records that a task read a file which another task wrote. Returns the file's number, if it counts as an input. */
   private addOutputRead(path: string, stamp: string, reader: Reader, { programs }: Reads): number[] {
     // What a solver leaves for its checker belongs to its answer.
     if (isBuildProduct(path) || (reader !== "solver" && reader !== this.outputs.get(path))) return [];
     if (this.updated.has(path) || this.hasChanged(path)) this.requireWriter(path);
-    const isStill = stamp.includes(":") && stamp === stampOfPath(path);
-    if (!isStill) return isFile(path) ? [this.table.addOutput(path)] : [];
+    const isSameVersion = stamp.includes(":") && stamp === stampOfPath(path);
+    if (!isSameVersion) return isFile(path) ? [this.table.addOutput(path)] : [];
     if (this.hasChanged(path)) this.addWrites({ written: [path] }, this.outputs.get(path));
     if (this.table.inputStateOf(path) === undefined) this.writes?.noteFinished(path);
     const number = this.table.addVersion(path, stateOf(path));
@@ -144,24 +152,24 @@ export class ReadRecorder {
     return [number];
   }
 
-  /** Since tasks have come to rest on it. */
+  /** Whether the file differs from the version that tasks have read. */
   private hasChanged(path: string): boolean {
     const state = this.table.inputStateOf(path);
     return state !== undefined && state !== stateOf(path);
   }
 
-  /** It throws unless a task was seen to write the file. */
+  /** Throws unless a task was seen to write the file, or its changes do not count. */
   private requireWriter(path: string): void {
     const { place, writes, assumptions } = this;
     // Tools keep their locks and counters outside the project, and change them through shared memory too.
-    const isTools = !isWithin(place.project, path) && writes?.mayHaveWritten(path);
-    if (isTools || assumptions?.coversFile(path) || writes?.hasWritten(path)) return;
-    // A task that had it open meanwhile may have read either version.
+    const isToolState = !isWithin(place.project, path) && writes?.mayHaveWritten(path);
+    if (isToolState || assumptions?.coversFile(path) || writes?.hasWritten(path)) return;
+    // A task that had the file open meanwhile may have read either version.
     if (this.updated.has(path)) this.table.addVersion(path, UNKNOWN);
-    throw this.changeOf(path);
+    throw this.changeError(path);
   }
 
-  private changeOf(path: string): FileChanged {
+  private changeError(path: string): FileChanged {
     return new FileChanged(path, { seesWrites: this.writes?.mayHaveWritten(path) });
   }
 

@@ -1,41 +1,43 @@
 // A read set is the files that a solver, a checker or a build opened, started or asked about, each with its state.
 // Results and builds are reused while every state is the same.
 
-import { readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
-import { basename, delimiter, dirname, relative } from "node:path";
+import { readdirSync, readlinkSync, readSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { basename, delimiter, dirname, join, relative } from "node:path";
 import { originalOf } from "../core/copy-paths.ts";
-import { digest } from "../core/digest.ts";
-import { attempt, SolvepoolError } from "../core/errors.ts";
-import { isFolder } from "../core/files.ts";
-import { GIB } from "../core/units.ts";
+import { digest, digestFile, sha256 } from "../core/digest.ts";
+import { attempt, SolvepoolError, tryTo } from "../core/errors.ts";
+import { isFolder, textOf, withFile } from "../core/files.ts";
+import { GIB, MIB } from "../core/units.ts";
 import { isListing, listingFilter, type Reads, STAMPS, stampOfPath } from "../engine/observing/reads.ts";
 import type { Command, Fingerprinted } from "../engine/protocol.ts";
-import { type FileVersion, MISSING, WHOLE_TREE } from "../record/file-table.ts";
-import { sha256OfFile } from "./fingerprint.ts";
+import { type FileVersion, MISSING, sha256In, WHOLE_TREE } from "../record/file-table.ts";
+import { cacheFolder, useInCache } from "./cache.ts";
 import { findProgram } from "./programs.ts";
 
 export interface ReadSet {
+  /** The state of each file, by its path. */
   files: Map<string, string>;
   programs: string[];
-  /** The folders whose names were read, where a new file may lead a build to others. */
+  /** The folders that were listed. A new file in one may change what a build finds. */
   listed: string[];
-  /** Whether it was observed. Else it has only the files that the command names. */
+  /** Whether the reads were observed. Otherwise the set has only the files that the command names. */
   isWhole: boolean;
 }
 
-/** What planning finds out about a part, beside what goes into the plan. */
-export interface Remarks {
+/** What planning finds out about a part, besides what goes into the plan. */
+export interface PlanningNotes {
   reads?: ReadSet;
   warnings?: string[];
 }
 
-export interface Program extends Fingerprinted, Remarks {
+export interface Program extends Fingerprinted, PlanningNotes {
   command: Command;
 }
 
+/** The state of a folder. */
 export const FOLDER = "folder";
 
-/** In this folder of no file system, a name stands for the program that the PATH leads to. */
+/** A made-up folder. In a read set, `/$PATH/gcc` stands for whichever `gcc` the PATH leads to. */
 const ON_PATH = "/$PATH";
 
 export const onPath = (name: string): string => `${ON_PATH}/${name}`;
@@ -43,7 +45,7 @@ export const onPath = (name: string): string => `${ON_PATH}/${name}`;
 /** The file that a path of a read set stands for now. */
 export const fileAt = (path: string): string => (dirname(path) === ON_PATH && findProgram(basename(path), "/")) || path;
 
-/** For a message. */
+/** Words a path of a read set for a message. */
 export function nameOfRead(given: string): string {
   if (given === WHOLE_TREE[0]) return "a file of the project";
   const path = originalOf(isListing(given) ? dirname(given) : given);
@@ -52,15 +54,15 @@ export function nameOfRead(given: string): string {
   return dirname(path) === ON_PATH ? basename(path) : name;
 }
 
-/** What the next try needs, to tell whether tasks make such changes themselves. */
+/** What the restarted invocation needs, to tell whether its tasks make such changes themselves. */
 export interface Lesson {
-  /** A task had the file open for reading and writing, so only seeing each write would tell. */
+  /** A task had the file open for reading and writing, so the observer must see each write. */
   seesWrites?: boolean;
-  /** Where nothing is observed: the kinds of the files, as a `TreeWatch` names them. */
+  /** Where nothing is observed: the kinds of the changed files, as `TreeWatch` names them. */
   kinds?: string[];
 }
 
-/** A file was seen in two versions, so what rests on it has to start again. */
+/** A file was seen in two versions, so the build or the invocation that read it has to start again. */
 export class FileChanged extends SolvepoolError {
   constructor(
     readonly path: string,
@@ -70,11 +72,35 @@ export class FileChanged extends SolvepoolError {
   }
 }
 
-/** A larger file is known by its stamp. */
+/** The fingerprint of the file that a solver, a checker or a problem starts from. */
+export const fileFingerprint = (path: string): string => digest(tryTo(`read ${path}`, () => digestFile(path)));
+
+function hashFile(path: string, size: number): string {
+  const [hash, memory] = [sha256(), Buffer.allocUnsafe(Math.min(size + 1, MIB))];
+  withFile(path, "r", (file) => {
+    for (let count = readSync(file, memory); count > 0; count = readSync(file, memory))
+      hash.update(memory.subarray(0, count));
+  });
+  return hash.digest("hex");
+}
+
+/** The digest that `sha256sum` prints. For a large file, such as a compiler, it is cached under the file's stamp. */
+function sha256OfFile(path: string, size: number): string {
+  if (size < MIB) return hashFile(path, size);
+  const stamp = stampOfPath(path);
+  const entry = useInCache(join(cacheFolder(), `${digest(path, stamp)}.sha256`));
+  const known = sha256In(textOf(entry));
+  const sum = known ?? hashFile(path, size);
+  if (!known && stampOfPath(path) === stamp) attempt(() => writeFileSync(entry, sum));
+  return sum;
+}
+
+/** A larger file is not hashed, and its stamp serves as its state. */
 const LARGEST_HASHED = 2 * GIB;
-/** A file can change again within one tick of the clock, and then keeps its stamp. */
+/** One tick of the file system's clock. A file that changes again within a tick keeps its stamp. */
 export const TICK_MS = 20;
 
+/** The states of hashed files, by stamp and path. */
 const states = new Map<string, string>();
 
 function stateOfFile(path: string, stamp: string): string {
@@ -91,10 +117,10 @@ function stateOfListing(path: string): string {
   return `names ${digest(...names.filter(listingFilter(path)).filter((name) => name !== "__pycache__"))}`;
 }
 
-/** `stamp` is the file's own, as it is now. */
+/** A path's present state: a file's digest, or a word for anything else. Its current `stamp` saves a system call. */
 export function stateOf(given: string, stamp?: string): string {
   if (isListing(given)) return stateOfListing(given);
-  // A name that is no UTF-8 cannot be looked up again, so no later run takes the file for the same.
+  // A name that is not UTF-8 cannot be looked up again, so it gets a state that no later run will match.
   if (given.includes("\ufffd")) return `unknown to ${process.pid} at ${performance.timeOrigin}`;
   const path = fileAt(given);
   const now = (path === given && stamp) || stampOfPath(path);
@@ -103,11 +129,11 @@ export function stateOf(given: string, stamp?: string): string {
   return states.get(`${now} ${path}`) ?? attempt(() => stateOfFile(path, now)) ?? MISSING;
 }
 
-/** As a cache keeps a file of a read set. The stamp spares reading it again. */
+/** A file of a read set, as caches store it. While its stamp is the same, it need not be hashed again. */
 export type StampedFile = [path: string, state: string, stamp: string];
 
-export function stamped([path, state]: FileVersion): StampedFile {
-  // The stamp first, so that it cannot be that of a later version.
+export function withStamp([path, state]: FileVersion): StampedFile {
+  // The stamp is taken first, so that it cannot belong to a later version than the state.
   const stamp = stampOfPath(path);
   return [path, state, stateOf(path, stamp) === state ? stamp : ""];
 }
@@ -115,14 +141,15 @@ export function stamped([path, state]: FileVersion): StampedFile {
 export const isUnchanged = ([path, state, stamp]: StampedFile): boolean =>
   (stamp.includes(":") && stampOfPath(path) === stamp) || stateOf(path) === state;
 
-/** Of files that are known to be read. */
+/** Makes a read set of files that are known to be read, in their present states. */
 export function readSetOf(paths: string[]): ReadSet {
   return { files: new Map(paths.map((path) => [path, stateOf(path)])), programs: [], listed: [], isWhole: false };
 }
 
-/** The states that the files had when they were read. It throws where one has another by now. */
-export function settled(reads: Reads, counts: (path: string, stamp: string) => boolean): ReadSet {
-  const [files, programs] = [new Map<string, string>(), new Set(reads.programs)];
+/** Turns the stamps of the files that `counts` accepts into states. Throws if one has changed since it was read. */
+export function resolveReads(reads: Reads, counts: (path: string, stamp: string) => boolean): ReadSet {
+  const files = new Map<string, string>();
+  const programs = new Set(reads.programs);
   const searched = new Set(process.env.PATH?.split(delimiter).map((folder) => folder.replace(/\/+$/, "")));
   for (const [path, stamp] of reads.files) {
     if (!counts(path, stamp)) continue;

@@ -12,60 +12,70 @@ import { defaultOf, hasRevisions, overridden, overriddenRequest, type Request } 
 import type { Following } from "../core/progress.ts";
 import { MIB } from "../core/units.ts";
 import { counted, listed, said, shellLine } from "../core/words.ts";
+import { PROTOCOLS } from "../engine/checkers/protocols.ts";
 import type { Item } from "../engine/items.ts";
-import { hasCode, hasTestFiles, oracleOf, partsOf, solverOf, takesPath, type VariantSpec } from "../engine/protocol.ts";
+import {
+  hasCode,
+  hasTestFiles,
+  oracleOf,
+  type Plan,
+  partsOf,
+  solverOf,
+  takesPath,
+  type VariantSpec,
+} from "../engine/protocol.ts";
 import type { BestValues, Course, Tuning } from "../record/entries.ts";
 import type { RunRecord } from "../record/record.ts";
 import { Assumptions } from "./assumptions.ts";
 import type { Step } from "./build-step.ts";
 import { companionFinder, testFilesOf } from "./discover/companions.ts";
-import { type Discovery, discover, headOf } from "./discover/discover.ts";
-import { problemOfFiles } from "./discover/problem-of-files.ts";
+import { type Discovery, discover, readInstanceHead } from "./discover/discover.ts";
+import { recogniseProblem } from "./discover/problem-of-files.ts";
 import { requireAgreement } from "./discover/references.ts";
 import { packagePaths, placesIn } from "./discover/test-groups.ts";
-import { holdResources } from "./holdings.ts";
-import { readsReference } from "./judging.ts";
 import { makePlan, type Planned } from "./plan.ts";
+import { holdResources } from "./resources.ts";
 import type { Revisions } from "./revisions/revisions.ts";
 
 export interface Workload
   extends Discovery,
     Pick<Planned, "plan" | "variants" | "variantOf" | "recorder" | "moreRevisions" | "unbuilt"> {
   assumptions: Assumptions;
-  /** For a run with code of the user's. */
+  /** The code that lists and watches the project's tree. It is loaded only for a run with code of the user's. */
   trees: typeof import("./project-tree.ts") | undefined;
   revisions: Revisions | undefined;
-  /** With its batch files read in. */
+  /** The request, with its batch files merged in. */
   request: Request;
-  /** See `RunStart`. */
+  /** The options that were in force, where batch files or a recognised problem added to them. See `RunStart`. */
   settled: Partial<Request> | undefined;
   baseline: string | undefined;
   warnings: string[];
   best: BestValues | undefined;
   tuning: Omit<Tuning, keyof Course> | undefined;
   itemFor(instance: number): Item;
-  /** The instances as they are now. */
+  /** Searches for the instances again, as `--watch` does. */
   discoverAgain(): Discovery;
   /** Frees what the solvers were loaded from. */
   release(): Promise<void>;
 }
 
-interface Occasion extends Following {
+interface PrepareOptions extends Following {
   command?: CommandName;
   /** The invocation that is resumed, without its results. */
   earlier?: RunRecord;
   assumeSame?: string[];
-  /** Gets the request with its batch files read in, before anything is built. */
+  /** Is called with the request once its batch files are merged in, before anything is built. */
   onRequest?(request: Request): void | Promise<void>;
 }
 
-/** For so few, one more process for a module would take as long as the run. */
+/** A module is checked in a fresh process at the last instance. With this few, that would take as long as the run. */
 const FEW_INSTANCES = 8;
 
-/** As opposed to a glob or a list of paths. */
+/** Whether the path names one JSON file, and is neither a glob nor a list of paths. */
 export const mayBeBatchFile = (path: string, cwd = "."): boolean =>
   /\.json$/i.test(path) && (!/^@|[*?[{(]/.test(path) || isFile(resolve(cwd, path)));
 
+/** Merges batch files into the request, under its flags. `origin` has the place of each option that a file gave. */
 async function withBatchFiles(given: Request): Promise<{ request: Request; origin: Map<string, string> }> {
   let settings: Partial<Request> = {};
   let paths: string[] = [];
@@ -90,7 +100,10 @@ async function withBatchFiles(given: Request): Promise<{ request: Request; origi
   return { request: { ...overriddenRequest(settings as Request, given), paths }, origin };
 }
 
-function noInstances(paths: string[], { passedOver: { count, examples }, kindsPassedOver }: Discovery): SolvepoolError {
+function noInstancesError(
+  paths: string[],
+  { passedOver: { count, examples }, kindsPassedOver }: Discovery,
+): SolvepoolError {
   const flags = [...kindsPassedOver].slice(0, 3).map((kind) => shellLine(["--include", kind]));
   return new SolvepoolError(
     said(
@@ -101,16 +114,16 @@ function noInstances(paths: string[], { passedOver: { count, examples }, kindsPa
   );
 }
 
-/** Whether any of the files is to be unpacked. One of each kind is tried, so that a missing tool shows now. */
+/** Whether any file is to be unpacked. One archive of each kind is tried, so that a missing tool shows early. */
 function hasArchives({ instances, references }: Discovery, request: Request): boolean {
   const all = [...(request.decompress === false ? [] : instances), ...references.values()];
   const archives = all.filter(archiveSuffixOf);
   const trying = { ...request, decompress: true, inputBytes: MIB };
-  for (const [path] of groupBy(archives, archiveSuffixOf).values()) headOf(path, trying);
+  for (const [path] of groupBy(archives, archiveSuffixOf).values()) readInstanceHead(path, trying);
   return archives.length > 0 && request.decompress !== false;
 }
 
-/** The record finds each instance's group itself, and trusts that the expression ends. */
+/** Tries `--group` on every path under a time limit, since the record later applies the expression without one. */
 async function requireGroups(source: string, instances: string[]): Promise<void> {
   const { withPatience } = await import("../engine/search.ts");
   const pattern = new RegExp(source);
@@ -118,14 +131,19 @@ async function requireGroups(source: string, instances: string[]): Promise<void>
     throw new SolvepoolError(`--group captures nothing in any path, such as ${instances[0]}`);
 }
 
-/** Those that a schedule had added join again, with today's code, where their solver is still in the run. */
+/** Restores the variants that a schedule added to the resumed run, with today's code, if their solver remains. */
 async function restoreAdded({ variants, variantOf, space }: Planned, earlier: VariantSpec[] = []): Promise<void> {
   const keys = new Set(variants.map(({ key }) => key));
-  // A search may start from another setting now.
+  // A search may resume with another start, so its earlier start is restored too.
   for (const spec of earlier.filter(({ added, key }) => (added || space) && !keys.has(key))) {
     const variant = await variantOf(solverOf(spec), spec.params ?? {});
     if (variant) variants.push({ ...variant, added: true });
   }
+}
+
+function readsReference({ problem, checker }: Plan): boolean {
+  if (checker) return (PROTOCOLS[checker.protocol].operands as string[]).includes("reference");
+  return problem.kind === "module" ? problem.needsReference : problem.kind === "generic";
 }
 
 function chooseBaseline(request: Request, variants: VariantSpec[], place: string | undefined): string | undefined {
@@ -138,16 +156,17 @@ function chooseBaseline(request: Request, variants: VariantSpec[], place: string
   return baseline;
 }
 
-async function workloadOf(
+async function buildWorkload(
   request: Request,
   origin: Map<string, string>,
   revisions: Revisions | undefined,
-  { earlier, assumeSame, command = "run" }: Occasion,
+  { earlier, assumeSame, command = "run" }: PrepareOptions,
 ): Promise<Omit<Workload, "release">> {
   const { cwd } = request;
+  /** Without `--problem`, the instances are found first, since they show which problem it is. */
   const early =
     request.problem === undefined && request.paths?.length ? discover(request.paths, request, true) : undefined;
-  const { problem: recognised, refusal } = early ? problemOfFiles(request.paths ?? [], early, request) : {};
+  const { problem: recognised, refusal } = early ? recogniseProblem(request.paths ?? [], early, request) : {};
   request.problem ??= recognised;
   const assumptions = new Assumptions(assumeSame);
   const circumstances = { places: origin, isSearch: command === "tune", revisions, assumptions };
@@ -160,35 +179,35 @@ async function workloadOf(
   const paths = packageFolder ? packagePaths(request.paths ?? [], cwd, packageFolder) : (request.paths ?? []);
   if (paths.length === 0) throw new SolvepoolError("name at least one file, folder, glob or batch file with instances");
   const places = placesIn(problem);
-  const discoverIn = (own: string[]): Discovery =>
-    discover(own, request, plan.problem.kind === "builtin", places?.isHidden);
+  const discoverIn = (roots: string[]): Discovery =>
+    discover(roots, request, plan.problem.kind === "builtin", places?.isHidden);
   const { test: testPaths = [] } = request;
   const discoverAgain = (): Discovery => discoverIn([...paths, ...testPaths]);
   const found = (plan.problem.kind === "builtin" && testPaths.length === 0 && early) || discoverAgain();
   const { instances, references } = found;
-  if (instances.length === 0) throw noInstances(paths, found);
+  if (instances.length === 0) throw noInstancesError(paths, found);
   plan.decompress = hasArchives(found, request) || undefined;
   if (request.references !== undefined && references.size === 0)
     throw new SolvepoolError(`--answers ${request.references} fits no instance, such as ${instances[0]}`);
   if (readsReference(plan)) for (const answers of found.rivals) requireAgreement(answers, cwd);
   if (plan.group !== undefined) await requireGroups(plan.group, instances);
-  const instancesIn = (own: string[]): string[] => {
-    const side = discoverIn(own);
+  const instancesIn = (roots: string[]): string[] => {
+    const side = discoverIn(roots);
     if (side.instances.length > 0) return side.instances;
-    throw noInstances(own, side);
+    throw noInstancesError(roots, side);
   };
   const sides = testPaths.length > 0 ? { training: instancesIn(paths), test: instancesIn(testPaths) } : undefined;
   const heldOut = space && (await import("./held-out.ts")).holdOut(instances, cwd, sides, earlier);
   const budget = budgetOf(request.budget ?? defaultOf("budget", "tune"));
   const seed = request.seed ?? defaultOf("seed", "tune");
-  const wanted = { column: request.bestColumn?.toString(), objective: plan.objective?.name };
-  const known =
+  const hints = { column: request.bestColumn?.toString(), objective: plan.objective?.name };
+  const bestValues =
     request.best === undefined
       ? undefined
-      : (await import("./best-values.ts")).readBestValues(request.best, instances, cwd, wanted);
+      : (await import("./best-values.ts")).readBestValues(request.best, instances, cwd, hints);
 
-  // The files beside a package's test are for the judges.
-  const companionsOf = places
+  // A package's test gives a solver only its `.files` folder. The other files beside it are for the judges.
+  const findCompanions = places
     ? hasTestFiles(plan) && ((path: string) => testFilesOf(path, cwd))
     : [...variants, oracleOf(plan)].some(takesPath) && companionFinder(cwd);
   const hasModule = variants.some(({ kind }) => kind === "module");
@@ -196,7 +215,7 @@ async function workloadOf(
     const source = instances[instance];
     const item: Item = { instance, source };
     if (references.size > 0) item.reference = references.get(source);
-    if (companionsOf) item.companions = companionsOf(source, references.get(source));
+    if (findCompanions) item.companions = findCompanions(source, references.get(source));
     if (places) item.testGroup = places.testGroupOf(resolve(cwd, source));
     if (space) item.process = plan.objective && !plan.needed ? "unseen" : "warm";
     else if (hasModule) item.isLast = instance === Math.max(instances.length - 1, FEW_INSTANCES);
@@ -208,10 +227,10 @@ async function workloadOf(
       planned.warnings,
       planned.timingWarnings,
       problem.scoringWarning ?? [],
-      known?.warnings ?? [],
+      bestValues?.warnings ?? [],
       heldOut?.warnings ?? [],
     ].flat(),
-    best: known?.best,
+    best: bestValues?.best,
     tuning: heldOut && { space, budget, seed, test: heldOut.test, copies: heldOut.copies, paths },
     request,
     settled: origin.size > 0 || recognised ? { ...request, paths: undefined, solvers: undefined } : undefined,
@@ -221,7 +240,7 @@ async function workloadOf(
   };
 }
 
-/** Results rest on what it makes, so it is observed only for whoever follows its sources. */
+/** Runs `--build` in the working tree. Results depend only on what it makes, so it is observed only for `--watch`. */
 async function runUsersBuild(line: string, step: Step): Promise<void> {
   const [{ runBuildLine }, { newTrace }, { planningListeners }] = await Promise.all([
     import("./build-step.ts"),
@@ -230,24 +249,25 @@ async function runUsersBuild(line: string, step: Step): Promise<void> {
   ]);
   if (planningListeners.size === 0) return runBuildLine(line, step);
   const trace = await newTrace();
-  await trace.of([], () => runBuildLine(line, { ...step, trace }));
+  await trace.record([], () => runBuildLine(line, { ...step, trace }));
 }
 
-export async function prepare(given: Request, occasion: Occasion = {}): Promise<Workload> {
-  const letGo = holdResources();
+/** Plans a request, and finds its instances. The caller must call the workload's `release` when it is done. */
+export async function prepare(given: Request, options: PrepareOptions = {}): Promise<Workload> {
+  const endHold = holdResources();
   let revisions: Revisions | undefined;
   const release = async (): Promise<void> => {
     await revisions?.release();
-    letGo();
+    endHold();
   };
   try {
     const { request, origin } = await withBatchFiles(given);
-    await occasion.onRequest?.(request);
+    await options.onRequest?.(request);
     const { cwd, build, buildCwd = cwd } = request;
     if (hasRevisions(request))
-      revisions = await (await import("./revisions/revisions.ts")).Revisions.open(request, occasion);
-    else if (build) await runUsersBuild(build, { cwd: buildCwd, abort: occasion.signal });
-    return { ...(await workloadOf(request, origin, revisions, occasion)), release };
+      revisions = await (await import("./revisions/revisions.ts")).Revisions.open(request, options);
+    else if (build) await runUsersBuild(build, { cwd: buildCwd, abort: options.signal });
+    return { ...(await buildWorkload(request, origin, revisions, options)), release };
   } catch (error) {
     await release();
     throw error;

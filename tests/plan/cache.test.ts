@@ -7,7 +7,7 @@ test("builds and copies share one bound: the longest unused go, but none in use 
   // With no hold that another test has left.
   vi.resetModules();
   const { trimCache, useInCache } = await import("../../src/plan/cache.ts");
-  const { holdResources } = await import("../../src/plan/holdings.ts");
+  const { holdResources } = await import("../../src/plan/resources.ts");
   const box = new Sandbox({ "packages/big": Buffer.alloc(4 * MIB, 1) });
   vi.stubEnv("XDG_CACHE_HOME", box.root);
   onTestFinished(() => void vi.unstubAllEnvs());

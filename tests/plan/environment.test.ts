@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { afterEach, expect, test, vi } from "vitest";
-import { changedVariables, environmentOf, PASSING_VARIABLES } from "../../src/plan/environment.ts";
+import { changedVariables, environmentOf, IGNORED_VARIABLES } from "../../src/plan/environment.ts";
 import { ROOT } from "../support/paths.ts";
 
 afterEach(() => vi.unstubAllEnvs());
@@ -35,5 +35,5 @@ test("a path into the project moves with it, and two runs never have the same di
 
 test("the docs list the variables that do not count", () => {
   const listed = /```text\n(_ PATH[^`]*)```/.exec(readFileSync(`${ROOT}/docs/resuming.md`, "utf8"))?.[1];
-  expect(listed?.trim().split(/\s+/)).toEqual(PASSING_VARIABLES);
+  expect(listed?.trim().split(/\s+/)).toEqual(IGNORED_VARIABLES);
 });

@@ -48,7 +48,7 @@ test("settings keep to conditions, to ranges that depend on others, to what is f
   expect(settings.filter((setting) => !isSound(setting) || !isInSpace(space, setting))).toEqual([]);
   const strangers = [{ rate: "0.6" }, { depth: "1" }, { top: "41" }, { top: "2.5" }, { top: " 3" }, { other: "1" }];
   const plain = { kind: "plain", top: "3", rate: "0.5", effort: "" };
-  expect([{}, ...strangers].map((own) => isInSpace(space, { ...plain, ...own }))).toEqual([
+  expect([{}, ...strangers].map((change) => isInSpace(space, { ...plain, ...change }))).toEqual([
     true,
     ...strangers.map(() => false),
   ]);
@@ -56,7 +56,7 @@ test("settings keep to conditions, to ranges that depend on others, to what is f
 
 test("a switch is joined to its value, and a parameter from --param has its own", async () => {
   const sweep = await open(SEARCH, { params: { tag: ["a b", "c"] }, start: "effort='-x -y' top=9" });
-  expect(sweep.switchesOf(startOf(sweep))).toEqual(
+  expect(sweep.switchesFor(startOf(sweep))).toEqual(
     ["--depth", "3", "--beam", "-t9", "rate=0.5", "-x", "-y"].concat("--tag", "a b"),
   );
 });
@@ -163,7 +163,7 @@ test("quotes, the ends of ranges and rounding are as in irace and R", async () =
   const file = `${A}s "--s " c ("'f(a, b)'", x)\nb "" i ("a/2", 9)\nr "" r (0, 1)\nc "" i (1, 9) | round(r, 1) == 0.1`;
   const space = await open(file, { start: "a=5 b=2 r=0.15 c=3" });
   expect(space.firstOf(["b", "c"])).toEqual({ b: "2", c: "3" });
-  expect(space.switchesOf({ s: "'f(a, b)'" })).toEqual(["--s", "f(a, b)"]);
+  expect(space.switchesFor({ s: "'f(a, b)'" })).toEqual(["--s", "f(a, b)"]);
 });
 
 test("a damaged file is read or refused, and breaks nothing", () => {

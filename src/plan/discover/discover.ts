@@ -1,4 +1,5 @@
-// Which of the listed files are instances. Their names decide, and all files of one kind go together.
+// Decides which of the listed files are instances. Each file gets a role from its name. Files whose names leave it open
+// are decided by kind, such as `*.txt`, so that all files of one kind are taken or passed over together.
 
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
@@ -13,10 +14,11 @@ import { below, readHead } from "../../engine/sources/file.ts";
 import { readFile } from "../../engine/sources/read.ts";
 import { startsLikeBuiltin } from "../../problems/index.ts";
 import type { PassedOver } from "../../record/entries.ts";
-import { type Matcher, matcherOf } from "./glob.ts";
+import { globMatcher, type Matcher } from "./glob.ts";
 import { type Files, Listing } from "./listing.ts";
 import {
   allHaveInputExtension,
+  fileKind,
   hasFormatExtension,
   hasInputExtension,
   hasPlainExtension,
@@ -24,21 +26,20 @@ import {
   isAnswerName,
   isDocument,
   isSource,
-  kindOf,
 } from "./names.ts";
 import { References, splitPath } from "./references.ts";
 
 export interface Discovery {
-  /** As reached from the working directory, with forward slashes. */
+  /** Paths from the working directory, with forward slashes. */
   instances: string[];
-  /** The deepest folder that holds them all. */
+  /** The deepest folder that holds all instances. */
   root: string;
-  /** By instance path. */
+  /** Each instance's reference answer, by the instance's path. */
   references: Map<string, string>;
-  /** For each instance that several reference answers fit, all of those. */
+  /** The reference answers of each instance that has more than one. */
   rivals: string[][];
   passedOver: PassedOver;
-  /** Of the files that were passed over only for their names, each kind as a glob. */
+  /** The kinds of the files that were passed over only for their names, each as a glob. */
   kindsPassedOver: Set<string>;
 }
 
@@ -48,22 +49,25 @@ export function notePassedOver(passedOver: PassedOver, path: string): void {
   if (passedOver.count++ < EXAMPLES) passedOver.examples.push(path);
 }
 
-/** A `candidate` is an instance if its kind is. */
+/**
+ * What a file is to the run. A `candidate` is an instance if its kind is taken. An `asked answer` looks like an answer,
+ * but the user named it. An `other` file is a document or a source, and a `left out` one is filtered away.
+ */
 type Role = "instance" | "candidate" | "answer" | "asked answer" | "other" | "left out";
 
-class Search {
+class InstanceSearch {
   readonly found: Discovery = {
     ...{ instances: [], root: "", references: new Map(), rivals: [] },
     ...{ passedOver: { count: 0, examples: [] }, kindsPassedOver: new Set() },
   };
-  /** The prefixes of the instances. */
+  /** The prefixes of the folders that hold instances. */
   readonly folders: string[] = [];
   readonly listing: Listing;
   private readonly include: Matcher | undefined;
   private readonly exclude: Matcher | undefined;
   private readonly references: References;
   private readonly runsCommands: boolean;
-  /** The run's lists and tables. */
+  /** The run's lists of paths, table of best values and parameter file, which are no instances. */
   private readonly otherInputs: string[];
 
   constructor(
@@ -76,8 +80,8 @@ class Search {
     this.runsCommands = solvers.length > 0 && solvers.every((choice) => "cmd" in asChoice(choice));
     const lists = paths.flatMap((path) => (path.startsWith("@") ? path.slice(1) : []));
     this.otherInputs = said(best, space, ...lists).map((path) => resolve(cwd, path));
-    this.include = matcherOf(include);
-    this.exclude = matcherOf(exclude);
+    this.include = globMatcher(include);
+    this.exclude = globMatcher(exclude);
     this.references = new References(request);
     this.listing = new Listing(paths, cwd, this.references, this.exclude);
   }
@@ -85,18 +89,18 @@ class Search {
   search(): void {
     const { found, listing, references } = this;
     const all = listing.parts.flat();
-    // First, since an answer may be listed before its instance.
+    // All folders are paired first, since an answer may be listed before its instance.
     for (const { prefix } of all) references.answersIn(prefix);
     const answers: [files: Files, name: string, role: Role][] = [];
     for (const part of listing.parts) {
-      const roles = part.map((files) => this.rolesOf(files));
-      const kinds = this.kindsIn(part, roles);
+      const roles = part.map((files) => this.assignRoles(files));
+      const kinds = this.chooseKinds(part, roles);
       for (const [index, files] of part.entries()) {
-        const isWhole = roles[index].every((role) => role === "instance");
-        const taken = isWhole ? files.names : [];
-        for (const [place, name] of isWhole ? [] : files.names.entries()) {
-          const role = roles[index][place];
-          const kind = role === "candidate" || role === "other" ? kindOf(innerName(name)) : undefined;
+        const areAllInstances = roles[index].every((role) => role === "instance");
+        const taken = areAllInstances ? files.names : [];
+        for (const [position, name] of areAllInstances ? [] : files.names.entries()) {
+          const role = roles[index][position];
+          const kind = role === "candidate" || role === "other" ? fileKind(innerName(name)) : undefined;
           if (role === "instance" || (role === "candidate" && kinds.has(`${kind}`))) taken.push(name);
           else if (role.endsWith("answer")) answers.push([files, name, role]);
           else if (!(name.endsWith(".yaml") && this.isHidden?.(resolve(this.request.cwd, files.prefix + name)))) {
@@ -107,7 +111,7 @@ class Search {
         this.take(files.prefix, taken);
       }
     }
-    // Answers run only where they are all that was asked for.
+    // Files that look like answers run as instances only if they were named, and nothing else was found.
     const runsAnswers = found.instances.length === 0;
     const used = new Set(answers.length > 0 ? found.references.values() : []);
     for (const [{ prefix }, name, role] of answers) {
@@ -116,13 +120,13 @@ class Search {
     }
   }
 
-  private rolesOf(files: Files): Role[] {
+  private assignRoles(files: Files): Role[] {
     const isFiltered = this.include || this.exclude || this.isHidden;
     if (!isFiltered && allHaveInputExtension(files.names)) return new Array(files.names.length).fill("instance");
-    return files.names.map((name) => this.roleOf(files, name));
+    return files.names.map((name) => this.assignRole(files, name));
   }
 
-  private roleOf({ prefix, root, chosenBy }: Files, file: string): Role {
+  private assignRole({ prefix, root, chosenBy }: Files, file: string): Role {
     const { include, exclude, isHidden, references, request } = this;
     const name = innerName(file);
     const matches = (matcher: Matcher | undefined): boolean =>
@@ -135,7 +139,7 @@ class Search {
     // A shell makes `--solver sols/*.py` one solver and many paths. A `--cmd` may well take sources as its instances.
     if (isAsked && !hasInputName && !isAnswered && isSource(name) && !matches(include) && !this.runsCommands)
       throw new SolvepoolError(
-        `${prefix + file} is a source file, and would run as an instance; each solver needs its own --solver, even after a wildcard. If it is an instance, add --include '${kindOf(name)}'`,
+        `${prefix + file} is a source file, and would run as an instance; each solver needs its own --solver, even after a wildcard. If it is an instance, add --include '${fileKind(name)}'`,
       );
     if (isAsked) return "instance";
     if (include || matches(exclude) || isHidden?.(resolve(request.cwd, prefix + file))) return "left out";
@@ -152,20 +156,25 @@ class Search {
     return prefix.slice(root.length).split("/").some(isAnswerFolderName);
   }
 
-  /** The kinds of the sure instances, and of the known formats. Where there is no sure one, also that of most files. */
-  private kindsIn(part: Files[], roles: Role[][]): Set<string> {
-    const [kinds, counts] = [new Set<string>(), new Map<string, number>()];
-    if (!roles.some((some) => some.includes("candidate"))) return kinds;
+  /**
+   * Picks the kinds to take: those of the certain instances and of known formats. Without a certain instance, it also
+   * takes the kind of most candidates.
+   */
+  private chooseKinds(part: Files[], roles: Role[][]): Set<string> {
+    const kinds = new Set<string>();
+    const counts = new Map<string, number>();
+    if (!roles.some((folderRoles) => folderRoles.includes("candidate"))) return kinds;
     const formats = new Set<string>();
     for (const [index, { prefix, names }] of part.entries()) {
-      for (const [place, file] of names.entries()) {
-        const [name, role] = [innerName(file), roles[index][place]];
-        const kind = kindOf(name);
+      for (const [position, file] of names.entries()) {
+        const name = innerName(file);
+        const role = roles[index][position];
+        const kind = fileKind(name);
         if (role === "instance") kinds.add(kind);
         if (role !== "candidate" || kinds.has(kind)) continue;
         counts.set(kind, (counts.get(kind) ?? 0) + 1);
         if (!this.builtin && hasFormatExtension(name)) formats.add(kind);
-        if (this.builtin && hasPlainExtension(name) && startsLikeBuiltin(headOf(prefix + file, this.request)))
+        if (this.builtin && hasPlainExtension(name) && startsLikeBuiltin(readInstanceHead(prefix + file, this.request)))
           kinds.add(kind);
       }
     }
@@ -178,13 +187,14 @@ class Search {
     const { found, folders } = this;
     if (names.length === 0) return;
     if (folders.at(-1) !== prefix) folders.push(prefix);
-    // Slices of one string, where a sum of two would be copied again at its first use. No name holds a zero.
+    // Splitting one string gives flat strings, where `prefix + name` would be copied at its first use. No name holds a
+    // zero.
     const paths = (prefix + names.join(`\0${prefix}`)).split("\0");
     paths.forEach((path) => void found.instances.push(path));
     const pairs = this.references.answersIn(prefix);
-    for (const [place, name] of pairs.size > 0 ? names.entries() : []) {
+    for (const [position, name] of pairs.size > 0 ? names.entries() : []) {
       const answers = pairs.get(name);
-      if (answers) found.references.set(paths[place], answers[0]);
+      if (answers) found.references.set(paths[position], answers[0]);
       if (answers && answers.length > 1) found.rivals.push(answers);
     }
   }
@@ -192,13 +202,14 @@ class Search {
 
 export const HEAD_BYTES = 4096;
 
-/** The start of an instance, unpacked. */
-export function headOf(path: string, { cwd, decompress = true, inputBytes }: Request): Uint8Array {
+/** Reads the start of an instance, and unpacks it if need be. */
+export function readInstanceHead(path: string, { cwd, decompress = true, inputBytes }: Request): Uint8Array {
   if (!decompress || !archiveSuffixOf(path)) return readHead(below(cwd, path), HEAD_BYTES);
   const { bytes } = at(`cannot unpack ${path}`, () => readFile(path, undefined, { cwd, decompress, inputBytes }));
   return bytes?.subarray(0, HEAD_BYTES) ?? new Uint8Array(0);
 }
 
+/** Keeps the first path to each file, where several lead to it through linked folders or overlapping arguments. */
 function withoutRepeats(cwd: string, paths: string[]): string[] {
   const realFolders = new Map<string, string>();
   const firstByIdentity = new Map<string, string>();
@@ -210,18 +221,21 @@ function withoutRepeats(cwd: string, paths: string[]): string[] {
   return [...firstByIdentity.values()];
 }
 
-/** `isHidden` is the problem's own rule for what is no instance. It gets an absolute path. */
+/**
+ * Finds the instances below the paths. `builtin` says that the problem may be a built-in one, which is known by a
+ * file's first bytes. `isHidden` is the problem's rule for what is no instance, and takes an absolute path.
+ */
 export function discover(
   paths: string[],
   request: Request,
   builtin: boolean,
   isHidden?: (path: string) => boolean,
 ): Discovery {
-  const search = new Search(paths, request, builtin, isHidden);
+  const search = new InstanceSearch(paths, request, builtin, isHidden);
   search.search();
   const { found, listing, folders } = search;
   if (!listing.isOrderly) found.instances = withoutRepeats(request.cwd, found.instances).sort(naturalOrder);
-  // A folder's prefix stands for all its files, unless some of those were dropped again.
+  // The folders' prefixes are enough to find the root, unless repeated files were dropped above.
   found.root = commonFolder(request.cwd, listing.isOrderly ? folders : found.instances);
   return found;
 }

@@ -1,3 +1,5 @@
+// Globs, for `--include`, `--exclude` and paths. The libraries are loaded only when a glob is used.
+
 import { readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import type { FileSystemAdapter } from "fast-glob";
@@ -8,7 +10,7 @@ import { naturalOrder } from "../../core/natural-order.ts";
 export type Matcher = (name: string, inner: string, path: string) => boolean;
 
 const LINE_BREAKS = "\n\r\u2028\u2029";
-/** Noncharacters, which no name is meant to hold. */
+/** Unicode noncharacters, which no name is meant to hold. */
 const STAND_INS = "\ufdd0\ufdd1\ufdd2\ufdd3";
 
 function swapper(from: string, to: string): (text: string) => string {
@@ -20,7 +22,7 @@ function swapper(from: string, to: string): (text: string) => string {
 const hideBreaks = swapper(LINE_BREAKS, STAND_INS);
 const restoreBreaks = swapper(STAND_INS, LINE_BREAKS);
 
-export function matcherOf(globs: string[] | undefined): Matcher | undefined {
+export function globMatcher(globs: string[] | undefined): Matcher | undefined {
   if (!globs?.length) return undefined;
   const picomatch = createRequire(import.meta.url)("picomatch") as typeof import("picomatch");
   const matches = picomatch(
@@ -34,13 +36,13 @@ export function matcherOf(globs: string[] | undefined): Matcher | undefined {
 // Links are followed by hand: fast-glob either drops linked files or loses itself in loops.
 const OPTIONS = { onlyFiles: false, followSymbolicLinks: false, suppressErrors: true } as const;
 
-// Loading it takes as long as starting Node, so a plain folder is listed without it.
-const library = (): typeof import("fast-glob") => createRequire(import.meta.url)("fast-glob");
+// Loading fast-glob takes as long as starting Node, so a plain folder is listed without it.
+const loadFastGlob = (): typeof import("fast-glob") => createRequire(import.meta.url)("fast-glob");
 
-export const isGlob = (pattern: string): boolean => pattern !== "" && library().isDynamicPattern(pattern);
+export const isGlob = (pattern: string): boolean => pattern !== "" && loadFastGlob().isDynamicPattern(pattern);
 
-/** In order. `onUnreadable` gets the absolute path of each folder that could not be listed. */
-export function matchesOf(
+/** Returns the matches in natural order. `onUnreadable` gets the absolute path of each folder that cannot be listed. */
+export function expandGlob(
   pattern: string,
   cwd: string,
   onUnreadable: (folder: string, error: unknown) => void,
@@ -57,7 +59,7 @@ export function matchesOf(
     }
   };
   const fs = { readdirSync: list as unknown as FileSystemAdapter["readdirSync"] };
-  const matches = library().sync(hideBreaks(pattern), { ...OPTIONS, cwd, fs });
+  const matches = loadFastGlob().sync(hideBreaks(pattern), { ...OPTIONS, cwd, fs });
   for (const [folder, error] of failures) onUnreadable(folder, error);
   return matches.map(restoreBreaks).sort(naturalOrder);
 }

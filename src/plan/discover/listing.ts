@@ -8,16 +8,16 @@ import { didYouMeanPath } from "../../core/keys.ts";
 import { sortNaturally } from "../../core/natural-order.ts";
 import { FAILURE_FILE, JOURNAL_FILE, RUN_FILE } from "../../journal/format.ts";
 import { RUN_FOLDER_NAMES } from "../../journal/output-files.ts";
-import { isGlob, type Matcher, matchesOf } from "./glob.ts";
+import { expandGlob, isGlob, type Matcher } from "./glob.ts";
 import { type References, splitPath } from "./references.ts";
 
-/** Some files of one folder, in order. A prefix is a folder with its final slash, or empty. */
+/** Some files of one folder, in natural order. A prefix is a folder with its final slash, or empty. */
 export interface Files {
   prefix: string;
   names: string[];
   /** The prefix of the folder that was named. */
   root: string;
-  /** Each was named, or matches a glob that ends in an extension. */
+  /** Set if the user named the files, or matched them by a glob that ends in an extension. */
   chosenBy?: "name" | "glob";
 }
 
@@ -27,12 +27,12 @@ const unreadable = (folder: string, error: unknown): SolvepoolError =>
   new SolvepoolError(`cannot read the folder ${folder || "."}: ${causeOf(error)}; --exclude leaves it out`);
 
 export class Listing {
-  /** For each path, its files. */
+  /** The files of each path that the user gave. */
   readonly parts: Files[][] = [];
-  /** Whether they are in order, and each there only once. */
+  /** Whether the files are in natural order, with none listed twice. */
   isOrderly = true;
   private readonly visited = new Set<string>();
-  /** Walked last, so that a folder which can also be reached directly keeps its own name. */
+  /** Links to folders are walked last, so that a folder which can also be reached directly keeps its real name. */
   private readonly linkedFolders: [prefix: string, root: string, part: Files[]][] = [];
 
   constructor(
@@ -54,7 +54,8 @@ export class Listing {
   }
 
   private add(given: string): void {
-    const [path, part] = [posix.normalize(given.replaceAll(sep, "/")), [] as Files[]];
+    const path = posix.normalize(given.replaceAll(sep, "/"));
+    const part: Files[] = [];
     const stats = given === "" ? undefined : this.stat(path);
     const [prefix, name] = splitPath(path);
     this.parts.push(part);
@@ -63,21 +64,21 @@ export class Listing {
     else this.expand(given, part);
   }
 
-  /** `@set.txt`: a path on each line, from the list's folder. */
+  /** Adds the paths of a list such as `@set.txt`, one on each line, relative to the list's folder. */
   private addList(list: string): void {
     const lines = readSavedFile(list, this.cwd, "list of paths").split(/\r\n?|\n/);
     for (const [index, line] of lines.entries()) {
       const written = line.trim().replace(/^(["'])(.*?)\1.*|(^|\s+)#.*/, "$2");
-      const located = (path: string): string => (isAbsolute(path) ? path : posix.join(posix.dirname(list), path));
-      const path = [line.trim(), written, written.replaceAll("\\", "/")].find((form) => this.stat(located(form)));
-      if (written !== "") at(`${list}, line ${index + 1}`, () => this.add(located(path ?? written)));
+      const locate = (path: string): string => (isAbsolute(path) ? path : posix.join(posix.dirname(list), path));
+      const path = [line.trim(), written, written.replaceAll("\\", "/")].find((form) => this.stat(locate(form)));
+      if (written !== "") at(`${list}, line ${index + 1}`, () => this.add(locate(path ?? written)));
     }
   }
 
-  /** Whether a run has written it. The failure that `stress` saved counts in the folder that is named. */
+  /** Whether a run wrote the file. A failure that `stress` saved is an instance if the user names its folder. */
   private isRunOutput(prefix: string, name: string, root: string): boolean {
     if (!RUN_FOLDER_NAMES.has(name)) return false;
-    const has = (other: string): boolean => this.stat(prefix + other) !== undefined;
+    const has = (file: string): boolean => this.stat(prefix + file) !== undefined;
     return has(JOURNAL_FILE) || (prefix !== root && has(RUN_FILE) && has(FAILURE_FILE));
   }
 
@@ -101,12 +102,12 @@ export class Listing {
     const listed = entries.map(({ name }) => name);
     const isRunFolder = listed.includes(JOURNAL_FILE) || listed.includes(FAILURE_FILE);
     const counts = (name: string): boolean => name[0] !== "." && !(isRunFolder && this.isRunOutput(prefix, name, root));
-    const holdsMore = (entry: Dirent): boolean =>
+    const isSubfolder = (entry: Dirent): boolean =>
       !entry.isFile() &&
       counts(entry.name) &&
       (entry.isDirectory() || this.stat(prefix + entry.name)?.isDirectory() === true);
     const all = listed.filter(counts);
-    const folders = new Map(entries.filter(holdsMore).map((entry) => [entry.name, entry]));
+    const folders = new Map(entries.filter(isSubfolder).map((entry) => [entry.name, entry]));
     if (all.length === 0) return;
     const names = sortNaturally(all);
     const files = folders.size > 0 ? names.filter((name) => !folders.has(name)) : names;
@@ -130,7 +131,7 @@ export class Listing {
     let start = "";
     while (steps.length > 1 && this.stat(`${start}${steps[0]}/`)?.isDirectory()) start += `${steps.shift()}/`;
     const root = asPrefix(posix.normalize(start));
-    const matches = matchesOf(steps.join("/"), resolve(this.cwd, root), (folder, error) => {
+    const matches = expandGlob(steps.join("/"), resolve(this.cwd, root), (folder, error) => {
       // A pattern may name a folder that is not there.
       const isMissing = ["ENOENT", "ENOTDIR"].includes(`${codeOf(error)}`) && !folder.includes("\ufffd");
       const path = root + relative(resolve(this.cwd, root), folder);

@@ -1,10 +1,10 @@
-// What a file's name says of it. The names are those of the files inside any archives.
+// What a file's name says about it: instance, answer or neither. For an archive, pass the name of the file inside.
 
 const INPUT_EXTENSION = /\.(inp?|input)$/i;
 const ANSWER_EXTENSION = /\.(ans|out|a|answer|expected|output|sol|ok)$/i;
 const PLAIN_EXTENSION = /\.(txt|dat)$/i;
 const ANY_EXTENSION = /(?<=.)\.[a-z]\w*$/i;
-/** Those of the public benchmark sets. */
+/** The formats of the public benchmark sets. */
 const FORMAT_EXTENSION = /\.(w?cnf|q?dimacs|opb|smt2|mps|lp|a?tsp|vrp|max|col|clq|gr|fzn)$/i;
 const DOCUMENT =
   /^(readme|licen[cs]e|copying|credits?|notes|notice|changelog|makefile|cmakelists|requirements)\b|\.(md|rst|pdf|html?|tex|(nd)?json|ya?ml|toml|ini|lock|[ct]sv|log|err|png|jpe?g|svg|zip|tar|bak|o|exe|class|jar|sh|h(pp)?)$/i;
@@ -14,7 +14,7 @@ export const INPUT_WORD = /inputs?|(?<![a-z])(?:std)?inp?(?![a-z])|^i(?=\.\d+$)/
 export const ANSWER_WORD =
   /(?:expected[-_. ]?)?outputs?|answers?|expected|correct|solutions?|(?<![a-z])(?:ans|(?:std)?out|sol)(?![a-z])|^o(?=\.\d+$)/i;
 
-/** Stands where the word for input or answer was. No name holds it. */
+/** Replaces the word for input or answer, so that `in1` and `out1` get the same key. No name holds a slash. */
 export const MARK = "/";
 
 export const hasInputExtension = (name: string): boolean => name.endsWith(".in") || INPUT_EXTENSION.test(name);
@@ -28,19 +28,20 @@ export const isDocument = (name: string): boolean =>
 
 export const withoutExtension = (name: string): string => name.replace(ANY_EXTENSION, "");
 
-/** Files of one kind are taken together. Without an extension, only numbered names such as `01` are of one kind. */
-export function kindOf(name: string): string {
+/** A file's kind, as a glob. Without an extension, only numbered names such as `01` share a kind. */
+export function fileKind(name: string): string {
   if (name.endsWith(".in")) return "*.in";
   const [extension] = ANY_EXTENSION.exec(name) ?? [];
-  return extension ? `*${extension.toLowerCase()}` : /\d/.test(name) ? "*[0-9]*" : name;
+  if (extension) return `*${extension.toLowerCase()}`;
+  return /\d/.test(name) ? "*[0-9]*" : name;
 }
 
-/** Whether the name alone settles it. Another, such as `knock-out.txt`, is an answer only beside its instance. */
+/** Whether the name alone marks an answer. A name such as `knock-out.txt` is an answer only beside its instance. */
 export function isAnswerName(name: string): boolean {
   if (hasInputExtension(name)) return false;
   if (hasAnswerExtension(name) || /^output/i.test(name)) return true;
   return ANSWER_WORD.test(name) && !/[a-z]/i.test(name.replace(PLAIN_EXTENSION, "").replace(ANSWER_WORD, ""));
 }
 
-/** Such as `out` or `answers`. */
+/** Whether a folder's name is just a word for answers, such as `out` or `answers`. */
 export const isAnswerFolderName = (name: string): boolean => name !== "" && name.replace(ANSWER_WORD, "") === "";

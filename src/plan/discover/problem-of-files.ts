@@ -1,27 +1,27 @@
-// Where no `--problem` is given: files are a built-in problem's, or else a Kattis package's, or else generic.
+// Recognises the problem where no `--problem` is given: a built-in one, or else a Kattis package, or else generic.
 
 import { dirname, join, relative, resolve } from "node:path";
 import { archiveSuffixOf } from "../../core/archives.ts";
 import { isWithin } from "../../core/common-folder.ts";
 import { SolvepoolError } from "../../core/errors.ts";
 import { isFile, nearest } from "../../core/files.ts";
-import { getOrAdd } from "../../core/lists.ts";
+import { evenSteps, getOrAdd } from "../../core/lists.ts";
 import { asChoice, type Request } from "../../core/options.ts";
 import { listed } from "../../core/words.ts";
 import { BUILTIN_IDS, BUILTINS, guessProblem, startsLikeBuiltin, tryRecognise } from "../../problems/index.ts";
-import { type Discovery, discover, HEAD_BYTES, headOf } from "./discover.ts";
+import { type Discovery, discover, HEAD_BYTES, readInstanceHead } from "./discover.ts";
 import { splitPath } from "./references.ts";
 
 /** Opening every file costs as much as a quick solver, and unpacking one may cost more. */
 const [FILES_SAMPLED, ARCHIVES_SAMPLED] = [2000, 3];
 
-/** A damaged one counts too. */
+/** Whether the bytes look like an instance of a built-in problem, even a damaged one. */
 function isBuiltin(bytes: Uint8Array): boolean {
   const head = bytes.subarray(0, HEAD_BYTES);
   return startsLikeBuiltin(head) || tryRecognise(head) !== undefined;
 }
 
-/** The package whose data folder holds that folder, as `--problem` would name it. */
+/** Finds the Kattis package whose data folder holds `folder`, and returns it as `--problem` would name it. */
 function packageAbove(folder: string, cwd: string): string | undefined {
   const root = dirname(nearest("problem.yaml", folder) ?? "");
   if (!isWithin(join(root, "data"), folder)) return undefined;
@@ -35,7 +35,7 @@ function hasUsersSolver({ solvers = [] }: Pick<Request, "solvers">): boolean {
   return solvers.map(asChoice).some((choice) => "cmd" in choice || !builtins.includes(choice.solver));
 }
 
-/** What `--problem` would say. Undefined for a built-in problem. */
+/** Recognises one file's problem, and returns it as `--problem` would name it. Undefined for a built-in problem. */
 export function problemOfFile(
   { path, bytes }: { path: string; bytes: Uint8Array },
   request: Pick<Request, "solvers">,
@@ -46,21 +46,25 @@ export function problemOfFile(
 
 interface Recognised {
   problem?: string;
-  /** For once the solvers are known to be sound, since a misspelt one would get it too. */
+  /** An error to throw once the solvers have been checked, since a misspelt solver would cause it too. */
   refusal?: string;
 }
 
-/** A user's solver is for one problem. The built-in solvers find each file's themselves. */
+/**
+ * Samples the files for built-in problems. A user's solver needs a single problem, while built-in solvers recognise
+ * each file themselves. Undefined if no sampled file is of a built-in problem.
+ */
 function builtinAmong(paths: string[], request: Request): Recognised | undefined {
   const most = paths.some(archiveSuffixOf) ? ARCHIVES_SAMPLED : FILES_SAMPLED;
-  const [examples, needsOne] = [new Map<string, string>(), hasUsersSolver(request)];
+  const examples = new Map<string, string>();
+  const needsOne = hasUsersSolver(request);
   let isAny = false;
-  for (let place = 0; Math.round(place) < paths.length; place += Math.max((paths.length - 1) / (most - 1), 1)) {
-    const head = headOf(paths[Math.round(place)], request);
+  for (const index of evenSteps(paths.length, most)) {
+    const head = readInstanceHead(paths[index], request);
     if (examples.has(`${guessProblem(head)}`) || !isBuiltin(head)) continue;
     if (!needsOne) return {};
     const problem = tryRecognise(head);
-    if (problem) getOrAdd(examples, problem, () => `${problem} (${paths[Math.round(place)]})`);
+    if (problem) getOrAdd(examples, problem, () => `${problem} (${paths[index]})`);
     isAny = true;
   }
   if (examples.size < 2) return isAny ? { problem: [...examples.keys()][0] } : undefined;
@@ -69,8 +73,8 @@ function builtinAmong(paths: string[], request: Request): Recognised | undefined
   };
 }
 
-/** Like `problemOfFile`. Without a solver, files of no known problem are refused, unless one alone is named. */
-export function problemOfFiles(paths: string[], found: Discovery, request: Request): Recognised {
+/** Recognises a run's problem. Without a user's solver, unknown files are refused, unless just one is named. */
+export function recogniseProblem(paths: string[], found: Discovery, request: Request): Recognised {
   const { cwd } = request;
   const builtin = builtinAmong(found.instances, request);
   if (builtin) return builtin;

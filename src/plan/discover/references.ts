@@ -26,12 +26,12 @@ import {
 
 type Layout = Pick<Request, "cwd" | "references">;
 
-interface Listing {
+interface FolderContents {
   files: string[];
   folders: string[];
 }
 
-/** A file that may be an answer. `mark` is its folder's word, if any, and then its own extension or word. */
+/** A file that may be an answer. `mark` is its folder's word for answers, if any, and then its extension or word. */
 interface Answer {
   path: string;
   mark: string;
@@ -42,25 +42,25 @@ export function splitPath(path: string): [prefix: string, name: string] {
   return [path.slice(0, nameStart), path.slice(nameStart)];
 }
 
-/** Beside the setter's `1.ans`, a `1.out` is a solver's output. */
-function pathsOf(answers: Answer[]): string[] {
+/** Returns the answers' paths. Beside the problem setter's `1.ans`, a `1.out` is a solver's output, and is dropped. */
+function preferSettersAnswers(answers: Answer[]): string[] {
   if (answers.length === 1) return [answers[0].path];
   const hasSetters = answers.some(({ mark }) => /^a/i.test(mark));
   const rivals = answers.filter(({ mark }) => !hasSetters || !/^(?!a|expected)\w*out/i.test(mark));
   return [...new Set(rivals.map(({ path }) => path))];
 }
 
-/** A prefix is a folder with its final slash, or empty. */
+/** Pairs files with answers one folder at a time. A folder is given as a prefix: with its final slash, or empty. */
 export class References {
   /** The files and the folders that hold answers to the instances of the folders paired so far. */
   readonly claimed = new Set<string>();
   private readonly pairings = new Map<string, Map<string, string[]>>();
-  private readonly listings = new Map<string, Listing>();
+  private readonly listings = new Map<string, FolderContents>();
 
   constructor(private readonly layout: Layout) {}
 
-  /** For each file that has any, all the answers that fit it. `listing` spares listing the folder again. */
-  answersIn(prefix: string, listing?: Listing): Map<string, string[]> {
+  /** Maps each file of the folder to the answers that fit it, if any do. `listing` saves listing the folder again. */
+  answersIn(prefix: string, listing?: FolderContents): Map<string, string[]> {
     const { references: pattern } = this.layout;
     return getOrAdd(this.pairings, prefix, () => {
       if (listing) this.listings.set(prefix, listing);
@@ -68,14 +68,16 @@ export class References {
     });
   }
 
-  /** For a single file, as `run` would pair it. */
+  /** The answers that fit a single file, as `run` would pair them. */
   answersTo(path: string): string[] {
     const [prefix, name] = splitPath(path);
     return this.answersIn(prefix).get(name) ?? [];
   }
 
+  /** Pairs by the pattern of `--answers`. */
   private pairByPattern(prefix: string, pattern: string): Map<string, string[]> {
-    const [pairs, known] = [new Map<string, string[]>(), new Map<string, Map<string, string>>()];
+    const pairs = new Map<string, string[]>();
+    const known = new Map<string, Map<string, string>>();
     for (const file of this.list(prefix).files) {
       const parts: Record<string, string> = {
         dir: prefix || ".",
@@ -85,9 +87,9 @@ export class References {
       const [folder, wanted] = splitPath(posix.normalize(pattern.replace(/\{(\w+)}/g, (_, part) => parts[part])));
       const byName = () =>
         new Map(
-          this.list(folder).files.flatMap((other) => [
-            [innerName(other), other],
-            [other, other],
+          this.list(folder).files.flatMap((answer) => [
+            [innerName(answer), answer],
+            [answer, answer],
           ]),
         );
       const found = getOrAdd(known, folder, byName).get(wanted);
@@ -98,29 +100,32 @@ export class References {
     return pairs;
   }
 
+  /** Pairs by extension or folder first, and then by a word in the names of the answers that are left. */
   private pairByMarks(prefix: string): Map<string, string[]> {
-    const [byName, worded] = [new Map<string, Answer[]>(), [] as (Answer & { name: string })[]];
-    for (const [folder, folderMark] of [[prefix, ""], ...this.answerFoldersOf(prefix)]) {
+    const byName = new Map<string, Answer[]>();
+    const worded: (Answer & { name: string })[] = [];
+    for (const [folder, folderMark] of [[prefix, ""], ...this.findAnswerFolders(prefix)]) {
       if (folder !== prefix) this.claimed.add(folder);
       const { files } = this.list(folder);
       for (const file of allHaveInputExtension(files) ? [] : files) {
         const name = innerName(file);
         if (hasInputExtension(name)) continue;
-        const [stem, isMarked] = [withoutExtension(name), hasAnswerExtension(name)];
+        const stem = withoutExtension(name);
+        const isMarked = hasAnswerExtension(name);
         const answer = { path: folder + file, mark: folderMark + (isMarked ? name.slice(stem.length + 1) : "") };
         const isAnswerKind = isMarked || hasPlainExtension(name);
         if (isMarked || folderMark) getOrAdd(byName, isAnswerKind ? stem : name, () => []).push(answer);
-        // A bare "sol" is somebody's program.
+        // A file named "sol" or "solution", with no extension, is a program and no answer.
         const [word] = (!isDocument(name) && !/^sol[^.]*$/i.test(name) && ANSWER_WORD.exec(stem)) || [];
         if (word) worded.push({ path: answer.path, mark: folderMark + word, name });
       }
     }
     const fitting = new Map<string, Answer[]>();
-    const pair = (index: Map<string, Answer[]>, keysOf: (file: string, name: string) => string[]): void => {
+    const pair = (index: Map<string, Answer[]>, keysFor: (file: string, name: string) => string[]): void => {
       for (const file of index.size > 0 ? this.list(prefix).files : []) {
         const name = innerName(file);
         if (hasAnswerExtension(name)) continue;
-        for (const key of new Set(keysOf(file, name)))
+        for (const key of new Set(keysFor(file, name)))
           for (const answer of index.get(key) ?? []) {
             getOrAdd(fitting, file, () => []).push(answer);
             this.claimed.add(answer.path);
@@ -138,11 +143,11 @@ export class References {
       for (const key of keys) getOrAdd(byWord, key, () => []).push(answer);
     }
     pair(byWord, (_, name) => [withoutExtension(name), withoutExtension(name).replace(INPUT_WORD, MARK)]);
-    return new Map([...fitting].map(([file, answers]) => [file, pathsOf(answers)]));
+    return new Map([...fitting].map(([file, answers]) => [file, preferSettersAnswers(answers)]));
   }
 
-  /** Each with its word: `out/small/` for `in/small/`, and `answers/` inside the folder or beside `tests/`. */
-  private answerFoldersOf(prefix: string): [prefix: string, mark: string][] {
+  /** Finds answer folders with their marks: `out/small/` for `in/small/`, and `answers/` in or beside `tests/`. */
+  private findAnswerFolders(prefix: string): [prefix: string, mark: string][] {
     const steps = resolve(this.layout.cwd, prefix).split(sep);
     const marked = steps.findLastIndex((step) => INPUT_WORD.test(step));
     const within = (parent: string, fits: (name: string) => boolean, below: string[] = []): [string, string][] =>
@@ -151,7 +156,7 @@ export class References {
         .map((name) => [`${posix.join(parent, name, ...below)}/`, `${ANSWER_WORD.exec(name)?.[0]}`]);
     const isTwin = (name: string): boolean =>
       name.replace(ANSWER_WORD, MARK) === steps[marked].replace(INPUT_WORD, MARK);
-    // With no mark on the instances' side, `out` may as well hold a solver's own work.
+    // Unless the instances are in a folder such as `in`, a folder `out` may well hold a solver's output.
     const isSetters = (name: string): boolean => isAnswerFolderName(name) && !/^(out|std|sol)/i.test(name);
     return [
       ...(marked < 0
@@ -162,27 +167,27 @@ export class References {
     ];
   }
 
-  private list(prefix: string): Listing {
+  private list(prefix: string): FolderContents {
     return getOrAdd(this.listings, prefix, () => {
-      const listing: Listing = { files: [], folders: [] };
+      const listing: FolderContents = { files: [], folders: [] };
       const folder = resolve(this.layout.cwd, prefix);
       // A folder that cannot be listed has no answers.
       for (const entry of attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
-        const holdsMore = entry.isSymbolicLink() ? isFolder(join(folder, entry.name)) : entry.isDirectory();
-        (holdsMore ? listing.folders : listing.files).push(entry.name);
+        const isSubfolder = entry.isSymbolicLink() ? isFolder(join(folder, entry.name)) : entry.isDirectory();
+        (isSubfolder ? listing.folders : listing.files).push(entry.name);
       }
       return listing;
     });
   }
 }
 
-/** The answers that fit one instance must have the same tokens. */
+/** Throws unless all answers that fit one instance have the same tokens. */
 export function requireAgreement([first, ...others]: string[], cwd: string): void {
-  const digestOf = (path: string): number | undefined => {
+  const tokenDigest = (path: string): number | undefined => {
     const { bytes } = readFile(path, undefined, { cwd, decompress: true });
     return bytes && digestOfTokens(bytes);
   };
-  const rival = others.find((other) => digestOf(other) !== digestOf(first));
+  const rival = others.find((other) => tokenDigest(other) !== tokenDigest(first));
   if (rival)
     throw new SolvepoolError(
       `${first} and ${rival} differ, and either could be the reference answer; move one away, or say which in run's --answers, such as '{dir}/{stem}${extname(first)}'`,

@@ -1,4 +1,5 @@
-// Finds and builds a package's output validator. The package stays as it was, so some are built in a copy.
+// Finds and builds a package's output validator. The package must not change, so a validator with a build script or
+// with constants is built in a copy.
 
 import { randomUUID } from "node:crypto";
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -6,18 +7,16 @@ import { basename, dirname, join } from "node:path";
 import { digest } from "../../core/digest.ts";
 import { SolvepoolError, tryTo } from "../../core/errors.ts";
 import { isFile, isFolder, textOf } from "../../core/files.ts";
-import type { Built } from "../build-cache.ts";
-import { buildOnce } from "../build-cache.ts";
+import { type Built, buildOnce } from "../build-cache.ts";
 import { runBuildStep } from "../build-step.ts";
 import { cacheFolder, useInCache } from "../cache.ts";
 import { newTrace, programFromSources } from "../compile.ts";
 import { countedVariables } from "../environment.ts";
-import { fingerprintOf } from "../fingerprint.ts";
 import { isSourceFile } from "../languages.ts";
-import type { Program } from "../read-set.ts";
-import { namesIn, type Package, withConstants, wordsOf } from "./settings.ts";
+import { fileFingerprint, type Program } from "../read-set.ts";
+import { asWords, type Package, visibleNamesIn, withConstants } from "./settings.ts";
 
-function filesOf(path: string): string[] {
+function filesBelow(path: string): string[] {
   const names = isFolder(path) ? readdirSync(path, { recursive: true, encoding: "utf8" }) : [""];
   return names
     .map((name) => join(path, name))
@@ -25,25 +24,28 @@ function filesOf(path: string): string[] {
     .sort();
 }
 
-/** Byte for byte, but for the constants. */
-function filledIn(pack: Package, file: string): Buffer {
+/** Returns the file's bytes with the package's constants filled in. Latin-1 keeps all other bytes as they are. */
+function contentWithConstants(pack: Package, file: string): Buffer {
   const replace = (name: string): string => Buffer.from(withConstants(pack, name)).toString("latin1");
   return Buffer.from(readFileSync(file, "latin1").replace(/\{\{[\w.]+}}/g, replace), "latin1");
 }
 
 function usesConstants(pack: Package, files: string[]): boolean {
-  return "constants" in pack.settings && files.some((file) => !filledIn(pack, file).equals(readFileSync(file)));
+  return (
+    "constants" in pack.settings && files.some((file) => !contentWithConstants(pack, file).equals(readFileSync(file)))
+  );
 }
 
-/** A build script may record where it ran, so a copy is never moved. */
-async function copyOf(pack: Package, path: string, constants: string[], script?: string): Promise<Built> {
+/** Copies the validator into the cache and runs `script` there. The copy never moves: a script may record its path. */
+async function buildInCopy(pack: Package, path: string, constants: string[], script?: string): Promise<Built> {
   const trace = await newTrace();
   const make = async (): Promise<string> => {
     const copy = useInCache(join(cacheFolder(), `validator-${randomUUID()}`, basename(path)));
     try {
       tryTo(`copy ${path}`, () => {
         cpSync(path, copy, { recursive: true, dereference: true });
-        for (const file of filesOf(copy)) if (usesConstants(pack, [file])) replaceFile(file, filledIn(pack, file));
+        for (const file of filesBelow(copy))
+          if (usesConstants(pack, [file])) replaceFile(file, contentWithConstants(pack, file));
       });
       if (script) await runBuildStep(["sh", "-c", script], { cwd: copy, trace }, path);
       return copy;
@@ -53,10 +55,10 @@ async function copyOf(pack: Package, path: string, constants: string[], script?:
     }
   };
   const command = [...constants, JSON.stringify(countedVariables())];
-  return buildOnce({ cache: cacheFolder(), command, sources: filesOf(path), trace, isSelfContained: true, make });
+  return buildOnce({ cache: cacheFolder(), command, sources: filesBelow(path), trace, isSelfContained: true, make });
 }
 
-/** The copy of a read-only file is read-only too. */
+/** Removes the file before writing it, since the copy of a read-only file is read-only too. */
 function replaceFile(file: string, content: Buffer): void {
   rmSync(file);
   writeFileSync(file, content, { mode: 0o755 });
@@ -72,7 +74,7 @@ runpy.run_module(os.path.basename(folder), run_name="__main__", alter_sys=True)`
 
 async function buildFromSources(pack: Package, path: string, cwd: string): Promise<Program> {
   if (!isFolder(path)) return programFromSources([path], cwd);
-  const sources = namesIn(pack, path)
+  const sources = visibleNamesIn(pack, path)
     .map((name) => join(path, name))
     .filter(isSourceFile);
   const scripts = sources.filter((source) => /\.py3?$/.test(source));
@@ -91,14 +93,14 @@ async function buildFromSources(pack: Package, path: string, cwd: string): Promi
 }
 
 export async function buildValidator(pack: Package, path: string, cwd: string): Promise<Program> {
-  const names = namesIn(pack, path);
+  const names = visibleNamesIn(pack, path);
   const isScripted = ["build", "run"].some((name) => isFile(join(path, name)));
   if (!isScripted && names.length === 1) return buildValidator(pack, join(path, names[0]), cwd);
-  const files = filesOf(path);
+  const files = filesBelow(path);
   const constants = usesConstants(pack, files) ? [JSON.stringify(pack.settings.constants)] : [];
   if (!isScripted && constants.length === 0) return buildFromSources(pack, path, cwd);
-  const fingerprint = digest(...files.map(fingerprintOf), ...constants);
-  const { target, reads } = await copyOf(pack, path, constants, isScripted ? BUILD_SCRIPT : undefined);
+  const fingerprint = digest(...files.map(fileFingerprint), ...constants);
+  const { target, reads } = await buildInCopy(pack, path, constants, isScripted ? BUILD_SCRIPT : undefined);
   const identity = { source: undefined, asked: [path, ...constants] };
   if (isScripted) return { command: { words: [join(target, "run")], env: {}, cwd }, fingerprint, ...identity, reads };
   const built = await buildFromSources(pack, target, cwd);
@@ -106,16 +108,18 @@ export async function buildValidator(pack: Package, path: string, cwd: string): 
   return { ...built, ...identity, reads: { ...reads, programs, files: new Map([...others, ...reads.files]) } };
 }
 
-/** `unused` is one that the format passes by. */
+/** Returns the validator's `path`, if any. `unused` names a validator folder that the settings do not enable. */
 export function findValidator(pack: Package): { path?: string; unused?: string } {
   const { folder, settings, isLegacy } = pack;
-  const [validation] = wordsOf(settings.validation);
-  if (namesIn(pack, join(folder, "output_validator")).length > 0) {
+  const [validation] = asWords(settings.validation);
+  if (visibleNamesIn(pack, join(folder, "output_validator")).length > 0) {
     return isLegacy && validation === "default"
       ? { unused: "output_validator/" }
       : { path: join(folder, "output_validator") };
   }
-  const names = namesIn(pack, join(folder, "output_validators")).filter((name) => !/^README|\.(md|txt)$/i.test(name));
+  const names = visibleNamesIn(pack, join(folder, "output_validators")).filter(
+    (name) => !/^README|\.(md|txt)$/i.test(name),
+  );
   // Drafts of the newer format had this folder, and no `validation`.
   const isCustom = validation === "custom" || (!isLegacy && validation !== "default" && names.length > 0);
   if (!isCustom) return { unused: names.length > 0 ? "output_validators/" : undefined };

@@ -1,4 +1,4 @@
-// `--build` in a copy, and what it is seen to do there.
+// Runs `--build` in a copy, and works out from what it was seen to do whether it took all edits into account.
 
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
@@ -13,27 +13,34 @@ import { runBuildLine, type Tracer } from "../build-step.ts";
 import { isBuildProduct } from "../cache.ts";
 import { GIT_VARIABLES } from "../git-state.ts";
 import { isPartOfProgram, isSolverFile, LANGUAGES } from "../languages.ts";
-import { onPath, readSetOf, settled, stamped, TICK_MS } from "../read-set.ts";
-import type { Copy, Ground, Trail } from "./copy.ts";
+import { onPath, readSetOf, resolveReads, TICK_MS, withStamp } from "../read-set.ts";
+import type { BuildTrail, Copy, CopySetup } from "./copy.ts";
 import { missedAmong } from "./failures.ts";
-import { isOfNode } from "./packages.ts";
+import { isNodePackage } from "./packages.ts";
 
-export interface Outcome {
-  trail: Trail;
+export interface BuildOutcome {
+  trail: BuildTrail;
   failure?: BuildError;
-  /** Undefined where it was not observed. */
+  /** What the build read and how it opened each file. Undefined if it was not observed. */
   seen?: { reads: Reads; openings: Openings };
 }
 
-function trailOf(copy: Copy, { reads, openings }: Required<Outcome>["seen"], began: number): Partial<Trail> {
-  const isGits = (path: string): boolean => copy.ground.tree.repositories.some((own) => isWithin(own.commonDir, path));
+function observedTrail(
+  copy: Copy,
+  { reads, openings }: Required<BuildOutcome>["seen"],
+  began: number,
+): Partial<BuildTrail> {
+  const isGitFile = (path: string): boolean =>
+    copy.ground.tree.repositories.some((repository) => isWithin(repository.commonDir, path));
   const isInside = (path: string): boolean => isWithin(copy.folder, path);
   const isOutside = (real: string): boolean => !isInside(real) && !isBuildProduct(real);
+  /** Files outside the copy whose states an earlier build has recorded. */
   const known = new Set(copy.trail?.outside.map(([path]) => path));
-  // The files of a tool's cache are listed, asked about and updated by every build, also by those of other projects.
+  // Outside the copy, only files that were opened read-only or missed count. The files of a tool's cache are listed,
+  // asked about and updated by every build, even by those of other projects.
   const counts = ([path, stamp]: [string, string]): boolean =>
     (openings.opened.has(path) || stamp === STAMPS.missing) &&
-    !(openings.writable.has(path) || isListing(path) || isGits(path)) &&
+    !(openings.writable.has(path) || isListing(path) || isGitFile(path)) &&
     !known.has(path) &&
     isOutside(stamp === STAMPS.missing ? path : realOf(path));
   const files = new Map([...reads.files].filter(counts).map(([path]) => [path, STAMPS.none]));
@@ -41,26 +48,27 @@ function trailOf(copy: Copy, { reads, openings }: Required<Outcome>["seen"], beg
     inside: [...reads.files.keys()].filter(isInside),
     opened: [...without([...openings.opened], known).map(realOf), ...missedAmong([...reads.files])].filter(isInside),
     listed: (reads.listed ?? []).filter(isInside),
-    outside: [...settled({ ...reads, files }, () => true).files].map(stamped),
-    // A new link is written too, and what it leads to is not.
+    outside: [...resolveReads({ ...reads, files }, () => true).files].map(withStamp),
+    // A new link counts as written, but its target does not, so the target's change time is checked.
     written: without(reads.written, reads.updated ?? [])
       .filter((path) => isOutside(realOf(path)) && Number(statOf(path)?.ctimeMs) >= began)
       .map(realOf),
   };
 }
 
-/** With an observer, it is stopped before it changes one of the working tree's packages. */
-export async function buildIn(copy: Copy, observer: Observer | undefined): Promise<Outcome> {
-  const { line, cwd, signal } = copy.ground.build as NonNullable<Ground["build"]>;
-  let seen: Outcome["seen"];
+/** Runs `--build` in the copy. With an observer, it is stopped before it changes a package of the working tree. */
+export async function runBuildIn(copy: Copy, observer: Observer | undefined): Promise<BuildOutcome> {
+  const { line, cwd, signal } = copy.ground.build as NonNullable<CopySetup["build"]>;
+  let seen: BuildOutcome["seen"];
   const add: Tracer["add"] = (reads, observed) => {
     seen = reads && observed && { reads, openings: observed.openings };
     return true;
   };
-  const [home, began] = [copy.workingFolder(cwd), Date.now() - TICK_MS];
+  const home = copy.workingFolder(cwd);
+  const began = Date.now() - TICK_MS;
   const SOLVEPOOL_GUARDED = copy.ground.packages.map((folder) => `${realOf(folder)}/\n`).join("");
-  // Else npx would fetch whatever has the name of a command that the copy was not lent.
-  const isLacking = copy.ground.packages.some((folder) => isOfNode(folder) && !existsSync(copy.folder + folder));
+  // If the copy lacks its Node packages, npx must not fetch whatever package has the name of a command.
+  const isLacking = copy.ground.packages.some((folder) => isNodePackage(folder) && !existsSync(copy.folder + folder));
   const env = {
     ...copy.envIn(home, true),
     ...GIT_VARIABLES,
@@ -68,17 +76,17 @@ export async function buildIn(copy: Copy, observer: Observer | undefined): Promi
     ...(isLacking && { npm_config_yes: "false" }),
   };
   const step = { cwd: home, env, trace: { observer, add }, abort: signal };
-  const failure = await runBuildLine(copy.withOwnPaths(line, true), step).catch((error) => {
+  const failure = await runBuildLine(copy.redirectPaths(line, true), step).catch((error) => {
     if (!(error instanceof BuildError)) throw error;
     error.files = [...(seen?.reads.files ?? [])];
     return error;
   });
-  // Where nothing is seen, it rests on the compilers, and on the programs that its line names.
+  // An unobserved build is taken to depend on the compilers, and on the programs that its line names.
   const names = [...Object.values(LANGUAGES).flatMap((language) => language?.tools ?? []), ...line.split(/[\s;&|()]+/)];
   const outside = seen
     ? []
-    : [...readSetOf(names.filter((name) => /^\w[\w+.-]*$/.test(name)).map(onPath)).files].map(stamped);
-  const trail: Trail = {
+    : [...readSetOf(names.filter((name) => /^\w[\w+.-]*$/.test(name)).map(onPath)).files].map(withStamp);
+  const trail: BuildTrail = {
     isObserved: !!seen,
     inside: [],
     opened: [],
@@ -87,40 +95,48 @@ export async function buildIn(copy: Copy, observer: Observer | undefined): Promi
     written: [],
     during: [began, Date.now()],
   };
-  return { trail: { ...trail, ...(seen && trailOf(copy, seen, began)) }, failure: failure || undefined, seen };
+  return { trail: { ...trail, ...(seen && observedTrail(copy, seen, began)) }, failure: failure || undefined, seen };
 }
 
-/** A later build in the same copy does only a part of the work again. */
-export function joined(earlier: Trail | undefined, later: Trail): Trail {
-  const both = (key: "inside" | "opened" | "listed" | "written"): string[] => [
+/** Merges the trails of two builds in one copy, since the later build repeats only a part of the work. */
+export function mergeTrails(earlier: BuildTrail | undefined, later: BuildTrail): BuildTrail {
+  const union = (key: "inside" | "opened" | "listed" | "written"): string[] => [
     ...new Set([...(earlier?.[key] ?? []), ...later[key]]),
   ];
   const outside = new Map([...(earlier?.outside ?? []), ...later.outside].map((file) => [file[0], file]));
   for (const path of later.written) outside.delete(path);
-  const [inside, opened, listed, written] = [both("inside"), both("opened"), both("listed"), both("written")];
-  return { ...later, inside, opened, listed, written, outside: [...outside.values()] };
+  return {
+    ...later,
+    inside: union("inside"),
+    opened: union("opened"),
+    listed: union("listed"),
+    written: union("written"),
+    outside: [...outside.values()],
+  };
 }
 
 /**
- * The edited files that a build which ran again may have missed. It must have read a source file again. Any other file
- * must be one whose time it checks: `make` reads its Makefile every time, and builds nothing again for that.
+ * The edited files that a repeated build may have missed. It has noticed a source file if it read the file again. For
+ * any other file it must also have checked the time: `make` reads its Makefile every time, and rebuilds nothing for
+ * that.
  */
-export function unnoticedAmong(
+export function findUnnoticedEdits(
   edited: string[],
   isAdded: (path: string) => boolean,
-  earlier: Trail,
-  later: Outcome,
+  earlier: BuildTrail,
+  later: BuildOutcome,
 ): string[] {
   const { trail, seen } = later;
   if (!seen || !earlier.isObserved)
     return edited.filter((path) => !isSolverFile(path) || !existsSync(path) || isAdded(path));
-  const [before, again] = [new Set(earlier.opened), new Set(trail.opened)];
+  const before = new Set(earlier.opened);
+  const again = new Set(trail.opened);
   const counts = (path: string): boolean =>
     ancestorsOf(path).some((above) => before.has(above)) ||
     (isAdded(path) && earlier.listed.includes(dirname(path)) && isPartOfProgram(path));
   const isNoticed = (path: string): boolean =>
     again.has(path) && existsSync(path) && (isSolverFile(path) || seen.openings.checked.has(path));
-  // What it keeps outside its copy, another side's build may have replaced since.
+  // Another side's build may have replaced a file that this build keeps outside its copy.
   const replaced = trail.outside.flatMap(([path]) =>
     earlier.written.includes(path) && Number(statOf(path)?.ctimeMs) > earlier.during[1] ? path : [],
   );

@@ -1,5 +1,5 @@
-// The copy of each side, made once for a run. It stays in the cache, where it was made, since a build may hold its own
-// path. One run at a time has it, and gets it only as its build left it, and under the same circumstances.
+// Makes the copy of each side, once for a run. A copy stays where it was made in the cache, since a build may record
+// its path. One run at a time holds a copy, and reuses it only as its build left it, and under the same circumstances.
 
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
@@ -12,48 +12,53 @@ import { FolderInUse, lockFolder } from "../../journal/lock.ts";
 import { revisionsFolder, useInCache } from "../cache.ts";
 import { newTrace } from "../compile.ts";
 import { countedVariables } from "../environment.ts";
-import { refsOf, settingsOf } from "./checkout.ts";
-import { Copy, type Ground } from "./copy.ts";
-import { explained } from "./failures.ts";
-import { entriesOf, LOCK_NAMES, linkPackages } from "./packages.ts";
+import { checkoutSettings, listRefs } from "./checkout.ts";
+import { Copy, type CopySetup } from "./copy.ts";
+import { explainFailure } from "./failures.ts";
+import { LOCK_NAMES, linkPackages, packageEntries } from "./packages.ts";
 import { readsOwnCode } from "./proof.ts";
-import { type Lessons, Upkeep } from "./upkeep.ts";
+import { type BuildFindings, CopyUpdater } from "./update.ts";
 
-/** All that decides a copy, but for its commit and the files that its build reads. */
-async function circumstancesOf({ repository, tree, build, packages }: Ground): Promise<string> {
+/** A digest of all that decides a copy, apart from its commit and the files that its build reads. */
+async function digestCircumstances({ repository, tree, build, packages }: CopySetup): Promise<string> {
   const named = [...(build?.line.matchAll(/\$\{?(\w+)/g) ?? [])].map(([, name]) => process.env[name]);
   const lent = (build ? packages : []).map((folder) => [
-    entriesOf(folder).filter((path) => !basename(path).startsWith(".")),
+    packageEntries(folder).filter((path) => !basename(path).startsWith(".")),
     LOCK_NAMES.map((name) => name !== "package.json" && textOf(join(dirname(folder), name))),
   ]);
   const roots = tree.repositories.map(({ root }) => root);
   // What a sparse checkout leaves out comes into today's copy from the commit.
-  const base = build && tree.absent.size > 0 && (await repository.hashOf("HEAD"));
-  return digest(JSON.stringify([countedVariables(), named, lent, roots, base, await settingsOf(repository)]));
+  const base = build && tree.absent.size > 0 && (await repository.resolveHash("HEAD"));
+  return digest(JSON.stringify([countedVariables(), named, lent, roots, base, await checkoutSettings(repository)]));
 }
 
 export class Copies {
-  /** By commit, and today's under undefined. */
+  /** The finished copies by commit. Today's copy is under undefined. */
   readonly made = new Map<string | undefined, Copy>();
   private readonly underWay = new Map<string | undefined, Promise<Copy>>();
   private readonly unlocks: (() => void)[] = [];
-  private readonly lessons: Lessons = { written: new Set(), isHidden: false };
-  private readonly alone = atMost(1);
-  /** A build has written only into its own copy, so the others may run side by side. */
-  private areApart = false;
+  private readonly findings: BuildFindings = { written: new Set(), isHidden: false };
+  private readonly oneAtATime = atMost(1);
+  /** Set once a build has written only into its copy, which shows that the other builds may run in parallel. */
+  private mayRunInParallel = false;
   private circumstances: Promise<string> | undefined;
 
-  constructor(private readonly ground: Ground) {}
+  constructor(private readonly setup: CopySetup) {}
 
-  /** Without a commit, today's code with those untracked files. Rejects with a BuildError where `--build` fails. */
-  of(commit: string | undefined, untracked: string[] = []): Promise<Copy> {
+  /**
+   * Returns a commit's copy, or without a commit today's code with the `untracked` files. Rejects with a BuildError if
+   * `--build` fails.
+   */
+  get(commit: string | undefined, untracked: string[] = []): Promise<Copy> {
     const make = (): Promise<Copy> =>
       this.make(commit, untracked).catch((error) => {
         if (!codeOf(error)) throw error;
         throw new SolvepoolError(`cannot make a copy in ${revisionsFolder()}: ${causeOf(error)}`);
       });
-    const inTurn = async (): Promise<Copy> => (await this.alone(async () => !this.areApart && make())) || make();
-    return getOrAdd(this.underWay, commit, this.ground.build ? inTurn : make);
+    // A build waits for its turn. If builds may run in parallel by then, it gives the turn up before it starts.
+    const inTurn = async (): Promise<Copy> =>
+      (await this.oneAtATime(async () => !this.mayRunInParallel && make())) || make();
+    return getOrAdd(this.underWay, commit, this.setup.build ? inTurn : make);
   }
 
   async release(): Promise<void> {
@@ -61,9 +66,9 @@ export class Copies {
     for (const unlock of this.unlocks.splice(0)) unlock();
   }
 
-  /** A run that finds the copy in use takes the next. */
+  /** Locks an entry of the cache for the copy. If another run holds that entry, the next slot is tried. */
   private claim(commit: string | undefined, slot = 0): Copy {
-    const { repository, build, kept } = this.ground;
+    const { repository, build, kept } = this.setup;
     const key = digest(JSON.stringify([repository.root, commit, build?.line, build?.cwd, kept, slot]));
     const entry = useInCache(join(revisionsFolder(), key));
     makeFolder(entry);
@@ -73,29 +78,34 @@ export class Copies {
       if (error instanceof FolderInUse) return this.claim(commit, slot + 1);
       throw error;
     }
-    return new Copy(this.ground, join(entry, "tree"));
+    return new Copy(this.setup, join(entry, "tree"));
   }
 
   private async make(commit: string | undefined, untracked: string[]): Promise<Copy> {
-    const { repository, packages, build } = this.ground;
+    const { repository, packages, build } = this.setup;
     const copy = this.claim(commit);
-    const asking = commit ? repository.git("diff-index", "-z", "--name-only", "--diff-filter=M", commit) : [];
-    const upkeep = new Upkeep(copy, commit, untracked, this.lessons);
-    this.circumstances ??= circumstancesOf(this.ground);
-    // Side by side, since each starts a process.
-    const [circumstances, names] = await Promise.all([this.circumstances, asking, refsOf(repository), newTrace()]);
-    await upkeep.run(circumstances).catch((error) => {
-      const reason = explained(copy, error);
-      // After a mistake in today's code, the next build goes on from there.
-      if (commit || !(reason instanceof BuildError)) attempt(() => upkeep.clear());
+    const modified = commit ? repository.git("diff-index", "-z", "--name-only", "--diff-filter=M", commit) : [];
+    const updater = new CopyUpdater(copy, commit, untracked, this.findings);
+    this.circumstances ??= digestCircumstances(this.setup);
+    // These run in parallel, since each starts a process. The last two only fill caches for the update.
+    const [circumstances, modifiedNames] = await Promise.all([
+      this.circumstances,
+      modified,
+      listRefs(repository),
+      newTrace(),
+    ]);
+    await updater.run(circumstances).catch((error) => {
+      const reason = explainFailure(copy, error);
+      // Today's copy is kept after a mistake in the code, so that the next build goes on from there.
+      if (commit || !(reason instanceof BuildError)) attempt(() => updater.clear());
       throw reason;
     });
-    // For this run's solvers, where a build has not seen to it.
+    // Solvers need the packages too, so any that the build has not provided are linked.
     for (const folder of packages) if (!build || !existsSync(copy.folder + folder)) linkPackages(copy, folder);
-    const versions = names.flatMap((name) => [join(copy.original, name), join(copy.root, name)]);
+    const versions = modifiedNames.flatMap((name) => [join(copy.original, name), join(copy.root, name)]);
     copy.versions = groupBy(versions, (path) => statOf(path)?.size);
     readsOwnCode(copy, "--build", copy.trail?.outside.map(([path, state]) => [path, state]) ?? [], { isBuild: true });
-    this.areApart ||= copy.trail?.isObserved === true && copy.trail.written.length === 0;
+    this.mayRunInParallel ||= copy.trail?.isObserved === true && copy.trail.written.length === 0;
     this.made.set(commit, copy);
     return copy;
   }

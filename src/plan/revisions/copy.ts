@@ -11,33 +11,37 @@ import { type Command, rewritten } from "../../engine/protocol.ts";
 import type { StampedFile } from "../read-set.ts";
 import type { Repository, WorkingTree } from "./repository.ts";
 
-/** What all sides of a run are made from. Its paths are absolute. */
-export interface Ground {
+/** What all sides of a run are made from. All paths are absolute. */
+export interface CopySetup {
   repository: Repository;
   tree: WorkingTree;
   /** Where the solvers run. */
   cwd: string;
+  /** The paths of `--keep`, of which every side gets today's version. */
   kept: string[];
   /** The folders of installed packages. */
   packages: string[];
   build: { line: string; cwd: string; signal: AbortSignal | undefined } | undefined;
 }
 
-/** What the builds in one copy have done. */
-export interface Trail {
+/** What the builds in one copy have read and written. It is stored in the copy's state file. */
+export interface BuildTrail {
   isObserved: boolean;
-  /** In the copy: all paths that were asked about, those that were opened or missing, and the listed folders. */
+  /** The paths in the copy that were read or asked about. */
   inside: string[];
+  /** The paths in the copy that were opened or found missing. */
   opened: string[];
+  /** The folders in the copy that were listed. */
   listed: string[];
-  /** Outside it: what they rest on, and what they wrote. */
+  /** The files outside the copy that the builds depend on. */
   outside: StampedFile[];
+  /** The files outside the copy that the builds wrote. */
   written: string[];
-  /** When the last one began and ended. */
+  /** When the last build began and ended. */
   during: [number, number];
 }
 
-/** The file may be missing. Where it is itself a link, that is not followed, since a revision has its own. */
+/** Resolves links in a path's folders. The file may be missing, and is not followed, as revisions differ in it. */
 export function withRealFolder(path: string): string {
   const folder = dirname(path);
   return folder === path
@@ -45,104 +49,117 @@ export function withRealFolder(path: string): string {
     : join(existsSync(folder) ? realpathSync(folder) : withRealFolder(folder), basename(path));
 }
 
-/** The user's own places, which no revision has a version of. */
-const STAYING = /^(HOME|TMPDIR|OLDPWD|PWD|_|XDG_\w+)$/;
+/** Variables that name the user's places, of which no revision has a version. They are never redirected into a copy. */
+const UNMOVED_VARIABLES = /^(HOME|TMPDIR|OLDPWD|PWD|_|XDG_\w+)$/;
 
 const PRELOAD = /--(require|import|(experimental-)?loader)[ =]("[^"]*"|\S+)/g;
 
-/** Finds the paths into that folder in a text. A shell's paths start from `$PWD`, which may lead through a link. */
+/** A pattern for the paths into `root` in a text. A shell's paths start from `$PWD`, which may lead through a link. */
 function pathsInto(root: string): RegExp {
   const aliases = ancestorsOf(process.env.PWD ?? root).filter((path) => attempt(() => realpathSync(path)) === root);
   const spellings = [root, ...aliases].map(asPattern);
   return new RegExp(`(?<=(?<![\\w./-])(?:-\\w+|//)?)(?:${spellings.join("|")})(/[^\\s:;,'"]*|(?![^\\s:;,'"]))`, "g");
 }
 
-/** For a path in a copy or in the working tree. */
-export const isKept = ({ kept }: Ground, path: string): boolean => kept.some((own) => isWithin(own, originalOf(path)));
+/** Whether `--keep` covers a path, which may be in a copy or in the working tree. */
+export const isKept = ({ kept }: CopySetup, path: string): boolean =>
+  kept.some((keptPath) => isWithin(keptPath, originalOf(path)));
 
 export class Copy {
-  /** The repository's root in the working tree, and here. */
+  /** The repository's root in the working tree. */
   readonly original: string;
+  /** The repository's root in this copy. */
   readonly root: string;
-  trail: Trail | undefined;
+  trail: BuildTrail | undefined;
   /** The files and folders that builds have made here. */
   made = new Set<string>();
-  /** The working tree's files that the commit has in another version, and those versions, by their size. */
+  /** Both versions of each file that differs between the commit and the working tree, by file size. */
   versions = new Map<number | undefined, string[]>();
-  /** By folder of packages: the lock file that is another in the working tree, if any is. */
+  /** For each folder of packages, the first lock file that differs from the working tree's, if any does. */
   readonly locks = new Map<string, string[]>();
-  private readonly paths: RegExp;
+  private readonly treePaths: RegExp;
 
   constructor(
-    readonly ground: Ground,
-    /** It stands for the root of the file system, so what a build puts beside the repository is this side's too. */
+    readonly ground: CopySetup,
+    /** Stands for the file system's root, so that what a build puts beside the repository stays with this side. */
     readonly folder: string,
   ) {
     this.original = ground.repository.root;
-    [this.root, this.paths] = [folder + this.original, pathsInto(this.original)];
+    this.root = folder + this.original;
+    this.treePaths = pathsInto(this.original);
   }
 
-  /** As the user would write it. */
-  nameOf(path: string): string {
+  /** Names a path for a message, as the user would write it. */
+  displayName(path: string): string {
     const name = relative(this.ground.cwd, originalOf(path));
     return name.startsWith("../../../") ? originalOf(path) : name;
   }
 
-  /** The inherited variables that lead into the working tree, as they are for a command that runs in `cwd` here. */
+  /**
+   * Redirects the inherited variables that lead into the working tree, for a command that runs in `cwd` of this copy.
+   * `isWriting` is for a build, which may create the paths.
+   */
   envIn(cwd: string, isWriting = false): Record<string, string> {
     const changed = Object.entries(process.env).flatMap(([name, value = ""]) => {
-      // Node would load the working tree's file, such as Yarn's `.pnp.cjs`, before the build has made the copy's.
-      const isLacking = (words: string): boolean => words.includes(this.original) && this.withOwnPaths(words) === words;
+      // A preload that the copy lacks is dropped. Otherwise Node would load the working tree's, such as Yarn's
+      // `.pnp.cjs`.
+      const isLacking = (words: string): boolean =>
+        words.includes(this.original) && this.redirectPaths(words) === words;
       const kept =
         isWriting && name === "NODE_OPTIONS"
           ? value.replace(PRELOAD, (words) => (isLacking(words) ? "" : words))
           : value;
-      const moved = STAYING.test(name) ? value : this.withOwnPaths(kept, isWriting && !/PATH$|OPTIONS$/.test(name));
+      const moved = UNMOVED_VARIABLES.test(name)
+        ? value
+        : this.redirectPaths(kept, isWriting && !/PATH$|OPTIONS$/.test(name));
       return moved === value ? [] : [[name, moved]];
     });
     return { ...Object.fromEntries(changed.sort()), PWD: cwd };
   }
 
-  /** Where a path of the working tree would be. Undefined for one outside it, unless this side has its own. */
-  pathOf(given: string): string | undefined {
+  /** Maps a working tree's path into this copy. Undefined for one outside the tree, unless the copy has it too. */
+  locate(given: string): string | undefined {
     const path = originalOf(given);
-    const inner = [path, withRealFolder(path)].find((other) => isWithin(this.original, other));
+    const inner = [path, withRealFolder(path)].find((spelling) => isWithin(this.original, spelling));
     if (inner) return this.folder + inner;
     return existsSync(this.folder + path) && !ancestorsOf(this.original).includes(path)
       ? this.folder + path
       : undefined;
   }
 
-  /** The folder may be younger than the revision. One outside the working tree stays as it is. */
+  /** Maps a working directory into this copy, creating it if need be. One outside the tree stays as it is. */
   workingFolder(folder: string): string {
-    const place = this.pathOf(realpathSync(folder)) ?? folder;
+    const place = this.locate(realpathSync(folder)) ?? folder;
     makeFolder(place);
     return place;
   }
 
-  /** For a command that was written for `cwd`, and is to run in the copy of that. */
-  adapted(command: Command, cwd: string): Command {
+  /** Rewrites a command that was written for `cwd`, so that it runs on this copy's files. */
+  adaptCommand(command: Command, cwd: string): Command {
     const moved = (word: string): string => {
       const [, key = "", name] = /^([^=/]*=|@)?(.*)$/s.exec(word) ?? [];
-      const place = this.pathOf(resolve(cwd, name));
-      // A relative path that leaves the working tree would leave the copy for another place.
+      const place = this.locate(resolve(cwd, name));
+      // A relative path that leaves the working tree would lead elsewhere from the copy, so it is made absolute.
       if (place === undefined && name.startsWith("../") && existsSync(resolve(cwd, name)))
         return key + resolve(cwd, name);
       const isLeaving = isAbsolute(name) || name.startsWith("../");
-      return place !== undefined && isLeaving && existsSync(place) ? key + place : this.withOwnPaths(word);
+      return place !== undefined && isLeaving && existsSync(place) ? key + place : this.redirectPaths(word);
     };
     const { words, env } = rewritten(command, moved);
     return { ...command, words, env: { ...this.envIn(command.cwd), ...env } };
   }
 
-  /** For a message, which is to name the user's files. */
-  withoutOwnPaths(text: string): string {
+  /** Strips this copy's folder from a message, so that the message names the user's files. */
+  stripCopyPaths(text: string): string {
     return text.replaceAll(`${this.root}/`, "").replaceAll(this.folder, "");
   }
 
-  /** What the copy lacks, such as data that git ignores, stays the working tree's, unless it may be written to. */
-  withOwnPaths(text: string, isWriting = false): string {
-    return text.replace(this.paths, (whole, inner) =>
+  /**
+   * Redirects the working tree's paths in a text into this copy. A path that the copy lacks, such as ignored data,
+   * stays as it is unless `isWriting`.
+   */
+  redirectPaths(text: string, isWriting = false): string {
+    return text.replace(this.treePaths, (whole, inner) =>
       isWriting || existsSync(this.root + inner) ? this.root + inner : whole,
     );
   }

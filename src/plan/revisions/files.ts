@@ -1,4 +1,4 @@
-// The files of a copy: what it holds, and today's files on their way into it.
+// The files of a copy: takes stamps of what it holds, and brings the working tree's files into it.
 
 import {
   constants,
@@ -23,14 +23,14 @@ import { MISSING } from "../../record/file-table.ts";
 import { FOLDER, stateOf } from "../read-set.ts";
 import type { Copy } from "./copy.ts";
 
-/** By absolute path. */
+/** A stamp for each file and folder, by absolute path. */
 export type Stamps = Record<string, string>;
 
-/** How the stamp of a link starts, and that of a file. */
+/** The first words of the stamps of a link and of a file. */
 const [LINK, FILE] = ["link", "file"];
 
-/** Of a link itself. The change time of a file with several names moves whenever it gets another. */
-function stampOf(path: string): string {
+/** Does not follow links. A hard-linked file gets its modification time, since each new link moves its change time. */
+function entryStamp(path: string): string {
   const stats = attempt(() => lstatSync(path, { throwIfNoEntry: false }));
   if (!stats || stats.isDirectory()) return stats ? FOLDER : MISSING;
   const { ino, size, mtimeMs, ctimeMs, nlink } = stats;
@@ -38,7 +38,7 @@ function stampOf(path: string): string {
 }
 
 export function stampsBelow(path: string, stamps: Stamps = {}): Stamps {
-  stamps[path] = stampOf(path);
+  stamps[path] = entryStamp(path);
   if (stamps[path] === FOLDER)
     for (const name of attempt(() => readdirSync(path)) ?? []) stampsBelow(join(path, name), stamps);
   return stamps;
@@ -46,7 +46,7 @@ export function stampsBelow(path: string, stamps: Stamps = {}): Stamps {
 
 export const filesIn = (stamps: Stamps): string[] => Object.keys(stamps).filter((path) => stamps[path] !== FOLDER);
 
-/** Removes what solvers have left. False where one has changed a file that was there. */
+/** Removes what solvers have left in the copy. Returns false if that fails, or if a solver has changed a file. */
 export function restore({ folder }: Copy, stamps: Stamps): boolean {
   const now = stampsBelow(folder);
   const left = without(Object.keys(now), Object.keys(stamps));
@@ -55,7 +55,7 @@ export function restore({ folder }: Copy, stamps: Stamps): boolean {
   return left.every((path) => attempt(() => removeTree(path) ?? true));
 }
 
-/** A link into the working tree leads into the copy, and one out of it leads to where it did. */
+/** Makes a link into the working tree lead into the copy, and a link out of the tree lead where it did before. */
 function redirectLink(copy: Copy, link: string): void {
   const target = readlinkSync(link);
   const end = resolve(dirname(originalOf(link)), target);
@@ -69,21 +69,25 @@ export function redirectLinks(copy: Copy, stamps: Stamps): void {
   for (const [path, stamp] of Object.entries(stamps)) if (stamp.startsWith(LINK)) redirectLink(copy, path);
 }
 
-/** With no link on the way, through which the user's own files would be written. */
-const isPlainFolder = (path: string): boolean => stampOf(path) === FOLDER && realpathSync.native(path) === path;
+/** Whether the path is a folder with no link on the way to it, through which the user's files could be written. */
+const isPlainFolder = (path: string): boolean => entryStamp(path) === FOLDER && realpathSync.native(path) === path;
 
 export function makePlainFolder(path: string): void {
   if (isPlainFolder(path)) return;
   makePlainFolder(dirname(path));
-  if (stampOf(path) === FOLDER) return;
+  if (entryStamp(path) === FOLDER) return;
   removeTree(path);
   mkdirSync(path);
 }
 
-/** False where the copy had that version already, which then keeps its time, so that no build takes it for new. */
+/**
+ * Copies one file in, or removes it. Returns false if the copy had that version, whose time then stays, so no build
+ * sees an edit.
+ */
 function bringIn(copy: Copy, path: string, stamp: string): boolean {
-  const [place, isLink] = [copy.folder + path, stamp.startsWith(LINK)];
-  const before = isPlainFolder(dirname(place)) ? stampOf(place) : MISSING;
+  const place = copy.folder + path;
+  const isLink = stamp.startsWith(LINK);
+  const before = isPlainFolder(dirname(place)) ? entryStamp(place) : MISSING;
   if (stamp === MISSING || stamp === FOLDER) {
     if (before === MISSING || before === FOLDER) return false;
     removeTree(place);
@@ -99,11 +103,15 @@ function bringIn(copy: Copy, path: string, stamp: string): boolean {
   return true;
 }
 
-/** `known` has the working tree's files that the copy had so far, and is changed. Returns those that changed there. */
+/**
+ * Brings the `wanted` files into the copy, and removes those no longer wanted. Updates `known`, which has the stamps of
+ * the files brought so far. Returns the paths that changed in the copy.
+ */
 export function bringAllIn(copy: Copy, wanted: string[], known: Stamps): string[] {
   const gone = new Set(without(Object.keys(known), wanted));
   return [...gone, ...wanted].filter((path) => {
-    const [before, stamp] = [known[path], gone.has(path) ? MISSING : stampOf(path)];
+    const before = known[path];
+    const stamp = gone.has(path) ? MISSING : entryStamp(path);
     const isChanged = stamp !== before && tryTo(`copy ${path} to the cache`, () => bringIn(copy, path, stamp));
     if (gone.has(path)) delete known[path];
     else known[path] = stamp;
@@ -111,7 +119,7 @@ export function bringAllIn(copy: Copy, wanted: string[], known: Stamps): string[
   });
 }
 
-/** For untracked files in a new copy. One may be what the user has built by hand, and must not pass for up to date. */
+/** Backdates a new copy's untracked files. The user may have built one by hand, and it must not look up to date. */
 export function backdate(paths: string[]): void {
   const longAgo = new Date("2000-01-01");
   for (const path of paths) attempt(() => lutimesSync(path, longAgo, longAgo));

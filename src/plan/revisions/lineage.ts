@@ -1,4 +1,5 @@
-// One of the user's solvers, as a copy has it.
+// Finds and builds one of the user's solvers in a copy. A solver's lineage is its versions: today's and the earlier
+// ones.
 
 import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
@@ -6,66 +7,74 @@ import { originalOf } from "../../core/copy-paths.ts";
 import { BuildError, SolvepoolError } from "../../core/errors.ts";
 import { shellLine } from "../../core/words.ts";
 import type { Command, Revision } from "../../engine/protocol.ts";
-import { type Candidate, type Chosen, candidatesOf, ownSolversNamed, type Shared } from "../candidates.ts";
+import {
+  buildCandidates,
+  type Candidate,
+  type ChosenSolver,
+  problemSolversNamed,
+  type SolverContext,
+} from "../candidates.ts";
 import type { ChosenProblem } from "../chosen-problem.ts";
-import { splitCommand } from "../commands.ts";
+import { splitCommand } from "../command-line.ts";
 import { newTrace } from "../compile.ts";
 import { isCode } from "../languages.ts";
 import { chooseProblem } from "../problem.ts";
 import { filesNamedIn, findProgram, isPath } from "../programs.ts";
 import { readSetOf } from "../read-set.ts";
 import type { Copy } from "./copy.ts";
-import { explained } from "./failures.ts";
-import { readsOwnCode, requireFitUnobserved } from "./proof.ts";
+import { explainFailure } from "./failures.ts";
+import { readsOwnCode, requireComparableUnobserved } from "./proof.ts";
 
 export type Choice = Revision["choice"];
 
-/** With a `reason` in place of the candidate where it does not build. */
-export interface Earlier {
+/** A solver at one revision. If it does not build, there is a `reason` in place of the candidate. */
+export interface EarlierVersion {
   revision: Omit<Revision, "solver"> & { isMissing?: true };
   candidate?: Candidate;
   reason?: string;
 }
 
-/** The commit is from before the solver was written. */
+/** Thrown for a commit from before the solver was written. */
 export class MissingSolverError extends SolvepoolError {}
 
 export interface Lineage {
   label: string;
-  /** Missing where only its commits run. */
+  /** The solver in today's code. Missing with `--commits`, where only commits run. */
   today?: Candidate;
-  earlier: Earlier[];
-  /** With `--commits`. */
-  walk?: { further(readBy: (commit: string) => string[] | undefined): Promise<Earlier[]> };
+  earlier: EarlierVersion[];
+  /** With `--commits`: finds further commits that count, once tasks have run. */
+  walk?: { findMore(readBy: (commit: string) => string[] | undefined): Promise<EarlierVersion[]> };
 }
 
-/** What a solver is chosen in. */
-export interface Setting {
+/** The problem and the options with which a solver is chosen in the working tree. */
+export interface SolverScope {
   problem: ChosenProblem;
-  shared: Shared;
+  context: SolverContext;
 }
 
-/** In the working tree. Other files that a command names may be its output. */
-async function codeNamedBy(choice: Choice, { problem, shared }: Setting): Promise<string[]> {
+/** The code files that a solver names in the working tree. Other files that a command names may be its output. */
+async function codeNamedBy(choice: Choice, { problem, context }: SolverScope): Promise<string[]> {
   if (!("cmd" in choice)) {
-    const [own] = ownSolversNamed(choice.solver, problem);
-    return [own?.kind === "module" ? originalOf(own.path) : resolve(shared.cwd, choice.solver)];
+    const [solver] = problemSolversNamed(choice.solver, problem);
+    return [solver?.kind === "module" ? originalOf(solver.path) : resolve(context.cwd, choice.solver)];
   }
-  const cwd = resolve(shared.cwd, choice.cwd ?? ".");
+  const cwd = resolve(context.cwd, choice.cwd ?? ".");
   const command = await splitCommand(choice.cmd, cwd);
   const [first] = command.words;
   const files = filesNamedIn(command).filter((path) => findProgram(basename(path), cwd) !== path && isCode(path));
   return isPath(first) && !first.includes("{") ? [resolve(cwd, first), ...files] : files;
 }
 
-async function requireCode(choice: Choice, copy: Copy, setting: Setting): Promise<void> {
-  const [{ tree, build }, paths] = [copy.ground, await codeNamedBy(choice, setting)];
-  if (!("cmd" in choice) && !copy.pathOf(paths[0]))
+/** Throws, with advice, if the copy lacks a file of the solver's code. */
+async function requireCode(choice: Choice, copy: Copy, scope: SolverScope): Promise<void> {
+  const { tree, build } = copy.ground;
+  const paths = await codeNamedBy(choice, scope);
+  if (!("cmd" in choice) && !copy.locate(paths[0]))
     throw new SolvepoolError(`git does not track ${paths[0]}: it is outside ${copy.original}`);
-  const lacking = paths.find((path) => !existsSync(copy.pathOf(path) ?? "/"));
+  const lacking = paths.find((path) => !existsSync(copy.locate(path) ?? "/"));
   if (lacking === undefined) return;
-  const file = copy.nameOf(lacking);
-  const isUntracked = existsSync(lacking) && !tree.tracked.has(originalOf(`${copy.pathOf(lacking)}`));
+  const file = copy.displayName(lacking);
+  const isUntracked = existsSync(lacking) && !tree.tracked.has(originalOf(`${copy.locate(lacking)}`));
   const keep = existsSync(lacking)
     ? `; for a driver or a tool that all sides share, give ${shellLine(["--keep", file])}`
     : "";
@@ -76,39 +85,52 @@ async function requireCode(choice: Choice, copy: Copy, setting: Setting): Promis
   throw new (isUntracked ? SolvepoolError : MissingSolverError)(cause + keep);
 }
 
-/** `here` is what the request says, as it is in the copy. */
-async function candidateIn(copy: Copy, choice: Choice, { problem, shared }: Setting, here: Shared): Promise<Candidate> {
+/** `inCopy` has the request's options as they are in the copy. */
+async function candidateIn(
+  copy: Copy,
+  choice: Choice,
+  { problem, context }: SolverScope,
+  inCopy: SolverContext,
+): Promise<Candidate> {
   if ("cmd" in choice) {
-    const cwd = resolve(shared.cwd, choice.cwd ?? ".");
-    const adapt = (command: Command): Command => copy.adapted(command, cwd);
-    return (await candidatesOf({ ...choice, cwd: copy.workingFolder(cwd) }, problem, { ...here, adapt }))[0];
+    const cwd = resolve(context.cwd, choice.cwd ?? ".");
+    const adapt = (command: Command): Command => copy.adaptCommand(command, cwd);
+    return (await buildCandidates({ ...choice, cwd: copy.workingFolder(cwd) }, problem, { ...inCopy, adapt }))[0];
   }
-  if (problem.spec.kind !== "module" || ownSolversNamed(choice.solver, problem).length === 0) {
-    const solver = `${copy.pathOf(resolve(shared.cwd, choice.solver))}`;
-    return (await candidatesOf({ ...choice, solver }, problem, here))[0];
+  if (problem.spec.kind !== "module" || problemSolversNamed(choice.solver, problem).length === 0) {
+    const solver = `${copy.locate(resolve(context.cwd, choice.solver))}`;
+    return (await buildCandidates({ ...choice, solver }, problem, inCopy))[0];
   }
-  // Only its solver is the revision's. Today's problem checks the answers.
-  const earlier = await chooseProblem(copy.pathOf(problem.spec.path), here.cwd);
-  if (ownSolversNamed(choice.solver, earlier).length === 0)
+  // Only the solver comes from the revision's problem module. Today's problem checks the answers.
+  const earlier = await chooseProblem(copy.locate(problem.spec.path), inCopy.cwd);
+  if (problemSolversNamed(choice.solver, earlier).length === 0)
     throw new MissingSolverError(`the revision's problem has no solver ${choice.solver}`);
-  return (await candidatesOf(choice, earlier, here))[0];
+  return (await buildCandidates(choice, earlier, inCopy))[0];
 }
 
-/** Rejects with a BuildError where it does not compile or load. `subject` names it on that side. */
-export async function solverIn(copy: Copy, choice: Choice, subject: string, setting: Setting): Promise<Candidate> {
-  await requireCode(choice, copy, setting);
-  const cwd = copy.workingFolder(setting.shared.cwd);
+/**
+ * Builds a solver in a copy, and checks what it reads. Rejects with a BuildError if it does not compile or load.
+ * `subject` names the solver on this side in errors.
+ */
+export async function buildSolverIn(
+  copy: Copy,
+  choice: Choice,
+  subject: string,
+  scope: SolverScope,
+): Promise<Candidate> {
+  await requireCode(choice, copy, scope);
+  const cwd = copy.workingFolder(scope.context.cwd);
   const env = copy.envIn(cwd);
-  const candidate = await candidateIn(copy, choice, setting, { ...setting.shared, cwd, env }).catch((error) => {
+  const candidate = await candidateIn(copy, choice, scope, { ...scope.context, cwd, env }).catch((error) => {
     if (error instanceof BuildError) readsOwnCode(copy, subject, error.files);
-    throw explained(copy, error);
+    throw explainFailure(copy, error);
   });
   const { observer } = await newTrace();
-  const withValues = async (values: Record<string, string>): Promise<Chosen> => {
+  const withValues = async (values: Record<string, string>): Promise<ChosenSolver> => {
     const spec = await candidate.withValues(values);
     const named = spec.kind === "program" && !observer ? readSetOf(filesNamedIn(spec.command)).files : [];
-    const hasOwn = readsOwnCode(copy, subject, [...(spec.reads?.files ?? []), ...named]);
-    if (!observer) requireFitUnobserved(copy, subject, hasOwn, spec.compiler !== undefined);
+    const readsCopy = readsOwnCode(copy, subject, [...(spec.reads?.files ?? []), ...named]);
+    if (!observer) requireComparableUnobserved(copy, subject, readsCopy, spec.compiler !== undefined);
     if (spec.kind === "module") return { ...spec, cwd, env };
     return spec.kind === "program" ? { ...spec, choice } : spec;
   };

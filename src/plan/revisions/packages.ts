@@ -1,5 +1,5 @@
-// A copy shares the working tree's installed packages, by a link to each. `npm ci` in a build would empty the user's
-// own folder through a link to that.
+// A copy shares the working tree's installed packages through a link to each package. A link to the whole folder would
+// not do, since `npm ci` in a build would empty the user's folder through it.
 
 import { constants, cpSync, existsSync, readdirSync, realpathSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
@@ -13,7 +13,7 @@ import { makePlainFolder } from "./files.ts";
 
 const WITH_PIP = "python3 -m venv .venv && .venv/bin/pip install";
 
-/** For each, the line that installs what it lists. The last of a kind counts only in a folder without the others. */
+/** Each lock file with its install command. The last of each kind counts only in a folder without the others. */
 const LOCK_FILES = {
   node: {
     ...{ "package-lock.json": "npm ci", "npm-shrinkwrap.json": "npm ci", "pnpm-lock.yaml": "pnpm install" },
@@ -27,11 +27,11 @@ const LOCK_FILES = {
 
 export const LOCK_NAMES = Object.values(LOCK_FILES).flatMap(Object.keys);
 
-export const isOfNode = (path: string): boolean => /\/node_modules(\/|$)/.test(path);
+export const isNodePackage = (path: string): boolean => /\/node_modules(\/|$)/.test(path);
 
-/** The lock files that decide that installed file or folder in the copy, the outermost last. */
+/** The copy's lock files that govern an installed file or folder, the outermost last. */
 function locksFor(copy: Copy, installed: string): [lock: string, line: string][] {
-  const lines = Object.entries(LOCK_FILES[isOfNode(installed) ? "node" : "python"]);
+  const lines = Object.entries(LOCK_FILES[isNodePackage(installed) ? "node" : "python"]);
   const folders = [installed.replace(/\/(node_modules|site-packages)\/.*/, ""), copy.ground.cwd].flatMap(ancestorsOf);
   return [...new Set(folders)].flatMap((folder) => {
     const found = lines.filter(([name]) => isWithin(copy.original, folder) && isFile(join(copy.folder, folder, name)));
@@ -40,7 +40,7 @@ function locksFor(copy: Copy, installed: string): [lock: string, line: string][]
   });
 }
 
-/** Of a package.json, only what it depends on. */
+/** What a lock file lists, for comparing. Of a package.json, only the dependencies count. */
 function listedIn(lock: string): string {
   const manifest = basename(lock) === "package.json" && attempt(() => Object.entries(JSON.parse(textOf(lock))));
   return manifest
@@ -48,22 +48,22 @@ function listedIn(lock: string): string {
     : textOf(lock).replaceAll("\r", "");
 }
 
-/** The name of the first that is another in the working tree. */
+/** Names the first lock file for an installed path that differs between the copy and the working tree. */
 export function differingLock(copy: Copy, installed: string): string | undefined {
   const differs = ([path]: string[]): boolean => listedIn(path) !== listedIn(copy.folder + path);
   const folder = installed.replace(/(?<=\/(node_modules|site-packages))\/.*/, "");
   const [lock] = getOrAdd(copy.locks, folder, () => locksFor(copy, installed).find(differs) ?? []);
-  return lock && copy.nameOf(lock);
+  return lock && copy.displayName(lock);
 }
 
-/** The way on where a side needs its own version of that installed file, which may be of the project itself. */
-export function installAdvice(copy: Copy, installed: string, isOwn = false): string {
-  const line = locksFor(copy, installed).at(-1)?.[1] ?? (isOfNode(installed) ? "npm install" : `${WITH_PIP} .`);
-  const whole = isOwn && line.endsWith("requirements.txt") ? `${line} .` : line;
+/** Advises how to give each side its version of an installed file, which `isProjectCode` says is the project's. */
+export function installAdvice(copy: Copy, installed: string, isProjectCode = false): string {
+  const line = locksFor(copy, installed).at(-1)?.[1] ?? (isNodePackage(installed) ? "npm install" : `${WITH_PIP} .`);
+  const whole = isProjectCode && line.endsWith("requirements.txt") ? `${line} .` : line;
   return `give each side its own packages, as with ${shellLine(["--build", whole])}`;
 }
 
-/** Those that lie directly in one of these folders. */
+/** Finds the node_modules and the Python environments that lie directly in these folders. */
 export function packageFoldersIn(folders: Iterable<string>, root: string): string[] {
   return [...folders].flatMap((folder) => [
     ...[join(folder, "node_modules")].filter(isFolder),
@@ -73,34 +73,40 @@ export function packageFoldersIn(folders: Iterable<string>, root: string): strin
   ]);
 }
 
-/** The folders that hold packages, or their commands. Installers take no link for one. */
-const HOLDER = /\/(node_modules(\/(@[^/]+|\.bin))?|(\.?venv|env)(\/(bin|(include|lib)(\/[^/]+(\/site-packages)?)?))?)$/;
+/** Matches the folders that hold packages or their commands. Installers accept no link in their place. */
+const PACKAGE_CONTAINER =
+  /\/(node_modules(\/(@[^/]+|\.bin))?|(\.?venv|env)(\/(bin|(include|lib)(\/[^/]+(\/site-packages)?)?))?)$/;
 
-export const entriesOf = (path: string): string[] =>
-  HOLDER.test(path) && isFolder(path) ? readdirSync(path).flatMap((name) => entriesOf(join(path, name))) : [path];
+/** Lists the packages and commands below a folder of packages. */
+export const packageEntries = (path: string): string[] =>
+  PACKAGE_CONTAINER.test(path) && isFolder(path)
+    ? readdirSync(path).flatMap((name) => packageEntries(join(path, name)))
+    : [path];
 
-/** What the revision has itself stays. A package of the repository, as in a workspace, is the copy's. */
+/** Links the packages that the copy lacks. A workspace package of the repository leads to the copy's version. */
 export function linkPackages(copy: Copy, folder: string): void {
-  for (const path of entriesOf(folder)) {
-    const [place, real] = [copy.folder + path, attempt(() => realpathSync(path))];
+  for (const path of packageEntries(folder)) {
+    const place = copy.folder + path;
+    const real = attempt(() => realpathSync(path));
     if (real === undefined || existsSync(place)) continue;
-    // A package manager's record of what it has installed. The folders among these are caches.
+    // Dot files are a package manager's record of what it installed, and are copied. Dot folders are caches, and are
+    // skipped.
     const isRecord = dirname(path) === folder && basename(path).startsWith(".");
-    const isOwn = isWithin(copy.original, real) && !isOfNode(real) && isOfNode(path);
+    const isWorkspace = isWithin(copy.original, real) && !isNodePackage(real) && isNodePackage(path);
     makePlainFolder(dirname(place));
-    if (!isRecord) attempt(() => symlinkSync(isOwn ? copy.folder + real : path, place));
+    if (!isRecord) attempt(() => symlinkSync(isWorkspace ? copy.folder + real : path, place));
     else if (isFile(path)) cpSync(real, place);
   }
 }
 
 /**
- * Before a copy's first build. It gets no packages under another lock file. Those that it writes to are copied, but a
- * Python environment cannot be moved.
+ * Provides packages before a copy's first build, unless their lock file differs. A folder that the build writes to is
+ * copied instead of linked. A Python environment cannot be moved, so the build must then make one.
  */
 export function lendPackages(copy: Copy, isWritten: (folder: string) => boolean): void {
   const options = { recursive: true, force: false, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE };
-  for (const folder of copy.ground.packages.filter((other) => !differingLock(copy, other))) {
+  for (const folder of copy.ground.packages.filter((packages) => !differingLock(copy, packages))) {
     if (!isWritten(folder)) linkPackages(copy, folder);
-    else if (isOfNode(folder)) cpSync(realpathSync(folder), copy.folder + folder, options);
+    else if (isNodePackage(folder)) cpSync(realpathSync(folder), copy.folder + folder, options);
   }
 }

@@ -1,4 +1,4 @@
-// What git says of a repository. Nothing here writes to it.
+// Asks git about a repository: its commits and the files of its working tree. No query here writes to it.
 
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
@@ -12,22 +12,22 @@ import { GIT_VARIABLES } from "../git-state.ts";
 const MOST_COMMITS = 200;
 
 export interface Commit {
-  /** As the user spelled it, or else its short hash. */
+  /** The revision as the user spelled it, or else its short hash. */
   name: string;
   commit: string;
   subject: string;
 }
 
-/** With its submodules that are checked out. All paths are absolute. */
+/** The working tree, with the submodules that are checked out. All paths are absolute. */
 export interface WorkingTree {
   repositories: Repository[];
-  /** Files, and submodules. */
+  /** The tracked files and submodules. */
   tracked: Set<string>;
-  /** All that lie above one of them. */
+  /** Every folder above a tracked path. */
   folders: Set<string>;
-  /** Those of them that a sparse checkout leaves out. */
+  /** The tracked paths that a sparse checkout leaves out. */
   absent: Set<string>;
-  /** Those that git neither tracks nor ignores. */
+  /** The files that git neither tracks nor ignores. */
   untracked: Set<string>;
 }
 
@@ -35,7 +35,7 @@ const tryGit = (cwd: string, words: string[], env?: object): Promise<BuildOutput
   tryBuildStep(["git", ...words], { cwd, env: { ...GIT_VARIABLES, LANGUAGE: "en", ...env } });
 
 export class Repository {
-  /** It has the objects and the settings, which the worktrees of one repository share. */
+  /** The folder with the objects and the settings, which the worktrees of one repository share. */
   readonly commonDir: string;
   private readonly answers = new Map<string, Promise<BuildOutput>>();
 
@@ -54,21 +54,21 @@ export class Repository {
     throw new SolvepoolError(stderr.includes("not a git repository") ? outside : stderr.replace(/^fatal: /, ""));
   }
 
-  /** A question is asked only once. A command with variables of its own is none. */
+  /** Runs git, and remembers the output for the same words. A command with `env` is run every time. */
   tryGit(words: string[], env?: object): Promise<BuildOutput> {
     const ask = (): Promise<BuildOutput> =>
       tryGit(this.root, words, { GIT_DIR: this.gitDir, GIT_WORK_TREE: this.root, ...env });
     return env ? ask() : getOrAdd(this.answers, words.join("\0"), ask);
   }
 
-  /** What it prints, split at the zero bytes of `-z`. */
+  /** Returns git's output, split at the zero bytes of `-z`. Throws if git fails. */
   async git(...words: string[]): Promise<string[]> {
     const { ok, stdout, stderr } = await this.tryGit(words);
     if (ok) return stdout.split("\0").filter(Boolean);
     throw new SolvepoolError(`git failed in ${this.root}: ${stderr}`);
   }
 
-  async hashOf(name: string): Promise<string | undefined> {
+  async resolveHash(name: string): Promise<string | undefined> {
     const { ok, stdout, stderr } = await this.tryGit(["-c", "core.warnAmbiguousRefs", "rev-parse", "--verify", name]);
     const ref = /refname '(.*)' is ambiguous/.exec(stderr)?.[1];
     if (ref) throw new SolvepoolError(`the name ${ref} is ambiguous; write it in full, as tags/${ref} or heads/${ref}`);
@@ -77,7 +77,7 @@ export class Repository {
 
   async commitNamed(name: string): Promise<Commit> {
     // No revision starts with a dash, and git would take that for an option.
-    const object = name.startsWith("-") ? undefined : await (this.mergeBaseOf(name) ?? this.hashOf(name));
+    const object = name.startsWith("-") ? undefined : await (this.findMergeBase(name) ?? this.resolveHash(name));
     const [found] = object ? await this.log("-1", `${object}^{commit}`).catch(() => []) : [];
     if (found) return { ...found, name };
     const shallow = this.isShallow && "this clone is shallow, and git fetch --unshallow brings the rest";
@@ -85,7 +85,7 @@ export class Repository {
     throw new SolvepoolError(said(`git knows no revision ${quotedLine(name)}`, advice).join("; "));
   }
 
-  /** A, and the commits of A..B on B's first-parent line. `isStraight` says that this line passes through A. */
+  /** For `A..B`: A, and the commits on B's first-parent line. `isStraight` says that the line passes through A. */
   async range(text: string): Promise<{ commits: Commit[]; isStraight: boolean }> {
     const [, from, to] = /^((?:(?!\.\.).)+)\.\.(?!\.)(.*)$/.exec(text) ?? [];
     if (from === undefined) throw new SolvepoolError(`${quotedLine(text)} is no range, such as v1.0..HEAD`);
@@ -96,7 +96,7 @@ export class Repository {
     if (count > MOST_COMMITS)
       throw new SolvepoolError(`${text} has ${grouped(count)} commits, over the limit of ${MOST_COMMITS}`);
     const commits = [...(await this.log("-1", first.commit)), ...(await this.log("--reverse", ...line))];
-    const parent = await this.hashOf(`${commits[1].commit}^`);
+    const parent = await this.resolveHash(`${commits[1].commit}^`);
     if (parent === undefined && this.isShallow)
       throw new SolvepoolError(`this clone is shallow, and lacks a part of ${text}; git fetch --unshallow brings it`);
     return { commits, isStraight: parent === first.commit };
@@ -122,8 +122,8 @@ export class Repository {
     return existsSync(join(this.commonDir, "shallow"));
   }
 
-  /** For `A...B`, as `git checkout` reads it. */
-  private mergeBaseOf(name: string): Promise<string | undefined> | undefined {
+  /** Resolves `A...B` to the merge base, as `git checkout` does. Undefined for any other name. */
+  private findMergeBase(name: string): Promise<string | undefined> | undefined {
     const ends = name.split("...");
     if (ends.length !== 2 || name.includes(":/")) return undefined;
     return Promise.all(ends.map((end) => this.commitNamed(end || "HEAD")))

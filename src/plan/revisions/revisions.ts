@@ -1,41 +1,50 @@
-// `--against` and `--commits`: the user's solvers as they were at other commits. A revision is a variant like any other.
+// `--against` and `--commits`: the user's solvers as they were at other commits. A revision is a variant like any
+// other.
 
 import { lstatSync, realpathSync } from "node:fs";
 import { dirname, join, parse, resolve } from "node:path";
 import { ancestorsOf, isWithin } from "../../core/common-folder.ts";
-import { BuildError, blaming, SolvepoolError, tryTo } from "../../core/errors.ts";
-import { isFolder, nearest } from "../../core/files.ts";
+import { originalOf } from "../../core/copy-paths.ts";
+import { attempt, BuildError, blaming, SolvepoolError, tryTo } from "../../core/errors.ts";
+import { isFile, isFolder, nearest } from "../../core/files.ts";
 import { usableCores } from "../../core/machine.ts";
 import { asChoice, type Request, type SolverChoice } from "../../core/options.ts";
 import type { Following } from "../../core/progress.ts";
 import { atMost } from "../../core/promises.ts";
 import { counted } from "../../core/words.ts";
+import { JOURNAL_FILE } from "../../journal/format.ts";
+import { isBuiltinId } from "../../problems/index.ts";
 import type { RunRecord } from "../../record/record.ts";
-import { buildAll, ownSolversNamed, type Shared } from "../candidates.ts";
+import { cacheFolder } from "../cache.ts";
+import { buildAllCandidates, problemSolversNamed, type SolverContext } from "../candidates.ts";
 import type { ChosenProblem } from "../chosen-problem.ts";
 import { newTrace } from "../compile.ts";
+import { discover } from "../discover/discover.ts";
+import { isPartOfProgram } from "../languages.ts";
+import { planningListeners } from "../observer.ts";
+import { filesNamedIn } from "../programs.ts";
+import { readSetOf } from "../read-set.ts";
 import { Copies } from "./copies.ts";
-import { type Copy, type Ground, isKept, withRealFolder } from "./copy.ts";
-import { type Choice, type Lineage, MissingSolverError, type Setting, solverIn } from "./lineage.ts";
+import { type Copy, type CopySetup, isKept, withRealFolder } from "./copy.ts";
+import { buildSolverIn, type Choice, type Lineage, MissingSolverError, type SolverScope } from "./lineage.ts";
 import { packageFoldersIn } from "./packages.ts";
 import { type Commit, Repository } from "./repository.ts";
-import { untrackedCode, withHelpersIn } from "./today.ts";
-import { type Built, Walk } from "./walk.ts";
+import { type BuiltRevision, CommitWalk } from "./walk.ts";
 
-/** With one solver in each. Only a built-in has no revisions. */
+/** Splits a choice such as `all` into one for each solver. `hasRevisions` is false only for built-ins. */
 function singleChoices(
   given: SolverChoice,
   problem: ChosenProblem,
-): { choice: Choice; label: string; isOwn: boolean }[] {
+): { choice: Choice; label: string; hasRevisions: boolean }[] {
   const choice = asChoice(given);
-  if ("cmd" in choice) return [{ choice, label: choice.label ?? choice.cmd.trim(), isOwn: true }];
-  const named = ownSolversNamed(choice.solver, problem);
-  if (named.length === 0) return [{ choice, label: choice.label ?? parse(choice.solver).name, isOwn: true }];
-  if (problem.spec.kind === "builtin") return [{ choice, label: "", isOwn: false }];
+  if ("cmd" in choice) return [{ choice, label: choice.label ?? choice.cmd.trim(), hasRevisions: true }];
+  const named = problemSolversNamed(choice.solver, problem);
+  if (named.length === 0) return [{ choice, label: choice.label ?? parse(choice.solver).name, hasRevisions: true }];
+  if (problem.spec.kind === "builtin") return [{ choice, label: "", hasRevisions: false }];
   return named.map(({ label }) => ({
     choice: { ...choice, solver: label },
     label: choice.label ?? label,
-    isOwn: true,
+    hasRevisions: true,
   }));
 }
 
@@ -45,9 +54,9 @@ function firstSolversFolder({ cwd, solvers: [first = "."] = [] }: Request): stri
   return isFolder(folder) ? folder : cwd;
 }
 
-async function groundOf(request: Request, signal: AbortSignal | undefined): Promise<Ground> {
+async function readSetup(request: Request, signal: AbortSignal | undefined): Promise<CopySetup> {
   const { keep = [], build: line, buildCwd = request.cwd } = request;
-  // A batch file may be started from anywhere.
+  // A batch file may be started from outside the repository, which is then found from its first solver.
   const cwd = realpathSync(nearest(".git", request.cwd) ? request.cwd : firstSolversFolder(request));
   const repository = await Repository.around(cwd);
   const kept = keep.map((given) => {
@@ -61,39 +70,77 @@ async function groundOf(request: Request, signal: AbortSignal | undefined): Prom
   return { repository, tree, cwd, kept, packages, build: line ? { line, cwd: buildCwd, signal } : undefined };
 }
 
-/** `earlier` is the invocation that is resumed. */
-type Occasion = Following & { earlier?: RunRecord };
+/** The untracked files for today's copy: all but instances, solvepool's output, and what another build `made`. */
+function untrackedCode({ tree, cwd, packages, kept }: CopySetup, request: Request, made: string[]): string[] {
+  const found = attempt(() => tree.untracked.size > 0 && discover(request.paths ?? [], request, false));
+  const given = [found ? [found.instances, [...found.references.values()]] : [], request.export ?? []].flat(2);
+  const runs = [...tree.untracked].flatMap((path) => (path.endsWith(`/${JOURNAL_FILE}`) ? dirname(path) : []));
+  const leftOut = new Set([
+    ...given.map((path) => resolve(request.cwd, path)),
+    ...runs.filter((folder) => !isWithin(folder, cwd)),
+    ...[...made.map(originalOf), ...packages, cacheFolder()],
+  ]);
+  const code = [...tree.untracked].filter((path) => !ancestorsOf(path).some((above) => leftOut.has(above)));
+  // `--watch` follows what the copy is made from.
+  for (const listener of planningListeners)
+    listener(
+      readSetOf([...tree.tracked, ...code.filter(isPartOfProgram), ...kept].filter((path) => !leftOut.has(path))),
+    );
+  return code;
+}
+
+/** Takes the checker, the oracle and a problem's module from today's copy, each if it has all the named files. */
+async function withHelpersIn(today: () => Promise<Copy>, request: Request): Promise<Request> {
+  const { cwd, checker, oracle, problem = "generic" } = request;
+  const module = problem !== "generic" && !isBuiltinId(problem) && resolve(cwd, problem);
+  if (!checker && !oracle && !(module && !isFolder(module))) return request;
+  const copy = await today();
+  const countIn = (folder: string, text = ""): number => filesNamedIn({ words: [text], env: {}, cwd: folder }).length;
+  const inCopy = (line: string | undefined, home = cwd): [string | undefined, string] => {
+    const moved = line && copy.redirectPaths(line);
+    const place = copy.workingFolder(home);
+    return countIn(place, moved) >= countIn(home, line) ? [moved, place] : [line, home];
+  };
+  const place = module && copy.locate(module);
+  const built = { ...request, problem: place && isFile(place) ? place : request.problem };
+  [built.checker, built.checkerCwd] = inCopy(checker, request.checkerCwd);
+  [built.oracle, built.oracleCwd] = inCopy(oracle, request.oracleCwd);
+  return built;
+}
+
+/** The run's progress listener and signal, and the `earlier` invocation if one is resumed. */
+type RevisionOptions = Following & { earlier?: RunRecord };
 
 export class Revisions {
   readonly copies: Copies;
   readonly warnings: string[] = [];
-  private readonly walks: [solver: string, walk: Walk][] = [];
-  private readonly inTurn = atMost(usableCores());
+  private readonly walks: [solver: string, walk: CommitWalk][] = [];
+  private readonly limited = atMost(usableCores());
   private readonly progress = { unit: "revisions", done: 0, total: 0 };
   private isReleased = false;
-  private todays: Promise<Copy> | undefined;
+  private todaysCopy: Promise<Copy> | undefined;
 
   private constructor(
-    private readonly ground: Ground,
+    private readonly setup: CopySetup,
     private readonly commits: Commit[],
     private readonly request: Request,
-    private readonly listener: Occasion,
+    private readonly options: RevisionOptions,
   ) {
-    this.copies = new Copies(ground);
+    this.copies = new Copies(setup);
   }
 
   /** Finds the commits, and builds nothing yet. */
-  static async open(request: Request, listener: Occasion): Promise<Revisions> {
+  static async open(request: Request, options: RevisionOptions): Promise<Revisions> {
     const { against = [], commits: range } = request;
     if (against.length > 0 && range !== undefined) throw new SolvepoolError("give --against or --commits, not both");
     const find = async (): Promise<Revisions> => {
-      const ground = await groundOf(request, listener.signal);
-      const { repository } = ground;
+      const setup = await readSetup(request, options.signal);
+      const { repository } = setup;
       const { commits, isStraight = true } =
         range === undefined
           ? { commits: await Promise.all([...new Set(against)].map((name) => repository.commitNamed(name))) }
           : await repository.range(range);
-      const revisions = new Revisions(ground, commits, request, listener);
+      const revisions = new Revisions(setup, commits, request, options);
       if (!isStraight)
         revisions.warnings.push(
           `${commits[0].name} is not the parent of ${commits[1].name}, so what differs between them may come from other commits`,
@@ -103,7 +150,7 @@ export class Revisions {
     return blaming(range === undefined ? "--against" : "--commits", find());
   }
 
-  /** Once the tasks have run. */
+  /** Notes on the commits that `--commits` left out. They are final only once the tasks have run. */
   get leftOut(): string[] {
     return this.walks.flatMap(([solver, { leftOut }]) =>
       leftOut > 0
@@ -112,37 +159,41 @@ export class Revisions {
     );
   }
 
-  /** `--build` may make the checker, the oracle or the problem too. */
+  /** Moves the checker, the oracle and the problem into today's copy, since `--build` may make them too. */
   async withBuiltHelpers(request: Request): Promise<Request> {
-    return this.ground.build ? withHelpersIn(() => this.today(), request) : request;
+    return this.setup.build ? withHelpersIn(() => this.today(), request) : request;
   }
 
-  async lineagesOf(given: SolverChoice[], problem: ChosenProblem, shared: Shared): Promise<Lineage[]> {
-    const { ground, request } = this;
+  async buildLineages(given: SolverChoice[], problem: ChosenProblem, context: SolverContext): Promise<Lineage[]> {
+    const { setup, request } = this;
     const isRange = request.commits !== undefined;
     const solvers = given.flatMap((choice) => singleChoices(choice, problem));
-    if (!solvers.some(({ isOwn }) => isOwn))
+    if (!solvers.some(({ hasRevisions }) => hasRevisions))
       throw new SolvepoolError(
         `${isRange ? "--commits" : "--against"} needs a solver of yours, from --solver or --cmd; a built-in has no revisions`,
       );
-    const current = solvers.filter(({ isOwn }) => !isOwn || !(isRange || ground.build));
-    const today = await buildAll(
+    // With `--build`, today's solvers are built in today's copy instead. With `--commits`, they do not run.
+    const current = solvers.filter(({ hasRevisions }) => !hasRevisions || !(isRange || setup.build));
+    const today = await buildAllCandidates(
       current.map(({ choice }) => choice),
       problem,
-      shared,
+      context,
     );
-    const setting = { problem, shared };
+    const scope = { problem, context };
     const changes = isRange ? await this.changes() : undefined;
     const lineages = solvers.map(async (solver): Promise<Lineage[]> => {
-      const { choice, label, isOwn } = solver;
+      const { choice, label, hasRevisions } = solver;
       const candidates = today[current.indexOf(solver)] ?? [];
-      if (!isOwn) return candidates.map((own) => ({ label: own.label, today: own, earlier: [] }));
-      if (changes) return [await this.alongRange(label, choice, setting, changes)];
-      const earlier = await Promise.all(this.commits.map((_, place) => this.build(place, label, choice, setting)));
-      return [{ label, today: candidates[0] ?? (await solverIn(await this.today(), choice, label, setting)), earlier }];
+      if (!hasRevisions)
+        return candidates.map((candidate) => ({ label: candidate.label, today: candidate, earlier: [] }));
+      if (changes) return [await this.walkRange(label, choice, scope, changes)];
+      const earlier = await Promise.all(this.commits.map((_, place) => this.build(place, label, choice, scope)));
+      return [
+        { label, today: candidates[0] ?? (await buildSolverIn(await this.today(), choice, label, scope)), earlier },
+      ];
     });
     const all = (await Promise.all(lineages)).flat();
-    // A solver that a revision lacks is new. But a revision that lacks them all is compared with nothing.
+    // A solver that a revision lacks is simply new. But a revision that lacks all solvers has nothing to compare.
     for (const [place, { name }] of isRange ? [] : this.commits.entries()) {
       const there = all.flatMap(({ earlier }) => earlier[place] ?? []);
       if (there.every(({ candidate }) => !candidate)) throw new SolvepoolError(`at ${name}: ${there[0].reason}`);
@@ -150,49 +201,49 @@ export class Revisions {
     return all;
   }
 
-  /** Until then, no other run drops the copies from the cache. */
+  /** Unlocks the copies. Until this is called, no other run takes them. */
   release(): Promise<void> {
     this.isReleased = true;
     return this.copies.release();
   }
 
-  /** After the first revision, whose build shows which untracked files are no sources. */
+  /** Makes today's copy after the first revision, whose build shows which untracked files are build products. */
   private today(): Promise<Copy> {
-    const { request, commits, copies, ground } = this;
-    this.todays ??= blaming(`at ${commits[0].name}`, copies.of(commits[0].commit))
+    const { request, commits, copies, setup } = this;
+    this.todaysCopy ??= blaming(`at ${commits[0].name}`, copies.get(commits[0].commit))
       .catch((error) =>
         error instanceof BuildError && request.commits !== undefined ? undefined : Promise.reject(error),
       )
-      .then((first) => copies.of(undefined, untrackedCode(ground, request, [...(first?.made ?? [])])));
-    return this.todays;
+      .then((first) => copies.get(undefined, untrackedCode(setup, request, [...(first?.made ?? [])])));
+    return this.todaysCopy;
   }
 
-  /** For each commit, the paths from the root that differ from the one before. */
+  /** For each commit, the paths that differ from the commit before, relative to the root. */
   private async changes(): Promise<string[][]> {
-    const { commits, ground } = this;
+    const { commits, setup } = this;
     const words = ["diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none"];
     const between = async (old: Commit, { commit }: Commit): Promise<string[]> =>
-      (await ground.repository.git(...words, old.commit, commit)).filter(
-        (name) => !isKept(ground, join(ground.repository.root, name)),
+      (await setup.repository.git(...words, old.commit, commit)).filter(
+        (name) => !isKept(setup, join(setup.repository.root, name)),
       );
     return Promise.all(
-      commits.map((commit, place) => (place === 0 ? [] : this.inTurn(() => between(commits[place - 1], commit)))),
+      commits.map((commit, place) => (place === 0 ? [] : this.limited(() => between(commits[place - 1], commit)))),
     );
   }
 
-  private async alongRange(label: string, choice: Choice, setting: Setting, changes: string[][]): Promise<Lineage> {
-    const { request, commits, listener } = this;
+  private async walkRange(label: string, choice: Choice, scope: SolverScope, changes: string[][]): Promise<Lineage> {
+    const { request, commits, options } = this;
     // A gate must see the end of the range, and a resumed run keeps the commits that it has found to count.
     const isGated = (request.failSlower ?? request.failWorse) !== undefined;
-    const before = listener.earlier?.variants.flatMap(({ revision }) =>
+    const before = options.earlier?.variants.flatMap(({ revision }) =>
       revision?.solver === label ? revision.commit : [],
     );
     const wanted = [...commits.keys()].filter(
       (place) => (isGated && place === commits.length - 1) || before?.includes(commits[place].commit),
     );
-    const walk = new Walk(changes, new Set(wanted), (place) => this.build(place, label, choice, setting));
+    const walk = new CommitWalk(changes, new Set(wanted), (place) => this.build(place, label, choice, scope));
     const { observer } = await newTrace();
-    const earlier = await walk.further(() => observer && []);
+    const earlier = await walk.findMore(() => observer && []);
     const last = earlier[earlier.length - 1];
     if (earlier.every(({ candidate }) => !candidate))
       throw new SolvepoolError(`${label} builds at no commit of the range. At ${last.revision.name}: ${last.reason}`);
@@ -200,17 +251,17 @@ export class Revisions {
     return { label, earlier, walk };
   }
 
-  private build(place: number, label: string, choice: Choice, setting: Setting): Promise<Built> {
-    const { progress, listener } = this;
+  private build(place: number, label: string, choice: Choice, scope: SolverScope): Promise<BuiltRevision> {
+    const { progress, options } = this;
     const commit = this.commits[place];
     const revision = { ...commit, place, choice };
     progress.total++;
-    return this.inTurn(async () => {
-      if (this.isReleased || listener.signal?.aborted) throw new SolvepoolError("interrupted while building revisions");
-      listener.onProgress?.({ ...progress });
+    return this.limited(async () => {
+      if (this.isReleased || options.signal?.aborted) throw new SolvepoolError("interrupted while building revisions");
+      options.onProgress?.({ ...progress });
       try {
-        const copy = await this.copies.of(commit.commit);
-        return { revision, copy, candidate: await solverIn(copy, choice, `${label}@${commit.name}`, setting) };
+        const copy = await this.copies.get(commit.commit);
+        return { revision, copy, candidate: await buildSolverIn(copy, choice, `${label}@${commit.name}`, scope) };
       } catch (error) {
         if (!(error instanceof SolvepoolError)) throw error;
         if (error instanceof MissingSolverError)

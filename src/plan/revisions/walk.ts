@@ -1,5 +1,6 @@
-// `--commits`: which commits of a range count for a solver. One is left out only if it changed nothing in the read set
-// of the one before. That set is whole only once the tasks have run, so the walk is made again after each round.
+// `--commits`: finds the commits of a range that count for a solver. A commit is left out only if it changed nothing in
+// the read set of the commit before. That set is complete only once tasks have run, so the walk is repeated after each
+// round.
 
 import { existsSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
@@ -9,26 +10,31 @@ import { getOrAdd } from "../../core/lists.ts";
 import { isInListing, isListing } from "../../engine/observing/reads.ts";
 import { filesNamedIn } from "../programs.ts";
 import type { Copy } from "./copy.ts";
-import type { Earlier } from "./lineage.ts";
+import type { EarlierVersion } from "./lineage.ts";
 import { LOCK_NAMES } from "./packages.ts";
 
-export type Built = Earlier & { copy?: Copy };
+/** A solver at one revision, with the copy that it was built in. */
+export type BuiltRevision = EarlierVersion & { copy?: Copy };
 
-/** With paths from the root of a copy. */
-interface Reach {
+/** What a solver depends on at one commit. Paths are relative to `root`, the root of its copy. */
+interface Dependencies {
   root: string;
-  /** What it was built or loaded from, and the folders that were searched for that. */
+  /** The files that the solver was built or loaded from. */
   planned: Set<string>;
+  /** The folders that were searched for those files. */
   listed: Set<string>;
-  /** With what its tasks read, and the folders above each, since a link or a submodule changes as a whole. */
+  /** The planned files and what tasks read, with all folders above, since a link or a submodule changes as a whole. */
   all: Set<string>;
-  /** Absolute, and of the tasks alone. */
+  /** The listings that tasks read, as absolute paths. */
   listings: string[];
   usesPackages: boolean;
 }
 
-/** Undefined where that is not known. */
-async function reachOf({ candidate, copy }: Built, byTasks: string[] | undefined): Promise<Reach | undefined> {
+/** Returns undefined if the dependencies are unknown, because the solver did not build or was not observed. */
+async function findDependencies(
+  { candidate, copy }: BuiltRevision,
+  byTasks: string[] | undefined,
+): Promise<Dependencies | undefined> {
   if (!candidate || !copy || !byTasks || copy.trail?.isObserved === false) return undefined;
   const { trail } = copy;
   const specs = await Promise.all(candidate.sweep.combinations(candidate.takes).map(candidate.withValues));
@@ -36,7 +42,7 @@ async function reachOf({ candidate, copy }: Built, byTasks: string[] | undefined
   const inCopy = (paths: string[]): string[] =>
     paths.flatMap((path) => (isWithin(copy.root, path) && !isListing(path) ? relative(copy.root, path) : []));
   const planned = [...sets.flatMap(({ files }) => [...files.keys()]), ...(trail?.inside ?? [])];
-  // So that most commits are known before any task has run.
+  // The files that commands name are included, so that most commits that count are known before any task has run.
   const named = specs.flatMap((spec) => (spec.kind === "program" ? filesNamedIn(spec.command) : []));
   const read = [...planned, ...named, ...byTasks].flatMap((path) => [path, realOf(path)]);
   const all = inCopy(read).flatMap(ancestorsOf);
@@ -51,74 +57,77 @@ async function reachOf({ candidate, copy }: Built, byTasks: string[] | undefined
   };
 }
 
-/** Where the commit adds the path: that, or the topmost folder that comes with it. */
+/** If the copy lacks the path, returns what a later commit adds with it: the path, or its topmost new folder. */
 function addedWith(path: string, root: string): string | undefined {
   if (existsSync(join(root, path))) return undefined;
   return addedWith(dirname(path), root) ?? path;
 }
 
-function touches(path: string, { root, all, listings, usesPackages }: Reach): boolean {
+function touches(path: string, { root, all, listings, usesPackages }: Dependencies): boolean {
   if (usesPackages && LOCK_NAMES.includes(basename(path))) return true;
   const added = addedWith(path, root);
   const isListed = (name: string): boolean => listings.some((listing) => isInListing(listing, join(root, name)));
   return all.has(path) || isListed(added ?? path) || (added !== undefined && all.has(added));
 }
 
-/** The build did not read it, but might now that it is there. */
-function mayBeFound(path: string, { root, listed }: Reach): boolean {
+/** Whether the path is new in a folder that the build listed, so that the build might read it at this commit. */
+function mayBeFound(path: string, { root, listed }: Dependencies): boolean {
   const added = addedWith(path, root);
   return added !== undefined && listed.has(dirname(added).replace(/^\.$/, ""));
 }
 
-export class Walk {
-  private readonly built = new Map<number, Promise<Built>>();
+export class CommitWalk {
+  private readonly built = new Map<number, Promise<BuiltRevision>>();
   private readonly kept = new Set<number>();
 
   constructor(
     /** For each commit, the paths that differ from the one before. */
     private readonly changes: string[][],
-    /** The places in the range that count in any case. */
+    /** The indexes of the commits that count in any case. */
     private readonly wanted: Set<number>,
-    private readonly build: (place: number) => Promise<Built>,
+    private readonly build: (place: number) => Promise<BuiltRevision>,
   ) {}
 
   get leftOut(): number {
     return this.changes.length - this.kept.size;
   }
 
-  /** The commits that count and have not been given before. `readBy` gives what a commit's tasks have read so far. */
-  async further(readBy: (commit: string) => string[] | undefined): Promise<Earlier[]> {
-    const found: Built[] = [];
-    let reach: Reach | undefined;
+  /** Returns the commits that count and were not returned before. `readBy` gives what a commit's tasks read. */
+  async findMore(readBy: (commit: string) => string[] | undefined): Promise<EarlierVersion[]> {
+    const found: BuiltRevision[] = [];
+    let dependencies: Dependencies | undefined;
     let byTasks: string[] | undefined;
     for (const [place, paths] of this.changes.entries()) {
       const isKnown = this.kept.has(place);
-      const counts = isKnown || this.counts(place, reach);
-      if (!counts && !paths.some((path) => mayBeFound(path, reach as Reach))) continue;
-      const built = await this.at(place);
-      // Until its own tasks have run, it is taken to read what the one before it did.
+      const counts = isKnown || this.counts(place, dependencies);
+      if (!counts && !paths.some((path) => mayBeFound(path, dependencies as Dependencies))) continue;
+      const built = await this.buildOnce(place);
+      // Until a commit's tasks have run, they are taken to read what the tasks of the commit before did.
       const moved: string[] | undefined = byTasks?.map((path) =>
-        reach && built.copy ? path.replace(reach.root, built.copy.root) : path,
+        dependencies && built.copy ? path.replace(dependencies.root, built.copy.root) : path,
       );
-      const own: string[] | undefined =
+      const taskReads: string[] | undefined =
         isKnown || place === 0 ? readBy(built.revision.commit) : (moved ?? readBy(built.revision.commit));
-      const next = await reachOf(built, own);
-      if (!counts && next && [...next.planned].every((path) => reach?.planned.has(path))) continue;
-      [reach, byTasks] = [next, own];
+      const next = await findDependencies(built, taskReads);
+      // A commit that only added files counts if its build reads something new.
+      if (!counts && next && [...next.planned].every((path) => dependencies?.planned.has(path))) continue;
+      dependencies = next;
+      byTasks = taskReads;
       this.kept.add(place);
       if (!isKnown) found.push(built);
-      // What the first commit rests on is a good guess, so those are built side by side.
+      // The first commit's dependencies predict well which commits count, so those start building in parallel.
       if (place === 0)
-        for (const later of this.changes.keys()) if (this.counts(later, reach)) this.at(later).catch(() => {});
+        for (const later of this.changes.keys())
+          if (this.counts(later, dependencies)) this.buildOnce(later).catch(() => {});
     }
     return found;
   }
 
-  private counts(place: number, reach: Reach | undefined): boolean {
-    return !reach || this.wanted.has(place) || this.changes[place].some((path) => touches(path, reach));
+  private counts(place: number, dependencies: Dependencies | undefined): boolean {
+    return !dependencies || this.wanted.has(place) || this.changes[place].some((path) => touches(path, dependencies));
   }
 
-  private at(place: number): Promise<Built> {
+  private buildOnce(place: number): Promise<BuiltRevision> {
     return getOrAdd(this.built, place, () => this.build(place));
   }
 }

@@ -23,7 +23,7 @@ export const shellWords = (text: string): string[] =>
 
 const unquoted = (text: string): string => text.replace(/^(["'])(.*)\1$/s, "$2");
 
-/** What stands between the brackets at the start of the text, split at its commas, and what follows them. */
+/** Splits the bracketed list at the start of the text at its commas. Also returns the text after the list. */
 function splitDomain(text: string): [items: string[], rest: string] {
   const items = [""];
   let depth = 0;
@@ -37,18 +37,18 @@ function splitDomain(text: string): [items: string[], rest: string] {
   throw new SolvepoolError("the bracket around its values is not closed");
 }
 
-function choiceOf(kind: Choice["kind"], items: string[]): Choice {
+function parseChoice(kind: Choice["kind"], items: string[]): Choice {
   if (items.includes("")) throw new SolvepoolError('a value is missing; an empty one is written as ""');
-  const joined = items.find((item) => !/^("[^"]*"|'[^']*'|[^\s"]+)$/.test(item));
-  if (joined) throw new SolvepoolError(`${quoted(joined)} needs a comma, or quotes if it is one value`);
+  const mergeTrails = items.find((item) => !/^("[^"]*"|'[^']*'|[^\s"]+)$/.test(item));
+  if (mergeTrails) throw new SolvepoolError(`${quoted(mergeTrails)} needs a comma, or quotes if it is one value`);
   const values = items.map(unquoted);
   if (new Set(values).size === values.length) return { kind, values };
   throw new SolvepoolError(
-    `the value ${quoted(`${values.find((own, index) => values.indexOf(own) < index)}`)} stands twice`,
+    `the value ${quoted(`${values.find((value, index) => values.indexOf(value) < index)}`)} stands twice`,
   );
 }
 
-function rangeOf(type: string, items: string[], names: string[], decimals: number): Range {
+function parseRange(type: string, items: string[], names: string[], decimals: number): Range {
   if (items.length !== 2 || items.includes("")) throw new SolvepoolError("a range has two ends, as in (1, 10)");
   const [low, high] = items.map(unquoted).map((item) => numberIn(item) ?? readExpression(item, names));
   const kind = type.startsWith("i") ? "integer" : "real";
@@ -67,7 +67,7 @@ function rangeOf(type: string, items: string[], names: string[], decimals: numbe
 
 const nameIn = (text: string): string => /^[^\s"']*/.exec(text)?.[0] ?? "";
 
-function parameterOf({ text, place }: Line, names: string[], decimals: number): Parameter {
+function parseParameter({ text, place }: Line, names: string[], decimals: number): Parameter {
   const [, name, prefix, type, tail] =
     /^([\w.]+)\s*("[^"]*"|'[^']*')\s*([^\s(]*(?:(?<=,)\s*log)?)\s*(.*)$/s.exec(text) ?? [];
   if (name === undefined)
@@ -84,24 +84,24 @@ function parameterOf({ text, place }: Line, names: string[], decimals: number): 
     if (!/^($|[#|])/.test(rest))
       throw new SolvepoolError(`${quoted(rest)} follows its values; a condition starts with |`);
     const domain = /^[co]$/.test(type)
-      ? choiceOf(type === "c" ? "choice" : "ordered", items)
-      : rangeOf(type, items, names, decimals);
-    // Now, so that no setting turns out unusable in the middle of a search.
+      ? parseChoice(type === "c" ? "choice" : "ordered", items)
+      : parseRange(type, items, names, decimals);
+    // Each switch is split once here, so that no setting turns out unusable in the middle of a search.
     for (const value of "values" in domain ? domain.values : [""]) shellWords(unquoted(prefix) + value);
     const condition = rest.startsWith("|") ? readExpression(rest.slice(1), names) : undefined;
     return { name, prefix: unquoted(prefix), ...domain, condition, place };
   });
 }
 
-function digitsIn({ text }: Line): number {
+function parseDigits({ text }: Line): number {
   const digits = Number(/^digits\s*=\s*(\d+)\s*(#.*)?$/.exec(text)?.[1]);
   if (digits >= 1 && digits <= MOST_DIGITS) return digits;
   throw new SolvepoolError(`[global] takes only digits = N, from 1 to ${MOST_DIGITS}, and not ${quotedLine(text)}`);
 }
 
-function sectionsOf(path: string, cwd: string): Record<"parameters" | "forbidden" | "global", Line[]> {
+function readSections(path: string, cwd: string): Record<"parameters" | "forbidden" | "global", Line[]> {
   const whole = readSavedFile(path, cwd, "parameter file", LARGEST_FILE);
-  const sections: ReturnType<typeof sectionsOf> = { parameters: [], forbidden: [], global: [] };
+  const sections: ReturnType<typeof readSections> = { parameters: [], forbidden: [], global: [] };
   let section = sections.parameters;
   for (const [index, line] of whole.split(/\r\n?|\n/).entries()) {
     const [text, place] = [line.trim(), `${path}, line ${index + 1}`];
@@ -115,13 +115,13 @@ function sectionsOf(path: string, cwd: string): Record<"parameters" | "forbidden
   throw new SolvepoolError(`${path} has no parameter; each has a line such as: k "--k " i (1, 10)`);
 }
 
-/** `others` are the names of the parameters that follow the file's, which its expressions may use too. */
+/** `others` names the parameters from `--param`. They follow the file's, and its expressions may use them too. */
 export function readIraceFile(path: string, cwd: string, others: string[]): Omit<Space, "order"> {
-  const sections = sectionsOf(path, cwd);
-  const decimals = sections.global.map((line) => at(line.place, () => digitsIn(line))).at(-1) ?? DEFAULT_DIGITS;
+  const sections = readSections(path, cwd);
+  const decimals = sections.global.map((line) => at(line.place, () => parseDigits(line))).at(-1) ?? DEFAULT_DIGITS;
   const names = [...sections.parameters.map(({ text }) => nameIn(text)), ...others];
   return {
-    parameters: sections.parameters.map((line) => at(line.place, () => parameterOf(line, names, decimals))),
+    parameters: sections.parameters.map((line) => at(line.place, () => parseParameter(line, names, decimals))),
     forbidden: sections.forbidden.map(({ text, place }) => ({
       rule: at(place, () => readExpression(text, names)),
       place,

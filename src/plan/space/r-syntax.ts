@@ -1,5 +1,5 @@
-// Reads an R expression, by precedence climbing. R's `!` binds looser than a comparison, which no parser of JavaScript's
-// expressions allows.
+// Reads an R expression, by precedence climbing. R's `!` binds looser than a comparison, which no parser of
+// JavaScript's expressions allows.
 import { SolvepoolError } from "../../core/errors.ts";
 import { type Expression, FUNCTIONS } from "../../core/space/expression.ts";
 import { listed, quoted } from "../../core/words.ts";
@@ -7,7 +7,7 @@ import { listed, quoted } from "../../core/words.ts";
 const TOKEN =
   /(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?L?|[\p{L}.][\p{L}\w.]*|"[^"]*"|'[^']*'|`[^`]*`|%[^%\s]*%|[<>=!]=|&&|\|\||#.*|\S/gu;
 
-/** From the loosest to the tightest. */
+/** The binary operators, from the loosest to the tightest. The empty levels are those of `!` and of a sign. */
 const LEVELS = [
   ["|", "||"],
   ["&", "&&"],
@@ -23,7 +23,7 @@ const LEVELS = [
 const [NOT, SIGN] = [2, 8];
 const [MOST_TOKENS, LONGEST_SEQUENCE] = [2000, 10_000];
 
-/** What `c(…)` and `1:3` give. */
+/** An expression, or the list that `c(…)` and `1:3` give. */
 type Parsed = Expression | Expression[];
 
 function single(parsed: Parsed): Expression {
@@ -38,9 +38,9 @@ function sequence(from: Expression, to: Expression): number[] {
   throw new SolvepoolError("a sequence must go up from one number to another, as 1:3 does");
 }
 
-class Reader {
+class Parser {
   private readonly tokens: string[];
-  private at = 0;
+  private position = 0;
 
   constructor(
     text: string,
@@ -51,13 +51,13 @@ class Reader {
   }
 
   whole(): Expression {
-    const expression = single(this.from(0));
-    if (this.at < this.tokens.length) throw this.unexpected();
+    const expression = single(this.parseFrom(0));
+    if (this.position < this.tokens.length) throw this.unexpected();
     return expression;
   }
 
   private unexpected(): SolvepoolError {
-    const token = this.tokens[this.at];
+    const token = this.tokens[this.position];
     if (token === undefined) return new SolvepoolError("the expression ends too early");
     return new SolvepoolError(
       `the expression cannot have ${quoted(token)} there${token === "=" ? "; == compares" : ""}`,
@@ -65,20 +65,20 @@ class Reader {
   }
 
   private take(token: string): boolean {
-    const isThere = this.tokens[this.at] === token;
-    if (isThere) this.at++;
+    const isThere = this.tokens[this.position] === token;
+    if (isThere) this.position++;
     return isThere;
   }
 
-  /** With the operators of that level and the tighter ones. */
-  private from(lowest: number): Parsed {
+  /** Parses an expression with the operators of level `lowest` and tighter. */
+  private parseFrom(lowest: number): Parsed {
     let left = this.operand();
     for (;;) {
-      const operator = this.tokens[this.at];
-      const level = LEVELS.findIndex((own: string[]) => own.includes(operator));
+      const operator = this.tokens[this.position];
+      const level = LEVELS.findIndex((operators: string[]) => operators.includes(operator));
       if (level < lowest) return left;
-      this.at++;
-      const right = this.from(operator === "^" ? level : level + 1);
+      this.position++;
+      const right = this.parseFrom(operator === "^" ? level : level + 1);
       const call = operator.replace(/^([|&])\1$/, "$1");
       if (call === ":") left = sequence(single(left), single(right));
       else left = { call, operands: [single(left), ...(call === "%in%" ? [right].flat() : [single(right)])] };
@@ -86,20 +86,20 @@ class Reader {
   }
 
   private operand(): Parsed {
-    if (this.take("!")) return { call: "!", operands: [single(this.from(NOT))] };
-    if (this.take("+")) return this.from(SIGN);
+    if (this.take("!")) return { call: "!", operands: [single(this.parseFrom(NOT))] };
+    if (this.take("+")) return this.parseFrom(SIGN);
     if (this.take("-")) {
-      const operand = single(this.from(SIGN));
+      const operand = single(this.parseFrom(SIGN));
       return typeof operand === "number" ? -operand : { call: "-", operands: [0, operand] };
     }
     if (this.take("(")) {
-      const inner = this.from(0);
+      const inner = this.parseFrom(0);
       if (this.take(")")) return inner;
       throw this.unexpected();
     }
-    const token = this.tokens[this.at] ?? "";
+    const token = this.tokens[this.position] ?? "";
     if (!/^[\p{L}\d.]|^["'`]./u.test(token)) throw this.unexpected();
-    this.at++;
+    this.position++;
     if (/^\.?\d/.test(token)) return Number.parseFloat(token);
     if (/^["']/.test(token)) return token.slice(1, -1);
     return this.take("(") ? this.call(token) : this.named(token.replaceAll("`", ""));
@@ -116,12 +116,12 @@ class Reader {
       throw new SolvepoolError(
         `the function ${name} is not known; there are ${listed(["c", ...Object.keys(FUNCTIONS)])}`,
       );
-    const operands = [this.from(0)];
-    while (this.take(",")) operands.push(this.from(0));
+    const operands = [this.parseFrom(0)];
+    while (this.take(",")) operands.push(this.parseFrom(0));
     if (!this.take(")")) throw this.unexpected();
     return name === "c" ? operands.flat() : { call: name, operands: operands.map(single) };
   }
 }
 
-/** `names` are those of the parameters. */
-export const readExpression = (text: string, names: string[]): Expression => new Reader(text, names).whole();
+/** Parses an expression that may use the parameters in `names`. */
+export const readExpression = (text: string, names: string[]): Expression => new Parser(text, names).whole();

@@ -1,13 +1,141 @@
-// The variants of a search. There is one at first, and any other setting of the space can join it.
+// The variants of a search. At first there is only the start, which this file chooses. Any other setting of the space
+// can join it later.
 
 import { at, attempt, SolvepoolError } from "../../core/errors.ts";
 import type { Request } from "../../core/options.ts";
-import { isChoice, isInSpace, type Setting, type Space } from "../../core/space/space.ts";
+import { createRandom } from "../../core/random.ts";
+import type { Value } from "../../core/space/expression.ts";
+import {
+  boundsOf,
+  isChoice,
+  isInSpace,
+  type Parameter,
+  readValue,
+  ruleAgainst,
+  type Setting,
+  type Space,
+  settingOf,
+  valueAt,
+  valuesAt,
+} from "../../core/space/space.ts";
+import { quoted, settingInWords, someOf } from "../../core/words.ts";
 import { PARAMS_PLACEHOLDER } from "../../engine/protocol.ts";
-import { MOST_VARIANTS, type Seeds, Sweep, type Swept, untakenAmong, type Values } from "../variants.ts";
+import { splitWords } from "../programs.ts";
+import { MOST_VARIANTS, type Seeds, Sweep, type SweptSolver, untakenNames, type Values } from "../sweep.ts";
 import { shellWords } from "./irace-file.ts";
-import { readSpace, slipsIn } from "./space.ts";
-import { chooseStart } from "./start.ts";
+import { conditionWarnings, parameterPlace, readSpace } from "./space.ts";
+
+/** The most parameter values that are drawn, over all settings, in search of an allowed setting. */
+const MOST_DRAWS = 1_000_000;
+
+async function readStart({ parameters }: Space, given: Request["start"] = {}): Promise<Setting> {
+  const words =
+    typeof given === "string" ? await splitWords(given) : Object.entries(given).map((entry) => entry.join("="));
+  const setting = new Map<string, string>();
+  for (const word of words) {
+    const [, name, text] = /^([^=]+)=(.*)$/s.exec(word) ?? [];
+    if (name === undefined)
+      throw new SolvepoolError(`--start: ${quoted(word)} is no NAME=VALUE, as in 'hot=1 rounds=2'`);
+    if (setting.has(name)) throw new SolvepoolError(`--start gives ${name} twice`);
+    if (!parameters.some((parameter) => parameter.name === name))
+      throw new SolvepoolError(
+        `--start: there is no parameter ${name}; there are ${someOf(
+          parameters.map((parameter) => parameter.name),
+          20,
+        )}`,
+      );
+    setting.set(name, text);
+  }
+  return Object.fromEntries(setting);
+}
+
+function outsideError(parameter: Parameter, text: string, bounds: unknown[]): SolvepoolError {
+  const span = bounds.every((end) => typeof end === "number") ? ` from ${bounds.join(" to ")}` : "";
+  const allowed = isChoice(parameter)
+    ? someOf(parameter.values.map(quoted), 20).replace(/ and (?=")/, " or ")
+    : `${parameter.kind === "integer" ? "an integer" : "a number"}${span}`;
+  return new SolvepoolError(
+    `--start: ${parameter.name}=${text} is outside the space, which takes ${allowed} (${parameter.place})`,
+  );
+}
+
+/** Fills in defaults around the given values, ignoring forbidden settings. `fault` says why a value does not fit. */
+function defaultsAround({ parameters, order }: Space, given: Value[]): { values: Value[]; fault?: SolvepoolError } {
+  const values = parameters.map((): Value => undefined);
+  for (const index of order) {
+    const parameter = parameters[index];
+    const bounds = boundsOf(parameter, values);
+    if (!bounds) continue;
+    values[index] = given[index] ?? valueAt(parameter, bounds, isChoice(parameter) ? 0 : 0.5);
+    if (values[index] === undefined)
+      return {
+        values,
+        fault: new SolvepoolError(`${parameterPlace(parameter)}: its range from ${bounds.join(" to ")} has no value`),
+      };
+    if (Number(values[index]) < bounds[0] || Number(values[index]) > bounds[1])
+      return { values, fault: outsideError(parameter, `${given[index]}`, bounds) };
+  }
+  return { values };
+}
+
+/** Yields allowed settings, from random draws that change more and more of the defaults. */
+function* allowedNear(
+  space: Space,
+  defaults: Value[],
+  given = defaults.map((): Value => undefined),
+): Generator<Value[]> {
+  const random = createRandom(1);
+  const draws = MOST_DRAWS / Math.max(given.length, 10);
+  for (let draw = 1; draw <= draws; draw++) {
+    const kept = given.map((value, index) => value ?? (random.next() > draw / 2000 ? defaults[index] : undefined));
+    // A rule often allows just the end of a range, so the ends are drawn more often.
+    const shares = given.map(() => Math.min(Math.max(1.1 * random.next() - 0.05, 0), 1));
+    const values = valuesAt(space, shares, kept);
+    if (values) yield values;
+  }
+}
+
+function firstAllowed(space: Space, given: Value[]): Value[] {
+  const { values: defaults, fault } = defaultsAround(space, given);
+  const rule = ruleAgainst(space, defaults);
+  if (!fault && !rule) return defaults;
+  const cause = fault?.message ?? `${rule?.place} forbids ${settingInWords(settingOf(space, defaults))}`;
+  for (const values of allowedNear(space, defaults, given)) {
+    // A setting that makes a given value inactive does not count as allowing it.
+    if (given.every((value, index) => value === undefined || defaults[index] === undefined || values[index] === value))
+      return values;
+  }
+  const [anyAllowed] = allowedNear(space, defaults);
+  if (anyAllowed) throw fault ?? new SolvepoolError(`--start is outside the space: ${cause}`);
+  throw fault ?? new SolvepoolError(`${rule?.place}: all settings are forbidden, as far as random draws can tell`);
+}
+
+/**
+ * Picks the setting that a search starts from: the values of `--start`, and for the rest the middle of each range and
+ * the first value of each choice. Refuses a space that has no other setting.
+ */
+async function chooseStart(space: Space, option: Request["start"]): Promise<Setting> {
+  const texts = await readStart(space, option);
+  const given = space.parameters.map((parameter) => {
+    if (!Object.hasOwn(texts, parameter.name)) return undefined;
+    const value = readValue(parameter, texts[parameter.name]);
+    const ends = isChoice(parameter) ? [] : [parameter.low, parameter.high];
+    // An end that depends on another parameter is NaN here, so it passes, and `firstAllowed` checks it.
+    if (value !== undefined && !(Number(value) < Number(ends[0]) || Number(value) > Number(ends[1]))) return value;
+    throw outsideError(parameter, texts[parameter.name], ends);
+  });
+  const values = firstAllowed(space, given);
+  const start = settingOf(space, values);
+  for (const other of allowedNear(space, values)) {
+    if (other.every((value, index) => value === values[index])) continue;
+    // Given values keep their spelling, since a solver may tell 1.0 from 1.
+    for (const name of Object.keys(start)) if (Object.hasOwn(texts, name)) start[name] = texts[name];
+    return start;
+  }
+  throw new SolvepoolError(
+    `${space.parameters[0].place}: there is nothing to tune, since the only setting is ${settingInWords(start)}`,
+  );
+}
 
 export class SearchedSpace extends Sweep {
   private constructor(
@@ -17,7 +145,7 @@ export class SearchedSpace extends Sweep {
     seeds?: Seeds,
   ) {
     super(request.params, seeds, true);
-    this.warnings.push(...slipsIn(space));
+    this.warnings.push(...conditionWarnings(space));
   }
 
   static async of(request: Request, seeds?: Seeds): Promise<SearchedSpace> {
@@ -25,11 +153,11 @@ export class SearchedSpace extends Sweep {
     return new SearchedSpace(space, await chooseStart(space, request.start), request, seeds);
   }
 
-  /** A worker makes variants when they are asked for, where it cannot list them all. */
+  /** Whether a worker must make variants on demand, because the request has ranges or too many combinations to list. */
   static isNeededFor(request: Request, listed: Sweep): boolean {
     const space = request.space === undefined && attempt(() => readSpace(request));
     if (!space) return request.space !== undefined;
-    return !space.parameters.every(isChoice) || listed.countOf(listed.names) > MOST_VARIANTS;
+    return !space.parameters.every(isChoice) || listed.countCombinations(listed.names) > MOST_VARIANTS;
   }
 
   override get names(): string[] {
@@ -37,11 +165,11 @@ export class SearchedSpace extends Sweep {
   }
 
   /** irace joins a switch to its value, and hands both to a shell. */
-  override switchesOf(values: Values): string[] {
+  override switchesFor(values: Values): string[] {
     return this.space.parameters.flatMap(({ name, prefix, place }) => {
       if (!Object.hasOwn(values, name)) return [];
       return prefix === undefined
-        ? super.switchesOf({ [name]: values[name] })
+        ? super.switchesFor({ [name]: values[name] })
         : at(place, () => shellWords(prefix + values[name]));
     });
   }
@@ -50,8 +178,8 @@ export class SearchedSpace extends Sweep {
     return isInSpace(this.space, values);
   }
 
-  override requireSound(solvers: Swept[]): void {
-    const untaken = untakenAmong(this.names, solvers);
+  override requireSound(solvers: SweptSolver[]): void {
+    const untaken = untakenNames(this.names, solvers);
     const unused = this.space.parameters.find(({ name }) => name === untaken[0]);
     if (!unused) return;
     const advice = `give a module, or a --cmd with ${PARAMS_PLACEHOLDER} or {${unused.name}} in it`;

@@ -1,4 +1,4 @@
-// From `--space` and `--param` to a space that a search can trust.
+// Reads and checks the space that `tune` searches, from `--space` and `--param`.
 
 import { at, SolvepoolError } from "../../core/errors.ts";
 import { range } from "../../core/lists.ts";
@@ -12,7 +12,7 @@ import { readIraceFile } from "./irace-file.ts";
 
 const MOST_PARAMETERS = 500;
 
-function domainOf(values: string[]): Choice | Range {
+function parseDomain(values: string[]): Choice | Range {
   const text = values.find(looksLikeRange);
   if (values.length === 1 && /^-?\d[\d.]*[-:]-?\d[\d.]*(:log)?$/.test(values[0]))
     throw new SolvepoolError(`a range has two dots, as in 1..9; to pass the text ${values[0]}, put it in the command`);
@@ -40,18 +40,19 @@ function requireSoundRange({ kind, low, high, isLog }: Range): void {
   );
 }
 
-const expressionsOf = (own: Parameter): Expression[] =>
-  [own.condition ?? [], isChoice(own) ? [] : [own.low, own.high]].flat();
+const expressionsIn = (parameter: Parameter): Expression[] =>
+  [parameter.condition ?? [], isChoice(parameter) ? [] : [parameter.low, parameter.high]].flat();
 
+/** Sorts the parameters so that each follows those that its condition and range use. Refuses a cycle. */
 function dependencyOrder(parameters: Parameter[]): number[] {
   const order = new Set<number>();
   const visit = (index: number, path: number[]): void => {
     if (path.includes(index)) {
-      const circle = [...path.slice(path.indexOf(index)), index].map((own) => parameters[own].name).join(" needs ");
+      const circle = [...path.slice(path.indexOf(index)), index].map((step) => parameters[step].name).join(" needs ");
       throw new SolvepoolError(`${parameters[index].place}: the conditions and ranges form a circle: ${circle}`);
     }
     if (order.has(index)) return;
-    for (const other of expressionsOf(parameters[index]).flatMap(parametersIn)) visit(other, [...path, index]);
+    for (const needed of expressionsIn(parameters[index]).flatMap(parametersIn)) visit(needed, [...path, index]);
     order.add(index);
   };
   for (const index of range(parameters.length)) visit(index, []);
@@ -61,10 +62,10 @@ function dependencyOrder(parameters: Parameter[]): number[] {
 export function readSpace({ space: file, params = {}, cwd }: Request): Space {
   const given = Object.entries(params).map(([name, values]): Parameter => {
     const place = `--param ${name}`;
-    return { name, place, ...at(place, () => domainOf(valuesOfParameter(name, values))) };
+    return { name, place, ...at(place, () => parseDomain(valuesOfParameter(name, values))) };
   });
-  const own = file === undefined ? undefined : readIraceFile(file, cwd, Object.keys(params));
-  const parameters = [...(own?.parameters ?? []), ...given];
+  const fromFile = file === undefined ? undefined : readIraceFile(file, cwd, Object.keys(params));
+  const parameters = [...(fromFile?.parameters ?? []), ...given];
   if (parameters.length === 0)
     throw new SolvepoolError("there is nothing to tune: give ranges such as --param width=1..500, or --space FILE");
   if (parameters.length > MOST_PARAMETERS)
@@ -75,22 +76,22 @@ export function readSpace({ space: file, params = {}, cwd }: Request): Space {
     const first = parameters.find(({ name }) => name === parameter.name) ?? parameter;
     if (first !== parameter)
       throw new SolvepoolError(`${parameter.place}: ${first.name} is given twice; see ${first.place}`);
-    if (!isChoice(parameter)) at(placeOf(parameter), () => requireSoundRange(parameter));
+    if (!isChoice(parameter)) at(parameterPlace(parameter), () => requireSoundRange(parameter));
   }
-  return { parameters, order: dependencyOrder(parameters), forbidden: own?.forbidden ?? [] };
+  return { parameters, order: dependencyOrder(parameters), forbidden: fromFile?.forbidden ?? [] };
 }
 
-/** For an error's start. A flag has the name in it already. */
-export const placeOf = ({ place, name, prefix }: Parameter): string =>
+/** Names a parameter at the start of an error. The place of a `--param` has the name in it already. */
+export const parameterPlace = ({ place, name, prefix }: Parameter): string =>
   prefix === undefined ? place : `${place}: ${name}`;
 
-/** What R allows in a condition, and is seldom meant. What R would stop at is refused. */
-export function slipsIn({ parameters, forbidden }: Space): string[] {
+/** Warns of conditions that R allows but are seldom meant. Throws for a choice used as a truth value, as R would. */
+export function conditionWarnings({ parameters, forbidden }: Space): string[] {
   const choiceIn = (expression: Expression): (Parameter & Choice) | undefined => {
     const parameter = typeof expression === "object" && "parameter" in expression && parameters[expression.parameter];
     return parameter && isChoice(parameter) ? parameter : undefined;
   };
-  const slipsOf = (expression: Expression, place: string): string[] => {
+  const check = (expression: Expression, place: string): string[] => {
     const bare = choiceIn(expression);
     if (bare)
       throw new SolvepoolError(
@@ -98,21 +99,21 @@ export function slipsIn({ parameters, forbidden }: Space): string[] {
       );
     if (typeof expression !== "object" || "parameter" in expression) return [];
     const { call, operands } = expression;
-    if (/^[|&!]$/.test(call)) return operands.flatMap((operand) => slipsOf(operand, place));
+    if (/^[|&!]$/.test(call)) return operands.flatMap((operand) => check(operand, place));
     const [first, ...others] = operands;
-    const own = choiceIn(first);
-    if (!own) return [];
+    const choice = choiceIn(first);
+    if (!choice) return [];
     if (/^[<>]/.test(call))
       return [
-        `${place}: ${own.name} is a choice, so ${call} compares it as text; as.numeric(${own.name}) is its number`,
+        `${place}: ${choice.name} is a choice, so ${call} compares it as text; as.numeric(${choice.name}) is its number`,
       ];
-    const strangers = /^([=!]=|%in%)$/.test(call) ? others.filter((other) => typeof other === "string") : [];
-    return strangers.flatMap((text) =>
-      own.values.includes(text) ? [] : `${place}: ${own.name} is never ${quoted(text)}`,
+    const comparedTexts = /^([=!]=|%in%)$/.test(call) ? others.filter((operand) => typeof operand === "string") : [];
+    return comparedTexts.flatMap((text) =>
+      choice.values.includes(text) ? [] : `${place}: ${choice.name} is never ${quoted(text)}`,
     );
   };
   return [
-    ...parameters.flatMap(({ condition = true, place }) => slipsOf(condition, place)),
-    ...forbidden.flatMap(({ rule, place }) => slipsOf(rule, place)),
+    ...parameters.flatMap(({ condition = true, place }) => check(condition, place)),
+    ...forbidden.flatMap(({ rule, place }) => check(rule, place)),
   ];
 }

@@ -1,4 +1,4 @@
-// What a run reads from its solvers' output, and what it ranks them by.
+// What a run reads from its solvers' output, and the objective that it ranks them by.
 
 import { GAP, RESULT_COLUMN, SEED_COLUMN, STANDING_COLUMNS, TIME } from "../core/column-names.ts";
 import { SolvepoolError } from "../core/errors.ts";
@@ -16,7 +16,7 @@ import {
 } from "../engine/protocol.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 
-/** Spreadsheets and databases ignore the case of a column's name. */
+/** Refuses a metric or a parameter with a column's name. Case is ignored, as spreadsheets and databases ignore it. */
 export function requireFreeNames(
   metrics: string[],
   parameters: { name: string; place?: string }[],
@@ -33,25 +33,26 @@ export function requireFreeNames(
   for (const { name, place } of parameters) claim("parameter", name, place);
 }
 
-/** One alone is stored as it is. */
-function sourcesOf(given: string | true | (string | true)[]): Sources {
+/** Drops repeated sources of a metric. A single source is stored without a list around it. */
+function normaliseSources(given: string | true | (string | true)[]): Sources {
   const sources = [...new Set([given].flat().map((source) => (source === true ? "" : source)))];
   return sources.length === 1 ? sources[0] : sources;
 }
 
-export function patternsOf({
+/** What `--result`, `--size` and `--metric` look for in a solver's output. Undefined if none is given. */
+export function outputPatterns({
   result: results = [],
   size,
   metrics = {},
 }: Pick<Request, "result" | "size" | "metrics">): Patterns | undefined {
-  const sources = Object.entries(metrics).map(([name, given]) => [name, sourcesOf(given)]);
-  const result = results.length > 0 ? sourcesOf(results) : undefined;
+  const sources = Object.entries(metrics).map(([name, given]) => [name, normaliseSources(given)]);
+  const result = results.length > 0 ? normaliseSources(results) : undefined;
   if (result === undefined && size === undefined && sources.length === 0) return undefined;
   return { result, size, metrics: sources.length > 0 ? Object.fromEntries(sources) : undefined };
 }
 
-/** Undefined where all is as by default. */
-export function scoringOf(
+/** Decides which score marks an invalid answer, and whether scores are costs. Undefined for the defaults. */
+export function chooseScoring(
   { invalidScore }: Request,
   plan: Plan,
   objective: Objective | undefined,
@@ -62,7 +63,7 @@ export function scoringOf(
     throw new SolvepoolError("--invalid-score needs a checker that gives scores, or a metric as the objective");
   const minimises = (protocol: string): boolean =>
     name === SCORE && direction === "min" && plan.checker?.protocol === protocol;
-  // Scorers give 0 to an answer that breaks the rules, and it would then beat all others.
+  // Scorers give 0 to an answer that breaks the rules, which would beat all others where scores are minimised.
   const invalid = invalidScore === "none" ? undefined : (invalidScore ?? (minimises("score") ? 0 : undefined));
   const isCost = minimises("testlib") || undefined;
   const metric = isMetric && invalid !== undefined ? name : undefined;
@@ -79,10 +80,11 @@ function impliedDirection(
   { outline, direction = "max" }: ChosenProblem,
 ): Direction | undefined {
   if (!checker) return outline?.objective;
-  return checker.protocol === "score" ? outline?.objective : checker.protocol === "kattis" ? direction : "max";
+  if (checker.protocol === "score") return outline?.objective;
+  return checker.protocol === "kattis" ? direction : "max";
 }
 
-/** `lacking` is why there is no launcher. */
+/** Refuses `--cpu-limit` where processor time cannot be measured. `lacking` says why there is no launcher. */
 export function requireMeasurable({ limits, profile }: Plan, solvers: SolverSpec[], lacking?: string): void {
   const has = (kind: SolverSpec["kind"]): boolean => solvers.some((spec) => spec.kind === kind);
   const [cause] = said(
@@ -115,10 +117,10 @@ export function chooseObjective(
   const isMeasured = solvers.some(({ kind }) =>
     kind === "program" ? plan.launcher !== undefined : kind === "module" && process.platform === "linux",
   );
-  const hasOwnSolvers = solvers.some(({ kind }) => kind !== "builtin");
+  const hasUsersSolvers = solvers.some(({ kind }) => kind !== "builtin");
   if (best !== undefined && [...metricsNamedIn([plan, ...solvers]), ...(plan.params ?? [])].includes(GAP))
     throw new SolvepoolError(`--best gives the column ${GAP}, so a metric or a parameter needs another name`);
-  const metrics = hasOwnSolvers ? metricsNamedIn([plan, ...solvers]) : [];
+  const metrics = hasUsersSolvers ? metricsNamedIn([plan, ...solvers]) : [];
   const known = [...new Set([...(mayScore(plan) ? [SCORE] : []), ...metrics, ...(isMeasured ? STANDING_METRICS : [])])];
   if (known.includes(name)) return { name, direction: minimize === undefined ? "max" : "min" };
   let advice = `if a solver of yours prints or returns it, add --metric ${name}`;

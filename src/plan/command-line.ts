@@ -1,4 +1,5 @@
-// A command line, split as a shell would and then run without one.
+// Turns a command line into a program to run. The line is split as a shell would split it, and runs without a shell. A
+// source file in the program's place is built first.
 
 import { basename, extname, resolve } from "node:path";
 import { toText } from "../core/bytes.ts";
@@ -11,34 +12,35 @@ import { requireNoSecret } from "../core/secrets.ts";
 import { wordLine } from "../core/words.ts";
 import { type Command, PARAMS_PLACEHOLDER, rewritten } from "../engine/protocol.ts";
 import { readHead } from "../engine/sources/file.ts";
-import { type Version, versionOf } from "./build-step.ts";
-import { programFromSources, variablesFor } from "./compile.ts";
-import { fingerprintOf } from "./fingerprint.ts";
+import { askVersion, type Version } from "./build-step.ts";
+import { buildVariablesFor, programFromSources } from "./compile.ts";
 import { isSourceFile } from "./languages.ts";
 import { findProgram, isExecutable, isPath, splitWords } from "./programs.ts";
-import { onPath, type Program, readSetOf } from "./read-set.ts";
-import { asLiteral, filledIn, type Values } from "./variants.ts";
+import { fileFingerprint, onPath, type Program, readSetOf } from "./read-set.ts";
+import { asLiteral, fillPlaceholders, type Values } from "./sweep.ts";
 
-const inShell = (line: string): string => `sh -c '${line.replaceAll("'", "'\\''")}'`;
+/** The command as one line, with its variables in front. */
+const commandText = ({ env, words }: Command): string =>
+  wordLine([...Object.entries(env).map((entry) => entry.join("=")), ...words]);
 
 function requireNoOperator(line: string): void {
   const unquoted = line.replace(/\\.|'[^']*'|"(\\.|[^"\\])*"/gs, "_");
   const operator = /\d?>&\d|&>|\d?>>?|<|\|\|?|&&|;|(?<!\S)&|&(?!\S)/.exec(unquoted)?.[0];
   if (operator)
     throw new SolvepoolError(
-      `commands run without a shell, so ${operator} has no effect; use ${inShell(line)}, or quote it if it is meant for the program`,
+      `commands run without a shell, so ${operator} has no effect; use ${wordLine(["sh", "-c", line])}, or quote it if it is meant for the program`,
     );
 }
 
-/** A shell's `${name}`, awk's `{print}` and Python's `f"{name}"` are no placeholders. */
+/** Refuses a `{name}` that nothing fills. A shell's `${name}`, awk's `{print}` and Python's `f"{name}"` are fine. */
 function requireFilled(line: string, filled: string[]): void {
   const plain = line.replace(/\bf(\\?["']).*?\1/g, "");
   const names = [...plain.matchAll(/(?<!\$)\{([A-Za-z][\w.-]*)}/g)].map(([, name]) => name);
-  const left = names.find((name) => ![...filled, "print", "next", "exit"].includes(name));
-  if (left === undefined) return;
-  const flag = left === "seed" ? "--seeds" : `--param ${left}=…`;
+  const unfilled = names.find((name) => ![...filled, "print", "next", "exit"].includes(name));
+  if (unfilled === undefined) return;
+  const flag = unfilled === "seed" ? "--seeds" : `--param ${unfilled}=…`;
   throw new SolvepoolError(
-    `nothing fills {${left}} in ${line.trim()}; ${flag} fills it in a solver's --cmd, {} is the instance's path, and braces that are meant for the program need a blank inside, as in { ${left} }${didYouMean(left, filled)}`,
+    `nothing fills {${unfilled}} in ${line.trim()}; ${flag} fills it in a solver's --cmd, {} is the instance's path, and braces that are meant for the program need a blank inside, as in { ${unfilled} }${didYouMean(unfilled, filled)}`,
   );
 }
 
@@ -69,32 +71,32 @@ function requireInterpreter(script: string, cwd: string): void {
   }
 }
 
-/** A version manager puts another of these behind the same path. */
+/** The tools that are asked for their version, since a version manager can put another behind the same path. */
 const KNOWN_TOOL = /^((python|pypy)[\d.]*|node|java|ruby|perl|php|julia|cargo|go)$/;
 
-/** What the variants of a command share, so that each source is built and each tool is asked only once. */
-class Shared {
+/** Shared by the variants of a command, so that each source is built and each tool is asked only once. */
+class CommandCache {
   private readonly versions = new Map<string, Promise<Version>>();
   private readonly builds = new Map<string, Promise<Program>>();
 
-  build(source: string, cwd: string, own: Command["env"]): Promise<Program> {
+  build(source: string, cwd: string, commandEnv: Command["env"]): Promise<Program> {
     const path = resolve(cwd, source);
-    const env = variablesFor(path, own);
+    const env = buildVariablesFor(path, commandEnv);
     return getOrAdd(this.builds, JSON.stringify([source, env]), () => programFromSources([path], cwd, env));
   }
 
   /** Only a known tool is asked, since any other program might take the question for work. */
-  versionOf(program: string, cwd: string, env: Command["env"]): Promise<Version> | undefined {
-    const own = Object.entries(env).filter(([name]) => /^PATH$|_(VERSION|TOOLCHAIN)$/.test(name));
+  toolVersion(program: string, cwd: string, env: Command["env"]): Promise<Version> | undefined {
+    const versionVariables = Object.entries(env).filter(([name]) => /^PATH$|_(VERSION|TOOLCHAIN)$/.test(name));
     if (!KNOWN_TOOL.test(basename(program))) return undefined;
     const words = [program, basename(program) === "go" ? "version" : "--version"];
-    return getOrAdd(this.versions, JSON.stringify([program, own]), () =>
-      versionOf(words, cwd, Object.fromEntries(own)),
+    return getOrAdd(this.versions, JSON.stringify([program, versionVariables]), () =>
+      askVersion(words, cwd, Object.fromEntries(versionVariables)),
     );
   }
 }
 
-async function resolveCommand({ words, env, cwd }: Command, shared: Shared): Promise<Program> {
+async function resolveCommand({ words, env, cwd }: Command, cache: CommandCache): Promise<Program> {
   const [first, ...operands] = words;
   const program = findProgram(first, cwd, env.PATH);
   if (!program) throw new SolvepoolError(`cannot run ${first}: ${whyNotRunnable(first, cwd)}`);
@@ -103,16 +105,19 @@ async function resolveCommand({ words, env, cwd }: Command, shared: Shared): Pro
   const isOnPath = !source && findProgram(first, "/") === program;
   return {
     command: { words: [program, ...operands], env, cwd },
-    fingerprint: digest(JSON.stringify(env), source ? fingerprintOf(source) : first, ...operands),
+    fingerprint: digest(JSON.stringify(env), source ? fileFingerprint(source) : first, ...operands),
     source,
     asked: [isOnPath ? first : program, ...operands],
     reads: readSetOf([isOnPath ? onPath(first) : program]),
-    ...(!source && (await shared.versionOf(program, cwd, env))),
+    ...(!source && (await cache.toolVersion(program, cwd, env))),
   };
 }
 
-async function buildCommand({ words: [source, ...operands], env, cwd }: Command, shared: Shared): Promise<Program> {
-  const { command, asked = [], ...built } = await shared.build(source, cwd, env);
+async function buildCommand(
+  { words: [source, ...operands], env, cwd }: Command,
+  cache: CommandCache,
+): Promise<Program> {
+  const { command, asked = [], ...built } = await cache.build(source, cwd, env);
   return {
     ...built,
     command: { ...command, words: [...command.words, ...operands], env },
@@ -122,50 +127,49 @@ async function buildCommand({ words: [source, ...operands], env, cwd }: Command,
 }
 
 /** A source file is built, even with its run bit set, unless it can run by its own #! line. */
-function isToBuild({ words: [first], env, cwd }: Command): boolean {
+function needsBuild({ words: [first], env, cwd }: Command): boolean {
   if (!isSourceFile(first) || !isFile(resolve(cwd, first))) return false;
   const program = findProgram(first, cwd, env.PATH);
   return !program || (isPath(first) && !/^(#!(?!\[)|.ELF)/.test(toText(readHead(program, 4))));
 }
 
-export interface Use {
+export interface CommandOptions {
   /** The names in braces that are filled in later. */
   fills?: string[];
-  /** Gives the command that is to run in its place, once its values are filled in. */
+  /** Rewrites the command once its values are filled in, as for a revision's copy. */
   adapt?(command: Command): Command;
 }
 
-/** Inside a longer word, such as the script of `sh -c`, they are quoted for a shell. */
+/** Puts the switches in the place of `{params}`. Inside a longer word, as with `sh -c`, they are quoted for a shell. */
 function withSwitches(template: Command, switches: string[]): Command {
   const words = template.words.flatMap((word) => (word === PARAMS_PLACEHOLDER ? switches : word));
   return rewritten({ ...template, words }, (word) => word.split(PARAMS_PLACEHOLDER).join(wordLine(switches)));
 }
 
-/** The same command, with no need for `{params}`. */
-export async function spelledOut(line: string, switches: string[]): Promise<string> {
-  const { env, words } = withSwitches(await splitCommand(line, ""), switches);
-  return wordLine([...Object.entries(env).map((entry) => entry.join("=")), ...words]);
+/** Returns the same command line with `{params}` written out. */
+export async function expandParams(line: string, switches: string[]): Promise<string> {
+  return commandText(withSwitches(await splitCommand(line, ""), switches));
 }
 
-/** Gives the program for any values of its parameters. `switches` are what `{params}` stands for. */
+/** Returns a function from the values of parameters to the program. `switches` are what `{params}` stands for. */
 export async function programsFromLine(
   line: string,
   cwd: string,
-  { fills = [], adapt = (command) => command }: Use = {},
+  { fills = [], adapt = (command) => command }: CommandOptions = {},
 ): Promise<(values: Values, switches?: string[]) => Promise<Program>> {
   const template = await splitCommand(line, cwd);
-  const shared = new Shared();
+  const cache = new CommandCache();
   requireNoOperator(line);
   return async (values, switches) => {
     const whole = switches ? withSwitches(template, switches.map(asLiteral)) : template;
-    const command = adapt(rewritten(whole, (word) => filledIn(word, values)));
+    const command = adapt(rewritten(whole, (word) => fillPlaceholders(word, values)));
     requireFilled(line, [...fills, ...(switches ? ["params"] : [])]);
-    // A parameter's value may be one.
-    requireNoSecret(wordLine([...Object.entries(command.env).map((entry) => entry.join("=")), ...command.words]));
-    return (isToBuild(command) ? buildCommand : resolveCommand)(command, shared);
+    // The secret check comes after filling in, since a parameter's value may be a secret.
+    requireNoSecret(commandText(command));
+    return (needsBuild(command) ? buildCommand : resolveCommand)(command, cache);
   };
 }
 
-export async function programFromLine(line: string, cwd: string, use?: Use): Promise<Program> {
+export async function programFromLine(line: string, cwd: string, use?: CommandOptions): Promise<Program> {
   return (await programsFromLine(line, cwd, use))({});
 }

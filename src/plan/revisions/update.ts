@@ -1,5 +1,5 @@
-// Brings one copy up to date. It takes in today's edits and is built again in place, as long as that gives what a
-// new copy would. Else it is made anew.
+// Brings one copy up to date. The copy takes in today's edits and is built again in place, as long as that gives what a
+// new copy would. Otherwise it is made anew.
 
 import { basename, dirname, join } from "node:path";
 import { isWithin } from "../../core/common-folder.ts";
@@ -11,46 +11,49 @@ import { writeWhole } from "../../journal/output-files.ts";
 import { SIZE_FILE } from "../cache.ts";
 import { newTrace } from "../compile.ts";
 import { isUnchanged, stateOf } from "../read-set.ts";
-import { buildIn, joined, type Outcome, unnoticedAmong } from "./build.ts";
-import { checkOut, checkOutWhole, copyIndex, writeRepository } from "./checkout.ts";
-import { type Copy, isKept, type Trail } from "./copy.ts";
+import { type BuildOutcome, findUnnoticedEdits, mergeTrails, runBuildIn } from "./build.ts";
+import { checkOut, checkOutWithSubmodules, copyIndex, writeRepository } from "./checkout.ts";
+import { type BuildTrail, type Copy, isKept } from "./copy.ts";
 import { backdate, bringAllIn, filesIn, redirectLinks, restore, type Stamps, stampsBelow } from "./files.ts";
 import { lendPackages } from "./packages.ts";
 
-/** Beside a copy's tree. */
+/** The file beside a copy's tree that stores its `State`. */
 const STATE_FILE = "state.json";
 
 interface State {
+  /** The digest of the environment and settings under which the copy was made. */
   circumstances: string;
-  /** What `git describe` rested on when the copy was last built without a failure. */
+  /** What `git describe` depended on when the copy was last built without a failure. */
   builtAt?: string;
-  /** All that it holds, which is empty before its first build, and the part of that which builds have made. */
+  /** Everything in the copy. Empty before its first build. */
   stamps: Stamps;
+  /** The paths in the copy that builds have made. */
   made: string[];
-  /** The working tree's files that it has, and whether a build has changed one of them there. */
+  /** The working tree's files that were brought in, with their stamps in the working tree. */
   brought: Stamps;
+  /** Whether a build has changed the copy of a file in `brought`. */
   isAltered?: boolean;
   /** Edits that a failed build did not get to. */
   unnoticed: string[];
-  trail?: Trail;
+  trail?: BuildTrail;
 }
 
-/** What a run has found out about its build: the package folders that it writes to, and that it cannot be observed. */
-export interface Lessons {
+/** What a run has learnt about its build: the package folders that it writes to, and whether it is unobservable. */
+export interface BuildFindings {
   written: Set<string>;
   isHidden: boolean;
 }
 
-export class Upkeep {
+export class CopyUpdater {
   /** The package folders at which this copy's build was stopped. */
   private readonly stoppedAt = new Set<string>();
 
   constructor(
     private readonly copy: Copy,
-    /** Undefined for today's code, which has the untracked files. */
+    /** Undefined for today's copy, which gets the untracked files. */
     private readonly commit: string | undefined,
     private readonly untracked: string[],
-    private readonly lessons: Lessons,
+    private readonly findings: BuildFindings,
   ) {}
 
   async run(circumstances: string): Promise<void> {
@@ -61,7 +64,8 @@ export class Upkeep {
       this.clear();
       state = { circumstances, stamps: {}, made: [], brought: await this.checkOut(), unnoticed: [] };
     }
-    [this.copy.trail, this.copy.made] = [state.trail, new Set(state.made)];
+    this.copy.trail = state.trail;
+    this.copy.made = new Set(state.made);
   }
 
   clear(): void {
@@ -72,12 +76,14 @@ export class Upkeep {
     return join(dirname(this.copy.folder), name);
   }
 
-  /** Returns the files that are to give way to the working tree's. */
+  /** Fills the copy from git. Returns the files that the working tree's versions are to replace, with empty stamps. */
   private async checkOut(): Promise<Stamps> {
     const { copy, commit } = this;
     const { repository, tree } = copy.ground;
-    if (commit) await checkOutWhole(repository, commit, copy, repository.root);
-    else for (const own of tree.repositories) await checkOut(own, `${await own.hashOf("HEAD")}`, copy, own.root);
+    if (commit) await checkOutWithSubmodules(repository, commit, copy, repository.root);
+    else
+      for (const source of tree.repositories)
+        await checkOut(source, `${await source.resolveHash("HEAD")}`, copy, source.root);
     const stamps = stampsBelow(copy.folder);
     redirectLinks(copy, stamps);
     const replaced = this.bringable(filesIn(stamps).map(originalOf)).filter(
@@ -86,41 +92,42 @@ export class Upkeep {
     return Object.fromEntries(replaced.map((path) => [path, ""]));
   }
 
-  /** A name that is no UTF-8 cannot be looked up, so that file stays as git has made it. */
+  /** The paths that can be brought in. A name that is not UTF-8 cannot be looked up, so git's version stays. */
   private bringable(paths: string[]): string[] {
     const { absent } = this.copy.ground.tree;
     return paths.filter((path) => basename(path) !== ".git" && !path.includes("\ufffd") && !absent.has(path));
   }
 
-  /** False where the copy must be made anew. */
+  /** Brings in the edits, and builds if anything changed. Returns false if the copy must be made anew. */
   private async update(state: State): Promise<boolean> {
-    const { copy, commit, lessons } = this;
+    const { copy, commit, findings } = this;
     const { repository, tree, kept, build } = copy.ground;
     const files = [
       commit ? [] : [...tree.tracked, ...without(this.untracked, state.made.map(originalOf))],
       kept.flatMap((path) => filesIn(stampsBelow(path))),
     ];
-    const [had, isNew] = [state.stamps, Object.keys(state.stamps).length === 0];
+    const oldStamps = state.stamps;
+    const isNew = Object.keys(oldStamps).length === 0;
     const edits = bringAllIn(copy, this.bringable(files.flat()), state.brought);
     if (isNew) backdate(edits.flatMap((path) => (tree.tracked.has(path) ? [] : copy.folder + path)));
     let version = "";
-    for (const own of commit ? [repository] : tree.repositories) {
-      version += await writeRepository(own, commit ?? `${await own.hashOf("HEAD")}`, copy, own.root);
-      if (!commit) await copyIndex(own, copy);
+    for (const source of commit ? [repository] : tree.repositories) {
+      version += await writeRepository(source, commit ?? `${await source.resolveHash("HEAD")}`, copy, source.root);
+      if (!commit) await copyIndex(source, copy);
     }
     if (edits.length === 0 && state.builtAt === version) return true;
     if (state.isAltered) return false;
-    const observer = build && !lessons.isHidden ? (await newTrace()).observer : undefined;
-    // A build that is not observed may write to any package, also through the links of one that was.
+    const observer = build && !findings.isHidden ? (await newTrace()).observer : undefined;
+    // An unobserved build may write to any package, so it must not get the links that an observed build was given.
     if (build && !observer && state.trail?.isObserved) return false;
-    if (build && isNew) lendPackages(copy, (folder) => !observer || lessons.written.has(folder));
+    if (build && isNew) lendPackages(copy, (folder) => !observer || findings.written.has(folder));
     const before = stampsBelow(copy.folder);
     copy.trail = state.trail;
-    const outcome = build && (await buildIn(copy, observer));
+    const outcome = build && (await runBuildIn(copy, observer));
     const { clash, isHidden } = outcome?.seen?.reads ?? {};
     if (clash || isHidden) return this.learn(clash);
     state.stamps = before;
-    if (outcome) this.noteBuild(state, outcome, edits, (path) => !(path in had));
+    if (outcome) this.noteBuild(state, outcome, edits, (path) => !(path in oldStamps));
     if (state.unnoticed.length > 0 && !outcome?.failure) return false;
     state.builtAt = outcome?.failure ? undefined : version;
     removeTree(this.beside(SIZE_FILE));
@@ -129,33 +136,33 @@ export class Upkeep {
     return true;
   }
 
-  private noteBuild(state: State, outcome: Outcome, edits: string[], isAdded: (path: string) => boolean): void {
+  /** Updates the state after a build. Edits can go unnoticed only if a product of an earlier build is still in use. */
+  private noteBuild(state: State, outcome: BuildOutcome, edits: string[], isAdded: (path: string) => boolean): void {
     const { folder } = this.copy;
-    const [before, after] = [state.stamps, stampsBelow(folder)];
+    const before = state.stamps;
+    const after = stampsBelow(folder);
     const given = without(Object.keys(before), state.made);
     const hasOldProducts =
       without(filesIn(after), given).some((path) => after[path] === before[path]) ||
       state.trail?.written.some((path) => outcome.seen?.openings.opened.has(path));
     const edited = [...state.unnoticed, ...edits.map((path) => folder + path)];
-    state.unnoticed = state.trail && hasOldProducts ? unnoticedAmong(edited, isAdded, state.trail, outcome) : [];
+    state.unnoticed = state.trail && hasOldProducts ? findUnnoticedEdits(edited, isAdded, state.trail, outcome) : [];
     state.isAltered = Object.keys(state.brought).some(
       (path) => after[folder + path] !== before[folder + path] && stateOf(folder + path) !== stateOf(path),
     );
-    [state.stamps, state.made, state.trail] = [
-      after,
-      without(Object.keys(after), given),
-      joined(state.trail, outcome.trail),
-    ];
+    state.stamps = after;
+    state.made = without(Object.keys(after), given);
+    state.trail = mergeTrails(state.trail, outcome.trail);
   }
 
-  /** The build was stopped before it changed that installed file, or else since it cannot be observed. */
+  /** Notes why the build was stopped: it was about to change the installed file `clash`, or is unobservable. */
   private learn(clash: string | undefined): false {
-    const folder = clash && this.copy.ground.packages.find((other) => isWithin(realOf(other), clash));
-    // With no link to it, the build has come there by its own way.
+    const folder = clash && this.copy.ground.packages.find((packages) => isWithin(realOf(packages), clash));
+    // A second stop at a folder that is not linked means that the build reaches the working tree by its own path.
     if (folder && this.stoppedAt.has(folder))
       throw new SolvepoolError(`--build would change the working tree's ${clash}; make it install where it runs`);
-    if (folder) for (const set of [this.lessons.written, this.stoppedAt]) set.add(folder);
-    else this.lessons.isHidden = true;
+    if (folder) for (const set of [this.findings.written, this.stoppedAt]) set.add(folder);
+    else this.findings.isHidden = true;
     return false;
   }
 }
