@@ -1,7 +1,7 @@
 // The entry point of a pool thread, which runs one chunk for each request.
 
-import { Closing, POOL_CLOSED } from "../src/backends/closing.ts";
 import type { ThreadReply, ThreadRequest } from "../src/backends/pool.ts";
+import { Closing, POOL_CLOSED } from "../src/backends/shutdown.ts";
 import { timeSpeedProbe } from "../src/backends/speed-probe.ts";
 import { messageOf, SolvepoolError } from "../src/core/errors.ts";
 import { runChunk } from "../src/engine/chunk.ts";

@@ -1,7 +1,6 @@
 // Opens a backend, after checking that the process's limits leave room for its threads. Each backend is loaded only
 // when it is needed, to keep start-up short.
 import { SolvepoolError } from "../core/errors.ts";
-import { usableCores } from "../core/machine.ts";
 import {
   addressesUlimit,
   addressSpace,
@@ -9,7 +8,8 @@ import {
   hasRoomForKernels,
   KERNEL_ADDRESSES,
   mostOpenFiles,
-} from "../core/process-limits.ts";
+  usableCores,
+} from "../core/machine.ts";
 import { MIB } from "../core/units.ts";
 import { counted } from "../core/words.ts";
 import { bytesOf } from "../engine/processes/proc.ts";

@@ -3,8 +3,7 @@
 
 import { Piscina } from "piscina";
 import { isFile } from "../core/files.ts";
-import { usableCores } from "../core/machine.ts";
-import { addressSpace, mostOpenFiles } from "../core/process-limits.ts";
+import { addressSpace, mostOpenFiles, usableCores } from "../core/machine.ts";
 import { poolThreadFile } from "../engine/package-files.ts";
 
 /** With any of these flags, the number of threads is known only after the flags are parsed. */

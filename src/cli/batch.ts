@@ -5,7 +5,7 @@ import { withoutPassword } from "../backends/redis/url.ts";
 import type { BatchOptions } from "../commands/batch.ts";
 import { SolvepoolError, WrongSideError } from "../core/errors.ts";
 import { REDIS_VARIABLE } from "../core/option-table.ts";
-import { ownCommand } from "../core/own-command.ts";
+import { ownCommand } from "../core/words.ts";
 import { EXIT, interruption, printError, printResult, unlessInterrupted } from "./console.ts";
 import { type CommandDefinition, type Flags, redisUrlOf } from "./flags.ts";
 

@@ -1,5 +1,5 @@
 import { causeOf, messageOf, SolvepoolError, shortageOf } from "../core/errors.ts";
-import { filesUlimit, mostOpenFiles } from "../core/process-limits.ts";
+import { filesUlimit, mostOpenFiles } from "../core/machine.ts";
 
 const FEW_FILES = 64;
 

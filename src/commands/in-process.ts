@@ -2,8 +2,8 @@
 
 import { types } from "node:util";
 import { toBytes, toText } from "../core/bytes.ts";
+import { requireKnownKeys } from "../core/did-you-mean.ts";
 import { InvalidInstanceError, SolvepoolError } from "../core/errors.ts";
-import { requireKnownKeys } from "../core/keys.ts";
 import { defaultAmong, type Problem, type Solver } from "../core/problem.ts";
 import { type CheckResult, type Finding, isSolverFault, SCORE } from "../core/verdict.ts";
 import { listed, quoted } from "../core/words.ts";

@@ -1,7 +1,7 @@
 // Only the observer keeps tasks from each other's scratch files. Without it, they run one at a time by default.
 
 import type { Backend } from "../backends/backend.ts";
-import { takingTurnsWhenHidden } from "../backends/taking-turns.ts";
+import { takingTurnsWhenHidden } from "../backends/serial-fallback.ts";
 import { hasCode, partsOf } from "../engine/protocol.ts";
 import type { Planned } from "../plan/plan.ts";
 

@@ -1,6 +1,6 @@
 // What a worker tells a coordinator of the files that a chunk's tasks have read.
 import type { ChunkReply } from "../backends/backend.ts";
-import type { WorkerReads } from "../backends/redis/read-files.ts";
+import type { WorkerReads } from "../backends/redis/read-sets.ts";
 import { statOf } from "../core/files.ts";
 import { groupBy, without } from "../core/lists.ts";
 import { columnsOver } from "../core/result-columns.ts";

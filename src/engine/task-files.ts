@@ -3,11 +3,11 @@
 
 import { constants, existsSync, rmSync } from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
-import { FolderOf } from "../core/common-folder.ts";
 import { sha256 } from "../core/digest.ts";
 import { tryTo } from "../core/errors.ts";
 import { makeFolder, withFile } from "../core/files.ts";
 import { getOrAdd } from "../core/lists.ts";
+import { FolderOf } from "../core/paths.ts";
 import type { Result } from "../core/result.ts";
 import type { AnswerFolder } from "./items.ts";
 import { LOG_STREAMS, type LogStream, type Logs } from "./logs.ts";

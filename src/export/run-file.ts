@@ -1,9 +1,8 @@
 // run.json: how a run was made, with the files that its programs were and what built them. It is for people and their
 // scripts. solvepool itself reads only the journal.
 
-import { isWithin } from "../core/common-folder.ts";
-import { originalOf } from "../core/copy-paths.ts";
 import { getOrAdd } from "../core/lists.ts";
+import { isWithin, originalOf } from "../core/paths.ts";
 import { jsonText, shellLine } from "../core/words.ts";
 import { type CheckerSpec, fileOf, oracleOf, partsOf, type SolverSpec, solverOf } from "../engine/protocol.ts";
 import { numbersIn, sha256In, UNKNOWN } from "../record/file-table.ts";

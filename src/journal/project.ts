@@ -3,9 +3,9 @@
 
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, relative, resolve } from "node:path";
-import { isWithin } from "../core/common-folder.ts";
 import { nearest } from "../core/files.ts";
 import type { Request } from "../core/options.ts";
+import { isWithin } from "../core/paths.ts";
 import { asPattern } from "../core/words.ts";
 import { asVariantSpec } from "../engine/protocol.ts";
 import { sha256In } from "../record/file-table.ts";

@@ -1,7 +1,7 @@
 import { existsSync, fsyncSync } from "node:fs";
 import { join, relative } from "node:path";
-import { isWithin } from "../core/common-folder.ts";
 import { tryTo } from "../core/errors.ts";
+import { isWithin } from "../core/paths.ts";
 import { columnsOver, packResults, type ResultBatch, toStored } from "../core/result-columns.ts";
 import type { Entry } from "../record/entries.ts";
 import type { FileTableUpdate } from "../record/file-table.ts";

@@ -2,8 +2,8 @@
 
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import { isWithin } from "../core/common-folder.ts";
 import { attempt } from "../core/errors.ts";
+import { isWithin } from "../core/paths.ts";
 import { isInListing } from "../engine/observing/reads.ts";
 import { fileAt, onPath } from "./read-set.ts";
 

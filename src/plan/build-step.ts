@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { digest } from "../core/digest.ts";
 import { BuildError, causeOf, SolvepoolError } from "../core/errors.ts";
-import { addressesHint } from "../core/process-limits.ts";
+import { addressesHint } from "../core/machine.ts";
 import { said, shellLine, shortened } from "../core/words.ts";
 import { ObservedProcess } from "../engine/observing/observed.ts";
 import type { Reads } from "../engine/observing/reads.ts";

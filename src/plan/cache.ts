@@ -15,11 +15,10 @@ import {
 } from "node:fs";
 import { homedir } from "node:os";
 import { join, relative, sep } from "node:path";
-import { isWithin } from "../core/common-folder.ts";
-import { copyFolderOf } from "../core/copy-paths.ts";
 import { attempt, tryTo } from "../core/errors.ts";
 import { makeFolder, removeTree, statOf, textOf } from "../core/files.ts";
 import { sum } from "../core/lists.ts";
+import { copyFolderOf, isWithin } from "../core/paths.ts";
 import { GIB } from "../core/units.ts";
 import { temporaryCachePath } from "../engine/processes/supervisor.ts";
 import { livingMarks, markFolder } from "../journal/lock.ts";

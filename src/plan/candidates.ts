@@ -4,8 +4,8 @@
 import { existsSync } from "node:fs";
 import { parse, resolve } from "node:path";
 import { BUILTINS_FINGERPRINT } from "../core/build.generated.ts";
+import { didYouMean, didYouMeanPath } from "../core/did-you-mean.ts";
 import { BuildError, SolvepoolError } from "../core/errors.ts";
-import { didYouMean, didYouMeanPath } from "../core/keys.ts";
 import { usableCores } from "../core/machine.ts";
 import {
   asChoice,

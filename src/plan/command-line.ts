@@ -3,10 +3,10 @@
 
 import { basename, extname, resolve } from "node:path";
 import { toText } from "../core/bytes.ts";
+import { didYouMean } from "../core/did-you-mean.ts";
 import { digest } from "../core/digest.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
-import { didYouMean } from "../core/keys.ts";
 import { getOrAdd } from "../core/lists.ts";
 import { requireNoSecret } from "../core/secrets.ts";
 import { wordLine } from "../core/words.ts";

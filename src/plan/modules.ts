@@ -3,8 +3,8 @@
 import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { BuildError } from "../core/errors.ts";
+import { addressesHint } from "../core/machine.ts";
 import { limitsOf } from "../core/options.ts";
-import { addressesHint } from "../core/process-limits.ts";
 import type { ProblemOutline, Role } from "../engine/modules/messages.ts";
 import { ModuleProcess } from "../engine/modules/module-process.ts";
 import { scratchPath } from "../engine/processes/supervisor.ts";

@@ -1,8 +1,8 @@
 // What a run reads from its solvers' output, and the objective that it ranks them by.
 
-import { GAP, RESULT_COLUMN, SEED_COLUMN, STANDING_COLUMNS, TIME } from "../core/column-names.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import type { Request } from "../core/options.ts";
+import { GAP, RESULT_COLUMN, SEED_COLUMN, STANDING_COLUMNS, TIME } from "../core/result.ts";
 import { type Direction, SCORE, STANDING_METRICS } from "../core/verdict.ts";
 import { listed, said } from "../core/words.ts";
 import {

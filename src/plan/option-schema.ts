@@ -1,8 +1,8 @@
 // Validates the options of a batch file and of a library call by one schema. Each value goes through its flag's parser.
 
 import { z } from "zod";
+import { requireKnownKeys } from "../core/did-you-mean.ts";
 import { messageOf, SolvepoolError } from "../core/errors.ts";
-import { requireKnownKeys } from "../core/keys.ts";
 import type { CommandName, Option } from "../core/option-table.ts";
 import { DURATION, INPUT_SIZE, PERCENT, SIZE } from "../core/option-values.ts";
 import { batchKeyOf, entryOptionsOf, optionsOf, requireNoneRefused } from "../core/options.ts";

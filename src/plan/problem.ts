@@ -3,8 +3,8 @@
 import { statSync } from "node:fs";
 import { parse, resolve } from "node:path";
 import { BUILTINS_FINGERPRINT } from "../core/build.generated.ts";
+import { didYouMean } from "../core/did-you-mean.ts";
 import { SolvepoolError } from "../core/errors.ts";
-import { didYouMean } from "../core/keys.ts";
 import { listed } from "../core/words.ts";
 import { BUILTIN_IDS, isBuiltinId } from "../problems/index.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";

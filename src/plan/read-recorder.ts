@@ -1,8 +1,8 @@
 // Puts what an invocation's parts read into its table of files. Only tasks may change a file in that table. Any other
 // change throws `FileChanged`, which ends the invocation before a result that depends on the new version is recorded.
 
-import { isWithin } from "../core/common-folder.ts";
 import { isFile } from "../core/files.ts";
+import { isWithin } from "../core/paths.ts";
 import type { Reader } from "../core/result.ts";
 import { isListing, type Reads, STAMPS, stampOfPath } from "../engine/observing/reads.ts";
 import { WriteLog } from "../engine/observing/write-log.ts";

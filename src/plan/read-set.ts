@@ -3,10 +3,10 @@
 
 import { readdirSync, readlinkSync, readSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { basename, delimiter, dirname, join, relative } from "node:path";
-import { originalOf } from "../core/copy-paths.ts";
 import { digest, digestFile, sha256 } from "../core/digest.ts";
 import { attempt, SolvepoolError, tryTo } from "../core/errors.ts";
 import { isFolder, textOf, withFile } from "../core/files.ts";
+import { originalOf } from "../core/paths.ts";
 import { GIB, MIB } from "../core/units.ts";
 import { isListing, listingFilter, type Reads, STAMPS, stampOfPath } from "../engine/observing/reads.ts";
 import type { Command, Fingerprinted } from "../engine/protocol.ts";

@@ -2,13 +2,13 @@
 
 import { resolve } from "node:path";
 import { archiveSuffixOf } from "../core/archives.ts";
-import { capturedIn } from "../core/common-folder.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
 import { groupBy } from "../core/lists.ts";
 import type { CommandName } from "../core/option-table.ts";
 import { budgetOf } from "../core/option-values.ts";
 import { defaultOf, hasRevisions, overridden, overriddenRequest, type Request } from "../core/options.ts";
+import { capturedIn } from "../core/paths.ts";
 import type { Following } from "../core/progress.ts";
 import { MIB } from "../core/units.ts";
 import { counted, listed, said, shellLine } from "../core/words.ts";

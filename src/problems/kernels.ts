@@ -1,7 +1,7 @@
 // Loads the kernels: code in AssemblyScript, which the build compiles to WebAssembly SIMD.
 import { SolvepoolError } from "../core/errors.ts";
 import { kernelMemory } from "../core/kernel-memory.ts";
-import { hasRoomForKernels } from "../core/process-limits.ts";
+import { hasRoomForKernels } from "../core/machine.ts";
 import { KERNELS } from "./kernels.generated.ts";
 
 type KernelName = keyof typeof KERNELS;

@@ -1,9 +1,17 @@
 import { relative, resolve } from "node:path";
-import { GAP, TIME } from "../core/column-names.ts";
-import { capturedIn, FolderOf } from "../core/common-folder.ts";
 import { getOrAdd } from "../core/lists.ts";
 import { type Request, timeLimitOf } from "../core/options.ts";
-import { NO_VARIANT, READERS, type Reader, type Result, type SeededVariant, type Task } from "../core/result.ts";
+import { capturedIn, FolderOf } from "../core/paths.ts";
+import {
+  GAP,
+  NO_VARIANT,
+  READERS,
+  type Reader,
+  type Result,
+  type SeededVariant,
+  type Task,
+  TIME,
+} from "../core/result.ts";
 import { columnsOver, packResults, type ResultBatch, unpackResults } from "../core/result-columns.ts";
 import { isSuccess } from "../core/verdict.ts";
 import {

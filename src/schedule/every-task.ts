@@ -1,8 +1,8 @@
 // The schedule of `run`: it runs each task that has no result yet. If a module turns out to keep state, the tasks that
 // shared its processes run again, each in a fresh process.
 
+import { Stops } from "../analysis/fail-fast.ts";
 import { modulesWithState } from "../analysis/observations.ts";
-import { Stops } from "../analysis/stops.ts";
 import { groupBy, range } from "../core/lists.ts";
 import { createRandom, deriveSeed } from "../core/random.ts";
 import { NO_VARIANT, type SeededVariant } from "../core/result.ts";

@@ -16,7 +16,7 @@ import { Journal } from "../journal/write.ts";
 import { notePassedOver } from "../plan/discover/discover.ts";
 import { environmentOf } from "../plan/environment.ts";
 import { type Lesson, nameOfRead } from "../plan/read-set.ts";
-import type { Values } from "../plan/variants.ts";
+import type { Values } from "../plan/sweep.ts";
 import type { Workload } from "../plan/workload.ts";
 import type { Entry, PassedOver, Profile, RunStart } from "../record/entries.ts";
 import { RunRecord } from "../record/record.ts";

@@ -2,17 +2,15 @@
 // failures are not caused by its copy of the working tree. Otherwise the run is refused.
 
 import { resolve } from "node:path";
-import { ancestorsOf, isWithin } from "../core/common-folder.ts";
-import { copyFolderOf, originalOf } from "../core/copy-paths.ts";
 import { SolvepoolError, WrongSideError } from "../core/errors.ts";
 import { isFile, realOf, statOf } from "../core/files.ts";
 import { getOrAdd } from "../core/lists.ts";
+import { ancestorsOf, copyFolderOf, isWithin, originalOf } from "../core/paths.ts";
 import { isFailure, NO_VARIANT, type Result } from "../core/result.ts";
 import { type ResultBatch, unpackResults } from "../core/result-columns.ts";
 import { fileOf, solverOf } from "../engine/protocol.ts";
-import { machineFaultIn } from "../plan/machine-faults.ts";
 import type { Copy } from "../plan/revisions/copy.ts";
-import { calledMissing, lackAmong, missedAmong } from "../plan/revisions/failures.ts";
+import { calledMissing, lackAmong, machineFaultIn, missedAmong } from "../plan/revisions/failures.ts";
 import { readsOwnCode } from "../plan/revisions/proof.ts";
 import type { Workload } from "../plan/workload.ts";
 import { sha256In } from "../record/file-table.ts";

@@ -4,16 +4,16 @@
 // `TreeReads` takes every task to have read the whole project tree, and any edit in that tree ends the invocation.
 
 import { resolve } from "node:path";
-import { isWithin } from "../core/common-folder.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { getOrAdd, without } from "../core/lists.ts";
+import { isWithin } from "../core/paths.ts";
 import type { Notes, Reader } from "../core/result.ts";
 import { NO_VARIANT } from "../core/result.ts";
 import { columnsOver, type ResultBatch, unpackResults } from "../core/result-columns.ts";
 import { isSuccess } from "../core/verdict.ts";
 import { type Fingerprinted, hasCode, oracleOf, partsOf, solverOf } from "../engine/protocol.ts";
+import type { Tree, TreeWatch } from "../plan/project-tree.ts";
 import { readSetOf } from "../plan/read-set.ts";
-import type { Tree, TreeWatch } from "../plan/tree-watch.ts";
 import type { Workload } from "../plan/workload.ts";
 import type { Entry } from "../record/entries.ts";
 import { numbersIn, rangesOf, WHOLE_TREE } from "../record/file-table.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { gainIn } from "../../src/analysis/contrast.ts";
 import { finalTestOf } from "../../src/analysis/tuning/final-test.ts";
-import { testSeedOf } from "../../src/analysis/tuning/seeds.ts";
+import { testSeedOf } from "../../src/analysis/tuning/outcomes.ts";
 import { range } from "../../src/core/lists.ts";
 import { packResults } from "../../src/core/result-columns.ts";
 import { madeUpRecord, resultWith } from "../support/runs.ts";

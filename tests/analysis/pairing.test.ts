@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { pairRuns } from "../../src/analysis/pairing.ts";
+import { pairRuns } from "../../src/analysis/compare.ts";
 import { packResults } from "../../src/core/result-columns.ts";
 import { madeUpRecord, resultWith } from "../support/runs.ts";
 

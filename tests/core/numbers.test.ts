@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { attempt } from "../../src/core/errors.ts";
 import { readQuantity } from "../../src/core/numbers.ts";
-import { readOutput } from "../../src/engine/reading.ts";
+import { readOutput } from "../../src/engine/extraction.ts";
 import { parseBestValues } from "../../src/plan/best-values.ts";
 
 test.each([

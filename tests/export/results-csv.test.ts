@@ -1,9 +1,8 @@
 import { expect, test } from "vitest";
 import { taskDescriber } from "../../src/analysis/task-results.ts";
-import { STANDING_COLUMNS } from "../../src/core/column-names.ts";
 import { range } from "../../src/core/lists.ts";
 import { createRandom } from "../../src/core/random.ts";
-import { NO_VARIANT } from "../../src/core/result.ts";
+import { NO_VARIANT, STANDING_COLUMNS } from "../../src/core/result.ts";
 import { packResults } from "../../src/core/result-columns.ts";
 import { csvLines } from "../../src/export/csv/cells.ts";
 import { resultsCsv } from "../../src/export/csv/results.ts";

@@ -1,4 +1,4 @@
-import { sealed } from "../../src/journal/seal.ts";
+import { sealed } from "../../src/journal/format.ts";
 import type { Sandbox } from "./sandbox.ts";
 
 /** Writes a copy of a journal of one invocation, with its entries changed and sealed again. */

@@ -4,8 +4,8 @@
 // Absolute paths differ between machines too, so a file travels as a path from an anchor: a folder that both sides can
 // find for themselves.
 import { dirname, relative, resolve } from "node:path";
-import { isWithin } from "../../core/common-folder.ts";
 import { isSystemProgram } from "../../core/files.ts";
+import { isWithin } from "../../core/paths.ts";
 import type { Chunk, ChunkOutcome } from "../../engine/items.ts";
 import { STAMPS } from "../../engine/observing/reads.ts";
 import { partsOf } from "../../engine/protocol.ts";

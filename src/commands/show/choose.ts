@@ -1,7 +1,7 @@
 // The task that a user means.
 
 import { basename, normalize, resolve } from "node:path";
-import { Stops } from "../../analysis/stops.ts";
+import { Stops } from "../../analysis/fail-fast.ts";
 import { SolvepoolError } from "../../core/errors.ts";
 import { NO_VARIANT, type Result, type Task } from "../../core/result.ts";
 import { isSuccess } from "../../core/verdict.ts";

@@ -9,7 +9,7 @@ import { stateWarning } from "../../export/sentences/warnings.ts";
 import type { ChosenProblem } from "../../plan/chosen-problem.ts";
 import { chooseFamilies, generatorOf } from "../../plan/generate.ts";
 import { checkGenerator, takesSize } from "../../schedule/stress/generator-check.ts";
-import type { Space } from "../../schedule/stress/recipes.ts";
+import type { Space } from "../../schedule/stress/hunt.ts";
 import type { Catch, Stress } from "../../schedule/stress/stress.ts";
 import { detailsOf, nameOf } from "../one-instance.ts";
 import type { Operand } from "../operands.ts";

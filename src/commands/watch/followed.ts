@@ -3,9 +3,9 @@
 
 import { readdirSync } from "node:fs";
 import { resolve } from "node:path";
-import { isWithin } from "../../core/common-folder.ts";
 import { attempt } from "../../core/errors.ts";
 import { isFile } from "../../core/files.ts";
+import { isWithin } from "../../core/paths.ts";
 import { said } from "../../core/words.ts";
 import { isListing, stampOfPath } from "../../engine/observing/reads.ts";
 import { isBuildProduct } from "../../plan/cache.ts";

@@ -4,9 +4,9 @@ import { isBuiltin } from "node:module";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Import, parse } from "es-module-lexer/js";
-import { isWithin } from "../../core/common-folder.ts";
 import { attempt } from "../../core/errors.ts";
 import { nearest, textOf } from "../../core/files.ts";
+import { isWithin } from "../../core/paths.ts";
 
 /** From 20.19 and 22.12, Node can require an ES module, and knows one by its syntax. */
 export const REQUIRES_ES_MODULES = (process.features as { require_module?: boolean }).require_module === true;

@@ -3,9 +3,9 @@
 import { fstatSync, readlinkSync, readSync, realpathSync } from "node:fs";
 import { basename, dirname, normalize } from "node:path";
 import { toText } from "../../core/bytes.ts";
-import { isWithin } from "../../core/common-folder.ts";
 import { attempt } from "../../core/errors.ts";
 import { without } from "../../core/lists.ts";
+import { isWithin } from "../../core/paths.ts";
 import { isSolvepoolCode } from "../package-files.ts";
 import { scratchPath } from "../processes/supervisor.ts";
 import { readHead } from "../sources/file.ts";

@@ -1,9 +1,9 @@
 // Decides which names in a folder a process depends on, if it listed that folder. All of them would be too many: Python
 // and esbuild list each folder that they import from, so a solver would depend on every file beside it.
 import { dirname } from "node:path";
-import { isWithin } from "../../core/common-folder.ts";
 import { textOf } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
+import { isWithin } from "../../core/paths.ts";
 import { listingOf } from "./reads.ts";
 
 interface Listed {

@@ -1,7 +1,6 @@
 // results.csv: a row for each task. A bulk run has millions, so they are written straight from the record's columns.
 import { metricsOf, phasesOf } from "../../analysis/task-results.ts";
-import { GAP, RESULT_COLUMN, SEED_COLUMN, STANDING_COLUMNS } from "../../core/column-names.ts";
-import { metricOf, type Result } from "../../core/result.ts";
+import { GAP, metricOf, RESULT_COLUMN, type Result, SEED_COLUMN, STANDING_COLUMNS } from "../../core/result.ts";
 import { VERDICTS } from "../../core/verdict.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { type CsvCell, csvCell, csvLines, csvNumber, exact, freeNames, numberOrText } from "./cells.ts";

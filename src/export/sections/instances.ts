@@ -3,8 +3,8 @@
 import { cellOf, columnsOf, type InstanceColumn, instancesIn, SOLVED } from "../../analysis/by-instance.ts";
 import { objectiveOf, rankedMeasureOf } from "../../analysis/measures.ts";
 import { type Series, summarisedMetrics } from "../../analysis/series.ts";
-import { GAP, TIME } from "../../core/column-names.ts";
 import { groupBy } from "../../core/lists.ts";
+import { GAP, TIME } from "../../core/result.ts";
 import { type Direction, STANDING_METRICS } from "../../core/verdict.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { type Cell, type Column, type ColumnSpec, type NumberType, type Table, table } from "../document/document.ts";

@@ -1,9 +1,8 @@
 // How a run was made, for whoever wants to make it again.
 
 import type { Machine } from "../../core/machine.ts";
-import { ownCommand } from "../../core/own-command.ts";
 import { formatDuration, formatSize } from "../../core/units.ts";
-import { counted, grouped, said, shortened } from "../../core/words.ts";
+import { counted, grouped, ownCommand, said, shortened } from "../../core/words.ts";
 import { oracleOf, solverOf } from "../../engine/protocol.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { type Item, type List, list, type Table, table } from "../document/document.ts";

@@ -11,9 +11,9 @@ import {
   type RankingRow,
   type SolverSummary,
 } from "../../analysis/types.ts";
-import { GAP } from "../../core/column-names.ts";
 import { groupBy } from "../../core/lists.ts";
 import { naturalOrder } from "../../core/natural-order.ts";
+import { GAP } from "../../core/result.ts";
 import { type Direction, isGivenUp, SCORE, VERDICTS, type Verdict } from "../../core/verdict.ts";
 import { counted, listed, said, shortened } from "../../core/words.ts";
 import { NOISE_MARGIN } from "../../stats/intervals.ts";

@@ -6,7 +6,7 @@ import type { Series } from "../../analysis/series.ts";
 import { ALL_GROUPS, type RankingRow } from "../../analysis/types.ts";
 import { groupBy } from "../../core/lists.ts";
 import { isDecimal } from "../../core/numbers.ts";
-import { withValuesNamed } from "../../plan/variants.ts";
+import { withValuesNamed } from "../../plan/sweep.ts";
 import { ascending, quantile } from "../../stats/describe.ts";
 import { ratioToBest } from "../../stats/ranking.ts";
 import { type ColumnSpec, type Range, type Span, type Table, table } from "../document/document.ts";

@@ -7,7 +7,7 @@ import { evenSteps } from "../../core/lists.ts";
 import { grouped } from "../../core/words.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { median, quantile } from "../../stats/describe.ts";
-import { ratiosToBestSolver } from "../../stats/profile.ts";
+import { ratiosToBestSolver } from "../../stats/ranking.ts";
 import { type ColumnSpec, type Extent, type Table, table } from "../document/document.ts";
 import type { RunView } from "../report.ts";
 import { scalingRow } from "../sentences/scaling.ts";

@@ -1,12 +1,11 @@
 // What `compare` says of two runs: what differs between them, and what a gate finds.
 
 import { hasOtherAnswers } from "../../analysis/changes.ts";
-import type { Differences } from "../../analysis/compare.ts";
+import type { Differences, NamedResult } from "../../analysis/compare.ts";
 import { findDisagreements } from "../../analysis/disagreements.ts";
 import { type Gates, gated } from "../../analysis/gates.ts";
 import { differingFile, haveSameJudge, judgeOf } from "../../analysis/judges.ts";
-import type { NamedResult } from "../../analysis/pairing.ts";
-import { starvedTasksIn } from "../../analysis/waits.ts";
+import { starvedTasksIn } from "../../analysis/starvation.ts";
 import { isGivenUp } from "../../core/verdict.ts";
 import { counted, grouped, said, someOf } from "../../core/words.ts";
 import type { TaskName } from "../../engine/task-files.ts";

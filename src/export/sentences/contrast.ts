@@ -1,7 +1,7 @@
 // A contrast in words. Every sentence about a change takes its figure from here.
 import { type Contrast, gainIn, isUnchanged, speedupIn } from "../../analysis/contrast.ts";
 import type { Flaw } from "../../analysis/types.ts";
-import { TIME } from "../../core/column-names.ts";
+import { TIME } from "../../core/result.ts";
 import { counted } from "../../core/words.ts";
 import type { Tone } from "../document/document.ts";
 import { formatRatio, formatRatios, formatShare, formatValue } from "../document/format.ts";

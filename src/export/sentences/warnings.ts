@@ -3,7 +3,7 @@
 import type { Analysis } from "../../analysis/analyse.ts";
 import type { Race } from "../../analysis/benchmark.ts";
 import { modulesWithState, type Quoted } from "../../analysis/observations.ts";
-import { starvedTasksIn, waitedShare } from "../../analysis/waits.ts";
+import { starvedTasksIn, waitedShare } from "../../analysis/starvation.ts";
 import { metricOf, type Result } from "../../core/result.ts";
 import { SCORE, STANDING_METRICS } from "../../core/verdict.ts";
 import { counted, listed, quoted, quotedLine, said, someOf } from "../../core/words.ts";

@@ -4,11 +4,11 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { archiveSuffixOf, innerName } from "../../core/archives.ts";
-import { commonFolder } from "../../core/common-folder.ts";
 import { at, SolvepoolError } from "../../core/errors.ts";
 import { getOrAdd, sum } from "../../core/lists.ts";
 import { naturalOrder } from "../../core/natural-order.ts";
 import { asChoice, type Request } from "../../core/options.ts";
+import { commonFolder } from "../../core/paths.ts";
 import { said } from "../../core/words.ts";
 import { below, readHead } from "../../engine/sources/file.ts";
 import { readFile } from "../../engine/sources/read.ts";

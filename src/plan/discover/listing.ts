@@ -2,9 +2,9 @@
 
 import { type Dirent, readdirSync, realpathSync, type Stats } from "node:fs";
 import { isAbsolute, posix, relative, resolve, sep } from "node:path";
+import { didYouMeanPath } from "../../core/did-you-mean.ts";
 import { at, causeOf, codeOf, SolvepoolError, whyNotFound } from "../../core/errors.ts";
 import { readSavedFile, statOf } from "../../core/files.ts";
-import { didYouMeanPath } from "../../core/keys.ts";
 import { sortNaturally } from "../../core/natural-order.ts";
 import { FAILURE_FILE, JOURNAL_FILE, RUN_FILE } from "../../journal/format.ts";
 import { RUN_FOLDER_NAMES } from "../../journal/output-files.ts";

@@ -2,11 +2,11 @@
 
 import { dirname, join, relative, resolve } from "node:path";
 import { archiveSuffixOf } from "../../core/archives.ts";
-import { isWithin } from "../../core/common-folder.ts";
 import { SolvepoolError } from "../../core/errors.ts";
 import { isFile, nearest } from "../../core/files.ts";
 import { evenSteps, getOrAdd } from "../../core/lists.ts";
 import { asChoice, type Request } from "../../core/options.ts";
+import { isWithin } from "../../core/paths.ts";
 import { listed } from "../../core/words.ts";
 import { BUILTIN_IDS, BUILTINS, guessProblem, startsLikeBuiltin, tryRecognise } from "../../problems/index.ts";
 import { type Discovery, discover, HEAD_BYTES, readInstanceHead } from "./discover.ts";

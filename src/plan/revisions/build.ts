@@ -2,11 +2,11 @@
 
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { ancestorsOf, isWithin } from "../../core/common-folder.ts";
 import { BuildError } from "../../core/errors.ts";
 import { realOf, statOf } from "../../core/files.ts";
 import { without } from "../../core/lists.ts";
-import type { Openings } from "../../engine/observing/openings.ts";
+import { ancestorsOf, isWithin } from "../../core/paths.ts";
+import type { Openings } from "../../engine/observing/events.ts";
 import { isListing, type Reads, STAMPS } from "../../engine/observing/reads.ts";
 import type { Observer } from "../../engine/protocol.ts";
 import { runBuildLine, type Tracer } from "../build-step.ts";

@@ -4,10 +4,10 @@
 
 import { copyFileSync, existsSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
-import { isWithin } from "../../core/common-folder.ts";
 import { digest } from "../../core/digest.ts";
 import { attempt, SolvepoolError } from "../../core/errors.ts";
 import { makeFolder, removeTree, textOf } from "../../core/files.ts";
+import { isWithin } from "../../core/paths.ts";
 import type { Copy } from "./copy.ts";
 import { Repository } from "./repository.ts";
 

@@ -2,10 +2,9 @@
 
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
-import { ancestorsOf, isWithin } from "../../core/common-folder.ts";
-import { originalOf } from "../../core/copy-paths.ts";
 import { attempt } from "../../core/errors.ts";
 import { makeFolder } from "../../core/files.ts";
+import { ancestorsOf, isWithin, originalOf } from "../../core/paths.ts";
 import { asPattern } from "../../core/words.ts";
 import { type Command, rewritten } from "../../engine/protocol.ts";
 import type { StampedFile } from "../read-set.ts";

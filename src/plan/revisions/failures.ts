@@ -3,9 +3,8 @@
 
 import { existsSync, readdirSync, statfsSync } from "node:fs";
 import { basename, dirname, join, parse, relative, resolve } from "node:path";
-import { isWithin } from "../../core/common-folder.ts";
-import { originalOf } from "../../core/copy-paths.ts";
 import { attempt, BuildError, SolvepoolError } from "../../core/errors.ts";
+import { isWithin, originalOf } from "../../core/paths.ts";
 import { MIB } from "../../core/units.ts";
 import { shellLine } from "../../core/words.ts";
 import { isListing, STAMPS } from "../../engine/observing/reads.ts";

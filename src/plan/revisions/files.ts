@@ -14,11 +14,10 @@ import {
   symlinkSync,
 } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import { isWithin } from "../../core/common-folder.ts";
-import { originalOf } from "../../core/copy-paths.ts";
 import { attempt, tryTo } from "../../core/errors.ts";
 import { removeTree } from "../../core/files.ts";
 import { without } from "../../core/lists.ts";
+import { isWithin, originalOf } from "../../core/paths.ts";
 import { MISSING } from "../../record/file-table.ts";
 import { FOLDER, stateOf } from "../read-set.ts";
 import type { Copy } from "./copy.ts";

@@ -3,8 +3,8 @@
 
 import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import { originalOf } from "../../core/copy-paths.ts";
 import { BuildError, SolvepoolError } from "../../core/errors.ts";
+import { originalOf } from "../../core/paths.ts";
 import { shellLine } from "../../core/words.ts";
 import type { Command, Revision } from "../../engine/protocol.ts";
 import {

@@ -3,10 +3,10 @@
 
 import { constants, cpSync, existsSync, readdirSync, realpathSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { ancestorsOf, isWithin } from "../../core/common-folder.ts";
 import { attempt } from "../../core/errors.ts";
 import { isFile, isFolder, textOf } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
+import { ancestorsOf, isWithin } from "../../core/paths.ts";
 import { shellLine } from "../../core/words.ts";
 import type { Copy } from "./copy.ts";
 import { makePlainFolder } from "./files.ts";

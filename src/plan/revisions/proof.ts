@@ -3,10 +3,9 @@
 
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import { ancestorsOf, isWithin } from "../../core/common-folder.ts";
-import { originalOf } from "../../core/copy-paths.ts";
 import { WrongSideError } from "../../core/errors.ts";
 import { isFile, realOf, statOf, textOf } from "../../core/files.ts";
+import { ancestorsOf, isWithin, originalOf } from "../../core/paths.ts";
 import { shellLine } from "../../core/words.ts";
 import { type FileVersion, sha256In } from "../../record/file-table.ts";
 import { isBuildProduct, isInCache } from "../cache.ts";

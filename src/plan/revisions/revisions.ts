@@ -3,12 +3,11 @@
 
 import { lstatSync, realpathSync } from "node:fs";
 import { dirname, join, parse, resolve } from "node:path";
-import { ancestorsOf, isWithin } from "../../core/common-folder.ts";
-import { originalOf } from "../../core/copy-paths.ts";
 import { attempt, BuildError, blaming, SolvepoolError, tryTo } from "../../core/errors.ts";
 import { isFile, isFolder, nearest } from "../../core/files.ts";
 import { usableCores } from "../../core/machine.ts";
 import { asChoice, type Request, type SolverChoice } from "../../core/options.ts";
+import { ancestorsOf, isWithin, originalOf } from "../../core/paths.ts";
 import type { Following } from "../../core/progress.ts";
 import { atMost } from "../../core/promises.ts";
 import { counted } from "../../core/words.ts";

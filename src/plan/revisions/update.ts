@@ -2,11 +2,10 @@
 // new copy would. Otherwise it is made anew.
 
 import { basename, dirname, join } from "node:path";
-import { isWithin } from "../../core/common-folder.ts";
-import { originalOf } from "../../core/copy-paths.ts";
 import { attempt, SolvepoolError } from "../../core/errors.ts";
 import { realOf, removeTree, textOf } from "../../core/files.ts";
 import { without } from "../../core/lists.ts";
+import { isWithin, originalOf } from "../../core/paths.ts";
 import { writeWhole } from "../../journal/output-files.ts";
 import { SIZE_FILE } from "../cache.ts";
 import { newTrace } from "../compile.ts";

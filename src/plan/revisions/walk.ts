@@ -4,9 +4,9 @@
 
 import { existsSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
-import { ancestorsOf, isWithin } from "../../core/common-folder.ts";
 import { realOf } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
+import { ancestorsOf, isWithin } from "../../core/paths.ts";
 import { isInListing, isListing } from "../../engine/observing/reads.ts";
 import { filesNamedIn } from "../programs.ts";
 import type { Copy } from "./copy.ts";

@@ -4,7 +4,7 @@
 import { randomUUID } from "node:crypto";
 import { gatesOf } from "../../analysis/gates.ts";
 import { modulesWithState } from "../../analysis/observations.ts";
-import { STARVED_SHARE } from "../../analysis/waits.ts";
+import { STARVED_SHARE } from "../../analysis/starvation.ts";
 import { SolvepoolError } from "../../core/errors.ts";
 import { getOrAdd, groupBy, range, sum } from "../../core/lists.ts";
 import { defaultOf } from "../../core/options.ts";

@@ -1,10 +1,9 @@
 // Finds whether an earlier result's solver, checker, oracle or problem has changed: in its command, in the environment
 // variables that it inherits, or in the files that it read.
 
-import { isWithin } from "../../core/common-folder.ts";
-import { copyFolderOf, originalOf } from "../../core/copy-paths.ts";
 import { isFile } from "../../core/files.ts";
 import { getOrAdd, without } from "../../core/lists.ts";
+import { copyFolderOf, isWithin, originalOf } from "../../core/paths.ts";
 import { type Notes, READERS, type Reader, type Result } from "../../core/result.ts";
 import { said } from "../../core/words.ts";
 import {

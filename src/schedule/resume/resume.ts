@@ -4,10 +4,10 @@
 
 import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
-import { isWithin } from "../../core/common-folder.ts";
 import { SolvepoolError } from "../../core/errors.ts";
 import { isFile } from "../../core/files.ts";
 import { sum } from "../../core/lists.ts";
+import { isWithin } from "../../core/paths.ts";
 import { NO_VARIANT, type Result, UNKNOWN_PROBLEM } from "../../core/result.ts";
 import { isSuccess, SCORE, STANDING_METRICS } from "../../core/verdict.ts";
 import { counted, said, someOf } from "../../core/words.ts";

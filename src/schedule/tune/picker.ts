@@ -6,6 +6,7 @@ import { objectiveOf } from "../../analysis/measures.ts";
 import { withWinnerFirst } from "../../analysis/tuning/head-to-head.ts";
 import {
   costOf,
+  listedSeedsOf,
   type Outcome,
   outcomesOf,
   START,
@@ -13,7 +14,6 @@ import {
   testsIn,
   tuningOf,
 } from "../../analysis/tuning/outcomes.ts";
-import { listedSeedsOf } from "../../analysis/tuning/seeds.ts";
 import { WrongAnswers } from "../../analysis/tuning/wrong-answers.ts";
 import { range } from "../../core/lists.ts";
 import { createRandom, deriveSeed } from "../../core/random.ts";

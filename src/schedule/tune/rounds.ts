@@ -1,7 +1,7 @@
 // Decides where a setting runs next. A round is an instance with a seed, and settings are compared only within rounds.
 // Few rounds give many comparisons, while many rounds keep the search from overfitting, so their number grows slowly.
 
-import { seedOf } from "../../analysis/tuning/seeds.ts";
+import { seedOf } from "../../analysis/tuning/outcomes.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import type { Result } from "../../core/result.ts";
 import { isSuccess } from "../../core/verdict.ts";

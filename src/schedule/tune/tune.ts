@@ -2,8 +2,7 @@
 // setting on the held-out instances. picker.ts chooses each task of the search.
 
 import { finalistsOf, finalTestOf } from "../../analysis/tuning/final-test.ts";
-import { START, tuningOf, unseenIn } from "../../analysis/tuning/outcomes.ts";
-import { listedSeedsOf, testSeedOf } from "../../analysis/tuning/seeds.ts";
+import { listedSeedsOf, START, testSeedOf, tuningOf, unseenIn } from "../../analysis/tuning/outcomes.ts";
 import { range } from "../../core/lists.ts";
 import type { Budget } from "../../core/option-values.ts";
 import type { Progress } from "../../core/progress.ts";

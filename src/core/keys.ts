@@ -1,1 +1,0 @@
-export * from "./did-you-mean.ts";
