@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import glob from "fast-glob";
 import { expect, test } from "vitest";
 import { OPTIONS } from "../src/core/option-table.ts";
-import { flagOf } from "../src/core/options.ts";
+import { flagName } from "../src/core/options.ts";
 import { ROOT } from "./support/paths.ts";
 
 test("the reference names every flag, and every link in the docs leads somewhere", () => {
@@ -11,7 +11,7 @@ test("the reference names every flag, and every link in the docs leads somewhere
   const named = textOf("docs/reference.md").match(/--[\w-]+/g);
   expect(
     Object.values(OPTIONS)
-      .map(flagOf)
+      .map(flagName)
       .filter((flag) => !named.includes(flag)),
   ).toEqual([]);
   const anchorsOf = (page: string) =>

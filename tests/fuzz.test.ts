@@ -5,13 +5,13 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { compareRuns } from "../src/analysis/compare.ts";
-import { mismatchOf, partsFor } from "../src/backends/redis/matching.ts";
+import { findMismatch, resolveParts } from "../src/backends/redis/matching.ts";
 import { announcementSchema, orderSchema, parseMessage, replySchema } from "../src/backends/redis/messages.ts";
 import { packChunk, packOutcome, unpackChunk, unpackOutcome } from "../src/backends/redis/serialize.ts";
 import { rebuildReports } from "../src/commands/reports.ts";
 import { showTask } from "../src/commands/show/show.ts";
 import { SolvepoolError } from "../src/core/errors.ts";
-import { sizeOfInstance } from "../src/core/instance-size.ts";
+import { guessInstanceSize } from "../src/core/instance-size.ts";
 import { thisMachine } from "../src/core/machine.ts";
 import { unpackResults } from "../src/core/result-columns.ts";
 import { tokenChecker } from "../src/engine/checkers/tokens.ts";
@@ -19,7 +19,7 @@ import { check, generate, InfeasibleInstanceError, InvalidInstanceError, solve }
 import { readRun } from "../src/journal/read.ts";
 import { loadBatchFile } from "../src/plan/batch-file.ts";
 import { parseBestValues } from "../src/plan/best-values.ts";
-import { prepare } from "../src/plan/workload.ts";
+import { prepareWorkload } from "../src/plan/workload.ts";
 import { BUILTINS } from "../src/problems/index.ts";
 import { planResumption } from "../src/schedule/resume/resume.ts";
 import { damaged, damages } from "./support/damage.ts";
@@ -63,7 +63,7 @@ sampled("instances: every solver agrees on what is valid and feasible, and is th
     fc.property(fc.constantFrom(...CLEAN.map(({ input }) => input), ...SAVED), damages, (whole, some) => {
       const input = damaged(whole, some);
       seen.add(outcomeOf(input, {}));
-      expect(sizeOfInstance(input) ?? 0).not.toBeNaN();
+      expect(guessInstanceSize(input) ?? 0).not.toBeNaN();
       for (const problem of PROBLEMS) {
         const outcomes = [...BUILTINS[problem].solvers.keys()].map((solver) => outcomeOf(input, { problem, solver }));
         expect(new Set(outcomes).size).toBe(1);
@@ -111,7 +111,7 @@ sampled("journals without seals: every command that reads one", async (share) =>
     const text = box.read(`runs/${run}/journal.ndjson`).replaceAll('"/project', `"${box.root}`);
     return { run, whole: Buffer.from(text), record: readRun(box.path(`runs/${run}`)) };
   });
-  const workload = await prepare({ paths: ["mixed", "boards"], cwd: box.root });
+  const workload = await prepareWorkload({ paths: ["mixed", "boards"], cwd: box.root });
   await fc.assert(
     fc.asyncProperty(fc.nat(runs.length - 1), damages, async (index, some) => {
       const { run, whole, record } = runs[index];
@@ -165,7 +165,11 @@ test(
   LONG,
   async () => {
     const box = new Sandbox({ "d/1.in": "2\nW.\n..\n", "d/2.in": "2\nWW\n..\n" });
-    const { plan, variants: solvers, itemFor } = await prepare({ paths: ["d"], problem: "rooks", cwd: box.root });
+    const {
+      plan,
+      variants: solvers,
+      itemFor,
+    } = await prepareWorkload({ paths: ["d"], problem: "rooks", cwd: box.root });
     const variants = new Map(solvers.entries());
     const chunk = { plan, variants, items: [0, 1].map(itemFor), answers: { runFolder: box.path("o"), root: box.root } };
     const envelope = { run: "a", sitting: "b", chunk: 1 };
@@ -181,8 +185,8 @@ test(
         expect(read(announcementSchema, announcement, some)?.jobs ?? 1).toBeGreaterThan(0);
         const [given, done] = [read(orderSchema, order, some), read(replySchema, reply, some)];
         try {
-          if (given && !mismatchOf(order.needs, given.needs))
-            await thisThread.run(await unpackChunk(given, partsFor({ plan, solvers }, given)));
+          if (given && !findMismatch(order.needs, given.needs))
+            await thisThread.run(await unpackChunk(given, resolveParts({ plan, solvers }, given)));
           const results = done ? unpackResults((await unpackOutcome(done, chunk, 2)).results) : [];
           expect(results.map(({ instance }) => instance).sort()).toEqual(done ? [0, 1] : []);
         } catch (error) {

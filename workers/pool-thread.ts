@@ -1,33 +1,33 @@
 // The entry point of a pool thread, which runs one chunk for each request.
 
 import type { ThreadReply, ThreadRequest } from "../src/backends/pool.ts";
-import { Closing, POOL_CLOSED } from "../src/backends/shutdown.ts";
+import { POOL_CLOSED, PoolShutdown } from "../src/backends/shutdown.ts";
 import { timeSpeedProbe } from "../src/backends/speed-probe.ts";
-import { messageOf, SolvepoolError } from "../src/core/errors.ts";
+import { errorMessage, SolvepoolError } from "../src/core/errors.ts";
 import { runChunk } from "../src/engine/chunk.ts";
-import { oracleOf } from "../src/engine/protocol.ts";
+import { oracleSpec } from "../src/engine/protocol.ts";
 import { Slot } from "../src/engine/slot.ts";
 
 /** Whether this thread has asked the pool to wait, before it stops the thread, until its children have ended. */
 let holdsClosing = false;
 
 export async function handle({ chunk, slot, closing: memory }: ThreadRequest): Promise<ThreadReply> {
-  const closing = new Closing(memory);
+  const closing = new PoolShutdown(memory);
   if (closing.hasBegun) return { failure: POOL_CLOSED };
   const { problem, checker, generator } = chunk.plan;
-  const solvers = [...chunk.variants.values(), oracleOf(chunk.plan)];
+  const solvers = [...chunk.variants.values(), oracleSpec(chunk.plan)];
   const hasChildren =
     checker || generator || problem.kind === "module" || solvers.some((solver) => solver && solver.kind !== "builtin");
   if (!holdsClosing && hasChildren) {
     holdsClosing = true;
-    void closing.hold((await import("../src/engine/processes/supervisor.ts")).endChildren);
+    void closing.onShutdown((await import("../src/engine/processes/supervisor.ts")).endChildren);
   }
   try {
     const outcome = await runChunk(chunk, new Slot(slot));
     return chunk.timing ? { ...outcome, probeMs: timeSpeedProbe() } : outcome;
   } catch (error) {
     // An error would lose its class on the way to the coordinator.
-    if (error instanceof SolvepoolError) return { failure: messageOf(error) };
+    if (error instanceof SolvepoolError) return { failure: errorMessage(error) };
     throw error;
   }
 }

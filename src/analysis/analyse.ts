@@ -5,19 +5,19 @@ import { isGivenUp, isSolverFault, isSuccess, type Verdict } from "../core/verdi
 import type { Revision } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
 import { analyseBenchmark, type Benchmark } from "./benchmark.ts";
-import type { Change, Changes } from "./changes.ts";
+import type { Change, VariantComparer } from "./changes.ts";
 import { buildCommitLines, type CommitLine, revisionLines } from "./commits.ts";
 import { type Disagreements, findDisagreements } from "./disagreements.ts";
-import { Stops } from "./fail-fast.ts";
-import { changesWithin, type GatedChange, gatedWithin, gatesOf } from "./gates.ts";
+import { FailFastState } from "./fail-fast.ts";
+import { applyRunGates, createComparer, type GatedChange, requestedGates } from "./gates.ts";
 import { findGroupOutcomes } from "./group-outcomes.ts";
 import { collectObservations, type Observations } from "./observations.ts";
 import { rankSolvers, type Standings } from "./ranking.ts";
 import { fitSingleTimeGrowth, type Growth } from "./scaling.ts";
-import { buildSeries, byProblem, type Series, summarisedMetrics, verdictsOf } from "./series.ts";
+import { buildSeries, countVerdicts, type Series, seriesByProblem, summarisedMetrics } from "./series.ts";
 import { taskDescriber } from "./task-results.ts";
-import { testsIn } from "./tuning/outcomes.ts";
-import { type TuningFindings, tuningFindingsOf } from "./tuning/tuning.ts";
+import { testInstancePredicate } from "./tuning/outcomes.ts";
+import { analyseTuning, type TuningFindings } from "./tuning/tuning.ts";
 import type { GroupOutcomes, SolverSummary, TaskResult } from "./types.ts";
 
 const FAILURES_LISTED = 10;
@@ -46,9 +46,11 @@ export interface Analysis {
 }
 
 /** Returns a test for whether a result makes the whole run fail. */
-export function failureTest(record: RunRecord): (result: Result) => boolean {
+export function failurePredicate(record: RunRecord): (result: Result) => boolean {
   // Under a gate, older revisions are only there for comparison, so their failures do not fail the run.
-  const excused = new Set(gatesOf(record.request) ? revisionLines(record).flatMap((line) => line.slice(0, -1)) : []);
+  const excused = new Set(
+    requestedGates(record.request) ? revisionLines(record).flatMap((line) => line.slice(0, -1)) : [],
+  );
   return ({ verdict, variant }) =>
     !isSuccess(verdict) &&
     !record.start.tuning &&
@@ -57,7 +59,7 @@ export function failureTest(record: RunRecord): (result: Result) => boolean {
 }
 
 /** Compares the working tree's version of each solver with each of its revisions. */
-function compareWithRevisions(comparer: Changes): Analysis["changes"] {
+function compareWithRevisions(comparer: VariantComparer): Analysis["changes"] {
   const { record } = comparer;
   return revisionLines(record).flatMap((line) => {
     const current = line[line.length - 1];
@@ -70,26 +72,26 @@ function compareWithRevisions(comparer: Changes): Analysis["changes"] {
 export function analyse(record: RunRecord): Analysis {
   const { start, results, request } = record;
   const allSeries = buildSeries(record);
-  const failFast = new Stops(record);
+  const failFast = new FailFastState(record);
   const disagreements = findDisagreements(record);
   const describe = taskDescriber(record);
   const metrics = summarisedMetrics(record);
-  const comparer = changesWithin(record);
-  const failsRun = failureTest(record);
+  const comparer = createComparer(record);
+  const failsRun = failurePredicate(record);
   const failures: TaskResult[] = [];
   let ok = record.finished && disagreements.count === 0;
-  results.forEachNoted((result) => {
+  results.forEachWithNotes((result) => {
     if (!isFailure(result)) return;
     ok &&= !failsRun(result);
     if (failures.length < FAILURES_LISTED) failures.push(describe(result));
   });
   // The settings of a search have run on different instances, so no statistic of those tasks compares them.
-  const tuning = start.tuning && tuningFindingsOf(record);
-  const series = tuning ? buildSeries(record, testsIn(record)) : allSeries;
+  const tuning = start.tuning && analyseTuning(record);
+  const series = tuning ? buildSeries(record, testInstancePredicate(record)) : allSeries;
   const benchmark = start.command === "bench" ? analyseBenchmark(comparer, series) : undefined;
   const growth =
-    benchmark?.races.flatMap((race) => race.growth) ??
-    [...byProblem(tuning ? [] : series).values()].flatMap(fitSingleTimeGrowth);
+    benchmark?.problems.flatMap((race) => race.growth) ??
+    [...seriesByProblem(tuning ? [] : series).values()].flatMap(fitSingleTimeGrowth);
   return {
     record,
     series,
@@ -99,12 +101,14 @@ export function analyse(record: RunRecord): Analysis {
     tuning,
     changes: request.against?.length ? compareWithRevisions(comparer) : undefined,
     commits: request.commits === undefined ? undefined : buildCommitLines(comparer),
-    gates: gatedWithin(comparer),
+    gates: applyRunGates(comparer),
     ok: tuning ? record.finished && tuning.chosen !== undefined : ok,
-    verdicts: verdictsOf(allSeries.flatMap(({ slice }) => slice.buckets)),
+    verdicts: countVerdicts(allSeries.flatMap(({ slice }) => slice.buckets)),
     solvers: series.map(({ problem, solver, slice }) => ({ problem, solver, ...slice.statistics(metrics) })),
     observations: collectObservations(record, failFast),
-    standings: tuning ? undefined : rankSolvers(comparer, series, disagreements.byProblem, failFast, benchmark?.races),
+    standings: tuning
+      ? undefined
+      : rankSolvers(comparer, series, disagreements.byProblem, failFast, benchmark?.problems),
     growth: benchmark || growth.length > 0 ? growth : undefined,
     groups: failures.length > 0 && !tuning ? findGroupOutcomes(record, series, failFast) : undefined,
   };

@@ -4,14 +4,14 @@ import { groupBy, sum } from "../core/lists.ts";
 import { isSuccess } from "../core/verdict.ts";
 import { disqualifies } from "../engine/verdict-rules.ts";
 import { NOISE_MARGIN } from "../stats/intervals.ts";
-import type { Change, Changes } from "./changes.ts";
-import { type Contrast, speedupIn } from "./contrast.ts";
+import type { Change, VariantComparer } from "./changes.ts";
+import { type Contrast, contrastSpeedup } from "./contrast.ts";
 import { type Entrant, fitBenchmarkGrowth, type Growth } from "./scaling.ts";
-import { byProblem, type Series } from "./series.ts";
+import { type Series, seriesByProblem } from "./series.ts";
 import { ALL_GROUPS, type Comparison } from "./types.ts";
 
 /** The benchmark of one problem. */
-export interface Race {
+export interface ProblemBenchmark {
   problem: string;
   entrants: Entrant[];
   /** The requested baseline, or the first qualified entrant if the requested one is disqualified. */
@@ -29,7 +29,7 @@ export interface Race {
 export interface Benchmark {
   epochs: number;
   repeats: number;
-  races: Race[];
+  problems: ProblemBenchmark[];
 }
 
 const SPEED_CONCLUSIONS = { better: "faster", worse: "slower", tie: "tie", inconclusive: "inconclusive" } as const;
@@ -51,16 +51,16 @@ export function comparisonRows(
     solver,
     baseline,
     instances: contrast?.instances ?? 0,
-    ...speedupIn(isDisqualified ? undefined : contrast),
+    ...contrastSpeedup(isDisqualified ? undefined : contrast),
     conclusion: isDisqualified ? "disqualified" : speedConclusion(contrast),
   });
   return [toRow(ALL_GROUPS, time), ...groups.map((group) => toRow(group, timeByGroup.get(group)))];
 }
 
-function compareWith(comparer: Changes, baseline: Entrant, entrant: Entrant): Comparison[] {
+function compareWith(comparer: VariantComparer, baseline: Entrant, entrant: Entrant): Comparison[] {
   const { problem, variant, results, disqualified } = entrant;
   const change = comparer.between(baseline.variant, variant, (task) => task.problem === problem);
-  const byGroup = groupBy(results, ({ instance }) => comparer.record.groupOf(instance));
+  const byGroup = groupBy(results, ({ instance }) => comparer.record.instanceGroup(instance));
   return comparisonRows(change, problem, [...byGroup.keys()], disqualified).map((row) => {
     const instances = new Set((byGroup.get(row.group) ?? results).map(({ instance }) => instance)).size;
     if (disqualified) return { ...row, instances };
@@ -68,7 +68,11 @@ function compareWith(comparer: Changes, baseline: Entrant, entrant: Entrant): Co
   });
 }
 
-function findLeastTotal({ record: { samples } }: Changes, entrants: Entrant[], leader: Entrant): Race["leastTotal"] {
+function findLeastTotal(
+  { record: { samples } }: VariantComparer,
+  entrants: Entrant[],
+  leader: Entrant,
+): ProblemBenchmark["leastTotal"] {
   const totalMs = (tasks: Entrant["timed"], variant: number): number =>
     sum(tasks.map((task) => samples.medianMs({ ...task, variant }) ?? 0));
   return entrants
@@ -81,7 +85,7 @@ function findLeastTotal({ record: { samples } }: Changes, entrants: Entrant[], l
     .sort((a, b) => a.ms / a.leadersMs - b.ms / b.leadersMs)[0];
 }
 
-function analyseProblem(comparer: Changes, problem: string, entrants: Entrant[]): Race {
+function analyseProblem(comparer: VariantComparer, problem: string, entrants: Entrant[]): ProblemBenchmark {
   const { start, variants } = comparer.record;
   const wanted = entrants.find(({ solver }) => solver === start.baseline) ?? entrants[0];
   const baseline = [wanted, ...entrants].find(({ disqualified }) => !disqualified) ?? wanted;
@@ -102,7 +106,7 @@ function analyseProblem(comparer: Changes, problem: string, entrants: Entrant[])
   };
 }
 
-export function analyseBenchmark(comparer: Changes, allSeries: Series[]): Benchmark {
+export function analyseBenchmark(comparer: VariantComparer, allSeries: Series[]): Benchmark {
   const { samples, start } = comparer.record;
   const resultsBySeries = groupBy(comparer.record.results.all(), ({ variant, problem }) => `${variant} ${problem}`);
   const toEntrant = (series: Series): Entrant => {
@@ -114,7 +118,7 @@ export function analyseBenchmark(comparer: Changes, allSeries: Series[]): Benchm
   return {
     epochs: samples.epochs,
     repeats: new Set(samples.rows.flatMap((rows) => rows.map(([, , round]) => round))).size,
-    races: [...byProblem(allSeries)].map(([problem, series]) =>
+    problems: [...seriesByProblem(allSeries)].map(([problem, series]) =>
       analyseProblem(comparer, problem, series.map(toEntrant)),
     ),
   };

@@ -17,7 +17,7 @@ export interface InstanceColumn {
 /** A solver's value on an instance, the verdict of its failure, or null where it has neither. */
 export type InstanceCell = number | Verdict | null;
 
-export function columnsOf(record: RunRecord, series: Series[], measures: string[]): InstanceColumn[] {
+export function buildInstanceColumns(record: RunRecord, series: Series[], measures: string[]): InstanceColumn[] {
   const instances = record.instanceCount;
   const columns = series.map(() => ({
     outcomes: new Int8Array(instances),
@@ -36,19 +36,19 @@ export function columnsOf(record: RunRecord, series: Series[], measures: string[
     column.outcomes[instance] = isSuccess(verdict) ? SOLVED : 1 + VERDICTS.indexOf(verdict);
     const count = ++column.counts[instance];
     for (let at = 0; at < measures.length; at++) {
-      const value = record.measured(result, measures[at]) ?? Number.NaN;
+      const value = record.measuredValue(result, measures[at]) ?? Number.NaN;
       column.values[at][instance] += (value - column.values[at][instance]) / count;
     }
   });
   return columns;
 }
 
-export function cellOf({ outcomes, values }: InstanceColumn, instance: number, measure = 0): InstanceCell {
+export function instanceCell({ outcomes, values }: InstanceColumn, instance: number, measure = 0): InstanceCell {
   const outcome = outcomes[instance];
   const value = values[measure][instance];
   if (outcome > 0) return VERDICTS[outcome - 1];
   return outcome === NO_RESULT || Number.isNaN(value) ? null : value;
 }
 
-export const instancesIn = (columns: InstanceColumn[]): number[] =>
+export const instancesWithResults = (columns: InstanceColumn[]): number[] =>
   range(columns[0].outcomes.length).filter((at) => columns.some(({ outcomes }) => outcomes[at] !== NO_RESULT));

@@ -1,6 +1,6 @@
 // Merges the profiler's samples from all of a module's processes into one call tree, for `--profile`.
 import { getOrAdd, sum } from "../core/lists.ts";
-import type { Sampled, StackFrame } from "../engine/modules/messages.ts";
+import type { ProfileSamples, StackFrame } from "../engine/modules/messages.ts";
 
 interface Node {
   id: number;
@@ -31,7 +31,7 @@ export class CallTree {
     return sum(this.durations);
   }
 
-  add({ nodes, samples }: Sampled): void {
+  add({ nodes, samples }: ProfileSamples): void {
     const merged: Node[] = [];
     for (const { parent, frame } of nodes) {
       const caller = merged[parent] ?? this.root;

@@ -1,12 +1,12 @@
 // Compares a new side with an old one, task by task: the verdicts that changed, and a contrast in each measure.
 
 import { groupBy } from "../core/lists.ts";
-import { metricOf, type Result } from "../core/result.ts";
+import { printedMetric, type Result } from "../core/result.ts";
 import { isSuccess } from "../core/verdict.ts";
 import type { RunRecord } from "../record/record.ts";
 import { mean } from "../stats/describe.ts";
 import { RISK } from "../stats/intervals.ts";
-import { addReading, type Contrast, contrastOf, type Readings } from "./contrast.ts";
+import { addReading, type Contrast, computeContrast, type Readings } from "./contrast.ts";
 import { differentAnswersPredicate } from "./disagreements.ts";
 import { haveSameJudge } from "./judges.ts";
 import { objectiveMeasure, REPEATED_TIME, type ReadableMeasure, SINGLE_TIME, SOLVED } from "./measures.ts";
@@ -23,7 +23,7 @@ export interface Change {
   tasks: number;
   changedVerdicts: Pair[];
   /** How many tasks both sides solved with different answers, where no reference answer confirms the new one. */
-  otherAnswers: number;
+  differentAnswers: number;
   /** How many tasks both sides solved, with a value of the objective on the old side only. */
   lostValues: number;
   solved: Contrast;
@@ -34,7 +34,7 @@ export interface Change {
 }
 
 /** Whether the sides' answers differ, with no objective to say which is better. */
-export const hasOtherAnswers = ({ time }: Change): boolean => time.flaw === "answers differ";
+export const hasDifferentAnswers = ({ time }: Change): boolean => time.flaw === "answers differ";
 
 /** The risk that each kind of interval misses the truth. Under a gate, many intervals share the usual risk. */
 export type Risks = Record<"time" | "group" | "others", number>;
@@ -60,8 +60,8 @@ export function computeChange(
   const objective = objectiveMeasure(records);
   const solved = pairs.filter((pair) => pair.every(({ verdict }) => isSuccess(verdict)));
   const sides = (tasks: Pair[]): Result[][] => [0, 1].map((side) => tasks.map((pair) => pair[side]));
-  const otherAnswers = solved.filter(differentAnswersPredicate(run)).length;
-  const disputed = otherAnswers > 0 && !objective?.judgesAnswers ? "answers differ" : undefined;
+  const differentAnswers = solved.filter(differentAnswersPredicate(run)).length;
+  const disputed = differentAnswers > 0 && !objective?.judgesAnswers ? "answers differ" : undefined;
   const flaw: Flaw | undefined = disputed ?? (sides(solved).some(isStarved) ? "starved" : undefined);
   const isSeparate = oldRun !== run;
 
@@ -71,7 +71,7 @@ export function computeChange(
       const [old, current] = [measure.read(oldRun, before), measure.read(run, after)];
       if (old !== null && current !== null) addReading(readings, after.instance, old, current);
     }
-    return contrastOf(measure, readings, risk);
+    return computeContrast(measure, readings, risk);
   };
   const timeContrast = (tasks: Pair[], risk: number): Contrast => {
     if (time !== REPEATED_TIME || tasks.length === 0) return contrast(time, tasks, risk);
@@ -80,7 +80,7 @@ export function computeChange(
     );
     // A conclusion must hold with the waits for a core and without them, so none rests on starved repeats.
     const waits = mean(current) - mean(old) - mean(onClock[1]) + mean(onClock[0]);
-    const remembers = tasks[0].map(({ variant }, side) => records[side].remembering.has(variant));
+    const remembers = tasks[0].map(({ variant }, side) => records[side].memoizingVariants.has(variant));
     return contrast(time, tasks, risk, {
       epochs: [old, current],
       biases: [waits, machineDrift(oldRun, run) || 0],
@@ -90,14 +90,14 @@ export function computeChange(
   const isTimed = (pair: Pair): boolean => pair.every((task, side) => records[side].samples.isComplete(task));
   const timed = time === REPEATED_TIME ? solved.filter(isTimed) : solved;
   const groups = groupBy(time === REPEATED_TIME || isSeparate ? timed : [], ([, { instance }]) =>
-    run.groupOf(instance),
+    run.instanceGroup(instance),
   );
   const isOtherJudge = !haveSameJudge(oldRun, run);
-  const hasValue = (result: Result): boolean => metricOf(result, objective?.name ?? "") !== null;
+  const hasValue = (result: Result): boolean => printedMetric(result, objective?.name ?? "") !== null;
   return {
     ...names,
     tasks: pairs.length,
-    otherAnswers,
+    differentAnswers,
     changedVerdicts: pairs.filter(([old, current]) => old.verdict !== current.verdict),
     lostValues: solved.filter(([old, current]) => hasValue(old) && !hasValue(current)).length,
     solved: contrast(SOLVED, pairs, risks.others, { flaw: undefined }),
@@ -110,7 +110,7 @@ export function computeChange(
 }
 
 /** Compares the variants of one run. */
-export class Changes {
+export class VariantComparer {
   constructor(
     readonly record: RunRecord,
     private readonly risks = USUAL_RISKS,
@@ -132,9 +132,14 @@ export class Changes {
         if (before) pairs.push([before, after]);
       }
     }
-    return computeChange([record, record], { solver: record.labelOf(current), baseline: record.labelOf(old) }, pairs, {
-      risks,
-      time,
-    });
+    return computeChange(
+      [record, record],
+      { solver: record.variantLabel(current), baseline: record.variantLabel(old) },
+      pairs,
+      {
+        risks,
+        time,
+      },
+    );
   }
 }

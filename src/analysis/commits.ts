@@ -1,11 +1,11 @@
 // The analysis for `--commits`: follows each solver along its commits, and finds the commits at which its speed, its
 // objective or its verdicts changed.
 import { groupBy } from "../core/lists.ts";
-import { type Revision, solverOf, type VariantSpec } from "../engine/protocol.ts";
+import { baseSolverLabel, type Revision, type VariantSpec } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
 import { NOISE_MARGIN } from "../stats/intervals.ts";
-import { stepsIn } from "../stats/steps.ts";
-import type { Change, Changes } from "./changes.ts";
+import { findSteps } from "../stats/steps.ts";
+import type { Change, VariantComparer } from "./changes.ts";
 import { type Contrast, isUnchanged, significantSign } from "./contrast.ts";
 
 export interface CommitPoint {
@@ -39,7 +39,8 @@ export interface CommitLine {
  * the revisions in order, followed by the working tree's variant if the run has one.
  */
 export function revisionLines({ variants }: RunRecord): number[][] {
-  const lineKey = (spec: VariantSpec): string => JSON.stringify([spec.revision?.solver ?? solverOf(spec), spec.params]);
+  const lineKey = (spec: VariantSpec): string =>
+    JSON.stringify([spec.revision?.solver ?? baseSolverLabel(spec), spec.params]);
   const lines = groupBy(variants.keys(), (variant) => lineKey(variants[variant]));
   // A commit may have joined the run after a later one.
   const placeInLine = (variant: number): number => variants[variant].revision?.place ?? Number.MAX_SAFE_INTEGER;
@@ -52,7 +53,7 @@ export function revisionLines({ variants }: RunRecord): number[][] {
  * Fills in each point's `speed` and `step`, and returns the line's resolution. Each commit is compared with the
  * previous timed commit on the tasks that they share, so a commit that solves fewer tasks can still be placed.
  */
-function fillInSpeeds(comparer: Changes, points: (CommitPoint & { variant: number })[]): number | undefined {
+function fillInSpeeds(comparer: VariantComparer, points: (CommitPoint & { variant: number })[]): number | undefined {
   const timed: { point: (typeof points)[0]; time: Contrast; logTimes: number[] }[] = [];
   for (const point of comparer.record.samples.epochs > 1 ? points : []) {
     const last = timed.at(-1);
@@ -62,7 +63,7 @@ function fillInSpeeds(comparer: Changes, points: (CommitPoint & { variant: numbe
     point.speed = comparer.between(timed[0].point.variant, point.variant).time;
   }
   if (timed.length < 2) return undefined;
-  const { steps, smallest } = stepsIn(timed.map(({ logTimes }) => logTimes));
+  const { steps, smallest } = findSteps(timed.map(({ logTimes }) => logTimes));
   for (const [place, sign] of steps) {
     const { point, time } = timed[place];
     if (!time.flaw && sign * time.estimate > Math.log1p(NOISE_MARGIN)) point.step = time;
@@ -70,7 +71,7 @@ function fillInSpeeds(comparer: Changes, points: (CommitPoint & { variant: numbe
   return Math.exp(smallest);
 }
 
-export function buildCommitLines(comparer: Changes): CommitLine[] {
+export function buildCommitLines(comparer: VariantComparer): CommitLine[] {
   const { variants, start } = comparer.record;
   return revisionLines(comparer.record).map((line) => {
     const changes = line.map((variant, at) => (at > 0 ? comparer.between(line[at - 1], variant) : undefined));
@@ -92,7 +93,7 @@ export function buildCommitLines(comparer: Changes): CommitLine[] {
     const { solver } = built[0].revision;
     const unbuilt = (start.unbuilt ?? []).filter((revision) => revision.solver === solver);
     return {
-      solver: solver + first.label.slice(solverOf(first).length),
+      solver: solver + first.label.slice(baseSolverLabel(first).length),
       points: [
         ...built,
         ...unbuilt.map((revision) => ({ revision, reason: revision.reason, isMissing: revision.isMissing })),

@@ -32,7 +32,7 @@ function findBaseFolders(runs: RunRecord[]): string[] {
   const cwds = runs.map(({ plan }) => plan.cwd);
   const roots = runs.map(instanceRoot);
   const sharesKeys = (bases: string[]): boolean => {
-    const [old, current] = runs.map((run, side) => run.instances.flatMap((_, at) => run.keyOf(at, bases[side])));
+    const [old, current] = runs.map((run, side) => run.instances.flatMap((_, at) => run.instanceKey(at, bases[side])));
     const keys = new Set(old);
     return current.some((key) => keys.has(key));
   };
@@ -51,8 +51,8 @@ const pairingKey = (instance: string, solver: string, seed?: number): string => 
 function namedResults(record: RunRecord, base: string): Map<string, NamedResult> {
   const tasks = new Map<string, NamedResult>();
   record.forEachReported((result) => {
-    const instance = record.keyOf(result.instance, base);
-    const solver = record.labelOf(result.variant);
+    const instance = record.instanceKey(result.instance, base);
+    const solver = record.variantLabel(result.variant);
     const { seed } = result;
     tasks.set(pairingKey(instance, solver, seed), { instance, solver, seed, result });
   });
@@ -111,7 +111,7 @@ export function pairRuns(old: RunRecord, current: RunRecord): Pairing {
   };
 }
 
-export interface Differences extends Pairing {
+export interface RunComparison extends Pairing {
   old: RunRecord;
   current: RunRecord;
   /** One change for each solver on each problem. */
@@ -119,7 +119,7 @@ export interface Differences extends Pairing {
   comparisons: Comparison[];
 }
 
-export function compareRuns(old: RunRecord, current: RunRecord, gates?: Gates): Differences {
+export function compareRuns(old: RunRecord, current: RunRecord, gates?: Gates): RunComparison {
   const pairing = pairRuns(old, current);
   // An invalid instance's result has no solver, so its pair goes under the solver of the other side.
   const solvers = pairing.pairs.map((pair) => ({
@@ -129,12 +129,12 @@ export function compareRuns(old: RunRecord, current: RunRecord, gates?: Gates): 
   const bySolver = groupBy(solvers, ({ task }) => task && `${task.solver}\0${task.result.problem}`);
   bySolver.delete(undefined);
   const risks = gates && gateRisks(gates, current, bySolver.size);
-  const differences: Differences = { ...pairing, old, current, changes: [], comparisons: [] };
+  const differences: RunComparison = { ...pairing, old, current, changes: [], comparisons: [] };
   for (const tasks of bySolver.values()) {
     const { solver, result } = tasks[0].task as NamedResult;
     const pairs = tasks.map(({ pair }): Pair => [pair[0].result, pair[1].result]);
     const change = computeChange([old, current], { solver, baseline: solver }, pairs, { risks });
-    const groups = [...new Set(pairs.map(([, { instance }]) => current.groupOf(instance)))];
+    const groups = [...new Set(pairs.map(([, { instance }]) => current.instanceGroup(instance)))];
     const isDisqualified = pairs.some(([, { verdict }]) => disqualifies(verdict, current.start.allowTimeouts));
     differences.changes.push(change);
     differences.comparisons.push(...comparisonRows(change, result.problem, groups, isDisqualified));

@@ -100,7 +100,7 @@ function restsOnRepeats(instances: number[], [old, current]: number[][], trials:
     instance === instances[task - 1] ? [] : current[task] - old[task],
   );
   const excess = t.estimateMean(trials.map((trial, at) => trial - firsts[at]));
-  return excess.value / mean(trials) > 0.75 && t.chanceOfZero(excess) < REPEATS_RISK;
+  return excess.value / mean(trials) > 0.75 && t.twoSidedPValue(excess) < REPEATS_RISK;
 }
 
 /** 1 where a higher estimate is a gain, and -1 where it is a loss. */
@@ -121,7 +121,7 @@ function readInterval(
   return { shown: least >= -margin && most <= margin ? "tie" : undefined, excludesZero };
 }
 
-export function contrastOf(measure: Measure, readings: Readings, risk = t.RISK): Contrast {
+export function computeContrast(measure: Measure, readings: Readings, risk = t.RISK): Contrast {
   const { instances, values, epochs, isSeparate, mayRemember } = readings;
   const drift = isSeparate && measure.drifts ? UNSEEN_DRIFT[epochs ? "benchmark" : "plain"] : 0;
   const biases = [drift, -drift, ...(readings.biases ?? [])];
@@ -139,7 +139,7 @@ export function contrastOf(measure: Measure, readings: Readings, risk = t.RISK):
   let leastChance = epochs ? 0 : 2 * 4 ** -old.length;
   if (Math.min(old.length, current.length) < 2) leastChance = 1;
   const interval =
-    leastChance <= risk && Number.isFinite(estimate.error) ? t.intervalAround(estimate, risk) : undefined;
+    leastChance <= risk && Number.isFinite(estimate.error) ? t.confidenceInterval(estimate, risk) : undefined;
   const size = sign ? 1 : Math.max(Math.abs(mean(old)), Math.abs(mean(current)));
   // Each bias moves one end, so that the interval holds with the bias and without it.
   if (interval) for (const bias of biases) interval[Number(bias < 0)] -= bias * size;
@@ -166,7 +166,7 @@ export function contrastOf(measure: Measure, readings: Readings, risk = t.RISK):
     means: [mean(values[0]), mean(values[1])],
     levels: [old, current].map((side) => (sign ? sign * Math.exp(mean(side)) : mean(side))) as Both<number>,
     scale: sign ? 1 : median(values[0].map(Math.abs)),
-    pValue: Math.max(t.chanceOfZero(estimate) || 0, leastChance),
+    pValue: Math.max(t.twoSidedPValue(estimate) || 0, leastChance),
     conclusion: (!flaw && shown) || "inconclusive",
     reason: flaw ?? (shown === "better" || shown === "worse" ? undefined : whyNotShown()),
   };
@@ -194,7 +194,7 @@ function toFigure({ tasks, estimate, interval }: Contrast, convert: (estimate: n
 }
 
 /** How much higher the new side's values are. It is rounded, so that a change of exactly a threshold is not past it. */
-export function riseIn(contrast: Contrast, factor = 1): Figure {
+export function contrastRise(contrast: Contrast, factor = 1): Figure {
   const { sign } = contrast;
   return toFigure(
     contrast,
@@ -203,10 +203,11 @@ export function riseIn(contrast: Contrast, factor = 1): Figure {
 }
 
 /** How much better the new side is. A loss is negative. */
-export const gainIn = (contrast: Contrast): Figure => riseIn(contrast, contrast.measure.direction === "min" ? -1 : 1);
+export const contrastGain = (contrast: Contrast): Figure =>
+  contrastRise(contrast, contrast.measure.direction === "min" ? -1 : 1);
 
 /** The old time divided by the new time. */
-export function speedupIn(contrast: Contrast | undefined): Omit<Figure, "value"> & { speedup: number | null } {
+export function contrastSpeedup(contrast: Contrast | undefined): Omit<Figure, "value"> & { speedup: number | null } {
   const { value = null, ciLow = null, ciHigh = null } = contrast ? toFigure(contrast, (log) => Math.exp(-log)) : {};
   return { speedup: value, ciLow, ciHigh };
 }

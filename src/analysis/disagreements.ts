@@ -4,9 +4,9 @@
 import { sum } from "../core/lists.ts";
 import type { Result } from "../core/result.ts";
 import { isSuccess, SCORE } from "../core/verdict.ts";
-import { tokenRulesOf } from "../engine/checkers/token-rules.ts";
+import { resolveTokenRules } from "../engine/checkers/token-rules.ts";
 import { firstDifference } from "../engine/checkers/tokens.ts";
-import { comparesTokens, kattisFlagsOf, type Plan } from "../engine/protocol.ts";
+import { comparesTokens, kattisValidatorFlags, type Plan } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
 
 const MOST_EXAMPLES = 10;
@@ -31,7 +31,7 @@ function findDifferingAnswers({ plan, results }: RunRecord): Disagreements["answ
   if (plan.objective || results.metricNames.has(SCORE)) return found;
   let first: Result | undefined;
   let isCounted = false;
-  results.forEachNoted((result) => {
+  results.forEachWithNotes((result) => {
     if (result.notes.answerDigest === undefined) return;
     if (result.instance !== first?.instance) {
       first = result;
@@ -47,13 +47,17 @@ function findDifferingAnswers({ plan, results }: RunRecord): Disagreements["answ
 }
 
 /** The text that `--result` captured, with each run of white space as one blank. */
-export const resultOf = ({ notes }: Result): string => `${notes?.result}`.replace(/\s+/g, " ");
+export const capturedResult = ({ notes }: Result): string => `${notes?.result}`.replace(/\s+/g, " ");
 
 /** Returns a test for whether two captured results match, under the run's rules for tolerance and letter case. */
 export function agreementPredicate(plan: Plan): (a: Result, b: Result) => boolean {
-  const rules = tokenRulesOf(comparesTokens(plan) ? kattisFlagsOf(plan) : undefined, undefined, plan.tokens);
+  const rules = resolveTokenRules(
+    comparesTokens(plan) ? kattisValidatorFlags(plan) : undefined,
+    undefined,
+    plan.tokens,
+  );
   const passes = (given: Result, wanted: Result): boolean =>
-    !firstDifference(Buffer.from(resultOf(given)), Buffer.from(resultOf(wanted)), rules);
+    !firstDifference(Buffer.from(capturedResult(given)), Buffer.from(capturedResult(wanted)), rules);
   return (a, b) => passes(a, b) || passes(b, a);
 }
 
@@ -82,14 +86,18 @@ export function findDisagreements(record: RunRecord, mostExamples = MOST_EXAMPLE
   // Results are visited instance by instance, and these two lists cover the current instance.
   let distinct: Result[] = [];
   let differing: Result[] = [];
-  results.forEachNoted((result) => {
+  results.forEachWithNotes((result) => {
     const { instance, variant, problem, verdict, notes } = result;
     if (!isSuccess(verdict) || notes.result === undefined || isConfirmed(plan, result)) return;
     if (instance !== distinct[0]?.instance) {
       distinct = [];
       differing = [];
     } else if (variant !== distinct[0].variant) compared.add(instance);
-    if (distinct.length === MOST_RESULTS || distinct.some((earlier) => resultOf(earlier) === resultOf(result))) return;
+    if (
+      distinct.length === MOST_RESULTS ||
+      distinct.some((earlier) => capturedResult(earlier) === capturedResult(result))
+    )
+      return;
     // Two results can each be within the tolerance of a third, and not of each other.
     const rival = distinct.find((earlier) => !agree(result, earlier));
     distinct.push(result);

@@ -4,12 +4,12 @@ import type { Result, Task } from "../core/result.ts";
 import { disqualifies } from "../engine/verdict-rules.ts";
 import type { RunRecord } from "../record/record.ts";
 
-export class Stops {
+export class FailFastState {
   /** For each variant that has failed, the first instance on which it did. */
   readonly firstFailures = new Map<number, number>();
 
   constructor(private readonly record: RunRecord) {
-    if (record.start.failFast) record.results.forEachNoted((result) => this.note(result));
+    if (record.start.failFast) record.results.forEachWithNotes((result) => this.note(result));
   }
 
   note(result: Result): void {
@@ -24,7 +24,7 @@ export class Stops {
   /** Visits the tasks that have no result because their variant was stopped. */
   forEachLeftOut(visit: (task: Task) => void): void {
     for (let instance = 0; this.firstFailures.size > 0 && instance < this.record.instanceCount; instance++) {
-      for (const task of this.record.openTasksOf(instance)) if (this.isStopped(task)) visit(task);
+      for (const task of this.record.pendingTasks(instance)) if (this.isStopped(task)) visit(task);
     }
   }
 }

@@ -7,14 +7,14 @@ import { isGivenUp, isSolverFault, isSuccess } from "../core/verdict.ts";
 import { takesProblem } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
 import { RISK } from "../stats/intervals.ts";
-import { type Change, Changes, type Pair, type Risks } from "./changes.ts";
+import { type Change, type Pair, type Risks, VariantComparer } from "./changes.ts";
 import { revisionLines } from "./commits.ts";
-import { type Contrast, gainIn } from "./contrast.ts";
+import { type Contrast, contrastGain } from "./contrast.ts";
 
 /** The gates' thresholds as shares, so that 10% is 0.1. At least one is set. */
 export type Gates = Partial<Record<"failSlower" | "failWorse", number>>;
 
-export function gatesOf(options: Pick<Request, keyof Gates>): Gates | undefined {
+export function requestedGates(options: Pick<Request, keyof Gates>): Gates | undefined {
   const given = (["failSlower", "failWorse"] as const).flatMap((key) =>
     options[key] === undefined ? [] : [[key, parsePercent(options[key]) / 100]],
   );
@@ -22,11 +22,11 @@ export function gatesOf(options: Pick<Request, keyof Gates>): Gates | undefined 
 }
 
 /** A benchmark checks its gate after these epochs and at its end. Each check may err, so they share the risk. */
-export const LOOKS = [3, 6, 12, 24, 48, 96];
+export const GATE_CHECK_EPOCHS = [3, 6, 12, 24, 48, 96];
 
 /** Splits the usual risk among all the gates' tests: over changes, measures, groups and repeated checks. */
 export function gateRisks({ failSlower, failWorse }: Gates, run: RunRecord, changes: number, checks = 1): Risks {
-  const groups = new Set(run.instances.map((_, instance) => run.groupOf(instance))).size;
+  const groups = new Set(run.instances.map((_, instance) => run.instanceGroup(instance))).size;
   let measures = failWorse === undefined ? 0 : 1;
   // The time over all groups counts as one measure, and the times within the groups as another.
   if (failSlower !== undefined) measures += groups > 1 ? 2 : 1;
@@ -47,7 +47,7 @@ export interface Ruling {
 function applyThreshold(gate: keyof Gates, threshold: number, contrast: Contrast | undefined, group?: string): Ruling {
   const ruling = { gate, threshold, contrast, group };
   if (!contrast?.measure.direction || contrast.flaw) return { ...ruling, outcome: "undecided" };
-  const { value, ciLow, ciHigh } = gainIn(contrast);
+  const { value, ciLow, ciHigh } = contrastGain(contrast);
   const allowed = -threshold * contrast.scale;
   if (ciHigh !== null && ciHigh < allowed) return { ...ruling, outcome: "past" };
   // A group has fewer instances, so its interval is wider. It blocks a pass only if its estimate is past the threshold.
@@ -69,7 +69,7 @@ export interface GatedChange {
   rulings: Ruling[];
 }
 
-export function gated(change: Change, { failSlower, failWorse }: Gates): GatedChange {
+export function applyGates(change: Change, { failSlower, failWorse }: Gates): GatedChange {
   const times = [[undefined, change.time] as const, ...(change.timeByGroup.size > 1 ? change.timeByGroup : [])];
   return {
     change,
@@ -96,14 +96,16 @@ function gatedPairs(record: RunRecord): [old: number, current: number][] {
 }
 
 /** Creates a run's comparer. All its intervals have the gates' risks, so a change reads the same in every output. */
-export function changesWithin(record: RunRecord): Changes {
-  const gates = gatesOf(record.request);
-  const checks = record.request.repeat === undefined ? LOOKS.length + 1 : 1;
-  return new Changes(record, gates && gateRisks(gates, record, gatedPairs(record).length, checks));
+export function createComparer(record: RunRecord): VariantComparer {
+  const gates = requestedGates(record.request);
+  const checks = record.request.repeat === undefined ? GATE_CHECK_EPOCHS.length + 1 : 1;
+  return new VariantComparer(record, gates && gateRisks(gates, record, gatedPairs(record).length, checks));
 }
 
 /** Applies a run's gates to its variants. Returns undefined for a run without a gate. */
-export function gatedWithin(comparer: Changes): GatedChange[] | undefined {
-  const gates = gatesOf(comparer.record.request);
-  return gates && gatedPairs(comparer.record).map(([old, current]) => gated(comparer.between(old, current), gates));
+export function applyRunGates(comparer: VariantComparer): GatedChange[] | undefined {
+  const gates = requestedGates(comparer.record.request);
+  return (
+    gates && gatedPairs(comparer.record).map(([old, current]) => applyGates(comparer.between(old, current), gates))
+  );
 }

@@ -3,15 +3,19 @@ import { groupBy, sum } from "../core/lists.ts";
 import { naturalOrder } from "../core/natural-order.ts";
 import { isSolverFault, VERDICTS } from "../core/verdict.ts";
 import type { RunRecord } from "../record/record.ts";
-import type { Stops } from "./fail-fast.ts";
+import type { FailFastState } from "./fail-fast.ts";
 import type { Series } from "./series.ts";
 import type { GroupOutcomes } from "./types.ts";
 
 /** Returns undefined for a run with only one group. */
-export function findGroupOutcomes(record: RunRecord, series: Series[], failFast: Stops): GroupOutcomes[] | undefined {
+export function findGroupOutcomes(
+  record: RunRecord,
+  series: Series[],
+  failFast: FailFastState,
+): GroupOutcomes[] | undefined {
   const instances = groupBy(
     record.instances.flatMap((_, instance) => instance),
-    (instance) => record.groupOf(instance),
+    (instance) => record.instanceGroup(instance),
   );
   if (instances.size < 2) return undefined;
   const withInvalid = new Set(

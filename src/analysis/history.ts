@@ -2,10 +2,10 @@
 // compared only within a set, oldest first.
 
 import { sum } from "../core/lists.ts";
-import { converted } from "../core/numbers.ts";
+import { convertUnit } from "../core/numbers.ts";
 import { mean } from "../stats/describe.ts";
 import { isBetter, ratioToBest } from "../stats/ranking.ts";
-import { addReading, type Contrast, contrastOf, type Readings } from "./contrast.ts";
+import { addReading, type Contrast, computeContrast, type Readings } from "./contrast.ts";
 import { areSameJudges } from "./judges.ts";
 import type { Instances, RunDigest, SolverDigest } from "./run-digest.ts";
 
@@ -34,7 +34,7 @@ export interface HistoryRow {
 }
 
 /** What keeps two runs from being compared. */
-export type Difference = "problem" | "instances" | "contents" | "objective" | "unit";
+export type RunDifference = "problem" | "instances" | "contents" | "objective" | "unit";
 
 /** The best value that any run of a set reached on one instance. */
 interface BestValue {
@@ -49,14 +49,14 @@ interface BestValue {
 export interface RunSet {
   runs: RunDigest[];
   /** How this set differs from the first set. */
-  difference?: Difference;
+  difference?: RunDifference;
   unit: string;
   rows: HistoryRow[];
   best: BestValue[];
   /** An instance that was written again between the runs, where no digest tells whether it changed. */
   unverified?: string;
   /** The names of the settings that differ between the runs. */
-  unlike: string[];
+  differingSettings: string[];
   /** The row closest to the best values, and its contrast with the runner-up. Starved and ongoing runs are left out. */
   top?: { row: HistoryRow; duel?: { old: HistoryRow; current: HistoryRow; contrast: Contrast } };
 }
@@ -79,7 +79,7 @@ const findUnverified = (known: Instances, added: Instances): string | undefined 
  * Says why a run does not belong in a set, or returns undefined if it does. Files with the same names and sizes in
  * another folder count as other instances, unless their digests or their modification times match too.
  */
-function findDifference({ runs: [first], instances: known }: GrowingSet, run: RunDigest): Difference | undefined {
+function findDifference({ runs: [first], instances: known }: GrowingSet, run: RunDigest): RunDifference | undefined {
   const added = run.instances;
   if (added.names.length !== known.names.length || added.names.some((name, at) => name !== known.names[at]))
     return "instances";
@@ -91,7 +91,7 @@ function findDifference({ runs: [first], instances: known }: GrowingSet, run: Ru
   if (isElsewhere && findUnverified(known, added) !== undefined) return "instances";
   if (first.problem !== run.problem) return "problem";
   if (JSON.stringify(first.objective) !== JSON.stringify(run.objective)) return "objective";
-  return first.unit === run.unit || converted(1, run.unit ?? "?", first.unit ?? "") ? undefined : "unit";
+  return first.unit === run.unit || convertUnit(1, run.unit ?? "?", first.unit ?? "") ? undefined : "unit";
 }
 
 function splitIntoSets(runs: RunDigest[]): GrowingSet[] {
@@ -127,7 +127,7 @@ function findTop(entries: Entry[], { measure }: RunDigest): RunSet["top"] {
     const value = before.get(`${instance} ${current.seeds[at]}`);
     if (value !== undefined) addReading(readings, instance, value, current.values[at]);
   }
-  return { row: first.row, duel: { old: old.row, current: current.row, contrast: contrastOf(measure, readings) } };
+  return { row: first.row, duel: { old: old.row, current: current.row, contrast: computeContrast(measure, readings) } };
 }
 
 /** `best` is indexed by instance, and its values are in the same unit as the digest's. */
@@ -165,7 +165,7 @@ function summariseSet({ runs, unverified }: GrowingSet): RunSet {
       values:
         run.unit === unit
           ? digest.values
-          : digest.values.map((value) => converted(value, run.unit ?? "", unit) as number),
+          : digest.values.map((value) => convertUnit(value, run.unit ?? "", unit) as number),
     })),
   );
   const best: BestValue[] = [];
@@ -178,21 +178,21 @@ function summariseSet({ runs, unverified }: GrowingSet): RunSet {
   }
   const entries = solvers.map((digest) => ({ ...digest, row: historyRow(digest.run, digest, best) }));
   const names = Object.keys(settings) as (keyof typeof settings)[];
-  const unlike: string[] = names.filter((name) => runs.some((run) => run.settings[name] !== settings[name]));
-  if (!areSameJudges(runs.map(({ judge }) => judge))) unlike.push("checker");
+  const differingSettings: string[] = names.filter((name) => runs.some((run) => run.settings[name] !== settings[name]));
+  if (!areSameJudges(runs.map(({ judge }) => judge))) differingSettings.push("checker");
   return {
     runs,
     unit,
     unverified,
-    unlike,
+    differingSettings,
     best: best.filter(Boolean),
     rows: entries.map(({ row }) => row),
-    top: unlike.includes("checker") ? undefined : findTop(entries, runs[0]),
+    top: differingSettings.includes("checker") ? undefined : findTop(entries, runs[0]),
   };
 }
 
 /** Returns the sets of comparable runs, the largest first. Among sets of one size, the latest run decides. */
-export function historyOf(digests: RunDigest[]): RunSet[] {
+export function buildHistory(digests: RunDigest[]): RunSet[] {
   const runs = digests.toSorted((a, b) => Date.parse(a.start.startedAt) - Date.parse(b.start.startedAt));
   const latestStart = (set: GrowingSet): number => Date.parse(set.runs[set.runs.length - 1].start.startedAt);
   const sets = splitIntoSets(runs).sort((a, b) => b.runs.length - a.runs.length || latestStart(b) - latestStart(a));

@@ -1,8 +1,8 @@
 // Tells whether runs were judged by the same checker and rules. If they were not, their scores cannot be compared.
 import { dirname, extname, relative, resolve } from "node:path";
-import { isWithin, originalOf } from "../core/paths.ts";
+import { isWithin, originalPath } from "../core/paths.ts";
 import type { Command, Fingerprinted } from "../engine/protocol.ts";
-import { MISSING, sha256In, WHOLE_TREE } from "../record/file-table.ts";
+import { MISSING_STATE, sha256FromState, WHOLE_TREE } from "../record/file-table.ts";
 import type { RunRecord } from "../record/record.ts";
 
 /** What gives a run's verdicts and scores. A built-in problem's rules are the same in every release. */
@@ -32,7 +32,7 @@ const languageKey = (path: string): string =>
  */
 function importGuesser({ plan: { checker, problem }, variants, files }: RunRecord): (path: string) => boolean {
   const mains = [checker, problem].flatMap(
-    (part) => (part && namedPaths(part).find((path) => files.stateOf(path))) ?? [],
+    (part) => (part && namedPaths(part).find((path) => files.recordedState(path))) ?? [],
   );
   const solvers = new Set(variants.flatMap(namedPaths));
   return (path) =>
@@ -41,7 +41,7 @@ function importGuesser({ plan: { checker, problem }, variants, files }: RunRecor
     mains.some((main) => isWithin(dirname(main), path) && languageKey(path) === languageKey(main));
 }
 
-export function judgeOf(record: RunRecord): Judge {
+export function describeJudge(record: RunRecord): Judge {
   const { checker, problem, tokens, scoring, project } = record.plan;
   const rules = JSON.stringify([
     checker?.protocol,
@@ -58,10 +58,10 @@ export function judgeOf(record: RunRecord): Judge {
   const named = checker ? namedPaths(checker) : [];
   const isJudgeCode = read.some(([path]) => path === WHOLE_TREE[0]) ? importGuesser(record) : () => true;
   const isRelevant = (path: string): boolean =>
-    named.includes(path) || (isWithin(project, originalOf(path)) && isJudgeCode(path));
+    named.includes(path) || (isWithin(project, originalPath(path)) && isJudgeCode(path));
   const files = read
-    .filter(([path, state]) => isRelevant(path) && (sha256In(state) || state === MISSING))
-    .map(([path, state]): [string, string] => [relative(project, originalOf(path)), sha256In(state) ?? state]);
+    .filter(([path, state]) => isRelevant(path) && (sha256FromState(state) || state === MISSING_STATE))
+    .map(([path, state]): [string, string] => [relative(project, originalPath(path)), sha256FromState(state) ?? state]);
   return { rules, files: new Map(files) };
 }
 
@@ -79,4 +79,5 @@ export function areSameJudges(judges: Judge[]): boolean {
   });
 }
 
-export const haveSameJudge = (a: RunRecord, b: RunRecord): boolean => a === b || areSameJudges([a, b].map(judgeOf));
+export const haveSameJudge = (a: RunRecord, b: RunRecord): boolean =>
+  a === b || areSameJudges([a, b].map(describeJudge));

@@ -2,10 +2,10 @@
 
 import type { Result } from "../core/result.ts";
 import { TIME } from "../core/result.ts";
-import { type Direction, isSolverFault, isSuccess, SCORE, STANDING_METRICS } from "../core/verdict.ts";
+import { type Direction, isSolverFault, isSuccess, RESOURCE_METRICS, SCORE } from "../core/verdict.ts";
 import type { RunRecord } from "../record/record.ts";
 import { commonUnit } from "../record/units.ts";
-import { SHORTEST_MS } from "../stats/describe.ts";
+import { MIN_MEASURABLE_MS } from "../stats/describe.ts";
 import { NOISE_MARGIN } from "../stats/intervals.ts";
 import type { RankedBy } from "./types.ts";
 
@@ -30,14 +30,14 @@ export interface ReadableMeasure extends Measure {
   read(record: RunRecord, result: Result): number | null;
 }
 
-export function objectiveOf({ plan: { objective }, results }: RunRecord): RankedBy {
+export function runObjective({ plan: { objective }, results }: RunRecord): RankedBy {
   if (!objective || (objective.ifScored && !results.metricNames.has(SCORE))) return null;
   return { name: objective.name, direction: objective.direction };
 }
 
 /** The figure by which solvers are compared on an instance: the objective, or else the time that PAR-2 counts. */
-export function rankedMeasureOf(record: RunRecord): NonNullable<RankedBy> {
-  return objectiveOf(record) ?? { name: record.isRankedByCpu ? "cpu_ms" : TIME, direction: "min" };
+export function rankedMeasure(record: RunRecord): NonNullable<RankedBy> {
+  return runObjective(record) ?? { name: record.isRankedByCpu ? "cpu_ms" : TIME, direction: "min" };
 }
 
 /** Reads 1 for a solved task and 0 for a solver's fault. A fault of the instance or the checker gives no value. */
@@ -59,7 +59,7 @@ export const SINGLE_TIME: ReadableMeasure = {
   direction: "min",
   margin: MARGIN_OF_SINGLE_TIMES,
   drifts: true,
-  read: (record, result) => Math.max(record.rankedMs(result), SHORTEST_MS),
+  read: (record, result) => Math.max(record.rankedMs(result), MIN_MEASURABLE_MS),
 };
 
 /** The wall time of a benchmark's repeats. */
@@ -67,12 +67,12 @@ export const REPEATED_TIME: ReadableMeasure = { ...SINGLE_TIME, margin: NOISE_MA
 
 /** The measure for the objective of one or two runs, or else for their score. Returns undefined without either. */
 export function objectiveMeasure(records: RunRecord[]): ReadableMeasure | undefined {
-  const objectives = records.flatMap((record) => objectiveOf(record) ?? []);
+  const objectives = records.flatMap((record) => runObjective(record) ?? []);
   const recordsWith = (name: string): RunRecord[] => records.filter(({ results }) => results.metricNames.has(name));
   if (objectives.length === 0 && recordsWith(SCORE).length === 0) return undefined;
   const { name = SCORE, direction = null } = objectives.at(-1) ?? {};
   const { unit } = commonUnit(recordsWith(name).flatMap(({ units }) => units.columns.get(name)?.printed ?? ""));
-  const isMeasured = STANDING_METRICS.includes(name);
+  const isMeasured = RESOURCE_METRICS.includes(name);
   return {
     name,
     unit,
@@ -82,6 +82,6 @@ export function objectiveMeasure(records: RunRecord[]): ReadableMeasure | undefi
       ? direction
       : null,
     judgesAnswers: !isMeasured,
-    read: ({ units }, result) => (unit === undefined ? null : units.comparable(result, name, unit)),
+    read: ({ units }, result) => (unit === undefined ? null : units.comparableValue(result, name, unit)),
   };
 }

@@ -1,14 +1,14 @@
 // Collects the facts in results' notes that verdicts do not show, for the warnings. Instances and variants are indexes.
 
 import { getOrAdd } from "../core/lists.ts";
-import { metricOf, type Result, type Task } from "../core/result.ts";
+import { printedMetric, type Result, type Task } from "../core/result.ts";
 import { SCORE } from "../core/verdict.ts";
-import { solverOf } from "../engine/protocol.ts";
+import { baseSolverLabel } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
-import type { Stops } from "./fail-fast.ts";
+import type { FailFastState } from "./fail-fast.ts";
 
 /** A count of tasks, with the first task and its line of output. The line is empty in runs of an older release. */
-export interface Quoted {
+export interface QuotedTasks {
   count: number;
   task: Task;
   quote: string;
@@ -24,27 +24,27 @@ export interface Observations {
   /** For each variant that may have lost time for lack of cores, the most cores that it would have used. */
   cores: Map<number, number>;
   /** For each metric, the tasks whose value could not be read. */
-  unread: Map<string, Quoted>;
+  unread: Map<string, QuotedTasks>;
   /** How many tasks have a score that the solver reported itself. */
-  ownScores: number;
+  selfReportedScores: number;
   /** The first accepted answer with a positive score from the checker, under 1, and with a negative score, under -1. */
   scored: Map<number, Result>;
   /** For each variant that `--fail-fast` stopped, the number of tasks left out and the instance on which it failed. */
   stopped: Map<number, { count: number; after: number }>;
 }
 
-export function collectObservations(record: RunRecord, failFast: Stops): Observations {
+export function collectObservations(record: RunRecord, failFast: FailFastState): Observations {
   const seen: Observations = {
     badReferences: new Set(),
     objections: new Map(),
     unread: new Map(),
-    ownScores: 0,
+    selfReportedScores: 0,
     scored: new Map(),
     stopped: new Map(),
     cores: new Map(),
     starved: 0,
   };
-  record.results.forEachNoted((task) => {
+  record.results.forEachWithNotes((task) => {
     const { instance, variant, verdict, notes } = task;
     const { objection } = notes;
     if (objection) getOrAdd(seen.objections, variant, () => ({ objection, instances: [] })).instances.push(instance);
@@ -52,10 +52,10 @@ export function collectObservations(record: RunRecord, failFast: Stops): Observa
     if (notes.cores) seen.cores.set(variant, Math.max(notes.cores, seen.cores.get(variant) ?? 0));
     if (notes.starved && verdict === "TLE") seen.starved++;
     for (const [name, { quote }] of Object.entries(notes.values ?? {})) {
-      if (quote !== undefined && metricOf(task, name) === null)
+      if (quote !== undefined && printedMetric(task, name) === null)
         getOrAdd(seen.unread, name, () => ({ count: 0, task, quote })).count++;
     }
-    if (notes.ownScore) seen.ownScores++;
+    if (notes.ownScore) seen.selfReportedScores++;
     else if (verdict === "AC" && notes.metrics?.[SCORE])
       getOrAdd(seen.scored, Math.sign(notes.metrics[SCORE]), () => task);
   });
@@ -70,10 +70,10 @@ export function modulesWithState({ results, variants }: RunRecord): Map<string, 
   const found = new Map<string, Result>();
   const note = (result: Result): void => {
     const firstVerdict = result.notes?.keepsState;
-    const solver = firstVerdict && solverOf(variants[result.variant]);
+    const solver = firstVerdict && baseSolverLabel(variants[result.variant]);
     // A task whose verdict changed in a fresh process is the better example.
     if (solver && (!found.has(solver) || firstVerdict !== result.verdict)) found.set(solver, result);
   };
-  if (variants.some(({ kind }) => kind === "module")) results.forEachNoted(note);
+  if (variants.some(({ kind }) => kind === "module")) results.forEachWithNotes(note);
   return found;
 }

@@ -1,13 +1,13 @@
 // A run's ranking: its solvers in the order of their totals, and which of them are significantly worse than the first.
 
 import type { Result } from "../core/result.ts";
-import { orderOf } from "../stats/ranking.ts";
-import type { Race } from "./benchmark.ts";
-import type { Changes } from "./changes.ts";
+import { compareLexicographically } from "../stats/ranking.ts";
+import type { ProblemBenchmark } from "./benchmark.ts";
+import type { VariantComparer } from "./changes.ts";
 import { type Contrast, gainSign, significantSign } from "./contrast.ts";
-import type { Stops } from "./fail-fast.ts";
-import { objectiveOf, SINGLE_TIME } from "./measures.ts";
-import { byProblem, type Series } from "./series.ts";
+import type { FailFastState } from "./fail-fast.ts";
+import { runObjective, SINGLE_TIME } from "./measures.ts";
+import { type Series, seriesByProblem } from "./series.ts";
 import { type BestValues, computeTotals, findBestValues } from "./totals.ts";
 import { type NoWinner, type RankedBy, type RankingRow, VIRTUAL_BEST } from "./types.ts";
 
@@ -44,17 +44,17 @@ export interface Standings {
   objective: RankedBy;
   /** Whether the run is a benchmark that is ranked by its wall times. */
   isBySpeedup: boolean;
-  contests: ProblemRanking[];
+  rankings: ProblemRanking[];
   /** Whether the run has several problems, ranked or not. */
-  isMixed: boolean;
+  hasSeveralProblems: boolean;
   /** The best values, in a run that has an objective. */
   values?: BestValues;
 }
 
 /** The first was picked from all the solvers, so the risk is split among all `pairs` of solvers. */
-function computeDuel(comparer: Changes, first: Series, rival: Series, pairs: number): Duel {
+function computeDuel(comparer: VariantComparer, first: Series, rival: Series, pairs: number): Duel {
   const { start, isRankedByCpu } = comparer.record;
-  const objective = objectiveOf(comparer.record);
+  const objective = runObjective(comparer.record);
   const isFirstNew =
     first.solver !== start.baseline && (rival.solver === start.baseline || rival.variant < first.variant);
   const [old, current] = isFirstNew ? [rival, first] : [first, rival];
@@ -85,7 +85,7 @@ function computeDuel(comparer: Changes, first: Series, rival: Series, pairs: num
 function sortKey(
   { solver, solved, relative, mean, par2Ms, reason }: RankingRow,
   objective: RankedBy,
-  race?: Race,
+  race?: ProblemBenchmark,
 ): number[] {
   if (objective) {
     const sign = objective.direction === "min" ? 1 : -1;
@@ -95,20 +95,20 @@ function sortKey(
   return [Number(reason === "wrong answers"), -solved, -speedup, par2Ms ?? Number.POSITIVE_INFINITY];
 }
 
-function whyNoWinner({ record }: Changes, rows: RankingRow[], objective: RankedBy): NoWinner | undefined {
+function whyNoWinner({ record }: VariantComparer, rows: RankingRow[], objective: RankedBy): NoWinner | undefined {
   if (rows.every(({ solved }) => solved === 0)) return "nothing solved";
-  if (objective && record.units.of(objective.name) === undefined) return "units differ";
+  if (objective && record.units.columnUnit(objective.name) === undefined) return "units differ";
   if (objective) return rows[0].mean === null ? "no values" : undefined;
   return rows[0].solved === 0 ? "no right solver" : undefined;
 }
 
 function rankProblem(
-  comparer: Changes,
+  comparer: VariantComparer,
   entrants: Series[],
-  failFast: Stops,
+  failFast: FailFastState,
   { objective, values }: Pick<Standings, "objective" | "values">,
   disputes: number,
-  race?: Race,
+  race?: ProblemBenchmark,
 ): ProblemRanking {
   const { problem } = entrants[0];
   const { totals, meansDiffer } = computeTotals(comparer.record, entrants, failFast, values?.best);
@@ -119,7 +119,7 @@ function rankProblem(
       const row: RankingRow = { ...unjudged, solver: series.solver, ...totals[at], reason };
       return { series, row, figures: sortKey(row, objective, race) };
     })
-    .sort((a, b) => orderOf(a.figures, b.figures));
+    .sort((a, b) => compareLexicographically(a.figures, b.figures));
   const rows = placed.map(({ row }) => row);
   const pairs = (placed.length * (placed.length - 1)) / 2;
   const duels = new Map(
@@ -132,7 +132,8 @@ function rankProblem(
   for (const [at, { row, figures }] of placed.entries()) {
     const duel = duels.get(row.solver);
     // Solvers that are equal in every figure share a rank.
-    if (!unranked) row.rank = at > 0 && orderOf(figures, placed[at - 1].figures) === 0 ? rows[at - 1].rank : at + 1;
+    if (!unranked)
+      row.rank = at > 0 && compareLexicographically(figures, placed[at - 1].figures) === 0 ? rows[at - 1].rank : at + 1;
     // A solver with wrong answers is worse than a first without any, with no need for a test.
     const doubt = noWinner ?? (row.rank === 1 || (row.reason && !rows[0].reason) ? undefined : duel?.doubt);
     if (doubt) row.conclusion = "inconclusive";
@@ -151,22 +152,22 @@ function rankProblem(
  * `disputed` has, for each problem, the number of instances on which its solvers' results differ.
  */
 export function rankSolvers(
-  comparer: Changes,
+  comparer: VariantComparer,
   series: Series[],
   disputed: Map<string, number>,
-  failFast: Stops,
-  races: Race[] = [],
+  failFast: FailFastState,
+  races: ProblemBenchmark[] = [],
 ): Standings | undefined {
   const { record } = comparer;
-  const problems = byProblem(series);
-  const objective = objectiveOf(record);
+  const problems = seriesByProblem(series);
+  const objective = runObjective(record);
   const contested = [...problems].filter(([, entrants]) => objective || entrants.length > 1);
   if (contested.length === 0) return undefined;
   const isBySpeedup = !objective && !record.isRankedByCpu && record.start.command === "bench";
   const values = objective ? findBestValues(record, objective) : undefined;
-  const contests = contested.map(([problem, entrants]) => {
+  const rankings = contested.map(([problem, entrants]) => {
     const race = isBySpeedup ? races.find((candidate) => candidate.problem === problem) : undefined;
     return rankProblem(comparer, entrants, failFast, { objective, values }, disputed.get(problem) ?? 0, race);
   });
-  return { objective, isBySpeedup, contests, isMixed: problems.size > 1, values };
+  return { objective, isBySpeedup, rankings, hasSeveralProblems: problems.size > 1, values };
 }

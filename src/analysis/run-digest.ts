@@ -3,11 +3,11 @@
 import { basename, relative } from "node:path";
 import { commonFolder } from "../core/paths.ts";
 import type { RunRecord } from "../record/record.ts";
-import { Stops } from "./fail-fast.ts";
-import { type Judge, judgeOf } from "./judges.ts";
-import { type Measure, objectiveMeasure, objectiveOf } from "./measures.ts";
-import { buildSeries, byProblem } from "./series.ts";
-import { starvedTasksIn } from "./starvation.ts";
+import { FailFastState } from "./fail-fast.ts";
+import { describeJudge, type Judge } from "./judges.ts";
+import { type Measure, objectiveMeasure, runObjective } from "./measures.ts";
+import { buildSeries, seriesByProblem } from "./series.ts";
+import { findStarvedTasks } from "./starvation.ts";
 import type { RankedBy } from "./types.ts";
 
 export interface Instances {
@@ -61,11 +61,11 @@ function describeInstances(record: RunRecord): Instances {
   const { instances: paths, plan, results } = record;
   const root = commonFolder(plan.cwd, paths);
   const [bytes, digests, modified] = [0, 1, 2].map(() => new Float64Array(paths.length).fill(Number.NaN));
-  for (const row of results.order) {
+  for (const row of results.sortedRows) {
     const instance = results.columns.instance[row];
     bytes[instance] = results.columns.bytes[row];
     modified[instance] = results.columns.modified[row];
-    digests[instance] = results.notesOf(row)?.digest ?? digests[instance];
+    digests[instance] = results.notesAt(row)?.digest ?? digests[instance];
   }
   // A path is resolved only when the folder changes, since that takes longer than reading a result.
   let lastFolder: string | undefined;
@@ -73,7 +73,7 @@ function describeInstances(record: RunRecord): Instances {
   const names = paths.map((path, instance) => {
     const name = basename(path);
     const folder = path.slice(0, -name.length);
-    if (folder !== lastFolder) prefix = record.keyOf(instance, root).slice(0, -name.length);
+    if (folder !== lastFolder) prefix = record.instanceKey(instance, root).slice(0, -name.length);
     lastFolder = folder;
     return prefix + name;
   });
@@ -88,12 +88,12 @@ function measureWithoutReader(record: RunRecord): Measure | undefined {
   return measure;
 }
 
-export function digestOf(folder: string, record: RunRecord): RunDigest {
+export function digestRun(folder: string, record: RunRecord): RunDigest {
   const { start, plan, results, units, end } = record;
-  const objective = objectiveOf(record);
+  const objective = runObjective(record);
   const leftOut = new Map<number, number>();
-  new Stops(record).forEachLeftOut(({ variant }) => leftOut.set(variant, (leftOut.get(variant) ?? 0) + 1));
-  const solvers = [...byProblem(buildSeries(record)).values()].flat().map((series): SolverDigest => {
+  new FailFastState(record).forEachLeftOut(({ variant }) => leftOut.set(variant, (leftOut.get(variant) ?? 0) + 1));
+  const solvers = [...seriesByProblem(buildSeries(record)).values()].flat().map((series): SolverDigest => {
     const { problem, solver, variant, slice } = series;
     const { instances: tasks, verdicts, medianMs, totalMs, par2Ms } = slice.statistics();
     const values: number[] = [];
@@ -101,7 +101,7 @@ export function digestOf(folder: string, record: RunRecord): RunDigest {
     const seeds: number[] = [];
     const rows = objective ? slice.buckets.flatMap((bucket) => bucket.rows) : [];
     for (const row of rows.sort((a, b) => results.columns.instance[a] - results.columns.instance[b])) {
-      const value = units.comparable({ notes: results.notesOf(row) }, `${objective?.name}`);
+      const value = units.comparableValue({ notes: results.notesAt(row) }, `${objective?.name}`);
       if (value === null) continue;
       values.push(value);
       instances.push(results.columns.instance[row]);
@@ -127,15 +127,15 @@ export function digestOf(folder: string, record: RunRecord): RunDigest {
     solvers,
     isUnderWay: record.isUnderWay,
     instances: describeInstances(record),
-    isStarved: starvedTasksIn(record).length > 0,
+    isStarved: findStarvedTasks(record).length > 0,
     measure: measureWithoutReader(record),
     start: { startedAt: start.startedAt, command: start.command, git: start.git },
     problem: [...new Set(solvers.map(({ problem }) => problem))].sort().join(", "),
-    unit: objective ? units.of(objective.name) : "",
+    unit: objective ? units.columnUnit(objective.name) : "",
     settings: {
       processor: (end?.workers[0] ?? start.machine).cpu,
       "time limit": `${plan.limits.timeoutMs} ${plan.limits.cpuLimitMs}`,
     },
-    judge: judgeOf(record),
+    judge: describeJudge(record),
   };
 }

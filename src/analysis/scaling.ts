@@ -5,8 +5,8 @@ import type { Result } from "../core/result.ts";
 import type { RunRecord } from "../record/record.ts";
 import { mean, meanLog } from "../stats/describe.ts";
 import type { Estimate } from "../stats/intervals.ts";
-import { crossingOf, fitExponent, type NoFit, type SizedTime, whyNoFit } from "../stats/scaling.ts";
-import type { Changes } from "./changes.ts";
+import { findCrossing, fitExponent, type NoFit, type SizedTime, whyNoFit } from "../stats/scaling.ts";
+import type { VariantComparer } from "./changes.ts";
 import { significantSign } from "./contrast.ts";
 import type { Series, Slice } from "./series.ts";
 
@@ -47,13 +47,13 @@ function benchmarkCurves(record: RunRecord, { timed, disqualified }: Entrant): C
       .map(([n, sameSize]) => ({ n, logMs: mean(record.samples.logTimes(sameSize)) }))
       .sort((a, b) => a.n - b.n);
   const usable = disqualified ? [] : timed.filter(({ n = 0 }) => n > 0);
-  const groups = [...groupBy(usable, ({ instance }) => record.groupOf(instance))];
+  const groups = [...groupBy(usable, ({ instance }) => record.instanceGroup(instance))];
   return { pooled: toCurve(usable), byGroup: new Map(groups.map(([group, tasks]) => [group, toCurve(tasks)])) };
 }
 
 /** Finds where the entrant's curves cross the rival's, with a significant difference on both sides of the crossing. */
 function findOvertakings(
-  comparer: Changes,
+  comparer: VariantComparer,
   [entrant, entrantCurves]: [Entrant, Curves],
   [rival, rivalCurves]: [Entrant, Curves],
 ): Growth["overtakings"] {
@@ -64,12 +64,12 @@ function findOvertakings(
   const curves: [string | undefined, SizedTime[]][] = isPooled ? [[undefined, pooled]] : [...byGroup];
   return curves.flatMap(([group, curve]) => {
     const rivalCurve = group === undefined ? rivalCurves.pooled : (rivalCurves.byGroup.get(group) ?? []);
-    const crossing = crossingOf(curve, rivalCurve);
+    const crossing = findCrossing(curve, rivalCurve);
     const signAt = (size: number): number => {
       const includes = ({ n, problem, instance }: Result): boolean =>
         n === size &&
         problem === entrant.problem &&
-        (group === undefined || comparer.record.groupOf(instance) === group);
+        (group === undefined || comparer.record.instanceGroup(instance) === group);
       return significantSign(
         comparer.between(rival.variant, entrant.variant, includes).time,
         curves.length * curve.length,
@@ -98,7 +98,7 @@ function fitGrowth({ problem, solver, slice }: Series, { pooled, byGroup }: Curv
   };
 }
 
-export function fitBenchmarkGrowth(comparer: Changes, entrants: Entrant[]): Growth[] {
+export function fitBenchmarkGrowth(comparer: VariantComparer, entrants: Entrant[]): Growth[] {
   const curves = entrants.map((entrant) => benchmarkCurves(comparer.record, entrant));
   return entrants.map((entrant, at) => {
     const growth = fitGrowth(entrant, curves[at], entrant.timed.length < entrant.results.length);

@@ -4,10 +4,10 @@
 import { getOrAdd, groupBy, sum } from "../core/lists.ts";
 import { naturalOrder } from "../core/natural-order.ts";
 import { GAP, NO_VARIANT } from "../core/result.ts";
-import { isSolverFault, isSuccess, STANDING_METRICS, VERDICTS, type Verdict } from "../core/verdict.ts";
+import { isSolverFault, isSuccess, RESOURCE_METRICS, VERDICTS, type Verdict } from "../core/verdict.ts";
 import type { RunRecord } from "../record/record.ts";
-import { ascending, mean, medianOfCounts, quantile, variance } from "../stats/describe.ts";
-import { metricsOf } from "./task-results.ts";
+import { mean, medianOfCounts, quantile, sortedAscending, variance } from "../stats/describe.ts";
+import { extraMetricNames } from "./task-results.ts";
 import type { MetricStatistics, Statistics } from "./types.ts";
 
 /** The results that agree in problem, variant, size and group. */
@@ -32,7 +32,7 @@ function describe(sorted: Float64Array): MetricStatistics {
   return { count, total, mean: total === null ? null : total / count, stddev, min, median, p95, p99, max };
 }
 
-export function verdictsOf(buckets: Bucket[]): Record<Verdict, number> {
+export function countVerdicts(buckets: Bucket[]): Record<Verdict, number> {
   return Object.fromEntries(
     VERDICTS.map((verdict, at) => [verdict, sum(buckets.map(({ counts }) => counts[at]))]),
   ) as Record<Verdict, number>;
@@ -68,27 +68,27 @@ export class Slice {
   get rankedTimes(): Float64Array {
     const { record } = this;
     if (!record.isRankedByCpu) return this.times;
-    this.ranked ??= ascending(
-      this.buckets.flatMap(({ rows }) => rows.map((row) => record.rankedMs(record.reported(row)))),
+    this.ranked ??= sortedAscending(
+      this.buckets.flatMap(({ rows }) => rows.map((row) => record.rankedMs(record.reportedResult(row)))),
     );
     return this.ranked;
   }
 
   get verdicts(): Record<Verdict, number> {
-    return verdictsOf(this.buckets);
+    return countVerdicts(this.buckets);
   }
 
   /** A metric's values, from the successful results that have one. */
-  valuesOf(metric: string): number[] {
+  metricValues(metric: string): number[] {
     const { record } = this;
     return this.buckets.flatMap(({ rows }) =>
-      rows.flatMap((row) => record.measured(record.results.read(row), metric) ?? []),
+      rows.flatMap((row) => record.measuredValue(record.results.read(row), metric) ?? []),
     );
   }
 
   /** The mean gap to the best known values, or undefined if no task has a gap. */
   get meanGap(): number | undefined {
-    const gaps = this.record.hasGaps ? this.valuesOf(GAP) : [];
+    const gaps = this.record.hasGaps ? this.metricValues(GAP) : [];
     return gaps.length > 0 ? mean(gaps) : undefined;
   }
 
@@ -99,7 +99,7 @@ export class Slice {
     const slow: number[] = [];
     for (const { rows } of this.buckets)
       for (let at = 0; at < rows.length; at++) if (rowTimes[rows[at]] >= fromMs) slow.push(rows[at]);
-    return slow.sort((a, b) => rowTimes[b] - rowTimes[a] || this.record.results.inOrder(a, b)).slice(0, count);
+    return slow.sort((a, b) => rowTimes[b] - rowTimes[a] || this.record.results.compareRows(a, b)).slice(0, count);
   }
 
   splitBy<Key>(bucketKey: (bucket: Bucket) => Key): [Key, Slice][] {
@@ -133,7 +133,7 @@ export class Slice {
     const { count, total, mean, stddev, min, median, p95, p99, max } = this.timeStatistics;
     const penalties = faults * this.record.penaltyMs;
     const rankedTotal = this.rankedTimes === this.times ? (total ?? 0) : sum(this.rankedTimes);
-    const metricStatistics = metrics.map((name) => [name, describe(ascending(this.valuesOf(name)))]);
+    const metricStatistics = metrics.map((name) => [name, describe(sortedAscending(this.metricValues(name)))]);
     return {
       instances: sum(Object.values(verdicts)),
       verdicts,
@@ -158,8 +158,8 @@ export class Slice {
 export function summarisedMetrics(record: RunRecord): string[] {
   const objective = record.plan.objective?.name ?? "";
   return [
-    ...metricsOf(record),
-    ...(STANDING_METRICS.includes(objective) ? [objective] : []),
+    ...extraMetricNames(record),
+    ...(RESOURCE_METRICS.includes(objective) ? [objective] : []),
     ...(record.hasGaps ? [GAP] : []),
   ];
 }
@@ -176,7 +176,7 @@ export interface Series {
 const SUCCESSES = VERDICTS.map(isSuccess);
 
 function fillBuckets(record: RunRecord, includes?: (task: { instance: number }) => boolean): Iterable<Bucket> {
-  const { rows, columns, problems } = record.results;
+  const { rowCount, columns, problems } = record.results;
   const buckets = new Map<string, Bucket>();
   // Most rows go into the same bucket as their variant's previous row. Index 0 is for NO_VARIANT.
   const recent = new Array<Bucket | undefined>(record.variants.length + 1).fill(undefined);
@@ -184,13 +184,13 @@ function fillBuckets(record: RunRecord, includes?: (task: { instance: number }) 
     getOrAdd(buckets, `${variant}\0${problem}\0${n}\0${group}`, () => {
       return { problem, variant, n, group, counts: new Array(VERDICTS.length).fill(0), rows: [] };
     });
-  for (let row = 0; row < rows; row++) {
+  for (let row = 0; row < rowCount; row++) {
     const instance = columns.instance[row];
     if (instance < 0 || (includes && !includes({ instance }))) continue;
     const variant = columns.variant[row];
     const problem = problems[columns.problem[row]];
     const n = Number.isNaN(columns.n[row]) ? undefined : columns.n[row];
-    const group = record.groupOf(instance);
+    const group = record.instanceGroup(instance);
     let bucket = recent[variant + 1];
     if (!bucket || bucket.n !== n || bucket.problem !== problem || bucket.group !== group)
       recent[variant + 1] = bucket = findBucket(variant, problem, n, group);
@@ -206,13 +206,13 @@ export function buildSeries(record: RunRecord, includes?: (task: { instance: num
   return [...groupBy(fillBuckets(record, includes), ({ variant, problem }) => `${variant}\0${problem}`).values()]
     .map((buckets) => {
       const [{ problem, variant }] = buckets;
-      return { problem, variant, solver: record.labelOf(variant), slice: new Slice(buckets, record) };
+      return { problem, variant, solver: record.variantLabel(variant), slice: new Slice(buckets, record) };
     })
     .sort((a, b) => naturalOrder(a.problem, b.problem) || rank(a.variant) - rank(b.variant));
 }
 
 /** Groups the series by problem, and leaves out those of invalid instances. */
-export const byProblem = (series: Series[]): Map<string, Series[]> =>
+export const seriesByProblem = (series: Series[]): Map<string, Series[]> =>
   groupBy(
     series.filter(({ variant }) => variant !== NO_VARIANT),
     ({ problem }) => problem,

@@ -19,9 +19,9 @@ export const isStarved = (tasks: Result[]): boolean =>
   totalWaitMs(tasks) > STARVED_FROM_MS && waitedShare(tasks) > STARVED_SHARE;
 
 /** The tasks of the run's starved variants. */
-export function starvedTasksIn({ results }: RunRecord): Result[] {
+export function findStarvedTasks({ results }: RunRecord): Result[] {
   const waiting: Result[] = [];
-  results.forEachNoted((result) => {
+  results.forEachWithNotes((result) => {
     if (result.notes.waitedMs) waiting.push(result);
   });
   // Most runs have next to no waits, and are spared reading every result.

@@ -1,28 +1,28 @@
 // Turns a result into a `TaskResult`, which has names in place of indexes. The library and results.csv use that form.
 
-import { metricOf, type Result } from "../core/result.ts";
-import { SCORE, STANDING_METRICS } from "../core/verdict.ts";
+import { printedMetric, type Result } from "../core/result.ts";
+import { RESOURCE_METRICS, SCORE } from "../core/verdict.ts";
 import type { RunRecord } from "../record/record.ts";
 import type { TaskResult } from "./types.ts";
 
 /** The metrics with extra columns in results.csv: those that the run names, the score, and any that solvers gave. */
-export function metricsOf({ plan, results, namedMetrics }: RunRecord): string[] {
+export function extraMetricNames({ plan, results, namedMetrics }: RunRecord): string[] {
   const { objective, checker } = plan;
   const hasScore = checker?.protocol === "score" || (objective?.name === SCORE && (!objective.ifScored || !checker));
-  const given = [...results.metricNames].filter((name) => !STANDING_METRICS.includes(name)).sort();
+  const given = [...results.metricNames].filter((name) => !RESOURCE_METRICS.includes(name)).sort();
   return [...new Set([...namedMetrics, ...(hasScore ? [SCORE] : []), ...given])];
 }
 
 /** Returns a function that gives a result's phase in a search, or undefined for a run that is no search. */
-export function phasesOf({ start: { tuning } }: RunRecord): ((result: Result) => "search" | "test") | undefined {
+export function phaseLookup({ start: { tuning } }: RunRecord): ((result: Result) => "search" | "test") | undefined {
   const test = new Set(tuning?.test);
   return tuning && (({ instance }) => (test.has(instance) ? "test" : "search"));
 }
 
 /** Returns the converter. `asPrinted` keeps metrics as printed, for a live run whose units are not settled yet. */
 export function taskDescriber(record: RunRecord, asPrinted = false): (result: Result) => TaskResult {
-  const files = record.filesIn("");
-  const findPhase = phasesOf(record);
+  const files = record.taskFiles("");
+  const findPhase = phaseLookup(record);
   return (result) => {
     const {
       problem,
@@ -34,13 +34,13 @@ export function taskDescriber(record: RunRecord, asPrinted = false): (result: Re
       checkMs = null,
       notes = {},
     } = result;
-    const name = record.nameOf(result);
+    const name = record.taskName(result);
     const params = record.variants[result.variant]?.params;
-    const metrics = asPrinted ? Object.entries(notes.metrics ?? {}) : record.metricsOf(result);
-    const extraMetrics = metrics.filter(([metric]) => !STANDING_METRICS.includes(metric));
+    const metrics = asPrinted ? Object.entries(notes.metrics ?? {}) : record.reportedMetrics(result);
+    const extraMetrics = metrics.filter(([metric]) => !RESOURCE_METRICS.includes(metric));
     return {
       instance: name.instance,
-      group: record.groupOf(result.instance),
+      group: record.instanceGroup(result.instance),
       problem,
       n,
       bytes,
@@ -49,8 +49,8 @@ export function taskDescriber(record: RunRecord, asPrinted = false): (result: Re
       verdict,
       solveMs,
       checkMs,
-      cpuMs: metricOf(result, "cpu_ms"),
-      peakKb: metricOf(result, "peak_kb"),
+      cpuMs: printedMetric(result, "cpu_ms"),
+      peakKb: printedMetric(result, "peak_kb"),
       host: notes.host ?? "",
       answer: result.answered ? files.answerPath(name) : "",
       reference: notes.reference ?? "",

@@ -1,15 +1,15 @@
 // The figures of a ranking's table. They are added up instance by instance, since several of them compare a solver
 // with the best result on each instance.
 
-import { timeLimitOf } from "../core/options.ts";
-import { GAP, metricOf, type Result } from "../core/result.ts";
+import { rankedTimeLimit } from "../core/options.ts";
+import { GAP, printedMetric, type Result } from "../core/result.ts";
 import { isSolverFault, isSuccess } from "../core/verdict.ts";
 import type { TaskName } from "../engine/task-files.ts";
 import type { RunRecord } from "../record/record.ts";
-import { shiftMs } from "../stats/describe.ts";
-import { isBetter, orderOf, ratioToBest } from "../stats/ranking.ts";
-import type { Stops } from "./fail-fast.ts";
-import { objectiveOf } from "./measures.ts";
+import { geometricMeanShiftMs } from "../stats/describe.ts";
+import { compareLexicographically, isBetter, ratioToBest } from "../stats/ranking.ts";
+import type { FailFastState } from "./fail-fast.ts";
+import { runObjective } from "./measures.ts";
 import type { Series } from "./series.ts";
 import type { RankedBy, Totals } from "./types.ts";
 
@@ -24,9 +24,9 @@ export interface BestValues {
   withoutValue: TaskName[];
 }
 
-function knownValues({ start, known, units }: RunRecord): [instance: number, value: number][] {
+function knownValues({ start, knownValues: known, units }: RunRecord): [instance: number, value: number][] {
   return (start.best ?? []).flatMap(([instance]) => {
-    const value = known?.of(instance, units);
+    const value = known?.knownValue(instance, units);
     return value === undefined ? [] : [[instance, value]];
   });
 }
@@ -39,8 +39,8 @@ export function findBestValues(record: RunRecord, { name, direction }: NonNullab
   const withoutValue: TaskName[] = [];
   record.forEachReported((result) => {
     if (!isSuccess(result.verdict)) return;
-    if (metricOf(result, name) === null) withoutValue.push(record.nameOf(result));
-    const value = record.units.comparable(result, name);
+    if (printedMetric(result, name) === null) withoutValue.push(record.taskName(result));
+    const value = record.units.comparableValue(result, name);
     if (value === null) return;
     if (Number.isNaN(best[result.instance]) || isBetter(value, best[result.instance], direction))
       best[result.instance] = value;
@@ -54,7 +54,7 @@ export function findBestValues(record: RunRecord, { name, direction }: NonNullab
 }
 
 /** The shift of the shifted geometric mean of a run's times. */
-export const shiftOf = ({ plan }: RunRecord): number => shiftMs(timeLimitOf(plan.limits));
+export const sgmShiftMs = ({ plan }: RunRecord): number => geometricMeanShiftMs(rankedTimeLimit(plan.limits));
 
 /** Counts of tasks, each followed by the sums over those tasks. */
 const ZERO_SUMS = {
@@ -103,18 +103,18 @@ function sortKey(sums: Sums, objective: RankedBy): number[] {
 export function computeTotals(
   record: RunRecord,
   entrants: Series[],
-  failFast: Stops,
+  failFast: FailFastState,
   best: ArrayLike<number> = [],
   sharedOnly = !record.finished && !record.start.failFast,
 ): { totals: Totals[]; meansDiffer: boolean } {
   const { results, hasGaps, penaltyMs } = record;
-  const objective = objectiveOf(record);
-  const shift = shiftOf(record);
+  const objective = runObjective(record);
+  const shift = sgmShiftMs(record);
   const addTask = (sums: Sums, result: Result): void => {
     const solved = Number(isSuccess(result.verdict));
     const ms = solved ? record.rankedMs(result) : penaltyMs;
-    const value = solved && objective ? record.units.comparable(result, objective.name) : null;
-    const gap = hasGaps && value !== null ? record.measured(result, GAP) : null;
+    const value = solved && objective ? record.units.comparableValue(result, objective.name) : null;
+    const gap = hasGaps && value !== null ? record.measuredValue(result, GAP) : null;
     sums.tasks++;
     if (solved || isSolverFault(result.verdict)) add(sums, { solved, timed: 1, ms, logs: Math.log1p(ms / shift) });
     if (value !== null) add(sums, { valued: 1, values: value, ratios: ratioToBest(value, best[result.instance]) });
@@ -123,10 +123,10 @@ export function computeTotals(
   const sumsOnInstance = (instance: number): Sums[] => {
     const sums = entrants.map(() => ({ ...ZERO_SUMS }));
     for (const seed of record.seeds) {
-      const rows = entrants.map(({ variant }) => results.rowOf({ instance, variant, seed }));
+      const rows = entrants.map(({ variant }) => results.findRow({ instance, variant, seed }));
       if (sharedOnly && rows.includes(-1)) continue;
       for (const [at, row] of rows.entries()) {
-        if (row >= 0) addTask(sums[at], record.reported(row));
+        if (row >= 0) addTask(sums[at], record.reportedResult(row));
         // A task that --fail-fast left out counts as unsolved.
         else if (failFast.isStopped({ instance, variant: entrants[at].variant }) && !record.isInvalid(instance))
           sums[at].tasks++;
@@ -134,14 +134,14 @@ export function computeTotals(
     }
     return sums;
   };
-  const compare = (a: Sums, b: Sums): number => orderOf(sortKey(a, objective), sortKey(b, objective));
+  const compare = (a: Sums, b: Sums): number => compareLexicographically(sortKey(a, objective), sortKey(b, objective));
 
   const bySolver = entrants.map(() => ({ ...ZERO_SUMS, onlySolver: 0, bestOn: 0 }));
   const virtualBest = { ...ZERO_SUMS, onlySolver: null, bestOn: null };
   // Each entry lists how many values each solver has on some instance.
   const valuedCounts = new Set<string>();
   for (let instance = 0; instance < record.instanceCount; instance++) {
-    if ((results.problemOf(instance) ?? entrants[0].problem) !== entrants[0].problem) continue;
+    if ((results.instanceProblem(instance) ?? entrants[0].problem) !== entrants[0].problem) continue;
     const onInstance = sumsOnInstance(instance);
     const solving = onInstance.filter(({ solved }) => solved > 0);
     const top = solving.toSorted(compare)[0];

@@ -2,17 +2,17 @@
 // when it is needed, to keep start-up short.
 import { SolvepoolError } from "../core/errors.ts";
 import {
-  addressesUlimit,
-  addressSpace,
-  filesUlimit,
+  addressSpaceLimit,
+  addressSpaceUlimit,
   hasRoomForKernels,
-  KERNEL_ADDRESSES,
-  mostOpenFiles,
+  KERNEL_ADDRESS_SPACE,
+  openFilesLimit,
+  openFilesUlimit,
   usableCores,
 } from "../core/machine.ts";
 import { MIB } from "../core/units.ts";
 import { counted } from "../core/words.ts";
-import { bytesOf } from "../engine/processes/proc.ts";
+import { readMemoryField } from "../engine/processes/proc.ts";
 import type { Backend } from "./backend.ts";
 
 const MAX_JOBS = 1024;
@@ -29,12 +29,16 @@ let room: { jobs: number; limit: string } | undefined;
  */
 function roomForThreads(): { jobs: number; limit: string } {
   if (room) return room;
-  const kernel = hasRoomForKernels() ? KERNEL_ADDRESSES : 0;
-  const used = Number.isFinite(addressSpace()) ? bytesOf([process.pid], "VmSize") : 0;
-  const byAddresses = Math.floor((addressSpace() - used - ADDRESSES.base - kernel) / (ADDRESSES.perThread + kernel));
-  const byFiles = Math.floor((mostOpenFiles() - OPEN_FILES.base) / OPEN_FILES.perThread);
+  const kernel = hasRoomForKernels() ? KERNEL_ADDRESS_SPACE : 0;
+  const used = Number.isFinite(addressSpaceLimit()) ? readMemoryField([process.pid], "VmSize") : 0;
+  const byAddresses = Math.floor(
+    (addressSpaceLimit() - used - ADDRESSES.base - kernel) / (ADDRESSES.perThread + kernel),
+  );
+  const byFiles = Math.floor((openFilesLimit() - OPEN_FILES.base) / OPEN_FILES.perThread);
   room =
-    byFiles < byAddresses ? { jobs: byFiles, limit: filesUlimit() } : { jobs: byAddresses, limit: addressesUlimit() };
+    byFiles < byAddresses
+      ? { jobs: byFiles, limit: openFilesUlimit() }
+      : { jobs: byAddresses, limit: addressSpaceUlimit() };
   return room;
 }
 

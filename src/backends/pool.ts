@@ -5,11 +5,11 @@
 import type { Piscina } from "piscina";
 import { SolvepoolError } from "../core/errors.ts";
 import { unpackResults } from "../core/result-columns.ts";
-import type { Chunk, Item, Overrun } from "../engine/items.ts";
-import { SHORTEST_PAUSE_MS, Watch } from "../engine/processes/watch.ts";
+import type { Chunk, Item, TimeoutReason } from "../engine/items.ts";
+import { SHORTEST_PAUSE_MS, TimeSampler } from "../engine/processes/watch.ts";
 import { Slot, type SlotReading } from "../engine/slot.ts";
 import type { Backend, ChunkReply } from "./backend.ts";
-import { Closing, POOL_CLOSED } from "./shutdown.ts";
+import { POOL_CLOSED, PoolShutdown } from "./shutdown.ts";
 import { startThreads } from "./threads.ts";
 
 export interface ThreadRequest {
@@ -26,7 +26,7 @@ interface Threads {
   /** Rejects each waiting chunk when a thread fails outside any chunk. piscina would leave them waiting for ever. */
   errorHandlers: Set<(error: unknown) => void>;
   inFlight: Set<Promise<ChunkReply>>;
-  closing: Closing;
+  closing: PoolShutdown;
 }
 
 /** Polls the slot in which a thread names its current task, and calls `onOverrun` when a task exceeds its limit. */
@@ -35,18 +35,18 @@ class Watchdog {
   private lastLook = performance.now();
   private pausedMs = 0;
 
-  constructor(slot: Slot, chunk: Chunk, onOverrun: (task: SlotReading, reason: Overrun) => void) {
+  constructor(slot: Slot, chunk: Chunk, onOverrun: (task: SlotReading, reason: TimeoutReason) => void) {
     const { timeoutMs } = chunk.plan.limits;
-    let watched: { turn: number; watch: Watch } | undefined;
+    let watched: { turn: number; watch: TimeSampler } | undefined;
     const look = (): void => {
       const afterPause = this.notePause();
       const task = slot.read();
       if (!task) return;
       const threads = [`self/task/${task.thread}`];
       // A pause restarts the clock. The paused task will be timed again, so it only has to be stopped eventually.
-      if (task.turn !== watched?.turn || afterPause)
-        watched = { turn: task.turn, watch: new Watch(performance.now(), threads) };
-      else watched.watch.look(threads);
+      if (task.sequence !== watched?.turn || afterPause)
+        watched = { turn: task.sequence, watch: new TimeSampler(performance.now(), threads) };
+      else watched.watch.sample(threads);
       const overrun = watched.watch.overrun(timeoutMs, chunk.try === "first");
       if (overrun) onOverrun(task, overrun);
     };
@@ -72,7 +72,7 @@ class Watchdog {
   }
 }
 
-function withTimeout(items: Item[], { position, variant }: SlotReading, reason: Overrun): Item[] {
+function withTimeout(items: Item[], { position, variant }: SlotReading, reason: TimeoutReason): Item[] {
   return items.with(position, { ...items[position], timedOut: { ...items[position].timedOut, [variant]: reason } });
 }
 
@@ -129,7 +129,7 @@ export class PoolBackend implements Backend {
 
   private startThreads(): Threads {
     const pool = startThreads(this.jobs);
-    const threads: Threads = { pool, errorHandlers: new Set(), inFlight: new Set(), closing: new Closing() };
+    const threads: Threads = { pool, errorHandlers: new Set(), inFlight: new Set(), closing: new PoolShutdown() };
     pool.on("error", (error) => {
       for (const reject of threads.errorHandlers) reject(error);
     });

@@ -4,7 +4,7 @@
 
 import type { Backend, ChunkReply } from "./backend.ts";
 
-export function takingTurnsWhenHidden(pool: Backend, onFallback: () => void): Backend {
+export function withSerialFallback(pool: Backend, onFallback: () => void): Backend {
   const inFlight = new Set<Promise<ChunkReply>>();
   /** Undefined while chunks still run in parallel. */
   let queueTail: Promise<unknown> | undefined;
@@ -13,7 +13,7 @@ export function takingTurnsWhenHidden(pool: Backend, onFallback: () => void): Ba
       const running = pool.run(chunk);
       inFlight.add(running);
       const reply = await running.finally(() => inFlight.delete(running));
-      if (!queueTail && !reply.reads.some(({ reads }) => reads.isHidden)) return reply;
+      if (!queueTail && !reply.reads.some(({ reads }) => reads.isUnobservable)) return reply;
       if (!queueTail) onFallback();
       queueTail ??= Promise.allSettled(inFlight);
     }

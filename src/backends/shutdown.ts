@@ -1,7 +1,7 @@
 // The shutdown of a pool. Its threads are terminated from outside, but only a thread itself can reap its child
 // processes and close its files. So the pool first asks the threads, through shared memory, to end their children and
 // to begin no further chunk.
-import { within } from "../core/promises.ts";
+import { withTimeout } from "../core/promises.ts";
 
 /** The cell of the shared memory that turns 1 when the shutdown begins. */
 const CLOSING = 0;
@@ -13,7 +13,7 @@ export const POOL_CLOSED = "the pool is closed";
 /** The wait is limited, since a thread stuck in a built-in solver cannot answer. Its supervisor kills its children. */
 const MAX_WAIT_MS = 1000;
 
-export class Closing {
+export class PoolShutdown {
   private readonly cells: Int32Array;
 
   constructor(readonly memory = new SharedArrayBuffer(8)) {
@@ -25,7 +25,7 @@ export class Closing {
   }
 
   /** Call this in a thread. At shutdown it runs `cleanUp`, and the pool waits for that before it stops the thread. */
-  async hold(cleanUp: () => Promise<void>): Promise<void> {
+  async onShutdown(cleanUp: () => Promise<void>): Promise<void> {
     Atomics.add(this.cells, PENDING_CLEANUPS, 1);
     await Atomics.waitAsync(this.cells, CLOSING, 0).value;
     await cleanUp();
@@ -43,7 +43,7 @@ export class Closing {
     const deadline = performance.now() + MAX_WAIT_MS;
     // `Atomics.waitAsync` does not keep the process alive.
     const keepAlive = setTimeout(() => {}, 2 * MAX_WAIT_MS);
-    if (chunks.size > 0) await within(MAX_WAIT_MS, Promise.allSettled(chunks)).catch(() => {});
+    if (chunks.size > 0) await withTimeout(MAX_WAIT_MS, Promise.allSettled(chunks)).catch(() => {});
     for (
       let pending = Atomics.load(this.cells, PENDING_CLEANUPS);
       pending > 0;

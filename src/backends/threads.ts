@@ -3,7 +3,7 @@
 
 import { Piscina } from "piscina";
 import { isFile } from "../core/files.ts";
-import { addressSpace, mostOpenFiles, usableCores } from "../core/machine.ts";
+import { addressSpaceLimit, openFilesLimit, usableCores } from "../core/machine.ts";
 import { poolThreadFile } from "../engine/package-files.ts";
 
 /** With any of these flags, the number of threads is known only after the flags are parsed. */
@@ -28,7 +28,10 @@ function newPool(threads: number): Piscina {
     // The parent's Node flags, such as --input-type, may be illegal in a thread.
     execArgv: [],
     // By default, a thread reserves 512 MB of addresses for its code.
-    resourceLimits: { maxYoungGenerationSizeMb: 8, codeRangeSizeMb: Number.isFinite(addressSpace()) ? 64 : undefined },
+    resourceLimits: {
+      maxYoungGenerationSizeMb: 8,
+      codeRangeSizeMb: Number.isFinite(addressSpaceLimit()) ? 64 : undefined,
+    },
   });
 }
 
@@ -37,7 +40,7 @@ function newPool(threads: number): Piscina {
  * file if the arguments begin with fewer files than there are cores.
  */
 export function startAhead(args: string[]): void {
-  const isLimited = Number.isFinite(addressSpace()) || mostOpenFiles() < AMPLE_FILES;
+  const isLimited = Number.isFinite(addressSpaceLimit()) || openFilesLimit() < AMPLE_FILES;
   if (isLimited || args.some((arg) => CHANGES_THREADS.test(arg))) return;
   const firstFlag = args.findIndex((arg) => arg.startsWith("-"));
   const paths = args.slice(0, firstFlag < 0 ? undefined : firstFlag);

@@ -1,20 +1,20 @@
 // `run`, `bench` and `tune`.
 
 import { resolve } from "node:path";
-import { withoutPassword } from "../backends/redis/url.ts";
+import { maskPassword } from "../backends/redis/url.ts";
 import type { BatchOptions } from "../commands/batch.ts";
 import { SolvepoolError, WrongSideError } from "../core/errors.ts";
 import { REDIS_VARIABLE } from "../core/option-table.ts";
-import { ownCommand } from "../core/words.ts";
+import { solvepoolCommand } from "../core/words.ts";
 import { EXIT, interruption, printError, printResult, unlessInterrupted } from "./console.ts";
 import { type CommandDefinition, type Flags, redisUrlOf } from "./flags.ts";
 
 type BatchCommand = "run" | "bench" | "tune";
 
 function resumeHint(command: BatchCommand, folder: string, redis: string | undefined): string {
-  const secret = redis !== undefined && withoutPassword(redis) !== redis;
+  const secret = redis !== undefined && maskPassword(redis) !== redis;
   const remote = redis === undefined ? [] : redis === "" || secret ? ["--redis"] : ["--redis", redis];
-  const line = ownCommand([command, "--resume", "--out", resolve(folder), ...remote]);
+  const line = solvepoolCommand([command, "--resume", "--out", resolve(folder), ...remote]);
   return `to go on${secret ? `, with the URL in ${REDIS_VARIABLE}` : ""}, run:\n${line}`;
 }
 

@@ -3,8 +3,8 @@ import { type Operand, readOperand } from "../commands/operands.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { isSuccess, SCORE } from "../core/verdict.ts";
 import { printable } from "../core/words.ts";
-import { PROTOCOLS } from "../engine/checkers/protocols.ts";
-import { writeWhole } from "../journal/output-files.ts";
+import { CHECKER_PROTOCOLS } from "../engine/checkers/protocols.ts";
+import { writeAtomically } from "../journal/output-files.ts";
 import { EXIT, printResult, printWarnings } from "./console.ts";
 import type { CommandDefinition, Flags } from "./flags.ts";
 
@@ -27,9 +27,9 @@ async function checkFiles(flags: Flags<"check">, [input, second, feedback]: stri
   printWarnings(warnings);
   process.exitCode = isSuccess(verdict) ? EXIT.fine : EXIT.found;
   if (!asValidator) return;
-  const { accepts, rejects, messageFiles, scoreFile } = PROTOCOLS.kattis;
-  writeWhole(join(feedback, messageFiles[0]), detail && `${detail}\n`);
-  if (score !== undefined) writeWhole(join(feedback, scoreFile), `${score}\n`);
+  const { accepts, rejects, messageFiles, scoreFile } = CHECKER_PROTOCOLS.kattis;
+  writeAtomically(join(feedback, messageFiles[0]), detail && `${detail}\n`);
+  if (score !== undefined) writeAtomically(join(feedback, scoreFile), `${score}\n`);
   process.exitCode = verdict === "AC" ? accepts : verdict === "WA" ? rejects[0] : EXIT.unable;
 }
 

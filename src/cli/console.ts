@@ -2,7 +2,7 @@
 
 import { closeSync } from "node:fs";
 import { isatty } from "node:tty";
-import { causeOf, codeOf } from "../core/errors.ts";
+import { describeCause, errorCode } from "../core/errors.ts";
 import { jsonText, printableLines } from "../core/words.ts";
 import type { Screen } from "../export/render/terminal.ts";
 
@@ -21,8 +21,8 @@ export function guardStreams(): void {
   });
   process.stderr.on("error", () => {});
   process.stdout.on("error", (error) => {
-    if (codeOf(error) === "EPIPE" || codeOf(error) === "EIO") return;
-    printError(`cannot write to stdout: ${causeOf(error)}`);
+    if (errorCode(error) === "EPIPE" || errorCode(error) === "EIO") return;
+    printError(`cannot write to stdout: ${describeCause(error)}`);
     process.exit(EXIT.unable);
   });
 }

@@ -2,13 +2,13 @@
 
 import { existsSync } from "node:fs";
 import { type Command, Option as Flag, Help } from "commander";
-import { messageOf, SolvepoolError } from "../core/errors.ts";
+import { errorMessage, SolvepoolError } from "../core/errors.ts";
 import { type CommandName, HELP_GROUPS, type Option, REDIS_VARIABLE } from "../core/option-table.ts";
 import { COMMAND, PATTERN, TEXT } from "../core/option-values.ts";
-import { flagOf, type OptionsOf, optionsOf, refusalsOf } from "../core/options.ts";
+import { type CommandOptions, flagName, refusedOptions, selectOptions } from "../core/options.ts";
 import { briefHelp } from "./help.ts";
 
-export type Flags<Name extends CommandName> = OptionsOf<Name, "invocation" | "display">;
+export type Flags<Name extends CommandName> = CommandOptions<Name, "invocation" | "display">;
 
 export interface CommandDefinition<Name extends CommandName> {
   name: Name;
@@ -28,7 +28,7 @@ function parse(option: Option, text: string, before: unknown): unknown {
   try {
     return option.type.parse(text, before);
   } catch (error) {
-    throw new SolvepoolError(`${flagOf(option)}: ${messageOf(error)}`);
+    throw new SolvepoolError(`${flagName(option)}: ${errorMessage(error)}`);
   }
 }
 
@@ -50,14 +50,16 @@ export function addCommand<Name extends CommandName>(program: Command, definitio
   // A solver's settings come before it, so the flags are read in the order in which they stand.
   let nextSolver: Record<string, unknown> = {};
   const requireSolverAfter = (keys: string[]): void => {
-    const [setting] = optionsOf([name]).filter(([key]) => keys.includes(key) && key in nextSolver);
+    const [setting] = selectOptions([name]).filter(([key]) => keys.includes(key) && key in nextSolver);
     if (setting)
-      throw new SolvepoolError(`${flagOf(setting[1])} ${nextSolver[setting[0]]} must come before a --solver or --cmd`);
+      throw new SolvepoolError(
+        `${flagName(setting[1])} ${nextSolver[setting[0]]} must come before a --solver or --cmd`,
+      );
   };
 
   const placeOf = ({ group, everydayIn }: Option): number =>
     !group || everydayIn?.includes(name) ? 0 : HELP_GROUPS.indexOf(group);
-  for (const [key, option] of optionsOf([name]).sort(([, a], [, b]) => placeOf(a) - placeOf(b))) {
+  for (const [key, option] of selectOptions([name]).sort(([, a], [, b]) => placeOf(a) - placeOf(b))) {
     const fallback = option.defaults?.[name];
     const flag = new Flag(option.flag, `${option.help[name]}${fallback ? ` (default: ${fallback})` : ""}`);
     flag.helpGroup(`${HELP_GROUPS[placeOf(option)]}:`);
@@ -71,20 +73,20 @@ export function addCommand<Name extends CommandName>(program: Command, definitio
       const takesOne =
         option.scope === "work" && key !== "problem" && [TEXT, PATTERN, COMMAND].some((type) => type === option.type);
       if (takesOne && before !== undefined && before !== target[key])
-        throw new SolvepoolError(`${flagOf(option)} takes one value, and is given both ${before} and ${target[key]}`);
+        throw new SolvepoolError(`${flagName(option)} takes one value, and is given both ${before} and ${target[key]}`);
       if (key !== "solver" && key !== "cmd") return;
       solvers.push(nextSolver);
       nextSolver = {};
     });
     if (!option.opposite) continue;
-    const opposite = new Flag(option.opposite, `undoes ${flagOf(option)}`).helpGroup(
+    const opposite = new Flag(option.opposite, `undoes ${flagName(option)}`).helpGroup(
       `${HELP_GROUPS[placeOf(option)]}:`,
     );
     command.addOption(opposite).on(`option:${opposite.name()}`, () => {
       values[key] = !option.type.parse("");
     });
   }
-  for (const [, option, error] of refusalsOf(name)) {
+  for (const [, option, error] of refusedOptions(name)) {
     const flag = new Flag(option.flag).hideHelp();
     command.addOption(flag).on(`option:${flag.name()}`, () => {
       throw error();

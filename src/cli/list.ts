@@ -1,6 +1,6 @@
-import { limitsOf } from "../core/options.ts";
+import { resolveLimits } from "../core/options.ts";
 import { formatDuration, formatSize } from "../core/units.ts";
-import { grouped } from "../core/words.ts";
+import { formatThousands } from "../core/words.ts";
 import { LARGEST_FILE } from "../engine/sources/file.ts";
 import { BUILTIN_IDS, BUILTINS, LARGEST_N } from "../problems/index.ts";
 import { printResult } from "./console.ts";
@@ -20,17 +20,17 @@ async function printList({ json }: Flags<"list">): Promise<void> {
   const withDefault = ([first, ...others]: string[]): string => [`${first} (default)`, ...others].join(", ");
   const paragraphs = problems.map(
     ({ id, solvers, families, contestN, largestN }) => `${id}
-  n         1 to ${grouped(largestN)} (the contest: ${contestN.min} to ${grouped(contestN.max)})
+  n         1 to ${formatThousands(largestN)} (the contest: ${contestN.min} to ${formatThousands(contestN.max)})
   solvers   ${withDefault(solvers)}
   families  ${withDefault(families)}
 `,
   );
-  const { timeoutMs, memoryBytes, outputBytes } = limitsOf({});
+  const { timeoutMs, memoryBytes, outputBytes } = resolveLimits({});
   const limits = `limits
   per task  ${formatDuration(timeoutMs)}, ${formatSize(memoryBytes)} of memory, ${formatSize(outputBytes)} of output, by default
   per file  ${formatSize(LARGEST_FILE)}
 `;
-  printResult({ problems, limits: { ...limitsOf({}), fileBytes: LARGEST_FILE } }, json, () =>
+  printResult({ problems, limits: { ...resolveLimits({}), fileBytes: LARGEST_FILE } }, json, () =>
     [...paragraphs, limits].join("\n"),
   );
 }

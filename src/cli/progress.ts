@@ -6,7 +6,7 @@ import type { SingleBar } from "cli-progress";
 import { attempt } from "../core/errors.ts";
 import type { Progress } from "../core/progress.ts";
 import { formatDuration, threeDigits } from "../core/units.ts";
-import { grouped, printable, said, settingInWords } from "../core/words.ts";
+import { compact, formatSetting, formatThousands, printable } from "../core/words.ts";
 import { formatShare } from "../export/document/format.ts";
 import { printError } from "./console.ts";
 
@@ -24,13 +24,13 @@ interface Phase {
 function statusOf({ unit, done, total, failed, best }: Progress, phase: Phase): string {
   const perMs = (done - phase.done) / (performance.now() - phase.start);
   const left = formatDuration(Math.ceil((total - done) / perMs / 1000) * 1000 || 1000);
-  return said(
-    `${grouped(done)}/${grouped(total)} ${unit}`,
-    failed !== undefined && `${grouped(failed)} failed`,
-    !best && perMs > 0 && `${grouped(Number(threeDigits(perMs * 1000)))}/s`,
+  return compact(
+    `${formatThousands(done)}/${formatThousands(total)} ${unit}`,
+    failed !== undefined && `${formatThousands(failed)} failed`,
+    !best && perMs > 0 && `${formatThousands(Number(threeDigits(perMs * 1000)))}/s`,
     perMs > 0 && `${left} left`,
     best &&
-      `best so far${best.gain ? ` (about ${formatShare(best.gain)} better)` : ""}: ${printable(settingInWords(best.params))}`,
+      `best so far${best.gain ? ` (about ${formatShare(best.gain)} better)` : ""}: ${printable(formatSetting(best.params))}`,
   ).join(" · ");
 }
 

@@ -1,4 +1,4 @@
-import { said } from "../core/words.ts";
+import { compact } from "../core/words.ts";
 import { EXIT, printResult } from "./console.ts";
 import type { CommandDefinition, Flags } from "./flags.ts";
 
@@ -15,7 +15,7 @@ async function rebuild({ json, export: files, figures }: Flags<"report">, [folde
   const { terminalText } = await import("../export/render/terminal.ts");
   printResult(run.report, json, (screen) => {
     const document = findings.document("summary");
-    return terminalText({ ...document, files: said(...(document.files ?? []), written) }, screen);
+    return terminalText({ ...document, files: compact(...(document.files ?? []), written) }, screen);
   });
   const hasFailed = run.tuning ? run.tuning.chosen === undefined : run.failures.length > 0;
   process.exitCode = run.record.damage || hasFailed ? EXIT.found : EXIT.fine;

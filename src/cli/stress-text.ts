@@ -1,5 +1,5 @@
 import type { Counterexample, StressReport } from "../commands/stress/report.ts";
-import { counted, grouped, shortened } from "../core/words.ts";
+import { counted, formatThousands, shortened } from "../core/words.ts";
 import { paragraphs } from "../export/render/terminal.ts";
 import { FAILURE_ANSWER_FILE } from "../journal/format.ts";
 
@@ -34,7 +34,7 @@ function triedLine({ problem, instances, sizes }: StressReport["tried"][number])
     bands.set(key.length, { ...band, high: Number(key), count: band.count + count });
   }
   const parts = [...bands.values()].map(
-    ({ low, high, count }) => `${grouped(count)} with n = ${low === high ? low : `${low}–${high}`}`,
+    ({ low, high, count }) => `${formatThousands(count)} with n = ${low === high ? low : `${low}–${high}`}`,
   );
   return `${problem}: tried ${counted(instances, "instance")}${parts.length > 0 ? `: ${parts.join(", ")}` : ""}`;
 }

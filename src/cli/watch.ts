@@ -4,7 +4,7 @@ import type { TaskResult } from "../analysis/types.ts";
 import type { BatchOptions } from "../commands/batch.ts";
 import { watchBatch } from "../commands/watch/watch.ts";
 import { isSuccess } from "../core/verdict.ts";
-import { counted, printable, said, shortened } from "../core/words.ts";
+import { compact, counted, printable, shortened } from "../core/words.ts";
 import { formatTime } from "../export/document/format.ts";
 import { terminalText } from "../export/render/terminal.ts";
 import { runDocument } from "../export/sections/run.ts";
@@ -28,7 +28,7 @@ export async function watchAndPrint(
     const { verdict, solveMs, detail } = task;
     const isFailureShown = !isSuccess(verdict) && ++failures <= FAILURES_SHOWN;
     if (++results > 1 && !isFailureShown) return;
-    say(printable(said(`${verdict} ${taskLabel(task)}`, shortened(detail, 200) || formatTime(solveMs)).join(": ")));
+    say(printable(compact(`${verdict} ${taskLabel(task)}`, shortened(detail, 200) || formatTime(solveMs)).join(": ")));
   };
   await watchBatch({
     ...options,

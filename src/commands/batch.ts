@@ -5,28 +5,28 @@ import { join, resolve } from "node:path";
 import { taskDescriber } from "../analysis/task-results.ts";
 import type { Backend } from "../backends/backend.ts";
 import { jobsWithCores, openPool, openRedis, requireJobs } from "../backends/open.ts";
-import { withoutPassword } from "../backends/redis/url.ts";
+import { maskPassword } from "../backends/redis/url.ts";
 import { attempt, SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
 import { usableCores } from "../core/machine.ts";
-import { defaultOf, type OptionsOf, overriddenRequest, type Request, workOf } from "../core/options.ts";
+import { type CommandOptions, optionDefault, overrideRequest, pickWorkOptions, type Request } from "../core/options.ts";
 import type { Progress } from "../core/progress.ts";
 import { unpackResults } from "../core/result-columns.ts";
 import { counted, listed } from "../core/words.ts";
 import type { RunView } from "../export/report.ts";
 import { runFile } from "../export/run-file.ts";
 import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
-import { writeWhole } from "../journal/output-files.ts";
-import { followProject } from "../journal/project.ts";
-import { readLast } from "../journal/read.ts";
-import { gitStateOf } from "../plan/git-state.ts";
-import { FileChanged, type Lesson } from "../plan/read-set.ts";
-import { mayBeBatchFile, prepare, type Workload } from "../plan/workload.ts";
+import { writeAtomically } from "../journal/output-files.ts";
+import { relocateRecord } from "../journal/project.ts";
+import { readLastInvocation } from "../journal/read.ts";
+import { readGitState } from "../plan/git-state.ts";
+import { FileChanged, type RestartHint } from "../plan/read-set.ts";
+import { mayBeBatchFile, prepareWorkload, type Workload } from "../plan/workload.ts";
 import type { RunStart } from "../record/entries.ts";
 import { RunRecord } from "../record/record.ts";
 import { Driver } from "../schedule/driver.ts";
-import { type Opening, Run, type Schedule } from "../schedule/run.ts";
-import { CannotObserve } from "../schedule/task-reads.ts";
+import { type InvocationOptions, Run, type Schedule } from "../schedule/run.ts";
+import { CannotObserveError } from "../schedule/task-reads.ts";
 import { Exports, inputsOf, runFindings } from "./exports.ts";
 import { writeReports } from "./reports.ts";
 import { requireSoundRequest, requireSoundWorkload } from "./requirements.ts";
@@ -34,7 +34,7 @@ import { claimFolder, requireUnused } from "./run-folder.ts";
 import type { RunOptions } from "./run-options.ts";
 import { isUnobserved, safeJobs } from "./unobserved-jobs.ts";
 
-export interface BatchOptions extends Omit<RunOptions, "answers">, OptionsOf<"bench" | "tune"> {
+export interface BatchOptions extends Omit<RunOptions, "answers">, CommandOptions<"bench" | "tune"> {
   commandLine?: string[];
   onNotice?(message: string): void;
   failuresFirst?: boolean;
@@ -62,11 +62,11 @@ function lastInvocation(command: string, options: BatchOptions): RunRecord | und
     throw new SolvepoolError("--resume needs --out, the folder of the run to go on with");
   if (out !== undefined) requireUnused(out, resume, { isSearch: command === "tune" });
   if (!resume || out === undefined) return undefined;
-  const last = readLast(out, false);
+  const last = readLastInvocation(out, false);
   if (last instanceof RunRecord) {
     if (last.start.command !== command)
       throw new SolvepoolError(`${out} was made by ${last.start.command}; resume it with that command`);
-    followProject(last, out, Boolean(paths?.length));
+    relocateRecord(last, out, Boolean(paths?.length));
     return last;
   }
   if (paths?.length || (!last && problem !== undefined)) return undefined;
@@ -79,8 +79,8 @@ function requestOf(
   options: BatchOptions,
   last: RunStart | undefined,
 ): { request: Request; jobs?: number; areJobsGiven?: boolean } {
-  const [given, { cores }] = [workOf(options), options];
-  const wanted = options.jobs ?? (schedule.repeats && cores !== undefined ? defaultOf("jobs", "bench") : undefined);
+  const [given, { cores }] = [pickWorkOptions(options), options];
+  const wanted = options.jobs ?? (schedule.repeats && cores !== undefined ? optionDefault("jobs", "bench") : undefined);
   const jobs = cores === undefined || options.redis !== undefined ? wanted : jobsWithCores(cores, wanted);
   // Labels follow the order of the parameters, and answers are found again by their labels.
   const place = (name: string): number => [...Object.keys(last?.request.params ?? {}), name].indexOf(name);
@@ -88,7 +88,7 @@ function requestOf(
   const areJobsGiven = options.jobs !== undefined;
   if (!last || given.paths?.length) return { request: { ...given, cwd: process.cwd() }, jobs, areJobsGiven };
   return {
-    request: overriddenRequest(last.request, given),
+    request: overrideRequest(last.request, given),
     jobs: jobs ?? last.jobs,
     areJobsGiven: jobs === undefined ? last.areJobsGiven : areJobsGiven,
   };
@@ -114,7 +114,7 @@ export async function runAndReport(
   folder: string,
   workload: Workload,
   backend: Backend,
-  opening: Opening,
+  opening: InvocationOptions,
   options: Pick<BatchOptions, "signal" | "onProgress" | "onResult"> = {},
 ): Promise<RunView> {
   const profiling = workload.plan.profile && (await import("./profiles.ts"));
@@ -140,11 +140,11 @@ export async function runAndReport(
     return writeReports(folder, run.record);
   };
   try {
-    writeWhole(join(folder, RUN_FILE), runFile(run.record));
-    await run.checkSides();
+    writeAtomically(join(folder, RUN_FILE), runFile(run.record));
+    await run.startSideChecks();
     if (run.toJudge.length > 0) await judgeAgain(run);
     await opening.schedule.follow(run);
-    if (!options.signal?.aborted) run.reads.tree.look();
+    if (!options.signal?.aborted) run.reads.tree.checkForEdits();
   } catch (error) {
     // What stopped the run, such as a full disk, may well stop its reports too.
     attempt(() => conclude(false));
@@ -156,12 +156,12 @@ export async function runAndReport(
 async function runInFolder(
   workload: Workload,
   backend: Backend,
-  opening: Opening,
+  opening: InvocationOptions,
   options: BatchOptions,
 ): Promise<RunView> {
   const { folder, unlock } = claimFolder(options.out, opening.resume);
   try {
-    await backend.claim?.(folder, workload.plan, workload.variants, (path) => workload.recorder.versionOf(path));
+    await backend.claim?.(folder, workload.plan, workload.variants, (path) => workload.recorder.recordedState(path));
     return await runAndReport(folder, workload, backend, opening, options);
   } catch (error) {
     const resumable = error instanceof SolvepoolError && isFile(join(folder, JOURNAL_FILE));
@@ -178,16 +178,16 @@ function threadsFor({ paths = [], cwd, params, seeds, space }: Request, jobs: nu
   return paths.length > 0 && paths.length < jobs && paths.every(isInstance) ? paths.length : jobs;
 }
 
-async function tryBatch(schedule: Schedule, options: BatchOptions, lessons: Lesson[]): Promise<RunView> {
+async function tryBatch(schedule: Schedule, options: BatchOptions, lessons: RestartHint[]): Promise<RunView> {
   const startedAt = new Date();
   const { redis, resume = false, onNotice } = options;
   const last = lastInvocation(schedule.name, options);
   const { request, areJobsGiven, jobs: wanted } = requestOf(schedule, options, last?.start);
-  const jobs = wanted ?? (schedule.repeats ? defaultOf("jobs", "bench") : usableCores());
+  const jobs = wanted ?? (schedule.repeats ? optionDefault("jobs", "bench") : usableCores());
   requireJobs(jobs);
   if (redis !== undefined && options.cores !== undefined)
     throw new SolvepoolError("with --redis, give --cores to each worker");
-  const gitState = gitStateOf(request.cwd);
+  const gitState = readGitState(request.cwd);
   // First, so that threads start up while the instances are being found.
   let backend = redis === undefined ? await openPool(threadsFor(request, jobs)) : undefined;
   let workload: Workload | undefined;
@@ -200,7 +200,7 @@ async function tryBatch(schedule: Schedule, options: BatchOptions, lessons: Less
   };
   try {
     const { signal, onProgress } = options;
-    workload = await prepare(request, {
+    workload = await prepareWorkload(request, {
       earlier: last,
       assumeSame: options.assumeSame,
       command: schedule.name,
@@ -212,7 +212,7 @@ async function tryBatch(schedule: Schedule, options: BatchOptions, lessons: Less
     const planned = workload;
     exports?.spare(() => inputsOf(planned, planned.request, planned.references.values()));
     options.onPlanned?.(workload);
-    const commandLine = (options.commandLine ?? []).map(withoutPassword);
+    const commandLine = (options.commandLine ?? []).map(maskPassword);
     const localJobs = (): number => (areJobsGiven ? jobs : safeJobs(planned, jobs, lessons[0] ? undefined : onNotice));
     const { git, warning } = await gitState;
     if (warning) workload.warnings.push(warning);
@@ -223,7 +223,7 @@ async function tryBatch(schedule: Schedule, options: BatchOptions, lessons: Less
       request,
       git,
       failuresFirst: options.failuresFirst,
-      isAskedHere: Boolean(options.paths?.length),
+      namesInstances: Boolean(options.paths?.length),
       lessons,
     };
     const run = await runInFolder(workload, backend as Backend, { ...opening, schedule, resume, startedAt }, options);
@@ -240,7 +240,7 @@ const MOST_RESTARTS = 4;
 /** Where a file changes under the run, it starts again as `--resume` would, so its results are of one version. */
 export async function executeBatch(schedule: Schedule, given: BatchOptions): Promise<RunView> {
   let [options, takesTurns] = [given, false];
-  const lessons: Lesson[] = [];
+  const lessons: RestartHint[] = [];
   const onPlanned = (workload: Workload): void => {
     // Only the observer can tell an edit from a scratch file that tasks share.
     takesTurns = given.redis === undefined && isUnobserved(workload);
@@ -251,15 +251,15 @@ export async function executeBatch(schedule: Schedule, given: BatchOptions): Pro
       return await tryBatch(schedule, { ...options, onPlanned }, lessons);
     } catch (error) {
       const cause = error instanceof BrokenOff ? error.cause : error;
-      if (!(cause instanceof FileChanged || cause instanceof CannotObserve) || given.signal?.aborted) throw error;
+      if (!(cause instanceof FileChanged || cause instanceof CannotObserveError) || given.signal?.aborted) throw error;
       if (restarts === MOST_RESTARTS) {
         (error as Error).message +=
           `, again and again; if your solver writes it, or it does not matter, resume with --assume-same and its name or its folder`;
         throw error;
       }
       if (error instanceof BrokenOff) options = { ...options, out: error.folder, resume: true };
-      if (cause instanceof CannotObserve) (await import("../plan/observer.ts")).giveUpObserving();
-      else lessons.push(cause.lesson);
+      if (cause instanceof CannotObserveError) (await import("../plan/observer.ts")).giveUpObserving();
+      else lessons.push(cause.restartHint);
       const alone = takesTurns && Number(options.jobs) > 1 ? ", with one task at a time" : "";
       if (takesTurns) options = { ...options, jobs: 1 };
       given.onNotice?.(`${cause.message}, so the run starts again${alone}`);

@@ -3,23 +3,27 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { compareRuns } from "../analysis/compare.ts";
-import { gatesOf } from "../analysis/gates.ts";
+import { requestedGates } from "../analysis/gates.ts";
 import { SolvepoolError } from "../core/errors.ts";
-import type { OptionsOf } from "../core/options.ts";
+import type { CommandOptions } from "../core/options.ts";
 import { jsonText, withSeed } from "../core/words.ts";
 import { comparisonCsv } from "../export/csv/tables.ts";
 import { recordCases } from "../export/junit.ts";
 import { comparisonDocument } from "../export/sections/comparison.ts";
 import { type ComparisonView, comparisonView } from "../export/sentences/comparison.ts";
 import { JOURNAL_FILE } from "../journal/format.ts";
-import { requireReplaceable, writeWhole } from "../journal/output-files.ts";
+import { requireReplaceable, writeAtomically } from "../journal/output-files.ts";
 import { readRun } from "../journal/read.ts";
-import { matchOlderJudge } from "../journal/upgrade.ts";
-import { stateOf } from "../plan/read-set.ts";
+import { matchOlderChecker } from "../journal/upgrade.ts";
+import { currentFileState } from "../plan/read-set.ts";
 import { Exports, inputsOf } from "./exports.ts";
 
-export function compareFolders(oldFolder: string, newFolder: string, options: OptionsOf<"compare">): ComparisonView {
-  const [{ out }, gates, exports] = [options, gatesOf(options), new Exports(options.export)];
+export function compareFolders(
+  oldFolder: string,
+  newFolder: string,
+  options: CommandOptions<"compare">,
+): ComparisonView {
+  const [{ out }, gates, exports] = [options, requestedGates(options), new Exports(options.export)];
   if (out !== undefined && existsSync(join(out, JOURNAL_FILE))) {
     throw new SolvepoolError(`${out} already holds a run; choose another --out`);
   }
@@ -34,7 +38,7 @@ export function compareFolders(oldFolder: string, newFolder: string, options: Op
     exports.spare(() => inputsOf(record, record.request));
     return record;
   });
-  matchOlderJudge([old, current], stateOf);
+  matchOlderChecker([old, current], currentFileState);
   const differences = compareRuns(old, current, gates);
   const view = comparisonView(differences, gates);
   const { report } = view;
@@ -53,8 +57,8 @@ export function compareFolders(oldFolder: string, newFolder: string, options: Op
   }
   if (out !== undefined) {
     requireReplaceable(out, ["comparison.csv", "comparison.json"]);
-    writeWhole(join(out, "comparison.csv"), comparisonCsv(report.comparisons));
-    writeWhole(join(out, "comparison.json"), jsonText({ format: 1, ...report }));
+    writeAtomically(join(out, "comparison.csv"), comparisonCsv(report.comparisons));
+    writeAtomically(join(out, "comparison.json"), jsonText({ format: 1, ...report }));
   }
   exports.write({ document: () => comparisonDocument(view), cases: () => recordCases(current, gates && report) });
   return view;

@@ -3,15 +3,15 @@
 import { dirname, extname, resolve } from "node:path";
 import { SolvepoolError } from "../core/errors.ts";
 import type { Request } from "../core/options.ts";
-import { listed, said } from "../core/words.ts";
+import { compact, listed } from "../core/words.ts";
 import type { Document, Extent } from "../export/document/document.ts";
 import { type Case, junit, runCases } from "../export/junit.ts";
 import { markdown } from "../export/render/markdown.ts";
 import { tex } from "../export/render/tex.ts";
 import type { RunView } from "../export/report.ts";
 import { runDocument } from "../export/sections/run.ts";
-import { type Contents, requireNoInput, requireWritable, writeWhole } from "../journal/output-files.ts";
-import { filesNamedBy } from "../plan/programs.ts";
+import { type FileContents, requireNotAnInput, requireWritable, writeAtomically } from "../journal/output-files.ts";
+import { filesNamedByCommands } from "../plan/programs.ts";
 import type { RunRecord } from "../record/record.ts";
 
 /** What a command has found, in each form that a format may ask for. */
@@ -20,7 +20,7 @@ export interface Findings {
   cases(): Case[];
 }
 
-const FORMATS = new Map<string, (findings: Findings) => Contents>([
+const FORMATS = new Map<string, (findings: Findings) => FileContents>([
   [".md", ({ document }) => markdown(document("summary"))],
   [".xml", ({ cases }) => junit(cases())],
   [".tex", ({ document }) => tex(document("paper"))],
@@ -37,15 +37,15 @@ export function inputsOf(
   request: Request,
   references: Iterable<string> = [],
 ): string[] {
-  const named = filesNamedBy(plan, variants);
+  const named = filesNamedByCommands(plan, variants);
   const lists = [...(request.paths ?? []), ...(request.test ?? [])].map((path) => path.replace(/^@/, ""));
-  const all = [...instances, ...references, ...named, ...lists, ...said(request.best, request.space)];
+  const all = [...instances, ...references, ...named, ...lists, ...compact(request.best, request.space)];
   return all.map((path) => resolve(plan.cwd, path));
 }
 
 /** `--export`. It refuses at once what would fail after the work. */
 export class Exports {
-  private readonly targets: { path: string; format(findings: Findings): Contents }[];
+  private readonly targets: { path: string; format(findings: Findings): FileContents }[];
 
   constructor(files: string[] = [], cwd = ".") {
     this.targets = files.map((file) => {
@@ -59,10 +59,10 @@ export class Exports {
 
   /** Refuses to write over any of these. */
   spare(inputs: () => string[]): void {
-    for (const { path } of this.targets) requireNoInput(path, inputs);
+    for (const { path } of this.targets) requireNotAnInput(path, inputs);
   }
 
   write(findings: Findings): void {
-    for (const { path, format } of this.targets) writeWhole(path, format(findings));
+    for (const { path, format } of this.targets) writeAtomically(path, format(findings));
   }
 }

@@ -2,11 +2,16 @@
 
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { listed, said } from "../core/words.ts";
+import { compact, listed } from "../core/words.ts";
 import { packageFile } from "../engine/package-files.ts";
 import type { RunView } from "../export/report.ts";
 import { runDocument } from "../export/sections/run.ts";
-import { removeIfOwn, requireReplaceable, requireWritable, writeWhole } from "../journal/output-files.ts";
+import {
+  removeIfSolvepoolFile,
+  requireReplaceable,
+  requireWritable,
+  writeAtomically,
+} from "../journal/output-files.ts";
 
 /** Refuses at once a folder that cannot be written. The function that it gives says what it has done. */
 export function figureWriterTo(folder: string): (run: RunView) => string {
@@ -19,10 +24,10 @@ export function figureWriterTo(folder: string): (run: RunView) => string {
     const namesOf = (some: typeof figures): string[] => some.map(({ name }) => name);
     requireReplaceable(folder, namesOf(made));
     for (const { name, svg } of figures) {
-      if (svg === undefined) removeIfOwn(join(folder, name));
-      else writeWhole(join(folder, name), svg);
+      if (svg === undefined) removeIfSolvepoolFile(join(folder, name));
+      else writeAtomically(join(folder, name), svg);
     }
-    return said(
+    return compact(
       made.length > 0 && `Wrote ${listed(namesOf(made))} to ${folder}.`,
       lacking.length > 0 && `The run has no data for ${listed(namesOf(lacking), "or")}.`,
     ).join(" ");

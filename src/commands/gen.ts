@@ -1,14 +1,14 @@
 import { join } from "node:path";
 import { SolvepoolError } from "../core/errors.ts";
-import { defaultOf, type OptionsOf } from "../core/options.ts";
-import { type Generated, generateInstances, saveInstance } from "../plan/generate.ts";
+import { type CommandOptions, optionDefault } from "../core/options.ts";
+import { type GeneratedInstance, generateInstances, saveInstance } from "../plan/generate.ts";
 
-function instancesOf(problem: string, options: OptionsOf<"gen">): AsyncGenerator<Generated> {
-  const { families, sizes = [], count = defaultOf("count", "gen"), seed = defaultOf("seed", "gen") } = options;
+function instancesOf(problem: string, options: CommandOptions<"gen">): AsyncGenerator<GeneratedInstance> {
+  const { families, sizes = [], count = optionDefault("count", "gen"), seed = optionDefault("seed", "gen") } = options;
   return generateInstances({ problem, families, sizes, count, seed }, process.cwd());
 }
 
-export async function generateOne(problem: string, options: OptionsOf<"gen">): Promise<Uint8Array> {
+export async function generateOne(problem: string, options: CommandOptions<"gen">): Promise<Uint8Array> {
   for await (const { bytes, mixed } of instancesOf(problem, options)) {
     if ((options.count ?? 1) === 1 && options.sizes?.length === 1 && !mixed) return bytes;
     break;
@@ -17,7 +17,7 @@ export async function generateOne(problem: string, options: OptionsOf<"gen">): P
 }
 
 /** Returns how many there are. */
-export async function generateFiles(problem: string, options: OptionsOf<"gen">, out: string): Promise<number> {
+export async function generateFiles(problem: string, options: CommandOptions<"gen">, out: string): Promise<number> {
   let written = 0;
   for await (const instance of instancesOf(problem, options)) {
     saveInstance(instance.mixed ? join(out, instance.family) : out, instance);

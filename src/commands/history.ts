@@ -2,15 +2,15 @@
 
 import { readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { historyOf } from "../analysis/history.ts";
-import { digestOf, type RunDigest } from "../analysis/run-digest.ts";
-import { checksumOf } from "../core/digest.ts";
-import { messageOf, SolvepoolError, tryTo } from "../core/errors.ts";
+import { buildHistory } from "../analysis/history.ts";
+import { digestRun, type RunDigest } from "../analysis/run-digest.ts";
+import { computeChecksum } from "../core/digest.ts";
+import { errorMessage, SolvepoolError, tryTo } from "../core/errors.ts";
 import { isFolder } from "../core/files.ts";
 import { sortNaturally } from "../core/natural-order.ts";
-import type { OptionsOf } from "../core/options.ts";
-import type { Following } from "../core/progress.ts";
-import { listed, said } from "../core/words.ts";
+import type { CommandOptions } from "../core/options.ts";
+import type { ProgressOptions } from "../core/progress.ts";
+import { compact, listed } from "../core/words.ts";
 import { bestCsv, historyCsv } from "../export/csv/history.ts";
 import { historyCases } from "../export/junit.ts";
 import { html } from "../export/render/html.ts";
@@ -18,7 +18,7 @@ import { historyDocument } from "../export/sections/history.ts";
 import { type HistoryView, historyView } from "../export/sentences/history.ts";
 import type { HistoryReport } from "../export/types.ts";
 import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
-import { requireReplaceable, writeWhole } from "../journal/output-files.ts";
+import { requireReplaceable, writeAtomically } from "../journal/output-files.ts";
 import { readRun } from "../journal/read.ts";
 import type { RunRecord } from "../record/record.ts";
 import { Exports, inputsOf } from "./exports.ts";
@@ -40,7 +40,7 @@ function runFoldersIn(folder: string, seen: Set<string>, leftOut: LeftOut): stri
       .map((name) => join(folder, name))
       .flatMap((path) => (isFolder(path) ? runFoldersIn(path, seen, leftOut) : []));
   } catch (error) {
-    leftOut.push({ folder, reason: messageOf(error) });
+    leftOut.push({ folder, reason: errorMessage(error) });
     return [];
   }
 }
@@ -59,7 +59,7 @@ function readDigest(folder: string, exports: Exports): RunDigest | string {
   if (record.damage) return `its journal is damaged: ${record.damage}`;
   if (!record.finished && !record.isUnderWay) return "the run is unfinished";
   const hasBegun = record.results.size > 0 && record.instances.length >= record.instanceCount;
-  return record.finished || hasBegun ? digestOf(folder, record) : "the run has only just begun";
+  return record.finished || hasBegun ? digestRun(folder, record) : "the run has only just begun";
 }
 
 function writeHistory(view: HistoryView, folder: string): void {
@@ -67,17 +67,17 @@ function writeHistory(view: HistoryView, folder: string): void {
   const files = {
     "history.csv": historyCsv(view.report),
     // The checksum lets a later history see whether the user has edited best.csv.
-    "history.html": html(historyDocument(view, "page", folder), { bestChecksum: checksumOf(best) }),
+    "history.html": html(historyDocument(view, "page", folder), { bestChecksum: computeChecksum(best) }),
     "best.csv": best,
   };
   requireReplaceable(folder, Object.keys(files));
-  for (const [name, contents] of Object.entries(files)) writeWhole(join(folder, name), contents);
+  for (const [name, contents] of Object.entries(files)) writeAtomically(join(folder, name), contents);
 }
 
 export function readHistory(
   folders: string[],
-  { out, export: files }: OptionsOf<"history">,
-  onProgress?: Following["onProgress"],
+  { out, export: files }: CommandOptions<"history">,
+  onProgress?: ProgressOptions["onProgress"],
 ): HistoryView {
   for (const folder of folders) if (!isFolder(folder)) throw new SolvepoolError(`there is no folder ${folder}`);
   const exports = new Exports(files);
@@ -91,9 +91,11 @@ export function readHistory(
   }
   if (digests.length === 0) {
     const causes = leftOut.slice(0, 10).map(({ folder, reason }) => `${folder}: ${reason}`);
-    throw new SolvepoolError(said(`no finished run is in ${listed(folders.slice(0, 5), "or")}`, ...causes).join("\n"));
+    throw new SolvepoolError(
+      compact(`no finished run is in ${listed(folders.slice(0, 5), "or")}`, ...causes).join("\n"),
+    );
   }
-  const view = historyView(historyOf(digests), leftOut);
+  const view = historyView(buildHistory(digests), leftOut);
   if (out !== undefined) writeHistory(view, out);
   exports.write({ document: (extent) => historyDocument(view, extent), cases: () => historyCases(view.report) });
   return view;

@@ -4,12 +4,12 @@ import { types } from "node:util";
 import { toBytes, toText } from "../core/bytes.ts";
 import { requireKnownKeys } from "../core/did-you-mean.ts";
 import { InvalidInstanceError, SolvepoolError } from "../core/errors.ts";
-import { defaultAmong, type Problem, type Solver } from "../core/problem.ts";
+import { defaultChoice, type Problem, type Solver } from "../core/problem.ts";
 import { type CheckResult, type Finding, isSolverFault, SCORE } from "../core/verdict.ts";
 import { listed, quoted } from "../core/words.ts";
 import type { Validation } from "../engine/parts.ts";
 import { validateBuiltin } from "../engine/problems/builtin.ts";
-import { checkAs, generateAs, validateAs } from "../engine/problems/local.ts";
+import { callChecker, generateWithProblem, validateWithProblem } from "../engine/problems/local.ts";
 import { callSolver } from "../engine/solvers/local.ts";
 import * as rules from "../engine/verdict-rules.ts";
 import { BUILTINS, type BuiltinId, builtinProblem, guessProblem, NOT_CLEAN, requireSize } from "../problems/index.ts";
@@ -56,7 +56,7 @@ function bytesOf(data: string | Uint8Array): Uint8Array {
 function validated(bytes: Uint8Array, given: CheckOptions["problem"]): [Validation, Problem] {
   // No row is reported, so nobody needs the instance's size.
   if (given && typeof given === "object")
-    return [validateAs({ ...given, size: () => 0, inBounds: undefined }, bytes), given];
+    return [validateWithProblem({ ...given, size: () => 0, inBounds: undefined }, bytes), given];
   const validation = validateBuiltin(
     bytes,
     given === undefined || given === null ? undefined : (builtinProblem(`${given}`).id as BuiltinId),
@@ -123,13 +123,13 @@ export function solve(input: string | Uint8Array, options: SolveOptions = {}): s
 /** No answer is blamed for an instance without a solution. */
 function findingFor(bytes: Uint8Array, answer: Uint8Array, given: CheckOptions["problem"]): Finding {
   const [instance, problem] = validated(bytes, given);
-  if ("failure" in instance) return rules.ofValidator(instance.failure);
-  if (!problem.check) return { ...rules.withoutReference(undefined), detail: "the problem has no checker" };
-  const output = checkAs(problem.check, instance.input, answer);
-  const finding = rules.ofChecker(output);
+  if ("failure" in instance) return rules.validatorFinding(instance.failure);
+  if (!problem.check) return { ...rules.missingReferenceFinding(undefined), detail: "the problem has no checker" };
+  const output = callChecker(problem.check, instance.input, answer);
+  const finding = rules.checkerFinding(output);
   if ("failure" in output && finding.verdict === "JE") throw output.failure.cause;
-  const solve = isSolverFault(finding.verdict) && defaultAmong(problem.solvers);
-  return (solve && rules.ofDefaultSolver(callSolver(solve, instance.input, 1))) || finding;
+  const solve = isSolverFault(finding.verdict) && defaultChoice(problem.solvers);
+  return (solve && rules.infeasibilityFinding(callSolver(solve, instance.input, 1))) || finding;
 }
 
 export function check(
@@ -151,5 +151,5 @@ export function generate(options: GenerateOptions): string {
   requireSize(typeof given === "string" ? given : "", n);
   if (!Number.isSafeInteger(seed)) throw new SolvepoolError(`the seed must be an integer, not ${seed}`);
   const family = nameAmong(problem.families, wanted) ?? refuse(problem, "generator family", problem.families, wanted);
-  return toText(generateAs(problem, { family, n, seed }));
+  return toText(generateWithProblem(problem, { family, n, seed }));
 }

@@ -2,36 +2,38 @@
 
 import { basename, resolve } from "node:path";
 import { openPool } from "../backends/open.ts";
-import { innerName } from "../core/archives.ts";
+import { withoutArchiveSuffix } from "../core/archives.ts";
 import { SolvepoolError } from "../core/errors.ts";
-import { isSameFile, statOf } from "../core/files.ts";
-import type { OptionsOf, Request } from "../core/options.ts";
+import { isSameFile, tryStat } from "../core/files.ts";
+import type { CommandOptions, Request } from "../core/options.ts";
 import type { Content, Item } from "../engine/items.ts";
 import { closePipeline, openPipeline } from "../engine/open.ts";
 import type { Pipeline } from "../engine/parts.ts";
 import { type Plan, takesPath, type VariantSpec } from "../engine/protocol.ts";
-import { storedAnswer } from "../engine/solvers/local.ts";
-import { type Details, type Outcome, runTask } from "../engine/task.ts";
+import { fixedAnswerSolver } from "../engine/solvers/local.ts";
+import { type InstanceDetails, runTask, type TaskOutcome } from "../engine/task.ts";
 import type { ChosenProblem } from "../plan/chosen-problem.ts";
-import { companionFinder, testFilesOf } from "../plan/discover/companions.ts";
-import { problemOfFile } from "../plan/discover/problem-of-files.ts";
-import { References, requireAgreement } from "../plan/discover/references.ts";
-import { placesIn } from "../plan/discover/test-groups.ts";
+import { companionFinder, findTestFiles } from "../plan/discover/companions.ts";
+import { recogniseFileProblem } from "../plan/discover/problem-of-files.ts";
+import { References, requireAnswersAgree } from "../plan/discover/references.ts";
+import { packageLayout } from "../plan/discover/test-groups.ts";
 import { makePlan, type Planned } from "../plan/plan.ts";
 import { Driver } from "../schedule/driver.ts";
 import { runTrial } from "../schedule/trial.ts";
 import { type FileOptions, type Operand, readNamedFile } from "./operands.ts";
 
-type Concluded = Outcome & { warnings: string[] };
+type Concluded = TaskOutcome & { warnings: string[] };
 
 /** Undefined for standard input and pipes. */
 export function nameOf({ path, isUnpacked }: Operand): string | undefined {
-  return /^\/(dev\/(stdin|fd\/)|proc\/)/.test(path) ? undefined : basename(isUnpacked ? innerName(path) : path);
+  return /^\/(dev\/(stdin|fd\/)|proc\/)/.test(path)
+    ? undefined
+    : basename(isUnpacked ? withoutArchiveSuffix(path) : path);
 }
 
 /** With the problem that `run` would take the file for. */
 export function requestFor(instance: Operand, options: Omit<Request, "cwd">): Request {
-  return { ...options, problem: options.problem ?? problemOfFile(instance, options), cwd: process.cwd() };
+  return { ...options, problem: options.problem ?? recogniseFileProblem(instance, options), cwd: process.cwd() };
 }
 
 /** The reference answer, the group and the companions that `run` would find. An answer is no evidence for itself. */
@@ -40,14 +42,14 @@ export function detailsOf(
   problem: ChosenProblem,
   isOutput: (path: string) => boolean = () => false,
 ): { reference?: string } & Pick<Item, "testGroup" | "companions"> {
-  const [path, places] = [resolve(file), placesIn(problem)];
+  const [path, places] = [resolve(file), packageLayout(problem)];
   const answers = new References({ cwd: "" }).answersTo(path).filter((other) => !isOutput(other));
-  if (problem.spec.kind !== "builtin") requireAgreement(answers, "");
+  if (problem.spec.kind !== "builtin") requireAnswersAgree(answers, "");
   const [reference] = answers;
   return {
     reference,
-    testGroup: places?.testGroupOf(path),
-    companions: places ? testFilesOf(path, "") : companionFinder("")(path, reference),
+    testGroup: places?.findTestGroup(path),
+    companions: places ? findTestFiles(path, "") : companionFinder("")(path, reference),
   };
 }
 
@@ -55,7 +57,11 @@ export function readReferenceFile(path: string | undefined, options: FileOptions
   return path === undefined ? undefined : readNamedFile(path, { ...options, decompress: true });
 }
 
-async function runHere(pipeline: Pipeline, { bytes }: Operand, details: Details): Promise<Outcome | undefined> {
+async function runHere(
+  pipeline: Pipeline,
+  { bytes }: Operand,
+  details: InstanceDetails,
+): Promise<TaskOutcome | undefined> {
   try {
     return await runTask(pipeline, bytes, details);
   } finally {
@@ -73,26 +79,26 @@ function detailsFor(
   return checker.reference === "unused" && !variants.some(takesPath) ? {} : detailsOf(path, problem, isOutput);
 }
 
-function inspected(spec: VariantSpec, { timeoutMs, cpuLimitMs }: OptionsOf<"solve">): VariantSpec {
+function inspected(spec: VariantSpec, { timeoutMs, cpuLimitMs }: CommandOptions<"solve">): VariantSpec {
   if (spec.kind !== "module") throw new SolvepoolError(`--inspect is for a JS or TS module, and ${spec.label} is none`);
   if ((timeoutMs ?? cpuLimitMs) !== undefined)
     throw new SolvepoolError(`--inspect has no time limit, so it takes no ${timeoutMs ? "--timeout" : "--cpu-limit"}`);
   return { ...spec, inspect: true };
 }
 
-export async function solveOne(instance: Operand, options: OptionsOf<"solve">): Promise<Concluded> {
+export async function solveOne(instance: Operand, options: CommandOptions<"solve">): Promise<Concluded> {
   const planned = await makePlan(requestFor(instance, options), ["default"]);
   const plan: Plan = { ...planned.plan, oracle: planned.plan.oracle ?? "default" };
   const variants = options.inspect ? [inspected(planned.variants[0], options)] : planned.variants;
   const pipeline = await openPipeline(plan, new Map(variants.entries()));
   // In `solve 1.in > 1.out`, the shell has just made an empty file that looks like the reference answer.
-  const { reference: paired, ...others } = detailsFor(pipeline, instance, planned, (path) => statOf(path)?.size === 0);
+  const { reference: paired, ...others } = detailsFor(pipeline, instance, planned, (path) => tryStat(path)?.size === 0);
   const details = { reference: readReferenceFile(paired, options), ...others, name: nameOf(instance) };
   // Only a thread of its own can stop a built-in solver. It takes long to start, so a plain `solve` has no time limit.
   const isBuiltin = variants[0].kind === "builtin";
   const limits = isBuiltin || options.inspect ? { ...plan.limits, timeoutMs: Number.POSITIVE_INFINITY } : plan.limits;
   const pool = isBuiltin && (options.timeoutMs ?? plan.checker) !== undefined && (await openPool(1));
-  const outcome: Outcome | undefined = await (pool
+  const outcome: TaskOutcome | undefined = await (pool
     ? runTrial({ driver: new Driver(pool), plan, variants }, instance.bytes, details).finally(() => pool.close())
     : runHere({ ...pipeline, limits }, instance, details));
   if (!outcome) throw new SolvepoolError("the instance belongs to another problem than the solver");
@@ -106,18 +112,18 @@ export async function solveOne(instance: Operand, options: OptionsOf<"solve">): 
 export async function checkOne(
   instance: Operand,
   answer: Operand,
-  options: OptionsOf<"check">,
+  options: CommandOptions<"check">,
   readReference: (path: string) => Promise<Operand>,
 ): Promise<Concluded> {
   const planned = await makePlan(requestFor(instance, options), []);
   const pipeline = {
     ...(await openPipeline(planned.plan, new Map())),
-    solvers: new Map([[0, storedAnswer(answer.bytes)]]),
+    solvers: new Map([[0, fixedAnswerSolver(answer.bytes)]]),
   };
   const named = pipeline.checker.reference === "unused" ? undefined : options.referenceFile;
-  const isOutput = (path: string): boolean => named !== undefined || isSameFile(statOf(path), statOf(answer.path));
+  const isOutput = (path: string): boolean => named !== undefined || isSameFile(tryStat(path), tryStat(answer.path));
   const { reference: paired, testGroup } = detailsFor(pipeline, instance, planned, isOutput);
   const reference = named === undefined ? readReferenceFile(paired, options) : await readReference(named);
-  const outcome = (await runHere(pipeline, instance, { reference, testGroup })) as Outcome;
+  const outcome = (await runHere(pipeline, instance, { reference, testGroup })) as TaskOutcome;
   return { ...outcome, warnings: planned.warnings };
 }

@@ -2,8 +2,8 @@ import { createReadStream, statSync } from "node:fs";
 import { SolvepoolError, tryTo } from "../core/errors.ts";
 import type { Request } from "../core/options.ts";
 import type { Content } from "../engine/items.ts";
-import { LARGEST_FILE, tooLarge } from "../engine/sources/file.ts";
-import { readFile } from "../engine/sources/read.ts";
+import { fileTooLargeMessage, LARGEST_FILE } from "../engine/sources/file.ts";
+import { readSource } from "../engine/sources/read.ts";
 
 export interface Operand {
   /** `/dev/stdin` for standard input. */
@@ -17,7 +17,7 @@ async function readStream(stream: AsyncIterable<Buffer>, name: string, limit: nu
   let size = 0;
   for await (const part of stream) {
     size += part.length;
-    if (size > limit) throw new SolvepoolError(`${name}: ${tooLarge(size, limit)}`);
+    if (size > limit) throw new SolvepoolError(`${name}: ${fileTooLargeMessage(size, limit)}`);
     parts.push(part);
   }
   return Buffer.concat(parts);
@@ -26,7 +26,7 @@ async function readStream(stream: AsyncIterable<Buffer>, name: string, limit: nu
 export type FileOptions = Pick<Request, "inputBytes" | "decompress">;
 
 export const readNamedFile = (path: string, { inputBytes, decompress = true }: FileOptions): Content =>
-  readFile(path, undefined, { cwd: ".", inputBytes, decompress });
+  readSource(path, undefined, { cwd: ".", inputBytes, decompress });
 
 /** A file, a pipe, or standard input for "-". */
 export async function readOperand(path: string, options: FileOptions): Promise<Operand> {

@@ -6,10 +6,10 @@ import { fileURLToPath } from "node:url";
 import { CallTree } from "../analysis/call-tree.ts";
 import { attempt, tryTo } from "../core/errors.ts";
 import { makeFolder } from "../core/files.ts";
-import { PROFILE_PREFIX, type Sampled, type StackFrame } from "../engine/modules/messages.ts";
+import { PROFILE_PREFIX, type ProfileSamples, type StackFrame } from "../engine/modules/messages.ts";
 import { profilePath } from "../engine/task-files.ts";
-import { wholeLines } from "../journal/lines.ts";
-import { writeWhole } from "../journal/output-files.ts";
+import { readWholeLines } from "../journal/lines.ts";
+import { writeAtomically } from "../journal/output-files.ts";
 import type { Profile } from "../record/entries.ts";
 import type { RunRecord } from "../record/record.ts";
 
@@ -26,8 +26,8 @@ export function writeProfiles(runFolder: string, { variants, plan }: RunRecord):
   for (const folder of new Set(modules.map(({ translations }) => translations))) {
     const names = (attempt(() => readdirSync(folder)) ?? []).filter((name) => name.startsWith(PROFILE_PREFIX));
     for (const name of names) {
-      for (const [line] of wholeLines(join(folder, name))) {
-        const sampled: Sampled | undefined = attempt(() => JSON.parse(line.toString()));
+      for (const [line] of readWholeLines(join(folder, name))) {
+        const sampled: ProfileSamples | undefined = attempt(() => JSON.parse(line.toString()));
         if (sampled) trees.get(sampled.label)?.add(sampled);
       }
     }
@@ -36,7 +36,7 @@ export function writeProfiles(runFolder: string, { variants, plan }: RunRecord):
     const [tree, file] = [trees.get(solver) as CallTree, profilePath(solver)];
     const path = join(runFolder, file);
     tryTo(`write ${path}`, () => makeFolder(dirname(path)));
-    writeWhole(path, JSON.stringify(tree.asCpuProfile()));
+    writeAtomically(path, JSON.stringify(tree.asCpuProfile()));
     const functions = tree
       .functions()
       .slice(0, FUNCTIONS_NAMED)

@@ -11,8 +11,8 @@ import { type RunView, runView } from "../export/report.ts";
 import type { RunSummary } from "../export/types.ts";
 import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
 import { lockFolder, mayBeInUse } from "../journal/lock.ts";
-import { removeIfOwn, requireReplaceable, writeWhole } from "../journal/output-files.ts";
-import { readLast, readRun } from "../journal/read.ts";
+import { removeIfSolvepoolFile, requireReplaceable, writeAtomically } from "../journal/output-files.ts";
+import { readLastInvocation, readRun } from "../journal/read.ts";
 import { RunRecord } from "../record/record.ts";
 
 /** Every run writes these, and its folder had none of them before. So they are its own, whatever has become of them. */
@@ -24,10 +24,10 @@ export function writeReports(folder: string, record: RunRecord, { isGuest }: { i
   for (const [name, exporter] of Object.entries({ ...(record.start.tuning && SEARCH_EXPORTERS), ...EXPORTERS })) {
     if (isGuest && name === RUN_FILE) continue;
     const [path, contents] = [join(folder, name), exporter(run)];
-    if (contents === undefined) removeIfOwn(path);
+    if (contents === undefined) removeIfSolvepoolFile(path);
     else {
       if (!STANDING_FILES.includes(name)) requireReplaceable(folder, [name]);
-      writeWhole(path, contents, isGuest ? `.${process.pid}` : "");
+      writeAtomically(path, contents, isGuest ? `.${process.pid}` : "");
     }
   }
   return run;
@@ -35,7 +35,7 @@ export function writeReports(folder: string, record: RunRecord, { isGuest }: { i
 
 function writeAsGuest(folder: string): RunView {
   const run = writeReports(folder, readRun(folder), { isGuest: true });
-  const latest = run.record.end ? undefined : readLast(folder, false);
+  const latest = run.record.end ? undefined : readLastInvocation(folder, false);
   // A run that has ended meanwhile may have written its own reports before these.
   return latest instanceof RunRecord && latest.end ? writeAsGuest(folder) : run;
 }
@@ -55,7 +55,7 @@ export function readReports(folder: string): { summary: RunSummary; results: Ite
   const record = readRun(folder);
   const describe = taskDescriber(record);
   function* results(): Generator<TaskResult> {
-    for (const row of record.results.order) yield describe(record.reported(row));
+    for (const row of record.results.sortedRows) yield describe(record.reportedResult(row));
   }
   return { summary: runView(folder, analyse(record)).report, results: { [Symbol.iterator]: results } };
 }

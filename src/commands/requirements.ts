@@ -2,7 +2,7 @@
 
 import { SolvepoolError } from "../core/errors.ts";
 import { type CommandName, OPTIONS } from "../core/option-table.ts";
-import { flagOf, hasRevisions, type Request, requireNoneRefused } from "../core/options.ts";
+import { flagName, hasRevisions, type Request, requireNoneRefused } from "../core/options.ts";
 import { formatSize } from "../core/units.ts";
 import { LARGEST_FILE } from "../engine/sources/file.ts";
 import type { Workload } from "../plan/workload.ts";
@@ -13,7 +13,7 @@ function requireFitForWorkers(request: Request): void {
   const local = (["against", "commits", "keep", "profile"] as const).find(isSet);
   if (local)
     throw new SolvepoolError(
-      `${flagOf(OPTIONS[local])} does not work with --redis: a worker runs only the code that it was started with`,
+      `${flagName(OPTIONS[local])} does not work with --redis: a worker runs only the code that it was started with`,
     );
   if ((request.inputBytes ?? 0) > LARGEST_FILE)
     throw new SolvepoolError(`with --redis, --input-limit can be at most ${formatSize(LARGEST_FILE)}`);
@@ -39,7 +39,7 @@ export function requireSoundWorkload({ request, plan, variants }: Workload): voi
   const gate = (["failSlower", "failWorse"] as const).find((key) => request[key] !== undefined);
   if (gate && variants.length < 2 && !hasRevisions(request))
     throw new SolvepoolError(
-      `${flagOf(OPTIONS[gate])} needs something to compare with: give --against HEAD, or a second solver`,
+      `${flagName(OPTIONS[gate])} needs something to compare with: give --against HEAD, or a second solver`,
     );
   if (request.failWorse !== undefined && !plan.objective)
     throw new SolvepoolError("--fail-worse needs an objective: give --minimize or --maximize");

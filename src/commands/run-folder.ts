@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf, SolvepoolError, tryTo } from "../core/errors.ts";
-import { isFile, makeFolder, statOf } from "../core/files.ts";
+import { errorCode, SolvepoolError, tryTo } from "../core/errors.ts";
+import { isFile, makeFolder, tryStat } from "../core/files.ts";
 import { jsonText } from "../core/words.ts";
 import { FAILURE_ANSWER_FILE, FAILURE_FILE, FORMAT_VERSION, JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
 import { lockFolder } from "../journal/lock.ts";
-import { isOwnFile, RUN_FOLDER_NAMES, SEARCH_FILES, writeWhole } from "../journal/output-files.ts";
+import { isSolvepoolFile, RUN_FOLDER_NAMES, TUNE_FILE_PATTERNS, writeAtomically } from "../journal/output-files.ts";
 
 /** A new folder under reports/, named for the time. */
 function createDefaultFolder(): string {
@@ -19,21 +19,22 @@ function createDefaultFolder(): string {
       mkdirSync(folder);
       return folder;
     } catch (error) {
-      if (codeOf(error) !== "EEXIST") throw error;
+      if (errorCode(error) !== "EEXIST") throw error;
     }
   }
 }
 
 export function requireUnused(folder: string, resume: boolean, { resumes = true, isSearch = false } = {}): void {
   const names = existsSync(folder) ? tryTo(`use ${folder} as the run folder`, () => readdirSync(folder)) : [];
-  const isOwn = (name: string): boolean => isOwnFile(join(folder, name));
+  const isOwn = (name: string): boolean => isSolvepoolFile(join(folder, name));
   const journal = join(folder, JOURNAL_FILE);
-  if (isFile(journal) && (isOwn(RUN_FILE) || (isOwn(JOURNAL_FILE) && statOf(journal)?.size))) {
+  if (isFile(journal) && (isOwn(RUN_FILE) || (isOwn(JOURNAL_FILE) && tryStat(journal)?.size))) {
     if (resume) return;
     const advice = resumes ? "add --resume to go on with it, or " : "";
     throw new SolvepoolError(`${folder} already holds a run; ${advice}choose another --out`);
   }
-  const isWritten = (name: string): boolean => RUN_FOLDER_NAMES.has(name) && (isSearch || !(name in SEARCH_FILES));
+  const isWritten = (name: string): boolean =>
+    RUN_FOLDER_NAMES.has(name) && (isSearch || !(name in TUNE_FILE_PATTERNS));
   const clash = names.find((name) => isWritten(name) && !(name === JOURNAL_FILE && isOwn(name)));
   if (clash)
     throw new SolvepoolError(`${folder} already holds ${clash}, which would be overwritten; choose another --out`);
@@ -61,9 +62,9 @@ export function saveFailure(
 ): string {
   const { folder, unlock } = claimFolder(out, false);
   try {
-    writeWhole(join(folder, FAILURE_FILE), input);
-    if (reference) writeWhole(join(folder, FAILURE_ANSWER_FILE), reference);
-    writeWhole(join(folder, RUN_FILE), jsonText({ format: FORMAT_VERSION, command: "stress", seed }));
+    writeAtomically(join(folder, FAILURE_FILE), input);
+    if (reference) writeAtomically(join(folder, FAILURE_ANSWER_FILE), reference);
+    writeAtomically(join(folder, RUN_FILE), jsonText({ format: FORMAT_VERSION, command: "stress", seed }));
     return join(folder, FAILURE_FILE);
   } finally {
     unlock();

@@ -1,25 +1,25 @@
 // What a worker tells a coordinator of the files that a chunk's tasks have read.
 import type { ChunkReply } from "../backends/backend.ts";
 import type { WorkerReads } from "../backends/redis/read-sets.ts";
-import { statOf } from "../core/files.ts";
+import { tryStat } from "../core/files.ts";
 import { groupBy, without } from "../core/lists.ts";
 import { columnsOver } from "../core/result-columns.ts";
 import type { Chunk } from "../engine/items.ts";
-import { listingOf } from "../engine/observing/reads.ts";
-import { partsOf, type SolverSpec, solverOf } from "../engine/protocol.ts";
+import { extensionListing } from "../engine/observing/reads.ts";
+import { baseSolverLabel, listCodeParts, type SolverSpec } from "../engine/protocol.ts";
 import { isCode } from "../plan/languages.ts";
 import type { Planned } from "../plan/plan.ts";
-import { treeOf } from "../plan/project-tree.ts";
-import { FileChanged, nameOfRead, readSetOf, stateOf } from "../plan/read-set.ts";
-import { type FileVersion, numbersIn, rangesOf, sha256In } from "../record/file-table.ts";
+import { projectTreeLister } from "../plan/project-tree.ts";
+import { currentFileState, describeReadPath, FileChanged, snapshotReadSet } from "../plan/read-set.ts";
+import { decodeRanges, encodeRanges, type FileVersion, sha256FromState } from "../record/file-table.ts";
 import { isUnobserved } from "./unobserved-jobs.ts";
 
 function programsIn(chunk: Chunk, { reads, results }: ChunkReply, { recorder }: Planned): WorkerReads["programs"] {
   const { variant } = columnsOver(results.cells);
-  const solverAt = (row: number): string => solverOf(chunk.variants.get(variant[row]) as SolverSpec);
+  const solverAt = (row: number): string => baseSolverLabel(chunk.variants.get(variant[row]) as SolverSpec);
   return reads.flatMap(({ reader, rows, reads: { programs } }) =>
     [...new Set(reader === "solver" ? rows.map(solverAt) : [reader])].flatMap((user) =>
-      programs.map((path) => ({ path, sha256: sha256In(recorder.versionOf(path)), user })),
+      programs.map((path) => ({ path, sha256: sha256FromState(recorder.recordedState(path)), user })),
     ),
   );
 }
@@ -35,18 +35,18 @@ class WorkerTree {
   private hasRun = false;
 
   constructor({ plan, variants, recorder }: Planned) {
-    const { files } = treeOf(plan, variants, new Set())();
+    const { files } = projectTreeLister(plan, variants, new Set())();
     const code = files.filter(isCode);
-    const kinds = [...groupBy(without(files, code), listingOf).values()];
-    this.code = rangesOf(recorder.add(readSetOf(code)));
+    const kinds = [...groupBy(without(files, code), extensionListing).values()];
+    this.code = encodeRanges(recorder.add(snapshotReadSet(code)));
     this.data = kinds.flatMap((own) => (own.length > MOST_DATA_FILES ? [] : own));
   }
 
   /** Less the files that changed during the first chunk, which are the tasks' logs and scratch files. */
   dataAfter(began: number): FileVersion[] {
-    if (!this.hasRun) this.data = this.data.filter((path) => Number(statOf(path)?.ctimeMs) < began);
+    if (!this.hasRun) this.data = this.data.filter((path) => Number(tryStat(path)?.ctimeMs) < began);
     this.hasRun = true;
-    return this.data.map((path) => [path, stateOf(path)]);
+    return this.data.map((path) => [path, currentFileState(path)]);
   }
 }
 
@@ -60,20 +60,20 @@ export function readsOfWorker(
   let tree = isUnobserved(planned) ? new WorkerTree(planned) : undefined;
 
   function describe(chunk: Chunk, reply: ChunkReply, began: number): WorkerReads {
-    const built = partsOf(chunk.plan, chunk.variants.values()).map(({ read }) => read);
-    if (reply.reads.some(({ reads }) => reads.isHidden)) tree ??= new WorkerTree(planned);
+    const built = listCodeParts(chunk.plan, chunk.variants.values()).map(({ read }) => read);
+    if (reply.reads.some(({ reads }) => reads.isUnobservable)) tree ??= new WorkerTree(planned);
     for (const { reads, reader } of reply.reads) recorder.addWrites(reads, reader);
     const byTasks = reply.reads.map(({ reads, ...others }) => {
       const numbers = recorder.addReads(reads, others.reader);
-      seen.add(rangesOf(numbers));
+      seen.add(encodeRanges(numbers));
       // What a task has made here, the coordinator need not have.
       const files = recorder.table
-        .inputsIn(rangesOf(without(numbers, numbersIn(built))))
+        .inputsIn(encodeRanges(without(numbers, decodeRanges(built))))
         .filter(([path]) => !recorder.isWritten(path));
       return { ...others, files, overwrites: reads.overwritten !== undefined };
     });
     if (chunk.timing || tree) recorder.wereTouched([...seen, tree?.code]);
-    const files = recorder.table.versionsIn([...built, tree?.code]).filter(([, state]) => sha256In(state));
+    const files = recorder.table.versionsIn([...built, tree?.code]).filter(([, state]) => sha256FromState(state));
     return { planned: files, data: tree?.dataAfter(began), byTasks, programs: programsIn(chunk, reply, planned) };
   }
 
@@ -81,7 +81,7 @@ export function readsOfWorker(
     try {
       return describe(chunk, reply, began);
     } catch (error) {
-      if (error instanceof FileChanged) return nameOfRead(error.path);
+      if (error instanceof FileChanged) return describeReadPath(error.path);
       throw error;
     }
   };

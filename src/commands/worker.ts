@@ -1,13 +1,13 @@
 import { jobsWithCores, openPool, requireJobs } from "../backends/open.ts";
 import { serveQueue } from "../backends/redis/worker.ts";
-import type { OptionsOf } from "../core/options.ts";
-import { ownSolvers } from "../plan/candidates.ts";
+import type { CommandOptions } from "../core/options.ts";
+import { problemSolvers } from "../plan/candidates.ts";
 import { makePlan } from "../plan/plan.ts";
 import { chooseProblem } from "../plan/problem.ts";
 import { safeJobs, safePool } from "./unobserved-jobs.ts";
 import { readsOfWorker } from "./worker-reads.ts";
 
-export interface WorkerOptions extends OptionsOf<"worker"> {
+export interface WorkerOptions extends CommandOptions<"worker"> {
   redis: string;
   signal: AbortSignal;
   onNotice(message: string): void;
@@ -21,11 +21,11 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
   const request = { ...options, cwd: process.cwd() };
   requireJobs(wanted);
   const planned = await makePlan(request, [], { isOffer: true });
-  const { plan, variants, problem, warnings, timingWarnings, recorded } = planned;
+  const { plan, variants, problem, warnings, timingWarnings, recordPart } = planned;
   options.onPlanned();
   for (const warning of [...warnings, ...timingWarnings]) onNotice(warning);
-  const builtins = ownSolvers(await chooseProblem(undefined, request.cwd)).flat();
-  const solvers = [...variants, ...ownSolvers(problem).flat().map(recorded), ...builtins];
+  const builtins = problemSolvers(await chooseProblem(undefined, request.cwd)).flat();
+  const solvers = [...variants, ...problemSolvers(problem).flat().map(recordPart), ...builtins];
   const offered = { plan, solvers, variantOf: planned.space && planned.variantOf };
   const jobs = options.jobs === undefined ? safeJobs(planned, wanted, onNotice) : wanted;
   const pool = await openPool(jobs);
@@ -33,7 +33,7 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
     await serveQueue({
       url: redis,
       offered,
-      readsOf: readsOfWorker(planned),
+      collectReads: readsOfWorker(planned),
       pool: options.jobs === undefined ? safePool(pool, jobs, onNotice) : pool,
       jobs,
       signal,

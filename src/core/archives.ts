@@ -8,13 +8,13 @@ export const UNPACKERS = {
 
 export type ArchiveSuffix = keyof typeof UNPACKERS;
 
-export function archiveSuffixOf(name: string): ArchiveSuffix | undefined {
+export function archiveSuffix(name: string): ArchiveSuffix | undefined {
   // A shortcut for the commonest ending, since this runs several times for each file of a large folder.
   if (name.endsWith(".in")) return undefined;
   return /(?<=[^/])\.(gz|xz|bz2|zst)$/i.exec(name)?.[0].toLowerCase() as ArchiveSuffix | undefined;
 }
 
 /** The name of the file inside an archive, or the name itself. */
-export function innerName(name: string): string {
-  return name.slice(0, name.length - (archiveSuffixOf(name)?.length ?? 0));
+export function withoutArchiveSuffix(name: string): string {
+  return name.slice(0, name.length - (archiveSuffix(name)?.length ?? 0));
 }

@@ -18,28 +18,28 @@ export function digest(...parts: (string | Uint8Array)[]): string {
 }
 
 /** A file's size and modification time, or an empty text if the file does not exist. */
-export function stampOfFile(path: string): string {
+export function sizeAndTimeStamp(path: string): string {
   const stats = statSync(path, { throwIfNoEntry: false });
   return stats ? `${stats.size} ${stats.mtimeMs}` : "";
 }
 
 /** A file's digest covers its contents, or only its stamp if the file is very large. */
 export function digestFile(path: string): string {
-  return digest(statSync(path).size > LARGEST_READ_WHOLE ? stampOfFile(path) : readFileSync(path));
+  return digest(statSync(path).size > LARGEST_READ_WHOLE ? sizeAndTimeStamp(path) : readFileSync(path));
 }
 
 let zlib: (typeof import("node:zlib") & { crc32?(bytes: Uint8Array): number }) | undefined;
 
 /** Computes CRC-32, which takes under a millisecond for each MB. */
-export function checksumOf(bytes: Uint8Array): number {
+export function computeChecksum(bytes: Uint8Array): number {
   zlib ??= createRequire(import.meta.url)("node:zlib") as NonNullable<typeof zlib>;
   // Node has `crc32` from 20.15. In earlier versions, the checksum is read from the end of a gzip stream.
   return zlib.crc32?.(bytes) ?? zlib.gzipSync(bytes, { level: 0 }).subarray(-8).readUInt32LE();
 }
 
 /** One checksum over the files' names and contents. Returns undefined for an empty list. */
-export function checksumOfFiles(files: { name: string; content: Uint8Array }[] = []): number | undefined {
+export function checksumFiles(files: { name: string; content: Uint8Array }[] = []): number | undefined {
   return files.length === 0
     ? undefined
-    : checksumOf(Buffer.from(`${files.map(({ name, content }) => [name, checksumOf(content)])}`));
+    : computeChecksum(Buffer.from(`${files.map(({ name, content }) => [name, computeChecksum(content)])}`));
 }

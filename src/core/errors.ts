@@ -32,15 +32,15 @@ export function withPicture<E extends Error>(error: E, picture: Picture | undefi
   return error;
 }
 
-export function pictureOf(error: Error): Picture | undefined {
+export function errorPicture(error: Error): Picture | undefined {
   return pictures.get(error);
 }
 
-export function messageOf(thrown: unknown): string {
+export function errorMessage(thrown: unknown): string {
   return thrown instanceof Error ? thrown.message : String(thrown);
 }
 
-export function codeOf(thrown: unknown): string | undefined {
+export function errorCode(thrown: unknown): string | undefined {
   return (thrown as { code?: string } | null)?.code;
 }
 
@@ -53,17 +53,17 @@ const SHORTAGES: Record<string, string> = {
 };
 
 /** Says what the machine ran out of, if that is the cause. Node and libraries often give the code only as text. */
-export function shortageOf(thrown: unknown): string | undefined {
-  const text = `${codeOf(thrown)} ${messageOf(thrown)}`;
-  if (codeOf(thrown) === "ERR_WORKER_OUT_OF_MEMORY") return "Node's heap is full; raise --max-old-space-size";
+export function describeShortage(thrown: unknown): string | undefined {
+  const text = `${errorCode(thrown)} ${errorMessage(thrown)}`;
+  if (errorCode(thrown) === "ERR_WORKER_OUT_OF_MEMORY") return "Node's heap is full; raise --max-old-space-size";
   if (/allocation failed|MEMORY_ALLOCATION_FAILED/.test(text)) return SHORTAGES.ENOMEM;
   return SHORTAGES[/(?<=^| )E(AGAIN|MFILE|NFILE|NOMEM)(?=$|[ :])/.exec(text)?.[0] ?? ""];
 }
 
 /** Throws if the machine ran out of memory or open files. Call this before blaming a file for an error. */
 export function requireNoShortage(action: string, thrown: unknown): void {
-  const shortage = SHORTAGES[codeOf(thrown) ?? ""];
-  if (shortage && codeOf(thrown) !== "EAGAIN") throw new SolvepoolError(`cannot ${action}: ${shortage}`);
+  const shortage = SHORTAGES[errorCode(thrown) ?? ""];
+  if (shortage && errorCode(thrown) !== "EAGAIN") throw new SolvepoolError(`cannot ${action}: ${shortage}`);
 }
 
 /** Explains a missing path. Node decodes names as UTF-8, and so cannot open a file whose name has another encoding. */
@@ -88,9 +88,9 @@ const SYSTEM_CAUSES: Record<string, string> = {
 };
 
 /** Says why a system call failed, without the call's name and arguments. */
-export function causeOf(thrown: unknown): string {
-  if (codeOf(thrown) === "ENOENT") return whyNotFound((thrown as { path?: string }).path);
-  return SYSTEM_CAUSES[codeOf(thrown) ?? ""] ?? shortageOf(thrown) ?? messageOf(thrown);
+export function describeCause(thrown: unknown): string {
+  if (errorCode(thrown) === "ENOENT") return whyNotFound((thrown as { path?: string }).path);
+  return SYSTEM_CAUSES[errorCode(thrown) ?? ""] ?? describeShortage(thrown) ?? errorMessage(thrown);
 }
 
 /** Runs an operation, and returns undefined if it throws. It is for callers to whom the cause makes no difference. */
@@ -108,12 +108,12 @@ export function tryTo<T>(action: string, operation: () => T): T {
     return operation();
   } catch (error) {
     if (error instanceof SolvepoolError) throw error;
-    throw new SolvepoolError(`cannot ${action}: ${causeOf(error)}`, { cause: error });
+    throw new SolvepoolError(`cannot ${action}: ${describeCause(error)}`, { cause: error });
   }
 }
 
 /** Prefixes a step's error with the place of its cause, such as a flag or a key of a batch file. */
-export function blaming<T>(place: string | undefined, step: Promise<T>): Promise<T> {
+export function withErrorPlaceAsync<T>(place: string | undefined, step: Promise<T>): Promise<T> {
   return step.catch((error) => {
     if (!place || !(error instanceof SolvepoolError)) throw error;
     throw new (error instanceof BuildError ? BuildError : SolvepoolError)(`${place}: ${error.message}`, {
@@ -123,7 +123,7 @@ export function blaming<T>(place: string | undefined, step: Promise<T>): Promise
 }
 
 /** Prefixes a synchronous step's error with the place of its cause. */
-export function at<T>(place: string, read: () => T): T {
+export function withErrorPlace<T>(place: string, read: () => T): T {
   try {
     return read();
   } catch (error) {

@@ -28,24 +28,24 @@ export function withFile<T>(path: string, flags: number | string, use: (file: nu
 }
 
 /** Reads a text file. Returns an empty text if it cannot be read, as when this system has no such file. */
-export const textOf = (path: string): string => attempt(() => readFileSync(path, "utf8")) ?? "";
+export const readTextOrEmpty = (path: string): string => attempt(() => readFileSync(path, "utf8")) ?? "";
 
 /** Looks for a name in a folder and then in each folder above it, and returns the first path that exists. */
-export function nearest(name: string, folder: string): string | undefined {
+export function findUpwards(name: string, folder: string): string | undefined {
   const path = join(folder, name);
   if (existsSync(path)) return path;
-  return dirname(folder) === folder ? undefined : nearest(name, dirname(folder));
+  return dirname(folder) === folder ? undefined : findUpwards(name, dirname(folder));
 }
 
 /** Like `statSync`, but returns undefined on any error. */
-export const statOf = (path: string): Stats | undefined => attempt(() => statSync(path, { throwIfNoEntry: false }));
+export const tryStat = (path: string): Stats | undefined => attempt(() => statSync(path, { throwIfNoEntry: false }));
 
 /** Resolves the links in a path. A path that cannot be resolved is returned as it is. */
-export const realOf = (path: string): string => attempt(() => realpathSync.native(path)) ?? path;
+export const resolveLinks = (path: string): string => attempt(() => realpathSync.native(path)) ?? path;
 
-export const isFile = (path: string): boolean => statOf(path)?.isFile() ?? false;
+export const isFile = (path: string): boolean => tryStat(path)?.isFile() ?? false;
 
-export const isFolder = (path: string): boolean => statOf(path)?.isDirectory() ?? false;
+export const isFolder = (path: string): boolean => tryStat(path)?.isDirectory() ?? false;
 
 /** Makes a folder and its parents. Node's `recursive` option loops forever where no folder can be made, as in /proc. */
 export function makeFolder(path: string): void {

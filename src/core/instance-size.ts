@@ -24,7 +24,7 @@ const CLAUSES = /^(?:\s*(?:h|\d+)(?:[ \t]+-?[1-9]\d*)+[ \t]+0(?=\s|$)){1,20}/;
 const startsWithClauses = (head: string): boolean => /h|-.*\n|\n.*-/s.test(CLAUSES.exec(head)?.[0].trim() ?? "");
 
 /** Takes n from DIMACS's `p` line or TSPLIB's `DIMENSION`, or else from the first integer outside a comment. */
-export function sizeOfInstance(input: Uint8Array): number | undefined {
+export function guessInstanceSize(input: Uint8Array): number | undefined {
   const bytes = asBuffer(input);
   const start = afterComments(bytes);
   const head = bytes.toString("latin1", start, start + HEAD_BYTES);

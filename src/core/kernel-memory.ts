@@ -55,7 +55,7 @@ export class KernelWindow {
   }
 
   /** Returns the address of `bytes[start]` in the kernels' memory. A copy is valid until the next call. */
-  show(bytes: Uint8Array, start = 0, end = bytes.length): number {
+  expose(bytes: Uint8Array, start = 0, end = bytes.length): number {
     // Asking a tiny array for its buffer would make V8 move it out of the heap.
     if (bytes.length > 64 && bytes.buffer === opened?.buffer) return bytes.byteOffset + start;
     this.copy.set(end - start === bytes.length ? bytes : bytes.subarray(start, end));

@@ -41,7 +41,7 @@ export function* everFinerSlices<T>(items: readonly T[]): Generator<T[]> {
 }
 
 /** Picks at most `most` indexes of a list, evenly spaced from the first to the last. */
-export function evenSteps(length: number, most: number): number[] {
+export function evenlySpacedIndexes(length: number, most: number): number[] {
   const count = Math.min(length, most);
   return range(count).map((step) => Math.round((step * (length - 1)) / Math.max(count - 1, 1)));
 }

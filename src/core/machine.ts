@@ -1,6 +1,6 @@
 // What this machine offers to the process: its description for reports, its cores, and the limits that `ulimit` sets.
 import { arch, availableParallelism, cpus, hostname, platform, release, totalmem } from "node:os";
-import { textOf } from "./files.ts";
+import { readTextOrEmpty } from "./files.ts";
 import { GIB } from "./units.ts";
 
 export interface Machine {
@@ -14,12 +14,14 @@ export interface Machine {
 
 /** The tightest CPU quota on this process's control group or one above it, in cores. Tests pass another `root`. */
 export function cpuQuota(root = ""): number {
-  const groups = textOf(`${root}/proc/self/cgroup`).matchAll(/^\d+:(|(?:\w+,)*cpu(?:,\w+)*):(.*)$/gm);
+  const groups = readTextOrEmpty(`${root}/proc/self/cgroup`).matchAll(/^\d+:(|(?:\w+,)*cpu(?:,\w+)*):(.*)$/gm);
   const quotas = [...groups].flatMap(([, controllers, path]) =>
     path.split("/").map((_, depth, steps) => {
       const folder = `${root}/sys/fs/cgroup/${controllers && "cpu"}${steps.slice(0, depth + 1).join("/")}`;
       const files = controllers ? ["cpu.cfs_quota_us", "cpu.cfs_period_us"] : ["cpu.max"];
-      const [quota, period] = files.flatMap((name) => textOf(`${folder}/${name}`).trim().split(" ")).map(Number);
+      const [quota, period] = files
+        .flatMap((name) => readTextOrEmpty(`${folder}/${name}`).trim().split(" "))
+        .map(Number);
       return quota / period;
     }),
   );
@@ -46,27 +48,27 @@ let limitsTable: string | undefined;
 
 /** Reads a limit that `ulimit` sets on this process. It is infinite where the system does not tell. */
 function readLimit(name: string): number {
-  limitsTable ??= textOf("/proc/self/limits");
+  limitsTable ??= readTextOrEmpty("/proc/self/limits");
   return Number(new RegExp(`^Max ${name} +(\\d+)`, "m").exec(limitsTable)?.[1] ?? Number.POSITIVE_INFINITY);
 }
 
 /** The limit on this process's address space, in bytes. */
-export const addressSpace = (): number => readLimit("address space");
+export const addressSpaceLimit = (): number => readLimit("address space");
 
-export const mostOpenFiles = (): number => readLimit("open files");
+export const openFilesLimit = (): number => readLimit("open files");
 
 /** These two write a limit as the command that sets it, for messages. */
-export const addressesUlimit = (): string => `ulimit -v ${addressSpace() / 1024}`;
-export const filesUlimit = (): string => `ulimit -n ${mostOpenFiles()}`;
+export const addressSpaceUlimit = (): string => `ulimit -v ${addressSpaceLimit() / 1024}`;
+export const openFilesUlimit = (): string => `ulimit -n ${openFilesLimit()}`;
 
 /** The address space that V8 reserves for a WebAssembly memory, however small the memory is. */
-export const KERNEL_ADDRESSES = 10 * GIB;
+export const KERNEL_ADDRESS_SPACE = 10 * GIB;
 
 /** All threads must agree on this, so it asks for room for as many memories as a benchmark may have at once. */
 export function hasRoomForKernels(): boolean {
-  return addressSpace() > (2 * availableParallelism() + 3) * KERNEL_ADDRESSES;
+  return addressSpaceLimit() > (2 * availableParallelism() + 3) * KERNEL_ADDRESS_SPACE;
 }
 
 /** A hint to append when a compiler or a module's process fails, since `ulimit -v` causes misleading errors in them. */
-export const addressesHint = (): string =>
-  Number.isFinite(addressSpace()) ? `\nThe cause may be ${addressesUlimit()}.` : "";
+export const addressSpaceHint = (): string =>
+  Number.isFinite(addressSpaceLimit()) ? `\nThe cause may be ${addressSpaceUlimit()}.` : "";

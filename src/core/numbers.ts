@@ -7,7 +7,7 @@ export function isDecimal(text: string): boolean {
 }
 
 /** Reads a finite decimal number, which may have blanks around it. Returns undefined for any other text. */
-export function numberIn(text: string | undefined): number | undefined {
+export function parseDecimal(text: string | undefined): number | undefined {
   return text !== undefined && isDecimal(text.trim()) && Number.isFinite(Number(text)) ? Number(text) : undefined;
 }
 
@@ -37,7 +37,7 @@ export const isTimeUnit = (word: string): boolean => standardTimeUnit(word) !== 
  * Converts a value to another unit. Returns undefined unless the units are the same, or both are units of time. A
  * stored word that is not a unit counts as no unit.
  */
-export function converted(value: number, from: string, to: string): number | undefined {
+export function convertUnit(value: number, from: string, to: string): number | undefined {
   if (from === to || ((from === "" || to === "") && !belongsToNumber(from + to))) return value;
   const factor = (MS_PER.get(from) ?? Number.NaN) / (MS_PER.get(to) ?? Number.NaN);
   // Fifteen digits hide the error of the product.

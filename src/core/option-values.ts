@@ -1,10 +1,10 @@
 // The kinds of value that options take: how each is read from a flag or a batch file, and written as a flag again.
 
-import { attempt, messageOf, SolvepoolError } from "./errors.ts";
-import { numberIn } from "./numbers.ts";
+import { attempt, errorMessage, SolvepoolError } from "./errors.ts";
+import { parseDecimal } from "./numbers.ts";
 import { requireNoSecret } from "./secrets.ts";
 import { GIB, parseDuration, parseSize } from "./units.ts";
-import { quoted, settingInWords } from "./words.ts";
+import { formatSetting, quoted } from "./words.ts";
 
 export interface ValueType<T> {
   /** The value's form in a batch file. */
@@ -66,12 +66,12 @@ export const PERCENT: ValueType<string | number> = {
   words: (flag, value) => [flag, typeof value === "number" ? `${value}%` : value],
 };
 export const TOLERANCE = scalar("number", (text) => {
-  const tolerance = numberIn(text) ?? -1;
+  const tolerance = parseDecimal(text) ?? -1;
   if (tolerance >= 0) return tolerance;
   throw new SolvepoolError(`${quoted(text)} is no number from 0 up, such as 1e-6`);
 });
 export const INVALID_SCORE = scalar<number | "none">("number", (text) => {
-  const value = text === "none" ? text : numberIn(text);
+  const value = text === "none" ? text : parseDecimal(text);
   if (value !== undefined) return value;
   throw new SolvepoolError(`${quoted(text)} is neither a number nor none`);
 });
@@ -90,7 +90,7 @@ const LARGEST_SEED = 2 ** 31 - 1;
 const SEED_RANGE = /^\s*(\d+)\.\.(\d+)\s*$/;
 
 /** Reads `--seeds`: a count of seeds from 1, or a range such as `101..110`. */
-export function seedRangeOf(seeds: number | string): { first: number; count: number } {
+export function parseSeedRange(seeds: number | string): { first: number; count: number } {
   const [, first = 1, last = parseCount(`${seeds}`)] = SEED_RANGE.exec(`${seeds}`)?.map(Number) ?? [];
   if (first <= last && last <= LARGEST_SEED) return { first, count: last - first + 1 };
   throw new SolvepoolError(`${quoted(`${seeds}`)} must go upwards, and end at ${LARGEST_SEED} or before`);
@@ -99,7 +99,7 @@ export function seedRangeOf(seeds: number | string): { first: number; count: num
 export const SEEDS = scalar<number | string>("number", (text) => {
   if (text.includes("..") && !SEED_RANGE.test(text))
     throw new SolvepoolError(`${quoted(text)} is no range of seeds from 0 up, such as 101..110`);
-  const { first, count } = seedRangeOf(text);
+  const { first, count } = parseSeedRange(text);
   return first === 1 ? count : text.trim();
 });
 
@@ -110,7 +110,7 @@ const SHORTEST_SEARCH_MS = 100;
 export type Budget = { tasks: number; ms?: undefined } | { ms: number; tasks?: undefined };
 
 /** Reads `--budget`: a count of tasks, or a time with its unit. */
-export function budgetOf(given: number | string): Budget {
+export function parseBudget(given: number | string): Budget {
   const text = `${given}`;
   const ms = attempt(() => parseDuration(text));
   const tasks = attempt(() => parseInteger(text));
@@ -123,7 +123,7 @@ export function budgetOf(given: number | string): Budget {
   );
 }
 
-export const BUDGET = scalar<number | string>("number", (text) => budgetOf(text).tasks ?? text.trim());
+export const BUDGET = scalar<number | string>("number", (text) => parseBudget(text).tasks ?? text.trim());
 
 export const EXIT_CODE = restricted(
   INTEGER,
@@ -144,7 +144,7 @@ export const PATTERN = scalar("string", (text) => {
     // The empty alternative always matches, and so shows how many groups there are.
     groups = (new RegExp(`${new RegExp(text).source}|`).exec("")?.length ?? 0) - 1;
   } catch (error) {
-    throw new SolvepoolError(`${quoted(text)} is no regular expression: ${messageOf(error).split(": ").at(-1)}`);
+    throw new SolvepoolError(`${quoted(text)} is no regular expression: ${errorMessage(error).split(": ").at(-1)}`);
   }
   if (groups > 0) return text;
   throw new SolvepoolError(`${quoted(text)} has no group; put the part that is wanted in parentheses`);
@@ -195,7 +195,7 @@ function splitValues(given: ParameterValues[string]): ParameterValue[] {
 }
 
 /** Returns a parameter's values as texts, without repeats. */
-export function valuesOfParameter(name: string, given: ParameterValues[string]): string[] {
+export function parseParameterValues(name: string, given: ParameterValues[string]): string[] {
   const values = splitValues(given);
   if (values.length === 0 || given === "")
     throw new SolvepoolError(`${name} has no values; give them as in ${name}=1,2`);
@@ -210,12 +210,12 @@ export const PARAMETERS: ValueType<ParameterValues> = {
   parse(text, before = {}) {
     requireNoSecret(text);
     const [name, values = ""] = splitNamed(text);
-    const earlier = Object.hasOwn(before, name) ? valuesOfParameter(name, before[name]) : [];
-    return { ...before, [name]: [...earlier, ...valuesOfParameter(name, values)] };
+    const earlier = Object.hasOwn(before, name) ? parseParameterValues(name, before[name]) : [];
+    return { ...before, [name]: [...earlier, ...parseParameterValues(name, values)] };
   },
   words: (flag, parameters) =>
     Object.entries(parameters).flatMap(([name, values]) => {
-      const escaped = valuesOfParameter(name, values).map((value) => value.replaceAll(",", "\\,"));
+      const escaped = parseParameterValues(name, values).map((value) => value.replaceAll(",", "\\,"));
       // A lone empty value is written as a comma, since `name=` would have no values.
       return [flag, `${name}=${escaped.join(",") || ","}`];
     }),
@@ -230,7 +230,7 @@ export const looksLikeRange = (text: string): boolean => RANGE.test(text) && /\d
 export const SETTING: ValueType<string | Record<string, ParameterValue>> = {
   json: "setting",
   parse: (text, before) => (typeof before === "string" ? `${before} ${text}` : text),
-  words: (flag, setting) => [flag, typeof setting === "string" ? setting : settingInWords(setting)],
+  words: (flag, setting) => [flag, typeof setting === "string" ? setting : formatSetting(setting)],
 };
 
 /** A flag without an operand, which sets its option to `setting`. */

@@ -31,7 +31,7 @@ type SolverSettings = Omit<Values<"run", "solver">, "solver" | "cmd"> & ProgramS
 /** An entry in `solvers`. A string is what `--solver` takes. `cwd` is the folder in which a command runs. */
 export type SolverChoice = string | (({ solver: string } | { cmd: string; cwd?: string }) & SolverSettings);
 
-export type OptionsOf<Name extends CommandName, In extends Scope = "invocation"> = Values<
+export type CommandOptions<Name extends CommandName, In extends Scope = "invocation"> = Values<
   Name,
   "work" | "limit" | "program" | "tokens" | In
 > & {
@@ -41,7 +41,7 @@ export type OptionsOf<Name extends CommandName, In extends Scope = "invocation">
 export type Limits = Required<Omit<Values<"run", "limit">, "cpuLimitMs">> & { cpuLimitMs?: number };
 
 /** What a run is asked to do. The journal stores it, so that a bare `--resume` can repeat it. */
-export interface Request extends OptionsOf<"run" | "bench" | "tune", never> {
+export interface Request extends CommandOptions<"run" | "bench" | "tune", never> {
   /** Files, folders, globs and batch files. */
   paths?: string[];
   cwd: string;
@@ -55,26 +55,26 @@ export const hasRevisions = ({ against = [], commits }: Partial<Request>): boole
   against.length > 0 || commits !== undefined;
 
 /** The options that any of these commands takes, in these scopes or else in all. */
-export function optionsOf(commands: CommandName[], ...scopes: Scope[]): [key: string, option: Option][] {
+export function selectOptions(commands: CommandName[], ...scopes: Scope[]): [key: string, option: Option][] {
   return Object.entries<Option>(OPTIONS).filter(
     ([, { help, scope }]) => commands.some((name) => name in help) && (scopes.length === 0 || scopes.includes(scope)),
   );
 }
 
-export function flagOf({ flag }: Option): string {
+export function flagName({ flag }: Option): string {
   return flag.split(" ")[0];
 }
 
-export function batchKeyOf(option: Option): string {
+export function batchFileKey(option: Option): string {
   return (
     option.batchKey ??
-    flagOf(option)
+    flagName(option)
       .replace(/^--(no-)?/, "")
       .replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase())
   );
 }
 
-export function defaultOf<Key extends keyof Table>(
+export function optionDefault<Key extends keyof Table>(
   key: Key,
   command: Table[Key] extends { defaults: infer Defaults } ? keyof Defaults & CommandName : never,
 ): OptionValue<Key> {
@@ -84,44 +84,44 @@ export function defaultOf<Key extends keyof Table>(
 
 const WORK_SCOPES: Scope[] = ["work", "limit", "program", "tokens"];
 
-export const WORK_OPTIONS = optionsOf(["run", "bench", "tune"], ...WORK_SCOPES);
+export const WORK_OPTIONS = selectOptions(["run", "bench", "tune"], ...WORK_SCOPES);
 
 /** The options that `run` or `bench` takes and `tune` refuses, or the other way round, each with its error. */
-export function refusalsOf(command: CommandName): [key: string, option: Option, error: () => SolvepoolError][] {
+export function refusedOptions(command: CommandName): [key: string, option: Option, error: () => SolvepoolError][] {
   const sweeps: CommandName[] = ["run", "bench"];
   const family: CommandName[] = command === "tune" ? ["tune"] : sweeps;
   const others: CommandName[] = command === "tune" ? sweeps : ["tune"];
-  return optionsOf(family.includes(command) ? others : [])
+  return selectOptions(family.includes(command) ? others : [])
     .filter(([, { help }]) => !family.some((name) => name in help))
     .map(([key, option]) => {
       const takers = listed(others.filter((name) => name in option.help));
       return [
         key,
         option,
-        () => new SolvepoolError(`${flagOf(option)} is for ${takers}, and does not work with ${command}`),
+        () => new SolvepoolError(`${flagName(option)} is for ${takers}, and does not work with ${command}`),
       ];
     });
 }
 
 export function requireNoneRefused(command: CommandName, options: object): void {
-  for (const [key, , error] of refusalsOf(command))
+  for (const [key, , error] of refusedOptions(command))
     if ([options[key as keyof object]].flat().some((value) => value !== undefined && value !== false)) throw error();
 }
 
-export const TOKEN_OPTIONS = optionsOf(["run"], "tokens");
+export const TOKEN_OPTIONS = selectOptions(["run"], "tokens");
 
-export const PROGRAM_OPTIONS = optionsOf(["run"], "program");
+export const PROGRAM_OPTIONS = selectOptions(["run"], "program");
 
 const PER_SOLVER_OPTIONS = PER_SOLVER_KEYS.map((key): [string, Option] => [key, OPTIONS[key]]);
 
 /** The options that an entry in `solvers` can have. */
-export const entryOptionsOf = (command: CommandName): [key: string, option: Option][] => [
-  ...optionsOf(["run"], "solver", "program"),
+export const solverEntryOptions = (command: CommandName): [key: string, option: Option][] => [
+  ...selectOptions(["run"], "solver", "program"),
   ...PER_SOLVER_OPTIONS.filter(([, { help }]) => command in help),
 ];
 
 /** Keeps only what names a solver. Each variant stores this, and has no room for the values of all the variants. */
-export function withoutMeasures<Choice extends PerSolverOptions>({
+export function withoutPerSolverOptions<Choice extends PerSolverOptions>({
   result: _,
   metrics: __,
   params: ___,
@@ -130,21 +130,21 @@ export function withoutMeasures<Choice extends PerSolverOptions>({
   return choice as Choice;
 }
 
-export function limitsOf(options: Partial<Limits>): Limits {
+export function resolveLimits(options: Partial<Limits>): Limits {
   const { cpuLimitMs } = options;
   return {
     ...(cpuLimitMs !== undefined && { cpuLimitMs }),
-    timeoutMs: options.timeoutMs ?? (cpuLimitMs === undefined ? defaultOf("timeoutMs", "run") : 2 * cpuLimitMs),
-    memoryBytes: options.memoryBytes ?? defaultOf("memoryBytes", "run"),
-    outputBytes: options.outputBytes ?? defaultOf("outputBytes", "run"),
+    timeoutMs: options.timeoutMs ?? (cpuLimitMs === undefined ? optionDefault("timeoutMs", "run") : 2 * cpuLimitMs),
+    memoryBytes: options.memoryBytes ?? optionDefault("memoryBytes", "run"),
+    outputBytes: options.outputBytes ?? optionDefault("outputBytes", "run"),
   };
 }
 
 /** The time limit under which solvers are ranked: the limit on processor time if there is one. */
-export const timeLimitOf = ({ cpuLimitMs, timeoutMs }: Limits): number => cpuLimitMs ?? timeoutMs;
+export const rankedTimeLimit = ({ cpuLimitMs, timeoutMs }: Limits): number => cpuLimitMs ?? timeoutMs;
 
 /** The part of the options that says what is to be done. */
-export function workOf({ paths, solvers, ...others }: Omit<Request, "cwd">): Omit<Request, "cwd"> {
+export function pickWorkOptions({ paths, solvers, ...others }: Omit<Request, "cwd">): Omit<Request, "cwd"> {
   const work = WORK_OPTIONS.map(([key]) => [key, others[key as keyof typeof others]]);
   return { paths, solvers, ...Object.fromEntries(work) };
 }
@@ -153,15 +153,15 @@ export const asChoice = (given: SolverChoice): Exclude<SolverChoice, string> =>
   typeof given === "string" ? { solver: given } : given;
 
 /** The flags that ask the command for the same work again. */
-export function replayWords(options: OptionsOf<"run">, command: CommandName = "run"): string[] {
+export function replayWords(options: CommandOptions<"run">, command: CommandName = "run"): string[] {
   const flagWords = (values: object, key: string, option: Option): string[] => {
     const value = (values as Record<string, unknown>)[key];
-    return value === undefined ? [] : option.type.words(flagOf(option), value);
+    return value === undefined ? [] : option.type.words(flagName(option), value);
   };
   const solverWords = (options.solvers ?? [])
     .map(asChoice)
-    .flatMap((choice) => optionsOf(["run"], "solver").flatMap((entry) => flagWords(choice, ...entry)));
-  return [...optionsOf([command], ...WORK_SCOPES).flatMap((entry) => flagWords(options, ...entry)), ...solverWords];
+    .flatMap((choice) => selectOptions(["run"], "solver").flatMap((entry) => flagWords(choice, ...entry)));
+  return [...selectOptions([command], ...WORK_SCOPES).flatMap((entry) => flagWords(options, ...entry)), ...solverWords];
 }
 
 function isRecord(value: unknown): value is object {
@@ -169,7 +169,7 @@ function isRecord(value: unknown): value is object {
 }
 
 /** Copies `base` with whatever `overrides` sets. Metrics and parameters are replaced name by name. */
-export function overridden<T extends object>(base: T, overrides: Partial<T>): T {
+export function withOverrides<T extends object>(base: T, overrides: Partial<T>): T {
   const before = base as Record<string, unknown>;
   const set = Object.entries(overrides)
     .filter(([, value]) => value !== undefined && !(Array.isArray(value) && value.length === 0))
@@ -181,7 +181,7 @@ export function overridden<T extends object>(base: T, overrides: Partial<T>): T 
  * Overrides a request, and drops what the overrides replace under another key. A request has one objective, to which
  * its best known values belong. It also has one choice of revisions, and one setting to start from.
  */
-export function overriddenRequest<T extends Partial<Request>>(base: T, overrides: Partial<T>): T {
+export function overrideRequest<T extends Partial<Request>>(base: T, overrides: Partial<T>): T {
   const objective = overrides.minimize ?? overrides.maximize;
   const isNewObjective = objective !== undefined && objective !== (base.minimize ?? base.maximize ?? objective);
   const dropped = [
@@ -191,5 +191,8 @@ export function overriddenRequest<T extends Partial<Request>>(base: T, overrides
     ...(hasRevisions(overrides) ? ["against", "commits"] : []),
     ...(isNewObjective || (overrides.best ?? base.best) !== base.best ? ["bestColumn"] : []),
   ];
-  return overridden(Object.fromEntries(Object.entries(base).filter(([key]) => !dropped.includes(key))) as T, overrides);
+  return withOverrides(
+    Object.fromEntries(Object.entries(base).filter(([key]) => !dropped.includes(key))) as T,
+    overrides,
+  );
 }

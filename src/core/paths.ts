@@ -2,7 +2,7 @@
 import { dirname, resolve, sep } from "node:path";
 
 /** The folder of a file. It tells quickly whether it holds another file, as it mostly does the next in a list. */
-export class FolderOf {
+export class ParentFolder {
   readonly name: string;
   /** The file's path up to and including its last slash. It is empty if the path has no slash. */
   readonly prefix: string;
@@ -13,7 +13,7 @@ export class FolderOf {
     this.prefix = file.slice(0, slash + 1);
   }
 
-  holds(file: string): boolean {
+  contains(file: string): boolean {
     const { prefix } = this;
     return file.startsWith(prefix) && file.indexOf("/", prefix.length) < 0;
   }
@@ -30,10 +30,10 @@ export function commonFolder(cwd: string, files: string[]): string {
   return common ?? cwd;
 }
 
-function consecutiveFolders(files: string[]): FolderOf[] {
-  const folders: FolderOf[] = [];
+function consecutiveFolders(files: string[]): ParentFolder[] {
+  const folders: ParentFolder[] = [];
   for (let at = 0; at < files.length; at++) {
-    if (at === 0 || !folders[folders.length - 1].holds(files[at])) folders.push(new FolderOf(files[at]));
+    if (at === 0 || !folders[folders.length - 1].contains(files[at])) folders.push(new ParentFolder(files[at]));
   }
   return folders;
 }
@@ -44,11 +44,11 @@ export function isWithin(folder: string, path: string): boolean {
 }
 
 /** Lists the path itself and every folder above it, with the root last. */
-export const ancestorsOf = (path: string): string[] =>
-  dirname(path) === path ? [path] : [path, ...ancestorsOf(dirname(path))];
+export const pathAndAncestors = (path: string): string[] =>
+  dirname(path) === path ? [path] : [path, ...pathAndAncestors(dirname(path))];
 
 /** Returns what a pattern captures in a path: the first group that took part in the match. */
-export const capturedIn = (path: string, pattern: RegExp): string | undefined =>
+export const firstCapture = (path: string, pattern: RegExp): string | undefined =>
   pattern.exec(path)?.find((part, at) => at > 0 && part !== undefined);
 
 /**
@@ -58,7 +58,7 @@ export const capturedIn = (path: string, pattern: RegExp): string | undefined =>
 const COPY_FOLDER = /^.*\/revisions\/[\da-f]{16}\/tree(?=\/|$)/;
 
 /** The folder of the copy that a path is in, or undefined if the path is in no copy. */
-export const copyFolderOf = (path: string | undefined): string | undefined => COPY_FOLDER.exec(path ?? "")?.[0];
+export const enclosingCopy = (path: string | undefined): string | undefined => COPY_FOLDER.exec(path ?? "")?.[0];
 
 /** The user's path that a path in a copy stands for. Any other path is returned as it is. */
-export const originalOf = (path: string): string => path.replace(COPY_FOLDER, "") || "/";
+export const originalPath = (path: string): string => path.replace(COPY_FOLDER, "") || "/";

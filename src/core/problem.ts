@@ -3,7 +3,7 @@ import { inspect, types } from "node:util";
 import { toBytes, toText } from "./bytes.ts";
 import { requireKnownKeys } from "./did-you-mean.ts";
 import { SolvepoolError } from "./errors.ts";
-import { sizeOfInstance } from "./instance-size.ts";
+import { guessInstanceSize } from "./instance-size.ts";
 import type { Random } from "./random.ts";
 import { ACCEPTED, type Direction, type Judgement, type Metrics, withScore, wrongAnswer } from "./verdict.ts";
 import { shortened } from "./words.ts";
@@ -74,7 +74,7 @@ export interface Problem {
 }
 
 /** A problem's default solver or family is its first. */
-export function defaultAmong<T>(choices: ReadonlyMap<string, T>): T | undefined {
+export function defaultChoice<T>(choices: ReadonlyMap<string, T>): T | undefined {
   return choices.values().next().value;
 }
 
@@ -105,7 +105,7 @@ export function answerBytes(answer: unknown): Uint8Array | Promise<Uint8Array> {
  */
 const METRICS = Symbol.for("solvepool metrics");
 
-export function returnedMetricsOf(answer: Uint8Array): Metrics | undefined {
+export function attachedMetrics(answer: Uint8Array): Metrics | undefined {
   return (answer as { [METRICS]?: Metrics })[METRICS];
 }
 
@@ -191,7 +191,7 @@ export function defineProblem<Data extends string | Uint8Array>(
       if (cleaned === false) throw new SolvepoolError("the problem's validator rejected the instance");
       return typeof cleaned === "string" || cleaned instanceof Uint8Array ? toBytes(cleaned) : input;
     },
-    size: size ? (input) => size(read(input)) : sizeOfInstance,
+    size: size ? (input) => size(read(input)) : guessInstanceSize,
     inBounds: inBounds && ((input) => inBounds(read(input))),
     solvers: mapEntries(
       definition.solvers,

@@ -11,7 +11,7 @@ export interface Progress {
 }
 
 /** The options by which a caller follows a long call, or stops it. */
-export interface Following {
+export interface ProgressOptions {
   /** Ends the call early, with what it has found so far. */
   signal?: AbortSignal;
   onProgress?(progress: Progress): void;

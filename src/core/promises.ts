@@ -1,7 +1,7 @@
 export type Awaitable<T> = T | Promise<T>;
 
 /** Settles as the promise does, but rejects if that takes longer than `ms`. */
-export function within<T>(ms: number, promise: Promise<T>): Promise<T> {
+export function withTimeout<T>(ms: number, promise: Promise<T>): Promise<T> {
   let timer: NodeJS.Timeout;
   const late = new Promise<never>((_, reject) => {
     timer = setTimeout(() => reject(new Error(`no answer within ${ms / 1000} s`)), ms);
@@ -10,7 +10,7 @@ export function within<T>(ms: number, promise: Promise<T>): Promise<T> {
 }
 
 /** Returns a function that runs jobs in the order of their arrival, with at most `count` under way at once. */
-export function atMost(count: number): <T>(job: () => Promise<T>) => Promise<T> {
+export function limitConcurrency(count: number): <T>(job: () => Promise<T>) => Promise<T> {
   const waiting: (() => void)[] = [];
   let running = 0;
   return async (job) => {

@@ -34,7 +34,7 @@ export interface ResultBatch {
   notes: [row: number, notes: Notes][];
 }
 
-export const rowsIn = ({ cells }: ResultBatch): number => cells.length / ROW_BYTES;
+export const batchRowCount = ({ cells }: ResultBatch): number => cells.length / ROW_BYTES;
 
 export function columnsOver({ buffer }: Uint8Array<ArrayBuffer>): Columns {
   const rows = buffer.byteLength / ROW_BYTES;
@@ -149,7 +149,7 @@ export function packResults(results: Result[]): ResultBatch {
 
 export function unpackResults(batch: ResultBatch): Result[] {
   const [columns, notes] = [columnsOver(batch.cells), new Map(batch.notes)];
-  return range(rowsIn(batch)).map((row) => readRow(columns, row, batch.problems, notes.get(row)));
+  return range(batchRowCount(batch)).map((row) => readRow(columns, row, batch.problems, notes.get(row)));
 }
 
 /** A batch as JSON can carry it, with its cells in base64. */

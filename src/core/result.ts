@@ -8,7 +8,7 @@ export const NO_VARIANT = -1;
 export const UNKNOWN_PROBLEM = "unknown";
 
 /** The columns that results.csv always has. */
-export const STANDING_COLUMNS = [
+export const FIXED_COLUMNS = [
   ...["instance", "group", "problem", "n", "bytes", "in_bounds", "solver", "verdict"],
   ...["solve_ms", "check_ms", "cpu_ms", "peak_kb", "host", "answer", "reference", "detail"],
 ];
@@ -31,7 +31,7 @@ export interface Task {
 
 export type SeededVariant = Omit<Task, "instance">;
 
-export const keyOfTask = ({ instance, variant, seed }: Task): string => `${instance} ${variant} ${seed}`;
+export const taskId = ({ instance, variant, seed }: Task): string => `${instance} ${variant} ${seed}`;
 
 /** What was read from the solver's output. */
 interface OutputNotes {
@@ -116,7 +116,7 @@ export interface Result extends Task {
 }
 
 /** A metric's value as it was printed, in whatever unit. Returns null if the result has no such metric. */
-export function metricOf({ notes }: Pick<Result, "notes">, name: string): number | null {
+export function printedMetric({ notes }: Pick<Result, "notes">, name: string): number | null {
   return notes?.metrics && Object.hasOwn(notes.metrics, name) ? notes.metrics[name] : null;
 }
 

@@ -65,7 +65,7 @@ export type ValueNotes = Record<string, ValueNote>;
 export const SCORE = "score";
 
 /** The metrics that every run has a column for. */
-export const STANDING_METRICS = ["cpu_ms", "peak_kb"];
+export const RESOURCE_METRICS = ["cpu_ms", "peak_kb"];
 
 export type Direction = "min" | "max";
 

@@ -1,13 +1,13 @@
 // Helpers for the text of messages: counts, lists, quotations, and command lines that can be pasted into a shell.
 
 /** Puts commas between thousands. `toLocaleString` would load locale data, which costs more than solving a sample. */
-export function grouped(value: number): string {
+export function formatThousands(value: number): string {
   return String(value).replace(/(?<!\.\d*)\B(?=(\d{3})+(?!\d))/g, ",");
 }
 
 /** Writes a count with its noun: "1 task", "1,200 tasks". */
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
-  return `${grouped(count)} ${count === 1 ? noun : plural}`;
+  return `${formatThousands(count)} ${count === 1 ? noun : plural}`;
 }
 
 /** Joins items as in a sentence: "a", "a and b", "a, b and c". */
@@ -16,19 +16,19 @@ export function listed(items: readonly (string | number)[], conjunction = "and")
 }
 
 /** Lists at most `most` entries, of which the last counts the rest: "a, b and 7 more". */
-export function someOf(items: readonly string[], most = 5): string {
+export function listedBriefly(items: readonly string[], most = 5): string {
   return listed(
-    items.length > most ? [...items.slice(0, most - 1), `${grouped(items.length - most + 1)} more`] : items,
+    items.length > most ? [...items.slice(0, most - 1), `${formatThousands(items.length - most + 1)} more`] : items,
   );
 }
 
 /** Drops the remarks that are false, undefined or empty, so that each can be written as `condition && text`. */
-export function said(...remarks: (string | false | undefined)[]): string[] {
+export function compact(...remarks: (string | false | undefined)[]): string[] {
   return remarks.filter((remark): remark is string => Boolean(remark));
 }
 
 /** Writes a noun with its names: "team 3", "teams 3 and 4". */
-export function named(noun: string, names: readonly (string | number)[]): string {
+export function nounWithNames(noun: string, names: readonly (string | number)[]): string {
   return `${noun}${names.length === 1 ? "" : "s"} ${listed(names)}`;
 }
 
@@ -75,7 +75,7 @@ function shellWord(word: string): string {
 export const shellLine = (words: string[]): string => words.map(shellWord).join(" ");
 
 /** A solvepool command for the user to paste. If solvepool was started through npm, it may not be on the PATH. */
-export function ownCommand(words: string[]): string {
+export function solvepoolCommand(words: string[]): string {
   const isThroughNpm = /^["']?solvepool\b/.test(process.env.npm_lifecycle_script ?? "");
   return shellLine([...(isThroughNpm ? ["npx"] : []), "solvepool", ...words]);
 }
@@ -85,15 +85,15 @@ export const wordLine = (words: string[]): string =>
   words.map((word) => (/^[\w@%+=:,./{}-]+$/.test(word) ? word : inQuotes(word))).join(" ");
 
 /** Writes a setting as `--start` takes it, such as `hot=1 rounds=2`. */
-export const settingInWords = (setting: Record<string, unknown>): string =>
+export const formatSetting = (setting: Record<string, unknown>): string =>
   wordLine(Object.entries(setting).map(([name, value]) => `${name}=${value}`));
 
 /** Puts `./` before a path that starts with a dash, so that a command does not take it for a flag. */
-export function asPath(path: string): string {
+export function pathArgument(path: string): string {
   return path.startsWith("-") ? `./${path}` : path;
 }
 
 /** Escapes a text for use in a regular expression. */
-export const asPattern = (text: string): string => text.replace(/[^\w/]/g, "\\$&");
+export const escapeRegExp = (text: string): string => text.replace(/[^\w/]/g, "\\$&");
 
 export const jsonText = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;

@@ -4,7 +4,7 @@
 // The work on an item is a single function, since V8 spends milliseconds compiling each hot function in each thread.
 
 import { performance } from "node:perf_hooks";
-import { archiveSuffixOf } from "../core/archives.ts";
+import { archiveSuffix } from "../core/archives.ts";
 import type { ReusedBuffer } from "../core/bytes.ts";
 import { ACCEPTED, VERDICTS } from "../core/verdict.ts";
 import { BUILTINS, guessProblem } from "../problems/index.ts";
@@ -12,7 +12,7 @@ import type { ChunkProgress } from "./chunk-progress.ts";
 import type { Chunk, Content, Leftover } from "./items.ts";
 import type { Pipeline } from "./parts.ts";
 import type { BuiltinSolver } from "./solvers/builtin.ts";
-import { below, readContent } from "./sources/file.ts";
+import { joinToCwd, readContent } from "./sources/file.ts";
 import { inputDigests, isWorthDigesting } from "./sources/read.ts";
 
 const AC = VERDICTS.indexOf(ACCEPTED.verdict);
@@ -57,11 +57,11 @@ export class BulkLoop {
     const item = chunk.items[position];
     const { source } = item;
     if (item.reference || item.oracle || item.earlier || item.timedOut || item.capMs || item.calls) return variants;
-    if (plan.decompress && archiveSuffixOf(typeof source === "string" ? source : `${item.name}`)) return variants;
+    if (plan.decompress && archiveSuffix(typeof source === "string" ? source : `${item.name}`)) return variants;
     // The system opens a relative path faster than an absolute one. A recipe has no `bytes`, and so leaves the loop.
     const content =
       typeof source === "string"
-        ? readContent(process.cwd() === plan.cwd ? source : below(plan.cwd, source), plan.inputBytes, this.memory)
+        ? readContent(process.cwd() === plan.cwd ? source : joinToCwd(plan.cwd, source), plan.inputBytes, this.memory)
         : (source as Content);
     const input = content.bytes;
     const id = input && guessProblem(input);

@@ -10,7 +10,7 @@ import type { Logs } from "./logs.ts";
 import { currentClash } from "./observing/observed.ts";
 import type { Reads } from "./observing/reads.ts";
 import { isRecipe } from "./sources/read.ts";
-import type { Outcome } from "./task.ts";
+import type { TaskOutcome } from "./task.ts";
 import { TaskFiles } from "./task-files.ts";
 import { notesUnderCap } from "./verdict-rules.ts";
 
@@ -91,7 +91,7 @@ export class ChunkProgress {
   }
 
   /** Records a task of the general pipeline. `variants` are run again if its result does not count. */
-  addOutcome(position: number, outcome: Outcome, variants: number[], input: Uint8Array | undefined): void {
+  addOutcome(position: number, outcome: TaskOutcome, variants: number[], input: Uint8Array | undefined): void {
     const { chunk, lists } = this;
     const { result, answer, reads } = outcome;
     const { source, earlier, capMs } = chunk.items[position];

@@ -1,6 +1,6 @@
 // Runs a chunk. The bulk loop takes what it can, and the general pipeline all the rest.
 
-import { innerName } from "../core/archives.ts";
+import { withoutArchiveSuffix } from "../core/archives.ts";
 import { ReusedBuffer } from "../core/bytes.ts";
 import { range } from "../core/lists.ts";
 import { MIB } from "../core/units.ts";
@@ -8,7 +8,7 @@ import { isSuccess } from "../core/verdict.ts";
 import { BulkLoop, canUseBulkLoop } from "./bulk.ts";
 import { ChunkProgress } from "./chunk-progress.ts";
 import { limitExceeded } from "./failures.ts";
-import type { Chunk, ChunkOutcome, Content, Item, Overrun } from "./items.ts";
+import type { Chunk, ChunkOutcome, Content, Item, TimeoutReason } from "./items.ts";
 import { currentClash, hasOverwrittenFiles, withClaims } from "./observing/observed.ts";
 import { openPipeline } from "./open.ts";
 import type { Pipeline, Solver } from "./parts.ts";
@@ -16,7 +16,7 @@ import { answersOnStdout, type Plan, type SolverSpec } from "./protocol.ts";
 import { unlessTooLate } from "./queueing.ts";
 import type { Slot } from "./slot.ts";
 import { earlierSolver } from "./solvers/earlier.ts";
-import { generate, isRecipe, readCompanions, readFile, unpacking } from "./sources/read.ts";
+import { generate, isRecipe, readCompanions, readSource, withDecompression } from "./sources/read.ts";
 import { Tasks, type TestCase, validateInstance } from "./task.ts";
 
 /** No more items start while those in flight hold this many bytes, since queueing gains nothing on large instances. */
@@ -37,7 +37,7 @@ function memoryAt(index: number): ItemMemory {
 }
 
 /** Stands in for a solver that the watchdog had to stop. */
-function stoppedSolver({ problem, proves }: Solver, reason: Overrun): Solver {
+function stoppedSolver({ problem, proves }: Solver, reason: TimeoutReason): Solver {
   return { problem, proves, solve: (_, { limits }) => ({ answers: [], failure: limitExceeded(reason, limits) }) };
 }
 
@@ -123,7 +123,7 @@ class ChunkRun {
     const item = items[position];
     const { source, reference, referenceName, companions } = item;
     const path = typeof source === "string" ? source : item.name;
-    const referenceOptions = item.oracle ? withoutInputLimit : unpacking;
+    const referenceOptions = item.oracle ? withoutInputLimit : withDecompression;
     const largestDigested = hasRivals ? Number.POSITIVE_INFINITY : SMALL_ANSWER_BYTES;
     return {
       item,
@@ -131,7 +131,7 @@ class ChunkRun {
       reference:
         reference === undefined
           ? undefined
-          : readFile(reference, referenceName, referenceOptions(plan), memory.reference),
+          : readSource(reference, referenceName, referenceOptions(plan), memory.reference),
       checksReference: !timing,
       digestsAnswersUpTo: timing ? undefined : largestDigested,
       digestsAll,
@@ -139,7 +139,7 @@ class ChunkRun {
         limits,
         calls: item.calls,
         seed: item.seed,
-        path: plan.decompress && path ? innerName(path) : path,
+        path: plan.decompress && path ? withoutArchiveSuffix(path) : path,
         companions: companions && readCompanions(companions, plan),
         testGroup: item.testGroup,
         process: item.process,
@@ -159,7 +159,7 @@ class ChunkRun {
     const item = chunk.items[position];
     const content = isRecipe(item.source)
       ? await unlessTooLate(generate(this.pipeline, item.source, progress.startBy(position)))
-      : readFile(item.source, item.name, chunk.plan, memory.instance);
+      : readSource(item.source, item.name, chunk.plan, memory.instance);
     if (!content) return progress.handBack(position, itemVariants);
     const size = content.bytes?.length ?? 0;
     this.bytesInFlight += size;

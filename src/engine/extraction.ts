@@ -1,12 +1,12 @@
 // Extracts values with the run's regular expressions: a result and metrics from a solver's output, and n from an
 // instance.
 
-import { belongsToNumber, numberIn, readQuantity } from "../core/numbers.ts";
+import { belongsToNumber, parseDecimal, readQuantity } from "../core/numbers.ts";
 import type { Notes } from "../core/result.ts";
 import { decodeSavedText } from "../core/saved-encoding.ts";
 import { type Finding, type Metrics, SCORE, type ValueNote, type ValueNotes } from "../core/verdict.ts";
 import type { SolverOutput } from "./parts.ts";
-import type { Patterns, Sources } from "./protocol.ts";
+import type { Patterns, RegexSources } from "./protocol.ts";
 import { type Match, type Pattern, SearchTooSlow, search, searchStreams } from "./search.ts";
 
 export interface Extraction extends Pick<Notes, "returned"> {
@@ -21,7 +21,7 @@ export interface Extraction extends Pick<Notes, "returned"> {
 const MAX_DECODED_BYTES = 1 << 20;
 
 /** The patterns to try, in order. An empty source matches a line `name = …`, in exact case or else in any case. */
-export function searchesFor(sources: Sources, name = ""): Pattern[] {
+export function buildSearchPatterns(sources: RegexSources, name = ""): Pattern[] {
   const line = String.raw`^[ \t]*${name.replaceAll(".", "\\.")}[ \t]*(?:=(?![=:])|:(?![=:])(?=.*\S))[ \t]*(.*)`;
   return [sources]
     .flat()
@@ -69,7 +69,7 @@ function readMetrics(
       if (!isCheckerScore) found = { value: getOwn(before.metrics, name), note: getOwn(before.values, name) };
     } else if (Object.hasOwn(reported, name)) found = { value: reported[name] };
     else {
-      const match = searchStreams(streams(), searchesFor(sources, name));
+      const match = searchStreams(streams(), buildSearchPatterns(sources, name));
       found = match && readValue(match);
     }
     if (found?.value !== undefined) extraction.metrics[name] = found.value;
@@ -93,7 +93,7 @@ export function readOutput(patterns: Patterns, output: SolverOutput): Extraction
       const isKnown = earlier && earlier.changed.result === undefined;
       extraction.result = isKnown
         ? earlier.result.notes?.result
-        : searchStreams(streams(), searchesFor(patterns.result))?.text.trim();
+        : searchStreams(streams(), buildSearchPatterns(patterns.result))?.text.trim();
     }
     readMetrics(extraction, patterns, output, streams);
   } catch (error) {
@@ -104,15 +104,15 @@ export function readOutput(patterns: Patterns, output: SolverOutput): Extraction
 }
 
 /** Returns what the result pattern finds in a reference answer, or else the whole answer. */
-export function extractReferenceResult(reference: Uint8Array, sources: Sources): Uint8Array {
+export function extractReferenceResult(reference: Uint8Array, sources: RegexSources): Uint8Array {
   const text = reference.length <= MAX_DECODED_BYTES ? Buffer.from(decodeSavedText(reference)) : reference;
-  const found = searchStreams([text], searchesFor(sources));
+  const found = searchStreams([text], buildSearchPatterns(sources));
   return found ? Buffer.from(found.text) : reference;
 }
 
 export function readSize(input: Uint8Array, source: string, path = "the instance"): number | undefined {
   try {
-    return numberIn(search(input, { source }, "first")?.text);
+    return parseDecimal(search(input, { source }, "first")?.text);
   } catch (error) {
     throw error instanceof SearchTooSlow ? new SearchTooSlow(`${path}: --size: ${error.message}`) : error;
   }

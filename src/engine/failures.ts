@@ -1,6 +1,6 @@
 // The ways in which a solver, checker or other part can fail, and the message for each.
 
-import { messageOf, pictureOf } from "../core/errors.ts";
+import { errorMessage, errorPicture } from "../core/errors.ts";
 import type { Limits } from "../core/options.ts";
 import { formatDuration, formatSize, GIB, MIB } from "../core/units.ts";
 import type { Picture } from "../core/verdict.ts";
@@ -85,5 +85,5 @@ export function failureFromError(thrown: unknown): Failure {
   let kind: Failure["kind"] = "crash";
   if (name === "InfeasibleInstanceError") kind = "infeasible";
   if (name === "InvalidInstanceError") kind = "invalid";
-  return { kind, detail: messageOf(thrown), picture: pictureOf(thrown as Error), cause: thrown };
+  return { kind, detail: errorMessage(thrown), picture: errorPicture(thrown as Error), cause: thrown };
 }

@@ -24,15 +24,15 @@ export type Content = { size?: number; modified?: number; packedBytes?: number }
 );
 
 /** A file's size and modification time, which show cheaply whether it has changed. */
-export function stampOf({ size, modified, packedBytes }: Omit<Content, "bytes" | "refusal">): string {
+export function contentStamp({ size, modified, packedBytes }: Omit<Content, "bytes" | "refusal">): string {
   return `${packedBytes ?? size}:${modified}`;
 }
 
 /** Why a task was stopped: it used up its time, or it waited too long for a core. */
-export type Overrun = "time" | "starvation";
+export type TimeoutReason = "time" | "starvation";
 
 /** A task that an earlier invocation ran. Its stored output stands in for the solver. */
-export interface Earlier {
+export interface EarlierTask {
   result: Result;
   /** Whether the earlier verdict still holds. */
   stands: boolean;
@@ -73,9 +73,9 @@ export interface Item {
   /** Marks the run's last instance, on which any state that a module has kept is most likely to show. */
   isLast?: boolean;
   /** Variants that had to be stopped on this instance, and are not to run again. */
-  timedOut?: Record<number, Overrun>;
+  timedOut?: Record<number, TimeoutReason>;
   /** Set if the item's single task is only to be judged again. */
-  earlier?: Earlier;
+  earlier?: EarlierTask;
 }
 
 export interface AnswerFolder {

@@ -1,7 +1,7 @@
 // A solver's logs. Only the head and the tail of a long log are kept.
 import { readSync } from "node:fs";
 import { asBuffer } from "../core/bytes.ts";
-import { grouped } from "../core/words.ts";
+import { formatThousands } from "../core/words.ts";
 
 /** How much is kept at each end of a log. workers/launcher/messages.h has the same number. */
 export const LOG_END_BYTES = 16 * 1024;
@@ -18,7 +18,7 @@ export type Logs = Partial<Record<LogStream, Uint8Array>>;
 /** Cuts the middle out of a log of `total` bytes. `bytes` is the whole log, or at least its head and its tail. */
 export function truncateLog(bytes: Uint8Array, total = bytes.length): Uint8Array {
   if (total <= 2 * LOG_END_BYTES) return bytes;
-  const gap = Buffer.from(`\n[${grouped(total - 2 * LOG_END_BYTES)} bytes left out]\n`);
+  const gap = Buffer.from(`\n[${formatThousands(total - 2 * LOG_END_BYTES)} bytes left out]\n`);
   return Buffer.concat([bytes.subarray(0, LOG_END_BYTES), gap, bytes.subarray(-LOG_END_BYTES)]);
 }
 

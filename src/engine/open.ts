@@ -10,8 +10,8 @@ import { builtinParts } from "./problems/builtin.ts";
 import { genericParts } from "./problems/local.ts";
 import {
   hasTestFiles,
-  kattisFlagsOf,
-  oracleOf,
+  kattisValidatorFlags,
+  oracleSpec,
   type Plan,
   patternsFor,
   readsOutput,
@@ -34,7 +34,8 @@ const helperLimits = (plan: Plan): Limits => limitsForJudging(plan.fullLimits ??
 export async function openProblem(plan: Plan): Promise<ProblemParts> {
   const parts = await openBaseParts(plan);
   if (plan.checker) parts.checker = (await import("./checkers/outside.ts")).outsideChecker(plan.checker, plan);
-  else if (parts.checker.reference === "required") parts.checker = tokenChecker(kattisFlagsOf(plan), plan.tokens);
+  else if (parts.checker.reference === "required")
+    parts.checker = tokenChecker(kattisValidatorFlags(plan), plan.tokens);
   if (plan.generator) {
     const { programGenerator } = await import("./sources/generator.ts");
     parts.generator = programGenerator(plan.generator, plan, helperLimits(plan));
@@ -67,7 +68,7 @@ async function openSolver(spec: SolverSpec, plan: Plan, slot?: Slot, index?: num
 }
 
 async function openOracle(plan: Plan, { defaultSolver }: ProblemParts): Promise<Oracle | undefined> {
-  const spec = oracleOf(plan);
+  const spec = oracleSpec(plan);
   const solver = spec ? await openSolver(spec, plan) : plan.oracle && defaultSolver;
   return solver && { solver, limits: helperLimits(plan), mayFail: !spec };
 }

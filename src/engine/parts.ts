@@ -6,7 +6,7 @@ import type { Limits, TokenOptions } from "../core/options.ts";
 import type { Awaitable } from "../core/promises.ts";
 import type { Judgement, Metrics, Picture } from "../core/verdict.ts";
 import type { Failure } from "./failures.ts";
-import type { Content, Earlier, Item, Recipe } from "./items.ts";
+import type { Content, EarlierTask, Item, Recipe } from "./items.ts";
 import type { Logs } from "./logs.ts";
 import type { Reads } from "./observing/reads.ts";
 import type { Patterns, Scoring, SolverPatterns } from "./protocol.ts";
@@ -44,7 +44,7 @@ export interface SolverOutput {
   printed?: () => Uint8Array[];
   reads?: Reads;
   /** Set if the output is that of an earlier invocation. */
-  earlier?: Earlier;
+  earlier?: EarlierTask;
 }
 
 export interface SolveContext {

@@ -4,7 +4,7 @@ import { range } from "../core/lists.ts";
 import type { Limits, ProgramSettings, SolverChoice, TokenOptions } from "../core/options.ts";
 import type { Direction } from "../core/verdict.ts";
 import type { BuiltinId } from "../problems/index.ts";
-import type { ProtocolName } from "./checkers/protocols.ts";
+import type { CheckerProtocolName } from "./checkers/protocols.ts";
 
 export interface Command {
   words: string[];
@@ -51,7 +51,7 @@ export interface Observer {
 }
 
 /** How many module processes a schedule may use at once in a thread. */
-export const MOST_MODULES = 16;
+export const MAX_MODULE_PROCESSES = 16;
 
 export interface ModuleSource {
   path: string;
@@ -80,7 +80,7 @@ export type ProblemSpec = Fingerprinted &
   );
 
 export interface CheckerSpec extends Fingerprinted {
-  protocol: ProtocolName;
+  protocol: CheckerProtocolName;
   command: Command;
   /** The checker's limits are at least these. */
   limits?: Partial<Limits>;
@@ -112,7 +112,7 @@ export interface Revision {
 }
 
 /** What tells the solvers of a run apart. */
-export interface Named {
+export interface VariantIdentity {
   label: string;
   /** `params` has the values that the variant runs with, and `variantOf` is its label without them. */
   params?: Record<string, string>;
@@ -121,14 +121,14 @@ export interface Named {
 }
 
 /** Marks each "{" in a parameter's value, so that it is not taken for a placeholder. No real word holds a zero byte. */
-export const LITERAL = "\0";
+export const LITERAL_BRACE_MARK = "\0";
 
 export const SEED_PLACEHOLDER = "{seed}";
 export const PARAMS_PLACEHOLDER = "{params}";
 export const SIZE_PLACEHOLDER = "{n}";
 
 export type SolverSpec = Fingerprinted &
-  Named & { patterns?: OwnPatterns } & (
+  VariantIdentity & { patterns?: PatternOverrides } & (
     | { kind: "builtin"; problem: BuiltinId; name: string }
     | ({
         kind: "module";
@@ -153,32 +153,32 @@ export type VariantSpec = SolverSpec & {
 };
 
 /** The label of a variant's solver, without the parameters' values. */
-export const solverOf = ({ label, variantOf = label }: Named): string => variantOf;
+export const baseSolverLabel = ({ label, variantOf = label }: VariantIdentity): string => variantOf;
 
 export function asVariantSpec(spec: SolverSpec): VariantSpec {
   const values = Object.entries(spec.params ?? {}).sort(([a], [b]) => (a < b ? -1 : 1));
   // Built-ins of different problems may share a label.
-  return { ...spec, key: JSON.stringify([solverOf(spec), values, spec.kind === "builtin" ? spec.problem : ""]) };
+  return { ...spec, key: JSON.stringify([baseSolverLabel(spec), values, spec.kind === "builtin" ? spec.problem : ""]) };
 }
 
 /** A regular expression, or several of which the first that matches counts. */
-export type Sources = string | string[];
+export type RegexSources = string | string[];
 
 /** What to extract from outputs and instances. A metric with an empty expression is read from a line `NAME = 12`. */
 export interface Patterns {
-  result?: Sources;
+  result?: RegexSources;
   size?: string;
-  metrics?: Record<string, Sources>;
+  metrics?: Record<string, RegexSources>;
 }
 
 /** The patterns that one solver sets for itself, over those of the run. */
-export type OwnPatterns = Omit<Patterns, "size">;
+export type PatternOverrides = Omit<Patterns, "size">;
 
 /**
  * The patterns in effect for one solver. A reference answer may be worded like another solver's output, so `reference`
  * has the run's result expressions as well as the solver's.
  */
-export type SolverPatterns = Patterns & { reference?: Sources };
+export type SolverPatterns = Patterns & { reference?: RegexSources };
 
 export function patternsFor(
   { patterns }: Pick<Plan, "patterns">,
@@ -195,11 +195,11 @@ export function patternsFor(
 }
 
 /** The names of the metrics that any of these parts has a pattern for. */
-export const metricsNamedIn = (parts: { patterns?: OwnPatterns }[]): string[] => [
+export const metricsNamedIn = (parts: { patterns?: PatternOverrides }[]): string[] => [
   ...new Set(parts.flatMap(({ patterns }) => Object.keys(patterns?.metrics ?? {}))),
 ];
 
-export const sameSources = (a: Sources | undefined, b: Sources | undefined): boolean =>
+export const sameRegexSources = (a: RegexSources | undefined, b: RegexSources | undefined): boolean =>
   JSON.stringify([a].flat()) === JSON.stringify([b].flat());
 
 /** What a checker's score means for the verdict. */
@@ -259,28 +259,28 @@ export interface Plan {
 }
 
 /** Applies `rewrite` to each word of a command, and to the value of each of its variables. */
-export function rewritten(command: Command, rewrite: (word: string) => string): Command {
+export function rewriteCommand(command: Command, rewrite: (word: string) => string): Command {
   const env = Object.entries(command.env).map(([name, value]) => [name, rewrite(value)]);
   return { ...command, words: command.words.map(rewrite), env: Object.fromEntries(env) };
 }
 
-export function kattisFlagsOf({ problem }: Pick<Plan, "problem">): Record<string, string[]> | undefined {
+export function kattisValidatorFlags({ problem }: Pick<Plan, "problem">): Record<string, string[]> | undefined {
   return problem.kind === "generic" ? problem.kattisFlags : undefined;
 }
 
-export const seedsOf = ({ seeds, firstSeed = 1 }: Plan): (number | undefined)[] =>
+export const listSeeds = ({ seeds, firstSeed = 1 }: Plan): (number | undefined)[] =>
   seeds ? range(seeds).map((index) => firstSeed + index) : [undefined];
 
-export function oracleOf({ oracle }: Plan): SolverSpec | undefined {
+export function oracleSpec({ oracle }: Plan): SolverSpec | undefined {
   return oracle === "default" ? undefined : oracle;
 }
 
 /** The parts of a run that may be the user's code. */
-export const partsOf = (plan: Plan, solvers: Iterable<SolverSpec>): (ProblemSpec | CheckerSpec | SolverSpec)[] =>
-  [plan.problem, plan.checker, oracleOf(plan), ...solvers].filter((part) => part !== undefined);
+export const listCodeParts = (plan: Plan, solvers: Iterable<SolverSpec>): (ProblemSpec | CheckerSpec | SolverSpec)[] =>
+  [plan.problem, plan.checker, oracleSpec(plan), ...solvers].filter((part) => part !== undefined);
 
 /** Whether the part is a program or a module, and so has files. */
-export const hasCode = (part: object | undefined): boolean => part !== undefined && fileOf(part) !== undefined;
+export const hasCode = (part: object | undefined): boolean => part !== undefined && partEntryFile(part) !== undefined;
 
 export function comparesTokens({ problem, checker }: Plan): boolean {
   return !checker && (problem.kind === "generic" || (problem.kind === "module" && !problem.hasChecker));
@@ -292,7 +292,7 @@ export const areTimedOnce = (solvers: readonly SolverSpec[]): boolean => solvers
 export const takesPath = (solver: SolverSpec | undefined): boolean =>
   solver?.kind === "program" && solver.command.words.slice(1).some((word) => word.includes(INPUT_PLACEHOLDER));
 
-export const kattisArgsOf = ({ problem }: Plan): Record<string, string[]> | undefined =>
+export const kattisSolverArgs = ({ problem }: Plan): Record<string, string[]> | undefined =>
   problem.kind === "generic" ? problem.kattisArgs : undefined;
 
 export const hasTestFiles = ({ problem }: Plan): boolean => problem.kind === "generic" && problem.hasTestFiles === true;
@@ -312,7 +312,7 @@ export function takesProblem(solver: SolverSpec, problem: string): boolean {
 }
 
 /** The file that a part starts or loads. */
-export function fileOf(part: object): string | undefined {
+export function partEntryFile(part: object): string | undefined {
   const { command, path } = part as { command?: Command; path?: string };
   return command?.words[0] ?? path;
 }

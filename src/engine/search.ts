@@ -2,7 +2,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { createContext, Script } from "node:vm";
 import { asBuffer } from "../core/bytes.ts";
-import { codeOf, SolvepoolError } from "../core/errors.ts";
+import { errorCode, SolvepoolError } from "../core/errors.ts";
 import { getOrAdd } from "../core/lists.ts";
 import { MIB } from "../core/units.ts";
 import { quoted } from "../core/words.ts";
@@ -19,13 +19,13 @@ const compiled = new Map<string, RegExp>();
 let guard: { script: Script; context: { work?: () => unknown } } | undefined;
 
 /** Runs `work` under a time limit. It runs inside a `vm` script, since nothing else can stop a regular expression. */
-export function withPatience<T>(pattern: string, work: () => T): T {
+export function withRegexTimeout<T>(pattern: string, work: () => T): T {
   guard ??= { script: new Script("work()"), context: createContext({}) };
   guard.context.work = work;
   try {
     return guard.script.runInContext(guard.context, { timeout: SEARCH_TIMEOUT_MS });
   } catch (error) {
-    if (codeOf(error) !== "ERR_SCRIPT_EXECUTION_TIMEOUT" && !(error instanceof RangeError)) throw error;
+    if (errorCode(error) !== "ERR_SCRIPT_EXECUTION_TIMEOUT" && !(error instanceof RangeError)) throw error;
     throw new SearchTooSlow(
       `the regular expression ${quoted(pattern)} takes too long; start it with fixed text, and nest no + or *`,
     );
@@ -120,7 +120,7 @@ export function search(content: Uint8Array, { source, ignoresCase, isSafe }: Pat
     for (let step = 0; step < windows; step++) {
       const work = (): Match | undefined =>
         searchWindow(bytes, which === "first" ? step : windows - 1 - step, regex, which, isRaw);
-      const found = isSafe ? work() : withPatience(source, work);
+      const found = isSafe ? work() : withRegexTimeout(source, work);
       if (found) return found;
     }
   }

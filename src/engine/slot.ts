@@ -15,7 +15,7 @@ function readThreadId(): number {
 
 export interface SlotReading {
   /** A counter that differs for each call of a solver. */
-  turn: number;
+  sequence: number;
   position: number;
   variant: number;
   thread: number;
@@ -43,9 +43,9 @@ export class Slot {
 
   /** Returns the current task, or undefined if none is running or the task changed during the reading. */
   read(): SlotReading | undefined {
-    const turn = Atomics.load(this.cells, SEQUENCE);
+    const sequence = Atomics.load(this.cells, SEQUENCE);
     const [position, variant, thread] = [POSITION, VARIANT, THREAD].map((cell) => Atomics.load(this.cells, cell));
-    const reading = { turn, position, variant, thread };
-    return turn % 2 === 1 && turn === Atomics.load(this.cells, SEQUENCE) ? reading : undefined;
+    const reading = { sequence, position, variant, thread };
+    return sequence % 2 === 1 && sequence === Atomics.load(this.cells, SEQUENCE) ? reading : undefined;
   }
 }

@@ -5,7 +5,7 @@
 import { sameBytes } from "../core/bytes.ts";
 import type { Limits } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
-import { isSolverFault, isSuccess, STANDING_METRICS } from "../core/verdict.ts";
+import { isSolverFault, isSuccess, RESOURCE_METRICS } from "../core/verdict.ts";
 import { currentClash } from "./observing/observed.ts";
 
 const FIRST_SAMPLED = 4;
@@ -78,7 +78,7 @@ export class StateCheck {
 }
 
 const customMetrics = ({ notes }: Result): [string, number][] =>
-  Object.entries(notes?.metrics ?? {}).filter(([name]) => !STANDING_METRICS.includes(name));
+  Object.entries(notes?.metrics ?? {}).filter(([name]) => !RESOURCE_METRICS.includes(name));
 
 const metLimit = ({ result: { verdict } }: Try): boolean => verdict === "TLE" || verdict === "MLE";
 

@@ -7,7 +7,7 @@ import { sha256 } from "../core/digest.ts";
 import { tryTo } from "../core/errors.ts";
 import { makeFolder, withFile } from "../core/files.ts";
 import { getOrAdd } from "../core/lists.ts";
-import { FolderOf } from "../core/paths.ts";
+import { ParentFolder } from "../core/paths.ts";
 import type { Result } from "../core/result.ts";
 import type { AnswerFolder } from "./items.ts";
 import { LOG_STREAMS, type LogStream, type Logs } from "./logs.ts";
@@ -64,7 +64,7 @@ function writeFileFast(path: string, content: Uint8Array): void {
 
 export class TaskFiles {
   private readonly solverFolders = new Map<string, string>();
-  private lastFolder: { folder: FolderOf; mirrored: string } | undefined;
+  private lastFolder: { folder: ParentFolder; mirrored: string } | undefined;
 
   constructor(
     private readonly cwd: string,
@@ -107,17 +107,17 @@ export class TaskFiles {
   }
 
   remove(relativePath: string): void {
-    const path = this.located(relativePath);
+    const path = this.fullPath(relativePath);
     if (existsSync(path)) tryTo(`remove ${path}`, () => rmSync(path, { force: true }));
   }
 
   /** Turns a path relative to the run folder into one that can be opened. */
-  located(relativePath: string): string {
+  fullPath(relativePath: string): string {
     return `${this.folder.runFolder}/${relativePath}`;
   }
 
   write(relativePath: string, content: Uint8Array): void {
-    const path = this.located(relativePath);
+    const path = this.fullPath(relativePath);
     try {
       writeFileFast(path, content);
     } catch {
@@ -130,8 +130,8 @@ export class TaskFiles {
   }
 
   private mirroredPath(instance: string): string {
-    if (!this.lastFolder?.folder.holds(instance)) {
-      const folder = new FolderOf(instance);
+    if (!this.lastFolder?.folder.contains(instance)) {
+      const folder = new ParentFolder(instance);
       const steps = relative(this.folder.root, resolve(this.cwd, folder.name)).split(sep).filter(Boolean);
       this.lastFolder = { folder, mirrored: steps.map((step) => `${escapeFolderName(step)}/`).join("") };
     }

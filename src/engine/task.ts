@@ -3,12 +3,12 @@
 
 import { performance } from "node:perf_hooks";
 import { sameBytes } from "../core/bytes.ts";
-import { checksumOfFiles } from "../core/digest.ts";
+import { checksumFiles } from "../core/digest.ts";
 import { NO_VARIANT, type Notes, type Reader, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
 import { type Finding, isSuccess } from "../core/verdict.ts";
-import { digestOfTokens } from "./checkers/tokens.ts";
+import { hashTokens } from "./checkers/tokens.ts";
 import { type Extraction, extractReferenceResult, outputNotes, readOutput, readSize } from "./extraction.ts";
-import { type Content, type Item, type OracleReply, stampOf } from "./items.ts";
+import { type Content, contentStamp, type Item, type OracleReply } from "./items.ts";
 import { type Logs, truncateLog } from "./logs.ts";
 import { currentClash } from "./observing/observed.ts";
 import type { Reads } from "./observing/reads.ts";
@@ -32,7 +32,7 @@ export interface TestCase {
   digestsAll?: boolean;
 }
 
-export interface Outcome {
+export interface TaskOutcome {
   result: Result;
   /** The answer that the verdict is about. It is valid until the next task starts. */
   answer?: Uint8Array;
@@ -43,7 +43,7 @@ export interface Outcome {
 }
 
 /** A verdict with what it rests on. */
-interface Assessment extends Pick<Outcome, "answer" | "logs"> {
+interface Assessment extends Pick<TaskOutcome, "answer" | "logs"> {
   finding: Finding;
   extraction?: Extraction;
   /** The checker's time, and the files that the checker read. */
@@ -153,11 +153,11 @@ export class Tasks {
   }
 
   /** Runs one task. A module's task may run a second time, in a fresh process. */
-  async run(variant: number): Promise<Outcome> {
+  async run(variant: number): Promise<TaskOutcome> {
     const { context } = this;
     const first = await this.runOnce(variant, context);
     const stateCheck = this.pipeline.solvers.get(variant)?.stateCheck;
-    const runFresh = (): Promise<Outcome> =>
+    const runFresh = (): Promise<TaskOutcome> =>
       this.runOnce(variant, { ...context, process: "fresh", startBy: undefined, memory: undefined });
     return stateCheck ? stateCheck.confirm(first, context, this.test.item.isLast === true, runFresh) : first;
   }
@@ -166,7 +166,7 @@ export class Tasks {
     return (solver?.problem ?? this.instance.problem) === this.instance.problem;
   }
 
-  private async runOnce(variant: number, context: SolveContext): Promise<Outcome> {
+  private async runOnce(variant: number, context: SolveContext): Promise<TaskOutcome> {
     const solver = this.pipeline.solvers.get(variant) as Solver;
     const isProvedFirst = !solver.proves && this.pipeline.provesFirst?.(this.instance);
     let proof = isProvedFirst ? await this.proveInfeasible() : undefined;
@@ -185,7 +185,7 @@ export class Tasks {
     output: SolverOutput,
     assessment: Assessment,
     final: Finding,
-  ): Outcome {
+  ): TaskOutcome {
     const { finding, extraction, answer, logs = output.logs } = assessment;
     const result = buildResult(this.test, this.instance, variant, final, [
       extraction || output.metrics || finding.metrics || output.failure
@@ -239,7 +239,7 @@ export class Tasks {
     const finding =
       (extraction?.searchError ? rules.searchFailureFinding(extraction.searchError) : this.oracleCall?.fault) ??
       (standing && storedFinding(standing)) ??
-      (patterns?.result === undefined ? fault : rules.ofResult(extraction?.result, fault, failure));
+      (patterns?.result === undefined ? fault : rules.resultPatternFinding(extraction?.result, fault, failure));
     // A late answer is dropped, even if the verdict is about something else.
     const answer = fault?.verdict === "TLE" ? undefined : answers[0];
     return finding && { finding, answer, checkMs: standing?.checkMs };
@@ -250,11 +250,11 @@ export class Tasks {
     const { checker, scoring, limits } = this.pipeline;
     const comparesTokens = checker.reference === "required";
     if (comparesTokens && !this.reference)
-      return { finding: rules.withoutReference(this.test.reference), answer: answers[0] };
+      return { finding: rules.missingReferenceFinding(this.test.reference), answer: answers[0] };
     const source = comparesTokens && result !== undefined ? (patterns?.reference ?? patterns?.result) : undefined;
     const reference = source && this.reference ? extractReferenceResult(this.reference, source) : this.reference;
     if (source && rules.isGivenUpReference(reference))
-      return { finding: rules.withoutReference(undefined), answer: answers[0] };
+      return { finding: rules.missingReferenceFinding(undefined), answer: answers[0] };
     const context = { reference, testGroup: this.test.item.testGroup, limits };
     for (let call = 0; ; call++) {
       const start = performance.now();
@@ -262,7 +262,7 @@ export class Tasks {
       // Other items run during any `await`, so a synchronous checker is not awaited, or their time would count as its.
       const output = pending instanceof Promise ? await pending : pending;
       const checkMs = ("checkMs" in output ? output.checkMs : undefined) ?? performance.now() - start;
-      const finding = rules.ofChecker(output, scoring);
+      const finding = rules.checkerFinding(output, scoring);
       if (isSuccess(finding.verdict) && call + 1 < answers.length) continue;
       return { finding, checkMs, answer: answers[call], reads: output.reads };
     }
@@ -271,7 +271,7 @@ export class Tasks {
   private async proveInfeasible(): Promise<Finding | undefined> {
     const { defaultSolver, limits } = this.pipeline;
     this.infeasibility ??= {
-      proof: defaultSolver && rules.ofDefaultSolver(await defaultSolver.solve(this.instance, { limits })),
+      proof: defaultSolver && rules.infeasibilityFinding(await defaultSolver.solve(this.instance, { limits })),
     };
     return this.infeasibility.proof;
   }
@@ -288,7 +288,7 @@ export class Tasks {
       starved: rules.wasStarved(solver, output, limits) || undefined,
       cutOff: output.isCutOff || undefined,
       cores: mayHaveLackedCores ? output.cores : undefined,
-      answerDigest: needsDigest ? digestOfTokens(answer, tokens) : undefined,
+      answerDigest: needsDigest ? hashTokens(answer, tokens) : undefined,
       oracleMs: this.reference && this.oracleCall?.ms,
     };
   }
@@ -300,11 +300,11 @@ export class Tasks {
     const needsDigests = digestsAll || output.earlier || isWorthDigesting(taskMs, content, reference);
     if (needsDigests) this.digests ??= inputDigests(content, this.oracleCall ? undefined : reference);
     const digests = needsDigests ? this.digests : undefined;
-    return solver.getsCompanions ? { ...digests, companionDigest: checksumOfFiles(this.context.companions) } : digests;
+    return solver.getsCompanions ? { ...digests, companionDigest: checksumFiles(this.context.companions) } : digests;
   }
 
   private async checkReference(reference: Content): Promise<Notes> {
-    const referenceStamp = stampOf(reference);
+    const referenceStamp = contentStamp(reference);
     if (!this.test.checksReference || this.pipeline.checker.reference === "required") return { referenceStamp };
     const assessment = reference.bytes && (await this.check([reference.bytes]));
     return { referenceStamp, reference: rules.rateReference(assessment?.finding) };
@@ -312,28 +312,28 @@ export class Tasks {
 }
 
 /** Returns the instance's tasks. An unreadable or invalid instance has none, and gets its only outcome instead. */
-export async function validateInstance(pipeline: Pipeline, test: TestCase): Promise<Tasks | Outcome> {
+export async function validateInstance(pipeline: Pipeline, test: TestCase): Promise<Tasks | TaskOutcome> {
   const { content, context } = test;
   const validation: Validation = content.bytes
     ? await pipeline.validator(content.bytes, pipeline.limits)
     : { problem: UNKNOWN_PROBLEM, failure: { kind: "invalid", detail: content.refusal } };
   if ("failure" in validation) {
     const { problem, failure } = validation;
-    const result = buildResult(test, { problem }, NO_VARIANT, rules.ofValidator(failure));
+    const result = buildResult(test, { problem }, NO_VARIANT, rules.validatorFinding(failure));
     return { result, reads: { problem: pipeline.reads?.() } };
   }
   if (pipeline.patterns?.size) validation.n = readSize(validation.input, pipeline.patterns.size, context.path);
   return new Tasks(pipeline, test, validation);
 }
 
-export type Details = Pick<Item, "name" | "testGroup" | "companions"> & { reference?: Content };
+export type InstanceDetails = Pick<Item, "name" | "testGroup" | "companions"> & { reference?: Content };
 
 /** Runs the first solver that takes the instance, outside any chunk. Returns undefined if there is no such solver. */
 export async function runTask(
   pipeline: Pipeline,
   bytes: Uint8Array,
-  details: Details = {},
-): Promise<Outcome | undefined> {
+  details: InstanceDetails = {},
+): Promise<TaskOutcome | undefined> {
   const { name: path, testGroup, reference, companions } = details;
   const context = {
     limits: pipeline.limits,

@@ -13,7 +13,7 @@ import {
   SCORE,
   type Verdict,
 } from "../core/verdict.ts";
-import { said } from "../core/words.ts";
+import { compact } from "../core/words.ts";
 import type { Extraction } from "./extraction.ts";
 import { type Failure, limitExceeded, noAnswerAfterStop, OUT_OF_MEMORY } from "./failures.ts";
 import type { Content } from "./items.ts";
@@ -30,7 +30,7 @@ function judgeFailureFinding(part: string, failure: Failure): Finding {
 }
 
 /** The verdict of an instance that could not be read or validated. Such an instance has no tasks. */
-export function ofValidator(failure: Failure): Finding {
+export function validatorFinding(failure: Failure): Finding {
   return judgeFailureFinding("validator", failure);
 }
 
@@ -87,7 +87,7 @@ const GIVEN_UP = /^(unknown|indeterminate|indet|unsupported|timeout|memout|gaveu
  * The verdict under `--result`, given the solver's `fault`. A solver that gives up has not crashed, even though
  * `--ok-exit` seldom lists its exit code.
  */
-export function ofResult(
+export function resultPatternFinding(
   result: string | undefined,
   fault: Finding | undefined,
   failure?: Failure,
@@ -111,13 +111,13 @@ export function searchFailureFinding(searchError: string): Finding {
 }
 
 /** The verdict when the checker needs a reference answer, and there is no usable one. */
-export function withoutReference(reference: Content | undefined): Finding {
+export function missingReferenceFinding(reference: Content | undefined): Finding {
   return reference && !reference.bytes
     ? { verdict: "JE", detail: `the reference answer is unusable: ${reference.refusal}` }
     : { verdict: "UNCHECKED", detail: "" };
 }
 
-export function ofChecker(output: CheckerOutput, scoring?: Scoring): Finding {
+export function checkerFinding(output: CheckerOutput, scoring?: Scoring): Finding {
   return "failure" in output
     ? judgeFailureFinding("checker", output.failure)
     : applyInvalidScore(output, output.metrics, SCORE, scoring);
@@ -133,21 +133,21 @@ export function applyInvalidScore(
   const invalid = scoring?.invalid;
   if (invalid === undefined || metrics?.[name] !== invalid || !isSuccess(finding.verdict)) return finding;
   const reason = `a ${name} of ${invalid} means a rejected answer, unless --invalid-score is none`;
-  return { ...finding, verdict: "WA", detail: said(finding.detail, reason).join("; ") };
+  return { ...finding, verdict: "WA", detail: compact(finding.detail, reason).join("; ") };
 }
 
 /** How far a printed value may stray from an optimum, as a share of it. Programs often print six digits. */
 const OPTIMUM_TOLERANCE = 1e-5;
 
 /** Undoes `applyOptimum`, since the list of optima may have changed. */
-export function beforeOptimum(result: Result): Result {
+export function undoOptimum(result: Result): Result {
   if (!result.notes?.overruled) return result;
   const { overruled, ...notes } = result.notes;
   return { ...result, verdict: overruled, notes: { ...notes, detail: undefined } };
 }
 
 /** Rejects a result that beats a proven optimum by `gain`, since then the answer or the list is wrong. */
-export function ofOptimum(result: Result, optimum: number, gain: number): Result {
+export function applyOptimum(result: Result, optimum: number, gain: number): Result {
   const beatsOptimum = gain > OPTIMUM_TOLERANCE * Math.max(Math.abs(optimum), 0.1);
   if (!beatsOptimum || !isSuccess(result.verdict)) return result;
   const detail = `it beats the proven optimum ${optimum} of --best, so the answer or that list is wrong`;
@@ -179,7 +179,7 @@ export function needsFeasibility(solver: Solver, { verdict }: Finding): boolean 
 }
 
 /** If the default solver finds the instance infeasible, that is the verdict of every other solver's task too. */
-export function ofDefaultSolver({ failure }: SolverOutput): Finding | undefined {
+export function infeasibilityFinding({ failure }: SolverOutput): Finding | undefined {
   return failure?.kind === "infeasible" ? failureFinding("INFEASIBLE", failure) : undefined;
 }
 
@@ -195,7 +195,7 @@ export function disqualifies(verdict: Verdict, allowTimeouts: boolean | undefine
 }
 
 /** If a repeat's verdict differs, returns the worse result with a remark. Returns undefined if the first stands. */
-export function ofRepeat(first: Result, repeat: Result): Result | undefined {
+export function mergeRepeat(first: Result, repeat: Result): Result | undefined {
   if (repeat.verdict === first.verdict || first.notes?.varies) return undefined;
   const worse = isSuccess(first.verdict) ? repeat : first;
   const detail = `the verdict varies between repeats (${first.verdict}, then ${repeat.verdict}): ${worse.notes?.detail}`;

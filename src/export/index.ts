@@ -1,7 +1,7 @@
 // The files of a run folder, each with its exporter. They are written in this order.
 
 import { jsonText } from "../core/words.ts";
-import type { Contents } from "../journal/output-files.ts";
+import type { FileContents } from "../journal/output-files.ts";
 import { byInstanceCsv } from "./csv/by-instance.ts";
 import { RESULTS_FILE, resultsCsv } from "./csv/results.ts";
 import { comparisonCsv, rankingCsv, samplesCsv, scalingCsv, statisticsCsv } from "./csv/tables.ts";
@@ -12,7 +12,7 @@ import { runFile } from "./run-file.ts";
 import { runDocument } from "./sections/run.ts";
 
 /** Gives the contents of a file, or undefined where the run has nothing for it. */
-export type Exporter = (run: RunView) => Contents | undefined;
+export type Exporter = (run: RunView) => FileContents | undefined;
 
 export const SEARCH_EXPORTERS: Record<string, Exporter> = {
   "trials.csv": ({ record, tuning }) => tuning && trialsCsv(record, tuning),

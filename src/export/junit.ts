@@ -1,9 +1,9 @@
 // JUnit's XML, as CI systems read it: a suite for each solver, a case for each task, and a suite for the gate.
-import { failureTest } from "../analysis/analyse.ts";
+import { failurePredicate } from "../analysis/analyse.ts";
 import { groupBy, sum } from "../core/lists.ts";
 import type { Result } from "../core/result.ts";
 import { isSolverFault, isSuccess, VERDICT_NAMES } from "../core/verdict.ts";
-import { counted, grouped, listed, said, shortened, withSeed } from "../core/words.ts";
+import { compact, counted, formatThousands, listed, shortened, withSeed } from "../core/words.ts";
 import type { RunRecord } from "../record/record.ts";
 import type { RunView } from "./report.ts";
 import type { HistoryReport, RunSummary } from "./types.ts";
@@ -61,15 +61,15 @@ export function* junit(cases: Case[]): Generator<string> {
 /** A failure that does not count against the run is shown as skipped. */
 function taskCases(record: RunRecord): Case[] {
   const cases: Case[] = [];
-  const counts = failureTest(record);
+  const counts = failurePredicate(record);
   const taskOutcome = (result: Result): Outcome | undefined => {
     if (isSuccess(result.verdict)) return undefined;
     return !counts(result) ? "skipped" : isSolverFault(result.verdict) ? "failure" : "error";
   };
   record.forEachReported((result) => {
-    const { instance, solver, seed } = record.nameOf(result);
+    const { instance, solver, seed } = record.taskName(result);
     const { verdict, solveMs, notes } = result;
-    const message = said(`${verdict}, ${VERDICT_NAMES[verdict]}`, notes?.detail).join(": ");
+    const message = compact(`${verdict}, ${VERDICT_NAMES[verdict]}`, notes?.detail).join(": ");
     cases.push({
       suite: solver || "(invalid instances)",
       name: withSeed(instance, seed),
@@ -112,7 +112,7 @@ export function runCases({ record, report, gates, disagreements: { count }, ok, 
   }
   const message = `the solvers' results disagree on ${counted(count, "instance")}`;
   return [
-    ...recordCases(record, gates && report, said(!ok && "the run has failures, or is unfinished")),
+    ...recordCases(record, gates && report, compact(!ok && "the run has failures, or is unfinished")),
     ...(count > 0 ? [{ suite: RUN_SUITE, name: "results agree", outcome: "failure" as const, message }] : []),
   ];
 }
@@ -122,7 +122,7 @@ export function historyCases({ sets, leftOut }: HistoryReport): Case[] {
   const runs = sets.flatMap(({ rows }) => rows);
   return [
     ...runs.map(({ solver, run, problem, solved, tasks, totalMs, underWay }): Case => {
-      const message = `${grouped(solved)} of ${counted(tasks, "task")} solved${underWay ? " so far; the run is under way" : ""}`;
+      const message = `${formatThousands(solved)} of ${counted(tasks, "task")} solved${underWay ? " so far; the run is under way" : ""}`;
       return {
         suite: solver,
         name: `${run} (${problem})`,

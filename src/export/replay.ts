@@ -1,11 +1,11 @@
 // Commands that run a part of a run again.
 
 import { isAbsolute, relative, resolve } from "node:path";
-import { tuningOf } from "../analysis/tuning/outcomes.ts";
+import { tuningSpec } from "../analysis/tuning/outcomes.ts";
 import { isFile } from "../core/files.ts";
 import { PROGRAM_OPTIONS, type Request, replayWords, type SolverChoice } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
-import { asPath, ownCommand, printable, shellLine } from "../core/words.ts";
+import { pathArgument, printable, shellLine, solvepoolCommand } from "../core/words.ts";
 import { patternsFor, SEED_PLACEHOLDER, type SolverPatterns, type SolverSpec } from "../engine/protocol.ts";
 import type { TaskName } from "../engine/task-files.ts";
 import { isBuiltinId } from "../problems/index.ts";
@@ -90,7 +90,7 @@ function commandFor(
     ...(spec.kind !== "program" && plan.oracle === undefined && NO_PROGRAM_FLAGS),
     ...changes,
   });
-  const line = ownCommand(["run", ...paths.map((path) => asPath(from(path))), ...words]);
+  const line = solvepoolCommand(["run", ...paths.map((path) => pathArgument(from(path))), ...words]);
   return cwd === process.cwd() ? line : `(cd ${shellLine([cwd])} && ${line})`;
 }
 
@@ -109,7 +109,7 @@ export function replayOn(
 
 /** Runs a setting that a search has found, on the instances that the search was given. */
 export function commandWithSetting(record: RunRecord, variant: number): string {
-  const [spec, { paths }] = [record.variants[variant], tuningOf(record)];
+  const [spec, { paths }] = [record.variants[variant], tuningSpec(record)];
   const [{ exclude, minimize, maximize, seeds = 1 }, choice] = [record.request, choiceOf(spec)];
   const takesSeed = !("cmd" in choice) || choice.cmd.includes(SEED_PLACEHOLDER);
   const root = relative(record.plan.cwd, resolve(record.plan.cwd, record.start.answersRoot)) || ".";
@@ -124,7 +124,7 @@ export function showCommand(folder: string, task?: TaskName, hasRivals = false):
     solver !== "" && (hasRivals || seed !== undefined)
       ? ["--solver", seed === undefined ? solver : `${solver}@${seed}`]
       : [];
-  const names = instance === undefined ? [] : [asPath(instance), ...which];
+  const names = instance === undefined ? [] : [pathArgument(instance), ...which];
   const isPlain = names.every((name) => printable(name) === name && name.length <= 200);
-  return ownCommand(["show", asPath(folder), ...(isPlain ? names : [])]);
+  return solvepoolCommand(["show", pathArgument(folder), ...(isPlain ? names : [])]);
 }

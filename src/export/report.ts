@@ -2,7 +2,7 @@
 
 import type { Analysis } from "../analysis/analyse.ts";
 import type { Benchmark } from "../analysis/benchmark.ts";
-import { resultOf } from "../analysis/disagreements.ts";
+import { capturedResult } from "../analysis/disagreements.ts";
 import { sum } from "../core/lists.ts";
 import { withSeed } from "../core/words.ts";
 import { sentenceText } from "./document/document.ts";
@@ -25,12 +25,12 @@ export interface RunView extends Analysis {
   report: Report;
 }
 
-function benchFindings({ epochs, repeats, races }: Benchmark): BenchFindings {
+function benchFindings({ epochs, repeats, problems }: Benchmark): BenchFindings {
   return {
     epochs,
     repeats,
-    comparisons: races.flatMap(({ comparisons }) => comparisons),
-    leads: races.flatMap(({ lead }) => lead),
+    comparisons: problems.flatMap(({ comparisons }) => comparisons),
+    leads: problems.flatMap(({ lead }) => lead),
   };
 }
 
@@ -38,8 +38,8 @@ function disagreementExamples({ record, disagreements }: Analysis): Disagreement
   return disagreements.examples.map((tasks) => ({
     instance: record.instances[tasks[0].instance],
     results: tasks.map((task) => ({
-      solver: withSeed(record.labelOf(task.variant), task.seed),
-      result: resultOf(task),
+      solver: withSeed(record.variantLabel(task.variant), task.seed),
+      result: capturedResult(task),
     })),
   }));
 }
@@ -56,9 +56,9 @@ export function runView(folder: string, analysis: Analysis): RunView {
   const passedOver = [start.passedOver, ...(end ? [end.otherProblems] : [])];
   const ranking = standings && {
     objective: standings.objective,
-    rows: standings.contests.flatMap(({ rows }) => rows),
+    rows: standings.rankings.flatMap(({ rows }) => rows),
     conclusion: ranked.map(sentenceText).join(" "),
-    meansDiffer: standings.contests.some(({ meansDiffer }) => meansDiffer) || undefined,
+    meansDiffer: standings.rankings.some(({ meansDiffer }) => meansDiffer) || undefined,
   };
   const gate = runGateOutcome(analysis);
   const report: Report = {

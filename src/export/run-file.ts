@@ -2,10 +2,17 @@
 // scripts. solvepool itself reads only the journal.
 
 import { getOrAdd } from "../core/lists.ts";
-import { isWithin, originalOf } from "../core/paths.ts";
+import { isWithin, originalPath } from "../core/paths.ts";
 import { jsonText, shellLine } from "../core/words.ts";
-import { type CheckerSpec, fileOf, oracleOf, partsOf, type SolverSpec, solverOf } from "../engine/protocol.ts";
-import { numbersIn, sha256In, UNKNOWN } from "../record/file-table.ts";
+import {
+  baseSolverLabel,
+  type CheckerSpec,
+  listCodeParts,
+  oracleSpec,
+  partEntryFile,
+  type SolverSpec,
+} from "../engine/protocol.ts";
+import { decodeRanges, sha256FromState, UNKNOWN_STATE } from "../record/file-table.ts";
 import type { RunRecord } from "../record/record.ts";
 
 interface Provenance {
@@ -19,7 +26,7 @@ interface Provenance {
 
 export function partProvenance(part: SolverSpec | CheckerSpec): Provenance {
   const { sha256, compiler, toolName } = part;
-  return { path: fileOf(part), sha256, compiler: compiler && shellLine(compiler), toolVersion: toolName };
+  return { path: partEntryFile(part), sha256, compiler: compiler && shellLine(compiler), toolVersion: toolName };
 }
 
 /** run.json lists no more sources than these. The journal has them all. */
@@ -31,9 +38,10 @@ export function sourceFiles(record: RunRecord): { path: string; sha256?: string;
     record.files
       .inputsIn(sets)
       .filter(
-        ([path, state]) => isWithin(record.plan.project, originalOf(path)) && (sha256In(state) || state === UNKNOWN),
+        ([path, state]) =>
+          isWithin(record.plan.project, originalPath(path)) && (sha256FromState(state) || state === UNKNOWN_STATE),
       )
-      .map(([path, state]) => ({ path, sha256: sha256In(state), solver })),
+      .map(([path, state]) => ({ path, sha256: sha256FromState(state), solver })),
   );
   return sources.slice(0, MOST_SOURCES);
 }
@@ -62,14 +70,15 @@ function startedPrograms(record: RunRecord): StartedProgram[] {
   for (const { user, ...program } of end?.remotePrograms ?? []) add(program, user);
   if (start.jobs === undefined) return [...programs.values()];
   // A compiled program is not in the file table, where its sources stand for it, so it is added here.
-  for (const part of partsOf(plan, variants)) {
-    const user = part === plan.checker ? "checker" : part === plan.oracle ? "oracle" : solverOf(part as SolverSpec);
+  for (const part of listCodeParts(plan, variants)) {
+    const user =
+      part === plan.checker ? "checker" : part === plan.oracle ? "oracle" : baseSolverLabel(part as SolverSpec);
     if ("command" in part) add({ path: part.command.words[0], sha256: part.sha256 }, user);
   }
   for (const { reader, solver = reader, sets } of record.readSets()) {
-    for (const number of numbersIn(sets).filter((file) => files.programs.has(file))) {
+    for (const number of decodeRanges(sets).filter((file) => files.programs.has(file))) {
       const [path, state] = files.files[number] ?? [];
-      if (path) add({ path, sha256: sha256In(state) }, solver);
+      if (path) add({ path, sha256: sha256FromState(state) }, solver);
     }
   }
   return [...programs.values()];
@@ -78,7 +87,7 @@ function startedPrograms(record: RunRecord): StartedProgram[] {
 export function runFile(record: RunRecord): string {
   const { start, end, finished, variants, seeds, instances } = record;
   const { plan, tuning } = start;
-  const oracle = oracleOf(plan);
+  const oracle = oracleSpec(plan);
   const description = {
     format: start.format,
     command: start.command,

@@ -5,7 +5,7 @@
 // reveal a line that is missing, repeated or out of place. A reader that knows no seals sees just one more key.
 
 import { ReusedBuffer } from "../core/bytes.ts";
-import { checksumOf } from "../core/digest.ts";
+import { computeChecksum } from "../core/digest.ts";
 import type { StoredBatch } from "../core/result-columns.ts";
 import { MIB } from "../core/units.ts";
 import type { VariantSpec } from "../engine/protocol.ts";
@@ -43,12 +43,12 @@ const LONGEST_SEAL = 64;
 /** The bytes at a line's end that the checksum does not cover: the checksum itself, a quote and a brace. */
 const CLOSING_BYTES = 10;
 
-const hexChecksum = (bytes: Uint8Array): string => checksumOf(bytes).toString(16).padStart(8, "0");
+const hexChecksum = (bytes: Uint8Array): string => computeChecksum(bytes).toString(16).padStart(8, "0");
 
 const lineBuffer = new ReusedBuffer({ largestKept: MIB });
 
 /** Adds the seal and a newline to the JSON of an object. The returned buffer is valid until the next call. */
-export function sealed(json: string, { invocation, number }: Seal): Buffer {
+export function sealLine(json: string, { invocation, number }: Seal): Buffer {
   const opening = `,"seal":"${invocation}.${number}.`;
   const brace = Buffer.byteLength(json) - 1;
   const covered = brace + opening.length;

@@ -10,7 +10,7 @@ const LONGEST_LINE = 500 * MIB;
  * Yields each complete, non-empty line of a file with its line number. Text after the last newline is a write that was
  * cut short, and is dropped. CRLF and byte order marks are accepted, since git or an editor may have added them.
  */
-export function* wholeLines(path: string): Generator<[line: Buffer, number: number]> {
+export function* readWholeLines(path: string): Generator<[line: Buffer, number: number]> {
   const file = tryTo(`read ${path}`, () => openSync(path, "r"));
   try {
     // The start of the current line, from earlier blocks.

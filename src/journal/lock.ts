@@ -4,8 +4,8 @@
 import { readdirSync, readlinkSync, rmSync, statSync, utimes, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { attempt, codeOf, SolvepoolError, tryTo } from "../core/errors.ts";
-import { statFieldsOf } from "../engine/processes/proc.ts";
+import { attempt, errorCode, SolvepoolError, tryTo } from "../core/errors.ts";
+import { readStatFields } from "../engine/processes/proc.ts";
 
 const HEARTBEAT_MS = 5000;
 /** A process on another host or in another container cannot be looked up. Its lock ends after this long a silence. */
@@ -17,7 +17,7 @@ const MARKER_NAME = /^\.lock_(\d+)_(\d*)_[\da-f]+_([^@]*)(?:@(\d*))?$/;
 
 /** A process's start time, which tells it from a later process with its id. Empty if unknown, and "0" for a zombie. */
 function startTick(pid: number): string {
-  const fields = statFieldsOf(pid);
+  const fields = readStatFields(pid);
   return fields[0] === "Z" ? "0" : (fields[19] ?? "");
 }
 
@@ -25,7 +25,7 @@ function isRunning(pid: number, tick: string): boolean {
   try {
     process.kill(pid, 0);
   } catch (error) {
-    if (codeOf(error) !== "EPERM") return false;
+    if (errorCode(error) !== "EPERM") return false;
   }
   return [tick, ""].includes(startTick(pid));
 }
@@ -36,7 +36,7 @@ const thisHost = (): string => encodeURIComponent(hostname());
 const thisNamespace = (): string => attempt(() => readlinkSync("/proc/self/ns/pid").replace(/\D/g, "")) ?? "";
 
 /** Marks the folder as used by this process, until `remove` is called or the process ends. */
-export function markFolder(folder: string): { name: string; remove(): void } {
+export function markFolderInUse(folder: string): { name: string; remove(): void } {
   const name = `.lock_${process.pid}_${startTick(process.pid)}_${Math.floor(Math.random() * 2 ** 32).toString(16)}_${thisHost()}@${thisNamespace()}`;
   const path = join(folder, name);
   tryTo(`write to ${folder}`, () => writeFileSync(path, ""));
@@ -77,19 +77,19 @@ export const mayBeInUse = (folder: string): boolean => readMarkers(folder).some(
 export const isInUse = (folder: string): boolean => readMarkers(folder).some(({ isCertain }) => isCertain);
 
 /** Returns the markers of live processes, and deletes the markers of dead processes. */
-export function livingMarks(folder: string): Marker[] {
+export function collectLiveMarkers(folder: string): Marker[] {
   const markers = readMarkers(folder);
   for (const { name, user } of markers) if (!user) rmSync(join(folder, name), { force: true });
   return markers.filter(({ user }) => user);
 }
 
-export class FolderInUse extends SolvepoolError {}
+export class FolderInUseError extends SolvepoolError {}
 
 /** Locks the folder, or throws if another process has it. Returns a function that unlocks it. */
 export function lockFolder(folder: string): () => void {
-  const { name, remove } = markFolder(folder);
-  const otherUser = livingMarks(folder).find((marker) => marker.name !== name)?.user;
+  const { name, remove } = markFolderInUse(folder);
+  const otherUser = collectLiveMarkers(folder).find((marker) => marker.name !== name)?.user;
   if (otherUser === undefined) return remove;
   remove();
-  throw new FolderInUse(`${folder} is in use by another run (${otherUser})`);
+  throw new FolderInUseError(`${folder} is in use by another run (${otherUser})`);
 }

@@ -19,13 +19,13 @@ import {
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { toText } from "../core/bytes.ts";
-import { checksumOf } from "../core/digest.ts";
+import { computeChecksum } from "../core/digest.ts";
 import { attempt, SolvepoolError, tryTo } from "../core/errors.ts";
-import { isFile, isSameFile, makeFolder, statOf } from "../core/files.ts";
+import { isFile, isSameFile, makeFolder, tryStat } from "../core/files.ts";
 import { readHead } from "../engine/sources/file.ts";
 import { FAILURE_ANSWER_FILE, FAILURE_FILE, JOURNAL_FILE, RUN_FILE } from "./format.ts";
 
-export type Contents = string | Uint8Array | Iterable<string | Uint8Array>;
+export type FileContents = string | Uint8Array | Iterable<string | Uint8Array>;
 
 const PAGE_PATTERN =
   /^<!doctype html>\n<html lang="en">\n.*\n.*\n.*\n<link rel="icon" href="data:,">\n<title>.*solvepool/;
@@ -51,14 +51,14 @@ const RUN_FILE_PATTERNS: Record<string, RegExp> = {
 };
 
 /** How the files begin that only `tune` writes. */
-export const SEARCH_FILES: Record<string, RegExp> = {
+export const TUNE_FILE_PATTERNS: Record<string, RegExp> = {
   "trials.csv": /^.*tasks,solved,estimate,status,solver/,
   "best.json": /^\{\n {2}"params": \{.*\n {2}"command": /s,
 };
 
 const ALL_FILE_PATTERNS: Record<string, RegExp> = {
   ...RUN_FILE_PATTERNS,
-  ...SEARCH_FILES,
+  ...TUNE_FILE_PATTERNS,
   "comparison.json": /^\{\n {2}"format": \d+,\n {2}"conclusion": /,
   "history.csv": /^run,started_at,command,commit,/,
   "history.html": PAGE_PATTERN,
@@ -68,14 +68,14 @@ const ALL_FILE_PATTERNS: Record<string, RegExp> = {
 const HEAD_BYTES = 1 << 20;
 
 /** Whether solvepool wrote this file, judging by its name and how it begins. */
-export function isOwnFile(path: string): boolean {
+export function isSolvepoolFile(path: string): boolean {
   const pattern = path.endsWith(".svg") ? FIGURE_PATTERN : ALL_FILE_PATTERNS[basename(path)];
   if (!isFile(path) || !pattern?.test(toText(readHead(path, HEAD_BYTES)))) return false;
   // A best.csv to which the user has added values is the user's. history.html has the checksum of what was written.
   const page =
     basename(path) === "best.csv" && attempt(() => readFileSync(join(dirname(path), "history.html"), "utf8"));
   const [, written] = /"bestChecksum":(\d+)/.exec(page || "") ?? [];
-  return written === undefined || Number(written) === checksumOf(readFileSync(path));
+  return written === undefined || Number(written) === computeChecksum(readFileSync(path));
 }
 
 /** Creates the folder if need be, and throws unless it is writable. */
@@ -88,7 +88,7 @@ export function requireWritable(folder: string): void {
 
 /** For names that solvepool chose: throws if a file of the user's has one of them. Creates the folder if need be. */
 export function requireReplaceable(folder: string, names: string[]): void {
-  const foreign = names.map((name) => join(folder, name)).find((path) => existsSync(path) && !isOwnFile(path));
+  const foreign = names.map((name) => join(folder, name)).find((path) => existsSync(path) && !isSolvepoolFile(path));
   if (foreign)
     throw new SolvepoolError(
       `${foreign} is not solvepool's own, and would be overwritten; move it away, or choose another folder`,
@@ -97,16 +97,16 @@ export function requireReplaceable(folder: string, names: string[]): void {
 }
 
 /** For an output path that the user named: throws if it is a folder, or one of the run's inputs. */
-export function requireNoInput(path: string, inputs: () => string[]): void {
-  const target = statOf(path);
+export function requireNotAnInput(path: string, inputs: () => string[]): void {
+  const target = tryStat(path);
   if (target?.isDirectory()) throw new SolvepoolError(`cannot write ${path}: it is a folder`);
-  if (target && inputs().some((input) => isSameFile(target, statOf(input))))
+  if (target && inputs().some((input) => isSameFile(target, tryStat(input))))
     throw new SolvepoolError(`${path} is an input of the run, and would be overwritten; choose another name`);
 }
 
 /** Removes a file that an earlier run left and this run does not write. A file of the user's stays. */
-export function removeIfOwn(path: string): void {
-  if (isOwnFile(path)) tryTo(`remove ${path}`, () => rmSync(path));
+export function removeIfSolvepoolFile(path: string): void {
+  if (isSolvepoolFile(path)) tryTo(`remove ${path}`, () => rmSync(path));
 }
 
 const MAX_LINKS = 40;
@@ -131,7 +131,7 @@ export class Draft {
     private readonly path: string,
     draftSuffix = "",
   ) {
-    const existing = statOf(path);
+    const existing = tryStat(path);
     // A pipe or a device cannot be replaced, so it is written to directly.
     const isStream = existing !== undefined && !existing.isFile();
     this.target = isStream ? path : this.tryWriting(() => resolveLinks(path));
@@ -161,7 +161,7 @@ export class Draft {
 }
 
 /** Writes a file so that it appears whole or not at all, even if the process dies or the disk fills. */
-export function writeWhole(path: string, contents: Contents, draftSuffix?: string): void {
+export function writeAtomically(path: string, contents: FileContents, draftSuffix?: string): void {
   const draft = new Draft(path, draftSuffix);
   try {
     for (const part of typeof contents === "string" || contents instanceof Uint8Array ? [contents] : contents)
@@ -174,6 +174,6 @@ export function writeWhole(path: string, contents: Contents, draftSuffix?: strin
 
 /** The names of all files and folders that a run or `stress` may put in its folder. */
 export const RUN_FOLDER_NAMES = new Set([
-  ...Object.keys({ ...RUN_FILE_PATTERNS, ...SEARCH_FILES }),
+  ...Object.keys({ ...RUN_FILE_PATTERNS, ...TUNE_FILE_PATTERNS }),
   ...["answers", "logs", "profiles", FAILURE_FILE, FAILURE_ANSWER_FILE],
 ]);

@@ -3,20 +3,20 @@
 
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, relative, resolve } from "node:path";
-import { nearest } from "../core/files.ts";
+import { findUpwards } from "../core/files.ts";
 import type { Request } from "../core/options.ts";
 import { isWithin } from "../core/paths.ts";
-import { asPattern } from "../core/words.ts";
+import { escapeRegExp } from "../core/words.ts";
 import { asVariantSpec } from "../engine/protocol.ts";
-import { sha256In } from "../record/file-table.ts";
+import { sha256FromState } from "../record/file-table.ts";
 import type { RunRecord } from "../record/record.ts";
 
 /**
  * Finds the project: the git repository around the working directory. Without a repository, it is the working
  * directory, or the highest folder that a path of the request reaches with `..`.
  */
-export function projectOf({ cwd, ...request }: Request): string {
-  const repository = nearest(".git", cwd);
+export function findProjectFolder({ cwd, ...request }: Request): string {
+  const repository = findUpwards(".git", cwd);
   const parentPaths = JSON.stringify(request).match(/(?<![\w./])(\.\.\/)+/g) ?? [];
   return repository ? dirname(repository) : resolve(cwd, parentPaths.sort().at(-1) ?? ".");
 }
@@ -51,7 +51,7 @@ function findMove(
     [dirname(start.folder ?? folder), dirname(folder)],
     [cwd, isElsewhere ? process.cwd() : cwd],
   ];
-  const readPaths = files.files.flatMap((file) => (file && sha256In(file[1]) ? file[0] : []));
+  const readPaths = files.files.flatMap((file) => (file && sha256FromState(file[1]) ? file[0] : []));
   const samplePaths = [...instances.slice(0, MAX_SAMPLED_INSTANCES), ...readPaths].map((path) => resolve(cwd, path));
   const hasArrived = ([from, to]: Move): boolean =>
     from !== to && samplePaths.some((path) => isWithin(from, path) && existsSync(to + path.slice(from.length)));
@@ -62,14 +62,14 @@ function findMove(
  * Rewrites the record's paths if its project has moved, and then returns a notice for the user. `namesInstances` says
  * that the command names its instances, and so is meant for the project in the working directory.
  */
-export function followProject(record: RunRecord, folder: string, namesInstances = false): string | undefined {
+export function relocateRecord(record: RunRecord, folder: string, namesInstances = false): string | undefined {
   const move = findMove(record, realpathSync(folder), namesInstances);
   if (!move) return undefined;
   const { start, plan, variants, instances, files } = record;
   // If the working directory is outside the moved folder, relative paths that lead into that folder change too.
   const spellings = isWithin(move[0], plan.cwd) ? [move] : [move, move.map((path) => relative(plan.cwd, path))];
   const replacers = spellings.map(([from, to]) => {
-    const pattern = new RegExp(`(?<![\\w./-])${asPattern(from)}(?![^/\\s'":;,])`, "g");
+    const pattern = new RegExp(`(?<![\\w./-])${escapeRegExp(from)}(?![^/\\s'":;,])`, "g");
     return (text: string): string => text.replace(pattern, () => to);
   });
   const relocate = (text: string): string => replacers.reduce((replaced, replace) => replace(replaced), text);

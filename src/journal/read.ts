@@ -4,14 +4,14 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { attempt, SolvepoolError } from "../core/errors.ts";
-import { textOf } from "../core/files.ts";
+import { readTextOrEmpty } from "../core/files.ts";
 import { getOrAdd } from "../core/lists.ts";
 import { fromStored } from "../core/result-columns.ts";
 import { counted, shellLine } from "../core/words.ts";
 import type { Entry } from "../record/entries.ts";
 import { RunRecord } from "../record/record.ts";
 import { FORMAT_VERSION, JOURNAL_FILE, type Line, RUN_FILE, readSeal, type StartLine } from "./format.ts";
-import { wholeLines } from "./lines.ts";
+import { readWholeLines } from "./lines.ts";
 import { isInUse } from "./lock.ts";
 import { addOlderWarnings, LAST_ROW_FORMAT, OlderInvocation, UnsealedLines, upgradeStart } from "./upgrade.ts";
 
@@ -78,7 +78,7 @@ export function readInvocations(folder: string, withResults = true): Invocations
   const path = join(folder, JOURNAL_FILE);
   const sealed = new Map<number, SealedLines>();
   const unsealed = new UnsealedLines();
-  for (const [bytes, lineNumber] of existsSync(path) ? wholeLines(path) : []) {
+  for (const [bytes, lineNumber] of existsSync(path) ? readWholeLines(path) : []) {
     const seal = readSeal(bytes);
     const isSkipped = !withResults && RESULTS_PREFIX.equals(bytes.subarray(0, RESULTS_PREFIX.length));
     const line = isSkipped || seal === "broken" ? undefined : (parseJson(bytes.toString()) as Line | undefined);
@@ -103,14 +103,14 @@ export function readInvocations(folder: string, withResults = true): Invocations
 }
 
 function lostRunError(folder: string): SolvepoolError {
-  const { commandLine } = (parseJson(textOf(join(folder, RUN_FILE))) ?? {}) as { commandLine?: unknown };
+  const { commandLine } = (parseJson(readTextOrEmpty(join(folder, RUN_FILE))) ?? {}) as { commandLine?: unknown };
   const last = Array.isArray(commandLine) && commandLine.length > 0 ? shellLine(commandLine.map(String)) : undefined;
   const advice = `give the whole command again with --resume${last ? `. By ${RUN_FILE}, the last was:\n${last}` : ""}`;
   return new SolvepoolError(`${join(folder, JOURNAL_FILE)} is damaged, and its last command is lost; ${advice}`);
 }
 
 /** Reads the last invocation. Returns an error if damage has lost it, and undefined if the folder never had a run. */
-export function readLast(folder: string, withResults: boolean): RunRecord | SolvepoolError | undefined {
+export function readLastInvocation(folder: string, withResults: boolean): RunRecord | SolvepoolError | undefined {
   const { records, lacksLastStart } = readInvocations(folder, withResults);
   const last = records.at(-1);
   return last?.start.answersUntil !== undefined || (!last && lacksLastStart) ? lostRunError(folder) : last;
@@ -118,7 +118,7 @@ export function readLast(folder: string, withResults: boolean): RunRecord | Solv
 
 /** Reads the last invocation with its results, and throws if there is none. */
 export function readRun(folder: string, wasInUse = attempt(() => isInUse(folder)) === true): RunRecord {
-  const last = readLast(folder, true);
+  const last = readLastInvocation(folder, true);
   if (!(last instanceof RunRecord))
     throw last ?? new SolvepoolError(`${folder} is not a run folder: it has no run in ${JOURNAL_FILE}`);
   last.isUnderWay = wasInUse && !last.end;

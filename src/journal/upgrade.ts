@@ -8,7 +8,7 @@ import { statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, resolve } from "node:path";
 import type { ZodType } from "zod";
-import { digest, digestFile, stampOfFile } from "../core/digest.ts";
+import { digest, digestFile, sizeAndTimeStamp } from "../core/digest.ts";
 import { attempt } from "../core/errors.ts";
 import { isFile, isSystemProgram } from "../core/files.ts";
 import { without } from "../core/lists.ts";
@@ -20,20 +20,20 @@ import { isSuccess, VERDICTS, type Verdict } from "../core/verdict.ts";
 import { counted, shellLine } from "../core/words.ts";
 import {
   asVariantSpec,
+  baseSolverLabel,
   type Fingerprinted,
-  fileOf,
   hasCode,
-  oracleOf,
-  partsOf,
+  listCodeParts,
+  oracleSpec,
+  partEntryFile,
   type SolverSpec,
-  solverOf,
   type VariantSpec,
 } from "../engine/protocol.ts";
-import { ofResult } from "../engine/verdict-rules.ts";
+import { resultPatternFinding } from "../engine/verdict-rules.ts";
 import type { Entry, RunStart, Sample } from "../record/entries.ts";
-import { type FileVersion, rangesOf, sha256In, UNKNOWN } from "../record/file-table.ts";
+import { encodeRanges, type FileVersion, sha256FromState, UNKNOWN_STATE } from "../record/file-table.ts";
 import { RunRecord } from "../record/record.ts";
-import { projectOf } from "./project.ts";
+import { findProjectFolder } from "./project.ts";
 
 type OldSolver = SolverSpec & { seed?: number };
 type OldStart = { format: number; run: RunStart & { plan: { solvers: OldSolver[] } } };
@@ -108,15 +108,16 @@ const isUnobserved = ({ start }: RunRecord): boolean => start.format < 4;
 export function upgradeStart({ start, plan, variants, files }: RunRecord): void {
   const { sources = [], sha256 = {} } = start as OldFiles;
   const out = start.commandLine[start.commandLine.lastIndexOf("--out") + 1];
-  plan.project = projectOf({ ...start.request, cwd: plan.cwd });
+  plan.project = findProjectFolder({ ...start.request, cwd: plan.cwd });
   if (start.commandLine.includes("--out")) start.folder ??= resolve(plan.cwd, out);
-  const judge = [plan.checker, plan.problem, oracleOf(plan)].find(hasCode);
-  for (const part of partsOf(plan, variants)) {
-    const solver = variants.includes(part as VariantSpec) ? solverOf(part as VariantSpec) : undefined;
+  const judge = [plan.checker, plan.problem, oracleSpec(plan)].find(hasCode);
+  for (const part of listCodeParts(plan, variants)) {
+    const solver = variants.includes(part as VariantSpec) ? baseSolverLabel(part as VariantSpec) : undefined;
     const partSources =
       solver === undefined && part !== judge ? [] : sources.filter((source) => source.solver === solver);
-    part.read = rangesOf(partSources.map(({ path }) => files.add(path, sha256[path] ?? UNKNOWN))) || undefined;
-    part.sha256 = sha256[fileOf(part) ?? ""];
+    part.read =
+      encodeRanges(partSources.map(({ path }) => files.add(path, sha256[path] ?? UNKNOWN_STATE))) || undefined;
+    part.sha256 = sha256[partEntryFile(part) ?? ""];
   }
 }
 
@@ -124,7 +125,7 @@ export function upgradeStart({ start, plan, variants, files }: RunRecord): void 
 export function addOlderWarnings(record: RunRecord): void {
   const doubts = new Set(record.start.warnings);
   if (isUnobserved(record))
-    record.results.forEachNoted(({ notes }) => {
+    record.results.forEachWithNotes(({ notes }) => {
       const { edited, referenceMissing } = notes as OldNotes;
       if (edited)
         doubts.add(
@@ -136,7 +137,7 @@ export function addOlderWarnings(record: RunRecord): void {
   record.start.warnings = [...doubts];
 }
 
-type Part = ReturnType<typeof partsOf>[number];
+type Part = ReturnType<typeof listCodeParts>[number];
 
 /**
  * The fingerprints that a release up to format 3 might compute for the part's present files. Any one of the `named`
@@ -194,7 +195,7 @@ function comparePart(
   const named = [...new Set([current.source ?? [], operands].flat())].filter(isFile);
   const namedInputs = (old.namedFiles ?? []).filter(({ isOutput }) => !isOutput);
   const tool = current.compiler ?? words.slice(0, words.indexOf(`${current.source}`));
-  const toolStamp = (path = ""): string => digest(path, stampOfFile(path));
+  const toolStamp = (path = ""): string => digest(path, sizeAndTimeStamp(path));
   const isSameTool = [undefined, toolStamp(words[0]), digest(toolStamp(tool[0]), ...tool)].includes(old.localStamp);
   const isSameCode = (imports: string[]): boolean =>
     attempt(() => olderFingerprints(current, named, imports).includes(old.fingerprint)) === true;
@@ -221,7 +222,7 @@ function guessImports(
 ): string[][] {
   const read = files
     .versionsIn(current.read)
-    .flatMap(([path, state]) => (sha256In(state) && isWithin(plan.project, path) ? path : []));
+    .flatMap(([path, state]) => (sha256FromState(state) && isWithin(plan.project, path) ? path : []));
   const isImport = (path: string): boolean => !/\/node_modules\/|\/(package|[jt]sconfig)[^/]*\.json$/.test(path);
   return [record.files.versionsIn(old.read).map(([path]) => path), read.filter(isImport)];
 }
@@ -237,13 +238,13 @@ export function prepareOlderForResume(record: RunRecord, today: Today): void {
   const addReadSet = (versions: FileVersion[]): string => {
     const first = files.files.length;
     files.apply({ first, files: versions, programs: [], outputs: [] });
-    return rangesOf(versions.map((_, at) => first + at));
+    return encodeRanges(versions.map((_, at) => first + at));
   };
   const byKey = new Map(today.variants.map((spec) => [spec.key, spec]));
   const pairs: [Part?, Part?][] = [
     [plan.problem, today.plan.problem],
     [plan.checker, today.plan.checker],
-    [oracleOf(plan), oracleOf(today.plan)],
+    [oracleSpec(plan), oracleSpec(today.plan)],
     ...variants.map((spec): [Part, Part?] => [spec, byKey.get(spec.key)]),
   ];
   for (const [old, current] of pairs) {
@@ -259,12 +260,12 @@ export function prepareOlderForResume(record: RunRecord, today: Today): void {
       ...paths.map((path): FileVersion => [path, today.stateOf(path)]),
     ]);
   }
-  record.results.forEachNoted(({ notes }) => {
+  record.results.forEachWithNotes(({ notes }) => {
     const { edited, referenceMissing } = notes as OldNotes;
     const doubted =
       edited ?? (referenceMissing && !today.plan.checker?.ignoresReference && plan.checker?.command.words[0]);
     if (doubted && !today.isAssumed(doubted))
-      notes.read = { [edited ? "solver" : "checker"]: addReadSet([[doubted, UNKNOWN]]) };
+      notes.read = { [edited ? "solver" : "checker"]: addReadSet([[doubted, UNKNOWN_STATE]]) };
     Object.assign(notes, { edited: undefined, referenceMissing: undefined });
   });
 }
@@ -273,7 +274,7 @@ export function prepareOlderForResume(record: RunRecord, today: Today): void {
  * Call this before comparing a run of format 3 or earlier with a newer run. Where the files show that both had the same
  * checker or problem, the older run gets the newer run's fingerprint for it.
  */
-export function matchOlderJudge(records: RunRecord[], stateOf: Today["stateOf"]): void {
+export function matchOlderChecker(records: RunRecord[], stateOf: Today["stateOf"]): void {
   const [older, newer] = [records.find(isUnobserved), records.find((record) => !isUnobserved(record))];
   for (const key of ["checker", "problem"] as const) {
     const [old, current] = [older?.plan[key], newer?.plan[key]];
@@ -283,7 +284,7 @@ export function matchOlderJudge(records: RunRecord[], stateOf: Today["stateOf"])
       current,
       guessImports(old, older, current, newer),
     );
-    if (isSame && paths.every((path) => (newer.files.stateOf(path) ?? stateOf(path)) === stateOf(path)))
+    if (isSame && paths.every((path) => (newer.files.recordedState(path) ?? stateOf(path)) === stateOf(path)))
       old.fingerprint = current.fingerprint;
   }
 }
@@ -331,7 +332,7 @@ export class OlderInvocation {
     const { variant, seed } = this.solvers[solver] ?? { variant: NO_VARIANT };
     const upgraded = notes ? upgradeNotes(notes, problem, verdict) : undefined;
     const mayHavePrinted = this.isFirstRelease && (this.record.variants[variant]?.kind ?? "builtin") !== "builtin";
-    const gaveUp = isSuccess(verdict) && notes?.result ? ofResult(notes.result, undefined) : undefined;
+    const gaveUp = isSuccess(verdict) && notes?.result ? resultPatternFinding(notes.result, undefined) : undefined;
     return {
       ...{ instance, variant, seed, problem, answered },
       verdict: gaveUp?.verdict ?? verdict,
@@ -424,7 +425,7 @@ function isPlausible(value: unknown, invocation: OlderInvocation | undefined): v
 /** Without seals, a lost line shows only in that a finished run has tasks without a result. */
 function noteMissingResults(record: RunRecord): void {
   if (!record.end?.finished) return;
-  const settled = record.instances.filter((_, instance) => record.isSettled(instance)).length;
+  const settled = record.instances.filter((_, instance) => record.hasAllResults(instance)).length;
   const missing = record.instanceCount - settled - record.end.otherProblems.count;
   if (missing > 0) record.damage ??= `results of ${counted(missing, "instance")} are lost`;
 }

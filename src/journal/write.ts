@@ -6,7 +6,7 @@ import { columnsOver, packResults, type ResultBatch, toStored } from "../core/re
 import type { Entry } from "../record/entries.ts";
 import type { FileTableUpdate } from "../record/file-table.ts";
 import type { RunRecord } from "../record/record.ts";
-import { FORMAT_VERSION, JOURNAL_FILE, type Line, sealed } from "./format.ts";
+import { FORMAT_VERSION, JOURNAL_FILE, type Line, sealLine } from "./format.ts";
 import { Draft } from "./output-files.ts";
 
 const PATHS_PER_LINE = 2000;
@@ -68,7 +68,7 @@ export class Journal {
     this.writeNewFiles();
     this.writeInstancesUpTo(run.resumed ? Number.POSITIVE_INFINITY : 0);
     for (let first = 0; first < results.size; first += ROWS_PER_LINE) {
-      const rows = results.order.slice(first, first + ROWS_PER_LINE);
+      const rows = results.sortedRows.slice(first, first + ROWS_PER_LINE);
       this.writeResults(packResults(rows.map((row) => results.read(row))));
     }
   }
@@ -110,7 +110,7 @@ export class Journal {
   }
 
   private writeJson(json: string): void {
-    const line = sealed(json, this.seal);
+    const line = sealLine(json, this.seal);
     const bytes = this.isTorn ? Buffer.concat([Buffer.from("\n"), line]) : line;
     this.isTorn = true;
     this.draft.add(bytes);

@@ -4,15 +4,15 @@ import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, parse, relative, resolve, sep } from "node:path";
 import { getNodeValue, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { z } from "zod";
-import { at, attempt, messageOf, SolvepoolError, tryTo } from "../core/errors.ts";
+import { attempt, errorMessage, SolvepoolError, tryTo, withErrorPlace } from "../core/errors.ts";
 import { readSavedFile } from "../core/files.ts";
 import type { Option } from "../core/option-table.ts";
 import {
-  batchKeyOf,
-  defaultOf,
-  entryOptionsOf,
+  batchFileKey,
+  optionDefault,
   type Request,
   type SolverChoice,
+  solverEntryOptions,
   WORK_OPTIONS,
 } from "../core/options.ts";
 import { decodeSavedText } from "../core/saved-encoding.ts";
@@ -29,8 +29,8 @@ const generateEntry = z.strictObject({
   problem: nonEmpty,
   families: z.array(nonEmpty).min(1).optional(),
   sizes: z.array(count).min(1),
-  count: count.default(defaultOf("count", "gen")),
-  seed: z.int().default(defaultOf("seed", "gen")),
+  count: count.default(optionDefault("count", "gen")),
+  seed: z.int().default(optionDefault("seed", "gen")),
 });
 
 /** The keys that no flag corresponds to. */
@@ -64,11 +64,11 @@ function parseJson(text: string): unknown {
 function readBatch(path: string, cwd: string): Batch {
   const text = readSavedFile(path, cwd, "batch file");
   const json = tryTo(`read the batch file ${path}`, () => parseJson(text));
-  return at(path, () => parseOptions(batchSchema, json));
+  return withErrorPlace(path, () => parseOptions(batchSchema, json));
 }
 
 const BATCH_KEY = new RegExp(
-  `"(${[...Object.keys(batchOnlyKeys), ...WORK_OPTIONS.map(([, option]) => batchKeyOf(option))].join("|")})"\\s*:`,
+  `"(${[...Object.keys(batchOnlyKeys), ...WORK_OPTIONS.map(([, option]) => batchFileKey(option))].join("|")})"\\s*:`,
 );
 
 /**
@@ -84,7 +84,7 @@ function readUnlessInstance(path: string, { cwd, problem, solvers, include }: Re
   } catch (error) {
     if (head.length === 0) throw error;
     if (globMatcher(include)?.(basename(path), path, path)) return undefined;
-    throw new SolvepoolError(`${messageOf(error)}\nIf it is an instance and no batch file, add --include '*.json'.`);
+    throw new SolvepoolError(`${errorMessage(error)}\nIf it is an instance and no batch file, add --include '*.json'.`);
   }
 }
 
@@ -127,7 +127,7 @@ export async function loadBatchFile(
   const readOptions = (given: Record<string, unknown>, options: [string, Option][]): object =>
     Object.fromEntries(
       options.flatMap(([key, option]) => {
-        const value = given[batchKeyOf(option)];
+        const value = given[batchFileKey(option)];
         if (value === undefined) return [];
         if (key === "references") return [[key, locate(`${value}`)]];
         if (!option.mayBePath) return [[key, value]];
@@ -135,7 +135,7 @@ export async function loadBatchFile(
       }),
     );
   const solvers = batch.solvers?.map((entry): SolverChoice => {
-    const choice = readOptions(entry as Record<string, unknown>, entryOptionsOf("run")) as Exclude<
+    const choice = readOptions(entry as Record<string, unknown>, solverEntryOptions("run")) as Exclude<
       SolverChoice,
       string
     >;

@@ -3,12 +3,12 @@
 
 import { dirname, resolve } from "node:path";
 import { parse } from "csv-parse/sync";
-import { innerName } from "../core/archives.ts";
-import { at, attempt, SolvepoolError } from "../core/errors.ts";
+import { withoutArchiveSuffix } from "../core/archives.ts";
+import { attempt, SolvepoolError, withErrorPlace } from "../core/errors.ts";
 import { readSavedFile } from "../core/files.ts";
 import { getOrAdd, range } from "../core/lists.ts";
 import { belongsToNumber, isDecimal, readQuantity } from "../core/numbers.ts";
-import { counted, grouped, named, quoted, quotedLine, said } from "../core/words.ts";
+import { compact, counted, formatThousands, nounWithNames, quoted, quotedLine } from "../core/words.ts";
 import type { BestValues } from "../record/entries.ts";
 
 interface ColumnHints {
@@ -44,7 +44,11 @@ function instancesByName(instances: string[], cwd: string): Map<string, number[]
   const byName = new Map<string, number[]>();
   for (const [instance, path] of instances.entries()) {
     const whole = resolve(cwd, path).replaceAll("\\", "/");
-    const forms = new Set([whole, innerName(whole), innerName(whole).replace(/(?<=[^/])\.[^./]*$/, "")]);
+    const forms = new Set([
+      whole,
+      withoutArchiveSuffix(whole),
+      withoutArchiveSuffix(whole).replace(/(?<=[^/])\.[^./]*$/, ""),
+    ]);
     for (const name of [...forms].flatMap(pathSuffixes)) getOrAdd(byName, name, () => []).push(instance);
   }
   return byName;
@@ -124,7 +128,9 @@ function findValueColumn(
   const choices = [only, ...rivals].map(
     (index) => `${index + 1}${headings[index] ? ` (${quoted(headings[index])})` : ""}`,
   );
-  throw new SolvepoolError(`the best values may be in ${named("column", choices)}; say which with --best-column`);
+  throw new SolvepoolError(
+    `the best values may be in ${nounWithNames("column", choices)}; say which with --best-column`,
+  );
 }
 
 /** Whether a value such as 784,5 proves a decimal comma. In that table 1,784 is a fraction, and 1.784 a thousand. */
@@ -192,9 +198,9 @@ export function readBestValues(
   hints: ColumnHints,
 ): { best: BestValues; warnings: string[] } {
   const text = readSavedFile(path, cwd, "list of best values");
-  const best = at(path, () => parseBestValues(text, instances, cwd, hints));
+  const best = withErrorPlace(path, () => parseBestValues(text, instances, cwd, hints));
   const known = new Set(best.map(([instance]) => instance));
   const example = instances.find((_, instance) => !known.has(instance));
-  const lacking = `${path} has no value for ${grouped(instances.length - known.size)} of ${counted(instances.length, "instance")}, such as ${example}`;
-  return { best, warnings: said(example && lacking) };
+  const lacking = `${path} has no value for ${formatThousands(instances.length - known.size)} of ${counted(instances.length, "instance")}, such as ${example}`;
+  return { best, warnings: compact(example && lacking) };
 }

@@ -8,10 +8,10 @@ import { digest } from "../core/digest.ts";
 import { attempt, tryTo } from "../core/errors.ts";
 import { isFolder } from "../core/files.ts";
 import { scratchPath } from "../engine/processes/supervisor.ts";
-import { writeWhole } from "../journal/output-files.ts";
+import { writeAtomically } from "../journal/output-files.ts";
 import { useInCache } from "./cache.ts";
 import { planningListeners, type Trace } from "./observer.ts";
-import { isUnchanged, type ReadSet, type StampedFile, stateOf, withStamp } from "./read-set.ts";
+import { currentFileState, isUnchanged, type ReadSet, type StampedFile, withStamp } from "./read-set.ts";
 
 export interface Built {
   /** The file or folder that was built, in the cache. */
@@ -38,7 +38,9 @@ type CacheEntry = Omit<Built, "reads"> & Omit<ReadSet, "files"> & { files: Stamp
 function contentDigest(target: string): string {
   const names = isFolder(target) ? readdirSync(target, { recursive: true, encoding: "utf8" }).sort() : [""];
   return digest(
-    ...names.filter((name) => !name.includes("__pycache__")).flatMap((name) => [name, stateOf(join(target, name))]),
+    ...names
+      .filter((name) => !name.includes("__pycache__"))
+      .flatMap((name) => [name, currentFileState(join(target, name))]),
   );
 }
 
@@ -55,7 +57,7 @@ async function build(entry: string, { sources, trace, isSelfContained, make }: B
   const content = contentDigest(target);
   if (!reads.isWhole && !isSelfContained) return { target, content, reads };
   const files = [...reads.files].map(withStamp);
-  writeWhole(entry, JSON.stringify({ ...reads, target, content, files }), randomUUID());
+  writeAtomically(entry, JSON.stringify({ ...reads, target, content, files }), randomUUID());
   return { target, content, reads };
 }
 
@@ -65,7 +67,7 @@ const underWay = new Map<string, Promise<Built>>();
 export async function buildOnce(recipe: BuildRecipe): Promise<Built> {
   const { cache, command, sources } = recipe;
   // The key has the sources' states, so that going back to an earlier version finds its build.
-  const key = digest(...command, ...sources.flatMap((path) => [path, stateOf(path)]));
+  const key = digest(...command, ...sources.flatMap((path) => [path, currentFileState(path)]));
   const entry = useInCache(join(cache, `${key}.json`));
   const known = attempt(() => lookUp(entry)) ?? underWay.get(entry);
   if (known) return known;

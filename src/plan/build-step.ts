@@ -3,9 +3,9 @@
 import { once } from "node:events";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { digest } from "../core/digest.ts";
-import { BuildError, causeOf, SolvepoolError } from "../core/errors.ts";
-import { addressesHint } from "../core/machine.ts";
-import { said, shellLine, shortened } from "../core/words.ts";
+import { BuildError, describeCause, SolvepoolError } from "../core/errors.ts";
+import { addressSpaceHint } from "../core/machine.ts";
+import { compact, shellLine, shortened } from "../core/words.ts";
 import { ObservedProcess } from "../engine/observing/observed.ts";
 import type { Reads } from "../engine/observing/reads.ts";
 import { killGroup, scratchPath, signalAll, startSupervised } from "../engine/processes/supervisor.ts";
@@ -72,7 +72,7 @@ export async function tryBuildStep(words: string[], step: Step): Promise<BuildOu
       ? { ok: true, ...output }
       : { ok: false, ...output, stderr: output.stderr.trim() || exitNote };
   } catch (error) {
-    return { ok: false, stdout: "", stderr: `cannot start ${words[0]}: ${causeOf(error)}` };
+    return { ok: false, stdout: "", stderr: `cannot start ${words[0]}: ${describeCause(error)}` };
   } finally {
     abort?.removeEventListener("abort", stop);
     killGroup(child);
@@ -82,7 +82,7 @@ export async function tryBuildStep(words: string[], step: Step): Promise<BuildOu
 }
 
 export function doesNotCompile(subject: string, message: string): BuildError {
-  return new BuildError(`${subject} does not compile:\n${shortened(message.trim(), 4000)}${addressesHint()}`);
+  return new BuildError(`${subject} does not compile:\n${shortened(message.trim(), 4000)}${addressSpaceHint()}`);
 }
 
 export async function runBuildStep(words: string[], step: Step, subject: string): Promise<void> {
@@ -97,7 +97,7 @@ export async function runBuildLine(line: string, step: Step): Promise<void> {
   if (step.abort?.aborted) throw new SolvepoolError("interrupted during --build");
   const output = stdout.trim().length > 4000 ? `${stdout.slice(0, 2000)}\n…\n${stdout.slice(-2000)}` : stdout;
   throw new BuildError(
-    said(`--build ${shellLine([line])} ${stderr.replace("/bin/sh ", "")}`, output.trim()).join(":\n"),
+    compact(`--build ${shellLine([line])} ${stderr.replace("/bin/sh ", "")}`, output.trim()).join(":\n"),
   );
 }
 

@@ -16,12 +16,12 @@ import {
 import { homedir } from "node:os";
 import { join, relative, sep } from "node:path";
 import { attempt, tryTo } from "../core/errors.ts";
-import { makeFolder, removeTree, statOf, textOf } from "../core/files.ts";
+import { makeFolder, readTextOrEmpty, removeTree, tryStat } from "../core/files.ts";
 import { sum } from "../core/lists.ts";
-import { copyFolderOf, isWithin } from "../core/paths.ts";
+import { enclosingCopy, isWithin } from "../core/paths.ts";
 import { GIB } from "../core/units.ts";
 import { temporaryCachePath } from "../engine/processes/supervisor.ts";
-import { livingMarks, markFolder } from "../journal/lock.ts";
+import { collectLiveMarkers, markFolderInUse } from "../journal/lock.ts";
 import { requireWritable } from "../journal/output-files.ts";
 import { onRelease } from "./resources.ts";
 
@@ -68,7 +68,7 @@ export function cacheFolderFor(source: string): string {
 export const isInCache = (path: string): boolean => isWithin(lastFolder ?? cacheFolder(), path);
 
 /** Whether solvepool built the file. Its sources are recorded in its place. Files of a revision's copy are sources. */
-export const isBuildProduct = (path: string): boolean => isInCache(path) && copyFolderOf(path) === undefined;
+export const isBuildProduct = (path: string): boolean => isInCache(path) && enclosingCopy(path) === undefined;
 
 const MOST_BYTES = 2 * GIB;
 
@@ -87,7 +87,7 @@ function entryHolding(path: string, cache: string): string {
 /** Creates this process's mark file, and returns its path. On release it is removed, and a grown cache is trimmed. */
 function registerUser(cache: string): string {
   makeFolder(join(cache, USERS));
-  const { name, remove } = markFolder(join(cache, USERS));
+  const { name, remove } = markFolderInUse(join(cache, USERS));
   const release = (): void => {
     process.off("exit", release);
     remove();
@@ -127,7 +127,7 @@ function bytesBelow(path: string): number {
 export const SIZE_FILE = "size";
 
 function sizeOfCopy(entry: string, mayGrow: boolean): number {
-  const known = Number(textOf(join(entry, SIZE_FILE)));
+  const known = Number(readTextOrEmpty(join(entry, SIZE_FILE)));
   const size = known || bytesBelow(entry);
   if (!known && !mayGrow) writeFileSync(join(entry, SIZE_FILE), `${size}`);
   return size;
@@ -138,15 +138,15 @@ export function trimCache(cache: string, mostBytes = MOST_BYTES): void {
   const namesIn = (folder: string): string[] => attempt(() => readdirSync(join(cache, folder))) ?? [];
   const isInUse = (entry: string): boolean =>
     existsSync(join(cache, USERS)) &&
-    livingMarks(join(cache, USERS)).some(({ name }) =>
-      textOf(join(cache, USERS, name))
+    collectLiveMarkers(join(cache, USERS)).some(({ name }) =>
+      readTextOrEmpty(join(cache, USERS, name))
         .split("\n")
         .includes(entry),
     );
   const entries = namesIn("")
     .filter((name) => name !== USERS)
     .flatMap((name) => (name === "revisions" ? namesIn(name).map((key) => join(name, key)) : name))
-    .map((entry) => ({ entry, path: join(cache, entry), usedAt: statOf(join(cache, entry))?.mtimeMs ?? 0 }))
+    .map((entry) => ({ entry, path: join(cache, entry), usedAt: tryStat(join(cache, entry))?.mtimeMs ?? 0 }))
     .sort((a, b) => b.usedAt - a.usedAt);
   let kept = 0;
   for (const { entry, path } of entries) {

@@ -9,25 +9,25 @@ import { BuildError, SolvepoolError } from "../core/errors.ts";
 import { usableCores } from "../core/machine.ts";
 import {
   asChoice,
-  flagOf,
-  overridden,
+  flagName,
   PROGRAM_OPTIONS,
   type ProgramSettings,
   type SolverChoice,
-  withoutMeasures,
+  withOverrides,
+  withoutPerSolverOptions,
 } from "../core/options.ts";
-import { atMost } from "../core/promises.ts";
+import { limitConcurrency } from "../core/promises.ts";
 import { counted, listed } from "../core/words.ts";
-import type { OwnPatterns, Revision, SolverSpec } from "../engine/protocol.ts";
+import type { PatternOverrides, Revision, SolverSpec } from "../engine/protocol.ts";
 import { BUILTIN_IDS, BUILTINS, lackOfKernels } from "../problems/index.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 import type { CommandOptions } from "./command-line.ts";
 import { outputPatterns } from "./objective.ts";
 import type { PlanningNotes } from "./read-set.ts";
-import type { Sweep, SweptSolver, Values } from "./sweep.ts";
+import type { Sweep, SweptSolver, VariantValues } from "./sweep.ts";
 
 /** The solvers that come with the problem: a list for each problem, its default first. */
-export function ownSolvers({ spec, outline, reads }: ChosenProblem): ChosenSolver[][] {
+export function problemSolvers({ spec, outline, reads }: ChosenProblem): ChosenSolver[][] {
   if (spec.kind === "generic") return [];
   if (spec.kind === "module") {
     const { path, translations, fingerprint, toolVersion } = spec;
@@ -57,8 +57,8 @@ export interface Candidate extends SweptSolver {
   /** The problem of a built-in solver. */
   problem?: string;
   revision?: Revision;
-  patterns?: OwnPatterns;
-  withValues(values: Values): Promise<ChosenSolver> | ChosenSolver;
+  patterns?: PatternOverrides;
+  withValues(values: VariantValues): Promise<ChosenSolver> | ChosenSolver;
 }
 
 /** What all solvers of a request are chosen with. */
@@ -97,7 +97,7 @@ async function loadSolverFile(name: string, { cwd, env = {} }: SolverContext): P
 
 /** The problem's solvers that a name selects, which may be `default` or `all`. Empty for any other name. */
 export function problemSolversNamed(name: string, problem: ChosenProblem): SolverSpec[] {
-  const byProblem = ownSolvers(problem);
+  const byProblem = problemSolvers(problem);
   const all = byProblem.flat();
   if (name === "default" || name === "all") {
     if (all.length === 0)
@@ -113,7 +113,7 @@ async function findSolvers(name: string, problem: ChosenProblem, context: Solver
   if (name !== "" && existsSync(resolve(context.cwd, name))) return [await loadSolverFile(name, context)];
   if (/[*,]/.test(name)) throw new SolvepoolError(`--solver takes one file, not ${name}; repeat the flag for each`);
   // The rest only words the error.
-  const all = ownSolvers(problem).flat();
+  const all = problemSolvers(problem).flat();
   const labels = all.map(({ label }) => label);
   const hint = name.includes(" ")
     ? "; a command goes in --cmd"
@@ -136,7 +136,7 @@ function normaliseSettings(given: ProgramSettings): ProgramSettings | undefined 
 /** The flags of the program settings that differ from their defaults. */
 export function programFlagsIn(settings: ProgramSettings): string[] {
   const set = normaliseSettings(settings) ?? {};
-  return PROGRAM_OPTIONS.filter(([key]) => key in set).map(([, option]) => flagOf(option));
+  return PROGRAM_OPTIONS.filter(([key]) => key in set).map(([, option]) => flagName(option));
 }
 
 async function commandCandidate(
@@ -154,7 +154,7 @@ async function commandCandidate(
   const takes = context.sweep.namesIn(choice.cmd);
   // A parameter that is inactive in a setting is filled in as empty text.
   const blanks = Object.fromEntries(takes.map((name) => [name, ""]));
-  const withValues = async (values: Values): Promise<ChosenSolver> => {
+  const withValues = async (values: VariantValues): Promise<ChosenSolver> => {
     const switches = context.sweep.hasSwitchesIn(choice.cmd) ? context.sweep.switchesFor(values) : undefined;
     return {
       kind: "program",
@@ -165,7 +165,7 @@ async function commandCandidate(
     };
   };
   // The first variant is built at once, so that it compiles in parallel with the other solvers.
-  const first = await withValues(context.sweep.firstOf(takes));
+  const first = await withValues(context.sweep.firstValues(takes));
   return {
     label,
     takes,
@@ -179,7 +179,7 @@ async function candidatesNamedBy(
   context: SolverContext,
 ): Promise<Omit<Candidate, "sweep">[]> {
   if (choice.label?.trim() === "") throw new SolvepoolError("a label cannot be empty");
-  const settings = normaliseSettings(overridden<ProgramSettings>(context, choice));
+  const settings = normaliseSettings(withOverrides<ProgramSettings>(context, choice));
   if ("cmd" in choice) return [await commandCandidate(choice, settings, context)];
   return (await findSolvers(choice.solver, problem, context)).map((solver) => {
     const label = choice.label ?? solver.label;
@@ -202,7 +202,7 @@ export async function buildCandidates(
 ): Promise<Candidate[]> {
   const choice = asChoice(given);
   const [sweep, patterns] = [context.sweep.with(choice.params), outputPatterns(choice)];
-  return (await candidatesNamedBy(withoutMeasures(choice), problem, { ...context, sweep })).map((candidate) => {
+  return (await candidatesNamedBy(withoutPerSolverOptions(choice), problem, { ...context, sweep })).map((candidate) => {
     const unused = Object.keys(choice.params ?? {}).find((name) => !candidate.takes.includes(name));
     if (unused)
       throw new SolvepoolError(
@@ -218,7 +218,7 @@ export async function buildAllCandidates(
   problem: ChosenProblem,
   context: SolverContext,
 ): Promise<Candidate[][]> {
-  const limited = atMost(choices.length > 1 ? usableCores() : 1);
+  const limited = limitConcurrency(choices.length > 1 ? usableCores() : 1);
   const outcomes = await Promise.allSettled(
     choices.map((choice) => limited(() => buildCandidates(choice, problem, context))),
   );

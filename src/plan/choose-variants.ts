@@ -1,15 +1,15 @@
 // A run's variants: each solver, at each of its revisions, with each combination of its parameters.
 
 import { getOrAdd } from "../core/lists.ts";
-import { type SolverChoice, withoutMeasures } from "../core/options.ts";
+import { type SolverChoice, withoutPerSolverOptions } from "../core/options.ts";
 import { asVariantSpec, type VariantSpec } from "../engine/protocol.ts";
-import type { Unbuilt } from "../record/entries.ts";
+import type { UnbuiltRevision } from "../record/entries.ts";
 import { buildAllCandidates, type Candidate, type SolverContext } from "./candidates.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 import type { PlanningNotes } from "./read-set.ts";
 import type { Lineage } from "./revisions/lineage.ts";
 import type { Revisions } from "./revisions/revisions.ts";
-import { type Values, withValuesNamed } from "./sweep.ts";
+import { type VariantValues, withParameterLabel } from "./sweep.ts";
 
 /** Hands out unique labels. Built-ins of different problems never meet, and so may share one. */
 class Labels {
@@ -33,10 +33,10 @@ export type ReadBy = (solver: string, commit: string) => string[] | undefined;
 interface ChosenVariants {
   /** Each solver with every combination of its parameters. */
   variants: (VariantSpec & PlanningNotes)[];
-  unbuilt: Unbuilt[];
+  unbuilt: UnbuiltRevision[];
   moreRevisions(readBy: ReadBy): Promise<Pick<ChosenVariants, "variants" | "unbuilt">>;
   /** One more variant of the solver with that label, if there is such a solver and it can have those values. */
-  variantOf(solver: string, values: Values): Promise<VariantSpec & PlanningNotes> | undefined;
+  variantOf(solver: string, values: VariantValues): Promise<VariantSpec & PlanningNotes> | undefined;
 }
 
 /** Labels a solver's revisions, and then the solver itself. Revisions that did not build are returned apart. */
@@ -44,11 +44,11 @@ function labelLineage(
   solver: string,
   { today, earlier }: Omit<Lineage, "label">,
   labels: Labels,
-): [Candidate[], Unbuilt[]] {
+): [Candidate[], UnbuiltRevision[]] {
   const candidates: Candidate[] = [];
-  const unbuilt: Unbuilt[] = [];
+  const unbuilt: UnbuiltRevision[] = [];
   for (const { candidate, reason = "", ...rest } of earlier) {
-    const revision = { ...rest.revision, solver, choice: withoutMeasures(rest.revision.choice) };
+    const revision = { ...rest.revision, solver, choice: withoutPerSolverOptions(rest.revision.choice) };
     if (!candidate) unbuilt.push({ ...revision, reason });
     else candidates.push({ ...candidate, revision, label: labels.claim(`${solver}@${revision.name}`, undefined) });
   }
@@ -73,13 +73,13 @@ export async function chooseVariants(
   const candidates = named.flatMap(([built]) => built);
   sweep.requireSound(candidates);
   const known = new Map<string, VariantSpec & PlanningNotes>();
-  const addVariant = async (candidate: Candidate, given: Values): Promise<VariantSpec & PlanningNotes> => {
+  const addVariant = async (candidate: Candidate, given: VariantValues): Promise<VariantSpec & PlanningNotes> => {
     const { label, revision, patterns, takes, withValues } = candidate;
     const values = Object.fromEntries(
       takes.filter((name) => Object.hasOwn(given, name)).map((name) => [name, given[name]]),
     );
     const variant = asVariantSpec(
-      withValuesNamed({ ...(await withValues(values)), label, revision, patterns }, values),
+      withParameterLabel({ ...(await withValues(values)), label, revision, patterns }, values),
     );
     return getOrAdd(known, variant.key, () =>
       variant.params ? { ...variant, label: labels.claim(variant.label, undefined) } : variant,

@@ -10,14 +10,14 @@ import { isFile } from "../core/files.ts";
 import { getOrAdd } from "../core/lists.ts";
 import { requireNoSecret } from "../core/secrets.ts";
 import { wordLine } from "../core/words.ts";
-import { type Command, PARAMS_PLACEHOLDER, rewritten } from "../engine/protocol.ts";
+import { type Command, PARAMS_PLACEHOLDER, rewriteCommand } from "../engine/protocol.ts";
 import { readHead } from "../engine/sources/file.ts";
 import { askVersion, type Version } from "./build-step.ts";
 import { buildVariablesFor, programFromSources } from "./compile.ts";
 import { isSourceFile } from "./languages.ts";
 import { findProgram, isExecutable, isPath, splitWords } from "./programs.ts";
-import { fileFingerprint, onPath, type Program, readSetOf } from "./read-set.ts";
-import { asLiteral, fillPlaceholders, type Values } from "./sweep.ts";
+import { fileFingerprint, onPath, type Program, snapshotReadSet } from "./read-set.ts";
+import { asLiteral, fillPlaceholders, type VariantValues } from "./sweep.ts";
 
 /** The command as one line, with its variables in front. */
 const commandText = ({ env, words }: Command): string =>
@@ -108,7 +108,7 @@ async function resolveCommand({ words, env, cwd }: Command, cache: CommandCache)
     fingerprint: digest(JSON.stringify(env), source ? fileFingerprint(source) : first, ...operands),
     source,
     asked: [isOnPath ? first : program, ...operands],
-    reads: readSetOf([isOnPath ? onPath(first) : program]),
+    reads: snapshotReadSet([isOnPath ? onPath(first) : program]),
     ...(!source && (await cache.toolVersion(program, cwd, env))),
   };
 }
@@ -143,7 +143,7 @@ export interface CommandOptions {
 /** Puts the switches in the place of `{params}`. Inside a longer word, as with `sh -c`, they are quoted for a shell. */
 function withSwitches(template: Command, switches: string[]): Command {
   const words = template.words.flatMap((word) => (word === PARAMS_PLACEHOLDER ? switches : word));
-  return rewritten({ ...template, words }, (word) => word.split(PARAMS_PLACEHOLDER).join(wordLine(switches)));
+  return rewriteCommand({ ...template, words }, (word) => word.split(PARAMS_PLACEHOLDER).join(wordLine(switches)));
 }
 
 /** Returns the same command line with `{params}` written out. */
@@ -156,13 +156,13 @@ export async function programsFromLine(
   line: string,
   cwd: string,
   { fills = [], adapt = (command) => command }: CommandOptions = {},
-): Promise<(values: Values, switches?: string[]) => Promise<Program>> {
+): Promise<(values: VariantValues, switches?: string[]) => Promise<Program>> {
   const template = await splitCommand(line, cwd);
   const cache = new CommandCache();
   requireNoOperator(line);
   return async (values, switches) => {
     const whole = switches ? withSwitches(template, switches.map(asLiteral)) : template;
-    const command = adapt(rewritten(whole, (word) => fillPlaceholders(word, values)));
+    const command = adapt(rewriteCommand(whole, (word) => fillPlaceholders(word, values)));
     requireFilled(line, [...fills, ...(switches ? ["params"] : [])]);
     // The secret check comes after filling in, since a parameter's value may be a secret.
     requireNoSecret(commandText(command));

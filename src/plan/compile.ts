@@ -3,11 +3,11 @@
 import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { digest } from "../core/digest.ts";
-import { at, SolvepoolError } from "../core/errors.ts";
+import { SolvepoolError, withErrorPlace } from "../core/errors.ts";
 import { requireNoSecret } from "../core/secrets.ts";
 import { listed, shortened } from "../core/words.ts";
 import { packageFile } from "../engine/package-files.ts";
-import { LITERAL } from "../engine/protocol.ts";
+import { LITERAL_BRACE_MARK } from "../engine/protocol.ts";
 import { buildOnce, compileInto } from "./build-cache.ts";
 import { askVersion, type Build, runBuildStep } from "./build-step.ts";
 import { cacheFolder, cacheFolderFor } from "./cache.ts";
@@ -54,7 +54,7 @@ export function buildVariablesFor(source: string, commandEnv: Variables): Variab
   const inherited = names.map((name) => [name, commandEnv[name] ?? process.env[name]]);
   return Object.fromEntries(
     [...inherited, ["PATH", commandEnv.PATH]].flatMap(([name, value]) =>
-      value === undefined ? [] : [[name, value.replaceAll(LITERAL, "")]],
+      value === undefined ? [] : [[name, value.replaceAll(LITERAL_BRACE_MARK, "")]],
     ),
   );
 }
@@ -76,7 +76,7 @@ export async function programFromSources(
   const { compile, runtime, syntaxCheck = [], buildVariables = [], version = "--version" } = language;
   const { program, tool } = await findTool(language, main, cwd, env);
   const compiler = [...buildVariables.flatMap((name) => (env[name] ? `${name}=${env[name]}` : [])), ...tool];
-  at(`the flags for ${main}`, () => requireNoSecret(compiler.join(" ")));
+  withErrorPlace(`the flags for ${main}`, () => requireNoSecret(compiler.join(" ")));
   // Go takes no flag before its command, and chooses its version by the go.mod above the source.
   const [words, folder] = main.endsWith(".go") ? [[program[0]], dirname(main)] : [program, cwd];
   const toolVersion = askVersion([...words, version], folder, env);

@@ -2,7 +2,7 @@
 // counts, except to those that differ between logins, terminals and jobs. docs/resuming.md has the same list.
 import { digest, loadCrypto } from "../core/digest.ts";
 import { isSecretName } from "../core/secrets.ts";
-import type { Environment } from "../record/entries.ts";
+import type { EnvironmentDigests } from "../record/entries.ts";
 
 /** The variables whose changes do not count. PATH is among them, since the programs found on it are in read sets. */
 export const IGNORED_VARIABLES = `
@@ -27,7 +27,10 @@ export const countedVariables = (): [name: string, value: string][] =>
  * Digests each variable that counts. Run folders get published, so digests are salted and short, and a secret's is slow
  * to compute. The project's path is left out of the values, so that the project can move.
  */
-export function environmentOf(project: string, salt = loadCrypto().randomBytes(8).toString("hex")): Environment {
+export function digestEnvironment(
+  project: string,
+  salt = loadCrypto().randomBytes(8).toString("hex"),
+): EnvironmentDigests {
   const digests = countedVariables().map(([name, given]) => {
     const value = given.replaceAll(project, "\0");
     return [
@@ -43,7 +46,7 @@ export function environmentOf(project: string, salt = loadCrypto().randomBytes(8
 }
 
 /** The names of the variables that were changed, removed or added since the digests were made. */
-export function changedVariables({ salt, digests }: Environment, project: string): string[] {
-  const now = environmentOf(project, salt).digests;
+export function changedVariables({ salt, digests }: EnvironmentDigests, project: string): string[] {
+  const now = digestEnvironment(project, salt).digests;
   return Object.keys({ ...digests, ...now }).filter((name) => digests[name] !== now[name]);
 }

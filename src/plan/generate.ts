@@ -3,15 +3,15 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, parse } from "node:path";
 import { sameBytes } from "../core/bytes.ts";
-import { checksumOf } from "../core/digest.ts";
-import { blaming, SolvepoolError, tryTo } from "../core/errors.ts";
-import { textOf } from "../core/files.ts";
+import { computeChecksum } from "../core/digest.ts";
+import { SolvepoolError, tryTo, withErrorPlaceAsync } from "../core/errors.ts";
+import { readTextOrEmpty } from "../core/files.ts";
 import { deriveSeed } from "../core/random.ts";
 import { listed } from "../core/words.ts";
 import type { Recipe } from "../engine/items.ts";
 import { openProblem } from "../engine/open.ts";
-import { generateFrom } from "../engine/sources/read.ts";
-import { requireWritable, writeWhole } from "../journal/output-files.ts";
+import { generateOrThrow } from "../engine/sources/read.ts";
+import { requireWritable, writeAtomically } from "../journal/output-files.ts";
 import { BUILTINS, requireSize } from "../problems/index.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 import { makePlan } from "./plan.ts";
@@ -26,7 +26,7 @@ interface GenerateRequest {
 }
 
 /** The families and sizes that the problem can generate. Throws if it has no generator. */
-export function generatorOf({ spec, outline }: ChosenProblem): {
+export function requireGenerator({ spec, outline }: ChosenProblem): {
   families: string[];
   sizes: { min: number; max: number };
 } {
@@ -39,21 +39,21 @@ export function generatorOf({ spec, outline }: ChosenProblem): {
 }
 
 export function chooseFamilies(problem: ChosenProblem, wanted: string[] | undefined): string[] {
-  const { families } = generatorOf(problem);
+  const { families } = requireGenerator(problem);
   const unknown = wanted?.find((family) => family !== "all" && !families.includes(family));
   if (unknown !== undefined)
     throw new SolvepoolError(`${problem.spec.id} has no family ${unknown}; it has ${listed(families)}`);
   return wanted?.includes("all") ? families : [...new Set(wanted ?? families.slice(0, 1))];
 }
 
-export interface Generated extends Recipe {
+export interface GeneratedInstance extends Recipe {
   name: string;
   /** Whether the request has other families too. */
   mixed: boolean;
   bytes: Uint8Array;
 }
 
-export async function* generateInstances(request: GenerateRequest, cwd: string): AsyncGenerator<Generated> {
+export async function* generateInstances(request: GenerateRequest, cwd: string): AsyncGenerator<GeneratedInstance> {
   const { plan, problem } = await makePlan({ cwd, problem: request.problem }, []);
   const families = chooseFamilies(problem, request.families);
   if (plan.problem.kind === "builtin") for (const n of request.sizes) requireSize(request.problem, n);
@@ -66,7 +66,7 @@ export async function* generateInstances(request: GenerateRequest, cwd: string):
           // The first instance is the one that the library generates from the same seed.
           const recipe = { family, n, seed: number === 1 ? request.seed : deriveSeed(request.seed, number) };
           const name = `${safeName(plan.problem.id)}-${safeName(family)}-n${n}-s${request.seed}-${number}.in`;
-          const bytes = await generateFrom(parts, recipe);
+          const bytes = await generateOrThrow(parts, recipe);
           yield { ...recipe, family: safeName(family), name, mixed: families.length > 1, bytes };
         }
       }
@@ -82,7 +82,7 @@ export async function* generateInstances(request: GenerateRequest, cwd: string):
  */
 export function saveInstance(
   folder: string,
-  { name, bytes }: Generated,
+  { name, bytes }: GeneratedInstance,
   wasGenerated?: (bytes: Uint8Array) => boolean,
 ): string {
   const path = join(folder, name);
@@ -91,7 +91,7 @@ export function saveInstance(
   if (earlier && !wasGenerated?.(earlier))
     throw new SolvepoolError(`${path} differs from the instance that would take its place; move it away first`);
   if (!existsSync(folder)) requireWritable(folder);
-  writeWhole(path, bytes, `.${process.pid}`);
+  writeAtomically(path, bytes, `.${process.pid}`);
   return path;
 }
 
@@ -107,20 +107,20 @@ export async function generateForBatch(
 ): Promise<string[]> {
   const digestsFile = join(root, DIGESTS_FILE);
   const paths: string[] = [];
-  const digests = new Set(textOf(digestsFile).split("\n"));
+  const digests = new Set(readTextOrEmpty(digestsFile).split("\n"));
   const countBefore = digests.size;
   const generate = async (request: GenerateRequest): Promise<void> => {
     for await (const instance of generateInstances(request, cwd)) {
       const folder = join(root, parse(request.problem).name, instance.family);
-      paths.push(saveInstance(folder, instance, (bytes) => digests.has(`${checksumOf(bytes)}`)));
-      digests.add(`${checksumOf(instance.bytes)}`);
+      paths.push(saveInstance(folder, instance, (bytes) => digests.has(`${computeChecksum(bytes)}`)));
+      digests.add(`${computeChecksum(instance.bytes)}`);
     }
   };
   try {
     for (const [index, request] of requests.entries())
-      await blaming(`${batchFile}: generate[${index}]`, generate(request));
+      await withErrorPlaceAsync(`${batchFile}: generate[${index}]`, generate(request));
   } finally {
-    if (digests.size > countBefore) writeWhole(digestsFile, [...digests].join("\n"), `.${process.pid}`);
+    if (digests.size > countBefore) writeAtomically(digestsFile, [...digests].join("\n"), `.${process.pid}`);
   }
   return paths;
 }

@@ -1,6 +1,6 @@
 // The commit that a run is made at. With 33,000 files, `git status` adds about 40 ms to a short run.
 import { execFile } from "node:child_process";
-import { nearest } from "../core/files.ts";
+import { findUpwards } from "../core/files.ts";
 import type { GitState } from "../record/entries.ts";
 
 /**
@@ -17,8 +17,8 @@ export const GIT_VARIABLES = {
 const STATUS = "status --porcelain=v2 --branch --no-ahead-behind --no-renames --untracked-files=no".split(" ");
 
 /** Returns nothing without git, a repository or a first commit. If git refuses, `warning` says why. */
-export async function gitStateOf(cwd: string): Promise<{ git?: GitState; warning?: string }> {
-  if (!nearest(".git", cwd)) return {};
+export async function readGitState(cwd: string): Promise<{ git?: GitState; warning?: string }> {
+  if (!findUpwards(".git", cwd)) return {};
   // execFile cuts a long list of changes short. Its start is enough, so the error is ignored.
   const [status, complaint] = await new Promise<string[]>((resolve) =>
     execFile("git", STATUS, { cwd, env: { ...process.env, ...GIT_VARIABLES } }, (_, ...output) => resolve(output)),

@@ -3,10 +3,10 @@
 import { resolve } from "node:path";
 import { digestFile } from "../core/digest.ts";
 import { attempt, SolvepoolError } from "../core/errors.ts";
-import { realOf, statOf } from "../core/files.ts";
+import { resolveLinks, tryStat } from "../core/files.ts";
 import { getOrAdd, groupBy, range } from "../core/lists.ts";
 import { createRandom } from "../core/random.ts";
-import { said } from "../core/words.ts";
+import { compact } from "../core/words.ts";
 import type { RunRecord } from "../record/record.ts";
 
 /** One instance in this many is held out. */
@@ -21,7 +21,7 @@ interface Split {
   test: string[];
 }
 
-const realPathFrom = (cwd: string, path: string): string => realOf(resolve(cwd, path));
+const realPathFrom = (cwd: string, path: string): string => resolveLinks(resolve(cwd, path));
 
 /** Picks one instance from each stretch of five, or of fewer if need be, so that every group and size has its share. */
 function pickEvenly(instances: number[], count: number): number[] {
@@ -33,7 +33,7 @@ function pickEvenly(instances: number[], count: number): number[] {
 /** For each instance, returns the index of the first one that has the same bytes. */
 function findOriginals(paths: string[]): number[] {
   const originals = range(paths.length);
-  for (const sameSize of groupBy(originals, (index) => statOf(paths[index])?.size).values()) {
+  for (const sameSize of groupBy(originals, (index) => tryStat(paths[index])?.size).values()) {
     const contentKey = (index: number): string => attempt(() => digestFile(paths[index])) ?? paths[index];
     for (const copies of sameSize.length > 1 ? groupBy(sameSize, contentKey).values() : [])
       for (const copy of copies) originals[copy] = copies[0];
@@ -98,5 +98,5 @@ export function holdOut(
       );
   }
   const tooFew = `a final test needs ${FEWEST_TESTS} instances that the search never sees, and without one tune offers the start; give them with --test, or give ${2 * FEWEST_TESTS} different instances`;
-  return { test, copies, warnings: said(test.length - copies.length < FEWEST_TESTS && tooFew) };
+  return { test, copies, warnings: compact(test.length - copies.length < FEWEST_TESTS && tooFew) };
 }

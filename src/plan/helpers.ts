@@ -1,13 +1,13 @@
 // Finds and builds the helpers that `--checker`, `--oracle` and `--gen` name. Most runs have none, and never load this.
 
 import { resolve } from "node:path";
-import { blaming, SolvepoolError } from "../core/errors.ts";
+import { SolvepoolError, withErrorPlaceAsync } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
 import type { Request } from "../core/options.ts";
 import { listed } from "../core/words.ts";
-import { PROTOCOLS, type ProtocolName } from "../engine/checkers/protocols.ts";
-import { type CheckerSpec, type GeneratorSpec, type SolverSpec, solverOf } from "../engine/protocol.ts";
-import { ownSolvers } from "./candidates.ts";
+import { CHECKER_PROTOCOLS, type CheckerProtocolName } from "../engine/checkers/protocols.ts";
+import { baseSolverLabel, type CheckerSpec, type GeneratorSpec, type SolverSpec } from "../engine/protocol.ts";
+import { problemSolvers } from "./candidates.ts";
 import { chooseVariants } from "./choose-variants.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 import { programFromLine } from "./command-line.ts";
@@ -22,7 +22,7 @@ export async function chooseChecker(
   problem: ChosenProblem,
 ): Helper<CheckerSpec> {
   if (checker === undefined) return problem.checker;
-  const names = Object.keys(PROTOCOLS) as ProtocolName[];
+  const names = Object.keys(CHECKER_PROTOCOLS) as CheckerProtocolName[];
   const protocol = names.find((name) => checker.startsWith(`${name}:`));
   if (protocol) return { protocol, ...(await programFromLine(checker.slice(protocol.length + 1), checkerCwd ?? cwd)) };
   const forms = names.map((name) => `${name}:COMMAND`);
@@ -33,15 +33,21 @@ export async function chooseChecker(
 export async function chooseOracle(request: Request, problem: ChosenProblem): Helper<SolverSpec> {
   const { oracle: name, oracleCwd: cwd = request.cwd } = request;
   if (name === undefined) return undefined;
-  const isProblemSolver = ["default", "all", ...ownSolvers(problem).flat().map(solverOf)].includes(name);
+  const isProblemSolver = ["default", "all", ...problemSolvers(problem).flat().map(baseSolverLabel)].includes(name);
   const isSolver = isProblemSolver || (isSolverFile(name) && (isFile(resolve(cwd, name)) || !/\s/.test(name)));
   const context = { ...request, cwd, okExit: [0, ...(request.okExit ?? [])], sweep: new Sweep() };
-  const { variants } = await blaming("--oracle", chooseVariants([isSolver ? name : { cmd: name }], problem, context));
+  const { variants } = await withErrorPlaceAsync(
+    "--oracle",
+    chooseVariants([isSolver ? name : { cmd: name }], problem, context),
+  );
   if (variants.length === 1) return variants[0];
   throw new SolvepoolError(`--oracle takes one solver, and ${name} stands for several; name one, or its --problem`);
 }
 
 export async function chooseGenerator({ gen, cwd }: Request & { gen?: string }): Helper<GeneratorSpec> {
   if (gen === undefined) return undefined;
-  return { label: gen.trim(), ...(await blaming("--gen", programFromLine(gen, cwd, { fills: ["seed", "n"] }))) };
+  return {
+    label: gen.trim(),
+    ...(await withErrorPlaceAsync("--gen", programFromLine(gen, cwd, { fills: ["seed", "n"] }))),
+  };
 }

@@ -3,9 +3,9 @@
 import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { BuildError } from "../core/errors.ts";
-import { addressesHint } from "../core/machine.ts";
-import { limitsOf } from "../core/options.ts";
-import type { ProblemOutline, Role } from "../engine/modules/messages.ts";
+import { addressSpaceHint } from "../core/machine.ts";
+import { resolveLimits } from "../core/options.ts";
+import type { ModuleRole, ProblemOutline } from "../engine/modules/messages.ts";
 import { ModuleProcess } from "../engine/modules/module-process.ts";
 import { scratchPath } from "../engine/processes/supervisor.ts";
 import type { Fingerprinted, ModuleSource } from "../engine/protocol.ts";
@@ -26,20 +26,20 @@ type Place = { cwd: string; env?: Record<string, string> };
 
 async function load(
   path: string,
-  role: Role,
+  role: ModuleRole,
   { cwd, env }: Place,
   trace: Trace,
 ): Promise<Pick<Inspected, "module" | "outline">> {
   const module = { path, translations: scratchPath(randomUUID()) };
   onRelease(() => rmSync(module.translations, { recursive: true, force: true }));
   const host = new ModuleProcess({ ...module, env }, role, { cwd, observer: trace.observer });
-  const outline = await host.load(limitsOf({})).finally(() => host.stop());
+  const outline = await host.load(resolveLimits({})).finally(() => host.stop());
   trace.add(host.reads);
-  if ("detail" in outline) throw new BuildError(outline.detail + addressesHint());
+  if ("detail" in outline) throw new BuildError(outline.detail + addressSpaceHint());
   return { module, outline };
 }
 
-export async function inspectModule(path: string, role: Role, place: Place): Promise<Inspected> {
+export async function inspectModule(path: string, role: ModuleRole, place: Place): Promise<Inspected> {
   const trace = await newTrace();
   const [loaded, reads] = await trace.record([path], () => load(path, role, place, trace));
   return {

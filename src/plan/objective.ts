@@ -2,17 +2,17 @@
 
 import { SolvepoolError } from "../core/errors.ts";
 import type { Request } from "../core/options.ts";
-import { GAP, RESULT_COLUMN, SEED_COLUMN, STANDING_COLUMNS, TIME } from "../core/result.ts";
-import { type Direction, SCORE, STANDING_METRICS } from "../core/verdict.ts";
-import { listed, said } from "../core/words.ts";
+import { FIXED_COLUMNS, GAP, RESULT_COLUMN, SEED_COLUMN, TIME } from "../core/result.ts";
+import { type Direction, RESOURCE_METRICS, SCORE } from "../core/verdict.ts";
+import { compact, listed } from "../core/words.ts";
 import {
   metricsNamedIn,
   type Objective,
   type Patterns,
   type Plan,
+  type RegexSources,
   type Scoring,
   type SolverSpec,
-  type Sources,
 } from "../engine/protocol.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 
@@ -22,11 +22,11 @@ export function requireFreeNames(
   parameters: { name: string; place?: string }[],
   placeOfMetrics?: string,
 ): void {
-  const taken = new Set([...STANDING_COLUMNS, SEED_COLUMN, RESULT_COLUMN, SCORE]);
+  const taken = new Set([...FIXED_COLUMNS, SEED_COLUMN, RESULT_COLUMN, SCORE]);
   const claim = (kind: string, name: string, place?: string): void => {
     const advice = name === SEED_COLUMN ? "for seeds there is --seeds" : "choose another name";
     const cause = `the ${kind} ${name} has the name of another column; ${advice}`;
-    if (taken.has(name.toLowerCase())) throw new SolvepoolError(said(place, cause).join(": "));
+    if (taken.has(name.toLowerCase())) throw new SolvepoolError(compact(place, cause).join(": "));
     taken.add(name.toLowerCase());
   };
   for (const name of new Set(metrics)) if (name !== SCORE) claim("metric", name, placeOfMetrics);
@@ -34,7 +34,7 @@ export function requireFreeNames(
 }
 
 /** Drops repeated sources of a metric. A single source is stored without a list around it. */
-function normaliseSources(given: string | true | (string | true)[]): Sources {
+function normaliseSources(given: string | true | (string | true)[]): RegexSources {
   const sources = [...new Set([given].flat().map((source) => (source === true ? "" : source)))];
   return sources.length === 1 ? sources[0] : sources;
 }
@@ -58,7 +58,7 @@ export function chooseScoring(
   objective: Objective | undefined,
 ): Scoring | undefined {
   const { name = SCORE, direction } = objective ?? {};
-  const isMetric = name === SCORE ? !mayScore(plan) && objective !== undefined : !STANDING_METRICS.includes(name);
+  const isMetric = name === SCORE ? !mayScore(plan) && objective !== undefined : !RESOURCE_METRICS.includes(name);
   if (invalidScore !== undefined && !isMetric && !mayScore(plan))
     throw new SolvepoolError("--invalid-score needs a checker that gives scores, or a metric as the objective");
   const minimises = (protocol: string): boolean =>
@@ -87,7 +87,7 @@ function impliedDirection(
 /** Refuses `--cpu-limit` where processor time cannot be measured. `lacking` says why there is no launcher. */
 export function requireMeasurable({ limits, profile }: Plan, solvers: SolverSpec[], lacking?: string): void {
   const has = (kind: SolverSpec["kind"]): boolean => solvers.some((spec) => spec.kind === kind);
-  const [cause] = said(
+  const [cause] = compact(
     has("builtin") && "a built-in solver has no process of its own to measure; use --timeout",
     has("program") && lacking !== undefined && `it takes the measures of the launcher, and ${lacking}`,
     process.platform !== "linux" && "measuring processor time needs Linux",
@@ -121,11 +121,11 @@ export function chooseObjective(
   if (best !== undefined && [...metricsNamedIn([plan, ...solvers]), ...(plan.params ?? [])].includes(GAP))
     throw new SolvepoolError(`--best gives the column ${GAP}, so a metric or a parameter needs another name`);
   const metrics = hasUsersSolvers ? metricsNamedIn([plan, ...solvers]) : [];
-  const known = [...new Set([...(mayScore(plan) ? [SCORE] : []), ...metrics, ...(isMeasured ? STANDING_METRICS : [])])];
+  const known = [...new Set([...(mayScore(plan) ? [SCORE] : []), ...metrics, ...(isMeasured ? RESOURCE_METRICS : [])])];
   if (known.includes(name)) return { name, direction: minimize === undefined ? "max" : "min" };
   let advice = `if a solver of yours prints or returns it, add --metric ${name}`;
   if (name === SCORE) advice = `it takes a checker that gives one; ${advice}`;
-  if (STANDING_METRICS.includes(name)) {
+  if (RESOURCE_METRICS.includes(name)) {
     advice = solvers.some(({ kind }) => kind === "program")
       ? `it is measured by the launcher, and ${lacking}`
       : "it is measured for programs and modules on Linux, and a built-in solver has no process of its own";

@@ -3,12 +3,12 @@
 import { once } from "node:events";
 import { BuildError } from "../core/errors.ts";
 import { getOrAdd } from "../core/lists.ts";
-import { claimsFolder, ObservedProcess } from "../engine/observing/observed.ts";
+import { ensureClaimsFolder, ObservedProcess } from "../engine/observing/observed.ts";
 import type { Reads } from "../engine/observing/reads.ts";
 import { killGroup } from "../engine/processes/supervisor.ts";
 import type { Observer } from "../engine/protocol.ts";
 import { isBuildProduct } from "./cache.ts";
-import { FileChanged, type ReadSet, readSetOf, resolveReads } from "./read-set.ts";
+import { FileChanged, type ReadSet, resolveReads, snapshotReadSet } from "./read-set.ts";
 
 /** Whether observing works, by the launcher's path. */
 const probes = new Map<string, Promise<boolean>>();
@@ -26,15 +26,15 @@ async function seesFiles(observer: Observer): Promise<boolean> {
     stdio: ["ignore", "ignore", "ignore"],
   });
   const [exitCode] = await once(probe.child, "exit").catch(() => []);
-  const { programs, isHidden } = probe.reads;
+  const { programs, isUnobservable } = probe.reads;
   killGroup(probe.child);
   probe.close();
-  return exitCode === 0 && programs.length > 0 && !isHidden;
+  return exitCode === 0 && programs.length > 0 && !isUnobservable;
 }
 
 export async function observerFor(launcher: string | undefined): Promise<Observer | undefined> {
   if (launcher === undefined || isGivenUp) return undefined;
-  const observer = { launcher, claims: claimsFolder() };
+  const observer = { launcher, claims: ensureClaimsFolder() };
   return (await getOrAdd(probes, launcher, () => seesFiles(observer))) ? observer : undefined;
 }
 
@@ -58,11 +58,11 @@ export class Trace {
 
   /** Adds a step's reads. Returns false if the step was killed because it cannot be observed. */
   add(reads: Reads | undefined): boolean {
-    if (reads?.isHidden) {
+    if (reads?.isUnobservable) {
       giveUpObserving();
       this.observer = undefined;
     } else if (reads) this.steps.push(reads);
-    return !reads?.isHidden;
+    return !reads?.isUnobservable;
   }
 
   /** Returns what the steps have read and not written since the last call. Throws if a file changed under them. */
@@ -72,7 +72,7 @@ export class Trace {
       steps.flatMap(({ written, entries = [] }) => (this.isCompiler ? [...written, ...entries] : written)),
     );
     const sets = steps.map((step) => resolveReads(step, (path) => !leftOut.has(path) && !isBuildProduct(path)));
-    const files = new Map([...sets, readSetOf(known)].flatMap((set) => [...set.files]));
+    const files = new Map([...sets, snapshotReadSet(known)].flatMap((set) => [...set.files]));
     const programs = sets.flatMap((set) => set.programs);
     const listed = sets.flatMap((set) => set.listed);
     for (const listener of planningListeners) listener({ files, listed });
@@ -82,7 +82,7 @@ export class Trace {
   /** Runs the steps, and repeats them if a file changed meanwhile. The `known` files count as read in any case. */
   async record<T>(known: string[], run: () => Promise<T>): Promise<[T, ReadSet]> {
     for (let tries = 1; ; tries++) {
-      const before = readSetOf(known);
+      const before = snapshotReadSet(known);
       const [outcome] = await Promise.allSettled([run()]);
       try {
         const reads = this.take(known);

@@ -2,10 +2,10 @@
 
 import { z } from "zod";
 import { requireKnownKeys } from "../core/did-you-mean.ts";
-import { messageOf, SolvepoolError } from "../core/errors.ts";
+import { errorMessage, SolvepoolError } from "../core/errors.ts";
 import type { CommandName, Option } from "../core/option-table.ts";
 import { DURATION, INPUT_SIZE, PERCENT, SIZE } from "../core/option-values.ts";
-import { batchKeyOf, entryOptionsOf, optionsOf, requireNoneRefused } from "../core/options.ts";
+import { batchFileKey, requireNoneRefused, selectOptions, solverEntryOptions } from "../core/options.ts";
 
 /** A batch file writes a value as its flag does, such as "2s". The library has the value itself, such as 2000. */
 type Source = "batch file" | "library";
@@ -44,7 +44,7 @@ function valueSchema(option: Option, source: Source): z.ZodType {
       for (const word of type.words("", value)) if (word !== "") type.parse(word);
       return value;
     } catch (error) {
-      context.addIssue({ code: "custom", message: messageOf(error) });
+      context.addIssue({ code: "custom", message: errorMessage(error) });
       return z.NEVER;
     }
   });
@@ -57,9 +57,9 @@ export function optionsSchema<More extends z.ZodRawShape>(
   source: Source,
   more: More,
 ): z.ZodType<z.output<z.ZodObject<More>>> {
-  const keyed = options.map(([key, option]) => [source === "library" ? key : batchKeyOf(option), option] as const);
+  const keyed = options.map(([key, option]) => [source === "library" ? key : batchFileKey(option), option] as const);
   const shape = Object.fromEntries(keyed.map(([key, option]) => [key, valueSchema(option, source).optional()]));
-  const otherNames = Object.fromEntries(keyed.map(([key, option]) => [batchKeyOf(option), key]));
+  const otherNames = Object.fromEntries(keyed.map(([key, option]) => [batchFileKey(option), key]));
   if ("solvers" in more) otherNames.cmd = "solvers";
   const withKnownKeys = (given: unknown): unknown => {
     if (typeof given !== "object" || given === null || Array.isArray(given)) return given;
@@ -76,7 +76,7 @@ export function optionsSchema<More extends z.ZodRawShape>(
 export function solversSchema(command: CommandName, source: Source): z.ZodType<(string | object)[] | undefined> {
   const entry = optionsSchema(
     "a solver",
-    entryOptionsOf(command),
+    solverEntryOptions(command),
     source,
     source === "library" ? { cwd: nonEmpty.optional() } : {},
   ).refine((choice) => "solver" in choice !== "cmd" in choice, 'needs either "solver" or "cmd"');
@@ -119,7 +119,7 @@ export function parseCall<Options>(call: string, command: CommandName, given: Op
     onResult: callback,
     onProgress: callback,
   };
-  const options = optionsOf([command]).filter(([, { scope }]) => scope !== "solver");
+  const options = selectOptions([command]).filter(([, { scope }]) => scope !== "solver");
   const more = Object.fromEntries(keys.map((key) => [key, extras[key]]));
   return parseOptions(optionsSchema(call, options, "library", more), given) as Options;
 }

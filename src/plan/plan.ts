@@ -1,32 +1,32 @@
 // Makes a request's plan: chooses and builds its problem, solvers and helpers, and refuses options that do not fit
 // together.
 
-import { blaming, SolvepoolError } from "../core/errors.ts";
-import { seedRangeOf } from "../core/option-values.ts";
+import { SolvepoolError, withErrorPlaceAsync } from "../core/errors.ts";
+import { parseSeedRange } from "../core/option-values.ts";
 import {
-  flagOf,
-  limitsOf,
+  flagName,
   type Request,
+  resolveLimits,
   type SolverChoice,
   TOKEN_OPTIONS,
   type TokenOptions,
 } from "../core/options.ts";
 import type { Space } from "../core/space/space.ts";
-import { STANDING_METRICS } from "../core/verdict.ts";
-import { listed, said } from "../core/words.ts";
+import { RESOURCE_METRICS } from "../core/verdict.ts";
+import { compact, listed } from "../core/words.ts";
 import {
   comparesTokens,
   type Fingerprinted,
-  fileOf,
   hasCode,
   type Plan,
+  partEntryFile,
   type SolverSpec,
   type VariantSpec,
 } from "../engine/protocol.ts";
-import { projectOf } from "../journal/project.ts";
+import { findProjectFolder } from "../journal/project.ts";
 import { lackOfKernels } from "../problems/index.ts";
-import type { RunStart, Unbuilt } from "../record/entries.ts";
-import { sha256In } from "../record/file-table.ts";
+import type { RunStart, UnbuiltRevision } from "../record/entries.ts";
+import { sha256FromState } from "../record/file-table.ts";
 import type { Assumptions } from "./assumptions.ts";
 import { isBuildProduct } from "./cache.ts";
 import { programFlagsIn } from "./candidates.ts";
@@ -35,15 +35,15 @@ import type { ChosenProblem } from "./chosen-problem.ts";
 import { chooseObjective, chooseScoring, outputPatterns, requireFreeNames, requireMeasurable } from "./objective.ts";
 import { chooseProblem } from "./problem.ts";
 import { ReadRecorder } from "./read-recorder.ts";
-import { type PlanningNotes, readSetOf, stateOf } from "./read-set.ts";
+import { currentFileState, type PlanningNotes, snapshotReadSet } from "./read-set.ts";
 import type { Revisions } from "./revisions/revisions.ts";
-import { type Seeds, Sweep, type Values } from "./sweep.ts";
+import { type Seeds, Sweep, type VariantValues } from "./sweep.ts";
 
 export interface Planned {
   plan: Plan;
   variants: VariantSpec[];
   /** Makes one more variant during the run. Undefined if the run has no such solver with those parameters. */
-  variantOf(solver: string, values: Values): Promise<VariantSpec | undefined>;
+  variantOf(solver: string, values: VariantValues): Promise<VariantSpec | undefined>;
   /** The settings that a search or a worker may choose from. `variants` then has only the first setting. */
   space: Space | undefined;
   problem: ChosenProblem;
@@ -53,9 +53,9 @@ export interface Planned {
   /** Holds the files that each part was built or loaded from. */
   recorder: ReadRecorder;
   /** Records the files of a part that is not among the variants, and returns the part's spec. */
-  recorded<Spec extends Fingerprinted>(part: Spec & PlanningNotes): Spec;
+  recordPart<Spec extends Fingerprinted>(part: Spec & PlanningNotes): Spec;
   /** For `--commits`: returns the further commits that count, given the files that each revision's tasks have read. */
-  moreRevisions(readBy: ReadBy): Promise<{ variants: VariantSpec[]; unbuilt: Unbuilt[] }>;
+  moreRevisions(readBy: ReadBy): Promise<{ variants: VariantSpec[]; unbuilt: UnbuiltRevision[] }>;
   unbuilt: RunStart["unbuilt"];
 }
 
@@ -73,10 +73,10 @@ export interface PlanOptions {
 /** Adds what the part has read to the run's files, and returns the part's spec without its planning notes. */
 function addPartReads<Spec extends Fingerprinted>(recorder: ReadRecorder, part: Spec & PlanningNotes): Spec {
   const { reads, warnings: _, ...spec } = part;
-  const file = fileOf(spec);
+  const file = partEntryFile(spec);
   if (!reads || file === undefined) return spec as Spec;
-  if (isBuildProduct(file)) recorder.add(readSetOf([file]));
-  return { ...(spec as Spec), read: recorder.addPlanned(reads), sha256: sha256In(stateOf(file)) };
+  if (isBuildProduct(file)) recorder.add(snapshotReadSet([file]));
+  return { ...(spec as Spec), read: recorder.addPlanned(reads), sha256: sha256FromState(currentFileState(file)) };
 }
 
 /** Normalises the options for comparing tokens. Undefined for the defaults. */
@@ -88,7 +88,7 @@ function normaliseTokenOptions({ tolerance, ignoreCase, matchLines }: TokenOptio
 function tokenFlagsIn(options: TokenOptions): string[] {
   const set = normaliseTokenOptions(options) ?? {};
   return TOKEN_OPTIONS.filter(([key]) => set[key as keyof TokenOptions] !== undefined).map(([, option]) =>
-    flagOf(option),
+    flagName(option),
   );
 }
 
@@ -115,7 +115,7 @@ async function chooseSweep(
   if (!isSearch && !isOffer) return { sweep: given };
   const { SearchedSpace } = await import("./space/searched.ts");
   if (!isSearch && !SearchedSpace.isNeededFor(request, given)) return { sweep: given };
-  const sweep = await SearchedSpace.of(request, seeds);
+  const sweep = await SearchedSpace.open(request, seeds);
   return { sweep, space: sweep.space };
 }
 
@@ -149,15 +149,15 @@ export async function makePlan(
   { places, isOffer, isSearch, revisions, assumptions }: PlanOptions = {},
 ): Promise<Planned> {
   const { cwd } = request;
-  const project = projectOf(request);
-  const seeds = request.seeds === undefined ? undefined : seedRangeOf(request.seeds);
+  const project = findProjectFolder(request);
+  const seeds = request.seeds === undefined ? undefined : parseSeedRange(request.seeds);
   const { sweep, space } = await chooseSweep(request, seeds, { isOffer, isSearch });
   const names = checkParameterNames(request, sweep, space, places);
-  const blamingOption = <T>(key: string, step: Promise<T>): Promise<T> => blaming(places?.get(key), step);
+  const blamingOption = <T>(key: string, step: Promise<T>): Promise<T> => withErrorPlaceAsync(places?.get(key), step);
   const problem = await blamingOption("problem", chooseProblem(request.problem, cwd));
   const { cpuLimitMs, timeoutMs = cpuLimitMs === undefined ? problem.limits?.timeoutMs : undefined } = request;
   const { memoryBytes = problem.limits?.memoryBytes, outputBytes = problem.limits?.outputBytes } = request;
-  const limits = limitsOf({ cpuLimitMs, timeoutMs, memoryBytes, outputBytes });
+  const limits = resolveLimits({ cpuLimitMs, timeoutMs, memoryBytes, outputBytes });
   const helpers = (request.checker ?? request.oracle ?? request.gen) !== undefined && (await import("./helpers.ts"));
   const checker = helpers ? await blamingOption("checker", helpers.chooseChecker(request, problem)) : problem.checker;
   const choices = request.solvers?.length ? request.solvers : defaultSolvers;
@@ -175,18 +175,18 @@ export async function makePlan(
   const { launcher, lacking } = needsLauncher ? await (await import("./compile.ts")).buildLauncher() : {};
   const observer = launcher ? await (await import("./observer.ts")).observerFor(launcher) : undefined;
   const recorder = new ReadRecorder({ cwd, project, observer }, assumptions);
-  const recorded = <Spec extends Fingerprinted>(part: Spec & PlanningNotes): Spec => addPartReads(recorder, part);
+  const recordPart = <Spec extends Fingerprinted>(part: Spec & PlanningNotes): Spec => addPartReads(recorder, part);
   const noLauncherWarning = `cpu_ms and peak_kb are empty, and solve_ms includes a few ms of starting the process: ${lacking}`;
   const plan: Plan = {
     ...{ cwd, project, limits, inputBytes: request.inputBytes, launcher, observer },
-    problem: recorded({ ...problem.spec, reads: problem.reads }),
+    problem: recordPart({ ...problem.spec, reads: problem.reads }),
     checker: checker && {
-      ...recorded(checker),
+      ...recordPart(checker),
       privateDir: request.privateDir || undefined,
       ignoresReference: request.reference === false || undefined,
     },
-    oracle: oracle && recorded(oracle),
-    generator: generator && recorded(generator),
+    oracle: oracle && recordPart(oracle),
+    generator: generator && recordPart(generator),
     tokens: normaliseTokenOptions(request),
     patterns: outputPatterns(request),
     group: request.group,
@@ -203,28 +203,28 @@ export async function makePlan(
   if (!isOffer) requireComparisonForFlags(plan, request);
   const lacksTimeLimit = problem.derivesTimeLimit && !isOffer && solvers.length > 0 && !(timeoutMs ?? cpuLimitMs);
   const needed =
-    STANDING_METRICS.find((name) => name === objective?.name) ?? (limits.cpuLimitMs ? "cpu_ms" : undefined);
+    RESOURCE_METRICS.find((name) => name === objective?.name) ?? (limits.cpuLimitMs ? "cpu_ms" : undefined);
   return {
     plan: { ...plan, objective, scoring: chooseScoring(request, plan, objective), needed },
-    variants: solvers.map(recorded),
+    variants: solvers.map(recordPart),
     unbuilt: unbuilt.length > 0 ? unbuilt : undefined,
     async variantOf(solver, values) {
       const variant = await variantOf(solver, values);
-      return variant && recorded(variant);
+      return variant && recordPart(variant);
     },
     async moreRevisions(readBy) {
       const more = await moreRevisions(readBy);
-      return { ...more, variants: more.variants.map(recorded) };
+      return { ...more, variants: more.variants.map(recordPart) };
     },
     recorder,
-    recorded,
+    recordPart,
     space,
     problem,
     warnings: [
       ...new Set([...solvers, checker, oracle, generator, problem].flatMap((part) => part?.warnings ?? [])),
       ...(revisions?.warnings ?? []),
       ...sweep.warnings,
-      ...said(
+      ...compact(
         lacksTimeLimit &&
           "a judge derives the time limit from the package's accepted submissions; give the contest's with --timeout",
       ),

@@ -2,9 +2,9 @@
 
 import { accessSync, constants } from "node:fs";
 import { delimiter, resolve } from "node:path";
-import { attempt, messageOf, SolvepoolError } from "../core/errors.ts";
+import { attempt, errorMessage, SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
-import { type Command, LITERAL, type Plan, partsOf, type SolverSpec } from "../engine/protocol.ts";
+import { type Command, LITERAL_BRACE_MARK, listCodeParts, type Plan, type SolverSpec } from "../engine/protocol.ts";
 
 export const isExecutable = (path: string): boolean =>
   isFile(path) && attempt(() => accessSync(path, constants.X_OK) ?? true) === true;
@@ -19,7 +19,7 @@ export function findProgram(program: string, cwd: string, searchPath = process.e
 
 /** The files and programs that a command names, even inside a word, as in `--with=a.cfg` or a line of shell. */
 export function filesNamedIn({ words, env, cwd }: Command): string[] {
-  const texts = [...words, ...Object.values(env)].map((word) => word.replaceAll(LITERAL, ""));
+  const texts = [...words, ...Object.values(env)].map((word) => word.replaceAll(LITERAL_BRACE_MARK, ""));
   const names = new Set(texts.flatMap((text) => [text, ...text.split(/[\s=@:,;<>|&"'()]+/)]));
   return [...names].flatMap((name) =>
     isFile(resolve(cwd, name)) ? resolve(cwd, name) : (findProgram(name, cwd, env.PATH) ?? []),
@@ -27,14 +27,14 @@ export function filesNamedIn({ words, env, cwd }: Command): string[] {
 }
 
 /** The files and programs that any command of the run names. */
-export const filesNamedBy = (plan: Plan, solvers: SolverSpec[]): string[] =>
-  partsOf(plan, solvers).flatMap((part) => ("command" in part ? filesNamedIn(part.command) : []));
+export const filesNamedByCommands = (plan: Plan, solvers: SolverSpec[]): string[] =>
+  listCodeParts(plan, solvers).flatMap((part) => ("command" in part ? filesNamedIn(part.command) : []));
 
 export async function splitWords(line: string): Promise<string[]> {
   const { split } = await import("shlex");
   try {
     return split(line);
   } catch (error) {
-    throw new SolvepoolError(`cannot split the command ${line}: ${messageOf(error)}`);
+    throw new SolvepoolError(`cannot split the command ${line}: ${errorMessage(error)}`);
   }
 }

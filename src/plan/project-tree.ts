@@ -8,12 +8,12 @@
 import { fstatSync, readdirSync, realpathSync } from "node:fs";
 import { dirname, extname, join, parse } from "node:path";
 import { attempt, SolvepoolError } from "../core/errors.ts";
-import { isSameFile, isSystemProgram, statOf } from "../core/files.ts";
+import { isSameFile, isSystemProgram, tryStat } from "../core/files.ts";
 import { getOrAdd } from "../core/lists.ts";
-import { grouped } from "../core/words.ts";
-import { stampOfPath } from "../engine/observing/reads.ts";
+import { formatThousands } from "../core/words.ts";
+import { readPathStamp } from "../engine/observing/reads.ts";
 import { scratchPath } from "../engine/processes/supervisor.ts";
-import { type Plan, partsOf, type SolverSpec } from "../engine/protocol.ts";
+import { listCodeParts, type Plan, type SolverSpec } from "../engine/protocol.ts";
 import { JOURNAL_FILE } from "../journal/format.ts";
 import { cacheFolder, isBuildProduct } from "./cache.ts";
 import { isCode } from "./languages.ts";
@@ -28,18 +28,18 @@ export interface Tree {
 const MOST_FILES = 200_000;
 
 /** Lists the files and folders below the roots, following links. `excluded` holds absolute paths. */
-export function treeBelow(roots: string[], excluded: Set<string> = new Set()): Tree {
+export function listTree(roots: string[], excluded: Set<string> = new Set()): Tree {
   const tree: Tree = { files: [], folders: [] };
   const seen = new Set([cacheFolder(), scratchPath("")]);
   // The files that solvepool's stdout and stderr are redirected to are left out.
   const streams = [1, 2].map((file) => attempt(() => fstatSync(file)));
   for (const waiting = [...roots]; waiting.length > 0; ) {
     const path = waiting.pop() as string;
-    const stats = excluded.has(path) ? undefined : statOf(path);
+    const stats = excluded.has(path) ? undefined : tryStat(path);
     if (stats?.isFile() && !streams.some((stream) => isSameFile(stream, stats))) tree.files.push(path);
     if (tree.files.length > MOST_FILES)
       throw new SolvepoolError(
-        `this system does not show which files a solver reads, so all below ${roots[0]} count, and those are over ${grouped(MOST_FILES)}; run solvepool in a smaller folder`,
+        `this system does not show which files a solver reads, so all below ${roots[0]} count, and those are over ${formatThousands(MOST_FILES)}; run solvepool in a smaller folder`,
       );
     const real = stats?.isDirectory() && realpathSync(path);
     if (!real || seen.has(real) || /^\/(proc|sys|dev)$/.test(real)) continue;
@@ -53,8 +53,8 @@ export function treeBelow(roots: string[], excluded: Set<string> = new Set()): T
 }
 
 /** Returns a function that lists the run's tree afresh at each call. */
-export function treeOf(plan: Plan, solvers: SolverSpec[], excluded: Set<string>): () => Tree {
-  const roots = partsOf(plan, solvers).flatMap((part) => {
+export function projectTreeLister(plan: Plan, solvers: SolverSpec[], excluded: Set<string>): () => Tree {
+  const roots = listCodeParts(plan, solvers).flatMap((part) => {
     const named = "command" in part ? filesNamedIn(part.command) : [];
     // A script finds the files beside it by its path, so its folder counts too.
     const scripts = [part.source ?? [], named].flat().filter((path) => extname(path) !== "" && isCode(path));
@@ -66,7 +66,7 @@ export function treeOf(plan: Plan, solvers: SolverSpec[], excluded: Set<string>)
     ];
   });
   return () => {
-    const { files, folders } = treeBelow([...new Set(roots)], excluded);
+    const { files, folders } = listTree([...new Set(roots)], excluded);
     return { files: [...new Set(files)], folders };
   };
 }
@@ -107,7 +107,7 @@ const newKind = (path: string): string => `*.${letterRuns(extname(path))}`;
 
 /** Whether the folder's last change was the creation of `__pycache__`, which the first Python task makes. */
 const hasOnlyNewCache = (folder: string): boolean =>
-  Math.abs(Number(statOf(join(folder, "__pycache__"))?.birthtimeMs) - Number(statOf(folder)?.ctimeMs)) < 1;
+  Math.abs(Number(tryStat(join(folder, "__pycache__"))?.birthtimeMs) - Number(tryStat(folder)?.ctimeMs)) < 1;
 
 export class TreeWatch {
   /** The tree's files at the start. */
@@ -133,8 +133,8 @@ export class TreeWatch {
     this.files = new Set(files);
     this.isAlone = isAlone;
     this.isAssumed = isAssumed;
-    this.stamps = new Map(files.map((path) => [path, stampOfPath(path)]));
-    this.folders = isAlone ? [] : folders.map((path) => [path, statOf(path)?.ctimeMs]);
+    this.stamps = new Map(files.map((path) => [path, readPathStamp(path)]));
+    this.folders = isAlone ? [] : folders.map((path) => [path, tryStat(path)?.ctimeMs]);
     this.instanceWords = new Set(instances.flatMap((path) => letterRuns(parse(path).name)));
     this.outputs = new Map(isAlone ? kinds.map((kind) => [kind, newOutput(kind.startsWith("*"))]) : []);
   }
@@ -154,7 +154,7 @@ export class TreeWatch {
    * Compares the tree with the last look, and returns a change that is not output. A file may have changed earlier, and
    * only turn out at this look to be no output.
    */
-  look(isLast: boolean): FileChanged | undefined {
+  findChange(isLast: boolean): FileChanged | undefined {
     // No result can depend on a change that came after the last task.
     const paths = this.since.can.size > 0 ? this.unexpectedChanges() : [];
     for (const { changes, idle, count, mayBeCache } of this.outputs.values())
@@ -186,13 +186,13 @@ export class TreeWatch {
       if (changed.has(output)) output.count++;
       else for (const writer of would) output.idle.add(writer);
     for (const writer of would) this.haveRun.add(writer);
-    const folders = this.folders.filter(([path, ms]) => statOf(path)?.ctimeMs !== ms && !hasOnlyNewCache(path));
+    const folders = this.folders.filter(([path, ms]) => tryStat(path)?.ctimeMs !== ms && !hasOnlyNewCache(path));
     return [...unexpected, ...folders.map(([path]) => path).filter((path) => !this.isAssumed(path))];
   }
 
   private changedFiles(): string[] {
     const before = this.stamps;
-    this.stamps = new Map(this.treeNow().files.map((path) => [path, stampOfPath(path)]));
+    this.stamps = new Map(this.treeNow().files.map((path) => [path, readPathStamp(path)]));
     // A file that has come and gone is no change.
     const paths = [...new Set([...this.files, ...this.stamps.keys()])];
     const counts = (path: string): boolean => !(this.isAlone && LOG.test(path)) && !this.isAssumed(path);

@@ -4,13 +4,13 @@
 import { isFile } from "../core/files.ts";
 import { isWithin } from "../core/paths.ts";
 import type { Reader } from "../core/result.ts";
-import { isListing, type Reads, STAMPS, stampOfPath } from "../engine/observing/reads.ts";
+import { isListing, type Reads, readPathStamp, STAMPS } from "../engine/observing/reads.ts";
 import { WriteLog } from "../engine/observing/write-log.ts";
 import type { Plan } from "../engine/protocol.ts";
-import { FileTable, rangesOf, UNKNOWN } from "../record/file-table.ts";
+import { encodeRanges, FileTable, UNKNOWN_STATE } from "../record/file-table.ts";
 import type { Assumptions } from "./assumptions.ts";
 import { isBuildProduct } from "./cache.ts";
-import { FileChanged, FOLDER, type ReadSet, resolveReads, stateOf } from "./read-set.ts";
+import { currentFileState, FileChanged, FOLDER_STATE, type ReadSet, resolveReads } from "./read-set.ts";
 
 export class ReadRecorder {
   readonly table = new FileTable();
@@ -39,7 +39,7 @@ export class ReadRecorder {
 
   /** Adds what a build or a module's loading read. Listings are left out, since a later run makes them anew. */
   addPlanned(set: ReadSet): string {
-    const known = this.planned.get(set) ?? rangesOf(this.add(set, (path) => !isListing(path)));
+    const known = this.planned.get(set) ?? encodeRanges(this.add(set, (path) => !isListing(path)));
     this.planned.set(set, known);
     return known;
   }
@@ -55,7 +55,7 @@ export class ReadRecorder {
     }
     for (const path of written) {
       this.outputs.set(path, writer);
-      if (this.hasChanged(path)) this.table.outputs.add(this.table.numberOf(path) as number);
+      if (this.hasChanged(path)) this.table.outputs.add(this.table.fileNumber(path) as number);
     }
     this.table.overwritten ??= overwritten;
   }
@@ -70,13 +70,14 @@ export class ReadRecorder {
     const isChecked = (path: string, stamp: string): boolean => {
       if (this.runFolder && isWithin(this.runFolder, path)) return false;
       if (this.outputs.has(path)) numbers.push(...this.addOutputRead(path, stamp, reader, reads));
-      else if (stamp === STAMPS.copy || this.mayChange(path)) numbers.push(this.table.add(path, this.versionOf(path)));
+      else if (stamp === STAMPS.copy || this.mayChange(path))
+        numbers.push(this.table.add(path, this.recordedState(path)));
       else return true;
       return false;
     };
     for (const path of reads.revised ?? []) if (isWithin(this.place.project, path)) this.revised.add(path);
     try {
-      const made = (reads.made ?? []).filter((path) => this.table.numberOf(path) !== undefined || isFile(path));
+      const made = (reads.made ?? []).filter((path) => this.table.fileNumber(path) !== undefined || isFile(path));
       return this.add(resolveReads(reads, isChecked)).concat(
         numbers,
         made.map((path) => this.table.addOutput(path)),
@@ -95,21 +96,22 @@ export class ReadRecorder {
     const numbers: number[] = [];
     for (const [path, state] of files) {
       // A shell asks about the folders that it is in or was in, so those are left out.
-      const isSurrounding = state === FOLDER && (!isWithin(this.place.project, path) || isWithin(path, this.place.cwd));
+      const isSurrounding =
+        state === FOLDER_STATE && (!isWithin(this.place.project, path) || isWithin(path, this.place.cwd));
       if (isSurrounding || !isWanted(path)) continue;
       const isProduct = isBuildProduct(path);
       if (!isProduct) numbers.push(this.table.add(path, state));
       else if (!this.products.has(path)) this.products.set(path, state);
-      if (this.versionOf(path) !== state && !this.mayChange(path)) throw new FileChanged(path);
+      if (this.recordedState(path) !== state && !this.mayChange(path)) throw new FileChanged(path);
     }
-    for (const number of programs.map((path) => this.table.numberOf(path)))
+    for (const number of programs.map((path) => this.table.fileNumber(path)))
       if (number !== undefined) this.table.programs.add(number);
     return numbers;
   }
 
   /** After the last task, records the state of files that tasks read and then wrote, so a later edit counts. */
-  noteEnd(): void {
-    for (const path of this.revised) if (isFile(path)) this.table.addVersion(path, stateOf(path));
+  recordFinalStates(): void {
+    for (const path of this.revised) if (isFile(path)) this.table.addVersion(path, currentFileState(path));
   }
 
   isWritten(path: string): boolean {
@@ -117,8 +119,8 @@ export class ReadRecorder {
   }
 
   /** The state that this invocation has recorded for the file, or else its present state. */
-  versionOf(path: string): string {
-    return this.table.stateOf(path) ?? this.products.get(path) ?? stateOf(path);
+  recordedState(path: string): string {
+    return this.table.recordedState(path) ?? this.products.get(path) ?? currentFileState(path);
   }
 
   /**
@@ -130,10 +132,10 @@ export class ReadRecorder {
     let isTouched = false;
     for (const path of paths.filter((file) => !this.mayChange(file))) {
       const before = this.stamps.get(path);
-      const now = stampOfPath(path);
+      const now = readPathStamp(path);
       this.stamps.set(path, now);
       isTouched ||= before !== undefined && before !== now;
-      if (stateOf(path, now) !== this.versionOf(path)) throw new FileChanged(path);
+      if (currentFileState(path, now) !== this.recordedState(path)) throw new FileChanged(path);
     }
     return isTouched;
   }
@@ -143,19 +145,19 @@ export class ReadRecorder {
     // What a solver leaves for its checker belongs to its answer.
     if (isBuildProduct(path) || (reader !== "solver" && reader !== this.outputs.get(path))) return [];
     if (this.updated.has(path) || this.hasChanged(path)) this.requireWriter(path);
-    const isSameVersion = stamp.includes(":") && stamp === stampOfPath(path);
+    const isSameVersion = stamp.includes(":") && stamp === readPathStamp(path);
     if (!isSameVersion) return isFile(path) ? [this.table.addOutput(path)] : [];
     if (this.hasChanged(path)) this.addWrites({ written: [path] }, this.outputs.get(path));
-    if (this.table.inputStateOf(path) === undefined) this.writes?.noteFinished(path);
-    const number = this.table.addVersion(path, stateOf(path));
+    if (this.table.inputState(path) === undefined) this.writes?.noteFinished(path);
+    const number = this.table.addVersion(path, currentFileState(path));
     if (programs.includes(path)) this.table.programs.add(number);
     return [number];
   }
 
   /** Whether the file differs from the version that tasks have read. */
   private hasChanged(path: string): boolean {
-    const state = this.table.inputStateOf(path);
-    return state !== undefined && state !== stateOf(path);
+    const state = this.table.inputState(path);
+    return state !== undefined && state !== currentFileState(path);
   }
 
   /** Throws unless a task was seen to write the file, or its changes do not count. */
@@ -165,7 +167,7 @@ export class ReadRecorder {
     const isToolState = !isWithin(place.project, path) && writes?.mayHaveWritten(path);
     if (isToolState || assumptions?.coversFile(path) || writes?.hasWritten(path)) return;
     // A task that had the file open meanwhile may have read either version.
-    if (this.updated.has(path)) this.table.addVersion(path, UNKNOWN);
+    if (this.updated.has(path)) this.table.addVersion(path, UNKNOWN_STATE);
     throw this.changeError(path);
   }
 

@@ -5,12 +5,12 @@ import { readdirSync, readlinkSync, readSync, realpathSync, statSync, writeFileS
 import { basename, delimiter, dirname, join, relative } from "node:path";
 import { digest, digestFile, sha256 } from "../core/digest.ts";
 import { attempt, SolvepoolError, tryTo } from "../core/errors.ts";
-import { isFolder, textOf, withFile } from "../core/files.ts";
-import { originalOf } from "../core/paths.ts";
+import { isFolder, readTextOrEmpty, withFile } from "../core/files.ts";
+import { originalPath } from "../core/paths.ts";
 import { GIB, MIB } from "../core/units.ts";
-import { isListing, listingFilter, type Reads, STAMPS, stampOfPath } from "../engine/observing/reads.ts";
+import { isListing, listingFilter, type Reads, readPathStamp, STAMPS } from "../engine/observing/reads.ts";
 import type { Command, Fingerprinted } from "../engine/protocol.ts";
-import { type FileVersion, MISSING, sha256In, WHOLE_TREE } from "../record/file-table.ts";
+import { type FileVersion, MISSING_STATE, sha256FromState, WHOLE_TREE } from "../record/file-table.ts";
 import { cacheFolder, useInCache } from "./cache.ts";
 import { findProgram } from "./programs.ts";
 
@@ -35,7 +35,7 @@ export interface Program extends Fingerprinted, PlanningNotes {
 }
 
 /** The state of a folder. */
-export const FOLDER = "folder";
+export const FOLDER_STATE = "folder";
 
 /** A made-up folder. In a read set, `/$PATH/gcc` stands for whichever `gcc` the PATH leads to. */
 const ON_PATH = "/$PATH";
@@ -43,19 +43,20 @@ const ON_PATH = "/$PATH";
 export const onPath = (name: string): string => `${ON_PATH}/${name}`;
 
 /** The file that a path of a read set stands for now. */
-export const fileAt = (path: string): string => (dirname(path) === ON_PATH && findProgram(basename(path), "/")) || path;
+export const resolveReadPath = (path: string): string =>
+  (dirname(path) === ON_PATH && findProgram(basename(path), "/")) || path;
 
 /** Words a path of a read set for a message. */
-export function nameOfRead(given: string): string {
+export function describeReadPath(given: string): string {
   if (given === WHOLE_TREE[0]) return "a file of the project";
-  const path = originalOf(isListing(given) ? dirname(given) : given);
+  const path = originalPath(isListing(given) ? dirname(given) : given);
   const name = relative(".", path).startsWith("../../") ? path : relative(".", path) || ".";
   if (isListing(given) || isFolder(path)) return `the names in ${name}/`;
   return dirname(path) === ON_PATH ? basename(path) : name;
 }
 
 /** What the restarted invocation needs, to tell whether its tasks make such changes themselves. */
-export interface Lesson {
+export interface RestartHint {
   /** A task had the file open for reading and writing, so the observer must see each write. */
   seesWrites?: boolean;
   /** Where nothing is observed: the kinds of the changed files, as `TreeWatch` names them. */
@@ -66,9 +67,9 @@ export interface Lesson {
 export class FileChanged extends SolvepoolError {
   constructor(
     readonly path: string,
-    readonly lesson: Lesson = {},
+    readonly restartHint: RestartHint = {},
   ) {
-    super(`${nameOfRead(path)} changed while in use`);
+    super(`${describeReadPath(path)} changed while in use`);
   }
 }
 
@@ -87,11 +88,11 @@ function hashFile(path: string, size: number): string {
 /** The digest that `sha256sum` prints. For a large file, such as a compiler, it is cached under the file's stamp. */
 function sha256OfFile(path: string, size: number): string {
   if (size < MIB) return hashFile(path, size);
-  const stamp = stampOfPath(path);
+  const stamp = readPathStamp(path);
   const entry = useInCache(join(cacheFolder(), `${digest(path, stamp)}.sha256`));
-  const known = sha256In(textOf(entry));
+  const known = sha256FromState(readTextOrEmpty(entry));
   const sum = known ?? hashFile(path, size);
-  if (!known && stampOfPath(path) === stamp) attempt(() => writeFileSync(entry, sum));
+  if (!known && readPathStamp(path) === stamp) attempt(() => writeFileSync(entry, sum));
   return sum;
 }
 
@@ -108,7 +109,7 @@ function stateOfFile(path: string, stamp: string): string {
   const { size, mode, ctimeMs } = stats;
   const sum = size > LARGEST_HASHED || !stats.isFile() ? undefined : attempt(() => sha256OfFile(path, size));
   const state = (sum ?? `stamp ${stamp}`) + (mode & 0o100 ? "x" : "");
-  if (Math.abs(Date.now() - ctimeMs) > TICK_MS && stampOfPath(path) === stamp) states.set(`${stamp} ${path}`, state);
+  if (Math.abs(Date.now() - ctimeMs) > TICK_MS && readPathStamp(path) === stamp) states.set(`${stamp} ${path}`, state);
   return state;
 }
 
@@ -118,15 +119,15 @@ function stateOfListing(path: string): string {
 }
 
 /** A path's present state: a file's digest, or a word for anything else. Its current `stamp` saves a system call. */
-export function stateOf(given: string, stamp?: string): string {
+export function currentFileState(given: string, stamp?: string): string {
   if (isListing(given)) return stateOfListing(given);
   // A name that is not UTF-8 cannot be looked up again, so it gets a state that no later run will match.
   if (given.includes("\ufffd")) return `unknown to ${process.pid} at ${performance.timeOrigin}`;
-  const path = fileAt(given);
-  const now = (path === given && stamp) || stampOfPath(path);
-  if (now === STAMPS.missing) return MISSING;
-  if (now === STAMPS.folder) return attempt(() => `link ${readlinkSync(path)}`) ?? FOLDER;
-  return states.get(`${now} ${path}`) ?? attempt(() => stateOfFile(path, now)) ?? MISSING;
+  const path = resolveReadPath(given);
+  const now = (path === given && stamp) || readPathStamp(path);
+  if (now === STAMPS.missing) return MISSING_STATE;
+  if (now === STAMPS.folder) return attempt(() => `link ${readlinkSync(path)}`) ?? FOLDER_STATE;
+  return states.get(`${now} ${path}`) ?? attempt(() => stateOfFile(path, now)) ?? MISSING_STATE;
 }
 
 /** A file of a read set, as caches store it. While its stamp is the same, it need not be hashed again. */
@@ -134,16 +135,21 @@ export type StampedFile = [path: string, state: string, stamp: string];
 
 export function withStamp([path, state]: FileVersion): StampedFile {
   // The stamp is taken first, so that it cannot belong to a later version than the state.
-  const stamp = stampOfPath(path);
-  return [path, state, stateOf(path, stamp) === state ? stamp : ""];
+  const stamp = readPathStamp(path);
+  return [path, state, currentFileState(path, stamp) === state ? stamp : ""];
 }
 
 export const isUnchanged = ([path, state, stamp]: StampedFile): boolean =>
-  (stamp.includes(":") && stampOfPath(path) === stamp) || stateOf(path) === state;
+  (stamp.includes(":") && readPathStamp(path) === stamp) || currentFileState(path) === state;
 
 /** Makes a read set of files that are known to be read, in their present states. */
-export function readSetOf(paths: string[]): ReadSet {
-  return { files: new Map(paths.map((path) => [path, stateOf(path)])), programs: [], listed: [], isWhole: false };
+export function snapshotReadSet(paths: string[]): ReadSet {
+  return {
+    files: new Map(paths.map((path) => [path, currentFileState(path)])),
+    programs: [],
+    listed: [],
+    isWhole: false,
+  };
 }
 
 /** Turns the stamps of the files that `counts` accepts into states. Throws if one has changed since it was read. */
@@ -153,18 +159,18 @@ export function resolveReads(reads: Reads, counts: (path: string, stamp: string)
   const searched = new Set(process.env.PATH?.split(delimiter).map((folder) => folder.replace(/\/+$/, "")));
   for (const [path, stamp] of reads.files) {
     if (!counts(path, stamp)) continue;
-    const now = stampOfPath(path);
-    const state = stateOf(path, now);
+    const now = readPathStamp(path);
+    const state = currentFileState(path, now);
     const isSame =
       [now, STAMPS.none, STAMPS.copy].includes(stamp) ||
       states.get(`${stamp} ${path}`) === state ||
       path.includes("\ufffd");
     if (!isSame) throw new FileChanged(path);
     // The PATH differs between logins, so what counts is the program that it leads to.
-    const isSearched = searched.has(dirname(path)) && (state === MISSING || programs.has(path));
+    const isSearched = searched.has(dirname(path)) && (state === MISSING_STATE || programs.has(path));
     const name = isSearched ? onPath(basename(path)) : undefined;
-    if (name && !files.has(name)) files.set(name, stateOf(name));
-    const real = name && state !== MISSING && fileAt(name) === path ? realpathSync.native(path) : path;
+    if (name && !files.has(name)) files.set(name, currentFileState(name));
+    const real = name && state !== MISSING_STATE && resolveReadPath(name) === path ? realpathSync.native(path) : path;
     if (programs.delete(path)) programs.add(real);
     files.set(real, state);
   }

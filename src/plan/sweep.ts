@@ -2,15 +2,15 @@
 
 import { SolvepoolError } from "../core/errors.ts";
 import { getOrAdd, range, sum } from "../core/lists.ts";
-import { looksLikeRange, type ParameterValues, valuesOfParameter } from "../core/option-values.ts";
-import { grouped } from "../core/words.ts";
-import { LITERAL, type Named, PARAMS_PLACEHOLDER } from "../engine/protocol.ts";
+import { looksLikeRange, type ParameterValues, parseParameterValues } from "../core/option-values.ts";
+import { formatThousands } from "../core/words.ts";
+import { LITERAL_BRACE_MARK, PARAMS_PLACEHOLDER, type VariantIdentity } from "../engine/protocol.ts";
 
 export const MOST_VARIANTS = 10_000;
 /** The limit on variants times seeds. */
 const MOST_TASKS_PER_INSTANCE = 100_000;
 
-export type Values = Record<string, string>;
+export type VariantValues = Record<string, string>;
 
 export interface Seeds {
   first: number;
@@ -29,10 +29,10 @@ export const untakenNames = (names: string[], solvers: SweptSolver[]): string[] 
   names.filter((name) => !solvers.some(({ takes }) => takes.includes(name)));
 
 /** Marks the braces in a value, so that nothing in it is taken for a placeholder. */
-export const asLiteral = (text: string): string => text.replaceAll("{", `{${LITERAL}`);
+export const asLiteral = (text: string): string => text.replaceAll("{", `{${LITERAL_BRACE_MARK}`);
 
 /** Replaces each `{name}` in the word that `values` has a value for. */
-export function fillPlaceholders(word: string, values: Values): string {
+export function fillPlaceholders(word: string, values: VariantValues): string {
   return word.replace(/\{([\w.-]+)}/g, (whole, name) =>
     Object.hasOwn(values, name) ? asLiteral(values[name]) : whole,
   );
@@ -45,7 +45,7 @@ function expandRange(name: string, value: string): string[] {
   if (first <= last && last - first < MOST_VARIANTS)
     return range(last - first + 1).map((step) => `${first + step}`.padStart(/^0\d+/.exec(value)?.[0].length ?? 0, "0"));
   throw new SolvepoolError(
-    `--param ${name}=${value}: a sweep takes a rising range of up to ${grouped(MOST_VARIANTS)} integers, such as 1..50; list other values with commas, or search the range with tune`,
+    `--param ${name}=${value}: a sweep takes a rising range of up to ${formatThousands(MOST_VARIANTS)} integers, such as 1..50; list other values with commas, or search the range with tune`,
   );
 }
 
@@ -81,12 +81,12 @@ export class Sweep {
   }
 
   /** The words that `{params}` stands for. */
-  switchesFor(values: Values): string[] {
+  switchesFor(values: VariantValues): string[] {
     return Object.entries(values).flatMap(([name, value]) => [`--${name}`, value]);
   }
 
   /** Whether a solver that takes those parameters can have a variant with these values. */
-  admits(takes: string[], values: Values): boolean {
+  admits(takes: string[], values: VariantValues): boolean {
     return `${takes.toSorted()}` === `${Object.keys(values).sort()}`;
   }
 
@@ -97,13 +97,13 @@ export class Sweep {
     const variants = sum(solvers.map(({ sweep, takes }) => sweep.countCombinations(takes)));
     if (variants > MOST_VARIANTS) {
       throw new SolvepoolError(
-        `the sweep has ${grouped(variants)} variants, over the limit of ${grouped(MOST_VARIANTS)}`,
+        `the sweep has ${formatThousands(variants)} variants, over the limit of ${formatThousands(MOST_VARIANTS)}`,
       );
     }
     const tasks = variants * (this.seeds?.count ?? 1);
     if (tasks <= MOST_TASKS_PER_INSTANCE) return;
     throw new SolvepoolError(
-      `with its seeds the sweep has ${grouped(tasks)} tasks for each instance, over the limit of ${grouped(MOST_TASKS_PER_INSTANCE)}`,
+      `with its seeds the sweep has ${formatThousands(tasks)} tasks for each instance, over the limit of ${formatThousands(MOST_TASKS_PER_INSTANCE)}`,
     );
   }
 
@@ -111,13 +111,13 @@ export class Sweep {
     return names.reduce((count, name) => count * this.valuesFor(name).length, 1);
   }
 
-  firstOf(names: string[]): Values {
+  firstValues(names: string[]): VariantValues {
     return Object.fromEntries(names.map((name) => [name, this.valuesFor(name)[0]]));
   }
 
   /** All combinations of the parameters' values. The last name changes fastest. */
-  combinations(names: string[]): Values[] {
-    return names.reduce<Values[]>(
+  combinations(names: string[]): VariantValues[] {
+    return names.reduce<VariantValues[]>(
       (earlier, name) =>
         earlier.flatMap((values) => this.valuesFor(name).map((value) => ({ ...values, [name]: value }))),
       [{}],
@@ -126,13 +126,13 @@ export class Sweep {
 
   private valuesFor(name: string): string[] {
     return getOrAdd(this.values, name, () => [
-      ...new Set(valuesOfParameter(name, this.params[name]).flatMap((value) => expandRange(name, value))),
+      ...new Set(parseParameterValues(name, this.params[name]).flatMap((value) => expandRange(name, value))),
     ]);
   }
 }
 
 /** Gives a solver its parameters, and a label that shows them, such as `anneal[k=8]`. */
-export function withValuesNamed<Spec extends Named>(spec: Spec, params: Values): Spec {
+export function withParameterLabel<Spec extends VariantIdentity>(spec: Spec, params: VariantValues): Spec {
   const settings = Object.entries(params).map(([name, value]) => `${name}=${value}`);
   return settings.length === 0
     ? spec

@@ -1,38 +1,38 @@
 // From a request to a plan and its instances, before anything is written to the run folder.
 
 import { resolve } from "node:path";
-import { archiveSuffixOf } from "../core/archives.ts";
+import { archiveSuffix } from "../core/archives.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
 import { groupBy } from "../core/lists.ts";
 import type { CommandName } from "../core/option-table.ts";
-import { budgetOf } from "../core/option-values.ts";
-import { defaultOf, hasRevisions, overridden, overriddenRequest, type Request } from "../core/options.ts";
-import { capturedIn } from "../core/paths.ts";
-import type { Following } from "../core/progress.ts";
+import { parseBudget } from "../core/option-values.ts";
+import { hasRevisions, optionDefault, overrideRequest, type Request, withOverrides } from "../core/options.ts";
+import { firstCapture } from "../core/paths.ts";
+import type { ProgressOptions } from "../core/progress.ts";
 import { MIB } from "../core/units.ts";
-import { counted, listed, said, shellLine } from "../core/words.ts";
-import { PROTOCOLS } from "../engine/checkers/protocols.ts";
+import { compact, counted, listed, shellLine } from "../core/words.ts";
+import { CHECKER_PROTOCOLS } from "../engine/checkers/protocols.ts";
 import type { Item } from "../engine/items.ts";
 import {
+  baseSolverLabel,
   hasCode,
   hasTestFiles,
-  oracleOf,
+  listCodeParts,
+  oracleSpec,
   type Plan,
-  partsOf,
-  solverOf,
   takesPath,
   type VariantSpec,
 } from "../engine/protocol.ts";
-import type { BestValues, Course, Tuning } from "../record/entries.ts";
+import type { BestValues, SearchProgress, TuningSpec } from "../record/entries.ts";
 import type { RunRecord } from "../record/record.ts";
 import { Assumptions } from "./assumptions.ts";
 import type { Step } from "./build-step.ts";
-import { companionFinder, testFilesOf } from "./discover/companions.ts";
+import { companionFinder, findTestFiles } from "./discover/companions.ts";
 import { type Discovery, discover, readInstanceHead } from "./discover/discover.ts";
 import { recogniseProblem } from "./discover/problem-of-files.ts";
-import { requireAgreement } from "./discover/references.ts";
-import { packagePaths, placesIn } from "./discover/test-groups.ts";
+import { requireAnswersAgree } from "./discover/references.ts";
+import { packageLayout, packagePaths } from "./discover/test-groups.ts";
 import { makePlan, type Planned } from "./plan.ts";
 import { holdResources } from "./resources.ts";
 import type { Revisions } from "./revisions/revisions.ts";
@@ -42,7 +42,7 @@ export interface Workload
     Pick<Planned, "plan" | "variants" | "variantOf" | "recorder" | "moreRevisions" | "unbuilt"> {
   assumptions: Assumptions;
   /** The code that lists and watches the project's tree. It is loaded only for a run with code of the user's. */
-  trees: typeof import("./project-tree.ts") | undefined;
+  projectTree: typeof import("./project-tree.ts") | undefined;
   revisions: Revisions | undefined;
   /** The request, with its batch files merged in. */
   request: Request;
@@ -51,7 +51,7 @@ export interface Workload
   baseline: string | undefined;
   warnings: string[];
   best: BestValues | undefined;
-  tuning: Omit<Tuning, keyof Course> | undefined;
+  tuning: Omit<TuningSpec, keyof SearchProgress> | undefined;
   itemFor(instance: number): Item;
   /** Searches for the instances again, as `--watch` does. */
   discoverAgain(): Discovery;
@@ -59,7 +59,7 @@ export interface Workload
   release(): Promise<void>;
 }
 
-interface PrepareOptions extends Following {
+interface PrepareOptions extends ProgressOptions {
   command?: CommandName;
   /** The invocation that is resumed, without its results. */
   earlier?: RunRecord;
@@ -88,16 +88,16 @@ async function withBatchFiles(given: Request): Promise<{ request: Request; origi
       continue;
     }
     paths = paths.concat(batch.paths);
-    settings = overriddenRequest(settings, batch);
-    for (const key of Object.keys(overridden({}, batch)))
-      if (!(key in overridden({}, given))) origin.set(key, `${path}: ${key}`);
+    settings = overrideRequest(settings, batch);
+    for (const key of Object.keys(withOverrides({}, batch)))
+      if (!(key in withOverrides({}, given))) origin.set(key, `${path}: ${key}`);
   }
   // A baseline among the file's solvers means nothing once flags have replaced them.
   if (given.solvers?.length) settings.baseline = undefined;
   if (given.checker) settings.checkerCwd = undefined;
   if (given.oracle) settings.oracleCwd = undefined;
   if (given.build) settings.buildCwd = undefined;
-  return { request: { ...overriddenRequest(settings as Request, given), paths }, origin };
+  return { request: { ...overrideRequest(settings as Request, given), paths }, origin };
 }
 
 function noInstancesError(
@@ -106,7 +106,7 @@ function noInstancesError(
 ): SolvepoolError {
   const flags = [...kindsPassedOver].slice(0, 3).map((kind) => shellLine(["--include", kind]));
   return new SolvepoolError(
-    said(
+    compact(
       `no instance found in ${listed(paths.slice(0, 5))}`,
       count > 0 && `passed over ${counted(count, "file")}, such as ${listed(examples)}`,
       flags.length > 0 && `say which are instances, as with ${listed(flags, "or")}`,
@@ -117,17 +117,17 @@ function noInstancesError(
 /** Whether any file is to be unpacked. One archive of each kind is tried, so that a missing tool shows early. */
 function hasArchives({ instances, references }: Discovery, request: Request): boolean {
   const all = [...(request.decompress === false ? [] : instances), ...references.values()];
-  const archives = all.filter(archiveSuffixOf);
+  const archives = all.filter(archiveSuffix);
   const trying = { ...request, decompress: true, inputBytes: MIB };
-  for (const [path] of groupBy(archives, archiveSuffixOf).values()) readInstanceHead(path, trying);
+  for (const [path] of groupBy(archives, archiveSuffix).values()) readInstanceHead(path, trying);
   return archives.length > 0 && request.decompress !== false;
 }
 
 /** Tries `--group` on every path under a time limit, since the record later applies the expression without one. */
 async function requireGroups(source: string, instances: string[]): Promise<void> {
-  const { withPatience } = await import("../engine/search.ts");
+  const { withRegexTimeout } = await import("../engine/search.ts");
   const pattern = new RegExp(source);
-  if (withPatience(source, () => instances.filter((path) => capturedIn(path, pattern))).length === 0)
+  if (withRegexTimeout(source, () => instances.filter((path) => firstCapture(path, pattern))).length === 0)
     throw new SolvepoolError(`--group captures nothing in any path, such as ${instances[0]}`);
 }
 
@@ -136,13 +136,13 @@ async function restoreAdded({ variants, variantOf, space }: Planned, earlier: Va
   const keys = new Set(variants.map(({ key }) => key));
   // A search may resume with another start, so its earlier start is restored too.
   for (const spec of earlier.filter(({ added, key }) => (added || space) && !keys.has(key))) {
-    const variant = await variantOf(solverOf(spec), spec.params ?? {});
+    const variant = await variantOf(baseSolverLabel(spec), spec.params ?? {});
     if (variant) variants.push({ ...variant, added: true });
   }
 }
 
 function readsReference({ problem, checker }: Plan): boolean {
-  if (checker) return (PROTOCOLS[checker.protocol].operands as string[]).includes("reference");
+  if (checker) return (CHECKER_PROTOCOLS[checker.protocol].operands as string[]).includes("reference");
   return problem.kind === "module" ? problem.needsReference : problem.kind === "generic";
 }
 
@@ -151,7 +151,7 @@ function chooseBaseline(request: Request, variants: VariantSpec[], place: string
   const baseline = request.baseline || variants.find(({ revision }) => revision)?.label;
   if (baseline !== undefined && !labels.includes(baseline)) {
     const cause = `the baseline ${request.baseline} is none of the solvers, which are ${listed(labels)}`;
-    throw new SolvepoolError(said(place, cause).join(": "));
+    throw new SolvepoolError(compact(place, cause).join(": "));
   }
   return baseline;
 }
@@ -178,7 +178,7 @@ async function buildWorkload(
   const { packageFolder } = problem;
   const paths = packageFolder ? packagePaths(request.paths ?? [], cwd, packageFolder) : (request.paths ?? []);
   if (paths.length === 0) throw new SolvepoolError("name at least one file, folder, glob or batch file with instances");
-  const places = placesIn(problem);
+  const places = packageLayout(problem);
   const discoverIn = (roots: string[]): Discovery =>
     discover(roots, request, plan.problem.kind === "builtin", places?.isHidden);
   const { test: testPaths = [] } = request;
@@ -189,7 +189,7 @@ async function buildWorkload(
   plan.decompress = hasArchives(found, request) || undefined;
   if (request.references !== undefined && references.size === 0)
     throw new SolvepoolError(`--answers ${request.references} fits no instance, such as ${instances[0]}`);
-  if (readsReference(plan)) for (const answers of found.rivals) requireAgreement(answers, cwd);
+  if (readsReference(plan)) for (const answers of found.rivals) requireAnswersAgree(answers, cwd);
   if (plan.group !== undefined) await requireGroups(plan.group, instances);
   const instancesIn = (roots: string[]): string[] => {
     const side = discoverIn(roots);
@@ -198,8 +198,8 @@ async function buildWorkload(
   };
   const sides = testPaths.length > 0 ? { training: instancesIn(paths), test: instancesIn(testPaths) } : undefined;
   const heldOut = space && (await import("./held-out.ts")).holdOut(instances, cwd, sides, earlier);
-  const budget = budgetOf(request.budget ?? defaultOf("budget", "tune"));
-  const seed = request.seed ?? defaultOf("seed", "tune");
+  const budget = parseBudget(request.budget ?? optionDefault("budget", "tune"));
+  const seed = request.seed ?? optionDefault("seed", "tune");
   const hints = { column: request.bestColumn?.toString(), objective: plan.objective?.name };
   const bestValues =
     request.best === undefined
@@ -208,15 +208,15 @@ async function buildWorkload(
 
   // A package's test gives a solver only its `.files` folder. The other files beside it are for the judges.
   const findCompanions = places
-    ? hasTestFiles(plan) && ((path: string) => testFilesOf(path, cwd))
-    : [...variants, oracleOf(plan)].some(takesPath) && companionFinder(cwd);
+    ? hasTestFiles(plan) && ((path: string) => findTestFiles(path, cwd))
+    : [...variants, oracleSpec(plan)].some(takesPath) && companionFinder(cwd);
   const hasModule = variants.some(({ kind }) => kind === "module");
   const itemFor = (instance: number): Item => {
     const source = instances[instance];
     const item: Item = { instance, source };
     if (references.size > 0) item.reference = references.get(source);
     if (findCompanions) item.companions = findCompanions(source, references.get(source));
-    if (places) item.testGroup = places.testGroupOf(resolve(cwd, source));
+    if (places) item.testGroup = places.findTestGroup(resolve(cwd, source));
     if (space) item.process = plan.objective && !plan.needed ? "unseen" : "warm";
     else if (hasModule) item.isLast = instance === Math.max(instances.length - 1, FEW_INSTANCES);
     return item;
@@ -235,7 +235,7 @@ async function buildWorkload(
     request,
     settled: origin.size > 0 || recognised ? { ...request, paths: undefined, solvers: undefined } : undefined,
     baseline,
-    trees: partsOf(plan, variants).some(hasCode) ? await import("./project-tree.ts") : undefined,
+    projectTree: listCodeParts(plan, variants).some(hasCode) ? await import("./project-tree.ts") : undefined,
     ...{ plan, variants, variantOf, recorder, moreRevisions, revisions, assumptions, unbuilt, itemFor, discoverAgain },
   };
 }
@@ -253,7 +253,7 @@ async function runUsersBuild(line: string, step: Step): Promise<void> {
 }
 
 /** Plans a request, and finds its instances. The caller must call the workload's `release` when it is done. */
-export async function prepare(given: Request, options: PrepareOptions = {}): Promise<Workload> {
+export async function prepareWorkload(given: Request, options: PrepareOptions = {}): Promise<Workload> {
   const endHold = holdResources();
   let revisions: Revisions | undefined;
   const release = async (): Promise<void> => {

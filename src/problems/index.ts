@@ -1,7 +1,7 @@
 // The registry of built-in problems. The rest of solvepool reaches them only through this file.
 import { SolvepoolError } from "../core/errors.ts";
 import type { Problem } from "../core/problem.ts";
-import { grouped, listed, quoted } from "../core/words.ts";
+import { formatThousands, listed, quoted } from "../core/words.ts";
 import { painter } from "./painter/index.ts";
 import { LARGEST_FLOOR } from "./painter/parse.ts";
 import type { BuiltinId } from "./recognise.ts";
@@ -11,7 +11,7 @@ import { tournament } from "./tournament/index.ts";
 import { LARGEST_TABLE } from "./tournament/parse.ts";
 
 export { drawInstance, NOT_CLEAN } from "./clean-grid.ts";
-export { lackOfKernels } from "./kernels.ts";
+export { missingKernelsWarning as lackOfKernels } from "./kernels.ts";
 export { type BuiltinId, guessProblem, recogniseProblem, startsLikeBuiltin, tryRecognise } from "./recognise.ts";
 
 export const BUILTINS: Record<BuiltinId, Problem> = { tournament, rooks, painter };
@@ -40,6 +40,6 @@ export function builtinProblem(id: string): Problem {
 export function requireSize(id: string, n: number): void {
   const builtin = isBuiltinId(id);
   if (Number.isSafeInteger(n) && (builtin ? n >= 1 && n <= LARGEST_N[id] : n >= 0)) return;
-  const bounds = builtin ? ` from 1 to ${grouped(LARGEST_N[id])} for ${id}` : "";
+  const bounds = builtin ? ` from 1 to ${formatThousands(LARGEST_N[id])} for ${id}` : "";
   throw new SolvepoolError(`n must be a whole number${bounds}, not ${n}`);
 }

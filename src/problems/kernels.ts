@@ -16,7 +16,7 @@ export function kernelsAreAvailable(): boolean {
 }
 
 /** Returns a warning that says why the kernels cannot run, or undefined if they can. */
-export function lackOfKernels(): string | undefined {
+export function missingKernelsWarning(): string | undefined {
   if (kernelsAreAvailable()) return undefined;
   const cause = hasRoomForKernels() ? "is not available" : "cannot reserve its memory under this ulimit -v";
   return `WebAssembly SIMD ${cause}, so the plain solvers take the place of simd and simd-scan`;

@@ -6,7 +6,7 @@ import { asBuffer, CARRIAGE_RETURN, lineNumberAt, NEWLINE } from "../core/bytes.
 import { InvalidInstanceError } from "../core/errors.ts";
 import { decodeSavedText } from "../core/saved-encoding.ts";
 import { MIB } from "../core/units.ts";
-import { counted, grouped, listed, quoted, shortened } from "../core/words.ts";
+import { counted, formatThousands, listed, quoted, shortened } from "../core/words.ts";
 import { gridEnd, gridRows, gridStart } from "./clean-grid.ts";
 
 export interface Line {
@@ -50,7 +50,8 @@ export function lineCells(line: Line): string {
 export function* nonBlankLines(text: string): Generator<Line, undefined> {
   const lineEnd = /\r\n?|\n/g;
   for (let start = 0, number = 1; start < text.length; number++) {
-    if (number > MAX_LINES) throw new InvalidInstanceError(`the file has more than ${grouped(MAX_LINES)} lines`);
+    if (number > MAX_LINES)
+      throw new InvalidInstanceError(`the file has more than ${formatThousands(MAX_LINES)} lines`);
     const end = lineEnd.exec(text);
     const line = text.slice(start, end?.index);
     if (CONTENT.test(line)) yield { number, text: line };
@@ -138,7 +139,7 @@ export class TolerantReader {
     const digits = lineCells(this.sizeLine);
     const n = Number(digits);
     if (n >= 1 && n <= largest) return n;
-    const cause = n < 1 ? "must be at least 1" : `is over the limit of ${grouped(largest)} for ${problem}`;
+    const cause = n < 1 ? "must be at least 1" : `is over the limit of ${formatThousands(largest)} for ${problem}`;
     const reason = n > largest && limitReason ? `: ${limitReason}` : "";
     throw new InvalidInstanceError(`line ${this.sizeLine.number}: n = ${shortened(digits, 24)} ${cause}${reason}`);
   }

@@ -10,7 +10,7 @@ import type { Plan, Revision, VariantSpec } from "../engine/protocol.ts";
 import type { FileTableUpdate } from "./file-table.ts";
 
 /** Files that a run skipped: how many, and the first few paths. */
-export interface PassedOver {
+export interface SkippedFiles {
   count: number;
   examples: string[];
 }
@@ -34,7 +34,7 @@ export interface GitState {
 }
 
 /** A commit at which a solver does not build, or does not exist yet. */
-export type Unbuilt = Revision & { reason: string; isMissing?: true };
+export type UnbuiltRevision = Revision & { reason: string; isMissing?: true };
 
 /** The best setting at some point of a search. */
 export interface Lead {
@@ -58,7 +58,7 @@ export interface WrongAnswer {
 }
 
 /** What a search is to do. The run's first variant is the setting that it starts from. */
-export interface Tuning {
+export interface TuningSpec {
   space: Space;
   budget: Budget;
   seed: number;
@@ -75,10 +75,10 @@ export interface Tuning {
 }
 
 /** What a search takes over from earlier invocations, besides their results. */
-export type Course = Pick<Tuning, "leads" | "wrongElsewhere">;
+export type SearchProgress = Pick<TuningSpec, "leads" | "wrongElsewhere">;
 
 /** The digests of the variables that programs inherit, by name. */
-export interface Environment {
+export interface EnvironmentDigests {
   salt: string;
   digests: Record<string, string>;
 }
@@ -114,19 +114,19 @@ export interface RunStart {
   /** When reading began, by `Date.now()`. An instance that was written later may differ from what its tasks read. */
   readFrom?: number;
   /** The inherited variables. Missing if only built-ins run, and for a run on remote workers. */
-  environment?: Environment;
+  environment?: EnvironmentDigests;
   /** The names given to `--assume-same`, in this invocation and earlier ones. */
   assumedSame?: string[];
   /** The repository's state, if the working directory is in a repository. */
   git?: GitState;
   /** The revisions that could not be built. Those that were built are among the variants. */
-  unbuilt?: Unbuilt[];
+  unbuilt?: UnbuiltRevision[];
   baseline?: string;
   allowTimeouts?: boolean;
   failFast?: boolean;
   best?: BestValues;
-  tuning?: Tuning;
-  passedOver: PassedOver;
+  tuning?: TuningSpec;
+  passedOver: SkippedFiles;
   resumed?: Reuse;
   warnings: string[];
 }
@@ -145,7 +145,7 @@ export interface RunEnd {
   finished: boolean;
   wallMs: number;
   /** Instances of a problem that no variant of the run takes. */
-  otherProblems: PassedOver;
+  otherProblems: SkippedFiles;
   workers: Machine[];
   remotePrograms?: RemoteProgram[];
   warnings?: string[];
@@ -172,7 +172,7 @@ export type Entry =
   | ({ type: "results" } & ResultBatch)
   | { type: "epoch"; samples: Sample[]; probeMs: number }
   | ({ type: "files" } & FileTableUpdate)
-  | { type: "unbuilt"; revision: Unbuilt }
+  | { type: "unbuilt"; revision: UnbuiltRevision }
   // The variant answers an instance that it has seen much faster than a new instance.
   | { type: "remembers"; variant: number }
   | ({ type: "lead" } & Lead)

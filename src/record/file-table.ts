@@ -7,10 +7,10 @@ import { getOrAdd } from "../core/lists.ts";
 /** A regular file's state is its SHA-256, with an "x" if it is executable. Any other path has a word as its state. */
 export type FileVersion = [path: string, state: string];
 
-export const MISSING = "missing";
+export const MISSING_STATE = "missing";
 
 /** The state of a file whose contents are not known, as when an older run names it without its SHA-256. */
-export const UNKNOWN = "unknown";
+export const UNKNOWN_STATE = "unknown";
 
 /** A pseudo-file in the read set of an unobserved task. It stands for any file that is later added to the tree. */
 export const WHOLE_TREE: FileVersion = ["/**", "whole"];
@@ -18,7 +18,7 @@ export const WHOLE_TREE: FileVersion = ["/**", "whole"];
 /** Stands in for a file whose line of the journal is damaged. It always counts as changed. */
 const LOST: FileVersion = ["/a file that the journal has lost", "lost"];
 
-export const sha256In = (state: string | undefined): string | undefined => /^[\da-f]{64}/.exec(state ?? "")?.[0];
+export const sha256FromState = (state: string | undefined): string | undefined => /^[\da-f]{64}/.exec(state ?? "")?.[0];
 
 /** The additions to a table. `first`, `programs` and `outputs` are file numbers. */
 export interface FileTableUpdate {
@@ -30,7 +30,7 @@ export interface FileTableUpdate {
 }
 
 /** Encodes file numbers as a read set, such as "0-41,57". */
-export function rangesOf(numbers: Iterable<number>): string {
+export function encodeRanges(numbers: Iterable<number>): string {
   const sorted = Int32Array.from(new Set(numbers)).sort();
   const ranges: string[] = [];
   for (let first = 0, last = 0; first < sorted.length; first = ++last) {
@@ -44,7 +44,7 @@ export function rangesOf(numbers: Iterable<number>): string {
 type ReadSets = string | undefined | Iterable<string | undefined>;
 
 /** Decodes read sets into their file numbers, in ascending order and without duplicates. */
-export function numbersIn(sets: ReadSets): number[] {
+export function decodeRanges(sets: ReadSets): number[] {
   const all = typeof sets === "string" ? [sets] : [...(sets ?? [])];
   const ranges = [...new Set(all.flatMap((set) => (set ? set.split(",") : [])))].map((range) =>
     range.split("-").map(Number),
@@ -67,11 +67,11 @@ export class FileTable {
   /** The number of each path's latest version. */
   private readonly numbers = new Map<string, number>();
 
-  numberOf(path: string): number | undefined {
+  fileNumber(path: string): number | undefined {
     return this.numbers.get(path);
   }
 
-  stateOf(path: string): string | undefined {
+  recordedState(path: string): string | undefined {
     return this.files[this.numbers.get(path) ?? -1]?.[1];
   }
 
@@ -86,13 +86,13 @@ export class FileTable {
   }
 
   /** The state that tasks depend on. Undefined if the table lacks the file, or a task has since overwritten it. */
-  inputStateOf(path: string): string | undefined {
-    return this.isOutput(path) ? undefined : this.stateOf(path);
+  inputState(path: string): string | undefined {
+    return this.isOutput(path) ? undefined : this.recordedState(path);
   }
 
   /** Adds a version of a file that tasks write, and returns its number. The path then refers to this version. */
   addVersion(path: string, state: string): number {
-    if (this.inputStateOf(path) !== state) this.numbers.delete(path);
+    if (this.inputState(path) !== state) this.numbers.delete(path);
     return this.add(path, state);
   }
 
@@ -103,7 +103,7 @@ export class FileTable {
   }
 
   versionsIn(sets: ReadSets): FileVersion[] {
-    return numbersIn(sets).map((number) => this.files[number] ?? LOST);
+    return decodeRanges(sets).map((number) => this.files[number] ?? LOST);
   }
 
   /**
@@ -112,7 +112,7 @@ export class FileTable {
    */
   inputsIn(sets: ReadSets): FileVersion[] {
     const latest = (number: number): number => this.numbers.get(this.files[number]?.[0] ?? "") ?? number;
-    const numbers = new Set(numbersIn(sets).map((number) => (this.outputs.has(number) ? latest(number) : number)));
+    const numbers = new Set(decodeRanges(sets).map((number) => (this.outputs.has(number) ? latest(number) : number)));
     return [...numbers].flatMap((number) => (this.outputs.has(number) ? [] : [this.files[number] ?? LOST]));
   }
 

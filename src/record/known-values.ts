@@ -1,9 +1,9 @@
 // The best known values from `--best`, and how far results are from them.
 
-import { converted, isTimeUnit } from "../core/numbers.ts";
-import { metricOf, type Result } from "../core/result.ts";
+import { convertUnit, isTimeUnit } from "../core/numbers.ts";
+import { printedMetric, type Result } from "../core/result.ts";
 import { type Direction, isSuccess } from "../core/verdict.ts";
-import { ofOptimum } from "../engine/verdict-rules.ts";
+import { applyOptimum } from "../engine/verdict-rules.ts";
 import type { BestValues } from "./entries.ts";
 import type { Units } from "./units.ts";
 
@@ -30,14 +30,14 @@ export class KnownValues {
    * An instance's known value, in the objective's unit. If the solver prints no unit, a listed unit is ignored unless
    * it is a unit of time: `784 MB` is what a solver means by 784.
    */
-  of(instance: number, units: Units): number | undefined {
+  knownValue(instance: number, units: Units): number | undefined {
     const { name } = this.objective;
     const [, value, listedUnit = ""] = this.listed.get(instance) ?? [];
-    const unit = units.of(name);
+    const unit = units.columnUnit(name);
     if (value === undefined || unit === undefined) return undefined;
     const isMixed = (units.columns.get(name)?.printed.length ?? 0) > 1;
     const needsNoConversion = listedUnit === "" ? !isMixed : unit === "" && !isTimeUnit(listedUnit);
-    return needsNoConversion ? value : converted(value, listedUnit, unit);
+    return needsNoConversion ? value : convertUnit(value, listedUnit, unit);
   }
 
   /** Turns a result that beats a proven optimum into a `WA`. The values are compared in the result's printed unit. */
@@ -45,16 +45,17 @@ export class KnownValues {
     const { name, direction } = this.objective;
     const [, listed, unit = "", isProven] = this.listed.get(result.instance) ?? [];
     const printed = result.notes?.values?.[name]?.unit ?? "";
-    const optimum = isProven && listed !== undefined ? converted(listed, unit || printed, printed || unit) : undefined;
+    const optimum =
+      isProven && listed !== undefined ? convertUnit(listed, unit || printed, printed || unit) : undefined;
     if (optimum === undefined) return result;
-    const excess = (metricOf(result, name) ?? Number.NaN) - optimum;
-    return ofOptimum(result, optimum, direction === "min" ? -excess : excess);
+    const excess = (printedMetric(result, name) ?? Number.NaN) - optimum;
+    return applyOptimum(result, optimum, direction === "min" ? -excess : excess);
   }
 
   gap(result: Measured, units: Units): number | null {
     const { name, direction } = this.objective;
-    const value = units.comparable(result, name);
-    const known = this.of(result.instance, units);
+    const value = units.comparableValue(result, name);
+    const known = this.knownValue(result.instance, units);
     return isSuccess(result.verdict) && value !== null && known !== undefined
       ? gapPercent(value, known, direction)
       : null;

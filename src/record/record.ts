@@ -1,7 +1,7 @@
 import { relative, resolve } from "node:path";
 import { getOrAdd } from "../core/lists.ts";
-import { type Request, timeLimitOf } from "../core/options.ts";
-import { capturedIn, FolderOf } from "../core/paths.ts";
+import { type Request, rankedTimeLimit } from "../core/options.ts";
+import { firstCapture, ParentFolder } from "../core/paths.ts";
 import {
   GAP,
   NO_VARIANT,
@@ -15,16 +15,16 @@ import {
 import { columnsOver, packResults, type ResultBatch, unpackResults } from "../core/result-columns.ts";
 import { isSuccess } from "../core/verdict.ts";
 import {
+  baseSolverLabel,
+  listSeeds,
   metricsNamedIn,
-  oracleOf,
+  oracleSpec,
   type Plan,
-  seedsOf,
-  solverOf,
   takesProblem,
   type VariantSpec,
 } from "../engine/protocol.ts";
 import { TaskFiles, type TaskName } from "../engine/task-files.ts";
-import { penaltyMs } from "../stats/describe.ts";
+import { par2PenaltyMs } from "../stats/describe.ts";
 import type { Entry, Lead, RunEnd, RunStart } from "./entries.ts";
 import { FileTable } from "./file-table.ts";
 import { KnownValues, type Measured } from "./known-values.ts";
@@ -50,14 +50,14 @@ export class RunRecord {
   readonly results: ResultTable;
   readonly samples = new Samples();
   /** The variants that answer an instance that they have seen much faster than a new instance. */
-  readonly remembering = new Set<number>();
+  readonly memoizingVariants = new Set<number>();
   readonly leads: Lead[];
   /** The names of the metrics that are searched for in any solver's output. */
   readonly namedMetrics: string[];
   /** Whether any solver's output is searched for a result, as with `--result`. */
   readonly readsResults: boolean;
   /** The best known values, if `--best` gave any. */
-  readonly known: KnownValues | undefined;
+  readonly knownValues: KnownValues | undefined;
   end: RunEnd | undefined;
   /** What is wrong with the journal that this record was read from. */
   damage: string | undefined;
@@ -67,7 +67,7 @@ export class RunRecord {
   private cachedUnits: Units | undefined;
   private readonly groups: string[] = [];
   private readonly groupPattern: RegExp | undefined;
-  private lastFolder = new FolderOf("");
+  private lastFolder = new ParentFolder("");
 
   constructor(
     readonly start: RunStart,
@@ -79,12 +79,12 @@ export class RunRecord {
     this.plan = start.plan;
     this.instances = instances;
     this.variants = [...variants];
-    this.seeds = seedsOf(start.plan);
+    this.seeds = listSeeds(start.plan);
     this.groupPattern = start.plan.group === undefined ? undefined : new RegExp(start.plan.group);
     this.leads = [...(start.tuning?.leads ?? [])];
     this.namedMetrics = metricsNamedIn([start.plan, ...variants]);
     this.readsResults = [start.plan, ...variants].some(({ patterns }) => patterns?.result !== undefined);
-    this.known = start.best && start.plan.objective && new KnownValues(start.best, start.plan.objective);
+    this.knownValues = start.best && start.plan.objective && new KnownValues(start.best, start.plan.objective);
     this.results = results ?? new ResultTable(instances.length);
   }
 
@@ -119,21 +119,21 @@ export class RunRecord {
   get hasGaps(): boolean {
     const { params } = this.plan;
     const isTaken = this.namedMetrics.includes(GAP) || this.results.metricNames.has(GAP);
-    return this.known !== undefined && !isTaken && !params?.includes(GAP);
+    return this.knownValues !== undefined && !isTaken && !params?.includes(GAP);
   }
 
   /** A result's time, gap or metric, as statistics use it. */
-  measured(result: Measured & Pick<Result, "solveMs">, measure: string): number | null {
+  measuredValue(result: Measured & Pick<Result, "solveMs">, measure: string): number | null {
     if (measure === TIME) return result.solveMs ?? null;
-    return measure === GAP && this.known && this.hasGaps
-      ? this.known.gap(result, this.units)
-      : this.units.comparable(result, measure);
+    return measure === GAP && this.knownValues && this.hasGaps
+      ? this.knownValues.gap(result, this.units)
+      : this.units.comparableValue(result, measure);
   }
 
   /** A result's metrics as reports show them, including the gap. */
-  metricsOf(result: Result): [string, number][] {
+  reportedMetrics(result: Result): [string, number][] {
     const metrics = this.units.displayMetrics(result);
-    const gap = this.hasGaps ? this.measured(result, GAP) : null;
+    const gap = this.hasGaps ? this.measuredValue(result, GAP) : null;
     return gap === null ? metrics : [...metrics, [GAP, gap]];
   }
 
@@ -147,42 +147,42 @@ export class RunRecord {
     else if (entry.type === "files") this.files.apply(entry);
     else if (entry.type === "unbuilt") this.start.unbuilt = [...(this.start.unbuilt ?? []), entry.revision];
     else if (entry.type === "epoch") this.samples.addEpoch(entry.samples, entry.probeMs);
-    else if (entry.type === "remembers") this.remembering.add(entry.variant);
+    else if (entry.type === "remembers") this.memoizingVariants.add(entry.variant);
     else if (entry.type === "lead" && entry.variant < this.variants.length) this.leads.push(entry);
     else if (entry.type === "end") this.end = entry;
   }
 
   /** An instance's key: its path from a folder. The path's spelling and the other instances make no difference. */
-  keyOf(instance: number, from: string): string {
+  instanceKey(instance: number, from: string): string {
     return relative(from, resolve(this.plan.cwd, this.instances[instance]));
   }
 
-  labelOf(variant: number): string {
+  variantLabel(variant: number): string {
     return variant === NO_VARIANT ? "" : this.variants[variant].label;
   }
 
-  nameOf({ instance, variant, seed }: Task): TaskName {
-    return { instance: this.instances[instance], solver: this.labelOf(variant), seed };
+  taskName({ instance, variant, seed }: Task): TaskName {
+    return { instance: this.instances[instance], solver: this.variantLabel(variant), seed };
   }
 
-  groupOf(instance: number): string {
+  instanceGroup(instance: number): string {
     const { groups, instances } = this;
     // All instances of a folder share one string, so that comparing their groups is quick.
     while (groups.length <= instance) {
       const path = instances[groups.length] ?? "";
-      if (!this.lastFolder.holds(path)) this.lastFolder = new FolderOf(path);
-      groups.push((this.groupPattern && capturedIn(path, this.groupPattern)) || this.lastFolder.name);
+      if (!this.lastFolder.contains(path)) this.lastFolder = new ParentFolder(path);
+      groups.push((this.groupPattern && firstCapture(path, this.groupPattern)) || this.lastFolder.name);
     }
     return groups[instance];
   }
 
   /** Locates the tasks' answers and logs in the run folder. */
-  filesIn(runFolder: string): TaskFiles {
+  taskFiles(runFolder: string): TaskFiles {
     return new TaskFiles(this.plan.cwd, { runFolder, root: this.start.answersRoot });
   }
 
   /** A row's result as reports give it: in a benchmark, its time is the median of the repeats. */
-  reported(row: number): Result {
+  reportedResult(row: number): Result {
     const result = this.results.read(row);
     if (this.samples.epochs > 0 && isSuccess(result.verdict))
       result.solveMs = this.samples.medianMs(result) ?? result.solveMs;
@@ -195,7 +195,7 @@ export class RunRecord {
     if (this.samples.epochs === 0) return columns.solveMs;
     if (this.cachedMedians) return this.cachedMedians;
     this.cachedMedians = columns.solveMs.slice();
-    for (const row of this.results.order) this.cachedMedians[row] = this.reported(row).solveMs ?? Number.NaN;
+    for (const row of this.results.sortedRows) this.cachedMedians[row] = this.reportedResult(row).solveMs ?? Number.NaN;
     return this.cachedMedians;
   }
 
@@ -206,11 +206,11 @@ export class RunRecord {
 
   /** The time that a failure counts as in PAR-2. */
   get penaltyMs(): number {
-    return penaltyMs(timeLimitOf(this.plan.limits));
+    return par2PenaltyMs(rankedTimeLimit(this.plan.limits));
   }
 
   forEachReported(visit: (result: Result) => void): void {
-    for (const row of this.results.order) visit(this.reported(row));
+    for (const row of this.results.sortedRows) visit(this.reportedResult(row));
   }
 
   isInvalid(instance: number): boolean {
@@ -218,8 +218,8 @@ export class RunRecord {
   }
 
   /** Whether the instance has all the results that it will get. */
-  isSettled(instance: number): boolean {
-    const problem = this.results.problemOf(instance);
+  hasAllResults(instance: number): boolean {
+    const problem = this.results.instanceProblem(instance);
     if (problem === undefined) return false;
     for (let variant = 0; variant < this.variants.length; variant++) {
       if (!takesProblem(this.variants[variant], problem)) continue;
@@ -232,8 +232,8 @@ export class RunRecord {
   /**
    * The instance's tasks that have no result. Until a result has shown the instance's problem, every variant counts.
    */
-  openTasksOf(instance: number, among: SeededVariant[] = this.seededVariants): Task[] {
-    const problem = this.results.problemOf(instance);
+  pendingTasks(instance: number, among: SeededVariant[] = this.seededVariants): Task[] {
+    const problem = this.results.instanceProblem(instance);
     return (this.isInvalid(instance) ? [] : among)
       .map((seeded) => ({ ...seeded, instance }))
       .filter(
@@ -250,14 +250,14 @@ export class RunRecord {
   readSets(): ReaderSets[] {
     const all = new Map<string, ReaderSets>();
     const add = (reader: Reader, variant: number, set: string | undefined): void => {
-      const solver = reader === "solver" ? solverOf(this.variants[variant]) : undefined;
+      const solver = reader === "solver" ? baseSolverLabel(this.variants[variant]) : undefined;
       if (set) getOrAdd(all, `${reader} ${solver}`, () => ({ reader, solver, sets: new Set<string>() })).sets.add(set);
     };
     const { problem, checker } = this.plan;
-    for (const [reader, part] of Object.entries({ problem, checker, oracle: oracleOf(this.plan) }))
+    for (const [reader, part] of Object.entries({ problem, checker, oracle: oracleSpec(this.plan) }))
       add(reader as Reader, NO_VARIANT, part?.read);
     for (const [variant, { read }] of this.variants.entries()) add("solver", variant, read);
-    this.results.forEachNoted(({ variant, notes: { read } }) => {
+    this.results.forEachWithNotes(({ variant, notes: { read } }) => {
       if (read) for (const reader of READERS) add(reader, variant, read[reader]);
     });
     return [...all.values()];

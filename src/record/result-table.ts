@@ -1,12 +1,12 @@
 import { isFailure, type Notes, type Result, type Task } from "../core/result.ts";
 import {
+  batchRowCount,
   COLUMN_NAMES,
   type Columns,
   columnsOver,
   type ResultBatch,
   ROW_BYTES,
   readRow,
-  rowsIn,
   writeRow,
 } from "../core/result-columns.ts";
 
@@ -52,12 +52,12 @@ export class ResultTable {
   }
 
   /** The number of rows, including replaced rows. */
-  get rows(): number {
+  get rowCount(): number {
     return this.size + this.replaced;
   }
 
   append(batch: ResultBatch): void {
-    const first = this.reserve(rowsIn(batch));
+    const first = this.reserve(batchRowCount(batch));
     const given = columnsOver(batch.cells);
     for (const name of COLUMN_NAMES) this.columns[name].set(given[name], first);
     const problems = Uint8Array.from(batch.problems, (problem) => this.indexOfProblem(problem));
@@ -78,22 +78,22 @@ export class ResultTable {
   }
 
   /** The row of a task's result, or -1 if it has none. */
-  rowOf({ instance, variant, seed = -1 }: Task): number {
+  findRow({ instance, variant, seed = -1 }: Task): number {
     const last = (this.lastRows[instance] ?? 0) - 1;
     if (last >= 0 && this.rowsBefore[last] > 0) return this.slots[this.findSlot(instance, variant, seed)] - 1;
     return last >= 0 && this.columns.variant[last] === variant && this.columns.seed[last] === seed ? last : -1;
   }
 
   has(task: Task): boolean {
-    return this.rowOf(task) >= 0;
+    return this.findRow(task) >= 0;
   }
 
   get(task: Task): Result | undefined {
-    return this.has(task) ? this.read(this.rowOf(task)) : undefined;
+    return this.has(task) ? this.read(this.findRow(task)) : undefined;
   }
 
   read(row: number): Result {
-    return readRow(this.columns, row, this.problems, this.notesOf(row));
+    return readRow(this.columns, row, this.problems, this.notesAt(row));
   }
 
   taskAt(row: number): Task {
@@ -101,26 +101,26 @@ export class ResultTable {
     return { instance: instance[row], variant: variant[row], seed: seed[row] < 0 ? undefined : seed[row] };
   }
 
-  notesOf(row: number): Notes | undefined {
+  notesAt(row: number): Notes | undefined {
     return this.notes.size > 0 ? this.notes.get(row) : undefined;
   }
 
   /** The problem that an instance belongs to, or undefined while it has no result. */
-  problemOf(instance: number): string | undefined {
+  instanceProblem(instance: number): string | undefined {
     return this.lastRows[instance] ? this.problems[this.columns.problem[this.lastRows[instance] - 1]] : undefined;
   }
 
   /** An instance's rows, sorted by variant and then by seed. */
-  rowsOf(instance: number): number[] {
+  instanceRows(instance: number): number[] {
     const rows: number[] = [];
     for (let row = (this.lastRows[instance] ?? 0) - 1; row >= 0; row = this.rowsBefore[row] - 1) {
       if (this.columns.instance[row] >= 0) rows.push(row);
     }
-    return rows.length > 1 ? rows.sort(this.inOrder) : rows;
+    return rows.length > 1 ? rows.sort(this.compareRows) : rows;
   }
 
   /** All current rows, sorted by instance, variant and seed. */
-  get order(): number[] {
+  get sortedRows(): number[] {
     if (this.sorted.all) return this.sorted.all;
     const { lastRows, rowsBefore } = this;
     const all = new Array<number>(this.size);
@@ -128,25 +128,25 @@ export class ResultTable {
       const last = lastRows[instance] - 1;
       // In a bulk run, an instance has one row.
       if (last >= 0 && rowsBefore[last] === 0) all[count++] = last;
-      else for (const row of this.rowsOf(instance)) all[count++] = row;
+      else for (const row of this.instanceRows(instance)) all[count++] = row;
     }
     this.sorted.all = all;
     return this.sorted.all;
   }
 
-  readonly inOrder = (a: number, b: number): number => {
+  readonly compareRows = (a: number, b: number): number => {
     const { instance, variant, seed } = this.columns;
     return instance[a] - instance[b] || variant[a] - variant[b] || seed[a] - seed[b];
   };
 
   /** Visits in sorted order the results that have notes. Every failure has notes. */
-  forEachNoted(visit: (result: Result & { notes: Notes }) => void): void {
-    this.sorted.noted ??= [...this.notes.keys()].sort(this.inOrder);
+  forEachWithNotes(visit: (result: Result & { notes: Notes }) => void): void {
+    this.sorted.noted ??= [...this.notes.keys()].sort(this.compareRows);
     for (const row of this.sorted.noted) visit(this.read(row) as Result & { notes: Notes });
   }
 
   all(): Result[] {
-    return this.order.map((row) => this.read(row));
+    return this.sortedRows.map((row) => this.read(row));
   }
 
   private indexOfProblem(problem: string): number {
@@ -163,19 +163,19 @@ export class ResultTable {
 
   /** Makes room for more rows, and returns the first of them. */
   private reserve(count: number): number {
-    const { columns, rows } = this;
+    const { columns, rowCount } = this;
     this.sorted = {};
-    if (rows + count <= columns.instance.length) return rows;
-    const capacity = Math.max(rows + count, 2 * rows);
+    if (rowCount + count <= columns.instance.length) return rowCount;
+    const capacity = Math.max(rowCount + count, 2 * rowCount);
     this.columns = columnsOver(new Uint8Array(capacity * ROW_BYTES));
-    for (const name of COLUMN_NAMES) this.columns[name].set(columns[name].subarray(0, rows));
+    for (const name of COLUMN_NAMES) this.columns[name].set(columns[name].subarray(0, rowCount));
     this.rowsBefore = grown(this.rowsBefore, capacity);
     this.slots = new Int32Array(2 ** Math.ceil(Math.log2(2 * capacity)));
-    for (let row = 0; row < rows; row++) {
+    for (let row = 0; row < rowCount; row++) {
       if (columns.instance[row] >= 0 && this.rowsBefore[this.lastRows[columns.instance[row]] - 1] > 0)
         this.hashRow(row);
     }
-    return rows;
+    return rowCount;
   }
 
   /** Finds the task's slot in the hash table, or else the empty slot where it belongs. */
@@ -206,7 +206,7 @@ export class ResultTable {
 
   /** Links the row that was just written into its instance's list, and hashes it if the instance has other rows. */
   private linkNextRow(): void {
-    const row = this.rows;
+    const row = this.rowCount;
     const instance = this.columns.instance[row];
     if (instance >= this.lastRows.length) this.lastRows = grown(this.lastRows, 2 * instance + 1);
     const before = this.lastRows[instance];

@@ -1,5 +1,5 @@
 import { getOrAdd, groupBy, range } from "../core/lists.ts";
-import { keyOfTask, type Task } from "../core/result.ts";
+import { type Task, taskId } from "../core/result.ts";
 import { meanLog, median } from "../stats/describe.ts";
 import type { Sample } from "./entries.ts";
 
@@ -29,7 +29,7 @@ export class Samples {
 
   addEpoch(rows: Sample[], probeMs: number): void {
     const taskKey = ([instance, variant, , , seed]: Sample): string =>
-      keyOfTask({ instance, variant, seed: seed ?? undefined });
+      taskId({ instance, variant, seed: seed ?? undefined });
     for (const [key, samples] of groupBy(rows, taskKey)) {
       const times = samples.map(sampleMs);
       getOrAdd(this.byTask, key, () => []).push({
@@ -58,6 +58,6 @@ export class Samples {
   }
 
   private taskEpochs(task: Task): TaskEpoch[] {
-    return this.byTask.get(keyOfTask(task)) ?? [];
+    return this.byTask.get(taskId(task)) ?? [];
   }
 }

@@ -1,7 +1,7 @@
 // Results keep each value as it was printed, with its unit. This file converts them to one unit for each column.
 
-import { converted } from "../core/numbers.ts";
-import { metricOf, type Result } from "../core/result.ts";
+import { convertUnit } from "../core/numbers.ts";
+import { printedMetric, type Result } from "../core/result.ts";
 import { isSuccess } from "../core/verdict.ts";
 import type { ResultTable } from "./result-table.ts";
 
@@ -19,9 +19,9 @@ const printedUnit = ({ notes }: Pick<Result, "notes">, name: string): string => 
 export function commonUnit(units: Iterable<string>): ColumnUnit {
   const printed = [...new Set(units)].sort();
   const last = printed.at(-1) ?? "";
-  if (printed.length < 2 || (printed.length === 2 && printed[0] === "" && converted(1, "", last)))
+  if (printed.length < 2 || (printed.length === 2 && printed[0] === "" && convertUnit(1, "", last)))
     return { printed: [last], unit: last };
-  return { printed, unit: printed.every((unit) => converted(1, unit, "ms")) ? "ms" : undefined };
+  return { printed, unit: printed.every((unit) => convertUnit(1, unit, "ms")) ? "ms" : undefined };
 }
 
 export class Units {
@@ -32,8 +32,8 @@ export class Units {
     for (const name of results.namesWithUnits) {
       const allUnits = new Set<string>();
       const solvedUnits = new Set<string>();
-      results.forEachNoted((result) => {
-        if (metricOf(result, name) === null) return;
+      results.forEachWithNotes((result) => {
+        if (printedMetric(result, name) === null) return;
         allUnits.add(printedUnit(result, name));
         if (isSuccess(result.verdict)) solvedUnits.add(printedUnit(result, name));
       });
@@ -43,23 +43,23 @@ export class Units {
   }
 
   /** A metric's unit. It is empty if none was printed, and undefined if the printed units cannot be converted. */
-  of(name: string): string | undefined {
+  columnUnit(name: string): string | undefined {
     return this.columns.has(name) ? this.columns.get(name)?.unit : "";
   }
 
   /** A metric's value for display: in the column's unit if possible, or else as it was printed. */
-  shown(result: Pick<Result, "notes">, name: string): number | null {
-    return this.comparable(result, name) ?? metricOf(result, name);
+  displayValue(result: Pick<Result, "notes">, name: string): number | null {
+    return this.comparableValue(result, name) ?? printedMetric(result, name);
   }
 
   /** A metric's value for statistics and rankings. Null if it is missing, or cannot be converted to the unit. */
-  comparable(result: Pick<Result, "notes">, name: string, unit = this.of(name)): number | null {
-    const value = metricOf(result, name);
-    return value === null || unit === undefined ? null : (converted(value, printedUnit(result, name), unit) ?? null);
+  comparableValue(result: Pick<Result, "notes">, name: string, unit = this.columnUnit(name)): number | null {
+    const value = printedMetric(result, name);
+    return value === null || unit === undefined ? null : (convertUnit(value, printedUnit(result, name), unit) ?? null);
   }
 
   /** All of a result's metrics, with their values for display. */
   displayMetrics(result: Pick<Result, "notes">): [string, number][] {
-    return Object.keys(result.notes?.metrics ?? {}).map((name) => [name, this.shown(result, name) as number]);
+    return Object.keys(result.notes?.metrics ?? {}).map((name) => [name, this.displayValue(result, name) as number]);
   }
 }

@@ -1,14 +1,14 @@
 // The schedule of `run`: it runs each task that has no result yet. If a module turns out to keep state, the tasks that
 // shared its processes run again, each in a fresh process.
 
-import { Stops } from "../analysis/fail-fast.ts";
+import { FailFastState } from "../analysis/fail-fast.ts";
 import { modulesWithState } from "../analysis/observations.ts";
 import { groupBy, range } from "../core/lists.ts";
 import { createRandom, deriveSeed } from "../core/random.ts";
 import { NO_VARIANT, type SeededVariant } from "../core/result.ts";
 import { unpackResults } from "../core/result-columns.ts";
 import type { Item } from "../engine/items.ts";
-import { MOST_MODULES, solverOf } from "../engine/protocol.ts";
+import { baseSolverLabel, MAX_MODULE_PROCESSES } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
 import { oneByOne } from "./driver.ts";
 import type { Run, Tasks } from "./run.ts";
@@ -23,7 +23,7 @@ export function splitIntoWaves(
   arrange = (modules: SeededVariant[]): SeededVariant[] => modules,
 ): SeededVariant[][] {
   const isModule = ({ variant }: SeededVariant): boolean => variants[variant].kind === "module";
-  const count = Math.ceil(all.filter(isModule).length / MOST_MODULES);
+  const count = Math.ceil(all.filter(isModule).length / MAX_MODULE_PROCESSES);
   if (count <= 1) return [all];
   const modules = arrange(all.filter(isModule));
   const waves = range(count).map((wave) =>
@@ -41,7 +41,7 @@ function* taskGroups(
   instance: number,
   wave: SeededVariant[],
 ): Generator<Pick<Item, "variants" | "seed">> {
-  const open = record.openTasksOf(instance, wave);
+  const open = record.pendingTasks(instance, wave);
   for (const [seed, tasks] of groupBy(open, (task) => task.seed)) {
     const variants = tasks.map(({ variant }) => variant);
     const builtins = variants.filter((variant) => record.variants[variant].kind === "builtin");
@@ -81,7 +81,7 @@ function pendingItems(
 
 /** The hooks for `--fail-fast`, which drop a variant from the instances after its first failure. */
 function failFastHooks(record: RunRecord): Partial<Tasks> {
-  const stops = new Stops(record);
+  const stops = new FailFastState(record);
   return {
     settings: { stopAtFault: true },
     pace: "unqueued",
@@ -103,7 +103,9 @@ function itemsFromUsedProcesses({ record, workload }: Run): Item[] {
   return (statefulModules.size > 0 ? record.results.all() : [])
     .filter(
       ({ variant, notes }) =>
-        variant !== NO_VARIANT && statefulModules.has(solverOf(record.variants[variant])) && !notes?.freshProcess,
+        variant !== NO_VARIANT &&
+        statefulModules.has(baseSolverLabel(record.variants[variant])) &&
+        !notes?.freshProcess,
     )
     .map(({ instance, variant, seed }) => ({
       ...workload.itemFor(instance),

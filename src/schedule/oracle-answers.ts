@@ -28,9 +28,9 @@ export class OracleAnswers {
   ) {
     this.scratch = resolve(folder, SCRATCH);
     this.answerFolder = keepsAnswers ? resolve(folder) : this.scratch;
-    const files = record.filesIn(resolve(folder));
+    const files = record.taskFiles(resolve(folder));
     for (const instance of kept) {
-      const reference = files.located(files.oraclePath(record.instances[instance], oracle));
+      const reference = files.fullPath(files.oraclePath(record.instances[instance], oracle));
       this.known.set(instance, { reference, oracle: "answered" });
     }
   }
@@ -47,7 +47,7 @@ export class OracleAnswers {
 
   /** Stores the oracle's answers from a reply. */
   take({ oracleReplies, items, rest, clash }: Reply): void {
-    const files = this.record.filesIn(this.answerFolder);
+    const files = this.record.taskFiles(this.answerFolder);
     for (const [instance, reply] of oracleReplies) {
       if (this.known.has(instance)) continue;
       const path = files.oraclePath(this.record.instances[instance], this.oracle);
@@ -55,7 +55,7 @@ export class OracleAnswers {
       if ("answer" in reply && this.answerFolder !== this.scratch) this.kept.add(instance);
       this.known.set(
         instance,
-        "answer" in reply ? { reference: files.located(path), oracle: "answered" } : { oracle: reply.fault },
+        "answer" in reply ? { reference: files.fullPath(path), oracle: "answered" } : { oracle: reply.fault },
       );
     }
     // An item that finished without asking the oracle needs none, unless a clash interrupted it.

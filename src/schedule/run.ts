@@ -7,18 +7,18 @@ import { SolvepoolError } from "../core/errors.ts";
 import { type Machine, thisMachine } from "../core/machine.ts";
 import type { CommandName } from "../core/option-table.ts";
 import { NO_VARIANT, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
-import { columnsOver, packResults, type ResultBatch, rowsIn, unpackResults } from "../core/result-columns.ts";
-import { listed, said } from "../core/words.ts";
+import { batchRowCount, columnsOver, packResults, type ResultBatch, unpackResults } from "../core/result-columns.ts";
+import { compact, listed } from "../core/words.ts";
 import type { Chunk, ChunkSettings, Item, RemoteProgram } from "../engine/items.ts";
-import { areTimedOnce, oracleOf, solverOf, takesProblem } from "../engine/protocol.ts";
+import { areTimedOnce, baseSolverLabel, oracleSpec, takesProblem } from "../engine/protocol.ts";
 import { FORMAT_VERSION } from "../journal/format.ts";
 import { Journal } from "../journal/write.ts";
 import { notePassedOver } from "../plan/discover/discover.ts";
-import { environmentOf } from "../plan/environment.ts";
-import { type Lesson, nameOfRead } from "../plan/read-set.ts";
-import type { Values } from "../plan/sweep.ts";
+import { digestEnvironment } from "../plan/environment.ts";
+import { describeReadPath, type RestartHint } from "../plan/read-set.ts";
+import type { VariantValues } from "../plan/sweep.ts";
 import type { Workload } from "../plan/workload.ts";
-import type { Entry, PassedOver, Profile, RunStart } from "../record/entries.ts";
+import type { Entry, Profile, RunStart, SkippedFiles } from "../record/entries.ts";
 import { RunRecord } from "../record/record.ts";
 import { type Driver, oneByOne, type Reply, type Work } from "./driver.ts";
 import { OracleAnswers } from "./oracle-answers.ts";
@@ -36,16 +36,16 @@ export interface Schedule {
 }
 
 /** How an invocation is to start. */
-export interface Opening extends Pick<RunStart, "commandLine" | "jobs" | "areJobsGiven" | "request" | "git"> {
+export interface InvocationOptions extends Pick<RunStart, "commandLine" | "jobs" | "areJobsGiven" | "request" | "git"> {
   schedule: Schedule;
   resume: boolean;
   /** Whether to run first the instances on which the last invocation failed. */
   failuresFirst?: boolean;
   startedAt: Date;
   /** The command names its instances, so it is meant for the project in the working directory. */
-  isAskedHere?: boolean;
+  namesInstances?: boolean;
   /** What was learnt from the file changes that ended earlier attempts at this command. */
-  lessons?: Lesson[];
+  lessons?: RestartHint[];
 }
 
 /** The fields of a `Work` that a schedule gives. `Run` fills in the others. */
@@ -77,7 +77,7 @@ export class Run {
   /** The files over which tasks have clashed, once for each clash. */
   private readonly clashes: string[] = [];
   private readonly remotePrograms = new Map<string, RemoteProgram>();
-  private readonly otherProblems: PassedOver = { count: 0, examples: [] };
+  private readonly otherProblems: SkippedFiles = { count: 0, examples: [] };
   /**
    * The instances that are invalid, or that no variant takes. A sweep meets each many times, but must count it once.
    */
@@ -87,20 +87,20 @@ export class Run {
     folder: string,
     readonly workload: Workload,
     readonly driver: Driver,
-    opening: Opening,
+    opening: InvocationOptions,
   ) {
     const { plan, variants, instances, request } = workload;
-    const { schedule, resume, startedAt, failuresFirst, lessons = [], isAskedHere = false, ...given } = opening;
+    const { schedule, resume, startedAt, failuresFirst, lessons = [], namesInstances = false, ...given } = opening;
     const readFrom = Date.now();
     const keepsAnswers = !schedule.repeats && request.answers !== false;
-    const earlier = resume ? planResumption(folder, workload, keepsAnswers, isAskedHere) : undefined;
+    const earlier = resume ? planResumption(folder, workload, keepsAnswers, namesInstances) : undefined;
     const start: RunStart = {
       format: FORMAT_VERSION,
       command: schedule.name,
       ...given,
       earlierCommandLines: earlier?.commandLines,
       readFrom,
-      environment: workload.trees && given.jobs !== undefined ? environmentOf(plan.project) : undefined,
+      environment: workload.projectTree && given.jobs !== undefined ? digestEnvironment(plan.project) : undefined,
       assumedSame: earlier?.assumedSame,
       version: VERSION,
       startedAt: startedAt.toISOString(),
@@ -127,7 +127,7 @@ export class Run {
     this.priorityInstances = (failuresFirst && earlier?.failed) || new Set();
     const files = { runFolder: resolve(folder), root: start.answersRoot, isResumed: earlier !== undefined };
     this.outputFolders = { logs: files, answers: keepsAnswers ? files : undefined };
-    const oracle = oracleOf(plan);
+    const oracle = oracleSpec(plan);
     const oracleReadSets = earlier?.oracleKept ?? new Map();
     // A benchmark keeps no solver's answers, but does keep the oracle's, so that `--resume` need not ask it again.
     const keepsOracleAnswers = schedule.repeats ?? keepsAnswers;
@@ -144,11 +144,13 @@ export class Run {
    */
   private get isSmall(): boolean {
     const { instances, variants, seeds } = this.record;
-    return this.workload.trees !== undefined && instances.length * variants.length * seeds.length <= SMALL_RUN_TASKS;
+    return (
+      this.workload.projectTree !== undefined && instances.length * variants.length * seeds.length <= SMALL_RUN_TASKS
+    );
   }
 
   /** Call this before the first task. It starts checking what revisions read, and loads that code only if needed. */
-  async checkSides(): Promise<void> {
+  async startSideChecks(): Promise<void> {
     const { record, workload } = this;
     if (!workload.revisions) return;
     this.sides = new (await import("./side-reads.ts")).SideReads(record, workload, workload.revisions.copies.made);
@@ -163,7 +165,7 @@ export class Run {
    * Returns the index of the solver's variant with these values. A new variant joins the run, and stays on `--resume`.
    * A remote worker must have the values among its parameters, or within its space.
    */
-  async addVariant(solver: string, values: Values): Promise<number> {
+  async addVariant(solver: string, values: VariantValues): Promise<number> {
     const { indexOfKey } = this;
     const { variants } = this.record;
     const variant = await this.workload.variantOf(solver, values);
@@ -187,7 +189,7 @@ export class Run {
     const sets = record.readSets();
     const { variants, unbuilt } = await workload.moreRevisions((solver, commit) => {
       const spec = record.variants.find(({ revision }) => revision?.solver === solver && revision.commit === commit);
-      const read = sets.flatMap((group) => (spec && group.solver === solverOf(spec) ? [...group.sets] : []));
+      const read = sets.flatMap((group) => (spec && group.solver === baseSolverLabel(spec) ? [...group.sets] : []));
       return record.plan.observer && record.files.versionsIn(read).map(([path]) => path);
     });
     for (const variant of variants) this.append({ type: "variant", index: record.variants.length, variant });
@@ -231,7 +233,7 @@ export class Run {
       ...this.buildWork(tasks),
       settings: { plan: this.record.plan, ...tasks.settings },
       take: (reply) => {
-        this.reads.tree.look(reply);
+        this.reads.tree.checkForEdits(reply);
         this.oracle?.take(reply);
         tasks.take?.(reply);
       },
@@ -249,12 +251,16 @@ export class Run {
     const wallMs = Date.now() - Date.parse(record.start.startedAt);
     try {
       this.oracle?.close();
-      if (finished) this.workload.recorder.noteEnd();
+      if (finished) this.workload.recorder.recordFinalStates();
       // Warn only of more clashes than jobs: a file that is written once may make each thread clash once.
       const clash = this.clashes[this.driver.jobs];
-      const shared = clash && `tasks write to the same ${nameOfRead(clash)}, so some of them took turns`;
+      const shared = clash && `tasks write to the same ${describeReadPath(clash)}, so some of them took turns`;
       const advice = "; with a file for each, as under --private-dir, they run side by side";
-      const warnings = said(...this.warnings, ...(this.workload.revisions?.leftOut ?? []), shared && shared + advice);
+      const warnings = compact(
+        ...this.warnings,
+        ...(this.workload.revisions?.leftOutNotes ?? []),
+        shared && shared + advice,
+      );
       const remotePrograms = this.remotePrograms.size > 0 ? [...this.remotePrograms.values()] : undefined;
       this.append({ type: "end", finished, wallMs, otherProblems, workers, remotePrograms, warnings, profiles });
     } finally {
@@ -279,16 +285,16 @@ export class Run {
       // If the item had only some of the variants, another variant may still take the instance.
       if (variants.length === record.variants.length) this.passOver(instance);
     }
-    const needsAdjusting = this.oracle || record.known || columnsOver(given.cells).variant.includes(NO_VARIANT);
+    const needsAdjusting = this.oracle || record.knownValues || columnsOver(given.cells).variant.includes(NO_VARIANT);
     const isKeptAsIs = given.notes.length === 0 || !needsAdjusting;
     const results = isKeptAsIs
       ? given
       : packResults(
           unpackResults(given)
             .filter((result) => this.admit(result))
-            .map((result) => record.known?.checkAgainstOptimum(result) ?? result),
+            .map((result) => record.knownValues?.checkAgainstOptimum(result) ?? result),
         );
-    if (rowsIn(results) > 0) this.append({ type: "results", ...results });
+    if (batchRowCount(results) > 0) this.append({ type: "results", ...results });
     this.onResults?.(results);
     return results;
   }

@@ -3,17 +3,22 @@
 
 import { resolve } from "node:path";
 import { SolvepoolError, WrongSideError } from "../core/errors.ts";
-import { isFile, realOf, statOf } from "../core/files.ts";
+import { isFile, resolveLinks, tryStat } from "../core/files.ts";
 import { getOrAdd } from "../core/lists.ts";
-import { ancestorsOf, copyFolderOf, isWithin, originalOf } from "../core/paths.ts";
+import { enclosingCopy, isWithin, originalPath, pathAndAncestors } from "../core/paths.ts";
 import { isFailure, NO_VARIANT, type Result } from "../core/result.ts";
 import { type ResultBatch, unpackResults } from "../core/result-columns.ts";
-import { fileOf, solverOf } from "../engine/protocol.ts";
+import { baseSolverLabel, partEntryFile } from "../engine/protocol.ts";
 import type { Copy } from "../plan/revisions/copy.ts";
-import { calledMissing, lackAmong, machineFaultIn, missedAmong } from "../plan/revisions/failures.ts";
-import { readsOwnCode } from "../plan/revisions/proof.ts";
+import {
+  describeUntrackedFile,
+  findMachineFault,
+  missingPaths,
+  pathsReportedMissing,
+} from "../plan/revisions/failures.ts";
+import { verifySideReads } from "../plan/revisions/proof.ts";
 import type { Workload } from "../plan/workload.ts";
-import { sha256In } from "../record/file-table.ts";
+import { sha256FromState } from "../record/file-table.ts";
 import type { RunRecord } from "../record/record.ts";
 
 /** A side is refused after this many tasks that read none of its code, so that a long run fails early. */
@@ -54,18 +59,18 @@ export class SideReads {
     if (variant === NO_VARIANT) return;
     const spec = variants[variant];
     const today = this.copies.get(undefined);
-    if (today && result.verdict === "JE" && copyFolderOf(plan.checker?.command.cwd))
+    if (today && result.verdict === "JE" && enclosingCopy(plan.checker?.command.cwd))
       this.requireGenuineFailure(today, "the checker", result, notes?.read?.checker);
     const copy = spec.kind !== "builtin" && this.copies.get(spec.revision?.commit);
     if (!copy) return;
-    const solver = solverOf(spec);
+    const solver = baseSolverLabel(spec);
     const set = notes?.read?.solver;
     const hasOwnCode = getOrAdd(this.checked, `${variant} ${set}`, () => {
       // Without the observer a read set is the whole tree and proves nothing, so the command was checked instead.
       if (!plan.observer) return true;
       const context = { copies: [...this.copies.values()], isInput: (path: string) => this.isInput(path) };
       if (isRoundOver) this.requireIgnoredFiles(copy, solver, [spec.read, set]);
-      return readsOwnCode(copy, solver, files.versionsIn([spec.read, set]), context);
+      return verifySideReads(copy, solver, files.versionsIn([spec.read, set]), context);
     });
     if (isFailure(result)) this.requireGenuineFailure(copy, solver, result, set);
     this.tasksWithoutOwnCode.set(solver, hasOwnCode ? -Infinity : (this.tasksWithoutOwnCode.get(solver) ?? 0) + 1);
@@ -79,9 +84,9 @@ export class SideReads {
     const { recorder } = this.workload;
     const { readFrom = 0 } = this.record.start;
     const isMade = (path: string): boolean =>
-      ancestorsOf(path).some((ancestor) => recorder.isWritten(ancestor) && copyFolderOf(ancestor)) ||
-      Number(statOf(originalOf(path))?.ctimeMs) >= readFrom;
-    return lackAmong(
+      pathAndAncestors(path).some((ancestor) => recorder.isWritten(ancestor) && enclosingCopy(ancestor)) ||
+      Number(tryStat(originalPath(path))?.ctimeMs) >= readFrom;
+    return describeUntrackedFile(
       copy,
       paths.filter((path) => !isMade(path)),
     );
@@ -96,10 +101,10 @@ export class SideReads {
   ): void {
     const failed = `${subject} failed on ${this.record.instances[instance]}`;
     const output = notes?.detail ?? "";
-    const fault = machineFaultIn(output, copy.folder, true);
+    const fault = findMachineFault(output, copy.folder, true);
     if (fault) throw new SolvepoolError(`${failed}: ${output}\n${fault}`);
     const files = this.record.files.inputsIn(set);
-    const lack = this.describeMissingFile(copy, [...calledMissing(copy, output, files), ...missedAmong(files)]);
+    const lack = this.describeMissingFile(copy, [...pathsReportedMissing(copy, output, files), ...missingPaths(files)]);
     if (lack) throw new WrongSideError(`${failed}: ${lack}`);
   }
 
@@ -112,13 +117,13 @@ export class SideReads {
     const isNeeded = (path: string): boolean =>
       copy === this.copies.get(undefined)
         ? isWithin(copy.root, path) &&
-          isFile(originalOf(path)) &&
-          !ancestorsOf(path).some((ancestor) => made.has(ancestor))
-        : sha256In(this.record.files.inputStateOf(originalOf(path))) !== undefined;
-    const missed = missedAmong(this.record.files.inputsIn(sets)).filter(isNeeded);
+          isFile(originalPath(path)) &&
+          !pathAndAncestors(path).some((ancestor) => made.has(ancestor))
+        : sha256FromState(this.record.files.inputState(originalPath(path))) !== undefined;
+    const missed = missingPaths(this.record.files.inputsIn(sets)).filter(isNeeded);
     const lack = this.describeMissingFile(
       copy,
-      missed.filter((path) => !copy.ground.tree.untracked.has(originalOf(path))),
+      missed.filter((path) => !copy.setup.tree.untracked.has(originalPath(path))),
     );
     if (lack) throw new WrongSideError(`${solver} looked in vain for a file of the working tree: ${lack}`);
   }
@@ -126,10 +131,10 @@ export class SideReads {
   /** Throws if a solver has run this many tasks, and none read a file from its copy. */
   private requireOwnCode(tasks: number): void {
     const [solver] = [...this.tasksWithoutOwnCode].find(([, count]) => count >= tasks) ?? [];
-    const spec = this.record.variants.find((variant) => solverOf(variant) === solver);
+    const spec = this.record.variants.find((variant) => baseSolverLabel(variant) === solver);
     if (spec)
       throw new WrongSideError(
-        `${solver} starts ${originalOf(`${fileOf(spec)}`)} and reads nothing of its own copy, so all sides are the same code; name the repository's program by a relative path, with a --build that makes it in each copy if need be`,
+        `${solver} starts ${originalPath(`${partEntryFile(spec)}`)} and reads nothing of its own copy, so all sides are the same code; name the repository's program by a relative path, with a --build that makes it in each copy if need be`,
       );
   }
 
@@ -141,8 +146,8 @@ export class SideReads {
       return [source, reference, ...companions.map((companion) => companion.source)];
     };
     this.inputs ??= new Set(
-      [...instances.keys()].flatMap(inputPaths).map((source) => realOf(resolve(plan.cwd, `${source}`))),
+      [...instances.keys()].flatMap(inputPaths).map((source) => resolveLinks(resolve(plan.cwd, `${source}`))),
     );
-    return this.inputs.has(realOf(path));
+    return this.inputs.has(resolveLinks(path));
   }
 }

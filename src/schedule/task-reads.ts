@@ -11,17 +11,17 @@ import type { Notes, Reader } from "../core/result.ts";
 import { NO_VARIANT } from "../core/result.ts";
 import { columnsOver, type ResultBatch, unpackResults } from "../core/result-columns.ts";
 import { isSuccess } from "../core/verdict.ts";
-import { type Fingerprinted, hasCode, oracleOf, partsOf, solverOf } from "../engine/protocol.ts";
+import { baseSolverLabel, type Fingerprinted, hasCode, listCodeParts, oracleSpec } from "../engine/protocol.ts";
 import type { Tree, TreeWatch } from "../plan/project-tree.ts";
-import { readSetOf } from "../plan/read-set.ts";
+import { snapshotReadSet } from "../plan/read-set.ts";
 import type { Workload } from "../plan/workload.ts";
 import type { Entry } from "../record/entries.ts";
-import { numbersIn, rangesOf, WHOLE_TREE } from "../record/file-table.ts";
+import { decodeRanges, encodeRanges, WHOLE_TREE } from "../record/file-table.ts";
 import type { RunRecord } from "../record/record.ts";
 import type { Reply } from "./driver.ts";
 
 /** A program cannot run under the observer. The run then starts again without observing. */
-export class CannotObserve extends SolvepoolError {
+export class CannotObserveError extends SolvepoolError {
   constructor() {
     super("a program is setuid or 32-bit, or has a repeating timer, and cannot be observed");
   }
@@ -45,7 +45,7 @@ export class TaskReads {
   /** Adds read sets to the notes of the reply's results. It throws if a file has changed, which voids the results. */
   recordReads(reply: Reply): void {
     const { results, reads, oracleReplies } = reply;
-    if (reads.some((seen) => seen.reads.isHidden)) throw new CannotObserve();
+    if (reads.some((seen) => seen.reads.isUnobservable)) throw new CannotObserveError();
     const { recorder } = this.workload;
     for (const seen of reads) recorder.addWrites(seen.reads, seen.reader);
     const { variant } = columnsOver(results.cells);
@@ -57,12 +57,12 @@ export class TaskReads {
         // A module's part lists the files that it loads, so a result lists only further files, and most need no notes.
         const part = this.findPart(reader, variant[row]);
         const planned = part && "path" in part ? part.read : undefined;
-        const set = getOrAdd(extraSets, planned, () => rangesOf(without(numbers, numbersIn(planned))));
+        const set = getOrAdd(extraSets, planned, () => encodeRanges(without(numbers, decodeRanges(planned))));
         if (set !== "" && reader === "oracle") this.oracleReadSets.set(row, set);
         else if (set !== "") sets.set(row, { ...sets.get(row), [reader]: set });
       }
     }
-    this.tree.look(reply);
+    this.tree.checkForEdits(reply);
     if (this.tree.isWatched || reply.isUnobserved) {
       for (const [instance] of oracleReplies) this.oracleReadSets.set(instance, this.tree.readSet);
       for (const row of variant.keys()) {
@@ -85,7 +85,7 @@ export class TaskReads {
     if (!this.repeatReadSets) {
       // A repeat does not read the sources of a compiled program.
       const compiled = new Set(
-        partsOf(record.plan, record.variants).flatMap(({ compiler, read }) => (compiler && read) || []),
+        listCodeParts(record.plan, record.variants).flatMap(({ compiler, read }) => (compiler && read) || []),
       );
       this.repeatReadSets = record.readSets().flatMap(({ sets }) => [...sets].filter((set) => !compiled.has(set)));
     }
@@ -96,7 +96,7 @@ export class TaskReads {
   private findPart(reader: Reader, variant: number): Fingerprinted | undefined {
     const { plan, variants } = this.record;
     if (reader === "solver") return variants[variant];
-    return reader === "oracle" ? oracleOf(plan) : plan[reader];
+    return reader === "oracle" ? oracleSpec(plan) : plan[reader];
   }
 }
 
@@ -117,12 +117,12 @@ const SEVERAL_TASKS = 3;
 
 /** Returns a function that lists the files and folders which unobserved tasks may have read. */
 export function treeLister(
-  { plan, variants, instances, references, request, trees }: Workload,
+  { plan, variants, instances, references, request, projectTree }: Workload,
   folder: string,
 ): () => Tree {
   const excluded = [...instances, ...references.values(), ...(request.export ?? []), resolve(folder)];
   const paths = new Set(excluded.map((path) => resolve(plan.cwd, path)));
-  return trees?.treeOf(plan, variants, paths) ?? (() => ({ files: [], folders: [] }));
+  return projectTree?.projectTreeLister(plan, variants, paths) ?? (() => ({ files: [], folders: [] }));
 }
 
 export class TreeReads {
@@ -138,12 +138,12 @@ export class TreeReads {
     private readonly append: (entry: Entry) => void,
     { folder, kinds }: { folder: string; kinds: string[] },
   ) {
-    const { plan, trees, instances, assumptions } = workload;
+    const { plan, projectTree, instances, assumptions } = workload;
     const { jobs } = record.start;
     this.folder = folder;
-    if (plan.observer || !trees || jobs === undefined) return;
+    if (plan.observer || !projectTree || jobs === undefined) return;
     const isAssumed = (path: string): boolean => assumptions.coversFile(path);
-    this.watch = new trees.TreeWatch(treeLister(workload, folder), {
+    this.watch = new projectTree.TreeWatch(treeLister(workload, folder), {
       isAlone: jobs === 1,
       kinds,
       instances,
@@ -167,13 +167,13 @@ export class TreeReads {
    * Call this after each reply, and once without a reply at the end. It throws after an edit, since any task may have
    * read either version of the file.
    */
-  look(reply?: Reply): void {
+  checkForEdits(reply?: Reply): void {
     const { watch, workload } = this;
     if (!watch) return;
     if (reply) this.noteTasks(watch, reply);
     const began = performance.now();
     if (reply && began < this.nextScanAt) return;
-    const change = watch.look(!reply);
+    const change = watch.findChange(!reply);
     this.nextScanAt = began + (performance.now() - began) / MAX_SCAN_SHARE;
     if (!change) return;
     // The journal names the changed file, so that `--resume` redoes every task with this read set.
@@ -185,7 +185,8 @@ export class TreeReads {
   private noteTasks(watch: TreeWatch, { results, starved, oracleReplies }: Reply): void {
     const { variants: specs, instances, start } = this.record;
     const hasSeveral = !start.tuning && instances.length >= SEVERAL_TASKS;
-    const writerName = (variant: number): string => (hasSeveral ? specs[variant].label : solverOf(specs[variant]));
+    const writerName = (variant: number): string =>
+      hasSeveral ? specs[variant].label : baseSolverLabel(specs[variant]);
     for (const { variant, verdict } of unpackResults(results))
       if (variant !== NO_VARIANT) watch.noteTask(writerName(variant), isSuccess(verdict));
     for (const { variants = [] } of starved) for (const variant of variants) watch.noteTask(writerName(variant), false);
@@ -194,6 +195,6 @@ export class TreeReads {
 
   private add(files: string[]): string {
     const { recorder } = this.workload;
-    return rangesOf([recorder.table.add(...WHOLE_TREE), ...recorder.add(readSetOf(files))]);
+    return encodeRanges([recorder.table.add(...WHOLE_TREE), ...recorder.add(snapshotReadSet(files))]);
   }
 }

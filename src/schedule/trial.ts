@@ -14,7 +14,7 @@ export interface Trial {
 
 export type TrialDetails = Pick<Item, "name" | "reference" | "testGroup" | "companions"> & { variants?: number[] };
 
-export interface Setup {
+export interface TrialSetup {
   driver: Driver;
   plan: Plan;
   variants: SolverSpec[];
@@ -30,7 +30,7 @@ export function trialFromReply({ returned, oracleReplies }: Reply, row: number, 
 
 /** Runs a solver on the input. Returns undefined after a signal, or if the instance belongs to another problem. */
 export async function runTrial(
-  { driver, plan, variants, signal }: Setup,
+  { driver, plan, variants, signal }: TrialSetup,
   input: Uint8Array,
   details: TrialDetails = {},
 ): Promise<Trial | undefined> {

@@ -10,9 +10,9 @@ export function mean(values: Numbers): number {
 }
 
 /** Times are raised to this floor, since one below the clock's resolution reads as 0, which has no logarithm. */
-export const SHORTEST_MS = 1e-6;
+export const MIN_MEASURABLE_MS = 1e-6;
 
-export const meanLog = (times: Numbers): number => mean(times.map((ms) => Math.log(Math.max(ms, SHORTEST_MS))));
+export const meanLog = (times: Numbers): number => mean(times.map((ms) => Math.log(Math.max(ms, MIN_MEASURABLE_MS))));
 
 /** The sample variance, with n − 1 as the divisor. */
 export function variance(values: Numbers): number {
@@ -22,7 +22,7 @@ export function variance(values: Numbers): number {
   return squares / (values.length - 1);
 }
 
-export function ascending(values: Numbers): Float64Array {
+export function sortedAscending(values: Numbers): Float64Array {
   return new Float64Array(values).sort();
 }
 
@@ -34,7 +34,7 @@ export function quantile(sorted: Numbers, share: number): number {
 }
 
 export function median(values: Numbers): number {
-  return quantile(ascending(values), 0.5);
+  return quantile(sortedAscending(values), 0.5);
 }
 
 /** The median of a histogram, which maps each value to how often it occurs. */
@@ -53,9 +53,9 @@ export function medianOfCounts(counts: Map<number, number>): number {
 }
 
 /** The time that the PAR-2 score charges for a task that the solver failed. */
-export const penaltyMs = (timeoutMs: number): number => 2 * timeoutMs;
+export const par2PenaltyMs = (timeoutMs: number): number => 2 * timeoutMs;
 
 /**
  * The shift of the shifted geometric mean. A fixed second would hide the gaps between solvers that take milliseconds.
  */
-export const shiftMs = (timeoutMs: number): number => timeoutMs / 1000;
+export const geometricMeanShiftMs = (timeoutMs: number): number => timeoutMs / 1000;

@@ -46,13 +46,13 @@ export function criticalT(freedom: number, risk = RISK): number {
   return high;
 }
 
-export function intervalAround({ value, error, freedom }: Estimate, risk = RISK): Interval {
+export function confidenceInterval({ value, error, freedom }: Estimate, risk = RISK): Interval {
   const halfWidth = criticalT(freedom, risk) * error;
   return [value - halfWidth, value + halfWidth];
 }
 
 /** The two-sided p-value for the hypothesis that the true value is zero. */
-export const chanceOfZero = ({ value, error, freedom }: Estimate): number =>
+export const twoSidedPValue = ({ value, error, freedom }: Estimate): number =>
   value === 0 ? 1 : Math.max(1 - centralProbability(Math.abs(value) / error, wholeFreedom(freedom)), 0);
 
 export const estimateMean = (values: number[]): Estimate => ({

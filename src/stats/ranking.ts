@@ -14,7 +14,7 @@ export function ratioToBest(value: number, best: number): number {
 }
 
 /** A comparator that orders two lists of numbers by their first difference. */
-export function orderOf(a: number[], b: number[]): number {
+export function compareLexicographically(a: number[], b: number[]): number {
   const at = a.findIndex((figure, index) => figure !== b[index]);
   if (at < 0) return 0;
   return a[at] < b[at] ? -1 : 1;

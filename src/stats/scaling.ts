@@ -11,15 +11,15 @@ export interface SizedTime {
 }
 
 /** A fit needs this many sizes. */
-export const FEWEST_SIZES = 3;
+export const MIN_SIZES = 3;
 /** A fit needs a largest size that is at least this many times the smallest. */
-export const LEAST_SPREAD = 3;
+export const MIN_SIZE_RATIO = 3;
 
 export type NoFit = "too few sizes" | "too close";
 
 export function whyNoFit(points: Pick<SizedTime, "n">[]): NoFit | undefined {
-  if (points.length < FEWEST_SIZES) return "too few sizes";
-  return points[points.length - 1].n < LEAST_SPREAD * points[0].n ? "too close" : undefined;
+  if (points.length < MIN_SIZES) return "too few sizes";
+  return points[points.length - 1].n < MIN_SIZE_RATIO * points[0].n ? "too close" : undefined;
 }
 
 const centred = (values: number[], centre = mean(values)): number[] => values.map((value) => value - centre);
@@ -58,7 +58,7 @@ export interface Crossing {
  * Finds where `solver` seems to overtake `rival` and stay ahead. The caller confirms the crossing with a contrast at
  * `behindAt` and another at `aheadAt`.
  */
-export function crossingOf(solver: SizedTime[], rival: SizedTime[]): Crossing | undefined {
+export function findCrossing(solver: SizedTime[], rival: SizedTime[]): Crossing | undefined {
   const rivalAt = new Map(rival.map(({ n, logMs }) => [n, logMs]));
   const leads = solver.flatMap(({ n, logMs }) => (rivalAt.has(n) ? [{ n, lead: (rivalAt.get(n) ?? 0) - logMs }] : []));
   const worst = leads.toSorted((a, b) => a.lead - b.lead)[0];

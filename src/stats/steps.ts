@@ -70,7 +70,7 @@ function findSegments(values: number[], penalty: number): number[] {
  * the risk divided among all places. At least half of it must lie between two neighbouring places, so that no single
  * place is blamed for a slow drift. `smallest` is the size from which a step between two single places counts.
  */
-export function stepsIn(table: number[][]): { steps: Map<number, number>; smallest: number } {
+export function findSteps(table: number[][]): { steps: Map<number, number>; smallest: number } {
   const { values, error, freedom, placeErrors } = estimateLevels(table);
   const critical = criticalT(freedom, FALSE_STEP_RISK / (values.length - 1));
   const starts = findSegments(values, (critical * error) ** 2 + 1e-12);

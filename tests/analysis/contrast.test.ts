@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Changes } from "../../src/analysis/changes.ts";
-import { contrastOf, gainIn } from "../../src/analysis/contrast.ts";
-import { historyOf } from "../../src/analysis/history.ts";
+import { VariantComparer } from "../../src/analysis/changes.ts";
+import { computeContrast, contrastGain } from "../../src/analysis/contrast.ts";
+import { buildHistory } from "../../src/analysis/history.ts";
 import { REPEATED_TIME, SINGLE_TIME } from "../../src/analysis/measures.ts";
-import { digestOf } from "../../src/analysis/run-digest.ts";
+import { digestRun } from "../../src/analysis/run-digest.ts";
 import { range } from "../../src/core/lists.ts";
 import { createRandom } from "../../src/core/random.ts";
 import { historyReportOf } from "../../src/export/history.ts";
@@ -43,7 +43,11 @@ test("swapping the sides only turns a contrast round", () => {
           values: turned(sides),
           epochs: turned(logs),
         };
-        return contrastOf(measure, { ...readings, isSeparate, biases: bias === undefined ? undefined : [way * bias] });
+        return computeContrast(measure, {
+          ...readings,
+          isSeparate,
+          biases: bias === undefined ? undefined : [way * bias],
+        });
       });
       seen.add(`${there.conclusion} ${there.sign}`);
       expect([back.estimate, back.interval, back.pValue, back.conclusion, back.reason]).toEqual([
@@ -60,7 +64,7 @@ test("swapping the sides only turns a contrast round", () => {
 });
 
 const between = (old, current, measure = COST) =>
-  contrastOf(measure, { instances: range(old.length), values: [old, current] });
+  computeContrast(measure, { instances: range(old.length), values: [old, current] });
 
 test.each([
   ["swapped values", [100, 200, 50], [200, 100, 50], 1, 0],
@@ -70,11 +74,12 @@ test.each([
   ["a value that leaves zero", [0, 5, 5], [6, 5, 5], 0, -2],
   ["values on both sides of zero", [-2, 5, 5], [-5, 2, 2], 0, 3],
 ])("the gain for %s", (_, old, current, sign, gain) => {
-  expect([between(old, current).sign, gainIn(between(old, current)).value]).toEqual([sign, near(gain)]);
+  expect([between(old, current).sign, contrastGain(between(old, current)).value]).toEqual([sign, near(gain)]);
 });
 
 test("an interval takes three instances, whatever their seeds", () => {
-  const on = (instances) => contrastOf(COST, { instances, values: [instances.map(() => 2), instances.map(() => 1)] });
+  const on = (instances) =>
+    computeContrast(COST, { instances, values: [instances.map(() => 2), instances.map(() => 1)] });
   expect(on([0, 0, 0, 1, 1, 1])).toMatchObject({ interval: undefined, reason: "too few instances" });
   expect(on([0, 1, 2])).toMatchObject({ conclusion: "better", pValue: 1 / 32 });
 });
@@ -91,7 +96,7 @@ test.each([
     [Math.log(low), Math.log(low)],
   ];
   const readings = { instances: [0], values: [[1], [1]], epochs, biases: [Math.log(low / high)] };
-  expect(contrastOf(REPEATED_TIME, readings)).toMatchObject({ conclusion, reason });
+  expect(computeContrast(REPEATED_TIME, readings)).toMatchObject({ conclusion, reason });
 });
 
 /** Six epochs on a machine that drifts, with compilation luck and occasional stalls. */
@@ -103,10 +108,9 @@ function simulate(seed: number, extraWork: number) {
   const noise = () => Math.exp(0.05 * normal(random)) * (random.next() < 0.05 ? 10 : 1);
   const repeatMs = ({ instance, variant }, epoch) =>
     (instance + 1) * (variant ? extraWork : 1) * Math.exp(levels[epoch][variant]) * median(range(5).map(noise));
-  return new Changes(recordOf(numbered(10), ["a", "b"], () => ({}), { command: "bench" }, {}, { repeatMs })).between(
-    0,
-    1,
-  ).time;
+  return new VariantComparer(
+    recordOf(numbered(10), ["a", "b"], () => ({}), { command: "bench" }, {}, { repeatMs }),
+  ).between(0, 1).time;
 }
 
 test("on synthetic timings, equal solvers are rarely told apart and 20% more work nearly always is", () => {
@@ -122,7 +126,7 @@ test("a change has one figure in the ranking, the gate, compare and history", ()
   const runs = [0, 1].map((side) =>
     recordOf(numbered(9), ["s"], (at) => costOf(at, side), { startedAt: `202${side}-01-01` }, lowest("cost")),
   );
-  const history = historyReportOf(historyOf(runs.map((run, side) => digestOf(`run${side}`, run))), []);
+  const history = historyReportOf(buildHistory(runs.map((run, side) => digestRun(`run${side}`, run))), []);
   const sentences = [report.ranking, { conclusion: report.regressions[0] }, compared(...runs), history];
   for (const { conclusion } of sentences)
     expect(conclusion).toContain("has a cost that is 19.7% worse (13.2% to 26.6%)");

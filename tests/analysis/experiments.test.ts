@@ -145,7 +145,7 @@ test("an unfinished run is ranked on the tasks that all have had, so running fir
   record.end = undefined;
   expect(
     analyse(record)
-      .standings.contests[0].rows.map(({ solver, tasks }) => `${solver} ${tasks}`)
+      .standings.rankings[0].rows.map(({ solver, tasks }) => `${solver} ${tasks}`)
       .slice(0, 2),
   ).toEqual(["fast 2", "slow 2"]);
 });

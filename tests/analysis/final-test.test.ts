@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { gainIn } from "../../src/analysis/contrast.ts";
-import { finalTestOf } from "../../src/analysis/tuning/final-test.ts";
-import { testSeedOf } from "../../src/analysis/tuning/outcomes.ts";
+import { contrastGain } from "../../src/analysis/contrast.ts";
+import { evaluateFinalTest } from "../../src/analysis/tuning/final-test.ts";
+import { finalTestSeed } from "../../src/analysis/tuning/outcomes.ts";
 import { range } from "../../src/core/lists.ts";
 import { packResults } from "../../src/core/result-columns.ts";
 import { madeUpRecord, resultWith } from "../support/runs.ts";
@@ -21,16 +21,16 @@ function finalTest(rows, { direction = "min", seeds = 1 } = {}) {
     typeof value === "string" ? { verdict: value, notes: {} } : direction ? costing(value) : { solveMs: value };
   const results = rows.flatMap((row, at) => {
     const instance = Math.floor(at / seeds);
-    const seed = testSeedOf(record, instance, at % seeds);
+    const seed = finalTestSeed(record, instance, at % seeds);
     return row.map((value, variant) => resultWith({ instance, seed, variant, ...fieldsOf(value) }));
   });
   record.apply({ type: "results", ...packResults(results) });
-  const final = finalTestOf(record, 1);
+  const final = evaluateFinalTest(record, 1);
   return {
     ...final,
     ...final.contrast,
     conclusion: final.conclusion,
-    gain: gainIn(final.contrast),
+    gain: contrastGain(final.contrast),
     isShare: final.contrast.sign !== 0,
   };
 }

@@ -1,9 +1,9 @@
 // The gates' one rule, and how often it errs. `npm run bench:changes` and `bench:gates` do the same with real runs.
 import { expect, test } from "vitest";
-import { changesWithin, gatedWithin } from "../../src/analysis/gates.ts";
+import { applyRunGates, createComparer } from "../../src/analysis/gates.ts";
 import { range } from "../../src/core/lists.ts";
 import { createRandom } from "../../src/core/random.ts";
-import { hasDecided } from "../../src/schedule/bench/stopping.ts";
+import { hasGateDecided } from "../../src/schedule/bench/stopping.ts";
 import { costing } from "../support/searches.ts";
 import { compared, exitCodeOf, lowest, normal, numbered, recordOf, viewFor } from "../support/views.ts";
 
@@ -144,7 +144,7 @@ const RUNS = 2000;
 /** The share of each outcome of the first ruling. */
 function sharesOf(recordFor, runs = RUNS) {
   const random = createRandom(1);
-  const outcomes = range(runs).map(() => gatedWithin(changesWithin(recordFor(random)))[0].rulings[0].outcome);
+  const outcomes = range(runs).map(() => applyRunGates(createComparer(recordFor(random)))[0].rulings[0].outcome);
   const share = (outcome) => outcomes.filter((own) => own === outcome).length / runs;
   return { passes: share("within"), fails: share("past") };
 }
@@ -176,7 +176,7 @@ test.each(Object.keys(NOISES).flatMap((noise) => [3, 12].map((count) => [noise, 
 const untilDecided = (factor, noise, threshold, most) => (random) => {
   const start = { ...BENCH, request: { failSlower: threshold } };
   const record = recordOf(numbered(1), ["a", "b"], () => ({}), start, {}, { epochs: 0 });
-  while (record.samples.epochs < most && !hasDecided(record)) {
+  while (record.samples.epochs < most && !hasGateDecided(record)) {
     const samples = [1, factor].map((time, variant) => [0, variant, 1, 1e6 * time * Math.exp(noise * normal(random))]);
     record.apply({ type: "epoch", samples, probeMs: 1 });
   }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { historyOf } from "../../src/analysis/history.ts";
-import { digestOf } from "../../src/analysis/run-digest.ts";
+import { buildHistory } from "../../src/analysis/history.ts";
+import { digestRun } from "../../src/analysis/run-digest.ts";
 import { packResults } from "../../src/core/result-columns.ts";
 import { historyReportOf } from "../../src/export/history.ts";
 import { madeUpRecord, resultWith } from "../support/runs.ts";
@@ -25,11 +25,11 @@ function runOf(
     }),
   );
   record.apply({ type: "results", ...packResults(results) });
-  return digestOf(`day${day}`, record);
+  return digestRun(`day${day}`, record);
 }
 
 test("each run is relative to the best of all, where a failure counts as 0 and sets no best", () => {
-  const [{ rows, best }] = historyOf([runOf(3, [null, 50]), runOf(1, [20, 100]), runOf(2, [10, 200])]);
+  const [{ rows, best }] = buildHistory([runOf(3, [null, 50]), runOf(1, [20, 100]), runOf(2, [10, 200])]);
   expect(rows.map(({ run, relative, solved }) => [run, relative, solved])).toEqual([
     ["day1", 0.5, 2],
     ["day2", 0.625, 2],
@@ -43,15 +43,15 @@ test("each run is relative to the best of all, where a failure counts as 0 and s
 
 test("no conclusion rests on a starved run, or on runs with different checkers", () => {
   const runs = [runOf(1, [10, 10, 10]), runOf(2, [20, 20, 20]), runOf(3, [5, 5, 5], { notes: { waitedMs: 300 } })];
-  const { conclusion, sets } = historyReportOf(historyOf(runs), []);
+  const { conclusion, sets } = historyReportOf(buildHistory(runs), []);
   expect(conclusion).toMatch(/best cost is s in day1\. Against s in day1, s in day2 .* 100% worse.* 1 run was starved/);
   expect(sets[0].rows.map(({ starved }) => starved)).toEqual([undefined, undefined, true]);
   runs[1].judge.rules = "another";
-  expect(historyReportOf(historyOf(runs), []).conclusion).not.toContain("closest");
+  expect(historyReportOf(buildHistory(runs), []).conclusion).not.toContain("closest");
 });
 
 test("times are converted to one unit", () => {
-  const [{ rows }] = historyOf([runOf(1, [900], { unit: "ms" }), runOf(2, [1.8], { unit: "s" })]);
+  const [{ rows }] = buildHistory([runOf(1, [900], { unit: "ms" }), runOf(2, [1.8], { unit: "s" })]);
   expect(rows).toMatchObject([{ relative: 1 }, { mean: 1800, relative: 0.5 }]);
 });
 
@@ -65,14 +65,18 @@ test.each([
   ["problem", [1, 1], { problem: "other" }],
 ])("a run that differs in its %s is set apart, and sets no best for the others", (difference, costs, own) => {
   const usual = { notes: { digest: 1 } };
-  const sets = historyOf([runOf(1, [10, 10], usual), runOf(2, [10, 10], usual), runOf(3, costs, { ...usual, ...own })]);
+  const sets = buildHistory([
+    runOf(1, [10, 10], usual),
+    runOf(2, [10, 10], usual),
+    runOf(3, costs, { ...usual, ...own }),
+  ]);
   expect(sets).toMatchObject([{ rows: [{ relative: 1 }, { relative: 1 }] }, { difference, rows: [{ run: "day3" }] }]);
 });
 
 test("copies are known by their digests, and files that were written again without one are said", () => {
   const [digested, later] = [{ notes: { digest: 1 } }, { modified: 2 }];
-  expect(historyOf([runOf(1, [1], digested), runOf(2, [1], { ...digested, ...later, folder: "/e" })])).toMatchObject([
-    { unverified: undefined },
-  ]);
-  expect(historyOf([runOf(1, [1]), runOf(2, [1], later)])).toMatchObject([{ unverified: "/d/0.in" }]);
+  expect(buildHistory([runOf(1, [1], digested), runOf(2, [1], { ...digested, ...later, folder: "/e" })])).toMatchObject(
+    [{ unverified: undefined }],
+  );
+  expect(buildHistory([runOf(1, [1]), runOf(2, [1], later)])).toMatchObject([{ unverified: "/d/0.in" }]);
 });

@@ -178,7 +178,7 @@ function simulate(random, factors: number[], instances: number, kind: "objective
     {},
     kind === "objective" ? lowest("cost") : {},
   );
-  const { rows } = analyse(record).standings.contests[0];
+  const { rows } = analyse(record).standings.rankings[0];
   return factors.map((_, at) => rows.find(({ solver }) => solver === `${at}`).conclusion);
 }
 

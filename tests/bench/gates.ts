@@ -6,7 +6,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { compareRuns } from "../../src/analysis/compare.ts";
-import { gated } from "../../src/analysis/gates.ts";
+import { applyGates } from "../../src/analysis/gates.ts";
 import { groupBy, range } from "../../src/core/lists.ts";
 import { readRun } from "../../src/journal/read.ts";
 import { Samples } from "../../src/record/samples.ts";
@@ -71,7 +71,7 @@ for (const factor of [1, 1.101, 1.3]) {
       const load = runs[i].busy === runs[j].busy ? "the same load" : "another load";
       return compareRuns(old, current).changes.map((change) => ({
         load,
-        code: ["within", "past", "undecided"].indexOf(gated(change, GATE).rulings[0].outcome),
+        code: ["within", "past", "undecided"].indexOf(applyGates(change, GATE).rulings[0].outcome),
       }));
     }),
   );

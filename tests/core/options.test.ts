@@ -2,7 +2,7 @@ import { Command, Help } from "commander";
 import { expect, test } from "vitest";
 import { addCommand } from "../../src/cli/flags.ts";
 import type { Option } from "../../src/core/option-table.ts";
-import { batchKeyOf, flagOf, optionsOf, replayWords } from "../../src/core/options.ts";
+import { batchFileKey, flagName, replayWords, selectOptions } from "../../src/core/options.ts";
 import { loadBatchFile } from "../../src/plan/batch-file.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
@@ -28,13 +28,13 @@ async function parsed(name: "run" | "bench", words: string[]) {
   return { flags, help: new Help().formatHelp(program.commands[0], new Help()) };
 }
 
-test.each(optionsOf(["run", "bench"], "work", "limit"))(
+test.each(selectOptions(["run", "bench"], "work", "limit"))(
   "%s means the same as a flag, as a batch file key and when replayed",
   async (key, option) => {
     const command = "run" in option.help ? "run" : "bench";
     const text = exampleFor(option);
     const isSwitch = option.type.json === "boolean";
-    const { flags, help } = await parsed(command, isSwitch ? [flagOf(option)] : [flagOf(option), text]);
+    const { flags, help } = await parsed(command, isSwitch ? [flagName(option)] : [flagName(option), text]);
     expect(flags[key]).toBeDefined();
     expect(help).toContain(option.flag);
 
@@ -47,7 +47,7 @@ test.each(optionsOf(["run", "bench"], "work", "limit"))(
       strings: [text],
       object: flags[key],
     }[option.type.json];
-    const box = new Sandbox({ "b.json": JSON.stringify({ [batchKeyOf(option)]: value }) });
+    const box = new Sandbox({ "b.json": JSON.stringify({ [batchFileKey(option)]: value }) });
     expect(await loadBatchFile("b.json", { cwd: box.root })).toMatchObject({ [key]: flags[key] });
 
     if (command === "run") expect((await parsed("run", replayWords(flags))).flags).toEqual(flags);

@@ -1,7 +1,7 @@
 // A module's profile, its debugger, and its processor time and memory.
 import { expect, test } from "vitest";
 import { range } from "../../src/core/lists.ts";
-import { MOST_MODULES } from "../../src/engine/protocol.ts";
+import { MAX_MODULE_PROCESSES } from "../../src/engine/protocol.ts";
 import { echoTests, runWithOneJob, Sandbox, until } from "../support/sandbox.ts";
 
 runWithOneJob();
@@ -106,12 +106,12 @@ test("many modules take turns in memory, and each is loaded once", { tags: "soak
     appendFileSync("loads", children.split(" ").length + "\\n");
     export default (x) => x;`;
   const box = new Sandbox({ ...echoTests(3), "s.mjs": solver });
-  const count = 2 * MOST_MODULES;
+  const count = 2 * MAX_MODULE_PROCESSES;
   const solvers = range(count).flatMap(() => ["--solver", "s.mjs"]);
   // A warm process would still have the children of other commands.
   await box.start([..."run d --problem generic --out o".split(" "), ...solvers]).done;
   const processes = box.read("loads").trim().split("\n").map(Number);
   // Once to plan, and once to run.
   expect([box.csv("o/results.csv").length, processes.length]).toEqual([3 * count, 2 * count]);
-  expect(Math.max(...processes)).toBeLessThan(MOST_MODULES + 10);
+  expect(Math.max(...processes)).toBeLessThan(MAX_MODULE_PROCESSES + 10);
 });

@@ -4,9 +4,9 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { generate, solve } from "../../src/commands/in-process.ts";
-import { checksumOf } from "../../src/core/digest.ts";
+import { computeChecksum } from "../../src/core/digest.ts";
 import { Tasks } from "../../src/engine/task.ts";
-import { prepare } from "../../src/plan/workload.ts";
+import { prepareWorkload } from "../../src/plan/workload.ts";
 import { BUILTIN_IDS, BUILTINS } from "../../src/problems/index.ts";
 import { CASES } from "../support/paths.ts";
 import { follow } from "../support/runs.ts";
@@ -25,13 +25,13 @@ async function runIn(box: Sandbox, backend, request = {}) {
   rmSync(box.path("o"), { recursive: true, force: true });
   const general = vi.spyOn(Tasks.prototype, "run").mockClear();
   onTestFinished(() => general.mockRestore());
-  const record = await follow(box, await prepare({ paths: ["d"], cwd: box.root, ...request }), { backend });
-  const [results, files] = [record.results.all(), record.filesIn("o")];
+  const record = await follow(box, await prepareWorkload({ paths: ["d"], cwd: box.root, ...request }), { backend });
+  const [results, files] = [record.results.all(), record.taskFiles("o")];
   // Only a task that takes long gets digests, or a note of its waits.
   const rows = results.map(
     ({ solveMs, checkMs, notes: { digest, referenceDigest, waitedMs, ...notes } = {}, ...row }) => ({
       ...{ ...row, notes, isTimed: [solveMs > 0, checkMs !== undefined] },
-      answer: row.answered && box.read(files.located(files.answerPath(record.nameOf(row)))),
+      answer: row.answered && box.read(files.fullPath(files.answerPath(record.taskName(row)))),
     }),
   );
   return { results, seen: { rows, passedOver: record.end.otherProblems.count }, inGeneral: general.mock.calls.length };
@@ -101,7 +101,7 @@ sampled("both paths give the same rows, on folders of clean, untidy, invalid and
 test("a task in the bulk loop that takes long has its instance's digest", async () => {
   const text = generate({ problem: "tournament", n: 100, family: "ladder" });
   const { results, inGeneral } = await runIn(new Sandbox({ "d/1.in": text }), thisThread, { solvers: ["dinic"] });
-  expect([inGeneral, results[0].notes?.digest]).toEqual([0, checksumOf(Buffer.from(text))]);
+  expect([inGeneral, results[0].notes?.digest]).toEqual([0, computeChecksum(Buffer.from(text))]);
 });
 
 test.each([

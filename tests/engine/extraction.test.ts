@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { readOutput } from "../../src/engine/extraction.ts";
-import { isGivenUpReference, ofResult } from "../../src/engine/verdict-rules.ts";
+import { isGivenUpReference, resultPatternFinding } from "../../src/engine/verdict-rules.ts";
 
 const read = (patterns, text: string) => readOutput(patterns, { answers: [Buffer.from(text)] });
 
@@ -40,5 +40,8 @@ test.each([[["^s (\\w+)", "^(SAT\\w+)"]], ["^s (\\w+)|^(SAT\\w+)"]])(
 );
 
 test.each(["unknown", "UNKNOWN", "UNSUPPORTED", "timeout"])("%s is no result, nor a reference answer", (word) => {
-  expect([ofResult(word, undefined).verdict, isGivenUpReference(Buffer.from(`${word}\n`))]).toEqual(["UNSOLVED", true]);
+  expect([resultPatternFinding(word, undefined).verdict, isGivenUpReference(Buffer.from(`${word}\n`))]).toEqual([
+    "UNSOLVED",
+    true,
+  ]);
 });

@@ -8,13 +8,13 @@ import { packResults } from "../../src/core/result-columns.ts";
 import type { Pipeline } from "../../src/engine/parts.ts";
 import { genericParts } from "../../src/engine/problems/local.ts";
 import { runTask } from "../../src/engine/task.ts";
-import { prepare } from "../../src/plan/workload.ts";
+import { prepareWorkload } from "../../src/plan/workload.ts";
 import { NOTHING, openRun } from "../support/runs.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 test("numbers that a solver and a checker name reach the reports, through Redis's messages and the journal", async () => {
   const box = new Sandbox({ "d/1.in": "1\nW\n", "o/.keep": "" });
-  const workload = await prepare({ paths: ["d"], problem: "rooks", cwd: box.root });
+  const workload = await prepareWorkload({ paths: ["d"], problem: "rooks", cwd: box.root });
   const pipeline: Pipeline = {
     validator: genericParts("rooks").validator,
     solvers: new Map([[0, { solve: ({ input }) => ({ answers: [input], metrics: { steps: 12, cpu_ms: 1.5 } }) }]]),

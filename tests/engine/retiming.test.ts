@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { BuiltinSolver } from "../../src/engine/solvers/builtin.ts";
 import { Retiming } from "../../src/engine/solvers/retiming.ts";
-import { prepare } from "../../src/plan/workload.ts";
+import { prepareWorkload } from "../../src/plan/workload.ts";
 import { follow, madeUpWorkload, scripted } from "../support/runs.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
@@ -73,7 +73,7 @@ test("beside a solver of the user's, a built-in is called once too", async () =>
 test("--resume times a built-in again when a solver of the user's joins it, or leaves", async () => {
   const box = new Sandbox({ "d/1.in": "2\nW.\n..\n", "mine.mjs": 'export default () => "W.\\n.W\\n";' });
   const redoneWith = async (...solvers) => {
-    const workload = await prepare({ paths: ["d"], solvers, answers: false, cwd: box.root });
+    const workload = await prepareWorkload({ paths: ["d"], solvers, answers: false, cwd: box.root });
     const file = statSync(box.path("d/1.in"));
     const backend = scripted(() => ({ problem: "rooks", bytes: file.size, modified: Math.round(file.mtimeMs * 1000) }));
     const { start } = await follow(box, workload, { backend }).finally(workload.release);

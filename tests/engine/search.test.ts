@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { sizeOfInstance } from "../../src/core/instance-size.ts";
+import { guessInstanceSize } from "../../src/core/instance-size.ts";
 import { MIB } from "../../src/core/units.ts";
 import { search } from "../../src/engine/search.ts";
 import { sampled } from "../support/soak.ts";
@@ -41,5 +41,5 @@ test.each([
   ["c a graph\n5 1 0\n", 5],
   ["3 -1 2 0\n5 1 0\n", undefined],
 ])("the size of an instance is in its header, or its first integer outside a comment (%#)", (text, n) => {
-  expect(sizeOfInstance(Buffer.from(text))).toBe(n);
+  expect(guessInstanceSize(Buffer.from(text))).toBe(n);
 });

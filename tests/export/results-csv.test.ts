@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { taskDescriber } from "../../src/analysis/task-results.ts";
 import { range } from "../../src/core/lists.ts";
 import { createRandom } from "../../src/core/random.ts";
-import { NO_VARIANT, STANDING_COLUMNS } from "../../src/core/result.ts";
+import { FIXED_COLUMNS, NO_VARIANT } from "../../src/core/result.ts";
 import { packResults } from "../../src/core/result-columns.ts";
 import { csvLines } from "../../src/export/csv/cells.ts";
 import { resultsCsv } from "../../src/export/csv/results.ts";
@@ -50,6 +50,6 @@ test.each([true, false])(
     });
     const parts = Array.from(resultsCsv(record), (part) => Buffer.from(part));
     expect(parts.length).toBeGreaterThan(2);
-    expect(`${Buffer.concat(parts)}`).toBe(csvLines([[...STANDING_COLUMNS, ...(isLate ? ["steps"] : [])], ...rows]));
+    expect(`${Buffer.concat(parts)}`).toBe(csvLines([[...FIXED_COLUMNS, ...(isLate ? ["steps"] : [])], ...rows]));
   },
 );

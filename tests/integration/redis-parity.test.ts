@@ -5,7 +5,7 @@ import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { range } from "../../src/core/lists.ts";
 import { OPTIONS } from "../../src/core/option-table.ts";
-import { flagOf } from "../../src/core/options.ts";
+import { flagName } from "../../src/core/options.ts";
 import { cluster } from "../support/cluster.ts";
 import type { Sandbox } from "../support/sandbox.ts";
 import { soakAfter } from "../support/soak.ts";
@@ -141,7 +141,7 @@ test("those cases use every flag that says what is to be done", () => {
     ({ help, scope }) => ("run" in help || "bench" in help) && !["invocation", "display"].includes(scope),
   );
   // Workers refuse the first four, and --repeat takes the place of the last.
-  expect(work.map(flagOf).filter((flag) => !used.includes(flag))).toEqual([
+  expect(work.map(flagName).filter((flag) => !used.includes(flag))).toEqual([
     "--against",
     "--commits",
     "--keep",

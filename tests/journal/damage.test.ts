@@ -5,9 +5,9 @@ import { expect, onTestFinished, test } from "vitest";
 import { rebuildReports } from "../../src/commands/reports.ts";
 import { SolvepoolError } from "../../src/core/errors.ts";
 import { range } from "../../src/core/lists.ts";
-import { readSeal, sealed } from "../../src/journal/format.ts";
+import { readSeal, sealLine } from "../../src/journal/format.ts";
 import { readRun } from "../../src/journal/read.ts";
-import { prepare } from "../../src/plan/workload.ts";
+import { prepareWorkload } from "../../src/plan/workload.ts";
 import { everyTask } from "../../src/schedule/every-task.ts";
 import { damaged, damages } from "../support/damage.ts";
 import { follow, madeUpWorkload, openRun, scripted } from "../support/runs.ts";
@@ -23,7 +23,7 @@ function project(): Sandbox {
 
 async function invoke(box: Sandbox, solvers: string[], paths = ["d"]) {
   const request = { paths, problem: "rooks", solvers, answers: false, cwd: box.root };
-  return (await follow(box, await prepare(request))).start;
+  return (await follow(box, await prepareWorkload(request))).start;
 }
 
 /** Without times, which a task that runs again does not repeat. */
@@ -83,7 +83,7 @@ test("the results of a variant go with the line that added it, and the loss is n
 });
 
 test("no changed byte of a line goes unnoticed", () => {
-  const line = sealed('{"type":"results","rows":[[1,"é"]]}', { invocation: 7, number: 3 }).subarray(0, -1);
+  const line = sealLine('{"type":"results","rows":[[1,"é"]]}', { invocation: 7, number: 3 }).subarray(0, -1);
   expect(readSeal(line)).toEqual({ invocation: 7, number: 3 });
   const unnoticed = range(line.length).flatMap((at) =>
     range(255).filter(
@@ -94,7 +94,7 @@ test("no changed byte of a line goes unnoticed", () => {
 });
 
 test("a seal holds the standard CRC-32, also on a Node that has no function for it", () => {
-  const line = () => `${sealed('{"a":1}', { invocation: 7, number: 3 })}`;
+  const line = () => `${sealLine('{"a":1}', { invocation: 7, number: 3 })}`;
   const expected = '{"a":1,"seal":"7.3.d9c2443b"}\n';
   expect(line()).toBe(expected);
   const zlib = createRequire(import.meta.url)("node:zlib");

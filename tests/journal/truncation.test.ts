@@ -3,14 +3,14 @@ import { expect, test } from "vitest";
 import { range } from "../../src/core/lists.ts";
 import { packResults } from "../../src/core/result-columns.ts";
 import { readRun } from "../../src/journal/read.ts";
-import { prepare } from "../../src/plan/workload.ts";
+import { prepareWorkload } from "../../src/plan/workload.ts";
 import { follow, openRun, resultWith } from "../support/runs.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 /** Cuts a journal at every `step`th byte, and around the end of each line. */
 async function cutAndResume(step: number) {
   const box = new Sandbox({ "d/1.in": "1\nW\n", "d/é.in": "2\nW.\n..\n", "d/3.in": "2\nWW\n..\n", "o/.keep": "" });
-  const workload = await prepare({ paths: ["d"], problem: "rooks", answers: false, cwd: box.root });
+  const workload = await prepareWorkload({ paths: ["d"], problem: "rooks", answers: false, cwd: box.root });
   const invoke = async () => {
     await follow(box, workload);
     const { results, instances, start } = readRun(box.path("o"));
@@ -40,7 +40,7 @@ test("so does one that is cut at any byte", { tags: "soak" }, () => cutAndResume
 test("an instance is named before its result, wherever in a long list it stands", async () => {
   const box = new Sandbox({ "1.in": "1\nW\n", "o/.keep": "" });
   const instances = range(9000).map((k) => `${k}.in`);
-  const workload = { ...(await prepare({ paths: ["1.in"], cwd: box.root })), instances };
+  const workload = { ...(await prepareWorkload({ paths: ["1.in"], cwd: box.root })), instances };
   const run = openRun(box, workload);
   run.append({ type: "results", ...packResults([resultWith({ instance: 6000 })]) });
   const killed = readRun(box.path("o"));

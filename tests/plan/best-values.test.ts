@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { said } from "../../src/core/words.ts";
+import { compact } from "../../src/core/words.ts";
 import { parseBestValues } from "../../src/plan/best-values.ts";
 
 const INSTANCES = ["tsp/eil51.tsp", "tsp/my tour 2.tsp.gz", "a/1.in", "b/1.in", "a.vrp", "b.vrp", "b.mps"];
 
 const read = (text: string, column?: string) =>
   parseBestValues(text, INSTANCES, "/w", { column, objective: "length" })
-    .map(([instance, value, unit, isOptimum]) => said(`${instance} ${value}`, unit, isOptimum && "proven").join(" "))
+    .map(([instance, value, unit, isOptimum]) => compact(`${instance} ${value}`, unit, isOptimum && "proven").join(" "))
     .join(", ");
 
 test.each([

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { range } from "../../src/core/lists.ts";
 import { naturalOrder, sortNaturally } from "../../src/core/natural-order.ts";
 import { discover } from "../../src/plan/discover/discover.ts";
-import { requireAgreement } from "../../src/plan/discover/references.ts";
+import { requireAnswersAgree } from "../../src/plan/discover/references.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const BOARD = "2\nW.\n..\n";
@@ -125,8 +125,8 @@ test("answers that fit one instance must agree, but an .out beside an .ans is a 
   });
   const { rivals, references } = find(box, ["t"]);
   expect([rivals, references.get("t/2.in")]).toEqual([[["t/1.expected", "t/1.out"]], "t/2.ans"]);
-  expect(() => requireAgreement(rivals[0], box.root)).toThrow("t/1.expected and t/1.out differ");
-  expect(() => requireAgreement(rivals[0], box.write({ "t/1.out": " 2\r\n" }).root)).not.toThrow();
+  expect(() => requireAnswersAgree(rivals[0], box.root)).toThrow("t/1.expected and t/1.out differ");
+  expect(() => requireAnswersAgree(rivals[0], box.write({ "t/1.out": " 2\r\n" }).root)).not.toThrow();
 });
 
 test.each([

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { afterEach, expect, test, vi } from "vitest";
-import { changedVariables, environmentOf, IGNORED_VARIABLES } from "../../src/plan/environment.ts";
+import { changedVariables, digestEnvironment, IGNORED_VARIABLES } from "../../src/plan/environment.ts";
 import { ROOT } from "../support/paths.ts";
 
 afterEach(() => vi.unstubAllEnvs());
@@ -11,7 +11,7 @@ const stub = (variables) => {
 
 test("a variable that is changed, new or gone counts, unless a login, a terminal or a job sets it", () => {
   stub({ K: "1", GONE: "1", SAME: "1", API_TOKEN: "first", SSH_TTY: "1", SLURM_JOB_ID: "1", TERM: "a", TERMS: "1" });
-  const before = environmentOf("/project");
+  const before = digestEnvironment("/project");
   stub({
     K: "2",
     GONE: undefined,
@@ -27,7 +27,7 @@ test("a variable that is changed, new or gone counts, unless a login, a terminal
 
 test("a path into the project moves with it, and two runs never have the same digest of a value", () => {
   stub({ PYTHONPATH: "/old/lib:/opt/lib" });
-  const [before, again] = [environmentOf("/old"), environmentOf("/old")];
+  const [before, again] = [digestEnvironment("/old"), digestEnvironment("/old")];
   stub({ PYTHONPATH: "/new/lib:/opt/lib" });
   expect([changedVariables(before, "/new"), changedVariables(before, "/old")]).toEqual([[], ["PYTHONPATH"]]);
   expect(before.digests.PYTHONPATH).not.toBe(again.digests.PYTHONPATH);

@@ -4,20 +4,20 @@ import { SolvepoolError } from "../../src/core/errors.ts";
 import { range } from "../../src/core/lists.ts";
 import { createRandom } from "../../src/core/random.ts";
 import { evaluate } from "../../src/core/space/expression.ts";
-import { isInSpace, settingOf, valuesAt } from "../../src/core/space/space.ts";
+import { isInSpace, sharesToValues, valuesToSetting } from "../../src/core/space/space.ts";
 import { readExpression } from "../../src/plan/space/r-syntax.ts";
 import { SearchedSpace } from "../../src/plan/space/searched.ts";
 import { readSpace } from "../../src/plan/space/space.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const requestOf = (file, more = {}) => ({ cwd: new Sandbox({ "p.txt": file }).root, space: "p.txt", ...more });
-const open = (file, more = {}) => SearchedSpace.of(requestOf(file, more));
-const startOf = (sweep) => sweep.firstOf(sweep.names);
+const open = (file, more = {}) => SearchedSpace.open(requestOf(file, more));
+const startOf = (sweep) => sweep.firstValues(sweep.names);
 
 function drawsFrom(space, count = 2000) {
   const random = createRandom(1);
-  const drawn = range(count).map(() => valuesAt(space, space.parameters.map(random.next)));
-  return drawn.filter(Boolean).map((values) => settingOf(space, values));
+  const drawn = range(count).map(() => sharesToValues(space, space.parameters.map(random.next)));
+  return drawn.filter(Boolean).map((values) => valuesToSetting(space, values));
 }
 
 const SEARCH = `# A comment.
@@ -77,7 +77,7 @@ test.for([
   ["1e-9..1e-7:log", "0.00000001", /^0\.0000\d+$/],
   ["near,far", "near", /^(near|far)$/],
 ])("--param k=%s starts from %s", async ([text, start, form]) => {
-  const sweep = await SearchedSpace.of({ cwd: "/", params: { k: text.split(",") } });
+  const sweep = await SearchedSpace.open({ cwd: "/", params: { k: text.split(",") } });
   expect([startOf(sweep), drawsFrom(sweep.space).filter(({ k }) => !form.test(k))]).toEqual([{ k: start }, []]);
 });
 
@@ -162,7 +162,7 @@ test.each(["flag", "!flag", "a > 1 & flag"])("a choice is no truth value in %s",
 test("quotes, the ends of ranges and rounding are as in irace and R", async () => {
   const file = `${A}s "--s " c ("'f(a, b)'", x)\nb "" i ("a/2", 9)\nr "" r (0, 1)\nc "" i (1, 9) | round(r, 1) == 0.1`;
   const space = await open(file, { start: "a=5 b=2 r=0.15 c=3" });
-  expect(space.firstOf(["b", "c"])).toEqual({ b: "2", c: "3" });
+  expect(space.firstValues(["b", "c"])).toEqual({ b: "2", c: "3" });
   expect(space.switchesFor({ s: "'f(a, b)'" })).toEqual(["--s", "f(a, b)"]);
 });
 

@@ -1,15 +1,15 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { FileTable, numbersIn, rangesOf } from "../../src/record/file-table.ts";
+import { decodeRanges, encodeRanges, FileTable } from "../../src/record/file-table.ts";
 
 test("a set of files is the same after it has been written as ranges", () => {
   fc.assert(
     fc.property(fc.array(fc.nat(40)), (numbers) => {
-      expect(numbersIn(rangesOf(numbers))).toEqual([...new Set(numbers)].sort((a, b) => a - b));
+      expect(decodeRanges(encodeRanges(numbers))).toEqual([...new Set(numbers)].sort((a, b) => a - b));
     }),
   );
-  expect(numbersIn(["4-6", undefined, "0,3-5"])).toEqual([0, 3, 4, 5, 6]);
-  expect(rangesOf([7, 0, 2, 1, 9, 10])).toBe("0-2,7,9-10");
+  expect(decodeRanges(["4-6", undefined, "0,3-5"])).toEqual([0, 3, 4, 5, 6]);
+  expect(encodeRanges([7, 0, 2, 1, 9, 10])).toBe("0-2,7,9-10");
 });
 
 test("a table is rebuilt from its news, and a file whose news is lost is like no file", () => {

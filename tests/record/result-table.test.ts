@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { keyOfTask, NO_VARIANT, type Result } from "../../src/core/result.ts";
+import { NO_VARIANT, type Result, taskId } from "../../src/core/result.ts";
 import { fromStored, packResults, toStored, unpackResults } from "../../src/core/result-columns.ts";
 import { VERDICTS } from "../../src/core/verdict.ts";
 import { ResultTable } from "../../src/record/result-table.ts";
@@ -39,13 +39,13 @@ test("the table holds each task's latest result, in report order", () => {
     fc.property(results, results, (first, second) => {
       const table = new ResultTable();
       for (const result of first) table.put(result);
-      expect(table.order).toHaveLength(table.size);
+      expect(table.sortedRows).toHaveLength(table.size);
       table.append(packResults(second));
-      const latest = [...new Map([...first, ...second].map((result) => [keyOfTask(result), result])).values()].sort(
+      const latest = [...new Map([...first, ...second].map((result) => [taskId(result), result])).values()].sort(
         inOrder,
       );
       const noted: Result[] = [];
-      table.forEachNoted((result) => noted.push(result));
+      table.forEachWithNotes((result) => noted.push(result));
       expect([table.size, table.all()]).toEqual([latest.length, latest]);
       expect(latest.map((task) => table.get(task))).toEqual(latest);
       expect(noted).toEqual(latest.filter(({ notes }) => notes));

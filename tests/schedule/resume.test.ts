@@ -1,9 +1,9 @@
 // Which earlier results `--resume` keeps, on the scripted backend. tests/e2e has the wiring, and what needs real output.
 import { statSync } from "node:fs";
 import { expect, test } from "vitest";
-import { limitsOf } from "../../src/core/options.ts";
+import { resolveLimits } from "../../src/core/options.ts";
 import { asVariantSpec } from "../../src/engine/protocol.ts";
-import { stampOfFileAt } from "../../src/engine/sources/file.ts";
+import { readContentStamp } from "../../src/engine/sources/file.ts";
 import { follow, madeUpWorkload, scripted } from "../support/runs.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
@@ -12,7 +12,7 @@ function lab(tasks) {
   const names = Object.keys(tasks);
   const box = new Sandbox(Object.fromEntries(names.map((name) => [name, name])));
   const resume = async ({ labels = ["s"], okExit = [0], fingerprint = "", seeds = undefined, ...options } = {}) => {
-    const limits = limitsOf(options);
+    const limits = resolveLimits(options);
     const command = { words: ["s"], env: {}, cwd: box.root };
     const workload = {
       ...madeUpWorkload(names, [], { cwd: box.root, answers: false }, { cwd: box.root, limits, seeds }),
@@ -24,7 +24,7 @@ function lab(tasks) {
     const backend = scripted(({ instance, seed }, variant) => {
       const path = box.path(names[instance]);
       calls.push([names[instance], ...(seeds ? [labels[variant], seed] : [])].join(" "));
-      const file = { bytes: statSync(path).size, modified: Number(stampOfFileAt(path).split(":")[1]) };
+      const file = { bytes: statSync(path).size, modified: Number(readContentStamp(path).split(":")[1]) };
       return { ...file, ...tasks[names[instance]](limits, okExit) };
     });
     const { start, end } = await follow(box, workload, { backend });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { tuningFindingsOf } from "../../src/analysis/tuning/tuning.ts";
+import { analyseTuning } from "../../src/analysis/tuning/tuning.ts";
 import { range } from "../../src/core/lists.ts";
 import { costing, noiseOf, searchWith } from "../support/searches.ts";
 
@@ -215,7 +215,7 @@ test("estimates and effects stay within what was measured", async () => {
   const { record, parameters } = await searchWith({ a: "1..50", b: "1..9" }, (setting) => costing(costOf(setting)), {
     tasks: 200,
   });
-  const offBy = tuningFindingsOf(record).trials.map(({ variant, estimate }) =>
+  const offBy = analyseTuning(record).trials.map(({ variant, estimate }) =>
     Math.abs(Math.log(estimate / costOf(record.variants[variant].params))),
   );
   expect(Math.max(...offBy)).toBeLessThan(0.2);

@@ -40,7 +40,7 @@ test("with more points than pivots, it learns a curve, the noise and the idle ax
     points,
     observations,
     points.map(() => 1),
-  ).mean.around(row(0.5, 0.5));
+  ).mean.smoothPartAround(row(0.5, 0.5));
   for (const x of [0.1, 0.3, 0.8])
     expect(heightAt(row(x, x)) - heightAt(row(0.5, 0.5))).toBeCloseTo(Math.sin(6 * x) - Math.sin(3), 0.5);
   expect(Math.sqrt(kernel.noise + kernel.roughness)).toBeCloseTo(0.2, 1);

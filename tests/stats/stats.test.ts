@@ -4,14 +4,14 @@ import { createRandom } from "../../src/core/random.ts";
 import { isSteady } from "../../src/schedule/bench/stopping.ts";
 import { medianOfCounts, quantile, variance } from "../../src/stats/describe.ts";
 import {
-  chanceOfZero,
+  confidenceInterval,
   criticalT,
   estimateDifference,
   estimateMean,
-  intervalAround,
+  twoSidedPValue,
 } from "../../src/stats/intervals.ts";
 import { ratioToBest } from "../../src/stats/ranking.ts";
-import { crossingOf, fitExponent } from "../../src/stats/scaling.ts";
+import { findCrossing, fitExponent } from "../../src/stats/scaling.ts";
 import { normal } from "../support/views.ts";
 
 test.each([
@@ -47,12 +47,12 @@ test("descriptive statistics match known values", () => {
 
 test("intervals and p-values match known values", () => {
   const [lower, higher] = [estimateMean([1, 2, 3, 4, 5]), estimateMean([3, 4, 5, 6, 7])];
-  expect(intervalAround(lower)).toEqual([expect.closeTo(1.0368, 3), expect.closeTo(4.9632, 3)]);
-  expect(intervalAround(estimateDifference(lower, higher))).toEqual([
+  expect(confidenceInterval(lower)).toEqual([expect.closeTo(1.0368, 3), expect.closeTo(4.9632, 3)]);
+  expect(confidenceInterval(estimateDifference(lower, higher))).toEqual([
     expect.closeTo(-0.306, 3),
     expect.closeTo(4.306, 3),
   ]);
-  expect([chanceOfZero(lower), criticalT(1, 0.001), criticalT(10, 0.01)]).toEqual([
+  expect([twoSidedPValue(lower), criticalT(1, 0.001), criticalT(10, 0.01)]).toEqual([
     expect.closeTo(0.01324, 4),
     expect.closeTo(636.62, 1),
     expect.closeTo(3.169, 3),
@@ -72,7 +72,7 @@ test("stopping once steady keeps an interval's coverage near 95%, at the noise t
     const random = createRandom(seed);
     const values: number[] = [];
     while (values.length < 40 && !isSteady(values)) values.push(0.027 * normal(random));
-    const [low, high] = intervalAround(estimateMean(values));
+    const [low, high] = confidenceInterval(estimateMean(values));
     return low <= 0 && high >= 0;
   });
   expect(covered.length / 3000).toBeGreaterThan(0.935);
@@ -84,7 +84,7 @@ test("the exponent's interval covers the truth about 95 times in 100", () => {
   const covered = range(400).filter((seed) => {
     const random = createRandom(seed);
     const fit = fitExponent(curve([10, 20, 40, 80, 160], (n) => n ** 2 * Math.exp(0.1 * normal(random))));
-    const [low, high] = intervalAround(fit);
+    const [low, high] = confidenceInterval(fit);
     return low < 2 && high > 2;
   });
   expect(covered.length / 400).toBeCloseTo(0.95, 1);
@@ -97,11 +97,11 @@ test("a fit is declined for sizes that are too few or too close", () => {
 
 test("an overtaking is found between measured sizes, and only there", () => {
   const [linear, square] = [(n: number) => 50 * n, (n: number) => n * n];
-  expect(crossingOf(curve([10, 30, 100], linear), curve([10, 30, 100], square))).toEqual({
+  expect(findCrossing(curve([10, 30, 100], linear), curve([10, 30, 100], square))).toEqual({
     n: expect.closeTo(50),
     behindAt: 10,
     aheadAt: 100,
   });
-  expect(crossingOf(curve([10, 30, 100], square), curve([10, 30, 100], linear))).toBeUndefined();
-  expect(crossingOf(curve([5, 10, 30], linear), curve([5, 10, 30], square))).toBeUndefined();
+  expect(findCrossing(curve([10, 30, 100], square), curve([10, 30, 100], linear))).toBeUndefined();
+  expect(findCrossing(curve([5, 10, 30], linear), curve([5, 10, 30], square))).toBeUndefined();
 });

@@ -2,7 +2,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Backend } from "../../src/backends/backend.ts";
 import { thisMachine } from "../../src/core/machine.ts";
-import { limitsOf } from "../../src/core/options.ts";
+import { resolveLimits } from "../../src/core/options.ts";
 import type { Result } from "../../src/core/result.ts";
 import { packResults } from "../../src/core/result-columns.ts";
 import type { Chunk, Item } from "../../src/engine/items.ts";
@@ -95,7 +95,7 @@ export function madeUpWorkload(instances: string[], labels: string[], request = 
       cwd: "/",
       project: "/",
       problem: { kind: "generic", id: "generic", fingerprint: "" },
-      limits: limitsOf({}),
+      limits: resolveLimits({}),
       ...plan,
     },
     variants: labels.map((label) => variantOf(label)),

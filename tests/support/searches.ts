@@ -1,5 +1,5 @@
 // Searches with no thread or process, on a solver that is a formula.
-import { tuningFindingsOf } from "../../src/analysis/tuning/tuning.ts";
+import { analyseTuning } from "../../src/analysis/tuning/tuning.ts";
 import { range } from "../../src/core/lists.ts";
 import { createRandom, deriveSeed } from "../../src/core/random.ts";
 import { tuneFindingsOf } from "../../src/export/tune-findings.ts";
@@ -24,7 +24,7 @@ export const costing = (cost: number) => ({ notes: { metrics: { cost } } });
 export async function searchWith(params: Record<string, string>, solver, options = {}) {
   const { tasks = 100, tests = 10, seed = 1, direction = "min", start, seeds, capacity = 1, plan } = options;
   const lists = Object.fromEntries(Object.entries(params).map(([name, text]) => [name, text.split(",")]));
-  const sweep = await SearchedSpace.of({ cwd: "/", params: lists, start });
+  const sweep = await SearchedSpace.open({ cwd: "/", params: lists, start });
   const objective = direction && { objective: { name: "cost", direction }, metrics: ["cost"] };
   const instances = range(40 + tests).map((at) => `${at}.in`);
   const workload = madeUpWorkload(instances, ["s"], {}, { params: sweep.names, seeds, ...objective, ...plan });
@@ -33,12 +33,12 @@ export async function searchWith(params: Record<string, string>, solver, options
     new Sandbox(),
     {
       ...workload,
-      variants: [await workload.variantOf("s", sweep.firstOf(sweep.names))],
+      variants: [await workload.variantOf("s", sweep.firstValues(sweep.names))],
       tuning: { space: sweep.space, budget: { tasks }, seed, test: range(tests).map((at) => 40 + at), paths: ["."] },
     },
     { backend, schedule: SCHEDULES.tune },
   );
-  const tuning = tuningFindingsOf(record);
+  const tuning = analyseTuning(record);
   const found = tuneFindingsOf(record, tuning);
   const items = backend.chunks.flatMap((chunk) => chunk.items);
   return { ...found, record, items, said: searchWordsOf({ record, tuning, found }).sentences.join(" ") };

@@ -1,7 +1,7 @@
 // Runs with known figures, as the exporters get them.
 import { analyse } from "../../src/analysis/analyse.ts";
 import { compareRuns } from "../../src/analysis/compare.ts";
-import { gatesOf } from "../../src/analysis/gates.ts";
+import { requestedGates } from "../../src/analysis/gates.ts";
 import { range } from "../../src/core/lists.ts";
 import { packResults } from "../../src/core/result-columns.ts";
 import { isSuccess } from "../../src/core/verdict.ts";
@@ -49,7 +49,7 @@ export const exitCodeOf = ({ regressions, undecided, ok = true }) =>
 
 /** What `compare --json` prints, with its exit code. */
 export function compared(old, current, options = {}) {
-  const gates = gatesOf(options);
+  const gates = requestedGates(options);
   const report = comparisonReportOf(compareRuns(old, current, gates), gates);
   return { ...report, code: exitCodeOf(report) };
 }

@@ -2,9 +2,17 @@
 import { range } from "../../core/lists.ts";
 import { createRandom } from "../../core/random.ts";
 import type { Value } from "../../core/space/expression.ts";
-import { boundsOf, formatValue, isChoice, type Space, sharesOf, valueAt, valuesAt } from "../../core/space/space.ts";
+import {
+  evaluateBounds,
+  formatValue,
+  isChoice,
+  type Space,
+  sharesToValues,
+  shareToValue,
+  valuesToShares,
+} from "../../core/space/space.ts";
 import { variance } from "../../stats/describe.ts";
-import { type CostModel, pointOf } from "./model.ts";
+import { type CostModel, valuesToPoint } from "./model.ts";
 
 /** A range is cut into this many steps. */
 const STEPS = 16;
@@ -29,21 +37,21 @@ export interface Effect {
 /** Varies one parameter of `base`. Another parameter that becomes active by this gets its value from `fallback`. */
 function settingsAlong(space: Space, axis: number, base: Value[], fallback: Value[]): Value[][] {
   const parameter = space.parameters[axis];
-  const bounds = boundsOf(parameter, base) ?? [];
+  const bounds = evaluateBounds(parameter, base) ?? [];
   const values = isChoice(parameter)
     ? parameter.values
-    : range(STEPS + 1).map((step) => valueAt(parameter, bounds, step / STEPS));
+    : range(STEPS + 1).map((step) => shareToValue(parameter, bounds, step / STEPS));
   const ordered = [...new Set([...values, base[axis]])].sort((a, b) =>
     isChoice(parameter) ? 0 : Number(a) - Number(b),
   );
-  const shares = sharesOf(space, base).map((share) => share ?? 0.5);
+  const shares = valuesToShares(space, base).map((share) => share ?? 0.5);
   return ordered.flatMap((value) => {
     const kept = base.map((current, index) => (index === axis ? value : (current ?? fallback[index])));
     // A range that depends on this parameter may no longer hold its value.
     const loose = kept.map((current, index) =>
       index === axis || isChoice(space.parameters[index]) ? current : undefined,
     );
-    const setting = valuesAt(space, shares, kept) ?? valuesAt(space, shares, loose);
+    const setting = sharesToValues(space, shares, kept) ?? sharesToValues(space, shares, loose);
     return setting ? [setting] : [];
   });
 }
@@ -52,9 +60,9 @@ function settingsAlong(space: Space, axis: number, base: Value[], fallback: Valu
 export function estimateEffects(space: Space, model: CostModel, ranked: Value[][]): Effect[] {
   const random = createRandom(1);
   const { posterior } = model;
-  const centre = pointOf(space, ranked[0]);
+  const centre = valuesToPoint(space, ranked[0]);
   const [expected, ...draws] = [posterior.mean, ...range(DRAWS).map(() => posterior.draw(random))].map((surface) =>
-    surface.around(centre),
+    surface.smoothPartAround(centre),
   );
   // Each parameter is varied from the best setting in which it is active.
   const bases = space.parameters.map((_, axis) => ranked.find((values) => values[axis] !== undefined));
@@ -62,7 +70,7 @@ export function estimateEffects(space: Space, model: CostModel, ranked: Value[][
   const effects = bases.flatMap((base, parameter) => {
     const settings = base ? settingsAlong(space, parameter, base, fallback) : [];
     if (settings.length < 2) return [];
-    const points = settings.map((values) => pointOf(space, values));
+    const points = settings.map((values) => valuesToPoint(space, values));
     const heights = points.map(expected);
     const drawn = draws.map((draw) => points.map(draw));
     const [lowest, highest] = [Math.min(...heights), Math.max(...heights)];

@@ -6,8 +6,8 @@ import type { RunRecord } from "../../record/record.ts";
 import { NOISE_MARGIN } from "../../stats/intervals.ts";
 import { computeChange, type Pair } from "../changes.ts";
 import { type Contrast, significantSign } from "../contrast.ts";
-import { objectiveOf, SINGLE_TIME } from "../measures.ts";
-import { costOf, START, testSeedOf, unseenIn } from "./outcomes.ts";
+import { runObjective, SINGLE_TIME } from "../measures.ts";
+import { finalTestSeed, START_VARIANT, taskCost, unseenInstances } from "./outcomes.ts";
 import { WrongAnswers } from "./wrong-answers.ts";
 
 export interface FinalTest {
@@ -25,23 +25,23 @@ export interface FinalTest {
 /** The two settings take turns on each instance, so their single times get the narrow margin of timed repeats. */
 const TIME = { ...SINGLE_TIME, margin: NOISE_MARGIN };
 
-export function finalTestOf(record: RunRecord, variant: number, wrong = new WrongAnswers(record)): FinalTest {
+export function evaluateFinalTest(record: RunRecord, variant: number, wrong = new WrongAnswers(record)): FinalTest {
   const { results } = record;
-  const pairs = unseenIn(record)
+  const pairs = unseenInstances(record)
     .flatMap((instance, place) => {
       // The contrast expects the task that ran first on an instance to come first.
-      const firstSeed = testSeedOf(record, place, 0);
-      const tasks = results.rowsOf(instance).map((row) => results.read(row));
+      const firstSeed = finalTestSeed(record, place, 0);
+      const tasks = results.instanceRows(instance).map((row) => results.read(row));
       return tasks.sort((a, b) => Number(b.seed === firstSeed) - Number(a.seed === firstSeed));
     })
-    .map((task) => [task.variant === variant && results.get({ ...task, variant: START }), task])
-    .filter((pair): pair is Pair => pair.every((task) => task && costOf(record, task)));
+    .map((task) => [task.variant === variant && results.get({ ...task, variant: START_VARIANT }), task])
+    .filter((pair): pair is Pair => pair.every((task) => task && taskCost(record, task)));
   const change = computeChange([record, record], { solver: "", baseline: "" }, pairs, {
     time: TIME,
     mayRemember: true,
   });
-  const contrast = (objectiveOf(record) && change.objective) || change.time;
-  const failed = (task: Result): boolean => costOf(record, task)?.end !== "solved";
+  const contrast = (runObjective(record) && change.objective) || change.time;
+  const failed = (task: Result): boolean => taskCost(record, task)?.end !== "solved";
   const [start, finalist] = [0, 1].map((side) => pairs.filter((pair) => !failed(pair[side])).length);
 
   let fault: FinalTest["fault"];
@@ -56,6 +56,6 @@ export function finalTestOf(record: RunRecord, variant: number, wrong = new Wron
 }
 
 /** The settings that have gone to the final test since the search last spent any of its budget, in order. */
-export function finalistsOf({ leads }: RunRecord): Lead[] {
+export function currentFinalists({ leads }: RunRecord): Lead[] {
   return leads.slice(leads.findLastIndex((lead) => !lead.isFinal) + 1);
 }

@@ -7,10 +7,10 @@
 
 import { getOrAdd, groupBy, range } from "../../core/lists.ts";
 import type { Value } from "../../core/space/expression.ts";
-import { type Shares, type Space, sharesOf } from "../../core/space/space.ts";
-import { ascending, mean, quantile, variance } from "../../stats/describe.ts";
+import { type Shares, type Space, valuesToShares } from "../../core/space/space.ts";
+import { mean, quantile, sortedAscending, variance } from "../../stats/describe.ts";
 import type { Interval } from "../../stats/intervals.ts";
-import { FAR, type Observation, type Point } from "../../stats/regression/kernel.ts";
+import { FAR_APART, type Observation, type Point } from "../../stats/regression/kernel.ts";
 import type { KernelLearner } from "../../stats/regression/learning.ts";
 import { Posterior } from "../../stats/regression/posterior.ts";
 import type { Outcome } from "./outcomes.ts";
@@ -25,18 +25,19 @@ const INTEREST_IN_UNTRIED = 0.3;
 const FAILURE_WEIGHT = 10;
 
 /** A setting's point for the kernel. Unordered choices lie FAR apart, and an inactive parameter FAR from any value. */
-export const pointAt = ({ parameters }: Space, shares: Shares): Point =>
+export const sharesToPoint = ({ parameters }: Space, shares: Shares): Point =>
   shares.map((share, axis) => {
     const parameter = parameters[axis];
-    if (share === undefined) return -FAR;
-    return parameter.kind === "choice" ? share * parameter.values.length * FAR : share;
+    if (share === undefined) return -FAR_APART;
+    return parameter.kind === "choice" ? share * parameter.values.length * FAR_APART : share;
   });
 
-export const pointOf = (space: Space, values: readonly Value[]): Point => pointAt(space, sharesOf(space, values));
+export const valuesToPoint = (space: Space, values: readonly Value[]): Point =>
+  sharesToPoint(space, valuesToShares(space, values));
 
 /** Picks a unit for which asinh(cost / unit) acts as a logarithm, except near zero if the costs reach or cross it. */
 function chooseUnit(costs: number[], isByRatio: boolean): number {
-  const sizes = ascending(costs.map(Math.abs).filter((size) => size > 0));
+  const sizes = sortedAscending(costs.map(Math.abs).filter((size) => size > 0));
   if (sizes.length === 0) return 1;
   return isByRatio ? sizes[0] / 1000 : quantile(sizes, 0.1);
 }
@@ -80,10 +81,12 @@ export class CostModel {
     const logCost = (cost: number): number => Math.asinh(finite(cost / this.unit));
     const marks = new Map<number, number>();
     for (const [round, inRound] of groupBy(valued, ({ round }) => round))
-      marks.set(round, quantile(ascending(inRound.map(({ cost }) => logCost(cost))), MARK));
+      marks.set(round, quantile(sortedAscending(inRound.map(({ cost }) => logCost(cost))), MARK));
     const gapFromMark = (round: number, cost: number): number => logCost(cost) - (marks.get(round) as number);
     // A gap below 1e-12 is a rounding error.
-    const gaps = ascending(valued.map(({ round, cost }) => gapFromMark(round, cost)).filter((gap) => gap > 1e-12));
+    const gaps = sortedAscending(
+      valued.map(({ round, cost }) => gapFromMark(round, cost)).filter((gap) => gap > 1e-12),
+    );
     this.usualGap = gaps.length > 0 ? SQUEEZED_FROM * quantile(gaps, 0.5) : 1;
     for (const { variant, round, cost } of valued)
       getOrAdd(this.gapsByVariant, variant, () => []).push(gapFromMark(round, cost));
@@ -118,7 +121,7 @@ export class CostModel {
       this.totals[variant] += squeezed[at];
     }
     this.posterior = new Posterior(learner.learn(observations, points, steps), points, observations, interest);
-    this.offset = mean(observations.map(({ point, value }) => value - this.posterior.mean.of(point)));
+    this.offset = mean(observations.map(({ point, value }) => value - this.posterior.mean.valueAt(point)));
     this.level = mean([...marks.values()]);
   }
 
@@ -132,19 +135,21 @@ export class CostModel {
   }
 
   /** A variant's cost on a typical instance, kept within two standard errors of the mean of the variant's tasks. */
-  estimateOf(variant: number): number {
+  estimateCost(variant: number): number {
     const gaps = this.gapsByVariant.get(variant);
     const near = (side: number): number => mean(gaps ?? []) + (2 * side * this.noise) / Math.sqrt(gaps?.length ?? 1);
     const bounds: Interval = gaps
       ? [Math.max(near(-1), this.gapRange[0]), Math.min(near(1), this.gapRange[1])]
       : this.gapRange;
-    return this.costAt(this.posterior.mean.of(variant), bounds);
+    return this.costAt(this.posterior.mean.valueAt(variant), bounds);
   }
 
   /** The variants that may be chosen, the best first. As in a run's ranking, a failure outweighs the objective. */
   ranking(wrong: { has(variant: number): boolean }): number[] {
     const { posterior, tasks, solved, lost, totals } = this;
-    const scores = range(tasks.length).map((at) => posterior.mean.of(at) + (FAILURE_WEIGHT * lost[at]) / tasks[at]);
+    const scores = range(tasks.length).map(
+      (at) => posterior.mean.valueAt(at) + (FAILURE_WEIGHT * lost[at]) / tasks[at],
+    );
     const ranked = range(tasks.length)
       .filter((variant) => solved[variant] > 0 && !wrong.has(variant))
       .sort((a, b) => scores[a] - scores[b]);

@@ -4,13 +4,13 @@ import { getOrAdd } from "../../core/lists.ts";
 import { deriveSeed } from "../../core/random.ts";
 import { isFailure, NO_VARIANT, type Result } from "../../core/result.ts";
 import { isSolverFault, isSuccess } from "../../core/verdict.ts";
-import type { Tuning } from "../../record/entries.ts";
+import type { TuningSpec } from "../../record/entries.ts";
 import type { RunRecord } from "../../record/record.ts";
-import { penaltyMs } from "../../stats/describe.ts";
-import { objectiveOf } from "../measures.ts";
+import { par2PenaltyMs } from "../../stats/describe.ts";
+import { runObjective } from "../measures.ts";
 
 /** The variant that a search starts from. */
-export const START = 0;
+export const START_VARIANT = 0;
 
 /** The shortest time that counts. A time below the clock's resolution reads as 0, which has no ratio to others. */
 const SHORTEST_MS = 1e-4;
@@ -30,39 +30,39 @@ export interface Outcome extends Cost {
   round: number;
 }
 
-export const tuningOf = ({ start }: RunRecord): Tuning => start.tuning as Tuning;
+export const tuningSpec = ({ start }: RunRecord): TuningSpec => start.tuning as TuningSpec;
 
 /** Returns a test for whether a task's instance is kept for the final test. */
-export function testsIn(record: RunRecord): (task: { instance: number }) => boolean {
+export function testInstancePredicate(record: RunRecord): (task: { instance: number }) => boolean {
   const test = new Set(record.start.tuning?.test);
   return ({ instance }) => test.has(instance);
 }
 
 /** The test instances that count as evidence: those that are no copy of another instance. */
-export function unseenIn(record: RunRecord): number[] {
-  const copies = new Set(tuningOf(record).copies);
-  return tuningOf(record).test.filter((instance) => !copies.has(instance));
+export function unseenInstances(record: RunRecord): number[] {
+  const copies = new Set(tuningSpec(record).copies);
+  return tuningSpec(record).test.filter((instance) => !copies.has(instance));
 }
 
 /** The seeds that `--seeds` gives, or undefined if the search makes up its own. */
-export const listedSeedsOf = ({ plan, seeds }: RunRecord): number[] | undefined =>
+export const listedSeeds = ({ plan, seeds }: RunRecord): number[] | undefined =>
   plan.seeds ? (seeds as number[]) : undefined;
 
 /** The seed for a turn, from 0 up, of the instance at `place`. `listed` seeds repeat once each has had its turn. */
-export function seedOf(searchSeed: number, listed: number[] | undefined, place: number, turn: number): number {
+export function seedForTurn(searchSeed: number, listed: number[] | undefined, place: number, turn: number): number {
   return listed ? listed[(place + turn) % listed.length] : 1 + (deriveSeed(searchSeed, place, turn) % 999_999);
 }
 
 /** The seed for a turn in the final test. `place` is the instance's index among the unseen instances. */
-export const testSeedOf = (record: RunRecord, place: number, turn: number): number =>
-  seedOf(deriveSeed(tuningOf(record).seed), listedSeedsOf(record), place, turn);
+export const finalTestSeed = (record: RunRecord, place: number, turn: number): number =>
+  seedForTurn(deriveSeed(tuningSpec(record).seed), listedSeeds(record), place, turn);
 
 /** The results on the training instances, in the order in which they arrived. */
-export function searchResultsOf(record: RunRecord): Result[] {
+export function trainingResults(record: RunRecord): Result[] {
   const { results } = record;
-  const isTest = testsIn(record);
+  const isTest = testInstancePredicate(record);
   const found: Result[] = [];
-  for (let row = 0; row < results.rows; row++) {
+  for (let row = 0; row < results.rowCount; row++) {
     const result = results.read(row);
     if (result.instance >= 0 && result.variant !== NO_VARIANT && !isTest(result)) found.push(result);
   }
@@ -70,28 +70,32 @@ export function searchResultsOf(record: RunRecord): Result[] {
 }
 
 /** The factor that turns a cost into a value of the objective, and back. */
-export const signOf = (record: RunRecord): number => (objectiveOf(record)?.direction === "max" ? -1 : 1);
+export const objectiveSign = (record: RunRecord): number => (runObjective(record)?.direction === "max" ? -1 : 1);
 
 /** Returns undefined if the instance or checker is at fault. A task without a value of the objective has failed. */
-export function costOf(record: RunRecord, result: Result): Cost | undefined {
+export function taskCost(record: RunRecord, result: Result): Cost | undefined {
   const { verdict, notes } = result;
-  const objective = objectiveOf(record);
+  const objective = runObjective(record);
   if (!isSuccess(verdict) && !isSolverFault(verdict)) return undefined;
-  if (notes?.capMs !== undefined) return { cost: penaltyMs(notes.capMs), end: "capped" };
+  if (notes?.capMs !== undefined) return { cost: par2PenaltyMs(notes.capMs), end: "capped" };
   if (!objective) {
     if (isFailure(result)) return { cost: record.penaltyMs, end: "failed" };
     return { cost: Math.max(record.rankedMs(result), SHORTEST_MS), end: "solved" };
   }
-  const value = isSuccess(verdict) ? record.units.comparable(result, objective.name) : null;
-  return value === null ? FAILED : { cost: signOf(record) * value, end: "solved" };
+  const value = isSuccess(verdict) ? record.units.comparableValue(result, objective.name) : null;
+  return value === null ? FAILED : { cost: objectiveSign(record) * value, end: "solved" };
 }
 
 /** Every task of a `wrong` setting counts as failed, which steers the model away from the setting's neighbours. */
-export function outcomesOf(record: RunRecord, results: Result[], wrong: { has(variant: number): boolean }): Outcome[] {
+export function buildOutcomes(
+  record: RunRecord,
+  results: Result[],
+  wrong: { has(variant: number): boolean },
+): Outcome[] {
   const rounds = new Map<string, number>();
   return results.flatMap((result) => {
     const { instance, variant, seed } = result;
-    const cost = wrong.has(variant) ? FAILED : costOf(record, result);
+    const cost = wrong.has(variant) ? FAILED : taskCost(record, result);
     const round = getOrAdd(rounds, `${instance} ${seed}`, () => rounds.size);
     return cost ? { variant, round, ...cost } : [];
   });

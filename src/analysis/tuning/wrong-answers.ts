@@ -5,8 +5,8 @@ import type { Result } from "../../core/result.ts";
 import { isSuccess } from "../../core/verdict.ts";
 import type { WrongAnswer } from "../../record/entries.ts";
 import type { RunRecord } from "../../record/record.ts";
-import { agreementPredicate, isConfirmed, resultOf } from "../disagreements.ts";
-import { START, testsIn, tuningOf } from "./outcomes.ts";
+import { agreementPredicate, capturedResult, isConfirmed } from "../disagreements.ts";
+import { START_VARIANT, testInstancePredicate, tuningSpec } from "./outcomes.ts";
 
 /** Each leader must run every trap. Without a limit, a fault that shows on any instance would make each a trap. */
 const MOST_TRAPS = 8;
@@ -29,9 +29,9 @@ export class WrongAnswers {
 
   constructor(private readonly record: RunRecord) {
     this.agree = agreementPredicate(record.plan);
-    this.isTest = testsIn(record);
-    for (const answer of tuningOf(record).wrongElsewhere ?? []) this.all.set(answer.variant, answer);
-    for (let row = 0; row < record.results.rows; row++) this.add(record.results.read(row));
+    this.isTest = testInstancePredicate(record);
+    for (const answer of tuningSpec(record).wrongElsewhere ?? []) this.all.set(answer.variant, answer);
+    for (let row = 0; row < record.results.rowCount; row++) this.add(record.results.read(row));
   }
 
   has(variant: number): boolean {
@@ -50,8 +50,8 @@ export class WrongAnswers {
     if (!isSuccess(verdict) || notes?.result === undefined || isConfirmed(this.record.plan, result)) return [];
     const earlier = getOrAdd(this.resultsByInstance, instance, () => []);
     const [first = result] = earlier;
-    if (first.variant === START && first !== result) return this.rejectDiffering(first, [result]);
-    if (variant === START) return this.rejectDiffering(result, earlier.splice(0, earlier.length, result));
+    if (first.variant === START_VARIANT && first !== result) return this.rejectDiffering(first, [result]);
+    if (variant === START_VARIANT) return this.rejectDiffering(result, earlier.splice(0, earlier.length, result));
     if (!this.agree(first, result)) this.setTrap(result);
     earlier.push(result);
     return [];
@@ -59,8 +59,8 @@ export class WrongAnswers {
 
   private rejectDiffering(start: Result, results: Result[]): number[] {
     return results
-      .filter((result) => result.variant !== START && !this.agree(result, start))
-      .map((result) => this.reject(result, { results: [resultOf(result), resultOf(start)] }));
+      .filter((result) => result.variant !== START_VARIANT && !this.agree(result, start))
+      .map((result) => this.reject(result, { results: [capturedResult(result), capturedResult(start)] }));
   }
 
   private reject(result: Result, facts: Pick<WrongAnswer, "detail" | "results">): number {

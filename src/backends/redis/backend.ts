@@ -7,7 +7,7 @@ import { hostname } from "node:os";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Redis } from "ioredis";
-import { messageOf, SolvepoolError } from "../../core/errors.ts";
+import { errorMessage, SolvepoolError } from "../../core/errors.ts";
 import type { Machine } from "../../core/machine.ts";
 import { MIB } from "../../core/units.ts";
 import type { Chunk } from "../../engine/items.ts";
@@ -36,7 +36,7 @@ import {
 import { type Posting, Queues } from "./queues.ts";
 import { findReadMismatch } from "./read-sets.ts";
 import { packChunk, unpackOutcome } from "./serialize.ts";
-import { withoutPassword } from "./url.ts";
+import { maskPassword } from "./url.ts";
 
 const TICK_MS = 1000;
 const MAX_LOSSES = 10;
@@ -111,7 +111,7 @@ export class RedisBackend implements Backend {
     private readonly url: string,
     onNotice: (message: string) => void,
   ) {
-    this.eligible = new EligibleWorkers(withoutPassword(url), onNotice);
+    this.eligible = new EligibleWorkers(maskPassword(url), onNotice);
     this.redis = connect(url);
     this.listener = connect(url);
     this.queues = new Queues(this.redis);
@@ -162,7 +162,7 @@ export class RedisBackend implements Backend {
       return await unpackOutcome(done, chunk, order.items.length);
     } catch (error) {
       if (error instanceof SolvepoolError) throw error;
-      throw new SolvepoolError(`the reply of the worker on ${done.machine.host} is unusable: ${messageOf(error)}`);
+      throw new SolvepoolError(`the reply of the worker on ${done.machine.host} is unusable: ${errorMessage(error)}`);
     }
   }
 
@@ -183,12 +183,12 @@ export class RedisBackend implements Backend {
   private toUserError(error: unknown): SolvepoolError {
     return error instanceof SolvepoolError
       ? error
-      : new SolvepoolError(`Redis at ${withoutPassword(this.url)} failed: ${redisErrorMessage(error)}`);
+      : new SolvepoolError(`Redis at ${maskPassword(this.url)} failed: ${redisErrorMessage(error)}`);
   }
 
   private fail(error: unknown): void {
     // A server that is starting up or changing roles will be usable again.
-    if (this.closed || /^(LOADING|UNBLOCKED)/.test(messageOf(error))) return;
+    if (this.closed || /^(LOADING|UNBLOCKED)/.test(errorMessage(error))) return;
     this.failure ??= this.toUserError(error);
     for (const { reject } of this.pending.values()) reject(this.failure);
     this.pending.clear();

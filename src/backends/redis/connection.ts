@@ -2,10 +2,10 @@
 // waited for without limit, and only errors that waiting cannot mend are passed on.
 import { isIP } from "node:net";
 import { Redis, type RedisOptions } from "ioredis";
-import { attempt, messageOf, SolvepoolError } from "../../core/errors.ts";
-import { within } from "../../core/promises.ts";
+import { attempt, errorMessage, SolvepoolError } from "../../core/errors.ts";
+import { withTimeout } from "../../core/promises.ts";
 import { formatSize } from "../../core/units.ts";
-import { withoutPassword } from "./url.ts";
+import { maskPassword } from "./url.ts";
 
 const CONNECT_TIMEOUT_MS = 3000;
 const RECONNECT_MS = 500;
@@ -18,7 +18,7 @@ const CLEANUP_WAIT_MS = 2000;
  * Waits briefly for a cleanup, which must not hang when Redis is gone. Whatever is left behind expires or is dropped.
  */
 export async function bestEffort(promise: Promise<unknown>): Promise<void> {
-  await within(CLEANUP_WAIT_MS, promise).catch(() => {});
+  await withTimeout(CLEANUP_WAIT_MS, promise).catch(() => {});
 }
 
 /** A proxy may need the host's name in the TLS handshake, which ioredis leaves out. */
@@ -101,15 +101,15 @@ async function fetchInfo(url: string): Promise<string> {
   let cause: unknown;
   probe.on("error", (error) => (cause ??= error));
   try {
-    const info = await within(
+    const info = await withTimeout(
       CONNECT_TIMEOUT_MS,
       probe.connect().then(() => probe.info()),
     );
     if (cause) throw cause;
     return info;
   } catch (error) {
-    const reason = messageOf(cause ?? error) || String((cause as { code?: string }).code);
-    throw new SolvepoolError(`cannot use Redis at ${withoutPassword(url)}: ${withHint(reason)}`);
+    const reason = errorMessage(cause ?? error) || String((cause as { code?: string }).code);
+    throw new SolvepoolError(`cannot use Redis at ${maskPassword(url)}: ${withHint(reason)}`);
   } finally {
     probe.disconnect();
   }
@@ -131,14 +131,12 @@ export async function requireUsableServer(url: string): Promise<void> {
   const info = await fetchInfo(url);
   if (/^(cluster_enabled:1|redis_mode:(cluster|sentinel))/m.test(info)) {
     const mode = info.includes("redis_mode:sentinel") ? "sentinel" : "cluster";
-    throw new SolvepoolError(
-      `Redis at ${withoutPassword(url)} is in ${mode} mode, and solvepool needs a single server`,
-    );
+    throw new SolvepoolError(`Redis at ${maskPassword(url)} is in ${mode} mode, and solvepool needs a single server`);
   }
   const version = /^redis_version:(\S+)/m.exec(info)?.[1] ?? "";
   if (Number.parseInt(version, 10) < OLDEST_REDIS)
     throw new SolvepoolError(
-      `Redis at ${withoutPassword(url)} is version ${version}, and solvepool needs ${OLDEST_REDIS}.0 or newer`,
+      `Redis at ${maskPassword(url)} is version ${version}, and solvepool needs ${OLDEST_REDIS}.0 or newer`,
     );
   const policy = /maxmemory_policy:(\S+)/.exec(info)?.[1] ?? "noeviction";
   if (policy !== "noeviction") {
@@ -154,7 +152,7 @@ const MAX_SENDINGS = 3;
 
 /** The message of an error from Redis. A failed transaction only says that it was discarded, so its cause is used. */
 export function redisErrorMessage(error: unknown): string {
-  const text = messageOf((error as { previousErrors?: unknown[] } | null)?.previousErrors?.[0] ?? error);
+  const text = errorMessage((error as { previousErrors?: unknown[] } | null)?.previousErrors?.[0] ?? error);
   const reason = text.replace(/\.? script: \w+, on @.*/s, "");
   return /\bOOM\b/.test(reason) ? `${reason.replace(/\.$/, "")}; raise maxmemory` : reason;
 }

@@ -4,7 +4,7 @@ import type { Redis } from "ioredis";
 import { SolvepoolError } from "../../core/errors.ts";
 import { sum } from "../../core/lists.ts";
 import { HEARTBEAT_SECONDS, heartbeatKey, WORKERS_KEY } from "./keys.ts";
-import { mismatchOf } from "./matching.ts";
+import { findMismatch } from "./matching.ts";
 import { type Announcement, announcementSchema, type Needs, parseMessage } from "./messages.ts";
 
 /** A worker repeats this call as its heartbeat, which also restores the announcement if Redis has lost its data. */
@@ -82,7 +82,7 @@ export class EligibleWorkers {
     for (const [worker, { machine, offers, fault }] of this.live) {
       if (fault) this.exclude(worker, machine.host, `failed: ${fault}`);
       if (this.objections.has(worker) || this.trusted.has(worker)) continue;
-      const mismatch = mismatchOf(offers, needs);
+      const mismatch = findMismatch(offers, needs);
       if (mismatch) this.exclude(worker, machine.host, mismatch);
       else this.trusted.add(worker);
     }

@@ -3,16 +3,16 @@
 
 import { VERSION } from "../../core/build.generated.ts";
 import { OPTIONS } from "../../core/option-table.ts";
-import { flagOf } from "../../core/options.ts";
+import { flagName } from "../../core/options.ts";
 import type { Chunk } from "../../engine/items.ts";
 import {
-  oracleOf,
+  baseSolverLabel,
+  oracleSpec,
   type Patterns,
   type Plan,
   type ProblemSpec,
+  type RegexSources,
   type SolverSpec,
-  type Sources,
-  solverOf,
 } from "../../engine/protocol.ts";
 import { isBuiltinId } from "../../problems/index.ts";
 import type { Needs, Order } from "./messages.ts";
@@ -35,7 +35,7 @@ function describeSolver(solver: SolverSpec): Solver {
 
 export function describePlan(plan: Plan, solvers: SolverSpec[]): Needs {
   const { problem, checker, patterns, decompress, tokens, scoring, needed } = plan;
-  const oracle = oracleOf(plan);
+  const oracle = oracleSpec(plan);
   return {
     version: VERSION,
     problem: { kind: problem.kind, id: problem.id, fingerprint: problem.fingerprint },
@@ -83,7 +83,7 @@ function solverKey({ builtin, fingerprint, label }: Solver): string {
  */
 const coversValues = (offer: Solver | SolverSpec, need: Solver): boolean =>
   offer.fingerprint === need.fingerprint &&
-  solverOf(offer) === solverOf(need) &&
+  baseSolverLabel(offer) === baseSolverLabel(need) &&
   Object.entries(need.params ?? {}).every(([name, value]) => offer.params?.[name] === value);
 
 /** Whether every worker has this problem: a built-in one, or the plain generic one. */
@@ -101,18 +101,18 @@ function fileNameMismatch(offers: Solver[], needs: Solver[]): string | undefined
   for (const key of ["inputFile", "outputFile"] as const) {
     const offeredNames = [...new Set(offers.map(({ settings }) => settings?.[key]))];
     const unknown = needs.map(({ settings }) => settings?.[key]).find((name) => name && !offeredNames.includes(name));
-    if (unknown) return `was not started with ${flagOf(OPTIONS[key])} ${unknown}`;
+    if (unknown) return `was not started with ${flagName(OPTIONS[key])} ${unknown}`;
   }
   return undefined;
 }
 
 /** A regular expression is a kind of code, so the worker must have been started with it. */
 function patternMismatch(offers: Patterns = {}, needs: Patterns = {}): string | undefined {
-  const lacking = (offered: Sources = [], needed: Sources = []): string | undefined =>
+  const lacking = (offered: RegexSources = [], needed: RegexSources = []): string | undefined =>
     [needed].flat().find((source) => ![offered].flat().includes(source));
   for (const key of ["result", "size"] as const) {
     const source = lacking(offers[key], needs[key]);
-    if (source !== undefined) return `was not started with ${flagOf(OPTIONS[key])} '${source}'`;
+    if (source !== undefined) return `was not started with ${flagName(OPTIONS[key])} '${source}'`;
   }
   const offeredMetrics = new Map(Object.entries(offers.metrics ?? {}));
   for (const [name, sources] of Object.entries(needs.metrics ?? {})) {
@@ -123,7 +123,7 @@ function patternMismatch(offers: Patterns = {}, needs: Patterns = {}): string | 
 }
 
 /** Returns why a worker cannot serve a run, in words that follow the worker's name, or undefined if it can. */
-export function mismatchOf(offers: Needs, needs: Needs): string | undefined {
+export function findMismatch(offers: Needs, needs: Needs): string | undefined {
   const { problem, checker } = needs;
   if (offers.version !== needs.version)
     return `runs solvepool ${offers.version}, and the run has version ${needs.version}`;
@@ -173,7 +173,7 @@ function resolveProblem(offered: ProblemSpec, needed: Needs["problem"]): Problem
 }
 
 /** Builds an order's plan and variants from the worker's own parts. The order must have no mismatch. */
-export function partsFor(
+export function resolveParts(
   { plan, solvers }: Offer,
   { needs, limits, variants }: Order,
 ): Pick<Chunk, "plan" | "variants"> {
@@ -185,7 +185,7 @@ export function partsFor(
       ...(solvers.find((solver) => coversValues(solver, need)) as SolverSpec),
       params: need.params,
     };
-  const oracle = [oracleOf(plan), ...solvers].find((solver) => solver?.fingerprint === needs.oracle?.fingerprint);
+  const oracle = [oracleSpec(plan), ...solvers].find((solver) => solver?.fingerprint === needs.oracle?.fingerprint);
   return {
     plan: {
       ...plan,

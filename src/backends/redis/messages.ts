@@ -7,10 +7,10 @@ import { isFileName } from "../../core/option-values.ts";
 import type { Limits, ProgramSettings, TokenOptions } from "../../core/options.ts";
 import type { Notes, RunNotes } from "../../core/result.ts";
 import { READERS } from "../../core/result.ts";
-import { isSuccess, LARGEST_PICTURE, STANDING_METRICS, VERDICTS } from "../../core/verdict.ts";
+import { isSuccess, LARGEST_PICTURE, RESOURCE_METRICS, VERDICTS } from "../../core/verdict.ts";
 import type { ChunkSettings } from "../../engine/items.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
-import type { OwnPatterns, Patterns, Scoring } from "../../engine/protocol.ts";
+import type { PatternOverrides, Patterns, Scoring } from "../../engine/protocol.ts";
 import { packedSchema } from "./packed.ts";
 
 const index = z.int().nonnegative();
@@ -48,7 +48,7 @@ const limitsSchema = z.strictObject({
 const solverPatternsShape = {
   result: sources.optional(),
   metrics: z.record(name, sources).optional(),
-} satisfies SchemaShape<OwnPatterns>;
+} satisfies SchemaShape<PatternOverrides>;
 
 const solverSchema = named.extend({
   builtin: z.boolean(),
@@ -85,7 +85,7 @@ const needsSchema = z.object({
     } satisfies SchemaShape<Scoring>)
     .optional(),
   decompress: flag,
-  needed: z.enum(STANDING_METRICS).optional(),
+  needed: z.enum(RESOURCE_METRICS).optional(),
 });
 
 export type Needs = z.infer<typeof needsSchema>;

@@ -2,7 +2,7 @@
 import { promisify } from "node:util";
 import { deflateRaw, deflateRawSync, inflateRaw, inflateRawSync } from "node:zlib";
 import { z } from "zod";
-import { codeOf, SolvepoolError } from "../../core/errors.ts";
+import { errorCode, SolvepoolError } from "../../core/errors.ts";
 import { sum } from "../../core/lists.ts";
 import { GIB, MIB } from "../../core/units.ts";
 
@@ -32,7 +32,7 @@ async function compress(bytes: Buffer): Promise<Buffer> {
   try {
     return await deflate(bytes, { level: 1, maxOutputLength: MAX_PACKED_BYTES });
   } catch (error) {
-    throw codeOf(error) === "ERR_BUFFER_TOO_LARGE" ? new TooLargeToSend() : error;
+    throw errorCode(error) === "ERR_BUFFER_TOO_LARGE" ? new TooLargeToSend() : error;
   }
 }
 

@@ -8,7 +8,7 @@ import { isSystemProgram } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
 import type { Chunk, ChunkOutcome } from "../../engine/items.ts";
 import { STAMPS } from "../../engine/observing/reads.ts";
-import { partsOf } from "../../engine/protocol.ts";
+import { listCodeParts } from "../../engine/protocol.ts";
 import type { Done } from "./messages.ts";
 
 type Parts = Pick<Chunk, "plan" | "variants">;
@@ -28,7 +28,7 @@ export interface WorkerReads {
 
 /** The anchors are the folder of each part's source, which may lie elsewhere on a worker, and lastly the project. */
 function anchorFolders({ plan, variants }: Parts): (string | undefined)[] {
-  const sources = partsOf(plan, variants.values()).map(({ source }) => source);
+  const sources = listCodeParts(plan, variants.values()).map(({ source }) => source);
   return [...sources.map((path) => (path && !isSystemProgram(path) ? dirname(path) : undefined)), plan.project];
 }
 

@@ -2,15 +2,15 @@
 // files, so an order carries the bytes of its instances, and the coordinator writes the answers and logs.
 
 import { basename } from "node:path";
-import { archiveSuffixOf } from "../../core/archives.ts";
+import { archiveSuffix } from "../../core/archives.ts";
 import { getOrAdd, range } from "../../core/lists.ts";
-import { keyOfTask, NO_VARIANT, type Result, type Task } from "../../core/result.ts";
+import { NO_VARIANT, type Result, type Task, taskId } from "../../core/result.ts";
 import { fromStored, packResults, toStored, unpackResults } from "../../core/result-columns.ts";
 import { MIB } from "../../core/units.ts";
 import type { Chunk, Content, Item } from "../../engine/items.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
-import { oracleOf, type SolverSpec, takesProblem } from "../../engine/protocol.ts";
-import { below, readContent } from "../../engine/sources/file.ts";
+import { oracleSpec, type SolverSpec, takesProblem } from "../../engine/protocol.ts";
+import { joinToCwd, readContent } from "../../engine/sources/file.ts";
 import { isRecipe } from "../../engine/sources/read.ts";
 import { TaskFiles, type TaskName } from "../../engine/task-files.ts";
 import type { ChunkReply } from "../backend.ts";
@@ -48,11 +48,11 @@ async function buildOrder(chunk: Chunk): Promise<OrderBody> {
     getOrAdd(indexes, source, () => {
       if (isRecipe(source)) throw new Error("only files can be sent to a worker");
       const limit = isInput ? plan.inputBytes : undefined;
-      const content = typeof source === "string" ? readContent(below(plan.cwd, source), limit) : source;
+      const content = typeof source === "string" ? readContent(joinToCwd(plan.cwd, source), limit) : source;
       bytes += content.bytes?.length ?? 0;
       return contents.push(content) - 1;
     });
-  const hasPrograms = [...variants.values(), oracleOf(plan)].some((solver) => solver?.kind === "program");
+  const hasPrograms = [...variants.values(), oracleSpec(plan)].some((solver) => solver?.kind === "program");
   const items: Order["items"] = [];
   for (const item of given) {
     if (bytes > MAX_ORDER_BYTES && !settings.timing) break;
@@ -62,7 +62,7 @@ async function buildOrder(chunk: Chunk): Promise<OrderBody> {
       file: fileIndex(source),
       name: (hasPrograms || plan.decompress) && typeof source === "string" ? basename(source) : undefined,
       reference: reference === undefined ? undefined : fileIndex(reference, !item.oracle),
-      referenceName: typeof reference === "string" && archiveSuffixOf(reference) ? basename(reference) : undefined,
+      referenceName: typeof reference === "string" && archiveSuffix(reference) ? basename(reference) : undefined,
       companions: companions?.map(({ name, source: path }) => ({ name, file: fileIndex(path) })),
     });
   }
@@ -147,7 +147,7 @@ function isValidResult({ verdict, problem, n, bytes, modified, solveMs = 0, chec
 function requireGivenTasks(items: Item[], { variants }: Chunk, results: Result[], done: Done): void {
   const itemTasks = ({ instance, seed, variants: itemVariants = [...variants.keys()] }: Item): Task[] =>
     itemVariants.map((variant) => ({ instance, variant, seed }));
-  const given = new Set(items.flatMap((item) => [...itemTasks(item), wholeInstance(item.instance)]).map(keyOfTask));
+  const given = new Set(items.flatMap((item) => [...itemTasks(item), wholeInstance(item.instance)]).map(taskId));
   // A position that is out of range becomes the instance -1, which fails the check against `given`.
   const handedBack = [...done.rest, ...done.starved].flatMap(({ position, variants: leftVariants }) =>
     items[position]
@@ -155,20 +155,20 @@ function requireGivenTasks(items: Item[], { variants }: Chunk, results: Result[]
       : wholeInstance(-1),
   );
   const passedOver = done.passedOver.map((position) => wholeInstance(items[position]?.instance ?? -1));
-  const covered = new Set([...results, ...handedBack, ...passedOver].map(keyOfTask));
-  const named = [...covered, ...done.oracleFaults.map(([instance]) => keyOfTask(wholeInstance(instance)))];
+  const covered = new Set([...results, ...handedBack, ...passedOver].map(taskId));
+  const named = [...covered, ...done.oracleFaults.map(([instance]) => taskId(wholeInstance(instance)))];
   if (named.some((task) => !given.has(task))) throw new Error("it names a task that it was not given");
   if (!results.every(isValidResult)) throw new Error("a result makes no sense");
   const problems = new Map(results.map(({ instance, problem }) => [instance, problem]));
   for (const item of items) {
     const problem = problems.get(item.instance);
-    const missing = itemTasks(item).filter((task) => !covered.has(keyOfTask(task)));
+    const missing = itemTasks(item).filter((task) => !covered.has(taskId(task)));
     // Only a result tells the instance's problem. A variant that does not take that problem owes no result.
     const isOwed =
       problem === undefined
         ? missing.length === itemTasks(item).length
         : missing.some(({ variant }) => takesProblem(variants.get(variant) as SolverSpec, problem));
-    if (isOwed && !covered.has(keyOfTask(wholeInstance(item.instance))))
+    if (isOwed && !covered.has(taskId(wholeInstance(item.instance))))
       throw new Error("it leaves out a task that it was given");
   }
 }

@@ -6,11 +6,11 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Queue, Worker } from "bullmq";
 import type { Redis } from "ioredis";
-import { messageOf, SolvepoolError } from "../../core/errors.ts";
+import { errorMessage, SolvepoolError } from "../../core/errors.ts";
 import { thisMachine } from "../../core/machine.ts";
 import { counted, listed, shortened } from "../../core/words.ts";
 import type { Chunk } from "../../engine/items.ts";
-import { solverOf } from "../../engine/protocol.ts";
+import { baseSolverLabel } from "../../engine/protocol.ts";
 import type { Backend, ChunkReply } from "../backend.ts";
 import {
   bestEffort,
@@ -23,7 +23,7 @@ import {
 } from "./connection.ts";
 import { LEASE_SECONDS, leaseKey, PREFIX, repliesKey, SHARED_QUEUE, workerQueue } from "./keys.ts";
 import { announce, withdraw } from "./live-workers.ts";
-import { describeOffer, extendOffer, mismatchOf, type Offer, partsFor } from "./matching.ts";
+import { describeOffer, extendOffer, findMismatch, type Offer, resolveParts } from "./matching.ts";
 import {
   describeObjection,
   envelopeSchema,
@@ -35,7 +35,7 @@ import {
 } from "./messages.ts";
 import { packReads, type WorkerReads } from "./read-sets.ts";
 import { type DoneBody, packOutcome, unpackChunk } from "./serialize.ts";
-import { withoutPassword } from "./url.ts";
+import { maskPassword } from "./url.ts";
 
 interface WorkerSetup {
   url: string;
@@ -44,7 +44,7 @@ interface WorkerSetup {
    * Returns the files that the chunk's tasks have read since `began`. If a file has changed since the worker first read
    * it, returns that file's name instead.
    */
-  readsOf(chunk: Chunk, reply: ChunkReply, began: number): WorkerReads | string;
+  collectReads(chunk: Chunk, reply: ChunkReply, began: number): WorkerReads | string;
   pool: Backend;
   jobs: number;
   signal: AbortSignal;
@@ -125,15 +125,15 @@ async function runOrder(
   const { offered, pool } = setup;
   try {
     const offer = offered.variantOf ? await extendOffer(offered, order.needs) : offered;
-    const mismatch = mismatchOf(offer === offered ? offers : describeOffer(offer), order.needs);
+    const mismatch = findMismatch(offer === offered ? offers : describeOffer(offer), order.needs);
     if (mismatch) return { outcome: "mismatch", reason: mismatch };
-    const chunk = await unpackChunk(order, partsFor(offer, order));
+    const chunk = await unpackChunk(order, resolveParts(offer, order));
     const began = Date.now();
     const reply = await pool.run(chunk);
-    const reads = setup.readsOf(chunk, reply, began);
+    const reads = setup.collectReads(chunk, reply, began);
     return typeof reads === "string" ? { edited: reads } : await packOutcome(reply, packReads(reads, chunk));
   } catch (error) {
-    return { outcome: "failed", reason: messageOf(error) };
+    return { outcome: "failed", reason: errorMessage(error) };
   }
 }
 
@@ -202,10 +202,10 @@ export async function serveQueue(setup: WorkerSetup): Promise<void> {
   const heartbeat = setInterval(() => redis.status === "ready" && sendHeartbeat(), HEARTBEAT_MS);
   const userSolvers = offered.solvers
     .filter(({ kind }) => kind !== "builtin")
-    .map(offered.variantOf ? solverOf : ({ label }) => label);
+    .map(offered.variantOf ? baseSolverLabel : ({ label }) => label);
   if (!fault)
     onNotice(
-      `serving ${withoutPassword(url)} with ${counted(jobs, "job")}: ${listed(["the built-in solvers", ...userSolvers])}`,
+      `serving ${maskPassword(url)} with ${counted(jobs, "job")}: ${listed(["the built-in solvers", ...userSolvers])}`,
     );
 
   if (!signal.aborted && !shutdown.signal.aborted) await once(shutdown.signal, "abort");

@@ -1,11 +1,11 @@
 // The task that a user means.
 
 import { basename, normalize, resolve } from "node:path";
-import { Stops } from "../../analysis/fail-fast.ts";
+import { FailFastState } from "../../analysis/fail-fast.ts";
 import { SolvepoolError } from "../../core/errors.ts";
 import { NO_VARIANT, type Result, type Task } from "../../core/result.ts";
 import { isSuccess } from "../../core/verdict.ts";
-import { shortened, someOf } from "../../core/words.ts";
+import { listedBriefly, shortened } from "../../core/words.ts";
 import { namesakeFiles, unfinishedState } from "../../export/sentences/names.ts";
 import type { RunRecord } from "../../record/record.ts";
 
@@ -45,7 +45,7 @@ function solverLike(part: string, record: RunRecord): ((task: Task) => boolean) 
   );
 }
 
-const some = (names: string[]): string => someOf([...new Set(names)].map((name) => shortened(name, 60)));
+const some = (names: string[]): string => listedBriefly([...new Set(names)].map((name) => shortened(name, 60)));
 
 /** Of the tasks that fit, the first failure, or else the first. Without an instance, only a failure or else a disagreement. */
 export function chooseTask(
@@ -74,6 +74,6 @@ export function chooseTask(
   if (!instances) return { result: disputed[0], fitting: disputed.length };
   const [first] = instances;
   let cause = record.finished ? "it was passed over" : `the run is ${unfinishedState(record)}`;
-  if (new Stops(record).firstFailures.size > 0) cause = "--fail-fast stopped the solver before it";
+  if (new FailFastState(record).firstFailures.size > 0) cause = "--fail-fast stopped the solver before it";
   throw new SolvepoolError(`${record.instances[first]} has no result: ${cause}`);
 }

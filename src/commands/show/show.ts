@@ -1,21 +1,21 @@
 // One task of a run.
 
 import { join } from "node:path";
-import { findDisagreements, resultOf } from "../../analysis/disagreements.ts";
+import { capturedResult, findDisagreements } from "../../analysis/disagreements.ts";
 import { taskDescriber } from "../../analysis/task-results.ts";
 import type { TaskResult } from "../../analysis/types.ts";
 import { SolvepoolError } from "../../core/errors.ts";
 import { isFile } from "../../core/files.ts";
 import type { Result } from "../../core/result.ts";
-import { quotedLine, said, someOf, withSeed } from "../../core/words.ts";
-import { partsOf } from "../../engine/protocol.ts";
+import { compact, listedBriefly, quotedLine, withSeed } from "../../core/words.ts";
+import { listCodeParts } from "../../engine/protocol.ts";
 import { replayOf } from "../../export/replay.ts";
 import { damageWarnings } from "../../export/sentences/warnings.ts";
 import { FAILURE_FILE, JOURNAL_FILE } from "../../journal/format.ts";
-import { followProject } from "../../journal/project.ts";
+import { relocateRecord } from "../../journal/project.ts";
 import { readRun } from "../../journal/read.ts";
-import { nameOfRead, stateOf } from "../../plan/read-set.ts";
-import { sha256In } from "../../record/file-table.ts";
+import { currentFileState, describeReadPath } from "../../plan/read-set.ts";
+import { sha256FromState } from "../../record/file-table.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { chooseTask } from "./choose.ts";
 import { type Section, TaskView } from "./task-view.ts";
@@ -32,22 +32,24 @@ export interface Shown {
 }
 
 function editWarnings({ files, variants, plan }: RunRecord, { variant, notes }: Result): string[] {
-  const planned = partsOf(plan, variants.slice(variant, variant + 1)).map(({ read }) => read);
+  const planned = listCodeParts(plan, variants.slice(variant, variant + 1)).map(({ read }) => read);
   const changed = files
     .inputsIn([...planned, ...Object.values(notes?.read ?? {})])
     .flatMap(([path, state]) =>
-      sha256In(state) && sha256In(stateOf(path)) !== sha256In(state) ? nameOfRead(path) : [],
+      sha256FromState(state) && sha256FromState(currentFileState(path)) !== sha256FromState(state)
+        ? describeReadPath(path)
+        : [],
     );
-  return said(
+  return compact(
     changed.length > 0 &&
-      `${someOf(changed)} ${changed.length > 1 ? "have" : "has"} changed since the run, so the replay may end otherwise`,
+      `${listedBriefly(changed)} ${changed.length > 1 ? "have" : "has"} changed since the run, so the replay may end otherwise`,
   );
 }
 
 function disagreementSections(record: RunRecord, { instance }: Result, examples: Result[][]): Section[] {
   const tasks = examples.find(([first]) => first.instance === instance);
   const lines = tasks?.map(
-    (task) => `${withSeed(record.labelOf(task.variant), task.seed)} says ${quotedLine(resultOf(task))}`,
+    (task) => `${withSeed(record.variantLabel(task.variant), task.seed)} says ${quotedLine(capturedResult(task))}`,
   );
   return lines ? [{ heading: "The results disagree on this instance, so a solver is wrong:", lines }] : [];
 }
@@ -57,7 +59,7 @@ export function showTask(folder: string, wanted: { instance?: string; solver?: s
     throw new SolvepoolError(`${folder} holds a failure that stress saved, and no run; its replay command makes one`);
   }
   const record = readRun(folder);
-  followProject(record, folder);
+  relocateRecord(record, folder);
   const { examples } = findDisagreements(record, Number.POSITIVE_INFINITY);
   const { result, fitting } = chooseTask(record, wanted, examples);
   return {

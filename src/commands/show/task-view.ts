@@ -1,17 +1,17 @@
 // What the run folder and the instances' own folder still hold of one task.
 
 import { dirname, join, resolve } from "node:path";
-import { archiveSuffixOf } from "../../core/archives.ts";
-import { statOf } from "../../core/files.ts";
+import { archiveSuffix } from "../../core/archives.ts";
+import { tryStat } from "../../core/files.ts";
 import { NO_VARIANT, type Result } from "../../core/result.ts";
 import { formatSize } from "../../core/units.ts";
-import { type TokenRules, tokenRulesOf } from "../../engine/checkers/token-rules.ts";
-import { firstDifference, unmarked } from "../../engine/checkers/tokens.ts";
-import { stampOf } from "../../engine/items.ts";
+import { resolveTokenRules, type TokenRules } from "../../engine/checkers/token-rules.ts";
+import { decodeIfMarked, firstDifference } from "../../engine/checkers/tokens.ts";
+import { contentStamp } from "../../engine/items.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
-import { comparesTokens, kattisFlagsOf, oracleOf, patternsFor } from "../../engine/protocol.ts";
+import { comparesTokens, kattisValidatorFlags, oracleSpec, patternsFor } from "../../engine/protocol.ts";
 import { readContent, readHead } from "../../engine/sources/file.ts";
-import { isUnchanged, readFile, unpacking } from "../../engine/sources/read.ts";
+import { isUnchanged, readSource, withDecompression } from "../../engine/sources/read.ts";
 import type { TaskFiles } from "../../engine/task-files.ts";
 import { References } from "../../plan/discover/references.ts";
 import type { RunRecord } from "../../record/record.ts";
@@ -45,7 +45,7 @@ export class TaskView {
     private readonly width: number,
   ) {
     this.instance = record.instances[result.instance];
-    this.files = record.filesIn(folder);
+    this.files = record.taskFiles(folder);
   }
 
   sections(): Section[] {
@@ -64,16 +64,21 @@ export class TaskView {
     const { plan } = this.record;
     const { bytes: size, modified, notes } = this.result;
     const path = resolve(plan.cwd, this.instance);
-    const stats = statOf(path);
+    const stats = tryStat(path);
     if (!stats) return [sentence(`The instance is no longer at ${path}.`)];
-    const unpacked = plan.decompress && archiveSuffixOf(path) ? readFile(path, undefined, plan).bytes : undefined;
+    const unpacked = plan.decompress && archiveSuffix(path) ? readSource(path, undefined, plan).bytes : undefined;
     const head = unpacked ?? readHead(path, HEAD_BYTES);
-    const lines = firstLines(unmarked(head), LINES, this.width, unpacked !== undefined || stats.size <= head.length);
+    const lines = firstLines(
+      decodeIfMarked(head),
+      LINES,
+      this.width,
+      unpacked !== undefined || stats.size <= head.length,
+    );
     const section = { heading: `Instance (${formatSize(unpacked?.length ?? stats.size)}):`, lines };
     const isSame =
       modified === undefined ||
       isUnchanged(path, plan, {
-        stamp: stampOf({ size, modified, packedBytes: notes?.packedBytes }),
+        stamp: contentStamp({ size, modified, packedBytes: notes?.packedBytes }),
         digest: notes?.digest,
       });
     return isSame
@@ -90,11 +95,11 @@ export class TaskView {
   private answer(remarks: string[]): Text | undefined {
     const { start, end } = this.record;
     const { answered } = this.result;
-    const inner = this.files.answerPath(this.record.nameOf(this.result));
+    const inner = this.files.answerPath(this.record.taskName(this.result));
     const answer = answered ? this.stored(inner) : undefined;
     const endedAt = Date.parse(start.startedAt) + (end?.wallMs ?? Number.POSITIVE_INFINITY);
     // A file server's clock may be a little ahead.
-    if (answer && (statOf(answer.path)?.mtimeMs ?? 0) > endedAt + 2000)
+    if (answer && (tryStat(answer.path)?.mtimeMs ?? 0) > endedAt + 2000)
       remarks.push("The answer file has changed since the run.");
     if (answer) return answer;
     const keepsNone = start.command === "bench" || { ...start.request, ...start.settled }.answers === false;
@@ -108,7 +113,7 @@ export class TaskView {
   private reference(remarks: string[]): Text | undefined {
     const { plan } = this.record;
     const { referenceStamp, referenceDigest, oracleMs, oracleKept } = this.result.notes ?? {};
-    const oracle = oracleOf(plan);
+    const oracle = oracleSpec(plan);
     if (oracleMs !== undefined) {
       const kept = oracle && oracleKept ? this.stored(this.files.oraclePath(this.instance, oracle)) : undefined;
       if (!kept) remarks.push("The run did not keep the oracle's answer.");
@@ -116,10 +121,10 @@ export class TaskView {
     }
     if (referenceStamp === undefined) return undefined;
     const [path] = new References({ ...this.record.request, cwd: plan.cwd }).answersTo(this.instance);
-    const content = path === undefined ? undefined : readFile(path, undefined, unpacking(plan));
+    const content = path === undefined ? undefined : readSource(path, undefined, withDecompression(plan));
     if (!content) return void remarks.push("The reference answer is no longer there.");
     if (!content.bytes) return void remarks.push(`The reference answer ${path} is unusable: ${content.refusal}.`);
-    if (!isUnchanged(`${path}`, unpacking(plan), { stamp: referenceStamp, digest: referenceDigest }))
+    if (!isUnchanged(`${path}`, withDecompression(plan), { stamp: referenceStamp, digest: referenceDigest }))
       remarks.push("The reference answer has changed since the run, and is shown as it is now.");
     return { path: `${path}`, bytes: content.bytes };
   }
@@ -128,12 +133,12 @@ export class TaskView {
   private rules(): TokenRules {
     const { plan } = this.record;
     if (!comparesTokens(plan)) return {};
-    const flags = kattisFlagsOf(plan);
+    const flags = kattisValidatorFlags(plan);
     const path = resolve(plan.cwd, this.instance);
     const places = Object.keys(flags ?? {}).filter(
       (place) => place !== "" && [path, dirname(path)].some((own) => own.endsWith(`/${place}`)),
     );
-    return tokenRulesOf(flags, places.sort((a, b) => b.length - a.length)[0], plan.tokens);
+    return resolveTokenRules(flags, places.sort((a, b) => b.length - a.length)[0], plan.tokens);
   }
 
   private answerSections(answer: Text | undefined, reference: Text | undefined): Section[] {
@@ -141,7 +146,7 @@ export class TaskView {
     const kind = this.result.notes?.oracleMs === undefined ? "Reference answer" : "The oracle's answer";
     const title = (name: string, { path, bytes }: Text): string => `${name} (${formatSize(bytes.length)}): ${path}`;
     const alone = (name: string, text: Text | undefined, cut = firstLines): Section[] =>
-      text ? [{ heading: title(name, text), lines: cut(unmarked(text.bytes), LINES, this.width) }] : [];
+      text ? [{ heading: title(name, text), lines: cut(decodeIfMarked(text.bytes), LINES, this.width) }] : [];
     // With `--result` only that part is compared, and it mostly comes last.
     if (patternsFor(plan, variants[this.result.variant])?.result !== undefined)
       return [...alone("Answer", answer, lastLines), ...alone(kind, reference, lastLines)];
@@ -149,7 +154,7 @@ export class TaskView {
     if (!difference) return [...alone("Answer", answer), ...alone(kind, reference)];
     const { given, wanted } = difference;
     // In a long token, such as a row of a grid, it is the first byte that differs.
-    const shared = difference.in === "token" ? given.sharedWith(wanted) : 0;
+    const shared = difference.in === "token" ? given.commonPrefixLength(wanted) : 0;
     const [own, theirs] = [given, wanted].map(({ bytes, start, blanksStart }) => ({
       bytes,
       offset: difference.in === "blanks" ? blanksStart : start + shared,
@@ -167,7 +172,7 @@ export class TaskView {
   private logSections(): Section[] {
     const { notes } = this.result;
     return (notes?.logged ? LOG_STREAMS : []).flatMap((stream) => {
-      const log = this.stored(this.files.logPath(this.record.nameOf(this.result), stream));
+      const log = this.stored(this.files.logPath(this.record.taskName(this.result), stream));
       return log ? { heading: `${stream}: ${log.path}`, lines: lastLines(log.bytes, LINES, 2 * this.width) } : [];
     });
   }

@@ -3,11 +3,11 @@
 import { toText } from "../../core/bytes.ts";
 import type { Result } from "../../core/result.ts";
 import { comparesTokens } from "../../engine/protocol.ts";
-import { withRecipe } from "../../engine/sources/generator.ts";
-import { ownSolvers } from "../../plan/candidates.ts";
+import { fillRecipePlaceholders } from "../../engine/sources/generator.ts";
+import { problemSolvers } from "../../plan/candidates.ts";
 import type { ChosenProblem } from "../../plan/chosen-problem.ts";
-import type { Catch } from "../../schedule/stress/stress.ts";
-import { runTrial, type Setup } from "../../schedule/trial.ts";
+import type { CaughtFailure } from "../../schedule/stress/stress.ts";
+import { runTrial, type TrialSetup } from "../../schedule/trial.ts";
 import { readReferenceFile } from "../one-instance.ts";
 import type { Counterexample } from "./report.ts";
 
@@ -17,8 +17,8 @@ const isOracles = ({ notes }: Result): boolean => notes?.blame === "oracle";
 
 /** The reference answer that the failure was judged by, or else the answer of the problem's own solver. */
 export async function referenceFor(
-  { best, found }: Catch,
-  { driver, plan }: Setup,
+  { best, found }: CaughtFailure,
+  { driver, plan }: TrialSetup,
   target: ChosenProblem,
   pairedWithStart: string | undefined,
 ): Promise<Uint8Array | undefined> {
@@ -26,7 +26,7 @@ export async function referenceFor(
   const content = readReferenceFile(paired, plan);
   if (content?.bytes) return content.bytes;
   if (best.oracleAnswer || isOracles(best.result)) return best.oracleAnswer;
-  const variants = ownSolvers(target).flat().slice(0, 1);
+  const variants = problemSolvers(target).flat().slice(0, 1);
   if (variants.length === 0) return undefined;
   // Also after Ctrl-C.
   const trial = await runTrial({ driver, plan, variants, signal: AbortSignal.timeout(RIGHT_ANSWER_MS) }, best.input);
@@ -35,9 +35,9 @@ export async function referenceFor(
 
 /** A checker that rejects the right answer too says nothing of the solver. */
 export async function checkerWarnings(
-  { best }: Catch,
+  { best }: CaughtFailure,
   reference: Uint8Array | undefined,
-  setup: Setup,
+  setup: TrialSetup,
 ): Promise<string[]> {
   const { plan } = setup;
   const isOurs = comparesTokens(plan) || (plan.problem.kind === "builtin" && !plan.checker);
@@ -50,8 +50,8 @@ export async function checkerWarnings(
 }
 
 export function counterexampleOf(
-  caught: Catch,
-  { variants, plan: { generator } }: Setup,
+  caught: CaughtFailure,
+  { variants, plan: { generator } }: TrialSetup,
   reference: Uint8Array | undefined,
   file: string,
 ): Counterexample {
@@ -70,6 +70,6 @@ export function counterexampleOf(
     instance: toText(input),
     answer: answer && !isOracles(result) ? toText(answer) : null,
     rightAnswer: reference ? toText(reference) : null,
-    generated: generator && recipe && { seed: recipe.seed, command: withRecipe(generator.label, recipe) },
+    generated: generator && recipe && { seed: recipe.seed, command: fillRecipePlaceholders(generator.label, recipe) },
   };
 }

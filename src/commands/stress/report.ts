@@ -1,6 +1,6 @@
 // What `stress --json` prints.
 import type { Verdict } from "../../core/verdict.ts";
-import type { Stop } from "../../schedule/stress/stop.ts";
+import type { ShrinkStopReason } from "../../schedule/stress/stop.ts";
 
 export interface Counterexample {
   problem: string;
@@ -11,7 +11,7 @@ export interface Counterexample {
   n: number | null;
   foundAtN: number | null;
   steps: number;
-  shrinking: Stop;
+  shrinking: ShrinkStopReason;
   instance: string;
   answer: string | null;
   /** It is saved beside the file. */

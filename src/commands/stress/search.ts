@@ -2,15 +2,15 @@
 
 import { once } from "node:events";
 import { SolvepoolError } from "../../core/errors.ts";
-import { counted, said } from "../../core/words.ts";
+import { compact, counted } from "../../core/words.ts";
 import type { Generator, ProblemParts } from "../../engine/parts.ts";
 import type { Plan } from "../../engine/protocol.ts";
 import { stateWarning } from "../../export/sentences/warnings.ts";
 import type { ChosenProblem } from "../../plan/chosen-problem.ts";
-import { chooseFamilies, generatorOf } from "../../plan/generate.ts";
+import { chooseFamilies, requireGenerator } from "../../plan/generate.ts";
 import { checkGenerator, takesSize } from "../../schedule/stress/generator-check.ts";
-import type { Space } from "../../schedule/stress/hunt.ts";
-import type { Catch, Stress } from "../../schedule/stress/stress.ts";
+import type { RecipeSpace } from "../../schedule/stress/hunt.ts";
+import type { CaughtFailure, Stress } from "../../schedule/stress/stress.ts";
 import { detailsOf, nameOf } from "../one-instance.ts";
 import type { Operand } from "../operands.ts";
 import type { StressOptions as Given } from "../run-options.ts";
@@ -43,7 +43,7 @@ interface Search {
 export async function searchFile(
   { stress, target, options, report }: Search,
   input: Input,
-): Promise<Catch | undefined> {
+): Promise<CaughtFailure | undefined> {
   const outcome = await stress.fromInstance(input.bytes, { ...detailsOf(input.path, target), name: nameOf(input) });
   if (!Array.isArray(outcome)) return outcome;
   const unusable = outcome.find(({ verdict }) => verdict === "INVALID" || verdict === "INFEASIBLE");
@@ -62,9 +62,14 @@ export async function searchFile(
   return undefined;
 }
 
-function spaceOf(target: ChosenProblem, { generator }: Plan, { maxN, families }: StressOptions, seed: number): Space {
-  const own = target.spec.kind === "builtin" ? generatorOf(target).sizes : target.outline?.sizes;
-  const { min, max } = generator ? (own ?? SIZES_FOR_A_PROGRAM) : generatorOf(target).sizes;
+function spaceOf(
+  target: ChosenProblem,
+  { generator }: Plan,
+  { maxN, families }: StressOptions,
+  seed: number,
+): RecipeSpace {
+  const own = target.spec.kind === "builtin" ? requireGenerator(target).sizes : target.outline?.sizes;
+  const { min, max } = generator ? (own ?? SIZES_FOR_A_PROGRAM) : requireGenerator(target).sizes;
   if ((maxN ?? max) < min) throw new SolvepoolError(`--max-n must be at least ${min} for ${target.spec.id}`);
   if (generator && !takesSize(generator)) return { families: [], sizes: { min: 0, max: 0 }, seed };
   if (generator) return { families: [], sizes: { min, max: maxN ?? max }, seed };
@@ -75,7 +80,11 @@ function spaceOf(target: ChosenProblem, { generator }: Plan, { maxN, families }:
   };
 }
 
-export async function searchGenerated(search: Search, plan: Plan, parts: ProblemParts): Promise<Catch | undefined> {
+export async function searchGenerated(
+  search: Search,
+  plan: Plan,
+  parts: ProblemParts,
+): Promise<CaughtFailure | undefined> {
   const { stress, target, options, report } = search;
   const { signal } = options;
   const problem = `${target.spec.id}`;
@@ -92,7 +101,7 @@ export async function searchGenerated(search: Search, plan: Plan, parts: Problem
     );
   }
   const largest = [...tally.sizes.keys()].reduce((most, n) => Math.max(most, n), 0);
-  const warnings = said(
+  const warnings = compact(
     !caught &&
       !signal.aborted &&
       largest < space.sizes.max &&
@@ -101,7 +110,7 @@ export async function searchGenerated(search: Search, plan: Plan, parts: Problem
     tally.unchecked > 0 &&
       `${counted(tally.unchecked, "instance")} had no reference answer, which an --oracle would give; ` +
         "unless a checker can do without, only crashes and exceeded limits can be found there",
-    tally.changedAlone && stateWarning("the solver", tally.changedAlone, "an instance"),
+    tally.stateDependentResult && stateWarning("the solver", tally.stateDependentResult, "an instance"),
     tally.objection && `some accepted answers have ${tally.objection}, which the contest's judge rejects`,
   );
   report.warnings.push(...warnings);

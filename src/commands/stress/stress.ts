@@ -5,10 +5,10 @@ import { toText } from "../../core/bytes.ts";
 import { SolvepoolError, tryTo } from "../../core/errors.ts";
 import { isFile, isFolder } from "../../core/files.ts";
 import { sum } from "../../core/lists.ts";
-import { defaultOf, replayWords } from "../../core/options.ts";
-import { asPath, listed, ownCommand } from "../../core/words.ts";
+import { optionDefault, replayWords } from "../../core/options.ts";
+import { listed, pathArgument, solvepoolCommand } from "../../core/words.ts";
 import { closeProblem, openProblem } from "../../engine/open.ts";
-import { oracleOf, type Plan, takesProblem } from "../../engine/protocol.ts";
+import { oracleSpec, type Plan, takesProblem } from "../../engine/protocol.ts";
 import { requireWritable } from "../../journal/output-files.ts";
 import type { ChosenProblem } from "../../plan/chosen-problem.ts";
 import { isSolverFile } from "../../plan/languages.ts";
@@ -47,7 +47,7 @@ function replayOf(failure: Counterexample, problem: string | undefined, options:
   // A package's test has its flags only where it stands. Elsewhere, a saved answer makes the oracle needless.
   const isInPlace = problem !== undefined && isFolder(problem) && isFile(file);
   const again = { ...options, problem, oracle: isInPlace || failure.rightAnswer === null ? options.oracle : undefined };
-  return ownCommand(["run", asPath(isInPlace ? file : failure.file), ...replayWords(again)]);
+  return solvepoolCommand(["run", pathArgument(isInPlace ? file : failure.file), ...replayWords(again)]);
 }
 
 function requireSound({ input, gen, families, maxN, problem }: StressOptions): void {
@@ -77,7 +77,7 @@ export async function runStress(request: StressRequest): Promise<StressReport> {
 }
 
 async function searchAll(options: StressOptions): Promise<StressReport> {
-  const { out, input, gen, signal, onStatus = () => {}, timeMs = defaultOf("timeMs", "stress") } = options;
+  const { out, input, gen, signal, onStatus = () => {}, timeMs = optionDefault("timeMs", "stress") } = options;
   const seed = options.seed ?? Math.floor(Math.random() * 1e9);
   requireSound(options);
   // Before the hunt, so that no find is lost to a folder that cannot take it.
@@ -97,14 +97,14 @@ async function searchAll(options: StressOptions): Promise<StressReport> {
     });
     options.onPlanned?.();
     for (const target of targets) {
-      const plan: Plan = { ...planned.plan, oracle: oracleOf(planned.plan) ?? "default", problem: target.spec };
+      const plan: Plan = { ...planned.plan, oracle: oracleSpec(planned.plan) ?? "default", problem: target.spec };
       const variants = planned.variants.filter((spec) => takesProblem(spec, `${target.spec.id}`));
       const setup = { driver, plan, variants, signal };
       const parts = await openProblem(plan);
       const stress = new Stress({
         ...{ ...setup, problem: parts, timeMs: timeMs / targets.length, onStatus },
         shrinks: target.outline?.shrinks ?? target.spec.kind === "builtin",
-        sparesOracle: plan.generator !== undefined && takesSize(plan.generator) && options.maxN === undefined,
+        capsSizeForOracle: plan.generator !== undefined && takesSize(plan.generator) && options.maxN === undefined,
       });
       const search = { stress, target, options, report };
       const searching = input ? searchFile(search, input) : searchGenerated(search, plan, parts);

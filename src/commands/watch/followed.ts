@@ -6,17 +6,17 @@ import { resolve } from "node:path";
 import { attempt } from "../../core/errors.ts";
 import { isFile } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
-import { said } from "../../core/words.ts";
-import { isListing, stampOfPath } from "../../engine/observing/reads.ts";
+import { compact } from "../../core/words.ts";
+import { isListing, readPathStamp } from "../../engine/observing/reads.ts";
 import { isBuildProduct } from "../../plan/cache.ts";
 import { newTrace } from "../../plan/compile.ts";
 import type { Discovery } from "../../plan/discover/discover.ts";
 import { isCode } from "../../plan/languages.ts";
-import { filesNamedBy } from "../../plan/programs.ts";
-import { treeBelow } from "../../plan/project-tree.ts";
-import { FOLDER, type ReadSet, readSetOf, stateOf } from "../../plan/read-set.ts";
+import { filesNamedByCommands } from "../../plan/programs.ts";
+import { listTree } from "../../plan/project-tree.ts";
+import { currentFileState, FOLDER_STATE, type ReadSet, snapshotReadSet } from "../../plan/read-set.ts";
 import { mayBeBatchFile, type Workload } from "../../plan/workload.ts";
-import { FileTable, sha256In, WHOLE_TREE } from "../../record/file-table.ts";
+import { FileTable, sha256FromState, WHOLE_TREE } from "../../record/file-table.ts";
 
 /** For each path, what it was. */
 type Known = Map<string, string | undefined>;
@@ -32,10 +32,10 @@ function stampsOfInputs(workload: Workload, { instances, references }: Discovery
   const beside = workload.instances.flatMap((_, instance) =>
     (itemFor(instance).companions ?? []).map(({ source }) => `${source}`),
   );
-  const paths = [...instances, ...references.values(), ...beside, ...said(request.best)].map((path) =>
+  const paths = [...instances, ...references.values(), ...beside, ...compact(request.best)].map((path) =>
     resolve(plan.cwd, path),
   );
-  return new Map(paths.map((path) => [path, stampOfPath(path)]));
+  return new Map(paths.map((path) => [path, readPathStamp(path)]));
 }
 
 export class Followed {
@@ -52,7 +52,7 @@ export class Followed {
 
   get size(): number {
     return (
-      [...this.files].filter(([path, state]) => sha256In(state) && isWithin(this.project, path)).length +
+      [...this.files].filter(([path, state]) => sha256FromState(state) && isWithin(this.project, path)).length +
       this.inputs.size
     );
   }
@@ -60,26 +60,26 @@ export class Followed {
   /** Before each round. From now on, only a later change counts. */
   begin(paths: string[]): void {
     const batchFiles = paths.filter((path) => mayBeBatchFile(path) && isFile(path)).map((path) => resolve(path));
-    this.files = readSetOf([...this.files.keys()]).files;
-    [this.planned, this.listed, this.folders] = [readSetOf(batchFiles).files, [], new Map()];
+    this.files = snapshotReadSet([...this.files.keys()]).files;
+    [this.planned, this.listed, this.folders] = [snapshotReadSet(batchFiles).files, [], new Map()];
   }
 
   readonly noteRead = ({ files, listed }: Pick<ReadSet, "files" | "listed">): void => {
     // A build that looks through the project comes across the run folder, which changes in every round.
     const { runFolder } = this.workload?.recorder ?? {};
     for (const [path, state] of files)
-      if (state !== FOLDER && !(runFolder && isWithin(runFolder, path))) this.planned.set(path, state);
+      if (state !== FOLDER_STATE && !(runFolder && isWithin(runFolder, path))) this.planned.set(path, state);
     this.listed.push(...listed);
   };
 
   /** What the tasks read before, and the code that their commands name, must be able to end a task that hangs. */
   notePlan(workload: Workload): void {
     const { plan, variants } = workload;
-    const named = filesNamedBy(plan, variants);
+    const named = filesNamedByCommands(plan, variants);
     const code = [...this.files.keys(), ...named].filter((path) => isCode(path) && !isBuildProduct(path));
     // A compiler that finds one file by listing a folder does not rest on the others.
     const built = [...this.planned].filter(([path]) => !isListing(path) || workload.request.build !== undefined);
-    this.files = new Map([...readSetOf(code).files, ...built]);
+    this.files = new Map([...snapshotReadSet(code).files, ...built]);
     [this.workload, this.project, this.inputs] = [workload, plan.project, stampsOfInputs(workload, workload)];
   }
 
@@ -95,7 +95,7 @@ export class Followed {
   }
 
   async noteFailure(): Promise<void> {
-    this.files = new Map([...readSetOf([...this.files.keys()]).files, ...this.planned]);
+    this.files = new Map([...snapshotReadSet([...this.files.keys()]).files, ...this.planned]);
     this.folders = new Map(
       this.listed.filter((path) => isWithin(this.project, path)).map((path) => [path, namesIn(path)]),
     );
@@ -119,9 +119,9 @@ export class Followed {
 
   /** Then any file counts, as it is now that the tasks have written theirs. */
   private async noteUnobserved(): Promise<void> {
-    if (this.workload ? this.workload.plan.observer || !this.workload.trees : (await newTrace()).observer) return;
-    const { files, folders } = treeBelow([process.cwd()]);
-    const now = readSetOf([...this.files.keys(), ...files]).files;
+    if (this.workload ? this.workload.plan.observer || !this.workload.projectTree : (await newTrace()).observer) return;
+    const { files, folders } = listTree([process.cwd()]);
+    const now = snapshotReadSet([...this.files.keys(), ...files]).files;
     this.files = new Map([...now, ...[...this.files].filter(([path]) => isCode(path))]);
     this.folders = new Map(folders.map((path) => [path, namesIn(path)]));
   }
@@ -132,7 +132,7 @@ export class Followed {
   }
 
   private changedFile(isWanted: (path: string) => boolean): string | undefined {
-    for (const [path, state] of this.files) if (isWanted(path) && stateOf(path) !== state) return path;
+    for (const [path, state] of this.files) if (isWanted(path) && currentFileState(path) !== state) return path;
     return undefined;
   }
 }

@@ -3,11 +3,11 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { BuildError, SolvepoolError } from "../../core/errors.ts";
-import { stampOfPath } from "../../engine/observing/reads.ts";
+import { readPathStamp } from "../../engine/observing/reads.ts";
 import { killSupervised } from "../../engine/processes/supervisor.ts";
 import type { RunView } from "../../export/report.ts";
 import { planningListeners } from "../../plan/observer.ts";
-import { fileAt } from "../../plan/read-set.ts";
+import { resolveReadPath } from "../../plan/read-set.ts";
 import { SCHEDULES } from "../../schedule/index.ts";
 import { type BatchOptions, BrokenOff, executeBatch } from "../batch.ts";
 import { Followed } from "./followed.ts";
@@ -42,8 +42,8 @@ async function firstFound(
 
 async function untilSaved(path: string): Promise<void> {
   const deadline = performance.now() + MISSING_MS;
-  for (let stamp = ""; (stamp !== stampOfPath(path) || !existsSync(path)) && performance.now() < deadline; ) {
-    stamp = stampOfPath(path);
+  for (let stamp = ""; (stamp !== readPathStamp(path) || !existsSync(path)) && performance.now() < deadline; ) {
+    stamp = readPathStamp(path);
     await sleep(STILL_MS);
   }
 }
@@ -101,6 +101,6 @@ export async function watchBatch(options: WatchOptions): Promise<void> {
     const path = changes[0] ?? changes[1];
     if (path === undefined) return;
     await untilSaved(path);
-    onChange(fileAt(path));
+    onChange(resolveReadPath(path));
   }
 }

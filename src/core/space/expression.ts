@@ -1,5 +1,5 @@
 // The subset of R that irace's parameter files use in conditions and ranges. It is interpreted, and never run as code.
-import { numberIn } from "../numbers.ts";
+import { parseDecimal } from "../numbers.ts";
 
 /** Undefined stands for R's NA, which is the value of an inactive parameter and of whatever depends on one. */
 export type Value = string | number | boolean | undefined;
@@ -15,7 +15,7 @@ type Known = Exclude<Value, undefined>;
 type Operation = (...operands: Value[]) => Value;
 
 const asNumber = (value: Value): number =>
-  typeof value === "string" ? (numberIn(value) ?? Number.NaN) : Number(value);
+  typeof value === "string" ? (parseDecimal(value) ?? Number.NaN) : Number(value);
 
 const asText = (value: Known): string => (typeof value === "boolean" ? `${value}`.toUpperCase() : `${value}`);
 
@@ -100,7 +100,7 @@ export function evaluate(expression: Expression, values: readonly Value[]): Valu
   return OPERATIONS[expression.call](...expression.operands.map((operand) => evaluate(operand, values)));
 }
 
-export function parametersIn(expression: Expression | undefined): number[] {
+export function referencedParameters(expression: Expression | undefined): number[] {
   if (typeof expression !== "object") return [];
-  return "parameter" in expression ? [expression.parameter] : expression.operands.flatMap(parametersIn);
+  return "parameter" in expression ? [expression.parameter] : expression.operands.flatMap(referencedParameters);
 }

@@ -1,6 +1,6 @@
 // The settings that a search may try. A setting has three forms: the text that the solver gets, the values that
 // conditions see, and for each parameter a share from 0 to 1 of its range or its list.
-import { numberIn } from "../numbers.ts";
+import { parseDecimal } from "../numbers.ts";
 import { type Expression, evaluate, type Value } from "./expression.ts";
 
 export interface Choice {
@@ -42,7 +42,7 @@ export const isChoice = (parameter: Choice | Range): parameter is Choice => "val
  * Evaluates the two ends of a parameter's range, and returns an empty list for a choice. Returns undefined for an
  * inactive parameter: one whose condition fails, or whose range depends on an inactive parameter.
  */
-export function boundsOf(parameter: Parameter, values: readonly Value[]): number[] | undefined {
+export function evaluateBounds(parameter: Parameter, values: readonly Value[]): number[] | undefined {
   if (parameter.condition !== undefined && !evaluate(parameter.condition, values)) return undefined;
   if (isChoice(parameter)) return [];
   const low = evaluate(parameter.low, values);
@@ -65,7 +65,7 @@ const valueWidth = ({ kind }: Range): number => (kind === "integer" ? 1 : 0);
 const scaled = ({ isLog }: Range, value: number): number => (isLog ? Math.log(value) : value);
 
 /** The value at a share of a parameter's range or list. Returns undefined if the bounds leave no value. */
-export function valueAt(parameter: Parameter, bounds: number[], share: number): string | number | undefined {
+export function shareToValue(parameter: Parameter, bounds: number[], share: number): string | number | undefined {
   if (isChoice(parameter))
     return parameter.values[Math.min(Math.floor(share * parameter.values.length), parameter.values.length - 1)];
   const [low, high] = bounds;
@@ -84,28 +84,36 @@ function valueToShare(parameter: Parameter, bounds: number[], value: Value): num
 }
 
 /** Finds the first rule that forbids a setting. */
-export const ruleAgainst = ({ forbidden }: Space, values: readonly Value[]): Space["forbidden"][number] | undefined =>
-  forbidden.find(({ rule }) => evaluate(rule, values));
+export const findForbiddingRule = (
+  { forbidden }: Space,
+  values: readonly Value[],
+): Space["forbidden"][number] | undefined => forbidden.find(({ rule }) => evaluate(rule, values));
 
 /** Turns shares into values, except where `given` has a value. Returns undefined if the setting is not allowed. */
-export function valuesAt(space: Space, shares: readonly number[], given: readonly Value[] = []): Value[] | undefined {
+export function sharesToValues(
+  space: Space,
+  shares: readonly number[],
+  given: readonly Value[] = [],
+): Value[] | undefined {
   const values = new Array<Value>(shares.length).fill(undefined);
   for (const index of space.order) {
-    const bounds = boundsOf(space.parameters[index], values);
+    const bounds = evaluateBounds(space.parameters[index], values);
     if (!bounds) continue;
-    const value = given[index] ?? valueAt(space.parameters[index], bounds, shares[index]);
+    const value = given[index] ?? shareToValue(space.parameters[index], bounds, shares[index]);
     if (value === undefined || Number(value) < bounds[0] || Number(value) > bounds[1]) return undefined;
     values[index] = value;
   }
-  return ruleAgainst(space, values) ? undefined : values;
+  return findForbiddingRule(space, values) ? undefined : values;
 }
 
 /** Each parameter's share of its range or list. An inactive parameter has undefined. */
 export type Shares = (number | undefined)[];
 
-export const sharesOf = ({ parameters }: Space, values: readonly Value[]): Shares =>
+export const valuesToShares = ({ parameters }: Space, values: readonly Value[]): Shares =>
   parameters.map((parameter, index) =>
-    values[index] === undefined ? undefined : valueToShare(parameter, boundsOf(parameter, values) ?? [], values[index]),
+    values[index] === undefined
+      ? undefined
+      : valueToShare(parameter, evaluateBounds(parameter, values) ?? [], values[index]),
   );
 
 /** Writes a value without an exponent, which many solvers cannot read. */
@@ -117,7 +125,7 @@ export function formatValue(value: Value): string {
     : value.toFixed(Math.min(digits.replace(/\D/g, "").length - 1 - Number(exponent), 100));
 }
 
-export const settingOf = ({ parameters }: Space, values: readonly Value[]): Setting =>
+export const valuesToSetting = ({ parameters }: Space, values: readonly Value[]): Setting =>
   Object.fromEntries(
     parameters.flatMap(({ name }, at) => (values[at] === undefined ? [] : [[name, formatValue(values[at])]])),
   );
@@ -125,19 +133,19 @@ export const settingOf = ({ parameters }: Space, values: readonly Value[]): Sett
 /** Parses a parameter's value. Returns undefined if the text is none of its choices, or no number of its kind. */
 export function readValue(parameter: Parameter, text: string): string | number | undefined {
   if (isChoice(parameter)) return parameter.values.includes(text) ? text : undefined;
-  const value = text === text.trim() ? numberIn(text) : undefined;
+  const value = text === text.trim() ? parseDecimal(text) : undefined;
   return parameter.kind === "real" || Number.isInteger(value) ? value : undefined;
 }
 
-export const valuesOf = ({ parameters }: Space, setting: Setting): Value[] =>
+export const settingToValues = ({ parameters }: Space, setting: Setting): Value[] =>
   parameters.map((parameter) =>
     Object.hasOwn(setting, parameter.name) ? readValue(parameter, setting[parameter.name]) : undefined,
   );
 
 /** Whether a setting is allowed, and has a value for each active parameter and for nothing else. */
 export function isInSpace(space: Space, setting: Setting): boolean {
-  const given = valuesOf(space, setting);
-  const whole = valuesAt(
+  const given = settingToValues(space, setting);
+  const whole = sharesToValues(
     space,
     given.map(() => 0.5),
     given,

@@ -22,10 +22,10 @@ import {
 import { relocateCommand } from "../processes/relocate.ts";
 import type { Exit } from "../processes/runner.ts";
 import { Workspace } from "../processes/workspace.ts";
-import { type CheckerSpec, kattisFlagsOf, type Plan, type Scoring } from "../protocol.ts";
+import { type CheckerSpec, kattisValidatorFlags, type Plan, type Scoring } from "../protocol.ts";
 import { type Match, searchStreams } from "../search.ts";
 import { readHead } from "../sources/file.ts";
-import { PROTOCOLS, type Protocol } from "./protocols.ts";
+import { CHECKER_PROTOCOLS, type Protocol } from "./protocols.ts";
 import { flagsForGroup } from "./token-rules.ts";
 
 /** A line that starts with `Score =` is tried first, so that "Best score = 9" elsewhere does not count. */
@@ -139,11 +139,11 @@ const missingReference = (need: string): CheckerOutput =>
   );
 
 export function outsideChecker(spec: CheckerSpec, plan: Plan): Checker {
-  const protocol: Protocol = PROTOCOLS[spec.protocol];
+  const protocol: Protocol = CHECKER_PROTOCOLS[spec.protocol];
   const relocation = protocol.hasOwnFolder || spec.privateDir ? relocateCommand(spec.command) : undefined;
   const command = relocation ?? spec.command;
   const { operands, stdin } = protocol;
-  const kattisFlags = kattisFlagsOf(plan);
+  const kattisFlags = kattisValidatorFlags(plan);
   const scoredGroups = new Set(spec.scoredGroups);
   const runner = runnerFor(plan);
   return {
@@ -173,7 +173,7 @@ export function outsideChecker(spec: CheckerSpec, plan: Plan): Checker {
           words: [...words, ...operands.flatMap((operand) => operandValues[operand])],
         });
         const { reads } = exit;
-        if (lacksReference && reads?.isHidden) return { ...missingReference("may need"), reads };
+        if (lacksReference && reads?.isUnobservable) return { ...missingReference("may need"), reads };
         if (reads?.needsReference) return { ...missingReference("opens"), reads };
         const failure = failureFromExit(exit, limits, true, command);
         if (failure) return { failure, reads };

@@ -17,7 +17,7 @@ export interface Protocol {
   scores?: "points" | "printed";
 }
 
-export const PROTOCOLS = {
+export const CHECKER_PROTOCOLS = {
   kattis: {
     operands: ["input", "reference", "feedback", "flags"],
     stdin: "output",
@@ -31,4 +31,4 @@ export const PROTOCOLS = {
   score: { operands: ["input", "output"], accepts: 0, rejects: "all others", scores: "printed" },
 } satisfies Record<string, Protocol>;
 
-export type ProtocolName = keyof typeof PROTOCOLS;
+export type CheckerProtocolName = keyof typeof CHECKER_PROTOCOLS;

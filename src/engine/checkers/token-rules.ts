@@ -38,7 +38,7 @@ export function flagsForGroup(kattisFlags: Record<string, string[]>, testGroup =
 }
 
 /** The rules for a test group. The user's options override a package's flags. */
-export function tokenRulesOf(
+export function resolveTokenRules(
   kattisFlags: Record<string, string[]> | undefined,
   testGroup: string | undefined,
   { tolerance, ignoreCase, matchLines }: TokenOptions = {},
@@ -84,6 +84,6 @@ export function suggestFlag(given: string, wanted: string, rules: TokenRules): s
   if (rules.isKattis) return undefined;
   if (!isDecimal(wanted)) return tokensMatch(given, wanted, { folds: "all" }) ? "--ignore-case" : undefined;
   const isNear =
-    /[.e]/i.test(given + wanted) && tokensMatch(given, wanted, tokenRulesOf(undefined, "", { tolerance: 1e-3 }));
+    /[.e]/i.test(given + wanted) && tokensMatch(given, wanted, resolveTokenRules(undefined, "", { tolerance: 1e-3 }));
   return isNear && rules.absoluteTolerance === undefined ? "--tolerance" : undefined;
 }

@@ -5,7 +5,7 @@ import { decodeSavedText } from "../../core/saved-encoding.ts";
 import { ACCEPTED, acceptedWith, type Judgement, wrongAnswer } from "../../core/verdict.ts";
 import { quoted } from "../../core/words.ts";
 import type { Checker } from "../parts.ts";
-import { suggestFlag, type TokenRules, tokenRulesOf, tokensMatch } from "./token-rules.ts";
+import { resolveTokenRules, suggestFlag, type TokenRules, tokensMatch } from "./token-rules.ts";
 
 /** Longer tokens are not turned into strings, and match only if their bytes are equal. */
 const MAX_TOKEN_TEXT = 2 ** 28;
@@ -45,7 +45,7 @@ class Token {
   }
 
   /** The length of the prefix that the two tokens have in common. */
-  sharedWith(other: Token): number {
+  commonPrefixLength(other: Token): number {
     const most = Math.min(this.end - this.start, other.end - other.start);
     let shared = 0;
     while (shared < most && this.bytes[this.start + shared] === other.bytes[other.start + shared]) shared++;
@@ -65,20 +65,20 @@ const hasByteOrderMark = (bytes: Uint8Array): boolean =>
   /^(efbbbf|fffe|feff)/.test(asBuffer(bytes).toString("hex", 0, 3));
 
 /** If the bytes start with a byte-order mark, decodes them to UTF-8 without it. */
-export function unmarked(bytes: Uint8Array): Buffer {
+export function decodeIfMarked(bytes: Uint8Array): Buffer {
   return hasByteOrderMark(bytes) ? Buffer.from(decodeSavedText(bytes)) : asBuffer(bytes);
 }
 
 function areEquivalent(given: Token, wanted: Token, rules: TokenRules): boolean {
   const [length, otherLength] = [given.end - given.start, wanted.end - wanted.start];
-  if (length === otherLength && given.sharedWith(wanted) === length) return true;
+  if (length === otherLength && given.commonPrefixLength(wanted) === length) return true;
   return Math.max(length, otherLength) < MAX_TOKEN_TEXT && tokensMatch(given.text, wanted.text, rules);
 }
 
 export function firstDifference(output: Uint8Array, reference: Uint8Array, rules: TokenRules): Difference | undefined {
   if (sameBytes(output, reference)) return undefined;
-  const given = new Token(rules.isKattis ? asBuffer(output) : unmarked(output));
-  const wanted = new Token(unmarked(reference));
+  const given = new Token(rules.isKattis ? asBuffer(output) : decodeIfMarked(output));
+  const wanted = new Token(decodeIfMarked(reference));
   for (let count = 1; ; count++) {
     given.advance();
     wanted.advance();
@@ -105,7 +105,7 @@ function describeDifference({ in: place, count, given, wanted }: Difference, rul
   if (given.isEnd) return `the answer ends before token ${count}, ${quoteBytes(tokenHead(wanted))}`;
   if (hasByteOrderMark(given.bytes)) return "the answer starts with a byte-order mark, which Kattis does not skip";
   // Long tokens are quoted from just before the place where they differ.
-  const shared = given.sharedWith(wanted);
+  const shared = given.commonPrefixLength(wanted);
   const skipped = shared > 24 ? shared - 8 : 0;
   const [givenText, wantedText] = [given, wanted].map(
     (token) => (skipped > 0 ? "…" : "") + quoteBytes(tokenHead(token, skipped)),
@@ -125,8 +125,8 @@ export function compareTokens(output: Uint8Array, reference: Uint8Array, rules: 
 }
 
 /** A hash of an answer's tokens. It shows whether solvers agree where nothing checks their answers. */
-export function digestOfTokens(answer: Uint8Array, { ignoreCase }: TokenOptions = {}): number {
-  const token = new Token(unmarked(answer));
+export function hashTokens(answer: Uint8Array, { ignoreCase }: TokenOptions = {}): number {
+  const token = new Token(decodeIfMarked(answer));
   let hash = 0x811c9dc5;
   for (token.advance(); !token.isEnd; token.advance()) {
     for (let at = token.start; at < token.end; at++) {
@@ -142,6 +142,6 @@ export function tokenChecker(kattisFlags?: Record<string, string[]>, options?: T
   return {
     reference: "required",
     check: (_instance, answer, { reference, testGroup }) =>
-      compareTokens(answer, reference as Uint8Array, tokenRulesOf(kattisFlags, testGroup, options)),
+      compareTokens(answer, reference as Uint8Array, resolveTokenRules(kattisFlags, testGroup, options)),
   };
 }

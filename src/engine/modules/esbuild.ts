@@ -5,7 +5,7 @@ import { createRequire } from "node:module";
 import { dirname, resolve } from "node:path";
 import { parse } from "es-module-lexer/js";
 import type { BuildOptions, Message } from "esbuild";
-import { messageOf, SolvepoolError } from "../../core/errors.ts";
+import { errorMessage, SolvepoolError } from "../../core/errors.ts";
 import { REQUIRES_ES_MODULES } from "./file-kinds.ts";
 
 /** The name of the global function that gives a translated file what Node would have given its source. */
@@ -91,7 +91,7 @@ function translate(path: string, options: BuildOptions): { text: string; isEsMod
       isEsModule: Object.values(metafile.inputs)[0].format === "esm",
     };
   } catch (error) {
-    const [{ text, location }] = (error as { errors?: Partial<Message>[] }).errors ?? [{ text: messageOf(error) }];
+    const [{ text, location }] = (error as { errors?: Partial<Message>[] }).errors ?? [{ text: errorMessage(error) }];
     const place = location ? `${resolve(dirname(path), location.file)}:${location.line}:${location.column + 1}` : path;
     throw new SolvepoolError(`${place}: ${text}`);
   }

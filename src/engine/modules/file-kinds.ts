@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Import, parse } from "es-module-lexer/js";
 import { attempt } from "../../core/errors.ts";
-import { nearest, textOf } from "../../core/files.ts";
+import { findUpwards, readTextOrEmpty } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
 
 /** From 20.19 and 22.12, Node can require an ES module, and knows one by its syntax. */
@@ -21,12 +21,12 @@ export function isUserCode(path: string): boolean {
 }
 
 const readManifest = (path: string): { type?: string; exports?: unknown } =>
-  attempt(() => JSON.parse(textOf(path))) ?? {};
+  attempt(() => JSON.parse(readTextOrEmpty(path))) ?? {};
 
 /** Whether the file's extension or its package.json makes it an ES module, by Node's rules. */
 export function isEsModuleByName(path: string): boolean {
   if (/\.[cm][jt]s$|\.(json|node)$/.test(path)) return /\.m[jt]s$/.test(path);
-  const manifest = nearest("package.json", dirname(path)) ?? "";
+  const manifest = findUpwards("package.json", dirname(path)) ?? "";
   // A project's package.json says nothing about the packages in its node_modules.
   return !path.slice(dirname(manifest).length).includes("node_modules") && readManifest(manifest).type === "module";
 }
@@ -46,7 +46,7 @@ function resolvesInNode(specifier: string, from: string, found: string): boolean
   const [, name, inner] = /^(@[^/]+\/[^/]+|\w[^/:]*)(\/.*)?$/.exec(specifier) ?? [];
   const endsAlike = found.endsWith(/\.\w+(?=\?|$)/.exec(specifier)?.[0] ?? "/");
   if (name === undefined) return endsAlike && /^(\.{0,2}\/|file:)/.test(specifier);
-  const folder = nearest(join("node_modules", name), dirname(from));
+  const folder = findUpwards(join("node_modules", name), dirname(from));
   return (
     folder !== undefined &&
     (inner === undefined || endsAlike || readManifest(join(folder, "package.json")).exports !== undefined)

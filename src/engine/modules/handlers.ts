@@ -4,16 +4,16 @@ import { toText } from "../../core/bytes.ts";
 import { InvalidInstanceError, SolvepoolError } from "../../core/errors.ts";
 import {
   answerBytes,
-  defaultAmong,
+  attachedMetrics,
+  defaultChoice,
   defineProblem,
   type Problem,
-  returnedMetricsOf,
   type Variant,
 } from "../../core/problem.ts";
 import type { Awaitable } from "../../core/promises.ts";
 import type { Metrics } from "../../core/verdict.ts";
 import { shortened } from "../../core/words.ts";
-import { generateAs, validateAs } from "../problems/local.ts";
+import { generateWithProblem, validateWithProblem } from "../problems/local.ts";
 import { beginWaitMeasure, endWaitMeasure } from "../processes/watch.ts";
 import { type AnySolver, type Timed, timeCalls } from "../solvers/local.ts";
 import type { Frame } from "./frames.ts";
@@ -82,7 +82,7 @@ function solveReply(
     if (answers[call].length > outputBytes) return { ...replyWith({ tooLong: true }), times };
     if (call === 0 || Buffer.compare(answers[call], answers[0]) !== 0) distinct.push(answers[call]);
   }
-  const metrics = returnedMetricsOf(answers[0]);
+  const metrics = attachedMetrics(answers[0]);
   return { head: metrics || usage ? { reply: { metrics, usage } } : EMPTY_HEAD, times, blobs: distinct };
 }
 
@@ -118,7 +118,7 @@ export function createHandlers(): Handlers {
     },
     solve({ member, calls, outputBytes, variant, isRepeat, needsUsage, profileAs }, blobs) {
       const solve =
-        member === undefined ? (moduleSolver?.solve ?? defaultAmong(problem.solvers)) : problem.solvers.get(member);
+        member === undefined ? (moduleSolver?.solve ?? defaultChoice(problem.solvers)) : problem.solvers.get(member);
       if (!solve) throw new SolvepoolError(`the module has no solver ${member ?? "of its own"}`);
       const inputs = inputsFor(blobs[0], calls, moduleSolver?.takesText === true);
       if (profileAs !== undefined) profiler?.startProfiling(profileAs);
@@ -140,7 +140,7 @@ export function createHandlers(): Handlers {
       return replyWith({});
     },
     validate(_request, [bytes]) {
-      const validation = validateAs(problem, bytes);
+      const validation = validateWithProblem(problem, bytes);
       if ("failure" in validation) throw new InvalidInstanceError(validation.failure.detail);
       const { input, n, inBounds } = validation;
       return input === bytes ? replyWith({ n, inBounds }) : replyWith({ n, inBounds }, input);
@@ -154,7 +154,7 @@ export function createHandlers(): Handlers {
         times: [performance.now() - start, 0],
       };
     },
-    generate: (recipe) => replyWith({}, generateAs(problem, recipe)),
+    generate: (recipe) => replyWith({}, generateWithProblem(problem, recipe)),
     shrink(_request, [input]) {
       if (input) neighbours = problem.shrink?.(input)[Symbol.iterator]();
       const next = neighbours?.next();

@@ -6,7 +6,7 @@ import { closeSync, fstatSync } from "node:fs";
 import type { Socket } from "node:net";
 import { performance } from "node:perf_hooks";
 import { type ReusedBuffer, toText } from "../../core/bytes.ts";
-import { attempt, causeOf, SolvepoolError } from "../../core/errors.ts";
+import { attempt, describeCause, SolvepoolError } from "../../core/errors.ts";
 import type { Limits } from "../../core/options.ts";
 import { MIB } from "../../core/units.ts";
 import { crashed, type Failure, limitExceeded, logLimit, OUT_OF_MEMORY, withStderr } from "../failures.ts";
@@ -15,10 +15,10 @@ import { ObservedProcess } from "../observing/observed.ts";
 import type { Reads } from "../observing/reads.ts";
 import { moduleHostArguments } from "../package-files.ts";
 import { CHANNEL_FD, openUnlinkedFile, REPLIES_FD, Replies } from "../processes/mailbox.ts";
-import { bytesOf, findDescendants } from "../processes/proc.ts";
+import { findDescendants, readMemoryField } from "../processes/proc.ts";
 import { stackLimitCommand } from "../processes/runner.ts";
 import { HAS_PROCESS_GROUPS, killGroup, scratchPath, startSupervised } from "../processes/supervisor.ts";
-import { CLOCK_OFFSET_MS, coresWanted, Limiter, LOOK_MS } from "../processes/watch.ts";
+import { CLOCK_OFFSET_MS, coresWanted, Limiter, SAMPLE_INTERVAL_MS } from "../processes/watch.ts";
 import type { ModuleSource, Plan } from "../protocol.ts";
 import { type Frame, Framing, frameLength, readParcel, takeFrom, writeParcel } from "./frames.ts";
 import { isLongTask, type Operation, type ReplyHead, type RequestHead } from "./messages.ts";
@@ -105,7 +105,7 @@ export class HostProcess {
     this.child = this.observed?.child ?? startSupervised(words, { cwd, env, stdio });
     this.channel = this.child.stdio?.[CHANNEL_FD] as Socket | undefined;
     this.channel?.on("data", (data) => this.onSocketData(toText(data).trim())).on("error", () => {});
-    this.child.on("error", (error) => this.abort(`cannot start Node: ${causeOf(error)}`));
+    this.child.on("error", (error) => this.abort(`cannot start Node: ${describeCause(error)}`));
     this.child.on("exit", (exitCode, signal) => this.onExit(exitCode, signal));
   }
 
@@ -136,7 +136,7 @@ export class HostProcess {
       process.nextTick(() => channel.uncork());
     }
     for (const piece of this.framing.encode(frame)) channel?.write(piece);
-    this.timer ??= setInterval(() => this.sample(), LOOK_MS);
+    this.timer ??= setInterval(() => this.sample(), SAMPLE_INTERVAL_MS);
   }
 
   stop(): void {
@@ -160,7 +160,7 @@ export class HostProcess {
   private onSocketData(code: string): void {
     if (code === "") this.readReplies();
     else if (!["ENOSPC", "EDQUOT", "EFBIG"].includes(code)) this.fail(() => wroteToReservedFd(CHANNEL_FD));
-    else this.abort(`cannot keep a module's answer in ${scratchPath("")}: ${causeOf({ code })}`);
+    else this.abort(`cannot keep a module's answer in ${scratchPath("")}: ${describeCause({ code })}`);
   }
 
   /** Rejects all pending calls and ends the host, after an error that is not the module's fault. */
@@ -243,7 +243,7 @@ export class HostProcess {
       return;
     }
     // From now on, memory beyond what Node and the loaded module take counts against the limit.
-    if (operation === "load") this.baselineBytes = bytesOf(this.processes().slice(0, 1), "VmHWM");
+    if (operation === "load") this.baselineBytes = readMemoryField(this.processes().slice(0, 1), "VmHWM");
     if (this.pending[0] === this.parcelCall) this.parcelCall = undefined;
     const { request } = this.pending.shift() as Call;
     const endsAfter = operation === "solve" && isLongTask(request, times[0]);

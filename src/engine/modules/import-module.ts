@@ -3,7 +3,7 @@
 import Module, { createRequire, isBuiltin } from "node:module";
 import { dirname } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { codeOf } from "../../core/errors.ts";
+import { errorCode } from "../../core/errors.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import type { ModuleSource } from "../protocol.ts";
 import { CONTEXT_GLOBAL } from "./esbuild.ts";
@@ -35,7 +35,7 @@ function hookRequire(translations: Translations): void {
     } catch (error) {
       // Node cannot require an ES module before 20.19, nor in a cycle.
       if (
-        !["ERR_REQUIRE_ESM", "ERR_REQUIRE_CYCLE_MODULE"].includes(`${codeOf(error)}`) ||
+        !["ERR_REQUIRE_ESM", "ERR_REQUIRE_CYCLE_MODULE"].includes(`${errorCode(error)}`) ||
         path.startsWith(translations.folder)
       )
         throw error;

@@ -11,7 +11,7 @@ export const LOG_FD = 5;
 
 export const LONG_TASK_MS = 1000;
 
-export type Role = "solver" | "problem";
+export type ModuleRole = "solver" | "problem";
 
 export interface ProblemOutline {
   id: string;
@@ -48,7 +48,7 @@ export const isLongTask = (request: Partial<SolveRequest>, ms: number): boolean 
 
 /** Each operation's request and reply. Instances and answers travel beside them, as blobs. */
 export interface Operations {
-  load: [{ source: ModuleSource; role: Role }, { outline?: ProblemOutline }];
+  load: [{ source: ModuleSource; role: ModuleRole }, { outline?: ProblemOutline }];
   solve: [SolveRequest, { tooLong?: boolean; metrics?: Metrics; usage?: Metrics }];
   /** Stores what the profiler has seen since the last time. */
   flush: [Nothing, Nothing];
@@ -93,7 +93,7 @@ export interface StackFrame {
 }
 
 /** One line of a profile file. A node comes after its parent, and a root has the parent -1. */
-export interface Sampled {
+export interface ProfileSamples {
   label: string;
   nodes: { parent: number; frame: StackFrame }[];
   samples: [node: number, microseconds: number][];

@@ -4,10 +4,10 @@ import type { Limits } from "../../core/options.ts";
 import { type Failure, limitsForJudging } from "../failures.ts";
 import type { Reads } from "../observing/reads.ts";
 import type { SolveContext } from "../parts.ts";
-import { MOST_MODULES, type ModuleSource, type Plan } from "../protocol.ts";
+import { MAX_MODULE_PROCESSES, type ModuleSource, type Plan } from "../protocol.ts";
 import { isTooLate, TOO_LATE } from "../queueing.ts";
 import { type Call, type CallResult, HostProcess } from "./host-process.ts";
-import type { Operation, Operations, ProblemOutline, Role } from "./messages.ts";
+import type { ModuleRole, Operation, Operations, ProblemOutline } from "./messages.ts";
 
 interface Response<Name extends Operation> extends CallResult {
   reply?: Operations[Name][1];
@@ -16,7 +16,7 @@ interface Response<Name extends Operation> extends CallResult {
 const LOAD_TIMEOUT_MS = 30_000;
 
 /** The 3 extra hosts are for a problem's module, an oracle's, and a task's second try in a fresh process. */
-const MAX_HOSTS = MOST_MODULES + 3;
+const MAX_HOSTS = MAX_MODULE_PROCESSES + 3;
 
 /** This thread's hosts. */
 let hosts: HostProcess[] = [];
@@ -40,7 +40,7 @@ export class ModuleProcess {
 
   constructor(
     private readonly source: ModuleSource,
-    private readonly role: Role,
+    private readonly role: ModuleRole,
     private readonly plan: Pick<Plan, "cwd" | "observer">,
   ) {
     this.queueDepth = role === "solver" ? 128 : 8;
@@ -54,7 +54,7 @@ export class ModuleProcess {
   async load(limits: Limits): Promise<ProblemOutline | Failure> {
     const host = new HostProcess(
       this.source,
-      this.reads?.isHidden ? { cwd: this.plan.cwd } : this.plan,
+      this.reads?.isUnobservable ? { cwd: this.plan.cwd } : this.plan,
       limits.memoryBytes,
     );
     makeRoomFor(host);
@@ -74,7 +74,7 @@ export class ModuleProcess {
     );
     running.loaded = true;
     this.reads = callResult?.reads ?? this.reads;
-    if (callResult?.reads?.isHidden) return this.load(limits);
+    if (callResult?.reads?.isUnobservable) return this.load(limits);
     if (callResult?.reply) return (callResult.reply as { outline: ProblemOutline }).outline;
     host.stop();
     return {
@@ -92,7 +92,7 @@ export class ModuleProcess {
     return new Promise((resolve, reject) => {
       const settle = (callResult?: CallResult): void => {
         this.reads = callResult?.reads ?? this.reads;
-        if (!callResult || callResult.reads?.isHidden) this.send(call);
+        if (!callResult || callResult.reads?.isUnobservable) this.send(call);
         else if (!callResult.reply && !callResult.failure) reject(TOO_LATE);
         // Memory that earlier tasks left behind must not fail this one, so it runs again in a fresh host.
         else if (callResult.failure?.kind === "memory" && !callResult.fresh) this.send({ ...call, startBy: undefined });

@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { attempt } from "../../core/errors.ts";
 import { makeFolder } from "../../core/files.ts";
-import { PROFILE_PREFIX, type Sampled } from "./messages.ts";
+import { PROFILE_PREFIX, type ProfileSamples } from "./messages.ts";
 
 const SAMPLE_EVERY_US = 250;
 const DEFAULT_PORT = 9229;
@@ -33,10 +33,10 @@ function mapToSource(frame: Runtime.CallFrame): Runtime.CallFrame {
 }
 
 /** Keeps the user's code, what it calls, and the garbage collector. V8 may count a small function as its caller. */
-function keepUserCode({ nodes, samples = [], timeDeltas = [] }: Cdp.Profile): Omit<Sampled, "label"> {
+function keepUserCode({ nodes, samples = [], timeDeltas = [] }: Cdp.Profile): Omit<ProfileSamples, "label"> {
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const indexById = new Map<number, number>();
-  const kept: Sampled["nodes"] = [];
+  const kept: ProfileSamples["nodes"] = [];
   const queue = [{ node: nodes[0], parent: -1 }];
   for (const { node, parent } of queue) {
     const { url, functionName } = node.callFrame;
@@ -77,7 +77,7 @@ export class Profiler {
     if (label === undefined) return;
     this.label = undefined;
     // A session in the same thread replies synchronously.
-    let sampled: Sampled | undefined;
+    let sampled: ProfileSamples | undefined;
     this.session?.post("Profiler.stop", (_, reply) => {
       sampled = reply && { label, ...keepUserCode(reply.profile) };
     });

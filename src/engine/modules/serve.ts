@@ -5,7 +5,7 @@ import { fstatSync, ftruncateSync, readSync, writeSync } from "node:fs";
 import { performance } from "node:perf_hooks";
 import { fileURLToPath } from "node:url";
 import { inspect } from "node:util";
-import { codeOf } from "../../core/errors.ts";
+import { errorCode } from "../../core/errors.ts";
 import { formatSize, GIB, MIB } from "../../core/units.ts";
 import { shortened } from "../../core/words.ts";
 import { type Failure, failureFromError } from "../failures.ts";
@@ -30,7 +30,7 @@ function transfer(move: () => number): number {
       // A count of 0 means that the thread at the other end is gone.
       return move() || exit(0);
     } catch (error) {
-      if (codeOf(error) !== "EAGAIN" && codeOf(error) !== "EINTR") exit(0);
+      if (errorCode(error) !== "EAGAIN" && errorCode(error) !== "EINTR") exit(0);
       Atomics.wait(pause, 0, 0, 1);
     }
   }
@@ -107,7 +107,7 @@ function sendReply(frame: Reply, wholeLog = false): void {
     owesWakeUp = true;
   } catch (error) {
     // EBADF means that the module closed the host's files, which counts as its own crash.
-    if (codeOf(error) !== "EBADF") wakeThread(`${codeOf(error)}`);
+    if (errorCode(error) !== "EBADF") wakeThread(`${errorCode(error)}`);
     exit(1);
   }
 }

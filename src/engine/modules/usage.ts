@@ -1,8 +1,8 @@
 // Measures `cpu_ms` and `peak_kb` of one task in a process that serves many. A figure that may not be the task's own is
 // left out.
-import { textOf } from "../../core/files.ts";
+import { readTextOrEmpty } from "../../core/files.ts";
 import type { Metrics } from "../../core/verdict.ts";
-import { descendantCpuMs, selfPeakBytes, statFieldsOf } from "../processes/proc.ts";
+import { descendantCpuMs, readStatFields, selfPeakBytes } from "../processes/proc.ts";
 
 /** Reading /proc takes about 50 µs. So after `FIRST_TASKS`, a task shorter than `SHORTEST_MS` is not measured. */
 const FIRST_TASKS = 64;
@@ -12,8 +12,8 @@ const MAX_INHERITED_SHARE = 0.1;
 
 /** Shows whether a task used child processes: the page faults of those that ended, and the ids of living ones. */
 function readChildren(): { ended: string; living: string } {
-  const ended = statFieldsOf("self")[8] ?? "";
-  return { ended, living: textOf(`/proc/self/task/${process.pid}/children`) };
+  const ended = readStatFields("self")[8] ?? "";
+  return { ended, living: readTextOrEmpty(`/proc/self/task/${process.pid}/children`) };
 }
 
 /** Create this just before the first task, since it takes the memory's baseline. */

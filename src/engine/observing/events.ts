@@ -10,7 +10,7 @@ import { isSolvepoolCode } from "../package-files.ts";
 import { scratchPath } from "../processes/supervisor.ts";
 import { readHead } from "../sources/file.ts";
 import { findListings } from "./listings.ts";
-import { NO_REFERENCE_FILE, type Reads, SOURCE_LINK, STAMPS, stampOfPath } from "./reads.ts";
+import { NO_REFERENCE_FILE, type Reads, readPathStamp, SOURCE_LINK, STAMPS } from "./reads.ts";
 
 /** The kinds of event. Each is one letter, as in `enum kind` in observer.h. */
 export const [ASKS, READS, STARTS, LISTS, UPDATES, OVERWRITES, ADDS, MEETS, CLASHES, HIDES] = "srxluwafc!";
@@ -75,7 +75,7 @@ export class EventCollector {
 
   add(events: string): this {
     for (const [kind, stamp, path] of parseEvents(events)) {
-      if (kind === HIDES) this.flags.isHidden = true;
+      if (kind === HIDES) this.flags.isUnobservable = true;
       if (!path) continue;
       if (kind === CLASHES) this.flags.clash = path;
       else if (kind === MEETS) this.flags.meets = true;
@@ -91,12 +91,12 @@ export class EventCollector {
     // A file that was opened for updating counts as read if it is unchanged, and otherwise as overwritten.
     const updated: string[] = [];
     for (const [path, stamp] of this.updated) {
-      const isSame = stampOfPath(path) === stamp;
+      const isSame = readPathStamp(path) === stamp;
       if (!isSame && stamp !== STAMPS.missing && !this.written.has(path) && !this.added.has(path)) updated.push(path);
       this.addFile(isSame ? READS : OVERWRITES, stamp, path);
     }
     // A file that was opened for appending counts as written, unless it was also read and is unchanged.
-    const added = [...this.added].filter(([path, stamp]) => !opened.has(path) || stampOfPath(path) !== stamp);
+    const added = [...this.added].filter(([path, stamp]) => !opened.has(path) || readPathStamp(path) !== stamp);
     const written = new Set([...this.written, ...added.map(([path]) => path)]);
     const files = new Map([...this.files].filter(([path]) => !written.has(path)));
     const programs = [...this.programs].filter((path) => files.has(path));
@@ -144,7 +144,7 @@ export class EventCollector {
     if (kind !== STARTS || this.programs.has(path)) return;
     this.programs.add(path);
     const interpreter = findInterpreter(path, stamp);
-    if (interpreter) this.addFile(STARTS, stampOfPath(interpreter), interpreter);
+    if (interpreter) this.addFile(STARTS, readPathStamp(interpreter), interpreter);
   }
 }
 

@@ -1,10 +1,10 @@
 // Decides which names in a folder a process depends on, if it listed that folder. All of them would be too many: Python
 // and esbuild list each folder that they import from, so a solver would depend on every file beside it.
 import { dirname } from "node:path";
-import { textOf } from "../../core/files.ts";
+import { readTextOrEmpty } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import { isWithin } from "../../core/paths.ts";
-import { listingOf } from "./reads.ts";
+import { extensionListing } from "./reads.ts";
 
 interface Listed {
   cwd: string;
@@ -30,7 +30,7 @@ const wordsBySource = new Map<string, string[]>();
 function pythonListings({ folders, found }: Listed): string[] {
   const sources = found.filter(([path]) => isPython(path));
   const importWords = (path: string): string[] =>
-    textOf(path)
+    readTextOrEmpty(path)
       .match(/^.*import(?:\s*\([^)]*|.*)/gm)
       ?.join()
       .match(/\w+/g) ?? [];
@@ -54,7 +54,7 @@ export function findListings(listed: Listed): string[] {
   const withCode = new Set(found.filter(([path]) => isImported(path)).map(([path]) => dirname(path)));
   const folders = new Set(listed.folders.filter((folder) => !withCode.has(folder)));
   // A process that opened listed files, as in `cat parts/*.txt`, depends on the names with those extensions.
-  const byExtension = opened.filter((path) => folders.has(dirname(path))).map(listingOf);
+  const byExtension = opened.filter((path) => folders.has(dirname(path))).map(extensionListing);
   // If it used nothing in a folder below its working directory, any name there may be what it looked for.
   const whole = [...folders].filter(
     (folder) => !hasTranslated && !used.has(folder) && folder !== cwd && isWithin(cwd, folder),

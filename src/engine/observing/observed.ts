@@ -24,7 +24,7 @@ export const observerCommand = ({ launcher, claims, seesWrites }: Observer): str
 ];
 
 /** Makes this process's folder of claims, as observer.h expects it. */
-export function claimsFolder(): string {
+export function ensureClaimsFolder(): string {
   const folder = scratchPath("claims");
   if (isFolder(folder)) return folder;
   tryTo(`create ${folder}`, () => {
@@ -47,7 +47,7 @@ let hasOverwritten = false;
 export const hasOverwrittenFiles = (): boolean => hasOverwritten;
 
 function recordFlags(reads: Reads): Reads {
-  hasOverwritten ||= reads.overwritten !== undefined || reads.isHidden === true;
+  hasOverwritten ||= reads.overwritten !== undefined || reads.isUnobservable === true;
   if (currentChunk) currentChunk.clash ??= reads.clash;
   return reads;
 }

@@ -28,7 +28,7 @@ export interface Reads {
   /** The process asked about a file or a folder that another task had written and was still using. */
   meets?: true;
   /** The process was killed because it cannot be observed, such as a program that gains privileges. */
-  isHidden?: true;
+  isUnobservable?: true;
 }
 
 /** The name of the empty file that stands for a missing reference answer. */
@@ -47,7 +47,7 @@ export const STAMPS = {
 };
 
 /** A file's stamp, as workers/launcher/observer.h writes it. It uses the ctime, which cannot be set back. */
-export function stampOfPath(path: string): string {
+export function readPathStamp(path: string): string {
   const stats = attempt(() => statSync(path, { bigint: true, throwIfNoEntry: false }));
   if (!stats) return STAMPS.missing;
   return stats.isDirectory() ? STAMPS.folder : `${stats.ino}:${stats.size}:${stats.ctimeNs}`;
@@ -59,7 +59,7 @@ export function stampOfPath(path: string): string {
  */
 export const isListing = (path: string): boolean => /^\*(\.[^.]*|\{[\w,]*})?$/.test(basename(path));
 
-export const listingOf = (file: string): string => `${dirname(file)}/*${extname(file) || "."}`;
+export const extensionListing = (file: string): string => `${dirname(file)}/*${extname(file) || "."}`;
 
 /** Returns a test of whether a name in the listing's folder belongs to the listing. */
 export function listingFilter(listing: string): (name: string) => boolean {

@@ -2,7 +2,7 @@
 
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { realOf, withFile } from "../../core/files.ts";
+import { resolveLinks, withFile } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import type { Observer } from "../protocol.ts";
 import { ADDS, OVERWRITES, parseEvents, readEventsAfter, UPDATES } from "./events.ts";
@@ -40,7 +40,7 @@ export class WriteLog {
 
   private has(path: string, kind: string): boolean {
     this.catchUp();
-    return [path, realOf(path)].some((name) => this.kinds.get(name)?.has(kind));
+    return [path, resolveLinks(path)].some((name) => this.kinds.get(name)?.has(kind));
   }
 
   private catchUp(): void {

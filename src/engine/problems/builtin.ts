@@ -12,19 +12,19 @@ import {
 } from "../../problems/index.ts";
 import { failureFromError } from "../failures.ts";
 import type { ProblemParts, Solver, Validation } from "../parts.ts";
-import { localParts, validateAs } from "./local.ts";
+import { localParts, validateWithProblem } from "./local.ts";
 
 const PARTS = Object.fromEntries(BUILTIN_IDS.map((id) => [id, localParts(BUILTINS[id])]));
 
 /** Validates a file as the problem that it looks like, or as `fallback` if it looks like none. */
 function validateAsRecognised(bytes: Uint8Array, fallback: BuiltinId | undefined): Validation {
   const guess = guessProblem(bytes);
-  const guessed = guess && validateAs(BUILTINS[guess], bytes);
+  const guessed = guess && validateWithProblem(BUILTINS[guess], bytes);
   // A clean file is spared the slower recognition.
   if (guessed && "input" in guessed && guessed.input === bytes) return guessed;
   try {
     const id = fallback ? (tryRecognise(bytes) ?? fallback) : recogniseProblem(bytes);
-    return guessed && id === guess ? guessed : validateAs(BUILTINS[id], bytes);
+    return guessed && id === guess ? guessed : validateWithProblem(BUILTINS[id], bytes);
   } catch (error) {
     return { problem: UNKNOWN_PROBLEM, failure: failureFromError(error) };
   }
@@ -38,7 +38,7 @@ export function validateBuiltin(bytes: Uint8Array, named: BuiltinId | undefined)
   if ("input" in validation) {
     return { problem, failure: { kind: "invalid", detail: `it is an instance of ${problem}, not of ${named}` } };
   }
-  const asNamed = validateAs(BUILTINS[named], bytes);
+  const asNamed = validateWithProblem(BUILTINS[named], bytes);
   return "input" in asNamed ? asNamed : { ...asNamed, problem };
 }
 

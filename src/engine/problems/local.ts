@@ -2,8 +2,8 @@
 // one.
 
 import { SolvepoolError } from "../../core/errors.ts";
-import { sizeOfInstance } from "../../core/instance-size.ts";
-import { defaultAmong, type Problem } from "../../core/problem.ts";
+import { guessInstanceSize } from "../../core/instance-size.ts";
+import { defaultChoice, type Problem } from "../../core/problem.ts";
 import { createRandom } from "../../core/random.ts";
 import { tokenChecker } from "../checkers/tokens.ts";
 import { failureFromError } from "../failures.ts";
@@ -17,7 +17,7 @@ function describeInstance({ id, size, inBounds }: Problem, input: Uint8Array): I
 }
 
 /** Anything that the problem's validator throws makes the instance invalid. */
-export function validateAs(problem: Problem, bytes: Uint8Array): Validation {
+export function validateWithProblem(problem: Problem, bytes: Uint8Array): Validation {
   let input: Uint8Array;
   try {
     input = problem.clean(bytes);
@@ -27,13 +27,16 @@ export function validateAs(problem: Problem, bytes: Uint8Array): Validation {
   return describeInstance(problem, input);
 }
 
-export function generateAs({ id, families }: Problem, { family, n, seed }: Recipe): Uint8Array {
+export function generateWithProblem({ id, families }: Problem, { family, n, seed }: Recipe): Uint8Array {
   const generate = families.get(family);
   if (!generate) throw new SolvepoolError(`${id || "the problem"} has no family ${family}`);
   return generate(n, createRandom(seed));
 }
 
-export function checkAs(check: NonNullable<Problem["check"]>, ...operands: Parameters<typeof check>): CheckerOutput {
+export function callChecker(
+  check: NonNullable<Problem["check"]>,
+  ...operands: Parameters<typeof check>
+): CheckerOutput {
   try {
     return check(...operands);
   } catch (error) {
@@ -45,17 +48,17 @@ function localChecker({ check, needsReference }: Problem): Checker {
   if (!check) return tokenChecker();
   return {
     reference: needsReference ? "optional" : "unused",
-    check: ({ input }, answer, { reference }) => checkAs(check, input, answer, reference),
+    check: ({ input }, answer, { reference }) => callChecker(check, input, answer, reference),
   };
 }
 
 export function localParts(problem: Problem): ProblemParts {
-  const solve = defaultAmong(problem.solvers);
+  const solve = defaultChoice(problem.solvers);
   return {
-    validator: (bytes) => validateAs(problem, bytes),
+    validator: (bytes) => validateWithProblem(problem, bytes),
     checker: localChecker(problem),
     defaultSolver: solve && localSolver(solve),
-    generator: { generate: (recipe) => ({ bytes: generateAs(problem, recipe) }) },
+    generator: { generate: (recipe) => ({ bytes: generateWithProblem(problem, recipe) }) },
     shrinker: problem.shrink,
   };
 }
@@ -63,7 +66,7 @@ export function localParts(problem: Problem): ProblemParts {
 /** A problem of which nothing is known. Its instances reach the solver unchanged. */
 export function genericParts(id: string): ProblemParts {
   return {
-    validator: (input) => ({ problem: id, input, n: sizeOfInstance(input), inBounds: undefined }),
+    validator: (input) => ({ problem: id, input, n: guessInstanceSize(input), inBounds: undefined }),
     checker: tokenChecker(),
   };
 }

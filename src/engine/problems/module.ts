@@ -1,7 +1,7 @@
 // A user's problem module, reached through the child process that hosts it.
 
 import { SolvepoolError } from "../../core/errors.ts";
-import { limitsOf } from "../../core/options.ts";
+import { resolveLimits } from "../../core/options.ts";
 import { tokenChecker } from "../checkers/tokens.ts";
 import { type Failure, limitsForJudging } from "../failures.ts";
 import { ModuleProcess } from "../modules/module-process.ts";
@@ -36,14 +36,18 @@ export function moduleParts(spec: ProblemSpec & { kind: "module" }, plan: Plan):
     },
     generator: {
       async generate(recipe) {
-        const { failure, blobs } = await host.call("generate", recipe, [], { limits: limitsOf({ timeoutMs: 60_000 }) });
+        const { failure, blobs } = await host.call("generate", recipe, [], {
+          limits: resolveLimits({ timeoutMs: 60_000 }),
+        });
         if (failure) throw new SolvepoolError(`${path}: the generator failed: ${failure.detail}`);
         return { bytes: blobs[0] };
       },
     },
     async *shrinker(input) {
       for (let operands = [input]; ; operands = []) {
-        const { failure, blobs } = await host.call("shrink", {}, operands, { limits: limitsOf({ timeoutMs: 5000 }) });
+        const { failure, blobs } = await host.call("shrink", {}, operands, {
+          limits: resolveLimits({ timeoutMs: 5000 }),
+        });
         if (failure) throw new SolvepoolError(`${path}: shrink failed: ${failure.detail}`);
         if (blobs.length === 0) return;
         yield blobs[0];

@@ -8,11 +8,11 @@ import { devNull } from "node:os";
 import { performance } from "node:perf_hooks";
 import type { Readable } from "node:stream";
 import { SolvepoolError, tryTo } from "../../core/errors.ts";
-import { within } from "../../core/promises.ts";
+import { withTimeout } from "../../core/promises.ts";
 import { logLimit } from "../failures.ts";
 import { LOG_END_BYTES, truncateLog } from "../logs.ts";
 import { isTooLate, TOO_LATE } from "../queueing.ts";
-import { findDescendants, processGroupId, threadsOf } from "./proc.ts";
+import { findDescendants, listThreads, processGroupId } from "./proc.ts";
 import {
   cannotStart,
   type Exit,
@@ -23,7 +23,7 @@ import {
   stdoutLimit,
 } from "./runner.ts";
 import { HAS_PROCESS_GROUPS, killGroup, scratchPath, signalAll, startSupervised } from "./supervisor.ts";
-import { LINGER_MS, Limiter, LOOK_MS } from "./watch.ts";
+import { LINGER_MS, Limiter, SAMPLE_INTERVAL_MS } from "./watch.ts";
 
 /** How long to wait for the streams to close, since a descendant that escaped could hold them open for ever. */
 const STREAM_CLOSE_MS = 1000;
@@ -62,7 +62,7 @@ function start(launch: Launch): Started {
       setUp: stackLimitCommand(stackBytesFor(limits)),
     });
     // Sample at once: after Node has reaped a quick program, nothing shows how long it waited to start.
-    limiter.watch.look(threadsOf(child.pid ?? 0));
+    limiter.watch.sample(listThreads(child.pid ?? 0));
     const streams = pipes?.map(({ reader }) => reader) ?? ([child.stdout, child.stderr] as Readable[]);
     return { child, streams, limiter };
   } finally {
@@ -110,10 +110,10 @@ class DirectRun {
       // A wrapper script dies of SIGTERM at once, while the solver below it is still writing its answer.
       if (stopRequest.toldToStop && signal && !this.stoppedFor) await closed[0];
       stopSampling();
-      watch.look([]);
+      watch.sample([]);
       if (!signal && !this.stoppedFor) await this.linger(closed[0]);
       killGroup(child);
-      await within(STREAM_CLOSE_MS, Promise.all(closed)).catch(() => pipeGeneration++);
+      await withTimeout(STREAM_CLOSE_MS, Promise.all(closed)).catch(() => pipeGeneration++);
       return {
         ...memory,
         ...stopRequest,
@@ -138,7 +138,7 @@ class DirectRun {
     let due: NodeJS.Immediate | undefined;
     const timer = setInterval(() => {
       due = setImmediate(() => this.sample());
-    }, LOOK_MS);
+    }, SAMPLE_INTERVAL_MS);
     return () => {
       clearInterval(timer);
       clearImmediate(due);
@@ -149,11 +149,11 @@ class DirectRun {
   private async linger(closed: Promise<unknown>): Promise<void> {
     const { sizes, launch } = this;
     const { watch } = this.limiter;
-    const onOutput = (): void => watch.look([]);
+    const onOutput = (): void => watch.sample([]);
     this.streams[0].on("data", onOutput);
     for (let before = -1; sizes.stdout !== before && watch.ownMs < launch.limits.timeoutMs; ) {
       before = sizes.stdout;
-      await within(LINGER_MS, closed).catch(() => {});
+      await withTimeout(LINGER_MS, closed).catch(() => {});
     }
     this.streams[0].off("data", onOutput);
   }

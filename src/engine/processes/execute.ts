@@ -27,7 +27,7 @@ function observingRunner(launcher: string, observer: Observer): Runner {
   return {
     async run(launch) {
       const first = hidden ? undefined : await observed.run(launch);
-      if (first && !first.reads?.isHidden) return first;
+      if (first && !first.reads?.isUnobservable) return first;
       hidden ??= first?.reads;
       return { ...(await plain.run(launch)), reads: hidden };
     },

@@ -4,7 +4,7 @@ import type { ChildProcess } from "node:child_process";
 import type { Socket } from "node:net";
 import { constants, devNull } from "node:os";
 import { getSystemErrorName } from "node:util";
-import { causeOf, SolvepoolError } from "../../core/errors.ts";
+import { describeCause, SolvepoolError } from "../../core/errors.ts";
 import { logLimit } from "../failures.ts";
 import { truncateLog } from "../logs.ts";
 import { observerCommand, parseTaskReads } from "../observing/observed.ts";
@@ -136,7 +136,9 @@ function decodeReply(reply: Buffer, { words, cwd, spill, logSpill }: Launch, obs
 }
 
 function cannotSaveOutput(errno: number): SolvepoolError {
-  return new SolvepoolError(`cannot keep a program's output in ${scratchPath("")}: ${causeOf(systemError(errno))}`);
+  return new SolvepoolError(
+    `cannot keep a program's output in ${scratchPath("")}: ${describeCause(systemError(errno))}`,
+  );
 }
 
 interface Pending {

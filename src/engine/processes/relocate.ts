@@ -1,7 +1,7 @@
 // Rewrites a command to run in another working directory, so that its words still name the same files.
 import { existsSync } from "node:fs";
 import { basename, delimiter, resolve } from "node:path";
-import { type Command, LITERAL } from "../protocol.ts";
+import { type Command, LITERAL_BRACE_MARK } from "../protocol.ts";
 import type { FolderEntry } from "./workspace.ts";
 
 /** A word such as `fast` or `0.5` may name a file only by chance. It is kept, and the new folder gets a link. */
@@ -19,7 +19,7 @@ export function relocateCommand(
   const linked = new Set<string>();
   const exists = (path: string): boolean =>
     path !== "" &&
-    !path.includes(LITERAL) &&
+    !path.includes(LITERAL_BRACE_MARK) &&
     !localNames.includes(path.replace(/^\.\//, "")) &&
     existsSync(resolve(cwd, path));
   const absolute = (path: string): string => resolve(cwd, path) + (path.endsWith("/") ? "/" : "");

@@ -2,7 +2,7 @@
 // it.
 
 import { totalmem } from "node:os";
-import { causeOf, SolvepoolError } from "../../core/errors.ts";
+import { describeCause, SolvepoolError } from "../../core/errors.ts";
 import type { Limits } from "../../core/options.ts";
 import { MIB } from "../../core/units.ts";
 import { type LimitKind, logLimit } from "../failures.ts";
@@ -78,5 +78,5 @@ export const stackLimitCommand = (bytes: number): string =>
   `ulimit -S -s ${Math.floor(bytes / 1024)} 2>/dev/null || ulimit -S -s "$(ulimit -H -s)"`;
 
 export function cannotStart(program: string, error: unknown): SolvepoolError {
-  return new SolvepoolError(`cannot start ${program}: ${causeOf(error)}`);
+  return new SolvepoolError(`cannot start ${program}: ${describeCause(error)}`);
 }

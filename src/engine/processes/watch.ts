@@ -5,11 +5,11 @@
 import { performance } from "node:perf_hooks";
 import type { Limits } from "../../core/options.ts";
 import type { LimitKind } from "../failures.ts";
-import type { Overrun } from "../items.ts";
-import { bytesOf, readThreadTimes, residentBytes, threadsOf, totalCpuMs, wantsCore } from "./proc.ts";
+import type { TimeoutReason } from "../items.ts";
+import { listThreads, readMemoryField, readThreadTimes, residentBytes, totalCpuMs, wantsCore } from "./proc.ts";
 
 /** How often a running solver is sampled. */
-export const LOOK_MS = 15;
+export const SAMPLE_INTERVAL_MS = 15;
 
 /** A longer gap between two samples means that this process was suspended, as after Ctrl-Z. */
 export const SHORTEST_PAUSE_MS = 400;
@@ -32,7 +32,7 @@ export function coresWanted({ wantedMs, wallMs }: { wantedMs: number; wallMs: nu
 }
 
 /** Samples a task's threads, to split its wall time into its own time and its waits for a core. */
-export class Watch {
+export class TimeSampler {
   wallMs = 0;
   private readonly times = new Map<string, ReturnType<typeof readThreadTimes>>();
   private runningMs = 0;
@@ -48,7 +48,7 @@ export class Watch {
     private readonly start: number,
     older: string[] = [],
   ) {
-    this.look([]);
+    this.sample([]);
     for (const thread of older) this.times.set(thread, readThreadTimes(thread));
   }
 
@@ -66,13 +66,13 @@ export class Watch {
   }
 
   /** Why the task must be stopped, if it must. It may take `extraMs` past its limit. */
-  overrun(timeoutMs: number, hasSecondTry?: boolean, extraMs = 0): Overrun | undefined {
+  overrun(timeoutMs: number, hasSecondTry?: boolean, extraMs = 0): TimeoutReason | undefined {
     const surelyOwnMs = Math.max(this.ownMs - (this.unsureMs ?? 0), Math.min(this.runningMs, this.wallMs));
     if (surelyOwnMs > timeoutMs + extraMs) return "time";
     return this.wallMs > timeoutMs + extraMs + maxWaitMs(timeoutMs, hasSecondTry) ? "starvation" : undefined;
   }
 
-  look(threads: string[]): void {
+  sample(threads: string[]): void {
     const gapMs = performance.now() - this.start - this.wallMs;
     this.wallMs += gapMs;
     if (gapMs > SHORTEST_PAUSE_MS) this.pausedMs += gapMs;
@@ -142,7 +142,7 @@ export const CLOCK_OFFSET_MS = Number(process.hrtime.bigint()) / 1e6 - performan
 
 /** Holds a module's call to its limits, or a program where there is no launcher. */
 export class Limiter {
-  readonly watch: Watch;
+  readonly watch: TimeSampler;
   /** The most memory that any sample has found: in all, on the stack, and outside it. */
   readonly memory = { peakBytes: 0, stackBytes: 0, heapBytes: 0 };
   private readonly cpuBefore: number;
@@ -153,7 +153,7 @@ export class Limiter {
     start: number,
     older: number[] = [],
   ) {
-    this.watch = new Watch(start, older.flatMap(threadsOf));
+    this.watch = new TimeSampler(start, older.flatMap(listThreads));
     this.cpuBefore = totalCpuMs(older);
   }
 
@@ -161,10 +161,10 @@ export class Limiter {
   check(pids: number[], extra: { ms: number; bytes: number }): LimitKind | "starvation" | undefined {
     const { watch, memory } = this;
     const { limits, hasSecondTry } = this.task;
-    watch.look(pids.flatMap(threadsOf));
+    watch.sample(pids.flatMap(listThreads));
     const together = pids.length > 1 ? residentBytes(pids, memory.peakBytes) : 0;
-    const bytes = Math.max(together, bytesOf(pids.slice(0, 1), "VmHWM"));
-    const stack = bytesOf(pids, "VmStk");
+    const bytes = Math.max(together, readMemoryField(pids.slice(0, 1), "VmHWM"));
+    const stack = readMemoryField(pids, "VmStk");
     memory.peakBytes = Math.max(memory.peakBytes, bytes);
     memory.stackBytes = Math.max(memory.stackBytes, stack);
     memory.heapBytes = Math.max(memory.heapBytes, bytes - stack);

@@ -2,7 +2,7 @@
 import { performance } from "node:perf_hooks";
 import { SolvepoolError } from "../../core/errors.ts";
 import { getOrAdd } from "../../core/lists.ts";
-import { defaultAmong, type Solver as SolverFunction } from "../../core/problem.ts";
+import { defaultChoice, type Solver as SolverFunction } from "../../core/problem.ts";
 import { createRandom } from "../../core/random.ts";
 import { BUILTINS, type BuiltinId } from "../../problems/index.ts";
 import { failureFromError } from "../failures.ts";
@@ -93,7 +93,7 @@ export class BuiltinSolver implements Solver {
     this.retiming = getOrAdd(retimings, this.solveBytes, () => {
       // The first call loads and compiles code, which must not count against a time limit.
       const { families, sizes } = BUILTINS[this.problem];
-      const smallest = defaultAmong(families)?.(sizes.min, createRandom(1));
+      const smallest = defaultChoice(families)?.(sizes.min, createRandom(1));
       if (smallest) this.solveBytes(smallest);
       return new Retiming();
     });

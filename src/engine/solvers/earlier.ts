@@ -2,9 +2,9 @@
 import { toText } from "../../core/bytes.ts";
 import { SolvepoolError } from "../../core/errors.ts";
 import type { Result } from "../../core/result.ts";
-import { type Finding, SCORE, STANDING_METRICS } from "../../core/verdict.ts";
+import { type Finding, RESOURCE_METRICS, SCORE } from "../../core/verdict.ts";
 import { crashed, type Failure, withOkExitNote } from "../failures.ts";
-import type { Earlier } from "../items.ts";
+import type { EarlierTask } from "../items.ts";
 import { logExcerpt } from "../logs.ts";
 import type { Solver } from "../parts.ts";
 import { readContent } from "../sources/file.ts";
@@ -24,7 +24,7 @@ function pick<T extends object>(source: T | undefined, names: (keyof T)[]): T | 
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
-function storedFailure({ result, files }: Earlier): Failure | undefined {
+function storedFailure({ result, files }: EarlierTask): Failure | undefined {
   const exitCode = result.notes?.exitCode;
   if (exitCode === undefined) return undefined;
   const stderr = readStored(files.stderr);
@@ -34,7 +34,7 @@ function storedFailure({ result, files }: Earlier): Failure | undefined {
 
 export function earlierSolver(
   { problem, proves, getsCompanions }: Solver,
-  earlier: Earlier,
+  earlier: EarlierTask,
   answerIsStdout: boolean,
 ): Solver {
   const { result, stands, files } = earlier;
@@ -60,7 +60,7 @@ export function earlierSolver(
         answers: answer ? [answer] : [],
         failure: storedFailure(earlier),
         solveMs: result.solveMs,
-        metrics: pick(result.notes?.metrics, STANDING_METRICS),
+        metrics: pick(result.notes?.metrics, RESOURCE_METRICS),
         reported: result.notes?.returned,
         printed,
         earlier,
@@ -77,7 +77,7 @@ export function storedFinding({ verdict, notes = {} }: Result): Finding {
 }
 
 /** Adds to the new result the notes of the earlier one that are still true. */
-export function withEarlierNotes({ result: before, stands }: Earlier, result: Result): Result {
+export function withEarlierNotes({ result: before, stands }: EarlierTask, result: Result): Result {
   const kept = pick(before.notes, [
     "logged",
     "host",

@@ -66,6 +66,6 @@ export function localSolver(solve: SolverFunction): Solver {
 }
 
 /** A solver that only returns an answer that exists already. */
-export function storedAnswer(answer: Uint8Array): Solver {
+export function fixedAnswerSolver(answer: Uint8Array): Solver {
   return { solve: () => ({ answers: [answer] }) };
 }

@@ -2,7 +2,7 @@
 // variant and seed, a fresh one where state or memory must not carry over, and in a search one that has not seen the
 // instance.
 
-import { checksumOf } from "../../core/digest.ts";
+import { computeChecksum } from "../../core/digest.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import { limitExceeded, limitsForJudging } from "../failures.ts";
 import { truncateLog } from "../logs.ts";
@@ -98,9 +98,9 @@ export function moduleSolver(spec: SolverSpec & { kind: "module" }, plan: Plan):
    */
   async function solveInSearch(instance: Instance, context: SolveContext): Promise<SolverOutput> {
     const { host, seen } = search;
-    const checksum = checksumOf(instance.input);
+    const checksum = computeChecksum(instance.input);
     const solver = solverIn(host, context.seed);
-    const warmUpInstance = recentInstances.find(({ input }) => checksumOf(input) !== checksum);
+    const warmUpInstance = recentInstances.find(({ input }) => computeChecksum(input) !== checksum);
     recentInstances = [
       { ...instance, input: Buffer.from(instance.input) },
       ...(warmUpInstance ? [warmUpInstance] : []),
@@ -109,7 +109,7 @@ export function moduleSolver(spec: SolverSpec & { kind: "module" }, plan: Plan):
       host.stop();
       seen.clear();
       if (warmUpInstance && context.process === "warm") await warmUp(solver, warmUpInstance, context);
-      if (warmUpInstance && host.isRunning) seen.add(checksumOf(warmUpInstance.input));
+      if (warmUpInstance && host.isRunning) seen.add(computeChecksum(warmUpInstance.input));
     }
     seen.add(checksum);
     return solver.solve(instance, context);

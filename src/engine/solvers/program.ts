@@ -23,11 +23,11 @@ import {
   type Command,
   hasTestFiles,
   INPUT_PLACEHOLDER,
-  kattisArgsOf,
-  LITERAL,
+  kattisSolverArgs,
+  LITERAL_BRACE_MARK,
   type Plan,
   readsOutput,
-  rewritten,
+  rewriteCommand,
   SEED_PLACEHOLDER,
   type SolverSpec,
   takesPath,
@@ -44,14 +44,14 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
   const { settings = {}, params } = spec;
   const isOutputSearched = readsOutput(plan, spec);
   const { okExit = [0], privateDir, inputFile, outputFile, graceMs } = settings;
-  const testArgs = kattisArgsOf(plan);
+  const testArgs = kattisSolverArgs(plan);
   const getsTestFiles = hasTestFiles(plan);
   const isPrivate = privateDir === true || inputFile !== undefined || outputFile !== undefined || getsTestFiles;
   const isGivenPath = takesPath(spec);
   const commands = new Map<number | undefined, Command>();
   const commandFor = (seed: number | undefined): Command & { links?: FolderEntry[] } =>
     getOrAdd(commands, seed, () => {
-      const seeded = rewritten(spec.command, (word) =>
+      const seeded = rewriteCommand(spec.command, (word) =>
         word.replaceAll(SEED_PLACEHOLDER, `${seed ?? SEED_PLACEHOLDER}`),
       );
       return isPrivate ? relocateCommand(seeded, [inputFile, outputFile]) : seeded;
@@ -86,7 +86,9 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
     if (testArgs) launch.words = [...launch.words, ...flagsForGroup(testArgs, context.testGroup)];
     launch.spill = workspace.path("stdout");
     if (isOutputSearched) launch.logSpill = workspace.path("stderr");
-    return params ? { ...launch, ...rewritten(launch, (word) => word.replaceAll(LITERAL, "")) } : launch;
+    return params
+      ? { ...launch, ...rewriteCommand(launch, (word) => word.replaceAll(LITERAL_BRACE_MARK, "")) }
+      : launch;
   }
 
   function readAnswer(exit: Exit, { answerFile }: Launch, { limits, memory }: SolveContext): Uint8Array | Failure {

@@ -2,7 +2,7 @@
 
 import { createRequire } from "node:module";
 import { type ArchiveSuffix, UNPACKERS } from "../../core/archives.ts";
-import { causeOf, codeOf, messageOf, SolvepoolError } from "../../core/errors.ts";
+import { describeCause, errorCode, errorMessage, SolvepoolError } from "../../core/errors.ts";
 import { MIB, threeDigits } from "../../core/units.ts";
 import type { Content } from "../items.ts";
 import { logExcerpt } from "../logs.ts";
@@ -30,7 +30,7 @@ function gunzip(packed: Uint8Array, limit: number): Content {
       ? damaged("other bytes follow its data")
       : { bytes: buffer };
   } catch (error) {
-    return codeOf(error) === "ERR_BUFFER_TOO_LARGE" ? tooLarge(limit) : damaged(messageOf(error));
+    return errorCode(error) === "ERR_BUFFER_TOO_LARGE" ? tooLarge(limit) : damaged(errorMessage(error));
   }
 }
 
@@ -39,13 +39,15 @@ function unpackWith([program, ...words]: string[], packed: Uint8Array, limit: nu
   // The unpacker is detached, so that a signal for the run's process group does not end it.
   const options = { input: packed, maxBuffer: limit, killSignal: "SIGKILL", detached: true } as const;
   const { error, status, signal, stdout, stderr } = spawnSync(program, words, options);
-  if (codeOf(error) === "ENOBUFS") return tooLarge(limit);
+  if (errorCode(error) === "ENOBUFS") return tooLarge(limit);
   // A warning on stderr, such as one about trailing bytes, means that something was left out.
   if (status === 0 && !error && stderr.length === 0) return { bytes: stdout };
   if (status !== null) return damaged(firstLine(stderr) || `${program} exits with ${status}`);
   // The remaining failures are the machine's fault and not the file's, so they end the run.
-  if (codeOf(error) === "ENOENT") throw new SolvepoolError(`${program} is not on the PATH`);
-  throw new SolvepoolError(signal ? `${program} was killed by ${signal}` : `cannot run ${program}: ${causeOf(error)}`);
+  if (errorCode(error) === "ENOENT") throw new SolvepoolError(`${program} is not on the PATH`);
+  throw new SolvepoolError(
+    signal ? `${program} was killed by ${signal}` : `cannot run ${program}: ${describeCause(error)}`,
+  );
 }
 
 export function unpack(content: Content, suffix: ArchiveSuffix, limit: number): Content {

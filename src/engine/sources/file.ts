@@ -3,11 +3,11 @@
 import { closeSync, constants, fstatSync, openSync, readSync, type Stats, writeSync } from "node:fs";
 import { isAbsolute, sep } from "node:path";
 import type { ReusedBuffer } from "../../core/bytes.ts";
-import { causeOf, requireNoShortage } from "../../core/errors.ts";
-import { statOf, withFile } from "../../core/files.ts";
+import { describeCause, requireNoShortage } from "../../core/errors.ts";
+import { tryStat, withFile } from "../../core/files.ts";
 import { GIB, LARGEST_INPUT_MIB, MIB, threeDigits } from "../../core/units.ts";
-import { grouped } from "../../core/words.ts";
-import { type Content, stampOf } from "../items.ts";
+import { formatThousands } from "../../core/words.ts";
+import { type Content, contentStamp } from "../items.ts";
 
 export const LARGEST_FILE = LARGEST_INPUT_MIB * MIB;
 
@@ -15,7 +15,7 @@ export const LARGEST_FILE = LARGEST_INPUT_MIB * MIB;
 const READ_FLAGS = constants.O_RDONLY | (constants.O_NONBLOCK ?? 0);
 
 /** Like `path.resolve`, without its normalising, which would cost a tenth of a small task. */
-export function below(cwd: string, path: string): string {
+export function joinToCwd(cwd: string, path: string): string {
   return isAbsolute(path) ? path : cwd + sep + path;
 }
 
@@ -24,13 +24,13 @@ function modifiedAt(stats: Stats): number {
 }
 
 /** The stamp that the file's `Content` would have if it were read now. */
-export function stampOfFileAt(path: string): string {
-  const stats = statOf(path);
-  return stats ? stampOf({ size: stats.size, modified: modifiedAt(stats) }) : "unreadable";
+export function readContentStamp(path: string): string {
+  const stats = tryStat(path);
+  return stats ? contentStamp({ size: stats.size, modified: modifiedAt(stats) }) : "unreadable";
 }
 
-export function tooLarge(size: number, limit: number): string {
-  return `the file has ${grouped(size)} bytes, over the limit of ${threeDigits(limit / MIB)} MiB; see --input-limit`;
+export function fileTooLargeMessage(size: number, limit: number): string {
+  return `the file has ${formatThousands(size)} bytes, over the limit of ${threeDigits(limit / MIB)} MiB; see --input-limit`;
 }
 
 export function readWhole(file: number, size: number, memory?: ReusedBuffer): Buffer {
@@ -57,11 +57,11 @@ export function readContent(path: string, limit = LARGEST_FILE, memory?: ReusedB
     if ((stats.mode & constants.S_IFMT) !== constants.S_IFREG) return { refusal: "it is not a regular file" };
     const { size } = stats;
     const modified = modifiedAt(stats);
-    if (size > limit) return { size, modified, refusal: tooLarge(size, limit) };
+    if (size > limit) return { size, modified, refusal: fileTooLargeMessage(size, limit) };
     return { size, modified, bytes: readWhole(file, size, memory) };
   } catch (error) {
     requireNoShortage(`read ${path}`, error);
-    return { refusal: `the file cannot be read: ${causeOf(error)}` };
+    return { refusal: `the file cannot be read: ${describeCause(error)}` };
   } finally {
     if (file !== undefined) closeSync(file);
   }

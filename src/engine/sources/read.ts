@@ -1,18 +1,18 @@
 // Gets an input's bytes from a file, an archive, memory or a generator, and tells later whether a file has changed.
 
-import { archiveSuffixOf, innerName } from "../../core/archives.ts";
+import { archiveSuffix, withoutArchiveSuffix } from "../../core/archives.ts";
 import type { ReusedBuffer } from "../../core/bytes.ts";
-import { checksumOf } from "../../core/digest.ts";
+import { computeChecksum } from "../../core/digest.ts";
 import { SolvepoolError } from "../../core/errors.ts";
-import { statOf } from "../../core/files.ts";
+import { tryStat } from "../../core/files.ts";
 import type { Notes } from "../../core/result.ts";
 import type { Content, Item, Recipe } from "../items.ts";
 import type { ProblemParts, SolveContext } from "../parts.ts";
 import type { Plan } from "../protocol.ts";
 import { unpack } from "./archive.ts";
-import { below, LARGEST_FILE, readContent, stampOfFileAt } from "./file.ts";
+import { joinToCwd, LARGEST_FILE, readContent, readContentStamp } from "./file.ts";
 
-export type Reading = Pick<Plan, "cwd" | "inputBytes" | "decompress">;
+export type SourceOptions = Pick<Plan, "cwd" | "inputBytes" | "decompress">;
 
 export async function generate({ generator }: ProblemParts, recipe: Recipe, startBy?: number): Promise<Content> {
   if (!generator) throw new SolvepoolError("the problem has no generator");
@@ -21,7 +21,7 @@ export async function generate({ generator }: ProblemParts, recipe: Recipe, star
   return isTooLong ? { refusal: "it is longer than was asked for" } : content;
 }
 
-export async function generateFrom(problem: ProblemParts, recipe: Recipe): Promise<Uint8Array> {
+export async function generateOrThrow(problem: ProblemParts, recipe: Recipe): Promise<Uint8Array> {
   const content = await generate(problem, recipe);
   if (content.bytes) return content.bytes;
   throw new SolvepoolError(content.refusal);
@@ -30,28 +30,33 @@ export async function generateFrom(problem: ProblemParts, recipe: Recipe): Promi
 export const isRecipe = (source: Item["source"]): source is Recipe => typeof source !== "string" && "family" in source;
 
 /** Reads a source, and unpacks it if it is an archive. `name` is the file's name, if `source` is not a path. */
-export function readFile(
+export function readSource(
   source: string | Content,
   name: string | undefined,
-  plan: Reading,
+  plan: SourceOptions,
   memory?: ReusedBuffer,
 ): Content {
-  const content = typeof source === "string" ? readContent(below(plan.cwd, source), plan.inputBytes, memory) : source;
-  const suffix = plan.decompress && archiveSuffixOf(typeof source === "string" ? source : (name ?? ""));
+  const content =
+    typeof source === "string" ? readContent(joinToCwd(plan.cwd, source), plan.inputBytes, memory) : source;
+  const suffix = plan.decompress && archiveSuffix(typeof source === "string" ? source : (name ?? ""));
   return suffix ? unpack(content, suffix, plan.inputBytes ?? LARGEST_FILE) : content;
 }
 
 /** The options for a reference answer. No solver gets that file, so it is unpacked even under `--no-decompress`. */
-export const unpacking = ({ cwd, inputBytes }: Reading): Reading => ({ cwd, inputBytes, decompress: true });
+export const withDecompression = ({ cwd, inputBytes }: SourceOptions): SourceOptions => ({
+  cwd,
+  inputBytes,
+  decompress: true,
+});
 
 /** Skips the companions that cannot be read. A solver that needs one will report that itself. */
 export function readCompanions(
   companions: NonNullable<Item["companions"]>,
-  plan: Reading,
+  plan: SourceOptions,
 ): NonNullable<SolveContext["companions"]> {
   return companions.flatMap(({ name, source }) => {
-    const { bytes } = readFile(source, name, plan);
-    return bytes ? { name: plan.decompress ? innerName(name) : name, content: bytes } : [];
+    const { bytes } = readSource(source, name, plan);
+    return bytes ? { name: plan.decompress ? withoutArchiveSuffix(name) : name, content: bytes } : [];
   });
 }
 
@@ -66,15 +71,15 @@ export interface KnownFile {
  * Whether a file is as it was. A digest, if there is one, recognises even a copy. Otherwise the stamp must match, and
  * the ctime shows an edit that kept the file's size and modification time.
  */
-export function isUnchanged(path: string, plan: Reading, { stamp, digest, since }: KnownFile): boolean {
-  const absolutePath = below(plan.cwd, path);
-  const currentStamp = stampOfFileAt(absolutePath);
+export function isUnchanged(path: string, plan: SourceOptions, { stamp, digest, since }: KnownFile): boolean {
+  const absolutePath = joinToCwd(plan.cwd, path);
+  const currentStamp = readContentStamp(absolutePath);
   const isUntouched =
-    currentStamp === stamp && (since === undefined || Math.floor(statOf(absolutePath)?.ctimeMs ?? 0) <= since);
+    currentStamp === stamp && (since === undefined || Math.floor(tryStat(absolutePath)?.ctimeMs ?? 0) <= since);
   // An untouched archive is not read again, since unpacking may take longer than the task did.
-  if (digest === undefined || (isUntouched && plan.decompress && archiveSuffixOf(path))) return isUntouched;
-  const { bytes } = readFile(path, undefined, plan);
-  return bytes !== undefined && currentStamp.split(":")[0] === stamp.split(":")[0] && checksumOf(bytes) === digest;
+  if (digest === undefined || (isUntouched && plan.decompress && archiveSuffix(path))) return isUntouched;
+  const { bytes } = readSource(path, undefined, plan);
+  return bytes !== undefined && currentStamp.split(":")[0] === stamp.split(":")[0] && computeChecksum(bytes) === digest;
 }
 
 /** The largest share of a task's time that the digests of its inputs may take. */
@@ -89,5 +94,8 @@ export function isWorthDigesting(taskMs: number, instance: Content, reference: C
 }
 
 export function inputDigests({ bytes }: Content, reference: Content | undefined): Notes {
-  return { digest: bytes && checksumOf(bytes), referenceDigest: reference?.bytes && checksumOf(reference.bytes) };
+  return {
+    digest: bytes && computeChecksum(bytes),
+    referenceDigest: reference?.bytes && computeChecksum(reference.bytes),
+  };
 }

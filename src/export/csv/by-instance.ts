@@ -1,8 +1,8 @@
 // by-instance.csv: the solvers side by side.
 import type { Analysis } from "../../analysis/analyse.ts";
-import { cellOf, columnsOf, type InstanceCell } from "../../analysis/by-instance.ts";
-import { objectiveOf, rankedMeasureOf } from "../../analysis/measures.ts";
-import { byProblem } from "../../analysis/series.ts";
+import { buildInstanceColumns, type InstanceCell, instanceCell } from "../../analysis/by-instance.ts";
+import { rankedMeasure, runObjective } from "../../analysis/measures.ts";
+import { seriesByProblem } from "../../analysis/series.ts";
 import { groupBy } from "../../core/lists.ts";
 import { computed, csvCell, csvLines, freeNames } from "./cells.ts";
 
@@ -10,19 +10,19 @@ const INSTANCE = "instance";
 const CHARACTERS_AT_ONCE = 1 << 16;
 
 function* byInstanceLines({ record, series: all }: Analysis): Generator<string> {
-  const series = [...byProblem(all).values()].flat();
-  const columns = columnsOf(record, series, [rankedMeasureOf(record).name]);
+  const series = [...seriesByProblem(all).values()].flat();
+  const columns = buildInstanceColumns(record, series, [rankedMeasure(record).name]);
   // A solver that takes several problems has a series for each.
   const solvers = groupBy(columns.keys(), (at) => series[at].solver);
-  const hasObjective = objectiveOf(record) !== null;
+  const hasObjective = runObjective(record) !== null;
   let text = csvLines([[INSTANCE, ...freeNames([...solvers.keys()], [INSTANCE])]]);
   for (let instance = 0; instance < record.instances.length; instance++) {
-    if (record.results.problemOf(instance) === undefined) continue;
+    if (record.results.instanceProblem(instance) === undefined) continue;
     const isInvalid = record.isInvalid(instance);
     text += csvCell(record.instances[instance]);
     for (const indexes of solvers.values()) {
       let cell: InstanceCell = isInvalid ? "INVALID" : null;
-      for (const index of indexes) cell ??= cellOf(columns[index], instance);
+      for (const index of indexes) cell ??= instanceCell(columns[index], instance);
       text += `,${csvCell(hasObjective && typeof cell === "number" ? computed(cell) : cell)}`;
     }
     text += "\n";
@@ -34,6 +34,6 @@ function* byInstanceLines({ record, series: all }: Analysis): Generator<string> 
 }
 
 export function byInstanceCsv(run: Analysis): Iterable<string> | undefined {
-  const hasRivals = [...byProblem(run.series).values()].some(({ length }) => length > 1);
+  const hasRivals = [...seriesByProblem(run.series).values()].some(({ length }) => length > 1);
   return hasRivals && !run.tuning ? byInstanceLines(run) : undefined;
 }

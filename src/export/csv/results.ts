@@ -1,6 +1,6 @@
 // results.csv: a row for each task. A bulk run has millions, so they are written straight from the record's columns.
-import { metricsOf, phasesOf } from "../../analysis/task-results.ts";
-import { GAP, metricOf, RESULT_COLUMN, type Result, SEED_COLUMN, STANDING_COLUMNS } from "../../core/result.ts";
+import { extraMetricNames, phaseLookup } from "../../analysis/task-results.ts";
+import { FIXED_COLUMNS, GAP, printedMetric, RESULT_COLUMN, type Result, SEED_COLUMN } from "../../core/result.ts";
 import { VERDICTS } from "../../core/verdict.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { type CsvCell, csvCell, csvLines, csvNumber, exact, freeNames, numberOrText } from "./cells.ts";
@@ -15,11 +15,11 @@ type Column = [name: string, read: (result: Result) => CsvCell];
 /** The columns after the standing ones, which only some runs have. */
 function furtherColumns(record: RunRecord): Column[] {
   const { plan, variants } = record;
-  const phaseOf = phasesOf(record);
-  const metrics = metricsOf(record);
+  const phaseOf = phaseLookup(record);
+  const metrics = extraMetricNames(record);
   const parameters = plan.params ?? [];
   // Only a search allows a parameter whose name is that of a column.
-  const taken = phaseOf ? [...STANDING_COLUMNS, SEED_COLUMN, RESULT_COLUMN, PHASE_COLUMN] : [];
+  const taken = phaseOf ? [...FIXED_COLUMNS, SEED_COLUMN, RESULT_COLUMN, PHASE_COLUMN] : [];
   const names = freeNames([...metrics, ...parameters], taken);
   const columns = parameters.map(
     (name, at): Column => [
@@ -30,9 +30,9 @@ function furtherColumns(record: RunRecord): Column[] {
   if (plan.seeds || phaseOf) columns.push([SEED_COLUMN, ({ seed }) => seed]);
   if (record.readsResults) columns.push([RESULT_COLUMN, ({ notes }) => numberOrText(notes?.result)]);
   for (const [at, name] of metrics.entries())
-    columns.push([names[at], (result) => exact(record.units.shown(result, name))]);
+    columns.push([names[at], (result) => exact(record.units.displayValue(result, name))]);
   if (phaseOf) columns.push([PHASE_COLUMN, phaseOf]);
-  if (record.hasGaps) columns.push([GAP, (result) => exact(record.measured(result, GAP))]);
+  if (record.hasGaps) columns.push([GAP, (result) => exact(record.measuredValue(result, GAP))]);
   return columns;
 }
 
@@ -42,7 +42,7 @@ function factsWriter(record: RunRecord): (row: number) => string {
   const latest: { row: number; group: string; cells: string }[] = [];
   return (row) => {
     const { instance, variant, problem, n, bytes, inBounds, verdict } = record.results.columns;
-    const group = record.groupOf(instance[row]);
+    const group = record.instanceGroup(instance[row]);
     const last = latest[variant[row] + 1];
     const at = last?.row;
     const isAlike = group === last?.group && problem[row] === problem[at] && verdict[row] === verdict[at];
@@ -54,7 +54,7 @@ function factsWriter(record: RunRecord): (row: number) => string {
       n[row],
       bytes[row],
       bounds,
-      record.labelOf(variant[row]),
+      record.variantLabel(variant[row]),
       VERDICTS[verdict[row]],
     ];
     // The array from `map` changes its kind once this is optimised, and V8 then compiles it again.
@@ -67,29 +67,29 @@ export function* resultsCsv(record: RunRecord): Generator<string> {
   const { results, instances } = record;
   const further = furtherColumns(record);
   const factCells = factsWriter(record);
-  const files = record.filesIn("");
+  const files = record.taskFiles("");
   const { instance, answered, checkMs } = results.columns;
   const times = record.reportedTimes();
-  const { order } = results;
+  const { sortedRows } = results;
   const answerCell = (row: number): string =>
-    answered[row] ? csvCell(files.answerPath(record.nameOf(results.taskAt(row)))) : "";
+    answered[row] ? csvCell(files.answerPath(record.taskName(results.taskAt(row)))) : "";
   const remainingCells = (row: number, result: Result): string => {
     const { host, reference, detail } = result.notes ?? {};
-    const before = [metricOf(result, "cpu_ms"), metricOf(result, "peak_kb"), host].map(csvCell);
+    const before = [printedMetric(result, "cpu_ms"), printedMetric(result, "peak_kb"), host].map(csvCell);
     const after = [reference, detail, ...further.map(([, read]) => read(result))].map(csvCell);
     return `,${before},${answerCell(row)},${after}\n`;
   };
   const rowLines = (first: number, end: number): string => {
     let text = "";
     for (let at = first; at < end; at++) {
-      const row = order[at];
-      const isPlain = further.length === 0 && !results.notesOf(row);
+      const row = sortedRows[at];
+      const isPlain = further.length === 0 && !results.notesAt(row);
       const rest = isPlain ? `,,,,${answerCell(row)},,\n` : remainingCells(row, results.read(row));
       text += `${csvCell(instances[instance[row]])}${factCells(row)}${csvNumber(times[row])},${csvNumber(checkMs[row])}${rest}`;
     }
     return text;
   };
-  yield csvLines([[...STANDING_COLUMNS, ...further.map(([name]) => name)]]);
-  for (let first = 0; first < order.length; first += ROWS_AT_ONCE)
-    yield rowLines(first, Math.min(first + ROWS_AT_ONCE, order.length));
+  yield csvLines([[...FIXED_COLUMNS, ...further.map(([name]) => name)]]);
+  for (let first = 0; first < sortedRows.length; first += ROWS_AT_ONCE)
+    yield rowLines(first, Math.min(first + ROWS_AT_ONCE, sortedRows.length));
 }

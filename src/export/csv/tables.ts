@@ -84,7 +84,7 @@ export function* samplesCsv(record: RunRecord): Generator<string> {
   yield csvLines([["instance", "solver", "round", "solve_ms", "seed"].slice(0, width)]);
   for (const samples of record.samples.rows) {
     const rows = samples.map(([instance, variant, round, ns, seed]) =>
-      [record.instances[instance], record.labelOf(variant), round, ns / 1e6, seed].slice(0, width),
+      [record.instances[instance], record.variantLabel(variant), round, ns / 1e6, seed].slice(0, width),
     );
     yield csvLines(rows);
   }

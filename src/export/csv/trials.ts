@@ -1,5 +1,5 @@
 // trials.csv: a row for each setting of a search, from the best.
-import { START } from "../../analysis/tuning/outcomes.ts";
+import { START_VARIANT } from "../../analysis/tuning/outcomes.ts";
 import type { TuningFindings } from "../../analysis/tuning/tuning.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { csvLines, exact, freeNames, numberOrText } from "./cells.ts";
@@ -16,7 +16,10 @@ export function settingStatuses({ chosen, wrong, tests }: TuningFindings): (vari
           fault ? "failed the final test" : `${conclusion === "worse" ? "worse" : "no sure gain"} in the final test`,
         ] as const,
     ),
-    [START, tests.some(({ variant, fault }) => variant === START && fault) ? "failed the final test" : "start"],
+    [
+      START_VARIANT,
+      tests.some(({ variant, fault }) => variant === START_VARIANT && fault) ? "failed the final test" : "start",
+    ],
     ...wrong.map(({ variant }) => [variant, "wrong answer"] as const),
     [chosen, "best"],
   ]);

@@ -6,7 +6,7 @@
 
 import { range } from "../../core/lists.ts";
 import type { Direction, Picture } from "../../core/verdict.ts";
-import { grouped, said } from "../../core/words.ts";
+import { compact, formatThousands } from "../../core/words.ts";
 
 /** How much a document holds. A summary is for the terminal and Markdown, and a paper is for LaTeX. */
 export type Extent = "summary" | "paper" | "page";
@@ -224,7 +224,7 @@ export function table<Row>(
     kind: "table",
     columns,
     total: rows.length,
-    notes: [...new Set([...columnNotes, ...said(...notes)])],
+    notes: [...new Set([...columnNotes, ...compact(...notes)])],
     importance: importance && rows.map(importance),
     ...options,
   };
@@ -261,12 +261,13 @@ export function omissionNote(block: Table | List): string | undefined {
   const shown = block.kind === "table" ? rowCount(block) : block.items.length;
   if (shown >= block.total) return undefined;
   const where = block.source ? ` in ${block.source}` : "";
-  const sample = block.kind === "table" && block.sample ? `. The ${grouped(shown)} here are ${block.sample}.` : "";
-  return `… and ${grouped(block.total - shown)} more${where}${sample}`;
+  const sample =
+    block.kind === "table" && block.sample ? `. The ${formatThousands(shown)} here are ${block.sample}.` : "";
+  return `… and ${formatThousands(block.total - shown)} more${where}${sample}`;
 }
 
 /** The lines below a table. */
-export const tableNotes = (shown: Table): string[] => said(omissionNote(shown), ...shown.notes);
+export const tableNotes = (shown: Table): string[] => compact(omissionNote(shown), ...shown.notes);
 
 /**
  * Splits a table that is wider than `room` into parts, as lists of column indexes. Each part repeats the columns up to

@@ -1,7 +1,7 @@
 // Figures as text. Sentences and the cells of every format share these, so a figure reads the same wherever it stands.
 
 import { formatDuration, threeDigits } from "../../core/units.ts";
-import { grouped, said, shortened } from "../../core/words.ts";
+import { compact, formatThousands, shortened } from "../../core/words.ts";
 import type { Cell, Column, ColumnType, Item, NumberType, Span, Tone } from "./document.ts";
 import { shortLabels } from "./labels.ts";
 
@@ -10,7 +10,9 @@ export function formatTime(ms: number | null = null): string {
 }
 
 export function formatRatio(ratio: number | null = null): string {
-  return ratio === null ? "" : `${ratio >= 1 && ratio < 10 ? ratio.toFixed(2) : grouped(Number(threeDigits(ratio)))}×`;
+  return ratio === null
+    ? ""
+    : `${ratio >= 1 && ratio < 10 ? ratio.toFixed(2) : formatThousands(Number(threeDigits(ratio)))}×`;
 }
 
 export const formatRatios = (low: number, high: number): string => `${formatRatio(low)} to ${formatRatio(high)}`;
@@ -19,7 +21,7 @@ export const formatRatios = (low: number, high: number): string => `${formatRati
 export function formatValue(value: number | null = null): string {
   if (value === null) return "";
   return Math.abs(value) >= 1e6 && Math.abs(value) < 1e21
-    ? grouped(Math.round(value))
+    ? formatThousands(Math.round(value))
     : `${Number(value.toPrecision(6))}`;
 }
 
@@ -30,7 +32,7 @@ export function formatShare(share: number | null = null): string {
   if (share === null) return "";
   if (Math.abs(share) > LARGEST_SHARE)
     return `${share > 0 ? "over" : "under"} ${formatShare(Math.sign(share) * LARGEST_SHARE)}`;
-  return `${grouped(Number((100 * share).toPrecision(Math.abs(share) < 0.01 ? 2 : 3)))}%`;
+  return `${formatThousands(Number((100 * share).toPrecision(Math.abs(share) < 0.01 ? 2 : 3)))}%`;
 }
 
 /** A gap is in percent already. */
@@ -38,7 +40,7 @@ export const formatGap = (gap: number): string =>
   Math.abs(gap) >= 0.1 && Math.abs(gap) < 100 ? `${gap.toFixed(2)}%` : formatShare(gap / 100);
 
 export const NUMBER_FORMATS: Record<NumberType, (value: number) => string> = {
-  count: grouped,
+  count: formatThousands,
   integer: String,
   value: formatValue,
   time: formatTime,
@@ -99,6 +101,6 @@ const LONGEST_ITEM_TEXT = 300;
 
 /** An item in one line, less its status: "1.in (mine): the reason". */
 export function itemText({ instance, title, by, text = "" }: Item): string {
-  const name = said(instance, title, by && `(${by})`).join(" ");
-  return said(name, shortened(text, LONGEST_ITEM_TEXT)).join(": ");
+  const name = compact(instance, title, by && `(${by})`).join(" ");
+  return compact(name, shortened(text, LONGEST_ITEM_TEXT)).join(": ");
 }

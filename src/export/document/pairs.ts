@@ -2,7 +2,7 @@
 // reader's choice, and `--figures` for the first two solvers.
 
 import { range } from "../../core/lists.ts";
-import { counted, grouped } from "../../core/words.ts";
+import { counted, formatThousands } from "../../core/words.ts";
 import { type Cell, type Column, type Pairs, rowCount, type Table, table } from "./document.ts";
 import { formatRatio } from "./format.ts";
 
@@ -42,8 +42,8 @@ export function pairView(
   const counts = [pair, pair.toReversed()].map(([solver, rival]) => {
     const wins = direction === "min" ? lower[solver][rival] : lower[rival][solver];
     const alone = pairs.onlySolved[solver][rival];
-    const more = alone > 0 ? `, and alone solves ${grouped(alone)} more` : "";
-    return `${pairs.solvers[solver]} is ${ahead} on ${grouped(wins)} of ${counted(whole.total, "instance")}${more}.`;
+    const more = alone > 0 ? `, and alone solves ${formatThousands(alone)} more` : "";
+    return `${pairs.solvers[solver]} is ${ahead} on ${formatThousands(wins)} of ${counted(whole.total, "instance")}${more}.`;
   });
   const rows = range(rowCount(whole));
   const valueless = rows.filter((row) => first.cells[row] === null || second.cells[row] === null).length;

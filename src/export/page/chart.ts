@@ -2,7 +2,7 @@
 // which the reader chooses two solvers.
 
 import * as Plot from "@observablehq/plot";
-import { said } from "../../core/words.ts";
+import { compact } from "../../core/words.ts";
 import { type Pairs, type Table, tableNotes } from "../document/document.ts";
 import { cellText } from "../document/format.ts";
 import { shortLabels } from "../document/labels.ts";
@@ -30,7 +30,7 @@ function plotElement(chart: Table): Child[] {
         const text = row === undefined ? "" : cellText(type, cells[row]);
         return text && `${heading}: ${text}`;
       });
-      readout.textContent = said(...figures).join(" · ");
+      readout.textContent = compact(...figures).join(" · ");
     });
     frame.replaceChildren(svg);
   };

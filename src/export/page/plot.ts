@@ -3,7 +3,7 @@
 
 import * as Plot from "@observablehq/plot";
 import { groupBy, range } from "../../core/lists.ts";
-import { said, someOf } from "../../core/words.ts";
+import { compact, listedBriefly } from "../../core/words.ts";
 import {
   type Column,
   columnWithRole,
@@ -52,7 +52,7 @@ function roleTexts(chart: Table, role: Role): string[] {
   return range(rowCount(chart)).map((row) => (column ? cellText(column.type, column.cells[row]) : ""));
 }
 
-export const seriesNames = (chart: Table): string[] => said(...new Set(roleTexts(chart, "series")));
+export const seriesNames = (chart: Table): string[] => compact(...new Set(roleTexts(chart, "series")));
 
 /** A cell that is a name lies at its `value`, or else at the place where its text first occurs. */
 function coordinates(chart: Table, role: "x" | "y"): number[] {
@@ -308,7 +308,9 @@ export function markLegend(chart: Table): string[] {
   const all = (marks?.cells ?? []).flatMap((cell, row) => cellSpans("status", cell).map((span) => ({ ...span, row })));
   return [...groupBy(all, ({ text }) => text)].map(([text, alike]) => {
     const { tone = "notice" } = alike[0];
-    const where = hasNames ? `, at ${someOf([...new Set(alike.map(({ row }) => places[row]))], PLACES_NAMED)}` : "";
+    const where = hasNames
+      ? `, at ${listedBriefly([...new Set(alike.map(({ row }) => places[row]))], PLACES_NAMED)}`
+      : "";
     return `${tone === "bad" && hasNames ? "Red line" : MARK_NAMES[tone]}: ${text}${where}.`;
   });
 }

@@ -2,7 +2,7 @@
 
 import { range } from "../../core/lists.ts";
 import { naturalOrder } from "../../core/natural-order.ts";
-import { counted, grouped } from "../../core/words.ts";
+import { counted, formatThousands } from "../../core/words.ts";
 import { type Column, rowCount, type Table } from "../document/document.ts";
 import { cellSpans, cellText, headingTexts, isNumeric } from "../document/format.ts";
 import { bindToAddress, recall, remember } from "./address.ts";
@@ -96,14 +96,15 @@ export function tableElement(shown: Table, key: string): HTMLElement {
   }
 
   const filter = filterControls(shown, key);
-  const leftOut = total > rows.length ? `; ${source} also has the ${grouped(total - rows.length)} left out here` : "";
+  const leftOut =
+    total > rows.length ? `; ${source} also has the ${formatThousands(total - rows.length)} left out here` : "";
   const count = Object.assign(element("span.muted"), { role: "status" });
   const more = element("button.more", "Show more");
   let limit = Math.max(Number(recall(`${key}.rows`)) || 0, ROWS_AT_FIRST);
   const render = (): void => {
     const matching = rows.filter(filter.accepts);
     body.replaceChildren(...matching.slice(0, limit).map(rowElement));
-    count.textContent = `${grouped(body.children.length)} of ${counted(matching.length, "row")}${leftOut}`;
+    count.textContent = `${formatThousands(body.children.length)} of ${counted(matching.length, "row")}${leftOut}`;
     more.hidden = matching.length <= limit;
   };
   const showUpTo = (most: number): void => {

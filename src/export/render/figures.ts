@@ -4,7 +4,7 @@
 import * as Plot from "@observablehq/plot";
 import { DOMParser } from "linkedom";
 import { groupBy, range } from "../../core/lists.ts";
-import { grouped, printable, said } from "../../core/words.ts";
+import { compact, formatThousands, printable } from "../../core/words.ts";
 import { columnWithRole, type Document as Report, rowCount, type Table, withRows } from "../document/document.ts";
 import { shortLabels } from "../document/labels.ts";
 import { pairView } from "../document/pairs.ts";
@@ -75,12 +75,12 @@ function plotParts(given: Table, heading: string | false): Plot.PlotOptions[] {
   const isScatter = whole.plot?.shape === "scatter";
   const solvers = isScatter ? whole.columns.filter(({ isSolver }) => isSolver).map((column) => column.heading) : series;
   const looks: Looks = (name) => PRINT_LOOKS[Math.max(solvers.indexOf(name), 0)];
-  const headings = said(
+  const headings = compact(
     heading,
     isScatter && whole.title,
     series.length < all.length && `only the first ${series.length} solvers of the ranking`,
     rowCount(whole) < whole.total &&
-      `${grouped(rowCount(whole))} of ${grouped(whole.total)} ${isScatter ? "instances, with the extremes" : "points"}`,
+      `${formatThousands(rowCount(whole))} of ${formatThousands(whole.total)} ${isScatter ? "instances, with the extremes" : "points"}`,
     ...markLegend(whole),
   );
   return [

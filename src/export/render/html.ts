@@ -2,9 +2,9 @@
 // the drawing, so a run does not wait for it.
 
 import { readFileSync } from "node:fs";
-import { grouped, said, shortened } from "../../core/words.ts";
+import { compact, formatThousands, shortened } from "../../core/words.ts";
 import { packageFile } from "../../engine/package-files.ts";
-import type { Contents } from "../../journal/output-files.ts";
+import type { FileContents } from "../../journal/output-files.ts";
 import { type Document, limitRows, rowCount, sentenceText, type Table } from "../document/document.ts";
 
 const POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
@@ -42,14 +42,15 @@ function fittedJson(document: Document, extra: object): string {
 }
 
 /** `extra` goes into the page's data for other readers than its script. */
-export function html(document: Document, extra: object = {}): Contents {
+export function html(document: Document, extra: object = {}): FileContents {
   const { title, answer, context, warnings } = document;
   const [{ text, reason }, ...others] = [...answer, ...context];
   const heading = reason ? `${text}:` : text;
-  const lead = said(reason, ...others.map(sentenceText)).join(" ");
-  const shownWarnings = said(
+  const lead = compact(reason, ...others.map(sentenceText)).join(" ");
+  const shownWarnings = compact(
     ...warnings.slice(0, MOST_WARNINGS).map((warning) => shortened(warning, LONGEST_WARNING)),
-    warnings.length > MOST_WARNINGS && `the terminal and --json have ${grouped(warnings.length - MOST_WARNINGS)} more`,
+    warnings.length > MOST_WARNINGS &&
+      `the terminal and --json have ${formatThousands(warnings.length - MOST_WARNINGS)} more`,
   );
   return [
     `<!doctype html>

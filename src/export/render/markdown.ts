@@ -1,7 +1,7 @@
 // A document in GitHub's Markdown, short enough for a comment on a pull request.
 
 import { range } from "../../core/lists.ts";
-import { grouped, printable, said, shortened } from "../../core/words.ts";
+import { compact, formatThousands, printable, shortened } from "../../core/words.ts";
 import {
   type Block,
   type Document,
@@ -49,7 +49,7 @@ function tableParagraphs(shown: Table): string[] {
     ...range(rowCount(shown)).map((row) => texts.map((cells) => cells[row])),
   ];
   const grid = rows.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
-  return said(title && line(`${title}:`), grid, ...tableNotes(shown).map(line));
+  return compact(title && line(`${title}:`), grid, ...tableNotes(shown).map(line));
 }
 
 function commandBlock({ command }: Item): string | undefined {
@@ -60,9 +60,9 @@ function commandBlock({ command }: Item): string | undefined {
 
 function listParagraphs(shown: List): string[] {
   const items = shown.items.map((item) =>
-    said(`- ${line(said(item.status, itemText(item)).join(" "))}`, commandBlock(item)).join("\n"),
+    compact(`- ${line(compact(item.status, itemText(item)).join(" "))}`, commandBlock(item)).join("\n"),
   );
-  return said(shown.title && `**${inline(shown.title)}**`, items.join("\n"), omissionNote(shown));
+  return compact(shown.title && `**${inline(shown.title)}**`, items.join("\n"), omissionNote(shown));
 }
 
 function blockParagraphs(block: Block, most: number): string[] {
@@ -82,8 +82,8 @@ export function markdown(document: Document, most = MOST_ROWS): string {
     { title: "Warnings" },
   );
   const more = ({ length }: unknown[], noun: string): string | false =>
-    length > most && `… and ${grouped(length - most)} more ${noun}`;
-  const text = said(
+    length > most && `… and ${formatThousands(length - most)} more ${noun}`;
+  const text = compact(
     ...sentences.slice(0, most).map((sentence) => line(sentenceText(sentence))),
     more(sentences, "sentences"),
     ...blocks.slice(0, most).flatMap((block) => blockParagraphs(block, most)),

@@ -2,7 +2,7 @@
 // names and reasons are users' text.
 
 import { range, sum } from "../../core/lists.ts";
-import { printable, said } from "../../core/words.ts";
+import { compact, printable } from "../../core/words.ts";
 import {
   type Block,
   type Column,
@@ -110,14 +110,14 @@ export function tableLines(shown: Table, screen = PLAIN_SCREEN): string[] {
     ),
   ]);
   const prose = (texts: string[]): string[] => texts.flatMap((text) => proseLines(text, screen));
-  return [...prose(said(shown.title && `${shown.title}:`)), ...grids, ...prose(tableNotes(shown))];
+  return [...prose(compact(shown.title && `${shown.title}:`)), ...grids, ...prose(tableNotes(shown))];
 }
 
 function itemLines(item: Item, screen: Screen): string[] {
   const { status = "", command } = item;
-  const [first, ...others] = proseLines(said(status, itemText(item)).join(" "), screen);
+  const [first, ...others] = proseLines(compact(status, itemText(item)).join(" "), screen);
   const opening = paint(status, statusTone(status), screen) + first.slice(status.length);
-  return [opening, ...others, ...said(command && printable(command))];
+  return [opening, ...others, ...compact(command && printable(command))];
 }
 
 function blockLines(block: Block, screen: Screen): string[] {
@@ -125,7 +125,7 @@ function blockLines(block: Block, screen: Screen): string[] {
   if (block.kind === "table") return tableLines(limitRows(block, MOST_ROWS), screen);
   const shown = limitItems(block, MOST_ITEMS);
   const items = shown.items.flatMap((item) => itemLines(item, screen));
-  return said(shown.title && `${printable(shown.title)}:`, ...items, omissionNote(shown));
+  return compact(shown.title && `${printable(shown.title)}:`, ...items, omissionNote(shown));
 }
 
 /** Joins paragraphs, each a list of lines, with an empty line between those that have any. */

@@ -1,6 +1,6 @@
 // A document's tables as LaTeX, which compiles alone and can also be taken into a paper by \input.
 import { range } from "../../core/lists.ts";
-import { printable, said, shortened } from "../../core/words.ts";
+import { compact, printable, shortened } from "../../core/words.ts";
 import {
   type Document,
   limitRows,
@@ -96,7 +96,7 @@ function tableEnvironments(shown: Table, sectionTitle: string): string[] {
 
 /** The sentences and the warnings become comments, for the author. */
 export function tex({ answer, context, sections, warnings }: Document): string {
-  const comments = said(
+  const comments = compact(
     ...[...answer, ...context].map(sentenceText),
     ...warnings.map((warning) => `Warning: ${warning}`),
   ).map((line) => `% ${printable(shortened(line, LONGEST_NOTE))}`);

@@ -2,7 +2,7 @@
 
 import type { Comparison } from "../../analysis/types.ts";
 import type { Direction } from "../../core/verdict.ts";
-import { grouped } from "../../core/words.ts";
+import { formatThousands } from "../../core/words.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { isBetter } from "../../stats/ranking.ts";
 import type { Cell, ColumnSpec, ColumnType, Span } from "../document/document.ts";
@@ -22,7 +22,7 @@ export const SERIES: ColumnSpec<{ solver: string }> = ["solver", "solver", ({ so
 
 export const solvedCell = (solved: number, tasks: number): Span => ({
   value: solved / tasks,
-  text: `${grouped(solved)}/${grouped(tasks)}`,
+  text: `${formatThousands(solved)}/${formatThousands(tasks)}`,
 });
 
 export const SOLVED: ColumnSpec<{ solved: number; tasks: number }> = [

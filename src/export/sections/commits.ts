@@ -1,6 +1,6 @@
 // `--commits`: each solver along its commits.
 
-import { objectiveOf } from "../../analysis/measures.ts";
+import { runObjective } from "../../analysis/measures.ts";
 import { groupBy } from "../../core/lists.ts";
 import { shortened } from "../../core/words.ts";
 import { type ColumnSpec, type Extent, type Span, type Table, table } from "../document/document.ts";
@@ -35,7 +35,7 @@ function commitChart(
 }
 
 export function commitBlocks({ record, report, benchmark }: RunView, extent: Extent): (Table | false | undefined)[] {
-  const objective = objectiveOf(record);
+  const objective = runObjective(record);
   const mean = `mean ${objective?.name ?? "score"}`;
   const isPage = extent === "page";
   return [...groupBy(report.commits ?? [], ({ solver }) => solver)].flatMap(([solver, rows]) => {

@@ -1,6 +1,6 @@
 // The document of `compare`.
 
-import { grouped } from "../../core/words.ts";
+import { formatThousands } from "../../core/words.ts";
 import type { TaskName } from "../../engine/task-files.ts";
 import { type Cell, type Document, type List, list, section, type Table, table } from "../document/document.ts";
 import { formatShare, formatValue } from "../document/format.ts";
@@ -18,7 +18,7 @@ function taskList<Task extends TaskName>(
   remark?: (task: Task) => string,
 ): List | undefined {
   const items = tasks.slice(0, TASKS_LISTED).map((task) => ({ title: taskLabel(task), text: remark?.(task) }));
-  return list(items, { title: `${title} (${grouped(tasks.length)})`, total: tasks.length, source: "--json" });
+  return list(items, { title: `${title} (${formatThousands(tasks.length)})`, total: tasks.length, source: "--json" });
 }
 
 function objectiveTable({ objective }: GatedComparison): Table | undefined {

@@ -1,11 +1,11 @@
 // Each solver of one problem in each group of instances. `series` are in the order of the ranking throughout.
 
-import { MARGIN_OF_SINGLE_TIMES, objectiveOf } from "../../analysis/measures.ts";
+import { MARGIN_OF_SINGLE_TIMES, runObjective } from "../../analysis/measures.ts";
 import type { Series, Slice } from "../../analysis/series.ts";
 import type { Comparison } from "../../analysis/types.ts";
 import { groupBy } from "../../core/lists.ts";
 import { naturalOrder } from "../../core/natural-order.ts";
-import { counted, grouped, said, someOf } from "../../core/words.ts";
+import { compact, counted, formatThousands, listedBriefly } from "../../core/words.ts";
 import { mean, quantile } from "../../stats/describe.ts";
 import { NOISE_MARGIN } from "../../stats/intervals.ts";
 import { type Cell, type ColumnSpec, type Table, table } from "../document/document.ts";
@@ -47,14 +47,14 @@ interface GroupRow {
 
 /** By group, in their natural order. */
 function groupRows({ record, report }: RunView, series: Series[]): Map<string, GroupRow[]> {
-  const objective = objectiveOf(record);
+  const objective = runObjective(record);
   const comparisons = new Map<string, Comparison>();
   for (const row of report.comparisons ?? [])
     if (row.problem === series[0].problem) comparisons.set(`${row.solver}\0${row.group}`, row);
   const rows = series.flatMap(({ solver, slice: whole }) =>
     whole.byGroup().map(([group, slice]): GroupRow => {
       const { verdicts, instances: tasks, par2Ms } = slice.statistics();
-      const values = objective ? slice.valuesOf(objective.name) : [];
+      const values = objective ? slice.metricValues(objective.name) : [];
       const comparison = comparisons.get(`${solver}\0${group}`);
       const average = values.length > 0 ? mean(values) : undefined;
       return { group, solver, slice, solved: solvedCount(verdicts), tasks, par2Ms, mean: average, comparison };
@@ -67,7 +67,7 @@ function groupRows({ record, report }: RunView, series: Series[]): Map<string, G
 function leadOver({ record, benchmark }: RunView, row: GroupRow, rival: GroupRow): number {
   const moreSolved = row.solved / row.tasks - rival.solved / rival.tasks;
   if (moreSolved !== 0) return moreSolved > 0 ? 1000 + moreSolved : 0;
-  const objective = objectiveOf(record);
+  const objective = runObjective(record);
   if (objective) {
     const [value = Number.NaN, rivalValue = Number.NaN] = [row.mean, rival.mean];
     const gain =
@@ -124,7 +124,7 @@ export function groupBlocks(run: RunView, series: Series[]): (Table | string | u
   const lanes = rowsIn(charted);
   const chartNote =
     charted.length < names.length &&
-    `Of ${grouped(names.length)} groups, the charts show ${charted.length}. Those with a reversal or a failure come first.`;
+    `Of ${formatThousands(names.length)} groups, the charts show ${charted.length}. Those with a reversal or a failure come first.`;
   // Along commits, the table of commits has the one speed-up of each.
   const rival = ({ comparison }: GroupRow): Comparison | undefined =>
     run.commits || comparison?.solver === comparison?.baseline ? undefined : comparison;
@@ -133,7 +133,7 @@ export function groupBlocks(run: RunView, series: Series[]): (Table | string | u
   const name = solverNamer(record);
   const sentences = [...groupBy(reversals, ({ solver }) => solver)].map(
     ([solver, rows]) =>
-      `${name(solver)} leads ${name(winner)} in ${someOf(
+      `${name(solver)} leads ${name(winner)} in ${listedBriefly(
         rows.map((row) => groupName(row.group)),
         MOST_REVERSALS,
       )}.`,
@@ -147,7 +147,7 @@ export function groupBlocks(run: RunView, series: Series[]): (Table | string | u
         SOLVER,
         SOLVED,
         ["PAR-2", "time", ({ par2Ms }) => par2Ms, { note: aboutPar2(record) }],
-        [`mean ${objectiveOf(record)?.name}`, "value", (row) => row.mean],
+        [`mean ${runObjective(record)?.name}`, "value", (row) => row.mean],
         [gap[0], gap[1], gap[2]],
         ["p5", "time", (row) => percentile(row, 0.05)],
         ["median", "time", (row) => percentile(row, 0.5)],
@@ -199,7 +199,7 @@ export function groupBlocks(run: RunView, series: Series[]): (Table | string | u
 /** For a paper: a row for each group, and a column for each solver. */
 export function groupsSideBySide(run: RunView, series: Series[], where: string): Table | undefined {
   const { record } = run;
-  const objective = objectiveOf(record);
+  const objective = runObjective(record);
   const groups = groupRows(run, series);
   if (groups.size < 2) return undefined;
   const type = record.hasGaps ? "gap" : objective ? "value" : "time";
@@ -208,7 +208,7 @@ export function groupsSideBySide(run: RunView, series: Series[], where: string):
     if (!row) return null;
     const value = { gap: row.slice.meanGap, value: row.mean, time: row.par2Ms ?? undefined }[type];
     const solved = row.solved < row.tasks && `(${solvedCell(row.solved, row.tasks).text})`;
-    return { value, text: said(value !== undefined && NUMBER_FORMATS[type](value), solved).join(" ") };
+    return { value, text: compact(value !== undefined && NUMBER_FORMATS[type](value), solved).join(" ") };
   };
   // A mean over fewer tasks is no match for the others, while PAR-2 counts the failures.
   const competes = (row: GroupRow | undefined): boolean =>
@@ -249,7 +249,10 @@ export function groupOutcomeTexts({ record, groups = [] }: RunView, solvers: str
   );
   const listGroups = (some: string[]): string => {
     const names = some.map(groupName);
-    return someOf(names, Math.max(Math.floor((GROUP_LIST_CHARACTERS * names.length) / names.join(", ").length), 3));
+    return listedBriefly(
+      names,
+      Math.max(Math.floor((GROUP_LIST_CHARACTERS * names.length) / names.join(", ").length), 3),
+    );
   };
   const isMixed = outcomes.some(({ problem }) => problem !== outcomes[0].problem);
   const name = solverNamer(record);
@@ -258,8 +261,8 @@ export function groupOutcomeTexts({ record, groups = [] }: RunView, solvers: str
     // A long list of passed groups says less than the short one of the others.
     const isLong = passed.length > others && passed.map(groupName).join(", ").length > GROUP_LIST_CHARACTERS;
     const which = passed.length > 0 && !isLong ? `: ${listGroups(passed)}` : "";
-    return said(
-      `${name(solver)}${isMixed ? `, on ${problem},` : ""} passed ${grouped(passed.length)} of ${counted(passed.length + others, "group")}${which}`,
+    return compact(
+      `${name(solver)}${isMixed ? `, on ${problem},` : ""} passed ${formatThousands(passed.length)} of ${counted(passed.length + others, "group")}${which}`,
       failed.length > 0 && `failed: ${listGroups(failed)}`,
       undecided.length > 0 && `not fully judged: ${listGroups(undecided)}`,
     ).join("; ");

@@ -3,7 +3,7 @@
 import { join, relative } from "node:path";
 import type { HistoryRow } from "../../analysis/history.ts";
 import { groupBy } from "../../core/lists.ts";
-import { counted, said } from "../../core/words.ts";
+import { compact, counted } from "../../core/words.ts";
 import {
   type Cell,
   type ColumnSpec,
@@ -32,7 +32,7 @@ const shortCommit = ({ commit, dirty }: HistoryRow): string => (commit ? commit.
 
 function marks(row: HistoryRow, best: HistoryRow | undefined): Cell {
   if (row === best) return { text: "best", tone: "good" };
-  return said(row.underWay && "under way", row.starved && "starved").join(", ");
+  return compact(row.underWay && "under way", row.starved && "starved").join(", ");
 }
 
 /** `pageFolder` is given for the page, which has the latest run first, and links to each run's own page. */
@@ -162,7 +162,7 @@ export function historyDocument(
         list(leftOut, { title: isPage ? undefined : "Left out", total: report.leftOut.length, source: "--json" }),
       ),
     ],
-    files: said(
+    files: compact(
       folder && `Open ${join(folder, "history.html")} for the charts; history.csv and best.csv are beside it.`,
     ),
     solvers: isPage ? [...new Set(shownSets.flatMap(({ rows }) => rows.map(({ solver }) => solver)))] : undefined,

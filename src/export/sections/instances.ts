@@ -1,11 +1,17 @@
 // The solvers of one problem side by side on each instance. `series` are in the order of the ranking.
 
-import { cellOf, columnsOf, type InstanceColumn, instancesIn, SOLVED } from "../../analysis/by-instance.ts";
-import { objectiveOf, rankedMeasureOf } from "../../analysis/measures.ts";
+import {
+  buildInstanceColumns,
+  type InstanceColumn,
+  instanceCell,
+  instancesWithResults,
+  SOLVED,
+} from "../../analysis/by-instance.ts";
+import { rankedMeasure, runObjective } from "../../analysis/measures.ts";
 import { type Series, summarisedMetrics } from "../../analysis/series.ts";
 import { groupBy } from "../../core/lists.ts";
 import { GAP, TIME } from "../../core/result.ts";
-import { type Direction, STANDING_METRICS } from "../../core/verdict.ts";
+import { type Direction, RESOURCE_METRICS } from "../../core/verdict.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { type Cell, type Column, type ColumnSpec, type NumberType, type Table, table } from "../document/document.ts";
 import { formatGap, NUMBER_FORMATS } from "../document/format.ts";
@@ -23,9 +29,9 @@ const [MOST_PAIRED_CELLS, FEWEST_PAIRED_SOLVERS] = [2e7, 8];
 const measureType = (name: string): NumberType => (name === TIME || name === "cpu_ms" ? "time" : "value");
 
 function measureDirection(record: RunRecord, name: string): Direction | undefined {
-  const objective = objectiveOf(record);
+  const objective = runObjective(record);
   if (name === objective?.name) return objective.direction;
-  return [TIME, GAP, ...STANDING_METRICS].includes(name) ? "min" : undefined;
+  return [TIME, GAP, ...RESOURCE_METRICS].includes(name) ? "min" : undefined;
 }
 
 /** The relative difference of two solvers on each instance that both solved, and NaN on the others. */
@@ -43,13 +49,13 @@ function differences(first: InstanceColumn, second: InstanceColumn, measure: num
 /** For the page, where the reader sets any two solvers against each other. The counts are of all instances. */
 export function headToHead({ record }: RunView, ranked: Series[]): Table | undefined {
   if (ranked.length < 2) return undefined;
-  const measured = STANDING_METRICS.filter((name) => record.results.metricNames.has(name));
-  const known = [...new Set([rankedMeasureOf(record).name, TIME, ...summarisedMetrics(record), ...measured])];
+  const measured = RESOURCE_METRICS.filter((name) => record.results.metricNames.has(name));
+  const known = [...new Set([rankedMeasure(record).name, TIME, ...summarisedMetrics(record), ...measured])];
   const names = known.slice(0, MOST_MEASURES);
   const affordable = Math.floor(Math.sqrt(MOST_PAIRED_CELLS / (record.instanceCount * names.length)));
   const series = ranked.slice(0, Math.max(affordable, FEWEST_PAIRED_SOLVERS));
-  const columns = columnsOf(record, series, names);
-  const all = instancesIn(columns);
+  const columns = buildInstanceColumns(record, series, names);
+  const all = instancesWithResults(columns);
   const counts = (): number[][] => series.map(() => series.map(() => 0));
   const [onlySolved, lower] = [counts(), names.map(counts)];
   const notable: number[][] = [];
@@ -75,7 +81,7 @@ export function headToHead({ record }: RunView, ranked: Series[]): Table | undef
   const values = names.flatMap((name, measure) =>
     columns.map((column, solver): Column => {
       const cells = rows.map((instance) => {
-        const cell = cellOf(column, instance, measure);
+        const cell = instanceCell(column, instance, measure);
         // More digits would only be errors of rounding, and make the page larger.
         return typeof cell === "number" && !Number.isInteger(cell)
           ? Number(cell.toPrecision(name === TIME ? 6 : 15))
@@ -113,13 +119,13 @@ export function headToHead({ record }: RunView, ranked: Series[]): Table | undef
 
 /** For a paper: what the ranking goes by, with the best of each instance in bold. */
 export function instancesSideBySide({ record }: RunView, series: Series[], where: string): Table | undefined {
-  const { name, direction } = rankedMeasureOf(record);
+  const { name, direction } = rankedMeasure(record);
   const type = measureType(name);
-  const columns = columnsOf(record, series, record.hasGaps ? [name, GAP] : [name]);
-  const all = instancesIn(columns);
+  const columns = buildInstanceColumns(record, series, record.hasGaps ? [name, GAP] : [name]);
+  const all = instancesWithResults(columns);
   const cell = (column: InstanceColumn, instance: number): Cell => {
-    const value = cellOf(column, instance);
-    const gap = record.hasGaps ? cellOf(column, instance, 1) : null;
+    const value = instanceCell(column, instance);
+    const gap = record.hasGaps ? instanceCell(column, instance, 1) : null;
     if (typeof value !== "number" || typeof gap !== "number") return value;
     return { value, text: `${NUMBER_FORMATS[type](value)} (${formatGap(gap)})` };
   };
@@ -132,7 +138,7 @@ export function instancesSideBySide({ record }: RunView, series: Series[], where
     ),
   }));
   const instanceName = withoutSharedFolders(rows.map(({ path }) => path));
-  const figure = objectiveOf(record)?.name ?? (record.isRankedByCpu ? "processor time" : "time");
+  const figure = runObjective(record)?.name ?? (record.isRankedByCpu ? "processor time" : "time");
   return table(
     rows,
     [

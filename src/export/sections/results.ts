@@ -5,7 +5,7 @@ import { summarisedMetrics } from "../../analysis/series.ts";
 import { getOrAdd, groupBy } from "../../core/lists.ts";
 import { isFailure, type Result } from "../../core/result.ts";
 import { isSuccess, VERDICT_NAMES, VERDICTS } from "../../core/verdict.ts";
-import { grouped, said, shortened, someOf } from "../../core/words.ts";
+import { compact, formatThousands, listedBriefly, shortened } from "../../core/words.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
 import {
   type ColumnSpec,
@@ -31,12 +31,12 @@ const [LONGEST_REASON, LONGEST_REASON_IN_TABLE, LONGEST_RESULT] = [20_000, 2000,
 
 /** Gives a function that links to a task's answer and logs, from the run folder. */
 function fileLinker({ record, report }: RunView): (result: Result) => Span[] | undefined {
-  const paths = record.filesIn(report.out);
+  const paths = record.taskFiles(report.out);
   return (result) => {
     if (!result.answered && !result.notes?.logged) return undefined;
-    const task = record.nameOf(result);
+    const task = record.taskName(result);
     const logs = (result.notes?.logged ? LOG_STREAMS : []).map((text) => ({ text, link: paths.logPath(task, text) }));
-    const links: Span[] = logs.filter(({ link }) => existsSync(paths.located(link)));
+    const links: Span[] = logs.filter(({ link }) => existsSync(paths.fullPath(link)));
     if (result.answered) links.unshift({ text: "answer", link: paths.answerPath(task) });
     return links.length > 0 ? links : undefined;
   };
@@ -51,7 +51,7 @@ function chooseFailures({ record, tuning }: RunView, most: number): { failures: 
   const onInstance = new Map<string, Failure>();
   let lastInstance = -1;
   let total = 0;
-  record.results.forEachNoted((result) => {
+  record.results.forEachWithNotes((result) => {
     const { instance, verdict, variant } = result;
     const { detail = "" } = result.notes;
     // A search lists its wrong answers as rejected settings.
@@ -78,12 +78,12 @@ export function failureList(run: RunView, extent: Extent): List | undefined {
   const [name, fileLinks] = [solverNamer(record), fileLinker(run)];
   const items = failures.map(([result, ...others]): Item => {
     const { verdict, seed, notes, answered } = result;
-    const task = record.nameOf(result);
+    const task = record.taskName(result);
     const rivals = new Set(
-      others.map(({ variant }) => record.labelOf(variant)).filter((label) => label !== task.solver),
+      others.map(({ variant }) => record.variantLabel(variant)).filter((label) => label !== task.solver),
     );
-    const by = someOf([
-      said(name(task.solver), seed !== undefined && `seed ${seed}`).join(", "),
+    const by = listedBriefly([
+      compact(name(task.solver), seed !== undefined && `seed ${seed}`).join(", "),
       ...[...rivals].map(name),
     ]);
     const item = { status: verdict, instance: task.instance, by, text: shortened(notes?.detail ?? "", LONGEST_REASON) };
@@ -104,24 +104,24 @@ export function failureList(run: RunView, extent: Extent): List | undefined {
 
 /** The rows that a reader would miss: the extremes of each solver and verdict in each measure, and then the failures. */
 function notableRows({ record, tuning }: RunView, metrics: string[]): number[][] {
-  const { columns, order } = record.results;
+  const { columns, sortedRows } = record.results;
   const byKind = new Map<number, number[]>();
   const newList = (): number[] => [];
   // A search has a variant for nearly every task, so its rows are told apart only by their verdicts.
-  for (const row of order)
+  for (const row of sortedRows)
     getOrAdd(byKind, (tuning ? 0 : columns.variant[row] + 1) * VERDICTS.length + columns.verdict[row], newList).push(
       row,
     );
   const measures: ArrayLike<number>[] = [record.reportedTimes()];
   for (const metric of metrics) {
-    const values = new Float64Array(record.results.rows);
-    for (const row of order) values[row] = record.measured(record.results.read(row), metric) ?? Number.NaN;
+    const values = new Float64Array(record.results.rowCount);
+    for (const row of sortedRows) values[row] = record.measuredValue(record.results.read(row), metric) ?? Number.NaN;
     measures.push(values);
   }
   const kinds = [...byKind.values()];
   return [
     ...kinds.flatMap((rows) => measures.flatMap((values) => extremes(rows, values))),
-    ...extremes(order, columns.n, 1),
+    ...extremes(sortedRows, columns.n, 1),
     ...kinds.filter(([row]) => !isSuccess(VERDICTS[columns.verdict[row]])).map((rows) => rows.slice(0, MOST_PAGE_ROWS)),
   ];
 }
@@ -132,16 +132,16 @@ export function resultsTable(run: RunView): Table | undefined {
   const metrics = summarisedMetrics(record);
   const isFailed = (row: number): number => Number(!isSuccess(VERDICTS[results.columns.verdict[row]]));
   const { rows: chosen, importance } = inOrder(
-    sampleRows(results.order, notableRows(run, metrics), MOST_PAGE_ROWS),
-    (a, b) => isFailed(b) - isFailed(a) || results.inOrder(a, b),
+    sampleRows(results.sortedRows, notableRows(run, metrics), MOST_PAGE_ROWS),
+    (a, b) => isFailed(b) - isFailed(a) || results.compareRows(a, b),
   );
-  const rows = chosen.map((row) => record.reported(row));
-  const solvers = said(...new Set(rows.map(({ variant }) => record.labelOf(variant))));
+  const rows = chosen.map((row) => record.reportedResult(row));
+  const solvers = compact(...new Set(rows.map(({ variant }) => record.variantLabel(variant))));
   const verdictChoices = VERDICTS.filter((verdict) => verdicts[verdict] > 0).map((verdict): [string, string] => [
     verdict,
-    `${verdict}: ${VERDICT_NAMES[verdict]} (${grouped(verdicts[verdict])})`,
+    `${verdict}: ${VERDICT_NAMES[verdict]} (${formatThousands(verdicts[verdict])})`,
   ]);
-  const shownMetrics = rows.map((result) => (metrics.length > 0 ? new Map(record.metricsOf(result)) : undefined));
+  const shownMetrics = rows.map((result) => (metrics.length > 0 ? new Map(record.reportedMetrics(result)) : undefined));
   return table(
     rows,
     [
@@ -150,7 +150,7 @@ export function resultsTable(run: RunView): Table | undefined {
       [
         "solver",
         "solver",
-        ({ variant }) => record.labelOf(variant),
+        ({ variant }) => record.variantLabel(variant),
         { choices: solvers.length > 1 ? solvers.map((label) => [label, shortened(label, 120)]) : undefined },
       ],
       ["seed", "integer", ({ seed }) => seed],

@@ -3,10 +3,10 @@
 
 import { existsSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
-import { byProblem, type Series } from "../../analysis/series.ts";
-import { START } from "../../analysis/tuning/outcomes.ts";
-import { counted, grouped, listed, said, shortened, someOf } from "../../core/words.ts";
-import { solverOf } from "../../engine/protocol.ts";
+import { type Series, seriesByProblem } from "../../analysis/series.ts";
+import { START_VARIANT } from "../../analysis/tuning/outcomes.ts";
+import { compact, counted, formatThousands, listed, listedBriefly, shortened } from "../../core/words.ts";
+import { baseSolverLabel } from "../../engine/protocol.ts";
 import { type Document, type Extent, type Item, type Section, section } from "../document/document.ts";
 import { showCommand } from "../replay.ts";
 import type { RunView } from "../report.ts";
@@ -36,8 +36,8 @@ const SHORT_ROOT = 20;
 
 /** Each problem's series, in the order of its ranking. */
 function rankedSeries({ series, standings }: RunView): Series[][] {
-  return [...byProblem(series)].map(([problem, rivals]) => {
-    const rows = standings?.contests.find((ranking) => ranking.problem === problem)?.rows ?? [];
+  return [...seriesByProblem(series)].map(([problem, rivals]) => {
+    const rows = standings?.rankings.find((ranking) => ranking.problem === problem)?.rows ?? [];
     const places = new Map(rows.map(({ solver }, place) => [solver, place]));
     return rivals.toSorted((a, b) => (places.get(a.solver) ?? 0) - (places.get(b.solver) ?? 0));
   });
@@ -45,12 +45,12 @@ function rankedSeries({ series, standings }: RunView): Series[][] {
 
 function reuseText({ report: { resumed } }: RunView): string | undefined {
   const part = (verb: string, counts: Record<string, number> = {}): string | false => {
-    const reasons = Object.entries(counts).map(([reason, count]) => `${grouped(count)} (${reason})`);
+    const reasons = Object.entries(counts).map(([reason, count]) => `${formatThousands(count)} (${reason})`);
     return reasons.length > 0 && `${verb} ${listed(reasons)}`;
   };
   if (!resumed) return undefined;
   const { reused, judgedAgain, redone } = resumed;
-  return said(`Reused ${counted(reused, "result")}`, part("judged again", judgedAgain), part("redid", redone)).join(
+  return compact(`Reused ${counted(reused, "result")}`, part("judged again", judgedAgain), part("redid", redone)).join(
     "; ",
   );
 }
@@ -116,7 +116,7 @@ function nextCommand({ report, tuning }: RunView, extent: Extent): Item | undefi
   const { out, best, failures, solvers, disagreements } = report;
   if (tuning)
     return best
-      ? { title: `To run ${tuning.chosen === START ? "the start" : "the best setting"}`, command: best.command }
+      ? { title: `To run ${tuning.chosen === START_VARIANT ? "the start" : "the best setting"}`, command: best.command }
       : undefined;
   // On the page, each failure has its command.
   if (failures.length > 0 && extent !== "page")
@@ -127,9 +127,9 @@ function nextCommand({ report, tuning }: RunView, extent: Extent): Item | undefi
 /** What tells one run from the next. What differs most often comes first, since a browser's tab shows only the start. */
 function runTitle({ record: { start, variants }, report, series }: RunView): string {
   const ran = series.flatMap(({ variant }) => variants[variant] ?? []);
-  const solvers = new Set((ran.length > 0 ? ran : variants).map((spec) => shortened(solverOf(spec), 30)));
+  const solvers = new Set((ran.length > 0 ? ran : variants).map((spec) => shortened(baseSolverLabel(spec), 30)));
   const time = `${start.startedAt.slice(0, 16).replace("T", " ")} UTC`;
-  return `${basename(resolve(report.out))} · ${someOf([...solvers], 4)} on ${basename(start.answersRoot)} · solvepool ${start.command}, ${time}`;
+  return `${basename(resolve(report.out))} · ${listedBriefly([...solvers], 4)} on ${basename(start.answersRoot)} · solvepool ${start.command}, ${time}`;
 }
 
 function instanceFolders({ record: { instances, plan, start }, report }: RunView): Document["instances"] {
@@ -154,7 +154,7 @@ export function runDocument(run: RunView, extent: Extent): Document {
   const findings = tuning
     ? [
         ...searchSections({ ...run, tuning }, extent),
-        ...section("failures", "Failures", !tuning.hopeless && failureList(run, extent)),
+        ...section("failures", "Failures", !tuning.unsolvedExample && failureList(run, extent)),
       ]
     : runSections(run, extent, ranked, shown);
   const { changes, ranking, outcome } = conclusion;

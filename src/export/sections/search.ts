@@ -1,8 +1,8 @@
 // What `tune` has found. An estimate is the model's, for a typical training instance. Only the final test measures a gain.
 
-import { objectiveOf } from "../../analysis/measures.ts";
+import { runObjective } from "../../analysis/measures.ts";
 import type { Effect } from "../../analysis/tuning/effects.ts";
-import { START, tuningOf } from "../../analysis/tuning/outcomes.ts";
+import { START_VARIANT, tuningSpec } from "../../analysis/tuning/outcomes.ts";
 import type { TuningFindings } from "../../analysis/tuning/tuning.ts";
 import { isChoice } from "../../core/space/space.ts";
 import { settingStatuses } from "../csv/trials.ts";
@@ -18,15 +18,15 @@ const PARAMETERS_CHARTED = 24;
 
 type SearchView = RunView & { tuning: TuningFindings };
 
-const estimateType = ({ record }: SearchView): "value" | "time" => (objectiveOf(record) ? "value" : "time");
+const estimateType = ({ record }: SearchView): "value" | "time" => (runObjective(record) ? "value" : "time");
 
 const whichIsBetter = ({ record }: SearchView): string =>
-  `${objectiveOf(record)?.direction === "max" ? "Higher" : "Lower"} is better.`;
+  `${runObjective(record)?.direction === "max" ? "Higher" : "Lower"} is better.`;
 
 /** The size of an effect is given only where the results show that there is one. */
 function parameterTable({ record, report: { best, start = {}, parameters = [] } }: SearchView): Table | undefined {
   const effects = new Map(parameters.map((parameter) => [parameter.name, parameter]));
-  const names = [...new Set([...effects.keys(), ...tuningOf(record).space.parameters.map(({ name }) => name)])];
+  const names = [...new Set([...effects.keys(), ...tuningSpec(record).space.parameters.map(({ name }) => name)])];
   const value = (setting: Record<string, string>, name: string) => ({
     text: Object.hasOwn(setting, name) ? setting[name] || '""' : "(inactive)",
   });
@@ -85,10 +85,10 @@ function rejectedList({ report: { rejected = [] } }: SearchView): List | undefin
 }
 
 function courseChart(run: SearchView): Table | undefined {
-  const { course, trials } = run.tuning;
-  const start = trials.find(({ variant }) => variant === START)?.estimate ?? null;
+  const { leaderChanges, trials } = run.tuning;
+  const start = trials.find(({ variant }) => variant === START_VARIANT)?.estimate ?? null;
   return table(
-    course,
+    leaderChanges,
     [
       ["tasks spent", "count", ({ tasks }) => tasks, { role: "x" }],
       [`estimated ${measureName(run.record)}`, estimateType(run), ({ estimate }) => estimate, { role: "y" }],
@@ -116,7 +116,7 @@ function courseChart(run: SearchView): Table | undefined {
 function parameterCharts(run: SearchView): (Table | undefined)[] {
   const { record, report, tuning } = run;
   const curves = tuning.effects.slice(0, PARAMETERS_CHARTED).map((effect) => {
-    const parameter = tuningOf(record).space.parameters[effect.parameter];
+    const parameter = tuningSpec(record).space.parameters[effect.parameter];
     const chosen = Object.entries(report.best?.params ?? {}).find(([name]) => name === parameter.name)?.[1];
     const isChosen = ({ value }: Effect["curve"][0]): boolean =>
       value === chosen || (!isChoice(parameter) && Number(value) === Number(chosen));
@@ -184,10 +184,14 @@ function trialsTable(run: SearchView): Table | undefined {
 
 export function searchSections(run: SearchView, extent: Extent): Section[] {
   const { record, tuning } = run;
-  const { hopeless, effects } = tuning;
-  const faults = hopeless
+  const { unsolvedExample, effects } = tuning;
+  const faults = unsolvedExample
     ? list([
-        { title: "The first failure", text: describeFailure(record, hopeless), command: replayOf(record, hopeless) },
+        {
+          title: "The first failure",
+          text: describeFailure(record, unsolvedExample),
+          command: replayOf(record, unsolvedExample),
+        },
       ])
     : rejectedList(run);
   const result = section("result", "The result", parameterTable(run), finalTestTable(run), faults);

@@ -2,8 +2,8 @@
 
 import type { Machine } from "../../core/machine.ts";
 import { formatDuration, formatSize } from "../../core/units.ts";
-import { counted, grouped, ownCommand, said, shortened } from "../../core/words.ts";
-import { oracleOf, solverOf } from "../../engine/protocol.ts";
+import { compact, counted, formatThousands, shortened, solvepoolCommand } from "../../core/words.ts";
+import { baseSolverLabel, oracleSpec } from "../../engine/protocol.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { type Item, type List, list, type Table, table } from "../document/document.ts";
 import type { RunView } from "../report.ts";
@@ -17,7 +17,7 @@ const LONGEST_COMMAND = 50_000;
 function commandItem(words: string[], title: string): Item {
   const isOut = (word: string, index: number): boolean => /^--out(=|$)/.test(word) || words[index - 1] === "--out";
   const resumes = words.includes("--resume");
-  const command = ownCommand(words.filter((word, index) => index > 0 && (resumes || !isOut(word, index))));
+  const command = solvepoolCommand(words.filter((word, index) => index > 0 && (resumes || !isOut(word, index))));
   if (command.length > LONGEST_COMMAND) return { title, note: "It is too long for this page; run.json has it." };
   return {
     title,
@@ -39,17 +39,17 @@ const describeMachine = ({ host, cpu, cores, memoryBytes, os, node }: Machine): 
   `${host}: ${cores} × ${cpu}, ${formatSize(memoryBytes)}, ${os}, Node ${node}`;
 
 function describePrograms({ plan, variants }: RunRecord): string[] {
-  const oracle = oracleOf(plan);
+  const oracle = oracleSpec(plan);
   const parts = [
-    ...variants.map((spec) => [solverOf(spec), spec] as const),
+    ...variants.map((spec) => [baseSolverLabel(spec), spec] as const),
     ...(plan.checker ? [["the checker", plan.checker] as const] : []),
     ...(oracle ? [["the oracle", oracle] as const] : []),
   ];
-  return said(
+  return compact(
     ...parts.map(([name, part]) => {
       const { path, sha256, compiler, toolVersion } = partProvenance(part);
       const commit = "revision" in part && part.revision?.commit;
-      const facts = said(
+      const facts = compact(
         sha256 && `SHA-256 ${sha256}`,
         compiler && `built by ${compiler}`,
         toolVersion,
@@ -62,8 +62,8 @@ function describePrograms({ plan, variants }: RunRecord): string[] {
 
 function firstEntries(all: string[], between = "\n"): string {
   const texts = [...new Set(all)];
-  const more = texts.length > MOST_ENTRIES && `… and ${grouped(texts.length - MOST_ENTRIES)} more in run.json`;
-  return said(...texts.slice(0, MOST_ENTRIES).map((text) => shortened(text, 2000)), more).join(between);
+  const more = texts.length > MOST_ENTRIES && `… and ${formatThousands(texts.length - MOST_ENTRIES)} more in run.json`;
+  return compact(...texts.slice(0, MOST_ENTRIES).map((text) => shortened(text, 2000)), more).join(between);
 }
 
 export function settingsTable({ record, benchmark }: RunView): Table | undefined {

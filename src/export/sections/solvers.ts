@@ -1,9 +1,9 @@
 // The tables with a row for each solver: the ranking or the summary, the speed-ups, the metrics and the profiles.
 
 import { join } from "node:path";
-import { objectiveOf } from "../../analysis/measures.ts";
+import { runObjective } from "../../analysis/measures.ts";
 import { summarisedMetrics } from "../../analysis/series.ts";
-import { shiftOf } from "../../analysis/totals.ts";
+import { sgmShiftMs } from "../../analysis/totals.ts";
 import {
   ALL_GROUPS,
   type Comparison,
@@ -15,7 +15,7 @@ import { groupBy } from "../../core/lists.ts";
 import { naturalOrder } from "../../core/natural-order.ts";
 import { GAP } from "../../core/result.ts";
 import { type Direction, isGivenUp, SCORE, VERDICTS, type Verdict } from "../../core/verdict.ts";
-import { counted, listed, said, shortened } from "../../core/words.ts";
+import { compact, counted, listed, shortened } from "../../core/words.ts";
 import { NOISE_MARGIN } from "../../stats/intervals.ts";
 import { type Cell, type ColumnSpec, type Extent, type Table, table } from "../document/document.ts";
 import { formatTime, statusTone } from "../document/format.ts";
@@ -66,7 +66,7 @@ function joinRows(summaries: SolverSummary[], standings: RankingRow[]): Row[] {
 
 /** A run is about scores if it has an objective, or a checker that gives them. Its times were then not asked for. */
 export const isScored = ({ record }: RunView): boolean =>
-  objectiveOf(record) !== null || record.results.metricNames.has(SCORE);
+  runObjective(record) !== null || record.results.metricNames.has(SCORE);
 
 const isPartial = ({ medianMs, instances, verdicts }: SolverSummary): boolean =>
   medianMs !== null && solvedCount(verdicts) < instances;
@@ -108,7 +108,7 @@ const pValueCell = (value: number | null = null): Cell =>
 export function shownRanking({ standings, commits, conclusion }: RunView, extent: Extent): RankingRow[] {
   if (commits || (extent === "summary" && conclusion.ranking.length === 0)) return [];
   // One solver has two rows, with the virtual best.
-  return standings?.contests.flatMap(({ rows }) => (rows.length > 2 ? rows : [])) ?? [];
+  return standings?.rankings.flatMap(({ rows }) => (rows.length > 2 ? rows : [])) ?? [];
 }
 
 const metricFigures = ({ summary }: Row, name: string): MetricStatistics | undefined => summary?.metrics?.[name];
@@ -119,10 +119,10 @@ function objectiveColumns({ record, standings }: RunView, name: string, isRanked
     (figure): ColumnSpec<Row> => [figure, "value", (row) => metricFigures(row, name)?.[figure]],
   );
   const relative = ({ problem, solver }: Row): number | null | undefined =>
-    standings?.contests.find((ranking) => ranking.problem === problem)?.rows.find((row) => row.solver === solver)
+    standings?.rankings.find((ranking) => ranking.problem === problem)?.rows.find((row) => row.solver === solver)
       ?.relative;
   // Without a rival or a list of best values, every task is its own best.
-  const hasYardstick = isRanked || record.known !== undefined;
+  const hasYardstick = isRanked || record.knownValues !== undefined;
   return [
     [`mean ${name}`, "value", (row) => row.standing?.mean ?? metricFigures(row, name)?.mean],
     ...(isRanked ? [] : spread),
@@ -149,7 +149,7 @@ const par2Column = ({ record }: RunView): ColumnSpec<Row> => [
 ];
 
 function paperColumns({ record }: RunView): ColumnSpec<Row>[] {
-  const aboutSgm = `SGM is the geometric mean of those times, shifted by ${formatTime(shiftOf(record))}.`;
+  const aboutSgm = `SGM is the geometric mean of those times, shifted by ${formatTime(sgmShiftMs(record))}.`;
   const aboutP =
     "The value p is that of a two-sided paired t-test against the first, on the tasks that both solved, not corrected for several tests.";
   return [
@@ -166,7 +166,7 @@ function failureBadges({ summary }: Row): Cell {
 function solverNotes(run: RunView, extent: Extent, isRanked: boolean, hasPar2: boolean): string[] {
   const { record, report, verdicts, solvers, standings } = run;
   const blameless = BLAMELESS.filter(([verdict]) => verdicts[verdict] > 0).map(([, meaning]) => meaning);
-  return said(
+  return compact(
     solvers.some(isPartial) && SOLVED_ONLY,
     isRanked &&
       report.ranking?.meansDiffer &&
@@ -209,7 +209,7 @@ function markBestFigures({ report: { ranking } }: RunView, { columns }: Table, r
 export function solverTable(run: RunView, extent: Extent): Table | undefined {
   const { record, solvers } = run;
   const { solverFiles = {} } = run.report;
-  const objective = objectiveOf(record);
+  const objective = runObjective(record);
   // The table of commits has the solvers that have revisions.
   const revised = new Set(run.commits ? record.variants.flatMap(({ revision, label }) => (revision ? label : [])) : []);
   const ranking = shownRanking(run, extent);
@@ -256,7 +256,7 @@ export function solverTable(run: RunView, extent: Extent): Table | undefined {
 /** The times of a run whose main table is about its objective. */
 export function timeTable(run: RunView, problem: string): Table | undefined {
   const solvers = run.solvers.filter((row) => row.problem === problem && row.solver !== "");
-  return table(objectiveOf(run.record) ? joinRows(solvers, []) : [], [SOLVER, ...TIME_COLUMNS, par2Column(run)], {
+  return table(runObjective(run.record) ? joinRows(solvers, []) : [], [SOLVER, ...TIME_COLUMNS, par2Column(run)], {
     source: "summary.csv",
     notes: [solvers.some(isPartial) && SOLVED_ONLY],
   });
@@ -357,7 +357,7 @@ export function profileTables({ report: { profiles = [], out } }: RunView): (Tab
       ],
       {
         title: `Where ${solver} spent ${formatTime(sampledMs)}; ${join(out, file)} has all of it`,
-        notes: said(
+        notes: compact(
           index === PROFILES_SHOWN - 1 && more > 0 && `… and ${counted(more, "more profile")} beside that file`,
         ),
       },

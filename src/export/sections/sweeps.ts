@@ -1,13 +1,18 @@
 // What the ranking goes by, against each parameter that was swept. A line joins the variants that differ only in it.
 
-import { cellOf, columnsOf, type InstanceCell, instancesIn } from "../../analysis/by-instance.ts";
-import { rankedMeasureOf } from "../../analysis/measures.ts";
+import {
+  buildInstanceColumns,
+  type InstanceCell,
+  instanceCell,
+  instancesWithResults,
+} from "../../analysis/by-instance.ts";
+import { rankedMeasure } from "../../analysis/measures.ts";
 import type { Series } from "../../analysis/series.ts";
 import { ALL_GROUPS, type RankingRow } from "../../analysis/types.ts";
 import { groupBy } from "../../core/lists.ts";
 import { isDecimal } from "../../core/numbers.ts";
-import { withValuesNamed } from "../../plan/sweep.ts";
-import { ascending, quantile } from "../../stats/describe.ts";
+import { withParameterLabel } from "../../plan/sweep.ts";
+import { quantile, sortedAscending } from "../../stats/describe.ts";
 import { ratioToBest } from "../../stats/ranking.ts";
 import { type ColumnSpec, type Range, type Span, type Table, table } from "../document/document.ts";
 import type { RunView } from "../report.ts";
@@ -17,16 +22,18 @@ const MOST_LINES = 12;
 
 /** By label, the middle half of each variant's instances, with their scales taken out. The first series is the winner's. */
 function middleHalves({ record, standings }: RunView, series: Series[], winner: RankingRow): Map<string, Range | null> {
-  const columns = columnsOf(record, series, [rankedMeasureOf(record).name]);
+  const columns = buildInstanceColumns(record, series, [rankedMeasure(record).name]);
   const best = standings?.values?.best;
   const time = (cell: InstanceCell): number => (typeof cell === "number" ? cell : record.penaltyMs);
   const figure = (cell: InstanceCell, instance: number): number => {
     if (best) return typeof cell === "number" ? ratioToBest(cell, best[instance]) : 0;
-    return (time(cell) / time(cellOf(columns[0], instance))) * (winner.par2Ms ?? Number.NaN);
+    return (time(cell) / time(instanceCell(columns[0], instance))) * (winner.par2Ms ?? Number.NaN);
   };
   return new Map(
     columns.map((column, index) => {
-      const figures = ascending(instancesIn([column]).map((instance) => figure(cellOf(column, instance), instance)));
+      const figures = sortedAscending(
+        instancesWithResults([column]).map((instance) => figure(instanceCell(column, instance), instance)),
+      );
       const [low, high] = [quantile(figures, 0.25), quantile(figures, 0.75)];
       return [series[index].solver, Number.isFinite(low + high) ? { low, high } : null];
     }),
@@ -84,7 +91,7 @@ function marks({ conclusion, solved, tasks }: RankingRow): Span[] | null {
 export function sweepCharts(run: RunView, series: Series[]): (Table | undefined)[] {
   const { plan, variants } = run.record;
   // The last row of a ranking is the virtual best.
-  const ranking = run.standings?.contests.find(({ problem }) => problem === series[0].problem)?.rows.slice(0, -1) ?? [];
+  const ranking = run.standings?.rankings.find(({ problem }) => problem === series[0].problem)?.rows.slice(0, -1) ?? [];
   if (!plan.params || ranking.length < 2) return [];
   const specs = new Map(variants.map((spec) => [spec.label, spec]));
   const measures = [
@@ -105,7 +112,7 @@ export function sweepCharts(run: RunView, series: Series[]): (Table | undefined)
       const { params: { [parameter]: value, ...others } = {}, variantOf = row.solver } = specs.get(row.solver) ?? {};
       return value === undefined
         ? []
-        : { ...row, place, value, line: withValuesNamed({ label: variantOf }, others).label };
+        : { ...row, place, value, line: withParameterLabel({ label: variantOf }, others).label };
     });
     // The rows are by rank, so the lines are in the order of their best points.
     const lines = [

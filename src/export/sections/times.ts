@@ -1,10 +1,10 @@
 // How the solvers of one problem fare over its instances: time against n, the cactus plot and the performance profile.
 
-import { cellOf, columnsOf, instancesIn } from "../../analysis/by-instance.ts";
-import { objectiveOf, rankedMeasureOf } from "../../analysis/measures.ts";
+import { buildInstanceColumns, instanceCell, instancesWithResults } from "../../analysis/by-instance.ts";
+import { rankedMeasure, runObjective } from "../../analysis/measures.ts";
 import type { Series, Slice } from "../../analysis/series.ts";
-import { evenSteps } from "../../core/lists.ts";
-import { grouped } from "../../core/words.ts";
+import { evenlySpacedIndexes } from "../../core/lists.ts";
+import { formatThousands } from "../../core/words.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { median, quantile } from "../../stats/describe.ts";
 import { ratiosToBestSolver } from "../../stats/ranking.ts";
@@ -36,11 +36,11 @@ export function growthTable({ growth = [] }: RunView, series: Series[], extent: 
   });
   if (extent === "summary" && rows.every(({ exponent }) => exponent === null)) return undefined;
   const sizes = [...new Set(rows.flatMap(({ bySize }) => [...bySize.keys()]))].sort((a, b) => a - b);
-  const medians = evenSteps(sizes.length, SIZES_SHOWN).map((index): ColumnSpec<(typeof rows)[0]> => {
+  const medians = evenlySpacedIndexes(sizes.length, SIZES_SHOWN).map((index): ColumnSpec<(typeof rows)[0]> => {
     const n = sizes[index];
     const medianMs = (part: Slice | undefined): number | undefined => part && quantile(part.times, 0.5);
     return [
-      `n = ${grouped(n)}`,
+      `n = ${formatThousands(n)}`,
       "time",
       ({ bySize }) => medianMs(bySize.get(n)),
       { isOptional: index > 0 && index < sizes.length - 1 },
@@ -141,7 +141,7 @@ export function sizeCharts(series: Series[]): (Table | undefined)[] {
 export function cactusChart({ record }: RunView, series: Series[]): Table | undefined {
   const most = pointsForEach(series);
   const rows = series.flatMap(({ solver, slice: { rankedTimes } }) =>
-    (rankedTimes.length > 0 ? [-1, ...evenSteps(rankedTimes.length, most)] : []).map((rank) => ({
+    (rankedTimes.length > 0 ? [-1, ...evenlySpacedIndexes(rankedTimes.length, most)] : []).map((rank) => ({
       solver,
       ms: rankedTimes[Math.max(rank, 0)],
       solved: rank + 1,
@@ -171,13 +171,15 @@ const WIDE_RATIO = 4;
 /** `rivals` are all of the problem's solvers, of which the chart has room for the first `count`. */
 export function profileChart({ record }: RunView, rivals: Series[], count: number): Table | undefined {
   if (rivals.length < 2) return undefined;
-  const { name, direction } = rankedMeasureOf(record);
-  const columns = columnsOf(record, rivals, [name]);
+  const { name, direction } = rankedMeasure(record);
+  const columns = buildInstanceColumns(record, rivals, [name]);
   // An unfinished run counts only the instances that every solver has had.
-  const instances = instancesIn(columns).filter((instance) => record.finished || record.isSettled(instance));
+  const instances = instancesWithResults(columns).filter(
+    (instance) => record.finished || record.hasAllResults(instance),
+  );
   const values = columns.map((column) =>
     new Float64Array(instances).map((instance) => {
-      const cell = cellOf(column, instance);
+      const cell = instanceCell(column, instance);
       return typeof cell === "number" ? cell : Number.NaN;
     }),
   );
@@ -194,10 +196,12 @@ export function profileChart({ record }: RunView, rivals: Series[], count: numbe
     });
     // A curve starts at how often its solver is the best, so that point is exact.
     const wins = ratios.lastIndexOf(1) + 1;
-    const ranks = evenSteps(ratios.length - wins, pointsForEach(rivals.slice(0, count))).map((step) => wins + step);
+    const ranks = evenlySpacedIndexes(ratios.length - wins, pointsForEach(rivals.slice(0, count))).map(
+      (step) => wins + step,
+    );
     return [point(1, wins), ...ranks.map((rank) => point(ratios[rank], rank + 1)), point(end, ratios.length)];
   });
-  const measure = objectiveOf(record)?.name ?? timeHeading(record);
+  const measure = runObjective(record)?.name ?? timeHeading(record);
   return table(
     rows,
     [

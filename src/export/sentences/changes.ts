@@ -2,12 +2,12 @@
 
 import type { Analysis } from "../../analysis/analyse.ts";
 import { speedConclusion } from "../../analysis/benchmark.ts";
-import { type Change, hasOtherAnswers } from "../../analysis/changes.ts";
+import { type Change, hasDifferentAnswers } from "../../analysis/changes.ts";
 import type { CommitLine, CommitPoint } from "../../analysis/commits.ts";
-import { type Contrast, riseIn, speedupIn } from "../../analysis/contrast.ts";
+import { type Contrast, contrastRise, contrastSpeedup } from "../../analysis/contrast.ts";
 import { REPEATED_TIME } from "../../analysis/measures.ts";
 import { isSuccess } from "../../core/verdict.ts";
-import { counted, listed, quotedLine, said, someOf } from "../../core/words.ts";
+import { compact, counted, listed, listedBriefly, quotedLine } from "../../core/words.ts";
 import type { Sentence, Tone } from "../document/document.ts";
 import { formatRatio } from "../document/format.ts";
 import type { CommitRow, ObjectiveFigure, RevisionChange } from "../types.ts";
@@ -27,16 +27,16 @@ const repeatedTime = ({ time }: Change): Contrast | undefined =>
   time.measure === REPEATED_TIME && time.tasks > 0 ? time : undefined;
 
 function outcomeClauses(change: Change, withObjective = true): string[] {
-  const { changedVerdicts, otherAnswers, lostValues, objective } = change;
+  const { changedVerdicts, differentAnswers, lostValues, objective } = change;
   const { newlySolved, newlyFailed } = verdictChanges(change);
   const others = changedVerdicts.length - newlySolved - newlyFailed;
-  return said(
+  return compact(
     withObjective && contrastClause(objective),
     lostValues > 0 && `gives no ${objective?.measure.name} on ${counted(lostValues, "task")}`,
     newlyFailed > 0 && `newly fails ${counted(newlyFailed, "task")}`,
     newlySolved > 0 && `newly solves ${counted(newlySolved, "task")}`,
     others > 0 && `has another verdict on ${counted(others, "task")}`,
-    hasOtherAnswers(change) && `answers ${counted(otherAnswers, "unchecked task")} differently`,
+    hasDifferentAnswers(change) && `answers ${counted(differentAnswers, "unchecked task")} differently`,
   );
 }
 
@@ -46,9 +46,9 @@ function changeClauses(change: Change): string {
   const slowerIn = [...timeByGroup].flatMap(([group, { conclusion }]) => (conclusion === "worse" ? group : []));
   if (tasks === 0) return "has no result to compare yet";
   return listed(
-    said(
+    compact(
       contrastClause(repeatedTime(change)),
-      time.conclusion !== "worse" && slowerIn.length > 0 && `is slower in ${someOf(slowerIn, 3)}`,
+      time.conclusion !== "worse" && slowerIn.length > 0 && `is slower in ${listedBriefly(slowerIn, 3)}`,
       ...outcomeClauses(change),
       changedVerdicts.length === 0 && "has the same verdicts",
     ),
@@ -56,7 +56,7 @@ function changeClauses(change: Change): string {
 }
 
 export function objectiveFigure(contrast: Contrast): ObjectiveFigure {
-  const { value: change, ...interval } = riseIn(contrast);
+  const { value: change, ...interval } = contrastRise(contrast);
   return {
     change,
     isShare: contrast.sign !== 0,
@@ -72,7 +72,7 @@ export function revisionChange(change: NonNullable<Analysis["changes"]>[0]): Rev
     solver: change.solver,
     baseline: change.baseline,
     commit: change.revision.commit,
-    ...speedupIn(time),
+    ...contrastSpeedup(time),
     ...verdictChanges(change),
     objective,
     conclusion: time ? speedConclusion(time) : null,
@@ -96,18 +96,21 @@ function stepClause(step: Contrast): string | undefined {
 /** What a commit changed, or "" where nothing is shown. */
 function commitRemark({ reason, isMissing, change, step, changesObjective }: CommitPoint): string {
   if (reason !== undefined) return isMissing ? "is not there yet" : "does not build";
-  return listed(said(step && stepClause(step), ...(change ? outcomeClauses(change, changesObjective === true) : [])));
+  return listed(
+    compact(step && stepClause(step), ...(change ? outcomeClauses(change, changesObjective === true) : [])),
+  );
 }
 
 export function commitRows({ record, solvers }: Analysis, { solver, points, overall }: CommitLine): CommitRow[] {
   return points.map((point) => {
     const { revision, variant, reason = null, speed, step, change, changesObjective } = point;
-    const summary = variant === undefined ? undefined : solvers.find((row) => row.solver === record.labelOf(variant));
+    const summary =
+      variant === undefined ? undefined : solvers.find((row) => row.solver === record.variantLabel(variant));
     const changed = {
       speed: step,
       objective: changesObjective,
       verdicts: change?.changedVerdicts.length,
-      answers: change && hasOtherAnswers(change),
+      answers: change && hasDifferentAnswers(change),
     };
     return {
       solver,
@@ -118,7 +121,7 @@ export function commitRows({ record, solvers }: Analysis, { solver, points, over
       tasks: summary?.instances ?? 0,
       solved: summary ? solvedCount(summary.verdicts) : 0,
       medianMs: summary?.medianMs ?? null,
-      ...speedupIn(speed),
+      ...contrastSpeedup(speed),
       mean: summary?.metrics?.[overall?.objective?.measure.name ?? ""]?.mean ?? null,
       changed: (["speed", "objective", "verdicts", "answers"] as const).filter((kind) => changed[kind]),
       remark: commitRemark(point),

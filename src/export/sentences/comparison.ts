@@ -1,13 +1,13 @@
 // What `compare` says of two runs: what differs between them, and what a gate finds.
 
-import { hasOtherAnswers } from "../../analysis/changes.ts";
-import type { Differences, NamedResult } from "../../analysis/compare.ts";
+import { hasDifferentAnswers } from "../../analysis/changes.ts";
+import type { NamedResult, RunComparison } from "../../analysis/compare.ts";
 import { findDisagreements } from "../../analysis/disagreements.ts";
-import { type Gates, gated } from "../../analysis/gates.ts";
-import { differingFile, haveSameJudge, judgeOf } from "../../analysis/judges.ts";
-import { starvedTasksIn } from "../../analysis/starvation.ts";
+import { applyGates, type Gates } from "../../analysis/gates.ts";
+import { describeJudge, differingFile, haveSameJudge } from "../../analysis/judges.ts";
+import { findStarvedTasks } from "../../analysis/starvation.ts";
 import { isGivenUp } from "../../core/verdict.ts";
-import { counted, grouped, said, someOf } from "../../core/words.ts";
+import { compact, counted, formatThousands, listedBriefly } from "../../core/words.ts";
 import type { TaskName } from "../../engine/task-files.ts";
 import { disqualifies } from "../../engine/verdict-rules.ts";
 import type { RunRecord } from "../../record/record.ts";
@@ -38,22 +38,25 @@ function comparedSettings({ start, plan, end }: RunRecord): Record<string, strin
   };
 }
 
-function comparisonWarnings({ old, current, changes, changed, unverified }: Differences): string[] {
+function comparisonWarnings({ old, current, changes, changed, unverified }: RunComparison): string[] {
   const [before, after] = [old, current].map(comparedSettings);
-  return said(
+  return compact(
     ...Object.keys(before).map(
       (name) => before[name] !== after[name] && `the ${name} differ: ${before[name]}, then ${after[name]}`,
     ),
     !haveSameJudge(old, current) &&
-      said("the checkers differ", differingFile(judgeOf(old), judgeOf(current))).join(" in "),
+      compact("the checkers differ", differingFile(describeJudge(old), describeJudge(current))).join(" in "),
     ...Object.entries({ old, new: current }).flatMap(([name, run]) => [
       !run.finished && `the ${name} run is unfinished`,
       ...damageWarnings(run, `the ${name} run's`),
-      starvedTasksIn(run).length > 0 && `the ${name} run was starved of a core`,
+      findStarvedTasks(run).length > 0 && `the ${name} run was starved of a core`,
     ]),
     ...changes
-      .filter(hasOtherAnswers)
-      .map(({ solver, otherAnswers }) => `${solver} answers ${counted(otherAnswers, "unchecked task")} differently`),
+      .filter(hasDifferentAnswers)
+      .map(
+        ({ solver, differentAnswers }) =>
+          `${solver} answers ${counted(differentAnswers, "unchecked task")} differently`,
+      ),
     changed.length > 0 &&
       `${counted(changed.length, "instance has", "instances have")} changed between the runs, such as ${changed[0]}, and ${changed.length > 1 ? "are" : "is"} not paired`,
     unverified.length > 0 &&
@@ -65,7 +68,7 @@ function comparisonWarnings({ old, current, changes, changed, unverified }: Diff
 }
 
 /** The reasons why the times of the two runs cannot be compared. */
-function whyUntimed({ old, current, pairs }: Differences): string[] {
+function whyUntimed({ old, current, pairs }: RunComparison): string[] {
   return Object.entries({ new: current, old }).flatMap(([name, { start }]) => {
     if (start.command !== "bench") return `times are judged only in two bench folders, and the ${name} one is from run`;
     const tasks = pairs.map((pair) => pair[Number(name === "new")]);
@@ -77,8 +80,8 @@ function whyUntimed({ old, current, pairs }: Differences): string[] {
 }
 
 /** Why a gate that finds no regression cannot pass the new run either. `unpaired` has no task of a new solver. */
-function findObstacle({ old, current, unverified }: Differences, unpaired: NamedResult[]): string | undefined {
-  return said(
+function findObstacle({ old, current, unverified }: RunComparison, unpaired: NamedResult[]): string | undefined {
+  return compact(
     ...Object.entries({ old, new: current }).map(
       ([name, { finished, damage }]) =>
         !finished && `the ${name} run is ${damage ? "damaged" : "unfinished"}; --resume completes it`,
@@ -91,8 +94,8 @@ function findObstacle({ old, current, unverified }: Differences, unpaired: Named
   )[0];
 }
 
-function applyGates(
-  differences: Differences,
+function judgeGates(
+  differences: RunComparison,
   gates: Gates,
   newSolvers: string[],
   newFailures: NamedResult[],
@@ -108,25 +111,27 @@ function applyGates(
   const unpaired = [...onlyInOld, ...onlyInNew.filter(({ solver }) => !newSolvers.includes(solver))];
   const untimed = gates.failSlower === undefined ? undefined : whyUntimed(differences)[0];
   return gateOutcome(
-    changes.map((change) => gated(change, gates)),
+    changes.map((change) => applyGates(change, gates)),
     "repeat both benchmarks with more --time, or use --against",
-    said(failed),
+    compact(failed),
     findObstacle(differences, unpaired) ?? untimed,
   );
 }
 
-function pairingSentence({ pairs, changes, unpaired: [onlyInOld] }: Differences, newSolvers: string[]): Sentence {
-  const unjudged = onlyInOld.length > 0 ? `, and ${grouped(onlyInOld.length)} of the old run left unjudged` : "";
+function pairingSentence({ pairs, changes, unpaired: [onlyInOld] }: RunComparison, newSolvers: string[]): Sentence {
+  const unjudged =
+    onlyInOld.length > 0 ? `, and ${formatThousands(onlyInOld.length)} of the old run left unjudged` : "";
   const scored = changes.filter(({ objective }) => objective?.tasks).slice(0, MOST_CLAUSES);
-  const clauses = said(
+  const clauses = compact(
     `${counted(pairs.length, "task")} paired${unjudged}`,
-    newSolvers.length > 0 && `${someOf(newSolvers)} ${newSolvers.length > 1 ? "are" : "is"} new, and only checked`,
+    newSolvers.length > 0 &&
+      `${listedBriefly(newSolvers)} ${newSolvers.length > 1 ? "are" : "is"} new, and only checked`,
     ...scored.map(({ solver, objective }) => `${solver} ${contrastClause(objective)}`),
   );
   return { text: `${clauses.join("; ")}.`, tone: contrastTone(...scored.map(({ objective }) => objective)) };
 }
 
-function objectiveChanges({ changes }: Differences): GatedComparison["objective"] {
+function objectiveChanges({ changes }: RunComparison): GatedComparison["objective"] {
   const scored = changes.flatMap(({ solver, lostValues, objective }) =>
     objective ? { solver, lostValues, objective } : [],
   );
@@ -144,7 +149,7 @@ export interface ComparisonView {
   answer: Sentence[];
 }
 
-export function comparisonView(differences: Differences, gates?: Gates): ComparisonView {
+export function comparisonView(differences: RunComparison, gates?: Gates): ComparisonView {
   const { old, current, pairs, comparisons } = differences;
   const [onlyInOld, onlyInNew] = differences.unpaired;
   const oldLabels = new Set(old.variants.map(({ label }) => label));
@@ -152,7 +157,7 @@ export function comparisonView(differences: Differences, gates?: Gates): Compari
   const newFailures = onlyInNew.filter(
     ({ result: { verdict } }) => verdict === "JE" || disqualifies(verdict, current.start.allowTimeouts),
   );
-  const outcome = gates && applyGates(differences, gates, newSolvers, newFailures);
+  const outcome = gates && judgeGates(differences, gates, newSolvers, newFailures);
   const answer = [pairingSentence(differences, newSolvers), ...(outcome ? [gateSentence(outcome)] : [])];
   const report: GatedComparison = {
     conclusion: answer.map(sentenceText).join(" "),

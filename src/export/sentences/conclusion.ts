@@ -1,9 +1,9 @@
 // What a run comes to, in a few sentences.
 
 import type { Analysis } from "../../analysis/analyse.ts";
-import type { Race } from "../../analysis/benchmark.ts";
+import type { ProblemBenchmark } from "../../analysis/benchmark.ts";
 import { ALL_GROUPS, type Comparison } from "../../analysis/types.ts";
-import { counted, grouped, listed, said, someOf } from "../../core/words.ts";
+import { compact, counted, formatThousands, listed, listedBriefly } from "../../core/words.ts";
 import type { Sentence } from "../document/document.ts";
 import { formatRatio, formatRatios, formatTime } from "../document/format.ts";
 import { changeSentences } from "./changes.ts";
@@ -26,10 +26,11 @@ function verdictSentence({ record, verdicts, ok }: Analysis): Sentence {
   const failed = failures.length > 0 ? `, with ${listed(failures)}` : "";
   let checked = "";
   if (unchecked > 0 && accepted === 0) checked = "; no answer could be checked";
-  else if (unchecked > 0) checked = `; ${grouped(accepted)} accepted, and ${grouped(unchecked)} could not be checked`;
+  else if (unchecked > 0)
+    checked = `; ${formatThousands(accepted)} accepted, and ${formatThousands(unchecked)} could not be checked`;
   const solved = accepted + unchecked;
   const verb = unchecked > 0 ? "solved" : "accepted";
-  const share = `${grouped(solved)} of ${counted(results.size, "task")} ${verb}`;
+  const share = `${formatThousands(solved)} of ${counted(results.size, "task")} ${verb}`;
   if (!finished) return { text: `The run is ${unfinishedState(record)}: ${share} so far${failed}${checked}.` };
   const all = `${results.size === 1 ? "The one task" : `All ${counted(results.size, "task")}`} ${verb}`;
   const time = end ? ` in ${formatTime(end.wallMs)}` : "";
@@ -56,32 +57,33 @@ function leadClauses([lead, ...byGroup]: Comparison[], overall: Comparison[], is
   const reversed = byGroup
     .filter(({ conclusion }) => conclusion === "slower")
     .sort((a, b) => (a.speedup ?? 0) - (b.speedup ?? 0));
-  return said(
+  return compact(
     scope(lead) + speedClause({ ...lead, baseline: `${hasThird ? "the runner-up " : ""}${lead.baseline}` }),
     ![lead.solver, lead.baseline].includes(winner.baseline) &&
       scope(winner) + speedClause({ ...winner, baseline: `the baseline ${winner.baseline}` }),
     byGroup.length > 1 &&
       reversed.length > 0 &&
-      `but ${lead.baseline} is faster than ${lead.solver} in ${grouped(reversed.length)} of ${counted(byGroup.length, "group")}, most in ${reversed[0].group}`,
+      `but ${lead.baseline} is faster than ${lead.solver} in ${formatThousands(reversed.length)} of ${counted(byGroup.length, "group")}, most in ${reversed[0].group}`,
   );
 }
 
-function benchmarkSentence({ record, solvers }: Analysis, race: Race, name: SolverNamer): Sentence {
+function benchmarkSentence({ record, solvers }: Analysis, race: ProblemBenchmark, name: SolverNamer): Sentence {
   const { problem, entrants, comparisons, lead, leastTotal } = race;
   // Under --allow-timeouts, a solver need not have solved every instance.
   const isPartial = record.start.allowTimeouts === true;
   const withNames = (rows: Comparison[]): Comparison[] =>
     rows.map((row) => ({ ...row, solver: name(row.solver), baseline: name(row.baseline) }));
   const clause = (rows: { solver: string }[], singular: string, plural: string): string | false =>
-    rows.length > 0 && `${someOf(rows.map(({ solver }) => name(solver)))} ${rows.length > 1 ? plural : singular}`;
+    rows.length > 0 &&
+    `${listedBriefly(rows.map(({ solver }) => name(solver)))} ${rows.length > 1 ? plural : singular}`;
   const overall = comparisons.filter(({ group }) => group === ALL_GROUPS);
   const timed = overall.find(({ speedup }) => speedup !== null);
   const alone = solvers.find((row) => row.problem === problem && row.solver === timed?.solver);
   const median = `${formatTime(alone?.medianMs)} on the median ${isPartial ? "solved " : ""}instance`;
   const disqualified = overall.filter(({ conclusion }) => conclusion === "disqualified");
   const untimed = overall.filter(({ speedup, conclusion }) => speedup === null && conclusion !== "disqualified");
-  const remembering = entrants.filter(({ variant }) => record.remembering.has(variant));
-  const clauses = said(
+  const remembering = entrants.filter(({ variant }) => record.memoizingVariants.has(variant));
+  const clauses = compact(
     ...(lead.length > 0 ? leadClauses(withNames(lead), withNames(overall), isPartial) : []),
     lead.length === 0 && timed && `${name(timed.solver)} takes ${median}`,
     leastTotal &&
@@ -102,9 +104,9 @@ export function runConclusion(analysis: Analysis, ranking: Sentence[], name: Sol
   // The changes say who is faster, unless there are other solvers too.
   if (benchmark && analysis.changes?.length === record.variants.length - 1)
     return { changes, ranking: standings?.objective ? ranking : [], outcome: [verdicts] };
-  if (!benchmark || standings?.contests.some(({ rows }) => rows[0].rank === null))
+  if (!benchmark || standings?.rankings.some(({ rows }) => rows[0].rank === null))
     return { changes, ranking, outcome: [verdicts] };
-  const speeds = benchmark.races.map((race) => benchmarkSentence(analysis, race, name));
+  const speeds = benchmark.problems.map((race) => benchmarkSentence(analysis, race, name));
   const outcome = record.finished && speeds.length > 0 ? speeds : [verdicts, ...speeds];
   const isRankedOtherwise = standings?.isBySpeedup === false;
   if (isRankedOtherwise) outcome[0].text = `In ${standings.objective ? "time alone" : "wall time"}: ${outcome[0].text}`;

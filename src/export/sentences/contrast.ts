@@ -1,5 +1,5 @@
 // A contrast in words. Every sentence about a change takes its figure from here.
-import { type Contrast, gainIn, isUnchanged, speedupIn } from "../../analysis/contrast.ts";
+import { type Contrast, contrastGain, contrastSpeedup, isUnchanged } from "../../analysis/contrast.ts";
 import type { Flaw } from "../../analysis/types.ts";
 import { TIME } from "../../core/result.ts";
 import { counted } from "../../core/words.ts";
@@ -18,7 +18,7 @@ export const FLAWS: Record<Flaw, [cause: string, remedy: string]> = {
 };
 
 function speedClause(contrast: Contrast): string {
-  const { speedup, ciLow, ciHigh } = speedupIn(contrast);
+  const { speedup, ciLow, ciHigh } = contrastSpeedup(contrast);
   const figure = `${formatRatio(speedup)} as fast`;
   if (!speedup || !ciLow || !ciHigh) return `shows no sure change in speed (${figure}, with no interval)`;
   const interval = formatRatios(ciLow, ciHigh);
@@ -35,7 +35,7 @@ export const formatGain = ({ sign }: Contrast, gain: number): string =>
 
 function objectiveClause(contrast: Contrast): string {
   const { measure, sign, conclusion, instances } = contrast;
-  const { value, ciLow, ciHigh } = gainIn(contrast);
+  const { value, ciLow, ciHigh } = contrastGain(contrast);
   const amount = (gain: number): string => {
     const word = (measure.direction ? ["worse", "better"] : ["lower", "higher"])[Number(gain >= 0)];
     return sign ? `${formatGain(contrast, gain)} ${word}` : `${word} by ${formatGain(contrast, gain)}`;

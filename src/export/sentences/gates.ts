@@ -1,11 +1,11 @@
 // What a gate holds against a change, or else what keeps it from deciding.
 import type { Analysis } from "../../analysis/analyse.ts";
-import { gainIn } from "../../analysis/contrast.ts";
+import { contrastGain } from "../../analysis/contrast.ts";
 import type { GatedChange, Ruling } from "../../analysis/gates.ts";
 import { OPTIONS } from "../../core/option-table.ts";
-import { flagOf } from "../../core/options.ts";
+import { flagName } from "../../core/options.ts";
 import { isSuccess } from "../../core/verdict.ts";
-import { counted, listed, said } from "../../core/words.ts";
+import { compact, counted, listed } from "../../core/words.ts";
 import type { Sentence } from "../document/document.ts";
 import { formatShare } from "../document/format.ts";
 import type { RunSummary } from "../types.ts";
@@ -22,7 +22,7 @@ function listRegressions({ change, worseVerdicts, rulings }: GatedChange): strin
   const { solver, lostValues, objective } = change;
   const unsolved = worseVerdicts.filter(([old, current]) => isSuccess(old.verdict) && !isSuccess(current.verdict));
   const others = worseVerdicts.filter(([old, current]) => !isSuccess(old.verdict) || isSuccess(current.verdict));
-  return said(
+  return compact(
     unsolved.length > 0 && `${solver} no longer solves ${counted(unsolved.length, "task")}`,
     others.length > 0 &&
       `${solver} has a worse verdict on ${counted(others.length, "task")}, such as ${others[0][1].verdict} for ${others[0][0].verdict}`,
@@ -44,11 +44,11 @@ function listRegressions({ change, worseVerdicts, rulings }: GatedChange): strin
 /** `moreTime` tells the user how this benchmark would get narrower intervals. */
 function whyUndecided({ solver, baseline }: GatedChange["change"], ruling: Ruling, moreTime: string): string {
   const { gate, contrast, threshold } = ruling;
-  const opening = `${flagOf(OPTIONS[gate])} cannot judge ${rulingSubject(solver, ruling)}`;
+  const opening = `${flagName(OPTIONS[gate])} cannot judge ${rulingSubject(solver, ruling)}`;
   if (!contrast?.measure.direction)
     return "--fail-worse needs an objective, the same on both sides; --resume with --minimize or --maximize gives one";
   const { measure, flaw, tasks, instances, scale } = contrast;
-  const { ciLow } = gainIn(contrast);
+  const { ciLow } = contrastGain(contrast);
   const isTime = gate === "failSlower";
   if (measure.unit === undefined) return `${opening}: the units of ${measure.name} differ; print it in one unit`;
   if (tasks === 0)
@@ -66,12 +66,12 @@ function whyUndecided({ solver, baseline }: GatedChange["change"], ruling: Rulin
 /** `found` has further regressions, and `obstacle` a further reason why the gate cannot decide. */
 export function gateOutcome(gated: GatedChange[], moreTime: string, found: string[], obstacle?: string): GateOutcome {
   const regressions = [...gated.flatMap(listRegressions), ...found];
-  const [undecided] = said(
+  const [undecided] = compact(
     obstacle,
     gated.length === 0 && "the gate has nothing to compare; it needs a solver that both sides have",
     ...gated.flatMap(({ change, rulings }) => [
       ...rulings.map((ruling) => ruling.outcome === "undecided" && whyUndecided(change, ruling, moreTime)),
-      change.otherAnswers > 0 &&
+      change.differentAnswers > 0 &&
         rulings.every(({ gate }) => gate === "failSlower") &&
         `--fail-slower cannot judge ${change.solver}, since ${FLAWS["answers differ"].join("; ")}, or add --fail-worse`,
     ]),

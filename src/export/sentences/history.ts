@@ -1,12 +1,12 @@
 // What `history` says of its sets of runs, and what it prints with `--json`.
 
-import type { Difference, HistoryRow, RunSet } from "../../analysis/history.ts";
-import { counted, listed, said } from "../../core/words.ts";
+import type { HistoryRow, RunDifference, RunSet } from "../../analysis/history.ts";
+import { compact, counted, listed } from "../../core/words.ts";
 import { type Sentence, sentenceText } from "../document/document.ts";
 import type { HistoryReport } from "../types.ts";
 import { contrastClause, contrastTone } from "./contrast.ts";
 
-const DIFFERENCES: Record<Difference, string> = {
+const DIFFERENCES: Record<RunDifference, string> = {
   problem: "another problem",
   instances: "other instances",
   contents: "instances whose contents differ",
@@ -24,8 +24,8 @@ export interface HistoryView {
 
 const rowName = ({ solver, run }: HistoryRow): string => `${solver} in ${run}`;
 
-function bestRunSentences({ runs: [{ objective }], top, unlike }: RunSet): Sentence[] {
-  if (objective !== null && unlike.includes("checker"))
+function bestRunSentences({ runs: [{ objective }], top, differingSettings }: RunSet): Sentence[] {
+  if (objective !== null && differingSettings.includes("checker"))
     return [{ text: "Their checkers differ, so none is named the best." }];
   if (!top) return [];
   const best = { text: `The closest to the best ${objective?.name} is ${rowName(top.row)}.` };
@@ -41,7 +41,7 @@ function exclusionTexts([{ runs }, ...others]: RunSet[], leftOut: number): strin
   const starved = runs.filter(({ isStarved }) => isStarved).length;
   const apart = others.flatMap((set) => set.runs).length;
   const reasons = new Set(others.map(({ difference = "contents" }) => DIFFERENCES[difference]));
-  return said(
+  return compact(
     starved > 0 &&
       `${counted(starved, "run was", "runs were")} starved of a core, and no conclusion rests on ${starved > 1 ? "them" : "it"}.`,
     apart > 0 && `${counted(apart, "other run is", "other runs are")} set apart, for ${listed([...reasons], "or")}.`,
@@ -49,14 +49,14 @@ function exclusionTexts([{ runs }, ...others]: RunSet[], leftOut: number): strin
   );
 }
 
-function setWarnings({ runs, unverified, unlike }: RunSet): string[] {
-  return said(
+function setWarnings({ runs, unverified, differingSettings }: RunSet): string[] {
+  return compact(
     ...runs.map(
       ({ folder, isUnderWay }) => isUnderWay && `${folder} is under way, so its figures cover only the tasks so far`,
     ),
     unverified &&
       `instances such as ${unverified} were written again between the runs, and no digest tells whether they changed`,
-    unlike.length > 0 && `runs that are set against each other differ in their ${listed(unlike)}`,
+    differingSettings.length > 0 && `runs that are set against each other differ in their ${listed(differingSettings)}`,
   );
 }
 

@@ -3,8 +3,8 @@
 import { parse, relative, resolve } from "node:path";
 import { groupBy } from "../../core/lists.ts";
 import { isSuccess, VERDICTS, type Verdict } from "../../core/verdict.ts";
-import { grouped } from "../../core/words.ts";
-import { type SolverSpec, solverOf } from "../../engine/protocol.ts";
+import { formatThousands } from "../../core/words.ts";
+import { baseSolverLabel, type SolverSpec } from "../../engine/protocol.ts";
 import type { TaskName } from "../../engine/task-files.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { shortLabels } from "../document/labels.ts";
@@ -21,7 +21,7 @@ export function namesakeFiles({ variants, plan: { cwd } }: RunRecord): Record<st
   const named = variants.flatMap((spec) => {
     const file = solverFile(spec);
     const stem = parse(file ?? "").name;
-    const isNamedAfterFile = file && [solverOf(spec), solverOf(spec).replace(/-\d+$/, "")].includes(stem);
+    const isNamedAfterFile = file && [baseSolverLabel(spec), baseSolverLabel(spec).replace(/-\d+$/, "")].includes(stem);
     return isNamedAfterFile ? { label: spec.label, stem, file: relative(cwd, resolve(cwd, file)) } : [];
   });
   const namesakes = [...groupBy(named, ({ stem }) => stem.toLowerCase()).values()];
@@ -56,5 +56,5 @@ export const solvedCount = ({ AC, UNCHECKED }: Record<Verdict, number>): number 
 export const failureCounts = (verdicts: Record<Verdict, number>): { verdict: Verdict; text: string }[] =>
   VERDICTS.filter((verdict) => !isSuccess(verdict) && verdicts[verdict] > 0).map((verdict) => ({
     verdict,
-    text: `${grouped(verdicts[verdict])} ${verdict}`,
+    text: `${formatThousands(verdicts[verdict])} ${verdict}`,
   }));

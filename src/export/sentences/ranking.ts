@@ -3,7 +3,7 @@
 import type { Duel, ProblemRanking, Standings } from "../../analysis/ranking.ts";
 import type { NoWinner, RankedBy, RankingRow } from "../../analysis/types.ts";
 import { groupBy } from "../../core/lists.ts";
-import { counted, grouped, listed, said } from "../../core/words.ts";
+import { compact, counted, formatThousands, listed } from "../../core/words.ts";
 import type { Sentence } from "../document/document.ts";
 import { formatShare, formatTime, formatValue } from "../document/format.ts";
 import { contrastClause, FLAWS } from "./contrast.ts";
@@ -32,9 +32,9 @@ function listSolvers(rows: RankingRow[]): string {
 /** The figure is always that of the later solver against the earlier, as in every other output. */
 function leadClauses(first: Row, second: Row): string[] {
   const figure = contrastClause(second.duel.contrast);
-  return said(
+  return compact(
     (first.solved !== second.solved || !figure) &&
-      `it solves ${grouped(first.solved)} of ${grouped(first.tasks)} against ${grouped(second.solved)}`,
+      `it solves ${formatThousands(first.solved)} of ${formatThousands(first.tasks)} against ${formatThousands(second.solved)}`,
     figure && `${second.duel.isFirstNew ? "it" : second.solver} ${figure}`,
     first.reason === "wrong answers" && `but ${first.solver} also gives wrong answers`,
   );
@@ -55,7 +55,7 @@ function doubtClauses(first: Row, others: Row[]): string[] {
       return `the lead over ${names} is within the margin of ${formatShare(contrast.measure.margin)}, in which noise can decide`;
     if (reason === "noisy timings") return `the timings are too noisy to tell${from}`;
     if (reason === "measures disagree")
-      return `the measures disagree: ${first.solver} ranks first by its total, but ${rows[0].solver} is better on ${grouped(won)} of the ${counted(won + lost, "instance")} on which they differ`;
+      return `the measures disagree: ${first.solver} ranks first by its total, but ${rows[0].solver} is better on ${formatThousands(won)} of the ${counted(won + lost, "instance")} on which they differ`;
     return `${reason === "mixed results" ? "the results are mixed, and " : ""}${counted(instances, "instance is", "instances are")} not enough to tell${from}`;
   });
 }
@@ -69,18 +69,19 @@ function leaderlessText(ranking: ProblemRanking, rows: Row[], objective: RankedB
   const figure = objective
     ? `a mean ${objective.name} of ${formatValue(first.mean)}`
     : `a PAR-2 time of ${formatTime(first.par2Ms)}`;
-  if (!second) return `${first.solver} solves ${grouped(first.solved)} of ${grouped(first.tasks)}, with ${figure}.`;
+  if (!second)
+    return `${first.solver} solves ${formatThousands(first.solved)} of ${formatThousands(first.tasks)}, with ${figure}.`;
   if (second.rank !== 1) return undefined;
   return `${listSolvers(rows.filter(({ rank }) => rank === 1))} tie for first place, with ${figure}.`;
 }
 
 export function rankingSentences(standings: Standings, isFinished: boolean, name: SolverNamer): Sentence[] {
-  return standings.contests.map((ranking) => {
+  return standings.rankings.map((ranking) => {
     // The last row is the virtual best.
     const rows = ranking.rows
       .slice(0, -1)
       .map((row): Row => ({ ...row, duel: ranking.duels.get(row.solver) as Duel, solver: name(row.solver) }));
-    const place = standings.isMixed ? `On ${ranking.problem}: ` : "";
+    const place = standings.hasSeveralProblems ? `On ${ranking.problem}: ` : "";
     const leaderless = leaderlessText(ranking, rows, standings.objective);
     if (leaderless) return { text: place + leaderless };
     const [first, ...others] = rows;

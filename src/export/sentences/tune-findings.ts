@@ -1,12 +1,12 @@
 // What a search has found, as `--json` and the library give it.
 
-import { gainIn } from "../../analysis/contrast.ts";
+import { contrastGain } from "../../analysis/contrast.ts";
 import type { FinalTest } from "../../analysis/tuning/final-test.ts";
-import { START, tuningOf } from "../../analysis/tuning/outcomes.ts";
+import { START_VARIANT, tuningSpec } from "../../analysis/tuning/outcomes.ts";
 import type { TuningFindings } from "../../analysis/tuning/tuning.ts";
 import type { Result } from "../../core/result.ts";
 import { isSuccess } from "../../core/verdict.ts";
-import { quoted, said, shortened } from "../../core/words.ts";
+import { compact, quoted, shortened } from "../../core/words.ts";
 import type { WrongAnswer } from "../../record/entries.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { commandWithSetting, replayOf, replayOn } from "../replay.ts";
@@ -21,12 +21,14 @@ const settingValues = ({ variants }: RunRecord, variant: number): Record<string,
 /** In a search, a solved task has failed too if it gave no value of the objective. */
 export function describeFailure(record: RunRecord, { instance, verdict, notes }: Result): string {
   if (isSuccess(verdict)) return `no ${record.plan.objective?.name} in the output for ${record.instances[instance]}`;
-  return said(`${verdict} on ${record.instances[instance]}`, shortened(notes?.detail ?? "", LONGEST_DETAIL)).join(": ");
+  return compact(`${verdict} on ${record.instances[instance]}`, shortened(notes?.detail ?? "", LONGEST_DETAIL)).join(
+    ": ",
+  );
 }
 
 function describeWrongAnswer({ path, detail = "", results }: WrongAnswer): string {
   if (results) return `on ${path} it says ${quoted(results[0])}, and the start says ${quoted(results[1])}`;
-  return said(`WA on ${path}`, shortened(detail, LONGEST_DETAIL)).join(": ");
+  return compact(`WA on ${path}`, shortened(detail, LONGEST_DETAIL)).join(": ");
 }
 
 function rejectedSettings(record: RunRecord, { wrong, tests }: TuningFindings): TuneFindings["rejected"] {
@@ -48,7 +50,7 @@ function summariseTest(record: RunRecord, test: FinalTest): FinalTestSummary {
   const { variant, tasks, contrast, conclusion, fault } = test;
   const [startSolved, solved] = test.solved;
   const [startMean = null, mean = null] = contrast.tasks > 0 ? contrast.levels : [];
-  const { value: gain, ...interval } = gainIn(contrast);
+  const { value: gain, ...interval } = contrastGain(contrast);
   return {
     params: settingValues(record, variant),
     instances: contrast.instances,
@@ -67,15 +69,15 @@ function summariseTest(record: RunRecord, test: FinalTest): FinalTestSummary {
 export function tuneFindings(record: RunRecord, tuning: TuningFindings): TuneFindings {
   const { chosen, spent, trials, tests, effects } = tuning;
   const last = tests.at(-1);
-  const { parameters } = tuningOf(record).space;
+  const { parameters } = tuningSpec(record).space;
   return {
     best:
       chosen === undefined
         ? null
         : { params: settingValues(record, chosen), command: commandWithSetting(record, chosen) },
-    start: settingValues(record, START),
+    start: settingValues(record, START_VARIANT),
     search: { tasks: spent.tasks, settings: trials.length, failed: spent.failed, stoppedEarly: spent.capped },
-    test: last && last.variant !== START ? summariseTest(record, last) : null,
+    test: last && last.variant !== START_VARIANT ? summariseTest(record, last) : null,
     parameters: effects.map(({ parameter, loss, matters }) => ({
       name: parameters[parameter].name,
       effect: loss,

@@ -3,14 +3,14 @@
 
 import { readdirSync } from "node:fs";
 import { resolve } from "node:path";
-import { innerName } from "../../core/archives.ts";
+import { withoutArchiveSuffix } from "../../core/archives.ts";
 import { attempt } from "../../core/errors.ts";
 import { getOrAdd, groupBy } from "../../core/lists.ts";
 import type { Item } from "../../engine/items.ts";
 import { hasAnswerExtension } from "./names.ts";
 import { splitPath } from "./references.ts";
 
-const fileStem = (name: string): string => innerName(name).replace(/(?<=.)\.[^.]*$/, "");
+const fileStem = (name: string): string => withoutArchiveSuffix(name).replace(/(?<=.)\.[^.]*$/, "");
 
 /** Returns a function that finds the files named like an instance but for the extension. Answers are left out. */
 export function companionFinder(cwd: string): (instance: string, reference?: string) => Item["companions"] {
@@ -18,23 +18,23 @@ export function companionFinder(cwd: string): (instance: string, reference?: str
   const list = (prefix: string): Map<string, string[]> => {
     const entries = attempt(() => readdirSync(resolve(cwd, prefix), { withFileTypes: true })) ?? [];
     const names = entries.flatMap((entry) =>
-      entry.isDirectory() || hasAnswerExtension(innerName(entry.name)) ? [] : entry.name,
+      entry.isDirectory() || hasAnswerExtension(withoutArchiveSuffix(entry.name)) ? [] : entry.name,
     );
     return groupBy(names.sort(), fileStem);
   };
   return (instance, reference) => {
     const [prefix, fileName] = splitPath(instance);
     const byStem = getOrAdd(folders, prefix, () => list(prefix));
-    const stems = new Set([fileStem(fileName), innerName(fileName)]);
+    const stems = new Set([fileStem(fileName), withoutArchiveSuffix(fileName)]);
     const names = [...stems]
       .flatMap((stem) => byStem.get(stem) ?? [])
-      .filter((name) => innerName(name) !== innerName(fileName) && prefix + name !== reference);
+      .filter((name) => withoutArchiveSuffix(name) !== withoutArchiveSuffix(fileName) && prefix + name !== reference);
     return names.length > 0 ? names.map((name) => ({ name, source: prefix + name })) : undefined;
   };
 }
 
 /** The companions of a Kattis package's test: the files in `1.files/` for `1.in`. */
-export function testFilesOf(instance: string, cwd: string): Item["companions"] {
+export function findTestFiles(instance: string, cwd: string): Item["companions"] {
   const folder = instance.replace(/\.in(\.\w+)?$/, ".files");
   return attempt(() => readdirSync(resolve(cwd, folder)))
     ?.sort()

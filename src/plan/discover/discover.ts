@@ -3,17 +3,17 @@
 
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import { archiveSuffixOf, innerName } from "../../core/archives.ts";
-import { at, SolvepoolError } from "../../core/errors.ts";
+import { archiveSuffix, withoutArchiveSuffix } from "../../core/archives.ts";
+import { SolvepoolError, withErrorPlace } from "../../core/errors.ts";
 import { getOrAdd, sum } from "../../core/lists.ts";
 import { naturalOrder } from "../../core/natural-order.ts";
 import { asChoice, type Request } from "../../core/options.ts";
 import { commonFolder } from "../../core/paths.ts";
-import { said } from "../../core/words.ts";
-import { below, readHead } from "../../engine/sources/file.ts";
-import { readFile } from "../../engine/sources/read.ts";
+import { compact } from "../../core/words.ts";
+import { joinToCwd, readHead } from "../../engine/sources/file.ts";
+import { readSource } from "../../engine/sources/read.ts";
 import { startsLikeBuiltin } from "../../problems/index.ts";
-import type { PassedOver } from "../../record/entries.ts";
+import type { SkippedFiles } from "../../record/entries.ts";
 import { globMatcher, type Matcher } from "./glob.ts";
 import { type Files, Listing } from "./listing.ts";
 import {
@@ -38,14 +38,14 @@ export interface Discovery {
   references: Map<string, string>;
   /** The reference answers of each instance that has more than one. */
   rivals: string[][];
-  passedOver: PassedOver;
+  passedOver: SkippedFiles;
   /** The kinds of the files that were passed over only for their names, each as a glob. */
   kindsPassedOver: Set<string>;
 }
 
 const EXAMPLES = 3;
 
-export function notePassedOver(passedOver: PassedOver, path: string): void {
+export function notePassedOver(passedOver: SkippedFiles, path: string): void {
   if (passedOver.count++ < EXAMPLES) passedOver.examples.push(path);
 }
 
@@ -79,7 +79,7 @@ class InstanceSearch {
     const { cwd, include, exclude, best, space, solvers = [] } = request;
     this.runsCommands = solvers.length > 0 && solvers.every((choice) => "cmd" in asChoice(choice));
     const lists = paths.flatMap((path) => (path.startsWith("@") ? path.slice(1) : []));
-    this.otherInputs = said(best, space, ...lists).map((path) => resolve(cwd, path));
+    this.otherInputs = compact(best, space, ...lists).map((path) => resolve(cwd, path));
     this.include = globMatcher(include);
     this.exclude = globMatcher(exclude);
     this.references = new References(request);
@@ -100,7 +100,7 @@ class InstanceSearch {
         const taken = areAllInstances ? files.names : [];
         for (const [position, name] of areAllInstances ? [] : files.names.entries()) {
           const role = roles[index][position];
-          const kind = role === "candidate" || role === "other" ? fileKind(innerName(name)) : undefined;
+          const kind = role === "candidate" || role === "other" ? fileKind(withoutArchiveSuffix(name)) : undefined;
           if (role === "instance" || (role === "candidate" && kinds.has(`${kind}`))) taken.push(name);
           else if (role.endsWith("answer")) answers.push([files, name, role]);
           else if (!(name.endsWith(".yaml") && this.isHidden?.(resolve(this.request.cwd, files.prefix + name)))) {
@@ -128,7 +128,7 @@ class InstanceSearch {
 
   private assignRole({ prefix, root, chosenBy }: Files, file: string): Role {
     const { include, exclude, isHidden, references, request } = this;
-    const name = innerName(file);
+    const name = withoutArchiveSuffix(file);
     const matches = (matcher: Matcher | undefined): boolean =>
       matcher?.(file, (prefix + file).slice(root.length), prefix + file) === true;
     const isAsked = (chosenBy === "name" || matches(include)) && !matches(exclude);
@@ -152,7 +152,7 @@ class InstanceSearch {
 
   private isAnswer(prefix: string, file: string, root: string): boolean {
     const { claimed } = this.references;
-    if (isAnswerName(innerName(file)) || claimed.has(prefix + file) || claimed.has(prefix)) return true;
+    if (isAnswerName(withoutArchiveSuffix(file)) || claimed.has(prefix + file) || claimed.has(prefix)) return true;
     return prefix.slice(root.length).split("/").some(isAnswerFolderName);
   }
 
@@ -167,7 +167,7 @@ class InstanceSearch {
     const formats = new Set<string>();
     for (const [index, { prefix, names }] of part.entries()) {
       for (const [position, file] of names.entries()) {
-        const name = innerName(file);
+        const name = withoutArchiveSuffix(file);
         const role = roles[index][position];
         const kind = fileKind(name);
         if (role === "instance") kinds.add(kind);
@@ -204,8 +204,10 @@ export const HEAD_BYTES = 4096;
 
 /** Reads the start of an instance, and unpacks it if need be. */
 export function readInstanceHead(path: string, { cwd, decompress = true, inputBytes }: Request): Uint8Array {
-  if (!decompress || !archiveSuffixOf(path)) return readHead(below(cwd, path), HEAD_BYTES);
-  const { bytes } = at(`cannot unpack ${path}`, () => readFile(path, undefined, { cwd, decompress, inputBytes }));
+  if (!decompress || !archiveSuffix(path)) return readHead(joinToCwd(cwd, path), HEAD_BYTES);
+  const { bytes } = withErrorPlace(`cannot unpack ${path}`, () =>
+    readSource(path, undefined, { cwd, decompress, inputBytes }),
+  );
   return bytes?.subarray(0, HEAD_BYTES) ?? new Uint8Array(0);
 }
 

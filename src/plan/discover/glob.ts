@@ -3,7 +3,7 @@
 import { readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import type { FileSystemAdapter } from "fast-glob";
-import { innerName } from "../../core/archives.ts";
+import { withoutArchiveSuffix } from "../../core/archives.ts";
 import { naturalOrder } from "../../core/natural-order.ts";
 
 /** Tests a file by its name, by its path below the folder that was named, and by its whole path. */
@@ -29,7 +29,7 @@ export function globMatcher(globs: string[] | undefined): Matcher | undefined {
     globs.map((glob) => hideBreaks(glob).replace(/\/+$/, "")),
     { dot: true },
   );
-  const fits = (path: string): boolean => matches(hideBreaks(path)) || matches(hideBreaks(innerName(path)));
+  const fits = (path: string): boolean => matches(hideBreaks(path)) || matches(hideBreaks(withoutArchiveSuffix(path)));
   return (name, inner, path) => fits(name) || fits(inner) || fits(path);
 }
 

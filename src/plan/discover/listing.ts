@@ -3,8 +3,8 @@
 import { type Dirent, readdirSync, realpathSync, type Stats } from "node:fs";
 import { isAbsolute, posix, relative, resolve, sep } from "node:path";
 import { didYouMeanPath } from "../../core/did-you-mean.ts";
-import { at, causeOf, codeOf, SolvepoolError, whyNotFound } from "../../core/errors.ts";
-import { readSavedFile, statOf } from "../../core/files.ts";
+import { describeCause, errorCode, SolvepoolError, whyNotFound, withErrorPlace } from "../../core/errors.ts";
+import { readSavedFile, tryStat } from "../../core/files.ts";
 import { sortNaturally } from "../../core/natural-order.ts";
 import { FAILURE_FILE, JOURNAL_FILE, RUN_FILE } from "../../journal/format.ts";
 import { RUN_FOLDER_NAMES } from "../../journal/output-files.ts";
@@ -24,7 +24,7 @@ export interface Files {
 const asPrefix = (folder: string): string => (folder === "." || folder === "./" ? "" : folder.replace(/\/?$/, "/"));
 
 const unreadable = (folder: string, error: unknown): SolvepoolError =>
-  new SolvepoolError(`cannot read the folder ${folder || "."}: ${causeOf(error)}; --exclude leaves it out`);
+  new SolvepoolError(`cannot read the folder ${folder || "."}: ${describeCause(error)}; --exclude leaves it out`);
 
 export class Listing {
   /** The files of each path that the user gave. */
@@ -50,7 +50,7 @@ export class Listing {
   }
 
   private stat(path: string): Stats | undefined {
-    return statOf(resolve(this.cwd, path));
+    return tryStat(resolve(this.cwd, path));
   }
 
   private add(given: string): void {
@@ -71,7 +71,7 @@ export class Listing {
       const written = line.trim().replace(/^(["'])(.*?)\1.*|(^|\s+)#.*/, "$2");
       const locate = (path: string): string => (isAbsolute(path) ? path : posix.join(posix.dirname(list), path));
       const path = [line.trim(), written, written.replaceAll("\\", "/")].find((form) => this.stat(locate(form)));
-      if (written !== "") at(`${list}, line ${index + 1}`, () => this.add(locate(path ?? written)));
+      if (written !== "") withErrorPlace(`${list}, line ${index + 1}`, () => this.add(locate(path ?? written)));
     }
   }
 
@@ -133,7 +133,7 @@ export class Listing {
     const root = asPrefix(posix.normalize(start));
     const matches = expandGlob(steps.join("/"), resolve(this.cwd, root), (folder, error) => {
       // A pattern may name a folder that is not there.
-      const isMissing = ["ENOENT", "ENOTDIR"].includes(`${codeOf(error)}`) && !folder.includes("\ufffd");
+      const isMissing = ["ENOENT", "ENOTDIR"].includes(`${errorCode(error)}`) && !folder.includes("\ufffd");
       const path = root + relative(resolve(this.cwd, root), folder);
       if (!isMissing && !this.isExcluded(path, root)) throw unreadable(path, error);
     });

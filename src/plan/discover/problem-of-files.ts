@@ -1,10 +1,10 @@
 // Recognises the problem where no `--problem` is given: a built-in one, or else a Kattis package, or else generic.
 
 import { dirname, join, relative, resolve } from "node:path";
-import { archiveSuffixOf } from "../../core/archives.ts";
+import { archiveSuffix } from "../../core/archives.ts";
 import { SolvepoolError } from "../../core/errors.ts";
-import { isFile, nearest } from "../../core/files.ts";
-import { evenSteps, getOrAdd } from "../../core/lists.ts";
+import { findUpwards, isFile } from "../../core/files.ts";
+import { evenlySpacedIndexes, getOrAdd } from "../../core/lists.ts";
 import { asChoice, type Request } from "../../core/options.ts";
 import { isWithin } from "../../core/paths.ts";
 import { listed } from "../../core/words.ts";
@@ -23,7 +23,7 @@ function isBuiltin(bytes: Uint8Array): boolean {
 
 /** Finds the Kattis package whose data folder holds `folder`, and returns it as `--problem` would name it. */
 function packageAbove(folder: string, cwd: string): string | undefined {
-  const root = dirname(nearest("problem.yaml", folder) ?? "");
+  const root = dirname(findUpwards("problem.yaml", folder) ?? "");
   if (!isWithin(join(root, "data"), folder)) return undefined;
   // A bare name might be that of a built-in problem.
   return relative(cwd, root).replace(/^[^/.]*$/, "./$&");
@@ -36,7 +36,7 @@ function hasUsersSolver({ solvers = [] }: Pick<Request, "solvers">): boolean {
 }
 
 /** Recognises one file's problem, and returns it as `--problem` would name it. Undefined for a built-in problem. */
-export function problemOfFile(
+export function recogniseFileProblem(
   { path, bytes }: { path: string; bytes: Uint8Array },
   request: Pick<Request, "solvers">,
 ): string | undefined {
@@ -55,11 +55,11 @@ interface Recognised {
  * each file themselves. Undefined if no sampled file is of a built-in problem.
  */
 function builtinAmong(paths: string[], request: Request): Recognised | undefined {
-  const most = paths.some(archiveSuffixOf) ? ARCHIVES_SAMPLED : FILES_SAMPLED;
+  const most = paths.some(archiveSuffix) ? ARCHIVES_SAMPLED : FILES_SAMPLED;
   const examples = new Map<string, string>();
   const needsOne = hasUsersSolver(request);
   let isAny = false;
-  for (const index of evenSteps(paths.length, most)) {
+  for (const index of evenlySpacedIndexes(paths.length, most)) {
     const head = readInstanceHead(paths[index], request);
     if (examples.has(`${guessProblem(head)}`) || !isBuiltin(head)) continue;
     if (!needsOne) return {};

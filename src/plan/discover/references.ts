@@ -3,13 +3,13 @@
 
 import { readdirSync } from "node:fs";
 import { extname, join, posix, resolve, sep } from "node:path";
-import { innerName } from "../../core/archives.ts";
+import { withoutArchiveSuffix } from "../../core/archives.ts";
 import { attempt, SolvepoolError } from "../../core/errors.ts";
 import { isFolder } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import type { Request } from "../../core/options.ts";
-import { digestOfTokens } from "../../engine/checkers/tokens.ts";
-import { readFile } from "../../engine/sources/read.ts";
+import { hashTokens } from "../../engine/checkers/tokens.ts";
+import { readSource } from "../../engine/sources/read.ts";
 import {
   ANSWER_WORD,
   allHaveInputExtension,
@@ -81,14 +81,14 @@ export class References {
     for (const file of this.list(prefix).files) {
       const parts: Record<string, string> = {
         dir: prefix || ".",
-        name: innerName(file),
-        stem: withoutExtension(innerName(file)),
+        name: withoutArchiveSuffix(file),
+        stem: withoutExtension(withoutArchiveSuffix(file)),
       };
       const [folder, wanted] = splitPath(posix.normalize(pattern.replace(/\{(\w+)}/g, (_, part) => parts[part])));
       const byName = () =>
         new Map(
           this.list(folder).files.flatMap((answer) => [
-            [innerName(answer), answer],
+            [withoutArchiveSuffix(answer), answer],
             [answer, answer],
           ]),
         );
@@ -108,7 +108,7 @@ export class References {
       if (folder !== prefix) this.claimed.add(folder);
       const { files } = this.list(folder);
       for (const file of allHaveInputExtension(files) ? [] : files) {
-        const name = innerName(file);
+        const name = withoutArchiveSuffix(file);
         if (hasInputExtension(name)) continue;
         const stem = withoutExtension(name);
         const isMarked = hasAnswerExtension(name);
@@ -123,7 +123,7 @@ export class References {
     const fitting = new Map<string, Answer[]>();
     const pair = (index: Map<string, Answer[]>, keysFor: (file: string, name: string) => string[]): void => {
       for (const file of index.size > 0 ? this.list(prefix).files : []) {
-        const name = innerName(file);
+        const name = withoutArchiveSuffix(file);
         if (hasAnswerExtension(name)) continue;
         for (const key of new Set(keysFor(file, name)))
           for (const answer of index.get(key) ?? []) {
@@ -182,10 +182,10 @@ export class References {
 }
 
 /** Throws unless all answers that fit one instance have the same tokens. */
-export function requireAgreement([first, ...others]: string[], cwd: string): void {
+export function requireAnswersAgree([first, ...others]: string[], cwd: string): void {
   const tokenDigest = (path: string): number | undefined => {
-    const { bytes } = readFile(path, undefined, { cwd, decompress: true });
-    return bytes && digestOfTokens(bytes);
+    const { bytes } = readSource(path, undefined, { cwd, decompress: true });
+    return bytes && hashTokens(bytes);
   };
   const rival = others.find((other) => tokenDigest(other) !== tokenDigest(first));
   if (rival)

@@ -3,13 +3,13 @@
 
 import { basename, extname, join, posix, resolve } from "node:path";
 import { digest } from "../../core/digest.ts";
-import { at, SolvepoolError } from "../../core/errors.ts";
-import { isFolder, statOf, textOf } from "../../core/files.ts";
+import { SolvepoolError, withErrorPlace } from "../../core/errors.ts";
+import { isFolder, readTextOrEmpty, tryStat } from "../../core/files.ts";
 import { without } from "../../core/lists.ts";
-import { numberIn } from "../../core/numbers.ts";
+import { parseDecimal } from "../../core/numbers.ts";
 import type { Limits } from "../../core/options.ts";
 import { MIB } from "../../core/units.ts";
-import { listed, said, someOf } from "../../core/words.ts";
+import { compact, listed, listedBriefly } from "../../core/words.ts";
 import { parseKattisFlags } from "../../engine/checkers/token-rules.ts";
 import type { SolverSpec } from "../../engine/protocol.ts";
 import type { ChosenProblem } from "../chosen-problem.ts";
@@ -58,15 +58,17 @@ const hasFolder = (pack: Package, name: string): boolean => visibleNamesIn(pack,
 function limitIn({ settings, folder }: Package, key: string, unit: number): number | undefined {
   const [written] = asWords(asMap(settings.limits)[key]);
   if (written === undefined) return undefined;
-  const value = numberIn(written) ?? 0;
+  const value = parseDecimal(written) ?? 0;
   if (value > 0) return Math.round(value * unit);
   throw new SolvepoolError(`${join(folder, "problem.yaml")}: limits.${key} must be a positive number, not ${written}`);
 }
 
 /** Reads the limits for solvers. Before the format had a key for the time limit, tools kept it in separate files. */
 function readSolverLimits(pack: Package): Partial<Limits> {
-  const inIni = /^\s*timelimit\s*=\s*["']?([\d.]+)/m.exec(textOf(join(pack.folder, "domjudge-problem.ini")))?.[1];
-  const seconds = numberIn(textOf(join(pack.folder, ".timelimit"))) ?? numberIn(inIni);
+  const inIni = /^\s*timelimit\s*=\s*["']?([\d.]+)/m.exec(
+    readTextOrEmpty(join(pack.folder, "domjudge-problem.ini")),
+  )?.[1];
+  const seconds = parseDecimal(readTextOrEmpty(join(pack.folder, ".timelimit"))) ?? parseDecimal(inIni);
   return {
     timeoutMs: limitIn(pack, "time_limit", 1000) ?? (seconds ? Math.round(1000 * seconds) : undefined),
     memoryBytes: limitIn(pack, "memory", MIB),
@@ -92,11 +94,13 @@ function requireApplicable({ folder, settings }: Package, { stated }: TestData):
     ...keysOutside(settings, PROBLEM_KEYS),
     ...keysOutside(asMap(settings.limits), LIMIT_KEYS).map((key) => `limits.${key}`),
     ...validation.map(([key]) => `validation.${key}`),
-    ...(textOf(join(folder, "domjudge-problem.ini")).match(/^special_\w+/gm) ?? []),
+    ...(readTextOrEmpty(join(folder, "domjudge-problem.ini")).match(/^special_\w+/gm) ?? []),
     ...stated.flatMap(([path, inner]) => keysOutside(inner, TEST_KEYS).map((key) => `${key} in ${path}`)),
   ];
   if (unknown.length > 0)
-    throw new SolvepoolError(`${folder}: solvepool cannot apply ${someOf(unknown)}; remove what no verdict depends on`);
+    throw new SolvepoolError(
+      `${folder}: solvepool cannot apply ${listedBriefly(unknown)}; remove what no verdict depends on`,
+    );
 }
 
 /** Says why a judge would run or judge this solver differently from solvepool, if it would. */
@@ -107,7 +111,7 @@ function obstacleTo(solver: SolverSpec, pack: Package, { args, hasFiles }: TestD
   if (solver.kind === "module") source = solver.path;
   else if (choice && "solver" in choice) source = choice.solver;
   const isAllowed = (code: string): boolean => code === "all" || LANGUAGE_EXTENSIONS[code]?.test(`${source}`);
-  const [cause] = said(
+  const [cause] = compact(
     (args || hasFiles) &&
       solver.kind !== "program" &&
       "its tests give a solver arguments or files, which only a program can take",
@@ -115,7 +119,7 @@ function obstacleTo(solver: SolverSpec, pack: Package, { args, hasFiles }: TestD
       source !== undefined &&
       "solvepool cannot add its include/ to a solver; build that with those files, and give it with --cmd",
     source !== undefined &&
-      (statOf(resolve(cwd, source))?.size ?? 0) > (limitIn(pack, "code", 1024) ?? Number.POSITIVE_INFINITY) &&
+      (tryStat(resolve(cwd, source))?.size ?? 0) > (limitIn(pack, "code", 1024) ?? Number.POSITIVE_INFINITY) &&
       `${source} is over its limit on code; --cmd runs any program`,
     hasFolder(pack, "static_validator") &&
       "solvepool cannot run its static_validator/; to do without, remove that folder",
@@ -163,7 +167,7 @@ export async function loadKattisPackage(folder: string, cwd: string): Promise<Ch
   const unusedWarning = `the package's ${unused} is not used, since problem.yaml does not say "validation: custom"`;
   // Without a validator, the flags go to the token comparison, so bad ones are refused before the run.
   for (const flags of path ? [] : Object.values(data.flags))
-    at(said(folder, unused && unusedWarning).join(": "), () => parseKattisFlags(flags));
+    withErrorPlace(compact(folder, unused && unusedWarning).join(": "), () => parseKattisFlags(flags));
   const limits = {
     timeoutMs: limitIn(pack, "validation_time", 1000) ?? VALIDATION_MS,
     memoryBytes: limitIn(pack, "validation_memory", MIB),
@@ -187,7 +191,7 @@ export async function loadKattisPackage(folder: string, cwd: string): Promise<Ch
       : undefined,
     packageFolder: folder,
     direction: asMap(scoring ?? grading).objective === "min" ? "min" : "max",
-    warnings: said(unused && unusedWarning),
+    warnings: compact(unused && unusedWarning),
     scoringWarning: scoringWarning(pack, data),
     limits: readSolverLimits(pack),
     derivesTimeLimit: derivesTimeLimit(pack),

@@ -6,7 +6,7 @@ import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:f
 import { basename, dirname, join } from "node:path";
 import { digest } from "../../core/digest.ts";
 import { SolvepoolError, tryTo } from "../../core/errors.ts";
-import { isFile, isFolder, textOf } from "../../core/files.ts";
+import { isFile, isFolder, readTextOrEmpty } from "../../core/files.ts";
 import { type Built, buildOnce } from "../build-cache.ts";
 import { runBuildStep } from "../build-step.ts";
 import { cacheFolder, useInCache } from "../cache.ts";
@@ -87,7 +87,8 @@ async function buildFromSources(pack: Package, path: string, cwd: string): Promi
   // The first source decides the language, and only a C++ compiler links both C and C++.
   const isC = (source: string): number => Number(source.endsWith(".c"));
   const program = await programFromSources(entry ? [entry] : sources.sort((a, b) => isC(a) - isC(b)), cwd);
-  const isPackage = entry?.endsWith("__main__.py") && scripts.some((script) => /^\s*from\s+\./m.test(textOf(script)));
+  const isPackage =
+    entry?.endsWith("__main__.py") && scripts.some((script) => /^\s*from\s+\./m.test(readTextOrEmpty(script)));
   if (isPackage) program.command.words.splice(-1, 0, "-B", "-c", AS_PACKAGE);
   return program;
 }

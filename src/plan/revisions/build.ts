@@ -3,9 +3,9 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { BuildError } from "../../core/errors.ts";
-import { realOf, statOf } from "../../core/files.ts";
+import { resolveLinks, tryStat } from "../../core/files.ts";
 import { without } from "../../core/lists.ts";
-import { ancestorsOf, isWithin } from "../../core/paths.ts";
+import { isWithin, pathAndAncestors } from "../../core/paths.ts";
 import type { Openings } from "../../engine/observing/events.ts";
 import { isListing, type Reads, STAMPS } from "../../engine/observing/reads.ts";
 import type { Observer } from "../../engine/protocol.ts";
@@ -13,9 +13,9 @@ import { runBuildLine, type Tracer } from "../build-step.ts";
 import { isBuildProduct } from "../cache.ts";
 import { GIT_VARIABLES } from "../git-state.ts";
 import { isPartOfProgram, isSolverFile, LANGUAGES } from "../languages.ts";
-import { onPath, readSetOf, resolveReads, TICK_MS, withStamp } from "../read-set.ts";
+import { onPath, resolveReads, snapshotReadSet, TICK_MS, withStamp } from "../read-set.ts";
 import type { BuildTrail, Copy, CopySetup } from "./copy.ts";
-import { missedAmong } from "./failures.ts";
+import { missingPaths } from "./failures.ts";
 import { isNodePackage } from "./packages.ts";
 
 export interface BuildOutcome {
@@ -31,7 +31,7 @@ function observedTrail(
   began: number,
 ): Partial<BuildTrail> {
   const isGitFile = (path: string): boolean =>
-    copy.ground.tree.repositories.some((repository) => isWithin(repository.commonDir, path));
+    copy.setup.tree.repositories.some((repository) => isWithin(repository.commonDir, path));
   const isInside = (path: string): boolean => isWithin(copy.folder, path);
   const isOutside = (real: string): boolean => !isInside(real) && !isBuildProduct(real);
   /** Files outside the copy whose states an earlier build has recorded. */
@@ -42,23 +42,25 @@ function observedTrail(
     (openings.opened.has(path) || stamp === STAMPS.missing) &&
     !(openings.writable.has(path) || isListing(path) || isGitFile(path)) &&
     !known.has(path) &&
-    isOutside(stamp === STAMPS.missing ? path : realOf(path));
+    isOutside(stamp === STAMPS.missing ? path : resolveLinks(path));
   const files = new Map([...reads.files].filter(counts).map(([path]) => [path, STAMPS.none]));
   return {
     inside: [...reads.files.keys()].filter(isInside),
-    opened: [...without([...openings.opened], known).map(realOf), ...missedAmong([...reads.files])].filter(isInside),
+    opened: [...without([...openings.opened], known).map(resolveLinks), ...missingPaths([...reads.files])].filter(
+      isInside,
+    ),
     listed: (reads.listed ?? []).filter(isInside),
     outside: [...resolveReads({ ...reads, files }, () => true).files].map(withStamp),
     // A new link counts as written, but its target does not, so the target's change time is checked.
     written: without(reads.written, reads.updated ?? [])
-      .filter((path) => isOutside(realOf(path)) && Number(statOf(path)?.ctimeMs) >= began)
-      .map(realOf),
+      .filter((path) => isOutside(resolveLinks(path)) && Number(tryStat(path)?.ctimeMs) >= began)
+      .map(resolveLinks),
   };
 }
 
 /** Runs `--build` in the copy. With an observer, it is stopped before it changes a package of the working tree. */
 export async function runBuildIn(copy: Copy, observer: Observer | undefined): Promise<BuildOutcome> {
-  const { line, cwd, signal } = copy.ground.build as NonNullable<CopySetup["build"]>;
+  const { line, cwd, signal } = copy.setup.build as NonNullable<CopySetup["build"]>;
   let seen: BuildOutcome["seen"];
   const add: Tracer["add"] = (reads, observed) => {
     seen = reads && observed && { reads, openings: observed.openings };
@@ -66,9 +68,9 @@ export async function runBuildIn(copy: Copy, observer: Observer | undefined): Pr
   };
   const home = copy.workingFolder(cwd);
   const began = Date.now() - TICK_MS;
-  const SOLVEPOOL_GUARDED = copy.ground.packages.map((folder) => `${realOf(folder)}/\n`).join("");
+  const SOLVEPOOL_GUARDED = copy.setup.packages.map((folder) => `${resolveLinks(folder)}/\n`).join("");
   // If the copy lacks its Node packages, npx must not fetch whatever package has the name of a command.
-  const isLacking = copy.ground.packages.some((folder) => isNodePackage(folder) && !existsSync(copy.folder + folder));
+  const isLacking = copy.setup.packages.some((folder) => isNodePackage(folder) && !existsSync(copy.folder + folder));
   const env = {
     ...copy.envIn(home, true),
     ...GIT_VARIABLES,
@@ -85,7 +87,7 @@ export async function runBuildIn(copy: Copy, observer: Observer | undefined): Pr
   const names = [...Object.values(LANGUAGES).flatMap((language) => language?.tools ?? []), ...line.split(/[\s;&|()]+/)];
   const outside = seen
     ? []
-    : [...readSetOf(names.filter((name) => /^\w[\w+.-]*$/.test(name)).map(onPath)).files].map(withStamp);
+    : [...snapshotReadSet(names.filter((name) => /^\w[\w+.-]*$/.test(name)).map(onPath)).files].map(withStamp);
   const trail: BuildTrail = {
     isObserved: !!seen,
     inside: [],
@@ -132,13 +134,13 @@ export function findUnnoticedEdits(
   const before = new Set(earlier.opened);
   const again = new Set(trail.opened);
   const counts = (path: string): boolean =>
-    ancestorsOf(path).some((above) => before.has(above)) ||
+    pathAndAncestors(path).some((above) => before.has(above)) ||
     (isAdded(path) && earlier.listed.includes(dirname(path)) && isPartOfProgram(path));
   const isNoticed = (path: string): boolean =>
     again.has(path) && existsSync(path) && (isSolverFile(path) || seen.openings.checked.has(path));
   // Another side's build may have replaced a file that this build keeps outside its copy.
   const replaced = trail.outside.flatMap(([path]) =>
-    earlier.written.includes(path) && Number(statOf(path)?.ctimeMs) > earlier.during[1] ? path : [],
+    earlier.written.includes(path) && Number(tryStat(path)?.ctimeMs) > earlier.during[1] ? path : [],
   );
   return [...edited.filter((path) => counts(path) && !isNoticed(path)), ...replaced];
 }

@@ -6,7 +6,7 @@ import { copyFileSync, existsSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { digest } from "../../core/digest.ts";
 import { attempt, SolvepoolError } from "../../core/errors.ts";
-import { makeFolder, removeTree, textOf } from "../../core/files.ts";
+import { makeFolder, readTextOrEmpty, removeTree } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
 import type { Copy } from "./copy.ts";
 import { Repository } from "./repository.ts";
@@ -28,7 +28,7 @@ const copyGitDir = (copy: Copy, folder: string): string => join(dirname(copy.fol
 /** The git settings that decide what a checkout of a commit holds. */
 export async function checkoutSettings(repository: Repository): Promise<string[]> {
   const { stdout } = await repository.tryGit(["config", "--get-regexp", "^(core|filter|lfs)\\."]);
-  return [...stdout.split("\n"), textOf(join(repository.commonDir, "info/attributes"))];
+  return [...stdout.split("\n"), readTextOrEmpty(join(repository.commonDir, "info/attributes"))];
 }
 
 export const listRefs = async (repository: Repository): Promise<string> =>
@@ -49,8 +49,8 @@ export async function writeRepository(source: Repository, commit: string, copy: 
   const files = {
     ...{ HEAD: `${commit}\n`, config: config.join("\n"), "packed-refs": refs },
     "objects/info/alternates": `${inSource("objects")}\n`,
-    "info/attributes": textOf(inSource("info/attributes")),
-    ...(existsSync(inSource("shallow")) && { shallow: textOf(inSource("shallow")) }),
+    "info/attributes": readTextOrEmpty(inSource("info/attributes")),
+    ...(existsSync(inSource("shallow")) && { shallow: readTextOrEmpty(inSource("shallow")) }),
   };
   for (const name of ["refs", "info", "objects/info"]) makeFolder(join(gitDir, name));
   removeTree(join(gitDir, "shallow"));
@@ -64,7 +64,7 @@ export async function copyIndex(source: Repository, copy: Copy): Promise<void> {
   for (const name of readdirSync(gitDir).filter((name) => /^(index$|sharedindex\.)/.test(name)))
     copyFileSync(join(gitDir, name), join(copyGitDir(copy, root), name));
   // The outer index gets the submodule's HEAD. Otherwise `git submodule update` in a build would undo an unstaged move.
-  const outer = copy.ground.tree.repositories.findLast((other) => other !== source && isWithin(other.root, root));
+  const outer = copy.setup.tree.repositories.findLast((other) => other !== source && isWithin(other.root, root));
   if (!outer) return;
   const entry = ["160000", `${await source.resolveHash("HEAD")}`, relative(outer.root, root)];
   await new Repository(copy.folder + outer.root, copyGitDir(copy, outer.root)).git(
@@ -113,7 +113,7 @@ export async function checkOutWithSubmodules(
   copy: Copy,
   folder: string,
 ): Promise<void> {
-  const { tree } = copy.ground;
+  const { tree } = copy.setup;
   await checkOut(source, commit, copy, folder);
   for (const entry of await source.git("ls-tree", "-r", "-d", "-z", commit)) {
     const [, object, name] = /^160000 \w+ (\w+)\t(.*)$/s.exec(entry) ?? [];

@@ -4,11 +4,11 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { digest } from "../../core/digest.ts";
-import { attempt, BuildError, causeOf, codeOf, SolvepoolError } from "../../core/errors.ts";
-import { makeFolder, statOf, textOf } from "../../core/files.ts";
+import { attempt, BuildError, describeCause, errorCode, SolvepoolError } from "../../core/errors.ts";
+import { makeFolder, readTextOrEmpty, tryStat } from "../../core/files.ts";
 import { getOrAdd, groupBy } from "../../core/lists.ts";
-import { atMost } from "../../core/promises.ts";
-import { FolderInUse, lockFolder } from "../../journal/lock.ts";
+import { limitConcurrency } from "../../core/promises.ts";
+import { FolderInUseError, lockFolder } from "../../journal/lock.ts";
 import { revisionsFolder, useInCache } from "../cache.ts";
 import { newTrace } from "../compile.ts";
 import { countedVariables } from "../environment.ts";
@@ -16,7 +16,7 @@ import { checkoutSettings, listRefs } from "./checkout.ts";
 import { Copy, type CopySetup } from "./copy.ts";
 import { explainFailure } from "./failures.ts";
 import { LOCK_NAMES, linkPackages, packageEntries } from "./packages.ts";
-import { readsOwnCode } from "./proof.ts";
+import { verifySideReads } from "./proof.ts";
 import { type BuildFindings, CopyUpdater } from "./update.ts";
 
 /** A digest of all that decides a copy, apart from its commit and the files that its build reads. */
@@ -24,7 +24,7 @@ async function digestCircumstances({ repository, tree, build, packages }: CopySe
   const named = [...(build?.line.matchAll(/\$\{?(\w+)/g) ?? [])].map(([, name]) => process.env[name]);
   const lent = (build ? packages : []).map((folder) => [
     packageEntries(folder).filter((path) => !basename(path).startsWith(".")),
-    LOCK_NAMES.map((name) => name !== "package.json" && textOf(join(dirname(folder), name))),
+    LOCK_NAMES.map((name) => name !== "package.json" && readTextOrEmpty(join(dirname(folder), name))),
   ]);
   const roots = tree.repositories.map(({ root }) => root);
   // What a sparse checkout leaves out comes into today's copy from the commit.
@@ -37,8 +37,8 @@ export class Copies {
   readonly made = new Map<string | undefined, Copy>();
   private readonly underWay = new Map<string | undefined, Promise<Copy>>();
   private readonly unlocks: (() => void)[] = [];
-  private readonly findings: BuildFindings = { written: new Set(), isHidden: false };
-  private readonly oneAtATime = atMost(1);
+  private readonly findings: BuildFindings = { written: new Set(), isUnobservable: false };
+  private readonly oneAtATime = limitConcurrency(1);
   /** Set once a build has written only into its copy, which shows that the other builds may run in parallel. */
   private mayRunInParallel = false;
   private circumstances: Promise<string> | undefined;
@@ -52,8 +52,8 @@ export class Copies {
   get(commit: string | undefined, untracked: string[] = []): Promise<Copy> {
     const make = (): Promise<Copy> =>
       this.make(commit, untracked).catch((error) => {
-        if (!codeOf(error)) throw error;
-        throw new SolvepoolError(`cannot make a copy in ${revisionsFolder()}: ${causeOf(error)}`);
+        if (!errorCode(error)) throw error;
+        throw new SolvepoolError(`cannot make a copy in ${revisionsFolder()}: ${describeCause(error)}`);
       });
     // A build waits for its turn. If builds may run in parallel by then, it gives the turn up before it starts.
     const inTurn = async (): Promise<Copy> =>
@@ -75,7 +75,7 @@ export class Copies {
     try {
       this.unlocks.push(lockFolder(entry));
     } catch (error) {
-      if (error instanceof FolderInUse) return this.claim(commit, slot + 1);
+      if (error instanceof FolderInUseError) return this.claim(commit, slot + 1);
       throw error;
     }
     return new Copy(this.setup, join(entry, "tree"));
@@ -103,8 +103,10 @@ export class Copies {
     // Solvers need the packages too, so any that the build has not provided are linked.
     for (const folder of packages) if (!build || !existsSync(copy.folder + folder)) linkPackages(copy, folder);
     const versions = modifiedNames.flatMap((name) => [join(copy.original, name), join(copy.root, name)]);
-    copy.versions = groupBy(versions, (path) => statOf(path)?.size);
-    readsOwnCode(copy, "--build", copy.trail?.outside.map(([path, state]) => [path, state]) ?? [], { isBuild: true });
+    copy.versions = groupBy(versions, (path) => tryStat(path)?.size);
+    verifySideReads(copy, "--build", copy.trail?.outside.map(([path, state]) => [path, state]) ?? [], {
+      isBuild: true,
+    });
     this.mayRunInParallel ||= copy.trail?.isObserved === true && copy.trail.written.length === 0;
     this.made.set(commit, copy);
     return copy;

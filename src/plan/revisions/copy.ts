@@ -4,9 +4,9 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { attempt } from "../../core/errors.ts";
 import { makeFolder } from "../../core/files.ts";
-import { ancestorsOf, isWithin, originalOf } from "../../core/paths.ts";
-import { asPattern } from "../../core/words.ts";
-import { type Command, rewritten } from "../../engine/protocol.ts";
+import { isWithin, originalPath, pathAndAncestors } from "../../core/paths.ts";
+import { escapeRegExp } from "../../core/words.ts";
+import { type Command, rewriteCommand } from "../../engine/protocol.ts";
 import type { StampedFile } from "../read-set.ts";
 import type { Repository, WorkingTree } from "./repository.ts";
 
@@ -55,14 +55,16 @@ const PRELOAD = /--(require|import|(experimental-)?loader)[ =]("[^"]*"|\S+)/g;
 
 /** A pattern for the paths into `root` in a text. A shell's paths start from `$PWD`, which may lead through a link. */
 function pathsInto(root: string): RegExp {
-  const aliases = ancestorsOf(process.env.PWD ?? root).filter((path) => attempt(() => realpathSync(path)) === root);
-  const spellings = [root, ...aliases].map(asPattern);
+  const aliases = pathAndAncestors(process.env.PWD ?? root).filter(
+    (path) => attempt(() => realpathSync(path)) === root,
+  );
+  const spellings = [root, ...aliases].map(escapeRegExp);
   return new RegExp(`(?<=(?<![\\w./-])(?:-\\w+|//)?)(?:${spellings.join("|")})(/[^\\s:;,'"]*|(?![^\\s:;,'"]))`, "g");
 }
 
 /** Whether `--keep` covers a path, which may be in a copy or in the working tree. */
 export const isKept = ({ kept }: CopySetup, path: string): boolean =>
-  kept.some((keptPath) => isWithin(keptPath, originalOf(path)));
+  kept.some((keptPath) => isWithin(keptPath, originalPath(path)));
 
 export class Copy {
   /** The repository's root in the working tree. */
@@ -79,19 +81,19 @@ export class Copy {
   private readonly treePaths: RegExp;
 
   constructor(
-    readonly ground: CopySetup,
+    readonly setup: CopySetup,
     /** Stands for the file system's root, so that what a build puts beside the repository stays with this side. */
     readonly folder: string,
   ) {
-    this.original = ground.repository.root;
+    this.original = setup.repository.root;
     this.root = folder + this.original;
     this.treePaths = pathsInto(this.original);
   }
 
   /** Names a path for a message, as the user would write it. */
   displayName(path: string): string {
-    const name = relative(this.ground.cwd, originalOf(path));
-    return name.startsWith("../../../") ? originalOf(path) : name;
+    const name = relative(this.setup.cwd, originalPath(path));
+    return name.startsWith("../../../") ? originalPath(path) : name;
   }
 
   /**
@@ -118,10 +120,10 @@ export class Copy {
 
   /** Maps a working tree's path into this copy. Undefined for one outside the tree, unless the copy has it too. */
   locate(given: string): string | undefined {
-    const path = originalOf(given);
+    const path = originalPath(given);
     const inner = [path, withRealFolder(path)].find((spelling) => isWithin(this.original, spelling));
     if (inner) return this.folder + inner;
-    return existsSync(this.folder + path) && !ancestorsOf(this.original).includes(path)
+    return existsSync(this.folder + path) && !pathAndAncestors(this.original).includes(path)
       ? this.folder + path
       : undefined;
   }
@@ -144,7 +146,7 @@ export class Copy {
       const isLeaving = isAbsolute(name) || name.startsWith("../");
       return place !== undefined && isLeaving && existsSync(place) ? key + place : this.redirectPaths(word);
     };
-    const { words, env } = rewritten(command, moved);
+    const { words, env } = rewriteCommand(command, moved);
     return { ...command, words, env: { ...this.envIn(command.cwd), ...env } };
   }
 

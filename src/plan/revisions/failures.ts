@@ -4,12 +4,12 @@
 import { existsSync, readdirSync, statfsSync } from "node:fs";
 import { basename, dirname, join, parse, relative, resolve } from "node:path";
 import { attempt, BuildError, SolvepoolError } from "../../core/errors.ts";
-import { isWithin, originalOf } from "../../core/paths.ts";
+import { isWithin, originalPath } from "../../core/paths.ts";
 import { MIB } from "../../core/units.ts";
 import { shellLine } from "../../core/words.ts";
 import { isListing, STAMPS } from "../../engine/observing/reads.ts";
 import { scratchPath } from "../../engine/processes/supervisor.ts";
-import { type FileVersion, MISSING } from "../../record/file-table.ts";
+import { type FileVersion, MISSING_STATE } from "../../record/file-table.ts";
 import type { Copy } from "./copy.ts";
 import { differingLock, installAdvice } from "./packages.ts";
 
@@ -43,7 +43,7 @@ function isFull(folder: string): boolean {
  * Describes the machine's fault, if one explains the output of a step that failed in `folder`. A task may well use up
  * its memory by itself, so for a task only messages about disks count.
  */
-export function machineFaultIn(output: string, folder: string, isTask = false): string | undefined {
+export function findMachineFault(output: string, folder: string, isTask = false): string | undefined {
   const full = isTask ? undefined : [folder, scratchPath("")].find(isFull);
   const [cause] = MACHINE_FAULTS.slice(0, isTask ? 2 : undefined).find(([, sign]) => sign.test(output)) ?? [];
   const fault = full ? `the disk of ${full} is full` : cause && `${cause} for the copy in ${folder}`;
@@ -60,19 +60,19 @@ const OUTER_SETTINGS = /^\.\.\/(.*\/)?(\.[^./]|(package|[jt]sconfig)\.json$|\w+\
 /** The working tree's modules that a path may mean, mapped into the copy. An import may leave out the extension. */
 function modulesNamed(path: string): string[] {
   const { dir, name } = parse(path);
-  const names = (attempt(() => readdirSync(originalOf(dir))) ?? []).filter((file) => file.startsWith(`${name}.`));
+  const names = (attempt(() => readdirSync(originalPath(dir))) ?? []).filter((file) => file.startsWith(`${name}.`));
   return names.filter((file) => /\.([cm]?[jt]s|py|so)$/.test(file)).map((file) => join(dir, file));
 }
 
-export const missedAmong = (files: FileVersion[]): string[] =>
-  files.flatMap(([path, state]) => (state === MISSING || state === STAMPS.missing ? path : []));
+export const missingPaths = (files: FileVersion[]): string[] =>
+  files.flatMap(([path, state]) => (state === MISSING_STATE || state === STAMPS.missing ? path : []));
 
 /** The paths in the copy that a failed step's output may report as missing. `files` is what the step looked for. */
-export function calledMissing(copy: Copy, output: string, files: FileVersion[]): string[] {
+export function pathsReportedMissing(copy: Copy, output: string, files: FileVersion[]): string[] {
   const words = (output.match(SAYS_ABSENT) ?? []).flatMap((line) => line.match(/[\w./+-]*\w/g) ?? []);
   const listed = files.flatMap(([path]) => (isListing(path) ? dirname(path) : []));
-  const missed = missedAmong(files);
-  const folders = [copy.folder + copy.ground.cwd, ...listed];
+  const missed = missingPaths(files);
+  const folders = [copy.folder + copy.setup.cwd, ...listed];
   const named = words.flatMap((word) => [
     ...missed.filter((path) => basename(path) === basename(word)),
     ...folders.flatMap((folder) => [resolve(folder, word), resolve(folder, word.replace(/^[\w.]*\./, ""))]),
@@ -85,15 +85,15 @@ const keepAdvice = (name: string): string =>
   `if it is made from the repository's code, give the --build that makes it, and else ${shellLine(["--keep", name])}`;
 
 /** Describes, with advice, the first of the paths that the copy lacks because git does not track it. */
-export function lackAmong(copy: Copy, paths: string[]): string | undefined {
-  const { tree, packages } = copy.ground;
+export function describeUntrackedFile(copy: Copy, paths: string[]): string | undefined {
+  const { tree, packages } = copy.setup;
   const isLacking = (path: string): boolean =>
     !(tree.tracked.has(path) || tree.folders.has(path) || existsSync(copy.folder + path)) &&
     existsSync(path) &&
     !OUTER_SETTINGS.test(relative(copy.original, path));
   const file = paths
     .filter((path) => isWithin(copy.folder, path))
-    .map(originalOf)
+    .map(originalPath)
     .find(isLacking);
   if (file === undefined) return undefined;
   const name = copy.displayName(file);
@@ -111,6 +111,8 @@ export function explainFailure(copy: Copy, error: unknown): unknown {
   const output = error.message.replace(/^--build '.*?' (?=\S+ with )|^--build \S+/s, "");
   error.message = copy.stripCopyPaths(error.message);
   if (!(error instanceof BuildError)) return error;
-  const reason = machineFaultIn(output, copy.folder) ?? lackAmong(copy, calledMissing(copy, output, error.files));
+  const reason =
+    findMachineFault(output, copy.folder) ??
+    describeUntrackedFile(copy, pathsReportedMissing(copy, output, error.files));
   return reason ? new SolvepoolError(`${error.message}\n${reason}`) : error;
 }

@@ -17,9 +17,9 @@ import { dirname, isAbsolute, join, resolve } from "node:path";
 import { attempt, tryTo } from "../../core/errors.ts";
 import { removeTree } from "../../core/files.ts";
 import { without } from "../../core/lists.ts";
-import { isWithin, originalOf } from "../../core/paths.ts";
-import { MISSING } from "../../record/file-table.ts";
-import { FOLDER, stateOf } from "../read-set.ts";
+import { isWithin, originalPath } from "../../core/paths.ts";
+import { MISSING_STATE } from "../../record/file-table.ts";
+import { currentFileState, FOLDER_STATE } from "../read-set.ts";
 import type { Copy } from "./copy.ts";
 
 /** A stamp for each file and folder, by absolute path. */
@@ -31,25 +31,29 @@ const [LINK, FILE] = ["link", "file"];
 /** Does not follow links. A hard-linked file gets its modification time, since each new link moves its change time. */
 function entryStamp(path: string): string {
   const stats = attempt(() => lstatSync(path, { throwIfNoEntry: false }));
-  if (!stats || stats.isDirectory()) return stats ? FOLDER : MISSING;
+  if (!stats || stats.isDirectory()) return stats ? FOLDER_STATE : MISSING_STATE;
   const { ino, size, mtimeMs, ctimeMs, nlink } = stats;
   return `${stats.isSymbolicLink() ? LINK : FILE} ${ino} ${size} ${nlink > 1 ? mtimeMs : ctimeMs}`;
 }
 
 export function stampsBelow(path: string, stamps: Stamps = {}): Stamps {
   stamps[path] = entryStamp(path);
-  if (stamps[path] === FOLDER)
+  if (stamps[path] === FOLDER_STATE)
     for (const name of attempt(() => readdirSync(path)) ?? []) stampsBelow(join(path, name), stamps);
   return stamps;
 }
 
-export const filesIn = (stamps: Stamps): string[] => Object.keys(stamps).filter((path) => stamps[path] !== FOLDER);
+export const filesIn = (stamps: Stamps): string[] =>
+  Object.keys(stamps).filter((path) => stamps[path] !== FOLDER_STATE);
 
 /** Removes what solvers have left in the copy. Returns false if that fails, or if a solver has changed a file. */
 export function restore({ folder }: Copy, stamps: Stamps): boolean {
   const now = stampsBelow(folder);
   const left = without(Object.keys(now), Object.keys(stamps));
-  if (Object.keys(stamps).some((path) => now[path] !== stamps[path]) || left.some((path) => now[path] === MISSING))
+  if (
+    Object.keys(stamps).some((path) => now[path] !== stamps[path]) ||
+    left.some((path) => now[path] === MISSING_STATE)
+  )
     return false;
   return left.every((path) => attempt(() => removeTree(path) ?? true));
 }
@@ -57,7 +61,7 @@ export function restore({ folder }: Copy, stamps: Stamps): boolean {
 /** Makes a link into the working tree lead into the copy, and a link out of the tree lead where it did before. */
 function redirectLink(copy: Copy, link: string): void {
   const target = readlinkSync(link);
-  const end = resolve(dirname(originalOf(link)), target);
+  const end = resolve(dirname(originalPath(link)), target);
   const wanted = isWithin(copy.original, end) ? isAbsolute(target) && copy.folder + end : end;
   if (!wanted || wanted === target || !existsSync(wanted)) return;
   removeTree(link);
@@ -69,12 +73,13 @@ export function redirectLinks(copy: Copy, stamps: Stamps): void {
 }
 
 /** Whether the path is a folder with no link on the way to it, through which the user's files could be written. */
-const isPlainFolder = (path: string): boolean => entryStamp(path) === FOLDER && realpathSync.native(path) === path;
+const isPlainFolder = (path: string): boolean =>
+  entryStamp(path) === FOLDER_STATE && realpathSync.native(path) === path;
 
 export function makePlainFolder(path: string): void {
   if (isPlainFolder(path)) return;
   makePlainFolder(dirname(path));
-  if (entryStamp(path) === FOLDER) return;
+  if (entryStamp(path) === FOLDER_STATE) return;
   removeTree(path);
   mkdirSync(path);
 }
@@ -86,14 +91,14 @@ export function makePlainFolder(path: string): void {
 function bringIn(copy: Copy, path: string, stamp: string): boolean {
   const place = copy.folder + path;
   const isLink = stamp.startsWith(LINK);
-  const before = isPlainFolder(dirname(place)) ? entryStamp(place) : MISSING;
-  if (stamp === MISSING || stamp === FOLDER) {
-    if (before === MISSING || before === FOLDER) return false;
+  const before = isPlainFolder(dirname(place)) ? entryStamp(place) : MISSING_STATE;
+  if (stamp === MISSING_STATE || stamp === FOLDER_STATE) {
+    if (before === MISSING_STATE || before === FOLDER_STATE) return false;
     removeTree(place);
     for (let folder = dirname(place); attempt(() => rmdirSync(folder) ?? true); ) folder = dirname(folder);
     return true;
   }
-  if (!isLink && before.startsWith(FILE) && stateOf(path) === stateOf(place)) return false;
+  if (!isLink && before.startsWith(FILE) && currentFileState(path) === currentFileState(place)) return false;
   makePlainFolder(dirname(place));
   removeTree(place);
   if (isLink) symlinkSync(readlinkSync(path), place);
@@ -110,7 +115,7 @@ export function bringAllIn(copy: Copy, wanted: string[], known: Stamps): string[
   const gone = new Set(without(Object.keys(known), wanted));
   return [...gone, ...wanted].filter((path) => {
     const before = known[path];
-    const stamp = gone.has(path) ? MISSING : entryStamp(path);
+    const stamp = gone.has(path) ? MISSING_STATE : entryStamp(path);
     const isChanged = stamp !== before && tryTo(`copy ${path} to the cache`, () => bringIn(copy, path, stamp));
     if (gone.has(path)) delete known[path];
     else known[path] = stamp;

@@ -4,7 +4,7 @@
 import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { BuildError, SolvepoolError } from "../../core/errors.ts";
-import { originalOf } from "../../core/paths.ts";
+import { originalPath } from "../../core/paths.ts";
 import { shellLine } from "../../core/words.ts";
 import type { Command, Revision } from "../../engine/protocol.ts";
 import {
@@ -20,10 +20,10 @@ import { newTrace } from "../compile.ts";
 import { isCode } from "../languages.ts";
 import { chooseProblem } from "../problem.ts";
 import { filesNamedIn, findProgram, isPath } from "../programs.ts";
-import { readSetOf } from "../read-set.ts";
+import { snapshotReadSet } from "../read-set.ts";
 import type { Copy } from "./copy.ts";
 import { explainFailure } from "./failures.ts";
-import { readsOwnCode, requireComparableUnobserved } from "./proof.ts";
+import { requireComparableUnobserved, verifySideReads } from "./proof.ts";
 
 export type Choice = Revision["choice"];
 
@@ -56,7 +56,7 @@ export interface SolverScope {
 async function codeNamedBy(choice: Choice, { problem, context }: SolverScope): Promise<string[]> {
   if (!("cmd" in choice)) {
     const [solver] = problemSolversNamed(choice.solver, problem);
-    return [solver?.kind === "module" ? originalOf(solver.path) : resolve(context.cwd, choice.solver)];
+    return [solver?.kind === "module" ? originalPath(solver.path) : resolve(context.cwd, choice.solver)];
   }
   const cwd = resolve(context.cwd, choice.cwd ?? ".");
   const command = await splitCommand(choice.cmd, cwd);
@@ -67,14 +67,14 @@ async function codeNamedBy(choice: Choice, { problem, context }: SolverScope): P
 
 /** Throws, with advice, if the copy lacks a file of the solver's code. */
 async function requireCode(choice: Choice, copy: Copy, scope: SolverScope): Promise<void> {
-  const { tree, build } = copy.ground;
+  const { tree, build } = copy.setup;
   const paths = await codeNamedBy(choice, scope);
   if (!("cmd" in choice) && !copy.locate(paths[0]))
     throw new SolvepoolError(`git does not track ${paths[0]}: it is outside ${copy.original}`);
   const lacking = paths.find((path) => !existsSync(copy.locate(path) ?? "/"));
   if (lacking === undefined) return;
   const file = copy.displayName(lacking);
-  const isUntracked = existsSync(lacking) && !tree.tracked.has(originalOf(`${copy.locate(lacking)}`));
+  const isUntracked = existsSync(lacking) && !tree.tracked.has(originalPath(`${copy.locate(lacking)}`));
   const keep = existsSync(lacking)
     ? `; for a driver or a tool that all sides share, give ${shellLine(["--keep", file])}`
     : "";
@@ -122,14 +122,14 @@ export async function buildSolverIn(
   const cwd = copy.workingFolder(scope.context.cwd);
   const env = copy.envIn(cwd);
   const candidate = await candidateIn(copy, choice, scope, { ...scope.context, cwd, env }).catch((error) => {
-    if (error instanceof BuildError) readsOwnCode(copy, subject, error.files);
+    if (error instanceof BuildError) verifySideReads(copy, subject, error.files);
     throw explainFailure(copy, error);
   });
   const { observer } = await newTrace();
   const withValues = async (values: Record<string, string>): Promise<ChosenSolver> => {
     const spec = await candidate.withValues(values);
-    const named = spec.kind === "program" && !observer ? readSetOf(filesNamedIn(spec.command)).files : [];
-    const readsCopy = readsOwnCode(copy, subject, [...(spec.reads?.files ?? []), ...named]);
+    const named = spec.kind === "program" && !observer ? snapshotReadSet(filesNamedIn(spec.command)).files : [];
+    const readsCopy = verifySideReads(copy, subject, [...(spec.reads?.files ?? []), ...named]);
     if (!observer) requireComparableUnobserved(copy, subject, readsCopy, spec.compiler !== undefined);
     if (spec.kind === "module") return { ...spec, cwd, env };
     return spec.kind === "program" ? { ...spec, choice } : spec;

@@ -4,9 +4,9 @@
 import { constants, cpSync, existsSync, readdirSync, realpathSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { attempt } from "../../core/errors.ts";
-import { isFile, isFolder, textOf } from "../../core/files.ts";
+import { isFile, isFolder, readTextOrEmpty } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
-import { ancestorsOf, isWithin } from "../../core/paths.ts";
+import { isWithin, pathAndAncestors } from "../../core/paths.ts";
 import { shellLine } from "../../core/words.ts";
 import type { Copy } from "./copy.ts";
 import { makePlainFolder } from "./files.ts";
@@ -32,7 +32,9 @@ export const isNodePackage = (path: string): boolean => /\/node_modules(\/|$)/.t
 /** The copy's lock files that govern an installed file or folder, the outermost last. */
 function locksFor(copy: Copy, installed: string): [lock: string, line: string][] {
   const lines = Object.entries(LOCK_FILES[isNodePackage(installed) ? "node" : "python"]);
-  const folders = [installed.replace(/\/(node_modules|site-packages)\/.*/, ""), copy.ground.cwd].flatMap(ancestorsOf);
+  const folders = [installed.replace(/\/(node_modules|site-packages)\/.*/, ""), copy.setup.cwd].flatMap(
+    pathAndAncestors,
+  );
   return [...new Set(folders)].flatMap((folder) => {
     const found = lines.filter(([name]) => isWithin(copy.original, folder) && isFile(join(copy.folder, folder, name)));
     const counted = found.length > 1 ? found.filter((line) => line !== lines.at(-1)) : found;
@@ -42,10 +44,11 @@ function locksFor(copy: Copy, installed: string): [lock: string, line: string][]
 
 /** What a lock file lists, for comparing. Of a package.json, only the dependencies count. */
 function listedIn(lock: string): string {
-  const manifest = basename(lock) === "package.json" && attempt(() => Object.entries(JSON.parse(textOf(lock))));
+  const manifest =
+    basename(lock) === "package.json" && attempt(() => Object.entries(JSON.parse(readTextOrEmpty(lock))));
   return manifest
     ? JSON.stringify(manifest.filter(([key]) => /dependencies$/i.test(key)))
-    : textOf(lock).replaceAll("\r", "");
+    : readTextOrEmpty(lock).replaceAll("\r", "");
 }
 
 /** Names the first lock file for an installed path that differs between the copy and the working tree. */
@@ -105,7 +108,7 @@ export function linkPackages(copy: Copy, folder: string): void {
  */
 export function lendPackages(copy: Copy, isWritten: (folder: string) => boolean): void {
   const options = { recursive: true, force: false, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE };
-  for (const folder of copy.ground.packages.filter((packages) => !differingLock(copy, packages))) {
+  for (const folder of copy.setup.packages.filter((packages) => !differingLock(copy, packages))) {
     if (!isWritten(folder)) linkPackages(copy, folder);
     else if (isNodePackage(folder)) cpSync(realpathSync(folder), copy.folder + folder, options);
   }

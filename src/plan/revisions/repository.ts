@@ -3,9 +3,9 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { SolvepoolError } from "../../core/errors.ts";
-import { textOf } from "../../core/files.ts";
+import { readTextOrEmpty } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
-import { grouped, quotedLine, said } from "../../core/words.ts";
+import { compact, formatThousands, quotedLine } from "../../core/words.ts";
 import { type BuildOutput, tryBuildStep } from "../build-step.ts";
 import { GIT_VARIABLES } from "../git-state.ts";
 
@@ -43,7 +43,7 @@ export class Repository {
     readonly root: string,
     readonly gitDir: string,
   ) {
-    this.commonDir = resolve(gitDir, textOf(join(gitDir, "commondir")).trim());
+    this.commonDir = resolve(gitDir, readTextOrEmpty(join(gitDir, "commondir")).trim());
   }
 
   static async around(folder: string): Promise<Repository> {
@@ -82,7 +82,7 @@ export class Repository {
     if (found) return { ...found, name };
     const shallow = this.isShallow && "this clone is shallow, and git fetch --unshallow brings the rest";
     const advice = name === "HEAD" ? "commit the solver first" : shallow;
-    throw new SolvepoolError(said(`git knows no revision ${quotedLine(name)}`, advice).join("; "));
+    throw new SolvepoolError(compact(`git knows no revision ${quotedLine(name)}`, advice).join("; "));
   }
 
   /** For `A..B`: A, and the commits on B's first-parent line. `isStraight` says that the line passes through A. */
@@ -94,7 +94,7 @@ export class Repository {
     const count = Number(await this.git("rev-list", "--count", ...line, "--"));
     if (count === 0) throw new SolvepoolError(`${text} holds no commit; the older revision comes first`);
     if (count > MOST_COMMITS)
-      throw new SolvepoolError(`${text} has ${grouped(count)} commits, over the limit of ${MOST_COMMITS}`);
+      throw new SolvepoolError(`${text} has ${formatThousands(count)} commits, over the limit of ${MOST_COMMITS}`);
     const commits = [...(await this.log("-1", first.commit)), ...(await this.log("--reverse", ...line))];
     const parent = await this.resolveHash(`${commits[1].commit}^`);
     if (parent === undefined && this.isShallow)

@@ -3,13 +3,13 @@
 
 import { lstatSync, realpathSync } from "node:fs";
 import { dirname, join, parse, resolve } from "node:path";
-import { attempt, BuildError, blaming, SolvepoolError, tryTo } from "../../core/errors.ts";
-import { isFile, isFolder, nearest } from "../../core/files.ts";
+import { attempt, BuildError, SolvepoolError, tryTo, withErrorPlaceAsync } from "../../core/errors.ts";
+import { findUpwards, isFile, isFolder } from "../../core/files.ts";
 import { usableCores } from "../../core/machine.ts";
 import { asChoice, type Request, type SolverChoice } from "../../core/options.ts";
-import { ancestorsOf, isWithin, originalOf } from "../../core/paths.ts";
-import type { Following } from "../../core/progress.ts";
-import { atMost } from "../../core/promises.ts";
+import { isWithin, originalPath, pathAndAncestors } from "../../core/paths.ts";
+import type { ProgressOptions } from "../../core/progress.ts";
+import { limitConcurrency } from "../../core/promises.ts";
 import { counted } from "../../core/words.ts";
 import { JOURNAL_FILE } from "../../journal/format.ts";
 import { isBuiltinId } from "../../problems/index.ts";
@@ -22,7 +22,7 @@ import { discover } from "../discover/discover.ts";
 import { isPartOfProgram } from "../languages.ts";
 import { planningListeners } from "../observer.ts";
 import { filesNamedIn } from "../programs.ts";
-import { readSetOf } from "../read-set.ts";
+import { snapshotReadSet } from "../read-set.ts";
 import { Copies } from "./copies.ts";
 import { type Copy, type CopySetup, isKept, withRealFolder } from "./copy.ts";
 import { buildSolverIn, type Choice, type Lineage, MissingSolverError, type SolverScope } from "./lineage.ts";
@@ -56,7 +56,7 @@ function firstSolversFolder({ cwd, solvers: [first = "."] = [] }: Request): stri
 async function readSetup(request: Request, signal: AbortSignal | undefined): Promise<CopySetup> {
   const { keep = [], build: line, buildCwd = request.cwd } = request;
   // A batch file may be started from outside the repository, which is then found from its first solver.
-  const cwd = realpathSync(nearest(".git", request.cwd) ? request.cwd : firstSolversFolder(request));
+  const cwd = realpathSync(findUpwards(".git", request.cwd) ? request.cwd : firstSolversFolder(request));
   const repository = await Repository.around(cwd);
   const kept = keep.map((given) => {
     const path = withRealFolder(resolve(request.cwd, given));
@@ -65,7 +65,7 @@ async function readSetup(request: Request, signal: AbortSignal | undefined): Pro
     return path;
   });
   const tree = await repository.workingTree();
-  const packages = packageFoldersIn(new Set([...ancestorsOf(cwd), ...tree.folders]), repository.root);
+  const packages = packageFoldersIn(new Set([...pathAndAncestors(cwd), ...tree.folders]), repository.root);
   return { repository, tree, cwd, kept, packages, build: line ? { line, cwd: buildCwd, signal } : undefined };
 }
 
@@ -77,13 +77,13 @@ function untrackedCode({ tree, cwd, packages, kept }: CopySetup, request: Reques
   const leftOut = new Set([
     ...given.map((path) => resolve(request.cwd, path)),
     ...runs.filter((folder) => !isWithin(folder, cwd)),
-    ...[...made.map(originalOf), ...packages, cacheFolder()],
+    ...[...made.map(originalPath), ...packages, cacheFolder()],
   ]);
-  const code = [...tree.untracked].filter((path) => !ancestorsOf(path).some((above) => leftOut.has(above)));
+  const code = [...tree.untracked].filter((path) => !pathAndAncestors(path).some((above) => leftOut.has(above)));
   // `--watch` follows what the copy is made from.
   for (const listener of planningListeners)
     listener(
-      readSetOf([...tree.tracked, ...code.filter(isPartOfProgram), ...kept].filter((path) => !leftOut.has(path))),
+      snapshotReadSet([...tree.tracked, ...code.filter(isPartOfProgram), ...kept].filter((path) => !leftOut.has(path))),
     );
   return code;
 }
@@ -108,13 +108,13 @@ async function withHelpersIn(today: () => Promise<Copy>, request: Request): Prom
 }
 
 /** The run's progress listener and signal, and the `earlier` invocation if one is resumed. */
-type RevisionOptions = Following & { earlier?: RunRecord };
+type RevisionOptions = ProgressOptions & { earlier?: RunRecord };
 
 export class Revisions {
   readonly copies: Copies;
   readonly warnings: string[] = [];
   private readonly walks: [solver: string, walk: CommitWalk][] = [];
-  private readonly limited = atMost(usableCores());
+  private readonly limited = limitConcurrency(usableCores());
   private readonly progress = { unit: "revisions", done: 0, total: 0 };
   private isReleased = false;
   private todaysCopy: Promise<Copy> | undefined;
@@ -146,11 +146,11 @@ export class Revisions {
         );
       return revisions;
     };
-    return blaming(range === undefined ? "--against" : "--commits", find());
+    return withErrorPlaceAsync(range === undefined ? "--against" : "--commits", find());
   }
 
   /** Notes on the commits that `--commits` left out. They are final only once the tasks have run. */
-  get leftOut(): string[] {
+  get leftOutNotes(): string[] {
     return this.walks.flatMap(([solver, { leftOut }]) =>
       leftOut > 0
         ? `${counted(leftOut, "commit is", "commits are")} left out, which changed nothing that ${solver} reads`
@@ -209,7 +209,7 @@ export class Revisions {
   /** Makes today's copy after the first revision, whose build shows which untracked files are build products. */
   private today(): Promise<Copy> {
     const { request, commits, copies, setup } = this;
-    this.todaysCopy ??= blaming(`at ${commits[0].name}`, copies.get(commits[0].commit))
+    this.todaysCopy ??= withErrorPlaceAsync(`at ${commits[0].name}`, copies.get(commits[0].commit))
       .catch((error) =>
         error instanceof BuildError && request.commits !== undefined ? undefined : Promise.reject(error),
       )

@@ -3,13 +3,13 @@
 
 import { basename, dirname, join } from "node:path";
 import { attempt, SolvepoolError } from "../../core/errors.ts";
-import { realOf, removeTree, textOf } from "../../core/files.ts";
+import { readTextOrEmpty, removeTree, resolveLinks } from "../../core/files.ts";
 import { without } from "../../core/lists.ts";
-import { isWithin, originalOf } from "../../core/paths.ts";
-import { writeWhole } from "../../journal/output-files.ts";
+import { isWithin, originalPath } from "../../core/paths.ts";
+import { writeAtomically } from "../../journal/output-files.ts";
 import { SIZE_FILE } from "../cache.ts";
 import { newTrace } from "../compile.ts";
-import { isUnchanged, stateOf } from "../read-set.ts";
+import { currentFileState, isUnchanged } from "../read-set.ts";
 import { type BuildOutcome, findUnnoticedEdits, mergeTrails, runBuildIn } from "./build.ts";
 import { checkOut, checkOutWithSubmodules, copyIndex, writeRepository } from "./checkout.ts";
 import { type BuildTrail, type Copy, isKept } from "./copy.ts";
@@ -40,7 +40,7 @@ interface State {
 /** What a run has learnt about its build: the package folders that it writes to, and whether it is unobservable. */
 export interface BuildFindings {
   written: Set<string>;
-  isHidden: boolean;
+  isUnobservable: boolean;
 }
 
 export class CopyUpdater {
@@ -56,7 +56,7 @@ export class CopyUpdater {
   ) {}
 
   async run(circumstances: string): Promise<void> {
-    let state: State | undefined = attempt(() => JSON.parse(textOf(this.beside(STATE_FILE))));
+    let state: State | undefined = attempt(() => JSON.parse(readTextOrEmpty(this.beside(STATE_FILE))));
     const isSound = state?.circumstances === circumstances && (state.trail?.outside ?? []).every(isUnchanged);
     if (!state || !isSound || !restore(this.copy, state.stamps)) state = undefined;
     while (!state || !(await this.update(state))) {
@@ -78,31 +78,31 @@ export class CopyUpdater {
   /** Fills the copy from git. Returns the files that the working tree's versions are to replace, with empty stamps. */
   private async checkOut(): Promise<Stamps> {
     const { copy, commit } = this;
-    const { repository, tree } = copy.ground;
+    const { repository, tree } = copy.setup;
     if (commit) await checkOutWithSubmodules(repository, commit, copy, repository.root);
     else
       for (const source of tree.repositories)
         await checkOut(source, `${await source.resolveHash("HEAD")}`, copy, source.root);
     const stamps = stampsBelow(copy.folder);
     redirectLinks(copy, stamps);
-    const replaced = this.bringable(filesIn(stamps).map(originalOf)).filter(
-      (path) => !commit || isKept(copy.ground, path),
+    const replaced = this.bringable(filesIn(stamps).map(originalPath)).filter(
+      (path) => !commit || isKept(copy.setup, path),
     );
     return Object.fromEntries(replaced.map((path) => [path, ""]));
   }
 
   /** The paths that can be brought in. A name that is not UTF-8 cannot be looked up, so git's version stays. */
   private bringable(paths: string[]): string[] {
-    const { absent } = this.copy.ground.tree;
+    const { absent } = this.copy.setup.tree;
     return paths.filter((path) => basename(path) !== ".git" && !path.includes("\ufffd") && !absent.has(path));
   }
 
   /** Brings in the edits, and builds if anything changed. Returns false if the copy must be made anew. */
   private async update(state: State): Promise<boolean> {
     const { copy, commit, findings } = this;
-    const { repository, tree, kept, build } = copy.ground;
+    const { repository, tree, kept, build } = copy.setup;
     const files = [
-      commit ? [] : [...tree.tracked, ...without(this.untracked, state.made.map(originalOf))],
+      commit ? [] : [...tree.tracked, ...without(this.untracked, state.made.map(originalPath))],
       kept.flatMap((path) => filesIn(stampsBelow(path))),
     ];
     const oldStamps = state.stamps;
@@ -116,21 +116,21 @@ export class CopyUpdater {
     }
     if (edits.length === 0 && state.builtAt === version) return true;
     if (state.isAltered) return false;
-    const observer = build && !findings.isHidden ? (await newTrace()).observer : undefined;
+    const observer = build && !findings.isUnobservable ? (await newTrace()).observer : undefined;
     // An unobserved build may write to any package, so it must not get the links that an observed build was given.
     if (build && !observer && state.trail?.isObserved) return false;
     if (build && isNew) lendPackages(copy, (folder) => !observer || findings.written.has(folder));
     const before = stampsBelow(copy.folder);
     copy.trail = state.trail;
     const outcome = build && (await runBuildIn(copy, observer));
-    const { clash, isHidden } = outcome?.seen?.reads ?? {};
-    if (clash || isHidden) return this.learn(clash);
+    const { clash, isUnobservable } = outcome?.seen?.reads ?? {};
+    if (clash || isUnobservable) return this.learn(clash);
     state.stamps = before;
     if (outcome) this.noteBuild(state, outcome, edits, (path) => !(path in oldStamps));
     if (state.unnoticed.length > 0 && !outcome?.failure) return false;
     state.builtAt = outcome?.failure ? undefined : version;
     removeTree(this.beside(SIZE_FILE));
-    writeWhole(this.beside(STATE_FILE), JSON.stringify(state));
+    writeAtomically(this.beside(STATE_FILE), JSON.stringify(state));
     if (outcome?.failure) throw outcome.failure;
     return true;
   }
@@ -147,7 +147,8 @@ export class CopyUpdater {
     const edited = [...state.unnoticed, ...edits.map((path) => folder + path)];
     state.unnoticed = state.trail && hasOldProducts ? findUnnoticedEdits(edited, isAdded, state.trail, outcome) : [];
     state.isAltered = Object.keys(state.brought).some(
-      (path) => after[folder + path] !== before[folder + path] && stateOf(folder + path) !== stateOf(path),
+      (path) =>
+        after[folder + path] !== before[folder + path] && currentFileState(folder + path) !== currentFileState(path),
     );
     state.stamps = after;
     state.made = without(Object.keys(after), given);
@@ -156,12 +157,12 @@ export class CopyUpdater {
 
   /** Notes why the build was stopped: it was about to change the installed file `clash`, or is unobservable. */
   private learn(clash: string | undefined): false {
-    const folder = clash && this.copy.ground.packages.find((packages) => isWithin(realOf(packages), clash));
+    const folder = clash && this.copy.setup.packages.find((packages) => isWithin(resolveLinks(packages), clash));
     // A second stop at a folder that is not linked means that the build reaches the working tree by its own path.
     if (folder && this.stoppedAt.has(folder))
       throw new SolvepoolError(`--build would change the working tree's ${clash}; make it install where it runs`);
     if (folder) for (const set of [this.findings.written, this.stoppedAt]) set.add(folder);
-    else this.findings.isHidden = true;
+    else this.findings.isUnobservable = true;
     return false;
   }
 }

@@ -4,9 +4,9 @@
 
 import { existsSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
-import { realOf } from "../../core/files.ts";
+import { resolveLinks } from "../../core/files.ts";
 import { getOrAdd } from "../../core/lists.ts";
-import { ancestorsOf, isWithin } from "../../core/paths.ts";
+import { isWithin, pathAndAncestors } from "../../core/paths.ts";
 import { isInListing, isListing } from "../../engine/observing/reads.ts";
 import { filesNamedIn } from "../programs.ts";
 import type { Copy } from "./copy.ts";
@@ -44,8 +44,8 @@ async function findDependencies(
   const planned = [...sets.flatMap(({ files }) => [...files.keys()]), ...(trail?.inside ?? [])];
   // The files that commands name are included, so that most commits that count are known before any task has run.
   const named = specs.flatMap((spec) => (spec.kind === "program" ? filesNamedIn(spec.command) : []));
-  const read = [...planned, ...named, ...byTasks].flatMap((path) => [path, realOf(path)]);
-  const all = inCopy(read).flatMap(ancestorsOf);
+  const read = [...planned, ...named, ...byTasks].flatMap((path) => [path, resolveLinks(path)]);
+  const all = inCopy(read).flatMap(pathAndAncestors);
   const listed = inCopy([...sets, trail].flatMap((set) => set?.listed ?? []));
   return {
     root: copy.root,

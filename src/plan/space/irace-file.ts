@@ -2,9 +2,9 @@
 // [forbidden] and [global].
 
 import { split } from "shlex";
-import { at, SolvepoolError, tryTo } from "../../core/errors.ts";
+import { SolvepoolError, tryTo, withErrorPlace } from "../../core/errors.ts";
 import { readSavedFile } from "../../core/files.ts";
-import { numberIn } from "../../core/numbers.ts";
+import { parseDecimal } from "../../core/numbers.ts";
 import type { Choice, Parameter, Range, Space } from "../../core/space/space.ts";
 import { MIB } from "../../core/units.ts";
 import { quoted, quotedLine } from "../../core/words.ts";
@@ -50,7 +50,7 @@ function parseChoice(kind: Choice["kind"], items: string[]): Choice {
 
 function parseRange(type: string, items: string[], names: string[], decimals: number): Range {
   if (items.length !== 2 || items.includes("")) throw new SolvepoolError("a range has two ends, as in (1, 10)");
-  const [low, high] = items.map(unquoted).map((item) => numberIn(item) ?? readExpression(item, names));
+  const [low, high] = items.map(unquoted).map((item) => parseDecimal(item) ?? readExpression(item, names));
   const kind = type.startsWith("i") ? "integer" : "real";
   for (const end of [low, high]) {
     if (typeof end === "object") continue;
@@ -74,7 +74,7 @@ function parseParameter({ text, place }: Line, names: string[], decimals: number
     throw new SolvepoolError(
       `${quotedLine(text)} does not start with a name and a quoted switch, as in: k "--k " i (1, 10)`,
     );
-  return at(name, () => {
+  return withErrorPlace(name, () => {
     if (!/^[A-Za-z][\w.]{0,59}$/.test(name))
       throw new SolvepoolError("a name starts with a letter, and has up to 60 characters");
     if (!/^([co]|[ir](,\s*log)?)$/.test(type))
@@ -118,12 +118,15 @@ function readSections(path: string, cwd: string): Record<"parameters" | "forbidd
 /** `others` names the parameters from `--param`. They follow the file's, and its expressions may use them too. */
 export function readIraceFile(path: string, cwd: string, others: string[]): Omit<Space, "order"> {
   const sections = readSections(path, cwd);
-  const decimals = sections.global.map((line) => at(line.place, () => parseDigits(line))).at(-1) ?? DEFAULT_DIGITS;
+  const decimals =
+    sections.global.map((line) => withErrorPlace(line.place, () => parseDigits(line))).at(-1) ?? DEFAULT_DIGITS;
   const names = [...sections.parameters.map(({ text }) => nameIn(text)), ...others];
   return {
-    parameters: sections.parameters.map((line) => at(line.place, () => parseParameter(line, names, decimals))),
+    parameters: sections.parameters.map((line) =>
+      withErrorPlace(line.place, () => parseParameter(line, names, decimals)),
+    ),
     forbidden: sections.forbidden.map(({ text, place }) => ({
-      rule: at(place, () => readExpression(text, names)),
+      rule: withErrorPlace(place, () => readExpression(text, names)),
       place,
     })),
   };

@@ -1,27 +1,27 @@
 // The variants of a search. At first there is only the start, which this file chooses. Any other setting of the space
 // can join it later.
 
-import { at, attempt, SolvepoolError } from "../../core/errors.ts";
+import { attempt, SolvepoolError, withErrorPlace } from "../../core/errors.ts";
 import type { Request } from "../../core/options.ts";
 import { createRandom } from "../../core/random.ts";
 import type { Value } from "../../core/space/expression.ts";
 import {
-  boundsOf,
+  evaluateBounds,
+  findForbiddingRule,
   isChoice,
   isInSpace,
   type Parameter,
   readValue,
-  ruleAgainst,
   type Setting,
   type Space,
-  settingOf,
-  valueAt,
-  valuesAt,
+  sharesToValues,
+  shareToValue,
+  valuesToSetting,
 } from "../../core/space/space.ts";
-import { quoted, settingInWords, someOf } from "../../core/words.ts";
+import { formatSetting, listedBriefly, quoted } from "../../core/words.ts";
 import { PARAMS_PLACEHOLDER } from "../../engine/protocol.ts";
 import { splitWords } from "../programs.ts";
-import { MOST_VARIANTS, type Seeds, Sweep, type SweptSolver, untakenNames, type Values } from "../sweep.ts";
+import { MOST_VARIANTS, type Seeds, Sweep, type SweptSolver, untakenNames, type VariantValues } from "../sweep.ts";
 import { shellWords } from "./irace-file.ts";
 import { conditionWarnings, parameterPlace, readSpace } from "./space.ts";
 
@@ -39,7 +39,7 @@ async function readStart({ parameters }: Space, given: Request["start"] = {}): P
     if (setting.has(name)) throw new SolvepoolError(`--start gives ${name} twice`);
     if (!parameters.some((parameter) => parameter.name === name))
       throw new SolvepoolError(
-        `--start: there is no parameter ${name}; there are ${someOf(
+        `--start: there is no parameter ${name}; there are ${listedBriefly(
           parameters.map((parameter) => parameter.name),
           20,
         )}`,
@@ -52,7 +52,7 @@ async function readStart({ parameters }: Space, given: Request["start"] = {}): P
 function outsideError(parameter: Parameter, text: string, bounds: unknown[]): SolvepoolError {
   const span = bounds.every((end) => typeof end === "number") ? ` from ${bounds.join(" to ")}` : "";
   const allowed = isChoice(parameter)
-    ? someOf(parameter.values.map(quoted), 20).replace(/ and (?=")/, " or ")
+    ? listedBriefly(parameter.values.map(quoted), 20).replace(/ and (?=")/, " or ")
     : `${parameter.kind === "integer" ? "an integer" : "a number"}${span}`;
   return new SolvepoolError(
     `--start: ${parameter.name}=${text} is outside the space, which takes ${allowed} (${parameter.place})`,
@@ -64,9 +64,9 @@ function defaultsAround({ parameters, order }: Space, given: Value[]): { values:
   const values = parameters.map((): Value => undefined);
   for (const index of order) {
     const parameter = parameters[index];
-    const bounds = boundsOf(parameter, values);
+    const bounds = evaluateBounds(parameter, values);
     if (!bounds) continue;
-    values[index] = given[index] ?? valueAt(parameter, bounds, isChoice(parameter) ? 0 : 0.5);
+    values[index] = given[index] ?? shareToValue(parameter, bounds, isChoice(parameter) ? 0 : 0.5);
     if (values[index] === undefined)
       return {
         values,
@@ -90,16 +90,16 @@ function* allowedNear(
     const kept = given.map((value, index) => value ?? (random.next() > draw / 2000 ? defaults[index] : undefined));
     // A rule often allows just the end of a range, so the ends are drawn more often.
     const shares = given.map(() => Math.min(Math.max(1.1 * random.next() - 0.05, 0), 1));
-    const values = valuesAt(space, shares, kept);
+    const values = sharesToValues(space, shares, kept);
     if (values) yield values;
   }
 }
 
 function firstAllowed(space: Space, given: Value[]): Value[] {
   const { values: defaults, fault } = defaultsAround(space, given);
-  const rule = ruleAgainst(space, defaults);
+  const rule = findForbiddingRule(space, defaults);
   if (!fault && !rule) return defaults;
-  const cause = fault?.message ?? `${rule?.place} forbids ${settingInWords(settingOf(space, defaults))}`;
+  const cause = fault?.message ?? `${rule?.place} forbids ${formatSetting(valuesToSetting(space, defaults))}`;
   for (const values of allowedNear(space, defaults, given)) {
     // A setting that makes a given value inactive does not count as allowing it.
     if (given.every((value, index) => value === undefined || defaults[index] === undefined || values[index] === value))
@@ -125,7 +125,7 @@ async function chooseStart(space: Space, option: Request["start"]): Promise<Sett
     throw outsideError(parameter, texts[parameter.name], ends);
   });
   const values = firstAllowed(space, given);
-  const start = settingOf(space, values);
+  const start = valuesToSetting(space, values);
   for (const other of allowedNear(space, values)) {
     if (other.every((value, index) => value === values[index])) continue;
     // Given values keep their spelling, since a solver may tell 1.0 from 1.
@@ -133,7 +133,7 @@ async function chooseStart(space: Space, option: Request["start"]): Promise<Sett
     return start;
   }
   throw new SolvepoolError(
-    `${space.parameters[0].place}: there is nothing to tune, since the only setting is ${settingInWords(start)}`,
+    `${space.parameters[0].place}: there is nothing to tune, since the only setting is ${formatSetting(start)}`,
   );
 }
 
@@ -148,7 +148,7 @@ export class SearchedSpace extends Sweep {
     this.warnings.push(...conditionWarnings(space));
   }
 
-  static async of(request: Request, seeds?: Seeds): Promise<SearchedSpace> {
+  static async open(request: Request, seeds?: Seeds): Promise<SearchedSpace> {
     const space = readSpace(request);
     return new SearchedSpace(space, await chooseStart(space, request.start), request, seeds);
   }
@@ -165,16 +165,16 @@ export class SearchedSpace extends Sweep {
   }
 
   /** irace joins a switch to its value, and hands both to a shell. */
-  override switchesFor(values: Values): string[] {
+  override switchesFor(values: VariantValues): string[] {
     return this.space.parameters.flatMap(({ name, prefix, place }) => {
       if (!Object.hasOwn(values, name)) return [];
       return prefix === undefined
         ? super.switchesFor({ [name]: values[name] })
-        : at(place, () => shellWords(prefix + values[name]));
+        : withErrorPlace(place, () => shellWords(prefix + values[name]));
     });
   }
 
-  override admits(_takes: string[], values: Values): boolean {
+  override admits(_takes: string[], values: VariantValues): boolean {
     return isInSpace(this.space, values);
   }
 
@@ -186,11 +186,11 @@ export class SearchedSpace extends Sweep {
     throw new SolvepoolError(`${unused.place}: the solver never gets ${unused.name}; ${advice}`);
   }
 
-  override firstOf(names: string[]): Values {
+  override firstValues(names: string[]): VariantValues {
     return Object.fromEntries(Object.entries(this.start).filter(([name]) => names.includes(name)));
   }
 
-  override combinations(names: string[]): Values[] {
-    return [this.firstOf(names)];
+  override combinations(names: string[]): VariantValues[] {
+    return [this.firstValues(names)];
   }
 }

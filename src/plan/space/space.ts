@@ -1,13 +1,13 @@
 // Reads and checks the space that `tune` searches, from `--space` and `--param`.
 
-import { at, SolvepoolError } from "../../core/errors.ts";
+import { SolvepoolError, withErrorPlace } from "../../core/errors.ts";
 import { range } from "../../core/lists.ts";
-import { numberIn } from "../../core/numbers.ts";
-import { looksLikeRange, RANGE, valuesOfParameter } from "../../core/option-values.ts";
+import { parseDecimal } from "../../core/numbers.ts";
+import { looksLikeRange, parseParameterValues, RANGE } from "../../core/option-values.ts";
 import type { Request } from "../../core/options.ts";
-import { type Expression, parametersIn } from "../../core/space/expression.ts";
+import { type Expression, referencedParameters } from "../../core/space/expression.ts";
 import { type Choice, isChoice, type Parameter, type Range, type Space } from "../../core/space/space.ts";
-import { grouped, quoted } from "../../core/words.ts";
+import { formatThousands, quoted } from "../../core/words.ts";
 import { readIraceFile } from "./irace-file.ts";
 
 const MOST_PARAMETERS = 500;
@@ -18,7 +18,7 @@ function parseDomain(values: string[]): Choice | Range {
     throw new SolvepoolError(`a range has two dots, as in 1..9; to pass the text ${values[0]}, put it in the command`);
   if (text === undefined) return { kind: "choice", values };
   const [, first, last, suffix] = RANGE.exec(text) ?? [];
-  const [low, high] = [numberIn(first), numberIn(last)];
+  const [low, high] = [parseDecimal(first), parseDecimal(last)];
   if (low === undefined || high === undefined || (suffix ?? ":log") !== ":log" || text.includes("..."))
     throw new SolvepoolError(`${quoted(text)} is no range, such as 1..10, 0.0..1 or 1..500:log`);
   if (values.length > 1) throw new SolvepoolError(`the range ${text} cannot have other values beside it`);
@@ -52,7 +52,8 @@ function dependencyOrder(parameters: Parameter[]): number[] {
       throw new SolvepoolError(`${parameters[index].place}: the conditions and ranges form a circle: ${circle}`);
     }
     if (order.has(index)) return;
-    for (const needed of expressionsIn(parameters[index]).flatMap(parametersIn)) visit(needed, [...path, index]);
+    for (const needed of expressionsIn(parameters[index]).flatMap(referencedParameters))
+      visit(needed, [...path, index]);
     order.add(index);
   };
   for (const index of range(parameters.length)) visit(index, []);
@@ -62,7 +63,7 @@ function dependencyOrder(parameters: Parameter[]): number[] {
 export function readSpace({ space: file, params = {}, cwd }: Request): Space {
   const given = Object.entries(params).map(([name, values]): Parameter => {
     const place = `--param ${name}`;
-    return { name, place, ...at(place, () => parseDomain(valuesOfParameter(name, values))) };
+    return { name, place, ...withErrorPlace(place, () => parseDomain(parseParameterValues(name, values))) };
   });
   const fromFile = file === undefined ? undefined : readIraceFile(file, cwd, Object.keys(params));
   const parameters = [...(fromFile?.parameters ?? []), ...given];
@@ -70,13 +71,13 @@ export function readSpace({ space: file, params = {}, cwd }: Request): Space {
     throw new SolvepoolError("there is nothing to tune: give ranges such as --param width=1..500, or --space FILE");
   if (parameters.length > MOST_PARAMETERS)
     throw new SolvepoolError(
-      `there are ${grouped(parameters.length)} parameters, over the limit of ${MOST_PARAMETERS}`,
+      `there are ${formatThousands(parameters.length)} parameters, over the limit of ${MOST_PARAMETERS}`,
     );
   for (const parameter of parameters) {
     const first = parameters.find(({ name }) => name === parameter.name) ?? parameter;
     if (first !== parameter)
       throw new SolvepoolError(`${parameter.place}: ${first.name} is given twice; see ${first.place}`);
-    if (!isChoice(parameter)) at(parameterPlace(parameter), () => requireSoundRange(parameter));
+    if (!isChoice(parameter)) withErrorPlace(parameterPlace(parameter), () => requireSoundRange(parameter));
   }
   return { parameters, order: dependencyOrder(parameters), forbidden: fromFile?.forbidden ?? [] };
 }

@@ -2,7 +2,7 @@
 import { InfeasibleInstanceError, withPicture } from "../../core/errors.ts";
 import { range } from "../../core/lists.ts";
 import type { Cell } from "../../core/verdict.ts";
-import { listed, named } from "../../core/words.ts";
+import { listed, nounWithNames } from "../../core/words.ts";
 import { drawGrid, gridRows } from "../clean-grid.ts";
 import { lineSymbol } from "./parse.ts";
 
@@ -28,7 +28,7 @@ export function proveNoLastStroke(input: Uint8Array, lines: number): Error {
   const describe = (subset: number[]): string => {
     const kinds = { row: subset.filter((line) => line < n), column: subset.filter((line) => line >= n) };
     const present = Object.entries(kinds).filter(([, members]) => members.length > 0);
-    return listed(present.map(([kind, members]) => named(kind, members.map(symbol))));
+    return listed(present.map(([kind, members]) => nounWithNames(kind, members.map(symbol))));
   };
   const gapped = chosen.filter((line) => visibleSquares(line).includes("."));
   const mixed = chosen.filter((line) => !gapped.includes(line));

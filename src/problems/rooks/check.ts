@@ -36,8 +36,8 @@ export function kernelAccepts(input: Uint8Array, output: Uint8Array): boolean {
     const rows = Math.min(height, n - top);
     const start = top * width;
     const end = start + rows * width;
-    const instance = given.show(input, gridStart(n) + start, gridStart(n) + end);
-    if (!kernel.acceptsRows(instance, answer.show(output, start, end), n, rows)) return false;
+    const instance = given.expose(input, gridStart(n) + start, gridStart(n) + end);
+    if (!kernel.acceptsRows(instance, answer.expose(output, start, end), n, rows)) return false;
   }
   return true;
 }

@@ -110,7 +110,7 @@ export function kernelAccepts(input: Uint8Array, output: Uint8Array): boolean {
     given: new KernelWindow(WINDOW_BYTES),
     answer: new KernelWindow(WINDOW_BYTES),
   };
-  return loaded.kernel.accepts(loaded.given.show(input) + gridStart(n), loaded.answer.show(output), n) !== 0;
+  return loaded.kernel.accepts(loaded.given.expose(input) + gridStart(n), loaded.answer.expose(output), n) !== 0;
 }
 
 export function checkTournament(input: Uint8Array, output: Uint8Array): Judgement {

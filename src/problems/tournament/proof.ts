@@ -2,7 +2,7 @@
 import { InfeasibleInstanceError, withPicture } from "../../core/errors.ts";
 import { sum } from "../../core/lists.ts";
 import { type Cell, LARGEST_PICTURE } from "../../core/verdict.ts";
-import { counted, grouped, named } from "../../core/words.ts";
+import { counted, formatThousands, nounWithNames } from "../../core/words.ts";
 import { drawGrid, gridRows, gridStart } from "../clean-grid.ts";
 
 /** With more teams than this, the message gives its reason before their list, which would otherwise bury it. */
@@ -47,13 +47,13 @@ export function proveOverfull(input: Uint8Array, totals: number[], teams: number
   if (decided + 3 * games <= allowed) return new Error("the solver's proof of infeasibility does not hold");
 
   const numbers = teams.map((team) => team + 1);
-  const sources = `${grouped(decided)} from decided games, ${grouped(3 * games)} from ${counted(games, "open game")} among them`;
+  const sources = `${formatThousands(decided)} from decided games, ${formatThousands(3 * games)} from ${counted(games, "open game")} among them`;
   const claim =
     teams.length === 1
       ? `already has ${counted(decided, "point")}`
       : `must share ${counted(decided + 3 * games, "point")} (${sources})`;
-  const who = named("team", numbers);
-  const reason = `${claim} but may have only ${grouped(allowed)}`;
+  const who = nounWithNames("team", numbers);
+  const reason = `${claim} but may have only ${formatThousands(allowed)}`;
   const error = new InfeasibleInstanceError(
     teams.length > TEAMS_NAMED_FIRST ? `${teams.length} teams ${reason}: ${who}` : `${who} ${reason}`,
   );

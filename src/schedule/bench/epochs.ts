@@ -2,20 +2,20 @@
 // and processes, until the gate can decide, the estimates are steady, or the time is spent.
 
 import { randomUUID } from "node:crypto";
-import { gatesOf } from "../../analysis/gates.ts";
+import { requestedGates } from "../../analysis/gates.ts";
 import { modulesWithState } from "../../analysis/observations.ts";
 import { STARVED_SHARE } from "../../analysis/starvation.ts";
 import { SolvepoolError } from "../../core/errors.ts";
 import { getOrAdd, groupBy, range, sum } from "../../core/lists.ts";
-import { defaultOf } from "../../core/options.ts";
+import { optionDefault } from "../../core/options.ts";
 import { createRandom, type Random } from "../../core/random.ts";
-import { keyOfTask, type Result, type Task } from "../../core/result.ts";
+import { type Result, type Task, taskId } from "../../core/result.ts";
 import { packResults, unpackResults } from "../../core/result-columns.ts";
 import { isSuccess } from "../../core/verdict.ts";
-import { said } from "../../core/words.ts";
+import { compact } from "../../core/words.ts";
 import type { ChunkSettings, Item } from "../../engine/items.ts";
 import { LONG_TASK_MS } from "../../engine/modules/messages.ts";
-import { disqualifies, ofRepeat } from "../../engine/verdict-rules.ts";
+import { disqualifies, mergeRepeat } from "../../engine/verdict-rules.ts";
 import type { Sample } from "../../record/entries.ts";
 import { median } from "../../stats/describe.ts";
 import { oneByOne, type Reply } from "../driver.ts";
@@ -23,7 +23,7 @@ import { everyTask, splitIntoWaves } from "../every-task.ts";
 import type { Run } from "../run.ts";
 import { MemoizationCheck } from "./memoization.ts";
 import { type BenchTask, planEpoch, processKey, roundMs, roundsPerEpoch, type Step, splitIntoLanes } from "./steps.ts";
-import { areEstimatesSteady, hasDecided } from "./stopping.ts";
+import { areEstimatesSteady, hasGateDecided } from "./stopping.ts";
 
 /** This many epochs run even when the time is spent, since fewer give no useful interval. */
 const FEWEST_EPOCHS = 3;
@@ -51,7 +51,7 @@ class Epochs {
 
   constructor(private readonly run: Run) {
     const results = run.record.results.all();
-    this.random = createRandom(run.workload.request.seed ?? defaultOf("seed", "bench"));
+    this.random = createRandom(run.workload.request.seed ?? optionDefault("seed", "bench"));
     this.usesFreshProcesses = modulesWithState(run.record).size > 0;
     for (const result of results) this.noteVerdict(result);
     const tasks = results.filter(({ verdict }) => isSuccess(verdict)).map((result) => this.toBenchTask(result));
@@ -139,7 +139,7 @@ class Epochs {
     const rows = this.run.record.samples.rows.flat();
     const waitedNs = sum(rows.map(([, , , , , , leftOutWaitNs]) => leftOutWaitNs ?? 0));
     const share = waitedNs / (waitedNs + sum(rows.map(([, , , ns]) => ns)));
-    return said(
+    return compact(
       share > STARVED_SHARE &&
         `the repeats were starved: they waited for a core for ${Math.round(100 * share)}% of their time, which widens the intervals; use a quieter machine`,
     );
@@ -208,7 +208,7 @@ class Epochs {
   private checkRepeat(task: Task, repeat: Result | undefined): void {
     const { record } = this.run;
     const first = record.results.get(task) as Result;
-    if (!repeat || keyOfTask(repeat) !== keyOfTask(task) || repeat.modified !== first.modified)
+    if (!repeat || taskId(repeat) !== taskId(task) || repeat.modified !== first.modified)
       throw new SolvepoolError(`${record.instances[task.instance]} changed during the benchmark`);
     if (repeat.notes?.keepsState && !this.usesFreshProcesses) {
       this.usesFreshProcesses = true;
@@ -217,7 +217,7 @@ class Epochs {
         ...packResults([{ ...first, notes: { ...first.notes, keepsState: repeat.notes.keepsState } }]),
       });
     }
-    const varied = ofRepeat(first, record.known?.checkAgainstOptimum(repeat) ?? repeat);
+    const varied = mergeRepeat(first, record.knownValues?.checkAgainstOptimum(repeat) ?? repeat);
     if (!varied) return;
     this.run.append({ type: "results", ...packResults([varied]) });
     this.noteVerdict(varied);
@@ -238,13 +238,13 @@ class Epochs {
 }
 
 async function runEpochs(epochs: Epochs, { driver, record, workload }: Run): Promise<void> {
-  const { repeat, timeMs = defaultOf("timeMs", "bench") } = workload.request;
+  const { repeat, timeMs = optionDefault("timeMs", "bench") } = workload.request;
   const canContinue = (): boolean => !driver.signal?.aborted && epochs.tasks.length > 0;
   const start = performance.now();
   if (canContinue() && roundMs(epochs.tasks) < PILOT_BELOW_MS) await epochs.runEpoch(1, false);
 
-  const isGated = gatesOf(record.request) !== undefined;
-  const isDone = (): boolean => (isGated ? hasDecided(record) : areEstimatesSteady(record, epochs.tasks));
+  const isGated = requestedGates(record.request) !== undefined;
+  const isDone = (): boolean => (isGated ? hasGateDecided(record) : areEstimatesSteady(record, epochs.tasks));
   let maxEpochs = isGated ? MOST_GATED_EPOCHS : MOST_EPOCHS;
   if (repeat !== undefined) maxEpochs = Math.min(repeat, EPOCHS_FOR_FIXED_REPEATS);
   for (let epoch = 0; epoch < maxEpochs && canContinue(); epoch++) {

@@ -102,7 +102,7 @@ export class MemoizationCheck {
         if (ran.length === steps.length && showsMemoization(ran)) suspects.push(steps);
       }
     }
-    for (const [{ task }] of suspects) warnings.push(`${record.labelOf(task.variant)} ${MEMOIZATION_WARNING}`);
+    for (const [{ task }] of suspects) warnings.push(`${record.variantLabel(task.variant)} ${MEMOIZATION_WARNING}`);
     return suspects.length > 0;
   }
 
@@ -111,10 +111,10 @@ export class MemoizationCheck {
    * such a solver cannot be timed.
    */
   async noteAnswersInFiles(all: BenchTask[]): Promise<void> {
-    const { variants, remembering } = this.run.record;
+    const { variants, memoizingVariants } = this.run.record;
     for (const tasks of firstSeedOfEach(all)) {
       const [{ variant }] = tasks;
-      if (variants[variant].kind === "builtin" || remembering.has(variant) || this.retimed.has(variant)) continue;
+      if (variants[variant].kind === "builtin" || memoizingVariants.has(variant) || this.retimed.has(variant)) continue;
       let memoizes = beatsFirstRuns(tasks);
       if (memoizes && variants[variant].kind === "module") {
         // The module's first runs were cold, so it is compared with cold runs too.

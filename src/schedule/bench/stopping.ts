@@ -1,10 +1,10 @@
 // When a benchmark has had enough epochs: once its gate can decide, or else once its intervals are narrow.
-import { Changes } from "../../analysis/changes.ts";
-import { changesWithin, gatedWithin, LOOKS } from "../../analysis/gates.ts";
+import { VariantComparer } from "../../analysis/changes.ts";
+import { applyRunGates, createComparer, GATE_CHECK_EPOCHS } from "../../analysis/gates.ts";
 import { groupBy, range } from "../../core/lists.ts";
 import type { Task } from "../../core/result.ts";
 import type { RunRecord } from "../../record/record.ts";
-import { estimateMean, intervalAround } from "../../stats/intervals.ts";
+import { confidenceInterval, estimateMean } from "../../stats/intervals.ts";
 
 const STEADY_HALF_WIDTH = 0.015;
 const FEWEST_STEADY = 6;
@@ -17,7 +17,7 @@ export const isSteady = (trials: number[]): boolean =>
     const count = trials.length - back;
     return (
       count >= FEWEST_STEADY &&
-      intervalAround({ ...estimateMean(trials.slice(0, count)), value: 0 })[1] <= STEADY_HALF_WIDTH
+      confidenceInterval({ ...estimateMean(trials.slice(0, count)), value: 0 })[1] <= STEADY_HALF_WIDTH
     );
   });
 
@@ -26,22 +26,26 @@ export function areEstimatesSteady(record: RunRecord, tasks: Task[]): boolean {
   const { samples, results, start } = record;
   if (samples.epochs < FEWEST_STEADY + IN_A_ROW - 1) return false;
   const complete = tasks.filter((task) => samples.isComplete(task));
-  return [...groupBy(complete, ({ instance }) => results.problemOf(instance))].every(([problem, timed]) => {
+  return [...groupBy(complete, ({ instance }) => results.instanceProblem(instance))].every(([problem, timed]) => {
     const variants = [...new Set(timed.map(({ variant }) => variant))].sort((a, b) => a - b);
     if (variants.length === 1) return isSteady(samples.logTimes(timed));
-    const baseline = variants.find((variant) => record.labelOf(variant) === start.baseline) ?? variants[0];
+    const baseline = variants.find((variant) => record.variantLabel(variant) === start.baseline) ?? variants[0];
     return variants.every((variant) => {
       if (variant === baseline) return true;
-      const { time, timeByGroup } = new Changes(record).between(baseline, variant, (task) => task.problem === problem);
+      const { time, timeByGroup } = new VariantComparer(record).between(
+        baseline,
+        variant,
+        (task) => task.problem === problem,
+      );
       return [time, ...timeByGroup.values()].every(({ tasks, trials }) => tasks === 0 || isSteady(trials));
     });
   });
 }
 
 /** Whether the gate has found a regression, or more epochs could decide nothing. It looks only after certain epochs. */
-export function hasDecided(record: RunRecord): boolean {
-  if (!LOOKS.includes(record.samples.epochs)) return false;
-  const gated = gatedWithin(changesWithin(record)) ?? [];
+export function hasGateDecided(record: RunRecord): boolean {
+  if (!GATE_CHECK_EPOCHS.includes(record.samples.epochs)) return false;
+  const gated = applyRunGates(createComparer(record)) ?? [];
   const rulings = gated.flatMap(({ rulings }) => rulings);
   if (gated.some(({ worseVerdicts }) => worseVerdicts.length > 0) || rulings.some(({ outcome }) => outcome === "past"))
     return true;

@@ -4,12 +4,12 @@ import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { getOrAdd } from "../../core/lists.ts";
 import { NO_VARIANT, type Result } from "../../core/result.ts";
-import { seedsOf, type VariantSpec } from "../../engine/protocol.ts";
+import { listSeeds, type VariantSpec } from "../../engine/protocol.ts";
 import { JOURNAL_FILE } from "../../journal/format.ts";
-import { followProject } from "../../journal/project.ts";
+import { relocateRecord } from "../../journal/project.ts";
 import { readInvocations } from "../../journal/read.ts";
 import { prepareOlderForResume } from "../../journal/upgrade.ts";
-import { stateOf } from "../../plan/read-set.ts";
+import { currentFileState } from "../../plan/read-set.ts";
 import type { Workload } from "../../plan/workload.ts";
 import type { RunStart } from "../../record/entries.ts";
 import { RunRecord } from "../../record/record.ts";
@@ -65,13 +65,13 @@ export class History {
     this.records = records;
     this.latest = new ResultTable(instances.length);
     this.lacksLastStart = lacksLastStart;
-    this.moveNotice = records.map((record) => followProject(record, folder, namesInstances)).at(-1);
+    this.moveNotice = records.map((record) => relocateRecord(record, folder, namesInstances)).at(-1);
     const { variants, recorder, assumptions } = workload;
     const today = {
       plan,
       variants,
       files: recorder.table,
-      stateOf,
+      stateOf: currentFileState,
       isAssumed: (path: string) => assumptions.coversFile(path),
     };
     for (const record of records) prepareOlderForResume(record, today);
@@ -118,7 +118,7 @@ export class History {
   buildCarriedRecords(reused: ResultTable): RunRecord[] {
     const wanted: number[][] = this.records.map(() => []);
     for (const [invocation, row] of this.outsideRun.values()) wanted[invocation].push(row);
-    for (const row of this.latest.order)
+    for (const row of this.latest.sortedRows)
       if (!reused.has(this.latest.read(row))) wanted[this.sourceInvocations[row]].push(this.sourceRows[row]);
     return this.records.flatMap(({ start, variants, instances, results, files }, invocation) => {
       const kept = new ResultTable();
@@ -140,11 +140,11 @@ export class History {
     const record = this.records[invocation];
     const indexOfKey = new Map(variants.map(({ key }, index) => [key, index]));
     // A search without `--seeds` draws its seeds, so a result with any seed is of use.
-    const seeds = tuning && !plan.seeds ? undefined : new Set(seedsOf(plan));
+    const seeds = tuning && !plan.seeds ? undefined : new Set(listSeeds(plan));
     this.leftOut.clear();
     // No result of a damaged benchmark is trusted: a lost line may have held a repeat that overturned a verdict.
     if (record.damage && record.start.command === "bench") return;
-    for (const row of record.results.order) {
+    for (const row of record.results.sortedRows) {
       const result = record.results.read(row);
       const spec = record.variants[result.variant];
       const path = resolve(record.plan.cwd, record.instances[result.instance]);

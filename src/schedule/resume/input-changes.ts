@@ -2,19 +2,19 @@
 // answer.
 
 import { resolve } from "node:path";
-import { archiveSuffixOf } from "../../core/archives.ts";
-import { checksumOf, checksumOfFiles } from "../../core/digest.ts";
+import { archiveSuffix } from "../../core/archives.ts";
+import { checksumFiles, computeChecksum } from "../../core/digest.ts";
 import type { Result } from "../../core/result.ts";
-import { type Content, stampOf } from "../../engine/items.ts";
+import { type Content, contentStamp } from "../../engine/items.ts";
 import { hasTestFiles, takesPath } from "../../engine/protocol.ts";
-import { below, LARGEST_FILE, stampOfFileAt } from "../../engine/sources/file.ts";
+import { joinToCwd, LARGEST_FILE, readContentStamp } from "../../engine/sources/file.ts";
 import {
   isUnchanged,
   type KnownFile,
-  type Reading,
   readCompanions,
-  readFile,
-  unpacking,
+  readSource,
+  type SourceOptions,
+  withDecompression,
 } from "../../engine/sources/read.ts";
 import type { Workload } from "../../plan/workload.ts";
 import type { RunStart } from "../../record/entries.ts";
@@ -33,9 +33,9 @@ export class InputComparison {
     const { plan, instances, variants, itemFor } = this.workload;
     const path = instances[instance];
     if (modified === undefined) return "instance was unreadable";
-    if (before.decompress !== plan.decompress && archiveSuffixOf(path)) return "--decompress changed";
+    if (before.decompress !== plan.decompress && archiveSuffix(path)) return "--decompress changed";
     const [old, current] = [before, plan].map(({ inputBytes = LARGEST_FILE }) => inputBytes);
-    const stamp = stampOf({ size: bytes, modified, packedBytes: notes?.packedBytes });
+    const stamp = contentStamp({ size: bytes, modified, packedBytes: notes?.packedBytes });
     // An archive that was not unpacked has no size.
     const crossesLimit =
       bytes === undefined ? old !== current : bytes > Math.min(old, current) && bytes <= Math.max(old, current);
@@ -44,7 +44,7 @@ export class InputComparison {
       return "instance changed";
     if (!takesPath(variants[variant]) && !hasTestFiles(plan) && !hasTestFiles(before)) return undefined;
     const companions = this.cached(instance, "", () =>
-      checksumOfFiles(readCompanions(itemFor(instance).companions ?? [], plan)),
+      checksumFiles(readCompanions(itemFor(instance).companions ?? [], plan)),
     );
     return companions === notes?.companionDigest ? undefined : "a file beside the instance changed";
   }
@@ -56,7 +56,7 @@ export class InputComparison {
     const path = this.referencePath(instance);
     return path === undefined || referenceStamp === undefined
       ? path === referenceStamp
-      : this.isSame(instance, path, unpacking(this.workload.plan), {
+      : this.isSame(instance, path, withDecompression(this.workload.plan), {
           stamp: referenceStamp,
           digest: referenceDigest,
           since: readFrom,
@@ -75,28 +75,28 @@ export class InputComparison {
     const { plan, instances, assumptions } = this.workload;
     if (notes?.digest === undefined && assumptions.names.length === 0) return result;
     const stampAt = (path: string): string =>
-      this.cached(instance, `stamp ${path}`, () => stampOfFileAt(below(plan.cwd, path)));
-    const readIfAssumed = (path: string | undefined, reading: Reading): Content | undefined =>
+      this.cached(instance, `stamp ${path}`, () => readContentStamp(joinToCwd(plan.cwd, path)));
+    const readIfAssumed = (path: string | undefined, reading: SourceOptions): Content | undefined =>
       path !== undefined && assumptions.coversFile(resolve(plan.cwd, path))
-        ? readFile(path, undefined, reading)
+        ? readSource(path, undefined, reading)
         : undefined;
     const reference = notes?.referenceStamp === undefined ? undefined : this.referencePath(instance);
     const input = readIfAssumed(instances[instance], plan);
-    const answer = readIfAssumed(reference, unpacking(plan));
+    const answer = readIfAssumed(reference, withDecompression(plan));
     return {
       ...result,
       bytes: input?.size ?? result.bytes,
       modified: Number(stampAt(instances[instance]).split(":")[1]),
       notes: notes && {
         ...notes,
-        ...(input?.bytes && { digest: checksumOf(input.bytes), packedBytes: input.packedBytes }),
-        ...(answer?.bytes && { referenceDigest: checksumOf(answer.bytes) }),
+        ...(input?.bytes && { digest: computeChecksum(input.bytes), packedBytes: input.packedBytes }),
+        ...(answer?.bytes && { referenceDigest: computeChecksum(answer.bytes) }),
         ...(reference !== undefined && { referenceStamp: stampAt(reference) }),
       },
     };
   }
 
-  private isSame(instance: number, path: string, reading: Reading, known: KnownFile): boolean {
+  private isSame(instance: number, path: string, reading: SourceOptions, known: KnownFile): boolean {
     if (this.workload.assumptions.coversFile(resolve(reading.cwd, path))) return true;
     const key = `${known.stamp} ${known.digest} ${known.since} ${path}`;
     return this.cached(instance, key, () => isUnchanged(path, reading, known));

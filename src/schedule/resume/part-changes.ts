@@ -3,21 +3,21 @@
 
 import { isFile } from "../../core/files.ts";
 import { getOrAdd, without } from "../../core/lists.ts";
-import { copyFolderOf, isWithin, originalOf } from "../../core/paths.ts";
+import { enclosingCopy, isWithin, originalPath } from "../../core/paths.ts";
 import { type Notes, READERS, type Reader, type Result } from "../../core/result.ts";
-import { said } from "../../core/words.ts";
+import { compact } from "../../core/words.ts";
 import {
   type Command,
   type Fingerprinted,
   hasCode,
-  oracleOf,
+  oracleSpec,
   type Plan,
   type Revision,
 } from "../../engine/protocol.ts";
 import { changedVariables } from "../../plan/environment.ts";
-import { nameOfRead } from "../../plan/read-set.ts";
+import { describeReadPath } from "../../plan/read-set.ts";
 import type { Workload } from "../../plan/workload.ts";
-import { type FileVersion, rangesOf, sha256In, WHOLE_TREE } from "../../record/file-table.ts";
+import { encodeRanges, type FileVersion, sha256FromState, WHOLE_TREE } from "../../record/file-table.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { treeLister } from "../task-reads.ts";
 import type { Origin } from "./history.ts";
@@ -33,12 +33,12 @@ type Finding = { changed: string } | { changed?: undefined; set: string };
 const partsFor = (plan: Plan, solver: Part): Record<Reader, Part> => ({
   solver,
   checker: plan.checker,
-  oracle: oracleOf(plan),
+  oracle: oracleSpec(plan),
   problem: plan.problem,
 });
 
 /** The copy of the working tree that a part is in, or empty. Another run may have the same side's copy elsewhere. */
-const partCopyFolder = (part: Part): string => copyFolderOf(part?.source) ?? copyFolderOf(part?.command?.cwd) ?? "";
+const partCopyFolder = (part: Part): string => enclosingCopy(part?.source) ?? enclosingCopy(part?.command?.cwd) ?? "";
 
 /** Everything that decides what a part runs, except the contents of files. A built-in has only its fingerprint. */
 const commandKey = (part: Part): string =>
@@ -75,7 +75,7 @@ export class PartComparison {
       const finding: Finding = getOrAdd(known, `${reader === "solver" ? variant : reader} ${set}`, () =>
         this.comparePart(record, before[reader], now[reader], set),
       );
-      if (finding.changed !== undefined) changes[reader] = said(`${reader} changed`, finding.changed).join(": ");
+      if (finding.changed !== undefined) changes[reader] = compact(`${reader} changed`, finding.changed).join(": ");
       else if (finding.set !== "") read = { ...read, [reader]: finding.set };
     }
     return { changes, read };
@@ -96,14 +96,14 @@ export class PartComparison {
     const planned = new Map(recorder.table.versionsIn(now.read).filter(isInput));
     // Outside the project, only files that today's build also read count, since a compiler's cache comes and goes.
     const stillCounts = ([path]: FileVersion): boolean =>
-      !plan.observer || isWithin(plan.project, originalOf(path)) || planned.has(path);
+      !plan.observer || isWithin(plan.project, originalPath(path)) || planned.has(path);
     const inputsIn = (readSet: string | undefined): FileVersion[] =>
       record.files.inputsIn(readSet).map(([path, state]) => [relocate(path), relocate(state)]);
     const versions = new Map([...inputsIn(old.read).filter(stillCounts), ...inputsIn(set)]);
     const differing = this.findChangedFiles(versions, planned);
-    const changed = differing.filter((path) => !assumptions.coversFile(originalOf(path)));
-    const inProject = changed.filter((path) => isWithin(plan.project, originalOf(path)));
-    if (changed.length > 0) return { changed: nameOfRead(inProject.find(isFile) ?? inProject[0] ?? changed[0]) };
+    const changed = differing.filter((path) => !assumptions.coversFile(originalPath(path)));
+    const inProject = changed.filter((path) => isWithin(plan.project, originalPath(path)));
+    if (changed.length > 0) return { changed: describeReadPath(inProject.find(isFile) ?? inProject[0] ?? changed[0]) };
     if (differing.length === 0 && knownToDiffer(old.toolVersion, now.toolVersion))
       return { changed: "its compiler or interpreter" };
     if (assumptions.names.length === 0 && knownToDiffer(old.builtDigest, now.builtDigest))
@@ -117,7 +117,7 @@ export class PartComparison {
     // After an edit during the run, this pseudo-file's state is the path of the edited file.
     if (tree !== undefined && tree !== WHOLE_TREE[1]) return [tree, WHOLE_TREE[0]];
     const built = [...planned].flatMap(([path, state]) =>
-      sha256In(state) && isWithin(this.workload.plan.project, originalOf(path)) ? path : [],
+      sha256FromState(state) && isWithin(this.workload.plan.project, originalPath(path)) ? path : [],
     );
     const edited = [...versions].flatMap(([path, state]) => (this.currentState(path) === state ? [] : path));
     return [...edited, ...without([...built, ...(tree ? this.treeFiles() : [])], versions.keys())];
@@ -129,10 +129,10 @@ export class PartComparison {
     table.overwritten ??= files.overwritten;
     const numbers = [...paths, ...(paths.includes(WHOLE_TREE[0]) ? this.treeFiles() : [])].map((path) => {
       const number = table.add(path, this.currentState(path));
-      if (files.programs.has(files.numberOf(path) ?? -1)) table.programs.add(number);
+      if (files.programs.has(files.fileNumber(path) ?? -1)) table.programs.add(number);
       return number;
     });
-    return rangesOf(numbers);
+    return encodeRanges(numbers);
   }
 
   private variablesChangedSince(record: RunRecord): string[] {
@@ -143,7 +143,7 @@ export class PartComparison {
   }
 
   private currentState(path: string): string {
-    return getOrAdd(this.states, path, () => this.workload.recorder.versionOf(path));
+    return getOrAdd(this.states, path, () => this.workload.recorder.recordedState(path));
   }
 
   private treeFiles(): string[] {

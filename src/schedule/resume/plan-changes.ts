@@ -1,17 +1,17 @@
 // Finds the changes between two plans that matter to one result. Each reason is worded for the run's summary.
 
 import type { Limits } from "../../core/options.ts";
-import { metricOf, type Result } from "../../core/result.ts";
+import { printedMetric, type Result } from "../../core/result.ts";
 import { isSuccess, SCORE } from "../../core/verdict.ts";
 import {
-  kattisArgsOf,
-  oracleOf,
+  kattisSolverArgs,
+  oracleSpec,
   type Patterns,
   type Plan,
   patternsFor,
   type SolverPatterns,
   type SolverSpec,
-  sameSources,
+  sameRegexSources,
 } from "../../engine/protocol.ts";
 import type { ChangedParts } from "./part-changes.ts";
 import { gaveAnswer } from "./stored-output.ts";
@@ -64,13 +64,14 @@ export function findTaskChange(
 ): string | undefined {
   if (flagsMatter(result, old, current)) return "the program's flags changed";
   if (!isSameProblem(result, before, now)) return "problem changed";
-  if (JSON.stringify(kattisArgsOf(before)) !== JSON.stringify(kattisArgsOf(now))) return "the package's args changed";
+  if (JSON.stringify(kattisSolverArgs(before)) !== JSON.stringify(kattisSolverArgs(now)))
+    return "the package's args changed";
   if (current.kind === "module" && (before.profile || now.profile)) return "profiling changes the times";
   const isSameObjective =
     before.objective?.name === now.objective?.name && before.objective?.direction === now.objective?.direction;
   if (result.notes?.capMs !== undefined && !isSameObjective) return "stopped early for another objective";
   const isUnmeasured =
-    now.needed !== undefined && now.needed !== before.needed && metricOf(result, now.needed) === null;
+    now.needed !== undefined && now.needed !== before.needed && printedMetric(result, now.needed) === null;
   if (current.kind === "module" && isUnmeasured && isSuccess(result.verdict)) return `${now.needed} was not measured`;
   return limitsMatter(result, current, before.limits, now.limits, answerBytes) ? "limits changed" : undefined;
 }
@@ -81,7 +82,7 @@ export function isSameProblem({ problem }: Result, before: Plan, now: Plan): boo
 
 export function findOracleChange(changes: ChangedParts, before: Plan, now: Plan): string | undefined {
   const [old, current] = [before, now]
-    .map(oracleOf)
+    .map(oracleSpec)
     .map((oracle) => JSON.stringify(oracle?.kind === "program" && oracle.settings));
   return changes.oracle ?? (old === current ? undefined : "oracle changed");
 }
@@ -114,7 +115,7 @@ export function findJudgeChange(
   });
   if (oldScoring !== newScoring) return "the meaning of scores changed";
   const isReadAlike = (["result", "reference"] as const).every((key) =>
-    sameSources(before.patterns?.[key], now.patterns?.[key]),
+    sameRegexSources(before.patterns?.[key], now.patterns?.[key]),
   );
   return isReadAlike ? undefined : "--result changed";
 }
@@ -129,9 +130,9 @@ export function changedPatterns({ notes }: Result, changes: ChangedParts, before
   const { result, size, metrics = {} } = now.patterns ?? {};
   const old = new Map(Object.entries(before.patterns?.metrics ?? {}));
   if (notes?.metrics?.[SCORE] !== undefined && !notes.ownScore && changes.checker) old.delete(SCORE);
-  const changed = Object.entries(metrics).filter(([name, source]) => !sameSources(old.get(name), source));
+  const changed = Object.entries(metrics).filter(([name, source]) => !sameRegexSources(old.get(name), source));
   return {
-    result: sameSources(result, before.patterns?.result) ? undefined : result,
+    result: sameRegexSources(result, before.patterns?.result) ? undefined : result,
     size: size === before.patterns?.size ? undefined : (size ?? ""),
     metrics: changed.length > 0 ? Object.fromEntries(changed) : undefined,
   };

@@ -9,14 +9,14 @@ import { isFile } from "../../core/files.ts";
 import { sum } from "../../core/lists.ts";
 import { isWithin } from "../../core/paths.ts";
 import { NO_VARIANT, type Result, UNKNOWN_PROBLEM } from "../../core/result.ts";
-import { isSuccess, SCORE, STANDING_METRICS } from "../../core/verdict.ts";
-import { counted, said, someOf } from "../../core/words.ts";
+import { isSuccess, RESOURCE_METRICS, SCORE } from "../../core/verdict.ts";
+import { compact, counted, listedBriefly } from "../../core/words.ts";
 import type { Item } from "../../engine/items.ts";
 import { patternsFor, takesProblem } from "../../engine/protocol.ts";
-import { beforeOptimum } from "../../engine/verdict-rules.ts";
+import { undoOptimum } from "../../engine/verdict-rules.ts";
 import { findProgram } from "../../plan/programs.ts";
 import type { Workload } from "../../plan/workload.ts";
-import type { Course, Reuse } from "../../record/entries.ts";
+import type { Reuse, SearchProgress } from "../../record/entries.ts";
 import { KnownValues } from "../../record/known-values.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { ResultTable } from "../../record/result-table.ts";
@@ -36,7 +36,7 @@ interface Resumption {
   /** The instances that had a failure, whether or not that result is reused. */
   failed: Set<number>;
   reuse: Reuse;
-  searchProgress: Course | undefined;
+  searchProgress: SearchProgress | undefined;
   commandLines: string[][];
   warnings: string[];
   /** The first invocation's root, so that reused and new answers share one tree. */
@@ -48,7 +48,7 @@ function dropUnusedMetrics({ plan, variants }: Workload, result: Result): Result
   const patterns = patternsFor(plan, variants[result.variant]);
   const { metrics, ownScore, values } = result.notes ?? {};
   const isWanted = (name: string): boolean =>
-    STANDING_METRICS.includes(name) || (name === SCORE && !ownScore) || Object.hasOwn(patterns?.metrics ?? {}, name);
+    RESOURCE_METRICS.includes(name) || (name === SCORE && !ownScore) || Object.hasOwn(patterns?.metrics ?? {}, name);
   if ([...Object.keys(metrics ?? {}), ...Object.keys(values ?? {})].every(isWanted)) return result;
   const wanted = <T>(all: Record<string, T> = {}): Record<string, T> =>
     Object.fromEntries(Object.entries(all).filter(([name]) => isWanted(name)));
@@ -64,7 +64,7 @@ function dropUnusedMetrics({ plan, variants }: Workload, result: Result): Result
 function leftOutWarnings(leftOut: Map<string, number>): string[] {
   if (leftOut.size === 0) return [];
   return [
-    `this command leaves out ${counted(sum(leftOut.values()), "earlier result")} of ${someOf([...leftOut.keys()])}; to keep them in the reports, ` +
+    `this command leaves out ${counted(sum(leftOut.values()), "earlier result")} of ${listedBriefly([...leftOut.keys()])}; to keep them in the reports, ` +
       "--resume with the earlier solvers, values and seeds beside the new ones, which does not run them again",
   ];
 }
@@ -117,8 +117,8 @@ export function planResumption(
   const judgedAgain: Record<string, number> = {};
   const oracleKept = new Map<number, string | undefined>();
   const failed = new Set<number>();
-  for (const row of latest.order) {
-    const result = beforeOptimum(latest.read(row));
+  for (const row of latest.sortedRows) {
+    const result = undoOptimum(latest.read(row));
     const { instance, variant, seed, problem } = result;
     if (problem !== UNKNOWN_PROBLEM && !variants.some((spec) => takesProblem(spec, problem))) continue;
     // An invalid instance has no tasks, whatever results it had before.
@@ -159,7 +159,7 @@ export function planResumption(
     searchProgress: workload.tuning && keepSearchProgress(history, workload, reuse, parts),
     assumedSame: assumed.size > 0 ? [...assumed] : undefined,
     commandLines: history.commandLines,
-    warnings: said(history.moveNotice, ...leftOutWarnings(history.leftOut)),
+    warnings: compact(history.moveNotice, ...leftOutWarnings(history.leftOut)),
     answersRoot,
   };
 }
@@ -170,7 +170,7 @@ function keepSearchProgress(
   { plan, variants }: Workload,
   reuse: Reuse,
   parts: PartComparison,
-): Course {
+): SearchProgress {
   const last = history.records.at(-1);
   const indexOfKey = new Map(variants.map(({ key }, index) => [key, index]));
   const judgedAgain = sum(Object.values(reuse.judgedAgain ?? {}));

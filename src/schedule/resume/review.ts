@@ -2,10 +2,10 @@
 // output can be judged again without running the solver.
 
 import { resolve } from "node:path";
-import { statOf } from "../../core/files.ts";
+import { tryStat } from "../../core/files.ts";
 import type { Result } from "../../core/result.ts";
-import type { Earlier } from "../../engine/items.ts";
-import { answersOnStdout, areTimedOnce, oracleOf, sameSources } from "../../engine/protocol.ts";
+import type { EarlierTask } from "../../engine/items.ts";
+import { answersOnStdout, areTimedOnce, oracleSpec, sameRegexSources } from "../../engine/protocol.ts";
 import { TaskFiles } from "../../engine/task-files.ts";
 import type { Workload } from "../../plan/workload.ts";
 import type { Origin } from "./history.ts";
@@ -24,7 +24,7 @@ import { gaveAnswer, StoredFiles, whyOutputInsufficient } from "./stored-output.
 interface Staleness {
   reason: string;
   /** Present if the stored output can be judged again, so that the solver need not run. */
-  earlier?: Earlier;
+  earlier?: EarlierTask;
 }
 
 export class Review {
@@ -53,9 +53,9 @@ export class Review {
   /** Whether the run folder has an oracle answer for the result's instance that is still valid. */
   hasOracleAnswer(result: Result, { start, answersUntil }: Origin, changes: ChangedParts): boolean {
     const { plan, instances } = this.workload;
-    const oracle = oracleOf(plan);
+    const oracle = oracleSpec(plan);
     if (!oracle || !result.notes?.oracleKept || findOracleChange(changes, start.plan, plan)) return false;
-    const stored = statOf(this.files.located(this.files.oraclePath(instances[result.instance], oracle)));
+    const stored = tryStat(this.files.fullPath(this.files.oraclePath(instances[result.instance], oracle)));
     return stored !== undefined && stored.mtimeMs <= answersUntil && !this.inputs.findInstanceChange(result, start);
   }
 
@@ -89,12 +89,12 @@ export class Review {
     result: Result,
     { start, variant }: Origin,
     changes: ChangedParts,
-  ): Omit<Earlier, "result" | "files"> & { reason?: string } {
+  ): Omit<EarlierTask, "result" | "files"> & { reason?: string } {
     const before = planFor(start.plan, variant);
     const plan = planFor(this.workload.plan, this.workload.variants[result.variant]);
     const { verdict, notes = {} } = result;
     const reference = this.inputs.referencePath(result.instance);
-    const resultChanged = !sameSources(before.patterns?.result, plan.patterns?.result);
+    const resultChanged = !sameRegexSources(before.patterns?.result, plan.patterns?.result);
     const change =
       findJudgeChange(result, changes, before, plan) ??
       (this.inputs.hasSameReference(result, start) ? undefined : "reference answer changed") ??
@@ -102,7 +102,7 @@ export class Review {
     const changed = changedPatterns(result, changes, before, plan);
     const restsOnResult = verdict === "UNSOLVED" || notes.exitCode !== undefined;
     const stands = restsOnResult ? !resultChanged : !change || !gaveAnswer(result);
-    const needsOracle = !stands || (change !== undefined && oracleOf(plan) !== undefined && reference === undefined);
+    const needsOracle = !stands || (change !== undefined && oracleSpec(plan) !== undefined && reference === undefined);
     // A failure that no checker saw stays a failure, but its row may hold facts about the instance or the reference.
     const isAffected =
       needsOracle ||

@@ -4,11 +4,11 @@
 import type { Stats } from "node:fs";
 import { statSync } from "node:fs";
 import { NEWLINE } from "../../core/bytes.ts";
-import { statOf } from "../../core/files.ts";
+import { tryStat } from "../../core/files.ts";
 import type { Result, Task } from "../../core/result.ts";
 import { isSuccess } from "../../core/verdict.ts";
-import { searchesFor } from "../../engine/extraction.ts";
-import type { Earlier } from "../../engine/items.ts";
+import { buildSearchPatterns } from "../../engine/extraction.ts";
+import type { EarlierTask } from "../../engine/items.ts";
 import { LOG_END_BYTES, LOG_STREAMS } from "../../engine/logs.ts";
 import { type Pattern, search } from "../../engine/search.ts";
 import { readContent } from "../../engine/sources/file.ts";
@@ -23,12 +23,12 @@ export function gaveAnswer({ verdict, notes }: Result): boolean {
 }
 
 /** The searches that must be made again: for the result and for each metric, its patterns in the order of trying. */
-function wantedSearches({ changed, result }: Earlier): Pattern[][] {
+function wantedSearches({ changed, result }: EarlierTask): Pattern[][] {
   const metrics = Object.entries(changed.metrics ?? {}).filter(
     ([name]) => !Object.hasOwn(result.notes?.returned ?? {}, name),
   );
-  const resultSearches = changed.result === undefined ? [] : [searchesFor(changed.result)];
-  return [...resultSearches, ...metrics.map(([name, sources]) => searchesFor(sources, name))];
+  const resultSearches = changed.result === undefined ? [] : [buildSearchPatterns(changed.result)];
+  return [...resultSearches, ...metrics.map(([name, sources]) => buildSearchPatterns(sources, name))];
 }
 
 interface StoredStream {
@@ -49,7 +49,7 @@ function canDecideSearch([pattern]: Pattern[], streams: StoredStream[]): boolean
 }
 
 /** Why the stored output is not enough to judge the task again. Undefined if it is enough. */
-export function whyOutputInsufficient(earlier: Earlier, answerIsStdout: boolean): string | undefined {
+export function whyOutputInsufficient(earlier: EarlierTask, answerIsStdout: boolean): string | undefined {
   const { result, stands, files } = earlier;
   const patterns = wantedSearches(earlier);
   if (stands && patterns.length === 0) return undefined;
@@ -75,19 +75,19 @@ export class StoredFiles {
   ) {}
 
   answerStats(result: Result): Stats | undefined {
-    return result.answered ? statOf(this.files.located(this.files.answerPath(this.taskName(result)))) : undefined;
+    return result.answered ? tryStat(this.files.fullPath(this.files.answerPath(this.taskName(result)))) : undefined;
   }
 
-  storedPaths(result: Result): Earlier["files"] {
+  storedPaths(result: Result): EarlierTask["files"] {
     const { files } = this;
     const task = this.taskName(result);
     const logs = (result.notes?.logged ? LOG_STREAMS : []).map((stream) => [
       stream,
-      files.located(files.logPath(task, stream)),
+      files.fullPath(files.logPath(task, stream)),
     ]);
     return {
-      answer: result.answered ? files.located(files.answerPath(task)) : undefined,
-      ...Object.fromEntries(logs.filter(([, path]) => statOf(path))),
+      answer: result.answered ? files.fullPath(files.answerPath(task)) : undefined,
+      ...Object.fromEntries(logs.filter(([, path]) => tryStat(path))),
     };
   }
 
@@ -103,7 +103,7 @@ export class StoredFiles {
     if (answer && answer.mtimeMs > answersUntil) return "answer file overwritten";
     if (!result.notes?.logged) return undefined;
     const { answer: _, ...paths } = this.storedPaths(result);
-    const times = Object.values(paths).map((path) => statOf(path)?.mtimeMs ?? 0);
+    const times = Object.values(paths).map((path) => tryStat(path)?.mtimeMs ?? 0);
     if (times.length === 0) return "log missing";
     return Math.max(...times) > answersUntil ? "log overwritten" : undefined;
   }

@@ -5,8 +5,8 @@ import { SolvepoolError } from "../../core/errors.ts";
 import type { Recipe } from "../../engine/items.ts";
 import type { Generator } from "../../engine/parts.ts";
 import { type GeneratorSpec, SEED_PLACEHOLDER, SIZE_PLACEHOLDER } from "../../engine/protocol.ts";
-import { withRecipe } from "../../engine/sources/generator.ts";
-import { recipeAt, type Space } from "./hunt.ts";
+import { fillRecipePlaceholders } from "../../engine/sources/generator.ts";
+import { type RecipeSpace, recipeAt } from "./hunt.ts";
 
 /** The smallest size is raised up to this. Many generators need a few items, such as two vertices for an edge. */
 const MAX_START_SIZE = 5;
@@ -17,11 +17,11 @@ const SEEDS_PROBED = 20;
 export const takesSize = ({ label }: GeneratorSpec): boolean => label.includes(SIZE_PLACEHOLDER);
 
 export function generatorFailure({ label }: GeneratorSpec, recipe: Recipe, detail: string): SolvepoolError {
-  return new SolvepoolError(`the generator failed, as ${withRecipe(label, recipe)}: ${detail}`);
+  return new SolvepoolError(`the generator failed, as ${fillRecipePlaceholders(label, recipe)}: ${detail}`);
 }
 
 /** Throws if the generator is unusable. Raises the smallest size of `space` if the generator crashes on it. */
-export async function checkGenerator(spec: GeneratorSpec, generator: Generator, space: Space): Promise<void> {
+export async function checkGenerator(spec: GeneratorSpec, generator: Generator, space: RecipeSpace): Promise<void> {
   const { sizes } = space;
   const make = async (recipe: Recipe): Promise<Uint8Array> => {
     const content = await generator.generate(recipe);

@@ -6,10 +6,10 @@ import type { Result } from "../../core/result.ts";
 import { unpackResults } from "../../core/result-columns.ts";
 import { isSolverFault } from "../../core/verdict.ts";
 import type { Recipe } from "../../engine/items.ts";
-import { type Setup, type Trial, trialFromReply } from "../trial.ts";
+import { type Trial, type TrialSetup, trialFromReply } from "../trial.ts";
 
 /** What a hunt draws its instances from. */
-export interface Space {
+export interface RecipeSpace {
   /** The generator's families. Empty if a user's program generates the instances. */
   families: string[];
   /** `max` may be lowered during the hunt. Both are 0 for a program that takes no size. */
@@ -27,7 +27,7 @@ const GROWTH = 1.1;
 const SEEDS = 2 ** 31;
 
 /** A brute force can take ten times as long for each n, so small sizes are reached one by one. */
-function ceilingForProgram({ min, max }: Space["sizes"], index: number): number {
+function ceilingForProgram({ min, max }: RecipeSpace["sizes"], index: number): number {
   let ceiling = min;
   for (let step = INSTANCES_PER_STEP; step <= index && ceiling < max; step += INSTANCES_PER_STEP) {
     ceiling = Math.max(ceiling + 1, Math.floor(ceiling * GROWTH));
@@ -36,7 +36,7 @@ function ceilingForProgram({ min, max }: Space["sizes"], index: number): number 
 }
 
 /** The recipe of the instance with this number. Sizes stay mostly small, under a ceiling that rises with the number. */
-export function recipeAt({ families, sizes, seed }: Space, index: number): Recipe {
+export function recipeAt({ families, sizes, seed }: RecipeSpace, index: number): Recipe {
   const random = createRandom(deriveSeed(seed, index));
   const base = Math.max(sizes.min, 1);
   const drawnUpTo = (ceiling: number): number =>
@@ -77,7 +77,7 @@ interface Stream {
 }
 
 function runGenerated(
-  { driver, plan, variants, signal }: Setup,
+  { driver, plan, variants, signal }: TrialSetup,
   { from, nextRecipe, onResult, isOver }: Stream,
 ): Promise<void> {
   const underWay = new Map<number, Recipe>();
@@ -109,7 +109,7 @@ function runGenerated(
 }
 
 interface HuntOptions {
-  space: Space;
+  space: RecipeSpace;
   from: number;
   /** Once this is false, no instance starts. Those under way are waited for, since one of them may be hanging. */
   hasTime(): boolean;
@@ -120,7 +120,7 @@ interface HuntOptions {
  * Returns the failure with the lowest number, so that a seed always finds the same failure, however the threads race.
  */
 export async function hunt(
-  setup: Setup,
+  setup: TrialSetup,
   { space, from, hasTime, onResult }: HuntOptions,
 ): Promise<GeneratedFailure | undefined> {
   let earliest: GeneratedFailure | undefined;
@@ -142,9 +142,9 @@ const INSTANCES_AFTER_A_FAILURE = 500;
 
 /** Hunts for failures like `found` with shorter instances and no larger n. Returns them shortest first. */
 export async function huntShorter(
-  setup: Setup,
+  setup: TrialSetup,
   found: GeneratedFailure,
-  { sizes, ...space }: Space,
+  { sizes, ...space }: RecipeSpace,
 ): Promise<GeneratedFailure[]> {
   const { instance: last, variant, verdict } = found.result;
   const smaller = { ...space, sizes: { min: sizes.min, max: found.recipe.n } };

@@ -2,7 +2,7 @@
 
 import { digest } from "../../core/digest.ts";
 import type { ProblemParts } from "../../engine/parts.ts";
-import { runTrial, type Setup, type Trial } from "../trial.ts";
+import { runTrial, type Trial, type TrialSetup } from "../trial.ts";
 
 interface ShrinkOptions {
   problem: ProblemParts;
@@ -13,7 +13,7 @@ interface ShrinkOptions {
 
 /** Moves to the first smaller neighbour that fails in the same way, until there is none or the signal fires. */
 export async function shrink(
-  setup: Setup,
+  setup: TrialSetup,
   start: Trial,
   { problem, name, onStep }: ShrinkOptions,
 ): Promise<{ best: Trial; steps: number }> {

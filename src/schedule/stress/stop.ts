@@ -1,6 +1,6 @@
 // This type is part of the library's public types. It has a file to itself so that they need not import the schedule.
 
-export type Stop =
+export type ShrinkStopReason =
   | "minimal"
   | "shortest seen"
   | "out of time"

@@ -5,11 +5,11 @@ import type { Result } from "../../core/result.ts";
 import { counted } from "../../core/words.ts";
 import type { Recipe } from "../../engine/items.ts";
 import type { ProblemParts } from "../../engine/parts.ts";
-import { runTrial, type Setup, type Trial, type TrialDetails } from "../trial.ts";
+import { runTrial, type Trial, type TrialDetails, type TrialSetup } from "../trial.ts";
 import { generatorFailure } from "./generator-check.ts";
-import { type GeneratedFailure, hunt, huntShorter, isFault, isUsable, type Space } from "./hunt.ts";
+import { type GeneratedFailure, hunt, huntShorter, isFault, isUsable, type RecipeSpace } from "./hunt.ts";
 import { shrink } from "./shrink.ts";
-import type { Stop } from "./stop.ts";
+import type { ShrinkStopReason } from "./stop.ts";
 
 const SHORT_LIMIT_MS = 250;
 /** Above this size, exceeding the short limit more likely means slow than hung. */
@@ -21,20 +21,20 @@ const SHORTER_CHECKED = 3;
 const SLOW_ORACLE_MS = 200;
 
 /** A failure as it was found, and the smallest form that shrinking reached in so many steps. */
-export interface Catch {
+export interface CaughtFailure {
   found: Trial;
   best: Trial;
   steps: number;
   /** The recipe of `best`, if that instance is just as it was generated. */
   recipe?: Recipe;
-  stop: Stop;
+  stop: ShrinkStopReason;
 }
 
-interface StressSettings extends Setup {
+interface StressSettings extends TrialSetup {
   problem: ProblemParts;
   shrinks: boolean;
   /** Whether sizes stop growing once the oracle gets slow. */
-  sparesOracle: boolean;
+  capsSizeForOracle: boolean;
   timeMs: number;
   signal: AbortSignal;
   /** Gets a function that gives the status text, which is called whenever the status is shown. */
@@ -52,10 +52,10 @@ interface Tally {
   /** What the contest's own judge would reject in an accepted answer. */
   objection?: string;
   /** A task whose verdict in a used process differed from its verdict in a fresh process. */
-  changedAlone?: Result;
+  stateDependentResult?: Result;
 }
 
-const unshrunk = (found: Trial, stop: Stop): Catch => ({ found, best: found, steps: 0, stop });
+const unshrunk = (found: Trial, stop: ShrinkStopReason): CaughtFailure => ({ found, best: found, steps: 0, stop });
 
 export class Stress {
   readonly tally: Tally = { instances: 0, sizes: new Map(), unusable: 0, unchecked: 0 };
@@ -67,18 +67,19 @@ export class Stress {
   constructor(private readonly settings: StressSettings) {}
 
   /** Hunts among generated instances. Returns undefined if none fails before the time is up. */
-  async fromGenerated(space: Space): Promise<Catch | undefined> {
-    const { plan, timeMs, sparesOracle, signal } = this.settings;
+  async fromGenerated(space: RecipeSpace): Promise<CaughtFailure | undefined> {
+    const { plan, timeMs, capsSizeForOracle, signal } = this.settings;
     // The clock starts once a thread has its solvers loaded.
     let endsAt = Number.POSITIVE_INFINITY;
     const hasTime = (): boolean => performance.now() < endsAt;
     const onResult = (result: Result, recipe: Recipe): void => {
       this.tally.objection ??= result.notes?.objection;
-      if ((result.notes?.keepsState ?? result.verdict) !== result.verdict) this.tally.changedAlone ??= result;
+      if ((result.notes?.keepsState ?? result.verdict) !== result.verdict) this.tally.stateDependentResult ??= result;
       if (result.variant > 0) return;
       this.count(result, recipe);
       if (endsAt === Number.POSITIVE_INFINITY) endsAt = performance.now() + timeMs;
-      if (sparesOracle && result.notes?.oracleMs) this.capSizeIfOracleIsSlow(space, recipe.n, result.notes.oracleMs);
+      if (capsSizeForOracle && result.notes?.oracleMs)
+        this.capSizeIfOracleIsSlow(space, recipe.n, result.notes.oracleMs);
     };
     for (let from = 0; hasTime() && !signal.aborted; ) {
       this.settings.onStatus(() => `hunting: ${counted(this.tally.instances, "instance")} tried`);
@@ -114,14 +115,14 @@ export class Stress {
   }
 
   /** Lowers the largest size when the oracle gets slow, unless the oracle is slow at every size. */
-  private capSizeIfOracleIsSlow({ sizes }: Space, n: number, oracleMs: number): void {
+  private capSizeIfOracleIsSlow({ sizes }: RecipeSpace, n: number, oracleMs: number): void {
     this.quickestOracleMs = Math.min(this.quickestOracleMs, oracleMs);
     const isSlow = oracleMs > Math.max(SLOW_ORACLE_MS, 10 * this.quickestOracleMs);
     if (isSlow) sizes.max = Math.max(Math.min(sizes.max, n - 1), sizes.min);
   }
 
   /** A program's instance cannot be shrunk, so this hunts briefly for a shorter instance that fails in the same way. */
-  private async findShortestAlike(found: GeneratedFailure, space: Space): Promise<Catch> {
+  private async findShortestAlike(found: GeneratedFailure, space: RecipeSpace): Promise<CaughtFailure> {
     const { signal, onStatus } = this.settings;
     onStatus(() => `looking for a shorter instance than ${counted(found.input.length, "byte")}`);
     const failures = await huntShorter(
@@ -138,7 +139,7 @@ export class Stress {
   }
 
   /** Runs the user's file at the full limit. Returns its first failure, shrunk, or all its results if none fails. */
-  async fromInstance(saved: Uint8Array, details: TrialDetails): Promise<Catch | Result[]> {
+  async fromInstance(saved: Uint8Array, details: TrialDetails): Promise<CaughtFailure | Result[]> {
     const valid = await this.settings.problem.validator(saved, this.settings.plan.limits);
     const input = "input" in valid ? valid.input : saved;
     this.start = { input, details };
@@ -163,7 +164,7 @@ export class Stress {
     return limit.signal;
   }
 
-  private limitedTo(timeoutMs: number): Setup {
+  private limitedTo(timeoutMs: number): TrialSetup {
     const { plan } = this.settings;
     const limits = { ...plan.limits, timeoutMs: Math.min(timeoutMs, plan.limits.timeoutMs) };
     return { ...this.settings, plan: { ...plan, limits, fullLimits: plan.limits } };
@@ -175,7 +176,7 @@ export class Stress {
     return runTrial(this.settings, input, { ...details, variants: [variant] });
   }
 
-  private async shrinkFrom(found: Trial, limitMs = this.shortLimitMs): Promise<Catch> {
+  private async shrinkFrom(found: Trial, limitMs = this.shortLimitMs): Promise<CaughtFailure> {
     const { problem, shrinks, timeMs, onStatus } = this.settings;
     if (!shrinks) return unshrunk(found, "no shrinker");
     const signal = this.deadline(Math.max(timeMs, LEAST_SHRINK_MS));
@@ -186,7 +187,7 @@ export class Stress {
     return { found, ...shrunk, stop: this.unlessInterrupted(signal.aborted ? "out of time" : "minimal") };
   }
 
-  private unlessInterrupted(stop: Stop): Stop {
+  private unlessInterrupted(stop: ShrinkStopReason): ShrinkStopReason {
     return this.settings.signal.aborted ? "interrupted" : stop;
   }
 
@@ -202,7 +203,7 @@ export class Stress {
   }
 
   /** Makes sure that a failure other than a hang repeats, and shrinks it. */
-  private async reproduceAndShrink(first: Trial): Promise<Catch> {
+  private async reproduceAndShrink(first: Trial): Promise<CaughtFailure> {
     if (first.result.notes?.blame === "oracle") return unshrunk(first, "not the solver's");
     const found = await this.reproduce(first);
     if (!found) return unshrunk(first, "not repeatable");
@@ -229,14 +230,14 @@ export class Stress {
   }
 
   /** Shrinks a confirmed hang. If the shrunk instance is merely slow, the original is kept. */
-  private async shrinkHang(found: Trial): Promise<Catch> {
+  private async shrinkHang(found: Trial): Promise<CaughtFailure> {
     const caught = await this.shrinkFrom(found);
     const best = caught.steps === 0 ? found : await this.confirmHang(caught.best);
     return best ? { ...caught, best } : unshrunk(found, this.unlessInterrupted("only slow"));
   }
 
   /** Follows up a task that exceeded the short limit. Returns undefined if the solver was only slow. */
-  private async investigateTimeout(suspect: Trial): Promise<Catch | undefined> {
+  private async investigateTimeout(suspect: Trial): Promise<CaughtFailure | undefined> {
     if ((suspect.result.n ?? 0) > LARGEST_SMALL) {
       const found = await this.confirmHang(suspect);
       return found && (found.result.verdict === "TLE" ? this.shrinkHang(found) : this.reproduceAndShrink(found));

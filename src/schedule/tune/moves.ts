@@ -1,9 +1,9 @@
 // The random moves that a search makes through its space: to any setting, to a neighbour, and downhill on a surface.
 
-import { pointAt } from "../../analysis/tuning/model.ts";
+import { sharesToPoint } from "../../analysis/tuning/model.ts";
 import type { Random } from "../../core/random.ts";
 import type { Value } from "../../core/space/expression.ts";
-import { isChoice, type Space, sharesOf, valuesAt } from "../../core/space/space.ts";
+import { isChoice, type Space, sharesToValues, valuesToShares } from "../../core/space/space.ts";
 import type { Surface } from "../../stats/regression/posterior.ts";
 
 const TRIES = 100;
@@ -20,7 +20,7 @@ export class Moves {
   randomSetting(allowed: Value[]): Value[] {
     let walked = allowed;
     for (let tries = 0; tries < TRIES; tries++) {
-      const drawn = valuesAt(this.space, allowed.map(this.random.next));
+      const drawn = sharesToValues(this.space, allowed.map(this.random.next));
       if (drawn) return drawn;
       walked = this.neighbour(walked) ?? walked;
     }
@@ -28,7 +28,7 @@ export class Moves {
   }
 
   /** A setting with one parameter changed, or now and then several. Undefined if that setting is forbidden. */
-  neighbour(values: Value[], currentShares = sharesOf(this.space, values)): Value[] | undefined {
+  neighbour(values: Value[], currentShares = valuesToShares(this.space, values)): Value[] | undefined {
     const { space, random } = this;
     const shares = currentShares.map((share) => share ?? random.next());
     const kept = values.slice();
@@ -41,7 +41,7 @@ export class Moves {
       kept[index] = undefined;
     } while (random.next() < 0.4);
     // A kept value may fall out of a range that depends on a changed one. It then keeps its share of the range instead.
-    return valuesAt(space, shares, kept) ?? valuesAt(space, shares);
+    return sharesToValues(space, shares, kept) ?? sharesToValues(space, shares);
   }
 
   /**
@@ -50,11 +50,11 @@ export class Moves {
   farAlong(values: Value[], index: number): Value[] | undefined {
     if (values[index] === undefined) return undefined;
     const { space, random } = this;
-    const shares = sharesOf(space, values).map((share) => share ?? random.next());
+    const shares = valuesToShares(space, values).map((share) => share ?? random.next());
     const parameter = space.parameters[index];
     const count = isChoice(parameter) ? parameter.values.length : 0;
     shares[index] = count > 0 ? (shares[index] + random.int(1, count - 1) / count) % 1 : Number(shares[index] < 0.5);
-    return valuesAt(space, shares, values.with(index, undefined));
+    return sharesToValues(space, shares, values.with(index, undefined));
   }
 
   /** The lowest of so many random neighbours. Undefined if none of them is a different setting. */
@@ -69,23 +69,23 @@ export class Moves {
   /** Tries random neighbours, and returns the lowest. With `descends`, it moves to each neighbour that is lower. */
   private walk(from: Value[], surface: Surface, steps: number, descends: boolean): Value[] | undefined {
     const { space } = this;
-    let here = { values: from, shares: sharesOf(space, from) };
-    const origin = pointAt(space, here.shares);
-    let heightAt = surface.around(origin);
+    let here = { values: from, shares: valuesToShares(space, from) };
+    const origin = sharesToPoint(space, here.shares);
+    let heightAt = surface.smoothPartAround(origin);
     let best: Value[] | undefined;
     let lowest = descends ? heightAt(origin) : Number.POSITIVE_INFINITY;
     for (let step = 0; step < steps; step++) {
       const values = this.neighbour(here.values, here.shares);
       if (!values || values.every((value, index) => value === here.values[index])) continue;
-      const shares = sharesOf(space, values);
-      const point = pointAt(space, shares);
+      const shares = valuesToShares(space, values);
+      const point = sharesToPoint(space, shares);
       const height = heightAt(point);
       if (height >= lowest) continue;
       best = values;
       lowest = height;
       if (descends) {
         here = { values, shares };
-        heightAt = surface.around(point);
+        heightAt = surface.smoothPartAround(point);
       }
     }
     return best;

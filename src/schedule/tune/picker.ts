@@ -2,26 +2,26 @@
 // and the leader. A trap is a round in which a setting was wrong, or two settings disagreed. Otherwise the task is a
 // proposed setting, in a round where it can be compared with others.
 
-import { objectiveOf } from "../../analysis/measures.ts";
+import { runObjective } from "../../analysis/measures.ts";
 import { withWinnerFirst } from "../../analysis/tuning/head-to-head.ts";
 import {
-  costOf,
-  listedSeedsOf,
+  buildOutcomes,
+  listedSeeds,
   type Outcome,
-  outcomesOf,
-  START,
-  searchResultsOf,
-  testsIn,
-  tuningOf,
+  START_VARIANT,
+  taskCost,
+  testInstancePredicate,
+  trainingResults,
+  tuningSpec,
 } from "../../analysis/tuning/outcomes.ts";
 import { WrongAnswers } from "../../analysis/tuning/wrong-answers.ts";
 import { range } from "../../core/lists.ts";
 import { createRandom, deriveSeed } from "../../core/random.ts";
 import type { Result } from "../../core/result.ts";
 import type { Value } from "../../core/space/expression.ts";
-import { settingOf, valuesOf } from "../../core/space/space.ts";
+import { settingToValues, valuesToSetting } from "../../core/space/space.ts";
 import type { Item } from "../../engine/items.ts";
-import { solverOf } from "../../engine/protocol.ts";
+import { baseSolverLabel } from "../../engine/protocol.ts";
 import type { Run } from "../run.ts";
 import { Proposals } from "./proposals.ts";
 import { type Round, Rounds } from "./rounds.ts";
@@ -39,18 +39,18 @@ export class Picker {
   done = 0;
   hasSolved = false;
   readonly rounds: Rounds;
-  private repeat = { variant: START, left: 0 };
+  private repeat = { variant: START_VARIANT, left: 0 };
 
   constructor(private readonly run: Run) {
     const { record } = run;
-    const { space, seed } = tuningOf(record);
-    const results = searchResultsOf(record);
-    const isTest = testsIn(record);
+    const { space, seed } = tuningSpec(record);
+    const results = trainingResults(record);
+    const isTest = testInstancePredicate(record);
     const training = range(record.instances.length).filter((instance) => !isTest({ instance }));
-    this.rounds = new Rounds(createRandom(seed).shuffle(training), seed, listedSeedsOf(record));
+    this.rounds = new Rounds(createRandom(seed).shuffle(training), seed, listedSeeds(record));
     this.proposals = new Proposals(space, createRandom(deriveSeed(seed, results.length)));
     this.wrong = new WrongAnswers(record);
-    for (const { params = {} } of record.variants) this.proposals.add(valuesOf(space, params));
+    for (const { params = {} } of record.variants) this.proposals.add(settingToValues(space, params));
     for (const instance of training) if (record.isInvalid(instance)) this.rounds.drop(instance);
     for (const result of results) this.count(result);
     for (const variant of this.wrong.all.keys()) this.rounds.forgetTimes(variant);
@@ -85,10 +85,10 @@ export class Picker {
   /** `spent` is the used share of the budget. Returns undefined when every proposed setting has had every round. */
   async next(spent: number): Promise<Item | undefined> {
     const { rounds, proposals } = this;
-    const first = !rounds.hasRun(START) && (rounds.emptiestFor(START) ?? rounds.nextNewRound());
+    const first = !rounds.hasRun(START_VARIANT) && (rounds.emptiestFor(START_VARIANT) ?? rounds.nextNewRound());
     const required = first
-      ? this.itemFor(START, first)
-      : (this.trapItem(START) ?? this.trapItem(proposals.leader ?? START));
+      ? this.itemFor(START_VARIANT, first)
+      : (this.trapItem(START_VARIANT) ?? this.trapItem(proposals.leader ?? START_VARIANT));
     if (required) return required;
     const opening = rounds.wantsNewRound && this.openRoundWithLeader();
     if (opening) return opening;
@@ -100,18 +100,18 @@ export class Picker {
   }
 
   private get outcomes(): Outcome[] {
-    return outcomesOf(this.run.record, searchResultsOf(this.run.record), this.wrong);
+    return buildOutcomes(this.run.record, trainingResults(this.run.record), this.wrong);
   }
 
   /** Whether the objective is speed, so that slow tasks can be stopped early. */
   private get optimizesSpeed(): boolean {
-    const objective = objectiveOf(this.run.record);
+    const objective = runObjective(this.run.record);
     return !objective || (objective.name === "cpu_ms" && objective.direction === "min");
   }
 
   private count(result: Result): void {
     this.done++;
-    const cost = costOf(this.run.record, result);
+    const cost = taskCost(this.run.record, result);
     this.rounds.take(result, cost?.end === "solved" ? cost.cost : null);
     this.hasSolved ||= cost?.end === "solved";
   }
@@ -138,7 +138,10 @@ export class Picker {
     const { run, proposals } = this;
     const known = proposals.variantWith(values);
     if (known !== undefined) return known;
-    await run.addVariant(solverOf(run.record.variants[START]), settingOf(tuningOf(run.record).space, values));
+    await run.addVariant(
+      baseSolverLabel(run.record.variants[START_VARIANT]),
+      valuesToSetting(tuningSpec(run.record).space, values),
+    );
     return proposals.add(values);
   }
 

@@ -2,8 +2,8 @@
 // drawn from the model (Thompson sampling), so a region gets tasks as long as it may hold the best setting. At the end
 // of the budget, only the leaders race each other.
 
-import { CostModel, pointOf } from "../../analysis/tuning/model.ts";
-import { type Outcome, START } from "../../analysis/tuning/outcomes.ts";
+import { CostModel, valuesToPoint } from "../../analysis/tuning/model.ts";
+import { type Outcome, START_VARIANT } from "../../analysis/tuning/outcomes.ts";
 import { range } from "../../core/lists.ts";
 import type { Random } from "../../core/random.ts";
 import type { Value } from "../../core/space/expression.ts";
@@ -61,7 +61,7 @@ export class Proposals {
   /** Adds the values of the run's next variant, and returns its index. */
   add(values: Value[]): number {
     const variant = this.settings.push(values) - 1;
-    this.points.push(pointOf(this.space, values));
+    this.points.push(valuesToPoint(this.space, values));
     if (this.variantWith(values) === undefined) this.variants.set(JSON.stringify(values), variant);
     return variant;
   }
@@ -80,8 +80,9 @@ export class Proposals {
 
   learnFrom(outcomes: Outcome[], wrong: { has(variant: number): boolean }): void {
     const untried = range(PROBES.far + PROBES.near).flatMap((at) => {
-      const values = at < PROBES.far ? this.randomSetting() : this.moves.neighbour(this.settings[this.leader ?? START]);
-      return values && this.variantWith(values) === undefined ? [pointOf(this.space, values)] : [];
+      const values =
+        at < PROBES.far ? this.randomSetting() : this.moves.neighbour(this.settings[this.leader ?? START_VARIANT]);
+      return values && this.variantWith(values) === undefined ? [valuesToPoint(this.space, values)] : [];
     });
     const steps = outcomes.length > 2 * this.results + 10 ? STEPS.catchingUp : STEPS.usual;
     this.model = new CostModel([...this.points, ...untried], outcomes, this.learner, steps);
@@ -90,7 +91,7 @@ export class Proposals {
   }
 
   randomSetting(): Value[] {
-    return this.moves.randomSetting(this.settings[START]);
+    return this.moves.randomSetting(this.settings[START_VARIANT]);
   }
 
   /** Proposes a setting. `spent` is the share of the budget that is used up. */
@@ -123,7 +124,7 @@ export class Proposals {
 }
 
 function sortByHeight(surface: Surface, variants: number[]): number[] {
-  const heights = variants.map(surface.of);
+  const heights = variants.map(surface.valueAt);
   return range(variants.length)
     .sort((a, b) => heights[a] - heights[b])
     .map((at) => variants[at]);

@@ -1,11 +1,11 @@
 // Decides where a setting runs next. A round is an instance with a seed, and settings are compared only within rounds.
 // Few rounds give many comparisons, while many rounds keep the search from overfitting, so their number grows slowly.
 
-import { seedOf } from "../../analysis/tuning/outcomes.ts";
+import { seedForTurn } from "../../analysis/tuning/outcomes.ts";
 import { getOrAdd } from "../../core/lists.ts";
 import type { Result } from "../../core/result.ts";
 import { isSuccess } from "../../core/verdict.ts";
-import { ascending, quantile } from "../../stats/describe.ts";
+import { quantile, sortedAscending } from "../../stats/describe.ts";
 
 export interface Round {
   instance: number;
@@ -117,7 +117,7 @@ export class Rounds {
     for (; this.offered < end && unusable.size < instances.length; this.offered++) {
       const place = this.offered % instances.length;
       const turn = Math.floor(this.offered / instances.length);
-      const round = { instance: instances[place], seed: seedOf(this.searchSeed, listedSeeds, place, turn) };
+      const round = { instance: instances[place], seed: seedForTurn(this.searchSeed, listedSeeds, place, turn) };
       if (!unusable.has(round.instance) && !this.open.has(roundKey(round))) return round;
     }
     return undefined;
@@ -140,6 +140,6 @@ export class Rounds {
   capMs(round: Round): number | undefined {
     const times = this.open.get(roundKey(round))?.logTimes;
     if (!times?.size) return undefined;
-    return Math.ceil(CAP.timesGood * Math.expm1(quantile(ascending([...times.values()]), 0.25)) + CAP.slackMs);
+    return Math.ceil(CAP.timesGood * Math.expm1(quantile(sortedAscending([...times.values()]), 0.25)) + CAP.slackMs);
   }
 }

@@ -1,8 +1,14 @@
 // The schedule of `tune`. It searches on the training instances, and then tests its best setting against the starting
 // setting on the held-out instances. picker.ts chooses each task of the search.
 
-import { finalistsOf, finalTestOf } from "../../analysis/tuning/final-test.ts";
-import { listedSeedsOf, START, testSeedOf, tuningOf, unseenIn } from "../../analysis/tuning/outcomes.ts";
+import { currentFinalists, evaluateFinalTest } from "../../analysis/tuning/final-test.ts";
+import {
+  finalTestSeed,
+  listedSeeds,
+  START_VARIANT,
+  tuningSpec,
+  unseenInstances,
+} from "../../analysis/tuning/outcomes.ts";
 import { range } from "../../core/lists.ts";
 import type { Budget } from "../../core/option-values.ts";
 import type { Progress } from "../../core/progress.ts";
@@ -37,7 +43,7 @@ class Search {
 
   constructor(private readonly run: Run) {
     this.picker = new Picker(run);
-    this.budget = tuningOf(run.record).budget;
+    this.budget = tuningSpec(run.record).budget;
     this.began = performance.now() - (run.record.leads.at(-1)?.ms ?? 0);
   }
 
@@ -72,7 +78,7 @@ class Search {
     if (this.fittedAt === 0) this.picker.learn();
     this.fittedAt = this.done;
     // Under --result, other settings' results are compared with the start's, so the start runs the traps first.
-    await this.passesTraps(START);
+    await this.passesTraps(START_VARIANT);
     for (const variant of this.picker.finalRanking()) {
       if (this.pastBudget >= MOST_TASKS_PAST_BUDGET && this.picker.pendingTrap(variant)) continue;
       if (!earlier.includes(variant) && (await this.passesTraps(variant))) return variant;
@@ -110,7 +116,7 @@ class Search {
     this.fittedAt = this.done;
     const { leader, model } = this.picker.proposals;
     // No setting can lead until the starting setting has a result to compare with.
-    if (leader !== undefined && model?.tasks[START])
+    if (leader !== undefined && model?.tasks[START_VARIANT])
       this.run.append({ type: "lead", variant: leader, tasks: this.done, ms: performance.now() - this.began });
   }
 
@@ -124,8 +130,8 @@ class Search {
   private get best(): Progress["best"] {
     const { model, leader } = this.picker.proposals;
     if (!model || leader === undefined) return undefined;
-    const start = model.isByRatio && model.solved[START] > 0 && model.estimateOf(START);
-    const gain = start ? (start - model.estimateOf(leader)) / Math.abs(start) : null;
+    const start = model.isByRatio && model.solved[START_VARIANT] > 0 && model.estimateCost(START_VARIANT);
+    const gain = start ? (start - model.estimateCost(leader)) / Math.abs(start) : null;
     return { params: { ...this.run.record.variants[leader].params }, gain };
   }
 
@@ -162,17 +168,17 @@ const FEWEST_PAIRS = 8;
 
 /** The final test's pending items, in turns. Each turn runs every test instance with another seed. */
 function testItems({ record, workload }: Run, finalist: number, search: Search): Item[][] {
-  const test = unseenIn(record);
+  const test = unseenInstances(record);
   const fitting = Math.floor((TEST_SHARE * search.done) / 2 / test.length);
   const turns = Math.min(
     Math.max(fitting, Math.ceil(FEWEST_PAIRS / test.length)),
-    listedSeedsOf(record)?.length ?? MOST_SEEDS,
+    listedSeeds(record)?.length ?? MOST_SEEDS,
     search.repeatsCanDiffer ? MOST_SEEDS : 1,
   );
   return range(turns).map((turn) =>
     test.flatMap((instance, place) => {
-      const seed = testSeedOf(record, place, turn);
-      const open = [...new Set([START, finalist])].filter(
+      const seed = finalTestSeed(record, place, turn);
+      const open = [...new Set([START_VARIANT, finalist])].filter(
         (variant) => !record.results.has({ instance, variant, seed }),
       );
       // The order alternates, since the first setting meets cold caches, and the second finds what the first has
@@ -187,7 +193,7 @@ export async function searchAndTest(run: Run): Promise<void> {
   const { record, driver } = run;
   const search = new Search(run);
   await search.spendBudget();
-  const finalists = finalistsOf(record).map(({ variant }) => variant);
+  const finalists = currentFinalists(record).map(({ variant }) => variant);
   for (let at = 0; at < MOST_FINALISTS && !driver.signal?.aborted; at++) {
     if (at === finalists.length) {
       const variant = await search.nextFinalist(finalists);
@@ -195,11 +201,11 @@ export async function searchAndTest(run: Run): Promise<void> {
       finalists.push(variant);
       run.append({ type: "lead", variant, tasks: search.done, ms: record.leads.at(-1)?.ms ?? 0, isFinal: true });
     }
-    if (unseenIn(record).length === 0) return;
+    if (unseenInstances(record).length === 0) return;
     // The first turn ends before the others begin, so that it shows the settings on instances that are new to them.
     const [first, ...later] = testItems(run, finalists[at], search);
     for (const items of [first, later.flat()])
       await run.solve({ next: oneByOne(items), count: { unit: "rounds of the final test", total: items.length } });
-    if (!finalTestOf(record, finalists[at]).fault) return;
+    if (!evaluateFinalTest(record, finalists[at]).fault) return;
   }
 }

@@ -5,7 +5,7 @@
 export type Point = readonly number[];
 
 /** The distance between values that have no order, such as those of a choice. It is far beyond any length scale. */
-export const FAR = 1000;
+export const FAR_APART = 1000;
 
 /**
  * One measurement. Observations of the same `block` share an unknown offset, and those of the same `point` are repeats.

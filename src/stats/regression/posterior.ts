@@ -15,9 +15,9 @@ const BATCH_SIZE = 512;
 /** The posterior's mean, or a function drawn from the posterior. It is known only up to an added constant. */
 export interface Surface {
   /** The value at the point with this index, including that point's roughness. */
-  of(point: number): number;
+  valueAt(point: number): number;
   /** Returns a function that gives the smooth part anywhere, fastest where few coordinates differ from `base`. */
-  around(base: Point): (point: Point) => number;
+  smoothPartAround(base: Point): (point: Point) => number;
 }
 
 /** Draws from the standard normal distribution, by the Box–Muller transform. */
@@ -138,8 +138,8 @@ export class Posterior {
     );
     const changed = new Float64Array(pivotWeights.length);
     return {
-      of: (point) => dot(features[point], coefficients),
-      around(base) {
+      valueAt: (point) => dot(features[point], coefficients),
+      smoothPartAround(base) {
         const terms = pivotWeights.slice();
         for (let at = 0; at < terms.length; at++) terms[at] *= kernel.covariance(base, points[pivots[at]]);
         return (point) => {

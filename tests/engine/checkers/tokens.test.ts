@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseKattisFlags, tokenRulesOf } from "../../../src/engine/checkers/token-rules.ts";
+import { parseKattisFlags, resolveTokenRules } from "../../../src/engine/checkers/token-rules.ts";
 import { compareTokens } from "../../../src/engine/checkers/tokens.ts";
 
 test.each([
@@ -45,7 +45,7 @@ test.each([
   [{ matchLines: true }, "1\n\n2\n", "1\n2\n", 'token 2, "2", is on line 3, should be on line 2'],
 ])("with %j, %j against %j gives %j", (options, output, reference, detail) => {
   expect(
-    compareTokens(Buffer.from(output), Buffer.from(reference), tokenRulesOf(undefined, "", options)),
+    compareTokens(Buffer.from(output), Buffer.from(reference), resolveTokenRules(undefined, "", options)),
   ).toMatchObject({
     verdict: detail ? "WA" : "AC",
     detail,

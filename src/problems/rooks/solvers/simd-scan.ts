@@ -24,7 +24,7 @@ export function readBoardByKernel(input: Uint8Array): Board {
   const height = Math.floor(STRIP_BYTES / (n + 1));
   for (let top = 0; top < n; top += height) {
     const bottom = Math.min(top + height, n);
-    const text = window.show(input, gridStart(n) + top * (n + 1), gridStart(n) + bottom * (n + 1));
+    const text = window.expose(input, gridStart(n) + top * (n + 1), gridStart(n) + bottom * (n + 1));
     if (!kernel.readRows(text, n, top, bottom)) throw NOT_CLEAN;
   }
   if (!kernel.columnsDiffer(n)) throw NOT_CLEAN;
