@@ -4,7 +4,7 @@ import { analyse } from "../../src/analysis/analyse.ts";
 import { range } from "../../src/core/lists.ts";
 import { createRandom } from "../../src/core/random.ts";
 import { packResults } from "../../src/core/result-columns.ts";
-import { viewOf } from "../../src/export/report.ts";
+import { runView } from "../../src/export/report.ts";
 import { madeUpRecord, resultWith } from "../support/runs.ts";
 
 const INSTANCES = range(6).map((at) => `/d/${at}.in`);
@@ -35,7 +35,7 @@ function reportOf(
     ]);
     record.apply({ type: "epoch", samples, probeMs: 1 });
   }
-  return viewOf("o", analyse(record)).report;
+  return runView("o", analyse(record)).report;
 }
 
 const GATE = { against: ["A"], failSlower: "10%", repeat: 5 };

@@ -4,8 +4,8 @@ import { expect, test } from "vitest";
 import { range } from "../../src/core/lists.ts";
 import { createRandom } from "../../src/core/random.ts";
 import { comparisonCsv, rankingCsv } from "../../src/export/csv/tables.ts";
-import { pageDataOf } from "../../src/export/html/page-data/page-data.ts";
-import { compared, lowest, normal, numbered, recordOf, viewFor } from "../support/views.ts";
+import { runDocument } from "../../src/export/sections/run.ts";
+import { compared, lowest, normal, numbered, recordOf, rowsIn, viewFor } from "../support/views.ts";
 
 const printed = (value: number, unit?: string, name = "t") => ({
   notes: { metrics: { [name]: value }, values: { [name]: { unit } } },
@@ -35,7 +35,11 @@ test.each([
     isWrong ? / a .* best\n.* b .* wrong\n/ : new RegExp(` a .* undecided\\n.* b .* inconclusive +${reason}\\n`),
   );
   expect(rankingCsv(ranking).split("\n")[2].includes(`,${reason},`)).toBe(true);
-  expect(pageDataOf(view).ranking).toEqual(ranking);
+  expect(rowsIn(view, "solvers").map((row) => [row.conclusion, row.reason ?? null])).toEqual([
+    [isWrong ? "best" : "undecided", null],
+    isWrong ? ["wrong", null] : ["inconclusive", reason],
+    [null, null],
+  ]);
 });
 
 test("solvers with no instance in common are not compared", () => {
@@ -85,9 +89,7 @@ test("long integers that differ in their last digit are told apart", () => {
     {},
     lowest("t"),
   );
-  expect(text).toMatch(
-    / b .*9,007,199,254,740,991.* a .*9,007,199,254,740,992.*b leads a: against a, b shows no sure/s,
-  );
+  expect(text).toMatch(/ b .*9,007,199,254,740,991.* a .*9,007,199,254,740,992.*b leads a: it shows no sure/s);
   expect(rankingCsv(report.ranking)).toContain(",9007199254740992,");
 });
 
@@ -129,8 +131,8 @@ test("a benchmark follows its speed-ups everywhere, and says where total time wo
   expect(view.report.conclusion).toMatch(
     /quadratic is 5.00× as fast as constant.*by total time.*constant would come first, with 60 ms against 120 ms/,
   );
-  const { names, reversals } = pageDataOf(view).problems[0].groups;
-  expect(reversals.map(({ group, ahead }) => [names[group], ahead])).toEqual([["large", 0]]);
+  const { blocks } = runDocument(view, "page").sections.find(({ id }) => id === "groups-0");
+  expect(blocks.flatMap(({ text }) => text ?? [])).toEqual(["constant leads quadratic in large."]);
 });
 
 test("a large slowdown is written as one, and keeps its digits", () => {
@@ -152,7 +154,7 @@ test("one table has the times and then the ranking, and says what its columns co
     variant && at > 0 ? { verdict: "TLE" } : {},
   );
   expect(text).toMatch(
-    /^problem +rank +solver +solved +n +median .* PAR-2 .*\n.*cat +3\/3 .*undecided\n.*quitter +1\/3 .* 13.3 s .*2 TLE +inconclusive +too few instances\n.*virtual best.*\n.*cover only the tasks that each solver solved.\nPAR-2 is the mean/,
+    /^rank +solver +solved +median .* PAR-2 .*\n.*cat +3\/3 .*undecided\n.*quitter +1\/3 .* 13.3 s .*2 TLE +inconclusive +too few instances\n.*virtual best.*\nPAR-2 is the mean.*\n.*cover only the tasks that each solver solved/,
   );
 });
 

@@ -7,7 +7,7 @@ import { REPEATED_TIME, SINGLE_TIME } from "../../src/analysis/measures.ts";
 import { digestRun } from "../../src/analysis/run-digest.ts";
 import { range } from "../../src/core/lists.ts";
 import { createRandom } from "../../src/core/random.ts";
-import { historyReportOf } from "../../src/export/history.ts";
+import { historyView } from "../../src/export/sentences/history.ts";
 import { median } from "../../src/stats/describe.ts";
 import { costing } from "../support/searches.ts";
 import { compared, lowest, normal, numbered, recordOf, viewFor } from "../support/views.ts";
@@ -126,7 +126,7 @@ test("a change has one figure in the ranking, the gate, compare and history", ()
   const runs = [0, 1].map((side) =>
     recordOf(numbered(9), ["s"], (at) => costOf(at, side), { startedAt: `202${side}-01-01` }, lowest("cost")),
   );
-  const history = historyReportOf(buildHistory(runs.map((run, side) => digestRun(`run${side}`, run))), []);
+  const history = historyView(buildHistory(runs.map((run, side) => digestRun(`run${side}`, run))), []).report;
   const sentences = [report.ranking, { conclusion: report.regressions[0] }, compared(...runs), history];
   for (const { conclusion } of sentences)
     expect(conclusion).toContain("has a cost that is 19.7% worse (13.2% to 26.6%)");

@@ -3,11 +3,11 @@
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { analyse } from "../../src/analysis/analyse.ts";
-import { pageDataOf } from "../../src/export/html/page-data/page-data.ts";
 import { EXPORTERS } from "../../src/export/index.ts";
-import { paperTables } from "../../src/export/tex/run-tables.ts";
+import { tex } from "../../src/export/render/tex.ts";
+import { runDocument } from "../../src/export/sections/run.ts";
 import { gapPercent } from "../../src/record/known-values.ts";
-import { numbered, recordOf, viewFor } from "../support/views.ts";
+import { numbered, recordOf, rowsIn, viewFor } from "../support/views.ts";
 
 const textOf = (view, name: string) => [...(EXPORTERS[name](view) ?? [])].join("");
 const csvOf = (view, name: string) => parse(textOf(view, name), { columns: true });
@@ -33,8 +33,14 @@ test("the shifted geometric mean is exp(mean(ln(t + s))) - s, with a thousandth 
 
 test("a profile has the share of all instances within each factor of the best, and no unsolved one", () => {
   // The best times are 10, 10, 35 and 150. The quick failures are no rivals.
-  const steps = pageDataOf(timedView()).problems[0].curves.map(({ profile }) =>
-    profile.map(({ ratio, share }) => `${ratio}: ${share}`).join(", "),
+  const points = rowsIn(timedView(), "Performance profile");
+  // Each curve's last point only carries it on to the end of the axis.
+  const steps = ["a", "b", "c"].map((name) =>
+    points
+      .filter(({ solver }) => solver === name)
+      .slice(0, -1)
+      .map((point) => `${point["factor from the best time"]}: ${point["share of instances"]}`)
+      .join(", "),
   );
   expect(steps).toEqual(["1: 0.4, 2: 0.6, 3: 0.8", "1: 0.4, 3: 0.6", "1: 0.2, 2: 0.4, 8: 0.6"]);
 });
@@ -50,8 +56,13 @@ test("by-instance.csv has a time or a verdict for each solver, and under --cpu-l
   const used = (_, variant) => ({ solveMs: 9 - variant, notes: { metrics: { cpu_ms: 2 + 2 * variant } } });
   const view = viewFor(numbered(1), ["instance", "=b"], used, {}, { limits: { ...LIMITS, cpuLimitMs: 5000 } });
   expect(textOf(view, "by-instance.csv")).toBe("instance,instance_,'=b\nd/0.in,2,4\n");
+  const cactus = rowsIn(view, "Solved within a time").filter((point) => point["tasks solved"] === 1);
+  const profile = rowsIn(view, "Performance profile").filter((point) => point["share of instances"] === 1);
   expect(
-    pageDataOf(view).problems[0].curves.map(({ cactus, profile }) => [cactus[0].ms, profile.at(-1).ratio]),
+    cactus.map((point) => [
+      point["processor time"],
+      profile.find(({ solver }) => solver === point.solver)["factor from the best processor time"],
+    ]),
   ).toEqual([
     [2, 1],
     [4, 2],
@@ -101,9 +112,10 @@ test("tables and plots by group and size have the gap, which the largest instanc
     "a,262.25,23.33333333",
     "(virtual best),259.5,1.666666667",
   ]);
-  const [{ groups, curves }] = pageDataOf(view).problems;
-  expect([groups.rows.map(({ gap }) => gap), curves[0].sizes.map(({ gap }) => gap)]).toEqual([
-    [35, 2.5, 0, 10],
+  const gaps = (name, label) => rowsIn(view, name).flatMap((row) => (row.solver === label ? row["mean gap"] : []));
+  expect([gaps("groups-0", "a"), gaps("groups-0", "b"), gaps("Gap against n", "a")]).toEqual([
+    [35, 0],
+    [2.5, 10],
     [35, 0],
   ]);
   expect(view.text).toMatch(/ b .* 5\.00% /);
@@ -152,9 +164,11 @@ test("an unfinished run is ranked on the tasks that all have had, so running fir
 
 test("long names that end alike stay apart in LaTeX", () => {
   const paths = ["a", "b"].map((folder) => `d/${folder}/${"x".repeat(60)}.in`);
-  expect(
-    paperTables(viewFor(paths, ["s"], () => ({})))
-      .at(-1)
-      .rows.map(([name]) => name[0]),
-  ).toEqual(["a", "b"]);
+  const text = tex(
+    runDocument(
+      viewFor(paths, ["s"], () => ({})),
+      "paper",
+    ),
+  );
+  expect(text.match(/^\w(?=\/.* & 1 ms)/gm)).toEqual(["a", "b"]);
 });

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { buildHistory } from "../../src/analysis/history.ts";
 import { digestRun } from "../../src/analysis/run-digest.ts";
 import { packResults } from "../../src/core/result-columns.ts";
-import { historyReportOf } from "../../src/export/history.ts";
+import { historyView } from "../../src/export/sentences/history.ts";
 import { madeUpRecord, resultWith } from "../support/runs.ts";
 
 /** A null cost is a failure. */
@@ -43,11 +43,11 @@ test("each run is relative to the best of all, where a failure counts as 0 and s
 
 test("no conclusion rests on a starved run, or on runs with different checkers", () => {
   const runs = [runOf(1, [10, 10, 10]), runOf(2, [20, 20, 20]), runOf(3, [5, 5, 5], { notes: { waitedMs: 300 } })];
-  const { conclusion, sets } = historyReportOf(buildHistory(runs), []);
+  const { conclusion, sets } = historyView(buildHistory(runs), []).report;
   expect(conclusion).toMatch(/best cost is s in day1\. Against s in day1, s in day2 .* 100% worse.* 1 run was starved/);
   expect(sets[0].rows.map(({ starved }) => starved)).toEqual([undefined, undefined, true]);
   runs[1].judge.rules = "another";
-  expect(historyReportOf(buildHistory(runs), []).conclusion).not.toContain("closest");
+  expect(historyView(buildHistory(runs), []).report.conclusion).not.toContain("closest");
 });
 
 test("times are converted to one unit", () => {

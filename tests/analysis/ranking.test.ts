@@ -48,7 +48,7 @@ test("a ranking by an objective has the values that are worked out here", () => 
     "generic,(virtual best),,4,4,,39.5,0.875,,,,,44.44444444",
   ]);
   expect(report.ranking.conclusion).toMatch(
-    /^b leads a: it solves 4 of 4 against 3; against a, b shows no sure change in cost \(85.7% worse, in/,
+    /^b leads a: it solves 4 of 4 against 3; it shows no sure change in cost \(85.7% worse, in/,
   );
   expect(warnings).toContain("beat the best known cost on 1 instance, such as d/1.in");
 });

@@ -6,8 +6,8 @@ import { availableParallelism, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { formatDuration } from "../../src/core/units.ts";
-import { tableLines } from "../../src/export/terminal/layout.ts";
-import { type Column, tableOf } from "../../src/export/words/tables.ts";
+import { table as documentTable } from "../../src/export/document/document.ts";
+import { tableLines } from "../../src/export/render/terminal.ts";
 import { median } from "../../src/stats/describe.ts";
 import { CLI } from "../support/paths.ts";
 
@@ -136,7 +136,15 @@ export function target(what: string, value: number, bound: "at least" | "at most
 export const underXargs = (folder: string, ...words: string[]): number =>
   timeMs(["xargs", "-a", `${folder}.list`, "-P", `${availableParallelism()}`, ...words]);
 
-export const table = <Row>(rows: Row[], columns: Column<Row>[]): string[] => tableLines(tableOf(rows, columns));
+/** A heading that starts with ">" makes its column one of numbers, which is aligned to the right. */
+export function table<Row>(rows: Row[], columns: [heading: string, cell: (row: Row) => string][]): string[] {
+  const specs = columns.map(([heading, cell]) => [
+    heading.replace(/^>/, ""),
+    heading[0] === ">" ? "value" : "text",
+    cell,
+  ]);
+  return tableLines(documentTable(rows, specs), { width: 200, hasColour: false });
+}
 
 export function show(times: Record<string, number>): void {
   console.log(

@@ -3,7 +3,7 @@ import { cpSync, readdirSync, renameSync, utimesSync, watch } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ROOT } from "../support/paths.ts";
-import { echoTests, runWithOneJob, Sandbox } from "../support/sandbox.ts";
+import { echoTests, runWithOneJob, Sandbox, unwrapped } from "../support/sandbox.ts";
 
 runWithOneJob();
 
@@ -159,7 +159,7 @@ test.each([
   const { stdout } = await box.shell(
     `(${first}) > log; cp -a p q; cd q; echo "echo 0" > s.sh; ${then} solvepool run --resume --out r/o`,
   );
-  expect(stdout).toMatch(/its files are now taken from \S+q\n.*0 of \d tasks? accepted/s);
+  expect(unwrapped(stdout)).toMatch(/its files are now taken from \S+q\n.*0 of \d tasks? accepted/s);
 });
 
 test("a run that lacks an instance is not taken for that of a similar project", async () => {

@@ -84,7 +84,7 @@ test("scores reach the ranking, the tables and the page, once they have a direct
   expect(rows.map(({ score }) => score)).toEqual(["10", "20", "50", ""]);
   expect(box.csv(`${out}/ranking.csv`)[0]).toMatchObject({ solver: "a", relative: "0.75", gap_pct: "100" });
   const { conclusion } = JSON.parse(stdout).ranking;
-  expect(box.read(`${out}/report.html`)).toContain(`<h1>${conclusion.replace(": it ", '</h1>\n<p class="lead">It ')}`);
+  expect(box.read(`${out}/report.html`)).toContain(`<h1>${conclusion.replace(": it ", ':</h1>\n<p class="lead">it ')}`);
   expect(box.csv(`${out}/by-group.csv`)[0]).toMatchObject({ score_count: "2", score_total: "60", score_max: "50" });
 
   const undirected = await box.run("d", ...SCORED, ...lineSolvers("a"));

@@ -73,7 +73,7 @@ test("a copy of the instances is known by its digests, and every command of the 
   box.write({ "d/1.in": "7\n" });
   expect(await resumed()).toEqual({ reused: 1, redone: { "instance changed": 1 } });
   expect(JSON.parse(box.read("o/run.json")).earlierCommandLines[0]).toContain("--no-answers");
-  expect(box.read("o/report.html")).toMatch(/earlier commands","solvepool run [^"]*--no-answers/);
+  expect(box.read("o/report.html")).toMatch(/An earlier command","command":"solvepool run [^"]*--no-answers/);
 });
 
 test("an archive with other bytes than zeros after its data is invalid", async (context) => {

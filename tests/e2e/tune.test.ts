@@ -32,7 +32,7 @@ test("a program's search ends in a setting, its gain, and commands that work as 
   expect((await box.shell(`${best.command} --out again`)).code).toBe(0);
   expect(box.csv("again/results.csv").map(({ cost }) => cost)).toEqual(range(15).map(() => "10"));
 
-  const [, replay] = /^Rejected mode=wrong .*\n {2}WA on d.*\n(solvepool run .*)/m.exec(stdout);
+  const [, replay] = /^Rejected mode=wrong .*: WA on d.*\n(solvepool run .*)/m.exec(stdout);
   expect(await box.shell(replay)).toMatchObject({ code: 1, stdout: expect.stringContaining("WA d/") });
 
   const [rows, trials] = [box.csv("o/results.csv"), box.csv("o/trials.csv")];

@@ -3,7 +3,8 @@ import { marked } from "marked";
 import { expect, test } from "vitest";
 import { range } from "../../src/core/lists.ts";
 import { printable } from "../../src/core/words.ts";
-import { markdown } from "../../src/export/markdown.ts";
+import { list, section, table } from "../../src/export/document/document.ts";
+import { markdown } from "../../src/export/render/markdown.ts";
 
 const PIECES = [
   ..."\\`*_[]()<>&|~$!#+-=.:@/ \n\t\u0007",
@@ -19,10 +20,15 @@ test("any text stays text in a sentence, a cell and a list", () => {
     fc.property(
       hostile.filter((text) => printable(text).trim() !== ""),
       (text) => {
-        const tables = [{ headings: ["a", ">b"], rows: [[text, "end"]] }];
-        const html = marked.parse(
-          markdown({ conclusion: [text], tables, lists: [{ heading: "c", items: [text] }], warnings: [] }),
+        const cells = table(
+          [text],
+          [
+            ["a", "detail", String],
+            ["b", "value", () => "end"],
+          ],
         );
+        const sections = section("s", "s", cells, list([{ title: text }], { title: "c" }));
+        const html = marked.parse(markdown({ answer: [{ text }], context: [], sections, warnings: [] }));
         const tags = html.match(/(?<=<)\w+/g).filter((tag) => tag !== "code");
         expect(tags.join(" ")).toBe("p table thead tr th th tbody tr td td p strong ul li");
         const texts = ["p", "td", "li"].map((tag) => shown(new RegExp(`<${tag}>(.*?)</${tag}>`).exec(html)[1]));
@@ -36,14 +42,18 @@ test("any text stays text in a sentence, a cell and a list", () => {
 
 test("a summary of any size fits in a comment, and says what it leaves out", () => {
   const long = "<".repeat(100);
-  const table = { headings: range(15).map(() => long), rows: range(300).map(() => range(15).map(() => long)) };
-  const items = range(1000).map(() => long.repeat(50));
+  const wide = table(
+    range(300),
+    range(15).map(() => [long, "text", () => long]),
+    { source: "all.csv" },
+  );
+  const texts = range(1000).map(() => long.repeat(50));
   const text = markdown({
-    conclusion: items,
-    tables: [table, table],
-    lists: [{ heading: "a", items }],
-    warnings: items,
+    answer: texts.map((text) => ({ text })),
+    context: [],
+    sections: section("s", "s", wide, wide, list(texts.map((title) => ({ title })))),
+    warnings: texts,
   });
   expect(text.length).toBeLessThan(65_536);
-  expect(text).toMatch(/more sentences.*more rows/s);
+  expect(text).toMatch(/more sentences.*more in all\.csv/s);
 });

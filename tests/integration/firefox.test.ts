@@ -58,5 +58,8 @@ test("each kind of page draws its charts in Firefox, fits a phone, and keeps its
 
   await page.select("#results select[name=verdict]", "WA");
   await page.reload();
-  expect([await page.$eval("#results [role=status]", (own) => own.textContent), problems]).toEqual(["9 of 9 rows", []]);
+  expect([await page.$eval("#results [role=status]", (status) => status.textContent), problems]).toEqual([
+    "9 of 9 rows",
+    [],
+  ]);
 });

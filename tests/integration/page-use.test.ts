@@ -51,13 +51,13 @@ test("a long reason comes first, and all of it is within reach", async (context)
     "long.mjs": 'export default () => { throw new Error("a word ".repeat(143) + "the cause"); };',
   });
   const infeasible = await open(context, box.path(`${(await box.run("d")).out}/report.html`));
-  expect(await infeasible.page.textContent(".failure .detail")).toMatch(
+  expect(await infeasible.page.textContent("#failures .detail")).toMatch(
     /^\d+ teams must share .* may have only [\d,]+: teams 1, .* and \d+$/,
   );
 
   const { out } = await box.run("e --problem generic --solver long.mjs");
   const { page } = await open(context, box.path(`${out}/report.html`), 390);
-  for (const place of [".failure", "#results"]) {
+  for (const place of ["#failures", "#results"]) {
     const isWhole = () => page.locator(`${place} .detail`).evaluate((own) => own.scrollHeight <= own.clientHeight);
     expect([await page.textContent(`${place} .detail`), await isWhole()]).toEqual([
       expect.stringContaining("the cause"),
@@ -105,8 +105,9 @@ test("a sweep's chart has the ranking's measure, with its spread and the winner 
   const middles = (boxes) => boxes.map(({ x, y, width, height }) => [x + width / 2, y + height / 2].map(Math.round));
   const [dots, [ring]] = [
     middles(await boxesOf('[aria-label="dot"] > :not([aria-label])')),
-    middles(await boxesOf('[aria-label^="first"]')),
+    middles(await boxesOf('[aria-label="ring"]')),
   ];
+  dots.sort(([a], [b]) => a - b);
   expect([ring, dots[0][1] < dots[1][1], dots[1][1] < dots[2][1]]).toEqual([dots[0], true, true]);
   expect((await boxesOf('[aria-label="rule"] line')).map(({ height }) => height > 1)).toEqual([true, true, true]);
   expect(await page.textContent("#parameters-0")).toContain("Relative is a task's value as a share of the best");
@@ -119,7 +120,7 @@ test("failures fill the table's room first, and typing in its filter lays out on
   const { page } = await open(context, file);
   await page.selectOption("#results select[name=verdict]", "WA");
   for (const _ of range(4)) await page.click("#results .more");
-  expect(await page.textContent("#results [role=status]")).toBe("1,082 of 1,082 rows");
+  expect(await page.textContent("#results [role=status]")).toMatch(/^1,082 of 1,082 rows/);
   await page.locator("#results input").press("d");
   expect(await page.textContent("#results [role=status]")).toMatch(/^15 of 1,082 rows/);
 });
@@ -135,8 +136,8 @@ test("a wrong answer in a benchmark says why it has no file, and has a command t
   const box = new Sandbox(echoTests(2));
   await box.cli([..."bench d --problem generic --repeat 1 --out o --cmd cat --cmd".split(" "), "echo 1"]);
   const { page } = await open(context, box.path("o/report.html"));
-  expect(await page.textContent(".failure")).toContain("The run kept no answer");
-  expect((await box.shell(await page.textContent(".failure pre"))).stdout).toMatch(/WA.*d\/2\.in.*solvepool run/s);
+  expect(await page.textContent("#failures")).toContain("The run kept no answer");
+  expect((await box.shell(await page.textContent("#failures pre"))).stdout).toMatch(/WA.*d\/2\.in.*solvepool run/s);
 });
 
 test("on a phone, links and buttons are large enough to hit, and a verdict has its solver's name", async (context) => {

@@ -22,23 +22,22 @@ test("a sweep's page leads with the ranking, and has its metrics", async (contex
     "s[v=3]",
     "(virtual best)",
   ]);
-  expect(await cells("#ranking tbody td:nth-child(6)")).toEqual(box.csv(`${out}/ranking.csv`).map(({ mean }) => mean));
+  expect(await cells('#solvers td[data-heading="mean k"]')).toEqual(
+    box.csv(`${out}/ranking.csv`).map(({ mean }) => mean),
+  );
   expect(await cells("#metrics tbody tr:last-child td")).toEqual(["s[v=3]", "4", "18", "13", "18", "23"]);
-  expect(await cells("#results th")).toEqual([
-    "instance",
-    "problem",
-    "solver",
-    "seed",
-    "verdict",
-    "n",
-    "time",
-    "k",
-    "files",
-  ]);
+  expect(await cells("#results th")).toEqual(["instance", "solver", "seed", "verdict", "n", "time", "k", "files"]);
   await page.click("#parameters-0 summary");
   await page.waitForSelector("#parameters-0 tbody");
   // The best is 12, so the first has (12/12 + 12/22) / 2, and the second (12/13 + 12/23) / 2.
-  expect(await cells("#parameters-0 tbody td")).toEqual(["s", "2 <b>", "0.772727", "4/4", "s", "3", "0.722408", "4/4"]);
+  expect(await cells("#parameters-0 tbody td:nth-child(-n+3)")).toEqual([
+    "s[v=2 <b>]",
+    "2 <b>",
+    "0.7727",
+    "s[v=3]",
+    "3",
+    "0.7224",
+  ]);
   expect(await page.locator('#parameters-0 [aria-label="dot"] > :not([aria-label])').count()).toBe(2);
   expect([await page.evaluate(() => document.documentElement.scrollWidth <= 380), problems]).toEqual([true, []]);
 });
@@ -52,10 +51,10 @@ test("a search's page has its course, a chart for each parameter, and which of t
   const { page, problems } = await open(context, box.path("o/report.html"), 380);
   const cells = (selector: string) => page.locator(selector).allTextContents();
   expect(await page.textContent("h1")).toContain("The best setting improves c by 80%");
-  expect(await cells("#result pre")).toEqual([JSON.parse(box.read("o/best.json")).command]);
-  expect(await cells("#parameters td:nth-child(-n+2)")).toEqual(["k", "matters", "idle", "no effect shown"]);
+  expect(await cells("#next pre")).toEqual([JSON.parse(box.read("o/best.json")).command]);
+  expect(await cells("#parameters h3")).toEqual(["k", "idle: no effect shown"]);
   expect((await cells("#parameters svg text")).filter((text) => text.startsWith("<"))).toEqual(["<b>", "<i>"]);
-  expect(await cells("#course svg text")).toEqual(expect.arrayContaining(["start", "60", "tasks spent"]));
+  expect(await cells("#course svg text")).toEqual(expect.arrayContaining(["start", "tasks spent"]));
   expect([await page.evaluate(() => document.documentElement.scrollWidth <= 380), problems]).toEqual([true, []]);
 });
 
@@ -81,7 +80,7 @@ test("a benchmark's page draws its charts, sorts and filters, offline and withou
     ["32", "16", "8"],
   ]) {
     await page.click('#results th button:text-is("n")');
-    expect(await column(5)).toEqual(order);
+    expect(await column(4)).toEqual(order);
   }
   expect(problems).toEqual([]);
 });
@@ -107,12 +106,12 @@ test("a failure shows its reason and its cells, and users' text stays text", asy
     "o",
   ]);
   const { page, problems } = await open(context, box.path("o/report.html"));
-  const [wrong, crashed] = await page.locator(".failure").allTextContents();
+  const [wrong, crashed] = await page.locator("#failures article").allTextContents();
   expect([wrong, crashed]).toEqual([
     expect.stringContaining(markup),
     expect.stringContaining("</script><script>alert(2)"),
   ]);
-  expect(await page.locator(".failure").first().locator(".marked").allTextContents()).toEqual(["W", "·"]);
+  expect(await page.locator("#failures article").first().locator(".marked").allTextContents()).toEqual(["W", "·"]);
   expect([await page.locator("img").count(), problems]).toEqual([0, []]);
 });
 
@@ -129,7 +128,7 @@ test("any two solvers can be set against each other, by any measure, with the ke
   const press = async (...keys: string[]) => {
     for (const key of keys) await page.keyboard.press(key);
   };
-  await press("Tab", "Tab", "Tab", "Tab");
+  await press("Tab", "Tab", "Tab");
   expect(await page.evaluate(() => document.activeElement?.textContent)).toBe("Head to head");
   await press("Enter", "Tab", "Tab", "ArrowDown");
   expect(await rowsOf(page, "#duel-0")).toEqual([
@@ -164,7 +163,7 @@ test("a task links to its instance, its answer and its log, whatever its name", 
   const box = new Sandbox({ "d/a #1%?.in": "4", "d/a #1%?.ans": "6", "a.sh": "printf 5; echo why >&2" });
   const { out } = await box.run("d --problem generic", "--cmd", "sh a.sh");
   const { page } = await open(context, box.path(`${out}/report.html`));
-  for (const place of [".failure", "#results"]) {
+  for (const place of ["#failures article", "#results"]) {
     const links = await page.locator(`${place} a`).evaluateAll((all) => all.map((link) => link.href));
     expect(links.map((link) => readFileSync(new URL(link), "utf8"))).toEqual(["4", "5", "why\n"]);
   }
@@ -183,23 +182,23 @@ test("a large run keeps its slowest task, every verdict, and the one instance on
   const { page, problems } = await open(context, file);
   expect((await rowsOf(page, "#duel-0"))[0]).toEqual(["d/12345-each-software.in", "900 ms", "2 ms", "0.00222×"]);
   expect(await page.textContent("#duel-0")).toMatch(
-    /a is faster on 16,245 of 20,000 instances, and alone solves 3,754 more.*Of 20,000 instances, 2,000 are shown/,
+    /a is faster on 16,245 of 20,000 instances, and alone solves 3,754 more.*and 18,000 more in results.csv. The 2,000 here/,
   );
-  expect(await page.locator(".failure .badge").allTextContents()).toContain("TLE");
+  expect(await page.locator("#failures .badge").allTextContents()).toContain("TLE");
 
   for (const _ of range(2)) await page.click('#results th button:text-is("time")');
   expect((await rowsOf(page, "#results"))[0][0]).toBe("d/12345-each-software.in");
-  const verdicts = async () => new Set((await rowsOf(page, "#results")).map((row) => row[3]));
+  const verdicts = async () => new Set((await rowsOf(page, "#results")).map((row) => row[2]));
   for (const [text, verdict] of Object.entries({ AC: "AC", wa: "WA", timeout: "TLE" })) {
     await page.fill("#results input", text);
     expect(await verdicts()).toEqual(new Set([verdict]));
   }
   await page.fill("#results input", "");
   await page.selectOption("#results select[name=verdict]", { label: "TLE: time limit exceeded (timeout) (2)" });
-  expect(await page.textContent("#results [role=status]")).toBe("2 of 2 rows");
-  await page.selectOption("#results select[name=verdict]", "WA");
+  expect(await page.textContent("#results [role=status]")).toMatch(/^2 of 2 rows/);
+  await page.selectOption("#results select[name=verdict]", { label: "WA: wrong answer (3,752)" });
   expect([await page.textContent("#results [role=status]"), problems]).toEqual([
-    expect.stringContaining("; the run has 3,752"),
+    expect.stringContaining("; results.csv also has the "),
     [],
   ]);
 });
@@ -215,9 +214,9 @@ test("failures that several solvers share get one card, and every kind comes fir
     context,
     box.path(`${(await box.run("d --problem tournament --solver all")).out}/report.html`),
   );
-  const names = await page.locator(".failure strong").allTextContents();
+  const names = await page.locator("#failures strong").allTextContents();
   expect([new Set(names).size, names.slice(0, 2)]).toEqual([12, ["d/a0.in", "d/z0.in"]]);
-  expect(await page.textContent("#failures")).toMatch(/12 of 18 distinct failures.*simd, bitset, dinic/);
+  expect(await page.textContent("#failures")).toMatch(/simd, bitset, dinic.*and 6 more in results.csv/s);
 });
 
 test.for([390, 1200])(
@@ -231,14 +230,11 @@ test.for([390, 1200])(
       ms: instance >= 116 && solver === 1 ? 0.5 : 2 + solver,
     }));
     const { page, problems } = await open(context, file, width);
-    expect(await page.textContent(".reversals li")).toMatch(/name-1 leads .*name-0 in .*-58-.* and .*-59-/);
+    expect(await page.textContent("#groups-0 .blocks > p")).toMatch(/name-1 leads .*name-0 in .*-58-.* and .*-59-/);
     const labels = await page.locator('#groups-0 [aria-label="text"] text').allTextContents();
-    expect([new Set(labels).size, labels.slice(-2)]).toEqual([
-      21,
-      [expect.stringContaining("-58-"), expect.stringContaining("-59-")],
-    ]);
+    expect([new Set(labels).size, labels.slice(-2)]).toEqual([21, ["…58…", "…59…"]]);
     expect(await page.textContent("#groups-0")).toContain("Of 60 groups, the charts show 21.");
-    const colours = await page.locator("#verdicts .swatch").evaluateAll((all) => all.map(({ style }) => style.color));
+    const colours = await page.locator("#solvers .swatch").evaluateAll((all) => all.map(({ style }) => style.color));
     const overflowing = await page
       .locator("html, .scroll")
       .evaluateAll((all) => all.filter((box) => box.scrollWidth > box.clientWidth).length);
@@ -264,7 +260,7 @@ test.for([1, 4, 200])(
     expect(statSync(file).size).toBeLessThan(5_000_000);
     const { page, problems } = await open(context, file);
     expect([await page.textContent("#results"), problems]).toEqual([
-      expect.stringContaining("of 1,000,000 results"),
+      expect.stringMatching(/and 99\d,\d+ more in results.csv/),
       [],
     ]);
   },
@@ -280,7 +276,11 @@ test("the page of --commits has a plot and a row for each commit, and history's 
   const words = "d --problem generic --metric k --minimize k --solver s.mjs";
   await box.cli(`bench ${words} --commits ${first}..HEAD --repeat 2 --out reports/a`);
   const { page, problems } = await open(context, box.path("reports/a/report.html"), 390);
-  expect(await page.locator("#commits h3").allTextContents()).toEqual(["Speed, with 95% intervals", "Mean k", "s"]);
+  expect(await page.locator("#commits h3").allTextContents()).toEqual([
+    "The speed of s, with 95% intervals",
+    "The mean k of s",
+    "s at each commit",
+  ]);
   expect(await page.locator("#commits .chart").last().locator("[aria-label=dot] > *").count()).toBe(2);
   expect(await page.locator("#commits tbody tr").allTextContents()).toEqual([
     expect.stringContaining(first),
@@ -292,7 +292,7 @@ test("the page of --commits has a plot and a row for each commit, and history's 
   const history = await open(context, box.path("progress/history.html"), 390);
   expect(await history.page.locator(".chart svg").count()).toBe(2);
   expect(await history.page.locator("tbody tr").first().textContent()).toContain(subject);
-  for (const own of [page, history.page])
-    expect(await own.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+  for (const shown of [page, history.page])
+    expect(await shown.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
   expect([problems, history.problems]).toEqual([[], []]);
 });

@@ -4,7 +4,7 @@ import { readdirSync, statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { figureWriterTo } from "../../src/commands/figures.ts";
 import { range } from "../../src/core/lists.ts";
-import { escapeTex } from "../../src/export/tex/escape.ts";
+import { escapeTex } from "../../src/export/render/tex-escape.ts";
 import { echoTests, needs, Sandbox } from "../support/sandbox.ts";
 import { numbered, viewFor } from "../support/views.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { analyse } from "../../src/analysis/analyse.ts";
-import { viewOf } from "../../src/export/report.ts";
+import { runView } from "../../src/export/report.ts";
 import { SCHEDULES } from "../../src/schedule/index.ts";
 import { follow, madeUpWorkload, scripted } from "../support/runs.ts";
 import { Sandbox } from "../support/sandbox.ts";
@@ -11,7 +11,7 @@ async function bench(outcomeOf: Parameters<typeof scripted>[0], request: object 
   const backend = scripted(outcomeOf, 2);
   const workload = madeUpWorkload(INSTANCES, ["a", "b"], request);
   const record = await follow(new Sandbox(), workload, { backend, schedule: SCHEDULES.bench });
-  return { backend, record, report: viewOf("o", analyse(record)).report };
+  return { backend, record, report: runView("o", analyse(record)).report };
 }
 
 test("each epoch is timed on fresh threads, and the conclusion follows from its times", async () => {

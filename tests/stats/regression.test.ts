@@ -22,7 +22,7 @@ test("two points in one block have the posterior of their difference", () => {
   const kernel = new Kernel(row(0, Math.log(0.25), Math.log(0.5), 0, 0));
   const observations = [100, 106].map((value, point) => ({ point, block: 0, value }));
   const posterior = new Posterior(kernel, [row(0), row(1)], observations, [1, 1]);
-  const [random, gapOn] = [createRandom(1), (surface) => surface.of(1) - surface.of(0)];
+  const [random, gapOn] = [createRandom(1), (surface) => surface.valueAt(1) - surface.valueAt(0)];
   expect(gapOn(posterior.mean)).toBeCloseTo(3);
   expect(variance(range(4000).map(() => gapOn(posterior.draw(random))))).toBeCloseTo(0.5, 1);
 });

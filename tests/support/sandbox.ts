@@ -61,6 +61,9 @@ export function processesWith(text: string): string[] {
   });
 }
 
+/** Joins each sentence that the terminal has broken into lines. */
+export const unwrapped = (text: string): string => text.replace(/\n {2}(?=\S)/g, " ");
+
 /** Files for "print the input" in the folder d. */
 export function echoTests(count: number): Record<string, string> {
   const numbers = Array.from({ length: count }, (_, index) => index + 1);
@@ -208,13 +211,22 @@ export class Sandbox {
     return this.spawn([process.execPath, CLI, ...commandLineOf(words)], options);
   }
 
-  /** The command, in a warm process unless it needs a new one: for input, for Node's settings, or to end it. */
-  cli(words: Words, options: StartOptions = {}): Started["done"] {
+  /**
+   * The command, in a warm process unless it needs a new one: for input, for Node's settings, or to end it. Where a
+   * report breaks its sentences depends on times and paths, so `stdout` has them whole. `start` gives the very lines.
+   */
+  async cli(words: Words, options: StartOptions = {}): Started["done"] {
     const { input, cwd = ".", env = {} } = options;
     const line = commandLineOf(words);
-    if (input !== undefined || Object.keys(env).some((name) => name.startsWith("NODE_")) || line[0] === "worker")
-      return this.start(words, options).done;
-    return this.watch(startWarm(line, this.path(cwd), environmentWith(env))).done;
+    const isFresh =
+      input !== undefined || Object.keys(env).some((name) => name.startsWith("NODE_")) || line[0] === "worker";
+    const started = isFresh
+      ? this.start(words, options)
+      : this.watch(startWarm(line, this.path(cwd), environmentWith(env)));
+    const done = await started.done;
+    const isReport =
+      ["run", "bench", "tune", "report", "compare", "history"].includes(line[0]) && !line.includes("--json");
+    return isReport ? { ...done, stdout: unwrapped(done.stdout) } : done;
   }
 
   /** `run` into a fresh folder, with the rows of results.csv. */

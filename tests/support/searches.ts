@@ -2,8 +2,8 @@
 import { analyseTuning } from "../../src/analysis/tuning/tuning.ts";
 import { range } from "../../src/core/lists.ts";
 import { createRandom, deriveSeed } from "../../src/core/random.ts";
-import { tuneFindingsOf } from "../../src/export/tune-findings.ts";
-import { searchWordsOf } from "../../src/export/words/tuning.ts";
+import { tuneFindings } from "../../src/export/sentences/tune-findings.ts";
+import { searchConclusion } from "../../src/export/sentences/tuning.ts";
 import { SearchedSpace } from "../../src/plan/space/searched.ts";
 import { SCHEDULES } from "../../src/schedule/index.ts";
 import { follow, madeUpWorkload, scripted } from "./runs.ts";
@@ -39,7 +39,8 @@ export async function searchWith(params: Record<string, string>, solver, options
     { backend, schedule: SCHEDULES.tune },
   );
   const tuning = analyseTuning(record);
-  const found = tuneFindingsOf(record, tuning);
+  const found = tuneFindings(record, tuning);
   const items = backend.chunks.flatMap((chunk) => chunk.items);
-  return { ...found, record, items, said: searchWordsOf({ record, tuning, found }).sentences.join(" ") };
+  const { changes, outcome } = searchConclusion({ record, tuning, found });
+  return { ...found, record, items, said: [...changes, ...outcome].map(({ text }) => text).join(" ") };
 }

@@ -5,10 +5,12 @@ import { requestedGates } from "../../src/analysis/gates.ts";
 import { range } from "../../src/core/lists.ts";
 import { packResults } from "../../src/core/result-columns.ts";
 import { isSuccess } from "../../src/core/verdict.ts";
-import { viewOf } from "../../src/export/report.ts";
-import { runText } from "../../src/export/terminal/run.ts";
-import { comparisonReportOf } from "../../src/export/words/comparison.ts";
+import { terminalText } from "../../src/export/render/terminal.ts";
+import { runView } from "../../src/export/report.ts";
+import { runDocument } from "../../src/export/sections/run.ts";
+import { comparisonView } from "../../src/export/sentences/comparison.ts";
 import { madeUpRecord, resultWith } from "./runs.ts";
+import { unwrapped } from "./sandbox.ts";
 
 export const numbered = (count: number, folder = "d") => range(count).map((at) => `${folder}/${at}.in`);
 
@@ -40,8 +42,21 @@ export function recordOf(instances: string[], labels: string[], resultOf, start 
 }
 
 export function viewFor(...given: Parameters<typeof recordOf>) {
-  const view = viewOf("o", analyse(recordOf(...given)));
-  return { ...view, text: runText(view), warnings: view.report.warnings.join("\n") };
+  const view = runView("o", analyse(recordOf(...given)));
+  const screen = terminalText(runDocument(view, "summary"));
+  return { ...view, screen, text: unwrapped(screen), warnings: view.report.warnings.join("\n") };
+}
+
+/** The rows of a document's table or chart that has this title, or else of a section's first, as cells by heading. */
+export function rowsIn(view, name: string, extent = "page") {
+  const { sections } = runDocument(view, extent);
+  const tables = sections.flatMap(({ id, blocks }) =>
+    blocks.flatMap((block) => (block.columns ? { id, ...block } : [])),
+  );
+  const { columns } = tables.find(({ title }) => title?.startsWith(name)) ?? tables.find(({ id }) => id === name);
+  return columns[0].cells.map((_, row) =>
+    Object.fromEntries(columns.map(({ heading, cells }) => [heading, cells[row]])),
+  );
 }
 
 export const exitCodeOf = ({ regressions, undecided, ok = true }) =>
@@ -50,6 +65,6 @@ export const exitCodeOf = ({ regressions, undecided, ok = true }) =>
 /** What `compare --json` prints, with its exit code. */
 export function compared(old, current, options = {}) {
   const gates = requestedGates(options);
-  const report = comparisonReportOf(compareRuns(old, current, gates), gates);
+  const { report } = comparisonView(compareRuns(old, current, gates), gates);
   return { ...report, code: exitCodeOf(report) };
 }

@@ -18,11 +18,13 @@ function dropSharedWords(labels: string[], width: number): string[] {
   const [model] = family;
   const sharedFromStart = model.map((word, at) => family.every((words) => words[at] === word));
   const sharedFromEnd = model.map((_, at) => family.every((words) => words.at(-1 - at) === model.at(-1 - at)));
+  const isShared = (at: number, words: string[]): boolean =>
+    sharedFromStart[at] || sharedFromEnd[words.length - 1 - at];
+  // A label that is all shared, such as that of a solver beside its revisions, would have nothing left to be known by.
+  if (family.some((words) => words.every((_, at) => isShared(at, words)))) return labels;
   const shorter = split.map((words, index) => {
     if (!wideStarts.has(words[0])) return labels[index];
-    const kept = words.map((word, at) => (sharedFromStart[at] || sharedFromEnd[words.length - 1 - at] ? "…" : word));
-    // A label that is all shared, such as a solver beside its revisions, has nothing else to be known by.
-    if (kept.every((word) => word === "…")) return labels[index];
+    const kept = words.map((word, at) => (isShared(at, words) ? "…" : word));
     const label = kept.join("").replace(/[, _-]?…+/g, "…");
     return label.includes("[") ? label : label.replace(/]$/, "");
   });

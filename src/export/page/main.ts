@@ -55,12 +55,11 @@ function sectionElement({ id, title, blocks }: Section): HTMLElement {
 
 const { sections, warnings, instances, next } = report;
 const links = sections.map(({ id, title }) => Object.assign(element("a", title), { href: `#${id}` }));
-const content = element(
-  "div",
+const content = [
   Object.assign(element("nav", ...links), { ariaLabel: "Sections" }),
   note(instances?.root && `The instances are in ${instances.root}`),
   ...warnings.map((warning) => element("p.warning", element("strong", "Warning: "), warning)),
   next && Object.assign(itemCard(next), { id: "next" }),
   ...sections.map(sectionElement),
-);
-document.querySelector("main")?.append(content);
+];
+document.querySelector("main")?.append(...content.filter((part) => part instanceof Node));

@@ -157,8 +157,8 @@ function drawCurves(chart: Table, all: Point[], width: number): Drawing {
   const bar = { x: "x", y1: (point: Point) => point.range?.low, y2: (point: Point) => point.range?.high, clip: true };
   const isBand = shape === "band" && !hasNames;
   const dotted = shape === "steps" ? lastSteps(points) : isBand ? [] : points;
-  // The points that have a ring are drawn last, so that no other hides them.
-  const ringed = points.filter(hasMark("good"));
+  // The points that have a ring are drawn last, and the first of them last of all, so that no other hides it.
+  const ringed = points.filter(hasMark("good")).reverse();
   const radius = points.length > 100 ? 2 : 4;
   const marks = [
     x.marks,

@@ -9,7 +9,7 @@ import type { TaskName } from "../../engine/task-files.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { shortLabels } from "../document/labels.ts";
 
-const LONGEST_NAME = 48;
+const LONGEST_NAME = 60;
 
 function solverFile(spec: SolverSpec): string | undefined {
   if (spec.kind === "module") return spec.member === undefined ? spec.path : undefined;

@@ -1,6 +1,6 @@
 // What the settings that tune chooses cost, beside those of irace and Optuna.
 import { range } from "../../../src/core/lists.ts";
-import { formatValue } from "../../../src/export/words/figures.ts";
+import { formatValue } from "../../../src/export/document/format.ts";
 import { median, variance } from "../../../src/stats/describe.ts";
 import { table, target } from "../measure.ts";
 import { openPeers } from "./peers.ts";
