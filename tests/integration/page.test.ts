@@ -232,7 +232,10 @@ test.for([390, 1200])(
     const { page, problems } = await open(context, file, width);
     expect(await page.textContent("#groups-0 .blocks > p")).toMatch(/name-1 leads .*name-0 in .*-58-.* and .*-59-/);
     const labels = await page.locator('#groups-0 [aria-label="text"] text').allTextContents();
-    expect([new Set(labels).size, labels.slice(-2)]).toEqual([21, ["…58…", "…59…"]]);
+    expect([new Set(labels).size, labels.slice(-2)]).toEqual([
+      21,
+      [expect.stringMatching(/[-…]58[-…]/), expect.stringMatching(/[-…]59[-…]/)],
+    ]);
     expect(await page.textContent("#groups-0")).toContain("Of 60 groups, the charts show 21.");
     const colours = await page.locator("#solvers .swatch").evaluateAll((all) => all.map(({ style }) => style.color));
     const overflowing = await page

@@ -159,7 +159,7 @@ function drawCurves(chart: Table, all: Point[], width: number): Drawing {
   const dotted = shape === "steps" ? lastSteps(points) : isBand ? [] : points;
   // The points that have a ring are drawn last, and the first of them last of all, so that no other hides it.
   const ringed = points.filter(hasMark("good")).reverse();
-  const radius = points.length > 100 ? 2 : 4;
+  const radius = dotted.length > 100 ? 2 : 4;
   const marks = [
     x.marks,
     y.marks,

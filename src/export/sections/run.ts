@@ -100,11 +100,11 @@ function runSections(run: RunView, extent: Extent, ranked: Series[][], shown: st
       ...(isPage ? [...sizeCharts(series), cactusChart(run, series), profileChart(run, all, most)] : []),
       (isPage || isAboutGrowth) && growthTable(run, series, extent),
     ]),
-    ...byEachProblem("groups", "Groups", (series, where) => [
-      ...(isPage ? groupBlocks(run, series) : []),
-      isPaper && groupsSideBySide(run, series, where),
-      isPaper && instancesSideBySide(run, series, where),
-    ]),
+    ...byEachProblem("groups", "Groups", (series) => isPage && groupBlocks(run, series)),
+    ...byEachProblem("sides", "Side by side", (series, where, all) => {
+      const scope = all.length > most ? `${where}, for the first ${most} solvers of the ranking` : where;
+      return isPaper && [groupsSideBySide(run, series, scope), instancesSideBySide(run, series, scope)];
+    }),
     ...section("profiles", "Profiles", profileTables(run)),
     ...(isSummary
       ? section("failures", "Failures", failureList(run, extent), !run.commits && groupOutcomeTexts(run, shown))
@@ -157,6 +157,10 @@ export function runDocument(run: RunView, extent: Extent): Document {
         ...section("failures", "Failures", !tuning.unsolvedExample && failureList(run, extent)),
       ]
     : runSections(run, extent, ranked, shown);
+  // A table of a paper is read without the conclusion, so each says itself that the run is not finished.
+  if (extent === "paper" && !report.finished)
+    for (const block of findings.flatMap(({ blocks }) => blocks))
+      if (block.kind === "table") block.notes.push("The run is not finished.");
   const { changes, ranking, outcome } = conclusion;
   const [answer = [], ...context] = [changes, ranking, outcome].filter(({ length }) => length > 0);
   return {

@@ -164,7 +164,7 @@ function failureBadges({ summary }: Row): Cell {
 }
 
 function solverNotes(run: RunView, extent: Extent, isRanked: boolean, hasPar2: boolean): string[] {
-  const { record, report, verdicts, solvers, standings } = run;
+  const { report, verdicts, solvers, standings } = run;
   const blameless = BLAMELESS.filter(([verdict]) => verdicts[verdict] > 0).map(([, meaning]) => meaning);
   return compact(
     solvers.some(isPartial) && SOLVED_ONLY,
@@ -177,7 +177,6 @@ function solverNotes(run: RunView, extent: Extent, isRanked: boolean, hasPar2: b
       isRanked &&
       standings?.isBySpeedup &&
       "Solvers that solved as many are ranked by their speed-ups, in which all instances weigh the same. In PAR-2, the slowest weigh most.",
-    extent === "paper" && !record.finished && "The run is not finished.",
   );
 }
 
