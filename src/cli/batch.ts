@@ -1,23 +1,25 @@
-// `run`, `bench` and `tune`.
+// The commands `run`, `bench` and `tune`, which differ only in their flags and their schedule.
 
 import { resolve } from "node:path";
 import { maskPassword } from "../backends/redis/url.ts";
 import type { BatchOptions } from "../commands/batch.ts";
 import { SolvepoolError, WrongSideError } from "../core/errors.ts";
 import { REDIS_VARIABLE } from "../core/option-table.ts";
-import { solvepoolCommand } from "../core/words.ts";
-import { EXIT, interruption, printError, printResult, unlessInterrupted } from "./console.ts";
-import { type CommandDefinition, type Flags, redisUrlOf } from "./flags.ts";
+import { compact, solvepoolCommand } from "../core/words.ts";
+import { EXIT, exitIfInterrupted, handleInterrupts, printError, printResult } from "./console.ts";
+import { type CommandDefinition, type Flags, takeRedisUrl } from "./flags.ts";
 
 type BatchCommand = "run" | "bench" | "tune";
 
+/** Says how to resume the run. A Redis URL that has a password is not printed. */
 function resumeHint(command: BatchCommand, folder: string, redis: string | undefined): string {
-  const secret = redis !== undefined && maskPassword(redis) !== redis;
-  const remote = redis === undefined ? [] : redis === "" || secret ? ["--redis"] : ["--redis", redis];
+  const hasPassword = redis !== undefined && maskPassword(redis) !== redis;
+  const remote = redis === undefined ? [] : compact("--redis", !hasPassword && redis);
   const line = solvepoolCommand([command, "--resume", "--out", resolve(folder), ...remote]);
-  return `to go on${secret ? `, with the URL in ${REDIS_VARIABLE}` : ""}, run:\n${line}`;
+  return `to go on${hasPassword ? `, with the URL in ${REDIS_VARIABLE}` : ""}, run:\n${line}`;
 }
 
+/** Catches `--cmd python3 solve.py` without quotes, in which the script would be taken for an instance. */
 function requireQuotedCommand(paths: string[]): void {
   const script = process.argv.find(
     (word, at) => process.argv[at - 2] === "--cmd" && paths.includes(word) && /\.(py|[cm]?[jt]s|sh|rb|jar)$/.test(word),
@@ -30,9 +32,9 @@ function requireQuotedCommand(paths: string[]): void {
 
 async function executeAndPrint(command: BatchCommand, flags: Flags<BatchCommand>, paths: string[]): Promise<void> {
   requireQuotedCommand(paths);
-  const redis = flags.redis === undefined ? undefined : redisUrlOf(flags.redis);
-  const { signal, onPlanned } = interruption();
-  const [{ executeBatch, BrokenOff }, { SCHEDULES }, { runDocument }, { terminalText }, { ProgressDisplay }] =
+  const redis = flags.redis === undefined ? undefined : takeRedisUrl(flags.redis);
+  const { signal, onPlanned } = handleInterrupts();
+  const [{ executeBatch, PartialRunError }, { SCHEDULES }, { runDocument }, { terminalText }, { ProgressDisplay }] =
     await Promise.all([
       import("../commands/batch.ts"),
       import("../schedule/index.ts"),
@@ -42,7 +44,11 @@ async function executeAndPrint(command: BatchCommand, flags: Flags<BatchCommand>
     ]);
   const display = new ProgressDisplay(flags.quiet);
   const options: BatchOptions & { signal: AbortSignal } = {
-    ...{ ...flags, paths, redis, signal, onPlanned },
+    ...flags,
+    paths,
+    redis,
+    signal,
+    onPlanned,
     commandLine: ["solvepool", ...process.argv.slice(2)],
     onProgress: (progress) => display.count(progress),
     onNotice: (message) => display.notice(message),
@@ -50,7 +56,7 @@ async function executeAndPrint(command: BatchCommand, flags: Flags<BatchCommand>
   if (flags.watch) return (await import("./watch.ts")).watchAndPrint(options, display);
   try {
     const running = executeBatch(SCHEDULES[command], options);
-    const view = await unlessInterrupted(
+    const view = await exitIfInterrupted(
       signal,
       running.finally(() => display.clear()),
     );
@@ -58,9 +64,10 @@ async function executeAndPrint(command: BatchCommand, flags: Flags<BatchCommand>
     printResult(report, flags.json, (screen) => terminalText(runDocument(view, "summary"), screen));
     if (!report.finished) printError(`interrupted; ${resumeHint(command, report.out, flags.redis)}`);
     else if (report.undecided) throw new SolvepoolError(report.undecided);
-    process.exitCode = report.ok ? EXIT.fine : report.finished ? EXIT.found : EXIT.interrupted;
+    if (report.ok) process.exitCode = EXIT.success;
+    else process.exitCode = report.finished ? EXIT.faultFound : EXIT.interrupted;
   } catch (error) {
-    if (error instanceof BrokenOff && !(error.cause instanceof WrongSideError))
+    if (error instanceof PartialRunError && !(error.cause instanceof WrongSideError))
       error.message += `\nWhat was finished is kept; ${resumeHint(command, error.folder, flags.redis)}`;
     throw error;
   }

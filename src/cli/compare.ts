@@ -19,7 +19,7 @@ export const compare: CommandDefinition<"compare"> = {
     const { terminalText } = await import("../export/render/terminal.ts");
     const { report } = view;
     printResult(report, flags.json, (screen) => terminalText(comparisonDocument(view), screen));
-    if (report.regressions.length > 0) process.exitCode = EXIT.found;
+    if (report.regressions.length > 0) process.exitCode = EXIT.faultFound;
     else if (report.undecided) throw new SolvepoolError(report.undecided);
   },
 };

@@ -6,15 +6,16 @@ import { describeCause, errorCode } from "../core/errors.ts";
 import { jsonText, printableLines } from "../core/words.ts";
 import type { Screen } from "../export/render/terminal.ts";
 
-export const EXIT = { fine: 0, found: 1, unable: 2, interrupted: 130 } as const;
+/** `faultFound` means that the command found a failure or a regression, and `error` that it could not do its job. */
+export const EXIT = { success: 0, faultFound: 1, error: 2, interrupted: 130 } as const;
 
 export function printError(message: string): void {
   process.stderr.write(`solvepool: ${printableLines(message)}\n`);
 }
 
-/** A reader that has seen enough, such as `head`, and a terminal that has hung up, do not stop the work. */
-export function guardStreams(): void {
-  // Node aborts when it cannot restore the settings of a terminal, but leaves a closed one alone.
+/** Keeps the work going when a reader such as `head` closes the pipe, or the terminal hangs up. */
+export function handleStreamErrors(): void {
+  // At exit, Node aborts if it cannot restore the settings of a terminal that has hung up. It skips a closed stream.
   const terminals = [0, 1, 2].filter((stream) => isatty(stream));
   process.on("exit", () => {
     for (const stream of terminals) if (!isatty(stream)) closeSync(stream);
@@ -23,7 +24,7 @@ export function guardStreams(): void {
   process.stdout.on("error", (error) => {
     if (errorCode(error) === "EPIPE" || errorCode(error) === "EIO") return;
     printError(`cannot write to stdout: ${describeCause(error)}`);
-    process.exit(EXIT.unable);
+    process.exit(EXIT.error);
   });
 }
 
@@ -31,7 +32,8 @@ export function printWarnings(warnings: string[]): void {
   for (const warning of warnings) printError(`warning: ${warning}`);
 }
 
-const [NARROWEST_SCREEN, WIDEST_SCREEN] = [60, 100];
+const NARROWEST_SCREEN = 60;
+const WIDEST_SCREEN = 100;
 
 /** Only a terminal gets colour, and not where `NO_COLOR` is set or its `TERM` has none. */
 function stdoutScreen(): Screen {
@@ -42,12 +44,16 @@ function stdoutScreen(): Screen {
   };
 }
 
+/** Prints `value` under `--json`, and otherwise the text. */
 export function printResult(value: unknown, json: boolean | undefined, text: (screen: Screen) => string): void {
   process.stdout.write(json ? jsonText(value) : text(stdoutScreen()));
 }
 
-/** The signal fires on the first Ctrl-C. A later one ends the process at once, and so does one before `onPlanned`. */
-export function interruption(): { signal: AbortSignal; onPlanned(): void } {
+/**
+ * Returns a signal that fires on the first Ctrl-C, so that the command can still report. A second Ctrl-C ends the
+ * process at once. So does the first until `onPlanned` is called, since there is nothing to report yet.
+ */
+export function handleInterrupts(): { signal: AbortSignal; onPlanned(): void } {
   const controller = new AbortController();
   let firstAt = 0;
   let planned = false;
@@ -58,9 +64,10 @@ export function interruption(): { signal: AbortSignal; onPlanned(): void } {
     controller.abort();
   };
   for (const name of ["SIGINT", "SIGTERM", "SIGUSR1", "SIGUSR2"]) process.on(name, interrupt);
-  // Node undoes what nohup asks for. But nohup also takes the output off the terminal, and then no hang-up concerns us.
+  // Node resets SIGHUP, which nohup had set to be ignored. nohup also redirects the output, so without a terminal a
+  // hang-up is ignored here.
   const hasTerminal = isatty(1) || isatty(2);
-  // A hang-up comes from the terminal and again from the shell, and asks for no haste.
+  // A hang-up comes from the terminal and again from the shell, so the second must not end the process at once.
   process.on("SIGHUP", () => hasTerminal && !controller.signal.aborted && interrupt());
   const onPlanned = (): void => {
     planned = true;
@@ -68,8 +75,8 @@ export function interruption(): { signal: AbortSignal; onPlanned(): void } {
   return { signal: controller.signal, onPlanned };
 }
 
-/** After Ctrl-C, a failure is no news. */
-export async function unlessInterrupted<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
+/** Awaits the work. If it fails after Ctrl-C, the interruption is the likely cause, so the process exits silently. */
+export async function exitIfInterrupted<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
   try {
     return await work;
   } catch (error) {

@@ -1,3 +1,4 @@
+import type { HistoryView } from "../export/sentences/history.ts";
 import { printResult } from "./console.ts";
 import type { CommandDefinition } from "./flags.ts";
 
@@ -11,14 +12,12 @@ export const history: CommandDefinition<"history"> = {
     const { historyDocument } = await import("../export/sections/history.ts");
     const { terminalText } = await import("../export/render/terminal.ts");
     const display = new (await import("./progress.ts")).ProgressDisplay(flags.quiet);
+    let view: HistoryView;
     try {
-      const view = readHistory(folders, flags, (progress) => display.count(progress));
-      display.clear();
-      printResult(view.report, flags.json, (screen) =>
-        terminalText(historyDocument(view, "summary", flags.out), screen),
-      );
+      view = readHistory(folders, flags, (progress) => display.count(progress));
     } finally {
       display.clear();
     }
+    printResult(view.report, flags.json, (screen) => terminalText(historyDocument(view, "summary", flags.out), screen));
   },
 };

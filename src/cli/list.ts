@@ -25,14 +25,13 @@ async function printList({ json }: Flags<"list">): Promise<void> {
   families  ${withDefault(families)}
 `,
   );
-  const { timeoutMs, memoryBytes, outputBytes } = resolveLimits({});
-  const limits = `limits
+  const limits = { ...resolveLimits({}), fileBytes: LARGEST_FILE };
+  const { timeoutMs, memoryBytes, outputBytes, fileBytes } = limits;
+  const limitsParagraph = `limits
   per task  ${formatDuration(timeoutMs)}, ${formatSize(memoryBytes)} of memory, ${formatSize(outputBytes)} of output, by default
-  per file  ${formatSize(LARGEST_FILE)}
+  per file  ${formatSize(fileBytes)}
 `;
-  printResult({ problems, limits: { ...resolveLimits({}), fileBytes: LARGEST_FILE } }, json, () =>
-    [...paragraphs, limits].join("\n"),
-  );
+  printResult({ problems, limits }, json, () => [...paragraphs, limitsParagraph].join("\n"));
 }
 
 export const list: CommandDefinition<"list"> = {

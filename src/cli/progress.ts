@@ -1,4 +1,4 @@
-// Progress on stderr: a bar on a terminal, and in a file a plain line now and then.
+// Shows progress on stderr. A terminal gets a bar, a file gets a plain line now and then, and a pipe gets nothing.
 
 import { fstatSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -12,16 +12,18 @@ import { printError } from "./console.ts";
 
 const CLEAR_LINE = "\r\x1b[K";
 const STATUS_INTERVAL_MS = 100;
-/** The pauses between plain lines double from the one to the other. */
-const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [5000, 60_000];
+/** The pause between plain lines starts at this length, and doubles until it is the longest. */
+const FIRST_PAUSE_MS = 5000;
+const LONGEST_PAUSE_MS = 60_000;
 
+/** When the counting of a unit began, and at which count. The rate and the time left are measured from there. */
 interface Phase {
   unit: string;
   start: number;
   done: number;
 }
 
-function statusOf({ unit, done, total, failed, best }: Progress, phase: Phase): string {
+function formatProgress({ unit, done, total, failed, best }: Progress, phase: Phase): string {
   const perMs = (done - phase.done) / (performance.now() - phase.start);
   const left = formatDuration(Math.ceil((total - done) / perMs / 1000) * 1000 || 1000);
   return compact(
@@ -49,12 +51,13 @@ export class ProgressDisplay {
     else if (attempt(() => fstatSync(2).isFile())) this.medium = "file";
   }
 
+  /** Shows the progress of work with a known total. */
   count(progress: Progress): void {
     const { unit, done, total } = progress;
     if (unit !== this.phase.unit) this.phase = { unit, start: performance.now(), done };
-    if (this.medium === "file") this.status(() => statusOf(progress, this.phase));
+    if (this.medium === "file") this.status(() => formatProgress(progress, this.phase));
     if (this.medium !== "terminal") return;
-    const payload = { status: statusOf(progress, this.phase) };
+    const payload = { status: formatProgress(progress, this.phase) };
     if (!this.bar) {
       const { SingleBar, Presets } = createRequire(import.meta.url)("cli-progress") as typeof import("cli-progress");
       const options = {
@@ -71,7 +74,7 @@ export class ProgressDisplay {
     this.bar.update(done, payload);
   }
 
-  /** For work with no known end. */
+  /** Shows a line of status, for work with no known end. `text` is called whenever the line is written. */
   status(text: () => string): void {
     this.latestStatus = text;
     if (!this.medium || this.timer) return;

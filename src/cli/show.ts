@@ -1,5 +1,5 @@
 import type { TaskResult } from "../analysis/types.ts";
-import type { Shown } from "../commands/show/show.ts";
+import type { ShownTask } from "../commands/show/show.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { formatDuration, formatSize } from "../core/units.ts";
 import { isSuccess } from "../core/verdict.ts";
@@ -11,7 +11,7 @@ import type { CommandDefinition, Flags } from "./flags.ts";
 
 const REASON_LINES = 20;
 
-function headOf(task: TaskResult): string[] {
+function verdictLines(task: TaskResult): string[] {
   const { verdict, solveMs, peakKb, result, metrics = {}, detail } = task;
   const figures = [
     solveMs !== null && formatDuration(solveMs),
@@ -23,15 +23,18 @@ function headOf(task: TaskResult): string[] {
   return [`${verdict} ${taskLabel(task)}${figures.length > 0 ? `: ${figures.join(", ")}` : ""}`, ...reason];
 }
 
-function paragraphsOf({ task, fitting, finished, sections, replay }: Shown, isNamed: boolean): string[][] {
+/** If no instance is named, the task was chosen for having failed, or else because its result is disputed. */
+function describeOtherTasks({ verdict }: TaskResult, count: number, isNamed: boolean): string {
+  if (isNamed) return counted(count, "other task fits", "other tasks fit");
+  if (isSuccess(verdict)) return `The results disagree on ${counted(count, "other instance")}`;
+  return counted(count, "other task failed", "other tasks failed");
+}
+
+function taskParagraphs({ task, fitting, finished, sections, replay }: ShownTask, isNamed: boolean): string[][] {
   if (!task) return [[`No task has failed${finished ? "" : " so far"}. To see one, name its instance.`]];
-  const others = isNamed
-    ? counted(fitting - 1, "other task fits", "other tasks fit")
-    : isSuccess(task.verdict)
-      ? `The results disagree on ${counted(fitting - 1, "other instance")}`
-      : counted(fitting - 1, "other task failed", "other tasks failed");
+  const others = describeOtherTasks(task, fitting - 1, isNamed);
   return [
-    headOf(task),
+    verdictLines(task),
     ...sections.map(({ heading, lines }) => [...heading.split("\n"), ...lines.map((line) => `  ${line}`)]),
     fitting > 1 ? [`${others} too; an instance's name and --solver choose among them.`] : [],
     ["To replay it:", `${replay}`],
@@ -44,7 +47,7 @@ async function showAndPrint({ solvers = [], json }: Flags<"show">, [folder, inst
   const { solver } = (solvers[0] ?? {}) as { solver?: string };
   const shown = showTask(folder, { instance, solver }, Math.max((process.stdout.columns || 100) - 2, 60));
   printWarnings(shown.warnings);
-  printResult(shown, json, () => paragraphs(...paragraphsOf(shown, instance !== undefined)));
+  printResult(shown, json, () => paragraphs(...taskParagraphs(shown, instance !== undefined)));
 }
 
 export const show: CommandDefinition<"show"> = {

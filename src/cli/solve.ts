@@ -1,4 +1,3 @@
-import { readOperand } from "../commands/operands.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { isSuccess } from "../core/verdict.ts";
 import { EXIT, printError, printWarnings } from "./console.ts";
@@ -14,11 +13,11 @@ export const solve: CommandDefinition<"solve"> = {
     if (solvers.length > 1 || solvers.some((choice) => (choice as { solver?: string }).solver === "all"))
       throw new SolvepoolError("solve takes one solver");
     const { solveOne } = await import("../commands/one-instance.ts");
-    const { result, answer, warnings } = await solveOne(await readOperand(file, flags), flags);
+    const { result, answer, warnings } = await solveOne(file, flags);
     if (answer) process.stdout.write(answer);
     printWarnings(warnings);
     if (isSuccess(result.verdict)) return;
     printError(`${file === "-" ? "standard input" : file}: ${result.verdict}: ${result.notes?.detail ?? ""}`);
-    process.exitCode = EXIT.found;
+    process.exitCode = EXIT.faultFound;
   },
 };

@@ -1,4 +1,4 @@
-// `run --watch`.
+// Prints the rounds of `run --watch`. Under `--json`, only each round's summary goes to stdout.
 import { relative } from "node:path";
 import type { TaskResult } from "../analysis/types.ts";
 import type { BatchOptions } from "../commands/batch.ts";
@@ -12,37 +12,41 @@ import { taskLabel } from "../export/sentences/names.ts";
 import { EXIT, printError, printResult } from "./console.ts";
 import type { ProgressDisplay } from "./progress.ts";
 
-/** The first result of a round is shown as it arrives, and so are its first failures. */
+/** A round's first result is printed as it arrives, and so are this many of its failures. */
 const FAILURES_SHOWN = 3;
 
 export async function watchAndPrint(
   options: BatchOptions & { signal: AbortSignal; json?: boolean },
   display: ProgressDisplay,
 ): Promise<void> {
-  const say = (text: string): void => {
+  const printLine = (text: string): void => {
     display.clear();
     (options.json ? process.stderr : process.stdout).write(`${text}\n`);
   };
-  let [results, failures] = [0, 0];
+  let results = 0;
+  let failures = 0;
   const onResult = (task: TaskResult): void => {
     const { verdict, solveMs, detail } = task;
     const isFailureShown = !isSuccess(verdict) && ++failures <= FAILURES_SHOWN;
     if (++results > 1 && !isFailureShown) return;
-    say(printable(compact(`${verdict} ${taskLabel(task)}`, shortened(detail, 200) || formatTime(solveMs)).join(": ")));
+    printLine(
+      printable(compact(`${verdict} ${taskLabel(task)}`, shortened(detail, 200) || formatTime(solveMs)).join(": ")),
+    );
   };
   await watchBatch({
     ...options,
     onResult,
     onRound(outcome, files) {
-      if (results > 0) say("");
+      if (results > 0) printLine("");
       display.clear();
       if (outcome instanceof Error) printError(outcome.message);
       else printResult(outcome.report, options.json, (screen) => terminalText(runDocument(outcome, "summary"), screen));
-      if (!options.signal.aborted) say(`\nWatching ${counted(files, "file")}. Ctrl-C ends it.`);
+      if (!options.signal.aborted) printLine(`\nWatching ${counted(files, "file")}. Ctrl-C ends it.`);
     },
     onChange(path) {
-      [results, failures] = [0, 0];
-      say(`\n${printable(relative(".", path) || ".")} changed.`);
+      results = 0;
+      failures = 0;
+      printLine(`\n${printable(relative(".", path) || ".")} changed.`);
     },
   });
   process.exitCode = EXIT.interrupted;

@@ -1,4 +1,9 @@
-// A run from start to reports: joins a schedule, a backend and the exporters.
+// `run`, `bench` and `tune`, from options to reports. Each of these steps calls the next:
+//
+//   executeBatch   starts again whenever a file changes under the run
+//   attemptBatch   plans the run and opens a backend, and afterwards writes the files of `--export`
+//   runInFolder    holds the lock of the run folder
+//   runAndReport   follows the schedule, and writes the reports
 
 import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -27,25 +32,26 @@ import { RunRecord } from "../record/record.ts";
 import { Driver } from "../schedule/driver.ts";
 import { type InvocationOptions, Run, type Schedule } from "../schedule/run.ts";
 import { CannotObserveError } from "../schedule/task-reads.ts";
-import { Exports, inputsOf, runFindings } from "./exports.ts";
+import { Exports, runFindings } from "./exports.ts";
 import { writeReports } from "./reports.ts";
-import { requireSoundRequest, requireSoundWorkload } from "./requirements.ts";
-import { claimFolder, requireUnused } from "./run-folder.ts";
+import { requireValidRequest, requireValidWorkload } from "./requirements.ts";
+import { claimFolder, requireUnusedFolder } from "./run-folder.ts";
 import type { RunOptions } from "./run-options.ts";
 import { isUnobserved, safeJobs } from "./unobserved-jobs.ts";
 
 export interface BatchOptions extends Omit<RunOptions, "answers">, CommandOptions<"bench" | "tune"> {
   commandLine?: string[];
   onNotice?(message: string): void;
+  /** Whether to run first the instances on which the resumed run failed. */
   failuresFirst?: boolean;
-  /** Gets the request with its batch files read in, before anything is built. */
+  /** Is called with the request once its batch files are merged in, before anything is built. */
   onRequest?(request: Request): Promise<void>;
-  /** Until then, an interruption has nothing to report. */
+  /** Is called when planning ends. Before that call, an interrupted run has nothing to report. */
   onPlanned?(workload: Workload): void;
 }
 
-/** The run broke off, and its folder holds what was finished. */
-export class BrokenOff extends SolvepoolError {
+/** An error stopped the run after its journal was begun, so `folder` has the finished tasks and can be resumed. */
+export class PartialRunError extends SolvepoolError {
   readonly folder: string;
 
   constructor(cause: SolvepoolError, folder: string) {
@@ -54,13 +60,13 @@ export class BrokenOff extends SolvepoolError {
   }
 }
 
-/** The invocation that `resume` goes on with, without its results. */
-function lastInvocation(command: string, options: BatchOptions): RunRecord | undefined {
+/** Checks `--out`, and reads the invocation that `--resume` continues, without its results. A new run has none. */
+function findInvocationToResume(command: string, options: BatchOptions): RunRecord | undefined {
   const { out, resume = false, paths, problem, assumeSame } = options;
   if (assumeSame?.length && !resume) throw new SolvepoolError("--assume-same needs --resume");
   if (resume && out === undefined)
     throw new SolvepoolError("--resume needs --out, the folder of the run to go on with");
-  if (out !== undefined) requireUnused(out, resume, { isSearch: command === "tune" });
+  if (out !== undefined) requireUnusedFolder(out, resume, { isSearch: command === "tune" });
   if (!resume || out === undefined) return undefined;
   const last = readLastInvocation(out, false);
   if (last instanceof RunRecord) {
@@ -69,22 +75,24 @@ function lastInvocation(command: string, options: BatchOptions): RunRecord | und
     relocateRecord(last, out, Boolean(paths?.length));
     return last;
   }
+  // With nothing to resume, a command that names its instances or its problem starts a new run.
   if (paths?.length || (!last && problem !== undefined)) return undefined;
   throw last ?? new SolvepoolError(`${out} holds no run to resume; to start one there, name its instances`);
 }
 
-/** A bare `resume` repeats the request that the folder was last run with, from its working directory. */
-function requestOf(
+/** A `--resume` that names no instances repeats the `last` request in its working directory, under any new options. */
+function resolveRequest(
   schedule: Schedule,
   options: BatchOptions,
   last: RunStart | undefined,
 ): { request: Request; jobs?: number; areJobsGiven?: boolean } {
-  const [given, { cores }] = [pickWorkOptions(options), options];
+  const given = pickWorkOptions(options);
+  const { cores } = options;
   const wanted = options.jobs ?? (schedule.repeats && cores !== undefined ? optionDefault("jobs", "bench") : undefined);
   const jobs = cores === undefined || options.redis !== undefined ? wanted : jobsWithCores(cores, wanted);
-  // Labels follow the order of the parameters, and answers are found again by their labels.
-  const place = (name: string): number => [...Object.keys(last?.request.params ?? {}), name].indexOf(name);
-  given.params &&= Object.fromEntries(Object.entries(given.params).sort(([a], [b]) => place(a) - place(b)));
+  // Parameters keep their earlier order, since labels follow that order and stored answers are found by label.
+  const position = (name: string): number => [...Object.keys(last?.request.params ?? {}), name].indexOf(name);
+  given.params &&= Object.fromEntries(Object.entries(given.params).sort(([a], [b]) => position(a) - position(b)));
   const areJobsGiven = options.jobs !== undefined;
   if (!last || given.paths?.length) return { request: { ...given, cwd: process.cwd() }, jobs, areJobsGiven };
   return {
@@ -94,7 +102,8 @@ function requestOf(
   };
 }
 
-function nothingToSolve(folder: string, { start, plan, variants }: RunRecord): SolvepoolError {
+/** For a run whose files all belong to other problems. Removes a new run's journal, and returns the error to throw. */
+function discardEmptyRun(folder: string, { start, plan, variants }: RunRecord): SolvepoolError {
   if (!start.resumed) for (const name of [JOURNAL_FILE, RUN_FILE]) rmSync(join(folder, name), { force: true });
   const problems = new Set(variants.map((spec) => (spec.kind === "builtin" ? spec.problem : `${plan.problem.id}`)));
   return new SolvepoolError(
@@ -102,19 +111,19 @@ function nothingToSolve(folder: string, { start, plan, variants }: RunRecord): S
   );
 }
 
-/** Always on this machine, which has the stored answers. */
+/** Judges stored answers again. They are on this machine, so a run on remote workers opens a pool for them. */
 async function judgeAgain(run: Run): Promise<void> {
   if (run.record.start.jobs !== undefined) return run.judgeAgain(run.driver);
   const pool = await openPool(safeJobs(run.workload, usableCores()));
   await run.judgeAgain(new Driver(pool, run.driver)).finally(() => pool.close());
 }
 
-/** In a folder that is claimed. */
+/** Follows the schedule, and writes the reports even if that fails. The caller must have claimed the folder. */
 export async function runAndReport(
   folder: string,
   workload: Workload,
   backend: Backend,
-  opening: InvocationOptions,
+  invocation: InvocationOptions,
   options: Pick<BatchOptions, "signal" | "onProgress" | "onResult"> = {},
 ): Promise<RunView> {
   const profiling = workload.plan.profile && (await import("./profiles.ts"));
@@ -122,10 +131,10 @@ export async function runAndReport(
     const failed = run.record.results.failures;
     options.onProgress?.(failed > 0 ? { ...progress, failed } : progress);
   };
-  // No task may be waiting in the pool, or its changes of files would be taken for those of the one before.
-  const isAlone = opening.jobs === 1 && isUnobserved(workload);
+  // Without the observer, no task may wait in the pool: its writes would be blamed on the task before it.
+  const isAlone = invocation.jobs === 1 && isUnobserved(workload);
   const driver = new Driver(backend, { signal: options.signal, onProgress, isAlone });
-  const run: Run = new Run(folder, workload, driver, opening);
+  const run: Run = new Run(folder, workload, driver, invocation);
   if (options.onResult) {
     const describe = taskDescriber(run.record, true);
     run.onResults = (batch) => {
@@ -133,17 +142,17 @@ export async function runAndReport(
     };
   }
   const conclude = (finished: boolean): RunView => {
-    // Solvers stop now, not after the reports.
+    // The backend closes first, so that no solver keeps running while the reports are written.
     backend.close().catch(() => {});
     run.end(finished, backend.workers, profiling?.writeProfiles(folder, run.record));
-    if (finished && run.record.results.size === 0) throw nothingToSolve(folder, run.record);
+    if (finished && run.record.results.size === 0) throw discardEmptyRun(folder, run.record);
     return writeReports(folder, run.record);
   };
   try {
     writeAtomically(join(folder, RUN_FILE), runFile(run.record));
     await run.startSideChecks();
     if (run.toJudge.length > 0) await judgeAgain(run);
-    await opening.schedule.follow(run);
+    await invocation.schedule.follow(run);
     if (!options.signal?.aborted) run.reads.tree.checkForEdits();
   } catch (error) {
     // What stopped the run, such as a full disk, may well stop its reports too.
@@ -156,46 +165,46 @@ export async function runAndReport(
 async function runInFolder(
   workload: Workload,
   backend: Backend,
-  opening: InvocationOptions,
+  invocation: InvocationOptions,
   options: BatchOptions,
 ): Promise<RunView> {
-  const { folder, unlock } = claimFolder(options.out, opening.resume);
+  const { folder, unlock } = claimFolder(options.out, invocation.resume);
   try {
     await backend.claim?.(folder, workload.plan, workload.variants, (path) => workload.recorder.recordedState(path));
-    return await runAndReport(folder, workload, backend, opening, options);
+    return await runAndReport(folder, workload, backend, invocation, options);
   } catch (error) {
     const resumable = error instanceof SolvepoolError && isFile(join(folder, JOURNAL_FILE));
-    throw resumable ? new BrokenOff(error, folder) : error;
+    throw resumable ? new PartialRunError(error, folder) : error;
   } finally {
     unlock();
   }
 }
 
-/** A run of a few named files has no work for more threads than that, and each one delays the start. */
-function threadsFor({ paths = [], cwd, params, seeds, space }: Request, jobs: number): number {
+/** A run of a few named files needs only a thread for each file. Every further thread would delay the start. */
+function usefulThreads({ paths = [], cwd, params, seeds, space }: Request, jobs: number): number {
   if (params || seeds || space) return jobs;
   const isInstance = (path: string): boolean => !mayBeBatchFile(path, cwd) && isFile(resolve(cwd, path));
   return paths.length > 0 && paths.length < jobs && paths.every(isInstance) ? paths.length : jobs;
 }
 
-async function tryBatch(schedule: Schedule, options: BatchOptions, lessons: RestartHint[]): Promise<RunView> {
+async function attemptBatch(schedule: Schedule, options: BatchOptions, restartHints: RestartHint[]): Promise<RunView> {
   const startedAt = new Date();
   const { redis, resume = false, onNotice } = options;
-  const last = lastInvocation(schedule.name, options);
-  const { request, areJobsGiven, jobs: wanted } = requestOf(schedule, options, last?.start);
+  const last = findInvocationToResume(schedule.name, options);
+  const { request, areJobsGiven, jobs: wanted } = resolveRequest(schedule, options, last?.start);
   const jobs = wanted ?? (schedule.repeats ? optionDefault("jobs", "bench") : usableCores());
   requireJobs(jobs);
   if (redis !== undefined && options.cores !== undefined)
     throw new SolvepoolError("with --redis, give --cores to each worker");
   const gitState = readGitState(request.cwd);
-  // First, so that threads start up while the instances are being found.
-  let backend = redis === undefined ? await openPool(threadsFor(request, jobs)) : undefined;
+  // The pool opens before planning, so that its threads start up while the instances are being found.
+  let backend = redis === undefined ? await openPool(usefulThreads(request, jobs)) : undefined;
   let workload: Workload | undefined;
   let exports: Exports | undefined;
-  const onRequest = async (whole: Request): Promise<void> => {
-    requireSoundRequest(whole, schedule, redis !== undefined);
-    await options.onRequest?.(whole);
-    exports = new Exports(whole.export, whole.cwd);
+  const onRequest = async (merged: Request): Promise<void> => {
+    requireValidRequest(merged, schedule, redis !== undefined);
+    await options.onRequest?.(merged);
+    exports = new Exports(merged.export, merged.cwd);
     backend ??= await openRedis(`${redis}`, onNotice);
   };
   try {
@@ -208,25 +217,30 @@ async function tryBatch(schedule: Schedule, options: BatchOptions, lessons: Rest
       signal,
       onProgress,
     });
-    requireSoundWorkload(workload);
-    const planned = workload;
-    exports?.spare(() => inputsOf(planned, planned.request, planned.references.values()));
+    requireValidWorkload(workload);
+    exports?.requireNoInputOverwritten(workload, workload.references);
     options.onPlanned?.(workload);
-    const commandLine = (options.commandLine ?? []).map(maskPassword);
-    const localJobs = (): number => (areJobsGiven ? jobs : safeJobs(planned, jobs, lessons[0] ? undefined : onNotice));
     const { git, warning } = await gitState;
     if (warning) workload.warnings.push(warning);
-    const opening = {
-      commandLine,
-      jobs: redis === undefined ? localJobs() : undefined,
+    let localJobs: number | undefined;
+    if (redis === undefined) {
+      // After a restart for a changed file, the first attempt has already given the notice.
+      localJobs = areJobsGiven ? jobs : safeJobs(workload, jobs, restartHints.length > 0 ? undefined : onNotice);
+    }
+    const invocation: InvocationOptions = {
+      commandLine: (options.commandLine ?? []).map(maskPassword),
+      jobs: localJobs,
       areJobsGiven,
       request,
       git,
       failuresFirst: options.failuresFirst,
       namesInstances: Boolean(options.paths?.length),
-      lessons,
+      lessons: restartHints,
+      schedule,
+      resume,
+      startedAt,
     };
-    const run = await runInFolder(workload, backend as Backend, { ...opening, schedule, resume, startedAt }, options);
+    const run = await runInFolder(workload, backend as Backend, invocation, options);
     exports?.write(runFindings(run));
     return run;
   } finally {
@@ -235,34 +249,38 @@ async function tryBatch(schedule: Schedule, options: BatchOptions, lessons: Rest
   }
 }
 
-const MOST_RESTARTS = 4;
+const MAX_RESTARTS = 4;
 
-/** Where a file changes under the run, it starts again as `--resume` would, so its results are of one version. */
+/**
+ * Runs a schedule. If a file changes meanwhile, the run starts again as `--resume` would, so that all its results come
+ * from one version of the file. It also starts again, without the observer, if a program cannot be observed.
+ */
 export async function executeBatch(schedule: Schedule, given: BatchOptions): Promise<RunView> {
-  let [options, takesTurns] = [given, false];
-  const lessons: RestartHint[] = [];
+  let options = given;
+  let isUnobservedHere = false;
+  const restartHints: RestartHint[] = [];
   const onPlanned = (workload: Workload): void => {
-    // Only the observer can tell an edit from a scratch file that tasks share.
-    takesTurns = given.redis === undefined && isUnobserved(workload);
+    isUnobservedHere = given.redis === undefined && isUnobserved(workload);
     given.onPlanned?.(workload);
   };
   for (let restarts = 0; ; restarts++) {
     try {
-      return await tryBatch(schedule, { ...options, onPlanned }, lessons);
+      return await attemptBatch(schedule, { ...options, onPlanned }, restartHints);
     } catch (error) {
-      const cause = error instanceof BrokenOff ? error.cause : error;
+      const cause = error instanceof PartialRunError ? error.cause : error;
       if (!(cause instanceof FileChanged || cause instanceof CannotObserveError) || given.signal?.aborted) throw error;
-      if (restarts === MOST_RESTARTS) {
+      if (restarts === MAX_RESTARTS) {
         (error as Error).message +=
           `, again and again; if your solver writes it, or it does not matter, resume with --assume-same and its name or its folder`;
         throw error;
       }
-      if (error instanceof BrokenOff) options = { ...options, out: error.folder, resume: true };
+      if (error instanceof PartialRunError) options = { ...options, out: error.folder, resume: true };
       if (cause instanceof CannotObserveError) (await import("../plan/observer.ts")).giveUpObserving();
-      else lessons.push(cause.restartHint);
-      const alone = takesTurns && Number(options.jobs) > 1 ? ", with one task at a time" : "";
-      if (takesTurns) options = { ...options, jobs: 1 };
-      given.onNotice?.(`${cause.message}, so the run starts again${alone}`);
+      else restartHints.push(cause.restartHint);
+      // Without the observer, the changed file may be a scratch file that tasks share, so they must take turns.
+      const serially = isUnobservedHere && Number(options.jobs) > 1 ? ", with one task at a time" : "";
+      if (isUnobservedHere) options = { ...options, jobs: 1 };
+      given.onNotice?.(`${cause.message}, so the run starts again${serially}`);
     }
   }
 }

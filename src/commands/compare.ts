@@ -1,4 +1,4 @@
-// `compare`: two run folders, and what the gates hold against the new one.
+// `compare`: pairs the tasks of two run folders, and applies the gates to the new run.
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -11,50 +11,58 @@ import { comparisonCsv } from "../export/csv/tables.ts";
 import { recordCases } from "../export/junit.ts";
 import { comparisonDocument } from "../export/sections/comparison.ts";
 import { type ComparisonView, comparisonView } from "../export/sentences/comparison.ts";
+import type { GatedComparison } from "../export/types.ts";
 import { JOURNAL_FILE } from "../journal/format.ts";
 import { requireReplaceable, writeAtomically } from "../journal/output-files.ts";
 import { readRun } from "../journal/read.ts";
 import { matchOlderChecker } from "../journal/upgrade.ts";
 import { currentFileState } from "../plan/read-set.ts";
-import { Exports, inputsOf } from "./exports.ts";
+import type { RunRecord } from "../record/record.ts";
+import { Exports } from "./exports.ts";
+
+function readComparableRun(folder: string, exports: Exports): RunRecord {
+  const record = readRun(folder);
+  if (record.start.tuning)
+    throw new SolvepoolError(
+      `${folder} was made by tune, whose tasks pair with no other run's; run the command in its best.json, and compare that`,
+    );
+  if (record.results.size === 0) throw new SolvepoolError(`the run in ${folder} is unfinished, and has no result yet`);
+  exports.requireNoInputOverwritten(record);
+  return record;
+}
+
+/** Says why no task of one run pairs with a task of the other. */
+function noSharedTaskError({ onlyInOld, onlyInNew }: GatedComparison, changedInstances: string[]): SolvepoolError {
+  if (changedInstances.length > 0)
+    return new SolvepoolError(
+      `the runs share no task: their instances have changed in between, such as ${changedInstances[0]}, and are not paired`,
+    );
+  const [before, after] = [onlyInOld, onlyInNew].map(([task]) =>
+    task ? `${task.instance} by ${withSeed(task.solver, task.seed)}` : "nothing",
+  );
+  const seedsDiffer = onlyInOld[0]?.seed !== onlyInNew[0]?.seed;
+  const advice = seedsDiffer ? "both need the same --seeds, or neither" : "--label can give solvers one name";
+  return new SolvepoolError(`the runs share no task: the old has ${before}, the new ${after}; ${advice}`);
+}
 
 export function compareFolders(
   oldFolder: string,
   newFolder: string,
   options: CommandOptions<"compare">,
 ): ComparisonView {
-  const [{ out }, gates, exports] = [options, requestedGates(options), new Exports(options.export)];
+  const { out } = options;
+  const gates = requestedGates(options);
+  const exports = new Exports(options.export);
   if (out !== undefined && existsSync(join(out, JOURNAL_FILE))) {
     throw new SolvepoolError(`${out} already holds a run; choose another --out`);
   }
-  const [old, current] = [oldFolder, newFolder].map((folder) => {
-    const record = readRun(folder);
-    if (record.start.tuning)
-      throw new SolvepoolError(
-        `${folder} was made by tune, whose tasks pair with no other run's; run the command in its best.json, and compare that`,
-      );
-    if (record.results.size === 0)
-      throw new SolvepoolError(`the run in ${folder} is unfinished, and has no result yet`);
-    exports.spare(() => inputsOf(record, record.request));
-    return record;
-  });
+  const old = readComparableRun(oldFolder, exports);
+  const current = readComparableRun(newFolder, exports);
   matchOlderChecker([old, current], currentFileState);
   const differences = compareRuns(old, current, gates);
   const view = comparisonView(differences, gates);
   const { report } = view;
-  const [changed] = differences.changed;
-  if (report.paired === 0 && changed !== undefined)
-    throw new SolvepoolError(
-      `the runs share no task: their instances have changed in between, such as ${changed}, and are not paired`,
-    );
-  if (report.paired === 0) {
-    const [before, after] = [report.onlyInOld, report.onlyInNew].map(([task]) =>
-      task ? `${task.instance} by ${withSeed(task.solver, task.seed)}` : "nothing",
-    );
-    const seedsDiffer = report.onlyInOld[0]?.seed !== report.onlyInNew[0]?.seed;
-    const advice = seedsDiffer ? "both need the same --seeds, or neither" : "--label can give solvers one name";
-    throw new SolvepoolError(`the runs share no task: the old has ${before}, the new ${after}; ${advice}`);
-  }
+  if (report.paired === 0) throw noSharedTaskError(report, differences.changed);
   if (out !== undefined) {
     requireReplaceable(out, ["comparison.csv", "comparison.json"]);
     writeAtomically(join(out, "comparison.csv"), comparisonCsv(report.comparisons));

@@ -1,4 +1,4 @@
-// `history`: run folders, oldest first.
+// `history`: finds run folders, and compares their runs. Only a digest of each record stays in memory.
 
 import { readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
@@ -21,12 +21,15 @@ import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
 import { requireReplaceable, writeAtomically } from "../journal/output-files.ts";
 import { readRun } from "../journal/read.ts";
 import type { RunRecord } from "../record/record.ts";
-import { Exports, inputsOf } from "./exports.ts";
+import { Exports } from "./exports.ts";
 
 type LeftOut = HistoryReport["leftOut"];
 
-/** Each once, however it is reached. One that cannot be read may be a run too. */
-function runFoldersIn(folder: string, seen: Set<string>, leftOut: LeftOut): string[] {
+/**
+ * Finds the run folders at or under `folder`. `seen` has the real paths visited, so that links give no run twice. A
+ * folder that cannot be read may be a run too, so it is added to `leftOut`.
+ */
+function findRunFolders(folder: string, seen: Set<string>, leftOut: LeftOut): string[] {
   try {
     const [real, entries] = tryTo(
       "read it",
@@ -38,14 +41,14 @@ function runFoldersIn(folder: string, seen: Set<string>, leftOut: LeftOut): stri
     const inner = entries.filter((entry) => !entry.isFile() && !/^(\.|node_modules$)/.test(entry.name));
     return sortNaturally(inner.map(({ name }) => name))
       .map((name) => join(folder, name))
-      .flatMap((path) => (isFolder(path) ? runFoldersIn(path, seen, leftOut) : []));
+      .flatMap((path) => (isFolder(path) ? findRunFolders(path, seen, leftOut) : []));
   } catch (error) {
     leftOut.push({ folder, reason: errorMessage(error) });
     return [];
   }
 }
 
-/** Or else why it is left out. */
+/** Returns the digest of the folder's run, or else the reason why that run is left out. */
 function readDigest(folder: string, exports: Exports): RunDigest | string {
   let record: RunRecord;
   try {
@@ -54,7 +57,7 @@ function readDigest(folder: string, exports: Exports): RunDigest | string {
     if (error instanceof SolvepoolError) return error.message.split("\n")[0];
     throw error;
   }
-  exports.spare(() => inputsOf(record, record.request));
+  exports.requireNoInputOverwritten(record);
   if (record.start.tuning) return "it was made by tune, whose settings ran on different instances";
   if (record.damage) return `its journal is damaged: ${record.damage}`;
   if (!record.finished && !record.isUnderWay) return "the run is unfinished";
@@ -81,8 +84,10 @@ export function readHistory(
 ): HistoryView {
   for (const folder of folders) if (!isFolder(folder)) throw new SolvepoolError(`there is no folder ${folder}`);
   const exports = new Exports(files);
-  const [seen, leftOut, digests] = [new Set<string>(), [] as LeftOut, [] as RunDigest[]];
-  const found = folders.flatMap((folder) => runFoldersIn(folder, seen, leftOut));
+  const seen = new Set<string>();
+  const leftOut: LeftOut = [];
+  const digests: RunDigest[] = [];
+  const found = folders.flatMap((folder) => findRunFolders(folder, seen, leftOut));
   for (const [done, folder] of found.entries()) {
     onProgress?.({ unit: "runs", done, total: found.length });
     const digest = readDigest(folder, exports);

@@ -1,4 +1,5 @@
-// The library's asynchronous calls. Each gives what its command prints with `--json`, and loads its code when it is called.
+// The library's asynchronous calls. Each returns what its command prints with `--json`. Each loads its code only when
+// it is called, so that importing the library stays fast.
 
 import type { TaskResult } from "../analysis/types.ts";
 import { SolvepoolError } from "../core/errors.ts";
@@ -8,21 +9,22 @@ import type { BatchOptions } from "./batch.ts";
 import type { BenchOptions, CompareOptions, RunOptions, StressOptions, TuneOptions } from "./run-options.ts";
 import type { StressReport } from "./stress/report.ts";
 
-const LONG_CALL = ["solvers", "signal", "onProgress"];
+/** The keys that every call which runs solvers takes, besides its command's flags. */
+const LONG_CALL_KEYS = ["solvers", "signal", "onProgress"];
 
-async function soundOptions<Options>(
+async function parseOptions<Options>(
   call: string,
   command: CommandName,
   given: Options,
-  keys: string[],
+  extraKeys: string[],
 ): Promise<Options> {
-  return (await import("../plan/option-schema.ts")).parseCall(call, command, given, keys);
+  return (await import("../plan/option-schema.ts")).parseCall(call, command, given, extraKeys);
 }
 
-async function batch(call: string, command: "run" | "bench" | "tune", options: RunOptions): Promise<RunSummary> {
-  const sound = await soundOptions(call, command, options, ["paths", ...LONG_CALL, "onResult"]);
+async function runSchedule(call: string, command: "run" | "bench" | "tune", options: RunOptions): Promise<RunSummary> {
+  const parsed = await parseOptions(call, command, options, ["paths", ...LONG_CALL_KEYS, "onResult"]);
   const [{ executeBatch }, { SCHEDULES }] = await Promise.all([import("./batch.ts"), import("../schedule/index.ts")]);
-  return (await executeBatch(SCHEDULES[command], sound as BatchOptions)).report;
+  return (await executeBatch(SCHEDULES[command], parsed as BatchOptions)).report;
 }
 
 function requireFolders(call: string, ...folders: unknown[]): void {
@@ -30,28 +32,28 @@ function requireFolders(call: string, ...folders: unknown[]): void {
     throw new SolvepoolError(`${call} takes the path of a run folder, such as a summary's out`);
 }
 
-/** What `solvepool run` does. Rejects with a SolvepoolError where the command cannot do its job. */
-export const runBatch = (options: RunOptions): Promise<RunSummary> => batch("runBatch", "run", options);
+/** Does what `solvepool run` does. Rejects with a SolvepoolError where the command cannot do its job. */
+export const runBatch = (options: RunOptions): Promise<RunSummary> => runSchedule("runBatch", "run", options);
 
-/** What `solvepool bench` does. */
+/** Does what `solvepool bench` does: times solvers against each other. */
 export const bench = (options: BenchOptions): Promise<BenchSummary> =>
-  batch("bench", "bench", options) as Promise<BenchSummary>;
+  runSchedule("bench", "bench", options) as Promise<BenchSummary>;
 
-/** What `solvepool tune` does. */
+/** Does what `solvepool tune` does: searches for a solver's best parameters. */
 export const tune = (options: TuneOptions): Promise<TuneSummary> =>
-  batch("tune", "tune", options) as Promise<TuneSummary>;
+  runSchedule("tune", "tune", options) as Promise<TuneSummary>;
 
-/** What `solvepool compare` does. A gate has passed where there are no `regressions`, and nothing is `undecided`. */
+/** Does what `solvepool compare` does. The gates have passed if `regressions` is empty and `undecided` is missing. */
 export async function compare(oldDir: string, newDir: string, options: CompareOptions = {}): Promise<GatedComparison> {
   requireFolders("compare", oldDir, newDir);
-  const sound = await soundOptions("compare", "compare", options, []);
-  return (await import("./compare.ts")).compareFolders(oldDir, newDir, sound).report;
+  const parsed = await parseOptions("compare", "compare", options, []);
+  return (await import("./compare.ts")).compareFolders(oldDir, newDir, parsed).report;
 }
 
-/** What `solvepool stress` does. */
+/** Does what `solvepool stress` does: hunts for an instance that breaks a solver, and shrinks it. */
 export async function stress(options: StressOptions): Promise<StressReport> {
-  const sound = await soundOptions("stress", "stress", options, [...LONG_CALL, "file"]);
-  return (await import("./stress/stress.ts")).runStress(sound);
+  const parsed = await parseOptions("stress", "stress", options, [...LONG_CALL_KEYS, "file"]);
+  return (await import("./stress/stress.ts")).runStress(parsed);
 }
 
 /** Reads a run folder of any release, and writes nothing. The results are those of results.csv, in its order. */

@@ -1,4 +1,4 @@
-// `--profile`: from what the modules' processes have stored to a file for each variant.
+// `--profile`: merges the samples that the modules' processes have stored into one CPU profile for each variant.
 
 import { readdirSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
@@ -15,11 +15,12 @@ import type { RunRecord } from "../record/record.ts";
 
 const FUNCTIONS_NAMED = 10;
 
-function placeOf({ url, lineNumber }: StackFrame, cwd: string): string {
+function sourceLocation({ url, lineNumber }: StackFrame, cwd: string): string {
   const file = url.startsWith("file:") ? relative(cwd, fileURLToPath(url)) : url;
   return file && lineNumber >= 0 ? `${file}:${lineNumber + 1}` : file;
 }
 
+/** Writes each module's profile into the run folder, and returns its costliest functions for the reports. */
 export function writeProfiles(runFolder: string, { variants, plan }: RunRecord): Profile[] {
   const modules = variants.filter((spec) => spec.kind === "module");
   const trees = new Map(modules.map(({ label }) => [label, new CallTree()]));
@@ -33,7 +34,8 @@ export function writeProfiles(runFolder: string, { variants, plan }: RunRecord):
     }
   }
   return modules.map(({ label: solver, cwd = plan.cwd }) => {
-    const [tree, file] = [trees.get(solver) as CallTree, profilePath(solver)];
+    const tree = trees.get(solver) as CallTree;
+    const file = profilePath(solver);
     const path = join(runFolder, file);
     tryTo(`write ${path}`, () => makeFolder(dirname(path)));
     writeAtomically(path, JSON.stringify(tree.asCpuProfile()));
@@ -41,8 +43,10 @@ export function writeProfiles(runFolder: string, { variants, plan }: RunRecord):
       .functions()
       .slice(0, FUNCTIONS_NAMED)
       .map(({ frame, selfUs, totalUs }) => ({
-        ...{ name: frame.functionName || "(anonymous)", place: placeOf(frame, cwd) },
-        ...{ selfMs: selfUs / 1000, totalMs: totalUs / 1000 },
+        name: frame.functionName || "(anonymous)",
+        place: sourceLocation(frame, cwd),
+        selfMs: selfUs / 1000,
+        totalMs: totalUs / 1000,
       }));
     return { solver, file, sampledMs: tree.sampledUs / 1000, functions };
   });

@@ -1,4 +1,4 @@
-// Every report of a run, from its record alone.
+// Writes a run's reports. They depend only on its record, so `report` can rebuild them from the journal at any time.
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -15,34 +15,43 @@ import { removeIfSolvepoolFile, requireReplaceable, writeAtomically } from "../j
 import { readLastInvocation, readRun } from "../journal/read.ts";
 import { RunRecord } from "../record/record.ts";
 
-/** Every run writes these, and its folder had none of them before. So they are its own, whatever has become of them. */
-const STANDING_FILES = [RESULTS_FILE, "summary.csv", "by-size.csv", "by-group.csv", "report.html", RUN_FILE];
+/** Every run writes these files, and refuses a folder that has one. So they may be replaced, whatever they contain. */
+const ALWAYS_WRITTEN = [RESULTS_FILE, "summary.csv", "by-size.csv", "by-group.csv", "report.html", RUN_FILE];
 
-/** A guest writes beside the folder's owner, and leaves that its drafts and run.json. */
-export function writeReports(folder: string, record: RunRecord, { isGuest }: { isGuest?: boolean } = {}): RunView {
+/**
+ * `isUnlocked` says that the caller does not hold the folder's lock, so a run may be writing there too. Then run.json
+ * is left to that run, and drafts get names that cannot clash with its drafts.
+ */
+export function writeReports(
+  folder: string,
+  record: RunRecord,
+  { isUnlocked }: { isUnlocked?: boolean } = {},
+): RunView {
   const run = runView(folder, analyse(record));
   for (const [name, exporter] of Object.entries({ ...(record.start.tuning && SEARCH_EXPORTERS), ...EXPORTERS })) {
-    if (isGuest && name === RUN_FILE) continue;
-    const [path, contents] = [join(folder, name), exporter(run)];
+    if (isUnlocked && name === RUN_FILE) continue;
+    const path = join(folder, name);
+    const contents = exporter(run);
     if (contents === undefined) removeIfSolvepoolFile(path);
     else {
-      if (!STANDING_FILES.includes(name)) requireReplaceable(folder, [name]);
-      writeAtomically(path, contents, isGuest ? `.${process.pid}` : "");
+      if (!ALWAYS_WRITTEN.includes(name)) requireReplaceable(folder, [name]);
+      writeAtomically(path, contents, isUnlocked ? `.${process.pid}` : "");
     }
   }
   return run;
 }
 
-function writeAsGuest(folder: string): RunView {
-  const run = writeReports(folder, readRun(folder), { isGuest: true });
+function rebuildWithoutLock(folder: string): RunView {
+  const run = writeReports(folder, readRun(folder), { isUnlocked: true });
   const latest = run.record.end ? undefined : readLastInvocation(folder, false);
-  // A run that has ended meanwhile may have written its own reports before these.
-  return latest instanceof RunRecord && latest.end ? writeAsGuest(folder) : run;
+  // If the run has ended meanwhile, its final reports may just have been overwritten with partial ones.
+  return latest instanceof RunRecord && latest.end ? rebuildWithoutLock(folder) : run;
 }
 
+/** For `report`, which also works while the run is under way. */
 export function rebuildReports(folder: string): RunView {
-  // A folder that holds no run is left untouched, and `readRun` says so.
-  if (!existsSync(join(folder, JOURNAL_FILE)) || mayBeInUse(folder)) return writeAsGuest(folder);
+  // A folder without a journal gets no lock file. `readRun` then throws, since the folder holds no run.
+  if (!existsSync(join(folder, JOURNAL_FILE)) || mayBeInUse(folder)) return rebuildWithoutLock(folder);
   const unlock = lockFolder(folder);
   try {
     return writeReports(folder, readRun(folder, false));
@@ -51,6 +60,7 @@ export function rebuildReports(folder: string): RunView {
   }
 }
 
+/** For the library's `readRun`. The results are described one at a time, and can be iterated more than once. */
 export function readReports(folder: string): { summary: RunSummary; results: Iterable<TaskResult> } {
   const record = readRun(folder);
   const describe = taskDescriber(record);

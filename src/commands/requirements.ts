@@ -1,4 +1,4 @@
-// What a run refuses, so that it does not find out after its work.
+// The combinations of options that a run refuses. They are checked before any task runs, so that no work is wasted.
 
 import { SolvepoolError } from "../core/errors.ts";
 import { type CommandName, OPTIONS } from "../core/option-table.ts";
@@ -10,21 +10,21 @@ import type { Schedule } from "../schedule/run.ts";
 
 function requireFitForWorkers(request: Request): void {
   const isSet = (key: keyof Request): boolean => [request[key]].flat().some(Boolean);
-  const local = (["against", "commits", "keep", "profile"] as const).find(isSet);
-  if (local)
+  const localOnly = (["against", "commits", "keep", "profile"] as const).find(isSet);
+  if (localOnly)
     throw new SolvepoolError(
-      `${flagName(OPTIONS[local])} does not work with --redis: a worker runs only the code that it was started with`,
+      `${flagName(OPTIONS[localOnly])} does not work with --redis: a worker runs only the code that it was started with`,
     );
   if ((request.inputBytes ?? 0) > LARGEST_FILE)
     throw new SolvepoolError(`with --redis, --input-limit can be at most ${formatSize(LARGEST_FILE)}`);
 }
 
-/** With its batch files read in, before anything is built. */
-export function requireSoundRequest(request: Request, { name, repeats }: Schedule, isRemote: boolean): void {
+/** The checks that need no plan. Call this once the batch files are merged in, before anything is built. */
+export function requireValidRequest(request: Request, { name, repeats }: Schedule, isRemote: boolean): void {
   requireNoneRefused(name as CommandName, request);
   if (name === "tune" && (request.solvers?.length ?? 0) > 1)
     throw new SolvepoolError("tune takes one solver; to choose among several, make that a parameter of one command");
-  if (name === "tune" && request.solvers?.some((own) => typeof own === "object" && own.params))
+  if (name === "tune" && request.solvers?.some((choice) => typeof choice === "object" && choice.params))
     throw new SolvepoolError("tune takes no params in the entry of its solver; put them beside solvers");
   if (isRemote) requireFitForWorkers(request);
   if (request.keep?.length && !hasRevisions(request)) throw new SolvepoolError("--keep needs --against or --commits");
@@ -35,7 +35,8 @@ export function requireSoundRequest(request: Request, { name, repeats }: Schedul
     throw new SolvepoolError("--fail-slower needs at least 2 repeats, for an interval");
 }
 
-export function requireSoundWorkload({ request, plan, variants }: Workload): void {
+/** The checks that need the plan and the variants. */
+export function requireValidWorkload({ request, plan, variants }: Workload): void {
   const gate = (["failSlower", "failWorse"] as const).find((key) => request[key] !== undefined);
   if (gate && variants.length < 2 && !hasRevisions(request))
     throw new SolvepoolError(

@@ -1,15 +1,15 @@
-// What the library's calls take: a command's flags, and what only a program can give.
+// The options of the library's asynchronous calls: a command's flags, and what only a program can give.
 import type { TaskResult } from "../analysis/types.ts";
 import type { CommandOptions } from "../core/options.ts";
 import type { ProgressOptions } from "../core/progress.ts";
 
-/** After its `signal`, the reports are written, and the summary has `finished: false`. */
+/** What `runBatch`, `bench` and `tune` share. If `signal` fires, they write their reports with `finished: false`. */
 interface Batch extends ProgressOptions {
   /** Files, folders, globs and batch files. */
   paths?: string[];
-  /** `false` is `--no-answers`, and a pattern is `--answers`. */
+  /** `false` means `--no-answers`, and a string is the pattern of `--answers`. */
   answers?: boolean | string;
-  /** Called for each new result as it arrives, in no fixed order. */
+  /** Is called with each new result as it arrives, in no fixed order. */
   onResult?(result: TaskResult): void;
 }
 
@@ -22,6 +22,6 @@ export interface TuneOptions extends Omit<CommandOptions<"tune">, "answers">, Ba
 export interface CompareOptions extends Omit<CommandOptions<"compare">, "solvers"> {}
 
 export interface StressOptions extends CommandOptions<"stress">, ProgressOptions {
-  /** A failing instance to start from, in place of the hunt. */
+  /** A failing instance to shrink, in place of a hunt among generated instances. */
   file?: string;
 }

@@ -1,4 +1,4 @@
-// The task that a user means.
+// Chooses the task that `show` is to show, from parts of an instance's name and of a solver's label.
 
 import { basename, normalize, resolve } from "node:path";
 import { FailFastState } from "../../analysis/fail-fast.ts";
@@ -9,8 +9,8 @@ import { listedBriefly, shortened } from "../../core/words.ts";
 import { namesakeFiles, unfinishedState } from "../../export/sentences/names.ts";
 import type { RunRecord } from "../../record/record.ts";
 
-/** So that `1` means 1.in and not 10.in, though a part of a name is enough. */
-function instancesLike(part: string, { instances, plan }: RunRecord): number[] {
+/** Only the strictest test that any instance passes is used, so that `1` means 1.in and not 10.in too. */
+function matchInstances(part: string, { instances, plan }: RunRecord): number[] {
   const wanted = new Set([resolve(part), resolve(plan.cwd, part)]);
   const endsIn = (path: string): boolean => `/${path}`.endsWith(`/${part}`);
   const tests: ((path: string) => boolean)[] = [
@@ -24,18 +24,22 @@ function instancesLike(part: string, { instances, plan }: RunRecord): number[] {
   return instances.flatMap((path, instance) => (fits?.(path) ? instance : []));
 }
 
-/** Whether a task is of the solver that is meant, which may have `@SEED` after it. */
-function solverLike(part: string, record: RunRecord): ((task: Task) => boolean) | undefined {
-  const [{ variants, seeds }, files] = [record, namesakeFiles(record)];
+/**
+ * Returns a test of whether a task is by the solver that `part` names, or undefined if it names none. `part` may end in
+ * `@SEED`. Only the strictest test that any label passes is used.
+ */
+function matchSolver(part: string, record: RunRecord): ((task: Task) => boolean) | undefined {
+  const { variants, seeds } = record;
+  const files = namesakeFiles(record);
   const [, name = part, digits] = /^(.*)@(\d+)$/s.exec(part) ?? [];
-  const seed = seeds.find((own) => `${own}` === digits);
+  const seed = seeds.find((candidate) => `${candidate}` === digits);
   const tests: [fits: (label: string) => boolean, seed?: number][] = [
     [(label) => label === part],
     [(label) => seed !== undefined && label === name, seed],
     [(label) => Object.hasOwn(files, label) && files[label] === normalize(part)],
     [(label) => label.includes(part)],
     [(label) => seed !== undefined && label.includes(name), seed],
-    // As it was given to the run.
+    // The solver's path, as it was given to the run.
     [(label) => label === basename(part).replace(/\.\w+$/, "")],
   ];
   const [fits, wanted] = tests.find(([test]) => variants.some(({ label }) => test(label))) ?? [];
@@ -45,32 +49,37 @@ function solverLike(part: string, record: RunRecord): ((task: Task) => boolean) 
   );
 }
 
-const some = (names: string[]): string => listedBriefly([...new Set(names)].map((name) => shortened(name, 60)));
+const listNames = (names: string[]): string => listedBriefly([...new Set(names)].map((name) => shortened(name, 60)));
 
-/** Of the tasks that fit, the first failure, or else the first. Without an instance, only a failure or else a disagreement. */
+/**
+ * Among the tasks that fit, chooses the first failure, or else the first task. If no instance is named, only failures
+ * fit, or if there are none, the tasks whose results disagree. `fitting` is how many fit.
+ */
 export function chooseTask(
   record: RunRecord,
   { instance, solver }: { instance?: string; solver?: string },
   disagreements: Result[][],
 ): { result?: Result; fitting: number } {
-  const instances = instance === undefined ? undefined : new Set(instancesLike(instance, record));
+  const instances = instance === undefined ? undefined : new Set(matchInstances(instance, record));
   if (instances?.size === 0)
-    throw new SolvepoolError(`the run has no instance like ${instance}; it has ${some(record.instances)}`);
-  const isMeant = solver === undefined ? () => true : solverLike(solver, record);
-  if (!isMeant)
+    throw new SolvepoolError(`the run has no instance like ${instance}; it has ${listNames(record.instances)}`);
+  const isChosenSolver = solver === undefined ? () => true : matchSolver(solver, record);
+  if (!isChosenSolver)
     throw new SolvepoolError(
-      `the run has no solver like ${solver}; it has ${some(record.variants.map(({ label }) => label))}`,
+      `the run has no solver like ${solver}; it has ${listNames(record.variants.map(({ label }) => label))}`,
     );
-  let [chosen, fitting]: [Result | undefined, number] = [undefined, 0];
+  let chosen: Result | undefined;
+  let fitting = 0;
   record.forEachReported((result) => {
     const isFailure = !isSuccess(result.verdict);
-    const solverFits = isMeant(result) || (instances && result.variant === NO_VARIANT);
+    // An invalid instance has one result with no solver, which stands for every solver.
+    const solverFits = isChosenSolver(result) || (instances && result.variant === NO_VARIANT);
     if (!solverFits || !(instances?.has(result.instance) ?? isFailure)) return;
     fitting++;
     if (!chosen || (isFailure && isSuccess(chosen.verdict))) chosen = result;
   });
   if (chosen) return { result: chosen, fitting };
-  const disputed = disagreements.flatMap((tasks) => tasks.find(isMeant) ?? []);
+  const disputed = disagreements.flatMap((tasks) => tasks.find(isChosenSolver) ?? []);
   if (!instances) return { result: disputed[0], fitting: disputed.length };
   const [first] = instances;
   let cause = record.finished ? "it was passed over" : `the run is ${unfinishedState(record)}`;

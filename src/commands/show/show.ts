@@ -1,4 +1,4 @@
-// One task of a run.
+// `show`: one task of a run, with its files and the command that replays it.
 
 import { join } from "node:path";
 import { capturedResult, findDisagreements } from "../../analysis/disagreements.ts";
@@ -20,17 +20,20 @@ import type { RunRecord } from "../../record/record.ts";
 import { chooseTask } from "./choose.ts";
 import { type Section, TaskView } from "./task-view.ts";
 
-export interface Shown {
+/** What `show --json` prints. */
+export interface ShownTask {
+  /** Whether the run has finished. */
   finished: boolean;
   warnings: string[];
   /** How many tasks fit what was asked for. */
   fitting: number;
-  /** Null where no instance was named, and nothing failed or disagrees. */
+  /** The task is null if no instance was named, no task failed, and no results disagree. */
   task: TaskResult | null;
   sections: Section[];
   replay: string | null;
 }
 
+/** Warns if a file that the task depended on has changed since the run. */
 function editWarnings({ files, variants, plan }: RunRecord, { variant, notes }: Result): string[] {
   const planned = listCodeParts(plan, variants.slice(variant, variant + 1)).map(({ read }) => read);
   const changed = files
@@ -54,7 +57,7 @@ function disagreementSections(record: RunRecord, { instance }: Result, examples:
   return lines ? [{ heading: "The results disagree on this instance, so a solver is wrong:", lines }] : [];
 }
 
-export function showTask(folder: string, wanted: { instance?: string; solver?: string }, width: number): Shown {
+export function showTask(folder: string, wanted: { instance?: string; solver?: string }, width: number): ShownTask {
   if (isFile(join(folder, FAILURE_FILE)) && !isFile(join(folder, JOURNAL_FILE))) {
     throw new SolvepoolError(`${folder} holds a failure that stress saved, and no run; its replay command makes one`);
   }

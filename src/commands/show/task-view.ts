@@ -1,4 +1,5 @@
-// What the run folder and the instances' own folder still hold of one task.
+// Excerpts of one task's instance, answer, reference answer and logs. The files are read as they are today, so a remark
+// says when one is missing or has changed since the run.
 
 import { dirname, join, resolve } from "node:path";
 import { archiveSuffix } from "../../core/archives.ts";
@@ -24,12 +25,14 @@ export interface Section {
   lines: string[];
 }
 
-const LINES = 15;
+const EXCERPT_LINES = 15;
 const HEAD_BYTES = 1 << 20;
+/** A file server's clock may be this far ahead. */
+const CLOCK_SKEW_MS = 2000;
 
 const sentence = (heading: string): Section => ({ heading, lines: [] });
 
-interface Text {
+interface StoredFile {
   path: string;
   bytes: Uint8Array;
 }
@@ -51,7 +54,7 @@ export class TaskView {
   sections(): Section[] {
     if (this.result.variant === NO_VARIANT) return this.instanceSections();
     const remarks: string[] = [];
-    const [answer, reference] = [this.answer(remarks), this.reference(remarks)];
+    const [answer, reference] = [this.readAnswer(remarks), this.readReference(remarks)];
     return [
       ...this.instanceSections(),
       ...remarks.map(sentence),
@@ -70,52 +73,54 @@ export class TaskView {
     const head = unpacked ?? readHead(path, HEAD_BYTES);
     const lines = firstLines(
       decodeIfMarked(head),
-      LINES,
+      EXCERPT_LINES,
       this.width,
       unpacked !== undefined || stats.size <= head.length,
     );
     const section = { heading: `Instance (${formatSize(unpacked?.length ?? stats.size)}):`, lines };
-    const isSame =
+    const isAsInRun =
       modified === undefined ||
       isUnchanged(path, plan, {
         stamp: contentStamp({ size, modified, packedBytes: notes?.packedBytes }),
         digest: notes?.digest,
       });
-    return isSame
+    return isAsInRun
       ? [section]
       : [sentence("The instance has changed since the run, and is shown as it is now."), section];
   }
 
-  private stored(inner: string): Text | undefined {
-    const path = join(this.folder, inner);
+  private readFromRunFolder(relativePath: string): StoredFile | undefined {
+    const path = join(this.folder, relativePath);
     const { bytes } = readContent(path, Number.POSITIVE_INFINITY);
     return bytes && { path, bytes };
   }
 
-  private answer(remarks: string[]): Text | undefined {
+  /** Adds to `remarks` if the answer is missing or has changed. */
+  private readAnswer(remarks: string[]): StoredFile | undefined {
     const { start, end } = this.record;
     const { answered } = this.result;
-    const inner = this.files.answerPath(this.record.taskName(this.result));
-    const answer = answered ? this.stored(inner) : undefined;
+    const answerPath = this.files.answerPath(this.record.taskName(this.result));
+    const answer = answered ? this.readFromRunFolder(answerPath) : undefined;
     const endedAt = Date.parse(start.startedAt) + (end?.wallMs ?? Number.POSITIVE_INFINITY);
-    // A file server's clock may be a little ahead.
-    if (answer && (tryStat(answer.path)?.mtimeMs ?? 0) > endedAt + 2000)
+    if (answer && (tryStat(answer.path)?.mtimeMs ?? 0) > endedAt + CLOCK_SKEW_MS)
       remarks.push("The answer file has changed since the run.");
     if (answer) return answer;
     const keepsNone = start.command === "bench" || { ...start.request, ...start.settled }.answers === false;
     let note = "The solver gave no answer.";
     if (keepsNone && gaveAnswer(this.result))
       note = `The run kept no answer (${start.command === "bench" ? "a benchmark keeps none" : "--no-answers"}); the replay keeps one.`;
-    remarks.push(answered ? `The answer is no longer at ${join(this.folder, inner)}.` : note);
+    remarks.push(answered ? `The answer is no longer at ${join(this.folder, answerPath)}.` : note);
     return undefined;
   }
 
-  private reference(remarks: string[]): Text | undefined {
+  /** Reads the oracle's answer or the reference answer. Adds to `remarks` if that is missing or has changed. */
+  private readReference(remarks: string[]): StoredFile | undefined {
     const { plan } = this.record;
     const { referenceStamp, referenceDigest, oracleMs, oracleKept } = this.result.notes ?? {};
     const oracle = oracleSpec(plan);
     if (oracleMs !== undefined) {
-      const kept = oracle && oracleKept ? this.stored(this.files.oraclePath(this.instance, oracle)) : undefined;
+      const kept =
+        oracle && oracleKept ? this.readFromRunFolder(this.files.oraclePath(this.instance, oracle)) : undefined;
       if (!kept) remarks.push("The run did not keep the oracle's answer.");
       return kept;
     }
@@ -129,33 +134,34 @@ export class TaskView {
     return { path: `${path}`, bytes: content.bytes };
   }
 
-  /** A package's flags go by where the test is, which the longest fitting name tells. */
-  private rules(): TokenRules {
+  /** A Kattis package has flags for tests and for groups. The longest name that fits the instance's path counts. */
+  private tokenRules(): TokenRules {
     const { plan } = this.record;
     if (!comparesTokens(plan)) return {};
     const flags = kattisValidatorFlags(plan);
     const path = resolve(plan.cwd, this.instance);
     const places = Object.keys(flags ?? {}).filter(
-      (place) => place !== "" && [path, dirname(path)].some((own) => own.endsWith(`/${place}`)),
+      (place) => place !== "" && [path, dirname(path)].some((candidate) => candidate.endsWith(`/${place}`)),
     );
     return resolveTokenRules(flags, places.sort((a, b) => b.length - a.length)[0], plan.tokens);
   }
 
-  private answerSections(answer: Text | undefined, reference: Text | undefined): Section[] {
+  private answerSections(answer: StoredFile | undefined, reference: StoredFile | undefined): Section[] {
     const { plan, variants } = this.record;
     const kind = this.result.notes?.oracleMs === undefined ? "Reference answer" : "The oracle's answer";
-    const title = (name: string, { path, bytes }: Text): string => `${name} (${formatSize(bytes.length)}): ${path}`;
-    const alone = (name: string, text: Text | undefined, cut = firstLines): Section[] =>
-      text ? [{ heading: title(name, text), lines: cut(decodeIfMarked(text.bytes), LINES, this.width) }] : [];
-    // With `--result` only that part is compared, and it mostly comes last.
+    const title = (name: string, { path, bytes }: StoredFile): string =>
+      `${name} (${formatSize(bytes.length)}): ${path}`;
+    const excerpt = (name: string, text: StoredFile | undefined, cut = firstLines): Section[] =>
+      text ? [{ heading: title(name, text), lines: cut(decodeIfMarked(text.bytes), EXCERPT_LINES, this.width) }] : [];
+    // With `--result`, only the captured result is compared, and a solver usually prints that last.
     if (patternsFor(plan, variants[this.result.variant])?.result !== undefined)
-      return [...alone("Answer", answer, lastLines), ...alone(kind, reference, lastLines)];
-    const difference = answer && reference && firstDifference(answer.bytes, reference.bytes, this.rules());
-    if (!difference) return [...alone("Answer", answer), ...alone(kind, reference)];
+      return [...excerpt("Answer", answer, lastLines), ...excerpt(kind, reference, lastLines)];
+    const difference = answer && reference && firstDifference(answer.bytes, reference.bytes, this.tokenRules());
+    if (!difference) return [...excerpt("Answer", answer), ...excerpt(kind, reference)];
     const { given, wanted } = difference;
-    // In a long token, such as a row of a grid, it is the first byte that differs.
+    // A token may be long, such as a row of a grid, so the caret goes under its first byte that differs.
     const shared = difference.in === "token" ? given.commonPrefixLength(wanted) : 0;
-    const [own, theirs] = [given, wanted].map(({ bytes, start, blanksStart }) => ({
+    const [inAnswer, inReference] = [given, wanted].map(({ bytes, start, blanksStart }) => ({
       bytes,
       offset: difference.in === "blanks" ? blanksStart : start + shared,
     }));
@@ -164,7 +170,7 @@ export class TaskView {
       sentence(`${title("Answer", answer)}\n${title(kind, reference)}`),
       {
         heading: `Their first difference${remark}:`,
-        lines: sideBySide([own, theirs], ["answer", kind.toLowerCase()], this.width),
+        lines: sideBySide([inAnswer, inReference], ["answer", kind.toLowerCase()], this.width),
       },
     ];
   }
@@ -172,8 +178,10 @@ export class TaskView {
   private logSections(): Section[] {
     const { notes } = this.result;
     return (notes?.logged ? LOG_STREAMS : []).flatMap((stream) => {
-      const log = this.stored(this.files.logPath(this.record.taskName(this.result), stream));
-      return log ? { heading: `${stream}: ${log.path}`, lines: lastLines(log.bytes, LINES, 2 * this.width) } : [];
+      const log = this.readFromRunFolder(this.files.logPath(this.record.taskName(this.result), stream));
+      return log
+        ? { heading: `${stream}: ${log.path}`, lines: lastLines(log.bytes, EXCERPT_LINES, 2 * this.width) }
+        : [];
     });
   }
 }

@@ -1,47 +1,55 @@
-// A failure as it is reported.
+// What `stress` does with a failure that it has caught: finds a right answer, saves both, and describes them.
 
+import { join } from "node:path";
 import { toText } from "../../core/bytes.ts";
 import type { Result } from "../../core/result.ts";
+import { jsonText } from "../../core/words.ts";
 import { comparesTokens } from "../../engine/protocol.ts";
 import { fillRecipePlaceholders } from "../../engine/sources/generator.ts";
+import { FAILURE_ANSWER_FILE, FAILURE_FILE, FORMAT_VERSION, RUN_FILE } from "../../journal/format.ts";
+import { writeAtomically } from "../../journal/output-files.ts";
 import { problemSolvers } from "../../plan/candidates.ts";
 import type { ChosenProblem } from "../../plan/chosen-problem.ts";
 import type { CaughtFailure } from "../../schedule/stress/stress.ts";
 import { runTrial, type TrialSetup } from "../../schedule/trial.ts";
-import { readReferenceFile } from "../one-instance.ts";
+import { readReferenceFile } from "../operands.ts";
+import { claimFolder } from "../run-folder.ts";
 import type { Counterexample } from "./report.ts";
 
-const RIGHT_ANSWER_MS = 3000;
+const RIGHT_ANSWER_TIMEOUT_MS = 3000;
 
-const isOracles = ({ notes }: Result): boolean => notes?.blame === "oracle";
+const isOracleAtFault = ({ notes }: Result): boolean => notes?.blame === "oracle";
 
-/** The reference answer that the failure was judged by, or else the answer of the problem's own solver. */
-export async function referenceFor(
+/**
+ * Returns the reference answer by which the failure was judged, or else the answer of the problem's default solver.
+ * `referencePath` belongs to the user's file, so it counts only if the instance was not shrunk.
+ */
+export async function findRightAnswer(
   { best, found }: CaughtFailure,
   { driver, plan }: TrialSetup,
   target: ChosenProblem,
-  pairedWithStart: string | undefined,
+  referencePath: string | undefined,
 ): Promise<Uint8Array | undefined> {
-  const paired = best.input === found.input ? pairedWithStart : undefined;
-  const content = readReferenceFile(paired, plan);
+  const content = readReferenceFile(best.input === found.input ? referencePath : undefined, plan);
   if (content?.bytes) return content.bytes;
-  if (best.oracleAnswer || isOracles(best.result)) return best.oracleAnswer;
+  if (best.oracleAnswer || isOracleAtFault(best.result)) return best.oracleAnswer;
   const variants = problemSolvers(target).flat().slice(0, 1);
   if (variants.length === 0) return undefined;
-  // Also after Ctrl-C.
-  const trial = await runTrial({ driver, plan, variants, signal: AbortSignal.timeout(RIGHT_ANSWER_MS) }, best.input);
+  // A timeout takes the place of the command's signal, so that a right answer is found after Ctrl-C too.
+  const signal = AbortSignal.timeout(RIGHT_ANSWER_TIMEOUT_MS);
+  const trial = await runTrial({ driver, plan, variants, signal }, best.input);
   return trial?.result.verdict === "AC" ? trial.answer : undefined;
 }
 
-/** A checker that rejects the right answer too says nothing of the solver. */
+/** Warns if the user's checker rejects the right answer too, since its `WA` then proves nothing about the solver. */
 export async function checkerWarnings(
   { best }: CaughtFailure,
   reference: Uint8Array | undefined,
   setup: TrialSetup,
 ): Promise<string[]> {
   const { plan } = setup;
-  const isOurs = comparesTokens(plan) || (plan.problem.kind === "builtin" && !plan.checker);
-  if (!reference || best.result.verdict !== "WA" || isOurs) return [];
+  const isBuiltinChecker = comparesTokens(plan) || (plan.problem.kind === "builtin" && !plan.checker);
+  if (!reference || best.result.verdict !== "WA" || isBuiltinChecker) return [];
   const details = { variants: [best.result.variant], reference: { bytes: new Uint8Array(reference) } };
   const trial = await runTrial(setup, best.input, details);
   return trial?.result.notes?.reference === "bad"
@@ -49,7 +57,25 @@ export async function checkerWarnings(
     : [];
 }
 
-export function counterexampleOf(
+/** Returns the path of the saved instance. The run.json beside it keeps later runs from finding it as an instance. */
+export function saveFailure(
+  input: Uint8Array,
+  reference: Uint8Array | undefined,
+  out: string | undefined,
+  seed: number,
+): string {
+  const { folder, unlock } = claimFolder(out, false);
+  try {
+    writeAtomically(join(folder, FAILURE_FILE), input);
+    if (reference) writeAtomically(join(folder, FAILURE_ANSWER_FILE), reference);
+    writeAtomically(join(folder, RUN_FILE), jsonText({ format: FORMAT_VERSION, command: "stress", seed }));
+    return join(folder, FAILURE_FILE);
+  } finally {
+    unlock();
+  }
+}
+
+export function describeCounterexample(
   caught: CaughtFailure,
   { variants, plan: { generator } }: TrialSetup,
   reference: Uint8Array | undefined,
@@ -59,7 +85,7 @@ export function counterexampleOf(
   const { recipe } = caught;
   return {
     problem: result.problem,
-    solver: isOracles(result) ? "" : (variants[result.variant]?.label ?? ""),
+    solver: isOracleAtFault(result) ? "" : (variants[result.variant]?.label ?? ""),
     verdict: result.verdict,
     detail: result.notes?.detail ?? "",
     n: result.n ?? null,
@@ -68,7 +94,7 @@ export function counterexampleOf(
     shrinking: caught.stop,
     file,
     instance: toText(input),
-    answer: answer && !isOracles(result) ? toText(answer) : null,
+    answer: answer && !isOracleAtFault(result) ? toText(answer) : null,
     rightAnswer: reference ? toText(reference) : null,
     generated: generator && recipe && { seed: recipe.seed, command: fillRecipePlaceholders(generator.label, recipe) },
   };

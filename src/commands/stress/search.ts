@@ -1,4 +1,5 @@
-// The hunt in one problem: from a file of the user's, or among generated instances.
+// The search for a failure in one problem, from a file of the user's or among generated instances. The schedule does
+// the hunting. This file chooses what it may generate, and turns its outcome into the report's counts and warnings.
 
 import { once } from "node:events";
 import { SolvepoolError } from "../../core/errors.ts";
@@ -11,41 +12,46 @@ import { chooseFamilies, requireGenerator } from "../../plan/generate.ts";
 import { checkGenerator, takesSize } from "../../schedule/stress/generator-check.ts";
 import type { RecipeSpace } from "../../schedule/stress/hunt.ts";
 import type { CaughtFailure, Stress } from "../../schedule/stress/stress.ts";
-import { detailsOf, nameOf } from "../one-instance.ts";
-import type { Operand } from "../operands.ts";
-import type { StressOptions as Given } from "../run-options.ts";
+import { findSurroundings, type Operand, operandName } from "../operands.ts";
+import type { StressOptions } from "../run-options.ts";
 import type { StressReport } from "./report.ts";
 
+/** The file to start from. `name` is its path as the user wrote it. */
 type Input = Operand & { name: string };
 
-export interface StressRequest extends Given {
+/** The library's options, with the callbacks that only the command gives. */
+export interface StressRequest extends StressOptions {
   onStatus?(status: () => string): void;
   onNotice?(message: string): void;
   onPlanned?(): void;
 }
 
-export interface StressOptions extends StressRequest {
-  /** The `file`, read. */
+export interface SearchOptions extends StressRequest {
+  /** The content of `file`. */
   input?: Input;
   signal: AbortSignal;
 }
 
-const SIZES_FOR_A_PROGRAM = { min: 1, max: 100 };
+/** The sizes that `--gen` is asked for, unless the problem has sizes of its own. */
+const GENERATOR_PROGRAM_SIZES = { min: 1, max: 100 };
 
-/** The search in one problem. */
 interface Search {
   stress: Stress;
   target: ChosenProblem;
-  options: StressOptions;
+  options: SearchOptions;
   report: StressReport;
 }
 
-export async function searchFile(
+export async function searchFromFile(
   { stress, target, options, report }: Search,
   input: Input,
 ): Promise<CaughtFailure | undefined> {
-  const outcome = await stress.fromInstance(input.bytes, { ...detailsOf(input.path, target), name: nameOf(input) });
+  const outcome = await stress.fromInstance(input.bytes, {
+    ...findSurroundings(input.path, target),
+    name: operandName(input),
+  });
   if (!Array.isArray(outcome)) return outcome;
+  // No solver has failed, and `outcome` has their results.
   const unusable = outcome.find(({ verdict }) => verdict === "INVALID" || verdict === "INFEASIBLE");
   if (unusable)
     throw new SolvepoolError(
@@ -62,14 +68,14 @@ export async function searchFile(
   return undefined;
 }
 
-function spaceOf(
+function chooseRecipeSpace(
   target: ChosenProblem,
   { generator }: Plan,
-  { maxN, families }: StressOptions,
+  { maxN, families }: SearchOptions,
   seed: number,
 ): RecipeSpace {
-  const own = target.spec.kind === "builtin" ? requireGenerator(target).sizes : target.outline?.sizes;
-  const { min, max } = generator ? (own ?? SIZES_FOR_A_PROGRAM) : requireGenerator(target).sizes;
+  const problemSizes = target.spec.kind === "builtin" ? requireGenerator(target).sizes : target.outline?.sizes;
+  const { min, max } = generator ? (problemSizes ?? GENERATOR_PROGRAM_SIZES) : requireGenerator(target).sizes;
   if ((maxN ?? max) < min) throw new SolvepoolError(`--max-n must be at least ${min} for ${target.spec.id}`);
   if (generator && !takesSize(generator)) return { families: [], sizes: { min: 0, max: 0 }, seed };
   if (generator) return { families: [], sizes: { min, max: maxN ?? max }, seed };
@@ -88,7 +94,7 @@ export async function searchGenerated(
   const { stress, target, options, report } = search;
   const { signal } = options;
   const problem = `${target.spec.id}`;
-  const space = spaceOf(target, plan, options, report.seed);
+  const space = chooseRecipeSpace(target, plan, options, report.seed);
   const checking =
     plan.generator && !signal.aborted && checkGenerator(plan.generator, parts.generator as Generator, space);
   if (checking) await Promise.race([checking, once(signal, "abort")]);

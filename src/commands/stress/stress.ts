@@ -1,4 +1,4 @@
-// `stress` from request to saved counterexample.
+// `stress`, from its options to a saved counterexample. It searches one problem after another, until a solver fails.
 
 import { jobsWithCores, openPool } from "../../backends/open.ts";
 import { toText } from "../../core/bytes.ts";
@@ -18,20 +18,19 @@ import { BUILTIN_IDS, recogniseProblem } from "../../problems/index.ts";
 import { Driver } from "../../schedule/driver.ts";
 import { takesSize } from "../../schedule/stress/generator-check.ts";
 import { Stress } from "../../schedule/stress/stress.ts";
-import { detailsOf, requestFor } from "../one-instance.ts";
-import { readOperand } from "../operands.ts";
-import { requireUnused, saveFailure } from "../run-folder.ts";
+import { findSurroundings, readOperand, requestForOperand } from "../operands.ts";
+import { requireUnusedFolder } from "../run-folder.ts";
 import { safeJobs, safePool } from "../unobserved-jobs.ts";
-import { checkerWarnings, counterexampleOf, referenceFor } from "./counterexample.ts";
+import { checkerWarnings, describeCounterexample, findRightAnswer, saveFailure } from "./counterexample.ts";
 import type { Counterexample, StressReport } from "./report.ts";
-import { type StressOptions, type StressRequest, searchFile, searchGenerated } from "./search.ts";
+import { type SearchOptions, type StressRequest, searchFromFile, searchGenerated } from "./search.ts";
 
-const PROGRESS_MS = 100;
+const PROGRESS_INTERVAL_MS = 100;
 
 const GENERATOR_EXAMPLE = "--gen 'gen.py {seed}' --oracle brute.cpp";
 
-/** The problems to hunt in, one after the other. */
-function targetsOf({ variants, problem }: Planned, input: StressOptions["input"]): ChosenProblem[] {
+/** The problems to search. Without `--problem`, the file to start from decides, or else the built-in solvers do. */
+function chooseProblems({ variants, problem }: Planned, input: SearchOptions["input"]): ChosenProblem[] {
   const { spec } = problem;
   if (spec.kind !== "builtin" || spec.id) return [problem];
   if (input) return [{ spec: { ...spec, id: tryTo(`use ${input.name}`, () => recogniseProblem(input.bytes)) } }];
@@ -42,15 +41,17 @@ function targetsOf({ variants, problem }: Planned, input: StressOptions["input"]
   );
 }
 
-function replayOf(failure: Counterexample, problem: string | undefined, options: StressOptions): string {
+function replayCommand(failure: Counterexample, problem: string | undefined, options: SearchOptions): string {
   const file = options.input?.name ?? "";
-  // A package's test has its flags only where it stands. Elsewhere, a saved answer makes the oracle needless.
+  // A Kattis package's test is replayed where it is, since its validator's flags depend on its place.
   const isInPlace = problem !== undefined && isFolder(problem) && isFile(file);
-  const again = { ...options, problem, oracle: isInPlace || failure.rightAnswer === null ? options.oracle : undefined };
-  return solvepoolCommand(["run", pathArgument(isInPlace ? file : failure.file), ...replayWords(again)]);
+  // A saved instance needs no oracle if a right answer is saved beside it.
+  const oracle = isInPlace || failure.rightAnswer === null ? options.oracle : undefined;
+  const flags = replayWords({ ...options, problem, oracle });
+  return solvepoolCommand(["run", pathArgument(isInPlace ? file : failure.file), ...flags]);
 }
 
-function requireSound({ input, gen, families, maxN, problem }: StressOptions): void {
+function requireValidOptions({ input, gen, families, maxN, problem }: SearchOptions): void {
   if (input && (isSolverFile(input.name) || /^(#!|.ELF)/.test(toText(input.bytes.subarray(0, 4))))) {
     throw new SolvepoolError(
       `${input.name} is a program, and no instance; a generator is given as --gen '${input.name} {seed}'`,
@@ -72,29 +73,31 @@ export async function runStress(request: StressRequest): Promise<StressReport> {
       `give --gen or a file to start from, such as ${file}, not both; the words of --gen go in quotes`,
     );
   const input = file === undefined ? undefined : { ...(await readOperand(file, request)), name: file };
-  const letGo = holdResources();
-  return searchAll({ ...request, input, signal }).finally(letGo);
+  const endHold = holdResources();
+  return searchAll({ ...request, input, signal }).finally(endHold);
 }
 
-async function searchAll(options: StressOptions): Promise<StressReport> {
+async function searchAll(options: SearchOptions): Promise<StressReport> {
   const { out, input, gen, signal, onStatus = () => {}, timeMs = optionDefault("timeMs", "stress") } = options;
   const seed = options.seed ?? Math.floor(Math.random() * 1e9);
-  requireSound(options);
-  // Before the hunt, so that no find is lost to a folder that cannot take it.
-  if (out !== undefined) requireUnused(out, false, { resumes: false });
-  if (out !== undefined) requireWritable(out);
+  requireValidOptions(options);
+  // The folder is checked before the hunt, so that no failure is found and then cannot be saved.
+  if (out !== undefined) {
+    requireUnusedFolder(out, false, { canResume: false });
+    requireWritable(out);
+  }
   const jobs = jobsWithCores(options.cores, options.jobs);
   const backend = await openPool(jobs);
   try {
-    const given = options.problem;
-    const problem = input ? requestFor(input, options).problem : (given ?? (gen === undefined ? undefined : "generic"));
+    let { problem } = options;
+    if (input) problem = requestForOperand(input, options).problem;
+    else if (gen !== undefined) problem ??= "generic";
     const planned = await makePlan({ ...options, problem, cwd: process.cwd() }, ["default"]);
-    const targets = targetsOf(planned, input);
+    const targets = chooseProblems(planned, input);
     const report: StressReport = { seed, tried: [], failure: null, warnings: planned.warnings, replay: null };
     const isAlone = options.jobs === undefined && safeJobs(planned, jobs, options.onNotice) < jobs;
-    const driver = new Driver(options.jobs === undefined ? safePool(backend, jobs, options.onNotice) : backend, {
-      isAlone,
-    });
+    const pool = options.jobs === undefined ? safePool(backend, jobs, options.onNotice) : backend;
+    const driver = new Driver(pool, { isAlone });
     options.onPlanned?.();
     for (const target of targets) {
       const plan: Plan = { ...planned.plan, oracle: oracleSpec(planned.plan) ?? "default", problem: target.spec };
@@ -102,30 +105,35 @@ async function searchAll(options: StressOptions): Promise<StressReport> {
       const setup = { driver, plan, variants, signal };
       const parts = await openProblem(plan);
       const stress = new Stress({
-        ...{ ...setup, problem: parts, timeMs: timeMs / targets.length, onStatus },
+        ...setup,
+        problem: parts,
+        timeMs: timeMs / targets.length,
+        onStatus,
         shrinks: target.outline?.shrinks ?? target.spec.kind === "builtin",
         capsSizeForOracle: plan.generator !== undefined && takesSize(plan.generator) && options.maxN === undefined,
       });
       const search = { stress, target, options, report };
-      const searching = input ? searchFile(search, input) : searchGenerated(search, plan, parts);
-      const before = sum(report.tried.map(({ instances }) => instances));
-      const tell = (): void =>
+      const searching = input ? searchFromFile(search, input) : searchGenerated(search, plan, parts);
+      const triedBefore = sum(report.tried.map(({ instances }) => instances));
+      const reportProgress = (): void =>
         options.onProgress?.({
           unit: "instances",
-          done: before + stress.tally.instances,
+          done: triedBefore + stress.tally.instances,
           total: Number.POSITIVE_INFINITY,
         });
-      const timer = setInterval(tell, PROGRESS_MS);
+      const timer = setInterval(reportProgress, PROGRESS_INTERVAL_MS);
       const caught = await searching.finally(() => {
         clearInterval(timer);
         closeProblem(parts);
       });
-      tell();
+      reportProgress();
       if (!caught) continue;
-      const reference = await referenceFor(caught, setup, target, input && detailsOf(input.path, target).reference);
+      const referencePath = input && findSurroundings(input.path, target).reference;
+      const reference = await findRightAnswer(caught, setup, target, referencePath);
       report.warnings.push(...(await checkerWarnings(caught, reference, setup)));
-      report.failure = counterexampleOf(caught, setup, reference, saveFailure(caught.best.input, reference, out, seed));
-      report.replay = replayOf(report.failure, problem, options);
+      const savedFile = saveFailure(caught.best.input, reference, out, seed);
+      report.failure = describeCounterexample(caught, setup, reference, savedFile);
+      report.replay = replayCommand(report.failure, problem, options);
       break;
     }
     return report;
