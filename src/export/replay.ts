@@ -1,4 +1,5 @@
-// Commands that run a part of a run again.
+// The commands that reports offer to the user: to run a task again, to run a tuned setting, and to show a task. A
+// `run` command is the run's request, narrowed to one variant and turned back into flags.
 
 import { isAbsolute, relative, resolve } from "node:path";
 import { tuningSpec } from "../analysis/tuning/outcomes.ts";
@@ -11,8 +12,8 @@ import type { TaskName } from "../engine/task-files.ts";
 import { isBuiltinId } from "../problems/index.ts";
 import type { RunRecord } from "../record/record.ts";
 
-/** These are about many tasks. The variant's own parameters, seed and revision take their place. */
-const LEFT_OUT = {
+/** Unsets the options that are about many tasks. The variant's parameters, seed and revision take their place. */
+const WHOLE_RUN_OPTIONS_UNSET = {
   exclude: undefined,
   failFast: undefined,
   answers: undefined,
@@ -22,81 +23,96 @@ const LEFT_OUT = {
   bestColumn: undefined,
   params: undefined,
   seeds: undefined,
-  ...{ commits: undefined, failSlower: undefined, failWorse: undefined, export: undefined, profile: undefined },
+  commits: undefined,
+  failSlower: undefined,
+  failWorse: undefined,
+  export: undefined,
+  profile: undefined,
 };
 
-const NO_PROGRAM_FLAGS = Object.fromEntries(PROGRAM_OPTIONS.map(([key]) => [key, undefined]));
+const PROGRAM_OPTIONS_UNSET = Object.fromEntries(PROGRAM_OPTIONS.map(([key]) => [key, undefined]));
 
-function choiceOf(spec: SolverSpec): Exclude<SolverChoice, string> {
+/** The entry in `solvers` that names this solver. */
+function solverChoice(spec: SolverSpec): Exclude<SolverChoice, string> {
   if (spec.revision) return spec.revision.choice;
   if (spec.kind === "builtin") return { solver: spec.name };
   return spec.kind === "module" ? { solver: spec.member ?? spec.path } : (spec.choice ?? { cmd: spec.label });
 }
 
-/** A search has too many instances to name, unless they were named by a few paths. */
-const MOST_PATHS = 10;
-
-/** `{params}` is spelled out in a variant's command, and a parameter that is inactive is empty. */
-function paramsOf({ params: own = {} }: SolverSpec, names: string[], cmd: string | undefined): Request["params"] {
-  const taken = names.filter((name) => (cmd === undefined ? Object.hasOwn(own, name) : cmd.includes(`{${name}}`)));
-  return Object.fromEntries(taken.map((name) => [name, [Object.hasOwn(own, name) ? own[name] : ""]]));
+/**
+ * The values of `--param` for one variant. A command gets only the parameters that it has a placeholder for, since its
+ * `{params}` is already spelled out. An inactive parameter gets an empty value.
+ */
+function paramOptions({ params = {} }: SolverSpec, names: string[], cmd: string | undefined): Request["params"] {
+  const used = names.filter((name) => (cmd === undefined ? Object.hasOwn(params, name) : cmd.includes(`{${name}}`)));
+  return Object.fromEntries(used.map((name) => [name, [Object.hasOwn(params, name) ? params[name] : ""]]));
 }
 
-/** The flags for what a solver's own entry gave. */
-function measuresIn({ result = [], reference = result, metrics = {} }: SolverPatterns = {}): Partial<Request> {
-  const named = Object.entries(metrics).map(([name, sources]) => [name, [sources].flat().map((own) => own || true)]);
+/** Turns the patterns of a solver's entry in a batch file into `--result` and `--metric`. */
+function patternOptions({ result = [], reference = result, metrics = {} }: SolverPatterns = {}): Partial<Request> {
+  const named = Object.entries(metrics).map(([name, sources]) => [
+    name,
+    [sources].flat().map((source) => source || true),
+  ]);
   return { result: [reference].flat(), metrics: Object.fromEntries(named) };
 }
 
-/** `seed` goes into a program's command, and `changes` replace the run's options. */
-function commandFor(
+/** The command that runs one variant on `paths`. `changes` replace the run's options, and `seed` fills `{seed}`. */
+function buildRunCommand(
   { request, plan, start }: RunRecord,
   spec: SolverSpec,
   paths: string[],
   changes: Partial<Request>,
   seed?: number,
 ): string {
-  const choice = choiceOf(spec);
-  // What a batch file names runs in that file's folder.
+  const choice = solverChoice(spec);
+  // A program that a batch file names runs in that file's folder, so the whole command must run there.
   const cwd = resolve(plan.cwd, ("cmd" in choice ? choice.cwd : (request.checkerCwd ?? request.oracleCwd)) ?? ".");
-  const from = (path: string): string =>
+  const fromCwd = (path: string): string =>
     cwd === plan.cwd && !isAbsolute(path) ? path : relative(cwd, resolve(plan.cwd, path)) || ".";
   const isPath = (name: string | undefined): name is string =>
     name !== undefined && name !== "generic" && !isBuiltinId(name);
-  const rebased = (line: string | undefined, home = plan.cwd): string | undefined =>
+  /** Makes the files in a checker's or an oracle's command absolute, if that command is meant for another folder. */
+  const withAbsolutePaths = (line: string | undefined, home = plan.cwd): string | undefined =>
     home === cwd
       ? line
       : line?.replace(/[\w./+-]+/g, (word) => (isFile(resolve(home, word)) ? resolve(home, word) : word));
-  const params = paramsOf(
+  const params = paramOptions(
     spec,
     (start.tuning && plan.params) ?? Object.keys(spec.params ?? {}),
     "cmd" in choice ? choice.cmd : undefined,
   );
   const isInFile = spec.kind === "program" || (spec.kind === "module" && spec.member === undefined);
-  const own =
+  const solver =
     "cmd" in choice
       ? { cmd: seed === undefined ? choice.cmd : choice.cmd.replaceAll(SEED_PLACEHOLDER, `${seed}`) }
-      : { solver: isInFile ? from(choice.solver) : choice.solver };
+      : { solver: isInFile ? fromCwd(choice.solver) : choice.solver };
   const words = replayWords({
-    ...{ ...request, ...LEFT_OUT, ...(spec.kind === "program" ? spec.settings : {}) },
-    ...(spec.patterns && measuresIn(patternsFor(plan, spec))),
+    ...request,
+    ...WHOLE_RUN_OPTIONS_UNSET,
+    ...(spec.kind === "program" && spec.settings),
+    ...(spec.patterns && patternOptions(patternsFor(plan, spec))),
     against: spec.revision && [spec.revision.commit],
-    keep: spec.revision && request.keep?.map(from),
-    problem: isPath(request.problem) ? from(request.problem) : request.problem,
-    checker: rebased(request.checker, request.checkerCwd),
-    oracle: rebased(request.oracle, request.oracleCwd),
-    ...{ params, solvers: [own] },
+    keep: spec.revision && request.keep?.map(fromCwd),
+    problem: isPath(request.problem) ? fromCwd(request.problem) : request.problem,
+    checker: withAbsolutePaths(request.checker, request.checkerCwd),
+    oracle: withAbsolutePaths(request.oracle, request.oracleCwd),
+    params,
+    solvers: [solver],
+    // Here `--minimize` affects the verdict, since it keeps a checker's zero points from rejecting the answer.
     ...(plan.scoring?.isCost && { minimize: request.minimize }),
-    ...(spec.kind !== "program" && plan.oracle === undefined && NO_PROGRAM_FLAGS),
+    ...(spec.kind !== "program" && plan.oracle === undefined && PROGRAM_OPTIONS_UNSET),
     ...changes,
   });
-  const line = solvepoolCommand(["run", ...paths.map((path) => pathArgument(from(path))), ...words]);
+  const line = solvepoolCommand(["run", ...paths.map((path) => pathArgument(fromCwd(path))), ...words]);
   return cwd === process.cwd() ? line : `(cd ${shellLine([cwd])} && ${line})`;
 }
 
+/** The command that runs a result's task again. */
 export const replayOf = (record: RunRecord, result: Result): string =>
   replayOn(record, record.instances[result.instance], result);
 
+/** The command that runs a variant on one file. A task without a variant, on an invalid instance, takes the first. */
 export function replayOn(
   record: RunRecord,
   path: string,
@@ -104,27 +120,35 @@ export function replayOn(
 ): string {
   const spec = record.variants[variant] ?? record.variants[0];
   const seeds = spec.kind === "module" && seed !== undefined ? `${seed}..${seed}` : undefined;
-  return commandFor(record, spec, [path], { seeds }, seed);
+  return buildRunCommand(record, spec, [path], { seeds }, seed);
 }
 
-/** Runs a setting that a search has found, on the instances that the search was given. */
+/** If a search was given more paths than this, its command names the folder that holds the instances instead. */
+const MAX_PATHS = 10;
+
+/** The command that runs a setting which a search has found, on the instances that the search was given. */
 export function commandWithSetting(record: RunRecord, variant: number): string {
-  const [spec, { paths }] = [record.variants[variant], tuningSpec(record)];
-  const [{ exclude, minimize, maximize, seeds = 1 }, choice] = [record.request, choiceOf(spec)];
+  const spec = record.variants[variant];
+  const { paths } = tuningSpec(record);
+  const { exclude, minimize, maximize, seeds = 1 } = record.request;
+  const choice = solverChoice(spec);
   const takesSeed = !("cmd" in choice) || choice.cmd.includes(SEED_PLACEHOLDER);
   const root = relative(record.plan.cwd, resolve(record.plan.cwd, record.start.answersRoot)) || ".";
   const changes = { exclude, minimize, maximize, seeds: takesSeed ? seeds : undefined };
-  return commandFor(record, spec, paths.length > MOST_PATHS ? [root] : paths, changes);
+  return buildRunCommand(record, spec, paths.length > MAX_PATHS ? [root] : paths, changes);
 }
 
-/** `show` needs no more than the folder, which is all that it gets where a name cannot be printed as it is. */
+/**
+ * The `show` command for a task. `hasRivals` says that the run has several solvers. If a name is too long or cannot be
+ * printed as it is, the command names only the folder, and so shows the first failure.
+ */
 export function showCommand(folder: string, task?: TaskName, hasRivals = false): string {
   const { instance, solver = "", seed } = task ?? {};
-  const which =
+  const solverFlag =
     solver !== "" && (hasRivals || seed !== undefined)
       ? ["--solver", seed === undefined ? solver : `${solver}@${seed}`]
       : [];
-  const names = instance === undefined ? [] : [pathArgument(instance), ...which];
+  const names = instance === undefined ? [] : [pathArgument(instance), ...solverFlag];
   const isPlain = names.every((name) => printable(name) === name && name.length <= 200);
   return solvepoolCommand(["show", pathArgument(folder), ...(isPlain ? names : [])]);
 }

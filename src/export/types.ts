@@ -1,4 +1,4 @@
-// What `--json` prints and the library returns for a run.
+// What `--json` prints and the library returns for a run, a comparison or a history. All field names are public.
 
 import type { HistoryRow } from "../analysis/history.ts";
 import type { Comparison, GroupOutcomes, RankedBy, RankingRow, SolverSummary, TaskResult } from "../analysis/types.ts";
@@ -10,7 +10,7 @@ export interface Ranking {
   rows: RankingRow[];
   /** Who won, by how much, and whether the instances are enough to tell: a sentence for each problem. */
   conclusion: string;
-  /** The solvers' means of the objective are over different tasks. */
+  /** Is set if the solvers' means of the objective cover different tasks. */
   meansDiffer?: true;
 }
 
@@ -19,12 +19,12 @@ export interface Disagreement {
   results: { solver: string; result: string }[];
 }
 
-/** How an objective changed on the average instance, with its interval. Positive is higher. */
+/** How an objective changed on the average instance, with its interval. A positive change means a higher value. */
 export interface ObjectiveFigure extends Pick<Comparison, "ciLow" | "ciHigh"> {
   change: number | null;
-  /** Of the old value. Where values reach or cross zero, the figures are differences. */
+  /** Whether the figures are shares of the old value. They are differences if the values reach or cross zero. */
   isShare: boolean;
-  /** Null where the objective has no direction. */
+  /** The conclusion is null if the objective has no direction. */
   conclusion: "better" | "worse" | "tie" | "inconclusive" | null;
 }
 
@@ -35,21 +35,22 @@ export interface GatedComparison {
   conclusion: string;
   /** Whether both runs are benchmarks with enough epochs, so that their times can be trusted. */
   benchmarks: boolean;
-  /** Of the new run. */
+  /** Whether the new run has finished. */
   finished: boolean;
-  /** Whether either journal is. */
+  /** Whether the journal of either run is damaged. */
   damaged: boolean;
+  /** How many tasks are in both runs. */
   paired: number;
   changedVerdicts: (NamedTask & { old: Verdict; new: Verdict; detail: string })[];
   onlyInOld: NamedTask[];
   onlyInNew: NamedTask[];
   newSolvers: string[];
-  /** Those of `onlyInNew` that failed. */
+  /** The tasks of `onlyInNew` that failed. */
   newFailures: (NamedTask & { verdict: Verdict })[];
-  /** Why times cannot be compared. */
+  /** The reasons, if any, why the runs' times cannot be compared. */
   untimed: string[];
   comparisons: Comparison[];
-  /** Where the runs have an objective or scores. `lostValues` counts the tasks with a value in the old run alone. */
+  /** Is present if the runs have an objective or scores. `lostValues` counts tasks with a value only in the old run. */
   objective?: {
     name: string;
     direction: Direction | null;
@@ -59,19 +60,20 @@ export interface GatedComparison {
       >)[];
   };
   warnings: string[];
+  /** A sentence for each regression that a gate has found. */
   regressions: string[];
-  /** Why a gate that found no regression cannot pass the run either. */
+  /** Why a gate that found no regression still cannot pass the run. */
   undecided?: string;
 }
 
-/** A solver against one of its revisions. Speeds need a benchmark. */
+/** A solver against one of its revisions. The speed-up, its interval and `conclusion` need a benchmark. */
 export interface RevisionChange extends Pick<Comparison, "solver" | "baseline" | "speedup" | "ciLow" | "ciHigh"> {
   commit: string;
   conclusion: Comparison["conclusion"] | null;
   newlySolved: number;
   newlyFailed: number;
   objective?: ObjectiveFigure;
-  /** Its change, where that is a share. */
+  /** The objective's change if that is a share, and otherwise null. */
   objectiveChange: number | null;
 }
 
@@ -80,12 +82,12 @@ export interface CommitRow extends Pick<Comparison, "solver" | "speedup" | "ciLo
   commit: string;
   shortHash: string;
   subject: string;
-  /** Why it does not build. */
+  /** Why the solver does not build at this commit, or null if it does. */
   buildError: string | null;
   tasks: number;
   solved: number;
   medianMs: number | null;
-  /** Of the objective. */
+  /** The mean of the objective. */
   mean: number | null;
   changed: ("speed" | "objective" | "verdicts" | "answers")[];
   /** What changed, in words. */
@@ -95,7 +97,7 @@ export interface CommitRow extends Pick<Comparison, "solver" | "speedup" | "ciLo
 export interface RunSummary {
   /** The run folder. */
   out: string;
-  /** False after an interruption. */
+  /** Whether the run reached its end. It is false after an interruption. */
   finished: boolean;
   /** Whether the run finished, with every verdict AC or UNCHECKED and no disagreement, and passed any gate. */
   ok: boolean;
@@ -103,25 +105,27 @@ export interface RunSummary {
   verdicts: Record<Verdict, number>;
   wallMs: number | null;
   solvers: SolverSummary[];
-  /** The first ten. */
+  /** The first ten tasks that failed. */
   failures: TaskResult[];
-  /** Files that are no instances, or that belong to a problem outside the run. */
+  /** The files that were skipped, because they are not instances or belong to a problem outside the run. */
   passedOver: { count: number; examples: string[] };
   /** After `resume`: how many results were kept, and how many were out of date, by reason. */
   resumed: { reused: number; redone: Record<string, number>; judgedAgain?: Record<string, number> } | null;
-  /** In a run with an objective or with several solvers. */
+  /** Only a run with an objective or with several solvers has a ranking. */
   ranking?: Ranking;
-  /** With `result`: the instances without a reference answer on which results differ, and the first ten. */
+  /** With `result`: on how many instances without a reference answer the results differ, and the first ten of them. */
   disagreements?: { count: number; examples: Disagreement[] };
-  /** Where the sizes allow an exponent. */
+  /** How time grows with n. It is present in a benchmark, and in a run whose sizes allow an exponent to be fitted. */
   scaling?: Scaling[];
-  /** With `against`, and with `commits`. */
+  /** With `against`: each solver against its revisions. */
   changes?: RevisionChange[];
+  /** With `commits`: each solver at each commit. */
   commits?: CommitRow[];
-  /** With `profile`. */
+  /** With `profile`: where each module spent its time. */
   profiles?: Profile[];
-  /** With a gate: what it holds against the run, or else why it cannot judge. */
+  /** With a gate: a sentence for each regression that it has found. */
   regressions?: string[];
+  /** Why a gate that found no regression still cannot pass the run. */
   undecided?: string;
   warnings: string[];
 }
@@ -145,19 +149,19 @@ export interface BenchFindings {
   leads: Comparison[];
 }
 
-/** The last finalist of a search against the start, on the same unseen instances and seeds. */
+/** A search's last finalist against the setting that it started from, on the same unseen instances and seeds. */
 export interface FinalTestSummary {
   params: Record<string, string>;
-  /** Those with a value of the objective for both. */
+  /** On how many instances both settings have a value of the objective. */
   instances: number;
-  /** Of each of the two. */
+  /** How many tasks each of the two settings ran. */
   tasks: number;
   solved: number;
   startSolved: number;
-  /** Of the objective. Geometric, where the gain is a share. */
+  /** The finalist's mean of the objective. Both means are geometric if the gain is a share. */
   mean: number | null;
   startMean: number | null;
-  /** Positive is better. It is a share of `startMean`, or a difference where the values reach or cross zero. */
+  /** A positive gain is better. It is a share of `startMean`, or a difference if the values reach or cross zero. */
   gain: number | null;
   gainIsShare: boolean;
   ciLow: number | null;
@@ -166,27 +170,28 @@ export interface FinalTestSummary {
 }
 
 export interface TuneFindings {
-  /** What best.json holds. Null where no setting passed. In an unfinished run it is the best so far. */
+  /** The setting in best.json, or null if none passed. In an unfinished run it is the best setting so far. */
   best: { params: Record<string, string>; command: string } | null;
+  /** The setting that the search started from. */
   start: Record<string, string>;
-  /** Without the final test. */
+  /** How much the search tried, not counting the final test. */
   search: { tasks: number; settings: number; failed: number; stoppedEarly: number };
-  /** Null where there was none, or the search found nothing better than the start. */
+  /** The final test. It is null if there was none, or if the search found nothing better than the start. */
   test: FinalTestSummary | null;
-  /** From the largest effect: by what share its worst value is worse than its best. */
+  /** The largest effect comes first. `effect` is the share by which a parameter's worst value trails its best. */
   parameters: { name: string; effect: number | null; matters: boolean }[];
-  /** The settings that gave a wrong answer or failed the final test, each with a command that shows that. */
+  /** The settings that gave a wrong answer or failed the final test, each with a command that replays the fault. */
   rejected: { params: Record<string, string>; reason: string; command: string }[];
 }
 
-/** What a command knows of its run when the reports are written. */
+/** The summary of any run, as the exporters get it. It has the findings of `bench` or `tune` where they apply. */
 export interface Report extends RunSummary, Partial<BenchFindings>, Partial<TuneFindings> {
   conclusion: string;
-  /** Under `--cpu-limit`, PAR-2 and the ranking go by processor time. */
+  /** Is set under `--cpu-limit`, where PAR-2 and the ranking go by processor time. */
   isRankedByCpu?: true;
-  /** In a run with failures and several groups. */
+  /** The outcomes in each group. Only a run with failures and several groups has them. */
   groups?: GroupOutcomes[];
-  /** By label, the files of solvers that have one name, as `a/index.ts` and `b/index.ts` do. */
+  /** The file for each label, among solvers whose files share a name, as `a/index.ts` and `b/index.ts` do. */
   solverFiles?: Record<string, string>;
 }
 
@@ -195,7 +200,7 @@ export interface BenchSummary extends RunSummary, BenchFindings {
   conclusion: string;
 }
 
-/** `solvers` covers only the final test, and `ok` says that a setting passed it. */
+/** In a search's summary, `solvers` covers only the final test, and `ok` says that a setting passed that test. */
 export interface TuneSummary extends RunSummary, TuneFindings {
   conclusion: string;
 }
@@ -205,16 +210,16 @@ export interface HistorySet {
   objective: RankedBy;
   instances: number;
   runs: number;
-  /** How it differs from the first set. */
+  /** How this set differs from the first. It is null for the first set. */
   difference: string | null;
-  /** Oldest first. */
+  /** The oldest run comes first. */
   rows: HistoryRow[];
 }
 
 /** What `history --json` prints. */
 export interface HistoryReport {
   conclusion: string;
-  /** The one with most runs comes first. */
+  /** The set with the most runs comes first. */
   sets: HistorySet[];
   leftOut: { folder: string; reason: string }[];
   warnings: string[];
