@@ -3,7 +3,7 @@ import { EXIT, printResult } from "./console.ts";
 import type { CommandDefinition, Flags } from "./flags.ts";
 
 async function rebuildAndPrint({ json, export: files, figures }: Flags<"report">, [folder]: string[]): Promise<void> {
-  const { Exports, runFindings, figureWriterTo } = await import("../commands/exports.ts");
+  const { Exports, runFindings, createFigureWriter: figureWriterTo } = await import("../commands/exports.ts");
   const exports = new Exports(files);
   const writeFigures = figures === undefined ? undefined : figureWriterTo(figures);
   const run = (await import("../commands/reports.ts")).rebuildReports(folder);

@@ -80,7 +80,7 @@ export class Exports {
  * For `--figures`. Throws if the folder cannot be written. The function that it returns saves each plot of a run's page
  * as a file, and returns a sentence that says which files it wrote.
  */
-export function figureWriterTo(folder: string): (run: RunView) => string {
+export function createFigureWriter(folder: string): (run: RunView) => string {
   requireWritable(folder);
   return (run) => {
     const bundle = packageFile("dist/figures.cjs");

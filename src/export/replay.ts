@@ -109,11 +109,11 @@ function buildRunCommand(
 }
 
 /** The command that runs a result's task again. */
-export const replayOf = (record: RunRecord, result: Result): string =>
-  replayOn(record, record.instances[result.instance], result);
+export const replayCommand = (record: RunRecord, result: Result): string =>
+  replayCommandForFile(record, record.instances[result.instance], result);
 
 /** The command that runs a variant on one file. A task without a variant, on an invalid instance, takes the first. */
-export function replayOn(
+export function replayCommandForFile(
   record: RunRecord,
   path: string,
   { variant, seed }: { variant: number; seed?: number },

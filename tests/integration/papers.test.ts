@@ -2,7 +2,7 @@
 // LaTeX tables and SVG figures, through a real TeX and a real XML parser.
 import { readdirSync, statSync } from "node:fs";
 import { expect, test } from "vitest";
-import { figureWriterTo } from "../../src/commands/figures.ts";
+import { createFigureWriter } from "../../src/commands/exports.ts";
 import { range } from "../../src/core/lists.ts";
 import { escapeTex } from "../../src/export/render/tex-escape.ts";
 import { echoTests, needs, Sandbox } from "../support/sandbox.ts";
@@ -94,7 +94,7 @@ test("the figures of 100,000 tasks stay under 1 MB, and say what they leave out"
     range(10).map((at) => `s${at}`),
     task,
   );
-  figureWriterTo(box.root)(view);
+  createFigureWriter(box.root)(view);
   const sizes = readdirSync(box.root).map((name) => statSync(box.path(name)).size);
   expect([sizes.length, Math.max(...sizes) < 1e6]).toEqual([4, true]);
   expect(box.read("cactus.svg")).toContain("only the first 8 solvers of the ranking");

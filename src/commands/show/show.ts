@@ -9,7 +9,7 @@ import { isFile } from "../../core/files.ts";
 import type { Result } from "../../core/result.ts";
 import { compact, listedBriefly, quotedLine, withSeed } from "../../core/words.ts";
 import { listCodeParts } from "../../engine/protocol.ts";
-import { replayOf } from "../../export/replay.ts";
+import { replayCommand } from "../../export/replay.ts";
 import { damageWarnings } from "../../export/sentences/warnings.ts";
 import { FAILURE_FILE, JOURNAL_FILE } from "../../journal/format.ts";
 import { relocateRecord } from "../../journal/project.ts";
@@ -73,6 +73,6 @@ export function showTask(folder: string, wanted: { instance?: string; solver?: s
     sections: result
       ? [...disagreementSections(record, result, examples), ...new TaskView(folder, record, result, width).sections()]
       : [],
-    replay: result ? replayOf(record, result) : null,
+    replay: result ? replayCommand(record, result) : null,
   };
 }

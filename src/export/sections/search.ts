@@ -7,7 +7,7 @@ import type { TuningFindings } from "../../analysis/tuning/tuning.ts";
 import { isChoice } from "../../core/space/space.ts";
 import { settingStatuses } from "../csv/trials.ts";
 import { type Extent, type List, list, type Section, section, type Table, table } from "../document/document.ts";
-import { replayOf } from "../replay.ts";
+import { replayCommand } from "../replay.ts";
 import type { RunView } from "../report.ts";
 import { describeFailure } from "../sentences/tune-findings.ts";
 import { measureName, settingText } from "../sentences/tuning.ts";
@@ -190,7 +190,7 @@ export function searchSections(run: SearchView, extent: Extent): Section[] {
         {
           title: "The first failure",
           text: describeFailure(record, unsolvedExample),
-          command: replayOf(record, unsolvedExample),
+          command: replayCommand(record, unsolvedExample),
         },
       ])
     : rejectedList(run);

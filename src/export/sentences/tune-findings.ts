@@ -9,7 +9,7 @@ import { isSuccess } from "../../core/verdict.ts";
 import { compact, quoted, shortened } from "../../core/words.ts";
 import type { WrongAnswer } from "../../record/entries.ts";
 import type { RunRecord } from "../../record/record.ts";
-import { commandWithSetting, replayOf, replayOn } from "../replay.ts";
+import { commandWithSetting, replayCommand, replayCommandForFile } from "../replay.ts";
 import type { FinalTestSummary, TuneFindings } from "../types.ts";
 
 const LONGEST_DETAIL = 300;
@@ -36,12 +36,12 @@ function rejectedSettings(record: RunRecord, { wrong, tests }: TuningFindings): 
     if (!fault?.task) return [];
     const counts = `it solved ${solved} of ${tasks} tasks in the final test, and the start ${startSolved}`;
     const reason = `${counts}; ${describeFailure(record, fault.task)}`;
-    return { params: settingValues(record, variant), reason, command: replayOf(record, fault.task) };
+    return { params: settingValues(record, variant), reason, command: replayCommand(record, fault.task) };
   });
   const rejection = (answer: WrongAnswer): TuneFindings["rejected"][0] => ({
     params: settingValues(record, answer.variant),
     reason: describeWrongAnswer(answer),
-    command: replayOn(record, answer.path, answer),
+    command: replayCommandForFile(record, answer.path, answer),
   });
   return [...wrong.map(rejection), ...failed];
 }
