@@ -9,7 +9,7 @@ const MAX_LINES = 40;
 
 const SHRINKING_OUTCOMES: Record<Counterexample["shrinking"], string> = {
   minimal: "No single step makes it smaller.",
-  "shortest seen": "It is the shortest that a brief further hunt found.",
+  "shortest seen": "It is the shortest failing instance that a few more seconds of searching found.",
   "not the solver's": "The oracle is at fault, or the instance is unsound or too large for it.",
   "out of time": "Shrinking ran out of time; stress this file to go on.",
   interrupted: "Interrupted; this is the smallest so far.",

@@ -48,7 +48,8 @@ function findSurroundingsIfUsed(
 
 /** For `--inspect`: makes the module's process wait for a debugger. */
 function withInspector(spec: VariantSpec, { timeoutMs, cpuLimitMs }: CommandOptions<"solve">): VariantSpec {
-  if (spec.kind !== "module") throw new SolvepoolError(`--inspect is for a JS or TS module, and ${spec.label} is none`);
+  if (spec.kind !== "module")
+    throw new SolvepoolError(`--inspect needs a JS or TS module, and ${spec.label} is not one`);
   if ((timeoutMs ?? cpuLimitMs) !== undefined)
     throw new SolvepoolError(`--inspect has no time limit, so it takes no ${timeoutMs ? "--timeout" : "--cpu-limit"}`);
   return { ...spec, inspect: true };

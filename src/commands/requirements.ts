@@ -47,5 +47,5 @@ export function requireValidWorkload({ request, plan, variants }: Workload): voi
   if (request.profile && plan.needed !== undefined)
     throw new SolvepoolError(`--profile adds to ${plan.needed}, so it cannot be the objective in the same run`);
   if (request.profile && !variants.some(({ kind }) => kind === "module"))
-    throw new SolvepoolError("--profile is for JS and TS modules, and no solver is one");
+    throw new SolvepoolError("--profile needs a solver that is a JS or TS module");
 }

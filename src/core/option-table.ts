@@ -513,7 +513,7 @@ export const OPTIONS = {
     flag: "--time <time>",
     type: DURATION,
     scope: "work",
-    help: { bench: "the budget for repeats", stress: "for the hunt, and to shrink" },
+    help: { bench: "the budget for repeats", stress: "the time to look for a failure, and to shrink it" },
     defaults: { bench: "20s", stress: "30s" },
   },
   sizes: {
@@ -556,7 +556,7 @@ export const OPTIONS = {
     everydayIn: ["tune", "gen", "stress"],
     help: {
       bench: "fixes the order of the tasks",
-      tune: "fixes the search",
+      tune: "makes the search repeatable",
       stress: "fixes the instances (default: random)",
       gen: "the same seed gives the same instances",
     },

@@ -68,7 +68,7 @@ export const PERCENT: ValueType<string | number> = {
 export const TOLERANCE = scalar("number", (text) => {
   const tolerance = parseDecimal(text) ?? -1;
   if (tolerance >= 0) return tolerance;
-  throw new SolvepoolError(`${quoted(text)} is no number from 0 up, such as 1e-6`);
+  throw new SolvepoolError(`${quoted(text)} is not a number from 0 up, such as 1e-6`);
 });
 export const INVALID_SCORE = scalar<number | "none">("number", (text) => {
   const value = text === "none" ? text : parseDecimal(text);
@@ -93,12 +93,12 @@ const SEED_RANGE = /^\s*(\d+)\.\.(\d+)\s*$/;
 export function parseSeedRange(seeds: number | string): { first: number; count: number } {
   const [, first = 1, last = parseCount(`${seeds}`)] = SEED_RANGE.exec(`${seeds}`)?.map(Number) ?? [];
   if (first <= last && last <= LARGEST_SEED) return { first, count: last - first + 1 };
-  throw new SolvepoolError(`${quoted(`${seeds}`)} must go upwards, and end at ${LARGEST_SEED} or before`);
+  throw new SolvepoolError(`${quoted(`${seeds}`)} must be ascending, and end at ${LARGEST_SEED} at most`);
 }
 
 export const SEEDS = scalar<number | string>("number", (text) => {
   if (text.includes("..") && !SEED_RANGE.test(text))
-    throw new SolvepoolError(`${quoted(text)} is no range of seeds from 0 up, such as 101..110`);
+    throw new SolvepoolError(`${quoted(text)} is not a range of seeds from 0 up, such as 101..110`);
   const { first, count } = parseSeedRange(text);
   return first === 1 ? count : text.trim();
 });
@@ -118,7 +118,7 @@ export function parseBudget(given: number | string): Budget {
   if (tasks !== undefined && tasks >= FEWEST_TASKS) return { tasks };
   throw new SolvepoolError(
     (ms ?? tasks) === undefined
-      ? `${quoted(text)} is no count of tasks and no time, such as 1000 or 10min`
+      ? `${quoted(text)} is neither a number of tasks nor a duration, such as 1000 or 10min`
       : `${quoted(text)} is too small to compare two settings; it takes at least ${FEWEST_TASKS} tasks or ${SHORTEST_SEARCH_MS}ms`,
   );
 }
@@ -128,7 +128,7 @@ export const BUDGET = scalar<number | string>("number", (text) => parseBudget(te
 export const EXIT_CODE = restricted(
   INTEGER,
   (code) => code >= 0 && code <= 255,
-  "is no exit code: those go from 0 to 255",
+  "is not an exit code: those go from 0 to 255",
 );
 export const FILE_NAME = restricted(TEXT, isFileName, "must be a file's name, with no folder");
 export const INPUT_SIZE = restricted(
@@ -144,7 +144,9 @@ export const PATTERN = scalar("string", (text) => {
     // The empty alternative always matches, and so shows how many groups there are.
     groups = (new RegExp(`${new RegExp(text).source}|`).exec("")?.length ?? 0) - 1;
   } catch (error) {
-    throw new SolvepoolError(`${quoted(text)} is no regular expression: ${errorMessage(error).split(": ").at(-1)}`);
+    throw new SolvepoolError(
+      `${quoted(text)} is not a valid regular expression: ${errorMessage(error).split(": ").at(-1)}`,
+    );
   }
   if (groups > 0) return text;
   throw new SolvepoolError(`${quoted(text)} has no group; put the part that is wanted in parentheses`);
@@ -160,7 +162,7 @@ export const PATTERNS: ValueType<string | string[]> = {
 function splitNamed(text: string): [name: string, value: string | undefined] {
   const [, name, value] = /^([^=]*)(?:=(.*))?$/s.exec(text) ?? [];
   if (/^[A-Za-z][\w.-]{0,59}$/.test(name)) return [name, value];
-  throw new SolvepoolError(`${quoted(name)} is no name: it takes a letter, then letters, digits, _, . or -`);
+  throw new SolvepoolError(`${quoted(name)} is not a valid name: it takes a letter, then letters, digits, _, . or -`);
 }
 
 /** Each metric's regular expression, or several. `true` or an empty text reads the number from a line `NAME = 12`. */

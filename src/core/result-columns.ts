@@ -161,6 +161,6 @@ export function toStored({ cells, problems, notes }: ResultBatch): StoredBatch {
 
 export function fromStored({ cells, problems, notes }: StoredBatch): ResultBatch {
   const bytes = new Uint8Array(Buffer.from(cells, "base64"));
-  if (bytes.length % ROW_BYTES !== 0) throw new Error("its results are no whole rows");
+  if (bytes.length % ROW_BYTES !== 0) throw new Error("its results are cut off in the middle of a row");
   return { cells: bytes, problems, notes };
 }

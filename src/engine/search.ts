@@ -27,7 +27,7 @@ export function withRegexTimeout<T>(pattern: string, work: () => T): T {
   } catch (error) {
     if (errorCode(error) !== "ERR_SCRIPT_EXECUTION_TIMEOUT" && !(error instanceof RangeError)) throw error;
     throw new SearchTooSlow(
-      `the regular expression ${quoted(pattern)} takes too long; start it with fixed text, and nest no + or *`,
+      `the regular expression ${quoted(pattern)} takes too long; start it with literal text, and avoid nested + or *`,
     );
   } finally {
     guard.context.work = undefined;

@@ -58,7 +58,7 @@ export function solverFault(solver: Solver, output: SolverOutput, limits: Limits
   if (failure.kind !== "infeasible") return failureFinding("RTE", failure);
   return solver.proves
     ? failureFinding("INFEASIBLE", failure)
-    : { verdict: "RTE", detail: `it gave the instance up as infeasible: ${failure.detail}` };
+    : { verdict: "RTE", detail: `the solver claims that the instance is infeasible: ${failure.detail}` };
 }
 
 /** Whether a `TLE` came from the wall time, which more cores might cut. They would not cut the processor time. */
@@ -198,6 +198,7 @@ export function disqualifies(verdict: Verdict, allowTimeouts: boolean | undefine
 export function mergeRepeat(first: Result, repeat: Result): Result | undefined {
   if (repeat.verdict === first.verdict || first.notes?.varies) return undefined;
   const worse = isSuccess(first.verdict) ? repeat : first;
-  const detail = `the verdict varies between repeats (${first.verdict}, then ${repeat.verdict}): ${worse.notes?.detail}`;
+  const variation = `the verdict varies between repeats (${first.verdict}, then ${repeat.verdict})`;
+  const detail = compact(variation, worse.notes?.detail).join(": ");
   return { ...worse, notes: { ...worse.notes, reference: first.notes?.reference, detail, varies: true } };
 }

@@ -91,7 +91,7 @@ export function requireReplaceable(folder: string, names: string[]): void {
   const foreign = names.map((name) => join(folder, name)).find((path) => existsSync(path) && !isSolvepoolFile(path));
   if (foreign)
     throw new SolvepoolError(
-      `${foreign} is not solvepool's own, and would be overwritten; move it away, or choose another folder`,
+      `${foreign} was not written by solvepool, and would be overwritten; move it away, or choose another folder`,
     );
   requireWritable(folder);
 }

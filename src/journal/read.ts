@@ -97,7 +97,7 @@ export function readInvocations(folder: string, withResults = true): Invocations
     unsealedRecords.length === 0 && sealedRecords.length > 0
       ? !sealedRecords.at(-1) || last?.start.answersUntil !== undefined
       : unsealed.lacksLastStart || (!last && unsealed.firstBroken !== undefined);
-  if (last && lacksLastStart) last.damage = "the last command is lost, and the one before it counts";
+  if (last && lacksLastStart) last.damage = "the last command cannot be read, so the one before it is used";
   else if (last && unsealed.firstBroken !== undefined) last.damage = `line ${unsealed.firstBroken} cannot be read`;
   return { records, lacksLastStart };
 }

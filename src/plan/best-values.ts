@@ -115,7 +115,7 @@ function findValueColumn(
       ? Number(column) - 1
       : headings.findIndex((cell) => cell.toLowerCase() === column.trim().toLowerCase());
     if (chosen >= 0) return chosen;
-    throw new SolvepoolError(`--best-column ${column} is no heading, and no number from 1 to ${width}`);
+    throw new SolvepoolError(`--best-column ${column} is neither a heading nor a number from 1 to ${width}`);
   }
   const numeric = otherColumns.filter((index) => body.some((cells) => /^[^\p{L}\d]*\d/u.test(cells[index] ?? "")));
   const best = `(best|bestknown|opt|optimum|optimal)(${VALUE_HEADING}|${normaliseHeading(objective)})?|bk[sv]`;
@@ -157,7 +157,7 @@ export function parseBestValues(text: string, instances: string[], cwd: string, 
   const refusal = (line: number, cause: string): SolvepoolError =>
     new SolvepoolError(`line ${line + 1}, ${quotedLine(textLines[line])}, ${cause}`);
   const stray = tables.flatMap((table) => table.lines).find((line) => line > lines[0] && rows[line]?.length < 2);
-  if (stray) throw refusal(stray, "is laid out otherwise than the other lines");
+  if (stray) throw refusal(stray, "has a different layout from the other lines");
 
   // In a table that is split at blanks, a title has a cell for each word, and a heading of several words shifts those
   // after it. So there a row counts as headings only if it names the name column and is as wide as the body.

@@ -92,7 +92,7 @@ async function loadSolverFile(name: string, { cwd, env = {} }: SolverContext): P
     return { kind: "program", label, ...built, command: { ...command, env } };
   }
   const extensions = listed(Object.keys(LANGUAGES), "or");
-  throw new SolvepoolError(`${name} is no JS or TS module and no ${extensions} file; run a program with --cmd`);
+  throw new SolvepoolError(`${name} is neither a JS or TS module nor a ${extensions} file; run a program with --cmd`);
 }
 
 /** The problem's solvers that a name selects, which may be `default` or `all`. Empty for any other name. */
@@ -100,8 +100,7 @@ export function problemSolversNamed(name: string, problem: ChosenProblem): Solve
   const byProblem = problemSolvers(problem);
   const all = byProblem.flat();
   if (name === "default" || name === "all") {
-    if (all.length === 0)
-      throw new SolvepoolError(`${problem.spec.id} has no solver of its own: give --solver or --cmd`);
+    if (all.length === 0) throw new SolvepoolError(`${problem.spec.id} has no default solver: give --solver or --cmd`);
     return name === "all" ? all : byProblem.map(([first]) => first);
   }
   return all.filter(({ label }) => label === name);
@@ -184,7 +183,7 @@ async function candidatesNamedBy(
   return (await findSolvers(choice.solver, problem, context)).map((solver) => {
     const label = choice.label ?? solver.label;
     if (solver.kind !== "program" && programFlagsIn(choice).length > 0) {
-      throw new SolvepoolError(`${label} is no program, so it cannot take ${listed(programFlagsIn(choice))}`);
+      throw new SolvepoolError(`${label} is not a program, so it cannot take ${listed(programFlagsIn(choice))}`);
     }
     return {
       label,

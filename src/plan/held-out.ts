@@ -97,6 +97,6 @@ export function holdOut(
         `--test: ${instances[copy]} is a copy of the training instance ${instances[twin]}; the final test needs instances that the search never sees`,
       );
   }
-  const tooFew = `a final test needs ${FEWEST_TESTS} instances that the search never sees, and without one tune offers the start; give them with --test, or give ${2 * FEWEST_TESTS} different instances`;
+  const tooFew = `a final test needs ${FEWEST_TESTS} instances that the search never sees, and without one tune recommends the starting setting; give them with --test, or give ${2 * FEWEST_TESTS} different instances`;
   return { test, copies, warnings: compact(test.length - copies.length < FEWEST_TESTS && tooFew) };
 }

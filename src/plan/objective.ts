@@ -93,7 +93,7 @@ export function requireMeasurable({ limits, profile }: Plan, solvers: SolverSpec
     process.platform !== "linux" && "measuring processor time needs Linux",
     profile && "--profile adds to the processor time",
   );
-  if (limits.cpuLimitMs !== undefined && cause) throw new SolvepoolError(`--cpu-limit cannot be held: ${cause}`);
+  if (limits.cpuLimitMs !== undefined && cause) throw new SolvepoolError(`--cpu-limit cannot be enforced: ${cause}`);
 }
 
 export function chooseObjective(
@@ -132,6 +132,6 @@ export function chooseObjective(
   }
   if (name === TIME) advice = "without an objective, solvers are ranked by time";
   throw new SolvepoolError(
-    `nothing yields the objective ${name}: ${advice}${known.length > 0 ? `. This run has ${listed(known)}` : ""}`,
+    `no solver or checker reports the objective ${name}: ${advice}${known.length > 0 ? `. This run has ${listed(known)}` : ""}`,
   );
 }

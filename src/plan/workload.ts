@@ -150,7 +150,7 @@ function chooseBaseline(request: Request, variants: VariantSpec[], place: string
   const labels = [...new Set(variants.map(({ label }) => label))];
   const baseline = request.baseline || variants.find(({ revision }) => revision)?.label;
   if (baseline !== undefined && !labels.includes(baseline)) {
-    const cause = `the baseline ${request.baseline} is none of the solvers, which are ${listed(labels)}`;
+    const cause = `the baseline ${request.baseline} is not one of the solvers, which are ${listed(labels)}`;
     throw new SolvepoolError(compact(place, cause).join(": "));
   }
   return baseline;

@@ -52,7 +52,7 @@ export function recogniseProblem(input: Uint8Array): BuiltinId {
   const startsWithNumbers = /^[\d.+-]*\d[\d.+-]*$/.test(rows[0]) && dots < n - 1;
   if (isMostlyForeign || startsWithNumbers) {
     throw new InvalidInstanceError(
-      `${quoted(rows[0])} after ${where} is no row of tournament, rooks or painter; for other problems use --problem`,
+      `${quoted(rows[0])} after ${where} is not a row of tournament, rooks or painter; for other problems use --problem`,
     );
   }
   if (2 * results >= rows.length && results >= paint) return "tournament";

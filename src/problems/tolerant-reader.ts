@@ -113,7 +113,7 @@ export class TolerantReader {
         throw errorAt(
           line,
           column,
-          `${symbol} is no ${format.problem} symbol; row ${lines.length + 1} takes ${expected}`,
+          `${symbol} is not a ${format.problem} symbol; row ${lines.length + 1} takes ${expected}`,
         );
       }
       const cells = lineCells(line);

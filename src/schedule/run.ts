@@ -254,7 +254,7 @@ export class Run {
       if (finished) this.workload.recorder.recordFinalStates();
       // Warn only of more clashes than jobs: a file that is written once may make each thread clash once.
       const clash = this.clashes[this.driver.jobs];
-      const shared = clash && `tasks write to the same ${describeReadPath(clash)}, so some of them took turns`;
+      const shared = clash && `tasks write to the same ${describeReadPath(clash)}, so some of them ran one at a time`;
       const advice = "; with a file for each, as under --private-dir, they run side by side";
       const warnings = compact(
         ...this.warnings,

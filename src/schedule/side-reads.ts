@@ -125,7 +125,7 @@ export class SideReads {
       copy,
       missed.filter((path) => !copy.setup.tree.untracked.has(originalPath(path))),
     );
-    if (lack) throw new WrongSideError(`${solver} looked in vain for a file of the working tree: ${lack}`);
+    if (lack) throw new WrongSideError(`${solver} needs a file that only the working tree has: ${lack}`);
   }
 
   /** Throws if a solver has run this many tasks, and none read a file from its copy. */

@@ -80,7 +80,7 @@ test("a task runs again only where the output that is needed was cut or not kept
   const { calls, stdout } = await resume(...PLAIN, "--metric", "k");
   expect([calls, stdout]).toEqual([
     ["middle"],
-    expect.stringContaining("judged again 3 (metrics changed); redid 1 (metrics changed, and its log was cut)"),
+    expect.stringContaining("judged again 3 (metrics changed); redid 1 (metrics changed, and its log was truncated)"),
   ]);
   expect((await resume(...PLAIN, "--metric", "k", "--checker", "testlib:true")).calls).toEqual([]);
 

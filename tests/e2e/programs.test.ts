@@ -256,7 +256,7 @@ test.each([
   ["--cmd cat --output-file ..", "with no folder"],
   ["--cmd cat --input-limit 3GB", "over 2GB"],
   ["--solver m.mjs --private-dir", "only a program can take --private-dir"],
-  ["b.json", "m is no program, so it cannot take --grace"],
+  ["b.json", "m is not a program, so it cannot take --grace"],
 ])("%s is refused", async (flags, message) => {
   const box = new Sandbox({
     ...echoTests(1),

@@ -104,7 +104,7 @@ test("a scorer rejects by its exit code, and fails by printing no score", async 
   expect(rows.map(({ verdict, score, detail }) => [verdict, score, detail])).toEqual([
     ["AC", "-1e-9", ""],
     ["WA", "", "empty"],
-    ["JE", "", 'the checker failed: its score is no plain number: "Score = 1,234"'],
+    ["JE", "", 'the checker failed: its score is not a plain number: "Score = 1,234"'],
     ["AC", "5", "Best Score = 9"],
   ]);
 });
@@ -196,9 +196,9 @@ test("a solver's own score is unchecked, and a checker's takes its place", async
   const boastful = ["--cmd", "sh -c 'cat; echo score = 99 >&2'", "--metric", "score", "--maximize", "score"];
   const own = await box.run("d --problem generic", ...boastful);
   expect([own.rows[0].verdict, own.rows[0].score]).toEqual(["UNCHECKED", "99"]);
-  expect(own.stdout).toContain("score is the solvers' own word");
+  expect(own.stdout).toContain("score is what the solvers themselves report");
   const checked = await box.run("d", ...SCORED, ...boastful);
-  expect([checked.rows[0].verdict, checked.rows[0].score, checked.stdout.includes("own word")]).toEqual([
+  expect([checked.rows[0].verdict, checked.rows[0].score, checked.stdout.includes("themselves report")]).toEqual([
     "AC",
     "5",
     false,

@@ -206,7 +206,7 @@ test("bad input is refused by name before any solver runs", async (context) => {
   box.git("branch", "twice");
   await expectRefusal("--solver late.mjs --against twice~0", "write it in full, as tags/twice or heads/twice");
   await expectRefusal("--problem rooks --against HEAD", "a built-in has no revisions");
-  await expectRefusal("--cmd cat --commits HEAD", "is no range");
+  await expectRefusal("--cmd cat --commits HEAD", "is not a range");
   await expectRefusal("--cmd cat --commits HEAD..HEAD~1", "holds no commit");
   await expectRefusal("--cmd cat --commits HEAD~1..HEAD --against HEAD", "not both");
   await expectRefusal("--cmd cat --against HEAD --fail-slower 10%", "--fail-slower needs bench");

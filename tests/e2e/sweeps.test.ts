@@ -11,7 +11,7 @@ runWithOneJob();
 const hundred = range(101).join();
 
 test.each([
-  [["--result", "(a"], "is no regular expression: Unterminated group"],
+  [["--result", "(a"], "is not a valid regular expression: Unterminated group"],
   [["--size", "n = \\d+"], "has no group"],
   [["--metric", "m=(?:a)"], "has no group"],
   [["--metric", "solve_ms"], "the metric solve_ms has the name of another column"],
@@ -20,8 +20,8 @@ test.each([
   [["--param", "seed=1,2"], "there is --seeds"],
   [["--param", "c=1"], "no solver takes the parameter c"],
   [["--param", "a"], "a has no values"],
-  [["--minimize", "steps"], "nothing yields the objective steps"],
-  [["--maximize", "score"], "nothing yields the objective score"],
+  [["--minimize", "steps"], "no solver or checker reports the objective steps"],
+  [["--maximize", "score"], "no solver or checker reports the objective score"],
   [["--metric", "m", "--minimize", "m", "--maximize", "m"], "not both"],
   [["--best", "d/1.in"], "--best needs an objective"],
   [["--metric", "m", "--minimize", "m", "--best", "gone.txt"], "gone.txt: no such file"],

@@ -188,7 +188,7 @@ test("when the first 20 tasks fail, it stops and shows one", async () => {
 
 test.for([
   ["--budget 3", /"3" is too small to compare two settings/],
-  ["--budget soon", /"soon" is no count of tasks and no time/],
+  ["--budget soon", /"soon" is neither a number of tasks nor a duration/],
   ["--param j=9..1", /--param j: its range is reversed/],
   ["--param j=0..1:log", /--param j: a log range must lie above zero/],
   ["--start k=10", /k=10 is outside the space.*p.txt, line 2/],

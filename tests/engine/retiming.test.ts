@@ -79,7 +79,7 @@ test("--resume times a built-in again when a solver of the user's joins it, or l
     const { start } = await follow(box, workload, { backend }).finally(workload.release);
     return start.resumed?.redone;
   };
-  const again = { "timed like the solvers beside it": 1 };
+  const again = { "the other solvers changed how it is timed": 1 };
   await redoneWith("naive");
   expect(await redoneWith("naive", "mine.mjs")).toEqual(again);
   expect(await redoneWith("naive", "mine.mjs")).toEqual({});

@@ -103,7 +103,7 @@ test("tasks that read one SQLite database run side by side, and an update under 
   await sql("update t set k = 2");
   box.write({ go: "" });
   const { verdicts, warnings } = await printed(running);
-  expect([verdicts.AC, warnings.join()]).toEqual([6, expect.not.stringContaining("took turns")]);
+  expect([verdicts.AC, warnings.join()]).toEqual([6, expect.not.stringContaining("ran one at a time")]);
 });
 
 const OPEN_FOR_BOTH = "read n; read k <> k";

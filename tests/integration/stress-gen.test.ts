@@ -169,7 +169,7 @@ test("a program's instances of a built-in problem are checked and shrunk as that
 test.each([
   [
     "gen.py --problem generic --cmd cat",
-    "gen.py is a program, and no instance; a generator is given as --gen 'gen.py {seed}'",
+    "gen.py is a program, not an instance; a generator is given as --gen 'gen.py {seed}'",
   ],
   ["gen.py brute.cpp sol.cpp", "--gen 'gen.py {seed}' --oracle brute.cpp --solver sol.cpp"],
   ["--gen true --cmd cat", "the generator printed nothing"],

@@ -46,7 +46,7 @@ test.each([
   ['name,best,cost\na,"$784",5', "no plain number"],
   ["a 5\na.vrp 50", "a second value"],
   ["b 5\n1 5", "several folders"],
-  ["b,5\na 6\neil51,7", "laid out otherwise"],
+  ["b,5\na 6\neil51,7", "a different layout"],
 ])("%j is refused at its second line", (text, cause) => {
   expect(() => read(text)).toThrow(new RegExp(`^line 2, .*${cause}`));
 });

@@ -25,7 +25,11 @@ test("copies of an instance are all on one side, and only one of them is evidenc
     [0, 10, 20].flatMap((shift) => held.slice(0, 3).map((at) => at + shift)),
     held.slice(3),
   ]);
-  expect(splitOf(1)).toEqual({ test: [], copies: [], warnings: [expect.stringContaining("tune offers the start")] });
+  expect(splitOf(1)).toEqual({
+    test: [],
+    copies: [],
+    warnings: [expect.stringContaining("tune recommends the starting setting")],
+  });
 });
 
 test("an instance that a search has seen never joins its test", () => {

@@ -114,9 +114,9 @@ test.for([
   [`${A}b "" q (x)`, /line 2: b: "q" is no type/],
   [`${A}b "" c (x, y`, /line 2: b: the bracket around its values is not closed/],
   [`${A}b "" c ()`, /line 2: b: a value is missing/],
-  [`${A}b "" c (x, x)`, /line 2: b: the value "x" stands twice/],
+  [`${A}b "" c (x, x)`, /line 2: b: the value "x" is listed twice/],
   [`${A}b "" i (1, 2, 3)`, /line 2: b: a range has two ends/],
-  [`${A}b "" i (1, 2.5)`, /line 2: b: the end 2.5 of its range is no integer/],
+  [`${A}b "" i (1, 2.5)`, /line 2: b: the end 2.5 of its range is not an integer/],
   [`${A}b "" r (3, 3)`, /line 2: b: its range from 3 to 3 is empty/],
   [`${A}b "" r (3, 1)`, /line 2: b: its range is reversed/],
   [`${A}b "" r,log (0, 1)`, /line 2: b: a log range must lie above zero/],
@@ -143,7 +143,7 @@ test.for([
   ["kind=other", /kind=other is outside the space, which takes "beam", "a, b" or "plain"/],
   ["kind=plain rate=0.9", /--start is outside the space: p.txt, line 9 forbids/],
   ["tip=1", /there is no parameter tip; there are depth, kind/],
-  ["top", /"top" is no NAME=VALUE/],
+  ["top", /"top" is not NAME=VALUE/],
 ])("--start %s is refused", async ([start, error]) => {
   await expect(open(SEARCH, { start })).rejects.toThrow(error);
 });

@@ -152,7 +152,7 @@ test("any bytes at all get a verdict", () => {
 });
 
 test.each([
-  ["2\n#.\n.#\n1.5 1.5\n", 'line 4, column 1: the total "1.5" is no integer'],
+  ["2\n#.\n.#\n1.5 1.5\n", 'line 4, column 1: the total "1.5" is not an integer'],
   ["2\n#.\n.#\n1 2 3\n", "line 4, column 5: more than 2 totals"],
   ["2\n. .\n. #\n1 2\n", "line 2, column 1: the diagonal"],
   ["2\n##\n.#\n1 2\n", "diagonal only"],

@@ -253,7 +253,9 @@ export class RedisBackend implements Backend {
       return;
     }
     if (++pending.losses > MAX_LOSSES)
-      throw new SolvepoolError(`a chunk was taken ${MAX_LOSSES} times and never answered; see the workers' messages`);
+      throw new SolvepoolError(
+        `workers took the same tasks over ${MAX_LOSSES} times without replying; see the workers' messages`,
+      );
     await this.post(pending);
   }
 

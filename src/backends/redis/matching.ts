@@ -93,8 +93,7 @@ function needsNoCode({ kind, id, fingerprint }: Needs["problem"]): boolean {
     : kind === "generic" && id === "generic" && fingerprint === id;
 }
 
-const otherVersion = (what: string): string =>
-  `has another version of ${what}: the fingerprints of their source differ`;
+const otherVersion = (what: string): string => `has another version of ${what}, with different source code`;
 
 /** A file name is a path, so the worker must have been started with it. A run may set a program's other settings. */
 function fileNameMismatch(offers: Solver[], needs: Solver[]): string | undefined {

@@ -22,7 +22,7 @@ const MAX_PACKED_BYTES = 260 * MIB;
 export class TooLargeToSend extends SolvepoolError {
   constructor() {
     super(
-      `with --redis, an instance and its reference answer, or its answers, can have ${MAX_PACKED_BYTES / MIB} MiB compressed`,
+      `with --redis, an instance and its reference answer, or its answers, may take at most ${MAX_PACKED_BYTES / MIB} MiB when compressed`,
     );
   }
 }

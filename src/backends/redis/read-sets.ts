@@ -74,7 +74,9 @@ export function findReadMismatch(done: Done, parts: Parts, fileState: (path: str
     all.find(([file, workerState]) => contentState(fileState(file)) !== contentState(workerState)) ?? [];
   if (path === undefined) return undefined;
   const name = relative(parts.plan.cwd, path);
-  return contentState(`${state}`) === "none" ? `lacks ${name}, which it looked for` : `has another version of ${name}`;
+  return contentState(`${state}`) === "none"
+    ? `lacks ${name}, which a task tried to read`
+    : `has another version of ${name}`;
 }
 
 /** Converts a worker's reads, as if its tasks had read the coordinator's files. */

@@ -45,7 +45,7 @@ function editWarnings({ files, variants, plan }: RunRecord, { variant, notes }: 
     );
   return compact(
     changed.length > 0 &&
-      `${listedBriefly(changed)} ${changed.length > 1 ? "have" : "has"} changed since the run, so the replay may end otherwise`,
+      `${listedBriefly(changed)} ${changed.length > 1 ? "have" : "has"} changed since the run, so the replay may give a different result`,
   );
 }
 

@@ -58,7 +58,7 @@ export async function searchFromFile(
       `${input.name} is ${unusable.verdict}, so no solver is to blame: ${unusable.notes?.detail}`,
     );
   if (outcome.length === 0 && !options.signal.aborted)
-    throw new SolvepoolError(`${input.name} is no instance of the solver's problem`);
+    throw new SolvepoolError(`${input.name} is not an instance of the solver's problem`);
   if (outcome.some(({ verdict }) => verdict === "UNCHECKED")) {
     throw new SolvepoolError(
       `${input.name} has neither a checker nor a reference answer, and the solver does not crash on it; see --oracle`,

@@ -54,7 +54,7 @@ function replayCommand(failure: Counterexample, problem: string | undefined, opt
 function requireValidOptions({ input, gen, families, maxN, problem }: SearchOptions): void {
   if (input && (isSolverFile(input.name) || /^(#!|.ELF)/.test(toText(input.bytes.subarray(0, 4))))) {
     throw new SolvepoolError(
-      `${input.name} is a program, and no instance; a generator is given as --gen '${input.name} {seed}'`,
+      `${input.name} is a program, not an instance; a generator is given as --gen '${input.name} {seed}'`,
     );
   }
   if (gen === undefined) {

@@ -80,7 +80,7 @@ function readTestlibPoints({ stderr, exitCode }: Exit, { isCost }: Scoring): Che
     acceptedWith(shortenMiddle(text.slice(found.index + found[0].length).trim())),
     wholeMatch(found[1], found[0]),
   );
-  if (!judgement) return checkerFailure(`its points are no number: ${quotedLine(found[0])}`);
+  if (!judgement) return checkerFailure(`its points are not a number: ${quotedLine(found[0])}`);
   if (isCost || (judgement.metrics?.[SCORE] ?? 0) > 0) return judgement;
   return { ...judgement, ...wrongAnswer(judgement.detail || "the checker gave no points") };
 }
@@ -120,7 +120,7 @@ function readJudgement(
     // In `Score = 12 / 100`, the second number is only the maximum.
     return (
       withMatchedScore(accepted, { ...match, text: match.text.replace(/ \/ [\d.]+/, "") }) ??
-      checkerFailure(`its score is no plain number: ${quotedLine(match.line)}`)
+      checkerFailure(`its score is not a plain number: ${quotedLine(match.line)}`)
     );
   }
   const written = readFeedback(scoreFile);

@@ -200,7 +200,7 @@ export class DirectRunner implements Runner {
     // Planning refuses this limit where there is no launcher, so only a remote worker gets here.
     if (launch.limits.cpuLimitMs !== undefined)
       throw new SolvepoolError(
-        "--cpu-limit cannot be held here: measuring processor time needs Linux and a C compiler",
+        "--cpu-limit cannot be enforced on this machine: measuring processor time needs Linux and a C compiler",
       );
     const exit = this.previousRun.then(() =>
       isTooLate(launch.startBy) ? Promise.reject(TOO_LATE) : new DirectRun(launch).finish(),

@@ -58,7 +58,7 @@ function encodeRequest(launch: Launch): Buffer {
     words,
     variables,
   );
-  if (strings.some((string) => string.includes("\0"))) throw cannotStart(words[0], "a word holds a zero byte");
+  if (strings.some((string) => string.includes("\0"))) throw cannotStart(words[0], "an argument contains a NUL byte");
   const text = `${strings.join("\0")}\0`;
   const numbers = [
     Buffer.byteLength(text),

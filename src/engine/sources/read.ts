@@ -18,7 +18,7 @@ export async function generate({ generator }: ProblemParts, recipe: Recipe, star
   if (!generator) throw new SolvepoolError("the problem has no generator");
   const content = await generator.generate(recipe, startBy);
   const isTooLong = (content.bytes?.length ?? 0) > (recipe.mostBytes ?? Number.POSITIVE_INFINITY);
-  return isTooLong ? { refusal: "it is longer than was asked for" } : content;
+  return isTooLong ? { refusal: "the generated instance is over the size limit" } : content;
 }
 
 export async function generateOrThrow(problem: ProblemParts, recipe: Recipe): Promise<Uint8Array> {

@@ -164,7 +164,7 @@ export function groupBlocks(run: RunView, series: Series[]): (Table | string | u
         notes: [
           failing.size > 0 && "The columns after PAR-2 cover only the tasks that each solver solved.",
           reversals.length > 0 &&
-            "A lead in a group goes by what was solved, and then by what the solvers are ranked by. It is no test of significance.",
+            "A lead in a group goes by what was solved, and then by what the solvers are ranked by. It is not a test of significance.",
           chartNote,
         ],
       },

@@ -163,7 +163,7 @@ function valueWarnings(analysis: Analysis, disagreement: Disagreement | undefine
     claims &&
       `the results disagree on ${counted(analysis.disagreements.count, "instance")}, such as ${disagreement?.instance}, where ${listed(claims)}`,
     (selfReportedScores > 0 || isUnchecked) &&
-      `${isUnchecked ? objective : SCORE} is the solvers' own word, which nothing has checked; a checker such as score:COMMAND would`,
+      `${isUnchecked ? objective : SCORE} is what the solvers themselves report; to check it, give --checker score:COMMAND`,
     !objective &&
       results.metricNames.has(SCORE) &&
       "the scores are not ranked; say which way is better with --minimize score or --maximize score",

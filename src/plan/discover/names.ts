@@ -8,7 +8,7 @@ const ANY_EXTENSION = /(?<=.)\.[a-z]\w*$/i;
 const FORMAT_EXTENSION = /\.(w?cnf|q?dimacs|opb|smt2|mps|lp|a?tsp|vrp|max|col|clq|gr|fzn)$/i;
 const DOCUMENT =
   /^(readme|licen[cs]e|copying|credits?|notes|notice|changelog|makefile|cmakelists|requirements)\b|\.(md|rst|pdf|html?|tex|(nd)?json|ya?ml|toml|ini|lock|[ct]sv|log|err|png|jpe?g|svg|zip|tar|bak|o|exe|class|jar|sh|h(pp)?)$/i;
-const SOURCE_EXTENSION = /\.(c(pp|c|xx|\+\+)?|rs|go|java|py3?|[cm]?[jt]s)$/i;
+const SOURCE_EXTENSION = /\.(c(pp|c|xx|\+\+)?|rs|go|java|py3?|[cm]?[jt]s|[jt]sx)$/i;
 
 export const INPUT_WORD = /inputs?|(?<![a-z])(?:std)?inp?(?![a-z])|^i(?=\.\d+$)/i;
 export const ANSWER_WORD =

@@ -87,6 +87,6 @@ export function recogniseProblem(paths: string[], found: Discovery, request: Req
   if (packages.length > 0 || hasUsersSolver(request)) return { problem: packages[0] ?? "generic" };
   if (instances.length === 0 || (paths.length === 1 && isFile(resolve(cwd, paths[0])))) return {};
   throw new SolvepoolError(
-    `no file in ${listed(paths.slice(0, 3))} is of ${listed(BUILTIN_IDS, "or")}; give a solver for them with --solver or --cmd`,
+    `no file in ${listed(paths.slice(0, 3))} is an instance of ${listed(BUILTIN_IDS, "or")}; give a solver for them with --solver or --cmd`,
   );
 }

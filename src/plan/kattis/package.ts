@@ -155,7 +155,7 @@ function scoredGroups({ settings, isLegacy }: Package, { stated, flags }: TestDa
 
 export async function loadKattisPackage(folder: string, cwd: string): Promise<ChosenProblem> {
   if (!isFolder(join(folder, "data")))
-    throw new SolvepoolError(`${folder} is no Kattis problem package: it has no data folder`);
+    throw new SolvepoolError(`${folder} is not a Kattis problem package: it has no data folder`);
   const pack = openPackage(folder);
   const { type, validation, scoring, grading } = pack.settings;
   const unsupported = [...asWords(type), ...asWords(validation)].find((word) => UNSUPPORTED_TYPES.includes(word));

@@ -47,7 +47,7 @@ export function findMachineFault(output: string, folder: string, isTask = false)
   const full = isTask ? undefined : [folder, scratchPath("")].find(isFull);
   const [cause] = MACHINE_FAULTS.slice(0, isTask ? 2 : undefined).find(([, sign]) => sign.test(output)) ?? [];
   const fault = full ? `the disk of ${full} is full` : cause && `${cause} for the copy in ${folder}`;
-  return fault && `${fault}, which is no fault of the code`;
+  return fault && `${fault}, which is not the code's fault`;
 }
 
 /** Matches a line that reports something as missing. After a colon, the name may stand on the next line. */

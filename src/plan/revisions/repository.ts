@@ -88,7 +88,7 @@ export class Repository {
   /** For `A..B`: A, and the commits on B's first-parent line. `isStraight` says that the line passes through A. */
   async range(text: string): Promise<{ commits: Commit[]; isStraight: boolean }> {
     const [, from, to] = /^((?:(?!\.\.).)+)\.\.(?!\.)(.*)$/.exec(text) ?? [];
-    if (from === undefined) throw new SolvepoolError(`${quotedLine(text)} is no range, such as v1.0..HEAD`);
+    if (from === undefined) throw new SolvepoolError(`${quotedLine(text)} is not a range, such as v1.0..HEAD`);
     const [first, last] = [await this.commitNamed(from), await this.commitNamed(to || "HEAD")];
     const line = ["--first-parent", `${first.commit}..${last.commit}`];
     const count = Number(await this.git("rev-list", "--count", ...line, "--"));

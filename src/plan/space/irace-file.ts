@@ -44,7 +44,7 @@ function parseChoice(kind: Choice["kind"], items: string[]): Choice {
   const values = items.map(unquoted);
   if (new Set(values).size === values.length) return { kind, values };
   throw new SolvepoolError(
-    `the value ${quoted(`${values.find((value, index) => values.indexOf(value) < index)}`)} stands twice`,
+    `the value ${quoted(`${values.find((value, index) => values.indexOf(value) < index)}`)} is listed twice`,
   );
 }
 
@@ -54,9 +54,9 @@ function parseRange(type: string, items: string[], names: string[], decimals: nu
   const kind = type.startsWith("i") ? "integer" : "real";
   for (const end of [low, high]) {
     if (typeof end === "object") continue;
-    if (typeof end !== "number") throw new SolvepoolError(`the end ${end} of its range is no number`);
+    if (typeof end !== "number") throw new SolvepoolError(`the end ${end} of its range is not a number`);
     if (kind === "integer" && !Number.isInteger(end))
-      throw new SolvepoolError(`the end ${end} of its range is no integer; the type r is for reals`);
+      throw new SolvepoolError(`the end ${end} of its range is not an integer; the type r is for reals`);
     if (Number(end.toFixed(decimals)) !== end)
       throw new SolvepoolError(
         `${end} has more than ${decimals} decimals; allow more with a line digits = N after [global]`,
@@ -78,7 +78,7 @@ function parseParameter({ text, place }: Line, names: string[], decimals: number
     if (!/^[A-Za-z][\w.]{0,59}$/.test(name))
       throw new SolvepoolError("a name starts with a letter, and has up to 60 characters");
     if (!/^([co]|[ir](,\s*log)?)$/.test(type))
-      throw new SolvepoolError(`${quoted(type)} is no type; there are c, o, i, r, i,log and r,log`);
+      throw new SolvepoolError(`${quoted(type)} is not a type; there are c, o, i, r, i,log and r,log`);
     if (!tail.startsWith("(")) throw new SolvepoolError("its values must follow its type, in brackets");
     const [items, rest] = splitDomain(tail);
     if (!/^($|[#|])/.test(rest))

@@ -35,7 +35,7 @@ async function readStart({ parameters }: Space, given: Request["start"] = {}): P
   for (const word of words) {
     const [, name, text] = /^([^=]+)=(.*)$/s.exec(word) ?? [];
     if (name === undefined)
-      throw new SolvepoolError(`--start: ${quoted(word)} is no NAME=VALUE, as in 'hot=1 rounds=2'`);
+      throw new SolvepoolError(`--start: ${quoted(word)} is not NAME=VALUE, as in 'hot=1 rounds=2'`);
     if (setting.has(name)) throw new SolvepoolError(`--start gives ${name} twice`);
     if (!parameters.some((parameter) => parameter.name === name))
       throw new SolvepoolError(

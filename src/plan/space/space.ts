@@ -20,7 +20,7 @@ function parseDomain(values: string[]): Choice | Range {
   const [, first, last, suffix] = RANGE.exec(text) ?? [];
   const [low, high] = [parseDecimal(first), parseDecimal(last)];
   if (low === undefined || high === undefined || (suffix ?? ":log") !== ":log" || text.includes("..."))
-    throw new SolvepoolError(`${quoted(text)} is no range, such as 1..10, 0.0..1 or 1..500:log`);
+    throw new SolvepoolError(`${quoted(text)} is not a range, such as 1..10, 0.0..1 or 1..500:log`);
   if (values.length > 1) throw new SolvepoolError(`the range ${text} cannot have other values beside it`);
   return { kind: /[.eE]/.test(first + last) ? "real" : "integer", low, high, isLog: suffix !== undefined };
 }

@@ -129,7 +129,8 @@ function readTotals(reader: TolerantReader, n: number): string[] {
     if (!line) throw new InvalidInstanceError(`the table is followed by ${counted(totals.length, "total")}, not ${n}`);
     for (const token of lineTokens(line)) {
       if (totals.length === n) throw errorAt(line, token.index, `more than ${counted(n, "total")}`);
-      if (!/^[+-]?\d+$/.test(token[0])) throw errorAt(line, token.index, `the total ${quoted(token[0])} is no integer`);
+      if (!/^[+-]?\d+$/.test(token[0]))
+        throw errorAt(line, token.index, `the total ${quoted(token[0])} is not an integer`);
       // A total is kept as text, since it may be too large for a number.
       const digits = token[0].slice(/^[+-]?0*/.exec(token[0])?.[0].length).slice(0, MAX_TOTAL_DIGITS);
       totals.push(digits === "" ? "0" : token[0].startsWith("-") ? `-${digits}` : digits);

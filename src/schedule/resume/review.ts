@@ -74,7 +74,7 @@ export class Review {
     if (change) return change;
     const isTimedByRun = variant.kind === "builtin" && start.command === "run" && result.solveMs !== undefined;
     if (isTimedByRun && areTimedOnce(origin.record.variants) !== areTimedOnce(variants))
-      return "timed like the solvers beside it";
+      return "the other solvers changed how it is timed";
     if (result.notes?.starved && result.verdict === "TLE") return "starved of a core";
     return this.stored.whyNotIntact(result, origin);
   }

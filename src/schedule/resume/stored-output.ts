@@ -64,7 +64,7 @@ export function whyOutputInsufficient(earlier: EarlierTask, answerIsStdout: bool
   const streams = [stdout, log(files.stderr), ...(answerIsStdout ? [] : [answer])];
   if (!streams.some(({ isCut }) => isCut) || patterns.every((pattern) => canDecideSearch(pattern, streams)))
     return undefined;
-  return logsAreGone ? "its log was not kept" : "its log was cut";
+  return logsAreGone ? "its log was not kept" : "its log was truncated";
 }
 
 export class StoredFiles {
