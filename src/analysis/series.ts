@@ -92,16 +92,6 @@ export class Slice {
     return gaps.length > 0 ? mean(gaps) : undefined;
   }
 
-  /** The rows of the slowest successes. */
-  slowest(count: number): number[] {
-    const rowTimes = this.record.reportedTimes();
-    const fromMs = this.times[Math.max(this.times.length - count, 0)];
-    const slow: number[] = [];
-    for (const { rows } of this.buckets)
-      for (let at = 0; at < rows.length; at++) if (rowTimes[rows[at]] >= fromMs) slow.push(rows[at]);
-    return slow.sort((a, b) => rowTimes[b] - rowTimes[a] || this.record.results.compareRows(a, b)).slice(0, count);
-  }
-
   splitBy<Key>(bucketKey: (bucket: Bucket) => Key): [Key, Slice][] {
     const parts = [...groupBy(this.buckets, bucketKey)];
     // A slice that does not split keeps its sorted times.

@@ -2,7 +2,7 @@ import { type Options, stringify } from "csv-stringify/sync";
 import { isDecimal } from "../../core/numbers.ts";
 
 /** A number that keeps all its digits, or the user's own way of writing one. */
-export class Exact {
+class Exact {
   readonly text: string;
 
   constructor(value: number | string) {

@@ -26,7 +26,7 @@ export interface Screen {
   hasColour: boolean;
 }
 
-export const PLAIN_SCREEN: Screen = { width: 100, hasColour: false };
+const PLAIN_SCREEN: Screen = { width: 100, hasColour: false };
 
 const MOST_ROWS = 20;
 const MOST_ITEMS = 10;

@@ -1,5 +1,6 @@
 // The columns and notes that several tables share, so that a figure has one heading and one form everywhere.
 
+import type { Series } from "../../analysis/series.ts";
 import type { Comparison } from "../../analysis/types.ts";
 import type { Direction } from "../../core/verdict.ts";
 import { formatThousands } from "../../core/words.ts";
@@ -73,3 +74,20 @@ export function markBest(
     best && spans[index]?.text === best.text ? { ...spans[index], isBest: true } : cell,
   );
 }
+
+/** The columns of a paper's table with a name for each row, and then a cell for each solver. */
+export const sideBySideColumns = (
+  heading: string,
+  series: Series[],
+  type: ColumnType,
+): ColumnSpec<{ name: string; cells: Cell[] }>[] => [
+  [heading, "name", ({ name }) => name],
+  ...series.map(
+    ({ solver }, index): ColumnSpec<{ cells: Cell[] }> => [
+      solver,
+      type,
+      ({ cells }) => cells[index],
+      { isSolver: true },
+    ],
+  ),
+];

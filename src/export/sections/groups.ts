@@ -21,6 +21,7 @@ import {
   SERIES,
   SOLVED,
   SOLVER,
+  sideBySideColumns,
   solvedCell,
   speedupCell,
   speedupIntervalCell,
@@ -216,29 +217,18 @@ export function groupsSideBySide(run: RunView, series: Series[], where: string):
   const groupName = withoutSharedFolders([...groups.keys()]);
   const rows = [...groups].map(([group, present]) => {
     const bySolver = series.map(({ solver }) => present.find((row) => row.solver === solver));
-    return { group, cells: markBest(bySolver.map(cell), type, direction, (index) => competes(bySolver[index])) };
+    return {
+      name: groupName(group),
+      cells: markBest(bySolver.map(cell), type, direction, (index) => competes(bySolver[index])),
+    };
   });
   const figure = { gap: "The mean gap", value: `The mean ${objective?.name}`, time: "PAR-2" }[type];
   const isPartial = [...groups.values()].flat().some(({ solved, tasks }) => solved < tasks);
-  return table(
-    rows,
-    [
-      ["group", "name", ({ group }) => groupName(group)],
-      ...series.map(
-        ({ solver }, index): ColumnSpec<(typeof rows)[0]> => [
-          solver,
-          type,
-          ({ cells }) => cells[index],
-          { isSolver: true },
-        ],
-      ),
-    ],
-    {
-      title: `${figure} in each group${where}`,
-      source: "by-group.csv",
-      notes: [isPartial && "The tasks solved are in brackets, where those are not all."],
-    },
-  );
+  return table(rows, sideBySideColumns("group", series, type), {
+    title: `${figure} in each group${where}`,
+    source: "by-group.csv",
+    notes: [isPartial && "The tasks solved are in brackets, where those are not all."],
+  });
 }
 
 /** Which groups each solver passed, as a contest with subtasks would say it. */

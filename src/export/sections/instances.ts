@@ -13,12 +13,12 @@ import { groupBy } from "../../core/lists.ts";
 import { GAP, TIME } from "../../core/result.ts";
 import { type Direction, RESOURCE_METRICS } from "../../core/verdict.ts";
 import type { RunRecord } from "../../record/record.ts";
-import { type Cell, type Column, type ColumnSpec, type NumberType, type Table, table } from "../document/document.ts";
+import { type Cell, type Column, type NumberType, type Table, table } from "../document/document.ts";
 import { formatGap, NUMBER_FORMATS } from "../document/format.ts";
 import { withoutSharedFolders } from "../document/labels.ts";
 import { MOST_PAPER_ROWS } from "../render/tex.ts";
 import type { RunView } from "../report.ts";
-import { markBest } from "./columns.ts";
+import { markBest, sideBySideColumns } from "./columns.ts";
 import { extremes, inOrder, sampleRows } from "./sample.ts";
 
 const MOST_INSTANCES = 2000;
@@ -129,37 +129,24 @@ export function instancesSideBySide({ record }: RunView, series: Series[], where
     if (typeof value !== "number" || typeof gap !== "number") return value;
     return { value, text: `${NUMBER_FORMATS[type](value)} (${formatGap(gap)})` };
   };
-  const rows = all.slice(0, MOST_PAPER_ROWS).map((instance) => ({
-    path: record.instances[instance],
+  const shown = all.slice(0, MOST_PAPER_ROWS);
+  const instanceName = withoutSharedFolders(shown.map((instance) => record.instances[instance]));
+  const rows = shown.map((instance) => ({
+    name: instanceName(record.instances[instance]),
     cells: markBest(
       columns.map((column) => cell(column, instance)),
       type,
       direction,
     ),
   }));
-  const instanceName = withoutSharedFolders(rows.map(({ path }) => path));
   const figure = runObjective(record)?.name ?? (record.isRankedByCpu ? "processor time" : "time");
-  return table(
-    rows,
-    [
-      ["instance", "name", ({ path }) => instanceName(path)],
-      ...series.map(
-        ({ solver }, index): ColumnSpec<(typeof rows)[0]> => [
-          solver,
-          type,
-          ({ cells }) => cells[index],
-          { isSolver: true },
-        ],
-      ),
+  return table(rows, sideBySideColumns("instance", series, type), {
+    title: `The ${figure} on each instance${where}${record.hasGaps ? ", and its gap" : ""}`,
+    total: all.length,
+    source: "results.csv",
+    notes: [
+      record.seeds.length > 1 &&
+        `Each is the mean over ${record.seeds.length} seeds, or the verdict of the first that failed.`,
     ],
-    {
-      title: `The ${figure} on each instance${where}${record.hasGaps ? ", and its gap" : ""}`,
-      total: all.length,
-      source: "results.csv",
-      notes: [
-        record.seeds.length > 1 &&
-          `Each is the mean over ${record.seeds.length} seeds, or the verdict of the first that failed.`,
-      ],
-    },
-  );
+  });
 }

@@ -102,23 +102,31 @@ export function failureList(run: RunView, extent: Extent): List | undefined {
   return list(items, { total, source: "results.csv" });
 }
 
-/** The rows that a reader would miss: the extremes of each solver and verdict in each measure, and then the failures. */
-function notableRows({ record, tuning }: RunView, metrics: string[]): number[][] {
+/** The rows of each variant and verdict. A search has a variant for nearly every task, so there only verdicts count. */
+function rowsByKind({ record: { results }, tuning }: RunView): number[][] {
+  const { sortedRows } = results;
+  const { variant, verdict } = results.columns;
+  const kinds: number[][] = [];
+  for (let index = 0; index < sortedRows.length; index++) {
+    const row = sortedRows[index];
+    const kind = (tuning ? 0 : variant[row] + 1) * VERDICTS.length + verdict[row];
+    kinds[kind] ??= [];
+    kinds[kind].push(row);
+  }
+  return kinds.filter(Boolean);
+}
+
+/** The rows that a reader would miss: the extremes of each solver and verdict in each measure, and the failures. */
+function notableRows(run: RunView, metrics: string[]): number[][] {
+  const { record } = run;
   const { columns, sortedRows } = record.results;
-  const byKind = new Map<number, number[]>();
-  const newList = (): number[] => [];
-  // A search has a variant for nearly every task, so its rows are told apart only by their verdicts.
-  for (const row of sortedRows)
-    getOrAdd(byKind, (tuning ? 0 : columns.variant[row] + 1) * VERDICTS.length + columns.verdict[row], newList).push(
-      row,
-    );
   const measures: ArrayLike<number>[] = [record.reportedTimes()];
   for (const metric of metrics) {
     const values = new Float64Array(record.results.rowCount);
     for (const row of sortedRows) values[row] = record.measuredValue(record.results.read(row), metric) ?? Number.NaN;
     measures.push(values);
   }
-  const kinds = [...byKind.values()];
+  const kinds = rowsByKind(run);
   return [
     ...kinds.flatMap((rows) => measures.flatMap((values) => extremes(rows, values))),
     ...extremes(sortedRows, columns.n, 1),

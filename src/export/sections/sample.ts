@@ -5,7 +5,7 @@
 import { range } from "../../core/lists.ts";
 
 /** How many rows a table keeps at each end of an order. */
-export const EXTREMES = 48;
+const EXTREMES = 48;
 
 /** The first of each list, then the second of each, and so on. */
 export function inTurns<T>(lists: T[][]): T[] {
@@ -19,19 +19,22 @@ export function inTurns<T>(lists: T[][]): T[] {
 
 /** The rows with the lowest values and those with the highest, each from the most extreme. A NaN is neither. */
 export function extremes(rows: number[], values: ArrayLike<number>, count = EXTREMES): [number[], number[]] {
-  const lowest = (sign: number): number[] => {
-    const kept: number[] = [];
-    let limit = Number.POSITIVE_INFINITY;
-    for (let index = 0; index < rows.length; index++) {
-      const value = sign * values[rows[index]];
-      if (!(value < limit)) continue;
-      kept.splice(kept.findLastIndex((row) => sign * values[row] <= value) + 1, 0, rows[index]);
-      if (kept.length > count) kept.pop();
-      if (kept.length === count) limit = sign * values[kept[count - 1]];
-    }
-    return kept;
+  const lowest: number[] = [];
+  const highest: number[] = [];
+  /** Returns the value that a later row must pass to be kept. */
+  const keep = (kept: number[], row: number, sign: number): number => {
+    kept.splice(kept.findLastIndex((other) => sign * values[other] <= sign * values[row]) + 1, 0, row);
+    if (kept.length > count) kept.pop();
+    return kept.length < count ? sign * Number.POSITIVE_INFINITY : values[kept[count - 1]];
   };
-  return [lowest(1), lowest(-1)];
+  let low = Number.POSITIVE_INFINITY;
+  let high = Number.NEGATIVE_INFINITY;
+  for (let index = 0; index < rows.length; index++) {
+    const value = values[rows[index]];
+    if (value < low) low = keep(lowest, rows[index], 1);
+    if (value > high) high = keep(highest, rows[index], -1);
+  }
+  return [lowest, highest];
 }
 
 const greatestDivisor = (a: number, b: number): number => (b === 0 ? a : greatestDivisor(b, a % b));
