@@ -123,6 +123,13 @@ test("an analysis neither words anything nor touches a file, and an exporter wri
   expect(matching(filesIn("export"), /writeWhole|writeFile/)).toEqual([]);
 });
 
+test("a renderer and the page know only the document", () => {
+  const renderers = [...imports.keys()].filter((file) => /^export\/(render|page|document)\//.test(file));
+  const others = renderers.flatMap(local).filter((file) => folderOf(file) !== "core" && !renderers.includes(file));
+  // The page's file needs the path of its script, and the type of a file's contents.
+  expect([renderers.length > 10, others]).toEqual([true, ["engine/package-files.ts", "journal/output-files.ts"]]);
+});
+
 test("only the upgrade of older formats searches a result's detail", () => {
   const searching = /detail\)?\??\.(startsWith|endsWith|includes|match)\(|\.(test|exec)\([\w.?]*detail\b/;
   const allowed = ["journal/upgrade.ts"];

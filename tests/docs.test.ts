@@ -31,3 +31,14 @@ test("the reference names every flag, and every link in the docs leads somewhere
   );
   expect(broken).toEqual([]);
 });
+
+test("every file and folder that the architecture names exists", () => {
+  const paths = glob.sync("{src,workers,tests}/**", { cwd: ROOT, onlyFiles: false, markDirectories: true });
+  const named = readFileSync(join(ROOT, "docs/architecture.md"), "utf8").match(
+    /(?<=`)[\w/-]+(\.(ts|h)|\.test\.ts|\/)(?=`)/g,
+  );
+  expect([named.length > 50, named.filter((name) => !paths.some((path) => `/${path}`.endsWith(`/${name}`)))]).toEqual([
+    true,
+    [],
+  ]);
+});

@@ -14,8 +14,6 @@ import { ALL_GROUPS, type Comparison } from "./types.ts";
 export interface ProblemBenchmark {
   problem: string;
   entrants: Entrant[];
-  /** The requested baseline, or the first qualified entrant if the requested one is disqualified. */
-  baseline: Entrant;
   comparisons: Comparison[];
   /** The fastest solver against the second fastest: over all groups, and then in each group. */
   lead: Comparison[];
@@ -97,7 +95,6 @@ function analyseProblem(comparer: VariantComparer, problem: string, entrants: En
   return {
     problem,
     entrants,
-    baseline,
     comparisons: [...rows.values()].flat(),
     lead: second ? compareWith(comparer, second, first) : [],
     leastTotal: second && findLeastTotal(comparer, timed, first),

@@ -11,9 +11,10 @@ export function blocksIn(page: string): { language: string; text: string }[] {
   return [...blocks].map(([, language, text]) => ({ language, text }));
 }
 
-/** Times, ratios and the like differ from run to run, and the widths of columns with them. Counts do not. */
+/** Times, ratios and the like differ from run to run, and with them the widths of columns and the breaks in sentences. */
 const lessFigures = (text: string) =>
   text
+    .replace(/\n {2}(?=\S)/g, " ")
     .replace(/reports\/\d{4}[\d_-]+/g, "reports/#")
     .replace(/-?[\d.,]+( (µs|ms|s)\b|×|%| repeats| epochs| settings)|(?<=bits(=| +))\d+/g, "#")
     .replace(/, [\d.]+ MB$/gm, "")
@@ -23,7 +24,7 @@ const lessFigures = (text: string) =>
 function requireShown(shown: string, real: string): void {
   const parts = lessFigures(shown).split(/^…\n/m);
   const pattern = parts.map((part) => part.replace(/[.*+?^${}()|[\]\\]/g, "\\$&")).join("(?:.*\\n)*");
-  match(lessFigures(real.replace(/(^Warning: .*(busy|starved).*\n)+\n/gm, "")), new RegExp(`^${pattern}$`));
+  match(lessFigures(real.replace(/^Warning: .*(busy|starved).*\n( {2}.*\n)*/gm, "")), new RegExp(`^${pattern}$`));
 }
 
 /** `source` is what npm installs. Returns how many outputs were held to the real ones. */

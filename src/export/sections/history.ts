@@ -82,7 +82,7 @@ function runsTable(
     {
       title: `${kind}${counted(set.runs, "run")} on ${counted(set.instances, "instance")}`,
       total: rows.length,
-      source: "history.csv",
+      source: pageFolder === undefined ? "--json" : "history.csv",
       browse: {},
       importance: (row) => (row === best ? Number.NEGATIVE_INFINITY : -Date.parse(row.startedAt)),
     },
@@ -158,7 +158,7 @@ export function historyDocument(
       ...section(
         "left-out",
         "Left out",
-        hidden > 0 && `… and ${counted(hidden, "more set")} in history.csv`,
+        hidden > 0 && `… and ${counted(hidden, "more set")} in ${isPage ? "history.csv" : "--json"}`,
         list(leftOut, { title: isPage ? undefined : "Left out", total: report.leftOut.length, source: "--json" }),
       ),
     ],
