@@ -6,7 +6,7 @@ import type { BatchOptions } from "../commands/batch.ts";
 import { SolvepoolError, WrongSideError } from "../core/errors.ts";
 import { REDIS_VARIABLE } from "../core/option-table.ts";
 import { compact, solvepoolCommand } from "../core/words.ts";
-import { EXIT, exitIfInterrupted, handleInterrupts, printError, printResult } from "./console.ts";
+import { EXIT, exitIfFailsAfterInterrupt, handleInterrupts, printError, printResult } from "./console.ts";
 import { type CommandDefinition, type Flags, takeRedisUrl } from "./flags.ts";
 
 type BatchCommand = "run" | "bench" | "tune";
@@ -56,7 +56,7 @@ async function executeAndPrint(command: BatchCommand, flags: Flags<BatchCommand>
   if (flags.watch) return (await import("./watch.ts")).watchAndPrint(options, display);
   try {
     const running = executeBatch(SCHEDULES[command], options);
-    const view = await exitIfInterrupted(
+    const view = await exitIfFailsAfterInterrupt(
       signal,
       running.finally(() => display.clear()),
     );

@@ -76,7 +76,7 @@ export function handleInterrupts(): { signal: AbortSignal; onPlanned(): void } {
 }
 
 /** Awaits the work. If it fails after Ctrl-C, the interruption is the likely cause, so the process exits silently. */
-export async function exitIfInterrupted<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
+export async function exitIfFailsAfterInterrupt<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
   try {
     return await work;
   } catch (error) {

@@ -1,22 +1,25 @@
+// `stress`: its flags, and its report as text.
+
 import type { Counterexample, StressReport } from "../commands/stress/report.ts";
 import { counted, formatThousands, shortened } from "../core/words.ts";
 import { paragraphs } from "../export/render/terminal.ts";
 import { FAILURE_ANSWER_FILE } from "../journal/format.ts";
-import { EXIT, exitIfInterrupted, handleInterrupts, printResult } from "./console.ts";
+import { EXIT, exitIfFailsAfterInterrupt, handleInterrupts, printResult } from "./console.ts";
 import type { CommandDefinition, Flags } from "./flags.ts";
 
 const MAX_LINES = 40;
 
+/** Why shrinking stopped where it did. The keys are what `--json` gives. */
 const SHRINKING_OUTCOMES: Record<Counterexample["shrinking"], string> = {
-  minimal: "No single step makes it smaller.",
+  minimal: "No single step of shrinking gives a smaller instance that still fails.",
   "shortest seen": "It is the shortest failing instance that a few more seconds of searching found.",
-  "not the solver's": "The oracle is at fault, or the instance is unsound or too large for it.",
+  "not the solver's": "The oracle is at fault, or the instance is invalid or too large for it.",
   "out of time": "Shrinking ran out of time; stress this file to go on.",
   interrupted: "Interrupted; this is the smallest so far.",
   "no shrinker": 'The problem has no shrinker; a problem module gets one through "shrink".',
   "not repeatable":
     "The failure does not repeat: the solver gave this instance another verdict when it was tried again.",
-  "only slow": "Smaller instances were only slow, so this one is kept.",
+  "only slow": "Smaller instances were slow but within the time limit, so this one is kept.",
 };
 
 function textBlock(heading: string, text: string | null): string[] {
@@ -57,6 +60,7 @@ function formatStress(
     );
   const { generated, foundAtN, rightAnswer, solver } = failure;
   let origin = `${file ? `Started from ${file}` : `Found with seed ${seed}`}${foundAtN === null ? "" : ` at n = ${foundAtN}`}`;
+  // Only an instance from the user's `--gen` has a command that makes it again.
   if (generated) origin = `Generated with seed ${generated.seed}, by ${generated.command}`;
   const shrunk = failure.steps > 0 ? `, and shrunk to n = ${failure.n} in ${counted(failure.steps, "step")}` : "";
   return paragraphs(
@@ -87,7 +91,7 @@ async function stressAndPrint(flags: Flags<"stress">, [file]: (string | undefine
     onStatus: (status) => display.status(status),
     onNotice: (message) => display.notice(message),
   });
-  const report = await exitIfInterrupted(
+  const report = await exitIfFailsAfterInterrupt(
     signal,
     running.finally(() => display.clear()),
   );

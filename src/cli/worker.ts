@@ -1,4 +1,4 @@
-import { EXIT, exitIfInterrupted, handleInterrupts, printError } from "./console.ts";
+import { EXIT, exitIfFailsAfterInterrupt, handleInterrupts, printError } from "./console.ts";
 import { type CommandDefinition, takeRedisUrl } from "./flags.ts";
 
 export const worker: CommandDefinition<"worker"> = {
@@ -12,7 +12,10 @@ export const worker: CommandDefinition<"worker"> = {
     const onNotice = flags.quiet ? (): void => {} : printError;
     // While Redis is down, BullMQ keeps reconnecting and would hold the process open.
     const exitSoon = (): void => void setTimeout(() => process.exit(), 100).unref();
-    await exitIfInterrupted(signal, runWorker({ ...flags, redis, signal, onPlanned, onNotice }).finally(exitSoon));
+    await exitIfFailsAfterInterrupt(
+      signal,
+      runWorker({ ...flags, redis, signal, onPlanned, onNotice }).finally(exitSoon),
+    );
     process.exitCode = EXIT.interrupted;
   },
 };

@@ -12,8 +12,10 @@ function generateWithDefaults(problem: string, options: CommandOptions<"gen">): 
 
 /** Returns the instance for standard output. Throws if the options ask for more than one. */
 export async function generateOne(problem: string, options: CommandOptions<"gen">): Promise<Uint8Array> {
-  for await (const { bytes, mixed } of generateWithDefaults(problem, options)) {
-    if ((options.count ?? 1) === 1 && options.sizes?.length === 1 && !mixed) return bytes;
+  // Only the first instance tells whether the names of the families stand for several.
+  for await (const { bytes, hasOtherFamilies } of generateWithDefaults(problem, options)) {
+    if ((options.count ?? optionDefault("count", "gen")) === 1 && options.sizes?.length === 1 && !hasOtherFamilies)
+      return bytes;
     break;
   }
   throw new SolvepoolError("more than one instance needs --out");
@@ -23,7 +25,7 @@ export async function generateOne(problem: string, options: CommandOptions<"gen"
 export async function generateFiles(problem: string, options: CommandOptions<"gen">, out: string): Promise<number> {
   let written = 0;
   for await (const instance of generateWithDefaults(problem, options)) {
-    saveInstance(instance.mixed ? join(out, instance.family) : out, instance);
+    saveInstance(instance.hasOtherFamilies ? join(out, instance.family) : out, instance);
     written++;
   }
   return written;

@@ -144,7 +144,7 @@ class ChunkRun {
         testGroup: item.testGroup,
         process: item.process,
         position,
-        memory: memory.answer,
+        answerBuffer: memory.answer,
         startBy: this.progress.startBy(position),
         hasSecondTry: this.chunk.try === "first" && !item.capMs,
         hasConcurrentItems: this.itemsAtOnce > 1,

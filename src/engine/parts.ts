@@ -62,7 +62,7 @@ export interface SolveContext {
   /** The item's position in its chunk. */
   position?: number;
   /** A buffer that the solver may put its answer in. */
-  memory?: ReusedBuffer;
+  answerBuffer?: ReusedBuffer;
   /** A deadline on `performance.now()`. A request that would start later throws `TOO_LATE`. */
   startBy?: number;
   /** Whether the task gets another try, alone, if it is starved of a core. */

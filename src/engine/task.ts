@@ -158,7 +158,7 @@ export class Tasks {
     const first = await this.runOnce(variant, context);
     const stateCheck = this.pipeline.solvers.get(variant)?.stateCheck;
     const runFresh = (): Promise<TaskOutcome> =>
-      this.runOnce(variant, { ...context, process: "fresh", startBy: undefined, memory: undefined });
+      this.runOnce(variant, { ...context, process: "fresh", startBy: undefined, answerBuffer: undefined });
     return stateCheck ? stateCheck.confirm(first, context, this.test.item.isLast === true, runFresh) : first;
   }
 

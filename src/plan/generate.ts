@@ -49,7 +49,7 @@ export function chooseFamilies(problem: ChosenProblem, wanted: string[] | undefi
 export interface GeneratedInstance extends Recipe {
   name: string;
   /** Whether the request has other families too. */
-  mixed: boolean;
+  hasOtherFamilies: boolean;
   bytes: Uint8Array;
 }
 
@@ -67,7 +67,7 @@ export async function* generateInstances(request: GenerateRequest, cwd: string):
           const recipe = { family, n, seed: number === 1 ? request.seed : deriveSeed(request.seed, number) };
           const name = `${safeName(plan.problem.id)}-${safeName(family)}-n${n}-s${request.seed}-${number}.in`;
           const bytes = await generateOrThrow(parts, recipe);
-          yield { ...recipe, family: safeName(family), name, mixed: families.length > 1, bytes };
+          yield { ...recipe, family: safeName(family), name, hasOtherFamilies: families.length > 1, bytes };
         }
       }
     }

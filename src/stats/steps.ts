@@ -1,5 +1,6 @@
 // Change-point detection: finds where the level of a noisy series steps up or down, as a solver's time does along
-// commits. A place is a position in the series, and every place is measured once in each epoch.
+// commits. A place is a position in the series. An epoch is a round of the benchmark with fresh processes, in which every
+// place is measured once. All values are logarithms of times, so a step is the logarithm of a ratio.
 //
 // The series is split into segments of constant level, and then each boundary is tested against the noise.
 import { range, sum } from "../core/lists.ts";
@@ -32,9 +33,11 @@ function estimateLevels(table: number[][]): Levels {
   const epochs = table[0].length;
   const epochShifts = range(epochs).map((epoch) => median(table.map((row, place) => row[epoch] - means[place])));
   const rows = table.map((row) => row.map((value, epoch) => value - epochShifts[epoch]));
-  // A process is sometimes unlucky for a whole epoch, so a level is a trimmed mean.
+  // A process can be slow for all of its epoch, as with a bad layout in memory. So a level is a trimmed mean, which drops
+  // about a quarter at each end, and one value from three epochs on.
   const trimmed = Math.floor((epochs + 1) / 4);
   const values = rows.map((row) => mean(row.toSorted((a, b) => a - b).slice(trimmed, epochs - trimmed)));
+  // Removing the epochs' shifts has used up one row's degrees of freedom.
   const pooled = sum(rows.map(variance)) / (table.length - 1);
   // The same code also varies from build to build. Repeats cannot show that, but the gaps between neighbours do.
   const gaps = values.slice(1).map((value, place) => Math.abs(value - values[place]));
@@ -68,11 +71,12 @@ function findSegments(values: number[], penalty: number): number[] {
 /**
  * `steps` maps each place at which the level steps to 1 for up or -1 for down. A step must clear the noise margin, with
  * the risk divided among all places. At least half of it must lie between two neighbouring places, so that no single
- * place is blamed for a slow drift. `smallest` is the size from which a step between two single places counts.
+ * place is blamed for a slow drift. `smallest` is the least step that is found even where each side is one place.
  */
 export function findSteps(table: number[][]): { steps: Map<number, number>; smallest: number } {
   const { values, error, freedom, placeErrors } = estimateLevels(table);
   const critical = criticalT(freedom, FALSE_STEP_RISK / (values.length - 1));
+  // Without any noise the penalty would be 0, and equal values could be split anywhere.
   const starts = findSegments(values, (critical * error) ** 2 + 1e-12);
   const segmentError = (segment: number): number => {
     const [start, end = values.length] = starts.slice(segment);

@@ -39,7 +39,9 @@ test("--profile names the hot function at its source line, for each variant and 
   expect((await box.json("run d --problem generic --solver s.ts --param ms=20 --resume --out o")).resumed.reused).toBe(
     0,
   );
-  expect((await box.run("d --problem generic --cmd cat --profile")).stderr).toContain("no solver is one");
+  expect((await box.run("d --problem generic --cmd cat --profile")).stderr).toContain(
+    "needs a solver that is a JS or TS module",
+  );
 });
 
 const DEBUGGER = `const socket = new WebSocket(process.argv[1]);
@@ -68,7 +70,7 @@ async function debug(pauseMs: number) {
 test("solve --inspect waits for a debugger, which can stop in the solver", async () => {
   const box = await debug(100);
   expect((await box.cli("solve d/1.in --problem generic --cmd cat --inspect")).stderr).toContain(
-    "--inspect is for a JS or TS module",
+    "--inspect needs a JS or TS module",
   );
 });
 

@@ -69,7 +69,7 @@ test.each([
   ["samples --tolerance 1", "only the comparison with reference answers can take --tolerance: add --problem generic"],
   ["samples --problem rooks --ignore-case", "--ignore-case: here a checker decides"],
   [`${GENERIC} --cmd cat --match-lines --checker testlib:true`, "--match-lines: here a checker decides"],
-  [`${GENERIC} --cmd cat --tolerance tight`, '--tolerance: "tight" is no number'],
+  [`${GENERIC} --cmd cat --tolerance tight`, '--tolerance: "tight" is not a number'],
   [`${GENERIC} --cmd cat --oracle gone.cpp`, "--oracle: cannot read the solver gone.cpp"],
   ["samples --oracle all", "--oracle takes one solver"],
   ["words", "give a solver for them"],

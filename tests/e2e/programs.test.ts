@@ -251,7 +251,7 @@ test("bench, solve, stress and the library take the flags too", { tags: "integra
 });
 
 test.each([
-  ["--cmd cat --ok-exit 256", "no exit code"],
+  ["--cmd cat --ok-exit 256", "not an exit code"],
   ["--cmd cat --input-file a/b", "with no folder"],
   ["--cmd cat --output-file ..", "with no folder"],
   ["--cmd cat --input-limit 3GB", "over 2GB"],

@@ -266,7 +266,7 @@ test("a batch file and the library take metrics and parameters as objects", asyn
   expect(JSON.parse(stdout)).toEqual([
     [{ size: "2,3" }, 2, { k: 2, twice: 2 }],
     { name: "k", direction: "max" },
-    expect.stringMatching(/^metrics: .* no regular expression/),
+    expect.stringMatching(/^metrics: .* not a valid regular expression/),
   ]);
 });
 

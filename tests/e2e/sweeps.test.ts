@@ -15,7 +15,7 @@ test.each([
   [["--size", "n = \\d+"], "has no group"],
   [["--metric", "m=(?:a)"], "has no group"],
   [["--metric", "solve_ms"], "the metric solve_ms has the name of another column"],
-  [["--metric", "=cmd"], "is no name"],
+  [["--metric", "=cmd"], "is not a valid name"],
   [["--metric", "a", "--param", "A=1"], "the parameter A has the name of another column"],
   [["--param", "seed=1,2"], "there is --seeds"],
   [["--param", "c=1"], "no solver takes the parameter c"],

@@ -61,5 +61,5 @@ test.each(["a,31,784", "a 31 784", "name,n\na,31", "name,time\na,31", "name,lowe
 test("--best-column takes a heading or a number", () => {
   const text = "name,lower,upper\na,700,784";
   expect(["Upper", "2"].map((column) => read(text, column))).toEqual(["4 784", "4 700"]);
-  expect(() => read(text, "best")).toThrow("is no heading");
+  expect(() => read(text, "best")).toThrow("is neither a heading");
 });

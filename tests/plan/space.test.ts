@@ -111,7 +111,7 @@ const [A, B] = ['a "-a " i (1, 9)\n', 'b "-b " c (x, y)'];
 
 test.for([
   [`${A}b -b c (x, y)`, /^p.txt, line 2: "b -b c \(x, y\)" does not start with a name and a quoted switch/],
-  [`${A}b "" q (x)`, /line 2: b: "q" is no type/],
+  [`${A}b "" q (x)`, /line 2: b: "q" is not a type/],
   [`${A}b "" c (x, y`, /line 2: b: the bracket around its values is not closed/],
   [`${A}b "" c ()`, /line 2: b: a value is missing/],
   [`${A}b "" c (x, x)`, /line 2: b: the value "x" is listed twice/],

@@ -225,7 +225,8 @@ export class Sandbox {
       : this.watch(startWarm(line, this.path(cwd), environmentWith(env)));
     const done = await started.done;
     const isReport =
-      ["run", "bench", "tune", "report", "compare", "history"].includes(line[0]) && !line.includes("--json");
+      ["run", "bench", "tune", "report", "compare", "history"].includes(line[0]) &&
+      !line.some((word) => word === "--json" || word === "--help");
     return isReport ? { ...done, stdout: unwrapped(done.stdout) } : done;
   }
 

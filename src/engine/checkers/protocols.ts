@@ -1,19 +1,22 @@
 // How outside checkers are called, and how they answer.
 
 export interface Protocol {
-  /** The arguments after the checker's command. `flags` are a Kattis package's, and `feedback` is an empty folder. */
+  /**
+   * The arguments after the checker's command. `output` is the solver's answer, `flags` are the validator flags of a
+   * Kattis package, and `feedback` is an empty folder.
+   */
   operands: ("input" | "output" | "reference" | "feedback" | "flags")[];
   stdin?: "output";
   /** The checker may write into its working directory, so each check gets an empty one. */
   hasOwnFolder?: true;
-  /** The exit codes that accept and reject an answer. Any other means that the checker itself failed. */
+  /** The exit codes that accept and reject an answer. Any other, or a signal, means that the checker itself failed. */
   accepts: number;
   rejects: number[] | "all others";
-  /** The files of the feedback folder that give the reason. If the first is empty, the checker's output counts too. */
+  /** The files of the feedback folder that give the reason. If the first is empty, what the checker printed is added. */
   messageFiles?: string[];
   /** The file of the feedback folder that may hold a score. */
   scoreFile?: string;
-  /** How the output gives a score: as testlib's optional points, or as a `Score = N` that must be printed. */
+  /** How the checker prints a score: as testlib's optional points, which have exit codes of their own, or as `Score = N`. */
   scores?: "points" | "printed";
 }
 
@@ -27,7 +30,9 @@ export const CHECKER_PROTOCOLS = {
     messageFiles: ["judgemessage.txt", "judgeerror.txt", "teammessage.txt"],
     scoreFile: "score.txt",
   },
+  // testlib's codes are for a wrong answer, a wrong format, extra output, and an early end of the answer.
   testlib: { operands: ["input", "output", "reference"], accepts: 0, rejects: [1, 2, 4, 8], scores: "points" },
+  // The scorers of heuristic contests fail with any code on an illegal answer.
   score: { operands: ["input", "output"], accepts: 0, rejects: "all others", scores: "printed" },
 } satisfies Record<string, Protocol>;
 

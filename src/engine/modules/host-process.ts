@@ -31,7 +31,7 @@ export interface Call {
   startBy?: number;
   hasSecondTry?: boolean;
   /** A buffer that a large answer may be read into. */
-  memory?: ReusedBuffer;
+  answerBuffer?: ReusedBuffer;
   /** `exchange` is undefined if the host ended before the call began. */
   settle(callResult?: CallResult): void;
   reject(error: unknown): void;
@@ -234,9 +234,9 @@ export class HostProcess {
 
   private settleFirstCall({ head, times, blobs }: Frame, reads: Reads | undefined): void {
     const { reply, failure, trace, logged = 0, parcel } = head as ReplyHead;
-    const { limits, operation, memory, settle } = this.pending[0];
+    const { limits, operation, answerBuffer, settle } = this.pending[0];
     const log = logged > 0 ? blobs.pop() : undefined;
-    const answers = parcel ? readParcel(this.parcelFile, parcel, memory) : blobs;
+    const answers = parcel ? readParcel(this.parcelFile, parcel, answerBuffer) : blobs;
     const refusal = failure?.kind === "memory" ? failure : logged > logLimit(limits) && loggedTooMuch(limits, log);
     if (refusal) {
       this.fail(() => refusal, log?.length === logged ? truncateLog(log) : log);

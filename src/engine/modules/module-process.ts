@@ -1,4 +1,4 @@
-// A user's module in a long-lived child process, which is replaced whenever it dies or has to be stopped.
+// A user's module in a long-lived child process, its host, which is replaced whenever it dies or has to be stopped.
 
 import type { Limits } from "../../core/options.ts";
 import { type Failure, limitsForJudging } from "../failures.ts";
@@ -30,12 +30,15 @@ function makeRoomFor(host: HostProcess): void {
 }
 
 export class ModuleProcess {
-  /** How many calls to queue. A problem gets fewer, since its checker's slow calls cannot be handed back. */
+  /**
+   * How many calls to queue. When a chunk runs out of time, a solver's waiting calls go back to the coordinator. A
+   * checker's must run here, where the answers are, so a problem's queue is short.
+   */
   readonly queueDepth: number;
-  private running: { host: HostProcess; memoryBytes: number; loaded: boolean } | undefined;
+  private running: { host: HostProcess; memoryBytes: number; isLoading: boolean } | undefined;
   /** The calls that wait for a host to load. */
   private waiting: Call[] = [];
-  /** What the last host to answer had read. Once a host could not be observed, no later one is. */
+  /** The files that the last host to answer had read. Once observing them has failed, later hosts run unobserved. */
   reads: Reads | undefined;
 
   constructor(
@@ -58,7 +61,7 @@ export class ModuleProcess {
       limits.memoryBytes,
     );
     makeRoomFor(host);
-    const running = { host, memoryBytes: limits.memoryBytes, loaded: false };
+    const running = { host, memoryBytes: limits.memoryBytes, isLoading: true };
     const previous = this.running;
     this.running = running;
     previous?.host.stop();
@@ -72,7 +75,7 @@ export class ModuleProcess {
         limits: { ...limitsForJudging(limits), timeoutMs: Math.max(limits.timeoutMs, LOAD_TIMEOUT_MS) },
       }),
     );
-    running.loaded = true;
+    running.isLoading = false;
     this.reads = callResult?.reads ?? this.reads;
     if (callResult?.reads?.isUnobservable) return this.load(limits);
     if (callResult?.reply) return (callResult.reply as { outline: ProblemOutline }).outline;
@@ -87,12 +90,14 @@ export class ModuleProcess {
     operation: Name,
     request: Operations[Name][0],
     blobs: Uint8Array[],
-    { limits, startBy, hasSecondTry, memory }: SolveContext,
+    { limits, startBy, hasSecondTry, answerBuffer }: SolveContext,
   ): Promise<Response<Name>> {
     return new Promise((resolve, reject) => {
       const settle = (callResult?: CallResult): void => {
         this.reads = callResult?.reads ?? this.reads;
+        // Without a result, the host ended before it began this call.
         if (!callResult || callResult.reads?.isUnobservable) this.send(call);
+        // A result with no reply and no failure says that the call's turn came after its `startBy`, so it did not run.
         else if (!callResult.reply && !callResult.failure) reject(TOO_LATE);
         // Memory that earlier tasks left behind must not fail this one, so it runs again in a fresh host.
         else if (callResult.failure?.kind === "memory" && !callResult.fresh) this.send({ ...call, startBy: undefined });
@@ -101,7 +106,7 @@ export class ModuleProcess {
             (callResult.reads || !this.reads ? callResult : { ...callResult, reads: this.reads }) as Response<Name>,
           );
       };
-      const call: Call = { operation, request, blobs, limits, startBy, hasSecondTry, memory, settle, reject };
+      const call: Call = { operation, request, blobs, limits, startBy, hasSecondTry, answerBuffer, settle, reject };
       this.send(call);
     });
   }
@@ -113,7 +118,7 @@ export class ModuleProcess {
 
   private send(call: Call): void {
     const { running } = this;
-    if (running?.loaded && running.host.alive && running.memoryBytes >= call.limits.memoryBytes)
+    if (running && !running.isLoading && running.host.alive && running.memoryBytes >= call.limits.memoryBytes)
       running.host.send(call);
     else if (isTooLate(call.startBy)) call.reject(TOO_LATE);
     else if (this.waiting.push(call) === 1) queueMicrotask(() => this.loadForWaiting());
@@ -124,7 +129,8 @@ export class ModuleProcess {
     try {
       const loaded = await this.load(limits);
       const calls = this.waiting.splice(0);
-      // The module loaded before the run began, so a failure to load it again counts as its crash.
+      // The module loaded before the run began, so a failure to load it again counts as its crash. One call takes
+      // the blame, and the others try a new host.
       if ("detail" in loaded)
         calls.shift()?.settle({ failure: { ...loaded, kind: "crash" }, blobs: [], fresh: true, reads: this.reads });
       for (const call of calls) this.send(call);

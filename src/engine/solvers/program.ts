@@ -91,14 +91,18 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
       : launch;
   }
 
-  function readAnswer(exit: Exit, { answerFile }: Launch, { limits, memory }: SolveContext): Uint8Array | Failure {
+  function readAnswer(
+    exit: Exit,
+    { answerFile }: Launch,
+    { limits, answerBuffer }: SolveContext,
+  ): Uint8Array | Failure {
     // A program that was told to stop may exit with any code, or let SIGTERM end it.
     const obeyed = exit.toldToStop && (exit.signal === null || endedBy(exit, "SIGTERM"));
     const failure = failureFromExit(exit, limits, obeyed || okExit.includes(exit.exitCode ?? -1), spec.command);
     if (failure) return withOkExitNote(failure);
     const content: Content = answerFile
-      ? readContent(answerFile, limits.outputBytes, memory)
-      : { bytes: readStream(exit.stdout, memory) };
+      ? readContent(answerFile, limits.outputBytes, answerBuffer)
+      : { bytes: readStream(exit.stdout, answerBuffer) };
     if (exit.toldToStop && !content.bytes?.length) return noAnswerAfterStop(limits);
     return content.bytes ?? { kind: "no answer", detail: `${outputFile}: ${content.refusal}` };
   }

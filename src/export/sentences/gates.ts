@@ -1,11 +1,12 @@
-// What a gate holds against a change, or else what keeps it from deciding.
+// The words for a gate, which is `--fail-slower` or `--fail-worse`: the regressions that it found, or else why it cannot
+// decide. analysis/gates.ts has made its rulings.
 import type { Analysis } from "../../analysis/analyse.ts";
 import { contrastGain } from "../../analysis/contrast.ts";
 import type { GatedChange, Ruling } from "../../analysis/gates.ts";
 import { OPTIONS } from "../../core/option-table.ts";
 import { flagName } from "../../core/options.ts";
 import { isSuccess } from "../../core/verdict.ts";
-import { compact, counted, listed } from "../../core/words.ts";
+import { compact, counted, listedBriefly } from "../../core/words.ts";
 import type { Sentence } from "../document/document.ts";
 import { formatShare } from "../document/format.ts";
 import type { RunSummary } from "../types.ts";
@@ -33,7 +34,7 @@ function listRegressions({ change, worseVerdicts, rulings }: GatedChange): strin
       const { outcome, contrast, threshold } = ruling;
       if (outcome !== "past" || !contrast) return undefined;
       const subject = rulingSubject(solver, ruling);
-      // A threshold may be below the margin of noise, within which the clause would name no change.
+      // A threshold may be below the margin of noise. `contrastClause` would then call this regression no sure change.
       return contrast.conclusion === "worse"
         ? `${subject} ${contrastClause(contrast)}`
         : `${subject} is past the threshold of ${formatShare(threshold)} in ${contrast.measure.name}`;
@@ -41,8 +42,8 @@ function listRegressions({ change, worseVerdicts, rulings }: GatedChange): strin
   );
 }
 
-/** `moreTime` tells the user how this benchmark would get narrower intervals. */
-function whyUndecided({ solver, baseline }: GatedChange["change"], ruling: Ruling, moreTime: string): string {
+/** `timeAdvice` tells the user how this benchmark would get narrower intervals. */
+function whyUndecided({ solver, baseline }: GatedChange["change"], ruling: Ruling, timeAdvice: string): string {
   const { gate, contrast, threshold } = ruling;
   const opening = `${flagName(OPTIONS[gate])} cannot judge ${rulingSubject(solver, ruling)}`;
   if (!contrast?.measure.direction)
@@ -55,22 +56,22 @@ function whyUndecided({ solver, baseline }: GatedChange["change"], ruling: Rulin
     return `${opening}: no task has a ${isTime ? "time" : measure.name} on both sides, so there is nothing to compare; see why ${baseline === solver ? "one run" : baseline} has none`;
   if (flaw) return `${opening}, since ${FLAWS[flaw].join("; ")}`;
   if (ciLow === null)
-    return `${opening}: ${isTime ? `an interval needs more repeats; ${moreTime}` : `${counted(instances, "instance is", "instances are")} too few for an interval; add more`}`;
+    return `${opening}: ${isTime ? `an interval needs more repeats; ${timeAdvice}` : `${counted(instances, "instance is", "instances are")} too few for an interval; add more`}`;
   const moreData = measure.drifts
     ? "compare both sides in one run, on more instances"
     : "add instances, or --seeds for a random solver";
   const loss = `${isTime ? "a slowdown" : `a loss in ${measure.name}`} of ${formatGain(contrast, ciLow)}`;
-  return `${opening}: the interval allows ${loss}, and the threshold is ${formatGain(contrast, threshold * scale)}; ${isTime ? moreTime : moreData}`;
+  return `${opening}: the interval allows ${loss}, and the threshold is ${formatGain(contrast, threshold * scale)}; ${isTime ? timeAdvice : moreData}`;
 }
 
 /** `found` has further regressions, and `obstacle` a further reason why the gate cannot decide. */
-export function gateOutcome(gated: GatedChange[], moreTime: string, found: string[], obstacle?: string): GateOutcome {
+export function gateOutcome(gated: GatedChange[], timeAdvice: string, found: string[], obstacle?: string): GateOutcome {
   const regressions = [...gated.flatMap(listRegressions), ...found];
   const [undecided] = compact(
     obstacle,
     gated.length === 0 && "the gate has nothing to compare; it needs a solver that both sides have",
     ...gated.flatMap(({ change, rulings }) => [
-      ...rulings.map((ruling) => ruling.outcome === "undecided" && whyUndecided(change, ruling, moreTime)),
+      ...rulings.map((ruling) => ruling.outcome === "undecided" && whyUndecided(change, ruling, timeAdvice)),
       change.differentAnswers > 0 &&
         rulings.every(({ gate }) => gate === "failSlower") &&
         `--fail-slower cannot judge ${change.solver}, since ${FLAWS["answers differ"].join("; ")}, or add --fail-worse`,
@@ -79,14 +80,14 @@ export function gateOutcome(gated: GatedChange[], moreTime: string, found: strin
   return regressions.length > 0 ? { regressions } : { regressions, undecided };
 }
 
+/** Call this only for a run that is in order or has regressions, since it takes any other outcome for a pass. */
 export function gateSentence({ regressions, undecided }: GateOutcome): Sentence {
-  if (regressions.length > 0)
-    return { text: `Regression: ${listed(regressions.slice(0, MOST_CLAUSES))}.`, tone: "bad" };
+  if (regressions.length > 0) return { text: `Regression: ${listedBriefly(regressions, MOST_CLAUSES)}.`, tone: "bad" };
   if (undecided) return { text: `The gate is undecided: ${undecided}.`, tone: "wary" };
   return { text: "The gate passes.", tone: "good" };
 }
 
-/** Undefined for a run without a gate. A run that has failures fails its gate, and so is not called undecided. */
+/** Undefined for a run without a gate. A run with failures exits with 1 anyway, so its gate is not called undecided. */
 export function runGateOutcome({ commits = [], gates, ok, record }: Analysis): GateOutcome | undefined {
   if (!gates) return undefined;
   const broken = commits.flatMap(({ solver, points }) =>
@@ -94,13 +95,14 @@ export function runGateOutcome({ commits = [], gates, ok, record }: Analysis): G
       .slice(-1)
       .flatMap(({ reason, revision }) => (reason === undefined ? [] : `${solver} does not build at ${revision.name}`)),
   );
-  const alone = commits.find(({ overall, points }) => !overall && !points[0].isMissing);
-  const moreTime = `give it ${record.request.repeat === undefined ? "more --time" : "a --time in place of --repeat"}, or a quieter machine`;
+  // A solver that builds at one commit only has nothing to be compared with. That is no obstacle if it is simply new.
+  const unmatched = commits.find(({ overall, points }) => !overall && !points[0].isMissing);
+  const timeAdvice = `give it ${record.request.repeat === undefined ? "more --time" : "a --time in place of --repeat"}, or a quieter machine`;
   const outcome = gateOutcome(
     gates,
-    moreTime,
+    timeAdvice,
     broken,
-    alone && `${alone.solver} builds at no earlier commit; choose a range from one that builds`,
+    unmatched && `${unmatched.solver} builds at no earlier commit; choose a range from one that builds`,
   );
   return ok ? outcome : { regressions: outcome.regressions };
 }

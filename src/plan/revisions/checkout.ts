@@ -1,6 +1,8 @@
-// Real checkouts. Git fills each from the user's repository, with its filters, its LFS store and its remotes. The copy
-// then has a repository of its own, which borrows the user's objects, so that nothing done in it reaches the user's.
-// `git worktree` would share the refs, and `git clone` fails on some shallow and partial clones.
+// Checks a commit out into a copy. The user's own repository does that, so its filters, its LFS store and its remotes
+// apply. The copy then gets a repository of its own, which borrows the user's objects, so that nothing done in the copy
+// reaches the user's. `git worktree` would share the refs, and `git clone` fails on some shallow and partial clones.
+//
+// A copy mirrors absolute paths: the copy of the folder `/home/a` is `copy.folder + "/home/a"`.
 
 import { copyFileSync, existsSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
@@ -22,6 +24,9 @@ const CORE_SETTINGS = [
   "fsmonitor=false",
   "hooksPath=/dev/null",
 ];
+
+/** The mode of a submodule in a git tree or index. */
+const SUBMODULE_MODE = "160000";
 
 const copyGitDir = (copy: Copy, folder: string): string => join(dirname(copy.folder), "git", digest(folder));
 
@@ -47,7 +52,9 @@ export async function writeRepository(source: Repository, commit: string, copy: 
     commit.length > 40 ? "[extensions]\nobjectFormat=sha256\n" : "",
   ];
   const files = {
-    ...{ HEAD: `${commit}\n`, config: config.join("\n"), "packed-refs": refs },
+    HEAD: `${commit}\n`,
+    config: config.join("\n"),
+    "packed-refs": refs,
     "objects/info/alternates": `${inSource("objects")}\n`,
     "info/attributes": readTextOrEmpty(inSource("info/attributes")),
     ...(existsSync(inSource("shallow")) && { shallow: readTextOrEmpty(inSource("shallow")) }),
@@ -58,15 +65,16 @@ export async function writeRepository(source: Repository, commit: string, copy: 
   return digest(commit, ...(refs.match(/.* refs\/tags\/.*/g) ?? []));
 }
 
-/** Copies the user's index, so that today's copy shows the staged changes. Call it for outer repositories first. */
+/** Copies the user's index into the copy of the working tree. Call it for outer repositories first. */
 export async function copyIndex(source: Repository, copy: Copy): Promise<void> {
   const { root, gitDir } = source;
   for (const name of readdirSync(gitDir).filter((name) => /^(index$|sharedindex\.)/.test(name)))
     copyFileSync(join(gitDir, name), join(copyGitDir(copy, root), name));
-  // The outer index gets the submodule's HEAD. Otherwise `git submodule update` in a build would undo an unstaged move.
+  // The user may have switched the submodule to another commit without staging that. The outer index gets that commit,
+  // or `git submodule update` in a build would switch it back.
   const outer = copy.setup.tree.repositories.findLast((other) => other !== source && isWithin(other.root, root));
   if (!outer) return;
-  const entry = ["160000", `${await source.resolveHash("HEAD")}`, relative(outer.root, root)];
+  const entry = [SUBMODULE_MODE, `${await source.resolveHash("HEAD")}`, relative(outer.root, root)];
   await new Repository(copy.folder + outer.root, copyGitDir(copy, outer.root)).git(
     "update-index",
     "--cacheinfo",
@@ -76,17 +84,20 @@ export async function copyIndex(source: Repository, copy: Copy): Promise<void> {
 
 /** Checks a commit out into the copy's version of `folder`, without submodules. `writeRepository` must follow. */
 export async function checkOut(source: Repository, commit: string, copy: Copy, folder: string): Promise<void> {
-  const place = copy.folder + folder;
+  const destination = copy.folder + folder;
   const gitDir = copyGitDir(copy, folder);
-  for (const path of [place, gitDir]) makeFolder(path);
+  for (const path of [destination, gitDir]) makeFolder(path);
   // A filter may be a script in the repository, which exists only after a first pass. So no filter is required, and a
   // pass with errors is repeated.
-  const optional = (await checkoutSettings(source)).flatMap((line) => /^filter\..*\.required/.exec(line)?.[0] ?? []);
+  const requiredKeys = (await checkoutSettings(source)).flatMap(
+    (line) => /^filter\..*\.required/.exec(line)?.[0] ?? [],
+  );
   const settings = [
     ...CORE_SETTINGS.map((line) => `core.${line}`),
     "index.sparse=false",
-    ...optional.map((key) => `${key}=false`),
+    ...requiredKeys.map((key) => `${key}=false`),
   ];
+  // Each pass has an index of its own, so that the second writes every file again.
   for (const index of ["first-index", "index"]) {
     const words = [
       ...settings.flatMap((line) => ["-c", line]),
@@ -96,17 +107,20 @@ export async function checkOut(source: Repository, commit: string, copy: Copy, f
       "--no-recurse-submodules",
     ];
     const env = { GIT_INDEX_FILE: join(gitDir, index) };
-    const { ok, stderr } = await new Repository(place, source.gitDir).tryGit([...words, commit], env);
+    const { ok, stderr } = await new Repository(destination, source.gitDir).tryGit([...words, commit], env);
     if (ok && !/^error: /m.test(stderr)) {
       copyFileSync(env.GIT_INDEX_FILE, join(gitDir, "index"));
       break;
     }
     if (!ok || index === "index") throw new SolvepoolError(`git cannot make a copy of ${folder}: ${stderr.trim()}`);
   }
-  writeFileSync(join(place, ".git"), `gitdir: ${gitDir}\n`);
+  writeFileSync(join(destination, ".git"), `gitdir: ${gitDir}\n`);
 }
 
-/** Also writes the submodules' repositories. A submodule that is empty in the working tree stays empty. */
+/**
+ * Checks a commit out with its submodules, and writes the repositories of those. The caller writes that of `folder`. A
+ * submodule that is empty in the working tree stays empty.
+ */
 export async function checkOutWithSubmodules(
   source: Repository,
   commit: string,
@@ -119,18 +133,18 @@ export async function checkOutWithSubmodules(
     const [, object, name] = /^160000 \w+ (\w+)\t(.*)$/s.exec(entry) ?? [];
     const path = resolve(folder, name ?? "");
     if (!object || (tree.tracked.has(path) && !attempt(() => readdirSync(path).length))) continue;
-    // The submodule may have been moved or removed since, and git keeps its repository under its first name.
+    // The submodule's path may have changed since, or be gone. Git still has its repository, by its name in .gitmodules.
     const listed = await source.tryGit(["config", "--blob", `${commit}:.gitmodules`, "--get-regexp", "\\.path$"]);
     const line = listed.stdout.split("\n").find((setting) => setting.endsWith(`.path ${name}`));
-    const kept = join(source.commonDir, "modules", line?.replace(/^submodule\.|\.path .*/g, "") ?? name);
-    const homes = [...tree.repositories, new Repository(copy.folder + path, kept)];
-    const hashes = await Promise.all(homes.map((home) => home.resolveHash(`${object}^{commit}`)));
-    const home = homes[hashes.indexOf(object)];
-    if (!home)
+    const storedGitDir = join(source.commonDir, "modules", line?.replace(/^submodule\.|\.path .*/g, "") ?? name);
+    const candidates = [...tree.repositories, new Repository(copy.folder + path, storedGitDir)];
+    const hashes = await Promise.all(candidates.map((candidate) => candidate.resolveHash(`${object}^{commit}`)));
+    const holder = candidates[hashes.indexOf(object)];
+    if (!holder)
       throw new SolvepoolError(
         `the revision needs commit ${object.slice(0, 12)} of the submodule ${name}, which the working tree does not have; check that submodule out, and git fetch in it`,
       );
-    await checkOutWithSubmodules(home, object, copy, path);
-    await writeRepository(home, object, copy, path);
+    await checkOutWithSubmodules(holder, object, copy, path);
+    await writeRepository(holder, object, copy, path);
   }
 }

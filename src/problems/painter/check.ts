@@ -1,4 +1,5 @@
-// The checker paints the strokes on an empty floor, square by square, and compares.
+// The checker paints the strokes on an empty floor, square by square, and compares. The instance has been validated and
+// tidied before, so it is in the clean form that clean-grid.ts describes, and n is at most 9.
 import { DOT, NEWLINE } from "../../core/bytes.ts";
 import { range } from "../../core/lists.ts";
 import { decodeSavedText } from "../../core/saved-encoding.ts";
@@ -7,11 +8,12 @@ import { counted, quoted } from "../../core/words.ts";
 import { answerLines } from "../answer-text.ts";
 import { cleanSize, drawGrid, gridRows, gridStart } from "../clean-grid.ts";
 
+/** The problem's symbols are S for black and V for white. Rows count from 1, and columns from A. */
 const [BLACK, WHITE, FIRST_ROW, FIRST_COLUMN] = Buffer.from("SV1A");
 const COLOUR_NAMES: Record<number, string> = { [BLACK]: "black", [WHITE]: "white", [DOT]: "unpainted" };
 
 /** The floor being painted. It is laid out like the instance's text, so that one loop can compare the two. */
-const FLOOR = new Uint8Array(90);
+const FLOOR = new Uint8Array(9 * (9 + 1));
 
 function lineName(symbol: number): string {
   return `${symbol >= FIRST_COLUMN ? "column" : "row"} ${String.fromCharCode(symbol)}`;
@@ -43,7 +45,7 @@ function judgeStrokes(input: Uint8Array, answer: Uint8Array, strokes: number): J
   for (let at = 0; at < n * width; at++) floor[at] = DOT;
   for (let end = n; end < n * width; end += width) floor[end] = NEWLINE;
   let used = 0;
-  let firstIdle = -1;
+  let firstUseless = -1;
   for (let stroke = 0; stroke < strokes; stroke++) {
     const symbol = answer[stroke];
     const colour = answer[strokes + 1 + stroke];
@@ -60,11 +62,12 @@ function judgeStrokes(input: Uint8Array, answer: Uint8Array, strokes: number): J
       changed |= floor[at] ^ colour;
       floor[at] = colour;
     }
-    if (changed === 0 && firstIdle < 0) firstIdle = stroke;
+    if (changed === 0 && firstUseless < 0) firstUseless = stroke;
   }
   const mismatch = compareFloor(input, floor, n);
-  if (mismatch || firstIdle < 0) return mismatch ?? ACCEPTED;
-  const detail = `stroke ${firstIdle + 1} changes nothing (${lineName(answer[firstIdle])})`;
+  if (mismatch || firstUseless < 0) return mismatch ?? ACCEPTED;
+  const detail = `stroke ${firstUseless + 1} changes nothing (${lineName(answer[firstUseless])})`;
+  // The judge of the contest that set this problem rejects such a stroke, so the objection becomes a warning of the run.
   return { verdict: "AC", detail, objection: "a stroke that changes nothing" };
 }
 
@@ -75,7 +78,7 @@ export function checkPainter(input: Uint8Array, output: Uint8Array): Judgement {
     const judgement = judgeStrokes(input, output, strokes);
     if (judgement.verdict === "AC") return judgement;
   }
-  // The contest's judge reads two words, whatever white space separates them.
+  // The original contest's judge reads two words, whatever white space separates them.
   const words = decodeSavedText(output).trim().split(/\s+/, 3);
   const lines = words.length === 2 ? words : answerLines(output, 2);
   if (lines.length === 1) return wrongAnswer("the answer has one line, needs two: the strokes and their colours");

@@ -1,5 +1,5 @@
 // Finds whether an earlier result's input files have changed: the instance, the files beside it, or its reference
-// answer.
+// answer. A file's stamp is its size and its time of modification. Where the stamp differs, its digest decides.
 
 import { resolve } from "node:path";
 import { archiveSuffix } from "../../core/archives.ts";
@@ -28,22 +28,29 @@ export class InputComparison {
 
   constructor(private readonly workload: Workload) {}
 
-  findInstanceChange({ instance, variant, bytes, modified, notes }: Result, start: RunStart): string | undefined {
-    const before = start.plan;
+  /** Returns why the result must be redone, if it must. `earlierStart` is that of the invocation that gave the result. */
+  findInstanceChange(
+    { instance, variant, bytes, modified, notes }: Result,
+    earlierStart: RunStart,
+  ): string | undefined {
+    const before = earlierStart.plan;
     const { plan, instances, variants, itemFor } = this.workload;
     const path = instances[instance];
     if (modified === undefined) return "instance was unreadable";
     if (before.decompress !== plan.decompress && archiveSuffix(path)) return "--decompress changed";
-    const [old, current] = [before, plan].map(({ inputBytes = LARGEST_FILE }) => inputBytes);
+    const [oldLimit, newLimit] = [before, plan].map(({ inputBytes = LARGEST_FILE }) => inputBytes);
     const stamp = contentStamp({ size: bytes, modified, packedBytes: notes?.packedBytes });
     // An archive that was not unpacked has no size.
     const crossesLimit =
-      bytes === undefined ? old !== current : bytes > Math.min(old, current) && bytes <= Math.max(old, current);
+      bytes === undefined
+        ? oldLimit !== newLimit
+        : bytes > Math.min(oldLimit, newLimit) && bytes <= Math.max(oldLimit, newLimit);
     if (crossesLimit) return "limits changed";
-    if (!this.isSame(instance, path, plan, { stamp, digest: notes?.digest, since: start.readFrom }))
+    if (!this.isSame(instance, path, plan, { stamp, digest: notes?.digest, since: earlierStart.readFrom }))
       return "instance changed";
+    // The files beside an instance matter only to a solver that gets its path, or a Kattis test's further files.
     if (!takesPath(variants[variant]) && !hasTestFiles(plan) && !hasTestFiles(before)) return undefined;
-    const companions = this.cached(instance, "", () =>
+    const companions = this.cached(instance, "companions", () =>
       checksumFiles(readCompanions(itemFor(instance).companions ?? [], plan)),
     );
     return companions === notes?.companionDigest ? undefined : "a file beside the instance changed";
@@ -54,13 +61,10 @@ export class InputComparison {
     { readFrom }: RunStart,
   ): boolean {
     const path = this.referencePath(instance);
-    return path === undefined || referenceStamp === undefined
-      ? path === referenceStamp
-      : this.isSame(instance, path, withDecompression(this.workload.plan), {
-          stamp: referenceStamp,
-          digest: referenceDigest,
-          since: readFrom,
-        });
+    if (path === undefined || referenceStamp === undefined) return path === undefined && referenceStamp === undefined;
+    // `--no-decompress` is for a solver that unpacks its instances, so a reference answer is unpacked all the same.
+    const known = { stamp: referenceStamp, digest: referenceDigest, since: readFrom };
+    return this.isSame(instance, path, withDecompression(this.workload.plan), known);
   }
 
   referencePath(instance: number): string | undefined {
